@@ -1,0 +1,754 @@
+# The model of a binary. After a change, run `osteon generate`.
+version: 1
+root_type: Binary
+definitions:
+  - name: Binary
+    type: struct
+    doc: Everything known about one executable or shared library.
+    fields:
+      - name: Architecture
+        doc: The instruction set.
+        type: Architecture
+      - name: IsBigEndian
+        doc: Whether the most significant byte comes first in memory.
+        type: bool
+      - name: PointerSize
+        doc: The size of an address, in bytes.
+        type: uint32_t
+        default: 8
+      - name: EntryPoint
+        doc: Where execution starts, if anywhere.
+        type: MetaAddress
+      - name: DefaultABI
+        doc: The calling convention of the platform.
+        type: ABI
+      - name: Binaries
+        doc: The file that the model describes.
+        sequence: { type: SortedVector, elementType: BinaryIdentifier }
+      - name: Segments
+        doc: The parts of the file that are mapped into memory.
+        sequence: { type: SortedVector, elementType: Segment }
+      - name: ImportedLibraries
+        doc: The shared libraries that the binary needs.
+        sequence: { type: SortedVector, elementType: string }
+      - name: ImportedDynamicFunctions
+        doc: Functions that other libraries provide.
+        sequence: { type: SortedVector, elementType: DynamicFunction }
+      - name: ImportedVariables
+        doc: Variables that other libraries provide.
+        sequence: { type: SortedVector, elementType: ImportedVariable }
+      - name: Functions
+        doc: The binary's own functions. PLT stubs belong to their imports, and are not here.
+        sequence: { type: SortedVector, elementType: Function }
+      - name: GlobalVariables
+        doc: The binary's own variables.
+        sequence: { type: SortedVector, elementType: GlobalVariable }
+      - name: Strings
+        doc: The read-only strings that code or data refers to.
+        sequence: { type: SortedVector, elementType: StringLiteral }
+      - name: TypeDefinitions
+        doc: Structs, unions, enums, typedefs and prototypes.
+        sequence: { type: SortedVector, elementType: TypeDefinition }
+
+  - name: MetaAddress
+    type: scalar
+    doc: >-
+      An address of the file's own, never rebased, with what lies there, as in `0x9000:Code_x86_64` or
+      `0x4010:Generic64`. Empty when unset.
+    format: address
+
+  - name: BinaryIdentifier
+    type: struct
+    doc: Identifies the analysed file, so that a change to it is noticed.
+    key: [Index]
+    fields:
+      - name: Index
+        doc: Always 0.
+        type: uint32_t
+      - name: Hash
+        doc: The SHA-256 of the file, in lower-case hex.
+        type: string
+      - name: Size
+        doc: The file's size in bytes.
+        type: uint64_t
+      - name: Name
+        doc: The file's name, without its folder.
+        type: string
+
+  - name: Segment
+    type: struct
+    doc: A range of memory that the loader maps.
+    key: [StartAddress, VirtualSize]
+    fields:
+      - name: StartAddress
+        doc: The first address.
+        type: MetaAddress
+      - name: VirtualSize
+        doc: The size in memory.
+        type: uint64_t
+      - name: StartOffset
+        doc: Where the content starts in the file.
+        type: uint64_t
+      - name: FileSize
+        doc: How many bytes come from the file. The rest are zero.
+        type: uint64_t
+      - name: IsReadable
+        doc: Whether it can be read.
+        type: bool
+      - name: IsWriteable
+        doc: Whether it can be written.
+        type: bool
+      - name: IsExecutable
+        doc: Whether it can be executed.
+        type: bool
+      - name: Name
+        doc: The segment's name. Any text will do; C output derives an identifier from it.
+        type: string
+      - name: Comment
+        doc: Free text, printed beside it in C.
+        type: string
+      - name: Relocations
+        doc: Places in it that the loader points at the binary's own addresses.
+        sequence: { type: SortedVector, elementType: Relocation }
+
+  - name: Relocation
+    type: struct
+    doc: A place that the loader fills with an address.
+    key: [Address, Type]
+    fields:
+      - name: Address
+        doc: The place.
+        type: MetaAddress
+      - name: Type
+        doc: How it is filled.
+        type: RelocationType
+      - name: Addend
+        doc: What is added to the symbol's address, or to the load address.
+        type: int64_t
+
+  - name: RelocationType
+    type: enum
+    doc: How the loader fills a place.
+    members:
+      - name: WriteAbsoluteAddress32
+        doc: Stores the 32-bit address.
+      - name: WriteAbsoluteAddress64
+        doc: Stores the 64-bit address.
+      - name: AddAbsoluteAddress32
+        doc: Adds the 32-bit address.
+      - name: AddAbsoluteAddress64
+        doc: Adds the 64-bit address.
+      - name: WriteRelativeAddress32
+        doc: Stores the 32-bit address, relative to the place.
+      - name: WriteRelativeAddress64
+        doc: Stores the 64-bit address, relative to the place.
+      - name: AddRelativeAddress32
+        doc: Adds the 32-bit address, relative to the place.
+      - name: AddRelativeAddress64
+        doc: Adds the 64-bit address, relative to the place.
+
+  - name: DynamicFunction
+    type: struct
+    doc: A function that another library provides.
+    key: [Name]
+    fields:
+      - name: Name
+        doc: The symbol that the loader looks up.
+        type: string
+      - name: Comment
+        doc: Free text, printed beside it in C.
+        type: string
+      - name: SymbolVersion
+        doc: The version that the binary asks for, as in `GLIBC_2.14`.
+        type: string
+      - name: Prototype
+        doc: Its C prototype.
+        type: Type
+      - name: Attributes
+        doc: How calls to it behave.
+        sequence: { type: SortedVector, elementType: FunctionAttribute }
+      - name: Signature
+        doc: Where calls pass its arguments and find its results.
+        type: MachineSignature
+      - name: Stubs
+        doc: The PLT stubs that jump to it.
+        sequence: { type: SortedVector, elementType: MetaAddress }
+      - name: Relocations
+        doc: The places that receive its address.
+        sequence: { type: SortedVector, elementType: Relocation }
+
+  - name: ImportedVariable
+    type: struct
+    doc: A variable that another library provides.
+    key: [Name]
+    fields:
+      - name: Name
+        doc: The symbol that the loader looks up.
+        type: string
+      - name: Comment
+        doc: Free text, printed beside it in C.
+        type: string
+      - name: SymbolVersion
+        doc: The version that the binary asks for.
+        type: string
+      - name: Type
+        doc: Its type.
+        type: Type
+      - name: Relocations
+        doc: The places that receive its address.
+        sequence: { type: SortedVector, elementType: Relocation }
+
+  - name: Function
+    type: struct
+    doc: A function of the binary.
+    key: [Entry]
+    fields:
+      - name: Entry
+        doc: Its first instruction.
+        type: MetaAddress
+      - name: Name
+        doc: The function's name. Any text will do; C output derives an identifier from it.
+        type: string
+      - name: LinkageName
+        doc: Its mangled symbol, where that differs from `Name`.
+        type: string
+      - name: Comment
+        doc: Free text, printed beside it in C.
+        type: string
+      - name: Origin
+        doc: Who first said that it exists.
+        type: Origin
+        default: User
+      - name: ExportedNames
+        doc: The symbols under which other binaries can find it.
+        sequence: { type: SortedVector, elementType: string }
+      - name: Prototype
+        doc: Its C prototype. It changes how the code is spelled, never what it does.
+        type: Type
+      - name: Attributes
+        doc: How calls to it behave.
+        sequence: { type: SortedVector, elementType: FunctionAttribute }
+      - name: StackFrameType
+        doc: A struct for the part of its stack frame whose address is taken.
+        type: Type
+      - name: CodeRanges
+        doc: The bytes that hold its code, `.cold` parts included.
+        sequence: { type: SortedVector, elementType: CodeRange }
+      - name: Signature
+        doc: Where the code really takes its arguments and leaves its results.
+        type: MachineSignature
+      - name: JumpTables
+        doc: Where its indirect jumps can go.
+        sequence: { type: SortedVector, elementType: JumpTable }
+      - name: CallSites
+        doc: The calls that their callee does not fully describe.
+        sequence: { type: SortedVector, elementType: CallSite }
+      - name: LocalVariables
+        doc: The locals that have a name, a type or a comment.
+        sequence: { type: SortedVector, elementType: LocalVariable }
+      - name: Comments
+        doc: Comments on its statements.
+        sequence: { type: SortedVector, elementType: StatementComment }
+      - name: Failure
+        doc: Why its code could not be analysed, if it could not.
+        type: string
+
+  - name: FunctionAttribute
+    type: enum
+    doc: How calls to a function behave.
+    members:
+      - name: NoReturn
+        doc: It never returns.
+      - name: ReturnsTwice
+        doc: It can return again later, as `setjmp` does.
+
+  - name: CodeRange
+    type: struct
+    doc: Consecutive bytes of a function's code.
+    key: [Start]
+    fields:
+      - name: Start
+        doc: The first byte.
+        type: MetaAddress
+      - name: Size
+        doc: The number of bytes.
+        type: uint32_t
+
+  - name: MachineSignature
+    type: struct
+    doc: >-
+      The places through which a call passes values. A place is a register, or an offset into the
+      stack arguments, with the number of bytes used, as in `rdi:4`, `xmm0:8` or `stack+16:8`.
+    fields:
+      - name: Arguments
+        doc: The places read on entry.
+        sequence: { type: std::vector, elementType: string }
+      - name: Results
+        doc: The places that hold a result on return.
+        sequence: { type: std::vector, elementType: string }
+      - name: IsVariadic
+        doc: Whether further arguments may follow.
+        type: bool
+      - name: PreservedRegisters
+        doc: Registers that the convention lets it change, but that it leaves alone and callers rely on.
+        sequence: { type: std::vector, elementType: string }
+
+  - name: JumpTable
+    type: struct
+    doc: An indirect jump within a function.
+    key: [Address]
+    fields:
+      - name: Address
+        doc: The jump instruction.
+        type: MetaAddress
+      - name: Targets
+        doc: Its destinations, in table order.
+        sequence: { type: std::vector, elementType: MetaAddress }
+
+  - name: CallSite
+    type: struct
+    doc: An indirect or variadic call.
+    key: [Address]
+    fields:
+      - name: Address
+        doc: The call instruction.
+        type: MetaAddress
+      - name: Signature
+        doc: What this call passes and receives.
+        type: MachineSignature
+      - name: Prototype
+        doc: The C prototype of what it calls.
+        type: Type
+      - name: Attributes
+        doc: How calls to it behave.
+        sequence: { type: SortedVector, elementType: FunctionAttribute }
+
+  - name: LocalVariable
+    type: struct
+    doc: A local of a function.
+    key: [Location]
+    fields:
+      - name: Location
+        doc: >-
+          Its frame offset, as in `frame-0x28`, or the address of its defining instruction, as in
+          `0x9012`.
+        type: string
+      - name: Name
+        doc: The local's name. Any text will do; C output derives an identifier from it.
+        type: string
+      - name: Comment
+        doc: Free text, printed beside it in C.
+        type: string
+      - name: Origin
+        doc: Who first said that it exists.
+        type: Origin
+        default: User
+      - name: Type
+        doc: Its type.
+        type: Type
+
+  - name: StatementComment
+    type: struct
+    doc: A comment in a function's body.
+    key: [Address]
+    fields:
+      - name: Address
+        doc: An instruction of the statement.
+        type: MetaAddress
+      - name: Body
+        doc: The text.
+        type: string
+
+  - name: GlobalVariable
+    type: struct
+    doc: A variable at a fixed address.
+    key: [Address]
+    fields:
+      - name: Address
+        doc: Its first byte. A thread-local variable has the address of its initial value.
+        type: MetaAddress
+      - name: Name
+        doc: The variable's name. Any text will do; C output derives an identifier from it.
+        type: string
+      - name: LinkageName
+        doc: Its mangled symbol, where that differs from `Name`.
+        type: string
+      - name: Comment
+        doc: Free text, printed beside it in C.
+        type: string
+      - name: Origin
+        doc: Who first said that it exists.
+        type: Origin
+        default: User
+      - name: ExportedNames
+        doc: The symbols under which other binaries can find it.
+        sequence: { type: SortedVector, elementType: string }
+      - name: Size
+        doc: Its size in bytes, or 0 if unknown.
+        type: uint64_t
+      - name: IsThreadLocal
+        doc: Whether each thread has its own.
+        type: bool
+      - name: Type
+        doc: Its type.
+        type: Type
+
+  - name: StringLiteral
+    type: struct
+    doc: A string in read-only memory. Its text stays in the binary.
+    key: [Address]
+    fields:
+      - name: Address
+        doc: Its first byte.
+        type: MetaAddress
+      - name: Size
+        doc: Its size in bytes, with the final zero.
+        type: uint32_t
+
+  - name: Origin
+    type: enum
+    doc: Who said that an entity exists. Analyses refine only what was inferred.
+    members:
+      - name: User
+        doc: A person or their script.
+      - name: DebugInfo
+        doc: The binary's debug info or symbols.
+      - name: Library
+        doc: The prototypes of the C library that ship with Osteon.
+      - name: Inferred
+        doc: An analysis.
+
+  - name: Type
+    type: struct
+    doc: A use of a type.
+    abstract: true
+    fields:
+      - name: Kind
+        doc: Which kind of type it is.
+        type: TypeKind
+      - name: IsConst
+        doc: Whether it is `const`.
+        type: bool
+      - name: IsVolatile
+        doc: Whether it is `volatile`.
+        type: bool
+
+  - name: PrimitiveType
+    type: struct
+    doc: >-
+      `void`, an integer or a floating-point number.
+    inherits: Type
+    fields:
+      - name: PrimitiveKind
+        doc: How its bits are read.
+        type: PrimitiveKind
+      - name: Size
+        doc: Its size in bytes; 0 for `void`.
+        type: uint32_t
+
+  - name: PointerType
+    type: struct
+    doc: A pointer.
+    inherits: Type
+    fields:
+      - name: PointerSize
+        doc: Its size in bytes, 4 or 8.
+        type: uint32_t
+      - name: PointeeType
+        doc: What it points to.
+        type: Type
+
+  - name: DefinedType
+    type: struct
+    doc: A use of one of the model's type definitions.
+    inherits: Type
+    fields:
+      - name: Definition
+        doc: The definition.
+        referenceTo: TypeDefinition
+
+  - name: ArrayType
+    type: struct
+    doc: An array.
+    inherits: Type
+    fields:
+      - name: ElementCount
+        doc: The number of elements; 0 for a flexible array, which takes no room.
+        type: uint64_t
+      - name: ElementType
+        doc: The type of an element.
+        type: Type
+
+  - name: PrimitiveKind
+    type: enum
+    doc: How the bits of a primitive are read.
+    members:
+      - name: Void
+        doc: No value.
+      - name: Generic
+        doc: Nothing is known but the size.
+      - name: PointerOrNumber
+        doc: An integer or a pointer.
+      - name: Number
+        doc: An integer of unknown signedness.
+      - name: Unsigned
+        doc: An unsigned integer.
+      - name: Signed
+        doc: A signed integer.
+      - name: Float
+        doc: >-
+          `_Float16`, `float`, `double` or, above 8 bytes, `long double`.
+      - name: Char
+        doc: Plain `char`, the element of text.
+      - name: Bool
+        doc: >-
+          `_Bool`.
+      - name: Quad
+        doc: An IEEE 128-bit float, where that is not `long double`.
+      - name: Complex
+        doc: A pair of floats, each of half the size.
+
+  - name: TypeDefinition
+    type: struct
+    doc: A type with an identity of its own.
+    abstract: true
+    key: [ID, Kind]
+    fields:
+      - name: ID
+        doc: Unique among the definitions. Analyses derive it from a stable anchor.
+        type: uint64_t
+        is_guid: true
+      - name: Kind
+        doc: Which kind of definition it is.
+        type: TypeDefinitionKind
+      - name: Name
+        doc: The type's name. Any text will do; C output derives an identifier from it.
+        type: string
+      - name: Comment
+        doc: Free text, printed beside it in C.
+        type: string
+      - name: Origin
+        doc: Who first said that it exists.
+        type: Origin
+        default: User
+
+  - name: CABIFunctionDefinition
+    type: struct
+    doc: A C function prototype.
+    inherits: TypeDefinition
+    fields:
+      - name: ABI
+        doc: The calling convention.
+        type: ABI
+      - name: ReturnType
+        doc: What it returns; absent for `void`.
+        type: Type
+      - name: ReturnValueComment
+        doc: Free text on the result.
+        type: string
+      - name: Arguments
+        doc: Its named arguments.
+        sequence: { type: SortedVector, elementType: Argument }
+      - name: IsVariadic
+        doc: Whether it ends in `...`.
+        type: bool
+
+  - name: Argument
+    type: struct
+    doc: An argument of a prototype.
+    key: [Index]
+    fields:
+      - name: Index
+        doc: Its position, from 0.
+        type: uint32_t
+      - name: Name
+        doc: The argument's name. Any text will do; C output derives an identifier from it.
+        type: string
+      - name: Comment
+        doc: Free text, printed beside it in C.
+        type: string
+      - name: Type
+        doc: Its type.
+        type: Type
+
+  - name: EnumDefinition
+    type: struct
+    doc: An enumeration.
+    inherits: TypeDefinition
+    fields:
+      - name: UnderlyingType
+        doc: The integer type that holds it.
+        type: Type
+      - name: Entries
+        doc: Its named values.
+        sequence: { type: SortedVector, elementType: EnumEntry }
+
+  - name: EnumEntry
+    type: struct
+    doc: A named value of an enumeration.
+    key: [Value]
+    fields:
+      - name: Value
+        doc: The value, negative only if the underlying type is signed.
+        type: int128_t
+      - name: Name
+        doc: The entry's name. Any text will do; C output derives an identifier from it.
+        type: string
+      - name: Aliases
+        doc: Further names for the same value.
+        sequence: { type: std::vector, elementType: string }
+      - name: Comment
+        doc: Free text, printed beside it in C.
+        type: string
+
+  - name: TypedefDefinition
+    type: struct
+    doc: Another name for a type.
+    inherits: TypeDefinition
+    fields:
+      - name: UnderlyingType
+        doc: The type that it names.
+        type: Type
+
+  - name: StructDefinition
+    type: struct
+    doc: A struct or a C++ class. Bytes that no field covers are padding, or unknown.
+    inherits: TypeDefinition
+    fields:
+      - name: Size
+        doc: Its size in bytes.
+        type: uint64_t
+      - name: Alignment
+        doc: An alignment in bytes that the source asked for, or 0.
+        type: uint32_t
+      - name: IsIncomplete
+        doc: Whether it is only declared, and so has no size and no fields.
+        type: bool
+      - name: Fields
+        doc: Its fields, bit-fields aside.
+        sequence: { type: SortedVector, elementType: StructField }
+      - name: BitFields
+        doc: Its bit-fields.
+        sequence: { type: SortedVector, elementType: BitField }
+
+  - name: StructField
+    type: struct
+    doc: A field of a struct.
+    key: [Offset]
+    fields:
+      - name: Offset
+        doc: Its distance in bytes from the start of the struct.
+        type: uint64_t
+      - name: Name
+        doc: The field's name. Any text will do; C output derives an identifier from it.
+        type: string
+      - name: Comment
+        doc: Free text, printed beside it in C.
+        type: string
+      - name: IsAnonymous
+        doc: Whether it is a C11 anonymous member, whose fields count as the parent's.
+        type: bool
+      - name: IsBaseClass
+        doc: Whether it is a C++ base class, whose tail padding later fields may reuse.
+        type: bool
+      - name: Type
+        doc: Its type.
+        type: Type
+
+  - name: BitField
+    type: struct
+    doc: A bit-field of a struct.
+    key: [BitOffset]
+    fields:
+      - name: BitOffset
+        doc: >-
+          Its distance in bits from the start of the struct. Bit 0 is the least significant bit of the
+          first byte, or the most significant on a big-endian machine.
+        type: uint64_t
+      - name: BitSize
+        doc: Its width in bits.
+        type: uint32_t
+      - name: Name
+        doc: The field's name. Any text will do; C output derives an identifier from it.
+        type: string
+      - name: Comment
+        doc: Free text, printed beside it in C.
+        type: string
+      - name: Type
+        doc: Its declared integer or enum type.
+        type: Type
+
+  - name: UnionDefinition
+    type: struct
+    doc: A union.
+    inherits: TypeDefinition
+    fields:
+      - name: Size
+        doc: Its size in bytes where padding makes that more than its largest member's; otherwise 0.
+        type: uint64_t
+      - name: Alignment
+        doc: An alignment in bytes that the source asked for, or 0.
+        type: uint32_t
+      - name: IsIncomplete
+        doc: Whether it is only declared, and so has no size and no fields.
+        type: bool
+      - name: Fields
+        doc: Its members.
+        sequence: { type: SortedVector, elementType: UnionField }
+
+  - name: UnionField
+    type: struct
+    doc: A member of a union.
+    key: [Index]
+    fields:
+      - name: Index
+        doc: Its position, from 0.
+        type: uint32_t
+      - name: Name
+        doc: The member's name. Any text will do; C output derives an identifier from it.
+        type: string
+      - name: Comment
+        doc: Free text, printed beside it in C.
+        type: string
+      - name: IsAnonymous
+        doc: Whether it is a C11 anonymous member, whose fields count as the parent's.
+        type: bool
+      - name: BitSize
+        doc: Its width in bits if it is a bit-field; otherwise 0.
+        type: uint32_t
+      - name: Type
+        doc: Its type.
+        type: Type
+
+  - name: Architecture
+    type: enum
+    doc: An instruction set. All of them import; x86-64 is also lifted.
+    members:
+      - name: x86
+      - name: x86_64
+      - name: arm
+      - name: aarch64
+      - name: mips
+      - name: mipsel
+      - name: systemz
+      - name: mips64
+      - name: ppc
+      - name: ppc64
+      - name: riscv32
+      - name: riscv64
+      - name: other
+        doc: Any other.
+
+  - name: ABI
+    type: enum
+    doc: A calling convention.
+    members:
+      - name: SystemV_x86_64
+      - name: SystemV_x86
+      - name: AAPCS64
+      - name: AAPCS
+      - name: SystemV_MIPS_o32
+      - name: SystemV_MIPSEL_o32
+      - name: SystemZ_s390x
+      - name: Other
+        doc: Any other.

@@ -1,0 +1,37 @@
+// Builds dist/: bundles for a quick start, and type declarations unless `--no-types` is given.
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+
+const entryPoints = {
+  osteon: "src/cli/main.ts",
+  tree: "src/tree/index.ts",
+  steps: "src/steps/index.ts",
+  model: "generated/typescript/model.ts",
+  project: "src/project/index.ts",
+  "project-model": "generated/typescript/project-model.ts",
+};
+// A module named `x.entry.ts` starts a thread or a process, and becomes `dist/x.js`.
+for (const folder of ["src", "python"].filter(existsSync))
+  for (const file of readdirSync(folder, { recursive: true })) {
+    const name = /([^/\\]+)\.entry\.ts$/.exec(file)?.[1];
+    if (name) entryPoints[name] = `${folder}/${file}`;
+  }
+
+rmSync("dist", { recursive: true, force: true });
+await build({
+  entryPoints: Object.fromEntries(Object.entries(entryPoints).filter(([, file]) => existsSync(file))),
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  packages: "external",
+  logLevel: "warning",
+});
+if (!process.argv.includes("--no-types"))
+  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });

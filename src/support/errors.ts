@@ -1,0 +1,18 @@
+/**
+ * A fault in what the user gave us, as opposed to a bug of ours. Its message is complete: it names the
+ * file, the place and the cause, and is shown without a stack trace.
+ */
+export class InputError extends Error {
+  override name = "InputError";
+}
+
+/** The message of anything that can be thrown. */
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Narrows away an absence that an invariant of ours rules out. */
+export function present<T>(value: T | null | undefined, what = "a value"): T {
+  if (value === undefined || value === null) throw new Error(`expected ${what} to be present`);
+  return value;
+}
