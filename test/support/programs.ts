@@ -8,7 +8,8 @@ import { packagePath } from "../../src/support/package-path.ts";
 /** Runs a program to its end. A program that is not installed fails the test, by name. */
 export function attempt(program, args = [], options = {}) {
   const done = spawnSync(program, args, { encoding: "utf8", maxBuffer: 1 << 30, ...options });
-  if (done.error?.code === "ENOENT") throw new Error(`this test needs \`${program}\`, which is not installed`);
+  if (done.error?.code === "ENOENT")
+    throw new Error(`this test needs \`${program}\`, which is not installed`);
   if (done.error) throw done.error;
   return done;
 }
@@ -17,7 +18,9 @@ export function attempt(program, args = [], options = {}) {
 export function run(program, args = [], options = {}) {
   const done = attempt(program, args, options);
   if (done.status !== 0)
-    throw new Error(`${program} ${args.join(" ")} ended with ${done.status ?? done.signal}\n${done.stderr}${done.stdout}`);
+    throw new Error(
+      `${program} ${args.join(" ")} ended with ${done.status ?? done.signal}\n${done.stderr}${done.stdout}`,
+    );
   return done.stdout;
 }
 
