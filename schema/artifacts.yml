@@ -1,0 +1,86 @@
+# The artifacts. The command line, both languages' accessors and the docs follow this table.
+#
+#   on         the structs that have an accessor for it; on Binary it covers the whole program
+#   format     what its text is: c, text, yaml, svg or html
+#   model      the schema in this folder of which it is also a typed model
+#   needsCode  whether it reads the binary's bytes, and so cannot be made from a model file alone
+artifacts:
+  - name: header
+    doc: C declarations, with the types that they need.
+    on: [Binary, Function, TypeDefinition]
+    format: c
+  - name: functions
+    doc: A list of functions, with their addresses, sizes and prototypes.
+    on: [Binary, Function]
+    format: text
+  - name: strings
+    doc: A list of strings, with the functions that use them.
+    on: [Binary, Function]
+    format: text
+    needsCode: true
+  - name: xrefs
+    doc: A list of the calls and other references to functions and data.
+    on: [Binary, Function, GlobalVariable, DynamicFunction]
+    format: text
+    needsCode: true
+  - name: disassemble
+    doc: Assembly, with names for what it refers to.
+    on: [Binary, Function]
+    format: text
+    needsCode: true
+  - name: ir
+    doc: The optimised intermediate representation.
+    on: [Binary, Function]
+    format: text
+    needsCode: true
+  - name: cfg
+    doc: Control-flow graphs, with their calls and string references.
+    on: [Binary, Function]
+    format: yaml
+    model: cfg
+    needsCode: true
+  - name: regions
+    doc: Trees of single-entry, single-exit regions, with each block's instructions.
+    on: [Binary, Function]
+    format: yaml
+    model: regions
+    needsCode: true
+  - name: decompile
+    doc: C with field accesses.
+    on: [Binary, Function]
+    format: c
+    needsCode: true
+  - name: recompilable
+    doc: One C file that builds into a program or library with the same behaviour.
+    on: [Binary]
+    format: c
+    needsCode: true
+  - name: evidence
+    doc: The instructions that read and write each field of a struct.
+    on: [Binary, TypeDefinition]
+    format: yaml
+    model: evidence
+    needsCode: true
+  - name: layout-svg
+    doc: A struct as a map of its bytes.
+    on: [TypeDefinition]
+    format: svg
+  - name: types-svg
+    doc: Which types point to and contain which.
+    on: [Binary, TypeDefinition]
+    format: svg
+  - name: cfg-svg
+    doc: A function's control flow, with its regions as nested boxes.
+    on: [Function]
+    format: svg
+    needsCode: true
+  - name: calls-svg
+    doc: The call graph around a function.
+    on: [Function]
+    format: svg
+    needsCode: true
+  - name: report
+    doc: One HTML file with every function and type, linked and searchable.
+    on: [Binary]
+    format: html
+    needsCode: true

@@ -1,0 +1,47 @@
+// Writes are synchronous: the engine blocks the event loop, so buffered output would come late.
+import { writeSync } from "node:fs";
+
+const STANDARD_OUTPUT = 1;
+const STANDARD_ERROR = 2;
+const RETRY_MILLISECONDS = 1;
+
+function write(descriptor: number, text: string): void {
+  const bytes = Buffer.from(text);
+  for (let written = 0; written < bytes.length; ) {
+    try {
+      written += writeSync(descriptor, bytes, written);
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      // A reader that has seen enough, as `head` has, is not an error.
+      if (code === "EPIPE") return;
+      if (code !== "EAGAIN") throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MILLISECONDS);
+    }
+  }
+}
+
+const asLines = (text: string): string => (text === "" || text.endsWith("\n") ? text : `${text}\n`);
+
+let statusIsShown = false;
+
+/** Replaces the line of progress on standard error. Any other output removes it. */
+export function showStatus(line: string): void {
+  if (statusIsShown || line !== "") write(STANDARD_ERROR, `\r\x1b[K${line}`);
+  statusIsShown = line !== "";
+}
+
+/** Writes a result to standard output, as whole lines. */
+export function print(text: string): void {
+  showStatus("");
+  write(STANDARD_OUTPUT, asLines(text));
+}
+
+/** Writes a message to standard error, as whole lines. */
+export function note(text: string): void {
+  showStatus("");
+  write(STANDARD_ERROR, asLines(text));
+}
+
+export function warn(text: string): void {
+  note(`warning: ${text}`);
+}
