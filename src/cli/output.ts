@@ -1,5 +1,6 @@
 // Writes are synchronous: the engine blocks the event loop, so buffered output would come late.
 import { writeSync } from "node:fs";
+import { sleep } from "../support/sleep.ts";
 
 const STANDARD_OUTPUT = 1;
 const STANDARD_ERROR = 2;
@@ -15,7 +16,7 @@ function write(descriptor: number, text: string): void {
       // A reader that has seen enough, as `head` has, is not an error.
       if (code === "EPIPE") return;
       if (code !== "EAGAIN") throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MILLISECONDS);
+      sleep(RETRY_MILLISECONDS);
     }
   }
 }
