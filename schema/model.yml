@@ -232,7 +232,8 @@ definitions:
         doc: A struct for the part of its stack frame whose address is taken.
         type: Type
       - name: CodeRanges
-        doc: The bytes that hold its code, `.cold` parts included.
+        doc: >-
+          The bytes that hold its code, `.cold` parts included. A jump that leaves them is a tail call.
         sequence: { type: SortedVector, elementType: CodeRange }
       - name: Signature
         doc: Where the code really takes its arguments and leaves its results.
@@ -240,6 +241,9 @@ definitions:
       - name: JumpTables
         doc: Where its indirect jumps can go.
         sequence: { type: SortedVector, elementType: JumpTable }
+      - name: LandingPads
+        doc: Where exceptions enter its code.
+        sequence: { type: SortedVector, elementType: LandingPad }
       - name: CallSites
         doc: The calls that their callee does not fully describe.
         sequence: { type: SortedVector, elementType: CallSite }
@@ -304,10 +308,37 @@ definitions:
       - name: Targets
         doc: Its destinations, in table order.
         sequence: { type: std::vector, elementType: MetaAddress }
+      - name: Table
+        doc: The first entry of the table that it reads. Unset where the targets are only a set.
+        type: MetaAddress
+      - name: EntrySize
+        doc: The size of an entry of that table.
+        type: uint32_t
+      - name: Load
+        doc: The instruction that reads the entry.
+        type: MetaAddress
+      - name: SameAs
+        doc: An earlier jump of the function, whose `Targets` this one shares in place of its own.
+        type: MetaAddress
+
+  - name: LandingPad
+    type: struct
+    doc: Code that runs when an exception passes through some of a function's calls.
+    key: [Start]
+    fields:
+      - name: Start
+        doc: The first byte of the code that it guards.
+        type: MetaAddress
+      - name: Size
+        doc: The number of bytes that it guards.
+        type: uint32_t
+      - name: Handler
+        doc: Where execution resumes.
+        type: MetaAddress
 
   - name: CallSite
     type: struct
-    doc: An indirect or variadic call.
+    doc: A call or tail call that is indirect or variadic, or that never returns although its callee can.
     key: [Address]
     fields:
       - name: Address

@@ -1,0 +1,33 @@
+import type { Address } from "../../../support/address.ts";
+import type { Flow, MachineInstruction } from "../../target.ts";
+import type { Form } from "./form.ts";
+import type { Operand } from "./operand.ts";
+import { NO_REGISTER } from "./registers.ts";
+
+/** Bits of `Instruction.prefixes`. REP is also `repe`. Only string instructions have REP or REPNE. */
+export const LOCK = 1;
+export const REP = 2;
+export const REPNE = 4;
+export const ZEROING_MASK = 8;
+export const BROADCAST = 16;
+
+/** A decoded x86-64 instruction. Its operands are in Intel order, destination first. */
+export class Instruction implements MachineInstruction {
+  readonly address: Address;
+  readonly next: Address;
+  readonly flow: Flow;
+  readonly form: Form;
+  readonly operands: readonly Operand[];
+  destination: Address = 0;
+  prefixes = 0;
+  /** The AVX-512 mask register. */
+  mask = NO_REGISTER;
+
+  constructor(address: Address, next: Address, form: Form, operands: readonly Operand[]) {
+    this.address = address;
+    this.next = next;
+    this.flow = form.flow;
+    this.form = form;
+    this.operands = operands;
+  }
+}

@@ -1,0 +1,45 @@
+// Register numbers. The general registers, in encoding order, and xmm0 to xmm15 come first, so that a
+// set of them is a 32-bit mask. A number names the whole register: al, eax and rax are all RAX.
+
+export const NO_REGISTER = -1;
+export const RAX = 0;
+export const RCX = 1;
+export const RDX = 2;
+export const RBX = 3;
+export const RSP = 4;
+export const RBP = 5;
+export const RSI = 6;
+export const RDI = 7;
+export const R8 = 8;
+export const R9 = 9;
+export const R10 = 10;
+export const R11 = 11;
+export const R12 = 12;
+export const XMM0 = 16;
+export const ST0 = 48;
+export const K0 = 56;
+export const MM0 = 64;
+export const ES = 72;
+export const FS = 76;
+export const GS = 77;
+/** Any control, debug, bound or tile register. */
+export const SYSTEM_REGISTER = 78;
+
+const numbered = (prefix: string, first: number, count: number) =>
+  Array.from({ length: count }, (_, index) => `${prefix}${first + index}`);
+
+/** The name of each register, by number. */
+export const REGISTER_NAMES: readonly string[] = [
+  ...["rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi"],
+  ...numbered("r", 8, 8),
+  ...numbered("xmm", 0, 32),
+  ...numbered("st", 0, 8),
+  ...numbered("k", 0, 8),
+  ...numbered("mm", 0, 8),
+  ...["es", "cs", "ss", "ds", "fs", "gs", "system"],
+];
+
+/** The mask of one register; 0 for those that masks do not hold. */
+export function registerBit(register: number): number {
+  return register >= 0 && register < 32 ? 1 << register : 0;
+}
