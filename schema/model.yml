@@ -238,6 +238,9 @@ definitions:
       - name: Signature
         doc: Where the code really takes its arguments and leaves its results.
         type: MachineSignature
+      - name: Stubs
+        doc: The PLT stubs that jump to it.
+        sequence: { type: SortedVector, elementType: MetaAddress }
       - name: JumpTables
         doc: Where its indirect jumps can go.
         sequence: { type: SortedVector, elementType: JumpTable }
