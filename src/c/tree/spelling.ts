@@ -1,0 +1,94 @@
+/** Types as C spells them: declarators, inside out. */
+import { type Mark, unmarked } from "./markup.ts";
+import { CONST, type CType, type FunctionType, POINTER_SIZE, type TypeName, VOLATILE } from "./types.ts";
+
+export interface Spelling {
+  readonly mark: Mark;
+  /** The target's. A pointer of another size is spelled with a macro of the prelude. */
+  readonly pointerSize: number;
+  /** Text to stand for the type at the heart of a declaration, such as its whole definition. */
+  readonly inline?: (type: CType) => string | undefined;
+}
+
+export const PLAIN: Spelling = { mark: unmarked, pointerSize: POINTER_SIZE };
+
+/** As in a cast: `char *`, `int (*)(void)`. */
+export function spellType(type: CType, spelling: Spelling = PLAIN): string {
+  return spellDeclaration(type, "", spelling);
+}
+
+/** `char *name`, `int (*name)(void)`. */
+export function spellDeclaration(type: CType, name: string, spelling: Spelling = PLAIN): string {
+  let declarator = name;
+  let qualifiers = "";
+  let isPointer = false;
+  for (let layer = type; ; ) {
+    if (layer.kind === "qualified") {
+      qualifiers = spellQualifiers(layer.qualifiers, spelling.mark);
+      layer = layer.base;
+    } else if (layer.kind === "pointer" && layer.size === spelling.pointerSize) {
+      declarator = `*${declarator === "" ? qualifiers.trimEnd() : qualifiers}${declarator}`;
+      qualifiers = "";
+      isPointer = true;
+      layer = layer.pointee;
+    } else if (layer.kind === "array" || layer.kind === "function") {
+      if (isPointer) declarator = `(${declarator})`;
+      isPointer = false;
+      if (layer.kind === "array") {
+        declarator += `[${layer.count}]`;
+        layer = layer.element;
+      } else {
+        declarator += spellParameters(layer, [], spelling);
+        layer = layer.result;
+      }
+    } else {
+      const specifier = qualifiers + (spelling.inline?.(layer) ?? spellSpecifier(layer, spelling));
+      return declarator === "" ? specifier : `${specifier} ${declarator}`;
+    }
+  }
+}
+
+/** `int name(char *text, ...)`. */
+export function spellFunction(
+  type: FunctionType,
+  name: string,
+  parameterNames: readonly string[],
+  spelling: Spelling = PLAIN,
+): string {
+  return spellDeclaration(type.result, name + spellParameters(type, parameterNames, spelling), spelling);
+}
+
+function spellParameters(type: FunctionType, names: readonly string[], spelling: Spelling): string {
+  if (type.parameters.length === 0) return type.isVariadic ? "()" : `(${spelling.mark("type", "void")})`;
+  const parameters = type.parameters.map((parameter, position) =>
+    spellDeclaration(parameter, names[position] ?? "", spelling),
+  );
+  return `(${parameters.join(", ")}${type.isVariadic ? ", ..." : ""})`;
+}
+
+function spellQualifiers(qualifiers: number, mark: Mark): string {
+  const constant = qualifiers & CONST ? `${mark("keyword", "const")} ` : "";
+  return qualifiers & VOLATILE ? `${constant}${mark("keyword", "volatile")} ` : constant;
+}
+
+function spellSpecifier(
+  type: Exclude<CType, { kind: "qualified" | "array" | "function" }>,
+  spelling: Spelling,
+): string {
+  switch (type.kind) {
+    case "void":
+      return spelling.mark("type", "void");
+    case "integer":
+    case "float":
+      return spelling.mark("type", type.name);
+    case "pointer":
+      return `${spelling.mark("type", `pointer${type.size * 8}_t`)}(${spellType(type.pointee, spelling)})`;
+    default:
+      return spellTypeName(type.name, spelling.mark);
+  }
+}
+
+function spellTypeName({ keyword, identifier, identity }: TypeName, mark: Mark): string {
+  const name = mark("type", identifier, identity);
+  return keyword === "" ? name : `${mark("keyword", keyword)} ${name}`;
+}
