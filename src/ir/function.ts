@@ -1,5 +1,6 @@
 import type { Address } from "../support/address.ts";
 import { Block } from "./block.ts";
+import { DecorationManager } from "./decorations.ts";
 import { Op } from "./opcodes.ts";
 import { BOOL, I64, type IRType, TypeKind } from "./types.ts";
 import { NO_ADDRESS, type Payload, refreshOperands, Value } from "./value.ts";
@@ -39,7 +40,10 @@ export class IRFunction {
   readonly parameters: Value[] = [];
   results: FunctionResult[] = [];
   isVariadic = false;
+  /** Whether processing of its module starts here. */
+  isEntryPoint = false;
   readonly frame = new Frame();
+  readonly decorations = new DecorationManager();
   /** Bounds on the IDs given out so far. */
   valueCount = 0;
   blockCount = 0;
@@ -134,6 +138,7 @@ export class IRFunction {
    * it until `refreshOperands` or `applyReplacements` gets to them.
    */
   replace(instruction: Value, by: Value): void {
+    this.decorations.transfer(instruction, by);
     instruction.block?.remove(instruction);
     instruction.replacement = by;
     this.#hasReplacements = true;

@@ -1,0 +1,97 @@
+import type { Block } from "../block.ts";
+import type { Cfg } from "./cfg.ts";
+import type { DominatorTree } from "./dominators.ts";
+
+/** A natural loop: the blocks that its header dominates and that lead back to it. */
+export class Loop {
+  parent: Loop | null = null;
+  children: Loop[] = [];
+  /** 1 for an outermost loop. */
+  depth = 1;
+  /** In reverse post-order, so the header is first. Those of inner loops are included. */
+  blocks: Block[] = [];
+
+  constructor(
+    readonly header: Block,
+    /** The blocks that jump back to the header. */
+    readonly latches: readonly Block[],
+  ) {}
+}
+
+/** The forest of natural loops. A cycle with several entries is not one. */
+export class Loops {
+  /** Outer loops come before their inner ones. */
+  all: Loop[] = [];
+  readonly #innermost: (Loop | undefined)[];
+
+  constructor(cfg: Cfg, dominators: DominatorTree) {
+    this.#innermost = new Array(cfg.position.length);
+    this.#find(cfg.order, cfg, dominators);
+  }
+
+  /** The innermost loop that holds the block. */
+  loopOf(block: Block): Loop | undefined {
+    return this.#innermost[block.id];
+  }
+
+  isHeader(block: Block): boolean {
+    return this.#innermost[block.id]?.header === block;
+  }
+
+  contains(loop: Loop, block: Block): boolean {
+    let inner = this.#innermost[block.id] ?? null;
+    while (inner !== null && inner.depth > loop.depth) inner = inner.parent;
+    return inner === loop;
+  }
+
+  /** The distinct blocks outside the loop that it jumps to. */
+  exitTargets(loop: Loop): Block[] {
+    const targets = new Set<Block>();
+    for (const block of loop.blocks)
+      for (const target of block.successors) if (!this.contains(loop, target)) targets.add(target);
+    return [...targets];
+  }
+
+  #find(order: readonly Block[], cfg: Cfg, dominators: DominatorTree): void {
+    const found: Loop[] = [];
+    for (let index = order.length - 1; index >= 0; index--) {
+      const header = order[index];
+      let latches: Block[] | undefined;
+      for (const source of header.predecessors)
+        if (dominators.dominates(header, source)) {
+          latches ??= [];
+          latches.push(source);
+        }
+      if (latches === undefined) continue;
+      const loop = new Loop(header, latches);
+      this.#claimBlocks(loop, cfg);
+      found.push(loop);
+    }
+    for (const loop of found.reverse()) {
+      loop.depth = (loop.parent?.depth ?? 0) + 1;
+      loop.parent?.children.push(loop);
+      this.all.push(loop);
+    }
+    if (found.length === 0) return;
+    for (const block of order)
+      for (let loop = this.#innermost[block.id] ?? null; loop !== null; loop = loop.parent)
+        loop.blocks.push(block);
+  }
+
+  /** Walks back from the latches, taking free blocks and adopting the inner loops found earlier. */
+  #claimBlocks(loop: Loop, cfg: Cfg): void {
+    this.#innermost[loop.header.id] = loop;
+    const pending = [...loop.latches];
+    for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
+      if (!cfg.isReachable(block)) continue;
+      let inner = this.#innermost[block.id];
+      if (inner === undefined) this.#innermost[block.id] = loop;
+      else {
+        while (inner.parent !== null) inner = inner.parent;
+        if (inner === loop) continue;
+        inner.parent = loop;
+      }
+      for (const source of (inner?.header ?? block).predecessors) pending.push(source);
+    }
+  }
+}
