@@ -3,7 +3,9 @@ import type { ConversionKind, Expression, IntegerLiteral } from "./nodes.ts";
 import { spellType } from "./spelling.ts";
 import {
   type CType,
+  DOUBLE,
   elementOf,
+  FLOAT,
   integerType,
   isFloat,
   isInteger,
@@ -15,6 +17,8 @@ import {
   sameType,
   unqualified,
 } from "./types.ts";
+
+const BITS = new DataView(new ArrayBuffer(8));
 
 export function illTyped(operation: string, ...types: CType[]): Error {
   return new Error(`ill-typed C: ${operation} of ${types.map((type) => spellType(type)).join(" and ")}`);
@@ -52,6 +56,11 @@ export function bitCast(operand: Expression, type: CType): Expression {
   if (operand.type.size !== type.size || !isValueType(type) || !isValueType(operand.type))
     throw illTyped("a bit cast", operand.type, type);
   const source = withoutBitCast(operand);
+  if (source.kind === "integer" && (type.resolved === FLOAT || type.resolved === DOUBLE)) {
+    BITS.setBigUint64(0, source.value, true);
+    const value = type.size === 4 ? BITS.getFloat32(0, true) : BITS.getFloat64(0, true);
+    if (!Number.isNaN(value)) return { kind: "float", type, value };
+  }
   return source.kind !== "integer" && sameType(source.type, type)
     ? source
     : conversion("bitCast", source, type);

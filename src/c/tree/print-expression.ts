@@ -1,0 +1,390 @@
+/** Prints expressions. printed.ts states the invariant that every result keeps. */
+import { Casts, isIntegral, isNativePointer } from "./casts.ts";
+import { integer } from "./conversions.ts";
+import { type LiteralStyle, printFloat, printNamed, printNumber, quoteBytes } from "./literals.ts";
+import type { Mark } from "./markup.ts";
+import type {
+  ArithmeticOperator,
+  Binary,
+  Call,
+  ComparisonOperator,
+  Conditional,
+  Conversion,
+  Expression,
+  IntegerLiteral,
+  Member,
+  Unary,
+  Variable,
+} from "./nodes.ts";
+import {
+  equalitySign,
+  floatOperands,
+  printArithmetic,
+  printComparison,
+  printNegation,
+} from "./print-arithmetic.ts";
+import { commonType, infix, Precedence, Printed, prefixed } from "./printed.ts";
+import { spellType } from "./spelling.ts";
+import {
+  BOOL,
+  CHAR,
+  CONST,
+  type CType,
+  elementOf,
+  I32,
+  integerType,
+  isFloat,
+  isInteger,
+  isPointer,
+  isSigned,
+  POINTER_SIZE,
+  pointeeOf,
+  pointerTo,
+  qualified,
+  qualifiersOf,
+  sameType,
+  unqualified,
+  VOID,
+} from "./types.ts";
+import { isSamePure } from "./walk.ts";
+
+const isScalar = (type: CType): boolean => isInteger(type) || isPointer(type);
+const isZero = (expression: Expression): boolean => expression.kind === "integer" && expression.value === 0n;
+
+export class ExpressionPrinter {
+  readonly casts: Casts;
+
+  constructor(private readonly mark: Mark) {
+    this.casts = new Casts(mark);
+  }
+
+  name({ role, name, identity }: Variable): string {
+    return this.mark(role === "parameter" ? "local" : role === "helper" ? "function" : role, name, identity);
+  }
+
+  /** For its effects alone. */
+  effect(expression: Expression): string {
+    if (expression.kind !== "binary") return this.print(expression).text;
+    if (expression.operator === ",")
+      return `${this.effect(expression.left)}, ${this.effect(expression.right)}`;
+    return (expression.operator === "=" ? this.assignment(expression, true) : this.print(expression)).text;
+  }
+
+  /** As the value given to something of this type. */
+  assigned(expression: Expression, type: CType): Printed {
+    const value =
+      expression.kind === "integer" ? this.constant(expression, "number", type) : this.print(expression);
+    return this.casts.assignable(value, type);
+  }
+
+  /** As something tested for zero. */
+  condition(expression: Expression): Printed {
+    if (expression.kind === "integer") return this.constant(expression, "exact", I32);
+    const value = this.print(expression);
+    return value.truth ?? this.casts.testable(value, expression.type.size);
+  }
+
+  exact(expression: Expression): Printed {
+    if (expression.kind === "integer" && !isPointer(expression.type))
+      return this.casts.exact(this.constant(expression, "exact", I32), expression.type);
+    return this.casts.exact(this.print(expression), expression.type);
+  }
+
+  /** A literal, by name if it stands beside a value of an enum, `char` or pointer type. */
+  constant({ value, type }: IntegerLiteral, style: LiteralStyle, beside: CType): Printed {
+    if (value === 0n && isNativePointer(beside))
+      return new Printed(this.mark("literal", "NULL"), Precedence.postfix, pointerTo(VOID));
+    const seen = isInteger(beside) && beside.size === type.size ? integer(value, beside).value : value;
+    const named = style === "exact" && seen !== value ? undefined : printNamed(seen, beside, this.mark);
+    return named ?? printNumber(value, type.size, style, this.mark);
+  }
+
+  print(expression: Expression): Printed {
+    const { type } = expression;
+    switch (expression.kind) {
+      case "integer":
+        return this.constant(expression, "number", type);
+      case "float": {
+        const literal = printFloat(expression.value, type, this.mark);
+        return sameType(literal.type, type) ? literal : this.numeric(literal, type);
+      }
+      case "string":
+        return new Printed(this.mark("literal", quoteBytes(expression.bytes)), Precedence.postfix, type);
+      case "variable":
+        return lvalue(this.name(expression.variable), Precedence.postfix, type, expression);
+      case "verbatim":
+        return new Printed(expression.text, Precedence.postfix, type);
+      case "type":
+        return new Printed(spellType(type, this.casts.spelling), Precedence.postfix, VOID);
+      case "conversion":
+        return this.conversion(expression);
+      case "unary":
+        return this.unary(expression);
+      case "binary":
+        return this.binary(expression);
+      case "conditional":
+        return this.conditional(expression);
+      case "member":
+        return this.member(expression);
+      case "subscript": {
+        const pointer = this.pointer(expression.pointer);
+        const text = `${pointer.at(Precedence.postfix)}[${this.index(expression.index).text}]`;
+        return lvalue(text, Precedence.postfix, pointeeOf(pointer.type) ?? type, expression);
+      }
+      case "call":
+        return this.call(expression);
+      case "compound": {
+        const values = expression.operands.map((operand) => this.assigned(operand, operand.type));
+        const text = `(${spellType(type, this.casts.spelling)}){ ${listOf(values)} }`;
+        return new Printed(text, Precedence.postfix, type);
+      }
+    }
+  }
+
+  pointer(expression: Expression): Printed {
+    const value =
+      expression.kind === "integer" ? this.constant(expression, "mask", I32) : this.print(expression);
+    return this.casts.pointer(value, expression.type);
+  }
+
+  private index(index: Expression): Printed {
+    if (index.type.size !== POINTER_SIZE) return this.exact(index);
+    return this.casts.integral(this.print(index));
+  }
+
+  private numeric(operand: Printed, type: CType): Printed {
+    const printed = this.casts.cast(operand, type);
+    printed.uncast = operand;
+    return printed;
+  }
+
+  private conversion({ conversion, operand, type }: Conversion): Printed {
+    switch (conversion) {
+      case "decay": {
+        const { text, precedence, type: decayed } = this.print(operand);
+        return new Printed(text, precedence, pointerTo(elementOf(decayed) ?? decayed));
+      }
+      case "numeric":
+        return this.numeric(isFloat(operand.type) ? this.print(operand) : this.exact(operand), type);
+      case "bitCast":
+        if (isScalar(type) && isScalar(operand.type)) return this.print(operand);
+        return this.casts.bitCast(this.print(operand), operand.type, type);
+      default:
+        return type.size > operand.type.size ? this.exact(operand) : this.casts.integral(this.print(operand));
+    }
+  }
+
+  private unary(expression: Unary): Printed {
+    const { operator, operand, type } = expression;
+    switch (operator) {
+      case "!":
+        return prefixed("!", this.condition(operand), BOOL);
+      case "*": {
+        const pointer = this.pointer(operand);
+        const text = `*${pointer.at(Precedence.prefix)}`;
+        return lvalue(text, Precedence.prefix, pointeeOf(pointer.type) ?? type, expression);
+      }
+      case "&": {
+        const target = this.print(operand);
+        return prefixed("&", target, pointerTo(target.type));
+      }
+      case "++":
+      case "--":
+        return new Printed(
+          this.writable(operand).at(Precedence.postfix) + operator,
+          Precedence.postfix,
+          type,
+        );
+      default:
+        if (isFloat(type)) return prefixed(operator, this.print(operand), type);
+        return printNegation(this.casts, operator, this.print(operand), type);
+    }
+  }
+
+  private member(expression: Member): Printed {
+    let { record } = expression;
+    while (record.kind === "member" && record.field.name === "") record = record.record;
+    const pointer = record.kind === "unary" && record.operator === "*" ? record.operand : undefined;
+    const owner = pointer === undefined ? this.print(record) : this.pointer(pointer);
+    const { field } = expression;
+    const name = this.mark("field", field.name, field.identity);
+    const text = `${owner.at(Precedence.postfix)}${pointer === undefined ? "." : "->"}${name}`;
+    const type = qualified(expression.type, qualifiersOf(pointeeOf(owner.type) ?? owner.type));
+    if (field.bitSize === 0) return lvalue(text, Precedence.postfix, type, expression);
+    const bits = field.bitSize - (isSigned(type) ? 1 : 0);
+    // A bit-field that fits an `int` is promoted to one, whatever its declared type.
+    const promoted = bits < 32 ? I32 : field.bitSize === 32 ? integerType(4, false) : type;
+    const printed = lvalue(text, Precedence.postfix, type.size < 4 ? type : promoted, expression);
+    return printed.within(bits, isSigned(type));
+  }
+
+  private call({ callee, operands, type }: Call): Printed {
+    const prototype = pointeeOf(callee.type)?.resolved;
+    const parameters = prototype?.kind === "function" ? prototype.parameters : [];
+    const values = operands.map((operand, position) => {
+      if (position < parameters.length) return this.assigned(operand, parameters[position]);
+      const value = this.print(operand);
+      return operand.kind === "type" ? value : this.casts.variadic(value, operand.type);
+    });
+    const text = `${this.pointer(callee).at(Precedence.postfix)}(${listOf(values)})`;
+    return new Printed(text, Precedence.postfix, type);
+  }
+
+  private binary(expression: Binary): Printed {
+    const { operator, left, right } = expression;
+    switch (operator) {
+      case "=":
+        return this.assignment(expression, false);
+      case ",": {
+        const value = this.print(right);
+        const printed = new Printed(`${this.effect(left)}, ${value.text}`, Precedence.comma, value.type);
+        return printed.within(value.bits, value.mayBeNegative);
+      }
+      case "&&":
+      case "||":
+        return infix(operator, this.condition(left), this.condition(right), BOOL);
+      case "==":
+      case "!=":
+      case "<":
+      case "<=":
+      case ">":
+      case ">=":
+        return this.comparison(operator, left, right);
+      default:
+        return this.arithmetic(operator, expression);
+    }
+  }
+
+  private arithmetic(operator: ArithmeticOperator, { left, right, type }: Binary): Printed {
+    if (isFloat(type)) return infix(operator, ...floatOperands(this.print(left), this.print(right)), type);
+    let shown = operator;
+    let second = right;
+    if ((operator === "+" || operator === "-") && right.kind === "integer") {
+      const isModular = !isPointer(type) || isSigned(right.type) || right.type.size === POINTER_SIZE;
+      const signed = isModular ? BigInt.asIntN(right.type.size * 8, right.value) : right.value;
+      if (signed < 0n && signed > -(1n << BigInt(Math.min(right.type.size * 8 - 1, 31)))) {
+        shown = operator === "+" ? "-" : "+";
+        second = integer(-signed, right.type);
+      }
+    }
+    if (isPointer(type)) {
+      const pointer = this.pointer(left);
+      return infix(shown, pointer, this.index(second), unqualified(pointer.type));
+    }
+    const isShift = operator === "<<" || operator === ">>";
+    const style = "&|^".includes(operator) ? "mask" : "+-*".includes(operator) ? "number" : "exact";
+    const a = left.kind === "integer" ? this.constant(left, style, I32) : this.print(left);
+    if (isShift) return printArithmetic(this.casts, shown, a, this.exact(second), type);
+    const isNamed =
+      style === "mask" ? a.type.resolved.kind === "enum" : a.type.resolved === CHAR && startsAlphabet(second);
+    const b =
+      second.kind === "integer" ? this.constant(second, style, isNamed ? a.type : I32) : this.print(second);
+    return printArithmetic(this.casts, shown, a, b, type);
+  }
+
+  private comparison(operator: ComparisonOperator, left: Expression, right: Expression): Printed {
+    const { type } = left;
+    const a = this.print(left);
+    if (isFloat(type)) return infix(operator, ...floatOperands(a, this.print(right)), BOOL);
+    if (right.kind !== "integer") return printComparison(this.casts, operator, a, this.print(right), type);
+    if (operator !== "==" && operator !== "!=") {
+      const b = this.constant(right, "exact", a.isPointer ? I32 : a.type);
+      return printComparison(this.casts, operator, a, b, type);
+    }
+    if (isZero(right) && readsAsTruth(a)) {
+      const value = this.casts.testable(a, type.size);
+      if (operator === "==") return prefixed("!", value, BOOL);
+      if (value.bits <= 1 && !value.mayBeNegative) return value;
+      const printed = printComparison(this.casts, operator, a, this.constant(right, "exact", a.type), type);
+      printed.truth = value;
+      return printed;
+    }
+    const literal = integer(right.value, integerType(type.size, equalitySign(a, type)));
+    const style = a.parts?.operator === "&" ? "mask" : type.size < 4 ? "exact" : "number";
+    return printComparison(this.casts, operator, a, this.constant(literal, style, a.type), type);
+  }
+
+  private conditional({ condition, whenTrue, whenFalse, type }: Conditional): Printed {
+    let a = this.print(whenTrue);
+    let b = this.print(whenFalse);
+    if (a.isPointer && whenFalse.kind === "integer") b = this.constant(whenFalse, "number", a.type);
+    if (b.isPointer && whenTrue.kind === "integer") a = this.constant(whenTrue, "number", b.type);
+    let common = type;
+    if (a.isPointer && b.isPointer) {
+      const isNull = isZero(whenTrue) || isZero(whenFalse);
+      const pointer = isZero(whenTrue) ? b.type : a.type;
+      if (!isNull) b = this.casts.pointer(b, pointer);
+      const qualifiers = qualifiersOf(pointeeOf(b.type) ?? VOID);
+      common = pointerTo(qualified(pointeeOf(pointer) ?? VOID, qualifiers));
+    } else if (isScalar(type)) {
+      [a, b] = [this.casts.integral(a), this.casts.integral(b)];
+      common = commonType(a, b);
+      if (common.size < type.size && !(a.fits(common) && b.fits(common)))
+        a = this.casts.cast(a, integerType(type.size, isSigned(type)));
+      common = commonType(a, b);
+    }
+    const arms = `${a.at(Precedence["||"])} : ${b.at(Precedence.conditional)}`;
+    const test = this.condition(condition);
+    const isMask = test.precedence >= Precedence["|"] && test.precedence <= Precedence["&"];
+    const text = `${test.at(isMask ? Precedence.prefix : Precedence["||"])} ? ${arms}`;
+    const printed = new Printed(text, Precedence.conditional, common);
+    return isIntegral(common)
+      ? printed.within(Math.max(a.bits, b.bits), a.mayBeNegative || b.mayBeNegative)
+      : printed;
+  }
+
+  private writable(target: Expression): Printed {
+    const printed = this.print(target);
+    if ((qualifiersOf(printed.type) & CONST) === 0) return printed;
+    const type = unqualified(printed.type);
+    if (target.kind === "unary")
+      return prefixed("*", this.casts.cast(this.print(target.operand), pointerTo(type)), type);
+    return prefixed(
+      "*",
+      this.casts.cast(prefixed("&", printed, pointerTo(printed.type)), pointerTo(type)),
+      type,
+    );
+  }
+
+  private assignment({ left, right, type }: Binary, isDiscarded: boolean): Printed {
+    const target = this.writable(left);
+    const value = this.assigned(right, type);
+    let text = `${target.text} = ${value.at(Precedence.assignment)}`;
+    const { parts } = value;
+    const updated = parts?.left.lvalue;
+    if (parts && updated && target.lvalue && hasCompoundForm(parts.operator) && isSamePure(updated, left)) {
+      const { operator } = parts;
+      const isStep =
+        parts.right.literal === 1n && (operator === "+" || operator === "-") && type.resolved !== BOOL;
+      if (isStep && !isDiscarded) return prefixed(operator + operator, target, target.type);
+      text = isStep
+        ? target.at(Precedence.postfix) + operator + operator
+        : `${target.text} ${operator}= ${parts.right.at(Precedence.assignment)}`;
+    }
+    return new Printed(text, Precedence.assignment, target.type);
+  }
+}
+
+function lvalue(text: string, precedence: number, type: CType, expression: Expression): Printed {
+  const printed = new Printed(text, precedence, type);
+  printed.lvalue = expression;
+  return printed;
+}
+
+function listOf(values: readonly Printed[]): string {
+  return values.map((value) => value.at(Precedence.assignment)).join(", ");
+}
+
+function hasCompoundForm(operator: string): boolean {
+  return operator === "<<" || operator === ">>" || (operator.length === 1 && "+-*/%&|^".includes(operator));
+}
+
+/** Whether it is '0', 'A' or 'a', which code subtracts from characters. */
+function startsAlphabet(expression: Expression): boolean {
+  return expression.kind === "integer" && [48n, 65n, 97n].includes(expression.value);
+}
+
+/** Whether people test such a value bare, as in `if (p)`, rather than against 0. */
+function readsAsTruth(value: Printed): boolean {
+  return value.type.resolved.kind !== "enum" && (value.parts === undefined || value.parts.operator === "&");
+}

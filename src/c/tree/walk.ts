@@ -1,0 +1,176 @@
+/** The one place that knows where expressions and statements keep their parts. */
+import type { Expression, Statement } from "./nodes.ts";
+
+const NONE: readonly Expression[] = [];
+
+export function operandsOf(expression: Expression): readonly Expression[] {
+  switch (expression.kind) {
+    case "conversion":
+    case "unary":
+      return [expression.operand];
+    case "binary":
+      return [expression.left, expression.right];
+    case "conditional":
+      return [expression.condition, expression.whenTrue, expression.whenFalse];
+    case "member":
+      return [expression.record];
+    case "subscript":
+      return [expression.pointer, expression.index];
+    case "call":
+      return [expression.callee, ...expression.operands];
+    case "compound":
+      return expression.operands;
+    default:
+      return NONE;
+  }
+}
+
+/** The expression with each operand replaced by one of the same type; itself if none changes. */
+export function mapOperands(expression: Expression, map: (operand: Expression) => Expression): Expression {
+  const { type } = expression;
+  switch (expression.kind) {
+    case "conversion": {
+      const operand = map(expression.operand);
+      if (operand === expression.operand) return expression;
+      return { kind: "conversion", type, conversion: expression.conversion, operand };
+    }
+    case "unary": {
+      const operand = map(expression.operand);
+      if (operand === expression.operand) return expression;
+      return { kind: "unary", type, operator: expression.operator, operand };
+    }
+    case "binary": {
+      const left = map(expression.left);
+      const right = map(expression.right);
+      if (left === expression.left && right === expression.right) return expression;
+      return { kind: "binary", type, operator: expression.operator, left, right };
+    }
+    case "conditional":
+    case "member":
+    case "subscript":
+    case "call":
+    case "compound": {
+      const before = operandsOf(expression);
+      const after = before.map(map);
+      return after.every((operand, position) => operand === before[position])
+        ? expression
+        : withOperands(expression, after);
+    }
+    default:
+      return expression;
+  }
+}
+
+function withOperands(
+  expression: Extract<Expression, { kind: "conditional" | "member" | "subscript" | "call" | "compound" }>,
+  operands: Expression[],
+): Expression {
+  const { type } = expression;
+  const [first, second, third] = operands;
+  switch (expression.kind) {
+    case "conditional":
+      return { kind: "conditional", type, condition: first, whenTrue: second, whenFalse: third };
+    case "member":
+      return { kind: "member", type, record: first, field: expression.field };
+    case "subscript":
+      return { kind: "subscript", type, pointer: first, index: second };
+    case "call":
+      return { kind: "call", type, callee: first, operands: operands.slice(1) };
+    case "compound":
+      return { kind: "compound", type, operands };
+  }
+}
+
+/** The lists of statements directly inside a statement. */
+export function bodiesOf(statement: Statement): Statement[][] {
+  switch (statement.kind) {
+    case "if":
+      return [statement.body, statement.otherwise];
+    case "while":
+    case "do":
+    case "for":
+      return [statement.body];
+    case "switch":
+      return statement.cases.map((branch) => branch.body);
+    default:
+      return [];
+  }
+}
+
+/** Replaces the statement's own expressions, not those of its bodies, by ones of the same type. */
+export function mapExpressions(statement: Statement, map: (expression: Expression) => Expression): void {
+  switch (statement.kind) {
+    case "expression":
+      statement.expression = map(statement.expression);
+      break;
+    case "declaration":
+      statement.initializer &&= map(statement.initializer);
+      break;
+    case "if":
+    case "while":
+    case "do":
+      statement.condition = map(statement.condition);
+      break;
+    case "for":
+      if (statement.start !== undefined) mapExpressions(statement.start, map);
+      statement.condition &&= map(statement.condition);
+      statement.step &&= map(statement.step);
+      break;
+    case "switch":
+      statement.value = map(statement.value);
+      break;
+    case "return":
+      statement.value &&= map(statement.value);
+      break;
+    case "computedGoto":
+      statement.target = map(statement.target);
+      break;
+  }
+}
+
+/** Visits `body` and every list of statements inside it, each before those that it contains. */
+export function forEachBody(body: Statement[], visit: (body: Statement[]) => void): void {
+  const pending = [body];
+  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
+    visit(next);
+    for (const statement of next) for (const inner of bodiesOf(statement)) pending.push(inner);
+  }
+}
+
+function actsItself(expression: Expression): boolean {
+  if (expression.kind === "unary") return expression.operator === "++" || expression.operator === "--";
+  return expression.kind === "call" || (expression.kind === "binary" && expression.operator === "=");
+}
+
+export function hasSideEffects(expression: Expression): boolean {
+  return actsItself(expression) || operandsOf(expression).some(hasSideEffects);
+}
+
+/** Whether the two are the same computation, and one that changes nothing. */
+export function isSamePure(a: Expression, b: Expression): boolean {
+  if (a.kind === "variable") return b.kind === "variable" && a.variable === b.variable;
+  if (a.kind !== b.kind || a.type.resolved !== b.type.resolved || actsItself(a) || labelOf(a) !== labelOf(b))
+    return false;
+  const others = operandsOf(b);
+  return operandsOf(a).every((operand, position) => isSamePure(operand, others[position]));
+}
+
+/** What sets an expression apart, beside its kind, its type and its operands. */
+function labelOf(expression: Expression): unknown {
+  switch (expression.kind) {
+    case "integer":
+      return expression.value;
+    case "conversion":
+      return expression.conversion;
+    case "unary":
+    case "binary":
+      return expression.operator;
+    case "member":
+      return expression.field;
+    case "subscript":
+    case "conditional":
+      return undefined;
+    default:
+      return expression;
+  }
+}
