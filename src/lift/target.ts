@@ -19,3 +19,128 @@ export interface MachineInstruction {
   /** Where a direct jump, branch or call goes. */
   readonly destination: Address;
 }
+
+/** Receives the fixed addresses that an instruction mentions, other than a direct destination. */
+export interface ReferenceSink {
+  /** `size` is that of the access, or 0 where the address itself is taken. */
+  refer(instruction: MachineInstruction, address: Address, size: number, isWrite: boolean): void;
+}
+
+/** The control flow of one function, as far as it is known. */
+export interface FlowView {
+  /** The instructions that can run just before this one. */
+  predecessors(instruction: MachineInstruction): readonly MachineInstruction[];
+}
+
+/** A table from which an indirect jump may take its destination. */
+export interface TableShape {
+  readonly table: Address;
+  readonly entrySize: number;
+  readonly isSigned: boolean;
+  /** What is added to an entry. Undefined where entries are pointers. */
+  readonly base: Address | undefined;
+  /** The instruction that reads the entry. */
+  readonly load: Address;
+  /** The number of entries that a comparison allows, if every path has one. */
+  readonly checkedCount: number | undefined;
+  /** No more entries than this can be reached, going by masks and widths. */
+  readonly maximumCount: number;
+}
+
+/**
+ * Receives what an instruction does to registers and to the stack: reads first, then writes. Registers
+ * are numbers under 32, and a size counts low bytes.
+ */
+export interface EffectSink {
+  read(register: number, size: number): void;
+  /** A computed value, which is the point of the instruction. */
+  define(register: number, size: number): void;
+  /** A computed value that may be a mere by-product, so that it says nothing if it goes unused. */
+  defineInPassing(register: number, size: number): void;
+  constant(register: number, size: number, value: number): void;
+  /**
+   * Each of the low `size` bytes comes from the same byte of `first` or of `second` (-1 if there is none),
+   * which are needed only as far as the result is.
+   */
+  combine(register: number, size: number, first: number, second: number): void;
+  /** Interleaves the low halves of two registers. */
+  interleave(register: number, first: number, second: number): void;
+  /** Replaces the low bytes, and keeps the others. */
+  merge(register: number, size: number): void;
+  /** Sets the low byte to 0 or 1. The others matter only if the function itself has set them. */
+  setFlag(register: number): void;
+  /** The register is left with nothing of use to the program. */
+  spoil(register: number): void;
+  /** register = base + offset, in full width. */
+  offset(register: number, base: number, offset: number): void;
+  /** Some unknown place near base + offset is accessed, or its address is taken. */
+  index(base: number, offset: number): void;
+  load(base: number, offset: number, size: number): void;
+  /** `source` is the register stored, or -1, and then `constant` is what is stored, if that is known. */
+  store(base: number, offset: number, size: number, source: number, constant: number | undefined): void;
+  /** The register, or -1 for another kind of value. */
+  push(register: number): void;
+  pop(register: number): void;
+  /** Enters the kernel, which reads some of the convention's `systemCallArguments`. */
+  systemCall(): void;
+  /** An instruction that needs some values on the floating-point stack, and changes their number. */
+  floatStack(needed: number, change: number): void;
+}
+
+/** The registers and stack of a calling convention. Registers are numbered as for `EffectSink`. */
+export interface Convention {
+  readonly registerNames: readonly string[];
+  readonly wordSize: number;
+  readonly stackPointer: number;
+  readonly framePointer: number;
+  /** The offset of the first stack argument from the stack pointer on entry. */
+  readonly firstStackArgument: number;
+  /** The stack pointer is a multiple of this just before a call. */
+  readonly stackAlignment: number;
+  readonly integerArguments: readonly number[];
+  readonly vectorArguments: readonly number[];
+  readonly integerResults: readonly number[];
+  readonly vectorResults: readonly number[];
+  /** The names of the results on the floating-point stack, and their size. */
+  readonly floatStackResults: readonly string[];
+  readonly floatStackSize: number;
+  readonly systemCallArguments: readonly number[];
+  readonly systemCallNumber: number;
+  /** Holds the enclosing frame of a nested function. */
+  readonly staticChain: number;
+  /** Holds the number of vector arguments in a variadic call. */
+  readonly vectorCount: number;
+  /** The mask of the registers that a call may change. */
+  readonly callerSaved: number;
+  /** The mask of the vector registers. */
+  readonly vectors: number;
+}
+
+/** All that discovery sees of an architecture. Its methods take only instructions that it decoded. */
+export interface Target {
+  /** The type of code addresses in the model, as in `Code_x86_64`. */
+  readonly codeAddressType: string;
+  readonly convention: Convention;
+  /** Optimising compilers start functions at multiples of this. */
+  readonly functionAlignment: number;
+
+  /** Undefined outside executable memory. */
+  decode(address: Address): MachineInstruction | undefined;
+  /** Whether it is of a kind that fills the room between functions. */
+  isPadding(instruction: MachineInstruction): boolean;
+  /** The bytes of stack in use after it, given those before it; NaN if unknown. Calls count as neutral. */
+  depthAfter(instruction: MachineInstruction, depth: number): number;
+  references(instruction: MachineInstruction, sink: ReferenceSink): void;
+  /** The fixed address from which an indirect jump or call reads its destination, if it has one. */
+  slotOf(instruction: MachineInstruction): Address | undefined;
+  /** The slot that the code at an address jumps through, if it is shaped like a PLT stub. */
+  stubAt(address: Address): { readonly slot: Address; readonly end: Address } | undefined;
+  /** For each way in which an indirect jump gets its destination, the likely tables, likeliest first. */
+  tablesOf(jump: MachineInstruction, view: FlowView): TableShape[][];
+  /** The value of a register just before an instruction, if it is the same constant on every path. */
+  constantBefore(instruction: MachineInstruction, register: number, view: FlowView): number | undefined;
+  /** For a call, jump or return, only what it reads to find its destination. */
+  describe(instruction: MachineInstruction, sink: EffectSink): void;
+  /** The instruction as assembly text. */
+  format(instruction: MachineInstruction): string;
+}

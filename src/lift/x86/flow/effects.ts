@@ -1,0 +1,287 @@
+// What an instruction does to registers and to the stack, in the neutral terms of `EffectSink`.
+import type { EffectSink } from "../../target.ts";
+import { type Behaviour, behaviourOf } from "./behaviours.ts";
+import { READ, WRITE } from "./form.ts";
+import type { Instruction } from "./instruction.ts";
+import type { Operand } from "./operand.ts";
+import { FS, K0, NO_REGISTER, R11, RAX, RBP, RCX, RSP, ST0, XMM0 } from "./registers.ts";
+
+const CANARY_OFFSET = 0x28;
+
+export function describe(instruction: Instruction, sink: EffectSink): void {
+  const { form, operands } = instruction;
+  const behaviour = behaviourOf(form);
+  if (form.flow !== "next") {
+    if (operands.length > 0) readOperand(operands[0], sink);
+  } else if (behaviour.cancels && describeCancelling(instruction, sink)) return;
+  else if (!describeSpecial(instruction, behaviour, sink)) describePlain(instruction, behaviour, sink);
+}
+
+function isTracked({ kind, register }: Operand): boolean {
+  return kind === "register" && register < 32;
+}
+
+function isVector(operand: Operand): boolean {
+  return isTracked(operand) && operand.register >= XMM0;
+}
+
+function isCanary({ segment, value, register }: Operand): boolean {
+  return segment === FS && value === CANARY_OFFSET && register === NO_REGISTER;
+}
+
+function readOperand(operand: Operand, sink: EffectSink): void {
+  if (isTracked(operand)) sink.read(operand.register, operand.isHighByte ? 2 : operand.size);
+  else if (operand.kind === "memory" && readAddress(operand, sink))
+    sink.load(operand.register, operand.value, operand.size);
+}
+
+/** Reads the registers of an address. Returns whether it is a plain base and offset. */
+function readAddress(memory: Operand, sink: EffectSink, size = memory.isNarrowAddress ? 4 : 8): boolean {
+  const { register, index } = memory;
+  if (index !== NO_REGISTER && index < 32) sink.read(index, index >= XMM0 ? 16 : size);
+  if (register === NO_REGISTER) return false;
+  sink.read(register, size);
+  if (index !== NO_REGISTER) sink.index(register, memory.value);
+  return index === NO_REGISTER;
+}
+
+/** `xor eax, eax` and its like, which read nothing. */
+function describeCancelling({ form, operands, mask }: Instruction, sink: EffectSink): boolean {
+  const [destination] = operands;
+  const last = operands.length - 1;
+  if (operands[last] !== operands[last - 1] || !isTracked(destination) || mask !== NO_REGISTER) return false;
+  if (isVector(destination)) sink.define(destination.register, 0);
+  else if (destination.size < 4) writeRegister(destination, sink);
+  else if (form.mnemonic === "sbb") sink.define(destination.register, destination.size);
+  else sink.constant(destination.register, 4, 0);
+  return true;
+}
+
+/** Returns false to leave the instruction to `describePlain`. */
+function describeSpecial(instruction: Instruction, behaviour: Behaviour, sink: EffectSink): boolean {
+  const { operands } = instruction;
+  switch (behaviour.kind) {
+    case "plain":
+      return false;
+    case "nothing":
+      return true;
+    case "move":
+      return instruction.mask === NO_REGISTER && describeMove(operands[0], operands[1], sink);
+    case "conditional-move":
+      return describeConditionalMove(operands[0], operands[1], sink);
+    case "set-flag":
+      if (operands.length === 0 || !isTracked(operands[0]) || operands[0].isHighByte) return false;
+      sink.setFlag(operands[0].register);
+      return true;
+    case "lea":
+      return describeLea(operands[0], operands[1], sink);
+    case "add":
+      return describeAddition(operands[0], operands[1], 1, sink);
+    case "subtract":
+      return describeAddition(operands[0], operands[1], -1, sink);
+    case "and-or":
+      return describeAbsorbing(instruction, sink);
+    case "push": {
+      const isRegister = operands.length > 0 && isTracked(operands[0]);
+      if (operands.length > 0 && !isRegister) readOperand(operands[0], sink);
+      sink.push(isRegister ? operands[0].register : NO_REGISTER);
+      return true;
+    }
+    case "pop":
+      if (operands.length > 0 && operands[0].kind === "memory") readAddress(operands[0], sink);
+      sink.pop(operands.length > 0 && isTracked(operands[0]) ? operands[0].register : NO_REGISTER);
+      return true;
+    case "leave":
+      sink.offset(RSP, RBP, 0);
+      sink.pop(RBP);
+      return true;
+    case "syscall":
+      sink.systemCall();
+      sink.define(RAX, 8);
+      sink.spoil(RCX);
+      sink.spoil(R11);
+      return true;
+    case "scalar-move":
+      return describeScalarMove(instruction, behaviour, sink);
+    case "lanes":
+    case "interleave":
+      return describeLanes(instruction, behaviour, sink);
+    case "shuffle":
+      return describeShuffle(instruction, sink);
+    case "x87":
+      describeFloatStack(instruction, sink);
+      return false;
+  }
+}
+
+function describeMove(destination: Operand, source: Operand, sink: EffectSink): boolean {
+  if (destination.kind === "memory") {
+    const isPlain = readAddress(destination, sink);
+    const constant = source.kind === "immediate" ? source.value : undefined;
+    const stored = isTracked(source) && !source.isHighByte ? source.register : NO_REGISTER;
+    if (!isPlain || stored === NO_REGISTER) readOperand(source, sink);
+    if (isPlain) sink.store(destination.register, destination.value, destination.size, stored, constant);
+    return true;
+  }
+  if (!isTracked(destination) || destination.size < 4) return false;
+  const { register, size } = destination;
+  if (source.kind === "immediate") sink.constant(register, size, source.value);
+  else if (isCanary(source)) sink.spoil(register);
+  else if (!isTracked(source)) return false;
+  else if (size === 8) sink.offset(register, source.register, 0);
+  else {
+    sink.read(source.register, 4);
+    sink.combine(register, size, source.register, NO_REGISTER);
+  }
+  return true;
+}
+
+function describeConditionalMove(destination: Operand, source: Operand, sink: EffectSink): boolean {
+  if (!isTracked(source) || destination.size < 4) return false;
+  readOperand(destination, sink);
+  readOperand(source, sink);
+  sink.combine(destination.register, destination.size, destination.register, source.register);
+  return true;
+}
+
+function describeLea(destination: Operand, address: Operand, sink: EffectSink): boolean {
+  const { register, size } = destination;
+  if (address.index === NO_REGISTER && address.register === NO_REGISTER)
+    sink.constant(register, size, address.value);
+  else if (address.index === NO_REGISTER && size === 8 && !address.isNarrowAddress)
+    sink.offset(register, address.register, address.value);
+  else {
+    readAddress(address, sink, address.isNarrowAddress ? 4 : size);
+    writeRegister(destination, sink);
+  }
+  return true;
+}
+
+function describeAddition(destination: Operand, source: Operand, sign: number, sink: EffectSink): boolean {
+  if (destination.kind !== "register") return false;
+  if (isCanary(source)) sink.spoil(destination.register);
+  else if (destination.register === RSP && source.kind === "immediate")
+    sink.offset(RSP, RSP, sign * source.value);
+  else return false;
+  return true;
+}
+
+/** `or eax, -1` and `and eax, 0`: short ways to load a constant. */
+function describeAbsorbing(
+  { form, operands: [destination, source] }: Instruction,
+  sink: EffectSink,
+): boolean {
+  const absorbing = form.mnemonic === "or" ? -1 : 0;
+  if (source.kind !== "immediate" || source.value !== absorbing) return false;
+  return describeMove(destination, source, sink);
+}
+
+/** Moves into the low part of a vector register that keep the rest. */
+function describeScalarMove(
+  { form, operands }: Instruction,
+  behaviour: Behaviour,
+  sink: EffectSink,
+): boolean {
+  const [destination, source] = operands;
+  const size = behaviour.sourceSize || 8;
+  if (destination.kind === "memory") return describeMove(destination, source, sink);
+  if (source.kind === "memory" && !form.mnemonic.startsWith("movl")) return false;
+  if (source.kind === "memory") readOperand(source, sink);
+  else sink.read(source.register, behaviour.sourceSize || 16);
+  sink.merge(destination.register, size);
+  return true;
+}
+
+function describeLanes(
+  { form, operands, mask }: Instruction,
+  behaviour: Behaviour,
+  sink: EffectSink,
+): boolean {
+  const [destination] = operands;
+  const start = form.encoding === "legacy" ? 0 : 1;
+  const [first, second] = [operands[start], operands[start + 1]];
+  if (!isVector(destination) || !isVector(first) || mask !== NO_REGISTER) return false;
+  if (form.implicitReads !== 0) sink.read(XMM0, 4);
+  for (let index = start; index < operands.length; index++) {
+    if (isVector(operands[index])) sink.read(operands[index].register, index > start + 1 ? 16 : 4);
+    else readOperand(operands[index], sink);
+  }
+  const other = isVector(second) ? second.register : NO_REGISTER;
+  if (behaviour.kind === "interleave") sink.interleave(destination.register, first.register, other);
+  else sink.combine(destination.register, destination.size, first.register, other);
+  return true;
+}
+
+/** Shuffles of one register's four lanes read only up to the last lane that they pick. */
+function describeShuffle({ form, operands }: Instruction, sink: EffectSink): boolean {
+  const [destination] = operands;
+  const [source, selector] = [operands[operands.length - 2], operands[operands.length - 1]];
+  const isUnary = !form.mnemonic.endsWith("shufps") || source === operands[operands.length - 3];
+  if (!isUnary || !isVector(source) || !isVector(destination) || selector.kind !== "immediate") return false;
+  if (destination.size > 16) return false;
+  // Compilers fill the upper lanes, when they do not matter, with the identity or a copy of the lower.
+  const lanes = (selector.value & 0xf0) === 0xe0 ? selector.value & 0xf : selector.value & 0xff;
+  sink.read(source.register, lanes === 0 ? 4 : (lanes & 0xaa) === 0 ? 8 : 16);
+  sink.define(destination.register, 16);
+  return true;
+}
+
+function describeFloatStack({ form, operands }: Instruction, sink: EffectSink): void {
+  let needed = Math.max(0, -form.x87Pushes);
+  for (const { operand, access } of form.implicitUses)
+    if (access & READ && isFloatStack(operand)) needed = Math.max(needed, operand.register - ST0 + 1);
+  for (const operand of operands)
+    if (isFloatStack(operand)) needed = Math.max(needed, operand.register - ST0 + 1);
+  // Instructions that save the whole unit, or examine a register that may be empty, need nothing.
+  sink.floatStack(form.implicitUses.length >= 8 ? 0 : needed, form.x87Pushes);
+}
+
+function isFloatStack({ kind, register }: Operand): boolean {
+  return kind === "register" && register >= ST0 && register < K0;
+}
+
+function describePlain(instruction: Instruction, behaviour: Behaviour, sink: EffectSink): void {
+  const { operands, form, mask } = instruction;
+  const { accesses, implicitUses } = form;
+  const keptIndex = form.encoding === "legacy" ? 0 : 1;
+  for (let index = 0; index < operands.length; index++) {
+    const operand = operands[index];
+    const access = index === 0 && mask !== NO_REGISTER ? accesses[0] | READ : accesses[index];
+    if (operand.kind === "memory") {
+      if (!readAddress(operand, sink)) continue;
+      if (access & READ) sink.load(operand.register, operand.value, operand.size);
+      if (access & WRITE) sink.store(operand.register, operand.value, operand.size, NO_REGISTER, undefined);
+    } else if (!(access & READ) || !isTracked(operand)) continue;
+    else if (operand.register < XMM0) readOperand(operand, sink);
+    else {
+      const isKept = index === keptIndex && index < operands.length - 1 && isVector(operands[0]);
+      const size = (isKept ? behaviour.keptSize : undefined) ?? (behaviour.sourceSize || operand.size);
+      if (size > 0) sink.read(operand.register, size);
+    }
+  }
+  for (const { operand, access } of implicitUses) if (access & READ) readOperand(operand, sink);
+  for (let index = 0; index < operands.length; index++) {
+    const operand = operands[index];
+    if (!(accesses[index] & WRITE) || !isTracked(operand)) continue;
+    if (operand.register >= XMM0) sink.define(operand.register, behaviour.resultSize || operand.size);
+    else if (isCanary(operands[operands.length - 1])) sink.spoil(operand.register);
+    else if (form.mnemonic === "xchg" || form.mnemonic === "xadd") writeInPassing(operand, sink);
+    else writeRegister(operand, sink);
+  }
+  for (const { operand, access } of implicitUses) {
+    if (!(access & WRITE) || !isTracked(operand)) continue;
+    if (operands.length === 0 && implicitUses.length === 2) writeRegister(operand, sink);
+    else writeInPassing(operand, sink);
+  }
+}
+
+function writeRegister({ register, size, isHighByte }: Operand, sink: EffectSink): void {
+  if (isHighByte) sink.read(register, 1);
+  if (size < 4) sink.merge(register, isHighByte ? 2 : size);
+  else sink.define(register, size);
+}
+
+function writeInPassing(operand: Operand, sink: EffectSink): void {
+  if (operand.size < 4) writeRegister(operand, sink);
+  else sink.defineInPassing(operand.register, operand.size);
+}

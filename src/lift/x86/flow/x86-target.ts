@@ -1,0 +1,141 @@
+import type * as Iced from "iced-x86";
+import { type Address, addressBits } from "../../../support/address.ts";
+import { present } from "../../../support/errors.ts";
+import type { CodeRegion, EffectSink, FlowView, ReferenceSink, TableShape, Target } from "../../target.ts";
+import { behaviourOf } from "./behaviours.ts";
+import { SYSTEM_V } from "./convention.ts";
+import { Decoder } from "./decoder.ts";
+import { describe } from "./effects.ts";
+import { WRITE } from "./form.ts";
+import { iced } from "./iced.ts";
+import type { Instruction } from "./instruction.ts";
+import type { Operand } from "./operand.ts";
+import { NO_REGISTER, R11, RBP, RSP } from "./registers.ts";
+import { Slice } from "./slice.ts";
+import { tablesOf } from "./table-patterns.ts";
+
+/** In code at a fixed address, smaller numbers are never addresses: the first page is not mapped. */
+const LOWEST_ADDRESS = 0x1000;
+
+let formatter: Iced.Formatter | undefined;
+
+export class X86Target implements Target {
+  readonly codeAddressType = "Code_x86_64";
+  readonly convention = SYSTEM_V;
+  readonly functionAlignment = 16;
+  private readonly decoder: Decoder;
+
+  constructor(
+    private readonly regions: readonly CodeRegion[],
+    private readonly isPositionIndependent: boolean,
+  ) {
+    this.decoder = new Decoder(regions);
+  }
+
+  decode(address: Address): Instruction | undefined {
+    return this.decoder.decode(address);
+  }
+
+  isPadding({ form: { mnemonic }, operands, address, next }: Instruction): boolean {
+    if (mnemonic === "nop" || mnemonic === "int3") return true;
+    if (mnemonic === "xchg") return operands[0] === operands[1];
+    return mnemonic === "add" && this.bytesOf(address, next).every((byte) => byte === 0);
+  }
+
+  depthAfter({ form, operands }: Instruction, depth: number): number {
+    const { kind } = behaviourOf(form);
+    if (kind === "push") return depth + 8;
+    if (kind === "leave") return 0;
+    if (kind === "pop") return Number.isNaN(depth) && operands[0]?.register === RBP ? 0 : depth - 8;
+    if (operands.length !== 2 || operands[0].register !== RSP || operands[0].kind !== "register")
+      return depth;
+    if (!(form.accesses[0] & WRITE)) return depth;
+    const source = operands[1];
+    if (source.kind === "immediate" && kind === "subtract") return depth + source.value;
+    if (source.kind === "immediate" && kind === "add") return depth - source.value;
+    return kind === "lea" && source.register === RSP && source.index === NO_REGISTER
+      ? depth - source.value
+      : Number.NaN;
+  }
+
+  references(instruction: Instruction, sink: ReferenceSink): void {
+    const { operands, form } = instruction;
+    for (let index = 0; index < operands.length; index++) {
+      const operand = operands[index];
+      const isWrite = (form.accesses[index] & WRITE) !== 0;
+      if (operand.isRipRelative) sink.refer(instruction, operand.value, operand.size, isWrite);
+      else if (!this.isPositionIndependent && mayBeAbsolute(instruction, operand)) {
+        const isWhole =
+          operand.kind === "memory" && operand.register === NO_REGISTER && operand.index === NO_REGISTER;
+        sink.refer(instruction, operand.value, isWhole ? operand.size : 0, isWrite);
+      }
+    }
+  }
+
+  slotOf({ operands: [operand] }: Instruction): Address | undefined {
+    return operand.isRipRelative ? operand.value : undefined;
+  }
+
+  stubAt(address: Address): { slot: Address; end: Address } | undefined {
+    let jump = this.decode(address);
+    if (jump?.form.mnemonic === "endbr64") jump = this.decode(jump.next);
+    // mold's stubs first load their own number.
+    if (
+      jump?.form.mnemonic === "mov" &&
+      jump.operands[0].register === R11 &&
+      jump.operands[1].kind === "immediate"
+    )
+      jump = this.decode(jump.next);
+    if (jump?.flow !== "indirect-jump") return undefined;
+    const slot = this.slotOf(jump);
+    return slot === undefined ? undefined : { slot, end: jump.next };
+  }
+
+  tablesOf(jump: Instruction, view: FlowView): TableShape[][] {
+    return tablesOf(jump, view);
+  }
+
+  constantBefore(instruction: Instruction, register: number, view: FlowView): number | undefined {
+    return new Slice(view).soleConstant(register, instruction);
+  }
+
+  describe(instruction: Instruction, sink: EffectSink): void {
+    describe(instruction, sink);
+  }
+
+  format({ address, next }: Instruction): string {
+    const decoder = new (iced().Decoder)(64, this.bytesOf(address, next), 0);
+    decoder.ip = addressBits(address);
+    const raw = decoder.decode();
+    formatter ??= newFormatter();
+    const text = formatter.format(raw);
+    raw.free();
+    decoder.free();
+    return text;
+  }
+
+  private bytesOf(start: Address, end: Address): Uint8Array {
+    const { address, bytes } = present(this.regions.findLast((region) => region.address <= start));
+    return bytes.subarray(start - address, end - address);
+  }
+}
+
+function mayBeAbsolute({ form: { mnemonic } }: Instruction, operand: Operand): boolean {
+  if (operand.value >= 0 && operand.value < LOWEST_ADDRESS) return false;
+  if (operand.kind === "memory") return operand.segment === NO_REGISTER && mnemonic !== "nop";
+  const takesAddresses =
+    mnemonic === "mov" || mnemonic === "push" || mnemonic === "cmp" || mnemonic === "add";
+  return operand.kind === "immediate" && operand.size >= 4 && takesAddresses;
+}
+
+function newFormatter(): Iced.Formatter {
+  const { Formatter, FormatterSyntax } = iced();
+  return Object.assign(new Formatter(FormatterSyntax.Intel), {
+    hexPrefix: "0x",
+    hexSuffix: "",
+    uppercaseHex: false,
+    spaceAfterOperandSeparator: true,
+    showBranchSize: false,
+    branchLeadingZeros: false,
+  });
+}
