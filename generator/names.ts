@@ -1,0 +1,107 @@
+/** How each name of a schema is spelled in TypeScript and in Python. Nothing else decides that. */
+import type { Located } from "./document.ts";
+import {
+  RESERVED_PYTHON_ENUM_MEMBERS,
+  RESERVED_PYTHON_MEMBERS,
+  RESERVED_PYTHON_TYPES,
+} from "./python/reserved.ts";
+import type { Names } from "./resolved.ts";
+
+const words = (text: string): string[] => text.trim().split(/\s+/);
+
+const PYTHON_KEYWORDS = words(`
+  False None True and as assert async await break class continue def del elif else except finally for
+  from global if import in is lambda nonlocal not or pass raise return try while with yield
+`);
+
+/** What cannot name a class or a type, and the names that a generated module binds itself. */
+const RESERVED_TYPESCRIPT_TYPES = new Set(
+  words(`
+    any arguments as await bigint boolean break case catch class const continue debugger default delete
+    do else enum eval export extends false finally for function if implements import in infer instanceof
+    interface keyof let never new null number object package private protected public readonly return
+    static string super switch symbol this throw true try type typeof undefined unique unknown var void
+    while with yield Object exports require ArtifactName ArtifactModels
+  `),
+);
+
+/** The members of `Object`, `Entity` and `Root`. `then` would make an object look like a promise. */
+const RESERVED_TYPESCRIPT_MEMBERS = new Set(
+  words(`
+    constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf then
+    apply checkRules clone diff equals get getArtifact toData toJSON toYaml verify
+  `),
+);
+
+const PYTHON_TYPES = new Set([...PYTHON_KEYWORDS, ...RESERVED_PYTHON_TYPES]);
+const PYTHON_MEMBERS = new Set([...PYTHON_KEYWORDS, ...RESERVED_PYTHON_MEMBERS, "self"]);
+const PYTHON_ENUM_MEMBERS = new Set([...PYTHON_KEYWORDS, ...RESERVED_PYTHON_ENUM_MEMBERS]);
+
+const escaped = (name: string, reserved: ReadonlySet<string>): string =>
+  reserved.has(name) ? `${name}_` : name;
+
+export const NAME = /^[A-Za-z]\w{0,199}$/;
+/** Outside types may be qualified, as in `model::ABI::Values`. */
+export const QUALIFIED_NAME = /^[A-Za-z]\w*(::\w+)*$/;
+
+/** A name that both languages can spell, or undefined after reporting why it is none. */
+export function readName(at: Located | undefined): string | undefined {
+  const name = at?.text();
+  if (name === undefined || NAME.test(name)) return name;
+  return at?.report(
+    `${JSON.stringify(name)} is no name: use up to 200 letters, digits and "_", starting with a letter`,
+  );
+}
+
+export function typeNames(wire: string): Names {
+  const name = wire.replace(/(^|::)(\w)/g, (_, colons, first) =>
+    colons || wire.includes("::") ? first.toUpperCase() : first,
+  );
+  return { wire, ts: escaped(name, RESERVED_TYPESCRIPT_TYPES), python: escaped(name, PYTHON_TYPES) };
+}
+
+export function enumMemberNames(wire: string): Names {
+  return { wire, ts: wire, python: escaped(wire, PYTHON_ENUM_MEMBERS) };
+}
+
+/** `DefaultABI` is `defaultAbi` and `default_abi`; `GPRsUsed` is `gprsUsed` and `gprs_used`. */
+export function memberNames(wire: string): Names {
+  const joined = wire.replace(/-(\w)/g, (_, first) => first.toUpperCase());
+  const pieces = joined.split(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s(?![a-z]))[a-z])/);
+  const camel = pieces
+    .map((piece, at) => (at === 0 ? "" : piece.charAt(0)) + piece.slice(at === 0 ? 0 : 1).toLowerCase())
+    .join("");
+  const snake = pieces.join("_").toLowerCase();
+  return { wire, ts: escaped(camel, RESERVED_TYPESCRIPT_MEMBERS), python: escaped(snake, PYTHON_MEMBERS) };
+}
+
+/** The interface of what a struct's constructor takes. */
+export const initName = ({ ts }: Names): string => `${ts}Init`;
+
+/** The class of an abstract struct, whose own name is the union of its children. */
+export const baseName = ({ ts }: Names): string => `${ts}Base`;
+
+/** Names that must differ from one another in the file and in both languages. */
+export class Scope {
+  private readonly taken = {
+    wire: new Map<string, string>(),
+    ts: new Map<string, string>(),
+    python: new Map<string, string>(),
+  };
+
+  /** Why the names cannot be added, if they cannot. `alsoInTypeScript` are names derived from them. */
+  claim(names: Names, alsoInTypeScript: readonly string[] = []): string | undefined {
+    const { wire, ts, python } = this.taken;
+    if (wire.has(names.wire)) return `"${names.wire}" is defined twice`;
+    const wanted = [
+      ...[names.ts, ...alsoInTypeScript].map((name) => ({ name, language: "TypeScript", owners: ts })),
+      { name: names.python, language: "Python", owners: python },
+    ];
+    const clash = wanted.find(({ name, owners }) => owners.has(name));
+    if (clash)
+      return `"${names.wire}" and "${clash.owners.get(clash.name)}" would both need the name ${clash.name} in ${clash.language}; rename one`;
+    wire.set(names.wire, names.wire);
+    for (const { name, owners } of wanted) owners.set(name, names.wire);
+    return undefined;
+  }
+}

@@ -1,0 +1,141 @@
+/** The text of a schema to the resolved schema, with every mistake in it reported at once. */
+import { InputError, present } from "../../src/support/errors.ts";
+import { MAX_NESTING } from "../../src/tree/limits.ts";
+import { suggest } from "../../src/tree/scalars.ts";
+import { type Located, Mistakes, parseLocated } from "../document.ts";
+import { QUALIFIED_NAME, Scope } from "../names.ts";
+import type { ResolvedField, ResolvedSchema, ResolvedStruct } from "../resolved.ts";
+import { Definitions, type DraftStruct, type StructSource, wireName } from "./definitions.ts";
+import { readField } from "./fields.ts";
+
+type Places = Map<ResolvedField, Located>;
+
+/** `file` is the name that messages give the text; `externals` are outside types, taken as strings. */
+export function resolveSchema(text: string, file: string, externals: readonly string[] = []): ResolvedSchema {
+  for (const name of externals)
+    if (!QUALIFIED_NAME.test(name))
+      throw new InputError(`--external: ${JSON.stringify(name)} is not the name of a type`);
+  const mistakes = new Mistakes();
+  const entries = parseLocated(text, file, mistakes).mapping(["version", "root_type", "definitions"], []);
+  const version = entries.version?.count(1);
+  const definitions = new Definitions(entries.definitions?.list() ?? [], externals);
+  const root = entries.root_type && definitions.structAt(entries.root_type);
+  if (root?.abstract || root?.parent) entries.root_type?.report("the root cannot be abstract or inherit");
+
+  const places: Places = new Map();
+  for (const [struct, source] of definitions.structs) {
+    const unread = addFields(struct, source, definitions, places);
+    addKey(struct, source, places, unread);
+  }
+  for (const [field, at] of places) checkUse(field, at, definitions, root);
+  checkEmbedding([...definitions.structs.keys()], places);
+  mistakes.throwIfAny();
+
+  const types = [...definitions.types.values()];
+  return {
+    version: present(version),
+    root: present(root),
+    scalars: types.filter((type) => type.kind === "scalar"),
+    enums: types.filter((type) => type.kind === "enum"),
+    structs: [...definitions.structs.keys()],
+  };
+}
+
+/** Returns the names of the fields that had a mistake, so that it is not reported again through them. */
+function addFields(
+  struct: DraftStruct,
+  source: StructSource,
+  definitions: Definitions,
+  places: Places,
+): Set<unknown> {
+  const unread = new Set<unknown>();
+  const scope = new Scope();
+  for (const inherited of struct.parent?.fields ?? []) scope.claim(inherited.names);
+  for (const at of source.fields?.list() ?? []) {
+    const field = readField(at, struct, definitions);
+    const clash = field && scope.claim(field.names);
+    if (clash !== undefined) at.report(clash);
+    else if (field === undefined) unread.add(at.peek("name")?.text());
+    else {
+      struct.ownFields.push(field);
+      places.set(field, at);
+    }
+  }
+  struct.fields = [...(struct.parent?.fields ?? []), ...struct.ownFields];
+  const { wire } = struct.names;
+  if (
+    struct.abstract &&
+    !struct.parent &&
+    !unread.has("Kind") &&
+    !struct.fields.some(({ shape }) => shape === "kind")
+  )
+    source.name?.report(`an abstract struct needs the field { name: Kind, type: ${wire}Kind }`);
+  return unread;
+}
+
+function addKey(
+  struct: DraftStruct,
+  source: StructSource,
+  places: Places,
+  unread: ReadonlySet<unknown>,
+): void {
+  const named = new Set<ResolvedField>(struct.parent?.key);
+  if (struct.parent)
+    source.key?.report(`a child takes the key of ${struct.parent.names.wire}: it cannot have its own`);
+  for (const at of struct.parent ? [] : (source.key?.list() ?? [])) {
+    const name = at.text();
+    const field = struct.fields.find(({ names }) => names.wire === name);
+    if (field === undefined) {
+      const hint = suggest(
+        name,
+        struct.fields.map(({ names }) => names.wire),
+      );
+      if (name !== undefined && !unread.has(name))
+        at.report(`${struct.names.wire} has no field ${JSON.stringify(name)}${hint}`);
+    } else if ((field.shape !== "scalar" && field.shape !== "kind") || field.type.kind === "float")
+      at.report("a key is made of integers, booleans, strings and enums");
+    else if (named.has(field)) at.report(`${name} is in the key twice`);
+    else named.add(field);
+  }
+  struct.key = struct.fields.filter((field) => named.has(field));
+  const kind = struct.ownFields.find(({ shape }) => shape === "kind");
+  if (kind && named.size > 0 && !named.has(kind))
+    source.key?.report("the key of an abstract struct must include Kind");
+  for (const guid of struct.key.filter(({ isGuid }) => isGuid))
+    if (guid !== struct.key[0]) places.get(guid)?.report("a guid must be the first field of its key");
+}
+
+function checkUse(
+  field: ResolvedField,
+  at: Located,
+  definitions: Definitions,
+  root: ResolvedStruct | undefined,
+): void {
+  const { shape, type } = field;
+  if (field.names.wire === "Version" && root?.fields.includes(field))
+    at.report("the root's Version is implicit: leave it out, or rename this field");
+  if (shape === "keyed" && type.kind === "float") at.report("floats cannot be keys: use std::vector");
+  if (type.kind !== "struct" || type.key.length > 0 || definitions.structs.get(type as DraftStruct)?.key)
+    return;
+  if (shape === "keyed") at.report(`${wireName(type)} has no key: give it one, or use std::vector`);
+  if (shape === "reference")
+    at.report(`${wireName(type)} has no key, so nothing can refer to it: give it one`);
+}
+
+/** An embedded struct is always present, so one that embedded itself would never end. */
+function checkEmbedding(structs: readonly ResolvedStruct[], places: Places): void {
+  const done = new Set<ResolvedStruct>();
+  const visit = (struct: ResolvedStruct, open: readonly ResolvedStruct[]): void => {
+    if (done.has(struct)) return;
+    for (const field of struct.fields) {
+      if (field.shape !== "embedded" || field.type.kind !== "struct") continue;
+      if (open.includes(field.type))
+        places.get(field)?.report(`${field.type.names.wire} would contain itself: use a list or a reference`);
+      else if (open.length >= MAX_NESTING)
+        places.get(field)?.report(`structs nest more than ${MAX_NESTING} deep`);
+      else visit(field.type, [...open, field.type]);
+    }
+    done.add(struct);
+  };
+  for (const struct of structs) visit(struct, [struct]);
+}

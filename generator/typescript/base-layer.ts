@@ -1,0 +1,169 @@
+/** The base layer: one class for each struct, thin over the runtime, with the base mixins. */
+import {
+  type ClassDeclarationStructure,
+  type GetAccessorDeclarationStructure,
+  type SetAccessorDeclarationStructure,
+  StructureKind,
+} from "ts-morph";
+import type { Descriptor } from "../../src/tree/descriptor.ts";
+import { baseName, initName } from "../names.ts";
+import type { GeneratedFile, Names, ResolvedField, ResolvedModel, ResolvedStruct } from "../resolved.ts";
+import { type Destination, docs, Imports, print, type Statement } from "./source.ts";
+import { childrenUnion, readType, union, writeType } from "./types.ts";
+
+export function generateBaseLayer(model: ResolvedModel, destination: Destination): GeneratedFile {
+  const imports = new Imports(destination);
+  const statements: Statement[] = [
+    ...model.scalars.map(({ names, doc }) => alias(names, doc, "string")),
+    ...model.enums.map(({ names, doc, members }) => {
+      const notes = members
+        .slice(1)
+        .flatMap((each) => (each.doc ? [`- \`${each.names.wire}\`: ${each.doc}`] : []));
+      return alias(
+        names,
+        [doc, ...notes].join("\n").trim(),
+        union(members.map((each) => `"${each.names.wire}"`)),
+      );
+    }),
+  ];
+  const mixing: string[] = [];
+  for (const struct of model.structs) {
+    const mixins = model.base.mixins.filter(
+      (mixin) => mixin.struct === struct && mixin.language === "typescript",
+    );
+    const functions = mixins.map((mixin) => imports.of(mixin));
+    if (struct.abstract) statements.push(alias(struct.names, struct.doc, childrenUnion(struct)));
+    statements.push(initInterface(struct), classOf(struct, model));
+    if (functions.length > 0) statements.push(mixinInterface(className(struct), functions));
+    mixing.push(...functions.map((name) => `$.mix(${className(struct)}, ${name});`));
+  }
+  statements.push(
+    ["", ...mixing, "", layerDeclaration(model, imports)]
+      .join("\n")
+      .replace("\n\n", mixing.length ? "\n\n" : "\n"),
+  );
+  return print(destination, [...imports.declarations(), ...statements]);
+}
+
+export function alias({ ts }: Names, doc: string, type: string): Statement {
+  return {
+    kind: StructureKind.TypeAlias,
+    isExported: true,
+    name: ts,
+    docs: docs(doc),
+    type,
+    leadingTrivia: "\n",
+  };
+}
+
+function mixinInterface(name: string, functions: readonly string[]): Statement {
+  const parents = functions.map((each) => `$.Mixin<typeof ${each}>`);
+  return `\nexport interface ${name} extends ${parents.join(", ")} {}`;
+}
+
+const className = (struct: ResolvedStruct): string =>
+  struct.abstract ? baseName(struct.names) : struct.names.ts;
+
+function initInterface(struct: ResolvedStruct): Statement {
+  return {
+    kind: StructureKind.Interface,
+    isExported: true,
+    name: initName(struct.names),
+    extends: struct.parent ? [initName(struct.parent.names)] : [],
+    properties: struct.ownFields
+      .filter(({ shape }) => shape !== "kind")
+      .map((field) => ({
+        name: field.names.ts,
+        hasQuestionToken: true,
+        type: writeType(field),
+        docs: docs(field.doc),
+      })),
+  };
+}
+
+function classOf(struct: ResolvedStruct, model: ResolvedModel): ClassDeclarationStructure {
+  const getAccessors: GetAccessorDeclarationStructure[] = [];
+  const setAccessors: SetAccessorDeclarationStructure[] = [];
+  for (const [index, field] of struct.fields.entries()) {
+    const shared = { name: field.names.ts, docs: docs(field.doc) };
+    if (field.shape === "kind") {
+      const literal = `"${struct.names.wire}"`;
+      if (!struct.abstract)
+        getAccessors.push({
+          kind: StructureKind.GetAccessor,
+          ...shared,
+          returnType: literal,
+          statements: `return ${literal};`,
+        });
+    } else if (struct.ownFields.includes(field)) {
+      const statements = `return ${reading(field, index)} as ${readType(field)};`;
+      getAccessors.push({
+        kind: StructureKind.GetAccessor,
+        ...shared,
+        returnType: readType(field),
+        statements,
+      });
+      if (!field.isConst)
+        setAccessors.push({
+          kind: StructureKind.SetAccessor,
+          name: shared.name,
+          parameters: [{ name: "value", type: writeType(field) }],
+          statements: `this.$set(${index}, value);`,
+        });
+    }
+  }
+  const parameters = [{ name: "init", hasQuestionToken: true, type: initName(struct.names) }];
+  return {
+    kind: StructureKind.Class,
+    isExported: true,
+    isAbstract: struct.abstract,
+    name: className(struct),
+    docs: docs(struct.abstract ? `What every \`${struct.names.ts}\` has.` : struct.doc),
+    extends: struct.parent ? className(struct.parent) : struct === model.root ? "$.Root" : "$.Entity",
+    ctors: struct.abstract ? [] : [{ parameters, statements: "super(init);" }],
+    getAccessors,
+    setAccessors,
+  };
+}
+
+function reading({ shape }: ResolvedField, index: number): string {
+  if (shape === "keyed" || shape === "embedded") return `this.$part(${index})`;
+  if (shape === "reference") return `this.$target(${index})`;
+  return `this.$values[${index}]`;
+}
+
+/** An object literal of classes by their structs' names. */
+export function classTable(structs: readonly ResolvedStruct[]): string {
+  const entries = structs.map(({ names }) =>
+    names.ts === names.wire ? names.ts : `${names.wire}: ${names.ts}`,
+  );
+  return `{\n${entries.map((entry) => `  ${entry},\n`).join("")}}`;
+}
+
+function layerDeclaration(model: ResolvedModel, imports: Imports): string {
+  const classes = classTable(model.structs.filter((struct) => !struct.abstract));
+  const migrations = model.migrations.map((migration) => `[${migration.to}, ${imports.of(migration)}]`);
+  const rest = migrations.length > 0 ? `, [${migrations.join(", ")}]` : "";
+  return [
+    `const $descriptor: $.Descriptor = ${descriptorText(model.descriptor)};`,
+    "",
+    `export const $layer = $.Layer.base(new $.Schema($descriptor), ${classes}${rest});`,
+  ].join("\n");
+}
+
+/** JSON with one line for each scalar, enum and field. The migrations are imported instead. */
+function descriptorText({ version, root, scalars, enums, structs }: Descriptor): string {
+  const list = (lines: readonly string[], indent: string): string =>
+    lines.length === 0 ? "[]" : `[\n${lines.map((line) => `${indent}  ${line}`).join(",\n")}\n${indent}]`;
+  const json = (value: unknown): string => JSON.stringify(value);
+  const structLines = structs.map(
+    ({ fields, ...head }) => `${json(head).slice(0, -1)},"fields":${list(fields.map(json), "    ")}}`,
+  );
+  return `{
+  "version": ${version},
+  "root": ${json(root)},
+  "scalars": ${list(scalars.map(json), "  ")},
+  "enums": ${list(enums.map(json), "  ")},
+  "structs": ${list(structLines, "  ")}
+}`;
+}

@@ -1,0 +1,285 @@
+import { checked, wrongValue } from "./assign.ts";
+import { compareElements, identityOf, identityOfKey, keyOf, keyText, keyTypes } from "./keys.ts";
+import { type Element, layerOf, type TreeNode } from "./node.ts";
+import { copy, enterTree, isFreeFor, link, release } from "./ownership.ts";
+import { pathOf } from "./paths.ts";
+import { describe } from "./problems.ts";
+import { prepareMove } from "./references.ts";
+import type { Scalar } from "./scalars.ts";
+import type { ListField, ScalarField } from "./schema.ts";
+import { SortedElements } from "./sorted-elements.ts";
+import { touch } from "./tree.ts";
+
+export type AnyList = KeyedList<Element, Scalar[]>;
+
+type Test<T> = (element: T, index: number) => unknown;
+
+/**
+ * A list whose elements have unique keys, and come in key order. A look-up takes constant time. An
+ * iteration sees the list as it was when it began, so the loop may edit it.
+ *
+ * `Input` is what `add` takes, where that is more than the list gives back.
+ */
+export class KeyedList<T, Key extends unknown[], Input = T> implements Iterable<T> {
+  /** The element at a position in key order. */
+  readonly [position: number]: T;
+  private readonly owner: TreeNode;
+  private readonly field: ListField;
+  private readonly elements: SortedElements;
+  /** Made by the first call of `named`, and kept up to date from then on. */
+  private byName: Map<unknown, Set<TreeNode>> | undefined;
+
+  constructor(owner: TreeNode, field: ListField) {
+    this.owner = owner;
+    this.field = field;
+    this.elements = new SortedElements(field);
+  }
+
+  get length(): number {
+    return this.elements.size;
+  }
+
+  /** The element at a position in key order; negative positions count from the end. */
+  at(position: number): T | undefined {
+    return this.$sorted().at(position) as T | undefined;
+  }
+
+  get(...key: Key): T | undefined {
+    return (this.$find(key as Scalar[]) ?? this.$find(this.canonical(key))) as T | undefined;
+  }
+
+  has(...key: Key): boolean {
+    return this.get(...key) !== undefined;
+  }
+
+  /** The first element, in key order, whose `Name` is `name`. */
+  named(name: string): T | undefined {
+    if (this.byName === undefined) {
+      this.byName = new Map();
+      if (this.field.struct) for (const element of this.$sorted()) this.listName(element as TreeNode);
+    }
+    let first: TreeNode | undefined;
+    for (const element of this.byName.get(name) ?? [])
+      if (first === undefined || compareElements(this.field, element, first) < 0) first = element;
+    return first as T | undefined;
+  }
+
+  /**
+   * Adds an element, and returns what was stored: a copy, if the element already had an owner. A taken
+   * key is an error, except that a repeated scalar is ignored and a guid left at its default is
+   * replaced with a free one.
+   */
+  add<Added extends Input>(element: Added): Added & T {
+    const { owner, field } = this;
+    let stored = checked(owner, field, element);
+    if (typeof stored === "object" && !isFreeFor(owner, stored)) stored = copy(stored, layerOf(owner));
+    if (!this.elements.insert(stored)) {
+      if (typeof stored !== "object") return stored as Added & T;
+      this.renumber(stored);
+      this.elements.insert(stored);
+    }
+    if (typeof stored === "object") {
+      link(owner, field, stored);
+      if (owner.$tree !== stored.$tree) enterTree(stored, owner.$tree);
+      this.listName(stored);
+    }
+    touch(owner, field);
+    return stored as Added & T;
+  }
+
+  /** Removes the element with a key, and says whether there was one. */
+  delete(...key: Key): boolean {
+    const element = this.get(...key) as Element | undefined;
+    if (element !== undefined) this.$remove(element);
+    return element !== undefined;
+  }
+
+  clear(): void {
+    const elements = this.$sorted();
+    if (elements.length === 0) return;
+    for (const element of elements) this.drop(element);
+    this.elements.load([]);
+    touch(this.owner, this.field);
+  }
+
+  [Symbol.iterator](): ArrayIterator<T> {
+    return this.snapshot()[Symbol.iterator]();
+  }
+
+  map<Result>(transform: (element: T, index: number) => Result): Result[] {
+    return this.snapshot().map(transform);
+  }
+
+  flatMap<Result>(transform: (element: T, index: number) => Result | readonly Result[]): Result[] {
+    return this.snapshot().flatMap(transform);
+  }
+
+  filter<Kept extends T>(test: (element: T, index: number) => element is Kept): Kept[];
+  filter(test: Test<T>): T[];
+  filter(test: Test<T>): T[] {
+    return this.snapshot().filter(test);
+  }
+
+  find<Found extends T>(test: (element: T, index: number) => element is Found): Found | undefined;
+  find(test: Test<T>): T | undefined;
+  find(test: Test<T>): T | undefined {
+    return this.snapshot().find(test);
+  }
+
+  some(test: Test<T>): boolean {
+    return this.snapshot().some(test);
+  }
+
+  every(test: Test<T>): boolean {
+    return this.snapshot().every(test);
+  }
+
+  forEach(visit: (element: T, index: number) => void): void {
+    this.snapshot().forEach(visit);
+  }
+
+  slice(start?: number, end?: number): T[] {
+    return this.$sorted().slice(start, end) as T[];
+  }
+
+  toJSON(): T[] {
+    return this.slice();
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](): T[] {
+    return this.slice();
+  }
+
+  /** The elements in order, valid until the list next changes. */
+  $sorted(): readonly Element[] {
+    return this.elements.sorted();
+  }
+
+  /** Looks a key up as it is, which must be in canonical form. */
+  $find(key: readonly Scalar[]): Element | undefined {
+    const found = this.elements.get(identityOfKey(this.field, key));
+    if (found === undefined || key.length === 1 || !this.field.struct?.guid) return found;
+    return keyOf(found).every((part, at) => key[at] === undefined || key[at] === part) ? found : undefined;
+  }
+
+  /** The element that stands in the way of adding this one. */
+  $rival(element: Element): Element | undefined {
+    return this.elements.get(identityOf(this.field, element));
+  }
+
+  /** Fills an empty list with elements that are already linked, unique and in order. */
+  $load(elements: Element[]): void {
+    this.elements.load(elements);
+  }
+
+  $remove(element: Element): void {
+    this.drop(element);
+    this.elements.remove(element);
+    touch(this.owner, this.field);
+  }
+
+  $replace(elements: readonly Element[]): void {
+    const guid = this.field.struct?.guid;
+    const seen = new Set<Scalar | Element>();
+    if (this.field.struct && elements.length > 1)
+      for (const element of elements as TreeNode[]) {
+        const identity = identityOf(this.field, element);
+        const isUnnumbered = guid !== undefined && identity === element.$struct.defaults[guid.index];
+        if (seen.has(identity) && !isUnnumbered) throw this.taken(element);
+        seen.add(identity);
+      }
+    this.clear();
+    for (const element of elements) this.add(element as Input);
+  }
+
+  /** Sets a field by which the list finds an element: its name, or a part of its key. */
+  $relabel(element: TreeNode, field: ScalarField, value: Scalar): void {
+    if (field.isKey) {
+      const key = keyOf(element).with(element.$struct.key.indexOf(field), value);
+      const rival = this.elements.get(identityOfKey(this.field, key));
+      if (rival !== undefined && rival !== element) throw this.taken(rival);
+      prepareMove(element);
+      this.recordRemoval(element);
+      this.elements.remove(element);
+    }
+    this.unlistName(element);
+    element.$values[field.index] = value;
+    this.listName(element);
+    if (field.isKey) this.elements.insert(element);
+  }
+
+  private snapshot(): readonly T[] {
+    return this.elements.snapshot() as readonly T[];
+  }
+
+  private canonical(key: readonly unknown[]): Scalar[] {
+    const types = keyTypes(this.field);
+    if (key.length !== types.length && !this.field.struct?.guid)
+      throw wrongValue(this.owner, this.field, `its keys have ${types.length} parts, not ${key.length}`);
+    return key.map((part, at) => types[at]?.accept(part) ?? (part as Scalar));
+  }
+
+  private taken(element: Element): Error {
+    return wrongValue(this.owner, this.field, `the key ${describe(keyText(keyOf(element)))} is taken`);
+  }
+
+  private renumber(element: TreeNode): void {
+    const { guid, defaults } = element.$struct;
+    if (guid === undefined || element.$values[guid.index] !== defaults[guid.index]) throw this.taken(element);
+    const last = identityOf(this.field, this.$sorted().at(-1) ?? element);
+    for (let next = BigInt(last) + 1n; ; next++) {
+      if (guid.scalar.accept(next) === undefined) next = 0n;
+      const free = guid.scalar.accept(next);
+      if (this.elements.get(free) === undefined) {
+        element.$values[guid.index] = free;
+        return;
+      }
+      if (next === BigInt(last)) throw this.taken(element);
+    }
+  }
+
+  private drop(element: Element): void {
+    if (typeof element !== "object") return;
+    this.recordRemoval(element);
+    this.unlistName(element);
+    release(element);
+  }
+
+  private recordRemoval(element: TreeNode): void {
+    const tree = this.owner.$tree;
+    if (tree?.root === this.owner) tree.removals.set(pathOf(element), tree.clock + 1);
+  }
+
+  private listName(element: TreeNode): void {
+    if (this.byName === undefined) return;
+    const name = nameOf(element);
+    if (name) this.byName.set(name, (this.byName.get(name) ?? new Set<TreeNode>()).add(element));
+  }
+
+  private unlistName(element: TreeNode): void {
+    this.byName?.get(nameOf(element))?.delete(element);
+  }
+}
+
+function nameOf({ $struct, $values }: TreeNode): unknown {
+  return $struct.nameField && $values[$struct.nameField.index];
+}
+
+const isPosition = (property: string | symbol): boolean =>
+  typeof property === "string" && /^\d+$/.test(property);
+
+// `list[0]` works through a proxy at the far end of the prototype chain, which no method call reaches.
+Object.setPrototypeOf(
+  KeyedList.prototype,
+  new Proxy(
+    {},
+    {
+      get: (target, property, list: AnyList) =>
+        isPosition(property) ? list.at(Number(property)) : Reflect.get(target, property, list),
+      set(target, property, value, list) {
+        if (isPosition(property)) throw new TypeError("a keyed list orders itself: use add and delete");
+        return Reflect.set(target, property, value, list);
+      },
+    },
+  ),
+);

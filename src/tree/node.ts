@@ -1,0 +1,119 @@
+/**
+ * The storage under every model object. Members start with `$`, as no schema's name can: they are for
+ * generated code and for this folder.
+ */
+import { didYouMean } from "../support/suggest.ts";
+import { assign, initialise, wrongValue } from "./assign.ts";
+import { type AnyList, KeyedList } from "./keyed-list.ts";
+import type { Layer } from "./layer.ts";
+import { claim } from "./ownership.ts";
+import { targetOf } from "./references.ts";
+import type { Scalar } from "./scalars.ts";
+import type { Field, ListField, Struct, StructField } from "./schema.ts";
+import { Tree } from "./tree.ts";
+
+export type Element = Scalar | TreeNode;
+
+/** What a field holds. A reference holds its target, or the path of a target not yet found. */
+export type Value = Element | AnyList | readonly Element[] | undefined;
+
+export class TreeNode {
+  /** On the prototype. */
+  declare readonly $struct: Struct;
+  /** On the prototype. */
+  declare readonly $layer: Layer;
+  declare $values: Value[];
+  declare $owner: TreeNode | undefined;
+  /** The field of `$owner` that holds it. */
+  declare $field: Field | undefined;
+  /** The model that it is part of, if its owners lead to a root. */
+  declare $tree: Tree | undefined;
+  /** When it or anything inside it last changed, on the clock of `$tree`. */
+  declare $revision: number;
+
+  protected constructor(init?: object) {
+    const struct = this.$struct;
+    this.$values = struct.defaults.slice();
+    this.$owner = undefined;
+    this.$field = undefined;
+    this.$tree = struct === struct.schema.root ? new Tree(this) : undefined;
+    this.$revision = 0;
+    if (init === undefined) return;
+    for (const property in init) {
+      const field = struct.byProperty.get(property);
+      const value = (init as Record<string, unknown>)[property];
+      if (field === undefined) {
+        const hint = didYouMean(property, struct.byProperty.keys());
+        throw wrongValue(this, undefined, `there is no field "${property}"${hint}`);
+      }
+      if (value !== undefined) initialise(this, field, value);
+    }
+  }
+
+  $set(index: number, value: unknown): void {
+    assign(this, this.$struct.fields[index] as Field, value);
+  }
+
+  /** A keyed list or an embedded struct, which is made on first use. */
+  $part(index: number): unknown {
+    return this.$values[index] ?? makePart(this, this.$struct.fields[index] as Field);
+  }
+
+  /** The object that a reference points at. */
+  $target(index: number): unknown {
+    const held = this.$values[index];
+    if (typeof held === "object" && (held as TreeNode).$tree === this.$tree) return held;
+    return targetOf(this, this.$struct.fields[index] as StructField);
+  }
+}
+
+function makePart(owner: TreeNode, field: Field): Value {
+  const part =
+    field.shape === "embedded"
+      ? claim(owner, field, layerOf(owner).create(field.struct))
+      : (new KeyedList(owner, field as ListField) as AnyList);
+  owner.$values[field.index] = part;
+  return part;
+}
+
+/** The classes of which new parts of this object are made. */
+export function layerOf(node: TreeNode): Layer {
+  return node.$tree?.layer ?? node.$layer;
+}
+
+/** A field as its property gives it. */
+export function fieldValue(node: TreeNode, field: Field): Value {
+  if (field.shape === "reference") return node.$target(field.index) as Value;
+  if (field.shape === "keyed" || field.shape === "embedded") return node.$part(field.index) as Value;
+  return node.$values[field.index];
+}
+
+/** The elements of a list field, in order, without making the list. */
+export function elementsOf(node: TreeNode, field: Field): readonly Element[] {
+  const list = node.$values[field.index];
+  if (field.shape === "positional") return list as readonly Element[];
+  return list === undefined ? NOTHING : (list as AnyList).$sorted();
+}
+
+const NOTHING: readonly Element[] = [];
+
+/** Calls `visit` on each object that `node` directly owns. */
+export function forEachChild(node: TreeNode, visit: (child: TreeNode) => void): void {
+  for (const field of node.$struct.owning) {
+    const value = node.$values[field.index];
+    if (value === undefined) continue;
+    if (field.shape === "keyed" || field.shape === "positional")
+      for (const element of elementsOf(node, field)) visit(element as TreeNode);
+    else visit(value as TreeNode);
+  }
+}
+
+/** Calls `visit` on `top` and on everything inside it, owners first. */
+export function walk(top: TreeNode, visit: (node: TreeNode) => void): void {
+  const pending = [top];
+  const enqueue = (child: TreeNode): void => void pending.push(child);
+  for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
+    visit(node);
+    forEachChild(node, enqueue);
+  }
+}

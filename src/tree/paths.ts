@@ -1,0 +1,137 @@
+/**
+ * Paths name the places in a model, as in `/TypeDefinitions/4-StructDefinition/Fields/8/Name`. A field's
+ * name is followed, in a list, by an element's key or position.
+ */
+import type { AnyList } from "./keyed-list.ts";
+import { keyOf, keyText, parseKey } from "./keys.ts";
+import { type Element, elementsOf, fieldValue, type TreeNode } from "./node.ts";
+import { describe, ModelError } from "./problems.ts";
+import { suggest } from "./scalars.ts";
+import type { Field } from "./schema.ts";
+
+/** Where objects were before they left their model, so that references to them keep their spelling. */
+const formerPaths = new WeakMap<TreeNode, string>();
+
+export function rememberPlace(node: TreeNode): void {
+  formerPaths.set(node, pathOf(node));
+}
+
+/** The path of an object from its topmost owner, which in a model is the root. The root's own is `/`. */
+export function pathOf(node: TreeNode): string {
+  return stepsBelowTop(node) || "/";
+}
+
+function stepsBelowTop(node: TreeNode): string {
+  let path = "";
+  for (let at = node; at.$owner !== undefined && at.$field !== undefined; at = at.$owner) {
+    const field = at.$field;
+    if (field.shape === "keyed") path = `/${keyText(keyOf(at))}${path}`;
+    else if (field.shape === "positional") path = `/${elementsOf(at.$owner, field).indexOf(at)}${path}`;
+    path = `/${field.name}${path}`;
+  }
+  return path;
+}
+
+function topOf(node: TreeNode): TreeNode {
+  let top = node;
+  while (top.$owner !== undefined) top = top.$owner;
+  return top;
+}
+
+/** The path of a field, or of the object itself. */
+export function fieldPath(node: TreeNode, field: string | undefined): string {
+  return field === undefined ? pathOf(node) : `${stepsBelowTop(node)}/${field}`;
+}
+
+/** A place for a message: its path or, outside a model, its path from the struct that is on top. */
+export function describePlace(node: TreeNode, field: Field | undefined): string {
+  if (node.$tree !== undefined) return fieldPath(node, field?.name);
+  return `${topOf(node).$struct.name}${stepsBelowTop(node)}${field ? `/${field.name}` : ""}`;
+}
+
+/** How a reference spells its target. For one outside any model, that is where it was or would go. */
+export function targetPath(target: TreeNode): string {
+  if (target.$tree !== undefined) return pathOf(target);
+  const top = topOf(target);
+  const home = top.$struct.schema.root.owning.find(
+    (field) => field.shape === "keyed" && field.struct?.admits(top.$struct),
+  );
+  const place = formerPaths.get(top) ?? `/${home?.name ?? top.$struct.name}/${keyText(keyOf(top))}`;
+  return place + stepsBelowTop(target);
+}
+
+/** What a path leads to: a field of an object or, with `step`, one element of that field. */
+export interface Place {
+  readonly owner: TreeNode;
+  readonly field: Field;
+  readonly step: string | undefined;
+}
+
+export function isRootPath(path: string): boolean {
+  return path === "/" || path === "";
+}
+
+/** The place of a path other than the root's, or why there is none. Its last element need not exist. */
+export function findPlace(root: TreeNode, path: string): Place | string {
+  if (!path.startsWith("/")) return 'a path starts with "/"';
+  const steps = path.split("/");
+  let owner = root;
+  for (let at = 1; ; ) {
+    const field = fieldOf(owner, steps[at++] ?? "");
+    if (typeof field === "string") return field;
+    const isList = field.shape === "keyed" || field.shape === "positional";
+    const place = { owner, field, step: isList ? steps[at++] : undefined };
+    if (at >= steps.length) return place;
+    const next = valueAt(place);
+    if (next === undefined) return whyAbsent(place);
+    if (field.struct === undefined) return `${field.name} has no fields`;
+    owner = next as TreeNode;
+  }
+}
+
+/** A step may name the struct too, as rev.ng's do: `StructDefinition::Fields`. */
+function fieldOf({ $struct }: TreeNode, step: string): Field | string {
+  const name = step.startsWith(`${$struct.name}::`) ? step.slice($struct.name.length + 2) : step;
+  const field = $struct.byName.get(name);
+  return (
+    field ?? `${$struct.name} has no field ${describe(step)}${suggest(step, [...$struct.byName.keys()])}`
+  );
+}
+
+export function valueAt({ owner, field, step }: Place): unknown {
+  if (step === undefined) return fieldValue(owner, field);
+  if (field.shape === "positional")
+    return /^\d+$/.test(step) ? elementsOf(owner, field)[Number(step)] : undefined;
+  const key = parseKey(field, step);
+  return key && (owner.$values[field.index] as AnyList | undefined)?.$find(key);
+}
+
+function whyAbsent({ owner, field, step }: Place): string {
+  if (step === undefined) return `${field.name} is not set`;
+  const near = (element: Element): boolean => keyText(keyOf(element)).startsWith(step);
+  const similar = field.shape === "keyed" && step !== "" ? elementsOf(owner, field).find(near) : undefined;
+  const hint = similar === undefined ? "" : `; did you mean "${keyText(keyOf(similar))}"?`;
+  return `${field.name} has no element ${describe(step)}${hint}`;
+}
+
+/** The object or value at a path, or undefined if there is none. */
+export function findAt(root: TreeNode, path: string): unknown {
+  if (isRootPath(path)) return root;
+  const place = findPlace(root, path);
+  return typeof place === "string" ? undefined : valueAt(place);
+}
+
+/** As `findPlace`, but a path that leads nowhere is an error. */
+export function placeOf(root: TreeNode, path: string): Place {
+  const place = findPlace(root, path);
+  if (typeof place === "string") throw new ModelError([{ path, message: place }]);
+  return place;
+}
+
+/** As `placeOf`, but its last element must exist too. */
+export function existingPlaceOf(root: TreeNode, path: string): Place {
+  const place = placeOf(root, path);
+  if (place.step !== undefined && valueAt(place) === undefined)
+    throw new ModelError([{ path, message: whyAbsent(place) }]);
+  return place;
+}
