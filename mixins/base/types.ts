@@ -1,0 +1,44 @@
+// Short ways to build types, and the numbering of definitions.
+import {
+  ArrayType,
+  type Binary,
+  DefinedType,
+  PointerType,
+  type PrimitiveKind,
+  PrimitiveType,
+  type Type,
+  type TypeDefinition,
+} from "../../generated/typescript/model.ts";
+
+export function primitive(primitiveKind: PrimitiveKind, size: number): PrimitiveType {
+  return new PrimitiveType({ primitiveKind, size });
+}
+
+export function pointerTo(pointeeType: Type, pointerSize = 8): PointerType {
+  return new PointerType({ pointeeType, pointerSize });
+}
+
+/** A count of 0 makes a flexible array. */
+export function arrayOf(elementType: Type, count: bigint | number): ArrayType {
+  return new ArrayType({ elementType, elementCount: BigInt(count) });
+}
+
+export function definedAs(definition: TypeDefinition): DefinedType {
+  return new DefinedType({ definition });
+}
+
+const FNV_BASIS = 0x811c9dc5;
+const FNV_PRIME = 0x01000193;
+
+/**
+ * A free ID that depends only on `anchor`, so that a type keeps its ID, and with it the user's edits,
+ * from one analysis to the next. Add the definition to the model before asking for another.
+ */
+export function stableId(model: Binary, anchor: string): bigint {
+  let hash = FNV_BASIS;
+  for (let index = 0; index < anchor.length; index++)
+    hash = Math.imul(hash ^ anchor.charCodeAt(index), FNV_PRIME);
+  let id = BigInt(hash >>> 0);
+  while (model.definition(id)) id++;
+  return id;
+}

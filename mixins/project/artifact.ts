@@ -1,0 +1,24 @@
+import type { Data } from "../../src/tree/index.ts";
+
+export interface ArtifactOptions {
+  /** Flags that choose the passes, such as `-Os` or `-Oconfig=FILE`. The default is `-O`. */
+  readonly optimisation?: readonly string[];
+  /** Whether each line of C shows the address that it comes from. */
+  readonly addresses?: boolean;
+  /** Whether a header asserts every size and offset at compile time. */
+  readonly assertions?: boolean;
+  /** Whether C is coloured for a terminal. */
+  readonly colour?: boolean;
+}
+
+export type ArtifactFormat = "c" | "text" | "yaml" | "svg" | "html";
+
+export interface Artifact<Model = unknown> {
+  readonly name: string;
+  readonly format: ArtifactFormat;
+  readonly text: string;
+  /** The rows of a list, or a model's plain data. */
+  readonly data: Data | undefined;
+  /** The typed model, for the artifacts that are one. */
+  readonly model: Model;
+}
