@@ -180,6 +180,8 @@ export type Statement = { address?: Address | undefined } & (
   | { kind: "computedGoto"; target: Expression }
   | { kind: "label"; label: string }
   | { kind: "comment"; text: string }
+  /** The definition of a local type, as `printRecord` gives it. */
+  | { kind: "definition"; text: string }
   | { kind: "blank" }
 );
 

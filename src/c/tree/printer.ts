@@ -127,6 +127,9 @@ class FunctionPrinter {
       case "comment":
         this.comment(indent, statement.text);
         break;
+      case "definition":
+        for (const line of statement.text.split("\n")) this.line(indent + line);
+        break;
       case "blank":
         this.line("");
         break;
@@ -239,5 +242,7 @@ class FunctionPrinter {
 function canFollowLabel(body: readonly Statement[], from: number): boolean {
   let position = from;
   while (body[position]?.kind === "comment" || body[position]?.kind === "blank") position++;
-  return position < body.length && body[position].kind !== "declaration";
+  return (
+    position < body.length && body[position].kind !== "declaration" && body[position].kind !== "definition"
+  );
 }

@@ -48,6 +48,14 @@ export function spellDeclaration(type: CType, name: string, spelling: Spelling =
   }
 }
 
+/** As `spellDeclaration`, but with `name[]` for a flexible array, where C allows that. */
+export function spellOpenEnded(type: CType, name: string, spelling: Spelling = PLAIN): string {
+  const isOpen = type.kind === "array" && type.count === 0;
+  return isOpen
+    ? spellDeclaration(type.element, `${name}[]`, spelling)
+    : spellDeclaration(type, name, spelling);
+}
+
 /** `int name(char *text, ...)`. */
 export function spellFunction(
   type: FunctionType,

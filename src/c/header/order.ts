@@ -1,0 +1,130 @@
+/** An order in which C accepts the declarations of some types and of all that they lead to. */
+import type { TypeTable } from "../tree/type-table.ts";
+import type { CType, EnumType, RecordType, TypedefType } from "../tree/types.ts";
+
+export type Declared = RecordType | EnumType | TypedefType;
+
+export interface DeclarationOrder {
+  readonly sequence: readonly Declared[];
+  /** Records named by a typedef that lead back to themselves, so that the typedef must come first. */
+  readonly forwarded: ReadonlySet<RecordType>;
+  /** What something refers to by name, other than a typedef that owns it. */
+  readonly mentioned: ReadonlySet<Declared>;
+  /** The sizes of pointers that differ from the target's. */
+  readonly foreignPointers: ReadonlySet<number>;
+}
+
+/** Calls `found` with each declared type that spelling `type` takes, and whether it must be complete. */
+export function forEachUse(
+  type: CType,
+  byValue: boolean,
+  found: (used: Declared, byValue: boolean) => void,
+  foundPointer?: (size: number) => void,
+): void {
+  const pending: [CType, boolean][] = [[type, byValue]];
+  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
+    const [layer, isComplete] = next;
+    switch (layer.kind) {
+      case "qualified":
+        pending.push([layer.base, isComplete]);
+        break;
+      case "pointer":
+        foundPointer?.(layer.size);
+        pending.push([layer.pointee, false]);
+        break;
+      case "array":
+        pending.push([layer.element, true]);
+        break;
+      case "function":
+        for (const part of [layer.result, ...layer.parameters].reverse()) pending.push([part, false]);
+        break;
+      case "typedef":
+        found(layer, false);
+        if (isComplete && layer.resolved.kind === "record") found(layer.resolved, true);
+        break;
+      case "record":
+      case "enum":
+        found(layer, isComplete);
+    }
+  }
+}
+
+/** Calls `found` with the type of each member that has a name, going into anonymous ones. */
+export function forEachMemberType(record: RecordType, found: (type: CType) => void): void {
+  for (const { name, type } of record.fields)
+    if (name === "" && type.resolved.kind === "record") forEachMemberType(type.resolved, found);
+    else found(type);
+}
+
+export function orderDeclarations(
+  table: TypeTable,
+  roots: readonly CType[],
+  uses: readonly CType[],
+): DeclarationOrder {
+  const mentioned = new Set<Declared>();
+  const foreignPointers = new Set<number>();
+  const needs = new Map<Declared, { used: Declared; byValue: boolean }[]>();
+  const visit = (type: CType, byValue: boolean, list?: { used: Declared; byValue: boolean }[]): void =>
+    forEachUse(
+      type,
+      byValue,
+      (used, isComplete) => {
+        if (list !== undefined) mentioned.add(used);
+        list?.push({ used, byValue: isComplete });
+        if (!needs.has(used)) needs.set(used, []);
+      },
+      (size) => size !== table.model.pointerSize && foreignPointers.add(size),
+    );
+  for (const type of roots) visit(type, false);
+  for (const type of uses) visit(type, false, []);
+  // A map's iteration reaches the entries that are added on the way.
+  for (const [type, list] of needs)
+    if (type.kind === "typedef") visit(type.base, false, list);
+    else if (type.kind === "record") forEachMemberType(type, (member) => visit(member, true, list));
+
+  const forwarded = new Set<RecordType>();
+  const isTagless = (type: RecordType): boolean => {
+    const definition = table.definitionOf(type);
+    return !forwarded.has(type) && definition !== undefined && table.names.owner(definition) !== undefined;
+  };
+  const predecessors = (type: Declared): Declared[] =>
+    (needs.get(type) ?? []).flatMap(({ used, byValue }) =>
+      used.kind !== "record" || byValue || isTagless(used) || used.name.identity === "" ? used : [],
+    );
+  for (;;) {
+    const before = forwarded.size;
+    const sequence = postOrder(needs.keys(), predecessors, (cycle) => {
+      for (const type of cycle) if (type.kind === "record" && isTagless(type)) forwarded.add(type);
+    });
+    if (forwarded.size === before) return { sequence, forwarded, mentioned, foreignPointers };
+  }
+}
+
+function postOrder(
+  roots: Iterable<Declared>,
+  predecessors: (type: Declared) => Declared[],
+  foundCycle: (cycle: Declared[]) => void,
+): Declared[] {
+  const FINISHED = -1;
+  const sequence: Declared[] = [];
+  const depths = new Map<Declared, number>();
+  const path: Declared[] = [];
+  const left = [[...roots].reverse()];
+  while (left.length > 0) {
+    const next = left[left.length - 1].pop();
+    if (next === undefined) {
+      left.pop();
+      for (const finished of path.splice(-1)) {
+        depths.set(finished, FINISHED);
+        sequence.push(finished);
+      }
+      continue;
+    }
+    const depth = depths.get(next);
+    if (depth === undefined) {
+      depths.set(next, path.push(next) - 1);
+      left.push(predecessors(next).reverse());
+    } else if (depth !== FINISHED) foundCycle(path.slice(depth));
+  }
+  return sequence;
+}

@@ -1,0 +1,70 @@
+/** Writes the declarations of functions and variables. */
+import type { CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
+import { type Linked, linkedPath } from "../names/paths.ts";
+import { unmarked } from "../tree/markup.ts";
+import { type Spelling, spellFunction, spellOpenEnded } from "../tree/spelling.ts";
+import type { TypeTable } from "../tree/type-table.ts";
+import { arrayOf, CHAR, type CType, FunctionType, I32, sameType, U8, VOID } from "../tree/types.ts";
+
+/** The type to declare it with. With none in the model, a function is `void f()` and a variable is bytes. */
+export function declaredType(table: TypeTable, entity: Linked): CType {
+  if ("prototype" in entity)
+    return entity.prototype === undefined
+      ? new FunctionType(VOID, [], true)
+      : table.of(entity.prototype).resolved;
+  return entity.type === undefined
+    ? arrayOf(U8, "size" in entity ? Number(entity.size) : 0)
+    : table.of(entity.type);
+}
+
+function prototypeOf(entity: Linked): CABIFunctionDefinition | undefined {
+  const resolved = "prototype" in entity ? entity.prototype?.resolved() : undefined;
+  return resolved?.kind === "CABIFunctionDefinition" ? resolved : undefined;
+}
+
+/** The entity's comment, then its arguments' as `@param name text` and its result's as `@return text`. */
+export function symbolComment(table: TypeTable, entity: Linked): string {
+  const prototype = prototypeOf(entity);
+  if (prototype === undefined) return entity.comment;
+  const lines = [entity.comment];
+  prototype.arguments.forEach(({ comment }, position) => {
+    if (comment !== "") lines.push(`@param ${table.names.parameters(prototype)[position]} ${comment}`);
+  });
+  if (prototype.returnValueComment !== "") lines.push(`@return ${prototype.returnValueComment}`);
+  return lines.filter((line) => line !== "").join("\n");
+}
+
+/** clang refuses any other `main`. */
+function isValidMain({ result, parameters }: FunctionType): boolean {
+  return (
+    sameType(result, I32) &&
+    parameters.length <= 3 &&
+    parameters.every((type, position) => (position === 0 ? sameType(type, I32) : pointsToText(type)))
+  );
+}
+
+function pointsToText({ resolved }: CType): boolean {
+  const inner = resolved.kind === "pointer" ? resolved.pointee.resolved : VOID;
+  return inner.kind === "pointer" && inner.pointee.resolved === CHAR;
+}
+
+/** The declaration, with its semicolon. */
+export function declareSymbol(table: TypeTable, entity: Linked, spelling: Spelling): string {
+  const { mark } = spelling;
+  const type = declaredType(table, entity);
+  const identifier = table.names.of(entity);
+  if (!("prototype" in entity) || type.kind !== "function") {
+    const local =
+      "isThreadLocal" in entity && entity.isThreadLocal ? `${mark("keyword", "_Thread_local")} ` : "";
+    return `${mark("keyword", "extern")} ${local}${spellOpenEnded(type, mark("global", identifier, linkedPath(entity)), spelling)};`;
+  }
+  const prototype = prototypeOf(entity);
+  const names = prototype === undefined ? [] : table.names.parameters(prototype);
+  if (identifier === "main" && !isValidMain(type))
+    return mark("comment", `// ${spellFunction(type, identifier, names, { ...spelling, mark: unmarked })};`);
+  const head = spellFunction(type, mark("function", identifier, linkedPath(entity)), names, spelling);
+  const returnsTwice = entity.attributes.has("ReturnsTwice")
+    ? ` ${mark("keyword", "__attribute__")}((returns_twice))`
+    : "";
+  return `${entity.attributes.has("NoReturn") ? `${mark("keyword", "_Noreturn")} ` : ""}${head}${returnsTwice};`;
+}

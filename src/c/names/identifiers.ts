@@ -1,0 +1,99 @@
+/** From any text to a C identifier that gcc and clang leave to the program. */
+
+const KEYWORDS = `alignas alignof asm auto bool break case char const constexpr continue default defined do double
+  else enum extern false float for goto if inline int long nullptr register restrict return short signed sizeof
+  static static_assert struct switch thread_local true typedef typeof typeof_unqual union unsigned void volatile
+  while _Accum _Alignas _Alignof _Atomic _BitInt _Bool _Complex _Decimal32 _Decimal64 _Decimal128 _ExtInt _Float16
+  _Float32 _Float32x _Float64 _Float64x _Float128 _Float128x _Fract _Generic _Imaginary _Nonnull _Noreturn
+  _Nullable _Pragma _Sat _Static_assert _Thread_local __alignof __asm __attribute __auto_type __bf16 __cdecl
+  __complex __const __fastcall __float80 __float128 __fp16 __ibm128 __imag __inline __int128 __int128_t __null
+  __pascal __real __regcall __restrict __seg_fs __seg_gs __signed __stdcall __thiscall __thread __typeof
+  __uint128_t __vectorcall __volatile`;
+const PREDEFINED_MACROS = `linux unix i386 mips MIPSEB MIPSEL R3000 PPC powerpc LANGUAGE_C _ILP32 _LP64 _MIPSEB _MIPSEL
+  _mips _STDC_PREDEF_H __amd64 __arm __i386 __i686 __k8 __linux __mips __riscv __unix __x86_64
+  __bool_true_false_are_defined`;
+const PRELUDE = `int8_t int16_t int32_t int64_t int128_t uint8_t uint16_t uint32_t uint64_t uint128_t bytes2_t bytes4_t
+  bytes10_t bytes12_t bytes16_t bytes20_t bytes24_t bytes32_t pointer32_t pointer64_t bit_cast NULL`;
+
+const RESERVED = new Set(`${KEYWORDS} ${PREDEFINED_MACROS} ${PRELUDE}`.split(/\s+/));
+
+const OPERATOR_WORDS: Partial<Record<string, string>> = {
+  "=": "eq",
+  "!": "not",
+  "<": "lt",
+  ">": "gt",
+  "+": "add",
+  "-": "sub",
+  "*": "mul",
+  "/": "div",
+  "%": "mod",
+  "&": "and",
+  "|": "or",
+  "^": "xor",
+  "~": "compl",
+  "(": "call",
+  "[": "index",
+};
+
+/** Longer names, as C++ templates give, are cut; collisions are settled as for any name. */
+const LONGEST = 120;
+
+function isReserved(name: string): boolean {
+  return RESERVED.has(name) || (name.startsWith("__") && /^__(builtin_.*[^_]|.*[^_]__)$/.test(name));
+}
+
+/** Whether C can use the name just as it is. */
+export function isIdentifier(name: string): boolean {
+  return /^[A-Za-z_]\w*$/.test(name) && !isReserved(name);
+}
+
+/** The identifier nearest to `name`, or nothing if it has no letter or digit to keep. */
+export function toIdentifier(name: string): string {
+  if (isIdentifier(name)) return name;
+  const words = name
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .replace(/\boperator ?([-=!<>+*/%&|^~]+|\(\)|\[\])/g, (_, symbols: string) =>
+      ["operator", ...[...symbols].flatMap((symbol) => OPERATOR_WORDS[symbol] ?? [])].join("_"),
+    )
+    .replaceAll("~", "destroy_")
+    .replace(/[^\p{ASCII}]/gu, (character) => `u${character.codePointAt(0)?.toString(16)}`)
+    .split(/\W+/)
+    .filter((word) => word !== "");
+  const joined = words.join("_").slice(0, LONGEST);
+  if (/^\d/.test(joined)) return `_${joined}`;
+  return isReserved(joined) ? `${joined}_` : joined;
+}
+
+/** Identifiers that must differ from one another, and from those of a wider scope. */
+export class Scope {
+  private readonly taken = new Set<string>();
+  private readonly nextSuffix = new Map<string, number>();
+
+  constructor(private readonly isTakenOutside: (identifier: string) => boolean = () => false) {}
+
+  has(identifier: string): boolean {
+    return this.taken.has(identifier) || this.isTakenOutside(identifier);
+  }
+
+  /** Takes `name` if it is a free identifier as it stands. */
+  claimExactly(name: string): boolean {
+    if (!isIdentifier(name) || this.has(name)) return false;
+    this.taken.add(name);
+    return true;
+  }
+
+  /** Takes the identifier nearest to `name`, with `_suffix` or else a number if that one is in use. */
+  claim(name: string, suffix?: string): string {
+    const nearest = toIdentifier(name) || "unnamed";
+    if (this.claimExactly(nearest)) return nearest;
+    const stem = suffix === undefined ? nearest : `${nearest}_${suffix}`;
+    if (this.claimExactly(stem)) return stem;
+    for (let number = this.nextSuffix.get(stem) ?? 2; ; number++) {
+      const numbered = `${stem.replace(/^__builtin/, "builtin")}_${number}`;
+      if (!this.claimExactly(numbered)) continue;
+      this.nextSuffix.set(stem, number + 1);
+      return numbered;
+    }
+  }
+}

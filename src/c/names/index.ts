@@ -1,0 +1,270 @@
+/**
+ * Valid, distinct identifiers for everything in a model. A name that C accepts stays as it is; of two that
+ * collide, the later gets its address or ID, so that neither depends on unrelated entities. A `Names`
+ * reads the model lazily and keeps what it read: make a new one after an edit.
+ */
+import type {
+  Binary,
+  CABIFunctionDefinition,
+  EnumDefinition,
+  EnumEntry,
+  TypeDefinition,
+  TypedefDefinition,
+} from "../../../generated/typescript/model.ts";
+import { primitiveType } from "../tree/primitives.ts";
+import type { TypeName } from "../tree/types.ts";
+import { Scope, toIdentifier } from "./identifiers.ts";
+import { MemberNames, type NamedMember, type RecordDefinition } from "./members.ts";
+import { definitionPath, type Linked } from "./paths.ts";
+
+const KEYWORDS = {
+  StructDefinition: "struct",
+  UnionDefinition: "union",
+  EnumDefinition: "enum",
+  TypedefDefinition: "",
+  CABIFunctionDefinition: "",
+} as const;
+
+const AUTOMATIC = /^(sub|data|struct|union|enum|type)_[0-9a-f]+_*$/;
+
+/** The keyword before the definition's tag. C has no empty enum, so that one is a typedef. */
+export function keywordOf(definition: TypeDefinition): TypeName["keyword"] {
+  return definition.kind === "EnumDefinition" && definition.entries.length === 0
+    ? ""
+    : KEYWORDS[definition.kind];
+}
+
+function hexOf(metaAddress: string): string {
+  return metaAddress.slice(2, metaAddress.indexOf(":"));
+}
+
+function addressOf(entity: Linked): string | undefined {
+  return "entry" in entity ? hexOf(entity.entry) : "origin" in entity ? hexOf(entity.address) : undefined;
+}
+
+/** One namespace of C. Every wish is made before the first identifier is read. */
+class Namespace<Owner> {
+  readonly scope = new Scope();
+  private readonly identifiers = new Map<Owner, string>();
+  private readonly refused: { owner: Owner; name: string; suffix: () => string | undefined }[] = [];
+
+  wish(owner: Owner, name: string, suffix: () => string | undefined): void {
+    if (this.scope.claimExactly(name)) this.identifiers.set(owner, name);
+    else if (toIdentifier(name) !== "") this.refused.push({ owner, name, suffix });
+  }
+
+  settle(): this {
+    for (const { owner, name, suffix } of this.refused.splice(0))
+      this.identifiers.set(owner, this.scope.claim(name, suffix()));
+    return this;
+  }
+
+  get(owner: Owner): string | undefined {
+    return this.identifiers.get(owner);
+  }
+}
+
+export class Names {
+  private readonly memberNames = new MemberNames();
+  private settledOrdinary: Namespace<Linked | TypeDefinition | string> | undefined;
+  private settledTags: Namespace<TypeDefinition> | undefined;
+  private foundOwners: Map<TypeDefinition, TypedefDefinition> | undefined;
+  private foundHosts: Map<TypeDefinition, RecordDefinition> | undefined;
+
+  constructor(private readonly model: Binary) {}
+
+  /** A function, a variable or an import. The unnamed are `sub_9000` and `data_4010`. */
+  of(entity: Linked): string {
+    return (
+      this.ordinary.get(entity) ??
+      this.automatic(`${"entry" in entity ? "sub" : "data"}_${addressOf(entity) ?? "0"}`)
+    );
+  }
+
+  /** How C refers to a definition. An unnamed one goes by the typedef that owns it, or by its ID. */
+  type(definition: TypeDefinition): TypeName {
+    const identity = definitionPath(definition);
+    const keyword = keywordOf(definition);
+    const owner = this.owner(definition);
+    if (owner !== undefined) return { keyword: "", identifier: this.type(owner).identifier, identity };
+    const identifier = keyword === "" ? this.ordinary.get(definition) : this.tags.get(definition);
+    if (identifier !== undefined) return { keyword, identifier, identity };
+    const automatic = this.automatic(`${keyword || "type"}_${definition.id}`);
+    return { keyword: keyword === "enum" ? keyword : "", identifier: automatic, identity };
+  }
+
+  /** The tag of a struct or a union, even one that goes by a typedef name. */
+  tag(definition: TypeDefinition): string {
+    return this.tags.get(definition) ?? this.type(definition).identifier;
+  }
+
+  /** The typedef that gives an unnamed struct, union or enum its name, as in `typedef struct {…} x`. */
+  owner(definition: TypeDefinition): TypedefDefinition | undefined {
+    if (definition.name !== "") return undefined;
+    this.foundOwners ??= this.findOwners();
+    return this.foundOwners.get(definition);
+  }
+
+  /** The record inside which an unnamed definition is written, as in `union {…} u;`. */
+  host(definition: TypeDefinition): RecordDefinition | undefined {
+    this.foundHosts ??= this.findHosts();
+    return this.foundHosts.get(definition);
+  }
+
+  members(record: RecordDefinition): readonly NamedMember[] {
+    return this.memberNames.of(record);
+  }
+
+  /** The identifiers of an entry: its name's, then its aliases'. */
+  constants(definition: EnumDefinition, entry: EnumEntry): string[] {
+    return [entry.name, ...entry.aliases].map(
+      (_, position) => this.ordinary.get(constantKey(definition, entry, position)) ?? "",
+    );
+  }
+
+  /** A scope for a function's parameters, locals and labels, in which none hides a global identifier. */
+  localScope(): Scope {
+    return new Scope((identifier) => this.ordinary.scope.has(identifier) || AUTOMATIC.test(identifier));
+  }
+
+  /** The identifiers of a prototype's parameters, taken from `scope`. The unnamed are `a1`, `a2`. */
+  parameters(prototype: CABIFunctionDefinition, scope: Scope = this.localScope()): string[] {
+    const exact = prototype.arguments.map(({ name }) => scope.claimExactly(name));
+    return prototype.arguments.map(({ name }, position) =>
+      exact[position] ? name : scope.claim(toIdentifier(name) || `a${position + 1}`),
+    );
+  }
+
+  /** Whether it is a typedef such as `uint32_t` that says what the prelude says already. */
+  isBuiltIn(definition: TypeDefinition): boolean {
+    if (definition.kind !== "TypedefDefinition" || !/^(u?int\d+_t|bool)$/.test(definition.name)) return false;
+    const resolved = definition.resolved();
+    const type = resolved?.kind === "PrimitiveType" ? primitiveType(resolved, this.model) : undefined;
+    return type?.kind === "integer" && (type.name === "int" ? "int32_t" : type.name) === definition.name;
+  }
+
+  private automatic(name: string): string {
+    let identifier = name;
+    while (this.ordinary.scope.has(identifier) || this.tags.scope.has(identifier)) identifier += "_";
+    return identifier;
+  }
+
+  /** Symbols come first, since the linker needs their very names. */
+  private get ordinary(): Namespace<Linked | TypeDefinition | string> {
+    if (this.settledOrdinary !== undefined) return this.settledOrdinary;
+    const { model } = this;
+    const namespace = new Namespace<Linked | TypeDefinition | string>();
+    const own = [...model.functions, ...model.globalVariables].filter(({ name }) => name !== "");
+    const exported = own.filter(({ name, exportedNames }) => exportedNames.has(name));
+    const symbols = new Set([
+      ...exported,
+      ...model.importedDynamicFunctions,
+      ...model.importedVariables,
+      ...own,
+    ]);
+    for (const entity of symbols) namespace.wish(entity, entity.name, () => addressOf(entity));
+    for (const definition of model.typeDefinitions) {
+      const suffix = (): string => String(definition.id);
+      if (definition.name !== "" && keywordOf(definition) === "" && !this.isBuiltIn(definition))
+        namespace.wish(definition, definition.name, suffix);
+      if (definition.kind !== "EnumDefinition") continue;
+      for (const entry of definition.entries)
+        [entry.name, ...entry.aliases].forEach((name, position) => {
+          const wanted = toIdentifier(name) === "" ? unnamedConstant(definition, entry) : name;
+          namespace.wish(constantKey(definition, entry, position), wanted, suffix);
+        });
+    }
+    this.settledOrdinary = namespace.settle();
+    return namespace;
+  }
+
+  private get tags(): Namespace<TypeDefinition> {
+    if (this.settledTags !== undefined) return this.settledTags;
+    const namespace = new Namespace<TypeDefinition>();
+    const wish = (definition: TypeDefinition, name: string): void =>
+      namespace.wish(definition, name, () => String(definition.id));
+    const tagged = this.model.typeDefinitions.filter((definition) => keywordOf(definition) !== "");
+    const isIncomplete = (definition: TypeDefinition): boolean =>
+      "isIncomplete" in definition && definition.isIncomplete;
+    for (const definition of tagged)
+      if (definition.name !== "" && !isIncomplete(definition)) wish(definition, definition.name);
+    for (const definition of tagged)
+      if (definition.name !== "" && isIncomplete(definition)) wish(definition, definition.name);
+    namespace.settle();
+    for (const definition of tagged) {
+      const derived = definition.name === "" ? this.derivedName(definition) : "";
+      if (derived !== "") wish(definition, derived);
+    }
+    this.settledTags = namespace.settle();
+    return namespace;
+  }
+
+  /** For `struct node { union {…} u; }`, `node_u`. Empty if no name is near. */
+  private derivedName(definition: TypeDefinition): string {
+    const parts: string[] = [];
+    for (let inner = definition; parts.length < 8; ) {
+      const name = inner.name || this.owner(inner)?.name;
+      if (name) return [name, ...parts.filter((part) => part !== "")].join("_");
+      const host = this.host(inner);
+      if (host === undefined) break;
+      parts.unshift(fieldsOf(host).find((field) => definitionUnder(field.type) === inner)?.name ?? "");
+      inner = host;
+    }
+    return "";
+  }
+
+  private findOwners(): Map<TypeDefinition, TypedefDefinition> {
+    const owners = new Map<TypeDefinition, TypedefDefinition>();
+    for (const typedef of this.model.typeDefinitions) {
+      const type =
+        typedef.kind === "TypedefDefinition" && typedef.name !== "" ? typedef.underlyingType : undefined;
+      if (
+        typedef.kind !== "TypedefDefinition" ||
+        type?.kind !== "DefinedType" ||
+        type.isConst ||
+        type.isVolatile
+      )
+        continue;
+      const { definition } = type;
+      if (definition?.name === "" && keywordOf(definition) !== "" && !owners.has(definition))
+        owners.set(definition, typedef);
+    }
+    return owners;
+  }
+
+  private findHosts(): Map<TypeDefinition, RecordDefinition> {
+    const hosts = new Map<TypeDefinition, RecordDefinition>();
+    for (const record of this.model.typeDefinitions) {
+      if (
+        (record.kind !== "StructDefinition" && record.kind !== "UnionDefinition") ||
+        record.origin === "Inferred"
+      )
+        continue;
+      for (const field of fieldsOf(record)) {
+        const inner = definitionUnder(field.type);
+        if (inner?.name !== "" || inner.origin === "Inferred" || keywordOf(inner) === "") continue;
+        if (!hosts.has(inner) && this.owner(inner) === undefined) hosts.set(inner, record);
+      }
+    }
+    return hosts;
+  }
+}
+
+function fieldsOf(record: RecordDefinition): NamedMember["field"][] {
+  return record.kind === "StructDefinition" ? [...record.fields, ...record.bitFields] : [...record.fields];
+}
+
+/** The definition that a type holds by value, perhaps in an array. */
+function definitionUnder(outermost: NamedMember["field"]["type"]): TypeDefinition | undefined {
+  let type = outermost;
+  while (type?.kind === "ArrayType") type = type.elementType;
+  return type?.kind === "DefinedType" ? type.definition : undefined;
+}
+
+function constantKey(definition: EnumDefinition, entry: EnumEntry, position: number): string {
+  return `${definition.id} ${entry.value} ${position}`;
+}
+
+function unnamedConstant(definition: EnumDefinition, { value }: EnumEntry): string {
+  return `${definition.name || `enum_${definition.id}`}_${value < 0n ? `minus_${-value}` : value}`;
+}

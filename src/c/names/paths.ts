@@ -1,0 +1,21 @@
+/** Paths in the model, by which printed C says what an identifier stands for. */
+import type {
+  DynamicFunction,
+  Function,
+  GlobalVariable,
+  ImportedVariable,
+  TypeDefinition,
+} from "../../../generated/typescript/model.ts";
+
+/** What a symbol names. */
+export type Linked = Function | GlobalVariable | DynamicFunction | ImportedVariable;
+
+export function definitionPath(definition: TypeDefinition): string {
+  return `/TypeDefinitions/${definition.id}-${definition.kind}`;
+}
+
+export function linkedPath(entity: Linked): string {
+  if ("entry" in entity) return `/Functions/${entity.entry}`;
+  if ("origin" in entity) return `/GlobalVariables/${entity.address}`;
+  return `/${"prototype" in entity ? "ImportedDynamicFunctions" : "ImportedVariables"}/${entity.name}`;
+}

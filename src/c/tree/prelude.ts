@@ -1,0 +1,34 @@
+/** What printed C takes for granted. It includes no system header, whose names a model may define otherwise. */
+import type { Platform } from "./primitives.ts";
+
+/** The types that declarations are spelled with. */
+export function typePrelude({ pointerSize }: Platform): string {
+  const long = pointerSize === 8 ? "long" : "long long";
+  const wide = `
+/* Unaligned, because code moves 16 bytes at any address. */
+typedef __int128 int128_t __attribute__((aligned(1)));
+typedef unsigned __int128 uint128_t __attribute__((aligned(1)));
+`;
+  return `#include <stdbool.h>
+
+typedef signed char int8_t;
+typedef short int16_t;
+typedef int int32_t;
+typedef ${long} int64_t;
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef unsigned int uint32_t;
+typedef unsigned ${long} uint64_t;${pointerSize === 8 ? wide : "\n"}`;
+}
+
+/** Spells a pointer of a size that the target's C lacks. */
+export function foreignPointerMacro(size: number): string {
+  return `#define pointer${size * 8}_t(pointee) uint${size * 8}_t\n`;
+}
+
+/** The macros that function bodies use. */
+export const BODY_PRELUDE = `#ifndef NULL
+#define NULL ((void *)0)
+#endif
+#define bit_cast(type, value) (((union { __typeof__(value) from; __typeof__(type) to; }){ (value) }).to)
+`;

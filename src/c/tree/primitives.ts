@@ -1,0 +1,92 @@
+/** The model's primitives as C types, and what each target's ABI says of them. */
+import type { Architecture, PrimitiveType } from "../../../generated/typescript/model.ts";
+import {
+  arrayOf,
+  BOOL,
+  CHAR,
+  type CType,
+  DOUBLE,
+  FLOAT,
+  FloatType,
+  integerType,
+  LONG_DOUBLE,
+  RecordType,
+  U8,
+  VOID,
+} from "./types.ts";
+
+export interface Platform {
+  readonly architecture: Architecture;
+  readonly pointerSize: number;
+}
+
+const HALF = new FloatType(2, "_Float16");
+const QUAD = new FloatType(16, "__float128");
+const REALS = [HALF, FLOAT, DOUBLE, new FloatType(12, "long double"), LONG_DOUBLE];
+const COMPLEXES = REALS.map((real) => new FloatType(real.size * 2, `${real.name} _Complex`));
+
+const opaque = new Map<number, RecordType>();
+
+/** A struct of bytes that stands for a primitive that the target's C lacks. */
+export function opaqueType(size: number): RecordType {
+  let type = opaque.get(size);
+  if (type === undefined) {
+    const field = {
+      name: "bytes",
+      type: arrayOf(U8, size),
+      offset: 0,
+      bitOffset: 0,
+      bitSize: 0,
+      comment: "",
+      identity: "",
+    };
+    type = new RecordType(size, { keyword: "", identifier: `bytes${size}_t`, identity: "" }, false, () => [
+      field,
+    ]);
+    opaque.set(size, type);
+  }
+  return type;
+}
+
+export function longDoubleSize({ architecture, pointerSize }: Platform): number {
+  if (architecture === "x86") return 12;
+  return pointerSize === 8 || architecture === "ppc" || architecture === "riscv32" ? 16 : 8;
+}
+
+function hasFloat(size: number, platform: Platform): boolean {
+  return size <= 8 || size === longDoubleSize(platform);
+}
+
+/** An integer of which only the size is known is spelled as an unsigned one. */
+export function primitiveType(
+  { primitiveKind, size }: Pick<PrimitiveType, "primitiveKind" | "size">,
+  platform: Platform,
+): CType {
+  switch (primitiveKind) {
+    case "Invalid":
+    case "Void":
+      return VOID;
+    case "Bool":
+      return BOOL;
+    case "Char":
+      return CHAR;
+    case "Float":
+      return REALS.find((real) => real.size === size && hasFloat(size, platform)) ?? opaqueType(size);
+    case "Complex":
+      return COMPLEXES.find((pair) => pair.size === size && hasFloat(size / 2, platform)) ?? opaqueType(size);
+    case "Quad":
+      if (platform.architecture.startsWith("x86")) return QUAD;
+      return hasFloat(size, platform) ? LONG_DOUBLE : opaqueType(size);
+    default: {
+      const exists = (size & (size - 1)) === 0 && size <= platform.pointerSize * 2;
+      return exists ? integerType(size, primitiveKind === "Signed") : opaqueType(size);
+    }
+  }
+}
+
+/** The alignment, inside a struct, of an integer, a pointer or a float of this size. */
+export function scalarAlignment(size: number, { architecture }: Platform): number {
+  const natural = size & -size;
+  if (architecture === "x86") return size === 16 ? 16 : Math.min(natural, 4);
+  return architecture === "systemz" ? Math.min(natural, 8) : natural;
+}

@@ -1,0 +1,134 @@
+/** The C types of a model, made on demand. Like `Names`, a table keeps what it read: make a new one after an edit. */
+import type {
+  Binary,
+  CABIFunctionDefinition,
+  EnumDefinition,
+  Type,
+  TypeDefinition,
+} from "../../../generated/typescript/model.ts";
+import { InputError } from "../../support/errors.ts";
+import { Names } from "../names/index.ts";
+import type { RecordDefinition } from "../names/members.ts";
+import { primitiveType } from "./primitives.ts";
+import {
+  arrayOf,
+  CONST,
+  type CType,
+  EnumType,
+  type Field,
+  FunctionType,
+  integerType,
+  pointerTo,
+  qualified,
+  RecordType,
+  TypedefType,
+  VOID,
+  VOLATILE,
+} from "./types.ts";
+
+/** How many pointers, arrays, typedefs and prototypes may lie between a type and a struct or a primitive. */
+const DEEPEST = 500;
+
+export class TypeTable {
+  readonly names: Names;
+  private readonly types = new Map<TypeDefinition, CType>();
+  private readonly definitions = new Map<CType, TypeDefinition>();
+
+  constructor(readonly model: Binary) {
+    this.names = new Names(model);
+  }
+
+  /** An absent type is `void`. */
+  of(type: Type | undefined, depth = 0): CType {
+    if (type === undefined) return VOID;
+    if (depth > DEEPEST)
+      throw new InputError(`the model has a type that is nested more than ${DEEPEST} levels deep`);
+    return qualified(
+      this.unqualified(type, depth + 1),
+      (type.isConst ? CONST : 0) | (type.isVolatile ? VOLATILE : 0),
+    );
+  }
+
+  defined(definition: TypeDefinition, depth = 0): CType {
+    let type = this.types.get(definition);
+    if (type === undefined) {
+      type = this.make(definition, depth);
+      this.types.set(definition, type);
+      if (!this.definitions.has(type) && !this.names.isBuiltIn(definition))
+        this.definitions.set(type, definition);
+    }
+    return type;
+  }
+
+  /** The definition that a record, enum, typedef or function type was made from. */
+  definitionOf(type: CType): TypeDefinition | undefined {
+    return this.definitions.get(type);
+  }
+
+  private unqualified(type: Type, depth: number): CType {
+    switch (type.kind) {
+      case "PrimitiveType":
+        return primitiveType(type, this.model);
+      case "PointerType":
+        return pointerTo(this.of(type.pointeeType, depth), type.pointerSize);
+      case "ArrayType":
+        return arrayOf(this.of(type.elementType, depth), Number(type.elementCount));
+      case "DefinedType":
+        return type.definition === undefined ? VOID : this.defined(type.definition, depth);
+    }
+  }
+
+  private make(definition: TypeDefinition, depth: number): CType {
+    switch (definition.kind) {
+      case "StructDefinition":
+      case "UnionDefinition": {
+        const isUnion = definition.kind === "UnionDefinition";
+        const name = this.names.type(definition);
+        return new RecordType(Number(definition.byteSize()), name, isUnion, () => this.fields(definition));
+      }
+      case "EnumDefinition":
+        return this.enumeration(definition, depth);
+      case "CABIFunctionDefinition": {
+        const type = this.prototype(definition, depth);
+        return definition.name === "" ? type : new TypedefType(this.names.type(definition), type);
+      }
+      case "TypedefDefinition": {
+        const base = this.of(definition.underlyingType, depth);
+        if (this.names.isBuiltIn(definition)) return base.resolved;
+        const owned = this.definitions.get(base);
+        if (owned !== undefined && this.names.owner(owned) === definition) return base;
+        return new TypedefType(this.names.type(definition), base);
+      }
+    }
+  }
+
+  private prototype(definition: CABIFunctionDefinition, depth: number): FunctionType {
+    const parameters = definition.arguments.map((argument) => this.of(argument.type, depth));
+    return new FunctionType(this.of(definition.returnType, depth), parameters, definition.isVariadic);
+  }
+
+  private enumeration(definition: EnumDefinition, depth: number): CType {
+    const name = this.names.type(definition);
+    const underlying = this.of(definition.underlyingType, depth);
+    const least = definition.entries.at(0);
+    if (least === undefined) return new TypedefType(name, underlying);
+    return new EnumType(
+      integerType(underlying.size, least.value < 0n),
+      name,
+      () =>
+        new Map(definition.entries.map((entry) => [entry.value, this.names.constants(definition, entry)[0]])),
+    );
+  }
+
+  private fields(record: RecordDefinition): Field[] {
+    return this.names.members(record).map(({ field, identifier, bitOffset, bitSize, path }) => ({
+      name: identifier,
+      type: this.of(field.type),
+      offset: Math.floor(bitOffset / 8),
+      bitOffset,
+      bitSize,
+      comment: field.comment,
+      identity: path,
+    }));
+  }
+}
