@@ -1,0 +1,248 @@
+/*
+ * What `c-library.json` is made from: glibc's headers, and declarations of the symbols that compilers and
+ * start-up code use without one. `scripts/make-c-library.ts` takes the address of all that this declares.
+ */
+#include <aio.h>
+#include <argp.h>
+#include <argz.h>
+#include <arpa/inet.h>
+#include <assert.h>
+#include <complex.h>
+#include <ctype.h>
+#include <dirent.h>
+#include <dlfcn.h>
+#include <err.h>
+#include <errno.h>
+#include <error.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <fenv.h>
+#include <fnmatch.h>
+#include <fts.h>
+#include <ftw.h>
+#include <getopt.h>
+#include <glob.h>
+#include <gnu/libc-version.h>
+#include <grp.h>
+#include <iconv.h>
+#include <ifaddrs.h>
+#include <inttypes.h>
+#include <langinfo.h>
+#include <libgen.h>
+#include <libintl.h>
+#include <link.h>
+#include <locale.h>
+#include <malloc.h>
+#include <math.h>
+#include <mntent.h>
+#include <mqueue.h>
+#include <net/if.h>
+#include <netdb.h>
+#include <netinet/in.h>
+#include <obstack.h>
+#include <poll.h>
+#include <pthread.h>
+#include <pty.h>
+#include <pwd.h>
+#include <regex.h>
+#include <sched.h>
+#include <search.h>
+#include <semaphore.h>
+#include <setjmp.h>
+#include <shadow.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdio_ext.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/auxv.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/file.h>
+#include <sys/inotify.h>
+#include <sys/ioctl.h>
+#include <sys/ipc.h>
+#include <sys/klog.h>
+#include <sys/mman.h>
+#include <sys/mount.h>
+#include <sys/msg.h>
+#include <sys/personality.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/random.h>
+#include <sys/resource.h>
+#include <sys/select.h>
+#include <sys/sem.h>
+#include <sys/sendfile.h>
+#include <sys/shm.h>
+#include <sys/signalfd.h>
+#include <sys/single_threaded.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+#include <sys/statvfs.h>
+#include <sys/sysinfo.h>
+#include <sys/sysmacros.h>
+#include <sys/time.h>
+#include <sys/timerfd.h>
+#include <sys/times.h>
+#include <sys/timex.h>
+#include <sys/uio.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <sys/xattr.h>
+#include <syslog.h>
+#include <termios.h>
+#include <threads.h>
+#include <time.h>
+#include <uchar.h>
+#include <ucontext.h>
+#include <unistd.h>
+#include <utime.h>
+#include <utmp.h>
+#include <utmpx.h>
+#include <wchar.h>
+#include <wctype.h>
+#include <wordexp.h>
+
+#define NORETURN __attribute__((noreturn))
+
+/* With _GNU_SOURCE, the header gives this a union of every kind of socket address. */
+#ifndef _GNU_SOURCE
+int accept4(int, struct sockaddr *, socklen_t *, int);
+#endif
+
+/* <libgen.h> hides the GNU version behind a macro. */
+#undef basename
+char *basename(const char *);
+
+/* Start-up and shut-down. */
+NORETURN int __libc_start_main(int (*)(int, char **, char **), int, char **, void (*)(void), void (*)(void),
+                               void (*)(void), void *);
+int __cxa_atexit(void (*)(void *), void *, void *);
+int __cxa_at_quick_exit(void (*)(void *), void *);
+int __cxa_thread_atexit(void (*)(void *), void *, void *);
+int __cxa_thread_atexit_impl(void (*)(void *), void *, void *);
+void __cxa_finalize(void *);
+int __register_atfork(void (*)(void), void (*)(void), void (*)(void), void *);
+void __gmon_start__(void);
+void _ITM_registerTMCloneTable(void *, size_t);
+void _ITM_deregisterTMCloneTable(void *);
+void *__tls_get_addr(void *);
+
+/* Checks that the compiler inserts. */
+NORETURN void __stack_chk_fail(void);
+NORETURN void __stack_chk_fail_local(void);
+NORETURN void __chk_fail(void);
+NORETURN void __longjmp_chk(jmp_buf, int);
+NORETURN void __fortify_fail(const char *);
+void *__memcpy_chk(void *, const void *, size_t, size_t);
+void *__memmove_chk(void *, const void *, size_t, size_t);
+void *__mempcpy_chk(void *, const void *, size_t, size_t);
+void *__memset_chk(void *, int, size_t, size_t);
+char *__stpcpy_chk(char *, const char *, size_t);
+char *__stpncpy_chk(char *, const char *, size_t, size_t);
+char *__strcat_chk(char *, const char *, size_t);
+char *__strcpy_chk(char *, const char *, size_t);
+char *__strncat_chk(char *, const char *, size_t, size_t);
+char *__strncpy_chk(char *, const char *, size_t, size_t);
+
+/* What older and newer versions of glibc call. */
+int __xstat(int, const char *, struct stat *);
+int __lxstat(int, const char *, struct stat *);
+int __fxstat(int, int, struct stat *);
+int __fxstatat(int, int, const char *, struct stat *, int);
+int __xmknod(int, const char *, mode_t, dev_t *);
+int __pthread_key_create(pthread_key_t *, void (*)(void *));
+extern char *__progname, *__progname_full;
+int _IO_getc(FILE *);
+int _IO_putc(int, FILE *);
+char *__strdup(const char *);
+char *__strndup(const char *, size_t);
+char *gets(char *);
+size_t strlcpy(char *, const char *, size_t);
+size_t strlcat(char *, const char *, size_t);
+size_t __strlcpy_chk(char *, const char *, size_t, size_t);
+size_t __strlcat_chk(char *, const char *, size_t, size_t);
+#ifdef _GNU_SOURCE
+int __xstat64(int, const char *, struct stat64 *);
+int __lxstat64(int, const char *, struct stat64 *);
+int __fxstat64(int, int, struct stat64 *);
+int __fxstatat64(int, int, const char *, struct stat64 *, int);
+#endif
+
+/* Exceptions and run-time types, from the Itanium C++ ABI. */
+NORETURN void _Unwind_Resume(void *);
+void *__cxa_allocate_exception(size_t);
+void __cxa_free_exception(void *);
+NORETURN void __cxa_throw(void *, void *, void (*)(void *));
+NORETURN void __cxa_rethrow(void);
+void *__cxa_begin_catch(void *);
+void __cxa_end_catch(void);
+void *__cxa_get_exception_ptr(void *);
+NORETURN void __cxa_call_unexpected(void *);
+NORETURN void __cxa_call_terminate(void *);
+NORETURN void __cxa_bad_cast(void);
+NORETURN void __cxa_bad_typeid(void);
+NORETURN void __cxa_pure_virtual(void);
+NORETURN void __cxa_deleted_virtual(void);
+NORETURN void __cxa_throw_bad_array_new_length(void);
+int __cxa_guard_acquire(long *);
+void __cxa_guard_release(long *);
+void __cxa_guard_abort(long *);
+char *__cxa_demangle(const char *, char *, size_t *, int *);
+void *__dynamic_cast(const void *, const void *, const void *, long);
+
+/* operator new and operator delete: plain, for arrays, sized, aligned and non-throwing. */
+void *_Znwm(size_t);
+void *_Znam(size_t);
+void *_ZnwmRKSt9nothrow_t(size_t, const void *);
+void *_ZnamRKSt9nothrow_t(size_t, const void *);
+void *_ZnwmSt11align_val_t(size_t, size_t);
+void *_ZnamSt11align_val_t(size_t, size_t);
+void _ZdlPv(void *);
+void _ZdaPv(void *);
+void _ZdlPvm(void *, size_t);
+void _ZdaPvm(void *, size_t);
+void _ZdlPvRKSt9nothrow_t(void *, const void *);
+void _ZdaPvRKSt9nothrow_t(void *, const void *);
+void _ZdlPvSt11align_val_t(void *, size_t);
+void _ZdaPvSt11align_val_t(void *, size_t);
+void _ZdlPvmSt11align_val_t(void *, size_t, size_t);
+void _ZdaPvmSt11align_val_t(void *, size_t, size_t);
+
+/* std::terminate, and the functions through which libstdc++'s inline code throws. */
+NORETURN void _ZSt9terminatev(void);
+NORETURN void _ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE(void *);
+NORETURN void _ZSt21__glibcxx_assert_failPKciS0_S0_(const char *, int, const char *, const char *);
+NORETURN void _ZSt24__throw_out_of_range_fmtPKcz(const char *, ...);
+NORETURN void _ZSt17__throw_bad_allocv(void);
+NORETURN void _ZSt28__throw_bad_array_new_lengthv(void);
+NORETURN void _ZSt16__throw_bad_castv(void);
+NORETURN void _ZSt21__throw_bad_exceptionv(void);
+NORETURN void _ZSt25__throw_bad_function_callv(void);
+NORETURN void _ZSt18__throw_bad_typeidv(void);
+NORETURN void _ZSt20__throw_domain_errorPKc(const char *);
+NORETURN void _ZSt24__throw_invalid_argumentPKc(const char *);
+NORETURN void _ZSt19__throw_ios_failurePKc(const char *);
+NORETURN void _ZSt20__throw_length_errorPKc(const char *);
+NORETURN void _ZSt19__throw_logic_errorPKc(const char *);
+NORETURN void _ZSt20__throw_out_of_rangePKc(const char *);
+NORETURN void _ZSt22__throw_overflow_errorPKc(const char *);
+NORETURN void _ZSt19__throw_range_errorPKc(const char *);
+NORETURN void _ZSt21__throw_runtime_errorPKc(const char *);
+NORETURN void _ZSt23__throw_underflow_errorPKc(const char *);
+NORETURN void _ZSt20__throw_future_errori(int);
+NORETURN void _ZSt20__throw_system_errori(int);
+
+/* The compiler lists the functions above by itself, but not the variables. */
+__attribute__((used)) static void *const used_variables[] = {
+    &stdin, &stdout, &stderr, &__environ, &optarg, &optind, &opterr, &optopt, &tzname, &timezone, &daylight,
+    &__progname, &__progname_full,
+    &error_message_count, &__libc_single_threaded, (void *)&in6addr_any, (void *)&in6addr_loopback,
+#ifdef _GNU_SOURCE
+    &environ, &program_invocation_name, &program_invocation_short_name,
+#endif
+};

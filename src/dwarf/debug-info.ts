@@ -1,0 +1,58 @@
+import type { ElfImage } from "../elf/image.ts";
+import { Tag } from "./constants.ts";
+import { Entries } from "./entries.ts";
+import { type DebugSymbol, SymbolReader } from "./symbols.ts";
+import { mergeTypes } from "./types/merge.ts";
+import { settleTypes } from "./types/settle.ts";
+import { NO_DEFINITION, type Shape } from "./types/shape.ts";
+import { TypeReader } from "./types/type-reader.ts";
+import { DwarfFile, type Unit } from "./units.ts";
+
+/** All that import takes from DWARF, as plain data. */
+export interface DebugInfo {
+  readonly shapes: readonly Shape[];
+  readonly functions: readonly DebugSymbol[];
+  readonly variables: readonly DebugSymbol[];
+  /** The `.dwo` files that hold what units built with split DWARF leave out. */
+  readonly splitFiles: readonly string[];
+}
+
+export interface DebugSources {
+  readonly binary: ElfImage;
+  /** The binary itself, or its separate debug file. */
+  readonly debugFile: ElfImage;
+  /** What dwz moved out of the debug file. */
+  readonly sharedFile: ElfImage | undefined;
+}
+
+/** Throws `MalformedError` if the debug info is damaged. */
+export function readDebugInfo(
+  { binary, debugFile, sharedFile }: DebugSources,
+  wantsDeclarationOf: (symbolName: string) => boolean,
+): DebugInfo {
+  const main = new DwarfFile(debugFile, binary.encoding);
+  const entries = new Entries(main, sharedFile && new DwarfFile(sharedFile, binary.encoding));
+  const types = new TypeReader(entries);
+  const symbols = new SymbolReader(entries, types, wantsDeclarationOf);
+
+  // A shared file also holds other binaries' units, so only those that this one imports count.
+  const units = new Set<Unit>(entries.units.filter(({ file }) => file === main));
+  for (const unit of units)
+    for (let id = unit.firstEntry; id < unit.endEntry; id++) {
+      types.include(id);
+      symbols.include(id);
+      const imported = entries.tag(id) === Tag.importedUnit ? entries.read(id).origin : undefined;
+      if (imported !== undefined && imported >= 0) units.add(entries.unit(imported));
+    }
+
+  const { shapes, indexOf } = mergeTypes(types.finish());
+  const isTrue = settleTypes(shapes, {
+    pointerSize: binary.pointerSize,
+    lowersClasses: binary.architecture === "x86_64",
+  });
+  for (const symbol of [...symbols.functions, ...symbols.variables])
+    if (symbol.shape !== NO_DEFINITION)
+      symbol.shape = isTrue[indexOf[symbol.shape]] ? indexOf[symbol.shape] : NO_DEFINITION;
+  const splitFiles = entries.units.map(({ splitFile }) => splitFile).filter((name) => name !== "");
+  return { shapes, functions: symbols.functions, variables: symbols.variables, splitFiles };
+}

@@ -1,0 +1,103 @@
+// Structs, classes and unions.
+import { CallingConvention, DEFAULTED_IN_CLASS, Tag } from "../constants.ts";
+import type { Entries, Entry } from "../entries.ts";
+import type { EntryId } from "../entry-table.ts";
+import { findInTypeChain } from "./scalars.ts";
+import { type Member, memberOf, type Shape, shapeOf, type TypeUse } from "./shape.ts";
+
+const MAX_ALIGNMENT = 2 ** 28;
+/** What g++, and gcc with link-time optimisation, call the struct behind `va_list`. */
+const GCC_VA_LIST = "typedef __va_list_tag __va_list_tag";
+
+export function recordShape(
+  entries: Entries,
+  entry: Entry,
+  alias: string,
+  useOf: (type: EntryId) => TypeUse,
+): Shape {
+  const name = entry.name === GCC_VA_LIST ? "__va_list_tag" : entries.qualifiedName(entry);
+  const kind = entry.tag === Tag.unionType ? "union" : "struct";
+  const size = entry.byteSize;
+  if (entry.isDeclaration || size === undefined || Number.isNaN(size))
+    return shapeOf(kind, { name, alias, isIncomplete: true });
+
+  const membersOf = (parent: EntryId): Member[] => {
+    const members: Member[] = [];
+    for (const id of entries.children(parent)) {
+      const tag = entries.tag(id);
+      if (tag !== Tag.member && tag !== Tag.inheritance) continue;
+      const member = entries.read(id);
+      const bitOffset = bitOffsetOf(entries, member);
+      // A static member is only declared, and a virtual base has no fixed place.
+      if (member.isDeclaration || !(bitOffset >= 0 && member.bitSize >= 0)) continue;
+      members.push(
+        memberOf(useOf(member.type), nameOf(member), bitOffset, member.bitSize, tag === Tag.inheritance),
+      );
+    }
+    return members;
+  };
+
+  const members = membersOf(entry.id);
+  const { alignment: stated } = entry;
+  const isSound =
+    stated <= MAX_ALIGNMENT && (stated & (stated - 1)) === 0 && stated > 1 && size % stated === 0;
+  const alignment = isSound ? stated : 0;
+  // A Rust enum is a struct of nothing but variants, each of which spans the whole of it.
+  const variants =
+    members.length === 0 && entries.children(entry.id).find((id) => entries.tag(id) === Tag.variantPart);
+  if (variants) return shapeOf("union", { name, alias, size, alignment, members: membersOf(variants) });
+  return shapeOf(kind, { name, alias, size, alignment, members });
+}
+
+function nameOf({ name, isArtificial, tag }: Entry): string {
+  if (!isArtificial || tag !== Tag.member) return name;
+  return name.startsWith("_vptr") ? "vtable" : name || "discriminant";
+}
+
+function bitOffsetOf(entries: Entries, member: Entry): number {
+  if (member.dataBitOffset !== undefined) return member.dataBitOffset;
+  const start = 8 * member.memberOffset;
+  if (member.bitOffset === undefined) return start;
+  if (entries.main.encoding.isBigEndian) return start + member.bitOffset;
+  const unitSize = findInTypeChain(entries, member, (each) => each.byteSize)?.byteSize ?? 0;
+  return start + 8 * unitSize - member.bitOffset - member.bitSize;
+}
+
+/**
+ * The Itanium C++ ABI passes a class through a hidden pointer when copying or destroying it runs code.
+ * clang says so outright; for gcc it follows from the class's members.
+ */
+export function passingOf(entries: Entries, record: Entry): Shape["passing"] {
+  if (record.unit.language === "rust" || record.unit.language === "other") return "unspecified";
+  if (record.callingConvention === CallingConvention.passByReference) return "reference";
+  if (record.callingConvention === CallingConvention.passByValue) return "value";
+  const constructorName = record.name.split("<", 1)[0];
+  const copiers: Entry[] = [];
+  for (const id of entries.children(record.id)) {
+    if (entries.tag(id) !== Tag.subprogram && entries.tag(id) !== Tag.inheritance) continue;
+    const member = entries.read(id);
+    if (member.isVirtual || (member.name.startsWith("~") && isUserProvided(member))) return "reference";
+    if (member.name === constructorName && copiesOrMoves(entries, member, record)) copiers.push(member);
+  }
+  const cannotBeCopied = copiers.length > 0 && copiers.every(({ isDeleted }) => isDeleted);
+  return cannotBeCopied || copiers.some(isUserProvided) ? "reference" : "members";
+}
+
+function isUserProvided({ isArtificial, isDeleted, defaulted }: Entry): boolean {
+  return !isArtificial && !isDeleted && defaulted !== DEFAULTED_IN_CLASS;
+}
+
+const TRANSPARENT_TAGS: readonly number[] = [Tag.constType, Tag.volatileType, Tag.typedef];
+
+function copiesOrMoves(entries: Entries, method: Entry, record: Entry): boolean {
+  const parameters = entries
+    .children(method.id)
+    .map((id) => entries.read(id))
+    .filter(({ tag, isArtificial }) => tag === Tag.formalParameter && !isArtificial);
+  if (parameters.length !== 1) return false;
+  const typeOf = (user: Entry) =>
+    findInTypeChain(entries, user, (each) => each !== user && !TRANSPARENT_TAGS.includes(each.tag));
+  const reference = typeOf(parameters[0]);
+  const isReference = reference?.tag === Tag.referenceType || reference?.tag === Tag.rvalueReferenceType;
+  return isReference && typeOf(reference)?.name === record.name;
+}

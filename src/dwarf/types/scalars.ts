@@ -1,0 +1,78 @@
+// Base types and enumerations.
+import { BaseEncoding, Tag } from "../constants.ts";
+import type { Entries, Entry } from "../entries.ts";
+import {
+  memberOf,
+  plain,
+  type Shape,
+  type Spelling,
+  shapeOf,
+  spellBytes,
+  spellPrimitive,
+  VOID,
+} from "./shape.ts";
+
+const INTEGER_SIZES = [1, 2, 4, 8, 16];
+const FLOAT_SIZES = [2, 4, 8, 10, 12, 16];
+const MAX_CHAIN = 64;
+
+/** What the model has no primitive for, such as a decimal float, keeps only its size. */
+export function spellBaseType({ encoding, name, byteSize }: Entry): Spelling {
+  const size = byteSize || 0;
+  if (size === 0) return VOID;
+  if (encoding === BaseEncoding.float && FLOAT_SIZES.includes(size))
+    return spellPrimitive(size === 16 && /^(_Float128|__float128|f128)$/.test(name) ? "Quad" : "Float", size);
+  if (encoding === BaseEncoding.complexFloat && FLOAT_SIZES.includes(size / 2))
+    return spellPrimitive("Complex", size);
+  if (!INTEGER_SIZES.includes(size)) return spellBytes(size);
+  if (size === 1 && name === "char") return spellPrimitive("Char", 1);
+  if (size === 1 && encoding === BaseEncoding.boolean) return spellPrimitive("Bool", 1);
+  if (isSigned(encoding)) return spellPrimitive("Signed", size);
+  return spellPrimitive(UNSIGNED_ENCODINGS.includes(encoding) ? "Unsigned" : "Generic", size);
+}
+
+const UNSIGNED_ENCODINGS: readonly number[] = [
+  BaseEncoding.address,
+  BaseEncoding.boolean,
+  BaseEncoding.unsigned,
+  BaseEncoding.unsignedChar,
+  BaseEncoding.utf,
+];
+
+function isSigned(encoding: number): boolean {
+  return encoding === BaseEncoding.signed || encoding === BaseEncoding.signedChar;
+}
+
+/** The first of `entry`, its type, that one's type, and so on, that passes `test`. */
+export function findInTypeChain(
+  entries: Entries,
+  entry: Entry,
+  test: (each: Entry) => unknown,
+): Entry | undefined {
+  let each = entry;
+  for (let length = 0; !test(each); length++) {
+    if (each.type < 0 || length === MAX_CHAIN) return undefined;
+    each = entries.read(each.type);
+  }
+  return each;
+}
+
+export function enumShape(entries: Entries, entry: Entry, alias: string): Shape {
+  const values = entries
+    .children(entry.id)
+    .filter((id) => entries.tag(id) === Tag.enumerator)
+    .map((id) => entries.read(id));
+  const stated = findInTypeChain(entries, entry, (each) => each.byteSize)?.byteSize ?? 0;
+  const size = INTEGER_SIZES.includes(stated) ? stated : 4;
+  const encoding = findInTypeChain(entries, entry, (each) => each.encoding)?.encoding;
+  const signed = encoding ? isSigned(encoding) : values.some(({ constant }) => constant < 0n);
+  const wrap = signed ? BigInt.asIntN : BigInt.asUintN;
+  return shapeOf("enum", {
+    name: entries.qualifiedName(entry),
+    alias,
+    size,
+    isIncomplete: entry.isDeclaration && values.length === 0,
+    members: [memberOf(plain(spellPrimitive(signed ? "Signed" : "Unsigned", size)))],
+    enumerators: values.map(({ name, constant }) => [name, String(wrap(8 * size, constant))]),
+  });
+}

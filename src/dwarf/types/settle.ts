@@ -1,0 +1,186 @@
+// Brings merged types within what C and the model allow: no cycles but through pointers to records, no
+// overlaps, no values without a size. Other languages and damaged files need it; sound C passes unchanged.
+import { isComplete, type Measure, Measures, measureOf } from "./measure.ts";
+import {
+  hasPointer,
+  isRecord,
+  type Member,
+  memberOf,
+  NO_DEFINITION,
+  plain,
+  type Shape,
+  spellBytes,
+  spellPointer,
+  spellPrimitive,
+  VOID,
+} from "./shape.ts";
+
+export interface Platform {
+  readonly pointerSize: number;
+  /** Whether to spell out what the C++ ABI of x86-64 does with classes, so that prototypes match the code. */
+  readonly lowersClasses: boolean;
+}
+
+/** Returns, by shape, whether it is a prototype or a variable's type that describes its code or data truly. */
+export function settleTypes(shapes: readonly Shape[], platform: Platform): boolean[] {
+  const measures = new Measures();
+  const isSpelledOut = (shape: Shape, member: Member) =>
+    !isRecord(shape) && !isRecord(shapes[member.definition]);
+  const isContained = (shape: Shape, member: Member) =>
+    shape.kind !== "prototype" && !hasPointer(member.spelling);
+  breakCycles(shapes, isSpelledOut);
+  for (const index of breakCycles(shapes, isContained))
+    measures.ofShape[index] = settle(shapes[index], measures);
+
+  return shapes.map((shape) => {
+    for (const member of shape.members) dropImpossibleArrays(member, measures);
+    if (shape.kind === "prototype") return settlePrototype(shape, measures, platform);
+    return shape.kind === "variable" && isComplete(measures.of(shape.members[0]));
+  });
+}
+
+/** Turns each followed use that closes a cycle into `void`. Gives the shapes, each after those that it follows. */
+function breakCycles(shapes: readonly Shape[], follows: (shape: Shape, member: Member) => boolean): number[] {
+  const order: number[] = [];
+  const [UNSEEN, OPEN, DONE] = [0, 1, 2];
+  const states = new Uint8Array(shapes.length);
+  const nextMembers = new Int32Array(shapes.length);
+  for (let root = 0; root < shapes.length; root++) {
+    const path = states[root] === UNSEEN ? [root] : [];
+    for (let index = path.at(-1); index !== undefined; index = path.at(-1)) {
+      const member = shapes[index].members.at(nextMembers[index]++);
+      states[index] = member ? OPEN : DONE;
+      if (!member) {
+        order.push(index);
+        path.pop();
+      } else if (member.definition !== NO_DEFINITION && follows(shapes[index], member)) {
+        if (states[member.definition] === UNSEEN) path.push(member.definition);
+        else if (states[member.definition] === OPEN)
+          Object.assign(member, plain(member.spelling.replace("@", VOID)));
+      }
+    }
+  }
+  return order;
+}
+
+function settle(shape: Shape, measures: Measures): Measure {
+  if (shape.kind === "prototype") return measureOf("function");
+  if (!isRecord(shape)) {
+    const [underlying] = shape.members;
+    const measure = measures.of(underlying);
+    const isImpossibleArray = underlying.spelling.startsWith("[") && !isComplete(measure);
+    if (isImpossibleArray) Object.assign(underlying, plain(VOID));
+    shape.size = measure.size;
+    return isImpossibleArray ? measureOf("void") : measure;
+  }
+  if (shape.isIncomplete) return measureOf("incomplete");
+
+  const members = shape.members.map((member) => ({ member, measure: measures.of(member) }));
+  const isEmpty = members.every(({ measure }) => measure.isEmpty) && (shape.size <= 1 || members.length > 0);
+  const needsPointer = members.some(({ measure }) => measure.passing === "reference");
+  const passing = shape.passing !== "members" ? shape.passing : needsPointer ? "reference" : "value";
+  const placed = members.filter(isPlaceable);
+  shape.members =
+    shape.kind === "union" ? unionMembers(placed, shape.size) : structMembers(placed, shape.size);
+  return { category: "record", size: shape.size, isEmpty, passing };
+}
+
+interface Measured {
+  readonly member: Member;
+  readonly measure: Measure;
+}
+
+/** Also trims a C++ bit-field that is wider than its type to the bits that hold its value. */
+function isPlaceable({ member, measure }: Measured): boolean {
+  if (member.bitSize > 0) {
+    member.bitSize = Math.min(member.bitSize, 8 * measure.size);
+    return measure.category === "integer";
+  }
+  if (member.bitOffset % 8 !== 0 || (member.isBase && measure.isEmpty)) return false;
+  if (measure.category !== "record") member.isBase = false;
+  return measure.category !== "void" && measure.category !== "function";
+}
+
+function unionMembers(members: readonly Measured[], size: number): Member[] {
+  return members
+    .filter(({ member, measure }) => member.bitOffset === 0 && measure.size <= size)
+    .map(({ member, measure }) => (isComplete(measure) ? member : asBytes(member, size)));
+}
+
+/**
+ * A struct has one field at an offset, so an empty member gives way to one with data. A member whose type
+ * is unknown, or runs into the next, becomes the bytes up to there; only a base class may be overlapped.
+ */
+function structMembers(members: Measured[], size: number): Member[] {
+  const rank = ({ measure }: Measured) => (measure.isEmpty ? 2 : isComplete(measure) ? 0 : 1);
+  members.sort((a, b) => a.member.bitOffset - b.member.bitOffset || rank(a) - rank(b));
+  const limits: number[] = [];
+  let limit = 8 * size;
+  for (let index = members.length - 1; index >= 0; index--) {
+    const next = members.at(index + 1);
+    if (next && !next.measure.isEmpty && next.member.bitOffset > members[index].member.bitOffset)
+      limit = Math.min(limit, next.member.bitOffset);
+    limits[index] = limit;
+  }
+
+  const kept: Member[] = [];
+  let end = 0;
+  for (const [index, { member, measure }] of members.entries()) {
+    const room = limits[index] - member.bitOffset;
+    if (member.bitOffset < end || member.bitOffset === kept.at(-1)?.bitOffset || room < 0) continue;
+    const bits = member.bitSize || 8 * measure.size;
+    if (isComplete(measure) && (bits <= room || (member.isBase && room > 0))) {
+      kept.push(member);
+      end = member.bitOffset + Math.min(bits, room);
+    } else if (member.bitSize === 0 && room >= 8 && !measure.isEmpty) {
+      kept.push(asBytes(member, Math.floor(room / 8)));
+      end = limits[index];
+    }
+  }
+  return kept;
+}
+
+function asBytes({ name, bitOffset }: Member, count: number): Member {
+  return memberOf(plain(spellBytes(count)), name, bitOffset);
+}
+
+/** Behind a pointer, an array of what has no size becomes a pointer to that element. */
+function dropImpossibleArrays(member: Member, measures: Measures): void {
+  if (!member.spelling.includes("[")) return;
+  const layers = measures.layers.of(member.spelling);
+  if (layers.some(({ kind }, at) => kind === "array" && !isComplete(measures.of(member, at))))
+    member.spelling = member.spelling.replace(/(?<=\*.*)\[\d+\] /g, "");
+}
+
+function settlePrototype(
+  prototype: Shape,
+  measures: Measures,
+  { pointerSize, lowersClasses }: Platform,
+): boolean {
+  let isTrue = true;
+  const pointerTo = (member: Member, name: string) =>
+    memberOf({ spelling: spellPointer(pointerSize, member.spelling), definition: member.definition }, name);
+
+  prototype.members = prototype.members.flatMap((member, position): Member[] => {
+    const { category, size, isEmpty, passing } = measures.of(member);
+    const isResult = position === 0;
+    if (category === "void" && isResult) return [member];
+    if (category === "incomplete" || passing === "unspecified") isTrue = false;
+    // An array here is a vector, which the model has no type for.
+    if (
+      category === "void" ||
+      category === "function" ||
+      category === "array" ||
+      member.spelling.startsWith("[")
+    ) {
+      isTrue = false;
+      return [memberOf(plain(spellPrimitive("Generic", size === 16 ? size : pointerSize)), member.name)];
+    }
+    if (category !== "record" || !lowersClasses) return [member];
+    if (passing !== "reference") return isEmpty ? (isResult ? [memberOf(plain(VOID))] : []) : [member];
+    if (!isResult) return [pointerTo(member, member.name)];
+    // C returns a larger struct through a hidden pointer too.
+    return size > 2 * pointerSize ? [member] : [pointerTo(member, ""), pointerTo(member, "result")];
+  });
+  return isTrue;
+}

@@ -1,0 +1,143 @@
+// Types as plain data: what import works on before any model object exists, and what data/ stores.
+import type { PrimitiveKind } from "../../../generated/typescript/model.ts";
+
+/**
+ * The qualifiers, pointers and arrays around a type, outermost first, then a primitive or `@` for a
+ * definition: `*8 const Char:1`, `[4] @`. As text, it compares and stores cheaply.
+ */
+export type Spelling = string;
+
+export const DEFINED: Spelling = "@";
+export const VOID: Spelling = "Void:0";
+export const NO_DEFINITION = -1;
+
+export interface TypeUse {
+  spelling: Spelling;
+  /** The index of the shape that `@` stands for. */
+  definition: number;
+}
+
+export interface Member extends TypeUse {
+  name: string;
+  bitOffset: number;
+  /** 0 unless it is a bit-field. */
+  bitSize: number;
+  isBase: boolean;
+}
+
+export type ShapeKind = "struct" | "union" | "enum" | "typedef" | "prototype" | "variable";
+
+export interface Shape {
+  readonly kind: ShapeKind;
+  readonly name: string;
+  /** For a type without a name, the typedef that stands in for one. */
+  readonly alias: string;
+  /** In bytes. A typedef has its own once it is settled. */
+  size: number;
+  readonly alignment: number;
+  readonly isIncomplete: boolean;
+  readonly isVariadic: boolean;
+  /**
+   * How calls pass a record: as C would, through a hidden pointer, as C would unless one of its members
+   * needs that pointer, or in a way that the language leaves open.
+   */
+  passing: "value" | "reference" | "members" | "unspecified";
+  /** A record's fields; a prototype's result, then its arguments; for other kinds, the one underlying type. */
+  members: Member[];
+  /** An enum's names, with their values in decimal. */
+  readonly enumerators: readonly (readonly [name: string, value: string])[];
+}
+
+export function shapeOf(kind: ShapeKind, fields: Partial<Shape>): Shape {
+  return {
+    kind,
+    name: fields.name ?? "",
+    alias: fields.alias ?? "",
+    size: fields.size ?? 0,
+    alignment: fields.alignment ?? 0,
+    isIncomplete: fields.isIncomplete ?? false,
+    isVariadic: fields.isVariadic ?? false,
+    passing: fields.passing ?? "members",
+    members: fields.members ?? [],
+    enumerators: fields.enumerators ?? [],
+  };
+}
+
+export function memberOf(use: TypeUse, name = "", bitOffset = 0, bitSize = 0, isBase = false): Member {
+  return { spelling: use.spelling, definition: use.definition, name, bitOffset, bitSize, isBase };
+}
+
+export function isRecord({ kind }: Shape): boolean {
+  return kind === "struct" || kind === "union";
+}
+
+/** A use of no definition. */
+export function plain(spelling: Spelling): TypeUse {
+  return { spelling, definition: NO_DEFINITION };
+}
+
+export function spellPrimitive(kind: PrimitiveKind, size: number): Spelling {
+  return `${kind}:${size}`;
+}
+
+export function spellPointer(size: number, pointee: Spelling): Spelling {
+  return `*${size} ${pointee}`;
+}
+
+export function spellArray(count: number, element: Spelling): Spelling {
+  return `[${count}] ${element}`;
+}
+
+export function spellBytes(count: number): Spelling {
+  return spellArray(count, spellPrimitive("Unsigned", 1));
+}
+
+/** As in C, an array's qualifier is its elements'. */
+export function spellQualified(qualifier: "const" | "volatile", inner: Spelling): Spelling {
+  const [whole, arrays, isConst, isVolatile] = /^((?:\[\d+\] )*)(const )?(volatile )?/.exec(inner) ?? [""];
+  const constText = isConst || qualifier === "const" ? "const " : "";
+  const volatileText = isVolatile || qualifier === "volatile" ? "volatile " : "";
+  return arrays + constText + volatileText + inner.slice(whole.length);
+}
+
+export function withoutQualifiers(spelling: Spelling): Spelling {
+  return spelling.replace(/^(const )?(volatile )?/, "");
+}
+
+export function hasPointer(spelling: Spelling): boolean {
+  return spelling.includes("*");
+}
+
+export interface Layer {
+  readonly kind: "pointer" | "array" | "defined" | PrimitiveKind;
+  /** An array's count, or the size of a pointer or a primitive. */
+  readonly size: number;
+  readonly isConst: boolean;
+  readonly isVolatile: boolean;
+}
+
+/** The layers of spellings, outermost first. Each spelling is parsed once. */
+export class Layers {
+  private readonly parsed = new Map<Spelling, readonly Layer[]>();
+
+  of(spelling: Spelling): readonly Layer[] {
+    const known = this.parsed.get(spelling);
+    if (known) return known;
+    const layers = [...spelling.matchAll(/(const )?(volatile )?(\*|\[|@|\w+):?(\d*)/g)].map(
+      ([, isConst, isVolatile, word, size]): Layer => ({
+        kind: LAYER_KINDS[word] ?? (word as PrimitiveKind),
+        size: Number(size),
+        isConst: isConst !== undefined,
+        isVolatile: isVolatile !== undefined,
+      }),
+    );
+    this.parsed.set(spelling, layers);
+    return layers;
+  }
+}
+
+const LAYER_KINDS: Readonly<Record<string, Layer["kind"] | undefined>> = {
+  "*": "pointer",
+  "[": "array",
+  [DEFINED]: "defined",
+};
