@@ -21,7 +21,7 @@ const RESERVED_TYPESCRIPT_TYPES = new Set(
     do else enum eval export extends false finally for function if implements import in infer instanceof
     interface keyof let never new null number object package private protected public readonly return
     static string super switch symbol this throw true try type typeof undefined unique unknown var void
-    while with yield Object exports require ArtifactName ArtifactModels
+    while with yield Object exports require ArtifactName data file text
   `),
 );
 

@@ -291,6 +291,16 @@ export class Binary extends $.Root {
   set typeDefinitions(value: $.Many<TypeDefinition>) {
     this.$set(13, value);
   }
+
+  /** Reads YAML text, which messages call `file`. An older version is migrated. */
+  static fromYaml(text: string, file?: string): Binary {
+    return $.fromYaml(Binary, text, file);
+  }
+
+  /** Reads plain data. An older version is migrated. */
+  static fromData(data: unknown): Binary {
+    return $.fromData(Binary, data);
+  }
 }
 
 

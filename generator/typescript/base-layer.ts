@@ -2,6 +2,7 @@
 import {
   type ClassDeclarationStructure,
   type GetAccessorDeclarationStructure,
+  type MethodDeclarationStructure,
   type SetAccessorDeclarationStructure,
   StructureKind,
 } from "ts-morph";
@@ -123,7 +124,35 @@ function classOf(struct: ResolvedStruct, model: ResolvedModel): ClassDeclaration
     ctors: struct.abstract ? [] : [{ parameters, statements: "super(init);" }],
     getAccessors,
     setAccessors,
+    methods: struct === model.root ? readers(struct, false) : [],
   };
+}
+
+/** The static methods of a root class. */
+export function readers(
+  { names: { ts } }: ResolvedStruct,
+  hasOverrideKeyword: boolean,
+): MethodDeclarationStructure[] {
+  const shared = { kind: StructureKind.Method, isStatic: true, hasOverrideKeyword, returnType: ts } as const;
+  return [
+    {
+      ...shared,
+      name: "fromYaml",
+      docs: docs("Reads YAML text, which messages call `file`. An older version is migrated."),
+      parameters: [
+        { name: "text", type: "string" },
+        { name: "file", type: "string", hasQuestionToken: true },
+      ],
+      statements: `return $.fromYaml(${ts}, text, file);`,
+    },
+    {
+      ...shared,
+      name: "fromData",
+      docs: docs("Reads plain data. An older version is migrated."),
+      parameters: [{ name: "data", type: "unknown" }],
+      statements: `return $.fromData(${ts}, data);`,
+    },
+  ];
 }
 
 function reading({ shape }: ResolvedField, index: number): string {

@@ -11,7 +11,7 @@ import type {
   ResolvedModel,
   ResolvedStruct,
 } from "../resolved.ts";
-import { alias, classTable } from "./base-layer.ts";
+import { alias, classTable, readers } from "./base-layer.ts";
 import { type Destination, docs, Imports, print, type Statement, specifier } from "./source.ts";
 import { childrenUnion, readType, union, writeType } from "./types.ts";
 
@@ -39,7 +39,10 @@ export function generateProjectLayer(
     if (struct.abstract) statements.push(alias(struct.names, struct.doc, childrenUnion(struct)));
     else if (extended.has(struct)) {
       const functions = mixins.filter(applies).map((mixin) => imports.of(mixin));
-      const methods = layer.accessors.filter(applies).map(accessor);
+      const methods = [
+        ...(struct === model.root ? readers(struct, true) : []),
+        ...layer.accessors.filter(applies).map(accessor),
+      ];
       statements.push(
         {
           kind: StructureKind.Class,

@@ -1,4 +1,5 @@
 /** Checked writes to fields. A refused write changes nothing. */
+import { present } from "../support/errors.ts";
 import type { AnyList } from "./keyed-list.ts";
 import { type Element, elementsOf, TreeNode } from "./node.ts";
 import { claim, release } from "./ownership.ts";
@@ -79,7 +80,7 @@ function setScalar(node: TreeNode, field: ScalarField, value: Scalar): void {
   if (field.isKind) throw wrongValue(node, field, "an object cannot change its kind: replace the object");
   const home = node.$field;
   if (home?.shape === "keyed" && (field.isKey || field === node.$struct.nameField))
-    (node.$owner?.$values[home.index] as AnyList).$relabel(node, field, value);
+    (present(node.$owner).$values[home.index] as AnyList).$relabel(node, field, value);
   else node.$values[field.index] = value;
   touch(node, field);
 }

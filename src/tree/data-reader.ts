@@ -39,6 +39,21 @@ export function isAbsent(data: unknown): boolean {
   return data === "" || data === "~" || data === "null" || data === "Null" || data === "NULL";
 }
 
+const TOO_MANY_ALIASES = "the file's aliases repeat too much of it";
+
+/** For those who walk a source's data themselves: refuses it if it unfolds beyond its budget. */
+export function checkAliases({ data, budget, placesOf }: Source): void {
+  if (budget === undefined) return;
+  let left = budget;
+  const unfold = (value: unknown, depth: number): void => {
+    if (--left < 0 || depth > 3 * MAX_NESTING)
+      throw new ModelError([{ place: placesOf?.([[]])[0], path: "", message: TOO_MANY_ALIASES }]);
+    if (typeof value === "object" && value !== null)
+      for (const part of Object.values(value)) unfold(part, depth + 1);
+  };
+  unfold(data, 0);
+}
+
 export class DataReader {
   private readonly layer: Layer;
   private readonly source: Source;
@@ -105,7 +120,7 @@ export class DataReader {
   }
 
   /** A field's whole value. A list comes as an array, in key order if it is keyed. */
-  value(field: Field, data: unknown): Element | Element[] | undefined {
+  private value(field: Field, data: unknown): Element | Element[] | undefined {
     if (field.shape === "keyed" || field.shape === "positional") return this.list(field, data);
     if (field.shape === "scalar") return field.scalar.read(data) ?? this.unreadScalar(field, data);
     return isAbsent(data) ? undefined : this.element(field, data);
@@ -115,7 +130,8 @@ export class DataReader {
     return isAbsent(data) && !field.isKey ? undefined : this.element(field, data);
   }
 
-  private fill(node: TreeNode, field: Field, data: unknown): void {
+  /** Sets a field of a new object. */
+  fill(node: TreeNode, field: Field, data: unknown): void {
     if (field.isKind) {
       if (data !== node.$struct.name)
         this.fault(`expected ${node.$struct.name}, but found ${describe(data)}`);
@@ -171,7 +187,7 @@ export class DataReader {
   }
 
   private isExhausted(): boolean {
-    if (this.budget-- === 0) this.fault("the file's aliases repeat too much of it");
+    if (this.budget-- === 0) this.fault(TOO_MANY_ALIASES);
     return this.budget < 0 || this.faults.length >= MAX_FAULTS;
   }
 

@@ -1,6 +1,8 @@
 /** The classes that generated ones extend. */
+import { apply } from "./apply.ts";
 import { DataWriter } from "./data-writer.ts";
 import type { DataObject } from "./descriptor.ts";
+import { type Diff, type DiffOptions, diff } from "./diff.ts";
 import { Comparer } from "./equality.ts";
 import { load } from "./load.ts";
 import { layerOf, TreeNode } from "./node.ts";
@@ -15,16 +17,6 @@ type Class<Instance> = new () => Instance;
 
 /** An object of any struct. */
 export class Entity extends TreeNode {
-  /** Reads YAML text, which messages call `file`. A root of an older version is migrated. */
-  static fromYaml<Instance extends Entity>(this: Class<Instance>, text: string, file?: string): Instance {
-    return loadAs(this, parseYaml(text, file));
-  }
-
-  /** Reads plain data. A root of an older version is migrated. */
-  static fromData<Instance extends Entity>(this: Class<Instance>, data: unknown): Instance {
-    return loadAs(this, { data });
-  }
-
   toYaml(): string {
     return writeYaml(this);
   }
@@ -53,12 +45,18 @@ export class Entity extends TreeNode {
   }
 }
 
-function loadAs<Instance extends Entity>(
+/** Reads YAML text, which messages call `file`. A root of an older version is migrated. */
+export function fromYaml<Instance extends Entity>(
   entityClass: Class<Instance>,
-  source: Parameters<typeof load>[2],
+  text: string,
+  file?: string,
 ): Instance {
-  const { $layer, $struct } = entityClass.prototype as Entity;
-  return load($layer, $struct, source) as Instance;
+  return load(entityClass.prototype, parseYaml(text, file)) as Instance;
+}
+
+/** Reads plain data. A root of an older version is migrated. */
+export function fromData<Instance extends Entity>(entityClass: Class<Instance>, data: unknown): Instance {
+  return load(entityClass.prototype, { data }) as Instance;
 }
 
 /** An object of a schema's root struct: a whole model. */
@@ -66,6 +64,16 @@ export class Root extends Entity {
   /** The object, list or value at a path. A path that leads nowhere is an error. */
   get(path: string): unknown {
     return isRootPath(path) ? this : valueAt(existingPlaceOf(this, path));
+  }
+
+  /** The changes that turn this model into `other`. */
+  diff(other: Root, options?: DiffOptions): Diff {
+    return diff(this, other, options);
+  }
+
+  /** Makes every change, in place; or, if any does not fit, throws and makes none. */
+  apply(changes: Diff): void {
+    apply(this, changes);
   }
 
   /** Every problem of the model, or of the given objects in it; none if it is sound. */

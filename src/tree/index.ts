@@ -1,10 +1,16 @@
 /** The runtime under every generated model. It imports nothing from Node. */
 export type { Data, DataObject, DataScalar, Descriptor } from "./descriptor.ts";
-export { Entity, Root } from "./entity.ts";
+export { type Change, Diff, type DiffOptions } from "./diff.ts";
+export { type RootClass, rootClassOf } from "./dynamic.ts";
+export { Entity, fromData, fromYaml, Root } from "./entity.ts";
+export { type Changes, changedSince, revisionOf } from "./journal.ts";
 export { KeyedList } from "./keyed-list.ts";
 export { Layer, type Migration, type Mixin, mix } from "./layer.ts";
+export { type Conflict, type MergeOptions, type MergeResult, merge } from "./merge.ts";
+export { overlay } from "./overlay.ts";
 export { findAt, pathOf } from "./paths.ts";
 export { formatProblem, ModelError, type Problem } from "./problems.ts";
+export { dataAt, replaceAt, replaceContent } from "./replace.ts";
 export { Schema } from "./schema.ts";
 export type { Report } from "./verify.ts";
 
@@ -12,11 +18,7 @@ export type { Report } from "./verify.ts";
 export type Many<T> = Iterable<T>;
 
 /** A class of the layer below, seen as making the objects of this one. */
-export interface ClassOf<Instance, Init> {
-  new (init?: Init): Instance;
-  fromYaml(text: string, file?: string): Instance;
-  fromData(data: unknown): Instance;
-}
+export type ClassOf<Instance, Init> = new (init?: Init) => Instance;
 
 /** The second parameter of a mixin's `getArtifact`. */
 export type OptionsOf<Method extends (...parameters: never) => unknown> = Parameters<Method>[1];

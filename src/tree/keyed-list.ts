@@ -1,5 +1,5 @@
 import { checked, wrongValue } from "./assign.ts";
-import { compareElements, identityOf, identityOfKey, keyOf, keyText, keyTypes } from "./keys.ts";
+import { compareElements, freeGuid, identityOf, identityOfKey, keyOf, keyText, keyTypes } from "./keys.ts";
 import { type Element, layerOf, type TreeNode } from "./node.ts";
 import { copy, enterTree, isFreeFor, link, release } from "./ownership.ts";
 import { pathOf } from "./paths.ts";
@@ -226,16 +226,12 @@ export class KeyedList<T, Key extends unknown[], Input = T> implements Iterable<
   private renumber(element: TreeNode): void {
     const { guid, defaults } = element.$struct;
     if (guid === undefined || element.$values[guid.index] !== defaults[guid.index]) throw this.taken(element);
-    const last = identityOf(this.field, this.$sorted().at(-1) ?? element);
-    for (let next = BigInt(last) + 1n; ; next++) {
-      if (guid.scalar.accept(next) === undefined) next = 0n;
-      const free = guid.scalar.accept(next);
-      if (this.elements.get(free) === undefined) {
-        element.$values[guid.index] = free;
-        return;
-      }
-      if (next === BigInt(last)) throw this.taken(element);
-    }
+    const highest = BigInt(identityOf(this.field, this.$sorted().at(-1) ?? element));
+    element.$values[guid.index] = freeGuid(
+      guid.scalar,
+      highest,
+      (each) => this.elements.get(each) !== undefined,
+    );
   }
 
   private drop(element: Element): void {

@@ -1,4 +1,5 @@
 /** The keys of list elements: their order, their identity, and their spelling in paths. */
+import { InputError } from "../support/errors.ts";
 import type { Element, TreeNode } from "./node.ts";
 import type { Scalar, ScalarType } from "./scalars.ts";
 import type { Field } from "./schema.ts";
@@ -63,4 +64,12 @@ export function parseKey(list: Field, text: string): Scalar[] | undefined {
     key.push(part);
   }
   return key;
+}
+
+/** The first guid after `highest` that is not taken. Past the end of its type, the search goes on from 0. */
+export function freeGuid(type: ScalarType, highest: bigint, isTaken: (guid: Scalar) => boolean): Scalar {
+  for (const start of [highest + 1n, 0n])
+    for (let next = start, guid = type.accept(next); guid !== undefined; guid = type.accept(++next))
+      if (!isTaken(guid)) return guid;
+  throw new InputError("every value of the list's guid is taken");
 }

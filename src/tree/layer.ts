@@ -5,8 +5,8 @@ import type { Schema, Struct } from "./schema.ts";
 
 export type NodeClass = new () => TreeNode;
 
-/** Turns the plain data of one version into the next, in place or by returning new data. */
-export type Migration = (data: DataObject) => DataObject | undefined | void;
+/** Turns the plain data of one version into the next, in place. Scalars from a file arrive as text. */
+export type Migration = (data: DataObject) => void;
 
 /** The members that a mixin adds. */
 export type Mixin<Factory extends () => object> = ReturnType<Factory>;

@@ -1,15 +1,15 @@
 /** Reading whole objects, with the migration of a root from an older version. */
 import { type InputError, messageOf } from "../support/errors.ts";
-import { DataReader, isAbsent, isMapping, type Source } from "./data-reader.ts";
+import { checkAliases, DataReader, isAbsent, isMapping, type Source } from "./data-reader.ts";
 import type { DataObject } from "./descriptor.ts";
 import type { Layer } from "./layer.ts";
 import type { TreeNode } from "./node.ts";
 import { settle } from "./ownership.ts";
 import { describe, ModelError } from "./problems.ts";
 import { BUILT_IN_SCALARS } from "./scalars.ts";
-import type { Struct } from "./schema.ts";
 
-export function load(layer: Layer, struct: Struct, source: Source): TreeNode {
+/** Reads an object of the class that has this prototype. */
+export function load({ $layer: layer, $struct: struct }: TreeNode, source: Source): TreeNode {
   const data = struct === layer.schema.root ? migrated(layer, source) : source.data;
   const reader = new DataReader(layer, source);
   const node = reader.object(struct, data);
@@ -40,15 +40,23 @@ function migrated(layer: Layer, source: Source): unknown {
       source,
       `this is version ${stated}, but the newest that can be read here is ${current}`,
     );
-  let data = structuredClone(source.data) as DataObject;
+  const data = unshared(source) as DataObject;
   for (let version = stated + 1; version <= current; version++) {
     const migration = layer.migrations.get(version);
     if (migration === undefined) throw refuseVersion(source, `there is no migration to version ${version}`);
     try {
-      data = migration(data) ?? data;
+      migration(data);
     } catch (error) {
       throw refuseVersion(source, `the migration to version ${version} failed: ${messageOf(error)}`);
     }
   }
   return data;
+}
+
+/** A copy that a migration can edit: the caller's data stays as it is, and no two places share a part. */
+function unshared(source: Source): unknown {
+  checkAliases(source);
+  return JSON.parse(
+    JSON.stringify(source.data, (_, value) => (typeof value === "bigint" ? String(value) : value)),
+  );
 }

@@ -31,7 +31,7 @@ export class TreeNode {
   /** When it or anything inside it last changed, on the clock of `$tree`. */
   declare $revision: number;
 
-  protected constructor(init?: object) {
+  constructor(init?: object) {
     const struct = this.$struct;
     this.$values = struct.defaults.slice();
     this.$owner = undefined;

@@ -1,4 +1,5 @@
 import { InputError } from "../support/errors.ts";
+import type { Data } from "./descriptor.ts";
 
 /** Something wrong at one place in a model. */
 export interface Problem {
@@ -37,4 +38,10 @@ export function describe(value: unknown): string {
   if (typeof value !== "object" || value === null) return String(value);
   const className: unknown = Object.getPrototypeOf(value)?.constructor?.name;
   return className === undefined || className === "Object" ? "a mapping" : `an object of class ${className}`;
+}
+
+/** Plain data as a message quotes it: on one line, cut short if it is long. */
+export function summarise(data: Data): string {
+  const text = data === null ? "nothing" : JSON.stringify(data);
+  return text.length > 200 ? `${text.slice(0, 200)}...` : text;
 }
