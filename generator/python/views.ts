@@ -1,0 +1,125 @@
+/** What the templates print, worked out from the resolved schema so that they need no logic. */
+import { dirname, relative, sep } from "node:path";
+import type {
+  ResolvedAccessor,
+  ResolvedEnum,
+  ResolvedField,
+  ResolvedLayer,
+  ResolvedMixin,
+  ResolvedStruct,
+  ResolvedType,
+} from "../resolved.ts";
+import { PYTHON_KEYWORDS } from "./reserved.ts";
+import { docString, stringLiteral } from "./text.ts";
+
+export interface ClassView {
+  readonly name: string;
+  readonly bases: string;
+  readonly doc: string;
+  readonly fields?: readonly FieldView[];
+  readonly accessors?: readonly AccessorView[];
+}
+
+interface FieldView {
+  readonly name: string;
+  readonly annotation: string;
+  readonly wire: string;
+  readonly doc: string;
+}
+
+type AccessorView = Omit<FieldView, "annotation">;
+
+const BUILT_IN_ANNOTATIONS = { bool: "bool", string: "str", float: "float", integer: "int", scalar: "str" };
+
+/** `prefix` is the module, with its dot, in which the schema's classes are found. */
+function typeName(type: ResolvedType, prefix: string): string {
+  return type.kind === "struct" || type.kind === "enum"
+    ? prefix + type.names.python
+    : BUILT_IN_ANNOTATIONS[type.kind];
+}
+
+/** The types that a field gives and that it takes. */
+function annotation({ shape, type, isConst }: ResolvedField, given: string, taken = given): string {
+  const optional = shape === "polymorphic" || shape === "reference" ? " | None" : "";
+  const [read, written] = [given, taken].map((prefix) => typeName(type, prefix) + optional);
+  if (shape === "keyed" || shape === "positional") {
+    const list = shape === "keyed" ? "Keyed" : "Listed";
+    return read === written ? `_tree.${list}[${read}]` : `_tree.${list}Of[${read}, ${written}]`;
+  }
+  if (read !== written) return `_tree.Narrowed[${read}, ${written}]`;
+  return isConst || shape === "kind" ? `_typing.Final[${read}]` : read;
+}
+
+export function fieldView(field: ResolvedField, given: string, taken?: string): FieldView {
+  return {
+    name: field.names.python,
+    annotation: annotation(field, given, taken),
+    wire: stringLiteral(field.names.wire),
+    doc: docString(field.doc, 1),
+  };
+}
+
+export function accessorView({ names, doc }: ResolvedAccessor): AccessorView {
+  return { name: names.python, wire: stringLiteral(names.wire), doc: docString(doc, 2) };
+}
+
+export function enumView({ names, doc, members }: ResolvedEnum) {
+  return {
+    name: names.python,
+    doc: docString(doc, 1),
+    members: members.map((member) => ({
+      name: member.names.python,
+      wire: stringLiteral(member.names.wire),
+      doc: docString(member.doc, 1),
+    })),
+  };
+}
+
+/** A class's first line and doc string. A class body may not be empty, so there is always one. */
+export function classView({ names, doc }: ResolvedStruct, bases: readonly string[]): ClassView {
+  return {
+    name: names.python,
+    bases: bases.join(", "),
+    doc: docString(doc, 1) || docString(`The struct ${names.wire}.`, 1),
+  };
+}
+
+/** The Python mixins of one layer, as the generated file at `file` reaches them. */
+export class MixinViews {
+  readonly #mixins: readonly ResolvedMixin[];
+  readonly #aliases = new Map<string, string>();
+  readonly imports: { alias: string; export: string; path: string; module: string | undefined }[] = [];
+
+  constructor(layer: ResolvedLayer, file: string) {
+    this.#mixins = layer.mixins.filter(({ language }) => language === "python");
+    for (const mixin of this.#mixins) {
+      if (this.#aliases.has(identityOf(mixin))) continue;
+      const isTaken = this.imports.some((earlier) => earlier.export === mixin.export);
+      const alias = `_mixin_${mixin.export}${isTaken ? `_${this.imports.length}` : ""}`;
+      const steps = relative(dirname(file), mixin.file).split(sep);
+      this.#aliases.set(identityOf(mixin), alias);
+      this.imports.push({
+        alias,
+        export: mixin.export,
+        path: stringLiteral(steps.join("/")),
+        module: relativeModule(steps),
+      });
+    }
+  }
+
+  /** The bases that the manifest gives a struct. A later mixin overrides an earlier one. */
+  basesOf(struct: ResolvedStruct): string[] {
+    const own = this.#mixins.filter((mixin) => mixin.struct === struct);
+    return own.flatMap((mixin) => this.#aliases.get(identityOf(mixin)) ?? []).reverse();
+  }
+}
+
+const identityOf = (mixin: ResolvedMixin): string => `${mixin.file}\0${mixin.export}`;
+
+/** The relative import by which type checkers find a file, unless its path cannot be spelled as one. */
+function relativeModule(steps: readonly string[]): string | undefined {
+  const names = steps.filter((step) => step !== "..").map((step) => step.replace(/\.py$/, ""));
+  if (!names.every((name) => /^[A-Za-z_]\w*$/.test(name) && !PYTHON_KEYWORDS.includes(name)))
+    return undefined;
+  return ".".repeat(steps.length - names.length + 1) + names.join(".");
+}

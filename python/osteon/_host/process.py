@@ -1,0 +1,66 @@
+"""Renews what a snapshot froze, and replaces what pyodide only imitates."""
+
+import importlib
+import json
+import os
+import signal
+import sys
+import time
+from typing import Protocol, TextIO, cast
+
+# Python looks for signals only now and then, so a sleep wakes this often to let it.
+_LONGEST_WAIT = 0.05
+
+
+class Host(Protocol):
+    """The object that python/host/interpreter.ts passes in."""
+
+    environment: str
+
+    def engine(self, request: str, /) -> str: ...
+    def system(self, command: str, directory: str, environment: str, /) -> int: ...
+    def wait(self, milliseconds: float, /) -> None: ...
+
+
+def join(host: Host) -> None:
+    os.environ.clear()
+    os.environ.update(cast("dict[str, str]", json.loads(host.environment)))
+    for name, descriptor in (("stdin", 0), ("stdout", 1), ("stderr", 2)):
+        stream = _open_standard(descriptor)
+        stream.buffer.raw.name = f"<{name}>"  # pyright: ignore[reportAttributeAccessIssue, reportUnknownMemberType]
+        setattr(sys, name, stream)
+        setattr(sys, f"__{name}__", stream)
+    sys.excepthook = sys.__excepthook__
+    sys.path[:] = filter(None, sys.path)
+    sys.path[:0] = [os.path.abspath(path) for path in os.getenv("PYTHONPATH", "").split(":") if path]
+    sys.dont_write_bytecode = bool(os.getenv("PYTHONDONTWRITEBYTECODE"))
+    sys.path_importer_cache.clear()
+    if "random" in sys.modules:
+        importlib.import_module("random").seed()
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def sleep(seconds: float, /) -> None:
+        if seconds < 0:
+            raise ValueError("sleep length must be non-negative")
+        end = time.monotonic() + seconds
+        while (left := end - time.monotonic()) > 0:
+            host.wait(min(left, _LONGEST_WAIT) * 1000)
+
+    def system(command: str) -> int:
+        return host.system(command, os.getcwd(), json.dumps(dict(os.environ)))
+
+    time.sleep = sleep
+    os.system = system
+
+
+def _open_standard(descriptor: int) -> TextIO:
+    by_line = descriptor == 2 or os.isatty(descriptor) or bool(os.getenv("PYTHONUNBUFFERED"))
+    return open(
+        descriptor,
+        "w" if descriptor else "r",
+        buffering=1 if by_line else -1,
+        encoding="utf-8",
+        errors="backslashreplace" if descriptor == 2 else "surrogateescape",
+        newline="\n",
+        closefd=False,
+    )

@@ -1,0 +1,59 @@
+"""What a project makes of its model: headers, C, listings and pictures."""
+
+import html
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, Generic, Literal, TypedDict, TypeVar
+
+from osteon.tree.packages import root_class
+
+Model = TypeVar("Model", covariant=True)
+
+
+class Options(TypedDict, total=False):
+    optimisation: Sequence[str]
+    """Flags that choose the passes, such as `-Os` or `-Oconfig=FILE`. The default is `-O`."""
+    addresses: bool
+    """Whether each line of C shows the address that it comes from."""
+    assertions: bool
+    """Whether a header asserts every size and offset at compile time."""
+    colour: bool
+    """Whether C is coloured for a terminal."""
+
+
+class Artifact(Generic[Model]):
+    """Prints as its text, and shows itself in Jupyter."""
+
+    def __init__(self, reply: dict[str, Any]) -> None:
+        self.name: str = reply["name"]
+        self.format: Literal["c", "text", "yaml", "svg", "html"] = reply["format"]
+        self.text: str = reply["text"]
+        self.data: Any = reply.get("data")
+        """The rows of a list, or a model's plain data."""
+        self._structs: list[str] | None = reply.get("structs")
+
+    @cached_property
+    def model(self) -> Model:
+        """The typed model, for the artifacts that are one. For the others it is None."""
+        found: Any = self._structs and root_class(self._structs)._wrap(self.data)
+        return found
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"<artifact {self.name}: {self.format}, {len(self.text):,} characters>"
+
+    def _repr_svg_(self) -> str | None:
+        return self.text if self.format == "svg" else None
+
+    def _repr_html_(self) -> str | None:
+        if self.format == "svg":
+            return None
+        if self.format == "html":
+            # A page of its own, whose styles and scripts must not reach the notebook's.
+            style = "width: 100%; height: 80vh; border: 0"
+            return (
+                f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.text)}"></iframe>'
+            )
+        return f"<pre>{html.escape(self.text)}</pre>"

@@ -1,0 +1,259 @@
+"""The descriptors behind a node's attributes: one class for each shape of field."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, cast
+
+from osteon.tree import references
+from osteon.tree.display import describe, show_scalar
+from osteon.tree.keyed_list import KeyedList
+from osteon.tree.lists import List, ListBase
+from osteon.tree.node import Data, Node
+from osteon.tree.scalars import Scalar, wrong_type
+
+if TYPE_CHECKING:
+    from osteon.tree.root import Root
+    from osteon.tree.schema import Struct
+
+
+class Unfetched(int):
+    """Stands, with its length, for a list of the root's that is still in the engine."""
+
+
+class Field:
+    owns_nodes = False
+    is_positional = False
+
+    def __init__(self, wire: str, attribute: str, *, is_const: bool) -> None:
+        self.wire = wire
+        self.attribute = attribute
+        self.is_const = is_const
+
+    def __get__(self, node: Node | None, owner: object = None) -> Any:
+        raise NotImplementedError
+
+    def __set__(self, node: Node, value: object) -> None:
+        if self.is_const:
+            raise AttributeError(f"{self.label(node)} cannot be changed")
+        self.assign(node, value)
+
+    def assign(self, node: Node, value: object) -> None:
+        """Checks the value and stores it. A refusal changes nothing."""
+        raise NotImplementedError
+
+    def export(self, node: Node) -> Any:
+        """The plain data of a field that is in `node._data`, or None to leave it out."""
+        return node._data[self.wire]
+
+    def refresh(self, node: Node, data: Any) -> None:
+        """Takes on the engine's data, which is None if the field is at its default."""
+        self._store(node, data)
+
+    def wrapped_nodes(self, node: Node) -> Iterable[Node]:
+        return ()
+
+    def path_to(self, owner: Node, child: Node) -> str:
+        return f"/{self.wire}"
+
+    def is_shown(self, node: Node) -> bool:
+        return self.wire in node._data
+
+    def show(self, node: Node, depth: int) -> str:
+        return show_scalar(self.__get__(node))
+
+    def label(self, node: Node) -> str:
+        return f"{type(node).__name__}.{self.attribute}"
+
+    def check(self, node: Node, expected: Scalar | Struct, value: object) -> Any:
+        """A scalar's plain data, or the node itself."""
+        try:
+            if isinstance(expected, Scalar):
+                return expected.dump(value)
+            if isinstance(value, Node) and expected.concrete.get(value._struct.name) is value._struct:
+                return value
+            raise wrong_type(expected.name, value)
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"{self.label(node)}: {error}") from None
+
+    def _store(self, node: Node, value: object) -> None:
+        if value is None:
+            node._data.pop(self.wire, None)
+        else:
+            node._data[self.wire] = value
+
+
+class ScalarField(Field):
+    def __init__(self, wire: str, attribute: str, scalar: Scalar, default: Any, *, is_const: bool) -> None:
+        super().__init__(wire, attribute, is_const=is_const)
+        self.scalar = scalar
+        self.default = default
+        self.is_key = False
+        self._load = None if scalar.is_plain else scalar.load
+
+    def __get__(self, node: Node | None, owner: object = None) -> Any:
+        if node is None:
+            return self
+        data = node._data.get(self.wire, self.default)
+        return data if self._load is None else self._load(data)
+
+    def assign(self, node: Node, value: object) -> None:
+        data = self.check(node, self.scalar, value)
+        if data == node._data.get(self.wire, self.default):
+            return
+        if self.is_key and node._place and isinstance(held := node._place[1], KeyedField):
+            held.__get__(node._place[0])._change_key(node, self.wire, data)
+        else:
+            self._store(node, None if data == self.default and not self.is_key else data)
+            node._touch(self)
+
+
+class KindField(ScalarField):
+    """Names the concrete struct, and so follows the class."""
+
+    def assign(self, node: Node, value: object) -> None:
+        if value != node._struct.name:
+            raise ValueError(f"{self.label(node)} is always {node._struct.name}")
+
+    def is_shown(self, node: Node) -> bool:
+        return False
+
+
+class StructField(Field):
+    """An embedded struct, which is always there, or a polymorphic one, which may be None."""
+
+    owns_nodes = True
+
+    def __init__(self, wire: str, attribute: str, struct: Struct, *, is_const: bool) -> None:
+        super().__init__(wire, attribute, is_const=is_const)
+        self.struct = struct
+        self._absent: Any = None if struct.is_abstract else struct.required
+
+    def __get__(self, node: Node | None, owner: object = None) -> Any:
+        if node is None:
+            return self
+        held: Any = node._data.get(self.wire, self._absent)
+        if held.__class__ is dict:
+            held = node._data[self.wire] = self.struct.class_of(held, node._schema)._wrap(held, (node, self))
+        return held
+
+    def assign(self, node: Node, value: object) -> None:
+        held = node._data.get(self.wire)
+        if value is not None or not self.struct.is_abstract:
+            child = self.check(node, self.struct, value)
+            if child is held:
+                return
+            value = node._adopt(child, self)
+        if isinstance(held, Node):
+            held._release()
+        self._store(node, value)
+        node._touch(self)
+
+    def export(self, node: Node) -> Data | None:
+        held = node._data[self.wire]
+        data = held._export() if isinstance(held, Node) else held
+        return None if data == self._absent else data
+
+    def refresh(self, node: Node, data: Any) -> None:
+        held = node._data.get(self.wire)
+        if isinstance(held, Node):
+            current = self._absent if data is None else data
+            if current is not None and self.struct.class_of(current, node._schema)._struct is held._struct:
+                return held._refresh(current)
+            held._release()
+        self._store(node, data)
+
+    def wrapped_nodes(self, node: Node) -> Iterable[Node]:
+        held = node._data.get(self.wire)
+        return (held,) if isinstance(held, Node) else ()
+
+    def is_shown(self, node: Node) -> bool:
+        return super().is_shown(node) and self.export(node) is not None
+
+    def show(self, node: Node, depth: int) -> str:
+        return describe(self.__get__(node), depth + 1)
+
+
+class ReferenceField(Field):
+    """Holds its target's path as it came from the engine, or the target itself once assigned."""
+
+    def __init__(self, wire: str, attribute: str, struct: Struct, *, is_const: bool) -> None:
+        super().__init__(wire, attribute, is_const=is_const)
+        self.struct = struct
+
+    def __get__(self, node: Node | None, owner: object = None) -> Any:
+        if node is None:
+            return self
+        held = node._data.get(self.wire)
+        return None if held is None else references.follow(node, self, held)
+
+    def assign(self, node: Node, value: object) -> None:
+        self._store(node, None if value is None else self.check(node, self.struct, value))
+        node._touch(self)
+
+    def export(self, node: Node) -> str:
+        held = node._data[self.wire]
+        return held if isinstance(held, str) else references.stored_path(node, self, held)
+
+    def show(self, node: Node, depth: int) -> str:
+        held = node._data[self.wire]
+        return f"<{held if isinstance(held, str) else references.path_of(held)}>"
+
+
+class ListField(Field):
+    """A positional list."""
+
+    is_positional = True
+
+    def __init__(self, wire: str, attribute: str, element: Scalar | Struct, *, is_const: bool) -> None:
+        super().__init__(wire, attribute, is_const=is_const)
+        self.element = element
+        self.owns_nodes = not isinstance(element, Scalar)
+
+    def __get__(self, node: Node | None, owner: object = None) -> Any:
+        if node is None:
+            return self
+        held: Any = node._data.get(self.wire, ())
+        if not isinstance(held, ListBase):
+            held = node._data[self.wire] = self._wrap(node, held)
+        return cast("object", held)
+
+    def assign(self, node: Node, value: object) -> None:
+        if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+            raise TypeError(f"{self.label(node)}: {wrong_type('a list', value)}")
+        self.__get__(node)._replace(value)
+
+    def export(self, node: Node) -> Any:
+        held = node._data[self.wire]
+        return (held if held.__class__ is list else self.__get__(node)._export()) or None
+
+    def refresh(self, node: Node, data: Any) -> None:
+        held = node._data.get(self.wire)
+        if isinstance(held, ListBase):
+            held._refresh(data or ())
+        else:
+            self._store(node, data)
+
+    def wrapped_nodes(self, node: Node) -> Iterable[Node]:
+        held: Any = node._data.get(self.wire)
+        return held._in_order() if isinstance(held, ListBase) and self.owns_nodes else ()
+
+    def path_to(self, owner: Node, child: Node) -> str:
+        return f"/{self.wire}/{self.__get__(owner)._step_of(child)}"
+
+    def is_shown(self, node: Node) -> bool:
+        return bool(node._data.get(self.wire))
+
+    def show(self, node: Node, depth: int) -> str:
+        held = node._data[self.wire]
+        return f"[{int(held) if isinstance(held, Unfetched) else len(held)}]"
+
+    def _wrap(self, node: Node, data: Any) -> ListBase[Any]:
+        return List(node, self, data)
+
+
+class KeyedField(ListField):
+    is_positional = False
+
+    def _wrap(self, node: Node, data: Any) -> ListBase[Any]:
+        return KeyedList(node, self, cast("Root", node)._fetch(self) if isinstance(data, Unfetched) else data)

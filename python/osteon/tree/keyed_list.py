@@ -1,0 +1,241 @@
+"""A list of unique elements in key order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+from osteon.tree import references
+from osteon.tree.display import suggestion
+from osteon.tree.lists import ListBase
+from osteon.tree.node import Data, Node
+from osteon.tree.scalars import Scalar, integer_data
+
+if TYPE_CHECKING:
+    from osteon.tree.fields import ListField
+
+T = TypeVar("T")
+
+
+class KeyedList(ListBase[T], Sequence[T]):
+    """Iterates in key order, and finds an element by its key in constant time, even after a key is edited.
+
+    `items[0]` is always a position. `items.get(0)` is always a key, and so is `items["text"]`.
+    """
+
+    __slots__ = ("_by_name", "_highest_guid", "_index", "_is_sorted")
+
+    def __init__(self, owner: Node, field: ListField, data: Iterable[Any]) -> None:
+        super().__init__(owner, field, data)
+        # Most lists are only ever iterated, so the index waits for the first look-up. From then on it is
+        # the truth, and `_items` follows it whenever an order is asked for.
+        self._index: dict[Any, Any] | None = None
+        self._is_sorted = True
+        self._by_name: dict[str, Any] | None = None
+        self._highest_guid: int | None = None
+
+    def __len__(self) -> int:
+        return len(self._items if self._index is None else self._index)
+
+    @overload
+    def __getitem__(self, index: int | str | tuple[object, ...]) -> T: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[T]: ...
+    def __getitem__(self, index: int | str | tuple[object, ...] | slice) -> T | list[T]:
+        if not isinstance(index, str | tuple):
+            return self._at(index)
+        found = self.get(*index) if isinstance(index, tuple) else self.get(index)
+        if found is None:
+            raise KeyError(index)
+        return found
+
+    def __contains__(self, value: object) -> bool:
+        """Whether an equal element is here, or one with this key."""
+        if isinstance(value, Node):
+            return self._lookup().get(value._identity()) == value
+        try:
+            return self._identity_from((value,)) in self._lookup()
+        except (TypeError, ValueError):
+            return False
+
+    def get(self, *key: object) -> T | None:
+        """The element with this key, given in field order. An ID alone will do where there is one."""
+        item = self._lookup().get(self._identity_from(key))
+        return None if item is None else self._value(item)
+
+    def named(self, name: str) -> T:
+        """An element whose `name` this is: the first, unless names were edited. Raises `KeyError` if none."""
+        found = self._by_name.get(name) if self._by_name else None
+        if found is None or found.name != name or self._lookup().get(found._identity()) is not found:
+            self._by_name = {item.name: item for item in reversed(self._in_order())}
+            found = self._by_name.get(name)
+        if found is None:
+            raise KeyError(
+                f"nothing in {self._label()} is named {name!r}{suggestion(name, self._by_name or ())}"
+            )
+        return found
+
+    def add(self, value: T) -> T:
+        """Adds an element, and gives what was stored: a copy, if `value` was part of something else.
+
+        A second element with one key is a `ValueError`; a scalar that is here already is left alone. An ID
+        that was left at its default, and is taken, becomes the next free one.
+        """
+        item = self._check(value)
+        index = self._lookup()
+        identity = self._identity_of(item)
+        if not isinstance(item, Node):
+            if identity not in index:
+                self._put(item)
+                self._owner._touch(self._field)
+            return self._value(item)
+        guid = item._struct.guid
+        if identity in index and (guid is None or identity != guid.default):
+            raise self._taken(item._data)
+        item = self._adopt(item)
+        if guid is not None and identity in index:
+            if self._highest_guid is None:
+                self._highest_guid = max(map(int, index))
+            item._data[guid.wire] = integer_data(self._highest_guid + 1)
+        self._put(item)
+        self._owner._touch(self._field, item)
+        return item
+
+    def delete(self, *key: object) -> bool:
+        """Removes the element with this key, and says whether there was one."""
+        return self._drop(self._identity_from(key))
+
+    def remove(self, value: T) -> None:
+        """Removes an element. Raises `ValueError` if it is not here."""
+        item = self._check(value)
+        if value not in self or not self._drop(self._identity_of(item)):
+            raise ValueError(f"{value!r} is not in {self._label()}")
+
+    def clear(self) -> None:
+        self._replace(())
+
+    def _label(self) -> str:
+        return self._field.label(self._owner)
+
+    def _taken(self, data: Data) -> ValueError:
+        assert not isinstance(self._element, Scalar)
+        return ValueError(
+            f"{self._label()} already has an element with the key {self._element.key_text(data)}"
+        )
+
+    def _identity_of(self, item: Any) -> Any:
+        return item._identity() if isinstance(item, Node) else item
+
+    def _identity_from(self, key: tuple[object, ...]) -> Any:
+        element = self._element
+        if isinstance(element, Scalar):
+            (value,) = key
+            return self._check(value)
+        fields = [element.guid] if element.guid and len(key) == 1 else element.key
+        if len(key) != len(fields):
+            raise TypeError(f"the key of {self._label()} is {', '.join(field.attribute for field in fields)}")
+        data = {
+            field.wire: self._field.check(self._owner, field.scalar, part)
+            for field, part in zip(fields, key, strict=True)
+        }
+        identity = element.identity_of(data)
+        found = self._lookup().get(identity)
+        return identity if found is None or data.items() <= found._data.items() else None
+
+    def _lookup(self) -> dict[Any, Any]:
+        if self._index is None:
+            self._index = {self._identity_of(item): item for item in self._items}
+        return self._index
+
+    def _in_order(self) -> list[Any]:
+        if not self._is_sorted:
+            self._items = sorted(self._lookup().values(), key=self._element.order)
+            # Kept in order too, the index makes the next sort a single pass.
+            self._index = {self._identity_of(item): item for item in self._items}
+            self._is_sorted = True
+        return self._items
+
+    def _put(self, item: Any) -> None:
+        identity = self._identity_of(item)
+        self._lookup()[identity] = item
+        order = self._element.order
+        if self._is_sorted and (not self._items or order(self._items[-1]) < order(item)):
+            self._items.append(item)
+        else:
+            self._is_sorted = False
+        if self._highest_guid is not None:
+            self._highest_guid = max(self._highest_guid, int(identity))
+
+    def _take_out(self, identity: Any) -> Any:
+        self._is_sorted = False
+        if self._highest_guid is not None and int(identity) == self._highest_guid:
+            self._highest_guid = None
+        return self._lookup().pop(identity)
+
+    def _drop(self, identity: Any) -> bool:
+        item = self._lookup().get(identity)
+        if isinstance(item, Node):
+            self._owner._note_removal(self._field, item)
+            item._release()
+        elif item is None:
+            return False
+        else:
+            self._owner._touch(self._field)
+        self._take_out(identity)
+        return True
+
+    def _change_key(self, item: Node, wire: str, data: object) -> None:
+        changed = {**item._data, wire: data}
+        if self._lookup().get(item._struct.identity_of(changed), item) is not item:
+            raise self._taken(changed)
+        references.prepare_move(self._owner, item._struct)
+        self._owner._note_removal(self._field, item)
+        self._take_out(item._identity())
+        item._data = changed
+        self._put(item)
+        self._owner._touch(self._field, item)
+
+    def _replace(self, values: Iterable[object]) -> None:
+        index: dict[Any, Any] = {}
+        for item in map(self._check, values):
+            identity = self._identity_of(item)
+            if identity in index and isinstance(item, Node):
+                raise self._taken(item._data)
+            index[identity] = item
+        self._in_order()
+        self._set_items(sorted(index.values(), key=self._element.order))
+        self._index = self._highest_guid = None
+
+    def _refresh(self, data: Sequence[Any]) -> None:
+        held = self._lookup()
+        fresh = self._wrap(data)
+        self._items = [self._renewed(held.pop(self._identity_of(item), None), item) for item in fresh]
+        for item in held.values():
+            self._renewed(item, None)
+        self._index = self._highest_guid = None
+        self._is_sorted = True
+
+    def _refresh_some(self, changed: Sequence[Data], removed: Sequence[str]) -> None:
+        """Takes on the engine's changes to single elements. `removed` are steps of paths."""
+        for step in removed:
+            if isinstance(gone := self._at_step(step), Node):
+                gone._release()
+                self._take_out(gone._identity())
+        for fresh in self._wrap(changed):
+            held = self._lookup().get(fresh._identity())
+            if self._renewed(held, fresh) is fresh:
+                if held is not None:
+                    self._take_out(fresh._identity())
+                self._put(fresh)
+
+    def _at_step(self, step: str) -> T | None:
+        element = self._element
+        scalars = [element] if isinstance(element, Scalar) else [field.scalar for field in element.key]
+        parts = references.key_parts(step, len(scalars))
+        try:
+            return self.get(*(scalar.parse(part) for scalar, part in zip(scalars, parts, strict=True)))
+        except ValueError:
+            return None
+
+    def _step_of(self, item: Node) -> str:
+        return item._struct.key_text(item._data)

@@ -1,0 +1,196 @@
+"""Turns a descriptor and the classes generated with it into working classes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Sequence
+from enum import StrEnum
+from operator import itemgetter
+from typing import Any
+
+from osteon.tree import scalars
+from osteon.tree.declarations import Declared
+from osteon.tree.fields import (
+    Field,
+    KeyedField,
+    KindField,
+    ListField,
+    ReferenceField,
+    ScalarField,
+    StructField,
+)
+from osteon.tree.node import Data, Node
+from osteon.tree.references import key_step
+from osteon.tree.scalars import Scalar
+
+_KIND = "Kind"
+
+loaded: list[Schema] = []
+"""The base layer of every generated package that has been imported."""
+
+
+class Struct:
+    """What the descriptor says of one struct. A schema's layers share it."""
+
+    def __init__(self, description: Data, parent: Struct | None) -> None:
+        self.name: str = description["name"]
+        self.is_abstract = "abstract" in description
+        self.parent = parent
+        self.concrete: dict[str, Struct] = {}
+        """The structs that a value of this type can be."""
+        self.fields: list[Field] = []
+        self.by_attribute: dict[str, Field] = {}
+        self.by_wire: dict[str, Field] = {}
+        self.references: list[ReferenceField] = []
+        self.key: list[ScalarField] = []
+        self.guid: ScalarField | None = None
+        self.required: Data = {}
+        """The data of a new node: its key and its kind."""
+        self.identity_of: Callable[[Data], Any] = lambda data: None
+        self.holds_targets = False
+        """Whether a reference can lead to or through a value of this struct."""
+
+    def class_of(self, data: Data, schema: Schema) -> type[Node]:
+        return schema.classes[data[_KIND] if self.is_abstract else self.name]
+
+    def order(self, node: Node) -> list[Any]:
+        return [field.scalar.order(node._data[field.wire]) for field in self.key]
+
+    def key_text(self, data: Data) -> str:
+        return key_step([field.scalar.text(data[field.wire]) for field in self.key] or [""])
+
+    def list_for(self, struct: Struct) -> Field | None:
+        """The first of its keyed lists that can hold that struct."""
+        return next(
+            (
+                field
+                for field in self.fields
+                if isinstance(field, KeyedField) and struct.name in _owned_by(field)
+            ),
+            None,
+        )
+
+    def _finish(self, description: Data, own_fields: list[Field]) -> None:
+        self.fields = [*(self.parent.fields if self.parent else ()), *own_fields]
+        self.by_attribute = {field.attribute: field for field in self.fields}
+        self.by_wire = {field.wire: field for field in self.fields}
+        self.references = [field for field in self.fields if isinstance(field, ReferenceField)]
+        if self.parent and self.parent.key:
+            self.key, self.guid = self.parent.key, self.parent.guid
+        else:
+            names = description.get("key", ())
+            guids = [field["name"] for field in description["fields"] if "guid" in field]
+            self.key = [
+                field for field in self.fields if isinstance(field, ScalarField) and field.wire in names
+            ]
+            self.guid = next((field for field in self.key if field.wire in guids), None)
+        for field in self.key:
+            field.is_key = True
+            self.required[field.wire] = field.default
+        if self.parent:
+            self.required[_KIND] = self.name
+        if self.key:
+            self.identity_of = itemgetter(*(field.wire for field in ([self.guid] if self.guid else self.key)))
+
+
+class Schema:
+    """One layer of a generated package. The classes come in the descriptor's order."""
+
+    def __init__(
+        self, descriptor: Data, *, enums: Sequence[type[StrEnum]], structs: Sequence[type[Node]]
+    ) -> None:
+        self.descriptor = descriptor
+        self.base = self
+        self._structs: dict[str, Struct] = {}
+        for described in self.descriptor["structs"]:
+            struct = Struct(described, self._structs.get(described.get("parent")))
+            self._structs[struct.name] = struct
+            ancestor = None if struct.is_abstract else struct
+            while ancestor:
+                ancestor.concrete[struct.name] = struct
+                ancestor = ancestor.parent
+        self._scalars: dict[str, Scalar] = {
+            described["name"]: scalars.Address() if described.get("format") == "address" else Scalar()
+            for described in self.descriptor["scalars"]
+        }
+        for described, enum in zip(self.descriptor["enums"], enums, strict=True):
+            self._scalars[described["name"]] = scalars.Choice(enum)
+        for described, generated in zip(self.descriptor["structs"], structs, strict=True):
+            self._define_fields(self._structs[described["name"]], described, generated)
+        self._mark_targets()
+        self._own(structs)
+        self.root = self._structs[self.descriptor["root"]]
+        loaded.append(self)
+
+    def name(self) -> Data:
+        """How a request tells the engine which schema it means."""
+        return {"module": self.base.classes[self.root.name].__module__, "descriptor": self.descriptor}
+
+    def extend(self, structs: Sequence[type[Node]]) -> None:
+        """Adds a layer: a subclass of each class, whose nested values are of that layer too."""
+        layer = object.__new__(Schema)
+        vars(layer).update(vars(self))
+        layer._own(structs)
+
+    def _own(self, structs: Sequence[type[Node]]) -> None:
+        self.classes = dict(zip(self._structs, structs, strict=True))
+        for name, generated in self.classes.items():
+            generated._schema = self
+            generated._struct = self._structs[name]
+            for field in generated._struct.fields:
+                setattr(generated, field.attribute, field)
+
+    def _define_fields(self, struct: Struct, described: Data, generated: type[Node]) -> None:
+        attributes = {
+            value.wire: attribute
+            for ancestor in generated.__mro__
+            for attribute, value in vars(ancestor).items()
+            if isinstance(value, Declared)
+        }
+        fields = [self._field(struct, field, attributes[field["name"]]) for field in described["fields"]]
+        struct._finish(described, fields)
+
+    def _field(self, owner: Struct, described: Data, attribute: str) -> Field:
+        wire, name, is_const = described["name"], described["type"], "const" in described
+        held = self._structs.get(name) or self._scalars.get(name) or scalars.built_in(name)
+        match described.get("shape"), held:
+            case "keyed", _:
+                return KeyedField(wire, attribute, held, is_const=is_const)
+            case "positional", _:
+                return ListField(wire, attribute, held, is_const=is_const)
+            case "reference", Struct():
+                return ReferenceField(wire, attribute, held, is_const=is_const)
+            case _, Struct():
+                return StructField(wire, attribute, held, is_const=is_const)
+            case _ if wire == _KIND and owner.is_abstract:
+                return KindField(wire, attribute, held, held.zero, is_const=True)
+            case _:
+                return ScalarField(
+                    wire, attribute, held, described.get("default", held.zero), is_const=is_const
+                )
+
+    def _mark_targets(self) -> None:
+        structs = self._structs.values()
+        pending = [
+            target
+            for struct in structs
+            for field in struct.fields
+            if isinstance(field, ReferenceField)
+            for target in field.struct.concrete.values()
+        ]
+        while pending:
+            target = pending.pop()
+            if not target.holds_targets:
+                target.holds_targets = True
+                pending.extend(
+                    struct
+                    for struct in structs
+                    if any(target.name in _owned_by(field) for field in struct.fields)
+                )
+
+
+def _owned_by(field: Field) -> Container[str]:
+    if isinstance(field, StructField):
+        return field.struct.concrete
+    return (
+        field.element.concrete if isinstance(field, ListField) and isinstance(field.element, Struct) else ()
+    )
