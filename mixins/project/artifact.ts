@@ -22,3 +22,8 @@ export interface Artifact<Model = unknown> {
   /** The typed model, for the artifacts that are one. */
   readonly model: Model;
 }
+
+/** The root class of each artifact that is a generated model. */
+type ArtifactModels = Record<never, never>;
+
+export type ArtifactModel<Name> = Name extends keyof ArtifactModels ? ArtifactModels[Name] : undefined;

@@ -1,14 +1,16 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
-import { InputError, messageOf } from "../support/errors.ts";
 import { packagePath } from "../support/package-path.ts";
+import { register as analyze } from "./commands/analyze.ts";
+import { register as artifact, spellOptimisationFlags } from "./commands/artifact.ts";
+import { register as run } from "./commands/run.ts";
+import { reportFailure } from "./failure.ts";
 import { note, print } from "./output.ts";
 
-const BAD_INPUT = 1;
 const WRONG_USAGE = 2;
 
-const COMMANDS: ((program: Command) => void)[] = [];
+const COMMANDS = [analyze, artifact, run];
 
 function createProgram(): Command {
   const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
@@ -22,21 +24,9 @@ function createProgram(): Command {
   return program;
 }
 
-/** The operating system's errors name their file and cause, so they read as they are. */
-const isSystemError = (error: unknown): boolean => error instanceof Error && "syscall" in error;
-
 try {
-  await createProgram().parseAsync();
+  await createProgram().parseAsync(spellOptimisationFlags(process.argv.slice(2)), { from: "user" });
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
-  else if (process.env.OSTEON_DEBUG) throw error;
-  else {
-    const isExpected = error instanceof InputError || isSystemError(error);
-    note(
-      isExpected
-        ? `osteon: ${messageOf(error)}`
-        : `osteon: internal error: ${messageOf(error)}\nSet OSTEON_DEBUG=1 to see where.`,
-    );
-    process.exitCode = BAD_INPUT;
-  }
+  else reportFailure(error);
 }

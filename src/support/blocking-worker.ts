@@ -42,9 +42,15 @@ export class BlockingWorker<Request, Result> {
     this.#port.postMessage(request);
   }
 
-  /** Waits for the next reply. What the worker threw is thrown here. */
+  /** Waits for the next reply, and says whether it has come. A thread that died sends none. */
+  wait(milliseconds: number): boolean {
+    Atomics.wait(this.#replies, 0, this.#received, milliseconds);
+    return Atomics.load(this.#replies, 0) !== this.#received;
+  }
+
+  /** Takes the next reply. What the worker threw is thrown here. */
   receive(): Result {
-    while (Atomics.load(this.#replies, 0) === this.#received) Atomics.wait(this.#replies, 0, this.#received);
+    while (!this.wait(Number.POSITIVE_INFINITY));
     this.#received++;
     const reply: Reply<Result> = receiveMessageOnPort(this.#port)?.message;
     if ("result" in reply) return reply.result;

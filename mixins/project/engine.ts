@@ -1,0 +1,23 @@
+// How a project's model reaches the project that it belongs to, without importing it.
+import { InputError } from "../../src/support/errors.ts";
+import type { Entity } from "../../src/tree/index.ts";
+import type { Artifact, ArtifactOptions } from "./artifact.ts";
+
+export interface Engine {
+  /** With no entity, the artifact covers the whole binary. */
+  artifactOf(name: string, entity: Entity | undefined, options: ArtifactOptions | undefined): Artifact;
+  commit(): void;
+  revert(): void;
+}
+
+const engines = new WeakMap<object, Engine>();
+
+export function attachEngine(model: Entity, engine: Engine): void {
+  engines.set(model, engine);
+}
+
+export function engineOf(entity: Entity): Engine {
+  const engine = entity.$tree && engines.get(entity.$tree.root);
+  if (engine) return engine;
+  throw new InputError(`this ${entity.$struct.name} is not part of an open project's model`);
+}

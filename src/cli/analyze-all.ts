@@ -1,0 +1,54 @@
+import { mkdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { loadSteps } from "../project/analysis/step-files.ts";
+import { type AnalyzeOptions, Project } from "../project/index.ts";
+import { storeAt } from "../project/target.ts";
+import { InputError } from "../support/errors.ts";
+import { onFile, writeAtomically } from "../support/files.ts";
+import type { AnalyzeFlags } from "./commands/analyze.ts";
+import { reportFailure } from "./failure.ts";
+import { note, print } from "./output.ts";
+import { openOptions } from "./project-options.ts";
+import { summarise, timings } from "./summary.ts";
+
+function dumper(folder: string): AnalyzeOptions["dump"] {
+  onFile("write", folder, () => mkdirSync(folder, { recursive: true }));
+  let count = 0;
+  return (model, { name }) => {
+    const file = `${String(++count).padStart(2, "0")}-${encodeURIComponent(name)}.yml`;
+    writeAtomically(join(folder, file), model.toYaml());
+  };
+}
+
+/** Gives each binary its folder. Of several with one name, the later ones get a number. */
+function folderChooser(output: string | undefined, isAlone: boolean): (path: string) => string | undefined {
+  const taken = new Set<string>();
+  return (path) => {
+    if (storeAt(path)?.readSource()) {
+      if (output === undefined) return undefined;
+      throw new InputError(`${path} is a project already, and is analysed where it is; leave out -o`);
+    }
+    if (isAlone && output !== undefined) return output;
+    let name = basename(path);
+    for (let number = 2; taken.has(name); number++) name = `${basename(path)}-${number}`;
+    taken.add(name);
+    return join(output ?? ".", `${name}.osteon`);
+  };
+}
+
+/** One bad file does not stop the others. */
+export async function analyzeAll(paths: readonly string[], flags: AnalyzeFlags): Promise<void> {
+  const steps = await loadSteps(flags.step ?? []);
+  const dump = flags.dump === undefined ? undefined : dumper(flags.dump);
+  const options = { ...openOptions(flags), steps, dump, verifyEach: flags.verifyEach };
+  const folderFor = folderChooser(flags.output, paths.length === 1);
+  for (const path of paths)
+    try {
+      const project = Project.analyzeSync(path, { ...options, output: folderFor(path) });
+      project.close();
+      if (flags.timings) note(timings(project.reports));
+      print(summarise(project, { withHints: paths.length === 1 }));
+    } catch (error) {
+      reportFailure(error, path);
+    }
+}

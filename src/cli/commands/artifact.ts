@@ -1,0 +1,72 @@
+import { isatty } from "node:tty";
+import type { Command } from "commander";
+import { print } from "../output.ts";
+import { collect, examples, openOptions, type ProjectFlags, withProjectFlags } from "../project-options.ts";
+
+interface ArtifactFlags extends ProjectFlags {
+  readonly output?: string;
+  readonly json?: boolean;
+  readonly addresses?: boolean;
+  readonly assertions?: boolean;
+  readonly color?: boolean;
+  readonly optimisation?: string[];
+}
+
+async function show(name: string, target: string, entities: string[], flags: ArtifactFlags): Promise<void> {
+  const [{ Project, InputError }, { artifactNamed }, { writeAtomically }] = await Promise.all([
+    import("../../project/index.ts"),
+    import("../../project/artifacts/table.ts"),
+    import("../../support/files.ts"),
+  ]);
+  artifactNamed(name);
+  const { output, json, addresses, assertions, optimisation } = flags;
+  const isTerminal =
+    output === undefined && isatty(1) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  const colour = !json && (flags.color ?? isTerminal);
+  const project = Project.openSync(target, openOptions(flags));
+  const artifact = project.getArtifact(name, entities, { addresses, assertions, optimisation, colour });
+  if (json && artifact.data === undefined)
+    throw new InputError(`${name} is not a list or a model, and has no --json form`);
+  const text = json ? `${JSON.stringify(artifact.data, undefined, 2)}\n` : artifact.text;
+  if (output === undefined) print(text);
+  else writeAtomically(output, text);
+}
+
+function withArtifactFlags(command: Command): Command {
+  return withProjectFlags(command)
+    .option("-o, --output <file>", "write to a file, not to standard output")
+    .option("--optimisation <flag>", "also written -O0, -O (the default), -Os or -Oconfig=FILE", collect)
+    .option("--addresses", "give each line of C its address")
+    .option("--color", "colour C (the default on a terminal)")
+    .option("--no-color", "do not");
+}
+
+/** Commander has no spelling for flags such as `-Os`, so they are passed to it as values. */
+export function spellOptimisationFlags(args: readonly string[]): string[] {
+  if (args[0] !== "artifact" && args[0] !== "decompile") return [...args];
+  return args.map((arg) => (arg.startsWith("-O") ? `--optimisation=${arg}` : arg));
+}
+
+export function register(program: Command): void {
+  const target = "a project's folder, a binary or, where no code is needed, a model file";
+  withArtifactFlags(program.command("artifact"))
+    .description("print a header, a list, a picture or a report")
+    .argument("<name>", "an artifact of `osteon list artifacts`")
+    .argument("<target>", target)
+    .argument("[entity...]", "names or addresses (default: the whole binary)")
+    .option("--assertions", "make a header assert every size and offset")
+    .option("--json", "print a list or a model as JSON")
+    .addHelpText(
+      "after",
+      examples("osteon artifact header ls.osteon", "osteon artifact cfg-svg ls.osteon main -o main.svg"),
+    )
+    .action(show);
+  withArtifactFlags(program.command("decompile"))
+    .description("print functions as C")
+    .argument("<target>", "a project's folder, or a binary")
+    .argument("[function...]", "names or addresses (default: all)")
+    .addHelpText("after", examples("osteon decompile ls.osteon main", "osteon decompile /usr/bin/ls -o ls.c"))
+    .action((path: string, functions: string[], flags: ArtifactFlags) =>
+      show("decompile", path, functions, flags),
+    );
+}

@@ -1,0 +1,35 @@
+// The options of every command that may analyse a binary.
+import { type Command, InvalidArgumentError } from "commander";
+import type { OpenOptions } from "../project/index.ts";
+import { warn } from "./output.ts";
+import { progressBar } from "./progress.ts";
+
+export interface ProjectFlags {
+  readonly debugInfo?: boolean;
+  readonly debugDir?: string[];
+  readonly jobs?: number;
+}
+
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function parseJobs(text: string): number {
+  if (/^[1-9]\d{0,2}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a number from 1 to 999.");
+}
+
+export function withProjectFlags(command: Command): Command {
+  return command
+    .option("--debug-info", "use DWARF and separate debug files (the default)")
+    .option("--no-debug-info", "ignore them")
+    .option("--debug-dir <dir>", "look for separate debug files here too; repeatable", collect)
+    .option("-j, --jobs <count>", "the most threads to use (default: one for each core)", parseJobs);
+}
+
+export function openOptions({ debugInfo, debugDir, jobs }: ProjectFlags): OpenOptions {
+  return { debugInfo, debugDirectories: debugDir, jobs, warn, progress: progressBar() };
+}
+
+/** The end of a command's help. */
+export function examples(...lines: string[]): string {
+  return `\nExample${lines.length > 1 ? "s" : ""}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}

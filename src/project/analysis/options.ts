@@ -1,0 +1,34 @@
+import type { Step, StepReport } from "../../steps/index.ts";
+import type { Root } from "../../tree/index.ts";
+
+export interface Progress {
+  /** The step or the artifact under way. */
+  readonly task: string;
+  readonly done: number;
+  readonly total: number;
+}
+
+export interface OpenOptions {
+  /** False ignores DWARF and separate debug files. True by default. */
+  readonly debugInfo?: boolean;
+  /** Where to look for separate debug files, before the usual places. */
+  readonly debugDirectories?: readonly string[];
+  /** The most threads for work on functions. By default, one for each core. */
+  readonly jobs?: number;
+  /** By default, warnings go to standard error. */
+  readonly warn?: (text: string) => void;
+  readonly progress?: (progress: Progress) => void;
+}
+
+/** A user's step. It runs last or, with `after`, right after that built-in step and on that step's model. */
+export type UserStep<Model = never> = Step<Model> & { readonly after?: string };
+
+export interface AnalyzeOptions extends OpenOptions {
+  /** The project's folder. Without one, the project stays in memory. */
+  readonly output?: string;
+  readonly steps?: readonly UserStep[];
+  /** Whether to verify the model after every step, to find the one that breaks it. */
+  readonly verifyEach?: boolean;
+  /** Called after each step, with the model that it worked on. */
+  readonly dump?: (model: Root, report: StepReport) => void;
+}

@@ -1,0 +1,54 @@
+// Mends the places where the user's edits and a new analysis do not fit together. The user wins.
+import { type Binary, DefinedType, StructDefinition } from "../../../generated/typescript/model.ts";
+import type { Member } from "../../../mixins/base/struct.ts";
+import { type Entity, findAt, pathOf } from "../../tree/index.ts";
+import { walk } from "../../tree/node.ts";
+import { referenceText } from "../../tree/references.ts";
+import type { Edit } from "./user-edits.ts";
+
+const DEFINITION_PATH = /^\/TypeDefinitions\/(\d+)-/;
+const MEMBER_PATH = /^\/TypeDefinitions\/[^/]+\/(Bit)?Fields\/[^/]+/;
+
+/** Brings back the definitions that are referred to but gone: deleted by the user, or no longer inferred. */
+function restoreDefinitions(model: Binary, previous: Binary): void {
+  const pending: Entity[] = [model];
+  for (let top = pending.pop(); top; top = pending.pop())
+    walk(top, (node) => {
+      if (!(node instanceof DefinedType) || node.definition?.$tree === model.$tree) return;
+      const id = DEFINITION_PATH.exec(referenceText(node, node.$struct.references[0]))?.[1];
+      const lost = node.definition ?? (id === undefined ? undefined : previous.definition(BigInt(id)));
+      if (lost && !model.definition(lost.id)) pending.push(model.typeDefinitions.add(lost));
+    });
+}
+
+/**
+ * Makes room for the user's members. Of two that overlap, the one that the user edited stays, or else the
+ * first, which is the case when they enlarge a struct that this one holds.
+ */
+export function makeRoom(struct: StructDefinition, isEdited: (member: Member) => boolean): void {
+  const endOf = ({ bitOffset, bitSize }: Member): bigint => bitOffset + bitSize;
+  const members = struct.members();
+  const kept = members.filter(isEdited);
+  for (const member of kept) if (endOf(member) > struct.size * 8n) struct.size = (endOf(member) + 7n) / 8n;
+  let covered = 0n;
+  for (const member of members) {
+    const overlaps = (other: Member): boolean =>
+      other.bitOffset < endOf(member) && member.bitOffset < endOf(other);
+    const fits = member.bitOffset >= covered && endOf(member) <= struct.size * 8n && !kept.some(overlaps);
+    const { field } = member;
+    if (fits || kept.includes(member)) covered = endOf(member);
+    else if ("offset" in field) struct.fields.delete(field.offset);
+    else struct.bitFields.delete(field.bitOffset);
+  }
+}
+
+export function reconcile(model: Binary, previous: Binary, edits: readonly Edit[]): void {
+  restoreDefinitions(model, previous);
+  const edited = new Set(edits.flatMap(({ at }) => MEMBER_PATH.exec(at)?.[0] ?? []));
+  const troubled = model.verify().map(({ path }) => path.split("/", 3).join("/"));
+  for (const path of new Set(troubled)) {
+    const struct = findAt(model, path);
+    if (struct instanceof StructDefinition && struct.origin === "Inferred")
+      makeRoom(struct, ({ field }) => edited.has(pathOf(field)));
+  }
+}

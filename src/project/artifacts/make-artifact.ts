@@ -1,0 +1,77 @@
+import type { Binary } from "../../../generated/typescript/model.ts";
+import type { Artifact, ArtifactOptions } from "../../../mixins/project/artifact.ts";
+import { InputError, present } from "../../support/errors.ts";
+import { didYouMean } from "../../support/suggest.ts";
+import { Root } from "../../tree/index.ts";
+import { type EntityLike, findEntities, nounsOf, subjectOf, type TopEntity } from "../entities.ts";
+import type { Session } from "../session.ts";
+import type { ArtifactRequest, Product } from "./producer.ts";
+import { PRODUCERS } from "./producers.ts";
+import type { ArtifactEntry, Subject } from "./table.ts";
+
+const OPTIONS: readonly (keyof ArtifactOptions)[] = ["optimisation", "addresses", "assertions", "colour"];
+
+/** The entities that an artifact is asked for, each once; none for the whole binary. */
+export function chooseEntities(
+  model: Binary,
+  { name, on }: ArtifactEntry,
+  wanted: readonly EntityLike[],
+): TopEntity[] {
+  const parts = nounsOf(on.filter((subject) => subject !== "Binary"));
+  if (wanted.length === 0 && !on.includes("Binary"))
+    throw new InputError(`${name} needs the name of a ${parts}`);
+  if (wanted.length > 0 && parts === "")
+    throw new InputError(`${name} covers the whole binary, and takes no name`);
+  const entities = wanted.flatMap((each) => findEntities(model, each, on));
+  for (const entity of entities) {
+    if (entity.$tree !== model.$tree)
+      throw new InputError(`this ${entity.$struct.name} is not in the project's model`);
+    if (!on.some((subject) => subject === subjectOf(entity)))
+      throw new InputError(`${name} is for a ${parts}, not a ${entity.$struct.name}`);
+  }
+  return [...new Set(entities)];
+}
+
+/** A model's text and data are made only if they are read. */
+function toArtifact({ name, format }: ArtifactEntry, made: Product | Root): Artifact {
+  if (!(made instanceof Root)) return { name, format, text: made.text, data: made.data, model: undefined };
+  return {
+    name,
+    format,
+    model: made,
+    get text() {
+      return made.toYaml();
+    },
+    get data() {
+      return made.toData();
+    },
+  };
+}
+
+export function makeArtifact(
+  session: Session,
+  model: Binary,
+  entry: ArtifactEntry,
+  entities: readonly TopEntity[],
+  options: ArtifactOptions,
+): Artifact {
+  const unknown = Object.keys(options).find((key) => !OPTIONS.some((option) => option === key));
+  if (unknown) throw new InputError(`artifacts have no option "${unknown}"${didYouMean(unknown, OPTIONS)}`);
+  if (entry.needsCode) session.binary();
+  const chosen = <Chosen extends TopEntity>(subject: Subject): Chosen[] =>
+    entities.filter((entity): entity is Chosen => subjectOf(entity) === subject);
+  const isWholeBinary = entities.length === 0;
+  const request: ArtifactRequest = {
+    model,
+    isWholeBinary,
+    functions: isWholeBinary ? model.functions.slice() : chosen("Function"),
+    types: chosen("TypeDefinition"),
+    globals: chosen("GlobalVariable"),
+    imports: chosen("DynamicFunction"),
+    options,
+    program: () => session.program(model),
+    map: session.mapper(model, entry.name),
+    warn: session.warn,
+  };
+  return toArtifact(entry, present(PRODUCERS.get(entry.name), `a producer of ${entry.name}`)(request));
+}

@@ -1,0 +1,46 @@
+import type {
+  Binary,
+  DynamicFunction,
+  Function,
+  GlobalVariable,
+  TypeDefinition,
+} from "../../../generated/typescript/model.ts";
+import type { ArtifactOptions } from "../../../mixins/project/artifact.ts";
+import type { Program } from "../../lift/program.ts";
+import type { Address } from "../../support/address.ts";
+import type { Data, Root } from "../../tree/index.ts";
+
+/** Work on one function: a pure function of the model and the binary, from plain data to plain data. */
+export type FunctionJob<Options, Result> = (program: Program, entry: Address, options: Options) => Result;
+
+/** Runs a job on each entry, on other threads too if it is listed in jobs.ts, and keeps the order. */
+export type MapFunctions = <Options, Result>(
+  job: FunctionJob<Options, Result>,
+  entries: readonly Address[],
+  options: Options,
+) => Result[];
+
+export interface ArtifactRequest {
+  readonly model: Binary;
+  /** Whether no entity was named. `functions` then holds every function, and the other lists are empty. */
+  readonly isWholeBinary: boolean;
+  readonly functions: readonly Function[];
+  readonly types: readonly TypeDefinition[];
+  readonly globals: readonly GlobalVariable[];
+  readonly imports: readonly DynamicFunction[];
+  readonly options: ArtifactOptions;
+  /** The model with the binary's bytes. It throws if there is no binary. */
+  program(): Program;
+  /** A job catches what goes wrong in its function, and gives the reason as its result. */
+  readonly map: MapFunctions;
+  warn(text: string): void;
+}
+
+export interface Product {
+  readonly text: string;
+  /** The rows of a list, for `--json` and for scripts. */
+  readonly data?: Data;
+}
+
+/** An artifact that the table gives a `model` returns that model's root, whose YAML is its text. */
+export type Producer = (request: ArtifactRequest) => Product | Root;

@@ -1,0 +1,4 @@
+import type { Producer } from "./producer.ts";
+
+/** What makes each artifact of schema/artifacts.yml. */
+export const PRODUCERS = new Map<string, Producer>([]);

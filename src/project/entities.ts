@@ -1,0 +1,114 @@
+// Finds what a user means by a name or an address.
+import {
+  type Binary,
+  DynamicFunction,
+  Function,
+  GlobalVariable,
+  type TypeDefinition,
+} from "../../generated/typescript/model.ts";
+import { keywordOf, Names } from "../c/names/index.ts";
+import { formatAddress, metaAddressBits } from "../support/address.ts";
+import { InputError } from "../support/errors.ts";
+import { didYouMean } from "../support/suggest.ts";
+import { findAt } from "../tree/index.ts";
+import type { Subject } from "./artifacts/table.ts";
+
+export type TopEntity = Function | TypeDefinition | GlobalVariable | DynamicFunction;
+
+/** An entity itself, its name in the model or in C, its address, or its path. */
+export type EntityLike = TopEntity | string | bigint | number;
+
+const NOUNS: Record<Subject, string> = {
+  Binary: "whole binary",
+  Function: "function",
+  TypeDefinition: "type",
+  GlobalVariable: "variable",
+  DynamicFunction: "import",
+};
+const ADDRESS = /^(0x[0-9a-f]+|\d+)(:\w+)?$/i;
+
+export function subjectOf(entity: object): Subject | undefined {
+  if (entity instanceof Function) return "Function";
+  if (entity instanceof GlobalVariable) return "GlobalVariable";
+  if (entity instanceof DynamicFunction) return "DynamicFunction";
+  return "id" in entity && "kind" in entity ? "TypeDefinition" : undefined;
+}
+
+/** As in "function or type". */
+export function nounsOf(subjects: readonly Subject[]): string {
+  return subjects.map((subject) => NOUNS[subject]).join(" or ");
+}
+
+function listOf(model: Binary, subject: Subject): TopEntity[] {
+  if (subject === "Function") return model.functions.slice();
+  if (subject === "TypeDefinition") return model.typeDefinitions.slice();
+  if (subject === "GlobalVariable") return model.globalVariables.slice();
+  return subject === "DynamicFunction" ? model.importedDynamicFunctions.slice() : [];
+}
+
+/** The names that an entity has in the model, and then the one under which C prints it. */
+function* spellingsOf(names: Names): Generator<(entity: TopEntity) => string[]> {
+  yield (entity) => {
+    if ("kind" in entity)
+      return entity.name === "" ? [] : [entity.name, `${keywordOf(entity)} ${entity.name}`];
+    return "exportedNames" in entity
+      ? [entity.name, entity.linkageName, ...entity.exportedNames]
+      : [entity.name];
+  };
+  yield (entity) => {
+    if (!("kind" in entity)) return [names.of(entity)];
+    const { identifier } = names.type(entity);
+    return [identifier, `${keywordOf(entity)} ${identifier}`];
+  };
+}
+
+function functionHolding(model: Binary, address: bigint): Function | undefined {
+  return model.functions.find((fn) =>
+    fn.codeRanges.some(({ start, size }) => {
+      const offset = address - metaAddressBits(start);
+      return offset >= 0n && offset < size;
+    }),
+  );
+}
+
+function atAddress(model: Binary, address: bigint): (TopEntity | undefined)[] {
+  const isStub = (stub: string): boolean => metaAddressBits(stub) === address;
+  return [
+    model.functionAt(address) ?? functionHolding(model, address),
+    model.globalAt(address),
+    model.importedDynamicFunctions.find(({ stubs }) => stubs.some(isStub)),
+    model.definition(address),
+  ];
+}
+
+/** The number in `0x9000`, `36864` or `0x9000:Code_x86_64`. */
+export function parseAddress(text: string): bigint | undefined {
+  const digits = ADDRESS.exec(text)?.[1];
+  const value = digits === undefined ? undefined : BigInt(digits);
+  return value !== undefined && value === BigInt.asUintN(64, value) ? value : undefined;
+}
+
+/** Every entity of the given kinds that goes by `wanted`. None is an error. */
+export function findEntities(model: Binary, wanted: EntityLike, subjects: readonly Subject[]): TopEntity[] {
+  if (typeof wanted === "object") return [wanted];
+  const text = String(wanted).trim();
+  const isWanted = (found: unknown): found is TopEntity =>
+    typeof found === "object" && found !== null && subjects.some((subject) => subject === subjectOf(found));
+  const nouns = nounsOf(subjects.filter((subject) => subject !== "Binary"));
+
+  const address = parseAddress(text);
+  const located = address === undefined ? [findAt(model, text)] : atAddress(model, address);
+  if (located.some(isWanted)) return located.filter(isWanted).slice(0, 1);
+  if (address !== undefined) throw new InputError(`there is no ${nouns} at ${formatAddress(address)}`);
+
+  const candidates = subjects.flatMap((subject) => listOf(model, subject));
+  const known: string[][] = [];
+  for (const spell of spellingsOf(new Names(model))) {
+    const spellings = candidates.map(spell);
+    const found = candidates.filter((_, index) => text !== "" && spellings[index].includes(text));
+    if (found.length > 0) return found;
+    known.push(spellings.flat());
+  }
+  const hint = didYouMean(text, known.flat().filter(Boolean));
+  throw new InputError(`there is no ${nouns} named "${text}"${hint}`);
+}

@@ -1,0 +1,8 @@
+export type { Artifact, ArtifactOptions } from "../../mixins/project/artifact.ts";
+export { InputError } from "../support/errors.ts";
+export type { AnalyzeOptions, OpenOptions, Progress, UserStep } from "./analysis/options.ts";
+export { loadSteps } from "./analysis/step-files.ts";
+export { type ArtifactEntry, listArtifacts } from "./artifacts/table.ts";
+export type { EntityLike } from "./entities.ts";
+export { Project } from "./project.ts";
+export { ConflictError } from "./working-model.ts";

@@ -1,0 +1,157 @@
+import { join, resolve } from "node:path";
+import { Binary } from "../../generated/typescript/project-model.ts";
+import type { Artifact, ArtifactModel, ArtifactOptions } from "../../mixins/project/artifact.ts";
+import { attachEngine } from "../../mixins/project/engine.ts";
+import type { Step, StepReport } from "../steps/index.ts";
+import { present } from "../support/errors.ts";
+import { readText } from "../support/files.ts";
+import { analyze } from "./analysis/analyze.ts";
+import type { AnalyzeOptions, OpenOptions } from "./analysis/options.ts";
+import { builtinSteps } from "./analysis/schedule.ts";
+import { chooseEntities, makeArtifact } from "./artifacts/make-artifact.ts";
+import { artifactNamed } from "./artifacts/table.ts";
+import { BinaryFile } from "./binary-file.ts";
+import type { EntityLike } from "./entities.ts";
+import { Session } from "./session.ts";
+import { FileStore, MODEL_FILE } from "./store/file-store.ts";
+import type { BinarySource } from "./store/source.ts";
+import { MemoryStore, type Store } from "./store/store.ts";
+import { storeAt } from "./target.ts";
+import { WorkingModel } from "./working-model.ts";
+
+function sourceOf(binary: string, options: OpenOptions, earlier?: BinarySource): BinarySource {
+  return {
+    binary: resolve(binary),
+    debugInfo: options.debugInfo ?? earlier?.debugInfo ?? true,
+    debugDirectories:
+      options.debugDirectories?.map((folder) => resolve(folder)) ?? earlier?.debugDirectories ?? [],
+  };
+}
+
+/** A binary with its model. Once it is open, every call is synchronous. */
+export class Project {
+  /** Edit it freely: artifacts follow at once, and `commit` stores it. */
+  readonly model: Binary;
+  readonly #working: WorkingModel;
+  readonly #store: Store;
+  readonly #session: Session;
+  #source: BinarySource | undefined;
+  #reports: readonly StepReport[] = [];
+
+  private constructor(
+    working: WorkingModel,
+    store: Store,
+    session: Session,
+    source: BinarySource | undefined,
+  ) {
+    this.model = working.model;
+    this.#working = working;
+    this.#store = store;
+    this.#session = session;
+    this.#source = source;
+    attachEngine(this.model, {
+      artifactOf: (name, entity, options) =>
+        this.getArtifact(name, entity ? [entity as EntityLike] : [], options),
+      commit: () => this.commit(),
+      revert: () => this.revert(),
+    });
+  }
+
+  /** Opens a project's folder or a model file, or analyses a binary in memory. */
+  static async open(path: string, options: OpenOptions = {}): Promise<Project> {
+    return Project.openSync(path, options);
+  }
+
+  static openSync(path: string, options: OpenOptions = {}): Project {
+    const store = storeAt(path);
+    if (!store) return Project.analyzeSync(path, options);
+    const working = new WorkingModel(store, readText(store.modelPath));
+    const source = store.readSource();
+    const session = new Session(path, source && new BinaryFile(source.binary), options);
+    return new Project(working, store, session, source);
+  }
+
+  /** Analyses a binary into `options.output`, or a project's folder again. Either keeps the user's edits. */
+  static async analyze(path: string, options: AnalyzeOptions = {}): Promise<Project> {
+    return Project.analyzeSync(path, options);
+  }
+
+  static analyzeSync(path: string, options: AnalyzeOptions = {}): Project {
+    if (options.output === undefined && storeAt(path)) {
+      const project = Project.openSync(path, options);
+      project.analyze(options);
+      return project;
+    }
+    const session = new Session(path, new BinaryFile(path), options);
+    const source = sourceOf(path, options);
+    const store =
+      options.output === undefined ? new MemoryStore(path) : new FileStore(join(options.output, MODEL_FILE));
+    const { model: text, history } = store.readAll();
+    const earlier =
+      text === undefined ? undefined : { model: Binary.fromYaml(text, store.modelPath), history };
+    const { model, reports, stored } = analyze(session, store, source, earlier, options);
+    const working = new WorkingModel(store, stored.history.analysed, model);
+    working.commitAnalysis(model, text, stored);
+    const project = new Project(working, store, session, source);
+    project.#reports = reports;
+    return project;
+  }
+
+  /** The project's folder; nothing if it is only in memory. */
+  get directory(): string | undefined {
+    return this.#store instanceof FileStore ? this.#store.folder : undefined;
+  }
+
+  /** What each step did in the last analysis by this object. */
+  get reports(): readonly StepReport[] {
+    return this.#reports;
+  }
+
+  /** Analyses the binary again, with every edit so far, and stores the result. On an error nothing changes. */
+  analyze(options: Omit<AnalyzeOptions, "output"> = {}): readonly StepReport[] {
+    const source = sourceOf(this.#session.binary().path, options, this.#source);
+    const { model: text, history } = this.#store.readAll();
+    const earlier = { model: this.#working.mergedWith(text), history };
+    const { model, reports, stored } = analyze(this.#session, this.#store, source, earlier, options);
+    this.#working.commitAnalysis(model, text, stored);
+    this.#source = source;
+    this.#reports = reports;
+    return reports;
+  }
+
+  /** Fresh instances of the steps that `analyze` runs, for a schedule of one's own. */
+  builtinSteps(): Step<Binary>[] {
+    const { elf } = this.#session.binary();
+    return builtinSteps({ elf, source: present(this.#source), warn: this.#session.warn });
+  }
+
+  /** An artifact of some entities or, with none, of the whole binary. */
+  getArtifact<Name extends string>(
+    name: Name,
+    entities: readonly EntityLike[] = [],
+    options: ArtifactOptions = {},
+  ): Artifact<ArtifactModel<Name>> {
+    const entry = artifactNamed(name);
+    this.#working.verify();
+    const chosen = chooseEntities(this.model, entry, entities);
+    return makeArtifact(this.#session, this.model, entry, chosen, options) as Artifact<ArtifactModel<Name>>;
+  }
+
+  /**
+   * Verifies the model and stores it, all or nothing. What others have stored meanwhile is merged in; if
+   * they changed the same attribute, this throws a `ConflictError`.
+   */
+  commit(): void {
+    this.#working.commit();
+  }
+
+  /** Goes back to the stored model. */
+  revert(): void {
+    this.#working.revert();
+  }
+
+  /** Stops the project's threads and frees their memory. The project stays usable. */
+  close(): void {
+    this.#session.close();
+  }
+}
