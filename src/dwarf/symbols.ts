@@ -1,4 +1,5 @@
 // What the debug info says about functions and variables.
+import { mangledParameterCount } from "../elf/demangle.ts";
 import type { Address } from "../support/address.ts";
 import { CallingConvention, Tag } from "./constants.ts";
 import type { Entries, Entry } from "./entries.ts";
@@ -137,6 +138,10 @@ export class SymbolReader {
         (position === 0 && parameter[0].isArtificial ? "this" : ""),
       type: typeIn(parameter),
     }));
+    // At -O0, clang leaves out an unused parameter that is passed through a hidden pointer.
+    const linkageName = chain[0].unit.isFromLlvm && chain.find((entry) => entry.linkageName)?.linkageName;
+    const writtenCount = parameters.filter(([{ isArtificial }]) => !isArtificial).length;
+    if (linkageName && writtenCount < mangledParameterCount(linkageName)) return NO_DEFINITION;
     const isVariadic = chain.some(
       (entry) => childrenOf(entries, entry, Tag.unspecifiedParameters).length > 0,
     );

@@ -2,32 +2,16 @@
 import type { ElfImage } from "../elf/image.ts";
 import { type Encoding, MalformedError, Reader } from "../elf/reader.ts";
 import { debugSection } from "../elf/section-content.ts";
+import { StringTable } from "../elf/string-table.ts";
 import type { Address } from "../support/address.ts";
 import { Abbreviations, type AbbreviationTable } from "./abbreviations.ts";
 import type { Language } from "./constants.ts";
 import type { UnitFormat } from "./forms.ts";
 
-/** A section of strings. Each is decoded once. */
-class Strings {
-  private readonly decoded = new Map<number, string>();
-
-  constructor(private readonly reader: Reader) {}
-
-  at(offset: number): string {
-    let text = this.decoded.get(offset);
-    if (text === undefined) {
-      if (offset >= this.reader.length) throw new MalformedError("a name lies outside the string section");
-      text = this.reader.stringAt(offset);
-      this.decoded.set(offset, text);
-    }
-    return text;
-  }
-}
-
 /** The sections of one file, each decompressed when it is first needed. */
 export class DwarfFile {
-  readonly strings: Strings;
-  private lineStringTable: Strings | undefined;
+  readonly strings: StringTable;
+  private lineStringTable: StringTable | undefined;
   private readonly readers = new Map<string, Reader>();
 
   /** `encoding` is the binary's own, since a shared file has no segments to take an address bias from. */
@@ -35,11 +19,11 @@ export class DwarfFile {
     private readonly image: ElfImage,
     readonly encoding: Encoding,
   ) {
-    this.strings = new Strings(this.section("str"));
+    this.strings = new StringTable(this.section("str"));
   }
 
-  get lineStrings(): Strings {
-    this.lineStringTable ??= new Strings(this.section("line_str"));
+  get lineStrings(): StringTable {
+    this.lineStringTable ??= new StringTable(this.section("line_str"));
     return this.lineStringTable;
   }
 

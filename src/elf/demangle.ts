@@ -85,15 +85,28 @@ export function displayName(symbol: string): string {
   const whole = symbol.replace(UNIQUE_SUFFIX, "");
   if (!MANGLED.test(whole)) return whole;
   const suffix = CLONE_SUFFIX.exec(whole)?.[0] ?? "";
-  return withoutParameters(demangle(whole.slice(0, whole.length - suffix.length))) + suffix;
+  return splitParameters(demangle(whole.slice(0, whole.length - suffix.length))).name + suffix;
 }
 
-function withoutParameters(name: string): string {
-  const close = name.lastIndexOf(")");
-  if (close < 0 || !/^( const| volatile| &&?)*$/.test(name.slice(close + 1))) return name;
-  for (let at = close, depth = 0; at > 0; at--) {
-    if (name[at] === ")") depth++;
-    else if (name[at] === "(" && --depth === 0) return name.slice(0, at);
+/** How many parameters a C++ function's symbol lists, `this` and `...` aside; 0 for any other symbol. */
+export function mangledParameterCount(symbol: string): number {
+  return splitParameters(demangle(symbol)).parameters.filter((text) => text !== "" && text !== "...").length;
+}
+
+function splitParameters(text: string): { name: string; parameters: string[] } {
+  const close = text.lastIndexOf(")");
+  const isFunction = close > 0 && /^( const| volatile| &&?)*$/.test(text.slice(close + 1));
+  const parameters: string[] = [];
+  for (let at = close, end = close, parentheses = 0, angles = 0; isFunction && at > 0; at--) {
+    const character = text[at];
+    if (character === ")") parentheses++;
+    else if (character === "(") parentheses--;
+    else if (parentheses === 1 && "<>".includes(character)) angles += character === ">" ? 1 : -1;
+    if (parentheses === 0 || (character === "," && parentheses === 1 && angles === 0)) {
+      parameters.push(text.slice(at + 1, end).trim());
+      end = at;
+    }
+    if (parentheses === 0) return { name: text.slice(0, at), parameters: parameters.reverse() };
   }
-  return name;
+  return { name: text, parameters: [] };
 }

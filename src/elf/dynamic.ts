@@ -3,6 +3,7 @@ import type { Address } from "../support/address.ts";
 import { SegmentType } from "./headers.ts";
 import type { ElfImage } from "./image.ts";
 import type { Reader } from "./reader.ts";
+import { StringTable } from "./string-table.ts";
 
 export const DynamicTag = {
   needed: 1,
@@ -37,7 +38,7 @@ export const DynamicTag = {
 
 /** Empty for a static executable. */
 export class DynamicSection {
-  readonly strings: Reader;
+  readonly strings: StringTable;
   private readonly reader: Reader;
   /** Where the values of each tag lie in `reader`. */
   private readonly positions = new Map<number, number[]>();
@@ -53,7 +54,9 @@ export class DynamicSection {
       this.positions.set(tag, positions);
     }
     this.reader = reader;
-    this.strings = this.table(DynamicTag.strings, DynamicTag.stringsSize) ?? image.readerAt(0, 0);
+    this.strings = new StringTable(
+      this.table(DynamicTag.strings, DynamicTag.stringsSize) ?? image.readerAt(0, 0),
+    );
   }
 
   value(tag: number): number | undefined {
@@ -66,7 +69,9 @@ export class DynamicSection {
 
   /** The strings that the entries with this tag name, in order. */
   names(tag: number): string[] {
-    return (this.positions.get(tag) ?? []).map((at) => this.strings.stringAt(this.reader.seek(at).word()));
+    return this.image.salvage("the dynamic section", [], () =>
+      (this.positions.get(tag) ?? []).map((at) => this.strings.at(this.reader.seek(at).word())),
+    );
   }
 
   /** The table that `tag` points to. Without a size, it runs to the end of its segment. */

@@ -1,6 +1,7 @@
 // The file header, the program headers and the section headers.
 import type { Address } from "../support/address.ts";
 import { type Encoding, MalformedError, Reader } from "./reader.ts";
+import { StringTable } from "./string-table.ts";
 
 export const FileType = { relocatable: 1, executable: 2, shared: 3, core: 4 } as const;
 
@@ -147,7 +148,7 @@ export function readSections(bytes: Uint8Array, header: FileHeader): ElfSection[
   if (entrySize < (header.encoding.pointerSize === 8 ? 64 : 40))
     throw new MalformedError(`an entry cannot be ${entrySize} bytes long`);
   const reader = new Reader(bytes, header.encoding);
-  const sectionAt = (index: number, names?: Reader) =>
+  const sectionAt = (index: number, names?: StringTable) =>
     readSection(reader.seek(offset + index * entrySize), names);
 
   const first = sectionAt(0);
@@ -155,11 +156,11 @@ export function readSections(bytes: Uint8Array, header: FileHeader): ElfSection[
   reader.seek(offset).skip(count * entrySize);
   const namesIndex = header.sectionNamesIndex === EXTENDED_INDEX ? first.link : header.sectionNamesIndex;
   const table = sectionAt(namesIndex);
-  const names = new Reader(reader.seek(table.offset).take(table.size), header.encoding);
+  const names = new StringTable(new Reader(reader.seek(table.offset).take(table.size), header.encoding));
   return Array.from({ length: count }, (_, index) => sectionAt(index, names));
 }
 
-function readSection(reader: Reader, names: Reader | undefined): ElfSection {
+function readSection(reader: Reader, names: StringTable | undefined): ElfSection {
   const nameOffset = reader.u32();
   const type = reader.u32();
   const flags = reader.word();
@@ -169,7 +170,7 @@ function readSection(reader: Reader, names: Reader | undefined): ElfSection {
   const link = reader.u32();
   reader.skip(4);
   return {
-    name: names?.stringAt(nameOffset) ?? "",
+    name: names?.at(nameOffset) ?? "",
     type,
     address,
     offset,

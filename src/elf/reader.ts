@@ -16,7 +16,7 @@ export interface Encoding {
 }
 
 const TWO_TO_32 = 2 ** 32;
-/** Longer names are cut, so that many references to one endless string cannot fill memory. */
+/** Longer names are cut. */
 const MAX_STRING_BYTES = 1 << 16;
 
 /** A cursor over bytes. Reading past the end throws `MalformedError`. */

@@ -4,6 +4,7 @@ import { type DynamicSection, DynamicTag } from "./dynamic.ts";
 import { SectionType } from "./headers.ts";
 import type { ElfImage } from "./image.ts";
 import { MalformedError, type Reader } from "./reader.ts";
+import { StringTable } from "./string-table.ts";
 
 export type SymbolType = "none" | "object" | "function" | "section" | "file" | "tls" | "ifunc" | "other";
 
@@ -64,11 +65,16 @@ function symbolSize(image: ElfImage): number {
   return image.pointerSize === 8 ? 24 : 16;
 }
 
-function readSymbol(table: Reader, names: Reader, versionEntry: number, versions?: VersionTable): ElfSymbol {
+function readSymbol(
+  table: Reader,
+  names: StringTable,
+  versionEntry: number,
+  versions?: VersionTable,
+): ElfSymbol {
   const is64Bit = table.encoding.pointerSize === 8;
   const start = table.skip(is64Bit ? 24 : 16);
   const end = table.position;
-  const name = names.stringAt(table.seek(start).u32());
+  const name = names.at(table.seek(start).u32());
   const info = table.seek(start + (is64Bit ? 4 : 12)).u8();
   const visibility = VISIBILITIES[table.u8() & 3];
   const sectionIndex = table.u16();
@@ -97,7 +103,7 @@ export function readStaticSymbols(image: ElfImage): ElfSymbol[] {
   if (!section) return [];
   const strings = image.sections[section.link];
   if (!strings) throw new MalformedError("it has no string table");
-  const [table, names] = [image.sectionReader(section), image.sectionReader(strings)];
+  const [table, names] = [image.sectionReader(section), new StringTable(image.sectionReader(strings))];
   return Array.from({ length: Math.floor(table.length / symbolSize(image)) }, () =>
     readSymbol(table, names, 0),
   );
@@ -141,7 +147,7 @@ function hashedCount(image: ElfImage, dynamic: DynamicSection): number {
 
 export function readVersions(dynamic: DynamicSection): VersionTable {
   const versions = new Map<number, SymbolVersion>();
-  const nameAt = (table: Reader, at: number) => dynamic.strings.stringAt(table.seek(at).u32());
+  const nameAt = (table: Reader, at: number) => dynamic.strings.at(table.seek(at).u32());
   let records = 0;
 
   /** The positions of a list's records, each of which holds the distance to the next at `linkOffset`. */

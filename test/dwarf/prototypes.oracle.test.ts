@@ -87,6 +87,10 @@ describe.each([
     expect(prototypeOf("_ZN6shapes4pass")).toBe(
       "(result: *shapes::Owner, holder: *shapes::Holder, box: shapes::Box<int>) *shapes::Owner",
     );
+    const complete = /^\(unused: \*shapes::Owner, \*shapes::Box<.*>, used: Signed4\) Signed4$/;
+    const isLeftOut = compiler === "clang++" && flags.includes("-O0");
+    if (!isLeftOut || functionNamed(model, "shapes::ignore").prototype)
+      expect(prototypeOf("_ZN6shapes6ignore")).toMatch(complete);
     expect(prototypeOf("_ZN6shapes3add")).toMatch(/^\((\S+ )?Signed4, (\S+ )?Signed8\) Signed8$/);
   });
 });

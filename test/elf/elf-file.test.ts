@@ -27,6 +27,15 @@ test("a file that is cut short keeps what is left, with warnings", () => {
   expect(elf.sections).toEqual([]);
 });
 
+test("symbols that all name the tail of one endless string are refused", () => {
+  const bytes = readFileSync(EXAMPLE);
+  const { offset, size } = new ElfFile(bytes, "x").section(".strtab");
+  const elf = new ElfFile(bytes.fill("x", offset, offset + size), "x");
+  const table = elf.section(".symtab");
+  for (let index = 0; index < table.size / 24; index++) bytes.writeUInt32LE(index, table.offset + 24 * index);
+  expect([elf.symbols, elf.warnings]).toEqual([[], [expect.stringContaining("the symbol table is damaged")]]);
+});
+
 test("memory reads stop where the file's bytes do", () => {
   const elf = new ElfFile(readFileSync(EXAMPLE), "x");
   const bss = elf.section(".bss");

@@ -11,6 +11,8 @@ import { type LibraryTable, libraryName, libraryShape } from "./table.ts";
 const RETURNS_TWICE = /^_{0,2}(setjmp|sigsetjmp|savectx|vfork|getcontext)$/;
 /** A symbol with any other version comes from another library, whatever its name. */
 const RUNTIME_VERSION = /^(GLIBC|GLIBCXX|CXXABI|GCC|FBSD|LIBC)(_|$)|^$/;
+/** The C libraries of FreeBSD and Android. */
+const OTHER_SYSTEM_VERSION = /^(FBSD|LIBC)/;
 /** The functions of the table that never return, and whose names the C standard leaves to programs. */
 const UNRESERVED = /^v?errx?$/;
 
@@ -41,8 +43,12 @@ export function importLibrary(model: Binary, index: SymbolIndex): void {
         if (fn) setAttributes(fn, name);
       }
 
-  // The table's types have the sizes and layouts of x86-64.
-  if (model.architecture !== "x86_64") return;
+  // The table's types have the sizes and layouts of Linux on x86-64.
+  if (
+    model.architecture !== "x86_64" ||
+    functions.some(({ symbolVersion }) => OTHER_SYSTEM_VERSION.test(symbolVersion))
+  )
+    return;
   const shapeAt = (at: number) => libraryShape(table, at);
   const types = new ModelTypes(model, { origin: "Library", shapeAt, existing: namesakesIn(model) });
   for (const imported of functions) {

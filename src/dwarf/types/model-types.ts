@@ -137,12 +137,8 @@ export class ModelTypes {
         break;
       case "EnumDefinition":
         definition.underlyingType = typeAt(0);
-        for (const [name, decimal] of enumerators) {
-          const value = BigInt(decimal);
-          const first = definition.entries.get(value);
-          if (first) first.aliases = [...first.aliases, name];
-          else definition.entries.add(new EnumEntry({ value, name }));
-        }
+        for (const [value, [name, ...aliases]] of namesByValue(enumerators))
+          definition.entries.add(new EnumEntry({ value: BigInt(value), name, aliases }));
         break;
       case "TypedefDefinition":
         definition.underlyingType = typeAt(0);
@@ -170,6 +166,12 @@ export class ModelTypes {
     };
     return build(0);
   }
+}
+
+function namesByValue(enumerators: Shape["enumerators"]): Map<string, string[]> {
+  const names = new Map<string, string[]>(enumerators.map(([, value]) => [value, []]));
+  for (const [name, value] of enumerators) names.get(value)?.push(name);
+  return names;
 }
 
 function baseName(offset: bigint): string {
