@@ -1,0 +1,47 @@
+import { Op } from "../../ir/opcodes.ts";
+import { I32, I64 } from "../../ir/types.ts";
+import type { Value } from "../../ir/value.ts";
+import type { MachineBlock } from "./blocks.ts";
+import { FloatComparison } from "./flags.ts";
+import type { Instruction } from "./flow/instruction.ts";
+import { RAX, RCX } from "./flow/registers.ts";
+import type { Machine } from "./machine.ts";
+
+/** Whether a conditional jump is taken. The `loop` instructions also count down. */
+export function branchCondition(machine: Machine, { form }: Instruction): Value {
+  const { builder } = machine;
+  const { mnemonic, condition } = form;
+  if (mnemonic.startsWith("loop")) {
+    const count = builder.binaryWith(Op.Sub, machine.get(RCX, I64), 1);
+    machine.set(RCX, count);
+    const goesOn = builder.binaryWith(Op.Ne, count, 0);
+    return condition === "" ? goesOn : builder.binary(Op.And, goesOn, machine.test(condition));
+  }
+  if (condition !== "") return machine.test(condition);
+  if (mnemonic === "jrcxz" || mnemonic === "jecxz")
+    return builder.binaryWith(Op.Eq, machine.get(RCX, mnemonic === "jrcxz" ? I64 : I32), 0);
+  const status = builder.intrinsic(mnemonic, [], [I32]);
+  machine.set(RAX, status);
+  return builder.binaryWith(Op.Ne, status, -1);
+}
+
+export interface FloatEquality {
+  readonly condition: Value;
+  readonly equal: MachineBlock;
+  readonly unequal: MachineBlock;
+}
+
+/** Comparing floats for equality takes two jumps, one for a NaN. If `block` ends in the first, gives both. */
+export function floatEquality(machine: Machine, block: MachineBlock): FloatEquality | undefined {
+  const { flags, builder } = machine;
+  if (!(flags instanceof FloatComparison)) return undefined;
+  const [unequal, second] = block.successors;
+  if (second.instructions.length !== 1 || second.predecessors.length !== 1) return undefined;
+  const { flow, form } = second.instructions[0];
+  const pair = `${block.instructions.at(-1)?.form.condition} ${flow === "branch" ? form.condition : ""}`;
+  const isInverted = pair === "p e" || pair === "ne np";
+  if (!isInverted && pair !== "p ne" && pair !== "ne p") return undefined;
+  if (second.successors[isInverted ? 1 : 0] !== unequal) return undefined;
+  const condition = builder.binary(Op.FEq, flags.left, flags.right);
+  return { condition, equal: second.successors[isInverted ? 0 : 1], unequal };
+}

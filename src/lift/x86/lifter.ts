@@ -1,0 +1,33 @@
+import type { IRFunction } from "../../ir/function.ts";
+import type { FunctionFacts } from "../facts.ts";
+import { LiftError } from "../lift-error.ts";
+import type { Lifter, Program } from "../program.ts";
+import { Assumptions } from "./assumptions.ts";
+import { MachineCode } from "./blocks.ts";
+import { Signatures } from "./calls.ts";
+import { Decoder } from "./flow/decoder.ts";
+import { Translation } from "./translation.ts";
+
+/** Each attempt finds the allocas of one more level of loops. */
+const MAX_ATTEMPTS = 8;
+
+export class X86Lifter implements Lifter {
+  private readonly decoder: Decoder;
+  private readonly signatures = new Signatures();
+
+  constructor(private readonly program: Program) {
+    const { elf } = program;
+    const executable = elf.segments.filter((segment) => segment.isExecutable);
+    this.decoder = new Decoder(executable.map(({ address }) => ({ address, bytes: elf.bytesAt(address) })));
+  }
+
+  lift(facts: FunctionFacts): IRFunction {
+    const assumptions = new Assumptions();
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      const code = new MachineCode(this.program, this.decoder, facts);
+      const fn = new Translation(this.program, code, this.signatures, assumptions).run();
+      if (fn !== undefined) return fn;
+    }
+    throw new LiftError("its stack grows in a loop");
+  }
+}

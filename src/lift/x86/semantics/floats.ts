@@ -1,0 +1,97 @@
+// Floating-point arithmetic and comparisons, scalar and packed.
+import type { Builder } from "../../../ir/builder.ts";
+import { Op } from "../../../ir/opcodes.ts";
+import { F32, F64, type IRType } from "../../../ir/types.ts";
+import type { Value } from "../../../ir/value.ts";
+import { maskOf } from "../../registers/bitwise.ts";
+import { FloatComparison } from "../flags.ts";
+import type { Handler, Handlers } from "../machine.ts";
+import {
+  type BinaryLane,
+  byParts,
+  mapped,
+  packed,
+  pairwise,
+  scalar,
+  scalarUnary,
+  type UnaryLane,
+} from "./lanes.ts";
+import { scalarOf } from "./vectors.ts";
+
+const plain =
+  (op: Op): BinaryLane =>
+  (builder, left, right) =>
+    builder.binary(op, left, right);
+
+/** `min` and `max` give their second operand unless the first beats it, as C's `?:` does. */
+const choosing =
+  (op: Op): BinaryLane =>
+  (builder, left, right) =>
+    builder.select(builder.binary(op, left, right), left, right);
+
+/** Bit 4 of a predicate only says which NaNs raise an exception. */
+function predicate(builder: Builder, left: Value, right: Value, control: number): Value {
+  const test = (op: Op) => builder.binary(op, left, right);
+  const kind = control & 11;
+  let holds: Value;
+  if (kind < 8) holds = test([Op.FEq, Op.FLt, Op.FLe, Op.FUnordered][kind]);
+  else if (kind === 8) holds = builder.binary(Op.Or, test(Op.FEq), test(Op.FUnordered));
+  else
+    holds = kind === 11 ? builder.fn.bool(false) : builder.unary(Op.Not, test(kind === 9 ? Op.FGe : Op.FGt));
+  return control & 4 ? builder.unary(Op.Not, holds) : holds;
+}
+
+const compare: BinaryLane = (builder, left, right, control) =>
+  maskOf(builder, predicate(builder, left, right, control), left.type.size);
+
+/** With bit 2, the mode is the current one, which is taken to be the default. */
+const round: UnaryLane = (builder, value, control) =>
+  builder.unary([Op.FNearest, Op.FFloor, Op.FCeil, Op.FTrunc][control & 4 ? 0 : control & 3], value);
+
+const setFlags =
+  (type: IRType): Handler =>
+  (machine, { operands: [first, second] }) => {
+    machine.flags = new FloatComparison(scalarOf(machine, first, type), scalarOf(machine, second, type));
+  };
+
+const BINARY: Readonly<Record<string, BinaryLane>> = {
+  add: plain(Op.FAdd),
+  sub: plain(Op.FSub),
+  mul: plain(Op.FMul),
+  div: plain(Op.FDiv),
+  min: choosing(Op.FLt),
+  max: choosing(Op.FGt),
+  cmp: compare,
+};
+
+const UNARY: Readonly<Record<string, UnaryLane>> = {
+  sqrt: (builder, value) => builder.unary(Op.FSqrt, value),
+  round,
+};
+
+function handlersFor(suffix: string, type: IRType): Handlers {
+  const horizontal = (op: Op) =>
+    byParts(type, (builder, left, right) =>
+      pairwise([...left, ...right], (even, odd) => builder.binary(op, even, odd)),
+    );
+  const handlers: Handlers = {
+    [`comis${suffix}`]: setFlags(type),
+    [`ucomis${suffix}`]: setFlags(type),
+    [`haddp${suffix}`]: horizontal(Op.FAdd),
+    [`hsubp${suffix}`]: horizontal(Op.FSub),
+    [`addsubp${suffix}`]: byParts(type, (builder, left, right) =>
+      left.map((lane, index) => builder.binary(index % 2 ? Op.FAdd : Op.FSub, lane, right[index])),
+    ),
+  };
+  for (const [name, compute] of Object.entries(BINARY)) {
+    handlers[`${name}s${suffix}`] = scalar(type, compute);
+    handlers[`${name}p${suffix}`] = packed(type, compute);
+  }
+  for (const [name, compute] of Object.entries(UNARY)) {
+    handlers[`${name}s${suffix}`] = scalarUnary(type, compute);
+    handlers[`${name}p${suffix}`] = mapped(type, type.size, compute);
+  }
+  return handlers;
+}
+
+export const FLOATS: Handlers = { ...handlersFor("s", F32), ...handlersFor("d", F64) };

@@ -1,0 +1,53 @@
+// Which handler lifts an instruction. What has none becomes an intrinsic.
+import type { Form } from "../flow/form.ts";
+import { BROADCAST, type Instruction, LOCK } from "../flow/instruction.ts";
+import { K0, NO_REGISTER } from "../flow/registers.ts";
+import type { Handler, Handlers } from "../machine.ts";
+import { ARITHMETIC } from "./arithmetic.ts";
+import { ATOMICS, liftLocked } from "./atomics.ts";
+import { BITS } from "./bits.ts";
+import { FLOAT_CONVERSIONS } from "./float-conversions.ts";
+import { FLOATS } from "./floats.ts";
+import { liftIntrinsic } from "./intrinsic.ts";
+import { conditionalMove, conditionalSet, MOVES } from "./moves.ts";
+import { PACKED_INTEGERS } from "./packed-integers.ts";
+import { SHIFTS } from "./shifts.ts";
+import { SHUFFLES } from "./shuffles.ts";
+import { STRINGS } from "./strings.ts";
+import { VECTOR_MOVES } from "./vector-moves.ts";
+import { X87 } from "./x87.ts";
+
+const GENERAL: Handlers = { ...MOVES, ...ARITHMETIC, ...SHIFTS, ...BITS, ...ATOMICS, ...X87 };
+/** By the mnemonic of the oldest encoding: `addsd` serves `vaddsd` too. */
+const VECTOR: Handlers = {
+  ...VECTOR_MOVES,
+  ...SHUFFLES,
+  ...FLOATS,
+  ...FLOAT_CONVERSIONS,
+  ...PACKED_INTEGERS,
+};
+
+const byForm: (Handler | undefined)[] = [];
+
+export function handlerOf({ form, prefixes, mask, operands }: Instruction): Handler {
+  if (prefixes & LOCK) return liftLocked;
+  if (mask !== NO_REGISTER || prefixes & BROADCAST) return liftIntrinsic;
+  let handler = byForm[form.id];
+  if (handler === undefined) {
+    // Mask, MMX, segment and system registers are not modelled.
+    const isModelled = operands.every(({ kind, register }) => kind !== "register" || register < K0);
+    handler = (isModelled ? choose(form) : undefined) ?? liftIntrinsic;
+    byForm[form.id] = handler;
+  }
+  return handler;
+}
+
+function choose({ mnemonic, isString, encoding, condition }: Form): Handler | undefined {
+  if (isString) return STRINGS[mnemonic.slice(0, -1)];
+  if (condition !== "" && mnemonic.startsWith("cmov")) return conditionalMove;
+  if (condition !== "" && mnemonic.startsWith("set")) return conditionalSet;
+  if (encoding === "legacy") return GENERAL[mnemonic] ?? VECTOR[mnemonic];
+  // AVX-512 adds rounding modes, and other meanings for some names: only its plain moves are modelled.
+  if (encoding === "evex") return /^vmov(dq[au]\d+|[au]p[sd])$/.test(mnemonic) ? VECTOR.movups : undefined;
+  return GENERAL[mnemonic] ?? VECTOR[mnemonic.slice(1)];
+}
