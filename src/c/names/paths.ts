@@ -1,14 +1,14 @@
 /** Paths in the model, by which printed C says what an identifier stands for. */
 import type {
   DynamicFunction,
-  Function,
   GlobalVariable,
   ImportedVariable,
+  Function as ModelFunction,
   TypeDefinition,
 } from "../../../generated/typescript/model.ts";
 
 /** What a symbol names. */
-export type Linked = Function | GlobalVariable | DynamicFunction | ImportedVariable;
+export type Linked = ModelFunction | GlobalVariable | DynamicFunction | ImportedVariable;
 
 export function definitionPath(definition: TypeDefinition): string {
   return `/TypeDefinitions/${definition.id}-${definition.kind}`;

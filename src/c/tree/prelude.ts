@@ -30,5 +30,6 @@ export function foreignPointerMacro(size: number): string {
 export const BODY_PRELUDE = `#ifndef NULL
 #define NULL ((void *)0)
 #endif
+#define container_of(pointer, type, member) ((type *)((char *)(pointer) - __builtin_offsetof(type, member)))
 #define bit_cast(type, value) (((union { __typeof__(value) from; __typeof__(type) to; }){ (value) }).to)
 `;

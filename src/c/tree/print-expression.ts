@@ -368,7 +368,8 @@ export class ExpressionPrinter {
 function lvalue(text: string, precedence: number, type: CType, expression: Expression): Printed {
   const printed = new Printed(text, precedence, type);
   printed.lvalue = expression;
-  return printed;
+  // Memory may hold any byte where the model says `bool`.
+  return type.resolved === BOOL ? printed.within(8, false) : printed;
 }
 
 function listOf(values: readonly Printed[]): string {

@@ -1,0 +1,149 @@
+/** After propagation: stores to whole fields, bit-fields, wide moves, and the arithmetic that is left. */
+import { isNativePointer } from "../tree/casts.ts";
+import { bitCast, withoutBitCast } from "../tree/conversions.ts";
+import { assign, comma, dereference, stepPointer, subscript } from "../tree/expressions.ts";
+import type { Binary, Expression } from "../tree/nodes.ts";
+import type { TypeTable } from "../tree/type-table.ts";
+import { CHAR, CONST, type CType, pointeeOf, pointerTo, qualifiersOf, sameType } from "../tree/types.ts";
+import { mapOperands } from "../tree/walk.ts";
+import { readBitField, readPart, testBits, writeBits } from "./bit-fields.ts";
+import { computePointerArithmetic, isSum } from "./pointer-arithmetic.ts";
+import { areInterchangeable } from "./propagation.ts";
+import { sumOf } from "./replacement.ts";
+import type { Access } from "./rewriter.ts";
+import { WideMoves } from "./wide-moves.ts";
+
+function wholePlace(access: Access | undefined, size: number): Expression | undefined {
+  const traversal = access?.route?.traversal;
+  const isWhole =
+    traversal?.leftoverOffset === 0 && traversal.leftoverTerms === 0 && traversal.type.size === size;
+  return isWhole ? access?.place : undefined;
+}
+
+/** Copying such a record as a value moves all of its bytes, as the code did. */
+function isCopyable(type: CType): boolean {
+  const { resolved } = type;
+  return resolved.kind === "record" && resolved.fields.every((field) => !hasConst(field.type));
+}
+
+function hasConst(type: CType): boolean {
+  const { resolved } = type;
+  if (qualifiersOf(type) & CONST) return true;
+  return resolved.kind === "array"
+    ? hasConst(resolved.element)
+    : resolved.kind === "record" && !isCopyable(resolved);
+}
+
+export class CleanUp {
+  private readonly wideMoves: WideMoves;
+
+  constructor(
+    private readonly accesses: ReadonlyMap<Expression, Access>,
+    table: TypeTable | undefined,
+  ) {
+    this.wideMoves = new WideMoves(accesses, table);
+  }
+
+  /** An expression whose value nobody reads, as one or more. */
+  effects(expression: Expression): Expression[] {
+    if (expression.kind !== "binary") return [this.value(expression)];
+    if (expression.operator === ",")
+      return [...this.effects(expression.left), ...this.effects(expression.right)];
+    const access = expression.operator === "=" ? this.accesses.get(expression.left) : undefined;
+    if (access === undefined) return [this.value(expression)];
+    const whole = this.wholeStore(expression, access);
+    const stores = whole
+      ? [whole]
+      : (writeBits(expression, access) ?? this.wideMoves.split(expression, access));
+    return (stores ?? [expression]).map(this.value);
+  }
+
+  effect(expression: Expression): Expression {
+    return this.effects(expression).reduce(comma);
+  }
+
+  readonly value = (expression: Expression): Expression => {
+    if (expression.kind === "variable" || expression.kind === "integer") return expression;
+    if (this.accesses.size > 0) {
+      const named = this.namedBits(expression);
+      if (named !== undefined) return this.value(named);
+    }
+    switch (expression.kind) {
+      case "binary":
+        return expression.operator === "="
+          ? this.assignment(expression)
+          : mapOperands(expression, this.value);
+      case "conversion":
+        if (expression.conversion === "bitCast" && isNativePointer(expression.type))
+          return this.pointer(expression);
+        return mapOperands(expression, expression.conversion === "decay" ? this.lvalue : this.value);
+      case "unary":
+        if (expression.operator === "*") return this.lvalue(expression);
+        return mapOperands(
+          expression,
+          ["&", "++", "--"].includes(expression.operator) ? this.lvalue : this.value,
+        );
+      case "member":
+        return this.lvalue(expression);
+      default:
+        return mapOperands(expression, this.value);
+    }
+  };
+
+  private readonly lvalue = (expression: Expression): Expression => {
+    if (expression.kind === "member") return mapOperands(expression, this.lvalue);
+    if (expression.kind !== "unary" || expression.operator !== "*") return this.value(expression);
+    const pointer = this.value(expression.operand);
+    const isStep = pointer.kind === "binary" && pointer.operator === "+";
+    return isStep ? subscript(pointer.left, pointer.right) : dereference(pointer);
+  };
+
+  private namedBits(expression: Expression): Expression | undefined {
+    const tested = expression.kind === "binary" ? testBits(expression, this.accesses) : undefined;
+    const access = this.accesses.get(expression);
+    return tested ?? readBitField(expression, this.accesses) ?? (access && readPart(expression, access));
+  }
+
+  private assignment(assignment: Binary): Expression {
+    const access = this.accesses.get(assignment.left);
+    const whole = access && this.wholeStore(assignment, access);
+    if (whole !== undefined && areInterchangeable(whole.type, assignment.type))
+      return bitCast(this.value(whole), assignment.type);
+    return assign(this.lvalue(assignment.left), this.value(assignment.right));
+  }
+
+  /** `s->next = n`, with any cast on the right; or `*a = *b` for a record. */
+  private wholeStore({ left, right }: Binary, access: Access): Expression | undefined {
+    const place = wholePlace(access, left.type.size);
+    if (place === undefined) return undefined;
+    if (areInterchangeable(place.type, left.type)) return assign(place, right);
+    const value = withoutBitCast(right);
+    const source = wholePlace(this.accesses.get(value), left.type.size) ?? value;
+    return sameType(source.type, place.type) && isCopyable(place.type) ? assign(place, source) : undefined;
+  }
+
+  /** Integer arithmetic on a pointer as `(char *)p + 12`, or `(int *)p + 3` where `p` has no type to offer. */
+  private pointer(cast: Extract<Expression, { kind: "conversion" }>): Expression {
+    const inner = this.value(cast.operand);
+    const arithmetic =
+      isSum(inner) && !isNativePointer(inner.type) ? computePointerArithmetic(inner) : undefined;
+    if (arithmetic === undefined) return bitCast(inner, cast.type);
+    const { base, offset, terms } = arithmetic;
+    const size = pointeeOf(cast.type)?.size ?? 0;
+    const hasFields = pointeeOf(base.type)?.resolved.kind === "record";
+    const stepsWhole =
+      size > 0 && !hasFields && offset % size === 0 && terms.every(({ stride }) => stride % size === 0);
+    const isBytes = pointeeOf(base.type)?.size === 1;
+    const stepped = stepsWhole ? bitCast(base, cast.type) : isBytes ? base : bitCast(base, pointerTo(CHAR));
+    const unit = stepsWhole ? size : 1;
+    const indexed =
+      terms.length === 0
+        ? stepped
+        : stepPointer("+", stepped, sumOf(undefined, terms, unit, stepsWhole ? offset / unit : 0));
+    const isDone = offset === 0 || (stepsWhole && terms.length > 0);
+    return bitCast(
+      isDone ? indexed : stepPointer("+", indexed, sumOf(undefined, [], unit, offset / unit)),
+      cast.type,
+    );
+  }
+}

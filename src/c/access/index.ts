@@ -1,0 +1,40 @@
+/** Field accesses: `*(int *)((uint64_t)p + 12)` becomes `p->in.x`. Only the spelling changes. */
+import type { Expression, FunctionDefinition, Statement } from "../tree/nodes.ts";
+import type { TypeTable } from "../tree/type-table.ts";
+import { forEachBody, mapExpressions } from "../tree/walk.ts";
+import { CleanUp } from "./clean-up.ts";
+import { Rewriter } from "./rewriter.ts";
+
+/** Rewrites the function in place. `table` lets it find the struct around a member, for `container_of`. */
+export function emitFieldAccesses(definition: FunctionDefinition, table?: TypeTable): void {
+  const rewriter = new Rewriter(table);
+  const cleanUp = new CleanUp(rewriter.accesses, table);
+  forEachBody(definition.body, (body) => {
+    for (const statement of body.splice(0)) {
+      mapExpressions(statement, rewriter.rewrite);
+      cleanUpStatement(statement, cleanUp, body);
+      if (rewriter.accesses.size > 0) rewriter.accesses.clear();
+    }
+  });
+}
+
+function cleanUpStatement(statement: Statement, cleanUp: CleanUp, into: Statement[]): void {
+  if (statement.kind === "expression") {
+    const { address } = statement;
+    for (const expression of cleanUp.effects(statement.expression))
+      into.push({ kind: "expression", expression, address });
+    return;
+  }
+  const step = statement.kind === "for" ? statement.step : undefined;
+  mapExpressions(statement, (expression) =>
+    expression === step ? cleanUp.effect(step) : cleanUp.value(expression),
+  );
+  into.push(statement);
+}
+
+/** The same for one expression, whose value is used. */
+export function rewriteAccesses(expression: Expression, table?: TypeTable): Expression {
+  const rewriter = new Rewriter(table);
+  const rewritten = rewriter.rewrite(expression);
+  return new CleanUp(rewriter.accesses, table).value(rewritten);
+}

@@ -1,0 +1,113 @@
+/** Phase 1: an address as `base + offset + Σ stride · index`, modulo 2^64. */
+import { withoutBitCast } from "../tree/conversions.ts";
+import type { Expression } from "../tree/nodes.ts";
+import { isInteger, isPointer, POINTER_SIZE, pointeeOf } from "../tree/types.ts";
+import { isSamePure } from "../tree/walk.ts";
+
+export interface Term {
+  /** Never 0; negative where the index is subtracted. */
+  readonly stride: number;
+  /** An integer or a pointer, of a pointer's size. */
+  readonly index: Expression;
+}
+
+export interface Sum {
+  readonly offset: number;
+  readonly terms: readonly Term[];
+}
+
+export interface PointerArithmetic extends Sum {
+  readonly base: Expression;
+}
+
+/** Larger constants and factors stay inside an index, so that offsets and strides are exact as numbers. */
+const LARGEST = 2 ** 40;
+const MOST_TERMS = 16;
+
+function smallConstant(expression: Expression): number | undefined {
+  if (expression.kind !== "integer") return undefined;
+  const value = Number(
+    expression.type.size === POINTER_SIZE ? BigInt.asIntN(64, expression.value) : expression.value,
+  );
+  return Math.abs(value) <= LARGEST ? value : undefined;
+}
+
+function isWord(expression: Expression): boolean {
+  return expression.type.size === POINTER_SIZE && (isInteger(expression.type) || isPointer(expression.type));
+}
+
+/** Whether `toSum` can take it apart. */
+export function isSum(expression: Expression): boolean {
+  if (expression.kind !== "binary" || !isWord(expression)) return false;
+  return expression.operator === "+" || expression.operator === "-";
+}
+
+class SumBuilder {
+  offset = 0;
+  readonly terms: Term[] = [];
+
+  add(expression: Expression, scale: number): void {
+    const constant = smallConstant(expression);
+    if (constant !== undefined && Math.abs(constant * scale) <= LARGEST) this.offset += constant * scale;
+    else if (!this.addParts(expression, scale)) this.addTerm(expression, scale);
+  }
+
+  private addScaled(expression: Expression, scale: number): boolean {
+    if (scale === 0 || Math.abs(scale) > LARGEST) return false;
+    this.add(expression, scale);
+    return true;
+  }
+
+  private addParts(expression: Expression, scale: number): boolean {
+    if (expression.kind === "conversion")
+      return (
+        expression.conversion === "bitCast" &&
+        isWord(expression.operand) &&
+        this.addScaled(expression.operand, scale)
+      );
+    if (expression.kind === "unary")
+      return expression.operator === "-" && this.addScaled(expression.operand, -scale);
+    if (expression.kind !== "binary") return false;
+    const { operator, left, right } = expression;
+    if (operator === "*" || operator === "<<") {
+      const factor = smallConstant(right);
+      if (factor !== undefined)
+        return this.addScaled(left, scale * (operator === "*" ? factor : 2 ** Math.max(factor, 0)));
+      return operator === "*" && this.addScaled(right, scale * (smallConstant(left) ?? 0));
+    }
+    if ((operator !== "+" && operator !== "-") || !isWord(right)) return false;
+    const step = (operator === "+" ? scale : -scale) * (pointeeOf(expression.type)?.size ?? 1);
+    // The difference of two pointers is a number, in which neither is a base.
+    if (Math.abs(step) > LARGEST || (operator === "-" && isPointer(withoutBitCast(right).type))) return false;
+    this.add(left, scale);
+    this.add(right, step);
+    return true;
+  }
+
+  private addTerm(index: Expression, stride: number): void {
+    const { terms } = this;
+    const same = terms.length > MOST_TERMS ? -1 : terms.findIndex((term) => isSamePure(term.index, index));
+    if (same < 0) terms.push({ stride, index });
+    else if (terms[same].stride === -stride) terms.splice(same, 1);
+    else terms[same] = { stride: terms[same].stride + stride, index };
+  }
+}
+
+/** Crosses bit casts, sums, differences, and products and shifts by constants. The rest are indices. */
+export function toSum(expression: Expression): Sum {
+  const builder = new SumBuilder();
+  builder.add(expression, 1);
+  return builder;
+}
+
+export function isBase({ stride, index }: Term): boolean {
+  return stride === 1 && isPointer(index.type) && index.kind !== "integer";
+}
+
+/** Nothing unless exactly one term is an unscaled pointer. */
+export function computePointerArithmetic(expression: Expression): PointerArithmetic | undefined {
+  const { offset, terms } = toSum(expression);
+  const bases = terms.filter(isBase);
+  if (bases.length !== 1 || terms.length > MOST_TERMS) return undefined;
+  return { base: bases[0].index, offset, terms: terms.filter((term) => term !== bases[0]) };
+}

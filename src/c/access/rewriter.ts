@@ -1,0 +1,135 @@
+/**
+ * Drives the three phases and propagation over an expression.
+ *
+ * A propagated type gives the enclosing address a new base, so that address must be run again. Working
+ * from the innermost access outwards does so at once: when a walk ends nothing is left to propagate, and
+ * it ends because it meets each node once.
+ */
+import { isNativePointer } from "../tree/casts.ts";
+import { bitCast, withoutBitCast } from "../tree/conversions.ts";
+import { dereference } from "../tree/expressions.ts";
+import type { Binary, Expression } from "../tree/nodes.ts";
+import type { TypeTable } from "../tree/type-table.ts";
+import { type CType, isInteger, isPointer, pointeeOf, pointerTo, sameType, VOID } from "../tree/types.ts";
+import { mapOperands } from "../tree/walk.ts";
+import type { Target } from "./best-traversal.ts";
+import { findRoute, type Route } from "./inference.ts";
+import {
+  computePointerArithmetic,
+  isBase,
+  isSum,
+  type PointerArithmetic,
+  toSum,
+} from "./pointer-arithmetic.ts";
+import { propagate } from "./propagation.ts";
+import { placeOf, replaceAddress } from "./replacement.ts";
+
+/** A memory access that is not simply a whole field, with what the clean-up needs to do better. */
+export interface Access {
+  readonly arithmetic: PointerArithmetic;
+  readonly route: Route | undefined;
+  /** The lvalue at the route's end. */
+  readonly place: Expression | undefined;
+}
+
+const ANY_POINTER = pointerTo(VOID);
+
+function targetOf({ offset, terms }: PointerArithmetic, size: number, type: CType | undefined): Target {
+  return { offset, strides: terms.map((term) => term.stride), size, type };
+}
+
+export class Rewriter {
+  /** By the dereference that it became. */
+  readonly accesses = new Map<Expression, Access>();
+
+  constructor(private readonly table: TypeTable | undefined) {}
+
+  readonly rewrite = (expression: Expression): Expression => this.value(expression, expression.type);
+
+  /** `wanted` is the type in which the value is used. */
+  private value(expression: Expression, wanted: CType): Expression {
+    switch (expression.kind) {
+      case "integer":
+      case "variable":
+        return expression;
+      case "conversion":
+        if (expression.conversion !== "bitCast") break;
+        if (isNativePointer(expression.type) && isPointer(expression.operand.type))
+          return this.address(expression, wanted);
+        return bitCast(this.value(expression.operand, wanted), expression.type);
+      case "unary":
+        if (expression.operator === "*") return this.indirection(expression.operand, wanted, true);
+        if (expression.operator === "&" || expression.operator === "++" || expression.operator === "--")
+          return mapOperands(expression, (operand) => this.lvalue(operand, operand.type));
+        break;
+      case "member":
+        return this.lvalue(expression, wanted);
+      case "binary":
+        if (expression.operator === "=") return this.assignment(expression);
+        if (isSum(expression)) return this.address(expression, wanted);
+        if (expression.right.kind === "integer" && isComparison(expression))
+          return mapOperands(expression, (operand) => this.indices(operand, false));
+    }
+    if (expression.kind === "conversion" && expression.conversion === "decay")
+      return mapOperands(expression, (operand) => this.lvalue(operand, operand.type));
+    return mapOperands(expression, this.rewrite);
+  }
+
+  /** A cast is no lvalue, so the left side keeps its type. */
+  private assignment(assignment: Binary): Expression {
+    const right = this.rewrite(assignment.right);
+    const left = this.lvalue(assignment.left, withoutBitCast(right).type);
+    return { kind: "binary", type: assignment.type, operator: "=", left, right };
+  }
+
+  private lvalue(expression: Expression, wanted: CType): Expression {
+    if (expression.kind === "unary" && expression.operator === "*")
+      return this.indirection(expression.operand, wanted, false);
+    if (expression.kind === "member")
+      return mapOperands(expression, (record) => this.lvalue(record, record.type));
+    return expression.kind === "subscript" ? mapOperands(expression, this.rewrite) : this.rewrite(expression);
+  }
+
+  /** Rewrites what a sum is made of, but not the sum. `lacksBase` makes a union give up a pointer. */
+  private indices(expression: Expression, lacksBase: boolean): Expression {
+    if (isSum(expression)) return mapOperands(expression, (operand) => this.indices(operand, lacksBase));
+    if (expression.kind === "conversion" && expression.conversion === "bitCast")
+      return bitCast(this.indices(expression.operand, lacksBase), expression.type);
+    return this.value(expression, lacksBase && !isPointer(expression.type) ? ANY_POINTER : expression.type);
+  }
+
+  private address(original: Expression, wanted: CType): Expression {
+    const address = this.indices(original, isPointer(wanted) && !toSum(original).terms.some(isBase));
+    const arithmetic = computePointerArithmetic(address);
+    const pointee = arithmetic && pointeeOf(arithmetic.base.type);
+    if (arithmetic === undefined || pointee === undefined) return address;
+    const route = findRoute(pointee, targetOf(arithmetic, 0, pointeeOf(wanted)), this.table);
+    if (route === undefined) return address;
+    const { leftoverOffset, leftoverTerms } = route.traversal;
+    if ((leftoverOffset !== 0 || leftoverTerms !== 0) && isInteger(wanted)) return address;
+    return bitCast(replaceAddress(arithmetic, route, placeOf(arithmetic, route), wanted), original.type);
+  }
+
+  private indirection(pointer: Expression, wanted: CType, isRead: boolean): Expression {
+    const address = this.indices(pointer, pointer.kind !== "variable" && !toSum(pointer).terms.some(isBase));
+    const accessed = pointeeOf(pointer.type) ?? VOID;
+    const arithmetic = computePointerArithmetic(address);
+    const pointee = arithmetic && pointeeOf(arithmetic.base.type);
+    if (arithmetic === undefined || pointee === undefined || accessed.size === 0) return dereference(address);
+    const route = findRoute(pointee, targetOf(arithmetic, accessed.size, wanted), this.table);
+    const place = route && placeOf(arithmetic, route);
+    if (route && place && route.traversal.leftoverOffset === 0 && route.traversal.leftoverTerms === 0) {
+      const typed = isRead ? propagate(place, accessed) : sameType(place.type, accessed) ? place : undefined;
+      if (typed !== undefined) return typed;
+    }
+    const result = dereference(
+      route && place ? replaceAddress(arithmetic, route, place, pointer.type) : address,
+    );
+    this.accesses.set(result, { arithmetic, route, place });
+    return result;
+  }
+}
+
+function isComparison({ operator }: Binary): boolean {
+  return ["==", "!=", "<", "<=", ">", ">="].includes(operator);
+}

@@ -1,0 +1,24 @@
+import type { Span, SpanKind } from "./markup.ts";
+
+/** Only the terminal's own eight colours, so that any theme suits. */
+const CODES: Partial<Record<SpanKind, number>> = {
+  keyword: 35,
+  literal: 32,
+  comment: 2,
+  function: 34,
+  global: 33,
+  type: 36,
+};
+
+/** The code with escape sequences for a terminal. */
+export function colourCode({ text, spans }: { text: string; spans: readonly Span[] }): string {
+  let coloured = "";
+  let done = 0;
+  for (const { start, end, kind } of spans) {
+    const code = CODES[kind];
+    if (code === undefined) continue;
+    coloured += `${text.slice(done, start)}\x1b[${code}m${text.slice(start, end)}\x1b[0m`;
+    done = end;
+  }
+  return coloured + text.slice(done);
+}
