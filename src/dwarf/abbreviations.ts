@@ -2,7 +2,7 @@ import { MalformedError, type Reader } from "../elf/reader.ts";
 import { Attribute, Form, Tag } from "./constants.ts";
 import { isBlock, readIndirectForm, readValue, sizeOfForm, type UnitFormat, VARIABLE_SIZE } from "./forms.ts";
 
-export interface AttributeSpec {
+interface AttributeSpec {
   readonly name: number;
   readonly form: number;
   readonly size: number;

@@ -17,7 +17,7 @@ export interface DebugInfo {
   readonly splitFiles: readonly string[];
 }
 
-export interface DebugSources {
+interface DebugSources {
   readonly binary: ElfImage;
   /** The binary itself, or its separate debug file. */
   readonly debugFile: ElfImage;

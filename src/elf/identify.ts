@@ -24,19 +24,12 @@ const OTHER_FORMATS: readonly (readonly [magic: string, name: string])[] = [
   ["/* GNU ld script", "a linker script"],
 ];
 
-function leadingText(bytes: Uint8Array): string {
-  return String.fromCharCode(...bytes.subarray(0, 16));
-}
-
-export function isElf(bytes: Uint8Array): boolean {
-  return leadingText(bytes).startsWith(ELF_MAGIC);
-}
-
 /** Refuses a file of another format, and names the format where it is a well-known one. */
 export function requireElf(bytes: Uint8Array, path: string): void {
-  if (isElf(bytes)) return;
+  const start = String.fromCharCode(...bytes.subarray(0, 16));
+  if (start.startsWith(ELF_MAGIC)) return;
   if (bytes.length === 0) throw new InputError(`${path}: the file is empty`);
-  const start = leadingText(bytes);
+
   const format = OTHER_FORMATS.find(([magic]) => start.startsWith(magic))?.[1];
   throw new InputError(format ? `${path}: ${format}; Osteon reads ELF` : `${path}: not an ELF file`);
 }

@@ -6,7 +6,7 @@ import type { ElfImage } from "./image.ts";
 import { MalformedError, type Reader } from "./reader.ts";
 import { StringTable } from "./string-table.ts";
 
-export type SymbolType = "none" | "object" | "function" | "section" | "file" | "tls" | "ifunc" | "other";
+type SymbolType = "none" | "object" | "function" | "section" | "file" | "tls" | "ifunc" | "other";
 
 export interface SymbolVersion {
   /** As in `GLIBC_2.14`. */

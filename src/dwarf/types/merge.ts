@@ -3,7 +3,7 @@ import { equivalenceClasses } from "./partition.ts";
 import { memberOf, NO_DEFINITION, type Shape, shapeOf } from "./shape.ts";
 import type { TypeGraph } from "./type-graph.ts";
 
-export interface MergedTypes {
+interface MergedTypes {
   readonly shapes: Shape[];
   /** By node of the graph: its index in `shapes`, or `NO_DEFINITION` for a declaration that was replaced. */
   readonly indexOf: Int32Array;

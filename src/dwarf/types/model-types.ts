@@ -27,7 +27,7 @@ import {
   VOID,
 } from "./shape.ts";
 
-export interface ShapeSource {
+interface ShapeSource {
   readonly origin: Origin;
   shapeAt(index: number): Shape;
   /** A definition that the model already has, and that can stand for this shape. */

@@ -82,7 +82,7 @@ function groupByKey(keys: ArrayLike<number>, keyCount = 0): { starts: Int32Array
 }
 
 /** Edge `i` leaves `sources[i]` through its slot `slots[i]`, for `targets[i]`. A slot has at most one edge. */
-export interface Edges {
+interface Edges {
   readonly sources: ArrayLike<number>;
   readonly slots: ArrayLike<number>;
   readonly targets: ArrayLike<number>;

@@ -1,0 +1,15 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { packagePath } from "../../src/support/package-path.ts";
+import { osteon, scratch } from "../support/programs.ts";
+import { EXAMPLE } from "./support.ts";
+
+test("the commands in docs/import.md run", () => {
+  const folder = scratch({ "examples/inventory": readFileSync(EXAMPLE) });
+  for (const [, command] of readFileSync(packagePath("docs/import.md"), "utf8").matchAll(/^osteon (.*)$/gm))
+    osteon(command.split(" "), { cwd: folder });
+  const namesField = (project) =>
+    readFileSync(join(folder, project, "model.yml"), "utf8").includes("discount_percent");
+  expect([namesField("with-types.osteon"), namesField("without.osteon")]).toEqual([true, false]);
+});
