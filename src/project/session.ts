@@ -1,15 +1,17 @@
 // What an open project keeps between calls, apart from its model.
 import { availableParallelism } from "node:os";
 import type { Binary } from "../../generated/typescript/model.ts";
-import type { Program } from "../lift/program.ts";
+import { Program } from "../lift/program.ts";
 import { InputError } from "../support/errors.ts";
 import { revisionOf } from "../tree/index.ts";
 import type { OpenOptions } from "./analysis/options.ts";
 import type { MapFunctions } from "./artifacts/producer.ts";
 import type { BinaryFile } from "./binary-file.ts";
+import { FunctionPool } from "./pool/function-pool.ts";
 
 export class Session {
   readonly warn: (text: string) => void;
+  readonly #pool: FunctionPool;
   #latest: { program: Program; revision: number } | undefined;
 
   /** `file` is absent for a model file with no project around it, which messages call `name`. */
@@ -21,6 +23,7 @@ export class Session {
     const { warn = (text) => console.error(`warning: ${text}`), jobs = availableParallelism() } = options;
     if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`jobs must be 1 or more, not ${jobs}`);
     this.warn = warn;
+    this.#pool = new FunctionPool(jobs);
   }
 
   binary(): BinaryFile {
@@ -30,13 +33,30 @@ export class Session {
     );
   }
 
+  /** The binary's code as `model` now describes it. */
   program(model: Binary): Program {
-    throw new InputError(`${model.architecture} code cannot be lifted`);
+    const revision = revisionOf(model);
+    if (this.#latest?.program.model === model && this.#latest.revision === revision)
+      return this.#latest.program;
+    const file = this.binary();
+    if (!file.isDescribedBy(model))
+      throw new InputError(
+        `${file.path} has changed since it was analysed; put it back, or analyse it again`,
+      );
+    this.#latest = { program: new Program(model, file.elf), revision };
+    return this.#latest.program;
   }
 
-  mapper(model: Binary, _task: string): MapFunctions {
-    return (job, entries, options) => entries.map((entry) => job(this.program(model), entry, options));
+  /** `task` is what the progress bar calls the work. */
+  mapper(model: Binary, task: string): MapFunctions {
+    const { progress } = this.options;
+    return (job, entries, options) =>
+      this.#pool.map(this.program(model), job, entries, options, (done, total) =>
+        progress?.({ task, done, total }),
+      );
   }
 
-  close(): void {}
+  close(): void {
+    this.#pool.close();
+  }
 }

@@ -57,7 +57,7 @@ export function makeArtifact(
 ): Artifact {
   const unknown = Object.keys(options).find((key) => !OPTIONS.some((option) => option === key));
   if (unknown) throw new InputError(`artifacts have no option "${unknown}"${didYouMean(unknown, OPTIONS)}`);
-  if (entry.needsCode) session.binary();
+  if (entry.needsCode) session.program(model);
   const chosen = <Chosen extends TopEntity>(subject: Subject): Chosen[] =>
     entities.filter((entity): entity is Chosen => subjectOf(entity) === subject);
   const isWholeBinary = entities.length === 0;

@@ -1,4 +1,5 @@
+import { produceHeader } from "./header.ts";
 import type { Producer } from "./producer.ts";
 
 /** What makes each artifact of schema/artifacts.yml. */
-export const PRODUCERS = new Map<string, Producer>([]);
+export const PRODUCERS = new Map<string, Producer>([["header", produceHeader]]);

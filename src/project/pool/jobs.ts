@@ -1,0 +1,4 @@
+import type { FunctionJob } from "../artifacts/producer.ts";
+
+/** The jobs that other threads can run, by a name that can be sent to them. */
+export const JOBS = new Map<string, FunctionJob<never, unknown>>([]);

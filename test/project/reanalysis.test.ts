@@ -1,0 +1,135 @@
+import { copyFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { analysed, structNamed } from "./support.ts";
+
+const renamer = (suffix) => ({
+  name: "rename",
+  run(model) {
+    model.functions.find(({ name }) => name.startsWith("reorder")).name += suffix;
+    return true;
+  },
+});
+
+describe("a second analysis", () => {
+  test("gives the same bytes", () => {
+    const { text, again } = analysed();
+    const first = text();
+    again();
+    expect(text()).toBe(first);
+  });
+
+  test("keeps edits from scripts and from a text editor, however often it runs", () => {
+    const { project, editText, again, warnings } = analysed();
+    structNamed(project.model, "item").fields.named("next").name = "following";
+    const { entry } = project.model.functions.named("item_print");
+    project.model.functions.delete(entry);
+    project.commit();
+    editText((yaml) =>
+      `\uFEFF# mine\n${yaml.replace("Name: main\n", "Name: 'start'\n")}`.replaceAll("\n", "\r\n"),
+    );
+    for (let round = 0; round < 3; round++) {
+      const { model } = again();
+      expect(model.functions.named("start")).toBeDefined();
+      expect(model.functions.has(entry)).toBe(false);
+      expect(structNamed(model, "item").fields.get(8n).name).toBe("following");
+    }
+    expect(warnings).toEqual([]);
+  });
+
+  test("keeps edits when only model.yml is left", () => {
+    const { output, editText, again } = analysed();
+    editText((yaml) => yaml.replace("Name: main\n", "Name: start\n"));
+    for (const name of ["analysed.yml", "edits.json", "source.json"]) rmSync(join(output, name));
+    again();
+    expect(again().model.functions.named("start")).toBeDefined();
+  });
+
+  test("forgets an edit that was undone", () => {
+    const { output, editText, again } = analysed();
+    editText((yaml) => yaml.replace("Name: main\n", "Name: start\n"));
+    again();
+    editText((yaml) => yaml.replace("Name: start\n", "Name: main\n"));
+    again();
+    expect(JSON.parse(readFileSync(join(output, "edits.json"), "utf8"))).toEqual([]);
+  });
+
+  test("holds on to an edit while it has no place", () => {
+    const { project, again, warnings } = analysed();
+    structNamed(project.model, "item").name = "article";
+    project.commit();
+    again({ debugInfo: false });
+    expect(warnings.join()).toContain("no place for your edit");
+    expect(structNamed(again().model, "article")).toBeDefined();
+  });
+
+  test("leaves a model that does not parse alone, and names the line", () => {
+    const { text, editText, again } = analysed();
+    editText((yaml) => yaml.replace("Architecture:", "Architectur:"));
+    const typed = text();
+    expect(again).toThrow(/model\.yml:\d+:\d+/);
+    expect(text()).toBe(typed);
+  });
+});
+
+describe("a user's step", () => {
+  test("lasts, and is replaced when it runs again", () => {
+    const { again } = analysed();
+    again({ steps: [renamer("_a")] });
+    expect(again().model.functions.named("reorder_a")).toBeDefined();
+    expect(again({ steps: [renamer("_b")] }).model.functions.named("reorder_b")).toBeDefined();
+  });
+
+  test("does not overwrite a person's edit", () => {
+    const { project, again } = analysed();
+    project.model.functions.named("reorder").name = "reorder_by_hand";
+    project.commit();
+    expect(again({ steps: [renamer("_a")] }).model.functions.named("reorder_by_hand")).toBeDefined();
+  });
+
+  test("runs after the step that it names", () => {
+    const { again } = analysed();
+    const names = again({ steps: [{ ...renamer("_a"), after: "import-elf" }] }).reports.map(
+      ({ name }) => name,
+    );
+    expect(names.slice(0, 2)).toEqual(["import-elf", "rename"]);
+    expect(() => again({ steps: [{ ...renamer("_a"), after: "import-elv" }] })).toThrow(
+      'did you mean "import-elf"',
+    );
+  });
+
+  test("that throws, or breaks the model, leaves the project as it was", () => {
+    const { again, text } = analysed();
+    const before = text();
+    const failing = { name: "fail", run: (model) => model.functions.named("nothing").name };
+    const breaking = { name: "shrink", run: (model) => Reflect.set(structNamed(model, "item"), "size", 1n) };
+    expect(() => again({ steps: [renamer("_a"), failing] })).toThrow('step "fail" failed');
+    expect(() => again({ steps: [breaking] })).toThrow("does not fit");
+    expect(() => again({ steps: [breaking], verifyEach: true })).toThrow(
+      'step "shrink" left the model invalid',
+    );
+    expect(text()).toBe(before);
+  });
+});
+
+describe("after a crash while storing", () => {
+  test("staged files that were never committed are dropped", () => {
+    const { output, again, text } = analysed();
+    const before = text();
+    for (const name of ["model.yml", "analysed.yml"]) writeFileSync(join(output, `${name}.next`), "Vers");
+    again();
+    expect(text()).toBe(before);
+    expect(existsSync(join(output, "analysed.yml.next"))).toBe(false);
+  });
+
+  test("a committed model gets its staged history", () => {
+    const { output, again } = analysed();
+    const path = (name) => join(output, name);
+    copyFileSync(path("analysed.yml"), path("old"));
+    again({ debugInfo: false });
+    renameSync(path("analysed.yml"), path("analysed.yml.next"));
+    renameSync(path("old"), path("analysed.yml"));
+    expect(structNamed(again().model, "item")).toBeDefined();
+    expect(JSON.parse(readFileSync(path("edits.json"), "utf8"))).toEqual([]);
+  });
+});
