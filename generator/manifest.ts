@@ -1,10 +1,10 @@
 /** The manifest: which export of which file goes into which struct and layer, and what migrates files. */
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { readText } from "../src/support/files.ts";
 import { didYouMean } from "../src/support/suggest.ts";
 import { type Located, Mistakes, parseLocated } from "./document.ts";
-import { exportsOf } from "./exports.ts";
+
 import { memberNames } from "./names.ts";
 import type {
   ResolvedAccessor,
@@ -19,6 +19,16 @@ import { readDoc } from "./schema/definitions.ts";
 type Language = ResolvedMixin["language"];
 export type Additions = Pick<ResolvedModel, "base" | "project" | "migrations">;
 
+/** Where the manifest's paths start, and who hears of each file that they name. */
+interface Folder {
+  readonly path: string;
+  onFile(file: string): void;
+}
+
+/** These only check the manifest's entries: what is mixed in is never found by reading source. */
+const DECLARATIONS = { typescript: /^[ \t]*export\s+function\s+(\w+)/gm, python: /^class\s+(\w+)/gm };
+const VALUE_IMPORT = /^[ \t]*import\s+(?!type\b)/m;
+
 export const NO_ADDITIONS: Additions = {
   base: { mixins: [], accessors: [] },
   project: undefined,
@@ -26,9 +36,10 @@ export const NO_ADDITIONS: Additions = {
 };
 
 /** Reads a manifest, whose paths are relative to it, and reports every wrong entry at once. */
-export function readManifest(file: string, schema: ResolvedSchema): Additions {
+export function readManifest(file: string, schema: ResolvedSchema, onFile: Folder["onFile"]): Additions {
+  onFile(file);
   const mistakes = new Mistakes();
-  const folder = dirname(file);
+  const folder = { path: dirname(file), onFile };
   const entries = parseLocated(readText(file), file, mistakes).mapping(
     [],
     ["base", "project", "artifacts", "migrations"],
@@ -43,12 +54,12 @@ export function readManifest(file: string, schema: ResolvedSchema): Additions {
   return { base, project, migrations };
 }
 
-function fileAt(at: Located, folder: string): string | undefined {
+function fileAt(at: Located, folder: Folder): string | undefined {
   const name = at.text();
   if (name === undefined) return undefined;
-  const path = resolve(folder, name);
-  const isFile = !name.includes("\0") && statSync(path, { throwIfNoEntry: false })?.isFile();
-  return isFile ? path : at.report(`there is no file ${path}`);
+  const path = resolve(folder.path, name);
+  if (!name.includes("\0")) folder.onFile(path);
+  return existsSync(path) && statSync(path).isFile() ? path : at.report(`there is no file ${path}`);
 }
 
 function structAt(at: Located | undefined, { structs }: ResolvedSchema): ResolvedStruct | undefined {
@@ -65,7 +76,7 @@ function structAt(at: Located | undefined, { structs }: ResolvedSchema): Resolve
 
 function exportAt(
   entries: { file?: Located; export?: Located },
-  folder: string,
+  folder: Folder,
   language: Language,
 ): { file: string; export: string } | undefined {
   const file = entries.file && fileAt(entries.file, folder);
@@ -73,14 +84,14 @@ function exportAt(
   if (file === undefined || name === undefined) return undefined;
   const [extension, what] = language === "python" ? [".py", "class"] : [".ts", "exported function"];
   if (!file.endsWith(extension)) return entries.file?.report(`this must be a ${extension} file`);
-  const offered = exportsOf(readText(file), language);
+  const offered = Array.from(readText(file).matchAll(DECLARATIONS[language]), ([, declared]) => declared);
   if (offered.includes(name)) return { file, export: name };
   return entries.export?.report(
     `${file} declares no ${what} ${JSON.stringify(name)}${didYouMean(name, offered)}`,
   );
 }
 
-function readMixins(layer: Located | undefined, folder: string, schema: ResolvedSchema): ResolvedMixin[] {
+function readMixins(layer: Located | undefined, folder: Folder, schema: ResolvedSchema): ResolvedMixin[] {
   const mixins: ResolvedMixin[] = [];
   for (const at of layer?.list() ?? []) {
     const entries = at.mapping(["struct"], ["typescript", "python"]);
@@ -104,7 +115,7 @@ function readMixins(layer: Located | undefined, folder: string, schema: Resolved
 
 function readMigrations(
   list: Located | undefined,
-  folder: string,
+  folder: Folder,
   { version }: ResolvedSchema,
 ): ResolvedMigration[] {
   const migrations = new Map<number, ResolvedMigration>();
@@ -112,6 +123,8 @@ function readMigrations(
     const entries = at.mapping(["to", "file", "export"], []);
     const to = entries.to?.count(2);
     const found = exportAt(entries, folder, "typescript");
+    if (found && VALUE_IMPORT.test(readText(found.file)))
+      entries.file?.report("a migration travels inside the Python package, so it can import only types");
     if (to === undefined) continue;
     if (to > version) entries.to?.report(`the schema is only at version ${version}`);
     else if (migrations.has(to)) entries.to?.report(`there is already a migration to version ${to}`);

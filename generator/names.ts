@@ -1,6 +1,7 @@
 /** How each name of a schema is spelled in TypeScript and in Python. Nothing else decides that. */
 import type { Located } from "./document.ts";
 import {
+  PYTHON_KEYWORDS,
   RESERVED_PYTHON_ENUM_MEMBERS,
   RESERVED_PYTHON_MEMBERS,
   RESERVED_PYTHON_TYPES,
@@ -8,11 +9,6 @@ import {
 import type { Names } from "./resolved.ts";
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
-
-const PYTHON_KEYWORDS = words(`
-  False None True and as assert async await break class continue def del elif else except finally for
-  from global if import in is lambda nonlocal not or pass raise return try while with yield
-`);
 
 /** What cannot name a class or a type, and the names that a generated module binds itself. */
 const RESERVED_TYPESCRIPT_TYPES = new Set(

@@ -1,11 +1,15 @@
 // Regenerates generated/. Unlike `osteon generate`, it works while that folder is missing or broken.
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
-import { generateFiles, repositoryJobs } from "../generator/generate.ts";
-import { loadModel } from "../generator/load.ts";
+import { generate } from "../generator/generate.ts";
+import { repositoryPlan } from "../generator/jobs.ts";
+import { InputError } from "../src/support/errors.ts";
+import { packagePath } from "../src/support/package-path.ts";
 
-for (const job of repositoryJobs(process.cwd()))
-  for (const { path, text } of generateFiles(await loadModel(job), job)) {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, text);
-  }
+try {
+  const acceptBreaking = process.argv.includes("--accept-breaking");
+  const { breaks } = await generate(repositoryPlan(packagePath()), { acceptBreaking });
+  for (const message of breaks) console.error(`warning: ${message}`);
+} catch (error) {
+  if (!(error instanceof InputError)) throw error;
+  console.error(error.message);
+  process.exitCode = 1;
+}

@@ -39,3 +39,20 @@ function describeField(field: ResolvedField): FieldDescriptor {
     const: field.isConst || undefined,
   };
 }
+
+/** JSON with one line for each scalar, enum and field. It leaves out the migrations. */
+export function descriptorText({ version, root, scalars, enums, structs }: Descriptor): string {
+  const list = (lines: readonly string[], indent: string): string =>
+    lines.length === 0 ? "[]" : `[\n${lines.map((line) => `${indent}  ${line}`).join(",\n")}\n${indent}]`;
+  const json = (value: unknown): string => JSON.stringify(value);
+  const structLines = structs.map(
+    ({ fields, ...head }) => `${json(head).slice(0, -1)},"fields":${list(fields.map(json), "    ")}}`,
+  );
+  return `{
+  "version": ${version},
+  "root": ${json(root)},
+  "scalars": ${list(scalars.map(json), "  ")},
+  "enums": ${list(enums.map(json), "  ")},
+  "structs": ${list(structLines, "  ")}
+}`;
+}

@@ -6,9 +6,9 @@ import {
   type SetAccessorDeclarationStructure,
   StructureKind,
 } from "ts-morph";
-import type { Descriptor } from "../../src/tree/descriptor.ts";
 import { baseName, initName } from "../names.ts";
 import type { GeneratedFile, Names, ResolvedField, ResolvedModel, ResolvedStruct } from "../resolved.ts";
+import { descriptorText } from "../schema/describe.ts";
 import { type Destination, docs, Imports, print, type Statement } from "./source.ts";
 import { childrenUnion, readType, union, writeType } from "./types.ts";
 
@@ -38,11 +38,8 @@ export function generateBaseLayer(model: ResolvedModel, destination: Destination
     if (functions.length > 0) statements.push(mixinInterface(className(struct), functions));
     mixing.push(...functions.map((name) => `$.mix(${className(struct)}, ${name});`));
   }
-  statements.push(
-    ["", ...mixing, "", layerDeclaration(model, imports)]
-      .join("\n")
-      .replace("\n\n", mixing.length ? "\n\n" : "\n"),
-  );
+  if (mixing.length > 0) statements.push(`\n${mixing.join("\n")}`);
+  statements.push(`\n${layerDeclaration(model, imports)}`);
   return print(destination, [...imports.declarations(), ...statements]);
 }
 
@@ -178,21 +175,4 @@ function layerDeclaration(model: ResolvedModel, imports: Imports): string {
     "",
     `export const $layer = $.Layer.base(new $.Schema($descriptor), ${classes}${rest});`,
   ].join("\n");
-}
-
-/** JSON with one line for each scalar, enum and field. The migrations are imported instead. */
-function descriptorText({ version, root, scalars, enums, structs }: Descriptor): string {
-  const list = (lines: readonly string[], indent: string): string =>
-    lines.length === 0 ? "[]" : `[\n${lines.map((line) => `${indent}  ${line}`).join(",\n")}\n${indent}]`;
-  const json = (value: unknown): string => JSON.stringify(value);
-  const structLines = structs.map(
-    ({ fields, ...head }) => `${json(head).slice(0, -1)},"fields":${list(fields.map(json), "    ")}}`,
-  );
-  return `{
-  "version": ${version},
-  "root": ${json(root)},
-  "scalars": ${list(scalars.map(json), "  ")},
-  "enums": ${list(enums.map(json), "  ")},
-  "structs": ${list(structLines, "  ")}
-}`;
 }

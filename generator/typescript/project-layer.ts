@@ -62,7 +62,7 @@ export function generateProjectLayer(
       );
   }
   const artifacts = [...new Set(layer.accessors.map(({ names }) => `"${names.wire}"`))];
-  const moduleSpecifier = specifier(destination.path, basePath);
+  const moduleSpecifier = specifier(destination, basePath);
   return print(destination, [
     ...imports.declarations(),
     { kind: StructureKind.ImportDeclaration, namespaceImport: "$base", moduleSpecifier },

@@ -3,6 +3,7 @@ export type { Data, DataObject, DataScalar, Descriptor } from "./descriptor.ts";
 export { type Change, Diff, type DiffOptions } from "./diff.ts";
 export { type RootClass, rootClassOf } from "./dynamic.ts";
 export { Entity, fromData, fromYaml, Root } from "./entity.ts";
+export { dataAt, yamlAt } from "./extract.ts";
 export { type Changes, changedSince, revisionOf } from "./journal.ts";
 export { KeyedList } from "./keyed-list.ts";
 export { Layer, type Migration, type Mixin, mix } from "./layer.ts";
@@ -10,9 +11,11 @@ export { type Conflict, type MergeOptions, type MergeResult, merge } from "./mer
 export { overlay } from "./overlay.ts";
 export { findAt, pathOf } from "./paths.ts";
 export { formatProblem, ModelError, type Problem } from "./problems.ts";
-export { dataAt, replaceAt, replaceContent } from "./replace.ts";
+export { replaceAt, replaceContent } from "./replace.ts";
 export { Schema } from "./schema.ts";
-export type { Report } from "./verify.ts";
+export { problemsBeyond, type Report } from "./verify.ts";
+export { carryComments } from "./yaml-comments.ts";
+export { locateProblems } from "./yaml-outline.ts";
 
 /** `Iterable`, under a name that no struct of a schema can hide. */
 export type Many<T> = Iterable<T>;

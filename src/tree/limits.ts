@@ -6,3 +6,6 @@ export const MAX_TEXT_LENGTH = 256 * 1024 * 1024;
 
 /** How many values YAML aliases may add to a file, beyond one for each of its characters. */
 export const MAX_ALIASED_VALUES = 1_000_000;
+
+/** A struct in a list takes two levels of YAML, and a diff adds a few. */
+export const MAX_YAML_DEPTH = 2 * MAX_NESTING + 10;

@@ -17,7 +17,7 @@ export function load({ $layer: layer, $struct: struct }: TreeNode, source: Sourc
   return settle(node as TreeNode);
 }
 
-function refuseVersion(source: Source, message: string): InputError {
+export function refuseVersion(source: Source, message: string): InputError {
   return new ModelError([{ place: source.placesOf?.([["Version"]])[0], path: "/Version", message }]);
 }
 
@@ -54,7 +54,7 @@ function migrated(layer: Layer, source: Source): unknown {
 }
 
 /** A copy that a migration can edit: the caller's data stays as it is, and no two places share a part. */
-function unshared(source: Source): unknown {
+export function unshared(source: Source): unknown {
   checkAliases(source);
   return JSON.parse(
     JSON.stringify(source.data, (_, value) => (typeof value === "bigint" ? String(value) : value)),

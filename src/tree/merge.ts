@@ -1,4 +1,5 @@
 /** The three-way merge of two models that started from a third. */
+
 import { DataWriter } from "./data-writer.ts";
 import type { Data } from "./descriptor.ts";
 import type { DiffOptions } from "./diff.ts";
@@ -8,10 +9,11 @@ import type { AnyList } from "./keyed-list.ts";
 import { identityOf, keyOf, keyText } from "./keys.ts";
 import { type Element, elementsOf, fieldValue, layerOf, type TreeNode } from "./node.ts";
 import { fieldPath } from "./paths.ts";
-import { formatProblem, ModelError, type Problem, summarise } from "./problems.ts";
+import { ModelError, type Problem, summarise } from "./problems.ts";
 import { separateGuids } from "./renumber.ts";
 import { copyField, haveSameKind } from "./replace.ts";
 import type { Field } from "./schema.ts";
+import { problemsBeyond } from "./verify.ts";
 
 /** A place that the sides changed differently, with their values there; `null` is nothing. */
 export interface Conflict extends Problem {
@@ -44,13 +46,11 @@ export function merge<Model extends Root>(
   const separated = separateGuids(base, ours, theirs);
   const merger = new Merger(options.atomicPolymorphic ?? false);
   merger.objects(base, merged, separated);
-  const problems = options.verify === false ? [] : merged.verify();
-  const old = new Set(
-    problems.length === 0 ? [] : [...ours.verify(), ...separated.verify()].map(formatProblem),
-  );
-  const fresh = problems
-    .filter((problem) => !old.has(formatProblem(problem)))
-    .map(({ path, message }) => ({ path, message: `with the changes of both sides, ${message}` }));
+  const problems = options.verify === false ? [] : problemsBeyond(merged, [ours, separated]);
+  const fresh = problems.map(({ path, message }) => ({
+    path,
+    message: `with the changes of both sides, ${message}`,
+  }));
   return { merged, conflicts: [...merger.conflicts, ...fresh] };
 }
 

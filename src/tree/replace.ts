@@ -1,14 +1,14 @@
 /** Giving objects new content in place, so that whoever holds them, or refers to them, sees it. */
 import { assign } from "./assign.ts";
 import { DataReader } from "./data-reader.ts";
-import { DataWriter } from "./data-writer.ts";
+
 import type { Data } from "./descriptor.ts";
 import type { Entity, Root } from "./entity.ts";
 import { Comparer } from "./equality.ts";
 import type { AnyList } from "./keyed-list.ts";
 import { type Element, fieldValue, layerOf, TreeNode } from "./node.ts";
 import { pairElements } from "./pairing.ts";
-import { existingPlaceOf, isRootPath, placeOf, valueAt } from "./paths.ts";
+import { placeOf, valueAt } from "./paths.ts";
 import { ModelError } from "./problems.ts";
 import { referenceText } from "./references.ts";
 import type { Field } from "./schema.ts";
@@ -54,15 +54,6 @@ export function copyField(target: TreeNode, source: TreeNode, field: Field): voi
     field,
     field.shape === "reference" ? referenceText(source, field) : fieldValue(source, field),
   );
-}
-
-/** The plain data of what is at a path. An absent polymorphic value is `null`. */
-export function dataAt(root: Root, path: string): Data {
-  const writer = new DataWriter();
-  if (isRootPath(path)) return writer.object(root);
-  const place = existingPlaceOf(root, path);
-  if (place.step === undefined) return writer.value(place.owner, place.field);
-  return writer.element(place.field, valueAt(place) as Element);
 }
 
 /**

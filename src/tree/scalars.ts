@@ -9,6 +9,8 @@ export interface ScalarType {
   readonly zero: Scalar;
   /** Whether its values are text, which YAML may need to quote. */
   readonly isText: boolean;
+  /** Values such that a type that can read them all can read any value of this one. */
+  readonly extremes: readonly Scalar[];
   /** The canonical form of a value that a program gives, or undefined if it is not of this type. */
   accept(value: unknown): Scalar | undefined;
   /** As `accept`, but also for any spelling that a file could hold. */
@@ -19,11 +21,12 @@ export interface ScalarType {
   complain(value: unknown): string;
 }
 
-type Traits = Pick<ScalarType, "zero" | "accept"> & Partial<ScalarType>;
+type Traits = Pick<ScalarType, "zero" | "extremes" | "accept"> & Partial<ScalarType>;
 
 function scalarType(expected: string, traits: Traits): ScalarType {
   return {
     zero: traits.zero,
+    extremes: traits.extremes,
     isText: typeof traits.zero === "string",
     accept: traits.accept,
     read: traits.read ?? traits.accept,
@@ -43,12 +46,14 @@ function compareText(a: string, b: string): number {
 
 const STRING = scalarType("a string", {
   zero: "",
+  extremes: ["any text"],
   accept: (value) => (typeof value === "string" ? value : undefined),
   compare: (a, b) => compareText(a as string, b as string),
 });
 
 const BOOL = scalarType("true or false", {
   zero: false,
+  extremes: [true],
   accept: (value) => (typeof value === "boolean" ? value : undefined),
   read(data) {
     if (typeof data !== "string") return typeof data === "boolean" ? data : undefined;
@@ -82,6 +87,7 @@ function integerType(name: string): ScalarType {
   };
   return scalarType(name, {
     zero: isWide ? 0n : 0,
+    extremes: [min, max],
     accept,
     read: (data) => accept(typeof data === "string" ? parseInteger(data) : data),
     write: (value) =>
@@ -111,6 +117,7 @@ function floatType(name: string, round: (value: number) => number): ScalarType {
     typeof value === "number" && (fits(value) || !Number.isFinite(value)) ? value : undefined;
   return scalarType(`a number that fits a ${name}`, {
     zero: 0,
+    extremes: [0.5, 1e300].filter(fits),
     accept,
     read(data) {
       if (typeof data !== "string") return accept(data);
@@ -129,6 +136,7 @@ const ANY_ADDRESS = /^(0x[\da-f]{1,32}|[1-9]\d{0,19}|0)(:[a-z]\w*(:\d+){0,2})$/i
 
 const ADDRESS = scalarType("an address with its type, as in 0x9000:Generic64", {
   zero: "",
+  extremes: ["0x0:Generic64"],
   accept(value) {
     if (typeof value !== "string") return undefined;
     if (CANONICAL_ADDRESS.test(value)) return value;
@@ -157,6 +165,7 @@ export function enumType({ name, members }: EnumDescriptor): ScalarType {
   const ordinals = new Map<unknown, number>(members.map((member, ordinal) => [member, ordinal]));
   return scalarType(name, {
     zero: "Invalid",
+    extremes: members,
     accept(value) {
       const ordinal = ordinals.get(value);
       return ordinal === undefined ? undefined : members[ordinal];

@@ -5,7 +5,7 @@
 import { MAX_NESTING } from "./limits.ts";
 import { forEachChild, type TreeNode } from "./node.ts";
 import { fieldPath } from "./paths.ts";
-import type { Problem } from "./problems.ts";
+import { formatProblem, type Problem } from "./problems.ts";
 import { referenceText, targetOf } from "./references.ts";
 
 /** Reports a problem of an object or of one of its fields, named as files or as TypeScript spell it. */
@@ -38,4 +38,12 @@ export function verify(root: TreeNode, entities?: readonly TreeNode[]): Problem[
   }
   (root as HasRules).checkRules?.(report, entities);
   return problems;
+}
+
+/** The problems of a model that none of the models from which it was made had. */
+export function problemsBeyond(model: TreeNode, origins: readonly TreeNode[]): Problem[] {
+  const problems = verify(model);
+  if (problems.length === 0) return problems;
+  const old = new Set(origins.flatMap((origin) => verify(origin)).map(formatProblem));
+  return problems.filter((problem) => !old.has(formatProblem(problem)));
 }

@@ -1,12 +1,15 @@
-import type { Data } from "./descriptor.ts";
+import type { DataScalar } from "./descriptor.ts";
 import type { Field } from "./schema.ts";
 import { yamlLiteral, yamlString } from "./yaml-scalars.ts";
+
+/** Plain data that may hold its wide integers as bigints. */
+export type ExactData = DataScalar | bigint | null | ExactData[] | { [field: string]: ExactData };
 
 /**
  * Plain data as the YAML that follows a key's colon, with nested lines after `indent`. `field`, if it is
  * known, says which strings are really numbers.
  */
-export function dataToYaml(data: Data, field: Field | undefined, indent: string): string {
+export function dataToYaml(data: ExactData, field: Field | undefined, indent: string): string {
   if (typeof data !== "object" || data === null) {
     const isText = typeof data === "string" && (field?.scalar?.isText ?? true);
     return ` ${isText ? yamlString(data) : data === null ? "null" : yamlLiteral(data)}\n`;

@@ -15,7 +15,7 @@ export function yamlString(text: string): string {
 }
 
 /** A number or a boolean in plain-data form. YAML 1.1 takes an exponent only after a decimal point. */
-export function yamlLiteral(data: DataScalar): string {
+export function yamlLiteral(data: DataScalar | bigint): string {
   const text = String(data);
   return typeof data === "number" && text.includes("e") && !text.includes(".")
     ? text.replace("e", ".0e")

@@ -1,0 +1,70 @@
+/** The reference page of a schema, in Markdown. */
+import { readFileSync } from "node:fs";
+import Handlebars from "handlebars";
+import { packagePath } from "../../src/support/package-path.ts";
+import type { ResolvedField, ResolvedModel, ResolvedStruct, ResolvedType } from "../resolved.ts";
+
+export function generateReference(model: ResolvedModel, note: string): string {
+  const template = readFileSync(packagePath("generator", "reference", "reference.hbs"), "utf8");
+  return Handlebars.compile(template, { noEscape: true })({
+    note: prose(note),
+    version: model.version,
+    root: model.root.names.wire,
+    rootAnchor: anchor(model.root.names.wire),
+    structs: model.structs.map((struct) => structView(struct, model)),
+    enums: model.enums.map(({ names, doc, members }) => ({
+      name: names.wire,
+      doc: prose(doc),
+      members: members.map((member) => ({ name: member.names.wire, doc: prose(member.doc) })),
+    })),
+    scalars: model.scalars.map(({ names, doc }) => ({ name: names.wire, doc: prose(doc) })),
+  });
+}
+
+/** One line that can stand in a table's cell. Code spans keep their meaning; other markup is shown as text. */
+function prose(text: string): string {
+  const line = text.replace(/[\s\p{Cc}]+/gu, " ");
+  const pieces = line.split(/((?<!`)`[^`]+`(?!`))/);
+  const escaped = pieces.map((piece, at) =>
+    at % 2 === 1 ? piece.replaceAll("|", "\\|") : piece.replace(/[\\|<>[\]`#*&~]/g, "\\$&"),
+  );
+  return escaped.join("");
+}
+
+const anchor = (name: string): string => name.toLowerCase().replaceAll(":", "");
+
+function link(type: ResolvedType): string {
+  return "name" in type ? `\`${type.name}\`` : `[${type.names.wire}](#${anchor(type.names.wire)})`;
+}
+
+const SHAPES: Record<ResolvedField["shape"], string> = {
+  scalar: "",
+  kind: "",
+  embedded: "",
+  polymorphic: "optional ",
+  reference: "reference to ",
+  keyed: "keyed list of ",
+  positional: "list of ",
+};
+
+function structView(struct: ResolvedStruct, { project }: ResolvedModel): object {
+  const facts = [
+    struct.parent && `Has the fields of ${link(struct.parent)} too.`,
+    struct.abstract && `Its \`Kind\` is one of ${struct.concrete.map(link).join(", ")}.`,
+    struct.key.length > 0 && `Key: ${struct.key.map(({ names }) => `\`${names.wire}\``).join(", ")}.`,
+  ];
+  return {
+    name: struct.names.wire,
+    doc: prose(struct.doc),
+    facts: facts.filter(Boolean).join(" "),
+    fields: struct.ownFields.map((field) => ({
+      names: field.names,
+      type: `${field.isConst ? "constant " : ""}${SHAPES[field.shape]}${link(field.type)}`,
+      default: field.default ? prose(String(field.default)) : "",
+      doc: prose(field.doc),
+    })),
+    accessors: project?.accessors
+      .filter((accessor) => accessor.struct === struct)
+      .map(({ names, doc }) => ({ names, doc: prose(doc) })),
+  };
+}

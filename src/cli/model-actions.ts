@@ -1,0 +1,131 @@
+/** The `osteon model` commands: files in, text out. */
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { Binary } from "../../generated/typescript/model.ts";
+import { InputError } from "../support/errors.ts";
+import { onFile, readText, writeAtomically } from "../support/files.ts";
+import {
+  carryComments,
+  Diff,
+  dataAt,
+  formatProblem,
+  locateProblems,
+  ModelError,
+  merge,
+  problemsBeyond,
+  type Root,
+  type RootClass,
+  rootClassOf,
+  yamlAt,
+} from "../tree/index.ts";
+import { print, warn } from "./output.ts";
+import type { SchemaOptions } from "./schema-options.ts";
+
+interface Options extends SchemaOptions {
+  readonly schema?: string;
+  readonly output?: string;
+  readonly inPlace?: boolean;
+  readonly json?: boolean;
+  readonly reverse?: boolean;
+}
+
+interface ModelFile<Model> {
+  readonly file: string;
+  readonly text: string;
+  readonly model: Model;
+}
+
+async function rootClassFor({ schema, mixins: manifest, external: externals }: Options): Promise<RootClass> {
+  if (schema === undefined) return Binary;
+  const { loadModel } = await import("../../generator/load.ts");
+  return rootClassOf((await loadModel({ schema, manifest, externals })).descriptor);
+}
+
+function readModel<Model extends Root>(rootClass: RootClass<Model>, path: string): ModelFile<Model> {
+  const file = onFile("read", path, () => statSync(path)).isDirectory() ? join(path, "model.yml") : path;
+  const text = readText(file);
+  return { file, text, model: rootClass.fromYaml(text, file) };
+}
+
+function emit(text: string, file: string | undefined): void {
+  if (file === undefined) print(text);
+  else writeAtomically(file, text);
+}
+
+/** Writes a model that came from the first of `sources`, with the comments of them all. */
+function emitModel(model: Root, sources: readonly ModelFile<Root>[], { inPlace, output }: Options): void {
+  const text = carryComments(
+    model,
+    sources.map((source) => source.text),
+  );
+  emit(text, inPlace ? sources[0].file : output);
+}
+
+export async function verifyFile(path: string, options: Options): Promise<void> {
+  const { file, text, model } = readModel(await rootClassFor(options), path);
+  const problems = model.verify();
+  if (problems.length > 0)
+    throw new InputError(locateProblems(model, problems, text, file).map(formatProblem).join("\n"));
+}
+
+export async function printPath(file: string, path: string, options: Options): Promise<void> {
+  const { model } = readModel(await rootClassFor(options), file);
+  print(options.json ? JSON.stringify(dataAt(model, path), null, 2) : yamlAt(model, path));
+}
+
+export async function diffFiles(from: string, to: string, options: Options): Promise<void> {
+  const rootClass = await rootClassFor(options);
+  emit(readModel(rootClass, from).model.diff(readModel(rootClass, to).model).toYaml(), options.output);
+}
+
+export async function applyFile(path: string, diffFile: string, options: Options): Promise<void> {
+  const source = readModel(await rootClassFor(options), path);
+  const diff = Diff.fromYaml(readText(diffFile), diffFile);
+  const changed = source.model.clone();
+  changed.apply(options.reverse ? diff.invert() : diff);
+  const problems = problemsBeyond(changed, [source.model]);
+  if (problems.length > 0)
+    throw new InputError(
+      `${diffFile} would leave the model with problems:\n${new ModelError(problems).message}`,
+    );
+  emitModel(changed, [source], options);
+}
+
+export async function mergeFiles(
+  basePath: string,
+  ourPath: string,
+  theirPath: string,
+  options: Options,
+): Promise<void> {
+  const rootClass = await rootClassFor(options);
+  const [base, ours, theirs] = [basePath, ourPath, theirPath].map((path) => readModel(rootClass, path));
+  // Half of one C type and half of another is a type that nobody chose.
+  const { merged, conflicts } = merge(base.model, ours.model, theirs.model, {
+    atomicPolymorphic: rootClass === Binary,
+  });
+  emitModel(merged, [ours, theirs], options);
+  if (conflicts.length === 0) return;
+  const count = conflicts.length === 1 ? "1 conflict" : `${conflicts.length} conflicts`;
+  throw new InputError(
+    [`${count}; where the sides differ, the result has ours:`, ...conflicts.map(formatProblem)].join("\n"),
+  );
+}
+
+export async function migrateFile(path: string, options: Options): Promise<void> {
+  const source = readModel(await rootClassFor(options), path);
+  emitModel(source.model, [source], options);
+}
+
+export async function convertFromRevng(file: string, { output }: Options): Promise<void> {
+  const { fromRevng } = await import("../revng/from-revng.ts");
+  const { model, losses } = fromRevng(readText(file), file);
+  emit(model.toYaml(), output);
+  for (const message of [...losses, ...model.verify().map(formatProblem)]) warn(message);
+}
+
+export async function convertToRevng(path: string, { output }: Options): Promise<void> {
+  const { toRevng } = await import("../revng/to-revng.ts");
+  const { text, losses } = toRevng(readModel(Binary, path).model);
+  emit(text, output);
+  for (const message of losses) warn(message);
+}

@@ -1,0 +1,70 @@
+/** A model holds no YAML comments, so rewriting a file that has some carries them over from its text. */
+import type { Root } from "./entity.ts";
+import type { Struct } from "./schema.ts";
+import { EventTree } from "./yaml-events.ts";
+import { type OutlineEntry, outline } from "./yaml-outline.ts";
+
+interface Comment {
+  readonly text: string;
+  /** What it is about: the entry that starts its line or, if it has a line of its own, the next one. */
+  readonly about: OutlineEntry | "start" | "end";
+  readonly isTrailing: boolean;
+}
+
+/**
+ * The model's YAML, with the comments of the texts that it came from beside the same paths. A comment on
+ * an element that is gone goes with it; one on a field that is gone moves to the field's struct.
+ */
+export function carryComments(model: Root, sources: readonly string[]): string {
+  const text = model.toYaml();
+  const comments = withoutRepeats(sources.map((source) => commentsOf(model.$struct, source)));
+  if (comments.length === 0) return text;
+
+  const tree = new EventTree(text);
+  const lines = text.split("\n");
+  const lineOf = new Map(
+    outline(model.$struct, tree).map(({ path, offset }) => [path, tree.lines.lineOf(offset)]),
+  );
+  const above = new Map<number, string>();
+  const trailing = new Map<number, string>();
+  for (const { text: comment, about, isTrailing } of comments) {
+    const line = about === "start" ? 0 : about === "end" ? lines.length - 1 : survivingLine(about, lineOf);
+    if (line === undefined) continue;
+    if (isTrailing && !trailing.has(line)) trailing.set(line, ` ${comment}`);
+    else above.set(line, `${above.get(line) ?? ""}${/^ */.exec(lines[line])}${comment}\n`);
+  }
+  return lines.map((line, at) => `${above.get(at) ?? ""}${line}${trailing.get(at) ?? ""}`).join("\n");
+}
+
+function survivingLine(entry: OutlineEntry, lineOf: ReadonlyMap<string, number>): number | undefined {
+  let at: OutlineEntry | undefined = entry;
+  for (; at !== undefined && !lineOf.has(at.path); at = at.parent) if (at.isElement) return undefined;
+  return at === undefined ? 0 : lineOf.get(at.path);
+}
+
+function commentsOf(root: Struct, source: string): Comment[] {
+  if (!/(^|\s)#/.test(source)) return [];
+  const tree = new EventTree(source);
+  const found = tree.comments();
+  const entries = found.size === 0 ? [] : outline(root, tree);
+  let next = 0;
+  return Array.from(found, ([offset, text]): Comment => {
+    const line = tree.lines.lineOf(offset);
+    while (next < entries.length && tree.lines.lineOf(entries[next].offset) < line) next++;
+    const entry = entries.at(next);
+    const isTrailing = entry !== undefined && entry.offset < offset;
+    return { text, about: next === 0 && !isTrailing ? "start" : (entry ?? "end"), isTrailing };
+  });
+}
+
+/** The sides of a merge share most of their comments. */
+function withoutRepeats(sources: readonly Comment[][]): Comment[] {
+  const identity = ({ text, about }: Comment): string =>
+    `${typeof about === "string" ? about : about.path}\n${text}`;
+  const seen = new Set<string>();
+  return sources.flatMap((comments) => {
+    const fresh = comments.filter((comment) => !seen.has(identity(comment)));
+    for (const comment of fresh) seen.add(identity(comment));
+    return fresh;
+  });
+}

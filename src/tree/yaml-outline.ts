@@ -1,0 +1,73 @@
+/** Where each path of a model lies in the text that the model was read from. */
+import type { Root } from "./entity.ts";
+import { keyText } from "./keys.ts";
+import type { Problem } from "./problems.ts";
+import type { Field, Struct } from "./schema.ts";
+import { EventTree } from "./yaml-events.ts";
+
+/** A field's name or a list's element, in the text. */
+export interface OutlineEntry {
+  readonly path: string;
+  readonly offset: number;
+  readonly isElement: boolean;
+  readonly parent: OutlineEntry | undefined;
+}
+
+/** The entries in the order of the text. What an alias stands for has none. */
+export function outline(root: Struct, tree: EventTree): OutlineEntry[] {
+  const entries: OutlineEntry[] = [];
+  const add = (
+    parent: OutlineEntry | undefined,
+    step: string,
+    at: number,
+    isElement: boolean,
+  ): OutlineEntry => {
+    const entry = {
+      path: `${parent?.path ?? ""}/${step}`,
+      offset: tree.startOf(at) ?? parent?.offset ?? 0,
+      isElement,
+      parent,
+    };
+    entries.push(entry);
+    return entry;
+  };
+  const mapping = (at: number, expected: Struct | undefined, owner: OutlineEntry | undefined): void => {
+    const pairs = tree.pairs(at);
+    const struct = expected?.concrete.get(tree.textOf(pairs.get("Kind")?.value) ?? "") ?? expected;
+    for (const [name, { key, value }] of pairs) {
+      const entry = add(owner, name, key, false);
+      const field = struct?.byName.get(name);
+      mapping(value, field?.struct, entry);
+      for (const [position, item] of tree.items(value).entries()) {
+        const step = field?.shape === "keyed" ? keyStep(field, item, tree) : String(position);
+        mapping(item, field?.struct, add(entry, step, item, true));
+      }
+    }
+  };
+  mapping(tree.root, root, undefined);
+  return entries;
+}
+
+function keyStep(list: Field, item: number, tree: EventTree): string {
+  if (list.scalar) return keyText([list.scalar.read(tree.textOf(item)) ?? ""]);
+  const pairs = tree.pairs(item);
+  return keyText(
+    list.struct.key.map(({ name, scalar }) => scalar.read(tree.textOf(pairs.get(name)?.value)) ?? ""),
+  );
+}
+
+/** The problems with the file, line and column of each, or of the nearest thing around it that the text spells out. */
+export function locateProblems(
+  model: Root,
+  problems: readonly Problem[],
+  text: string,
+  file: string,
+): Problem[] {
+  const tree = new EventTree(text);
+  const offsets = new Map(outline(model.$struct, tree).map(({ path, offset }) => [path, offset]));
+  return problems.map((problem) => {
+    let path = problem.path;
+    while (path !== "" && !offsets.has(path)) path = path.slice(0, Math.max(path.lastIndexOf("/"), 0));
+    return { ...problem, place: `${file}:${tree.lines.placeOf(offsets.get(path) ?? 0)}` };
+  });
+}
