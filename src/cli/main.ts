@@ -4,13 +4,16 @@ import { Command, CommanderError } from "commander";
 import { packagePath } from "../support/package-path.ts";
 import { register as analyze } from "./commands/analyze.ts";
 import { register as artifact, spellOptimisationFlags } from "./commands/artifact.ts";
+import { register as generate } from "./commands/generate.ts";
+import { register as list } from "./commands/list.ts";
+import { register as model } from "./commands/model.ts";
 import { register as run } from "./commands/run.ts";
 import { reportFailure } from "./failure.ts";
 import { note, print } from "./output.ts";
 
 const WRONG_USAGE = 2;
 
-const COMMANDS = [analyze, artifact, run];
+const COMMANDS = [analyze, artifact, run, list, model, generate];
 
 function createProgram(): Command {
   const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));

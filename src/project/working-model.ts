@@ -2,7 +2,16 @@
 // through commits, reverts and analyses.
 import { Binary } from "../../generated/typescript/project-model.ts";
 import { InputError } from "../support/errors.ts";
-import { changedSince, formatProblem, ModelError, merge, replaceContent, revisionOf } from "../tree/index.ts";
+import {
+  carryComments,
+  changedSince,
+  formatProblem,
+  locateProblems,
+  ModelError,
+  merge,
+  replaceContent,
+  revisionOf,
+} from "../tree/index.ts";
 import type { Store, Stored } from "./store/store.ts";
 
 /** Another writer changed the same attributes. Nothing was stored, and the model keeps our changes. */
@@ -40,7 +49,12 @@ export class WorkingModel {
       changes.removed.length === 0 &&
       changes.entities.every((entity) => ["Function", "GlobalVariable"].includes(entity.$struct.name));
     const problems = model.verify(isLocal ? changes.entities : undefined);
-    if (problems.length > 0) throw new ModelError(problems);
+    if (problems.length > 0) {
+      const isAsStored = revision === this.#base.revision;
+      throw new ModelError(
+        isAsStored ? locateProblems(model, problems, this.#base.text, this.store.modelPath) : problems,
+      );
+    }
     this.#verifiedRevision = revision;
   }
 
@@ -75,7 +89,10 @@ export class WorkingModel {
     let text = "";
     this.store.update((stored) => {
       merged = this.#merge(base, ours, stored);
-      text = analysis && merged === ours ? analysis.history.analysed : merged.toYaml();
+      text =
+        analysis && stored === undefined
+          ? analysis.history.analysed
+          : carryComments(merged, [stored ?? base]);
       return { model: text, analysis };
     });
     this.#become(merged, text);

@@ -68,6 +68,22 @@ describe("commit and revert", () => {
     open().commit();
     expect(text()).toMatch(/^# my notes/);
   });
+
+  test("comments in the file outlast commits and analyses", () => {
+    const { open, again, text, editText } = analysed();
+    editText((yaml) => yaml.replace("Name: main\n", "Name: main # starts here\n"));
+    const project = open();
+    project.model.functions.named("main").name = "start";
+    project.commit();
+    again();
+    expect(text()).toContain("Name: start # starts here\n");
+  });
+
+  test("a fault typed into the file is given with its line", () => {
+    const { open, editText } = analysed();
+    editText((yaml) => yaml.replace("PointerSize: 8", "PointerSize: 7"));
+    expect(() => open().getArtifact("header")).toThrow(/model\.yml:\d+:\d+: .*not 7/);
+  });
 });
 
 describe("two writers", () => {
