@@ -90,9 +90,13 @@ const doubleShift =
     const { builder, fn } = machine;
     const value = machine.read(target);
     const count = countOf(machine, amount, value.type);
-    // In two steps, since a count of zero would shift by the whole width.
-    const rest = builder.binary(Op.Sub, fn.constant(count.type, value.type.bits - 1), count);
-    const incoming = shifted(builder, opposite, builder.binaryWith(opposite, machine.read(source), 1), rest);
+    const filler = machine.read(source);
+    const rest = (bits: number) => builder.binary(Op.Sub, fn.constant(count.type, bits), count);
+    // A count of zero would shift by the whole width, so a wide value takes two steps.
+    const incoming =
+      value.type.size < 4 || (count.op === Op.Const && count.imm !== 0)
+        ? shifted(builder, opposite, filler, rest(value.type.bits))
+        : builder.binary(opposite, builder.binaryWith(opposite, filler, 1), rest(value.type.bits - 1));
     const result = builder.binary(Op.Or, shifted(builder, op, value, count), incoming);
     setFlags(machine, count, shiftFlags(op, value, count, result));
     machine.write(target, result);

@@ -42,9 +42,9 @@ export function sourcesOf({ form, operands }: Instruction): readonly [Operand, O
   return form.encoding === "legacy" ? [operands[0], operands[1]] : [operands[1], operands[2]];
 }
 
-/** The last operand, as a byte. */
-export function immediateOf({ operands }: Instruction): number {
-  return operands[operands.length - 1].value & 0xff;
+/** The last operand, as a byte. A legacy float comparison has only the first eight predicates. */
+export function immediateOf({ form, operands }: Instruction): number {
+  return operands[operands.length - 1].value & (form.mnemonic.startsWith("cmp") ? 7 : 0xff);
 }
 
 export function lanesOf(machine: Machine, content: Content, type: IRType, count: number): Value[] {
