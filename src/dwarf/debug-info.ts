@@ -45,6 +45,8 @@ export function readDebugInfo(
       if (imported !== undefined && imported >= 0) units.add(entries.unit(imported));
     }
 
+  symbols.finish();
+
   const { shapes, indexOf } = mergeTypes(types.finish());
   const isTrue = settleTypes(shapes, {
     pointerSize: binary.pointerSize,

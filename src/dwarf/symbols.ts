@@ -68,7 +68,9 @@ function typeIn(chain: readonly Entry[]): EntryId {
 export class SymbolReader {
   readonly functions: DebugSymbol[] = [];
   readonly variables: DebugSymbol[] = [];
-  private readonly declared = new Set<string>();
+  private readonly declarations: Entry[] = [];
+  /** Symbols whose type is known. */
+  private readonly described = new Set<string>();
 
   constructor(
     private readonly entries: Entries,
@@ -78,27 +80,32 @@ export class SymbolReader {
 
   include(id: EntryId): void {
     const { tag, mayBeStatic } = this.entries.abbreviation(id);
-    if (tag === Tag.subprogram) this.readFunction(this.entries.read(id));
-    else if (tag === Tag.variable && mayBeStatic) this.readVariable(this.entries.read(id));
+    if (tag !== Tag.subprogram && !(tag === Tag.variable && mayBeStatic)) return;
+    const entry = this.entries.read(id);
+    if (entry.address !== undefined || entry.ranges !== undefined) this.readSymbol(entry);
+    else if (entry.isExternal && this.wantsDeclarationOf(entry.linkageName || entry.name))
+      this.declarations.push(entry);
   }
 
-  private isWantedDeclaration({ isExternal, linkageName, name }: Entry): boolean {
-    return (
-      isExternal && !this.declared.has(linkageName || name) && this.wantsDeclarationOf(linkageName || name)
-    );
+  /** Reads one declaration of each symbol that no definition has described. */
+  finish(): void {
+    for (const entry of this.declarations)
+      if (!this.described.has(entry.linkageName || entry.name)) this.readSymbol(entry);
   }
 
-  private readFunction(entry: Entry): void {
+  private readSymbol(entry: Entry): void {
     const ranges = entry.ranges === undefined ? [] : readRanges(entry.unit, entry.ranges);
     // Compilers list the part with the entry point first.
     const starts = entry.address === undefined ? ranges.map(({ start }) => start) : [entry.address];
-    if (starts.length === 0 && !this.isWantedDeclaration(entry)) return;
     const chain = this.entries.withOrigins(entry);
-    const shape = this.hasUsablePrototype(chain) ? this.readPrototype(chain) : NO_DEFINITION;
+    const isFunction = entry.tag === Tag.subprogram;
+    const shape = isFunction ? this.readPrototype(chain) : this.readVariableType(chain);
     if (starts.length === 0 && shape === NO_DEFINITION) return;
     const symbol = symbolOf(this.entries, chain, starts, shape);
-    if (starts.length === 0) this.declared.add(symbol.symbolName);
-    this.functions.push(symbol);
+    (isFunction ? this.functions : this.variables).push(symbol);
+    // What the linker dropped lies at address 0.
+    const isLinked = symbol.address !== 0 && chain.some(({ isExternal }) => isExternal);
+    if (isLinked && shape !== NO_DEFINITION) this.described.add(symbol.symbolName);
   }
 
   private hasUsablePrototype(chain: readonly Entry[]): boolean {
@@ -116,6 +123,7 @@ export class SymbolReader {
   }
 
   private readPrototype(chain: readonly Entry[]): number {
+    if (!this.hasUsablePrototype(chain)) return NO_DEFINITION;
     const { entries } = this;
 
     const parametersOf = (entry: Entry) =>
@@ -128,9 +136,10 @@ export class SymbolReader {
     for (; next < chain.length && parameters.every((parameter) => parameter.length > 1); next++)
       parameters = parametersOf(chain[next]);
     // gcc's constructors and destructors have hidden parameters that only some of their variants take.
-    const taken = new Set(instanceParameters.flat().map(({ id }) => id));
     const isTaken = ([{ id, isArtificial }]: readonly Entry[], position: number) =>
-      position === 0 || !isArtificial || (taken.has(id) && !chain[0].isDeclaration);
+      position === 0 ||
+      !isArtificial ||
+      (!chain[0].isDeclaration && instanceParameters.some((taken) => taken.some((each) => each.id === id)));
 
     const named = parameters.filter(isTaken).map((parameter, position) => ({
       name:
@@ -148,14 +157,9 @@ export class SymbolReader {
     return this.types.graph.add(this.types.prototypeOf(typeIn(chain), named, isVariadic));
   }
 
-  private readVariable(entry: Entry): void {
-    const { address } = entry;
-    if (address === undefined && !this.isWantedDeclaration(entry)) return;
-    const chain = this.entries.withOrigins(entry);
-    const members = [memberOf(this.types.useOf(typeIn(chain)))];
-    const shape = this.types.graph.add(shapeOf("variable", { members }));
-    const symbol = symbolOf(this.entries, chain, address === undefined ? [] : [address], shape);
-    if (address === undefined) this.declared.add(symbol.symbolName);
-    this.variables.push(symbol);
+  private readVariableType(chain: readonly Entry[]): number {
+    return this.types.graph.add(
+      shapeOf("variable", { members: [memberOf(this.types.useOf(typeIn(chain)))] }),
+    );
   }
 }

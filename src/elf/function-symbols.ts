@@ -15,20 +15,20 @@ export function isColdPart({ name }: ElfSymbol): boolean {
 /** The start of each `.cold` part in a symbol table, with the entry of the function that it belongs to. */
 export function coldPartsOf(symbols: readonly ElfSymbol[]): Map<Address, Address> {
   // A source file's local symbols follow its `file` symbol, and only there do static names differ.
-  const files: number[] = [];
-  const entries = new Map<string, Address>();
-  let file = 0;
+  let inFile = new Map<string, Address>();
+  const anywhere = new Map<string, Address>();
+  const cold: [part: ElfSymbol, inFile: Map<string, Address>][] = [];
   for (const symbol of symbols) {
-    if (symbol.type === "file") file++;
-    files.push(file);
+    if (symbol.type === "file") inFile = new Map();
     if (!isFunctionSymbol(symbol)) continue;
-    entries.set(`${file} ${symbol.name}`, symbol.address).set(`any ${symbol.name}`, symbol.address);
+    if (isColdPart(symbol)) cold.push([symbol, inFile]);
+    else (symbol.binding === "local" ? inFile : anywhere).set(symbol.name, symbol.address);
+    if (!anywhere.has(symbol.name)) anywhere.set(symbol.name, symbol.address);
   }
   const parts = new Map<Address, Address>();
-  for (const [index, symbol] of symbols.entries()) {
-    if (!isFunctionSymbol(symbol) || !isColdPart(symbol)) continue;
+  for (const [symbol, neighbours] of cold) {
     const name = symbol.name.replace(COLD_SUFFIX, "");
-    const owner = entries.get(`${files[index]} ${name}`) ?? entries.get(`any ${name}`);
+    const owner = neighbours.get(name) ?? anywhere.get(name);
     if (owner !== undefined) parts.set(symbol.address, owner);
   }
   return parts;

@@ -1,4 +1,4 @@
-import { NO_DEFINITION, type Shape } from "./shape.ts";
+import { type Member, NO_DEFINITION, type Shape } from "./shape.ts";
 
 /**
  * Every unit's types, before they are merged. A node is a label, which is all that a type says of itself,
@@ -13,7 +13,7 @@ export class TypeGraph {
   readonly firstTargets: number[] = [];
   /** Nodes, or `NO_DEFINITION`. */
   readonly targets: number[] = [];
-  private readonly labelsByKey = new Map<string, number>();
+  private readonly labelsByHash = new Map<number, number>();
 
   /** A node that others may point to before `define` gives it its shape. */
   reserve(): number {
@@ -23,9 +23,11 @@ export class TypeGraph {
 
   /** Returns whether `shape` is the first with its label. */
   define(node: number, shape: Shape): boolean {
-    const key = keyOf(shape);
-    const known = this.labelsByKey.get(key);
-    if (known === undefined) this.labelsByKey.set(key, this.shapes.length);
+    let hash = hashOf(shape);
+    let known = this.labelsByHash.get(hash);
+    while (known !== undefined && !haveOneLabel(shape, this.shapes[known]))
+      known = this.labelsByHash.get(++hash);
+    if (known === undefined) this.labelsByHash.set(hash, this.shapes.length);
     this.labels[node] = known ?? this.shapes.push(shape) - 1;
     this.firstTargets[node] = this.targets.length;
     for (const member of shape.members) this.targets.push(member.definition);
@@ -43,12 +45,47 @@ export class TypeGraph {
   }
 }
 
-/** No name holds a zero, so it can part them. */
-function keyOf(shape: Shape): string {
-  const { kind, name, alias, size, alignment, isIncomplete, isVariadic } = shape;
-  const parts: (string | number | boolean)[] = [kind, name, alias, size, alignment, isIncomplete, isVariadic];
-  for (const member of shape.members)
-    parts.push(member.name, member.spelling, member.bitOffset, member.isBase ? "base" : member.bitSize);
-  for (const [enumerator, value] of shape.enumerators) parts.push(enumerator, value);
-  return parts.join("\0");
+const FNV_PRIME = 0x01000193;
+
+function mix(hash: number, text: string): number {
+  let mixed = hash ^ text.length;
+  for (let at = 0; at < text.length; at++) mixed = Math.imul(mixed ^ text.charCodeAt(at), FNV_PRIME);
+  return mixed;
+}
+
+/** 30 bits, which the engine holds without allocating. */
+function hashOf({ name, alias, size, members, enumerators }: Shape): number {
+  let hash = mix(mix(Math.imul(size + 1, FNV_PRIME), name), alias);
+  for (const member of members)
+    hash = mix(mix(hash ^ member.bitOffset ^ member.bitSize, member.name), member.spelling);
+  for (const [enumerator, value] of enumerators) hash = mix(mix(hash, enumerator), value);
+  return hash >>> 2;
+}
+
+function haveOneLabel(a: Shape, b: Shape): boolean {
+  return (
+    a.kind === b.kind &&
+    a.name === b.name &&
+    a.alias === b.alias &&
+    a.size === b.size &&
+    a.alignment === b.alignment &&
+    a.isIncomplete === b.isIncomplete &&
+    a.isVariadic === b.isVariadic &&
+    a.members.length === b.members.length &&
+    a.enumerators.length === b.enumerators.length &&
+    a.members.every((member, at) => areAlike(member, b.members[at])) &&
+    a.enumerators.every(
+      ([name, value], at) => name === b.enumerators[at][0] && value === b.enumerators[at][1],
+    )
+  );
+}
+
+function areAlike(a: Member, b: Member): boolean {
+  return (
+    a.name === b.name &&
+    a.spelling === b.spelling &&
+    a.bitOffset === b.bitOffset &&
+    a.bitSize === b.bitSize &&
+    a.isBase === b.isBase
+  );
 }
