@@ -20,15 +20,21 @@ base:
 project:
   - struct: Binary
     typescript: { file: project/binary.ts, export: transactionMixin }
+    python: { file: project/artifacts.py, export: TransactionMixin }
   - struct: Binary
     typescript: { file: project/artifacts.ts, export: artifactMixin }
+    python: { file: project/artifacts.py, export: ArtifactMixin }
   - struct: Function
     typescript: { file: project/artifacts.ts, export: artifactMixin }
+    python: { file: project/artifacts.py, export: ArtifactMixin }
   - struct: TypeDefinition
     typescript: { file: project/artifacts.ts, export: artifactMixin }
+    python: { file: project/artifacts.py, export: ArtifactMixin }
   - struct: GlobalVariable
     typescript: { file: project/artifacts.ts, export: artifactMixin }
+    python: { file: project/artifacts.py, export: ArtifactMixin }
   - struct: DynamicFunction
     typescript: { file: project/artifacts.ts, export: artifactMixin }
+    python: { file: project/artifacts.py, export: ArtifactMixin }
 
 artifacts: ../schema/artifacts.yml

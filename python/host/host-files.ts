@@ -51,7 +51,11 @@ function setAttributes({ path }: FileNode, { mode, size, atime, mtime }: Attribu
 
 export function useHostFiles(system: FileSystem, { standardLibrary, readInput }: HostFileOptions): void {
   const { NODEFS } = system.filesystems;
-  const onHost = (path: string) => path.replace(STANDARD_LIBRARY, () => standardLibrary);
+  // Python's working directory is its own: a thread cannot change that of the process.
+  const onHost = (path: string): string =>
+    /^[^/]/.test(path)
+      ? `${system.currentPath}/${path}`
+      : path.replace(STANDARD_LIBRARY, () => standardLibrary);
   const translating = (operations: Record<string, (...parameters: never[]) => unknown>) =>
     Object.fromEntries(
       Object.entries(operations).map(([name, operation]) => [
@@ -112,9 +116,9 @@ export function useHostFiles(system: FileSystem, { standardLibrary, readInput }:
     system,
     translating({
       stat,
-      statfs: (path: string) => fs.statfsSync(path),
+      statfs: (path: string) => fs.statfsSync(onHost(path)),
       mkdir: (path: string, mode: number) => fs.mkdirSync(path, mode),
-      rmdir: (path: string) => fs.rmdirSync(path),
+      rmdir: (path: string) => fs.rmdirSync(onHost(path)),
       readdir: (path: string) => fs.readdirSync(path),
       readlink: (path: string) => fs.readlinkSync(path),
       unlink: fs.unlinkSync,
@@ -122,14 +126,13 @@ export function useHostFiles(system: FileSystem, { standardLibrary, readInput }:
       symlink: fs.symlinkSync,
       lookupNode: ({ path }: FileNode, name: string) =>
         nodeOf(`${path}/${name}`, stat(`${path}/${name}`, true)),
-      lookupPath(given: string, { follow, parent }: { follow?: boolean; parent?: boolean }) {
-        const path = parent ? dirname(given) : given;
-        return { path, node: nodeOf(path, stat(path, !follow)) };
+      lookupPath(given: string, options?: { follow?: boolean; parent?: boolean }) {
+        const path = onHost(options?.parent ? dirname(given) : given);
+        return { path, node: nodeOf(path, stat(path, !options?.follow)) };
       },
-      chdir(given: string) {
-        const path = given.startsWith("/") ? given : `${system.currentPath}/${given}`;
+      chdir(path: string) {
         requireDirectory(path);
-        system.currentPath = fs.realpathSync.native(path);
+        system.currentPath = fs.realpathSync.native(onHost(path));
       },
       open(path: string, flags: number, mode: number) {
         if (flags & DIRECTORY_ONLY) requireDirectory(path);

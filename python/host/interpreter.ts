@@ -4,7 +4,6 @@ import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { constants } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { setFlagsFromString } from "node:v8";
 import type { PyodideAPI, PyodideConfig } from "pyodide";
 import type { Exchange } from "../../src/project/protocol/messages.ts";
@@ -19,6 +18,13 @@ const STANDARD_LIBRARY = join(PYODIDE, "python_stdlib.zip");
 const IMPORT_ROOTS = [packagePath("python"), packagePath("generated", "python")];
 const SOURCE_FOLDERS = [...IMPORT_ROOTS.map((root) => join(root, "osteon")), packagePath("mixins")];
 
+const IMPORT_HOST = `
+import sys
+sys.dont_write_bytecode = True
+sys.path[:1] = ${JSON.stringify(IMPORT_ROOTS)}
+import osteon._host
+`;
+
 export interface InterpreterOptions {
   /** Answers Python's requests. */
   readonly engine: Exchange;
@@ -28,7 +34,7 @@ export interface InterpreterOptions {
   readonly readInput?: (into: Uint8Array) => number | undefined;
 }
 
-/** The entry points of python/osteon/_host/. None of them throws. */
+/** The entry points of python/osteon/_host/. */
 export interface Interpreter {
   /** Acts as `python` does on these arguments, and gives its exit code; negative for a signal. */
   run(commandLine: readonly string[]): number;
@@ -59,16 +65,6 @@ async function load(config: PyodideConfig, readInput?: InterpreterOptions["readI
   return pyodide;
 }
 
-function importHost(pyodide: PyodideAPI): void {
-  pyodide.runPython(`
-import sys
-sys.dont_write_bytecode = True
-sys.path[:1] = ${JSON.stringify(IMPORT_ROOTS)}
-import osteon._host
-del sys, osteon
-`);
-}
-
 function pythonSources(): string[] {
   return SOURCE_FOLDERS.flatMap((folder) =>
     readdirSync(folder, { recursive: true, encoding: "utf8" })
@@ -80,16 +76,16 @@ function pythonSources(): string[] {
 
 async function loadWithHost(readInput: InterpreterOptions["readInput"]): Promise<PyodideAPI> {
   const cache = new SnapshotCache(
-    [fileURLToPath(import.meta.url), join(PYODIDE, "pyodide.asm.wasm"), STANDARD_LIBRARY, ...pythonSources()],
-    process.env.PYTHONHASHSEED ?? "",
+    [join(PYODIDE, "pyodide.asm.wasm"), STANDARD_LIBRARY, ...pythonSources()],
+    `${IMPORT_HOST}${process.env.PYTHONHASHSEED}`,
   );
   let [image] = await Promise.all([cache.read(), import("pyodide")]);
   if (!image) {
     const keep = cache.isWritable();
     const fresh = await load({ _makeSnapshot: keep }, readInput);
-    importHost(fresh);
+    fresh.runPython(IMPORT_HOST);
     if (!keep) return fresh;
-    fresh.runPython("__import__('osteon._host')._host.preload()");
+    fresh.runPython("osteon._host.preload()");
     image = fresh.makeMemorySnapshot();
     await cache.write(image);
   }
@@ -125,5 +121,15 @@ export async function startInterpreter(options: InterpreterOptions): Promise<Int
     set: () => {},
   });
   pyodide.setInterruptBuffer(pendingSignal as Int32Array);
-  return { run: (commandLine) => host.run(JSON.stringify(commandLine)), answer: (text) => host.answer(text) };
+  function run(commandLine: readonly string[]): number {
+    try {
+      return host.run(JSON.stringify(commandLine));
+    } catch (error) {
+      // `os._exit` unwinds the whole interpreter.
+      const { status } = error as { status?: number };
+      if (status === undefined) throw error;
+      return status;
+    }
+  }
+  return { run, answer: (text) => host.answer(text) };
 }

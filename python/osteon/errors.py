@@ -17,5 +17,9 @@ class VerificationError(InputError):
     """A step after which the model no longer verifies."""
 
 
+class ConflictError(InputError):
+    """A commit of something that another writer has changed too. Nothing was stored."""
+
+
 class EngineError(OsteonError):
     """The engine is missing, has died, or has met a bug of its own."""

@@ -13,6 +13,7 @@ Exchange = Callable[[str], str]
 
 _ERRORS: dict[str, type[Exception]] = {
     "input": errors.InputError,
+    "conflict": errors.ConflictError,
     "schedule": errors.ScheduleError,
     "verification": errors.VerificationError,
 }
@@ -20,8 +21,8 @@ _ERRORS: dict[str, type[Exception]] = {
 _CALLBACKS = {
     "warn": "osteon._engine.warnings",
     "step_event": "osteon._scheduling",
-    "load_steps": "osteon._step_files",
-    "run_loaded_step": "osteon._step_files",
+    "load_steps": "osteon._lent_steps",
+    "run_lent_step": "osteon._lent_steps",
 }
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode

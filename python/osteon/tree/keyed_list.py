@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
@@ -9,10 +10,10 @@ from osteon.tree import references
 from osteon.tree.display import suggestion
 from osteon.tree.lists import ListBase
 from osteon.tree.node import Data, Node
-from osteon.tree.scalars import Scalar, integer_data
+from osteon.tree.scalars import Scalar
 
 if TYPE_CHECKING:
-    from osteon.tree.fields import ListField
+    from osteon.tree.fields import ListField, ScalarField
 
 T = TypeVar("T")
 
@@ -90,13 +91,11 @@ class KeyedList(ListBase[T], Sequence[T]):
                 self._owner._touch(self._field)
             return self._value(item)
         guid = item._struct.guid
-        if identity in index and (guid is None or identity != guid.default):
+        if identity in index and not item._struct.is_unnumbered(item._data):
             raise self._taken(item._data)
         item = self._adopt(item)
         if guid is not None and identity in index:
-            if self._highest_guid is None:
-                self._highest_guid = max(map(int, index))
-            item._data[guid.wire] = integer_data(self._highest_guid + 1)
+            item._data[guid.wire] = self._free_guid(guid)
         self._put(item)
         self._owner._touch(self._field, item)
         return item
@@ -141,6 +140,16 @@ class KeyedList(ListBase[T], Sequence[T]):
         identity = element.identity_of(data)
         found = self._lookup().get(identity)
         return identity if found is None or data.items() <= found._data.items() else None
+
+    def _free_guid(self, guid: ScalarField) -> object:
+        """The number after the highest or, if there is none, the lowest that is free."""
+        index = self._lookup()
+        if self._highest_guid is None:
+            self._highest_guid = max(map(int, index))
+        try:
+            return guid.scalar.dump(self._highest_guid + 1)
+        except ValueError:
+            return next(data for data in map(guid.scalar.dump, itertools.count()) if data not in index)
 
     def _lookup(self) -> dict[Any, Any]:
         if self._index is None:
@@ -191,20 +200,26 @@ class KeyedList(ListBase[T], Sequence[T]):
         references.prepare_move(self._owner, item._struct)
         self._owner._note_removal(self._field, item)
         self._take_out(item._identity())
-        item._data = changed
+        item._data[wire] = data
         self._put(item)
         self._owner._touch(self._field, item)
 
     def _replace(self, values: Iterable[object]) -> None:
         index: dict[Any, Any] = {}
+        unnumbered: list[Any] = []
         for item in map(self._check, values):
             identity = self._identity_of(item)
-            if identity in index and isinstance(item, Node):
-                raise self._taken(item._data)
-            index[identity] = item
+            if identity not in index:
+                index[identity] = item
+            elif isinstance(item, Node):
+                if not item._struct.is_unnumbered(item._data):
+                    raise self._taken(item._data)
+                unnumbered.append(item)
         self._in_order()
         self._set_items(sorted(index.values(), key=self._element.order))
         self._index = self._highest_guid = None
+        for item in unnumbered:
+            self.add(item)
 
     def _refresh(self, data: Sequence[Any]) -> None:
         held = self._lookup()

@@ -189,7 +189,7 @@ class Node(_Fields):
 
     def _adopt(self, child: Node, field: Field) -> Node:
         """Makes `child` part of this node, or a copy of it if it is already part of something."""
-        if child._place or child is self._top() or child._as_model() is not None:
+        if child._is_in_use() or child is self._top():
             child = child.clone()
         if child._schema is not self._schema:
             for node in child._wrapped():
@@ -198,6 +198,9 @@ class Node(_Fields):
         if (model := self._top()._as_model()) is not None:
             model._targets.has_paths = True
         return child
+
+    def _is_in_use(self) -> bool:
+        return self._place is not None
 
     def _release(self) -> None:
         """Takes this node out of its owner. It stays usable."""

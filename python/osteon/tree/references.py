@@ -118,5 +118,4 @@ def stored_path(referrer: Node, field: Field, target: Node) -> str:
 
 def _is_new(node: Node) -> bool:
     """Whether it gets its identity only when it is added, and so stands for no other node."""
-    guid = node._struct.guid
-    return guid is not None and node._data[guid.wire] == guid.default and node._model() is None
+    return node._struct.is_unnumbered(node._data) and node._model() is None

@@ -104,6 +104,9 @@ class Root(Node):
     def _as_model(self) -> Root:
         return self
 
+    def _is_in_use(self) -> bool:
+        return self._link is not None or super()._is_in_use()
+
     def _linked(self) -> Link:
         # A root's struct may also be nested in a model, and edits are tracked only at the top.
         if self._link is None or self._place:

@@ -55,6 +55,10 @@ class Struct:
     def order(self, node: Node) -> list[Any]:
         return [field.scalar.order(node._data[field.wire]) for field in self.key]
 
+    def is_unnumbered(self, data: Data) -> bool:
+        """Whether its ID is at the default, which a list may replace with a free one."""
+        return self.guid is not None and data[self.guid.wire] == self.guid.default
+
     def key_text(self, data: Data) -> str:
         return key_step([field.scalar.text(data[field.wire]) for field in self.key] or [""])
 

@@ -3,6 +3,7 @@ import { present } from "../../support/errors.ts";
 import { Handles } from "./handles.ts";
 import { type CallPython, type Exchange, pythonCaller, type Request, replyWith } from "./messages.ts";
 import { modelMethods } from "./model-methods.ts";
+import { projectMethods } from "./project-methods.ts";
 import { scheduleMethods } from "./schedule-methods.ts";
 
 export interface Engine {
@@ -18,6 +19,7 @@ export function createEngine(python: Exchange): Engine {
   const methods = new Map<string, (parameters: never) => unknown>(
     Object.entries({
       ...modelMethods(handles),
+      ...projectMethods(handles, callPython),
       ...scheduleMethods(handles, callPython),
     }),
   );

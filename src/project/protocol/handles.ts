@@ -4,26 +4,23 @@ import { describeOpened, type Opened } from "./mirror.ts";
 
 /** The models that Python holds, by number. */
 export class Handles {
-  readonly #models = new Map<number, Root>();
-  readonly #numbers = new Map<Root, number>();
+  readonly #held = new Map<number, { model: Root; onRelease?: () => void }>();
   #next = 1;
 
-  /** Hands a model to Python. It keeps its number for as long as Python holds it. */
-  open(model: Root): Opened {
-    const handle = this.#numbers.get(model) ?? this.#next++;
-    this.#models.set(handle, model);
-    this.#numbers.set(model, handle);
+  /** Hands a model to Python, under a new number. */
+  open(model: Root, onRelease?: () => void): Opened {
+    const handle = this.#next++;
+    this.#held.set(handle, { model, onRelease });
     return describeOpened(model, handle);
   }
 
   model(handle: number): Root {
-    return present(this.#models.get(handle), `the model ${handle}`);
+    return present(this.#held.get(handle), `the model ${handle}`).model;
   }
 
   release(handle: number): void {
-    const model = this.#models.get(handle);
-    if (model) this.#numbers.delete(model);
-    this.#models.delete(handle);
+    this.#held.get(handle)?.onRelease?.();
+    this.#held.delete(handle);
   }
 }
 

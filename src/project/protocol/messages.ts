@@ -4,6 +4,7 @@
  */
 import { ScheduleError, VerificationError } from "../../steps/index.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
+import { ConflictError } from "../working-model.ts";
 
 /** Sends a request, and gives its reply. */
 export type Exchange = (request: string) => string;
@@ -16,7 +17,7 @@ export interface Request {
 }
 
 /** `callback` is a Python exception, on its way back to Python if Python began the call. */
-type FailureKind = "input" | "schedule" | "verification" | "callback" | "internal";
+type FailureKind = "input" | "schedule" | "verification" | "conflict" | "callback" | "internal";
 
 interface Reply {
   readonly result?: unknown;
@@ -24,12 +25,22 @@ interface Reply {
 }
 
 /** What Python code raised. The message is its traceback. */
-export class PythonError extends InputError {
+class PythonError extends InputError {
   override name = "PythonError";
+}
+
+/** Runs `work`, and starts the message of what Python raises meanwhile with `culprit`. */
+export function blaming<Result>(culprit: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof PythonError ? new PythonError(`${culprit}: ${error.message}`) : error;
+  }
 }
 
 function kindOf(error: unknown): FailureKind {
   if (error instanceof PythonError) return "callback";
+  if (error instanceof ConflictError) return "conflict";
   if (error instanceof ScheduleError) return "schedule";
   if (error instanceof VerificationError) return "verification";
   return error instanceof InputError || (error instanceof Error && "syscall" in error) ? "input" : "internal";

@@ -15,7 +15,7 @@ export interface Opened {
   readonly lengths: Record<string, number>;
 }
 
-interface News extends Omit<Opened, "handle"> {
+export interface News extends Omit<Opened, "handle"> {
   /** For the lists that Python has fetched. What is removed goes by its key. */
   readonly elements: Record<string, { changed: Data[]; removed: string[] }>;
 }

@@ -6,13 +6,11 @@ import { formatProblem } from "../../tree/index.ts";
 import type { Handle, Handles } from "./handles.ts";
 import type { CallPython } from "./messages.ts";
 
-export type StepDescription = Omit<Step<unknown>, "run">;
-
 interface Schedule {
-  readonly steps: readonly StepDescription[];
+  readonly steps: readonly Omit<Step<void>, "run">[];
 }
 
-const reportFields = ({ name, index, total, changed, milliseconds }: StepReport) => [
+export const reportFields = ({ name, index, total, changed, milliseconds }: StepReport) => [
   name,
   index,
   total,

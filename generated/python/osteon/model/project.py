@@ -68,8 +68,15 @@ __all__ = [
     "UnionField",
 ]
 
+if _typing.TYPE_CHECKING:
+    from .....mixins.project.artifacts import TransactionMixin as _mixin_TransactionMixin
+    from .....mixins.project.artifacts import ArtifactMixin as _mixin_ArtifactMixin
+else:
+    _mixin_TransactionMixin = _tree.load_mixin(__file__, "../../../../mixins/project/artifacts.py", "TransactionMixin")
+    _mixin_ArtifactMixin = _tree.load_mixin(__file__, "../../../../mixins/project/artifacts.py", "ArtifactMixin")
 
-class Binary(_base.Binary):
+
+class Binary(_mixin_ArtifactMixin, _mixin_TransactionMixin, _base.Binary):
     """Everything known about one executable or shared library."""
 
     binaries: _tree.KeyedOf[BinaryIdentifier, _base.BinaryIdentifier] = _tree.field("Binaries")
@@ -157,7 +164,7 @@ class Relocation(_base.Relocation):
     """A place that the loader fills with an address."""
 
 
-class DynamicFunction(_base.DynamicFunction):
+class DynamicFunction(_mixin_ArtifactMixin, _base.DynamicFunction):
     """A function that another library provides."""
 
     prototype: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("Prototype")
@@ -181,7 +188,7 @@ class ImportedVariable(_base.ImportedVariable):
     """The places that receive its address."""
 
 
-class Function(_base.Function):
+class Function(_mixin_ArtifactMixin, _base.Function):
     """A function of the binary."""
 
     prototype: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("Prototype")
@@ -286,7 +293,7 @@ class StatementComment(_base.StatementComment):
     """A comment in a function's body."""
 
 
-class GlobalVariable(_base.GlobalVariable):
+class GlobalVariable(_mixin_ArtifactMixin, _base.GlobalVariable):
     """A variable at a fixed address."""
 
     type: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("Type")
@@ -330,7 +337,7 @@ class ArrayType(Type, _base.ArrayType):
     """The type of an element."""
 
 
-class TypeDefinition(_base.TypeDefinition):
+class TypeDefinition(_mixin_ArtifactMixin, _base.TypeDefinition):
     """A type with an identity of its own."""
 
     def header(self, **options: _typing.Unpack[_Options]):

@@ -1,0 +1,25 @@
+"""How a project's model reaches its project."""
+
+from __future__ import annotations
+
+from typing import Unpack
+
+from osteon.artifacts import Artifact, Options
+from osteon.project.session import session_of
+from osteon.tree import Node
+
+
+class ArtifactMixin(Node):
+    def get_artifact(self, name: str, **options: Unpack[Options]) -> Artifact[None]:
+        """An artifact of this entity, as the model now stands, committed or not."""
+        return session_of(self).artifact(name, [] if self is self._top() else [self], options)
+
+
+class TransactionMixin(Node):
+    def commit(self) -> None:
+        """Verifies the model and stores it."""
+        session_of(self).store("commit")
+
+    def revert(self) -> None:
+        """Drops every change since the last commit."""
+        session_of(self).call("revert")

@@ -1,0 +1,176 @@
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypedDict, Unpack, overload
+
+from osteon import _engine, _lent_steps
+from osteon.artifacts import Artifact, Options
+from osteon.model.project import Binary
+from osteon.project.session import Entity, Session
+from osteon.steps import Step, StepReport
+from osteon.tree import Root
+from osteon.tree.node import Data
+from osteon.tree.root import Path
+
+OnClass = ParamSpec("OnClass")
+OnProject = ParamSpec("OnProject")
+
+
+class OpenOptions(TypedDict, total=False):
+    debug_info: bool
+    """False ignores DWARF and separate debug files. True by default."""
+    debug_directories: Sequence[Path]
+    """Where to look for separate debug files, before the usual places."""
+    jobs: int
+    """The most threads for work on functions. By default, one for each core."""
+
+
+def _engine_options(
+    *,
+    debug_info: bool | None = None,
+    debug_directories: Sequence[Path] | None = None,
+    jobs: int | None = None,
+) -> Data:
+    if isinstance(debug_directories, str):
+        debug_directories = [debug_directories]
+    folders = debug_directories and [os.path.abspath(folder) for folder in debug_directories]
+    options = {"debugInfo": debug_info, "debugDirectories": folders, "jobs": jobs}
+    return {name: value for name, value in options.items() if value is not None}
+
+
+class _ClassOrProjectMethod(Generic[OnClass, OnProject]):
+    """One name for two methods, as TypeScript has a static and an instance `analyze`."""
+
+    def __init__(
+        self,
+        on_class: Callable[OnClass, Project],
+        on_project: Callable[Concatenate[Project, OnProject], list[StepReport]],
+    ) -> None:
+        self._on_class = on_class
+        self._on_project = on_project
+
+    @overload
+    def __get__(self, project: None, owner: object) -> Callable[OnClass, Project]: ...
+    @overload
+    def __get__(self, project: Project, owner: object) -> Callable[OnProject, list[StepReport]]: ...
+    def __get__(self, project: Project | None, owner: object) -> Callable[..., object]:
+        return self._on_class if project is None else functools.partial(self._on_project, project)
+
+
+def _analyze_path(
+    path: Path,
+    *,
+    output: Path | None = None,
+    steps: Iterable[Step[Any]] = (),
+    verify_each: bool = False,
+    **options: Unpack[OpenOptions],
+) -> Project:
+    """Analyses a binary into the folder `output`, or a project's folder again. Both keep the user's edits."""
+    settings = {**_engine_options(**options), "verifyEach": verify_each}
+    folder = {} if output is None else {"output": os.path.abspath(output)}
+    with _lent_steps.lending(steps) as described:
+        return Project("analyzePath", path, {**settings, **folder}, steps=described)
+
+
+def _analyze_again(
+    project: Project,
+    *,
+    steps: Iterable[Step[Any]] = (),
+    verify_each: bool = False,
+    **options: Unpack[OpenOptions],
+) -> list[StepReport]:
+    """Analyses the binary again, with every edit so far, and stores the result. On an error nothing changes."""
+    settings = {**_engine_options(**options), "verifyEach": verify_each}
+    with _lent_steps.lending(steps) as described:
+        reports = project._session.store("analyze", options=settings, steps=described)
+    project.reports = [StepReport(*report) for report in reports]
+    return project.reports
+
+
+class Project:
+    """A binary with its model. Make one with `Project.open` or `Project.analyze`."""
+
+    def __init__(self, method: str, path: Path, options: Data, **arguments: object) -> None:
+        engine = _engine.current()
+        self._path = os.path.abspath(path)
+        reply = engine.call(method, path=self._path, options=options, **arguments)
+        self.directory: str | None = reply.get("directory")
+        """The project's folder; None if it is only in memory."""
+        self.reports = [StepReport(*report) for report in reply["reports"]]
+        """What each step did in the last analysis by this object."""
+        stored = options.get("output", self._path)
+        self.model = Binary._opened(
+            engine,
+            reply["opened"],
+            reopen=lambda other: other.call("openProject", path=stored, options=options)["opened"],
+        )
+        """Edit it freely: artifacts follow at once, and `commit` stores it."""
+        self._session = Session(self.model)
+
+    @staticmethod
+    def open(path: Path, **options: Unpack[OpenOptions]) -> Project:
+        """Opens a project's folder or a model file, or analyses a binary in memory."""
+        return Project("openProject", path, _engine_options(**options))
+
+    analyze = _ClassOrProjectMethod(_analyze_path, _analyze_again)
+    """`Project.analyze(binary, output=folder)` makes a project, and `project.analyze()` renews one.
+
+    Each of `steps` runs last or, if it has `after`, right after that built-in step and on that step's model.
+    """
+
+    def builtin_steps(self) -> list[Step[Root]]:
+        """Fresh instances of the steps that `analyze` runs, for a schedule of one's own."""
+        return [_BuiltInStep(self._session, described) for described in self._session.call("builtinSteps")]
+
+    def get_artifact(
+        self, name: str, entities: Entity | Iterable[Entity] = (), **options: Unpack[Options]
+    ) -> Artifact[Any]:
+        """An artifact of some entities or, with none, of the whole binary."""
+        chosen = [entities] if isinstance(entities, Entity) else entities
+        return self._session.artifact(name, chosen, options)
+
+    def commit(self) -> None:
+        """Verifies the model and stores it, all or nothing.
+
+        What others have stored meanwhile is merged in. If they changed the same attribute, this raises
+        `ConflictError`.
+        """
+        self.model.commit()
+
+    def revert(self) -> None:
+        """Goes back to the stored model."""
+        self.model.revert()
+
+    def close(self) -> None:
+        """Stops the project's threads and frees their memory. The project stays usable."""
+        self._session.call("close")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        """Closes the project. It does not commit."""
+        if exception[0] is None:
+            self.close()
+
+    def __repr__(self) -> str:
+        return f"Project({self.directory or self._path!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise TypeError("an open project cannot be pickled: send its path, or its model")
+
+
+class _BuiltInStep(Step[Root]):
+    """Runs in the engine."""
+
+    def __init__(self, session: Session, described: Data) -> None:
+        self.name = described["name"]
+        self.dependencies = described.get("dependencies", ())
+        self.invalidates = described.get("invalidates", ())
+        self._session = session
+        self._id = described["id"]
+
+    def run(self, model: Root) -> bool:
+        return model._linked().call("runBuiltinStep", project=self._session.handle(), step=self._id)

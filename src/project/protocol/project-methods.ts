@@ -1,0 +1,67 @@
+/** What Python may ask of a project. A project goes by the handle of its model. */
+import type { Binary } from "../../../generated/typescript/project-model.ts";
+import type { ArtifactOptions } from "../../../mixins/project/artifact.ts";
+import type { Step } from "../../steps/index.ts";
+import { present } from "../../support/errors.ts";
+import { Root } from "../../tree/index.ts";
+import type { AnalyzeOptions } from "../analysis/options.ts";
+import { Project } from "../project.ts";
+import { type Handle, type Handles, structNamesOf } from "./handles.ts";
+import { borrowStep, type LentStep } from "./lent-steps.ts";
+import type { CallPython } from "./messages.ts";
+import { reportFields } from "./schedule-methods.ts";
+
+interface Settings {
+  readonly options: AnalyzeOptions;
+  readonly steps?: readonly LentStep[];
+}
+
+interface ArtifactRequest extends Handle {
+  readonly name: string;
+  readonly entities: readonly string[];
+  readonly options: ArtifactOptions;
+}
+
+export function projectMethods(handles: Handles, callPython: CallPython) {
+  const open = new WeakMap<Root, { project: Project; steps: Step<Binary>[] }>();
+  const stateOf = (handle: number) => present(open.get(handles.model(handle)), "an open project");
+  const projectOf = ({ handle }: Handle): Project => stateOf(handle).project;
+
+  const optionsOf = ({ options, steps = [] }: Settings): AnalyzeOptions => ({
+    ...options,
+    steps: steps.map((step) => borrowStep(step, handles, callPython)),
+    warn: (text) => callPython("warn", { text }),
+  });
+
+  function handOver(project: Project) {
+    open.set(project.model, { project, steps: [] });
+    const opened = handles.open(project.model, () => project.close());
+    return { opened, directory: project.directory, reports: project.reports.map(reportFields) };
+  }
+
+  return {
+    openProject: (request: Settings & { path: string }) =>
+      handOver(Project.openSync(request.path, optionsOf(request))),
+    analyzePath: (request: Settings & { path: string }) =>
+      handOver(Project.analyzeSync(request.path, optionsOf(request))),
+    analyze: (request: Handle & Settings) => projectOf(request).analyze(optionsOf(request)).map(reportFields),
+    commit: (request: Handle) => projectOf(request).commit(),
+    revert: (request: Handle) => projectOf(request).revert(),
+    close: (request: Handle) => projectOf(request).close(),
+    artifact(request: ArtifactRequest) {
+      const artifact = projectOf(request).getArtifact(request.name, request.entities, request.options);
+      const { name, format, text, data } = artifact;
+      const model: unknown = artifact.model;
+      return { name, format, text, data, structs: model instanceof Root ? structNamesOf(model) : undefined };
+    },
+    builtinSteps({ handle }: Handle) {
+      const { project, steps } = stateOf(handle);
+      return project.builtinSteps().map((step) => {
+        const { name, dependencies, invalidates } = step;
+        return { name, dependencies, invalidates, id: steps.push(step) - 1 };
+      });
+    },
+    runBuiltinStep: ({ handle, project, step }: Handle & { project: number; step: number }) =>
+      Boolean(stateOf(project).steps[step].run(handles.model(handle) as Binary)),
+  };
+}

@@ -1,0 +1,30 @@
+// Tests that hold for every Python: binding.test.ts runs them in pyodide, and its oracle twin in CPython.
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { Project } from "../../src/project/index.ts";
+import { packagePath } from "../../src/support/package-path.ts";
+import { osteon, scratch } from "../support/programs.ts";
+import { output } from "./support.ts";
+
+export const INVENTORY = packagePath("examples", "inventory");
+export const example = (name) => packagePath("examples", name);
+
+export function testBinding(python) {
+  test("the unittest suite passes", () => {
+    const done = python(["-m", "unittest", "discover", "-s", packagePath("test", "python", "suite")]);
+    expect(done.stderr).toMatch(/Ran \d\d+ tests.*\n\nOK\n$/);
+    expect(done.status).toBe(0);
+  });
+
+  test("rename_functions.py commits names that TypeScript then reads", async () => {
+    const folder = join(scratch(), "project");
+    osteon(["analyze", INVENTORY, "-o", folder]);
+    expect(output(python([example("rename_functions.py"), folder]))).toContain(
+      "reorder is now item::reorder\n",
+    );
+    const { functions } = (await Project.open(folder)).model;
+    expect(functions.map(({ name }) => name)).toEqual(
+      expect.arrayContaining(["item::reorder", "inventory::add"]),
+    );
+  });
+}

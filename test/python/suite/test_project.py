@@ -1,0 +1,111 @@
+import pickle
+import shutil
+import tempfile
+import unittest
+from pathlib import Path
+
+import osteon.model
+import osteon.project.model
+from osteon.errors import InputError
+from osteon.project import Artifact, ConflictError, Project
+from osteon.steps import Step, StepManager
+
+INVENTORY = Path(__file__).parents[3] / "examples" / "inventory"
+
+
+class Rename(Step):
+    name = "rename"
+
+    def run(self, model):
+        model.functions.named("reorder").name = "order_more"
+        return True
+
+
+class Projects(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.analysed = Path(cls.enterClassContext(tempfile.TemporaryDirectory()), "analysed")
+        Project.analyze(INVENTORY, output=cls.analysed)
+
+    def setUp(self):
+        self.folder = self.analysed.with_name(self._testMethodName)
+        shutil.copytree(self.analysed, self.folder)
+        self.project = Project.open(self.folder)
+        self.model = self.project.model
+        self.function = self.model.functions.named("reorder")
+
+    def stored(self):
+        return osteon.model.Binary.load(self.folder / "model.yml")
+
+    def test_objects_stay_valid_across_commit_and_revert(self):
+        field = self.model.type_definitions.named("item").fields[0]
+        for name in ("one", "two"):
+            self.function.name = field.name = name
+            self.model.commit()
+            self.assertEqual(self.stored(), self.model)
+        self.function.name = field.name = "three"
+        added = self.model.functions.add(osteon.model.Function(entry="0x1:Code_x86_64"))
+        self.project.revert()
+        self.assertEqual((self.function.name, field.name), ("two", "two"))
+        self.assertNotIn(added, self.model.functions)
+
+    def test_an_invalid_model_is_not_stored(self):
+        before = self.stored()
+        self.model.type_definitions.named("item").size = 1
+        self.assertRaisesRegex(InputError, "/TypeDefinitions/", self.project.commit)
+        self.assertEqual(self.stored(), before)
+
+    def test_two_writers(self):
+        other = Project.open(self.folder)
+        other.model.functions.named("reorder").comment = "theirs"
+        other.commit()
+        self.function.name = "ours"
+        self.project.commit()
+        self.assertEqual((self.function.name, self.function.comment), ("ours", "theirs"))
+        other.model.functions.named("reorder").name = "late"
+        self.assertRaises(ConflictError, other.commit)
+
+    def test_an_artifact_reflects_an_uncommitted_edit(self):
+        self.function.name = "not_yet_stored"
+        header = self.function.header()
+        self.assertIn("not_yet_stored(", header.text)
+        self.assertEqual(header.text, self.function.get_artifact("header").text)
+        self.assertEqual(header.text, self.project.get_artifact("header", self.function.address).text)
+        self.assertIn("_Static_assert", self.model.header(assertions=True).text)
+        self.assertRaises(TypeError, self.model.header, asertions=True)
+
+    def test_layers(self):
+        self.assertIsInstance(self.function, osteon.project.model.Function)
+        self.assertIsInstance(self.function, osteon.model.Function)
+        self.assertIs(type(pickle.loads(pickle.dumps(self.function))), osteon.model.Function)
+        self.assertRaisesRegex(InputError, "not part of an open project", self.function.clone().header)
+        struct = osteon.model.StructDefinition(name="fresh", size=4)
+        self.assertIs(self.model.type_definitions.add(struct), struct)
+        self.assertIn("struct fresh", struct.header().text)
+
+    def test_analysis_runs_python_steps_and_keeps_edits(self):
+        self.function.comment = "mine"
+        reports = self.project.analyze(steps=[Rename()])
+        self.assertEqual(reports[-1].name, "rename")
+        self.assertEqual((self.function.name, self.function.comment), ("order_more", "mine"))
+
+    def test_a_step_that_raises_leaves_the_project(self):
+        self.function.name = "gone"
+        self.project.commit()
+        before = self.stored()
+        self.assertRaises(KeyError, self.project.analyze, steps=[Rename()])
+        self.assertEqual(self.stored(), before)
+
+    def test_both_languages_in_one_schedule(self):
+        model = osteon.model.Binary()
+        StepManager([*self.project.builtin_steps(), Rename()]).run(model)
+        self.assertEqual(model.functions.named("order_more").entry, self.function.entry)
+
+    def test_artifacts_display_as_text_never_as_markup(self):
+        def shown(kind):
+            artifact = Artifact({"name": "x", "format": kind, "text": '<b a="">'})
+            return artifact._repr_svg_(), artifact._repr_html_()
+
+        self.assertEqual(shown("svg"), ('<b a="">', None))
+        self.assertEqual(shown("c"), (None, "<pre>&lt;b a=&quot;&quot;&gt;</pre>"))
+        self.assertIn('srcdoc="&lt;b a=&quot;&quot;&gt;"', shown("html")[1])
