@@ -19,3 +19,20 @@ export function parsePlace(text: string): Place | undefined {
   const match = /^(?:stack\+(\d+)|([a-z]\w*)):(\d+)$/.exec(text);
   return match ? { register: match[2], offset: Number(match[1] ?? 0), size: Number(match[3]) } : undefined;
 }
+
+/** Part of an argument or of a result, and its place. */
+export interface PlacedPart {
+  readonly place: Place;
+  /** Where the part starts within the value. */
+  readonly offset: number;
+}
+
+/** Where a calling convention puts the values of one prototype. */
+export interface PlaceAssignment {
+  /** The parts of each argument. On the stack a part is a word, or a whole `long double`. */
+  readonly arguments: readonly (readonly PlacedPart[])[];
+  /** Empty for `void`, and where `resultPointer` is set. */
+  readonly result: readonly PlacedPart[];
+  /** For a result in memory: where its address is passed, and where that comes back. */
+  readonly resultPointer: { readonly argument: Place; readonly result: Place } | undefined;
+}

@@ -57,6 +57,7 @@ export interface EffectSink {
   define(register: number, size: number): void;
   /** A computed value that may be a mere by-product, so that it says nothing if it goes unused. */
   defineInPassing(register: number, size: number): void;
+  /** One of under 4 bytes keeps the upper bytes. */
   constant(register: number, size: number, value: number): void;
   /**
    * Each of the low `size` bytes comes from the same byte of `first` or of `second` (-1 if there is none),
@@ -81,6 +82,9 @@ export interface EffectSink {
   /** The register, or -1 for another kind of value. */
   push(register: number): void;
   pop(register: number): void;
+  readFlags(): void;
+  /** Sets the flags, along with a register (-1 if none) that has just been written. */
+  writeFlags(register: number): void;
   /** Enters the kernel, which reads some of the convention's `systemCallArguments`. */
   systemCall(): void;
   /** An instruction that needs some values on the floating-point stack, and changes their number. */
@@ -130,6 +134,8 @@ export interface Target {
   isPadding(instruction: MachineInstruction): boolean;
   /** The bytes of stack in use after it, given those before it; NaN if unknown. Calls count as neutral. */
   depthAfter(instruction: MachineInstruction, depth: number): number;
+  /** The mask of the registers that it may change. */
+  writes(instruction: MachineInstruction): number;
   references(instruction: MachineInstruction, sink: ReferenceSink): void;
   /** The fixed address from which an indirect jump or call reads its destination, if it has one. */
   slotOf(instruction: MachineInstruction): Address | undefined;

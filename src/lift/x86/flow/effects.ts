@@ -11,10 +11,13 @@ const CANARY_OFFSET = 0x28;
 export function describe(instruction: Instruction, sink: EffectSink): void {
   const { form, operands } = instruction;
   const behaviour = behaviourOf(form);
+  if (form.flagsRead !== 0) sink.readFlags();
   if (form.flow !== "next") {
     if (operands.length > 0) readOperand(operands[0], sink);
   } else if (behaviour.cancels && describeCancelling(instruction, sink)) return;
   else if (!describeSpecial(instruction, behaviour, sink)) describePlain(instruction, behaviour, sink);
+  if (form.flagsWritten !== 0)
+    sink.writeFlags(form.accesses[0] & WRITE && isTracked(operands[0]) ? operands[0].register : NO_REGISTER);
 }
 
 function isTracked({ kind, register }: Operand): boolean {
@@ -123,7 +126,9 @@ function describeMove(destination: Operand, source: Operand, sink: EffectSink): 
     if (isPlain) sink.store(destination.register, destination.value, destination.size, stored, constant);
     return true;
   }
-  if (!isTracked(destination) || destination.size < 4) return false;
+  // clang sets the number of vector arguments with `mov al, 1`.
+  const isCount = destination.register === RAX && !destination.isHighByte && source.kind === "immediate";
+  if (!isTracked(destination) || (destination.size < 4 && !isCount)) return false;
   const { register, size } = destination;
   if (source.kind === "immediate") sink.constant(register, size, source.value);
   else if (isCanary(source)) sink.spoil(register);

@@ -11,14 +11,16 @@ const BUDGET = 100_000;
 /** The longest chain of copies and sums that is followed. */
 const MAX_CHAIN = 8;
 
-export function writesRegister({ form, operands }: Instruction, register: number): boolean {
-  if (form.implicitWrites & registerBit(register)) return true;
-  for (let index = 0; index < operands.length; index++) {
-    const operand = operands[index];
-    if (operand.register === register && operand.kind === "register" && form.accesses[index] & WRITE)
-      return true;
-  }
-  return false;
+export function writtenRegisters({ form, operands }: Instruction): number {
+  let mask = form.implicitWrites;
+  for (let index = 0; index < operands.length; index++)
+    if (form.accesses[index] & WRITE && operands[index].kind === "register")
+      mask |= registerBit(operands[index].register);
+  return mask;
+}
+
+export function writesRegister(instruction: Instruction, register: number): boolean {
+  return (writtenRegisters(instruction) & registerBit(register)) !== 0;
 }
 
 export function isCall({ flow }: Instruction): boolean {

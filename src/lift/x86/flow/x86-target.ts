@@ -10,8 +10,8 @@ import { WRITE } from "./form.ts";
 import { iced } from "./iced.ts";
 import type { Instruction } from "./instruction.ts";
 import type { Operand } from "./operand.ts";
-import { NO_REGISTER, R11, RBP, RSP } from "./registers.ts";
-import { Slice } from "./slice.ts";
+import { NO_REGISTER, R11, RAX, RBP, RSP, registerBit } from "./registers.ts";
+import { Slice, writtenRegisters } from "./slice.ts";
 import { tablesOf } from "./table-patterns.ts";
 
 /** In code at a fixed address, smaller numbers are never addresses: the first page is not mapped. */
@@ -56,6 +56,11 @@ export class X86Target implements Target {
     return kind === "lea" && source.register === RSP && source.index === NO_REGISTER
       ? depth - source.value
       : Number.NaN;
+  }
+
+  writes(instruction: Instruction): number {
+    const implied = behaviourOf(instruction.form).kind === "syscall" ? registerBit(RAX) : 0;
+    return writtenRegisters(instruction) | implied;
   }
 
   references(instruction: Instruction, sink: ReferenceSink): void {

@@ -1,0 +1,95 @@
+// The strings and the variables that code and data refer to.
+import { type Binary, GlobalVariable, StringLiteral } from "../../generated/typescript/model.ts";
+import type { ElfFile } from "../elf/elf-file.ts";
+import { type Address, fromMetaAddress } from "../support/address.ts";
+import { type CodeMap, pointersInData } from "./flow/code-map.ts";
+import { lastIndexAtMost } from "./flow/routine.ts";
+import { textBytesAt } from "./strings.ts";
+
+/** Text this long is rarely a table of small numbers. */
+const CONVINCING_LENGTH = 4;
+const MAX_ALIGNMENT = 32;
+const LOADER_SECTION = /^\.(got|dyn|rel[ar]?\.|eh_frame|tdata|tbss)/;
+
+export function findData(model: Binary, code: CodeMap): void {
+  const { elf } = code;
+  /** The widest access to each address; 0 if its address is taken, and so its extent unknown. */
+  const fromCode = new Map<Address, number>();
+  const tables = new Set<Address>();
+  for (const { body } of code.routines.values()) {
+    if (body === undefined) continue;
+    for (const [index, address] of body.references.entries()) {
+      const [size, known] = [body.referenceSizes[index], fromCode.get(address)];
+      if (known !== 0 && (size === 0 || size > (known ?? 0))) fromCode.set(address, size);
+    }
+    for (const { table } of body.dispatches) if (table !== undefined) tables.add(table.start);
+  }
+  const declared = model.globalVariables
+    .filter(({ isThreadLocal }) => !isThreadLocal)
+    .map(({ address, size }) => ({ start: fromMetaAddress(address), size: Math.max(1, Number(size)) }));
+  const starts = declared.map(({ start }) => start);
+  const referred = Float64Array.from(new Set([...fromCode.keys(), ...pointersInData(elf), ...starts])).sort();
+
+  let [coveredEnd, nextDeclared] = [Number.NEGATIVE_INFINITY, 0];
+  for (const [index, address] of referred.entries()) {
+    for (; nextDeclared < declared.length && starts[nextDeclared] <= address; nextDeclared++)
+      coveredEnd = Math.max(coveredEnd, starts[nextDeclared] + declared[nextDeclared].size);
+    if (address < coveredEnd || tables.has(address) || !isProgramData(code, address)) continue;
+    const size = fromCode.get(address);
+    const stringSize = size ? undefined : stringSizeAt(elf, referred, address);
+    if (stringSize !== undefined) {
+      const literal = new StringLiteral({ address: model.dataAddress(address), size: stringSize });
+      if (!model.strings.has(literal.address)) model.strings.add(literal);
+    } else if (size !== undefined && !(size > 0 && elf.segmentAt(address)?.isWritable === false)) {
+      // What is only loaded from read-only memory is a constant, not a variable.
+      const room = (referred[index + 1] ?? Number.POSITIVE_INFINITY) - address;
+      const variable = { address: model.dataAddress(address), size: BigInt(size <= room ? size : 0) };
+      if (!model.globalAt(address))
+        model.globalVariables.add(new GlobalVariable({ ...variable, origin: "Inferred" }));
+    }
+  }
+}
+
+function isProgramData(code: CodeMap, address: Address): boolean {
+  const { elf } = code;
+  if (elf.segmentAt(address) === undefined || code.routineAt(address) !== undefined) return false;
+  if (elf.sections.length === 0) return elf.relocationAt(address)?.kind !== "got" && !code.extentAt(address);
+  const section = elf.sectionAt(address);
+  return section !== undefined && !section.isExecutable && !LOADER_SECTION.test(section.name);
+}
+
+/**
+ * A table of numbers can start like a string. So up to the next thing that is referred to, only padding
+ * may follow or, after convincing text, more text.
+ */
+function stringSizeAt(elf: ElfFile, referred: Float64Array, address: Address): number | undefined {
+  const text = textBytesAt(elf, address);
+  if (text === undefined) return undefined;
+  const end = address + text.length + 1;
+  const section = elf.sectionAt(address);
+  const limit = Math.min(
+    referred[lastIndexAtMost(referred, end - 1) + 1] ?? Number.POSITIVE_INFINITY,
+    section === undefined ? Number.POSITIVE_INFINITY : section.address + section.size,
+  );
+  const following = elf.bytesAt(end, Math.max(0, Math.min(limit - end, MAX_ALIGNMENT)));
+  const zeros = following.findIndex((byte) => byte !== 0);
+  const isPadding = (count: number) =>
+    count < MAX_ALIGNMENT && (end + count) % 2 ** (32 - Math.clz32(count)) === 0;
+  const isTail = text.length < CONVINCING_LENGTH && endsConvincingText(elf, referred, address, end);
+  if (zeros < 0)
+    return isPadding(following.length) || isTail || text.length >= CONVINCING_LENGTH
+      ? end - address
+      : undefined;
+  const isBeforeText = isPadding(zeros) && (textBytesAt(elf, end + zeros)?.length ?? 0) >= CONVINCING_LENGTH;
+  const isSure = text.length >= 2 * CONVINCING_LENGTH && isPadding(zeros) && text.includes(0x20);
+  return isTail || isSure || (isBeforeText && (zeros === 0 || text.length >= CONVINCING_LENGTH))
+    ? end - address
+    : undefined;
+}
+
+/** Linkers store a string that is the tail of another only once. */
+function endsConvincingText(elf: ElfFile, referred: Float64Array, address: Address, end: Address): boolean {
+  const previous = referred[lastIndexAtMost(referred, address - 1)];
+  const length = previous === undefined ? 0 : (textBytesAt(elf, previous)?.length ?? 0);
+  return length >= CONVINCING_LENGTH && previous + length + 1 === end;
+}

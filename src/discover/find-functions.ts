@@ -1,0 +1,101 @@
+// Between the model and the search for functions: what the model says goes in, and what is found comes out.
+import { type Binary, Function as ModelFunction } from "../../generated/typescript/model.ts";
+import type { ElfFile } from "../elf/elf-file.ts";
+import { coldPartsOf } from "../elf/function-symbols.ts";
+import type { Target } from "../lift/target.ts";
+import { type Address, fromMetaAddress } from "../support/address.ts";
+import { CodeMap } from "./flow/code-map.ts";
+import { FunctionFinder } from "./flow/function-finder.ts";
+import { Routine } from "./flow/routine.ts";
+import { findMain } from "./flow/start-up.ts";
+
+const EXITS_ON_STATUS = new Set(["error", "error_at_line"]);
+
+/** Where the user has overruled an earlier search. */
+interface Corrections {
+  readonly removed: readonly Address[];
+  /** Functions that do return, although they seem not to. */
+  readonly returning: readonly Address[];
+}
+
+export class FunctionSearch {
+  readonly code: CodeMap;
+  /** The functions that this search, and not the model, says never return. */
+  private readonly markedNoReturn: Address[] = [];
+
+  constructor(
+    private readonly model: Binary,
+    elf: ElfFile,
+    target: Target,
+    { removed, returning }: Corrections = { removed: [], returning: [] },
+  ) {
+    const code = new CodeMap(elf, target);
+    this.code = code;
+    const finder = new FunctionFinder(code);
+    for (const entry of removed) code.banned.add(entry);
+    this.seed();
+    for (const entry of returning) finder.settled.add(code.add(entry) ?? new Routine(entry));
+    const main = findMain(code);
+    finder.search();
+    this.record();
+    const mainFunction = main === undefined ? undefined : model.functionAt(main);
+    if (mainFunction?.name === "") mainFunction.name = "main";
+  }
+
+  /** This search if the model still agrees with it, or else a new one that heeds the user's changes. */
+  current(): FunctionSearch {
+    const { model, code } = this;
+    const neverReturns = (entry: Address) => model.functionAt(entry)?.attributes.has("NoReturn");
+    const agrees =
+      model.functions.length === code.routines.size &&
+      [...code.routines.values()].every((routine) => neverReturns(routine.entry) === routine.neverReturns);
+    if (agrees) return this;
+    const removed = [...code.routines.keys()].filter((entry) => model.functionAt(entry) === undefined);
+    const returning = this.markedNoReturn.filter((entry) => neverReturns(entry) === false);
+    for (const entry of this.markedNoReturn) model.functionAt(entry)?.attributes.delete("NoReturn");
+    return new FunctionSearch(model, code.elf, code.target, { removed, returning });
+  }
+
+  private seed(): void {
+    const { code, model } = this;
+    const { elf } = code;
+    for (const start of coldPartsOf(elf.symbols).keys()) {
+      const extent = code.extentAt(start);
+      if (extent !== undefined) extent.isPart = true;
+    }
+    for (const fn of model.functions) {
+      const entry = fromMetaAddress(fn.entry);
+      const routine = fn.origin === "Inferred" ? code.add(entry) : code.declare(entry);
+      if (routine === undefined) continue;
+      routine.escapes = fn.exportedNames.length > 0;
+      routine.neverReturns = fn.attributes.has("NoReturn");
+      routine.exitsOnStatus = EXITS_ON_STATUS.has(fn.name) && fn.exportedNames.length > 0;
+    }
+    for (const { name, attributes } of model.importedDynamicFunctions) {
+      const routine = code.importNamed(name);
+      routine.neverReturns = attributes.has("NoReturn");
+      routine.exitsOnStatus = EXITS_ON_STATUS.has(name);
+    }
+    for (const entry of [elf.entry, elf.init, elf.fini]) {
+      const routine = entry === undefined ? undefined : code.routines.get(entry);
+      if (routine !== undefined) routine.escapes = true;
+    }
+    code.findStubs();
+  }
+
+  private record(): void {
+    const { model, code } = this;
+    for (const fn of model.functions)
+      if (fn.origin === "Inferred" && !code.routines.has(fromMetaAddress(fn.entry)))
+        model.functions.delete(fn.entry);
+    for (const entry of code.entries) {
+      const fn =
+        model.functionAt(entry) ??
+        model.functions.add(new ModelFunction({ entry: model.codeAddress(entry), origin: "Inferred" }));
+      if (code.routines.get(entry)?.neverReturns && !fn.attributes.has("NoReturn")) {
+        fn.attributes.add("NoReturn");
+        this.markedNoReturn.push(entry);
+      }
+    }
+  }
+}

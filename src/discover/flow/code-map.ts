@@ -1,0 +1,251 @@
+// What is known about a binary's code as a whole: where it lies, and what starts where.
+import type { AddressRange, ElfFile, UnwindFrame } from "../../elf/elf-file.ts";
+import type { Target } from "../../lift/target.ts";
+import type { Address } from "../../support/address.ts";
+import { lastIndexAtMost, Routine } from "./routine.ts";
+
+/** Code that the unwind table or a symbol gives to one function. */
+export interface Extent extends AddressRange {
+  /** Whether it is known to be a split-off part, such as `.cold`, and so has no entry. */
+  isPart: boolean;
+  readonly frame: UnwindFrame | undefined;
+}
+
+const STUB_SECTION = /^\.i?plt(\.|$)/;
+
+export class CodeMap {
+  /** The binary's own functions, by entry. */
+  readonly routines = new Map<Address, Routine>();
+  readonly imports = new Map<string, Routine>();
+  /** Where functions can lie, in address order: executable memory, less the PLT. */
+  readonly regions: readonly AddressRange[];
+  readonly extents: readonly Extent[];
+  /** The addresses in code that data points to, sorted. */
+  readonly pointees: Float64Array;
+  /** Addresses that must not become functions. */
+  readonly banned = new Set<Address>();
+  /** Functions that have been added, and are not yet traced. */
+  readonly untraced: Routine[] = [];
+  private readonly extentStarts: Address[];
+  private readonly stubs = new Map<Address, Routine>();
+  private readonly stubSections: readonly AddressRange[];
+  private sortedEntries: Float64Array = new Float64Array(0);
+
+  constructor(
+    readonly elf: ElfFile,
+    readonly target: Target,
+  ) {
+    const sections = elf.sections.filter((each) => each.isExecutable && each.isAllocated && each.size > 0);
+    const rangeOf = (address: Address, size: number) => ({
+      start: address,
+      end: address + (elf.segmentAt(address)?.isExecutable ? elf.bytesAt(address, size).length : 0),
+    });
+    this.stubSections = sections
+      .filter(({ name }) => STUB_SECTION.test(name))
+      .map(({ address, size }) => rangeOf(address, size));
+    this.regions = (
+      sections.length > 0
+        ? sections
+            .filter(({ name }) => !STUB_SECTION.test(name))
+            .map(({ address, size }) => rangeOf(address, size))
+        : elf.segments
+            .filter((each) => each.isExecutable)
+            .map(({ address, fileSize }) => rangeOf(address, fileSize))
+    ).sort((left, right) => left.start - right.start);
+    this.extents = extentsOf(elf).filter(({ start }) => this.isCode(start));
+    this.extentStarts = this.extents.map(({ start }) => start);
+    this.pointees = Float64Array.from(
+      new Set(pointersInData(elf).filter((each) => this.isCode(each))),
+    ).sort();
+  }
+
+  isCode(address: Address): boolean {
+    for (const { start, end } of this.regions) if (address >= start && address < end) return true;
+    return false;
+  }
+
+  extentAt(address: Address): Extent | undefined {
+    const index = lastIndexAtMost(this.extentStarts, address);
+    return index >= 0 && address < this.extents[index].end ? this.extents[index] : undefined;
+  }
+
+  /** The function that starts at an address, which is added if it can be one. */
+  add(entry: Address): Routine | undefined {
+    let routine = this.routines.get(entry);
+    if (routine === undefined && !this.banned.has(entry) && this.isCode(entry)) {
+      routine = new Routine(entry);
+      this.routines.set(entry, routine);
+      this.untraced.push(routine);
+    }
+    return routine;
+  }
+
+  /** Adds a function that a symbol, debug info or the user vouches for, wherever it lies. */
+  declare(entry: Address): Routine {
+    const routine = new Routine(entry);
+    routine.isDeclared = true;
+    this.routines.set(entry, routine);
+    this.untraced.push(routine);
+    return routine;
+  }
+
+  remove(entry: Address): void {
+    this.routines.delete(entry);
+    this.banned.add(entry);
+  }
+
+  importNamed(name: string): Routine {
+    let routine = this.imports.get(name);
+    if (routine === undefined) {
+      routine = new Routine(0, name);
+      this.imports.set(name, routine);
+    }
+    return routine;
+  }
+
+  /** What a jump to an address reaches, if that is a function or a stub. */
+  routineAt(address: Address): Routine | undefined {
+    return this.routines.get(address) ?? this.stubs.get(address);
+  }
+
+  /** What a call to an address reaches. A function is added there if need be. */
+  calleeAt(address: Address): Routine | undefined {
+    const known = this.routineAt(address);
+    if (known !== undefined) return known;
+    return (this.stubSections.length === 0 ? this.addStub(address, true) : undefined) ?? this.add(address);
+  }
+
+  /** What a call through the pointer at `slot` reaches, if the loader fixes that for good. */
+  calleeThrough(slot: Address): Routine | undefined {
+    const relocation = this.elf.relocationAt(slot);
+    if (relocation === undefined) return undefined;
+    const { kind, symbol, addend } = relocation;
+    if (kind === "irelative") return this.resolvedBy(addend);
+    if (kind !== "got" && kind !== "plt" && !this.isReadOnly(slot)) return undefined;
+    if (symbol !== undefined && !symbol.isDefined) return this.importNamed(symbol.name);
+    if (symbol?.type === "ifunc") return this.resolvedBy(symbol.address);
+    const pointer = this.elf.pointerAt(slot);
+    return pointer === undefined ? undefined : this.add(pointer);
+  }
+
+  isReadOnly(address: Address): boolean {
+    const segment = this.elf.segmentAt(address);
+    if (segment === undefined) return false;
+    if (!segment.isWritable) return true;
+    const { relro } = this.elf;
+    return relro !== undefined && address >= relro.start && address < relro.end;
+  }
+
+  /** Gives each stub of the PLT to the function that it jumps to. */
+  findStubs(): void {
+    for (const { start, end } of this.stubSections) {
+      for (let address = start; address < end; ) {
+        this.addStub(address, false);
+        address = this.target.stubAt(address)?.end ?? this.target.decode(address)?.next ?? end;
+      }
+    }
+  }
+
+  /** Whether the code at an address jumps through a slot that only the PLT uses. Serves files without sections. */
+  isUnmarkedStub(address: Address): boolean {
+    return (
+      this.stubSections.length === 0 && (this.stubs.has(address) || this.addStub(address, true) !== undefined)
+    );
+  }
+
+  /** Brings `entries` and `nextEntryAfter` up to date. */
+  sortEntries(): void {
+    this.sortedEntries = Float64Array.from(this.routines.keys()).sort();
+  }
+
+  get entries(): Float64Array {
+    return this.sortedEntries;
+  }
+
+  /** Where the function at an address must end: at the end of its extent, or else at the next entry. */
+  limitAfter(address: Address): Address {
+    const extent = this.extentAt(address);
+    if (extent !== undefined) return extent.end;
+    const regionEnd = this.regions.find(({ end }) => address < end)?.end ?? address;
+    const nextExtent = this.extentStarts[lastIndexAtMost(this.extentStarts, address) + 1] ?? regionEnd;
+    const nextEntry = this.sortedEntries[lastIndexAtMost(this.sortedEntries, address) + 1] ?? regionEnd;
+    return Math.min(regionEnd, nextExtent, nextEntry);
+  }
+
+  /** The first address from `address` on, and before `limit`, that is not padding. */
+  skipPadding(address: Address, limit: Address): Address {
+    let next = address;
+    while (next < limit) {
+      const instruction = this.target.decode(next);
+      if (instruction === undefined || !this.target.isPadding(instruction)) break;
+      next = instruction.next;
+    }
+    return next;
+  }
+
+  private addStub(address: Address, onlyIfSure: boolean): Routine | undefined {
+    const slot = this.target.stubAt(address)?.slot;
+    if (slot === undefined) return undefined;
+    const kind = this.elf.relocationAt(slot)?.kind;
+    if (onlyIfSure && kind !== "plt" && this.extentAt(address)?.start === address) return undefined;
+    const routine = this.calleeThrough(slot);
+    if (routine === undefined) return undefined;
+    routine.stubs.push(address);
+    this.stubs.set(address, routine);
+    return routine;
+  }
+
+  private resolvedBy(resolverEntry: Address): Routine | undefined {
+    const resolver = this.add(resolverEntry);
+    if (resolver === undefined) return undefined;
+    resolver.escapes = true;
+    resolver.resolved ??= new Routine(resolverEntry);
+    return resolver.resolved;
+  }
+}
+
+function extentsOf(elf: ElfFile): Extent[] {
+  const extents: Extent[] = elf.frames.map((frame) => ({
+    start: frame.start,
+    end: frame.end,
+    isPart: frame.startsMidFrame,
+    frame,
+  }));
+  const seen = new Set<Address>();
+  for (const { type, isDefined, address, size } of [...elf.symbols, ...elf.dynamicSymbols]) {
+    if (type !== "function" || !isDefined || size === 0 || seen.has(address) || elf.frameAt(address))
+      continue;
+    seen.add(address);
+    extents.push({ start: address, end: address + size, isPart: false, frame: undefined });
+  }
+  return extents.sort((left, right) => left.start - right.start);
+}
+
+/** What the loader's relocations point to and, in a file at a fixed address, every word of data. */
+export function pointersInData(elf: ElfFile): Address[] {
+  const pointers: Address[] = [];
+  for (const { kind, address } of elf.relocations) {
+    const pointer = kind === "plt" ? undefined : elf.pointerAt(address);
+    if (pointer !== undefined) pointers.push(pointer);
+  }
+  if (elf.isPositionIndependent) return pointers;
+  const size = elf.pointerSize;
+  const areas =
+    elf.sections.length > 0
+      ? elf.sections.filter((each) => each.isAllocated && !each.isExecutable && DATA_SECTION.test(each.name))
+      : elf.segments
+          .filter((each) => !each.isExecutable)
+          .map(({ address, fileSize }) => ({ address, size: fileSize }));
+  for (const area of areas) {
+    const start = Math.ceil(area.address / size) * size;
+    const words = elf.readerAt(start, area.address + area.size - start);
+    for (let count = Math.floor(words.length / size); count > 0; count--) {
+      const word = words.address();
+      if (elf.segmentAt(word) !== undefined) pointers.push(word);
+    }
+  }
+  return pointers;
+}
+
+/** Sections of the program's own data, as opposed to tables for the loader and the unwinder. */
+const DATA_SECTION = /^(?!\.(eh_frame|gcc_except|dyn|rel[ar]?\.|gnu\.|hash|note|interp|got\.plt))/;

@@ -1,0 +1,199 @@
+// Finds where indirect jumps go: through the tables that the target recognises or, failing that, to the
+// labels whose address is taken.
+import type { AddressRange } from "../../elf/elf-file.ts";
+import type { MachineInstruction, TableShape } from "../../lift/target.ts";
+import type { Address } from "../../support/address.ts";
+import type { CodeMap } from "./code-map.ts";
+import { type Dispatch, lastIndexAtMost } from "./routine.ts";
+import type { OpenJump, Tracer } from "./tracer.ts";
+
+const MAX_ENTRIES = 1 << 16;
+
+/** What decoding a function's bytes from first to last shows, before its control flow is known. */
+interface Survey extends AddressRange {
+  readonly instructionStarts: Set<Address>;
+  /** Sorted. A table of unknown length ends where something else is referred to. */
+  readonly references: Float64Array;
+}
+
+export class DispatchResolver {
+  private readonly code: CodeMap;
+  private readonly surveys: Survey[] = [];
+  /** Interpreters jump through one table from hundreds of places. */
+  private readonly tables = new Map<string, readonly Address[]>();
+
+  constructor(private readonly tracer: Tracer) {
+    this.code = tracer.code;
+  }
+
+  byTables({ instruction, depth }: OpenJump): Dispatch | undefined {
+    const { address } = instruction;
+    const ways = this.code.target.tablesOf(instruction, this.tracer).map((shapes) => {
+      for (const shape of shapes) {
+        const targets = this.entriesOf(shape, instruction, depth);
+        if (targets.length > 0) return { shape, targets };
+      }
+      return undefined;
+    });
+    const found = ways.filter((way) => way !== undefined);
+    if (found.length === 0) return undefined;
+    const [{ shape, targets }] = found;
+    if (ways.length === 1 && this.code.isReadOnly(shape.table))
+      return {
+        address,
+        targets,
+        table: { start: shape.table, entrySize: shape.entrySize, load: shape.load },
+      };
+    const isComplete = found.length === ways.length || shape.base !== undefined;
+    return setOf(address, [
+      ...found.flatMap((way) => way.targets),
+      ...(isComplete ? [] : this.labels(address)),
+    ]);
+  }
+
+  /**
+   * With stack in use the jump cannot be a tail call. With none it probably is, unless some label has no
+   * other way in.
+   */
+  byLabels({ instruction: { address }, depth }: OpenJump): Dispatch | undefined {
+    if (depth === 0 && this.code.extentAt(address) === undefined) return undefined;
+    const labels = this.labels(address);
+    const isLocal = depth === 0 ? labels.some((label) => !this.tracer.has(label)) : labels.length > 0;
+    return isLocal ? setOf(address, labels) : undefined;
+  }
+
+  /** The instructions of the function whose address is taken, by data or by its own code. */
+  private labels(jump: Address): Address[] {
+    const { pointees } = this.code;
+    const areas = [jump, ...this.tracer.extents.filter((each) => each.isPart).map(({ start }) => start)];
+    return areas.flatMap((area) => {
+      const { start, end, instructionStarts, references } = this.survey(area);
+      const within = (sorted: Float64Array) =>
+        sorted.subarray(lastIndexAtMost(sorted, start - 1) + 1, lastIndexAtMost(sorted, end - 1) + 1);
+      return [...within(pointees), ...within(references)].filter(
+        (label) => instructionStarts.has(label) && !this.code.routines.has(label),
+      );
+    });
+  }
+
+  private entriesOf(shape: TableShape, jump: MachineInstruction, depth: number): readonly Address[] {
+    const key = `${shape.table} ${shape.entrySize} ${shape.base} ${shape.checkedCount} ${shape.maximumCount}`;
+    let targets = this.tables.get(key);
+    if (targets === undefined) {
+      targets = this.checkedEntries(shape, jump.address) ?? this.plausibleEntries(shape, jump.address);
+      // A table of pointers to other functions makes tail calls.
+      const mayBeCalls = shape.base === undefined && depth === 0;
+      if (mayBeCalls && !this.holdsLabels(targets, jump.address)) targets = [];
+      this.tables.set(key, targets);
+    }
+    return targets;
+  }
+
+  private holdsLabels(targets: readonly Address[], jump: Address): boolean {
+    if (this.code.extentAt(jump) === undefined) {
+      const { functionAlignment } = this.code.target;
+      const couldBeEntry = (target: Address) =>
+        target % functionAlignment === 0 || this.code.routines.has(target);
+      if (this.code.elf.isPositionIndependent || targets.every(couldBeEntry)) return false;
+    }
+    return targets.some((target) => this.isLabel(target, jump));
+  }
+
+  /** All the entries that a comparison allows, unless one of them cannot be right. */
+  private checkedEntries(shape: TableShape, jump: Address): Address[] | undefined {
+    const { checkedCount } = shape;
+    if (checkedCount === undefined || checkedCount > MAX_ENTRIES) return undefined;
+    const end = this.code.extentAt(jump)?.end;
+    const targets: Address[] = [];
+    for (let index = 0; index < checkedCount; index++) {
+      const target = this.entry(shape, index);
+      if (target === undefined || !(target === end || this.code.isCode(target))) return undefined;
+      if (end !== undefined && target !== end && !this.isOwn(target, jump)) return undefined;
+      targets.push(target);
+    }
+    return targets;
+  }
+
+  private isOwn(target: Address, jump: Address): boolean {
+    const extent = this.code.extentAt(target);
+    if (extent === undefined || extent.isPart || extent.start === target) return true;
+    // The part that is split off from a function without a frame looks like a function at first.
+    return extent.start < jump || this.tracer.extents.includes(extent);
+  }
+
+  /** The entries up to the first that cannot be one. */
+  private plausibleEntries(shape: TableShape, jump: Address): Address[] {
+    const { references, end } = this.survey(jump);
+    const tableEnd = references[lastIndexAtMost(references, shape.table) + 1] ?? Number.POSITIVE_INFINITY;
+    const count = Math.min(
+      MAX_ENTRIES,
+      shape.maximumCount,
+      Math.floor((tableEnd - shape.table) / shape.entrySize),
+    );
+    const targets: Address[] = [];
+    let kept = 0;
+    for (let index = 0; index < count; index++) {
+      const target = this.entry(shape, index);
+      if (target === undefined) break;
+      if (this.isLabel(target, jump)) kept = index + 1;
+      else if (target !== end && !this.mayBeColdCase(target, jump)) break;
+      targets.push(target);
+    }
+    while (kept < targets.length && shape.base !== undefined && targets[kept] !== end) {
+      if (this.code.extentAt(targets[kept])?.start !== targets[kept]) break;
+      kept++;
+    }
+    return targets.slice(0, kept);
+  }
+
+  /** Cold parts lie before all other code. Without extents, nothing else tells them from other functions. */
+  private mayBeColdCase(target: Address, jump: Address): boolean {
+    if (target >= this.tracer.routine.entry || !this.code.isCode(target)) return false;
+    if (this.code.extentAt(jump) !== undefined) return this.code.extentAt(target)?.start === target;
+    return !this.code.routines.has(target);
+  }
+
+  private isLabel(target: Address, jump: Address): boolean {
+    const { tracer, code } = this;
+    if (tracer.tailCallee(target) !== undefined) return false;
+    const extent = code.extentAt(target);
+    const isOtherPart = extent !== undefined && (extent.isPart || tracer.extents.includes(extent));
+    return this.survey(isOtherPart ? target : jump).instructionStarts.has(target);
+  }
+
+  private entry({ table, entrySize, isSigned, base }: TableShape, index: number): Address | undefined {
+    const { elf } = this.code;
+    const address = table + index * entrySize;
+    if (base === undefined) return entrySize === elf.pointerSize ? elf.pointerAt(address) : undefined;
+    const reader = elf.readerAt(address, entrySize);
+    if (reader.length < entrySize) return undefined;
+    return base + (isSigned || entrySize === 8 ? reader.signed(entrySize) : reader.unsigned(entrySize));
+  }
+
+  private survey(address: Address): Survey {
+    const known = this.surveys.find(({ start, end }) => start <= address && address < end);
+    if (known !== undefined) return known;
+    const { code } = this;
+    const { entry } = this.tracer.routine;
+    const end = code.limitAfter(address);
+    const start =
+      code.extentAt(address)?.start ?? (entry <= address && code.limitAfter(entry) === end ? entry : address);
+    const instructionStarts = new Set<Address>();
+    const references: Address[] = [];
+    const sink = { refer: (_: MachineInstruction, referred: Address) => void references.push(referred) };
+    for (let next = start; next < end; ) {
+      const instruction = code.target.decode(next);
+      if (instruction === undefined) break;
+      instructionStarts.add(next);
+      code.target.references(instruction, sink);
+      next = instruction.next;
+    }
+    const survey = { start, end, instructionStarts, references: Float64Array.from(references).sort() };
+    this.surveys.push(survey);
+    return survey;
+  }
+}
+
+function setOf(address: Address, targets: readonly Address[]): Dispatch {
+  return { address, targets: [...new Set(targets)].sort((left, right) => left - right), table: undefined };
+}

@@ -1,0 +1,108 @@
+import type { AddressRange } from "../../elf/elf-file.ts";
+import type { Address } from "../../support/address.ts";
+
+/** Something that can be called: a function of the binary, or an import. */
+export class Routine {
+  /** Absent for an import, and for a function that is not yet traced. */
+  body: Body | undefined = undefined;
+  neverReturns = false;
+  /** Whether it never returns when its first argument is not zero, as `error` does not. */
+  exitsOnStatus = false;
+  /** Whether a symbol, debug info or the user says that it is a function. */
+  isDeclared = false;
+  /** Whether code that we cannot see, or an indirect call, may call it. */
+  escapes = false;
+  readonly stubs: Address[] = [];
+  /** For the resolver of an indirect function: what calls through the resolver's stubs reach. */
+  resolved: Routine | undefined = undefined;
+
+  constructor(
+    /** 0 for an import. */
+    readonly entry: Address,
+    readonly importName: string | undefined = undefined,
+  ) {}
+}
+
+/** A call, or a jump that leaves the function. */
+export class Call {
+  /** The index of the block that holds it. */
+  block = 0;
+  /** False where the code shows that this one call does not come back, whatever its callee can do. */
+  continues = true;
+  /** Whether it goes straight to a function's entry, with no stub or pointer between. */
+  isDirect = false;
+
+  constructor(
+    readonly address: Address,
+    /** Undefined where the destination is computed, or is no function. */
+    readonly callee: Routine | undefined,
+    readonly isTail: boolean,
+    readonly isConditional: boolean,
+  ) {}
+}
+
+/** An indirect jump that stays within its function. */
+export interface Dispatch {
+  readonly address: Address;
+  readonly targets: readonly Address[];
+  /** Absent where the targets are only a set. */
+  readonly table: { readonly start: Address; readonly entrySize: number; readonly load: Address } | undefined;
+}
+
+export interface GuardedRange extends AddressRange {
+  readonly handler: Address;
+}
+
+/** The traced code of one function. Its instructions are not kept: decoding again is cheaper. */
+export class Body {
+  /** Blocks, in address order. */
+  readonly starts: Address[] = [];
+  readonly ends: Address[] = [];
+  /** Block `b` leads to `edges[firstEdge[b]]` up to `edges[firstEdge[b + 1]]`. */
+  readonly firstEdge: number[] = [0];
+  readonly edges: number[] = [];
+  entryBlock = 0;
+  readonly returnBlocks: number[] = [];
+  /** In address order. */
+  readonly calls: Call[] = [];
+  readonly dispatches: Dispatch[] = [];
+  readonly guardedRanges: GuardedRange[] = [];
+  /** The fixed addresses that the code mentions, each with the size of the access, or 0 if it is only taken. */
+  readonly references: Address[] = [];
+  readonly referenceSizes: number[] = [];
+  /** Unconditional jumps, made with no stack in use, that were followed as local: source, destination. */
+  readonly framelessJumps: Address[] = [];
+  /** The mask of the registers that its own instructions change. */
+  writes = 0;
+  /** Whether it runs into bytes that are no instruction, or pops more than it has pushed. */
+  isImplausible = false;
+  failure = "";
+
+  /** The index of the block that starts at an address, or -1. */
+  blockAt(address: Address): number {
+    const block = this.blockBefore(address);
+    return block >= 0 && this.starts[block] === address ? block : -1;
+  }
+
+  covers(address: Address): boolean {
+    const block = this.blockBefore(address);
+    return block >= 0 && address < this.ends[block];
+  }
+
+  /** The last block that starts at or before an address, or -1. */
+  blockBefore(address: Address): number {
+    return lastIndexAtMost(this.starts, address);
+  }
+}
+
+/** The index of the last of some sorted numbers that is at most `limit`, or -1. */
+export function lastIndexAtMost(sorted: ArrayLike<number>, limit: number): number {
+  let low = 0;
+  let high = sorted.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle] <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}

@@ -1,0 +1,103 @@
+// The plainest C prototype that passes values in given places. Layout analysis refines its types.
+import {
+  Argument,
+  type Binary,
+  CABIFunctionDefinition,
+  StructDefinition,
+  StructField,
+  type Type,
+} from "../../generated/typescript/model.ts";
+import { definedAs, primitive, stableId } from "../../mixins/base/types.ts";
+import type { Place } from "../lift/place.ts";
+import type { Convention } from "../lift/target.ts";
+
+export interface PlacedSignature {
+  readonly arguments: readonly Place[];
+  readonly results: readonly Place[];
+  readonly isVariadic: boolean;
+}
+
+export class PrototypeMaker {
+  private readonly vectorNames: ReadonlySet<string | undefined>;
+
+  constructor(
+    private readonly model: Binary,
+    private readonly convention: Convention,
+  ) {
+    this.vectorNames = new Set(
+      convention.vectorArguments.map((register) => convention.registerNames[register]),
+    );
+  }
+
+  /** Adds a new definition to the model. `anchor` keeps its ID the same from one analysis to the next. */
+  make(anchor: string, signature: PlacedSignature): Type {
+    const { model } = this;
+    const types = this.argumentTypes(anchor, signature.arguments);
+    const returnType = this.resultType(anchor, signature.results);
+    const definition = new CABIFunctionDefinition({
+      id: stableId(model, `prototype of ${anchor}`),
+      origin: "Inferred",
+      abi: model.defaultAbi,
+      arguments: types.map((type, index) => new Argument({ index, type })),
+      returnType,
+      isVariadic: signature.isVariadic,
+    });
+    return definedAs(model.typeDefinitions.add(definition));
+  }
+
+  private typeAt({ register, size }: Place): Type {
+    if (size === this.convention.floatStackSize) return primitive("Float", 16);
+    if (!this.vectorNames.has(register)) return primitive("Generic", size);
+    return size > this.convention.wordSize ? primitive("Quad", 16) : primitive("Float", size);
+  }
+
+  /** Words are on the stack because the registers of their kind ran out, or else as parts of a struct. */
+  private argumentTypes(anchor: string, places: readonly Place[]): Type[] {
+    const { integerArguments, vectorArguments, wordSize } = this.convention;
+    const inRegisters = places.filter(({ register }) => register !== undefined);
+    const onStack = places.filter(({ register }) => register === undefined);
+    const vectorCount = inRegisters.filter(({ register }) => this.vectorNames.has(register)).length;
+    const integerCount = inRegisters.length - vectorCount;
+    const types = inRegisters.map((place) => this.typeAt(place));
+    const words = onStack.filter(({ size }) => size <= wordSize);
+    if (integerCount === integerArguments.length || words.length === 0)
+      return [...types, ...onStack.map((place) => this.typeAt(place))];
+    if (vectorCount === vectorArguments.length)
+      return [
+        ...types,
+        ...onStack.map(({ size }) => primitive("Float", size > wordSize ? 16 : Math.max(4, size))),
+      ];
+    const [last] = onStack.slice(-1);
+    const fitsRegisters = integerCount + words.length <= integerArguments.length;
+    const size = Math.max(
+      last.offset + Math.ceil(last.size / wordSize) * wordSize,
+      fitsRegisters ? 3 * wordSize : 0,
+    );
+    return [...types, this.struct(`stack arguments of ${anchor}`, onStack, size)];
+  }
+
+  private resultType(anchor: string, places: readonly Place[]): Type | undefined {
+    const { wordSize, floatStackSize } = this.convention;
+    const [first, second] = places;
+    if (second === undefined) return first && this.typeAt(first);
+    if (first.size === floatStackSize) return primitive("Complex", 32);
+    const pair = [first, second].map(({ register, size }, index) => ({
+      register,
+      offset: index * wordSize,
+      size: index === 0 ? wordSize : Math.min(size, wordSize),
+    }));
+    return this.struct(`result of ${anchor}`, pair, 2 * wordSize);
+  }
+
+  private struct(anchor: string, places: readonly Place[], size: number): Type {
+    const fields = places.map(
+      (place) => new StructField({ offset: BigInt(place.offset), type: this.typeAt(place) }),
+    );
+    const id = stableId(this.model, anchor);
+    return definedAs(
+      this.model.typeDefinitions.add(
+        new StructDefinition({ id, origin: "Inferred", size: BigInt(size), fields }),
+      ),
+    );
+  }
+}

@@ -1,0 +1,128 @@
+// Between the model and signature inference: prototypes go in as evidence, and signatures come out.
+import type {
+  Binary,
+  CABIFunctionDefinition,
+  DynamicFunction,
+  MachineSignature,
+  Function as ModelFunction,
+} from "../../generated/typescript/model.ts";
+import { formatPlace, type Place } from "../lift/place.ts";
+import { placesOf } from "../lift/prototype-places.ts";
+import { formatAddress } from "../support/address.ts";
+import type { CodeMap } from "./flow/code-map.ts";
+import type { Routine } from "./flow/routine.ts";
+import { type PlacedSignature, PrototypeMaker } from "./prototypes.ts";
+import { callSiteAt } from "./record-functions.ts";
+import type { CallGraph } from "./signatures/call-graph.ts";
+import type { Contract, Site } from "./signatures/contract.ts";
+import { inferSignatures } from "./signatures/infer.ts";
+import { argumentPlaces, passingOf, resultPlaces, variadicPlaces } from "./signatures/places.ts";
+import type { Slots } from "./signatures/slots.ts";
+
+type Callable = ModelFunction | DynamicFunction;
+
+/** Contradictions in debug info beyond this number are only counted. */
+const MAX_WARNINGS = 5;
+
+export function recordSignatures(model: Binary, code: CodeMap, warn: (text: string) => void): void {
+  const entityOf = (routine: Routine | undefined): Callable | undefined => {
+    if (routine?.importName !== undefined) return model.importedDynamicFunctions.get(routine.importName);
+    return routine?.body === undefined ? undefined : model.functionAt(routine.entry);
+  };
+  const program = inferSignatures(code, (routine, slots) => {
+    const prototype = prototypeOf(entityOf(routine));
+    const assignment = prototype?.origin === "Inferred" ? undefined : prototype && placesOf(prototype);
+    return (
+      assignment && { passing: passingOf(assignment, slots), isVariadic: prototype?.isVariadic === true }
+    );
+  });
+  const maker = new PrototypeMaker(model, program.slots.convention);
+  const contradictions: string[] = [];
+  for (const contract of program.contracts) {
+    const entity = entityOf(contract.routine);
+    if (entity === undefined) continue;
+    const signature = signatureOf(program.slots, contract);
+    write(entity.signature, signature);
+    const kept = program.slots.convention.registerNames.filter(
+      (_, register) => register < 32 && contract.preserved & (1 << register),
+    );
+    if (kept.length > 0) entity.signature.preservedRegisters = kept;
+    if (entity.prototype === undefined && (contract.code !== undefined || contract.sites.length > 0))
+      entity.prototype = maker.make(
+        "entry" in entity ? entity.entry : entity.name,
+        firmPart(program.slots, contract, signature),
+      );
+    const problem = contradiction(program.slots, contract);
+    if (problem === undefined) continue;
+    const text = `the prototype of ${entity.name || formatAddress(contract.routine?.entry ?? 0)} contradicts the code, ${problem}`;
+    if (prototypeOf(entity)?.origin === "User") warn(text);
+    else contradictions.push(text);
+  }
+  for (const text of contradictions.slice(0, MAX_WARNINGS)) warn(text);
+  if (contradictions.length > MAX_WARNINGS)
+    warn(`${contradictions.length - MAX_WARNINGS} more prototypes contradict the code`);
+  for (const site of program.sites)
+    recordSite(model, program, site, entityOf(site.callee.routine) !== undefined);
+}
+
+function prototypeOf(entity: Callable | undefined): CABIFunctionDefinition | undefined {
+  const definition = entity?.prototype?.resolved();
+  return definition?.kind === "CABIFunctionDefinition" ? definition : undefined;
+}
+
+function signatureOf(slots: Slots, contract: Contract): PlacedSignature {
+  return {
+    arguments: argumentPlaces(slots, contract.arguments, contract.stack),
+    results: resultPlaces(slots, contract),
+    isVariadic: contract.named !== undefined,
+  };
+}
+
+/** Without the arguments that are merely possible, and the static chain, which C cannot spell. */
+function firmPart(slots: Slots, contract: Contract, signature: PlacedSignature): PlacedSignature {
+  const sizes = contract.arguments.map((size, slot) =>
+    contract.firmArguments & (1 << slot) && slot !== slots.chain ? size : 0,
+  );
+  return {
+    ...signature,
+    arguments: argumentPlaces(slots, sizes, contract.stack.slice(0, contract.firmStack)),
+  };
+}
+
+function write(signature: MachineSignature, placed: PlacedSignature): void {
+  signature.arguments = placed.arguments.map(formatPlace);
+  signature.results = placed.results.map(formatPlace);
+  signature.isVariadic = placed.isVariadic;
+}
+
+function recordSite(model: Binary, { slots }: CallGraph, site: Site, hasEntity: boolean): void {
+  const { callee, caller, own, call } = site;
+  const fn =
+    caller.routine && (own !== undefined || !hasEntity) ? model.functionAt(caller.routine.entry) : undefined;
+  if (fn === undefined) return;
+  write(callSiteAt(model, fn, call.address).signature, {
+    arguments: own ? variadicPlaces(slots, site, own) : argumentPlaces(slots, callee.arguments, callee.stack),
+    results: resultPlaces(slots, callee),
+    isVariadic: own !== undefined,
+  });
+}
+
+/** What the code uses that the prototype lacks, if anything. */
+function contradiction(slots: Slots, contract: Contract): string | undefined {
+  const { declared } = contract;
+  if (declared === undefined || contract.code === undefined) return undefined;
+  // Widths prove nothing: compilers copy narrow values with wide moves.
+  const beyond = (found: readonly Place[], said: readonly Place[]) =>
+    found.filter(
+      (place) => !said.some(({ register, offset }) => register === place.register && offset === place.offset),
+    );
+  const sizes = contract.arguments.slice(0, slots.chain);
+  const read = beyond(
+    argumentPlaces(slots, sizes, contract.stack),
+    argumentPlaces(slots, declared.arguments, declared.stack),
+  );
+  const used = beyond(resultPlaces(slots, contract), resultPlaces(slots, declared));
+  const names = (places: Place[]) => places.map((place) => formatPlace(place).split(":")[0]).join(", ");
+  if (read.length > 0) return `which also takes ${names(read)}`;
+  return used.length > 0 ? `whose callers use a result in ${names(used)}` : undefined;
+}

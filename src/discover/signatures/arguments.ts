@@ -1,0 +1,181 @@
+// Arguments that no callee is seen to read: those of unknown callees, and those that a function ignores.
+import type { CallGraph } from "./call-graph.ts";
+import { type Contract, PRESENT, type Site } from "./contract.ts";
+import type { Demand } from "./demand.ts";
+import { EMPTY, FRESH, INHERITED, type Origins } from "./origins.ts";
+import { maskOf } from "./results.ts";
+import { stackWordsAt } from "./stack-arguments.ts";
+
+/** Finds the argument slots in which all callers of each contract have a value. */
+export function findProvided(program: CallGraph, origins: Origins): void {
+  const { slots } = program;
+  const integers = (1 << slots.firstVector) - 1;
+  const vectors = ((1 << slots.chain) - 1) & ~integers;
+  for (const site of program.sites) classifySite(program, origins, site);
+  for (const contract of program.contracts) {
+    const { declared, named, sites } = contract;
+    // Floats are too rare to be supposed where no caller is in sight.
+    contract.provided = sites.length > 0 ? integers | vectors : integers | maskOf(contract.arguments);
+    if (named !== undefined) contract.provided &= ((1 << named.integers) - 1) | maskOf(contract.arguments);
+    if (declared !== undefined) contract.provided = maskOf(declared.arguments) | maskOf(contract.arguments);
+  }
+  const work = program.sites.slice();
+  const narrow = (contract: Contract, missing: number) => {
+    const kept = beforeFirst(missing & integers, integers) | beforeFirst(missing & vectors, vectors);
+    const provided =
+      contract.provided &
+      (kept | upToLast(maskOf(contract.arguments) & integers) | maskOf(contract.arguments));
+    if (provided === contract.provided || contract.declared !== undefined) return;
+    contract.provided = provided;
+    for (const site of contract.code?.calls ?? []) if (site.inherited !== 0) work.push(site);
+  };
+  for (let site = work.pop(); site !== undefined; site = work.pop()) {
+    const missing = site.empty | (site.inherited & ~site.caller.provided);
+    narrow(site.callee, missing);
+    if (site.own !== undefined) narrow(site.own, missing);
+  }
+}
+
+function classifySite(program: CallGraph, origins: Origins, site: Site): void {
+  const { slots } = program;
+  for (let slot = 0; slot < slots.chain; slot++) {
+    const value = program.argumentAt(site, slot);
+    const flags = origins.flags[value];
+    const size = origins.sizes[value];
+    const isScratchVector =
+      slot >= slots.firstVector && !(flags & INHERITED) && (size === 0 || size > slots.convention.wordSize);
+    if (!(flags & FRESH) && (flags & EMPTY || isScratchVector)) site.empty |= 1 << slot;
+    if (flags & INHERITED) site.inherited |= 1 << slot;
+  }
+}
+
+/** The bits of `kind` below the lowest bit of `mask`. */
+function beforeFirst(mask: number, kind: number): number {
+  return ((mask & -mask) - 1) & kind;
+}
+
+/** All bits up to the highest of `mask`. */
+function upToLast(mask: number): number {
+  return mask === 0 ? 0 : -1 >>> Math.clz32(mask);
+}
+
+/** The slots that some call sets for no other purpose, with those that must come before them. */
+function intendedSlots(program: CallGraph, origins: Origins, contract: Contract): number {
+  const { slots, graph } = program;
+  const integers = (1 << slots.firstVector) - 1;
+  let fresh = 0;
+  for (const site of contract.sites) {
+    let own = 0;
+    for (let slot = 0; slot < slots.chain; slot++) {
+      const value = program.argumentAt(site, slot);
+      if (origins.flags[value] & FRESH && graph.demands[value] === 0) own |= 1 << slot;
+    }
+    // Arguments leave no gaps.
+    fresh |=
+      own & (beforeFirst(site.empty & integers, integers) | beforeFirst(site.empty & ~integers, ~integers));
+  }
+  return upToLast(fresh & integers) | (upToLast(fresh & ~integers) & ~integers);
+}
+
+function requireSlots(
+  program: CallGraph,
+  origins: Origins,
+  demand: Demand,
+  contract: Contract,
+  mask: number,
+): void {
+  const { slots } = program;
+  for (let slot = 0; slot < slots.chain; slot++) {
+    if (!(mask & (1 << slot)) || contract.arguments[slot] > PRESENT) continue;
+    const size = contract.code !== undefined ? PRESENT : widestAt(program, origins, contract, slot);
+    demand.argument(contract, slot, size);
+  }
+}
+
+/** An unknown callee may read all of an integer register, as 32-bit results are zero-extended to 64. */
+function widestAt(program: CallGraph, origins: Origins, contract: Contract, slot: number): number {
+  const { firstVector, convention } = program.slots;
+  if (slot < firstVector) return convention.wordSize;
+  const size = contract.sites.reduce(
+    (most, site) => Math.max(most, origins.sizes[program.argumentAt(site, slot)]),
+    0,
+  );
+  return size || convention.wordSize;
+}
+
+/** Whether the callers alone can tell what it takes. */
+function isOpaque({ code, declared, named }: Contract): boolean {
+  return code === undefined && declared === undefined && named === undefined;
+}
+
+/** Unknown callees take what their callers set for them, and what they put on the stack. */
+export function addIntendedArguments(program: CallGraph, origins: Origins, demand: Demand): void {
+  const { slots } = program;
+  const integers = (1 << slots.firstVector) - 1;
+  for (const contract of program.contracts) {
+    if (!isOpaque(contract) || contract.isExact) continue;
+    let mask = intendedSlots(program, origins, contract) & (contract.countsVectors ? integers : -1);
+    for (const site of contract.sites) {
+      const isFull = !(site.empty & integers) || mask & (1 << (slots.chain - 1));
+      const words = stackWordsAt(program, origins, site, isFull !== 0);
+      for (const [word, size] of words.entries()) demand.stackWord(contract, word, size);
+      if (words.includes(slots.convention.wordSize) && contract.provided & (1 << (slots.firstVector - 1)))
+        mask |= integers;
+    }
+    requireSlots(program, origins, demand, contract, mask);
+  }
+  demand.settle();
+}
+
+/** A function also takes what it ignores, if a caller sets that for it and none leaves it out. */
+export function addIgnoredArguments(program: CallGraph, origins: Origins, demand: Demand): void {
+  const { slots } = program;
+  const integers = (1 << slots.firstVector) - 1;
+  for (const contract of program.functions) {
+    if (contract.code === undefined || contract.declared !== undefined) continue;
+    const used = maskOf(contract.arguments) & ~(1 << slots.chain);
+    let mask = upToLast(used & integers) | (upToLast(used & ~integers) & ~integers);
+    if (contract.named !== undefined) mask |= (1 << contract.named.integers) - 1;
+    else {
+      mask |= intendedSlots(program, origins, contract) & contract.provided;
+      const counts = contract.sites.map((site) => stackWordsAt(program, origins, site, false).length);
+      const count = counts.reduce((least, each) => Math.min(least, each), counts[0] ?? 0);
+      for (let word = 0; word < count; word++) demand.stackWord(contract, word, PRESENT);
+      if (takesOverflow(program, contract)) mask |= integers;
+    }
+    requireSlots(program, origins, demand, contract, mask);
+  }
+  demand.settle();
+}
+
+/** Whether its stack arguments are there because the integer registers ran out. */
+function takesOverflow(
+  { slots }: CallGraph,
+  { stack, provided, arguments: sizes, sites }: Contract,
+): boolean {
+  const { wordSize } = slots.convention;
+  if (stack.length === 0 || sizes[slots.chain - 1] > 0 || stack.some((size) => size > wordSize)) return false;
+  // Anything else in memory is a struct of more than two words, or a pair that found only one register.
+  const lastProvided = (provided & (1 << (slots.firstVector - 1))) !== 0;
+  return lastProvided && (stack.length <= 2 || sites.length > 0 || sizes[slots.firstVector - 2] > 0);
+}
+
+/** An unknown callee may also read any register in which every caller has some value. */
+export function addPossibleArguments(program: CallGraph, origins: Origins, demand: Demand): void {
+  const { slots } = program;
+  for (const contract of program.contracts) {
+    if (!isOpaque(contract) || contract.hasFormat) continue;
+    requireSlots(
+      program,
+      origins,
+      demand,
+      contract,
+      contract.provided & (contract.countsVectors ? (1 << slots.firstVector) - 1 : -1),
+    );
+    for (const { call, caller } of contract.sites) {
+      if (!call.isTail || !contract.arguments[slots.firstVector - 1]) continue;
+      for (const word of caller.stack.keys()) demand.stackWord(contract, word, slots.convention.wordSize);
+    }
+  }
+  demand.settle();
+}

@@ -1,0 +1,118 @@
+// The whole program as signature inference sees it: contracts, the calls between them, and their values.
+import type { Target } from "../../lift/target.ts";
+import type { CodeMap } from "../flow/code-map.ts";
+import type { Call, Routine } from "../flow/routine.ts";
+import { Contract, type Site } from "./contract.ts";
+import { Slots } from "./slots.ts";
+import { type Value, ValueGraph } from "./value-graph.ts";
+
+export class CallGraph {
+  readonly target: Target;
+  readonly slots: Slots;
+  readonly graph = new ValueGraph();
+  /** The binary's own functions come first, callees before their callers as far as recursion allows. */
+  readonly contracts: Contract[] = [];
+  readonly functions: readonly Contract[];
+  readonly sites: Site[] = [];
+  /** Values that may be needed, with no firm evidence that they are. */
+  readonly doubtful: Value[] = [];
+  private readonly byRoutine = new Map<Routine, Contract>();
+  private scratch = new Int32Array(0);
+
+  constructor(readonly code: CodeMap) {
+    this.target = code.target;
+    this.slots = new Slots(code.target.convention);
+    this.functions = calleesFirst(code).map((routine) => this.contractOf(routine));
+    for (const routine of code.imports.values()) this.contractOf(routine);
+    this.findClobbers();
+  }
+
+  contractOf(routine: Routine): Contract {
+    let contract = this.byRoutine.get(routine);
+    if (contract === undefined) {
+      contract = this.addContract(routine);
+      this.byRoutine.set(routine, contract);
+    }
+    return contract;
+  }
+
+  addContract(routine: Routine | undefined): Contract {
+    const contract = new Contract(this.slots, routine);
+    this.contracts.push(contract);
+    return contract;
+  }
+
+  /** Each call to an unknown destination has a contract of its own. */
+  calleeOf({ callee }: Call): Contract {
+    return callee === undefined ? this.addContract(undefined) : this.contractOf(callee);
+  }
+
+  /** Returns the site's index. */
+  addSite(site: Site): number {
+    site.callee.sites.push(site);
+    return this.sites.push(site) - 1;
+  }
+
+  argumentAt(site: Site, slot: number): Value {
+    return this.graph.operands[site.firstOperand + slot];
+  }
+
+  vectorCountAt(site: Site): Value {
+    return this.argumentAt(site, this.slots.arguments.length);
+  }
+
+  /** Working memory, of unspecified content, that lasts until the next request. */
+  scratchRegisters(length: number): Int32Array {
+    if (this.scratch.length < length) this.scratch = new Int32Array(2 * length);
+    return this.scratch;
+  }
+
+  /** gcc keeps values across a call in any register that neither the callee nor its own callees write. */
+  private findClobbers(): void {
+    const { callerSaved } = this.slots.convention;
+    const callers = new Map<Contract, Contract[]>();
+    for (const contract of this.functions) {
+      const body = contract.routine?.body;
+      contract.clobbered = body === undefined || body.failure ? callerSaved : body.writes & callerSaved;
+      for (const { callee, isDirect, continues } of body?.calls ?? []) {
+        if (!continues || callee?.neverReturns) continue;
+        if (callee === undefined || !isDirect) contract.clobbered = callerSaved;
+        else if (contract.clobbered !== callerSaved) {
+          const called = this.contractOf(callee);
+          if (callers.get(called)?.push(contract) === undefined) callers.set(called, [contract]);
+        }
+      }
+    }
+    const work = [...callers.keys()];
+    for (let callee = work.pop(); callee !== undefined; callee = work.pop()) {
+      for (const caller of callers.get(callee) ?? []) {
+        const clobbered = caller.clobbered | (callee.clobbered & callerSaved);
+        if (clobbered !== caller.clobbered) work.push(caller);
+        caller.clobbered = clobbered;
+      }
+    }
+  }
+}
+
+function calleesFirst(code: CodeMap): Routine[] {
+  const order: Routine[] = [];
+  const seen = new Set<Routine>();
+  const path: { routine: Routine; nextCall: number }[] = [];
+  const visit = (routine: Routine | undefined) => {
+    if (routine?.body === undefined || seen.has(routine)) return;
+    seen.add(routine);
+    path.push({ routine, nextCall: 0 });
+  };
+  for (const entry of code.entries) {
+    visit(code.routines.get(entry));
+    for (let top = path.at(-1); top !== undefined; top = path.at(-1)) {
+      const call = top.routine.body?.calls[top.nextCall++];
+      if (call !== undefined) visit(call.callee);
+      else {
+        order.push(top.routine);
+        path.pop();
+      }
+    }
+  }
+  return order;
+}

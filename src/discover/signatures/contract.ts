@@ -1,0 +1,112 @@
+import type { Call, Routine } from "../flow/routine.ts";
+import type { FrameUse } from "./frame-use.ts";
+import type { Slots } from "./slots.ts";
+import type { Value } from "./value-graph.ts";
+
+/** As a size: the value is there, but nothing tells how much of it is used. */
+export const PRESENT = 0.5;
+
+/** The sizes that pass through each slot of a call, and through each word of the stack; 0 for none. */
+export class Passing {
+  readonly arguments: number[];
+  readonly stack: number[] = [];
+  readonly results: number[];
+  floatStackResults = 0;
+
+  constructor(slots: Slots) {
+    this.arguments = slots.arguments.map(() => 0);
+    this.results = slots.results.map(() => 0);
+  }
+}
+
+/**
+ * What is known so far of how something is called: a function, an import, the unknown callee of one
+ * indirect call, or the arguments of one variadic call.
+ */
+export class Contract extends Passing {
+  readonly sites: Site[] = [];
+  /** What its prototype says, if one is given. */
+  declared: Passing | undefined = undefined;
+  /** Absent where we cannot see the code. */
+  code: ScannedCode | undefined = undefined;
+  /** For a variadic callee, how many integer and vector registers its named arguments take. */
+  named: { readonly integers: number; readonly vectors: number } | undefined = undefined;
+  /** For a variadic call: whether its number of vector arguments is known, and whether its format is. */
+  countsVectors = false;
+  hasFormat = false;
+  /** Whether that format is sure to tell all. */
+  isExact = false;
+  /** The mask of the argument slots in which every known caller has some value. */
+  provided = 0;
+  /** Masks of result slots: those that hold a value on every return, and those that are set on purpose. */
+  offered = 0;
+  intended = 0;
+  readonly offeredSizes: number[];
+  /** Masks of registers: those that a call may change, and those that callers rely on keeping. */
+  clobbered = -1;
+  preserved = 0;
+  /** The argument slots and words of stack for which there is firm evidence; the rest are only possible. */
+  firmArguments = 0;
+  firmStack = 0;
+
+  constructor(
+    slots: Slots,
+    readonly routine: Routine | undefined,
+  ) {
+    super(slots);
+    this.offeredSizes = slots.results.map(() => 0);
+  }
+}
+
+/** What one pass over a function's code leaves behind. */
+export interface ScannedCode {
+  /** Its values are those from `firstValue` up to `endValue`. */
+  readonly firstValue: Value;
+  endValue: Value;
+  /** For each result slot, what it holds on return. */
+  readonly exits: Value[];
+  readonly calls: Site[];
+  /** Calls whose results on the floating-point stack, if they have any, it returns as its own. */
+  readonly lastCalls: Site[];
+  readonly frame: FrameUse;
+}
+
+/** A word that was put on the stack before a call. */
+export interface Outgoing {
+  /** From the stack pointer on entry. */
+  readonly offset: number;
+  readonly size: number;
+  readonly value: Value;
+  readonly isPushed: boolean;
+  readonly earlier: Outgoing | undefined;
+}
+
+export class Site {
+  /** For a variadic call, all that this one call passes. */
+  own: Contract | undefined = undefined;
+  /** In a call with a known format, the slots of its arguments in order; words of stack count down from -1. */
+  order: number[] | undefined = undefined;
+  /** Masks of argument slots: with no value on some path, and with the caller's own entry value on some. */
+  empty = 0;
+  inherited = 0;
+
+  constructor(
+    readonly call: Call,
+    readonly caller: Contract,
+    readonly callee: Contract,
+    /** Where the graph keeps the values of the argument slots, and after them that of the vector count. */
+    readonly firstOperand: number,
+    /** The frame offset of the first stack argument. */
+    readonly stackStart: number,
+    readonly outgoing: Outgoing | undefined,
+  ) {}
+
+  /** What was last put in a word of the stack arguments. */
+  stackWord(word: number, wordSize: number): Outgoing | undefined {
+    const offset = this.stackStart + word * wordSize;
+    let entry = this.outgoing;
+    while (entry !== undefined && (offset < entry.offset || offset >= entry.offset + entry.size))
+      entry = entry.earlier;
+    return entry;
+  }
+}

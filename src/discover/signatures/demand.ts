@@ -1,0 +1,138 @@
+// Spreads the need for values backwards: from uses to definitions, from a function's entry to its callers'
+// arguments, and from the result of a call to the callee's returns.
+import type { CallGraph } from "./call-graph.ts";
+import { type Contract, PRESENT } from "./contract.ts";
+import { REGISTER_COUNT } from "./machine-state.ts";
+import { Kind, type Value } from "./value-graph.ts";
+
+/**
+ * How good the evidence for a need is. The code's own reads are `proven`. What is `likely` yields to a
+ * prototype; what is `possible` yields also to a caller that has no value to pass.
+ */
+export type Confidence = "proven" | "likely" | "possible";
+
+export class Demand {
+  confidence: Confidence = "proven";
+  private readonly work: Value[] = [];
+  /** Contracts whose stack arguments have grown. */
+  private readonly grown = new Set<Contract>();
+
+  constructor(private readonly program: CallGraph) {}
+
+  /** Starts from the uses that scanning has noted. */
+  seed(): void {
+    const { demands, count } = this.program.graph;
+    for (let value = 0; value < count; value++) if (demands[value] > 0) this.follow(value);
+  }
+
+  value(value: Value, size: number): void {
+    const { demands } = this.program.graph;
+    if (demands[value] >= size) return;
+    demands[value] = size;
+    this.work.push(value);
+  }
+
+  argument(contract: Contract, slot: number, size: number): void {
+    if (contract.arguments[slot] >= size) return;
+    contract.arguments[slot] = size;
+    for (const site of contract.sites) this.value(this.program.argumentAt(site, slot), size);
+  }
+
+  stackWord(contract: Contract, word: number, size: number): void {
+    const { stack } = contract;
+    while (stack.length <= word) stack.push(0);
+    if (stack[word] >= size) return;
+    stack[word] = size;
+    this.grown.add(contract);
+  }
+
+  result(contract: Contract, slot: number, size: number): void {
+    const isLibrary = contract.code === undefined && contract.declared !== undefined;
+    if (contract.results[slot] >= size || (isLibrary && contract.declared?.results[slot] === 0)) return;
+    contract.results[slot] = size;
+    if (contract.code !== undefined) this.value(contract.code.exits[slot], size);
+  }
+
+  /** Follows all that has been asked for so far. */
+  settle(): void {
+    while (this.work.length + this.grown.size > 0) {
+      for (const contract of this.grown) {
+        this.grown.delete(contract);
+        this.followStack(contract);
+      }
+      for (let value = this.work.pop(); value !== undefined; value = this.work.pop()) this.follow(value);
+    }
+  }
+
+  private followStack({ sites, stack }: Contract): void {
+    const { wordSize } = this.program.slots.convention;
+    for (const site of sites) {
+      for (const [word, size] of stack.entries()) {
+        // A tail call passes its stack arguments in the caller's own.
+        if (site.call.isTail && site.caller.named === undefined) this.stackWord(site.caller, word, size);
+        const entry = site.stackWord(word, wordSize);
+        if (entry?.isPushed) this.value(entry.value, Math.min(size, wordSize));
+      }
+    }
+  }
+
+  private follow(value: Value): void {
+    const { graph, sites, doubtful } = this.program;
+    const size = graph.demands[value];
+    const first = graph.firsts[value];
+    const second = graph.seconds[value];
+    switch (graph.kinds[value]) {
+      case Kind.entry:
+        this.followEntry(value, this.program.contracts[second], first, size);
+        break;
+      case Kind.join:
+      case Kind.lanes:
+        this.value(first, size);
+        this.value(second, size);
+        break;
+      case Kind.interleaved:
+        this.value(first, size / 2);
+        this.value(second, size / 2);
+        break;
+      case Kind.constant:
+        if (size > graph.sizes[value]) this.value(second, size);
+        break;
+      case Kind.merged:
+        // Compilers often compute with upper bytes that they never set, and then ignore them.
+        if (size <= graph.sizes[value]) break;
+        if (this.confidence === "possible") this.value(first, size);
+        else doubtful.push(value);
+        break;
+      case Kind.popped:
+        this.value(first, size);
+        break;
+      case Kind.result:
+        if (size > PRESENT) this.result(sites[second].callee, first, size);
+        break;
+      case Kind.kept:
+        sites[Math.floor(second / REGISTER_COUNT)].callee.preserved |= 1 << (second % REGISTER_COUNT);
+        this.value(first, size);
+        break;
+    }
+  }
+
+  private followEntry(value: Value, contract: Contract, slot: number, size: number): void {
+    const { slots, graph } = this.program;
+    const { named, declared } = contract;
+    const isVector = slot >= slots.firstVector;
+    const limit = named && (isVector ? slots.firstVector + named.vectors : named.integers);
+    const isUnnamed = limit !== undefined && slot >= limit && slot !== slots.chain;
+    const isRefuted =
+      contract.arguments[slot] === 0 &&
+      ((this.confidence !== "proven" && (declared?.arguments[slot] === 0 || slot === slots.chain)) ||
+        ((this.confidence === "possible" || size === PRESENT) && !(contract.provided & (1 << slot))));
+    if (isUnnamed || isRefuted) {
+      graph.demands[value] = 0;
+      return;
+    }
+    // A prototype knows best how wide its arguments are, but compilers widen narrow integers.
+    const declaredSize = declared?.arguments[slot] ?? 0;
+    const trustsSize = declaredSize > 0 && (isVector || this.confidence !== "proven");
+    this.argument(contract, slot, trustsSize ? declaredSize : size);
+  }
+}

@@ -1,0 +1,78 @@
+// How a function uses its stack frame. Offsets are from the stack pointer on entry.
+import type { Slots } from "./slots.ts";
+
+/** Larger offsets are taken for something other than arguments. */
+export const MAX_STACK_ARGUMENT_BYTES = 4096;
+/** In the register save area of a variadic function, the room for each vector register. */
+const VECTOR_SAVE_SIZE = 16;
+
+export class FrameUse {
+  /** Offsets that are read, with the largest size. */
+  readonly loads = new Map<number, number>();
+  /** Offsets whose address is taken. */
+  readonly taken = new Set<number>();
+  /** Offsets that receive an argument register as it was on entry, with its slot. */
+  readonly spills = new Map<number, number>();
+  /** Offsets that receive a small constant. */
+  readonly constants = new Map<number, number>();
+  /** The end of the highest store. */
+  storesEnd = 0;
+  /** The lowest offset at which a callee-saved register is kept. */
+  savesStart = 0;
+  /** Whether the number of vector arguments is read on entry. */
+  readsVectorCount = false;
+
+  /** The first offset above `offset` that the function itself has a use for. */
+  nextUsedAbove(offset: number): number {
+    let next = this.savesStart;
+    for (const used of this.taken) if (used > offset && used < next) next = used;
+    for (const used of this.loads.keys()) if (used > offset && used < next) next = used;
+    return next;
+  }
+
+  /**
+   * If the function is variadic, how many registers of each kind its named arguments take. Such a function
+   * stores the other registers at fixed places of one area, and takes the addresses of that area and of the
+   * stack arguments. Compilers leave out the registers that `va_arg` cannot reach.
+   */
+  namedRegisters(slots: Slots): { integers: number; vectors: number | undefined } | undefined {
+    const { wordSize, firstStackArgument, vectorArguments } = slots.convention;
+    const integerCount = slots.firstVector;
+    const takesOverflow = [...this.taken].some((offset) => offset >= firstStackArgument);
+    if (!takesOverflow && !this.readsVectorCount) return undefined;
+    const lowestSaved = (first: number, count: number, area: number, stride: number) => {
+      let index = count - 1;
+      while (index >= 0 && this.spills.get(area + index * stride) !== first + index) index--;
+      if (index < 0) return count;
+      while (index > 0 && this.spills.get(area + (index - 1) * stride) === first + index - 1) index--;
+      return index;
+    };
+    const recorded = this.recordedCounts(wordSize, integerCount);
+    for (const area of this.taken) {
+      const integers = lowestSaved(0, integerCount, area, wordSize);
+      const vectorArea = area + integerCount * wordSize;
+      const vectors = lowestSaved(integerCount, vectorArguments.length, vectorArea, VECTOR_SAVE_SIZE);
+      const savesVectors = this.readsVectorCount && vectors < vectorArguments.length;
+      const startsList = [...this.constants.values()].includes(integers * wordSize);
+      if (savesVectors)
+        return { integers: integers < integerCount ? integers : (recorded?.integers ?? integers), vectors };
+      if (integers > 0 && integers < integerCount && startsList)
+        return { integers, vectors: recorded?.vectors };
+    }
+    return this.readsVectorCount && takesOverflow ? recorded : undefined;
+  }
+
+  /** The counts that `va_start` writes, as two neighbouring offsets into the save area. */
+  private recordedCounts(
+    wordSize: number,
+    integerCount: number,
+  ): { integers: number; vectors: number } | undefined {
+    for (const [offset, integerBytes] of this.constants) {
+      const vectors = ((this.constants.get(offset + 4) ?? -1) - integerCount * wordSize) / VECTOR_SAVE_SIZE;
+      const integers = integerBytes / wordSize;
+      if (Number.isInteger(vectors) && vectors >= 0 && Number.isInteger(integers) && integers <= integerCount)
+        return { integers, vectors };
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,119 @@
+// Infers the signatures of all functions and calls together. Evidence is taken strongest first, and each
+// kind is followed through the whole program before the next is weighed.
+import type { CodeMap } from "../flow/code-map.ts";
+import type { Routine } from "../flow/routine.ts";
+import {
+  addIgnoredArguments,
+  addIntendedArguments,
+  addPossibleArguments,
+  findProvided,
+} from "./arguments.ts";
+import { CallGraph } from "./call-graph.ts";
+import type { Contract, Passing } from "./contract.ts";
+import { Demand } from "./demand.ts";
+import { Origins } from "./origins.ts";
+import { addUnusedResults, findOffers, maskOf, shareFloatStackResults } from "./results.ts";
+import { scan } from "./scan.ts";
+import type { Slots } from "./slots.ts";
+import { addOwnStackArguments } from "./stack-arguments.ts";
+import { Kind } from "./value-graph.ts";
+import { addVariadicCalls } from "./variadic-calls.ts";
+
+/** What a prototype says of a function. */
+export interface Declaration {
+  readonly passing: Passing;
+  readonly isVariadic: boolean;
+}
+
+export function inferSignatures(
+  code: CodeMap,
+  declarationOf: (routine: Routine, slots: Slots) => Declaration | undefined,
+): CallGraph {
+  const program = new CallGraph(code);
+  for (const [index, { routine }] of program.functions.entries())
+    if (routine?.body !== undefined && !routine.body.failure) scan(program, index, routine.body);
+  for (const contract of program.contracts)
+    declare(program, contract, contract.routine && declarationOf(contract.routine, program.slots));
+
+  const demand = new Demand(program);
+  const origins = new Origins(program);
+  const refreshOrigins = () => {
+    for (const contract of program.functions) if (contract.code !== undefined) origins.update(contract.code);
+  };
+  for (const contract of program.contracts) {
+    if (contract.code !== undefined) addOwnStackArguments(program, demand, contract, contract.code.frame);
+    else if (contract.declared !== undefined) addDeclared(demand, contract, contract.declared);
+  }
+  addVariadicCalls(program, demand);
+  demand.seed();
+  demand.settle();
+  shareFloatStackResults(program);
+
+  findOffers(program, origins);
+  findProvided(program, origins);
+  demand.confidence = "possible";
+  for (const contract of program.functions)
+    if (contract.declared) addDeclared(demand, contract, contract.declared);
+  demand.settle();
+  demand.confidence = "likely";
+  refreshOrigins();
+  addIntendedArguments(program, origins, demand);
+  refreshOrigins();
+  addIgnoredArguments(program, origins, demand);
+  findOffers(program, origins);
+  demand.confidence = "possible";
+  addUnusedResults(program, origins, demand);
+  for (const contract of program.contracts) {
+    contract.firmArguments = maskOf(contract.arguments);
+    contract.firmStack = contract.stack.length;
+  }
+
+  addPossibleArguments(program, origins, demand);
+  const { graph, slots } = program;
+  for (const value of program.doubtful) {
+    if (graph.kinds[value] === Kind.merged) demand.value(graph.firsts[value], graph.demands[value]);
+    else demand.value(value, slots.convention.wordSize);
+  }
+  demand.settle();
+  return program;
+}
+
+/** Notes a prototype, and whether the function is variadic by that or by its code. */
+function declare(
+  { slots, graph }: CallGraph,
+  contract: Contract,
+  declaration: Declaration | undefined,
+): void {
+  const { code } = contract;
+  contract.declared = declaration?.passing;
+  contract.floatStackResults = Math.max(
+    contract.floatStackResults,
+    declaration?.passing.floatStackResults ?? 0,
+  );
+  const countIn = (sizes: ArrayLike<number>, first: number, end: number) =>
+    Array.from(sizes)
+      .slice(first, end)
+      .findLastIndex((size) => size > 0) + 1;
+  if (declaration?.isVariadic) {
+    const sizes = declaration.passing.arguments;
+    contract.named = {
+      integers: countIn(sizes, 0, slots.firstVector),
+      vectors: countIn(sizes, slots.firstVector, slots.chain),
+    };
+  } else if (code !== undefined) {
+    const named = code.frame.namedRegisters(slots);
+    // The values of the argument slots on entry are the function's first.
+    const read = graph.demands.subarray(code.firstValue, code.firstValue + slots.chain);
+    if (named !== undefined)
+      contract.named = {
+        integers: named.integers,
+        vectors: named.vectors ?? countIn(read, slots.firstVector, slots.chain),
+      };
+  }
+}
+
+function addDeclared(demand: Demand, contract: Contract, declared: Passing): void {
+  for (const [slot, size] of declared.arguments.entries()) demand.argument(contract, slot, size);
+  for (const [word, size] of declared.stack.entries()) demand.stackWord(contract, word, size);
+  for (const [slot, size] of declared.results.entries()) demand.result(contract, slot, size);
+}

@@ -1,0 +1,270 @@
+// Follows the effects of instructions on the registers and the stack, and records them in the value graph.
+import type { Convention, EffectSink } from "../../lift/target.ts";
+import { type Outgoing, PRESENT, type Site } from "./contract.ts";
+import type { FrameUse } from "./frame-use.ts";
+import type { Slots } from "./slots.ts";
+import { ANONYMOUS, ENTRY_COUNT, GARBAGE, Kind, SAVED, type Value, type ValueGraph } from "./value-graph.ts";
+
+export const REGISTER_COUNT = 32;
+/** Where the stack pointer is put when it moves by an unknown amount: far from any known offset. */
+export const UNKNOWN_DEPTH = -(1 << 28);
+/** Stores further than this above the stack pointer are not taken for arguments. */
+const MAX_OUTGOING_OFFSET = 512;
+/** `va_start` stores no larger number. */
+const MAX_SAVE_OFFSET = 176;
+
+/** What is not in registers, at some point of the code. */
+export class StackState {
+  /** The stack pointer's offset from its value on entry. */
+  pointer = 0;
+  /** Whether the stack holds only saved registers. */
+  isInPrologue = true;
+  /** What was put on the stack since the last call, latest first. */
+  outgoing: Outgoing | undefined = undefined;
+  floatDepth = 0;
+  /** The last call, while its results may still be on the floating-point stack unseen. */
+  lastCall: Site | undefined = undefined;
+  /** How many such results have been seen. */
+  floatResults = 0;
+
+  copy(): StackState {
+    const copy = new StackState();
+    copy.pointer = this.pointer;
+    copy.isInPrologue = this.isInPrologue;
+    copy.outgoing = this.outgoing;
+    copy.floatDepth = this.floatDepth;
+    copy.lastCall = this.lastCall;
+    copy.floatResults = this.floatResults;
+    return copy;
+  }
+}
+
+export class MachineState implements EffectSink {
+  readonly registers = new Int32Array(REGISTER_COUNT);
+  stack = new StackState();
+  /** The value computed along with the flags. */
+  flagsValue: Value = GARBAGE;
+  /** What was last pushed at each offset. A push reads its register only if the word is then used. */
+  private readonly pushed = new Map<number, Value>();
+  private readonly convention: Convention;
+
+  constructor(
+    private readonly graph: ValueGraph,
+    private readonly slots: Slots,
+    private readonly frame: FrameUse,
+    /** Receives values that may be needed, with no firm evidence that they are. */
+    private readonly doubtful: Value[],
+  ) {
+    this.convention = slots.convention;
+  }
+
+  read(register: number, size: number): void {
+    const value = this.registers[register];
+    if (value === ENTRY_COUNT && size <= 4) this.frame.readsVectorCount = true;
+    this.graph.use(value, size);
+  }
+
+  define(register: number, size: number): void {
+    this.set(register, this.isPassable(register) ? this.graph.add(Kind.defined, size, 0, 0) : ANONYMOUS);
+  }
+
+  defineInPassing(register: number, size: number): void {
+    this.define(register, size);
+    this.graph.use(this.registers[register], PRESENT);
+  }
+
+  constant(register: number, size: number, value: number): void {
+    const upper = size < 4 ? this.registers[register] : GARBAGE;
+    if ((value | 0) === value) this.set(register, this.graph.add(Kind.constant, size, value, upper));
+    else this.set(register, this.graph.add(Kind.defined, size, value % 2 ** 32, Math.floor(value / 2 ** 32)));
+  }
+
+  combine(register: number, size: number, first: number, second: number): void {
+    const kind = this.convention.vectors & (1 << register) ? Kind.lanes : Kind.copy;
+    this.set(
+      register,
+      this.graph.add(kind, size, this.registers[first], this.registers[second < 0 ? first : second]),
+    );
+  }
+
+  interleave(register: number, first: number, second: number): void {
+    const { registers } = this;
+    this.set(
+      register,
+      this.graph.add(Kind.interleaved, 8, registers[first], registers[second < 0 ? first : second]),
+    );
+  }
+
+  merge(register: number, size: number): void {
+    this.set(register, this.graph.add(Kind.merged, size, this.registers[register], 0));
+  }
+
+  setFlag(register: number): void {
+    const kind = this.graph.kinds[this.registers[register]];
+    if (kind === Kind.constant || kind === Kind.join || kind === Kind.copy) this.merge(register, 1);
+    else this.define(register, 1);
+  }
+
+  spoil(register: number): void {
+    this.set(register, GARBAGE);
+  }
+
+  offset(register: number, base: number, offset: number): void {
+    const { graph, convention } = this;
+    const place = this.frameOffset(base) + offset;
+    this.read(base, convention.wordSize);
+    if (register === convention.stackPointer) {
+      this.stack.pointer = Number.isNaN(place) ? UNKNOWN_DEPTH : place;
+      this.stack.isInPrologue = false;
+    } else if (!Number.isNaN(place)) {
+      const isFrameSetUp = register === convention.framePointer && this.stack.isInPrologue;
+      if (!isFrameSetUp) this.takeAddress(place);
+      this.registers[register] = graph.add(Kind.frame, convention.wordSize, place, 0);
+    } else if (offset === 0) this.combine(register, convention.wordSize, base, -1);
+    else this.define(register, convention.wordSize);
+  }
+
+  index(base: number, offset: number): void {
+    const place = this.frameOffset(base) + offset;
+    if (!Number.isNaN(place)) this.takeAddress(place);
+  }
+
+  load(base: number, offset: number, size: number): void {
+    const place = this.frameOffset(base) + offset;
+    if (Number.isNaN(place)) return;
+    if (size > (this.frame.loads.get(place) ?? 0)) this.frame.loads.set(place, size);
+    this.graph.use(this.pushed.get(place) ?? GARBAGE, size);
+  }
+
+  store(base: number, offset: number, size: number, source: number, constant: number | undefined): void {
+    const { graph, frame, stack } = this;
+    const value = source < 0 ? ANONYMOUS : this.registers[source];
+    graph.use(value, size);
+    const place = this.frameOffset(base) + offset;
+    if (Number.isNaN(place)) return;
+    if (source === this.convention.stackPointer) this.takeAddress(stack.pointer);
+    frame.storesEnd = Math.max(frame.storesEnd, place + size);
+    if (graph.kinds[value] === Kind.entry) frame.spills.set(place, graph.firsts[value]);
+    else if (constant !== undefined) this.noteConstant(place, constant);
+    else if (graph.kinds[value] === Kind.defined && graph.seconds[value] !== 0) {
+      this.noteConstant(place, graph.firsts[value]);
+      this.noteConstant(place + 4, graph.seconds[value]);
+    }
+    this.pushed.delete(place);
+    if (place >= stack.pointer && place < stack.pointer + MAX_OUTGOING_OFFSET)
+      stack.outgoing = { offset: place, size, value, isPushed: false, earlier: stack.outgoing };
+  }
+
+  push(register: number): void {
+    const { stack, convention, graph } = this;
+    const { wordSize } = convention;
+    if (register === convention.stackPointer) this.takeAddress(stack.pointer);
+    const value = register < 0 ? ANONYMOUS : this.registers[register];
+    stack.pointer -= wordSize;
+    this.pushed.set(stack.pointer, value);
+    if (value === SAVED && stack.isInPrologue) {
+      this.frame.savesStart = Math.min(this.frame.savesStart, stack.pointer);
+      return;
+    }
+    const isAligned = (stack.pointer - convention.firstStackArgument) % convention.stackAlignment === 0;
+    const onlyAligns = stack.isInPrologue && isAligned && register >= 0;
+    stack.isInPrologue = false;
+    const kind = graph.kinds[value];
+    if (
+      kind !== Kind.entry &&
+      kind !== Kind.result &&
+      kind !== Kind.join &&
+      kind !== Kind.kept &&
+      !onlyAligns
+    )
+      graph.use(value, PRESENT);
+    if (!onlyAligns)
+      stack.outgoing = {
+        offset: stack.pointer,
+        size: wordSize,
+        value,
+        isPushed: true,
+        earlier: stack.outgoing,
+      };
+  }
+
+  pop(register: number): void {
+    const { stack, graph, convention } = this;
+    const value = this.pushed.get(stack.pointer) ?? ANONYMOUS;
+    const isJustPushed = stack.outgoing?.offset === stack.pointer && stack.outgoing.isPushed;
+    if (isJustPushed) stack.outgoing = stack.outgoing?.earlier;
+    stack.pointer += convention.wordSize;
+    if (register < 0) return;
+    if (!isJustPushed) this.set(register, value === SAVED ? SAVED : graph.add(Kind.popped, 0, value, 0));
+    else {
+      graph.use(value, convention.wordSize);
+      this.set(register, graph.add(Kind.copy, convention.wordSize, value, value));
+    }
+  }
+
+  readFlags(): void {
+    this.graph.use(this.flagsValue, PRESENT);
+  }
+
+  writeFlags(register: number): void {
+    this.flagsValue = register < 0 ? GARBAGE : this.registers[register];
+  }
+
+  /** The kernel reads the registers up to the last that was set for it, and perhaps those after. */
+  systemCall(): void {
+    const { graph, convention } = this;
+    this.read(convention.systemCallNumber, convention.wordSize);
+    const values = convention.systemCallArguments.map((register) => this.registers[register]);
+    const isSetForIt = (value: Value) =>
+      graph.kinds[value] > Kind.entry && graph.kinds[value] <= Kind.copy && graph.demands[value] === 0;
+    const last = values.findLastIndex(isSetForIt);
+    for (const [index, value] of values.entries()) {
+      const isChain = graph.kinds[value] === Kind.entry && graph.firsts[value] === this.slots.chain;
+      if (value === GARBAGE || isChain) break;
+      if (index <= last) graph.use(value, convention.wordSize);
+      else this.doubtful.push(value);
+    }
+  }
+
+  floatStack(needed: number, change: number): void {
+    const { stack } = this;
+    if (needed > stack.floatDepth && stack.lastCall !== undefined) {
+      const { callee } = stack.lastCall;
+      stack.floatResults = Math.min(
+        stack.floatResults + needed - stack.floatDepth,
+        this.convention.floatStackResults.length,
+      );
+      callee.floatStackResults = Math.max(callee.floatStackResults, stack.floatResults);
+    }
+    stack.floatDepth = Math.max(stack.floatDepth, needed) + change;
+  }
+
+  private set(register: number, value: Value): void {
+    if (register !== this.convention.stackPointer) this.registers[register] = value;
+    else {
+      this.stack.pointer = UNKNOWN_DEPTH;
+      this.stack.isInPrologue = false;
+    }
+  }
+
+  private isPassable(register: number): boolean {
+    return (this.slots.passable & (1 << register)) !== 0;
+  }
+
+  /** NaN if the register does not point into the frame. */
+  private frameOffset(register: number): number {
+    if (register === this.convention.stackPointer) return this.stack.pointer;
+    const value = this.registers[register];
+    return this.graph.kinds[value] === Kind.frame ? this.graph.firsts[value] : Number.NaN;
+  }
+
+  private takeAddress(place: number): void {
+    this.frame.taken.add(place);
+    this.doubtful.push(this.pushed.get(place) ?? GARBAGE);
+  }
+
+  private noteConstant(place: number, constant: number): void {
+    if (constant >= 0 && constant <= MAX_SAVE_OFFSET && constant % 8 === 0)
+      this.frame.constants.set(place, constant);
+  }
+}

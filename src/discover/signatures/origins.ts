@@ -1,0 +1,111 @@
+// Summarises where each value can come from, which is the evidence on arguments and results that no
+// instruction reads: a value that is set and then never used was set for a call, or for the caller.
+import type { CallGraph } from "./call-graph.ts";
+import type { Contract, ScannedCode } from "./contract.ts";
+import { ANONYMOUS, ENTRY_COUNT, GARBAGE, Kind, SAVED, type Value } from "./value-graph.ts";
+
+// Each bit says what the value is on at least one path.
+/** Nothing that the program could use. */
+export const EMPTY = 1;
+/** What the register held on entry. */
+export const INHERITED = 2;
+export const SET = 4;
+/** Set by this function, which has no other use for it. */
+export const FRESH = 8;
+/** A result that the callee means to return, and that has no other use. */
+export const FRESH_RESULT = 16;
+
+export class Origins {
+  readonly flags: Uint8Array;
+  /** The number of bytes that hold something. */
+  readonly sizes: Uint8Array;
+
+  constructor(private readonly program: CallGraph) {
+    this.flags = new Uint8Array(program.graph.count);
+    this.sizes = new Uint8Array(program.graph.count);
+    this.flags[GARBAGE] = this.flags[SAVED] = this.flags[ENTRY_COUNT] = EMPTY;
+    this.flags[ANONYMOUS] = SET;
+    this.sizes[ANONYMOUS] = program.slots.convention.wordSize;
+  }
+
+  /** Brings one function's values up to date with the demands, and with what its callees return. */
+  update({ firstValue, endValue }: ScannedCode): void {
+    const { flags, sizes } = this;
+    const { kinds, firsts, seconds } = this.program.graph;
+    flags.fill(0, firstValue, endValue);
+    sizes.fill(0, firstValue, endValue);
+    let hasLoops = false;
+    for (let value = firstValue; value < endValue; value++) {
+      this.classify(value);
+      hasLoops ||= kinds[value] === Kind.join && seconds[value] > value;
+    }
+    for (let isChanging = hasLoops; isChanging; ) {
+      isChanging = false;
+      for (let value = firstValue; value < endValue; value++) {
+        const kind = kinds[value];
+        if (kind !== Kind.join && kind !== Kind.kept) continue;
+        const before = flags[value] * 256 + sizes[value];
+        if (kind === Kind.join) this.join(value, firsts[value], seconds[value]);
+        else this.classify(value);
+        isChanging ||= before !== flags[value] * 256 + sizes[value];
+      }
+    }
+  }
+
+  private join(value: Value, first: Value, second: Value): void {
+    this.flags[value] = this.flags[first] | this.flags[second];
+    this.sizes[value] = Math.max(this.sizes[first], this.sizes[second]);
+  }
+
+  private classify(value: Value): void {
+    const { flags, sizes } = this;
+    const { graph, sites } = this.program;
+    const first = graph.firsts[value];
+    const second = graph.seconds[value];
+    const demand = graph.demands[value];
+    flags[value] = demand === 0 ? SET | FRESH : SET;
+    sizes[value] = graph.sizes[value];
+    switch (graph.kinds[value]) {
+      case Kind.entry:
+        flags[value] = INHERITED;
+        sizes[value] = demand;
+        break;
+      case Kind.join:
+        this.join(value, first, second);
+        break;
+      case Kind.kept:
+        flags[value] = flags[first] & ~(FRESH | FRESH_RESULT);
+        sizes[value] = sizes[first];
+        break;
+      case Kind.popped:
+        flags[value] = demand === 0 ? EMPTY : SET;
+        sizes[value] = demand;
+        break;
+      case Kind.lanes:
+        sizes[value] = Math.min(sizes[first] || sizes[second], sizes[second] || sizes[first]);
+        break;
+      case Kind.interleaved:
+        sizes[value] = Math.min(16, 2 * Math.max(sizes[first], sizes[second]));
+        break;
+      case Kind.constant:
+      case Kind.merged: {
+        // New low bytes on a value that nothing else uses complete that value.
+        const upper = graph.kinds[value] === Kind.merged ? first : second;
+        if (flags[upper] & FRESH && !(flags[upper] & EMPTY))
+          sizes[value] = Math.max(sizes[value], sizes[upper]);
+        break;
+      }
+      case Kind.result:
+        this.classifyResult(value, sites[second].callee, first, demand);
+        break;
+    }
+  }
+
+  private classifyResult(value: Value, callee: Contract, slot: number, demand: number): void {
+    const bit = 1 << slot;
+    const isIntended = callee.intended & bit || callee.results[slot] > 0;
+    this.flags[value] =
+      demand > 0 ? SET : isIntended ? SET | FRESH_RESULT : callee.offered & bit ? SET : EMPTY;
+    this.sizes[value] = Math.max(callee.offeredSizes[slot], callee.results[slot]);
+  }
+}

@@ -1,0 +1,94 @@
+// Results that no caller is seen to use.
+import type { CallGraph } from "./call-graph.ts";
+import type { Contract, ScannedCode } from "./contract.ts";
+import type { Demand } from "./demand.ts";
+import { EMPTY, FRESH, FRESH_RESULT, INHERITED, type Origins, SET } from "./origins.ts";
+
+/** Works out, callees first, which result registers each function sets. */
+export function findOffers(program: CallGraph, origins: Origins): void {
+  const { slots } = program;
+  for (const contract of program.contracts) {
+    const { declared } = contract;
+    // Until its own turn comes, a function is taken to return a word, so that recursion changes nothing.
+    contract.offered = declared ? maskOf(declared.results) : 1;
+    contract.intended = declared ? contract.offered : 0;
+    if (declared !== undefined) contract.offeredSizes.splice(0, slots.results.length, ...declared.results);
+    else if (contract.code === undefined) contract.offeredSizes[0] = slots.convention.wordSize;
+  }
+  for (const contract of program.functions) {
+    if (contract.code === undefined) continue;
+    origins.update(contract.code);
+    if (contract.declared === undefined) judgeExits(program, origins, contract, contract.code);
+  }
+}
+
+function judgeExits(
+  { slots }: CallGraph,
+  origins: Origins,
+  contract: Contract,
+  { exits }: ScannedCode,
+): void {
+  contract.offered = 0;
+  contract.intended = 0;
+  for (const [slot, value] of exits.entries()) {
+    const flags = origins.flags[value];
+    const size = origins.sizes[value];
+    const argumentSlot = slots.arguments.indexOf(slots.results[slot]);
+    const isAlwaysSet =
+      flags & SET && !(flags & EMPTY) && !(flags & INHERITED && !contract.arguments[argumentSlot]);
+    const isSecond = slot !== 0 && slot !== slots.firstVectorResult;
+    const isVector = slot >= slots.firstVectorResult;
+    const isIntended = isSecond
+      ? isAlwaysSet && flags & (FRESH | FRESH_RESULT) && contract.offered & (1 << (slot - 1))
+      : flags & FRESH || (isAlwaysSet && flags & FRESH_RESULT);
+    // Whole vectors are mostly on their way from one place in memory to another.
+    const isScalar = !isVector || (size > 0 && size <= slots.convention.wordSize);
+    if (isIntended) contract.intended |= 1 << slot;
+    if (isIntended || (isAlwaysSet && !isSecond && isScalar)) contract.offered |= 1 << slot;
+    contract.offeredSizes[slot] = size;
+  }
+}
+
+/**
+ * A function returns what it sets for no other purpose. One that unseen code may call must also return
+ * whatever could be a result, as nothing shows that it is not.
+ */
+export function addUnusedResults(program: CallGraph, origins: Origins, demand: Demand): void {
+  const { slots } = program;
+  for (const contract of program.functions.toReversed()) {
+    const { code, routine, results, offered, intended } = contract;
+    if (code === undefined || contract.declared !== undefined || contract.floatStackResults > 0) continue;
+    const used = maskOf(results);
+    const hasUnseenCallers = routine?.escapes || contract.sites.length === 0;
+    const own = maskOf(code.exits.map((value) => origins.flags[value] & FRESH));
+    let wanted = intended & own;
+    if (hasUnseenCallers) wanted = used | (used !== 0 ? wanted : intended !== 0 ? intended : offered);
+    for (let slot = 0; slot < results.length; slot++) {
+      if (!(wanted & (1 << slot)) || (used & (1 << slot) && !hasUnseenCallers)) continue;
+      const size = contract.offeredSizes[slot] || (results[slot] > 0 ? 0 : slots.convention.wordSize);
+      demand.result(contract, slot, size);
+    }
+    demand.settle();
+  }
+}
+
+/** Results on the floating-point stack must be popped, so what holds for a call holds for a function that ends with it. */
+export function shareFloatStackResults(program: CallGraph): void {
+  for (let isChanging = true; isChanging; ) {
+    isChanging = false;
+    for (const contract of program.functions) {
+      for (const { callee } of contract.code?.lastCalls ?? []) {
+        const count = Math.max(callee.floatStackResults, contract.floatStackResults);
+        const learner = callee.floatStackResults < count ? callee : contract;
+        const isOpen = learner === contract || (callee.code === undefined && callee.declared === undefined);
+        if (learner.floatStackResults === count || !isOpen) continue;
+        learner.floatStackResults = count;
+        isChanging = true;
+      }
+    }
+  }
+}
+
+export function maskOf(sizes: readonly number[]): number {
+  return sizes.reduce((mask, size, slot) => (size > 0 ? mask | (1 << slot) : mask), 0);
+}

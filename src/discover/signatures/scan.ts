@@ -1,0 +1,269 @@
+// One pass over a function's blocks, in reverse postorder, that adds its values and calls to the graph.
+import type { Address } from "../../support/address.ts";
+import type { Body, Call } from "../flow/routine.ts";
+import type { CallGraph } from "./call-graph.ts";
+import { type Contract, type ScannedCode, Site } from "./contract.ts";
+import { FrameUse } from "./frame-use.ts";
+import { MachineState, REGISTER_COUNT, StackState, UNKNOWN_DEPTH } from "./machine-state.ts";
+import { ANONYMOUS, ENTRY_COUNT, GARBAGE, Kind, SAVED, type Value } from "./value-graph.ts";
+
+const NO_VALUE = -1;
+
+export function scan(program: CallGraph, index: number, body: Body): void {
+  new Scanner(program, index, body).run();
+}
+
+class Scanner {
+  private readonly contract: Contract;
+  private readonly code: ScannedCode;
+  private readonly state: MachineState;
+  /** The registers and the stack at the start of each block, from the predecessors seen so far. */
+  private readonly entryRegisters: Int32Array;
+  private readonly entryStacks: (StackState | undefined)[];
+  /** For each block, the predecessors that are still to come. */
+  private readonly waiting: Int32Array;
+  private readonly isDone: Uint8Array;
+  /** The frame at the calls that each landing pad guards. */
+  private readonly padFrames = new Map<Address, { pointer: number; framePointer: Value }>();
+
+  constructor(
+    private readonly program: CallGraph,
+    private readonly index: number,
+    private readonly body: Body,
+  ) {
+    const { graph, slots } = program;
+    const blockCount = body.starts.length;
+    this.contract = program.contracts[index];
+    const exits = slots.results.map(() => NO_VALUE);
+    const frame = new FrameUse();
+    this.code = { firstValue: graph.count, endValue: graph.count, exits, calls: [], lastCalls: [], frame };
+    this.state = new MachineState(graph, slots, frame, program.doubtful);
+    this.entryRegisters = program.scratchRegisters(blockCount * REGISTER_COUNT);
+    this.entryStacks = new Array(blockCount).fill(undefined);
+    this.waiting = new Int32Array(blockCount);
+    this.isDone = new Uint8Array(blockCount);
+    for (const successor of body.edges) this.waiting[successor]++;
+  }
+
+  run(): void {
+    const { body, code } = this;
+    const seen = new Uint8Array(body.starts.length);
+    this.enterFunction();
+    for (const block of reversePostorder(body, body.entryBlock, seen)) this.scanBlock(block);
+    for (const { handler } of body.guardedRanges) {
+      const pad = body.blockAt(handler);
+      if (pad < 0 || seen[pad]) continue;
+      this.enterLandingPad(pad, handler);
+      for (const block of reversePostorder(body, pad, seen)) this.scanBlock(block);
+    }
+    for (const [slot, value] of code.exits.entries()) if (value === NO_VALUE) code.exits[slot] = GARBAGE;
+    code.endValue = this.program.graph.count;
+    this.contract.code = code;
+  }
+
+  private enterFunction(): void {
+    const { graph, slots } = this.program;
+    const { registers } = this.state;
+    const { callerSaved, vectorCount } = slots.convention;
+    for (let register = 0; register < REGISTER_COUNT; register++)
+      registers[register] = callerSaved & (1 << register) ? GARBAGE : SAVED;
+    registers[vectorCount] = ENTRY_COUNT;
+    for (const [slot, register] of slots.arguments.entries())
+      registers[register] = graph.add(Kind.entry, 0, slot, this.index);
+    this.flowInto(this.body.entryBlock);
+  }
+
+  private enterLandingPad(pad: number, handler: Address): void {
+    const { state } = this;
+    const { callerSaved, framePointer, integerResults } = this.program.slots.convention;
+    const frame = this.padFrames.get(handler);
+    for (let register = 0; register < REGISTER_COUNT; register++)
+      state.registers[register] =
+        callerSaved & (1 << register) && !integerResults.includes(register) ? GARBAGE : ANONYMOUS;
+    state.registers[framePointer] = frame?.framePointer ?? ANONYMOUS;
+    state.stack = new StackState();
+    state.stack.pointer = frame?.pointer ?? UNKNOWN_DEPTH;
+    state.stack.isInPrologue = false;
+    this.flowInto(pad);
+  }
+
+  private scanBlock(block: number): void {
+    const { body, state, program } = this;
+    const { target } = program;
+    this.enterBlock(block);
+    let callIndex = firstCallIn(body, block);
+    for (let address = body.starts[block]; address < body.ends[block]; ) {
+      const instruction = target.decode(address);
+      if (instruction === undefined) break;
+      target.describe(instruction, state);
+      for (; callIndex < body.calls.length && body.calls[callIndex].address === address; callIndex++)
+        this.call(body.calls[callIndex]);
+      if (instruction.flow === "return") this.leave();
+      address = instruction.next;
+    }
+    for (let edge = body.firstEdge[block]; edge < body.firstEdge[block + 1]; edge++) {
+      this.waiting[body.edges[edge]]--;
+      this.flowInto(body.edges[edge]);
+    }
+  }
+
+  /** Where predecessors are still to come, each register that they may change gets a join that they extend. */
+  private enterBlock(block: number): void {
+    const { entryRegisters, state } = this;
+    const { graph, slots } = this.program;
+    const start = block * REGISTER_COUNT;
+    const changing = this.waiting[block] > 0 ? this.body.writes | this.contract.clobbered : 0;
+    for (let register = 0; register < REGISTER_COUNT; register++) {
+      let value = entryRegisters[start + register];
+      const bit = 1 << register;
+      const staysInFrame = register === slots.convention.framePointer && graph.kinds[value] === Kind.frame;
+      const isFollowed =
+        slots.passable & bit || (value !== GARBAGE && value !== ANONYMOUS && value !== SAVED);
+      const isOpen = changing & bit && isFollowed && !staysInFrame;
+      if (isOpen) value = graph.add(Kind.join, 0, value, value);
+      entryRegisters[start + register] = isOpen ? value : NO_VALUE;
+      state.registers[register] = value;
+    }
+    state.stack = this.entryStacks[block] ?? new StackState();
+    state.flagsValue = GARBAGE;
+    this.isDone[block] = 1;
+  }
+
+  private flowInto(block: number): void {
+    const { entryRegisters } = this;
+    const { registers, stack } = this.state;
+    const { graph, doubtful, slots } = this.program;
+    const start = block * REGISTER_COUNT;
+    const known = this.entryStacks[block];
+    if (known === undefined) {
+      entryRegisters.set(registers, start);
+      this.entryStacks[block] = stack.copy();
+      return;
+    }
+    const isDone = this.isDone[block] === 1;
+    for (let register = 0; register < REGISTER_COUNT; register++) {
+      const earlier = entryRegisters[start + register];
+      const value = registers[register];
+      if (earlier === value || earlier === NO_VALUE) continue;
+      if (isDone) graph.seconds[earlier] = graph.add(Kind.join, 0, graph.seconds[earlier], value);
+      else if (register !== slots.convention.framePointer || graph.kinds[earlier] !== Kind.frame)
+        entryRegisters[start + register] = graph.add(Kind.join, 0, earlier, value);
+    }
+    // Only one path's pushes are followed to the call that takes them.
+    for (let entry = stack.outgoing; entry?.isPushed && entry !== known.outgoing; entry = entry.earlier)
+      doubtful.push(entry.value);
+  }
+
+  private call(call: Call): void {
+    const { state, program } = this;
+    const { graph, slots } = program;
+    const { convention } = slots;
+    const { registers, stack } = state;
+    const firstOperand = graph.addOperand(registers[slots.arguments[0]]);
+    for (let slot = 1; slot < slots.arguments.length; slot++)
+      graph.addOperand(registers[slots.arguments[slot]]);
+    graph.addOperand(registers[convention.vectorCount]);
+    const callee = program.calleeOf(call);
+    const stackStart = stack.pointer + (call.isTail ? convention.firstStackArgument : 0);
+    const site = new Site(call, this.contract, callee, firstOperand, stackStart, stack.outgoing);
+    const siteIndex = program.addSite(site);
+    this.code.calls.push(site);
+    if (this.body.guardedRanges.length > 0) this.notePadFrame(call.address);
+    if (!call.continues || call.callee?.neverReturns) return;
+
+    const before = call.isConditional ? registers.slice() : undefined;
+    const clobbered = call.isDirect ? callee.clobbered : convention.callerSaved;
+    for (let mask = convention.callerSaved; mask !== 0; mask &= mask - 1) {
+      const register = 31 - Math.clz32(mask & -mask);
+      if (clobbered & (1 << register)) registers[register] = GARBAGE;
+      else if (registers[register] !== GARBAGE)
+        registers[register] = graph.add(
+          Kind.kept,
+          0,
+          registers[register],
+          siteIndex * REGISTER_COUNT + register,
+        );
+    }
+    for (let slot = 0; slot < slots.results.length; slot++)
+      if (clobbered & (1 << slots.results[slot]))
+        registers[slots.results[slot]] = graph.add(Kind.result, 0, slot, siteIndex);
+    if (call.isTail) {
+      this.noteExit();
+      this.code.lastCalls.push(site);
+      if (before !== undefined) registers.set(before);
+    } else {
+      stack.outgoing = undefined;
+      stack.isInPrologue = false;
+      stack.floatDepth = 0;
+      stack.floatResults = 0;
+      stack.lastCall = site;
+    }
+  }
+
+  private notePadFrame(address: Address): void {
+    const { guardedRanges } = this.body;
+    const range =
+      guardedRanges.length < MAX_PAD_SEARCH || this.padFrames.size === 0
+        ? guardedRanges.find(({ start, end }) => start <= address && address < end)
+        : undefined;
+    if (range === undefined) return;
+    const framePointer = this.state.registers[this.program.slots.convention.framePointer];
+    this.padFrames.set(range.handler, { pointer: this.state.stack.pointer, framePointer });
+  }
+
+  private leave(): void {
+    const { floatDepth, floatResults, lastCall } = this.state.stack;
+    const most = this.program.slots.convention.floatStackResults.length;
+    this.noteExit();
+    this.contract.floatStackResults = Math.max(this.contract.floatStackResults, Math.min(floatDepth, most));
+    if (floatDepth === 0 && floatResults === 0 && lastCall !== undefined) this.code.lastCalls.push(lastCall);
+  }
+
+  private noteExit(): void {
+    const { graph, slots } = this.program;
+    const { exits } = this.code;
+    for (let slot = 0; slot < exits.length; slot++) {
+      const value = this.state.registers[slots.results[slot]];
+      exits[slot] =
+        exits[slot] === NO_VALUE || exits[slot] === value
+          ? value
+          : graph.add(Kind.join, 0, exits[slot], value);
+    }
+  }
+}
+
+/** The frame at a landing pad matters little, and is not worth a quadratic search. */
+const MAX_PAD_SEARCH = 256;
+
+function firstCallIn({ calls }: Body, block: number): number {
+  let [low, high] = [0, calls.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (calls[middle].block < block) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The blocks that `root` reaches without passing those already `seen`, which it extends. */
+function reversePostorder({ firstEdge, edges }: Body, root: number, seen: Uint8Array): number[] {
+  const order: number[] = [];
+  const path = [root];
+  const nextEdges = [firstEdge[root]];
+  seen[root] = 1;
+  while (path.length > 0) {
+    const top = path.length - 1;
+    if (nextEdges[top] === firstEdge[path[top] + 1]) {
+      order.push(path[top]);
+      path.pop();
+      nextEdges.pop();
+      continue;
+    }
+    const successor = edges[nextEdges[top]++];
+    if (seen[successor]) continue;
+    seen[successor] = 1;
+    path.push(successor);
+    nextEdges.push(firstEdge[successor]);
+  }
+  return order.reverse();
+}

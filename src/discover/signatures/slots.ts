@@ -1,0 +1,29 @@
+import type { Convention } from "../../lift/target.ts";
+
+/**
+ * Numbers a convention's registers for use as indices. Argument slots are the integer registers, the
+ * vector registers, then the static chain. Result slots are the integer registers, then the vector ones.
+ */
+export class Slots {
+  readonly arguments: readonly number[];
+  readonly results: readonly number[];
+  readonly firstVector: number;
+  readonly chain: number;
+  readonly firstVectorResult: number;
+  /** The mask of the registers whose values are followed exactly, as they may pass to or from a call. */
+  readonly passable: number;
+
+  constructor(readonly convention: Convention) {
+    this.arguments = [...convention.integerArguments, ...convention.vectorArguments, convention.staticChain];
+    this.results = [...convention.integerResults, ...convention.vectorResults];
+    this.firstVector = convention.integerArguments.length;
+    this.chain = this.arguments.length - 1;
+    this.firstVectorResult = convention.integerResults.length;
+    this.passable = [...this.arguments, ...this.results].reduce((mask, each) => mask | (1 << each), 0);
+  }
+
+  /** The first slot of the same kind. */
+  firstOfKind(slot: number): number {
+    return slot === this.chain ? slot : slot >= this.firstVector ? this.firstVector : 0;
+  }
+}

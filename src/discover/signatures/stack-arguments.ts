@@ -1,0 +1,105 @@
+// Arguments on the stack, as callees read them and as callers write them.
+import type { CallGraph } from "./call-graph.ts";
+import { type Contract, PRESENT, type Site } from "./contract.ts";
+import type { Demand } from "./demand.ts";
+import { type FrameUse, MAX_STACK_ARGUMENT_BYTES } from "./frame-use.ts";
+import { EMPTY, INHERITED, type Origins } from "./origins.ts";
+import { Kind } from "./value-graph.ts";
+
+/** The words above the return address that a function reads, writes or takes the address of. */
+export function addOwnStackArguments(
+  program: CallGraph,
+  demand: Demand,
+  contract: Contract,
+  frame: FrameUse,
+): void {
+  const { wordSize, firstStackArgument, floatStackSize } = program.slots.convention;
+  const isArgument = (offset: number) => offset >= firstStackArgument && offset < MAX_STACK_ARGUMENT_BYTES;
+  const wordOf = (offset: number) => Math.floor((offset - firstStackArgument) / wordSize);
+  const taken = [...frame.taken].filter(isArgument);
+  // A variadic function's unnamed arguments start where it takes the address.
+  const end =
+    contract.named !== undefined && taken.length > 0 ? Math.min(...taken) : Number.POSITIVE_INFINITY;
+  for (const [offset, size] of frame.loads) {
+    if (!isArgument(offset) || offset >= end) continue;
+    if (size === floatStackSize) demand.stackWord(contract, wordOf(offset), size);
+    else
+      for (let word = wordOf(offset); word <= wordOf(offset + size - 1); word++) {
+        const used = offset + size - firstStackArgument - word * wordSize;
+        demand.stackWord(contract, word, used > 4 ? wordSize : used > 2 ? 4 : used);
+      }
+  }
+  if (contract.named !== undefined) {
+    for (let word = 0; taken.length > 0 && word < wordOf(end); word++)
+      demand.stackWord(contract, word, PRESENT);
+    return;
+  }
+  if (isArgument(frame.storesEnd - 1)) demand.stackWord(contract, wordOf(frame.storesEnd - 1), PRESENT);
+  if (taken.length === 0 || contract.declared !== undefined) return;
+  const count = Math.max(wordOf(Math.max(...taken)) + 1, wordsPassedTo(program, contract));
+  for (let word = wordOf(Math.min(...taken)); word < count; word++)
+    demand.stackWord(contract, word, wordSize);
+}
+
+/** How large the arguments are of a function that takes their address, going by its callers. */
+function wordsPassedTo(program: CallGraph, { sites }: Contract): number {
+  const { wordSize } = program.slots.convention;
+  let written = 0;
+  let copied = Number.POSITIVE_INFINITY;
+  for (const site of sites) {
+    const frame = site.caller.code?.frame;
+    if (frame === undefined || site.call.isTail) continue;
+    const { stackStart } = site;
+    const limit = Math.min(frame.nextUsedAbove(stackStart), stackStart + MAX_STACK_ARGUMENT_BYTES);
+    // Large structs are copied through a pointer, and may fill all the room that there is.
+    if (frame.taken.has(stackStart)) copied = Math.min(copied, limit - stackStart);
+    for (let entry = site.outgoing; entry !== undefined; entry = entry.earlier)
+      if (entry.isPushed || entry.offset < limit)
+        written = Math.max(written, entry.offset + entry.size - stackStart);
+  }
+  return Math.ceil(Math.max(written, Number.isFinite(copied) ? copied : 0) / wordSize);
+}
+
+/**
+ * The sizes of the words that a caller has put on the stack for a call. Pushes always count; plain stores
+ * do if the caller never reads them back and `acceptsStores`, or if they are of a `long double`.
+ */
+export function stackWordsAt(
+  program: CallGraph,
+  origins: Origins,
+  site: Site,
+  acceptsStores: boolean,
+): number[] {
+  const { wordSize, floatStackSize } = program.slots.convention;
+  const frame = site.caller.code?.frame;
+  const sizes: number[] = [];
+  if (site.outgoing === undefined || frame === undefined || site.call.isTail) return sizes;
+  let count = 0;
+  for (let word = 0; word * wordSize < MAX_STACK_ARGUMENT_BYTES; word++) {
+    const offset = site.stackStart + word * wordSize;
+    const entry = site.stackWord(word, wordSize);
+    if (entry === undefined) {
+      // A long double is aligned to two words.
+      if (word % 2 === 0 || site.stackWord(word + 1, wordSize)?.size !== floatStackSize) break;
+      sizes.push(0);
+      continue;
+    }
+    const isExtended = entry.size === floatStackSize;
+    const isLocal = frame.loads.has(offset) || frame.taken.has(offset);
+    if (!entry.isPushed && (isLocal || !(acceptsStores || isExtended || entry.size > wordSize))) break;
+    sizes.push(isExtended ? (entry.offset === offset ? floatStackSize : 0) : wordSize);
+    if (!isPadding(program, origins, site, word)) count = sizes.length;
+  }
+  return sizes.slice(0, count);
+}
+
+/** gcc aligns the stack by first pushing any register: then an even number of words follows. */
+function isPadding(program: CallGraph, origins: Origins, site: Site, word: number): boolean {
+  const { graph, slots } = program;
+  const entry = site.stackWord(word, slots.convention.wordSize);
+  if (word % 2 === 0 || !entry?.isPushed) return false;
+  const flags = origins.flags[entry.value];
+  const isUnprovided =
+    graph.kinds[entry.value] === Kind.entry && !(site.caller.provided & (1 << graph.firsts[entry.value]));
+  return (flags & EMPTY) !== 0 || (flags === INHERITED && isUnprovided);
+}

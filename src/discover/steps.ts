@@ -1,0 +1,48 @@
+// The steps that find functions, their signatures, and the data that they refer to.
+import type { Binary } from "../../generated/typescript/model.ts";
+import type { ElfFile } from "../elf/elf-file.ts";
+import { targetFor } from "../lift/targets.ts";
+import type { Step } from "../steps/index.ts";
+import { present } from "../support/errors.ts";
+import { findData } from "./find-data.ts";
+import { FunctionSearch } from "./find-functions.ts";
+import { recordCode } from "./record-functions.ts";
+import { recordSignatures } from "./record-signatures.ts";
+
+export interface DiscoveryOptions {
+  readonly warn: (text: string) => void;
+}
+
+/**
+ * `find-functions`, `trace-functions`, `infer-signatures` and `find-data`. They change nothing for an
+ * architecture that has no target. Functions may be added or removed between the first two.
+ */
+export function discoverySteps(elf: ElfFile, { warn }: DiscoveryOptions): Step<Binary>[] {
+  const target = targetFor(elf);
+  let search: FunctionSearch | undefined;
+  const step = (name: string, after: string, run: (model: Binary) => void): Step<Binary> => ({
+    name,
+    dependencies: [after],
+    run(model) {
+      if (target !== undefined) run(model);
+      return target !== undefined;
+    },
+  });
+  return [
+    step("find-functions", "library-prototypes", (model) => {
+      search = new FunctionSearch(model, elf, present(target));
+    }),
+    step("trace-functions", "find-functions", (model) => {
+      search = present(search).current();
+      recordCode(model, search.code);
+    }),
+    step("infer-signatures", "trace-functions", (model) =>
+      recordSignatures(model, present(search).code, warn),
+    ),
+    step("find-data", "infer-signatures", (model) => {
+      findData(model, present(search).code);
+      // The steps outlive the analysis, and the traced code is large.
+      search = undefined;
+    }),
+  ];
+}

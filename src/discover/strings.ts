@@ -1,0 +1,28 @@
+import { isUtf8 } from "node:buffer";
+import type { ElfFile } from "../elf/elf-file.ts";
+import type { Address } from "../support/address.ts";
+
+/** Longer text is data of another kind. */
+const MAX_STRING_BYTES = 1 << 20;
+const ESCAPE = 0x1b;
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** The bytes of the text at an address of read-only memory, without the zero that ends it. */
+export function textBytesAt(elf: ElfFile, address: Address): Uint8Array | undefined {
+  if (elf.segmentAt(address)?.isWritable !== false) return undefined;
+  const bytes = elf.bytesAt(address, MAX_STRING_BYTES);
+  let isAscii = true;
+  for (let index = 0; index < bytes.length; index++) {
+    const byte = bytes[index];
+    if (byte === 0) return isAscii || isUtf8(bytes.subarray(0, index)) ? bytes.subarray(0, index) : undefined;
+    // Of the control characters, text has only those with an escape in C, and the one that drives terminals.
+    if (byte < 0x20 ? (byte < 7 || byte > 13) && byte !== ESCAPE : byte === 0x7f) return undefined;
+    isAscii &&= byte < 0x80;
+  }
+  return undefined;
+}
+
+export function textAt(elf: ElfFile, address: Address): string | undefined {
+  const bytes = textBytesAt(elf, address);
+  return bytes && decoder.decode(bytes);
+}
