@@ -1,5 +1,6 @@
 // The built-in steps, in order.
 import type { Binary } from "../../../generated/typescript/model.ts";
+import { discoverySteps } from "../../discover/steps.ts";
 import { importSteps } from "../../dwarf/steps.ts";
 import type { ElfFile } from "../../elf/elf-file.ts";
 import type { Step } from "../../steps/index.ts";
@@ -12,5 +13,5 @@ export interface ScheduleInputs {
 }
 
 export function builtinSteps({ elf, source, warn }: ScheduleInputs): Step<Binary>[] {
-  return [...importSteps(elf, { ...source, warn })];
+  return [...importSteps(elf, { ...source, warn }), ...discoverySteps(elf, { warn })];
 }
