@@ -66,7 +66,7 @@ export class Definitions {
     const name = at.text();
     if (name === undefined) return undefined;
     const hint = (): string =>
-      didYouMean(name, this.types.keys()) || "; define it, or take it as a string with --external";
+      ` (--external takes an outside one as a string)${didYouMean(name, this.types.keys())}`;
     return this.types.get(name) ?? at.report(`there is no type ${JSON.stringify(name)}${hint()}`);
   }
 

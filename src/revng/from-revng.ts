@@ -12,7 +12,7 @@ import { parseYaml } from "../tree/yaml-reader.ts";
 import { Losses } from "./losses.ts";
 import { isSharedAbi, PLATFORMS, REVNG_VERSION } from "./platforms.ts";
 import { convertRawFunction } from "./raw-functions.ts";
-import { integerIn, type Mapping, mappingsIn, take } from "./untyped.ts";
+import { integerIn, type Mapping, mappingsIn, saysSomething, take } from "./untyped.ts";
 
 export interface Converted {
   readonly model: Binary;
@@ -183,10 +183,4 @@ class Rewriter {
     this.losses.note(`the ABI ${value} became Other`);
     return "Other";
   }
-}
-
-/** Whether a value is more than an empty or default one. */
-function saysSomething(value: unknown): boolean {
-  if (typeof value === "object" && value !== null) return Object.values(value).some(saysSomething);
-  return !isAbsent(value) && !["0", "false", "Invalid", ":Invalid"].includes(String(value));
 }

@@ -2,7 +2,7 @@
 import { isMapping } from "../tree/data-reader.ts";
 import type { Losses } from "./losses.ts";
 import { PLATFORMS } from "./platforms.ts";
-import { integerIn, type Mapping, mappingsIn, take } from "./untyped.ts";
+import { integerIn, type Mapping, mappingsIn, saysSomething, take } from "./untyped.ts";
 
 /** Elsewhere, registers are used in the order of their numbers. */
 const X86_ORDER = { Arguments: ["rdi", "rsi", "rdx", "rcx"], ReturnValues: ["rax", "eax"] };
@@ -33,6 +33,9 @@ export function convertRawFunction(
 ): void {
   losses.note("a RawFunctionDefinition became a C prototype, with its registers only in comments");
   const platform = PLATFORMS.get(take(definition, "Architecture"));
+  for (const field of ["PreservedRegisters", "FinalStackOffset"])
+    if (saysSomething(take(definition, field)))
+      losses.note(`RawFunctionDefinition.${field} is dropped: Osteon finds it in the code`);
   const stack = take(definition, "StackArgumentsType");
   const parameters = [
     ...takeRegisters(definition, "Arguments"),

@@ -1,6 +1,6 @@
 /** The classes that generated ones extend. */
 import { apply } from "./apply.ts";
-import { DataWriter } from "./data-writer.ts";
+import { DataWriter, isWritten } from "./data-writer.ts";
 import type { DataObject } from "./descriptor.ts";
 import { type Diff, type DiffOptions, diff } from "./diff.ts";
 import { Comparer } from "./equality.ts";
@@ -9,6 +9,7 @@ import { layerOf, TreeNode } from "./node.ts";
 import { copy, settle } from "./ownership.ts";
 import { existingPlaceOf, isRootPath, valueAt } from "./paths.ts";
 import type { Problem } from "./problems.ts";
+import { referenceText } from "./references.ts";
 import { verify } from "./verify.ts";
 import { parseYaml } from "./yaml-reader.ts";
 import { writeYaml } from "./yaml-writer.ts";
@@ -40,8 +41,14 @@ export class Entity extends TreeNode {
     return new Comparer().elements(this, other);
   }
 
+  /** What `console.log` shows: the fields that are set, and references by their paths. */
   [Symbol.for("nodejs.util.inspect.custom")](): object {
-    return Object.defineProperty(this.toData(), Symbol.toStringTag, { value: this.$struct.name });
+    const shown = new { [this.$struct.name]: class {} }[this.$struct.name]() as Record<string, unknown>;
+    for (const field of this.$struct.fields)
+      if (!field.isKind && isWritten(this, field))
+        shown[field.property] =
+          field.shape === "reference" ? referenceText(this, field) : this.$values[field.index];
+    return shown;
   }
 }
 

@@ -2,13 +2,17 @@
  * YAML text to plain data in which every scalar is still text, since only the schema knows whether `no`
  * and `0x10` are strings.
  */
-import { FAILSAFE_SCHEMA, loadAll, mergeTag, YAMLException } from "js-yaml";
+import { defineScalarTag, FAILSAFE_SCHEMA, loadAll, mergeTag, YAMLException } from "js-yaml";
 import { isAbsent, type Source } from "./data-reader.ts";
 import { MAX_ALIASED_VALUES, MAX_TEXT_LENGTH, MAX_YAML_DEPTH } from "./limits.ts";
 import { ModelError } from "./problems.ts";
 import { EventTree, Lines } from "./yaml-events.ts";
 
-const schema = FAILSAFE_SCHEMA.withTags(mergeTag);
+/** An explicit tag changes nothing, as the schema has the last word on a value's type. */
+const scalarTags = ["int", "float", "bool", "null"].map((name) =>
+  defineScalarTag(`tag:yaml.org,2002:${name}`, { resolve: (source) => source, identify: () => false }),
+);
+const schema = FAILSAFE_SCHEMA.withTags(mergeTag, scalarTags);
 
 const refusal = (place: string, message: string): ModelError =>
   new ModelError([{ place, path: "", message }]);

@@ -1,0 +1,178 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { InputError } from "../../src/support/errors.ts";
+import {
+  changedSince,
+  Diff,
+  dataAt,
+  merge,
+  overlay,
+  pathOf,
+  replaceAt,
+  replaceContent,
+  revisionOf,
+} from "../../src/tree/index.ts";
+import { walk } from "../../src/tree/node.ts";
+import { RUNS, text, World, world, worldData } from "./worlds.ts";
+
+const holds = (...parts) => fc.assert(fc.property(...parts), RUNS);
+const expectSame = (a, b) => {
+  expect(a.toYaml()).toBe(b.toYaml());
+  expect(a.equals(b)).toBe(true);
+};
+
+test("a model survives YAML, JSON and cloning", () => {
+  holds(world, (model) => {
+    expectSame(World.fromYaml(model.toYaml()), model);
+    expectSame(World.fromData(JSON.parse(JSON.stringify(model))), model);
+    expectSame(model.clone(), model);
+  });
+});
+
+test("applying a diff gives the other model, and its inverse gives the first", () => {
+  holds(world, world, fc.boolean(), (a, b, atomicPolymorphic) => {
+    const diff = Diff.fromYaml(a.diff(b, { atomicPolymorphic }).toYaml());
+    expect(diff.changes.length === 0).toBe(a.equals(b));
+    const changed = a.clone();
+    changed.apply(diff);
+    expectSame(changed, b);
+    expect(changed.verify()).toEqual(b.verify());
+    changed.apply(diff.invert());
+    expectSame(changed, a);
+  });
+});
+
+test("a diff that fails at its end changes nothing", () => {
+  holds(world, world, (a, b) => {
+    const before = a.clone();
+    const changes = [...a.diff(b).changes, { path: "/Items/9/Name", remove: "", add: "x" }];
+    expect(() => a.apply(new Diff(changes))).toThrow("/Items/9/Name");
+    expectSame(a, before);
+  });
+});
+
+test("overlaying a diff applies it, and doing so again changes nothing", () => {
+  holds(world, world, (a, b) => {
+    const { changes } = a.diff(b, { atomicPolymorphic: true });
+    for (const change of changes) expect(overlay(a, change)).toBe(true);
+    expectSame(a, b);
+    const mark = revisionOf(a);
+    for (const change of changes) overlay(a, change);
+    expect(revisionOf(a)).toBe(mark);
+  });
+});
+
+test("merges of disjoint edits commute, and give all the edits", () => {
+  holds(world, world, fc.func(fc.boolean()), (base, goal, isOurs) => {
+    const [ours, theirs] = [base.clone(), base.clone()];
+    // Shapes of two kinds can share an ID, so removing one and adding the other are one edit.
+    const editOf = ({ path, add, remove }) =>
+      path === "/Shapes" ? (add ?? remove).ID : JSON.stringify([path, add, remove]);
+    for (const change of base.diff(goal).changes)
+      (isOurs(editOf(change)) ? ours : theirs).apply(new Diff([change]));
+    for (const [first, second] of [
+      [ours, theirs],
+      [theirs, ours],
+    ]) {
+      const { merged, conflicts } = merge(base, first, second, { verify: false });
+      expect(conflicts).toEqual([]);
+      expectSame(merged, goal);
+    }
+  });
+});
+
+test("a merge leaves its inputs alone, and both orders find the same conflicts", () => {
+  const withoutShapes = worldData.map((data) => World.fromData({ ...data, Shapes: [] }));
+  holds(withoutShapes, withoutShapes, withoutShapes, (base, ours, theirs) => {
+    const before = [base, ours, theirs].map((model) => model.toYaml());
+    const paths = (a, b) =>
+      merge(base, a, b, { verify: false })
+        .conflicts.map(({ path }) => path)
+        .sort();
+    expect(paths(ours, theirs)).toEqual(paths(theirs, ours));
+    expect([base, ours, theirs].map((model) => model.toYaml())).toEqual(before);
+  });
+});
+
+test("the journal is enough to bring a copy up to date", () => {
+  holds(world, world, fc.boolean(), (model, goal, renumbers) => {
+    const [copy, mark] = [model.clone(), revisionOf(model)];
+    replaceContent(model, goal);
+    expectSame(model, goal);
+    if (renumbers) model.get("/Shapes").at(0)?.$set(0, 77n);
+    const { fields, entities, removed } = changedSince(model, mark);
+    for (const path of removed) replaceAt(copy, path, undefined);
+    for (const path of [...fields, ...entities.map(pathOf)]) replaceAt(copy, path, dataAt(model, path));
+    expectSame(copy, model);
+    expect(changedSince(model, revisionOf(model))).toEqual({ fields: [], entities: [], removed: [] });
+  });
+});
+
+test("every object is found at its path", () => {
+  holds(world, (model) => walk(model, (node) => expect(model.get(pathOf(node))).toBe(node)));
+});
+
+function refusesOnlyAsInput(attempt) {
+  try {
+    attempt();
+  } catch (error) {
+    expect(error).toBeInstanceOf(InputError);
+  }
+}
+
+test("any path gives a value or a message", () => {
+  const known = [
+    "Items",
+    "Shapes",
+    "Pairs",
+    "Tags",
+    "Terms",
+    "Term",
+    "Inner",
+    "Shape",
+    "Kind",
+    "0",
+    "1",
+    "1-Circle",
+    "-",
+    "__proto__",
+  ];
+  const path = fc.array(fc.oneof({ arbitrary: fc.constantFrom(...known), weight: 5 }, text), {
+    maxLength: 5,
+  });
+  holds(world, fc.array(path, { minLength: 10 }), fc.jsonValue({ maxDepth: 2 }), (model, paths, value) => {
+    for (const steps of paths) {
+      refusesOnlyAsInput(() => dataAt(model, `/${steps.join("/")}`));
+      refusesOnlyAsInput(() => model.apply(new Diff([{ path: `/${steps.join("/")}`, add: value }])));
+      refusesOnlyAsInput(() => replaceAt(model, `/${steps.join("/")}`, value));
+    }
+    expectSame(World.fromYaml(model.toYaml()), model);
+  });
+});
+
+test("any damaged file gives a model or a message", () => {
+  const insert = fc.constantFrom(
+    "",
+    "\n",
+    ": ",
+    "- ",
+    "[",
+    "{",
+    "&a ",
+    "*a",
+    "!!int ",
+    "\t",
+    '"',
+    "---\n",
+    "? ",
+    "|\n",
+    "<<: ",
+  );
+  holds(world, fc.array(fc.tuple(fc.nat(), fc.nat(12), insert), { minLength: 10 }), (model, edits) => {
+    const yaml = model.toYaml();
+    for (const [at, length, inserted] of edits) {
+      const start = at % yaml.length;
+      refusesOnlyAsInput(() => World.fromYaml(yaml.slice(0, start) + inserted + yaml.slice(start + length)));
+    }
+  });
+});
