@@ -1,6 +1,6 @@
 import type { Address } from "../support/address.ts";
 import { Op } from "./opcodes.ts";
-import type { Value } from "./value.ts";
+import type { SwitchCase, Value } from "./value.ts";
 
 /**
  * A basic block: phis, then other instructions, then one terminator, as a linked list. Walk it with
@@ -66,6 +66,19 @@ export class Block {
   addSuccessor(target: Block): void {
     this.successors.push(target);
     target.predecessors.push(this);
+  }
+
+  /** Adds a switch's other edges after its default one, in the order of their least cases. */
+  addCases(targets: ReadonlyMap<number, Block>): SwitchCase[] {
+    const successors = new Map([[this.successors[0], 0]]);
+    const cases: SwitchCase[] = [];
+    for (const [value, target] of [...targets].sort(([left], [right]) => left - right)) {
+      const successor = successors.get(target) ?? successors.size;
+      if (successor === successors.size) this.addSuccessor(target);
+      successors.set(target, successor);
+      if (successor > 0) cases.push({ value, successor });
+    }
+    return cases;
   }
 
   /** Forgets the edge from `source` on this side, with the phi operands for it. */

@@ -2,8 +2,12 @@ import type { Address } from "../support/address.ts";
 import type { Block } from "./block.ts";
 import type { IRFunction } from "./function.ts";
 import { isTest, Op } from "./opcodes.ts";
-import { BOOL, I8, I64, type IRType, integerType, resultsType, TypeKind, VOID } from "./types.ts";
-import { type CallInfo, NO_ADDRESS, type Payload, type SwitchCase, type Value, VOLATILE } from "./value.ts";
+import { simplifyBinary, simplifySelect, simplifyUnary } from "./rules/index.ts";
+import { BOOL, I64, type IRType, integerType, resultsType, TypeKind, VOID } from "./types.ts";
+import { type CallInfo, NO_ADDRESS, type Payload, type Value, VOLATILE } from "./value.ts";
+
+/** Rules build with the builder, and so apply further rules. Beyond this depth, they stop. */
+const MAX_RULE_DEPTH = 10;
 
 /**
  * Adds instructions at an insertion point. Pure operations are simplified as they are built, so one may
@@ -14,6 +18,7 @@ export class Builder {
   address: Address = NO_ADDRESS;
   #block: Block;
   #before: Value | null = null;
+  #ruleDepth = 0;
 
   /** Starts at the end of the entry block, which it adds if there is none. */
   constructor(readonly fn: IRFunction) {
@@ -34,9 +39,17 @@ export class Builder {
   /** Builds before an instruction, and takes its address. For a phi, that means after all the phis. */
   before(instruction: Value): this {
     this.#block = instruction.block as Block;
-    this.#before = instruction;
+    this.#before = instruction.op === Op.Phi ? this.#block.firstAfterPhis : instruction;
     this.address = instruction.address;
     return this;
+  }
+
+  /**
+   * Whether the operation being simplified is the only user of an operand, so that a rule may take the
+   * operand apart without leaving two copies of its work. While building, that is not known yet.
+   */
+  isPrivate(_operand: Value): boolean {
+    return false;
   }
 
   /** Adds an instruction as it is, with no simplification. */
@@ -49,7 +62,11 @@ export class Builder {
   /** Any pure operation on two operands: arithmetic, shifts, `concat` and tests. */
   binary(op: Op, left: Value, right: Value): Value {
     const type = isTest(op) ? BOOL : op === Op.Concat ? integerType(left.type.size * 2) : left.type;
-    return this.emit(op, type, [left, right]);
+    let simpler: Value | null = null;
+    if (this.#ruleDepth++ < MAX_RULE_DEPTH || (left.op === Op.Const && right.op === Op.Const))
+      simpler = simplifyBinary(this, op, type, left, right);
+    this.#ruleDepth--;
+    return simpler ?? this.emit(op, type, [left, right]);
   }
 
   /** `binary` with a constant on the right. */
@@ -59,20 +76,24 @@ export class Builder {
 
   /** A pure operation that keeps its operand's type. */
   unary(op: Op, operand: Value): Value {
-    return this.emit(op, operand.type, [operand]);
+    return this.#unary(op, operand, operand.type);
   }
 
   /** A conversion. One to the operand's own type gives the operand. */
   convert(op: Op, operand: Value, type: IRType): Value {
-    return operand.type === type ? operand : this.emit(op, type, [operand]);
+    return operand.type === type ? operand : this.#unary(op, operand, type);
   }
 
   select(condition: Value, ifTrue: Value, ifFalse: Value): Value {
-    return this.emit(Op.Select, ifTrue.type, [condition, ifTrue, ifFalse]);
+    const simpler =
+      this.#ruleDepth++ < MAX_RULE_DEPTH ? simplifySelect(this, condition, ifTrue, ifFalse) : null;
+    this.#ruleDepth--;
+    return simpler ?? this.emit(Op.Select, ifTrue.type, [condition, ifTrue, ifFalse]);
   }
 
   /** Truncates or extends an integer, as the sizes require. */
   resize(value: Value, type: IRType, extension: Op.ZExt | Op.SExt = Op.ZExt): Value {
+    if (type.bits === value.type.bits) return this.convert(Op.BitCast, value, type);
     return this.convert(type.bits < value.type.bits ? Op.Trunc : extension, value, type);
   }
 
@@ -80,7 +101,7 @@ export class Builder {
   extract(whole: Value, offset: number, type: IRType): Value {
     if (whole.type === type) return whole;
     const bits = this.#asInteger(whole);
-    const shifted = offset === 0 ? bits : this.binary(Op.LShr, bits, this.fn.constant(I8, offset * 8));
+    const shifted = offset === 0 ? bits : this.binaryWith(Op.LShr, bits, offset * 8);
     return this.convert(Op.BitCast, this.convert(Op.Trunc, shifted, integerType(type.size)), type);
   }
 
@@ -166,16 +187,10 @@ export class Builder {
 
   /** Goes to `targets[i]` for the distinct `values[i]`. Targets may repeat: each gets one edge. */
   switch(selector: Value, otherwise: Block, values: readonly number[], targets: readonly Block[]): void {
-    const successors = new Map([[otherwise, 0]]);
-    const cases: SwitchCase[] = [];
-    targets.forEach((target, index) => {
-      const successor = successors.get(target) ?? successors.size;
-      successors.set(target, successor);
-      if (successor > 0) cases.push({ value: this.fn.constant(selector.type, values[index]).imm, successor });
-    });
-    cases.sort((left, right) => left.value - right.value);
+    const signed = (index: number) => this.fn.constant(selector.type, values[index]).imm;
+    this.#block.addSuccessor(otherwise);
+    const cases = this.#block.addCases(new Map(targets.map((target, index) => [signed(index), target])));
     this.emit(Op.Switch, VOID, [selector], 0, cases);
-    for (const target of successors.keys()) this.#block.addSuccessor(target);
   }
 
   return(values: Value[]): void {
@@ -188,6 +203,13 @@ export class Builder {
 
   trap(): void {
     this.emit(Op.Trap, VOID, []);
+  }
+
+  #unary(op: Op, operand: Value, type: IRType): Value {
+    const applies = this.#ruleDepth++ < MAX_RULE_DEPTH || operand.op === Op.Const;
+    const simpler = applies ? simplifyUnary(this, op, type, operand) : null;
+    this.#ruleDepth--;
+    return simpler ?? this.emit(op, type, [operand]);
   }
 
   #asInteger(value: Value): Value {

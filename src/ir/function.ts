@@ -57,7 +57,7 @@ export class IRFunction {
 
   constructor(
     public name: string,
-    readonly address: Address = NO_ADDRESS,
+    public address: Address = NO_ADDRESS,
   ) {}
 
   get entry(): Block {

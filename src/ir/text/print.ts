@@ -96,7 +96,10 @@ class Printer {
     const operands = value.operands.map((operand) => this.#operand(operand, value.type));
     switch (value.op) {
       case Op.Phi:
-        return operands.map((operand, index) => `${this.#label(block.predecessors[index])} ${operand}`);
+        return operands
+          .map((operand, index) => ({ operand, source: block.predecessors[index] }))
+          .sort((left, right) => this.#blockNumbers[left.source?.id] - this.#blockNumbers[right.source?.id])
+          .map(({ operand, source }) => `${this.#label(source)} ${operand}`);
       case Op.Result:
       case Op.MemCopy:
         return [...operands, `${value.imm}`];

@@ -1,0 +1,92 @@
+/**
+ * The algebraic rules, which both the builder and the `simplify` pass apply. A rule gets the operands of
+ * an operation that need not exist yet. It returns an equal value, built with the builder, or null having
+ * built nothing. "Equal" allows choosing a value for `undef` or for an unspecified result.
+ */
+import type { Builder } from "../builder.ts";
+import { isCommutative, isComparison, isShift, Op, swappedComparison } from "../opcodes.ts";
+import { BOOL, type IRType } from "../types.ts";
+import type { Value } from "../value.ts";
+import { simplifyAdd, simplifyMul, simplifyNeg, simplifySub } from "./arithmetic.ts";
+import { simplifyAnd, simplifyNot, simplifyOr, simplifyXor } from "./bitwise.ts";
+import { simplifyComparison } from "./comparison.ts";
+import { simplifyConcat, simplifyConversion } from "./conversion.ts";
+import { simplifyDivision } from "./division.ts";
+import { same } from "./facts.ts";
+import { foldBinary, foldUnary } from "./fold.ts";
+import { simplifyLogic } from "./logic.ts";
+import { simplifyShift } from "./shift.ts";
+
+export { simplifySelect } from "./select.ts";
+
+/** `type` is the result's. */
+export function simplifyBinary(b: Builder, op: Op, type: IRType, x: Value, y: Value): Value | null {
+  if (x.op === Op.Const) {
+    if (y.op === Op.Const) return foldBinary(b.fn, op, type, x, y);
+    if (isCommutative(op)) return b.binary(op, y, x);
+    if (isComparison(op)) return b.binary(swappedComparison(op), y, x);
+  }
+  if (x.op === Op.Undef || y.op === Op.Undef) return withUndef(b, op, type, x, y);
+  if (x.type === BOOL) return simplifyLogic(b, op, x, y);
+  if (op >= Op.FEq) return simplifyFloat(b, op, x, y);
+  if (!x.type.isInteger) return null;
+  switch (op) {
+    case Op.Add:
+      return simplifyAdd(b, x, y);
+    case Op.Sub:
+      return simplifySub(b, x, y);
+    case Op.Mul:
+      return simplifyMul(b, x, y);
+    case Op.And:
+      return simplifyAnd(b, x, y);
+    case Op.Or:
+      return simplifyOr(b, x, y);
+    case Op.Xor:
+      return simplifyXor(b, x, y);
+    case Op.Concat:
+      return simplifyConcat(b, type, x, y);
+    case Op.SAddOverflow:
+    case Op.SSubOverflow:
+      return y.is(0) ? b.fn.bool(false) : null;
+    default:
+      if (isComparison(op)) return simplifyComparison(b, op, x, y);
+      if (isShift(op)) return simplifyShift(b, op, x, y);
+      return op <= Op.SRem ? simplifyDivision(b, op, x, y) : null;
+  }
+}
+
+export function simplifyUnary(b: Builder, op: Op, type: IRType, x: Value): Value | null {
+  if (x.op === Op.Const) return foldUnary(b.fn, op, type, x);
+  if (x.op === Op.Undef) {
+    const reachesAll = op === Op.Trunc || op === Op.BitCast || op === Op.Neg || op === Op.Not;
+    return reachesAll ? b.fn.undef(type) : foldUnary(b.fn, op, type, b.fn.constantBits(x.type, 0n));
+  }
+  switch (op) {
+    case Op.Neg:
+      return simplifyNeg(b, x);
+    case Op.Not:
+      return simplifyNot(b, x);
+    case Op.ByteSwap:
+    case Op.FNeg:
+      return x.op === op ? x.operands[0] : null;
+    default:
+      return op >= Op.ZExt ? simplifyConversion(b, op, type, x) : null;
+  }
+}
+
+function withUndef(b: Builder, op: Op, type: IRType, x: Value, y: Value): Value | null {
+  const { fn } = b;
+  if (op === Op.Add || op === Op.Sub || op === Op.Xor) return x === y ? fn.constant(type, 0) : fn.undef(type);
+  if (op === Op.Concat && x === y) return fn.undef(type);
+  const chosen = (value: Value) => (value.op === Op.Undef ? fn.constantBits(value.type, 0n) : value);
+  return b.binary(op, chosen(x), chosen(y));
+}
+
+const MIRRORED_FLOAT_TESTS = [Op.FGt, Op.FGe, Op.FLt, Op.FLe];
+
+function simplifyFloat(b: Builder, op: Op, x: Value, y: Value): Value | null {
+  if (x.op === Op.Const && op >= Op.FLt && op <= Op.FGe)
+    return b.binary(MIRRORED_FLOAT_TESTS[op - Op.FLt], y, x);
+  if (x.op === Op.Const && (op === Op.FAdd || op === Op.FMul)) return b.binary(op, y, x);
+  return op === Op.FUnordered && same(x, y) ? b.binary(Op.FNe, x, y) : null;
+}

@@ -1,0 +1,100 @@
+/**
+ * Decides which bytes of a frame must stay memory. Code does not say where its objects end, so a pointer
+ * is taken to reach everything above it, up to the return address. It also reaches down over bytes that
+ * make no sense as variables of their own: those never accessed, never read, or never written.
+ */
+import type { Frame, FrameRange } from "../ir/function.ts";
+import { Op } from "../ir/opcodes.ts";
+import type { IRType } from "../ir/types.ts";
+import type { Value } from "../ir/value.ts";
+import type { FrameUse } from "./frame-escapes.ts";
+
+/** Bytes that overlapping accesses tie together. */
+export interface Slot {
+  readonly start: number;
+  end: number;
+  readonly accesses: Value[];
+}
+
+export interface FramePlan {
+  /** The slots that no pointer reaches. */
+  readonly free: Slot[];
+  /** The ranges that pointers may reach, or that the other slots need. */
+  readonly kept: FrameRange[];
+}
+
+export function accessedType(access: Value): IRType {
+  return access.op === Op.Load ? access.type : access.operands[1].type;
+}
+
+export function planFrame(frame: Frame, use: FrameUse): FramePlan {
+  const slots = groupAccesses(use.accesses);
+  const isPrivate = ({ start, end }: Slot) =>
+    frame.privateSlots.some(({ offset, size }) => start >= offset && end <= offset + size);
+  const shared = slots.filter((slot) => !isPrivate(slot));
+  const kept = reachedRanges(frame, use, shared);
+  const reached = [...kept];
+  const free: Slot[] = [];
+  for (const slot of slots) {
+    const isReached = reached.some(({ offset, size }) => slot.end > offset && slot.start < offset + size);
+    if (isPrivate(slot) || !(isReached || use.returnsTwice)) free.push(slot);
+    else kept.push({ offset: slot.start, size: slot.end - slot.start });
+  }
+  return { free, kept };
+}
+
+function groupAccesses(accesses: readonly Value[]): Slot[] {
+  const slots: Slot[] = [];
+  for (const access of accesses.toSorted((left, right) => left.operands[0].imm - right.operands[0].imm)) {
+    const start = access.operands[0].imm;
+    const end = start + accessedType(access).size;
+    const last = slots.at(-1);
+    if (last === undefined || start >= last.end) slots.push({ start, end, accesses: [access] });
+    else {
+      last.end = Math.max(last.end, end);
+      last.accesses.push(access);
+    }
+  }
+  return slots;
+}
+
+/** Locals lie below offset 0, and the caller's arguments above. No object spans both. */
+function reachedRanges(frame: Frame, use: FrameUse, slots: readonly Slot[]): FrameRange[] {
+  const first = frame.objects[0];
+  const last = frame.objects.at(-1);
+  if (last === undefined || use.escapes.length === 0) return [];
+  const bottom = first.offset;
+  const top = last.offset + last.size;
+  const ranges: FrameRange[] = [];
+  const reach = (floor: number, ceiling: number, isInside: (offset: number) => boolean): void => {
+    const lowest = use.escapes.reduce(
+      (least, offset) => (isInside(offset) ? Math.min(least, offset) : least),
+      Infinity,
+    );
+    if (lowest === Infinity) return;
+    const from = use.descents.some(isInside) ? floor : extendDown(Math.min(lowest, ceiling), floor, slots);
+    const range = withoutPrivateEnds(frame, Math.max(from, floor), ceiling);
+    if (range.size > 0) ranges.push(range);
+  };
+  reach(bottom, Math.min(top, 0), (offset) => offset <= 0);
+  reach(Math.max(bottom, 0), top, (offset) => offset > 0);
+  return ranges;
+}
+
+function extendDown(start: number, floor: number, slots: readonly Slot[]): number {
+  for (let index = slots.length - 1; index >= 0; index--) {
+    const slot = slots[index];
+    if (slot.end > start) continue;
+    const isRead = slot.accesses.some(({ op }) => op === Op.Load);
+    if (isRead && slot.accesses.some(({ op }) => op === Op.Store)) return slot.end;
+  }
+  return floor;
+}
+
+function withoutPrivateEnds(frame: Frame, from: number, to: number): FrameRange {
+  let [start, end] = [from, to];
+  const slots = frame.privateSlots.toSorted((left, right) => left.offset - right.offset);
+  for (const { offset, size } of slots) if (offset <= start && start < offset + size) start = offset + size;
+  for (const { offset, size } of slots.reverse()) if (offset < end && end <= offset + size) end = offset;
+  return { offset: start, size: end - start };
+}

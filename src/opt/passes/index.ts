@@ -1,0 +1,27 @@
+import type { Pass } from "../pass.ts";
+import { cleanCfg } from "./clean-cfg.ts";
+import { eliminateLoads } from "./eliminate-loads.ts";
+import { mergeInductions } from "./merge-inductions.ts";
+import { narrow } from "./narrow.ts";
+import { numberAllValues, numberValues } from "./number-values.ts";
+import { promoteSlots } from "./promote-slots.ts";
+import { propagate } from "./propagate.ts";
+import { removeDeadCode } from "./remove-dead-code.ts";
+import { retypePhis } from "./retype-phis.ts";
+import { simplify } from "./simplify.ts";
+import { threadJumps } from "./thread-jumps.ts";
+
+export const PASSES: readonly Pass[] = [
+  promoteSlots,
+  propagate,
+  simplify,
+  narrow,
+  retypePhis,
+  numberValues,
+  numberAllValues,
+  eliminateLoads,
+  mergeInductions,
+  threadJumps,
+  cleanCfg,
+  removeDeadCode,
+];

@@ -1,0 +1,134 @@
+/**
+ * Turns the frame slots that no pointer reaches into SSA values. A slot accessed at several widths
+ * becomes integers of up to 8 bytes, which narrower accesses read and write parts of. What stays memory
+ * becomes the frame's one object, so that pointer arithmetic across it keeps its meaning.
+ */
+import type { Block } from "../../ir/block.ts";
+import { Builder } from "../../ir/builder.ts";
+import { Analyses, type IRContext } from "../../ir/context.ts";
+import { removeUnreachableBlocks } from "../../ir/edges.ts";
+import type { Frame, FrameRange } from "../../ir/function.ts";
+import { Op } from "../../ir/opcodes.ts";
+import { SsaBuilder } from "../../ir/ssa.ts";
+import { type IRType, integerType } from "../../ir/types.ts";
+import { refreshOperands, type Value } from "../../ir/value.ts";
+import { findFrameUse } from "../frame-escapes.ts";
+import { accessedType, planFrame, type Slot } from "../frame-slots.ts";
+import type { Pass } from "../pass.ts";
+
+const WORD = 8;
+
+/** A slot as consecutive variables of one type. */
+interface Cells {
+  readonly start: number;
+  readonly type: IRType;
+  readonly firstVariable: number;
+}
+
+export const promoteSlots: Pass = {
+  name: "promote-slots",
+  summary: "turn stack slots into values, and keep only the memory that pointers may reach",
+  preserves: Analyses.ControlFlow,
+  run(context: IRContext): boolean {
+    const { fn } = context;
+    if (fn.frame.objects.length === 0) return false;
+    const pruned = removeUnreachableBlocks(fn, context.cfg);
+    const { free, kept } = planFrame(fn.frame, findFrameUse(context.cfg.order));
+    const types: IRType[] = [];
+    const cellsOf = new Map<Value, Cells>();
+    for (const slot of free) {
+      const type = cellType(slot);
+      if (type === undefined) {
+        context.onBailOut?.(slot.accesses[0], "the slot's accesses overlap in a way that values cannot hold");
+        kept.push({ offset: slot.start, size: slot.end - slot.start });
+        continue;
+      }
+      const cells = { start: slot.start, type, firstVariable: types.length };
+      for (let offset = slot.start; offset < slot.end; offset += type.size) types.push(type);
+      for (const access of slot.accesses) cellsOf.set(access, cells);
+    }
+    if (cellsOf.size > 0) rewrite(context, types, cellsOf);
+    return shrink(fn.frame, kept) || cellsOf.size > 0 || pruned;
+  },
+};
+
+function isPowerOfTwo(size: number): boolean {
+  return (size & (size - 1)) === 0;
+}
+
+function cellType({ start, end, accesses }: Slot): IRType | undefined {
+  const first = accessedType(accesses[0]);
+  if (accesses.every((access) => accessedType(access) === first && access.operands[0].imm === start))
+    return first;
+  const size = end - start >= WORD ? WORD : 1 << (32 - Math.clz32(end - start - 1));
+  const isSimple = (access: Value): boolean => {
+    const type = accessedType(access);
+    if (!(type.isInteger || type.isFloat) || !isPowerOfTwo(type.size)) return false;
+    const offset = (access.operands[0].imm - start) % size;
+    return offset + type.size <= size || (offset === 0 && type.size === 2 * size);
+  };
+  if (!accesses.every(isSimple)) return undefined;
+  const isWhole = accesses.every(
+    (access) => accessedType(access).size === end - start && end - start === size,
+  );
+  return (isWhole && accesses.map(accessedType).find((type) => type.isFloat)) || integerType(size);
+}
+
+function rewrite(context: IRContext, types: readonly IRType[], cellsOf: ReadonlyMap<Value, Cells>): void {
+  const { cfg } = context;
+  const builder = new Builder(context.fn);
+  const ssa = new SsaBuilder(builder, types);
+  const unfinished = new Int32Array(context.fn.blockCount);
+  for (const block of cfg.order) unfinished[block.id] = block.predecessors.length;
+  ssa.seal(context.fn.entry);
+  for (const block of cfg.order) {
+    for (let value = block.first; value !== null; value = value.next) {
+      refreshOperands(value);
+      const isFrameAccess =
+        (value.op === Op.Load || value.op === Op.Store) && value.operands[0].op === Op.Frame;
+      const cells = isFrameAccess ? cellsOf.get(value) : undefined;
+      if (cells === undefined) continue;
+      builder.before(value);
+      if (value.op === Op.Load) context.replace(value, read(ssa, block, cells, value));
+      else {
+        write(ssa, block, cells, value);
+        context.kill(value);
+      }
+    }
+    for (const target of block.successors) if (--unfinished[target.id] === 0) ssa.seal(target);
+  }
+  ssa.finish();
+}
+
+function read(ssa: SsaBuilder, block: Block, cells: Cells, { type, operands }: Value): Value {
+  const { builder } = ssa;
+  const { size } = cells.type;
+  const distance = operands[0].imm - cells.start;
+  const variable = cells.firstVariable + Math.floor(distance / size);
+  const low = ssa.read(block, variable);
+  const whole = type.size > size ? builder.binary(Op.Concat, ssa.read(block, variable + 1), low) : low;
+  return builder.extract(whole, distance % size, type);
+}
+
+function write(ssa: SsaBuilder, block: Block, cells: Cells, { operands: [address, stored] }: Value): void {
+  const { builder } = ssa;
+  const { type } = cells;
+  const distance = address.imm - cells.start;
+  const variable = cells.firstVariable + Math.floor(distance / type.size);
+  if (stored.type.size < type.size)
+    ssa.write(block, variable, builder.insert(ssa.read(block, variable), distance % type.size, stored));
+  else
+    for (let index = 0; index * type.size < stored.type.size; index++)
+      ssa.write(block, variable + index, builder.extract(stored, index * type.size, type));
+}
+
+/** Leaves one object around the kept ranges, and the private slots inside it. */
+function shrink(frame: Frame, kept: readonly FrameRange[]): boolean {
+  const offset = kept.reduce((least, range) => Math.min(least, range.offset), Infinity);
+  const end = kept.reduce((most, range) => Math.max(most, range.offset + range.size), -Infinity);
+  const { objects, privateSlots } = frame;
+  frame.objects = kept.length > 0 ? [{ offset, size: end - offset }] : [];
+  frame.privateSlots = privateSlots.filter((slot) => slot.offset >= offset && slot.offset < end);
+  const isSame = objects.length === 1 && objects[0].offset === offset && objects[0].size === end - offset;
+  return !isSame || frame.privateSlots.length < privateSlots.length;
+}

@@ -1,0 +1,55 @@
+import type { Pass } from "./pass.ts";
+import { cleanCfg } from "./passes/clean-cfg.ts";
+import { eliminateLoads } from "./passes/eliminate-loads.ts";
+import { mergeInductions } from "./passes/merge-inductions.ts";
+import { narrow } from "./passes/narrow.ts";
+import { numberAllValues, numberValues } from "./passes/number-values.ts";
+import { promoteSlots } from "./passes/promote-slots.ts";
+import { propagate } from "./passes/propagate.ts";
+import { removeDeadCode } from "./passes/remove-dead-code.ts";
+import { retypePhis } from "./passes/retype-phis.ts";
+import { simplify } from "./passes/simplify.ts";
+import { threadJumps } from "./passes/thread-jumps.ts";
+
+/** Dead code goes first, since an unused address would count as an escape. */
+const LEAST = [removeDeadCode, promoteSlots, cleanCfg, removeDeadCode];
+
+const READABLE = [
+  removeDeadCode,
+  promoteSlots,
+  propagate,
+  cleanCfg,
+  narrow,
+  retypePhis,
+  eliminateLoads,
+  numberValues,
+  // `simplify` takes apart only what has one use, so dead users must be gone.
+  removeDeadCode,
+  simplify,
+  mergeInductions,
+  narrow,
+  retypePhis,
+  numberValues,
+  removeDeadCode,
+  simplify,
+  removeDeadCode,
+  threadJumps,
+  cleanCfg,
+  removeDeadCode,
+];
+
+const SHORTEST = [
+  ...READABLE,
+  numberAllValues,
+  eliminateLoads,
+  propagate,
+  simplify,
+  removeDeadCode,
+  cleanCfg,
+];
+
+export const PRESETS: ReadonlyMap<string, readonly Pass[]> = new Map([
+  ["-O0", LEAST],
+  ["-O", READABLE],
+  ["-Os", SHORTEST],
+]);
