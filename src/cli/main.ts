@@ -7,13 +7,14 @@ import { register as artifact, spellOptimisationFlags } from "./commands/artifac
 import { register as generate } from "./commands/generate.ts";
 import { register as list } from "./commands/list.ts";
 import { register as model } from "./commands/model.ts";
+import { register as opt } from "./commands/opt.ts";
 import { register as run } from "./commands/run.ts";
 import { reportFailure } from "./failure.ts";
 import { note, print } from "./output.ts";
 
 const WRONG_USAGE = 2;
 
-const COMMANDS = [analyze, artifact, run, list, model, generate];
+const COMMANDS = [analyze, artifact, run, opt, list, model, generate];
 
 function createProgram(): Command {
   const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
