@@ -8,6 +8,7 @@ interface AttributeSpec {
   readonly size: number;
   /** The value of a `DW_FORM_implicit_const`. */
   readonly constant: number;
+  readonly isWanted: boolean;
 }
 
 /** The layout that the entries with one code share. */
@@ -27,6 +28,7 @@ export interface Abbreviation {
 export type AbbreviationTable = readonly (Abbreviation | undefined)[];
 
 const WANTED_TAGS = new Set<number>(Object.values(Tag).filter((tag) => tag !== Tag.formalParameterPack));
+const WANTED_ATTRIBUTES = new Set<number>(Object.values(Attribute));
 /** Values can take no bytes, so without this a short section could take endless work. */
 const MAX_ATTRIBUTES = 128;
 const MAX_CODE = 1 << 24;
@@ -72,7 +74,13 @@ function readAbbreviation(reader: Reader, format: UnitFormat): Abbreviation {
     if (attributes.length === MAX_ATTRIBUTES)
       throw new MalformedError(`an entry has over ${MAX_ATTRIBUTES} attributes`);
     const size = sizeOfForm(form, format);
-    attributes.push({ name, form, size, constant: form === Form.implicitConst ? reader.sleb() : 0 });
+    attributes.push({
+      name,
+      form,
+      size,
+      constant: form === Form.implicitConst ? reader.sleb() : 0,
+      isWanted: WANTED_ATTRIBUTES.has(name),
+    });
     total = total === VARIABLE_SIZE || size === VARIABLE_SIZE ? VARIABLE_SIZE : total + size;
     hasType ||= name === Attribute.type;
     mayBeStatic ||= name === Attribute.external || (name === Attribute.location && isBlock(form));

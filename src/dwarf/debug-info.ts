@@ -5,7 +5,7 @@ import { type DebugSymbol, SymbolReader } from "./symbols.ts";
 import { mergeTypes } from "./types/merge.ts";
 import { settleTypes } from "./types/settle.ts";
 import { NO_DEFINITION, type Shape } from "./types/shape.ts";
-import { TypeReader } from "./types/type-reader.ts";
+import { definesType, TypeReader } from "./types/type-reader.ts";
 import { DwarfFile, type Unit } from "./units.ts";
 
 /** All that import takes from DWARF, as plain data. */
@@ -39,10 +39,13 @@ export function readDebugInfo(
   const units = new Set<Unit>(entries.units.filter(({ file }) => file === main));
   for (const unit of units)
     for (let id = unit.firstEntry; id < unit.endEntry; id++) {
-      types.include(id);
-      symbols.include(id);
-      const imported = entries.tag(id) === Tag.importedUnit ? entries.read(id).origin : undefined;
-      if (imported !== undefined && imported >= 0) units.add(entries.unit(imported));
+      const { tag, mayBeStatic } = entries.abbreviation(id);
+      if (tag === Tag.subprogram || (tag === Tag.variable && mayBeStatic)) symbols.include(entries.read(id));
+      else if (definesType(tag)) types.useOf(id);
+      else if (tag === Tag.importedUnit) {
+        const { origin } = entries.read(id);
+        if (origin >= 0) units.add(entries.unit(origin));
+      }
     }
 
   symbols.finish();

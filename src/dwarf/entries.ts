@@ -3,7 +3,15 @@ import { MalformedError } from "../elf/reader.ts";
 import type { Address } from "../support/address.ts";
 import { Attribute, Form, languageOf, Operation, Tag } from "./constants.ts";
 import { type EntryId, EntryTable, NONE, UNKNOWN } from "./entry-table.ts";
-import { isBlock, isConstant, readBlockLength, readIndirectForm, readValue, sizeOfForm } from "./forms.ts";
+import {
+  isBlock,
+  isConstant,
+  readBlockLength,
+  readIndirectForm,
+  readValue,
+  sizeOfForm,
+  VARIABLE_SIZE,
+} from "./forms.ts";
 import type { DwarfFile, Unit } from "./units.ts";
 
 /** The attributes that import uses. A number that is only known at run time reads as `NaN`. */
@@ -75,6 +83,10 @@ export class Entries extends EntryTable {
     const reader = unit.reader.seek(this.offset(id));
     reader.uleb();
     for (const attribute of abbreviation.attributes) {
+      if (!attribute.isWanted && attribute.size !== VARIABLE_SIZE) {
+        reader.position += attribute.size;
+        continue;
+      }
       const form = attribute.form === Form.indirect ? readIndirectForm(reader) : attribute.form;
       const size = form === attribute.form ? attribute.size : sizeOfForm(form, unit);
       const start = reader.position;

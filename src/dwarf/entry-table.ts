@@ -17,6 +17,10 @@ const MAX_ENTRIES = 50_000_000;
 
 const Column = { offset: 0, code: 1, unit: 2, parent: 3, end: 4 } as const;
 const ROW_WIDTH = 5;
+/** A unit's index has a slot for every 32 bytes. */
+const INDEX_SHIFT = 5;
+/** Few files have more rows than this allows for, so the table seldom grows. */
+const BYTES_PER_ROW = 12;
 
 /**
  * Where the entries that import may need lie, and how they nest. It is made in one pass that decodes no
@@ -26,7 +30,7 @@ const ROW_WIDTH = 5;
 export class EntryTable {
   readonly units: readonly Unit[];
   private count = 0;
-  private rows = new Int32Array(1024 * ROW_WIDTH);
+  private rows: Int32Array;
   private readonly infoUnits = new Map<DwarfFile | undefined, readonly Unit[]>();
   private readonly typeUnits = new Map<bigint, EntryId>();
 
@@ -36,6 +40,9 @@ export class EntryTable {
   ) {
     for (const file of shared ? [main, shared] : [main]) this.infoUnits.set(file, readUnits(file, "info"));
     this.units = [...[...this.infoUnits.values()].flat(), ...readUnits(main, "types")];
+    this.rows = new Int32Array(
+      ROW_WIDTH * Math.min(MAX_ENTRIES, Math.ceil((main.section("info").length + 1) / BYTES_PER_ROW)),
+    );
     for (const [index, unit] of this.units.entries()) {
       this.scan(unit, index);
       if (unit.signature) this.typeUnits.set(unit.signature.hash, this.inUnit(unit, unit.signature.offset));
@@ -81,15 +88,9 @@ export class EntryTable {
   inUnit(unit: Unit, offset: number): EntryId {
     if (offset < unit.contentStart || offset >= unit.end)
       throw new MalformedError("a reference leaves its unit");
-    let [low, high] = [unit.firstEntry, unit.endEntry - 1];
-    while (low <= high) {
-      const middle = (low + high) >>> 1;
-      const found = this.offset(middle);
-      if (found === offset) return middle;
-      if (found < offset) low = middle + 1;
-      else high = middle - 1;
-    }
-    return UNKNOWN;
+    let id = unit.entryIndex[(offset - unit.start) >> INDEX_SHIFT];
+    while (id < unit.endEntry && this.offset(id) < offset) id++;
+    return id < unit.endEntry && this.offset(id) === offset ? id : UNKNOWN;
   }
 
   /** The entry at an offset of a file's `.debug_info`. */
@@ -109,6 +110,8 @@ export class EntryTable {
     /** For each open entry: its row, or `NONE` if it is left out, or `UNKNOWN` if its parameters are too. */
     const open: EntryId[] = [];
     let parent = NONE;
+    const index = new Int32Array(((unit.end - unit.start) >> INDEX_SHIFT) + 1);
+    let indexed = 0;
     unit.firstEntry = this.count;
     while (reader.position < unit.end) {
       const offset = reader.position;
@@ -125,6 +128,7 @@ export class EntryTable {
       const { tag } = abbreviation;
       const isParameter = tag === Tag.formalParameter || tag === Tag.unspecifiedParameters;
       const isKept = abbreviation.isWanted && !(isParameter && open.at(-1) === UNKNOWN);
+      while (indexed <= (offset - unit.start) >> INDEX_SHIFT) index[indexed++] = this.count;
       if (isKept) this.add(offset, code, unitIndex, parent);
       if (!abbreviation.hasChildren) continue;
       if (open.length === MAX_NESTING)
@@ -136,6 +140,7 @@ export class EntryTable {
     if (reader.position > unit.end) throw new MalformedError("an entry runs past the end of its unit");
     while (parent !== NONE) parent = this.close(parent);
     unit.endEntry = this.count;
+    unit.entryIndex = index.fill(this.count, indexed);
   }
 
   private add(offset: number, code: number, unit: number, parent: EntryId): void {

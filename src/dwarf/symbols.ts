@@ -78,10 +78,7 @@ export class SymbolReader {
     private readonly wantsDeclarationOf: (symbolName: string) => boolean,
   ) {}
 
-  include(id: EntryId): void {
-    const { tag, mayBeStatic } = this.entries.abbreviation(id);
-    if (tag !== Tag.subprogram && !(tag === Tag.variable && mayBeStatic)) return;
-    const entry = this.entries.read(id);
+  include(entry: Entry): void {
     if (entry.address !== undefined || entry.ranges !== undefined) this.readSymbol(entry);
     else if (entry.isExternal && this.wantsDeclarationOf(entry.linkageName || entry.name))
       this.declarations.push(entry);

@@ -55,6 +55,8 @@ export class Unit implements UnitFormat {
   /** The range of its rows in the table of entries. */
   firstEntry = 0;
   endEntry = 0;
+  /** For each stretch of its bytes, the first row that lies there or later. */
+  entryIndex: Int32Array = new Int32Array(0);
   /** False for line tables only (`-g1`), where every function looks like `void f(void)`. */
   hasTypes = false;
   language: Language = "unknown";

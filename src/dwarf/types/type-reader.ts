@@ -26,13 +26,17 @@ import { TypeGraph } from "./type-graph.ts";
 const MAX_LAYERS = 32;
 const MAX_SPELLING_LENGTH = 256;
 
-const TAGGED_TYPES: readonly number[] = [
-  Tag.structureType,
-  Tag.classType,
-  Tag.unionType,
-  Tag.enumerationType,
-];
-const TYPEDEFS: readonly number[] = [Tag.typedef, Tag.templateAlias];
+/** Whether such entries are worth importing even if nothing uses them. */
+export function definesType(tag: number): boolean {
+  return (
+    tag === Tag.structureType ||
+    tag === Tag.typedef ||
+    tag === Tag.classType ||
+    tag === Tag.unionType ||
+    tag === Tag.enumerationType ||
+    tag === Tag.templateAlias
+  );
+}
 
 export class TypeReader {
   readonly graph = new TypeGraph();
@@ -48,12 +52,6 @@ export class TypeReader {
     this.spellings = new Array(entries.length);
     this.nodes = new Int32Array(entries.length);
     this.pointerSize = entries.main.encoding.pointerSize;
-  }
-
-  /** Has the entry read if it defines a type, whether or not anything uses it. */
-  include(id: EntryId): void {
-    const tag = this.entries.tag(id);
-    if (TAGGED_TYPES.includes(tag) || TYPEDEFS.includes(tag)) this.useOf(id);
   }
 
   /** `depth` counts the layers around it. */
@@ -135,7 +133,7 @@ export class TypeReader {
         if (!this.aliases.has(entry.type)) this.aliases.set(entry.type, this.entries.qualifiedName(entry));
         return this.define(entry);
       default:
-        if (entry.tag === Tag.subroutineType || TAGGED_TYPES.includes(entry.tag)) return this.define(entry);
+        if (entry.tag === Tag.subroutineType || definesType(entry.tag)) return this.define(entry);
         return plain(VOID);
     }
   }
