@@ -2,7 +2,7 @@
 import type { TypeDefinition } from "../../../generated/typescript/model.ts";
 import type { Linked } from "../names/paths.ts";
 import { type Mark, Markup, type Span, unmarked } from "../tree/markup.ts";
-import { foreignPointerMacro, typePrelude } from "../tree/prelude.ts";
+import { DIAGNOSTICS, foreignPointerMacro, typePrelude } from "../tree/prelude.ts";
 import type { TypeTable } from "../tree/type-table.ts";
 import type { CType, RecordType } from "../tree/types.ts";
 import { layoutAssertions } from "./assertions.ts";
@@ -21,16 +21,6 @@ export interface HeaderOptions {
   readonly bare?: boolean | undefined;
   readonly spans?: boolean | undefined;
 }
-
-/** A binary declares library functions with its own types, which need not be those that compilers expect. */
-const DIAGNOSTICS = `#ifdef __clang__
-#pragma clang diagnostic ignored "-Wincompatible-library-redeclaration"
-#pragma clang diagnostic ignored "-Wbuiltin-requires-header"
-#pragma clang diagnostic ignored "-Wgnu-variable-sized-type-not-at-end"
-#else
-#pragma GCC diagnostic ignored "-Wbuiltin-declaration-mismatch"
-#endif
-`;
 
 export function printHeader(
   table: TypeTable,

@@ -255,7 +255,7 @@ function fieldsOf(record: RecordDefinition): NamedMember["field"][] {
 }
 
 /** The definition that a type holds by value, perhaps in an array. */
-function definitionUnder(outermost: NamedMember["field"]["type"]): TypeDefinition | undefined {
+export function definitionUnder(outermost: NamedMember["field"]["type"]): TypeDefinition | undefined {
   let type = outermost;
   while (type?.kind === "ArrayType") type = type.elementType;
   return type?.kind === "DefinedType" ? type.definition : undefined;

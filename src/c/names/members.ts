@@ -87,8 +87,9 @@ function unnamedMembers(record: RecordDefinition): NamedMember[] {
   return members;
 }
 
-function automaticName({ field, bitOffset, bitSize }: NamedMember): string {
-  if ("index" in field) return `member_${field.index}`;
+/** What an unnamed member is called. `index` is its position in a union. */
+export function automaticName(bitOffset: number, bitSize: number, index: number | undefined): string {
+  if (index !== undefined) return `member_${index}`;
   const offset = Math.floor(bitOffset / 8).toString(16);
   return bitSize > 0 ? `bits_${offset}_${bitOffset % 8}` : `field_${offset}`;
 }
@@ -121,7 +122,12 @@ export class MemberNames {
       if (innerNames?.every((name) => !scope.has(name))) {
         for (const name of innerNames) visible.push(scope.claim(name));
       } else {
-        member.identifier = scope.claim(toIdentifier(field.name) || automaticName(member));
+        const automatic = automaticName(
+          member.bitOffset,
+          member.bitSize,
+          "index" in field ? field.index : undefined,
+        );
+        member.identifier = scope.claim(toIdentifier(field.name) || automatic);
         visible.push(member.identifier);
       }
     }

@@ -33,3 +33,13 @@ export const BODY_PRELUDE = `#ifndef NULL
 #define container_of(pointer, type, member) ((type *)((char *)(pointer) - __builtin_offsetof(type, member)))
 #define bit_cast(type, value) (((union { __typeof__(value) from; __typeof__(type) to; }){ (value) }).to)
 `;
+
+/** A binary declares library functions with its own types, which need not be those that compilers expect. */
+export const DIAGNOSTICS = `#ifdef __clang__
+#pragma clang diagnostic ignored "-Wincompatible-library-redeclaration"
+#pragma clang diagnostic ignored "-Wbuiltin-requires-header"
+#pragma clang diagnostic ignored "-Wgnu-variable-sized-type-not-at-end"
+#else
+#pragma GCC diagnostic ignored "-Wbuiltin-declaration-mismatch"
+#endif
+`;

@@ -1,0 +1,129 @@
+/** Reads C declarations into a model. */
+import {
+  type Binary,
+  DefinedType,
+  type Type,
+  type TypeDefinition,
+} from "../../../generated/typescript/model.ts";
+import { InputError } from "../../support/errors.ts";
+import { type Entity, pathOf } from "../../tree/index.ts";
+import { walk } from "../../tree/node.ts";
+import { definitionUnder } from "../names/index.ts";
+import { checked, Reader, typeNameFragment } from "./reader.ts";
+import { Source } from "./source.ts";
+import { DeclarationError } from "./syntax.ts";
+
+export interface DeclareResult {
+  /** How many types, functions and variables the header added or changed. */
+  readonly types: number;
+  readonly functions: number;
+  readonly variables: number;
+  /** Each with its file and line. */
+  readonly warnings: readonly string[];
+}
+
+const MOST_ERRORS = 20;
+
+/**
+ * Adds the header's structs, unions, enums and typedefs, or updates those of the same name in place, and
+ * gives its prototypes and types to the functions and variables of those names. If anything is wrong it
+ * changes nothing, and throws an `InputError` with a line for each fault. `fileName` is for messages, and
+ * says where `#include "…"` looks.
+ */
+export function declare(model: Binary, text: string, fileName = "declarations.h"): DeclareResult {
+  const source = new Source(text, fileName);
+  const reader = new Reader(model, source, true);
+  const { editor } = reader;
+  const parts = unnamedParts(reader);
+  try {
+    const faults = readAll(reader);
+    if (faults.length === 0) faults.push(...brokenRules(reader));
+    if (faults.length > 0) throw new InputError(faults.slice(0, MOST_ERRORS).join("\n"));
+  } catch (error) {
+    editor.undo();
+    throw error;
+  }
+  if (editor.changed.size > 0) removeUnused(model, parts);
+  const changed = [...editor.changed.keys()];
+  return {
+    types: changed.filter((entity) => "kind" in entity && entity.kind !== "CABIFunctionDefinition").length,
+    functions: changed.filter((entity) => "prototype" in entity).length,
+    variables: changed.filter((entity) => "type" in entity).length,
+    warnings: reader.warnings,
+  };
+}
+
+/** The type that a name such as `struct node *` or `int (*)(void)` stands for. It adds any prototype in it to the model. */
+export function parseTypeName(model: Binary, text: string): Type {
+  const source = new Source(typeNameFragment(text.replace(/[\r\n]/g, " ")), "type");
+  const reader = new Reader(model, source, false);
+  try {
+    const [first, ...others] = source.declarations;
+    if (first === undefined || first.fault !== undefined || others.length > 0)
+      throw new DeclarationError(0, "it is not a C type name");
+    return reader.editor.adopt(reader.readTypeName(checked(first, source)), undefined, text);
+  } catch (error) {
+    reader.editor.undo();
+    throw error instanceof DeclarationError
+      ? new InputError(`in the type "${text}": ${error.message}`)
+      : error;
+  }
+}
+
+function readAll(reader: Reader): string[] {
+  const { source } = reader;
+  const faults: string[] = [];
+  for (const declaration of source.declarations) {
+    if (source.isSystem(declaration.node)) continue;
+    try {
+      reader.read(declaration);
+    } catch (error) {
+      if (!(error instanceof DeclarationError)) throw error;
+      if (faults.push(`${source.placeOf(error.at)}: ${error.message}`) === MOST_ERRORS) break;
+    }
+  }
+  return faults;
+}
+
+/** What the changes broke, as when a struct outgrows its place in another that the header does not define. */
+function brokenRules({ model, editor, source }: Reader): string[] {
+  const changed = [...editor.changed.keys()];
+  const resized = changed.filter((entity) => "kind" in entity && !editor.added.has(entity));
+  const attached = changed.filter(
+    (entity) => !("kind" in entity) || model.definition((entity as TypeDefinition).id) === entity,
+  );
+  const problems = changed.length === 0 ? [] : model.verify(resized.length > 0 ? undefined : attached);
+  const positions = new Map(attached.map((entity) => [pathOf(entity), editor.changed.get(entity) ?? 0]));
+  return problems.map(({ path, message }) => {
+    const top = path.split("/", 3).join("/");
+    const position = positions.get(top);
+    if (position !== undefined) return `${source.placeOf(position)}: ${message}`;
+    const holder = model.get(top) as Entity & { name?: string };
+    const held = model.get(path.replace(/\/Type(\/.*)?$/, "")) as { type?: Type } | undefined;
+    const cause = editor.changed.get(definitionUnder(held?.type) ?? resized[0]) ?? 0;
+    return `${source.placeOf(cause)}: in ${holder.name || top}, ${message}; redeclare that too`;
+  });
+}
+
+/** The definitions that exist only as a part of another declaration. */
+function unnamedParts({ model, table }: Reader): TypeDefinition[] {
+  return model.typeDefinitions.filter(
+    (definition) =>
+      definition.name === "" &&
+      (definition.kind === "CABIFunctionDefinition"
+        ? definition.origin === "User"
+        : table.names.host(definition) !== undefined),
+  );
+}
+
+function removeUnused(model: Binary, candidates: readonly TypeDefinition[]): void {
+  for (let left = candidates; left.length > 0; ) {
+    const used = new Set<TypeDefinition | undefined>();
+    walk(model, (node) => {
+      if (node instanceof DefinedType) used.add(node.definition);
+    });
+    const unused = left.filter((definition) => !used.has(definition));
+    for (const { id, kind } of unused) model.typeDefinitions.delete(id, kind);
+    left = unused.length === 0 ? [] : left.filter((definition) => used.has(definition));
+  }
+}

@@ -1,0 +1,57 @@
+/** Runs the C preprocessor, on the headers that need it. */
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { InputError } from "../../support/errors.ts";
+import { quoteBytes } from "../tree/literals.ts";
+import { DIAGNOSTICS, foreignPointerMacro } from "../tree/prelude.ts";
+import { COMMENT_OR_LITERAL } from "./extensions.ts";
+
+/** What needs no preprocessor: pragmas, and includes of the types that are known anyway. */
+const UNDERSTOOD = /^\s*#\s*(pragma\b|include\s*<(stdbool|stdint|stddef|inttypes)\.h>)/;
+const MACROS_OF_THOSE = /\b(offsetof|(U?INT\w*|SIZE|PTRDIFF)_(MAX|MIN|C))\b/;
+const MOST_SECONDS = 30;
+
+/** The text with the lines that our own header starts with made blank, so that it reads back anywhere. */
+function withoutPrelude(text: string): string {
+  return [DIAGNOSTICS, foreignPointerMacro(4), foreignPointerMacro(8)].reduce(
+    (rest, lines) => rest.replace(lines, lines.replace(/[^\n]/g, "")),
+    text,
+  );
+}
+
+function needsPreprocessor(text: string): boolean {
+  const code = text.replace(COMMENT_OR_LITERAL, " ");
+  const directives = code.match(/^[ \t]*#.*/gm) ?? [];
+  if (/\\[ \t]*$/m.test(code)) return true;
+  return (
+    directives.some((line) => !UNDERSTOOD.test(line)) || (directives.length > 0 && MACROS_OF_THOSE.test(code))
+  );
+}
+
+/** The text itself if it has no macros or includes, else the preprocessor's output, with line markers. */
+export function preprocess(original: string, fileName: string): string {
+  const text = withoutPrelude(original);
+  if (!needsPreprocessor(text)) return text;
+  const [compiler, ...flags] = (process.env.CC || "cc").trim().split(/\s+/);
+  const folder = dirname(fileName);
+  const done = spawnSync(compiler, [...flags, "-E", "-xc", "-w", "-I.", "-Ulinux", "-Uunix", "-Ui386", "-"], {
+    input: `#line 1 ${quoteBytes(Buffer.from(fileName).toString("latin1"))}\n${text}\n`,
+    cwd: existsSync(folder) ? folder : undefined,
+    encoding: "utf8",
+    maxBuffer: 256 << 20,
+    timeout: MOST_SECONDS * 1000,
+  });
+  const code = (done.error as NodeJS.ErrnoException | undefined)?.code;
+  if (code === "ENOENT")
+    throw new InputError(
+      `${fileName} has macros or includes, so it needs a C preprocessor, but \`${compiler}\` is not installed; install gcc or clang, or name one in CC`,
+    );
+  if (code === "ETIMEDOUT" || code === "ENOBUFS")
+    throw new InputError(
+      `${fileName}: preprocessing takes over ${MOST_SECONDS} seconds or gives over 256 MiB`,
+    );
+  if (done.status === 0) return done.stdout;
+  const errors = done.stderr?.split("\n").filter((line) => line.includes("error")) ?? [];
+  throw new InputError(errors.slice(0, 20).join("\n") || `${fileName}: \`${compiler} -E\` failed`);
+}

@@ -1,0 +1,312 @@
+/** The state of reading one header, and its top-level declarations. */
+import {
+  type Binary,
+  type Type,
+  type TypeDefinition,
+  TypedefDefinition,
+} from "../../../generated/typescript/model.ts";
+import { present } from "../../support/errors.ts";
+import { didYouMean } from "../../support/suggest.ts";
+import { RecordPlans } from "../header/record-plan.ts";
+import { definitionUnder } from "../names/index.ts";
+import { MODE_SIZES } from "../tree/placement.ts";
+import { scalarAlignment } from "../tree/primitives.ts";
+import { TypeTable } from "../tree/type-table.ts";
+import { namedPrimitive } from "./built-in-types.ts";
+import { type ConstantScope, evaluate, type IntegerKind } from "./constants.ts";
+import { Editor, mergeComment } from "./editor.ts";
+import type { Note } from "./extensions.ts";
+import { FileScope } from "./scope.ts";
+import { Source } from "./source.ts";
+import { attachSymbol } from "./symbols.ts";
+import { childOf, DEEPEST, DeclarationError, type SyntaxNode, type TopLevel } from "./syntax.ts";
+import { SystemHeaders } from "./system-headers.ts";
+import { readTagged } from "./tags.ts";
+import { type Declared, declaratorsOf, nameIn, readDeclaration, typeNamed } from "./type-reader.ts";
+
+const LARGEST_ALIGNMENT = 2 ** 28;
+
+export class Reader implements ConstantScope {
+  readonly table: TypeTable;
+  readonly scope: FileScope;
+  readonly editor: Editor;
+  readonly longSize: number;
+  readonly warnings: string[] = [];
+  /** What this header has defined, and where. */
+  readonly defined = new Map<TypeDefinition, number>();
+  /** The records whose bodies are being read. */
+  readonly open = new Set<TypeDefinition>();
+  /** The alignments that this header gave its types; the model keeps only those that were asked for. */
+  readonly alignments = new Map<TypeDefinition, number>();
+  private readonly plans: RecordPlans;
+  private readonly system: SystemHeaders;
+  private systemDepth = 0;
+
+  constructor(
+    readonly model: Binary,
+    public source: Source,
+    /** Whether mentioning an unknown `struct x` declares it, as in C, or is an error. */
+    readonly mayDeclareTags: boolean,
+  ) {
+    this.table = new TypeTable(model);
+    this.scope = new FileScope(this.table);
+    this.editor = new Editor(model, this.table.names);
+    this.longSize = model.pointerSize;
+    this.plans = new RecordPlans(this.table);
+    this.system = new SystemHeaders(source);
+  }
+
+  warn(node: SyntaxNode, message: string): void {
+    if (!this.source.isSystem(node)) this.warnings.push(`${this.source.placeOf(node.start)}: ${message}`);
+  }
+
+  read(declaration: TopLevel): void {
+    const { source, editor } = this;
+    const node = checked(declaration, source);
+    const comment = source.commentOf(node);
+    editor.position = node.start;
+    if (node.type === "linkage_specification") {
+      const body = childOf(node, "body") ?? node;
+      for (const inner of body.type === "declaration_list" ? body.children : [body])
+        this.read({ node: inner, fault: undefined });
+    } else if (/^(struct|union|enum)_specifier$/.test(node.type)) {
+      const definition = readTagged(this, node, { anchor: source.excerpt(node.start) });
+      editor.set(definition, "comment", mergeComment(definition.comment, comment));
+    } else if (node.type === "type_definition") this.readTypedef(node, comment);
+    else if (node.type === "declaration" || node.type === "function_definition") {
+      const name = source.textOf(nameIn(declaratorsOf(node)[0]) ?? node);
+      const symbol = this.scope.symbols.get(name);
+      const previous = symbol && "type" in symbol ? definitionUnder(symbol.type) : undefined;
+      for (const declared of readDeclaration(this, node, { anchor: name, previous }))
+        attachSymbol(this, declared, comment);
+    } else if (source.textOf(node) !== ";")
+      throw new DeclarationError(node, `expected a declaration, but found "${source.excerpt(node.start)}"`);
+  }
+
+  private readTypedef(node: SyntaxNode, comment: string | undefined): void {
+    const name = this.source.textOf(nameIn(declaratorsOf(node)[0]) ?? node);
+    if (/^bytes\d+_t$/.test(name) && namedPrimitive(name, this.model) !== undefined) return;
+    const known = this.scope.typeNames.get(name);
+    const previous = known?.kind === "TypedefDefinition" ? definitionUnder(known.underlyingType) : known;
+    const isOwned =
+      previous !== undefined && (previous === known || this.table.names.owner(previous) === known);
+    for (const declared of readDeclaration(this, node, { anchor: `typedef ${name}`, previous, isOwned }))
+      this.defineTypeName(declared, comment, node);
+  }
+
+  private defineTypeName(
+    { node, name, type, notes }: Declared,
+    comment: string | undefined,
+    declaration: SyntaxNode,
+  ): void {
+    const { editor, scope } = this;
+    const builtIn = namedPrimitive(name, this.model);
+    const resolved = type.resolved();
+    if (builtIn !== undefined && resolved?.kind === "PrimitiveType" && editor.isSame(builtIn, resolved))
+      return;
+    let known = scope.typeNames.get(name);
+    if (known !== undefined && this.source.isSystem(node)) return;
+    const named = type.kind === "DefinedType" ? type.definition : undefined;
+    if (known === undefined) {
+      known = editor.define(
+        new TypedefDefinition({ name, underlyingType: editor.adopt(type, undefined, name) }),
+        `typedef ${name}`,
+      );
+      scope.typeNames.set(name, known);
+    } else if (known.kind === "TypedefDefinition" || (known.kind === "EnumDefinition" && named !== known)) {
+      if (named !== known && !editor.isSame(type, known.underlyingType)) {
+        const earlier = this.defined.get(known);
+        if (earlier !== undefined)
+          throw new DeclarationError(
+            node,
+            `"${name}" names another type already, at ${this.source.placeOf(earlier)}`,
+          );
+        editor.set(known, "underlyingType", editor.adopt(type, undefined, name));
+      }
+    } else if (
+      named !== known &&
+      !(
+        known.kind === "CABIFunctionDefinition" &&
+        named?.kind === known.kind &&
+        editor.isSamePrototype(named, known)
+      )
+    )
+      throw new DeclarationError(node, `"${name}" names another type in the model; choose another name`);
+    if (known.kind === "TypedefDefinition") this.defined.set(known, node.start);
+    const asked = this.askedAlignment(notes);
+    if (asked > 0) this.alignments.set(known, asked);
+    // A comment above a whole definition is that definition's, unless the typedef has one already.
+    const hasBody = childOf(childOf(declaration, "type") ?? declaration, "body") !== undefined;
+    const commented = hasBody && known.comment === "" ? (named ?? known) : known;
+    editor.set(commented, "comment", mergeComment(commented.comment, comment));
+  }
+
+  /** Reads the system declaration that provides a name, if there is one that has not been read. */
+  loadSystem(key: string): void {
+    const declaration = this.system.take(key);
+    if (declaration === undefined) return;
+    const { position } = this.editor;
+    const { node } = declaration;
+    if (++this.systemDepth > 200)
+      throw new DeclarationError(node, "types of system headers are nested more than 200 deep");
+    const holdsVariables = node.type === "declaration";
+    this.read(holdsVariables ? { ...declaration, node: childOf(node, "type") ?? node } : declaration);
+    this.systemDepth--;
+    this.editor.position = position;
+  }
+
+  requireComplete(type: Type, node: SyntaxNode, what: string): void {
+    const resolved = type.resolved();
+    const refuse = (cause: string): DeclarationError =>
+      new DeclarationError(node, `${what} cannot be ${cause}`);
+    if (resolved?.kind === "PrimitiveType" && resolved.primitiveKind === "Void") throw refuse("void");
+    if (resolved?.kind === "CABIFunctionDefinition") throw refuse("a function, only a pointer to one");
+    if (resolved === undefined || !("isIncomplete" in resolved)) return;
+    if (this.open.has(resolved)) throw refuse("of the type that it is part of, only a pointer to that");
+    if (resolved.isIncomplete) throw refuse(`the incomplete type "${resolved.name}"; define that first`);
+  }
+
+  alignmentOf(outermost: Type): number {
+    let type: Type | undefined = outermost;
+    for (let steps = 0; type !== undefined && steps < DEEPEST; steps++) {
+      if (type.kind === "ArrayType") type = type.elementType;
+      else if (type.kind === "DefinedType" && type.definition !== undefined) {
+        const definition: TypeDefinition = type.definition;
+        const known = this.alignments.get(definition);
+        if (known !== undefined) return known;
+        if (!("underlyingType" in definition)) break;
+        type = definition.underlyingType;
+      } else break;
+    }
+    const isWide =
+      type?.kind === "PrimitiveType" && type.size === 16 && /^(Signed|Unsigned)$/.test(type.primitiveKind);
+    return isWide ? scalarAlignment(16, this.model) : this.plans.alignmentOf(this.table.of(type));
+  }
+
+  askedAlignment(notes: readonly Note[]): number {
+    let most = 0;
+    for (const note of notes) {
+      if (note.name !== "aligned" && note.name !== "alignas") continue;
+      const isType =
+        /^(struct|union|enum|unsigned|signed|char|short|int|long)\b/.test(note.argument) ||
+        this.isTypeName(/^\w*/.exec(note.argument)?.[0] ?? "");
+      const asked =
+        note.argument === ""
+          ? scalarAlignment(16, this.model)
+          : isType
+            ? this.alignmentOf(this.typeIn(note))
+            : this.numberIn(note);
+      if (asked < 0 || asked > LARGEST_ALIGNMENT || (asked & (asked - 1)) !== 0)
+        throw new DeclarationError(note.start, `an alignment is a power of two up to 2^28, not ${asked}`);
+      most = Math.max(most, asked);
+    }
+    return most;
+  }
+
+  modeSize(note: Note): number {
+    const mode = note.argument.replaceAll("_", "");
+    const size = /^(word|pointer)$/.test(mode)
+      ? this.longSize
+      : mode === "byte"
+        ? 1
+        : Object.hasOwn(MODE_SIZES, mode)
+          ? MODE_SIZES[mode]
+          : 0;
+    if (size === 0) throw new DeclarationError(note.start, `unknown mode "${mode}"`);
+    return size;
+  }
+
+  numberIn(note: Note): number {
+    if (/^[1-9]\d*$/.test(note.argument)) return Number(note.argument);
+    return this.inFragment(note, `int _ = (${note.argument});`, (node) =>
+      Number(evaluate(childOf(declaratorsOf(node)[0], "value") ?? node, this).value),
+    );
+  }
+
+  typeIn(note: Note): Type {
+    return this.inFragment(note, typeNameFragment(note.argument), (node) => this.readTypeName(node));
+  }
+
+  /** The type in a declaration made by `typeNameFragment`. */
+  readTypeName(fragment: SyntaxNode): Type {
+    const parameters = childOf(declaratorsOf(fragment)[0] ?? fragment, "parameters")?.children ?? [];
+    const [declared] =
+      parameters.length === 1
+        ? readDeclaration(this, { ...parameters[0], type: "type_descriptor" }, { anchor: "type name" })
+        : [];
+    if (declared?.name !== "") throw new DeclarationError(fragment, "expected just a type, as in a cast");
+    return declared.type;
+  }
+
+  /** Reads text that the grammar was kept from, with any fault reported at the note. */
+  private inFragment<Result>(note: Note, text: string, read: (node: SyntaxNode) => Result): Result {
+    const outer = this.source;
+    try {
+      this.source = new Source(text, outer.fileName);
+      return read(checked(this.source.declarations[0], this.source));
+    } catch (error) {
+      throw error instanceof DeclarationError ? new DeclarationError(note.start, error.message) : error;
+    } finally {
+      this.source = outer;
+    }
+  }
+
+  constant(node: SyntaxNode): bigint {
+    const name = this.source.textOf(node);
+    if (!this.scope.constants.has(name)) this.loadSystem(name);
+    const constant = this.scope.constants.get(name);
+    if (constant === undefined)
+      throw new DeclarationError(
+        node,
+        `unknown constant "${name}"${didYouMean(name, this.scope.constants.keys())}`,
+      );
+    return constant.value;
+  }
+
+  isTypeName(name: string): boolean {
+    return typeNamed(this, name) !== undefined;
+  }
+
+  integerKind(type: Type): IntegerKind | undefined {
+    const outer = type.resolved();
+    const resolved = outer?.kind === "EnumDefinition" ? outer.underlyingType?.resolved() : outer;
+    if (resolved?.kind !== "PrimitiveType" || /^(Void|Float|Quad|Complex)$/.test(resolved.primitiveKind))
+      return undefined;
+    return {
+      size: resolved.size,
+      signed: resolved.primitiveKind === "Signed" || resolved.primitiveKind === "Char",
+    };
+  }
+
+  measure(node: SyntaxNode): { size: number; alignment: number; integer: IntegerKind | undefined } {
+    const type =
+      node.type === "identifier"
+        ? present(typeNamed(this, this.source.textOf(node)))
+        : readDeclaration(this, node, { anchor: "operand" })[0].type;
+    this.requireComplete(type, node, "this operand");
+    return {
+      size: Number(type.byteSize()),
+      alignment: this.alignmentOf(type),
+      integer: this.integerKind(type),
+    };
+  }
+}
+
+/** A declaration in which the grammar takes the text for a type name. */
+export function typeNameFragment(text: string): string {
+  return `void _(${text});`;
+}
+
+/** The declaration's node, if the grammar found no fault in it. */
+export function checked({ node, fault }: TopLevel, source: Source): SyntaxNode {
+  if (fault === undefined) return node;
+  if (fault.isTooDeep)
+    throw new DeclarationError(fault.at, `this is nested more than ${DEEPEST} levels deep`);
+  const found = source.excerpt(fault.at);
+  throw new DeclarationError(
+    fault.at,
+    fault.expected
+      ? `expected "${fault.expected}"`
+      : `syntax error at ${found === "" ? "the end" : `"${found}"`}`,
+  );
+}

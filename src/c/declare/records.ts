@@ -1,0 +1,189 @@
+/** The body of a struct or a union. */
+import { BitField, StructField, type Type, UnionField } from "../../../generated/typescript/model.ts";
+import { present } from "../../support/errors.ts";
+import { definitionUnder } from "../names/index.ts";
+import {
+  automaticName,
+  isPaddingName,
+  type NamedMember,
+  type RecordDefinition,
+  unnamedRecord,
+} from "../names/members.ts";
+import { evaluate } from "./constants.ts";
+import { mergeComment } from "./editor.ts";
+import type { Reader } from "./reader.ts";
+import { layOut, type Unplaced } from "./record-layout.ts";
+import { childOf, DeclarationError, type SyntaxNode } from "./syntax.ts";
+import { type Declared, declaratorsOf, nameIn, readDeclaration } from "./type-reader.ts";
+
+interface Written extends Declared {
+  readonly comment: string | undefined;
+  readonly bitSize: number | undefined;
+}
+
+interface Placed extends Written {
+  readonly bitOffset: number;
+}
+
+function readMembers(
+  reader: Reader,
+  body: SyntaxNode,
+  old: readonly NamedMember[],
+  anchor: string,
+): Written[] {
+  const { source } = reader;
+  const byName = new Map(old.map((member) => [member.identifier, member]));
+  const anonymous = old.filter(({ identifier }) => identifier === "");
+  const seen = new Set<string>();
+  return body.children.flatMap((declaration, position) => {
+    const first = nameIn(declaratorsOf(declaration)[0]);
+    const counterpart = first === undefined ? anonymous.shift() : byName.get(source.textOf(first));
+    const setting = { anchor: `${anchor} ${position}`, previous: definitionUnder(counterpart?.field.type) };
+    return readDeclaration(reader, declaration, setting).flatMap((declared) => {
+      const { node, name, type, width } = declared;
+      if (name === "" && width === undefined && unnamedRecord(type) === undefined) {
+        if (childOf(childOf(declaration, "type") ?? declaration, "body") !== undefined) return [];
+        throw new DeclarationError(declaration, "a field needs a name");
+      }
+      if (name !== "" && seen.has(name))
+        throw new DeclarationError(node, `the field "${name}" is declared twice`);
+      seen.add(name);
+      reader.requireComplete(type, node, `the field "${name}"`);
+      return {
+        ...declared,
+        comment: source.commentOf(declaration),
+        bitSize: width && readWidth(reader, declared, width),
+      };
+    });
+  });
+}
+
+function readWidth(reader: Reader, { name, type }: Declared, width: SyntaxNode): number {
+  const bits = Number(evaluate(width, reader).value);
+  const room = Number(type.byteSize()) * 8;
+  if (reader.integerKind(type) === undefined)
+    throw new DeclarationError(width, "a bit-field needs an integer type");
+  if (bits < (name === "" ? 0 : 1) || bits > room)
+    throw new DeclarationError(width, `a bit-field of this type has 1 to ${room} bits, not ${bits}`);
+  return bits;
+}
+
+/** Fills `record`, unless it is just like `previous`, which the result tells. The two may be one object. */
+export function readRecord(
+  reader: Reader,
+  node: SyntaxNode,
+  record: RecordDefinition,
+  previous: RecordDefinition | undefined,
+  anchor: string,
+): boolean {
+  const { source, editor, model } = reader;
+  const old = previous === undefined || previous.isIncomplete ? [] : reader.table.names.members(previous);
+  reader.open.add(record);
+  let members: Written[];
+  try {
+    members = readMembers(reader, present(childOf(node, "body")), old, anchor);
+  } finally {
+    reader.open.delete(record);
+  }
+  const notes = source.takeNotes(node.start + 1, node.end);
+  const unplaced = members.map(
+    ({ name, type, notes: own, bitSize }): Unplaced => ({
+      size: Number(type.byteSize()),
+      alignment: reader.alignmentOf(type),
+      askedAlignment: reader.askedAlignment(own),
+      isPacked: [...notes, ...own].some((note) => note.name === "packed"),
+      bitSize,
+      isNamed: name !== "",
+    }),
+  );
+  const { bitOffsets, size, alignment } = layOut(unplaced, {
+    isUnion: record.kind === "UnionDefinition",
+    askedAlignment: reader.askedAlignment(notes),
+    packing: source.packingAt(node.end),
+    unnamedBitFieldsAlign: model.architecture === "arm" || model.architecture === "aarch64",
+  });
+  if (size > 2 ** 48) throw new DeclarationError(node, "the type is larger than the limit of 2^48 bytes");
+  reader.alignments.set(record, alignment);
+  const placed = members
+    .map((member, position) => ({ ...member, bitOffset: bitOffsets[position] }))
+    .filter(({ name, bitSize }) => !isPaddingName(name) && (name !== "" || bitSize === undefined));
+
+  const isRaised =
+    reader.askedAlignment(notes) > 0 || unplaced.some((member) => member.askedAlignment >= alignment);
+  const asked = isRaised ? alignment : 0;
+  const isSameShape =
+    previous !== undefined &&
+    !previous.isIncomplete &&
+    Number(previous.byteSize()) === size &&
+    matches(reader, placed, old);
+  if (isSameShape && (asked === 0 || asked === previous.alignment)) {
+    reader.alignments.set(previous, alignment);
+    return true;
+  }
+  const fields = makeFields(reader, placed, old, record.kind === "UnionDefinition", anchor);
+  editor.set(record, "isIncomplete", false);
+  editor.set(record, "alignment", asked);
+  editor.set(
+    record,
+    "fields",
+    fields.filter((field) => !(field instanceof BitField)),
+  );
+  if (record.kind === "StructDefinition")
+    editor.set(
+      record,
+      "bitFields",
+      fields.filter((field) => field instanceof BitField),
+    );
+  const isImplied =
+    record.kind === "UnionDefinition" && placed.some(({ type }) => Number(type.byteSize()) === size);
+  editor.set(record, "size", isImplied ? 0n : BigInt(size));
+  return false;
+}
+
+function matches({ editor }: Reader, placed: readonly Placed[], old: readonly NamedMember[]): boolean {
+  return (
+    placed.length === old.length &&
+    placed.every(({ name, type, bitOffset, bitSize = 0, comment }, position) => {
+      const { identifier, field, ...member } = old[position];
+      const isSamePlace = member.bitOffset === bitOffset && member.bitSize === bitSize;
+      return (
+        identifier === name &&
+        isSamePlace &&
+        editor.isSame(type, field.type) &&
+        mergeComment(field.comment, comment) === field.comment
+      );
+    })
+  );
+}
+
+function makeFields(
+  reader: Reader,
+  placed: readonly Placed[],
+  old: readonly NamedMember[],
+  isUnion: boolean,
+  anchor: string,
+): NamedMember["field"][] {
+  const byName = new Map(old.map((member) => [member.identifier, member]));
+  const byPlace = new Map(old.map((member, index) => [isUnion ? index : member.bitOffset, member]));
+  return placed.flatMap((member, index) => {
+    const { name: identifier, bitOffset, bitSize = 0 } = member;
+    const namesake = identifier === "" ? undefined : byName.get(identifier)?.field;
+    const before = namesake ?? byPlace.get(isUnion ? index : bitOffset)?.field;
+    const isAutomatic = identifier === automaticName(bitOffset, bitSize, isUnion ? index : undefined);
+    const name = namesake?.name || (isAutomatic ? "" : identifier);
+    const type: Type = reader.editor.adopt(member.type, before?.type, `${anchor} ${identifier}`).clone();
+    const common = { name, type, comment: mergeComment(before?.comment ?? "", member.comment) };
+    const isAnonymous = identifier === "";
+    if (isUnion) return new UnionField({ ...common, index, bitSize, isAnonymous });
+    if (bitSize > 0) return new BitField({ ...common, bitOffset: BigInt(bitOffset), bitSize });
+    if (placed[index + 1]?.bitOffset === bitOffset) {
+      reader.warn(
+        member.node,
+        `"${identifier}" takes no room and shares its offset with the next field, so it is left out`,
+      );
+      return [];
+    }
+    const isBaseClass = namesake instanceof StructField && namesake.isBaseClass;
+    return new StructField({ ...common, offset: BigInt(bitOffset / 8), isAnonymous, isBaseClass });
+  });
+}

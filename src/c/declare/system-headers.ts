@@ -1,0 +1,37 @@
+/** The types and constants of system headers, which enter the model only if the user's declarations need them. */
+import type { Source } from "./source.ts";
+import { childOf, type TopLevel } from "./syntax.ts";
+import { declaratorsOf, nameIn } from "./type-reader.ts";
+
+export class SystemHeaders {
+  /** By typedef name, constant, or `tag name`. */
+  private readonly providers = new Map<string, TopLevel>();
+  private readonly taken = new Set<TopLevel>();
+
+  constructor(source: Source) {
+    for (const declaration of source.declarations) {
+      const { node } = declaration;
+      if (!source.isSystem(node)) continue;
+      const provide = (key: string): void =>
+        void (this.providers.has(key) || this.providers.set(key, declaration));
+      if (node.type === "type_definition")
+        for (const declarator of declaratorsOf(node))
+          provide(source.textOf(nameIn(declarator) ?? declarator));
+      const pending = [node];
+      for (const inner of pending) {
+        const name = childOf(inner, "name");
+        if (name && inner.type === "enumerator") provide(source.textOf(name));
+        else if (name && childOf(inner, "body")) provide(`tag ${source.textOf(name)}`);
+        for (const child of inner.children) pending.push(child);
+      }
+    }
+  }
+
+  /** The declaration that provides it, the first time that anything from it is asked for. */
+  take(key: string): TopLevel | undefined {
+    const declaration = this.providers.get(key);
+    if (declaration === undefined || this.taken.has(declaration)) return undefined;
+    this.taken.add(declaration);
+    return declaration;
+  }
+}

@@ -1,0 +1,270 @@
+/** From specifiers and declarators to the model's types. */
+import {
+  Argument,
+  CABIFunctionDefinition,
+  StructDefinition,
+  type Type,
+  type TypeDefinition,
+  TypedefDefinition,
+} from "../../../generated/typescript/model.ts";
+import { arrayOf, definedAs, pointerTo, primitive } from "../../../mixins/base/types.ts";
+import { didYouMean } from "../../support/suggest.ts";
+import { keywordOf } from "../names/index.ts";
+import { keywordPrimitive, namedPrimitive, standardTypedef } from "./built-in-types.ts";
+import { evaluate } from "./constants.ts";
+import type { Note } from "./extensions.ts";
+import type { Reader } from "./reader.ts";
+import { childOf, DeclarationError, type SyntaxNode } from "./syntax.ts";
+import { readTagged } from "./tags.ts";
+
+/** One declarator of a declaration. */
+export interface Declared {
+  readonly node: SyntaxNode;
+  /** Empty if it has none. */
+  readonly name: string;
+  readonly type: Type;
+  /** The attributes that apply to it. */
+  readonly notes: readonly Note[];
+  /** The expression after the colon of a bit-field. */
+  readonly width: SyntaxNode | undefined;
+}
+
+/** Where a struct, union or enum without a tag is being defined. */
+export interface Setting {
+  readonly anchor: string;
+  /** The definition that the model has there now. */
+  readonly previous?: TypeDefinition | undefined;
+  /** Whether that one is the place's alone, and so may be changed. */
+  readonly isOwned?: boolean | undefined;
+}
+
+const LARGEST_TYPE = 2n ** 48n;
+const IDENTIFIERS = new Set(["identifier", "field_identifier", "type_identifier", "primitive_type"]);
+const INNER_DECLARATOR = /declarator$|identifier$|^primitive_type$/;
+
+function innerDeclarator(node: SyntaxNode): SyntaxNode | undefined {
+  const isParenthesised = node.type.endsWith("parenthesized_declarator");
+  return isParenthesised
+    ? node.children.find(({ type }) => INNER_DECLARATOR.test(type))
+    : childOf(node, "declarator");
+}
+
+/** The identifier in the midst of a declarator. */
+export function nameIn(declarator: SyntaxNode | undefined): SyntaxNode | undefined {
+  let inner = declarator;
+  while (inner !== undefined && !IDENTIFIERS.has(inner.type)) inner = innerDeclarator(inner);
+  return inner;
+}
+
+export function declaratorsOf(declaration: SyntaxNode): SyntaxNode[] {
+  return declaration.children.filter(({ field }) => field === "declarator");
+}
+
+/** Reads a declaration of any kind. One without declarators gives its bare type, unnamed. */
+export function readDeclaration(reader: Reader, node: SyntaxNode, setting: Setting): Declared[] {
+  const { source } = reader;
+  const specifier = childOf(node, "type");
+  if (specifier === undefined) throw new DeclarationError(node, "a declaration must start with a type");
+  const base = qualify(reader, readSpecifier(reader, specifier, setting), node);
+  if (specifier.type === "sized_type_specifier") qualify(reader, base, specifier);
+  const declarators = declaratorsOf(node);
+  const shared = source.takeNotes(node.start, declarators.length > 0 ? specifier.end : node.end);
+  const type = withAttributes(reader, base, shared, node);
+  if (declarators.length === 0)
+    return [{ node, name: "", type, notes: shared, width: childWidth(node.children.at(-1)) }];
+  return declarators.map((declarator) => {
+    const next = node.children[node.children.indexOf(declarator) + 1];
+    const width = childWidth(next);
+    const full = applyDeclarator(reader, declarator, type.clone(), node.type === "parameter_declaration");
+    const own = source.takeNotes(declarator.start, (width ?? declarator).end);
+    const name = nameIn(declarator);
+    return {
+      node: declarator,
+      name: name === undefined ? "" : source.textOf(name),
+      type: withAttributes(reader, full, own, declarator),
+      notes: [...shared, ...own],
+      width,
+    };
+  });
+}
+
+function childWidth(node: SyntaxNode | undefined): SyntaxNode | undefined {
+  return node?.type === "bitfield_clause" ? node.children[0] : undefined;
+}
+
+function qualify(reader: Reader, type: Type, owner: SyntaxNode): Type {
+  for (const child of owner.children) {
+    const word = child.type === "type_qualifier" ? reader.source.textOf(child) : "";
+    if (word === "const") type.isConst = true;
+    if (word === "volatile") type.isVolatile = true;
+  }
+  return type;
+}
+
+/** The attributes that change a type itself. */
+function withAttributes(reader: Reader, type: Type, notes: readonly Note[], node: SyntaxNode): Type {
+  let result = type;
+  for (const note of notes) {
+    const resolved = result.resolved();
+    if (resolved?.kind !== "PrimitiveType") break;
+    const { isConst, isVolatile } = result;
+    if (note.name === "complex") {
+      if (resolved.primitiveKind !== "Float" && resolved.primitiveKind !== "Quad")
+        throw new DeclarationError(node, "only floating types can be complex");
+      result = primitive("Complex", resolved.size * 2);
+    } else if (note.name === "mode")
+      result = primitive(
+        resolved.primitiveKind === "Char" ? "Signed" : resolved.primitiveKind,
+        reader.modeSize(note),
+      );
+    else if (note.name === "vector_size")
+      result = arrayOf(result, Math.floor(reader.numberIn(note) / Math.max(resolved.size, 1)));
+    Object.assign(result, { isConst, isVolatile });
+  }
+  return result;
+}
+
+function readSpecifier(reader: Reader, node: SyntaxNode, setting: Setting): Type {
+  const { source, model } = reader;
+  if (node.type.endsWith("_specifier") && /^(struct|union|enum)/.test(node.type))
+    return definedAs(readTagged(reader, node, setting));
+  if (node.type === "macro_type_specifier") {
+    const [macro, operand] = node.children;
+    const name = source.textOf(macro);
+    const bits = /^pointer(32|64)_t$/.exec(name)?.[1];
+    if (bits === undefined && !/^_*typeof_*$/.test(name))
+      throw new DeclarationError(node, `unknown macro "${name}"; define it or include its header`);
+    const [{ type }] = readDeclaration(reader, operand, { anchor: setting.anchor });
+    return bits === undefined ? type : pointerTo(type, Number(bits) / 8);
+  }
+  const words = source
+    .textOf(node)
+    .split(/\s+/)
+    .filter((word) => word !== "const" && word !== "volatile");
+  const type =
+    keywordPrimitive(words, model) ?? (words.length === 1 ? typeNamed(reader, words[0]) : undefined);
+  if (type !== undefined) return type;
+  if (words.length > 1) throw new DeclarationError(node, `"${words.join(" ")}" is not a type`);
+  const tagged = reader.scope.tags.get(words[0]);
+  const hint = tagged
+    ? `; write "${keywordOf(tagged)} ${words[0]}"`
+    : didYouMean(words[0], [...COMMON_TYPES, ...reader.scope.typeNames.keys()]);
+  throw new DeclarationError(node, `unknown type "${words[0]}"${hint}`);
+}
+
+const COMMON_TYPES = [
+  "int",
+  "char",
+  "void",
+  "long",
+  "short",
+  "unsigned",
+  "float",
+  "double",
+  "size_t",
+  "uint8_t",
+  "uint16_t",
+  "uint32_t",
+  "uint64_t",
+];
+
+/** The type that an identifier names, if any. */
+export function typeNamed(reader: Reader, name: string): Type | undefined {
+  const { scope, model } = reader;
+  const builtIn = scope.typeNames.has(name) ? undefined : namedPrimitive(name, model);
+  if (builtIn !== undefined) return builtIn;
+  if (!scope.typeNames.has(name)) reader.loadSystem(name);
+  const underlyingType = scope.typeNames.has(name)
+    ? undefined
+    : (standardTypedef(name, model) ?? argumentList(reader, name));
+  if (underlyingType !== undefined)
+    scope.typeNames.set(
+      name,
+      reader.editor.define(new TypedefDefinition({ name, underlyingType }), `typedef ${name}`),
+    );
+  const definition = scope.typeNames.get(name);
+  return definition && definedAs(definition);
+}
+
+/** The compiler's own `va_list`, whose inside is of no interest here. */
+function argumentList({ model, editor }: Reader, name: string): Type | undefined {
+  if (name !== "__builtin_va_list" && name !== "va_list") return undefined;
+  const size =
+    model.architecture === "x86_64"
+      ? 24n
+      : model.architecture === "aarch64" || model.architecture === "systemz"
+        ? 32n
+        : 0n;
+  if (size === 0n) return pointerTo(primitive("Char", 1), model.pointerSize);
+  const state = definedAs(
+    editor.define(new StructDefinition({ name: `${name}_state`, size, alignment: 8 }), `struct ${name}`),
+  );
+  return model.architecture === "aarch64" ? state : arrayOf(state, 1);
+}
+
+/** The length of a parameter's own array says nothing, and need not be a constant. */
+function applyDeclarator(reader: Reader, declarator: SyntaxNode, base: Type, isParameter: boolean): Type {
+  let type = base;
+  for (let node: SyntaxNode | undefined = declarator; node !== undefined; node = innerDeclarator(node)) {
+    if (node.type.endsWith("pointer_declarator"))
+      type = qualify(reader, pointerTo(type, reader.model.pointerSize), node);
+    else if (node.type.endsWith("array_declarator"))
+      type = readArray(
+        reader,
+        node,
+        type,
+        isParameter && innerDeclarator(node)?.type.endsWith("declarator") !== true,
+      );
+    else if (node.type.endsWith("function_declarator")) type = definedAs(readPrototype(reader, node, type));
+  }
+  return type;
+}
+
+function readArray(reader: Reader, node: SyntaxNode, element: Type, isVariableLength: boolean): Type {
+  const size = childOf(node, "size");
+  reader.requireComplete(element, node, "an array's element");
+  const count = size === undefined || isVariableLength ? 0n : evaluate(size, reader).value;
+  if (count < 0n) throw new DeclarationError(node, `an array cannot have ${count} elements`);
+  if (count * element.byteSize() > LARGEST_TYPE || count > LARGEST_TYPE)
+    throw new DeclarationError(node, "the array is larger than the limit of 2^48 bytes");
+  return arrayOf(element, count);
+}
+
+function readPrototype(reader: Reader, node: SyntaxNode, result: Type): CABIFunctionDefinition {
+  const { model } = reader;
+  const resolved = result.resolved();
+  if (resolved?.kind === "ArrayType" || resolved?.kind === "CABIFunctionDefinition")
+    throw new DeclarationError(node, "a function cannot return an array or a function");
+  const list = childOf(node, "parameters")?.children ?? [];
+  const parameters = list.flatMap((parameter) => {
+    if (parameter.type === "variadic_parameter") return [];
+    if (parameter.type !== "parameter_declaration")
+      return [{ node: parameter, name: "", type: readSpecifier(reader, parameter, { anchor: "parameter" }) }];
+    return readDeclaration(reader, parameter, { anchor: "parameter" });
+  });
+  const isVoid = (type: Type): boolean => {
+    const inner = type.resolved();
+    return inner?.kind === "PrimitiveType" && inner.primitiveKind === "Void";
+  };
+  if (list.length === 1 && parameters[0]?.name === "" && isVoid(parameters[0].type)) parameters.pop();
+  const stray = parameters.find(({ type }) => isVoid(type));
+  if (stray !== undefined) throw new DeclarationError(stray.node, "a parameter cannot be void");
+  return new CABIFunctionDefinition({
+    abi: model.defaultAbi,
+    returnType: result.kind === "PrimitiveType" && isVoid(result) ? undefined : result,
+    arguments: parameters.map(
+      ({ name, type }, index) => new Argument({ index, name, type: decayed(type, model.pointerSize) }),
+    ),
+    isVariadic: list.length === 0 || list.some(({ type }) => type === "variadic_parameter"),
+  });
+}
+
+/** A parameter declared as an array or a function is a pointer. */
+function decayed(type: Type, pointerSize: number): Type {
+  const resolved = type.resolved();
+  if (resolved?.kind === "CABIFunctionDefinition") return pointerTo(type, pointerSize);
+  if (resolved?.kind !== "ArrayType" || resolved.elementType === undefined) return type;
+  const element = resolved.elementType.clone();
+  element.isConst ||= type.isConst;
+  return pointerTo(element, pointerSize);
+}
