@@ -1,0 +1,41 @@
+import { Cfg } from "../../../ir/analysis/cfg.ts";
+import type { Block } from "../../../ir/block.ts";
+import type { IRFunction } from "../../../ir/function.ts";
+import { Op } from "../../../ir/opcodes.ts";
+import type { Value } from "../../../ir/value.ts";
+import { splitReturns } from "./returns.ts";
+import { formSwitches } from "./switches.ts";
+
+/** Brings a function's IR closer to the shape of source code, and gives the order of its blocks. */
+export function prepare(fn: IRFunction): Cfg {
+  formSwitches(fn);
+  splitReturns(fn);
+  const cfg = new Cfg(fn);
+  for (const block of cfg.order)
+    for (let index = block.predecessors.length - 1; index >= 0; index--)
+      if (!cfg.isReachable(block.predecessors[index])) block.removePredecessor(block.predecessors[index]);
+  for (const block of cfg.order) sinkSteps(block);
+  return cfg;
+}
+
+/** How far a step moves at most. */
+const MAX_SINKING = 64;
+
+/**
+ * Moves each `phi + constant` down to its first use. Compilers step a counter early and keep using the
+ * old value, which in C would take a second variable.
+ */
+function sinkSteps(block: Block): void {
+  for (let value = block.last, before: Value | null; value !== null; value = before) {
+    before = value.previous;
+    if (value.op !== Op.Add || value.operands[0].op !== Op.Phi || value.operands[1].op !== Op.Const) continue;
+    let user = value.next;
+    for (let steps = 0; user !== null && user !== block.last && steps < MAX_SINKING; steps++) {
+      if (user.operands.includes(value)) break;
+      user = user.next;
+    }
+    if (user === value.next) continue;
+    block.remove(value);
+    block.insert(value, user);
+  }
+}

@@ -1,0 +1,66 @@
+/**
+ * Gives each path its own `return`. Compilers merge all returns into one block, whose phi would become a
+ * result variable that the source never had.
+ */
+import type { Block } from "../../../ir/block.ts";
+import type { IRFunction } from "../../../ir/function.ts";
+import { isPure, Op } from "../../../ir/opcodes.ts";
+import type { Value } from "../../../ir/value.ts";
+import { inputsKey, phiInputs } from "./edges.ts";
+
+/** The most instructions, beside phis and the return, that are copied to each path. */
+const MAX_COPIED = 2;
+
+export function splitReturns(fn: IRFunction): void {
+  const pending = fn.blocks.filter(isMergedReturn);
+  for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
+    const edgesByInputs = new Map<string, number[]>();
+    for (let index = 0; index < block.predecessors.length; index++) {
+      const key = inputsKey(phiInputs(block, index));
+      const edges = edgesByInputs.get(key) ?? [];
+      edges.push(index);
+      edgesByInputs.set(key, edges);
+    }
+    for (const edges of edgesByInputs.values()) {
+      const copy = copyFor(fn, block, edges);
+      if (isMergedReturn(copy)) pending.push(copy);
+    }
+    block.predecessors = [];
+  }
+}
+
+function isMergedReturn(block: Block): boolean {
+  if (block.terminator.op !== Op.Return || block.first?.op !== Op.Phi) return false;
+  let count = 0;
+  for (let value = block.firstAfterPhis; value !== null && value !== block.last; value = value.next)
+    if (!isPure(value.op) || ++count > MAX_COPIED) return false;
+  return true;
+}
+
+/** The block that now returns on these edges. */
+function copyFor(fn: IRFunction, block: Block, edges: readonly number[]): Block {
+  const source = block.predecessors[edges[0]];
+  const { address } = source.terminator;
+  let copy = source;
+  if (edges.length === 1 && source.terminator.op === Op.Jump) {
+    source.remove(source.terminator);
+    source.successors = [];
+  } else {
+    copy = fn.addBlock(block.address);
+    copy.predecessors = edges.map((index) => block.predecessors[index]);
+    for (const { successors } of copy.predecessors) successors[successors.indexOf(block)] = copy;
+  }
+  const copies = new Map<Value, Value>();
+  for (const value of block.instructions()) {
+    if (value.op === Op.Phi) {
+      copies.set(value, value.operands[edges[0]]);
+      continue;
+    }
+    const operands = value.operands.map((operand) => copies.get(operand) ?? operand);
+    const at = value.op === Op.Return ? address : value.address;
+    const twin = fn.create(value.op, value.type, operands, value.imm, value.payload, at);
+    copies.set(value, twin);
+    copy.insert(twin, null);
+  }
+  return copy;
+}

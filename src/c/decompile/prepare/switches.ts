@@ -1,0 +1,132 @@
+/** Rebuilds each `switch` from the range checks, compare trees and jump tables that a compiler made of it. */
+import { Cfg } from "../../../ir/analysis/cfg.ts";
+import type { Block } from "../../../ir/block.ts";
+import { Builder } from "../../../ir/builder.ts";
+import type { IRFunction } from "../../../ir/function.ts";
+import { isDivision, isPure, Op } from "../../../ir/opcodes.ts";
+import type { Value } from "../../../ir/value.ts";
+import { addTurningPoints, lowest, subjectOf, successorFor } from "./case-tests.ts";
+import { inputsKey, phiInputs } from "./edges.ts";
+
+const MAX_TESTS = 256;
+/** The longest run of values that comparisons alone may turn into `case` labels. */
+const MAX_RANGE = 12;
+/** Comparisons alone become a switch from this many distinct cases. */
+const MIN_CASES = 3;
+
+/** An edge out of a tree of tests, together with those that it cannot be told from. */
+interface Outcome {
+  readonly target: Block;
+  readonly inputs: readonly Value[];
+  readonly values: number[];
+  /** Whether it takes too many values to list. */
+  isWide: boolean;
+}
+
+export function formSwitches(fn: IRFunction): void {
+  for (const head of new Cfg(fn).order) {
+    if (head.successors.length < 2 && head.last?.op !== Op.Switch) continue;
+    const subject = subjectOf(head);
+    if (subject === undefined) continue;
+    const tests = collectTests(head, subject);
+    const hasTable = tests.some((block) => block.terminator.op === Op.Switch);
+    if (!hasTable && tests.length < MIN_CASES) continue;
+    const outcomes = findOutcomes(tests, subject).filter(({ target }) => target.first?.op !== Op.Unreachable);
+    const wide = outcomes.filter((outcome) => outcome.isWide);
+    if (wide.length > 1 || (!hasTable && (wide.length === 0 || outcomes.length <= MIN_CASES))) continue;
+    replaceTests(fn, tests, subject, outcomes, wide.at(0));
+  }
+}
+
+/** The head, and the blocks below it that do nothing but test the same value. */
+function collectTests(head: Block, subject: Value): Block[] {
+  const tests = [head];
+  for (const block of tests)
+    for (const next of block.successors) {
+      const isPlain = next.predecessors.length === 1 && next !== head && subjectOf(next) === subject;
+      if (isPlain && tests.length < MAX_TESTS && hasNoEffects(next)) tests.push(next);
+    }
+  return tests;
+}
+
+function hasNoEffects(block: Block): boolean {
+  for (let value = block.first; value !== null && value !== block.last; value = value.next)
+    if (!isPure(value.op) || isDivision(value.op)) return false;
+  return true;
+}
+
+function findOutcomes(tests: readonly Block[], subject: Value): Outcome[] {
+  const { bits } = subject.type;
+  const points = new Set([lowest(bits)]);
+  for (const block of tests) addTurningPoints(block, points);
+  const starts = [...points].sort((a, b) => a - b);
+  const members = new Set(tests.slice(1));
+  const outcomes = new Map<string, Outcome>();
+  starts.forEach((start, index) => {
+    let source = tests[0];
+    let target = successorFor(source, start);
+    for (; members.has(target); target = successorFor(source, start)) source = target;
+    let inputs = phiInputs(target, target.predecessors.indexOf(source));
+    // Compilers leave empty blocks on some of the ways to one case.
+    if (target.first?.op === Op.Jump && target.successors[0] !== target) {
+      [source, target] = [target, target.successors[0]];
+      inputs = phiInputs(target, target.predecessors.indexOf(source));
+    }
+    const key = `${target.id} ${inputsKey(inputs)}`;
+    const outcome = outcomes.get(key) ?? { target, inputs, values: [], isWide: false };
+    outcomes.set(key, outcome);
+    const end = starts[index + 1] ?? -lowest(bits);
+    if (end - start > MAX_RANGE) outcome.isWide = true;
+    else for (let value = start; value < end; value++) outcome.values.push(value);
+  });
+  return [...outcomes.values()];
+}
+
+function replaceTests(
+  fn: IRFunction,
+  tests: readonly Block[],
+  subject: Value,
+  outcomes: readonly Outcome[],
+  otherwise: Outcome | undefined,
+): void {
+  const [head] = tests;
+  const { address } = head.terminator;
+  for (const block of tests) {
+    block.remove(block.terminator);
+    for (const target of block.successors) target.removePredecessor(block);
+    block.successors = [];
+    if (block === head) continue;
+    for (const value of block.instructions()) {
+      block.remove(value);
+      head.insert(value, null);
+    }
+  }
+  const builder = new Builder(fn);
+  builder.address = address;
+  const blockFor = (outcome: Outcome | undefined): Block => {
+    const block = fn.addBlock(outcome?.target.address ?? address);
+    if (outcome === undefined) builder.atEnd(block).unreachable();
+    else {
+      builder.atEnd(block).jump(outcome.target);
+      let phi = outcome.target.first;
+      for (const input of outcome.inputs) {
+        phi?.operands.push(input);
+        phi = phi?.next ?? null;
+      }
+    }
+    return block;
+  };
+  const values: number[] = [];
+  const targets: Block[] = [];
+  for (const outcome of outcomes) {
+    if (outcome === otherwise) continue;
+    const block = blockFor(outcome);
+    for (const value of outcome.values) {
+      values.push(value);
+      targets.push(block);
+    }
+  }
+  const defaultBlock = blockFor(otherwise);
+  builder.atEnd(head).switch(subject, defaultBlock, values, targets);
+  fn.blocks = fn.blocks.filter((block) => block.last !== null);
+}

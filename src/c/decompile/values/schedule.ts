@@ -1,0 +1,221 @@
+/**
+ * Decides which values get a variable, and which are spelled out where they are used.
+ *
+ * An expression is evaluated where its outermost instruction is. So an operand may move down to its user
+ * only past instructions that it commutes with. Since that includes the user's other operands, no
+ * expression depends on C's order of evaluation.
+ */
+import type { Cfg } from "../../../ir/analysis/cfg.ts";
+import type { Block } from "../../../ir/block.ts";
+import { isAddressLeaf, isComparison, isDivision, isLeaf, Op, writesMemory } from "../../../ir/opcodes.ts";
+import { BOOL, TypeKind } from "../../../ir/types.ts";
+import type { Value } from "../../../ir/value.ts";
+import { Role, type Uses } from "./uses.ts";
+
+enum Effect {
+  /** Reads memory, or may trap. */
+  Reads = 1,
+  Acts = 2,
+}
+
+/** Expressions stop growing at this many instructions, which also bounds their depth. */
+const MAX_SIZE = 18;
+const MAX_REPEATED_SIZE = 6;
+/** How many stores a load may move past. */
+const MAX_STORES_PASSED = 6;
+
+export class Schedule {
+  /** By ID: whether an instruction is spelled at its uses, and so is no statement. */
+  readonly isInline: Uint8Array;
+  private readonly isRepeated: Uint8Array;
+  private readonly isShared: Uint8Array;
+  private readonly effects: Uint8Array;
+  private readonly sizes: Int32Array;
+  /** By ID, just after the instruction: the state of memory, and how many reads and actions there were. */
+  private readonly states: Int32Array;
+  private readonly clocks: Int32Array;
+  /** By state of memory: the instruction that made it, if one did, and the state before. */
+  private readonly writers: (Value | undefined)[] = [];
+  private readonly earlierStates: number[] = [];
+  /** By block ID: the loop headers up to it in the order. */
+  private readonly headersPassed: Int32Array;
+  private clock = 0;
+
+  /** `isWellTyped` says whether an address is that of something that has a type. */
+  constructor(
+    cfg: Cfg,
+    private readonly uses: Uses,
+    private readonly isWellTyped: (address: Value) => boolean,
+    private readonly isFoldable: (call: Value) => boolean,
+  ) {
+    const count = uses.counts.length;
+    this.isInline = new Uint8Array(count);
+    this.isRepeated = new Uint8Array(count);
+    this.isShared = new Uint8Array(count);
+    this.effects = new Uint8Array(count);
+    this.sizes = new Int32Array(count);
+    this.states = new Int32Array(count);
+    this.clocks = new Int32Array(count);
+    this.headersPassed = new Int32Array(cfg.position.length);
+    this.chooseRepeated();
+    const finalStates = new Int32Array(cfg.position.length).fill(-1);
+    let headers = 0;
+    for (const block of cfg.order) {
+      let state = block.predecessors.length === 0 ? -1 : finalStates[block.predecessors[0].id];
+      let isHeader = false;
+      for (const source of block.predecessors) {
+        isHeader ||= cfg.isRetreating(source, block);
+        if (finalStates[source.id] !== state) state = -1;
+      }
+      if (isHeader) headers++;
+      this.headersPassed[block.id] = headers;
+      finalStates[block.id] = this.foldBlock(block, state < 0 ? this.newState(undefined, -1) : state);
+    }
+  }
+
+  /** Users first, since repeating a value makes its operands shared. */
+  private chooseRepeated(): void {
+    const { instructions, counts } = this.uses;
+    for (let index = instructions.length - 1; index >= 0; index--) {
+      const value = instructions[index];
+      if (counts[value.id] > 1) this.isShared[value.id] = 1;
+      if (this.isShared[value.id] === 0 || !this.isWorthRepeating(value)) continue;
+      this.isRepeated[value.id] = 1;
+      for (const operand of value.operands) this.isShared[operand.id] = 1;
+    }
+  }
+
+  private isWorthRepeating(value: Value): boolean {
+    const { op, operands } = value;
+    const roles = this.uses.roles[value.id];
+    if (roles & Role.PhiInput) return false;
+    switch (op) {
+      case Op.Result:
+      case Op.ZExt:
+      case Op.SExt:
+        return true;
+      case Op.Trunc:
+      case Op.BitCast:
+        return this.isAtHand(operands[0]);
+      case Op.Mul:
+      case Op.Shl:
+        return operands[1].op === Op.Const && (roles & Role.Other) === 0;
+      case Op.Add: {
+        const isAtHand = this.isAtHand(operands[0]) && this.isAtHand(operands[1]);
+        if (roles & Role.Address && !this.isWellTyped(value)) return true;
+        if (operands[1].op !== Op.Const) return roles === Role.Address && this.uses.counts[value.id] <= 2;
+        return isAtHand && (this.uses.counts[value.id] <= 2 || this.isWellTyped(value));
+      }
+      default:
+        return isComparison(op) && this.isAtHand(operands[0]) && this.isAtHand(operands[1]);
+    }
+  }
+
+  /** Whether it needs no variable, or has one anyway. */
+  private isAtHand(value: Value): boolean {
+    return isLeaf(value.op) || value.op === Op.Phi || this.uses.counts[value.id] > 1;
+  }
+
+  private newState(writer: Value | undefined, earlier: number): number {
+    this.earlierStates.push(earlier);
+    return this.writers.push(writer) - 1;
+  }
+
+  private foldBlock(block: Block, initialState: number): number {
+    let state = initialState;
+    for (let value = block.first; value !== null; value = value.next) {
+      if (value.op === Op.Phi || !this.uses.matters(value)) continue;
+      const { id, operands } = value;
+      const own = ownEffects(value);
+      let effects = own;
+      let size = isExtension(value) ? 0 : 1;
+      for (let index = 0; index < operands.length; index++) {
+        const operand = operands[index];
+        if (operand.block === null) continue;
+        if (this.isInline[operand.id] === 0 && !this.canFold(operand, value, index, state, size)) continue;
+        this.isInline[operand.id] = 1;
+        effects |= this.effects[operand.id];
+        // Each argument of a call may be as large as an expression.
+        size = value.op === Op.Call ? Math.max(size, this.sizes[operand.id] + 2) : size + this.sizes[operand.id];
+      }
+      if (own !== 0) this.clock++;
+      if (writesMemory(value.op) || own & Effect.Acts) state = this.newState(value, state);
+      this.effects[id] = effects;
+      this.sizes[id] = Math.max(size, 1);
+      this.states[id] = state;
+      this.clocks[id] = this.clock;
+      if (this.isRepeated[id] === 1 && size <= MAX_REPEATED_SIZE) this.isInline[id] = 1;
+    }
+    return state;
+  }
+
+  private canFold(operand: Value, user: Value, index: number, state: number, sizeSoFar: number): boolean {
+    const { id, op, block } = operand;
+    if (this.isShared[id] === 1 || op === Op.Phi || operand.type.kind === TypeKind.Tuple) return false;
+    if (this.sizes[id] + (user.op === Op.Call ? 2 : sizeSoFar) > MAX_SIZE) return false;
+    if (block === null || user.block === null) return false;
+    const effects = this.effects[id];
+    if (effects & Effect.Acts) {
+      if (op === Op.Alloca || !this.isFoldable(operand) || isConditional(user, index)) return false;
+      return block === user.block && this.clocks[id] === this.clock;
+    }
+    if (this.headersPassed[block.id] !== this.headersPassed[user.block.id]) return false;
+    return effects === 0 || this.isUnchanged(operand, state);
+  }
+
+  /** Whether what an expression reads is still the same in a later state of memory. */
+  private isUnchanged(expression: Value, later: number): boolean {
+    let state = later;
+    for (let passed = 0; state !== this.states[expression.id]; passed++) {
+      const writer = this.writers[state];
+      if (passed === MAX_STORES_PASSED || writer?.op !== Op.Store || writer.isVolatile) return false;
+      if (!this.isApartFrom(expression, writer)) return false;
+      state = this.earlierStates[state];
+    }
+    return true;
+  }
+
+  private isApartFrom(expression: Value, store: Value): boolean {
+    if (isDivision(expression.op) && ownEffects(expression) !== 0) return false;
+    if (expression.op === Op.Load && mayOverlap(expression, store)) return false;
+    return expression.operands.every(
+      (operand) => this.isInline[operand.id] === 0 || this.isApartFrom(operand, store),
+    );
+  }
+}
+
+function isExtension({ op }: Value): boolean {
+  return op === Op.ZExt || op === Op.SExt;
+}
+
+function ownEffects(value: Value): number {
+  if (value.hasEffect) return value.op >= Op.Jump ? 0 : Effect.Acts;
+  if (value.op === Op.Load) return Effect.Reads;
+  if (!isDivision(value.op)) return 0;
+  const divisor = value.operands[1];
+  return divisor.op === Op.Const && divisor.imm > 0 ? 0 : Effect.Reads;
+}
+
+/** Whether C may skip this operand. */
+function isConditional(user: Value, index: number): boolean {
+  return index > 0 && (user.op === Op.Select || (user.type === BOOL && (user.op === Op.And || user.op === Op.Or)));
+}
+
+function hasOffset(address: Value): boolean {
+  return address.op === Op.Add && address.operands[1].isSmallConstant;
+}
+
+function mayOverlap(load: Value, store: Value): boolean {
+  const [first, second] = [load.operands[0], store.operands[0]];
+  let distance: number;
+  if (isAddressLeaf(first.op) && isAddressLeaf(second.op)) {
+    if (first.op !== second.op || first.payload !== second.payload) return first.op !== Op.Frame && second.op !== Op.Frame;
+    distance = second.imm - first.imm;
+  } else {
+    const [firstBase, firstOffset] = hasOffset(first) ? [first.operands[0], first.operands[1].imm] : [first, 0];
+    const [secondBase, secondOffset] = hasOffset(second) ? [second.operands[0], second.operands[1].imm] : [second, 0];
+    if (firstBase !== secondBase) return true;
+    distance = secondOffset - firstOffset;
+  }
+  return distance < load.type.size && -distance < store.operands[1].type.size;
+}
