@@ -1,0 +1,22 @@
+/** Small constructions on the bits of C values. */
+import { bitCast, convert, integer, withoutBitCast } from "../../tree/conversions.ts";
+import { binary, dereference } from "../../tree/expressions.ts";
+import type { Expression } from "../../tree/nodes.ts";
+import { type CType, isInteger, pointerTo, U64 } from "../../tree/types.ts";
+
+/** An address some bytes from a pointer, in the form that field accesses are found in. */
+export function displaced(pointer: Expression, offset: number): Expression {
+  return offset === 0 ? pointer : binary("+", convert(pointer, U64), integer(offset, U64));
+}
+
+export function accessAt(address: Expression, type: CType): Expression {
+  return dereference(bitCast(address, pointerTo(type)));
+}
+
+/** As `convert`, but narrowing an extension gives back what was extended. */
+export function resized(value: Expression, type: CType): Expression {
+  const inner = withoutBitCast(value);
+  const isExtension = inner.kind === "conversion" && inner.conversion === "extend";
+  if (isExtension && type.size < value.type.size && isInteger(type)) return convert(inner.operand, type);
+  return convert(value, type);
+}

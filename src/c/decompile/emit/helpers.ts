@@ -1,0 +1,75 @@
+/** The operations that C has no operator for, as builtins or as small functions that the output defines. */
+import type { IRType } from "../../../ir/types.ts";
+import { call, reference } from "../../tree/expressions.ts";
+import type { Expression, Variable } from "../../tree/nodes.ts";
+import { spellDeclaration, spellType } from "../../tree/spelling.ts";
+import { type CType, type Field, FunctionType, RecordType } from "../../tree/types.ts";
+
+/** Something that must stand before the functions that use it. */
+export interface Helper {
+  readonly name: string;
+  /** An `intrinsic` is only declared: it stands for a machine instruction that the IR does not model. */
+  readonly kind: "type" | "function" | "intrinsic";
+  readonly text: string;
+}
+
+export function helperVariable(name: string, type: CType): Variable {
+  return { role: "helper", name, type, identity: "" };
+}
+
+/** Calls something that the compiler knows, with parameters of its operands' types. */
+export function builtin(name: string, result: CType, operands: readonly Expression[]): Expression {
+  const parameters = operands.map((operand) => operand.type);
+  return call(reference(helperVariable(name, new FunctionType(result, parameters, false))), operands);
+}
+
+const PARAMETER_NAMES = "abc";
+
+/** A function of the parameters `a`, `b` and `c`. */
+export function inlineHelper(name: string, type: FunctionType, body: string): Helper {
+  const parameters = type.parameters.map((parameter, index) => spellDeclaration(parameter, PARAMETER_NAMES[index]));
+  const head = spellDeclaration(type.result, `${name}(${parameters.join(", ")})`);
+  return { name, kind: "function", text: `static inline ${head} { ${body} }` };
+}
+
+/** The function that stands for an intrinsic of the IR. */
+export function intrinsicName(name: string, inputs: readonly IRType[]): string {
+  return `osteon_${name.replace(/\W/g, "_")}${inputs.map((type) => `_${type.bits}`).join("")}`;
+}
+
+export function plainField(name: string, type: CType, offset: number, comment = "", identity = ""): Field {
+  return { name, type, offset, bitOffset: offset * 8, bitSize: 0, comment, identity };
+}
+
+const tuples = new Map<string, RecordType>();
+const tupleHelpers = new Map<CType, Helper>();
+
+/** A struct for several results. Each takes at least eight bytes, so that it gets a register of its own. */
+export function tupleType(members: readonly CType[]): RecordType {
+  const name = `tuple_${members.map((type) => spellType(type).replace(/_t$|\W/g, "")).join("_")}`;
+  let tuple = tuples.get(name);
+  if (tuple !== undefined) return tuple;
+  let size = 0;
+  let alignment = 8;
+  const fields = members.map((type, index) => {
+    const slot = Math.max(8, type.size);
+    const offset = Math.ceil(size / slot) * slot;
+    size = offset + slot;
+    alignment = Math.max(alignment, slot);
+    return plainField(`r${index}`, type, offset);
+  });
+  size = Math.ceil(size / alignment) * alignment;
+  tuple = new RecordType(size, { keyword: "struct", identifier: name, identity: "" }, false, () => fields);
+  const declarations = fields.map(({ type, name: field }) => {
+    const declaration = `${spellDeclaration(type, field)};`;
+    return type.size === 8 ? declaration : `_Alignas(${Math.max(8, type.size)}) ${declaration}`;
+  });
+  tuples.set(name, tuple);
+  tupleHelpers.set(tuple, { name, kind: "type", text: `struct ${name} { ${declarations.join(" ")} };` });
+  return tuple;
+}
+
+/** The definition of a type, if `tupleType` made it. */
+export function tupleHelper(type: CType): Helper | undefined {
+  return tupleHelpers.get(type);
+}

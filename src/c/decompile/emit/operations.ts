@@ -1,0 +1,127 @@
+/** The operations of the IR that C spells as calls. */
+import { Op } from "../../../ir/opcodes.ts";
+import type { Value } from "../../../ir/value.ts";
+import { asInteger, convert, integer } from "../../tree/conversions.ts";
+import { call, reference } from "../../tree/expressions.ts";
+import type { Expression } from "../../tree/nodes.ts";
+import { spellType } from "../../tree/spelling.ts";
+import {
+  BOOL,
+  type CType,
+  DOUBLE,
+  FLOAT,
+  FunctionType,
+  I32,
+  integerType,
+  pointerTo,
+  U32,
+  U64,
+  VOID,
+} from "../../tree/types.ts";
+import type { Environment } from "../environment.ts";
+import { builtin, helperVariable, inlineHelper } from "./helpers.ts";
+
+const FLOAT_FUNCTIONS = new Map([
+  [Op.FAbs, "fabs"],
+  [Op.FSqrt, "sqrt"],
+  [Op.FFloor, "floor"],
+  [Op.FCeil, "ceil"],
+  [Op.FTrunc, "trunc"],
+  [Op.FNearest, "rint"],
+]);
+
+const ATOMICS = new Map([
+  [Op.AtomicExchange, "__sync_lock_test_and_set"],
+  [Op.AtomicAdd, "__sync_fetch_and_add"],
+  [Op.AtomicAnd, "__sync_fetch_and_and"],
+  [Op.AtomicOr, "__sync_fetch_and_or"],
+  [Op.AtomicXor, "__sync_fetch_and_xor"],
+  [Op.CompareExchange, "__sync_val_compare_and_swap"],
+]);
+
+const OVERFLOWS = new Map([
+  [Op.SAddOverflow, "add"],
+  [Op.SSubOverflow, "sub"],
+  [Op.SMulOverflow, "mul"],
+  [Op.UMulOverflow, "mul"],
+]);
+
+const VOID_POINTER = pointerTo(VOID);
+
+/** Spells such an operation, given its operands in C. */
+export function spellOperation(value: Value, operands: Expression[], environment: Environment): Expression {
+  const { op } = value;
+  const [a, b, c] = operands;
+  const define = (name: string, result: CType, parameters: CType[], body: string): Expression => {
+    const type = new FunctionType(result, parameters, false);
+    environment.require(inlineHelper(name, type, body));
+    return call(reference(helperVariable(name, type)), operands);
+  };
+  const floatFunction = FLOAT_FUNCTIONS.get(op);
+  if (floatFunction !== undefined) {
+    const suffix = a.type.resolved === FLOAT ? "f" : a.type.resolved === DOUBLE ? "" : "l";
+    return builtin(`__builtin_${floatFunction}${suffix}`, a.type, operands);
+  }
+  const atomic = ATOMICS.get(op);
+  if (atomic !== undefined) {
+    const word = integerType(value.type.size, true);
+    return builtin(atomic, word, operands.map((operand, index) => convert(operand, index === 0 ? pointerTo(word) : word)));
+  }
+  switch (op) {
+    case Op.FUnordered:
+      return builtin("__builtin_isunordered", BOOL, operands);
+    case Op.Fence:
+      return builtin("__sync_synchronize", VOID, []);
+    case Op.Alloca:
+      return builtin("__builtin_alloca", VOID_POINTER, [convert(a, U64)]);
+    case Op.MemCopy: {
+      const element = spellType(integerType(value.imm, false));
+      const body = `${element} *to = a; const ${element} *from = b; while (c--) *to++ = *from++;`;
+      return define(`copy${value.imm * 8}`, VOID, [VOID_POINTER, VOID_POINTER, U64], body);
+    }
+    case Op.MemFill: {
+      if (b.type.size === 1 || (b.kind === "integer" && b.value === 0n && c.kind === "integer")) {
+        const size = c.kind === "integer" ? integer(c.value * BigInt(b.type.size), U64) : convert(c, U64);
+        const byte = convert(asInteger(b, false), I32);
+        return builtin("__builtin_memset", VOID, [convert(a, VOID_POINTER), byte, size]);
+      }
+      const element = integerType(b.type.size, false);
+      const body = `${spellType(element)} *to = a; while (c--) *to++ = b;`;
+      return define(`fill${b.type.size * 8}`, VOID, [VOID_POINTER, element, U64], body);
+    }
+    default:
+      return spellBitOperation(op, a, define);
+  }
+}
+
+type Define = (name: string, result: CType, parameters: CType[], body: string) => Expression;
+
+function spellBitOperation(op: Op, operand: Expression, define: Define): Expression {
+  const { size } = operand.type;
+  const bits = size * 8;
+  const word = integerType(size, false);
+  const overflow = OVERFLOWS.get(op);
+  if (overflow !== undefined) {
+    const type = integerType(size, op !== Op.UMulOverflow);
+    const body = `${spellType(type)} result; return __builtin_${overflow}_overflow(a, b, &result);`;
+    return define(`${type.signed ? "" : "u"}${overflow}_overflows${bits}`, BOOL, [type, type], body);
+  }
+  switch (op) {
+    case Op.RotL:
+    case Op.RotR: {
+      const [name, forth, back] = op === Op.RotL ? ["rotl", "<<", ">>"] : ["rotr", ">>", "<<"];
+      const body = `return a ${forth} (b & ${bits - 1}) | a ${back} (-b & ${bits - 1});`;
+      return define(`${name}${bits}`, word, [word, U32], body);
+    }
+    case Op.ByteSwap:
+      return builtin(`__builtin_bswap${bits}`, word, [convert(operand, word)]);
+    case Op.PopCount:
+      return define(`popcount${bits}`, word, [word], "return __builtin_popcountll(a);");
+    case Op.Clz:
+      return define(`clz${bits}`, word, [word], `return a ? __builtin_clzll(a) - ${64 - bits} : ${bits};`);
+    case Op.Ctz:
+      return define(`ctz${bits}`, word, [word], `return a ? __builtin_ctzll(a) : ${bits};`);
+    default:
+      throw new Error(`no C for ${Op[op]}`);
+  }
+}

@@ -1,0 +1,51 @@
+/** What the C of one function needs to know beyond its IR. The model's side of it is in model/. */
+import type { Value } from "../../ir/value.ts";
+import type { Address } from "../../support/address.ts";
+import type { Expression, Variable } from "../tree/nodes.ts";
+import type { CType, FunctionType } from "../tree/types.ts";
+import type { Binding } from "./emit/binding.ts";
+import type { Helper } from "./emit/helpers.ts";
+
+/** An address, as a typed pointer and a distance in bytes from it. */
+export interface Anchor {
+  readonly pointer: Expression;
+  readonly offset: number;
+}
+
+/** What the model says of a local. */
+export interface LocalFacts {
+  readonly name: string;
+  readonly comment: string;
+  readonly type: CType | undefined;
+}
+
+export interface Callee {
+  readonly variable: Variable;
+  /** It fits the call's machine places. Where the variable's type does not, the call casts it. */
+  readonly binding: Binding;
+  readonly parameterNames: readonly string[];
+}
+
+export interface Environment {
+  /** The function itself. */
+  readonly self: Callee;
+  readonly comment: string;
+  /** By the model's key. */
+  readonly locals: ReadonlyMap<string, LocalFacts>;
+  /** In order of address. */
+  readonly comments: readonly { readonly address: Address; readonly text: string }[];
+  /** A type for the whole frame, when that is one object. */
+  readonly frameType: CType | undefined;
+  /** The path in the model of the local with this key. */
+  localIdentity(key: string): string;
+  /** What a global, imported or thread-local address points into. */
+  anchor(leaf: Value): Anchor;
+  /** What a direct call reaches. */
+  callee(call: Value): Callee | undefined;
+  /** The prototype that the model gives an indirect call. */
+  sitePrototype(call: Value): FunctionType | undefined;
+  /** An identifier like `wanted` that hides nothing, and that no other local of this function has. */
+  claimName(wanted: string): string;
+  /** Notes that the C needs this to be defined. */
+  require(helper: Helper): void;
+}
