@@ -2,7 +2,7 @@
 import type { Value } from "../../ir/value.ts";
 import type { Address } from "../../support/address.ts";
 import type { Expression, Variable } from "../tree/nodes.ts";
-import type { CType, FunctionType } from "../tree/types.ts";
+import type { CType, FunctionType, RecordType } from "../tree/types.ts";
 import type { Binding } from "./emit/binding.ts";
 import type { Helper } from "./emit/helpers.ts";
 
@@ -42,10 +42,14 @@ export interface Environment {
   anchor(leaf: Value): Anchor;
   /** What a direct call reaches. */
   callee(call: Value): Callee | undefined;
-  /** The prototype that the model gives an indirect call. */
-  sitePrototype(call: Value): FunctionType | undefined;
+  /** Spells an indirect call by the model's prototype for it, or by its pointer's, if either fits. */
+  bindIndirect(call: Value, pointee: FunctionType | undefined): Binding;
   /** An identifier like `wanted` that hides nothing, and that no other local of this function has. */
   claimName(wanted: string): string;
+  /** Takes just this identifier, if it is free. */
+  claimExactly(name: string): boolean;
+  /** The text that defines a struct that the function makes for itself. */
+  defineRecord(record: RecordType): string;
   /** Notes that the C needs this to be defined. */
   require(helper: Helper): void;
 }

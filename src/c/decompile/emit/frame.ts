@@ -1,0 +1,152 @@
+/**
+ * The part of a frame that stays in memory. Each of the IR's frame objects is one C variable, since a
+ * pointer may run from any of its bytes to any other: a plain local if it holds just one, else a struct.
+ */
+import type { FrameRange, IRFunction } from "../../../ir/function.ts";
+import { Op } from "../../../ir/opcodes.ts";
+import type { Value } from "../../../ir/value.ts";
+import { addressOf, reference } from "../../tree/expressions.ts";
+import { arrayOf, CHAR, type CType, type Field, pointeeOf, RecordType, U8, unqualified } from "../../tree/types.ts";
+import type { Anchor, Environment } from "../environment.ts";
+import { defaultType } from "../values/machine-types.ts";
+import type { Uses } from "../values/uses.ts";
+import type { Calls } from "./calls.ts";
+import { plainField } from "./helpers.ts";
+import type { Local, Locals } from "./locals.ts";
+
+/** Compilers align a local of this size or more as strictly as this without being asked. */
+const NATURAL_ALIGNMENT = 16;
+
+export function frameKey(offset: number): string {
+  return `frame${offset < 0 ? "-" : "+"}0x${Math.abs(offset).toString(16)}`;
+}
+
+/** The offset in a key that `frameKey` made. */
+function frameOffset(key: string): number | undefined {
+  const match = /^frame([-+])(0x[0-9a-f]+)$/.exec(key);
+  return match ? Number(match[2]) * (match[1] === "-" ? -1 : 1) : undefined;
+}
+
+/** What the code shows of the bytes at one offset. */
+interface Evidence {
+  /** By the model, or else by a prototype that its address is passed to. */
+  type?: CType;
+  isDeclared?: boolean;
+  accessed?: CType;
+  isIndexed?: boolean;
+}
+
+export class FrameVariables {
+  private readonly evidence = new Map<number, Evidence>();
+  private readonly objects: { start: number; end: number; local: Local }[] = [];
+
+  constructor(
+    private readonly fn: IRFunction,
+    uses: Uses,
+    calls: Calls,
+    private readonly environment: Environment,
+    private readonly locals: Locals,
+  ) {
+    for (const user of uses.instructions)
+      for (let index = 0; index < user.operands.length; index++)
+        if (user.operands[index].op === Op.Frame) this.note(user, index, calls);
+    if (this.evidence.size === 0) return;
+    for (const [key, { type }] of environment.locals) {
+      const offset = frameOffset(key);
+      if (offset !== undefined) this.evidence.set(offset, type?.size ? { type, isDeclared: true } : this.at(offset));
+    }
+    const offsets = [...this.evidence.keys()].sort((a, b) => a - b);
+    const ranges = fn.frame.objects.length > 0 ? fn.frame.objects : [{ offset: offsets[0], size: 8 }];
+    for (const range of ranges) this.addObject(range, offsets);
+  }
+
+  anchor({ imm: offset }: Value): Anchor {
+    const { objects } = this;
+    const { start, local } = objects.findLast((object) => object.start <= offset && offset <= object.end) ??
+      objects.find((object) => object.start > offset) ?? objects[objects.length - 1];
+    return { pointer: addressOf(reference(local)), offset: offset - start };
+  }
+
+  private at(offset: number): Evidence {
+    const evidence = this.evidence.get(offset) ?? {};
+    this.evidence.set(offset, evidence);
+    return evidence;
+  }
+
+  private note(user: Value, index: number, calls: Calls): void {
+    const evidence = this.at(user.operands[index].imm);
+    if (index === 0 && (user.op === Op.Load || user.op === Op.Store)) {
+      const type = defaultType(user.op === Op.Load ? user.type : user.operands[1].type);
+      if (type.size < (evidence.accessed?.size ?? Number.POSITIVE_INFINITY)) evidence.accessed = type;
+    } else if (user.op === Op.Call) {
+      const binding = calls.calleeOf(user)?.binding;
+      const position = binding?.parameters.findIndex((pieces) => pieces[0]?.index === index - 1) ?? -1;
+      const pointee = binding && position >= 0 ? pointeeOf(binding.type.parameters[position]) : undefined;
+      if (pointee !== undefined && pointee.size > (evidence.type?.size ?? 0)) evidence.type = unqualified(pointee);
+    } else if (user.op === Op.Add || user.op === Op.Phi) evidence.isIndexed = true;
+  }
+
+  private addObject({ offset: start, size }: FrameRange, allOffsets: readonly number[]): void {
+    const { frame } = this.fn;
+    const { environment, locals } = this;
+    const end = start + size;
+    const slots = this.findSlots(allOffsets.filter((offset) => offset >= start && offset < end), end);
+    const alignmentAt = (offset: number): number => {
+      const distance = (offset - frame.alignedOffset) | frame.alignment;
+      return distance & -distance;
+    };
+    const [first] = slots;
+    const whole = frame.objects.length === 1 && environment.frameType?.size === size ? environment.frameType : undefined;
+    if (whole !== undefined || (slots.length === 1 && first.offset === start && first.type.size === size)) {
+      const local = locals.addFrame(frameKey(start), whole ?? first.type, whole ? "frame" : localName(start));
+      if (alignmentAt(start) > NATURAL_ALIGNMENT) local.alignment = alignmentAt(start);
+      this.objects.push({ start, end, local });
+      return;
+    }
+    // Every slot keeps its alignment only if the struct starts as strictly aligned as any of them needs.
+    let alignment = 1;
+    for (const { offset, type } of slots)
+      alignment = Math.max(alignment, Math.min(alignmentAt(offset), size < NATURAL_ALIGNMENT ? type.size & -type.size : frame.alignment));
+    const base = start - ((start - frame.alignedOffset) & (alignment - 1));
+    const fields = slots.map(({ offset, type }): Field => {
+      const key = frameKey(offset);
+      const facts = environment.locals.get(key);
+      const name = environment.claimName(facts?.name || localName(offset));
+      locals.noteSlot(key, name, type);
+      return plainField(name, type, offset - base, facts?.comment, environment.localIdentity(key));
+    });
+    const identifier = environment.claimName("locals");
+    const roundedSize = Math.ceil((end - base) / Math.min(alignment, 8)) * Math.min(alignment, 8);
+    const record = new RecordType(roundedSize, { keyword: "struct", identifier, identity: "" }, false, () => fields);
+    const local = locals.addFrame("", record, "frame");
+    local.definition = record;
+    if (alignment > NATURAL_ALIGNMENT) local.alignment = alignment;
+    this.objects.push({ start: base, end, local });
+  }
+
+  /** Divides an object into locals, at the offsets that the code or the model mentions. */
+  private findSlots(offsets: readonly number[], end: number): { offset: number; type: CType }[] {
+    const slots: { offset: number; type: CType }[] = [];
+    const declared = offsets.filter((offset) => this.at(offset).isDeclared).reverse();
+    let taken = Number.NEGATIVE_INFINITY;
+    offsets.forEach((offset, position) => {
+      while ((declared.at(-1) ?? end) <= offset) declared.pop();
+      if (offset < taken) return;
+      const { type: named, isDeclared, accessed, isIndexed } = this.at(offset);
+      const room = (offsets[position + 1] ?? end) - offset;
+      const limit = (isDeclared ? end : (declared.at(-1) ?? end)) - offset;
+      let type: CType;
+      if (named !== undefined && named.size <= limit && (isDeclared || named.size > 1)) type = named;
+      else if (accessed !== undefined && accessed.size <= room && named === undefined)
+        type = isIndexed && room >= 2 * accessed.size ? arrayOf(accessed, Math.floor(room / accessed.size)) : accessed;
+      else type = room === 1 ? (named ?? U8) : arrayOf(named?.size === 1 ? named : CHAR, room);
+      slots.push({ offset, type });
+      taken = offset + type.size;
+    });
+    return slots;
+  }
+}
+
+function localName(offset: number): string {
+  return `${offset < 0 ? "local" : "stack"}_${Math.abs(offset).toString(16)}`;
+}

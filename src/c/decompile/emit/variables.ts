@@ -1,0 +1,149 @@
+/** Settles where each value of a function lives in C: in a variable, in a parameter, or at its uses. */
+import type { Cfg } from "../../../ir/analysis/cfg.ts";
+import type { IRFunction } from "../../../ir/function.ts";
+import { Op } from "../../../ir/opcodes.ts";
+import { TypeKind } from "../../../ir/types.ts";
+import type { Value } from "../../../ir/value.ts";
+import { formatAddress } from "../../../support/address.ts";
+import { present } from "../../../support/errors.ts";
+import { reference } from "../../tree/expressions.ts";
+import type { Expression, Variable } from "../../tree/nodes.ts";
+import { type CType, sameType, unqualified } from "../../tree/types.ts";
+import type { Anchor, Environment } from "../environment.ts";
+import { Inference, rank } from "../values/inference.ts";
+import { holds } from "../values/machine-types.ts";
+import { Schedule } from "../values/schedule.ts";
+import { Uses } from "../values/uses.ts";
+import { Webs } from "../values/webs.ts";
+import type { Binding } from "./binding.ts";
+import { Calls } from "./calls.ts";
+import { FrameVariables } from "./frame.ts";
+import { Locals } from "./locals.ts";
+import { asMachineValue, isWhole, readPiece } from "./pieces.ts";
+
+export class Variables {
+  readonly uses: Uses;
+  readonly calls: Calls;
+  readonly locals: Locals;
+  readonly types: Inference;
+  readonly parameters: readonly Variable[];
+  /** Whether the function was too large for all its variables to be joined. */
+  readonly isCoarse: boolean;
+  private readonly frame: FrameVariables;
+  private readonly schedule: Schedule;
+  /** By ID. */
+  private readonly readings: (Expression | undefined)[];
+  private readonly anchors: (Anchor | undefined)[];
+
+  constructor(
+    fn: IRFunction,
+    cfg: Cfg,
+    readonly environment: Environment,
+  ) {
+    this.uses = new Uses(fn, cfg);
+    this.calls = new Calls(environment);
+    this.locals = new Locals(environment);
+    this.readings = new Array(fn.valueCount);
+    this.anchors = new Array(fn.valueCount);
+    this.parameters = this.bindParameters(fn);
+    this.frame = new FrameVariables(fn, this.uses, this.calls, environment, this.locals);
+    this.types = new Inference(fn.parameters, this.uses, {
+      own: environment.self.binding,
+      anchor: (leaf) => this.anchor(leaf),
+      bindingOf: (call, pointer) => this.calls.bindingOf(call, pointer),
+      declared: (value) => this.declaredType(value),
+    });
+    this.schedule = new Schedule(
+      cfg,
+      this.uses,
+      (address) => this.types.isWellTyped(address),
+      (value) => !isCall(value) || (this.returnsWhole(value) && !(value.op === Op.Call && value.call.returnsTwice)),
+    );
+    const webs = new Webs(
+      fn,
+      cfg,
+      this.uses,
+      (value) => (value.op === Op.Param ? this.held(value)?.kind === "variable" : this.isStatement(value)),
+      (phi, input) => input.op !== Op.Param || this.suitsParameter(phi, input),
+    );
+    this.isCoarse = webs.isCoarse;
+    for (const value of this.uses.instructions)
+      if (this.isStatement(value) && this.uses.counts[value.id] > 0 && this.held(value) === undefined)
+        this.addVariable(webs.membersWith(value));
+  }
+
+  /** Whether it is an instruction that is not spelled at its uses. */
+  isStatement(value: Value): boolean {
+    return value.block !== null && this.schedule.isInline[value.id] === 0;
+  }
+
+  held(value: Value): Expression | undefined {
+    return this.readings[value.id];
+  }
+
+  anchor(leaf: Value): Anchor {
+    const anchor = this.anchors[leaf.id] ?? (leaf.op === Op.Frame ? this.frame.anchor(leaf) : this.environment.anchor(leaf));
+    this.anchors[leaf.id] = anchor;
+    return anchor;
+  }
+
+  bindingOf(call: Value): Binding {
+    return this.calls.bindingOf(call, call.op === Op.Call ? this.types.knownType(call.operands[0]) : undefined);
+  }
+
+  /** Whether a call's C result is its one machine result, so that it needs no variable of its own type. */
+  returnsWhole(call: Value): boolean {
+    const { type, result } = this.bindingOf(call);
+    return isWhole(type.result, result);
+  }
+
+  private bindParameters(fn: IRFunction): Variable[] {
+    const { binding, parameterNames } = this.environment.self;
+    return binding.parameters.map((pieces, position) => {
+      const type = unqualified(binding.type.parameters[position]);
+      const variable: Variable = { role: "parameter", name: parameterNames[position], type, identity: "" };
+      for (const piece of pieces) {
+        const value = fn.parameters[piece.index];
+        this.readings[value.id] = isWhole(type, pieces)
+          ? asMachineValue(reference(variable), value.type)
+          : readPiece(reference(variable), piece, value.type);
+      }
+      return variable;
+    });
+  }
+
+  private declaredType({ op, address }: Value): CType | undefined {
+    const { locals } = this.environment;
+    return locals.size === 0 || op === Op.Phi ? undefined : locals.get(formatAddress(address))?.type;
+  }
+
+  /** A parameter's type is fixed, so it takes no values that are better off with another. */
+  private suitsParameter(phi: Value, parameter: Value): boolean {
+    const [own, other] = [this.types.typeOf(parameter), this.types.typeOf(phi)];
+    return rank(other) < 6 || sameType(own, other);
+  }
+
+  private addVariable(members: readonly Value[]): void {
+    const parameter = members.find(({ op }) => op === Op.Param);
+    const reading = parameter === undefined ? reference(this.newLocal(members)) : present(this.held(parameter));
+    for (const { id } of members) this.readings[id] = reading;
+  }
+
+  private newLocal(members: readonly Value[]): Variable {
+    const [first] = members;
+    const key = this.locals.claimKey(members);
+    const declared = this.environment.locals.get(key)?.type;
+    let type: CType;
+    if (first.type.kind === TypeKind.Tuple) type = unqualified(this.bindingOf(first).type.result);
+    else type = declared !== undefined && holds(declared, first.type) ? unqualified(declared) : this.types.typeOfAll(members);
+    const local = this.locals.addTemporary(type);
+    local.isInMemory = first.type.kind === TypeKind.Tuple;
+    local.mayBeUnset = members.some(({ op, operands }) => op === Op.Phi && operands.some((input) => input.op === Op.Undef));
+    this.locals.identify(local, key);
+    return local;
+  }
+}
+
+function isCall({ op }: Value): boolean {
+  return op === Op.Call || op === Op.Intrinsic;
+}

@@ -1,0 +1,57 @@
+/** From one function's IR to its C tree. */
+import type { IRFunction } from "../../ir/function.ts";
+import { Op } from "../../ir/opcodes.ts";
+import { NO_ADDRESS } from "../../ir/value.ts";
+import { emitFieldAccesses } from "../access/index.ts";
+import type { FunctionDefinition, Variable } from "../tree/nodes.ts";
+import { GraphBuilder } from "./emit/graph.ts";
+import { tupleHelper } from "./emit/helpers.ts";
+import type { Slot } from "./emit/locals.ts";
+import { Variables } from "./emit/variables.ts";
+import type { Environment } from "./environment.ts";
+import { prepare } from "./prepare/prepare.ts";
+import { structure } from "./structure/structure.ts";
+import { insertComments } from "./tidy/comments.ts";
+import { declareLocals } from "./tidy/declare.ts";
+import { nameLocals } from "./tidy/names.ts";
+import { tidy } from "./tidy/tidy.ts";
+
+export interface FunctionTree {
+  readonly definition: FunctionDefinition;
+  /** The locals that the model can say something about. */
+  readonly locals: readonly Slot[];
+  /** Whether the function was past its budget of work, and so has more variables than it needs. */
+  readonly isCoarse: boolean;
+}
+
+const COARSE_NOTE = "This function is too large to merge all its variables.";
+
+/** It uses up `fn`, which it changes. */
+export function buildFunctionTree(fn: IRFunction, environment: Environment): FunctionTree {
+  const cfg = prepare(fn);
+  const variables = new Variables(fn, cfg, environment);
+  const { variable, binding } = environment.self;
+  const helper = tupleHelper(binding.type.result);
+  if (helper !== undefined) environment.require(helper);
+  const definition: FunctionDefinition = {
+    variable,
+    parameters: variables.parameters,
+    body: structure(new GraphBuilder(cfg, variables).graph),
+    address: fn.address === NO_ADDRESS ? undefined : fn.address,
+    comment: environment.comment,
+  };
+  emitFieldAccesses(definition);
+  const { body } = definition;
+  tidy(body);
+  const used = declareLocals(body, environment);
+  const parameterNames = new Map<Variable, readonly string[]>();
+  for (const value of variables.uses.instructions) {
+    const callee = value.op === Op.Call ? variables.calls.calleeOf(value) : undefined;
+    if (callee !== undefined) parameterNames.set(callee.variable, callee.parameterNames);
+  }
+  nameLocals(body, used, environment, (callee) => parameterNames.get(callee));
+  insertComments(body, environment.comments);
+  const { isCoarse } = variables;
+  if (isCoarse) body.unshift({ kind: "comment", text: COARSE_NOTE });
+  return { definition, locals: [...used.filter(({ key }) => key !== ""), ...variables.locals.slots], isCoarse };
+}

@@ -1,0 +1,141 @@
+/** Declares each local in the innermost block that holds all its uses, at its first assignment if it can. */
+import type { Statement, Variable } from "../../tree/nodes.ts";
+import { bodiesOf } from "../../tree/walk.ts";
+import { Local } from "../emit/locals.ts";
+import type { Environment } from "../environment.ts";
+import { forEachExpression, forEachVariable, mentions } from "./walk.ts";
+
+/** A list of statements, and where it sits. */
+class Scope {
+  readonly depth: number;
+  /** Whether a `goto` from outside leads into it, so that its variables would not live long enough. */
+  isEntered = false;
+  hasLabels = false;
+  /** The locals to declare before each statement. */
+  readonly declared = new Map<number, Local[]>();
+
+  constructor(
+    readonly body: Statement[],
+    readonly parent: Scope | undefined,
+    readonly position: number,
+  ) {
+    this.depth = parent === undefined ? 0 : parent.depth + 1;
+  }
+}
+
+/** The first and last statements of a scope that mention a variable. */
+interface Extent {
+  scope: Scope;
+  first: number;
+  last: number;
+}
+
+/** Returns the locals that the body uses, in order of first mention. */
+export function declareLocals(body: Statement[], environment: Environment): Local[] {
+  const survey = new Survey(body);
+  const [outermost] = survey.scopes;
+  for (const [local, extent] of survey.extents) {
+    // Memory may be reached through pointers after its last mention.
+    if (local.isInMemory || local.mayBeUnset) {
+      extent.scope = outermost;
+      extent.first = -1;
+    }
+    while (extent.scope.isEntered) widen(extent);
+    const { scope, first, last } = extent;
+    const statement = scope.body[first];
+    if (statement?.kind === "for" && first === last && statement.start !== undefined && !scope.hasLabels) {
+      const declaration = asDeclaration(statement.start, local);
+      statement.start = declaration ?? statement.start;
+      if (declaration !== undefined) continue;
+    }
+    const declaration = statement && asDeclaration(statement, local);
+    if (declaration !== undefined) scope.body[first] = declaration;
+    else {
+      const position = scope.hasLabels ? 0 : Math.max(first, 0);
+      scope.declared.set(position, [...(scope.declared.get(position) ?? []), local]);
+    }
+  }
+  for (const scope of survey.scopes) if (scope.declared.size > 0) insertDeclarations(scope, environment);
+  return [...survey.extents.keys()];
+}
+
+function widen(extent: Extent): void {
+  const { parent, position } = extent.scope;
+  extent.scope = parent ?? extent.scope;
+  extent.first = position;
+  extent.last = position;
+}
+
+class Survey {
+  readonly scopes: Scope[] = [];
+  readonly extents = new Map<Local, Extent>();
+  private readonly labels = new Map<string, Scope>();
+  private readonly gotos: { label: string; scope: Scope }[] = [];
+
+  constructor(body: Statement[]) {
+    this.visit(new Scope(body, undefined, 0));
+    for (const { label, scope } of this.gotos) {
+      let source: Scope | undefined = scope;
+      for (let target = this.labels.get(label); target !== undefined && target !== source; ) {
+        if (source !== undefined && source.depth > target.depth) source = source.parent;
+        else {
+          target.isEntered = true;
+          target = target.parent;
+        }
+      }
+    }
+  }
+
+  private visit(scope: Scope): void {
+    this.scopes.push(scope);
+    let position = 0;
+    const note = (variable: Variable): void => {
+      if (variable instanceof Local) this.note(variable, scope, position);
+    };
+    for (; position < scope.body.length; position++) {
+      const statement = scope.body[position];
+      if (statement.kind === "goto") this.gotos.push({ label: statement.label, scope });
+      else if (statement.kind === "label") {
+        this.labels.set(statement.label, scope);
+        for (let around: Scope | undefined = scope; around?.hasLabels === false; around = around.parent) around.hasLabels = true;
+      }
+      forEachExpression(statement, (expression) => forEachVariable(expression, note));
+      for (const inner of bodiesOf(statement)) this.visit(new Scope(inner, scope, position));
+    }
+  }
+
+  private note(local: Local, scope: Scope, position: number): void {
+    const extent = this.extents.get(local);
+    if (extent === undefined) {
+      this.extents.set(local, { scope, first: position, last: position });
+      return;
+    }
+    let own = scope;
+    let last = position;
+    while (own !== extent.scope) {
+      if (own.parent === undefined || own.depth < extent.scope.depth) widen(extent);
+      else [own, last] = [own.parent, own.position];
+    }
+    extent.last = last;
+  }
+}
+
+function asDeclaration(statement: Statement, local: Local): Statement | undefined {
+  if (statement.kind !== "expression") return undefined;
+  const { expression, address } = statement;
+  if (expression.kind !== "binary" || expression.operator !== "=") return undefined;
+  const { left, right } = expression;
+  if (left.kind !== "variable" || left.variable !== local || mentions(right, local)) return undefined;
+  return { kind: "declaration", variable: local, initializer: right, comment: local.comment, address };
+}
+
+function insertDeclarations({ body, declared }: Scope, environment: Environment): void {
+  body.splice(0).forEach((statement, position) => {
+    for (const local of declared.get(position) ?? []) {
+      const { definition, alignment, comment } = local;
+      if (definition !== undefined) body.push({ kind: "definition", text: environment.defineRecord(definition) });
+      body.push({ kind: "declaration", variable: local, alignment, comment });
+    }
+    body.push(statement);
+  });
+}

@@ -1,0 +1,127 @@
+/** Names the locals that the model does not, after where their values come from or go to. */
+import { withoutBitCast } from "../../tree/conversions.ts";
+import type { Expression, Statement, Variable } from "../../tree/nodes.ts";
+import { BOOL, CHAR, type CType, isInteger, pointeeOf } from "../../tree/types.ts";
+import { forEachBody, operandsOf } from "../../tree/walk.ts";
+import type { Local } from "../emit/locals.ts";
+import type { Environment } from "../environment.ts";
+import { forEachExpression, isVariable } from "./walk.ts";
+
+/** How much a clue says. The best one names the variable. */
+enum Clue {
+  Returned = 1,
+  Argument,
+  Stored,
+  Result,
+  Loaded,
+  Counter,
+}
+
+const COUNTERS = ["i", "j", "k"];
+const AUTOMATIC = /^(a\d+|r\d|(field|member|bits|data|sub|local|stack|struct|union|type)_[0-9a-f_]+)$/;
+const RESULT_NAMES: readonly (readonly [RegExp, string])[] = [
+  [/^(strn?len|wcslen|strc?spn)$/, "len"],
+  [/^(mem|strn?|strn?case)cmp$|^strcoll$/, "order"],
+  [/^__errno_location$/, "errno_ptr"],
+  [/^__ctype_b_loc$/, "ctype"],
+  [/^(open|openat|creat|socket|dup|fileno)(64)?$/, "fd"],
+  [/^f(d|re)?open(64)?$/, "file"],
+];
+
+export function nameLocals(
+  body: Statement[],
+  locals: readonly Local[],
+  environment: Environment,
+  parameterNamesOf: (callee: Variable) => readonly string[] | undefined,
+): void {
+  const best = new Map<Variable, { clue: Clue; name: string }>();
+  const suggest = (expression: Expression, clue: Clue, name: string | undefined): void => {
+    const bare = withoutBitCast(expression);
+    if (bare.kind !== "variable" || bare.variable.name !== "" || !name || AUTOMATIC.test(name)) return;
+    if (clue > (best.get(bare.variable)?.clue ?? 0)) best.set(bare.variable, { clue, name: name.replace(/^_+(?=[a-z])/i, "") });
+  };
+  const assigned = (target: Expression, value: Expression): void => {
+    const source = withoutConversions(value);
+    if (target.kind === "variable" && isCounting(target.variable, source)) suggest(target, Clue.Counter, "i");
+    else if (source.kind === "call") suggest(target, Clue.Result, resultName(source.callee));
+    else suggest(target, Clue.Loaded, fieldName(source.kind === "unary" && source.operator === "&" ? source.operand : source));
+    suggest(value, Clue.Stored, fieldName(target));
+  };
+  const visit = (expression: Expression): void => {
+    if (expression.kind === "binary" && expression.operator === "=") assigned(expression.left, expression.right);
+    else if (expression.kind === "call") {
+      const callee = withoutConversions(expression.callee);
+      const names = callee.kind === "variable" ? parameterNamesOf(callee.variable) : undefined;
+      for (const [position, operand] of expression.operands.entries()) suggest(operand, Clue.Argument, names?.[position]);
+    }
+    for (const operand of operandsOf(expression)) visit(operand);
+  };
+  forEachBody(body, (list) => {
+    for (const statement of list) {
+      forEachExpression(statement, visit);
+      const declaration = statement.kind === "for" ? statement.start : statement;
+      if (declaration?.kind === "declaration" && declaration.initializer !== undefined) {
+        const { variable, initializer } = declaration;
+        assigned({ kind: "variable", type: variable.type, variable }, initializer);
+      } else if (statement.kind === "return" && statement.value) suggest(statement.value, Clue.Returned, "result");
+    }
+  });
+  const counts = new Map<string, number>();
+  for (const local of locals) {
+    if (local.name !== "") continue;
+    const found = best.get(local);
+    const stem = found?.name ?? typeName(local.type);
+    do {
+      const count = (counts.get(stem) ?? 0) + 1;
+      counts.set(stem, count);
+      const counter = found?.clue === Clue.Counter ? COUNTERS[count - 1] : undefined;
+      const candidate = counter ?? (count === 1 && stem !== "v" ? stem : `${stem}${/\d$/.test(stem) ? "_" : ""}${count}`);
+      if (environment.claimExactly(candidate)) local.name = candidate;
+    } while (local.name === "" && (counts.get(stem) ?? 0) < locals.length + COUNTERS.length);
+    local.name ||= environment.claimName(stem);
+  }
+}
+
+function withoutConversions(expression: Expression): Expression {
+  let bare = expression;
+  while (bare.kind === "conversion") bare = bare.operand;
+  return bare;
+}
+
+function isCounting(variable: Variable, value: Expression): boolean {
+  if (!isInteger(variable.type) || value.kind !== "binary" || value.right.kind !== "integer") return false;
+  const step = BigInt.asIntN(value.type.size * 8, value.right.value);
+  return (value.operator === "+" || value.operator === "-") && step * step === 1n && isVariable(value.left, variable);
+}
+
+/** The innermost field whose name says something. Those of unions often do not. */
+function fieldName(expression: Expression): string | undefined {
+  if (expression.kind !== "member") return undefined;
+  const { name } = expression.field;
+  return (name.length <= 1 ? fieldName(expression.record) : undefined) ?? name;
+}
+
+function resultName(callee: Expression): string | undefined {
+  const target = withoutConversions(callee);
+  if (target.kind !== "variable") return undefined;
+  const { name } = target.variable;
+  const made = /(?:^|_)(?:get|new|create|make|find|lookup|alloc|read)_?([a-z]\w{2,11})$/i.exec(name)?.[1];
+  return RESULT_NAMES.find(([pattern]) => pattern.test(name))?.[1] ?? made?.toLowerCase();
+}
+
+function typeName(type: CType): string {
+  const { resolved } = type;
+  if (resolved === BOOL) return "flag";
+  if (resolved === CHAR) return "c";
+  if (resolved.kind === "float") return "x";
+  if (resolved.kind === "record") return "pair";
+  let pointee = pointeeOf(type);
+  if (pointee === undefined) return "v";
+  if (pointee.resolved === CHAR) return "s";
+  if (pointee.resolved.kind === "function") return "fn";
+  while (pointee.kind === "qualified") pointee = pointee.base;
+  const isNamed = pointee.resolved.kind === "record" && (pointee.kind === "record" || pointee.kind === "typedef");
+  const name = isNamed && "name" in pointee && typeof pointee.name === "object" ? pointee.name.identifier : "";
+  const word = name.replace(/_t$/, "").match(/[A-Z]?[a-z]{2,}$|[A-Z]{2,}$/)?.[0];
+  return word === undefined || AUTOMATIC.test(name) ? "p" : word.toLowerCase();
+}
