@@ -2,6 +2,7 @@
 import type { Value } from "../../ir/value.ts";
 import type { Address } from "../../support/address.ts";
 import type { Expression, Variable } from "../tree/nodes.ts";
+import type { TypeTable } from "../tree/type-table.ts";
 import type { CType, FunctionType, RecordType } from "../tree/types.ts";
 import type { Binding } from "./emit/binding.ts";
 import type { Helper } from "./emit/helpers.ts";
@@ -29,6 +30,7 @@ export interface Callee {
 export interface Environment {
   /** The function itself. */
   readonly self: Callee;
+  readonly table: TypeTable;
   readonly comment: string;
   /** By the model's key. */
   readonly locals: ReadonlyMap<string, LocalFacts>;

@@ -40,7 +40,7 @@ export function buildFunctionTree(fn: IRFunction, environment: Environment): Fun
     address: fn.address === NO_ADDRESS ? undefined : fn.address,
     comment: environment.comment,
   };
-  emitFieldAccesses(definition);
+  emitFieldAccesses(definition, environment.table);
   const { body } = definition;
   tidy(body);
   const used = declareLocals(body, environment);

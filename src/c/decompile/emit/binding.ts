@@ -42,7 +42,7 @@ export function machineBinding(args: readonly CType[], results: readonly CType[]
 
 const passings = new WeakMap<FunctionType, Passing>();
 
-function passingOf(convention: Convention, type: FunctionType): Passing {
+export function passingOf(convention: Convention, type: FunctionType): Passing {
   let passing = passings.get(type);
   if (passing === undefined) {
     const result = type.result.size === 0 ? undefined : shapeOf(type.result);

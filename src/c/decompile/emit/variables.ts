@@ -49,6 +49,7 @@ export class Variables {
     this.frame = new FrameVariables(fn, this.uses, this.calls, environment, this.locals);
     this.types = new Inference(fn.parameters, this.uses, {
       own: environment.self.binding,
+ table: environment.table,
       anchor: (leaf) => this.anchor(leaf),
       bindingOf: (call, pointer) => this.calls.bindingOf(call, pointer),
       declared: (value) => this.declaredType(value),

@@ -51,7 +51,7 @@ export class Layout {
     this.depth++;
     for (let site: Site | undefined = first; site !== undefined; ) {
       const loop: Loop | undefined = site.headedLoop;
-      const isOpen = loop !== undefined && loop === entered;
+      const isOpen: boolean = loop !== undefined && loop === entered;
       const label = isOpen ? undefined : this.labels.get(site.node);
       if (label !== undefined) out.push({ kind: "label", label });
       site = loop === undefined || isOpen ? this.site(site, around, out) : this.loop(loop, around, out);

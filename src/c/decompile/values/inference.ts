@@ -20,6 +20,7 @@ import {
   unqualified,
   VOID,
 } from "../../tree/types.ts";
+import type { TypeTable } from "../../tree/type-table.ts";
 import type { Binding } from "../emit/binding.ts";
 import type { Anchor } from "../environment.ts";
 import { defaultType, holds, plainType } from "./machine-types.ts";
@@ -27,6 +28,7 @@ import { Role, type Uses } from "./uses.ts";
 
 export interface TypeSources {
   readonly own: Binding;
+  readonly table: TypeTable;
   anchor(leaf: Value): Anchor;
   /** `pointer` is the type found for the callee's address. */
   bindingOf(call: Value, pointer: CType | undefined): Binding;
@@ -147,7 +149,7 @@ export class Inference {
     const { operands } = value;
     switch (value.op) {
       case Op.Load:
-        return this.accessedType(operands[0], value.type.size);
+        return this.accessedType(operands[0], this.wanted[value.id] ?? defaultType(value.type));
       case Op.Call: {
         const { type, result } = this.sources.bindingOf(value, this.known[operands[0].id]);
         return result.length === 1 ? type.result : undefined;
@@ -205,7 +207,7 @@ export class Inference {
       if (sum.op === Op.Sub && this.isPointer(right)) return I64;
       const pointer = this.takeApart(sum, true);
       if (pointer !== undefined) {
-        const type = typeOfAddress(pointer, this.offset, this.strides);
+        const type = typeOfAddress(pointer, this.offset, this.strides, this.sources.table);
         this.isExact[sum.id] = type === undefined ? 0 : 1;
         return type ?? BYTE_POINTER;
       }
@@ -218,9 +220,9 @@ export class Inference {
     return type !== undefined && isPointer(type);
   }
 
-  private accessedType(address: Value, size: number): CType | undefined {
+  private accessedType(address: Value, type: CType): CType | undefined {
     const pointer = this.takeApart(address, false);
-    return pointer && typeOfLoad(pointer, this.offset, this.strides, size === 10 ? 16 : size);
+    return pointer && typeOfLoad(pointer, this.offset, this.strides, type.size, type, this.sources.table);
   }
 
   /** Splits an address into `base`, `offset` and `strides`, and gives the base's type if it is a pointer. */
@@ -263,7 +265,7 @@ export class Inference {
     const [first, second] = operands;
     if (op === Op.Load) this.askOfAddress(first, this.typeOf(user));
     else if (op === Op.Store) {
-      this.want(second, this.accessedType(first, second.type.size));
+      this.want(second, this.accessedType(first, this.typeOf(second)));
       this.askOfAddress(first, this.typeOf(second));
     } else if (op === Op.Call) {
       const { type, parameters } = this.sources.bindingOf(user, this.known[first.id]);

@@ -1,0 +1,94 @@
+/** Decompiles one function of a program. */
+import { createPipeline, type Pipeline } from "../../opt/pipeline.ts";
+import { LiftError } from "../../lift/lift-error.ts";
+import type { Program } from "../../lift/program.ts";
+import { type Address, formatAddress } from "../../support/address.ts";
+import { InputError, messageOf, present } from "../../support/errors.ts";
+import { commentLines } from "../tree/literals.ts";
+import type { Span } from "../tree/markup.ts";
+import { type PrintOptions, printFunction } from "../tree/printer.ts";
+import { spellType } from "../tree/spelling.ts";
+import type { Helper } from "./emit/helpers.ts";
+import { buildFunctionTree, type FunctionTree } from "./function-tree.ts";
+import { ModelEnvironment } from "./model/model-environment.ts";
+import { type Reference, Symbols } from "./model/symbols.ts";
+
+export type { Helper, Reference };
+
+export interface DecompileOptions extends PrintOptions {
+  /** Flags that choose the passes. The default is `-O`. */
+  readonly optimisation?: readonly string[] | undefined;
+}
+
+/** A local as it is printed, with the `Location` under which the model can name, type or comment it. */
+export interface PrintedLocal {
+  readonly key: string;
+  readonly name: string;
+  readonly type: string;
+}
+
+interface Dependencies {
+  /** The function itself. */
+  readonly self: Reference;
+  readonly references: readonly Reference[];
+  readonly helpers: readonly Helper[];
+  /** What the reader should know, such as a prototype that the code contradicts. */
+  readonly warnings: readonly string[];
+}
+
+export interface DecompiledTree extends FunctionTree, Dependencies {}
+
+export interface DecompiledFunction extends Dependencies {
+  /** The definition; or a comment with the reason, if there is a `failure`. */
+  readonly text: string;
+  readonly spans: readonly Span[];
+  readonly lineAddresses: readonly (Address | undefined)[];
+  readonly locals: readonly PrintedLocal[];
+  readonly failure: string | undefined;
+}
+
+const pipelines = new Map<string, Pipeline>();
+
+function pipelineFor(flags: readonly string[] = []): Pipeline {
+  const key = flags.join("\n");
+  const pipeline = pipelines.get(key) ?? createPipeline(flags.length === 0 ? ["-O"] : flags);
+  // A file of passes may change between two calls.
+  if (!key.includes("=")) pipelines.set(key, pipeline);
+  return pipeline;
+}
+
+/** The C tree of the function at `entry`. Throws if it cannot be lifted. */
+export function decompileTree(program: Program, entry: Address, options: DecompileOptions = {}): DecompiledTree {
+  const fn = program.lift(entry);
+  pipelineFor(options.optimisation).run(fn, { memory: program });
+  const environment = new ModelEnvironment(Symbols.of(program), present(program.functionAt(entry)));
+  const tree = buildFunctionTree(fn, environment);
+  const { reference: self, contradiction } = environment.self;
+  const warnings: string[] = [];
+  if (contradiction !== undefined) {
+    const text = `the code contradicts its prototype: ${contradiction}`;
+    warnings.push(`${self.identifier}: ${text}`);
+    tree.definition.body.unshift({ kind: "comment", text: `Shown by its machine signature, since ${text}.` });
+  }
+  if (tree.isCoarse) warnings.push(`${self.identifier}: too large to merge all its variables`);
+  return { ...tree, self, references: [...environment.references], helpers: [...environment.helpers.values()], warnings };
+}
+
+/** The C of the function at `entry`, as plain data. What goes wrong in that one function is its `failure`. */
+export function decompileFunction(program: Program, entry: Address, options: DecompileOptions = {}): DecompiledFunction {
+  pipelineFor(options.optimisation);
+  try {
+    const { definition, locals, self, references, helpers, warnings } = decompileTree(program, entry, options);
+    const printed = locals.map(({ key, name, type }) => ({ key, name, type: spellType(type) }));
+    return { ...printFunction(definition, options), locals: printed, self, references, helpers, warnings, failure: undefined };
+  } catch (error) {
+    const entity = program.functionAt(entry);
+    if (entity === undefined || (error instanceof InputError && !(error instanceof LiftError))) throw error;
+    const { reference: self } = Symbols.of(program).function(entity);
+    const failure = messageOf(error);
+    const warning = `${self.identifier}, at ${formatAddress(entry)}, could not be decompiled: ${failure}`;
+    const text = `${commentLines(warning).join("\n")}\n`;
+    const spans = options.spans ? [{ start: 0, end: text.length - 1, kind: "comment", identity: "" } as const] : [];
+    return { text, spans, lineAddresses: [entry], locals: [], self, references: [], helpers: [], warnings: [warning], failure };
+  }
+}

@@ -1,0 +1,157 @@
+/** One function's `Environment`, from the model. It collects what the function's C refers to. */
+import type { Function as ModelFunction } from "../../../../generated/typescript/model.ts";
+import { Op } from "../../../ir/opcodes.ts";
+import type { Value } from "../../../ir/value.ts";
+import type { Callee as CalledEntity } from "../../../lift/facts.ts";
+import { type Address, fromMetaAddress } from "../../../support/address.ts";
+import { printRecord } from "../../header/index.ts";
+import { symbolComment } from "../../header/symbols.ts";
+import type { Scope } from "../../names/identifiers.ts";
+import { addressOf, reference, string } from "../../tree/expressions.ts";
+import type { TypeTable } from "../../tree/type-table.ts";
+import type { CType, FunctionType, RecordType } from "../../tree/types.ts";
+import type { Binding } from "../emit/binding.ts";
+import { type Helper, tupleHelper } from "../emit/helpers.ts";
+import type { Anchor, Callee, Environment, LocalFacts } from "../environment.ts";
+import type { CallShape } from "./signatures.ts";
+import type { DataSymbol, FunctionSymbol, Reference, Symbols } from "./symbols.ts";
+
+export class ModelEnvironment implements Environment {
+  readonly self: FunctionSymbol;
+  readonly table: TypeTable;
+  readonly comment: string;
+  readonly locals = new Map<string, LocalFacts>();
+  readonly comments: Environment["comments"];
+  readonly frameType: CType | undefined;
+  readonly references = new Set<Reference>();
+  readonly helpers = new Map<string, Helper>();
+  private readonly scope: Scope;
+  private sitePrototypes: Map<Address, CType> | undefined;
+
+  constructor(
+    private readonly symbols: Symbols,
+    private readonly entity: ModelFunction,
+  ) {
+    const { table } = symbols;
+    this.table = table;
+    this.self = symbols.function(entity);
+    this.comment = symbolComment(table, entity);
+    for (const { location, name, comment, type } of entity.localVariables)
+      this.locals.set(location, { name, comment, type: type && table.of(type) });
+    this.comments = entity.comments.map(({ address, body }) => ({ address: fromMetaAddress(address), text: body }));
+    this.frameType = entity.stackFrameType && table.of(entity.stackFrameType);
+    this.scope = table.names.localScope();
+    for (const name of this.self.parameterNames) this.scope.claimExactly(name);
+  }
+
+  localIdentity(key: string): string {
+    return `${this.self.variable.identity}/LocalVariables/${key}`;
+  }
+
+  claimName(wanted: string): string {
+    return this.scope.claim(wanted);
+  }
+
+  claimExactly(name: string): boolean {
+    return this.scope.claimExactly(name);
+  }
+
+  defineRecord(record: RecordType): string {
+    return printRecord(this.table, record);
+  }
+
+  require(helper: Helper): void {
+    this.helpers.set(helper.name, helper);
+  }
+
+  anchor(leaf: Value): Anchor {
+    if (leaf.op === Op.Global) return this.ownAddress(leaf.imm);
+    if (leaf.name === "") return this.threadLocal(leaf.imm);
+    const { symbols } = this;
+    const { importedDynamicFunctions, importedVariables } = symbols.program.model;
+    const imported = importedDynamicFunctions.get(leaf.name);
+    if (imported !== undefined) return this.into(symbols.function(imported), leaf.imm);
+    const variable = importedVariables.get(leaf.name);
+    const isThreadLocal = leaf.op === Op.ThreadLocal;
+    return this.into(variable ? symbols.variable(variable, isThreadLocal) : symbols.bytes(leaf.name, isThreadLocal), leaf.imm);
+  }
+
+  callee(call: Value): Callee | undefined {
+    const entity = this.calledEntity(call.operands[0]);
+    if (entity === undefined) return undefined;
+    const { signatures } = this.symbols;
+    const symbol = this.symbols.function(entity);
+    this.use(symbol);
+    const shape = shapeOfCall(call);
+    const { signature } = entity;
+    if (isSame(shape.arguments, signature.arguments) && isSame(shape.results, signature.results)) return symbol;
+    const fitted = signatures.bind(symbol.binding.type, shape, symbol.isTrusted);
+    return { ...symbol, binding: typeof fitted === "string" ? signatures.ofPlaces(shape) : fitted };
+  }
+
+  bindIndirect(call: Value, pointee: FunctionType | undefined): Binding {
+    const { signatures } = this.symbols;
+    const shape = shapeOfCall(call);
+    this.sitePrototypes ??= new Map(
+      this.entity.callSites.map(({ address, prototype }) => [fromMetaAddress(address), this.table.of(prototype)]),
+    );
+    for (const candidate of [pointee, this.sitePrototypes.get(call.address)?.resolved]) {
+      if (candidate?.kind !== "function") continue;
+      const origin = this.table.definitionOf(candidate)?.origin;
+      const fitted = signatures.bind(candidate, shape, origin !== "User" && origin !== "Inferred");
+      if (typeof fitted !== "string" && fitted.parameters.every((pieces) => pieces.length > 0)) return fitted;
+    }
+    return signatures.ofPlaces(shape);
+  }
+
+  private calledEntity(target: Value): CalledEntity["entity"] | undefined {
+    const { program } = this.symbols;
+    if (target.op === Op.Global) return program.calleeAt(target.imm)?.entity;
+    return target.op === Op.Import && target.imm === 0 ? program.model.importedDynamicFunctions.get(target.name) : undefined;
+  }
+
+  private use(symbol: DataSymbol | FunctionSymbol): void {
+    this.references.add(symbol.reference);
+    const helper = "binding" in symbol ? tupleHelper(symbol.binding.type.result) : undefined;
+    if (helper !== undefined) this.require(helper);
+  }
+
+  private into(symbol: DataSymbol, offset: number): Anchor {
+    this.use(symbol);
+    return { pointer: addressOf(reference(symbol.variable)), offset };
+  }
+
+  private ownAddress(address: Address): Anchor {
+    const { symbols } = this;
+    const { program } = symbols;
+    const callee = program.calleeAt(address);
+    if (callee !== undefined) return this.into(symbols.function(callee.entity), 0);
+    const variable = program.variableContaining(address);
+    const text = program.stringContaining(address);
+    if (text !== undefined && (variable === undefined || (variable.entity.origin === "Inferred" && variable.entity.name === ""))) {
+      const bytes = program.elf.bytesAt(text.address, text.entity.size - 1);
+      return { pointer: string(Buffer.from(bytes).toString("latin1")), offset: address - text.address };
+    }
+    if (variable !== undefined) return this.into(symbols.variable(variable.entity, false), address - variable.address);
+    const owner = program.functionContaining(address);
+    if (owner !== undefined) return this.into(symbols.function(owner), address - fromMetaAddress(owner.entry));
+    return this.into(symbols.bytes(address, false), 0);
+  }
+
+  private threadLocal(address: Address): Anchor {
+    const { symbols } = this;
+    const offsetIn = (start: string): number => address - fromMetaAddress(start);
+    const variable = symbols.program.model.globalVariables.find(
+      ({ isThreadLocal, address: start, size }) => isThreadLocal && offsetIn(start) >= 0 && offsetIn(start) < Math.max(1, Number(size)),
+    );
+    return variable ? this.into(symbols.variable(variable, true), offsetIn(variable.address)) : this.into(symbols.bytes(address, true), 0);
+  }
+}
+
+function shapeOfCall({ call }: Value): CallShape {
+  return { arguments: call.argumentPlaces, results: call.resultPlaces, fixed: call.fixedArguments };
+}
+
+function isSame(first: readonly string[], second: readonly string[]): boolean {
+  return first.length === second.length && first.every((label, index) => label === second[index]);
+}

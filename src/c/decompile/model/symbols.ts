@@ -1,0 +1,161 @@
+/** The functions and data of a binary as C names them. One `Symbols` serves all the functions of a `Program`. */
+import type {
+  DynamicFunction,
+  GlobalVariable,
+  ImportedVariable,
+  Function as ModelFunction,
+} from "../../../../generated/typescript/model.ts";
+import type { Program } from "../../../lift/program.ts";
+import { targetFor } from "../../../lift/targets.ts";
+import { type Address, formatAddress, fromMetaAddress } from "../../../support/address.ts";
+import { present } from "../../../support/errors.ts";
+import { declaredType } from "../../header/symbols.ts";
+import { linkedPath } from "../../names/paths.ts";
+import type { Variable } from "../../tree/nodes.ts";
+import { spellFunction, spellOpenEnded } from "../../tree/spelling.ts";
+import { TypeTable } from "../../tree/type-table.ts";
+import { arrayOf, type CType, U8 } from "../../tree/types.ts";
+import type { Binding } from "../emit/binding.ts";
+import { Signatures, shapeOfSignature } from "./signatures.ts";
+
+/** Something outside a function that its C names, as plain data. */
+export interface Reference {
+  /** `data` is bytes of the binary for which the model has no variable. */
+  readonly kind: "function" | "imported-function" | "variable" | "imported-variable" | "data";
+  readonly identifier: string;
+  /** Where it starts, unless it is imported. A thread-local has the address of its initial value. */
+  readonly address: Address | undefined;
+  /** The symbol, if it is imported. */
+  readonly importName: string | undefined;
+  readonly isThreadLocal: boolean;
+  /** Its path in the model, or empty. */
+  readonly identity: string;
+  /** The declaration that the C expects, with no storage class and no semicolon. */
+  readonly declaration: string;
+}
+
+export interface DataSymbol {
+  readonly variable: Variable;
+  readonly reference: Reference;
+}
+
+export interface FunctionSymbol extends DataSymbol {
+  readonly binding: Binding;
+  readonly parameterNames: readonly string[];
+  /** Whether its prototype comes from a compiler, and so is right about more than the code shows. */
+  readonly isTrusted: boolean;
+  /** Why the model's prototype is not used, if it is not. */
+  readonly contradiction: string | undefined;
+}
+
+const BYTES = arrayOf(U8, 0);
+const instances = new WeakMap<Program, Symbols>();
+
+export class Symbols {
+  readonly table: TypeTable;
+  readonly signatures: Signatures;
+  private readonly functions = new Map<ModelFunction | DynamicFunction, FunctionSymbol>();
+  private readonly data = new Map<GlobalVariable | ImportedVariable | string, DataSymbol>();
+
+  private constructor(readonly program: Program) {
+    this.table = new TypeTable(program.model);
+    this.signatures = new Signatures(present(targetFor(program.elf), "a target").convention);
+  }
+
+  /** It keeps what it reads of the model, so an edit calls for a new `Program`. */
+  static of(program: Program): Symbols {
+    const symbols = instances.get(program) ?? new Symbols(program);
+    instances.set(program, symbols);
+    return symbols;
+  }
+
+  function(entity: ModelFunction | DynamicFunction): FunctionSymbol {
+    const symbol = this.functions.get(entity) ?? this.makeFunction(entity);
+    this.functions.set(entity, symbol);
+    return symbol;
+  }
+
+  variable(entity: GlobalVariable | ImportedVariable, isThreadLocal: boolean): DataSymbol {
+    let symbol = this.data.get(entity);
+    if (symbol === undefined) {
+      const isOwn = "origin" in entity;
+      const type = declaredType(this.table, entity);
+      symbol = dataSymbol(type.size === 0 && type.resolved.kind !== "array" ? BYTES : type, {
+        kind: isOwn ? "variable" : "imported-variable",
+        identifier: this.table.names.of(entity),
+        address: isOwn ? fromMetaAddress(entity.address) : undefined,
+        importName: isOwn ? undefined : entity.name,
+        isThreadLocal,
+        identity: linkedPath(entity),
+      });
+      this.data.set(entity, symbol);
+    }
+    return symbol;
+  }
+
+  /** Bytes at an address, or behind an import, that the model says nothing about. */
+  bytes(where: Address | string, isThreadLocal: boolean): DataSymbol {
+    const isOwn = typeof where === "number";
+    const identifier = isOwn
+      ? `data_${formatAddress(where).slice(2)}${isThreadLocal ? "_tls" : ""}`
+      : this.table.names.localScope().claim(where);
+    let symbol = this.data.get(identifier);
+    symbol ??= dataSymbol(BYTES, {
+      kind: isOwn ? "data" : "imported-variable",
+      identifier,
+      address: isOwn ? where : undefined,
+      importName: isOwn ? undefined : where,
+      isThreadLocal,
+      identity: "",
+    });
+    this.data.set(identifier, symbol);
+    return symbol;
+  }
+
+  private makeFunction(entity: ModelFunction | DynamicFunction): FunctionSymbol {
+    const { table, signatures } = this;
+    const shape = shapeOfSignature(entity.signature);
+    const resolved = entity.prototype?.resolved();
+    const prototype = resolved?.kind === "CABIFunctionDefinition" ? resolved : undefined;
+    const type = prototype && table.defined(prototype).resolved;
+    const isTrusted = prototype?.origin === "DebugInfo" || prototype?.origin === "Library";
+    const fitted = type?.kind === "function" ? signatures.bind(type, shape, isTrusted) : undefined;
+    const binding = typeof fitted === "object" ? fitted : signatures.ofPlaces(shape);
+    const scope = table.names.localScope();
+    const parameterNames =
+      prototype !== undefined && binding === fitted
+        ? table.names.parameters(prototype, scope)
+        : binding.parameters.map((_, position) => scope.claim(`a${position + 1}`));
+    if (binding.hasResultPointer) parameterNames.unshift(scope.claim("result"));
+    const identifier = table.names.of(entity);
+    const identity = linkedPath(entity);
+    const isOwn = "entry" in entity;
+    const attributes =
+      (entity.attributes.has("NoReturn") ? "_Noreturn " : "") +
+      (entity.attributes.has("ReturnsTwice") ? "__attribute__((returns_twice)) " : "");
+    return {
+      variable: { role: "function", name: identifier, type: binding.type, identity },
+      reference: {
+        kind: isOwn ? "function" : "imported-function",
+        identifier,
+        address: isOwn ? fromMetaAddress(entity.entry) : undefined,
+        importName: isOwn ? undefined : entity.name,
+        isThreadLocal: false,
+        identity,
+        declaration: attributes + spellFunction(binding.type, identifier, parameterNames),
+      },
+      binding,
+      parameterNames,
+      isTrusted,
+      contradiction: typeof fitted === "string" && prototype?.origin !== "Inferred" ? fitted : undefined,
+    };
+  }
+}
+
+function dataSymbol(type: CType, facts: Omit<Reference, "declaration">): DataSymbol {
+  const { identifier, identity } = facts;
+  return {
+    variable: { role: "global", name: identifier, type, identity },
+    reference: { ...facts, declaration: spellOpenEnded(type, identifier) },
+  };
+}

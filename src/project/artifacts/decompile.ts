@@ -1,0 +1,17 @@
+import { decompileFunction } from "../../c/decompile/index.ts";
+import { printPreamble } from "../../c/decompile/preamble.ts";
+import { colourCode } from "../../c/tree/colour.ts";
+import { TypeTable } from "../../c/tree/type-table.ts";
+import { fromMetaAddress } from "../../support/address.ts";
+import type { Producer } from "./producer.ts";
+
+/** The chosen functions alone; or, for the whole binary, a file that compiles. */
+export const produceDecompile: Producer = ({ model, functions, isWholeBinary, options, map, warn }) => {
+  const { optimisation, addresses, colour } = options;
+  const entries = functions.map(({ entry }) => fromMetaAddress(entry));
+  const results = map(decompileFunction, entries, { optimisation, addresses, spans: colour });
+  for (const { warnings } of results) for (const warning of warnings) warn(warning);
+  const texts = results.map((result) => (colour ? colourCode(result) : result.text));
+  if (isWholeBinary) texts.unshift(printPreamble(new TypeTable(model), results));
+  return { text: texts.join("\n") };
+};
