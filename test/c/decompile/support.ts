@@ -1,0 +1,45 @@
+// Decompiles bare IR, with no binary behind it.
+import { Binary } from "../../../generated/typescript/model.ts";
+import { machineBinding } from "../../../src/c/decompile/emit/binding.ts";
+import { buildFunctionTree } from "../../../src/c/decompile/function-tree.ts";
+import { defaultType } from "../../../src/c/decompile/values/machine-types.ts";
+import { printRecord } from "../../../src/c/header/index.ts";
+import { Scope } from "../../../src/c/names/identifiers.ts";
+import { addressOf, reference } from "../../../src/c/tree/expressions.ts";
+import { printFunction } from "../../../src/c/tree/printer.ts";
+import { TypeTable } from "../../../src/c/tree/type-table.ts";
+import { arrayOf, U8 } from "../../../src/c/tree/types.ts";
+import { resultTypes } from "../../../src/ir/types.ts";
+
+const table = new TypeTable(new Binary({ architecture: "x86_64" }));
+
+function callee(name, parameters, results) {
+  const binding = machineBinding(parameters.map(defaultType), results.map(defaultType), -1);
+  const variable = { role: "function", name, type: binding.type, identity: "" };
+  return { variable, binding, parameterNames: parameters.map((_, index) => `a${index + 1}`) };
+}
+
+/** Imports are functions if they are called, and arrays of bytes otherwise. */
+export function decompileIr(fn, helpers = new Map()) {
+  const scope = new Scope();
+  const typesOf = (values) => values.map(({ type }) => type);
+  const { definition } = buildFunctionTree(fn, {
+    self: callee(fn.name, typesOf(fn.parameters), typesOf(fn.results)),
+    table,
+    comment: "",
+    locals: new Map(),
+    comments: [],
+    frameType: undefined,
+    localIdentity: () => "",
+    anchor: ({ name, imm }) => ({
+      pointer: addressOf(reference({ role: "global", name, type: arrayOf(U8, 0), identity: "" })),
+      offset: imm,
+    }),
+    callee: ({ operands: [target, ...rest], type }) => callee(target.name, typesOf(rest), resultTypes(type)),
+    claimName: (name) => scope.claim(name),
+    claimExactly: (name) => scope.claimExactly(name),
+    defineRecord: (record) => printRecord(table, record),
+    require: (helper) => helpers.set(helper.name, helper),
+  });
+  return printFunction(definition).text;
+}
