@@ -1,5 +1,5 @@
 import type { Block } from "../../../ir/block.ts";
-import { Op } from "../../../ir/opcodes.ts";
+import { isDivision, isPure, Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
 
 /** What the phis of `target` receive from its predecessor number `index`. */
@@ -15,4 +15,11 @@ export function inputsKey(inputs: readonly Value[]): string {
   let key = "";
   for (const input of inputs) key += `${input.id} `;
   return key;
+}
+
+/** Whether the block may run where it did not. */
+export function isHarmless(block: Block): boolean {
+  for (let value = block.first; value !== null && value !== block.last; value = value.next)
+    if (!isPure(value.op) || isDivision(value.op)) return false;
+  return true;
 }

@@ -3,10 +3,10 @@ import { Cfg } from "../../../ir/analysis/cfg.ts";
 import type { Block } from "../../../ir/block.ts";
 import { Builder } from "../../../ir/builder.ts";
 import type { IRFunction } from "../../../ir/function.ts";
-import { isDivision, isPure, Op } from "../../../ir/opcodes.ts";
+import { Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
 import { addTurningPoints, lowest, subjectOf, successorFor } from "./case-tests.ts";
-import { inputsKey, phiInputs } from "./edges.ts";
+import { inputsKey, isHarmless, phiInputs } from "./edges.ts";
 
 const MAX_TESTS = 256;
 /** The longest run of values that comparisons alone may turn into `case` labels. */
@@ -44,15 +44,9 @@ function collectTests(head: Block, subject: Value): Block[] {
   for (const block of tests)
     for (const next of block.successors) {
       const isPlain = next.predecessors.length === 1 && next !== head && subjectOf(next) === subject;
-      if (isPlain && tests.length < MAX_TESTS && hasNoEffects(next)) tests.push(next);
+      if (isPlain && tests.length < MAX_TESTS && isHarmless(next)) tests.push(next);
     }
   return tests;
-}
-
-function hasNoEffects(block: Block): boolean {
-  for (let value = block.first; value !== null && value !== block.last; value = value.next)
-    if (!isPure(value.op) || isDivision(value.op)) return false;
-  return true;
 }
 
 function findOutcomes(tests: readonly Block[], subject: Value): Outcome[] {
