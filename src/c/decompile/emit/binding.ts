@@ -1,7 +1,7 @@
 /** How a C prototype lies on the machine's arguments and results. */
-import { assignPlaces, MAX_REGISTER_SIZE, type Part, type Passing, type Scalar, type Shape } from "../../../lift/passing.ts";
-import { formatPlace, type Place } from "../../../lift/place.ts";
-import type { Convention } from "../../../lift/target.ts";
+import { formatPlace, type Place, type PlaceAssignment, type PlacedPart } from "../../../lift/place.ts";
+import { assignPlaces } from "../../../lift/prototype-places.ts";
+import type { Scalar, ValueShape } from "../../../lift/value-shape.ts";
 import { type CType, FunctionType, isFloat, isInteger, isValueType, pointerTo, VOID } from "../../tree/types.ts";
 import { tupleType } from "./helpers.ts";
 
@@ -40,19 +40,22 @@ export function machineBinding(args: readonly CType[], results: readonly CType[]
   };
 }
 
-const passings = new WeakMap<FunctionType, Passing>();
+/** Larger values travel in memory, whatever they consist of. */
+const MAX_REGISTER_SIZE = 16;
 
-export function passingOf(convention: Convention, type: FunctionType): Passing {
+const passings = new WeakMap<FunctionType, PlaceAssignment>();
+
+export function passingOf(type: FunctionType): PlaceAssignment {
   let passing = passings.get(type);
   if (passing === undefined) {
     const result = type.result.size === 0 ? undefined : shapeOf(type.result);
-    passing = assignPlaces(convention, type.parameters.map(shapeOf), result);
+    passing = assignPlaces(type.parameters.map(shapeOf), result);
     passings.set(type, passing);
   }
   return passing;
 }
 
-function shapeOf(type: CType): Shape {
+function shapeOf(type: CType): ValueShape {
   const scalars: Scalar[] = [];
   let alignment = 1;
   const pending = [{ type, offset: 0 }];
@@ -80,17 +83,17 @@ function shapeOf(type: CType): Shape {
  * Lays a prototype on the places that code uses, or says why it does not fit. Compilers extend small
  * integers to 32 bits, which only a prototype that `isTrusted` may rely on.
  */
-export function bind(convention: Convention, type: FunctionType, places: MachinePlaces, isTrusted: boolean): Binding | string {
+export function bind(type: FunctionType, places: MachinePlaces, isTrusted: boolean): Binding | string {
   if (type.parameters.some((parameter) => !isValueType(parameter) || parameter.size === 0))
     return "a parameter has no size";
   if (type.result.resolved.kind !== "void" && (!isValueType(type.result) || type.result.size === 0))
     return "its result has no size";
-  const passing = passingOf(convention, type);
-  if (passing.isResultIndirect) {
+  const passing = passingOf(type);
+  if (passing.resultPointer !== undefined) {
     // Returning the value would copy it, and an object may hold its own address.
     const pointer = pointerTo(type.result);
     const explicit = new FunctionType(pointer, [pointer, ...type.parameters], type.isVariadic);
-    const binding = bind(convention, explicit, places, isTrusted);
+    const binding = bind(explicit, places, isTrusted);
     return typeof binding === "string" ? binding : { ...binding, hasResultPointer: true };
   }
   const parameters: Piece[][] = type.parameters.map(() => []);
@@ -114,11 +117,11 @@ export function bind(convention: Convention, type: FunctionType, places: Machine
   return { type, parameters, result, extras, hasResultPointer: false };
 }
 
-function covers({ place: own }: Part, place: Place): boolean {
+function covers({ place: own }: PlacedPart, place: Place): boolean {
   return own.register === place.register && place.offset >= own.offset && place.offset < own.offset + own.size;
 }
 
-function pieceOf(parts: readonly Part[], type: CType, place: Place, index: number, isTrusted: boolean): Piece | undefined {
+function pieceOf(parts: readonly PlacedPart[], type: CType, place: Place, index: number, isTrusted: boolean): Piece | undefined {
   const part = parts.find((candidate) => covers(candidate, place));
   if (part === undefined) return undefined;
   const within = place.offset - part.place.offset;

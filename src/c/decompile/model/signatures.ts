@@ -34,7 +34,7 @@ export class Signatures {
   /** The prototype laid on the places, or why it does not fit them. */
   bind(type: FunctionType, shape: CallShape, isTrusted: boolean): Binding | string {
     if (shape.fixed >= 0 && !type.isVariadic) return "it lacks the `...`";
-    return bind(this.convention, type, placesOf(shape), isTrusted);
+    return bind(type, placesOf(shape), isTrusted);
   }
 
   /** A prototype of plain numbers that passes values in just these places. */
@@ -45,23 +45,36 @@ export class Signatures {
     return binding;
   }
 
+  /** An inferred prototype may leave out what the code only passes on. Those places get plain numbers. */
+  complete(type: FunctionType, shape: CallShape): Binding | string {
+    const fitted = this.bind(type, shape, true);
+    if (typeof fitted !== "string" || type.isVariadic) return fitted;
+    const taken = passingOf(type).arguments.flat();
+    const isFree = ({ register, offset }: Place): boolean =>
+      !taken.some(({ place }) => place.register === register && place.offset === offset);
+    const parameters = this.fillGaps(type.parameters, shape.arguments.map(placeOf).filter(isFree));
+    const extended = this.bind(new FunctionType(type.result, parameters, false), shape, true);
+    if (typeof extended !== "string") return extended;
+    return this.bind(new FunctionType(this.ofPlaces(shape).type.result, parameters, false), shape, true);
+  }
+
   private derive(shape: CallShape): Binding {
     const places = placesOf(shape);
     const typeAt = (place: Place): CType => this.typeAt(place);
     const plain = machineBinding(places.arguments.map(typeAt), places.results.map(typeAt), shape.fixed);
-    const parameters = this.fillGaps(places.arguments.slice(0, plain.parameters.length));
+    const parameters = this.fillGaps([], places.arguments.slice(0, plain.parameters.length));
     const filled = new FunctionType(plain.type.result, parameters, plain.type.isVariadic);
-    const binding = bind(this.convention, filled, { arguments: places.arguments, results: [] }, true);
+    const binding = bind(filled, { arguments: places.arguments, results: [] }, true);
     // A place outside the convention, such as a nested function's chain, is shown as a further parameter.
     return typeof binding === "string" ? plain : { ...plain, type: filled, parameters: binding.parameters, extras: binding.extras };
   }
 
-  /** The types for these places, with an unused parameter wherever one is skipped. */
-  private fillGaps(places: readonly Place[]): CType[] {
+  /** After the `first` types, those for these places, with an unused parameter wherever one is skipped. */
+  private fillGaps(first: readonly CType[], places: readonly Place[]): CType[] {
     const { integerArguments, vectorArguments, registerNames, wordSize } = this.convention;
-    const types: CType[] = [];
+    const types = [...first];
     const nextPlace = (type: CType): Place =>
-      passingOf(this.convention, new FunctionType(I64, [...types, type], false)).arguments[types.length][0].place;
+      passingOf(new FunctionType(I64, [...types, type], false)).arguments[types.length][0].place;
     for (const place of places) {
       const type = this.typeAt(place);
       const pool = this.isVector(place) ? vectorArguments : integerArguments;

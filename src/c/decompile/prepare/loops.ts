@@ -41,7 +41,7 @@ function unrotate(context: IRContext, loop: Loop): boolean {
   const { fn, loops } = context;
   const [latch] = loop.latches;
   const exit = latch.successors.find((target) => !loops.contains(loop, target));
-  if (exit === undefined || loop.header.successors.includes(exit) !== (latch === loop.header)) return false;
+  if (exit === undefined) return false;
   const scratch = fn.addBlock();
   fn.blocks.pop();
   const builder = new Builder(fn).atEnd(scratch);
