@@ -1,7 +1,8 @@
 /** Decompiles one function of a program. */
-import { createPipeline, type Pipeline } from "../../opt/pipeline.ts";
+
 import { LiftError } from "../../lift/lift-error.ts";
 import type { Program } from "../../lift/program.ts";
+import { createPipeline } from "../../opt/pipeline.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { InputError, messageOf, present } from "../../support/errors.ts";
 import { commentLines } from "../tree/literals.ts";
@@ -18,6 +19,11 @@ export type { Helper, Reference };
 export interface DecompileOptions extends PrintOptions {
   /** Flags that choose the passes. The default is `-O`. */
   readonly optimisation?: readonly string[] | undefined;
+  /**
+   * Spells every address of data by its place in the binary, for output that keeps the binary's memory
+   * whole: a string is `text_at(address, "…")`, which that output must define.
+   */
+  readonly isInPlace?: boolean | undefined;
 }
 
 /** A local as it is printed, with the `Location` under which the model can name, type or comment it. */
@@ -47,21 +53,19 @@ export interface DecompiledFunction extends Dependencies {
   readonly failure: string | undefined;
 }
 
-const pipelines = new Map<string, Pipeline>();
-
-function pipelineFor(flags: readonly string[] = []): Pipeline {
-  const key = flags.join("\n");
-  const pipeline = pipelines.get(key) ?? createPipeline(flags.length === 0 ? ["-O"] : flags);
-  // A file of passes may change between two calls.
-  if (!key.includes("=")) pipelines.set(key, pipeline);
-  return pipeline;
-}
-
 /** The C tree of the function at `entry`. Throws if it cannot be lifted. */
-export function decompileTree(program: Program, entry: Address, options: DecompileOptions = {}): DecompiledTree {
+export function decompileTree(
+  program: Program,
+  entry: Address,
+  options: DecompileOptions = {},
+): DecompiledTree {
   const fn = program.lift(entry);
-  pipelineFor(options.optimisation).run(fn, { memory: program });
-  const environment = new ModelEnvironment(Symbols.of(program), present(program.functionAt(entry)));
+  createPipeline(options.optimisation).run(fn, { memory: program });
+  const environment = new ModelEnvironment(
+    Symbols.of(program),
+    present(program.functionAt(entry)),
+    options.isInPlace ?? false,
+  );
   const tree = buildFunctionTree(fn, environment);
   const { reference: self, contradiction } = environment.self;
   const warnings: string[] = [];
@@ -71,16 +75,38 @@ export function decompileTree(program: Program, entry: Address, options: Decompi
     tree.definition.body.unshift({ kind: "comment", text: `Shown by its machine signature, since ${text}.` });
   }
   if (tree.isCoarse) warnings.push(`${self.identifier}: too large to merge all its variables`);
-  return { ...tree, self, references: [...environment.references], helpers: [...environment.helpers.values()], warnings };
+  return {
+    ...tree,
+    self,
+    references: [...environment.references],
+    helpers: [...environment.helpers.values()],
+    warnings,
+  };
 }
 
 /** The C of the function at `entry`, as plain data. What goes wrong in that one function is its `failure`. */
-export function decompileFunction(program: Program, entry: Address, options: DecompileOptions = {}): DecompiledFunction {
-  pipelineFor(options.optimisation);
+export function decompileFunction(
+  program: Program,
+  entry: Address,
+  options: DecompileOptions = {},
+): DecompiledFunction {
+  createPipeline(options.optimisation);
   try {
-    const { definition, locals, self, references, helpers, warnings } = decompileTree(program, entry, options);
+    const { definition, locals, self, references, helpers, warnings } = decompileTree(
+      program,
+      entry,
+      options,
+    );
     const printed = locals.map(({ key, name, type }) => ({ key, name, type: spellType(type) }));
-    return { ...printFunction(definition, options), locals: printed, self, references, helpers, warnings, failure: undefined };
+    return {
+      ...printFunction(definition, options),
+      locals: printed,
+      self,
+      references,
+      helpers,
+      warnings,
+      failure: undefined,
+    };
   } catch (error) {
     const entity = program.functionAt(entry);
     if (entity === undefined || (error instanceof InputError && !(error instanceof LiftError))) throw error;
@@ -88,7 +114,19 @@ export function decompileFunction(program: Program, entry: Address, options: Dec
     const failure = messageOf(error);
     const warning = `${self.identifier}, at ${formatAddress(entry)}, could not be decompiled: ${failure}`;
     const text = `${commentLines(warning).join("\n")}\n`;
-    const spans = options.spans ? [{ start: 0, end: text.length - 1, kind: "comment", identity: "" } as const] : [];
-    return { text, spans, lineAddresses: [entry], locals: [], self, references: [], helpers: [], warnings: [warning], failure };
+    const spans = options.spans
+      ? [{ start: 0, end: text.length - 1, kind: "comment", identity: "" } as const]
+      : [];
+    return {
+      text,
+      spans,
+      lineAddresses: [entry],
+      locals: [],
+      self,
+      references: [],
+      helpers: [],
+      warnings: [warning],
+      failure,
+    };
   }
 }

@@ -1,6 +1,7 @@
 /** Turns a function's blocks into a flow graph of C statements. Phis become copies on the edges. */
 import type { Cfg } from "../../../ir/analysis/cfg.ts";
 import type { Block } from "../../../ir/block.ts";
+import { phiInputs } from "../../../ir/edges.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import { TypeKind } from "../../../ir/types.ts";
 import { NO_ADDRESS, type Value } from "../../../ir/value.ts";
@@ -9,8 +10,17 @@ import { present } from "../../../support/errors.ts";
 import { asInteger, convert, integer } from "../../tree/conversions.ts";
 import { assign, call, reference } from "../../tree/expressions.ts";
 import type { Expression, Statement } from "../../tree/nodes.ts";
-import { type CType, isInteger, isPointer, isSigned, pointerTo, sameType, unqualified, VOID } from "../../tree/types.ts";
-import { inputsKey, phiInputs } from "../prepare/edges.ts";
+import {
+  type CType,
+  isInteger,
+  isPointer,
+  isSigned,
+  pointerTo,
+  sameType,
+  unqualified,
+  VOID,
+} from "../../tree/types.ts";
+import { inputsKey } from "../prepare/edges.ts";
 import { FlowGraph, type FlowNode } from "../structure/flow-node.ts";
 import { asFinal } from "../tidy/jumps.ts";
 import { type Copy, sequenceCopies } from "./copies.ts";
@@ -72,7 +82,10 @@ export class GraphBuilder implements Scratch {
       this.prepare(assign(expressions.access(value, unqualified(stored.type)), stored));
     } else if (value.op === Op.VaStart) this.startArguments(value);
     else if (target !== undefined) this.prepare(assign(target, expressions.define(value)));
-    else this.prepare(value.op === Op.Call || value.op === Op.Intrinsic ? this.call(value) : expressions.define(value));
+    else
+      this.prepare(
+        value.op === Op.Call || value.op === Op.Intrinsic ? this.call(value) : expressions.define(value),
+      );
   }
 
   private startArguments({ operands: [list] }: Value): void {
@@ -87,7 +100,8 @@ export class GraphBuilder implements Scratch {
   private called(value: Value): Expression {
     const source = value.op === Op.Result ? value.operands[0] : value;
     const { result } = this.variables.bindingOf(source);
-    if (value !== source) return readPiece(present(this.variables.held(source)), result[value.imm], value.type);
+    if (value !== source)
+      return readPiece(present(this.variables.held(source)), result[value.imm], value.type);
     const expression = this.call(value);
     if (value.type.kind === TypeKind.Tuple) return expression;
     if (this.variables.returnsWhole(value)) return asMachineValue(expression, value.type);
@@ -102,9 +116,12 @@ export class GraphBuilder implements Scratch {
     const callee = variables.calls.calleeOf(instruction);
     const first = instruction.op === Op.Call ? 1 : 0;
     const values = instruction.operands.slice(first).map((operand) => expressions.use(operand));
-    const operands = parameters.map((pieces, position) => assemble(type.parameters[position], pieces, values, this));
+    const operands = parameters.map((pieces, position) =>
+      assemble(type.parameters[position], pieces, values, this),
+    );
     for (const index of extras) operands.push(values[index]);
-    const target = callee === undefined ? expressions.use(instruction.operands[0]) : reference(callee.variable);
+    const target =
+      callee === undefined ? expressions.use(instruction.operands[0]) : reference(callee.variable);
     this.requireResult(type.result);
     if (instruction.op === Op.Call) this.node.calls++;
     return call(sameType(target.type, type) ? target : convert(target, pointerTo(type)), operands);
@@ -132,7 +149,8 @@ export class GraphBuilder implements Scratch {
       case Op.Trap: {
         const { previous } = value;
         const isAfterCall = value.op === Op.Unreachable && previous?.op === Op.Call && previous.call.noReturn;
-        if (!isAfterCall) this.prepare(builtin(value.op === Op.Trap ? "__builtin_trap" : "__builtin_unreachable", VOID, []));
+        if (!isAfterCall)
+          this.prepare(builtin(value.op === Op.Trap ? "__builtin_trap" : "__builtin_unreachable", VOID, []));
         this.add(asFinal(present(node.statements.pop())));
       }
     }
@@ -149,9 +167,12 @@ export class GraphBuilder implements Scratch {
   private select(terminator: Value, block: Block): void {
     const { node } = this;
     const subject = this.expressions.use(terminator.operands[0]);
-    const value = isInteger(subject.type) ? subject : asInteger(subject, isSigned(subject.type) || !isPointer(subject.type));
+    const value = isInteger(subject.type)
+      ? subject
+      : asInteger(subject, isSigned(subject.type) || !isPointer(subject.type));
     const values: bigint[][] = block.successors.map(() => []);
-    for (const entry of terminator.cases) values[entry.successor].push(integer(entry.value, value.type).value);
+    for (const entry of terminator.cases)
+      values[entry.successor].push(integer(entry.value, value.type).value);
     const hasDefault = block.successors[0].first?.op !== Op.Unreachable || block.successors.length === 1;
     const skipped = hasDefault ? 0 : 1;
     node.selection = { value, values: values.slice(skipped), hasDefault };
@@ -163,13 +184,18 @@ export class GraphBuilder implements Scratch {
     const destination = this.nodes[target.id];
     if (target.first?.op !== Op.Phi) return destination;
     const { variables } = this;
-    const inputs = phiInputs(target, target.predecessors.indexOf(source));
+    const inputs = phiInputs(target, source);
     const copies: Copy[] = [];
     const copied: Value[] = [];
     let phi: Value | null = target.first;
     for (const input of inputs) {
       const held = phi === null ? undefined : variables.held(phi);
-      if (phi !== null && held?.kind === "variable" && input.op !== Op.Undef && variables.held(input) !== held) {
+      if (
+        phi !== null &&
+        held?.kind === "variable" &&
+        input.op !== Op.Undef &&
+        variables.held(input) !== held
+      ) {
         copies.push({ target: held.variable, source: this.expressions.use(input) });
         copied.push(phi, input);
       }

@@ -7,11 +7,12 @@ import { type Address, fromMetaAddress } from "../../../support/address.ts";
 import { printRecord } from "../../header/index.ts";
 import { symbolComment } from "../../header/symbols.ts";
 import type { Scope } from "../../names/identifiers.ts";
+import { integer } from "../../tree/conversions.ts";
 import { addressOf, reference, string } from "../../tree/expressions.ts";
 import type { TypeTable } from "../../tree/type-table.ts";
-import type { CType, FunctionType, RecordType } from "../../tree/types.ts";
+import { type CType, type FunctionType, type RecordType, U64 } from "../../tree/types.ts";
 import type { Binding } from "../emit/binding.ts";
-import { type Helper, tupleHelper } from "../emit/helpers.ts";
+import { builtin, type Helper, tupleHelper } from "../emit/helpers.ts";
 import type { Anchor, Callee, Environment, LocalFacts } from "../environment.ts";
 import type { CallShape } from "./signatures.ts";
 import type { DataSymbol, FunctionSymbol, Reference, Symbols } from "./symbols.ts";
@@ -31,6 +32,7 @@ export class ModelEnvironment implements Environment {
   constructor(
     private readonly symbols: Symbols,
     private readonly entity: ModelFunction,
+    private readonly isInPlace: boolean,
   ) {
     const { table } = symbols;
     this.table = table;
@@ -38,7 +40,10 @@ export class ModelEnvironment implements Environment {
     this.comment = symbolComment(table, entity);
     for (const { location, name, comment, type } of entity.localVariables)
       this.locals.set(location, { name, comment, type: type && table.of(type) });
-    this.comments = entity.comments.map(({ address, body }) => ({ address: fromMetaAddress(address), text: body }));
+    this.comments = entity.comments.map(({ address, body }) => ({
+      address: fromMetaAddress(address),
+      text: body,
+    }));
     this.frameType = entity.stackFrameType && table.of(entity.stackFrameType);
     this.scope = table.names.localScope();
     for (const name of this.self.parameterNames) this.scope.claimExactly(name);
@@ -73,7 +78,10 @@ export class ModelEnvironment implements Environment {
     if (imported !== undefined) return this.into(symbols.function(imported), leaf.imm);
     const variable = importedVariables.get(leaf.name);
     const isThreadLocal = leaf.op === Op.ThreadLocal;
-    return this.into(variable ? symbols.variable(variable, isThreadLocal) : symbols.bytes(leaf.name, isThreadLocal), leaf.imm);
+    return this.into(
+      variable ? symbols.variable(variable, isThreadLocal) : symbols.bytes(leaf.name, isThreadLocal),
+      leaf.imm,
+    );
   }
 
   callee(call: Value): Callee | undefined {
@@ -84,7 +92,8 @@ export class ModelEnvironment implements Environment {
     this.use(symbol);
     const shape = shapeOfCall(call);
     const { signature } = entity;
-    if (isSame(shape.arguments, signature.arguments) && isSame(shape.results, signature.results)) return symbol;
+    if (isSame(shape.arguments, signature.arguments) && isSame(shape.results, signature.results))
+      return symbol;
     const fitted = signatures.bind(symbol.binding.type, shape, symbol.isTrusted);
     return { ...symbol, binding: typeof fitted === "string" ? signatures.ofPlaces(shape) : fitted };
   }
@@ -93,7 +102,10 @@ export class ModelEnvironment implements Environment {
     const { signatures } = this.symbols;
     const shape = shapeOfCall(call);
     this.sitePrototypes ??= new Map(
-      this.entity.callSites.map(({ address, prototype }) => [fromMetaAddress(address), this.table.of(prototype)]),
+      this.entity.callSites.map(({ address, prototype }) => [
+        fromMetaAddress(address),
+        this.table.of(prototype),
+      ]),
     );
     for (const candidate of [pointee, this.sitePrototypes.get(call.address)?.resolved]) {
       if (candidate?.kind !== "function") continue;
@@ -107,7 +119,9 @@ export class ModelEnvironment implements Environment {
   private calledEntity(target: Value): CalledEntity["entity"] | undefined {
     const { program } = this.symbols;
     if (target.op === Op.Global) return program.calleeAt(target.imm)?.entity;
-    return target.op === Op.Import && target.imm === 0 ? program.model.importedDynamicFunctions.get(target.name) : undefined;
+    return target.op === Op.Import && target.imm === 0
+      ? program.model.importedDynamicFunctions.get(target.name)
+      : undefined;
   }
 
   private use(symbol: DataSymbol | FunctionSymbol): void {
@@ -128,13 +142,22 @@ export class ModelEnvironment implements Environment {
     if (callee !== undefined) return this.into(symbols.function(callee.entity), 0);
     const variable = program.variableContaining(address);
     const text = program.stringContaining(address);
-    if (text !== undefined && (variable === undefined || (variable.entity.origin === "Inferred" && variable.entity.name === ""))) {
+    if (
+      text !== undefined &&
+      (variable === undefined || (variable.entity.origin === "Inferred" && variable.entity.name === ""))
+    ) {
       const bytes = program.elf.bytesAt(text.address, text.entity.size - 1);
-      return { pointer: string(Buffer.from(bytes).toString("latin1")), offset: address - text.address };
+      const literal = string(Buffer.from(bytes).toString("latin1"));
+      const pointer = this.isInPlace
+        ? builtin("text_at", literal.type, [integer(text.address, U64), literal])
+        : literal;
+      return { pointer, offset: address - text.address };
     }
-    if (variable !== undefined) return this.into(symbols.variable(variable.entity, false), address - variable.address);
-    const owner = program.functionContaining(address);
-    if (owner !== undefined) return this.into(symbols.function(owner), address - fromMetaAddress(owner.entry));
+    if (variable !== undefined)
+      return this.into(symbols.variable(variable.entity, false), address - variable.address);
+    const owner = this.isInPlace ? undefined : program.functionContaining(address);
+    if (owner !== undefined)
+      return this.into(symbols.function(owner), address - fromMetaAddress(owner.entry));
     return this.into(symbols.bytes(address, false), 0);
   }
 
@@ -142,9 +165,12 @@ export class ModelEnvironment implements Environment {
     const { symbols } = this;
     const offsetIn = (start: string): number => address - fromMetaAddress(start);
     const variable = symbols.program.model.globalVariables.find(
-      ({ isThreadLocal, address: start, size }) => isThreadLocal && offsetIn(start) >= 0 && offsetIn(start) < Math.max(1, Number(size)),
+      ({ isThreadLocal, address: start, size }) =>
+        isThreadLocal && offsetIn(start) >= 0 && offsetIn(start) < Math.max(1, Number(size)),
     );
-    return variable ? this.into(symbols.variable(variable, true), offsetIn(variable.address)) : this.into(symbols.bytes(address, true), 0);
+    return variable
+      ? this.into(symbols.variable(variable, true), offsetIn(variable.address))
+      : this.into(symbols.bytes(address, true), 0);
   }
 }
 

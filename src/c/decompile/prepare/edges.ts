@@ -1,14 +1,6 @@
 import type { Block } from "../../../ir/block.ts";
-import { isDivision, isPure, Op } from "../../../ir/opcodes.ts";
+import { isDivision, isPure } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
-
-/** What the phis of `target` receive from its predecessor number `index`. */
-export function phiInputs(target: Block, index: number): Value[] {
-  const inputs: Value[] = [];
-  for (let phi = target.first; phi !== null && phi.op === Op.Phi; phi = phi.next)
-    inputs.push(phi.operands[index]);
-  return inputs;
-}
 
 /** Equal for two edges into one block exactly when nothing tells them apart. */
 export function inputsKey(inputs: readonly Value[]): string {

@@ -6,12 +6,13 @@ import type { Loop } from "../../../ir/analysis/loops.ts";
 import type { Block } from "../../../ir/block.ts";
 import { Builder } from "../../../ir/builder.ts";
 import { IRContext } from "../../../ir/context.ts";
+import { jumpOnlyTo, phiInputs } from "../../../ir/edges.ts";
 import type { IRFunction } from "../../../ir/function.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import { VOID } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { present } from "../../../support/errors.ts";
-import { isHarmless, phiInputs } from "./edges.ts";
+import { isHarmless } from "./edges.ts";
 import { EntryTestFinder, type Test } from "./entry-test.ts";
 
 /** Each change costs about the size of the function. Past this much in all, loops stay as they are. */
@@ -53,26 +54,33 @@ function unrotate(context: IRContext, loop: Loop): boolean {
   for (const { user, index, phi } of redirections) user.operands[index] = phi;
   const entering = present(loop.header.predecessors.find((source) => source !== latch));
   moveTest(builder, loop, exit, found.test);
-  if (found.guard !== undefined) dropGuard(builder, found.guard, entering, loop.header, exit);
+  if (found.guard !== undefined) dropGuard(fn, found.guard, entering, loop.header, exit);
   return true;
 }
 
 /** The uses of the loop's values after its exit. Each must be of one that a phi carries on. */
-function findRedirections(context: IRContext, { header, latches }: Loop, exit: Block, finder: EntryTestFinder): Redirection[] | undefined {
+function findRedirections(
+  context: IRContext,
+  { header, latches }: Loop,
+  exit: Block,
+  finder: EntryTestFinder,
+): Redirection[] | undefined {
   const redirections: Redirection[] = [];
   const redirect = (user: Value, index: number, source: Block): boolean => {
     const operand = user.operands[index];
     if (!finder.isInside(operand)) return true;
     const phi = finder.phiOf(operand);
     if (phi !== undefined) redirections.push({ user, index, phi });
-    const isOnlyAfterExit = source === latches[0] || (exit.predecessors.length === 1 && context.dominators.dominates(exit, source));
+    const isOnlyAfterExit =
+      source === latches[0] || (exit.predecessors.length === 1 && context.dominators.dominates(exit, source));
     return phi !== undefined && isOnlyAfterExit;
   };
   const reached = new Set([latches[0]]);
   for (const block of reached) {
     const isLatch = block === latches[0];
     for (let value = isLatch ? null : block.firstAfterPhis; value !== null; value = value.next)
-      for (let index = 0; index < value.operands.length; index++) if (!redirect(value, index, block)) return undefined;
+      for (let index = 0; index < value.operands.length; index++)
+        if (!redirect(value, index, block)) return undefined;
     for (const target of isLatch ? [exit] : block.successors) {
       for (let phi = target.first; phi?.op === Op.Phi; phi = phi.next)
         if (!redirect(phi, target.predecessors.indexOf(block), block)) return undefined;
@@ -110,7 +118,7 @@ function moveInstructions(first: Value | null, to: Block): void {
 }
 
 /** Removes the guard's test if failing it does just what failing the loop's first test would. */
-function dropGuard(builder: Builder, guard: Block, entering: Block, header: Block, exit: Block): void {
+function dropGuard(fn: IRFunction, guard: Block, entering: Block, header: Block, exit: Block): void {
   const inwards = guard === entering ? header : entering;
   const skip = guard.successors.find((target) => target !== inwards);
   if (skip === undefined || !guard.successors.includes(inwards)) return;
@@ -120,15 +128,11 @@ function dropGuard(builder: Builder, guard: Block, entering: Block, header: Bloc
     (after.op === Op.Phi && after.block === header ? after.operands[start] : after) === skipped;
   const isReturn = ({ first }: Block): boolean => first?.op === Op.Return;
   if (skip !== exit && !(isReturn(skip) && isReturn(exit))) return;
-  const afterLoop = skip === exit ? phiInputs(exit, exit.predecessors.indexOf(header)) : exit.terminator.operands;
-  const skipped = skip === exit ? phiInputs(exit, exit.predecessors.indexOf(guard)) : skip.terminator.operands;
+  const afterLoop = skip === exit ? phiInputs(exit, header) : exit.terminator.operands;
+  const skipped = skip === exit ? phiInputs(exit, guard) : skip.terminator.operands;
   if (!afterLoop.every((value, index) => matches(value, skipped[index]))) return;
-  guard.remove(guard.terminator);
-  builder.atEnd(guard).emit(Op.Jump, VOID, []);
-  guard.successors = [inwards];
-  skip.removePredecessor(guard);
+  jumpOnlyTo(guard, inwards);
   if (exit.predecessors.length > 1) return;
-  for (let phi = exit.first; phi?.op === Op.Phi; phi = exit.first) builder.fn.replace(phi, phi.operands[0]);
-  builder.fn.applyReplacements();
+  for (let phi = exit.first; phi?.op === Op.Phi; phi = exit.first) fn.replace(phi, phi.operands[0]);
+  fn.applyReplacements();
 }
-

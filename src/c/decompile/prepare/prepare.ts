@@ -1,5 +1,6 @@
 import { Cfg } from "../../../ir/analysis/cfg.ts";
 import type { Block } from "../../../ir/block.ts";
+import { removeUnreachableBlocks } from "../../../ir/edges.ts";
 import type { IRFunction } from "../../../ir/function.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
@@ -13,9 +14,7 @@ export function prepare(fn: IRFunction): Cfg {
   formSwitches(fn);
   splitReturns(fn);
   const cfg = new Cfg(fn);
-  for (const block of cfg.order)
-    for (let index = block.predecessors.length - 1; index >= 0; index--)
-      if (!cfg.isReachable(block.predecessors[index])) block.removePredecessor(block.predecessors[index]);
+  removeUnreachableBlocks(fn, cfg);
   for (const block of cfg.order) sinkSteps(block);
   return cfg;
 }

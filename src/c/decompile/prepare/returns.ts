@@ -2,11 +2,13 @@
  * Gives each path its own `return`. Compilers merge all returns into one block, whose phi would become a
  * result variable that the source never had.
  */
+
 import type { Block } from "../../../ir/block.ts";
+import { phiInputs } from "../../../ir/edges.ts";
 import type { IRFunction } from "../../../ir/function.ts";
 import { isPure, Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
-import { inputsKey, phiInputs } from "./edges.ts";
+import { inputsKey } from "./edges.ts";
 
 /** The most instructions, beside phis and the return, that are copied to each path. */
 const MAX_COPIED = 2;
@@ -16,7 +18,7 @@ export function splitReturns(fn: IRFunction): void {
   for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
     const edgesByInputs = new Map<string, number[]>();
     for (let index = 0; index < block.predecessors.length; index++) {
-      const key = inputsKey(phiInputs(block, index));
+      const key = inputsKey(phiInputs(block, block.predecessors[index]));
       const edges = edgesByInputs.get(key) ?? [];
       edges.push(index);
       edgesByInputs.set(key, edges);

@@ -2,11 +2,12 @@
 import { Cfg } from "../../../ir/analysis/cfg.ts";
 import type { Block } from "../../../ir/block.ts";
 import { Builder } from "../../../ir/builder.ts";
+import { phiInputs } from "../../../ir/edges.ts";
 import type { IRFunction } from "../../../ir/function.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
 import { addTurningPoints, lowest, subjectOf, successorFor } from "./case-tests.ts";
-import { inputsKey, isHarmless, phiInputs } from "./edges.ts";
+import { inputsKey, isHarmless } from "./edges.ts";
 
 const MAX_TESTS = 256;
 /** The longest run of values that comparisons alone may turn into `case` labels. */
@@ -60,11 +61,11 @@ function findOutcomes(tests: readonly Block[], subject: Value): Outcome[] {
     let source = tests[0];
     let target = successorFor(source, start);
     for (; members.has(target); target = successorFor(source, start)) source = target;
-    let inputs = phiInputs(target, target.predecessors.indexOf(source));
+    let inputs = phiInputs(target, source);
     // Compilers leave empty blocks on some of the ways to one case.
     if (target.first?.op === Op.Jump && target.successors[0] !== target) {
       [source, target] = [target, target.successors[0]];
-      inputs = phiInputs(target, target.predecessors.indexOf(source));
+      inputs = phiInputs(target, source);
     }
     const key = `${target.id} ${inputsKey(inputs)}`;
     const outcome = outcomes.get(key) ?? { target, inputs, values: [], isWide: false };
