@@ -135,7 +135,8 @@ export function readRecord(
       fields.filter((field) => field instanceof BitField),
     );
   const isImplied =
-    record.kind === "UnionDefinition" && placed.some(({ type }) => Number(type.byteSize()) === size);
+    record.kind === "UnionDefinition" &&
+    placed.some(({ type, bitSize }) => bitSize === undefined && Number(type.byteSize()) === size);
   editor.set(record, "size", isImplied ? 0n : BigInt(size));
   return false;
 }

@@ -93,8 +93,11 @@ function attachPrototype(
   for (const [word, attribute] of ATTRIBUTES)
     if (notes.some((note) => note.name === word) && !entity.attributes.has(attribute))
       editor.set(entity, "attributes", [...entity.attributes, attribute]);
-  if (model.definition(spelled.id) === spelled)
-    return editor.set(entity, "prototype", editor.adopt(type, entity.prototype, name));
+  const isByTypedef = model.definition(spelled.id) === spelled;
+  if (isByTypedef) {
+    editor.set(entity, "prototype", editor.adopt(type, entity.prototype, name));
+    return;
+  }
 
   const resolved = entity.prototype?.resolved();
   const old = resolved?.kind === "CABIFunctionDefinition" ? resolved : undefined;

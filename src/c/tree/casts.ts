@@ -47,7 +47,8 @@ export class Casts {
 
   /** Any integer with the right low bits. */
   integral(value: Printed): Printed {
-    return value.isPointer ? this.cast(value, U64) : value;
+    if (value.isPointer) return this.cast(value, U64);
+    return value.isWideBitField ? this.cast(value, value.type) : value;
   }
 
   /** An integer with the very value that the tree has in `type`. */
@@ -74,7 +75,7 @@ export class Casts {
   }
 
   private castToPointer(value: Printed, type: CType): Printed {
-    const isWide = value.type.size === POINTER_SIZE || value.literal !== undefined;
+    const isWide = (value.type.size === POINTER_SIZE && !value.isWideBitField) || value.literal !== undefined;
     return this.cast(isWide ? value : this.cast(value, U64), type);
   }
 
@@ -96,7 +97,8 @@ export class Casts {
     if (!isIntegral(type)) return value;
     const [from, to] = [value.type.resolved, type.resolved];
     if (from.kind === "enum" && to.kind === "enum" && from !== to) return this.cast(value, type);
-    return to === BOOL ? this.exact(value, type) : this.integral(value);
+    if (to === BOOL) return this.exact(value, type);
+    return value.isPointer ? this.integral(value) : value;
   }
 
   /** A value for `...`, where nothing converts it: its size must be right by itself. */

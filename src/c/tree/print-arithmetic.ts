@@ -75,14 +75,15 @@ function printShift(
 
 /** The operands such that C's common type holds the exact value of each. */
 function inExactCommonType(casts: Casts, left: Printed, right: Printed, type: CType): [Printed, Printed] {
-  if (!left.isPointer && !right.isPointer) {
+  const isPlain = (value: Printed): boolean => !value.isPointer && !value.isWideBitField;
+  if (isPlain(left) && isPlain(right)) {
     const common = commonType(left, right);
     const hidesSign = !common.signed && (left.literal ?? right.literal ?? 0n) < 0n;
     if (common.size === type.size && common.signed === isSigned(type) && !hidesSign) return [left, right];
   }
   let a = casts.exact(left, type);
   // One cast may bring the other operand along.
-  if (!right.isPointer && commonType(a, right) === type.resolved) return [a, right];
+  if (isPlain(right) && commonType(a, right) === type.resolved) return [a, right];
   let b = casts.exact(right, type);
   const holdsBoth = (): boolean => a.fits(commonType(a, b)) && b.fits(commonType(a, b));
   if (!holdsBoth() && !a.promoted.signed) a = casts.cast(a, type);

@@ -325,8 +325,8 @@ export class ExpressionPrinter {
     }
     const arms = `${a.at(Precedence["||"])} : ${b.at(Precedence.conditional)}`;
     const test = this.condition(condition);
-    const isMask = test.precedence >= Precedence["|"] && test.precedence <= Precedence["&"];
-    const text = `${test.at(isMask ? Precedence.prefix : Precedence["||"])} ? ${arms}`;
+    const isArithmetic = test.parts !== undefined && test.type !== BOOL;
+    const text = `${test.at(isArithmetic ? Precedence.prefix : Precedence["||"])} ? ${arms}`;
     const printed = new Printed(text, Precedence.conditional, common);
     return isIntegral(common)
       ? printed.within(Math.max(a.bits, b.bits), a.mayBeNegative || b.mayBeNegative)

@@ -86,6 +86,11 @@ export class Printed {
     return this.type.resolved.kind === "pointer" && this.type.size === POINTER_SIZE;
   }
 
+  /** gcc computes in the very width of a bit-field that is wider than an `int`. */
+  get isWideBitField(): boolean {
+    return this.lvalue?.kind === "member" && this.lvalue.field.bitSize > 32;
+  }
+
   /** The type after the integer promotions. */
   get promoted(): IntegerType {
     return this.type.size < 4 ? I32 : integerType(this.type.size, isSigned(this.type));
