@@ -8,16 +8,19 @@ import type { ConstantMemory } from "./constant-memory.ts";
 import type { DecorationManager } from "./decorations.ts";
 import type { IRFunction } from "./function.ts";
 import { IRModule } from "./module.ts";
+import type { Region } from "./regions/region.ts";
+import { RegionTree } from "./regions/region-tree.ts";
 import type { Value } from "./value.ts";
 
 /** Sets of analyses, as bits. */
 export enum Analyses {
   None = 0,
   DefUse = 1,
-  /** The block order, and everything built on the edges: dominators, structured order and regions. */
+  /** The block order, both dominator trees, and the structured order. */
   Cfg = 2,
   Loops = 4,
-  ControlFlow = Cfg | Loops,
+  Regions = 8,
+  ControlFlow = Cfg | Loops | Regions,
 }
 
 /** Owns a module, and the analyses of the function being worked on. Each is built on first use. */
@@ -36,6 +39,7 @@ export class IRContext {
   #postDominators: DominatorTree | undefined;
   #loops: Loops | undefined;
   #structuredOrder: Block[] | undefined;
+  #regions: RegionTree | undefined;
 
   constructor(
     subject: IRModule | IRFunction,
@@ -75,6 +79,11 @@ export class IRContext {
     return this.#structuredOrder;
   }
 
+  get regions(): RegionTree {
+    this.#regions ??= new RegionTree(this);
+    return this.#regions;
+  }
+
   get decorations(): DecorationManager {
     return this.fn.decorations;
   }
@@ -83,11 +92,20 @@ export class IRContext {
   keepOnly(kept: Analyses): void {
     if (!(kept & Analyses.DefUse)) this.#defUse = undefined;
     if (!(kept & Analyses.Loops)) this.#loops = undefined;
+    if (!(kept & Analyses.Regions)) this.#regions = undefined;
     if (kept & Analyses.Cfg) return;
     this.#cfg = undefined;
     this.#dominators = undefined;
     this.#postDominators = undefined;
     this.#structuredOrder = undefined;
+  }
+
+  /** Follows a change to the edges that leave a region's blocks, rebuilding as few regions and loops as it can. */
+  regionChanged(region: Region): void {
+    const rebuilt = this.#regions?.rebuild(region);
+    if (rebuilt) this.#loops?.rebuild(rebuilt);
+    else for (const stale of this.#regions?.root.subtree() ?? []) stale.isDeleted = true;
+    this.keepOnly(rebuilt ? Analyses.Regions | Analyses.Loops : Analyses.None);
   }
 
   /** Makes each function of the entry points' call trees the current one in turn. */

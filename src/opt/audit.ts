@@ -35,7 +35,7 @@ export function audited(pass: Pass): Pass {
 }
 
 function describeAnalyses(context: IRContext): Record<string, string> {
-  const { fn, cfg, dominators, postDominators, loops, defUse } = context;
+  const { fn, cfg, dominators, postDominators, loops, regions, defUse } = context;
   const ids = (items: readonly ({ id: number } | null | undefined)[]) => items.map((item) => item?.id).join();
   const values = [...fn.parameters, ...fn.blocks.flatMap((block) => block.instructions())];
   return {
@@ -44,6 +44,11 @@ function describeAnalyses(context: IRContext): Record<string, string> {
     "the post-dominators": ids(cfg.order.map((block) => postDominators.parent(block))),
     "the loops": ids(
       cfg.order.flatMap((block) => [loops.loopOf(block)?.header, loops.loopOf(block)?.parent?.header]),
+    ),
+    "the regions": ids(
+      cfg.order
+        .map((block) => regions.regionOf(block))
+        .flatMap((region) => [region?.entry, region?.exit, region?.parent?.exit]),
     ),
     "the uses": values.map((value) => `${defUse.useCount(value)}:${ids(defUse.users(value))}`).join(" "),
   };

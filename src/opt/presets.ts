@@ -1,12 +1,14 @@
 import type { Pass } from "./pass.ts";
 import { cleanCfg } from "./passes/clean-cfg.ts";
 import { eliminateLoads } from "./passes/eliminate-loads.ts";
+import { formSelects } from "./passes/form-selects.ts";
 import { mergeInductions } from "./passes/merge-inductions.ts";
 import { narrow } from "./passes/narrow.ts";
 import { numberAllValues, numberValues } from "./passes/number-values.ts";
 import { promoteSlots } from "./passes/promote-slots.ts";
 import { propagate } from "./passes/propagate.ts";
 import { removeDeadCode } from "./passes/remove-dead-code.ts";
+import { removeIdleLoops } from "./passes/remove-idle-loops.ts";
 import { retypePhis } from "./passes/retype-phis.ts";
 import { simplify } from "./passes/simplify.ts";
 import { threadJumps } from "./passes/thread-jumps.ts";
@@ -34,12 +36,14 @@ const READABLE = [
   simplify,
   removeDeadCode,
   threadJumps,
+  formSelects,
   cleanCfg,
   removeDeadCode,
 ];
 
 const SHORTEST = [
   ...READABLE,
+  removeIdleLoops,
   numberAllValues,
   eliminateLoads,
   propagate,

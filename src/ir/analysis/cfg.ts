@@ -24,7 +24,7 @@ export class Cfg {
   }
 }
 
-export function successorsOf(block: Block): readonly Block[] {
+function successorsOf(block: Block): readonly Block[] {
   return block.successors;
 }
 

@@ -18,9 +18,12 @@ export class DominatorTree {
   readonly #start: number[];
   readonly #size: number[];
   #children: Block[][] | undefined;
+  /** For post-dominators: whether some root stands for a loop that has no way out. */
+  readonly hasEndlessLoop: boolean;
 
   private constructor(fn: IRFunction, roots: readonly Block[], backwards: boolean) {
     this.#number = new Array(fn.blockCount).fill(0);
+    this.hasEndlessLoop = backwards && roots.some((root) => root.successors.length > 0);
     this.#search(roots, backwards);
     this.#findParents(roots, backwards);
     const count = this.#blocks.length;

@@ -1,4 +1,5 @@
 import type { Block } from "../block.ts";
+import type { Rebuilt } from "../regions/region-tree.ts";
 import type { Cfg } from "./cfg.ts";
 import type { DominatorTree } from "./dominators.ts";
 
@@ -14,7 +15,7 @@ export class Loop {
   constructor(
     readonly header: Block,
     /** The blocks that jump back to the header. */
-    readonly latches: readonly Block[],
+    public latches: readonly Block[],
   ) {}
 }
 
@@ -52,6 +53,44 @@ export class Loops {
     return [...targets];
   }
 
+  /** Replaces the loops inside a rebuilt region, and brings the loops around it up to date. */
+  rebuild({ excerpt, entry, exit, oldBlocks }: Rebuilt): void {
+    const isOld = (block: Block) => oldBlocks.has(block);
+    const isInside = (loop: Loop) => isOld(loop.header) && loop.latches.every(isOld);
+    let outer = this.loopOf(entry) ?? null;
+    while (outer !== null && isInside(outer)) outer = outer.parent;
+    for (const block of oldBlocks) this.#innermost[block.id] = undefined;
+    this.all = this.all.filter((loop) => !isInside(loop));
+    if (outer !== null) outer.children = outer.children.filter((loop) => !isInside(loop));
+
+    const found = new Loops(excerpt.cfg, excerpt.dominators);
+    const grafted = new Map<Loop | null | undefined, Loop>();
+    for (const copy of found.all) {
+      if (excerpt.original(copy.header) === outer?.header) continue;
+      const loop = new Loop(excerpt.original(copy.header), excerpt.originals(copy.latches));
+      loop.blocks = excerpt.originals(copy.blocks);
+      loop.parent = grafted.get(copy.parent) ?? outer;
+      grafted.set(copy, loop);
+      this.#add(loop);
+    }
+    const blocks = excerpt.originals(excerpt.cfg.order);
+    for (const copy of excerpt.cfg.order)
+      for (const block of excerpt.originals([copy]))
+        this.#innermost[block.id] = grafted.get(found.loopOf(copy)) ?? outer ?? undefined;
+    for (let loop = outer; loop !== null; loop = loop.parent) {
+      const { header } = loop;
+      loop.blocks = loop.blocks.flatMap((block) => (block === entry ? blocks : isOld(block) ? [] : block));
+      if (header === entry || header === exit)
+        loop.latches = header.predecessors.filter((source) => this.contains(loop, source));
+    }
+  }
+
+  #add(loop: Loop): void {
+    loop.depth = (loop.parent?.depth ?? 0) + 1;
+    loop.parent?.children.push(loop);
+    this.all.push(loop);
+  }
+
   #find(order: readonly Block[], cfg: Cfg, dominators: DominatorTree): void {
     const found: Loop[] = [];
     for (let index = order.length - 1; index >= 0; index--) {
@@ -67,11 +106,7 @@ export class Loops {
       this.#claimBlocks(loop, cfg);
       found.push(loop);
     }
-    for (const loop of found.reverse()) {
-      loop.depth = (loop.parent?.depth ?? 0) + 1;
-      loop.parent?.children.push(loop);
-      this.all.push(loop);
-    }
+    for (const loop of found.reverse()) this.#add(loop);
     if (found.length === 0) return;
     for (const block of order)
       for (let loop = this.#innermost[block.id] ?? null; loop !== null; loop = loop.parent)

@@ -1,12 +1,14 @@
 import type { Pass } from "../pass.ts";
 import { cleanCfg } from "./clean-cfg.ts";
 import { eliminateLoads } from "./eliminate-loads.ts";
+import { formSelects } from "./form-selects.ts";
 import { mergeInductions } from "./merge-inductions.ts";
 import { narrow } from "./narrow.ts";
 import { numberAllValues, numberValues } from "./number-values.ts";
 import { promoteSlots } from "./promote-slots.ts";
 import { propagate } from "./propagate.ts";
 import { removeDeadCode } from "./remove-dead-code.ts";
+import { removeIdleLoops } from "./remove-idle-loops.ts";
 import { retypePhis } from "./retype-phis.ts";
 import { simplify } from "./simplify.ts";
 import { threadJumps } from "./thread-jumps.ts";
@@ -22,6 +24,8 @@ export const PASSES: readonly Pass[] = [
   eliminateLoads,
   mergeInductions,
   threadJumps,
+  formSelects,
+  removeIdleLoops,
   cleanCfg,
   removeDeadCode,
 ];

@@ -1,0 +1,112 @@
+/**
+ * Finds the canonical regions of a function from its dominators, post-dominators and dominance frontiers.
+ * The definitions are those of LLVM's region analysis, so the two give the same tree.
+ */
+import type { Cfg } from "../analysis/cfg.ts";
+import type { DominatorTree } from "../analysis/dominators.ts";
+import type { Block } from "../block.ts";
+import { Region } from "./region.ts";
+
+export interface FlowAnalyses {
+  readonly cfg: Cfg;
+  readonly dominators: DominatorTree;
+  readonly postDominators: DominatorTree;
+}
+
+const NO_BLOCKS: ReadonlySet<Block> = new Set();
+
+/** Returns the root. Unreachable blocks are in no region. */
+export function findRegions(analyses: FlowAnalyses): Region {
+  return new RegionFinder(analyses).find();
+}
+
+class RegionFinder {
+  readonly #frontiers: (Set<Block> | undefined)[];
+  /** The furthest exit of a chain of regions from each block. Jumping over it is what rules out sequences. */
+  readonly #chainEnd: (Block | undefined)[];
+  /** The smallest region that starts at each block. */
+  readonly #smallestFrom: (Region | undefined)[];
+
+  constructor(readonly analyses: FlowAnalyses) {
+    const { cfg, dominators } = analyses;
+    this.#frontiers = new Array(cfg.position.length);
+    this.#chainEnd = new Array(cfg.position.length);
+    this.#smallestFrom = new Array(cfg.position.length);
+    for (const join of cfg.order) {
+      if (join.predecessors.length < 2) continue;
+      const stop = dominators.parent(join);
+      for (const source of join.predecessors) {
+        if (!cfg.isReachable(source)) continue;
+        for (
+          let block: Block | null = source;
+          block !== null && block !== stop;
+          block = dominators.parent(block)
+        ) {
+          const frontier = this.#frontiers[block.id] ?? new Set();
+          if (frontier.has(join)) break;
+          this.#frontiers[block.id] = frontier.add(join);
+        }
+      }
+    }
+  }
+
+  find(): Region {
+    const { cfg, dominators } = this.analyses;
+    const { order } = cfg;
+    for (let index = order.length - 1; index >= 0; index--) this.#findFrom(order[index]);
+    const root = new Region(order[0], null);
+    const innermost = new Array<Region>(cfg.position.length);
+    for (const block of order) {
+      const dominator = dominators.parent(block);
+      let region = dominator === null ? root : innermost[dominator.id];
+      while (region.exit === block) region = region.parent as Region;
+      const smallest = this.#smallestFrom[block.id];
+      if (smallest !== undefined) {
+        let largest = smallest;
+        while (largest.parent !== null) largest = largest.parent;
+        region.adopt(largest);
+        region = smallest;
+      }
+      innermost[block.id] = region;
+      region.ownBlocks.push(block);
+    }
+    return root;
+  }
+
+  /** Tries the entry's post-dominators as exits. The regions of one entry nest. */
+  #findFrom(entry: Block): void {
+    const { dominators, postDominators } = this.analyses;
+    let inner: Region | undefined;
+    let lastExit: Block | undefined;
+    for (let exit = postDominators.parent(entry); exit !== null; ) {
+      if (this.#isRegion(entry, exit)) {
+        lastExit = exit;
+        if (entry.successors.length > 1 || entry.successors[0] !== exit) {
+          const region = new Region(entry, exit);
+          if (inner === undefined) this.#smallestFrom[entry.id] = region;
+          else region.adopt(inner);
+          inner = region;
+        }
+      }
+      if (!dominators.dominates(entry, exit)) break;
+      exit = postDominators.parent(this.#chainEnd[exit.id] ?? exit);
+    }
+    if (lastExit !== undefined) this.#chainEnd[entry.id] = this.#chainEnd[lastExit.id] ?? lastExit;
+  }
+
+  #isRegion(entry: Block, exit: Block): boolean {
+    const { dominators } = this.analyses;
+    const reachesExitAlone = dominators.dominates(entry, exit);
+    const beyondExit = this.#frontiers[exit.id] ?? NO_BLOCKS;
+    for (const outside of this.#frontiers[entry.id] ?? NO_BLOCKS) {
+      if (outside === entry || outside === exit) continue;
+      if (!reachesExitAlone || !beyondExit.has(outside)) return false;
+      for (const source of outside.predecessors)
+        if (dominators.dominates(entry, source) && !dominators.dominates(exit, source)) return false;
+    }
+    if (!reachesExitAlone) return true;
+    for (const target of beyondExit)
+      if (target !== exit && target !== entry && dominators.dominates(entry, target)) return false;
+    return true;
+  }
+}

@@ -1,0 +1,195 @@
+/** The kinds of region, with their parts. A region is read with each of its children as a single step. */
+import { type Induction, inductionOf } from "../analysis/induction.ts";
+import type { Block } from "../block.ts";
+import { isComparison, Op } from "../opcodes.ts";
+import { type Element, entryOf, Region, targetsOf } from "./region.ts";
+
+/** Elements that run one after the other. Sequences are a view: they are never regions themselves. */
+export type Sequence = readonly Element[];
+
+export class IfShape {
+  readonly kind = "if";
+
+  constructor(
+    /** The blocks that decide, in order: several for `&&` and `||`. */
+    readonly condition: readonly Block[],
+    /** What runs if the last of them takes its first successor, and if it takes its second. */
+    readonly then: Sequence,
+    readonly otherwise: Sequence,
+  ) {}
+}
+
+export interface SwitchShape {
+  readonly kind: "switch";
+  readonly selector: Block;
+  /** One for each successor, so the default is first. Each ends at the exit, or falls into another. */
+  readonly arms: readonly Sequence[];
+}
+
+export interface LoopShape {
+  readonly kind: "loop";
+  readonly form: "while" | "do-while" | "for";
+  /** The block that decides to go round again. Null if the loop is left only from its middle. */
+  readonly test: Block | null;
+  /** The other elements, in reverse post-order. */
+  readonly body: readonly Element[];
+  /** The counter of a `for`. */
+  readonly counter: Induction | undefined;
+}
+
+/** The root, or a region of none of the other kinds. */
+export interface PlainShape {
+  readonly kind: "function" | "unstructured";
+  /** In reverse post-order. */
+  readonly body: readonly Element[];
+}
+
+export type Shape = IfShape | SwitchShape | LoopShape | PlainShape;
+
+export function shapeOf(region: Region): Shape {
+  const graph = new ElementGraph(region);
+  if (region.exit === null) return { kind: "function", body: graph.order() };
+  if (graph.sourcesOf(region.entry).length > 0) return loopShape(graph);
+  const head = graph.at(region.entry);
+  const op = head instanceof Region ? undefined : head.terminator.op;
+  const shape = op === Op.Branch ? ifShape(graph) : op === Op.Switch ? switchShape(graph) : undefined;
+  return shape ?? { kind: "unstructured", body: graph.order() };
+}
+
+/** A region's elements as maximal sequences, in reverse post-order. */
+export function sequencesOf(region: Region): Sequence[] {
+  const graph = new ElementGraph(region);
+  const sequences: Element[][] = [];
+  for (const element of graph.order()) {
+    const last = sequences.at(-1);
+    if (last && graph.after(last[last.length - 1]) === element) last.push(element);
+    else sequences.push([element]);
+  }
+  return sequences;
+}
+
+class ElementGraph {
+  readonly #byEntry = new Map<Block, Element>();
+  readonly #sources = new Map<Block, Element[]>();
+
+  constructor(readonly region: Region) {
+    for (const element of [...region.ownBlocks, ...region.children]) {
+      this.#byEntry.set(entryOf(element), element);
+      for (const target of targetsOf(element)) {
+        const sources = this.#sources.get(target) ?? [];
+        this.#sources.set(target, sources);
+        sources.push(element);
+      }
+    }
+  }
+
+  get size(): number {
+    return this.#byEntry.size;
+  }
+
+  at(entry: Block): Element {
+    return this.#byEntry.get(entry) as Element;
+  }
+
+  sourcesOf(block: Block): readonly Element[] {
+    return this.#sources.get(block) ?? [];
+  }
+
+  /** The element that always, and only, follows this one. */
+  after(element: Element): Element | undefined {
+    const targets = targetsOf(element);
+    const isLink =
+      targets.length === 1 && targets[0] !== this.region.entry && this.sourcesOf(targets[0]).length === 1;
+    return isLink ? this.#byEntry.get(targets[0]) : undefined;
+  }
+
+  /** Empty from the exit. */
+  sequenceFrom(start: Block): Element[] {
+    const sequence: Element[] = [];
+    for (let element = this.#byEntry.get(start); element !== undefined; element = this.after(element))
+      sequence.push(element);
+    return sequence;
+  }
+
+  /** A reverse post-order, with the first of two free successors first. */
+  order(): Element[] {
+    const order: Element[] = [];
+    const seen = new Set<Block>();
+    const pending = [{ block: this.region.entry, isDone: false }];
+    for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
+      const element = this.#byEntry.get(next.block);
+      if (element === undefined) continue;
+      if (next.isDone) order.push(element);
+      if (seen.has(next.block)) continue;
+      seen.add(next.block);
+      pending.push({ block: next.block, isDone: true });
+      for (const block of targetsOf(element)) pending.push({ block, isDone: false });
+    }
+    return order.reverse();
+  }
+}
+
+/** Whether the sequence is empty, or goes on only to a block that is allowed. */
+function endsAt(sequence: Sequence, isAllowed: (target: Block) => boolean): boolean {
+  const last = sequence.at(-1);
+  return last === undefined || (targetsOf(last).length === 1 && isAllowed(targetsOf(last)[0]));
+}
+
+function ifShape(graph: ElementGraph): IfShape | undefined {
+  const { entry, exit } = graph.region;
+  const condition = new Set<Element>([entry]);
+  const open = new Set(entry.successors);
+  // A block is part of the condition if it only branches on, and is reached from nothing else.
+  for (const block of open) {
+    const isTest = graph.at(block) === block && block.terminator.op === Op.Branch;
+    if (!isTest || !graph.sourcesOf(block).every((source) => condition.has(source))) continue;
+    condition.add(block);
+    open.delete(block);
+    for (const target of block.successors) {
+      open.delete(target);
+      open.add(target);
+    }
+  }
+  const blocks = [...condition].map(entryOf);
+  const [then, otherwise] = blocks[blocks.length - 1].successors.map((target) => graph.sequenceFrom(target));
+  const isWhole = open.size === 2 && blocks.length + then.length + otherwise.length === graph.size;
+  const isExit = (target: Block) => target === exit;
+  return isWhole && endsAt(then, isExit) && endsAt(otherwise, isExit)
+    ? new IfShape(blocks, then, otherwise)
+    : undefined;
+}
+
+function switchShape(graph: ElementGraph): SwitchShape | undefined {
+  const { entry, exit } = graph.region;
+  const arms = entry.successors.map((target) => graph.sequenceFrom(target));
+  const starts = new Set(entry.successors);
+  const isWhole = arms.reduce((count, arm) => count + arm.length, 1) === graph.size;
+  const joins = arms.every((arm) => endsAt(arm, (target) => target === exit || starts.has(target)));
+  return isWhole && joins ? { kind: "switch", selector: entry, arms } : undefined;
+}
+
+function loopShape(graph: ElementGraph): LoopShape {
+  const { entry, exit } = graph.region;
+  const isTest = (element: Element): element is Block =>
+    !(element instanceof Region) &&
+    element.terminator.op === Op.Branch &&
+    element.successors.includes(exit as Block);
+  const head = graph.at(entry);
+  const latches = graph.sourcesOf(entry);
+  const bottom = latches.length === 1 ? latches.find(isTest) : undefined;
+  const test = bottom ?? (isTest(head) ? head : null);
+  const counter = test === null || bottom ? undefined : counterOf(test);
+  const body = graph.order().filter((element) => element !== test);
+  return { kind: "loop", form: bottom ? "do-while" : counter ? "for" : "while", test, body, counter };
+}
+
+function counterOf(header: Block): Induction | undefined {
+  const [condition] = header.terminator.operands;
+  if (!isComparison(condition.op)) return undefined;
+  for (const operand of condition.operands) {
+    const compared = operand.op === Op.ZExt || operand.op === Op.SExt ? operand.operands[0] : operand;
+    const counter = compared.op === Op.Phi && compared.block === header ? inductionOf(compared) : undefined;
+    if (counter) return counter;
+  }
+  return undefined;
+}
