@@ -48,7 +48,8 @@ function sizedParts(type: ResolvedType): AnyType[] {
     case "EnumDefinition":
       return [type.underlyingType];
     case "UnionDefinition":
-      return type.fields.map((field) => field.type);
+      // A stated size counts for the bit-fields, whose declared types a packed union need not have room for.
+      return type.fields.map((field) => (field.bitSize > 0 && type.size > 0n ? undefined : field.type));
     default:
       return [];
   }

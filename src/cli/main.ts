@@ -4,6 +4,8 @@ import { Command, CommanderError } from "commander";
 import { packagePath } from "../support/package-path.ts";
 import { register as analyze } from "./commands/analyze.ts";
 import { register as artifact, spellOptimisationFlags } from "./commands/artifact.ts";
+import { register as declare } from "./commands/declare.ts";
+import { register as edit } from "./commands/edit.ts";
 import { register as generate } from "./commands/generate.ts";
 import { register as list } from "./commands/list.ts";
 import { register as model } from "./commands/model.ts";
@@ -14,7 +16,7 @@ import { note, print } from "./output.ts";
 
 const WRONG_USAGE = 2;
 
-const COMMANDS = [analyze, artifact, run, opt, list, model, generate];
+const COMMANDS = [analyze, artifact, run, opt, declare, edit, list, model, generate];
 
 function createProgram(): Command {
   const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));

@@ -46,3 +46,8 @@ export function note(text: string): void {
 export function warn(text: string): void {
   note(`warning: ${text}`);
 }
+
+/** As in "1,200 functions". */
+export function counted(count: number, noun: string): string {
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
+}

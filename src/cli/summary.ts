@@ -3,9 +3,7 @@ import type { Function } from "../../generated/typescript/model.ts";
 import { Names } from "../c/names/index.ts";
 import type { Project } from "../project/index.ts";
 import type { StepReport } from "../steps/index.ts";
-
-const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+import { counted } from "./output.ts";
 
 /** A path as a shell reads it back. */
 const quoted = (word: string): string =>

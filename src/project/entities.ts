@@ -47,19 +47,21 @@ function listOf(model: Binary, subject: Subject): TopEntity[] {
 }
 
 /** The names that an entity has in the model, and then the one under which C prints it. */
-function* spellingsOf(names: Names): Generator<(entity: TopEntity) => string[]> {
-  yield (entity) => {
+function spellers(model: Binary): ((entity: TopEntity) => string[])[] {
+  const names = new Names(model);
+  const inModel = (entity: TopEntity): string[] => {
     if ("kind" in entity)
       return entity.name === "" ? [] : [entity.name, `${keywordOf(entity)} ${entity.name}`];
     return "exportedNames" in entity
       ? [entity.name, entity.linkageName, ...entity.exportedNames]
       : [entity.name];
   };
-  yield (entity) => {
+  const inC = (entity: TopEntity): string[] => {
     if (!("kind" in entity)) return [names.of(entity)];
     const { identifier } = names.type(entity);
     return [identifier, `${keywordOf(entity)} ${identifier}`];
   };
+  return [inModel, inC];
 }
 
 function functionHolding(model: Binary, address: bigint): Function | undefined {
@@ -88,27 +90,38 @@ export function parseAddress(text: string): bigint | undefined {
   return value !== undefined && value === BigInt.asUintN(64, value) ? value : undefined;
 }
 
-/** Every entity of the given kinds that goes by `wanted`. None is an error. */
+/** Every entity of the given kinds that goes by `text`. */
+export function lookUpEntities(model: Binary, text: string, subjects: readonly Subject[]): TopEntity[] {
+  const isWanted = (found: unknown): found is TopEntity =>
+    typeof found === "object" && found !== null && subjects.some((subject) => subject === subjectOf(found));
+  const address = parseAddress(text);
+  const located = (address === undefined ? [findAt(model, text)] : atAddress(model, address)).filter(
+    isWanted,
+  );
+  if (located.length > 0 || address !== undefined || text === "") return located.slice(0, 1);
+
+  const candidates = subjects.flatMap((subject) => listOf(model, subject));
+  for (const spell of spellers(model)) {
+    const found = candidates.filter((entity) => spell(entity).includes(text));
+    if (found.length > 0) return found;
+  }
+  return [];
+}
+
+export function missingEntity(model: Binary, text: string, subjects: readonly Subject[]): InputError {
+  const nouns = nounsOf(subjects.filter((subject) => subject !== "Binary"));
+  const address = parseAddress(text);
+  if (address !== undefined) return new InputError(`there is no ${nouns} at ${formatAddress(address)}`);
+  const candidates = subjects.flatMap((subject) => listOf(model, subject));
+  const known = spellers(model).flatMap((spell) => candidates.flatMap(spell));
+  return new InputError(`there is no ${nouns} named "${text}"${didYouMean(text, known.filter(Boolean))}`);
+}
+
+/** As `lookUpEntities`, but finding none is an error. */
 export function findEntities(model: Binary, wanted: EntityLike, subjects: readonly Subject[]): TopEntity[] {
   if (typeof wanted === "object") return [wanted];
   const text = String(wanted).trim();
-  const isWanted = (found: unknown): found is TopEntity =>
-    typeof found === "object" && found !== null && subjects.some((subject) => subject === subjectOf(found));
-  const nouns = nounsOf(subjects.filter((subject) => subject !== "Binary"));
-
-  const address = parseAddress(text);
-  const located = address === undefined ? [findAt(model, text)] : atAddress(model, address);
-  if (located.some(isWanted)) return located.filter(isWanted).slice(0, 1);
-  if (address !== undefined) throw new InputError(`there is no ${nouns} at ${formatAddress(address)}`);
-
-  const candidates = subjects.flatMap((subject) => listOf(model, subject));
-  const known: string[][] = [];
-  for (const spell of spellingsOf(new Names(model))) {
-    const spellings = candidates.map(spell);
-    const found = candidates.filter((_, index) => text !== "" && spellings[index].includes(text));
-    if (found.length > 0) return found;
-    known.push(spellings.flat());
-  }
-  const hint = didYouMean(text, known.flat().filter(Boolean));
-  throw new InputError(`there is no ${nouns} named "${text}"${hint}`);
+  const found = lookUpEntities(model, text, subjects);
+  if (found.length === 0) throw missingEntity(model, text, subjects);
+  return found;
 }

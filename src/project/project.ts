@@ -1,7 +1,9 @@
 import { join, resolve } from "node:path";
-import { Binary } from "../../generated/typescript/project-model.ts";
+import type { Type } from "../../generated/typescript/model.ts";
+import { Binary, type Function, type StructDefinition } from "../../generated/typescript/project-model.ts";
 import type { Artifact, ArtifactModel, ArtifactOptions } from "../../mixins/project/artifact.ts";
 import { attachEngine } from "../../mixins/project/engine.ts";
+import { type DeclareResult, declare } from "../c/declare/index.ts";
 import type { Step, StepReport } from "../steps/index.ts";
 import { present } from "../support/errors.ts";
 import { readText } from "../support/files.ts";
@@ -11,6 +13,8 @@ import { builtinSteps } from "./analysis/schedule.ts";
 import { chooseEntities, makeArtifact } from "./artifacts/make-artifact.ts";
 import { artifactNamed } from "./artifacts/table.ts";
 import { BinaryFile } from "./binary-file.ts";
+import { Editor } from "./editing/editor.ts";
+import type { EditTarget } from "./editing/places.ts";
 import type { EntityLike } from "./entities.ts";
 import { Session } from "./session.ts";
 import { FileStore, MODEL_FILE } from "./store/file-store.ts";
@@ -35,6 +39,7 @@ export class Project {
   readonly #working: WorkingModel;
   readonly #store: Store;
   readonly #session: Session;
+  readonly #editor: Editor;
   #source: BinarySource | undefined;
   #reports: readonly StepReport[] = [];
 
@@ -49,6 +54,7 @@ export class Project {
     this.#store = store;
     this.#session = session;
     this.#source = source;
+    this.#editor = new Editor(this.model, () => session.program(this.model));
     attachEngine(this.model, {
       artifactOf: (name, entity, options) =>
         this.getArtifact(name, entity ? [entity as EntityLike] : [], options),
@@ -102,6 +108,11 @@ export class Project {
     return this.#store instanceof FileStore ? this.#store.folder : undefined;
   }
 
+  /** False for a model file with no project around it, which gives only the artifacts that need no code. */
+  get hasBinary(): boolean {
+    return this.#source !== undefined;
+  }
+
   /** What each step did in the last analysis by this object. */
   get reports(): readonly StepReport[] {
     return this.#reports;
@@ -135,6 +146,47 @@ export class Project {
     this.#working.verify();
     const chosen = chooseEntities(this.model, entry, entities);
     return makeArtifact(this.#session, this.model, entry, chosen, options) as Artifact<ArtifactModel<Name>>;
+  }
+
+  /** Reads C declarations into the model. `fileName` is for messages, and for `#include "…"`. */
+  declare(text: string, fileName?: string): DeclareResult {
+    const result = declare(this.model, text, fileName);
+    for (const warning of result.warnings) this.#session.warn(warning);
+    return result;
+  }
+
+  /** A target is an entity, its name, address or path, or a part of one: `node.next`, `main.argc`, `main.v1`. */
+  rename(target: EditTarget, name: string): void {
+    this.#editor.rename(target, name);
+  }
+
+  /** `type` may be a C type name. `main.return` is a result, and `node.0x18` makes a field at that offset. */
+  retype(target: EditTarget, type: Type | string): void {
+    this.#editor.retype(target, type);
+  }
+
+  /** An address inside a function stands for the statement there. */
+  comment(target: EditTarget, text: string): void {
+    this.#editor.comment(target, text);
+  }
+
+  /** Adds a function. The next `analyze` finds its code. */
+  define(address: string | bigint | number, name?: string): Function {
+    return this.#editor.define(address, name) as Function;
+  }
+
+  remove(target: EditTarget): void {
+    this.#editor.remove(target);
+  }
+
+  /** Makes two structs one, and gives it. */
+  merge(kept: EditTarget, other: EditTarget): StructDefinition {
+    return this.#editor.merge(kept, other) as StructDefinition;
+  }
+
+  /** Gives a parameter, or any other pointer, its own copy of the struct that it points to. */
+  split(target: EditTarget): StructDefinition {
+    return this.#editor.split(target) as StructDefinition;
   }
 
   /**

@@ -9,6 +9,8 @@ interface Row {
 
 const LISTS: Record<string, () => Promise<readonly Row[]>> = {
   artifacts: async () => (await import("../../project/artifacts/table.ts")).listArtifacts(),
+  passes: async () =>
+    (await import("../../opt/passes/index.ts")).PASSES.map(({ name, summary }) => ({ name, doc: summary })),
 };
 
 export function register(program: Command): void {

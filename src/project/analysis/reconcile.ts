@@ -4,6 +4,7 @@ import type { Member } from "../../../mixins/base/struct.ts";
 import { type Entity, findAt, pathOf } from "../../tree/index.ts";
 import { walk } from "../../tree/node.ts";
 import { referenceText } from "../../tree/references.ts";
+import { endOf, overlap, removeMember } from "../editing/structs.ts";
 import type { Edit } from "./user-edits.ts";
 
 const DEFINITION_PATH = /^\/TypeDefinitions\/(\d+)-/;
@@ -25,20 +26,15 @@ function restoreDefinitions(model: Binary, previous: Binary): void {
  * Makes room for the user's members. Of two that overlap, the one that the user edited stays, or else the
  * first, which is the case when they enlarge a struct that this one holds.
  */
-export function makeRoom(struct: StructDefinition, isEdited: (member: Member) => boolean): void {
-  const endOf = ({ bitOffset, bitSize }: Member): bigint => bitOffset + bitSize;
+function makeRoom(struct: StructDefinition, isEdited: (member: Member) => boolean): void {
   const members = struct.members();
   const kept = members.filter(isEdited);
   for (const member of kept) if (endOf(member) > struct.size * 8n) struct.size = (endOf(member) + 7n) / 8n;
   let covered = 0n;
   for (const member of members) {
-    const overlaps = (other: Member): boolean =>
-      other.bitOffset < endOf(member) && member.bitOffset < endOf(other);
-    const fits = member.bitOffset >= covered && endOf(member) <= struct.size * 8n && !kept.some(overlaps);
-    const { field } = member;
-    if (fits || kept.includes(member)) covered = endOf(member);
-    else if ("offset" in field) struct.fields.delete(field.offset);
-    else struct.bitFields.delete(field.bitOffset);
+    const isFree = member.bitOffset >= covered && !kept.some((other) => overlap(other, member));
+    if (kept.includes(member) || (isFree && endOf(member) <= struct.size * 8n)) covered = endOf(member);
+    else removeMember(struct, member);
   }
 }
 

@@ -1,3 +1,4 @@
+import { produceDecompile } from "./decompile.ts";
 import { produceHeader } from "./header.ts";
 import { produceIr } from "./ir.ts";
 import type { Producer } from "./producer.ts";
@@ -6,4 +7,5 @@ import type { Producer } from "./producer.ts";
 export const PRODUCERS = new Map<string, Producer>([
   ["header", produceHeader],
   ["ir", produceIr],
+  ["decompile", produceDecompile],
 ]);
