@@ -16,7 +16,7 @@ import { InputError } from "../../support/errors.ts";
 import { pathOf, replaceAt } from "../../tree/index.ts";
 import { parseAddress } from "../entities.ts";
 import { type Editable, type EditTarget, PlaceFinder } from "./places.ts";
-import { isDisposable, mergeStructs, overlap, removeMember, splitStruct } from "./structs.ts";
+import { mergeStructs, retypeField, splitStruct } from "./structs.ts";
 import { usesOf } from "./uses.ts";
 
 export class Editor {
@@ -39,28 +39,10 @@ export class Editor {
   retype(target: EditTarget, given: Type | string): void {
     const place = this.#places.find(target);
     const type = typeof given === "string" ? parseTypeName(this.model, given) : given;
-    if (place.kind === "gap")
-      return retypeField(place.struct, new StructField({ offset: place.offset, type }));
-    if (place.kind === "result") {
-      const isVoid = type.kind === "PrimitiveType" && type.primitiveKind === "Void";
-      place.prototype.returnType = isVoid ? undefined : type;
-      return;
-    }
-    const { entity } = place;
-    if (entity instanceof StructField && entity.$owner instanceof StructDefinition) {
-      const retyped = entity.clone();
-      retyped.type = type;
-      retypeField(entity.$owner, retyped);
-    } else if ("prototype" in entity) {
-      if (type.resolved()?.kind !== "CABIFunctionDefinition")
-        throw new InputError(`a function's type is a prototype, such as "int (char *name)"`);
-      entity.prototype = type;
-    } else if ("underlyingType" in entity) entity.underlyingType = type;
-    else if ("type" in entity) entity.type = type;
-    else
-      throw new InputError(
-        `a ${entity.$struct.name} has no type to change; declare it again, or retype its parts`,
-      );
+    const isVoid = type.kind === "PrimitiveType" && type.primitiveKind === "Void";
+    if (place.kind === "gap") retypeField(place.struct, place.offset, type);
+    else if (place.kind === "result") place.prototype.returnType = isVoid ? undefined : type;
+    else retypeEntity(place.entity, type);
   }
 
   /** An address inside a function stands for the statement there. Empty text removes the comment. */
@@ -133,19 +115,17 @@ export class Editor {
   }
 }
 
-/** A recovered struct gives way to a larger field, unless that would cost something that the user wrote. */
-function retypeField(struct: StructDefinition, field: StructField): void {
-  const wanted = { field, bitOffset: field.offset * 8n, bitSize: (field.type?.byteSize() ?? 0n) * 8n };
-  const existing = struct.fields.get(field.offset);
-  const covered = struct.members().filter((member) => member.field !== existing && overlap(member, wanted));
-  const precious = covered.find((member) => !isDisposable(struct, member));
-  if (precious)
-    throw new InputError(`that type would cover "${precious.field.name}"; remove that field first`);
-  const end = field.offset + wanted.bitSize / 8n;
-  if (end > struct.size && struct.origin !== "Inferred")
-    throw new InputError(`that type would end at ${end}, past the struct's ${struct.size} bytes`);
-  for (const member of covered) removeMember(struct, member);
-  if (end > struct.size) struct.size = end;
-  if (existing) existing.type = field.type;
-  else struct.fields.add(field);
+function retypeEntity(entity: Editable, type: Type): void {
+  if (entity instanceof StructField && entity.$owner instanceof StructDefinition)
+    retypeField(entity.$owner, entity.offset, type);
+  else if ("prototype" in entity) {
+    if (type.resolved()?.kind !== "CABIFunctionDefinition")
+      throw new InputError(`a function's type is a prototype, such as "int (char *name)"`);
+    entity.prototype = type;
+  } else if ("underlyingType" in entity) entity.underlyingType = type;
+  else if ("type" in entity) entity.type = type;
+  else
+    throw new InputError(
+      `a ${entity.$struct.name} has no type to change; declare it again, or retype its parts`,
+    );
 }

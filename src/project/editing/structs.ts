@@ -1,5 +1,10 @@
-// Edits that change which uses share a struct.
-import type { Binary, StructDefinition, Type } from "../../../generated/typescript/model.ts";
+// Edits to the members of a struct, and to which uses share it.
+import {
+  type Binary,
+  type StructDefinition,
+  StructField,
+  type Type,
+} from "../../../generated/typescript/model.ts";
 import type { Member } from "../../../mixins/base/struct.ts";
 import { definedAs, stableId } from "../../../mixins/base/types.ts";
 import { InputError } from "../../support/errors.ts";
@@ -12,13 +17,30 @@ export const overlap = (a: Member, b: Member): boolean =>
   a.bitOffset === b.bitOffset || (a.bitOffset < endOf(b) && b.bitOffset < endOf(a));
 
 /** Whether a member holds nothing that an analysis could not say again. */
-export function isDisposable(struct: StructDefinition, { field }: Member): boolean {
+function isDisposable(struct: StructDefinition, { field }: Member): boolean {
   return struct.origin === "Inferred" && field.name === "" && field.comment === "";
 }
 
 export function removeMember(struct: StructDefinition, { field }: Member): void {
   if ("offset" in field) struct.fields.delete(field.offset);
   else struct.bitFields.delete(field.bitOffset);
+}
+
+/** A recovered struct gives way to a larger field, unless that would cost something that the user wrote. */
+export function retypeField(struct: StructDefinition, offset: bigint, type: Type): void {
+  const field = struct.fields.get(offset) ?? new StructField({ offset });
+  const wanted = { field, bitOffset: offset * 8n, bitSize: type.byteSize() * 8n };
+  const covered = struct.members().filter((member) => member.field !== field && overlap(member, wanted));
+  const precious = covered.find((member) => !isDisposable(struct, member));
+  if (precious)
+    throw new InputError(`that type would cover "${precious.field.name}"; remove that field first`);
+  const end = offset + type.byteSize();
+  if (end > struct.size && struct.origin !== "Inferred")
+    throw new InputError(`that type would end at ${end}, past the struct's ${struct.size} bytes`);
+  for (const member of covered) removeMember(struct, member);
+  if (end > struct.size) struct.size = end;
+  field.type = type;
+  if (!struct.fields.has(offset)) struct.fields.add(field);
 }
 
 function holdsByValue(outer: StructDefinition, inner: StructDefinition): boolean {
