@@ -56,14 +56,16 @@ export function callSiteAt(model: Binary, fn: ModelFunction, address: Address): 
 }
 
 /** Blocks that only padding separates make one range. */
-function rangesOf(code: CodeMap, { starts, ends }: Body): AddressRange[] {
+function rangesOf(code: CodeMap, { starts, ends, deadCode }: Body): AddressRange[] {
+  const blocks = starts.map((start, block) => ({ start, end: ends[block] }));
+  const pieces = blocks.concat(deadCode.filter(({ start, end }) => start < end));
   const ranges: { start: Address; end: Address }[] = [];
-  for (const [block, start] of starts.entries()) {
+  for (const { start, end } of pieces.sort((left, right) => left.start - right.start)) {
     const last = ranges.at(-1);
     const isNear = last !== undefined && start - last.end < MAX_PADDING && !code.routines.has(last.end);
     if (last !== undefined && (start <= last.end || (isNear && code.skipPadding(last.end, start) === start)))
-      last.end = Math.max(last.end, ends[block]);
-    else ranges.push({ start, end: ends[block] });
+      last.end = Math.max(last.end, end);
+    else ranges.push({ start, end });
   }
   return ranges;
 }

@@ -110,9 +110,7 @@ export class CodeMap {
 
   /** What a call to an address reaches. A function is added there if need be. */
   calleeAt(address: Address): Routine | undefined {
-    const known = this.routineAt(address);
-    if (known !== undefined) return known;
-    return (this.stubSections.length === 0 ? this.addStub(address, true) : undefined) ?? this.add(address);
+    return this.routineAt(address) ?? this.unmarkedStubAt(address) ?? this.add(address);
   }
 
   /** What a call through the pointer at `slot` reaches, if the loader fixes that for good. */
@@ -146,11 +144,10 @@ export class CodeMap {
     }
   }
 
-  /** Whether the code at an address jumps through a slot that only the PLT uses. Serves files without sections. */
-  isUnmarkedStub(address: Address): boolean {
-    return (
-      this.stubSections.length === 0 && (this.stubs.has(address) || this.addStub(address, true) !== undefined)
-    );
+  /** In a file without a PLT section, what the code at an address calls, if that code looks like a stub. */
+  unmarkedStubAt(address: Address): Routine | undefined {
+    if (this.elf.sections.length > 0) return undefined;
+    return this.stubs.get(address) ?? this.addStub(address, true);
   }
 
   /** Brings `entries` and `nextEntryAfter` up to date. */

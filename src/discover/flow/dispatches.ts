@@ -5,7 +5,7 @@ import type { MachineInstruction, TableShape } from "../../lift/target.ts";
 import type { Address } from "../../support/address.ts";
 import type { CodeMap } from "./code-map.ts";
 import { type Dispatch, lastIndexAtMost } from "./routine.ts";
-import type { OpenJump, Tracer } from "./tracer.ts";
+import type { Position, Tracer } from "./tracer.ts";
 
 const MAX_ENTRIES = 1 << 16;
 
@@ -26,9 +26,9 @@ export class DispatchResolver {
     this.code = tracer.code;
   }
 
-  byTables({ instruction, depth }: OpenJump): Dispatch | undefined {
+  byTables({ instruction, depth }: Position): Dispatch | undefined {
     const { address } = instruction;
-    const ways = this.code.target.tablesOf(instruction, this.tracer).map((shapes) => {
+    const ways = this.code.target.tablesOf(instruction, this.tracer.traced).map((shapes) => {
       for (const shape of shapes) {
         const targets = this.entriesOf(shape, instruction, depth);
         if (targets.length > 0) return { shape, targets };
@@ -55,10 +55,11 @@ export class DispatchResolver {
    * With stack in use the jump cannot be a tail call. With none it probably is, unless some label has no
    * other way in.
    */
-  byLabels({ instruction: { address }, depth }: OpenJump): Dispatch | undefined {
+  byLabels({ instruction: { address }, depth }: Position): Dispatch | undefined {
     if (depth === 0 && this.code.extentAt(address) === undefined) return undefined;
     const labels = this.labels(address);
-    const isLocal = depth === 0 ? labels.some((label) => !this.tracer.has(label)) : labels.length > 0;
+    const isLocal =
+      depth === 0 ? labels.some((label) => !this.tracer.traced.addresses.has(label)) : labels.length > 0;
     return isLocal ? setOf(address, labels) : undefined;
   }
 

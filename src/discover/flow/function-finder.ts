@@ -97,12 +97,14 @@ export class FunctionFinder {
   private overlapping(entries: Float64Array): Set<Routine> {
     const found = new Set<Routine>();
     if (entries.length === 0) return found;
-    const holdsEntry = ({ starts, ends }: Body, own: Address) =>
-      starts.some((start, block) => {
-        let index = lastIndexAtMost(entries, ends[block] - 1);
-        if (entries[index] === own) index--;
-        return index >= 0 && entries[index] >= start;
-      });
+    const holds = (start: Address, end: Address, own: Address) => {
+      let index = lastIndexAtMost(entries, end - 1);
+      if (entries[index] === own) index--;
+      return index >= 0 && entries[index] >= start;
+    };
+    const holdsEntry = ({ starts, ends, deadCode }: Body, own: Address) =>
+      starts.some((start, block) => holds(start, ends[block], own)) ||
+      deadCode.some(({ start, end }) => holds(start, end, own));
     for (const routine of this.code.routines.values())
       if (routine.body !== undefined && holdsEntry(routine.body, routine.entry)) found.add(routine);
     return found;

@@ -21,7 +21,8 @@ class Coverage {
       this.flags.fill(1, Math.max(0, start - this.region.start), end - this.region.start);
   }
 
-  markBody({ starts, ends }: Body): void {
+  markBody({ starts, ends, deadCode }: Body): void {
+    for (const { start, end } of deadCode) this.mark(start, end);
     for (let block = 0; block < starts.length; block++) this.mark(starts[block], ends[block]);
   }
 
@@ -97,7 +98,7 @@ export class GapSearch {
   /** A function is sound code with a balanced stack, and does not run into another. */
   private attempt(coverage: Coverage, entry: Address): Body | undefined {
     const { code } = this;
-    if (this.rejected.has(entry) || code.isUnmarkedStub(entry)) return undefined;
+    if (this.rejected.has(entry) || code.unmarkedStubAt(entry)) return undefined;
     const known = code.untraced.length;
     const body = trace(code, new Routine(entry));
     const ownEnd = coverage.find(entry, true);

@@ -77,6 +77,9 @@ export function markNeverReturning(code: CodeMap, settled: ReadonlySet<Routine>)
       for (let edge = firstEdge[block]; edge < firstEdge[block + 1]; edge++) reach(search, edges[edge]);
     }
   }
-  for (const routine of unproven.keys()) routine.neverReturns = true;
+  for (const routine of unproven.keys()) {
+    routine.neverReturns = true;
+    routine.isProvenNeverReturning = true;
+  }
   return [...unproven.keys()];
 }

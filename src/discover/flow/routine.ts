@@ -6,6 +6,8 @@ export class Routine {
   /** Absent for an import, and for a function that is not yet traced. */
   body: Body | undefined = undefined;
   neverReturns = false;
+  /** Whether we found that out, in which case the compiler may not have known. */
+  isProvenNeverReturning = false;
   /** Whether it never returns when its first argument is not zero, as `error` does not. */
   exitsOnStatus = false;
   /** Whether a symbol, debug info or the user says that it is a function. */
@@ -30,7 +32,7 @@ export class Call {
   /** False where the code shows that this one call does not come back, whatever its callee can do. */
   continues = true;
   /** Whether it goes straight to a function's entry, with no stub or pointer between. */
-  isDirect = false;
+  readonly isDirect: boolean;
 
   constructor(
     readonly address: Address,
@@ -38,7 +40,10 @@ export class Call {
     readonly callee: Routine | undefined,
     readonly isTail: boolean,
     readonly isConditional: boolean,
-  ) {}
+    destination: Address,
+  ) {
+    this.isDirect = callee !== undefined && callee.importName === undefined && callee.entry === destination;
+  }
 }
 
 /** An indirect jump that stays within its function. */
@@ -70,6 +75,8 @@ export class Body {
   /** The fixed addresses that the code mentions, each with the size of the access, or 0 if it is only taken. */
   readonly references: Address[] = [];
   readonly referenceSizes: number[] = [];
+  /** Code that only follows calls which never return, although the compiler did not know that. */
+  readonly deadCode: AddressRange[] = [];
   /** Unconditional jumps, made with no stack in use, that were followed as local: source, destination. */
   readonly framelessJumps: Address[] = [];
   /** The mask of the registers that its own instructions change. */

@@ -12,6 +12,6 @@ export function findMain(code: CodeMap): Address | undefined {
   const call = last && target.decode(last.address);
   const isOtherImport = last?.callee?.importName?.includes("libc_") === false;
   if (call === undefined || isOtherImport) return undefined;
-  const main = target.constantBefore(call, target.convention.integerArguments[0], tracer);
+  const main = target.constantBefore(call, target.convention.integerArguments[0], tracer.traced);
   return main === undefined ? undefined : code.add(main)?.entry;
 }

@@ -38,7 +38,8 @@ export class Contract extends Passing {
   isExact = false;
   /** The mask of the argument slots in which every known caller has some value. */
   provided = 0;
-  /** Masks of result slots: those that hold a value on every return, and those that are set on purpose. */
+  /** Masks of result slots: those that may hold a result, those that look like one, and those set on purpose. */
+  capable = 0;
   offered = 0;
   intended = 0;
   readonly offeredSizes: number[];

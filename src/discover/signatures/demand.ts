@@ -14,6 +14,7 @@ export type Confidence = "proven" | "likely" | "possible";
 export class Demand {
   confidence: Confidence = "proven";
   private readonly work: Value[] = [];
+  private readonly putOff: Value[] = [];
   /** Contracts whose stack arguments have grown. */
   private readonly grown = new Set<Contract>();
 
@@ -22,7 +23,15 @@ export class Demand {
   /** Starts from the uses that scanning has noted. */
   seed(): void {
     const { demands, count } = this.program.graph;
-    for (let value = 0; value < count; value++) if (demands[value] > 0) this.follow(value);
+    const read: Value[] = [];
+    for (let value = 0; value < count; value++) if (demands[value] > 0) read.push(value);
+    for (const value of read) this.follow(value, true);
+  }
+
+  /** Takes up the results that were put off, now that more is known of what callees can return. */
+  reconsiderResults(): void {
+    for (const value of this.putOff.splice(0)) this.follow(value, false);
+    this.settle();
   }
 
   value(value: Value, size: number): void {
@@ -60,7 +69,8 @@ export class Demand {
         this.grown.delete(contract);
         this.followStack(contract);
       }
-      for (let value = this.work.pop(); value !== undefined; value = this.work.pop()) this.follow(value);
+      for (let value = this.work.pop(); value !== undefined; value = this.work.pop())
+        this.follow(value, false);
     }
   }
 
@@ -76,13 +86,16 @@ export class Demand {
     }
   }
 
-  private follow(value: Value): void {
+  /** `isRead` says that an instruction reads this very value, on every path that leads to it. */
+  private follow(value: Value, isRead: boolean): void {
     const { graph, sites, doubtful } = this.program;
     const size = graph.demands[value];
     const first = graph.firsts[value];
     const second = graph.seconds[value];
     switch (graph.kinds[value]) {
       case Kind.entry:
+        if (first === this.program.slots.chain && !isRead && !this.getsChain(this.program.contracts[second]))
+          break;
         this.followEntry(value, this.program.contracts[second], first, size);
         break;
       case Kind.join:
@@ -107,13 +120,38 @@ export class Demand {
         this.value(first, size);
         break;
       case Kind.result:
-        if (size > PRESENT) this.result(sites[second].callee, first, size);
+        if (size > PRESENT) this.followResult(value, sites[second].callee, first, isRead);
         break;
       case Kind.kept:
         sites[Math.floor(second / REGISTER_COUNT)].callee.preserved |= 1 << (second % REGISTER_COUNT);
         this.value(first, size);
         break;
     }
+  }
+
+  /**
+   * A variable that is not initialised on some path seems to hold whatever an earlier call left. Taken for
+   * a result, that would spread through the whole program, so the callee's code must bear it out.
+   */
+  private followResult(value: Value, callee: Contract, slot: number, isRead: boolean): void {
+    const isProven = this.confidence === "proven";
+    const plausible = isProven ? callee.capable : callee.offered;
+    const { declared, code, results } = callee;
+    const isBorneOut = declared
+      ? declared.results[slot] > 0
+      : slot === 0 || (isProven && code === undefined) || plausible & (1 << slot);
+    if (isRead || isBorneOut || results[slot] > 0)
+      this.result(callee, slot, this.program.graph.demands[value]);
+    else if (isProven) this.putOff.push(value);
+  }
+
+  /** Whether some caller passes it the address of a frame, as a nested function needs. */
+  private getsChain({ sites }: Contract): boolean {
+    const { program } = this;
+    return sites.some((site) => {
+      const value = program.argumentAt(site, program.slots.chain);
+      return program.graph.kinds[value] === Kind.frame && program.graph.demands[value] === 0;
+    });
   }
 
   private followEntry(value: Value, contract: Contract, slot: number, size: number): void {

@@ -44,12 +44,15 @@ export function inferSignatures(
     if (contract.code !== undefined) addOwnStackArguments(program, demand, contract, contract.code.frame);
     else if (contract.declared !== undefined) addDeclared(demand, contract, contract.declared);
   }
-  addVariadicCalls(program, demand);
   demand.seed();
   demand.settle();
+  addVariadicCalls(program, demand);
+  demand.settle();
   shareFloatStackResults(program);
-
   findOffers(program, origins);
+  demand.reconsiderResults();
+
+  refreshOrigins();
   findProvided(program, origins);
   demand.confidence = "possible";
   for (const contract of program.functions)

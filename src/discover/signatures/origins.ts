@@ -14,6 +14,8 @@ export const SET = 4;
 export const FRESH = 8;
 /** A result that the callee means to return, and that has no other use. */
 export const FRESH_RESULT = 16;
+/** Not only `EMPTY` as far as is known, but certainly so. */
+export const VOID = 32;
 
 export class Origins {
   readonly flags: Uint8Array;
@@ -23,7 +25,7 @@ export class Origins {
   constructor(private readonly program: CallGraph) {
     this.flags = new Uint8Array(program.graph.count);
     this.sizes = new Uint8Array(program.graph.count);
-    this.flags[GARBAGE] = this.flags[SAVED] = this.flags[ENTRY_COUNT] = EMPTY;
+    this.flags[GARBAGE] = this.flags[SAVED] = this.flags[ENTRY_COUNT] = EMPTY | VOID;
     this.flags[ANONYMOUS] = SET;
     this.sizes[ANONYMOUS] = program.slots.convention.wordSize;
   }
@@ -78,7 +80,7 @@ export class Origins {
         sizes[value] = sizes[first];
         break;
       case Kind.popped:
-        flags[value] = demand === 0 ? EMPTY : SET;
+        flags[value] = demand === 0 ? EMPTY | VOID : SET;
         sizes[value] = demand;
         break;
       case Kind.lanes:
@@ -104,8 +106,9 @@ export class Origins {
   private classifyResult(value: Value, callee: Contract, slot: number, demand: number): void {
     const bit = 1 << slot;
     const isIntended = callee.intended & bit || callee.results[slot] > 0;
-    this.flags[value] =
-      demand > 0 ? SET : isIntended ? SET | FRESH_RESULT : callee.offered & bit ? SET : EMPTY;
+    if (isIntended) this.flags[value] = demand > 0 ? SET : SET | FRESH_RESULT;
+    else if (callee.offered & bit) this.flags[value] = SET;
+    else this.flags[value] = callee.capable & bit ? EMPTY : EMPTY | VOID;
     this.sizes[value] = Math.max(callee.offeredSizes[slot], callee.results[slot]);
   }
 }

@@ -2,7 +2,7 @@
 import type { CallGraph } from "./call-graph.ts";
 import type { Contract, ScannedCode } from "./contract.ts";
 import type { Demand } from "./demand.ts";
-import { EMPTY, FRESH, FRESH_RESULT, INHERITED, type Origins, SET } from "./origins.ts";
+import { EMPTY, FRESH, FRESH_RESULT, INHERITED, type Origins, SET, VOID } from "./origins.ts";
 
 /** Works out, callees first, which result registers each function sets. */
 export function findOffers(program: CallGraph, origins: Origins): void {
@@ -12,6 +12,7 @@ export function findOffers(program: CallGraph, origins: Origins): void {
     // Until its own turn comes, a function is taken to return a word, so that recursion changes nothing.
     contract.offered = declared ? maskOf(declared.results) : 1;
     contract.intended = declared ? contract.offered : 0;
+    contract.capable = declared ? contract.offered : -1;
     if (declared !== undefined) contract.offeredSizes.splice(0, slots.results.length, ...declared.results);
     else if (contract.code === undefined) contract.offeredSizes[0] = slots.convention.wordSize;
   }
@@ -28,6 +29,7 @@ function judgeExits(
   contract: Contract,
   { exits }: ScannedCode,
 ): void {
+  contract.capable = 0;
   contract.offered = 0;
   contract.intended = 0;
   for (const [slot, value] of exits.entries()) {
@@ -43,6 +45,9 @@ function judgeExits(
       : flags & FRESH || (isAlwaysSet && flags & FRESH_RESULT);
     // Whole vectors are mostly on their way from one place in memory to another.
     const isScalar = !isVector || (size > 0 && size <= slots.convention.wordSize);
+    const passesNothing =
+      flags & VOID || (isSecond && flags & INHERITED && !contract.arguments[argumentSlot]);
+    if (!passesNothing || flags & (FRESH | FRESH_RESULT)) contract.capable |= 1 << slot;
     if (isIntended) contract.intended |= 1 << slot;
     if (isIntended || (isAlwaysSet && !isSecond && isScalar)) contract.offered |= 1 << slot;
     contract.offeredSizes[slot] = size;

@@ -4,7 +4,7 @@ import type { CallGraph } from "./call-graph.ts";
 import type { Site } from "./contract.ts";
 import type { Demand } from "./demand.ts";
 import { type FormatArgument, printArguments, scanArguments } from "./formats.ts";
-import { Kind, type Value } from "./value-graph.ts";
+import { GARBAGE, Kind, type Value } from "./value-graph.ts";
 
 const TAKES_FORMAT = /printf|scanf|syslog|^(err|warn)x?$|^error(_at_line)?$/;
 /** Functions that translate a format, with the slot in which they take it. */
@@ -22,12 +22,12 @@ export function addVariadicCalls(program: CallGraph, demand: Demand): void {
     const counts = contract.sites.map((site) => vectorCountAt(program, site));
     const isUnknown = contract.code === undefined && contract.declared === undefined;
     // A caller sets the count only for a variadic callee, or for one that was declared without a prototype.
-    const isSetForCall = (site: Site) => program.graph.demands[program.vectorCountAt(site)] === 0;
+
     if (
       isUnknown &&
       counts.length > 0 &&
       counts.every((count) => count !== undefined) &&
-      contract.sites.some(isSetForCall)
+      contract.sites.some((site) => isCountSetFor(program, site))
     )
       contract.named = { integers: 0, vectors: 0 };
     if (contract.named === undefined) continue;
@@ -38,6 +38,17 @@ export function addVariadicCalls(program: CallGraph, demand: Demand): void {
     for (const [index, site] of contract.sites.entries())
       addCall(program, demand, site, counts[index], takesFormat ? formats[index] : undefined);
   }
+}
+
+/** The same register holds results, and is often set early for a path that skips the call. */
+function isCountSetFor(program: CallGraph, site: Site): boolean {
+  const { graph } = program;
+  const sources = graph.sources(program.vectorCountAt(site)) ?? [];
+  const returned = graph.sources(site.caller.code?.exits[0] ?? GARBAGE);
+  const isSpare = (value: Value) =>
+    graph.demands[value] === 0 &&
+    (returned?.includes(value) === false || (graph.firsts[value] === 0 && !returned));
+  return sources.some(isSpare);
 }
 
 function addCall(
