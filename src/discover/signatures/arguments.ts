@@ -140,7 +140,8 @@ export function addIgnoredArguments(program: CallGraph, origins: Origins, demand
       mask |= intendedSlots(program, origins, contract) & contract.provided;
       const counts = contract.sites.map((site) => stackWordsAt(program, origins, site, false).length);
       const count = counts.reduce((least, each) => Math.min(least, each), counts[0] ?? 0);
-      for (let word = 0; word < count; word++) demand.stackWord(contract, word, PRESENT);
+      // The last of an even number of words may only be there to align the stack.
+      for (let word = 0; word < count - 1 + (count % 2); word++) demand.stackWord(contract, word, PRESENT);
       if (takesOverflow(program, contract)) mask |= integers;
     }
     requireSlots(program, origins, demand, contract, mask);

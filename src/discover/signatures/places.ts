@@ -3,6 +3,9 @@ import type { Place, PlaceAssignment } from "../../lift/place.ts";
 import { type Contract, Passing, PRESENT, type Site } from "./contract.ts";
 import type { Slots } from "./slots.ts";
 
+/** Wider vectors are not passed: a wider read is of a register whose content does not matter. */
+const MAX_PLACE_SIZE = 16;
+
 export function passingOf(assignment: PlaceAssignment, slots: Slots): Passing {
   const { registerNames, wordSize, floatStackResults } = slots.convention;
   const passing = new Passing(slots);
@@ -34,7 +37,7 @@ function registerPlaces(slots: Slots, registers: readonly number[], sizes: reado
     return {
       register: registerNames[registers[index]],
       offset: 0,
-      size: size > PRESENT ? Math.max(smallest, size) : wordSize,
+      size: size > PRESENT ? Math.min(Math.max(smallest, size), MAX_PLACE_SIZE) : wordSize,
     };
   });
 }
