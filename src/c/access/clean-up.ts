@@ -1,12 +1,13 @@
 /** After propagation: stores to whole fields, bit-fields, wide moves, and the arithmetic that is left. */
 import { isNativePointer } from "../tree/casts.ts";
 import { bitCast, withoutBitCast } from "../tree/conversions.ts";
-import { assign, comma, dereference, stepPointer, subscript } from "../tree/expressions.ts";
+import { assign, comma, conditional, dereference, stepPointer, subscript } from "../tree/expressions.ts";
 import type { Binary, Expression } from "../tree/nodes.ts";
 import type { TypeTable } from "../tree/type-table.ts";
 import { CHAR, CONST, type CType, pointeeOf, pointerTo, qualifiersOf, sameType } from "../tree/types.ts";
 import { mapOperands } from "../tree/walk.ts";
 import { readBitField, readPart, testBits, writeBits } from "./bit-fields.ts";
+import { countElements } from "./differences.ts";
 import { computePointerArithmetic, isSum } from "./pointer-arithmetic.ts";
 import { areInterchangeable } from "./propagation.ts";
 import { sumOf } from "./replacement.ts";
@@ -72,7 +73,7 @@ export class CleanUp {
       case "binary":
         return expression.operator === "="
           ? this.assignment(expression)
-          : mapOperands(expression, this.value);
+          : mapOperands(countElements(expression) ?? expression, this.value);
       case "conversion":
         if (expression.conversion === "bitCast" && isNativePointer(expression.type))
           return this.pointer(expression);
@@ -124,7 +125,12 @@ export class CleanUp {
 
   /** Integer arithmetic on a pointer as `(char *)p + 12`, or `(int *)p + 3` where `p` has no type to offer. */
   private pointer(cast: Extract<Expression, { kind: "conversion" }>): Expression {
-    const inner = this.value(cast.operand);
+    const { operand, type } = cast;
+    if (operand.kind === "conditional" && !isNativePointer(operand.type))
+      return this.value(
+        conditional(operand.condition, bitCast(operand.whenTrue, type), bitCast(operand.whenFalse, type)),
+      );
+    const inner = this.value(operand);
     const arithmetic =
       isSum(inner) && !isNativePointer(inner.type) ? computePointerArithmetic(inner) : undefined;
     if (arithmetic === undefined) return bitCast(inner, cast.type);

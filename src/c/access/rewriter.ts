@@ -64,6 +64,10 @@ export class Rewriter {
         break;
       case "member":
         return this.lvalue(expression, wanted);
+      case "conditional":
+        return mapOperands(expression, (operand) =>
+          operand === expression.condition ? this.rewrite(operand) : this.value(operand, wanted),
+        );
       case "binary":
         if (expression.operator === "=") return this.assignment(expression);
         if (isSum(expression)) return this.address(expression, wanted);

@@ -6,6 +6,7 @@ import {
   CHAR,
   type CType,
   type Field,
+  I64,
   isFloat,
   isInteger,
   isPointer,
@@ -202,6 +203,15 @@ export function stepPointer(operator: "+" | "-", base: Expression, index: Expres
   const left = usablePointer(base);
   elementStepped(left, index);
   return { kind: "binary", type: unqualified(left.type), operator, left, right: index };
+}
+
+/** `end - start`, in elements, of which there must be a whole number between the two. */
+export function pointerDifference(end: Expression, start: Expression): Expression {
+  const [left, right] = [usablePointer(end), usablePointer(start)];
+  const [a, b] = [pointeeOf(left.type), pointeeOf(right.type)];
+  if (a === undefined || b === undefined || a.size === 0 || !sameType(a, b))
+    throw illTyped("-", end.type, start.type);
+  return { kind: "binary", type: I64, operator: "-", left, right };
 }
 
 /** Calls a function or a pointer to one. Operands are converted to the parameters' types by `convert`. */

@@ -75,7 +75,7 @@ export interface Unary {
 export type ArithmeticOperator = "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<<" | ">>";
 export type ComparisonOperator = "==" | "!=" | "<" | "<=" | ">" | ">=";
 
-/** With a pointer on the left, `+` and `-` step by elements. */
+/** With a pointer on the left, `+` and `-` count in elements. */
 export interface Binary {
   readonly kind: "binary";
   readonly type: CType;

@@ -2,7 +2,17 @@
 import { areComparable, type Casts } from "./casts.ts";
 import type { ArithmeticOperator, ComparisonOperator } from "./nodes.ts";
 import { commonType, infix, type Printed, prefixed, rangeFits } from "./printed.ts";
-import { BOOL, type CType, I64, integerType, isInteger, isSigned, pointeeOf, sameType } from "./types.ts";
+import {
+  BOOL,
+  CHAR,
+  type CType,
+  I64,
+  integerType,
+  isInteger,
+  isSigned,
+  pointeeOf,
+  pointerTo,
+} from "./types.ts";
 
 export function printNegation(casts: Casts, operator: "-" | "~", value: Printed, type: CType): Printed {
   let operand = casts.integral(value);
@@ -23,7 +33,10 @@ export function printArithmetic(
 ): Printed {
   if (operator === "<<" || operator === ">>") return printShift(casts, operator, left, right, type);
   if (operator === "/" || operator === "%") return printDivision(casts, operator, left, right, type);
-  if (operator === "-" && areBytePointers(left, right)) return infix("-", left, right, I64);
+  if (operator === "-" && left.isPointer && right.isPointer) {
+    const bytes = [left, right].find((side) => pointeeOf(side.type)?.size === 1)?.type ?? pointerTo(CHAR);
+    return infix("-", casts.pointer(left, bytes), casts.pointer(right, bytes), I64);
+  }
   let a = casts.integral(left);
   let b = casts.integral(right);
   const bits = resultBits(operator, a, b);
@@ -37,11 +50,6 @@ export function printArithmetic(
     else a = casts.cast(a, type);
   }
   return infix(operator, a, b, commonType(a, b)).within(bits, mayBeNegative);
-}
-
-function areBytePointers(left: Printed, right: Printed): boolean {
-  const [a, b] = [pointeeOf(left.type), pointeeOf(right.type)];
-  return left.isPointer && right.isPointer && a?.size === 1 && b !== undefined && sameType(a, b);
 }
 
 function resultBits(operator: ArithmeticOperator, a: Printed, b: Printed): number {

@@ -257,6 +257,7 @@ export class ExpressionPrinter {
 
   private arithmetic(operator: ArithmeticOperator, { left, right, type }: Binary): Printed {
     if (isFloat(type)) return infix(operator, ...floatOperands(this.print(left), this.print(right)), type);
+    if (isPointer(right.type)) return infix(operator, this.pointer(left), this.pointer(right), type);
     let shown = operator;
     let second = right;
     if ((operator === "+" || operator === "-") && right.kind === "integer") {

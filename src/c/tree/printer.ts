@@ -230,9 +230,12 @@ class FunctionPrinter {
       );
       if (isDefault) heads.push(`${this.keyword("default")}:`);
       const fallsOn = body.length === 0 && position < cases.length - 1;
-      if (!fallsOn && !canFollowLabel(body, 0)) heads.push(`${heads.pop()};`);
+      const hasBraces = body.some(({ kind }) => kind === "declaration" || kind === "definition");
+      if (hasBraces) heads.push(`${heads.pop()} {`);
+      else if (!fallsOn && !canFollowLabel(body, 0)) heads.push(`${heads.pop()};`);
       for (const head of heads) this.line(indent + head);
       this.statements(body, indent + INDENT);
+      if (hasBraces) this.line(`${indent}}`);
     });
     this.line(`${indent}}`);
   }
