@@ -33,7 +33,11 @@ export function recordSignatures(model: Binary, code: CodeMap, warn: (text: stri
     const prototype = prototypeOf(entityOf(routine));
     const assignment = prototype?.origin === "Inferred" ? undefined : prototype && placesOf(prototype);
     return (
-      assignment && { passing: passingOf(assignment, slots), isVariadic: prototype?.isVariadic === true }
+      assignment && {
+        passing: passingOf(assignment, slots),
+        isVariadic: prototype?.isVariadic === true,
+        isFromCompiler: prototype?.origin !== "User",
+      }
     );
   });
   const maker = new PrototypeMaker(model, program.slots.convention);

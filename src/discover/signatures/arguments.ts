@@ -118,7 +118,8 @@ export function addIntendedArguments(program: CallGraph, origins: Origins, deman
     for (const site of contract.sites) {
       const isFull = !(site.empty & integers) || mask & (1 << (slots.chain - 1));
       const words = stackWordsAt(program, origins, site, isFull !== 0);
-      for (const [word, size] of words.entries()) demand.stackWord(contract, word, size);
+      for (const [word, size] of words.entries())
+        if (!contract.hasFormat || !contract.stack[word]) demand.stackWord(contract, word, size);
       if (words.includes(slots.convention.wordSize) && contract.provided & (1 << (slots.firstVector - 1)))
         mask |= integers;
     }

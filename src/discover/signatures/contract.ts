@@ -27,6 +27,8 @@ export class Contract extends Passing {
   readonly sites: Site[] = [];
   /** What its prototype says, if one is given. */
   declared: Passing | undefined = undefined;
+  /** Whether a compiler wrote that prototype, so that its sizes are right. */
+  trustsSizes = false;
   /** Absent where we cannot see the code. */
   code: ScannedCode | undefined = undefined;
   /** For a variadic callee, how many integer and vector registers its named arguments take. */

@@ -56,10 +56,14 @@ export class Demand {
   }
 
   result(contract: Contract, slot: number, size: number): void {
-    const isLibrary = contract.code === undefined && contract.declared !== undefined;
-    if (contract.results[slot] >= size || (isLibrary && contract.declared?.results[slot] === 0)) return;
-    contract.results[slot] = size;
-    if (contract.code !== undefined) this.value(contract.code.exits[slot], size);
+    const { code, declared, results } = contract;
+    // Callers copy narrow results with wide moves, and a library has no code to overrule its prototype.
+    const isSettled =
+      declared !== undefined && (code === undefined || (declared.results[slot] > 0 && contract.trustsSizes));
+    const needed = isSettled ? declared.results[slot] : size;
+    if (results[slot] >= needed) return;
+    results[slot] = needed;
+    if (code !== undefined) this.value(code.exits[slot], needed);
   }
 
   /** Follows all that has been asked for so far. */
@@ -170,7 +174,8 @@ export class Demand {
     }
     // A prototype knows best how wide its arguments are, but compilers widen narrow integers.
     const declaredSize = declared?.arguments[slot] ?? 0;
-    const trustsSize = declaredSize > 0 && (isVector || this.confidence !== "proven");
-    this.argument(contract, slot, trustsSize ? declaredSize : size);
+    const isSettled = isVector || this.confidence !== "proven" || (contract.trustsSizes && size > 4);
+    const trustsSize = declaredSize > 0 && isSettled;
+    this.argument(contract, slot, trustsSize ? Math.max(declaredSize, Math.min(size, 4)) : size);
   }
 }

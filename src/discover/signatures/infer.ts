@@ -23,6 +23,7 @@ import { addVariadicCalls } from "./variadic-calls.ts";
 export interface Declaration {
   readonly passing: Passing;
   readonly isVariadic: boolean;
+  readonly isFromCompiler: boolean;
 }
 
 export function inferSignatures(
@@ -89,6 +90,7 @@ function declare(
 ): void {
   const { code } = contract;
   contract.declared = declaration?.passing;
+  contract.trustsSizes = declaration?.isFromCompiler === true;
   contract.floatStackResults = Math.max(
     contract.floatStackResults,
     declaration?.passing.floatStackResults ?? 0,
