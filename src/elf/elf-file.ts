@@ -104,6 +104,12 @@ export class ElfFile extends ElfImage {
     return this.dynamic.names(DynamicTag.soname)[0];
   }
 
+  /** The folders in which the file asks the loader to look for libraries. `$ORIGIN` is not expanded. */
+  get searchPaths(): string[] {
+    const list = this.dynamic.names(DynamicTag.runpath).at(-1) ?? this.dynamic.names(DynamicTag.rpath).at(-1);
+    return list ? list.split(":") : [];
+  }
+
   /** The table that PLT stubs jump through, `.got.plt`. */
   get pltGot(): Address | undefined {
     return this.dynamic.address(DynamicTag.pltGot);

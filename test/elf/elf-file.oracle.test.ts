@@ -110,6 +110,11 @@ test("defined versions, hidden versions and indirect functions", () => {
   expect(elf.dynamicSymbols.find(({ name }) => name === "pick").type).toBe("ifunc");
 });
 
+test.each(["enable", "disable"])("library search paths, with --%s-new-dtags", (choice) => {
+  const flags = [`-Wl,--${choice}-new-dtags,-rpath,/opt/lib:$ORIGIN`];
+  expect(open(compile("int main(void) {}", { flags })).searchPaths).toEqual(["/opt/lib", "$ORIGIN"]);
+});
+
 test("a static executable has its resolvers' relocations, and its C library's attributes", () => {
   const { elf, model } = importFile(compile("int main(void) { return 0; }", { flags: ["-static"] }));
   expect(new Set(elf.relocations.map(({ kind }) => kind))).toEqual(new Set(["irelative"]));
