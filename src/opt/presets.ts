@@ -2,6 +2,7 @@ import type { Pass } from "./pass.ts";
 import { cleanCfg } from "./passes/clean-cfg.ts";
 import { eliminateLoads } from "./passes/eliminate-loads.ts";
 import { formSelects } from "./passes/form-selects.ts";
+import { mergeBranches } from "./passes/merge-branches.ts";
 import { mergeInductions } from "./passes/merge-inductions.ts";
 import { narrow } from "./passes/narrow.ts";
 import { numberAllValues, numberValues } from "./passes/number-values.ts";
@@ -35,6 +36,7 @@ const READABLE = [
   removeDeadCode,
   simplify,
   removeDeadCode,
+  mergeBranches,
   threadJumps,
   formSelects,
   cleanCfg,

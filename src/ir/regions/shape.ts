@@ -31,8 +31,8 @@ export interface LoopShape {
   readonly form: "while" | "do-while" | "for";
   /** The block that decides to go round again. Null if the loop is left only from its middle. */
   readonly test: Block | null;
-  /** The other elements, in reverse post-order. */
-  readonly body: readonly Element[];
+  /** The other elements, as sequences in reverse post-order: one, unless the loop has breaks. */
+  readonly body: readonly Sequence[];
   /** The counter of a `for`. */
   readonly counter: Induction | undefined;
 }
@@ -40,32 +40,20 @@ export interface LoopShape {
 /** The root, or a region of none of the other kinds. */
 export interface PlainShape {
   readonly kind: "function" | "unstructured";
-  /** In reverse post-order. */
-  readonly body: readonly Element[];
+  /** Its elements, as sequences in reverse post-order. */
+  readonly body: readonly Sequence[];
 }
 
 export type Shape = IfShape | SwitchShape | LoopShape | PlainShape;
 
 export function shapeOf(region: Region): Shape {
   const graph = new ElementGraph(region);
-  if (region.exit === null) return { kind: "function", body: graph.order() };
+  if (region.exit === null) return { kind: "function", body: graph.sequences() };
   if (graph.sourcesOf(region.entry).length > 0) return loopShape(graph);
   const head = graph.at(region.entry);
   const op = head instanceof Region ? undefined : head.terminator.op;
   const shape = op === Op.Branch ? ifShape(graph) : op === Op.Switch ? switchShape(graph) : undefined;
-  return shape ?? { kind: "unstructured", body: graph.order() };
-}
-
-/** A region's elements as maximal sequences, in reverse post-order. */
-export function sequencesOf(region: Region): Sequence[] {
-  const graph = new ElementGraph(region);
-  const sequences: Element[][] = [];
-  for (const element of graph.order()) {
-    const last = sequences.at(-1);
-    if (last && graph.after(last[last.length - 1]) === element) last.push(element);
-    else sequences.push([element]);
-  }
-  return sequences;
+  return shape ?? { kind: "unstructured", body: graph.sequences() };
 }
 
 class ElementGraph {
@@ -111,8 +99,20 @@ class ElementGraph {
     return sequence;
   }
 
+  /** All elements but one, as maximal sequences. */
+  sequences(omitted: Block | null = null): Sequence[] {
+    const sequences: Element[][] = [];
+    for (const element of this.#order()) {
+      if (element === omitted) continue;
+      const last = sequences.at(-1);
+      if (last && this.after(last[last.length - 1]) === element) last.push(element);
+      else sequences.push([element]);
+    }
+    return sequences;
+  }
+
   /** A reverse post-order, with the first of two free successors first. */
-  order(): Element[] {
+  #order(): Element[] {
     const order: Element[] = [];
     const seen = new Set<Block>();
     const pending = [{ block: this.region.entry, isDone: false }];
@@ -179,7 +179,7 @@ function loopShape(graph: ElementGraph): LoopShape {
   const bottom = latches.length === 1 ? latches.find(isTest) : undefined;
   const test = bottom ?? (isTest(head) ? head : null);
   const counter = test === null || bottom ? undefined : counterOf(test);
-  const body = graph.order().filter((element) => element !== test);
+  const body = graph.sequences(test);
   return { kind: "loop", form: bottom ? "do-while" : counter ? "for" : "while", test, body, counter };
 }
 

@@ -2,6 +2,7 @@ import type { Pass } from "../pass.ts";
 import { cleanCfg } from "./clean-cfg.ts";
 import { eliminateLoads } from "./eliminate-loads.ts";
 import { formSelects } from "./form-selects.ts";
+import { mergeBranches } from "./merge-branches.ts";
 import { mergeInductions } from "./merge-inductions.ts";
 import { narrow } from "./narrow.ts";
 import { numberAllValues, numberValues } from "./number-values.ts";
@@ -23,6 +24,7 @@ export const PASSES: readonly Pass[] = [
   numberAllValues,
   eliminateLoads,
   mergeInductions,
+  mergeBranches,
   threadJumps,
   formSelects,
   removeIdleLoops,

@@ -1,29 +1,52 @@
+import type { Function as ModelFunction } from "../../../generated/typescript/model.ts";
+import type { IRContext } from "../../ir/context.ts";
 import { printFunction } from "../../ir/text/print.ts";
 import { LiftError } from "../../lift/lift-error.ts";
+import type { Program } from "../../lift/program.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
-import { fromMetaAddress } from "../../support/address.ts";
-import type { FunctionJob, Producer } from "./producer.ts";
+import { type Address, formatAddress, fromMetaAddress } from "../../support/address.ts";
+import type { ArtifactRequest, FunctionJob, Producer } from "./producer.ts";
 
-export const irJob: FunctionJob<readonly string[], { text: string } | { failure: string }> = (
-  program,
-  entry,
-  flags,
-) => {
+/** A job on optimised IR. Its options are the pipeline's flags. */
+export type IrJob<Result> = FunctionJob<readonly string[], { result: Result } | { failure: string }>;
+
+/** Lifts and optimises a function, and gives what `read` makes of it, or why it cannot be lifted. */
+export function readIr<Result>(
+  program: Program,
+  entry: Address,
+  flags: readonly string[],
+  read: (context: IRContext) => Result,
+): ReturnType<IrJob<Result>> {
   try {
-    return { text: printFunction(createPipeline(flags).run(program.lift(entry), { memory: program }).fn) };
+    return { result: read(createPipeline(flags).run(program.lift(entry), { memory: program })) };
   } catch (error) {
     if (error instanceof LiftError) return { failure: error.message };
     throw error;
   }
-};
+}
 
-export const produceIr: Producer = ({ functions, options, map, warn }) => {
+/** Runs a job on each function of a request, and warns of each failure. */
+export function mapIr<Result>({ functions, options, map, warn }: ArtifactRequest, job: IrJob<Result>) {
   const entries = functions.map(({ entry }) => fromMetaAddress(entry));
-  const texts = map(irJob, entries, createPipeline(options.optimisation).flags).map((result, index) => {
-    if ("text" in result) return result.text;
-    const message = `${JSON.stringify(functions[index].name)} cannot be lifted: ${result.failure}`;
-    warn(message);
-    return `; ${message}\n`;
+  const outcomes = map(job, entries, createPipeline(options.optimisation).flags);
+  outcomes.forEach((outcome, index) => {
+    if ("failure" in outcome) warn(describeFailure(functions[index], outcome.failure));
   });
+  return outcomes;
+}
+
+function describeFailure({ name, address }: ModelFunction, failure: string): string {
+  return `${name ? JSON.stringify(name) : formatAddress(address)} cannot be lifted: ${failure}`;
+}
+
+export const irJob: IrJob<string> = (program, entry, flags) =>
+  readIr(program, entry, flags, ({ fn }) => printFunction(fn));
+
+export const produceIr: Producer = (request) => {
+  const texts = mapIr(request, irJob).map((outcome, index) =>
+    "result" in outcome
+      ? outcome.result
+      : `; ${describeFailure(request.functions[index], outcome.failure).replace(/\s/g, " ")}\n`,
+  );
   return { text: texts.join("\n") };
 };
