@@ -31,7 +31,10 @@ def _sized_parts(resolved: Resolved) -> list[Resolved | None]:
         case model.EnumDefinition():
             return [_resolve(resolved.underlying_type)]
         case model.UnionDefinition():
-            return [_resolve(field.type) for field in resolved.fields]
+            # A stated size counts for the bit-fields, whose types a packed union need not have room for.
+            return [
+                _resolve(field.type) for field in resolved.fields if not (field.bit_size and resolved.size)
+            ]
         case _:
             return []
 

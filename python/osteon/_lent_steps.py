@@ -37,7 +37,7 @@ def lending(steps: Iterable[Step[Any]]) -> Generator[list[Data]]:
 
 
 def load_steps(file: str, source: str) -> list[Data]:
-    """Called by the engine. A file's steps are its list `steps`, or one of each `Step` class that it defines."""
+    """Called by the engine. A file's steps are its list `steps`, or one of each of its `Step` classes."""
     module = ModuleType(f"_osteon_steps_{next(_numbers)}")
     module.__file__ = file
     sys.modules[module.__name__] = module

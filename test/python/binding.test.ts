@@ -33,7 +33,10 @@ class Finish(Step):
 
   test("each language sees what the other did, through objects that it holds", async () => {
     const [add, finish] = await loadPythonSteps(join(scratch({ "steps.py": STEPS }), "steps.py"));
-    const run = ({ functions }) => Boolean((functions[0].name += ", typescript"));
+    const run = ({ functions }) => {
+      functions[0].name += ", typescript";
+      return true;
+    };
     expect(finish.after).toBe("typescript");
     expect(() => new StepManager([add, finish])).toThrow(/depends on "typescript"/);
     const model = new Binary();

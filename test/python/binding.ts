@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Project } from "../../src/project/index.ts";
 import { packagePath } from "../../src/support/package-path.ts";
+import { cases } from "../conformance/cases.ts";
+import { generatedProject } from "../support/generated.ts";
 import { osteon, scratch } from "../support/programs.ts";
 import { output } from "./support.ts";
 
@@ -14,6 +16,15 @@ export function testBinding(python) {
     const done = python(["-m", "unittest", "discover", "-s", packagePath("test", "python", "suite")]);
     expect(done.stderr).toMatch(/Ran \d\d+ tests.*\n\nOK\n$/);
     expect(done.status).toBe(0);
+  });
+
+  test("the conformance cases pass, on a package generated for their schema", async () => {
+    const folders = [join(await generatedProject(), "out", "python")];
+    const done = python([packagePath("test", "python", "conformance.py")], {
+      folders,
+      input: JSON.stringify(cases),
+    });
+    expect(done.stderr).toMatch(new RegExp(`Ran ${cases.length} tests.*\\n\\nOK\\n$`));
   });
 
   test("rename_functions.py commits names that TypeScript then reads", async () => {

@@ -8,6 +8,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self, TypedDict, Unpack
 from osteon import _engine, _lent_steps
 from osteon.artifacts import Artifact, Options
 from osteon.model.project import Binary
+from osteon.project.edits import Edits
 from osteon.project.session import Entity, Session
 from osteon.steps import Step, StepReport
 from osteon.tree import Root
@@ -81,7 +82,7 @@ def _analyze_again(
     verify_each: bool = False,
     **options: Unpack[OpenOptions],
 ) -> list[StepReport]:
-    """Analyses the binary again, with every edit so far, and stores the result. On an error nothing changes."""
+    """Analyses the binary again with every edit so far, and stores that. On an error nothing changes."""
     settings = {**_engine_options(**options), "verifyEach": verify_each}
     with _lent_steps.lending(steps) as described:
         reports = project._session.store("analyze", options=settings, steps=described)
@@ -89,7 +90,7 @@ def _analyze_again(
     return project.reports
 
 
-class Project:
+class Project(Edits):
     """A binary with its model. Make one with `Project.open` or `Project.analyze`."""
 
     def __init__(self, method: str, path: Path, options: Data, **arguments: object) -> None:

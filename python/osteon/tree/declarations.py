@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable
 from enum import StrEnum
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, cast
 
 from osteon.tree.keyed_list import KeyedList
 from osteon.tree.lists import List
@@ -30,9 +30,9 @@ class Declared(NamedTuple):
     wire: str
 
 
-def field(wire: str, /) -> Any:
-    """Declares a field by the name that files give it."""
-    return Declared(wire)
+def field(wire: str, /) -> T:  # pyright: ignore[reportInvalidTypeVarUse]
+    """Declares a field by the name that files give it. Its type is that of the annotation."""
+    return cast("T", Declared(wire))
 
 
 class Narrowed(Generic[Read, Written]):

@@ -63,7 +63,10 @@ class Field:
         return show_scalar(self.__get__(node))
 
     def label(self, node: Node) -> str:
-        return f"{type(node).__name__}.{self.attribute}"
+        """For a message: the field's path or, outside a model, its path from the struct that is on top."""
+        top = node._top()
+        start = top._struct.name if top._as_model() is None else ""
+        return f"{start}{node.model_path().rstrip('/')}/{self.wire}"
 
     def check(self, node: Node, expected: Scalar | Struct, value: object) -> Any:
         """A scalar's plain data, or the node itself."""

@@ -6,6 +6,7 @@ import { present } from "../../support/errors.ts";
 import { Root } from "../../tree/index.ts";
 import type { AnalyzeOptions } from "../analysis/options.ts";
 import { Project } from "../project.ts";
+import { editMethods } from "./edit-methods.ts";
 import { type Handle, type Handles, structNamesOf } from "./handles.ts";
 import { borrowStep, type LentStep } from "./lent-steps.ts";
 import type { CallPython } from "./messages.ts";
@@ -40,6 +41,7 @@ export function projectMethods(handles: Handles, callPython: CallPython) {
   }
 
   return {
+    ...editMethods(projectOf),
     openProject: (request: Settings & { path: string }) =>
       handOver(Project.openSync(request.path, optionsOf(request))),
     analyzePath: (request: Settings & { path: string }) =>

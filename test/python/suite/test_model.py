@@ -109,7 +109,7 @@ class Values(ModelCase):
         ]:
             with (
                 self.subTest(name=name, value=value),
-                self.assertRaisesRegex(error, type(node).__name__ + "|Binary"),
+                self.assertRaisesRegex(error, "^/Functions|^/TypeDefinitions|did you mean"),
             ):
                 setattr(node, name, value)
         self.assertEqual(self.model.to_yaml(), TEXT)

@@ -74,6 +74,35 @@ class Projects(unittest.TestCase):
         self.assertIn("_Static_assert", self.model.header(assertions=True).text)
         self.assertRaises(TypeError, self.model.header, asertions=True)
 
+    def test_edits_show_in_objects_that_are_held(self):
+        project, item = self.project, self.model.type_definitions.named("item")
+        field = item.fields[0]
+        project.rename(field, "first")
+        project.comment("reorder", "a note")
+        self.assertEqual((field.name, self.function.comment), ("first", "a note"))
+
+        self.assertEqual(project.declare("struct pair { int a, b; };").types, 1)
+        pair = self.model.type_definitions.named("pair")
+        parameter = self.function.prototype.definition.arguments[0]
+        pointer = osteon.model.PointerType(
+            pointer_size=8, pointee_type=osteon.model.DefinedType(definition=pair)
+        )
+        project.retype(parameter, pointer)
+        self.assertIs(parameter.type.pointee_type.definition, pair)
+        own = project.split(parameter)
+        self.assertIs(parameter.type.pointee_type.definition, own)
+        self.assertIs(project.merge(pair, own), pair)
+        self.assertIs(parameter.type.pointee_type.definition, pair)
+        project.retype(parameter, "char *")
+        self.assertEqual(parameter.type.pointee_type.primitive_kind, "Char")
+
+        project.remove(self.function)
+        self.assertIsNone(self.model.function_at(self.function.address))
+        self.assertIs(project.define(self.function.address, "again"), self.model.functions.named("again"))
+        self.assertRaisesRegex(InputError, "did you mean", project.rename, "mian", "x")
+        project.commit()
+        self.assertEqual(self.stored(), self.model)
+
     def test_layers(self):
         self.assertIsInstance(self.function, osteon.project.model.Function)
         self.assertIsInstance(self.function, osteon.model.Function)
