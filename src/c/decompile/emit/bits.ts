@@ -2,7 +2,7 @@
 import { bitCast, convert, integer, withoutBitCast } from "../../tree/conversions.ts";
 import { binary, dereference } from "../../tree/expressions.ts";
 import type { Expression } from "../../tree/nodes.ts";
-import { type CType, isInteger, pointerTo, U64 } from "../../tree/types.ts";
+import { CHAR, type CType, I32, isInteger, pointerTo, U64 } from "../../tree/types.ts";
 
 /** An address some bytes from a pointer, in the form that field accesses are found in. */
 export function displaced(pointer: Expression, offset: number): Expression {
@@ -19,4 +19,11 @@ export function resized(value: Expression, type: CType): Expression {
   const isExtension = inner.kind === "conversion" && inner.conversion === "extend";
   if (isExtension && type.size < value.type.size && isInteger(type)) return convert(inner.operand, type);
   return convert(value, type);
+}
+
+/** An `int` constant as a character constant, for the `c` of `strchr` and its like. */
+export function asCharacter(value: Expression): Expression {
+  if (value.kind !== "integer" || value.type.resolved !== I32 || value.value < 0n || value.value > 126n)
+    return value;
+  return { kind: "conversion", type: value.type, conversion: "extend", operand: integer(value.value, CHAR) };
 }

@@ -3,8 +3,17 @@ import { floatToNumber, isNaNBits, numberToFloat } from "../../../ir/float.ts";
 import { isAddressLeaf, isComparison, isSignedComparison, Op } from "../../../ir/opcodes.ts";
 import { F80, BOOL as IR_BOOL, type IRType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
-import { asInteger, bitCast, convert, convertNumber, extend, integer, truncate, withoutBitCast } from "../../tree/conversions.ts";
-import { binary, compare, conditional, float, logical, not, unary } from "../../tree/expressions.ts";
+import {
+  asInteger,
+  bitCast,
+  convert,
+  convertNumber,
+  extend,
+  integer,
+  truncate,
+  withoutBitCast,
+} from "../../tree/conversions.ts";
+import { binary, compare, float, logical, not, unary } from "../../tree/expressions.ts";
 import type { ArithmeticOperator, ComparisonOperator, Expression } from "../../tree/nodes.ts";
 import {
   BOOL,
@@ -21,9 +30,10 @@ import {
   VOLATILE,
 } from "../../tree/types.ts";
 import type { Anchor, Environment } from "../environment.ts";
-import { type Inference, rank } from "../values/inference.ts";
+import type { Inference } from "../values/inference.ts";
 import { defaultType, plainType } from "../values/machine-types.ts";
 import { accessAt, displaced, resized } from "./bits.ts";
+import { either } from "./choices.ts";
 import { spellOperation } from "./operations.ts";
 
 /** What spelling a value needs from the rest of the function. */
@@ -66,11 +76,14 @@ export class ExpressionBuilder {
       return displaced(pointer, offset);
     }
     if (isComparison(op)) return this.comparison(op, first, second);
-    if (op >= Op.FEq && op <= Op.FGe) return compare(ORDERINGS[op - Op.FEq], this.use(first), this.use(second));
-    if (op >= Op.FAdd && op <= Op.FDiv) return binary(FLOAT_OPERATORS[op - Op.FAdd], this.use(first), this.use(second));
+    if (op >= Op.FEq && op <= Op.FGe)
+      return compare(ORDERINGS[op - Op.FEq], this.use(first), this.use(second));
+    if (op >= Op.FAdd && op <= Op.FDiv)
+      return binary(FLOAT_OPERATORS[op - Op.FAdd], this.use(first), this.use(second));
     if (op >= Op.ZExt && op <= Op.FConvert) return this.conversion(value);
     const operator = ARITHMETIC.get(op);
-    if (operator !== undefined) return type === IR_BOOL ? this.logic(value) : this.arithmetic(operator, first, second);
+    if (operator !== undefined)
+      return type === IR_BOOL ? this.logic(value) : this.arithmetic(operator, first, second);
     switch (op) {
       case Op.Const:
         return constant(value);
@@ -83,7 +96,11 @@ export class ExpressionBuilder {
       case Op.SDiv:
       case Op.SRem: {
         const signed = op === Op.SDiv || op === Op.SRem;
-        return binary(op === Op.UDiv || op === Op.SDiv ? "/" : "%", this.signed(first, signed), this.signed(second, signed));
+        return binary(
+          op === Op.UDiv || op === Op.SDiv ? "/" : "%",
+          this.signed(first, signed),
+          this.signed(second, signed),
+        );
       }
       case Op.Shl:
         return binary("<<", this.number(first), this.count(second));
@@ -105,20 +122,27 @@ export class ExpressionBuilder {
       case Op.Not:
         return type === IR_BOOL ? not(this.use(first)) : unary("~", this.number(first));
       case Op.Select:
-        return choose(this.use(first), this.use(second), this.use(operands[2]));
+        return either(this.use(first), this.use(second), this.use(operands[2]));
       case Op.Call:
       case Op.Intrinsic:
       case Op.Result:
         return this.scope.called(value);
       default:
-        return spellOperation(value, operands.map((operand) => this.use(operand)), this.scope.environment);
+        return spellOperation(
+          value,
+          operands.map((operand) => this.use(operand)),
+          this.scope.environment,
+        );
     }
   }
 
   /** The memory that a load or a store touches. */
   access(instruction: Value, type: CType): Expression {
     const stored = type.resolved === BOOL ? U8 : type;
-    return accessAt(this.use(instruction.operands[0]), instruction.isVolatile ? qualified(stored, VOLATILE) : stored);
+    return accessAt(
+      this.use(instruction.operands[0]),
+      instruction.isVolatile ? qualified(stored, VOLATILE) : stored,
+    );
   }
 
   private number(value: Value): Expression {
@@ -140,7 +164,11 @@ export class ExpressionBuilder {
     const left = this.number(first);
     const right = this.number(second);
     if (left.kind === "integer") return binary(operator, integer(left.value, right.type), right);
-    return binary(operator, left, right.kind === "integer" ? integer(right.value, plainOf(left.type)) : right);
+    return binary(
+      operator,
+      left,
+      right.kind === "integer" ? integer(right.value, plainOf(left.type)) : right,
+    );
   }
 
   private logic({ op, operands: [first, second] }: Value): Expression {
@@ -163,7 +191,11 @@ export class ExpressionBuilder {
   private highProduct(first: Value, second: Value, signed: boolean): Expression {
     const { size, bits } = first.type;
     const wide = integerType(size * 2, signed);
-    const product = binary("*", extend(this.signed(first, signed), wide), extend(this.signed(second, signed), wide));
+    const product = binary(
+      "*",
+      extend(this.signed(first, signed), wide),
+      extend(this.signed(second, signed), wide),
+    );
     return truncate(binary(">>", product, integer(bits, U8)), integerType(size, signed));
   }
 
@@ -173,10 +205,16 @@ export class ExpressionBuilder {
     switch (op) {
       case Op.ZExt:
       case Op.SExt:
-        return convert(this.signed(source, op === Op.SExt), plainType(type, op === Op.SExt || type.size === 4));
+        return convert(
+          this.signed(source, op === Op.SExt),
+          plainType(type, op === Op.SExt || type.size === 4),
+        );
       case Op.Trunc: {
         const wanted = this.scope.types.typeOf(value);
-        return resized(this.number(source), wanted.resolved.kind === "integer" && wanted.resolved !== BOOL ? wanted : defaultType(type));
+        return resized(
+          this.number(source),
+          wanted.resolved.kind === "integer" && wanted.resolved !== BOOL ? wanted : defaultType(type),
+        );
       }
       case Op.BitCast:
         return bitCast(this.use(source), plainType(type, false));
@@ -192,13 +230,6 @@ export class ExpressionBuilder {
 /** The type for a constant beside a value in arithmetic, where it is no character or enum constant. */
 function plainOf(type: CType): CType {
   return type.resolved.kind === "enum" ? type : integerType(type.size, isSigned(type));
-}
-
-/** `?:`, in the more telling of its arms' types. */
-export function choose(condition: Expression, whenTrue: Expression, whenFalse: Expression): Expression {
-  const prefersSecond =
-    whenTrue.kind === "integer" || (whenFalse.kind !== "integer" && rank(withoutBitCast(whenFalse).type) > rank(whenTrue.type));
-  return conditional(condition, prefersSecond ? convert(whenTrue, whenFalse.type) : whenTrue, whenFalse);
 }
 
 /** A value with no bit set, of a scalar type. */

@@ -6,7 +6,16 @@ import type { FrameRange, IRFunction } from "../../../ir/function.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
 import { addressOf, reference } from "../../tree/expressions.ts";
-import { arrayOf, CHAR, type CType, type Field, pointeeOf, RecordType, U8, unqualified } from "../../tree/types.ts";
+import {
+  arrayOf,
+  CHAR,
+  type CType,
+  type Field,
+  pointeeOf,
+  RecordType,
+  U8,
+  unqualified,
+} from "../../tree/types.ts";
 import type { Anchor, Environment } from "../environment.ts";
 import { defaultType } from "../values/machine-types.ts";
 import type { Uses } from "../values/uses.ts";
@@ -53,17 +62,22 @@ export class FrameVariables {
     if (this.evidence.size === 0) return;
     for (const [key, { type }] of environment.locals) {
       const offset = frameOffset(key);
-      if (offset !== undefined) this.evidence.set(offset, type?.size ? { type, isDeclared: true } : this.at(offset));
+      if (offset !== undefined)
+        this.evidence.set(offset, type?.size ? { type, isDeclared: true } : this.at(offset));
     }
     const offsets = [...this.evidence.keys()].sort((a, b) => a - b);
     const ranges = fn.frame.objects.length > 0 ? fn.frame.objects : [{ offset: offsets[0], size: 8 }];
     for (const range of ranges) this.addObject(range, offsets);
+    const isResumed = uses.instructions.some((value) => value.op === Op.Call && value.call.returnsTwice);
+    for (const { local } of this.objects) local.isVolatile = isResumed;
   }
 
   anchor({ imm: offset }: Value): Anchor {
     const { objects } = this;
-    const { start, local } = objects.findLast((object) => object.start <= offset && offset <= object.end) ??
-      objects.find((object) => object.start > offset) ?? objects[objects.length - 1];
+    const { start, local } =
+      objects.findLast((object) => object.start <= offset && offset <= object.end) ??
+      objects.find((object) => object.start > offset) ??
+      objects[objects.length - 1];
     return { pointer: addressOf(reference(local)), offset: offset - start };
   }
 
@@ -82,7 +96,8 @@ export class FrameVariables {
       const binding = calls.calleeOf(user)?.binding;
       const position = binding?.parameters.findIndex((pieces) => pieces[0]?.index === index - 1) ?? -1;
       const pointee = binding && position >= 0 ? pointeeOf(binding.type.parameters[position]) : undefined;
-      if (pointee !== undefined && pointee.size > (evidence.type?.size ?? 0)) evidence.type = unqualified(pointee);
+      if (pointee !== undefined && pointee.size > (evidence.type?.size ?? 0))
+        evidence.type = unqualified(pointee);
     } else if (user.op === Op.Add || user.op === Op.Phi) evidence.isIndexed = true;
   }
 
@@ -90,13 +105,17 @@ export class FrameVariables {
     const { frame } = this.fn;
     const { environment, locals } = this;
     const end = start + size;
-    const slots = this.findSlots(allOffsets.filter((offset) => offset >= start && offset < end), end);
+    const slots = this.findSlots(
+      allOffsets.filter((offset) => offset >= start && offset < end),
+      end,
+    );
     const alignmentAt = (offset: number): number => {
       const distance = (offset - frame.alignedOffset) | frame.alignment;
       return distance & -distance;
     };
     const [first] = slots;
-    const whole = frame.objects.length === 1 && environment.frameType?.size === size ? environment.frameType : undefined;
+    const whole =
+      frame.objects.length === 1 && environment.frameType?.size === size ? environment.frameType : undefined;
     if (whole !== undefined || (slots.length === 1 && first.offset === start && first.type.size === size)) {
       const local = locals.addFrame(frameKey(start), whole ?? first.type, whole ? "frame" : localName(start));
       if (alignmentAt(start) > NATURAL_ALIGNMENT) local.alignment = alignmentAt(start);
@@ -106,7 +125,10 @@ export class FrameVariables {
     // Every slot keeps its alignment only if the struct starts as strictly aligned as any of them needs.
     let alignment = 1;
     for (const { offset, type } of slots)
-      alignment = Math.max(alignment, Math.min(alignmentAt(offset), size < NATURAL_ALIGNMENT ? type.size & -type.size : frame.alignment));
+      alignment = Math.max(
+        alignment,
+        Math.min(alignmentAt(offset), size < NATURAL_ALIGNMENT ? type.size & -type.size : frame.alignment),
+      );
     const base = start - ((start - frame.alignedOffset) & (alignment - 1));
     const fields = slots.map(({ offset, type }): Field => {
       const key = frameKey(offset);
@@ -117,7 +139,12 @@ export class FrameVariables {
     });
     const identifier = environment.claimName("locals");
     const roundedSize = Math.ceil((end - base) / Math.min(alignment, 8)) * Math.min(alignment, 8);
-    const record = new RecordType(roundedSize, { keyword: "struct", identifier, identity: "" }, false, () => fields);
+    const record = new RecordType(
+      roundedSize,
+      { keyword: "struct", identifier, identity: "" },
+      false,
+      () => fields,
+    );
     const local = locals.addFrame("", record, "frame");
     local.definition = record;
     if (alignment > NATURAL_ALIGNMENT) local.alignment = alignment;
@@ -138,7 +165,10 @@ export class FrameVariables {
       let type: CType;
       if (named !== undefined && named.size <= limit && (isDeclared || named.size > 1)) type = named;
       else if (accessed !== undefined && accessed.size <= room && named === undefined)
-        type = isIndexed && room >= 2 * accessed.size ? arrayOf(accessed, Math.floor(room / accessed.size)) : accessed;
+        type =
+          isIndexed && room >= 2 * accessed.size
+            ? arrayOf(accessed, Math.floor(room / accessed.size))
+            : accessed;
       else type = room === 1 ? (named ?? U8) : arrayOf(named?.size === 1 ? named : CHAR, room);
       slots.push({ offset, type });
       taken = offset + type.size;

@@ -20,9 +20,10 @@ import {
   unqualified,
   VOID,
 } from "../../tree/types.ts";
-import { inputsKey } from "../prepare/edges.ts";
+import { inputsKey } from "../prepare/blocks.ts";
 import { FlowGraph, type FlowNode } from "../structure/flow-node.ts";
 import { asFinal } from "../tidy/jumps.ts";
+import { asCharacter } from "./bits.ts";
 import { type Copy, sequenceCopies } from "./copies.ts";
 import { ExpressionBuilder } from "./expressions.ts";
 import { builtin, tupleHelper } from "./helpers.ts";
@@ -119,11 +120,15 @@ export class GraphBuilder implements Scratch {
     const operands = parameters.map((pieces, position) =>
       assemble(type.parameters[position], pieces, values, this),
     );
+    callee?.parameterNames.forEach((name, position) => {
+      if (name === "c") operands[position] = asCharacter(operands[position]);
+    });
     for (const index of extras) operands.push(values[index]);
     const target =
       callee === undefined ? expressions.use(instruction.operands[0]) : reference(callee.variable);
     this.requireResult(type.result);
-    if (instruction.op === Op.Call) this.node.calls++;
+    this.graph.calls++;
+
     return call(sameType(target.type, type) ? target : convert(target, pointerTo(type)), operands);
   }
 

@@ -18,6 +18,8 @@ export class Local implements Variable {
   isInMemory = false;
   /** Whether some path reads it before any writes it, so that it must outlive every loop. */
   mayBeUnset = false;
+  /** Whether its value must survive a `longjmp`. */
+  isVolatile = false;
   alignment: number | undefined;
   /** Its type, if that exists only for it. */
   definition: RecordType | undefined;

@@ -10,9 +10,9 @@ import {
   negatedComparison,
   Op,
   swappedComparison,
-  writesMemory,
 } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
+import { isWrittenAfter } from "./blocks.ts";
 
 const MAX_DEPTH = 5;
 /** How many blocks before a loop its guard may be. */
@@ -36,17 +36,18 @@ function testTowards(block: Block, target: Block): Test | undefined {
   const { op, operands } = block.terminator;
   if (op !== Op.Branch || !isComparison(operands[0].op)) return undefined;
   const [left, right] = operands[0].operands;
-  return { op: block.successors[0] === target ? operands[0].op : negatedComparison(operands[0].op), left, right };
-}
-
-function isWrittenAfter(instruction: Value | null): boolean {
-  for (let value = instruction; value !== null; value = value.next) if (writesMemory(value.op)) return true;
-  return false;
+  return {
+    op: block.successors[0] === target ? operands[0].op : negatedComparison(operands[0].op),
+    left,
+    right,
+  };
 }
 
 /** The constant that a phi grows by in each round, or 0. */
 function stepOf(phi: Value, next: Value): number {
-  return next.op === Op.Add && next.operands[0] === phi && next.operands[1].isSmallConstant ? next.operands[1].imm : 0;
+  return next.op === Op.Add && next.operands[0] === phi && next.operands[1].isSmallConstant
+    ? next.operands[1].imm
+    : 0;
 }
 
 export class EntryTestFinder {
@@ -85,7 +86,8 @@ export class EntryTestFinder {
 
   /** The header's phi that takes this value into the next round. */
   phiOf(next: Value): Value | undefined {
-    for (let phi = this.header.first; phi?.op === Op.Phi; phi = phi.next) if (phi.operands[this.back] === next) return phi;
+    for (let phi = this.header.first; phi?.op === Op.Phi; phi = phi.next)
+      if (phi.operands[this.back] === next) return phi;
     return undefined;
   }
 
@@ -103,7 +105,9 @@ export class EntryTestFinder {
     if (phi === undefined || this.isInside(right)) return [unequal];
     const step = stepOf(phi, left);
     const start = phi.operands[this.entering];
-    const isReached = Math.abs(step) === 1 || (start.isSmallConstant && right.isSmallConstant && (right.imm - start.imm) % step === 0);
+    const isReached =
+      Math.abs(step) === 1 ||
+      (start.isSmallConstant && right.isSmallConstant && (right.imm - start.imm) % step === 0);
     if (step === 0 || !isReached) return [unequal];
     if (step < 0) return [{ op: Op.SGt, left, right }, unequal];
     const tests = [Op.SLt, Op.ULt].map((op) => ({ op, left, right }));
@@ -158,14 +162,17 @@ export class EntryTestFinder {
     const same = (a: Value | number, b: Value | number): boolean =>
       typeof a === "number" || typeof b === "number" ? a === b : this.isSame(a, b, loadsFrom);
     if (own.op === known.op && same(own.left, known.left) && same(own.right, known.right)) return true;
-    return own.op === swappedComparison(known.op) && same(own.left, known.right) && same(own.right, known.left);
+    return (
+      own.op === swappedComparison(known.op) && same(own.left, known.right) && same(own.right, known.left)
+    );
   }
 
   /** Whether a value just built equals one that exists. Loads count only at the end of `loadsFrom`. */
   private isSame(own: Value, known: Value, loadsFrom: Block | undefined): boolean {
     if (own === known) return true;
     if (own.block !== this.builder.block || own.op !== known.op || own.type !== known.type) return false;
-    if (own.op === Op.Load && (known.block !== loadsFrom || known.isVolatile || isWrittenAfter(known))) return false;
+    if (own.op === Op.Load && (known.block !== loadsFrom || known.isVolatile || isWrittenAfter(known)))
+      return false;
     return own.operands.every((operand, index) => this.isSame(operand, known.operands[index], loadsFrom));
   }
 }
@@ -183,7 +190,8 @@ function canonical(test: Test): Canonical {
   let [left, right] = isSwapped ? [test.right, test.left] : [test.left, test.right];
   if (right.op !== Op.Const || right.imm < 0 || right.imm > 100) return { op, left, right };
   let bound = right.imm;
-  if (op === Op.SGe || (op === Op.UGe && bound > 0)) [op, bound] = [op === Op.SGe ? Op.SGt : Op.UGt, bound - 1];
+  if (op === Op.SGe || (op === Op.UGe && bound > 0))
+    [op, bound] = [op === Op.SGe ? Op.SGt : Op.UGt, bound - 1];
   else if (op === Op.SLe || op === Op.ULe) [op, bound] = [op === Op.SLe ? Op.SLt : Op.ULt, bound + 1];
   if (op === Op.UGt && bound === 0) op = Op.Ne;
   if (left.op === Op.SExt) [left] = left.operands;

@@ -12,7 +12,7 @@ import { Op } from "../../../ir/opcodes.ts";
 import { VOID } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { present } from "../../../support/errors.ts";
-import { isHarmless } from "./edges.ts";
+import { isHarmless } from "./blocks.ts";
 import { EntryTestFinder, type Test } from "./entry-test.ts";
 
 /** Each change costs about the size of the function. Past this much in all, loops stay as they are. */

@@ -8,7 +8,7 @@ import { phiInputs } from "../../../ir/edges.ts";
 import type { IRFunction } from "../../../ir/function.ts";
 import { isPure, Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
-import { inputsKey } from "./edges.ts";
+import { inputsKey } from "./blocks.ts";
 
 /** The most instructions, beside phis and the return, that are copied to each path. */
 const MAX_COPIED = 2;

@@ -6,8 +6,8 @@ import { phiInputs } from "../../../ir/edges.ts";
 import type { IRFunction } from "../../../ir/function.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
+import { inputsKey, isHarmless, isWrittenAfter } from "./blocks.ts";
 import { addTurningPoints, lowest, subjectOf, successorFor } from "./case-tests.ts";
-import { inputsKey, isHarmless } from "./edges.ts";
 
 const MAX_TESTS = 256;
 /** The longest run of values that comparisons alone may turn into `case` labels. */
@@ -29,6 +29,8 @@ export function formSwitches(fn: IRFunction): void {
     if (head.successors.length < 2 && head.last?.op !== Op.Switch) continue;
     const subject = subjectOf(head);
     if (subject === undefined) continue;
+    if (subject.op === Op.Load && subject.block === head)
+      for (const next of head.successors) reuseLoad(fn, subject, next);
     const tests = collectTests(head, subject);
     const hasTable = tests.some((block) => block.terminator.op === Op.Switch);
     if (!hasTable && tests.length < MIN_CASES) continue;
@@ -37,6 +39,21 @@ export function formSwitches(fn: IRFunction): void {
     if (wide.length > 1 || (!hasTable && (wide.length === 0 || outcomes.length <= MIN_CASES))) continue;
     replaceTests(fn, tests, subject, outcomes, wide.at(0));
   }
+}
+
+/** Compilers check a selector's range in memory, and load it again for the jump table. */
+function reuseLoad(fn: IRFunction, load: Value, next: Block): void {
+  const again =
+    next.predecessors.length === 1 && next.terminator.op === Op.Switch ? subjectOf(next) : undefined;
+  if (again?.op !== Op.Load || again.block !== next || again.type !== load.type || again.isVolatile) return;
+  const [own, other] = [load.operands[0], again.operands[0]];
+  const isSameSum =
+    own.op === Op.Add &&
+    other.op === Op.Add &&
+    own.operands.every((term, index) => term === other.operands[index]);
+  if ((own !== other && !isSameSum) || isWrittenAfter(load) || isWrittenAfter(next.first)) return;
+  fn.replace(again, load);
+  fn.applyReplacements();
 }
 
 /** The head, and the blocks below it that do nothing but test the same value. */

@@ -1,5 +1,6 @@
 import type { Address } from "../../../support/address.ts";
 import type { Expression, Statement } from "../../tree/nodes.ts";
+import { countCalls } from "../tidy/walk.ts";
 
 /** What a multi-way node switches on. */
 export interface Selection {
@@ -19,8 +20,7 @@ export class FlowNode {
   successors: FlowNode[] = [];
   condition: Expression | undefined;
   selection: Selection | undefined;
-  /** How many calls its statements and its condition make. */
-  calls = 0;
+
   /** The instruction that ends it. */
   exitAddress: Address | undefined;
   /** The number of edges to it, as `simplifyGraph` keeps it. */
@@ -32,6 +32,21 @@ export class FlowNode {
     readonly address: Address,
   ) {}
 
+  /** How many calls its statements and its condition make. */
+  get calls(): number {
+    let calls = this.condition === undefined ? 0 : countCalls(this.condition);
+    for (const statement of this.statements) {
+      const expression =
+        statement.kind === "return"
+          ? statement.value
+          : statement.kind === "expression"
+            ? statement.expression
+            : undefined;
+      if (expression !== undefined) calls += countCalls(expression);
+    }
+    return calls;
+  }
+
   /** Roughly, the lines that it prints as. */
   get weight(): number {
     return this.statements.length + (this.successors.length > 1 ? 1 : 0);
@@ -41,6 +56,8 @@ export class FlowNode {
 /** A function's control flow. The first node is the entry, and no edge leads to it. */
 export class FlowGraph {
   readonly nodes: FlowNode[] = [];
+  /** How many calls the function makes. */
+  calls = 0;
 
   add(address: Address): FlowNode {
     const node = new FlowNode(this.nodes.length, address);

@@ -41,7 +41,7 @@ export class Layout {
     private readonly labels: ReadonlyMap<FlowNode, string>,
   ) {
     this.sites = findNesting(graph);
-    this.tails = new TailCopier(this.sites);
+    this.tails = new TailCopier(graph.calls);
     this.postponed.push(this.sites[0]);
     for (const site of this.postponed) this.sequence(site, NOWHERE, this.body);
   }
@@ -68,7 +68,9 @@ export class Layout {
     if (node.selection !== undefined) return this.switch(site, joins, around, out);
     const sequence = placeJoins(joins, around, this.tails.isCheap);
     const inner = sequence.length === 0 ? around : { ...around, next: sequence[0] };
-    const rest = isJump(node) ? this.edge(site, site.successors[0], inner, out) : this.branch(site, inner, out);
+    const rest = isJump(node)
+      ? this.edge(site, site.successors[0], inner, out)
+      : this.branch(site, inner, out);
     if (sequence.length === 0) return rest;
     if (rest !== undefined) this.sequence(rest, inner, out);
     return this.allButLast(sequence, around, out);
@@ -82,7 +84,8 @@ export class Layout {
 
   private branch(site: Site, around: Surroundings, out: Statement[]): Site | undefined {
     const [whenTrue, whenFalse] = site.successors;
-    const weigh = (target: Site): number => (target.host === site ? target.weight : target === around.next ? 0.5 : 0);
+    const weigh = (target: Site): number =>
+      target.host === site ? target.weight : target === around.next ? 0.5 : 0;
     const isTrueSmaller = weigh(whenTrue) <= weigh(whenFalse);
     const [small, large] = isTrueSmaller ? [whenTrue, whenFalse] : [whenFalse, whenTrue];
     const test = present(site.node.condition);
@@ -139,7 +142,12 @@ export class Layout {
     return this.allButLast(sequence, around, out);
   }
 
-  private switch(site: Site, joins: readonly Site[], around: Surroundings, out: Statement[]): Site | undefined {
+  private switch(
+    site: Site,
+    joins: readonly Site[],
+    around: Surroundings,
+    out: Statement[],
+  ): Site | undefined {
     const { value, values, hasDefault } = present(site.node.selection);
     const { arms, sequence } = placeCases(site, joins, around, this.tails.isCheap);
     const breakTo = sequence[0] ?? around.next;
@@ -158,7 +166,7 @@ export class Layout {
       const next = following?.host === site && arm.frontier.includes(following) ? following : undefined;
       const entry = present(caseOf.get(arm));
       if (entry.isDefault) entry.values = [];
-      entry.body = this.arm(site, arm, { next: next ?? breakTo, breakTo, continueTo: around.continueTo }, );
+      entry.body = this.arm(site, arm, { next: next ?? breakTo, breakTo, continueTo: around.continueTo });
       if (next === undefined && !endsInJump(entry.body)) entry.body.push({ kind: "break" });
       return entry;
     });

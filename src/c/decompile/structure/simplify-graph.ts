@@ -2,6 +2,7 @@
 import { present } from "../../../support/errors.ts";
 import { comma, logical, not } from "../../tree/expressions.ts";
 import type { Expression } from "../../tree/nodes.ts";
+import { hasSideEffects } from "../../tree/walk.ts";
 import { embedAssignment } from "../tidy/embed.ts";
 import { isLargerThan } from "../tidy/walk.ts";
 import type { FlowGraph, FlowNode } from "./flow-node.ts";
@@ -28,7 +29,7 @@ function bypassEmptySuccessors(node: FlowNode, nodeCount: number): void {
       successors[index] = successors[index].successors[0];
   }
   if (node.condition !== undefined && successors[0] === successors[1]) {
-    if (node.calls > 0)
+    if (hasSideEffects(node.condition))
       node.statements.push({ kind: "expression", expression: node.condition, address: node.exitAddress });
     node.condition = undefined;
     successors.pop();
@@ -55,7 +56,6 @@ function joinChain(node: FlowNode): boolean {
 }
 
 function takeOver(node: FlowNode, absorbed: FlowNode, successors: FlowNode[]): void {
-  node.calls += absorbed.calls;
   node.successors = successors;
   absorbed.successors = [];
   absorbed.condition = undefined;
@@ -80,8 +80,7 @@ function joinTests(node: FlowNode): boolean {
     const shared = node.successors[1 - side];
     const sharedSide = second.successors.indexOf(shared);
     const leadsOn = side === 0 ? first : not(first);
-    node.condition =
-      sharedSide === 1 ? logical("&&", leadsOn, last) : logical("||", not(leadsOn), last);
+    node.condition = sharedSide === 1 ? logical("&&", leadsOn, last) : logical("||", not(leadsOn), last);
     shared.entries--;
     takeOver(node, second, second.successors);
     return true;

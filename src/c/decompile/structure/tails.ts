@@ -15,8 +15,9 @@ export class TailCopier {
   private lines = 0;
   private calls = 0;
 
-  constructor(sites: readonly Site[]) {
-    this.spareCalls = SPARE_CALLS + SPARE_CALL_SHARE * sites.reduce((sum, site) => sum + site.node.calls, 0);
+  /** `ownCalls` is the number of calls in the function. */
+  constructor(ownCalls: number) {
+    this.spareCalls = SPARE_CALLS + SPARE_CALL_SHARE * ownCalls;
   }
 
   /** Whether all but one of the edges to a join could be copies of what it dominates. */
@@ -50,8 +51,9 @@ export class TailCopier {
     if (isEnd(site)) return true;
     const { node } = site;
     this.lines += Math.max(1, node.weight + (node.condition === undefined ? 0 : 1));
+    if (this.lines > MAX_LINES || node.selection !== undefined) return false;
     this.calls += node.calls;
-    if (this.lines > MAX_LINES || this.calls > MAX_CALLS || node.selection !== undefined) return false;
+    if (this.calls > MAX_CALLS) return false;
     return site.successors.every((successor) => this.measure(successor, isEnd));
   }
 

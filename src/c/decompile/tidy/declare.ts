@@ -1,5 +1,6 @@
 /** Declares each local in the innermost block that holds all its uses, at its first assignment if it can. */
 import type { Statement, Variable } from "../../tree/nodes.ts";
+import { qualified, VOLATILE } from "../../tree/types.ts";
 import { bodiesOf } from "../../tree/walk.ts";
 import { Local } from "../emit/locals.ts";
 import type { Environment } from "../environment.ts";
@@ -97,7 +98,8 @@ class Survey {
       if (statement.kind === "goto") this.gotos.push({ label: statement.label, scope });
       else if (statement.kind === "label") {
         this.labels.set(statement.label, scope);
-        for (let around: Scope | undefined = scope; around?.hasLabels === false; around = around.parent) around.hasLabels = true;
+        for (let around: Scope | undefined = scope; around?.hasLabels === false; around = around.parent)
+          around.hasLabels = true;
       }
       forEachExpression(statement, (expression) => forEachVariable(expression, note));
       for (const inner of bodiesOf(statement)) this.visit(new Scope(inner, scope, position));
@@ -133,8 +135,10 @@ function insertDeclarations({ body, declared }: Scope, environment: Environment)
   body.splice(0).forEach((statement, position) => {
     for (const local of declared.get(position) ?? []) {
       const { definition, alignment, comment } = local;
-      if (definition !== undefined) body.push({ kind: "definition", text: environment.defineRecord(definition) });
-      body.push({ kind: "declaration", variable: local, alignment, comment });
+      if (definition !== undefined)
+        body.push({ kind: "definition", text: environment.defineRecord(definition) });
+      const variable = local.isVolatile ? { ...local, type: qualified(local.type, VOLATILE) } : local;
+      body.push({ kind: "declaration", variable, alignment, comment });
     }
     body.push(statement);
   });

@@ -13,11 +13,16 @@ export function embedAssignment(assignment: Expression, condition: Expression): 
  * Puts `value` where `variable` is read, if that is before all else that could notice: what C may
  * evaluate earlier or at the same time must be made of constants and other plain variables.
  */
-export function replaceFirstRead(expression: Expression, variable: Variable, value: Expression): Expression | undefined {
+export function replaceFirstRead(
+  expression: Expression,
+  variable: Variable,
+  value: Expression,
+): Expression | undefined {
   if (expression.kind === "variable") return expression.variable === variable ? value : undefined;
   const operands = operandsOf(expression);
   const isSequenced =
-    expression.kind === "conditional" || (expression.kind === "binary" && ["&&", "||", ","].includes(expression.operator));
+    expression.kind === "conditional" ||
+    (expression.kind === "binary" && ["&&", "||", ","].includes(expression.operator));
   const position = isSequenced ? 0 : operands.findIndex((operand) => mentions(operand, variable));
   const chosen = operands[position];
   if (chosen === undefined) return undefined;
@@ -25,7 +30,11 @@ export function replaceFirstRead(expression: Expression, variable: Variable, val
     (expression.kind === "binary" && expression.operator === "=") ||
     (expression.kind === "unary" && (expression.operator === "++" || expression.operator === "--"));
   if (isWritten && position === 0 && chosen.kind === "variable") return undefined;
-  if (!isSequenced && operands.some((operand, index) => index !== position && !isInert(operand, variable, value))) return undefined;
+  if (
+    !isSequenced &&
+    operands.some((operand, index) => index !== position && !isInert(operand, variable, value))
+  )
+    return undefined;
   const replaced = replaceFirstRead(chosen, variable, value);
   let index = 0;
   return replaced && mapOperands(expression, (operand) => (index++ === position ? replaced : operand));
@@ -44,12 +53,20 @@ function isInert(expression: Expression, variable: Variable, value: Expression):
       return false;
     default:
       if (expression.kind === "unary" && expression.operator === "*") return false;
-      return !hasSideEffects(expression) && operandsOf(expression).every((operand) => isInert(operand, variable, value));
+      return (
+        !hasSideEffects(expression) &&
+        operandsOf(expression).every((operand) => isInert(operand, variable, value))
+      );
   }
 }
 
-function setsInside(expression: Expression, variable: Variable): boolean {
+export function setsInside(expression: Expression, variable: Variable): boolean {
   if (countMentions(expression, variable) === 0) return false;
-  const isStep = expression.kind === "unary" && (expression.operator === "++" || expression.operator === "--");
-  return isStep || definitionIn(expression)?.variable === variable || operandsOf(expression).some((operand) => setsInside(operand, variable));
+  const isStep =
+    expression.kind === "unary" && (expression.operator === "++" || expression.operator === "--");
+  return (
+    isStep ||
+    definitionIn(expression)?.variable === variable ||
+    operandsOf(expression).some((operand) => setsInside(operand, variable))
+  );
 }

@@ -3,8 +3,9 @@ import { withoutBitCast } from "../../tree/conversions.ts";
 import { comma, logical, not } from "../../tree/expressions.ts";
 import type { Expression, Statement } from "../../tree/nodes.ts";
 import { hasSideEffects } from "../../tree/walk.ts";
-import { shapeEnding, soleJump } from "./branches.ts";
+import { soleJump } from "./branches.ts";
 import { embedAssignment } from "./embed.ts";
+import { shapeEnding } from "./endings.ts";
 import { hasBreak, hasContinue, hasLabel } from "./jumps.ts";
 import { definitionIn, definitionOf, isLargerThan, isRegister, mentions, type Of } from "./walk.ts";
 
@@ -12,6 +13,7 @@ const MAX_CONDITION_SIZE = 60;
 /** How far before a loop its counter may be set, and how many counters a `for` steps. */
 const MAX_DISTANCE = 4;
 const MAX_STEPS = 2;
+const MAX_START_SIZE = 12;
 
 /** Appends a loop whose body is tidy. */
 export function appendLoop(out: Statement[], loop: Of<"for">): void {
@@ -21,6 +23,7 @@ export function appendLoop(out: Statement[], loop: Of<"for">): void {
     const last = body.at(-1);
     if (last?.kind === "if" && soleJump(last)?.kind === "break") {
       body.pop();
+      shapeEnding(body, { kind: "continue" });
       out.push({ kind: "do", condition: not(last.condition), body, address: last.address });
       return;
     }
@@ -29,7 +32,9 @@ export function appendLoop(out: Statement[], loop: Of<"for">): void {
   shapeEnding(body, { kind: "continue" });
   if (loop.step !== undefined) takeStart(out, loop, loop.step);
   const { condition } = loop;
-  out.push(condition !== undefined && loop.step === undefined ? { kind: "while", condition, body, address } : loop);
+  out.push(
+    condition !== undefined && loop.step === undefined ? { kind: "while", condition, body, address } : loop,
+  );
   if (after !== undefined) out.push(after);
 }
 
@@ -37,7 +42,12 @@ export function appendLoop(out: Statement[], loop: Of<"for">): void {
 function takeLeadingTest(loop: Of<"for">): Statement | undefined {
   const { body } = loop;
   const [first, second] = body;
-  if (first?.kind === "expression" && second?.kind === "if" && soleJump(second)?.kind === "break" && body.length > 2) {
+  if (
+    first?.kind === "expression" &&
+    second?.kind === "if" &&
+    soleJump(second)?.kind === "break" &&
+    body.length > 2
+  ) {
     const condition = embedAssignment(first.expression, second.condition);
     if (condition !== undefined) body.splice(0, 2, { ...second, condition });
   }
@@ -60,12 +70,21 @@ function takeLeadingTest(loop: Of<"for">): Statement | undefined {
 /** Whether it moves a variable on from its own value, as `i += 2` and `p = p->next` do. */
 function isStep(expression: Expression): boolean {
   const definition = definitionIn(expression);
-  return definition !== undefined && mentions(definition.value, definition.variable) && !hasSideEffects(definition.value);
+  return (
+    definition !== undefined &&
+    mentions(definition.value, definition.variable) &&
+    !hasSideEffects(definition.value)
+  );
 }
 
 function isCounting(expression: Expression): boolean {
   const value = withoutBitCast(definitionIn(expression)?.value ?? expression);
-  return isStep(expression) && value.kind === "binary" && (value.operator === "+" || value.operator === "-") && value.right.kind === "integer";
+  return (
+    isStep(expression) &&
+    value.kind === "binary" &&
+    (value.operator === "+" || value.operator === "-") &&
+    value.right.kind === "integer"
+  );
 }
 
 /** Moves the step of what the condition tests, and of a counter beside it, from the end of the body. */
@@ -95,10 +114,13 @@ function takeStart(out: Statement[], loop: Of<"for">, step: Expression): void {
     const start = definitionOf(out.at(-distance));
     if (start === undefined) return;
     const { variable, value } = start;
-    if (!mentions(step, variable) || (loop.condition !== undefined && !mentions(loop.condition, variable))) continue;
+    if (!mentions(step, variable) || (loop.condition !== undefined && !mentions(loop.condition, variable)))
+      continue;
+    if (isLargerThan(value, MAX_START_SIZE)) return;
     const commutes = (statement: Statement): boolean => {
       const other = definitionOf(statement);
-      if (other === undefined || mentions(other.assignment, variable) || mentions(value, other.variable)) return false;
+      if (other === undefined || mentions(other.assignment, variable) || mentions(value, other.variable))
+        return false;
       return hasSideEffects(other.value) ? isPlain(value) : !hasSideEffects(value) || isPlain(other.value);
     };
     if (out.slice(out.length - distance + 1).every(commutes)) [loop.start] = out.splice(-distance, 1);

@@ -1,13 +1,12 @@
 /** Rewrites structured statements into those that a person would write. Inner lists go first. */
-import { convert } from "../../tree/conversions.ts";
-import type { Statement, Variable } from "../../tree/nodes.ts";
-import { bodiesOf, forEachBody } from "../../tree/walk.ts";
-import { appendIf, returnCondition, shapeEnding } from "./branches.ts";
-import { replaceFirstRead } from "./embed.ts";
+import type { Statement } from "../../tree/nodes.ts";
+import { bodiesOf } from "../../tree/walk.ts";
+import { appendIf, returnCondition } from "./branches.ts";
+import { leaveEarly, shapeEnding } from "./endings.ts";
+import { endsInJump } from "./jumps.ts";
 import { appendLoop } from "./loops.ts";
-import { countMentions, definitionOf, forEachExpression, forEachVariable, isLargerThan } from "./walk.ts";
-
-const MAX_FORWARDED_SIZE = 30;
+import { propagateDefinitions } from "./propagate.ts";
+import { isLargerThan } from "./walk.ts";
 
 export function tidy(body: Statement[]): void {
   tidyList(body);
@@ -15,9 +14,9 @@ export function tidy(body: Statement[]): void {
   if (last?.kind === "return" && (last.value === undefined || !isLargerThan(last.value, 2))) {
     body.pop();
     shapeEnding(body, last);
-    if (last.value !== undefined) body.push(last);
+    if (last.value !== undefined && !endsInJump(body)) body.push(last);
   }
-  forwardSingleUses(body);
+  propagateDefinitions(body);
 }
 
 function tidyList(body: Statement[]): void {
@@ -28,38 +27,5 @@ function tidyList(body: Statement[]): void {
     else body.push(statement);
   }
   returnCondition(body);
-}
-
-/** Drops each variable that the statement after its definition is the last to read. */
-function forwardSingleUses(outermost: Statement[]): void {
-  const counts = new Map<Variable, number>();
-  const count = (variable: Variable): void => {
-    counts.set(variable, (counts.get(variable) ?? 0) + 1);
-  };
-  forEachBody(outermost, (body) => {
-    for (const statement of body) forEachExpression(statement, (expression) => forEachVariable(expression, count));
-  });
-  forEachBody(outermost, (body) => {
-    let kept = 0;
-    for (const statement of body) {
-      while (kept > 0 && forward(body[kept - 1], statement, counts)) kept--;
-      body[kept++] = statement;
-    }
-    body.length = kept;
-  });
-}
-
-function forward(first: Statement, second: Statement, counts: ReadonlyMap<Variable, number>): boolean {
-  const definition = definitionOf(first);
-  if (definition === undefined) return false;
-  const { variable, value } = definition;
-  const isOnlyUse = counts.get(variable) === 2 && variable.name === "" && value.kind === "conditional";
-  if (!isOnlyUse && second.kind !== "return") return false;
-  const user = second.kind === "return" ? second.value : second.kind === "expression" ? second.expression : undefined;
-  if (user === undefined || countMentions(user, variable) !== 1 || isLargerThan(user, MAX_FORWARDED_SIZE)) return false;
-  const replaced = replaceFirstRead(user, variable, convert(value, variable.type));
-  if (replaced === undefined) return false;
-  if (second.kind === "return") second.value = replaced;
-  else if (second.kind === "expression") second.expression = replaced;
-  return true;
+  leaveEarly(body);
 }

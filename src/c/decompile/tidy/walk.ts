@@ -41,6 +41,15 @@ export function countMentions(expression: Expression, variable: Variable): numbe
   return count;
 }
 
+/** The calls of functions, as opposed to helpers. */
+export function countCalls(expression: Expression): number {
+  let count = 0;
+  for (const operand of operandsOf(expression)) count += countCalls(operand);
+  if (expression.kind !== "call") return count;
+  const callee = expression.callee.kind === "conversion" ? expression.callee.operand : expression.callee;
+  return callee.kind === "variable" && callee.variable.role === "helper" ? count : count + 1;
+}
+
 export function mentions(expression: Expression, variable: Variable): boolean {
   return countMentions(expression, variable) > 0;
 }
@@ -53,7 +62,9 @@ export function isLargerThan(expression: Expression, limit: number): boolean {
 
 /** Whether only its own name reaches it, so that no call or store changes it. */
 export function isRegister(variable: Variable): boolean {
-  return variable instanceof Local ? !variable.isInMemory : variable.role === "parameter" && variable.type.resolved.kind !== "record";
+  return variable instanceof Local
+    ? !variable.isInMemory
+    : variable.role === "parameter" && variable.type.resolved.kind !== "record";
 }
 
 /** An assignment to a variable that only its name reaches. */
@@ -66,7 +77,9 @@ export interface Definition {
 export function definitionIn(expression: Expression): Definition | undefined {
   if (expression.kind !== "binary" || expression.operator !== "=") return undefined;
   const { left, right } = expression;
-  return left.kind === "variable" && isRegister(left.variable) ? { variable: left.variable, value: right, assignment: expression } : undefined;
+  return left.kind === "variable" && isRegister(left.variable)
+    ? { variable: left.variable, value: right, assignment: expression }
+    : undefined;
 }
 
 export function definitionOf(statement: Statement | undefined): Definition | undefined {
@@ -79,7 +92,7 @@ export function isVariable(expression: Expression, variable: Variable): boolean 
 }
 
 /** Roughly how many lines the statements print as. It stops counting above `limit`. */
-export function countLines(body: readonly Statement[], limit: number): number {
+export function countLines(body: readonly Statement[], limit = 200): number {
   let lines = 0;
   for (const statement of body) {
     if (lines > limit) break;
@@ -98,6 +111,7 @@ export function someStatement(
   return body.some(
     (statement) =>
       test(statement) ||
-      ((enters?.(statement) ?? true) && bodiesOf(statement).some((inner) => someStatement(inner, test, enters))),
+      ((enters?.(statement) ?? true) &&
+        bodiesOf(statement).some((inner) => someStatement(inner, test, enters))),
   );
 }

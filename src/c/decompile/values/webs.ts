@@ -8,6 +8,7 @@ import type { Block } from "../../../ir/block.ts";
 import type { IRFunction } from "../../../ir/function.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
+import { present } from "../../../support/errors.ts";
 import type { Uses } from "./uses.ts";
 
 /** Past this many steps of liveness, the remaining values keep variables of their own. */
@@ -61,9 +62,10 @@ export class Webs {
     // A copy on a back edge runs most often and spoils the loop's shape, so those go first.
     for (const isBack of [true, false])
       for (const phi of phis) {
-        const block = phi.block as Block;
+        const block = present(phi.block);
         for (let index = 0; index < phi.operands.length; index++)
-          if (cfg.isRetreating(block.predecessors[index], block) === isBack) this.join(phi, phi.operands[index]);
+          if (cfg.isRetreating(block.predecessors[index], block) === isBack)
+            this.join(phi, phi.operands[index]);
       }
   }
 
@@ -75,7 +77,7 @@ export class Webs {
   private findReads({ instructions }: Uses): void {
     let position = 0;
     for (const value of instructions) {
-      const block = value.block as Block;
+      const block = present(value.block);
       if (value.op === Op.Phi) {
         for (let index = 0; index < value.operands.length; index++)
           this.noteRead(value.operands[index], block.predecessors[index], END);
@@ -105,14 +107,17 @@ export class Webs {
     // Even a value that nothing reads overwrites its variable.
     ranges.set(home, [written, written + 0.5]);
     while (readBlocks.length > 0) {
-      const block = readBlocks.pop() as Block;
-      const position = readPositions.pop() ?? END;
+      const block = present(readBlocks.pop());
+      const position = present(readPositions.pop());
       const range = ranges.get(block);
       this.work++;
       if (range !== undefined) range[1] = Math.max(range[1], position);
       else {
         ranges.set(block, [0, position]);
-        for (const source of block.predecessors) readBlocks.push(source);
+        for (const source of block.predecessors) {
+          readBlocks.push(source);
+          readPositions.push(END);
+        }
       }
     }
   }
@@ -130,7 +135,8 @@ export class Webs {
       this.work++;
       if (overlap(ranges, large.ranges.get(block))) return;
     }
-    for (const [block, ranges] of small.ranges) large.ranges.set(block, large.ranges.get(block)?.concat(ranges) ?? ranges);
+    for (const [block, ranges] of small.ranges)
+      large.ranges.set(block, large.ranges.get(block)?.concat(ranges) ?? ranges);
     for (const member of small.members) {
       large.members.push(member);
       this.webs[member.id] = large;

@@ -1,0 +1,149 @@
+/**
+ * Removes variables that structuring made needless: those that carried values into a tail that has since
+ * been copied, and those that only hold a `?:` or a result for the next statement.
+ */
+import { convert } from "../../tree/conversions.ts";
+import type { Expression, Statement, Variable } from "../../tree/nodes.ts";
+import { forEachBody, hasSideEffects, mapExpressions, mapOperands } from "../../tree/walk.ts";
+import { replaceFirstRead, setsInside } from "./embed.ts";
+import { isLoop } from "./jumps.ts";
+import {
+  countMentions,
+  type Definition,
+  definitionOf,
+  forEachExpression,
+  forEachVariable,
+  isLargerThan,
+  isRegister,
+} from "./walk.ts";
+
+/** How many statements after a definition are searched for its reads. */
+const MAX_REACH = 8;
+const MAX_FORWARDED_SIZE = 30;
+
+/** How often a variable is mentioned, and how often in a definition or the straight run after one. */
+interface Tally {
+  mentions: number;
+  definitions: number;
+  covered: number;
+}
+
+export function propagateDefinitions(outermost: Statement[]): void {
+  const tallies = new Map<Variable, Tally>();
+  const tallyOf = (variable: Variable): Tally => {
+    const tally = tallies.get(variable) ?? { mentions: 0, definitions: 0, covered: 0 };
+    tallies.set(variable, tally);
+    return tally;
+  };
+  const note = (expression: Expression): void =>
+    forEachVariable(expression, (variable) => {
+      tallyOf(variable).mentions++;
+    });
+  const bodies: Statement[][] = [];
+  forEachBody(outermost, (body) => {
+    bodies.push(body);
+    for (const statement of body) {
+      forEachExpression(statement, note);
+      const definition = definitionOf(statement);
+      if (definition !== undefined) tallyOf(definition.variable).definitions++;
+    }
+  });
+  const isCandidate = ({ variable, value }: Definition): boolean =>
+    variable.name === "" && (tallyOf(variable).definitions > 1 || value.kind === "conditional");
+  for (const body of bodies)
+    body.forEach((statement, position) => {
+      const definition = definitionOf(statement);
+      if (definition !== undefined && isCandidate(definition))
+        tallyOf(definition.variable).covered +=
+          1 + countReads(readersOf(body, position, definition), definition.variable);
+    });
+  for (const body of bodies)
+    for (let position = body.length - 2; position >= 0; position--) {
+      const definition = definitionOf(body[position]);
+      if (definition === undefined) continue;
+      const { mentions, covered } = tallyOf(definition.variable);
+      const isLastUse =
+        mentions === covered || (body[position + 1]?.kind === "return" && definition.variable.name === "");
+      if (isLastUse && substitute(body, position, definition)) body.splice(position, 1);
+    }
+}
+
+/** The statements whose own expressions surely see this definition, if they read its variable. */
+function readersOf(body: readonly Statement[], position: number, { variable }: Definition): Statement[] {
+  const readers: Statement[] = [];
+  for (const statement of body.slice(position + 1, position + 1 + MAX_REACH)) {
+    if (statement.kind === "label" || isLoop(statement) || isSetInside(statement, variable)) break;
+    readers.push(statement);
+    if (statement.kind !== "expression") break;
+  }
+  return readers;
+}
+
+function isSetInside(statement: Statement, variable: Variable): boolean {
+  let isSet = false;
+  forEachExpression(statement, (expression) => {
+    isSet ||= setsInside(expression, variable);
+  });
+  return isSet;
+}
+
+function countReads(readers: readonly Statement[], variable: Variable): number {
+  let count = 0;
+  for (const reader of readers)
+    forEachExpression(reader, (expression) => {
+      count += countMentions(expression, variable);
+    });
+  return count;
+}
+
+/** Whether it is a constant, an address that is one, or a plain variable. */
+function isAtom(expression: Expression): boolean {
+  switch (expression.kind) {
+    case "integer":
+    case "float":
+    case "string":
+      return true;
+    case "variable":
+      return isRegister(expression.variable);
+    case "conversion":
+      return expression.conversion === "decay"
+        ? isFixedPlace(expression.operand)
+        : isAtom(expression.operand);
+    default:
+      return expression.kind === "unary" && expression.operator === "&" && isFixedPlace(expression.operand);
+  }
+}
+
+function isFixedPlace(place: Expression): boolean {
+  return place.kind === "variable" || (place.kind === "member" && isFixedPlace(place.record));
+}
+
+/** Puts the value where the variable is read. Returns whether that was possible. */
+function substitute(body: readonly Statement[], position: number, definition: Definition): boolean {
+  const { variable } = definition;
+  const value = convert(definition.value, variable.type);
+  const readers = readersOf(body, position, definition);
+  const reads = countReads(readers, variable);
+  if (readers.length === 0) return false;
+  if (isAtom(value)) {
+    let isStable = true;
+    forEachVariable(value, (source) => {
+      isStable &&= !readers.some((reader) => isSetInside(reader, source));
+    });
+    const replace = (part: Expression): Expression =>
+      part.kind === "variable" && part.variable === variable ? value : mapOperands(part, replace);
+    if (isStable) for (const reader of readers) mapExpressions(reader, replace);
+    return isStable;
+  }
+  if (reads === 0) return !hasSideEffects(value);
+  if (reads > 1) return false;
+  let isDone = false;
+  mapExpressions(readers[0], (user) => {
+    const replaced = isLargerThan(user, MAX_FORWARDED_SIZE)
+      ? undefined
+      : replaceFirstRead(user, variable, value);
+    isDone = replaced !== undefined;
+    return replaced ?? user;
+  });
+  return isDone;
+}
