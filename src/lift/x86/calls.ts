@@ -121,6 +121,7 @@ export class Calls {
 
   return(): void {
     const { machine } = this;
+    machine.stack.requireBalance();
     const values = this.own.results.map(({ register, type }) =>
       machine.get(register < ST0 ? register : machine.floatRegister(register - ST0), type),
     );
@@ -153,6 +154,7 @@ export class Calls {
       machine.set(RAX, threadLocal);
       return 0;
     }
+    if (!isTail) stack.noteArguments(signature.stackBytes);
     const values = signature.arguments.map(({ register, offset, type }) =>
       register === NO_REGISTER
         ? builder.load(type, stack.addressAt(offset + (isTail ? FIRST_ARGUMENT : 0)))

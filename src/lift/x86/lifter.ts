@@ -1,3 +1,4 @@
+import type { ElfFile } from "../../elf/elf-file.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import type { FunctionFacts } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
@@ -11,14 +12,17 @@ import { Translation } from "./translation.ts";
 /** Each attempt finds the allocas of one more level of loops. */
 const MAX_ATTEMPTS = 8;
 
+export function decoderFor(elf: ElfFile): Decoder {
+  const executable = elf.segments.filter((segment) => segment.isExecutable);
+  return new Decoder(executable.map(({ address }) => ({ address, bytes: elf.bytesAt(address) })));
+}
+
 export class X86Lifter implements Lifter {
   private readonly decoder: Decoder;
   private readonly signatures = new Signatures();
 
   constructor(private readonly program: Program) {
-    const { elf } = program;
-    const executable = elf.segments.filter((segment) => segment.isExecutable);
-    this.decoder = new Decoder(executable.map(({ address }) => ({ address, bytes: elf.bytesAt(address) })));
+    this.decoder = decoderFor(program.elf);
   }
 
   lift(facts: FunctionFacts): IRFunction {

@@ -4,7 +4,8 @@
 import { Op } from "../../ir/opcodes.ts";
 import { I64 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import type { Address } from "../../support/address.ts";
+import { type Address, formatAddress } from "../../support/address.ts";
+import { LiftError } from "../lift-error.ts";
 import { Blank, type Content, Piece, ZERO } from "../registers/content.ts";
 import type { MachineBlock } from "./blocks.ts";
 import { RBP, RSP } from "./flow/registers.ts";
@@ -32,6 +33,11 @@ export class Stack {
   /** The part of the next alloca that a loop of probes has already taken. */
   private probed: Value | undefined;
   private hasProbeLoop: boolean | undefined;
+  private lastPush: number | undefined;
+  /** The top of the arguments that were pushed for calls. */
+  private pushedEnd = Number.NEGATIVE_INFINITY;
+  /** Whether the stack pointer has been loaded with something unknown. */
+  private isLost = false;
 
   constructor(
     private readonly machine: Machine,
@@ -60,8 +66,25 @@ export class Stack {
     const { state, builder, reader } = this.machine;
     state.stackOffset -= SLOT;
     if (content === CALLERS_VALUE && state.stackOffset === this.lowestSaved - SLOT) this.lowestSaved -= SLOT;
-    else if (content === ZERO || !(content instanceof Blank))
-      builder.store(this.addressAt(0), reader.read(content, 0, I64));
+    else {
+      this.lastPush = state.stackOffset;
+      if (content === ZERO || !(content instanceof Blank))
+        builder.store(this.addressAt(0), reader.read(content, 0, I64));
+    }
+  }
+
+  /** Notes that a call takes this many bytes of arguments from the top of the stack. */
+  noteArguments(bytes: number): void {
+    const { stackOffset } = this.machine.state;
+    if (bytes > 0 && this.lastPush === stackOffset)
+      this.pushedEnd = Math.max(this.pushedEnd, stackOffset + bytes);
+  }
+
+  /** Throws unless a return or a tail call finds the stack as the function did. */
+  requireBalance(): void {
+    const { state, builder } = this.machine;
+    if (state.stackOffset !== 0 && !this.isLost)
+      throw new LiftError(`it leaves at ${formatAddress(builder.address)} with the stack pointer moved`);
   }
 
   pop(): Content {
@@ -118,8 +141,11 @@ export class Stack {
     else if (state.allocaOffset !== undefined) {
       state.stackOffset = state.allocaOffset;
       this.setTop(value);
-    } else if (!this.hasFramePointer && fn.frame.alignment === STACK_ALIGNMENT)
-      builder.intrinsic("set_stack_pointer", [value], []);
+    } else if (!this.hasFramePointer) {
+      this.isLost = true;
+      // A realigned frame ends by reloading the pointer that it saved.
+      if (fn.frame.alignment === STACK_ALIGNMENT) builder.intrinsic("set_stack_pointer", [value], []);
+    }
   }
 
   /**
@@ -159,6 +185,7 @@ export class Stack {
   describeFrame(argumentBytes: number): void {
     const { fn } = this.machine;
     let low = 0;
+    let lowestEscape = 0;
     let high = FIRST_ARGUMENT + argumentBytes;
     for (const block of fn.blocks)
       for (let value = block.first; value !== null; value = value.next)
@@ -167,15 +194,20 @@ export class Stack {
           const accessed = value.op === Op.Store ? value.operands[1] : value;
           const isAccess = (value.op === Op.Load || value.op === Op.Store) && operand === value.operands[0];
           low = Math.min(low, operand.imm);
+          if (!isAccess || operand === accessed) lowestEscape = Math.min(lowestEscape, operand.imm);
           high = Math.max(high, operand.imm + (isAccess ? accessed.type.size : 0));
         }
     for (const reached of this.growths.values()) low = Math.min(low, reached);
     low = Math.min(low, this.lowestSaved);
     fn.frame.objects = [{ offset: low, size: high - low }];
     const saved = { offset: this.lowestSaved, size: FIRST_ARGUMENT - this.lowestSaved };
-    const { canarySlot } = this;
-    const isApart = canarySlot !== undefined && canarySlot >= low && canarySlot + SLOT <= saved.offset;
-    fn.frame.privateSlots = isApart ? [{ offset: canarySlot, size: SLOT }, saved] : [saved];
+    const { canarySlot, pushedEnd } = this;
+    const slots = [saved];
+    if (canarySlot !== undefined && canarySlot >= low && canarySlot + SLOT <= saved.offset)
+      slots.unshift({ offset: canarySlot, size: SLOT });
+    if (pushedEnd > low && pushedEnd <= Math.min(lowestEscape, slots[0].offset))
+      slots.unshift({ offset: low, size: pushedEnd - low });
+    fn.frame.privateSlots = slots;
   }
 
   private setTop(top: Value): void {

@@ -1,5 +1,5 @@
 // Indirect jumps within a function. A jump through a table becomes a switch on the index, and any other a
-// switch on the destination's distance from the function's entry.
+// switch on the destination's distance from one of the targets.
 import type { Block } from "../../ir/block.ts";
 import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
@@ -43,12 +43,17 @@ export class Switches {
   }
 
   /** Notes what the jump that ends the builder's block selects. */
-  select(instruction: Instruction, { table }: IndirectJump): void {
+  select(instruction: Instruction, jump: IndirectJump): void {
+    const { table } = jump;
     const { machine } = this;
     const { builder, fn } = machine;
     const selector = table
       ? this.indices.get(table.load)
-      : builder.binary(Op.Sub, machine.read(instruction.operands[0], I64), fn.global(fn.address));
+      : builder.binary(
+          Op.Sub,
+          machine.read(instruction.operands[0], I64),
+          fn.global(originOf(jump, fn.address)),
+        );
     if (selector === undefined)
       throw new LiftError(
         `the jump at ${formatAddress(instruction.address)} does not follow its table's load`,
@@ -62,6 +67,7 @@ export class Switches {
     let selector = isShared ? builder.phi(builder.block, I32) : (this.selectors.get(builder.block) as Value);
     if (isShared) this.shared.push(selector);
     const cases = new Map<number, Block>();
+    const origin = originOf(jump, fn.address);
     let bias = 0;
     let count = Number.POSITIVE_INFINITY;
     while (jump.table && selector.op === Op.ZExt && selector.operands[0].type.isInteger) {
@@ -73,7 +79,7 @@ export class Switches {
       if (addend.op === Op.Const) [selector, bias] = [original, addend.imm];
     }
     targets.forEach((target, index) => {
-      if (index < count) cases.set(jump.table ? index - bias : jump.targets[index] - fn.address, target);
+      if (index < count) cases.set(jump.table ? index - bias : jump.targets[index] - origin, target);
     });
     const { block } = builder;
     const otherwise = fn.addBlock(builder.address);
@@ -88,6 +94,11 @@ export class Switches {
       for (const source of (phi.block as Block).predecessors)
         phi.operands.push(builder.atEnd(source).resize(this.selectors.get(source) as Value, I32));
   }
+}
+
+/** A label rather than the entry, since only the distances between labels survive recompilation. */
+function originOf({ targets }: IndirectJump, entry: Address): Address {
+  return targets.find((target) => target !== entry) ?? entry;
 }
 
 function without([left, right]: readonly Value[], known: Value): Value | undefined {

@@ -1,0 +1,54 @@
+// How much of the corpus lifts, how much of that is intrinsics, and what lifting costs.
+import { readFileSync } from "node:fs";
+import { ElfFile } from "../src/elf/elf-file.ts";
+import { Op } from "../src/ir/opcodes.ts";
+import { FunctionFacts } from "../src/lift/facts.ts";
+import { LiftError } from "../src/lift/lift-error.ts";
+import { Program } from "../src/lift/program.ts";
+import { MachineCode } from "../src/lift/x86/blocks.ts";
+import { decoderFor } from "../src/lift/x86/lifter.ts";
+import { Project } from "../src/project/project.ts";
+import { CORE, corpus, LARGE } from "./support/corpus.ts";
+import type { Table } from "./support/table.ts";
+
+function measure(name: string): (string | number)[] {
+  const { binary } = corpus(name);
+  const project = Project.analyzeSync(binary, { debugInfo: false });
+  project.close();
+  const program = new Program(project.model, new ElfFile(readFileSync(binary), binary));
+  const decoder = decoderFor(program.elf);
+  let [lifted, instructions, intrinsics, milliseconds] = [0, 0, 0, 0];
+  for (const entity of project.model.functions) {
+    const facts = new FunctionFacts(entity);
+    try {
+      const started = performance.now();
+      const fn = program.lift(facts.entry);
+      milliseconds += performance.now() - started;
+      const unmodelled = fn.blocks.flatMap((block) =>
+        block.instructions().filter(({ op }) => op === Op.Intrinsic),
+      );
+      intrinsics += new Set(unmodelled.map(({ address }) => address)).size;
+      for (const block of new MachineCode(program, decoder, facts).blocks)
+        instructions += block.instructions.length;
+      lifted++;
+    } catch (error) {
+      if (!(error instanceof LiftError)) throw error;
+      console.error(`${name}: ${entity.entry}: ${error.message}`);
+    }
+  }
+  const { length } = project.model.functions;
+  const perInstruction = (1000 * milliseconds) / instructions;
+  return [
+    name,
+    length,
+    (100 * lifted) / length,
+    instructions,
+    (100 * intrinsics) / instructions,
+    perInstruction,
+  ];
+}
+
+export default async function lifting(): Promise<Table[]> {
+  const columns = ["Binary", "Functions", "Lifted, %", "Instructions", "Intrinsics, %", "µs an instruction"];
+  return [{ title: "Lifting, on one core", columns, rows: [...CORE, ...LARGE].map(measure) }];
+}

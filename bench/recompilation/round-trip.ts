@@ -1,0 +1,60 @@
+// From a binary to C and back, exactly as the file's first comment says.
+import { spawnSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Project } from "../../src/project/project.ts";
+import { present } from "../../src/support/errors.ts";
+import { swapTypes } from "./swap-types.ts";
+
+/** Where the C's types come from. `swapped` starts from debug info where there is any. */
+export type Types = "recovered" | "debug info" | "swapped";
+
+export interface RoundTripOptions {
+  readonly types?: Types;
+  readonly debugDirectory?: string;
+  readonly seed?: number;
+  readonly optimisation?: readonly string[];
+}
+
+/** Writes `out.c` in `folder`, builds it, and gives the path of the result. */
+export function roundTrip(binary: string, folder: string, options: RoundTripOptions = {}): string {
+  const { types = "recovered", debugDirectory, seed = 1, optimisation = [] } = options;
+  const debugDirectories = debugDirectory === undefined ? [] : [debugDirectory];
+  const project = Project.analyzeSync(binary, {
+    debugInfo: types !== "recovered",
+    debugDirectories,
+    jobs: 1,
+  });
+  if (types === "swapped") swapTypes(project.model, seed);
+  const { text } = project.getArtifact("recompilable", [], { optimisation });
+  project.close();
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "out.c"), text);
+  const [, command] = present(/^ \* {3}(.*gcc .*)$/m.exec(text), "a build command");
+  const built = spawnSync("sh", ["-c", command], { cwd: folder, encoding: "utf8", maxBuffer: 1 << 28 });
+  if (built.status !== 0) throw new Error(`out.c does not build:\n${built.stderr.slice(0, 2000)}`);
+  return join(folder, "out");
+}
+
+export interface RunOptions {
+  readonly input?: string | Buffer;
+  readonly seconds?: number;
+  /** The folder that libraries are taken from first. */
+  readonly libraries?: string;
+  /** What the program is told that it is called. */
+  readonly name?: string;
+}
+
+/** All that a run shows: its output, its errors and how it ended. */
+export function behaviour(program: string, args: readonly string[] = [], options: RunOptions = {}): string {
+  const { input = "", seconds = 20, libraries, name = "program" } = options;
+  const env = { ...process.env, ...(libraries && { LD_LIBRARY_PATH: libraries }) };
+  const done = spawnSync(program, args, {
+    input,
+    env,
+    argv0: name,
+    timeout: 1000 * seconds,
+    maxBuffer: 1 << 28,
+  });
+  return `${done.stdout.toString("latin1")}${done.stderr.toString("latin1")}ended with ${done.status ?? done.signal}`;
+}

@@ -1,0 +1,79 @@
+// The functions of a recompilable file: the decompiler's own text, and whether it can be trusted to run.
+import type { Program } from "../../lift/program.ts";
+import { type Address, formatAddress } from "../../support/address.ts";
+import { decompileFunction, type Helper, type Reference } from "../decompile/index.ts";
+
+export interface Body {
+  readonly text: string;
+  /** Where the text names a global variable: a start and an end for each. */
+  readonly mentions: readonly (readonly [number, number])[];
+  readonly self: Reference;
+  readonly references: readonly Reference[];
+  readonly helpers: readonly Helper[];
+  /** Why it cannot be compiled to do what the original does. */
+  readonly problem: string | undefined;
+}
+
+export interface BodyOptions {
+  readonly optimisation?: readonly string[] | undefined;
+}
+
+/** The intrinsics that C can say. */
+const INTRINSICS: Readonly<Record<string, string | undefined>> = {
+  osteon_return_address: "(uint64_t)__builtin_return_address(0)",
+  osteon_thread_pointer: "(uint64_t)__builtin_thread_pointer()",
+};
+
+function problemWith({ name }: Helper): string {
+  if (name === "osteon_unwinding" || name === "osteon_exception")
+    return "it catches or cleans up after exceptions";
+  return `it uses ${name.replace(/^osteon_|(_\d+)+$/g, "")}, which C cannot say`;
+}
+
+/**
+ * Code addresses other than entries are mere numbers in the new binary. That serves the labels of a known
+ * jump, and sums that only pass through the code, but not a function or a label that the model lacks.
+ */
+function strayCode(program: Program, entry: Address, references: readonly Reference[]): string | undefined {
+  const { elf } = program;
+  const hasJumps = program.functionAt(entry)?.jumpTables.length !== 0;
+  for (const { kind, address } of references) {
+    const frame = kind === "data" && address !== undefined ? elf.frameAt(address) : undefined;
+    if (address === undefined || frame === undefined || (hasJumps && program.functionContaining(address)))
+      continue;
+    if (frame.start === address || frame === elf.frameAt(entry))
+      return `it uses the code at ${formatAddress(address)}, which is neither a function nor the target of a jump`;
+  }
+  return undefined;
+}
+
+/** The definition of the function at `entry`, as plain data. */
+export function recompilableBody(program: Program, entry: Address, { optimisation }: BodyOptions): Body {
+  const decompiled = decompileFunction(program, entry, { optimisation, spans: true, isInPlace: true });
+  const { text, self, references, failure } = decompiled;
+  const helpers = decompiled.helpers.map((helper): Helper => {
+    const meaning = helper.kind === "intrinsic" ? INTRINSICS[helper.name] : undefined;
+    return meaning
+      ? { name: helper.name, kind: "function", text: `#define ${helper.name}() (${meaning})` }
+      : helper;
+  });
+  const unknown = helpers.find(({ kind }) => kind === "intrinsic");
+  const mentions = decompiled.spans
+    .filter(({ kind }) => kind === "global")
+    .map(({ start, end }) => [start, end] as const);
+  const problem = failure ?? (unknown && problemWith(unknown)) ?? strayCode(program, entry, references);
+  return { text, mentions, self, references, helpers, problem };
+}
+
+/** The text, with the variables in `renamed` under their other names. */
+export function textWithNames({ text, mentions }: Body, renamed: ReadonlyMap<string, string>): string {
+  let result = "";
+  let copied = 0;
+  for (const [start, end] of mentions) {
+    const name = renamed.get(text.slice(start, end));
+    if (name === undefined) continue;
+    result += text.slice(copied, start) + name;
+    copied = end;
+  }
+  return result + text.slice(copied);
+}

@@ -1,0 +1,114 @@
+// The symbols that a recompiled binary shares with others, under their original names and versions.
+import type { ElfFile, ElfSymbol } from "../../elf/elf-file.ts";
+import { type Address, formatAddress } from "../../support/address.ts";
+import { plainName, refusal } from "./refusal.ts";
+
+/** Symbols that the linker and the C library's start-up files define afresh. */
+const LINKER_SYMBOLS = /^(_start|_init|_fini|_end|_edata|__bss_start|_{0,2}data_start|_IO_stdin_used)$/;
+const SYMBOL_TYPES: Readonly<Record<string, string | undefined>> = {
+  function: "function",
+  tls: "tls_object",
+};
+
+export function isExecutable(elf: ElfFile): boolean {
+  return elf.interpreter !== undefined && elf.soname === undefined;
+}
+
+export class Linkage {
+  /** What the binary defines for others. */
+  readonly exports: readonly ElfSymbol[];
+  private readonly imports = new Map<string, ElfSymbol[]>();
+  /**
+   * Variables that have a place in this binary but may live in another: those that the loader copies into an
+   * executable, and those that a library exports and itself reaches through the GOT.
+   */
+  private readonly movable: readonly ElfSymbol[];
+  private readonly declared = new Map<string, string>();
+  private readonly directives = new Set<string>();
+  private readonly declarations: string[] = [];
+
+  constructor(private readonly elf: ElfFile) {
+    const relocated = (test: (kind: string) => boolean) =>
+      new Set(elf.relocations.flatMap(({ kind, symbol }) => (symbol?.isDefined && test(kind) ? symbol : [])));
+    const copied = relocated((kind) => kind === "copy");
+    const copiedAddresses = new Set([...copied].map(({ address }) => address));
+    const reached = isExecutable(elf) ? [] : [...relocated((kind) => kind === "got" || kind === "absolute")];
+    this.movable = [...copied, ...reached.filter(({ type }) => type === "object")];
+    for (const symbol of elf.dynamicSymbols)
+      if (!symbol.isDefined || copied.has(symbol))
+        this.imports.set(symbol.name, [...(this.imports.get(symbol.name) ?? []), symbol]);
+    this.exports = elf.dynamicSymbols.filter(
+      ({ isDefined, isAbsolute, binding, address, name }) =>
+        isDefined &&
+        !isAbsolute &&
+        binding !== "local" &&
+        !copiedAddresses.has(address) &&
+        !LINKER_SYMBOLS.test(name),
+    );
+  }
+
+  /** What follows the declaration of an import, to give it its symbol. */
+  importSuffix(name: string): string {
+    const { elf } = this;
+    const symbols = this.imports.get(plainName(elf, name, "symbol")) ?? [];
+    if (symbols.length > 1) throw refusal(elf, [`it imports several versions of ${name}`]);
+    const symbol = symbols.at(0);
+    if (symbol?.version)
+      this.directives.add(`.symver ${name}, ${name}@${plainName(elf, symbol.version.name, "version")}`);
+    const isWeak = symbol?.binding === "weak" && !symbol.isDefined;
+    return ` __asm__("${name}")${isWeak ? " __attribute__((weak))" : ""}`;
+  }
+
+  /** A `char *` to some bytes into the data that a symbol names, wherever the loader finds that. */
+  dataOf(name: string, offset: number, isThreadLocal: boolean): string {
+    let identifier = this.declared.get(name);
+    if (identifier === undefined) {
+      identifier = `osteon_symbol_${this.declared.size}`;
+      this.declared.set(name, identifier);
+      this.declarations.push(
+        `extern ${isThreadLocal ? "__thread " : ""}char ${identifier}[]${this.importSuffix(name)};\n`,
+      );
+    }
+    return offset === 0 ? identifier : `(${identifier} + ${offset})`;
+  }
+
+  /** As `dataOf`, if the address is in a variable that may live in another binary. */
+  movableAt(address: Address): string | undefined {
+    const symbol = this.movable.find(
+      (each) => address >= each.address && address < each.address + Math.max(1, each.size),
+    );
+    return symbol && this.dataOf(symbol.name, address - symbol.address, false);
+  }
+
+  /** Defines a global symbol as `target`, an expression of the assembler's. */
+  define({ name, type, size, binding, version, isHiddenVersion, address }: ElfSymbol, target: string): void {
+    const { elf } = this;
+    plainName(elf, name, "symbol");
+    const label = isHiddenVersion ? `${name}.${formatAddress(address)}.${this.directives.size}` : name;
+    const lines = [
+      `${binding === "weak" ? ".weak" : ".globl"} ${label}`,
+      `.type ${label}, @${SYMBOL_TYPES[type] ?? "object"}`,
+      `.set ${label}, ${target}`,
+    ];
+    if (type !== "function") lines.push(`.size ${label}, ${size}`);
+    if (version !== undefined) {
+      const versioned = `${name}${isHiddenVersion ? "@" : "@@@"}${plainName(elf, version.name, "version")}`;
+      lines.push(`.symver ${label}, ${versioned}${isHiddenVersion ? ", remove" : ""}`);
+    }
+    this.directives.add(lines.join("; "));
+  }
+
+  defineMain(target: string): void {
+    this.directives.add(`.globl main; .set main, ${target}`);
+  }
+
+  /** The declarations that `dataOf` has promised. */
+  dataDeclarations(): string {
+    return this.declarations.join("");
+  }
+
+  /** Every definition and version asked for so far, as statements for the assembler. */
+  assemblerStatements(): string {
+    return [...this.directives].map((line) => `__asm__("${line}");\n`).join("");
+  }
+}
