@@ -2,7 +2,7 @@
 import { type Binary, GlobalVariable, StringLiteral } from "../../generated/typescript/model.ts";
 import type { ElfFile } from "../elf/elf-file.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
-import { type CodeMap, pointersInData } from "./flow/code-map.ts";
+import type { CodeMap } from "./flow/code-map.ts";
 import { lastIndexAtMost } from "./flow/routine.ts";
 import { textBytesAt } from "./strings.ts";
 
@@ -28,7 +28,7 @@ export function findData(model: Binary, code: CodeMap): void {
     .filter(({ isThreadLocal }) => !isThreadLocal)
     .map(({ address, size }) => ({ start: fromMetaAddress(address), size: Math.max(1, Number(size)) }));
   const starts = declared.map(({ start }) => start);
-  const referred = Float64Array.from(new Set([...fromCode.keys(), ...pointersInData(elf), ...starts])).sort();
+  const referred = Float64Array.from(new Set([...fromCode.keys(), ...code.dataPointees, ...starts])).sort();
 
   let [coveredEnd, nextDeclared] = [Number.NEGATIVE_INFINITY, 0];
   for (const [index, address] of referred.entries()) {

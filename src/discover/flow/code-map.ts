@@ -2,6 +2,7 @@
 import type { AddressRange, ElfFile, UnwindFrame } from "../../elf/elf-file.ts";
 import type { Target } from "../../lift/target.ts";
 import type { Address } from "../../support/address.ts";
+import { forEachPointer } from "../data-pointers.ts";
 import { lastIndexAtMost, Routine } from "./routine.ts";
 
 /** Code that the unwind table or a symbol gives to one function. */
@@ -22,6 +23,8 @@ export class CodeMap {
   readonly extents: readonly Extent[];
   /** The addresses in code that data points to, sorted. */
   readonly pointees: Float64Array;
+  /** The other addresses that data points to. */
+  readonly dataPointees = new Set<Address>();
   /** Addresses that must not become functions. */
   readonly banned = new Set<Address>();
   /** Functions that have been added, and are not yet traced. */
@@ -54,9 +57,9 @@ export class CodeMap {
     ).sort((left, right) => left.start - right.start);
     this.extents = extentsOf(elf).filter(({ start }) => this.isCode(start));
     this.extentStarts = this.extents.map(({ start }) => start);
-    this.pointees = Float64Array.from(
-      new Set(pointersInData(elf).filter((each) => this.isCode(each))),
-    ).sort();
+    const pointees = new Set<Address>();
+    forEachPointer(elf, (pointer) => (this.isCode(pointer) ? pointees : this.dataPointees).add(pointer));
+    this.pointees = Float64Array.from(pointees).sort();
   }
 
   isCode(address: Address): boolean {
@@ -217,32 +220,3 @@ function extentsOf(elf: ElfFile): Extent[] {
   }
   return extents.sort((left, right) => left.start - right.start);
 }
-
-/** What the loader's relocations point to and, in a file at a fixed address, every word of data. */
-export function pointersInData(elf: ElfFile): Address[] {
-  const pointers: Address[] = [];
-  for (const { kind, address } of elf.relocations) {
-    const pointer = kind === "plt" ? undefined : elf.pointerAt(address);
-    if (pointer !== undefined) pointers.push(pointer);
-  }
-  if (elf.isPositionIndependent) return pointers;
-  const size = elf.pointerSize;
-  const areas =
-    elf.sections.length > 0
-      ? elf.sections.filter((each) => each.isAllocated && !each.isExecutable && DATA_SECTION.test(each.name))
-      : elf.segments
-          .filter((each) => !each.isExecutable)
-          .map(({ address, fileSize }) => ({ address, size: fileSize }));
-  for (const area of areas) {
-    const start = Math.ceil(area.address / size) * size;
-    const words = elf.readerAt(start, area.address + area.size - start);
-    for (let count = Math.floor(words.length / size); count > 0; count--) {
-      const word = words.address();
-      if (elf.segmentAt(word) !== undefined) pointers.push(word);
-    }
-  }
-  return pointers;
-}
-
-/** Sections of the program's own data, as opposed to tables for the loader and the unwinder. */
-const DATA_SECTION = /^(?!\.(eh_frame|gcc_except|dyn|rel[ar]?\.|gnu\.|hash|note|interp|got\.plt))/;

@@ -1,0 +1,77 @@
+// What an address stands for, in the model's terms.
+import type {
+  DynamicFunction,
+  GlobalVariable,
+  ImportedVariable,
+  Function as ModelFunction,
+} from "../../../generated/typescript/model.ts";
+import type { Callee } from "../../lift/facts.ts";
+import type { Program } from "../../lift/program.ts";
+import { type Address, fromMetaAddress } from "../../support/address.ts";
+import { forEachPointer } from "../data-pointers.ts";
+import { textAt } from "../strings.ts";
+
+export interface Referent {
+  /** Undefined for an import. */
+  readonly address: Address | undefined;
+  /** What holds the address, if the model knows. */
+  readonly entity: ModelFunction | DynamicFunction | GlobalVariable | ImportedVariable | undefined;
+  readonly offset: number;
+  /** For a string. */
+  readonly text: string | undefined;
+}
+
+export function referentOf(callee: Callee): Referent {
+  const address = callee.kind === "function" ? callee.entry : undefined;
+  return { address, entity: callee.entity, offset: 0, text: undefined };
+}
+
+/** Undefined if nothing is mapped there. */
+export function referentAt(program: Program, address: Address): Referent | undefined {
+  const callee = program.calleeAt(address);
+  if (callee !== undefined) return referentOf(callee);
+  const variable = program.variableContaining(address);
+  if (variable !== undefined)
+    return { address, entity: variable.entity, offset: address - variable.address, text: undefined };
+  if (program.elf.segmentAt(address) === undefined) return undefined;
+  const text = program.stringContaining(address) && textAt(program.elf, address);
+  return { address, entity: undefined, offset: 0, text };
+}
+
+/** What a slot of the GOT points to: to load the slot is to take that address. */
+export function referentThrough(program: Program, slot: Address): Referent | undefined {
+  const { elf } = program;
+  const kind = elf.relocationAt(slot)?.kind;
+  const isInTable =
+    kind === "got" || kind === "plt" || (kind === "relative" && elf.sectionAt(slot)?.name === ".got");
+  return isInTable ? pointeeAt(program, slot) : undefined;
+}
+
+function pointeeAt(program: Program, place: Address): Referent | undefined {
+  const { model, elf } = program;
+  const pointer = program.relocatedPointerAt(place);
+  if (pointer?.importName === undefined) {
+    const address = pointer?.address ?? elf.pointerAt(place);
+    return address === undefined ? undefined : referentAt(program, address);
+  }
+  const entity =
+    model.importedDynamicFunctions.get(pointer.importName) ?? model.importedVariables.get(pointer.importName);
+  return entity && { address: undefined, entity, offset: pointer.offset, text: undefined };
+}
+
+/** The pointers that the binary's data starts with, the GOT aside. */
+export function pointersOf(program: Program): { place: Address; referent: Referent }[] {
+  const places = new Set<Address>();
+  forEachPointer(program.elf, (_, place) => places.add(place));
+  for (const { relocations } of [
+    ...program.model.importedDynamicFunctions,
+    ...program.model.importedVariables,
+  ])
+    for (const { address } of relocations) places.add(fromMetaAddress(address));
+  return [...places]
+    .sort((left, right) => left - right)
+    .flatMap((place) => {
+      const referent = referentThrough(program, place) ? undefined : pointeeAt(program, place);
+      return referent === undefined ? [] : [{ place, referent }];
+    });
+}

@@ -1,0 +1,27 @@
+import { CodeReader } from "../../discover/listing/function-code.ts";
+import { textAt } from "../../discover/strings.ts";
+import { type Address, formatAddress, fromMetaAddress } from "../../support/address.ts";
+import { columns, Labels, quote } from "./listing.ts";
+import type { Producer } from "./producer.ts";
+
+export const produceStrings: Producer = ({ model, functions, isWholeBinary, program }) => {
+  const reader = new CodeReader(program());
+  const { names } = new Labels(model);
+  const users = new Map<Address, Set<string>>();
+  if (isWholeBinary) for (const { address } of model.strings) users.set(fromMetaAddress(address), new Set());
+  for (const fn of functions)
+    for (const { references } of reader.lines(fn))
+      for (const { address, text } of references.map(({ referent }) => referent))
+        if (address !== undefined && text !== undefined)
+          users.set(address, (users.get(address) ?? new Set<string>()).add(names.of(fn)));
+  const { elf } = program();
+  const data = [...users]
+    .sort(([left], [right]) => left - right)
+    .map(([address, used]) => ({
+      address: formatAddress(address),
+      text: textAt(elf, address) ?? "",
+      functions: [...used],
+    }));
+  const rows = data.map(({ address, text, functions: used }) => [address, quote(text), used.join(", ")]);
+  return { text: columns(["address", "text", "used by"], rows), data };
+};
