@@ -58,8 +58,11 @@ function demandOn(user: Value, index: number, result: number): number {
     case Op.Mul:
     case Op.Neg:
       return andBelow(result);
-    case Op.And:
-      return operands[1].op === Op.Const ? result & bytesOtherThan(operands[1], 0) : result;
+    case Op.And: {
+      // A mask that clears upper bytes is the source's own, and says nothing of the width of its operand.
+      const kept = operands[1].op === Op.Const ? result & bytesOtherThan(operands[1], 0) : result;
+      return result & -(kept & -kept);
+    }
     case Op.Or:
     case Op.Xor:
     case Op.Not:

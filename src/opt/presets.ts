@@ -17,30 +17,26 @@ import { threadJumps } from "./passes/thread-jumps.ts";
 /** Dead code goes first, since an unused address would count as an escape. */
 const LEAST = [removeDeadCode, promoteSlots, cleanCfg, removeDeadCode];
 
+/** `simplify` takes apart only what has one use, so dead users go first. */
+const ALGEBRA = [narrow, retypePhis, numberValues, removeDeadCode, simplify];
+
 const READABLE = [
   removeDeadCode,
   promoteSlots,
   propagate,
   cleanCfg,
-  narrow,
-  retypePhis,
   eliminateLoads,
-  numberValues,
-  // `simplify` takes apart only what has one use, so dead users must be gone.
-  removeDeadCode,
-  simplify,
+  ...ALGEBRA,
+  // These need the comparisons and the sums that the first round leaves.
   mergeInductions,
-  narrow,
-  retypePhis,
-  numberValues,
-  removeDeadCode,
-  simplify,
-  removeDeadCode,
   mergeBranches,
+  removeDeadCode,
   threadJumps,
   formSelects,
   cleanCfg,
+  ...ALGEBRA,
   removeDeadCode,
+  cleanCfg,
 ];
 
 const SHORTEST = [

@@ -87,6 +87,8 @@ export function simplifyMul(b: Builder, x: Value, y: Value): Value | null {
 export function simplifyNeg(b: Builder, x: Value): Value | null {
   if (x.op === Op.Neg) return x.operands[0];
   if (hasConstant(x, Op.Mul)) return b.binary(Op.Mul, x.operands[0], b.unary(Op.Neg, x.operands[1]));
+  if (hasConstant(x, Op.SDiv) && x.operands[1].imm > 1 && b.isPrivate(x))
+    return b.binary(Op.SDiv, x.operands[0], b.unary(Op.Neg, x.operands[1]));
   if (x.op === Op.Sub && b.isPrivate(x)) return b.binary(Op.Sub, x.operands[1], x.operands[0]);
   return null;
 }

@@ -3,6 +3,7 @@ import type { Builder } from "../builder.ts";
 import { isComparison, negatedComparison, Op } from "../opcodes.ts";
 import { BOOL } from "../types.ts";
 import type { Value } from "../value.ts";
+import { recoverUnsignedDivision } from "./division.ts";
 import { areZero, bitsAre, fitsUnsigned, hasConstant, same, shiftAmount } from "./facts.ts";
 import { areOpposite } from "./logic.ts";
 import { intoConstantSelect, maskCondition } from "./select.ts";
@@ -95,6 +96,11 @@ function applyMask(b: Builder, x: Value, mask: Value): Value | null {
       if (low === 0 && bitsAre(mask, 0, bits, 1)) return b.convert(Op.ZExt, inner, type);
       if (bits < 32) return x.op === Op.SExt ? b.binary(Op.And, b.convert(Op.ZExt, inner, type), mask) : null;
       return b.convert(Op.ZExt, b.binary(Op.And, inner, b.resize(mask, inner.type)), type);
+    }
+    case Op.UMulHigh: {
+      // Masking a product's low bits scales the quotient that shifting them out would give.
+      const quotient = bitsAre(mask, low, type.bits, 1) ? recoverUnsignedDivision(b, x, low) : null;
+      return quotient && b.binaryWith(Op.Shl, quotient, low);
     }
     default:
       return intoConstantSelect(b, Op.And, x, mask);

@@ -119,12 +119,18 @@ function orderingWithConstant(b: Builder, op: Op, x: Value, y: Value): Value | n
     if (x.op === Op.Not && splitsBelow) return b.binary(negatedComparison(op), x.operands[0], y);
   }
   if (!y.isSmallConstant) return null;
-  if (splitsBelow ? y.imm !== 1 : !isRound(y.imm + 1)) return null;
+  const lowestAbove = y.imm + edge;
+  if (prefersLowestAbove(lowestAbove, bits, splitsBelow) === splitsBelow) return null;
   // Each strict ordering is directly followed by its inclusive twin.
   return b.binaryWith(splitsBelow === isLess ? op + 1 : op - 1, x, y.imm + (splitsBelow ? -1 : 1));
 }
 
-/** Whether a person would sooner write this bound than the one below it. */
-function isRound(bound: number): boolean {
-  return bound === 0 || (bound > 2 && (bound % 10 === 0 || bound % 8 === 0 || bound === 4));
+const FIRST_CHARACTERS = [..."0Aa"].map((character) => character.charCodeAt(0));
+const LAST_CHARACTERS = [..."9FZfz"].map((character) => character.charCodeAt(0));
+
+/** Whether a person would name a bound by the lowest value above it (`< 10`), and not the highest below (`<= 9`). */
+function prefersLowestAbove(lowest: number, bits: number, otherwise: boolean): boolean {
+  if (bits === 8 && FIRST_CHARACTERS.includes(lowest)) return true;
+  if (lowest === 1 || (bits === 8 && LAST_CHARACTERS.includes(lowest - 1))) return false;
+  return lowest === 0 || lowest === 4 || (lowest > 0 && (lowest % 10 === 0 || lowest % 8 === 0)) || otherwise;
 }

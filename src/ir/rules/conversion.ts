@@ -21,6 +21,14 @@ const MAX_TRACE_STEPS = 12;
 
 export function simplifyConversion(b: Builder, op: Op, type: IRType, x: Value): Value | null {
   const inner = x.operands[0];
+  if (
+    x.op === Op.Select &&
+    op !== Op.BitCast &&
+    x.operands[1].op === Op.Const &&
+    x.operands[2].op === Op.Const &&
+    b.isPrivate(x)
+  )
+    return b.select(inner, b.convert(op, x.operands[1], type), b.convert(op, x.operands[2], type));
   switch (op) {
     case Op.ZExt:
       if (x.op === Op.ZExt) return b.convert(op, inner, type);
@@ -135,6 +143,14 @@ function narrowOperation(b: Builder, type: IRType, x: Value): Value | null {
       break;
     case Op.LShr:
     case Op.AShr:
+      if (
+        left.op === Op.SExt &&
+        left.operands[0].type === type &&
+        shiftAmount(x, x.op) > 0 &&
+        right.imm < type.bits &&
+        right.imm + type.bits <= x.type.bits
+      )
+        return b.binaryWith(Op.AShr, left.operands[0], right.imm);
       return highProduct(b, type, x);
     case Op.Neg:
       return maskCondition(x) ? b.unary(Op.Neg, b.convert(Op.Trunc, left, type)) : null;

@@ -44,13 +44,13 @@ export function simplifyDivision(b: Builder, op: Op, x: Value, y: Value): Value 
   return narrowDivision(b, op, x, y);
 }
 
-/** A division of extended operands is one of the originals. The signed overflow traps on machines too. */
+/** A division of extended operands is one of the originals, unless it may be the least number over -1. */
 function narrowDivision(b: Builder, op: Op, x: Value, y: Value): Value | null {
   const isSigned = op === Op.SDiv || op === Op.SRem;
   const extension = isSigned ? Op.SExt : Op.ZExt;
   if (x.op !== extension) return null;
   const narrow = x.operands[0].type;
-  if (narrow.size < 4) return null;
+  if (!narrow.isInteger) return null;
   const fits =
     y.op === Op.Const
       ? isSigned
@@ -273,15 +273,38 @@ export function recoverRemainder(b: Builder, x: Value, y: Value): Value | null {
     const dividend = unbiased(y.operands[0], exactLog2(divisor));
     if (dividend && same(dividend, x)) return b.binary(Op.SRem, x, divisor);
   }
-  if (hasConstant(x, Op.And) && y.op === Op.LShr) {
-    const divisor = b.binaryWith(Op.Add, x.operands[1], 1);
-    const dividend = unbiased(x.operands[0], exactLog2(divisor));
-    if (dividend && isBias(y, dividend, exactLog2(divisor))) return b.binary(Op.SRem, dividend, divisor);
+  const masked = unextended(x, Op.ZExt);
+  if (hasConstant(masked, Op.And) && y.op === Op.LShr) {
+    const [low, mask] = masked.operands;
+    const divisor = b.binaryWith(Op.Add, b.resize(mask, x.type), 1);
+    const dividend = biasedBy(low.op === Op.Trunc ? low.operands[0] : low, y);
+    const k = exactLog2(divisor);
+    if (dividend?.type === y.type && k > 0 && k < y.type.bits - 1 && isBias(y, dividend, k))
+      return b.binary(Op.SRem, dividend, divisor);
   }
   if (y.op === Op.Mul && y.operands[1].op !== Op.Const)
     return remainder(b, x, y.operands[0], y.operands[1]) ?? remainder(b, x, y.operands[1], y.operands[0]);
   const term = termOf(y);
-  return term === y ? null : remainder(b, x, term, factorOf(b, y));
+  if (term === y) return null;
+  const factor = factorOf(b, y);
+  if (!hasConstant(term, Op.And) || !hasConstant(term.operands[0], Op.UDiv))
+    return remainder(b, x, term, factor);
+  // `(x / 3 & -2) * 3` is `x / 6 * 6`.
+  const [quotient, mask] = term.operands;
+  const shift = exactLog2(b.unary(Op.Neg, mask));
+  const isRounded = shift > 0 && fitsUnsigned(factor, x.type.bits - shift) && quotient.operands[1] === factor;
+  return isRounded && same(quotient.operands[0], x)
+    ? b.binary(Op.URem, x, b.binaryWith(Op.Shl, factor, shift))
+    : null;
+}
+
+/** The `x` of `x + bias`, where the sum may have been truncated term by term. */
+function biasedBy(sum: Value, bias: Value): Value | null {
+  if (sum.op !== Op.Add) return null;
+  const [x, y] = sum.operands.map((term) =>
+    term.op === Op.Trunc && sum.type !== bias.type ? term.operands[0] : term,
+  );
+  return same(y, bias) ? x : same(x, bias) ? y : null;
 }
 
 /** `x - quotient * factor`, where the division may have been done at another width. */

@@ -16,6 +16,7 @@ import { same } from "./facts.ts";
 import { foldBinary, foldUnary } from "./fold.ts";
 import { simplifyLogic } from "./logic.ts";
 import { simplifyShift } from "./shift.ts";
+import { recoverUnsignedToFloat } from "./unsigned-float.ts";
 
 export { simplifySelect } from "./select.ts";
 
@@ -88,5 +89,11 @@ function simplifyFloat(b: Builder, op: Op, x: Value, y: Value): Value | null {
   if (x.op === Op.Const && op >= Op.FLt && op <= Op.FGe)
     return b.binary(MIRRORED_FLOAT_TESTS[op - Op.FLt], y, x);
   if (x.op === Op.Const && (op === Op.FAdd || op === Op.FMul)) return b.binary(op, y, x);
+  if (y.op === Op.FNeg && (op === Op.FAdd || op === Op.FSub))
+    return b.binary(op === Op.FAdd ? Op.FSub : Op.FAdd, x, y.operands[0]);
+  if (op === Op.FAdd) {
+    const converted = recoverUnsignedToFloat(b, x, y) ?? recoverUnsignedToFloat(b, y, x);
+    if (converted) return converted;
+  }
   return op === Op.FUnordered && same(x, y) ? b.binary(Op.FNe, x, y) : null;
 }

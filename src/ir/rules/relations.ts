@@ -34,7 +34,11 @@ function isOrdering(op: Op): boolean {
 }
 
 /** The relations between the operands of `model` in which `value` holds, or -1 if it tests something else. */
-export function relationsOf(value: Value, model: Value, depth = 2): number {
+export function relationsOf(value: Value, model: Value, depth = 3): number {
+  if (depth > 0 && value.op === Op.Not) {
+    const inner = relationsOf(value.operands[0], model, depth - 1);
+    return inner < 0 ? -1 : inner ^ allRelations(model);
+  }
   if (depth > 0 && (value.op === Op.And || value.op === Op.Or)) {
     const first = relationsOf(value.operands[0], model, depth - 1);
     const second = first < 0 ? -1 : relationsOf(value.operands[1], model, depth - 1);

@@ -26,11 +26,20 @@ export function simplifySelect(b: Builder, condition: Value, x: Value, y: Value)
     if ((same(left, x) && same(right, y)) || (same(left, y) && same(right, x)))
       return condition.op === Op.Eq ? y : x;
   }
-  return beforeConversion(b, condition, x, y);
+  return absoluteValue(b, condition, x, y) ?? beforeConversion(b, condition, x, y);
 }
 
 function not(b: Builder, condition: Value): Value {
   return b.unary(Op.Not, condition);
+}
+
+/** `-v < 0 ? v : -v` is `v < 0 ? -v : v`. */
+function absoluteValue(b: Builder, condition: Value, x: Value, y: Value): Value | null {
+  if ((condition.op !== Op.SLt && condition.op !== Op.SGe) || !condition.operands[1].is(0)) return null;
+  const [plain, negated] = condition.op === Op.SLt ? [x, y] : [y, x];
+  if (negated.op !== Op.Neg || !same(negated, condition.operands[0]) || !same(negated.operands[0], plain))
+    return null;
+  return b.select(b.binaryWith(Op.SLt, plain, 0), negated, plain);
 }
 
 /** Selects first, and converts once. */

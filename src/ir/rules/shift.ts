@@ -72,8 +72,7 @@ function shiftRight(b: Builder, x: Value, amount: number): Value | null {
       if (other.op !== Op.Const || !areZero(other, type.bits - amount, type.bits)) return null;
       return b.binary(Op.UDiv, inner, b.binaryWith(Op.Shl, other, amount));
     case Op.ZExt:
-      if (inner.type.size >= 4) return b.convert(Op.ZExt, b.binaryWith(Op.LShr, inner, amount), type);
-      return recoverUnsignedDivision(b, x, amount);
+      return b.convert(Op.ZExt, b.binaryWith(Op.LShr, inner, amount), type);
     default:
       return recoverUnsignedDivision(b, x, amount);
   }
@@ -85,7 +84,7 @@ function shiftRightSigned(b: Builder, x: Value, amount: number): Value | null {
   const kept = type.bits - amount;
   if (shiftAmount(x, Op.Shl) === amount && (kept === 8 || kept === 16 || kept === 32))
     return b.convert(Op.SExt, b.convert(Op.Trunc, x.operands[0], integerType(kept / 8)), type);
-  if (x.op === Op.SExt && x.operands[0].type.size >= 4) {
+  if (x.op === Op.SExt) {
     const [inner] = x.operands;
     return b.convert(Op.SExt, b.binaryWith(Op.AShr, inner, Math.min(amount, inner.type.bits - 1)), type);
   }

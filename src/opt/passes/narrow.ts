@@ -7,8 +7,8 @@ import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
 import { Analyses, type IRContext } from "../../ir/context.ts";
 import { Op } from "../../ir/opcodes.ts";
-import { areZero, isExtension } from "../../ir/rules/facts.ts";
-import { I32, type IRType, integerType } from "../../ir/types.ts";
+import { areZero } from "../../ir/rules/facts.ts";
+import { type IRType, integerType } from "../../ir/types.ts";
 import { current, refreshOperands, type Value } from "../../ir/value.ts";
 import { allBytes, bytesOtherThan, demandedBytes } from "../demanded-bytes.ts";
 import type { Pass } from "../pass.ts";
@@ -69,7 +69,7 @@ function narrowOperation(builder: Builder, value: Value, bytes: number): Value |
   const [x, y] = operands;
   const passed = passedOperand(value, bytes);
   if (passed !== null) return passed;
-  const type = widthFor(value, typeFor(bytes));
+  const type = typeFor(bytes);
   if (type.size >= value.type.size) return null;
   switch (op) {
     case Op.Add:
@@ -93,17 +93,6 @@ function narrowOperation(builder: Builder, value: Value, bytes: number): Value |
 
 function isBelowWidth(amount: Value, type: IRType): boolean {
   return areZero(amount, Math.log2(type.bits), amount.type.bits);
-}
-
-/** C computes in `int`, so an operation goes below that only if its operands were that narrow. */
-function widthFor(value: Value, least: IRType): IRType {
-  if (least.size >= I32.size) return least;
-  for (let index = value.op === Op.Select ? 1 : 0; index < value.operands.length; index++) {
-    const operand = value.operands[index];
-    const isNarrow = isExtension(operand) && operand.operands[0].type.size <= least.size;
-    if (!isNarrow && operand.op !== Op.Const) return I32;
-  }
-  return least;
 }
 
 /** The operand that the demanded bytes come from unchanged, if any. */
