@@ -22,6 +22,8 @@ export class DispatchResolver {
   /** Interpreters jump through one table from hundreds of places. */
   private readonly tables = new Map<string, readonly Address[]>();
 
+  private jumpsToLabels = false;
+
   constructor(private readonly tracer: Tracer) {
     this.code = tracer.code;
   }
@@ -53,13 +55,16 @@ export class DispatchResolver {
 
   /**
    * With stack in use the jump cannot be a tail call. With none it probably is, unless some label has no
-   * other way in.
+   * other way in, or the code itself takes the address of one.
    */
   byLabels({ instruction: { address }, depth }: Position): Dispatch | undefined {
     if (depth === 0 && this.code.extentAt(address) === undefined) return undefined;
     const labels = this.labels(address);
-    const isLocal =
-      depth === 0 ? labels.some((label) => !this.tracer.traced.addresses.has(label)) : labels.length > 0;
+    const { references } = this.survey(address);
+    const needsJump = (label: Address) =>
+      !this.tracer.traced.addresses.has(label) || references.includes(label);
+    const isLocal = depth === 0 && !this.jumpsToLabels ? labels.some(needsJump) : labels.length > 0;
+    this.jumpsToLabels ||= isLocal;
     return isLocal ? setOf(address, labels) : undefined;
   }
 

@@ -42,6 +42,8 @@ export function inferSignatures(
     for (const contract of program.functions) if (contract.code !== undefined) origins.update(contract.code);
   };
   for (const contract of program.contracts) {
+    // What the kernel leaves on the stack for the entry point are no arguments.
+    if (contract.routine?.entry === code.elf.entry && code.elf.entry !== undefined) continue;
     if (contract.code !== undefined) addOwnStackArguments(program, demand, contract, contract.code.frame);
     else if (contract.declared !== undefined) addDeclared(demand, contract, contract.declared);
   }
