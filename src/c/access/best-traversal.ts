@@ -175,11 +175,10 @@ class Search {
     const { size } = element;
     if (size === 0) return;
     let taken = 0;
-    // A compiler may assume that the index of a lone element is 0.
-    if (count > 1)
-      this.target.strides.forEach((stride, position) => {
-        if (stride % size === 0) taken |= terms & (1 << position);
-      });
+    // A stride as long as the array would leave it at the first step.
+    this.target.strides.forEach((stride, position) => {
+      if (stride % size === 0 && Math.abs(stride) < count * size) taken |= terms & (1 << position);
+    });
     const rest = terms & ~taken;
     const least = previous === undefined ? -Infinity : taken === 0 ? 0 : -MOST_ELEMENTS_BEFORE;
     const first = Math.floor(offset / size);

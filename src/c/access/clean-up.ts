@@ -86,6 +86,8 @@ export class CleanUp {
         );
       case "member":
         return this.lvalue(expression);
+      case "call":
+        return mapOperands(this.wideMoves.joinBytes(expression) ?? expression, this.value);
       default:
         return mapOperands(expression, this.value);
     }

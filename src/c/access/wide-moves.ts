@@ -1,18 +1,11 @@
-/** One store over several neighbouring fields, as a store to each. */
-import { integer, withoutBitCast } from "../tree/conversions.ts";
-import { assign } from "../tree/expressions.ts";
-import type { Binary, Expression } from "../tree/nodes.ts";
+/** One access to several neighbouring fields, as an access to each. */
+import { integer, withoutBitCast, zeroExtend } from "../tree/conversions.ts";
+import { assign, binary } from "../tree/expressions.ts";
+import type { Binary, Call, Expression } from "../tree/nodes.ts";
 import type { TypeTable } from "../tree/type-table.ts";
-import {
-  type CType,
-  type Field,
-  integerType,
-  isInteger,
-  isSigned,
-  pointeeOf,
-  sameType,
-} from "../tree/types.ts";
+import { type CType, I32, integerType, isInteger, isSigned, pointeeOf, U8 } from "../tree/types.ts";
 import { hasSideEffects, isSamePure, operandsOf } from "../tree/walk.ts";
+import { mayChange, mayMove } from "./aliasing.ts";
 import { isExact } from "./best-traversal.ts";
 import { findRoute } from "./inference.ts";
 import type { PointerArithmetic } from "./pointer-arithmetic.ts";
@@ -51,17 +44,29 @@ export class WideMoves {
       source.terms.length + arithmetic.terms.length === 0
     ) {
       if (source.offset < arithmetic.offset && arithmetic.offset < source.offset + size) moves.reverse();
-      if (moves.some(({ place }) => isDisturbed(source.base, place))) return undefined;
+      if (moves.some(({ place }) => mayChange(source.base, place))) return undefined;
     } else {
       const isSafe = (order: typeof moves): boolean =>
         order.every(({ place }, position) =>
           order
             .slice(position + 1)
-            .every((later) => !isDisturbed(later.piece, place) && !movesAway(later.place, place)),
+            .every((later) => !mayChange(later.piece, place) && !mayMove(later.place, place)),
         );
       if (!isSafe(moves) && !isSafe(moves.reverse())) return undefined;
     }
     return moves.map(({ place, piece }) => assign(place, piece));
+  }
+
+  /** A swapped read of two bytes in a row as `(p[0] << 8) | p[1]`, from which the compiler made it. */
+  joinBytes({ callee, operands, type }: Call): Expression | undefined {
+    const [helper] = operandsOf(callee);
+    const isSwap = helper?.kind === "variable" && helper.variable.name === "__builtin_bswap16";
+    const source = isSwap ? this.accesses.get(withoutBitCast(operands[0]))?.arithmetic : undefined;
+    if (source === undefined || hasSideEffects(operands[0])) return undefined;
+    const [high, low] = [0, 1].map((at) => this.placeAt(source, at, 1, U8));
+    if (high === undefined || low === undefined || !isInteger(high.type) || !isInteger(low.type))
+      return undefined;
+    return binary("|", binary("<<", zeroExtend(high, type), integer(8, I32)), zeroExtend(low, type));
   }
 
   private nextMove(
@@ -124,47 +129,4 @@ function bitsOfFloat({ value, type }: Extract<Expression, { kind: "float" }>): b
   return type.size === 4
     ? BigInt(new Uint32Array(Float32Array.of(value).buffer)[0])
     : new BigUint64Array(Float64Array.of(value).buffer)[0];
-}
-
-/** Whether storing to `written` may change where `place` is. */
-function movesAway(place: Expression, written: Expression): boolean {
-  if (place.kind === "member") return movesAway(place.record, written);
-  if (place.kind === "conversion" && place.conversion === "decay") return movesAway(place.operand, written);
-  return operandsOf(place).some((operand) => isDisturbed(operand, written));
-}
-
-/** Whether storing to `written` may change the value. Different fields of structs are different memory. */
-function isDisturbed(value: Expression, written: Expression): boolean {
-  if (value.kind === "conversion" && value.conversion === "decay") return movesAway(value.operand, written);
-  if (value.kind === "unary" && value.operator === "&") return movesAway(value.operand, written);
-  if (value.kind === "member") return mayOverlap(value, written) || movesAway(value, written);
-  if (value.kind === "subscript" || (value.kind === "unary" && value.operator === "*"))
-    return mayOverlap(value, written) || movesAway(value, written);
-  if (value.kind === "variable")
-    return (
-      value.variable.role === "global" && written.kind !== "member" && sameType(value.type, written.type)
-    );
-  return operandsOf(value).some((operand) => isDisturbed(operand, written));
-}
-
-function structField(place: Expression): Field | undefined {
-  const owner = place.kind === "member" ? place.record.type.resolved : undefined;
-  return place.kind === "member" && owner?.kind === "record" && !owner.isUnion ? place.field : undefined;
-}
-
-function mayOverlap(read: Expression, written: Expression): boolean {
-  const [a, b] = [structField(read), structField(written)];
-  if (a !== undefined && b !== undefined)
-    return a === b || read.type.resolved.kind === "record" || written.type.resolved.kind === "record";
-  const [from, to] = [rootOf(read), rootOf(written)];
-  const isPrivate = (root: Expression, other: Expression): boolean =>
-    root.kind === "variable" && other.kind === "variable" && root.variable !== other.variable;
-  return !isPrivate(from, to);
-}
-
-/** The variable that a place is part of, or else the innermost indirection. */
-function rootOf(place: Expression): Expression {
-  if (place.kind === "member") return rootOf(place.record);
-  const array = place.kind === "subscript" ? place.pointer : undefined;
-  return array?.kind === "conversion" && array.conversion === "decay" ? rootOf(array.operand) : place;
 }

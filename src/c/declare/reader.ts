@@ -25,6 +25,7 @@ import { readTagged } from "./tags.ts";
 import { type Declared, declaratorsOf, nameIn, readDeclaration, typeNamed } from "./type-reader.ts";
 
 const LARGEST_ALIGNMENT = 2 ** 28;
+const STARTS_DECLARATION = /^(struct|union|enum|typedef|extern|void|char|short|int|long|unsigned|\w+_t)\b/;
 
 export class Reader implements ConstantScope {
   readonly table: TypeTable;
@@ -302,6 +303,9 @@ export function checked({ node, fault }: TopLevel, source: Source): SyntaxNode {
   if (fault === undefined) return node;
   if (fault.isTooDeep)
     throw new DeclarationError(fault.at, `this is nested more than ${DEEPEST} levels deep`);
+  const body = childOf(childOf(node, "type") ?? node, "body");
+  if (body !== undefined && body.end <= fault.at && STARTS_DECLARATION.test(source.excerpt(body.end)))
+    throw new DeclarationError(body.end - 1, 'expected ";" after "}"');
   const found = source.excerpt(fault.at);
   throw new DeclarationError(
     fault.at,

@@ -60,7 +60,15 @@ export class DefinitionWriter {
 
   /** The declarations of all the types, one string each. */
   all(): string[] {
-    return this.order.sequence.flatMap((type) => (this.hosts.has(type) ? [] : this.declare(type)));
+    const types = this.order.sequence.filter((type) => !this.hosts.has(type));
+    const declarations: string[] = [];
+    for (let position = 0; position < types.length; position++) {
+      const [first, second] = [types[position], types[position + 1]];
+      const joined = second && (this.declareTogether(first, second) ?? this.declareTogether(second, first));
+      if (joined) position++;
+      for (const declaration of joined || this.declare(first)) declarations.push(declaration);
+    }
+    return declarations;
   }
 
   local(record: RecordType): string {
@@ -68,6 +76,28 @@ export class DefinitionWriter {
     return keyword === ""
       ? `typedef ${this.body(record, "", "")} ${identifier};`
       : `${this.body(record, identifier, "")};`;
+  }
+
+  /** `typedef struct x {…} x;`, for neighbours in the order, if the struct can do without the typedef. */
+  private declareTogether(typedef: Declared, type: Declared): string[] | undefined {
+    if (
+      typedef.kind !== "typedef" ||
+      typedef.base !== type ||
+      type.kind === "typedef" ||
+      type.name.keyword === ""
+    )
+      return undefined;
+    if (type.size === 0 || this.table.definitionOf(typedef)?.comment) return undefined;
+    if (
+      type.kind === "record" &&
+      (uses(type, typedef) ||
+        type.fields.some((field) => this.hosts.has(innermostElement(field.type).resolved)))
+    )
+      return undefined;
+    const before = type.kind === "record" ? this.introduceForMembers(type, false) : [];
+    const name = this.mark("type", typedef.name.identifier, typedef.name.identity);
+    const text = `${this.mark("keyword", "typedef")} ${this.body(type, this.tag(type), "")} ${name};`;
+    return [...before, this.commented(this.table.definitionOf(type)?.comment, "", text)];
   }
 
   private declare(type: Declared): string[] {
@@ -99,14 +129,10 @@ export class DefinitionWriter {
   }
 
   private isForwarded(record: RecordType): boolean {
-    let usesItself = false;
     const definition = this.table.definitionOf(record);
     if (definition !== undefined && this.table.names.owner(definition) !== undefined)
       return this.order.forwarded.has(record);
-    forEachMemberType(record, (member) =>
-      forEachUse(member, true, (used) => (usesItself ||= used === record)),
-    );
-    return usesItself;
+    return uses(record, record);
   }
 
   private introduceForMembers(record: RecordType, isTagless: boolean): string[] {
@@ -235,6 +261,12 @@ export class DefinitionWriter {
     const mode = Object.keys(MODE_SIZES).find((name) => MODE_SIZES[name] === type.size);
     return { attributes: [sizeIf(true) === type.size ? "packed" : `mode(${mode})`], lines };
   }
+}
+
+function uses(record: RecordType, type: Declared): boolean {
+  const used = new Set<Declared>();
+  forEachMemberType(record, (member) => forEachUse(member, true, (found) => used.add(found)));
+  return used.has(type);
 }
 
 function spellConstant(value: bigint, isFlag: boolean, mark: Mark): string {

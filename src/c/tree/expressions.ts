@@ -9,7 +9,7 @@ import {
   I64,
   isFloat,
   isInteger,
-  isPointer,
+  isScalar,
   isSigned,
   isValueType,
   POINTER_SIZE,
@@ -89,20 +89,16 @@ export function compare(operator: ComparisonOperator, left: Expression, right: E
   const [a, b] = [left.type, right.type];
   const isLegal = isFloat(a)
     ? sameType(a, b)
-    : isCondition(a) &&
-      isCondition(b) &&
+    : isScalar(a) &&
+      isScalar(b) &&
       a.size === b.size &&
       (operator === "==" || operator === "!=" || isSigned(a) === isSigned(b));
   if (!isLegal) throw illTyped(operator, a, b);
   return { kind: "binary", type: BOOL, operator, left, right };
 }
 
-function isCondition(type: CType): boolean {
-  return isInteger(type) || isPointer(type);
-}
-
 export function logical(operator: "&&" | "||", left: Expression, right: Expression): Expression {
-  if (!isCondition(left.type) || !isCondition(right.type)) throw illTyped(operator, left.type, right.type);
+  if (!isScalar(left.type) || !isScalar(right.type)) throw illTyped(operator, left.type, right.type);
   return { kind: "binary", type: BOOL, operator, left, right };
 }
 
@@ -117,7 +113,7 @@ const OPPOSITES: Partial<Record<string, ComparisonOperator>> = {
 
 /** The opposite of a condition, as a `bool`. Comparisons flip, and `&&` and `||` follow De Morgan. */
 export function not(condition: Expression): Expression {
-  if (!isCondition(condition.type)) throw illTyped("!", condition.type);
+  if (!isScalar(condition.type)) throw illTyped("!", condition.type);
   if (condition.kind === "unary" && condition.operator === "!" && condition.operand.type === BOOL)
     return condition.operand;
   if (condition.kind === "binary") {
@@ -135,7 +131,7 @@ export function not(condition: Expression): Expression {
 /** The arms have one size; the result has the first one's type. */
 export function conditional(condition: Expression, whenTrue: Expression, whenFalse: Expression): Expression {
   const type = unqualified(whenTrue.type);
-  if (!isCondition(condition.type) || type.size !== whenFalse.type.size)
+  if (!isScalar(condition.type) || type.size !== whenFalse.type.size)
     throw illTyped("?:", condition.type, type, whenFalse.type);
   return { kind: "conditional", type, condition, whenTrue, whenFalse: convert(whenFalse, type) };
 }
@@ -153,7 +149,7 @@ export function assign(target: Expression, value: Expression): Expression {
 
 /** `target++` or `target--`, for its old value. As a statement, a plain assignment prints so already. */
 export function postfix(operator: "++" | "--", target: Expression): Expression {
-  if (!isLvalue(target) || !isCondition(target.type)) throw illTyped(operator, target.type);
+  if (!isLvalue(target) || !isScalar(target.type)) throw illTyped(operator, target.type);
   return { kind: "unary", type: unqualified(target.type), operator, operand: target };
 }
 

@@ -1,14 +1,11 @@
 /** Prints expressions. printed.ts states the invariant that every result keeps. */
-import { Casts, isIntegral, isNativePointer } from "./casts.ts";
+import { Casts, isNativePointer } from "./casts.ts";
 import { integer } from "./conversions.ts";
 import { type LiteralStyle, printFloat, printNamed, printNumber, quoteBytes } from "./literals.ts";
 import type { Mark } from "./markup.ts";
 import type {
-  ArithmeticOperator,
   Binary,
   Call,
-  ComparisonOperator,
-  Conditional,
   Conversion,
   Expression,
   IntegerLiteral,
@@ -16,18 +13,12 @@ import type {
   Unary,
   Variable,
 } from "./nodes.ts";
-import {
-  equalitySign,
-  floatOperands,
-  printArithmetic,
-  printComparison,
-  printNegation,
-} from "./print-arithmetic.ts";
-import { commonType, infix, Precedence, Printed, prefixed } from "./printed.ts";
+import { printNegation } from "./print-arithmetic.ts";
+import { printChoice, printOperation, printTest } from "./print-operators.ts";
+import { infix, Precedence, Printed, prefixed } from "./printed.ts";
 import { spellType } from "./spelling.ts";
 import {
   BOOL,
-  CHAR,
   CONST,
   type CType,
   elementOf,
@@ -36,6 +27,7 @@ import {
   isFloat,
   isInteger,
   isPointer,
+  isScalar,
   isSigned,
   POINTER_SIZE,
   pointeeOf,
@@ -47,9 +39,6 @@ import {
   VOID,
 } from "./types.ts";
 import { isSamePure } from "./walk.ts";
-
-const isScalar = (type: CType): boolean => isInteger(type) || isPointer(type);
-const isZero = (expression: Expression): boolean => expression.kind === "integer" && expression.value === 0n;
 
 export class ExpressionPrinter {
   readonly casts: Casts;
@@ -123,7 +112,7 @@ export class ExpressionPrinter {
       case "binary":
         return this.binary(expression);
       case "conditional":
-        return this.conditional(expression);
+        return printChoice(this, expression);
       case "member":
         return this.member(expression);
       case "subscript": {
@@ -147,7 +136,7 @@ export class ExpressionPrinter {
     return this.casts.pointer(value, expression.type);
   }
 
-  private index(index: Expression): Printed {
+  index(index: Expression): Printed {
     if (index.type.size !== POINTER_SIZE) return this.exact(index);
     return this.casts.integral(this.print(index));
   }
@@ -249,89 +238,10 @@ export class ExpressionPrinter {
       case "<=":
       case ">":
       case ">=":
-        return this.comparison(operator, left, right);
+        return printTest(this, operator, left, right);
       default:
-        return this.arithmetic(operator, expression);
+        return printOperation(this, operator, expression);
     }
-  }
-
-  private arithmetic(operator: ArithmeticOperator, { left, right, type }: Binary): Printed {
-    if (isFloat(type)) return infix(operator, ...floatOperands(this.print(left), this.print(right)), type);
-    if (isPointer(right.type)) return infix(operator, this.pointer(left), this.pointer(right), type);
-    let shown = operator;
-    let second = right;
-    if ((operator === "+" || operator === "-") && right.kind === "integer") {
-      const isModular = !isPointer(type) || isSigned(right.type) || right.type.size === POINTER_SIZE;
-      const signed = isModular ? BigInt.asIntN(right.type.size * 8, right.value) : right.value;
-      if (signed < 0n && signed > -(1n << BigInt(Math.min(right.type.size * 8 - 1, 31)))) {
-        shown = operator === "+" ? "-" : "+";
-        second = integer(-signed, right.type);
-      }
-    }
-    if (isPointer(type)) {
-      const pointer = this.pointer(left);
-      return infix(shown, pointer, this.index(second), unqualified(pointer.type));
-    }
-    const isShift = operator === "<<" || operator === ">>";
-    const style = "&|^".includes(operator) ? "mask" : "+-*".includes(operator) ? "number" : "exact";
-    const a = left.kind === "integer" ? this.constant(left, style, I32) : this.print(left);
-    if (isShift) return printArithmetic(this.casts, shown, a, this.exact(second), type);
-    const isNamed =
-      style === "mask" ? a.type.resolved.kind === "enum" : a.type.resolved === CHAR && startsAlphabet(second);
-    const b =
-      second.kind === "integer" ? this.constant(second, style, isNamed ? a.type : I32) : this.print(second);
-    return printArithmetic(this.casts, shown, a, b, type);
-  }
-
-  private comparison(operator: ComparisonOperator, left: Expression, right: Expression): Printed {
-    const { type } = left;
-    const a = this.print(left);
-    if (isFloat(type)) return infix(operator, ...floatOperands(a, this.print(right)), BOOL);
-    if (right.kind !== "integer") return printComparison(this.casts, operator, a, this.print(right), type);
-    if (operator !== "==" && operator !== "!=") {
-      const b = this.constant(right, "exact", a.isPointer ? I32 : a.type);
-      return printComparison(this.casts, operator, a, b, type);
-    }
-    if (isZero(right) && readsAsTruth(a)) {
-      const value = this.casts.testable(a, type.size);
-      if (operator === "==") return prefixed("!", value, BOOL);
-      if (value.bits <= 1 && !value.mayBeNegative) return value;
-      const printed = printComparison(this.casts, operator, a, this.constant(right, "exact", a.type), type);
-      printed.truth = value;
-      return printed;
-    }
-    const literal = integer(right.value, integerType(type.size, equalitySign(a, type)));
-    const style = a.parts?.operator === "&" ? "mask" : type.size < 4 ? "exact" : "number";
-    return printComparison(this.casts, operator, a, this.constant(literal, style, a.type), type);
-  }
-
-  private conditional({ condition, whenTrue, whenFalse, type }: Conditional): Printed {
-    let a = this.print(whenTrue);
-    let b = this.print(whenFalse);
-    if (a.isPointer && whenFalse.kind === "integer") b = this.constant(whenFalse, "number", a.type);
-    if (b.isPointer && whenTrue.kind === "integer") a = this.constant(whenTrue, "number", b.type);
-    let common = type;
-    if (a.isPointer && b.isPointer) {
-      const isNull = isZero(whenTrue) || isZero(whenFalse);
-      const pointer = isZero(whenTrue) ? b.type : a.type;
-      if (!isNull) b = this.casts.pointer(b, pointer);
-      const qualifiers = qualifiersOf(pointeeOf(b.type) ?? VOID);
-      common = pointerTo(qualified(pointeeOf(pointer) ?? VOID, qualifiers));
-    } else if (isScalar(type)) {
-      [a, b] = [this.casts.integral(a), this.casts.integral(b)];
-      common = commonType(a, b);
-      if (common.size < type.size && !(a.fits(common) && b.fits(common)))
-        a = this.casts.cast(a, integerType(type.size, isSigned(type)));
-      common = commonType(a, b);
-    }
-    const arms = `${a.at(Precedence["||"])} : ${b.at(Precedence.conditional)}`;
-    const test = this.condition(condition);
-    const isArithmetic = test.parts !== undefined && test.type !== BOOL;
-    const text = `${test.at(isArithmetic ? Precedence.prefix : Precedence["||"])} ? ${arms}`;
-    const printed = new Printed(text, Precedence.conditional, common);
-    return isIntegral(common)
-      ? printed.within(Math.max(a.bits, b.bits), a.mayBeNegative || b.mayBeNegative)
-      : printed;
   }
 
   private writable(target: Expression): Printed {
@@ -379,14 +289,4 @@ function listOf(values: readonly Printed[]): string {
 
 function hasCompoundForm(operator: string): boolean {
   return operator === "<<" || operator === ">>" || (operator.length === 1 && "+-*/%&|^".includes(operator));
-}
-
-/** Whether it is '0', 'A' or 'a', which code subtracts from characters. */
-function startsAlphabet(expression: Expression): boolean {
-  return expression.kind === "integer" && [48n, 65n, 97n].includes(expression.value);
-}
-
-/** Whether people test such a value bare, as in `if (p)`, rather than against 0. */
-function readsAsTruth(value: Printed): boolean {
-  return value.type.resolved.kind !== "enum" && (value.parts === undefined || value.parts.operator === "&");
 }

@@ -284,6 +284,11 @@ export function isPointer(type: CType): boolean {
   return type.resolved.kind === "pointer";
 }
 
+/** What can be tested for zero: integers, enums and pointers. */
+export function isScalar(type: CType): boolean {
+  return isInteger(type) || isPointer(type);
+}
+
 export function isFloat(type: CType): boolean {
   return type.resolved.kind === "float";
 }
