@@ -36,7 +36,9 @@ const PYTHON_ENUM_MEMBERS = new Set([...PYTHON_KEYWORDS, ...RESERVED_PYTHON_ENUM
 const escaped = (name: string, reserved: ReadonlySet<string>): string =>
   reserved.has(name) ? `${name}_` : name;
 
-export const NAME = /^[A-Za-z]\w{0,199}$/;
+const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
+
+const NAME = /^[A-Za-z]\w{0,199}$/;
 /** Outside types may be qualified, as in `model::ABI::Values`. */
 export const QUALIFIED_NAME = /^[A-Za-z]\w*(::\w+)*$/;
 
@@ -50,9 +52,7 @@ export function readName(at: Located | undefined): string | undefined {
 }
 
 export function typeNames(wire: string): Names {
-  const name = wire.replace(/(^|::)(\w)/g, (_, colons, first) =>
-    colons || wire.includes("::") ? first.toUpperCase() : first,
-  );
+  const name = wire.includes("::") ? wire.split("::").map(capitalised).join("") : wire;
   return { wire, ts: escaped(name, RESERVED_TYPESCRIPT_TYPES), python: escaped(name, PYTHON_TYPES) };
 }
 
@@ -62,12 +62,12 @@ export function enumMemberNames(wire: string): Names {
 
 /** `DefaultABI` is `defaultAbi` and `default_abi`; `GPRsUsed` is `gprsUsed` and `gprs_used`. */
 export function memberNames(wire: string): Names {
-  const joined = wire.replace(/-(\w)/g, (_, first) => first.toUpperCase());
-  const pieces = joined.split(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s(?![a-z]))[a-z])/);
-  const camel = pieces
-    .map((piece, at) => (at === 0 ? "" : piece.charAt(0)) + piece.slice(at === 0 ? 0 : 1).toLowerCase())
-    .join("");
-  const snake = pieces.join("_").toLowerCase();
+  const pieces = wire
+    .split(/[-_]+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s(?![a-z]))[a-z])/)
+    .filter(Boolean);
+  const lower = pieces.map((piece) => piece.toLowerCase());
+  const camel = lower.map((piece, at) => (at === 0 ? piece : capitalised(piece))).join("");
+  const snake = lower.join("_");
   return { wire, ts: escaped(camel, RESERVED_TYPESCRIPT_MEMBERS), python: escaped(snake, PYTHON_MEMBERS) };
 }
 

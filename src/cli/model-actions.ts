@@ -18,7 +18,7 @@ import {
   rootClassOf,
   yamlAt,
 } from "../tree/index.ts";
-import { print, warn } from "./output.ts";
+import { note, print, warn } from "./output.ts";
 import type { SchemaOptions } from "./schema-options.ts";
 
 interface Options extends SchemaOptions {
@@ -52,13 +52,9 @@ function emit(text: string, file: string | undefined): void {
   else writeAtomically(file, text);
 }
 
-/** Writes a model that came from the first of `sources`, with the comments of them all. */
-function emitModel(model: Root, sources: readonly ModelFile<Root>[], { inPlace, output }: Options): void {
-  const text = carryComments(
-    model,
-    sources.map((source) => source.text),
-  );
-  emit(text, inPlace ? sources[0].file : output);
+/** Writes a model that came from `source`, with that file's comments. */
+function emitModel(model: Root, source: ModelFile<Root>, { inPlace, output }: Options): void {
+  emit(carryComments(model, [source.text]), inPlace ? source.file : output);
 }
 
 export async function verifyFile(path: string, options: Options): Promise<void> {
@@ -88,7 +84,7 @@ export async function applyFile(path: string, diffFile: string, options: Options
     throw new InputError(
       `${diffFile} would leave the model with problems:\n${new ModelError(problems).message}`,
     );
-  emitModel(changed, [source], options);
+  emitModel(changed, source, options);
 }
 
 export async function mergeFiles(
@@ -100,10 +96,12 @@ export async function mergeFiles(
   const rootClass = await rootClassFor(options);
   const [base, ours, theirs] = [basePath, ourPath, theirPath].map((path) => readModel(rootClass, path));
   // Half of one C type and half of another is a type that nobody chose.
-  const { merged, conflicts } = merge(base.model, ours.model, theirs.model, {
+  const { merged, conflicts, renumbered } = merge(base.model, ours.model, theirs.model, {
     atomicPolymorphic: rootClass === Binary,
   });
-  emitModel(merged, [ours, theirs], options);
+  const text = carryComments(merged, [ours.text, { text: theirs.text, moved: renumbered }]);
+  emit(text, options.inPlace ? ours.file : options.output);
+  for (const [old, fresh] of renumbered) note(`both sides added ${old}; theirs is now ${fresh}`);
   if (conflicts.length === 0) return;
   const count = conflicts.length === 1 ? "1 conflict" : `${conflicts.length} conflicts`;
   throw new InputError(
@@ -113,7 +111,7 @@ export async function mergeFiles(
 
 export async function migrateFile(path: string, options: Options): Promise<void> {
   const source = readModel(await rootClassFor(options), path);
-  emitModel(source.model, [source], options);
+  emitModel(source.model, source, options);
 }
 
 export async function convertFromRevng(file: string, { output }: Options): Promise<void> {

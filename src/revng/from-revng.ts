@@ -122,6 +122,7 @@ class Rewriter {
     const start = integerIn(digits);
     if (struct?.Kind !== "StructDefinition" || start === undefined) return [];
     take(segment, "Type");
+    take(struct, "CanContainCode");
     return mappingsIn(struct.Fields).map(({ Offset, Name, Comment, Type }) => ({
       Address: toMetaAddress(start + (integerIn(Offset) ?? 0n), space),
       Name,

@@ -1,5 +1,5 @@
 /** Plain data to model objects. Every problem is collected, with where in the data it lies. */
-import type { AnyList } from "./keyed-list.ts";
+import { KeyedList } from "./keyed-list.ts";
 import { compareElements, identityOf, keyOf, keyText } from "./keys.ts";
 import type { Layer } from "./layer.ts";
 import { MAX_NESTING } from "./limits.ts";
@@ -145,7 +145,7 @@ export class DataReader {
       node.$values[field.index] = value;
     } else if (value.length > 0) {
       if (field.struct !== undefined) for (const child of value) link(node, field, child as TreeNode);
-      if (field.shape === "keyed") (node.$part(field.index) as AnyList).$load(value);
+      if (field.shape === "keyed") node.$values[field.index] = new KeyedList(node, field, value);
       else node.$values[field.index] = Object.freeze(value) as Value;
     }
   }

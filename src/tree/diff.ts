@@ -58,7 +58,12 @@ export class Diff {
       fields.set(inverted, fields.get(change));
       return inverted;
     });
-    return new Diff(inverse);
+    const placesOf = this.source?.placesOf;
+    const mirrored = ([, at]: Trail): Trail => ["Changes", inverse.length - 1 - Number(at)];
+    return new Diff(
+      inverse,
+      placesOf && { data: undefined, placesOf: (trails) => placesOf(trails.map(mirrored)) },
+    );
   }
 
   toData(): DataObject {

@@ -29,10 +29,11 @@ export class KeyedList<T, Key extends unknown[], Input = T> implements Iterable<
   /** Made by the first call of `named`, and kept up to date from then on. */
   private byName: Map<unknown, Set<TreeNode>> | undefined;
 
-  constructor(owner: TreeNode, field: ListField) {
+  /** `elements` must be unique, in order, and already linked to the owner. */
+  constructor(owner: TreeNode, field: ListField, elements: Element[] = []) {
     this.owner = owner;
     this.field = field;
-    this.elements = new SortedElements(field);
+    this.elements = new SortedElements(field, elements);
   }
 
   get length(): number {
@@ -98,7 +99,7 @@ export class KeyedList<T, Key extends unknown[], Input = T> implements Iterable<
     const elements = this.$sorted();
     if (elements.length === 0) return;
     for (const element of elements) this.drop(element);
-    this.elements.load([]);
+    this.elements.clear();
     touch(this.owner, this.field);
   }
 
@@ -165,11 +166,6 @@ export class KeyedList<T, Key extends unknown[], Input = T> implements Iterable<
   /** The element that stands in the way of adding this one. */
   $rival(element: Element): Element | undefined {
     return this.elements.get(identityOf(this.field, element));
-  }
-
-  /** Fills an empty list with elements that are already linked, unique and in order. */
-  $load(elements: Element[]): void {
-    this.elements.load(elements);
   }
 
   $remove(element: Element): void {

@@ -31,6 +31,8 @@ export interface MergeResult<Model> {
   /** A new model with the changes of both sides, and with ours wherever they conflict. */
   readonly merged: Model;
   readonly conflicts: readonly Conflict[];
+  /** The new path of each element of theirs that got a new guid, by its old one. */
+  readonly renumbered: ReadonlyMap<string, string>;
 }
 
 /** If both sides added different elements under one guid, theirs gets a new one, and references follow it. */
@@ -43,7 +45,7 @@ export function merge<Model extends Root>(
   if (!haveSameKind(base, ours) || !haveSameKind(base, theirs))
     throw new ModelError([{ path: "/", message: "the models have different schemas" }]);
   const merged = ours.clone();
-  const separated = separateGuids(base, ours, theirs);
+  const { model: separated, renumbered } = separateGuids(base, ours, theirs);
   const merger = new Merger(options.atomicPolymorphic ?? false);
   merger.objects(base, merged, separated);
   const problems = options.verify === false ? [] : problemsBeyond(merged, [ours, separated]);
@@ -51,7 +53,7 @@ export function merge<Model extends Root>(
     path,
     message: `with the changes of both sides, ${message}`,
   }));
-  return { merged, conflicts: [...merger.conflicts, ...fresh] };
+  return { merged, conflicts: [...merger.conflicts, ...fresh], renumbered };
 }
 
 /** Brings their changes into ours, in place. */

@@ -71,7 +71,7 @@ function makePart(owner: TreeNode, field: Field): Value {
   const part =
     field.shape === "embedded"
       ? claim(owner, field, layerOf(owner).create(field.struct))
-      : (new KeyedList(owner, field as ListField) as AnyList);
+      : new KeyedList<Element, Scalar[]>(owner, field as ListField);
   owner.$values[field.index] = part;
   return part;
 }

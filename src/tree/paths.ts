@@ -72,13 +72,14 @@ export function isRootPath(path: string): boolean {
 }
 
 /** The place of a path other than the root's, or why there is none. Its last element need not exist. */
-export function findPlace(root: TreeNode, path: string): Place | string {
+export function findPlace(root: TreeNode, path: string, followsReferences = true): Place | string {
   if (!path.startsWith("/")) return 'a path starts with "/"';
   const steps = path.split("/");
   let owner = root;
   for (let at = 1; ; ) {
     const field = fieldOf(owner, steps[at++] ?? "");
     if (typeof field === "string") return field;
+    if (field.shape === "reference" && !followsReferences) return `${field.name} is a reference`;
     const isList = field.shape === "keyed" || field.shape === "positional";
     const place = { owner, field, step: isList ? steps[at++] : undefined };
     if (at >= steps.length) return place;
@@ -115,9 +116,9 @@ function whyAbsent({ owner, field, step }: Place): string {
 }
 
 /** The object or value at a path, or undefined if there is none. */
-export function findAt(root: TreeNode, path: string): unknown {
+export function findAt(root: TreeNode, path: string, followsReferences = true): unknown {
   if (isRootPath(path)) return root;
-  const place = findPlace(root, path);
+  const place = findPlace(root, path, followsReferences);
   return typeof place === "string" ? undefined : valueAt(place);
 }
 

@@ -29,7 +29,8 @@ function isAwaited(held: TreeNode | string): boolean {
 
 function counterpart(held: TreeNode | string, field: StructField, tree: Tree): TreeNode | undefined {
   let found: unknown;
-  if (typeof held === "string") found = findAt(tree.root, held);
+  // A path that led through references could lead through this one.
+  if (typeof held === "string") found = findAt(tree.root, held, false);
   else if (held.$field?.shape === "keyed" && held.$owner === held.$tree?.root) {
     const rival = (tree.root.$values[held.$field.index] as AnyList | undefined)?.$rival(held);
     if (rival !== undefined && compareElements(held.$field, rival, held) === 0) found = rival;

@@ -6,6 +6,7 @@ import { Comparer } from "./equality.ts";
 import type { AnyList } from "./keyed-list.ts";
 import { freeGuid } from "./keys.ts";
 import { elementsOf, type TreeNode } from "./node.ts";
+import { pathOf } from "./paths.ts";
 import { haveSameKind } from "./replace.ts";
 import type { Scalar } from "./scalars.ts";
 import type { ScalarField } from "./schema.ts";
@@ -17,20 +18,28 @@ interface Twins {
   readonly lists: readonly AnyList[];
 }
 
-/** Their model or, if need be, a copy in which their new elements have no guid that ours gave to others. */
-export function separateGuids<Model extends Root>(base: Model, ours: Model, theirs: Model): Model {
-  if (differing(findTwins(base, ours, theirs, [])).length === 0) return theirs;
+export interface Separated<Model> {
+  /** Their model or, if need be, a copy in which their new elements have no guid that ours gave to others. */
+  readonly model: Model;
+  /** The new path of each renumbered element, by its old one. */
+  readonly renumbered: ReadonlyMap<string, string>;
+}
+
+export function separateGuids<Model extends Root>(base: Model, ours: Model, theirs: Model): Separated<Model> {
+  const renumbered = new Map<string, string>();
+  if (differing(findTwins(base, ours, theirs, [])).length === 0) return { model: theirs, renumbered };
   const copy = theirs.clone();
   const twins = new Set(findTwins(base, ours, copy, []));
+  const highest = new Map<AnyList, bigint>();
   // Twins that look alike stop being so when something that they refer to is renumbered.
-  for (let clashing = differing([...twins]); clashing.length > 0; clashing = differing([...twins])) {
-    const highest = new Map<AnyList, bigint>();
+  for (let clashing = differing([...twins]); clashing.length > 0; clashing = differing([...twins]))
     for (const pair of clashing) {
+      const old = pathOf(pair.theirs);
       twins.delete(pair);
       renumber(pair, highest);
+      renumbered.set(old, pathOf(pair.theirs));
     }
-  }
-  return copy;
+  return { model: copy, renumbered };
 }
 
 function differing(twins: readonly Twins[]): Twins[] {

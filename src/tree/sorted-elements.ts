@@ -15,13 +15,14 @@ const SHIFTED = 1024;
  */
 export class SortedElements {
   private readonly field: ListField;
-  private ordered: Element[] | undefined = [];
+  private ordered: Element[] | undefined;
   private index: Map<Scalar | undefined, Element> | undefined;
   /** Whether an iteration may still be reading `ordered`, which must then be copied before a change. */
   private isLent = false;
 
-  constructor(field: ListField) {
+  constructor(field: ListField, ordered: Element[]) {
     this.field = field;
+    this.ordered = ordered;
   }
 
   get size(): number {
@@ -46,8 +47,8 @@ export class SortedElements {
     return undefined;
   }
 
-  load(ordered: Element[]): void {
-    this.ordered = ordered;
+  clear(): void {
+    this.ordered = [];
     this.index = undefined;
     this.isLent = false;
   }

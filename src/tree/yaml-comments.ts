@@ -11,11 +11,14 @@ interface Comment {
   readonly isTrailing: boolean;
 }
 
+/** The text of a model file, or that text with the paths that some of its elements have now. */
+export type CommentSource = string | { readonly text: string; readonly moved: ReadonlyMap<string, string> };
+
 /**
  * The model's YAML, with the comments of the texts that it came from beside the same paths. A comment on
  * an element that is gone goes with it; one on a field that is gone moves to the field's struct.
  */
-export function carryComments(model: Root, sources: readonly string[]): string {
+export function carryComments(model: Root, sources: readonly CommentSource[]): string {
   const text = model.toYaml();
   const comments = withoutRepeats(sources.map((source) => commentsOf(model.$struct, source)));
   if (comments.length === 0) return text;
@@ -42,11 +45,12 @@ function survivingLine(entry: OutlineEntry, lineOf: ReadonlyMap<string, number>)
   return at === undefined ? 0 : lineOf.get(at.path);
 }
 
-function commentsOf(root: Struct, source: string): Comment[] {
-  if (!/(^|\s)#/.test(source)) return [];
-  const tree = new EventTree(source);
+function commentsOf(root: Struct, source: CommentSource): Comment[] {
+  const { text: yaml, moved } = typeof source === "string" ? { text: source, moved: undefined } : source;
+  if (!/(^|\s)#/.test(yaml)) return [];
+  const tree = new EventTree(yaml);
   const found = tree.comments();
-  const entries = found.size === 0 ? [] : outline(root, tree);
+  const entries = found.size === 0 ? [] : outline(root, tree, moved);
   let next = 0;
   return Array.from(found, ([offset, text]): Comment => {
     const line = tree.lines.lineOf(offset);

@@ -13,8 +13,8 @@ export interface OutlineEntry {
   readonly parent: OutlineEntry | undefined;
 }
 
-/** The entries in the order of the text. What an alias stands for has none. */
-export function outline(root: Struct, tree: EventTree): OutlineEntry[] {
+/** The entries in the order of the text. What an alias stands for has none. `moved` renames paths. */
+export function outline(root: Struct, tree: EventTree, moved?: ReadonlyMap<string, string>): OutlineEntry[] {
   const entries: OutlineEntry[] = [];
   const add = (
     parent: OutlineEntry | undefined,
@@ -22,8 +22,9 @@ export function outline(root: Struct, tree: EventTree): OutlineEntry[] {
     at: number,
     isElement: boolean,
   ): OutlineEntry => {
+    const path = `${parent?.path ?? ""}/${step}`;
     const entry = {
-      path: `${parent?.path ?? ""}/${step}`,
+      path: moved?.get(path) ?? path,
       offset: tree.startOf(at) ?? parent?.offset ?? 0,
       isElement,
       parent,

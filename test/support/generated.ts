@@ -1,9 +1,9 @@
-import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { generate } from "../../generator/generate.ts";
 import { schemaPlan } from "../../generator/jobs.ts";
 import { packagePath } from "../../src/support/package-path.ts";
-import { scratch } from "./programs.ts";
+import { attempt, scratch } from "./programs.ts";
 
 export const CONFORMANCE_SCHEMA = packagePath("test/conformance/fixtures/schema.yml");
 
@@ -39,3 +39,33 @@ export async function importBundled(folder, file = "out/typescript/model.ts") {
   });
   return import(outfile);
 }
+
+/** Runs `tsc --strict` on a user's project, against Osteon's sources, and gives `file:line` for each error. */
+export function typeScriptErrors(folder) {
+  const compilerOptions = {
+    strict: true,
+    noEmit: true,
+    target: "es2023",
+    module: "nodenext",
+    skipLibCheck: true,
+    allowImportingTsExtensions: true,
+    types: ["node"],
+    typeRoots: [packagePath("node_modules/@types")],
+    paths: {
+      "osteon/tree": [packagePath("src/tree/index.ts")],
+      "osteon/model": [packagePath("generated/typescript/model.ts")],
+      "osteon/project/model": [packagePath("generated/typescript/project-model.ts")],
+    },
+  };
+  writeFileSync(join(folder, "tsconfig.json"), JSON.stringify({ compilerOptions }));
+  const { stdout } = attempt(process.execPath, [packagePath("node_modules/typescript/bin/tsc")], {
+    cwd: folder,
+  });
+  return stdout
+    .split("\n")
+    .flatMap((line) => (/^\S/.test(line) ? [line.replace(/\((\d+),\d+\).*/, ":$1")] : []));
+}
+
+/** The places in a file that carry the comment `wrong`. */
+export const wrongLines = (name, text) =>
+  text.split("\n").flatMap((line, at) => (/(#|\/\/) wrong$/.test(line) ? [`${name}:${at + 1}`] : []));

@@ -150,3 +150,8 @@ describe("a merge", () => {
     ]);
   });
 });
+
+test("a reference to itself dangles", () => {
+  const [problem] = World.fromYaml("Items: [{Index: 0, Shape: /Items/0/Shape}]").verify();
+  expect(problem.message).toBe("the model has no Shape at /Items/0/Shape");
+});
