@@ -1,9 +1,10 @@
 # The artifacts. The command line, both languages' accessors and the docs follow this table.
 #
-#   on         the structs that have an accessor for it; on Binary it covers the whole program
-#   format     what its text is: c, text, yaml, svg or html
-#   model      the schema in this folder of which it is also a typed model
-#   needsCode  whether it reads the binary's bytes, and so cannot be made from a model file alone
+#   on            the structs that have an accessor for it; on Binary it covers the whole program
+#   format        what its text is: c, text, yaml, svg or html
+#   model         the schema in this folder of which it is also a typed model
+#   needsCode     whether it reads the binary's bytes, and so cannot be made from a model file alone
+#   ignoresTypes  whether it reads no type definition, and so stays cached when one changes
 artifacts:
   - name: header
     doc: C declarations, with the types that they need.
@@ -18,33 +19,39 @@ artifacts:
     on: [Binary, Function]
     format: text
     needsCode: true
+    ignoresTypes: true
   - name: xrefs
     doc: A list of the calls and other references to functions and data.
     on: [Binary, Function, GlobalVariable, DynamicFunction]
     format: text
     needsCode: true
+    ignoresTypes: true
   - name: disassemble
     doc: Assembly, with names for what it refers to.
     on: [Binary, Function]
     format: text
     needsCode: true
+    ignoresTypes: true
   - name: ir
     doc: The optimised intermediate representation.
     on: [Binary, Function]
     format: text
     needsCode: true
+    ignoresTypes: true
   - name: cfg
     doc: Control-flow graphs, with their calls and string references.
     on: [Binary, Function]
     format: yaml
     model: cfg
     needsCode: true
+    ignoresTypes: true
   - name: regions
     doc: Trees of single-entry, single-exit regions, with each block's instructions.
     on: [Binary, Function]
     format: yaml
     model: regions
     needsCode: true
+    ignoresTypes: true
   - name: decompile
     doc: C with field accesses.
     on: [Binary, Function]
@@ -74,11 +81,13 @@ artifacts:
     on: [Function]
     format: svg
     needsCode: true
+    ignoresTypes: true
   - name: calls-svg
     doc: The call graph around a function.
     on: [Function]
     format: svg
     needsCode: true
+    ignoresTypes: true
   - name: report
     doc: One HTML file with every function and type, linked and searchable.
     on: [Binary]

@@ -1,3 +1,5 @@
+import type { ControlFlow } from "../../generated/typescript/cfg.ts";
+import type { Regions } from "../../generated/typescript/regions.ts";
 import type { Data } from "../../src/tree/index.ts";
 
 export interface ArtifactOptions {
@@ -24,6 +26,9 @@ export interface Artifact<Model = unknown> {
 }
 
 /** The root class of each artifact that is a generated model. */
-type ArtifactModels = Record<never, never>;
+interface ArtifactModels {
+  cfg: ControlFlow;
+  regions: Regions;
+}
 
 export type ArtifactModel<Name> = Name extends keyof ArtifactModels ? ArtifactModels[Name] : undefined;

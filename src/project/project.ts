@@ -73,7 +73,7 @@ export class Project {
     if (!store) return Project.analyzeSync(path, options);
     const working = new WorkingModel(store, readText(store.modelPath));
     const source = store.readSource();
-    const session = new Session(path, source && new BinaryFile(source.binary), options);
+    const session = new Session(path, source && new BinaryFile(source.binary), store.folder, options);
     return new Project(working, store, session, source);
   }
 
@@ -88,7 +88,7 @@ export class Project {
       project.analyze(options);
       return project;
     }
-    const session = new Session(path, new BinaryFile(path), options);
+    const session = new Session(path, new BinaryFile(path), options.output, options);
     const source = sourceOf(path, options);
     const store =
       options.output === undefined ? new MemoryStore(path) : new FileStore(join(options.output, MODEL_FILE));

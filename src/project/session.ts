@@ -1,28 +1,40 @@
 // What an open project keeps between calls, apart from its model.
 import { availableParallelism } from "node:os";
+import { join } from "node:path";
 import type { Binary } from "../../generated/typescript/model.ts";
+import { type DecompileOptions, decompileFunction } from "../c/decompile/index.ts";
 import { Program } from "../lift/program.ts";
+import type { Address } from "../support/address.ts";
 import { InputError } from "../support/errors.ts";
 import { revisionOf } from "../tree/index.ts";
 import type { OpenOptions } from "./analysis/options.ts";
-import type { MapFunctions } from "./artifacts/producer.ts";
+import type { FunctionJob, MapFunctions } from "./artifacts/producer.ts";
 import type { BinaryFile } from "./binary-file.ts";
+import { ArtifactMemo } from "./cache/artifact-memo.ts";
+import { FunctionCache } from "./cache/function-cache.ts";
 import { FunctionPool } from "./pool/function-pool.ts";
 
+/** Fewer functions are quicker to decompile again than to look up. */
+const FEWEST_CACHED = 16;
+
 export class Session {
+  readonly memo = new ArtifactMemo();
+  readonly #cache: FunctionCache | undefined;
   readonly warn: (text: string) => void;
   readonly #pool: FunctionPool;
   #latest: { program: Program; revision: number } | undefined;
 
-  /** `file` is absent for a model file with no project around it, which messages call `name`. */
+  /** `file` is absent for a model file with no project around it, which messages call `name`. A project in memory has no `folder`. */
   constructor(
     private readonly name: string,
     private readonly file: BinaryFile | undefined,
+    folder: string | undefined,
     readonly options: OpenOptions,
   ) {
     const { warn = (text) => console.error(`warning: ${text}`), jobs = availableParallelism() } = options;
     if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`jobs must be 1 or more, not ${jobs}`);
     this.warn = warn;
+    this.#cache = folder === undefined ? undefined : new FunctionCache(join(folder, "cache"));
     this.#pool = new FunctionPool(jobs);
   }
 
@@ -54,6 +66,19 @@ export class Session {
       this.#pool.map(this.program(model), job, entries, options, (done, total) =>
         progress?.({ task, done, total }),
       );
+  }
+
+  /** As `mapper`, but C comes from the cache where it can. */
+  cachingMapper(model: Binary, task: string): MapFunctions {
+    const map = this.mapper(model, task);
+    return <Options, Result>(
+      job: FunctionJob<Options, Result>,
+      entries: readonly Address[],
+      options: Options,
+    ) =>
+      (job as unknown) === decompileFunction && this.#cache && entries.length >= FEWEST_CACHED
+        ? (this.#cache.decompile(model, map, entries, options as DecompileOptions) as Result[])
+        : map(job, entries, options);
   }
 
   close(): void {

@@ -1,8 +1,9 @@
 import type { Binary } from "../../../generated/typescript/model.ts";
 import type { Artifact, ArtifactOptions } from "../../../mixins/project/artifact.ts";
+import { createPipeline } from "../../opt/pipeline.ts";
 import { InputError, present } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
-import { Root } from "../../tree/index.ts";
+import { pathOf, Root } from "../../tree/index.ts";
 import { type EntityLike, findEntities, nounsOf, subjectOf, type TopEntity } from "../entities.ts";
 import type { Session } from "../session.ts";
 import type { ArtifactRequest, Product } from "./producer.ts";
@@ -53,10 +54,12 @@ export function makeArtifact(
   model: Binary,
   entry: ArtifactEntry,
   entities: readonly TopEntity[],
-  options: ArtifactOptions,
+  given: ArtifactOptions,
 ): Artifact {
-  const unknown = Object.keys(options).find((key) => !OPTIONS.some((option) => option === key));
+  const unknown = Object.keys(given).find((key) => !OPTIONS.some((option) => option === key));
   if (unknown) throw new InputError(`artifacts have no option "${unknown}"${didYouMean(unknown, OPTIONS)}`);
+  // Spelled out as passes, the options say all about the result, even if they named a file.
+  const options = { ...given, optimisation: createPipeline(given.optimisation).flags };
   if (entry.needsCode) session.program(model);
   const chosen = <Chosen extends TopEntity>(subject: Subject): Chosen[] =>
     entities.filter((entity): entity is Chosen => subjectOf(entity) === subject);
@@ -70,8 +73,13 @@ export function makeArtifact(
     imports: chosen("DynamicFunction"),
     options,
     program: () => session.program(model),
-    map: session.mapper(model, entry.name),
+    map: session.cachingMapper(model, entry.name),
     warn: session.warn,
   };
-  return toArtifact(entry, present(PRODUCERS.get(entry.name), `a producer of ${entry.name}`)(request));
+  const produce = present(PRODUCERS.get(entry.name), `a producer of ${entry.name}`);
+  const key = JSON.stringify([entry.name, entities.map(pathOf), options]);
+  return toArtifact(
+    entry,
+    session.memo.get(model, entry, key, () => produce(request)),
+  );
 }

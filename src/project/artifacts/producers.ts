@@ -1,11 +1,25 @@
+import { produceCfg } from "./cfg.ts";
 import { produceDecompile } from "./decompile.ts";
+import { produceDisassembly } from "./disassemble.ts";
+import { produceFunctions } from "./functions.ts";
 import { produceHeader } from "./header.ts";
 import { produceIr } from "./ir.ts";
 import type { Producer } from "./producer.ts";
+import { produceRecompilable } from "./recompilable.ts";
+import { produceRegions } from "./regions.ts";
+import { produceStrings } from "./strings.ts";
+import { produceXrefs } from "./xrefs.ts";
 
 /** What makes each artifact of schema/artifacts.yml. */
 export const PRODUCERS = new Map<string, Producer>([
   ["header", produceHeader],
   ["ir", produceIr],
   ["decompile", produceDecompile],
+  ["regions", produceRegions],
+  ["recompilable", produceRecompilable],
+  ["functions", produceFunctions],
+  ["strings", produceStrings],
+  ["xrefs", produceXrefs],
+  ["disassemble", produceDisassembly],
+  ["cfg", produceCfg],
 ]);

@@ -15,6 +15,7 @@ export interface ArtifactEntry {
   readonly format: ArtifactFormat;
   readonly model?: string;
   readonly needsCode?: boolean;
+  readonly ignoresTypes?: boolean;
 }
 
 let table: readonly ArtifactEntry[] | undefined;

@@ -15,7 +15,7 @@ import {
 } from "../../../generated/typescript/model.ts";
 import { definedAs, stableId } from "../../../mixins/base/types.ts";
 import { decompileFunction } from "../../c/decompile/index.ts";
-import { Names } from "../../c/names/index.ts";
+import { keywordOf, Names } from "../../c/names/index.ts";
 import type { Program } from "../../lift/program.ts";
 import { fromMetaAddress } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
@@ -50,11 +50,10 @@ const isEditable = (found: unknown): found is Editable =>
   found !== null &&
   (subjectOf(found) !== undefined || PARTS.some((part) => found instanceof part));
 
-/** A typedef that shares its name with its struct stands for that struct. */
+/** As in C, a bare name is a tag only if it is nothing else. */
 function theOnly(found: readonly TopEntity[], text: string): TopEntity {
-  const distinct = found.filter(
-    (each) => !("kind" in each && found.some((other) => other !== each && other === each.resolved())),
-  );
+  const untagged = found.filter((each) => !("kind" in each) || keywordOf(each) === "");
+  const distinct = untagged.length > 0 ? untagged : found;
   if (distinct.length === 1) return distinct[0];
   throw new InputError(
     `"${text}" could mean several things; use one of these paths: ${distinct.map(pathOf).join(", ")}`,

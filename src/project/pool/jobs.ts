@@ -1,9 +1,15 @@
 import { decompileFunction } from "../../c/decompile/index.ts";
+import { recompilableBody } from "../../c/recompile/bodies.ts";
 import { irJob } from "../artifacts/ir.ts";
 import type { FunctionJob } from "../artifacts/producer.ts";
+import { regionsJob } from "../artifacts/regions.ts";
+import { trackedDecompile } from "../cache/tracked-decompile.ts";
 
 /** The jobs that other threads can run, by a name that can be sent to them. */
 export const JOBS = new Map<string, FunctionJob<never, unknown>>([
   ["ir", irJob],
   ["decompile", decompileFunction],
+  ["tracked-decompile", trackedDecompile],
+  ["regions", regionsJob],
+  ["recompilable", recompilableBody],
 ]);
