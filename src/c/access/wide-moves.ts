@@ -3,7 +3,7 @@ import { integer, withoutBitCast, zeroExtend } from "../tree/conversions.ts";
 import { assign, binary } from "../tree/expressions.ts";
 import type { Binary, Call, Expression } from "../tree/nodes.ts";
 import type { TypeTable } from "../tree/type-table.ts";
-import { type CType, I32, integerType, isInteger, isSigned, pointeeOf, U8 } from "../tree/types.ts";
+import { type CType, I32, integerType, isFloat, isInteger, isSigned, pointeeOf, U8 } from "../tree/types.ts";
 import { hasSideEffects, isSamePure, operandsOf } from "../tree/walk.ts";
 import { mayChange, mayMove } from "./aliasing.ts";
 import { isExact } from "./best-traversal.ts";
@@ -25,7 +25,9 @@ export class WideMoves {
   /** Nothing unless whole fields cover every byte, and no piece changes what a later one reads. */
   split({ left, right }: Binary, { arithmetic }: Access): Expression[] | undefined {
     const { size } = left.type;
-    if (size < 2 || size > 16 || hasSideEffects(left) || hasSideEffects(right)) return undefined;
+    // A `long double` is stored as 10 bytes, not as its 16.
+    if (size < 2 || size > (isFloat(left.type) ? 8 : 16) || hasSideEffects(left) || hasSideEffects(right))
+      return undefined;
     const value = withoutBitCast(right);
     const source = this.accesses.get(value)?.arithmetic;
     const moves: { place: Expression; piece: Expression }[] = [];
@@ -107,7 +109,7 @@ function pieceOf(whole: Expression, at: number, size: number): Expression | unde
   const type = integerType(size, false);
   if (at === 0 && size === value.type.size) return value;
   if (value.kind === "integer") return integer(value.value >> BigInt(at * 8), type);
-  if (value.kind === "float")
+  if (value.kind === "float" && value.type.size <= 8)
     return pieceOf(integer(bitsOfFloat(value), integerType(value.type.size, false)), at, size);
   if (value.kind === "conversion" && value.conversion === "extend") {
     const { operand } = value;

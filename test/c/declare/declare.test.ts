@@ -3,6 +3,8 @@ import { declare, parseTypeName } from "../../../src/c/declare/index.ts";
 import { spellType } from "../../../src/c/tree/spelling.ts";
 import { TypeTable } from "../../../src/c/tree/type-table.ts";
 import { InputError } from "../../../src/support/errors.ts";
+import { readText } from "../../../src/support/files.ts";
+import { packagePath } from "../../../src/support/package-path.ts";
 import { headerOf, modelOf } from "../support.ts";
 
 const NODE =
@@ -158,4 +160,14 @@ describe("type names", () => {
     ["int); int g(int", "it is not a C type name"],
     ["", "expected just a type"],
   ])("%s is refused", (text, message) => expect(() => parseTypeName(modelOf(NODE), text)).toThrow(message));
+});
+
+test("the manual's example", () => {
+  const [, example] = /```c declare\n([^`]*)```/.exec(readText(packagePath("docs/c-types.md")));
+  const model = modelOf();
+  expect(declare(model, example)).toEqual({ types: 2, functions: 1, variables: 1, warnings: [] });
+  expect(offsets(model.typeDefinitions.named("entry"))).toEqual([
+    ["next", 0],
+    ["key", 28],
+  ]);
 });
