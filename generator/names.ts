@@ -10,16 +10,22 @@ import type { Names } from "./resolved.ts";
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
-/** What cannot name a class or a type, and the names that a generated module binds itself. */
-const RESERVED_TYPESCRIPT_TYPES = new Set(
+const TYPESCRIPT_KEYWORDS = new Set(
   words(`
-    any arguments as await bigint boolean break case catch class const continue debugger default delete
-    do else enum eval export extends false finally for function if implements import in infer instanceof
-    interface keyof let never new null number object package private protected public readonly return
-    static string super switch symbol this throw true try type typeof undefined unique unknown var void
-    while with yield Object exports require ArtifactName data file text
+    arguments await break case catch class const continue debugger default delete do else enum eval export
+    extends false finally for function if implements import in instanceof interface let new null package
+    private protected public return static super switch this throw true try typeof var void while with yield
   `),
 );
+
+/** What else cannot name a class or a type, and the names that a generated module binds itself. */
+const RESERVED_TYPESCRIPT_TYPES = new Set([
+  ...TYPESCRIPT_KEYWORDS,
+  ...words(`
+    any as bigint boolean globalThis infer intrinsic keyof never number object readonly string symbol type
+    undefined unique unknown Object exports require ArtifactName data file text then
+  `),
+]);
 
 /** The members of `Object`, `Entity` and `Root`. `then` would make an object look like a promise. */
 const RESERVED_TYPESCRIPT_MEMBERS = new Set(
@@ -70,6 +76,9 @@ export function memberNames(wire: string): Names {
   const snake = lower.join("_");
   return { wire, ts: escaped(camel, RESERVED_TYPESCRIPT_MEMBERS), python: escaped(snake, PYTHON_MEMBERS) };
 }
+
+/** A field as a parameter, which unlike a property cannot be named by a keyword. */
+export const parameterName = ({ ts }: Names): string => escaped(ts, TYPESCRIPT_KEYWORDS);
 
 /** The interface of what a struct's constructor takes. */
 export const initName = ({ ts }: Names): string => `${ts}Init`;

@@ -1,4 +1,5 @@
 /** The TypeScript types of fields. */
+import { parameterName } from "../names.ts";
 import type { ResolvedField, ResolvedStruct, ResolvedType } from "../resolved.ts";
 
 /** `prefix` qualifies the schema's own names, as in `$base.`. */
@@ -22,7 +23,7 @@ function keyTuple(element: ResolvedType, prefix: string): string {
   if (element.kind !== "struct") return `[value: ${typeName(element, prefix)}]`;
   const parts = element.key.map(
     ({ names, type }, at) =>
-      `${names.ts}${at > 0 && element.key[0]?.isGuid ? "?" : ""}: ${typeName(type, prefix)}`,
+      `${parameterName(names)}${at > 0 && element.key[0]?.isGuid ? "?" : ""}: ${typeName(type, prefix)}`,
   );
   return `[${parts.join(", ")}]`;
 }

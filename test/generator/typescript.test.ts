@@ -123,3 +123,31 @@ model.functions[0].getArtifact("haeder"); // wrong
 `;
   expect(typeScriptErrors(userProject({ "use.ts": use }))).toEqual(wrongLines("use.ts", use));
 });
+
+test("keywords and global names work as structs, keys and fields", async () => {
+  const names =
+    `abstract any asserts await class constructor declare default enum get globalThis init intrinsic
+    keyof module name new of out prototype set static text then this type undefined value yield Array Promise`.split(
+      /\s+/,
+    );
+  const definitions = names.map((name) => ({
+    name,
+    type: "struct",
+    key: [name],
+    fields: [{ name, type: "string" }],
+  }));
+  const lists = names.map((name) => ({ name, sequence: { type: "SortedVector", elementType: name } }));
+  const schema = {
+    version: 1,
+    root_type: "All",
+    definitions: [...definitions, { name: "All", type: "struct", fields: lists }],
+  };
+  const folder = await generatedProject({
+    "schema.yml": JSON.stringify(schema),
+    "manifest.yml": "project: []",
+  });
+  expect(typeScriptErrors(folder)).toEqual([]);
+  const { All } = await importBundled(folder, "out/typescript/project-model.ts");
+  const data = { Version: 1, ...Object.fromEntries(names.map((name) => [name, [{ [name]: "a" }]])) };
+  expect(All.fromYaml(All.fromData(data).toYaml()).toData()).toEqual(data);
+});

@@ -16,7 +16,7 @@ test("a rev.ng model keeps its meaning, and what is lost is named", () => {
   expect(names(fn.prototype.definition.returnType.definition.fields)).toEqual(["quotient", "remainder"]);
   expect([fn.stackFrameType.definition.name, fn.comments[0].body]).toEqual(["frame", "first\nsecond"]);
   expect(model.globalAt(0x4020).type.definition.entries.map((entry) => entry.toData())).toEqual([
-    { Value: -1, Name: "failed", Aliases: ["broken"] },
+    { Value: -1, Name: "broken", Aliases: ["failed"] },
   ]);
   expect([model.binaries[0].name, model.segments[0].relocations[0].addend]).toEqual(["app", -4n]);
   expect(losses).toEqual([
