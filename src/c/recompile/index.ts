@@ -229,13 +229,16 @@ class Recompilation {
   }
 
   private startUp(): string {
-    return [...startUpLists(this.elf)]
-      .filter(([, entries]) => entries.length > 0)
-      .map(([section, entries]) => {
-        const list = entries.map((entry) => this.root(entry).identifier).join(", ");
-        return `static void *osteon_${section}[] __attribute__((used, aligned(8), section(".${section}"))) = { ${list} };\n`;
-      })
-      .join("");
+    const copier = this.linkage.copier();
+    const lists = [...startUpLists(this.elf)].map(([section, entries]) => {
+      const names = entries.map((entry) => this.root(entry).identifier);
+      if (copier !== undefined && section === "preinit_array") names.unshift("osteon_copy");
+      const attributes = `__attribute__((used, aligned(8), section(".${section}")))`;
+      return names.length === 0
+        ? ""
+        : `static void *osteon_${section}[] ${attributes} = { ${names.join(", ")} };\n`;
+    });
+    return (copier === undefined ? "" : `${copier}\n`) + lists.join("");
   }
 }
 

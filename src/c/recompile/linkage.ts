@@ -18,33 +18,56 @@ export class Linkage {
   /** What the binary defines for others. */
   readonly exports: readonly ElfSymbol[];
   private readonly imports = new Map<string, ElfSymbol[]>();
-  /**
-   * Variables that have a place in this binary but may live in another: those that the loader copies into an
-   * executable, and those that a library exports and itself reaches through the GOT.
-   */
+  /** The imported variables that live in an executable's own memory, where libraries also use them. */
+  private readonly copied: readonly ElfSymbol[];
+  /** The variables that a library reaches through the GOT, since an executable may have copied them. */
   private readonly movable: readonly ElfSymbol[];
   private readonly declared = new Map<string, string>();
   private readonly directives = new Set<string>();
   private readonly declarations: string[] = [];
 
   constructor(private readonly elf: ElfFile) {
-    const relocated = (test: (kind: string) => boolean) =>
-      new Set(elf.relocations.flatMap(({ kind, symbol }) => (symbol?.isDefined && test(kind) ? symbol : [])));
-    const copied = relocated((kind) => kind === "copy");
-    const copiedAddresses = new Set([...copied].map(({ address }) => address));
-    const reached = isExecutable(elf) ? [] : [...relocated((kind) => kind === "got" || kind === "absolute")];
-    this.movable = [...copied, ...reached.filter(({ type }) => type === "object")];
+    const relocated = (kinds: readonly string[]) => [
+      ...new Set(
+        elf.relocations.flatMap(({ kind, symbol }) =>
+          symbol?.isDefined && kinds.includes(kind) ? symbol : [],
+        ),
+      ),
+    ];
+    this.copied = relocated(["copy"]);
+    this.movable = isExecutable(elf)
+      ? []
+      : relocated(["got", "absolute"]).filter(({ type }) => type === "object");
     for (const symbol of elf.dynamicSymbols)
-      if (!symbol.isDefined || copied.has(symbol))
+      if (!symbol.isDefined)
         this.imports.set(symbol.name, [...(this.imports.get(symbol.name) ?? []), symbol]);
     this.exports = elf.dynamicSymbols.filter(
-      ({ isDefined, isAbsolute, binding, address, name }) =>
-        isDefined &&
-        !isAbsolute &&
-        binding !== "local" &&
-        !copiedAddresses.has(address) &&
-        !LINKER_SYMBOLS.test(name),
+      ({ isDefined, isAbsolute, binding, name }) =>
+        isDefined && !isAbsolute && binding !== "local" && !LINKER_SYMBOLS.test(name),
     );
+  }
+
+  /**
+   * The function `osteon_copy`, which does what the loader does for a copy relocation; or nothing. The linker's
+   * own copies would lie elsewhere, and the end of an array may be the very address of such a variable.
+   */
+  copier(): string | undefined {
+    const { elf } = this;
+    if (this.copied.length === 0) return undefined;
+    const copies = this.copied.map(({ name, version, address, size }) => {
+      const symbol = `(void *)-1, "${plainName(elf, name, "symbol")}"`;
+      const source = version
+        ? `osteon_dlvsym(${symbol}, "${plainName(elf, version.name, "version")}")`
+        : `osteon_dlsym(${symbol})`;
+      return `  __builtin_memcpy(osteon_at(${formatAddress(address)}), ${source}, ${size});\n`;
+    });
+    return `void *osteon_dlsym(void *, const char *) __asm__("dlsym");
+void *osteon_dlvsym(void *, const char *, const char *) __asm__("dlvsym");
+
+/* Gives imported variables their initial values, before any library starts. */
+static void osteon_copy(void) {
+${copies.join("")}}
+`;
   }
 
   /** What follows the declaration of an import, to give it its symbol. */
@@ -55,7 +78,7 @@ export class Linkage {
     const symbol = symbols.at(0);
     if (symbol?.version)
       this.directives.add(`.symver ${name}, ${name}@${plainName(elf, symbol.version.name, "version")}`);
-    const isWeak = symbol?.binding === "weak" && !symbol.isDefined;
+    const isWeak = symbol?.binding === "weak";
     return ` __asm__("${name}")${isWeak ? " __attribute__((weak))" : ""}`;
   }
 
@@ -91,7 +114,7 @@ export class Linkage {
       `.set ${label}, ${target}`,
     ];
     if (type !== "function") lines.push(`.size ${label}, ${size}`);
-    if (version !== undefined) {
+    if (version !== undefined && version.library === undefined) {
       const versioned = `${name}${isHiddenVersion ? "@" : "@@@"}${plainName(elf, version.name, "version")}`;
       lines.push(`.symver ${label}, ${versioned}${isHiddenVersion ? ", remove" : ""}`);
     }

@@ -1,12 +1,12 @@
 // Parameters, calls and returns, by the machine signatures in the model.
 import type { MachineSignature } from "../../../generated/typescript/model.ts";
 import { Op } from "../../ir/opcodes.ts";
-import { F32, F64, F80, I8, I64, type IRType, integerType, MAX_INTEGER_SIZE } from "../../ir/types.ts";
+import { F32, F64, F80, I64, type IRType, integerType, MAX_INTEGER_SIZE } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { CallFacts } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
 import { parsePlace } from "../place.ts";
-import { Piece, UNDEFINED, ZERO } from "../registers/content.ts";
+import { Piece, UNDEFINED } from "../registers/content.ts";
 import { UNDEFINED_FLAGS } from "./flags.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import { K0, NO_REGISTER, RAX, RDI, REGISTER_NAMES, RSP, ST0, XMM0 } from "./flow/registers.ts";
@@ -116,7 +116,6 @@ export class Calls {
     });
     fn.results = own.results.map(({ type }, index) => ({ type, place: own.resultLabels[index] }));
     fn.isVariadic = own.isVariadic;
-    if (own.isVariadic) machine.variadic.enter(registers, new Piece(0, fn.constant(I8, 8), ZERO));
   }
 
   return(): void {
@@ -168,7 +167,7 @@ export class Calls {
       noReturn: facts.noReturn && !this.isGuarded(),
       returnsTwice: facts.returnsTwice,
     });
-    this.clobber(signature.clobbered);
+    this.clobber(this.signatures.of(facts.callee?.entity.signature).clobbered);
     state.floatDepth = signature.results.filter(({ register }) => register >= ST0).length;
     signature.results.forEach(({ register }, index) => {
       const target = register < ST0 ? register : machine.floatRegister(register - ST0);

@@ -15,7 +15,6 @@ import type { Operand } from "./flow/operand.ts";
 import { FS, GS, NO_REGISTER, RSP, ST0 } from "./flow/registers.ts";
 import { Stack } from "./stack.ts";
 import type { State } from "./state.ts";
-import { VariadicDefinition } from "./variadic.ts";
 
 /** Lifts one form of instruction. */
 export type Handler = (machine: Machine, instruction: Instruction) => void;
@@ -30,7 +29,6 @@ export class Machine {
   readonly fn: IRFunction;
   readonly stack: Stack;
   readonly addresses: Addresses;
-  readonly variadic = new VariadicDefinition();
   /** The instructions of the block being lifted, for those whose meaning depends on their neighbours. */
   neighbours: readonly Instruction[] = [];
   /** The contents of rax and rdx just after the last `cdq` or `cqo`, and the size that it extended. */

@@ -28,6 +28,7 @@ import { handlerOf } from "./semantics/index.ts";
 import { FIRST_ARGUMENT } from "./stack.ts";
 import { State } from "./state.ts";
 import { Switches } from "./switches.ts";
+import { VariadicDefinition } from "./variadic.ts";
 
 /** The general registers and the first sixteen vectors. */
 const COMMON_REGISTERS = 32;
@@ -72,24 +73,20 @@ export class Translation {
     const { fn } = builder;
     builder.address = fn.address;
     this.calls.enter();
+    const { isVariadic, stackBytes } = this.calls.own;
+    const variadic = isVariadic
+      ? new VariadicDefinition(builder, machine.state.registers, FIRST_ARGUMENT + stackBytes)
+      : undefined;
     this.goTo(code.blocks[0], code.blocks[0].predecessors.length === 0);
     for (const block of code.blocks) this.liftBlock(block);
     if (this.wasMistaken) return undefined;
     this.switches.finish();
     this.joins.finish(builder);
     this.merges.finish(machine.reader);
+    variadic?.redirect();
     sweep(fn);
-    const { stackBytes } = this.calls.own;
     machine.stack.describeFrame(stackBytes);
-    if (fn.isVariadic) {
-      machine.variadic.finish(
-        builder,
-        FIRST_ARGUMENT + stackBytes,
-        Math.floor(fn.frame.objects[0].offset / 8) * 8,
-      );
-      sweep(fn);
-      machine.stack.describeFrame(stackBytes);
-    }
+    if (variadic?.start()) machine.stack.describeFrame(stackBytes);
     return fn;
   }
 

@@ -7,7 +7,6 @@ import type { Operand } from "../flow/operand.ts";
 import { FS, NO_REGISTER, RAX, RBP, RDX, RSP } from "../flow/registers.ts";
 import { type Handler, type Handlers, isCanary, type Machine } from "../machine.ts";
 import { CANARY } from "../stack.ts";
-import { UnnamedArgument } from "../variadic.ts";
 import { liftIntrinsic } from "./intrinsic.ts";
 
 function isWholeRegister({ kind, size, register }: Operand): boolean {
@@ -25,7 +24,6 @@ export function setContent(machine: Machine, operand: Operand, content: Content)
   else if (operand.kind === "register" || !(content instanceof Blank) || content === ZERO)
     machine.write(operand, machine.reader.read(content, 0, I64));
   else if (content === CANARY) machine.stack.keepCanaryAt(machine.address(operand));
-  else if (content instanceof UnnamedArgument) machine.variadic.save(content, machine.address(operand));
 }
 
 export function isThreadPointer({ segment, register, index, value }: Operand): boolean {

@@ -18,7 +18,6 @@ import { ComputedFlags } from "../flags.ts";
 import type { Instruction } from "../flow/instruction.ts";
 import { XMM0 } from "../flow/registers.ts";
 import type { Handler, Handlers, Machine } from "../machine.ts";
-import { UnnamedArgument } from "../variadic.ts";
 import { isNegative } from "./arithmetic.ts";
 import {
   immediateOf,
@@ -35,13 +34,8 @@ import {
 /** How many bitwise operations may wait for a reader: enough for a selection by masks. */
 const MAX_WAITING = 6;
 
-const move: Handler = (machine, instruction) => {
-  const [target, source] = instruction.operands;
-  const content = vectorOf(machine, source);
-  if (content instanceof UnnamedArgument && target.kind === "memory")
-    machine.variadic.save(content, machine.address(target));
-  else setVector(machine, instruction, content);
-};
+const move: Handler = (machine, instruction) =>
+  setVector(machine, instruction, vectorOf(machine, instruction.operands[1]));
 
 /** `source`'s bytes from `from`, over `rest` at `to`. */
 export function overlay(rest: Content, to: number, source: Content, from: number, size: number): Content {
