@@ -5,10 +5,10 @@ import { assign, comma, conditional, dereference, stepPointer, subscript } from 
 import type { Binary, Expression } from "../tree/nodes.ts";
 import type { TypeTable } from "../tree/type-table.ts";
 import { CHAR, CONST, type CType, pointeeOf, pointerTo, qualifiersOf, sameType } from "../tree/types.ts";
-import { mapOperands } from "../tree/walk.ts";
+import { mapOperands, takesPlace } from "../tree/walk.ts";
 import { readBitField, readPart, testBits, writeBits } from "./bit-fields.ts";
 import { countElements } from "./differences.ts";
-import { computePointerArithmetic, isSum } from "./pointer-arithmetic.ts";
+import { computePointerArithmetic, isSum, toSum } from "./pointer-arithmetic.ts";
 import { areInterchangeable } from "./propagation.ts";
 import { sumOf } from "./replacement.ts";
 import type { Access } from "./rewriter.ts";
@@ -80,10 +80,7 @@ export class CleanUp {
         return mapOperands(expression, expression.conversion === "decay" ? this.lvalue : this.value);
       case "unary":
         if (expression.operator === "*") return this.lvalue(expression);
-        return mapOperands(
-          expression,
-          ["&", "++", "--"].includes(expression.operator) ? this.lvalue : this.value,
-        );
+        return mapOperands(expression, takesPlace(expression) ? this.lvalue : this.value);
       case "member":
         return this.lvalue(expression);
       case "call":
@@ -134,7 +131,7 @@ export class CleanUp {
       );
     const inner = this.value(operand);
     const arithmetic =
-      isSum(inner) && !isNativePointer(inner.type) ? computePointerArithmetic(inner) : undefined;
+      isSum(inner) && !isNativePointer(inner.type) ? computePointerArithmetic(toSum(inner)) : undefined;
     if (arithmetic === undefined) return bitCast(inner, cast.type);
     const { base, offset, terms } = arithmetic;
     const size = pointeeOf(cast.type)?.size ?? 0;

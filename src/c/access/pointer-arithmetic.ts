@@ -23,11 +23,13 @@ export interface PointerArithmetic extends Sum {
 /** Larger constants and factors stay inside an index, so that offsets and strides are exact as numbers. */
 const LARGEST = 2 ** 40;
 const MOST_TERMS = 16;
+const NO_TERMS: readonly Term[] = [];
 
 function smallConstant(expression: Expression): number | undefined {
   if (expression.kind !== "integer") return undefined;
+  const { value: bits } = expression;
   const value = Number(
-    expression.type.size === POINTER_SIZE ? BigInt.asIntN(64, expression.value) : expression.value,
+    bits > LARGEST && expression.type.size === POINTER_SIZE ? BigInt.asIntN(64, bits) : bits,
   );
   return Math.abs(value) <= LARGEST ? value : undefined;
 }
@@ -86,7 +88,10 @@ class SumBuilder {
 
   private addTerm(index: Expression, stride: number): void {
     const { terms } = this;
-    const same = terms.length > MOST_TERMS ? -1 : terms.findIndex((term) => isSamePure(term.index, index));
+    const same =
+      terms.length === 0 || terms.length > MOST_TERMS
+        ? -1
+        : terms.findIndex((term) => isSamePure(term.index, index));
     if (same < 0) terms.push({ stride, index });
     else if (terms[same].stride === -stride) terms.splice(same, 1);
     else terms[same] = { stride: terms[same].stride + stride, index };
@@ -105,8 +110,9 @@ export function isBase({ stride, index }: Term): boolean {
 }
 
 /** Nothing unless exactly one term is an unscaled pointer. */
-export function computePointerArithmetic(expression: Expression): PointerArithmetic | undefined {
-  const { offset, terms } = toSum(expression);
+export function computePointerArithmetic({ offset, terms }: Sum): PointerArithmetic | undefined {
+  if (terms.length === 1)
+    return isBase(terms[0]) ? { base: terms[0].index, offset, terms: NO_TERMS } : undefined;
   const bases = terms.filter(isBase);
   if (bases.length !== 1 || terms.length > MOST_TERMS) return undefined;
   return { base: bases[0].index, offset, terms: terms.filter((term) => term !== bases[0]) };

@@ -10,8 +10,17 @@ import { bitCast, withoutBitCast } from "../tree/conversions.ts";
 import { dereference } from "../tree/expressions.ts";
 import type { Binary, Expression } from "../tree/nodes.ts";
 import type { TypeTable } from "../tree/type-table.ts";
-import { type CType, isInteger, isPointer, pointeeOf, pointerTo, sameType, VOID } from "../tree/types.ts";
-import { mapOperands } from "../tree/walk.ts";
+import {
+  BOOL,
+  type CType,
+  isInteger,
+  isPointer,
+  pointeeOf,
+  pointerTo,
+  sameType,
+  VOID,
+} from "../tree/types.ts";
+import { mapOperands, takesPlace } from "../tree/walk.ts";
 import type { Target } from "./best-traversal.ts";
 import { findRoute, type Route } from "./inference.ts";
 import {
@@ -59,7 +68,7 @@ export class Rewriter {
         return bitCast(this.value(expression.operand, wanted), expression.type);
       case "unary":
         if (expression.operator === "*") return this.indirection(expression.operand, wanted, true);
-        if (expression.operator === "&" || expression.operator === "++" || expression.operator === "--")
+        if (takesPlace(expression))
           return mapOperands(expression, (operand) => this.lvalue(operand, operand.type));
         break;
       case "member":
@@ -102,9 +111,19 @@ export class Rewriter {
     return this.value(expression, lacksBase && !isPointer(expression.type) ? ANY_POINTER : expression.type);
   }
 
+  /** Phase 1, run again if rewriting the accesses inside the address changed it. */
+  private analyse(
+    original: Expression,
+    needsBase: boolean,
+  ): { address: Expression; arithmetic: PointerArithmetic | undefined } {
+    const sum = toSum(original);
+    const isPlain = sum.terms.every(({ index }) => index.kind === "variable");
+    const address = isPlain ? original : this.indices(original, needsBase && !sum.terms.some(isBase));
+    return { address, arithmetic: computePointerArithmetic(address === original ? sum : toSum(address)) };
+  }
+
   private address(original: Expression, wanted: CType): Expression {
-    const address = this.indices(original, isPointer(wanted) && !toSum(original).terms.some(isBase));
-    const arithmetic = computePointerArithmetic(address);
+    const { address, arithmetic } = this.analyse(original, isPointer(wanted));
     const pointee = arithmetic && pointeeOf(arithmetic.base.type);
     if (arithmetic === undefined || pointee === undefined) return address;
     const route = findRoute(pointee, targetOf(arithmetic, 0, pointeeOf(wanted)), this.table);
@@ -115,9 +134,8 @@ export class Rewriter {
   }
 
   private indirection(pointer: Expression, wanted: CType, isRead: boolean): Expression {
-    const address = this.indices(pointer, pointer.kind !== "variable" && !toSum(pointer).terms.some(isBase));
+    const { address, arithmetic } = this.analyse(pointer, true);
     const accessed = pointeeOf(pointer.type) ?? VOID;
-    const arithmetic = computePointerArithmetic(address);
     const pointee = arithmetic && pointeeOf(arithmetic.base.type);
     if (arithmetic === undefined || pointee === undefined || accessed.size === 0) return dereference(address);
     const route = findRoute(pointee, targetOf(arithmetic, accessed.size, wanted), this.table);
@@ -134,6 +152,6 @@ export class Rewriter {
   }
 }
 
-function isComparison({ operator }: Binary): boolean {
-  return ["==", "!=", "<", "<=", ">", ">="].includes(operator);
+function isComparison({ operator, type }: Binary): boolean {
+  return type === BOOL && operator !== "&&" && operator !== "||" && operator !== ",";
 }

@@ -81,7 +81,8 @@ export class Source {
       /^\s*([^\n]{0,40})/
         .exec(this.text.slice(at, at + 200))?.[1]
         .trim()
-        .replace(/\s+/g, " ") ?? ""
+        .replace(/\s+/g, " ")
+        .replace(/\p{Cc}/gu, (control) => JSON.stringify(control).slice(1, -1)) ?? ""
     );
   }
 

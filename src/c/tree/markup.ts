@@ -20,6 +20,9 @@ export const unmarked: Mark = (_kind, text) => text;
 
 const [OPEN, SEPARATOR, CLOSE] = ["\x01", "\x02", "\x03"];
 
+/** A pattern for what marks add to the text. */
+export const MARK_SYNTAX = `${OPEN}\\d+${SEPARATOR}|${CLOSE}`;
+
 export class Markup {
   private readonly marks: { kind: SpanKind; identity: string }[] = [];
 

@@ -11,6 +11,7 @@ import { ExpressionPrinter } from "./print-expression.ts";
 import { Precedence } from "./printed.ts";
 import { spellDeclaration, spellFunction } from "./spelling.ts";
 import { type CType, FunctionType, isInteger, pointerTo, VOID } from "./types.ts";
+import { WIDTH, wrapLine } from "./wrapping.ts";
 
 export interface PrintOptions {
   /** Also say what the pieces of the text are. */
@@ -81,6 +82,11 @@ class FunctionPrinter {
   }
 
   private line(text: string, address?: Address): void {
+    if (text.length <= WIDTH) this.unbroken(text, address);
+    else for (const part of wrapLine(text)) this.unbroken(part, address);
+  }
+
+  private unbroken(text: string, address?: Address): void {
     this.lines.push(text);
     this.lineAddresses.push(address);
   }
@@ -90,7 +96,7 @@ class FunctionPrinter {
   }
 
   private comment(indent: string, text: string): void {
-    for (const line of commentLines(text)) this.line(indent + this.mark("comment", line));
+    for (const line of commentLines(text)) this.unbroken(indent + this.mark("comment", line));
   }
 
   private statements(body: readonly Statement[], indent: string): void {

@@ -1,5 +1,5 @@
 /** The one place that knows where expressions and statements keep their parts. */
-import type { Expression, Statement } from "./nodes.ts";
+import type { Expression, Statement, Unary } from "./nodes.ts";
 
 const NONE: readonly Expression[] = [];
 
@@ -45,8 +45,13 @@ export function mapOperands(expression: Expression, map: (operand: Expression) =
       if (left === expression.left && right === expression.right) return expression;
       return { kind: "binary", type, operator: expression.operator, left, right };
     }
+    case "member": {
+      const record = map(expression.record);
+      return record === expression.record
+        ? expression
+        : { kind: "member", type, record, field: expression.field };
+    }
     case "conditional":
-    case "member":
     case "subscript":
     case "call":
     case "compound": {
@@ -62,7 +67,7 @@ export function mapOperands(expression: Expression, map: (operand: Expression) =
 }
 
 function withOperands(
-  expression: Extract<Expression, { kind: "conditional" | "member" | "subscript" | "call" | "compound" }>,
+  expression: Extract<Expression, { kind: "conditional" | "subscript" | "call" | "compound" }>,
   operands: Expression[],
 ): Expression {
   const { type } = expression;
@@ -70,8 +75,6 @@ function withOperands(
   switch (expression.kind) {
     case "conditional":
       return { kind: "conditional", type, condition: first, whenTrue: second, whenFalse: third };
-    case "member":
-      return { kind: "member", type, record: first, field: expression.field };
     case "subscript":
       return { kind: "subscript", type, pointer: first, index: second };
     case "call":
@@ -135,6 +138,11 @@ export function forEachBody(body: Statement[], visit: (body: Statement[]) => voi
     visit(next);
     for (const statement of next) for (const inner of bodiesOf(statement)) pending.push(inner);
   }
+}
+
+/** Whether its operand is a place, and not the value there. */
+export function takesPlace({ operator }: Unary): boolean {
+  return operator === "&" || operator === "++" || operator === "--";
 }
 
 function actsItself(expression: Expression): boolean {

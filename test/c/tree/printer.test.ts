@@ -141,6 +141,21 @@ out:;
 
   test("prints", () => expect(printFunction(definition).text).toBe(code));
 
+  test("breaks long lines between operands, never in a string, and alike with spans", () => {
+    const words = string("one, two && three, ".repeat(4));
+    const test = compare("<", call(printf, [words, i, i]), i);
+    const condition = logical("||", logical("&&", test, test), compare("==", i, i));
+    const long = { ...definition, comment: "", body: [{ kind: "while", condition, body: [] }] };
+    const quoted = printExpression(words);
+    expect(printFunction(long).text.split("\n").slice(1, 5)).toEqual([
+      `  while ((printf(${quoted}, i,`,
+      "          i) < i &&",
+      `        printf(${quoted}, i,`,
+      "          i) < i) ||",
+    ]);
+    expect(printFunction(long, { spans: true }).text).toBe(printFunction(long).text);
+  });
+
   test("gives each line's address", () => {
     const { text, lineAddresses } = printFunction(definition, { addresses: true });
     expect(lineAddresses.slice(0, 5)).toEqual([undefined, 0x1000, undefined, undefined, 0x1004]);
