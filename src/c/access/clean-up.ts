@@ -1,6 +1,6 @@
 /** After propagation: stores to whole fields, bit-fields, wide moves, and the arithmetic that is left. */
 import { isNativePointer } from "../tree/casts.ts";
-import { bitCast, withoutBitCast } from "../tree/conversions.ts";
+import { bitCast, decay, withoutBitCast } from "../tree/conversions.ts";
 import { assign, comma, conditional, dereference, stepPointer, subscript } from "../tree/expressions.ts";
 import type { Binary, Expression } from "../tree/nodes.ts";
 import type { TypeTable } from "../tree/type-table.ts";
@@ -80,6 +80,8 @@ export class CleanUp {
         return mapOperands(expression, expression.conversion === "decay" ? this.lvalue : this.value);
       case "unary":
         if (expression.operator === "*") return this.lvalue(expression);
+        if (expression.operator === "&" && expression.operand.type.resolved.kind === "array")
+          return bitCast(decay(this.lvalue(expression.operand)), expression.type);
         return mapOperands(expression, takesPlace(expression) ? this.lvalue : this.value);
       case "member":
         return this.lvalue(expression);

@@ -80,12 +80,37 @@ export class Rewriter {
       case "binary":
         if (expression.operator === "=") return this.assignment(expression);
         if (isSum(expression)) return this.address(expression, wanted);
-        if (expression.right.kind === "integer" && isComparison(expression))
-          return mapOperands(expression, (operand) => this.indices(operand, false));
+        if (isComparison(expression)) return this.comparison(expression);
     }
     if (expression.kind === "conversion" && expression.conversion === "decay")
       return mapOperands(expression, (operand) => this.lvalue(operand, operand.type));
     return mapOperands(expression, this.rewrite);
+  }
+
+  /** A pointer that meets one to its first member becomes that member's address. */
+  private comparison(comparison: Binary): Expression {
+    // A compiler would take the address of a member for something that is never a small number.
+    if (comparison.right.kind === "integer")
+      return mapOperands(comparison, (operand) => this.indices(operand, false));
+    const [left, right] = [this.rewrite(comparison.left), this.rewrite(comparison.right)];
+    const like = (value: Expression, other: Expression): Expression | undefined => {
+      const [own, wanted] = [withoutBitCast(value), withoutBitCast(other).type];
+      if (!isNativePointer(own.type) || !isNativePointer(wanted) || sameType(own.type, wanted))
+        return undefined;
+      const retyped = this.richAddress({ base: own, offset: 0, terms: [] }, wanted);
+      return retyped && sameType(withoutBitCast(retyped).type, wanted)
+        ? bitCast(retyped, value.type)
+        : undefined;
+    };
+    const first = like(left, right);
+    const second = first === undefined ? like(right, left) : undefined;
+    return {
+      kind: "binary",
+      type: BOOL,
+      operator: comparison.operator,
+      left: first ?? left,
+      right: second ?? right,
+    };
   }
 
   /** A cast is no lvalue, so the left side keeps its type. */
@@ -124,13 +149,18 @@ export class Rewriter {
 
   private address(original: Expression, wanted: CType): Expression {
     const { address, arithmetic } = this.analyse(original, isPointer(wanted));
-    const pointee = arithmetic && pointeeOf(arithmetic.base.type);
-    if (arithmetic === undefined || pointee === undefined) return address;
+    const rich = arithmetic && this.richAddress(arithmetic, wanted);
+    return rich === undefined ? address : bitCast(rich, original.type);
+  }
+
+  /** Where the result is used as a number, only a path with nothing left over is worth spelling. */
+  private richAddress(arithmetic: PointerArithmetic, wanted: CType): Expression | undefined {
+    const pointee = pointeeOf(arithmetic.base.type) ?? VOID;
     const route = findRoute(pointee, targetOf(arithmetic, 0, pointeeOf(wanted)), this.table);
-    if (route === undefined) return address;
+    if (route === undefined) return undefined;
     const { leftoverOffset, leftoverTerms } = route.traversal;
-    if ((leftoverOffset !== 0 || leftoverTerms !== 0) && isInteger(wanted)) return address;
-    return bitCast(replaceAddress(arithmetic, route, placeOf(arithmetic, route), wanted), original.type);
+    if ((leftoverOffset !== 0 || leftoverTerms !== 0) && isInteger(wanted)) return undefined;
+    return replaceAddress(arithmetic, route, placeOf(arithmetic, route), wanted);
   }
 
   private indirection(pointer: Expression, wanted: CType, isRead: boolean): Expression {

@@ -2,7 +2,7 @@
 import type { TypeDefinition } from "../../../generated/typescript/model.ts";
 import type { Linked } from "../names/paths.ts";
 import { type Mark, Markup, type Span, unmarked } from "../tree/markup.ts";
-import { DIAGNOSTICS, foreignPointerMacro, typePrelude } from "../tree/prelude.ts";
+import { DIAGNOSTICS, foreignPointerMacro, HALF_FALLBACK, typePrelude } from "../tree/prelude.ts";
 import type { TypeTable } from "../tree/type-table.ts";
 import type { CType, RecordType } from "../tree/types.ts";
 import { layoutAssertions } from "./assertions.ts";
@@ -49,7 +49,8 @@ function headerText(table: TypeTable, options: HeaderOptions, mark: Mark): strin
   if (options.assertions) sections.push(spaced(layoutAssertions(order, writer.plans)));
   if (!options.bare) {
     const macros = [...order.foreignPointers].map(foreignPointerMacro).join("");
-    sections.unshift(typePrelude(table.model) + macros, DIAGNOSTICS);
+    const half = sections.some((section) => section.includes("_Float16")) ? HALF_FALLBACK : "";
+    sections.unshift(typePrelude(table.model) + macros + half, DIAGNOSTICS);
   }
   return sections.filter((section) => section !== "").join("\n");
 }

@@ -87,7 +87,7 @@ export class Scope {
   claim(name: string, suffix?: string): string {
     const nearest = toIdentifier(name) || "unnamed";
     if (this.claimExactly(nearest)) return nearest;
-    const stem = suffix === undefined ? nearest : `${nearest}_${suffix}`;
+    const stem = suffix === undefined ? nearest : `${nearest.replace(/_+$/, "")}_${suffix}`;
     if (this.claimExactly(stem)) return stem;
     for (let number = this.nextSuffix.get(stem) ?? 2; ; number++) {
       const numbered = `${stem.replace(/^__builtin/, "builtin")}_${number}`;

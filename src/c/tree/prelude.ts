@@ -43,3 +43,9 @@ export const DIAGNOSTICS = `#ifdef __clang__
 #pragma GCC diagnostic ignored "-Wbuiltin-declaration-mismatch"
 #endif
 `;
+
+/** For compilers that lack `_Float16`, something of its size and alignment. */
+export const HALF_FALLBACK = `#ifndef __FLT16_MAX__
+#define _Float16 unsigned short
+#endif
+`;

@@ -81,6 +81,7 @@ describe("after the clean-up", () =>
     ["value->name", address(VOID, value, 24)],
     ["container_of(link, struct item, link)->key", at(I64, link, -8)],
     ["container_of(link, struct item, link)->after", at(I32, link, 8)],
+    ["&s->a == q", compare("==", sum(s), sum(q))],
     ["value->number", at(I64, value)],
     ["value->object->b", at(U32, at(U64, value), 4)],
     ["*(uint32_t *)((char *)s - 8)", at(U32, s, -8)],

@@ -144,6 +144,7 @@ test.each(COMPILERS)("%s takes awkward names and layouts that no C source gives"
     new StructField({ offset: 5n, name: "x", type: pointerTo(definedAs(loopedName)) }),
     new StructField({ offset: 13n, type: pointerTo(definedAs(base), 4) }),
     new StructField({ offset: 17n, type: primitive("Generic", 10) }),
+    new StructField({ offset: 40n, type: primitive("Float", 2) }),
     new StructField({ offset: 43n, type: arrayOf(int, 0) }),
   ];
   looped.bitFields = [new BitField({ bitOffset: 253n, bitSize: 30, type: int })];
