@@ -1,7 +1,7 @@
 import { convert, withoutBitCast } from "../../tree/conversions.ts";
-import { conditional, not } from "../../tree/expressions.ts";
-import type { Expression } from "../../tree/nodes.ts";
-import { isInteger } from "../../tree/types.ts";
+import { conditional, logical, not } from "../../tree/expressions.ts";
+import type { Expression, IntegerLiteral } from "../../tree/nodes.ts";
+import { BOOL, isInteger } from "../../tree/types.ts";
 import { rank } from "../values/inference.ts";
 
 /** Whether its opposite is the plainer test. */
@@ -18,9 +18,23 @@ export function either(condition: Expression, whenTrue: Expression, whenFalse: E
     if (whenTrue.value === 1n && whenFalse.value === 0n) return convert(not(not(condition)), whenTrue.type);
     if (whenTrue.value === 0n && whenFalse.value === 1n) return convert(not(condition), whenTrue.type);
   }
+  const [truth, otherTruth] = [asTruth(whenTrue), asTruth(whenFalse)];
+  if (truth !== undefined && isBit(whenFalse))
+    return convert(whenFalse.value === 0n ? logical("&&", condition, truth) : logical("||", not(condition), truth), whenTrue.type);
+  if (otherTruth !== undefined && isBit(whenTrue)) return convert(either(not(condition), whenFalse, whenTrue), whenTrue.type);
   return isNegative(condition)
     ? choose(not(condition), whenFalse, whenTrue)
     : choose(condition, whenTrue, whenFalse);
+}
+
+/** The test whose outcome a number is, if it is that. */
+function asTruth(value: Expression): Expression | undefined {
+  if (value.kind === "conversion" && value.conversion !== "numeric" && isInteger(value.type)) return asTruth(value.operand);
+  return value.type === BOOL && (value.kind === "binary" || (value.kind === "unary" && value.operator === "!")) ? value : undefined;
+}
+
+function isBit(value: Expression): value is IntegerLiteral {
+  return value.kind === "integer" && (value.value === 0n || value.value === 1n);
 }
 
 /** `?:`, in the more telling of its arms' types. */

@@ -11,7 +11,6 @@ import {
   extend,
   integer,
   truncate,
-  withoutBitCast,
 } from "../../tree/conversions.ts";
 import { binary, compare, float, logical, not, unary } from "../../tree/expressions.ts";
 import type { ArithmeticOperator, ComparisonOperator, Expression } from "../../tree/nodes.ts";

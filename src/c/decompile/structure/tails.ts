@@ -8,7 +8,7 @@ const MAX_LINES = 7;
 const MAX_CALLS = 2;
 /** The calls that all copies in a function may add: this many, and this share of its own. */
 const SPARE_CALLS = 2;
-const SPARE_CALL_SHARE = 0.12;
+const SPARE_CALL_SHARE = 0.15;
 
 export class TailCopier {
   private spareCalls: number;

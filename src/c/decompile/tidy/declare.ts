@@ -9,9 +9,10 @@ import { forEachExpression, forEachVariable, mentions } from "./walk.ts";
 /** A list of statements, and where it sits. */
 class Scope {
   readonly depth: number;
-  /** Whether a `goto` from outside leads into it, so that its variables would not live long enough. */
+  /** Whether a `goto` from outside leads into it. */
   isEntered = false;
-  hasLabels = false;
+  /** The positions of the statements that are or hold labels. */
+  readonly labelled: number[] = [];
   /** The locals to declare before each statement. */
   readonly declared = new Map<number, Local[]>();
 
@@ -34,30 +35,36 @@ interface Extent {
 /** Returns the locals that the body uses, in order of first mention. */
 export function declareLocals(body: Statement[], environment: Environment): Local[] {
   const survey = new Survey(body);
-  const [outermost] = survey.scopes;
   for (const [local, extent] of survey.extents) {
     // Memory may be reached through pointers after its last mention.
-    if (local.isInMemory || local.mayBeUnset) {
-      extent.scope = outermost;
-      extent.first = -1;
-    }
-    while (extent.scope.isEntered) widen(extent);
+    const isGlobal = local.isInMemory || local.mayBeUnset;
+    while (isGlobal ? extent.scope.parent !== undefined : isEntered(extent)) widen(extent);
     const { scope, first, last } = extent;
     const statement = scope.body[first];
-    if (statement?.kind === "for" && first === last && statement.start !== undefined && !scope.hasLabels) {
+    if (statement.kind === "for" && first === last && statement.start !== undefined && !isGlobal && !hasLabels(extent)) {
       const declaration = asDeclaration(statement.start, local);
       statement.start = declaration ?? statement.start;
       if (declaration !== undefined) continue;
     }
-    const declaration = statement && asDeclaration(statement, local);
+    const isPlain = !local.isVolatile && local.alignment === undefined;
+    const declaration = isPlain ? asDeclaration(statement, local) : undefined;
     if (declaration !== undefined) scope.body[first] = declaration;
     else {
-      const position = scope.hasLabels ? 0 : Math.max(first, 0);
+      const position = isGlobal ? 0 : first;
       scope.declared.set(position, [...(scope.declared.get(position) ?? []), local]);
     }
   }
   for (const scope of survey.scopes) if (scope.declared.size > 0) insertDeclarations(scope, environment);
   return [...survey.extents.keys()];
+}
+
+function hasLabels({ scope, first, last }: Extent): boolean {
+  return scope.labelled.some((position) => position >= first && position <= last);
+}
+
+/** Whether control can leave the variable's block and come back in among its mentions. */
+function isEntered(extent: Extent): boolean {
+  return extent.scope.isEntered && hasLabels(extent);
 }
 
 function widen(extent: Extent): void {
@@ -98,8 +105,8 @@ class Survey {
       if (statement.kind === "goto") this.gotos.push({ label: statement.label, scope });
       else if (statement.kind === "label") {
         this.labels.set(statement.label, scope);
-        for (let around: Scope | undefined = scope; around?.hasLabels === false; around = around.parent)
-          around.hasLabels = true;
+        let [around, at]: [Scope | undefined, number] = [scope, position];
+        for (; around !== undefined && around.labelled.at(-1) !== at; [around, at] = [around.parent, around.position]) around.labelled.push(at);
       }
       forEachExpression(statement, (expression) => forEachVariable(expression, note));
       for (const inner of bodiesOf(statement)) this.visit(new Scope(inner, scope, position));

@@ -6,25 +6,27 @@ import { hasSideEffects } from "../../tree/walk.ts";
 import { soleJump } from "./branches.ts";
 import { embedAssignment } from "./embed.ts";
 import { shapeEnding } from "./endings.ts";
-import { hasBreak, hasContinue, hasLabel } from "./jumps.ts";
+import { hasBreak, hasContinue, hasLabel, isJump } from "./jumps.ts";
 import { definitionIn, definitionOf, isLargerThan, isRegister, mentions, type Of } from "./walk.ts";
 
 const MAX_CONDITION_SIZE = 60;
 /** How far before a loop its counter may be set, and how many counters a `for` steps. */
 const MAX_DISTANCE = 4;
 const MAX_STEPS = 2;
+const MAX_MOVED = 12;
 const MAX_START_SIZE = 12;
 
 /** Appends a loop whose body is tidy. */
 export function appendLoop(out: Statement[], loop: Of<"for">): void {
   const { body, address } = loop;
-  const after = takeLeadingTest(loop);
+  const after = takeSoleExit(body);
+  takeLeadingTest(loop);
   if (loop.condition === undefined && loop.step === undefined && !hasContinue(body)) {
     const last = body.at(-1);
     if (last?.kind === "if" && soleJump(last)?.kind === "break") {
       body.pop();
       shapeEnding(body, { kind: "continue" });
-      out.push({ kind: "do", condition: not(last.condition), body, address: last.address });
+      out.push({ kind: "do", condition: not(last.condition), body, address: last.address }, ...after);
       return;
     }
   }
@@ -35,11 +37,29 @@ export function appendLoop(out: Statement[], loop: Of<"for">): void {
   out.push(
     condition !== undefined && loop.step === undefined ? { kind: "while", condition, body, address } : loop,
   );
-  if (after !== undefined) out.push(after);
+  out.push(...after);
 }
 
-/** Makes the tests that open the body the loop's condition. Returns a jump that must then follow the loop. */
-function takeLeadingTest(loop: Of<"for">): Statement | undefined {
+/**
+ * If a test that opens or closes the body could be the only `break`, leaves it just that, and returns the
+ * statements that must then follow the loop.
+ */
+function takeSoleExit(body: Statement[]): Statement[] {
+  for (const test of [body[0], body[body.length - 1]]) {
+    if (test?.kind !== "if" || test.otherwise.length > 0) continue;
+    const last = test.body.at(-1);
+    if (last === undefined || !isJump(last) || soleJump(test)?.kind === "break") continue;
+    const moved = last.kind === "break" ? test.body.slice(0, -1) : test.body;
+    if (moved.length > MAX_MOVED || hasBreak(moved) || hasContinue(moved)) continue;
+    if (hasBreak(body.filter((statement) => statement !== test))) continue;
+    test.body = [{ kind: "break" }];
+    return moved;
+  }
+  return [];
+}
+
+/** Makes the tests that open the body the loop's condition. */
+function takeLeadingTest(loop: Of<"for">): void {
   const { body } = loop;
   const [first, second] = body;
   if (
@@ -51,12 +71,7 @@ function takeLeadingTest(loop: Of<"for">): Statement | undefined {
     const condition = embedAssignment(first.expression, second.condition);
     if (condition !== undefined) body.splice(0, 2, { ...second, condition });
   }
-  let after: Statement | undefined;
-  const opening = soleJump(body[0]);
-  if (opening?.kind === "return" && body[0].kind === "if" && !hasBreak(body)) {
-    after = opening;
-    body[0].body = [{ kind: "break" }];
-  }
+  
   for (let test = body[0]; test?.kind === "if" && soleJump(test)?.kind === "break"; test = body[0]) {
     if (loop.condition !== undefined && isLargerThan(loop.condition, MAX_CONDITION_SIZE)) break;
     const stays = not(test.condition);
@@ -64,7 +79,6 @@ function takeLeadingTest(loop: Of<"for">): Statement | undefined {
     loop.condition = loop.condition === undefined ? stays : logical("&&", loop.condition, stays);
     body.shift();
   }
-  return after;
 }
 
 /** Whether it moves a variable on from its own value, as `i += 2` and `p = p->next` do. */

@@ -38,7 +38,7 @@ export function nameLocals(
   const suggest = (expression: Expression, clue: Clue, name: string | undefined): void => {
     const bare = withoutBitCast(expression);
     if (bare.kind !== "variable" || bare.variable.name !== "" || !name || AUTOMATIC.test(name)) return;
-    if (clue > (best.get(bare.variable)?.clue ?? 0)) best.set(bare.variable, { clue, name: name.replace(/^_+(?=[a-z])/i, "") });
+    if (clue > (best.get(bare.variable)?.clue ?? 0)) best.set(bare.variable, { clue, name: name.replace(/^_+(?=[a-z])|(?<=[a-z])_+$/gi, "") });
   };
   const assigned = (target: Expression, value: Expression): void => {
     const source = withoutConversions(value);

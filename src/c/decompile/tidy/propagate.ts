@@ -2,9 +2,10 @@
  * Removes variables that structuring made needless: those that carried values into a tail that has since
  * been copied, and those that only hold a `?:` or a result for the next statement.
  */
-import { convert } from "../../tree/conversions.ts";
+import { convert, withoutBitCast } from "../../tree/conversions.ts";
 import type { Expression, Statement, Variable } from "../../tree/nodes.ts";
-import { forEachBody, hasSideEffects, mapExpressions, mapOperands } from "../../tree/walk.ts";
+import { BOOL } from "../../tree/types.ts";
+import { forEachBody, hasSideEffects, isSamePure, mapExpressions, mapOperands } from "../../tree/walk.ts";
 import { replaceFirstRead, setsInside } from "./embed.ts";
 import { isLoop } from "./jumps.ts";
 import {
@@ -48,12 +49,12 @@ export function propagateDefinitions(outermost: Statement[]): void {
       if (definition !== undefined) tallyOf(definition.variable).definitions++;
     }
   });
-  const isCandidate = ({ variable, value }: Definition): boolean =>
-    variable.name === "" && (tallyOf(variable).definitions > 1 || value.kind === "conditional");
+  const isCandidate = ({ variable, value }: Definition, next: Statement | undefined): boolean =>
+    variable.name === "" && (tallyOf(variable).definitions > 1 || isChoice(value) || updatedPlace(next, variable) !== undefined);
   for (const body of bodies)
     body.forEach((statement, position) => {
       const definition = definitionOf(statement);
-      if (definition !== undefined && isCandidate(definition))
+      if (definition !== undefined && isCandidate(definition, body[position + 1]))
         tallyOf(definition.variable).covered +=
           1 + countReads(readersOf(body, position, definition), definition.variable);
     });
@@ -66,6 +67,21 @@ export function propagateDefinitions(outermost: Statement[]): void {
         mentions === covered || (body[position + 1]?.kind === "return" && definition.variable.name === "");
       if (isLastUse && substitute(body, position, definition)) body.splice(position, 1);
     }
+}
+
+function isChoice(value: Expression): boolean {
+  if (value.kind === "conversion") return isChoice(value.operand);
+  return value.kind === "conditional" || value.type === BOOL;
+}
+
+/** What a statement such as `p->count += n` updates, if the variable leads there. It is printed once. */
+function updatedPlace(statement: Statement | undefined, variable: Variable): Expression | undefined {
+  const assignment = statement?.kind === "expression" ? statement.expression : undefined;
+  if (assignment?.kind !== "binary" || assignment.operator !== "=" || assignment.left.kind === "variable") return undefined;
+  const { left } = assignment;
+  const right = withoutBitCast(assignment.right);
+  if (right.kind !== "binary" || !isSamePure(left, withoutBitCast(right.left))) return undefined;
+  return countMentions(left, variable) === 1 && !hasSideEffects(right) ? left : undefined;
 }
 
 /** The statements whose own expressions surely see this definition, if they read its variable. */
@@ -125,13 +141,17 @@ function substitute(body: readonly Statement[], position: number, definition: De
   const readers = readersOf(body, position, definition);
   const reads = countReads(readers, variable);
   if (readers.length === 0) return false;
+  const replace = (part: Expression): Expression =>
+    part.kind === "variable" && part.variable === variable ? value : mapOperands(part, replace);
+  if (reads === 2 && updatedPlace(readers[0], variable) !== undefined && !hasSideEffects(value)) {
+    mapExpressions(readers[0], replace);
+    return true;
+  }
   if (isAtom(value)) {
     let isStable = true;
     forEachVariable(value, (source) => {
       isStable &&= !readers.some((reader) => isSetInside(reader, source));
     });
-    const replace = (part: Expression): Expression =>
-      part.kind === "variable" && part.variable === variable ? value : mapOperands(part, replace);
     if (isStable) for (const reader of readers) mapExpressions(reader, replace);
     return isStable;
   }

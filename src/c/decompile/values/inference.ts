@@ -15,6 +15,7 @@ import {
   isSigned,
   pointeeOf,
   pointerTo,
+ qualifiersOf,
   U8,
   U64,
   unqualified,
@@ -54,6 +55,7 @@ export class Inference {
   private readonly known: (CType | undefined)[];
   private readonly wanted: (CType | undefined)[];
   private readonly isDeclared: Uint8Array;
+  private readonly isWrittenThrough: Uint8Array;
   /** By ID: signed uses less unsigned ones. */
   private readonly signs: Int32Array;
   /** By ID: whether a sum is the address of something that has a type. */
@@ -73,7 +75,8 @@ export class Inference {
     this.known = new Array(count);
     this.wanted = new Array(count);
     this.isDeclared = new Uint8Array(count);
-    this.signs = new Int32Array(count);
+    this.isWrittenThrough = new Uint8Array(count);
+this.signs = new Int32Array(count);
     this.isExact = new Uint8Array(count);
     const { instructions } = uses;
     sources.own.parameters.forEach((pieces, position) => {
@@ -110,6 +113,9 @@ export class Inference {
     }
     for (const { id } of members) if (best === undefined || (rank(best) === 1 && rank(this.wanted[id]) > 1)) best = this.wanted[id] ?? best;
     const { type, op } = members[0];
+    const pointee = best && pointeeOf(best);
+    if (pointee !== undefined && qualifiersOf(pointee) !== 0 && members.some(({ id }) => this.isWrittenThrough[id] === 1))
+      return pointerTo(unqualified(pointee));
     // Only a call's own result is sure to be 0 or 1.
     if (best?.resolved === BOOL && type.isInteger && (members.length > 1 || op !== Op.Call)) return U8;
     const isPlain = best === undefined || (rank(best) <= 2 && isInteger(best) && best.size >= 4);
@@ -266,6 +272,7 @@ export class Inference {
     if (op === Op.Load) this.askOfAddress(first, this.typeOf(user));
     else if (op === Op.Store) {
       this.want(second, this.accessedType(first, this.typeOf(second)));
+      if (this.base !== undefined) this.isWrittenThrough[this.base.id] = 1;
       this.askOfAddress(first, this.typeOf(second));
     } else if (op === Op.Call) {
       const { type, parameters } = this.sources.bindingOf(user, this.known[first.id]);

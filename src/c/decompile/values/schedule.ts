@@ -103,7 +103,8 @@ export class Schedule {
       case Op.Add: {
         const isAtHand = this.isAtHand(operands[0]) && this.isAtHand(operands[1]);
         if (roles & Role.Address && !this.isWellTyped(value)) return true;
-        if (operands[1].op !== Op.Const) return roles === Role.Address && this.uses.counts[value.id] <= 2;
+        if (roles === Role.Address && this.uses.counts[value.id] <= 2) return true;
+        if (operands[1].op !== Op.Const) return false;
         return isAtHand && (this.uses.counts[value.id] <= 2 || this.isWellTyped(value));
       }
       default:
