@@ -10,6 +10,7 @@ import {
   arrayOf,
   CHAR,
   type CType,
+  elementOf,
   type Field,
   pointeeOf,
   RecordType,
@@ -43,6 +44,8 @@ interface Evidence {
   isDeclared?: boolean;
   accessed?: CType;
   isIndexed?: boolean;
+  /** That of a parameter which its address is passed as. */
+  name?: string;
 }
 
 export class FrameVariables {
@@ -63,7 +66,10 @@ export class FrameVariables {
     for (const [key, { type }] of environment.locals) {
       const offset = frameOffset(key);
       if (offset !== undefined)
-        this.evidence.set(offset, type?.size ? { type, isDeclared: true } : this.at(offset));
+        this.evidence.set(
+          offset,
+          type?.size ? { ...this.at(offset), type, isDeclared: true } : this.at(offset),
+        );
     }
     const offsets = [...this.evidence.keys()].sort((a, b) => a - b);
     const ranges = fn.frame.objects.length > 0 ? fn.frame.objects : [{ offset: offsets[0], size: 8 }];
@@ -81,6 +87,12 @@ export class FrameVariables {
     return { pointer: addressOf(reference(local)), offset: offset - start };
   }
 
+  private nameAt(offset: number): string {
+    const { name } = this.at(offset);
+    if (name !== undefined && !/^a\d+$/.test(name)) return name;
+    return `${offset < 0 ? "local" : "stack"}_${Math.abs(offset).toString(16)}`;
+  }
+
   private at(offset: number): Evidence {
     const evidence = this.evidence.get(offset) ?? {};
     this.evidence.set(offset, evidence);
@@ -93,9 +105,11 @@ export class FrameVariables {
       const type = defaultType(user.op === Op.Load ? user.type : user.operands[1].type);
       if (type.size < (evidence.accessed?.size ?? Number.POSITIVE_INFINITY)) evidence.accessed = type;
     } else if (user.op === Op.Call) {
-      const binding = calls.calleeOf(user)?.binding;
+      const callee = calls.calleeOf(user);
+      const binding = callee?.binding;
       const position = binding?.parameters.findIndex((pieces) => pieces[0]?.index === index - 1) ?? -1;
       const pointee = binding && position >= 0 ? pointeeOf(binding.type.parameters[position]) : undefined;
+      evidence.name ??= callee?.parameterNames[position];
       if (pointee !== undefined && pointee.size > (evidence.type?.size ?? 0))
         evidence.type = unqualified(pointee);
     } else if (user.op === Op.Add || user.op === Op.Phi) evidence.isIndexed = true;
@@ -114,10 +128,14 @@ export class FrameVariables {
       return distance & -distance;
     };
     const [first] = slots;
-    const whole =
-      frame.objects.length === 1 && environment.frameType?.size === size ? environment.frameType : undefined;
-    if (whole !== undefined || (slots.length === 1 && first.offset === start && first.type.size === size)) {
-      const local = locals.addFrame(frameKey(start), whole ?? first.type, whole ? "frame" : localName(start));
+    const whole = environment.frameType?.size === size ? environment.frameType : undefined;
+    const only =
+      slots.length === 1 && first.offset === start
+        ? widened(first.type, size, this.at(start).isDeclared)
+        : undefined;
+    const type = whole ?? only;
+    if (type !== undefined) {
+      const local = locals.addFrame(frameKey(start), type, whole ? "frame" : this.nameAt(start));
       if (alignmentAt(start) > NATURAL_ALIGNMENT) local.alignment = alignmentAt(start);
       this.objects.push({ start, end, local });
       return;
@@ -133,7 +151,7 @@ export class FrameVariables {
     const fields = slots.map(({ offset, type }): Field => {
       const key = frameKey(offset);
       const facts = environment.locals.get(key);
-      const name = environment.claimName(facts?.name || localName(offset));
+      const name = environment.claimName(facts?.name || this.nameAt(offset));
       locals.noteSlot(key, name, type);
       return plainField(name, type, offset - base, facts?.comment, environment.localIdentity(key));
     });
@@ -151,6 +169,20 @@ export class FrameVariables {
     this.objects.push({ start: base, end, local });
   }
 
+  /** Where the next local starts. Bytes that are only read or written belong to the buffer before them. */
+  private nextSlot(offsets: readonly number[], position: number, end: number): number {
+    const { type, accessed, isIndexed } = this.at(offsets[position]);
+    const isBuffer = type?.size === 1 || (isIndexed === true && (accessed?.size ?? 1) === 1);
+    let next = position + 1;
+    for (; isBuffer && next < offsets.length; next++) {
+      const later = this.at(offsets[next]);
+      const isNear = offsets[next] - offsets[next - 1] < 8;
+      if (later.isDeclared || (later.type?.size ?? 1) > 1 || (later.accessed?.size ?? 1) > 1) break;
+      if (!isNear && later.type !== undefined) break;
+    }
+    return offsets[next] ?? end;
+  }
+
   /** Divides an object into locals, at the offsets that the code or the model mentions. */
   private findSlots(offsets: readonly number[], end: number): { offset: number; type: CType }[] {
     const slots: { offset: number; type: CType }[] = [];
@@ -160,7 +192,7 @@ export class FrameVariables {
       while ((declared.at(-1) ?? end) <= offset) declared.pop();
       if (offset < taken) return;
       const { type: named, isDeclared, accessed, isIndexed } = this.at(offset);
-      const room = (offsets[position + 1] ?? end) - offset;
+      const room = this.nextSlot(offsets, position, end) - offset;
       const limit = (isDeclared ? end : (declared.at(-1) ?? end)) - offset;
       let type: CType;
       if (named !== undefined && named.size <= limit && (isDeclared || named.size > 1)) type = named;
@@ -177,6 +209,11 @@ export class FrameVariables {
   }
 }
 
-function localName(offset: number): string {
-  return `${offset < 0 ? "local" : "stack"}_${Math.abs(offset).toString(16)}`;
+/** The type for an object that holds one local. A number becomes an array, since more of them may follow. */
+function widened(type: CType, size: number, isDeclared = false): CType | undefined {
+  if (type.size === size) return type;
+  const element = elementOf(type) ?? type;
+  return isDeclared || element.resolved.kind === "record"
+    ? undefined
+    : arrayOf(element, Math.ceil(size / element.size));
 }

@@ -66,7 +66,7 @@ export class Layout {
     if (site.successors.length === 0) return undefined;
     const joins = site.joins.filter((join) => !this.steps.has(join));
     if (node.selection !== undefined) return this.switch(site, joins, around, out);
-    const sequence = placeJoins(joins, around, this.tails.isCheap);
+    const sequence = placeJoins(site, joins, around, this.tails.isCheap);
     const inner = sequence.length === 0 ? around : { ...around, next: sequence[0] };
     const rest = isJump(node)
       ? this.edge(site, site.successors[0], inner, out)

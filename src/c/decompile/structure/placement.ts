@@ -20,31 +20,43 @@ export function isFree(target: Site, around: Surroundings): boolean {
   return target === around.next || target === around.breakTo || target === around.continueTo;
 }
 
-/** The joins to print one after another below a construct. The others get hosts. */
+/**
+ * The joins to print one after another below the construct that `owner` starts, and below `first` if that
+ * comes before them. The others get hosts.
+ */
 export function placeJoins(
+  owner: Site,
   joins: readonly Site[],
   around: Surroundings,
   isCheapToCopy: (join: Site) => boolean,
+  first?: Site,
 ): readonly Site[] {
-  if (joins.length === 0 || (joins.length === 1 && around.next === undefined)) return joins;
-  const sequence: Site[] = [];
+  const sequence = first === undefined ? [] : [first];
+  const onward = joins.length === 0 ? [] : waysOn(owner, around);
   joins.forEach((join, index) => {
-    const previous = sequence.at(-1);
-    const later = joins.slice(index, index + LOOKAHEAD);
+    const previous = sequence.at(-1) ?? owner;
+    const later = joins.slice(index + 1, index + LOOKAHEAD);
+    if (index + LOOKAHEAD < joins.length) later.push(joins[joins.length - 1]);
     const fallsFrom = (source: Site): boolean =>
-      !later.some((other) => other.dominates(source)) &&
-      (previous === undefined ? join.dominator.dominates(source) : previous.dominates(source));
+      previous.dominates(source) &&
+      !join.dominates(source) &&
+      !later.some((other) => other.dominates(source));
     const fallingInto = (target: Site): number => count(target.predecessors, fallsFrom);
-    let lost = 0;
-    for (const other of later.slice(1)) lost = Math.max(lost, fallingInto(other));
-    const { next } = around;
-    if (next !== undefined && next !== around.breakTo && next !== around.continueTo)
-      lost = Math.max(lost, fallingInto(next));
-    const gained = fallingInto(join);
-    if (lost > 0 && (lost >= gained || isCheapToCopy(join))) host(join, fallsFrom);
+    let lost = onward.reduce((total, target) => total + fallingInto(target), 0);
+    for (const other of later) lost = Math.max(lost, fallingInto(other));
+    if (lost > 0 && (lost >= fallingInto(join) || isCheapToCopy(join))) host(join, fallsFrom);
     else sequence.push(join);
   });
   return sequence;
+}
+
+/** The sites outside a construct that only its end leads to for free: the next, and hosted ones before that. */
+function waysOn(owner: Site, { next, breakTo, continueTo }: Surroundings): Site[] {
+  if (next === undefined || (owner.headedLoop === undefined && (next === breakTo || next === continueTo)))
+    return [];
+  return owner.frontier.filter(
+    (target) => target === next || (target.host !== undefined && target.frontier.includes(next)),
+  );
 }
 
 function count<T>(items: readonly T[], test: (item: T) => boolean): number {
@@ -69,17 +81,43 @@ export function placeExits(
   around: Surroundings,
   isCheapToCopy: (join: Site) => boolean,
 ): readonly Site[] {
+  const { header } = loop;
   const joins = loop.exits.filter((exit) => exit.host === undefined);
-  const natural = loop.exits.find((exit) => exit.host !== undefined && isNaturalExit(exit, loop));
-  const areCopied = natural !== undefined && joins.every((join) => isDeadEnd(join) && isCheapToCopy(join));
-  if (joins.length > 0 && !areCopied) {
-    const sequence = placeJoins(joins, around, isCheapToCopy);
-    if (sequence.length > 0) return sequence;
-  } else for (const join of joins) host(join, () => true);
   const follower = chooseFollower(loop, around);
+  if (joins.length > 0 && (follower === undefined || !isBetterFirst(follower, loop, joins, isCheapToCopy))) {
+    const sequence = placeJoins(header, joins, around, isCheapToCopy);
+    if (sequence.length > 0 || follower === undefined) return sequence;
+    follower.host = undefined;
+    return [follower];
+  }
   if (follower === undefined) return [];
   follower.host = undefined;
-  return [follower];
+  const isCopied = (join: Site): boolean => isDeadEnd(join) && isCheapToCopy(join);
+  const [copied, others] = [joins.filter(isCopied), joins.filter((join) => !isCopied(join))];
+  for (const join of copied) host(join, (source) => follower.dominates(source));
+  return placeJoins(header, others, around, isCheapToCopy, follower);
+}
+
+/** Whether `break` saves more by leading to this hosted exit than to the best of the joins. */
+function isBetterFirst(
+  follower: Site,
+  loop: Loop,
+  joins: readonly Site[],
+  isCheapToCopy: (join: Site) => boolean,
+): boolean {
+  const needed = joins.filter((join) => !isDeadEnd(join) || !isCheapToCopy(join));
+  if (needed.length === 0) return isNaturalExit(follower, loop) || follower.weight > SMALL_EXIT;
+  const isInside = (source: Site): boolean =>
+    !follower.dominates(source) && !joins.some((join) => join.dominates(source));
+  const fromInside = Math.max(
+    ...needed.slice(0, LOOKAHEAD).map((join) => count(join.predecessors, isInside)),
+  );
+  const fromFollower = needed
+    .slice(0, LOOKAHEAD)
+    .map((join) => count(join.predecessors, (source) => follower.dominates(source)));
+  // Inside the loop, the follower reaches one join for free; after it, it can be arranged to reach them all.
+  const stranded = fromFollower.reduce((total, edges) => total + edges, 0) - Math.max(...fromFollower);
+  return fromInside <= stranded + (follower.weight > LARGE_EXIT ? 1 : 0);
 }
 
 function isDeadEnd(site: Site): boolean {
@@ -99,20 +137,26 @@ function isNaturalExit(exit: Site, loop: Loop): boolean {
 
 /** An exit this small reads as well inside the loop as after it. */
 const SMALL_EXIT = 8;
+/** To keep an exit this large out of the loop is worth a `goto`. */
+const LARGE_EXIT = 40;
 
 /** The hosted exit that is better printed after the loop, if any is. */
 function chooseFollower(loop: Loop, around: Surroundings): Site | undefined {
   const exits = new Set(loop.exits);
   const leaving = loop.destinations.filter((target) => !exits.has(target));
-  for (const exit of loop.exits) for (const target of exit.frontier) leaving.push(target);
+  for (const exit of loop.exits)
+    for (const target of exit.frontier) if (!exits.has(target)) leaving.push(target);
   let best: Site | undefined;
   let bestCost = count(leaving, (target) => target !== around.next);
   let bestRank = -1;
   for (const exit of loop.exits) {
+    if (exit.host === undefined) continue;
     const isNested = exit.dominator.loop !== loop || exit.dominator.node.selection !== undefined;
-    const cost = leaving.length - count(exit.frontier, (target) => isFree(target, around)) + (isNested ? 1 : 0);
+    const cost =
+      leaving.length - count(exit.frontier, (target) => isFree(target, around)) + (isNested ? 1 : 0);
     const rank = exit.weight + (isNaturalExit(exit, loop) ? SMALL_EXIT : 0);
-    if (cost < bestCost || (cost === bestCost && rank > bestRank)) [best, bestCost, bestRank] = [exit, cost, rank];
+    if (cost < bestCost || (cost === bestCost && rank > bestRank))
+      [best, bestCost, bestRank] = [exit, cost, rank];
   }
   return best;
 }
@@ -154,12 +198,14 @@ export function placeCases(
     if (join === follower) continue;
     if (targets.has(join)) {
       join.host = site;
-      const source = reaching.get(join)?.find((arm) => targets.has(arm) && arm !== follower && !fallsInto.has(arm));
+      const source = reaching
+        .get(join)
+        ?.find((arm) => targets.has(arm) && arm !== follower && !fallsInto.has(arm));
       if (source !== undefined) fallsInto.set(source, join);
     } else if (follower?.frontier.includes(join)) after.push(join);
     else host(join, () => true);
   }
-  const sequence = follower === undefined ? [] : [follower, ...placeJoins(after, around, isCheapToCopy)];
+  const sequence = follower === undefined ? [] : placeJoins(site, after, around, isCheapToCopy, follower);
   return { arms: orderArms(targets, fallsInto, defaultTarget), sequence };
 }
 

@@ -100,7 +100,7 @@ export function absorbStatements(node: FlowNode, allowsCommas: boolean): boolean
   for (const statement of statements.toReversed()) {
     if (statement.kind !== "expression") return false;
     const embedded = embedAssignment(statement.expression, condition);
-    if (embedded === undefined && !allowsCommas) return false;
+    if (embedded === undefined && (!allowsCommas || statement.expression.kind === "call")) return false;
     condition = embedded ?? comma(statement.expression, condition);
   }
   node.condition = condition;

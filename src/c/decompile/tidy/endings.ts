@@ -2,7 +2,7 @@
 import { not } from "../../tree/expressions.ts";
 import type { Statement } from "../../tree/nodes.ts";
 import { appendIf, invert, joinWithPrevious, soleIf } from "./branches.ts";
-import { endsInJump, hasLabel, isSameJump } from "./jumps.ts";
+import { endsInJump, hasLabel, isFinal, isSameJump } from "./jumps.ts";
 import { countLines, type Of } from "./walk.ts";
 
 /** Up to this many lines are as clear inside an `if` as after an early exit. */
@@ -14,7 +14,11 @@ export function leaveEarly(body: Statement[]): void {
   const statement = body[position];
   if (statement?.kind !== "if" || statement.otherwise.length > 0 || !endsInJump(statement.body)) return;
   const rest = body.slice(position + 1);
-  if (!endsInJump(rest) || hasLabel(rest) || countLines(statement.body) <= 2 * countLines(rest) + 1) return;
+  if (!endsInJump(rest) || hasLabel(rest)) return;
+  const [inside, after] = [countLines(statement.body), countLines(rest)];
+  // A call that never returns reports an error, which reads best as the exception.
+  const isErrorAfter = isFinal(rest[rest.length - 1]) && !isFinal(statement.body[statement.body.length - 1]);
+  if (isErrorAfter ? after > inside + 2 : inside <= 2 * after + 1) return;
   const long = statement.body;
   body.length = position;
   appendIf(body, { ...statement, condition: not(statement.condition), body: rest });

@@ -7,9 +7,15 @@ export function asFinal(statement: Statement): Statement {
   return Object.assign(statement, { isFinal: true });
 }
 
+export function isFinal(statement: Statement): boolean {
+  return "isFinal" in statement;
+}
+
 export function isJump(statement: Statement): boolean {
   const { kind } = statement;
-  return kind === "return" || kind === "break" || kind === "continue" || kind === "goto" || "isFinal" in statement;
+  return (
+    kind === "return" || kind === "break" || kind === "continue" || kind === "goto" || isFinal(statement)
+  );
 }
 
 export function isLoop({ kind }: Statement): boolean {
@@ -28,11 +34,19 @@ export function endsInJump(body: readonly Statement[]): boolean {
 
 /** Whether a `break` in the body leaves the construct whose body it is. */
 export function hasBreak(body: readonly Statement[]): boolean {
-  return someStatement(body, ({ kind }) => kind === "break", (statement) => statement.kind === "if");
+  return someStatement(
+    body,
+    ({ kind }) => kind === "break",
+    (statement) => statement.kind === "if",
+  );
 }
 
 export function hasContinue(body: readonly Statement[]): boolean {
-  return someStatement(body, ({ kind }) => kind === "continue", (statement) => !isLoop(statement));
+  return someStatement(
+    body,
+    ({ kind }) => kind === "continue",
+    (statement) => !isLoop(statement),
+  );
 }
 
 export function hasLabel(body: readonly Statement[]): boolean {
@@ -43,7 +57,8 @@ export function hasLabel(body: readonly Statement[]): boolean {
 export function isSameJump(first: Statement | undefined, second: Statement | undefined): boolean {
   if (first === undefined || second === undefined || first.kind !== second.kind) return false;
   if (first.kind === "goto") return second.kind === "goto" && first.label === second.label;
-  if (first.kind !== "return" || second.kind !== "return") return first.kind === "break" || first.kind === "continue";
+  if (first.kind !== "return" || second.kind !== "return")
+    return first.kind === "break" || first.kind === "continue";
   if (first.value === undefined || second.value === undefined) return first.value === second.value;
   return isSamePure(first.value, second.value);
 }

@@ -7,7 +7,7 @@
  */
 import type { Cfg } from "../../../ir/analysis/cfg.ts";
 import type { Block } from "../../../ir/block.ts";
-import { isAddressLeaf, isComparison, isDivision, isLeaf, Op, writesMemory } from "../../../ir/opcodes.ts";
+import { isAddressLeaf, isComparison, isDivision, isLeaf, isPure, Op } from "../../../ir/opcodes.ts";
 import { BOOL, TypeKind } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Role, type Uses } from "./uses.ts";
@@ -23,6 +23,8 @@ const MAX_SIZE = 18;
 const MAX_REPEATED_SIZE = 6;
 /** How many stores a load may move past. */
 const MAX_STORES_PASSED = 6;
+const UNREAD = -1;
+const MIXED = -2;
 
 export class Schedule {
   /** By ID: whether an instruction is spelled at its uses, and so is no statement. */
@@ -34,6 +36,7 @@ export class Schedule {
   /** By ID, just after the instruction: the state of memory, and how many reads and actions there were. */
   private readonly states: Int32Array;
   private readonly clocks: Int32Array;
+  private readonly statesBefore: Int32Array;
   /** By state of memory: the instruction that made it, if one did, and the state before. */
   private readonly writers: (Value | undefined)[] = [];
   private readonly earlierStates: number[] = [];
@@ -55,9 +58,9 @@ export class Schedule {
     this.effects = new Uint8Array(count);
     this.sizes = new Int32Array(count);
     this.states = new Int32Array(count);
+    this.statesBefore = new Int32Array(count);
     this.clocks = new Int32Array(count);
     this.headersPassed = new Int32Array(cfg.position.length);
-    this.chooseRepeated();
     const finalStates = new Int32Array(cfg.position.length).fill(-1);
     let headers = 0;
     for (const block of cfg.order) {
@@ -69,20 +72,48 @@ export class Schedule {
       }
       if (isHeader) headers++;
       this.headersPassed[block.id] = headers;
-      finalStates[block.id] = this.foldBlock(block, state < 0 ? this.newState(undefined, -1) : state);
+      finalStates[block.id] = this.numberStates(block, state < 0 ? this.newState(undefined, -1) : state);
     }
+    this.chooseRepeated();
+    for (const value of uses.instructions) if (value.op !== Op.Phi) this.fold(value);
   }
 
   /** Users first, since repeating a value makes its operands shared. */
   private chooseRepeated(): void {
     const { instructions, counts } = this.uses;
+    /** By ID: the state of memory in which all its uses are evaluated, if there is just one. */
+    const readStates = new Int32Array(counts.length).fill(UNREAD);
     for (let index = instructions.length - 1; index >= 0; index--) {
       const value = instructions[index];
-      if (counts[value.id] > 1) this.isShared[value.id] = 1;
-      if (this.isShared[value.id] === 0 || !this.isWorthRepeating(value)) continue;
-      this.isRepeated[value.id] = 1;
-      for (const operand of value.operands) this.isShared[operand.id] = 1;
+      const { id, op } = value;
+      if (counts[id] > 1) this.isShared[id] = 1;
+      const isRepeated =
+        this.isShared[id] === 1 &&
+        (op === Op.Load ? this.isWorthReloading(value, readStates[id]) : this.isWorthRepeating(value));
+      if (isRepeated) this.isRepeated[id] = 1;
+      let state = isPure(op) && this.isShared[id] === 0 ? readStates[id] : this.statesBefore[id];
+      if (isRepeated || op === Op.Phi) state = MIXED;
+      for (const operand of value.operands) {
+        if (isRepeated) this.isShared[operand.id] = 1;
+        readStates[operand.id] =
+          readStates[operand.id] === UNREAD || readStates[operand.id] === state ? state : MIXED;
+      }
     }
+  }
+
+  /** People write `if (p->next) free(p->next)`. */
+  private isWorthReloading(load: Value, readState: number): boolean {
+    const { counts, roles } = this.uses;
+    if (
+      counts[load.id] !== 2 ||
+      readState !== this.states[load.id] ||
+      load.isVolatile ||
+      roles[load.id] & Role.PhiInput
+    )
+      return false;
+    const [address] = load.operands;
+    const base = hasOffset(address) ? address.operands[0] : address;
+    return isLeaf(base.op) || base.op === Op.Phi || (counts[base.id] > 2 && base.op !== Op.Add);
   }
 
   private isWorthRepeating(value: Value): boolean {
@@ -122,35 +153,40 @@ export class Schedule {
     return this.writers.push(writer) - 1;
   }
 
-  private foldBlock(block: Block, initialState: number): number {
+  private numberStates(block: Block, initialState: number): number {
     let state = initialState;
     for (let value = block.first; value !== null; value = value.next) {
-      if (value.op === Op.Phi || !this.uses.matters(value)) continue;
-      const { id, operands } = value;
+      if (!this.uses.matters(value)) continue;
       const own = ownEffects(value);
-      let effects = own;
-      let size = isExtension(value) ? 0 : 1;
-      for (let index = 0; index < operands.length; index++) {
-        const operand = operands[index];
-        if (operand.block === null) continue;
-        if (this.isInline[operand.id] === 0 && !this.canFold(operand, value, index, state, size)) continue;
-        this.isInline[operand.id] = 1;
-        effects |= this.effects[operand.id];
-        // Each argument of a call may be as large as an expression.
-        size = value.op === Op.Call ? Math.max(size, this.sizes[operand.id] + 2) : size + this.sizes[operand.id];
-      }
+      this.statesBefore[value.id] = state;
+      if (own & Effect.Acts) state = this.newState(value, state);
       if (own !== 0) this.clock++;
-      if (writesMemory(value.op) || own & Effect.Acts) state = this.newState(value, state);
-      this.effects[id] = effects;
-      this.sizes[id] = Math.max(size, 1);
-      this.states[id] = state;
-      this.clocks[id] = this.clock;
-      if (this.isRepeated[id] === 1 && size <= MAX_REPEATED_SIZE) this.isInline[id] = 1;
+      this.states[value.id] = state;
+      this.clocks[value.id] = this.clock;
     }
     return state;
   }
 
-  private canFold(operand: Value, user: Value, index: number, state: number, sizeSoFar: number): boolean {
+  private fold(value: Value): void {
+    const { id, operands } = value;
+    let effects = ownEffects(value);
+    let size = isExtension(value) ? 0 : 1;
+    for (let index = 0; index < operands.length; index++) {
+      const operand = operands[index];
+      if (operand.block === null) continue;
+      if (this.isInline[operand.id] === 0 && !this.canFold(operand, value, index, size)) continue;
+      this.isInline[operand.id] = 1;
+      effects |= this.effects[operand.id];
+      // Each argument of a call may be as large as an expression.
+      size =
+        value.op === Op.Call ? Math.max(size, this.sizes[operand.id] + 2) : size + this.sizes[operand.id];
+    }
+    this.effects[id] = effects;
+    this.sizes[id] = Math.max(size, 1);
+    if (this.isRepeated[id] === 1 && size <= MAX_REPEATED_SIZE) this.isInline[id] = 1;
+  }
+
+  private canFold(operand: Value, user: Value, index: number, sizeSoFar: number): boolean {
     const { id, op, block } = operand;
     if (this.isShared[id] === 1 || op === Op.Phi || operand.type.kind === TypeKind.Tuple) return false;
     if (this.sizes[id] + (user.op === Op.Call ? 2 : sizeSoFar) > MAX_SIZE) return false;
@@ -158,10 +194,12 @@ export class Schedule {
     const effects = this.effects[id];
     if (effects & Effect.Acts) {
       if (op === Op.Alloca || !this.isFoldable(operand) || isConditional(user, index)) return false;
-      return block === user.block && this.clocks[id] === this.clock;
+      return (
+        block === user.block && this.clocks[id] === this.clocks[user.id] - (ownEffects(user) === 0 ? 0 : 1)
+      );
     }
     if (this.headersPassed[block.id] !== this.headersPassed[user.block.id]) return false;
-    return effects === 0 || this.isUnchanged(operand, state);
+    return effects === 0 || this.isUnchanged(operand, this.statesBefore[user.id]);
   }
 
   /** Whether what an expression reads is still the same in a later state of memory. */
@@ -199,7 +237,9 @@ function ownEffects(value: Value): number {
 
 /** Whether C may skip this operand. */
 function isConditional(user: Value, index: number): boolean {
-  return index > 0 && (user.op === Op.Select || (user.type === BOOL && (user.op === Op.And || user.op === Op.Or)));
+  return (
+    index > 0 && (user.op === Op.Select || (user.type === BOOL && (user.op === Op.And || user.op === Op.Or)))
+  );
 }
 
 function hasOffset(address: Value): boolean {
@@ -210,11 +250,16 @@ function mayOverlap(load: Value, store: Value): boolean {
   const [first, second] = [load.operands[0], store.operands[0]];
   let distance: number;
   if (isAddressLeaf(first.op) && isAddressLeaf(second.op)) {
-    if (first.op !== second.op || first.payload !== second.payload) return first.op !== Op.Frame && second.op !== Op.Frame;
+    if (first.op !== second.op || first.payload !== second.payload)
+      return first.op !== Op.Frame && second.op !== Op.Frame;
     distance = second.imm - first.imm;
   } else {
-    const [firstBase, firstOffset] = hasOffset(first) ? [first.operands[0], first.operands[1].imm] : [first, 0];
-    const [secondBase, secondOffset] = hasOffset(second) ? [second.operands[0], second.operands[1].imm] : [second, 0];
+    const [firstBase, firstOffset] = hasOffset(first)
+      ? [first.operands[0], first.operands[1].imm]
+      : [first, 0];
+    const [secondBase, secondOffset] = hasOffset(second)
+      ? [second.operands[0], second.operands[1].imm]
+      : [second, 0];
     if (firstBase !== secondBase) return true;
     distance = secondOffset - firstOffset;
   }
