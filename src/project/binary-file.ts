@@ -24,7 +24,7 @@ export class BinaryFile {
 }
 
 /** A device or a pipe may never end, and cannot be read again later. */
-export function readRegularFile(path: string): Buffer {
+function readRegularFile(path: string): Buffer {
   const stats = onFile("read", path, () => statSync(path));
   if (!stats.isFile() && !stats.isDirectory())
     throw new InputError(`cannot read ${path}: it is not a regular file`);
