@@ -4,7 +4,7 @@ import { bitCast, decay, withoutBitCast } from "../tree/conversions.ts";
 import { assign, comma, conditional, dereference, stepPointer, subscript } from "../tree/expressions.ts";
 import type { Binary, Expression } from "../tree/nodes.ts";
 import type { TypeTable } from "../tree/type-table.ts";
-import { CHAR, CONST, type CType, pointeeOf, pointerTo, qualifiersOf, sameType } from "../tree/types.ts";
+import { CHAR, pointeeOf, pointerTo } from "../tree/types.ts";
 import { mapOperands, takesPlace } from "../tree/walk.ts";
 import { readBitField, readPart, testBits, writeBits } from "./bit-fields.ts";
 import { countElements } from "./differences.ts";
@@ -19,20 +19,6 @@ function wholePlace(access: Access | undefined, size: number): Expression | unde
   const isWhole =
     traversal?.leftoverOffset === 0 && traversal.leftoverTerms === 0 && traversal.type.size === size;
   return isWhole ? access?.place : undefined;
-}
-
-/** Copying such a record as a value moves all of its bytes, as the code did. */
-function isCopyable(type: CType): boolean {
-  const { resolved } = type;
-  return resolved.kind === "record" && resolved.fields.every((field) => !hasConst(field.type));
-}
-
-function hasConst(type: CType): boolean {
-  const { resolved } = type;
-  if (qualifiersOf(type) & CONST) return true;
-  return resolved.kind === "array"
-    ? hasConst(resolved.element)
-    : resolved.kind === "record" && !isCopyable(resolved);
 }
 
 export class CleanUp {
@@ -121,7 +107,7 @@ export class CleanUp {
     if (areInterchangeable(place.type, left.type)) return assign(place, right);
     const value = withoutBitCast(right);
     const source = wholePlace(this.accesses.get(value), left.type.size) ?? value;
-    return sameType(source.type, place.type) && isCopyable(place.type) ? assign(place, source) : undefined;
+    return areInterchangeable(source.type, place.type) ? assign(place, source) : undefined;
   }
 
   /** Integer arithmetic on a pointer as `(char *)p + 12`, or `(int *)p + 3` where `p` has no type to offer. */

@@ -1,16 +1,39 @@
 /** Propagation: a read of a whole field takes the field's type, so that what it points to resolves too. */
 import { bitCast } from "../tree/conversions.ts";
 import type { Expression } from "../tree/nodes.ts";
-import { type CType, isFloat, isInteger, isPointer, sameType } from "../tree/types.ts";
+import {
+  CONST,
+  type CType,
+  elementOf,
+  isFloat,
+  isInteger,
+  isPointer,
+  qualifiersOf,
+  sameType,
+} from "../tree/types.ts";
 
 /** A `long double` is left out: a copy of one need not keep its padding. */
 function isPlainScalar(type: CType): boolean {
   return isInteger(type) || isPointer(type) || (isFloat(type) && type.size <= 8);
 }
 
+/** C assigns no array, and no record that has a constant part. */
+function isAssignable({ resolved }: CType): boolean {
+  return resolved.kind === "record"
+    ? resolved.fields.every(({ type }) => isWritablePart(type))
+    : resolved.kind !== "array";
+}
+
+function isWritablePart(type: CType): boolean {
+  const element = elementOf(type);
+  return element === undefined
+    ? (qualifiersOf(type) & CONST) === 0 && isAssignable(type)
+    : isWritablePart(element);
+}
+
 /** Whether a value of one type can stand for a value of the other, through a bit cast at most. */
 export function areInterchangeable(a: CType, b: CType): boolean {
-  return sameType(a, b) || (a.size === b.size && isPlainScalar(a) && isPlainScalar(b));
+  return sameType(a, b) ? isAssignable(a) : a.size === b.size && isPlainScalar(a) && isPlainScalar(b);
 }
 
 /**

@@ -171,7 +171,7 @@ export class Rewriter {
     const route = findRoute(pointee, targetOf(arithmetic, accessed.size, wanted), this.table);
     const place = route && placeOf(arithmetic, route);
     if (route && place && route.traversal.leftoverOffset === 0 && route.traversal.leftoverTerms === 0) {
-      const typed = isRead ? propagate(place, accessed) : sameType(place.type, accessed) ? place : undefined;
+      const typed = sameType(place.type, accessed) ? place : isRead ? propagate(place, accessed) : undefined;
       if (typed !== undefined) return typed;
     }
     const result = dereference(
