@@ -2,6 +2,7 @@
 import type { Program } from "../../lift/program.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { decompileFunction, type Helper, type Reference } from "../decompile/index.ts";
+import { defineIntrinsic, describeIntrinsic } from "./intrinsics.ts";
 
 export interface Body {
   readonly text: string;
@@ -16,18 +17,6 @@ export interface Body {
 
 export interface BodyOptions {
   readonly optimisation?: readonly string[] | undefined;
-}
-
-/** The intrinsics that C can say. */
-const INTRINSICS: Readonly<Record<string, string | undefined>> = {
-  osteon_return_address: "(uint64_t)__builtin_return_address(0)",
-  osteon_thread_pointer: "(uint64_t)__builtin_thread_pointer()",
-};
-
-function problemWith({ name }: Helper): string {
-  if (name === "osteon_unwinding" || name === "osteon_exception")
-    return "it catches or cleans up after exceptions";
-  return `it uses ${name.replace(/^osteon_|(_\d+)+$/g, "")}, which C cannot say`;
 }
 
 /**
@@ -51,17 +40,12 @@ function strayCode(program: Program, entry: Address, references: readonly Refere
 export function recompilableBody(program: Program, entry: Address, { optimisation }: BodyOptions): Body {
   const decompiled = decompileFunction(program, entry, { optimisation, spans: true, isInPlace: true });
   const { text, self, references, failure } = decompiled;
-  const helpers = decompiled.helpers.map((helper): Helper => {
-    const meaning = helper.kind === "intrinsic" ? INTRINSICS[helper.name] : undefined;
-    return meaning
-      ? { name: helper.name, kind: "function", text: `#define ${helper.name}() (${meaning})` }
-      : helper;
-  });
+  const helpers = decompiled.helpers.map(defineIntrinsic);
   const unknown = helpers.find(({ kind }) => kind === "intrinsic");
   const mentions = decompiled.spans
     .filter(({ kind }) => kind === "global")
     .map(({ start, end }) => [start, end] as const);
-  const problem = failure ?? (unknown && problemWith(unknown)) ?? strayCode(program, entry, references);
+  const problem = failure ?? (unknown && describeIntrinsic(unknown)) ?? strayCode(program, entry, references);
   return { text, mentions, self, references, helpers, problem };
 }
 

@@ -60,6 +60,7 @@ export class LoopWrites {
     mask = 0;
     for (const { form, operands, flow } of block.instructions) {
       mask |= flow === "call" || flow === "indirect-call" ? CALL_CLOBBERED : form.implicitWrites;
+      if (form.mnemonic === "syscall") mask |= registerBit(RAX);
       for (let index = 0; index < operands.length; index++)
         if (form.accesses[index] & WRITE && operands[index].kind === "register")
           mask |= registerBit(operands[index].register);

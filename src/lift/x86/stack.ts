@@ -33,6 +33,9 @@ export class Stack {
   /** The part of the next alloca that a loop of probes has already taken. */
   private probed: Value | undefined;
   private hasProbeLoop: boolean | undefined;
+  private lastCopy: Piece | undefined;
+  /** The addresses just past allocas, which stand for the stack pointer before each. */
+  private readonly formerTops = new Set<Value>();
   private lastPush: number | undefined;
   /** The top of the arguments that were pushed for calls. */
   private pushedEnd = Number.NEGATIVE_INFINITY;
@@ -55,6 +58,12 @@ export class Stack {
     if (state.allocaOffset === undefined || offset < state.allocaOffset) return fn.frameAddress(offset);
     const top = reader.read(state.registers[RSP], 0, I64);
     return builder.binaryWith(Op.Add, top, offset - state.allocaOffset);
+  }
+
+  /** The stack pointer, as another register's content. */
+  copyPointer(): Content {
+    this.lastCopy = new Piece(0, this.addressAt(0), ZERO);
+    return this.lastCopy;
   }
 
   get hasFramePointer(): boolean {
@@ -220,16 +229,31 @@ export class Stack {
   /** Allocates, and points the registers that hold `address` at the new memory. */
   private allocateInPlaceOf(address: Value, size: number): void {
     const { registers } = this.machine.state;
-    this.allocate(this.machine.fn.constant(I64, size));
+    const bytes = this.machine.fn.constant(I64, size);
+    const former = this.addressAt(0);
+    this.allocate(bytes);
+    this.moveLastCopy(former, this.addressAt(0), bytes);
     registers.forEach((content, register) => {
       if (content instanceof Piece && content.value === address) registers[register] = registers[RSP];
+    });
+  }
+
+  /** clang reaches new memory from its copy of the former stack pointer, so that must lie just past it. */
+  private moveLastCopy(former: Value, start: Value, size: Value): void {
+    const { builder, state } = this.machine;
+    if (this.lastCopy?.value !== former || !state.registers.includes(this.lastCopy)) return;
+    const end = new Piece(0, builder.binary(Op.Add, start, size), ZERO);
+    this.formerTops.add(end.value);
+    state.registers.forEach((content, register) => {
+      if (content === this.lastCopy) state.registers[register] = end;
     });
   }
 
   /** If `value` is the stack pointer less some size, perhaps aligned, makes it the address of new memory. */
   private turnIntoAlloca(value: Value): boolean {
     const { builder } = this.machine;
-    if (value.block === null || value === this.addressAt(0)) return false;
+    const former = this.addressAt(0);
+    if (value.block === null || value === former || this.formerTops.has(value)) return false;
     const { block, address } = builder;
     const isAligned = value.op === Op.And && value.operands[1].isSmallConstant && value.operands[1].imm < 0;
     builder.before(value);
@@ -243,6 +267,7 @@ export class Stack {
       value.operands = [size];
     }
     builder.atEnd(block).address = address;
+    if (size !== undefined && !isAligned) this.moveLastCopy(former, value, size);
     return size !== undefined;
   }
 

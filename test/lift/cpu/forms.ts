@@ -7,8 +7,9 @@ import { handlerOf } from "../../../src/lift/x86/semantics/index.ts";
 import { liftIntrinsic } from "../../../src/lift/x86/semantics/intrinsic.ts";
 
 const SLOT = 16;
-/** These use the stack or the control word, and are tested in whole programs. */
-const ELSEWHERE = /^(push|pop(?!cnt)|leave|fldcw|fnstcw|emms|vzeroupper|reservednop)/;
+/** These use the stack, the control word or the system, and are tested in whole programs. */
+const ELSEWHERE =
+  /^(push|pop(?!cnt)|leave|fldcw|fnstcw|emms|vzeroupper|reservednop|cpuid|xgetbv|rdtsc|syscall)/;
 
 /** What comes before the opcode byte. */
 function* openings(random) {

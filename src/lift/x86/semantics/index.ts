@@ -14,10 +14,11 @@ import { PACKED_INTEGERS } from "./packed-integers.ts";
 import { SHIFTS } from "./shifts.ts";
 import { SHUFFLES } from "./shuffles.ts";
 import { STRINGS } from "./strings.ts";
+import { SYSTEM } from "./system.ts";
 import { VECTOR_MOVES } from "./vector-moves.ts";
 import { X87 } from "./x87.ts";
 
-const GENERAL: Handlers = { ...MOVES, ...ARITHMETIC, ...SHIFTS, ...BITS, ...ATOMICS, ...X87 };
+const GENERAL: Handlers = { ...MOVES, ...ARITHMETIC, ...SHIFTS, ...BITS, ...ATOMICS, ...X87, ...SYSTEM };
 /** By the mnemonic of the oldest encoding: `addsd` serves `vaddsd` too. */
 const VECTOR: Handlers = {
   ...VECTOR_MOVES,

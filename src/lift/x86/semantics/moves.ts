@@ -16,6 +16,7 @@ function isWholeRegister({ kind, size, register }: Operand): boolean {
 /** All eight bytes of an operand. A register's stay as narrow as they were written. */
 export function contentOf(machine: Machine, operand: Operand): Content {
   if (isWholeRegister(operand)) return machine.state.registers[operand.register];
+  if (operand.kind === "register") return machine.stack.copyPointer();
   return new Piece(0, machine.read(operand, I64), ZERO);
 }
 

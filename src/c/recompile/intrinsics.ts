@@ -1,0 +1,44 @@
+// The few intrinsics that a recompiled file can run: those that ask something of the system, and so have no
+// meaning to get wrong.
+import type { Helper } from "../decompile/index.ts";
+
+/** A statement expression that runs one instruction. `call` only gives the result its declared type. */
+function instruction(mnemonic: string, outputs: string, inputs: string): (call: string) => string {
+  const statement = `__asm__ volatile("${mnemonic}" : ${outputs} : ${inputs})`;
+  return (call) => `({ __typeof__(${call}) osteon_r; ${statement}; osteon_r; })`;
+}
+
+const PAIR = '"=a"(osteon_r.r0), "=d"(osteon_r.r1)';
+
+/** The parameters and the body of a macro, by the intrinsic's name in C. */
+const MEANINGS: Readonly<Record<string, readonly [string, (call: string) => string] | undefined>> = {
+  osteon_return_address: ["", () => "((uint64_t)__builtin_return_address(0))"],
+  osteon_thread_pointer: ["", () => "((uint64_t)__builtin_thread_pointer())"],
+  osteon_rdtsc: ["", instruction("rdtsc", PAIR, "")],
+  osteon_xgetbv_32: ["index", instruction("xgetbv", PAIR, '"c"(index)')],
+  osteon_cpuid_32_32: [
+    "leaf, index",
+    instruction(
+      "cpuid",
+      '"=a"(osteon_r.r0), "=b"(osteon_r.r1), "=c"(osteon_r.r2), "=d"(osteon_r.r3)',
+      '"a"(leaf), "c"(index)',
+    ),
+  ],
+};
+
+/** The helper with a definition, if it is an intrinsic that has one. */
+export function defineIntrinsic(helper: Helper): Helper {
+  const { name, kind, text } = helper;
+  const meaning = kind === "intrinsic" ? MEANINGS[name] : undefined;
+  if (meaning === undefined) return helper;
+  const [parameters, body] = meaning;
+  const call = `${name}(${parameters})`;
+  return { name, kind: "function", text: `${text}\n#define ${call} ${body(call)}` };
+}
+
+/** Why a function that uses an intrinsic with no definition cannot be recompiled. */
+export function describeIntrinsic({ name }: Helper): string {
+  if (name === "osteon_unwinding" || name === "osteon_exception")
+    return "it catches or cleans up after exceptions";
+  return `it uses ${name.replace(/^osteon_|(_\d+)+$/g, "")}, which C cannot say`;
+}
