@@ -53,6 +53,8 @@ export interface TableShape {
  */
 export interface EffectSink {
   read(register: number, size: number): void;
+  /** Depends on a register for no reason but the encoding. Compilers clear it first, to end the dependency. */
+  overwrite(register: number): void;
   /** A computed value, which is the point of the instruction. */
   define(register: number, size: number): void;
   /** A computed value that may be a mere by-product, so that it says nothing if it goes unused. */

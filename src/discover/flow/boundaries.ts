@@ -2,7 +2,7 @@
 // else reveals, and what looks like a function may be a part split off from another.
 import type { Address } from "../../support/address.ts";
 import type { CodeMap } from "./code-map.ts";
-import { type Body, lastIndexAtMost, type Routine } from "./routine.ts";
+import type { Body, Routine } from "./routine.ts";
 
 /** The destinations of a function's jumps that are better read as functions. Only where extents are silent. */
 export function hiddenCallees(code: CodeMap, { entry }: Routine, body: Body): Address[] {
@@ -16,9 +16,7 @@ export function hiddenCallees(code: CodeMap, { entry }: Routine, body: Body): Ad
     if (source < entry || source >= limit || destination === entry || code.extentAt(destination)) continue;
     if (destination > entry && destination < limit) {
       cuts ??= cleanCuts(body);
-      const isTaken = code.pointees[lastIndexAtMost(code.pointees, destination)] === destination;
-      const isLikely = destination % code.target.functionAlignment === 0 || isTaken || source === entry;
-      if (!isLikely || !cuts.has(destination)) continue;
+      if (!cuts.has(destination)) continue;
     }
     callees.push(destination);
   }

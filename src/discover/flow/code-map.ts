@@ -183,12 +183,13 @@ export class CodeMap {
     return next;
   }
 
-  private addStub(address: Address, onlyIfSure: boolean): Routine | undefined {
-    const slot = this.target.stubAt(address)?.slot;
-    if (slot === undefined) return undefined;
-    const kind = this.elf.relocationAt(slot)?.kind;
-    if (onlyIfSure && kind !== "plt" && this.extentAt(address)?.start === address) return undefined;
-    const routine = this.calleeThrough(slot);
+  private addStub(address: Address, mayBeFunction: boolean): Routine | undefined {
+    const stub = this.target.stubAt(address);
+    if (stub === undefined) return undefined;
+    // A function that is nothing but a tail call through the GOT looks the same, but has no padding.
+    const extent = this.extentAt(address);
+    if (mayBeFunction && extent?.start === address && extent.end === stub.end) return undefined;
+    const routine = this.calleeThrough(stub.slot);
     if (routine === undefined) return undefined;
     routine.stubs.push(address);
     this.stubs.set(address, routine);

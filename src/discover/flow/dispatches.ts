@@ -8,6 +8,7 @@ import { type Dispatch, lastIndexAtMost } from "./routine.ts";
 import type { Position, Tracer } from "./tracer.ts";
 
 const MAX_ENTRIES = 1 << 16;
+const MAX_LOOK_AHEAD = 64;
 
 /** What decoding a function's bytes from first to last shows, before its control flow is known. */
 interface Survey extends AddressRange {
@@ -22,6 +23,7 @@ export class DispatchResolver {
   /** Interpreters jump through one table from hundreds of places. */
   private readonly tables = new Map<string, readonly Address[]>();
 
+  private readonly byTablesAlone = new Set<Address>();
   private jumpsToLabels = false;
 
   constructor(private readonly tracer: Tracer) {
@@ -47,6 +49,7 @@ export class DispatchResolver {
         table: { start: shape.table, entrySize: shape.entrySize, load: shape.load },
       };
     const isComplete = found.length === ways.length || shape.base !== undefined;
+    if (isComplete) this.byTablesAlone.add(address);
     return setOf(address, [
       ...found.flatMap((way) => way.targets),
       ...(isComplete ? [] : this.labels(address)),
@@ -58,8 +61,10 @@ export class DispatchResolver {
    * other way in, or the code itself takes the address of one.
    */
   byLabels({ instruction: { address }, depth }: Position): Dispatch | undefined {
-    if (depth === 0 && this.code.extentAt(address) === undefined) return undefined;
+    if (this.byTablesAlone.has(address)) return undefined;
     const labels = this.labels(address);
+    const isBounded = this.code.extentAt(address) !== undefined;
+    if (depth === 0 && !isBounded && !labels.some((label) => this.leadsBack(label))) return undefined;
     const { references } = this.survey(address);
     const needsJump = (label: Address) =>
       !this.tracer.traced.addresses.has(label) || references.includes(label);
@@ -76,9 +81,12 @@ export class DispatchResolver {
       const { start, end, instructionStarts, references } = this.survey(area);
       const within = (sorted: Float64Array) =>
         sorted.subarray(lastIndexAtMost(sorted, start - 1) + 1, lastIndexAtMost(sorted, end - 1) + 1);
-      return [...within(pointees), ...within(references)].filter(
-        (label) => instructionStarts.has(label) && !this.code.routines.has(label),
-      );
+      const isLabel = (label: Address) => instructionStarts.has(label) && !this.code.routines.has(label);
+      if (this.code.extentAt(area) !== undefined)
+        return [...within(references), ...within(pointees)].filter(isLabel);
+      // Without an extent, the area may run on into functions that are not yet known.
+      const pointedTo = within(pointees).filter((label) => this.leadsBack(label));
+      return [...this.tracer.references, ...pointedTo].filter(isLabel);
     });
   }
 
@@ -89,20 +97,40 @@ export class DispatchResolver {
       targets = this.checkedEntries(shape, jump.address) ?? this.plausibleEntries(shape, jump.address);
       // A table of pointers to other functions makes tail calls.
       const mayBeCalls = shape.base === undefined && depth === 0;
-      if (mayBeCalls && !this.holdsLabels(targets, jump.address)) targets = [];
+      if (mayBeCalls && !this.holdsLabels(targets, jump.address, shape.maximumCount === targets.length))
+        targets = [];
       this.tables.set(key, targets);
     }
     return targets;
   }
 
-  private holdsLabels(targets: readonly Address[], jump: Address): boolean {
-    if (this.code.extentAt(jump) === undefined) {
-      const { functionAlignment } = this.code.target;
-      const couldBeEntry = (target: Address) =>
-        target % functionAlignment === 0 || this.code.routines.has(target);
-      if (this.code.elf.isPositionIndependent || targets.every(couldBeEntry)) return false;
+  private holdsLabels(targets: readonly Address[], jump: Address, isChecked: boolean): boolean {
+    const labels = targets.filter((target) => this.isLabel(target, jump));
+    if (this.code.extentAt(jump) !== undefined) return labels.length > 0;
+    const isSwitch = isChecked && !this.code.elf.isPositionIndependent && labels.length === targets.length;
+    return isSwitch || labels.some((label) => this.leadsBack(label));
+  }
+
+  /** Whether the code at an address soon joins the function, pops its frame or jumps on indirectly, as a label's code does. */
+  private leadsBack(start: Address): boolean {
+    const { target } = this.code;
+    const isOwn = (address: Address) =>
+      address !== this.tracer.routine.entry && this.tracer.traced.addresses.has(address);
+    if (isOwn(start)) return true;
+    for (let [address, count, depth] = [start, 0, 0]; count < MAX_LOOK_AHEAD; count++) {
+      const instruction = target.decode(address);
+      if (instruction === undefined) return false;
+      const { flow, destination, next } = instruction;
+      if (flow === "indirect-jump") return target.slotOf(instruction) === undefined;
+      depth = target.depthAfter(instruction, depth);
+      if (depth < 0) return true;
+      if (flow === "return" || flow === "trap" || flow === "invalid") return false;
+      if (flow === "branch" && isOwn(destination)) return true;
+      address = flow === "jump" ? destination : next;
+      if (this.code.routineAt(address) !== undefined) return false;
+      if (isOwn(address)) return true;
     }
-    return targets.some((target) => this.isLabel(target, jump));
+    return false;
   }
 
   /** All the entries that a comparison allows, unless one of them cannot be right. */

@@ -62,6 +62,11 @@ export class Tracer implements ReferenceSink {
     this.body.referenceSizes.push(size);
   }
 
+  /** The fixed addresses that the code traced so far mentions. */
+  get references(): readonly Address[] {
+    return this.body.references;
+  }
+
   /** What a jump to an address calls; undefined if the jump is local. */
   tailCallee(address: Address): Routine | undefined {
     return address === this.routine.entry ? undefined : this.code.routineAt(address);
@@ -74,7 +79,9 @@ export class Tracer implements ReferenceSink {
     const start = code.skipPadding(next, limit);
     if (start >= limit || traced.addresses.has(start)) return;
     const isSure = code.extentAt(address) !== undefined;
-    if (!isSure && start !== next) return;
+    if (!isSure && start !== next && start % code.target.functionAlignment === 0) return;
+    const first = code.target.decode(start);
+    if (!isSure && (first === undefined || code.target.depthAfter(first, 0) > 0)) return;
     const firstRun = traced.runs.length;
     this.body = new Body();
     this.indirectJumps = [];
@@ -101,11 +108,13 @@ export class Tracer implements ReferenceSink {
       return widened.length > 0;
     };
     const open = () => this.indirectJumps.filter((jump) => !this.dispatches.has(jump.instruction.address));
+    const untabled = () =>
+      this.indirectJumps.filter((jump) => !this.dispatches.get(jump.instruction.address)?.table);
     for (let round = 0; round < MAX_TABLE_ROUNDS; round++) {
       const isWider =
         attempt(open(), (jump) => resolver.byTables(jump)) ||
         (this.dispatches.size > 0 && attempt(this.indirectJumps, (jump) => resolver.byTables(jump))) ||
-        attempt(open(), (jump) => resolver.byLabels(jump));
+        attempt(untabled(), (jump) => resolver.byLabels(jump));
       if (!isWider) return;
     }
   }

@@ -1,6 +1,6 @@
 import type { Call, Routine } from "../flow/routine.ts";
 import type { FrameUse } from "./frame-use.ts";
-import type { Slots } from "./slots.ts";
+import type { RegisterCounts, Slots } from "./slots.ts";
 import type { Value } from "./value-graph.ts";
 
 /** As a size: the value is there, but nothing tells how much of it is used. */
@@ -32,7 +32,7 @@ export class Contract extends Passing {
   /** Absent where we cannot see the code. */
   code: ScannedCode | undefined = undefined;
   /** For a variadic callee, how many integer and vector registers its named arguments take. */
-  named: { readonly integers: number; readonly vectors: number } | undefined = undefined;
+  named: RegisterCounts | undefined = undefined;
   /** For a variadic call: whether its number of vector arguments is known, and whether its format is. */
   countsVectors = false;
   hasFormat = false;

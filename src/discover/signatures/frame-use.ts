@@ -1,5 +1,5 @@
 // How a function uses its stack frame. Offsets are from the stack pointer on entry.
-import type { Slots } from "./slots.ts";
+import type { RegisterCounts, Slots } from "./slots.ts";
 
 /** Larger offsets are taken for something other than arguments. */
 export const MAX_STACK_ARGUMENT_BYTES = 4096;
@@ -33,9 +33,9 @@ export class FrameUse {
   /**
    * If the function is variadic, how many registers of each kind its named arguments take. Such a function
    * stores the other registers at fixed places of one area, and takes the addresses of that area and of the
-   * stack arguments. Compilers leave out the registers that `va_arg` cannot reach.
+   * stack arguments. Compilers leave out the registers that `va_arg` cannot reach, and then all count as named.
    */
-  namedRegisters(slots: Slots): { integers: number; vectors: number | undefined } | undefined {
+  namedRegisters(slots: Slots): RegisterCounts | undefined {
     const { wordSize, firstStackArgument, vectorArguments } = slots.convention;
     const integerCount = slots.firstVector;
     const takesOverflow = [...this.taken].some((offset) => offset >= firstStackArgument);
@@ -54,19 +54,15 @@ export class FrameUse {
       const vectors = lowestSaved(integerCount, vectorArguments.length, vectorArea, VECTOR_SAVE_SIZE);
       const savesVectors = this.readsVectorCount && vectors < vectorArguments.length;
       const startsList = [...this.constants.values()].includes(integers * wordSize);
-      if (savesVectors)
-        return { integers: integers < integerCount ? integers : (recorded?.integers ?? integers), vectors };
+      if (savesVectors) return { integers, vectors };
       if (integers > 0 && integers < integerCount && startsList)
-        return { integers, vectors: recorded?.vectors };
+        return { integers, vectors: recorded?.vectors ?? vectors };
     }
     return this.readsVectorCount && takesOverflow ? recorded : undefined;
   }
 
   /** The counts that `va_start` writes, as two neighbouring offsets into the save area. */
-  private recordedCounts(
-    wordSize: number,
-    integerCount: number,
-  ): { integers: number; vectors: number } | undefined {
+  private recordedCounts(wordSize: number, integerCount: number): RegisterCounts | undefined {
     for (const [offset, integerBytes] of this.constants) {
       const vectors = ((this.constants.get(offset + 4) ?? -1) - integerCount * wordSize) / VECTOR_SAVE_SIZE;
       const integers = integerBytes / wordSize;

@@ -34,7 +34,7 @@ export function inferSignatures(
   for (const [index, { routine }] of program.functions.entries())
     if (routine?.body !== undefined && !routine.body.failure) scan(program, index, routine.body);
   for (const contract of program.contracts)
-    declare(program, contract, contract.routine && declarationOf(contract.routine, program.slots));
+    declare(program.slots, contract, contract.routine && declarationOf(contract.routine, program.slots));
 
   const demand = new Demand(program);
   const origins = new Origins(program);
@@ -49,6 +49,7 @@ export function inferSignatures(
   }
   demand.seed();
   demand.settle();
+  for (const contract of program.functions) trimNamed(program.slots, contract);
   addVariadicCalls(program, demand);
   demand.settle();
   shareFloatStackResults(program);
@@ -85,38 +86,28 @@ export function inferSignatures(
 }
 
 /** Notes a prototype, and whether the function is variadic by that or by its code. */
-function declare(
-  { slots, graph }: CallGraph,
-  contract: Contract,
-  declaration: Declaration | undefined,
-): void {
-  const { code } = contract;
+function declare(slots: Slots, contract: Contract, declaration: Declaration | undefined): void {
   contract.declared = declaration?.passing;
   contract.trustsSizes = declaration?.isFromCompiler === true;
   contract.floatStackResults = Math.max(
     contract.floatStackResults,
     declaration?.passing.floatStackResults ?? 0,
   );
-  const countIn = (sizes: ArrayLike<number>, first: number, end: number) =>
-    Array.from(sizes)
-      .slice(first, end)
-      .findLastIndex((size) => size > 0) + 1;
-  if (declaration?.isVariadic) {
-    const sizes = declaration.passing.arguments;
-    contract.named = {
-      integers: countIn(sizes, 0, slots.firstVector),
-      vectors: countIn(sizes, slots.firstVector, slots.chain),
-    };
-  } else if (code !== undefined) {
-    const named = code.frame.namedRegisters(slots);
-    // The values of the argument slots on entry are the function's first.
-    const read = graph.demands.subarray(code.firstValue, code.firstValue + slots.chain);
-    if (named !== undefined)
-      contract.named = {
-        integers: named.integers,
-        vectors: named.vectors ?? countIn(read, slots.firstVector, slots.chain),
-      };
-  }
+  contract.named = declaration?.isVariadic
+    ? slots.countsIn(declaration.passing.arguments)
+    : contract.code?.frame.namedRegisters(slots);
+}
+
+/** Where a variadic function saves no register of a kind, its named arguments are those that it reads. */
+function trimNamed(slots: Slots, contract: Contract): void {
+  const { named, declared } = contract;
+  if (named === undefined || declared !== undefined) return;
+  const read = slots.countsIn(contract.arguments);
+  const isStackNamed = contract.stack.length > 0;
+  contract.named = {
+    integers: named.integers < slots.firstVector || isStackNamed ? named.integers : read.integers,
+    vectors: named.vectors < slots.chain - slots.firstVector ? named.vectors : read.vectors,
+  };
 }
 
 function addDeclared(demand: Demand, contract: Contract, declared: Passing): void {

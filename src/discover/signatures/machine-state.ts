@@ -64,6 +64,13 @@ export class MachineState implements EffectSink {
     this.graph.use(value, size);
   }
 
+  overwrite(register: number): void {
+    const { graph } = this;
+    const [value, source] = [this.registers[register], graph.firsts[this.registers[register]]];
+    const cleared = graph.kinds[value] === Kind.kept ? source : value;
+    if (graph.kinds[cleared] === Kind.defined) graph.use(cleared, PRESENT);
+  }
+
   define(register: number, size: number): void {
     this.set(register, this.isPassable(register) ? this.graph.add(Kind.defined, size, 0, 0) : ANONYMOUS);
   }

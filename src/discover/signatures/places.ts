@@ -78,7 +78,7 @@ export function resultPlaces(slots: Slots, { results, floatStackResults }: Passi
 
 /** All that a variadic call passes: the named arguments, then the others, in the order of its format if any. */
 export function variadicPlaces(slots: Slots, { callee, order }: Site, own: Contract): Place[] {
-  const isNamed = (slot: number) => callee.declared !== undefined && callee.arguments[slot] > 0;
+  const isNamed = (slot: number) => callee.arguments[slot] > PRESENT;
   const sizes = own.arguments.map((size, slot) =>
     isNamed(slot) ? callee.arguments[slot] : Math.max(size, callee.arguments[slot]),
   );

@@ -22,8 +22,15 @@ export class Slots {
     this.passable = [...this.arguments, ...this.results].reduce((mask, each) => mask | (1 << each), 0);
   }
 
-  /** The first slot of the same kind. */
-  firstOfKind(slot: number): number {
-    return slot === this.chain ? slot : slot >= this.firstVector ? this.firstVector : 0;
+  /** How many registers of each kind are taken, given the size in each argument slot. */
+  countsIn(sizes: readonly number[]): RegisterCounts {
+    const count = (first: number, end: number) =>
+      sizes.slice(first, end).findLastIndex((size) => size > 0) + 1;
+    return { integers: count(0, this.firstVector), vectors: count(this.firstVector, this.chain) };
   }
+}
+
+export interface RegisterCounts {
+  readonly integers: number;
+  readonly vectors: number;
 }

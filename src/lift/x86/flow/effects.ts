@@ -217,16 +217,18 @@ function describeLanes(
   return true;
 }
 
-/** Shuffles of one register's four lanes read only up to the last lane that they pick. */
+/** Shuffles of four lanes read only up to the last lane that they pick. */
 function describeShuffle({ form, operands }: Instruction, sink: EffectSink): boolean {
   const [destination] = operands;
-  const [source, selector] = [operands[operands.length - 2], operands[operands.length - 1]];
-  const isUnary = !form.mnemonic.endsWith("shufps") || source === operands[operands.length - 3];
-  if (!isUnary || !isVector(source) || !isVector(destination) || selector.kind !== "immediate") return false;
-  if (destination.size > 16) return false;
-  // Compilers fill the upper lanes, when they do not matter, with the identity or a copy of the lower.
-  const lanes = (selector.value & 0xf0) === 0xe0 ? selector.value & 0xf : selector.value & 0xff;
-  sink.read(source.register, lanes === 0 ? 4 : (lanes & 0xaa) === 0 ? 8 : 16);
+  const [upper, selector] = operands.slice(-2);
+  const lower = form.mnemonic.endsWith("shufps") ? operands[operands.length - 3] : upper;
+  if (![destination, lower, upper].every(isVector) || selector.kind !== "immediate" || destination.size > 16)
+    return false;
+  const sizeFor = (lanes: number) => (lanes === 0 ? 4 : (lanes & 0xa) === 0 ? 8 : 16);
+  const upperLanes = (selector.value >> 4) & 0xf;
+  sink.read(lower.register, sizeFor(selector.value & 0xf));
+  // Compilers leave the upper lanes of a lone register in place when those do not matter.
+  if (lower !== upper || upperLanes !== 0xe) sink.read(upper.register, sizeFor(upperLanes));
   sink.define(destination.register, 16);
   return true;
 }
@@ -262,6 +264,7 @@ function describePlain(instruction: Instruction, behaviour: Behaviour, sink: Eff
       const isKept = index === keptIndex && index < operands.length - 1 && isVector(operands[0]);
       const size = (isKept ? behaviour.keptSize : undefined) ?? (behaviour.sourceSize || operand.size);
       if (size > 0) sink.read(operand.register, size);
+      else sink.overwrite(operand.register);
     }
   }
   for (const { operand, access } of implicitUses) if (access & READ) readOperand(operand, sink);

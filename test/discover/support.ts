@@ -1,0 +1,40 @@
+import { readFileSync } from "node:fs";
+import { Binary } from "../../generated/typescript/model.ts";
+import { discoverySteps } from "../../src/discover/steps.ts";
+import { importSteps } from "../../src/dwarf/steps.ts";
+import { ElfFile } from "../../src/elf/elf-file.ts";
+import { packagePath } from "../../src/support/package-path.ts";
+
+export const fixture = (name) => readFileSync(packagePath("test/discover/fixtures", name), "utf8");
+
+/** Imports and discovers, calling `edit` after each step as a project does. The model must verify. */
+export function discover(
+  path,
+  { bytes = readFileSync(path), debugInfo = false, edit = (_model) => {} } = {},
+) {
+  const warnings = [];
+  const warn = (text) => warnings.push(text);
+  const elf = new ElfFile(bytes, path);
+  const model = new Binary();
+  for (const step of [
+    ...importSteps(elf, { debugInfo, debugDirectories: [], warn }),
+    ...discoverySteps(elf, { warn }),
+  ]) {
+    step.run(model);
+    edit(model);
+  }
+  const problems = model.verify();
+  if (problems.length > 0)
+    throw new Error(`the model does not verify: ${JSON.stringify(problems.slice(0, 3))}`);
+  return { elf, model, warnings };
+}
+
+/** The defined symbols of a file that has them, by name. */
+export function symbolsOf(path) {
+  const { symbols } = new ElfFile(readFileSync(path), path);
+  return new Map(symbols.filter((symbol) => symbol.isDefined).map((symbol) => [symbol.name, symbol]));
+}
+
+export function show({ arguments: places, results, isVariadic }) {
+  return [...places, ...(isVariadic ? ["..."] : []), "->", ...results].join(" ");
+}
