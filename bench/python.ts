@@ -96,10 +96,18 @@ function scaling(file: string, cpython: Python): Table {
 
 function committing(project: string, pythons: Record<string, Python>): Table {
   const rows = Object.entries(pythons).map(([name, python]) => {
-    const { write, first, later } = measure<Record<string, number>>(python, "commit.py", project);
-    return [name, write, first, first / write, later, later / write];
+    const { write, fetch, first, later } = measure<Record<string, number>>(python, "commit.py", project);
+    return [name, write, first, first / write, later, later / write, fetch];
   });
-  const columns = ["Python", "Writing the file, s", "First, s", "Ratio", "Later ones, s", "Ratio"];
+  const columns = [
+    "Python",
+    "Writing the file, s",
+    "First, s",
+    "Ratio",
+    "Later ones, s",
+    "Ratio",
+    "First reading `functions`, s",
+  ];
   return { title: "A one-name edit and commit, on `python`", columns, rows };
 }
 

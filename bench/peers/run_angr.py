@@ -30,20 +30,13 @@ def scalar_fields(root: Any, arch: Any) -> list[tuple[int, int, bool]]:
         if isinstance(type_, sim_type.SimStruct):
             members = reversed(type_.with_arch(arch).offsets.items())
             pending += [
-                (offset + at, type_.fields[name])
-                for name, at in members
-                if not name.startswith("padding_")
+                (offset + at, type_.fields[name]) for name, at in members if not name.startswith("padding_")
             ]
         elif isinstance(type_, sim_type.SimTypeArray):
             stride = byte_size(type_.elem_type, arch)
             count = min(type_.length or 1, CLAIMED_ELEMENTS)
-            pending += [
-                (offset + index * stride, type_.elem_type)
-                for index in reversed(range(count))
-            ]
-        elif not isinstance(type_, sim_type.SimTypeBottom) and (
-            size := byte_size(type_, arch)
-        ):
+            pending += [(offset + index * stride, type_.elem_type) for index in reversed(range(count))]
+        elif not isinstance(type_, sim_type.SimTypeBottom) and (size := byte_size(type_, arch)):
             fields.append((offset, size, isinstance(type_, sim_type.SimTypePointer)))
     return fields
 
@@ -78,16 +71,11 @@ def main() -> None:
 
     # Callees come first, so that their types reach their callers.
     functions = [
-        project.kb.functions[at]
-        for at in networkx.dfs_postorder_nodes(project.kb.functions.callgraph)
+        project.kb.functions[at] for at in networkx.dfs_postorder_nodes(project.kb.functions.callgraph)
     ]
     results: list[dict[str, Any]] = []
     for function in functions:
-        if (
-            not binary.contains_addr(function.addr)
-            or function.is_plt
-            or function.is_alignment
-        ):
+        if not binary.contains_addr(function.addr) or function.is_plt or function.is_alignment:
             continue
         result = {
             "entry": function.addr + binary.linked_base - binary.mapped_base,
@@ -99,9 +87,7 @@ def main() -> None:
         signal.setitimer(signal.ITIMER_REAL, SECONDS_PER_FUNCTION, 1)
         try:
             output = project.analyses.Decompiler(function, cfg=cfg).codegen
-            result.update(
-                code=output.text, claims=claims_of(output.cfunc.arg_list, project.arch)
-            )
+            result.update(code=output.text, claims=claims_of(output.cfunc.arg_list, project.arch))
         except Exception:
             continue
         finally:

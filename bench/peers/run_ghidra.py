@@ -14,8 +14,7 @@ RETURN = bytes.fromhex("c3")
 def memory_image(path: str) -> tuple[int, bytes]:
     with open(path, "rb") as file:
         loads = [
-            (load["p_vaddr"], load["p_memsz"], load.data())
-            for load in ELFFile(file).iter_segments("PT_LOAD")
+            (load["p_vaddr"], load["p_memsz"], load.data()) for load in ELFFile(file).iter_segments("PT_LOAD")
         ]
     base = loads[0][0]
     image = bytearray()
@@ -33,9 +32,7 @@ def main() -> None:
     hidden = bytearray(pristine)
     for index, entry in enumerate(entries):
         room = entries[index + 1] - entry if index + 1 < len(entries) else 0
-        stand_in = (
-            CALL_SELF_THEN_RETURN if room >= len(CALL_SELF_THEN_RETURN) else RETURN
-        )
+        stand_in = CALL_SELF_THEN_RETURN if room >= len(CALL_SELF_THEN_RETURN) else RETURN
         hidden[entry - base : entry - base + len(stand_in)] = stand_in
 
     results: list[dict[str, Any]] = []

@@ -29,7 +29,16 @@ def write() -> None:
 
 project = Project.open(sys.argv[1])
 write()
-# The first edit also fetches the list of functions.
+fetch = timed(lambda: project.model.functions)
 first = timed(edit_and_commit)
 writes, commits = zip(*((timed(write), timed(edit_and_commit)) for _ in range(ROUNDS)), strict=True)
-print(json.dumps({"write": statistics.median(writes), "first": first, "later": statistics.median(commits)}))
+print(
+    json.dumps(
+        {
+            "write": statistics.median(writes),
+            "fetch": fetch,
+            "first": first,
+            "later": statistics.median(commits),
+        }
+    )
+)

@@ -5,7 +5,6 @@ the seconds, the fields read, and the peak memory in MB where Python can tell.
 """
 
 import dataclasses
-import functools
 import json
 import sys
 import time
@@ -82,19 +81,25 @@ def msgspec() -> Library:
 
 
 def visit(root: Any, attributes: Attributes) -> int:
-    plan = functools.cache(attributes)
-    is_list = functools.cache(lambda kind: issubclass(kind, Sequence) and not issubclass(kind, str))
+    """Spends as little as it can itself, so that the time is the library's."""
+    leaves = {str, int, bool, type(None)}
+    plans: dict[type, list[tuple[str, bool]] | None] = {}
     count = 0
     pending = [root]
     while pending:
         value = pending.pop()
-        if fields := plan(type(value)):
+        kind = type(value)
+        if kind not in plans:
+            plans[kind] = attributes(kind)
+            if not plans[kind] and (issubclass(kind, str) or not issubclass(kind, Sequence)):
+                leaves.add(kind)
+        if fields := plans[kind]:
             count += len(fields)
             for name, descends in fields:
                 held = getattr(value, name)
-                if descends and held is not None and not isinstance(held, str | int):
+                if descends and type(held) not in leaves:
                     pending.append(held)
-        elif is_list(type(value)):
+        elif kind not in leaves:
             pending.extend(value)
     return count
 

@@ -1,4 +1,5 @@
 // Tests that hold for every Python: binding.test.ts runs them in pyodide, and its oracle twin in CPython.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Project } from "../../src/project/index.ts";
@@ -25,6 +26,14 @@ export function testBinding(python) {
       input: JSON.stringify(cases),
     });
     expect(done.stderr).toMatch(new RegExp(`Ran ${cases.length} tests.*\\n\\nOK\\n$`));
+  });
+
+  test("the examples of docs/python.md run as one script", () => {
+    const page = readFileSync(packagePath("docs", "python.md"), "utf8");
+    const cwd = scratch({ "script.py": page.match(/(?<=^```python\n).*?(?=^```)/gms).join("\n") });
+    osteon(["analyze", INVENTORY, "-o", "inventory.osteon"], { cwd });
+    output(python(["script.py", "inventory.osteon"], { cwd }));
+    expect(readFileSync(join(cwd, "inventory.osteon", "model.yml"), "utf8")).toContain("order_more");
   });
 
   test("rename_functions.py commits names that TypeScript then reads", async () => {

@@ -1,5 +1,6 @@
 """Calls to the TypeScript engine, and its calls back. src/project/protocol/ is the other end."""
 
+import gc
 import json
 import os
 import threading
@@ -42,7 +43,7 @@ class Engine:
         with lock:
             released = [self._released.pop() for _ in range(len(self._released))]
             request = _encode({"method": method, "arguments": arguments, "released": released})
-            reply = json.loads(self._exchange(request))
+            reply = _decode(self._exchange(request))
             raised, self._raised = self._raised, None
         if (error := reply.get("error")) is None:
             return reply.get("result")
@@ -63,6 +64,17 @@ class Engine:
         except BaseException as error:
             self._raised = error
             return _encode({"error": {"kind": "callback", "message": _describe(error)}})
+
+
+def _decode(text: str) -> Any:
+    """A large reply would set the collector off again and again, and JSON has no cycles for it to find."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        return json.loads(text)
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _describe(error: BaseException) -> str:

@@ -207,19 +207,22 @@ class ListField(Field):
     """A positional list."""
 
     is_positional = True
+    wrapper: Any = List
 
     def __init__(self, wire: str, attribute: str, element: Scalar | Struct, *, is_const: bool) -> None:
         super().__init__(wire, attribute, is_const=is_const)
         self.element = element
         self.owns_nodes = not isinstance(element, Scalar)
+        self.load_element = element.load if isinstance(element, Scalar) and not element.is_plain else None
 
     def __get__(self, node: Node | None, owner: object = None) -> Any:
         if node is None:
             return self
         held: Any = node._data.get(self.wire, ())
-        if not isinstance(held, ListBase):
-            held = node._data[self.wire] = self._wrap(node, held)
-        return cast("object", held)
+        if type(held) is not self.wrapper:
+            data = cast("Root", node)._fetch(self) if type(held) is Unfetched else held
+            held = node._data[self.wire] = self.wrapper(node, self, data)
+        return held
 
     def assign(self, node: Node, value: object) -> None:
         if isinstance(value, str | bytes) or not isinstance(value, Iterable):
@@ -251,12 +254,7 @@ class ListField(Field):
         held = node._data[self.wire]
         return f"[{int(held) if isinstance(held, Unfetched) else len(held)}]"
 
-    def _wrap(self, node: Node, data: Any) -> ListBase[Any]:
-        return List(node, self, data)
-
 
 class KeyedField(ListField):
     is_positional = False
-
-    def _wrap(self, node: Node, data: Any) -> ListBase[Any]:
-        return KeyedList(node, self, cast("Root", node)._fetch(self) if isinstance(data, Unfetched) else data)
+    wrapper = KeyedList

@@ -13,7 +13,8 @@ from osteon.tree.node import Data, Node
 from osteon.tree.scalars import Scalar
 
 if TYPE_CHECKING:
-    from osteon.tree.fields import ListField, ScalarField
+    from osteon.tree.fields import ScalarField
+    from osteon.tree.schema import Struct
 
 T = TypeVar("T")
 
@@ -24,16 +25,12 @@ class KeyedList(ListBase[T], Sequence[T]):
     `items[0]` is always a position. `items.get(0)` is always a key, and so is `items["text"]`.
     """
 
-    __slots__ = ("_by_name", "_highest_guid", "_index", "_is_sorted")
-
-    def __init__(self, owner: Node, field: ListField, data: Iterable[Any]) -> None:
-        super().__init__(owner, field, data)
-        # Most lists are only ever iterated, so the index waits for the first look-up. From then on it is
-        # the truth, and `_items` follows it whenever an order is asked for.
-        self._index: dict[Any, Any] | None = None
-        self._is_sorted = True
-        self._by_name: dict[str, Any] | None = None
-        self._highest_guid: int | None = None
+    # Most lists are only ever iterated, so the index waits for the first look-up. From then on it is the
+    # truth, and `_items` follows it whenever an order is asked for.
+    _index: dict[Any, Any] | None = None
+    _is_sorted = True
+    _by_name: dict[str, Any] | None = None
+    _highest_guid: int | None = None
 
     def __len__(self) -> int:
         return len(self._items if self._index is None else self._index)
@@ -126,6 +123,7 @@ class KeyedList(ListBase[T], Sequence[T]):
         return item._identity() if isinstance(item, Node) else item
 
     def _identity_from(self, key: tuple[object, ...]) -> Any:
+        """What the index has under a user's key, or something that it does not have."""
         element = self._element
         if isinstance(element, Scalar):
             (value,) = key
@@ -137,9 +135,7 @@ class KeyedList(ListBase[T], Sequence[T]):
             field.wire: self._field.check(self._owner, field.scalar, part)
             for field, part in zip(fields, key, strict=True)
         }
-        identity = element.identity_of(data)
-        found = self._lookup().get(identity)
-        return identity if found is None or data.items() <= found._data.items() else None
+        return None if self._with_key(element, data) is None else element.identity_of(data)
 
     def _free_guid(self, guid: ScalarField) -> object:
         """The number after the highest or, if there is none, the lowest that is free."""
@@ -245,12 +241,17 @@ class KeyedList(ListBase[T], Sequence[T]):
 
     def _at_step(self, step: str) -> T | None:
         element = self._element
-        scalars = [element] if isinstance(element, Scalar) else [field.scalar for field in element.key]
-        parts = references.key_parts(step, len(scalars))
         try:
-            return self.get(*(scalar.parse(part) for scalar, part in zip(scalars, parts, strict=True)))
+            if isinstance(element, Scalar):
+                return self.get(element.parse(references.key_parts(step, 1)[0]))
+            data = element.key_data(step)
         except ValueError:
             return None
+        return self._with_key(element, data)
+
+    def _with_key(self, struct: Struct, key: Data) -> Any:
+        found = self._lookup().get(struct.identity_of(key))
+        return found if found is not None and key.items() <= found._data.items() else None
 
     def _step_of(self, item: Node) -> str:
         return item._struct.key_text(item._data)

@@ -18,8 +18,6 @@ _SHOWN_ITEMS = 3
 
 
 class ListBase(Generic[T]):
-    __slots__ = ("_element", "_field", "_items", "_owner")
-
     def __init__(self, owner: Node, field: ListField, data: Iterable[Any]) -> None:
         self._owner = owner
         self._field = field
@@ -31,9 +29,9 @@ class ListBase(Generic[T]):
 
     def __iter__(self) -> Iterator[T]:
         """Goes over the elements as they are now, so the loop may change the list."""
-        items = self._in_order()
-        element = self._element
-        return map(element.load, items[:]) if isinstance(element, Scalar) else iter(items[:])
+        items = self._in_order()[:]
+        load = self._field.load_element
+        return iter(items) if load is None else map(load, items)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, ListBase | list | tuple):
@@ -60,7 +58,10 @@ class ListBase(Generic[T]):
         if isinstance(element, Scalar):
             return list(data)
         schema, place = self._owner._schema, (self._owner, self._field)
-        return [element.class_of(item, schema)._wrap(item, place) for item in data]
+        if element.is_abstract:
+            return [element.class_of(item, schema)._wrap(item, place) for item in data]
+        wrap = schema.classes[element.name]._wrap
+        return [wrap(item, place) for item in data]
 
     def _value(self, item: Any) -> T:
         return self._element.load(item) if isinstance(self._element, Scalar) else item
@@ -113,8 +114,6 @@ class ListBase(Generic[T]):
 
 class List(ListBase[T], MutableSequence[T]):
     """A positional list. It acts as a `list` does."""
-
-    __slots__ = ()
 
     @overload
     def __getitem__(self, index: int) -> T: ...

@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 Data = dict[str, Any]
 Place = tuple["Node", "Field"]
 
-_set = object.__setattr__
-
 
 class _Storage:
     """Apart from `Node`, so that type checkers do not take these for constructor arguments."""
@@ -31,6 +29,12 @@ class _Storage:
     """The owner, and its field that holds this node."""
     _home: Root | None = None
     """The model that a clone or a removed node came from, in which its references still resolve."""
+
+
+# Wrapping is the hottest path, and these go round `Node.__setattr__`.
+_new = object.__new__
+_set_data = vars(_Storage)["_data"].__set__
+_set_place = vars(_Storage)["_place"].__set__
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -57,9 +61,9 @@ class Node(_Fields):
 
     @classmethod
     def _wrap(cls, data: Data, place: Place | None = None) -> Self:
-        node = object.__new__(cls)
-        _set(node, "_data", data.copy())
-        _set(node, "_place", place)
+        node = _new(cls)
+        _set_data(node, {**data})
+        _set_place(node, place)
         return node
 
     if not TYPE_CHECKING:
@@ -68,7 +72,7 @@ class Node(_Fields):
             # A misspelt field would otherwise be an edit that is silently lost.
             if not name.startswith("_") and not hasattr(type(self), name):
                 raise AttributeError(self._no_such_field(name))
-            _set(self, name, value)
+            object.__setattr__(self, name, value)
 
     def clone(self) -> Self:
         """A deep copy that belongs to no model yet."""

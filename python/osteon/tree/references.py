@@ -23,9 +23,10 @@ def key_step(parts: list[str]) -> str:
 
 
 def key_parts(step: str, count: int) -> list[str]:
-    return [
-        part.replace("~2", "-").replace("~1", "/").replace("~0", "~") for part in step.split("-", count - 1)
-    ]
+    parts = step.split("-", count - 1)
+    if "~" not in step:
+        return parts
+    return [part.replace("~2", "-").replace("~1", "/").replace("~0", "~") for part in parts]
 
 
 class Targets:
@@ -87,10 +88,13 @@ def prepare_move(owner: Node, moving: Struct) -> None:
 def follow(referrer: Node, field: ReferenceField, held: Node | str) -> Node | None:
     """The target in the referrer's model if there is one, and otherwise the node that it was given."""
     model = referrer._model()
-    given = None if isinstance(held, str) else held
-    if model is None or (given is not None and (given._top() is model or _is_new(given))):
-        return given
-    found = model._targets.find(held if isinstance(held, str) else path_of(held))
+    if isinstance(held, str):
+        given, path = None, held
+    elif model is None or held._top() is model or _is_new(held):
+        return held
+    else:
+        given, path = held, path_of(held)
+    found = None if model is None else model._targets.find(path)
     return found if found is not None and found._struct.name in field.struct.concrete else given
 
 

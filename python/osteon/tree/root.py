@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, Self
 
 from osteon import _engine
@@ -20,7 +21,6 @@ class Root(Node):
     """A node of a schema's root struct."""
 
     _link = None
-    _known_targets = None
 
     @classmethod
     def from_yaml(cls, text: str, file: str | None = None) -> Self:
@@ -95,11 +95,9 @@ class Root(Node):
     def _open_empty(cls, engine: _engine.Engine) -> Data:
         return engine.call("open", schema=cls._schema.name(), data=cls._struct.required)
 
-    @property
+    @cached_property
     def _targets(self) -> Targets:
-        if self._known_targets is None:
-            self._known_targets = Targets(self)
-        return self._known_targets
+        return Targets(self)
 
     def _as_model(self) -> Root:
         return self

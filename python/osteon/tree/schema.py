@@ -19,7 +19,7 @@ from osteon.tree.fields import (
     StructField,
 )
 from osteon.tree.node import Data, Node
-from osteon.tree.references import key_step
+from osteon.tree.references import key_parts, key_step
 from osteon.tree.scalars import Scalar
 
 _KIND = "Kind"
@@ -61,6 +61,14 @@ class Struct:
 
     def key_text(self, data: Data) -> str:
         return key_step([field.scalar.text(data[field.wire]) for field in self.key] or [""])
+
+    def key_data(self, text: str) -> Data:
+        """The reverse of `key_text`. Raises `ValueError` if the text spells no key."""
+        parts = key_parts(text, len(self.key))
+        return {
+            field.wire: field.scalar.dump(field.scalar.parse(part))
+            for field, part in zip(self.key, parts, strict=True)
+        }
 
     def list_for(self, struct: Struct) -> Field | None:
         """The first of its keyed lists that can hold that struct."""

@@ -11,6 +11,11 @@ const PROTOCOL_VERSION = "1";
 const NEWLINE = 0x0a;
 const READ_BYTES = 1 << 16;
 
+// Node makes a pipe non-blocking once anything touches its stream, as starting a thread does. Replies need
+// it to block, and so does Python, whose standard error this is too.
+for (const stream of [process.stdout, process.stderr])
+  (stream as { _handle?: { setBlocking(on: boolean): void } })._handle?.setBlocking(true);
+
 let unread = Buffer.alloc(0);
 
 function receive(): string {
@@ -31,8 +36,8 @@ function send(mark: ">" | "<", message: string): void {
   const line = Buffer.from(`${mark}${message}\n`);
   try {
     for (let sent = 0; sent < line.length; ) sent += writeSync(1, line, sent);
-  } catch {
-    // Python has gone.
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EPIPE") throw error;
     process.exit();
   }
 }

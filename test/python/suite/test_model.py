@@ -81,6 +81,10 @@ class Values(ModelCase):
         model = Binary.from_data({"TypeDefinitions": [{"ID": 2**64 - 3, "Kind": "StructDefinition"}]})
         self.assertEqual(model.type_definitions[0].id, 2**64 - 3)
 
+    def test_messages_larger_than_a_pipe(self):
+        self.model.functions[0].comment = "é\U0001f600\n" * 200_000
+        self.assert_engine_agrees()
+
     def test_defaults(self):
         function = Function()
         self.assertIs(function.origin, Origin.User)
