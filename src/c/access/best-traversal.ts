@@ -70,7 +70,7 @@ function typeDistance(found: CType, wanted: CType | undefined): number {
 }
 
 /** Whether it ends in an array that may go on past its size. */
-export function isOpenEnded(type: CType): boolean {
+function isOpenEnded(type: CType): boolean {
   let last = type.resolved;
   while (last.kind === "record" && !last.isUnion && last.fields.length > 0)
     last = last.fields[last.fields.length - 1].type.resolved;
@@ -78,7 +78,7 @@ export function isOpenEnded(type: CType): boolean {
 }
 
 /** The position of the last field that starts at or before `offset`, or -1. */
-export function fieldPosition({ fields }: RecordType, offset: number): number {
+function fieldPosition({ fields }: RecordType, offset: number): number {
   let low = 0;
   let high = fields.length;
   while (low < high) {

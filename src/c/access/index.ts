@@ -1,5 +1,5 @@
 /** Field accesses: `*(int *)((uint64_t)p + 12)` becomes `p->in.x`. Only the spelling changes. */
-import type { Expression, FunctionDefinition, Statement } from "../tree/nodes.ts";
+import type { FunctionDefinition, Statement } from "../tree/nodes.ts";
 import type { TypeTable } from "../tree/type-table.ts";
 import { forEachBody, mapExpressions } from "../tree/walk.ts";
 import { CleanUp } from "./clean-up.ts";
@@ -30,11 +30,4 @@ function cleanUpStatement(statement: Statement, cleanUp: CleanUp, into: Statemen
     expression === step ? cleanUp.effect(step) : cleanUp.value(expression),
   );
   into.push(statement);
-}
-
-/** The same for one expression, whose value is used. */
-export function rewriteAccesses(expression: Expression, table?: TypeTable): Expression {
-  const rewriter = new Rewriter(table);
-  const rewritten = rewriter.rewrite(expression);
-  return new CleanUp(rewriter.accesses, table).value(rewritten);
 }

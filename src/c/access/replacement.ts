@@ -51,7 +51,7 @@ export function sumOf(
   return rest === 0 ? sum : binary("+", sum, integer(rest, sum.type));
 }
 
-export function selectTerms(terms: readonly Term[], mask: number): readonly Term[] {
+function selectTerms(terms: readonly Term[], mask: number): readonly Term[] {
   return mask === 0 ? [] : terms.filter((_, position) => mask & (1 << position));
 }
 
@@ -95,7 +95,7 @@ export function placeOf({ base, terms }: PointerArithmetic, { container, travers
 }
 
 /** The address of an lvalue as people write it: `p + 1`, `s->name` for an array, `&s->v[i]`. */
-export function addressOfPlace(place: Expression, wanted: CType | undefined): Expression {
+function addressOfPlace(place: Expression, wanted: CType | undefined): Expression {
   if (place.type.resolved.kind === "array" && !(wanted !== undefined && sameType(place.type, wanted)))
     return decay(place);
   if (place.kind !== "subscript") return addressOf(place);

@@ -3,6 +3,7 @@ import { type EnumDefinition, EnumEntry, type Type } from "../../../generated/ty
 import { primitive } from "../../../mixins/base/types.ts";
 import { present } from "../../support/errors.ts";
 import { enumSize } from "../tree/placement.ts";
+import { modeSize } from "./attributes.ts";
 import { evaluate } from "./constants.ts";
 import { mergeComment } from "./editor.ts";
 import type { Note } from "./extensions.ts";
@@ -67,7 +68,7 @@ function underlyingType(reader: Reader, notes: readonly Note[], least: bigint, m
   if (explicit !== undefined) return reader.typeIn(explicit);
   const mode = notes.find(({ name }) => name === "mode");
   const size = mode
-    ? reader.modeSize(mode)
+    ? modeSize(reader, mode)
     : enumSize(
         least,
         most,

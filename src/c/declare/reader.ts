@@ -1,19 +1,12 @@
 /** The state of reading one header, and its top-level declarations. */
-import {
-  type Binary,
-  type Type,
-  type TypeDefinition,
-  TypedefDefinition,
-} from "../../../generated/typescript/model.ts";
+import type { Binary, Type, TypeDefinition } from "../../../generated/typescript/model.ts";
 import { present } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import { RecordPlans } from "../header/record-plan.ts";
 import { definitionUnder } from "../names/index.ts";
-import { MODE_SIZES } from "../tree/placement.ts";
-import { scalarAlignment } from "../tree/primitives.ts";
 import { TypeTable } from "../tree/type-table.ts";
-import { namedPrimitive } from "./built-in-types.ts";
-import { type ConstantScope, evaluate, type IntegerKind } from "./constants.ts";
+import { alignmentOf } from "./attributes.ts";
+import type { ConstantScope, IntegerKind } from "./constants.ts";
 import { Editor, mergeComment } from "./editor.ts";
 import type { Note } from "./extensions.ts";
 import { FileScope } from "./scope.ts";
@@ -22,9 +15,9 @@ import { attachSymbol } from "./symbols.ts";
 import { childOf, DEEPEST, DeclarationError, type SyntaxNode, type TopLevel } from "./syntax.ts";
 import { SystemHeaders } from "./system-headers.ts";
 import { readTagged } from "./tags.ts";
-import { type Declared, declaratorsOf, nameIn, readDeclaration, typeNamed } from "./type-reader.ts";
+import { declaratorsOf, nameIn, readDeclaration, typeNamed } from "./type-reader.ts";
+import { readTypedef } from "./typedefs.ts";
 
-const LARGEST_ALIGNMENT = 2 ** 28;
 const STARTS_DECLARATION = /^(struct|union|enum|typedef|extern|void|char|short|int|long|unsigned|\w+_t)\b/;
 
 export class Reader implements ConstantScope {
@@ -39,7 +32,9 @@ export class Reader implements ConstantScope {
   readonly open = new Set<TypeDefinition>();
   /** The alignments that this header gave its types; the model keeps only those that were asked for. */
   readonly alignments = new Map<TypeDefinition, number>();
-  private readonly plans: RecordPlans;
+  /** The primitives that it declared unaligned, as our own header does `uint128_t`. */
+  readonly unaligned = new Set<string>();
+  readonly plans: RecordPlans;
   private readonly system: SystemHeaders;
   private systemDepth = 0;
 
@@ -73,7 +68,7 @@ export class Reader implements ConstantScope {
     } else if (/^(struct|union|enum)_specifier$/.test(node.type)) {
       const definition = readTagged(this, node, { anchor: source.excerpt(node.start) });
       editor.set(definition, "comment", mergeComment(definition.comment, comment));
-    } else if (node.type === "type_definition") this.readTypedef(node, comment);
+    } else if (node.type === "type_definition") readTypedef(this, node, comment);
     else if (node.type === "declaration" || node.type === "function_definition") {
       const name = source.textOf(nameIn(declaratorsOf(node)[0]) ?? node);
       const symbol = this.scope.symbols.get(name);
@@ -82,64 +77,6 @@ export class Reader implements ConstantScope {
         attachSymbol(this, declared, comment);
     } else if (source.textOf(node) !== ";")
       throw new DeclarationError(node, `expected a declaration, but found "${source.excerpt(node.start)}"`);
-  }
-
-  private readTypedef(node: SyntaxNode, comment: string | undefined): void {
-    const name = this.source.textOf(nameIn(declaratorsOf(node)[0]) ?? node);
-    if (/^bytes\d+_t$/.test(name) && namedPrimitive(name, this.model) !== undefined) return;
-    const known = this.scope.typeNames.get(name);
-    const previous = known?.kind === "TypedefDefinition" ? definitionUnder(known.underlyingType) : known;
-    const isOwned =
-      previous !== undefined && (previous === known || this.table.names.owner(previous) === known);
-    for (const declared of readDeclaration(this, node, { anchor: `typedef ${name}`, previous, isOwned }))
-      this.defineTypeName(declared, comment, node);
-  }
-
-  private defineTypeName(
-    { node, name, type, notes }: Declared,
-    comment: string | undefined,
-    declaration: SyntaxNode,
-  ): void {
-    const { editor, scope } = this;
-    const builtIn = namedPrimitive(name, this.model);
-    const resolved = type.resolved();
-    if (builtIn !== undefined && resolved?.kind === "PrimitiveType" && editor.isSame(builtIn, resolved))
-      return;
-    let known = scope.typeNames.get(name);
-    if (known !== undefined && this.source.isSystem(node)) return;
-    const named = type.kind === "DefinedType" ? type.definition : undefined;
-    if (known === undefined) {
-      known = editor.define(
-        new TypedefDefinition({ name, underlyingType: editor.adopt(type, undefined, name) }),
-        `typedef ${name}`,
-      );
-      scope.typeNames.set(name, known);
-    } else if (known.kind === "TypedefDefinition" || (known.kind === "EnumDefinition" && named !== known)) {
-      if (named !== known && !editor.isSame(type, known.underlyingType)) {
-        const earlier = this.defined.get(known);
-        if (earlier !== undefined)
-          throw new DeclarationError(
-            node,
-            `"${name}" names another type already, at ${this.source.placeOf(earlier)}`,
-          );
-        editor.set(known, "underlyingType", editor.adopt(type, undefined, name));
-      }
-    } else if (
-      named !== known &&
-      !(
-        known.kind === "CABIFunctionDefinition" &&
-        named?.kind === known.kind &&
-        editor.isSamePrototype(named, known)
-      )
-    )
-      throw new DeclarationError(node, `"${name}" names another type in the model; choose another name`);
-    if (known.kind === "TypedefDefinition") this.defined.set(known, node.start);
-    const asked = this.askedAlignment(notes);
-    if (asked > 0) this.alignments.set(known, asked);
-    // A comment above a whole definition is that definition's, unless the typedef has one already.
-    const hasBody = childOf(childOf(declaration, "type") ?? declaration, "body") !== undefined;
-    const commented = hasBody && known.comment === "" ? (named ?? known) : known;
-    editor.set(commented, "comment", mergeComment(commented.comment, comment));
   }
 
   /** Reads the system declaration that provides a name, if there is one that has not been read. */
@@ -167,63 +104,6 @@ export class Reader implements ConstantScope {
     if (resolved.isIncomplete) throw refuse(`the incomplete type "${resolved.name}"; define that first`);
   }
 
-  alignmentOf(outermost: Type): number {
-    let type: Type | undefined = outermost;
-    for (let steps = 0; type !== undefined && steps < DEEPEST; steps++) {
-      if (type.kind === "ArrayType") type = type.elementType;
-      else if (type.kind === "DefinedType" && type.definition !== undefined) {
-        const definition: TypeDefinition = type.definition;
-        const known = this.alignments.get(definition);
-        if (known !== undefined) return known;
-        if (!("underlyingType" in definition)) break;
-        type = definition.underlyingType;
-      } else break;
-    }
-    const isWide =
-      type?.kind === "PrimitiveType" && type.size === 16 && /^(Signed|Unsigned)$/.test(type.primitiveKind);
-    return isWide ? scalarAlignment(16, this.model) : this.plans.alignmentOf(this.table.of(type));
-  }
-
-  askedAlignment(notes: readonly Note[]): number {
-    let most = 0;
-    for (const note of notes) {
-      if (note.name !== "aligned" && note.name !== "alignas") continue;
-      const isType =
-        /^(struct|union|enum|unsigned|signed|char|short|int|long)\b/.test(note.argument) ||
-        this.isTypeName(/^\w*/.exec(note.argument)?.[0] ?? "");
-      const asked =
-        note.argument === ""
-          ? scalarAlignment(16, this.model)
-          : isType
-            ? this.alignmentOf(this.typeIn(note))
-            : this.numberIn(note);
-      if (asked < 0 || asked > LARGEST_ALIGNMENT || (asked & (asked - 1)) !== 0)
-        throw new DeclarationError(note.start, `an alignment is a power of two up to 2^28, not ${asked}`);
-      most = Math.max(most, asked);
-    }
-    return most;
-  }
-
-  modeSize(note: Note): number {
-    const mode = note.argument.replaceAll("_", "");
-    const size = /^(word|pointer)$/.test(mode)
-      ? this.longSize
-      : mode === "byte"
-        ? 1
-        : Object.hasOwn(MODE_SIZES, mode)
-          ? MODE_SIZES[mode]
-          : 0;
-    if (size === 0) throw new DeclarationError(note.start, `unknown mode "${mode}"`);
-    return size;
-  }
-
-  numberIn(note: Note): number {
-    if (/^[1-9]\d*$/.test(note.argument)) return Number(note.argument);
-    return this.inFragment(note, `int _ = (${note.argument});`, (node) =>
-      Number(evaluate(childOf(declaratorsOf(node)[0], "value") ?? node, this).value),
-    );
-  }
-
   typeIn(note: Note): Type {
     return this.inFragment(note, typeNameFragment(note.argument), (node) => this.readTypeName(node));
   }
@@ -240,7 +120,7 @@ export class Reader implements ConstantScope {
   }
 
   /** Reads text that the grammar was kept from, with any fault reported at the note. */
-  private inFragment<Result>(note: Note, text: string, read: (node: SyntaxNode) => Result): Result {
+  inFragment<Result>(note: Note, text: string, read: (node: SyntaxNode) => Result): Result {
     const outer = this.source;
     try {
       this.source = new Source(text, outer.fileName);
@@ -287,7 +167,7 @@ export class Reader implements ConstantScope {
     this.requireComplete(type, node, "this operand");
     return {
       size: Number(type.byteSize()),
-      alignment: this.alignmentOf(type),
+      alignment: alignmentOf(this, type),
       integer: this.integerKind(type),
     };
   }

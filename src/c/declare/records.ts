@@ -9,6 +9,7 @@ import {
   type RecordDefinition,
   unnamedRecord,
 } from "../names/members.ts";
+import { askedAlignment, declaredAlignment } from "./attributes.ts";
 import { evaluate } from "./constants.ts";
 import { mergeComment } from "./editor.ts";
 import type { Reader } from "./reader.ts";
@@ -87,10 +88,10 @@ export function readRecord(
   }
   const notes = source.takeNotes(node.start + 1, node.end);
   const unplaced = members.map(
-    ({ name, type, notes: own, bitSize }): Unplaced => ({
+    ({ name, type, notes: own, bitSize, specifier }): Unplaced => ({
       size: Number(type.byteSize()),
-      alignment: reader.alignmentOf(type),
-      askedAlignment: reader.askedAlignment(own),
+      alignment: declaredAlignment(reader, type, specifier),
+      askedAlignment: askedAlignment(reader, own),
       isPacked: [...notes, ...own].some((note) => note.name === "packed"),
       bitSize,
       isNamed: name !== "",
@@ -98,7 +99,7 @@ export function readRecord(
   );
   const { bitOffsets, size, alignment } = layOut(unplaced, {
     isUnion: record.kind === "UnionDefinition",
-    askedAlignment: reader.askedAlignment(notes),
+    askedAlignment: askedAlignment(reader, notes),
     packing: source.packingAt(node.end),
     unnamedBitFieldsAlign: model.architecture === "arm" || model.architecture === "aarch64",
   });
@@ -109,7 +110,7 @@ export function readRecord(
     .filter(({ name, bitSize }) => !isPaddingName(name) && (name !== "" || bitSize === undefined));
 
   const isRaised =
-    reader.askedAlignment(notes) > 0 || unplaced.some((member) => member.askedAlignment >= alignment);
+    askedAlignment(reader, notes) > 0 || unplaced.some((member) => member.askedAlignment >= alignment);
   const asked = isRaised ? alignment : 0;
   const isSameShape =
     previous !== undefined &&

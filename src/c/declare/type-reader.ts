@@ -10,6 +10,7 @@ import {
 import { arrayOf, definedAs, pointerTo, primitive } from "../../../mixins/base/types.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import { keywordOf } from "../names/index.ts";
+import { modeSize, numberIn } from "./attributes.ts";
 import { keywordPrimitive, namedPrimitive, standardTypedef } from "./built-in-types.ts";
 import { evaluate } from "./constants.ts";
 import type { Note } from "./extensions.ts";
@@ -23,6 +24,8 @@ export interface Declared {
   /** Empty if it has none. */
   readonly name: string;
   readonly type: Type;
+  /** The text of the type that the declaration starts with, if that is one word. */
+  readonly specifier: string;
   /** The attributes that apply to it. */
   readonly notes: readonly Note[];
   /** The expression after the colon of a bit-field. */
@@ -67,11 +70,14 @@ export function readDeclaration(reader: Reader, node: SyntaxNode, setting: Setti
   if (specifier === undefined) throw new DeclarationError(node, "a declaration must start with a type");
   const base = qualify(reader, readSpecifier(reader, specifier, setting), node);
   if (specifier.type === "sized_type_specifier") qualify(reader, base, specifier);
+  const word = specifier.children.length === 0 ? source.textOf(specifier) : "";
   const declarators = declaratorsOf(node);
   const shared = source.takeNotes(node.start, declarators.length > 0 ? specifier.end : node.end);
   const type = withAttributes(reader, base, shared, node);
   if (declarators.length === 0)
-    return [{ node, name: "", type, notes: shared, width: childWidth(node.children.at(-1)) }];
+    return [
+      { node, name: "", type, specifier: word, notes: shared, width: childWidth(node.children.at(-1)) },
+    ];
   return declarators.map((declarator) => {
     const next = node.children[node.children.indexOf(declarator) + 1];
     const width = childWidth(next);
@@ -82,6 +88,7 @@ export function readDeclaration(reader: Reader, node: SyntaxNode, setting: Setti
       node: declarator,
       name: name === undefined ? "" : source.textOf(name),
       type: withAttributes(reader, full, own, declarator),
+      specifier: word,
       notes: [...shared, ...own],
       width,
     };
@@ -115,10 +122,10 @@ function withAttributes(reader: Reader, type: Type, notes: readonly Note[], node
     } else if (note.name === "mode")
       result = primitive(
         resolved.primitiveKind === "Char" ? "Signed" : resolved.primitiveKind,
-        reader.modeSize(note),
+        modeSize(reader, note),
       );
     else if (note.name === "vector_size")
-      result = arrayOf(result, Math.floor(reader.numberIn(note) / Math.max(resolved.size, 1)));
+      result = arrayOf(result, Math.floor(numberIn(reader, note) / Math.max(resolved.size, 1)));
     Object.assign(result, { isConst, isVolatile });
   }
   return result;

@@ -43,7 +43,7 @@ function isReserved(name: string): boolean {
 }
 
 /** Whether C can use the name just as it is. */
-export function isIdentifier(name: string): boolean {
+function isIdentifier(name: string): boolean {
   return /^[A-Za-z_]\w*$/.test(name) && !isReserved(name);
 }
 

@@ -28,7 +28,7 @@ const COMPLEXES = REALS.map((real) => new FloatType(real.size * 2, `${real.name}
 const opaque = new Map<number, RecordType>();
 
 /** A struct of bytes that stands for a primitive that the target's C lacks. */
-export function opaqueType(size: number): RecordType {
+function opaqueType(size: number): RecordType {
   let type = opaque.get(size);
   if (type === undefined) {
     const field = {

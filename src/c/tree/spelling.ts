@@ -10,7 +10,7 @@ export interface Spelling {
   readonly inline?: (type: CType) => string | undefined;
 }
 
-export const PLAIN: Spelling = { mark: unmarked, pointerSize: POINTER_SIZE };
+const PLAIN: Spelling = { mark: unmarked, pointerSize: POINTER_SIZE };
 
 /** As in a cast: `char *`, `int (*)(void)`. */
 export function spellType(type: CType, spelling: Spelling = PLAIN): string {

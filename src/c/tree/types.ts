@@ -15,7 +15,7 @@ abstract class Derivable {
   derived: Map<string, CType> | undefined;
 }
 
-export class VoidType extends Derivable {
+class VoidType extends Derivable {
   readonly kind = "void";
   readonly resolved: VoidType = this;
   readonly size = 0;
@@ -169,7 +169,7 @@ export class TypedefType extends Derivable {
 export const CONST = 1;
 export const VOLATILE = 2;
 
-export class QualifiedType extends Derivable {
+class QualifiedType extends Derivable {
   readonly kind = "qualified";
   readonly resolved: ResolvedType;
   readonly size: number;

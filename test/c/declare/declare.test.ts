@@ -5,7 +5,7 @@ import { TypeTable } from "../../../src/c/tree/type-table.ts";
 import { InputError } from "../../../src/support/errors.ts";
 import { readText } from "../../../src/support/files.ts";
 import { packagePath } from "../../../src/support/package-path.ts";
-import { headerOf, modelOf } from "../support.ts";
+import { headerOf, modelOf, seededRandom } from "../support.ts";
 
 const NODE =
   "/* A list. */\nstruct node {\n  struct node *next; // Or null.\n  int key;\n};\nint parse(struct node *list);\n";
@@ -170,4 +170,28 @@ test("the manual's example", () => {
     ["next", 0],
     ["key", 28],
   ]);
+});
+
+test("a damaged header is refused cleanly, or gives a sound model", () => {
+  const { below, pick } = seededRandom(1);
+  const tokens =
+    `${NODE} typedef struct { int a[2 + 1], b : 3; union { long c; }; } __attribute__((aligned(4 * 2))) t, *p;
+    enum e : short { A = sizeof(t), B = (char)A ? -1 : 'x' }; extern t (*data_2000)(enum e, ...); typedef void f(p); f sub_1100;`.match(
+      /\/[/*].*\n|\w+|\.\.\.|'.'|\S/g,
+    );
+  for (let round = 0; round < Number(process.env.OSTEON_DAMAGE_ROUNDS ?? 300); round++) {
+    const damaged = [...tokens];
+    for (let edits = 1 + below(2); edits > 0; edits--)
+      damaged.splice(below(damaged.length), below(3), ...(below(2) ? [pick(tokens)] : []));
+    const text = damaged.join(" ");
+    const model = modelOf(below(2) ? tokens.join(" ") : "");
+    const before = model.toYaml();
+    try {
+      declare(model, text);
+    } catch (error) {
+      expect(error, `${text}\n${error.stack}`).toBeInstanceOf(InputError);
+      expect(model.toYaml(), text).toBe(before);
+    }
+    expect(model.verify(), text).toEqual([]);
+  }
 });

@@ -148,6 +148,13 @@ test.each(COMPILERS)("%s takes awkward names and layouts that no C source gives"
     new StructField({ offset: 43n, type: arrayOf(int, 0) }),
   ];
   looped.bitFields = [new BitField({ bitOffset: 253n, bitSize: 30, type: int })];
+  add(
+    new StructDefinition({
+      name: "wide",
+      size: 24n,
+      fields: [new StructField({ offset: 8n, type: primitive("Generic", 16) })],
+    }),
+  );
   add(new EnumDefinition({ name: "empty", underlyingType: primitive("Signed", 2) }));
   expect(model.verify()).toEqual([]);
 

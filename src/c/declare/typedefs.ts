@@ -1,0 +1,71 @@
+/** `typedef` declarations. */
+import { type TypeDefinition, TypedefDefinition } from "../../../generated/typescript/model.ts";
+import { definitionUnder } from "../names/index.ts";
+import { askedAlignment, declaredAlignment } from "./attributes.ts";
+import { namedPrimitive } from "./built-in-types.ts";
+import { mergeComment } from "./editor.ts";
+import type { Reader } from "./reader.ts";
+import { childOf, DeclarationError, type SyntaxNode } from "./syntax.ts";
+import { type Declared, declaratorsOf, nameIn, readDeclaration } from "./type-reader.ts";
+
+export function readTypedef(reader: Reader, node: SyntaxNode, comment: string | undefined): void {
+  const { source, scope, editor, model, table } = reader;
+  const first = source.textOf(nameIn(declaratorsOf(node)[0]) ?? node);
+  if (/^bytes\d+_t$/.test(first) && namedPrimitive(first, model) !== undefined) return;
+  const known = scope.typeNames.get(first);
+  const previous = known?.kind === "TypedefDefinition" ? definitionUnder(known.underlyingType) : known;
+  const isOwned = previous !== undefined && (previous === known || table.names.owner(previous) === known);
+  const hasBody = childOf(childOf(node, "type") ?? node, "body") !== undefined;
+
+  for (const declared of readDeclaration(reader, node, { anchor: `typedef ${first}`, previous, isOwned })) {
+    const { name, type, notes, specifier } = declared;
+    const asked = askedAlignment(reader, notes);
+    if (restatesBuiltIn(reader, declared)) {
+      if (asked === 1) reader.unaligned.add(name);
+      continue;
+    }
+    if (scope.typeNames.has(name) && source.isSystem(node)) continue;
+    const definition = defineTypeName(reader, declared);
+    if (asked > 0 || reader.unaligned.has(specifier))
+      reader.alignments.set(definition, asked || declaredAlignment(reader, type, specifier));
+    // A comment above a whole definition is that definition's, unless the typedef has one already.
+    const defined =
+      hasBody && definition.comment === "" && type.kind === "DefinedType" ? type.definition : undefined;
+    const commented = defined ?? definition;
+    editor.set(commented, "comment", mergeComment(commented.comment, comment));
+  }
+}
+
+function restatesBuiltIn({ model, editor }: Reader, { name, type }: Declared): boolean {
+  const builtIn = namedPrimitive(name, model);
+  const resolved = type.resolved();
+  return builtIn !== undefined && resolved?.kind === "PrimitiveType" && editor.isSame(builtIn, resolved);
+}
+
+/** Besides typedefs, a header gives such names to unnamed records, empty enums and named prototypes. */
+function defineTypeName(reader: Reader, { node, name, type }: Declared): TypeDefinition {
+  const { editor, scope, defined, source } = reader;
+  const named = type.kind === "DefinedType" ? type.definition : undefined;
+  const known = scope.typeNames.get(name);
+  if (known === undefined) {
+    const underlyingType = editor.adopt(type, undefined, name);
+    const created = editor.define(new TypedefDefinition({ name, underlyingType }), `typedef ${name}`);
+    scope.typeNames.set(name, created);
+    defined.set(created, node.start);
+    return created;
+  }
+  if (named === known) return known;
+  if (!("underlyingType" in known)) {
+    const isPrototype = known.kind === "CABIFunctionDefinition" && named?.kind === known.kind;
+    if (isPrototype && editor.isSamePrototype(named, known)) return known;
+    throw new DeclarationError(node, `"${name}" names another type in the model; choose another name`);
+  }
+  if (!editor.isSame(type, known.underlyingType)) {
+    const earlier = defined.get(known);
+    if (earlier !== undefined)
+      throw new DeclarationError(node, `"${name}" names another type already, at ${source.placeOf(earlier)}`);
+    editor.set(known, "underlyingType", editor.adopt(type, undefined, name));
+  }
+  defined.set(known, node.start);
+  return known;
+}
