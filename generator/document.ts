@@ -1,7 +1,9 @@
 /** Schemas and manifests as YAML in which every value knows its place, so that mistakes can name it. */
+
 import { isAlias, isMap, isScalar, isSeq, LineCounter, type ParsedNode, parseDocument } from "yaml";
 import { InputError } from "../src/support/errors.ts";
 import { suggest } from "../src/tree/scalars.ts";
+import { findSlip } from "../src/tree/yaml-slips.ts";
 
 /** The longest schema or manifest that is read, in characters. */
 const MAX_LENGTH = 4 * 1024 * 1024;
@@ -42,7 +44,7 @@ export function parseLocated(text: string, file: string, mistakes: Mistakes): Lo
   if (text.length > MAX_LENGTH)
     throw new InputError(`${file}: it is longer than the limit of ${MAX_LENGTH} characters`);
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, {
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), {
     schema: "failsafe",
     lineCounter,
     prettyErrors: false,
@@ -61,9 +63,12 @@ export function parseLocated(text: string, file: string, mistakes: Mistakes): Lo
       return (node.resolve(document) as ParsedNode | undefined) ?? null;
     },
   };
-  for (const { pos, code, message } of document.errors.slice(0, 1))
-    context.report(pos[0], code === "MULTIPLE_DOCS" ? "a second YAML document starts here" : message);
-  if (document.errors.length > 0) mistakes.throwIfAny();
+  for (const { pos, code, message } of document.errors.slice(0, 1)) {
+    const slip = findSlip(text);
+    const cause = code === "MULTIPLE_DOCS" ? "a second YAML document starts here" : message;
+    context.report(slip?.offset ?? pos[0], slip?.message ?? cause);
+    mistakes.throwIfAny();
+  }
   return new Located(context, document.contents, 0, "the file");
 }
 

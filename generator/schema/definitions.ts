@@ -182,7 +182,7 @@ export class Definitions {
 const INVALID: ResolvedEnum["members"][number] = { names: enumMemberNames("Invalid"), doc: "Not set." };
 
 /** A struct's ancestors from the topmost down, and then itself. */
-export function lineageOf<Struct extends { readonly parent: Struct | undefined }>(struct: Struct): Struct[] {
+function lineageOf<Struct extends { readonly parent: Struct | undefined }>(struct: Struct): Struct[] {
   const lineage: Struct[] = [];
   for (let at: Struct | undefined = struct; at !== undefined; at = at.parent) lineage.push(at);
   return lineage.reverse();

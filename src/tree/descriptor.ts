@@ -16,8 +16,6 @@ export const INTEGER_TYPES = [
   "uint128_t",
 ] as const;
 
-export const BUILT_IN_TYPES = ["bool", "string", "float", "double", ...INTEGER_TYPES] as const;
-
 export interface Descriptor {
   readonly version: number;
   readonly root: string;

@@ -105,6 +105,8 @@ function readDiff(source: Source): Diff {
     return isMapping(data) ? data : { Path: "" };
   };
   const { Changes: list } = mapping(source.data, [], ["Changes"]);
+  if (list === undefined && faults.length === 0)
+    faults.push([[], "a diff needs Changes, even if that list is empty"]);
   if (!Array.isArray(list) && !isAbsent(list))
     faults.push([["Changes"], `expected a list, but found ${describe(list)}`]);
 

@@ -58,7 +58,7 @@ export function fromYaml<Instance extends Entity>(
   text: string,
   file?: string,
 ): Instance {
-  return load(entityClass.prototype, parseYaml(text, file)) as Instance;
+  return load(entityClass.prototype, parseYaml(text, file, entityClass.prototype.$struct)) as Instance;
 }
 
 /** Reads plain data. A root of an older version is migrated. */

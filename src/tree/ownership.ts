@@ -36,7 +36,7 @@ export function release(child: TreeNode): void {
   const tree = child.$tree;
   if (tree !== undefined && child.$struct.holdsTargets) {
     rememberPlace(child);
-    tree.hasLooseReferences = true;
+    tree.hasNewLooseReferences = true;
   }
   child.$owner = undefined;
   child.$field = undefined;

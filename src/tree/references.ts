@@ -54,7 +54,7 @@ export function bindReference(node: TreeNode, field: StructField, found?: Map<st
     return;
   }
   const target = isAwaited(held) ? undefined : counterpart(held, field, tree);
-  if (target === undefined) tree.hasLooseReferences = true;
+  if (target === undefined) tree.hasNewLooseReferences = true;
   else {
     node.$values[field.index] = target;
     if (typeof held === "string") found?.set(held, target);
@@ -66,15 +66,20 @@ export function prepareMove(node: TreeNode): void {
   const tree = node.$tree;
   if (tree === undefined || !node.$struct.holdsTargets) return;
   tree.moved.add(node);
-  if (!tree.hasLooseReferences) return;
-  tree.hasLooseReferences = false;
-  walk(tree.root, (referrer) => {
+  const stillLoose: TreeNode[] = [];
+  const tighten = (referrer: TreeNode): void => {
+    let isLoose = false;
     for (const field of referrer.$struct.references) {
       const target = targetOf(referrer, field);
       if (target?.$tree === tree) referrer.$values[field.index] = target;
-      else if (referrer.$values[field.index] !== undefined) tree.hasLooseReferences = true;
+      else if (referrer.$values[field.index] !== undefined) isLoose = true;
     }
-  });
+    if (isLoose) stillLoose.push(referrer);
+  };
+  if (tree.hasNewLooseReferences) walk(tree.root, tighten);
+  else for (const referrer of tree.looseReferrers) if (referrer.$tree === tree) tighten(referrer);
+  tree.looseReferrers = stillLoose;
+  tree.hasNewLooseReferences = false;
 }
 
 /** A reference as files spell it; empty if it is not set. */

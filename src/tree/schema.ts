@@ -34,7 +34,7 @@ export type ListField = FieldBase & { readonly shape: "keyed" | "positional" } &
 
 export type Field = ScalarField | StructField | ListField;
 
-export const NO_ELEMENTS: readonly never[] = Object.freeze([]);
+const NO_ELEMENTS: readonly never[] = Object.freeze([]);
 
 export class Struct {
   readonly schema: Schema;

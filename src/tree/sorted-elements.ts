@@ -5,8 +5,8 @@ import type { ListField } from "./schema.ts";
 
 /** Up to this size, a scan beats making an index. */
 const SCANNED = 8;
-/** Up to this size, shifting the array on each change beats sorting it again on the next read. */
-const SHIFTED = 1024;
+/** So many shifts of an array cost about as much as sorting it, which is then left to the next read. */
+const SHIFTS_PER_SORT = 1024;
 
 /**
  * The storage of a keyed list: an array in key order and an index by identity, each made only when it is
@@ -19,6 +19,7 @@ export class SortedElements {
   private index: Map<Scalar | undefined, Element> | undefined;
   /** Whether an iteration may still be reading `ordered`, which must then be copied before a change. */
   private isLent = false;
+  private shiftsSinceRead = 0;
 
   constructor(field: ListField, ordered: Element[]) {
     this.field = field;
@@ -30,6 +31,7 @@ export class SortedElements {
   }
 
   sorted(): readonly Element[] {
+    this.shiftsSinceRead = 0;
     this.ordered ??= [...this.indexed().values()].sort((a, b) => compareElements(this.field, a, b));
     return this.ordered;
   }
@@ -75,7 +77,7 @@ export class SortedElements {
   /** The array, ready for a change in place; or nothing, if it is cheaper to sort again later. */
   private shiftable(): Element[] | undefined {
     if (this.ordered === undefined) return undefined;
-    if (this.ordered.length > SHIFTED) {
+    if (++this.shiftsSinceRead > SHIFTS_PER_SORT) {
       this.indexed();
       this.ordered = undefined;
     } else if (this.isLent) this.ordered = [...this.ordered];
@@ -85,7 +87,7 @@ export class SortedElements {
 
   /** How many elements sort before this one. */
   private positionOf(element: Element): number {
-    const ordered = this.sorted();
+    const ordered = this.ordered ?? [];
     let [low, high] = [0, ordered.length];
     while (low < high) {
       const middle = (low + high) >>> 1;

@@ -14,8 +14,10 @@ export class Tree {
   readonly removals = new Map<string, number>();
   /** Objects whose path changed while the references to them have not yet been stamped as changed. */
   readonly moved = new Set<TreeNode>();
-  /** Whether a reference may hold something other than an object of this tree. */
-  hasLooseReferences = false;
+  /** The objects with a reference that held no object of this tree when all were last looked at. */
+  looseReferrers: TreeNode[] = [];
+  /** Whether there may be more of them by now. */
+  hasNewLooseReferences = false;
 
   constructor(root: TreeNode) {
     this.root = root;

@@ -7,7 +7,7 @@ export class Lines {
   private readonly starts = [0];
 
   constructor(text: string) {
-    for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) this.starts.push(at + 1);
+    for (const { index } of text.matchAll(/\n|\r(?!\n)/g)) this.starts.push(index + 1);
   }
 
   /** From 0. */

@@ -2,11 +2,15 @@
  * YAML text to plain data in which every scalar is still text, since only the schema knows whether `no`
  * and `0x10` are strings.
  */
+
 import { defineScalarTag, FAILSAFE_SCHEMA, loadAll, mergeTag, YAMLException } from "js-yaml";
 import { isAbsent, type Source } from "./data-reader.ts";
 import { MAX_ALIASED_VALUES, MAX_TEXT_LENGTH, MAX_YAML_DEPTH } from "./limits.ts";
 import { ModelError } from "./problems.ts";
+import type { Struct } from "./schema.ts";
 import { EventTree, Lines } from "./yaml-events.ts";
+import { outline } from "./yaml-outline.ts";
+import { findSlip } from "./yaml-slips.ts";
 
 /** An explicit tag changes nothing, as the schema has the last word on a value's type. */
 const scalarTags = ["int", "float", "bool", "null"].map((name) =>
@@ -17,15 +21,15 @@ const schema = FAILSAFE_SCHEMA.withTags(mergeTag, scalarTags);
 const refusal = (place: string, message: string): ModelError =>
   new ModelError([{ place, path: "", message }]);
 
-/** `file` is the name that messages give the text. */
-export function parseYaml(text: string, file = "<text>"): Source {
+/** `file` is the name that messages give the text, and `struct` is what it should hold, if that is known. */
+export function parseYaml(text: string, file = "<text>", struct?: Struct): Source {
   if (text.length > MAX_TEXT_LENGTH)
     throw refusal(file, `it is longer than the limit of ${MAX_TEXT_LENGTH} characters`);
   let documents: unknown[];
   try {
     documents = loadAll(text, { schema, maxDepth: MAX_YAML_DEPTH }).filter((document) => !isAbsent(document));
   } catch (error) {
-    throw error instanceof YAMLException ? explained(error, text, file) : error;
+    throw error instanceof YAMLException ? explained(error, text, file, struct) : error;
   }
   if (documents.length > 1) throw refusal(file, `it holds ${documents.length} YAML documents instead of one`);
   return {
@@ -38,11 +42,18 @@ export function parseYaml(text: string, file = "<text>"): Source {
   };
 }
 
-function explained({ reason, mark }: YAMLException, text: string, file: string): ModelError {
+function explained(
+  { reason, mark }: YAMLException,
+  text: string,
+  file: string,
+  struct: Struct | undefined,
+): ModelError {
   const placeOf = (offset: number): string => `${file}:${new Lines(text).placeOf(offset)}`;
-  const conflict = text.search(/^<{7} /m);
-  if (conflict >= 0) return refusal(placeOf(conflict), "it has the markers of an unresolved merge");
+  const slip = findSlip(text);
+  if (slip !== undefined) return refusal(placeOf(slip.offset), slip.message);
   if (mark === undefined) return refusal(file, reason);
-  const key = reason === "duplicated mapping key" ? /^\w+/.exec(text.slice(mark.position)) : null;
-  return refusal(placeOf(mark.position), key ? `${key} is given twice` : reason);
+  if (reason !== "duplicated mapping key") return refusal(placeOf(mark.position), reason);
+  const entries = struct ? outline(struct, new EventTree(text)) : [];
+  const path = entries.find(({ offset }) => offset === mark.position)?.path ?? "";
+  return new ModelError([{ place: placeOf(mark.position), path, message: "this field is given twice" }]);
 }

@@ -30,6 +30,8 @@ test.each([
     "Title: a\n<<<<<<< HEAD\nTags: []\n=======\n",
     "f.yml:2:1: it has the markers of an unresolved merge",
   ],
+  ["a no-break space", "Title: a\nTags:\u00a0[]\nSteps: []", "f.yml:2:1: it has a no-break space"],
+  ["a fence", "```yaml\nTitle: a\n```", "f.yml:1:1: it has a Markdown fence"],
   ["tabs", "Numbers:\n\tWord: 1", "f.yml:2:1: tab characters"],
   ["a list for a root", "- 1", "expected a mapping for World, but found a list"],
   [
@@ -48,7 +50,8 @@ test.each([
   expect(() => World.fromYaml(text, "f.yml")).toThrow(message);
 });
 
-test("a diff whose aliases multiply is refused", () => {
+test("an empty diff file, and one whose aliases multiply, are refused", () => {
+  expect(() => Diff.fromYaml("")).toThrow("a diff needs Changes");
   expect(() => Diff.fromYaml(`Changes:\n- &a0 {}\n${doubling}`)).toThrow("aliases repeat");
 });
 

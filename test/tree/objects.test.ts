@@ -22,7 +22,7 @@ function linkedList(id = 1n) {
 const pointee = (struct) => struct.fields[0].type.pointeeType.definition;
 
 describe("a keyed list", () => {
-  test.each([5, 3000])("of about %i elements agrees with a sorted map through any edits", (size) => {
+  test.each([5, 40])("of about %i elements agrees with a sorted map through any edits", (size) => {
     const edit = fc.tuple(
       fc.constantFrom("add", "delete", "rekey", "read"),
       fc.nat(2 * size),
@@ -54,8 +54,17 @@ describe("a keyed list", () => {
     };
     fc.assert(fc.property(fc.array(edit, { minLength: 20 }), agrees), {
       seed: 1,
-      numRuns: size > 100 ? 8 : 100,
+      numRuns: 100,
     });
+  });
+
+  test("stays in order through thousands of edits with no read between them", () => {
+    const { functions } = new Binary();
+    for (let at = 0; at < 3001; at++) functions.add(new ModelFunction({ entry: entry((at * 7) % 3001) }));
+    for (let at = 0; at < 3001; at += 2) functions.delete(entry(at));
+    expect(functions.map((fn) => fn.entry)).toEqual(
+      Array.from({ length: 1500 }, (_, at) => entry(2 * at + 1)),
+    );
   });
 
   test("can be edited by the loop that walks it", () => {
