@@ -1,10 +1,11 @@
 /** What `osteon opt` does: IR text in, IR text out. */
+import { readFileSync } from "node:fs";
 import { opName } from "../ir/opcodes.ts";
 import { parseModule } from "../ir/text/parse.ts";
 import { printFunction } from "../ir/text/print.ts";
 import { NO_ADDRESS } from "../ir/value.ts";
 import { formatAddress } from "../support/address.ts";
-import { readText } from "../support/files.ts";
+import { onFile, readText } from "../support/files.ts";
 import { PASSES } from "./passes/index.ts";
 import type { Pipeline } from "./pipeline.ts";
 
@@ -18,7 +19,12 @@ export interface Listeners {
 /** The path `-` is standard input. */
 export function optimiseFile(path: string, pipeline: Pipeline, { trace, explain }: Listeners = {}): string {
   const module =
-    path === "-" ? parseModule(readText("/dev/stdin"), "<stdin>") : parseModule(readText(path), path);
+    path === "-"
+      ? parseModule(
+          onFile("read", "standard input", () => readFileSync(0, "utf8")),
+          "<stdin>",
+        )
+      : parseModule(readText(path), path);
   pipeline.run(module, {
     afterPass: (pass, fn, changed) => {
       if (changed) trace?.(`; after ${pass}\n${printFunction(fn)}`);

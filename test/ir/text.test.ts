@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import type { IRFunction } from "../../src/ir/function.ts";
 import { parseModule } from "../../src/ir/text/parse.ts";
 import { printFunction } from "../../src/ir/text/print.ts";
 import { createPipeline } from "../../src/opt/pipeline.ts";
@@ -105,7 +106,7 @@ test("damaged text is refused cleanly, or can be optimised and printed", () => {
       "u32",
       "9".repeat(30),
     ]);
-    let fn;
+    let fn: IRFunction;
     try {
       [fn] = parseModule(words.join(""), "test.ir").functions;
     } catch (error) {

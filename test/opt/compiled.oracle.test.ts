@@ -1,0 +1,119 @@
+// The optimiser and the regions on what real compilers emit. `OSTEON_BINARY=path` adds any binary.
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { ElfFile } from "../../src/elf/elf-file.ts";
+import { IRContext } from "../../src/ir/context.ts";
+import { interpret } from "../../src/ir/interpreter.ts";
+import { isConversion, isPure, opName } from "../../src/ir/opcodes.ts";
+import { Program } from "../../src/lift/program.ts";
+import { createPipeline } from "../../src/opt/pipeline.ts";
+import { Project } from "../../src/project/project.ts";
+import { fromMetaAddress } from "../../src/support/address.ts";
+import { packagePath } from "../../src/support/package-path.ts";
+import { behaviourOf } from "../ir/support/behaviour.ts";
+import { describeTree } from "../ir/support/graphs.ts";
+import { llvmRegions } from "../ir/support/llvm-regions.ts";
+import { Random } from "../ir/support/random.ts";
+import { compile } from "../support/programs.ts";
+
+const BUILDS = ["gcc -O0", "gcc -O2", "clang -O0", "clang -O2", "clang -Os"];
+
+function build(source: string, command: string): string {
+  const [compiler, level] = command.split(" ");
+  return compile(source, { compiler, flags: [level, "-shared", "-fPIC"] });
+}
+
+function open(binary: string) {
+  const project = Project.analyzeSync(binary, { debugInfo: false, jobs: 1 });
+  project.close();
+  const program = new Program(project.model, new ElfFile(readFileSync(binary), binary));
+  const functions = project.model.functions.filter(({ failure }) => !failure);
+  return {
+    program,
+    functions: functions.map(({ name, entry }) => ({
+      name,
+      lift: () => program.lift(fromMetaAddress(entry)),
+    })),
+  };
+}
+
+const TYPES = [
+  ["int", 32, true],
+  ["unsigned", 32, false],
+  ["long", 64, true],
+  ["unsigned long", 64, false],
+  ["short", 16, true],
+  ["unsigned char", 8, false],
+] as const;
+const DIVISIONS = TYPES.flatMap(([type, bits, isSigned]) =>
+  (isSigned ? [2, 3, 7, 10, 16, 100, -3, -7, -16] : [3, 7, 10, 14, 100]).flatMap((divisor) =>
+    ["div", "rem"].map((kind) => ({ type, bits, isSigned, divisor, kind })),
+  ),
+);
+const DIVISION_SOURCE = DIVISIONS.map(
+  ({ type, divisor, kind }, index) =>
+    `int f${index}(${type} *p) { *p = *p ${kind === "div" ? "/" : "%"} ${divisor}; return 0; }\n`,
+).join("");
+
+test.each(["gcc -O2", "clang -O2"])("divisions by constants come back from %s", (command) => {
+  const { program, functions } = open(build(DIVISION_SOURCE, command));
+  const random = new Random(1);
+  DIVISIONS.forEach(({ type, bits, isSigned, divisor, kind }, index) => {
+    const { fn } = createPipeline().run(functions.find(({ name }) => name === `f${index}`).lift(), {
+      memory: program,
+    });
+    const work = fn.entry.instructions().filter(({ op }) => isPure(op) && !isConversion(op));
+    expect(
+      work.map(({ op }) => opName(op).slice(1)),
+      `${type} ${kind} ${divisor}`,
+    ).toEqual([kind]);
+    for (let round = 0; round < 20; round++) {
+      let cell = random.bits(bits);
+      const dividend = isSigned ? BigInt.asIntN(bits, cell) : cell;
+      interpret(fn, [8n], {
+        frameBase: 0n,
+        load: () => cell,
+        store(_address, _size, value) {
+          cell = value;
+        },
+      });
+      expect(cell).toBe(
+        BigInt.asUintN(bits, kind === "div" ? dividend / BigInt(divisor) : dividend % BigInt(divisor)),
+      );
+    }
+  });
+});
+
+const SAMPLE = readFileSync(packagePath("test/opt/fixtures/sample.c"), "utf8");
+const SUBJECTS = [...BUILDS, ...(process.env.OSTEON_BINARY ? [process.env.OSTEON_BINARY] : [])];
+
+describe.each(SUBJECTS)("functions from %s", (subject) => {
+  let opened: ReturnType<typeof open> | undefined;
+  const load = () => {
+    opened ??= open(BUILDS.includes(subject) ? build(SAMPLE, subject) : subject);
+    return opened;
+  };
+
+  test.each(["-O0", "-O", "-Os"])("do the same after %s, which passes its audit", (preset) => {
+    const { program, functions } = load();
+    let compared = 0;
+    for (const { name, lift } of functions) {
+      const [original, optimised] = [lift(), lift()];
+      createPipeline([preset]).audited().run(optimised, { memory: program });
+      for (const seed of [0, 1, 2, 3]) {
+        const expected = behaviourOf(original, seed, { memory: program, fuel: 1000 });
+        if (expected[0] === "out-of-fuel" || expected[0] === "bad-division") continue;
+        expect(behaviourOf(optimised, seed, { memory: program }), name).toEqual(expected);
+        compared++;
+      }
+    }
+    expect(compared).toBeGreaterThan(functions.length * 2);
+  });
+
+  test("have LLVM's region trees, before and after -O", () => {
+    const functions = load().functions.flatMap(({ lift }) => [lift(), createPipeline().run(lift()).fn]);
+    expect(functions.map((fn) => describeTree(new IRContext(fn).regions.root))).toEqual(
+      llvmRegions(functions),
+    );
+  });
+});
