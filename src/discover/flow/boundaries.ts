@@ -5,7 +5,12 @@ import type { CodeMap } from "./code-map.ts";
 import type { Body, Routine } from "./routine.ts";
 
 /** The destinations of a function's jumps that are better read as functions. Only where extents are silent. */
-export function hiddenCallees(code: CodeMap, { entry }: Routine, body: Body): Address[] {
+export function hiddenCallees(
+  code: CodeMap,
+  { entry }: Routine,
+  body: Body,
+  taken: ReadonlySet<Address>,
+): Address[] {
   const { framelessJumps } = body;
   if (framelessJumps.length === 0) return [];
   const limit = code.limitAfter(entry);
@@ -16,11 +21,21 @@ export function hiddenCallees(code: CodeMap, { entry }: Routine, body: Body): Ad
     if (source < entry || source >= limit || destination === entry || code.extentAt(destination)) continue;
     if (destination > entry && destination < limit) {
       cuts ??= cleanCuts(body);
-      if (!cuts.has(destination)) continue;
+      const isLabel = body.dispatches.some(({ targets }) => targets.includes(destination));
+      if (
+        !cuts.has(destination) &&
+        (isLabel || !(taken.has(destination) || looksLikeEntry(code, destination)))
+      )
+        continue;
     }
     callees.push(destination);
   }
   return callees;
+}
+
+function looksLikeEntry({ target }: CodeMap, address: Address): boolean {
+  const first = target.decode(address);
+  return address % target.functionAlignment === 0 && first !== undefined && target.depthAfter(first, 0) > 0;
 }
 
 /** The blocks at which the code falls in two, joined by nothing but frameless jumps to that very block. */

@@ -123,7 +123,7 @@ export class DispatchResolver {
       const { flow, destination, next } = instruction;
       if (flow === "indirect-jump") return target.slotOf(instruction) === undefined;
       depth = target.depthAfter(instruction, depth);
-      if (depth < 0) return true;
+      if (depth < 0 || (depth > 0 && count === 0)) return depth < 0;
       if (flow === "return" || flow === "trap" || flow === "invalid") return false;
       if (flow === "branch" && isOwn(destination)) return true;
       address = flow === "jump" ? destination : next;

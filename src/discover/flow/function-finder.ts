@@ -4,7 +4,7 @@
 import type { Address } from "../../support/address.ts";
 import { disguisedParts, hiddenCallees } from "./boundaries.ts";
 import type { CodeMap } from "./code-map.ts";
-import { GapSearch } from "./gaps.ts";
+import { BOLDNESS, GapSearch } from "./gaps.ts";
 import { markNeverReturning } from "./never-returning.ts";
 import { type Body, lastIndexAtMost, type Routine } from "./routine.ts";
 import { trace } from "./tracer.ts";
@@ -29,10 +29,13 @@ export class FunctionFinder {
     const { code } = this;
     code.sortEntries();
     this.settle();
-    for (let round = 0; round < MAX_ROUNDS; round++) {
-      this.gaps.run(Float64Array.from(this.taken).sort());
-      if (code.untraced.length === 0) break;
-      this.settle();
+    for (let round = 0, level = 0; round < MAX_ROUNDS && level < BOLDNESS.length; round++) {
+      this.gaps.run(Float64Array.from(this.taken).sort(), BOLDNESS[level]);
+      if (code.untraced.length === 0) level++;
+      else {
+        this.settle();
+        level = 0;
+      }
     }
     const parts = disguisedParts(code);
     for (const { entry } of parts) {
@@ -59,7 +62,7 @@ export class FunctionFinder {
       if (round >= MAX_ROUNDS) break;
       for (const routine of [...code.routines.values()])
         if (routine.body !== undefined)
-          for (const entry of hiddenCallees(code, routine, routine.body)) code.add(entry);
+          for (const entry of hiddenCallees(code, routine, routine.body, this.taken)) code.add(entry);
       stale = this.overlapping(Float64Array.from(added).sort());
       if (stale.size + code.untraced.length === 0)
         stale = this.callersOf(markNeverReturning(code, this.settled));

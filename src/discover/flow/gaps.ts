@@ -2,7 +2,7 @@
 import type { AddressRange } from "../../elf/elf-file.ts";
 import type { Address } from "../../support/address.ts";
 import type { CodeMap } from "./code-map.ts";
-import { type Body, lastIndexAtMost, Routine } from "./routine.ts";
+import { type Body, Routine } from "./routine.ts";
 import { trace } from "./tracer.ts";
 
 /** A gap in which this many candidates in a row fail is taken for data. */
@@ -37,49 +37,45 @@ class Coverage {
   }
 }
 
+/** Where to look, surest first: at addresses that are taken, at the start of each gap, and further in. */
+export const BOLDNESS = ["taken", "first", "further"] as const;
+type Boldness = (typeof BOLDNESS)[number];
+
 export class GapSearch {
   private readonly rejected = new Set<Address>();
 
   constructor(private readonly code: CodeMap) {}
 
   /** Adds the functions found. `taken` holds the addresses in code that are referred to, sorted. */
-  run(taken: Float64Array): void {
+  run(taken: Float64Array, boldness: Boldness): void {
     const { code } = this;
+    // Without section headers, executable memory may well hold data.
+    if (boldness !== "taken" && code.elf.sections.length === 0) return;
     for (const region of code.regions) {
       const coverage = new Coverage(region);
       for (const { start, end } of code.extents) coverage.mark(start, end);
       for (const { body } of code.routines.values()) if (body !== undefined) coverage.markBody(body);
+      if (boldness === "taken") {
+        for (const address of taken)
+          if (address >= region.start && address < region.end) this.attempt(coverage, address, true);
+        continue;
+      }
       for (let start = coverage.find(region.start, false); start < region.end; ) {
         const end = coverage.find(start, true);
-        this.searchGap(coverage, start, end, taken);
+        this.searchGap(coverage, start, end, boldness === "first" ? 1 : MAX_FAILURES);
         start = coverage.find(end, false);
       }
     }
   }
 
-  private searchGap(coverage: Coverage, start: Address, end: Address, taken: Float64Array): void {
-    const { code } = this;
-    const { functionAlignment } = code.target;
-    for (let next = start, failures = 0; next < end; ) {
-      const nextTaken = taken[lastIndexAtMost(taken, next - 1) + 1] ?? end;
-      // Without section headers, executable memory may well hold data: only what is referred to is tried.
-      const isBlind = failures < MAX_FAILURES && code.elf.sections.length > 0;
-      const candidate = isBlind ? Math.min(code.skipPadding(next, end), nextTaken) : nextTaken;
+  private searchGap(coverage: Coverage, start: Address, end: Address, maxFailures: number): void {
+    for (let next = start, failures = 0; failures < maxFailures; ) {
+      const candidate = this.code.skipPadding(next, end);
       if (candidate >= end) return;
-      const body = coverage.has(candidate) ? undefined : this.attempt(coverage, candidate);
-      if (body !== undefined) coverage.markBody(body);
-      if (coverage.has(candidate)) {
-        next = coverage.find(candidate, false);
-        failures = 0;
-      } else {
-        const aligned = (Math.floor(candidate / functionAlignment) + 1) * functionAlignment;
-        next = Math.min(
-          this.endOfRun(candidate, end),
-          nextTaken > candidate ? nextTaken : end,
-          failures > 0 ? aligned : end,
-        );
-        failures++;
-      }
+      this.attempt(coverage, candidate, false);
+      const isCovered = coverage.has(candidate);
+      next = isCovered ? coverage.find(candidate, false) : this.endOfRun(candidate, end);
+      failures = isCovered ? 0 : failures + 1;
     }
   }
 
@@ -96,9 +92,9 @@ export class GapSearch {
   }
 
   /** A function is sound code with a balanced stack, and does not run into another. */
-  private attempt(coverage: Coverage, entry: Address): Body | undefined {
+  private attempt(coverage: Coverage, entry: Address, isTaken: boolean): void {
     const { code } = this;
-    if (this.rejected.has(entry) || code.unmarkedStubAt(entry)) return undefined;
+    if (coverage.has(entry) || this.rejected.has(entry) || code.unmarkedStubAt(entry)) return;
     const known = code.untraced.length;
     const body = trace(code, new Routine(entry));
     const ownEnd = coverage.find(entry, true);
@@ -107,13 +103,21 @@ export class GapSearch {
     const callsNowhere = code.untraced.slice(known).some((callee) => code.extentAt(callee.entry));
     const onlyTraps = body.starts.length === 1 && body.calls.length === 0 && body.returnBlocks.length === 0;
     const isBad = body.isImplausible || callsNowhere || onlyTraps || body.starts.some(intrudes);
-    if (isBad || this.rejoins(coverage, entry, body)) {
+    const isVouchedFor = isTaken && (code.elf.isPositionIndependent || this.followsBreak(coverage, entry));
+    if (isBad || (isTaken ? !isVouchedFor : this.rejoins(coverage, entry, body))) {
       for (const callee of code.untraced.splice(known)) code.routines.delete(callee.entry);
-      this.rejected.add(entry);
-      return undefined;
+      if (isBad || !isTaken) this.rejected.add(entry);
+    } else {
+      code.add(entry);
+      coverage.markBody(body);
     }
-    code.add(entry);
-    return body;
+  }
+
+  /** In code at a fixed address any number may look like a pointer, so it must lie where a function could. */
+  private followsBreak(coverage: Coverage, entry: Address): boolean {
+    const { code } = this;
+    if (code.skipPadding(entry, entry + 1) !== entry) return false;
+    return entry % code.target.functionAlignment === 0 || coverage.has(entry - 1);
   }
 
   /** Whether it jumps into known code other than as a tail call would: dead code and landing pads do. */
