@@ -13,6 +13,8 @@ export interface Changes {
   readonly entities: readonly Entity[];
   /** The paths that have left those lists, by a removal or by an edit of a key. */
   readonly removed: readonly string[];
+  /** The names of the fields that changed, at any depth. An added object counts only as the field that holds it. */
+  readonly attributes: ReadonlySet<string>;
 }
 
 /**
@@ -36,7 +38,9 @@ export function changedSince(root: Root, mark: number): Changes {
   }
   for (const [path, when] of tree.removals)
     if (when > mark && findAt(root, path) === undefined) removed.push(path);
-  return { fields, entities, removed };
+  const attributes = new Set(mark > 0 ? [] : root.$struct.byName.keys());
+  for (const [{ name }, when] of tree.attributeRevisions) if (when > mark) attributes.add(name);
+  return { fields, entities, removed, attributes };
 }
 
 /** A reference is spelled differently once its target has moved, so its holder has changed too. */

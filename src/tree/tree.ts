@@ -10,6 +10,8 @@ export class Tree {
   clock = 0;
   /** When each field of the root last changed. */
   readonly fieldRevisions = new Map<Field | undefined, number>();
+  /** When each field of the schema last changed, in any object. */
+  readonly attributeRevisions = new Map<Field, number>();
   /** When each path that has left one of the root's keyed lists did so. */
   readonly removals = new Map<string, number>();
   /** Objects whose path changed while the references to them have not yet been stamped as changed. */
@@ -36,4 +38,5 @@ export function touch(node: TreeNode, field: Field): void {
     rootField = at.$field ?? rootField;
   }
   tree.fieldRevisions.set(rootField, now);
+  tree.attributeRevisions.set(field, now);
 }

@@ -150,6 +150,7 @@ test("replacing a model's content keeps its objects, and marks only what differs
   replaceContent(model, stored);
   expect(second.fields[0].name).toBe("next");
   expect(changedSince(model, mark).entities.map(pathOf)).toEqual([pathOf(second)]);
+  expect(changedSince(model, mark).attributes).toEqual(new Set(["Name"]));
 });
 
 test("objects print their class and content", () => {

@@ -104,7 +104,12 @@ test("the journal is enough to bring a copy up to date", () => {
     for (const path of removed) replaceAt(copy, path, undefined);
     for (const path of [...fields, ...entities.map(pathOf)]) replaceAt(copy, path, dataAt(model, path));
     expectSame(copy, model);
-    expect(changedSince(model, revisionOf(model))).toEqual({ fields: [], entities: [], removed: [] });
+    expect(changedSince(model, revisionOf(model))).toEqual({
+      fields: [],
+      entities: [],
+      removed: [],
+      attributes: new Set(),
+    });
   });
 });
 
