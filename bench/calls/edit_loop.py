@@ -1,4 +1,4 @@
-"""Times calls in one open project, and prints their seconds as JSON: edit_loop.py PROJECT FUNCTION STRUCT_ID."""
+"""Prints the seconds of calls in one open project as JSON: edit_loop.py PROJECT FUNCTION STRUCT_ID."""
 
 import json
 import statistics

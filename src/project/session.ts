@@ -1,6 +1,5 @@
 // What an open project keeps between calls, apart from its model.
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
 import type { Binary } from "../../generated/typescript/model.ts";
 import { type DecompileOptions, decompileFunction } from "../c/decompile/index.ts";
 import { Program } from "../lift/program.ts";
@@ -34,7 +33,7 @@ export class Session {
     const { warn = (text) => console.error(`warning: ${text}`), jobs = availableParallelism() } = options;
     if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`jobs must be 1 or more, not ${jobs}`);
     this.warn = warn;
-    this.#cache = folder === undefined ? undefined : new FunctionCache(join(folder, "cache"));
+    this.#cache = folder === undefined ? undefined : new FunctionCache(folder);
     this.#pool = new FunctionPool(jobs);
   }
 

@@ -3,8 +3,10 @@
 import { Binary } from "../../generated/typescript/project-model.ts";
 import { InputError } from "../support/errors.ts";
 import {
+  type Changes,
   carryComments,
   changedSince,
+  type Entity,
   formatProblem,
   locateProblems,
   ModelError,
@@ -17,6 +19,16 @@ import type { Store, Stored } from "./store/store.ts";
 /** Another writer changed the same attributes. Nothing was stored, and the model keeps our changes. */
 export class ConflictError extends InputError {
   override name = "ConflictError";
+}
+
+/** The entities that changes can have broken; nothing if that could be any. */
+function suspectsOf({ fields, entities, removed, attributes }: Changes): readonly Entity[] | undefined {
+  if (fields.length > 0 || removed.length > 0) return undefined;
+  if ([...attributes].every((name) => name === "Name" || name === "Comment")) return [];
+  // Nothing refers to a function or a variable, so a change to one can break only itself.
+  return entities.every(({ $struct }) => ["Function", "GlobalVariable"].includes($struct.name))
+    ? entities
+    : undefined;
 }
 
 export class WorkingModel {
@@ -33,7 +45,7 @@ export class WorkingModel {
   ) {
     this.model = model ?? this.#parse(text);
     this.#base = { text, revision: revisionOf(this.model) };
-    if (model) this.#verifiedRevision = this.#base.revision;
+    if (model || store.isVerified(text)) this.#verifiedRevision = this.#base.revision;
   }
 
   /** Throws a `ModelError` with every problem. */
@@ -41,14 +53,11 @@ export class WorkingModel {
     const { model } = this;
     const revision = revisionOf(model);
     if (revision === this.#verifiedRevision) return;
-    const changes =
-      this.#verifiedRevision === undefined ? undefined : changedSince(model, this.#verifiedRevision);
-    // Nothing refers to a function or a variable, so a change to one can break only itself.
-    const isLocal =
-      changes?.fields.length === 0 &&
-      changes.removed.length === 0 &&
-      changes.entities.every((entity) => ["Function", "GlobalVariable"].includes(entity.$struct.name));
-    const problems = model.verify(isLocal ? changes.entities : undefined);
+    const suspects =
+      this.#verifiedRevision === undefined
+        ? undefined
+        : suspectsOf(changedSince(model, this.#verifiedRevision));
+    const problems = suspects?.length === 0 ? [] : model.verify(suspects);
     if (problems.length > 0) {
       const isAsStored = revision === this.#base.revision;
       throw new ModelError(

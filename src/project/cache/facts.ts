@@ -1,6 +1,5 @@
 // What a function's C can depend on, as named facts. A cached result stays good while the facts that it
 // read keep their values. The first character of a key says which kind of fact it is.
-import { createHash } from "node:crypto";
 import {
   type Binary,
   DefinedType,
@@ -14,6 +13,7 @@ import { spellType } from "../../c/tree/spelling.ts";
 import { TypeTable } from "../../c/tree/type-table.ts";
 import { type Entity, findAt } from "../../tree/index.ts";
 import { walk } from "../../tree/node.ts";
+import { digest } from "./cache-file.ts";
 
 /** Where everything lies, and how each function is called. Every function reads it. */
 export const MEMORY_MAP = "m";
@@ -29,8 +29,6 @@ export const rivalsFact = (name: string): string => `r${stemOf(name)}`;
 export const shapeFact = ({ id }: TypeDefinition): string => `s${id}`;
 
 const stemOf = (name: string): string => name.replace(/[\d_]+$/, "");
-
-export const digest = (text: string): string => createHash("sha1").update(text).digest("base64");
 
 /** Whether a member has a name decides how C reaches it, but not which name. */
 const withoutWords = (key: string, value: unknown): unknown =>

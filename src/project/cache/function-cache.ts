@@ -4,8 +4,8 @@ import type { DecompiledFunction, DecompileOptions } from "../../c/decompile/ind
 import type { Address } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
 import type { MapFunctions } from "../artifacts/producer.ts";
-import { CacheFile } from "./cache-file.ts";
-import { digest, Facts, shapeFact } from "./facts.ts";
+import { CacheFile, digest } from "./cache-file.ts";
+import { Facts, shapeFact } from "./facts.ts";
 import { type Tracked, trackedDecompile } from "./tracked-decompile.ts";
 
 interface Content {

@@ -4,6 +4,7 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { onFile, readText, stageFile, writeAtomically } from "../../support/files.ts";
+import { CacheFile, digest } from "../cache/cache-file.ts";
 import { withLock } from "./lock.ts";
 import { type BinarySource, formatSource, readSource } from "./source.ts";
 import type { Store, Stored } from "./store.ts";
@@ -21,10 +22,12 @@ export class FileStore implements Store {
   readonly folder: string;
   /** A model file of any other name stands alone, even in a project's folder. */
   readonly #hasCompanions: boolean;
+  readonly #verified: CacheFile<string>;
 
   constructor(readonly modelPath: string) {
     this.folder = dirname(modelPath);
     this.#hasCompanions = basename(modelPath) === MODEL_FILE;
+    this.#verified = new CacheFile(this.folder, "verified.json");
   }
 
   readModel(): string | undefined {
@@ -48,21 +51,29 @@ export class FileStore implements Store {
     });
   }
 
+  isVerified(model: string): boolean {
+    return this.#verified.read() === digest(model);
+  }
+
   update(change: (model: string | undefined) => Stored): void {
     this.#locked(() => {
       const { model, analysis } = change(this.readModel());
-      if (analysis === undefined) return writeAtomically(this.modelPath, model);
-      const { history, source } = analysis;
-      const contents = [history.analysed, history.edits, formatSource(source, this.folder)];
-      try {
-        stageFile(staged(this.modelPath), this.modelPath, model);
-        for (const [index, path] of this.#companions().entries())
-          stageFile(staged(path), path, contents[index]);
-        renameSync(staged(this.modelPath), this.modelPath);
-      } finally {
-        this.#settle();
-      }
+      if (analysis) this.#replaceAll(model, analysis);
+      else writeAtomically(this.modelPath, model);
+      if (this.#companions().some(existsSync)) this.#verified.write(digest(model));
     });
+  }
+
+  #replaceAll(model: string, { history, source }: NonNullable<Stored["analysis"]>): void {
+    const contents = [history.analysed, history.edits, formatSource(source, this.folder)];
+    try {
+      stageFile(staged(this.modelPath), this.modelPath, model);
+      for (const [index, path] of this.#companions().entries())
+        stageFile(staged(path), path, contents[index]);
+      renameSync(staged(this.modelPath), this.modelPath);
+    } finally {
+      this.#settle();
+    }
   }
 
   #companions(): string[] {

@@ -22,6 +22,8 @@ export interface Store {
   readModel(): string | undefined;
   /** The committed model and its history, both from one moment. */
   readAll(): { model: string | undefined; history: History | undefined };
+  /** Whether this text is known to verify, as all that `update` stores does. */
+  isVerified(model: string): boolean;
   /** Replaces the state, all at once, with what `change` makes of the model that is stored just then. */
   update(change: (model: string | undefined) => Stored): void;
 }
@@ -39,6 +41,10 @@ export class MemoryStore implements Store {
 
   readAll(): ReturnType<Store["readAll"]> {
     return { model: this.#model, history: this.#history };
+  }
+
+  isVerified(model: string): boolean {
+    return model === this.#model;
   }
 
   update(change: (model: string | undefined) => Stored): void {
