@@ -14,7 +14,7 @@ const NAMES = "abpqxy";
 
 function spell(value): string {
   if (value.op === Op.Param) return NAMES[value.imm];
-  if (value.op === Op.Const) return `${value.imm}`;
+  if (value.op === Op.Const) return value.isSmallConstant ? `${value.imm}` : `0x${value.bits.toString(16)}`;
   return `${opName(value.op)}${isConversion(value.op) ? value.type.bits : ""}(${value.operands.map(spell).join(", ")})`;
 }
 
@@ -56,6 +56,10 @@ test.each([
   [
     "trunc32(sdiv(sext64(a), or(sext64(b), 1)))",
     "i64 sext %a; i64 sext %b; i64 or %2, 1; i64 sdiv %1, %3; i32 trunc %4",
+  ],
+  [
+    "select(fge(x, 0x43e0000000000000), or(ftos64(fsub(x, 0x43e0000000000000)), 0x8000000000000000), ftos64(x))",
+    "i64 ftos %x; f64 fsub %x, 0x43e0000000000000; i64 ftos %2; i64 ashr %1, 63; i64 and %3, %4; i64 or %5, %1",
   ],
   ["fneg(x)", "i64 bitcast %x; i64 xor %1, 0x8000000000000000; f64 bitcast %2"],
   [

@@ -4,6 +4,7 @@
  */
 import type { Cfg } from "../analysis/cfg.ts";
 import type { DominatorTree } from "../analysis/dominators.ts";
+import { DominanceFrontiers } from "../analysis/frontiers.ts";
 import type { Block } from "../block.ts";
 import { Region } from "./region.ts";
 
@@ -13,15 +14,13 @@ export interface FlowAnalyses {
   readonly postDominators: DominatorTree;
 }
 
-const NO_BLOCKS: ReadonlySet<Block> = new Set();
-
 /** Returns the root. Unreachable blocks are in no region. */
 export function findRegions(analyses: FlowAnalyses): Region {
   return new RegionFinder(analyses).find();
 }
 
 class RegionFinder {
-  readonly #frontiers: (Set<Block> | undefined)[];
+  readonly #frontiers: DominanceFrontiers;
   /** The furthest exit of a chain of regions from each block. Jumping over it is what rules out sequences. */
   readonly #chainEnd: (Block | undefined)[];
   /** The smallest region that starts at each block. */
@@ -29,25 +28,9 @@ class RegionFinder {
 
   constructor(readonly analyses: FlowAnalyses) {
     const { cfg, dominators } = analyses;
-    this.#frontiers = new Array(cfg.position.length);
+    this.#frontiers = new DominanceFrontiers(cfg, dominators);
     this.#chainEnd = new Array(cfg.position.length);
     this.#smallestFrom = new Array(cfg.position.length);
-    for (const join of cfg.order) {
-      if (join.predecessors.length < 2) continue;
-      const stop = dominators.parent(join);
-      for (const source of join.predecessors) {
-        if (!cfg.isReachable(source)) continue;
-        for (
-          let block: Block | null = source;
-          block !== null && block !== stop;
-          block = dominators.parent(block)
-        ) {
-          const frontier = this.#frontiers[block.id] ?? new Set();
-          if (frontier.has(join)) break;
-          this.#frontiers[block.id] = frontier.add(join);
-        }
-      }
-    }
   }
 
   find(): Region {
@@ -97,10 +80,10 @@ class RegionFinder {
   #isRegion(entry: Block, exit: Block): boolean {
     const { dominators } = this.analyses;
     const reachesExitAlone = dominators.dominates(entry, exit);
-    const beyondExit = this.#frontiers[exit.id] ?? NO_BLOCKS;
-    for (const outside of this.#frontiers[entry.id] ?? NO_BLOCKS) {
+    const beyondExit = this.#frontiers.of(exit);
+    for (const outside of this.#frontiers.of(entry)) {
       if (outside === entry || outside === exit) continue;
-      if (!reachesExitAlone || !beyondExit.has(outside)) return false;
+      if (!reachesExitAlone || !beyondExit.includes(outside)) return false;
       for (const source of outside.predecessors)
         if (dominators.dominates(entry, source) && !dominators.dominates(exit, source)) return false;
     }

@@ -67,7 +67,7 @@ export class RegionTree {
 
   #graft(old: Region, excerpt: Excerpt): void {
     const parent = old.parent as Region;
-    const later = parent.children.splice(parent.children.indexOf(old)).slice(1);
+    const count = parent.children.length;
     for (const region of old.subtree()) region.isDeleted = true;
     const grafted = new Map<Region | null, Region>();
     for (const copy of findRegions(excerpt).subtree()) {
@@ -80,6 +80,7 @@ export class RegionTree {
         this.#innermost[block.id] = region;
       }
     }
-    for (const sibling of later) parent.children.push(sibling);
+    const added = parent.children.splice(count);
+    parent.children.splice(parent.children.indexOf(old), 1, ...added);
   }
 }

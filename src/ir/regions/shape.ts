@@ -7,7 +7,7 @@ import { type Element, entryOf, Region, targetsOf } from "./region.ts";
 /** Elements that run one after the other. Sequences are a view: they are never regions themselves. */
 export type Sequence = readonly Element[];
 
-export class IfShape {
+class IfShape {
   readonly kind = "if";
 
   constructor(

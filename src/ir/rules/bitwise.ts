@@ -7,6 +7,7 @@ import { recoverUnsignedDivision } from "./division.ts";
 import { areZero, bitsAre, fitsUnsigned, hasConstant, same, shiftAmount } from "./facts.ts";
 import { areOpposite } from "./logic.ts";
 import { intoConstantSelect, maskCondition } from "./select.ts";
+import { recoverFloatToUnsigned } from "./unsigned-float.ts";
 
 export function simplifyAnd(b: Builder, x: Value, y: Value): Value | null {
   if (y.op === Op.Const) return applyMask(b, x, y);
@@ -23,7 +24,12 @@ export function simplifyOr(b: Builder, x: Value, y: Value): Value | null {
   }
   if (same(x, y)) return x;
   return (
-    mergeHalves(b, x, y) ?? mergeHalves(b, y, x) ?? mergeSelects(b, x, y) ?? underExtensions(b, Op.Or, x, y)
+    mergeHalves(b, x, y) ??
+    mergeHalves(b, y, x) ??
+    mergeSelects(b, x, y) ??
+    recoverFloatToUnsigned(b, x, y) ??
+    recoverFloatToUnsigned(b, y, x) ??
+    underExtensions(b, Op.Or, x, y)
   );
 }
 

@@ -1,5 +1,6 @@
-/** Machines that convert only signed integers to floats need a trick for 64 unsigned bits. */
+/** Machines that convert only between floats and signed integers need tricks for 64 unsigned bits. */
 import type { Builder } from "../builder.ts";
+import { numberToFloat } from "../float.ts";
 import { Op } from "../opcodes.ts";
 import { F64 } from "../types.ts";
 import type { Value } from "../value.ts";
@@ -28,4 +29,24 @@ function placedHalf(value: Value, exponent: bigint): Value | null {
     return null;
   const [top, half] = biased.operands[0].operands;
   return top.op === Op.Const && top.bits === exponent ? half : null;
+}
+
+/**
+ * `direct | (reduced & direct >> 63)` converts a float to an unsigned integer by relying on what an
+ * overflowing conversion gives. C compilers assume that none overflows, so this spells out the choice.
+ */
+export function recoverFloatToUnsigned(b: Builder, direct: Value, masked: Value): Value | null {
+  if (direct.op !== Op.FToS || masked.op !== Op.And) return null;
+  const [first, second] = masked.operands;
+  const [reduced, sign] = first.op === Op.FToS ? [first, second] : [second, first];
+  const top = direct.type.bits - 1;
+  if (reduced.op !== Op.FToS || shiftAmount(sign, Op.AShr) !== top || !same(sign.operands[0], direct))
+    return null;
+  const [source] = direct.operands;
+  const [difference] = reduced.operands;
+  if (!hasConstant(difference, Op.FSub) || !same(difference.operands[0], source)) return null;
+  const limit = difference.operands[1];
+  if (limit.bits !== numberToFloat(source.type, 2 ** top)) return null;
+  const large = b.binary(Op.Or, reduced, b.fn.constantBits(direct.type, 1n << BigInt(top)));
+  return b.select(b.binary(Op.FGe, source, limit), large, direct);
 }

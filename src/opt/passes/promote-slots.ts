@@ -9,12 +9,12 @@ import { Analyses, type IRContext } from "../../ir/context.ts";
 import { removeUnreachableBlocks } from "../../ir/edges.ts";
 import type { Frame, FrameRange } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
-import { SsaBuilder } from "../../ir/ssa.ts";
 import { type IRType, integerType } from "../../ir/types.ts";
 import { refreshOperands, type Value } from "../../ir/value.ts";
 import { findFrameUse } from "../frame-escapes.ts";
 import { accessedType, planFrame, type Slot } from "../frame-slots.ts";
 import type { Pass } from "../pass.ts";
+import { SsaVariables, type Variable } from "../ssa-variables.ts";
 
 const WORD = 8;
 
@@ -34,8 +34,8 @@ export const promoteSlots: Pass = {
     if (fn.frame.objects.length === 0) return false;
     const pruned = removeUnreachableBlocks(fn, context.cfg);
     const { free, kept } = planFrame(fn.frame, findFrameUse(context.cfg.order));
-    const types: IRType[] = [];
-    const cellsOf = new Map<Value, Cells>();
+    const variables: Variable[] = [];
+    const cellsOf = new Array<Cells | undefined>(fn.valueCount);
     for (const slot of free) {
       const type = cellType(slot);
       if (type === undefined) {
@@ -43,12 +43,13 @@ export const promoteSlots: Pass = {
         kept.push({ offset: slot.start, size: slot.end - slot.start });
         continue;
       }
-      const cells = { start: slot.start, type, firstVariable: types.length };
-      for (let offset = slot.start; offset < slot.end; offset += type.size) types.push(type);
-      for (const access of slot.accesses) cellsOf.set(access, cells);
+      const cells = { start: slot.start, type, firstVariable: variables.length };
+      const variable = { type, writers: writersOf(slot, type) };
+      for (let offset = slot.start; offset < slot.end; offset += type.size) variables.push(variable);
+      for (const access of slot.accesses) cellsOf[access.id] = cells;
     }
-    if (cellsOf.size > 0) rewrite(context, types, cellsOf);
-    return shrink(fn.frame, kept) || cellsOf.size > 0 || pruned;
+    if (variables.length > 0) rewrite(context, variables, cellsOf);
+    return shrink(fn.frame, kept) || variables.length > 0 || pruned;
   },
 };
 
@@ -74,52 +75,62 @@ function cellType({ start, end, accesses }: Slot): IRType | undefined {
   return (isWhole && accesses.map(accessedType).find((type) => type.isFloat)) || integerType(size);
 }
 
-function rewrite(context: IRContext, types: readonly IRType[], cellsOf: ReadonlyMap<Value, Cells>): void {
-  const { cfg } = context;
+/** The blocks that store to a slot, or none if its value never outlives the one block that uses it. */
+function writersOf({ accesses }: Slot, type: IRType): Block[] {
+  const [first] = accesses;
+  const isLocal =
+    first.op === Op.Store &&
+    accesses.every(
+      (access) =>
+        access.block === first.block &&
+        accessedType(access) === type &&
+        access.operands[0] === first.operands[0],
+    );
+  return isLocal ? [] : accesses.filter(({ op }) => op === Op.Store).map(({ block }) => block as Block);
+}
+
+function rewrite(
+  context: IRContext,
+  variables: readonly Variable[],
+  cellsOf: readonly (Cells | undefined)[],
+): void {
   const builder = new Builder(context.fn);
-  const ssa = new SsaBuilder(builder, types);
-  const unfinished = new Int32Array(context.fn.blockCount);
-  for (const block of cfg.order) unfinished[block.id] = block.predecessors.length;
-  ssa.seal(context.fn.entry);
-  for (const block of cfg.order) {
+  const ssa = new SsaVariables(context, builder, variables);
+  ssa.rewrite((block) => {
     for (let value = block.first; value !== null; value = value.next) {
       refreshOperands(value);
-      const isFrameAccess =
-        (value.op === Op.Load || value.op === Op.Store) && value.operands[0].op === Op.Frame;
-      const cells = isFrameAccess ? cellsOf.get(value) : undefined;
+      const cells = cellsOf[value.id];
       if (cells === undefined) continue;
       builder.before(value);
-      if (value.op === Op.Load) context.replace(value, read(ssa, block, cells, value));
+      if (value.op === Op.Load) context.replace(value, read(ssa, cells, value));
       else {
-        write(ssa, block, cells, value);
+        write(ssa, cells, value);
         context.kill(value);
       }
     }
-    for (const target of block.successors) if (--unfinished[target.id] === 0) ssa.seal(target);
-  }
-  ssa.finish();
+  });
 }
 
-function read(ssa: SsaBuilder, block: Block, cells: Cells, { type, operands }: Value): Value {
+function read(ssa: SsaVariables, cells: Cells, { type, operands }: Value): Value {
   const { builder } = ssa;
   const { size } = cells.type;
   const distance = operands[0].imm - cells.start;
   const variable = cells.firstVariable + Math.floor(distance / size);
-  const low = ssa.read(block, variable);
-  const whole = type.size > size ? builder.binary(Op.Concat, ssa.read(block, variable + 1), low) : low;
+  const low = ssa.read(variable);
+  const whole = type.size > size ? builder.binary(Op.Concat, ssa.read(variable + 1), low) : low;
   return builder.extract(whole, distance % size, type);
 }
 
-function write(ssa: SsaBuilder, block: Block, cells: Cells, { operands: [address, stored] }: Value): void {
+function write(ssa: SsaVariables, cells: Cells, { operands: [address, stored] }: Value): void {
   const { builder } = ssa;
   const { type } = cells;
   const distance = address.imm - cells.start;
   const variable = cells.firstVariable + Math.floor(distance / type.size);
   if (stored.type.size < type.size)
-    ssa.write(block, variable, builder.insert(ssa.read(block, variable), distance % type.size, stored));
+    ssa.write(variable, builder.insert(ssa.read(variable), distance % type.size, stored));
   else
     for (let index = 0; index * type.size < stored.type.size; index++)
-      ssa.write(block, variable + index, builder.extract(stored, index * type.size, type));
+      ssa.write(variable + index, builder.extract(stored, index * type.size, type));
 }
 
 /** Leaves one object around the kept ranges, and the private slots inside it. */

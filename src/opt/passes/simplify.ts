@@ -6,7 +6,7 @@ import { Builder } from "../../ir/builder.ts";
 import { Analyses, type IRContext } from "../../ir/context.ts";
 import { isBinary, isUnary, Op } from "../../ir/opcodes.ts";
 import { simplifyBinary, simplifySelect, simplifyUnary } from "../../ir/rules/index.ts";
-import { onlyInput } from "../../ir/ssa.ts";
+
 import type { IRType } from "../../ir/types.ts";
 import { current, type Payload, refreshOperands, type Value } from "../../ir/value.ts";
 import type { Pass } from "../pass.ts";
@@ -55,7 +55,7 @@ class Simplifier extends Builder {
   #simplified(value: Value): Value | null {
     const { op, type, operands } = value;
     if (op > Op.Store) return null;
-    if (op === Op.Phi) return onlyInput(this.fn, value);
+    if (op === Op.Phi) return onlyInput(value);
     this.before(value);
     if (isBinary(op)) return simplifyBinary(this, op, type, operands[0], operands[1]);
     if (isUnary(op)) return simplifyUnary(this, op, type, operands[0]) ?? this.#retypedLoad(value);
@@ -133,4 +133,15 @@ class Simplifier extends Builder {
           released.push(operand);
       }
   }
+}
+
+/** The one value that a phi can take, itself aside, or null if there are several. */
+function onlyInput(phi: Value): Value | null {
+  let only: Value | null = null;
+  for (const input of phi.operands) {
+    if (input === phi || input === only) continue;
+    if (only !== null) return null;
+    only = input;
+  }
+  return only;
 }

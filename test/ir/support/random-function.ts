@@ -3,7 +3,7 @@ import type { Block } from "../../../src/ir/block.ts";
 import { Builder } from "../../../src/ir/builder.ts";
 import { IRFunction } from "../../../src/ir/function.ts";
 import { isTest, Op } from "../../../src/ir/opcodes.ts";
-import { SsaBuilder } from "../../../src/ir/ssa.ts";
+
 import {
   BOOL,
   F32,
@@ -34,10 +34,39 @@ export function randomFunction(seed: number, blockCount: number): IRFunction {
   return new Generator(new Random(seed)).generate(blockCount);
 }
 
+/** The plainest way to SSA: a read of what its block has not written is a phi. */
+class Variables {
+  readonly values = new Map<string, Value>();
+  readonly phis: [Value, number][] = [];
+
+  constructor(
+    readonly b: Builder,
+    readonly types: IRType[],
+  ) {}
+
+  write(block: Block, variable: number, value: Value): Value {
+    this.values.set(`${block.id} ${variable}`, value);
+    return value;
+  }
+
+  read(block: Block, variable: number): Value {
+    const known = this.values.get(`${block.id} ${variable}`);
+    if (known) return known;
+    const phi = this.b.phi(block, this.types[variable]);
+    this.phis.push([phi, variable]);
+    return this.write(block, variable, phi);
+  }
+
+  finish(): void {
+    for (const [phi, variable] of this.phis)
+      phi.operands = phi.block.predecessors.map((source) => this.read(source, variable));
+  }
+}
+
 class Generator {
   readonly fn = new IRFunction("random");
   readonly b = new Builder(this.fn);
-  readonly ssa = new SsaBuilder(this.b, [...VARIABLES, I32]);
+  readonly ssa = new Variables(this.b, [...VARIABLES, I32]);
   recent: Value[] = [];
 
   constructor(readonly random: Random) {}
