@@ -43,7 +43,10 @@ import { isSamePure } from "./walk.ts";
 export class ExpressionPrinter {
   readonly casts: Casts;
 
-  constructor(private readonly mark: Mark) {
+  constructor(
+    private readonly mark: Mark,
+    private readonly distrustsBounds = false,
+  ) {
     this.casts = new Casts(mark);
   }
 
@@ -117,7 +120,10 @@ export class ExpressionPrinter {
         return this.member(expression);
       case "subscript": {
         const pointer = this.pointer(expression.pointer);
-        const text = `${pointer.at(Precedence.postfix)}[${this.index(expression.index).text}]`;
+        const row = pointer.at(Precedence.postfix);
+        const hidesBounds =
+          this.distrustsBounds && expression.index.kind !== "integer" && isDecayed(expression.pointer);
+        const text = `${hidesBounds ? `(&${row}[0])` : row}[${this.index(expression.index).text}]`;
         return lvalue(text, Precedence.postfix, pointeeOf(pointer.type) ?? type, expression);
       }
       case "call":
@@ -281,6 +287,10 @@ function lvalue(text: string, precedence: number, type: CType, expression: Expre
   printed.lvalue = expression;
   // Memory may hold any byte where the model says `bool`.
   return type.resolved === BOOL ? printed.within(8, false) : printed;
+}
+
+function isDecayed(pointer: Expression): boolean {
+  return pointer.kind === "conversion" && pointer.conversion === "decay";
 }
 
 function listOf(values: readonly Printed[]): string {

@@ -18,6 +18,11 @@ export interface PrintOptions {
   readonly spans?: boolean | undefined;
   /** Start each line with its address, in a comment. */
   readonly addresses?: boolean | undefined;
+  /**
+   * The code will run on the binary's own memory, where an array may be longer than its type says. So
+   * `s->v[i]` is spelled `(&s->v[0])[i]`, from which gcc concludes nothing about `i`.
+   */
+  readonly isInPlace?: boolean | undefined;
 }
 
 export interface PrintedCode {
@@ -31,7 +36,7 @@ export interface PrintedCode {
 export function printFunction(definition: FunctionDefinition, options: PrintOptions = {}): PrintedCode {
   const markup = options.spans ? new Markup() : undefined;
   const mark = markup?.mark ?? unmarked;
-  const { lines, lineAddresses } = new FunctionPrinter(definition, mark);
+  const { lines, lineAddresses } = new FunctionPrinter(definition, mark, options.isInPlace ?? false);
   const text = `${(options.addresses ? withAddresses(lines, lineAddresses, mark) : lines).join("\n")}\n`;
   return { ...(markup?.finish(text) ?? { text, spans: [] }), lineAddresses };
 }
@@ -68,8 +73,9 @@ class FunctionPrinter {
   constructor(
     { variable, parameters, body, address, comment, specifiers = [] }: FunctionDefinition,
     private readonly mark: Mark,
+    distrustsBounds: boolean,
   ) {
-    this.expressions = new ExpressionPrinter(mark);
+    this.expressions = new ExpressionPrinter(mark, distrustsBounds);
     const { resolved } = variable.type;
     const type = resolved.kind === "function" ? resolved : new FunctionType(VOID, [], false);
     this.result = type.result;

@@ -23,6 +23,7 @@ import {
   not,
   reference,
   string,
+  subscript,
   unary,
 } from "../../../src/c/tree/expressions.ts";
 import { printExpression, printFunction } from "../../../src/c/tree/printer.ts";
@@ -154,6 +155,12 @@ out:;
       "          i) < i) ||",
     ]);
     expect(printFunction(long, { spans: true }).text).toBe(printFunction(long).text);
+  });
+
+  test("hides the bounds of arrays from code that will run", () => {
+    const indexing = { ...definition, body: [{ kind: "return", value: subscript(row, i) }] };
+    expect(printFunction(indexing).text).toContain("return row[i];");
+    expect(printFunction(indexing, { isInPlace: true }).text).toContain("return (&row[0])[i];");
   });
 
   test("gives each line's address", () => {
