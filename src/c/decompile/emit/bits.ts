@@ -2,6 +2,7 @@
 import { bitCast, convert, integer, withoutBitCast } from "../../tree/conversions.ts";
 import { binary, dereference } from "../../tree/expressions.ts";
 import type { Expression } from "../../tree/nodes.ts";
+import { printExpression } from "../../tree/printer.ts";
 import { CHAR, type CType, I32, isInteger, pointerTo, U64 } from "../../tree/types.ts";
 
 /** An address some bytes from a pointer, in the form that field accesses are found in. */
@@ -25,5 +26,5 @@ export function resized(value: Expression, type: CType): Expression {
 export function asCharacter(value: Expression): Expression {
   if (value.kind !== "integer" || value.type.resolved !== I32 || value.value < 0n || value.value > 126n)
     return value;
-  return { kind: "conversion", type: value.type, conversion: "extend", operand: integer(value.value, CHAR) };
+  return { kind: "verbatim", type: value.type, text: printExpression(integer(value.value, CHAR)) };
 }

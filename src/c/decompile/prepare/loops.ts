@@ -25,7 +25,8 @@ interface Redirection {
   readonly phi: Value;
 }
 
-export function unrotateLoops(fn: IRFunction): void {
+/** Returns the analyses of the result. */
+export function unrotateLoops(fn: IRFunction): IRContext {
   let context = new IRContext(fn);
   const headers = context.loops.all.map(({ header }) => header).reverse();
   let spent = 0;
@@ -33,9 +34,10 @@ export function unrotateLoops(fn: IRFunction): void {
     const loop = context.loops.loopOf(header);
     if (loop === undefined || header.predecessors.length !== 2 || loop.latches.length !== 1) continue;
     spent += fn.valueCount;
-    if (spent > BUDGET) return;
+    if (spent > BUDGET) break;
     if (unrotate(context, loop)) context = new IRContext(fn);
   }
+  return context;
 }
 
 function unrotate(context: IRContext, loop: Loop): boolean {

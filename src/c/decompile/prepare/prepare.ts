@@ -5,16 +5,17 @@ import type { IRFunction } from "../../../ir/function.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
 import { unrotateLoops } from "./loops.ts";
+import { recomputePhis } from "./phis.ts";
 import { splitReturns } from "./returns.ts";
 import { formSwitches } from "./switches.ts";
 
 /** Brings a function's IR closer to the shape of source code, and gives the order of its blocks. */
 export function prepare(fn: IRFunction): Cfg {
-  unrotateLoops(fn);
-  formSwitches(fn);
+  formSwitches(unrotateLoops(fn));
   splitReturns(fn);
   const cfg = new Cfg(fn);
   removeUnreachableBlocks(fn, cfg);
+  recomputePhis(fn, cfg.order);
   for (const block of cfg.order) sinkSteps(block);
   return cfg;
 }

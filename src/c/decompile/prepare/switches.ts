@@ -1,8 +1,9 @@
 /** Rebuilds each `switch` from the range checks, compare trees and jump tables that a compiler made of it. */
-import { Cfg } from "../../../ir/analysis/cfg.ts";
+import type { Loops } from "../../../ir/analysis/loops.ts";
 import type { Block } from "../../../ir/block.ts";
 import { Builder } from "../../../ir/builder.ts";
 import { phiInputs } from "../../../ir/edges.ts";
+import type { IRContext } from "../../../ir/context.ts";
 import type { IRFunction } from "../../../ir/function.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
@@ -24,14 +25,16 @@ interface Outcome {
   isWide: boolean;
 }
 
-export function formSwitches(fn: IRFunction): void {
-  for (const head of new Cfg(fn).order) {
+export function formSwitches(context: IRContext): void {
+const { fn } = context;
+  const { cfg, loops } = context;
+  for (const head of cfg.order) {
     if (head.successors.length < 2 && head.last?.op !== Op.Switch) continue;
     const subject = subjectOf(head);
     if (subject === undefined) continue;
     if (subject.op === Op.Load && subject.block === head)
       for (const next of head.successors) reuseLoad(fn, subject, next);
-    const tests = collectTests(head, subject);
+    const tests = collectTests(head, subject, loops);
     const hasTable = tests.some((block) => block.terminator.op === Op.Switch);
     if (!hasTable && tests.length < MIN_CASES) continue;
     const outcomes = findOutcomes(tests, subject).filter(({ target }) => target.first?.op !== Op.Unreachable);
@@ -57,12 +60,13 @@ function reuseLoad(fn: IRFunction, load: Value, next: Block): void {
 }
 
 /** The head, and the blocks below it that do nothing but test the same value. */
-function collectTests(head: Block, subject: Value): Block[] {
+function collectTests(head: Block, subject: Value, loops: Loops): Block[] {
   const tests = [head];
   for (const block of tests)
     for (const next of block.successors) {
       const isPlain = next.predecessors.length === 1 && next !== head && subjectOf(next) === subject;
-      if (isPlain && tests.length < MAX_TESTS && isHarmless(next)) tests.push(next);
+      const leavesLoop = next.last?.op === Op.Switch && loops.loopOf(next) !== loops.loopOf(head);
+if (isPlain && !leavesLoop && tests.length < MAX_TESTS && isHarmless(next)) tests.push(next);
     }
   return tests;
 }

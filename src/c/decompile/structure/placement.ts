@@ -15,6 +15,9 @@ export interface Surroundings {
 
 /** How many later joins a choice looks at. */
 const LOOKAHEAD = 6;
+const MAX_HOST_DEPTH = 64;
+/** It is worth a `goto` to keep this many lines from moving into a branch. */
+const LINES_PER_GOTO = 30;
 
 export function isFree(target: Site, around: Surroundings): boolean {
   return target === around.next || target === around.breakTo || target === around.continueTo;
@@ -44,7 +47,8 @@ export function placeJoins(
     const fallingInto = (target: Site): number => count(target.predecessors, fallsFrom);
     let lost = onward.reduce((total, target) => total + fallingInto(target), 0);
     for (const other of later) lost = Math.max(lost, fallingInto(other));
-    if (lost > 0 && (lost >= fallingInto(join) || isCheapToCopy(join))) host(join, fallsFrom);
+    const gained = fallingInto(join) + Math.floor(join.weight / LINES_PER_GOTO);
+if (lost > 0 && (lost >= gained || isCheapToCopy(join))) host(join, fallsFrom);
     else sequence.push(join);
   });
   return sequence;
@@ -69,10 +73,16 @@ function count<T>(items: readonly T[], test: (item: T) => boolean): number {
 function host(join: Site, isPreferred: (source: Site) => boolean): void {
   const { predecessors, dominator } = join;
   const isLevel = (source: Site): boolean => source.loop === dominator.loop || source.loop === join.loop;
-  join.host =
-    predecessors.findLast((source) => isPreferred(source) && isLevel(source)) ??
+  const source =
+    predecessors.findLast((candidate) => isPreferred(candidate) && isLevel(candidate)) ??
     predecessors.findLast(isPreferred) ??
-    predecessors.at(-1);
+    predecessors[predecessors.length - 1];
+  join.host = source;
+  // From now on, what holds the host holds the join too.
+  for (let site = source, steps = 0; site !== dominator && steps < MAX_HOST_DEPTH; site = site.dominator, steps++) {
+    site.weight += join.weight;
+    for (const target of join.frontier) if (!site.frontier.includes(target)) site.frontier.push(target);
+  }
 }
 
 /** The sites to print after a loop. `break` leads to the first. */
@@ -117,7 +127,7 @@ function isBetterFirst(
     .map((join) => count(join.predecessors, (source) => follower.dominates(source)));
   // Inside the loop, the follower reaches one join for free; after it, it can be arranged to reach them all.
   const stranded = fromFollower.reduce((total, edges) => total + edges, 0) - Math.max(...fromFollower);
-  return fromInside <= stranded + (follower.weight > LARGE_EXIT ? 1 : 0);
+  return fromInside <= stranded + (follower.weight > LINES_PER_GOTO ? 1 : 0);
 }
 
 function isDeadEnd(site: Site): boolean {
@@ -137,8 +147,7 @@ function isNaturalExit(exit: Site, loop: Loop): boolean {
 
 /** An exit this small reads as well inside the loop as after it. */
 const SMALL_EXIT = 8;
-/** To keep an exit this large out of the loop is worth a `goto`. */
-const LARGE_EXIT = 40;
+
 
 /** The hosted exit that is better printed after the loop, if any is. */
 function chooseFollower(loop: Loop, around: Surroundings): Site | undefined {
@@ -175,7 +184,9 @@ export function placeCases(
   isCheapToCopy: (join: Site) => boolean,
 ): SwitchPlan {
   const targets = new Set(site.successors);
-  const regions = [...new Set([...joins, ...site.successors.filter((target) => target.host === site)])];
+  // A case that leaves a loop may have been given a host in another case. It is better off under its label.
+  const strays = [...targets].filter(({ host }) => host !== undefined && host !== site && site.dominates(host));
+  const regions = [...new Set([...joins, ...strays, ...site.successors.filter((target) => target.host === site)])];
   const reaching = new Map<Site, Site[]>();
   for (const region of regions)
     for (const target of region.frontier) {
@@ -194,7 +205,7 @@ export function placeCases(
   }
   const after: Site[] = [];
   const fallsInto = new Map<Site, Site>();
-  for (const join of joins) {
+  for (const join of [...joins, ...strays]) {
     if (join === follower) continue;
     if (targets.has(join)) {
       join.host = site;

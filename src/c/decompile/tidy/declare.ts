@@ -142,8 +142,12 @@ function insertDeclarations({ body, declared }: Scope, environment: Environment)
   body.splice(0).forEach((statement, position) => {
     for (const local of declared.get(position) ?? []) {
       const { definition, alignment, comment } = local;
-      if (definition !== undefined)
-        body.push({ kind: "definition", text: environment.defineRecord(definition) });
+      if (definition !== undefined) {
+        const text = environment.defineRecord(definition);
+        const isBare = alignment === undefined && !local.isVolatile;
+        body.push({ kind: "definition", text: isBare ? text.replace(/;\s*$/, ` ${local.name};`) : text });
+        if (isBare) continue;
+      }
       const variable = local.isVolatile ? { ...local, type: qualified(local.type, VOLATILE) } : local;
       body.push({ kind: "declaration", variable, alignment, comment });
     }

@@ -5,15 +5,14 @@ import { BOOL, CHAR, type CType, isInteger, pointeeOf } from "../../tree/types.t
 import { forEachBody, operandsOf } from "../../tree/walk.ts";
 import type { Local } from "../emit/locals.ts";
 import type { Environment } from "../environment.ts";
-import { forEachExpression, isVariable } from "./walk.ts";
+import { forEachExpression, isVariable, mentions } from "./walk.ts";
 
 /** How much a clue says. The best one names the variable. */
 enum Clue {
   Returned = 1,
   Argument,
   Stored,
-  Result,
-  Loaded,
+  Source,
   Counter,
 }
 
@@ -34,18 +33,25 @@ export function nameLocals(
   environment: Environment,
   parameterNamesOf: (callee: Variable) => readonly string[] | undefined,
 ): void {
-  const best = new Map<Variable, { clue: Clue; name: string }>();
-  const suggest = (expression: Expression, clue: Clue, name: string | undefined): void => {
+  /** By clue: the name that it gives, or an empty one if clues of that kind disagree. */
+  const clues = new Map<Variable, (string | undefined)[]>();
+  const suggest = (expression: Expression, clue: Clue, wanted: string | undefined): void => {
     const bare = withoutBitCast(expression);
-    if (bare.kind !== "variable" || bare.variable.name !== "" || !name || AUTOMATIC.test(name)) return;
-    if (clue > (best.get(bare.variable)?.clue ?? 0)) best.set(bare.variable, { clue, name: name.replace(/^_+(?=[a-z])|(?<=[a-z])_+$/gi, "") });
+    if (bare.kind !== "variable" || bare.variable.name !== "") return;
+    const name = wanted === undefined || AUTOMATIC.test(wanted) ? "" : wanted.replace(/^_+(?=[a-z])|(?<=[a-z])_+$/gi, "");
+    if (name === "" && clue !== Clue.Source) return;
+    const names = clues.get(bare.variable) ?? [];
+    clues.set(bare.variable, names);
+    names[clue] = (names[clue] ?? name) === name ? name : "";
   };
   const assigned = (target: Expression, value: Expression): void => {
     const source = withoutConversions(value);
-    if (target.kind === "variable" && isCounting(target.variable, source)) suggest(target, Clue.Counter, "i");
-    else if (source.kind === "call") suggest(target, Clue.Result, resultName(source.callee));
-    else suggest(target, Clue.Loaded, fieldName(source.kind === "unary" && source.operator === "&" ? source.operand : source));
-    suggest(value, Clue.Stored, fieldName(target));
+    if (target.kind !== "variable") suggest(value, Clue.Stored, fieldName(target));
+    else if (target.variable.name !== "" || source.kind === "integer") return;
+    else if (isCounting(target.variable, source)) suggest(target, Clue.Counter, "i");
+    else if (source.kind === "call") suggest(target, Clue.Source, resultName(source.callee));
+    else if (!mentions(source, target.variable))
+      suggest(target, Clue.Source, fieldName(source.kind === "unary" && source.operator === "&" ? source.operand : source));
   };
   const visit = (expression: Expression): void => {
     if (expression.kind === "binary" && expression.operator === "=") assigned(expression.left, expression.right);
@@ -69,12 +75,12 @@ export function nameLocals(
   const counts = new Map<string, number>();
   for (const local of locals) {
     if (local.name !== "") continue;
-    const found = best.get(local);
-    const stem = found?.name ?? typeName(local.type);
+    const names = clues.get(local) ?? [];
+    const stem = names.findLast((name) => name) ?? typeName(local.type);
     do {
       const count = (counts.get(stem) ?? 0) + 1;
       counts.set(stem, count);
-      const counter = found?.clue === Clue.Counter ? COUNTERS[count - 1] : undefined;
+      const counter = names[Clue.Counter] ? COUNTERS[count - 1] : undefined;
       const candidate = counter ?? (count === 1 && stem !== "v" ? stem : `${stem}${/\d$/.test(stem) ? "_" : ""}${count}`);
       if (environment.claimExactly(candidate)) local.name = candidate;
     } while (local.name === "" && (counts.get(stem) ?? 0) < locals.length + COUNTERS.length);

@@ -63,10 +63,14 @@ export function propagateDefinitions(outermost: Statement[]): void {
       const definition = definitionOf(body[position]);
       if (definition === undefined) continue;
       const { mentions, covered } = tallyOf(definition.variable);
-      const isLastUse =
-        mentions === covered || (body[position + 1]?.kind === "return" && definition.variable.name === "");
+      const isLastUse = mentions === covered || (definition.variable.name === "" && isBeforeReturn(body, position, definition));
       if (isLastUse && substitute(body, position, definition)) body.splice(position, 1);
     }
+}
+
+function isBeforeReturn(body: readonly Statement[], position: number, definition: Definition): boolean {
+  const isNearEnd = body.length - position <= MAX_REACH + 1 && body[body.length - 1].kind === "return";
+  return isNearEnd && readersOf(body, position, definition).at(-1)?.kind === "return";
 }
 
 function isChoice(value: Expression): boolean {

@@ -6,7 +6,8 @@ import { isSameJump } from "./jumps.ts";
 export function isSameExpression(first: Expression, second: Expression): boolean {
   if (first.kind !== second.kind || first.type.resolved !== second.type.resolved) return false;
   if (first.kind === "string") return second.kind === "string" && first.bytes === second.bytes;
-  const [own, other] = [operandsOf(first), operandsOf(second)];
+  if (first.kind === "verbatim") return second.kind === "verbatim" && first.text === second.text;
+const [own, other] = [operandsOf(first), operandsOf(second)];
   if (own.length === 0) return isSamePure(first, second);
   if ("operator" in first && "operator" in second && first.operator !== second.operator) return false;
   if (first.kind === "member" && second.kind === "member" && first.field !== second.field) return false;

@@ -7,9 +7,10 @@
  */
 import type { Cfg } from "../../../ir/analysis/cfg.ts";
 import type { Block } from "../../../ir/block.ts";
-import { isAddressLeaf, isComparison, isDivision, isLeaf, isPure, Op } from "../../../ir/opcodes.ts";
+import { isComparison, isDivision, isLeaf, isPure, Op } from "../../../ir/opcodes.ts";
 import { BOOL, TypeKind } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
+import { baseOf, mayOverlap, offsetOf } from "./addresses.ts";
 import { Role, type Uses } from "./uses.ts";
 
 enum Effect {
@@ -111,8 +112,7 @@ export class Schedule {
       roles[load.id] & Role.PhiInput
     )
       return false;
-    const [address] = load.operands;
-    const base = hasOffset(address) ? address.operands[0] : address;
+    const base = baseOf(load.operands[0]);
     return isLeaf(base.op) || base.op === Op.Phi || (counts[base.id] > 2 && base.op !== Op.Add);
   }
 
@@ -216,7 +216,7 @@ export class Schedule {
 
   private isApartFrom(expression: Value, store: Value): boolean {
     if (isDivision(expression.op) && ownEffects(expression) !== 0) return false;
-    if (expression.op === Op.Load && mayOverlap(expression, store)) return false;
+    if (expression.op === Op.Load && isClobbered(expression, store)) return false;
     return expression.operands.every(
       (operand) => this.isInline[operand.id] === 0 || this.isApartFrom(operand, store),
     );
@@ -242,26 +242,6 @@ function isConditional(user: Value, index: number): boolean {
   );
 }
 
-function hasOffset(address: Value): boolean {
-  return address.op === Op.Add && address.operands[1].isSmallConstant;
-}
-
-function mayOverlap(load: Value, store: Value): boolean {
-  const [first, second] = [load.operands[0], store.operands[0]];
-  let distance: number;
-  if (isAddressLeaf(first.op) && isAddressLeaf(second.op)) {
-    if (first.op !== second.op || first.payload !== second.payload)
-      return first.op !== Op.Frame && second.op !== Op.Frame;
-    distance = second.imm - first.imm;
-  } else {
-    const [firstBase, firstOffset] = hasOffset(first)
-      ? [first.operands[0], first.operands[1].imm]
-      : [first, 0];
-    const [secondBase, secondOffset] = hasOffset(second)
-      ? [second.operands[0], second.operands[1].imm]
-      : [second, 0];
-    if (firstBase !== secondBase) return true;
-    distance = secondOffset - firstOffset;
-  }
-  return distance < load.type.size && -distance < store.operands[1].type.size;
+function isClobbered({ operands: [read], type }: Value, { operands: [written, stored] }: Value): boolean {
+  return mayOverlap(baseOf(read), offsetOf(read), type.size, baseOf(written), offsetOf(written), stored.type.size);
 }

@@ -1,0 +1,26 @@
+/** Addresses as a base and a constant offset. */
+import { isAddressLeaf, Op } from "../../../ir/opcodes.ts";
+import type { Value } from "../../../ir/value.ts";
+
+function hasOffset(address: Value): boolean {
+  return address.op === Op.Add && address.operands[1].isSmallConstant;
+}
+
+export function baseOf(address: Value): Value {
+  return hasOffset(address) ? address.operands[0] : address;
+}
+
+export function offsetOf(address: Value): number {
+  return hasOffset(address) ? address.operands[1].imm : 0;
+}
+
+/** Whether two accesses may share a byte. */
+export function mayOverlap(base: Value, offset: number, size: number, otherBase: Value, otherOffset: number, otherSize: number): boolean {
+  let distance = otherOffset - offset;
+  if (base !== otherBase) {
+    if (!isAddressLeaf(base.op) || !isAddressLeaf(otherBase.op)) return true;
+    if (base.op !== otherBase.op || base.payload !== otherBase.payload) return base.op !== Op.Frame && otherBase.op !== Op.Frame;
+    distance += otherBase.imm - base.imm;
+  }
+  return distance < size && -distance < otherSize;
+}
