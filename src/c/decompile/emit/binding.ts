@@ -2,7 +2,16 @@
 import { formatPlace, type Place, type PlaceAssignment, type PlacedPart } from "../../../lift/place.ts";
 import { assignPlaces } from "../../../lift/prototype-places.ts";
 import type { Scalar, ValueShape } from "../../../lift/value-shape.ts";
-import { type CType, FunctionType, isFloat, isInteger, isValueType, pointerTo, VOID } from "../../tree/types.ts";
+import {
+  type CType,
+  FunctionType,
+  isFloat,
+  isInteger,
+  isValueType,
+  pointerTo,
+  U64,
+  VOID,
+} from "../../tree/types.ts";
 import { tupleType } from "./helpers.ts";
 
 /** A machine argument or result, by its index, as the bytes of a C value from `offset`. */
@@ -11,13 +20,19 @@ export interface Piece {
   readonly offset: number;
 }
 
+/** A machine argument in the type that takes it to its place. With no index, it only fills a place. */
+export interface Extra {
+  readonly index: number | undefined;
+  readonly type: CType;
+}
+
 export interface Binding {
   readonly type: FunctionType;
   /** For each parameter. One that the code ignores has none. */
   readonly parameters: readonly (readonly Piece[])[];
   readonly result: readonly Piece[];
-  /** The machine arguments that go to `...`. */
-  readonly extras: readonly number[];
+  /** What goes to `...`. */
+  readonly extras: readonly Extra[];
   /** Whether the first parameter stands for the convention's hidden pointer to the result. */
   readonly hasResultPointer: boolean;
 }
@@ -35,7 +50,7 @@ export function machineBinding(args: readonly CType[], results: readonly CType[]
     type: new FunctionType(tuple ?? results[0] ?? VOID, named, fixed >= 0),
     parameters: named.map((_, index) => [{ index, offset: 0 }]),
     result: results.map((_, index) => ({ index, offset: tuple?.fields[index].offset ?? 0 })),
-    extras: args.slice(named.length).map((_, index) => named.length + index),
+    extras: args.slice(named.length).map((type, index) => ({ index: named.length + index, type })),
     hasResultPointer: false,
   };
 }
@@ -66,13 +81,18 @@ function shapeOf(type: CType): ValueShape {
         if (field.bitSize === 0) pending.push({ type: field.type, offset: offset + field.offset });
         else scalars.push({ offset: offset + field.offset, size: 1, kind: "integer" });
     } else if (resolved.kind === "array") {
-      for (let index = 0; index < Math.min(resolved.count, type.size > MAX_REGISTER_SIZE ? 1 : MAX_REGISTER_SIZE); index++)
+      for (
+        let index = 0;
+        index < Math.min(resolved.count, type.size > MAX_REGISTER_SIZE ? 1 : MAX_REGISTER_SIZE);
+        index++
+      )
         pending.push({ type: resolved.element, offset: offset + index * resolved.element.size });
     } else if (resolved.size > 0) {
       const name = resolved.kind === "float" ? resolved.name : undefined;
       const size = name?.endsWith("_Complex") ? resolved.size / 2 : resolved.size;
       const kind = name === undefined ? "integer" : name.startsWith("long") ? "x87" : "float";
-      for (let start = 0; start < resolved.size; start += size) scalars.push({ offset: offset + start, size, kind });
+      for (let start = 0; start < resolved.size; start += size)
+        scalars.push({ offset: offset + start, size, kind });
       alignment = Math.max(alignment, size);
     }
   }
@@ -97,10 +117,10 @@ export function bind(type: FunctionType, places: MachinePlaces, isTrusted: boole
     return typeof binding === "string" ? binding : { ...binding, hasResultPointer: true };
   }
   const parameters: Piece[][] = type.parameters.map(() => []);
-  const extras: number[] = [];
+  const extras: Extra[] = [];
   for (const [index, place] of places.arguments.entries()) {
     const position = passing.arguments.findIndex((parts) => parts.some((part) => covers(part, place)));
-    if (position < 0 && type.isVariadic) extras.push(index);
+    if (position < 0 && type.isVariadic) extras.push({ index, type: U64 });
     else if (position < 0) return `it has no parameter for ${formatPlace(place)}`;
     else {
       const piece = pieceOf(passing.arguments[position], type.parameters[position], place, index, isTrusted);
@@ -118,13 +138,23 @@ export function bind(type: FunctionType, places: MachinePlaces, isTrusted: boole
 }
 
 function covers({ place: own }: PlacedPart, place: Place): boolean {
-  return own.register === place.register && place.offset >= own.offset && place.offset < own.offset + own.size;
+  return (
+    own.register === place.register && place.offset >= own.offset && place.offset < own.offset + own.size
+  );
 }
 
-function pieceOf(parts: readonly PlacedPart[], type: CType, place: Place, index: number, isTrusted: boolean): Piece | undefined {
+function pieceOf(
+  parts: readonly PlacedPart[],
+  type: CType,
+  place: Place,
+  index: number,
+  isTrusted: boolean,
+): Piece | undefined {
   const part = parts.find((candidate) => covers(candidate, place));
   if (part === undefined) return undefined;
   const within = place.offset - part.place.offset;
   const isPadded = isTrusted && (isInteger(type) ? place.size <= 4 : !isFloat(type) && place.size <= 8);
-  return within + place.size <= part.place.size || isPadded ? { index, offset: part.offset + within } : undefined;
+  return within + place.size <= part.place.size || isPadded
+    ? { index, offset: part.offset + within }
+    : undefined;
 }

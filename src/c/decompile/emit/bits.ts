@@ -3,7 +3,7 @@ import { bitCast, convert, integer, withoutBitCast } from "../../tree/conversion
 import { binary, dereference } from "../../tree/expressions.ts";
 import type { Expression } from "../../tree/nodes.ts";
 import { printExpression } from "../../tree/printer.ts";
-import { CHAR, type CType, I32, isInteger, pointerTo, U64 } from "../../tree/types.ts";
+import { CHAR, type CType, I32, isFloat, isInteger, pointerTo, U64 } from "../../tree/types.ts";
 
 /** An address some bytes from a pointer, in the form that field accesses are found in. */
 export function displaced(pointer: Expression, offset: number): Expression {
@@ -27,4 +27,9 @@ export function asCharacter(value: Expression): Expression {
   if (value.kind !== "integer" || value.type.resolved !== I32 || value.value < 0n || value.value > 126n)
     return value;
   return { kind: "verbatim", type: value.type, text: printExpression(integer(value.value, CHAR)) };
+}
+
+/** A value for `...`. Only one that C would promote, or pass elsewhere, needs the given type. */
+export function asExtra(value: Expression, type: CType): Expression {
+  return isFloat(type) ? convert(value, type) : value;
 }

@@ -27,7 +27,7 @@ import type { Local, Locals } from "./locals.ts";
 /** Compilers align a local of this size or more as strictly as this without being asked. */
 const NATURAL_ALIGNMENT = 16;
 
-export function frameKey(offset: number): string {
+function frameKey(offset: number): string {
   return `frame${offset < 0 ? "-" : "+"}0x${Math.abs(offset).toString(16)}`;
 }
 

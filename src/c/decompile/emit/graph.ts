@@ -23,12 +23,21 @@ import {
 import { inputsKey } from "../prepare/blocks.ts";
 import { FlowGraph, type FlowNode } from "../structure/flow-node.ts";
 import { asFinal } from "../tidy/jumps.ts";
-import { asCharacter } from "./bits.ts";
+import { asCharacter, asExtra } from "./bits.ts";
 import { type Copy, sequenceCopies } from "./copies.ts";
-import { ExpressionBuilder } from "./expressions.ts";
+import { ExpressionBuilder, zero } from "./expressions.ts";
 import { builtin, tupleHelper } from "./helpers.ts";
 import { asMachineValue, assemble, isWhole, readPiece, type Scratch } from "./pieces.ts";
 import type { Variables } from "./variables.ts";
+
+/** Where the C library takes a character as an `int`. */
+const CHARACTER_POSITIONS = new Map([
+  ...["strchr", "strrchr", "strchrnul", "memchr", "memrchr", "rawmemchr"].map((name) => [name, 1] as const),
+  ...["putc", "fputc", "putchar", "ungetc"].flatMap((name) => [
+    [name, 0] as const,
+    [`${name}_unlocked`, 0] as const,
+  ]),
+]);
 
 export class GraphBuilder implements Scratch {
   readonly graph = new FlowGraph();
@@ -120,10 +129,12 @@ export class GraphBuilder implements Scratch {
     const operands = parameters.map((pieces, position) =>
       assemble(type.parameters[position], pieces, values, this),
     );
-    callee?.parameterNames.forEach((name, position) => {
-      if (name === "c") operands[position] = asCharacter(operands[position]);
-    });
-    for (const index of extras) operands.push(values[index]);
+    const character =
+      callee && (CHARACTER_POSITIONS.get(callee.variable.name) ?? callee.parameterNames.indexOf("c"));
+    if (character !== undefined && operands[character] !== undefined)
+      operands[character] = asCharacter(operands[character]);
+    for (const extra of extras)
+      operands.push(extra.index === undefined ? zero(extra.type) : asExtra(values[extra.index], extra.type));
     const target =
       callee === undefined ? expressions.use(instruction.operands[0]) : reference(callee.variable);
     this.requireResult(type.result);

@@ -3,8 +3,24 @@ import type { MachineSignature } from "../../../../generated/typescript/model.ts
 import { type Place, parsePlace } from "../../../lift/place.ts";
 import type { Convention } from "../../../lift/target.ts";
 import { InputError } from "../../../support/errors.ts";
-import { type CType, DOUBLE, FLOAT, FloatType, FunctionType, I64, integerType, LONG_DOUBLE } from "../../tree/types.ts";
-import { type Binding, bind, type MachinePlaces, machineBinding, passingOf } from "../emit/binding.ts";
+import {
+  type CType,
+  DOUBLE,
+  FLOAT,
+  FloatType,
+  FunctionType,
+  I64,
+  integerType,
+  LONG_DOUBLE,
+} from "../../tree/types.ts";
+import {
+  type Binding,
+  bind,
+  type Extra,
+  type MachinePlaces,
+  machineBinding,
+  passingOf,
+} from "../emit/binding.ts";
 
 /** The one 16-byte scalar that travels in a vector register. */
 const VECTOR = new FloatType(16, "__float128");
@@ -28,18 +44,24 @@ function placeOf(label: string): Place {
 
 export class Signatures {
   private readonly machine = new Map<string, Binding>();
+  private readonly bound = new Map<FunctionType, Map<string, Binding | string>>();
 
   constructor(private readonly convention: Convention) {}
 
   /** The prototype laid on the places, or why it does not fit them. */
   bind(type: FunctionType, shape: CallShape, isTrusted: boolean): Binding | string {
     if (shape.fixed >= 0 && !type.isVariadic) return "it lacks the `...`";
-    return bind(type, placesOf(shape), isTrusted);
+    const known = this.bound.get(type) ?? new Map<string, Binding | string>();
+    this.bound.set(type, known);
+    const key = `${keyOf(shape)} ${isTrusted}`;
+    const binding = known.get(key) ?? this.lay(type, placesOf(shape), isTrusted);
+    known.set(key, binding);
+    return binding;
   }
 
   /** A prototype of plain numbers that passes values in just these places. */
   ofPlaces(shape: CallShape): Binding {
-    const key = `${shape.arguments.join()} ${shape.results.join()} ${shape.fixed}`;
+    const key = keyOf(shape);
     const binding = this.machine.get(key) ?? this.derive(shape);
     this.machine.set(key, binding);
     return binding;
@@ -52,7 +74,7 @@ export class Signatures {
     const taken = passingOf(type).arguments.flat();
     const isFree = ({ register, offset }: Place): boolean =>
       !taken.some(({ place }) => place.register === register && place.offset === offset);
-    const parameters = this.fillGaps(type.parameters, shape.arguments.map(placeOf).filter(isFree));
+    const parameters = this.withTypes(type.parameters, shape.arguments.map(placeOf).filter(isFree));
     const extended = this.bind(new FunctionType(type.result, parameters, false), shape, true);
     if (typeof extended !== "string") return extended;
     return this.bind(new FunctionType(this.ofPlaces(shape).type.result, parameters, false), shape, true);
@@ -62,28 +84,56 @@ export class Signatures {
     const places = placesOf(shape);
     const typeAt = (place: Place): CType => this.typeAt(place);
     const plain = machineBinding(places.arguments.map(typeAt), places.results.map(typeAt), shape.fixed);
-    const parameters = this.fillGaps([], places.arguments.slice(0, plain.parameters.length));
+    const parameters = this.withTypes([], places.arguments.slice(0, plain.parameters.length));
     const filled = new FunctionType(plain.type.result, parameters, plain.type.isVariadic);
-    const binding = bind(filled, { arguments: places.arguments, results: [] }, true);
+    const binding = this.lay(filled, { arguments: places.arguments, results: [] }, true);
     // A place outside the convention, such as a nested function's chain, is shown as a further parameter.
-    return typeof binding === "string" ? plain : { ...plain, type: filled, parameters: binding.parameters, extras: binding.extras };
+    return typeof binding === "string"
+      ? plain
+      : { ...plain, type: filled, parameters: binding.parameters, extras: binding.extras };
   }
 
-  /** After the `first` types, those for these places, with an unused parameter wherever one is skipped. */
-  private fillGaps(first: readonly CType[], places: readonly Place[]): CType[] {
+  /** After the `first` types, those for these places, with a filler wherever one is skipped. */
+  private fillGaps(first: readonly CType[], places: readonly Place[]): Extra[] {
     const { integerArguments, vectorArguments, registerNames, wordSize } = this.convention;
     const types = [...first];
+    const added: Extra[] = [];
+    const add = (index: number | undefined, type: CType): void => {
+      types.push(type);
+      added.push({ index, type });
+    };
     const nextPlace = (type: CType): Place =>
       passingOf(new FunctionType(I64, [...types, type], false)).arguments[types.length][0].place;
-    for (const place of places) {
+    places.forEach((place, index) => {
       const type = this.typeAt(place);
       const pool = this.isVector(place) ? vectorArguments : integerArguments;
       const position = ({ register, offset }: Place): number =>
-        register === undefined ? pool.length + offset / wordSize : pool.indexOf(registerNames.indexOf(register));
-      while (position(nextPlace(type)) < position(place)) types.push(this.isVector(place) ? DOUBLE : I64);
-      types.push(type);
-    }
-    return types;
+        register === undefined
+          ? pool.length + offset / wordSize
+          : pool.indexOf(registerNames.indexOf(register));
+      while (position(nextPlace(type)) < position(place)) add(undefined, this.isVector(place) ? DOUBLE : I64);
+      add(index, type);
+    });
+    return added;
+  }
+
+  private withTypes(first: readonly CType[], places: readonly Place[]): CType[] {
+    return [...first, ...this.fillGaps(first, places).map(({ type }) => type)];
+  }
+
+  /** Binds, and makes each argument for `...` arrive in its own place. */
+  private lay(type: FunctionType, places: MachinePlaces, isTrusted: boolean): Binding | string {
+    const binding = bind(type, places, isTrusted);
+    if (typeof binding === "string" || binding.extras.length === 0) return binding;
+    const indices = binding.extras.flatMap(({ index }) => index ?? []);
+    const extras = this.fillGaps(
+      binding.type.parameters,
+      indices.map((index) => places.arguments[index]),
+    ).map(({ index, type: own }) => ({
+      index: index === undefined ? undefined : indices[index],
+      type: own === FLOAT ? DOUBLE : own,
+    }));
+    return { ...binding, extras };
   }
 
   private isVector({ register }: Place): boolean {
@@ -96,6 +146,10 @@ export class Signatures {
     if (!this.isVector(place)) return integerType(place.size, place.size >= 4);
     return place.size <= 4 ? FLOAT : place.size <= 8 ? DOUBLE : VECTOR;
   }
+}
+
+function keyOf(shape: CallShape): string {
+  return `${shape.arguments.join()} ${shape.results.join()} ${shape.fixed}`;
 }
 
 function placesOf(shape: CallShape): MachinePlaces {

@@ -1,5 +1,13 @@
+/** Small questions about blocks and their edges. */
 import type { Block } from "../../../ir/block.ts";
-import { isDivision, isPure, writesMemory } from "../../../ir/opcodes.ts";
+import {
+  isComparison,
+  isDivision,
+  isPure,
+  negatedComparison,
+  Op,
+  writesMemory,
+} from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
 
 /** Equal for two edges into one block exactly when nothing tells them apart. */
@@ -20,4 +28,22 @@ export function isHarmless(block: Block): boolean {
 export function isWrittenAfter(instruction: Value | null): boolean {
   for (let value = instruction; value !== null; value = value.next) if (writesMemory(value.op)) return true;
   return false;
+}
+
+export interface Test {
+  readonly op: Op;
+  readonly left: Value;
+  readonly right: Value;
+}
+
+/** What holds on the way from a block to this successor. */
+export function testTowards(block: Block, target: Block): Test | undefined {
+  const { op, operands } = block.terminator;
+  if (op !== Op.Branch || !isComparison(operands[0].op)) return undefined;
+  const [left, right] = operands[0].operands;
+  return {
+    op: block.successors[0] === target ? operands[0].op : negatedComparison(operands[0].op),
+    left,
+    right,
+  };
 }

@@ -2,45 +2,19 @@
 import type { Loop, Loops } from "../../../ir/analysis/loops.ts";
 import type { Block } from "../../../ir/block.ts";
 import type { Builder } from "../../../ir/builder.ts";
-import {
-  isBinary,
-  isComparison,
-  isDivision,
-  isUnary,
-  negatedComparison,
-  Op,
-  swappedComparison,
-} from "../../../ir/opcodes.ts";
+import { isBinary, isComparison, isDivision, isUnary, Op, swappedComparison } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
-import { isWrittenAfter } from "./blocks.ts";
+import { isWrittenAfter, type Test, testTowards } from "./blocks.ts";
 
 const MAX_DEPTH = 5;
 /** How many blocks before a loop its guard may be. */
 const MAX_GUARD_DISTANCE = 3;
-
-export interface Test {
-  readonly op: Op;
-  readonly left: Value;
-  readonly right: Value;
-}
 
 export interface EntryTest {
   /** In terms of the header's phis. */
   readonly test: Test;
   /** The block that makes the very same test before the loop, if one does. */
   readonly guard: Block | undefined;
-}
-
-/** What holds on the way from a block to this successor. */
-function testTowards(block: Block, target: Block): Test | undefined {
-  const { op, operands } = block.terminator;
-  if (op !== Op.Branch || !isComparison(operands[0].op)) return undefined;
-  const [left, right] = operands[0].operands;
-  return {
-    op: block.successors[0] === target ? operands[0].op : negatedComparison(operands[0].op),
-    left,
-    right,
-  };
 }
 
 /** The constant that a phi grows by in each round, or 0. */

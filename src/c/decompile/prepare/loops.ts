@@ -12,8 +12,8 @@ import { Op } from "../../../ir/opcodes.ts";
 import { VOID } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { present } from "../../../support/errors.ts";
-import { isHarmless } from "./blocks.ts";
-import { EntryTestFinder, type Test } from "./entry-test.ts";
+import { isHarmless, type Test } from "./blocks.ts";
+import { EntryTestFinder } from "./entry-test.ts";
 
 /** Each change costs about the size of the function. Past this much in all, loops stay as they are. */
 const BUDGET = 1_000_000;

@@ -8,9 +8,11 @@ import { unrotateLoops } from "./loops.ts";
 import { recomputePhis } from "./phis.ts";
 import { splitReturns } from "./returns.ts";
 import { formSwitches } from "./switches.ts";
+import { mergeTwinBranches } from "./twins.ts";
 
 /** Brings a function's IR closer to the shape of source code, and gives the order of its blocks. */
 export function prepare(fn: IRFunction): Cfg {
+  mergeTwinBranches(fn);
   formSwitches(unrotateLoops(fn));
   splitReturns(fn);
   const cfg = new Cfg(fn);

@@ -5,7 +5,6 @@ import { type Edge, Layout } from "./layout.ts";
 import type { Site } from "./nesting.ts";
 import { absorbStatements, secondTest, simplifyGraph } from "./simplify-graph.ts";
 import { joinedLatch } from "./steps.ts";
-import { mergeTwinTests } from "./twin-tests.ts";
 
 const MAX_REPAIR_ROUNDS = 3;
 const NO_LABELS: ReadonlyMap<FlowNode, string> = new Map();
@@ -13,7 +12,7 @@ const NO_LABELS: ReadonlyMap<FlowNode, string> = new Map();
 /** The statements that do what a flow graph does. It changes the graph. */
 export function structure(graph: FlowGraph): Statement[] {
   simplifyGraph(graph);
-  if (mergeTwinTests(graph)) simplifyGraph(graph);
+
   let layout = new Layout(graph, NO_LABELS);
   for (let round = 0; round < MAX_REPAIR_ROUNDS && repair(layout); round++) {
     simplifyGraph(graph);

@@ -5,6 +5,7 @@ import type { Expression, Statement } from "../../tree/nodes.ts";
 import { isInteger } from "../../tree/types.ts";
 import { hasSideEffects, isSamePure, operandsOf } from "../../tree/walk.ts";
 import { either, isNegative } from "../emit/choices.ts";
+import { takeDefaults } from "./defaults.ts";
 import { endsInJump, isJump, isSameJump } from "./jumps.ts";
 import { commonEnding } from "./sameness.ts";
 import { countLines, definitionOf, isLargerThan, type Of } from "./walk.ts";
@@ -20,6 +21,7 @@ export function appendIf(out: Statement[], statement: Of<"if">): void {
   const shared = commonEnding(body, otherwise);
   const ending = body.splice(body.length - shared);
   otherwise.length -= shared;
+  out.push(...takeDefaults(statement));
   appendDistinct(out, statement);
   for (const following of ending) out.push(following);
 }

@@ -3,11 +3,11 @@ import type { Expression, Statement } from "../../tree/nodes.ts";
 import { isSamePure, operandsOf } from "../../tree/walk.ts";
 import { isSameJump } from "./jumps.ts";
 
-export function isSameExpression(first: Expression, second: Expression): boolean {
+function isSameExpression(first: Expression, second: Expression): boolean {
   if (first.kind !== second.kind || first.type.resolved !== second.type.resolved) return false;
   if (first.kind === "string") return second.kind === "string" && first.bytes === second.bytes;
   if (first.kind === "verbatim") return second.kind === "verbatim" && first.text === second.text;
-const [own, other] = [operandsOf(first), operandsOf(second)];
+  const [own, other] = [operandsOf(first), operandsOf(second)];
   if (own.length === 0) return isSamePure(first, second);
   if ("operator" in first && "operator" in second && first.operator !== second.operator) return false;
   if (first.kind === "member" && second.kind === "member" && first.field !== second.field) return false;
@@ -18,7 +18,7 @@ const [own, other] = [operandsOf(first), operandsOf(second)];
   );
 }
 
-export function isSameStatement(first: Statement | undefined, second: Statement | undefined): boolean {
+function isSameStatement(first: Statement | undefined, second: Statement | undefined): boolean {
   if (first?.kind === "expression" && second?.kind === "expression")
     return isSameExpression(first.expression, second.expression);
   if (first?.kind !== "if" || second?.kind !== "if") return isSameJump(first, second);

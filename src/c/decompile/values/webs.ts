@@ -16,7 +16,7 @@ const LIVENESS_BUDGET = 4_000_000;
 /** The position of the copies on a block's outgoing edges. Phis are written at position 0. */
 const END = 2 ** 30;
 
-export class Web {
+class Web {
   readonly members: Value[];
   /** By block: pairs of the position of a write, and of the last read of what it wrote. */
   ranges = new Map<Block, number[]>();
