@@ -13,10 +13,13 @@ import { register as opt } from "./commands/opt.ts";
 import { register as run } from "./commands/run.ts";
 import { reportFailure } from "./failure.ts";
 import { note, print } from "./output.ts";
+import { tuneV8 } from "./tune-v8.ts";
 
 const WRONG_USAGE = 2;
 
 const COMMANDS = [analyze, artifact, run, opt, declare, edit, list, model, generate];
+
+const ANALYSING = ["analyze", "artifact", "decompile", "edit"];
 
 function createProgram(): Command {
   const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
@@ -25,6 +28,9 @@ function createProgram(): Command {
     .version(version)
     .enablePositionalOptions()
     .configureOutput({ writeOut: print, writeErr: note })
+    .hook("preAction", (_program, command) => {
+      if (ANALYSING.includes(command.name())) tuneV8();
+    })
     .exitOverride();
   for (const register of COMMANDS) register(program);
   return program;

@@ -1,0 +1,11 @@
+import { setFlagsFromString } from "node:v8";
+
+/**
+ * V8's defaults suit a server. A command runs a great deal of code for a few seconds, and with them spends
+ * more time in the optimising compiler than in its own work. These settings make that compiler cheaper.
+ */
+export function tuneV8(): void {
+  setFlagsFromString("--max-inlined-bytecode-size-cumulative=150");
+  // Later versions of V8 have a cheap middle tier, and not this flag.
+  if (process.versions.v8.startsWith("11.3.")) setFlagsFromString("--interrupt-budget=250000");
+}
