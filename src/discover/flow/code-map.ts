@@ -153,7 +153,7 @@ export class CodeMap {
     return this.stubs.get(address) ?? this.addStub(address, true);
   }
 
-  /** Brings `entries` and `nextEntryAfter` up to date. */
+  /** Brings `entries` and `entryAfter` up to date. */
   sortEntries(): void {
     this.sortedEntries = Float64Array.from(this.routines.keys()).sort();
   }
@@ -162,14 +162,18 @@ export class CodeMap {
     return this.sortedEntries;
   }
 
+  entryAfter(address: Address): Address {
+    const index = lastIndexAtMost(this.sortedEntries, address) + 1;
+    return index < this.sortedEntries.length ? this.sortedEntries[index] : Number.POSITIVE_INFINITY;
+  }
+
   /** Where the function at an address must end: at the end of its extent, or else at the next entry. */
   limitAfter(address: Address): Address {
     const extent = this.extentAt(address);
     if (extent !== undefined) return extent.end;
     const regionEnd = this.regions.find(({ end }) => address < end)?.end ?? address;
     const nextExtent = this.extentStarts[lastIndexAtMost(this.extentStarts, address) + 1] ?? regionEnd;
-    const nextEntry = this.sortedEntries[lastIndexAtMost(this.sortedEntries, address) + 1] ?? regionEnd;
-    return Math.min(regionEnd, nextExtent, nextEntry);
+    return Math.min(regionEnd, nextExtent, this.entryAfter(address));
   }
 
   /** The first address from `address` on, and before `limit`, that is not padding. */

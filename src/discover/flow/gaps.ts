@@ -54,7 +54,7 @@ export class GapSearch {
     for (const region of code.regions) {
       const coverage = new Coverage(region);
       for (const { start, end } of code.extents) coverage.mark(start, end);
-      for (const { body } of code.routines.values()) if (body !== undefined) coverage.markBody(body);
+      for (const { body } of code.routines.values()) if (body?.leavesExtents) coverage.markBody(body);
       if (boldness === "taken") {
         for (const address of taken)
           if (address >= region.start && address < region.end) this.attempt(coverage, address, true);

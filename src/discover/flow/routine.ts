@@ -81,6 +81,8 @@ export class Body {
   readonly framelessJumps: Address[] = [];
   /** The mask of the registers that its own instructions change. */
   writes = 0;
+  /** Whether some of it lies outside all extents. */
+  leavesExtents = false;
   /** Whether it runs into bytes that are no instruction, or pops more than it has pushed. */
   isImplausible = false;
   failure = "";

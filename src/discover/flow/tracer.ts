@@ -137,6 +137,10 @@ export class Tracer implements ReferenceSink {
     const { target } = this.code;
     const { addresses, runs } = this.traced;
     const limit = this.enter(start)?.end ?? Number.POSITIVE_INFINITY;
+    // Within an extent, a function that starts in the way is rare, and is known from the round before.
+    const firstEntry =
+      limit === Number.POSITIVE_INFINITY ? start : Math.min(limit, this.code.entryAfter(start));
+    body.leavesExtents ||= limit === Number.POSITIVE_INFINITY;
     const run = new Run(start);
     runs.push(run);
     for (let address = start, depth = startDepth; ; ) {
@@ -156,7 +160,7 @@ export class Tracer implements ReferenceSink {
       else if (!this.transfer(instruction, depth, limit)) return;
       if (depth < 0) body.isImplausible = true;
       address = instruction.next;
-      const callee = this.tailCallee(address);
+      const callee = address >= firstEntry ? this.tailCallee(address) : undefined;
       if (callee !== undefined) {
         this.addTailCall(instruction, callee, depth, true);
         return;

@@ -13,6 +13,8 @@ export type Confidence = "proven" | "likely" | "possible";
 
 export class Demand {
   confidence: Confidence = "proven";
+  /** Counts the values whose demand has grown. */
+  changes = 0;
   private readonly work: Value[] = [];
   private readonly putOff: Value[] = [];
   /** Contracts whose stack arguments have grown. */
@@ -38,6 +40,7 @@ export class Demand {
     const { demands } = this.program.graph;
     if (demands[value] >= size) return;
     demands[value] = size;
+    this.changes++;
     this.work.push(value);
   }
 

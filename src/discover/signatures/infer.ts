@@ -31,14 +31,19 @@ export function inferSignatures(
   declarationOf: (routine: Routine, slots: Slots) => Declaration | undefined,
 ): CallGraph {
   const program = new CallGraph(code);
-  for (const [index, { routine }] of program.functions.entries())
-    if (routine?.body !== undefined && !routine.body.failure) scan(program, index, routine.body);
   for (const contract of program.contracts)
     declare(program.slots, contract, contract.routine && declarationOf(contract.routine, program.slots));
+  for (const [index, { routine }] of program.functions.entries())
+    if (routine?.body !== undefined && !routine.body.failure) scan(program, index, routine.body);
+  for (const contract of program.functions)
+    contract.named ??= contract.code?.frame.namedRegisters(program.slots);
 
   const demand = new Demand(program);
   const origins = new Origins(program);
+  let refreshedAt = -1;
   const refreshOrigins = () => {
+    if (refreshedAt === demand.changes) return;
+    refreshedAt = demand.changes;
     for (const contract of program.functions) if (contract.code !== undefined) origins.update(contract.code);
   };
   for (const contract of program.contracts) {
@@ -54,6 +59,7 @@ export function inferSignatures(
   demand.settle();
   shareFloatStackResults(program);
   findOffers(program, origins);
+  refreshedAt = demand.changes;
   demand.reconsiderResults();
 
   refreshOrigins();
@@ -85,17 +91,11 @@ export function inferSignatures(
   return program;
 }
 
-/** Notes a prototype, and whether the function is variadic by that or by its code. */
 function declare(slots: Slots, contract: Contract, declaration: Declaration | undefined): void {
   contract.declared = declaration?.passing;
   contract.trustsSizes = declaration?.isFromCompiler === true;
-  contract.floatStackResults = Math.max(
-    contract.floatStackResults,
-    declaration?.passing.floatStackResults ?? 0,
-  );
-  contract.named = declaration?.isVariadic
-    ? slots.countsIn(declaration.passing.arguments)
-    : contract.code?.frame.namedRegisters(slots);
+  contract.floatStackResults = declaration?.passing.floatStackResults ?? 0;
+  contract.named = declaration?.isVariadic ? slots.countsIn(declaration.passing.arguments) : undefined;
 }
 
 /** Where a variadic function saves no register of a kind, its named arguments are those that it reads. */

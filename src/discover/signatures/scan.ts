@@ -185,7 +185,10 @@ class Scanner {
         );
     }
     for (let slot = 0; slot < slots.results.length; slot++)
-      if (clobbered & (1 << slots.results[slot]))
+      if (
+        clobbered & (1 << slots.results[slot]) &&
+        (callee.routine?.body || callee.declared?.results[slot] !== 0)
+      )
         registers[slots.results[slot]] = graph.add(Kind.result, 0, slot, siteIndex);
     if (call.isTail) {
       this.noteExit();

@@ -3,25 +3,30 @@
 // programs care about.
 import type { Form } from "./form.ts";
 
-export type Kind =
-  | "plain"
-  | "nothing"
-  | "move"
-  | "conditional-move"
-  | "set-flag"
-  | "lea"
-  | "add"
-  | "subtract"
-  | "and-or"
-  | "push"
-  | "pop"
-  | "leave"
-  | "syscall"
-  | "scalar-move"
-  | "lanes"
-  | "interleave"
-  | "shuffle"
-  | "x87";
+const KINDS = {
+  plain: "",
+  nothing: "nop endbr64 reservednop prefetcht0 prefetcht1 prefetcht2 prefetchnta prefetchw zeroupper",
+  move: "mov movaps movapd movups movupd movdqa movdqu movdqa32 movdqa64 movdqu8 movdqu16 movdqu32 movdqu64",
+  "conditional-move": "cmov",
+  "set-flag": "set",
+  lea: "lea",
+  add: "add",
+  subtract: "sub",
+  "and-or": "and or",
+  push: "push pushfq",
+  pop: "pop popfq",
+  leave: "leave",
+  syscall: "syscall",
+  "scalar-move": "movss movsd movlps movlpd movhlps",
+  lanes: `andps andpd andnps andnpd orps orpd xorps xorpd addps addpd subps subpd mulps mulpd divps divpd minps minpd
+    maxps maxpd cmpps cmppd blendps blendpd blendvps blendvpd pand pandn por pxor paddb paddw paddd psubb psubw psubd
+    pcmpeqb pcmpeqw pcmpeqd pcmpgtb pcmpgtw pcmpgtd`,
+  interleave: "unpcklps punpcklbw punpcklwd punpckldq",
+  shuffle: "pshufd shufps permilps",
+  x87: "",
+};
+
+export type Kind = keyof typeof KINDS;
 
 export interface Behaviour {
   readonly kind: Kind;
@@ -34,61 +39,50 @@ export interface Behaviour {
   readonly keptSize: number | undefined;
 }
 
-const KINDS: readonly (readonly [RegExp, Kind])[] = [
-  [/^(nop|endbr64|reservednop|prefetch.*|vzeroupper)$/, "nothing"],
-  [/^(mov|v?mov(ap[sd]|up[sd]|dq[au]\d*))$/, "move"],
-  [/^cmov/, "conditional-move"],
-  [/^set/, "set-flag"],
-  [/^lea$/, "lea"],
-  [/^add$/, "add"],
-  [/^sub$/, "subtract"],
-  [/^(and|or)$/, "and-or"],
-  [/^push(fq)?$/, "push"],
-  [/^pop(fq)?$/, "pop"],
-  [/^leave$/, "leave"],
-  [/^syscall$/, "syscall"],
-  [/^(mov(s[sd]|lp[sd]|hlps))$/, "scalar-move"],
-  [
-    /^v?((andn?|x?or|add|sub|mul|div|min|max|cmp|blendv?)p[sd]|p(andn?|x?or|add[bwd]|sub[bwd]|cmp(eq|gt)[bwd]))$/,
-    "lanes",
-  ],
-  [/^v?(unpcklps|punpckl(bw|wd|dq))$/, "interleave"],
-  [/^v?(pshufd|shufps|permilps)$/, "shuffle"],
-  [/^f/, "x87"],
+const CANCELLING = `xor sub sbb xorps xorpd pxor pxord pxorq psubb psubw psubd psubq pcmpeqb pcmpeqw pcmpeqd pcmpeqq
+  pcmpgtb pcmpgtw pcmpgtd pcmpgtq pandn andnps andnpd`;
+
+type Sizes = readonly [source: number, result: number, kept?: number];
+
+const VECTOR_SIZES: readonly (readonly [string, Sizes])[] = [
+  ["cvtss2sd", [4, 8, 0]],
+  ["cvtsd2ss", [8, 4, 0]],
+  ["cvtsi2ss cvtusi2ss sqrtss roundss rndscaless rcpss rsqrtss", [4, 4, 0]],
+  ["cvtsi2sd cvtusi2sd sqrtsd roundsd rndscalesd", [8, 8, 0]],
+  ["cvtss2si cvttss2si cvtss2usi cvttss2usi movd", [4, 4]],
+  ["cvtsd2si cvttsd2si cvtsd2usi cvttsd2usi movq movlps movlpd pshuflw", [8, 8]],
+  ["pbroadcastb pbroadcastw pbroadcastd broadcastss", [4, 0]],
+  ["movddup unpcklpd punpcklqdq movlhps pbroadcastq broadcastsd", [8, 0]],
+  ["cvtps2pd cvtdq2pd pmovsxbw pmovzxbw pmovsxwd pmovzxwd pmovsxdq pmovzxdq", [8, 0]],
+  ["movhps movhpd", [0, 0, 8]],
 ];
 
-const CANCELS = /^(xor|sub|sbb|v?(xorp[sd]|pxor[dq]?|psub[bwdq]|pcmp(eq|gt)[bwdq]|pandn|andnp[sd]))$/;
-
-/** Pattern, source size, result size, kept size. */
-const VECTOR_SIZES: readonly (readonly [RegExp, number, number, number?])[] = [
-  [/^v?cvtss2sd$/, 4, 8, 0],
-  [/^v?cvtsd2ss$/, 8, 4, 0],
-  [/^v?(cvtu?si2|sqrt|round|rndscale|rcp|rsqrt)ss$/, 4, 4, 0],
-  [/^v?(cvtu?si2|sqrt|round|rndscale)sd$/, 8, 8, 0],
-  [/^v?cvtt?ss2u?si$|^v?movd$/, 4, 4],
-  [/^v?cvtt?sd2u?si$|^v?mov(q|lp[sd])$/, 8, 8],
-  [/^v?p(broadcast[bwd]|mov[sz]x(bd|bq|wq))$|^vbroadcastss$/, 4, 0],
-  [/^v?(movddup|unpcklpd|punpcklqdq|movlhps|cvtps2pd|cvtdq2pd|pbroadcastq|broadcastsd|pmov[sz]x.*)$/, 8, 0],
-  [/^v?pshuflw$/, 8, 8],
-  [/^v?movhp[sd]$/, 0, 0, 8],
-  [/^(?!v?p|aes).*ss$/, 4, 4],
-  [/^(?!v?p|aes).*sd$/, 8, 8],
-];
-
-const behaviours: Behaviour[] = [];
+const words = (list: string) => list.split(/\s+/);
+const kinds = new Map(
+  Object.entries(KINDS).flatMap(([kind, list]) => words(list).map((name) => [name, kind as Kind])),
+);
+const vectorSizes = new Map(
+  VECTOR_SIZES.flatMap(([list, sizes]) => words(list).map((name) => [name, sizes])),
+);
+const cancelling = new Set(words(CANCELLING));
+const behaviours: (Behaviour | undefined)[] = [];
 
 export function behaviourOf(form: Form): Behaviour {
-  behaviours[form.id] ??= classify(form);
-  return behaviours[form.id];
+  return behaviours[form.id] ?? classify(form);
 }
 
-function classify({ mnemonic, isString }: Form): Behaviour {
-  const sizes = VECTOR_SIZES.find(([pattern]) => pattern.test(mnemonic));
-  return {
-    kind: isString ? "plain" : (KINDS.find(([pattern]) => pattern.test(mnemonic))?.[1] ?? "plain"),
-    cancels: CANCELS.test(mnemonic),
-    sourceSize: sizes?.[1] ?? 0,
-    resultSize: sizes?.[2] ?? 0,
-    keptSize: sizes?.[3],
-  };
+function classify(form: Form): Behaviour {
+  const { mnemonic, condition, encoding } = form;
+  const hasPrefix = encoding !== "legacy" && mnemonic.startsWith("v");
+  const name = mnemonic.slice(hasPrefix ? 1 : 0, mnemonic.length - condition.length);
+  const isScalar = !name.startsWith("p") && (name.endsWith("ss") || name.endsWith("sd"));
+  const scalarSize = !isScalar ? 0 : name.endsWith("ss") ? 4 : 8;
+  const [sourceSize, resultSize, keptSize] = vectorSizes.get(name) ?? [scalarSize, scalarSize];
+  let kind = kinds.get(name) ?? (mnemonic.startsWith("f") ? "x87" : "plain");
+  // With three operands, a scalar move takes the upper bytes from the middle one.
+  if (form.isString || (kind === "scalar-move" && form.accesses.length > 2)) kind = "plain";
+  const behaviour = { kind, cancels: cancelling.has(name), sourceSize, resultSize, keptSize };
+  while (behaviours.length < form.id) behaviours.push(undefined);
+  behaviours[form.id] = behaviour;
+  return behaviour;
 }

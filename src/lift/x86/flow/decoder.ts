@@ -180,6 +180,9 @@ let reader: Reader | undefined;
 /** iced keeps a copy of the code in its own memory, which no garbage collector sees. */
 const copies = new FinalizationRegistry<Iced.Decoder>((decoder) => decoder.free());
 
+/** Every stage decodes the same code again, so in a region up to this size the instructions are kept. */
+const MAX_CACHED_BYTES = 1 << 20;
+
 /** One region of code, inside iced. */
 class Source {
   readonly start: Address;
@@ -187,15 +190,27 @@ class Source {
   private readonly bytes: Uint8Array;
   private decoder: Iced.Decoder | undefined = undefined;
   private expected: Address;
+  private readonly cache: (Instruction | undefined)[] | undefined;
 
   constructor({ address, bytes }: CodeRegion) {
     this.start = address;
     this.end = address + bytes.length;
     this.bytes = bytes;
     this.expected = address;
+    this.cache = bytes.length <= MAX_CACHED_BYTES ? new Array(bytes.length) : undefined;
   }
 
   decode(address: Address): Instruction {
+    const { cache } = this;
+    if (cache === undefined) return this.decodeAnew(address);
+    const known = cache[address - this.start];
+    if (known !== undefined) return known;
+    const instruction = this.decodeAnew(address);
+    cache[address - this.start] = instruction;
+    return instruction;
+  }
+
+  private decodeAnew(address: Address): Instruction {
     if (this.decoder === undefined) {
       this.decoder = new (iced().Decoder)(64, this.bytes, 0);
       copies.register(this, this.decoder);
@@ -209,13 +224,25 @@ class Source {
   }
 }
 
+/** By the memory that holds their bytes, which must not change once they have been decoded. */
+const sharedSources = new WeakMap<ArrayBufferLike, Map<string, Source>>();
+
+function sourceOf(region: CodeRegion): Source {
+  const { buffer, byteOffset, length } = region.bytes;
+  const key = `${region.address} ${byteOffset} ${length}`;
+  const sources = sharedSources.get(buffer) ?? new Map<string, Source>();
+  const source = sources.get(key) ?? new Source(region);
+  sharedSources.set(buffer, sources.set(key, source));
+  return source;
+}
+
 /** Decodes x86-64 code at any address of some regions. It is quickest when asked in address order. */
 export class Decoder {
   private readonly sources: Source[];
   private current: Source | undefined;
 
   constructor(regions: readonly CodeRegion[]) {
-    this.sources = regions.map((region) => new Source(region));
+    this.sources = regions.map(sourceOf);
     this.current = undefined;
   }
 
