@@ -1,4 +1,4 @@
-"""Gathers into the wheel what a checkout keeps apart: the generated modules and their mixins."""
+"""Gathers into a distribution what a checkout keeps apart: the generated modules and their mixins."""
 
 import tempfile
 from pathlib import Path
@@ -11,7 +11,8 @@ _MOVED = {'"../../../../mixins/': '"../_mixins/', "from .....mixins.": "from .._
 
 class GatherPackage(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, dict[str, str]]) -> None:
-        if version == "editable":
+        # A source distribution has been gathered already.
+        if version == "editable" or Path(self.root, "PKG-INFO").exists():
             return
         repository = Path(self.root).parent
         generated, mixins = repository / "generated" / "python", repository / "mixins"

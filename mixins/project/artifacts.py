@@ -2,15 +2,28 @@
 
 from __future__ import annotations
 
-from typing import Unpack
+from typing import TYPE_CHECKING, Literal, Unpack, overload
 
 from osteon.artifacts import Artifact, Options
 from osteon.project.session import session_of
 from osteon.tree import Node
 
+if TYPE_CHECKING:
+    from osteon.cfg import ControlFlow
+    from osteon.evidence import Evidence
+    from osteon.regions import Regions
+
 
 class ArtifactMixin(Node):
-    def get_artifact(self, name: str, **options: Unpack[Options]) -> Artifact[None]:
+    @overload
+    def get_artifact(self, name: Literal["cfg"], **options: Unpack[Options]) -> Artifact[ControlFlow]: ...
+    @overload
+    def get_artifact(self, name: Literal["regions"], **options: Unpack[Options]) -> Artifact[Regions]: ...
+    @overload
+    def get_artifact(self, name: Literal["evidence"], **options: Unpack[Options]) -> Artifact[Evidence]: ...
+    @overload
+    def get_artifact(self, name: str, **options: Unpack[Options]) -> Artifact[object]: ...
+    def get_artifact(self, name: str, **options: Unpack[Options]) -> Artifact[object]:
         """An artifact of this entity, as the model now stands, committed or not."""
         return session_of(self).artifact(name, [] if self is self._top() else [self], options)
 

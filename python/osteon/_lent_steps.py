@@ -10,7 +10,6 @@ from types import ModuleType
 from typing import Any
 
 from osteon import _engine, _scheduling
-from osteon._host.script import import_from
 from osteon.errors import InputError
 from osteon.steps import Step
 from osteon.tree import Root
@@ -38,6 +37,8 @@ def lending(steps: Iterable[Step[Any]]) -> Generator[list[Data]]:
 
 def load_steps(file: str, source: str) -> list[Data]:
     """Called by the engine. A file's steps are its list `steps`, or one of each of its `Step` classes."""
+    from osteon._host.script import import_from
+
     module = ModuleType(f"_osteon_steps_{next(_numbers)}")
     module.__file__ = file
     sys.modules[module.__name__] = module

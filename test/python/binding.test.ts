@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { ControlFlow, FunctionGraph } from "../../generated/typescript/cfg.ts";
 import { Binary } from "../../generated/typescript/model.ts";
 import { loadPythonSteps } from "../../python/host/python-steps.ts";
 import { StepManager } from "../../src/steps/index.ts";
@@ -42,6 +43,17 @@ class Finish(Step):
     const model = new Binary();
     new StepManager([add, { name: "typescript", run }, finish]).run(model);
     expect(model.functions[0].name).toBe("python, typescript, python");
+  });
+
+  test("a step gets the classes of whichever schema it runs on", async () => {
+    const source = `from osteon.steps import Step
+class Label(Step):
+    name = "label"
+    def run(self, model): model.functions[0].name = f"{type(model).__module__}.{type(model).__name__}"`;
+    const [step] = await loadPythonSteps(join(scratch({ "label.py": source }), "label.py"));
+    const graphs = new ControlFlow({ functions: [new FunctionGraph()] });
+    step.run(graphs);
+    expect(graphs.functions[0].name).toBe("osteon.cfg.ControlFlow");
   });
 
   test("a file that does not load is named, with the line", async () => {

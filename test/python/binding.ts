@@ -36,6 +36,18 @@ export function testBinding(python) {
     expect(readFileSync(join(cwd, "inventory.osteon", "model.yml"), "utf8")).toContain("order_more");
   });
 
+  test("name_from_strings.py names a stripped binary's functions from their graphs", () => {
+    const folder = join(scratch(), "project");
+    osteon(["analyze", `${INVENTORY}-stripped`, "-o", folder]);
+    expect(output(python([example("name_from_strings.py"), folder]))).toContain("is now says_out_of_memory");
+    expect(readFileSync(join(folder, "model.yml"), "utf8")).toContain("says_out_of_memory");
+  });
+
+  test("loops_that_call.py filters regions", () => {
+    const found = output(python([example("loops_that_call.py"), INVENTORY, "free"]));
+    expect(found).toMatch(/^inventory_clear: the loop at 0x\w+ calls free\n$/);
+  });
+
   test("rename_functions.py commits names that TypeScript then reads", async () => {
     const folder = join(scratch(), "project");
     osteon(["analyze", INVENTORY, "-o", folder]);

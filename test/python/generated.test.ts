@@ -32,6 +32,8 @@ base: model.Function = function
 function.prototype = model.DefinedType(definition=model.StructDefinition(size=4))
 size: int = model.PointerType().byte_size() + project.analyze()[0].position + function.address
 print(project.model.type_definitions[0].header(), Project.analyze("a", output="b").directory)
+print(function.cfg().model.functions[0].blocks, function.get_artifact("regions").model.functions)
+print(function.cfg().model.regions)  # wrong
 print(model.Function().get_artifact("header"))  # wrong
 print(function.header(asertions=True))  # wrong
 print(model.Function(nmae="x"))  # wrong

@@ -2,7 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { SnapshotCache } from "../../python/host/snapshot-cache.ts";
 import { attemptOsteon, OSTEON, osteon, scratch } from "../support/programs.ts";
 
 const run = (code, options) => attemptOsteon(["run", "-c", code], options);
@@ -94,7 +95,10 @@ describe("Ctrl-C", () => {
   async function interrupt(code) {
     const child = spawn(process.execPath, [OSTEON, "run", "-c", code]);
     const seen = { stdout: "", stderr: "" };
-    for (const name of ["stdout", "stderr"]) child[name].on("data", (chunk) => (seen[name] += chunk));
+    for (const name of ["stdout", "stderr"])
+      child[name].on("data", (chunk) => {
+        seen[name] += chunk;
+      });
     await once(child.stdout, "data");
     child.kill("SIGINT");
     const [status, signal] = await once(child, "close");
@@ -136,6 +140,18 @@ describe("the snapshot", () => {
     writeFileSync(file, damaged);
     expect(run("print(3)", withCache(cache))).toMatchObject({ stdout: "3\n", stderr: "" });
     expect(readFileSync(file).equals(damaged)).toBe(false);
+  });
+
+  test("is not used once a source has changed", async () => {
+    vi.stubEnv("XDG_CACHE_HOME", scratch());
+    const source = join(scratch({ "a.py": "1" }), "a.py");
+    const before = new SnapshotCache([source], "");
+    writeFileSync(source, "22");
+    const after = new SnapshotCache([source], "");
+    vi.unstubAllEnvs();
+    expect(before.isWritable()).toBe(true);
+    await before.write(Buffer.from("image"));
+    expect([String(await before.read()), await after.read()]).toEqual(["image", undefined]);
   });
 
   test("is done without where it cannot be written", () => {

@@ -26,6 +26,8 @@ _CALLBACKS = {
     "run_lent_step": "osteon._lent_steps",
 }
 
+_MEGABYTES_BETWEEN_COLLECTIONS = 128
+
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -36,6 +38,7 @@ class Engine:
         self.is_alive = True
         self._exchange = exchange
         self._released: list[int] = []
+        self._collected_at = 0
         self._raised: BaseException | None = None
 
     def call(self, method: str, /, **arguments: object) -> Any:
@@ -54,6 +57,12 @@ class Engine:
     def release(self, handle: int) -> None:
         """Frees a handle with the next call. A finalizer may run at any time, so it cannot call itself."""
         self._released.append(handle)
+
+    def note_memory(self, megabytes: int) -> None:
+        """Only the collector frees a model, and it cannot see what one costs the engine."""
+        if megabytes > self._collected_at + _MEGABYTES_BETWEEN_COLLECTIONS:
+            self._collected_at = megabytes
+            gc.collect()
 
     def answer(self, text: str) -> str:
         """Runs a request of the engine's. Never raises."""

@@ -14,7 +14,8 @@ from osteon._host import process, script
 _PRELOADED = """
     argparse bisect collections csv dataclasses functools hashlib heapq itertools pathlib pickle pprint
     random re shutil struct tempfile textwrap traceback _colorize
-    osteon.project osteon.project.model osteon.tree.display osteon._engine.warnings
+    osteon.project osteon.project.model osteon.cfg osteon.regions osteon.evidence
+    osteon.tree.display osteon._engine.warnings
 """
 
 

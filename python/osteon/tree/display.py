@@ -34,3 +34,17 @@ def suggestion(typed: str, choices: Iterable[str]) -> str:
     return "".join(
         f"; did you mean {close!r}?" for close in difflib.get_close_matches(typed, list(choices), 1)
     )
+
+
+class MissingName(KeyError):
+    """The search for a close name is slow, so it waits until the message is wanted."""
+
+    def __init__(self, name: str, place: str, names: Iterable[str]) -> None:
+        super().__init__(name)
+        self._name, self._place, self._names = name, place, names
+
+    def __str__(self) -> str:
+        return f"nothing in {self._place} is named {self._name!r}{suggestion(self._name, self._names)}"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return KeyError, (str(self),)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from osteon.tree import references
-from osteon.tree.display import suggestion
+from osteon.tree.display import MissingName
 from osteon.tree.lists import ListBase
 from osteon.tree.node import Data, Node
 from osteon.tree.scalars import Scalar
@@ -68,9 +68,7 @@ class KeyedList(ListBase[T], Sequence[T]):
             self._by_name = {item.name: item for item in reversed(self._in_order())}
             found = self._by_name.get(name)
         if found is None:
-            raise KeyError(
-                f"nothing in {self._label()} is named {name!r}{suggestion(name, self._by_name or ())}"
-            )
+            raise MissingName(name, self._label(), self._by_name or ())
         return found
 
     def add(self, value: T) -> T:

@@ -43,6 +43,7 @@ class Link:
         self._revision = opened["revision"]
         weakref.finalize(self, engine.release, opened["handle"]).atexit = False
         _roots[id(self._root)] = self._root
+        engine.note_memory(opened["megabytes"])
 
     def note_field(self, field: Field) -> None:
         self._edited_fields.add(field)

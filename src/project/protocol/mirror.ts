@@ -8,6 +8,8 @@ import { changedSince, type Data, dataAt, type Root, replaceAt, revisionOf } fro
 
 export interface Opened {
   readonly handle: number;
+  /** The engine's memory, by which Python knows when to look for models that it no longer holds. */
+  readonly megabytes: number;
   readonly revision: number;
   /** The root's fields, by the names that files give them; `null` where one is at its default. */
   readonly fields: Record<string, Data>;
@@ -15,7 +17,7 @@ export interface Opened {
   readonly lengths: Record<string, number>;
 }
 
-export interface News extends Omit<Opened, "handle"> {
+export interface News extends Omit<Opened, "handle" | "megabytes"> {
   /** For the lists that Python has fetched. What is removed goes by its key. */
   readonly elements: Record<string, { changed: Data[]; removed: string[] }>;
 }
@@ -35,7 +37,8 @@ export function describeOpened(model: Root, handle: number): Opened {
   for (const { name, shape, struct } of model.$struct.fields)
     if (shape === "keyed" && struct) lengths[name] = lengthOf(model, name);
     else fields[name] = fieldData(model, name);
-  return { handle, revision: revisionOf(model), fields, lengths };
+  const megabytes = Math.round(process.memoryUsage.rss() / 2 ** 20);
+  return { handle, megabytes, revision: revisionOf(model), fields, lengths };
 }
 
 /** Makes Python's edits, and gives the revision that Python has now seen. */
