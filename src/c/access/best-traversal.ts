@@ -77,6 +77,13 @@ function isOpenEnded(type: CType): boolean {
   return last.kind === "array" && last.count <= 1;
 }
 
+/** Such a struct is a node of a list or a tree, and seldom one of a row. */
+export function linksToItself({ resolved }: CType): boolean {
+  return (
+    resolved.kind === "record" && resolved.fields.some(({ type }) => pointeeOf(type)?.resolved === resolved)
+  );
+}
+
 /** The position of the last field that starts at or before `offset`, or -1. */
 function fieldPosition({ fields }: RecordType, offset: number): number {
   let low = 0;
@@ -232,6 +239,8 @@ export function computeBestTraversal(pointee: CType, target: Target): Traversal 
   )
     return within;
   if (!isRecord || strides.some((stride) => stride % pointee.size === 0)) return best;
-  const isNeighbour = pointee.size <= LARGEST_NEIGHBOUR || (size === 0 && offset % pointee.size === 0);
-  return isNeighbour && best.leftoverOffset === 0 && best.leftoverTerms === 0 ? best : within;
+  const isStep = size === 0 && Math.abs(offset) === pointee.size;
+  const isWhole = size === 0 && offset % pointee.size === 0;
+  const isNeighbour = isStep || (!linksToItself(pointee) && (isWhole || pointee.size <= LARGEST_NEIGHBOUR));
+  return isNeighbour && isExact(best, target) ? best : within;
 }

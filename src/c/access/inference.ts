@@ -10,7 +10,13 @@ import {
   qualifiersOf,
   unqualified,
 } from "../tree/types.ts";
-import { computeBestTraversal, isExact, type Target, type Traversal } from "./best-traversal.ts";
+import {
+  computeBestTraversal,
+  isExact,
+  linksToItself,
+  type Target,
+  type Traversal,
+} from "./best-traversal.ts";
 import { type Container, findContainer } from "./containers.ts";
 
 export interface Route {

@@ -18,6 +18,7 @@ import {
   pointeeOf,
   pointerTo,
   sameType,
+  unqualified,
   VOID,
 } from "../tree/types.ts";
 import { mapOperands, takesPlace } from "../tree/walk.ts";
@@ -30,7 +31,7 @@ import {
   type PointerArithmetic,
   toSum,
 } from "./pointer-arithmetic.ts";
-import { propagate } from "./propagation.ts";
+import { areInterchangeable, propagate } from "./propagation.ts";
 import { placeOf, replaceAddress } from "./replacement.ts";
 
 /** A memory access that is not simply a whole field, with what the clean-up needs to do better. */
@@ -174,6 +175,10 @@ export class Rewriter {
       const typed = sameType(place.type, accessed) ? place : isRead ? propagate(place, accessed) : undefined;
       if (typed !== undefined) return typed;
     }
+    // With no type to go by, read it as what it is used as.
+    const isRetyped = isRead && route === undefined && wanted !== ANY_POINTER && wanted.resolved !== BOOL;
+    if (isRetyped && !sameType(accessed, wanted) && areInterchangeable(accessed, wanted))
+      return bitCast(dereference(bitCast(address, pointerTo(unqualified(wanted)))), accessed);
     const result = dereference(
       route && place ? replaceAddress(arithmetic, route, place, pointer.type) : address,
     );

@@ -118,6 +118,7 @@ export function not(condition: Expression): Expression {
     return condition.operand;
   if (condition.kind === "binary") {
     const { operator, left, right } = condition;
+    if (operator === ",") return comma(left, not(right));
     if (operator === "&&") return logical("||", not(left), not(right));
     if (operator === "||") return logical("&&", not(left), not(right));
     const opposite = OPPOSITES[operator];

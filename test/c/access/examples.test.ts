@@ -82,6 +82,7 @@ describe("after the clean-up", () =>
     ["container_of(link, struct item, link)->key", at(I64, link, -8)],
     ["container_of(link, struct item, link)->after", at(I32, link, 8)],
     ["&s->a == q", compare("==", sum(s), sum(q))],
+    ["k = ((uint8_t *)any)[6]", assign(k, bitCast(at(I8, any, 6), U8))],
     ["value->number", at(I64, value)],
     ["value->object->b", at(U32, at(U64, value), 4)],
     ["*(uint32_t *)((char *)s - 8)", at(U32, s, -8)],
