@@ -54,6 +54,19 @@ export function checkAliases({ data, budget, placesOf }: Source): void {
   unfold(data, 0);
 }
 
+/** Gives a field of a new object its checked value; a keyed list comes unique and in order. */
+export function store(node: TreeNode, field: Field, value: Element | Element[]): void {
+  if (typeof value !== "object") node.$values[field.index] = value;
+  else if (!Array.isArray(value)) {
+    link(node, field, value);
+    node.$values[field.index] = value;
+  } else if (value.length > 0) {
+    if (field.struct !== undefined) for (const child of value) link(node, field, child as TreeNode);
+    if (field.shape === "keyed") node.$values[field.index] = new KeyedList(node, field, value);
+    else node.$values[field.index] = Object.freeze(value) as Value;
+  }
+}
+
 export class DataReader {
   private readonly layer: Layer;
   private readonly source: Source;
@@ -138,16 +151,7 @@ export class DataReader {
       return;
     }
     const value = this.value(field, data);
-    if (value === undefined) return;
-    if (typeof value !== "object") node.$values[field.index] = value;
-    else if (!Array.isArray(value)) {
-      link(node, field, value);
-      node.$values[field.index] = value;
-    } else if (value.length > 0) {
-      if (field.struct !== undefined) for (const child of value) link(node, field, child as TreeNode);
-      if (field.shape === "keyed") node.$values[field.index] = new KeyedList(node, field, value);
-      else node.$values[field.index] = Object.freeze(value) as Value;
-    }
+    if (value !== undefined) store(node, field, value);
   }
 
   private list(field: ListField, data: unknown): Element[] {

@@ -1,4 +1,5 @@
 /** The classes that generated ones extend. */
+
 import { apply } from "./apply.ts";
 import { DataWriter, isWritten } from "./data-writer.ts";
 import type { DataObject } from "./descriptor.ts";
@@ -11,6 +12,7 @@ import { existingPlaceOf, isRootPath, valueAt } from "./paths.ts";
 import type { Problem } from "./problems.ts";
 import { referenceText } from "./references.ts";
 import { verify } from "./verify.ts";
+import { buildFromYaml } from "./yaml-builder.ts";
 import { parseYaml } from "./yaml-reader.ts";
 import { writeYaml } from "./yaml-writer.ts";
 
@@ -58,7 +60,9 @@ export function fromYaml<Instance extends Entity>(
   text: string,
   file?: string,
 ): Instance {
-  return load(entityClass.prototype, parseYaml(text, file, entityClass.prototype.$struct)) as Instance;
+  const { prototype } = entityClass;
+  return (buildFromYaml(prototype, text) ??
+    load(prototype, parseYaml(text, file, prototype.$struct))) as Instance;
 }
 
 /** Reads plain data. A root of an older version is migrated. */

@@ -12,7 +12,10 @@ import {
   replaceContent,
   revisionOf,
 } from "../../src/tree/index.ts";
+import { load } from "../../src/tree/load.ts";
 import { walk } from "../../src/tree/node.ts";
+import { buildFromYaml } from "../../src/tree/yaml-builder.ts";
+import { parseYaml } from "../../src/tree/yaml-reader.ts";
 import { RUNS, text, World, world, worldData } from "./worlds.ts";
 
 const holds = (...parts) => fc.assert(fc.property(...parts), RUNS);
@@ -23,7 +26,8 @@ const expectSame = (a, b) => {
 
 test("a model survives YAML, JSON and cloning", () => {
   holds(world, (model) => {
-    expectSame(World.fromYaml(model.toYaml()), model);
+    expectSame(buildFromYaml(World.prototype, model.toYaml()), model);
+    expectSame(load(World.prototype, parseYaml(model.toYaml())), model);
     expectSame(World.fromData(JSON.parse(JSON.stringify(model))), model);
     expectSame(model.clone(), model);
   });
@@ -155,7 +159,7 @@ test("any path gives a value or a message", () => {
   });
 });
 
-test("any damaged file gives a model or a message", () => {
+test("any damaged file gives a model or a message, and the quick reader agrees with the general one", () => {
   const insert = fc.constantFrom(
     "",
     "\n",
@@ -177,7 +181,10 @@ test("any damaged file gives a model or a message", () => {
     const yaml = model.toYaml();
     for (const [at, length, inserted] of edits) {
       const start = at % yaml.length;
-      refusesOnlyAsInput(() => World.fromYaml(yaml.slice(0, start) + inserted + yaml.slice(start + length)));
+      const damaged = yaml.slice(0, start) + inserted + yaml.slice(start + length);
+      const quick = buildFromYaml(World.prototype, damaged);
+      if (quick) expectSame(quick, load(World.prototype, parseYaml(damaged)));
+      else refusesOnlyAsInput(() => World.fromYaml(damaged));
     }
   });
 });
