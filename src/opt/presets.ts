@@ -12,6 +12,7 @@ import { removeDeadCode } from "./passes/remove-dead-code.ts";
 import { removeIdleLoops } from "./passes/remove-idle-loops.ts";
 import { retypePhis } from "./passes/retype-phis.ts";
 import { simplify } from "./passes/simplify.ts";
+import { sink } from "./passes/sink.ts";
 import { threadJumps } from "./passes/thread-jumps.ts";
 
 /** Dead code goes first, since an unused address would count as an escape. */
@@ -21,7 +22,6 @@ const LEAST = [removeDeadCode, promoteSlots, cleanCfg, removeDeadCode];
 const ALGEBRA = [narrow, retypePhis, numberValues, removeDeadCode, simplify];
 
 const READABLE = [
-  removeDeadCode,
   promoteSlots,
   propagate,
   cleanCfg,
@@ -47,6 +47,7 @@ const SHORTEST = [
   propagate,
   simplify,
   removeDeadCode,
+  sink,
   cleanCfg,
 ];
 

@@ -221,3 +221,13 @@ test("remove-idle-loops takes a loop only if it ends, and nothing comes of it", 
   expect(loops("sle %i, 99:i8", "", `${USE} %i`)).toBe(true);
   expect(loops("sle %i, 127:i8", "")).toBe(true);
 });
+
+test("sink moves a load to the branch that uses it, but not past a store", () => {
+  const firstBlock = (between: string) =>
+    run(
+      "--sink",
+      `b0: %v:i64 = load %p | %w:i64 = add %v, 1 | ${between} | branch %c, b1, b2 | b1: ${USE} %w | return | b2: return`,
+    ).fn.entry;
+  expect(firstBlock("").instructions().length).toBe(1);
+  expect(firstBlock("store %q, %a").instructions().length).toBe(4);
+});

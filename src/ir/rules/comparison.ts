@@ -73,6 +73,10 @@ function equalityWithConstant(b: Builder, op: Op, x: Value, y: Value): Value | n
       return y.imm === 0 ? b.binary(op, inner, other) : null;
     case Op.And:
       return other.op === Op.Const ? maskedEquality(b, op, x, y) : null;
+    case Op.Or:
+      // Compilers test two values at once to save a branch.
+      if (y.imm !== 0 || other.op === Op.Const || !b.isPrivate(x)) return null;
+      return b.binary(op === Op.Eq ? Op.And : Op.Or, b.binary(op, inner, y), b.binary(op, other, y));
     case Op.LShr:
       if (shiftAmount(x, Op.LShr) !== x.type.bits - 1 || y.imm !== 0) return null;
       return b.binary(op === Op.Eq ? Op.SGe : Op.SLt, inner, y);

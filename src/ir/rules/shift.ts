@@ -6,6 +6,9 @@ import { factorOf } from "./arithmetic.ts";
 import { recoverPowerDivision, recoverUnsignedDivision } from "./division.ts";
 import { areZero, bitsAre, fitsUnsigned, hasConstant, isNonNegative, shiftAmount } from "./facts.ts";
 
+/** A count that is shifted left by up to this is taken to be multiplied by an element's size. */
+const MAX_SIZE_SHIFT = 6;
+
 export function simplifyShift(b: Builder, op: Op, x: Value, y: Value): Value | null {
   const { type } = x;
   if (x.is(0)) return x;
@@ -38,6 +41,8 @@ function simplifyAmount(b: Builder, op: Op, x: Value, y: Value): Value | null {
 function shiftLeft(b: Builder, x: Value, y: Value): Value | null {
   const { type } = x;
   if (hasConstant(x, Op.Mul)) return b.binary(Op.Mul, x.operands[0], b.binary(Op.Shl, factorOf(b, x), y));
+  if (y.imm <= MAX_SIZE_SHIFT && isCount(x))
+    return b.binary(Op.Mul, x, b.binary(Op.Shl, b.fn.constant(type, 1), y));
   if (shiftAmount(x, Op.LShr) === y.imm || shiftAmount(x, Op.AShr) === y.imm)
     return b.isPrivate(x)
       ? b.binary(Op.And, x.operands[0], b.binary(Op.Shl, b.fn.constant(type, -1), y))
@@ -45,6 +50,12 @@ function shiftLeft(b: Builder, x: Value, y: Value): Value | null {
   if (hasConstant(x, Op.And) && bitsAre(x.operands[1], 0, type.bits - y.imm, 1))
     return b.binary(Op.Shl, x.operands[0], y);
   return null;
+}
+
+/** Whether the value looks like a number of elements, and not like a set of bits. */
+function isCount(value: Value): boolean {
+  if (value.op === Op.Add || value.op === Op.Sub) return true;
+  return (value.op === Op.SExt || value.op === Op.ZExt) && value.operands[0].type.size === 4;
 }
 
 function shiftRight(b: Builder, x: Value, amount: number): Value | null {

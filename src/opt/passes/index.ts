@@ -12,6 +12,7 @@ import { removeDeadCode } from "./remove-dead-code.ts";
 import { removeIdleLoops } from "./remove-idle-loops.ts";
 import { retypePhis } from "./retype-phis.ts";
 import { simplify } from "./simplify.ts";
+import { sink } from "./sink.ts";
 import { threadJumps } from "./thread-jumps.ts";
 
 export const PASSES: readonly Pass[] = [
@@ -28,6 +29,7 @@ export const PASSES: readonly Pass[] = [
   threadJumps,
   formSelects,
   removeIdleLoops,
+  sink,
   cleanCfg,
   removeDeadCode,
 ];
