@@ -1,4 +1,7 @@
-// Decompiles bare IR, with no binary behind it.
+import { readFileSync } from "node:fs";
+import { ElfFile } from "../../../src/elf/elf-file.ts";
+import { Program } from "../../../src/lift/program.ts";
+import { Project } from "../../../src/project/project.ts";
 import { Binary } from "../../../generated/typescript/model.ts";
 import { machineBinding } from "../../../src/c/decompile/emit/binding.ts";
 import { buildFunctionTree } from "../../../src/c/decompile/function-tree.ts";
@@ -19,7 +22,7 @@ function callee(name, parameters, results) {
   return { variable, binding, parameterNames: parameters.map((_, index) => `a${index + 1}`) };
 }
 
-/** Imports are functions if they are called, and arrays of bytes otherwise. */
+/** Decompiles bare IR. Imports are functions if they are called, and arrays of bytes otherwise. */
 export function decompileIr(fn, helpers = new Map()) {
   const scope = new Scope();
   const typesOf = (values) => values.map(({ type }) => type);
@@ -42,4 +45,12 @@ export function decompileIr(fn, helpers = new Map()) {
     require: (helper) => helpers.set(helper.name, helper),
   });
   return printFunction(definition).text;
+}
+
+/** An analysed binary whose model the test may edit before it decompiles anything. */
+export function programOf(path, options = {}) {
+  const project = Project.openSync(path, { ...options, jobs: 1 });
+  const model = Binary.fromData(project.model.toData());
+  project.close();
+  return new Program(model, new ElfFile(readFileSync(path), path));
 }

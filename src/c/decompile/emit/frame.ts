@@ -195,7 +195,8 @@ export class FrameVariables {
       const room = this.nextSlot(offsets, position, end) - offset;
       const limit = (isDeclared ? end : (declared.at(-1) ?? end)) - offset;
       let type: CType;
-      if (named !== undefined && named.size <= limit && (isDeclared || named.size > 1)) type = named;
+      if (named !== undefined && named.size <= limit && (isDeclared || named.size > 1))
+        type = isIndexed && !isDeclared && room >= 2 * named.size ? arrayOf(named, Math.floor(room / named.size)) : named;
       else if (accessed !== undefined && accessed.size <= room && named === undefined)
         type =
           isIndexed && room >= 2 * accessed.size

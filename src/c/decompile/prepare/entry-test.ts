@@ -2,7 +2,7 @@
 import type { Loop, Loops } from "../../../ir/analysis/loops.ts";
 import type { Block } from "../../../ir/block.ts";
 import type { Builder } from "../../../ir/builder.ts";
-import { isBinary, isComparison, isDivision, isUnary, Op, swappedComparison } from "../../../ir/opcodes.ts";
+import { isBinary, isComparison, isDivision, isPure, isUnary, Op, swappedComparison } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
 import { isWrittenAfter, type Test, testTowards } from "./blocks.ts";
 
@@ -69,14 +69,19 @@ export class EntryTestFinder {
     return block !== null && block !== this.builder.block && this.loops.contains(this.loop, block);
   }
 
+  private isInvariant(value: Value, depth: number): boolean {
+    if (!this.isInside(value)) return true;
+    return depth < MAX_DEPTH && isPure(value.op) && value.operands.every((operand) => this.isInvariant(operand, depth + 1));
+  }
+
   /** Tests that mean the same as this one in a loop that they let in: counting up to `n` stays below it. */
   private equivalents(test: Test): Test[] {
     if (test.op !== Op.Ne) return [test];
-    const isSwapped = !this.isInside(test.left);
+    const isSwapped = this.isInvariant(test.left, 0);
     const [left, right] = isSwapped ? [test.right, test.left] : [test.left, test.right];
     const unequal = { op: Op.Ne, left, right };
     const phi = this.phiOf(left);
-    if (phi === undefined || this.isInside(right)) return [unequal];
+    if (phi === undefined || !this.isInvariant(right, 0)) return [unequal];
     const step = stepOf(phi, left);
     const start = phi.operands[this.entering];
     const isReached =
@@ -85,7 +90,7 @@ export class EntryTestFinder {
     if (step === 0 || !isReached) return [unequal];
     if (step < 0) return [{ op: Op.SGt, left, right }, unequal];
     const tests = [Op.SLt, Op.ULt].map((op) => ({ op, left, right }));
-    if (right.op === Op.ZExt && right.operands[0].type.isInteger && start.isSmallConstant && start.imm >= 0)
+    if (right.op === Op.ZExt && !this.isInside(right.operands[0]) && right.operands[0].type.isInteger && start.isSmallConstant && start.imm >= 0)
       tests.push({ op: Op.SLt, left, right: this.builder.convert(Op.SExt, right.operands[0], right.type) });
     return [...tests, unequal];
   }

@@ -5,15 +5,16 @@ import { BOOL, CHAR, type CType, isInteger, pointeeOf } from "../../tree/types.t
 import { forEachBody, operandsOf } from "../../tree/walk.ts";
 import type { Local } from "../emit/locals.ts";
 import type { Environment } from "../environment.ts";
-import { forEachExpression, isVariable, mentions } from "./walk.ts";
+import { isLoop } from "./jumps.ts";
+import { forEachExpression, forEachVariable, isVariable, mentions } from "./walk.ts";
 
 /** How much a clue says. The best one names the variable. */
 enum Clue {
   Returned = 1,
   Argument,
   Stored,
+  Count,
   Source,
-  Counter,
 }
 
 const COUNTERS = ["i", "j", "k"];
@@ -48,11 +49,13 @@ export function nameLocals(
     const source = withoutConversions(value);
     if (target.kind !== "variable") suggest(value, Clue.Stored, fieldName(target));
     else if (target.variable.name !== "" || source.kind === "integer") return;
-    else if (isCounting(target.variable, source)) suggest(target, Clue.Counter, "i");
+    else if (isCounting(target.variable, source)) suggest(target, Clue.Count, "count");
     else if (source.kind === "call") suggest(target, Clue.Source, resultName(source.callee));
     else if (!mentions(source, target.variable))
       suggest(target, Clue.Source, fieldName(source.kind === "unary" && source.operator === "&" ? source.operand : source));
   };
+  /** What loops test and arrays are indexed by. */
+  const tested = new Set<Variable>();
   const visit = (expression: Expression): void => {
     if (expression.kind === "binary" && expression.operator === "=") assigned(expression.left, expression.right);
     else if (expression.kind === "call") {
@@ -60,11 +63,14 @@ export function nameLocals(
       const names = callee.kind === "variable" ? parameterNamesOf(callee.variable) : undefined;
       for (const [position, operand] of expression.operands.entries()) suggest(operand, Clue.Argument, names?.[position]);
     }
+    else if (expression.kind === "subscript") forEachVariable(expression.index, (variable) => tested.add(variable));
     for (const operand of operandsOf(expression)) visit(operand);
   };
   forEachBody(body, (list) => {
     for (const statement of list) {
       forEachExpression(statement, visit);
+      if (isLoop(statement) && "condition" in statement && statement.condition !== undefined)
+        forEachVariable(statement.condition, (variable) => tested.add(variable));
       const declaration = statement.kind === "for" ? statement.start : statement;
       if (declaration?.kind === "declaration" && declaration.initializer !== undefined) {
         const { variable, initializer } = declaration;
@@ -76,11 +82,12 @@ export function nameLocals(
   for (const local of locals) {
     if (local.name !== "") continue;
     const names = clues.get(local) ?? [];
-    const stem = names.findLast((name) => name) ?? typeName(local.type);
+    const isCounter = names[Clue.Count] !== undefined && tested.has(local);
+const stem = isCounter ? COUNTERS[0] : (names.findLast((name) => name) ?? typeName(local.type));
     do {
       const count = (counts.get(stem) ?? 0) + 1;
       counts.set(stem, count);
-      const counter = names[Clue.Counter] ? COUNTERS[count - 1] : undefined;
+      const counter = isCounter ? COUNTERS[count - 1] : undefined;
       const candidate = counter ?? (count === 1 && stem !== "v" ? stem : `${stem}${/\d$/.test(stem) ? "_" : ""}${count}`);
       if (environment.claimExactly(candidate)) local.name = candidate;
     } while (local.name === "" && (counts.get(stem) ?? 0) < locals.length + COUNTERS.length);
