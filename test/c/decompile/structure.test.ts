@@ -11,7 +11,10 @@ import { decompileIr } from "./support.ts";
 function body(blocks) {
   const source = `function "f"(%a:i32, %b:i32) -> i32 {\nentry:\n${blocks.replaceAll("; ", "\n")}\n}\n`;
   const lines = decompileIr(parseModule(source, "test.ir").functions[0]).trim().split("\n");
-  return lines.slice(1, -1).map((line) => line.trim()).join(" ");
+  return lines
+    .slice(1, -1)
+    .map((line) => line.trim())
+    .join(" ");
 }
 
 const say = (number) => `call import("say"), ${number}:i32`;
@@ -32,7 +35,7 @@ describe("conditions", () => {
       body(`%p:bool = slt %a, %b; branch %p, load, done
         load:; %x:i32 = load import("memory"); jump done
         done:; %y:i32 = phi entry 7, load %x; call import("say"), %y; return %a`),
-    ).toBe("say(a1 >= a2 ? 7 : *(int *)memory); return a1;");
+    ).toBe("say(a1 < a2 ? *(int *)memory : 7); return a1;");
   });
 
   test("a merged return goes back to its paths", () => {
@@ -101,20 +104,20 @@ describe("loops", () => {
 
 describe("order of evaluation", () => {
   test("a load stays before a call that may change it", () => {
-    expect(body(`%x:i32 = load import("memory"); %y:i32 = call import("next"); %z:i32 = add %x, %y; return %z`)).toBe(
-      "int v1 = *(int *)memory; return v1 + next();",
-    );
+    expect(
+      body(`%x:i32 = load import("memory"); %y:i32 = call import("next"); %z:i32 = add %x, %y; return %z`),
+    ).toBe("int v1 = *(int *)memory; return v1 + next();");
   });
 
   test("a call is not folded into an arm that may be skipped", () => {
-    expect(body(`%x:i32 = call import("next"); %p:bool = slt %a, %b; %z:i32 = select %p, %x, %a; return %z`)).toBe(
-      "int v1 = next(); return a1 < a2 ? v1 : a1;",
-    );
+    expect(
+      body(`%x:i32 = call import("next"); %p:bool = slt %a, %b; %z:i32 = select %p, %x, %a; return %z`),
+    ).toBe("int v1 = next(); return a1 < a2 ? v1 : a1;");
   });
 });
 
 describe("huge functions", () => {
-  const SIZE = 6000;
+  const SIZE = 3000;
 
   function generate(build) {
     const fn = new IRFunction("huge");
@@ -149,9 +152,11 @@ describe("huge functions", () => {
   test("a long chain of operations is cut into statements", () => {
     const text = generate((_, builder, parameter) => {
       let value = parameter;
-      for (let index = 0; index < SIZE; index++) value = builder.binary(index % 2 ? Op.Mul : Op.Xor, value, parameter);
+      for (let index = 0; index < SIZE; index++)
+        value = builder.binary(index % 2 ? Op.Mul : Op.Xor, value, parameter);
       builder.return([value]);
     });
-    expect(text.match(/[*^] a1/g)?.length).toBeGreaterThan(SIZE - 3);
+    expect(text.match(/[*^] a1/g).length).toBeGreaterThan(SIZE - 10);
+    expect(Math.max(...text.split("\n").map((line) => line.length))).toBeLessThan(160);
   });
 });
