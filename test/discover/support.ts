@@ -10,7 +10,7 @@ export const fixture = (name) => readFileSync(packagePath("test/discover/fixture
 /** Imports and discovers, calling `edit` after each step as a project does. The model must verify. */
 export function discover(
   path,
-  { bytes = readFileSync(path), debugInfo = false, edit = (_model) => {} } = {},
+  { bytes = readFileSync(path), debugInfo = false, edit = (_model) => {}, verify = true } = {},
 ) {
   const warnings = [];
   const warn = (text) => warnings.push(text);
@@ -23,7 +23,7 @@ export function discover(
     step.run(model);
     edit(model);
   }
-  const problems = model.verify();
+  const problems = verify ? model.verify() : [];
   if (problems.length > 0)
     throw new Error(`the model does not verify: ${JSON.stringify(problems.slice(0, 3))}`);
   return { elf, model, warnings };
