@@ -22,7 +22,7 @@ const PAGE = 4096;
 
 const SETTINGS = `/* Types here only spell the code, and may be wrong: the compiler must draw no conclusions from them. */
 #pragma GCC optimize("no-strict-aliasing", "wrapv", "wrapv-pointer", "no-delete-null-pointer-checks")
-#pragma GCC optimize("no-aggressive-loop-optimizations", "fp-contract=off")
+#pragma GCC optimize("no-aggressive-loop-optimizations", "fp-contract=off", "optimize-sibling-calls")
 `;
 const BYTE_AS_BOOL = "#undef bool\n#define bool unsigned char\n";
 const ADDRESS_MACROS = `#define osteon_at(address) ((char *)&osteon_image + (address))
@@ -104,7 +104,9 @@ class Recompilation {
       .map((reference) => this.declareFunction(reference))
       .join("");
     const texts = bodies.map((body) => textWithNames(body, renamed));
-    const usesMaths = texts.some((text) => /__builtin_(sqrt|floor|ceil|trunc|rint)/.test(text));
+    const usesMaths = [helpers, ...texts].some((text) =>
+      /__builtin_(sqrt|floor|ceil|trunc|rint|fma)/.test(text),
+    );
     const command = buildCommand(elf, { hasExports: linkage.exports.length > 0, usesMaths });
     const sections = [
       `/* Recompilable C, written by Osteon. Save it as out.c, and build it with:\n *   ${command}\n */\n`,

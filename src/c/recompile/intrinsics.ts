@@ -1,5 +1,4 @@
-// The few intrinsics that a recompiled file can run: those that ask something of the system, and so have no
-// meaning to get wrong.
+// The few intrinsics that a recompiled file can run.
 import type { Helper } from "../decompile/index.ts";
 
 /** A statement expression that runs one instruction. `call` only gives the result its declared type. */
@@ -14,6 +13,12 @@ const PAIR = '"=a"(osteon_r.r0), "=d"(osteon_r.r1)';
 const MEANINGS: Readonly<Record<string, readonly [string, (call: string) => string] | undefined>> = {
   osteon_return_address: ["", () => "((uint64_t)__builtin_return_address(0))"],
   osteon_thread_pointer: ["", () => "((uint64_t)__builtin_thread_pointer())"],
+  osteon_fma_32_32_32: ["a, b, c", () => "__builtin_fmaf(a, b, c)"],
+  osteon_fma_64_64_64: ["a, b, c", () => "__builtin_fma(a, b, c)"],
+  osteon_release_stack_64: [
+    "top",
+    () => '({ __asm__ volatile("mov %0, %%rsp" : : "r"((uint64_t)(top) & -16) : "memory"); })',
+  ],
   osteon_rdtsc: ["", instruction("rdtsc", PAIR, "")],
   osteon_xgetbv_32: ["index", instruction("xgetbv", PAIR, '"c"(index)')],
   osteon_cpuid_32_32: [

@@ -8,6 +8,8 @@ import type { Address } from "../../support/address.ts";
 import type { Callee } from "../facts.ts";
 import type { Program } from "../program.ts";
 
+/** A multiple of this is a size or a flag far more often than an address. */
+const ROUND = 0x10000;
 const NOWHERE = Number.POSITIVE_INFINITY;
 
 export class Addresses {
@@ -35,7 +37,7 @@ export class Addresses {
 
   /** Whether a number in an instruction is taken for an address: in fixed-address code, one that is mapped. */
   isAbsolute(number: number): boolean {
-    if (number < this.lowestAbsolute) return false;
+    if (number < this.lowestAbsolute || number % ROUND === 0) return false;
     const { program } = this;
     const segment = program.elf.segmentAt(number) ?? program.elf.segmentAt(number - 1);
     if (segment === undefined) return false;

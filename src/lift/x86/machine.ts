@@ -7,7 +7,7 @@ import type { Program } from "../program.ts";
 import { beneath, type Content, isLayer, Piece, UNDEFINED, ZERO } from "../registers/content.ts";
 import type { ContentReader } from "../registers/reader.ts";
 import { Addresses } from "./addresses.ts";
-import type { MachineCode } from "./blocks.ts";
+import type { MachineBlock, MachineCode } from "./blocks.ts";
 import type { Flags } from "./flags.ts";
 import type { Condition } from "./flow/form.ts";
 import type { Instruction } from "./flow/instruction.ts";
@@ -29,8 +29,8 @@ export class Machine {
   readonly fn: IRFunction;
   readonly stack: Stack;
   readonly addresses: Addresses;
-  /** The instructions of the block being lifted, for those whose meaning depends on their neighbours. */
-  neighbours: readonly Instruction[] = [];
+  /** The block being lifted. */
+  block: MachineBlock;
   /** The contents of rax and rdx just after the last `cdq` or `cqo`, and the size that it extended. */
   signExtension: { readonly low: Content; readonly high: Content; readonly size: number } | undefined;
   private lastOperand: Operand | undefined;
@@ -45,8 +45,14 @@ export class Machine {
     allocaSites: ReadonlySet<number>,
   ) {
     this.fn = builder.fn;
+    this.block = code.blocks[0];
     this.stack = new Stack(this, allocaSites);
     this.addresses = new Addresses(program, builder);
+  }
+
+  /** The instructions of the block, for those whose meaning depends on the others. */
+  get neighbours(): readonly Instruction[] {
+    return this.block.instructions;
   }
 
   set flags(flags: Flags) {

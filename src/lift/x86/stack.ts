@@ -33,6 +33,7 @@ export class Stack {
   /** The part of the next alloca that a loop of probes has already taken. */
   private probed: Value | undefined;
   private hasProbeLoop: boolean | undefined;
+  private bottom: Value | undefined;
   private lastCopy: Piece | undefined;
   /** The addresses just past allocas, which stand for the stack pointer before each. */
   private readonly formerTops = new Set<Value>();
@@ -143,11 +144,13 @@ export class Stack {
       const growth = value.imm - state.stackOffset;
       if (growth < 0 && this.allocaSites.has(builder.address)) this.allocateInPlaceOf(value, -growth);
       else {
+        if (state.allocaOffset !== undefined && growth >= 0) this.release(undefined);
         state.allocaOffset = undefined;
         this.move(growth);
       }
     } else if (this.turnIntoAlloca(value)) this.setTop(value);
     else if (state.allocaOffset !== undefined) {
+      this.release(value);
       state.stackOffset = state.allocaOffset;
       this.setTop(value);
     } else if (!this.hasFramePointer) {
@@ -217,6 +220,26 @@ export class Stack {
     if (pushedEnd > low && pushedEnd <= Math.min(lowestEscape, slots[0].offset))
       slots.unshift({ offset: low, size: pushedEnd - low });
     fn.frame.privateSlots = slots;
+  }
+
+  /**
+   * Allocas last until the function returns, which is too long only in a loop. There, `release_stack` frees
+   * those below its operand: a former top of the stack or, for all of them, a small alloca at the entry.
+   */
+  private release(top: Value | undefined): void {
+    const { builder, code, fn, block } = this.machine;
+    const closesLoop = ({ order, successors }: MachineBlock) =>
+      order >= block.order && successors.some((successor) => successor.order <= block.order);
+    if (block.successors.length === 0 || !code.blocks.some(closesLoop)) return;
+    const { block: current, address } = builder;
+    this.bottom ??= builder.before(fn.entry.first as Value).alloca(fn.constant(I64, STACK_ALIGNMENT));
+    builder.atEnd(current).address = address;
+    const isAlloca = top && builder.binary(Op.ULt, top, this.bottom);
+    builder.intrinsic(
+      "release_stack",
+      [top && isAlloca ? builder.select(isAlloca, top, this.bottom) : this.bottom],
+      [],
+    );
   }
 
   private setTop(top: Value): void {

@@ -96,7 +96,7 @@ export class Translation {
     if (start === undefined) return;
     this.currentOrder = block.order;
     machine.state = this.continued[block.order] ?? this.joins.enter(block, start);
-    machine.neighbours = instructions;
+    machine.block = block;
     builder.atEnd(start);
     if (block.kind === "outside") this.leave(block);
     else if (block.kind === "dispatch") this.dispatch(block);

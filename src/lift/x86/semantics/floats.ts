@@ -4,6 +4,7 @@ import { Op } from "../../../ir/opcodes.ts";
 import { F32, F64, type IRType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { maskOf } from "../../registers/bitwise.ts";
+import { fromValues, withValue } from "../../registers/content.ts";
 import { FloatComparison } from "../flags.ts";
 import type { Handler, Handlers } from "../machine.ts";
 import {
@@ -16,7 +17,7 @@ import {
   scalarUnary,
   type UnaryLane,
 } from "./lanes.ts";
-import { scalarOf } from "./vectors.ts";
+import { lanesOf, scalarOf, setVector, vectorOf } from "./vectors.ts";
 
 const plain =
   (op: Op): BinaryLane =>
@@ -52,6 +53,30 @@ const setFlags =
   (type: IRType): Handler =>
   (machine, { operands: [first, second] }) => {
     machine.flags = new FloatComparison(scalarOf(machine, first, type), scalarOf(machine, second, type));
+  };
+
+/**
+ * A fused multiply-add, as the intrinsic `fma` on each lane. `order` numbers the operands that are multiplied
+ * and added, as in the mnemonic.
+ */
+const fused =
+  (type: IRType, order: string, negatesProduct: boolean, subtracts: boolean, isPacked: boolean): Handler =>
+  (machine, instruction) => {
+    const { builder } = machine;
+    const { operands } = instruction;
+    const count = isPacked ? operands[0].size / type.size : 1;
+    const [a, b, c] = Array.from(order, (digit) =>
+      lanesOf(machine, vectorOf(machine, operands[Number(digit) - 1], type), type, count),
+    );
+    const signed = (value: Value, isNegated: boolean) => (isNegated ? builder.unary(Op.FNeg, value) : value);
+    const lanes = a.map((lane, index) =>
+      builder.intrinsic("fma", [signed(lane, negatesProduct), b[index], signed(c[index], subtracts)], [type]),
+    );
+    setVector(
+      machine,
+      instruction,
+      isPacked ? fromValues(lanes) : withValue(vectorOf(machine, operands[0]), 0, lanes[0]),
+    );
   };
 
 const BINARY: Readonly<Record<string, BinaryLane>> = {
@@ -91,6 +116,16 @@ function handlersFor(suffix: string, type: IRType): Handlers {
     handlers[`${name}s${suffix}`] = scalarUnary(type, compute);
     handlers[`${name}p${suffix}`] = mapped(type, type.size, compute);
   }
+  for (const name of ["fmadd", "fmsub", "fnmadd", "fnmsub"])
+    for (const order of ["132", "213", "231"])
+      for (const shape of "sp")
+        handlers[name + order + shape + suffix] = fused(
+          type,
+          order,
+          name[1] === "n",
+          name.endsWith("sub"),
+          shape === "p",
+        );
   return handlers;
 }
 

@@ -12,7 +12,7 @@ export type BinaryLane = (builder: Builder, left: Value, right: Value, control: 
 export type UnaryLane = (builder: Builder, value: Value, control: number) => Value;
 
 /** The lanes of both sources. An operation of a register with itself sees the same values twice. */
-export function bothSources(machine: Machine, instruction: Instruction, type: IRType): [Value[], Value[]] {
+function bothSources(machine: Machine, instruction: Instruction, type: IRType): [Value[], Value[]] {
   const [first, second] = sourcesOf(instruction);
   const count = first.size / type.size;
   const left = lanesOf(machine, vectorOf(machine, first), type, count);

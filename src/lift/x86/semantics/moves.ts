@@ -99,7 +99,7 @@ export function conditionalSet(machine: Machine, { form, operands: [target] }: I
 const nothing: Handler = () => {};
 // biome-ignore format: a list
 const WITHOUT_EFFECT = [
-  "nop", "reservednop", "endbr64", "endbr32", "pause", "wait", "fnop", "vzeroupper", "emms",
+  "nop", "reservednop", "endbr64", "endbr32", "pause", "wait", "fnop", "vzeroupper", "emms", "cld",
   "prefetchnta", "prefetcht0", "prefetcht1", "prefetcht2", "prefetchw", "prefetch",
 ];
 

@@ -1,0 +1,68 @@
+// Programs are compiled, stripped, decompiled and compiled again, and must then do just what they did.
+import { copyFileSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { tryCsmith } from "../../../bench/recompilation/csmith.ts";
+import { behaviour, roundTrip } from "../../../bench/recompilation/round-trip.ts";
+import { packagePath } from "../../../src/support/package-path.ts";
+import { compile, run, scratch } from "../../support/programs.ts";
+
+const fixture = (name) => readFileSync(packagePath("test/c/recompile/fixtures", `${name}.c`), "utf8");
+const HARDENED = "-fstack-clash-protection -fstack-protector-all -fcf-protection -fno-plt";
+
+test.each([
+  ["stack", "gcc -O0", "recovered"],
+  ["stack", `gcc -O2 ${HARDENED}`, "debug info"],
+  ["stack", "clang -Os", "recovered"],
+  ["stack", `clang -O2 ${HARDENED}`, "swapped"],
+  ["control", "gcc -O0", "swapped"],
+  ["control", "gcc -O2", "recovered"],
+  ["control", "clang -Os", "debug info"],
+  ["numbers", "gcc -O3", "recovered"],
+  ["numbers", "gcc -O3 -march=haswell", "debug info"],
+  ["numbers", "clang -O2", "swapped"],
+  ["linkage", "gcc -O2", "debug info"],
+  ["linkage", "clang -Os", "recovered"],
+])("%s.c from %s, with %s types", (name, build, types) => {
+  const [compiler, ...flags] = build.split(" ");
+  const symbols = types === "recovered" ? "-s" : "-g";
+  const original = compile(fixture(name), {
+    compiler,
+    flags: [...flags, symbols, "-w", "-fPIE", "-pie", "-lm"],
+  });
+  const expected = behaviour(original);
+  expect(expected).toMatch(/\nended with \d$/);
+  expect(behaviour(roundTrip(original, scratch(), { types }))).toBe(expected);
+});
+
+test.each(["-ftls-model=global-dynamic", "-ftls-model=initial-exec", "-mtls-dialect=gnu2"])(
+  "a library built with %s keeps its exports, versions and thread-local data",
+  (model) => {
+    const script = "V1 { global: s*; ask; mean; local: *; }; V2 { scale; } V1;";
+    const versions = `-Wl,--version-script=${join(scratch({ script }), "script")}`;
+    const flags = ["-O2", "-s", "-shared", "-fPIC", model, versions, "-Wl,-soname,libsample.so"];
+    const original = compile(fixture("library"), { flags });
+    const host = compile(fixture("library-host"), { flags: [original] });
+    const recompiled = roundTrip(original, scratch());
+    const [expected, actual] = [original, recompiled].map((library) => {
+      copyFileSync(library, join(dirname(library), "libsample.so"));
+      return behaviour(host, [], { libraries: dirname(library) });
+    });
+    expect(expected).toBe("-242 243 two 15 10 3\nended with 0");
+    expect(actual).toBe(expected);
+    const exports = (library) => run("nm", ["-D", "--defined-only", "-j", library]);
+    expect(exports(recompiled)).toBe(exports(original));
+  },
+);
+
+test.each([
+  [6, "recovered"],
+  [7, "debug info"],
+  [8, "swapped"],
+  [9, "swapped"],
+  [10, "recovered"],
+  [11, "recovered"],
+])("Csmith program %i prints its checksum, with %s types", (seed, types) => {
+  const { verdict, detail } = tryCsmith(seed, scratch(), { types });
+  expect(verdict, detail).toBe("same");
+});
