@@ -26,7 +26,7 @@ export function expandFlags(flags: readonly string[]): Pass[] {
 /** Flags are separated by white space, and `#` starts a comment. */
 function expandFile(path: string): Pass[] {
   if (path === "") throw new InputError(`${CONFIG} needs the name of a file`);
-  return readText(path)
+  const passes = readText(path)
     .split(/\r\n|\r|\n/)
     .flatMap((line, index) =>
       (line.replace(/#.*/s, "").match(/\S+/g) ?? []).flatMap((flag) => {
@@ -35,6 +35,8 @@ function expandFile(path: string): Pass[] {
         return expand(flag, place);
       }),
     );
+  if (passes.length === 0) throw new InputError(`${path}: the file names no pass or preset`);
+  return passes;
 }
 
 function expand(flag: string, place: string): readonly Pass[] {

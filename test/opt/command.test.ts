@@ -35,6 +35,7 @@ test("flags expand in place, keeping their order and repeats", () => {
 
 test.each([
   ["\n--simplfy", 'flags:2: unknown pass or preset "--simplfy"; did you mean "--simplify"?'],
+  ["# nothing", "flags: the file names no pass or preset"],
   ["simplify", 'did you mean "--simplify"?'],
   ["-Oconfig=flags", "flags:1: -Oconfig= cannot be used inside a file of flags"],
 ])("the file of flags %j is refused", (flags, message) => {

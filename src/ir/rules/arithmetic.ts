@@ -4,11 +4,11 @@
  */
 import type { Builder } from "../builder.ts";
 import { isAddressLeaf, Op } from "../opcodes.ts";
-import { BOOL } from "../types.ts";
+
 import type { Value } from "../value.ts";
 import { recoverRemainder, recoverSignedDivision } from "./division.ts";
-import { hasConstant, isExtension, same, shiftAmount } from "./facts.ts";
-import { intoConstantSelect } from "./select.ts";
+import { hasConstant, isExtension, isWidenedBool, same, shiftAmount } from "./facts.ts";
+import { intoConstantSelect, maskCondition } from "./select.ts";
 
 /** In a sum of addresses, a left shift up to this is taken for an array's stride. */
 const MAX_STRIDE_SHIFT = 12;
@@ -86,7 +86,10 @@ export function simplifyMul(b: Builder, x: Value, y: Value): Value | null {
 
 export function simplifyNeg(b: Builder, x: Value): Value | null {
   if (x.op === Op.Neg) return x.operands[0];
+  if (isWidenedBool(x)) return b.select(x.operands[0], b.fn.constant(x.type, -1), b.fn.constant(x.type, 0));
   if (hasConstant(x, Op.Mul)) return b.binary(Op.Mul, x.operands[0], b.unary(Op.Neg, x.operands[1]));
+  const condition = maskCondition(x);
+  if (condition) return b.convert(Op.ZExt, condition, x.type);
   if (hasConstant(x, Op.SDiv) && x.operands[1].imm > 1 && b.isPrivate(x))
     return b.binary(Op.SDiv, x.operands[0], b.unary(Op.Neg, x.operands[1]));
   if (x.op === Op.Sub && b.isPrivate(x)) return b.binary(Op.Sub, x.operands[1], x.operands[0]);
@@ -104,13 +107,11 @@ function addConstant(b: Builder, x: Value, y: Value): Value | null {
   const selected = intoConstantSelect(b, Op.Add, x, y);
   if (selected) return selected;
   if (x.op === Op.Neg) return b.binary(Op.Sub, y, x.operands[0]);
-  return y.imm === -1 && x.op === Op.ZExt && x.operands[0].type === BOOL
-    ? b.unary(Op.Neg, b.convert(Op.ZExt, b.unary(Op.Not, x.operands[0]), x.type))
-    : null;
+  return y.imm === -1 && isWidenedBool(x) ? b.select(x.operands[0], b.fn.constant(x.type, 0), y) : null;
 }
 
 function isNegated(value: Value): boolean {
-  if (value.op === Op.Neg) return true;
+  if (value.op === Op.Neg || maskCondition(value)) return true;
   if (!hasConstant(value, Op.Mul)) return false;
   // A factor that fills its type is a hash's or a reciprocal's, and has no sign to speak of.
   const { imm } = value.operands[1];
@@ -142,6 +143,8 @@ function hoistConstant(b: Builder, op: Op, x: Value, y: Value): Value | null {
     return b.binary(Op.Add, b.binary(op, x.operands[0], y), x.operands[1]);
   if (!b.isPrivate(y)) return null;
   if (hasConstant(y, Op.Add)) return b.binary(op, b.binary(op, x, y.operands[0]), y.operands[1]);
+  if (y.op === Op.Sub && y.operands[0].op === Op.Const)
+    return b.binary(op, b.binary(op === Op.Add ? Op.Sub : Op.Add, x, y.operands[1]), y.operands[0]);
   if (y.type.size !== 8 || !hasConstant(y, Op.Mul)) return null;
   const [index, stride] = y.operands;
   if (!hasConstant(index, Op.Add) || !b.isPrivate(index)) return null;

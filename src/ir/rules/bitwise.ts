@@ -4,7 +4,16 @@ import { isComparison, negatedComparison, Op } from "../opcodes.ts";
 import { BOOL } from "../types.ts";
 import type { Value } from "../value.ts";
 import { recoverUnsignedDivision } from "./division.ts";
-import { areZero, bitsAre, fitsUnsigned, hasConstant, same, shiftAmount } from "./facts.ts";
+import {
+  areZero,
+  bitsAre,
+  fitsUnsigned,
+  hasConstant,
+  isWidenedBool,
+  same,
+  shiftAmount,
+  significantBits,
+} from "./facts.ts";
 import { areOpposite } from "./logic.ts";
 import { intoConstantSelect, maskCondition } from "./select.ts";
 import { recoverFloatToUnsigned } from "./unsigned-float.ts";
@@ -12,7 +21,13 @@ import { recoverFloatToUnsigned } from "./unsigned-float.ts";
 export function simplifyAnd(b: Builder, x: Value, y: Value): Value | null {
   if (y.op === Op.Const) return applyMask(b, x, y);
   if (same(x, y)) return x;
-  return selectByMask(b, x, y) ?? selectByMask(b, y, x) ?? underExtensions(b, Op.And, x, y);
+  return (
+    withoutUpperPart(b, x, y) ??
+    withoutUpperPart(b, y, x) ??
+    selectByMask(b, x, y) ??
+    selectByMask(b, y, x) ??
+    underExtensions(b, Op.And, x, y)
+  );
 }
 
 export function simplifyOr(b: Builder, x: Value, y: Value): Value | null {
@@ -56,15 +71,11 @@ export function simplifyNot(b: Builder, x: Value): Value | null {
   if (x.type === BOOL && (x.op === Op.And || x.op === Op.Or) && negatesFreely(left) && negatesFreely(right))
     return b.binary(x.op === Op.And ? Op.Or : Op.And, b.unary(Op.Not, left), b.unary(Op.Not, right));
   const condition = maskCondition(x);
-  return condition && b.unary(Op.Neg, b.convert(Op.ZExt, b.unary(Op.Not, condition), x.type));
+  return condition && b.select(condition, x.operands[2], x.operands[1]);
 }
 
 function negatesFreely(value: Value): boolean {
   return value.op === Op.Not || isComparison(value.op) || value.op === Op.FEq || value.op === Op.FNe;
-}
-
-function isWidenedBool(value: Value): boolean {
-  return value.op === Op.ZExt && value.operands[0].type === BOOL;
 }
 
 /** The bounds of a constant's set bits: the lowest, and one past the highest. It must not be 0. */
@@ -113,10 +124,18 @@ function applyMask(b: Builder, x: Value, mask: Value): Value | null {
   }
 }
 
-/** `-(c) & y` is `c ? y : 0`. */
+/** `small & (upper | lower)` is `small & lower`. */
+function withoutUpperPart(b: Builder, small: Value, merged: Value): Value | null {
+  if (merged.op !== Op.Or || !areZero(merged.operands[0], 0, significantBits(small))) return null;
+  return b.binary(Op.And, small, merged.operands[1]);
+}
+
+/** `(c ? -1 : 0) & y` is `c ? y : 0`. */
 function selectByMask(b: Builder, mask: Value, y: Value): Value | null {
-  const condition = maskCondition(mask);
-  return condition && b.select(condition, y, b.fn.constant(y.type, 0));
+  if (mask.op !== Op.Select) return null;
+  const [condition, ifTrue, ifFalse] = mask.operands;
+  if (ifTrue.is(-1) && ifFalse.is(0)) return b.select(condition, y, ifFalse);
+  return ifTrue.is(0) && ifFalse.is(-1) ? b.select(condition, ifTrue, y) : null;
 }
 
 /** `(c ? x : 0) | (c ? 0 : y)` is `c ? x : y`. */

@@ -68,9 +68,8 @@ function equalityWithConstant(b: Builder, op: Op, x: Value, y: Value): Value | n
       if (inner.op === Op.Const) return b.binary(op, other, b.binary(Op.Sub, inner, y));
       return y.imm === 0 ? b.binary(op, inner, other) : null;
     case Op.Xor:
-      if (!b.isPrivate(x)) return null;
       if (other.op === Op.Const) return b.binary(op, inner, b.binary(Op.Xor, y, other));
-      return y.imm === 0 ? b.binary(op, inner, other) : null;
+      return y.imm === 0 && b.isPrivate(x) ? b.binary(op, inner, other) : null;
     case Op.And:
       return other.op === Op.Const ? maskedEquality(b, op, x, y) : null;
     case Op.Or:

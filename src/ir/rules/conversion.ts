@@ -23,10 +23,10 @@ export function simplifyConversion(b: Builder, op: Op, type: IRType, x: Value): 
   const inner = x.operands[0];
   if (
     x.op === Op.Select &&
-    op !== Op.BitCast &&
     x.operands[1].op === Op.Const &&
     x.operands[2].op === Op.Const &&
-    b.isPrivate(x)
+    op <= Op.BitCast &&
+    (b.isPrivate(x) || maskCondition(x))
   )
     return b.select(inner, b.convert(op, x.operands[1], type), b.convert(op, x.operands[2], type));
   switch (op) {
@@ -37,8 +37,6 @@ export function simplifyConversion(b: Builder, op: Op, type: IRType, x: Value): 
     case Op.SExt: {
       if (isExtension(x)) return b.convert(x.op, inner, type);
       if (x.op === Op.Trunc && fitsSigned(inner, x.type.bits)) return b.resize(inner, type, Op.SExt);
-      const condition = maskCondition(x);
-      if (condition) return b.unary(Op.Neg, b.convert(Op.ZExt, condition, type));
       return isNonNegative(x) ? b.convert(Op.ZExt, x, type) : null;
     }
     case Op.Trunc:
@@ -152,8 +150,6 @@ function narrowOperation(b: Builder, type: IRType, x: Value): Value | null {
       )
         return b.binaryWith(Op.AShr, left.operands[0], right.imm);
       return highProduct(b, type, x);
-    case Op.Neg:
-      return maskCondition(x) ? b.unary(Op.Neg, b.convert(Op.Trunc, left, type)) : null;
     case Op.Select: {
       const ifFalse = x.operands[2];
       if (!truncatesFreely(right, type) || !truncatesFreely(ifFalse, type) || !b.isPrivate(x)) return null;

@@ -1,5 +1,6 @@
 /** Cheap questions that rules ask of a value. Each looks only a few instructions deep. */
 import { isPure, Op } from "../opcodes.ts";
+import { BOOL } from "../types.ts";
 import type { Value } from "../value.ts";
 
 const DEPTH = 4;
@@ -134,4 +135,8 @@ export function isSignOf(sign: Value, value: Value): boolean {
     source = source.operands[0];
   }
   return true;
+}
+
+export function isWidenedBool(value: Value): boolean {
+  return value.op === Op.ZExt && value.operands[0].type === BOOL;
 }

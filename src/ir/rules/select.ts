@@ -21,6 +21,7 @@ export function simplifySelect(b: Builder, condition: Value, x: Value, y: Value)
   }
   if (x.is(1) && y.is(0)) return b.convert(Op.ZExt, condition, type);
   if (x.is(0) && y.is(1)) return b.convert(Op.ZExt, not(b, condition), type);
+  if (x.is(0) && y.is(-1) && isComparison(condition.op)) return b.select(not(b, condition), y, x);
   if (condition.op === Op.Eq || condition.op === Op.Ne) {
     const [left, right] = condition.operands;
     if ((same(left, x) && same(right, y)) || (same(left, y) && same(right, x)))
@@ -69,24 +70,13 @@ function beforeConversion(b: Builder, condition: Value, x: Value, y: Value): Val
 
 /** The bool `c`, if the value is all ones when `c` holds and zero otherwise. */
 export function maskCondition(value: Value): Value | null {
-  if (value.op === Op.Select)
-    return value.operands[1].is(-1) && value.operands[2].is(0) ? value.operands[0] : null;
-  if (value.op !== Op.Neg) return null;
-  const [widened] = value.operands;
-  return widened.op === Op.ZExt && widened.operands[0].type === BOOL ? widened.operands[0] : null;
+  const isMask = value.op === Op.Select && value.operands[1].is(-1) && value.operands[2].is(0);
+  return isMask ? value.operands[0] : null;
 }
 
 /** Applies an operation with the constant `y` to both sides of a choice between constants. */
 export function intoConstantSelect(b: Builder, op: Op, x: Value, y: Value): Value | null {
-  if (x.op !== Op.Select && x.op !== Op.Neg) return null;
-  const mask = maskCondition(x);
-  if (mask)
-    return b.select(
-      mask,
-      b.binary(op, b.fn.constant(x.type, -1), y),
-      b.binary(op, b.fn.constant(x.type, 0), y),
-    );
-  if (x.op !== Op.Select || !(isComparison(op) || b.isPrivate(x))) return null;
+  if (x.op !== Op.Select || !(isComparison(op) || b.isPrivate(x) || maskCondition(x))) return null;
   const [condition, ifTrue, ifFalse] = x.operands;
   if (ifTrue.op !== Op.Const || ifFalse.op !== Op.Const) return null;
   return b.select(condition, b.binary(op, ifTrue, y), b.binary(op, ifFalse, y));
