@@ -2,8 +2,9 @@
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { NO_ADDRESS } from "../../ir/value.ts";
-import { emitFieldAccesses } from "../access/index.ts";
+
 import type { FunctionDefinition, Variable } from "../tree/nodes.ts";
+import { rewriteGraph } from "./emit/accesses.ts";
 import { GraphBuilder } from "./emit/graph.ts";
 import { tupleHelper } from "./emit/helpers.ts";
 import type { Slot } from "./emit/locals.ts";
@@ -36,12 +37,14 @@ export function buildFunctionTree(fn: IRFunction, environment: Environment): Fun
   const definition: FunctionDefinition = {
     variable,
     parameters: variables.parameters,
-    body: structure(new GraphBuilder(cfg, variables).graph),
+    body: [],
     address: fn.address === NO_ADDRESS ? undefined : fn.address,
     comment: environment.comment,
   };
-  emitFieldAccesses(definition, environment.table);
-  const { body } = definition;
+  const { graph } = new GraphBuilder(cfg, variables);
+  rewriteGraph(graph, definition, environment.table);
+  const body = structure(graph);
+  definition.body = body;
   tidy(body);
   const used = declareLocals(body, environment);
   const parameterNames = new Map<Variable, readonly string[]>();
@@ -53,5 +56,9 @@ export function buildFunctionTree(fn: IRFunction, environment: Environment): Fun
   insertComments(body, environment.comments);
   const { isCoarse } = variables;
   if (isCoarse) body.unshift({ kind: "comment", text: COARSE_NOTE });
-  return { definition, locals: [...used.filter(({ key }) => key !== ""), ...variables.locals.slots], isCoarse };
+  return {
+    definition,
+    locals: [...used.filter(({ key }) => key !== ""), ...variables.locals.slots],
+    isCoarse,
+  };
 }

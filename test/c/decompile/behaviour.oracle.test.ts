@@ -36,9 +36,12 @@ function expected(fn, args) {
   const machine = {
     frameBase: 0n,
     load: (address, size) =>
-      memory.subarray(Number(address), Number(address) + size).reduceRight((bits, byte) => (bits << 8n) | BigInt(byte), 0n),
+      memory
+        .subarray(Number(address), Number(address) + size)
+        .reduceRight((bits, byte) => (bits << 8n) | BigInt(byte), 0n),
     store(address, size, value) {
-      for (let index = 0; index < size; index++) memory[Number(address) + index] = Number((value >> BigInt(index * 8)) & 255n);
+      for (let index = 0; index < size; index++)
+        memory[Number(address) + index] = Number((value >> BigInt(index * 8)) & 255n);
     },
     call(_, [, argument]) {
       state = BigInt.asUintN(64, (state ^ argument) * 6364136223846793005n + 1n);
@@ -60,7 +63,7 @@ test.each(seeds(2))("random functions run as their IR does, batch %i", (batch) =
   const lines = [];
   for (let seed = batch * BATCH; seed < (batch + 1) * BATCH; seed++) {
     const fn = randomProgram(seed);
-    if (seed % 2 === 1) createPipeline(["-O"]).run(fn);
+    if (seed % 3 > 0) createPipeline(["-O"]).run(fn);
     for (const args of INPUTS) {
       const line = expected(fn, args);
       if (line === undefined) continue;
@@ -82,7 +85,14 @@ test.each(seeds(2))("random functions run as their IR does, batch %i", (batch) =
     ...[...sources.values()].map(({ c }) => c),
     `int main(void) {\n${checks.join("\n")}\n}`,
   ].join("\n");
-  const flags = ["-O1", "-fno-strict-aliasing", "-fwrapv", "-Werror=int-conversion", "-Werror=incompatible-pointer-types", "-Werror=sequence-point"];
+  const flags = [
+    "-O1",
+    "-fno-strict-aliasing",
+    "-fwrapv",
+    "-Werror=int-conversion",
+    "-Werror=incompatible-pointer-types",
+    "-Werror=sequence-point",
+  ];
   const printed = run(compile(source, { flags }), [], { timeout: 20_000 }).split("\n");
   const wrong = sources.get(lines.find((line, index) => line !== printed[index])?.split(" ")[0]);
   expect(wrong && `${wrong.ir}\n${wrong.c}`).toBeUndefined();

@@ -2,10 +2,10 @@
 import { Builder } from "../../../src/ir/builder.ts";
 import { IRFunction } from "../../../src/ir/function.ts";
 import { Op } from "../../../src/ir/opcodes.ts";
-import { SsaBuilder } from "../../../src/ir/ssa.ts";
 import { I8, I16, I32, I64 } from "../../../src/ir/types.ts";
 import { PLAIN_CALL } from "../../../src/ir/value.ts";
 import { Random } from "../../ir/support/random.ts";
+import { Variables } from "../../ir/support/random-function.ts";
 
 export const MEMORY_SIZE = 48;
 const VARIABLES = [I64, I64, I32, I32, I32, I8];
@@ -17,7 +17,7 @@ export function randomProgram(seed) {
   const random = new Random(seed);
   const fn = new IRFunction(`f${seed}`);
   const b = new Builder(fn);
-  const ssa = new SsaBuilder(b, VARIABLES);
+  const ssa = new Variables(b, VARIABLES);
   let recent = [];
 
   const small = (type) => fn.constant(type, random.below(6) - 1);
@@ -60,18 +60,31 @@ export function randomProgram(seed) {
         return b.binary(random.pick([Op.UDiv, Op.SDiv, Op.URem, Op.SRem]), operand(), divisor);
       }
       case 8:
-        return b.resize(expression(random.pick([I8, I16, I32, I64]), depth - 1), type, random.pick([Op.ZExt, Op.SExt]));
+        return b.resize(
+          expression(random.pick([I8, I16, I32, I64]), depth - 1),
+          type,
+          random.pick([Op.ZExt, Op.SExt]),
+        );
       case 9:
-        return random.chance(50) ? b.convert(Op.ZExt, condition(depth - 1), type) : b.unary(random.pick([Op.Neg, Op.Not, Op.Clz]), operand());
+        return random.chance(50)
+          ? b.convert(Op.ZExt, condition(depth - 1), type)
+          : b.unary(random.pick([Op.Neg, Op.Not, Op.Clz]), operand());
       default:
         return b.binary(random.pick(ARITHMETIC), operand(), operand());
     }
   };
   const condition = (depth) => {
-    if (depth > 0 && random.chance(15)) return b.binary(random.pick([Op.And, Op.Or, Op.Xor]), condition(depth - 1), condition(depth - 1));
+    if (depth > 0 && random.chance(15))
+      return b.binary(random.pick([Op.And, Op.Or, Op.Xor]), condition(depth - 1), condition(depth - 1));
     const type = random.pick([I8, I32, I32, I64]);
-    const left = random.chance(50) ? b.binaryWith(Op.And, expression(type, depth), 3) : expression(type, depth);
-    return b.binary(random.pick(COMPARISONS), left, random.chance(70) ? small(type) : expression(type, depth - 1));
+    const left = random.chance(50)
+      ? b.binaryWith(Op.And, expression(type, depth), 3)
+      : expression(type, depth);
+    return b.binary(
+      random.pick(COMPARISONS),
+      left,
+      random.chance(70) ? small(type) : expression(type, depth - 1),
+    );
   };
   const statement = () => {
     const index = random.below(VARIABLES.length);
@@ -119,12 +132,15 @@ export function randomProgram(seed) {
     if (!random.chance(emptyShare)) for (let count = 1 + random.below(3); count > 0; count--) statement();
     const earlier = blocks.slice(0, index + 1).filter(({ first }) => first !== null);
     terminate(() =>
-      earlier.length > 0 && random.chance(backShare) ? random.pick(earlier) : (blocks[index + 1 + random.below(random.pick([1, 2, 3, 8]))] ?? exit),
+      earlier.length > 0 && random.chance(backShare)
+        ? random.pick(earlier)
+        : (blocks[index + 1 + random.below(random.pick([1, 2, 3, 8]))] ?? exit),
     );
   });
   b.atEnd(exit);
   recent = [];
-  if (exit.predecessors.length > 0) b.return([random.chance(50) ? ssa.read(exit, 1) : b.binary(Op.Xor, expression(I64, 2), variable(I64))]);
+  if (exit.predecessors.length > 0)
+    b.return([random.chance(50) ? ssa.read(exit, 1) : b.binary(Op.Xor, expression(I64, 2), variable(I64))]);
   fn.blocks = fn.blocks.filter((block) => block === fn.entry || block.predecessors.length > 0);
   ssa.finish();
   return fn;

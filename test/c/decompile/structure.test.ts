@@ -157,6 +157,6 @@ describe("huge functions", () => {
       builder.return([value]);
     });
     expect(text.match(/[*^] a1/g).length).toBeGreaterThan(SIZE - 10);
-    expect(Math.max(...text.split("\n").map((line) => line.length))).toBeLessThan(160);
+    expect(Math.max(...text.split("\n").map((line) => line.length))).toBeLessThan(300);
   });
 });

@@ -35,7 +35,7 @@ export function randomFunction(seed: number, blockCount: number): IRFunction {
 }
 
 /** The plainest way to SSA: a read of what its block has not written is a phi. */
-class Variables {
+export class Variables {
   readonly values = new Map<string, Value>();
   readonly phis: [Value, number][] = [];
 

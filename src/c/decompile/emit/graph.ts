@@ -22,7 +22,7 @@ import {
 } from "../../tree/types.ts";
 import { inputsKey } from "../prepare/blocks.ts";
 import { FlowGraph, type FlowNode } from "../structure/flow-node.ts";
-import { asFinal } from "../tidy/jumps.ts";
+
 import { asCharacter, asExtra } from "./bits.ts";
 import { type Copy, sequenceCopies } from "./copies.ts";
 import { ExpressionBuilder, zero } from "./expressions.ts";
@@ -167,7 +167,6 @@ export class GraphBuilder implements Scratch {
         const isAfterCall = value.op === Op.Unreachable && previous?.op === Op.Call && previous.call.noReturn;
         if (!isAfterCall)
           this.prepare(builtin(value.op === Op.Trap ? "__builtin_trap" : "__builtin_unreachable", VOID, []));
-        this.add(asFinal(present(node.statements.pop())));
       }
     }
     node.successors = block.successors.map((target) => this.edge(block, target));

@@ -3,8 +3,8 @@ import { isSamePure } from "../../tree/walk.ts";
 import { someStatement } from "./walk.ts";
 
 /** Marks a call that control never gets past. Copies of the statement keep the mark. */
-export function asFinal(statement: Statement): Statement {
-  return Object.assign(statement, { isFinal: true });
+export function markFinal(statement: Statement): void {
+  Object.assign(statement, { isFinal: true });
 }
 
 export function isFinal(statement: Statement): boolean {

@@ -39,7 +39,10 @@ export function nameLocals(
   const suggest = (expression: Expression, clue: Clue, wanted: string | undefined): void => {
     const bare = withoutBitCast(expression);
     if (bare.kind !== "variable" || bare.variable.name !== "") return;
-    const name = wanted === undefined || AUTOMATIC.test(wanted) ? "" : wanted.replace(/^_+(?=[a-z])|(?<=[a-z])_+$/gi, "");
+    const name =
+      wanted === undefined || AUTOMATIC.test(wanted)
+        ? ""
+        : wanted.replace(/^_+(?=[a-z])|(?<=[a-z])_+$/gi, "");
     if (name === "" && clue !== Clue.Source) return;
     const names = clues.get(bare.variable) ?? [];
     clues.set(bare.variable, names);
@@ -51,19 +54,28 @@ export function nameLocals(
     else if (target.variable.name !== "" || source.kind === "integer") return;
     else if (isCounting(target.variable, source)) suggest(target, Clue.Count, "count");
     else if (source.kind === "call") suggest(target, Clue.Source, resultName(source.callee));
-    else if (!mentions(source, target.variable))
-      suggest(target, Clue.Source, fieldName(source.kind === "unary" && source.operator === "&" ? source.operand : source));
+    else if (mentions(source, target.variable)) {
+      // What walks a list is named by its type, not by the field that it starts from.
+      if (source.kind === "member") suggest(target, Clue.Source, undefined);
+    } else
+      suggest(
+        target,
+        Clue.Source,
+        fieldName(source.kind === "unary" && source.operator === "&" ? source.operand : source),
+      );
   };
   /** What loops test and arrays are indexed by. */
   const tested = new Set<Variable>();
   const visit = (expression: Expression): void => {
-    if (expression.kind === "binary" && expression.operator === "=") assigned(expression.left, expression.right);
+    if (expression.kind === "binary" && expression.operator === "=")
+      assigned(expression.left, expression.right);
     else if (expression.kind === "call") {
       const callee = withoutConversions(expression.callee);
       const names = callee.kind === "variable" ? parameterNamesOf(callee.variable) : undefined;
-      for (const [position, operand] of expression.operands.entries()) suggest(operand, Clue.Argument, names?.[position]);
-    }
-    else if (expression.kind === "subscript") forEachVariable(expression.index, (variable) => tested.add(variable));
+      for (const [position, operand] of expression.operands.entries())
+        suggest(operand, Clue.Argument, names?.[position]);
+    } else if (expression.kind === "subscript")
+      forEachVariable(expression.index, (variable) => tested.add(variable));
     for (const operand of operandsOf(expression)) visit(operand);
   };
   forEachBody(body, (list) => {
@@ -75,7 +87,8 @@ export function nameLocals(
       if (declaration?.kind === "declaration" && declaration.initializer !== undefined) {
         const { variable, initializer } = declaration;
         assigned({ kind: "variable", type: variable.type, variable }, initializer);
-      } else if (statement.kind === "return" && statement.value) suggest(statement.value, Clue.Returned, "result");
+      } else if (statement.kind === "return" && statement.value)
+        suggest(statement.value, Clue.Returned, "result");
     }
   });
   const counts = new Map<string, number>();
@@ -83,12 +96,13 @@ export function nameLocals(
     if (local.name !== "") continue;
     const names = clues.get(local) ?? [];
     const isCounter = names[Clue.Count] !== undefined && tested.has(local);
-const stem = isCounter ? COUNTERS[0] : (names.findLast((name) => name) ?? typeName(local.type));
+    const stem = isCounter ? COUNTERS[0] : (names.findLast((name) => name) ?? typeName(local.type));
     do {
       const count = (counts.get(stem) ?? 0) + 1;
       counts.set(stem, count);
       const counter = isCounter ? COUNTERS[count - 1] : undefined;
-      const candidate = counter ?? (count === 1 && stem !== "v" ? stem : `${stem}${/\d$/.test(stem) ? "_" : ""}${count}`);
+      const candidate =
+        counter ?? (count === 1 && stem !== "v" ? stem : `${stem}${/\d$/.test(stem) ? "_" : ""}${count}`);
       if (environment.claimExactly(candidate)) local.name = candidate;
     } while (local.name === "" && (counts.get(stem) ?? 0) < locals.length + COUNTERS.length);
     local.name ||= environment.claimName(stem);
@@ -104,7 +118,11 @@ function withoutConversions(expression: Expression): Expression {
 function isCounting(variable: Variable, value: Expression): boolean {
   if (!isInteger(variable.type) || value.kind !== "binary" || value.right.kind !== "integer") return false;
   const step = BigInt.asIntN(value.type.size * 8, value.right.value);
-  return (value.operator === "+" || value.operator === "-") && step * step === 1n && isVariable(value.left, variable);
+  return (
+    (value.operator === "+" || value.operator === "-") &&
+    step * step === 1n &&
+    isVariable(value.left, variable)
+  );
 }
 
 /** The innermost field whose name says something. Those of unions often do not. */
@@ -118,7 +136,9 @@ function resultName(callee: Expression): string | undefined {
   const target = withoutConversions(callee);
   if (target.kind !== "variable") return undefined;
   const { name } = target.variable;
-  const made = /(?:^|_)(?:get|new|create|make|find|lookup|alloc|read)_?([a-z]\w{2,11})$/i.exec(name)?.[1];
+  const made = /(?:^|_)(?:get|new|create|make|find|lookup|alloc|read)(?:_|(?=[A-Z]))([A-Za-z]\w{2,11})$/.exec(
+    name,
+  )?.[1];
   return RESULT_NAMES.find(([pattern]) => pattern.test(name))?.[1] ?? made?.toLowerCase();
 }
 
@@ -133,8 +153,10 @@ function typeName(type: CType): string {
   if (pointee.resolved === CHAR) return "s";
   if (pointee.resolved.kind === "function") return "fn";
   while (pointee.kind === "qualified") pointee = pointee.base;
-  const isNamed = pointee.resolved.kind === "record" && (pointee.kind === "record" || pointee.kind === "typedef");
-  const name = isNamed && "name" in pointee && typeof pointee.name === "object" ? pointee.name.identifier : "";
+  const isNamed =
+    pointee.resolved.kind === "record" && (pointee.kind === "record" || pointee.kind === "typedef");
+  const name =
+    isNamed && "name" in pointee && typeof pointee.name === "object" ? pointee.name.identifier : "";
   const word = name.replace(/_t$/, "").match(/[A-Z]?[a-z]{2,}$|[A-Z]{2,}$/)?.[0];
   return word === undefined || AUTOMATIC.test(name) ? "p" : word.toLowerCase();
 }

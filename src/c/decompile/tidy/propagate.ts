@@ -50,7 +50,8 @@ export function propagateDefinitions(outermost: Statement[]): void {
     }
   });
   const isCandidate = ({ variable, value }: Definition, next: Statement | undefined): boolean =>
-    variable.name === "" && (tallyOf(variable).definitions > 1 || isChoice(value) || updatedPlace(next, variable) !== undefined);
+    variable.name === "" &&
+    (tallyOf(variable).definitions > 1 || isNew(value) || updatedPlace(next, variable) !== undefined);
   for (const body of bodies)
     body.forEach((statement, position) => {
       const definition = definitionOf(statement);
@@ -63,7 +64,9 @@ export function propagateDefinitions(outermost: Statement[]): void {
       const definition = definitionOf(body[position]);
       if (definition === undefined) continue;
       const { mentions, covered } = tallyOf(definition.variable);
-      const isLastUse = mentions === covered || (definition.variable.name === "" && isBeforeReturn(body, position, definition));
+      const isLastUse =
+        mentions === covered ||
+        (definition.variable.name === "" && isBeforeReturn(body, position, definition));
       if (isLastUse && substitute(body, position, definition)) body.splice(position, 1);
     }
 }
@@ -73,15 +76,19 @@ function isBeforeReturn(body: readonly Statement[], position: number, definition
   return isNearEnd && readersOf(body, position, definition).at(-1)?.kind === "return";
 }
 
-function isChoice(value: Expression): boolean {
-  if (value.kind === "conversion") return isChoice(value.operand);
+/** Whether tidying may have made it, after the IR's values were folded. */
+function isNew(value: Expression): boolean {
+  if (value.kind === "conversion") return isNew(value.operand);
+  if (value.kind === "unary")
+    return value.operator === "++" || value.operator === "--" || value.operator === "!";
   return value.kind === "conditional" || value.type === BOOL;
 }
 
 /** What a statement such as `p->count += n` updates, if the variable leads there. It is printed once. */
 function updatedPlace(statement: Statement | undefined, variable: Variable): Expression | undefined {
   const assignment = statement?.kind === "expression" ? statement.expression : undefined;
-  if (assignment?.kind !== "binary" || assignment.operator !== "=" || assignment.left.kind === "variable") return undefined;
+  if (assignment?.kind !== "binary" || assignment.operator !== "=" || assignment.left.kind === "variable")
+    return undefined;
   const { left } = assignment;
   const right = withoutBitCast(assignment.right);
   if (right.kind !== "binary" || !isSamePure(left, withoutBitCast(right.left))) return undefined;

@@ -3,6 +3,7 @@ import type { Statement } from "../../tree/nodes.ts";
 import { bodiesOf } from "../../tree/walk.ts";
 import { appendIf, returnCondition } from "./branches.ts";
 import { leaveEarly, shapeEnding } from "./endings.ts";
+import { joinIncrements } from "./increments.ts";
 import { endsInJump } from "./jumps.ts";
 import { appendLoop } from "./loops.ts";
 import { propagateDefinitions } from "./propagate.ts";
@@ -16,6 +17,7 @@ export function tidy(body: Statement[]): void {
     shapeEnding(body, last);
     if (last.value !== undefined && !endsInJump(body)) body.push(last);
   }
+  joinIncrements(body);
   propagateDefinitions(body);
 }
 
