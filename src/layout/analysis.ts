@@ -1,0 +1,59 @@
+// What the steps of one analysis share.
+import type { DynamicFunction, Function as ModelFunction } from "../../generated/typescript/model.ts";
+import type { Program } from "../lift/program.ts";
+import type { Address } from "../support/address.ts";
+import type { LayoutGraph } from "./graph/graph.ts";
+import type { Hubs } from "./graph/hubs.ts";
+import { DATA_NODE, NO_NODE, type Summary, type Tables } from "./summary/summary.ts";
+import type { Table } from "./table.ts";
+
+export interface Slot {
+  readonly node: number;
+  readonly size: number;
+}
+
+/** A function or an import, with the hubs of its result and parameters by position. */
+export interface Callable {
+  readonly entity: ModelFunction | DynamicFunction;
+  readonly slots: Map<number, Slot>;
+}
+
+/** A function whose code is in the graph. */
+export class Body implements Callable {
+  readonly slots = new Map<number, Slot>();
+  /** By row of `tables.calls`; undefined for an indirect call. */
+  readonly callees: (Callable | undefined)[] = [];
+
+  constructor(
+    readonly entity: ModelFunction,
+    readonly entry: Address,
+    readonly summary: Summary,
+    readonly tables: Tables<Table>,
+    /** Its summary's nodes have consecutive numbers in the graph, from here. */
+    readonly firstNode: number,
+  ) {}
+
+  /** The graph's number for a node of the summary. */
+  node(local: number): number {
+    return local === NO_NODE || local === DATA_NODE ? local : this.firstNode + local;
+  }
+}
+
+export interface Analysis {
+  readonly program: Program;
+  readonly graph: LayoutGraph;
+  readonly hubs: Hubs;
+  /** In the order of their addresses. */
+  readonly bodies: readonly Body[];
+  /** The imports that the code uses, and the functions that could not be lifted. */
+  readonly outsiders: readonly Callable[];
+}
+
+/** A step that works on the graph. */
+export interface GraphStep {
+  readonly name: string;
+  readonly doc: string;
+  readonly dependencies: readonly string[];
+  readonly invalidates?: readonly string[];
+  run(analysis: Analysis): boolean;
+}

@@ -1,0 +1,205 @@
+// Makes the model's types from the finished graph.
+import {
+  Argument,
+  type Binary,
+  CABIFunctionDefinition,
+  type PrimitiveKind,
+  StructDefinition,
+  StructField,
+  type Type,
+  type TypeDefinition,
+  UnionDefinition,
+  UnionField,
+} from "../../../generated/typescript/model.ts";
+import { arrayOf, definedAs, pointerTo, primitive, stableId } from "../../../mixins/base/types.ts";
+import { isRecord } from "../graph/forms.ts";
+import type { LayoutGraph } from "../graph/graph.ts";
+import type { Part, Shape } from "../graph/shape.ts";
+import { FIRST_VECTOR_POSITION, RESULT_POSITION } from "../summary/positions.ts";
+import { NO_NODE } from "../summary/summary.ts";
+import { Trait, WORD } from "../traits.ts";
+
+/** More stars than this come from a cycle. */
+const MAX_INDIRECTION = 3;
+const MAX_ARGUMENTS = 32;
+const EXTENDED_FLOAT_SIZE = 10;
+
+/**
+ * An `anchor` says where a type is used. A definition takes its ID from the first that asks for it, so
+ * ask in a stable order. Definitions are filled last, in `finish`.
+ */
+export class TypeMaker {
+  private readonly definitions = new Map<Shape, TypeDefinition>();
+  private readonly unfilled: (() => void)[] = [];
+  private readonly filledPrototypes = new Set<Shape>();
+  private isInPrototype = false;
+
+  constructor(
+    private readonly model: Binary,
+    private readonly graph: LayoutGraph,
+  ) {}
+
+  /** The type of a value of some size, with the traits of the place that holds it. */
+  value(node: number, size: number, traits: Trait, anchor: string, depth = 0): Type {
+    const { graph } = this;
+    const all = traits | (node === NO_NODE ? Trait.None : graph.traitsOf(node));
+    const pointee = size === WORD && node !== NO_NODE ? this.pointee(node, anchor, depth) : undefined;
+    const isMixed = all & Trait.Pointer && all & (Trait.Number | Trait.Float);
+    if (pointee !== undefined) return pointerTo(pointee);
+    if (size === WORD && all & Trait.Pointer && !(isMixed && all & Trait.Signed))
+      return pointerTo(primitive("Void", 0));
+    return primitive(kindOf(all, size), size === EXTENDED_FLOAT_SIZE ? 2 * WORD : size);
+  }
+
+  /** What a node points to; undefined if nothing is known of it. */
+  pointee(node: number, anchor: string, depth = 0): Type | undefined {
+    const shape = this.graph.shapeOf(node);
+    if (shape === undefined || shape.isArea) return undefined;
+    if (shape.known !== undefined) return unqualified(shape.known);
+    if (shape.slots !== undefined) return this.prototype(shape, shape.slots, anchor);
+    const [first] = shape.parts;
+    if (first === undefined) return undefined;
+    const isRecursive = first.value !== NO_NODE && this.graph.shapeOf(first.value) === shape;
+    if (
+      isRecord(shape) ||
+      isRecursive ||
+      (first.size === 0 && (first.offset > 0 || shape.parts.length > 1 || first.length === 1)) ||
+      shape.parts.length > 1
+    )
+      return this.record(shape, anchor);
+    return depth < MAX_INDIRECTION ? this.element(first, `${anchor}*`, depth + 1) : undefined;
+  }
+
+  /** The type of the parts that start at one offset. */
+  field(parts: readonly Part[], anchor: string): Type {
+    const members = parts.flatMap((part) => this.alternatives(part, anchor));
+    if (members.length === 1) return members[0];
+    const fields = members.map((type, index) => new UnionField({ index, type }));
+    return this.define(
+      new UnionDefinition({ id: stableId(this.model, `union at ${anchor}`), origin: "Inferred", fields }),
+    );
+  }
+
+  /** A struct for parts that lie from `start` on. */
+  struct(parts: readonly Part[], start: number, size: number, anchor: string): Type {
+    const definition = new StructDefinition({
+      id: stableId(this.model, anchor),
+      origin: "Inferred",
+      size: BigInt(size),
+    });
+    this.unfilled.push(() => {
+      for (const group of byOffset(parts)) {
+        const offset = group[0].offset - start;
+        definition.fields.add(
+          new StructField({ offset: BigInt(offset), type: this.field(group, `${definition.id}+${offset}`) }),
+        );
+      }
+    });
+    return this.define(definition);
+  }
+
+  finish(): void {
+    for (const fill of this.unfilled) fill();
+  }
+
+  private define(definition: TypeDefinition): Type {
+    return definedAs(this.model.typeDefinitions.add(definition));
+  }
+
+  private record(shape: Shape, anchor: string): Type {
+    const earlier = this.definitions.get(shape);
+    if (earlier !== undefined) return definedAs(earlier);
+    const type = this.struct(shape.parts, 0, shape.size, anchor);
+    if (type.kind === "DefinedType" && type.definition) this.definitions.set(shape, type.definition);
+    return type;
+  }
+
+  private alternatives(part: Part, anchor: string): Type[] {
+    const type = this.element(part, anchor, 0);
+    if (part.length !== 1) return [arrayOf(type, part.length)];
+    const isAlsoFloat = part.size === WORD && part.traits & Trait.Float && type.kind === "PointerType";
+    return isAlsoFloat ? [type, primitive("Float", WORD)] : [type];
+  }
+
+  private element(part: Part, anchor: string, depth: number): Type {
+    const { graph } = this;
+    if (part.size === 0) {
+      const member = graph.touch(part.value);
+      return member.known ? unqualified(member.known) : this.record(member, anchor);
+    }
+    let { traits } = part;
+    for (const node of [part.value, ...(part.others ?? [])])
+      if (node !== NO_NODE) traits |= graph.traitsOf(node);
+    return this.value(graph.targetOf(part), part.size, traits, anchor, depth);
+  }
+
+  private prototype(shape: Shape, slots: readonly Part[], anchor: string): Type | undefined {
+    // C cannot spell a prototype in terms of itself, so each refers only to those that are filled later.
+    if (this.isInPrototype && this.filledPrototypes.has(shape)) return undefined;
+    const earlier = this.definitions.get(shape);
+    if (earlier !== undefined) return definedAs(earlier);
+    const { model } = this;
+    const definition = new CABIFunctionDefinition({
+      id: stableId(model, anchor),
+      origin: "Inferred",
+      abi: model.defaultAbi,
+    });
+    this.definitions.set(shape, definition);
+    this.unfilled.push(() => {
+      this.filledPrototypes.add(shape);
+      this.isInPrototype = true;
+      const add = (type: Type): void => {
+        definition.arguments.add(new Argument({ index: definition.arguments.length, type }));
+      };
+      for (const group of byOffset(slots)) {
+        const slot = group[group.length - 1];
+        const position = slot.offset;
+        if (slot.size === 0 || (position >= MAX_ARGUMENTS && position < FIRST_VECTOR_POSITION)) continue;
+        const type = this.element(slot, `${definition.id}(${position})`, 0);
+        if (position === RESULT_POSITION) definition.returnType = type;
+        else if (position >= FIRST_VECTOR_POSITION)
+          add(
+            primitive(
+              slot.size > WORD ? "Quad" : "Float",
+              slot.size > WORD ? 2 * WORD : Math.max(slot.size, 4),
+            ),
+          );
+        else {
+          while (definition.arguments.length < position) add(primitive("Generic", WORD));
+          add(isFloat(type) ? primitive("Generic", Math.min(slot.size, WORD)) : type);
+        }
+      }
+      this.isInPrototype = false;
+    });
+    return this.define(definition);
+  }
+}
+
+export function isFloat(type: Type): boolean {
+  return type.kind === "PrimitiveType" && type.primitiveKind === "Float";
+}
+
+export function byOffset(parts: readonly Part[]): Part[][] {
+  const groups: Part[][] = [];
+  for (const part of parts) {
+    const last = groups.at(-1);
+    if (last?.[0].offset === part.offset) last.push(part);
+    else groups.push([part]);
+  }
+  return groups;
+}
+
+function unqualified(type: Type): Type {
+  const copy = type.clone();
+  copy.isConst = false;
+  copy.isVolatile = false;
+  return copy;
+}
+
+function kindOf(traits: Trait, size: number): PrimitiveKind {
+  if (size === EXTENDED_FLOAT_SIZE || (traits & Trait.Float && size >= 4)) return "Float";
+  if (size === 1 && traits & Trait.Text) return "Char";
+  if (traits & Trait.Signed) return size === 1 ? "Char" : "Signed";
+  if (traits & Trait.Unsigned) return "Unsigned";
+  return traits & Trait.Number ? "Number" : "Generic";
+}

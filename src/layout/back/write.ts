@@ -1,0 +1,164 @@
+// The back end: puts the recovered types into prototypes, globals, frames, locals and call sites.
+import { type Binary, LocalVariable, type Type } from "../../../generated/typescript/model.ts";
+import { formatAddress } from "../../support/address.ts";
+import type { Analysis, Body, Callable } from "../analysis.ts";
+import { prototypeOf } from "../front/collect.ts";
+import { isRecord } from "../graph/forms.ts";
+import type { LayoutGraph } from "../graph/graph.ts";
+import { firstFrom, partIn } from "../graph/shape.ts";
+import { imageStart } from "../summary/image.ts";
+import { Positions, RESULT_POSITION } from "../summary/positions.ts";
+import { AccessColumn, CallColumn, FRAME_NODE, NO_NODE, NodeColumn } from "../summary/summary.ts";
+import { Trait, WORD } from "../traits.ts";
+import { writeGlobals } from "./globals.ts";
+import { byOffset, isFloat, TypeMaker } from "./types.ts";
+
+export function writeTypes(model: Binary, analysis: Analysis): void {
+  const types = new TypeMaker(model, analysis.graph);
+  const writer = new Writer(model, analysis, types);
+  for (const callable of [...analysis.bodies, ...analysis.outsiders]) writer.writePrototype(callable);
+  writeGlobals(model, analysis, types);
+  for (const body of analysis.bodies) {
+    writer.writeFrame(body);
+    writer.writeLocals(body);
+    writer.writeCallSites(body);
+  }
+  types.finish();
+}
+
+class Writer {
+  private readonly graph: LayoutGraph;
+  private readonly positions: Positions;
+  private readonly start: number;
+
+  constructor(
+    private readonly model: Binary,
+    { graph, program }: Analysis,
+    private readonly types: TypeMaker,
+  ) {
+    this.graph = graph;
+    this.positions = Positions.of(program);
+    this.start = imageStart(program);
+  }
+
+  writePrototype(callable: Callable): void {
+    const prototype = prototypeOf(callable);
+    if (prototype?.origin !== "Inferred") return;
+    const { entity, slots } = callable;
+    const name = "entry" in entity ? entity.entry : entity.name;
+    const refined = (position: number, old: Type | undefined): Type | undefined => {
+      const slot = slots.get(position);
+      if (slot === undefined || old?.kind !== "PrimitiveType" || old.primitiveKind !== "Generic")
+        return undefined;
+      const type = this.types.value(slot.node, old.size, Trait.None, `${name}(${position})`);
+      // A float would travel in another register.
+      return isFloat(type) ? undefined : type;
+    };
+    for (const [index, position] of this.positions.ofArguments(prototype).entries()) {
+      const argument = prototype.arguments.at(index);
+      const type = refined(position, argument?.type);
+      if (argument && type) argument.type = type;
+    }
+    const result = refined(RESULT_POSITION, prototype.returnType);
+    if (result) prototype.returnType = result;
+  }
+
+  /** Structs, arrays and pointers to structs. The C of a frame has all it needs of the rest. */
+  writeFrame(body: Body): void {
+    const { graph } = this;
+    for (const parts of byOffset(graph.shapeOf(body.node(FRAME_NODE))?.parts ?? [])) {
+      const [part] = parts;
+      const { offset } = part;
+      const target = graph.targetOf(part);
+      const isInFrame = body.summary.frameObjects.some(
+        (object) => object.offset <= offset && offset < object.offset + object.size,
+      );
+      if (!isInFrame || part.length === 0 || target === NO_NODE || graph.isBlank(target)) continue;
+      const location = `frame${offset < 0 ? "-" : "+"}${formatAddress(Math.abs(offset))}`;
+      this.writeLocal(body, location, (anchor) => this.types.field(parts, anchor));
+    }
+  }
+
+  /** The pointers to structs whose type does not follow from where they come from. */
+  writeLocals(body: Body): void {
+    const { graph } = this;
+    const { nodes, accesses, calls } = body.tables;
+    const origins = new Int32Array(nodes.length).fill(NO_NODE);
+    for (let row = 0; row < accesses.length; row++) {
+      const value = accesses.get(row, AccessColumn.Value);
+      if (value !== NO_NODE && (accesses.get(row, AccessColumn.Traits) & Trait.Write) === 0)
+        origins[value] = this.classAt(
+          body.node(accesses.get(row, AccessColumn.Base)),
+          accesses.get(row, AccessColumn.Offset),
+          accesses.get(row, AccessColumn.Size),
+        );
+    }
+    for (const [call, callee] of body.callees.entries()) {
+      const [result, target] = [
+        calls.get(call, CallColumn.Result),
+        body.node(calls.get(call, CallColumn.Target)),
+      ];
+      const slot =
+        target === NO_NODE ? undefined : partIn(graph.shapeOf(target)?.slots ?? [], RESULT_POSITION, WORD);
+      if (result !== NO_NODE)
+        origins[result] = callee?.slots.get(RESULT_POSITION)?.node ?? (slot ? graph.targetOf(slot) : NO_NODE);
+    }
+    for (let local = 0; local < nodes.length; local++) {
+      const address = nodes.get(local, NodeColumn.Address);
+      const node = graph.find(body.node(local));
+      const shape = graph.ownShape(node);
+      if (
+        address < 0 ||
+        (origins[local] !== NO_NODE && graph.find(origins[local]) === node) ||
+        !isRecord(shape)
+      )
+        continue;
+      const origin = origins[local] === NO_NODE ? undefined : graph.shapeOf(origins[local]);
+      if (origin?.known !== undefined && isRecord(origin) && shape?.known === undefined) continue;
+      this.writeLocal(body, formatAddress(address + this.start), (anchor) =>
+        this.types.value(node, WORD, Trait.None, anchor),
+      );
+    }
+  }
+
+  writeCallSites(body: Body): void {
+    const { calls } = body.tables;
+    for (const [call, callee] of body.callees.entries()) {
+      const target = body.node(calls.get(call, CallColumn.Target));
+      if (callee !== undefined || target === NO_NODE || this.graph.shapeOf(target)?.slots === undefined)
+        continue;
+      const site = body.entity.callSites.get(
+        this.model.codeAddress(calls.get(call, CallColumn.Address) + this.start),
+      );
+      if (site !== undefined && site.prototype === undefined)
+        site.prototype = this.types.pointee(target, site.address);
+    }
+  }
+
+  /** The class of the field or member at an offset, looking into members and arrays. */
+  private classAt(base: number, offset: number, size: number): number {
+    const { graph } = this;
+    let shape = graph.shapeOf(base);
+    let rest = shape?.fold(offset) ?? 0;
+    if (size === 0 && rest === 0 && shape?.period) return base;
+    while (shape !== undefined) {
+      const exact = shape.partAt(rest, size);
+      if (exact !== undefined) return graph.targetOf(exact);
+      const part = shape.parts[firstFrom(shape.parts, rest + 1) - 1];
+      if (part === undefined || shape.known !== undefined) break;
+      rest -= part.offset;
+      if (part.length !== 1) rest %= part.stride;
+      if (rest === 0 && part.size === size) return graph.targetOf(part);
+      shape = part.size === 0 ? graph.shapeOf(part.value) : undefined;
+    }
+    return NO_NODE;
+  }
+
+  private writeLocal({ entity }: Body, location: string, make: (anchor: string) => Type): void {
+    const earlier = entity.localVariables.get(location);
+    if (earlier?.type !== undefined) return;
+    const type = make(`${entity.entry} ${location}`);
+    if (earlier) earlier.type = type;
+    else entity.localVariables.add(new LocalVariable({ location, type, origin: "Inferred" }));
+  }
+}

@@ -1,0 +1,266 @@
+// The front end: joins the functions' summaries, the relocations and the declared types into one graph.
+import type { CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
+import type { Program } from "../../lift/program.ts";
+import { type Address, fromMetaAddress } from "../../support/address.ts";
+import { type Analysis, Body, type Callable, type Slot } from "../analysis.ts";
+import { LayoutGraph } from "../graph/graph.ts";
+import { Hubs } from "../graph/hubs.ts";
+import { Part } from "../graph/shape.ts";
+import { imageStart, MAX_OFFSET } from "../summary/image.ts";
+import { NO_POSITION, Positions, RESULT_POSITION } from "../summary/positions.ts";
+import {
+  AccessColumn,
+  ArgumentColumn,
+  argumentsEnd,
+  CallColumn,
+  DATA_NODE,
+  FIRST_PARAMETER_NODE,
+  FlowColumn,
+  FRAME_NODE,
+  NO_NODE,
+  NodeColumn,
+  RESULT_NODE,
+  type Summary,
+  tablesOf,
+} from "../summary/summary.ts";
+import { KINDS, Trait, WORD } from "../traits.ts";
+import { isDeclared, Seeds } from "./seeds.ts";
+
+export function prototypeOf({ entity }: Pick<Callable, "entity">): CABIFunctionDefinition | undefined {
+  const definition = entity.prototype?.resolved();
+  return definition?.kind === "CABIFunctionDefinition" ? definition : undefined;
+}
+
+/** `summaries` has one for each of the model's functions, in order. */
+export function collect(program: Program, summaries: readonly (Summary | undefined)[]): Analysis {
+  return new Collector(program).run(summaries);
+}
+
+class Collector {
+  private readonly graph = new LayoutGraph();
+  private readonly positions: Positions;
+  private readonly seeds: Seeds;
+  private readonly callables = new Map<Address | string, Callable | undefined>();
+  private readonly outsiders: Callable[] = [];
+  /** The parts of the binary's data. */
+  private readonly data: Part[] = [];
+
+  constructor(private readonly program: Program) {
+    this.positions = Positions.of(program);
+    this.seeds = new Seeds(this.graph, this.positions);
+    this.graph.touch(this.graph.addNode(Trait.Pointer)).isArea = true;
+  }
+
+  run(summaries: readonly (Summary | undefined)[]): Analysis {
+    const { graph, program, outsiders } = this;
+    const bodies = program.model.functions.flatMap((entity, index) => {
+      const summary = summaries[index];
+      return summary ? this.addBody(entity, summary) : [];
+    });
+    for (const body of bodies) this.addAccesses(body);
+    for (const body of bodies) this.addFlows(body);
+    this.addRelocations();
+    for (const body of bodies) this.addDeclarations(body);
+    this.addGlobals();
+    graph.touch(DATA_NODE).addAll(this.data);
+    return { program, graph, hubs: new Hubs(graph), bodies, outsiders };
+  }
+
+  private addBody(entity: Body["entity"], summary: Summary): Body {
+    const { graph } = this;
+    const body = new Body(entity, fromMetaAddress(entity.entry), summary, tablesOf(summary), graph.nodeCount);
+    const { nodes } = body.tables;
+    for (let node = 0; node < nodes.length; node++) graph.addNode(nodes.get(node, NodeColumn.Traits));
+    if (summary.frameObjects.length > 0) {
+      const frame = graph.touch(body.node(FRAME_NODE));
+      frame.isArea = true;
+      for (const { offset, size } of summary.frameObjects)
+        frame.add(new Part(offset + size, 0, 0, Trait.Boundary, 0));
+    }
+    if (summary.resultSize > 0)
+      body.slots.set(RESULT_POSITION, { node: body.node(RESULT_NODE), size: summary.resultSize });
+    for (const [index, { position, size }] of summary.parameters.entries())
+      if (position !== NO_POSITION)
+        body.slots.set(position, { node: body.node(FIRST_PARAMETER_NODE + index), size });
+    this.callables.set(body.entry, body);
+    return body;
+  }
+
+  private callable(callee: Address | string): Callable | undefined {
+    if (this.callables.has(callee)) return this.callables.get(callee);
+    const { program } = this;
+    const entity =
+      typeof callee === "string"
+        ? program.model.importedDynamicFunctions.get(callee)
+        : program.functionAt(callee);
+    const prototype = entity && prototypeOf({ entity });
+    const slots = new Map<number, Slot>();
+    for (const [position, type] of prototype ? this.positions.typesOf(prototype) : [])
+      if (type !== undefined)
+        slots.set(position, { node: this.graph.addNode(Trait.None), size: Number(type.byteSize()) });
+    const outsider = entity && { entity, slots };
+    this.callables.set(callee, outsider);
+    if (outsider !== undefined) {
+      this.outsiders.push(outsider);
+      this.declarePrototype(outsider);
+    }
+    return outsider;
+  }
+
+  private addAccesses(body: Body): void {
+    const { accesses } = body.tables;
+    for (let row = 0; row < accesses.length; row++) {
+      const part = new Part(
+        accesses.get(row, AccessColumn.Offset),
+        accesses.get(row, AccessColumn.Size),
+        accesses.get(row, AccessColumn.Stride),
+        accesses.get(row, AccessColumn.Traits),
+        1,
+      );
+      part.addValue(body.node(accesses.get(row, AccessColumn.Value)));
+      const base = body.node(accesses.get(row, AccessColumn.Base));
+      if (part.size > 0) this.graph.addTraits(base, Trait.Pointer);
+      if (base === DATA_NODE) this.data.push(part);
+      else this.graph.touch(base).add(part);
+    }
+  }
+
+  private addFlows(body: Body): void {
+    const { graph } = this;
+    const { flows, calls, arguments: rows } = body.tables;
+    for (let row = 0; row < flows.length; row++)
+      graph.link(body.node(flows.get(row, FlowColumn.To)), body.node(flows.get(row, FlowColumn.From)), true);
+    const functions = new Map(
+      body.summary.functions.map(({ node, callee }) => [node, this.callable(callee)]),
+    );
+    const passed = new Set<number>();
+    for (let call = 0; call < calls.length; call++) {
+      const target = calls.get(call, CallColumn.Target);
+      const callee = functions.get(target);
+      body.callees.push(callee);
+      const pointer = functions.has(target) ? NO_NODE : body.node(target);
+      const pass = (position: number, size: number, traits: Trait, node: number): void => {
+        const hub = callee?.slots.get(position)?.node;
+        if (hub !== undefined) this.passTo(hub, position, size, traits, node);
+        else if (pointer !== NO_NODE) this.addSlot(pointer, position, size, traits, node);
+      };
+      const result = body.node(calls.get(call, CallColumn.Result));
+      if (result !== NO_NODE)
+        pass(RESULT_POSITION, calls.get(call, CallColumn.ResultSize), graph.traitsOf(result), result);
+      for (
+        let row = calls.get(call, CallColumn.FirstArgument);
+        row < argumentsEnd(body.tables, call);
+        row++
+      ) {
+        const value = rows.get(row, ArgumentColumn.Value);
+        passed.add(value);
+        pass(
+          rows.get(row, ArgumentColumn.Position),
+          rows.get(row, ArgumentColumn.Size),
+          rows.get(row, ArgumentColumn.Traits),
+          body.node(value),
+        );
+      }
+    }
+    const { accesses } = body.tables;
+    for (let row = 0; row < accesses.length; row++) passed.add(accesses.get(row, AccessColumn.Value));
+    for (let row = 0; row < flows.length; row++) passed.add(flows.get(row, FlowColumn.From));
+    for (const [node, callee] of functions) if (passed.has(node)) this.pointTo(body.node(node), callee);
+  }
+
+  private passTo(hub: number, position: number, size: number, traits: Trait, node: number): void {
+    const { graph } = this;
+    if (node === NO_NODE || size !== WORD || traits & Trait.Float)
+      graph.addTraits(hub, traits & (position === RESULT_POSITION ? KINDS : Trait.Number));
+    else graph.link(hub, node, position !== RESULT_POSITION);
+  }
+
+  private addSlot(pointer: number, position: number, size: number, traits: Trait, node: number): void {
+    const slot = new Part(position, size, 0, traits & KINDS, 1);
+    if (size === WORD) slot.addValue(node);
+    if (position !== NO_POSITION) this.graph.touch(pointer).addSlot(slot);
+  }
+
+  /** Makes a node the address of a function. */
+  private pointTo(pointer: number, callee: Callable | undefined): void {
+    if (callee === undefined) return;
+    this.graph.touch(pointer).slots ??= [];
+    for (const [position, { node, size }] of callee.slots)
+      this.addSlot(pointer, position, size, this.graph.traitsOf(node), node);
+  }
+
+  private addRelocations(): void {
+    const { program, graph } = this;
+    const start = imageStart(program);
+    for (const { address, kind } of program.elf.relocations) {
+      const pointer = kind === "got" || kind === "plt" ? undefined : program.relocatedPointerAt(address);
+      if (pointer === undefined || address - start >= MAX_OFFSET) continue;
+      const part = new Part(address - start, WORD, 0, Trait.Pointer | Trait.Firm, 0);
+      part.addValue(graph.addNode(Trait.Pointer));
+      this.data.push(part);
+      if (pointer.importName !== undefined) {
+        this.pointTo(part.value, this.callable(pointer.importName));
+        continue;
+      }
+      const callee = program.calleeAt(pointer.address);
+      if (callee)
+        this.pointTo(part.value, this.callable(callee.kind === "import" ? callee.entity.name : callee.entry));
+      else if (program.stringContaining(pointer.address))
+        graph.touch(part.value).add(new Part(0, 1, 1, Trait.Text | Trait.Firm, 1));
+      else if (Math.abs(pointer.address - start) < MAX_OFFSET) {
+        const member = new Part(pointer.address - start, 0, 0, Trait.None, 0);
+        member.addValue(part.value);
+        this.data.push(member);
+      }
+    }
+  }
+
+  private declarePrototype(callable: Callable): void {
+    const prototype = prototypeOf(callable);
+    if (prototype === undefined) return;
+    for (const [position, type] of this.positions.typesOf(prototype)) {
+      const slot = callable.slots.get(position);
+      if (slot !== undefined && (prototype.origin !== "Inferred" || isDeclared(this.program.model, type)))
+        this.seeds.declare(slot.node, type);
+    }
+  }
+
+  private addDeclarations(body: Body): void {
+    this.declarePrototype(body);
+    if (body.entity.localVariables.length === 0) return;
+    const { nodes } = body.tables;
+    const start = imageStart(this.program);
+    const defined = new Map<number, number>();
+    for (let node = nodes.length - 1; node >= 0; node--)
+      defined.set(nodes.get(node, NodeColumn.Address) + start, node);
+    const parts: Part[] = [];
+    for (const { location, type } of body.entity.localVariables) {
+      if (!isDeclared(this.program.model, type)) continue;
+      const node = defined.get(Number(location));
+      if (node !== undefined) this.seeds.declare(body.node(node), type);
+      else if (location.startsWith("frame"))
+        this.seeds.declareVariable(parts, Number.parseInt(location.slice("frame".length), 16), type);
+    }
+    for (const part of parts) this.graph.touch(body.node(FRAME_NODE)).add(part);
+  }
+
+  private addGlobals(): void {
+    const { model } = this.program;
+    const start = imageStart(this.program);
+    const addBoundary = (address: Address): void => {
+      if (Math.abs(address - start) < MAX_OFFSET)
+        this.data.push(new Part(address - start, 0, 0, Trait.Boundary, 0));
+    };
+    for (const { address, size, type, isThreadLocal, origin } of model.globalVariables) {
+      const first = fromMetaAddress(address);
+      if (isThreadLocal || Math.abs(first - start) >= MAX_OFFSET) continue;
+      if (isDeclared(model, type)) this.seeds.declareVariable(this.data, first - start, type);
+      if (origin === "Inferred") continue;
+      addBoundary(first);
+      if (size > 0n) addBoundary(first + Number(size));
+    }
+    for (const { address, size } of this.program.elf.sections) if (address > 0) addBoundary(address + size);
+    for (const { address, memorySize } of this.program.elf.segments) addBoundary(address + memorySize);
+    for (const { address } of model.strings) addBoundary(fromMetaAddress(address));
+  }
+}

@@ -1,0 +1,176 @@
+// The test that comes before each merge: how much two classes agree, and where they conflict.
+import { NO_NODE } from "../summary/summary.ts";
+import { Trait, WORD } from "../traits.ts";
+import type { LayoutGraph } from "./graph.ts";
+import { firstFrom, MAX_PART_SIZE, type Part, type Shape } from "./shape.ts";
+
+/** Unions and casts make conflicts within one type. This much agreement outweighs one. */
+const AGREEMENT_PER_CONFLICT = 5;
+const SIZE_CONFLICT = 3;
+
+export class Comparison {
+  agreement = 0;
+  conflict = 0;
+  /** The offset of the first conflict. */
+  firstConflict = Number.POSITIVE_INFINITY;
+  /** The agreement at and after the offset that was asked for. */
+  laterAgreement = 0;
+
+  get isConflict(): boolean {
+    return this.conflict * AGREEMENT_PER_CONFLICT > this.agreement;
+  }
+
+  addConflict(offset: number, weight: number): void {
+    this.conflict += weight;
+    this.firstConflict = Math.min(this.firstConflict, Math.max(0, offset));
+  }
+}
+
+/** Whether two shapes can be one type. `deep` also compares what their fields point to. */
+export function compare(graph: LayoutGraph, first: Shape, second: Shape, from = 0, deep = true): Comparison {
+  const result = new Comparison();
+  const [inner, outer] = goesOutside(first, second) ? [second, first] : [first, second];
+  if (first.known !== undefined && second.known !== undefined)
+    result.addConflict(0, Number.POSITIVE_INFINITY);
+  else if (first.slots !== undefined || second.slots !== undefined) {
+    if (first.extent > 0 || second.extent > 0) result.addConflict(0, 1);
+  } else {
+    compareSizes(result, inner, outer);
+    compareParts(graph, result, inner, outer, 0, from, deep);
+  }
+  return result;
+}
+
+/** Whether `inner` can lie in `outer` at an offset. */
+export function compareMember(graph: LayoutGraph, inner: Shape, outer: Shape, offset: number): Comparison {
+  const result = new Comparison();
+  compareParts(graph, result, inner, outer, offset, 0, true);
+  const size = outer.period || outer.size;
+  if (size > 0 && offset + inner.extent > size) result.addConflict(size - offset, SIZE_CONFLICT);
+  return result;
+}
+
+/** The outer shape is the one that is searched: that with the shorter period, or else the larger. */
+function goesOutside(first: Shape, second: Shape): boolean {
+  if (first.period === second.period) return first.parts.length > second.parts.length;
+  return first.period > 0 && (second.period === 0 || first.period < second.period);
+}
+
+function compareSizes(result: Comparison, inner: Shape, outer: Shape): void {
+  const { period } = outer;
+  if (period > 0) {
+    const isMultiple = inner.period % period === 0 && inner.size % period === 0;
+    const isDeclaredOtherwise = inner.known !== undefined && inner.size !== period;
+    if (!isMultiple || isDeclaredOtherwise)
+      result.addConflict(Math.min(period, inner.period || period), SIZE_CONFLICT);
+    else if (inner.period === period && period > WORD) agree(result, 1.5, true);
+    else if (inner.extent > period && period > 1)
+      result.addConflict(period, 0.1 * (inner.extent / period - 1));
+    return;
+  }
+  if (inner.size > 0 && outer.size > 0) {
+    if (inner.size === outer.size) agree(result, 1.5, true);
+    else result.addConflict(Math.min(inner.size, outer.size), SIZE_CONFLICT);
+  }
+  checkBound(result, inner, outer);
+  checkBound(result, outer, inner);
+}
+
+function checkBound(result: Comparison, bounded: Shape, other: Shape): void {
+  const bound = bounded.size || bounded.limit;
+  if (bound === 0 || Math.max(other.extent, other.size) <= Math.max(bound, bounded.extent)) return;
+  const beyond = other.parts.length - firstFrom(other.parts, Math.max(bound, bounded.extent));
+  result.addConflict(bound, bounded.known === undefined ? 1 + beyond : Number.POSITIVE_INFINITY);
+}
+
+function agree(result: Comparison, weight: number, isLate: boolean): void {
+  result.agreement += weight;
+  if (isLate) result.laterAgreement += weight;
+}
+
+/** Most structs have a word at offset 0. A narrow field far from the start is rarely a coincidence. */
+function rarity({ offset, size }: Part): number {
+  if (size === 0 || size > WORD) return offset === 0 ? 0 : 0.5;
+  if (offset === 0) return 0.5;
+  return (size === WORD ? 0.75 : 1) + (offset >= 64 ? 0.5 : 0);
+}
+
+function compareParts(
+  graph: LayoutGraph,
+  result: Comparison,
+  inner: Shape,
+  outer: Shape,
+  shift: number,
+  from: number,
+  deep: boolean,
+): void {
+  const { period } = outer;
+  for (const part of inner.parts) {
+    if (part.offset < 0 && period === 0) continue;
+    const offset = outer.fold(part.offset + shift);
+    const match = outer.partAt(offset, part.size);
+    if (match !== undefined && period > 0 && part.isFirm && match.end > period)
+      result.addConflict(part.offset, 1);
+    else if (match !== undefined) {
+      const weight = part.size === WORD ? compareValues(graph, part, match, deep) : 0;
+      if (weight < 0) result.addConflict(part.offset, -weight);
+      else if (offset === part.offset + shift) agree(result, rarity(part) + weight, part.offset >= from);
+    } else if (part.isFirm) {
+      const clash = clashWith(outer, offset, part.size);
+      if (period > 0 && offset + part.size > period) result.addConflict(part.offset, 1);
+      else if (clash !== undefined && !inner.partAt(part.offset + clash.offset - offset, clash.size))
+        result.addConflict(
+          part.offset + Math.min(0, clash.offset - offset),
+          clashWeight(part, clash, offset),
+        );
+    }
+  }
+}
+
+/** A firm part that overlaps these bytes. */
+export function clashWith(shape: Shape, offset: number, size: number): Part | undefined {
+  const { parts } = shape;
+  for (let index = firstFrom(parts, offset + size) - 1; index >= 0; index--) {
+    const part = parts[index];
+    if (part.offset + MAX_PART_SIZE <= offset) break;
+    if (part.isFirm && part.end > offset) return part;
+  }
+  return undefined;
+}
+
+/** Reading the low bytes of a number is how compilers truncate it. */
+function clashWeight(part: Part, clash: Part, offset: number): number {
+  const [narrow, wide] = part.size < clash.size ? [part, clash] : [clash, part];
+  const isTruncation = offset === clash.offset && (narrow.traits & Trait.Write) === 0;
+  return isTruncation && (wide.traits & (Trait.Pointer | Trait.Text)) === 0 ? 0.25 : 1;
+}
+
+enum Kind {
+  Unknown,
+  Pointer,
+  Number,
+  Float,
+}
+
+function kindOf(graph: LayoutGraph, part: Part): Kind {
+  const target = graph.targetOf(part);
+  const traits = part.traits | (target === NO_NODE ? Trait.None : graph.traitsOf(target));
+  const isPointer = (traits & Trait.Pointer) !== 0;
+  if (traits & Trait.Float) return isPointer ? Kind.Unknown : Kind.Float;
+  if (traits & Trait.Number) return isPointer ? Kind.Unknown : Kind.Number;
+  return isPointer ? Kind.Pointer : Kind.Unknown;
+}
+
+/** The agreement between what two words hold; negative for a conflict. */
+function compareValues(graph: LayoutGraph, first: Part, second: Part, deep: boolean): number {
+  const [kind, otherKind] = [kindOf(graph, first), kindOf(graph, second)];
+  if (kind === Kind.Unknown || otherKind === Kind.Unknown) return 0;
+  if (kind !== otherKind) return -0.75;
+  const [target, otherTarget] = [graph.targetOf(first), graph.targetOf(second)];
+  if (kind !== Kind.Pointer || !deep || target === NO_NODE || otherTarget === NO_NODE) return 0;
+  const [shape, otherShape] = [graph.ownShape(target), graph.ownShape(otherTarget)];
+  if (shape === undefined || otherShape === undefined) return 0;
+  if (target === otherTarget) return shape.extent > WORD ? 2 : 0.25;
+  const pointees = compare(graph, shape, otherShape, 0, false);
+  return pointees.isConflict ? -0.5 : Math.min(2, pointees.agreement / 2);
+}

@@ -1,0 +1,65 @@
+// Finds the classes whose pointers step or are indexed, and so point into arrays.
+import { NO_NODE } from "../summary/summary.ts";
+import { greatestCommonDivisor, Trait, WORD } from "../traits.ts";
+import { clashWith } from "./comparison.ts";
+import type { LayoutGraph } from "./graph.ts";
+import { Shape } from "./shape.ts";
+
+/** Folds each class that is an array's element into one element. Returns whether there was any. */
+export function foldPeriods(graph: LayoutGraph): boolean {
+  let changed = false;
+  for (let node = 0; node < graph.nodeCount; node++) {
+    const shape = graph.ownShape(node);
+    if (shape === undefined || shape.isArea) continue;
+    const period = periodOf(graph, node, shape);
+    if (period === 0) continue;
+    shape.setPeriod(period);
+    changed = true;
+  }
+  return changed;
+}
+
+function periodOf(graph: LayoutGraph, root: number, shape: Shape): number {
+  let best = 0;
+  let steps = 0;
+  for (const part of shape.parts) {
+    const { offset, stride, value } = part;
+    const isStep = part.size === 0 && value !== NO_NODE && graph.find(value) === root;
+    if (isStep) steps = greatestCommonDivisor(steps, greatestCommonDivisor(offset, stride));
+    const candidate = isStep ? Math.abs(offset) || stride : offset < stride ? stride : 0;
+    if (
+      candidate > 0 &&
+      candidate < (best || shape.period || Number.POSITIVE_INFINITY) &&
+      folds(shape, candidate)
+    )
+      best = candidate;
+  }
+  return steps > 0 && steps < best && folds(shape, steps) ? steps : best;
+}
+
+/** Whether the fields beyond one element repeat those within it. */
+function folds(shape: Shape, period: number): boolean {
+  if (shape.known !== undefined) return period === shape.size;
+  if (shape.period % period !== 0 || shape.size % period !== 0) return false;
+  const folded = new Shape();
+  folded.period = period;
+  let [fitting, clashing, distant] = [0, 0, 0];
+  for (const part of shape.parts) {
+    if (!part.isFirm) continue;
+    const offset = folded.fold(part.offset);
+    const twin = folded.partAt(offset, part.size);
+    const isNew = offset !== part.offset && !shape.partAt(offset, part.size);
+    const clash = twin === undefined && (isNew || part.offset < 0) && clashWith(folded, offset, part.size);
+    const differs = twin !== undefined && part.size === WORD && isPointerAndNumber(twin.traits, part.traits);
+    if (offset + part.size > period || clash || differs) clashing += part.count;
+    else fitting += part.count;
+    if (isNew && part.offset > 0 && part.stride === 0) distant++;
+    if (twin === undefined && !clash) folded.add(part.copyTo(offset));
+  }
+  return clashing * 8 <= fitting && (distant < 3 || period === 1);
+}
+
+function isPointerAndNumber(first: Trait, second: Trait): boolean {
+  const mask = Trait.Pointer | Trait.Number;
+  return (first & mask) !== 0 && (second & mask) !== 0 && (first & second & mask) === 0;
+}

@@ -1,0 +1,78 @@
+// Data layout analysis as steps of the project's schedule: the front end, the graph steps, the back end.
+import type { Binary } from "../../generated/typescript/model.ts";
+import type { Program } from "../lift/program.ts";
+import type { Step } from "../steps/index.ts";
+import { type Address, fromMetaAddress } from "../support/address.ts";
+import type { Analysis, GraphStep } from "./analysis.ts";
+import { writeTypes } from "./back/write.ts";
+import { collect } from "./front/collect.ts";
+import { findAllocators } from "./steps/find-allocators.ts";
+import { findArrays } from "./steps/find-arrays.ts";
+import { findPolymorphism } from "./steps/find-polymorphism.ts";
+import { mergeFlows } from "./steps/merge-flows.ts";
+import { nestMembers } from "./steps/nest-members.ts";
+import { resolveOverlaps } from "./steps/resolve-overlaps.ts";
+import { shareMembers } from "./steps/share-members.ts";
+import { splitWideMoves } from "./steps/split-wide-moves.ts";
+import { summariseFunction } from "./summary/summarise.ts";
+
+/** Runs a job on each entry, perhaps on other threads, and keeps the order. */
+type MapFunctions = <Options, Result>(
+  job: (program: Program, entry: Address, options: Options) => Result,
+  entries: readonly Address[],
+  options: Options,
+) => Result[];
+
+export interface LayoutInputs {
+  program(model: Binary): Program;
+  map(model: Binary): MapFunctions;
+}
+
+export interface LayoutStep extends Step<Binary> {
+  readonly doc: string;
+}
+
+const GRAPH_STEPS: readonly GraphStep[] = [
+  findAllocators,
+  findPolymorphism,
+  mergeFlows,
+  shareMembers,
+  mergeFlows,
+  splitWideMoves,
+  resolveOverlaps,
+  findArrays,
+  nestMembers,
+];
+
+/** They change nothing for an architecture that is not lifted. */
+export function layoutSteps(inputs: LayoutInputs): LayoutStep[] {
+  let analysis: Analysis | undefined;
+  const front: LayoutStep = {
+    name: "collect-evidence",
+    doc: "Builds the layout graph from every function's accesses and calls, and from the declared types.",
+    dependencies: ["find-data"],
+    run(model) {
+      analysis = undefined;
+      if (model.architecture !== "x86_64") return false;
+      const entries = model.functions.map(({ entry }) => fromMetaAddress(entry));
+      analysis = collect(inputs.program(model), inputs.map(model)(summariseFunction, entries, undefined));
+      return true;
+    },
+  };
+  const back: LayoutStep = {
+    name: "write-types",
+    doc: "Writes the recovered types into prototypes, globals, frames, locals and call sites.",
+    dependencies: [nestMembers.name],
+    run(model) {
+      if (analysis === undefined) return false;
+      writeTypes(model, analysis);
+      // The steps outlive the analysis, and the graph is large.
+      analysis = undefined;
+      return true;
+    },
+  };
+  const middle = GRAPH_STEPS.map(
+    (step): LayoutStep => ({ ...step, run: () => analysis !== undefined && step.run(analysis) }),
+  );
+  return [front, ...middle, back];
+}

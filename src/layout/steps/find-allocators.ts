@@ -1,0 +1,123 @@
+import type { Analysis, Body, Callable, GraphStep } from "../analysis.ts";
+import { Part } from "../graph/shape.ts";
+import { RESULT_POSITION } from "../summary/positions.ts";
+import {
+  ArgumentColumn,
+  argumentsEnd,
+  CallColumn,
+  FlowColumn,
+  NO_NODE,
+  RESULT_NODE,
+} from "../summary/summary.ts";
+import { Trait, WORD } from "../traits.ts";
+
+/** The positions of the arguments whose product is the size. */
+type Factors = readonly number[];
+
+const LIBRARY: ReadonlyMap<string, Factors> = new Map([
+  ["malloc", [0]],
+  ["valloc", [0]],
+  ["calloc", [0, 1]],
+  ["realloc", [1]],
+  ["reallocarray", [1, 2]],
+  ["aligned_alloc", [1]],
+  ["memalign", [1]],
+  ["_Znwm", [0]],
+  ["_Znam", [0]],
+  ["_ZnwmRKSt9nothrow_t", [0]],
+  ["_ZnamRKSt9nothrow_t", [0]],
+  ["_ZnwmSt11align_val_t", [0]],
+  ["__cxa_allocate_exception", [0]],
+]);
+
+/** Wrappers of wrappers are followed this far. */
+const MAX_DEPTH = 4;
+/** A larger block is a buffer, and no struct. */
+const MAX_STRUCT_SIZE = 1 << 16;
+
+export const findAllocators: GraphStep = {
+  name: "find-allocators",
+  doc: "Finds the wrappers of allocators, keeps their results apart, and sizes each by its request.",
+  dependencies: ["collect-evidence"],
+  run(analysis) {
+    const { bodies, outsiders, graph } = analysis;
+    const allocators = new Map<Callable, Factors>();
+    for (const callable of [...outsiders, ...bodies]) {
+      const { entity } = callable;
+      const factors = LIBRARY.get(("linkageName" in entity && entity.linkageName) || entity.name);
+      if (factors !== undefined) allocators.set(callable, factors);
+    }
+    for (let depth = 0, known = 0; depth < MAX_DEPTH && allocators.size > known; depth++) {
+      known = allocators.size;
+      for (const body of bodies) {
+        const factors = allocators.has(body) ? undefined : wrappedFactors(body, allocators);
+        if (factors !== undefined) allocators.set(body, factors);
+      }
+    }
+    for (const { slots } of allocators.keys()) {
+      const result = slots.get(RESULT_POSITION);
+      if (result === undefined) continue;
+      graph.setPrefix(result.node, 0);
+      graph.addTraits(result.node, Trait.Pointer);
+    }
+    for (const body of bodies)
+      body.callees.forEach((callee, call) => {
+        const factors = callee && allocators.get(callee);
+        if (factors !== undefined) sizeResult(analysis, body, call, factors);
+      });
+    return allocators.size > 0;
+  },
+};
+
+function rowsOf({ tables }: Body, call: number, factors: Factors): number[] {
+  const rows: number[] = [];
+  for (let row = tables.calls.get(call, CallColumn.FirstArgument); row < argumentsEnd(tables, call); row++)
+    if (factors.includes(tables.arguments.get(row, ArgumentColumn.Position))) rows.push(row);
+  return rows.length === factors.length ? rows : [];
+}
+
+/** A wrapper returns a new block whose size is its own argument, or the product of two. */
+function wrappedFactors(body: Body, allocators: ReadonlyMap<Callable, Factors>): Factors | undefined {
+  const { calls, arguments: table } = body.tables;
+  for (const [call, callee] of body.callees.entries()) {
+    const factors = callee && allocators.get(callee);
+    if (factors === undefined) continue;
+    const rows = rowsOf(body, call, factors).filter(
+      (row) => table.get(row, ArgumentColumn.Scale) !== 0 || table.get(row, ArgumentColumn.Constant) !== 1,
+    );
+    const isPassedOn = (row: number): boolean =>
+      table.get(row, ArgumentColumn.Source) >= 0 &&
+      table.get(row, ArgumentColumn.Scale) === 1 &&
+      table.get(row, ArgumentColumn.Constant) === 0;
+    if (rows.length > 0 && rows.every(isPassedOn) && isReturned(body, calls.get(call, CallColumn.Result)))
+      return rows.map((row) => table.get(row, ArgumentColumn.Source));
+  }
+  return undefined;
+}
+
+function isReturned({ tables: { flows } }: Body, node: number): boolean {
+  const reached = new Set([node]);
+  for (let sweep = 0; sweep < 2; sweep++)
+    for (let row = 0; row < flows.length; row++)
+      if (reached.has(flows.get(row, FlowColumn.From))) reached.add(flows.get(row, FlowColumn.To));
+  return reached.has(RESULT_NODE);
+}
+
+function sizeResult({ graph }: Analysis, body: Body, call: number, factors: Factors): void {
+  const { calls, arguments: table } = body.tables;
+  const result = body.node(calls.get(call, CallColumn.Result));
+  const rows = rowsOf(body, call, factors);
+  if (result === NO_NODE || rows.length === 0) return;
+  graph.addTraits(result, Trait.Pointer);
+  let [unit, isArray] = [1, false];
+  for (const row of rows) {
+    const [constant, scale] = [table.get(row, ArgumentColumn.Constant), table.get(row, ArgumentColumn.Scale)];
+    if (scale !== 0 && constant % scale !== 0) return;
+    if (scale !== 0 && constant > scale) return;
+    isArray ||= scale !== 0;
+    unit *= scale || constant;
+  }
+  if (unit <= 1 || unit > MAX_STRUCT_SIZE || graph.touch(result).known !== undefined) return;
+  if (!isArray) graph.touch(result).size = unit;
+  else if (unit >= WORD) graph.touch(result).add(new Part(0, 0, unit, Trait.None, 1));
+}

@@ -1,0 +1,117 @@
+import type { GraphStep } from "../analysis.ts";
+import { isRecord } from "../graph/forms.ts";
+import type { LayoutGraph } from "../graph/graph.ts";
+import { OPEN_ENDED, Part, type Shape } from "../graph/shape.ts";
+import { NO_NODE } from "../summary/summary.ts";
+import { Trait, WORD } from "../traits.ts";
+
+/** Structs are nested at most this deep. */
+const MAX_DEPTH = 16;
+
+/** Afterwards each shape has its final size, and its parts are its fields. */
+export const nestMembers: GraphStep = {
+  name: "nest-members",
+  doc: "Replaces the fields of each embedded struct by one member, and settles every size.",
+  dependencies: ["find-arrays"],
+  run({ graph }) {
+    for (const [node, base] of graph.bases) addBase(graph, graph.touch(node), base);
+    const nester = new Nester(graph);
+    graph.forEachShape((shape) => nester.finish(shape, 0));
+    return true;
+  },
+};
+
+function addBase(graph: LayoutGraph, container: Shape, base: number): void {
+  const shape = graph.shapeOf(base);
+  if (
+    container.known !== undefined ||
+    shape === undefined ||
+    shape === container ||
+    !isRecord(shape) ||
+    !isRecord(container)
+  )
+    return;
+  const member = container.partAt(0, 0) ?? new Part(0, 0, 0, Trait.None, 1);
+  const earlier = member.value === NO_NODE ? undefined : graph.shapeOf(member.value);
+  if (
+    member.length !== 1 ||
+    (earlier !== undefined && earlier !== container && earlier.extent >= shape.extent)
+  )
+    return;
+  member.value = base;
+  if (!container.parts.includes(member)) container.parts.unshift(member);
+}
+
+class Nester {
+  /** The alignment of each finished shape; 0 while it is being finished. */
+  private readonly alignments = new Map<Shape, number>();
+
+  constructor(private readonly graph: LayoutGraph) {}
+
+  finish(shape: Shape, depth: number): void {
+    if (this.alignments.has(shape)) return;
+    if (shape.known !== undefined) {
+      this.alignments.set(
+        shape,
+        shape.parts.reduce((most, { size }) => Math.max(most, Math.min(size, WORD)), 1),
+      );
+      return;
+    }
+    this.alignments.set(shape, 0);
+    const { parts } = shape;
+    const kept: Part[] = [];
+    let [end, alignment] = [shape.isArea ? Number.NEGATIVE_INFINITY : 0, 1];
+    for (let index = 0; index < parts.length; index++) {
+      const part = parts[index];
+      const previous = kept.at(-1);
+      const isAlternative =
+        previous?.offset === part.offset && previous.size > 0 && previous.length === 1 && part.length === 1;
+      if (part.offset < end && !(isAlternative && part.size > 0)) continue;
+      const member = part.size === 0 ? this.memberAt(shape, index, depth) : undefined;
+      if (part.size === 0 && member === undefined) continue;
+      kept.push(part);
+      end = Math.max(end, part.offset + (member?.size ?? part.size) * part.length);
+      alignment = Math.max(
+        alignment,
+        member ? (this.alignments.get(member) ?? 1) : Math.min(part.size & -part.size, WORD),
+      );
+    }
+    shape.parts = kept;
+    if (!shape.isArea)
+      shape.size = shape.period || Math.max(shape.size, Math.ceil(end / alignment) * alignment);
+    this.alignments.set(shape, alignment);
+  }
+
+  /** The struct that a member has, if it fits there. */
+  private memberAt(container: Shape, index: number, depth: number): Shape | undefined {
+    const { graph } = this;
+    const { parts } = container;
+    const part = parts[index];
+    const target = graph.targetOf(part);
+    const member = target === NO_NODE ? undefined : graph.ownShape(target);
+    if (member === undefined || depth >= MAX_DEPTH || member.isArea) return undefined;
+    this.finish(member, depth + 1);
+    const alignment = this.alignments.get(member);
+    if (!alignment || part.offset % alignment !== 0 || member.size === 0 || !isRecord(member))
+      return undefined;
+    if (part.length !== 1) return member.size === part.stride ? member : undefined;
+    if (part.stride % member.size !== 0 && part.stride < member.size && part.stride > 0) return undefined;
+    if (member.parts.at(-1)?.length === OPEN_ENDED && member.known === undefined) return undefined;
+    const end = part.offset + member.size;
+    if (end > (container.period || container.size || end) && !container.isArea) return undefined;
+    let [fitting, clashing] = [0, 0];
+    for (let next = index + 1; next < parts.length && parts[next].offset < end; next++) {
+      const { offset, size, length, traits } = parts[next];
+      if (traits & Trait.Boundary || offset + size * length > end) return undefined;
+      if (size === 0) continue;
+      if (member.known !== undefined || this.covers(member, offset - part.offset, size)) fitting++;
+      else clashing++;
+    }
+    return clashing * 4 <= fitting ? member : undefined;
+  }
+
+  private covers({ parts }: Shape, offset: number, size: number): boolean {
+    const part = parts.findLast((candidate) => candidate.offset <= offset);
+    return part !== undefined && (part.size === 0 || offset + size <= part.offset + part.size * part.length);
+  }
+}

@@ -1,0 +1,82 @@
+import type { GraphStep } from "../analysis.ts";
+import { clashWith, compareMember } from "../graph/comparison.ts";
+import { isBytes } from "../graph/forms.ts";
+import type { LayoutGraph } from "../graph/graph.ts";
+import { firstFrom, type Part, type Shape } from "../graph/shape.ts";
+import { NO_NODE } from "../summary/summary.ts";
+import { Trait } from "../traits.ts";
+
+/** A field gets through this many levels of members. */
+const SWEEPS = 2;
+
+export const shareMembers: GraphStep = {
+  name: "share-members",
+  doc: "Gives a struct the fields of the members whose addresses it passes on, and them its own.",
+  dependencies: ["merge-flows"],
+  invalidates: ["merge-flows"],
+  run({ graph }) {
+    let changed = false;
+    for (let sweep = 0; sweep < SWEEPS; sweep++) {
+      graph.forEachShape((container) => {
+        const gained: Part[] = [];
+        for (const { offset, stride, value, prefix, size } of container.parts.slice())
+          if (size === 0 && value !== NO_NODE && prefix < 0 && (offset > 0 || container.isArea))
+            changed = share(graph, container, graph.shapeOf(value), offset, stride, gained) || changed;
+        container.addAll(gained);
+      });
+      for (const [node, base] of graph.bases) {
+        const gained: Part[] = [];
+        changed = share(graph, graph.touch(node), graph.shapeOf(base), 0, 0, gained) || changed;
+        graph.touch(node).addAll(gained);
+      }
+    }
+    return changed;
+  },
+};
+
+function share(
+  graph: LayoutGraph,
+  container: Shape,
+  member: Shape | undefined,
+  start: number,
+  stride: number,
+  gained: Part[],
+): boolean {
+  if (member === undefined || member === container || member.extent === 0) return false;
+  if (compareMember(graph, member, container, start).isConflict) return false;
+  if (isBytes(member)) {
+    const first = member.partAt(0, 1);
+    if (first === undefined || container.known !== undefined || clashWith(container, start, 1)) return false;
+    const bytes = first.copyTo(start);
+    bytes.traits &= Trait.Text;
+    bytes.stride = stride > 1 ? stride : 1;
+    bytes.count = 1;
+    gained.push(bytes);
+    return true;
+  }
+  const end = start + (member.period || Math.max(member.size, member.extent));
+  const { parts } = container;
+  if (member.known === undefined)
+    for (let index = firstFrom(parts, start); index < parts.length && parts[index].offset < end; index++) {
+      const { offset, size } = parts[index];
+      const isNew = size > 0 && offset + size <= end && !member.partAt(offset - start, size);
+      if (isNew && !clashWith(member, offset - start, size))
+        member.add(inherited(parts[index], offset - start, 0));
+    }
+  for (const part of member.parts) {
+    const offset = start + part.offset;
+    if (part.offset < 0 || part.size === 0) continue;
+    const isThere = container.partAt(offset, part.size) !== undefined;
+    if (isThere || (container.known === undefined && !clashWith(container, offset, part.size)))
+      gained.push(inherited(part, offset, stride || (member.period > 0 ? 0 : part.stride)));
+  }
+  return true;
+}
+
+function inherited(part: Part, offset: number, stride: number): Part {
+  const copy = part.copyTo(offset);
+  copy.stride = stride;
+  copy.count = 1;
+  copy.others = undefined;
+  return copy;
+}

@@ -1,0 +1,10 @@
+import type { Program } from "../../lift/program.ts";
+import type { Address } from "../../support/address.ts";
+
+/** Offsets and sizes stay below this, so that they and their sums fit the tables. */
+export const MAX_OFFSET = 2 ** 30;
+
+/** The address from which summaries count. */
+export function imageStart({ elf }: Program): Address {
+  return elf.segments[0].address;
+}

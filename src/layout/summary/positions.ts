@@ -1,0 +1,65 @@
+// Numbers the places of arguments, so that callers, callees and prototypes agree on which is which.
+import type { CABIFunctionDefinition, Type } from "../../../generated/typescript/model.ts";
+import { type Place, parsePlace } from "../../lift/place.ts";
+import type { Program } from "../../lift/program.ts";
+import { placesOf } from "../../lift/prototype-places.ts";
+import type { Convention } from "../../lift/target.ts";
+import { targetFor } from "../../lift/targets.ts";
+import { present } from "../../support/errors.ts";
+
+export const RESULT_POSITION = -1;
+/** Integer registers count from 0, then stack words follow. Vector registers count from here. */
+export const FIRST_VECTOR_POSITION = 1 << 16;
+/** For a register that holds no argument in C. */
+export const NO_POSITION = 1 << 17;
+
+const instances = new WeakMap<Program, Positions>();
+
+export class Positions {
+  private readonly labels = new Map<string, number>();
+
+  private constructor(private readonly convention: Convention) {}
+
+  static of(program: Program): Positions {
+    const found = instances.get(program) ?? new Positions(present(targetFor(program.elf)).convention);
+    instances.set(program, found);
+    return found;
+  }
+
+  ofLabel(label: string): number {
+    let position = this.labels.get(label);
+    if (position === undefined) {
+      const place = parsePlace(label);
+      position = place ? this.ofPlace(place) : NO_POSITION;
+      this.labels.set(label, position);
+    }
+    return position;
+  }
+
+  /** The position of each argument. One that is split over several places has none. */
+  ofArguments(prototype: CABIFunctionDefinition): number[] {
+    const assignment = placesOf(prototype);
+    return prototype.arguments.map((_, index) => {
+      const parts = assignment?.arguments[index];
+      return parts?.length === 1 ? this.ofPlace(parts[0].place) : NO_POSITION;
+    });
+  }
+
+  /** The types of the result and of the arguments, by position. */
+  typesOf(prototype: CABIFunctionDefinition): Map<number, Type | undefined> {
+    const types = new Map([[RESULT_POSITION, prototype.returnType]]);
+    for (const [index, position] of this.ofArguments(prototype).entries())
+      if (position !== NO_POSITION) types.set(position, prototype.arguments.at(index)?.type);
+    return types;
+  }
+
+  private ofPlace({ register, offset }: Place): number {
+    const { registerNames, integerArguments, vectorArguments, wordSize } = this.convention;
+    if (register === undefined) return integerArguments.length + Math.floor(offset / wordSize);
+    const number = registerNames.indexOf(register);
+    if (integerArguments.includes(number)) return integerArguments.indexOf(number);
+    return vectorArguments.includes(number)
+      ? FIRST_VECTOR_POSITION + vectorArguments.indexOf(number)
+      : NO_POSITION;
+  }
+}

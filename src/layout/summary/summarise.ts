@@ -1,0 +1,202 @@
+// The front end's work on one function: from optimised IR to a summary.
+import type { IRContext } from "../../ir/context.ts";
+import { Op } from "../../ir/opcodes.ts";
+import { resultTypes } from "../../ir/types.ts";
+import type { Value } from "../../ir/value.ts";
+import { LiftError } from "../../lift/lift-error.ts";
+import type { Program } from "../../lift/program.ts";
+import { createPipeline } from "../../opt/pipeline.ts";
+import type { Address } from "../../support/address.ts";
+import { Trait, WORD } from "../traits.ts";
+import { MAX_OFFSET } from "./image.ts";
+import { Nodes } from "./nodes.ts";
+import { Pointers } from "./pointers.ts";
+import { Positions } from "./positions.ts";
+import { NO_NODE, NodeColumn, RESULT_NODE, type Summary, tablesOf } from "./summary.ts";
+import { Uses } from "./uses.ts";
+
+/** A job for any thread. A function that cannot be lifted has no summary. */
+export function summariseFunction(program: Program, entry: Address): Summary | undefined {
+  try {
+    return new Summariser(program, createPipeline().run(program.lift(entry), { memory: program })).run();
+  } catch (error) {
+    if (error instanceof LiftError) return undefined;
+    throw error;
+  }
+}
+
+class Summariser {
+  private readonly tables = tablesOf();
+  private readonly uses: Uses;
+  private readonly pointers: Pointers;
+  private readonly nodes: Nodes;
+  private readonly positions: Positions;
+
+  constructor(
+    program: Program,
+    private readonly context: IRContext,
+  ) {
+    const { fn, cfg } = context;
+    this.uses = new Uses(cfg.order, fn.valueCount);
+    this.pointers = new Pointers(cfg.order, fn.valueCount, this.uses);
+    this.nodes = new Nodes(program, fn, this.tables, this.uses, this.pointers);
+    this.positions = Positions.of(program);
+  }
+
+  run(): Summary {
+    const { fn, cfg } = this.context;
+    const { tables, positions } = this;
+    for (const block of cfg.order)
+      for (let value = block.first; value !== null; value = value.next) this.visit(value);
+    return {
+      nodes: tables.nodes.pack(),
+      accesses: tables.accesses.pack(),
+      flows: tables.flows.pack(),
+      calls: tables.calls.pack(),
+      arguments: tables.arguments.pack(),
+      copies: tables.copies.pack(),
+      parameters: fn.parameters.map(({ name, type }) => ({
+        position: positions.ofLabel(name),
+        size: type.size,
+      })),
+      resultSize: fn.results.length === 1 ? fn.results[0].type.size : 0,
+      functions: this.nodes.functions,
+      frameObjects: fn.frame.objects,
+    };
+  }
+
+  private visit(value: Value): void {
+    const { op, operands } = value;
+    if (op === Op.Load) this.load(value);
+    else if (op === Op.Store) this.store(value);
+    else if (op === Op.Call) this.call(value);
+    else if (op === Op.Phi || op === Op.Select) this.choice(value);
+    else if (op === Op.Return && operands.length === 1) this.flow(operands[0], RESULT_NODE, value);
+    else if (op === Op.MemCopy) this.copy(operands[1], operands[0], operands[2], value.imm);
+    else if (op === Op.MemFill) this.copy(undefined, operands[0], operands[2], operands[1].type.size);
+    else if (op >= Op.AtomicExchange && op <= Op.CompareExchange)
+      this.access(value, value.type.size, Trait.Read | Trait.Write | Trait.Firm, this.nodes.of(value, value));
+  }
+
+  private access(user: Value, size: number, traits: Trait, value: number): void {
+    const { nodes, pointers } = this;
+    const address = user.operands[0];
+    let base = nodes.baseOf(address);
+    if (base === NO_NODE) return;
+    let offset = nodes.offsetOf(address);
+    let stride = pointers.strideOf(address);
+    // A count of bytes leads to something else than an element, unless the elements are bytes.
+    if (stride > 0 && stride < size && size <= WORD) {
+      const sum = nodes.unscaledSum(address);
+      base = nodes.of(sum, user);
+      offset = pointers.offsetOf(address) - pointers.offsetOf(sum);
+      stride = 0;
+      if (base === NO_NODE) return;
+    }
+    this.tables.accesses.add(base, offset, size, stride, traits, value, nodes.addressOf(user));
+  }
+
+  private load(load: Value): void {
+    const { uses } = this;
+    const { size } = load.type;
+    let traits = Trait.Read | uses.kindOf(load);
+    if (size < 4 && uses.isMasked(load)) traits |= Trait.Bits;
+    else if (size === 1 || load.type.isFloat || (size <= WORD && !uses.isCopied(load))) traits |= Trait.Firm;
+    this.access(load, size, traits, this.nodes.of(load, load));
+  }
+
+  private store(store: Value): void {
+    const { uses } = this;
+    const [address, stored] = store.operands;
+    const { op, operands, type } = stored;
+    const value = this.nodes.of(stored, store);
+    let traits = Trait.Write | (value === NO_NODE || type.isFloat ? uses.kindOf(stored) : Trait.None);
+    const isUpdate = (op === Op.And || op === Op.Or || op === Op.Xor) && operands[0].op === Op.Load;
+    if (type.size < 4 && isUpdate && uses.isMasked(operands[0])) traits |= Trait.Bits;
+    else if (type.size === 1 || type.isFloat) traits |= Trait.Firm;
+    else if (op === Op.Const) {
+      if (value !== NO_NODE) traits |= Trait.Firm;
+    } else if (type.size <= WORD && op !== Op.Concat && !uses.isCopied(stored)) traits |= Trait.Firm;
+    this.access(store, type.size, traits, value);
+    if (uses.isCopied(stored) && type.size > WORD && !type.isFloat)
+      this.addCopy(operands[0], address, type.size);
+  }
+
+  private copy(from: Value | undefined, to: Value, count: Value, elementSize: number): void {
+    const size = count.imm * elementSize;
+    if (count.isSmallConstant && size > 0 && size < MAX_OFFSET) this.addCopy(from, to, size);
+  }
+
+  private addCopy(from: Value | undefined, to: Value, size: number): void {
+    const { nodes } = this;
+    const source = from === undefined ? NO_NODE : nodes.baseOf(from);
+    const target = nodes.baseOf(to);
+    if (target !== NO_NODE)
+      this.tables.copies.add(source, from ? nodes.offsetOf(from) : 0, target, nodes.offsetOf(to), size);
+  }
+
+  private choice(choice: Value): void {
+    if (this.pointers.rootOf(choice) !== choice) return;
+    const node = this.nodes.of(choice, choice);
+    if (node === NO_NODE) return;
+    const { op, operands } = choice;
+    for (let index = op === Op.Select ? 1 : 0; index < operands.length; index++)
+      this.flow(operands[index], node, choice);
+  }
+
+  private flow(value: Value, to: number, user: Value): void {
+    const { nodes, flows } = this.tables;
+    const from = this.nodes.of(value, user);
+    if (from === NO_NODE)
+      nodes.set(to, NodeColumn.Traits, nodes.get(to, NodeColumn.Traits) | this.uses.kindOf(value));
+    else if (from !== to) flows.add(from, to);
+  }
+
+  private call(call: Value): void {
+    const { nodes, tables } = this;
+    const { operands, call: info } = call;
+    const results = resultTypes(call.type);
+    const result = results.length === 1 ? nodes.ofResult(call) : NO_NODE;
+    const resultSize = results.length === 1 ? call.type.size : 0;
+    tables.calls.add(
+      nodes.of(operands[0], call),
+      result,
+      resultSize,
+      tables.arguments.length,
+      nodes.addressOf(call),
+    );
+    for (let index = 1; index < operands.length; index++)
+      this.argument(operands[index], this.positions.ofLabel(info.argumentPlaces[index - 1]), call);
+  }
+
+  private argument(value: Value, position: number, call: Value): void {
+    let constant = 0;
+    let scale = 1;
+    let rest = withoutExtension(value);
+    if (rest.op === Op.Add && rest.operands[1].isSmallConstant) {
+      constant = rest.operands[1].imm;
+      rest = withoutExtension(rest.operands[0]);
+    }
+    if ((rest.op === Op.Mul || rest.op === Op.Shl) && rest.operands[1].isSmallConstant) {
+      scale = rest.op === Op.Mul ? rest.operands[1].imm : 2 ** rest.operands[1].imm;
+      rest = withoutExtension(rest.operands[0]);
+    }
+    if (rest.isSmallConstant) [constant, scale] = [rest.imm, 0];
+    if (Math.abs(constant) >= MAX_OFFSET || Math.abs(scale) >= MAX_OFFSET) [constant, scale] = [0, 1];
+    const source = rest.op === Op.Param ? this.positions.ofLabel(rest.name) : -1;
+    const node = this.nodes.of(value, call);
+    this.tables.arguments.add(
+      position,
+      value.type.size,
+      this.uses.kindOf(value),
+      node,
+      constant,
+      scale,
+      source,
+    );
+  }
+}
+
+function withoutExtension(value: Value): Value {
+  return value.op === Op.ZExt || value.op === Op.SExt ? value.operands[0] : value;
+}

@@ -1,0 +1,34 @@
+/** What the code shows of a value or of an access, as bits. Evidence adds up by `|`. */
+export enum Trait {
+  None = 0,
+  Signed = 1 << 0,
+  Unsigned = 1 << 1,
+  Float = 1 << 2,
+  /** It is computed with, in a way that pointers are not. */
+  Number = 1 << 3,
+  Pointer = 1 << 4,
+  /** It is a character of a string. */
+  Text = 1 << 5,
+  Read = 1 << 6,
+  Write = 1 << 7,
+  /** The access has the width of the field. Copies, constant stores and bit tests may not. */
+  Firm = 1 << 8,
+  /** A test or an update of some bits, which compilers narrow to the bytes that hold them. */
+  Bits = 1 << 9,
+  /** A result that some caller uses. */
+  Used = 1 << 10,
+  /** A place in a frame or in the binary's data that no variable runs across. */
+  Boundary = 1 << 11,
+}
+
+/** The traits that describe a value, and not the way to it. */
+export const KINDS = Trait.Signed | Trait.Unsigned | Trait.Float | Trait.Number | Trait.Pointer | Trait.Text;
+
+/** The size of a pointer on the architectures that are lifted. */
+export const WORD = 8;
+
+export function greatestCommonDivisor(first: number, second: number): number {
+  let [larger, smaller] = [Math.abs(first), Math.abs(second)];
+  while (smaller !== 0) [larger, smaller] = [smaller, larger % smaller];
+  return larger;
+}
