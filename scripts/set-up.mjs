@@ -8,4 +8,4 @@ const isSatisfied = ([path, { version, optional }]) =>
   path === "" || optional || installed[path]?.version === version;
 
 if (!Object.entries(packagesIn("package-lock.json")).every(isSatisfied))
-  execSync("npm ci --ignore-scripts --include=dev", { stdio: "inherit" });
+  execSync("npm ci --ignore-scripts --include=dev --global=false", { stdio: "inherit" });

@@ -5,7 +5,6 @@ import type { Artifact, ArtifactModel, ArtifactOptions } from "../../mixins/proj
 import { attachEngine } from "../../mixins/project/engine.ts";
 import { type DeclareResult, declare } from "../c/declare/index.ts";
 import type { Step, StepReport } from "../steps/index.ts";
-import { present } from "../support/errors.ts";
 import { readText } from "../support/files.ts";
 import { analyze } from "./analysis/analyze.ts";
 import type { AnalyzeOptions, OpenOptions } from "./analysis/options.ts";
@@ -132,8 +131,8 @@ export class Project {
 
   /** Fresh instances of the steps that `analyze` runs, for a schedule of one's own. */
   builtinSteps(): Step<Binary>[] {
-    const { elf } = this.#session.binary();
-    return builtinSteps({ elf, source: present(this.#source), warn: this.#session.warn });
+    const session = this.#session;
+    return builtinSteps(session, this.#source ?? sourceOf(session.binary().path, {}));
   }
 
   /** An artifact of some entities or, with none, of the whole binary. */

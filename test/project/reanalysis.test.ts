@@ -1,6 +1,7 @@
 import { copyFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { listAnalyses } from "../../src/project/analysis/schedule.ts";
 import { analysed, structNamed } from "./support.ts";
 
 const renamer = (suffix) => ({
@@ -132,4 +133,9 @@ describe("after a crash while storing", () => {
     expect(structNamed(again().model, "item")).toBeDefined();
     expect(JSON.parse(readFileSync(path("edits.json"), "utf8"))).toEqual([]);
   });
+});
+
+test("the list of analyses is the schedule", () => {
+  const names = (steps) => [...new Set(steps.map(({ name }) => name))];
+  expect(names(listAnalyses())).toEqual(names(analysed().project.reports));
 });

@@ -9,6 +9,7 @@ interface Row {
 
 const LISTS: Record<string, () => Promise<readonly Row[]>> = {
   artifacts: async () => (await import("../../project/artifacts/table.ts")).listArtifacts(),
+  analyses: async () => (await import("../../project/analysis/schedule.ts")).listAnalyses(),
   passes: async () =>
     (await import("../../opt/passes/index.ts")).PASSES.map(({ name, summary }) => ({ name, doc: summary })),
 };

@@ -32,7 +32,7 @@ export function analyze(
   const run = (edits: UserEdits, chosen: AnalyzeOptions): { model: Binary; reports: StepReport[] } => {
     const model = new Binary();
     const { warn } = session;
-    const builtin = builtinSteps({ elf: session.binary().elf, source, warn });
+    const builtin = builtinSteps(session, source);
     const analysis = {
       builtin,
       edits,

@@ -5,13 +5,14 @@ import type { Binary } from "../../../generated/typescript/model.ts";
 import { type Step, StepManager, type StepReport } from "../../steps/index.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
-import { formatProblem, ModelError } from "../../tree/index.ts";
+import { formatProblem, ModelError, type Root } from "../../tree/index.ts";
 import type { AnalyzeOptions, UserStep } from "./options.ts";
 import { reconcile } from "./reconcile.ts";
+import type { BuiltinStep } from "./schedule.ts";
 import type { UserEdits } from "./user-edits.ts";
 
 export interface Analysis {
-  readonly builtin: readonly Step<Binary>[];
+  readonly builtin: readonly BuiltinStep[];
   /** Gains what the user's steps change. */
   readonly edits: UserEdits;
   /** The model that the edits were made in, if there is one. */
@@ -20,62 +21,86 @@ export interface Analysis {
   readonly warn: (text: string) => void;
 }
 
-function withRun(step: Step<never>, run: (model: Binary) => boolean): Step<Binary> {
-  return { name: step.name, dependencies: step.dependencies, invalidates: step.invalidates, run };
+function withRun(
+  step: Step<never>,
+  run: (model: Binary) => boolean,
+  expose?: BuiltinStep["expose"],
+): BuiltinStep {
+  return { name: step.name, dependencies: step.dependencies, invalidates: step.invalidates, run, expose };
 }
 
-function recorded(step: UserStep, edits: UserEdits): Step<Binary> {
+function runUserStep(step: UserStep, subject: Root): boolean {
+  try {
+    return step.run(subject as never);
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError(`step "${step.name}" failed: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** A user's step works on what the step before it worked on. Its changes to the binary's model are edits. */
+function adopt(step: UserStep, edits: UserEdits, expose: BuiltinStep["expose"]): BuiltinStep {
+  if (expose) return withRun(step, () => expose((subject) => runUserStep(step, subject)), expose);
   return withRun(step, (model) => {
     const before = model.clone();
-    try {
-      return step.run(model as never);
-    } catch (error) {
-      if (error instanceof InputError) throw error;
-      throw new InputError(`step "${step.name}" failed: ${messageOf(error)}`, { cause: error });
-    } finally {
-      edits.record(before, model, step.name);
-    }
+    const changed = runUserStep(step, model);
+    edits.record(before, model, step.name);
+    edits.applyTo(model);
+    return changed;
   });
 }
 
 /** The built-in steps with the user's among them. */
 function interleave(
-  builtin: readonly Step<Binary>[],
-  { edits, options: { steps = [] } }: Analysis,
-): Step<Binary>[] {
+  builtin: readonly BuiltinStep[],
+  steps: readonly UserStep[],
+  edits: UserEdits,
+): BuiltinStep[] {
   const names = builtin.map(({ name }) => name);
   for (const { name, after } of steps)
     if (after !== undefined && !names.includes(after))
       throw new InputError(
         `step "${name}" is to run after "${after}", which is no step${didYouMean(after, names)}`,
       );
-  const following = (name: string | undefined): Step<Binary>[] =>
-    steps.filter(({ after }) => after === name).map((step) => recorded(step, edits));
+  const following = (step: BuiltinStep | undefined): BuiltinStep[] =>
+    steps.filter(({ after }) => after === step?.name).map((each) => adopt(each, edits, step?.expose));
   return [
     ...builtin.flatMap((step, index) =>
-      names.lastIndexOf(step.name) === index ? [step, ...following(step.name)] : step,
+      names.lastIndexOf(step.name) === index ? [step, ...following(step)] : step,
     ),
     ...following(undefined),
   ];
 }
 
 /** Fills `model`, which must be empty. It throws unless the result verifies. */
-export function runAnalysis(model: Binary, analysis: Analysis): StepReport[] {
-  const { builtin, edits, previous, options, warn } = analysis;
-  for (const { name } of options.steps ?? []) edits.forgetStep(name);
-  const last = builtin.at(-1);
-  const edited = builtin.map((step) =>
-    withRun(step, () => {
+export function runAnalysis(
+  model: Binary,
+  { builtin, edits, previous, options, warn }: Analysis,
+): StepReport[] {
+  const { steps = [], progress, dump, verifyEach } = options;
+  for (const { name } of steps) edits.forgetStep(name);
+  let isComplete = false;
+  const edited = builtin.map((step) => {
+    const run = (): boolean => {
       const changed = step.run(model);
       edits.applyTo(model);
-      if (step === last && previous && edits.all.length > 0) reconcile(model, previous, edits.all);
+      isComplete = step === builtin.at(-1);
+      if (isComplete && previous && edits.all.length > 0) reconcile(model, previous, edits.all);
       return changed;
-    }),
-  );
-  const reports = new StepManager(interleave(edited, analysis)).run(model, {
-    progress: ({ name, index, total }) => options.progress?.({ task: name, done: index, total }),
-    dump: options.dump,
-    verify: options.verifyEach ? () => model.verify().map(formatProblem) : undefined,
+    };
+    return withRun(step, run, step.expose?.bind(step));
+  });
+  const schedule = interleave(edited, steps, edits);
+  // Until the last built-in step, the user's edits may refer to types that are still to be recovered.
+  const verify = (): string[] => (isComplete || !previous ? model.verify().map(formatProblem) : []);
+  const reports = new StepManager(schedule).run(model, {
+    progress: ({ name, index, total }) => progress?.({ task: name, done: index, total }),
+    dump(_, report) {
+      const { expose } = schedule[report.index];
+      if (dump && expose) expose((subject) => dump(subject, report));
+      else dump?.(model, report);
+    },
+    verify: verifyEach ? verify : undefined,
   });
 
   const [homeless, ...others] = edits.applyTo(model);

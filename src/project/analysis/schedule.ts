@@ -2,16 +2,48 @@
 import type { Binary } from "../../../generated/typescript/model.ts";
 import { discoverySteps } from "../../discover/steps.ts";
 import { importSteps } from "../../dwarf/steps.ts";
-import type { ElfFile } from "../../elf/elf-file.ts";
+import { layoutSteps } from "../../layout/steps.ts";
 import type { Step } from "../../steps/index.ts";
+import type { Root } from "../../tree/index.ts";
+import { Session } from "../session.ts";
 import type { BinarySource } from "../store/source.ts";
 
-export interface ScheduleInputs {
-  readonly elf: ElfFile;
-  readonly source: BinarySource;
-  readonly warn: (text: string) => void;
+export interface BuiltinStep extends Step<Binary> {
+  /** For a step that works on a model of its own: lends that model out, and takes back any change to it. */
+  readonly expose?: <Result>(use: (subject: Root) => Result) => Result;
 }
 
-export function builtinSteps({ elf, source, warn }: ScheduleInputs): Step<Binary>[] {
-  return [...importSteps(elf, { ...source, warn }), ...discoverySteps(elf, { warn })];
+const layoutStepsOf = (session: Session) =>
+  layoutSteps({
+    program: (model) => session.program(model),
+    map: (model) => session.mapper(model, "collect-evidence"),
+  });
+
+export function builtinSteps(session: Session, source: BinarySource): BuiltinStep[] {
+  const { elf } = session.binary();
+  const { warn } = session;
+  return [
+    ...importSteps(elf, { ...source, warn }),
+    ...discoverySteps(elf, { warn }),
+    ...layoutStepsOf(session),
+  ];
+}
+
+/** These steps cannot be made without a binary, so they are described here. */
+const BINARY_STEPS = {
+  "import-elf": "Reads segments, symbols, imports, relocations and unwind tables.",
+  "import-dwarf": "Reads types, prototypes and variables from debug info.",
+  "library-prototypes": "Gives the C library's functions their prototypes.",
+  "find-functions": "Finds where functions start.",
+  "trace-functions": "Records each function's code, jump tables and calls that never return.",
+  "infer-signatures": "Finds the registers and stack slots that pass arguments and results.",
+  "find-data": "Finds strings, variables and stack frames.",
+};
+
+export function listAnalyses(): { name: string; doc: string }[] {
+  const layout = layoutStepsOf(new Session("", undefined, undefined, {}));
+  return [
+    ...Object.entries(BINARY_STEPS).map(([name, doc]) => ({ name, doc })),
+    ...layout.map(({ name, doc }) => ({ name, doc })),
+  ];
 }

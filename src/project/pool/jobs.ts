@@ -1,5 +1,6 @@
 import { decompileFunction } from "../../c/decompile/index.ts";
 import { recompilableBody } from "../../c/recompile/bodies.ts";
+import { summariseFunction } from "../../layout/summary/summarise.ts";
 import { irJob } from "../artifacts/ir.ts";
 import type { FunctionJob } from "../artifacts/producer.ts";
 import { regionsJob } from "../artifacts/regions.ts";
@@ -12,4 +13,5 @@ export const JOBS = new Map<string, FunctionJob<never, unknown>>([
   ["tracked-decompile", trackedDecompile],
   ["regions", regionsJob],
   ["recompilable", recompilableBody],
+  ["summarise", summariseFunction],
 ]);

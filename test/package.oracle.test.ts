@@ -1,0 +1,75 @@
+// The package as users get it: packed, and installed outside the checkout in a path with spaces.
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { packagePath } from "../src/support/package-path.ts";
+import { run, scratch } from "./support/programs.ts";
+
+const SCHEMA = `version: 1
+root_type: Shelf
+definitions:
+  - { name: Shelf, type: struct, fields: [{ name: Label, type: string }] }
+`;
+const TSCONFIG = {
+  compilerOptions: {
+    strict: true,
+    module: "nodenext",
+    target: "es2022",
+    types: ["node"],
+    rewriteRelativeImportExtensions: true,
+    outDir: "out",
+  },
+  include: ["*.ts", "shelf/typescript"],
+};
+
+let cwd = "";
+let packed = [];
+const osteon = (...args) => run(join(cwd, "node_modules/.bin/osteon"), args, { cwd });
+
+beforeAll(() => {
+  // Packing builds dist/ again, which other tests are running from, so it happens in a copy.
+  const checkout = scratch();
+  const skipped = ["node_modules", "dist", "test", "bench"];
+  for (const name of readdirSync(packagePath()).filter(
+    (each) => !each.startsWith(".") && !skipped.includes(each),
+  ))
+    cpSync(packagePath(name), join(checkout, name), { recursive: true });
+  symlinkSync(packagePath("node_modules"), join(checkout, "node_modules"));
+  const [{ filename, files }] = JSON.parse(run("npm", ["pack", "--json"], { cwd: checkout }));
+  packed = files.map(({ path }) => path);
+
+  cwd = join(scratch(), "my project");
+  mkdirSync(cwd);
+  writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
+  run("npm", ["install", "--prefer-offline", "--no-audit", join(checkout, filename), "@types/node@20"], {
+    cwd,
+  });
+  cpSync(packagePath("examples/inventory-stripped"), join(cwd, "program"));
+});
+
+test("it holds no tests, benchmarks or TypeScript sources", () => {
+  expect(packed.filter((path) => /^(test|bench|src|scripts)\/|(?<!\.d)\.ts$|\.pyc$/.test(path))).toEqual([]);
+});
+
+test("analyze, decompile, declare and run work", () => {
+  expect(osteon("analyze", "program")).toContain("program.osteon:");
+  expect(osteon("decompile", "program.osteon", "main")).toContain("main(");
+  writeFileSync(join(cwd, "types.h"), "struct point { int x, y; };");
+  expect(osteon("declare", "program.osteon", "types.h")).toContain("Changed 1 type");
+  cpSync(packagePath("examples/padding_holes.py"), join(cwd, "holes.py"));
+  expect(osteon("run", "holes.py", packagePath("examples/inventory"))).toContain("supplier");
+});
+
+test("a strict TypeScript project compiles against it, with a schema of its own", () => {
+  writeFileSync(join(cwd, "shelf.yml"), SCHEMA);
+  osteon("generate", "shelf.yml", "-o", "shelf");
+  const example = readFileSync(packagePath("examples/list-functions.ts"), "utf8");
+  const ownModel =
+    'import { Shelf } from "./shelf/typescript/model.ts";\nconsole.log(new Shelf({ label: "top" }).toYaml());\n';
+  writeFileSync(join(cwd, "main.ts"), example + ownModel);
+  writeFileSync(join(cwd, "tsconfig.json"), JSON.stringify(TSCONFIG));
+  run(process.execPath, [packagePath("node_modules/typescript/bin/tsc")], { cwd });
+  expect(run(process.execPath, ["out/main.js", packagePath("examples/inventory")], { cwd })).toMatch(
+    /item_value +item \(80 bytes\).*Label: top/s,
+  );
+});
