@@ -17,6 +17,8 @@ _PRELOADED = """
     osteon.project osteon.project.model osteon.cfg osteon.regions osteon.evidence
     osteon.tree.display osteon._engine.warnings
 """
+# A model is many small objects that stay alive, which the default has the collector visit over and over.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 def preload() -> None:
@@ -30,6 +32,7 @@ def preload() -> None:
 def start(host: process.Host) -> None:
     """Joins a new or a restored interpreter to the process that it is now in."""
     process.join(host)
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     _engine.use_direct_calls(host.engine)
 
 
