@@ -18,7 +18,7 @@ test.each(commands)("the manual's `$line` prints what it says", ({ line, output 
 
 test("the manual lists every pass", () => {
   const page = readFileSync(packagePath("docs/ir.md"), "utf8");
-  for (const { name } of PASSES) expect(page).toContain(`| \`${name}\` |`);
+  for (const { name } of PASSES) expect(page).toContain(`| \`${name}\` `);
 });
 
 test("flags expand in place, keeping their order and repeats", () => {

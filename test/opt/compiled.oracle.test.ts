@@ -13,7 +13,8 @@ import { packagePath } from "../../src/support/package-path.ts";
 import { behaviourOf } from "../ir/support/behaviour.ts";
 import { describeTree } from "../ir/support/graphs.ts";
 import { llvmRegions } from "../ir/support/llvm-regions.ts";
-import { Random } from "../ir/support/random.ts";
+import { Random, seeds } from "../ir/support/random.ts";
+import { spoil } from "../ir/support/spoil.ts";
 import { compile } from "../support/programs.ts";
 
 const BUILDS = ["gcc -O0", "gcc -O2", "clang -O0", "clang -O2", "clang -Os"];
@@ -55,33 +56,62 @@ const DIVISION_SOURCE = DIVISIONS.map(
     `int f${index}(${type} *p) { *p = *p ${kind === "div" ? "/" : "%"} ${divisor}; return 0; }\n`,
 ).join("");
 
+const divisions = new Map();
+
+/** Its functions are in the order of `DIVISIONS`. */
+function divisionsFrom(command: string) {
+  if (!divisions.has(command)) {
+    const { program, functions } = open(build(DIVISION_SOURCE, command));
+    divisions.set(command, { program, functions: functions.filter(({ name }) => /^f\d+$/.test(name)) });
+  }
+  return divisions.get(command);
+}
+
+/** What a function leaves in the cell that it is given; undefined if it traps. */
+function updated(fn, initial: bigint): bigint | undefined {
+  let cell = initial;
+  const store = (_address, _size, value) => {
+    cell = value;
+  };
+  const load = (_address, size) => BigInt.asUintN(size * 8, cell);
+  return interpret(fn, [8n], { frameBase: 0n, load, store }).kind === "return" ? cell : undefined;
+}
+
 test.each(["gcc -O2", "clang -O2"])("divisions by constants come back from %s", (command) => {
-  const { program, functions } = open(build(DIVISION_SOURCE, command));
+  const { program, functions } = divisionsFrom(command);
   const random = new Random(1);
   DIVISIONS.forEach(({ type, bits, isSigned, divisor, kind }, index) => {
-    const { fn } = createPipeline().run(functions.find(({ name }) => name === `f${index}`).lift(), {
-      memory: program,
-    });
+    const { fn } = createPipeline().run(functions[index].lift(), { memory: program });
     const work = fn.entry.instructions().filter(({ op }) => isPure(op) && !isConversion(op));
     expect(
       work.map(({ op }) => opName(op).slice(1)),
       `${type} ${kind} ${divisor}`,
     ).toEqual([kind]);
     for (let round = 0; round < 20; round++) {
-      let cell = random.bits(bits);
-      const dividend = isSigned ? BigInt.asIntN(bits, cell) : cell;
-      interpret(fn, [8n], {
-        frameBase: 0n,
-        load: () => cell,
-        store(_address, _size, value) {
-          cell = value;
-        },
-      });
-      expect(cell).toBe(
-        BigInt.asUintN(bits, kind === "div" ? dividend / BigInt(divisor) : dividend % BigInt(divisor)),
-      );
+      const input = random.bits(bits);
+      const dividend = isSigned ? BigInt.asIntN(bits, input) : input;
+      const exact = kind === "div" ? dividend / BigInt(divisor) : dividend % BigInt(divisor);
+      expect(updated(fn, input)).toBe(BigInt.asUintN(bits, exact));
     }
   });
+});
+
+test.each(["gcc -O2", "clang -O2"])("code from %s that is nearly a division keeps its meaning", (command) => {
+  const { program, functions } = divisionsFrom(command);
+  for (const seed of seeds(1500)) {
+    const random = new Random(seed);
+    const index = seed % DIVISIONS.length;
+    const fn = functions[index].lift();
+    spoil(fn, random);
+    const inputs = Array.from({ length: 24 }, () => random.bits(DIVISIONS[index].bits));
+    const expected = inputs.map((input) => updated(fn, input));
+    if (expected.includes(undefined)) continue;
+    createPipeline().run(fn, { memory: program });
+    expect(
+      inputs.map((input) => updated(fn, input)),
+      `seed ${seed}`,
+    ).toEqual(expected);
+  }
 });
 
 const SAMPLE = readFileSync(packagePath("test/opt/fixtures/sample.c"), "utf8");

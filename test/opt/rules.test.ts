@@ -7,6 +7,8 @@ import { printFunction } from "../../src/ir/text/print.ts";
 import { I8, I32 } from "../../src/ir/types.ts";
 import { createPipeline } from "../../src/opt/pipeline.ts";
 import { behaviourOf } from "../ir/support/behaviour.ts";
+import { Random, seeds } from "../ir/support/random.ts";
+import { spoil } from "../ir/support/spoil.ts";
 import { parseFunction } from "../ir/support/text.ts";
 
 const PARAMETERS = "%a:i32, %b:i32, %p:i64, %q:i64, %x:f64, %y:f64";
@@ -19,11 +21,12 @@ function spell(value): string {
 }
 
 /** Lines are `type opcode operands`, and define %1, %2 and so on. The last is returned. */
-function optimised(source: string): string {
+function optimised(source: string, change = (_fn) => {}): string {
   const lines = source.split("; ");
   const body = lines.map((line, index) => `%${index + 1}:${line.replace(" ", " = ")}\n`).join("");
   const type = lines.at(-1).split(" ")[0];
   const fn = parseFunction(`function f(${PARAMETERS}) -> ${type} {\nb0:\n${body}return %${lines.length}\n}`);
+  change(fn);
   const behaviour = () => Array.from({ length: 24 }, (_, seed) => behaviourOf(fn, seed));
   const before = behaviour();
   createPipeline(["-O"]).audited().run(fn);
@@ -31,7 +34,25 @@ function optimised(source: string): string {
   return spell(fn.entry.terminator.operands[0]);
 }
 
-test.each([
+const CASES = [
+  ["slt(a, 5)", "i32 add %a, -5; bool slt %1, 0:i32; bool ssuboverflow %a, 5:i32; bool xor %2, %3"],
+  ["fne(x, y)", "bool feq %x, %y; bool funordered %x, %y; bool or %1, %2; bool not %3; bool or %4, %2"],
+  [
+    "select(slt(a, b), p, q)",
+    "bool slt %a, %b; i64 zext %1; i64 neg %2; i64 and %3, %p; i64 not %3; i64 and %5, %q; i64 or %4, %6",
+  ],
+  [
+    "p",
+    "i64 lshr %p, 32; i32 trunc %1; i64 zext %2; i64 shl %3, 32; i32 trunc %p; i64 zext %5; i64 or %4, %6",
+  ],
+  ["concat(p, q)", "i128 zext %p; i128 shl %1, 64; i128 zext %q; i128 or %2, %3"],
+  ["and(a, -2)", "i8 trunc %a; i8 and %1, -2; i32 zext %2; i32 and %a, -256; i32 or %4, %3"],
+  ["sext32(trunc8(a))", "i32 shl %a, 24; i32 ashr %1, 24"],
+  ["eq(and(a, 4), 0)", "i32 not %a; i32 and %1, 4; bool ne %2, 0:i32"],
+  ["eq(a, b)", "i32 add %a, 3; i32 add %b, 3; bool eq %1, %2"],
+  ["or(ne(a, 0), ne(b, 0))", "i32 or %a, %b; bool ne %1, 0:i32"],
+  ["umulhigh(p, q)", "i128 zext %p; i128 zext %q; i128 mul %1, %2; i128 lshr %3, 64; i64 trunc %4"],
+  ["and(and(a, 7), b)", "i32 and %a, 7; i32 shl %a, 8; i32 or %2, %b; i32 and %1, %3"],
   ["slt(a, b)", "i32 sub %a, %b; bool slt %1, 0:i32; bool ssuboverflow %a, %b; bool ne %2, %3"],
   ["ugt(a, b)", "bool ult %a, %b; bool eq %a, %b; bool or %1, %2; bool not %3"],
   ["eq(a, b)", "i32 sub %a, %b; bool eq %1, 0:i32"],
@@ -66,8 +87,16 @@ test.each([
     "utof64(p)",
     "i32 trunc %p; i64 lshr %p, 32; i32 trunc %2; i64 concat 0x43300000:i32, %1; i64 concat 0x45300000:i32, %3; f64 bitcast %4; f64 bitcast %5; f64 fsub %6, 0x4330000000000000; f64 fsub %7, 0x4530000000000000; f64 fadd %9, %8",
   ],
-])("gives %s", (expected, source) => {
+];
+
+test.each(CASES)("gives %s", (expected, source) => {
   expect(optimised(source)).toBe(expected);
+});
+
+test("code that nearly fits a rule keeps its meaning", () => {
+  const harmless = CASES.filter(([expected]) => !expected.includes("sdiv(sext"));
+  for (const seed of seeds(400))
+    optimised(harmless[seed % harmless.length][1], (fn) => spoil(fn, new Random(seed)));
 });
 
 test("the builder applies the same rules, and adds nothing for what folds", () => {
