@@ -42,7 +42,7 @@ export class Body implements Callable {
 export interface Analysis {
   readonly program: Program;
   readonly graph: LayoutGraph;
-  readonly hubs: Hubs;
+  hubs: Hubs;
   /** In the order of their addresses. */
   readonly bodies: readonly Body[];
   /** The imports that the code uses, and the functions that could not be lifted. */

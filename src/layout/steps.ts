@@ -1,10 +1,13 @@
 // Data layout analysis as steps of the project's schedule: the front end, the graph steps, the back end.
+import { LayoutGraph } from "../../generated/typescript/layout.ts";
 import type { Binary } from "../../generated/typescript/model.ts";
 import type { Program } from "../lift/program.ts";
 import type { Step } from "../steps/index.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
+import type { Root } from "../tree/index.ts";
 import type { Analysis, GraphStep } from "./analysis.ts";
 import { writeTypes } from "./back/write.ts";
+import { Exposure } from "./exposure.ts";
 import { collect } from "./front/collect.ts";
 import { findAllocators } from "./steps/find-allocators.ts";
 import { findArrays } from "./steps/find-arrays.ts";
@@ -30,6 +33,11 @@ export interface LayoutInputs {
 
 export interface LayoutStep extends Step<Binary> {
   readonly doc: string;
+  /**
+   * Right after the step has run, hands `use` the graph and takes back what it changes. The graph is empty
+   * for an architecture that is not lifted. The last step, which leaves no graph, lacks this.
+   */
+  expose?<Result>(use: (graph: Root) => Result): Result;
 }
 
 const GRAPH_STEPS: readonly GraphStep[] = [
@@ -47,12 +55,22 @@ const GRAPH_STEPS: readonly GraphStep[] = [
 /** They change nothing for an architecture that is not lifted. */
 export function layoutSteps(inputs: LayoutInputs): LayoutStep[] {
   let analysis: Analysis | undefined;
+  let isEdited = false;
+  const expose = <Result>(use: (graph: Root) => Result): Result => {
+    if (analysis === undefined) return use(new LayoutGraph());
+    const exposure = new Exposure(analysis);
+    const result = use(exposure.model);
+    if (exposure.takeBack()) isEdited = true;
+    return result;
+  };
   const front: LayoutStep = {
+    expose,
     name: "collect-evidence",
     doc: "Builds the layout graph from every function's accesses and calls, and from the declared types.",
     dependencies: ["find-data"],
     run(model) {
       analysis = undefined;
+      isEdited = false;
       if (model.architecture !== "x86_64") return false;
       const entries = model.functions.map(({ entry }) => fromMetaAddress(entry));
       analysis = collect(inputs.program(model), inputs.map(model)(summariseFunction, entries, undefined));
@@ -65,6 +83,8 @@ export function layoutSteps(inputs: LayoutInputs): LayoutStep[] {
     dependencies: [nestMembers.name],
     run(model) {
       if (analysis === undefined) return false;
+      // An edit may have made fields overlap, or outgrow their struct.
+      if (isEdited) nestMembers.run(analysis);
       writeTypes(model, analysis);
       // The steps outlive the analysis, and the graph is large.
       analysis = undefined;
@@ -72,7 +92,7 @@ export function layoutSteps(inputs: LayoutInputs): LayoutStep[] {
     },
   };
   const middle = GRAPH_STEPS.map(
-    (step): LayoutStep => ({ ...step, run: () => analysis !== undefined && step.run(analysis) }),
+    (step): LayoutStep => ({ ...step, expose, run: () => analysis !== undefined && step.run(analysis) }),
   );
   return [front, ...middle, back];
 }

@@ -78,7 +78,8 @@ class Nester {
     }
     shape.parts = kept;
     if (!shape.isArea)
-      shape.size = shape.period || Math.max(shape.size, Math.ceil(end / alignment) * alignment);
+      shape.size =
+        shape.period >= end ? shape.period : Math.max(shape.size, Math.ceil(end / alignment) * alignment);
     this.alignments.set(shape, alignment);
   }
 
