@@ -25,12 +25,6 @@ export interface Route {
   readonly traversal: Traversal;
 }
 
-function linksToItself({ resolved }: CType): boolean {
-  return (
-    resolved.kind === "record" && resolved.fields.some(({ type }) => pointeeOf(type)?.resolved === resolved)
-  );
-}
-
 /** Outside its pointee, a list's link leads to the struct around it, and anything else to its neighbours. */
 export function findRoute(pointee: CType, target: Target, table: TypeTable | undefined): Route | undefined {
   const traversal = computeBestTraversal(pointee, target);
