@@ -63,6 +63,7 @@ export const Attribute = {
   declaration: 0x3c,
   encoding: 0x3e,
   external: 0x3f,
+  frameBase: 0x40,
   specification: 0x47,
   type: 0x49,
   virtuality: 0x4c,
@@ -139,7 +140,10 @@ export const Operation = {
   const8u: 0x0e,
   constu: 0x10,
   plusUconst: 0x23,
+  reg6: 0x56,
+  fbreg: 0x91,
   formTlsAddress: 0x9b,
+  callFrameCfa: 0x9c,
   addrx: 0xa1,
   gnuPushTlsAddress: 0xe0,
 } as const;

@@ -42,6 +42,9 @@ export class Entry {
   address: Address | undefined = undefined;
   isThreadLocal = false;
   hasLocation = false;
+  /** The one operation that gives a function's frame base, or 0; and a local's distance from that base. */
+  frameBase = 0;
+  frameOffset: number | undefined = undefined;
   /** Where a function's list of ranges lies in its section. */
   ranges: number | undefined = undefined;
   isDeclaration = false;
@@ -214,7 +217,10 @@ export class Entries extends EntryTable {
         break;
       case Attribute.location:
         entry.hasLocation = true;
-        if (entry.tag === Tag.variable && isBlock(form)) readStaticLocation(entry, form);
+        if (entry.tag === Tag.variable && isBlock(form)) readFixedLocation(entry, form);
+        break;
+      case Attribute.frameBase:
+        if (isBlock(form) && readBlockLength(unit.reader, form) === 1) entry.frameBase = unit.reader.u8();
         break;
       case Attribute.declaration:
         entry.isDeclaration = value !== 0;
@@ -301,12 +307,17 @@ function readMemberOffset({ reader }: Unit, form: number): number {
   return reader.position === end ? offset : Number.NaN;
 }
 
-function readStaticLocation(entry: Entry, form: number): void {
+function readFixedLocation(entry: Entry, form: number): void {
   const { unit } = entry;
   const { reader } = unit;
   const end = readBlockLength(reader, form) + reader.position;
   if (reader.position === end) return;
   const operation = reader.u8();
+  if (operation === Operation.fbreg) {
+    const offset = reader.sleb();
+    if (reader.position === end) entry.frameOffset = offset;
+    return;
+  }
   let value: number;
   if (operation === Operation.addr) value = reader.address(unit.addressSize);
   else if (operation === Operation.addrx) value = unit.indexedAddress(reader.uleb());

@@ -1,10 +1,10 @@
 // Types, prototypes and variables from DWARF, into a model that already has the ELF file's symbols.
-import { type Binary, GlobalVariable, Function as ModelFunction } from "../../generated/typescript/model.ts";
+import { type Binary, GlobalVariable, LocalVariable, Function as ModelFunction } from "../../generated/typescript/model.ts";
 import { isClone } from "../elf/demangle.ts";
 import type { ElfSymbol } from "../elf/elf-file.ts";
 import { codeAt } from "../elf/function-symbols.ts";
 import type { SymbolIndex } from "../elf/symbol-index.ts";
-import type { Address } from "../support/address.ts";
+import { type Address, frameLocation } from "../support/address.ts";
 import type { DebugInfo } from "./debug-info.ts";
 import type { DebugSymbol } from "./symbols.ts";
 import { ModelTypes } from "./types/model-types.ts";
@@ -95,6 +95,7 @@ function importFunctions(
       if (symbol.symbolName !== symbol.name) fn.linkageName = symbol.symbolName;
     }
     describe(fn, symbol, fn.entry, keepsArguments(symbol, index.functions.get(entry)?.[0]));
+    if (model.architecture === "x86_64") importLocals(fn, symbol, types);
     for (const start of symbol.otherParts) {
       const part = model.functionAt(index.elf.exactAddress(start));
       if (part?.origin === "Inferred" && !definitions.has(start)) model.functions.delete(part.entry);
@@ -111,6 +112,16 @@ function importFunctions(
   for (const imported of model.importedDynamicFunctions) {
     const symbol = declarations.get(imported.name);
     if (symbol) describe(imported, symbol, imported.name);
+  }
+}
+
+/** Variables whose lives do not overlap may share an offset. The first keeps it. */
+function importLocals(fn: ModelFunction, { locals }: DebugSymbol, types: ModelTypes): void {
+  for (const { name, offset, shape } of locals) {
+    const location = frameLocation(offset);
+    if (shape === NO_DEFINITION || fn.localVariables.has(location)) continue;
+    const type = types.variableType(shape, `${fn.entry} ${location}`);
+    fn.localVariables.add(new LocalVariable({ location, name, type, origin: "DebugInfo" }));
   }
 }
 

@@ -4,6 +4,7 @@ import type { Address } from "../support/address.ts";
 import { CallingConvention, Tag } from "./constants.ts";
 import type { Entries, Entry } from "./entries.ts";
 import { type EntryId, NONE } from "./entry-table.ts";
+import { type DebugLocal, LocalReader } from "./locals.ts";
 import { readRanges } from "./ranges.ts";
 import { memberOf, NO_DEFINITION, shapeOf } from "./types/shape.ts";
 import type { TypeReader } from "./types/type-reader.ts";
@@ -26,6 +27,8 @@ export interface DebugSymbol {
   readonly isNoReturn: boolean;
   /** Its `prototype` or `variable` shape, or `NO_DEFINITION`. */
   shape: number;
+  /** A function's variables that keep one place in its frame. */
+  readonly locals: readonly DebugLocal[];
 }
 
 function symbolOf(
@@ -33,6 +36,7 @@ function symbolOf(
   chain: readonly Entry[],
   starts: readonly Address[],
   shape: number,
+ locals: readonly DebugLocal[],
 ): DebugSymbol {
   const linkageName = chain.find((entry) => entry.linkageName)?.linkageName;
   // glibc declares `error` a second time, under another name, for the calls that it knows will not return.
@@ -47,7 +51,8 @@ function symbolOf(
     mayLackParameters: starts.length > 0 && chain[0].unit.isFromLlvm && lacksParameters(entries, chain),
     isNoReturn: !isAlias && chain.some((entry) => entry.isNoReturn),
     shape,
-  };
+locals,
+};
 }
 
 function childrenOf(entries: Entries, { id }: Entry, tag: number): EntryId[] {
@@ -68,6 +73,7 @@ function typeIn(chain: readonly Entry[]): EntryId {
 export class SymbolReader {
   readonly functions: DebugSymbol[] = [];
   readonly variables: DebugSymbol[] = [];
+  private readonly locals: LocalReader;
   private readonly declarations: Entry[] = [];
   /** Symbols whose type is known. */
   private readonly described = new Set<string>();
@@ -76,11 +82,14 @@ export class SymbolReader {
     private readonly entries: Entries,
     private readonly types: TypeReader,
     private readonly wantsDeclarationOf: (symbolName: string) => boolean,
-  ) {}
+  ) {
+    this.locals = new LocalReader(entries, (chain) => this.readVariableType(chain));
+  }
 
   include(entry: Entry): void {
     if (entry.address !== undefined || entry.ranges !== undefined) this.readSymbol(entry);
-    else if (entry.isExternal && this.wantsDeclarationOf(entry.linkageName || entry.name))
+    else if (entry.frameOffset !== undefined) this.locals.include(entry, entry.frameOffset);
+ else if (entry.isExternal && this.wantsDeclarationOf(entry.linkageName || entry.name))
       this.declarations.push(entry);
   }
 
@@ -98,7 +107,7 @@ export class SymbolReader {
     const isFunction = entry.tag === Tag.subprogram;
     const shape = isFunction ? this.readPrototype(chain) : this.readVariableType(chain);
     if (starts.length === 0 && shape === NO_DEFINITION) return;
-    const symbol = symbolOf(this.entries, chain, starts, shape);
+    const symbol = symbolOf(this.entries, chain, starts, shape, isFunction ? this.locals.open(entry) : []);
     (isFunction ? this.functions : this.variables).push(symbol);
     // What the linker dropped lies at address 0.
     const isLinked = symbol.address !== 0 && chain.some(({ isExternal }) => isExternal);

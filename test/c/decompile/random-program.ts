@@ -107,7 +107,14 @@ export function randomProgram(seed) {
       const values = [0, 1, 2, 3, 5].filter(() => random.chance(80));
       const subject = random.chance(50) ? ssa.read(b.block, 4) : b.binaryWith(Op.And, expression(I32, 1), 7);
       b.switch(subject, target(), values, values.map(target));
-    } else if (kind < 11) {
+    } else if (kind < 8) {
+      const position = b.binaryWith(Op.Add, ssa.read(b.block, 4), random.pick([0, 1]));
+      const inRange = fn.addBlock();
+      const otherwise = target();
+      b.branch(b.binaryWith(Op.ULe, position, random.pick([4, 20, 90])), inRange, otherwise);
+      const bit = b.atEnd(inRange).binary(Op.Shl, fn.constant(I32, 1), b.binaryWith(Op.And, position, 31));
+      b.branch(b.binaryWith(random.pick([Op.Eq, Op.Ne]), b.binaryWith(Op.And, bit, 1 + random.below(60)), 0), target(), otherwise);
+    } else if (kind < 12) {
       const subject = b.binaryWith(Op.Add, ssa.read(b.block, 4), random.pick([0, 0, 0, -1, -2]));
       b.branch(b.binary(random.pick(COMPARISONS), subject, small(I32)), target(), target());
     } else b.branch(condition(1), target(), target());

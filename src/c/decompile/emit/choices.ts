@@ -1,7 +1,9 @@
-import { convert, withoutBitCast } from "../../tree/conversions.ts";
-import { conditional, logical, not } from "../../tree/expressions.ts";
-import type { Expression, IntegerLiteral } from "../../tree/nodes.ts";
+import { convert, integer, withoutBitCast } from "../../tree/conversions.ts";
+import { compare, conditional, logical, not } from "../../tree/expressions.ts";
+import type { ComparisonOperator, Expression, IntegerLiteral } from "../../tree/nodes.ts";
 import { BOOL, isInteger } from "../../tree/types.ts";
+import { hasSideEffects } from "../../tree/walk.ts";
+import { isLargerThan } from "../tidy/walk.ts";
 import { rank } from "../values/inference.ts";
 
 /** Whether its opposite is the plainer test. */
@@ -43,4 +45,20 @@ function choose(condition: Expression, whenTrue: Expression, whenFalse: Expressi
     whenTrue.kind === "integer" ||
     (whenFalse.kind !== "integer" && rank(withoutBitCast(whenFalse).type) > rank(whenTrue.type));
   return conditional(condition, prefersSecond ? convert(whenTrue, whenFalse.type) : whenTrue, whenFalse);
+}
+
+const MAX_REPEATED_SIZE = 8;
+
+/** The unsigned `x - 48 <= 9` as `x >= 48 && x <= 57`, and likewise for its opposite. */
+export function asRange(operator: ComparisonOperator, sum: Expression, bound: Expression): Expression | undefined {
+  if (sum.kind !== "binary" || sum.right.kind !== "integer" || bound.kind !== "integer") return undefined;
+  const subject = withoutBitCast(sum.left);
+  if (!isInteger(subject.type) || hasSideEffects(subject) || isLargerThan(subject, MAX_REPEATED_SIZE)) return undefined;
+  const bits = subject.type.size * 8;
+  const { value: low } = integer(-sum.right.value, subject.type);
+  const high = low + BigInt.asUintN(bits, bound.value) - (operator === "<" || operator === ">=" ? 1n : 0n);
+  if (high <= low || integer(high, subject.type).value !== high || BigInt.asIntN(bits, bound.value) < 0n) return undefined;
+  const test = (comparison: ComparisonOperator, value: bigint): Expression => compare(comparison, subject, integer(value, subject.type));
+  const inside = high === low + 1n ? logical("||", test("==", low), test("==", high)) : logical("&&", test(">=", low), test("<=", high));
+  return operator.startsWith("<") ? inside : not(inside);
 }

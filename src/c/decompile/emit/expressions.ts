@@ -32,7 +32,7 @@ import type { Anchor, Environment } from "../environment.ts";
 import type { Inference } from "../values/inference.ts";
 import { defaultType, plainType } from "../values/machine-types.ts";
 import { accessAt, displaced, resized } from "./bits.ts";
-import { either } from "./choices.ts";
+import { asRange, either } from "./choices.ts";
 import { spellOperation } from "./operations.ts";
 
 /** What spelling a value needs from the rest of the function. */
@@ -177,8 +177,11 @@ export class ExpressionBuilder {
 
   private comparison(op: Op, first: Value, second: Value): Expression {
     const operator = ORDERINGS[op - Op.Eq];
+    const isRangeCheck = op >= Op.ULt && op <= Op.UGe && first.op === Op.Add && this.scope.held(first) === undefined;
     let left = this.use(first);
     let right = this.use(second);
+    const range = isRangeCheck ? asRange(operator, left, right) : undefined;
+    if (range !== undefined) return range;
     if (op !== Op.Eq && op !== Op.Ne) {
       const signed = isSignedComparison(op);
       if (signed || !isPointer(left.type)) left = asInteger(left, signed);

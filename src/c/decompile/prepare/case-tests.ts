@@ -28,10 +28,39 @@ function isStep(value: Value): boolean {
   return (value.op === Op.ZExt || value.op === Op.SExt) && value.operands[0].type.isInteger;
 }
 
+/** Holds if the bit of `mask` at `position`, modulo `width`, is set. */
+interface BitTest {
+  readonly mask: bigint;
+  readonly position: Value;
+  readonly width: number;
+}
+
+/** Compilers test for a small set of values with `1 << x & mask` or `mask >> x & 1`. */
+function bitTestOf({ op, operands: [condition] }: Value): BitTest | undefined {
+  if (op !== Op.Branch || (condition.op !== Op.Eq && condition.op !== Op.Ne)) return undefined;
+  const [masked, zero] = condition.operands;
+  if (!zero.is(0) || masked.op !== Op.And || masked.operands[1].op !== Op.Const) return undefined;
+  const [shift, outer] = masked.operands;
+  const [inner, count] = shift.operands;
+  const isLeft = shift.op === Op.Shl && inner.is(1);
+  if (!isLeft && !(shift.op === Op.LShr && inner.op === Op.Const && outer.is(1))) return undefined;
+  const width = shift.type.bits;
+  const { bits } = isLeft ? outer : inner;
+  const position = count.op === Op.And && count.operands[1].is(width - 1) ? count.operands[0] : count;
+  return { mask: condition.op === Op.Ne ? bits : ~bits, position, width };
+}
+
+/** Such a test may go either way for any two neighbouring values. */
+export function isBitTest({ terminator }: Block): boolean {
+  return bitTestOf(terminator) !== undefined;
+}
+
 /** What the terminator compares or switches on. */
 function testedValue({ terminator }: Block): Value | undefined {
   const [operand] = terminator.operands;
   if (terminator.op === Op.Switch) return operand;
+  const bitTest = bitTestOf(terminator);
+  if (bitTest !== undefined) return bitTest.position;
   const isTest = terminator.op === Op.Branch && isComparison(operand.op) && isModest(operand.operands[1]);
   return isTest ? operand.operands[0] : undefined;
 }
@@ -50,10 +79,9 @@ export function subjectOf(block: Block): Value | undefined {
 /** Adds the values of the subject at which the block's choice may differ from that for the value before. */
 export function addTurningPoints(block: Block, all: Set<number>): void {
   const { terminator } = block;
-  const constants =
-    terminator.op === Op.Switch
-      ? terminator.cases.map((entry) => entry.value)
-      : [terminator.operands[0].operands[1].imm];
+  const width = bitTestOf(terminator)?.width;
+  let constants = terminator.op === Op.Switch ? terminator.cases.map((entry) => entry.value) : [terminator.operands[0].operands[1].imm];
+  if (width !== undefined) constants = Array.from({ length: width }, (_, bit) => bit);
   let points = constants.flatMap((constant) => [constant, constant + 1]);
   for (let value = testedValue(block); value !== undefined; value = value.operands[0]) {
     const { bits } = value.type;
@@ -82,6 +110,11 @@ function evaluate(value: Value, subject: number): number {
 export function successorFor(block: Block, subject: number): Block {
   const { terminator, successors } = block;
   const [operand] = terminator.operands;
+  const bitTest = bitTestOf(terminator);
+  if (bitTest !== undefined) {
+    const bit = evaluate(bitTest.position, subject) & (bitTest.width - 1);
+    return successors[(bitTest.mask >> BigInt(bit)) & 1n ? 0 : 1];
+  }
   if (terminator.op !== Op.Switch) {
     const [left, right] = operand.operands;
     return successors[holds(operand.op, evaluate(left, subject), right.imm) ? 0 : 1];

@@ -6,15 +6,18 @@ import { phiInputs } from "../../../ir/edges.ts";
 import type { IRContext } from "../../../ir/context.ts";
 import type { IRFunction } from "../../../ir/function.ts";
 import { Op } from "../../../ir/opcodes.ts";
+import { BOOL } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { inputsKey, isHarmless, isWrittenAfter } from "./blocks.ts";
-import { addTurningPoints, lowest, subjectOf, successorFor } from "./case-tests.ts";
+import { addTurningPoints, isBitTest, lowest, subjectOf, successorFor } from "./case-tests.ts";
 
 const MAX_TESTS = 256;
 /** The longest run of values that comparisons alone may turn into `case` labels. */
 const MAX_RANGE = 12;
 /** Comparisons alone become a switch from this many distinct cases. */
 const MIN_CASES = 3;
+/** One case of up to this many values reads better as a condition. */
+const MAX_ALTERNATIVES = 6;
 
 /** An edge out of a tree of tests, together with those that it cannot be told from. */
 interface Outcome {
@@ -36,10 +39,12 @@ const { fn } = context;
       for (const next of head.successors) reuseLoad(fn, subject, next);
     const tests = collectTests(head, subject, loops);
     const hasTable = tests.some((block) => block.terminator.op === Op.Switch);
-    if (!hasTable && tests.length < MIN_CASES) continue;
-    const outcomes = findOutcomes(tests, subject).filter(({ target }) => target.first?.op !== Op.Unreachable);
-    const wide = outcomes.filter((outcome) => outcome.isWide);
-    if (wide.length > 1 || (!hasTable && (wide.length === 0 || outcomes.length <= MIN_CASES))) continue;
+    const hasSet = tests.some(isBitTest);
+    if (!hasTable && tests.length < (hasSet ? 2 : MIN_CASES)) continue;
+    const outcomes = findOutcomes(tests, subject)?.filter(({ target }) => target.first?.op !== Op.Unreachable);
+    const wide = outcomes?.filter((outcome) => outcome.isWide) ?? [];
+    if (outcomes === undefined || wide.length > 1) continue;
+    if (!hasTable && (wide.length === 0 || outcomes.length <= (hasSet ? 1 : MIN_CASES))) continue;
     replaceTests(fn, tests, subject, outcomes, wide.at(0));
   }
 }
@@ -71,17 +76,24 @@ if (isPlain && !leavesLoop && tests.length < MAX_TESTS && isHarmless(next)) test
   return tests;
 }
 
-function findOutcomes(tests: readonly Block[], subject: Value): Outcome[] {
+/** Undefined if a bit test is reached by values that no range check has bounded. */
+function findOutcomes(tests: readonly Block[], subject: Value): Outcome[] | undefined {
   const { bits } = subject.type;
   const points = new Set([lowest(bits)]);
   for (const block of tests) addTurningPoints(block, points);
   const starts = [...points].sort((a, b) => a - b);
   const members = new Set(tests.slice(1));
   const outcomes = new Map<string, Outcome>();
-  starts.forEach((start, index) => {
+  for (const [index, start] of starts.entries()) {
+const end = starts[index + 1] ?? -lowest(bits);
     let source = tests[0];
     let target = successorFor(source, start);
-    for (; members.has(target); target = successorFor(source, start)) source = target;
+    let isSampled = isBitTest(source);
+    for (; members.has(target); target = successorFor(source, start)) {
+      source = target;
+      isSampled ||= isBitTest(source);
+    }
+    if (isSampled && end > start + 1) return undefined;
     let inputs = phiInputs(target, source);
     // Compilers leave empty blocks on some of the ways to one case.
     if (target.first?.op === Op.Jump && target.successors[0] !== target) {
@@ -91,10 +103,9 @@ function findOutcomes(tests: readonly Block[], subject: Value): Outcome[] {
     const key = `${target.id} ${inputsKey(inputs)}`;
     const outcome = outcomes.get(key) ?? { target, inputs, values: [], isWide: false };
     outcomes.set(key, outcome);
-    const end = starts[index + 1] ?? -lowest(bits);
     if (end - start > MAX_RANGE) outcome.isWide = true;
     else for (let value = start; value < end; value++) outcome.values.push(value);
-  });
+}
   return [...outcomes.values()];
 }
 
@@ -143,6 +154,10 @@ function replaceTests(
     }
   }
   const defaultBlock = blockFor(otherwise);
-  builder.atEnd(head).switch(subject, defaultBlock, values, targets);
+  builder.atEnd(head);
+  if (otherwise !== undefined && outcomes.length === 2 && values.length > 0 && values.length <= MAX_ALTERNATIVES) {
+    const equalities = values.map((value) => builder.emit(Op.Eq, BOOL, [subject, fn.constant(subject.type, value)]));
+    builder.branch(equalities.reduce((any, next) => builder.emit(Op.Or, BOOL, [any, next])), targets[0], defaultBlock);
+  } else builder.switch(subject, defaultBlock, values, targets);
   fn.blocks = fn.blocks.filter((block) => block.last !== null);
 }

@@ -4,7 +4,7 @@
  */
 import { convert, withoutBitCast } from "../../tree/conversions.ts";
 import type { Expression, Statement, Variable } from "../../tree/nodes.ts";
-import { BOOL } from "../../tree/types.ts";
+import { BOOL, isInteger } from "../../tree/types.ts";
 import { forEachBody, hasSideEffects, isSamePure, mapExpressions, mapOperands } from "../../tree/walk.ts";
 import { replaceFirstRead, setsInside } from "./embed.ts";
 import { isLoop } from "./jumps.ts";
@@ -145,6 +145,14 @@ function isFixedPlace(place: Expression): boolean {
   return place.kind === "variable" || (place.kind === "member" && isFixedPlace(place.record));
 }
 
+function withoutZeroTerm(expression: Expression): Expression {
+  if (expression.kind !== "binary" || expression.operator !== "+") return expression;
+  const { left, right, type } = expression;
+  const isZero = (term: Expression): boolean => term.kind === "conversion" ? isZero(term.operand) : term.kind === "integer" && term.value === 0n;
+  if (isZero(right)) return convert(left, type);
+  return isZero(left) && isInteger(type) ? convert(right, type) : expression;
+}
+
 /** Puts the value where the variable is read. Returns whether that was possible. */
 function substitute(body: readonly Statement[], position: number, definition: Definition): boolean {
   const { variable } = definition;
@@ -153,7 +161,7 @@ function substitute(body: readonly Statement[], position: number, definition: De
   const reads = countReads(readers, variable);
   if (readers.length === 0) return false;
   const replace = (part: Expression): Expression =>
-    part.kind === "variable" && part.variable === variable ? value : mapOperands(part, replace);
+    part.kind === "variable" && part.variable === variable ? value : withoutZeroTerm(mapOperands(part, replace));
   if (reads === 2 && updatedPlace(readers[0], variable) !== undefined && !hasSideEffects(value)) {
     mapExpressions(readers[0], replace);
     return true;
