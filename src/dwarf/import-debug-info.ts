@@ -1,10 +1,16 @@
 // Types, prototypes and variables from DWARF, into a model that already has the ELF file's symbols.
-import { type Binary, GlobalVariable, LocalVariable, Function as ModelFunction } from "../../generated/typescript/model.ts";
+import {
+  type Binary,
+  GlobalVariable,
+  LocalVariable,
+  Function as ModelFunction,
+} from "../../generated/typescript/model.ts";
 import { isClone } from "../elf/demangle.ts";
 import type { ElfSymbol } from "../elf/elf-file.ts";
 import { codeAt } from "../elf/function-symbols.ts";
 import type { SymbolIndex } from "../elf/symbol-index.ts";
-import { type Address, frameLocation } from "../support/address.ts";
+import type { Address } from "../support/address.ts";
+import { frameLocation } from "../support/frame-location.ts";
 import type { DebugInfo } from "./debug-info.ts";
 import type { DebugSymbol } from "./symbols.ts";
 import { ModelTypes } from "./types/model-types.ts";

@@ -5,6 +5,7 @@
 import type { FrameRange, IRFunction } from "../../../ir/function.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
+import { frameLocation, frameOffsetOf } from "../../../support/frame-location.ts";
 import { addressOf, reference } from "../../tree/expressions.ts";
 import {
   arrayOf,
@@ -26,16 +27,6 @@ import type { Local, Locals } from "./locals.ts";
 
 /** Compilers align a local of this size or more as strictly as this without being asked. */
 const NATURAL_ALIGNMENT = 16;
-
-function frameKey(offset: number): string {
-  return `frame${offset < 0 ? "-" : "+"}0x${Math.abs(offset).toString(16)}`;
-}
-
-/** The offset in a key that `frameKey` made. */
-function frameOffset(key: string): number | undefined {
-  const match = /^frame([-+])(0x[0-9a-f]+)$/.exec(key);
-  return match ? Number(match[2]) * (match[1] === "-" ? -1 : 1) : undefined;
-}
 
 /** What the code shows of the bytes at one offset. */
 interface Evidence {
@@ -64,7 +55,7 @@ export class FrameVariables {
         if (user.operands[index].op === Op.Frame) this.note(user, index, calls);
     if (this.evidence.size === 0) return;
     for (const [key, { type }] of environment.locals) {
-      const offset = frameOffset(key);
+      const offset = frameOffsetOf(key);
       if (offset !== undefined)
         this.evidence.set(
           offset,
@@ -135,7 +126,7 @@ export class FrameVariables {
         : undefined;
     const type = whole ?? only;
     if (type !== undefined) {
-      const local = locals.addFrame(frameKey(start), type, whole ? "frame" : this.nameAt(start));
+      const local = locals.addFrame(frameLocation(start), type, whole ? "frame" : this.nameAt(start));
       if (alignmentAt(start) > NATURAL_ALIGNMENT) local.alignment = alignmentAt(start);
       this.objects.push({ start, end, local });
       return;
@@ -149,7 +140,7 @@ export class FrameVariables {
       );
     const base = start - ((start - frame.alignedOffset) & (alignment - 1));
     const fields = slots.map(({ offset, type }): Field => {
-      const key = frameKey(offset);
+      const key = frameLocation(offset);
       const facts = environment.locals.get(key);
       const name = environment.claimName(facts?.name || this.nameAt(offset));
       locals.noteSlot(key, name, type);
@@ -196,7 +187,10 @@ export class FrameVariables {
       const limit = (isDeclared ? end : (declared.at(-1) ?? end)) - offset;
       let type: CType;
       if (named !== undefined && named.size <= limit && (isDeclared || named.size > 1))
-        type = isIndexed && !isDeclared && room >= 2 * named.size ? arrayOf(named, Math.floor(room / named.size)) : named;
+        type =
+          isIndexed && !isDeclared && room >= 2 * named.size
+            ? arrayOf(named, Math.floor(room / named.size))
+            : named;
       else if (accessed !== undefined && accessed.size <= room && named === undefined)
         type =
           isIndexed && room >= 2 * accessed.size

@@ -105,17 +105,25 @@ function isPlainArm(value: Expression): boolean {
   return !isLargerThan(value, MAX_ARM_SIZE) && !hasChoice(value);
 }
 
+function hasCondition(loop: Statement | undefined, condition: Expression): boolean {
+  const isTested =
+    loop?.kind === "do" || loop?.kind === "while" || (loop?.kind === "for" && loop.start === undefined);
+  return isTested && loop.condition !== undefined && isSamePure(loop.condition, condition);
+}
+
+/** `if (!c) return; while (c) s; return;` without its `if`. */
+export function dropLoopGuard(body: Statement[]): void {
+  const [guard, loop, exit] = body.slice(-3);
+  if (guard?.kind !== "if" || !isSameJump(soleJump(guard), exit)) return;
+  const merged = asWhile({ ...guard, condition: not(guard.condition), body: [loop] });
+  if (merged !== undefined) body.splice(-3, 2, merged);
+}
+
 /** `if (c) do s while (c);` as `while (c) s`. */
 function asWhile({ condition, body, otherwise, address }: Of<"if">): Statement | undefined {
   const [loop] = body;
-  if (
-    body.length !== 1 ||
-    otherwise.length > 0 ||
-    loop.kind !== "do" ||
-    !isSamePure(loop.condition, condition)
-  )
-    return undefined;
-  return { kind: "while", condition, body: loop.body, address };
+  if (body.length !== 1 || otherwise.length > 0 || !hasCondition(loop, condition)) return undefined;
+  return loop.kind === "do" ? { kind: "while", condition, body: loop.body, address } : loop;
 }
 
 /** `if (c) x = a; else x = b;` as `x = c ? a : b;`. */

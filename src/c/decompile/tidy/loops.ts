@@ -71,7 +71,7 @@ function takeLeadingTest(loop: Of<"for">): void {
     const condition = embedAssignment(first.expression, second.condition);
     if (condition !== undefined) body.splice(0, 2, { ...second, condition });
   }
-  
+
   for (let test = body[0]; test?.kind === "if" && soleJump(test)?.kind === "break"; test = body[0]) {
     if (loop.condition !== undefined && isLargerThan(loop.condition, MAX_CONDITION_SIZE)) break;
     const stays = not(test.condition);
@@ -109,6 +109,12 @@ function takeSteps(loop: Of<"for">): void {
   for (let count = 1; count <= MAX_STEPS; count++) {
     const statement = body.at(-count);
     if (statement?.kind !== "expression" || !isStep(statement.expression)) return;
+    // A variable of the body would have to be declared outside the loop.
+    const isOfBody = (other: Statement): boolean => {
+      const own = other === statement ? undefined : definitionOf(other);
+      return own !== undefined && !isStep(own.assignment) && mentions(statement.expression, own.variable);
+    };
+    if (body.some(isOfBody)) return;
     steps.unshift(statement.expression);
     const definition = definitionIn(statement.expression);
     if (definition !== undefined && mentions(condition, definition.variable)) {

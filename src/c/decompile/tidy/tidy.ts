@@ -1,7 +1,7 @@
 /** Rewrites structured statements into those that a person would write. Inner lists go first. */
 import type { Statement } from "../../tree/nodes.ts";
 import { bodiesOf } from "../../tree/walk.ts";
-import { appendIf, returnCondition } from "./branches.ts";
+import { appendIf, dropLoopGuard, returnCondition } from "./branches.ts";
 import { leaveEarly, shapeEnding } from "./endings.ts";
 import { joinIncrements } from "./increments.ts";
 import { endsInJump } from "./jumps.ts";
@@ -29,5 +29,6 @@ function tidyList(body: Statement[]): void {
     else body.push(statement);
   }
   returnCondition(body);
+  dropLoopGuard(body);
   leaveEarly(body);
 }
