@@ -48,12 +48,14 @@ const TYPES = [
 ] as const;
 const DIVISIONS = TYPES.flatMap(([type, bits, isSigned]) =>
   (isSigned ? [2, 3, 7, 10, 16, 100, -3, -7, -16] : [3, 7, 10, 14, 100]).flatMap((divisor) =>
-    ["div", "rem"].map((kind) => ({ type, bits, isSigned, divisor, kind })),
+    (bits >= 32 && divisor > 0 && divisor & (divisor - 1) ? ["div", "rem", "rem,eq"] : ["div", "rem"]).map(
+      (kind) => ({ type, bits, isSigned, divisor, kind }),
+    ),
   ),
 );
 const DIVISION_SOURCE = DIVISIONS.map(
   ({ type, divisor, kind }, index) =>
-    `int f${index}(${type} *p) { *p = *p ${kind === "div" ? "/" : "%"} ${divisor}; return 0; }\n`,
+    `int f${index}(${type} *p) { *p = *p ${kind === "div" ? "/" : "%"} ${divisor}${kind === "rem,eq" ? " == 0" : ""}; return 0; }\n`,
 ).join("");
 
 const divisions = new Map();
@@ -83,15 +85,14 @@ test.each(["gcc -O2", "clang -O2"])("divisions by constants come back from %s", 
   DIVISIONS.forEach(({ type, bits, isSigned, divisor, kind }, index) => {
     const { fn } = createPipeline().run(functions[index].lift(), { memory: program });
     const work = fn.entry.instructions().filter(({ op }) => isPure(op) && !isConversion(op));
-    expect(
-      work.map(({ op }) => opName(op).slice(1)),
-      `${type} ${kind} ${divisor}`,
-    ).toEqual([kind]);
+    expect(work.map(({ op }) => opName(op).replace(/^[us]/, "")).join(), `${type} ${kind} ${divisor}`).toBe(
+      kind,
+    );
     for (let round = 0; round < 20; round++) {
       const input = random.bits(bits);
       const dividend = isSigned ? BigInt.asIntN(bits, input) : input;
       const exact = kind === "div" ? dividend / BigInt(divisor) : dividend % BigInt(divisor);
-      expect(updated(fn, input)).toBe(BigInt.asUintN(bits, exact));
+      expect(updated(fn, input)).toBe(kind === "rem,eq" ? BigInt(exact === 0n) : BigInt.asUintN(bits, exact));
     }
   });
 });

@@ -136,3 +136,29 @@ test.each([Op.ZExt, Op.SExt])(
     expect(recovered).toBeGreaterThan(50);
   },
 );
+
+test("a multiplication becomes a test of divisibility only if all 256 inputs agree", () => {
+  let recovered = 0;
+  for (let odd = 3; odd < 128; odd += 2)
+    for (const [twos, isSigned, slack] of [0, 1, 2].flatMap((k) =>
+      [0, 1].flatMap((s) => [-1, 0, 1].map((d) => [k, s, d])),
+    )) {
+      const inverse = [...Array(256).keys()].find((candidate) => ((candidate * odd) & 255) === 1);
+      const multiples = Math.floor((isSigned ? 127 : 255) / (odd << twos));
+      const offset = isSigned ? multiples << twos : 0;
+      const bound = ((multiples << isSigned) + slack) & 255;
+      const fn = new IRFunction("f");
+      const b = new Builder(fn);
+      const sum = b.binaryWith(Op.Add, b.binaryWith(Op.Mul, fn.addParameter(I8), inverse), offset);
+      b.return([b.binaryWith(Op.ULe, b.binaryWith(Op.RotR, sum, twos), bound)]);
+      if (!/rem/.test(printFunction(fn))) continue;
+      recovered++;
+      const inputs = [...Array(256).keys()];
+      const rotated = (input) => ((((input * inverse + offset) & 255) * 257) >> twos) & 255;
+      const results = inputs.map(
+        (input) => interpret(fn, [BigInt(input)], { frameBase: 0n }).values[0] === 1n,
+      );
+      expect(results, `${odd} << ${twos}`).toEqual(inputs.map((input) => rotated(input) <= bound));
+    }
+  expect(recovered).toBeGreaterThan(150);
+});

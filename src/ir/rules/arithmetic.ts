@@ -6,8 +6,9 @@ import type { Builder } from "../builder.ts";
 import { isAddressLeaf, Op } from "../opcodes.ts";
 
 import type { Value } from "../value.ts";
-import { recoverRemainder, recoverSignedDivision } from "./division.ts";
+import { recoverSignedDivision } from "./division.ts";
 import { hasConstant, isExtension, isWidenedBool, same, shiftAmount } from "./facts.ts";
+import { recoverRemainder } from "./remainder.ts";
 import { intoConstantSelect, maskCondition } from "./select.ts";
 
 /** In a sum of addresses, a left shift up to this is taken for an array's stride. */

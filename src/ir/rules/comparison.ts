@@ -4,6 +4,7 @@ import { holds } from "../evaluate.ts";
 import { isSignedComparison, negatedComparison, Op } from "../opcodes.ts";
 import { BOOL } from "../types.ts";
 import type { Value } from "../value.ts";
+import { recoverDivisibility } from "./divisibility.ts";
 import {
   areZero,
   bitsAre,
@@ -121,7 +122,8 @@ function orderingWithConstant(b: Builder, op: Op, x: Value, y: Value): Value | n
     if (isNonNegative(x)) return b.fn.bool(!isLess);
     if (x.op === Op.Not && splitsBelow) return b.binary(negatedComparison(op), x.operands[0], y);
   }
-  if (!y.isSmallConstant) return null;
+  const divisibility = isSigned ? null : recoverDivisibility(b, op, x, y);
+  if (divisibility || !y.isSmallConstant) return divisibility;
   const lowestAbove = y.imm + edge;
   if (prefersLowestAbove(lowestAbove, bits, splitsBelow) === splitsBelow) return null;
   // Each strict ordering is directly followed by its inclusive twin.

@@ -140,3 +140,8 @@ export function isSignOf(sign: Value, value: Value): boolean {
 export function isWidenedBool(value: Value): boolean {
   return value.op === Op.ZExt && value.operands[0].type === BOOL;
 }
+
+/** The value before this extension, if it is one. */
+export function unextended(value: Value, extension: Op): Value {
+  return value.op === extension ? value.operands[0] : value;
+}
