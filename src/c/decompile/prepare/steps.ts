@@ -1,16 +1,17 @@
 /**
- * Moves each `phi + constant` down to its first use. Compilers step a counter early and keep using the
+ * Moves each step, such as `phi + constant`, down to its first use. Compilers step a counter early and keep using the
  * old value, which in C would take a second variable.
  */
 import type { Block } from "../../../ir/block.ts";
-import { Op } from "../../../ir/opcodes.ts";
+import { isBinary, isDivision, isTest, Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
 
 /** How many instructions a step moves past within a block. */
 const MAX_DISTANCE = 64;
 
-function isStep({ op, operands }: Value): boolean {
-  return op === Op.Add && operands[0].op === Op.Phi && operands[1].op === Op.Const;
+function isStep({ op, operands, block }: Value): boolean {
+  if (!isBinary(op) || isDivision(op) || isTest(op) || operands[0].op !== Op.Phi) return false;
+  return operands[1].op === Op.Phi || operands[1].block !== block;
 }
 
 export function sinkSteps(order: readonly Block[]): void {

@@ -88,7 +88,7 @@ function inMemory(first: Binary, { left: place, right: stored }: Binary): Expres
     later !== undefined &&
     isSamePure(value, place) &&
     isVariable(later.from, variable) &&
-    isPointer(later.from.type) === !isNumber
+    (isNumber ? !isPointer(later.from.type) : sameType(later.from.type, place.type))
   )
     return assign(first.left, postfix(later.operator, place));
   const earlier = stepOf(value);

@@ -19,6 +19,10 @@ const MAX_START_SIZE = 12;
 /** Appends a loop whose body is tidy. */
 export function appendLoop(out: Statement[], loop: Of<"for">): void {
   const { body, address } = loop;
+  if (loop.step !== undefined && !hasContinue(body)) {
+    body.push(...statementsOf(loop.step));
+    loop.step = undefined;
+  }
   const after = takeSoleExit(body);
   takeLeadingTest(loop);
   if (loop.condition === undefined && loop.step === undefined && !hasContinue(body)) {
@@ -38,6 +42,12 @@ export function appendLoop(out: Statement[], loop: Of<"for">): void {
     condition !== undefined && loop.step === undefined ? { kind: "while", condition, body, address } : loop,
   );
   out.push(...after);
+}
+
+function statementsOf(expression: Expression): Statement[] {
+  if (expression.kind !== "binary" || expression.operator !== ",")
+    return [{ kind: "expression", expression }];
+  return [...statementsOf(expression.left), ...statementsOf(expression.right)];
 }
 
 /**
