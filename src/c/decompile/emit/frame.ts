@@ -13,6 +13,8 @@ import {
   type CType,
   elementOf,
   type Field,
+  integerType,
+  isFloat,
   pointeeOf,
   RecordType,
   U8,
@@ -35,6 +37,9 @@ interface Evidence {
   isDeclared?: boolean;
   accessed?: CType;
   isIndexed?: boolean;
+  isAddressTaken?: boolean;
+  /** By the stride that it is indexed with. */
+  element?: CType;
   /** That of a parameter which its address is passed as. */
   name?: string;
 }
@@ -94,7 +99,10 @@ export class FrameVariables {
     const evidence = this.at(user.operands[index].imm);
     if (index === 0 && (user.op === Op.Load || user.op === Op.Store)) {
       const type = defaultType(user.op === Op.Load ? user.type : user.operands[1].type);
-      if (type.size < (evidence.accessed?.size ?? Number.POSITIVE_INFINITY)) evidence.accessed = type;
+      // A read may take part of a variable, and a 16-byte move several at once.
+      const worth = (size: number): number => (size > 8 && !isFloat(type) ? 0 : size);
+      if (evidence.accessed === undefined || worth(type.size) > worth(evidence.accessed.size))
+        evidence.accessed = type;
     } else if (user.op === Op.Call) {
       const callee = calls.calleeOf(user);
       const binding = callee?.binding;
@@ -103,7 +111,13 @@ export class FrameVariables {
       evidence.name ??= callee?.parameterNames[position];
       if (pointee !== undefined && pointee.size > (evidence.type?.size ?? 0))
         evidence.type = unqualified(pointee);
-    } else if (user.op === Op.Add || user.op === Op.Phi) evidence.isIndexed = true;
+    } else if (user.op === Op.Add || user.op === Op.Phi) {
+      evidence.isIndexed = true;
+      const term = user.operands[1 - index];
+      const stride = user.op === Op.Add && term.op === Op.Mul ? term.operands[1].imm : 0;
+      if (stride === 2 || stride === 4 || stride === 8) evidence.element = integerType(stride, true);
+    }
+    if (user.op !== Op.Load && (user.op !== Op.Store || index > 0)) evidence.isAddressTaken = true;
   }
 
   private addObject({ offset: start, size }: FrameRange, allOffsets: readonly number[]): void {
@@ -160,16 +174,18 @@ export class FrameVariables {
     this.objects.push({ start: base, end, local });
   }
 
-  /** Where the next local starts. Bytes that are only read or written belong to the buffer before them. */
+  /** Where the next local starts. Elements that are only read or written belong to the array before them. */
   private nextSlot(offsets: readonly number[], position: number, end: number): number {
-    const { type, accessed, isIndexed } = this.at(offsets[position]);
-    const isBuffer = type?.size === 1 || (isIndexed === true && (accessed?.size ?? 1) === 1);
+    const { type, accessed, element, isIndexed } = this.at(offsets[position]);
+    const size = (element ?? type ?? accessed)?.size ?? 1;
+    const isArray = isIndexed === true || type?.size === 1;
     let next = position + 1;
-    for (; isBuffer && next < offsets.length; next++) {
+    for (; isArray && next < offsets.length; next++) {
       const later = this.at(offsets[next]);
+      const laterSize = (later.element ?? later.type ?? later.accessed)?.size ?? size;
       const isNear = offsets[next] - offsets[next - 1] < 8;
-      if (later.isDeclared || (later.type?.size ?? 1) > 1 || (later.accessed?.size ?? 1) > 1) break;
-      if (!isNear && later.type !== undefined) break;
+      if (later.isDeclared || (laterSize !== size && laterSize !== 16) || (later.isAddressTaken && !isNear))
+        break;
     }
     return offsets[next] ?? end;
   }
@@ -182,7 +198,8 @@ export class FrameVariables {
     offsets.forEach((offset, position) => {
       while ((declared.at(-1) ?? end) <= offset) declared.pop();
       if (offset < taken) return;
-      const { type: named, isDeclared, accessed, isIndexed } = this.at(offset);
+      const { type: named, isDeclared, isIndexed, element } = this.at(offset);
+      const accessed = element ?? this.at(offset).accessed;
       const room = this.nextSlot(offsets, position, end) - offset;
       const limit = (isDeclared ? end : (declared.at(-1) ?? end)) - offset;
       let type: CType;
