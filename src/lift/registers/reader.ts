@@ -34,26 +34,31 @@ export class ContentReader {
     return builder.convert(Op.BitCast, this.assemble(content, offset, integerType(type.size)), type);
   }
 
-  /** Some bytes as the values that they were made from, in order, and none wider than an integer can be. */
-  parts(content: Content, offset: number, size: number): Value[] {
-    const type = size <= MAX_INTEGER_SIZE ? this.naturalType(content, offset, size) : undefined;
+  /**
+   * Some bytes as the values that they were made from, in order, and none wider than an integer can be. Bytes
+   * that have no type of their own are read as `guess` if that is their size, and else as integers.
+   */
+  parts(content: Content, offset: number, size: number, guess?: IRType): Value[] {
+    const fallback = guess?.size === size ? guess : integerType(size);
+    const type = size <= MAX_INTEGER_SIZE ? this.naturalType(content, offset, fallback) : undefined;
     if (type !== undefined) return [this.read(content, offset, type)];
     const half = size / 2;
-    return [...this.parts(content, offset, half), ...this.parts(content, offset + half, half)];
+    return [...this.parts(content, offset, half, guess), ...this.parts(content, offset + half, half, guess)];
   }
 
-  /** The type of the one value that these bytes come from; undefined if they come from several. */
-  private naturalType(whole: Content, start: number, size: number): IRType | undefined {
+  /** The type of the one value that `fallback.size` bytes come from; undefined if they come from several. */
+  private naturalType(whole: Content, start: number, fallback: IRType): IRType | undefined {
+    const { size } = fallback;
     const content = this.locate(whole, start, size);
     const offset = this.located;
     if (content instanceof Bitwise) {
-      const left = this.naturalType(content.left, offset, size);
-      const right = this.naturalType(content.right, offset, size);
+      const left = this.naturalType(content.left, offset, fallback);
+      const right = this.naturalType(content.right, offset, fallback);
       return left && right && (left.isFloat ? left : right);
     }
-    if (!isLayer(content)) return integerType(size);
+    if (!isLayer(content)) return fallback;
     if (!covers(content, offset, size)) return undefined;
-    return content instanceof Piece && content.size === size ? content.value.type : integerType(size);
+    return content instanceof Piece && content.size === size ? content.value.type : fallback;
   }
 
   /** Looks through the layers that either miss a range or only pass it on. */

@@ -10,9 +10,10 @@ import { Piece, UNDEFINED } from "../registers/content.ts";
 import { UNDEFINED_FLAGS } from "./flags.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import { K0, NO_REGISTER, RAX, RDI, REGISTER_NAMES, RSP, ST0, XMM0 } from "./flow/registers.ts";
+import { FIRST_ARGUMENT, SLOT } from "./frame.ts";
 import { CALL_CLOBBERED } from "./loops.ts";
 import type { Machine } from "./machine.ts";
-import { CALLERS_VALUE, FIRST_ARGUMENT, SLOT } from "./stack.ts";
+import { CALLERS_VALUE } from "./stack.ts";
 
 /** A place of a signature, with the type that the IR gives its value. */
 interface TypedPlace {

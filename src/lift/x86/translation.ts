@@ -22,10 +22,10 @@ import { Calls, type Signatures } from "./calls.ts";
 import { UNDEFINED_FLAGS } from "./flags.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import { RAX, RDX, SYSTEM_REGISTER } from "./flow/registers.ts";
+import { FIRST_ARGUMENT } from "./frame.ts";
 import { endsInCall, Joins } from "./joins.ts";
 import { Machine } from "./machine.ts";
 import { handlerOf } from "./semantics/index.ts";
-import { FIRST_ARGUMENT } from "./stack.ts";
 import { State } from "./state.ts";
 import { Switches } from "./switches.ts";
 import { VariadicDefinition } from "./variadic.ts";
@@ -85,8 +85,8 @@ export class Translation {
     this.merges.finish(machine.reader);
     variadic?.redirect();
     sweep(fn);
-    machine.stack.describeFrame(stackBytes);
-    if (variadic?.start()) machine.stack.describeFrame(stackBytes);
+    machine.stack.frame.describe(fn, stackBytes);
+    if (variadic?.start()) machine.stack.frame.describe(fn, stackBytes);
     return fn;
   }
 
@@ -242,7 +242,7 @@ export class Translation {
   private findAllocas(header: MachineBlock): void {
     const { stack, state } = this.machine;
     const assumed = this.joins.assumedOffsets[(header.start as Block).id] as number;
-    const sites = [...stack.growths].filter(
+    const sites = [...stack.frame.growths].filter(
       ([, reached]) => reached < assumed && reached >= state.stackOffset,
     );
     if (!stack.hasFramePointer)

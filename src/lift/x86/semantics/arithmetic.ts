@@ -8,7 +8,7 @@ import type { Instruction } from "../flow/instruction.ts";
 import type { Operand } from "../flow/operand.ts";
 import { FS, RAX, RDX, RSP } from "../flow/registers.ts";
 import type { Handler, Handlers, Machine } from "../machine.ts";
-import { isThreadPointer } from "./moves.ts";
+import { isStackPointer, isThreadPointer } from "./moves.ts";
 
 /** Computes a result from the destination's old value and the source, and sets the flags. */
 export type Operation = (machine: Machine, left: Value, right: Value) => Value;
@@ -51,10 +51,6 @@ export const OPERATIONS = {
   inc: keepingCarry(add),
   dec: keepingCarry(subtract),
 };
-
-function isStackPointer({ kind, register, size }: Operand): boolean {
-  return register === RSP && kind === "register" && size === 8;
-}
 
 function apply(machine: Machine, operation: Operation, { operands: [target, source] }: Instruction): void {
   const left = machine.read(target);
@@ -182,7 +178,7 @@ export const ARITHMETIC: Handlers = {
     const [target, source] = instruction.operands;
     if (!isStackPointer(target)) subtractOrClear(machine, instruction);
     else if (source.kind === "immediate") machine.stack.move(-source.value);
-    else machine.stack.allocate(machine.read(source));
+    else machine.stack.allocas.allocate(machine.read(source));
   },
   and(machine, instruction) {
     const [target, source] = instruction.operands;
@@ -199,7 +195,7 @@ export const ARITHMETIC: Handlers = {
     const left = machine.read(first);
     const right = machine.read(second, left.type);
     const limit = isStackPointer(first) ? right : isStackPointer(second) ? left : undefined;
-    const endsProbes = limit !== undefined && machine.stack.skipProbes(limit);
+    const endsProbes = limit !== undefined && machine.stack.allocas.skipProbes(limit);
     machine.flags = endsProbes
       ? new Logic(machine.fn.constant(I64, 0))
       : new Difference(left, right, undefined);

@@ -2,6 +2,7 @@
 import { isAddressLeaf, Op } from "../../../ir/opcodes.ts";
 import { I8, I16, I32, I64, type IRType, integerType } from "../../../ir/types.ts";
 import { Blank, type Content, Piece, ZERO } from "../../registers/content.ts";
+import { PAGE } from "../allocas.ts";
 import type { Instruction } from "../flow/instruction.ts";
 import type { Operand } from "../flow/operand.ts";
 import { FS, NO_REGISTER, RAX, RBP, RDX, RSP } from "../flow/registers.ts";
@@ -13,10 +14,14 @@ function isWholeRegister({ kind, size, register }: Operand): boolean {
   return kind === "register" && size === 8 && register !== RSP;
 }
 
+export function isStackPointer({ kind, register, size }: Operand): boolean {
+  return register === RSP && kind === "register" && size === 8;
+}
+
 /** All eight bytes of an operand. A register's stay as narrow as they were written. */
 export function contentOf(machine: Machine, operand: Operand): Content {
   if (isWholeRegister(operand)) return machine.state.registers[operand.register];
-  if (operand.kind === "register") return machine.stack.copyPointer();
+  if (operand.kind === "register") return machine.stack.allocas.copyPointer();
   return new Piece(0, machine.read(operand, I64), ZERO);
 }
 
@@ -31,7 +36,8 @@ export function isThreadPointer({ segment, register, index, value }: Operand): b
   return segment === FS && value === 0 && register === NO_REGISTER && index === NO_REGISTER;
 }
 
-function move(machine: Machine, { operands: [target, source] }: Instruction): void {
+function move(machine: Machine, instruction: Instruction): void {
+  const [target, source] = instruction.operands;
   if (target.size !== 8) {
     const isAddress = source.kind === "immediate" && machine.addresses.isAbsolute(source.value);
     const type =
@@ -40,20 +46,17 @@ function move(machine: Machine, { operands: [target, source] }: Instruction): vo
   } else if (source.segment === FS && isCanary(source)) setContent(machine, target, CANARY);
   else if (source.segment === FS && isThreadPointer(source))
     machine.write(target, machine.addresses.threadPointer());
-  else if (!isProbe(machine, target, source)) setContent(machine, target, contentOf(machine, source));
+  else if (!isProbe(machine, instruction)) setContent(machine, target, contentOf(machine, source));
 }
 
-/** Whether it is the store with which clang touches a page that it has just added to the stack. */
-function isProbe({ neighbours, builder }: Machine, target: Operand, source: Operand): boolean {
+/** Whether it is the store with which clang touches a page, between adding it to the stack and the next. */
+function isProbe({ neighbours }: Machine, instruction: Instruction): boolean {
+  const [target, source] = instruction.operands;
   if (target.register !== RSP || target.value !== 0 || source.kind !== "immediate") return false;
-  const previous = neighbours.find(({ next }) => next === builder.address);
-  if (previous?.form.mnemonic !== "sub" || previous.operands[0].register !== RSP) return false;
-  const following = neighbours.at(neighbours.indexOf(previous) + 2);
-  return (
-    previous.operands[1].value === 4096 &&
-    following?.operands[0]?.register === RSP &&
-    following.operands[0].kind === "register"
-  );
+  const index = neighbours.indexOf(instruction);
+  const [before, after] = [neighbours[index - 1]?.operands, neighbours[index + 1]?.operands];
+  if (!(before?.length === 2 && after?.length === 2)) return false;
+  return before[1].value === PAGE && [before[0], after[0]].every(isStackPointer);
 }
 
 function zeroExtend(machine: Machine, { operands: [target, source] }: Instruction): void {

@@ -46,14 +46,8 @@ const moveScalar =
   (type: IRType): Handler =>
   (machine, instruction) => {
     const [target, source] = instruction.operands;
-    if (target.kind === "memory") {
-      const parts = machine.reader.parts(vectorOf(machine, source), 0, type.size);
-      // Compilers also copy integers this way. Only what is known to be one is stored as one.
-      const content = machine.contentOf(source.register);
-      if (parts.length > 1 || (content instanceof Piece && content.value === parts[0]))
-        storeVector(machine, target, content, 0);
-      else machine.write(target, machine.get(source.register, type));
-    } else if (source.kind === "memory") setVector(machine, instruction, vectorOf(machine, source, type));
+    if (target.kind === "memory") storeVector(machine, target, vectorOf(machine, source), 0, type);
+    else if (source.kind === "memory") setVector(machine, instruction, vectorOf(machine, source, type));
     else {
       const [first, second] = sourcesOf(instruction);
       setVector(
@@ -82,7 +76,7 @@ const moveHalf =
   (machine, instruction) => {
     const [target, source] = instruction.operands;
     if (target.kind === "memory") {
-      storeVector(machine, target, vectorOf(machine, source), to);
+      storeVector(machine, target, vectorOf(machine, source), to, type);
       return;
     }
     const [first, second] = sourcesOf(instruction);

@@ -69,11 +69,17 @@ export function setVector(
 }
 
 /** Stores bytes of a vector. Values that were packed only to be stored are stored one by one. */
-export function storeVector(machine: Machine, target: Operand, content: Content, start: number): void {
+export function storeVector(
+  machine: Machine,
+  target: Operand,
+  content: Content,
+  start: number,
+  guess?: IRType,
+): void {
   const { builder } = machine;
   const address = machine.address(target);
   let offset = 0;
-  for (const part of machine.reader.parts(content, start, target.size)) {
+  for (const part of machine.reader.parts(content, start, target.size, guess)) {
     builder.store(builder.binaryWith(Op.Add, address, offset), part);
     offset += part.type.size;
   }

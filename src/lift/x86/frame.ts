@@ -1,0 +1,51 @@
+// What lifting learns of a function's fixed frame: how far it reaches, and which slots no pointer does.
+import type { IRFunction } from "../../ir/function.ts";
+import { Op } from "../../ir/opcodes.ts";
+import type { Address } from "../../support/address.ts";
+
+export const SLOT = 8;
+/** The frame offset of the first stack argument, just above the return address. */
+export const FIRST_ARGUMENT = 8;
+export const STACK_ALIGNMENT = 16;
+
+export class FrameFacts {
+  /** The frame offset that each constant growth of the stack reached, by its instruction. */
+  readonly growths = new Map<Address, number>();
+  /** The bottom of the registers saved just below the return address. */
+  lowestSaved = 0;
+  canarySlot: number | undefined = undefined;
+  /** The top of the arguments that were pushed for calls. */
+  pushedEnd = Number.NEGATIVE_INFINITY;
+  alignment = STACK_ALIGNMENT;
+
+  /** Fills in `fn.frame`, once all of the function's code is known. */
+  describe(fn: IRFunction, argumentBytes: number): void {
+    let low = this.lowestSaved;
+    let high = FIRST_ARGUMENT + argumentBytes;
+    let lowestEscape = 0;
+    for (const reached of this.growths.values()) low = Math.min(low, reached);
+    for (const block of fn.blocks)
+      for (let value = block.first; value !== null; value = value.next)
+        for (let index = 0; index < value.operands.length; index++) {
+          const { op, imm } = value.operands[index];
+          if (op !== Op.Frame) continue;
+          const isAccess = index === 0 && (value.op === Op.Load || value.op === Op.Store);
+          const accessed = value.op === Op.Store ? value.operands[1] : value;
+          low = Math.min(low, imm);
+          high = Math.max(high, imm + (isAccess ? accessed.type.size : 0));
+          if (!isAccess) lowestEscape = Math.min(lowestEscape, imm);
+        }
+
+    const { lowestSaved, canarySlot, pushedEnd } = this;
+    const privateSlots = [{ offset: lowestSaved, size: FIRST_ARGUMENT - lowestSaved }];
+    if (canarySlot !== undefined && canarySlot >= low && canarySlot + SLOT <= lowestSaved)
+      privateSlots.unshift({ offset: canarySlot, size: SLOT });
+    if (pushedEnd > low && pushedEnd <= Math.min(lowestEscape, privateSlots[0].offset))
+      privateSlots.unshift({ offset: low, size: pushedEnd - low });
+    const { frame } = fn;
+    frame.objects = [{ offset: low, size: high - low }];
+    frame.privateSlots = privateSlots;
+    frame.alignment = this.alignment;
+    frame.alignedOffset = FIRST_ARGUMENT;
+  }
+}
