@@ -7,7 +7,7 @@ import { type Address, fromMetaAddress } from "../support/address.ts";
 import { CodeMap } from "./flow/code-map.ts";
 import { FunctionFinder } from "./flow/function-finder.ts";
 import { Routine } from "./flow/routine.ts";
-import { findMain } from "./flow/start-up.ts";
+import { findMain, markLoaderFunctions, startUpNames } from "./flow/start-up.ts";
 
 const EXITS_ON_STATUS = new Set(["error", "error_at_line"]);
 
@@ -35,11 +35,13 @@ export class FunctionSearch {
     for (const entry of removed) code.banned.add(entry);
     this.seed();
     for (const entry of returning) finder.settled.add(code.add(entry) ?? new Routine(entry));
-    const main = findMain(code);
+    findMain(code);
     finder.search();
     this.record();
-    const mainFunction = main === undefined ? undefined : model.functionAt(main);
-    if (mainFunction?.name === "") mainFunction.name = "main";
+    for (const [entry, name] of startUpNames(code)) {
+      const fn = entry === undefined ? undefined : model.functionAt(entry);
+      if (fn?.name === "") fn.name = name;
+    }
   }
 
   /** This search if the model still agrees with it, or else a new one that heeds the user's changes. */
@@ -71,15 +73,13 @@ export class FunctionSearch {
       routine.neverReturns = fn.attributes.has("NoReturn");
       routine.exitsOnStatus = EXITS_ON_STATUS.has(fn.name) && fn.exportedNames.length > 0;
     }
-    for (const { name, attributes } of model.importedDynamicFunctions) {
+    for (const { name, attributes, prototype } of model.importedDynamicFunctions) {
       const routine = code.importNamed(name);
       routine.neverReturns = attributes.has("NoReturn");
       routine.exitsOnStatus = EXITS_ON_STATUS.has(name);
+      routine.isDeclared = prototype !== undefined;
     }
-    for (const entry of [elf.entry, elf.init, elf.fini]) {
-      const routine = entry === undefined ? undefined : code.routines.get(entry);
-      if (routine !== undefined) routine.escapes = true;
-    }
+    markLoaderFunctions(code);
     code.findStubs();
   }
 

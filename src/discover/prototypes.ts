@@ -7,7 +7,7 @@ import {
   StructField,
   type Type,
 } from "../../generated/typescript/model.ts";
-import { definedAs, primitive, stableId } from "../../mixins/base/types.ts";
+import { definedAs, pointerTo, primitive, stableId } from "../../mixins/base/types.ts";
 import type { Place } from "../lift/place.ts";
 import type { Convention } from "../lift/target.ts";
 
@@ -31,16 +31,30 @@ export class PrototypeMaker {
 
   /** Adds a new definition to the model. `anchor` keeps its ID the same from one analysis to the next. */
   make(anchor: string, signature: PlacedSignature): Type {
+    const args = this.argumentTypes(anchor, signature.arguments).map(
+      (type, index) => new Argument({ index, type }),
+    );
+    return this.define(anchor, args, this.resultType(anchor, signature.results), signature.isVariadic);
+  }
+
+  /** The prototype of `main`, with the first `count` of its arguments. */
+  makeMain(anchor: string, count: number): Type {
+    const strings = pointerTo(pointerTo(primitive("Char", 1)));
+    const int = primitive("Signed", 4);
+    const names = ["argc", "argv", "envp"].slice(0, count);
+    const args = names.map((name, index) => new Argument({ index, name, type: index === 0 ? int : strings }));
+    return this.define(anchor, args, int, false);
+  }
+
+  private define(anchor: string, args: Argument[], returnType: Type | undefined, isVariadic: boolean): Type {
     const { model } = this;
-    const types = this.argumentTypes(anchor, signature.arguments);
-    const returnType = this.resultType(anchor, signature.results);
     const definition = new CABIFunctionDefinition({
       id: stableId(model, `prototype of ${anchor}`),
       origin: "Inferred",
       abi: model.defaultAbi,
-      arguments: types.map((type, index) => new Argument({ index, type })),
+      arguments: args,
       returnType,
-      isVariadic: signature.isVariadic,
+      isVariadic,
     });
     return definedAs(model.typeDefinitions.add(definition));
   }

@@ -45,6 +45,8 @@ export function recordSignatures(model: Binary, code: CodeMap, warn: (text: stri
   for (const contract of program.contracts) {
     const entity = entityOf(contract.routine);
     if (entity === undefined) continue;
+    const mainCount = entity.prototype === undefined ? fitMain(program.slots, contract) : undefined;
+    if (mainCount !== undefined) entity.prototype = maker.makeMain("main", mainCount);
     const signature = signatureOf(program.slots, contract);
     write(entity.signature, signature);
     const kept = program.slots.convention.registerNames.filter(
@@ -72,6 +74,17 @@ export function recordSignatures(model: Binary, code: CodeMap, warn: (text: stri
 function prototypeOf(entity: Callable | undefined): CABIFunctionDefinition | undefined {
   const definition = entity?.prototype?.resolved();
   return definition?.kind === "CABIFunctionDefinition" ? definition : undefined;
+}
+
+/** If this is `main` and its code agrees, gives it the standard places, and returns its number of arguments. */
+function fitMain(slots: Slots, contract: Contract): number | undefined {
+  const { integers, vectors } = slots.countsIn(contract.arguments);
+  if (contract.routine?.role !== "main" || integers > 3 || vectors > 0 || contract.stack.length > 0)
+    return undefined;
+  const count = integers === 1 ? 2 : integers;
+  contract.arguments.fill(slots.convention.wordSize, 0, count).fill(4, 0, Math.min(count, 1));
+  contract.results.fill(0).fill(4, 0, 1);
+  return count;
 }
 
 function signatureOf(slots: Slots, contract: Contract): PlacedSignature {

@@ -9,6 +9,8 @@ import type { Position, Tracer } from "./tracer.ts";
 
 const MAX_ENTRIES = 1 << 16;
 const MAX_LOOK_AHEAD = 64;
+/** How far past a jump its labels are looked for, where nothing says where the function ends. */
+const MAX_BLIND_SURVEY = 1 << 16;
 
 /** What decoding a function's bytes from first to last shows, before its control flow is known. */
 interface Survey extends AddressRange {
@@ -62,15 +64,54 @@ export class DispatchResolver {
    */
   byLabels({ instruction: { address }, depth }: Position): Dispatch | undefined {
     if (this.byTablesAlone.has(address)) return undefined;
+    if (!this.mayHaveLabels(address, depth)) return undefined;
     const labels = this.labels(address);
-    const isBounded = this.code.extentAt(address) !== undefined;
-    if (depth === 0 && !isBounded && !labels.some((label) => this.leadsBack(label))) return undefined;
     const { references } = this.survey(address);
     const needsJump = (label: Address) =>
       !this.tracer.traced.addresses.has(label) || references.includes(label);
     const isLocal = depth === 0 && !this.jumpsToLabels ? labels.some(needsJump) : labels.length > 0;
     this.jumpsToLabels ||= isLocal;
     return isLocal ? setOf(address, labels) : undefined;
+  }
+
+  /**
+   * The last resort, for a jump that is surely local: it must be the way into any code of the function that
+   * has no other. That serves tables of structs, and destinations that are computed outright.
+   */
+  byElimination(
+    { instruction: { address }, depth }: Position,
+    known: Dispatch | undefined,
+  ): Dispatch | undefined {
+    const { code, tracer } = this;
+    const extent = code.extentAt(address);
+    if (extent === undefined || this.byTablesAlone.has(address) || (known === undefined && !(depth > 0)))
+      return undefined;
+    const orphans: Address[] = [];
+    const destinations = new Set<Address>();
+    let followsJump = false;
+    for (
+      let at = code.target.decode(extent.start);
+      at && at.address < extent.end;
+      at = code.target.decode(at.next)
+    ) {
+      if (code.target.isPadding(at)) continue;
+      if (followsJump && !tracer.traced.addresses.has(at.address)) orphans.push(at.address);
+      followsJump = at.flow === "jump" || at.flow === "indirect-jump" || at.flow === "return";
+      if (at.flow === "jump" || at.flow === "branch") destinations.add(at.destination);
+    }
+    const found = orphans.filter((orphan) => !destinations.has(orphan) && !code.routines.has(orphan));
+    return found.length > 0 ? setOf(address, [...(known?.targets ?? []), ...found]) : undefined;
+  }
+
+  /** Most indirect jumps are tail calls, and this spares them the survey. */
+  private mayHaveLabels(jump: Address, depth: number): boolean {
+    const { code, tracer } = this;
+    if (depth !== 0) return true;
+    const extent = code.extentAt(jump);
+    const [start, end] = [extent?.start ?? tracer.routine.entry, code.limitAfter(jump)];
+    const taken = tracer.references.filter((address) => address > start && address < end);
+    if (extent === undefined) return taken.some((label) => this.leadsBack(label));
+    return taken.length > 0 || code.pointees[lastIndexAtMost(code.pointees, end - 1)] > start;
   }
 
   /** The instructions of the function whose address is taken, by data or by its own code. */
@@ -209,9 +250,9 @@ export class DispatchResolver {
     if (known !== undefined) return known;
     const { code } = this;
     const { entry } = this.tracer.routine;
-    const end = code.limitAfter(address);
+    const end = Math.min(code.limitAfter(address), code.extentAt(address)?.end ?? address + MAX_BLIND_SURVEY);
     const start =
-      code.extentAt(address)?.start ?? (entry <= address && code.limitAfter(entry) === end ? entry : address);
+      code.extentAt(address)?.start ?? (entry <= address && code.limitAfter(entry) >= end ? entry : address);
     const instructionStarts = new Set<Address>();
     const references: Address[] = [];
     const sink = { refer: (_: MachineInstruction, referred: Address) => void references.push(referred) };

@@ -5,7 +5,7 @@ import type { Address } from "../../support/address.ts";
 import { disguisedParts, hiddenCallees } from "./boundaries.ts";
 import type { CodeMap } from "./code-map.ts";
 import { BOLDNESS, GapSearch } from "./gaps.ts";
-import { markNeverReturning } from "./never-returning.ts";
+import { markNeverReturning, markNeverReturningImports } from "./never-returning.ts";
 import { type Body, lastIndexAtMost, type Routine } from "./routine.ts";
 import { trace } from "./tracer.ts";
 
@@ -65,7 +65,10 @@ export class FunctionFinder {
           for (const entry of hiddenCallees(code, routine, routine.body, this.taken)) code.add(entry);
       stale = this.overlapping(Float64Array.from(added).sort());
       if (stale.size + code.untraced.length === 0)
-        stale = this.callersOf(markNeverReturning(code, this.settled));
+        stale = this.callersOf([
+          ...markNeverReturningImports(code),
+          ...markNeverReturning(code, this.settled),
+        ]);
     }
     for (const address of this.taken) {
       const routine = code.routines.get(address);

@@ -83,3 +83,23 @@ export function markNeverReturning(code: CodeMap, settled: ReadonlySet<Routine>)
   }
   return [...unproven.keys()];
 }
+
+/**
+ * Does the same for unknown imports, going by how the compiler treated them: some call cannot continue, and
+ * none is followed by code that only it leads to.
+ */
+export function markNeverReturningImports(code: CodeMap): Routine[] {
+  const suspected = new Set<Routine>();
+  const returning = new Set<Routine>();
+  for (const { body } of code.routines.values()) {
+    if (body === undefined) continue;
+    for (const { callee, continues, isTail, following, block } of body.calls) {
+      if (callee?.importName === undefined || callee.isDeclared || callee.neverReturns) continue;
+      if (!continues) suspected.add(callee);
+      else if (isTail || following < body.ends[block]) returning.add(callee);
+    }
+  }
+  const marked = [...suspected].filter((routine) => !returning.has(routine));
+  for (const routine of marked) routine.neverReturns = true;
+  return marked;
+}

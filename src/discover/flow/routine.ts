@@ -10,10 +10,12 @@ export class Routine {
   isProvenNeverReturning = false;
   /** Whether it never returns when its first argument is not zero, as `error` does not. */
   exitsOnStatus = false;
-  /** Whether a symbol, debug info or the user says that it is a function. */
+  /** Whether a symbol, debug info or the user says that it is a function; for an import, what its prototype is. */
   isDeclared = false;
   /** Whether code that we cannot see, or an indirect call, may call it. */
   escapes = false;
+  /** Set where we know who that unseen caller is, and so what it passes. */
+  role: "main" | "loader" | undefined = undefined;
   readonly stubs: Address[] = [];
   /** For the resolver of an indirect function: what calls through the resolver's stubs reach. */
   resolved: Routine | undefined = undefined;
@@ -31,6 +33,8 @@ export class Call {
   block = 0;
   /** False where the code shows that this one call does not come back, whatever its callee can do. */
   continues = true;
+  /** The first instruction after it that is not padding. */
+  following: Address = 0;
   /** Whether it goes straight to a function's entry, with no stub or pointer between. */
   readonly isDirect: boolean;
 

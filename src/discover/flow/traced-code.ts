@@ -19,8 +19,8 @@ export class Run {
 
 export class TracedCode implements FlowView {
   readonly addresses = new Set<Address>();
-  /** Where blocks must start. */
-  readonly leaders = new Set<Address>();
+  /** Where blocks must start, with the bytes of stack in use there. */
+  readonly leaders = new Map<Address, number>();
   readonly runs: Run[] = [];
   /** The local destinations of indirect jumps, by the jump's address. */
   private readonly indirectTargets = new Map<Address, readonly Address[]>();

@@ -10,6 +10,8 @@ import { Run, TracedCode } from "./traced-code.ts";
 const MAX_INSTRUCTIONS = 1_000_000;
 /** Tables that are reached only through other tables are followed this deep. */
 const MAX_TABLE_ROUNDS = 200;
+/** The jumps of one function for which its whole code is searched. */
+const MAX_ELIMINATIONS = 16;
 
 /** An instruction, with the bytes of stack in use at it. */
 export interface Position {
@@ -93,7 +95,7 @@ export class Tracer implements ReferenceSink {
   }
 
   private visit(address: Address, depth: number): void {
-    this.traced.leaders.add(address);
+    if (!this.traced.leaders.has(address)) this.traced.leaders.set(address, depth);
     if (!this.traced.addresses.has(address)) this.pending.push(address, depth);
   }
 
@@ -114,7 +116,10 @@ export class Tracer implements ReferenceSink {
       const isWider =
         attempt(open(), (jump) => resolver.byTables(jump)) ||
         (this.dispatches.size > 0 && attempt(this.indirectJumps, (jump) => resolver.byTables(jump))) ||
-        attempt(untabled(), (jump) => resolver.byLabels(jump));
+        attempt(untabled(), (jump) => resolver.byLabels(jump)) ||
+        attempt(untabled().slice(0, MAX_ELIMINATIONS), (jump) =>
+          resolver.byElimination(jump, this.dispatches.get(jump.instruction.address)),
+        );
       if (!isWider) return;
     }
   }
@@ -219,7 +224,7 @@ export class Tracer implements ReferenceSink {
 
   private jump(instruction: MachineInstruction, depth: number): void {
     const { destination, address, flow } = instruction;
-    if (flow === "branch") this.traced.leaders.add(instruction.next);
+    if (flow === "branch") this.traced.leaders.set(instruction.next, depth);
     const callee = this.tailCallee(destination) ?? this.code.unmarkedStubAt(destination);
     if (callee !== undefined || !this.code.isCode(destination)) this.addTailCall(instruction, callee, depth);
     else {
@@ -242,11 +247,14 @@ export class Tracer implements ReferenceSink {
     if (callee?.neverReturns) return false;
     const following = code.skipPadding(instruction.next, limit);
     const isLast = following >= limit || code.routines.has(following) || !code.isCode(following);
+    // Where other paths arrive with another depth of stack, this one cannot join them.
+    const clashes = Math.abs((this.traced.leaders.get(following) ?? depth) - depth) > 0;
     const exits =
       callee?.exitsOnStatus &&
       target.constantBefore(instruction, target.convention.integerArguments[0], this.traced);
     if (exits) this.deadEnds.push({ instruction, depth });
-    call.continues = !isLast && !exits;
+    call.following = following;
+    call.continues = !isLast && !clashes && !exits;
     return call.continues;
   }
 

@@ -6,6 +6,9 @@ import { EMPTY, FRESH, INHERITED, type Origins } from "./origins.ts";
 import { maskOf } from "./results.ts";
 import { stackWordsAt } from "./stack-arguments.ts";
 
+/** The slots of `argc` and `argv`. `envp` counts only if it is read. */
+const MAIN_ARGUMENTS = 0b11;
+
 /** Finds the argument slots in which all callers of each contract have a value. */
 export function findProvided(program: CallGraph, origins: Origins): void {
   const { slots } = program;
@@ -16,6 +19,9 @@ export function findProvided(program: CallGraph, origins: Origins): void {
     const { declared, named, sites } = contract;
     // Floats are too rare to be supposed where no caller is in sight.
     contract.provided = sites.length > 0 ? integers | vectors : integers | maskOf(contract.arguments);
+    const role = contract.routine?.role;
+    if (role !== undefined)
+      contract.provided &= (role === "main" ? MAIN_ARGUMENTS : 0) | maskOf(contract.arguments);
     if (named !== undefined) contract.provided &= ((1 << named.integers) - 1) | maskOf(contract.arguments);
     if (declared !== undefined) contract.provided = maskOf(declared.arguments) | maskOf(contract.arguments);
   }

@@ -64,6 +64,7 @@ export function addUnusedResults(program: CallGraph, origins: Origins, demand: D
     const { code, routine, results, offered, intended } = contract;
     if (code === undefined || contract.declared !== undefined || contract.floatStackResults > 0) continue;
     const used = maskOf(results);
+    if (routine?.role === "loader") continue;
     const hasUnseenCallers = routine?.escapes || contract.sites.length === 0;
     const own = maskOf(code.exits.map((value) => origins.flags[value] & FRESH));
     let wanted = intended & own;

@@ -61,6 +61,15 @@ export class Slice {
     );
   }
 
+  /** The last instructions to move a value into a slot of the stack before `at`, nearest first. */
+  spills(slot: Operand, at: Instruction, limit = Number.POSITIVE_INFINITY): Instruction[] {
+    return this.nearest(
+      at,
+      limit,
+      ({ form, operands }) => form.mnemonic === "mov" && isSameMemory(operands[0], slot),
+    );
+  }
+
   /** The constants that a register can hold before `at`, nearest first. Other values are left out. */
   constants(register: number, at: Instruction, limit: number, chain = 0): number[] {
     const found = new Set<number>();
@@ -90,12 +99,9 @@ export class Slice {
     const source = definition.operands[1];
     if (source.kind === "register") return this.constants(source.register, definition, limit, chain + 1);
     if (!isStackSlot(source)) return [];
-    const spills = this.nearest(
-      definition,
-      limit,
-      ({ form, operands }) => form.mnemonic === "mov" && isSameMemory(operands[0], source),
+    return this.spills(source, definition, limit).flatMap((spill) =>
+      this.constantsSetBy(spill, limit, chain + 1),
     );
-    return spills.flatMap((spill) => this.constantsSetBy(spill, limit, chain + 1));
   }
 
   /** Searches backwards, breadth first, and stops each path at its first match. */

@@ -8,7 +8,7 @@ import { NO_REGISTER, RAX } from "./registers.ts";
 import { isStackSlot, Slice } from "./slice.ts";
 
 /** The longest chain of copies and extensions that is followed. */
-const MAX_CHAIN = 4;
+const MAX_CHAIN = 5;
 /** How many definitions of a table's base are tried. Others than the first matter only on false paths. */
 const MAX_BASES = 3;
 
@@ -25,10 +25,15 @@ interface EntryLoad {
 }
 
 export function tablesOf(jump: Instruction, view: FlowView): TableShape[][] {
-  const slice = new Slice(view);
-  const [operand] = jump.operands;
-  if (operand.kind === "memory") return [shapesOf(slice, { load: jump, memory: operand, isSigned: false })];
-  return waysInto(slice, { register: operand.register, at: jump }, 0);
+  return waysFrom(new Slice(view), jump.operands[0], jump, 0);
+}
+
+/** The ways in which an operand of the instruction `at` gets its value. */
+function waysFrom(slice: Slice, operand: Operand, at: Instruction, chain: number): TableShape[][] {
+  if (chain > MAX_CHAIN || operand.kind === "immediate") return [[]];
+  if (operand.kind === "register") return waysInto(slice, { register: operand.register, at }, chain);
+  if (!isStackSlot(operand)) return [shapesOf(slice, { load: at, memory: operand, isSigned: false })];
+  return slice.spills(operand, at).flatMap((spill) => waysFrom(slice, spill.operands[1], spill, chain + 1));
 }
 
 function waysInto(slice: Slice, { register, at }: Use, chain: number): TableShape[][] {
@@ -36,10 +41,7 @@ function waysInto(slice: Slice, { register, at }: Use, chain: number): TableShap
     const { form, operands } = definition;
     const [destination, source] = operands;
     if (operands.length !== 2 || destination.size !== 8) return [[]];
-    if (form.mnemonic === "mov" && source.kind === "memory")
-      return [shapesOf(slice, { load: definition, memory: source, isSigned: false })];
-    if (form.mnemonic === "mov" && source.kind === "register" && chain < MAX_CHAIN)
-      return waysInto(slice, { register: source.register, at: definition }, chain + 1);
+    if (form.mnemonic === "mov") return waysFrom(slice, source, definition, chain + 1);
     if (form.mnemonic === "add" && source.kind === "register")
       return waysIntoSum(slice, definition, destination.register, source.register, 0);
     if (form.mnemonic === "add" && source.kind === "immediate")
@@ -95,7 +97,19 @@ function entryLoads(slice: Slice, { register, at }: Use, isSigned: boolean, chai
         isSigned || signExtends,
         chain + 1,
       );
-    if (source.kind !== "memory" || source.isRipRelative || isStackSlot(source)) return [];
+    if (isStackSlot(source))
+      return slice
+        .spills(source, definition, MAX_BASES)
+        .filter((spill) => spill.operands[1].kind === "register")
+        .flatMap((spill) =>
+          entryLoads(
+            slice,
+            { register: spill.operands[1].register, at: spill },
+            isSigned || signExtends,
+            chain + 1,
+          ),
+        );
+    if (source.kind !== "memory" || source.isRipRelative) return [];
     return [{ load: definition, memory: source, isSigned: isSigned || signExtends }];
   });
 }
