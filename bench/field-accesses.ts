@@ -6,48 +6,40 @@ import { LiftError } from "../src/lift/lift-error.ts";
 import { Program } from "../src/lift/program.ts";
 import { Project } from "../src/project/index.ts";
 import { fromMetaAddress } from "../src/support/address.ts";
-import { classifyAccesses } from "./support/accesses.ts";
+import { type ClassifiedAccess, classifyAccesses } from "./support/accesses.ts";
 import { CORE, corpus } from "./support/corpus.ts";
 import type { Table } from "./support/table.ts";
 
-interface Tally {
-  all: number;
-  typed: number;
-}
-
-async function tally(name: string, debugInfo: boolean): Promise<Tally> {
+async function accessesOf(name: string, debugInfo: boolean): Promise<ClassifiedAccess[]> {
   const { binary, debugDirectory } = corpus(name);
   const { model } = await Project.open(binary, { debugInfo, debugDirectories: [debugDirectory] });
   const program = new Program(model, new ElfFile(readFileSync(binary), binary));
-  const counts = { all: 0, typed: 0 };
-  for (const { entry } of model.functions) {
+  return model.functions.flatMap(({ entry }) => {
     try {
-      const accesses = classifyAccesses(decompileTree(program, fromMetaAddress(entry)).definition);
-      counts.all += accesses.length;
-      counts.typed += accesses.filter(({ isTyped }) => isTyped).length;
+      return classifyAccesses(decompileTree(program, fromMetaAddress(entry)).definition);
     } catch (error) {
-      if (!(error instanceof LiftError)) throw error;
+      if (error instanceof LiftError) return [];
+      throw error;
     }
-  }
-  return counts;
+  });
+}
+
+async function table(debugInfo: boolean): Promise<Table> {
+  const found = new Map<string, ClassifiedAccess[]>();
+  for (const name of CORE) found.set(name, await accessesOf(name, debugInfo));
+  found.set("all", [...found.values()].flat());
+  return {
+    title: `Memory accesses with no byte arithmetic behind their address, ${debugInfo ? "with debug info" : "stripped"}`,
+    columns: ["Binary", "Accesses", "Through temporaries, %", "Through every variable, %"],
+    rows: [...found].map(([name, accesses]) => [
+      name,
+      accesses.length,
+      (100 * accesses.filter(({ isTyped }) => isTyped).length) / accesses.length,
+      (100 * accesses.filter(({ isStrictlyTyped }) => isStrictlyTyped).length) / accesses.length,
+    ]),
+  };
 }
 
 export default async function fieldAccesses(): Promise<Table[]> {
-  const results: [string, Tally[]][] = [];
-  for (const name of CORE) results.push([name, [await tally(name, true), await tally(name, false)]]);
-  const total = (column: number): Tally => ({
-    all: results.reduce((sum, [, tallies]) => sum + tallies[column].all, 0),
-    typed: results.reduce((sum, [, tallies]) => sum + tallies[column].typed, 0),
-  });
-  results.push(["all", [total(0), total(1)]]);
-  return [
-    {
-      title: "Memory accesses with no byte arithmetic behind their address",
-      columns: ["Binary", "Accesses, debug info", "Typed, %", "Accesses, stripped", "Typed, %"],
-      rows: results.map(([name, tallies]) => [
-        name,
-        ...tallies.flatMap(({ all, typed }) => [all, (100 * typed) / all]),
-      ]),
-    },
-  ];
+  return [await table(true), await table(false)];
 }

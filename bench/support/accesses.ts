@@ -2,8 +2,9 @@
 //
 // An access is a read or a write through a pointer, or of a member or an element of a variable. Plain
 // variables do not count. Byte arithmetic is a sum of integers that becomes a pointer, a step whose result is
-// cast to another type, or a step on a cast pointer, as in `((int *)p)[2]`. A variable that is ever given
-// such a value spoils every access through it.
+// cast to another type, or a step on a cast pointer, as in `((int *)p)[2]`. The value is followed through
+// temporaries, which are the variables assigned once; and, for the stricter figure, through every variable that
+// is given such a value anywhere in the function.
 import type { Expression, FunctionDefinition, Variable } from "../../src/c/tree/nodes.ts";
 import { isPointer, pointeeOf } from "../../src/c/tree/types.ts";
 import { forEachBody, mapExpressions, operandsOf } from "../../src/c/tree/walk.ts";
@@ -11,6 +12,7 @@ import { forEachBody, mapExpressions, operandsOf } from "../../src/c/tree/walk.t
 export interface ClassifiedAccess {
   readonly access: Expression;
   readonly isTyped: boolean;
+  readonly isStrictlyTyped: boolean;
 }
 
 const isCast = (expression: Expression): boolean =>
@@ -58,7 +60,7 @@ function isAccess(expression: Expression): boolean {
   return isPlace && expression.type.size > 0;
 }
 
-export function classifyAccesses({ body }: FunctionDefinition): ClassifiedAccess[] {
+export function classifyAccesses({ body, parameters }: FunctionDefinition): ClassifiedAccess[] {
   const accesses: Expression[] = [];
   const definitions: [Variable, Expression][] = [];
   const visit = (expression: Expression, isAccessed: boolean): void => {
@@ -82,10 +84,22 @@ export function classifyAccesses({ body }: FunctionDefinition): ClassifiedAccess
       });
     }
   });
+  const counts = new Map(parameters.map((parameter) => [parameter, 1]));
+  for (const [variable] of definitions) counts.set(variable, (counts.get(variable) ?? 0) + 1);
+  const temporaries = spoiledBy(definitions.filter(([variable]) => counts.get(variable) === 1));
+  const variables = spoiledBy(definitions);
+  return accesses.map((access) => ({
+    access,
+    isTyped: !isSpoiledPlace(access, temporaries),
+    isStrictlyTyped: !isSpoiledPlace(access, variables),
+  }));
+}
+
+function spoiledBy(definitions: readonly [Variable, Expression][]): Set<Variable> {
   const spoiled = new Set<Variable>();
   for (let known = -1; known < spoiled.size; ) {
     known = spoiled.size;
     for (const [variable, value] of definitions) if (isArithmetic(value, spoiled)) spoiled.add(variable);
   }
-  return accesses.map((access) => ({ access, isTyped: !isSpoiledPlace(access, spoiled) }));
+  return spoiled;
 }

@@ -238,7 +238,8 @@ export function computeBestTraversal(pointee: CType, target: Target): Traversal 
     (within !== undefined && countBits(best.leftoverTerms) >= countBits(within.leftoverTerms))
   )
     return within;
-  if (!isRecord || strides.some((stride) => stride % pointee.size === 0)) return best;
+  if (strides.some((stride) => stride % pointee.size === 0)) return best;
+  if (!isRecord) return pointee.resolved.kind === "array" ? within : best;
   const isStep = size === 0 && Math.abs(offset) === pointee.size;
   const isWhole = size === 0 && offset % pointee.size === 0;
   const isNeighbour = isStep || (!linksToItself(pointee) && (isWhole || pointee.size <= LARGEST_NEIGHBOUR));

@@ -1,7 +1,7 @@
 /** After propagation: stores to whole fields, bit-fields, wide moves, and the arithmetic that is left. */
 import { isNativePointer } from "../tree/casts.ts";
 import { bitCast, decay, withoutBitCast } from "../tree/conversions.ts";
-import { assign, comma, conditional, dereference, stepPointer, subscript } from "../tree/expressions.ts";
+import { assign, comma, conditional, dereference, subscript } from "../tree/expressions.ts";
 import type { Binary, Expression } from "../tree/nodes.ts";
 import type { TypeTable } from "../tree/type-table.ts";
 import { CHAR, pointeeOf, pointerTo } from "../tree/types.ts";
@@ -10,7 +10,7 @@ import { readBitField, readPart, testBits, writeBits } from "./bit-fields.ts";
 import { countElements } from "./differences.ts";
 import { computePointerArithmetic, isSum, toSum } from "./pointer-arithmetic.ts";
 import { areInterchangeable } from "./propagation.ts";
-import { sumOf } from "./replacement.ts";
+import { advance, sumOf } from "./replacement.ts";
 import type { Access } from "./rewriter.ts";
 import { WideMoves } from "./wide-moves.ts";
 
@@ -132,11 +132,8 @@ export class CleanUp {
     const indexed =
       terms.length === 0
         ? stepped
-        : stepPointer("+", stepped, sumOf(undefined, terms, unit, stepsWhole ? offset / unit : 0));
+        : advance(stepped, sumOf(undefined, terms, unit, stepsWhole ? offset / unit : 0));
     const isDone = offset === 0 || (stepsWhole && terms.length > 0);
-    return bitCast(
-      isDone ? indexed : stepPointer("+", indexed, sumOf(undefined, [], unit, offset / unit)),
-      cast.type,
-    );
+    return bitCast(isDone ? indexed : advance(indexed, sumOf(undefined, [], unit, offset / unit)), cast.type);
   }
 }

@@ -1,7 +1,7 @@
 /** Phase 1: an address as `base + offset + Σ stride · index`, modulo 2^64. */
 import { withoutBitCast } from "../tree/conversions.ts";
 import type { Expression } from "../tree/nodes.ts";
-import { isInteger, isPointer, POINTER_SIZE, pointeeOf } from "../tree/types.ts";
+import { type CType, isInteger, isPointer, POINTER_SIZE, pointeeOf, sameType, VOID } from "../tree/types.ts";
 import { isSamePure } from "../tree/walk.ts";
 
 export interface Term {
@@ -109,11 +109,23 @@ export function isBase({ stride, index }: Term): boolean {
   return stride === 1 && isPointer(index.type) && index.kind !== "integer";
 }
 
-/** Nothing unless exactly one term is an unscaled pointer. */
-export function computePointerArithmetic({ offset, terms }: Sum): PointerArithmetic | undefined {
+/** Of two pointers in a sum, one is really a number: the one that does not point to `wanted`. */
+function chooseBase(bases: readonly Term[], wanted: CType | undefined): Term | undefined {
+  if (bases.length === 1) return bases[0];
+  const isAddress = ({ index }: Term): boolean =>
+    index.kind === "conversion" || (index.kind === "unary" && index.operator === "&");
+  if (wanted === undefined || bases.some(isAddress)) return undefined;
+  const [first, second] = bases.filter(({ index }) => sameType(pointeeOf(index.type) ?? VOID, wanted));
+  return second === undefined ? first : undefined;
+}
+
+/** Nothing unless just one term can be the base: an unscaled pointer. `wanted` is what the sum points to. */
+export function computePointerArithmetic(
+  { offset, terms }: Sum,
+  wanted?: CType,
+): PointerArithmetic | undefined {
   if (terms.length === 1)
     return isBase(terms[0]) ? { base: terms[0].index, offset, terms: NO_TERMS } : undefined;
-  const bases = terms.filter(isBase);
-  if (bases.length !== 1 || terms.length > MOST_TERMS) return undefined;
-  return { base: bases[0].index, offset, terms: terms.filter((term) => term !== bases[0]) };
+  const base = terms.length > MOST_TERMS ? undefined : chooseBase(terms.filter(isBase), wanted);
+  return base && { base: base.index, offset, terms: terms.filter((term) => term !== base) };
 }

@@ -17,6 +17,7 @@ import {
   FunctionType,
   I64,
   isSigned,
+  POINTER_SIZE,
   pointeeOf,
   pointerTo,
   sameType,
@@ -102,9 +103,13 @@ function addressOfPlace(place: Expression, wanted: CType | undefined): Expressio
   const { pointer, index } = place;
   if (index.kind === "integer" && index.value === 0n) return pointer;
   if (pointer.kind === "conversion" && pointer.conversion === "decay") return addressOf(place);
-  return index.kind === "unary" && index.operator === "-"
-    ? stepPointer("-", pointer, index.operand)
-    : stepPointer("+", pointer, index);
+  return advance(pointer, index);
+}
+
+/** `p + i`, or `p - i` for a negated index. */
+export function advance(pointer: Expression, index: Expression): Expression {
+  const isNegated = index.kind === "unary" && index.operator === "-" && index.type.size === POINTER_SIZE;
+  return isNegated ? stepPointer("-", pointer, index.operand) : stepPointer("+", pointer, index);
 }
 
 /** The address that `arithmetic` computes, as a pointer of type `type`, given the place on its route. */

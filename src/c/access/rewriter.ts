@@ -140,16 +140,19 @@ export class Rewriter {
   /** Phase 1, run again if rewriting the accesses inside the address changed it. */
   private analyse(
     original: Expression,
-    needsBase: boolean,
+    wanted: CType,
   ): { address: Expression; arithmetic: PointerArithmetic | undefined } {
     const sum = toSum(original);
     const isPlain = sum.terms.every(({ index }) => index.kind === "variable");
-    const address = isPlain ? original : this.indices(original, needsBase && !sum.terms.some(isBase));
-    return { address, arithmetic: computePointerArithmetic(address === original ? sum : toSum(address)) };
+    const address = isPlain ? original : this.indices(original, isPointer(wanted) && !sum.terms.some(isBase));
+    return {
+      address,
+      arithmetic: computePointerArithmetic(address === original ? sum : toSum(address), pointeeOf(wanted)),
+    };
   }
 
   private address(original: Expression, wanted: CType): Expression {
-    const { address, arithmetic } = this.analyse(original, isPointer(wanted));
+    const { address, arithmetic } = this.analyse(original, wanted);
     const rich = arithmetic && this.richAddress(arithmetic, wanted);
     return rich === undefined ? address : bitCast(rich, original.type);
   }
@@ -165,7 +168,7 @@ export class Rewriter {
   }
 
   private indirection(pointer: Expression, wanted: CType, isRead: boolean): Expression {
-    const { address, arithmetic } = this.analyse(pointer, true);
+    const { address, arithmetic } = this.analyse(pointer, pointer.type);
     const accessed = pointeeOf(pointer.type) ?? VOID;
     const pointee = arithmetic && pointeeOf(arithmetic.base.type);
     if (arithmetic === undefined || pointee === undefined || accessed.size === 0) return dereference(address);

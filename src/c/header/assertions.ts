@@ -1,17 +1,17 @@
 /** Static assertions that a compiler gives types the model's sizes and offsets. */
 import { spellType } from "../tree/spelling.ts";
 import type { RecordType } from "../tree/types.ts";
+import type { DefinitionWriter } from "./definitions.ts";
 import type { DeclarationOrder } from "./order.ts";
-import type { RecordPlans } from "./record-plan.ts";
 
 function assertion(measure: string, expected: number): string {
   return `_Static_assert(${measure} == ${expected}, "the model's layout");`;
 }
 
-export function layoutAssertions({ sequence, mentioned }: DeclarationOrder, plans: RecordPlans): string[] {
+export function layoutAssertions({ sequence }: DeclarationOrder, writer: DefinitionWriter): string[] {
   const lines: string[] = [];
   const assertOffsets = (name: string, record: RecordType, base: number): void => {
-    const { slots } = plans.of(record);
+    const { slots } = writer.plans.of(record);
     const written = new Set(slots);
     for (const field of record.fields) {
       if (field.bitSize > 0 || !written.has(field)) continue;
@@ -21,8 +21,7 @@ export function layoutAssertions({ sequence, mentioned }: DeclarationOrder, plan
     }
   };
   for (const type of sequence) {
-    const isTagless = type.kind === "enum" && /^enum_\d/.test(type.name.identifier) && !mentioned.has(type);
-    if (type.size === 0 || isTagless) continue;
+    if (type.size === 0 || writer.isBare(type)) continue;
     lines.push(assertion(`sizeof(${spellType(type)})`, type.size));
     if (type.kind === "record") assertOffsets(spellType(type), type, 0);
   }

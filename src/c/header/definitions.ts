@@ -71,6 +71,12 @@ export class DefinitionWriter {
     return declarations;
   }
 
+  /** Whether it is an enum that is there for its constants alone, and so needs no name. */
+  isBare(type: Declared): boolean {
+    const isUnnamed = type.name.keyword === "enum" && this.table.definitionOf(type)?.name === "";
+    return isUnnamed && !this.order.mentioned.has(type);
+  }
+
   local(record: RecordType): string {
     const { keyword, identifier } = record.name;
     return keyword === ""
@@ -118,10 +124,11 @@ export class DefinitionWriter {
       type.name.keyword === "" &&
       !(type.kind === "record" && (this.introduced.has(type) || this.isForwarded(type)));
     const before = type.kind === "record" ? this.introduceForMembers(type, isTagless) : [];
-    const isBare = type.kind === "enum" && definition?.name === "" && !this.order.mentioned.has(type);
     const body = this.body(
       type,
-      isBare || (isTagless && (owner !== undefined || definition === undefined)) ? "" : this.tag(type),
+      this.isBare(type) || (isTagless && (owner !== undefined || definition === undefined))
+        ? ""
+        : this.tag(type),
       "",
     );
     const text = isTagless ? `${keyword("typedef")} ${body} ${name};` : `${body};`;

@@ -46,7 +46,7 @@ function headerText(table: TypeTable, options: HeaderOptions, mark: Mark): strin
       writer.commented(symbolComment(table, symbol), "", declareSymbol(table, symbol, writer.spelling));
     sections.push(spaced(chosen.map(declare)));
   }
-  if (options.assertions) sections.push(spaced(layoutAssertions(order, writer.plans)));
+  if (options.assertions) sections.push(spaced(layoutAssertions(order, writer)));
   if (!options.bare) {
     const macros = [...order.foreignPointers].map(foreignPointerMacro).join("");
     const half = sections.some((section) => section.includes("_Float16")) ? HALF_FALLBACK : "";
@@ -76,7 +76,9 @@ function everything(table: TypeTable): (TypeDefinition | Linked)[] {
   const { model } = table;
   return [
     ...allTypes(table),
-    ...model.importedVariables,
+    ...model.importedVariables.filter(
+      ({ name, relocations }) => relocations.length > 0 || !model.globalVariables.named(name),
+    ),
     ...model.globalVariables,
     ...model.importedDynamicFunctions,
     ...model.functions,

@@ -34,6 +34,12 @@ export function keywordOf(definition: TypeDefinition): TypeName["keyword"] {
     : KEYWORDS[definition.kind];
 }
 
+const SHORT_ID = 4;
+
+function hexId({ id }: TypeDefinition): string {
+  return id.toString(16).padStart(16, "0");
+}
+
 function hexOf(metaAddress: string): string {
   return metaAddress.slice(2, metaAddress.indexOf(":"));
 }
@@ -71,6 +77,8 @@ export class Names {
   private foundOwners: Map<TypeDefinition, TypedefDefinition> | undefined;
   private foundHosts: Map<TypeDefinition, RecordDefinition> | undefined;
 
+  private foundEndings: Map<string, string[]> | undefined;
+
   constructor(private readonly model: Binary) {}
 
   /** A function, a variable or an import. The unnamed are `sub_9000` and `data_4010`. */
@@ -89,7 +97,7 @@ export class Names {
     if (owner !== undefined) return { keyword: "", identifier: this.type(owner).identifier, identity };
     const identifier = keyword === "" ? this.ordinary.get(definition) : this.tags.get(definition);
     if (identifier !== undefined) return { keyword, identifier, identity };
-    const automatic = this.automatic(`${keyword || "type"}_${definition.id}`);
+    const automatic = this.automatic(`${keyword || "type"}_${this.shortId(definition)}`);
     return { keyword: keyword === "enum" ? keyword : "", identifier: automatic, identity };
   }
 
@@ -143,6 +151,32 @@ export class Names {
     return type?.kind === "integer" && (type.name === "int" ? "int32_t" : type.name) === definition.name;
   }
 
+  /** The last hex digits of the ID: four, or as many as tell it from other unnamed definitions. */
+  private shortId(definition: TypeDefinition): string {
+    this.foundEndings ??= this.findEndings();
+    const digits = hexId(definition);
+    const rivals = this.foundEndings.get(digits.slice(-SHORT_ID)) ?? [];
+    let length = SHORT_ID;
+    while (rivals.some((rival) => rival !== digits && rival.endsWith(digits.slice(-length)))) length++;
+    return digits.slice(-length);
+  }
+
+  private findEndings(): Map<string, string[]> {
+    const endings = new Map<string, string[]>();
+    for (const definition of this.model.typeDefinitions) {
+      if (definition.name !== "" || definition.kind === "CABIFunctionDefinition") continue;
+      const digits = hexId(definition);
+      const ending = digits.slice(-SHORT_ID);
+      if (!endings.get(ending)?.push(digits)) endings.set(ending, [digits]);
+    }
+    return endings;
+  }
+
+  /** Whether it is the program's copy of an imported variable, through which all code reaches that. */
+  private isCopy(entity: Linked): boolean {
+    return "size" in entity && this.model.importedVariables.get(entity.name)?.relocations.length === 0;
+  }
+
   private automatic(name: string): string {
     let identifier = name;
     while (this.ordinary.scope.has(identifier) || this.tags.scope.has(identifier)) identifier += "_";
@@ -155,22 +189,25 @@ export class Names {
     const { model } = this;
     const namespace = new Namespace<Linked | TypeDefinition | string>();
     const own = [...model.functions, ...model.globalVariables].filter(({ name }) => name !== "");
-    const exported = own.filter(({ name, exportedNames }) => exportedNames.has(name));
+    const exported = own.filter((entity) => entity.exportedNames.has(entity.name) || this.isCopy(entity));
     const symbols = new Set([
       ...exported,
       ...model.importedDynamicFunctions,
       ...model.importedVariables,
       ...own,
     ]);
-    for (const entity of symbols) namespace.wish(entity, entity.name, () => addressOf(entity));
+    for (const entity of symbols) namespace.wish(entity, entity.name, () => addressOf(entity) ?? "import");
     for (const definition of model.typeDefinitions) {
-      const suffix = (): string => String(definition.id);
+      const suffix = (): string => this.shortId(definition);
       if (definition.name !== "" && keywordOf(definition) === "" && !this.isBuiltIn(definition))
         namespace.wish(definition, definition.name, suffix);
       if (definition.kind !== "EnumDefinition") continue;
       for (const entry of definition.entries)
         [entry.name, ...entry.aliases].forEach((name, position) => {
-          const wanted = toIdentifier(name) === "" ? unnamedConstant(definition, entry) : name;
+          const wanted =
+            toIdentifier(name) === ""
+              ? unnamedConstant(definition.name || `enum_${this.shortId(definition)}`, entry)
+              : name;
           namespace.wish(constantKey(definition, entry, position), wanted, suffix);
         });
     }
@@ -182,7 +219,7 @@ export class Names {
     if (this.settledTags !== undefined) return this.settledTags;
     const namespace = new Namespace<TypeDefinition>();
     const wish = (definition: TypeDefinition, name: string): void =>
-      namespace.wish(definition, name, () => String(definition.id));
+      namespace.wish(definition, name, () => this.shortId(definition));
     const tagged = this.model.typeDefinitions.filter((definition) => keywordOf(definition) !== "");
     const isIncomplete = (definition: TypeDefinition): boolean =>
       "isIncomplete" in definition && definition.isIncomplete;
@@ -265,6 +302,6 @@ function constantKey(definition: EnumDefinition, entry: EnumEntry, position: num
   return `${definition.id} ${entry.value} ${position}`;
 }
 
-function unnamedConstant(definition: EnumDefinition, { value }: EnumEntry): string {
-  return `${definition.name || `enum_${definition.id}`}_${value < 0n ? `minus_${-value}` : value}`;
+function unnamedConstant(enumName: string, { value }: EnumEntry): string {
+  return `${enumName}_${value < 0n ? `minus_${-value}` : value}`;
 }

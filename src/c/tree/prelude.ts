@@ -31,7 +31,7 @@ export const BODY_PRELUDE = `#ifndef NULL
 #define NULL ((void *)0)
 #endif
 #define container_of(pointer, type, member) ((type *)((char *)(pointer) - __builtin_offsetof(type, member)))
-#define bit_cast(type, value) (((union { __typeof__(value) from; __typeof__(type) to; }){ (value) }).to)
+#define bit_cast(type, value) (((union { __typeof__((void)0, (value)) from; __typeof__(type) to; }){ (value) }).to)
 `;
 
 /** A binary declares library functions with its own types, which need not be those that compilers expect. */

@@ -135,7 +135,7 @@ function isConfusing(outer: number, operand: Printed): boolean {
 
 /** `operator operand`, kept from running together into another token. */
 export function prefixed(operator: string, operand: Printed, type: CType): Printed {
-  const runsTogether = operator === "-" && operand.precedence === Precedence.prefix;
+  const runsTogether = operator === "-" && operand.text.startsWith("-");
   const text = runsTogether ? `(${operand.text})` : operand.at(Precedence.prefix);
   return new Printed(operator + text, Precedence.prefix, type);
 }

@@ -45,12 +45,12 @@ test("the unnamed get automatic names, and gaps get padding", () => {
   const struct = model.typeDefinitions.add(new StructDefinition({ id: 7n, size: 48n, origin: "Inferred" }));
   struct.fields.add(new StructField({ offset: 0n, type: primitive("Generic", 4) }));
   struct.fields.add(new StructField({ offset: 24n, type: pointerTo(definedAs(struct)) }));
-  expect(headerOf(model, { bare: true })).toBe(`typedef struct struct_7 struct_7;
+  expect(headerOf(model, { bare: true })).toBe(`typedef struct struct_0007 struct_0007;
 
-struct struct_7 {
+struct struct_0007 {
   uint32_t field_0;
   uint8_t _padding_4[20];
-  struct_7 *field_18;
+  struct_0007 *field_18;
   uint8_t _padding_20[16];
 };
 
@@ -82,5 +82,17 @@ test("colliding names take their address, and valid ones stay", () => {
     "i_2",
     "parse_2",
     "int_",
+  ]);
+});
+
+test("automatic names of types are as short as tells them apart", () => {
+  const model = modelOf();
+  const structs = [0x1c03an, 0x2c03an, 0xabcdef01n].map((id) =>
+    model.typeDefinitions.add(new StructDefinition({ id })),
+  );
+  expect(structs.map((struct) => new Names(model).type(struct).identifier)).toEqual([
+    "struct_1c03a",
+    "struct_2c03a",
+    "struct_ef01",
   ]);
 });
