@@ -4,6 +4,9 @@ import { type Address, formatAddress } from "../../support/address.ts";
 import { decompileFunction, type Helper, type Reference } from "../decompile/index.ts";
 import { defineIntrinsic, describeIntrinsic } from "./intrinsics.ts";
 
+/** The program header that says whether the stack is executable. */
+const STACK_SEGMENT = 0x6474e551;
+
 export interface Body {
   readonly text: string;
   /** Where the text names a global variable: a start and an end for each. */
@@ -36,6 +39,13 @@ function strayCode(program: Program, entry: Address, references: readonly Refere
   return undefined;
 }
 
+/** The chain of a nested function becomes a parameter, which only works if no trampoline on the stack passes it. */
+function nestedFunction(program: Program, entry: Address): string | undefined {
+  const hasChain = program.functionAt(entry)?.signature.arguments.some((place) => place.startsWith("r10:"));
+  const hasTrampolines = hasChain && program.elf.programHeader(STACK_SEGMENT)?.isExecutable;
+  return hasTrampolines ? "it is a nested function, which may be called through a trampoline" : undefined;
+}
+
 /** The definition of the function at `entry`, as plain data. */
 export function recompilableBody(program: Program, entry: Address, { optimisation }: BodyOptions): Body {
   const decompiled = decompileFunction(program, entry, { optimisation, spans: true, isInPlace: true });
@@ -45,7 +55,11 @@ export function recompilableBody(program: Program, entry: Address, { optimisatio
   const mentions = decompiled.spans
     .filter(({ kind }) => kind === "global")
     .map(({ start, end }) => [start, end] as const);
-  const problem = failure ?? (unknown && describeIntrinsic(unknown)) ?? strayCode(program, entry, references);
+  const problem =
+    failure ??
+    (unknown && describeIntrinsic(unknown)) ??
+    strayCode(program, entry, references) ??
+    nestedFunction(program, entry);
   return { text, mentions, self, references, helpers, problem };
 }
 

@@ -149,7 +149,8 @@ class Recompilation {
 
   private functionLabel(address: Address): string {
     this.exported.add(address);
-    return labelOfFunction(this.root(address));
+    const reference = this.root(address);
+    return this.linkage.symbolReplacing(address) ?? labelOfFunction(reference);
   }
 
   private labelOf({ type, address }: ElfSymbol): string {
@@ -161,6 +162,8 @@ class Recompilation {
   private declareFunction(reference: Reference): string {
     const { declaration, importName, address } = reference;
     if (importName !== undefined) return `${declaration}${this.linkage.importSuffix(importName)};\n`;
+    const symbol = this.linkage.symbolReplacing(present(address));
+    if (symbol !== undefined) return `${declaration} __asm__("${symbol}");\n`;
     const attribute = this.exported.has(present(address)) ? " __attribute__((used))" : "";
     return `static ${declaration} __asm__("${labelOfFunction(reference)}")${attribute};\n`;
   }

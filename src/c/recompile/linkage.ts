@@ -1,5 +1,6 @@
 // The symbols that a recompiled binary shares with others, under their original names and versions.
 import type { ElfFile, ElfSymbol } from "../../elf/elf-file.ts";
+import { addressOf, lastAtOrBefore } from "../../elf/image.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { plainName, refusal } from "./refusal.ts";
 
@@ -22,6 +23,8 @@ export class Linkage {
   private readonly copied: readonly ElfSymbol[];
   /** The variables that a library reaches through the GOT, since an executable may have copied them. */
   private readonly movable: readonly ElfSymbol[];
+  /** The functions that a library calls through the PLT or the GOT, so that another binary's may take their place. */
+  private readonly replaceable = new Map<Address, ElfSymbol>();
   private readonly declared = new Map<string, string>();
   private readonly directives = new Set<string>();
   private readonly declarations: string[] = [];
@@ -35,9 +38,13 @@ export class Linkage {
       ),
     ];
     this.copied = relocated(["copy"]);
-    this.movable = isExecutable(elf)
+    const bound = isExecutable(elf)
       ? []
-      : relocated(["got", "absolute"]).filter(({ type }) => type === "object");
+      : relocated(["got", "absolute", "plt"]).filter((symbol) => !symbol.isHiddenVersion);
+    this.movable = bound
+      .filter(({ type }) => type === "object")
+      .sort((left, right) => left.address - right.address);
+    for (const symbol of bound) if (symbol.type === "function") this.replaceable.set(symbol.address, symbol);
     for (const symbol of elf.dynamicSymbols)
       if (!symbol.isDefined)
         this.imports.set(symbol.name, [...(this.imports.get(symbol.name) ?? []), symbol]);
@@ -97,10 +104,15 @@ ${copies.join("")}}
 
   /** As `dataOf`, if the address is in a variable that may live in another binary. */
   movableAt(address: Address): string | undefined {
-    const symbol = this.movable.find(
-      (each) => address >= each.address && address < each.address + Math.max(1, each.size),
-    );
-    return symbol && this.dataOf(symbol.name, address - symbol.address, false);
+    const symbol = this.movable[lastAtOrBefore(this.movable, address, addressOf)] as ElfSymbol | undefined;
+    if (symbol === undefined || address >= symbol.address + Math.max(1, symbol.size)) return undefined;
+    return this.dataOf(symbol.name, address - symbol.address, false);
+  }
+
+  /** The symbol by which the library itself reaches the function at an address, if it uses one. */
+  symbolReplacing(address: Address): string | undefined {
+    const symbol = this.replaceable.get(address);
+    return symbol && plainName(this.elf, symbol.name, "symbol");
   }
 
   /** Defines a global symbol as `target`, an expression of the assembler's. */
@@ -111,8 +123,8 @@ ${copies.join("")}}
     const lines = [
       `${binding === "weak" ? ".weak" : ".globl"} ${label}`,
       `.type ${label}, @${SYMBOL_TYPES[type] ?? "object"}`,
-      `.set ${label}, ${target}`,
     ];
+    if (label !== target) lines.push(`.set ${label}, ${target}`);
     if (type !== "function") lines.push(`.size ${label}, ${size}`);
     if (version !== undefined && version.library === undefined) {
       const versioned = `${name}${isHiddenVersion ? "@" : "@@@"}${plainName(elf, version.name, "version")}`;

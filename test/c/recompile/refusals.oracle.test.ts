@@ -29,6 +29,12 @@ test("a function that can never run is no reason to refuse", () => {
   expect(attemptOsteon(["artifact", "recompilable", binary]).status).toBe(0);
 });
 
+test("a nested function whose address is taken is refused", () => {
+  const source =
+    "int run(int (*f)(void)) { return f(); } int main(int n) { int inner(void) { return n; } return run(inner); }";
+  expect(refusalOf(compile(source, { flags: ["-w"] }))).toContain("nested function");
+});
+
 test("exceptions are refused", () => {
   const source = "int main(int n, char **) { try { if (n) throw n; } catch (int) { return 1; } }";
   expect(refusalOf(compile(source, { compiler: "g++" }))).toContain(
