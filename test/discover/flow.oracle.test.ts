@@ -1,9 +1,9 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { fromMetaAddress } from "../../src/support/address.ts";
 import { withoutSectionHeaders } from "../dwarf/support.ts";
-import { run } from "../support/programs.ts";
+import { compile, run } from "../support/programs.ts";
 import { BUILDS, discoverBuild } from "./builds.ts";
-import { discover } from "./support.ts";
+import { discover, show } from "./support.ts";
 
 const VARIANTS = BUILDS.flatMap(([compiler, level]) => [
   [compiler, [level], []],
@@ -124,4 +124,22 @@ test.each([
     true,
     false,
   ]);
+});
+
+test.each(BUILDS)("%s %s: finds labels that lie in structs", (compiler, level) => {
+  const build = discoverBuild("label-rows.c", compiler, [level]);
+  expect(missedInstructions(build)).toEqual([]);
+  expect(build.fn("by_row").jumpTables.map(({ targets }) => targets.length)).toEqual([3]);
+});
+
+test("infers that an unknown import never returns, and that another does", () => {
+  const source = `
+    _Noreturn void give_up(int);
+    void carry_on(int);
+    int first(int n) { if (n > 3) give_up(n); return n; }
+    int second(int n) { if (n > 4) carry_on(n); return n; }`;
+  const { model } = discover(compile(source, { flags: ["-O2", "-shared", "-fPIC"] }));
+  const neverReturns = (name) => model.importedDynamicFunctions.get(name).attributes.has("NoReturn");
+  expect([neverReturns("give_up"), neverReturns("carry_on")]).toEqual([true, false]);
+  expect(show(model.importedDynamicFunctions.get("carry_on").signature)).toMatch(/^rdi:8 .*->$/);
 });

@@ -26,6 +26,8 @@ export class DispatchResolver {
   private readonly tables = new Map<string, readonly Address[]>();
 
   private readonly byTablesAlone = new Set<Address>();
+  /** Jumps through tables of pointers whose end is a guess. */
+  private readonly throughOpenTables = new Set<Address>();
   private jumpsToLabels = false;
 
   constructor(private readonly tracer: Tracer) {
@@ -44,6 +46,7 @@ export class DispatchResolver {
     const found = ways.filter((way) => way !== undefined);
     if (found.length === 0) return undefined;
     const [{ shape, targets }] = found;
+    if (shape.base === undefined && shape.checkedCount === undefined) this.throughOpenTables.add(address);
     if (ways.length === 1 && this.code.isReadOnly(shape.table))
       return {
         address,
@@ -72,6 +75,15 @@ export class DispatchResolver {
     const isLocal = depth === 0 && !this.jumpsToLabels ? labels.some(needsJump) : labels.length > 0;
     this.jumpsToLabels ||= isLocal;
     return isLocal ? setOf(address, labels) : undefined;
+  }
+
+  /** A label that nothing reaches shows that such a table goes on, as when its entries are structs. */
+  byStrayLabels({ instruction: { address } }: Position): Dispatch | undefined {
+    if (!this.throughOpenTables.has(address) || this.code.extentAt(address) === undefined) return undefined;
+    const labels = this.labels(address);
+    return labels.some((label) => !this.tracer.traced.addresses.has(label))
+      ? setOf(address, labels)
+      : undefined;
   }
 
   /**

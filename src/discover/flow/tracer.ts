@@ -117,6 +117,7 @@ export class Tracer implements ReferenceSink {
         attempt(open(), (jump) => resolver.byTables(jump)) ||
         (this.dispatches.size > 0 && attempt(this.indirectJumps, (jump) => resolver.byTables(jump))) ||
         attempt(untabled(), (jump) => resolver.byLabels(jump)) ||
+        attempt(this.indirectJumps, (jump) => resolver.byStrayLabels(jump)) ||
         attempt(untabled().slice(0, MAX_ELIMINATIONS), (jump) =>
           resolver.byElimination(jump, this.dispatches.get(jump.instruction.address)),
         );
