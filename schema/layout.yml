@@ -108,6 +108,8 @@ definitions:
         doc: The size is the field's own. That of a copy or of a constant store may not be.
       - name: Bits
         doc: Some bits of it are tested or changed.
+      - name: Integer
+        doc: An instruction reads or writes it as an integer, and not merely as bits.
       - name: Boundary
         doc: No variable of an area runs across this offset.
 

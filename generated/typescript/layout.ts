@@ -15,6 +15,7 @@ export type Role = "Invalid" | "Inferred" | "Declared" | "Area";
  * - `Text`: It is a character of a string.
  * - `Firm`: The size is the field's own. That of a copy or of a constant store may not be.
  * - `Bits`: Some bits of it are tested or changed.
+ * - `Integer`: An instruction reads or writes it as an integer, and not merely as bits.
  * - `Boundary`: No variable of an area runs across this offset.
  */
 export type Trait = 
@@ -29,6 +30,7 @@ export type Trait =
   | "Write"
   | "Firm"
   | "Bits"
+  | "Integer"
   | "Boundary";
 
 export interface LayoutGraphInit {
@@ -337,7 +339,7 @@ const $descriptor: $.Descriptor = {
   "scalars": [],
   "enums": [
     {"name":"Role","members":["Invalid","Inferred","Declared","Area"]},
-    {"name":"Trait","members":["Invalid","Signed","Unsigned","Float","Number","Pointer","Text","Read","Write","Firm","Bits","Boundary"]}
+    {"name":"Trait","members":["Invalid","Signed","Unsigned","Float","Number","Pointer","Text","Read","Write","Firm","Bits","Integer","Boundary"]}
   ],
   "structs": [
     {"name":"LayoutGraph","fields":[

@@ -29,6 +29,7 @@ const TRAITS = [
   "Firm",
   "Bits",
   "Boundary",
+  "Integer",
 ] as const satisfies readonly TraitName[];
 
 export class Exposure {

@@ -17,6 +17,7 @@ import { nestMembers } from "./steps/nest-members.ts";
 import { resolveOverlaps } from "./steps/resolve-overlaps.ts";
 import { shareMembers } from "./steps/share-members.ts";
 import { splitWideMoves } from "./steps/split-wide-moves.ts";
+import { spreadKinds } from "./steps/spread-kinds.ts";
 import { summariseFunction } from "./summary/summarise.ts";
 
 /** Runs a job on each entry, perhaps on other threads, and keeps the order. */
@@ -42,6 +43,7 @@ export interface LayoutStep extends Step<Binary> {
 
 const GRAPH_STEPS: readonly GraphStep[] = [
   findAllocators,
+  spreadKinds,
   findPolymorphism,
   mergeFlows,
   shareMembers,

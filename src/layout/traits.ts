@@ -19,6 +19,8 @@ export enum Trait {
   Used = 1 << 10,
   /** A place in a frame or in the binary's data that no variable runs across. */
   Boundary = 1 << 11,
+  /** The access computes with an integer, or stores a small one. */
+  Integer = 1 << 12,
 }
 
 /** The traits that describe a value, and not the way to it. */

@@ -21,8 +21,10 @@ import { Trait, WORD } from "../traits.ts";
 
 /** More stars than this come from a cycle. */
 const MAX_INDIRECTION = 3;
-const MAX_ARGUMENTS = 32;
+const NAME_DIGITS = 4;
+const INT_SIZE = 4;
 const EXTENDED_FLOAT_SIZE = 10;
+const MAX_ARGUMENTS = 32;
 
 /**
  * An `anchor` says where a type is used. A definition takes its ID from the first that asks for it, so
@@ -44,11 +46,10 @@ export class TypeMaker {
     const { graph } = this;
     const all = traits | (node === NO_NODE ? Trait.None : graph.traitsOf(node));
     const pointee = size === WORD && node !== NO_NODE ? this.pointee(node, anchor, depth) : undefined;
-    const isMixed = all & Trait.Pointer && all & (Trait.Number | Trait.Float);
+
     if (pointee !== undefined) return pointerTo(pointee);
-    if (size === WORD && all & Trait.Pointer && !(isMixed && all & Trait.Signed))
-      return pointerTo(primitive("Void", 0));
-    return primitive(kindOf(all, size), size === EXTENDED_FLOAT_SIZE ? 2 * WORD : size);
+    if (size === WORD && all & Trait.Pointer) return pointerTo(primitive("Void", 0));
+    return primitive(kindOf(all, size), size);
   }
 
   /** What a node points to; undefined if nothing is known of it. */
@@ -77,6 +78,7 @@ export class TypeMaker {
     const fields = members.map((type, index) => new UnionField({ index, type }));
     return this.define(
       new UnionDefinition({ id: stableId(this.model, `union at ${anchor}`), origin: "Inferred", fields }),
+      "u",
     );
   }
 
@@ -95,14 +97,20 @@ export class TypeMaker {
         );
       }
     });
-    return this.define(definition);
+    return this.define(definition, "s");
   }
 
   finish(): void {
     for (const fill of this.unfilled) fill();
   }
 
-  private define(definition: TypeDefinition): Type {
+  /** Adds a definition, with a short name that is as stable as its ID. */
+  private define(definition: TypeDefinition, letters: string): Type {
+    const digits = definition.id.toString(16).padStart(NAME_DIGITS, "0");
+    let length = NAME_DIGITS;
+    while (length < digits.length && this.model.typeDefinitions.named(`${letters}_${digits.slice(-length)}`))
+      length++;
+    definition.name = `${letters}_${digits.slice(-length)}`;
     return definedAs(this.model.typeDefinitions.add(definition));
   }
 
@@ -117,8 +125,11 @@ export class TypeMaker {
   private alternatives(part: Part, anchor: string): Type[] {
     const type = this.element(part, anchor, 0);
     if (part.length !== 1) return [arrayOf(type, part.length)];
-    const isAlsoFloat = part.size === WORD && part.traits & Trait.Float && type.kind === "PointerType";
-    return isAlsoFloat ? [type, primitive("Float", WORD)] : [type];
+    // A field that is read or written both as a float and as something else is a union.
+    const { traits, size } = part;
+    if (!(traits & Trait.Float) || size > WORD) return [type];
+    if (!isFloat(type)) return size < INT_SIZE ? [type] : [type, primitive("Float", size)];
+    return traits & Trait.Integer ? [primitive("Signed", size), type] : [type];
   }
 
   private element(part: Part, anchor: string, depth: number): Type {
@@ -127,10 +138,7 @@ export class TypeMaker {
       const member = graph.touch(part.value);
       return member.known ? unqualified(member.known) : this.record(member, anchor);
     }
-    let { traits } = part;
-    for (const node of [part.value, ...(part.others ?? [])])
-      if (node !== NO_NODE) traits |= graph.traitsOf(node);
-    return this.value(graph.targetOf(part), part.size, traits, anchor, depth);
+    return this.value(graph.targetOf(part), part.size, graph.traitsOfValues(part), anchor, depth);
   }
 
   private prototype(shape: Shape, slots: readonly Part[], anchor: string): Type | undefined {
@@ -154,7 +162,12 @@ export class TypeMaker {
       for (const group of byOffset(slots)) {
         const slot = group[group.length - 1];
         const position = slot.offset;
-        if (slot.size === 0 || (position >= MAX_ARGUMENTS && position < FIRST_VECTOR_POSITION)) continue;
+        if (
+          slot.size === 0 ||
+          slot.size === EXTENDED_FLOAT_SIZE ||
+          (position >= MAX_ARGUMENTS && position < FIRST_VECTOR_POSITION)
+        )
+          continue;
         const type = this.element(slot, `${definition.id}(${position})`, 0);
         if (position === RESULT_POSITION) definition.returnType = type;
         else if (position >= FIRST_VECTOR_POSITION)
@@ -171,7 +184,7 @@ export class TypeMaker {
       }
       this.isInPrototype = false;
     });
-    return this.define(definition);
+    return this.define(definition, "fn");
   }
 }
 
@@ -197,9 +210,10 @@ function unqualified(type: Type): Type {
 }
 
 function kindOf(traits: Trait, size: number): PrimitiveKind {
-  if (size === EXTENDED_FLOAT_SIZE || (traits & Trait.Float && size >= 4)) return "Float";
+  if (traits & Trait.Float && size >= 4) return "Float";
   if (size === 1 && traits & Trait.Text) return "Char";
   if (traits & Trait.Signed) return size === 1 ? "Char" : "Signed";
   if (traits & Trait.Unsigned) return "Unsigned";
+  if (size === INT_SIZE) return "Signed";
   return traits & Trait.Number ? "Number" : "Generic";
 }

@@ -1,6 +1,7 @@
 // The back end: puts the recovered types into prototypes, globals, frames, locals and call sites.
 import { type Binary, LocalVariable, type Type } from "../../../generated/typescript/model.ts";
 import { formatAddress } from "../../support/address.ts";
+import { frameLocation } from "../../support/frame-location.ts";
 import type { Analysis, Body, Callable } from "../analysis.ts";
 import { prototypeOf } from "../front/collect.ts";
 import { isRecord } from "../graph/forms.ts";
@@ -74,8 +75,7 @@ class Writer {
         (object) => object.offset <= offset && offset < object.offset + object.size,
       );
       if (!isInFrame || part.length === 0 || target === NO_NODE || graph.isBlank(target)) continue;
-      const location = `frame${offset < 0 ? "-" : "+"}${formatAddress(Math.abs(offset))}`;
-      this.writeLocal(body, location, (anchor) => this.types.field(parts, anchor));
+      this.writeLocal(body, frameLocation(offset), (anchor) => this.types.field(parts, anchor));
     }
   }
 

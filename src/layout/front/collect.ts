@@ -2,6 +2,7 @@
 import type { CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
 import type { Program } from "../../lift/program.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
+import { frameOffsetOf } from "../../support/frame-location.ts";
 import { type Analysis, Body, type Callable, type Slot } from "../analysis.ts";
 import { LayoutGraph } from "../graph/graph.ts";
 import { Hubs } from "../graph/hubs.ts";
@@ -236,10 +237,10 @@ class Collector {
     const parts: Part[] = [];
     for (const { location, type } of body.entity.localVariables) {
       if (!isDeclared(this.program.model, type)) continue;
-      const node = defined.get(Number(location));
+      const [node, offset] = [defined.get(Number(location)), frameOffsetOf(location)];
       if (node !== undefined) this.seeds.declare(body.node(node), type);
-      else if (location.startsWith("frame"))
-        this.seeds.declareVariable(parts, Number.parseInt(location.slice("frame".length), 16), type);
+      else if (offset !== undefined && body.summary.frameObjects.length > 0)
+        this.seeds.declareVariable(parts, offset, type);
     }
     for (const part of parts) this.graph.touch(body.node(FRAME_NODE)).add(part);
   }

@@ -4,7 +4,7 @@
  */
 import { NO_NODE } from "../summary/summary.ts";
 import { Table } from "../table.ts";
-import type { Trait } from "../traits.ts";
+import { Trait } from "../traits.ts";
 import { type Part, Shape, UNIFORM } from "./shape.ts";
 
 enum Column {
@@ -95,6 +95,19 @@ export class LayoutGraph {
 
   addTraits(node: number, traits: Trait): void {
     this.nodes.set(this.find(node), Column.Traits, this.traitsOf(node) | traits);
+  }
+
+  /** A part's traits, with those of its values. */
+  traitsOfValues(part: Part): Trait {
+    let traits = part.value === NO_NODE ? part.traits : part.traits | this.traitsOf(part.value);
+    for (const node of part.others ?? []) traits |= this.traitsOf(node);
+    return traits;
+  }
+
+  /** Whether a class is known to be no pointer. */
+  isNumber(node: number): boolean {
+    const traits = this.traitsOf(node);
+    return (traits & (Trait.Number | Trait.Float)) !== 0 && (traits & Trait.Pointer) === 0;
   }
 
   /** For a polymorphic hub, how many leading bytes its spokes have in common; otherwise `UNIFORM`. */

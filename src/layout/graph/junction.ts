@@ -1,5 +1,6 @@
 // A junction is a set of nodes that data flow says have one type: a hub with its spokes, or the values of
 // a part. Whether they really do is decided here.
+import { Trait } from "../traits.ts";
 import { compare } from "./comparison.ts";
 import type { LayoutGraph } from "./graph.ts";
 import { type Shape, UNIFORM } from "./shape.ts";
@@ -9,10 +10,13 @@ const MAX_LEADERS = 6;
 /** What classes must have in common beyond the shared prefix, to be merged in a polymorphic junction. */
 const POLYMORPHIC_AGREEMENT = 4;
 
+const NO_CONFLICT = Number.POSITIVE_INFINITY;
+
 export class Junction {
-  /** Its distinct classes that say something, the largest first, and those that do not. */
+  /** Its distinct classes that say something, the largest first, those that do not, and those that are no pointers. */
   readonly shaped: number[] = [];
   readonly blank: number[] = [];
+  readonly numbers: number[] = [];
   private readonly stamps: Int32Array;
   private stamp = 0;
 
@@ -21,20 +25,22 @@ export class Junction {
   }
 
   get classCount(): number {
-    return this.shaped.length + this.blank.length;
+    return this.shaped.length + this.blank.length + this.numbers.length;
   }
 
   clear(): void {
     this.stamp++;
     this.shaped.length = 0;
     this.blank.length = 0;
+    this.numbers.length = 0;
   }
 
   add(node: number): void {
     const root = this.graph.find(node);
     if (this.stamps[root] === this.stamp) return;
     this.stamps[root] = this.stamp;
-    (this.graph.isBlank(root) ? this.blank : this.shaped).push(root);
+    if (this.graph.isNumber(root)) this.numbers.push(root);
+    else (this.graph.isBlank(root) ? this.blank : this.shaped).push(root);
   }
 
   /** Merges the classes that have enough in common. */
@@ -54,21 +60,33 @@ export class Junction {
     }
   }
 
-  /** Merges all the classes and gives `UNIFORM`, or stops at a conflict and gives its offset. */
-  mergeAll(): number {
-    const { graph, shaped, blank } = this;
+  /** The first offset at which two of the classes conflict, or `UNIFORM`. */
+  findConflict(): number {
+    const { shaped } = this;
     this.sort();
-    let prefix = Number.POSITIVE_INFINITY;
-    if (shaped.length > 2)
-      for (let leader = 0; leader < Math.min(shaped.length, MAX_LEADERS); leader++)
-        for (let index = leader + 1; index < shaped.length; index++)
-          prefix = Math.min(prefix, this.conflictBetween(shaped[leader], shaped[index]));
-    for (let index = 1; index < shaped.length && prefix === Number.POSITIVE_INFINITY; index++) {
-      prefix = this.conflictBetween(shaped[0], shaped[index]);
-      if (prefix === Number.POSITIVE_INFINITY) graph.merge(shaped[0], shaped[index]);
+    let prefix = NO_CONFLICT;
+    for (let leader = 0; leader < Math.min(shaped.length, MAX_LEADERS); leader++)
+      for (let index = leader + 1; index < shaped.length; index++)
+        prefix = Math.min(prefix, this.conflictBetween(shaped[leader], shaped[index]));
+    return prefix === NO_CONFLICT ? UNIFORM : prefix;
+  }
+
+  /** Merges the pointers and gives `UNIFORM`, or stops at a conflict and gives its offset. */
+  mergeAll(): number {
+    const { graph, shaped, blank, numbers } = this;
+    const known = this.findConflict();
+    if (known !== UNIFORM) return known;
+    for (let index = 1; index < shaped.length; index++) {
+      const prefix = index === 1 ? NO_CONFLICT : this.conflictBetween(shaped[0], shaped[index]);
+      if (prefix !== NO_CONFLICT) return prefix;
+      graph.merge(shaped[0], shaped[index]);
     }
-    if (prefix !== Number.POSITIVE_INFINITY) return prefix;
-    for (const node of blank) graph.merge(shaped.length > 0 ? shaped[0] : blank[0], node);
+    const isPointer = (node: number): boolean => (graph.traitsOf(node) & Trait.Pointer) !== 0;
+    const pointer = shaped.at(0) ?? blank.find(isPointer);
+    for (const node of numbers) graph.merge(numbers[0], node);
+    for (const node of blank)
+      if (pointer === undefined) graph.merge(numbers.at(0) ?? blank[0], node);
+      else if (numbers.length === 0 || isPointer(node)) graph.merge(pointer, node);
     return UNIFORM;
   }
 
@@ -79,7 +97,7 @@ export class Junction {
 
   private conflictBetween(first: number, second: number): number {
     const result = compare(this.graph, this.shapeOf(first), this.shapeOf(second));
-    return result.isConflict ? result.firstConflict : Number.POSITIVE_INFINITY;
+    return result.isConflict ? result.firstConflict : NO_CONFLICT;
   }
 
   private shapeOf(node: number): Shape {

@@ -1,6 +1,6 @@
 // Merges classes along data flow, the surest merges first.
 import { NO_NODE } from "../summary/summary.ts";
-import { Trait } from "../traits.ts";
+
 import { compare, compareMember } from "./comparison.ts";
 import type { LayoutGraph } from "./graph.ts";
 import type { Hubs } from "./hubs.ts";
@@ -80,13 +80,15 @@ export class Merger {
     junction.add(hub);
     const prefix = graph.prefixOf(hub);
     if (junction.classCount === 1) this.isDone[hub] = 1;
+    else if (graph.isNumber(hub) && junction.shaped.length > 0) return;
     else if (
       this.round === Round.Similar &&
       prefix === UNIFORM &&
       hasOneSource &&
       isInformed &&
       sources !== NO_NODE &&
-      graph.isBlank(hub)
+      graph.isBlank(hub) &&
+      junction.numbers.length === 0
     )
       graph.merge(hub, sources);
     else graph.setPrefix(hub, this.join(prefix, isInformed));
@@ -115,6 +117,7 @@ export class Merger {
     part.others = undefined;
     for (const node of junction.shaped) part.addValue(node);
     for (const node of junction.blank) part.addValue(node);
+    for (const node of junction.numbers) part.addValue(node);
     if (junction.classCount > 1) part.prefix = this.join(part.prefix, junction.blank.length === 0);
   }
 
@@ -164,8 +167,7 @@ export class Merger {
           graph.merge(hub, node);
         else if (!compareMember(graph, shape, other, 0).isConflict) graph.bases.push([node, hub]);
       }
-      for (const node of junction.blank)
-        if ((graph.traitsOf(node) & Trait.Number) === 0) graph.merge(hub, node);
+      for (const node of junction.blank) graph.merge(hub, node);
     }
   }
 }

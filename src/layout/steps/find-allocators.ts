@@ -47,6 +47,8 @@ export const findAllocators: GraphStep = {
       const factors = LIBRARY.get(("linkageName" in entity && entity.linkageName) || entity.name);
       if (factors !== undefined) allocators.set(callable, factors);
     }
+    for (const [callable, position] of guessAllocators(analysis))
+      if (!allocators.has(callable)) allocators.set(callable, [position]);
     for (let depth = 0, known = 0; depth < MAX_DEPTH && allocators.size > known; depth++) {
       known = allocators.size;
       for (const body of bodies) {
@@ -68,6 +70,50 @@ export const findAllocators: GraphStep = {
     return allocators.size > 0;
   },
 };
+
+/** The constants that calls pass at one position, against how far their callers reach into the result. */
+class Requests {
+  /** The distinct ones that the caller goes on to fill, or nearly. */
+  readonly filled = new Set<number>();
+  count = 0;
+  exceeded = 0;
+}
+
+/** A pool or a foreign library's allocator shows in its callers: each uses as many bytes as it asked for. */
+function guessAllocators({ graph, bodies }: Analysis): Map<Callable, number> {
+  const requests = new Map<Callable, Map<number, Requests>>();
+  for (const body of bodies)
+    for (const [call, callee] of body.callees.entries()) {
+      const { calls, arguments: table } = body.tables;
+      const result = body.node(calls.get(call, CallColumn.Result));
+      const shape = callee === undefined || result === NO_NODE ? undefined : graph.shapeOf(result);
+      const reach = shape?.parts.findLast(({ size, traits }) => size > 0 && traits & Trait.Write)?.end ?? 0;
+      if (callee === undefined || reach <= WORD) continue;
+      const byPosition = requests.get(callee) ?? new Map<number, Requests>();
+      requests.set(callee, byPosition);
+      for (
+        let row = calls.get(call, CallColumn.FirstArgument);
+        row < argumentsEnd(body.tables, call);
+        row++
+      ) {
+        if (table.get(row, ArgumentColumn.Scale) !== 0) continue;
+        const [position, size] = [
+          table.get(row, ArgumentColumn.Position),
+          table.get(row, ArgumentColumn.Constant),
+        ];
+        const found = byPosition.get(position) ?? new Requests();
+        byPosition.set(position, found);
+        found.count++;
+        if (reach > size) found.exceeded++;
+        else if (size % 4 === 0 && reach * 4 >= size * 3) found.filled.add(size);
+      }
+    }
+  const guesses = new Map<Callable, number>();
+  for (const [callable, byPosition] of requests)
+    for (const [position, { filled, count, exceeded }] of byPosition)
+      if (filled.size >= 2 && exceeded * 10 <= count) guesses.set(callable, position);
+  return guesses;
+}
 
 function rowsOf({ tables }: Body, call: number, factors: Factors): number[] {
   const rows: number[] = [];

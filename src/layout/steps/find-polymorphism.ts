@@ -2,11 +2,12 @@ import type { GraphStep } from "../analysis.ts";
 import { compareMember } from "../graph/comparison.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
 import type { Hubs } from "../graph/hubs.ts";
+import { Junction } from "../graph/junction.ts";
 import { Merger } from "../graph/merger.ts";
-import { type Part, partIn, type Shape, UNIFORM } from "../graph/shape.ts";
+import { firstFrom, type Part, partIn, type Shape, UNIFORM } from "../graph/shape.ts";
 import { NO_NODE } from "../summary/summary.ts";
 
-const TRIALS = 2;
+const TRIALS = 3;
 
 /**
  * A conflict often shows only after the merges that caused it. So the merges are tried on a copy, and
@@ -17,58 +18,108 @@ export const findPolymorphism: GraphStep = {
   doc: "Marks the parameters, results and fields that carry pointers to different types.",
   dependencies: ["collect-evidence"],
   run({ graph, hubs }) {
-    let changed = false;
+    const suspects = new Set<number | Part>();
     for (let count = 0; count < TRIALS; count++) {
       const trial = graph.copy();
       new Merger(trial, hubs).mergeFlows();
-      if (learn(graph, trial, hubs) === 0) break;
-      changed = true;
+      const lesson = new Lesson(graph, trial, suspects);
+      lesson.learnHubs(hubs);
+      lesson.learnParts();
+      if (!lesson.isNew) break;
     }
-    return changed;
+    return suspects.size > 0;
   },
 };
 
-function learn(graph: LayoutGraph, trial: LayoutGraph, hubs: Hubs): number {
-  let lessons = 0;
-  for (const hub of hubs.order)
-    if (graph.prefixOf(hub) !== trial.prefixOf(hub)) {
-      graph.setPrefix(hub, trial.prefixOf(hub));
-      lessons++;
-    }
-  const limits = new Map<Part, number>();
-  const learnPrefix = (part: Part, tried: Part | undefined): void => {
-    if (tried === undefined || tried.prefix === UNIFORM || part.prefix !== UNIFORM) return;
-    part.prefix = tried.prefix;
-    lessons++;
-  };
-  for (let node = 0; node < graph.nodeCount; node++) {
-    const shape = graph.ownShape(node);
-    if (shape === undefined) continue;
-    const merged = trial.touch(node);
-    for (const slot of shape.slots ?? [])
-      learnPrefix(slot, partIn(merged.slots ?? [], slot.offset, slot.size));
-    for (const part of shape.parts) {
-      const tried = merged.partAt(merged.fold(part.offset), part.size);
-      learnPrefix(part, tried);
-      if (tried === undefined || part.size > 0 || part.value === NO_NODE) continue;
-      const limit = limits.get(tried) ?? limitOf(trial, merged, tried);
-      limits.set(tried, limit);
-      if (limit === 0) continue;
-      const member = graph.touch(part.value);
-      if (member.extent > limit || member.limit === limit) continue;
-      member.limit = limit;
-      lessons++;
+class Lesson {
+  isNew = false;
+  private readonly junction: Junction;
+  private readonly prefixes = new Map<Part, number>();
+  private readonly limits = new Map<Part, number>();
+
+  constructor(
+    private readonly graph: LayoutGraph,
+    private readonly trial: LayoutGraph,
+    /** The hubs and parts that trials have marked. A later one clears those that a wrong merge explains. */
+    private readonly suspects: Set<number | Part>,
+  ) {
+    this.junction = new Junction(trial);
+  }
+
+  learnHubs(hubs: Hubs): void {
+    const { graph, trial, junction, suspects } = this;
+    for (const hub of hubs.order) {
+      let prefix = trial.prefixOf(hub);
+      if (suspects.has(hub)) {
+        junction.clear();
+        junction.add(hub);
+        for (let index = 0; index < hubs.spokeCount(hub); index++) junction.add(hubs.spoke(hub, index));
+        prefix = junction.findConflict();
+      }
+      if (prefix === graph.prefixOf(hub)) continue;
+      graph.setPrefix(hub, prefix);
+      suspects.add(hub);
+      this.isNew = true;
     }
   }
-  return lessons;
-}
 
-/** If a member's type has grown beyond the room that it has, that room; otherwise 0. */
-function limitOf(trial: LayoutGraph, container: Shape, member: Part): number {
-  const target = trial.targetOf(member);
-  const shape = target === NO_NODE ? undefined : trial.ownShape(target);
-  if (shape === undefined || shape.period > 0 || (member.offset <= 0 && !container.isArea)) return 0;
-  if (shape === container) return member.offset;
-  const result = compareMember(trial, shape, container, member.offset);
-  return result.isConflict ? result.firstConflict : 0;
+  learnParts(): void {
+    this.graph.forEachShape((shape, node) => {
+      const merged = this.trial.touch(node);
+      for (const slot of shape.slots ?? [])
+        this.learnPrefix(slot, partIn(merged.slots ?? [], slot.offset, slot.size));
+      for (const part of shape.parts) {
+        if (part.value === NO_NODE) continue;
+        const tried = merged.partAt(merged.fold(part.offset), part.size);
+        this.learnPrefix(part, tried);
+        if (tried !== undefined && part.size === 0)
+          this.learnLimit(this.graph.touch(part.value), merged, tried);
+      }
+    });
+  }
+
+  private learnPrefix(part: Part, tried: Part | undefined): void {
+    const { junction, prefixes, suspects } = this;
+    if (tried === undefined || tried.prefix === UNIFORM || (part.prefix !== UNIFORM && !suspects.has(part)))
+      return;
+    let prefix = prefixes.get(tried);
+    if (prefix === undefined) {
+      junction.clear();
+      for (const node of [tried.value, ...(tried.others ?? [])]) if (node !== NO_NODE) junction.add(node);
+      prefix = junction.findConflict();
+      prefixes.set(tried, prefix);
+    }
+    if (prefix === part.prefix) return;
+    part.prefix = prefix;
+    suspects.add(part);
+    this.isNew = true;
+  }
+
+  private learnLimit(member: Shape, container: Shape, tried: Part): void {
+    const limit = this.limits.get(tried) ?? this.limitOf(container, tried);
+    this.limits.set(tried, limit);
+    if (limit === 0 || member.extent > limit || member.limit === limit || member.known !== undefined) return;
+    member.limit = limit;
+    this.isNew = true;
+  }
+
+  /** The room that a member has, if its type has outgrown that or another of its type follows; otherwise 0. */
+  private limitOf(container: Shape, member: Part): number {
+    const { trial } = this;
+    const target = trial.targetOf(member);
+    const shape = target === NO_NODE ? undefined : trial.ownShape(target);
+    if (shape === undefined || shape.period > 0 || (member.offset <= 0 && !container.isArea)) return 0;
+    if (shape === container) return member.offset;
+    const { parts } = container;
+    const end = member.offset + shape.extent;
+    for (
+      let index = firstFrom(parts, member.offset + 1);
+      index < parts.length && parts[index].offset <= end;
+      index++
+    )
+      if (parts[index].size === 0 && trial.targetOf(parts[index]) === target)
+        return parts[index].offset - member.offset;
+    const result = compareMember(trial, shape, container, member.offset);
+    return result.isConflict ? result.firstConflict : 0;
+  }
 }

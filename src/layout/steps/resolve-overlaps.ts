@@ -69,7 +69,12 @@ function choose(group: Part[], kept: Part[]): void {
   const isLowEnd = (part: Part): boolean =>
     (part.traits & Trait.Write) === 0 &&
     group.some(
-      (other) => other.isFirm && other.offset === part.offset && other.size > part.size && other.size <= WORD,
+      (other) =>
+        other.isFirm &&
+        other.offset === part.offset &&
+        other.size > part.size &&
+        other.size <= WORD &&
+        other.count * 2 >= part.count,
     );
   const ranked =
     group.length > 64 ? group : group.filter((part) => !isLowEnd(part)).sort((a, b) => credit(b) - credit(a));

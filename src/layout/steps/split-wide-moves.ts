@@ -48,7 +48,7 @@ function fill(shape: Shape, move: Part, added: Part[]): void {
       let size = WORD;
       while (position % size !== 0 || position + size > limit) size /= 2;
       // What is left before a wider field's alignment is padding.
-      const isPadding = size < 4 && previousSize > 0 && size !== previousSize && size !== nextSize;
+      const isPadding = size < WORD && previousSize > 0 && size !== previousSize && size !== nextSize;
       if (!isPadding)
         added.push(new Part(position, size, move.stride, move.traits & (Trait.Read | Trait.Write), 1));
       position += size;

@@ -1,7 +1,7 @@
 // The front end's work on one function: from optimised IR to a summary.
 import type { IRContext } from "../../ir/context.ts";
 import { Op } from "../../ir/opcodes.ts";
-import { resultTypes } from "../../ir/types.ts";
+import { F80, type IRType, resultTypes } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { LiftError } from "../../lift/lift-error.ts";
 import type { Program } from "../../lift/program.ts";
@@ -93,12 +93,21 @@ class Summariser {
       stride = 0;
       if (base === NO_NODE) return;
     }
-    this.tables.accesses.add(base, offset, size, stride, traits, value, nodes.addressOf(user));
+    const isInteger = (traits & (Trait.Number | Trait.Float)) === Trait.Number && !isFloatPattern(user);
+    this.tables.accesses.add(
+      base,
+      offset,
+      size,
+      stride,
+      isInteger ? traits | Trait.Integer : traits,
+      value,
+      nodes.addressOf(user),
+    );
   }
 
   private load(load: Value): void {
     const { uses } = this;
-    const { size } = load.type;
+    const size = storedSize(load.type);
     let traits = Trait.Read | uses.kindOf(load);
     if (size < 4 && uses.isMasked(load)) traits |= Trait.Bits;
     else if (size === 1 || load.type.isFloat || (size <= WORD && !uses.isCopied(load))) traits |= Trait.Firm;
@@ -117,7 +126,7 @@ class Summariser {
     else if (op === Op.Const) {
       if (value !== NO_NODE) traits |= Trait.Firm;
     } else if (type.size <= WORD && op !== Op.Concat && !uses.isCopied(stored)) traits |= Trait.Firm;
-    this.access(store, type.size, traits, value);
+    this.access(store, storedSize(type), traits, value);
     if (uses.isCopied(stored) && type.size > WORD && !type.isFloat)
       this.addCopy(operands[0], address, type.size);
   }
@@ -197,6 +206,16 @@ class Summariser {
   }
 }
 
+/** A `long double` takes more room than its loads and stores touch. */
+function storedSize(type: IRType): number {
+  return type === F80 ? 2 * WORD : type.size;
+}
+
 function withoutExtension(value: Value): Value {
   return value.op === Op.ZExt || value.op === Op.SExt ? value.operands[0] : value;
+}
+
+/** Compilers store a float constant through an integer register, as a number too large to be meant as one. */
+function isFloatPattern({ op, operands }: Value): boolean {
+  return op === Op.Store && operands[1].op === Op.Const && !(Math.abs(operands[1].imm) < 2 ** 23);
 }

@@ -54,6 +54,8 @@ class Trait(_tree.Enum):
     """The size is the field's own. That of a copy or of a constant store may not be."""
     Bits = "Bits"
     """Some bits of it are tested or changed."""
+    Integer = "Integer"
+    """An instruction reads or writes it as an integer, and not merely as bits."""
     Boundary = "Boundary"
     """No variable of an area runs across this offset."""
 

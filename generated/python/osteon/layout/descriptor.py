@@ -21,6 +21,7 @@ DESCRIPTOR: dict[str, object] = {
                 "Write",
                 "Firm",
                 "Bits",
+                "Integer",
                 "Boundary",
             ],
         },

@@ -1,0 +1,47 @@
+import type { GraphStep } from "../analysis.ts";
+import { type LayoutGraph, LinkColumn } from "../graph/graph.ts";
+import { Trait } from "../traits.ts";
+
+const KIND = Trait.Pointer | Trait.Number | Trait.Float;
+/** Kinds spread over this many links. */
+const MAX_DISTANCE = 6;
+
+/**
+ * Code keeps numbers in `void *` and addresses in integers, so a value that shows nothing of itself takes
+ * the kind of the nearest one that does. Numbers are never merged with pointers afterwards.
+ */
+export const spreadKinds: GraphStep = {
+  name: "spread-kinds",
+  doc: "Tells pointers from numbers, by the nearest use along data flow.",
+  dependencies: ["collect-evidence"],
+  run({ graph, hubs }) {
+    // What is dereferenced later is a pointer, whatever else it meets.
+    for (let index = hubs.order.length - 1; index >= 0; index--) {
+      const hub = hubs.order[index];
+      if ((graph.traitsOf(hub) & KIND) !== Trait.Pointer || graph.isBlank(hub)) continue;
+      for (let spoke = 0; spoke < hubs.spokeCount(hub); spoke++)
+        if (!graph.isNumber(hubs.spoke(hub, spoke))) graph.addTraits(hubs.spoke(hub, spoke), Trait.Pointer);
+    }
+    let changed = false;
+    for (let distance = 0; distance < MAX_DISTANCE && spreadOnce(graph); distance++) changed = true;
+    return changed;
+  },
+};
+
+function spreadOnce(graph: LayoutGraph): boolean {
+  const { links } = graph;
+  /** By class: its neighbours that are pointers, less those that are numbers. */
+  const votes = new Map<number, number>();
+  const vote = (node: number, neighbour: number): void => {
+    if (graph.traitsOf(node) & KIND || !(graph.traitsOf(neighbour) & KIND)) return;
+    const root = graph.find(node);
+    votes.set(root, (votes.get(root) ?? 0) + (graph.isNumber(neighbour) ? -1 : 1));
+  };
+  for (let row = 0; row < links.length; row++) {
+    const [hub, spoke] = [links.get(row, LinkColumn.Hub), links.get(row, LinkColumn.Spoke)];
+    vote(hub, spoke);
+    vote(spoke, hub);
+  }
+  for (const [node, balance] of votes) graph.addTraits(node, balance > 0 ? Trait.Pointer : Trait.Number);
+  return votes.size > 0;
+}
