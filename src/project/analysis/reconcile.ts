@@ -1,7 +1,7 @@
 // Mends the places where the user's edits and a new analysis do not fit together. The user wins.
 import { type Binary, DefinedType, StructDefinition } from "../../../generated/typescript/model.ts";
 import type { Member } from "../../../mixins/base/struct.ts";
-import { type Entity, findAt, pathOf } from "../../tree/index.ts";
+import { type Entity, findAt, type Problem, pathOf } from "../../tree/index.ts";
 import { walk } from "../../tree/node.ts";
 import { referenceText } from "../../tree/references.ts";
 import { endOf, overlap, removeMember } from "../editing/structs.ts";
@@ -38,13 +38,20 @@ function makeRoom(struct: StructDefinition, isEdited: (member: Member) => boolea
   }
 }
 
-export function reconcile(model: Binary, previous: Binary, edits: readonly Edit[]): void {
-  restoreDefinitions(model, previous);
+/** Mends the recovered structs that do not verify, and gives the problems that there were. */
+function mendStructs(model: Binary, edits: readonly Edit[]): Problem[] {
   const edited = new Set(edits.flatMap(({ at }) => MEMBER_PATH.exec(at)?.[0] ?? []));
-  const troubled = model.verify().map(({ path }) => path.split("/", 3).join("/"));
-  for (const path of new Set(troubled)) {
+  const problems = model.verify();
+  for (const path of new Set(problems.map(({ path }) => path.split("/", 3).join("/")))) {
     const struct = findAt(model, path);
     if (struct instanceof StructDefinition && struct.origin === "Inferred")
       makeRoom(struct, ({ field }) => edited.has(pathOf(field)));
   }
+  return problems;
+}
+
+/** Gives the problems that the model had before it was mended; with none, it verifies. */
+export function reconcile(model: Binary, previous: Binary | undefined, edits: readonly Edit[]): Problem[] {
+  if (previous && edits.length > 0) restoreDefinitions(model, previous);
+  return mendStructs(model, edits);
 }

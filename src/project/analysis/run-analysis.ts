@@ -5,7 +5,7 @@ import type { Binary } from "../../../generated/typescript/model.ts";
 import { type Step, StepManager, type StepReport } from "../../steps/index.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
-import { formatProblem, ModelError, type Root } from "../../tree/index.ts";
+import { formatProblem, ModelError, type Root, revisionOf } from "../../tree/index.ts";
 import type { AnalyzeOptions, UserStep } from "./options.ts";
 import { reconcile } from "./reconcile.ts";
 import type { BuiltinStep } from "./schedule.ts";
@@ -80,12 +80,16 @@ export function runAnalysis(
   const { steps = [], progress, dump, verifyEach } = options;
   for (const { name } of steps) edits.forgetStep(name);
   let isComplete = false;
+  let verifiedRevision: number | undefined;
   const edited = builtin.map((step) => {
     const run = (): boolean => {
       const changed = step.run(model);
       edits.applyTo(model);
       isComplete = step === builtin.at(-1);
-      if (isComplete && previous && edits.all.length > 0) reconcile(model, previous, edits.all);
+      if (!isComplete) return changed;
+      const [problem] = reconcile(model, previous, edits.all);
+      if (!problem) verifiedRevision = revisionOf(model);
+      else if (edits.all.length === 0) warn(`recovered type ${problem.path} lost fields: ${problem.message}`);
       return changed;
     };
     return withRun(step, run, step.expose?.bind(step));
@@ -110,7 +114,7 @@ export function runAnalysis(
       `this analysis has no place for your edit at ${homeless.at}${more}; edits.json keeps what you wrote`,
     );
   }
-  const problems = model.verify();
+  const problems = revisionOf(model) === verifiedRevision ? [] : model.verify();
   if (problems.length > 0) throw new ModelError(problems);
   return reports;
 }
