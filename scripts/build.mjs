@@ -33,5 +33,14 @@ await build({
   packages: "external",
   logLevel: "warning",
 });
+// The report's script and styles run in a browser, and are copied into each report.
+await build({
+  entryPoints: { "report-page": "src/draw/page/main.ts", "report-style": "src/draw/page/style.css" },
+  outdir: "dist",
+  bundle: true,
+  minify: true,
+  target: "es2023",
+  logLevel: "warning",
+});
 if (!process.argv.includes("--no-types"))
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });

@@ -1,13 +1,18 @@
+import { produceCallsSvg } from "./calls-svg.ts";
 import { produceCfg } from "./cfg.ts";
+import { produceCfgSvg } from "./cfg-svg.ts";
 import { produceDecompile } from "./decompile.ts";
 import { produceDisassembly } from "./disassemble.ts";
 import { produceFunctions } from "./functions.ts";
 import { produceHeader } from "./header.ts";
 import { produceIr } from "./ir.ts";
+import { produceLayoutSvg } from "./layout-svg.ts";
 import type { Producer } from "./producer.ts";
 import { produceRecompilable } from "./recompilable.ts";
 import { produceRegions } from "./regions.ts";
+import { produceReport } from "./report.ts";
 import { produceStrings } from "./strings.ts";
+import { produceTypesSvg } from "./types-svg.ts";
 import { produceXrefs } from "./xrefs.ts";
 
 /** What makes each artifact of schema/artifacts.yml. */
@@ -22,4 +27,9 @@ export const PRODUCERS = new Map<string, Producer>([
   ["xrefs", produceXrefs],
   ["disassemble", produceDisassembly],
   ["cfg", produceCfg],
+  ["layout-svg", produceLayoutSvg],
+  ["types-svg", produceTypesSvg],
+  ["cfg-svg", produceCfgSvg],
+  ["calls-svg", produceCallsSvg],
+  ["report", produceReport],
 ]);

@@ -1,0 +1,16 @@
+import { decompileFunction } from "../../c/decompile/index.ts";
+import { TypeTable } from "../../c/tree/type-table.ts";
+import { gatherReport } from "../../draw/report/contents.ts";
+import { printReport } from "../../draw/report/html.ts";
+import { targetFor } from "../../lift/targets.ts";
+import { fromMetaAddress } from "../../support/address.ts";
+import type { Producer } from "./producer.ts";
+
+export const produceReport: Producer = ({ model, functions, options, program, map, warn }) => {
+  const entries = functions.map(({ entry }) => fromMetaAddress(entry));
+  const bodies =
+    targetFor(program().elf) &&
+    map(decompileFunction, entries, { optimisation: options.optimisation, spans: true });
+  for (const { warnings } of bodies ?? []) for (const warning of warnings) warn(warning);
+  return { text: printReport(gatherReport(new TypeTable(model), bodies)) };
+};
