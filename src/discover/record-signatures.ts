@@ -115,7 +115,9 @@ function write(signature: MachineSignature, placed: PlacedSignature): void {
 function recordSite(model: Binary, { slots }: CallGraph, site: Site, hasEntity: boolean): void {
   const { callee, caller, own, call } = site;
   const fn =
-    caller.routine && (own !== undefined || !hasEntity) ? model.functionAt(caller.routine.entry) : undefined;
+    caller.routine && (own !== undefined || !hasEntity || call.callee === undefined)
+      ? model.functionAt(caller.routine.entry)
+      : undefined;
   if (fn === undefined) return;
   write(callSiteAt(model, fn, call.address).signature, {
     arguments: own ? variadicPlaces(slots, site, own) : argumentPlaces(slots, callee.arguments, callee.stack),

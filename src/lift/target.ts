@@ -72,6 +72,10 @@ export interface EffectSink {
   merge(register: number, size: number): void;
   /** Sets the low byte to 0 or 1. The others matter only if the function itself has set them. */
   setFlag(register: number): void;
+  /** The word at a fixed address. */
+  fetch(register: number, address: Address): void;
+  /** The call that follows goes to the address in a register. */
+  callThrough(register: number): void;
   /** The register is left with nothing of use to the program. */
   spoil(register: number): void;
   /** register = base + offset, in full width. */

@@ -33,7 +33,7 @@ function missedInstructions(build) {
 }
 
 describe.each(VARIANTS)("%s %j without %j", (compiler, flags, without) => {
-  let build;
+  let build: ReturnType<typeof discoverBuild>;
   beforeAll(() => {
     build = discoverBuild("flow.c", compiler, flags, without);
   });

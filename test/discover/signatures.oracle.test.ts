@@ -18,8 +18,8 @@ function placesIn(fn) {
 }
 
 describe.each(BUILDS)("%s %s", (compiler, level) => {
-  let build;
-  let declared;
+  let build: ReturnType<typeof discoverBuild>;
+  let declared = [];
   beforeAll(() => {
     build = discoverBuild("signatures.c", compiler, [level]);
     declared = importFile(build.original).model.functions.filter((fn) => fn.prototype && fn.name !== "main");

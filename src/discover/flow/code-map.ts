@@ -117,7 +117,7 @@ export class CodeMap {
   }
 
   /** What a call through the pointer at `slot` reaches, if the loader fixes that for good. */
-  calleeThrough(slot: Address): Routine | undefined {
+  calleeThrough(slot: Address, mayAdd = true): Routine | undefined {
     const relocation = this.elf.relocationAt(slot);
     if (relocation === undefined) return undefined;
     const { kind, symbol, addend } = relocation;
@@ -126,7 +126,8 @@ export class CodeMap {
     if (symbol !== undefined && !symbol.isDefined) return this.importNamed(symbol.name);
     if (symbol?.type === "ifunc") return this.resolvedBy(symbol.address);
     const pointer = this.elf.pointerAt(slot);
-    return pointer === undefined ? undefined : this.add(pointer);
+    if (pointer === undefined) return undefined;
+    return mayAdd ? this.add(pointer) : this.routineAt(pointer);
   }
 
   isReadOnly(address: Address): boolean {

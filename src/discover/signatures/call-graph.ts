@@ -4,7 +4,7 @@ import type { CodeMap } from "../flow/code-map.ts";
 import type { Call, Routine } from "../flow/routine.ts";
 import { Contract, type Site } from "./contract.ts";
 import { Slots } from "./slots.ts";
-import { type Value, ValueGraph } from "./value-graph.ts";
+import { Kind, type Value, ValueGraph } from "./value-graph.ts";
 
 export class CallGraph {
   readonly target: Target;
@@ -51,6 +51,23 @@ export class CallGraph {
   addSite(site: Site): number {
     site.callee.sites.push(site);
     return this.sites.push(site) - 1;
+  }
+
+  /** Gives a call through a register to the function that the register always holds, if there is one. */
+  resolve(site: Site, destination: Value): void {
+    const { graph, code } = this;
+    const callees = graph.sources(destination)?.map((source) => {
+      const [kind, address] = [graph.kinds[source], graph.firsts[source]];
+      if (kind === Kind.constant) return code.routineAt(address);
+      return kind === Kind.fetched ? code.calleeThrough(address, false) : undefined;
+    });
+    const callee = callees?.[0];
+    if (callee === undefined || callees?.some((other) => other !== callee)) return;
+    const contract = this.contractOf(callee);
+    contract.floatStackResults = Math.max(contract.floatStackResults, site.callee.floatStackResults);
+    site.callee.sites.length = 0;
+    site.callee = contract;
+    contract.sites.push(site);
   }
 
   argumentAt(site: Site, slot: number): Value {

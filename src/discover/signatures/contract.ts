@@ -96,7 +96,7 @@ export class Site {
   constructor(
     readonly call: Call,
     readonly caller: Contract,
-    readonly callee: Contract,
+    public callee: Contract,
     /** Where the graph keeps the values of the argument slots, and after them that of the vector count. */
     readonly firstOperand: number,
     /** The frame offset of the first stack argument. */

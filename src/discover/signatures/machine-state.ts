@@ -13,6 +13,8 @@ const MAX_OUTGOING_OFFSET = 512;
 /** `va_start` stores no larger number. */
 const MAX_SAVE_OFFSET = 176;
 
+const SET_HERE = new Set<number>([Kind.defined, Kind.constant, Kind.frame, Kind.copy, Kind.fetched]);
+
 /** What is not in registers, at some point of the code. */
 export class StackState {
   /** The stack pointer's offset from its value on entry. */
@@ -44,6 +46,8 @@ export class MachineState implements EffectSink {
   stack = new StackState();
   /** The value computed along with the flags. */
   flagsValue: Value = GARBAGE;
+  /** Where the current call goes, if that is in a register. */
+  destination: Value = GARBAGE;
   /** What was last pushed at each offset. A push reads its register only if the word is then used. */
   private readonly pushed = new Map<number, Value>();
   private readonly convention: Convention;
@@ -110,6 +114,16 @@ export class MachineState implements EffectSink {
     const kind = this.graph.kinds[this.registers[register]];
     if (kind === Kind.constant || kind === Kind.join || kind === Kind.copy) this.merge(register, 1);
     else this.define(register, 1);
+  }
+
+  fetch(register: number, address: number): void {
+    if ((address | 0) !== address || this.convention.vectors & (1 << register))
+      this.define(register, this.convention.wordSize);
+    else this.set(register, this.graph.add(Kind.fetched, this.convention.wordSize, address, 0));
+  }
+
+  callThrough(register: number): void {
+    this.destination = this.registers[register];
   }
 
   spoil(register: number): void {
@@ -222,8 +236,7 @@ export class MachineState implements EffectSink {
     const { graph, convention } = this;
     this.read(convention.systemCallNumber, convention.wordSize);
     const values = convention.systemCallArguments.map((register) => this.registers[register]);
-    const isSetForIt = (value: Value) =>
-      graph.kinds[value] > Kind.entry && graph.kinds[value] <= Kind.copy && graph.demands[value] === 0;
+    const isSetForIt = (value: Value) => SET_HERE.has(graph.kinds[value]) && graph.demands[value] === 0;
     const last = values.findLastIndex(isSetForIt);
     for (const [index, value] of values.entries()) {
       const isChain = graph.kinds[value] === Kind.entry && graph.firsts[value] === this.slots.chain;

@@ -23,6 +23,7 @@ class Scanner {
   /** For each block, the predecessors that are still to come. */
   private readonly waiting: Int32Array;
   private readonly isDone: Uint8Array;
+  private readonly computedCalls: { site: Site; destination: Value }[] = [];
   /** The frame at the calls that each landing pad guards. */
   private readonly padFrames = new Map<Address, { pointer: number; framePointer: Value }>();
 
@@ -57,6 +58,7 @@ class Scanner {
       for (const block of reversePostorder(body, pad, seen)) this.scanBlock(block);
     }
     for (const [slot, value] of code.exits.entries()) if (value === NO_VALUE) code.exits[slot] = GARBAGE;
+    for (const { site, destination } of this.computedCalls) this.program.resolve(site, destination);
     code.endValue = this.program.graph.count;
     this.contract.code = code;
   }
@@ -95,6 +97,7 @@ class Scanner {
     for (let address = body.starts[block]; address < body.ends[block]; ) {
       const instruction = target.decode(address);
       if (instruction === undefined) break;
+      state.destination = GARBAGE;
       target.describe(instruction, state);
       for (; callIndex < body.calls.length && body.calls[callIndex].address === address; callIndex++)
         this.call(body.calls[callIndex]);
@@ -166,6 +169,8 @@ class Scanner {
     const callee = program.calleeOf(call);
     const stackStart = stack.pointer + (call.isTail ? convention.firstStackArgument : 0);
     const site = new Site(call, this.contract, callee, firstOperand, stackStart, stack.outgoing);
+    if (call.callee === undefined && state.destination !== GARBAGE)
+      this.computedCalls.push({ site, destination: state.destination });
     const siteIndex = program.addSite(site);
     this.code.calls.push(site);
     if (this.body.guardedRanges.length > 0) this.notePadFrame(call.address);

@@ -38,6 +38,8 @@ export const Kind = {
   kept: 11,
   /** What was pushed, popped after a call: more likely a way to free the stack than a value. */
   popped: 12,
+  /** The address from which it is loaded. */
+  fetched: 13,
 } as const;
 
 export class ValueGraph {

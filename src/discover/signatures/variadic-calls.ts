@@ -97,7 +97,8 @@ function addCall(
 function vectorCountAt(program: CallGraph, site: Site): number | undefined {
   const { graph, slots } = program;
   const value = program.vectorCountAt(site);
-  if (graph.kinds[value] === Kind.result || graph.kinds[value] === Kind.defined) return undefined;
+  const kind = graph.kinds[value];
+  if (kind === Kind.result || kind === Kind.defined || kind === Kind.fetched) return undefined;
   const counts = graph.sources(value)?.map((source) => constantOf(program, source));
   const isCount = (count: number | undefined): count is number =>
     count !== undefined && count >= 0 && count <= slots.convention.vectorArguments.length;

@@ -14,6 +14,7 @@ export function describe(instruction: Instruction, sink: EffectSink): void {
   if (form.flagsRead !== 0) sink.readFlags();
   if (form.flow !== "next") {
     if (operands.length > 0) readOperand(operands[0], sink);
+    if (operands.length > 0 && isTracked(operands[0])) sink.callThrough(operands[0].register);
   } else if (behaviour.cancels && describeCancelling(instruction, sink)) return;
   else if (!describeSpecial(instruction, behaviour, sink)) describePlain(instruction, behaviour, sink);
   if (form.flagsWritten !== 0)
@@ -132,6 +133,7 @@ function describeMove(destination: Operand, source: Operand, sink: EffectSink): 
   const { register, size } = destination;
   if (source.kind === "immediate") sink.constant(register, size, source.value);
   else if (isCanary(source)) sink.spoil(register);
+  else if (source.isRipRelative && size === 8) sink.fetch(register, source.value);
   else if (!isTracked(source)) return false;
   else if (size === 8) sink.offset(register, source.register, 0);
   else {
