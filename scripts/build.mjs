@@ -24,6 +24,7 @@ for (const folder of ["src", "python"].filter(existsSync))
 rmSync("dist", { recursive: true, force: true });
 await build({
   entryPoints: Object.fromEntries(Object.entries(entryPoints).filter(([, file]) => existsSync(file))),
+  absWorkingDir: process.cwd(),
   outdir: "dist",
   bundle: true,
   splitting: true,
@@ -36,6 +37,7 @@ await build({
 // The report's script and styles run in a browser, and are copied into each report.
 await build({
   entryPoints: { "report-page": "src/draw/page/main.ts", "report-style": "src/draw/page/style.css" },
+  absWorkingDir: process.cwd(),
   outdir: "dist",
   bundle: true,
   minify: true,

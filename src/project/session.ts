@@ -37,6 +37,10 @@ export class Session {
     this.#pool = new FunctionPool(jobs);
   }
 
+  get hasBinary(): boolean {
+    return this.file !== undefined;
+  }
+
   binary(): BinaryFile {
     if (this.file) return this.file;
     throw new InputError(

@@ -1,7 +1,11 @@
 import { TypeTable } from "../../c/tree/type-table.ts";
-import { drawLayouts } from "../../draw/layout-picture.ts";
+import { drawLayouts, type FindEvidence } from "../../draw/layout-picture.ts";
+import { targetFor } from "../../lift/targets.ts";
+import { produceEvidence } from "./evidence.ts";
 import type { Producer } from "./producer.ts";
 
-export const produceLayoutSvg: Producer = ({ model, types }) => ({
-  text: drawLayouts(new TypeTable(model), types, undefined),
-});
+export const produceLayoutSvg: Producer = (request) => {
+  const canLift = request.hasBinary && targetFor(request.program().elf) !== undefined;
+  const find: FindEvidence = (types) => produceEvidence({ ...request, types });
+  return { text: drawLayouts(new TypeTable(request.model), request.types, canLift ? find : undefined) };
+};

@@ -72,6 +72,7 @@ export function makeArtifact(
     globals: chosen("GlobalVariable"),
     imports: chosen("DynamicFunction"),
     options,
+    hasBinary: session.hasBinary,
     program: () => session.program(model),
     map: session.cachingMapper(model, entry.name),
     warn: session.warn,

@@ -29,6 +29,8 @@ export interface ArtifactRequest {
   readonly globals: readonly GlobalVariable[];
   readonly imports: readonly DynamicFunction[];
   readonly options: ArtifactOptions;
+  /** False for a model file with no project around it. */
+  readonly hasBinary: boolean;
   /** The model with the binary's bytes. It throws if there is no binary. */
   program(): Program;
   /** A job catches what goes wrong in its function, and gives the reason as its result. */

@@ -3,6 +3,7 @@ import { produceCfg } from "./cfg.ts";
 import { produceCfgSvg } from "./cfg-svg.ts";
 import { produceDecompile } from "./decompile.ts";
 import { produceDisassembly } from "./disassemble.ts";
+import { produceEvidence } from "./evidence.ts";
 import { produceFunctions } from "./functions.ts";
 import { produceHeader } from "./header.ts";
 import { produceIr } from "./ir.ts";
@@ -27,6 +28,7 @@ export const PRODUCERS = new Map<string, Producer>([
   ["xrefs", produceXrefs],
   ["disassemble", produceDisassembly],
   ["cfg", produceCfg],
+  ["evidence", produceEvidence],
   ["layout-svg", produceLayoutSvg],
   ["types-svg", produceTypesSvg],
   ["cfg-svg", produceCfgSvg],

@@ -1,5 +1,6 @@
 import { decompileFunction } from "../../c/decompile/index.ts";
 import { recompilableBody } from "../../c/recompile/bodies.ts";
+import { findAccesses } from "../../layout/evidence/find-accesses.ts";
 import { summariseFunction } from "../../layout/summary/summarise.ts";
 import { irJob } from "../artifacts/ir.ts";
 import type { FunctionJob } from "../artifacts/producer.ts";
@@ -11,6 +12,7 @@ export const JOBS = new Map<string, FunctionJob<never, unknown>>([
   ["ir", irJob],
   ["decompile", decompileFunction],
   ["tracked-decompile", trackedDecompile],
+  ["evidence", findAccesses],
   ["regions", regionsJob],
   ["recompilable", recompilableBody],
   ["summarise", summariseFunction],
