@@ -24,7 +24,7 @@ definitions:
         doc: The function's first instruction.
         type: MetaAddress
       - name: Name
-        doc: Its name in the model.
+        doc: Its name in the model or, if it has none, as in `sub_9000`.
         type: string
       - name: Failure
         doc: Why it could not be lifted, if it could not. It then has no blocks.

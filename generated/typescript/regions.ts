@@ -54,7 +54,7 @@ export class Regions extends $.Root {
 export interface FunctionRegionsInit {
   /** The function's first instruction. */
   entry?: MetaAddress;
-  /** Its name in the model. */
+  /** Its name in the model or, if it has none, as in `sub_9000`. */
   name?: string;
   /** Why it could not be lifted, if it could not. It then has no blocks. */
   failure?: string;
@@ -79,7 +79,7 @@ export class FunctionRegions extends $.Entity {
     this.$set(0, value);
   }
 
-  /** Its name in the model. */
+  /** Its name in the model or, if it has none, as in `sub_9000`. */
   get name(): string {
     return this.$values[1] as string;
   }

@@ -105,6 +105,16 @@ function addConstant(b: Builder, x: Value, y: Value): Value | null {
   if (x.op === Op.Sub && x.operands[0].op === Op.Const && b.isPrivate(x))
     return b.binary(Op.Sub, b.binary(Op.Add, x.operands[0], y), x.operands[1]);
   if (x.op === Op.Not) return b.binary(Op.Sub, b.binaryWith(Op.Add, y, -1), x.operands[0]);
+  if (
+    x.op === (y.imm === 1 ? Op.Sub : Op.Add) &&
+    Math.abs(y.imm) === 1 &&
+    isWidenedBool(x.operands[1]) &&
+    b.isPrivate(x)
+  ) {
+    // `a + c - 1` is `a - !c`, and `a - c + 1` is `a + !c`.
+    const opposite = b.convert(Op.ZExt, b.unary(Op.Not, x.operands[1].operands[0]), x.type);
+    return b.binary(y.imm === 1 ? Op.Add : Op.Sub, x.operands[0], opposite);
+  }
   const selected = intoConstantSelect(b, Op.Add, x, y);
   if (selected) return selected;
   if (x.op === Op.Neg) return b.binary(Op.Sub, y, x.operands[0]);

@@ -1,14 +1,21 @@
 import type { Function as ModelFunction } from "../../../generated/typescript/model.ts";
+import { Symbols } from "../../c/decompile/model/symbols.ts";
 import type { IRContext } from "../../ir/context.ts";
 import { printFunction } from "../../ir/text/print.ts";
 import { LiftError } from "../../lift/lift-error.ts";
 import type { Program } from "../../lift/program.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../../support/address.ts";
+import { present } from "../../support/errors.ts";
 import type { ArtifactRequest, FunctionJob, Producer } from "./producer.ts";
 
 /** A job on optimised IR. Its options are the pipeline's flags. */
 export type IrJob<Result> = FunctionJob<readonly string[], { result: Result } | { failure: string }>;
+
+/** A function's own name or, if it has none, the one that its C has. */
+export function nameOf(program: Program, entity: ModelFunction): string {
+  return entity.name || Symbols.of(program).table.names.of(entity);
+}
 
 /** Lifts and optimises a function, and gives what `read` makes of it, or why it cannot be lifted. */
 export function readIr<Result>(
@@ -18,7 +25,9 @@ export function readIr<Result>(
   read: (context: IRContext) => Result,
 ): ReturnType<IrJob<Result>> {
   try {
-    return { result: read(createPipeline(flags).run(program.lift(entry), { memory: program })) };
+    const fn = program.lift(entry);
+    fn.name = nameOf(program, present(program.functionAt(entry)));
+    return { result: read(createPipeline(flags).run(fn, { memory: program })) };
   } catch (error) {
     if (error instanceof LiftError) return { failure: error.message };
     throw error;

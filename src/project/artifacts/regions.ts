@@ -15,7 +15,7 @@ import { type Sequence as IRSequence, shapeOf } from "../../ir/regions/shape.ts"
 import { NO_ADDRESS, type Value } from "../../ir/value.ts";
 import type { Program } from "../../lift/program.ts";
 import type { Address } from "../../support/address.ts";
-import { type IrJob, mapIr, readIr } from "./ir.ts";
+import { type IrJob, mapIr, nameOf, readIr } from "./ir.ts";
 import type { Producer } from "./producer.ts";
 
 const KINDS = {
@@ -39,7 +39,7 @@ function describeInstruction(program: Program, instruction: Value) {
   return {
     opcode: opName(op),
     address: spell(program, address),
-    callee: isNamed ? target.name : callee?.name,
+    callee: isNamed ? target.name : callee && nameOf(program, callee),
     calleeEntry: callee?.entry,
   };
 }
@@ -118,7 +118,8 @@ function toModel({ blocks, regions }: Description) {
 export const produceRegions: Producer = (request) =>
   new Regions({
     functions: mapIr(request, regionsJob).map((outcome, index) => {
-      const { entry, name } = request.functions[index];
+      const entity = request.functions[index];
+      const [entry, name] = [entity.entry, nameOf(request.program(), entity)];
       return new FunctionRegions({
         entry,
         name,

@@ -68,7 +68,7 @@ class FunctionRegions(_tree.Node):
     entry: str = _tree.field("Entry")
     """The function's first instruction."""
     name: str = _tree.field("Name")
-    """Its name in the model."""
+    """Its name in the model or, if it has none, as in `sub_9000`."""
     failure: str = _tree.field("Failure")
     """Why it could not be lifted, if it could not. It then has no blocks."""
     blocks: _tree.Keyed[Block] = _tree.field("Blocks")
