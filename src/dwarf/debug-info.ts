@@ -55,7 +55,11 @@ export function readDebugInfo(
     pointerSize: binary.pointerSize,
     lowersClasses: binary.architecture === "x86_64",
   });
-  for (const symbol of [...symbols.functions, ...symbols.variables, ...symbols.functions.flatMap(({ locals }) => locals)])
+  for (const symbol of [
+    ...symbols.functions,
+    ...symbols.variables,
+    ...symbols.functions.flatMap(({ locals }) => locals),
+  ])
     if (symbol.shape !== NO_DEFINITION)
       symbol.shape = isTrue[indexOf[symbol.shape]] ? indexOf[symbol.shape] : NO_DEFINITION;
   const splitFiles = entries.units.map(({ splitFile }) => splitFile).filter((name) => name !== "");

@@ -47,6 +47,10 @@ export class LocalReader {
     if (locals === undefined || !Number.isSafeInteger(frameOffset)) return;
     const chain = this.entries.withOrigins(entry);
     const name = chain.find((each) => each.name)?.name ?? "";
-    locals.push({ name, offset: frameOffset + (this.baseOffsets.get(owner) ?? 0), shape: this.shapeOf(chain) });
+    locals.push({
+      name,
+      offset: frameOffset + (this.baseOffsets.get(owner) ?? 0),
+      shape: this.shapeOf(chain),
+    });
   }
 }

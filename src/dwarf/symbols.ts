@@ -36,7 +36,7 @@ function symbolOf(
   chain: readonly Entry[],
   starts: readonly Address[],
   shape: number,
- locals: readonly DebugLocal[],
+  locals: readonly DebugLocal[],
 ): DebugSymbol {
   const linkageName = chain.find((entry) => entry.linkageName)?.linkageName;
   // glibc declares `error` a second time, under another name, for the calls that it knows will not return.
@@ -51,8 +51,8 @@ function symbolOf(
     mayLackParameters: starts.length > 0 && chain[0].unit.isFromLlvm && lacksParameters(entries, chain),
     isNoReturn: !isAlias && chain.some((entry) => entry.isNoReturn),
     shape,
-locals,
-};
+    locals,
+  };
 }
 
 function childrenOf(entries: Entries, { id }: Entry, tag: number): EntryId[] {
@@ -89,7 +89,7 @@ export class SymbolReader {
   include(entry: Entry): void {
     if (entry.address !== undefined || entry.ranges !== undefined) this.readSymbol(entry);
     else if (entry.frameOffset !== undefined) this.locals.include(entry, entry.frameOffset);
- else if (entry.isExternal && this.wantsDeclarationOf(entry.linkageName || entry.name))
+    else if (entry.isExternal && this.wantsDeclarationOf(entry.linkageName || entry.name))
       this.declarations.push(entry);
   }
 

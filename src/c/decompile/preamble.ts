@@ -1,18 +1,21 @@
-import { printHeader, allTypes } from "../header/index.ts";
+import { allTypes, printHeader } from "../header/index.ts";
 import { BODY_PRELUDE } from "../tree/prelude.ts";
 import type { TypeTable } from "../tree/type-table.ts";
 import type { DecompiledFunction, Helper, Reference } from "./index.ts";
 
 /** The helpers that these functions need, each once, the types first. */
 export function helpersOf(functions: readonly Pick<DecompiledFunction, "helpers">[]): Helper[] {
-  const helpers = new Map(functions.flatMap((fn) => fn.helpers.map((helper) => [helper.name, helper] as const)));
+  const helpers = new Map(
+    functions.flatMap((fn) => fn.helpers.map((helper) => [helper.name, helper] as const)),
+  );
   return [...helpers.values()].sort((a, b) => Number(b.kind === "type") - Number(a.kind === "type"));
 }
 
 /** All that these functions name outside themselves, each once. */
 export function referencesOf(functions: readonly Pick<DecompiledFunction, "references">[]): Reference[] {
   const references = new Map<string, Reference>();
-  for (const fn of functions) for (const reference of fn.references) references.set(reference.identifier, reference);
+  for (const fn of functions)
+    for (const reference of fn.references) references.set(reference.identifier, reference);
   return [...references.values()].sort((a, b) => (a.address ?? -1) - (b.address ?? -1));
 }
 
@@ -23,12 +26,20 @@ export function printPreamble(table: TypeTable, functions: readonly DecompiledFu
   const sections = [
     printHeader(table, { entities: allTypes(table) }).text,
     BODY_PRELUDE,
-    helpersOf(functions).map(({ text }) => `${text}\n`).join(""),
+    helpersOf(functions)
+      .map(({ text }) => `${text}\n`)
+      .join(""),
     references
       .filter((reference) => !isFunction(reference))
-      .map(({ isThreadLocal, declaration }) => `extern ${isThreadLocal ? "_Thread_local " : ""}${declaration};\n`)
+      .map(
+        ({ isThreadLocal, declaration }) =>
+          `extern ${isThreadLocal ? "_Thread_local " : ""}${declaration};\n`,
+      )
       .join(""),
-    references.filter(isFunction).map(({ declaration }) => `${declaration};\n`).join(""),
+    references
+      .filter(isFunction)
+      .map(({ declaration }) => `${declaration};\n`)
+      .join(""),
   ];
   return sections.filter((section) => section !== "").join("\n");
 }

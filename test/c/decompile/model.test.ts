@@ -13,6 +13,7 @@ const original = programOf(WITH_DEBUG_INFO);
 function decompile(name, edit = () => {}, options = {}) {
   const model = original.model.clone();
   const fn = model.functions.named(name);
+  fn.localVariables.clear();
   edit(fn, model);
   return decompileFunction(new Program(model, original.elf), fromMetaAddress(fn.entry), options);
 }
@@ -24,16 +25,22 @@ describe("the model's words", () => {
     expect(plain.locals.length).toBeGreaterThan(0);
     const { text, locals } = decompile("main", (fn) => {
       for (const [index, { key }] of plain.locals.entries())
-        fn.localVariables.add(new LocalVariable({ location: key, name: `mine${index}`, comment: `note ${index} */` }));
+        fn.localVariables.add(
+          new LocalVariable({ location: key, name: `mine${index}`, comment: `note ${index} */` }),
+        );
     });
     expect(locals.map(({ name }) => name)).toEqual(plain.locals.map((_, index) => `mine${index}`));
     for (const index of plain.locals.keys()) expect(text).toContain(`note ${index} * /`);
   });
 
   test("a local takes a type of its own size, and no other", () => {
-    const { key, name } = plain.locals.find(({ type, key }) => type.endsWith("*") && !key.startsWith("frame"));
+    const { key, name } = plain.locals.find(
+      ({ type, key }) => type.endsWith("*") && !key.startsWith("frame"),
+    );
     const retyped = (size) =>
-      decompile("main", (fn) => fn.localVariables.add(new LocalVariable({ location: key, name, type: primitive("Unsigned", size) })));
+      decompile("main", (fn) =>
+        fn.localVariables.add(new LocalVariable({ location: key, name, type: primitive("Unsigned", size) })),
+      );
     expect(retyped(8).text).toContain(`uint64_t ${name}`);
     expect(retyped(2).text).not.toContain(`uint16_t ${name}`);
   });
@@ -41,17 +48,26 @@ describe("the model's words", () => {
   test("a statement's comment comes just before it", () => {
     const line = plain.lineAddresses.findLastIndex((address) => address !== undefined);
     const { text } = decompile("main", (fn, model) =>
-      fn.comments.add(new StatementComment({ address: model.codeAddress(BigInt(plain.lineAddresses[line])), body: "Here." })),
+      fn.comments.add(
+        new StatementComment({
+          address: model.codeAddress(BigInt(plain.lineAddresses[line])),
+          body: "Here.",
+        }),
+      ),
     );
     const lines = text.split("\n");
     const position = lines.findIndex((each) => each.includes("/* Here. */"));
-    expect(plain.lineAddresses[plain.text.split("\n").lastIndexOf(lines[position + 1])]).toBe(plain.lineAddresses[line]);
+    expect(plain.lineAddresses[plain.text.split("\n").lastIndexOf(lines[position + 1])]).toBe(
+      plain.lineAddresses[line],
+    );
   });
 
   test("the references cover every global name in the text", () => {
     const { text, spans, references, self } = decompile("main", undefined, { spans: true });
     const known = new Set([self, ...references].map(({ identifier }) => identifier));
-    const named = spans.filter(({ kind, identity }) => identity !== "" && (kind === "function" || kind === "global"));
+    const named = spans.filter(
+      ({ kind, identity }) => identity !== "" && (kind === "function" || kind === "global"),
+    );
     expect(named.length).toBeGreaterThan(3);
     for (const { start, end } of named) expect(known).toContain(text.slice(start, end));
   });
@@ -60,7 +76,9 @@ describe("the model's words", () => {
 describe("when the model is wrong", () => {
   test("a prototype that the code contradicts is reported, and the machine signature is printed", () => {
     const { text, warnings } = decompile("main", (fn) => fn.prototype.resolved().arguments.clear());
-    expect(warnings).toEqual([expect.stringMatching(/^main: the code contradicts its prototype: it has no parameter for rdi:4/)]);
+    expect(warnings).toEqual([
+      expect.stringMatching(/^main: the code contradicts its prototype: it has no parameter for rdi:4/),
+    ]);
     expect(text).toMatch(/^int main\(int a1, int64_t a2\) \{\n +\/\* Shown by its machine signature/);
   });
 
@@ -69,6 +87,8 @@ describe("when the model is wrong", () => {
       fn.failure = "its bytes */ are no code";
     });
     expect(failure).toBe("its bytes */ are no code");
-    expect(text).toMatch(/^\/\* main, at 0x\w+, could not be decompiled: its bytes \* \/ are no code \*\/\n$/);
+    expect(text).toMatch(
+      /^\/\* main, at 0x\w+, could not be decompiled: its bytes \* \/ are no code \*\/\n$/,
+    );
   });
 });

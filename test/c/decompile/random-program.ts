@@ -113,7 +113,11 @@ export function randomProgram(seed) {
       const otherwise = target();
       b.branch(b.binaryWith(Op.ULe, position, random.pick([4, 20, 90])), inRange, otherwise);
       const bit = b.atEnd(inRange).binary(Op.Shl, fn.constant(I32, 1), b.binaryWith(Op.And, position, 31));
-      b.branch(b.binaryWith(random.pick([Op.Eq, Op.Ne]), b.binaryWith(Op.And, bit, 1 + random.below(60)), 0), target(), otherwise);
+      b.branch(
+        b.binaryWith(random.pick([Op.Eq, Op.Ne]), b.binaryWith(Op.And, bit, 1 + random.below(60)), 0),
+        target(),
+        otherwise,
+      );
     } else if (kind < 12) {
       const subject = b.binaryWith(Op.Add, ssa.read(b.block, 4), random.pick([0, 0, 0, -1, -2]));
       b.branch(b.binary(random.pick(COMPARISONS), subject, small(I32)), target(), target());

@@ -1,7 +1,4 @@
 import { readFileSync } from "node:fs";
-import { ElfFile } from "../../../src/elf/elf-file.ts";
-import { Program } from "../../../src/lift/program.ts";
-import { Project } from "../../../src/project/project.ts";
 import { Binary } from "../../../generated/typescript/model.ts";
 import { machineBinding } from "../../../src/c/decompile/emit/binding.ts";
 import { buildFunctionTree } from "../../../src/c/decompile/function-tree.ts";
@@ -12,7 +9,10 @@ import { addressOf, reference } from "../../../src/c/tree/expressions.ts";
 import { printFunction } from "../../../src/c/tree/printer.ts";
 import { TypeTable } from "../../../src/c/tree/type-table.ts";
 import { arrayOf, U8 } from "../../../src/c/tree/types.ts";
+import { ElfFile } from "../../../src/elf/elf-file.ts";
 import { resultTypes } from "../../../src/ir/types.ts";
+import { Program } from "../../../src/lift/program.ts";
+import { Project } from "../../../src/project/project.ts";
 
 const table = new TypeTable(new Binary({ architecture: "x86_64" }));
 

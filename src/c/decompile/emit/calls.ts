@@ -36,7 +36,11 @@ export class Calls {
 
   private intrinsic(instruction: Value): Callee {
     const inputs = instruction.operands.map(({ type }) => type);
-    const binding = machineBinding(inputs.map(defaultType), resultTypes(instruction.type).map(defaultType), -1);
+    const binding = machineBinding(
+      inputs.map(defaultType),
+      resultTypes(instruction.type).map(defaultType),
+      -1,
+    );
     const name = intrinsicName(instruction.name, inputs);
     this.environment.require({ name, kind: "intrinsic", text: declareIntrinsic(name, binding.type) });
     return { variable: helperVariable(name, binding.type), binding, parameterNames: [] };

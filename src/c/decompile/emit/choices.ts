@@ -4,7 +4,7 @@ import type { ComparisonOperator, Expression, IntegerLiteral } from "../../tree/
 import { BOOL, isInteger } from "../../tree/types.ts";
 import { hasSideEffects } from "../../tree/walk.ts";
 import { isLargerThan } from "../tidy/walk.ts";
-import { rank } from "../values/inference.ts";
+import { rank } from "../values/rank.ts";
 
 /** Whether its opposite is the plainer test. */
 export function isNegative(condition: Expression): boolean {
@@ -22,8 +22,12 @@ export function either(condition: Expression, whenTrue: Expression, whenFalse: E
   }
   const [truth, otherTruth] = [asTruth(whenTrue), asTruth(whenFalse)];
   if (truth !== undefined && isBit(whenFalse))
-    return convert(whenFalse.value === 0n ? logical("&&", condition, truth) : logical("||", not(condition), truth), whenTrue.type);
-  if (otherTruth !== undefined && isBit(whenTrue)) return convert(either(not(condition), whenFalse, whenTrue), whenTrue.type);
+    return convert(
+      whenFalse.value === 0n ? logical("&&", condition, truth) : logical("||", not(condition), truth),
+      whenTrue.type,
+    );
+  if (otherTruth !== undefined && isBit(whenTrue))
+    return convert(either(not(condition), whenFalse, whenTrue), whenTrue.type);
   return isNegative(condition)
     ? choose(not(condition), whenFalse, whenTrue)
     : choose(condition, whenTrue, whenFalse);
@@ -31,8 +35,12 @@ export function either(condition: Expression, whenTrue: Expression, whenFalse: E
 
 /** The test whose outcome a number is, if it is that. */
 function asTruth(value: Expression): Expression | undefined {
-  if (value.kind === "conversion" && value.conversion !== "numeric" && isInteger(value.type)) return asTruth(value.operand);
-  return value.type === BOOL && (value.kind === "binary" || (value.kind === "unary" && value.operator === "!")) ? value : undefined;
+  if (value.kind === "conversion" && value.conversion !== "numeric" && isInteger(value.type))
+    return asTruth(value.operand);
+  return value.type === BOOL &&
+    (value.kind === "binary" || (value.kind === "unary" && value.operator === "!"))
+    ? value
+    : undefined;
 }
 
 function isBit(value: Expression): value is IntegerLiteral {
@@ -50,15 +58,25 @@ function choose(condition: Expression, whenTrue: Expression, whenFalse: Expressi
 const MAX_REPEATED_SIZE = 8;
 
 /** The unsigned `x - 48 <= 9` as `x >= 48 && x <= 57`, and likewise for its opposite. */
-export function asRange(operator: ComparisonOperator, sum: Expression, bound: Expression): Expression | undefined {
+export function asRange(
+  operator: ComparisonOperator,
+  sum: Expression,
+  bound: Expression,
+): Expression | undefined {
   if (sum.kind !== "binary" || sum.right.kind !== "integer" || bound.kind !== "integer") return undefined;
   const subject = withoutBitCast(sum.left);
-  if (!isInteger(subject.type) || hasSideEffects(subject) || isLargerThan(subject, MAX_REPEATED_SIZE)) return undefined;
+  if (!isInteger(subject.type) || hasSideEffects(subject) || isLargerThan(subject, MAX_REPEATED_SIZE))
+    return undefined;
   const bits = subject.type.size * 8;
   const { value: low } = integer(-sum.right.value, subject.type);
   const high = low + BigInt.asUintN(bits, bound.value) - (operator === "<" || operator === ">=" ? 1n : 0n);
-  if (high <= low || integer(high, subject.type).value !== high || BigInt.asIntN(bits, bound.value) < 0n) return undefined;
-  const test = (comparison: ComparisonOperator, value: bigint): Expression => compare(comparison, subject, integer(value, subject.type));
-  const inside = high === low + 1n ? logical("||", test("==", low), test("==", high)) : logical("&&", test(">=", low), test("<=", high));
+  if (high <= low || integer(high, subject.type).value !== high || BigInt.asIntN(bits, bound.value) < 0n)
+    return undefined;
+  const test = (comparison: ComparisonOperator, value: bigint): Expression =>
+    compare(comparison, subject, integer(value, subject.type));
+  const inside =
+    high === low + 1n
+      ? logical("||", test("==", low), test("==", high))
+      : logical("&&", test(">=", low), test("<=", high));
   return operator.startsWith("<") ? inside : not(inside);
 }

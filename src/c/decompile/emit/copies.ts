@@ -9,7 +9,10 @@ export interface Copy {
 }
 
 /** Assignments, one after another, that do what the copies do all at once. */
-export function sequenceCopies(copies: readonly Copy[], temporary: (type: CType) => Expression): Expression[] {
+export function sequenceCopies(
+  copies: readonly Copy[],
+  temporary: (type: CType) => Expression,
+): Expression[] {
   const assignments: Expression[] = [];
   const pending = [...copies];
   const isUnread = (copy: Copy): boolean =>
@@ -22,7 +25,9 @@ export function sequenceCopies(copies: readonly Copy[], temporary: (type: CType)
       continue;
     }
     // They form a cycle, which saving a source breaks.
-    for (const copy of pending.filter((other) => other !== pending[0] && mentions(other.source, pending[0].target))) {
+    for (const copy of pending.filter(
+      (other) => other !== pending[0] && mentions(other.source, pending[0].target),
+    )) {
       const saved = temporary(copy.source.type);
       assignments.push(assign(saved, copy.source));
       copy.source = saved;

@@ -177,7 +177,8 @@ export class ExpressionBuilder {
 
   private comparison(op: Op, first: Value, second: Value): Expression {
     const operator = ORDERINGS[op - Op.Eq];
-    const isRangeCheck = op >= Op.ULt && op <= Op.UGe && first.op === Op.Add && this.scope.held(first) === undefined;
+    const isRangeCheck =
+      op >= Op.ULt && op <= Op.UGe && first.op === Op.Add && this.scope.held(first) === undefined;
     let left = this.use(first);
     let right = this.use(second);
     const range = isRangeCheck ? asRange(operator, left, right) : undefined;

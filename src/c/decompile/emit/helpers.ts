@@ -27,7 +27,9 @@ const PARAMETER_NAMES = "abc";
 
 /** A function of the parameters `a`, `b` and `c`. */
 export function inlineHelper(name: string, type: FunctionType, body: string): Helper {
-  const parameters = type.parameters.map((parameter, index) => spellDeclaration(parameter, PARAMETER_NAMES[index]));
+  const parameters = type.parameters.map((parameter, index) =>
+    spellDeclaration(parameter, PARAMETER_NAMES[index]),
+  );
   const head = spellDeclaration(type.result, `${name}(${parameters.join(", ")})`);
   return { name, kind: "function", text: `static inline ${head} { ${body} }` };
 }

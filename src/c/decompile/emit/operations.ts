@@ -65,7 +65,11 @@ export function spellOperation(value: Value, operands: Expression[], environment
   const atomic = ATOMICS.get(op);
   if (atomic !== undefined) {
     const word = integerType(value.type.size, true);
-    return builtin(atomic, word, operands.map((operand, index) => convert(operand, index === 0 ? pointerTo(word) : word)));
+    return builtin(
+      atomic,
+      word,
+      operands.map((operand, index) => convert(operand, index === 0 ? pointerTo(word) : word)),
+    );
   }
   switch (op) {
     case Op.FUnordered:

@@ -12,7 +12,8 @@ import { zero } from "./expressions.ts";
 /** Whether the C value is a scalar that travels whole, or as its low bytes. */
 export function isWhole(type: CType, pieces: readonly Piece[]): boolean {
   const { resolved } = type;
-  const isScalar = resolved.kind !== "record" && !(resolved.kind === "float" && resolved.name.endsWith("_Complex"));
+  const isScalar =
+    resolved.kind !== "record" && !(resolved.kind === "float" && resolved.name.endsWith("_Complex"));
   return isScalar && pieces.length <= 1 && (pieces[0]?.offset ?? 0) === 0;
 }
 
@@ -35,9 +36,11 @@ function chunks(size: number): { offset: number; size: number }[] {
 /** One machine value out of a variable. */
 export function readPiece(variable: Expression, { offset }: Piece, type: IRType): Expression {
   const record = variable.type.resolved;
-  const field = record.kind === "record" ? record.fields.find((candidate) => candidate.offset === offset) : undefined;
+  const field =
+    record.kind === "record" ? record.fields.find((candidate) => candidate.offset === offset) : undefined;
   if (field?.bitSize === 0 && holds(field.type, type)) return member(variable, field);
-  const at = (start: number, accessed: CType): Expression => accessAt(displaced(addressOf(variable), offset + start), accessed);
+  const at = (start: number, accessed: CType): Expression =>
+    accessAt(displaced(addressOf(variable), offset + start), accessed);
   const available = variable.type.size - offset;
   if (type.size <= available) return at(0, defaultType(type));
   const whole = integerType(type === F80 ? 16 : type.size, false);
@@ -45,7 +48,10 @@ export function readPiece(variable: Expression, { offset }: Piece, type: IRType)
     const part = convert(at(chunk.offset, integerType(chunk.size, false)), whole);
     return chunk.offset === 0 ? part : binary("<<", part, integer(chunk.offset * 8, U8));
   });
-  return convert(parts.reduce((low, high) => binary("|", low, high)), defaultType(type));
+  return convert(
+    parts.reduce((low, high) => binary("|", low, high)),
+    defaultType(type),
+  );
 }
 
 /** Where values wait that C cannot build in an expression. */
@@ -56,7 +62,12 @@ export interface Scratch {
 }
 
 /** A C value from the machine values that carry it. Bytes that none carries are unspecified. */
-export function assemble(type: CType, pieces: readonly Piece[], values: readonly Expression[], scratch: Scratch): Expression {
+export function assemble(
+  type: CType,
+  pieces: readonly Piece[],
+  values: readonly Expression[],
+  scratch: Scratch,
+): Expression {
   if (isWhole(type, pieces)) return pieces.length === 0 ? zero(type) : resized(values[pieces[0].index], type);
   const record = type.resolved;
   if (record.kind === "record" && !record.isUnion && record.fields.length === pieces.length) {
@@ -64,10 +75,23 @@ export function assemble(type: CType, pieces: readonly Piece[], values: readonly
     const fits = ({ index, offset }: Piece, position: number): boolean => {
       const field = fields[position];
       const isScalar = isWhole(field.type, []) && field.type.resolved.kind !== "array";
-      return isScalar && field.offset === offset && field.bitSize === 0 && field.type.size === values[index].type.size;
+      return (
+        isScalar &&
+        field.offset === offset &&
+        field.bitSize === 0 &&
+        field.type.size === values[index].type.size
+      );
     };
-    const covered = fields.reduce((end, field) => (field.offset - end < 8 && field.offset % 8 === 0 ? field.offset + field.type.size : -8), 0);
-    if (covered > 0 && pieces.every(fits)) return compound(type, pieces.map(({ index }) => values[index]));
+    const covered = fields.reduce(
+      (end, field) =>
+        field.offset - end < 8 && field.offset % 8 === 0 ? field.offset + field.type.size : -8,
+      0,
+    );
+    if (covered > 0 && pieces.every(fits))
+      return compound(
+        type,
+        pieces.map(({ index }) => values[index]),
+      );
   }
   const target = scratch.temporary(type);
   for (const { index, offset } of pieces) {

@@ -10,8 +10,9 @@ import { reference } from "../../tree/expressions.ts";
 import type { Expression, Variable } from "../../tree/nodes.ts";
 import { type CType, sameType, unqualified } from "../../tree/types.ts";
 import type { Anchor, Environment } from "../environment.ts";
-import { Inference, rank } from "../values/inference.ts";
+import { Inference } from "../values/inference.ts";
 import { holds } from "../values/machine-types.ts";
+import { Rank, rank } from "../values/rank.ts";
 import { Schedule } from "../values/schedule.ts";
 import { Uses } from "../values/uses.ts";
 import { Webs } from "../values/webs.ts";
@@ -49,7 +50,7 @@ export class Variables {
     this.frame = new FrameVariables(fn, this.uses, this.calls, environment, this.locals);
     this.types = new Inference(fn.parameters, this.uses, {
       own: environment.self.binding,
- table: environment.table,
+      table: environment.table,
       anchor: (leaf) => this.anchor(leaf),
       bindingOf: (call, pointer) => this.calls.bindingOf(call, pointer),
       declared: (value) => this.declaredType(value),
@@ -58,7 +59,8 @@ export class Variables {
       cfg,
       this.uses,
       (address) => this.types.isWellTyped(address),
-      (value) => !isCall(value) || (this.returnsWhole(value) && !(value.op === Op.Call && value.call.returnsTwice)),
+      (value) =>
+        !isCall(value) || (this.returnsWhole(value) && !(value.op === Op.Call && value.call.returnsTwice)),
     );
     const webs = new Webs(
       fn,
@@ -83,13 +85,15 @@ export class Variables {
   }
 
   anchor(leaf: Value): Anchor {
-    const anchor = this.anchors[leaf.id] ?? (leaf.op === Op.Frame ? this.frame.anchor(leaf) : this.environment.anchor(leaf));
+    const anchor =
+      this.anchors[leaf.id] ??
+      (leaf.op === Op.Frame ? this.frame.anchor(leaf) : this.environment.anchor(leaf));
     this.anchors[leaf.id] = anchor;
     return anchor;
   }
 
   bindingOf(call: Value): Binding {
-    return this.calls.bindingOf(call, call.op === Op.Call ? this.types.knownType(call.operands[0]) : undefined);
+    return this.types.bindingOf(call);
   }
 
   /** Whether a call's C result is its one machine result, so that it needs no variable of its own type. */
@@ -113,20 +117,29 @@ export class Variables {
     });
   }
 
-  private declaredType({ op, address }: Value): CType | undefined {
+  /** Of the values that one instruction computes, its type is for the last. */
+  private declaredType(value: Value): CType | undefined {
+    const { op, address, next } = value;
     const { locals } = this.environment;
-    return locals.size === 0 || op === Op.Phi ? undefined : locals.get(formatAddress(address))?.type;
+    if (
+      locals.size === 0 ||
+      op === Op.Phi ||
+      (next?.address === address && next.operands.includes(value) && next.type.size > 0)
+    )
+      return undefined;
+    return locals.get(formatAddress(address))?.type;
   }
 
   /** A parameter's type is fixed, so it takes no values that are better off with another. */
   private suitsParameter(phi: Value, parameter: Value): boolean {
     const [own, other] = [this.types.typeOf(parameter), this.types.typeOf(phi)];
-    return rank(other) < 6 || sameType(own, other);
+    return rank(other) < Rank.OtherPointer || sameType(own, other);
   }
 
   private addVariable(members: readonly Value[]): void {
     const parameter = members.find(({ op }) => op === Op.Param);
-    const reading = parameter === undefined ? reference(this.newLocal(members)) : present(this.held(parameter));
+    const reading =
+      parameter === undefined ? reference(this.newLocal(members)) : present(this.held(parameter));
     for (const { id } of members) this.readings[id] = reading;
   }
 
@@ -136,10 +149,16 @@ export class Variables {
     const declared = this.environment.locals.get(key)?.type;
     let type: CType;
     if (first.type.kind === TypeKind.Tuple) type = unqualified(this.bindingOf(first).type.result);
-    else type = declared !== undefined && holds(declared, first.type) ? unqualified(declared) : this.types.typeOfAll(members);
+    else
+      type =
+        declared !== undefined && holds(declared, first.type)
+          ? unqualified(declared)
+          : this.types.typeOfAll(members);
     const local = this.locals.addTemporary(type);
     local.isInMemory = first.type.kind === TypeKind.Tuple;
-    local.mayBeUnset = members.some(({ op, operands }) => op === Op.Phi && operands.some((input) => input.op === Op.Undef));
+    local.mayBeUnset = members.some(
+      ({ op, operands }) => op === Op.Phi && operands.some((input) => input.op === Op.Undef),
+    );
     this.locals.identify(local, key);
     return local;
   }

@@ -121,12 +121,17 @@ export class Symbols {
     const isTrusted = prototype?.origin === "DebugInfo" || prototype?.origin === "Library";
     let fitted: Binding | string | undefined;
     if (type?.kind === "function")
-      fitted = prototype?.origin === "Inferred" ? signatures.complete(type, shape) : signatures.bind(type, shape, isTrusted);
+      fitted =
+        prototype?.origin === "Inferred"
+          ? signatures.complete(type, shape)
+          : signatures.bind(type, shape, isTrusted);
     const binding = typeof fitted === "object" ? fitted : signatures.ofPlaces(shape);
     const scope = table.names.localScope();
-    const parameterNames = prototype !== undefined && binding === fitted ? table.names.parameters(prototype, scope) : [];
+    const parameterNames =
+      prototype !== undefined && binding === fitted ? table.names.parameters(prototype, scope) : [];
     if (binding.hasResultPointer) parameterNames.unshift(scope.claim("result"));
-    while (parameterNames.length < binding.parameters.length) parameterNames.push(scope.claim(`a${parameterNames.length + 1}`));
+    while (parameterNames.length < binding.parameters.length)
+      parameterNames.push(scope.claim(`a${parameterNames.length + 1}`));
     const identifier = table.names.of(entity);
     const identity = linkedPath(entity);
     const isOwn = "entry" in entity;

@@ -80,7 +80,10 @@ export function subjectOf(block: Block): Value | undefined {
 export function addTurningPoints(block: Block, all: Set<number>): void {
   const { terminator } = block;
   const width = bitTestOf(terminator)?.width;
-  let constants = terminator.op === Op.Switch ? terminator.cases.map((entry) => entry.value) : [terminator.operands[0].operands[1].imm];
+  let constants =
+    terminator.op === Op.Switch
+      ? terminator.cases.map((entry) => entry.value)
+      : [terminator.operands[0].operands[1].imm];
   if (width !== undefined) constants = Array.from({ length: width }, (_, bit) => bit);
   let points = constants.flatMap((constant) => [constant, constant + 1]);
   for (let value = testedValue(block); value !== undefined; value = value.operands[0]) {

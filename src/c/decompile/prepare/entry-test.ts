@@ -2,7 +2,15 @@
 import type { Loop, Loops } from "../../../ir/analysis/loops.ts";
 import type { Block } from "../../../ir/block.ts";
 import type { Builder } from "../../../ir/builder.ts";
-import { isBinary, isComparison, isDivision, isPure, isUnary, Op, swappedComparison } from "../../../ir/opcodes.ts";
+import {
+  isBinary,
+  isComparison,
+  isDivision,
+  isPure,
+  isUnary,
+  Op,
+  swappedComparison,
+} from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
 import { isWrittenAfter, type Test, testTowards } from "./blocks.ts";
 
@@ -71,7 +79,11 @@ export class EntryTestFinder {
 
   private isInvariant(value: Value, depth: number): boolean {
     if (!this.isInside(value)) return true;
-    return depth < MAX_DEPTH && isPure(value.op) && value.operands.every((operand) => this.isInvariant(operand, depth + 1));
+    return (
+      depth < MAX_DEPTH &&
+      isPure(value.op) &&
+      value.operands.every((operand) => this.isInvariant(operand, depth + 1))
+    );
   }
 
   /** Tests that mean the same as this one in a loop that they let in: counting up to `n` stays below it. */
@@ -90,7 +102,13 @@ export class EntryTestFinder {
     if (step === 0 || !isReached) return [unequal];
     if (step < 0) return [{ op: Op.SGt, left, right }, unequal];
     const tests = [Op.SLt, Op.ULt].map((op) => ({ op, left, right }));
-    if (right.op === Op.ZExt && !this.isInside(right.operands[0]) && right.operands[0].type.isInteger && start.isSmallConstant && start.imm >= 0)
+    if (
+      right.op === Op.ZExt &&
+      !this.isInside(right.operands[0]) &&
+      right.operands[0].type.isInteger &&
+      start.isSmallConstant &&
+      start.imm >= 0
+    )
       tests.push({ op: Op.SLt, left, right: this.builder.convert(Op.SExt, right.operands[0], right.type) });
     return [...tests, unequal];
   }

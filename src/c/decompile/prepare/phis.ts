@@ -34,16 +34,21 @@ function merged(phi: Value, values: readonly Value[]): Value | undefined {
   const [first] = values;
   if (values.every((value) => value === first)) return first.block === phi.block ? undefined : first;
   for (let other = phi.block?.first; other?.op === Op.Phi; other = other.next)
-    if (other !== phi && other.operands.every((input, index) => current(input) === values[index])) return other;
+    if (other !== phi && other.operands.every((input, index) => current(input) === values[index]))
+      return other;
   return undefined;
 }
 
 function asOperation(builder: Builder, phi: Value, inputs: readonly Value[]): Value | undefined {
   const [{ op, type, operands }] = inputs;
-  if (!(isUnary(op) || isBinary(op)) || isDivision(op) || inputs.some((input) => input.op !== op)) return undefined;
+  if (!(isUnary(op) || isBinary(op)) || isDivision(op) || inputs.some((input) => input.op !== op))
+    return undefined;
   const parts: Value[] = [];
   for (let index = 0; index < operands.length; index++) {
-    const part = merged(phi, inputs.map((input) => current(input.operands[index])));
+    const part = merged(
+      phi,
+      inputs.map((input) => current(input.operands[index])),
+    );
     if (part === undefined) return undefined;
     parts.push(part);
   }
@@ -55,10 +60,13 @@ function asLoad(builder: Builder, phi: Value, inputs: readonly Value[]): Value |
   if (model === undefined || phi.block === null) return undefined;
   const address = current(model.operands[0]);
   const offset = offsetOf(address);
-  const bases = inputs.map((input) => current(baseOf(input.op === Op.Load ? current(input.operands[0]) : address)));
+  const bases = inputs.map((input) =>
+    current(baseOf(input.op === Op.Load ? current(input.operands[0]) : address)),
+  );
   const base = merged(phi, bases);
   if (base === undefined) return undefined;
-  const isThere = (source: Block, index: number): boolean => isInMemory(inputs[index], bases[index], offset, source);
+  const isThere = (source: Block, index: number): boolean =>
+    isInMemory(inputs[index], bases[index], offset, source);
   if (!phi.block.predecessors.every(isThere)) return undefined;
   builder.before(phi).address = model.address;
   return builder.load(phi.type, offset === 0 ? base : builder.binaryWith(Op.Add, base, offset));
@@ -76,7 +84,8 @@ function isInMemory(value: Value, base: Value, offset: number, end: Block): bool
       const held = op === Op.Load ? instruction : current(operands[1]);
       const [ownBase, ownOffset] = [current(baseOf(address)), offsetOf(address)];
       if (held === value && ownBase === base && ownOffset === offset) return true;
-      if (op === Op.Load || mayOverlap(base, offset, value.type.size, ownBase, ownOffset, held.type.size)) return false;
+      if (op === Op.Load || mayOverlap(base, offset, value.type.size, ownBase, ownOffset, held.type.size))
+        return false;
     } else if (writesMemory(op)) return false;
     instruction = instruction.previous;
     if (instruction === null && block.predecessors.length === 1) {

@@ -2,8 +2,8 @@
 import type { Loops } from "../../../ir/analysis/loops.ts";
 import type { Block } from "../../../ir/block.ts";
 import { Builder } from "../../../ir/builder.ts";
-import { phiInputs } from "../../../ir/edges.ts";
 import type { IRContext } from "../../../ir/context.ts";
+import { phiInputs } from "../../../ir/edges.ts";
 import type { IRFunction } from "../../../ir/function.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import { BOOL } from "../../../ir/types.ts";
@@ -29,7 +29,7 @@ interface Outcome {
 }
 
 export function formSwitches(context: IRContext): void {
-const { fn } = context;
+  const { fn } = context;
   const { cfg, loops } = context;
   for (const head of cfg.order) {
     if (head.successors.length < 2 && head.last?.op !== Op.Switch) continue;
@@ -41,7 +41,9 @@ const { fn } = context;
     const hasTable = tests.some((block) => block.terminator.op === Op.Switch);
     const hasSet = tests.some(isBitTest);
     if (!hasTable && tests.length < (hasSet ? 2 : MIN_CASES)) continue;
-    const outcomes = findOutcomes(tests, subject)?.filter(({ target }) => target.first?.op !== Op.Unreachable);
+    const outcomes = findOutcomes(tests, subject)?.filter(
+      ({ target }) => target.first?.op !== Op.Unreachable,
+    );
     const wide = outcomes?.filter((outcome) => outcome.isWide) ?? [];
     if (outcomes === undefined || wide.length > 1) continue;
     if (!hasTable && (wide.length === 0 || outcomes.length <= (hasSet ? 1 : MIN_CASES))) continue;
@@ -71,7 +73,7 @@ function collectTests(head: Block, subject: Value, loops: Loops): Block[] {
     for (const next of block.successors) {
       const isPlain = next.predecessors.length === 1 && next !== head && subjectOf(next) === subject;
       const leavesLoop = next.last?.op === Op.Switch && loops.loopOf(next) !== loops.loopOf(head);
-if (isPlain && !leavesLoop && tests.length < MAX_TESTS && isHarmless(next)) tests.push(next);
+      if (isPlain && !leavesLoop && tests.length < MAX_TESTS && isHarmless(next)) tests.push(next);
     }
   return tests;
 }
@@ -85,7 +87,7 @@ function findOutcomes(tests: readonly Block[], subject: Value): Outcome[] | unde
   const members = new Set(tests.slice(1));
   const outcomes = new Map<string, Outcome>();
   for (const [index, start] of starts.entries()) {
-const end = starts[index + 1] ?? -lowest(bits);
+    const end = starts[index + 1] ?? -lowest(bits);
     let source = tests[0];
     let target = successorFor(source, start);
     let isSampled = isBitTest(source);
@@ -105,7 +107,7 @@ const end = starts[index + 1] ?? -lowest(bits);
     outcomes.set(key, outcome);
     if (end - start > MAX_RANGE) outcome.isWide = true;
     else for (let value = start; value < end; value++) outcome.values.push(value);
-}
+  }
   return [...outcomes.values()];
 }
 
@@ -155,9 +157,20 @@ function replaceTests(
   }
   const defaultBlock = blockFor(otherwise);
   builder.atEnd(head);
-  if (otherwise !== undefined && outcomes.length === 2 && values.length > 0 && values.length <= MAX_ALTERNATIVES) {
-    const equalities = values.map((value) => builder.emit(Op.Eq, BOOL, [subject, fn.constant(subject.type, value)]));
-    builder.branch(equalities.reduce((any, next) => builder.emit(Op.Or, BOOL, [any, next])), targets[0], defaultBlock);
+  if (
+    otherwise !== undefined &&
+    outcomes.length === 2 &&
+    values.length > 0 &&
+    values.length <= MAX_ALTERNATIVES
+  ) {
+    const equalities = values.map((value) =>
+      builder.emit(Op.Eq, BOOL, [subject, fn.constant(subject.type, value)]),
+    );
+    builder.branch(
+      equalities.reduce((any, next) => builder.emit(Op.Or, BOOL, [any, next])),
+      targets[0],
+      defaultBlock,
+    );
   } else builder.switch(subject, defaultBlock, values, targets);
   fn.blocks = fn.blocks.filter((block) => block.last !== null);
 }

@@ -167,7 +167,8 @@ export class Layout {
       const entry = present(caseOf.get(arm));
       if (entry.isDefault) entry.values = [];
       entry.body = this.arm(site, arm, { next: next ?? breakTo, breakTo, continueTo: around.continueTo });
-      if (!endsInJump(entry.body)) entry.body.push(next === undefined ? { kind: "break" } : { kind: "comment", text: "fall through" });
+      if (!endsInJump(entry.body))
+        entry.body.push(next === undefined ? { kind: "break" } : { kind: "comment", text: "fall through" });
       return entry;
     });
     out.push({ kind: "switch", value, cases, address: site.node.exitAddress });

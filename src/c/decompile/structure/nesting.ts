@@ -160,7 +160,8 @@ function classify(site: Site): void {
   const { predecessors } = site;
   if (predecessors[0] === predecessors[predecessors.length - 1]) site.host = predecessors[0];
   let left: Loop | undefined;
-  for (let loop = site.dominator.loop; loop !== undefined && !site.isIn(loop); loop = loop.parent) left = loop;
+  for (let loop = site.dominator.loop; loop !== undefined && !site.isIn(loop); loop = loop.parent)
+    left = loop;
   if (left !== undefined) left.exits.push(site);
   else if (site.host === undefined) site.dominator.joins.push(site);
 }

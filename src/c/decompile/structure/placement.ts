@@ -48,7 +48,7 @@ export function placeJoins(
     let lost = onward.reduce((total, target) => total + fallingInto(target), 0);
     for (const other of later) lost = Math.max(lost, fallingInto(other));
     const gained = fallingInto(join) + Math.floor(join.weight / LINES_PER_GOTO);
-if (lost > 0 && (lost >= gained || isCheapToCopy(join))) host(join, fallsFrom);
+    if (lost > 0 && (lost >= gained || isCheapToCopy(join))) host(join, fallsFrom);
     else sequence.push(join);
   });
   return sequence;
@@ -79,7 +79,11 @@ function host(join: Site, isPreferred: (source: Site) => boolean): void {
     predecessors[predecessors.length - 1];
   join.host = source;
   // From now on, what holds the host holds the join too.
-  for (let site = source, steps = 0; site !== dominator && steps < MAX_HOST_DEPTH; site = site.dominator, steps++) {
+  for (
+    let site = source, steps = 0;
+    site !== dominator && steps < MAX_HOST_DEPTH;
+    site = site.dominator, steps++
+  ) {
     site.weight += join.weight;
     for (const target of join.frontier) if (!site.frontier.includes(target)) site.frontier.push(target);
   }
@@ -148,7 +152,6 @@ function isNaturalExit(exit: Site, loop: Loop): boolean {
 /** An exit this small reads as well inside the loop as after it. */
 const SMALL_EXIT = 8;
 
-
 /** The hosted exit that is better printed after the loop, if any is. */
 function chooseFollower(loop: Loop, around: Surroundings): Site | undefined {
   const exits = new Set(loop.exits);
@@ -185,8 +188,12 @@ export function placeCases(
 ): SwitchPlan {
   const targets = new Set(site.successors);
   // A case that leaves a loop may have been given a host in another case. It is better off under its label.
-  const strays = [...targets].filter(({ host }) => host !== undefined && host !== site && site.dominates(host));
-  const regions = [...new Set([...joins, ...strays, ...site.successors.filter((target) => target.host === site)])];
+  const strays = [...targets].filter(
+    ({ host }) => host !== undefined && host !== site && site.dominates(host),
+  );
+  const regions = [
+    ...new Set([...joins, ...strays, ...site.successors.filter((target) => target.host === site)]),
+  ];
   const reaching = new Map<Site, Site[]>();
   for (const region of regions)
     for (const target of region.frontier) {

@@ -41,7 +41,13 @@ export function declareLocals(body: Statement[], environment: Environment): Loca
     while (isGlobal ? extent.scope.parent !== undefined : isEntered(extent)) widen(extent);
     const { scope, first, last } = extent;
     const statement = scope.body[first];
-    if (statement.kind === "for" && first === last && statement.start !== undefined && !isGlobal && !hasLabels(extent)) {
+    if (
+      statement.kind === "for" &&
+      first === last &&
+      statement.start !== undefined &&
+      !isGlobal &&
+      !hasLabels(extent)
+    ) {
       const declaration = asDeclaration(statement.start, local);
       statement.start = declaration ?? statement.start;
       if (declaration !== undefined) continue;
@@ -106,7 +112,12 @@ class Survey {
       else if (statement.kind === "label") {
         this.labels.set(statement.label, scope);
         let [around, at]: [Scope | undefined, number] = [scope, position];
-        for (; around !== undefined && around.labelled.at(-1) !== at; [around, at] = [around.parent, around.position]) around.labelled.push(at);
+        for (
+          ;
+          around !== undefined && around.labelled.at(-1) !== at;
+          [around, at] = [around.parent, around.position]
+        )
+          around.labelled.push(at);
       }
       forEachExpression(statement, (expression) => forEachVariable(expression, note));
       for (const inner of bodiesOf(statement)) this.visit(new Scope(inner, scope, position));

@@ -148,7 +148,8 @@ function isFixedPlace(place: Expression): boolean {
 function withoutZeroTerm(expression: Expression): Expression {
   if (expression.kind !== "binary" || expression.operator !== "+") return expression;
   const { left, right, type } = expression;
-  const isZero = (term: Expression): boolean => term.kind === "conversion" ? isZero(term.operand) : term.kind === "integer" && term.value === 0n;
+  const isZero = (term: Expression): boolean =>
+    term.kind === "conversion" ? isZero(term.operand) : term.kind === "integer" && term.value === 0n;
   if (isZero(right)) return convert(left, type);
   return isZero(left) && isInteger(type) ? convert(right, type) : expression;
 }
@@ -161,7 +162,9 @@ function substitute(body: readonly Statement[], position: number, definition: De
   const reads = countReads(readers, variable);
   if (readers.length === 0) return false;
   const replace = (part: Expression): Expression =>
-    part.kind === "variable" && part.variable === variable ? value : withoutZeroTerm(mapOperands(part, replace));
+    part.kind === "variable" && part.variable === variable
+      ? value
+      : withoutZeroTerm(mapOperands(part, replace));
   if (reads === 2 && updatedPlace(readers[0], variable) !== undefined && !hasSideEffects(value)) {
     mapExpressions(readers[0], replace);
     return true;

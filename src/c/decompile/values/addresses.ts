@@ -15,11 +15,19 @@ export function offsetOf(address: Value): number {
 }
 
 /** Whether two accesses may share a byte. */
-export function mayOverlap(base: Value, offset: number, size: number, otherBase: Value, otherOffset: number, otherSize: number): boolean {
+export function mayOverlap(
+  base: Value,
+  offset: number,
+  size: number,
+  otherBase: Value,
+  otherOffset: number,
+  otherSize: number,
+): boolean {
   let distance = otherOffset - offset;
   if (base !== otherBase) {
     if (!isAddressLeaf(base.op) || !isAddressLeaf(otherBase.op)) return true;
-    if (base.op !== otherBase.op || base.payload !== otherBase.payload) return base.op !== Op.Frame && otherBase.op !== Op.Frame;
+    if (base.op !== otherBase.op || base.payload !== otherBase.payload)
+      return base.op !== Op.Frame && otherBase.op !== Op.Frame;
     distance += otherBase.imm - base.imm;
   }
   return distance < size && -distance < otherSize;

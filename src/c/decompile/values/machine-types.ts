@@ -25,6 +25,9 @@ export function defaultType(type: IRType): CType {
 
 /** Whether a variable of this C type holds just the values of the IR type. */
 export function holds(cType: CType, type: IRType): boolean {
-  if (!type.isInteger) return type.kind !== TypeKind.Tuple && type.size > 0 && cType.resolved === plainType(type, false);
-  return cType.size === type.size && !isFloat(cType) && (isInteger(cType) || (isPointer(cType) && type.size === 8));
+  if (!type.isInteger)
+    return type.kind !== TypeKind.Tuple && type.size > 0 && cType.resolved === plainType(type, false);
+  return (
+    cType.size === type.size && !isFloat(cType) && (isInteger(cType) || (isPointer(cType) && type.size === 8))
+  );
 }

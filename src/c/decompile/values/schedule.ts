@@ -243,5 +243,12 @@ function isConditional(user: Value, index: number): boolean {
 }
 
 function isClobbered({ operands: [read], type }: Value, { operands: [written, stored] }: Value): boolean {
-  return mayOverlap(baseOf(read), offsetOf(read), type.size, baseOf(written), offsetOf(written), stored.type.size);
+  return mayOverlap(
+    baseOf(read),
+    offsetOf(read),
+    type.size,
+    baseOf(written),
+    offsetOf(written),
+    stored.type.size,
+  );
 }

@@ -26,13 +26,16 @@ export class Uses {
     this.roles = new Uint8Array(fn.valueCount);
     const pending: Value[] = [];
     for (const block of cfg.order)
-      for (let value = block.first; value !== null; value = value.next) if (value.hasEffect) pending.push(value);
+      for (let value = block.first; value !== null; value = value.next)
+        if (value.hasEffect) pending.push(value);
     for (let user = pending.pop(); user !== undefined; user = pending.pop())
-      for (const operand of user.operands) if (counts[operand.id]++ === 0 && !operand.hasEffect) pending.push(operand);
+      for (const operand of user.operands)
+        if (counts[operand.id]++ === 0 && !operand.hasEffect) pending.push(operand);
     for (const block of cfg.order)
       for (let value = block.first; value !== null; value = value.next)
         if (this.matters(value)) this.instructions.push(value);
-    for (let index = this.instructions.length - 1; index >= 0; index--) this.noteRoles(this.instructions[index]);
+    for (let index = this.instructions.length - 1; index >= 0; index--)
+      this.noteRoles(this.instructions[index]);
   }
 
   matters(value: Value): boolean {
