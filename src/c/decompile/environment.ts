@@ -11,6 +11,8 @@ import type { Helper } from "./emit/helpers.ts";
 export interface Anchor {
   readonly pointer: Expression;
   readonly offset: number;
+  /** A better way to say just this address, where nothing is added to it. */
+  readonly alone?: Expression | undefined;
 }
 
 /** What the model says of a local. */

@@ -1,8 +1,8 @@
 import { convert, integer, withoutBitCast } from "../../tree/conversions.ts";
 import { compare, conditional, logical, not } from "../../tree/expressions.ts";
 import type { ComparisonOperator, Expression, IntegerLiteral } from "../../tree/nodes.ts";
-import { BOOL, isInteger } from "../../tree/types.ts";
-import { hasSideEffects } from "../../tree/walk.ts";
+import { BOOL, isInteger, sameType } from "../../tree/types.ts";
+import { hasSideEffects, isSamePure } from "../../tree/walk.ts";
 import { isLargerThan } from "../tidy/walk.ts";
 import { rank } from "../values/rank.ts";
 
@@ -20,6 +20,8 @@ export function either(condition: Expression, whenTrue: Expression, whenFalse: E
     if (whenTrue.value === 1n && whenFalse.value === 0n) return convert(not(not(condition)), whenTrue.type);
     if (whenTrue.value === 0n && whenFalse.value === 1n) return convert(not(condition), whenTrue.type);
   }
+  const merged = asOneCall(condition, whenTrue, whenFalse);
+  if (merged !== undefined) return merged;
   const [truth, otherTruth] = [asTruth(whenTrue), asTruth(whenFalse)];
   if (truth !== undefined && isBit(whenFalse))
     return convert(
@@ -31,6 +33,27 @@ export function either(condition: Expression, whenTrue: Expression, whenFalse: E
   return isNegative(condition)
     ? choose(not(condition), whenFalse, whenTrue)
     : choose(condition, whenTrue, whenFalse);
+}
+
+/** `c ? f(x, a) : f(x, b)` as `f(x, c ? a : b)`. */
+function asOneCall(
+  condition: Expression,
+  whenTrue: Expression,
+  whenFalse: Expression,
+): Expression | undefined {
+  const [first, second] = [withoutBitCast(whenTrue), withoutBitCast(whenFalse)];
+  if (first.kind !== "call" || second.kind !== "call" || first.operands.length !== second.operands.length)
+    return undefined;
+  if (
+    !isSamePure(first.callee, second.callee) ||
+    [condition, ...first.operands, ...second.operands].some(hasSideEffects)
+  )
+    return undefined;
+  const differing = first.operands.filter((operand, index) => !isSamePure(operand, second.operands[index]));
+  const index = first.operands.indexOf(differing[0]);
+  if (differing.length !== 1 || !sameType(differing[0].type, second.operands[index].type)) return undefined;
+  const chosen = convert(either(condition, differing[0], second.operands[index]), differing[0].type);
+  return convert({ ...first, operands: first.operands.with(index, chosen) }, whenTrue.type);
 }
 
 /** The test whose outcome a number is, if it is that. */

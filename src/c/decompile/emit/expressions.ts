@@ -70,10 +70,7 @@ export class ExpressionBuilder {
   define(value: Value): Expression {
     const { op, operands, type } = value;
     const [first, second] = operands;
-    if (isAddressLeaf(op)) {
-      const { pointer, offset } = this.scope.anchor(value);
-      return displaced(pointer, offset);
-    }
+    if (isAddressLeaf(op)) return this.scope.anchor(value).alone ?? this.base(value);
     if (isComparison(op)) return this.comparison(op, first, second);
     if (op >= Op.FEq && op <= Op.FGe)
       return compare(ORDERINGS[op - Op.FEq], this.use(first), this.use(second));
@@ -139,13 +136,20 @@ export class ExpressionBuilder {
   access(instruction: Value, type: CType): Expression {
     const stored = type.resolved === BOOL ? U8 : type;
     return accessAt(
-      this.use(instruction.operands[0]),
+      this.base(instruction.operands[0]),
       instruction.isVolatile ? qualified(stored, VOLATILE) : stored,
     );
   }
 
+  /** A value that an offset may be added to. */
+  private base(value: Value): Expression {
+    if (!isAddressLeaf(value.op)) return this.use(value);
+    const { pointer, offset } = this.scope.anchor(value);
+    return displaced(pointer, offset);
+  }
+
   private number(value: Value): Expression {
-    const expression = this.use(value);
+    const expression = this.base(value);
     return isInteger(expression.type) ? expression : bitCast(expression, U64);
   }
 

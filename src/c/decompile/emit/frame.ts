@@ -6,7 +6,7 @@ import type { FrameRange, IRFunction } from "../../../ir/function.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
 import { frameLocation, frameOffsetOf } from "../../../support/frame-location.ts";
-import { addressOf, reference } from "../../tree/expressions.ts";
+import { addressOf, member, reference } from "../../tree/expressions.ts";
 import {
   arrayOf,
   CHAR,
@@ -80,7 +80,9 @@ export class FrameVariables {
       objects.findLast((object) => object.start <= offset && offset <= object.end) ??
       objects.find((object) => object.start > offset) ??
       objects[objects.length - 1];
-    return { pointer: addressOf(reference(local)), offset: offset - start };
+    const first = offset === start ? local.definition?.fields.at(0) : undefined;
+    const alone = first?.offset === 0 ? addressOf(member(reference(local), first)) : undefined;
+    return { pointer: addressOf(reference(local)), offset: offset - start, alone };
   }
 
   private nameAt(offset: number): string {
@@ -208,7 +210,10 @@ export class FrameVariables {
           isIndexed && !isDeclared && room >= 2 * named.size
             ? arrayOf(named, Math.floor(room / named.size))
             : named;
-      else if (accessed !== undefined && accessed.size <= room && named === undefined)
+      else if (
+        accessed !== undefined &&
+        (named === undefined ? accessed.size <= room : accessed.size === room)
+      )
         type =
           isIndexed && room >= 2 * accessed.size
             ? arrayOf(accessed, Math.floor(room / accessed.size))

@@ -68,6 +68,7 @@ export class Variables {
       this.uses,
       (value) => (value.op === Op.Param ? this.held(value)?.kind === "variable" : this.isStatement(value)),
       (phi, input) => input.op !== Op.Param || this.suitsParameter(phi, input),
+      (first, second) => sameType(this.types.typeOf(first), this.types.typeOf(second)),
     );
     this.isCoarse = webs.isCoarse;
     for (const value of this.uses.instructions)

@@ -3,7 +3,7 @@ import { removeUnreachableBlocks } from "../../../ir/edges.ts";
 import type { IRFunction } from "../../../ir/function.ts";
 import { unrotateLoops } from "./loops.ts";
 import { recomputePhis } from "./phis.ts";
-import { splitReturns } from "./returns.ts";
+import { returnKnownConstant, splitReturns } from "./returns.ts";
 import { sinkSteps } from "./steps.ts";
 import { formSwitches } from "./switches.ts";
 import { mergeTwinBranches } from "./twins.ts";
@@ -16,6 +16,7 @@ export function prepare(fn: IRFunction): Cfg {
   const cfg = new Cfg(fn);
   removeUnreachableBlocks(fn, cfg);
   recomputePhis(fn, cfg.order);
+  for (const block of cfg.order) returnKnownConstant(block);
   sinkSteps(cfg.order);
   return cfg;
 }

@@ -8,7 +8,7 @@ import { phiInputs } from "../../../ir/edges.ts";
 import type { IRFunction } from "../../../ir/function.ts";
 import { isPure, Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
-import { inputsKey } from "./blocks.ts";
+import { inputsKey, testTowards } from "./blocks.ts";
 
 /** The most instructions, beside phis and the return, that are copied to each path. */
 const MAX_COPIED = 2;
@@ -65,4 +65,21 @@ function copyFor(fn: IRFunction, block: Block, edges: readonly number[]): Block 
     copy.insert(twin, null);
   }
   return copy;
+}
+
+/** How many blocks before a return a test of its value may be. */
+const MAX_TEST_DISTANCE = 3;
+
+/** `if (!p) return p;` as `if (!p) return NULL;`. Compilers reuse the register that holds the constant. */
+export function returnKnownConstant(block: Block): void {
+  const { op, operands } = block.terminator;
+  if (op !== Op.Return || operands.length !== 1) return;
+  let target = block;
+  for (let distance = 0; distance < MAX_TEST_DISTANCE && target.predecessors.length === 1; distance++) {
+    const [source] = target.predecessors;
+    const test = testTowards(source, target);
+    if (test?.op === Op.Eq && test.left === operands[0] && test.right.op === Op.Const)
+      operands[0] = test.right;
+    target = source;
+  }
 }

@@ -1,5 +1,5 @@
 /** Gives each `if` the shape that reads best. */
-import { integer } from "../../tree/conversions.ts";
+import { integer, withoutBitCast } from "../../tree/conversions.ts";
 import { assign, logical, not } from "../../tree/expressions.ts";
 import type { Expression, Statement } from "../../tree/nodes.ts";
 import { isInteger } from "../../tree/types.ts";
@@ -8,7 +8,7 @@ import { either, isNegative } from "../emit/choices.ts";
 import { takeDefaults } from "./defaults.ts";
 import { endsInJump, isJump, isSameJump } from "./jumps.ts";
 import { commonEnding } from "./sameness.ts";
-import { countLines, definitionOf, isLargerThan, type Of } from "./walk.ts";
+import { countLines, definitionOf, isLargerThan, isVariable, type Of } from "./walk.ts";
 
 const MAX_CONDITION_SIZE = 60;
 const MAX_ARM_SIZE = 14;
@@ -155,4 +155,23 @@ export function returnCondition(body: Statement[]): void {
   if (early.value.value + last.value.value !== 1n || early.value.value * last.value.value !== 0n) return;
   const value = either(test.condition, early.value, integer(last.value.value, early.value.type));
   body.splice(-2, 2, { kind: "return", value, address: test.address });
+}
+
+/** `x = c ? y : x;` as `if (c) x = y;`. */
+export function asUpdate(statement: Statement): Statement | undefined {
+  const definition = definitionOf(statement);
+  const choice = definition && withoutBitCast(definition.value);
+  if (definition === undefined || choice?.kind !== "conditional") return undefined;
+  const isKeptIfTrue = isVariable(choice.whenTrue, definition.variable);
+  if (!isKeptIfTrue && !isVariable(choice.whenFalse, definition.variable)) return undefined;
+  const { address } = statement;
+  const expression = assign(definition.assignment.left, isKeptIfTrue ? choice.whenFalse : choice.whenTrue);
+  const condition = isKeptIfTrue ? not(choice.condition) : choice.condition;
+  return {
+    kind: "if",
+    condition,
+    body: [{ kind: "expression", expression, address }],
+    otherwise: [],
+    address,
+  };
 }

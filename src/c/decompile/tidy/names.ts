@@ -135,7 +135,7 @@ function fieldName(expression: Expression): string | undefined {
 function resultName(callee: Expression): string | undefined {
   const target = withoutConversions(callee);
   if (target.kind !== "variable") return undefined;
-  const { name } = target.variable;
+  const name = target.variable.name.replace(/_(constprop|isra|part|lto_priv)_\d+/g, "");
   const made = /(?:^|_)(?:get|new|create|make|find|lookup|alloc|read)(?:_|(?=[A-Z]))([A-Za-z]\w{2,11})$/.exec(
     name,
   )?.[1];

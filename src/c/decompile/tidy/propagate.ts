@@ -2,7 +2,7 @@
  * Removes variables that structuring made needless: those that carried values into a tail that has since
  * been copied, and those that only hold a `?:` or a result for the next statement.
  */
-import { convert, withoutBitCast } from "../../tree/conversions.ts";
+import { convert, integer, withoutBitCast } from "../../tree/conversions.ts";
 import type { Expression, Statement, Variable } from "../../tree/nodes.ts";
 import { BOOL, isInteger } from "../../tree/types.ts";
 import { forEachBody, hasSideEffects, isSamePure, mapExpressions, mapOperands } from "../../tree/walk.ts";
@@ -145,13 +145,21 @@ function isFixedPlace(place: Expression): boolean {
   return place.kind === "variable" || (place.kind === "member" && isFixedPlace(place.record));
 }
 
-function withoutZeroTerm(expression: Expression): Expression {
+function constantIn(term: Expression): bigint | undefined {
+  if (term.kind === "integer") return term.value;
+  const inner = term.kind === "conversion" && isInteger(term.type) ? constantIn(term.operand) : undefined;
+  return inner === undefined ? undefined : integer(inner, term.type).value;
+}
+
+/** Keeps a constant that has just arrived from showing as `0 + x` or `1 + 2`. */
+function foldSum(expression: Expression): Expression {
   if (expression.kind !== "binary" || expression.operator !== "+") return expression;
   const { left, right, type } = expression;
-  const isZero = (term: Expression): boolean =>
-    term.kind === "conversion" ? isZero(term.operand) : term.kind === "integer" && term.value === 0n;
-  if (isZero(right)) return convert(left, type);
-  return isZero(left) && isInteger(type) ? convert(right, type) : expression;
+  const [first, second] = [constantIn(left), constantIn(right)];
+  if (second === 0n) return convert(left, type);
+  if (first === undefined || !isInteger(type)) return expression;
+  if (second !== undefined) return integer(first + second, type);
+  return first === 0n ? convert(right, type) : expression;
 }
 
 /** Puts the value where the variable is read. Returns whether that was possible. */
@@ -162,9 +170,7 @@ function substitute(body: readonly Statement[], position: number, definition: De
   const reads = countReads(readers, variable);
   if (readers.length === 0) return false;
   const replace = (part: Expression): Expression =>
-    part.kind === "variable" && part.variable === variable
-      ? value
-      : withoutZeroTerm(mapOperands(part, replace));
+    part.kind === "variable" && part.variable === variable ? value : foldSum(mapOperands(part, replace));
   if (reads === 2 && updatedPlace(readers[0], variable) !== undefined && !hasSideEffects(value)) {
     mapExpressions(readers[0], replace);
     return true;

@@ -1,7 +1,7 @@
 /** Rewrites structured statements into those that a person would write. Inner lists go first. */
 import type { Statement } from "../../tree/nodes.ts";
 import { bodiesOf } from "../../tree/walk.ts";
-import { appendIf, dropLoopGuard, returnCondition } from "./branches.ts";
+import { appendIf, asUpdate, dropLoopGuard, returnCondition } from "./branches.ts";
 import { leaveEarly, shapeEnding } from "./endings.ts";
 import { joinIncrements } from "./increments.ts";
 import { endsInJump } from "./jumps.ts";
@@ -26,7 +26,7 @@ function tidyList(body: Statement[]): void {
     for (const inner of bodiesOf(statement)) tidyList(inner);
     if (statement.kind === "if") appendIf(body, statement);
     else if (statement.kind === "for") appendLoop(body, statement);
-    else body.push(statement);
+    else body.push(asUpdate(statement) ?? statement);
   }
   returnCondition(body);
   dropLoopGuard(body);

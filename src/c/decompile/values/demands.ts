@@ -40,7 +40,7 @@ export class Demands {
     const { sources } = this;
     const first = operands[0];
     if (op === Op.ZExt || op === Op.SExt) this.isNumber[user.id] = 1;
- if (op === Op.Load || op === Op.Store) this.askOfAccess(user);
+    if (op === Op.Load || op === Op.Store) this.askOfAccess(user);
     else if (op === Op.Call) {
       const { type, parameters } = sources.bindingOf(user);
       for (let position = 0; position < parameters.length; position++)
@@ -50,7 +50,7 @@ export class Demands {
       if (operands.length === 1) this.want(first, sources.resultType);
     } else if (op === Op.Phi || op === Op.Select) {
       if (operands.some((input) => input.op === Op.ZExt || input.op === Op.SExt)) this.isNumber[user.id] = 1;
-const type = sources.knownType(user) ?? this.types[user.id];
+      const type = sources.knownType(user) ?? this.types[user.id];
       for (let index = op === Op.Phi ? 0 : 1; index < operands.length; index++)
         this.want(operands[index], type);
     } else if (isComparison(op)) {

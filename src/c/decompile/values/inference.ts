@@ -107,10 +107,16 @@ export class Inference implements DemandSources {
     const { type, op } = members[0];
     let best: CType | undefined;
     let sign = 0;
-const isNumber = members.some(({ id }) => demands.isNumber[id] === 1);
+    const isNumber = members.some(({ id }) => demands.isNumber[id] === 1);
     for (const { id } of members) {
       const known = this.known[id];
-      if (known !== undefined && this.declared[id] === 1 && known.resolved !== BOOL && !(isNumber && isPointer(known))) return known;
+      if (
+        known !== undefined &&
+        this.declared[id] === 1 &&
+        known.resolved !== BOOL &&
+        !(isNumber && isPointer(known))
+      )
+        return known;
       if (rank(known) > rank(best)) best = known;
       sign += demands.signs[id];
     }
@@ -220,7 +226,7 @@ const isNumber = members.some(({ id }) => demands.isNumber[id] === 1);
     let best: CType | undefined;
     for (let index = from; index < operands.length; index++) {
       const type = this.knownType(operands[index]);
-      
+
       if (rank(type) > rank(best)) best = type;
     }
     return best;

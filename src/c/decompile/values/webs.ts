@@ -36,13 +36,14 @@ export class Webs {
   private readonly positions: Int32Array;
   private work = 0;
 
-  /** `hasVariable` says which values are held in one; `mayShare` can keep two webs apart. */
+  /** `hasVariable` says which values are held in one; `mayShare` can keep two webs apart, and `isAlike` compares types. */
   constructor(
     private readonly fn: IRFunction,
     cfg: Cfg,
     uses: Uses,
     private readonly hasVariable: (value: Value) => boolean,
     private readonly mayShare: (first: Value, second: Value) => boolean,
+    private readonly isAlike: (first: Value, second: Value) => boolean,
   ) {
     this.webs = new Array(fn.valueCount);
     this.positions = new Int32Array(fn.valueCount);
@@ -67,6 +68,17 @@ export class Webs {
           if (cfg.isRetreating(block.predecessors[index], block) === isBack)
             this.join(phi, phi.operands[index]);
       }
+    // `x += 4` needs no new variable either, even if the old and the new value are in different loops.
+    for (const value of uses.instructions) {
+      const [before] = value.operands;
+      if (
+        isUpdate(value) &&
+        this.webs[value.id] !== undefined &&
+        before.op === Op.Phi &&
+        this.isAlike(value, before)
+      )
+        this.join(value, before);
+    }
   }
 
   /** The values that share a variable with this one, itself included. */
@@ -142,6 +154,16 @@ export class Webs {
       this.webs[member.id] = large;
     }
   }
+}
+
+function isUpdate({ op, operands }: Value): boolean {
+  return (
+    (op === Op.Add && operands[1].op === Op.Const) ||
+    op === Op.Sub ||
+    op === Op.LShr ||
+    op === Op.Or ||
+    op === Op.Xor
+  );
 }
 
 function overlap(first: readonly number[], second: readonly number[] | undefined): boolean {
