@@ -1,4 +1,5 @@
 import type { ControlFlow } from "../../generated/typescript/cfg.ts";
+import type { Evidence } from "../../generated/typescript/evidence.ts";
 import type { Regions } from "../../generated/typescript/regions.ts";
 import type { Data } from "../../src/tree/index.ts";
 
@@ -28,6 +29,7 @@ export interface Artifact<Model = unknown> {
 /** The root class of each artifact that is a generated model. */
 interface ArtifactModels {
   cfg: ControlFlow;
+  evidence: Evidence;
   regions: Regions;
 }
 

@@ -3,13 +3,17 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { deserialize, serialize } from "node:v8";
 import { writeAtomically } from "../../support/files.ts";
 import { packagePath } from "../../support/package-path.ts";
 
-export const digest = (text: string): string => createHash("sha1").update(text).digest("base64");
+export const digest = (content: string | Uint8Array): string =>
+  createHash("sha1").update(content).digest("base64");
 
 /** The entry point imports the bundles by names that hold their hashes, so it changes when any of them does. */
 const buildStamp = (): string => digest(readFileSync(packagePath("dist", "project.js"), "utf8"));
+
+const headerOf = (body: Uint8Array): Buffer => Buffer.from(`${buildStamp()} ${digest(body)}\n`);
 
 export class CacheFile<Content> {
   private readonly folder: string;
@@ -23,27 +27,23 @@ export class CacheFile<Content> {
 
   read(): Content | undefined {
     try {
-      const text = readFileSync(join(this.folder, this.name), "utf8");
-      const json = text.slice(text.indexOf("\n") + 1);
-      return text.startsWith(this.#header(json)) ? JSON.parse(json) : undefined;
+      const bytes = readFileSync(join(this.folder, this.name));
+      const body = bytes.subarray(bytes.indexOf("\n") + 1);
+      return bytes.subarray(0, -body.length).equals(headerOf(body)) ? deserialize(body) : undefined;
     } catch {
       return undefined;
     }
   }
 
   write(content: Content): void {
-    const json = JSON.stringify(content);
+    const body = serialize(content);
     try {
       const ignore = join(this.folder, ".gitignore");
       mkdirSync(this.folder, { recursive: true });
       if (!existsSync(ignore)) writeAtomically(ignore, "*\n");
-      writeAtomically(join(this.folder, this.name), this.#header(json) + json);
+      writeAtomically(join(this.folder, this.name), Buffer.concat([headerOf(body), body]));
     } catch {
       // A read-only project or a full disk costs only time.
     }
-  }
-
-  #header(json: string): string {
-    return `${buildStamp()} ${digest(json)}\n`;
   }
 }

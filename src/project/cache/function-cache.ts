@@ -29,7 +29,7 @@ export class FunctionCache {
     const variant = digest(JSON.stringify([model.binaries, options]))
       .replace(/\W/g, "")
       .slice(0, 12);
-    const file = new CacheFile<Content>(this.folder, `decompile-${variant}.json`);
+    const file = new CacheFile<Content>(this.folder, `decompile-${variant}`);
     const earlier = this.#contents.get(variant) ?? file.read() ?? { facts: {}, results: {} };
 
     const current = new Facts(model);

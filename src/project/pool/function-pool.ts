@@ -28,7 +28,10 @@ export class FunctionPool {
   readonly #helpers = new Set<Helper>();
 
   /** `threads` counts the caller's. */
-  constructor(private readonly threads: number) {}
+  constructor(
+    private readonly threads: number,
+    private readonly codeBytesPerThread = CODE_BYTES_PER_THREAD,
+  ) {}
 
   /** The model must not have changed since `program` was made. */
   map<Options, Result>(
@@ -40,7 +43,7 @@ export class FunctionPool {
   ): Result[] {
     const name = [...JOBS].find(([, listed]) => listed === job)?.[0];
     const sizes = entries.map((entry) => codeBytes(program, entry));
-    const worthwhile = Math.ceil(sizes.reduce((sum, size) => sum + size, 0) / CODE_BYTES_PER_THREAD);
+    const worthwhile = Math.ceil(sizes.reduce((sum, size) => sum + size, 0) / this.codeBytesPerThread);
     const helpers =
       name === undefined ? [] : this.#take(Math.min(this.threads, worthwhile, entries.length) - 1);
 

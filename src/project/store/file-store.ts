@@ -27,7 +27,7 @@ export class FileStore implements Store {
   constructor(readonly modelPath: string) {
     this.folder = dirname(modelPath);
     this.#hasCompanions = basename(modelPath) === MODEL_FILE;
-    this.#verified = new CacheFile(this.folder, "verified.json");
+    this.#verified = new CacheFile(this.folder, "verified");
   }
 
   readModel(): string | undefined {

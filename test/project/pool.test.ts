@@ -1,0 +1,30 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { decompileFunction } from "../../src/c/decompile/index.ts";
+import { ElfFile } from "../../src/elf/elf-file.ts";
+import { summariseFunction } from "../../src/layout/summary/summarise.ts";
+import { Program } from "../../src/lift/program.ts";
+import { Project } from "../../src/project/index.ts";
+import { FunctionPool } from "../../src/project/pool/function-pool.ts";
+import { sleep } from "../../src/support/sleep.ts";
+import { STRIPPED } from "./support.ts";
+
+test("workers give what the calling thread gives, before and after an edit", () => {
+  const { model } = Project.openSync(STRIPPED);
+  const elf = new ElfFile(readFileSync(STRIPPED), STRIPPED);
+  const entries = model.functions.map(({ address }) => Number(address));
+  const pool = new FunctionPool(3, 1);
+  for (const job of [decompileFunction, summariseFunction, decompileFunction]) {
+    model.functions.named("main").comment += "Edited. ";
+    const program = new Program(model, elf);
+    const alone = entries.map((entry) => job(program, entry, {}));
+    // The calling thread dawdles until the workers have started, and have taken some of the functions.
+    let doneHere = entries.length;
+    for (let pause = 20; doneHere === entries.length; pause *= 2) {
+      doneHere = 0;
+      const dawdle = () => (++doneHere === 1 ? sleep(pause) : undefined);
+      expect(pool.map(program, job, entries, {}, dawdle)).toEqual(alone);
+    }
+  }
+  pool.close();
+});
