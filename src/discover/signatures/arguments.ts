@@ -8,6 +8,8 @@ import { stackWordsAt } from "./stack-arguments.ts";
 
 /** The slots of `argc` and `argv`. `envp` counts only if it is read. */
 const MAIN_ARGUMENTS = 0b11;
+/** Compilers use the first two argument registers for scratch only once the others are taken. */
+const FIRST_SCRATCH_SLOT = 2;
 
 /** Finds the argument slots in which all callers of each contract have a value. */
 export function findProvided(program: CallGraph, origins: Origins): void {
@@ -165,7 +167,11 @@ function takesOverflow(
   if (stack.length === 0 || sizes[slots.chain - 1] > 0 || stack.some((size) => size > wordSize)) return false;
   // Anything else in memory is a struct of more than two words, or a pair that found only one register.
   const lastProvided = (provided & (1 << (slots.firstVector - 1))) !== 0;
-  return lastProvided && (stack.length <= 2 || sites.length > 0 || sizes[slots.firstVector - 2] > 0);
+  const usesRegisters = sizes.slice(0, slots.firstVector).some((size) => size > 0);
+  return (
+    lastProvided &&
+    ((stack.length <= 2 && usesRegisters) || sites.length > 0 || sizes[slots.firstVector - 2] > 0)
+  );
 }
 
 /** An unknown callee may also read any register in which every caller has some value. */
@@ -173,12 +179,13 @@ export function addPossibleArguments(program: CallGraph, origins: Origins, deman
   const { slots } = program;
   for (const contract of program.contracts) {
     if (!isOpaque(contract) || contract.hasFormat) continue;
+    const possible = contract.provided & (contract.countsVectors ? (1 << slots.firstVector) - 1 : -1);
     requireSlots(
       program,
       origins,
       demand,
       contract,
-      contract.provided & (contract.countsVectors ? (1 << slots.firstVector) - 1 : -1),
+      contract.sites.reduce((mask, site) => mask & ~leftOver(program, origins, site, contract), possible),
     );
     for (const { call, caller } of contract.sites) {
       if (!call.isTail || !contract.arguments[slots.firstVector - 1]) continue;
@@ -186,4 +193,28 @@ export function addPossibleArguments(program: CallGraph, origins: Origins, deman
     }
   }
   demand.settle();
+}
+
+/**
+ * The integer slots, past the firm arguments, from the first whose value is plainly left over from the caller's
+ * entry: it has been moved to another argument, or a register before it has served as scratch.
+ */
+function leftOver(program: CallGraph, origins: Origins, site: Site, contract: Contract): number {
+  const { graph, slots } = program;
+  const integers = (1 << slots.firstVector) - 1;
+  const firm = upToLast((contract.firmArguments | site.callee.firmArguments) & integers);
+  let followsScratch = false;
+  for (let slot = 32 - Math.clz32(firm); slot < slots.firstVector; slot++) {
+    const value = program.argumentAt(site, slot);
+    if (origins.flags[value] !== INHERITED) {
+      followsScratch ||= slot >= FIRST_SCRATCH_SLOT;
+      continue;
+    }
+    const [entry] = graph.sources(value) ?? [];
+    let isMoved = false;
+    for (let earlier = 0; firm & (1 << earlier); earlier++)
+      isMoved ||= graph.sources(program.argumentAt(site, earlier))?.includes(entry) === true;
+    if (isMoved || followsScratch) return integers & (-1 << slot);
+  }
+  return 0;
 }
