@@ -3,7 +3,7 @@ import type { Value } from "../../ir/value.ts";
 import type { Address } from "../../support/address.ts";
 import type { Expression, Variable } from "../tree/nodes.ts";
 import type { TypeTable } from "../tree/type-table.ts";
-import type { CType, FunctionType, RecordType } from "../tree/types.ts";
+import type { CType, FunctionType } from "../tree/types.ts";
 import type { Binding } from "./emit/binding.ts";
 import type { Helper } from "./emit/helpers.ts";
 
@@ -20,6 +20,8 @@ export interface LocalFacts {
   readonly name: string;
   readonly comment: string;
   readonly type: CType | undefined;
+  /** Whether an analysis guessed the type, so that one from debug info may be better. */
+  readonly isGuess: boolean;
 }
 
 export interface Callee {
@@ -52,8 +54,7 @@ export interface Environment {
   claimName(wanted: string): string;
   /** Takes just this identifier, if it is free. */
   claimExactly(name: string): boolean;
-  /** The text that defines a struct that the function makes for itself. */
-  defineRecord(record: RecordType): string;
+
   /** Notes that the C needs this to be defined. */
   require(helper: Helper): void;
 }

@@ -46,7 +46,7 @@ export function buildFunctionTree(fn: IRFunction, environment: Environment): Fun
   const body = structure(graph);
   definition.body = body;
   tidy(body);
-  const used = declareLocals(body, environment);
+  const used = declareLocals(body, environment.table);
   const parameterNames = new Map<Variable, readonly string[]>();
   for (const value of variables.uses.instructions) {
     const callee = value.op === Op.Call ? variables.calls.calleeOf(value) : undefined;

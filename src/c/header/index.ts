@@ -56,8 +56,8 @@ function headerText(table: TypeTable, options: HeaderOptions, mark: Mark): strin
 }
 
 /** The definition of a record that is not the model's, for a place where its fields' types are known. */
-export function printRecord(table: TypeTable, record: RecordType): string {
-  return new DefinitionWriter(table, orderDeclarations(table, [], []), unmarked).local(record);
+export function printRecord(table: TypeTable, record: RecordType, mark: Mark): string {
+  return new DefinitionWriter(table, orderDeclarations(table, [], []), mark).local(record);
 }
 
 /** The types of the whole header, by name. Prototypes and nested records come with what uses them. */

@@ -7,6 +7,7 @@
  * Walks over the tree recurse, so whoever builds one bounds its depth to a few hundred levels.
  */
 import type { Address } from "../../support/address.ts";
+import type { Mark } from "./markup.ts";
 import type { CType, Field } from "./types.ts";
 
 /** Anything that an identifier names. A `helper` is a builtin or a macro of the prelude. */
@@ -181,7 +182,7 @@ export type Statement = { address?: Address | undefined } & (
   | { kind: "label"; label: string }
   | { kind: "comment"; text: string }
   /** The definition of a local type, as `printRecord` gives it. */
-  | { kind: "definition"; text: string }
+  | { kind: "definition"; spell: (mark: Mark) => string }
   | { kind: "blank" }
 );
 

@@ -140,7 +140,7 @@ class FunctionPrinter {
         this.comment(indent, statement.text);
         break;
       case "definition":
-        for (const line of statement.text.split("\n")) this.line(indent + line);
+        for (const line of statement.spell(this.mark).split("\n")) this.line(indent + line);
         break;
       case "blank":
         this.line("");

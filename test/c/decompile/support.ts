@@ -3,7 +3,7 @@ import { Binary } from "../../../generated/typescript/model.ts";
 import { machineBinding } from "../../../src/c/decompile/emit/binding.ts";
 import { buildFunctionTree } from "../../../src/c/decompile/function-tree.ts";
 import { defaultType } from "../../../src/c/decompile/values/machine-types.ts";
-import { printRecord } from "../../../src/c/header/index.ts";
+
 import { Scope } from "../../../src/c/names/identifiers.ts";
 import { addressOf, reference } from "../../../src/c/tree/expressions.ts";
 import { printFunction } from "../../../src/c/tree/printer.ts";
@@ -41,7 +41,7 @@ export function decompileIr(fn, helpers = new Map()) {
     callee: ({ operands: [target, ...rest], type }) => callee(target.name, typesOf(rest), resultTypes(type)),
     claimName: (name) => scope.claim(name),
     claimExactly: (name) => scope.claimExactly(name),
-    defineRecord: (record) => printRecord(table, record),
+
     require: (helper) => helpers.set(helper.name, helper),
   });
   return printFunction(definition).text;

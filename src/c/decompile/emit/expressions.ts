@@ -102,6 +102,8 @@ export class ExpressionBuilder {
         return binary("<<", this.number(first), this.count(second));
       case Op.LShr:
       case Op.AShr:
+        if (op === Op.LShr && second.is(type.bits - 1) && type.size === 4)
+          return convert(compare("<", this.signed(first, true), zero(defaultType(type))), defaultType(type));
         return binary(">>", this.signed(first, op === Op.AShr), this.count(second));
       case Op.UMulHigh:
       case Op.SMulHigh:

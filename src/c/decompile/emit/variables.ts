@@ -1,7 +1,7 @@
 /** Settles where each value of a function lives in C: in a variable, in a parameter, or at its uses. */
 import type { Cfg } from "../../../ir/analysis/cfg.ts";
 import type { IRFunction } from "../../../ir/function.ts";
-import { Op } from "../../../ir/opcodes.ts";
+import { isBinary, isDivision, Op } from "../../../ir/opcodes.ts";
 import { TypeKind } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { formatAddress } from "../../../support/address.ts";
@@ -9,7 +9,7 @@ import { present } from "../../../support/errors.ts";
 import { reference } from "../../tree/expressions.ts";
 import type { Expression, Variable } from "../../tree/nodes.ts";
 import { type CType, sameType, unqualified } from "../../tree/types.ts";
-import type { Anchor, Environment } from "../environment.ts";
+import type { Anchor, Environment, LocalFacts } from "../environment.ts";
 import { Inference } from "../values/inference.ts";
 import { holds } from "../values/machine-types.ts";
 import { Rank, rank } from "../values/rank.ts";
@@ -53,7 +53,7 @@ export class Variables {
       table: environment.table,
       anchor: (leaf) => this.anchor(leaf),
       bindingOf: (call, pointer) => this.calls.bindingOf(call, pointer),
-      declared: (value) => this.declaredType(value),
+      declared: (value) => this.factsOf(value),
     });
     this.schedule = new Schedule(
       cfg,
@@ -71,6 +71,7 @@ export class Variables {
       (first, second) => sameType(this.types.typeOf(first), this.types.typeOf(second)),
     );
     this.isCoarse = webs.isCoarse;
+    for (const value of this.uses.instructions) if (value.op === Op.Phi) this.deferInputs(value, webs);
     for (const value of this.uses.instructions)
       if (this.isStatement(value) && this.uses.counts[value.id] > 0 && this.held(value) === undefined)
         this.addVariable(webs.membersWith(value));
@@ -119,7 +120,7 @@ export class Variables {
   }
 
   /** Of the values that one instruction computes, its type is for the last. */
-  private declaredType(value: Value): CType | undefined {
+  private factsOf(value: Value): LocalFacts | undefined {
     const { op, address, next } = value;
     const { locals } = this.environment;
     if (
@@ -128,13 +129,25 @@ export class Variables {
       (next?.address === address && next.operands.includes(value) && next.type.size > 0)
     )
       return undefined;
-    return locals.get(formatAddress(address))?.type;
+    return locals.get(formatAddress(address));
   }
 
   /** A parameter's type is fixed, so it takes no values that are better off with another. */
   private suitsParameter(phi: Value, parameter: Value): boolean {
     const [own, other] = [this.types.typeOf(parameter), this.types.typeOf(phi)];
     return rank(other) < Rank.OtherPointer || sameType(own, other);
+  }
+
+  /** A last step that could not share its phi's variable is made on the edge, and so needs none. */
+  private deferInputs({ block, operands }: Value, webs: Webs): void {
+    operands.forEach((input, index) => {
+      if (input.block !== block?.predecessors[index] || !isBinary(input.op) || isDivision(input.op)) return;
+      if (this.uses.counts[input.id] > 1 || webs.membersWith(input).length > 1) return;
+      if (input.operands.some((operand) => operand.block !== null && !this.isStatement(operand))) return;
+      let later = input.next;
+      while (later !== null && later.op < Op.Jump && !this.isStatement(later)) later = later.next;
+      if (later === input.block.last) this.schedule.isInline[input.id] = 1;
+    });
   }
 
   private addVariable(members: readonly Value[]): void {
@@ -147,7 +160,8 @@ export class Variables {
   private newLocal(members: readonly Value[]): Variable {
     const [first] = members;
     const key = this.locals.claimKey(members);
-    const declared = this.environment.locals.get(key)?.type;
+    const facts = this.environment.locals.get(key);
+    const declared = facts?.isGuess ? undefined : facts?.type;
     let type: CType;
     if (first.type.kind === TypeKind.Tuple) type = unqualified(this.bindingOf(first).type.result);
     else

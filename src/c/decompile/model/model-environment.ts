@@ -4,13 +4,13 @@ import { Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
 import type { Callee as CalledEntity } from "../../../lift/facts.ts";
 import { type Address, fromMetaAddress } from "../../../support/address.ts";
-import { printRecord } from "../../header/index.ts";
+
 import { symbolComment } from "../../header/symbols.ts";
 import type { Scope } from "../../names/identifiers.ts";
 import { integer } from "../../tree/conversions.ts";
 import { addressOf, reference, string } from "../../tree/expressions.ts";
 import type { TypeTable } from "../../tree/type-table.ts";
-import { type CType, type FunctionType, type RecordType, U64 } from "../../tree/types.ts";
+import { type CType, type FunctionType, U64 } from "../../tree/types.ts";
 import type { Binding } from "../emit/binding.ts";
 import { builtin, type Helper, tupleHelper } from "../emit/helpers.ts";
 import type { Anchor, Callee, Environment, LocalFacts } from "../environment.ts";
@@ -38,8 +38,13 @@ export class ModelEnvironment implements Environment {
     this.table = table;
     this.self = symbols.function(entity);
     this.comment = symbolComment(table, entity);
-    for (const { location, name, comment, type } of entity.localVariables)
-      this.locals.set(location, { name, comment, type: type && table.of(type) });
+    for (const { location, name, comment, type, origin } of entity.localVariables)
+      this.locals.set(location, {
+        name,
+        comment,
+        type: type && table.of(type),
+        isGuess: origin === "Inferred",
+      });
     this.comments = entity.comments.map(({ address, body }) => ({
       address: fromMetaAddress(address),
       text: body,
@@ -59,10 +64,6 @@ export class ModelEnvironment implements Environment {
 
   claimExactly(name: string): boolean {
     return this.scope.claimExactly(name);
-  }
-
-  defineRecord(record: RecordType): string {
-    return printRecord(this.table, record);
   }
 
   require(helper: Helper): void {

@@ -1,14 +1,14 @@
 /** Gives each `if` the shape that reads best. */
 import { integer, withoutBitCast } from "../../tree/conversions.ts";
-import { assign, logical, not } from "../../tree/expressions.ts";
+import { assign, isLvalue, logical, not } from "../../tree/expressions.ts";
 import type { Expression, Statement } from "../../tree/nodes.ts";
 import { isInteger } from "../../tree/types.ts";
 import { hasSideEffects, isSamePure, operandsOf } from "../../tree/walk.ts";
 import { either, isNegative } from "../emit/choices.ts";
 import { takeDefaults } from "./defaults.ts";
 import { endsInJump, isJump, isSameJump } from "./jumps.ts";
-import { commonEnding } from "./sameness.ts";
-import { countLines, definitionOf, isLargerThan, isVariable, type Of } from "./walk.ts";
+import { commonEnding, isSameTest } from "./sameness.ts";
+import { countLines, definitionOf, isLargerThan, isRegister, isVariable, mentions, type Of } from "./walk.ts";
 
 const MAX_CONDITION_SIZE = 60;
 const MAX_ARM_SIZE = 14;
@@ -40,7 +40,7 @@ function appendDistinct(out: Statement[], statement: Of<"if">): void {
   }
   const rest = flatten(statement);
   joinNested(statement);
-  if (!joinWithPrevious(out.at(-1), statement)) out.push(statement);
+  if (!joinWithPrevious(out.at(-1), statement) && !joinUpdates(out.at(-1), statement)) out.push(statement);
   for (const following of rest) out.push(following);
 }
 
@@ -99,6 +99,32 @@ export function joinWithPrevious(previous: Statement | undefined, statement: Of<
   return true;
 }
 
+/** `if (c) x = a; if (!c) y = b;` as one `if`, where `c` reads nothing that they set. */
+function joinUpdates(previous: Statement | undefined, { condition, body, otherwise }: Of<"if">): boolean {
+  if (previous?.kind !== "if" || !readsOnlyRegisters(condition)) return false;
+  const isSame = isSamePure(previous.condition, condition);
+  if (!isSame && !isSamePure(previous.condition, not(condition))) return false;
+  const keepsFlag = (statement: Statement): boolean => {
+    const definition = definitionOf(statement);
+    return (
+      definition !== undefined &&
+      !mentions(condition, definition.variable) &&
+      !hasSideEffects(definition.value)
+    );
+  };
+  if (![...previous.body, ...previous.otherwise].every(keepsFlag)) return false;
+  previous.body.push(...(isSame ? body : otherwise));
+  previous.otherwise.push(...(isSame ? otherwise : body));
+  return true;
+}
+
+function readsOnlyRegisters(expression: Expression): boolean {
+  if (expression.kind === "variable") return isRegister(expression.variable);
+  return (
+    !isLvalue(expression) && !hasSideEffects(expression) && operandsOf(expression).every(readsOnlyRegisters)
+  );
+}
+
 function isPlainArm(value: Expression): boolean {
   const hasChoice = (part: Expression): boolean =>
     part.kind === "conditional" || operandsOf(part).some(hasChoice);
@@ -108,7 +134,7 @@ function isPlainArm(value: Expression): boolean {
 function hasCondition(loop: Statement | undefined, condition: Expression): boolean {
   const isTested =
     loop?.kind === "do" || loop?.kind === "while" || (loop?.kind === "for" && loop.start === undefined);
-  return isTested && loop.condition !== undefined && isSamePure(loop.condition, condition);
+  return isTested && loop.condition !== undefined && isSameTest(loop.condition, condition);
 }
 
 /** `if (!c) return; while (c) s; return;` without its `if`. */
@@ -158,7 +184,7 @@ export function returnCondition(body: Statement[]): void {
 }
 
 /** `x = c ? y : x;` as `if (c) x = y;`. */
-export function asUpdate(statement: Statement): Statement | undefined {
+export function asUpdate(statement: Statement): Of<"if"> | undefined {
   const definition = definitionOf(statement);
   const choice = definition && withoutBitCast(definition.value);
   if (definition === undefined || choice?.kind !== "conditional") return undefined;

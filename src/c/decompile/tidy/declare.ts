@@ -1,9 +1,12 @@
 /** Declares each local in the innermost block that holds all its uses, at its first assignment if it can. */
+
+import { printRecord } from "../../header/index.ts";
+import type { Mark } from "../../tree/markup.ts";
 import type { Statement, Variable } from "../../tree/nodes.ts";
+import type { TypeTable } from "../../tree/type-table.ts";
 import { qualified, VOLATILE } from "../../tree/types.ts";
 import { bodiesOf } from "../../tree/walk.ts";
 import { Local } from "../emit/locals.ts";
-import type { Environment } from "../environment.ts";
 import { forEachExpression, forEachVariable, mentions } from "./walk.ts";
 
 /** A list of statements, and where it sits. */
@@ -33,7 +36,7 @@ interface Extent {
 }
 
 /** Returns the locals that the body uses, in order of first mention. */
-export function declareLocals(body: Statement[], environment: Environment): Local[] {
+export function declareLocals(body: Statement[], table: TypeTable): Local[] {
   const survey = new Survey(body);
   for (const [local, extent] of survey.extents) {
     // Memory may be reached through pointers after its last mention.
@@ -60,7 +63,7 @@ export function declareLocals(body: Statement[], environment: Environment): Loca
       scope.declared.set(position, [...(scope.declared.get(position) ?? []), local]);
     }
   }
-  for (const scope of survey.scopes) if (scope.declared.size > 0) insertDeclarations(scope, environment);
+  for (const scope of survey.scopes) if (scope.declared.size > 0) insertDeclarations(scope, table);
   return [...survey.extents.keys()];
 }
 
@@ -149,14 +152,17 @@ function asDeclaration(statement: Statement, local: Local): Statement | undefine
   return { kind: "declaration", variable: local, initializer: right, comment: local.comment, address };
 }
 
-function insertDeclarations({ body, declared }: Scope, environment: Environment): void {
+function insertDeclarations({ body, declared }: Scope, table: TypeTable): void {
   body.splice(0).forEach((statement, position) => {
     for (const local of declared.get(position) ?? []) {
       const { definition, alignment, comment } = local;
       if (definition !== undefined) {
-        const text = environment.defineRecord(definition);
         const isBare = alignment === undefined && !local.isVolatile;
-        body.push({ kind: "definition", text: isBare ? text.replace(/;\s*$/, ` ${local.name};`) : text });
+        const spell = (mark: Mark): string =>
+          printRecord(table, definition, mark).replace(/;\s*$/, () =>
+            isBare ? ` ${mark("local", local.name)};` : ";",
+          );
+        body.push({ kind: "definition", spell });
         if (isBare) continue;
       }
       const variable = local.isVolatile ? { ...local, type: qualified(local.type, VOLATILE) } : local;

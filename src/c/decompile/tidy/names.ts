@@ -129,7 +129,9 @@ function isCounting(variable: Variable, value: Expression): boolean {
 function fieldName(expression: Expression): string | undefined {
   if (expression.kind !== "member") return undefined;
   const { name } = expression.field;
-  return (name.length <= 1 ? fieldName(expression.record) : undefined) ?? name;
+  const record = expression.record.type.resolved;
+  const isInUnion = record.kind === "record" && record.isUnion;
+  return (isInUnion && name.length <= 2 ? fieldName(expression.record) : undefined) ?? name;
 }
 
 function resultName(callee: Expression): string | undefined {

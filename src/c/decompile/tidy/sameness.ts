@@ -42,3 +42,20 @@ export function commonEnding(first: readonly Statement[], second: readonly State
   while (isSameStatement(first.at(-1 - count), second.at(-1 - count))) count++;
   return count;
 }
+
+const MIRRORED: Partial<Record<string, string>> = {
+  "==": "==",
+  "!=": "!=",
+  "<": ">",
+  ">": "<",
+  "<=": ">=",
+  ">=": "<=",
+};
+
+/** Whether two conditions change nothing and always agree, as `a < b` and `b > a` do. */
+export function isSameTest(first: Expression, second: Expression): boolean {
+  if (isSamePure(first, second)) return true;
+  if (first.kind !== "binary" || second.kind !== "binary" || MIRRORED[first.operator] !== second.operator)
+    return false;
+  return isSamePure(first.left, second.right) && isSamePure(first.right, second.left);
+}

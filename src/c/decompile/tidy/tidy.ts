@@ -24,9 +24,10 @@ export function tidy(body: Statement[]): void {
 function tidyList(body: Statement[]): void {
   for (const statement of body.splice(0)) {
     for (const inner of bodiesOf(statement)) tidyList(inner);
-    if (statement.kind === "if") appendIf(body, statement);
+    const test = statement.kind === "if" ? statement : asUpdate(statement);
+    if (test !== undefined) appendIf(body, test);
     else if (statement.kind === "for") appendLoop(body, statement);
-    else body.push(asUpdate(statement) ?? statement);
+    else body.push(statement);
   }
   returnCondition(body);
   dropLoopGuard(body);

@@ -20,7 +20,7 @@ import {
   VOID,
 } from "../../tree/types.ts";
 import type { Binding } from "../emit/binding.ts";
-import type { Anchor } from "../environment.ts";
+import type { Anchor, LocalFacts } from "../environment.ts";
 import { AddressParts } from "./address-parts.ts";
 import { BYTE_POINTER, type DemandSources, Demands } from "./demands.ts";
 import { defaultType, holds, plainType } from "./machine-types.ts";
@@ -33,8 +33,8 @@ export interface TypeSources {
   anchor(leaf: Value): Anchor;
   /** `pointer` is the type found for the callee's address. */
   bindingOf(call: Value, pointer: CType | undefined): Binding;
-  /** The type that the model gives a value. */
-  declared(value: Value): CType | undefined;
+  /** What the model says of a value. */
+  declared(value: Value): LocalFacts | undefined;
 }
 
 export class Inference implements DemandSources {
@@ -65,8 +65,10 @@ export class Inference implements DemandSources {
     });
     for (const value of instructions) {
       if (value.type.size === 0) continue;
-      this.declare(value, sources.declared(value));
       this.infer(value);
+      const facts = sources.declared(value);
+      if (facts !== undefined && !(facts.isGuess && this.outranks(this.known[value.id], facts.type)))
+        this.declare(value, facts.type);
     }
     for (let index = instructions.length - 1; index >= 0; index--)
       this.demands.askOfOperands(instructions[index]);
@@ -144,6 +146,13 @@ export class Inference implements DemandSources {
     if (type === undefined || !holds(type, value.type)) return;
     this.known[value.id] = unqualified(type);
     this.declared[value.id] = 1;
+  }
+
+  /** A guess is of use for a pointer to a known struct only if it sees more, as after a downcast. */
+  private outranks(own: CType | undefined, guess: CType | undefined): boolean {
+    const pointee = own && pointeeOf(own)?.resolved;
+    if (pointee?.kind !== "record" || this.table.definitionOf(pointee)?.origin === "Inferred") return false;
+    return pointee.size >= ((guess && pointeeOf(guess))?.size ?? 0);
   }
 
   /** Goes forwards again, over what back edges and demands may change, and what follows from that. */
