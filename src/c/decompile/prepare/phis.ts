@@ -22,7 +22,7 @@ export function recomputePhis(fn: IRFunction, order: readonly Block[]): void {
     if (phis.length > MAX_PHIS || block.predecessors.length > MAX_PHIS) continue;
     for (const phi of phis) {
       const inputs = phi.operands.map(current);
-      const value = asOperation(builder, phi, inputs) ?? asLoad(builder, phi, inputs);
+      const value = merged(phi, inputs) ?? asOperation(builder, phi, inputs) ?? asLoad(builder, phi, inputs);
       if (value !== undefined) fn.replace(phi, value);
     }
   }

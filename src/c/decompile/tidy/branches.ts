@@ -1,6 +1,6 @@
 /** Gives each `if` the shape that reads best. */
 import { integer, withoutBitCast } from "../../tree/conversions.ts";
-import { assign, isLvalue, logical, not } from "../../tree/expressions.ts";
+import { assign, logical, not } from "../../tree/expressions.ts";
 import type { Expression, Statement } from "../../tree/nodes.ts";
 import { isInteger } from "../../tree/types.ts";
 import { hasSideEffects, isSamePure, operandsOf } from "../../tree/walk.ts";
