@@ -11,6 +11,7 @@ import {
   isPointer,
   POINTER_SIZE,
   pointeeOf,
+  pointerTo,
   qualifiersOf,
   sameType,
   U8,
@@ -92,8 +93,12 @@ export class Casts {
   /** A value that C converts to `type` rightly and in silence, as when assigning, passing or returning. */
   assignable(value: Printed, type: CType): Printed {
     if (value.uncast !== undefined && sameType(value.type, type)) return value.uncast;
-    if (isNativePointer(type))
-      return value.isPointer && convertsSilently(value.type, type) ? value : this.castToPointer(value, type);
+    if (isNativePointer(type)) {
+      if (value.isPointer && convertsSilently(value.type, type)) return value;
+      // GNU C takes `void *` for any function pointer, whose own spelling is long.
+      const isSpelledOut = type.kind === "pointer" && type.pointee.kind === "function";
+      return this.castToPointer(value, isSpelledOut ? pointerTo(VOID) : type);
+    }
     if (!isIntegral(type)) return value;
     const [from, to] = [value.type.resolved, type.resolved];
     if (from.kind === "enum" && to.kind === "enum" && from !== to) return this.cast(value, type);
