@@ -118,10 +118,16 @@ function joinUpdates(previous: Statement | undefined, { condition, body, otherwi
   return true;
 }
 
+function isAccess(expression: Expression): boolean {
+  return expression.kind === "unary"
+    ? expression.operator === "*"
+    : expression.kind === "member" || expression.kind === "subscript";
+}
+
 function readsOnlyRegisters(expression: Expression): boolean {
   if (expression.kind === "variable") return isRegister(expression.variable);
   return (
-    !isLvalue(expression) && !hasSideEffects(expression) && operandsOf(expression).every(readsOnlyRegisters)
+    !isAccess(expression) && !hasSideEffects(expression) && operandsOf(expression).every(readsOnlyRegisters)
   );
 }
 
