@@ -49,6 +49,7 @@ const CASES = [
   ["and(a, -2)", "i8 trunc %a; i8 and %1, -2; i32 zext %2; i32 and %a, -256; i32 or %4, %3"],
   ["sext32(trunc8(a))", "i32 shl %a, 24; i32 ashr %1, 24"],
   ["eq(and(a, 4), 0)", "i32 not %a; i32 and %1, 4; bool ne %2, 0:i32"],
+  ["zext32(and(trunc8(a), 63))", "i8 trunc %a; i32 zext %1; i32 and %2, 63"],
   ["eq(a, b)", "i32 add %a, 3; i32 add %b, 3; bool eq %1, %2"],
   ["or(ne(a, 0), ne(b, 0))", "i32 or %a, %b; bool ne %1, 0:i32"],
   ["umulhigh(p, q)", "i128 zext %p; i128 zext %q; i128 mul %1, %2; i128 lshr %3, 64; i64 trunc %4"],

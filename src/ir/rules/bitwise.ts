@@ -111,7 +111,7 @@ function applyMask(b: Builder, x: Value, mask: Value): Value | null {
       const { bits } = inner.type;
       if (high > bits && x.op === Op.SExt) return null;
       if (low === 0 && bitsAre(mask, 0, bits, 1)) return b.convert(Op.ZExt, inner, type);
-      if (bits < 32) return x.op === Op.SExt ? b.binary(Op.And, b.convert(Op.ZExt, inner, type), mask) : null;
+      if (inner.type === BOOL) return null;
       return b.convert(Op.ZExt, b.binary(Op.And, inner, b.resize(mask, inner.type)), type);
     }
     case Op.UMulHigh: {
@@ -189,10 +189,9 @@ function isLowPart(part: Value, whole: Value): boolean {
   return part.op === Op.Trunc && same(part.operands[0], whole);
 }
 
-/** An operation on two zero extensions from one type is done before extending, where that is no loss. */
+/** An operation on two zero extensions from one type is done before extending. */
 function underExtensions(b: Builder, op: Op, x: Value, y: Value): Value | null {
   if (x.op !== Op.ZExt || y.op !== Op.ZExt) return null;
-  const { type } = x.operands[0];
-  if (type !== y.operands[0].type || (type !== BOOL && type.size < 4)) return null;
+  if (x.operands[0].type !== y.operands[0].type) return null;
   return b.convert(Op.ZExt, b.binary(op, x.operands[0], y.operands[0]), x.type);
 }
