@@ -59,8 +59,7 @@ export class Variables {
       cfg,
       this.uses,
       (address) => this.types.isWellTyped(address),
-      (value) =>
-        !isCall(value) || (this.returnsWhole(value) && !(value.op === Op.Call && value.call.returnsTwice)),
+      (value) => !isCall(value) || this.returnsWhole(value),
     );
     const webs = new Webs(
       fn,

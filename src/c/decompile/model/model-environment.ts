@@ -112,7 +112,9 @@ export class ModelEnvironment implements Environment {
       if (candidate?.kind !== "function") continue;
       const origin = this.table.definitionOf(candidate)?.origin;
       const fitted = signatures.bind(candidate, shape, origin !== "User" && origin !== "Inferred");
-      if (typeof fitted !== "string" && fitted.parameters.every((pieces) => pieces.length > 0)) return fitted;
+      if (typeof fitted === "string") continue;
+      // A guessed prototype may have more parameters than this call sets. They get zeros.
+      if (origin === "Inferred" || fitted.parameters.every((pieces) => pieces.length > 0)) return fitted;
     }
     return signatures.ofPlaces(shape);
   }

@@ -47,8 +47,14 @@ export function formSwitches(context: IRContext): void {
     const wide = outcomes?.filter((outcome) => outcome.isWide) ?? [];
     if (outcomes === undefined || wide.length > 1) continue;
     if (!hasTable && (wide.length === 0 || outcomes.length <= (hasSet ? 1 : MIN_CASES))) continue;
-    replaceTests(fn, tests, subject, outcomes, wide.at(0));
+    replaceTests(fn, tests, subject, outcomes, wide.at(0) ?? filler(outcomes));
   }
+}
+
+/** Where no other value can occur, the outcome that fills the holes of a table serves as the default. */
+function filler(outcomes: readonly Outcome[]): Outcome | undefined {
+  const most = Math.max(MAX_ALTERNATIVES, ...outcomes.map(({ values }) => values.length - 1));
+  return outcomes.find(({ values }) => values.length > most);
 }
 
 /** Compilers check a selector's range in memory, and load it again for the jump table. */

@@ -18,6 +18,8 @@ const LOOKAHEAD = 6;
 const MAX_HOST_DEPTH = 64;
 /** It is worth a `goto` to keep this many lines from moving into a branch. */
 const LINES_PER_GOTO = 30;
+/** And it is worth copying this many to save one. */
+const LINES_PER_COPY = 8;
 
 export function isFree(target: Site, around: Surroundings): boolean {
   return target === around.next || target === around.breakTo || target === around.continueTo;
@@ -46,9 +48,10 @@ export function placeJoins(
       !later.some((other) => other.dominates(source));
     const fallingInto = (target: Site): number => count(target.predecessors, fallsFrom);
     let lost = onward.reduce((total, target) => total + fallingInto(target), 0);
-    for (const other of later) lost = Math.max(lost, fallingInto(other));
+    for (const other of later) if (!isLoneExit(other)) lost = Math.max(lost, fallingInto(other));
     const gained = fallingInto(join) + Math.floor(join.weight / LINES_PER_GOTO);
-    if (lost > 0 && (lost >= gained || isCheapToCopy(join))) host(join, fallsFrom);
+    if (lost > 0 && (lost >= gained || (addedLines(join) <= lost * LINES_PER_COPY && isCheapToCopy(join))))
+      host(join, fallsFrom);
     else sequence.push(join);
   });
   return sequence;
@@ -58,9 +61,14 @@ export function placeJoins(
 function waysOn(owner: Site, { next, breakTo, continueTo }: Surroundings): Site[] {
   if (next === undefined || (owner.headedLoop === undefined && (next === breakTo || next === continueTo)))
     return [];
+  if (isLoneExit(next)) return [];
   return owner.frontier.filter(
     (target) => target === next || (target.host !== undefined && target.frontier.includes(next)),
   );
+}
+
+function addedLines(join: Site): number {
+  return join.weight * (join.predecessors.length - 1);
 }
 
 function count<T>(items: readonly T[], test: (item: T) => boolean): number {
@@ -132,6 +140,11 @@ function isBetterFirst(
   // Inside the loop, the follower reaches one join for free; after it, it can be arranged to reach them all.
   const stranded = fromFollower.reduce((total, edges) => total + edges, 0) - Math.max(...fromFollower);
   return fromInside <= stranded + (follower.weight > LINES_PER_GOTO ? 1 : 0);
+}
+
+/** A `return` with nothing before it, which any path can have for itself. */
+function isLoneExit({ node }: Site): boolean {
+  return node.statements.length === 1 && node.statements[0].kind === "return" && node.calls === 0;
 }
 
 function isDeadEnd(site: Site): boolean {

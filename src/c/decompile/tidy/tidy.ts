@@ -4,7 +4,7 @@ import { bodiesOf } from "../../tree/walk.ts";
 import { appendIf, asUpdate, dropLoopGuard, returnCondition } from "./branches.ts";
 import { leaveEarly, shapeEnding } from "./endings.ts";
 import { joinIncrements } from "./increments.ts";
-import { endsInJump } from "./jumps.ts";
+import { endsInJump, hasLabel } from "./jumps.ts";
 import { appendLoop } from "./loops.ts";
 import { propagateDefinitions } from "./propagate.ts";
 import { isLargerThan } from "./walk.ts";
@@ -22,12 +22,16 @@ export function tidy(body: Statement[]): void {
 }
 
 function tidyList(body: Statement[]): void {
+  let isReached = true;
   for (const statement of body.splice(0)) {
+    // A tail that was copied to all its paths is left with none.
+    if (!isReached && !hasLabel([statement])) continue;
     for (const inner of bodiesOf(statement)) tidyList(inner);
     const test = statement.kind === "if" ? statement : asUpdate(statement);
     if (test !== undefined) appendIf(body, test);
     else if (statement.kind === "for") appendLoop(body, statement);
     else body.push(statement);
+    isReached = !endsInJump(body);
   }
   returnCondition(body);
   dropLoopGuard(body);
