@@ -30,6 +30,10 @@ export function discoverySteps(elf: ElfFile, { warn }: DiscoveryOptions): Step<B
   });
   return [
     step("find-functions", "library-prototypes", (model) => {
+      if (elf.section(".go.buildinfo"))
+        warn(
+          `${elf.path}: Go has a calling convention of its own, so the signatures and C of Go functions are wrong`,
+        );
       search = new FunctionSearch(model, elf, present(target));
     }),
     step("trace-functions", "find-functions", (model) => {

@@ -3,6 +3,7 @@ import type { AddressRange, ElfFile, UnwindFrame } from "../../elf/elf-file.ts";
 import type { Target } from "../../lift/target.ts";
 import type { Address } from "../../support/address.ts";
 import { forEachPointer } from "../data-pointers.ts";
+import { Budget } from "./budget.ts";
 import { lastIndexAtMost, Routine } from "./routine.ts";
 
 /** Code that the unwind table or a symbol gives to one function. */
@@ -21,6 +22,7 @@ export class CodeMap {
   /** Where functions can lie, in address order: executable memory, less the PLT. */
   readonly regions: readonly AddressRange[];
   readonly extents: readonly Extent[];
+  readonly budget: Budget;
   /** The addresses in code that data points to, sorted. */
   readonly pointees: Float64Array;
   /** The other addresses that data points to. */
@@ -55,6 +57,7 @@ export class CodeMap {
             .filter((each) => each.isExecutable)
             .map(({ address, fileSize }) => rangeOf(address, fileSize))
     ).sort((left, right) => left.start - right.start);
+    this.budget = new Budget(this.regions.reduce((bytes, { start, end }) => bytes + end - start, 0));
     this.extents = extentsOf(elf).filter(({ start }) => this.isCode(start));
     this.extentStarts = this.extents.map(({ start }) => start);
     const pointees = new Set<Address>();

@@ -106,6 +106,7 @@ export class DispatchResolver {
       at && at.address < extent.end;
       at = code.target.decode(at.next)
     ) {
+      if (!code.budget.spend()) return undefined;
       if (code.target.isPadding(at)) continue;
       if (followsJump && !tracer.traced.addresses.has(at.address)) orphans.push(at.address);
       followsJump = at.flow === "jump" || at.flow === "indirect-jump" || at.flow === "return";
@@ -172,7 +173,7 @@ export class DispatchResolver {
     if (isOwn(start)) return true;
     for (let [address, count, depth] = [start, 0, 0]; count < MAX_LOOK_AHEAD; count++) {
       const instruction = target.decode(address);
-      if (instruction === undefined) return false;
+      if (instruction === undefined || !this.code.budget.spend()) return false;
       const { flow, destination, next } = instruction;
       if (flow === "indirect-jump") return target.slotOf(instruction) === undefined;
       depth = target.depthAfter(instruction, depth);
@@ -251,6 +252,7 @@ export class DispatchResolver {
   private entry({ table, entrySize, isSigned, base }: TableShape, index: number): Address | undefined {
     const { elf } = this.code;
     const address = table + index * entrySize;
+    if (!this.code.budget.spend()) return undefined;
     if (base === undefined) return entrySize === elf.pointerSize ? elf.pointerAt(address) : undefined;
     const reader = elf.readerAt(address, entrySize);
     if (reader.length < entrySize) return undefined;
@@ -270,7 +272,7 @@ export class DispatchResolver {
     const sink = { refer: (_: MachineInstruction, referred: Address) => void references.push(referred) };
     for (let next = start; next < end; ) {
       const instruction = code.target.decode(next);
-      if (instruction === undefined) break;
+      if (instruction === undefined || !code.budget.spend()) break;
       instructionStarts.add(next);
       code.target.references(instruction, sink);
       next = instruction.next;

@@ -2,6 +2,7 @@
 import type { AddressRange } from "../../elf/elf-file.ts";
 import type { FlowView, MachineInstruction } from "../../lift/target.ts";
 import type { Address } from "../../support/address.ts";
+import type { Budget } from "./budget.ts";
 import type { Body } from "./routine.ts";
 
 const NONE: readonly MachineInstruction[] = [];
@@ -27,7 +28,10 @@ export class TracedCode implements FlowView {
   private readonly predecessorLists = new Map<Address, MachineInstruction[]>();
   private firstUnlinkedRun = 0;
 
+  constructor(private readonly budget: Budget) {}
+
   predecessors(instruction: MachineInstruction): readonly MachineInstruction[] {
+    if (!this.budget.spend()) return NONE;
     this.linkRuns();
     return this.predecessorLists.get(instruction.address) ?? NONE;
   }

@@ -24,7 +24,7 @@ export function trace(code: CodeMap, routine: Routine): Body {
 }
 
 export class Tracer implements ReferenceSink {
-  readonly traced = new TracedCode();
+  readonly traced: TracedCode;
   /** The extents that the code has entered. */
   readonly extents: Extent[] = [];
   private body = new Body();
@@ -34,17 +34,24 @@ export class Tracer implements ReferenceSink {
   private readonly dispatches = new Map<Address, Dispatch>();
   /** Calls that never return, although the compiler may have thought that they do. */
   private readonly deadEnds: Position[] = [];
+  /** Calls that seem to end the program, by the status that they pass. */
+  private readonly exits: (Position & { readonly call: Call; readonly run: Run })[] = [];
   private visitedPads = 0;
 
   constructor(
     readonly code: CodeMap,
     readonly routine: Routine,
-  ) {}
+  ) {
+    this.traced = new TracedCode(code.budget);
+  }
 
   run(): Body {
     const { body, dispatches } = this;
+    this.code.budget.startFunction();
     this.visit(this.routine.entry, 0);
-    this.complete();
+    do this.complete();
+    while (this.reopenExits());
+    if (this.code.budget.isSpent) body.failure ||= "its control flow takes too much work to follow";
     for (const { instruction, depth } of this.indirectJumps) {
       const dispatch = dispatches.get(instruction.address);
       if (dispatch === undefined) this.addTailCall(instruction, undefined, depth);
@@ -140,7 +147,7 @@ export class Tracer implements ReferenceSink {
 
   private follow(start: Address, startDepth: number): void {
     const { body } = this;
-    const { target } = this.code;
+    const { target, budget } = this.code;
     const { addresses, runs } = this.traced;
     const limit = this.enter(start)?.end ?? Number.POSITIVE_INFINITY;
     // Within an extent, a function that starts in the way is rare, and is known from the round before.
@@ -151,6 +158,7 @@ export class Tracer implements ReferenceSink {
     runs.push(run);
     for (let address = start, depth = startDepth; ; ) {
       const instruction = target.decode(address);
+      if (!budget.spend()) return;
       if (instruction === undefined || addresses.size >= MAX_INSTRUCTIONS) {
         if (instruction !== undefined) body.failure = `it has more than ${MAX_INSTRUCTIONS} instructions`;
         else if (address === this.routine.entry)
@@ -241,7 +249,6 @@ export class Tracer implements ReferenceSink {
     limit: Address,
   ): boolean {
     const { code } = this;
-    const { target } = code;
     const call = new Call(instruction.address, callee, false, false, instruction.destination);
     this.body.calls.push(call);
     if (callee?.isProvenNeverReturning) this.deadEnds.push({ instruction, depth });
@@ -249,14 +256,34 @@ export class Tracer implements ReferenceSink {
     const following = code.skipPadding(instruction.next, limit);
     const isLast = following >= limit || code.routines.has(following) || !code.isCode(following);
     // Where other paths arrive with another depth of stack, this one cannot join them.
-    const clashes = Math.abs((this.traced.leaders.get(following) ?? depth) - depth) > 0;
-    const exits =
-      callee?.exitsOnStatus &&
-      target.constantBefore(instruction, target.convention.integerArguments[0], this.traced);
-    if (exits) this.deadEnds.push({ instruction, depth });
+    const clashes =
+      following !== instruction.next && Math.abs((this.traced.leaders.get(following) ?? depth) - depth) > 0;
+    const exits = !isLast && callee?.exitsOnStatus === true && this.hasFailingStatus(instruction);
+    if (exits) {
+      this.deadEnds.push({ instruction, depth });
+      this.exits.push({ instruction, depth, call, run: this.traced.runs[this.traced.runs.length - 1] });
+    }
     call.following = following;
     call.continues = !isLast && !clashes && !exits;
     return call.continues;
+  }
+
+  private hasFailingStatus(call: MachineInstruction): boolean {
+    const { target } = this.code;
+    return Boolean(target.constantBefore(call, target.convention.integerArguments[0], this.traced));
+  }
+
+  /** A path that was found later may bring another status. Returns whether that happened. */
+  private reopenExits(): boolean {
+    const reopened = this.exits.filter(
+      ({ instruction, call }) => !call.continues && !this.hasFailingStatus(instruction),
+    );
+    for (const { instruction, depth, call, run } of reopened) {
+      call.continues = true;
+      run.fallsThrough = true;
+      this.visit(instruction.next, depth);
+    }
+    return reopened.length > 0;
   }
 
   private addTailCall(

@@ -147,8 +147,7 @@ export function addIgnoredArguments(program: CallGraph, origins: Origins, demand
     if (contract.named !== undefined) mask |= (1 << contract.named.integers) - 1;
     else {
       mask |= intendedSlots(program, origins, contract) & contract.provided;
-      const counts = contract.sites.map((site) => stackWordsAt(program, origins, site, false).length);
-      const count = counts.reduce((least, each) => Math.min(least, each), counts[0] ?? 0);
+      const count = wordsPushedFor(program, origins, contract);
       // The last of an even number of words may only be there to align the stack.
       for (let word = 0; word < count - 1 + (count % 2); word++) demand.stackWord(contract, word, PRESENT);
       if (takesOverflow(program, contract)) mask |= integers;
@@ -156,6 +155,11 @@ export function addIgnoredArguments(program: CallGraph, origins: Origins, demand
     requireSlots(program, origins, demand, contract, mask);
   }
   demand.settle();
+}
+
+function wordsPushedFor(program: CallGraph, origins: Origins, { sites }: Contract): number {
+  const counts = sites.map((site) => stackWordsAt(program, origins, site, false).length);
+  return counts.reduce((least, each) => Math.min(least, each), counts[0] ?? 0);
 }
 
 /** Whether its stack arguments are there because the integer registers ran out. */
@@ -189,7 +193,8 @@ export function addPossibleArguments(program: CallGraph, origins: Origins, deman
     );
     for (const { call, caller } of contract.sites) {
       if (!call.isTail || !contract.arguments[slots.firstVector - 1]) continue;
-      for (const word of caller.stack.keys()) demand.stackWord(contract, word, slots.convention.wordSize);
+      const count = Math.max(caller.stack.length, wordsPushedFor(program, origins, caller));
+      for (let word = 0; word < count; word++) demand.stackWord(contract, word, slots.convention.wordSize);
     }
   }
   demand.settle();

@@ -115,13 +115,15 @@ class Scanner {
     const { entryRegisters, state } = this;
     const { graph, slots } = this.program;
     const start = block * REGISTER_COUNT;
-    const changing = this.waiting[block] > 0 ? this.body.writes | this.contract.clobbered : 0;
+    const { callerSaved } = slots.convention;
+    // Even a call that leaves a register alone gives it a new value, which notes that it is relied on.
+    const changing =
+      this.waiting[block] === 0 ? 0 : this.body.writes | (this.body.calls.length > 0 ? callerSaved : 0);
     for (let register = 0; register < REGISTER_COUNT; register++) {
       let value = entryRegisters[start + register];
       const bit = 1 << register;
       const staysInFrame = register === slots.convention.framePointer && graph.kinds[value] === Kind.frame;
-      const isFollowed =
-        slots.passable & bit || (value !== GARBAGE && value !== ANONYMOUS && value !== SAVED);
+      const isFollowed = callerSaved & bit || (value !== GARBAGE && value !== ANONYMOUS && value !== SAVED);
       const isOpen = changing & bit && isFollowed && !staysInFrame;
       if (isOpen) value = graph.add(Kind.join, 0, value, value);
       entryRegisters[start + register] = isOpen ? value : NO_VALUE;
