@@ -26,6 +26,8 @@ export class Editor {
   /** The top-level entities that were added or changed, each with where the source says so. */
   readonly changed = new Map<Entity, number>();
   readonly added = new Set<Entity>();
+  /** For each struct or union, those that took its place somewhere. */
+  readonly replacements = new Map<TypeDefinition, Set<TypeDefinition>>();
   /** The position of the declaration being read. */
   position = 0;
 
@@ -72,9 +74,10 @@ export class Editor {
   /** `old` if C spells the two alike. Otherwise `written`, with its new prototypes added to the model. */
   adopt(written: Type, old: Type | undefined, anchor: string): Type {
     if (old !== undefined && this.isSame(written, old)) return old;
-    let inner: Type | undefined = written;
-    while (inner?.kind === "PointerType" || inner?.kind === "ArrayType")
-      inner = inner.kind === "PointerType" ? inner.pointeeType : inner.elementType;
+    const inner = innermost(written);
+    const [before, after] = [innermost(old)?.resolved(), inner?.resolved()];
+    if (before !== undefined && "isIncomplete" in before && after?.kind === before.kind && after !== before)
+      this.replacements.set(before, (this.replacements.get(before) ?? new Set()).add(after));
     const prototype = inner?.kind === "DefinedType" ? inner.definition : undefined;
     if (
       inner?.kind === "DefinedType" &&
@@ -91,6 +94,26 @@ export class Editor {
     old: CABIFunctionDefinition | undefined,
     anchor: string,
   ): CABIFunctionDefinition {
+    this.adoptParts(written, old, anchor);
+    return this.define(written, `prototype of ${anchor}`);
+  }
+
+  /** Changes a prototype that has a name of its own. */
+  updatePrototype(known: CABIFunctionDefinition, written: CABIFunctionDefinition): void {
+    if (this.isSamePrototype(written, known)) return;
+    this.adoptParts(written, known, known.name);
+    for (const argument of written.arguments)
+      argument.name ||= known.arguments.get(argument.index)?.name ?? "";
+    this.set(known, "returnType", written.returnType?.clone());
+    this.set(known, "arguments", written.arguments.slice());
+    this.set(known, "isVariadic", written.isVariadic);
+  }
+
+  private adoptParts(
+    written: CABIFunctionDefinition,
+    old: CABIFunctionDefinition | undefined,
+    anchor: string,
+  ): void {
     const { returnType } = written;
     if (returnType !== undefined)
       written.returnType = this.adopt(returnType, old?.returnType, `${anchor} result`);
@@ -101,7 +124,6 @@ export class Editor {
           old?.arguments.get(argument.index)?.type,
           `${anchor} ${argument.index}`,
         );
-    return this.define(written, `prototype of ${anchor}`);
   }
 
   isSamePrototype(a: CABIFunctionDefinition, b: CABIFunctionDefinition): boolean {
@@ -137,6 +159,13 @@ export class Editor {
     if (named !== undefined && this.names.owner(named) === definition) return named;
     return this.names.isBuiltIn(definition) ? primitiveOf(definition, this.model) : definition;
   }
+}
+
+function innermost(outermost: Type | undefined): Type | undefined {
+  let type = outermost;
+  while (type?.kind === "PointerType" || type?.kind === "ArrayType")
+    type = type.kind === "PointerType" ? type.pointeeType : type.elementType;
+  return type;
 }
 
 function primitiveOf(definition: TypeDefinition, model: Binary): CType | undefined {

@@ -10,6 +10,7 @@ import { type Entity, pathOf } from "../../tree/index.ts";
 import { walk } from "../../tree/node.ts";
 import { definitionUnder } from "../names/index.ts";
 import { checked, Reader, typeNameFragment } from "./reader.ts";
+import { findRenames } from "./renames.ts";
 import { Source } from "./source.ts";
 import { DeclarationError } from "./syntax.ts";
 
@@ -31,18 +32,26 @@ const MOST_ERRORS = 20;
  * says where `#include "…"` looks.
  */
 export function declare(model: Binary, text: string, fileName = "declarations.h"): DeclareResult {
-  const source = new Source(text, fileName);
-  const reader = new Reader(model, source, true);
-  const { editor } = reader;
+  let reader = new Reader(model, new Source(text, fileName), true);
   const parts = unnamedParts(reader);
   try {
-    const faults = readAll(reader);
-    if (faults.length === 0) faults.push(...brokenRules(reader));
-    if (faults.length > 0) throw new InputError(faults.slice(0, MOST_ERRORS).join("\n"));
+    refuse(readAll(reader));
+    const renames = findRenames(reader);
+    if (renames.size > 0) {
+      reader.editor.undo();
+      reader = new Reader(model, new Source(text, fileName), true);
+      for (const [name, definition] of renames) {
+        reader.editor.set(definition, "name", name);
+        reader.scope.tags.set(name, definition);
+      }
+      refuse(readAll(reader));
+    }
+    refuse(brokenRules(reader));
   } catch (error) {
-    editor.undo();
+    reader.editor.undo();
     throw error;
   }
+  const { editor } = reader;
   if (editor.changed.size > 0) removeUnused(model, parts);
   const changed = [...editor.changed.keys()];
   return {
@@ -68,6 +77,10 @@ export function parseTypeName(model: Binary, text: string): Type {
       ? new InputError(`in the type "${text}": ${error.message}`)
       : error;
   }
+}
+
+function refuse(faults: readonly string[]): void {
+  if (faults.length > 0) throw new InputError(faults.slice(0, MOST_ERRORS).join("\n"));
 }
 
 function readAll(reader: Reader): string[] {

@@ -65,7 +65,7 @@ function attachType(
     table.of(type) === declaredType(table, variable);
   if (isPlaceholder || editor.isSame(type, variable.type)) return;
   if ("size" in variable) reader.requireComplete(type, node, `the variable "${name}"`);
-  editor.set(variable, "type", editor.adopt(type, undefined, name));
+  editor.set(variable, "type", editor.adopt(type, variable.type, name));
   if ("size" in variable && type.byteSize() > 0n) editor.set(variable, "size", type.byteSize());
 }
 

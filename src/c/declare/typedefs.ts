@@ -56,15 +56,16 @@ function defineTypeName(reader: Reader, { node, name, type }: Declared): TypeDef
   }
   if (named === known) return known;
   if (!("underlyingType" in known)) {
-    const isPrototype = known.kind === "CABIFunctionDefinition" && named?.kind === known.kind;
-    if (isPrototype && editor.isSamePrototype(named, known)) return known;
-    throw new DeclarationError(node, `"${name}" names another type in the model; choose another name`);
+    if (known.kind !== "CABIFunctionDefinition" || named?.kind !== known.kind)
+      throw new DeclarationError(node, `"${name}" names another type in the model; choose another name`);
+    editor.updatePrototype(known, named);
+    return known;
   }
   if (!editor.isSame(type, known.underlyingType)) {
     const earlier = defined.get(known);
     if (earlier !== undefined)
       throw new DeclarationError(node, `"${name}" names another type already, at ${source.placeOf(earlier)}`);
-    editor.set(known, "underlyingType", editor.adopt(type, undefined, name));
+    editor.set(known, "underlyingType", editor.adopt(type, known.underlyingType, name));
   }
   defined.set(known, node.start);
   return known;

@@ -1,5 +1,5 @@
 /** Writes the declarations of structs, unions, enums and typedefs. */
-import { commentLines, printNumber } from "../tree/literals.ts";
+import { areFlags, commentLines, printNumber } from "../tree/literals.ts";
 import type { Mark } from "../tree/markup.ts";
 import { enumSize, MODE_SIZES } from "../tree/placement.ts";
 import { type Spelling, spellDeclaration, spellOpenEnded } from "../tree/spelling.ts";
@@ -251,14 +251,11 @@ export class DefinitionWriter {
     const definition = this.table.definitionOf(type);
     if (definition?.kind !== "EnumDefinition") return { attributes: [], lines: [] };
     const values = definition.entries.map(({ value }) => value);
-    const areFlags =
-      values.length > 2 &&
-      values[values.length - 1] > 4n &&
-      values.filter((value) => (value & (value - 1n)) === 0n).length >= values.length * 0.8;
+    const inHex = areFlags(values);
     const counts = values.every((value, position) => value === BigInt(position));
     const lines = definition.entries.flatMap((entry) =>
       this.table.names.constants(definition, entry).map((identifier, position) => {
-        const value = counts && position === 0 ? "" : ` = ${spellConstant(entry.value, areFlags, this.mark)}`;
+        const value = counts && position === 0 ? "" : ` = ${spellConstant(entry.value, inHex, this.mark)}`;
         const text = `${this.mark("literal", identifier, type.name.identity)}${value},`;
         return this.commented(position === 0 ? entry.comment : "", indent, text);
       }),

@@ -96,12 +96,12 @@ function typesOf(table: TypeTable, symbol: Linked): CType[] {
   return [own, ...inside.map((type) => table.of(type))];
 }
 
-/** One-line declarations stand together; longer ones have a blank line on each side. */
+/** Declarations stand together, but those with a body or a comment have a blank line on each side. */
 function spaced(declarations: readonly string[]): string {
   let text = "";
   let wasLong = false;
   for (const declaration of declarations) {
-    const isLong = declaration.includes("\n");
+    const isLong = declaration.includes("{\n") || declaration.includes("/*");
     text += `${text !== "" && (isLong || wasLong) ? "\n" : ""}${declaration}\n`;
     wasLong = isLong;
   }

@@ -5,6 +5,7 @@ import { unmarked } from "../tree/markup.ts";
 import { type Spelling, spellFunction, spellOpenEnded } from "../tree/spelling.ts";
 import type { TypeTable } from "../tree/type-table.ts";
 import { arrayOf, CHAR, type CType, FunctionType, I32, sameType, U8, VOID } from "../tree/types.ts";
+import { WIDTH, wrapLine } from "../tree/wrapping.ts";
 
 /** The type to declare it with. With none in the model, a function is `void f()` and a variable is bytes. */
 export function declaredType(table: TypeTable, entity: Linked): CType {
@@ -59,12 +60,16 @@ export function declareSymbol(table: TypeTable, entity: Linked, spelling: Spelli
     return `${mark("keyword", "extern")} ${local}${spellOpenEnded(type, mark("global", identifier, linkedPath(entity)), spelling)};`;
   }
   const prototype = prototypeOf(entity);
-  const names = prototype === undefined ? [] : table.names.parameters(prototype);
+  // Automatic names are those of the function's body, which an import lacks.
+  const hasNames =
+    "entry" in entity || prototype?.arguments.some(({ name, comment }) => name + comment !== "");
+  const names = prototype !== undefined && hasNames ? table.names.parameters(prototype) : [];
   if (identifier === "main" && !isValidMain(type))
     return mark("comment", `// ${spellFunction(type, identifier, names, { ...spelling, mark: unmarked })};`);
   const head = spellFunction(type, mark("function", identifier, linkedPath(entity)), names, spelling);
   const returnsTwice = entity.attributes.has("ReturnsTwice")
     ? ` ${mark("keyword", "__attribute__")}((returns_twice))`
     : "";
-  return `${entity.attributes.has("NoReturn") ? `${mark("keyword", "_Noreturn")} ` : ""}${head}${returnsTwice};`;
+  const text = `${entity.attributes.has("NoReturn") ? `${mark("keyword", "_Noreturn")} ` : ""}${head}${returnsTwice};`;
+  return text.length > WIDTH ? wrapLine(text).join("\n") : text;
 }

@@ -37,7 +37,7 @@ export function reference(variable: Variable): Expression {
   return { kind: "variable", type: variable.type, variable };
 }
 
-export function isLvalue(expression: Expression): boolean {
+function isLvalue(expression: Expression): boolean {
   switch (expression.kind) {
     case "variable":
     case "subscript":

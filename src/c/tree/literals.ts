@@ -6,6 +6,7 @@ import {
   CHAR,
   type CType,
   DOUBLE,
+  type EnumType,
   FLOAT,
   I32,
   I64,
@@ -92,15 +93,46 @@ function printWide(value: bigint, mark: Mark): Printed {
   return new Printed(`((${mark("type", U128.name)})${high} << 64) | ${low}`, Precedence["|"], U128);
 }
 
+/** Whether an enum with these values is a set of flags, nearly all of them one bit. */
+export function areFlags(values: readonly bigint[]): boolean {
+  const single = values.filter((value) => (value & (value - 1n)) === 0n);
+  return (
+    values.length > 2 &&
+    single.some((value) => value > 2n) &&
+    single.length >= values.length * 0.8 &&
+    !values.includes(3n)
+  );
+}
+
+/** `NAME`; or for flags, `A | B` or `~(A | B)`. */
+function printConstants(value: bigint, { constants, name, size }: EnumType, mark: Mark): Printed | undefined {
+  const spell = (constant: bigint): string => mark("literal", constants.get(constant) ?? "", name.identity);
+  // The type of a constant that no `int` holds is the compiler's choice.
+  if (constants.has(value) && bitLength(value) < 32)
+    return literal(spell(value), Precedence.postfix, I32, value);
+  const signed = BigInt.asIntN(size * 8, value);
+  const bits = signed < 0n && size >= 4 ? ~signed : value;
+  if (bits <= 0n || bitLength(bits) > 31 || constants.size > 64 || !areFlags([...constants.keys()]))
+    return undefined;
+  const flags = [...bits.toString(2)]
+    .reverse()
+    .flatMap((digit, position) => (digit === "1" ? 1n << BigInt(position) : []));
+  if (!flags.every((flag) => constants.has(flag))) return undefined;
+  const joined = literal(
+    flags.map(spell).join(" | "),
+    flags.length > 1 ? Precedence["|"] : Precedence.postfix,
+    I32,
+    bits,
+  );
+  return bits === value
+    ? joined
+    : literal(`~${joined.at(Precedence.prefix)}`, Precedence.prefix, I32, signed);
+}
+
 /** The value as a constant of an enum, a character or a truth value, if `type` is one and it has a name. */
 export function printNamed(value: bigint, type: CType, mark: Mark): Printed | undefined {
   const { resolved } = type;
-  if (resolved.kind === "enum") {
-    const name = resolved.constants.get(value);
-    // The type of a constant that no `int` holds is the compiler's choice.
-    if (name === undefined || bitLength(value) > 31) return undefined;
-    return literal(mark("literal", name, resolved.name.identity), Precedence.postfix, I32, value);
-  }
+  if (resolved.kind === "enum") return printConstants(value, resolved, mark);
   if (resolved === BOOL && value >= 0n && value <= 1n)
     return literal(mark("literal", value === 1n ? "true" : "false"), Precedence.postfix, I32, value);
   if (resolved !== CHAR || value < 0n || value > 126n) return undefined;

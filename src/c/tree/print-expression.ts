@@ -87,8 +87,11 @@ export class ExpressionPrinter {
     if (value === 0n && isNativePointer(beside))
       return new Printed(this.mark("literal", "NULL"), Precedence.postfix, pointerTo(VOID));
     const seen = isInteger(beside) && beside.size === type.size ? integer(value, beside).value : value;
-    const named = style === "exact" && seen !== value ? undefined : printNamed(seen, beside, this.mark);
-    return named ?? printNumber(value, type.size, style, this.mark);
+    const named = printNamed(seen, beside, this.mark);
+    const spelled = named?.literal ?? value;
+    const isRight =
+      style === "exact" ? spelled === value : BigInt.asIntN(type.size * 8, spelled - value) === 0n;
+    return (isRight && named) || printNumber(value, type.size, style, this.mark);
   }
 
   print(expression: Expression): Printed {

@@ -13,7 +13,7 @@ const { table, s, t, q, i, j, n, k, link, flags, tab, value, other, any } = vari
    struct link { struct link *next; };
    struct item { long key; struct link link; int after; };
    enum state { IDLE, BUSY, DONE };
-   struct flags { unsigned ready : 1, count : 5; int delta : 4; enum state state : 2; uint32_t mask; enum state next; };
+   struct flags { unsigned ready : 1, count : 5; int delta : 4; enum state state : 2; uint32_t mask; enum state next; enum { READ = 1, WRITE = 2, SEEK = 4 } mode; };
    struct entry { int first[4]; int second, third, fourth; };
    struct value { union { long number; struct S *object; double real; }; struct value *left, *right; char name[]; };`,
   {
@@ -93,6 +93,8 @@ describe("after the clean-up", () =>
       op("*", op(">>", asInteger(op("-", sum(s), sum(t)), true), 5), integer(0xaaaaaaaaaaaaaaabn, I64)),
     ],
     ["flags->next == BUSY", compare("==", at(U32, flags, 8), integer(1, U32))],
+    ["flags->mode = READ | SEEK", assign(at(U32, flags, 12), integer(5, U32))],
+    ["flags->mode &= ~WRITE", assign(at(U32, flags, 12), op("&", at(U32, flags, 12), -3))],
     ["flags->next = DONE", assign(at(U32, flags, 8), integer(2, U32))],
   ]));
 

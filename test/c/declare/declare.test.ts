@@ -35,6 +35,27 @@ test("redeclaring a type updates it in place", () => {
   ).toBe(node);
 });
 
+test("a recovered struct that is renamed throughout its header keeps its identity", () => {
+  const model = modelOf(`${NODE}extern struct node *data_2000;`);
+  const node = Object.assign(model.typeDefinitions.named("node"), { name: "", origin: "Inferred" });
+  const header = headerOf(model)
+    .replace(/struct_[0-9a-f]+/g, "cell")
+    .replace("key", "weight");
+  declare(model, "struct other { int a; }; int parse(struct other *);");
+  expect(node.name).toBe("");
+  declare(model, header);
+  expect([node.name, offsets(node)[1]]).toEqual(["cell", ["weight", 8]]);
+  expect(model.globalVariables.at(0).type.pointeeType.resolved()).toBe(node);
+});
+
+test("a prototype with a name of its own is updated in place", () => {
+  const model = modelOf("int parse(int depth);");
+  const prototype = Object.assign(model.functions.named("parse").prototype.resolved(), { name: "parser" });
+  declare(model, "typedef char *parser(long, ...);");
+  expect(headerOf(model)).toContain("char *parse(int64_t depth, ...);");
+  expect(model.typeDefinitions.slice()).toEqual([prototype]);
+});
+
 test("prototypes and variables attach by name, automatic names too", () => {
   const model = modelOf();
   const { warnings } = declare(
