@@ -6,6 +6,7 @@ import { tryCsmith } from "../../../bench/recompilation/csmith.ts";
 import { behaviour, roundTrip } from "../../../bench/recompilation/round-trip.ts";
 import { packagePath } from "../../../src/support/package-path.ts";
 import { compile, run, scratch } from "../../support/programs.ts";
+import { randomCalls } from "./random-calls.ts";
 
 const fixture = (name) => readFileSync(packagePath("test/c/recompile/fixtures", `${name}.c`), "utf8");
 const HARDENED = "-fstack-clash-protection -fstack-protector-all -fcf-protection -fno-plt";
@@ -33,6 +34,17 @@ test.each([
   const expected = behaviour(original);
   expect(expected).toMatch(/\nended with \d$/);
   expect(behaviour(roundTrip(original, scratch(), { types }))).toBe(expected);
+});
+
+test.each([
+  [1, "gcc -O2"],
+  [5, "clang -Os"],
+])("random prototypes from seed %i and %s pass the same values", (seed, build) => {
+  const [compiler, level] = build.split(" ");
+  const original = compile(randomCalls(seed, 40), { compiler, flags: [level, "-s", "-w", "-fPIE", "-pie"] });
+  const expected = behaviour(original);
+  expect(expected).toMatch(/\n39 -?\d+\nended with 0$/);
+  expect(behaviour(roundTrip(original, scratch()))).toBe(expected);
 });
 
 test.each(["-ftls-model=global-dynamic", "-ftls-model=initial-exec", "-mtls-dialect=gnu2"])(
