@@ -12,6 +12,7 @@ import {
   I64,
   integerType,
   LONG_DOUBLE,
+  VOID,
 } from "../../tree/types.ts";
 import {
   type Binding,
@@ -86,7 +87,8 @@ export class Signatures {
     const plain = machineBinding(places.arguments.map(typeAt), places.results.map(typeAt), shape.fixed);
     const parameters = this.withTypes([], places.arguments.slice(0, plain.parameters.length));
     const filled = new FunctionType(plain.type.result, parameters, plain.type.isVariadic);
-    const binding = this.lay(filled, { arguments: places.arguments, results: [] }, true);
+    const withoutResult = new FunctionType(VOID, parameters, filled.isVariadic);
+    const binding = this.lay(withoutResult, { arguments: places.arguments, results: [] }, true);
     // A place outside the convention, such as a nested function's chain, is shown as a further parameter.
     return typeof binding === "string"
       ? plain

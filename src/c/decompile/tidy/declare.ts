@@ -158,10 +158,11 @@ function insertDeclarations({ body, declared }: Scope, table: TypeTable): void {
       const { definition, alignment, comment } = local;
       if (definition !== undefined) {
         const isBare = alignment === undefined && !local.isVolatile;
-        const spell = (mark: Mark): string =>
-          printRecord(table, definition, mark).replace(/;\s*$/, () =>
-            isBare ? ` ${mark("local", local.name)};` : ";",
-          );
+        const isSmall = definition.fields.length === 1 && definition.fields[0].comment === "";
+        const spell = (mark: Mark): string => {
+          const text = printRecord(table, definition, mark).trimEnd().slice(0, -1);
+          return `${isSmall ? text.replace(/\n */g, " ") : text}${isBare ? ` ${mark("local", local.name)}` : ""};`;
+        };
         body.push({ kind: "definition", spell });
         if (isBare) continue;
       }
