@@ -110,6 +110,8 @@ definitions:
         doc: Some bits of it are tested or changed.
       - name: Integer
         doc: An instruction reads or writes it as an integer, and not merely as bits.
+      - name: Tag
+        doc: The code switches on it.
       - name: Boundary
         doc: No variable of an area runs across this offset.
 

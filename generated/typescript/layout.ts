@@ -16,6 +16,7 @@ export type Role = "Invalid" | "Inferred" | "Declared" | "Area";
  * - `Firm`: The size is the field's own. That of a copy or of a constant store may not be.
  * - `Bits`: Some bits of it are tested or changed.
  * - `Integer`: An instruction reads or writes it as an integer, and not merely as bits.
+ * - `Tag`: The code switches on it.
  * - `Boundary`: No variable of an area runs across this offset.
  */
 export type Trait = 
@@ -31,6 +32,7 @@ export type Trait =
   | "Firm"
   | "Bits"
   | "Integer"
+  | "Tag"
   | "Boundary";
 
 export interface LayoutGraphInit {
@@ -339,7 +341,7 @@ const $descriptor: $.Descriptor = {
   "scalars": [],
   "enums": [
     {"name":"Role","members":["Invalid","Inferred","Declared","Area"]},
-    {"name":"Trait","members":["Invalid","Signed","Unsigned","Float","Number","Pointer","Text","Read","Write","Firm","Bits","Integer","Boundary"]}
+    {"name":"Trait","members":["Invalid","Signed","Unsigned","Float","Number","Pointer","Text","Read","Write","Firm","Bits","Integer","Tag","Boundary"]}
   ],
   "structs": [
     {"name":"LayoutGraph","fields":[

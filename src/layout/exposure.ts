@@ -30,6 +30,7 @@ const TRAITS = [
   "Bits",
   "Boundary",
   "Integer",
+  "Tag",
 ] as const satisfies readonly TraitName[];
 
 export class Exposure {
@@ -58,7 +59,7 @@ export class Exposure {
     for (const { id } of changed) if (!this.shown.has(id)) this.added.set(id, graph.addNode(Trait.Pointer));
     for (const node of [...changed, ...removed.map((id) => new Node({ id }))]) this.takeNode(node);
     const hasNewFlow = this.takeEqualities();
-    if (hasNewFlow) this.analysis.hubs = new Hubs(graph);
+    if (hasNewFlow) this.analysis.hubs = new Hubs(graph, this.analysis.hubs.foreign);
     return hasNewFlow || changed.length > 0 || removed.length > 0;
   }
 

@@ -12,6 +12,7 @@ import { collect } from "./front/collect.ts";
 import { findAllocators } from "./steps/find-allocators.ts";
 import { findArrays } from "./steps/find-arrays.ts";
 import { findPolymorphism } from "./steps/find-polymorphism.ts";
+import { matchShapes } from "./steps/match-shapes.ts";
 import { mergeFlows } from "./steps/merge-flows.ts";
 import { nestMembers } from "./steps/nest-members.ts";
 import { resolveOverlaps } from "./steps/resolve-overlaps.ts";
@@ -45,6 +46,9 @@ const GRAPH_STEPS: readonly GraphStep[] = [
   findAllocators,
   spreadKinds,
   findPolymorphism,
+  mergeFlows,
+  shareMembers,
+  matchShapes,
   mergeFlows,
   shareMembers,
   mergeFlows,

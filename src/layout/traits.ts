@@ -15,12 +15,13 @@ export enum Trait {
   Firm = 1 << 8,
   /** A test or an update of some bits, which compilers narrow to the bytes that hold them. */
   Bits = 1 << 9,
-  /** A result that some caller uses. */
-  Used = 1 << 10,
+
   /** A place in a frame or in the binary's data that no variable runs across. */
-  Boundary = 1 << 11,
+  Boundary = 1 << 10,
   /** The access computes with an integer, or stores a small one. */
-  Integer = 1 << 12,
+  Integer = 1 << 11,
+  /** The code switches on it. */
+  Tag = 1 << 12,
 }
 
 /** The traits that describe a value, and not the way to it. */

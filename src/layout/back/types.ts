@@ -21,7 +21,7 @@ import { Trait, WORD } from "../traits.ts";
 
 /** More stars than this come from a cycle. */
 const MAX_INDIRECTION = 3;
-const NAME_DIGITS = 4;
+
 const INT_SIZE = 4;
 const EXTENDED_FLOAT_SIZE = 10;
 const MAX_ARGUMENTS = 32;
@@ -78,7 +78,6 @@ export class TypeMaker {
     const fields = members.map((type, index) => new UnionField({ index, type }));
     return this.define(
       new UnionDefinition({ id: stableId(this.model, `union at ${anchor}`), origin: "Inferred", fields }),
-      "u",
     );
   }
 
@@ -97,20 +96,14 @@ export class TypeMaker {
         );
       }
     });
-    return this.define(definition, "s");
+    return this.define(definition);
   }
 
   finish(): void {
     for (const fill of this.unfilled) fill();
   }
 
-  /** Adds a definition, with a short name that is as stable as its ID. */
-  private define(definition: TypeDefinition, letters: string): Type {
-    const digits = definition.id.toString(16).padStart(NAME_DIGITS, "0");
-    let length = NAME_DIGITS;
-    while (length < digits.length && this.model.typeDefinitions.named(`${letters}_${digits.slice(-length)}`))
-      length++;
-    definition.name = `${letters}_${digits.slice(-length)}`;
+  private define(definition: TypeDefinition): Type {
     return definedAs(this.model.typeDefinitions.add(definition));
   }
 
@@ -184,7 +177,7 @@ export class TypeMaker {
       }
       this.isInPrototype = false;
     });
-    return this.define(definition, "fn");
+    return this.define(definition);
   }
 }
 

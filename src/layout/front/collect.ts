@@ -64,7 +64,10 @@ class Collector {
     for (const body of bodies) this.addDeclarations(body);
     this.addGlobals();
     graph.touch(DATA_NODE).addAll(this.data);
-    return { program, graph, hubs: new Hubs(graph), bodies, outsiders };
+    const foreign = outsiders
+      .filter((outsider) => prototypeOf(outsider)?.origin === "Inferred")
+      .flatMap(({ slots }) => [...slots.values()].map(({ node }) => node));
+    return { program, graph, hubs: new Hubs(graph, foreign), bodies, outsiders };
   }
 
   private addBody(entity: Body["entity"], summary: Summary): Body {

@@ -57,8 +57,11 @@ export class Seeds {
     graph.addTraits(hub, traitsOfType(type) & ~Trait.Text);
     const pointee = this.pointeeClass(type);
     this.finish();
-    graph.setPrefix(hub, pointee === NO_NODE ? 0 : graph.touch(pointee).size);
-    if (pointee !== NO_NODE) graph.merge(pointee, hub);
+    if (pointee === NO_NODE) graph.setIsolated(hub, true);
+    else {
+      graph.setPrefix(hub, graph.touch(pointee).size);
+      graph.merge(pointee, hub);
+    }
   }
 
   /** Adds a variable of a declared type to a frame or to the binary's data. */

@@ -90,7 +90,7 @@ function agree(result: Comparison, weight: number, isLate: boolean): void {
 
 /** Most structs have a word at offset 0. A narrow field far from the start is rarely a coincidence. */
 function rarity({ offset, size }: Part): number {
-  if (size === 0 || size > WORD) return offset === 0 ? 0 : 0.5;
+  if (size === 0 || size > WORD) return offset === 0 ? 0 : 1;
   if (offset === 0) return 0.5;
   return (size === WORD ? 0.75 : 1) + (offset >= 64 ? 0.5 : 0);
 }
@@ -114,10 +114,15 @@ function compareParts(
     else if (match !== undefined) {
       const weight = part.size === WORD ? compareValues(graph, part, match, deep) : 0;
       if (weight < 0) result.addConflict(part.offset, -weight);
-      else if (offset === part.offset + shift) agree(result, rarity(part) + weight, part.offset >= from);
-    } else if (part.isFirm) {
-      const clash = clashWith(outer, offset, part.size);
-      if (period > 0 && offset + part.size > period) result.addConflict(part.offset, 1);
+      else if (offset === part.offset + shift)
+        agree(
+          result,
+          rarity(part) * (part.size > 0 && (part.isFirm || match.isFirm) ? 1 : 0.5) + weight,
+          part.offset >= from,
+        );
+    } else if (part.size > 0) {
+      const clash = clashWith(outer, offset, part);
+      if (period > 0 && part.isFirm && offset + part.size > period) result.addConflict(part.offset, 1);
       else if (clash !== undefined && !inner.partAt(part.offset + clash.offset - offset, clash.size))
         result.addConflict(
           part.offset + Math.min(0, clash.offset - offset),
@@ -127,22 +132,35 @@ function compareParts(
   }
 }
 
-/** A firm part that overlaps these bytes. */
-export function clashWith(shape: Shape, offset: number, size: number): Part | undefined {
-  const { parts } = shape;
-  for (let index = firstFrom(parts, offset + size) - 1; index >= 0; index--) {
-    const part = parts[index];
-    if (part.offset + MAX_PART_SIZE <= offset) break;
-    if (part.isFirm && part.end > offset) return part;
+/** A part of the shape that cannot be a field if `part` is one at this offset. */
+export function clashWith({ parts }: Shape, offset: number, part: Part): Part | undefined {
+  const end = offset + part.size;
+  for (let index = firstFrom(parts, end) - 1; index >= 0; index--) {
+    const other = parts[index];
+    if (other.offset + MAX_PART_SIZE <= offset) break;
+    if (other.size === 0 || other.end <= offset || (other.offset === offset && other.end === end)) continue;
+    const [isInside, isAround] = [
+      other.offset <= offset && end <= other.end,
+      offset <= other.offset && other.end <= end,
+    ];
+    if (isInside ? excludes(other, part) : isAround ? excludes(part, other) : part.isFirm || other.isFirm)
+      return other;
   }
   return undefined;
+}
+
+/** A wide move may cover fields, and a test of some bits may be narrowed, unless they are a pointer's. */
+function excludes(wide: Part, narrow: Part): boolean {
+  const isNarrowed = !narrow.isFirm && (narrow.traits & Trait.Bits) !== 0;
+  return isNarrowed ? (wide.traits & Trait.Pointer) !== 0 : wide.isFirm;
 }
 
 /** Reading the low bytes of a number is how compilers truncate it. */
 function clashWeight(part: Part, clash: Part, offset: number): number {
   const [narrow, wide] = part.size < clash.size ? [part, clash] : [clash, part];
   const isTruncation = offset === clash.offset && (narrow.traits & Trait.Write) === 0;
-  return isTruncation && (wide.traits & (Trait.Pointer | Trait.Text)) === 0 ? 0.25 : 1;
+  const weight = isTruncation && (wide.traits & (Trait.Pointer | Trait.Text)) === 0 ? 0.25 : 1;
+  return weight * (1 + Math.log2(Math.max(1, Math.min(part.count, clash.count))));
 }
 
 enum Kind {
@@ -162,7 +180,7 @@ function kindOf(graph: LayoutGraph, part: Part): Kind {
 }
 
 /** The agreement between what two words hold; negative for a conflict. */
-function compareValues(graph: LayoutGraph, first: Part, second: Part, deep: boolean): number {
+export function compareValues(graph: LayoutGraph, first: Part, second: Part, deep: boolean): number {
   const [kind, otherKind] = [kindOf(graph, first), kindOf(graph, second)];
   if (kind === Kind.Unknown || otherKind === Kind.Unknown) return 0;
   if (kind !== otherKind) return -0.75;

@@ -1,21 +1,20 @@
 // Which kind of C type a shape calls for.
-import { Trait } from "../traits.ts";
+import { Trait, WORD } from "../traits.ts";
 import type { Shape } from "./shape.ts";
 
 /** Whether it is text or raw bytes, which code also reads and writes several at a time. */
 export function isBytes(shape: Shape): boolean {
   if (shape.period > 0) return shape.period === 1;
-  let [narrow, wide, isIndexed] = [0, 0, false];
-  for (const part of shape.parts) {
-    if (part.size === 1) narrow += part.count;
-    else if (part.size > 1 && part.traits & Trait.Pointer) return false;
-    else if (part.isFirm) wide += part.count;
-    if (part.size === 1 && part.offset <= 0 && part.stride === 1) isIndexed = true;
+  let [narrow, wide, isIndexed, isFromStart] = [0, 0, false, false];
+  for (const { offset, size, stride, count, traits, isFirm } of shape.parts) {
+    if (size > 1 && traits & Trait.Pointer) return false;
+    const isByte = size === 1 || (size > 0 && offset % Math.min(size, 4) !== 0);
+    if (isByte) narrow += count;
+    else if (size > 0 && (isFirm || size < WORD)) wide += count;
+    if (size === 1 && offset <= 0 && stride === 1) isIndexed = true;
+    if (isByte && offset <= 3) isFromStart = true;
   }
-  if (narrow === 0) return false;
-  return isIndexed
-    ? wide <= narrow
-    : wide === 0 && shape.size === 0 && shape.extent <= 8 && shape.parts.every(({ size }) => size <= 1);
+  return isIndexed ? wide <= narrow : isFromStart && wide * 4 < narrow;
 }
 
 /** Whether it needs a struct or a union: it has several fields, or one that is not at its start. */

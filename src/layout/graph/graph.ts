@@ -11,6 +11,7 @@ enum Column {
   Parent,
   Traits,
   Prefix,
+  IsIsolated,
 }
 
 /**
@@ -30,7 +31,7 @@ export class LayoutGraph {
   merges = 0;
 
   constructor(
-    private readonly nodes = new Table(Column.Prefix + 1),
+    private readonly nodes = new Table(Column.IsIsolated + 1),
     private readonly shapes: (Shape | undefined)[] = [],
     readonly links = new Table(LinkColumn.IsSource + 1),
   ) {}
@@ -119,6 +120,15 @@ export class LayoutGraph {
     this.nodes.set(hub, Column.Prefix, prefix);
   }
 
+  /** Whether a value points to different types at different times, and so is merged with none. */
+  isIsolated(node: number): boolean {
+    return this.nodes.get(node, Column.IsIsolated) === 1;
+  }
+
+  setIsolated(node: number, isIsolated: boolean): void {
+    this.nodes.set(node, Column.IsIsolated, isIsolated ? 1 : 0);
+  }
+
   /** The class that a field points to or that a member has, if it has just one. */
   targetOf(part: Part): number {
     return part.value === NO_NODE || part.prefix !== UNIFORM ? NO_NODE : this.find(part.value);
@@ -141,7 +151,7 @@ export class LayoutGraph {
 
   /** A graph on which to try merges. It shares the links. */
   copy(): LayoutGraph {
-    const nodes = new Table(Column.Prefix + 1, this.nodes.pack());
+    const nodes = new Table(Column.IsIsolated + 1, this.nodes.pack());
     return new LayoutGraph(
       nodes,
       this.shapes.map((shape) => shape?.copy()),

@@ -1,5 +1,27 @@
 // The graph's links, grouped by hub.
+import { NO_NODE } from "../summary/summary.ts";
+import { Trait } from "../traits.ts";
+import { isBytes, isRecord } from "./forms.ts";
 import { type LayoutGraph, LinkColumn } from "./graph.ts";
+import type { Part, Shape } from "./shape.ts";
+
+/** How much of what a value points to is looked at, there or wherever the value goes. */
+export enum Demand {
+  /** Nothing: any pointer will do. */
+  None,
+  /** One scalar, which may be a struct's first field. */
+  Scalar,
+  Whole,
+}
+
+function ownDemand(shape: Shape | undefined): Demand {
+  if (shape === undefined || shape.isBlank) return Demand.None;
+  const isScalar =
+    shape.slots === undefined &&
+    !isRecord(shape) &&
+    (isBytes(shape) || shape.parts.every(({ offset }) => offset === 0));
+  return isScalar ? Demand.Scalar : Demand.Whole;
+}
 
 export class Hubs {
   /** Each comes after the hubs that flow into it, except in cycles. */
@@ -7,8 +29,15 @@ export class Hubs {
   /** The rows of the links of node `n` are `rows[starts[n]]` up to `rows[starts[n + 1]]`. */
   private readonly starts: Int32Array;
   private readonly rows: Int32Array;
+  private readonly demands: Uint8Array;
+  /** For a call's result, the hub that it comes out of; for any other node, itself. */
+  private readonly origins: Int32Array;
 
-  constructor(private readonly graph: LayoutGraph) {
+  /** `foreign` are the hubs of functions of which neither code nor prototype is known. */
+  constructor(
+    private readonly graph: LayoutGraph,
+    readonly foreign: readonly number[],
+  ) {
     const { links, nodeCount } = graph;
     const starts = new Int32Array(nodeCount + 2);
     for (let row = 0; row < links.length; row++) starts[links.get(row, LinkColumn.Hub) + 2]++;
@@ -17,7 +46,16 @@ export class Hubs {
     for (let row = 0; row < links.length; row++)
       this.rows[starts[links.get(row, LinkColumn.Hub) + 1]++] = row;
     this.starts = starts;
+    this.origins = new Int32Array(nodeCount).map((_, node) => node);
+    for (let row = 0; row < links.length; row++)
+      if (links.get(row, LinkColumn.IsSource) === 0)
+        this.origins[links.get(row, LinkColumn.Spoke)] = links.get(row, LinkColumn.Hub);
     this.order = this.sortHubs();
+    this.demands = this.findDemands(foreign);
+  }
+
+  demandOf(node: number): Demand {
+    return this.demands[node];
   }
 
   spokeCount(hub: number): number {
@@ -32,13 +70,40 @@ export class Hubs {
     return this.graph.links.get(this.rows[this.starts[hub] + index], LinkColumn.IsSource) === 1;
   }
 
+  private findDemands(foreign: readonly number[]): Uint8Array {
+    const { graph } = this;
+    const demands = new Uint8Array(graph.nodeCount);
+    const origins = this.origins;
+    const pending: number[] = [];
+    const raise = (node: number, demand: Demand): void => {
+      if (node === NO_NODE || demands[node] >= demand) return;
+      demands[node] = demand;
+      pending.push(node);
+    };
+    const raiseStored = (part: Part): void => {
+      if (part.size === 0 || (part.traits & (Trait.Read | Trait.Write)) === Trait.Read) return;
+      raise(part.value, Demand.Whole);
+      for (const node of part.others ?? []) raise(node, Demand.Whole);
+    };
+    graph.forEachShape((shape) => {
+      shape.parts.forEach(raiseStored);
+      shape.slots?.forEach(raiseStored);
+    });
+    for (let node = 0; node < graph.nodeCount; node++) raise(node, ownDemand(graph.shapeOf(node)));
+    for (const node of foreign) raise(node, Demand.Whole);
+    for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
+      raise(origins[node], demands[node]);
+      for (let index = 0; index < this.spokeCount(node); index++)
+        if (this.isSource(node, index)) raise(this.spoke(node, index), demands[node]);
+    }
+    return demands;
+  }
+
   private sortHubs(): Int32Array {
-    const { links, nodeCount } = this.graph;
-    /** For a call's result, the hub that it comes out of. */
-    const origins = new Int32Array(nodeCount).map((_, node) => node);
-    for (let row = 0; row < links.length; row++)
-      if (links.get(row, LinkColumn.IsSource) === 0)
-        origins[links.get(row, LinkColumn.Spoke)] = links.get(row, LinkColumn.Hub);
+    const {
+      graph: { nodeCount },
+      origins,
+    } = this;
     const order: number[] = [];
     const visited = new Int32Array(nodeCount).fill(-1);
     const path: number[] = [];

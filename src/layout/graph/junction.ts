@@ -17,6 +17,8 @@ export class Junction {
   readonly shaped: number[] = [];
   readonly blank: number[] = [];
   readonly numbers: number[] = [];
+  /** Those that take no part. */
+  readonly isolated: number[] = [];
   private readonly stamps: Int32Array;
   private stamp = 0;
 
@@ -33,13 +35,15 @@ export class Junction {
     this.shaped.length = 0;
     this.blank.length = 0;
     this.numbers.length = 0;
+    this.isolated.length = 0;
   }
 
   add(node: number): void {
     const root = this.graph.find(node);
     if (this.stamps[root] === this.stamp) return;
     this.stamps[root] = this.stamp;
-    if (this.graph.isNumber(root)) this.numbers.push(root);
+    if (this.graph.isIsolated(root)) this.isolated.push(root);
+    else if (this.graph.isNumber(root)) this.numbers.push(root);
     else (this.graph.isBlank(root) ? this.blank : this.shaped).push(root);
   }
 

@@ -1,9 +1,8 @@
 // Merges classes along data flow, the surest merges first.
 import { NO_NODE } from "../summary/summary.ts";
 
-import { compare, compareMember } from "./comparison.ts";
 import type { LayoutGraph } from "./graph.ts";
-import type { Hubs } from "./hubs.ts";
+import { Demand, type Hubs } from "./hubs.ts";
 import { Junction } from "./junction.ts";
 import { foldPeriods } from "./periods.ts";
 import { type Part, type Shape, UNIFORM } from "./shape.ts";
@@ -72,26 +71,24 @@ export class Merger {
     for (let index = hubs.spokeCount(hub) - 1; index >= 0; index--) {
       const spoke = graph.find(hubs.spoke(hub, index));
       junction.add(spoke);
-      if (!hubs.isSource(hub, index) || spoke === graph.find(hub)) continue;
+      if (!hubs.isSource(hub, index) || spoke === graph.find(hub) || graph.isIsolated(spoke)) continue;
       if (graph.isBlank(spoke)) isInformed = false;
       if (sources !== NO_NODE && sources !== spoke) hasOneSource = false;
       sources = spoke;
     }
     junction.add(hub);
     const prefix = graph.prefixOf(hub);
-    if (junction.classCount === 1) this.isDone[hub] = 1;
-    else if (graph.isNumber(hub) && junction.shaped.length > 0) return;
-    else if (
-      this.round === Round.Similar &&
+    const canAdopt =
       prefix === UNIFORM &&
       hasOneSource &&
       isInformed &&
       sources !== NO_NODE &&
-      graph.isBlank(hub) &&
-      junction.numbers.length === 0
-    )
-      graph.merge(hub, sources);
-    else graph.setPrefix(hub, this.join(prefix, isInformed));
+      junction.numbers.length === 0;
+    if (junction.classCount <= 1 || graph.isIsolated(hub)) this.isDone[hub] = 1;
+    else if (canAdopt && graph.isBlank(hub)) graph.merge(hub, sources);
+    else if (hubs.demandOf(hub) !== Demand.Whole) return;
+    else if (!graph.isNumber(hub) || junction.shaped.length === 0)
+      graph.setPrefix(hub, this.join(prefix, isInformed));
   }
 
   private visitShape(root: number, shape: Shape): void {
@@ -118,6 +115,7 @@ export class Merger {
     for (const node of junction.shaped) part.addValue(node);
     for (const node of junction.blank) part.addValue(node);
     for (const node of junction.numbers) part.addValue(node);
+    for (const node of junction.isolated) part.addValue(node);
     if (junction.classCount > 1) part.prefix = this.join(part.prefix, junction.blank.length === 0);
   }
 
@@ -147,27 +145,5 @@ export class Merger {
     if (round === Round.Informed && !isInformed) return prefix;
     if (round !== Round.All && junction.shaped.every((node) => graph.touch(node).period === 1)) return prefix;
     return junction.mergeAll();
-  }
-
-  /** Gives each polymorphic hub the type that suits it, and spreads that to the spokes that fit. */
-  settle(): void {
-    const { graph, hubs, junction } = this;
-    for (const hub of hubs.order) {
-      const prefix = graph.prefixOf(hub);
-      if (prefix === UNIFORM || graph.isBlank(hub)) continue;
-      junction.clear();
-      for (let index = hubs.spokeCount(hub) - 1; index >= 0; index--) junction.add(hubs.spoke(hub, index));
-      junction.sort();
-      const own = graph.touch(hub);
-      const isSpecific = own.known !== undefined || own.extent > prefix;
-      for (const node of junction.shaped) {
-        if (graph.find(node) === graph.find(hub)) continue;
-        const [shape, other] = [graph.touch(hub), graph.touch(node)];
-        if ((isSpecific || other.extent <= prefix) && !compare(graph, shape, other).isConflict)
-          graph.merge(hub, node);
-        else if (!compareMember(graph, shape, other, 0).isConflict) graph.bases.push([node, hub]);
-      }
-      for (const node of junction.blank) graph.merge(hub, node);
-    }
   }
 }

@@ -26,6 +26,13 @@ function periodOf(graph: LayoutGraph, root: number, shape: Shape): number {
     const { offset, stride, value } = part;
     const isStep = part.size === 0 && value !== NO_NODE && graph.find(value) === root;
     if (isStep) steps = greatestCommonDivisor(steps, greatestCommonDivisor(offset, stride));
+    const isCut =
+      !isStep &&
+      part.size === 0 &&
+      stride < WORD &&
+      value !== NO_NODE &&
+      (graph.shapeOf(value)?.extent ?? 0) > stride;
+    if (isCut) continue;
     const candidate = isStep ? Math.abs(offset) || stride : offset < stride ? stride : 0;
     if (
       candidate > 0 &&
@@ -49,14 +56,16 @@ function folds(shape: Shape, period: number): boolean {
     const offset = folded.fold(part.offset);
     const twin = folded.partAt(offset, part.size);
     const isNew = offset !== part.offset && !shape.partAt(offset, part.size);
-    const clash = twin === undefined && (isNew || part.offset < 0) && clashWith(folded, offset, part.size);
+    const clash = twin === undefined && (isNew || part.offset < 0) && clashWith(folded, offset, part);
     const differs = twin !== undefined && part.size === WORD && isPointerAndNumber(twin.traits, part.traits);
     if (offset + part.size > period || clash || differs) clashing += part.count;
     else fitting += part.count;
     if (isNew && part.offset > 0 && part.stride === 0) distant++;
     if (twin === undefined && !clash) folded.add(part.copyTo(offset));
   }
-  return clashing * 8 <= fitting && (distant < 3 || period === 1);
+  if (period === 1)
+    return clashing * 2 <= fitting && !shape.parts.some(({ traits }) => traits & Trait.Pointer);
+  return clashing * 8 <= fitting && distant < 3;
 }
 
 function isPointerAndNumber(first: Trait, second: Trait): boolean {

@@ -59,7 +59,7 @@ export const findAllocators: GraphStep = {
     for (const { slots } of allocators.keys()) {
       const result = slots.get(RESULT_POSITION);
       if (result === undefined) continue;
-      graph.setPrefix(result.node, 0);
+      graph.setIsolated(result.node, true);
       graph.addTraits(result.node, Trait.Pointer);
     }
     for (const body of bodies)
@@ -165,5 +165,6 @@ function sizeResult({ graph }: Analysis, body: Body, call: number, factors: Fact
   }
   if (unit <= 1 || unit > MAX_STRUCT_SIZE || graph.touch(result).known !== undefined) return;
   if (!isArray) graph.touch(result).size = unit;
-  else if (unit >= WORD) graph.touch(result).add(new Part(0, 0, unit, Trait.None, 1));
+  else if (unit >= WORD && graph.touch(result).extent <= unit)
+    graph.touch(result).add(new Part(0, 0, unit, Trait.None, 1));
 }

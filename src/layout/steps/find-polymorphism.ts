@@ -1,13 +1,17 @@
 import type { GraphStep } from "../analysis.ts";
 import { compareMember } from "../graph/comparison.ts";
+import { confirmDowncasts, isolateDowncasts } from "../graph/downcasts.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
 import type { Hubs } from "../graph/hubs.ts";
 import { Junction } from "../graph/junction.ts";
 import { Merger } from "../graph/merger.ts";
+import { dominantClass } from "../graph/settle.ts";
 import { firstFrom, type Part, partIn, type Shape, UNIFORM } from "../graph/shape.ts";
 import { NO_NODE } from "../summary/summary.ts";
 
 const TRIALS = 3;
+/** A hub with this share of its spokes in one class has that type, and the others are strays. */
+const DOMINANCE = 0.7;
 
 /**
  * A conflict often shows only after the merges that caused it. So the merges are tried on a copy, and
@@ -19,13 +23,16 @@ export const findPolymorphism: GraphStep = {
   dependencies: ["collect-evidence"],
   run({ graph, hubs }) {
     const suspects = new Set<number | Part>();
+    let downcasts = isolateDowncasts(graph);
     for (let count = 0; count < TRIALS; count++) {
       const trial = graph.copy();
       new Merger(trial, hubs).mergeFlows();
       const lesson = new Lesson(graph, trial, suspects);
       lesson.learnHubs(hubs);
       lesson.learnParts();
-      if (!lesson.isNew) break;
+      const confirmed = confirmDowncasts(graph, trial, downcasts);
+      if (!lesson.isNew && confirmed.length === downcasts.length) break;
+      downcasts = confirmed;
     }
     return suspects.size > 0;
   },
@@ -56,6 +63,14 @@ class Lesson {
         for (let index = 0; index < hubs.spokeCount(hub); index++) junction.add(hubs.spoke(hub, index));
         prefix = junction.findConflict();
       }
+      if (
+        prefix !== UNIFORM &&
+        (suspects.has(hub) || graph.prefixOf(hub) === UNIFORM) &&
+        dominantClass(trial, hubs, hub, DOMINANCE) === NO_NODE
+      ) {
+        this.isNew ||= !graph.isIsolated(hub);
+        graph.setIsolated(hub, true);
+      } else if (suspects.has(hub)) graph.setIsolated(hub, false);
       if (prefix === graph.prefixOf(hub)) continue;
       graph.setPrefix(hub, prefix);
       suspects.add(hub);

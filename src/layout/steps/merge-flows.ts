@@ -1,5 +1,6 @@
 import type { GraphStep } from "../analysis.ts";
 import { Merger } from "../graph/merger.ts";
+import { settleHubs } from "../graph/settle.ts";
 
 export const mergeFlows: GraphStep = {
   name: "merge-flows",
@@ -9,7 +10,7 @@ export const mergeFlows: GraphStep = {
     const before = graph.merges;
     const merger = new Merger(graph, hubs);
     merger.mergeFlows();
-    merger.settle();
+    settleHubs(graph, hubs);
     merger.mergeRest();
     return graph.merges > before;
   },

@@ -46,7 +46,8 @@ function share(
   if (compareMember(graph, member, container, start).isConflict) return false;
   if (isBytes(member)) {
     const first = member.partAt(0, 1);
-    if (first === undefined || container.known !== undefined || clashWith(container, start, 1)) return false;
+    if (first === undefined || container.known !== undefined || clashWith(container, start, first))
+      return false;
     const bytes = first.copyTo(start);
     bytes.traits &= Trait.Text;
     bytes.stride = stride > 1 ? stride : 1;
@@ -60,14 +61,14 @@ function share(
     for (let index = firstFrom(parts, start); index < parts.length && parts[index].offset < end; index++) {
       const { offset, size } = parts[index];
       const isNew = size > 0 && offset + size <= end && !member.partAt(offset - start, size);
-      if (isNew && !clashWith(member, offset - start, size))
+      if (isNew && !clashWith(member, offset - start, parts[index]))
         member.add(inherited(parts[index], offset - start, 0));
     }
   for (const part of member.parts) {
     const offset = start + part.offset;
     if (part.offset < 0 || part.size === 0) continue;
     const isThere = container.partAt(offset, part.size) !== undefined;
-    if (isThere || (container.known === undefined && !clashWith(container, offset, part.size)))
+    if (isThere || (container.known === undefined && !clashWith(container, offset, part)))
       gained.push(inherited(part, offset, stride || (member.period > 0 ? 0 : part.stride)));
   }
   return true;

@@ -1,4 +1,5 @@
 // Gives the values of one function their nodes.
+import type { Block } from "../../ir/block.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { NO_ADDRESS, type Value } from "../../ir/value.ts";
@@ -8,7 +9,7 @@ import type { Table } from "../table.ts";
 import { Trait } from "../traits.ts";
 import { imageStart, MAX_OFFSET } from "./image.ts";
 import type { Pointers } from "./pointers.ts";
-import { DATA_NODE, FRAME_NODE, type FunctionAddress, NO_NODE, type Tables } from "./summary.ts";
+import { DATA_NODE, FRAME_NODE, type FunctionAddress, NO_NODE, NodeColumn, type Tables } from "./summary.ts";
 import type { Uses } from "./uses.ts";
 
 const UNSET = -2;
@@ -74,8 +75,27 @@ export class Nodes {
     return sum;
   }
 
-  private add(traits: Trait, address = -1): number {
-    return this.tables.nodes.add(traits, address);
+  markText(node: number): void {
+    if (node !== NO_NODE) this.tables.accesses.add(node, 0, 1, 1, Trait.Text | Trait.Firm, NO_NODE, -1);
+  }
+
+  /** Gives each node the address under which a local can hold it: that of an instruction whose result it is. */
+  noteDefinitions(blocks: readonly Block[]): void {
+    for (const block of blocks)
+      for (let value = block.first; value !== null; value = value.next) {
+        const node = this.nodes[value.id];
+        if (node < 0) continue;
+        const written = value.op === Op.Phi ? value.operands.find(({ op }) => op === Op.Add) : value;
+        const isAlias = value.op === Op.Phi && this.pointers.rootOf(value) !== value;
+        if (written === undefined || (value.op === Op.Phi && !isAlias) || !isLastOfInstruction(written))
+          continue;
+        if (this.tables.nodes.get(node, NodeColumn.Address) < 0)
+          this.tables.nodes.set(node, NodeColumn.Address, this.addressOf(written));
+      }
+  }
+
+  private add(traits: Trait): number {
+    return this.tables.nodes.add(traits, -1);
   }
 
   /** Code that is not position-independent names its addresses by plain constants. */
@@ -99,12 +119,8 @@ export class Nodes {
     } else if (root.op === Op.Const) return NO_NODE;
     else if (root.op !== Op.Frame) {
       const traits = uses.kindOf(value);
-      const isDefinedHere = value.op === Op.Load || value.op === Op.Call;
-      if (root === value)
-        return this.add(
-          traits | (uses.isUsed(value) ? Trait.Used : 0),
-          isDefinedHere ? this.addressOf(value) : -1,
-        );
+
+      if (root === value) return this.add(traits);
       if (stride === 0 && pointers.offsetOf(value) === 0) return this.of(root, user);
     }
     const base = this.baseOf(value);
@@ -124,7 +140,12 @@ export class Nodes {
 
   private addText(): number {
     const node = this.add(Trait.Pointer);
-    this.tables.accesses.add(node, 0, 1, 1, Trait.Text | Trait.Firm, NO_NODE, -1);
+    this.markText(node);
     return node;
   }
+}
+
+/** Whether it is its machine instruction's result, and not an address or an operand on the way to that. */
+function isLastOfInstruction({ next, address }: Value): boolean {
+  return next === null || next.address !== address || next.type.size === 0;
 }

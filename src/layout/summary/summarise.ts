@@ -1,13 +1,14 @@
 // The front end's work on one function: from optimised IR to a summary.
 import type { IRContext } from "../../ir/context.ts";
 import { Op } from "../../ir/opcodes.ts";
-import { F80, type IRType, resultTypes } from "../../ir/types.ts";
+import { F80, I64, type IRType, resultTypes } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { LiftError } from "../../lift/lift-error.ts";
 import type { Program } from "../../lift/program.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
 import type { Address } from "../../support/address.ts";
 import { Trait, WORD } from "../traits.ts";
+import { readFormat } from "./formats.ts";
 import { MAX_OFFSET } from "./image.ts";
 import { Nodes } from "./nodes.ts";
 import { Pointers } from "./pointers.ts";
@@ -31,6 +32,8 @@ class Summariser {
   private readonly pointers: Pointers;
   private readonly nodes: Nodes;
   private readonly positions: Positions;
+  /** The values that are printed as strings. */
+  private readonly texts: readonly Value[];
 
   constructor(
     program: Program,
@@ -38,6 +41,7 @@ class Summariser {
   ) {
     const { fn, cfg } = context;
     this.uses = new Uses(cfg.order, fn.valueCount);
+    this.texts = this.uses.variadicCalls.flatMap((call) => readFormat(program, call, this.uses));
     this.pointers = new Pointers(cfg.order, fn.valueCount, this.uses);
     this.nodes = new Nodes(program, fn, this.tables, this.uses, this.pointers);
     this.positions = Positions.of(program);
@@ -48,6 +52,8 @@ class Summariser {
     const { tables, positions } = this;
     for (const block of cfg.order)
       for (let value = block.first; value !== null; value = value.next) this.visit(value);
+    for (const text of this.texts) this.nodes.markText(this.nodes.of(text, text));
+    this.nodes.noteDefinitions(cfg.order);
     return {
       nodes: tables.nodes.pack(),
       accesses: tables.accesses.pack(),
@@ -78,7 +84,7 @@ class Summariser {
       this.access(value, value.type.size, Trait.Read | Trait.Write | Trait.Firm, this.nodes.of(value, value));
   }
 
-  private access(user: Value, size: number, traits: Trait, value: number): void {
+  private access(user: Value, size: number, traits: Trait, value: number, shift = 0): void {
     const { nodes, pointers } = this;
     const address = user.operands[0];
     let base = nodes.baseOf(address);
@@ -86,8 +92,8 @@ class Summariser {
     let offset = nodes.offsetOf(address);
     let stride = pointers.strideOf(address);
     // A count of bytes leads to something else than an element, unless the elements are bytes.
-    if (stride > 0 && stride < size && size <= WORD) {
-      const sum = nodes.unscaledSum(address);
+    const sum = stride > 0 ? nodes.unscaledSum(address) : address;
+    if (stride === 1 ? this.uses.widelyAccessed[sum.id] === 1 : stride > 0 && stride < size && size <= WORD) {
       base = nodes.of(sum, user);
       offset = pointers.offsetOf(address) - pointers.offsetOf(sum);
       stride = 0;
@@ -96,7 +102,7 @@ class Summariser {
     const isInteger = (traits & (Trait.Number | Trait.Float)) === Trait.Number && !isFloatPattern(user);
     this.tables.accesses.add(
       base,
-      offset,
+      offset + shift,
       size,
       stride,
       isInteger ? traits | Trait.Integer : traits,
@@ -110,7 +116,9 @@ class Summariser {
     const size = storedSize(load.type);
     let traits = Trait.Read | uses.kindOf(load);
     if (size < 4 && uses.isMasked(load)) traits |= Trait.Bits;
-    else if (size === 1 || load.type.isFloat || (size <= WORD && !uses.isCopied(load))) traits |= Trait.Firm;
+    else if (size === 1 || load.type.isFloat) traits |= Trait.Firm;
+    else if (size <= WORD && !uses.isCopied(load) && !(size === WORD && uses.isMasked(load)))
+      traits |= Trait.Firm;
     this.access(load, size, traits, this.nodes.of(load, load));
   }
 
@@ -118,6 +126,11 @@ class Summariser {
     const { uses } = this;
     const [address, stored] = store.operands;
     const { op, operands, type } = stored;
+    if (isTwoIntegers(stored)) {
+      for (const half of [0, WORD / 2])
+        this.access(store, WORD / 2, Trait.Write | Trait.Number, NO_NODE, half);
+      return;
+    }
     const value = this.nodes.of(stored, store);
     let traits = Trait.Write | (value === NO_NODE || type.isFloat ? uses.kindOf(stored) : Trait.None);
     const isUpdate = (op === Op.And || op === Op.Or || op === Op.Xor) && operands[0].op === Op.Load;
@@ -125,7 +138,7 @@ class Summariser {
     else if (type.size === 1 || type.isFloat) traits |= Trait.Firm;
     else if (op === Op.Const) {
       if (value !== NO_NODE) traits |= Trait.Firm;
-    } else if (type.size <= WORD && op !== Op.Concat && !uses.isCopied(stored)) traits |= Trait.Firm;
+    } else if (type.size <= WORD && !isPair(stored) && !uses.isCopied(stored)) traits |= Trait.Firm;
     this.access(store, storedSize(type), traits, value);
     if (uses.isCopied(stored) && type.size > WORD && !type.isFloat)
       this.addCopy(operands[0], address, type.size);
@@ -189,6 +202,7 @@ class Summariser {
     if ((rest.op === Op.Mul || rest.op === Op.Shl) && rest.operands[1].isSmallConstant) {
       scale = rest.op === Op.Mul ? rest.operands[1].imm : 2 ** rest.operands[1].imm;
       rest = withoutExtension(rest.operands[0]);
+      if (rest.op === Op.Add && rest.operands[1].isSmallConstant) constant += scale * rest.operands[1].imm;
     }
     if (rest.isSmallConstant) [constant, scale] = [rest.imm, 0];
     if (Math.abs(constant) >= MAX_OFFSET || Math.abs(scale) >= MAX_OFFSET) [constant, scale] = [0, 1];
@@ -209,6 +223,19 @@ class Summariser {
 /** A `long double` takes more room than its loads and stores touch. */
 function storedSize(type: IRType): number {
   return type === F80 ? 2 * WORD : type.size;
+}
+
+/** Whether a value is put together from two halves, which are two fields. */
+function isPair({ op, operands, type }: Value): boolean {
+  const isUpperHalf = (half: Value): boolean => half.op === Op.Shl && half.operands[1].is(type.bits / 2);
+  return op === Op.Concat || (op === Op.Or && type.size === WORD && operands.some(isUpperHalf));
+}
+
+/** Whether a constant word makes more sense as two small numbers than as one huge one. */
+function isTwoIntegers(value: Value): boolean {
+  if (value.op !== Op.Const || value.type !== I64 || Math.abs(value.imm) < 2 ** 32) return false;
+  const halves = [value.bits >> 32n, value.bits].map((half) => Number(BigInt.asIntN(32, half)));
+  return halves.every((half) => half >= -1 && half < 2 ** 20);
 }
 
 function withoutExtension(value: Value): Value {

@@ -16,7 +16,7 @@ export const FIRST_PARAMETER_NODE = 3;
 
 export enum NodeColumn {
   Traits,
-  /** The load or call that gives the value, or -1. */
+  /** The instruction whose result the value is, or -1. */
   Address,
 }
 

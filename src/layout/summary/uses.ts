@@ -10,23 +10,28 @@ export const FIRST_ADDRESS = 0x10000;
 export class Uses {
   /** By ID. */
   readonly traits: Uint16Array;
+  readonly variadicCalls: Value[] = [];
   /** By ID: whether its definition makes it a number. */
   private readonly computed: Uint8Array;
-  /** By ID: whether anything uses it, anything but a store, and anything but a store or a mask. */
-  private readonly used: Uint8Array;
+  /** By ID: whether anything but a store uses it, and anything but a store or a mask. */
+
   private readonly examined: Uint8Array;
   private readonly unmasked: Uint8Array;
+  /** By ID: whether more than a byte is accessed at a constant distance from it. */
+  readonly widelyAccessed: Uint8Array;
 
   constructor(blocks: readonly Block[], valueCount: number) {
     this.traits = new Uint16Array(valueCount);
     this.computed = new Uint8Array(valueCount);
-    this.used = new Uint8Array(valueCount);
+    this.widelyAccessed = new Uint8Array(valueCount);
+
     this.examined = new Uint8Array(valueCount);
     this.unmasked = new Uint8Array(valueCount);
     for (const block of blocks)
       for (let value = block.first; value !== null; value = value.next) {
         if (this.computesNumber(value)) this.computed[value.id] = 1;
         this.noteUses(value);
+        if (value.op === Op.Call && value.call.fixedArguments > 0) this.variadicCalls.push(value);
       }
   }
 
@@ -34,10 +39,6 @@ export class Uses {
   isNumber(value: Value): boolean {
     if (value.op === Op.Const) return !(value.imm >= FIRST_ADDRESS);
     return value.type.size !== WORD || value.type.isFloat || this.computed[value.id] === 1;
-  }
-
-  isUsed(value: Value): boolean {
-    return this.used[value.id] === 1;
   }
 
   /** Whether it is loaded only to be stored elsewhere. */
@@ -101,9 +102,11 @@ export class Uses {
 
   private noteUses(user: Value): void {
     const { op, operands } = user;
-    const isMask = (op === Op.And || op === Op.Or || op === Op.Xor) && operands[1].op === Op.Const;
+    const isBitwise = op === Op.And || op === Op.Or || op === Op.Xor;
+    // Neighbouring fields are compared with a constant, or taken apart, as one word.
+    const isOnWord = (op === Op.Eq || op === Op.Ne || op === Op.LShr) && operands[0].type.size === WORD;
+    const isMask = (isBitwise || isOnWord) && operands[1].op === Op.Const;
     for (let index = 0; index < operands.length; index++) {
-      if (op !== Op.Return) this.used[operands[index].id] = 1;
       if (op === Op.Store && index === 1) continue;
       this.examined[operands[index].id] = 1;
       if (!isMask) this.unmasked[operands[index].id] = 1;
@@ -112,7 +115,10 @@ export class Uses {
       case Op.Load:
       case Op.Store:
       case Op.Call:
-        this.noteAddress(operands[0]);
+        this.noteAddress(operands[0], op === Op.Store ? operands[1].type.size : user.type.size);
+        break;
+      case Op.Switch:
+        this.noteTag(operands[0]);
         break;
       case Op.SExt:
       case Op.AShr:
@@ -154,8 +160,10 @@ export class Uses {
     }
   }
 
-  private noteAddress(address: Value): void {
+  private noteAddress(address: Value, size: number): void {
     let base = address;
+    while (base.op === Op.Add && base.operands[1].isSmallConstant) base = base.operands[0];
+    if (size > 1 && size <= WORD) this.widelyAccessed[base.id] = 1;
     while (base.op === Op.Add && this.isNumber(base.operands[1])) base = base.operands[0];
     this.traits[base.id] |= Trait.Pointer;
     if (base.op !== Op.Add) return;
@@ -164,7 +172,19 @@ export class Uses {
     else if (isAddressLeaf(right.op)) this.mark(left, Trait.Number);
   }
 
-  private mark(value: Value, traits: Trait): void {
+  private noteTag(selector: Value): void {
+    let tag = selector;
+    while (
+      tag.op === Op.ZExt ||
+      tag.op === Op.Trunc ||
+      tag.op === Op.SExt ||
+      (tag.op >= Op.Add && tag.op <= Op.And)
+    )
+      tag = tag.operands[0];
+    this.mark(tag, Trait.Tag);
+  }
+
+  mark(value: Value, traits: Trait): void {
     this.traits[value.id] |= traits;
   }
 

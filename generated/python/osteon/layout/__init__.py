@@ -56,6 +56,8 @@ class Trait(_tree.Enum):
     """Some bits of it are tested or changed."""
     Integer = "Integer"
     """An instruction reads or writes it as an integer, and not merely as bits."""
+    Tag = "Tag"
+    """The code switches on it."""
     Boundary = "Boundary"
     """No variable of an area runs across this offset."""
 

@@ -22,6 +22,7 @@ DESCRIPTOR: dict[str, object] = {
                 "Firm",
                 "Bits",
                 "Integer",
+                "Tag",
                 "Boundary",
             ],
         },

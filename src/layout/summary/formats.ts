@@ -1,0 +1,33 @@
+// What a printf format says of the arguments that follow it.
+import { printConversions } from "../../discover/signatures/formats.ts";
+import { textAt } from "../../discover/strings.ts";
+import { Op } from "../../ir/opcodes.ts";
+import type { Value } from "../../ir/value.ts";
+import type { Program } from "../../lift/program.ts";
+import { Trait } from "../traits.ts";
+import { FIRST_VECTOR_POSITION, Positions } from "./positions.ts";
+import type { Uses } from "./uses.ts";
+
+/** Marks the numbers among a variadic call's arguments, and gives the strings. */
+export function readFormat(program: Program, call: Value, uses: Uses): Value[] {
+  const { fixedArguments, argumentPlaces } = call.call;
+  const [callee, format] = [call.operands[0], call.operands.at(fixedArguments)];
+  const isScan = callee.op === Op.Import && callee.name.includes("scanf");
+  const text =
+    format?.op === Op.Global || format?.op === Op.Const ? textAt(program.elf, format.imm) : undefined;
+  if (text === undefined || isScan) return [];
+  const conversions = printConversions(text) ?? [];
+  const wanted = conversions.filter(({ argument }) => argument === "int" || argument === "word");
+  const positions = Positions.of(program);
+  const passed = call.operands.filter(
+    ({ type }, index) =>
+      index > fixedArguments &&
+      !type.isFloat &&
+      positions.ofLabel(argumentPlaces[index - 1]) < FIRST_VECTOR_POSITION,
+  );
+  if (passed.length !== wanted.length) return [];
+  for (const [index, { conversion }] of wanted.entries())
+    if ("di*".includes(conversion)) uses.mark(passed[index], Trait.Number | Trait.Signed);
+    else if (conversion === "u") uses.mark(passed[index], Trait.Number | Trait.Unsigned);
+  return passed.filter((_, index) => wanted[index].conversion === "s");
+}
