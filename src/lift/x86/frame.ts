@@ -14,6 +14,8 @@ export class FrameFacts {
   /** The bottom of the registers saved just below the return address. */
   lowestSaved = 0;
   canarySlot: number | undefined = undefined;
+  /** Where a variadic function kept its registers, before those saves were removed. */
+  saveArea: number | undefined = undefined;
   /** The top of the arguments that were pushed for calls. */
   pushedEnd = Number.NEGATIVE_INFINITY;
   alignment = STACK_ALIGNMENT;
@@ -23,6 +25,7 @@ export class FrameFacts {
     let low = this.lowestSaved;
     let high = FIRST_ARGUMENT + argumentBytes;
     let lowestEscape = 0;
+    let highestEscape = Number.NEGATIVE_INFINITY;
     for (const reached of this.growths.values()) low = Math.min(low, reached);
     for (const block of fn.blocks)
       for (let value = block.first; value !== null; value = value.next)
@@ -33,13 +36,17 @@ export class FrameFacts {
           const accessed = value.op === Op.Store ? value.operands[1] : value;
           low = Math.min(low, imm);
           high = Math.max(high, imm + (isAccess ? accessed.type.size : 0));
-          if (!isAccess) lowestEscape = Math.min(lowestEscape, imm);
+          if (isAccess || imm > 0) continue;
+          lowestEscape = Math.min(lowestEscape, imm);
+          highestEscape = Math.max(highestEscape, imm);
         }
 
-    const { lowestSaved, canarySlot, pushedEnd } = this;
-    const privateSlots = [{ offset: lowestSaved, size: FIRST_ARGUMENT - lowestSaved }];
-    if (canarySlot !== undefined && canarySlot >= low && canarySlot + SLOT <= lowestSaved)
-      privateSlots.unshift({ offset: canarySlot, size: SLOT });
+    // No object spans the canary or the save area, so what lies above is reached only by its own addresses.
+    const { canarySlot, saveArea, pushedEnd } = this;
+    let top = this.lowestSaved;
+    for (const barrier of [canarySlot, saveArea])
+      if (barrier !== undefined && barrier >= Math.max(low, highestEscape)) top = Math.min(top, barrier);
+    const privateSlots = [{ offset: top, size: FIRST_ARGUMENT - top }];
     if (pushedEnd > low && pushedEnd <= Math.min(lowestEscape, privateSlots[0].offset))
       privateSlots.unshift({ offset: low, size: pushedEnd - low });
     const { frame } = fn;

@@ -83,7 +83,7 @@ export class Translation {
     this.switches.finish();
     this.joins.finish(builder);
     this.merges.finish(machine.reader);
-    variadic?.redirect();
+    variadic?.redirect(machine.stack.frame);
     sweep(fn);
     machine.stack.frame.describe(fn, stackBytes);
     if (variadic?.start()) machine.stack.frame.describe(fn, stackBytes);

@@ -7,6 +7,7 @@ import { I8, I64, I128, type IRType, VOID } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { Blank, type Content, Piece, ZERO } from "../registers/content.ts";
 import { R8, R9, RAX, RCX, RDI, RDX, RSI, XMM0 } from "./flow/registers.ts";
+import type { FrameFacts } from "./frame.ts";
 
 const INTEGER_ARGUMENTS = [RDI, RSI, RDX, RCX, R8, R9];
 const VECTOR_ARGUMENTS = 8;
@@ -59,11 +60,13 @@ export class VariadicDefinition {
   }
 
   /** Makes what pointed at the saved registers, or at the further stack arguments, point at the real ones. */
-  redirect(): void {
+  redirect(frame: FrameFacts): void {
     const { builder } = this;
     const values = builder.fn.blocks.flatMap((block) => block.instructions());
     const stores = values.filter(({ op }) => op === Op.Store);
     const [start, end] = this.removeSaves(stores);
+    // Compilers leave room for the named integer registers too, unless they save none.
+    if (this.area !== undefined) frame.saveArea = start < this.area + VECTORS_START ? this.area : start;
     for (const store of stores) if (store.block !== null) this.collapse(store);
     for (const value of values)
       value.operands.forEach(({ op, imm }, index) => {
