@@ -89,8 +89,12 @@ export class Scope {
     if (this.claimExactly(nearest)) return nearest;
     const stem = suffix === undefined ? nearest : `${nearest.replace(/_+$/, "")}_${suffix}`;
     if (this.claimExactly(stem)) return stem;
+    const prefix = stem.replace(/^__builtin/, "builtin");
     for (let number = this.nextSuffix.get(stem) ?? 2; ; number++) {
-      const numbered = `${stem.replace(/^__builtin/, "builtin")}_${number}`;
+      // A wider scope may reserve a whole family, such as `data_2`, `data_3` and so on.
+      const numbered = this.isTakenOutside(`${prefix}_${number}`)
+        ? `${prefix}_v${number}`
+        : `${prefix}_${number}`;
       if (!this.claimExactly(numbered)) continue;
       this.nextSuffix.set(stem, number + 1);
       return numbered;

@@ -77,11 +77,13 @@ test("colliding names take their address, and valid ones stay", () => {
   ]);
   expect(names.of(model.functionAt(0x1100))).toBe("sub_1100_");
   const locals = names.localScope();
-  expect(["i", "i", "parse", "int"].map((name) => locals.claim(name))).toEqual([
+  expect(["i", "i", "parse", "int", "data", "data"].map((name) => locals.claim(name))).toEqual([
     "i",
     "i_2",
     "parse_2",
     "int_",
+    "data",
+    "data_v2",
   ]);
 });
 
