@@ -85,6 +85,8 @@ export interface EffectSink {
   load(base: number, offset: number, size: number): void;
   /** `source` is the register stored, or -1, and then `constant` is what is stored, if that is known. */
   store(base: number, offset: number, size: number, source: number, constant: number | undefined): void;
+  /** Fills as many elements as a register counts, from the address in another. */
+  copyBlock(destination: number, count: number, elementSize: number): void;
   /** The register, or -1 for another kind of value. */
   push(register: number): void;
   pop(register: number): void;

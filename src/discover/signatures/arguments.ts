@@ -124,8 +124,7 @@ export function addIntendedArguments(program: CallGraph, origins: Origins, deman
     if (!isOpaque(contract) || contract.isExact) continue;
     let mask = intendedSlots(program, origins, contract) & (contract.countsVectors ? integers : -1);
     for (const site of contract.sites) {
-      const isFull = !(site.empty & integers) || mask & (1 << (slots.chain - 1));
-      const words = stackWordsAt(program, origins, site, isFull !== 0);
+      const words = stackWordsAt(program, origins, site, true);
       for (const [word, size] of words.entries())
         if (!contract.hasFormat || !contract.stack[word]) demand.stackWord(contract, word, size);
       if (words.includes(slots.convention.wordSize) && contract.provided & (1 << (slots.firstVector - 1)))
@@ -147,7 +146,7 @@ export function addIgnoredArguments(program: CallGraph, origins: Origins, demand
     if (contract.named !== undefined) mask |= (1 << contract.named.integers) - 1;
     else {
       mask |= intendedSlots(program, origins, contract) & contract.provided;
-      const count = wordsPushedFor(program, origins, contract);
+      const count = wordsPassedTo(program, origins, contract, false);
       // The last of an even number of words may only be there to align the stack.
       for (let word = 0; word < count - 1 + (count % 2); word++) demand.stackWord(contract, word, PRESENT);
       if (takesOverflow(program, contract)) mask |= integers;
@@ -157,8 +156,13 @@ export function addIgnoredArguments(program: CallGraph, origins: Origins, demand
   demand.settle();
 }
 
-function wordsPushedFor(program: CallGraph, origins: Origins, { sites }: Contract): number {
-  const counts = sites.map((site) => stackWordsAt(program, origins, site, false).length);
+function wordsPassedTo(
+  program: CallGraph,
+  origins: Origins,
+  { sites }: Contract,
+  acceptsStores: boolean,
+): number {
+  const counts = sites.map((site) => stackWordsAt(program, origins, site, acceptsStores).length);
   return counts.reduce((least, each) => Math.min(least, each), counts[0] ?? 0);
 }
 
@@ -193,7 +197,7 @@ export function addPossibleArguments(program: CallGraph, origins: Origins, deman
     );
     for (const { call, caller } of contract.sites) {
       if (!call.isTail || !contract.arguments[slots.firstVector - 1]) continue;
-      const count = Math.max(caller.stack.length, wordsPushedFor(program, origins, caller));
+      const count = Math.max(caller.stack.length, wordsPassedTo(program, origins, caller, true));
       for (let word = 0; word < count; word++) demand.stackWord(contract, word, slots.convention.wordSize);
     }
   }

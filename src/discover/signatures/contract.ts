@@ -44,6 +44,8 @@ export class Contract extends Passing {
   capable = 0;
   offered = 0;
   intended = 0;
+  /** The mask of the result slots that some caller reads right after the call. */
+  readResults = 0;
   readonly offeredSizes: number[];
   /** Masks of registers: those that a call may change, and those that callers rely on keeping. */
   clobbered = -1;
@@ -80,7 +82,8 @@ export interface Outgoing {
   readonly offset: number;
   readonly size: number;
   readonly value: Value;
-  readonly isPushed: boolean;
+  /** `copied` is stored through a copy of the stack pointer. */
+  readonly how: "pushed" | "stored" | "copied";
   readonly earlier: Outgoing | undefined;
 }
 

@@ -88,7 +88,7 @@ export class Demand {
         // A tail call passes its stack arguments in the caller's own.
         if (site.call.isTail && site.caller.named === undefined) this.stackWord(site.caller, word, size);
         const entry = site.stackWord(word, wordSize);
-        if (entry?.isPushed) this.value(entry.value, Math.min(size, wordSize));
+        if (entry?.how === "pushed") this.value(entry.value, Math.min(size, wordSize));
       }
     }
   }
@@ -144,9 +144,10 @@ export class Demand {
     const isProven = this.confidence === "proven";
     const plausible = isProven ? callee.capable : callee.offered;
     const { declared, code, results } = callee;
+    if (isRead) callee.readResults |= 1 << slot;
     const isBorneOut = declared
       ? declared.results[slot] > 0
-      : slot === 0 || (isProven && code === undefined) || plausible & (1 << slot);
+      : (isProven && (slot === 0 || code === undefined)) || plausible & (1 << slot);
     if (isRead || isBorneOut || results[slot] > 0)
       this.result(callee, slot, this.program.graph.demands[value]);
     else if (isProven) this.putOff.push(value);

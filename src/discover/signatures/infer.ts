@@ -12,7 +12,13 @@ import { CallGraph } from "./call-graph.ts";
 import type { Contract, Passing } from "./contract.ts";
 import { Demand } from "./demand.ts";
 import { Origins } from "./origins.ts";
-import { addUnusedResults, findOffers, maskOf, shareFloatStackResults } from "./results.ts";
+import {
+  addUnusedResults,
+  dropSurplusResults,
+  findOffers,
+  maskOf,
+  shareFloatStackResults,
+} from "./results.ts";
 import { scan } from "./scan.ts";
 import type { Slots } from "./slots.ts";
 import { addOwnStackArguments } from "./stack-arguments.ts";
@@ -88,6 +94,7 @@ export function inferSignatures(
     else demand.value(value, slots.convention.wordSize);
   }
   demand.settle();
+  dropSurplusResults(program);
   return program;
 }
 

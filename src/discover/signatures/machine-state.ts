@@ -112,8 +112,9 @@ export class MachineState implements EffectSink {
 
   setFlag(register: number): void {
     const kind = this.graph.kinds[this.registers[register]];
-    if (kind === Kind.constant || kind === Kind.join || kind === Kind.copy) this.merge(register, 1);
-    else this.define(register, 1);
+    const isPrepared = kind === Kind.constant || kind === Kind.join;
+    if (isPrepared) this.graph.use(this.registers[register], PRESENT);
+    this.define(register, isPrepared ? 4 : 1);
   }
 
   fetch(register: number, address: number): void {
@@ -172,8 +173,24 @@ export class MachineState implements EffectSink {
       this.noteConstant(place + 4, graph.seconds[value]);
     }
     this.pushed.delete(place);
-    if (place >= stack.pointer && place < stack.pointer + MAX_OUTGOING_OFFSET)
-      stack.outgoing = { offset: place, size, value, isPushed: false, earlier: stack.outgoing };
+    const { stackPointer, framePointer } = this.convention;
+    const isFromTop =
+      base === stackPointer || (base !== framePointer && this.frameOffset(base) === stack.pointer);
+    if (isFromTop && offset >= 0 && offset < MAX_OUTGOING_OFFSET)
+      stack.outgoing = {
+        offset: place,
+        size,
+        value,
+        how: base === stackPointer ? "stored" : "copied",
+        earlier: stack.outgoing,
+      };
+  }
+
+  copyBlock(destination: number, count: number, elementSize: number): void {
+    const { graph, registers } = this;
+    const size =
+      graph.kinds[registers[count]] === Kind.constant ? graph.firsts[registers[count]] * elementSize : 0;
+    if (size > 0) this.store(destination, 0, size, -1, undefined);
   }
 
   push(register: number): void {
@@ -204,7 +221,7 @@ export class MachineState implements EffectSink {
         offset: stack.pointer,
         size: wordSize,
         value,
-        isPushed: true,
+        how: "pushed",
         earlier: stack.outgoing,
       };
   }
@@ -212,7 +229,7 @@ export class MachineState implements EffectSink {
   pop(register: number): void {
     const { stack, graph, convention } = this;
     const value = this.pushed.get(stack.pointer) ?? ANONYMOUS;
-    const isJustPushed = stack.outgoing?.offset === stack.pointer && stack.outgoing.isPushed;
+    const isJustPushed = stack.outgoing?.offset === stack.pointer && stack.outgoing.how === "pushed";
     if (isJustPushed) stack.outgoing = stack.outgoing?.earlier;
     stack.pointer += convention.wordSize;
     if (register < 0) return;

@@ -7,6 +7,7 @@ import { EMPTY, FRESH, FRESH_RESULT, INHERITED, type Origins, SET, VOID } from "
 /** Works out, callees first, which result registers each function sets. */
 export function findOffers(program: CallGraph, origins: Origins): void {
   const { slots } = program;
+  const paired = [...indirectPairs(program)].reduce((mask, pair) => mask | pair, 0);
   for (const contract of program.contracts) {
     const { declared } = contract;
     // Until its own turn comes, a function is taken to return a word, so that recursion changes nothing.
@@ -19,8 +20,18 @@ export function findOffers(program: CallGraph, origins: Origins): void {
   for (const contract of program.functions) {
     if (contract.code === undefined) continue;
     origins.update(contract.code);
-    if (contract.declared === undefined) judgeExits(program, origins, contract, contract.code);
+    if (contract.declared === undefined) judgeExits(program, origins, contract, contract.code, paired);
   }
+}
+
+/** The pairs of results that indirect calls take. Any function that sets both may be the callee. */
+function indirectPairs({ contracts }: CallGraph): Set<number> {
+  const pairs = new Set<number>();
+  for (const { routine, results } of contracts) {
+    const mask = routine === undefined ? maskOf(results) : 0;
+    if (mask & (mask - 1)) pairs.add(mask);
+  }
+  return pairs;
 }
 
 function judgeExits(
@@ -28,6 +39,7 @@ function judgeExits(
   origins: Origins,
   contract: Contract,
   { exits }: ScannedCode,
+  paired: number,
 ): void {
   contract.capable = 0;
   contract.offered = 0;
@@ -49,7 +61,8 @@ function judgeExits(
       flags & VOID || (isSecond && flags & INHERITED && !contract.arguments[argumentSlot]);
     if (!passesNothing || flags & (FRESH | FRESH_RESULT)) contract.capable |= 1 << slot;
     if (isIntended) contract.intended |= 1 << slot;
-    if (isIntended || (isAlwaysSet && !isSecond && isScalar)) contract.offered |= 1 << slot;
+    if (isIntended || (isAlwaysSet && isScalar && (!isSecond || paired & (1 << slot))))
+      contract.offered |= 1 << slot;
     contract.offeredSizes[slot] = size;
   }
 }
@@ -60,6 +73,8 @@ function judgeExits(
  */
 export function addUnusedResults(program: CallGraph, origins: Origins, demand: Demand): void {
   const { slots } = program;
+  const pairs = indirectPairs(program);
+  const firsts = 1 | (1 << slots.firstVectorResult);
   for (const contract of program.functions.toReversed()) {
     const { code, routine, results, offered, intended } = contract;
     if (code === undefined || contract.declared !== undefined || contract.floatStackResults > 0) continue;
@@ -68,7 +83,11 @@ export function addUnusedResults(program: CallGraph, origins: Origins, demand: D
     const hasUnseenCallers = routine?.escapes || contract.sites.length === 0;
     const own = maskOf(code.exits.map((value) => origins.flags[value] & FRESH));
     let wanted = intended & own;
-    if (hasUnseenCallers) wanted = used | (used !== 0 ? wanted : intended !== 0 ? intended : offered);
+    if (hasUnseenCallers)
+      wanted = used | (used !== 0 ? wanted : intended !== 0 ? intended : offered & firsts);
+    if (hasUnseenCallers)
+      for (const pair of pairs)
+        if ((pair & ~offered) === 0 && (pair & wanted) !== 0 && (wanted & ~pair) === 0) wanted |= pair;
     for (let slot = 0; slot < results.length; slot++) {
       if (!(wanted & (1 << slot)) || (used & (1 << slot) && !hasUnseenCallers)) continue;
       const size = contract.offeredSizes[slot] || (results[slot] > 0 ? 0 : slots.convention.wordSize);
@@ -97,4 +116,26 @@ export function shareFloatStackResults(program: CallGraph): void {
 
 export function maskOf(sizes: readonly number[]): number {
   return sizes.reduce((mask, size, slot) => (size > 0 ? mask | (1 << slot) : mask), 0);
+}
+
+/** No type comes back in more than two registers, or in more than a word of each. Keeps those with the best evidence. */
+export function dropSurplusResults({ slots, contracts }: CallGraph): void {
+  const { firstVectorResult: vector, convention } = slots;
+  const pairs = [0b11, 0b11 << vector, 1 | (1 << vector)];
+  for (const { results, readResults, intended, declared } of contracts) {
+    const used = maskOf(results);
+    const holdsVector = results.some((size) => size > convention.wordSize);
+    if (declared !== undefined || (used & (used - 1)) === 0 || (pairs.includes(used) && !holdsVector))
+      continue;
+    const weightOf = (slot: number) => {
+      if (results[slot] === 0) return 0;
+      return 1 + ((intended >> slot) & 1) + 4 * ((readResults >> slot) & 1);
+    };
+    const weights = pairs.map((pair) =>
+      results.reduce((sum, _, slot) => sum + (pair & (1 << slot) ? weightOf(slot) : 0), 0),
+    );
+    const kept = pairs[weights.indexOf(Math.max(...weights))] | readResults;
+    for (const slot of results.keys())
+      results[slot] = kept & (1 << slot) ? Math.min(results[slot], convention.wordSize) : 0;
+  }
 }

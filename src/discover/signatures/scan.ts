@@ -155,7 +155,11 @@ class Scanner {
         entryRegisters[start + register] = graph.add(Kind.join, 0, earlier, value);
     }
     // Only one path's pushes are followed to the call that takes them.
-    for (let entry = stack.outgoing; entry?.isPushed && entry !== known.outgoing; entry = entry.earlier)
+    for (
+      let entry = stack.outgoing;
+      entry?.how === "pushed" && entry !== known.outgoing;
+      entry = entry.earlier
+    )
       doubtful.push(entry.value);
   }
 

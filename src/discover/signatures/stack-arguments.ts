@@ -36,13 +36,13 @@ export function addOwnStackArguments(
   }
   if (isArgument(frame.storesEnd - 1)) demand.stackWord(contract, wordOf(frame.storesEnd - 1), PRESENT);
   if (taken.length === 0 || contract.declared !== undefined) return;
-  const count = Math.max(wordOf(Math.max(...taken)) + 1, wordsPassedTo(program, contract));
+  const count = Math.max(wordOf(Math.max(...taken)) + 1, wordsGivenTo(program, contract));
   for (let word = wordOf(Math.min(...taken)); word < count; word++)
     demand.stackWord(contract, word, wordSize);
 }
 
 /** How large the arguments are of a function that takes their address, going by its callers. */
-function wordsPassedTo(program: CallGraph, { sites }: Contract): number {
+function wordsGivenTo(program: CallGraph, { sites }: Contract): number {
   const { wordSize } = program.slots.convention;
   let written = 0;
   let copied = Number.POSITIVE_INFINITY;
@@ -54,15 +54,15 @@ function wordsPassedTo(program: CallGraph, { sites }: Contract): number {
     // Large structs are copied through a pointer, and may fill all the room that there is.
     if (frame.taken.has(stackStart)) copied = Math.min(copied, limit - stackStart);
     for (let entry = site.outgoing; entry !== undefined; entry = entry.earlier)
-      if (entry.isPushed || entry.offset < limit)
+      if (entry.how === "pushed" || entry.offset < limit)
         written = Math.max(written, entry.offset + entry.size - stackStart);
   }
   return Math.ceil(Math.max(written, Number.isFinite(copied) ? copied : 0) / wordSize);
 }
 
 /**
- * The sizes of the words that a caller has put on the stack for a call. Pushes always count; plain stores
- * do if the caller never reads them back and `acceptsStores`, or if they are of a `long double`.
+ * The sizes of the words that a caller has put on the stack for a call. Pushes always count; with
+ * `acceptsStores`, so do stores that the caller has no use for itself.
  */
 export function stackWordsAt(
   program: CallGraph,
@@ -78,26 +78,35 @@ export function stackWordsAt(
   for (let word = 0; word * wordSize < MAX_STACK_ARGUMENT_BYTES; word++) {
     const offset = site.stackStart + word * wordSize;
     const entry = site.stackWord(word, wordSize);
-    if (entry === undefined) {
-      // A long double is aligned to two words.
-      if (word % 2 === 0 || site.stackWord(word + 1, wordSize)?.size !== floatStackSize) break;
-      sizes.push(0);
-      continue;
+    // Alignment leaves a hole of one word.
+    if (entry === undefined && (word % 2 === 0 || site.stackWord(word + 1, wordSize) === undefined)) break;
+    if (entry !== undefined && entry.how !== "pushed") {
+      const isLocal =
+        frame.loads.has(offset) ||
+        (frame.taken.has(offset) && (entry.how === "stored" || isPassed(program, site, offset)));
+      if (isLocal || !acceptsStores) break;
     }
-    const isExtended = entry.size === floatStackSize;
-    const isLocal = frame.loads.has(offset) || frame.taken.has(offset);
-    if (!entry.isPushed && (isLocal || !(acceptsStores || isExtended || entry.size > wordSize))) break;
-    sizes.push(isExtended ? (entry.offset === offset ? floatStackSize : 0) : wordSize);
-    if (!isPadding(program, origins, site, word)) count = sizes.length;
+    if (entry?.size === floatStackSize) sizes.push(entry.offset === offset ? floatStackSize : 0);
+    else sizes.push(entry === undefined ? 0 : wordSize);
+    if (entry !== undefined && !isPadding(program, origins, site, word)) count = sizes.length;
   }
   return sizes.slice(0, count);
+}
+
+/** Whether the call gets the address of a place in the frame. */
+function isPassed(program: CallGraph, site: Site, offset: number): boolean {
+  const { graph, slots } = program;
+  return slots.convention.integerArguments.some((_, slot) => {
+    const value = program.argumentAt(site, slot);
+    return graph.kinds[value] === Kind.frame && graph.firsts[value] === offset && graph.demands[value] === 0;
+  });
 }
 
 /** gcc aligns the stack by first pushing any register: then an even number of words follows. */
 function isPadding(program: CallGraph, origins: Origins, site: Site, word: number): boolean {
   const { graph, slots } = program;
   const entry = site.stackWord(word, slots.convention.wordSize);
-  if (word % 2 === 0 || !entry?.isPushed) return false;
+  if (word % 2 === 0 || entry?.how !== "pushed") return false;
   const flags = origins.flags[entry.value];
   const isUnprovided =
     graph.kinds[entry.value] === Kind.entry && !(site.caller.provided & (1 << graph.firsts[entry.value]));

@@ -2,9 +2,9 @@
 import type { EffectSink } from "../../target.ts";
 import { type Behaviour, behaviourOf } from "./behaviours.ts";
 import { READ, WRITE } from "./form.ts";
-import type { Instruction } from "./instruction.ts";
+import { type Instruction, REP } from "./instruction.ts";
 import type { Operand } from "./operand.ts";
-import { FS, K0, NO_REGISTER, R11, RAX, RBP, RCX, RSP, ST0, XMM0 } from "./registers.ts";
+import { FS, K0, NO_REGISTER, R11, RAX, RBP, RCX, RDI, RSP, ST0, XMM0 } from "./registers.ts";
 
 const CANARY_OFFSET = 0x28;
 
@@ -66,6 +66,8 @@ function describeSpecial(instruction: Instruction, behaviour: Behaviour, sink: E
   const { operands } = instruction;
   switch (behaviour.kind) {
     case "plain":
+      if (instruction.prefixes & REP && operands[0].register === RDI && operands[1].kind === "memory")
+        sink.copyBlock(RDI, RCX, operands[0].size);
       return false;
     case "nothing":
       return true;
