@@ -1,7 +1,7 @@
 /**
  * Decides which bytes of a frame must stay memory. Code does not say where its objects end, so a pointer
  * is taken to reach everything above it, up to the return address. It also reaches down over bytes that
- * make no sense as variables of their own: those never accessed, never read, or never written.
+ * make no sense as variables of their own: those never read, never written, or only set to one constant.
  */
 import type { Frame, FrameRange } from "../ir/function.ts";
 import { Op } from "../ir/opcodes.ts";
@@ -84,11 +84,16 @@ function reachedRanges(frame: Frame, use: FrameUse, slots: readonly Slot[]): Fra
 function extendDown(start: number, floor: number, slots: readonly Slot[]): number {
   for (let index = slots.length - 1; index >= 0; index--) {
     const slot = slots[index];
-    if (slot.end > start) continue;
-    const isRead = slot.accesses.some(({ op }) => op === Op.Load);
-    if (isRead && slot.accesses.some(({ op }) => op === Op.Store)) return slot.end;
+    if (slot.end <= start && isVariable(slot)) return slot.end;
   }
   return floor;
+}
+
+/** A compiler need not store one constant only to load it again, unless a pointer may change it meanwhile. */
+function isVariable({ accesses }: Slot): boolean {
+  const stores = accesses.filter(({ op }) => op === Op.Store);
+  const varies = stores.length > 1 || stores.some(({ operands }) => operands[1].op !== Op.Const);
+  return varies && stores.length < accesses.length;
 }
 
 function withoutPrivateEnds(frame: Frame, from: number, to: number): FrameRange {

@@ -48,6 +48,13 @@ describe("promote-slots", () => {
     expect(fn.frame.objects).toEqual([{ offset: -56, size: 48 }]);
   });
 
+  test("a field that is only initialised is kept for a callee that steps down to it", () => {
+    const { fn } = promote(
+      `${variable(-64)} | store frame(-32), 0:i64 | ${USE} frame(-24) | %n:i64 = load frame(-32) | ${USE} %n | return`,
+    );
+    expect(fn.frame.objects).toEqual([{ offset: -56, size: 48 }]);
+  });
+
   test("an index from the frame's top is followed to the array that its constant leads to", () => {
     const { fn } =
       promote(`${variable(-56)} | ${variable(-48)} | %i:i64 = and %q, 7 | %top:i64 = add frame(0), %i
