@@ -41,7 +41,7 @@ export class Calls {
       resultTypes(instruction.type).map(defaultType),
       -1,
     );
-    const name = intrinsicName(instruction.name, inputs);
+    const name = intrinsicName(instruction.name, inputs, resultTypes(instruction.type));
     this.environment.require({ name, kind: "intrinsic", text: declareIntrinsic(name, binding.type) });
     return { variable: helperVariable(name, binding.type), binding, parameterNames: [] };
   }

@@ -172,7 +172,9 @@ export class FrameVariables {
     );
     const local = locals.addFrame("", record, "frame");
     local.definition = record;
-    if (alignment > NATURAL_ALIGNMENT) local.alignment = alignment;
+    // A misplaced field makes the struct packed, and then it has no alignment of its own.
+    const isPacked = fields.some(({ offset, type }) => offset % likelyAlignment(type) !== 0);
+    if (alignment > NATURAL_ALIGNMENT || isPacked) local.alignment = alignment;
     this.objects.push({ start: base, end, local });
   }
 
@@ -224,6 +226,11 @@ export class FrameVariables {
     });
     return slots;
   }
+}
+
+function likelyAlignment(type: CType): number {
+  const { size } = elementOf(type) ?? type;
+  return Math.min(size & -size || 1, 8);
 }
 
 /** The type for an object that holds one local. A number becomes an array, since more of them may follow. */

@@ -35,8 +35,12 @@ export function inlineHelper(name: string, type: FunctionType, body: string): He
 }
 
 /** The function that stands for an intrinsic of the IR. */
-export function intrinsicName(name: string, inputs: readonly IRType[]): string {
-  return `osteon_${name.replace(/\W/g, "_")}${inputs.map((type) => `_${type.bits}`).join("")}`;
+export function intrinsicName(name: string, inputs: readonly IRType[], results: readonly IRType[]): string {
+  const widths = inputs.map((type) => `_${type.bits}`).join("");
+  // One vector instruction has forms that differ only in what they give.
+  const isVector = [...inputs, ...results].some(({ size }) => size === 16);
+  const given = isVector ? `_to${results.reduce((bits, type) => bits + type.bits, 0)}` : "";
+  return `osteon_${name.replace(/\W/g, "_")}${given}${widths}`;
 }
 
 export function plainField(name: string, type: CType, offset: number, comment = "", identity = ""): Field {

@@ -31,12 +31,12 @@ const FLOAT_FUNCTIONS = new Map([
 ]);
 
 const ATOMICS = new Map([
-  [Op.AtomicExchange, "__sync_lock_test_and_set"],
-  [Op.AtomicAdd, "__sync_fetch_and_add"],
-  [Op.AtomicAnd, "__sync_fetch_and_and"],
-  [Op.AtomicOr, "__sync_fetch_and_or"],
-  [Op.AtomicXor, "__sync_fetch_and_xor"],
-  [Op.CompareExchange, "__sync_val_compare_and_swap"],
+  [Op.AtomicExchange, ["atomic_exchange", "__atomic_exchange_n(a, b, __ATOMIC_SEQ_CST)"]],
+  [Op.AtomicAdd, ["atomic_add", "__sync_fetch_and_add(a, b)"]],
+  [Op.AtomicAnd, ["atomic_and", "__sync_fetch_and_and(a, b)"]],
+  [Op.AtomicOr, ["atomic_or", "__sync_fetch_and_or(a, b)"]],
+  [Op.AtomicXor, ["atomic_xor", "__sync_fetch_and_xor(a, b)"]],
+  [Op.CompareExchange, ["compare_exchange", "__sync_val_compare_and_swap(a, b, c)"]],
 ]);
 
 const OVERFLOWS = new Map([
@@ -52,7 +52,8 @@ const VOID_POINTER = pointerTo(VOID);
 export function spellOperation(value: Value, operands: Expression[], environment: Environment): Expression {
   const { op } = value;
   const [a, b, c] = operands;
-  const define = (name: string, result: CType, parameters: CType[], body: string): Expression => {
+  const define = (wanted: string, result: CType, parameters: CType[], body: string): Expression => {
+    const name = environment.table.names.localScope().claim(wanted);
     const type = new FunctionType(result, parameters, false);
     environment.require(inlineHelper(name, type, body));
     return call(reference(helperVariable(name, type)), operands);
@@ -64,12 +65,11 @@ export function spellOperation(value: Value, operands: Expression[], environment
   }
   const atomic = ATOMICS.get(op);
   if (atomic !== undefined) {
+    const [name, action] = atomic;
     const word = integerType(value.type.size, true);
-    return builtin(
-      atomic,
-      word,
-      operands.map((operand, index) => convert(operand, index === 0 ? pointerTo(word) : word)),
-    );
+    const parameters = operands.map((_, index) => (index === 0 ? VOID_POINTER : word));
+    const body = `return ${action.replace("(a,", `((${spellType(word)} *)a,`)};`;
+    return define(`${name}${value.type.bits}`, word, parameters, body);
   }
   switch (op) {
     case Op.FUnordered:

@@ -3,11 +3,12 @@ import { F80, type IRType } from "../../../ir/types.ts";
 import { asInteger, convert, integer } from "../../tree/conversions.ts";
 import { addressOf, assign, binary, compound, member } from "../../tree/expressions.ts";
 import type { Expression } from "../../tree/nodes.ts";
-import { type CType, integerType, isFloat, isPointer, U8 } from "../../tree/types.ts";
+import { type CType, type Field, integerType, isFloat, isPointer, U8 } from "../../tree/types.ts";
 import { defaultType, holds } from "../values/machine-types.ts";
 import type { Piece } from "./binding.ts";
 import { accessAt, displaced, resized } from "./bits.ts";
 import { zero } from "./expressions.ts";
+import { tupleHelper } from "./helpers.ts";
 
 /** Whether the C value is a scalar that travels whole, or as its low bytes. */
 export function isWhole(type: CType, pieces: readonly Piece[]): boolean {
@@ -82,12 +83,11 @@ export function assemble(
         field.type.size === values[index].type.size
       );
     };
-    const covered = fields.reduce(
-      (end, field) =>
-        field.offset - end < 8 && field.offset % 8 === 0 ? field.offset + field.type.size : -8,
-      0,
+    // The model's structs spell their holes as members, which a list of values would fill.
+    const hasHoles = fields.some(
+      ({ offset }, position) => offset !== (position === 0 ? 0 : endOf(fields[position - 1])),
     );
-    if (covered > 0 && pieces.every(fits))
+    if (fields.length > 0 && (!hasHoles || tupleHelper(type) !== undefined) && pieces.every(fits))
       return compound(
         type,
         pieces.map(({ index }) => values[index]),
@@ -115,4 +115,8 @@ export function assemble(
     }
   }
   return target;
+}
+
+function endOf({ offset, type }: Field): number {
+  return offset + type.size;
 }
