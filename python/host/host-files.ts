@@ -34,6 +34,15 @@ function whenReady(transfer: () => number): number {
   }
 }
 
+let creationMask = process.umask();
+
+/** A thread cannot change the mask of the process, so this one comes on top of it. Gives the former one. */
+export function umask(mask: number): number {
+  const former = creationMask;
+  creationMask = mask & 0o777;
+  return former;
+}
+
 interface Attributes {
   readonly mode?: number;
   readonly size?: number;
@@ -117,7 +126,7 @@ export function useHostFiles(system: FileSystem, { standardLibrary, readInput }:
     translating({
       stat,
       statfs: (path: string) => fs.statfsSync(onHost(path)),
-      mkdir: (path: string, mode: number) => fs.mkdirSync(path, mode),
+      mkdir: (path: string, mode: number) => fs.mkdirSync(path, mode & ~creationMask),
       rmdir: (path: string) => fs.rmdirSync(onHost(path)),
       readdir: (path: string) => fs.readdirSync(path),
       readlink: (path: string) => fs.readlinkSync(path),
@@ -136,7 +145,11 @@ export function useHostFiles(system: FileSystem, { standardLibrary, readInput }:
       },
       open(path: string, flags: number, mode: number) {
         if (flags & DIRECTORY_ONLY) requireDirectory(path);
-        return adopt(fs.openSync(onHost(path), NODEFS.flagsForNode(flags), mode), path, flags);
+        return adopt(
+          fs.openSync(onHost(path), NODEFS.flagsForNode(flags), mode & ~creationMask),
+          path,
+          flags,
+        );
       },
     }),
   );

@@ -9,7 +9,7 @@ import type { PyodideAPI, PyodideConfig } from "pyodide";
 import type { Exchange } from "../../src/project/protocol/messages.ts";
 import { packagePath } from "../../src/support/package-path.ts";
 import type { Internals } from "./emscripten.ts";
-import { useHostFiles } from "./host-files.ts";
+import { umask, useHostFiles } from "./host-files.ts";
 import { SnapshotCache } from "./snapshot-cache.ts";
 
 const PYODIDE = join(createRequire(import.meta.url).resolve("pyodide/package.json"), "..");
@@ -75,9 +75,11 @@ function pythonSources(): string[] {
 }
 
 async function loadWithHost(readInput: InterpreterOptions["readInput"]): Promise<PyodideAPI> {
+  const { PYTHONHASHSEED, TZ } = process.env;
   const cache = new SnapshotCache(
     [join(PYODIDE, "pyodide.asm.wasm"), STANDARD_LIBRARY, ...pythonSources()],
-    `${IMPORT_HOST}${process.env.PYTHONHASHSEED}`,
+    // An image holds the time zone, and the way in which Python calls C, which depends on the version of V8.
+    JSON.stringify([IMPORT_HOST, PYTHONHASHSEED, TZ, new Date().getTimezoneOffset(), process.versions.v8]),
   );
   let [image] = await Promise.all([cache.read(), import("pyodide")]);
   if (!image) {
@@ -113,6 +115,7 @@ export async function startInterpreter(options: InterpreterOptions): Promise<Int
     environment: JSON.stringify(process.env),
     engine,
     system,
+    umask,
     wait: (milliseconds: number) => void Atomics.wait(signal, 0, 0, milliseconds),
   });
   // Python reads the signal and then clears it, which would lose one that arrives in between.

@@ -1,7 +1,7 @@
 /** How deep structs may nest. It bounds every recursion over a model. */
 export const MAX_NESTING = 200;
 
-/** The longest YAML text that is read, in characters. Reading takes about 17 bytes of memory for each. */
+/** The longest YAML text that is read, in characters. The general reader takes about 17 bytes of memory for each. */
 export const MAX_TEXT_LENGTH = 192 * 1024 * 1024;
 
 /** How many values YAML aliases may add to a file, beyond one for each of its characters. */

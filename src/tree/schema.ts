@@ -3,10 +3,13 @@ import { present } from "../support/errors.ts";
 import type { Descriptor, FieldDescriptor, StructDescriptor } from "./descriptor.ts";
 import type { Value } from "./node.ts";
 import { BUILT_IN_SCALARS, enumType, namedScalar, type ScalarType } from "./scalars.ts";
+import { yamlString } from "./yaml-scalars.ts";
 
 interface FieldBase {
   readonly name: string;
   readonly property: string;
+  /** Its key as YAML spells it, with the colon. */
+  readonly label: string;
   /** Its place in an object's `$values`, the same in every struct that inherits it. */
   readonly index: number;
   readonly isKey: boolean;
@@ -127,7 +130,8 @@ export class Schema {
     const struct = scalar ? undefined : this.struct(descriptor.type);
     const shape = descriptor.shape ?? (!struct ? "scalar" : struct.isAbstract ? "polymorphic" : "embedded");
     const isConst = isKind || descriptor.const === true;
-    return { shape, name, property, index, isKey, isConst, isKind, scalar, struct } as Field;
+    const label = `${yamlString(name)}:`;
+    return { shape, name, property, label, index, isKey, isConst, isKind, scalar, struct } as Field;
   }
 
   private markTargetHolders(): void {

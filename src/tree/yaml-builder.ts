@@ -1,91 +1,106 @@
 /**
- * The quick way from YAML to objects: straight from the parser's events, with no plain data in between.
- * It takes only right files of the current version, in ordinary YAML, and explains nothing. The rest go
- * the general way, which has the messages, the aliases and the migrations.
+ * The quick way from YAML to objects: straight from the text, with nothing in between. It takes only right
+ * files of the current version, in block style, and explains nothing. The rest go the general way, which
+ * has all of YAML, the messages and the migrations.
  */
-import { EVENT_ID, type Event, getScalarValue, parseEvents, YAMLException } from "js-yaml";
 import { store } from "./data-reader.ts";
 import { compareElements, identityOf } from "./keys.ts";
 import type { Layer } from "./layer.ts";
-import { MAX_NESTING, MAX_TEXT_LENGTH, MAX_YAML_DEPTH } from "./limits.ts";
+import { MAX_NESTING, MAX_TEXT_LENGTH } from "./limits.ts";
 import type { Element, TreeNode } from "./node.ts";
 import { settle } from "./ownership.ts";
 import type { Field, Struct } from "./schema.ts";
-
-class Unusual extends Error {}
-
-function unusual(): never {
-  throw new Unusual();
-}
+import { LineCursor, Unusual, unusual } from "./yaml-lines.ts";
 
 /** An object of the class that has this prototype, or undefined if the text must go the general way. */
 export function buildFromYaml({ $layer, $struct }: TreeNode, text: string): TreeNode | undefined {
   if (text.length > MAX_TEXT_LENGTH) return undefined;
   try {
-    return settle(new Builder($layer, text).document($struct));
+    return settle(new Builder($layer, new LineCursor(text)).document($struct));
   } catch (error) {
-    if (error instanceof Unusual || error instanceof YAMLException) return undefined;
+    if (error instanceof Unusual) return undefined;
     throw error;
   }
 }
 
 class Builder {
   private readonly layer: Layer;
-  private readonly text: string;
-  private readonly events: readonly Event[];
-  private next = 1;
+  private readonly lines: LineCursor;
+  /** For each depth and field, the number of the last object that had the field. */
+  private readonly lastOwners: number[][] = [];
+  private objects = 0;
 
-  constructor(layer: Layer, text: string) {
+  constructor(layer: Layer, lines: LineCursor) {
     this.layer = layer;
-    this.text = text;
-    this.events = parseEvents(text, { maxDepth: MAX_YAML_DEPTH });
+    this.lines = lines;
   }
 
   document(struct: Struct): TreeNode {
-    const node = this.object(struct, 1);
-    return this.next === this.events.length - 1 ? node : unusual();
+    const { lines } = this;
+    const { root, descriptor } = struct.schema;
+    if (lines.column !== 0) unusual();
+    if (struct === root && lines.takeKey("Version:") && lines.scalar() !== String(descriptor.version))
+      unusual();
+    if (lines.column > 0) unusual();
+    const node = lines.column < 0 ? this.blank(struct) : this.object(struct, 0);
+    return lines.column < 0 ? node : unusual();
   }
 
   private object(expected: Struct, depth: number): TreeNode {
-    this.open(EVENT_ID.MAPPING);
-    const struct = expected.isAbstract ? expected.concrete.get(this.kindAhead()) : expected;
-    if (struct === undefined || depth > MAX_NESTING) unusual();
+    const { lines } = this;
+    const { column } = lines;
+    const struct = expected.isAbstract ? expected.concrete.get(lines.peek("Kind:")) : expected;
+    if (struct === undefined || depth >= MAX_NESTING) unusual();
     const node = this.layer.create(struct);
-    const met: Field[] = [];
+    const serial = ++this.objects;
+    this.lastOwners[depth] ??= [];
+    const lastOwners = this.lastOwners[depth];
     let keyParts = 0;
-    while (!this.closes()) {
-      const name = this.scalar();
-      const field = struct.byName.get(name);
-      if (field === undefined) {
-        if (name !== "Version" || this.next !== 3 || !this.isCurrentVersion(struct)) unusual();
-        continue;
-      }
-      if (met.includes(field)) unusual();
-      met.push(field);
+    for (let next = 0; lines.column === column; ) {
+      const field = this.field(struct, next);
+      next = field.index + 1;
+      if (lastOwners[field.index] === serial) unusual();
+      lastOwners[field.index] = serial;
       if (field.isKey) keyParts++;
-      if (field.shape === "keyed" || field.shape === "positional")
-        store(node, field, this.list(field, depth));
-      else if (!field.isKind) store(node, field, this.element(field, depth));
-      else if (this.scalar() !== struct.name) unusual();
+      if (!field.isKind) store(node, field, this.value(field, column, depth));
+      else if (lines.scalar() !== struct.name) unusual();
     }
-    return keyParts === struct.key.length ? node : unusual();
+    return lines.column < column && keyParts === struct.key.length ? node : unusual();
   }
 
-  private isCurrentVersion({ schema, name }: Struct): boolean {
-    return name === schema.root.name && this.scalar() === String(schema.descriptor.version);
+  private blank(struct: Struct): TreeNode {
+    return struct.isAbstract || struct.key.length > 0 ? unusual() : this.layer.create(struct);
   }
 
-  private element(field: Field, depth: number): Element {
-    if (field.scalar !== undefined) return field.scalar.read(this.scalar()) ?? unusual();
-    if (field.shape !== "reference") return this.object(field.struct, depth + 1);
-    const path = this.scalar();
-    return path.startsWith("/") ? path : unusual();
+  /** The field whose key comes next. Fields mostly come in order, so the search begins at `likely`. */
+  private field({ fields }: Struct, likely: number): Field {
+    for (let tried = 0; tried < fields.length; tried++) {
+      const field = fields[(likely + tried) % fields.length];
+      if (this.lines.takeKey(field.label)) return field;
+    }
+    return unusual();
+  }
+
+  /** What follows a key that stands at `column`. */
+  private value(field: Field, column: number, depth: number): Element | Element[] {
+    const { lines } = this;
+    if (field.shape === "scalar") return field.scalar.read(lines.scalar()) ?? unusual();
+    if (field.shape === "reference") {
+      const path = lines.scalar();
+      return path.startsWith("/") ? path : unusual();
+    }
+    lines.endLine();
+    if (field.shape === "embedded" || field.shape === "polymorphic")
+      return lines.column > column ? this.object(field.struct, depth + 1) : unusual();
+    return lines.column >= column ? this.list(field, depth) : unusual();
   }
 
   private list(field: Field, depth: number): Element[] {
-    this.open(EVENT_ID.SEQUENCE);
+    const { lines } = this;
+    const { column } = lines;
     const elements: Element[] = [];
-    while (!this.closes()) elements.push(this.element(field, depth));
+    while (lines.column === column && lines.takeDash()) elements.push(this.element(field, depth));
+    if (elements.length === 0) unusual();
     if (field.shape === "keyed" && !isRising(field, elements)) {
       elements.sort((a, b) => compareElements(field, a, b));
       if (!isRising(field, elements)) unusual();
@@ -94,31 +109,10 @@ class Builder {
     return elements.slice();
   }
 
-  /** The `Kind` of the mapping just opened, which must come before any nested value. */
-  private kindAhead(): string {
-    const start = this.next;
-    while (this.scalar() !== "Kind") this.scalar();
-    const kind = this.scalar();
-    this.next = start;
-    return kind;
-  }
-
-  private scalar(): string {
-    const event = this.events[this.next++];
-    return event.type === EVENT_ID.SCALAR && event.tagStart < 0
-      ? getScalarValue(this.text, event)
-      : unusual();
-  }
-
-  private open(type: typeof EVENT_ID.MAPPING | typeof EVENT_ID.SEQUENCE): void {
-    const event = this.events.at(this.next++);
-    if (event?.type !== type || event.tagStart >= 0) unusual();
-  }
-
-  private closes(): boolean {
-    if (this.events[this.next].type !== EVENT_ID.POP) return false;
-    this.next++;
-    return true;
+  private element(list: Field, depth: number): Element {
+    if (list.scalar !== undefined) return list.scalar.read(this.lines.scalar()) ?? unusual();
+    const isBlank = depth + 1 < MAX_NESTING && this.lines.takeLine("{}");
+    return isBlank ? this.blank(list.struct) : this.object(list.struct, depth + 1);
   }
 }
 

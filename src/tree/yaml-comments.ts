@@ -47,7 +47,7 @@ function survivingLine(entry: OutlineEntry, lineOf: ReadonlyMap<string, number>)
 
 function commentsOf(root: Struct, source: CommentSource): Comment[] {
   const { text: yaml, moved } = typeof source === "string" ? { text: source, moved: undefined } : source;
-  if (!/(^|\s)#/.test(yaml)) return [];
+  if (!yaml.includes("#") || !/(^|\s)#/.test(yaml)) return [];
   const tree = new EventTree(yaml);
   const found = tree.comments();
   const entries = found.size === 0 ? [] : outline(root, tree, moved);

@@ -33,7 +33,7 @@ class YamlWriter {
     let isFirst = true;
     for (const field of node.$struct.fields) {
       if (!isWritten(node, field)) continue;
-      this.text += (isFirst ? lead : indent) + labelOf(field);
+      this.text += (isFirst ? lead : indent) + field.label;
       isFirst = false;
       const value = node.$values[field.index];
       if (field.shape === "scalar") this.text += ` ${scalarText(field.scalar, value as Scalar)}\n`;
@@ -73,17 +73,6 @@ class YamlWriter {
     }
     return text;
   }
-}
-
-const labels = new Map<string, string>();
-
-function labelOf({ name }: Field): string {
-  let label = labels.get(name);
-  if (label === undefined) {
-    label = `${yamlString(name)}:`;
-    labels.set(name, label);
-  }
-  return label;
 }
 
 function scalarText(type: ScalarType, value: Scalar): string {

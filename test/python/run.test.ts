@@ -85,6 +85,18 @@ atexit.register(print, "bye")`;
     });
   });
 
+  test("says where to go for what pyodide lacks", () => {
+    expect(run("import subprocess; subprocess.run('true')").stderr).toMatch(
+      /processes.\n`osteon run` has no/,
+    );
+  });
+
+  test("obeys os.umask", () => {
+    const cwd = scratch();
+    run("import os; os.umask(0o077); os.mkdir('a'); open('b', 'w')", { cwd });
+    expect(["a", "b"].map((name) => statSync(join(cwd, name)).mode & 0o777)).toEqual([0o700, 0o600]);
+  });
+
   test("does not repeat its random numbers", () => {
     const draw = () => osteon(["run", "-c", "import random; print(random.random())"]);
     expect(draw()).not.toBe(draw());
@@ -127,7 +139,7 @@ describe("Ctrl-C", () => {
 describe("the snapshot", () => {
   const withCache = (folder) => ({ env: { ...process.env, XDG_CACHE_HOME: folder } });
 
-  test("is made once, and again when it is damaged", () => {
+  test("is made once, and again when it is damaged or for another Node", () => {
     const cache = scratch();
     const folder = join(cache, "osteon", "python");
     expect(run("print(1)", withCache(cache)).stdout).toBe("1\n");
@@ -140,6 +152,11 @@ describe("the snapshot", () => {
     writeFileSync(file, damaged);
     expect(run("print(3)", withCache(cache))).toMatchObject({ stdout: "3\n", stderr: "" });
     expect(readFileSync(file).equals(damaged)).toBe(false);
+
+    const otherNode = join(cache, "other.cjs");
+    writeFileSync(otherNode, 'Object.defineProperty(process.versions, "v8", { value: "0.0" });');
+    run("", { env: { ...withCache(cache).env, NODE_OPTIONS: `--require "${otherNode}"` } });
+    expect(readdirSync(folder)).toHaveLength(2);
   });
 
   test("is not used once a source has changed", async () => {

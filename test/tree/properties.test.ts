@@ -33,6 +33,90 @@ test("a model survives YAML, JSON and cloning", () => {
   });
 });
 
+const SLIPS = [
+  ...[
+    " ",
+    "  ",
+    "\n",
+    "\r\n",
+    "\r",
+    "\t",
+    "#",
+    " # c",
+    "\n# c\n",
+    "\n\n",
+    "- ",
+    "-",
+    ":",
+    ": ",
+    '"',
+    "'",
+    "\\",
+  ],
+  ...[
+    "{}",
+    "[]",
+    "null",
+    "~",
+    "&a ",
+    "!t ",
+    "|",
+    "---\n",
+    "\n---\n",
+    "\n...\n",
+    "\ufeff",
+    "\ud800",
+    "\0",
+    "x",
+  ],
+];
+/** Each changes one line of a text. */
+const lineEdit = fc.oneof(
+  fc.tuple(fc.nat(), fc.constantFrom(...SLIPS)).map(([seed, slip]) => (lines, at) => {
+    const column = seed % (lines[at].length + 1);
+    lines[at] = lines[at].slice(0, column) + slip + lines[at].slice(column);
+  }),
+  fc.constantFrom(...SLIPS).map((slip) => (lines, at) => lines.splice(at, 1, lines[at] + slip)),
+  fc
+    .constantFrom(...SLIPS)
+    .map((slip) => (lines, at) => lines.splice(at, 1, lines[at].replace(/[^ ]*$/, slip))),
+  fc.nat(3).map((count) => (lines, at) => lines.splice(at, 1, lines[at].slice(count + 1))),
+  fc.constant((lines, at) => lines.splice(at, 1, "")),
+  fc.constant((lines, at) => lines.splice(at, 0, lines[at])),
+  fc.constant((lines, at) => lines.splice(at, 0, ...lines.splice(at, 2).reverse())),
+);
+
+test("whatever the quick reader takes, the general one reads the same", () => {
+  let taken = 0;
+  const edits = fc.array(fc.array(fc.tuple(fc.nat(), lineEdit), { minLength: 1, maxLength: 2 }), {
+    minLength: 20,
+  });
+  holds(world, edits, (model, cases) => {
+    const clean = model.toYaml();
+    for (const changes of cases) {
+      const lines = clean.split("\n");
+      for (const [seed, edit] of changes) edit(lines, seed % lines.length);
+      const quick = buildFromYaml(World.prototype, lines.join("\n"));
+      if (quick === undefined) continue;
+      taken++;
+      expectSame(quick, load(World.prototype, parseYaml(lines.join("\n"))));
+    }
+  });
+  expect(taken).toBeGreaterThan(RUNS.numRuns);
+});
+
+test("the quick reader takes comments, CRLF and other indentation", () => {
+  holds(world, (model) => {
+    const edited = model
+      .toYaml()
+      .replace(/^ *(- )?/gm, (lead) => lead.replace(/ {2}/g, "    ").replace("- ", "-   "));
+    expectSame(
+      buildFromYaml(World.prototype, `# Mine\n---\n${edited.replaceAll("\n", " # c\r\n\r\n")}`),
+      model,
+    );
+  });
+});
+
 test("applying a diff gives the other model, and its inverse gives the first", () => {
   holds(world, world, fc.boolean(), (a, b, atomicPolymorphic) => {
     const diff = Diff.fromYaml(a.diff(b, { atomicPolymorphic }).toYaml());

@@ -19,6 +19,7 @@ class Host(Protocol):
 
     def engine(self, request: str, /) -> str: ...
     def system(self, command: str, directory: str, environment: str, /) -> int: ...
+    def umask(self, mask: int, /) -> int: ...
     def wait(self, milliseconds: float, /) -> None: ...
 
 
@@ -30,6 +31,7 @@ def join(host: Host) -> None:
         stream.buffer.raw.name = f"<{name}>"  # pyright: ignore[reportAttributeAccessIssue, reportUnknownMemberType]
         setattr(sys, name, stream)
         setattr(sys, f"__{name}__", stream)
+    sys.executable = ""
     sys.excepthook = sys.__excepthook__
     sys.path[:] = filter(None, sys.path)
     sys.path[:0] = [os.path.abspath(path) for path in os.getenv("PYTHONPATH", "").split(":") if path]
@@ -51,6 +53,7 @@ def join(host: Host) -> None:
 
     time.sleep = sleep
     os.system = system
+    os.umask = host.umask
 
 
 def _open_standard(descriptor: int) -> TextIO:

@@ -15,6 +15,11 @@ from types import ModuleType, TracebackType
 _WRONG_USAGE = 2
 _LOST_OUTPUT = 120
 _BUFFERED_FILES = frozenset({io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom})
+_LIMITS = ("does not support processes", "can't start new thread", "stack switching not supported")
+_WAY_OUT = (
+    "`osteon run` has no subprocesses, threads or native packages, and finds other packages on PYTHONPATH.\n"
+    "The same script runs under `python` with the osteon wheel; see docs/python.md."
+)
 
 
 def main(command_line: list[str]) -> int:
@@ -28,6 +33,8 @@ def main(command_line: list[str]) -> int:
         code = _exit_code(request.code)
     except BaseException as error:
         error.with_traceback(_users_frames(error.__traceback__))
+        if _is_beyond_pyodide(error):
+            error.__notes__ = [_WAY_OUT]
         sys.excepthook(type(error), error, error.__traceback__)
         code = -signal.SIGINT if isinstance(error, KeyboardInterrupt) else 1
     atexit._run_exitfuncs()
@@ -95,6 +102,12 @@ def _exit_code(value: object) -> int:
         return (value or 0) & 0xFF
     print(value, file=sys.stderr)
     return 1
+
+
+def _is_beyond_pyodide(error: BaseException) -> bool:
+    if type(error) in (OSError, RuntimeError):
+        return any(limit in str(error) for limit in _LIMITS)
+    return isinstance(error, ModuleNotFoundError)
 
 
 def _users_frames(frames: TracebackType | None) -> TracebackType | None:

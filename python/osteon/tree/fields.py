@@ -1,8 +1,12 @@
-"""The descriptors behind a node's attributes: one class for each shape of field."""
+"""What is behind a node's attributes: one class for each shape of field.
+
+Reading is the hottest path. So each field reads through a closure, and that tests for a key before it
+subscripts: in pyodide, the call of `dict.get` costs more than the rest of a read.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, cast
 
 from osteon.tree import references
@@ -16,6 +20,8 @@ if TYPE_CHECKING:
     from osteon.tree.root import Root
     from osteon.tree.schema import Struct
 
+Reader = Callable[[Node], Any]
+
 
 class Unfetched(int):
     """Stands, with its length, for a list of the root's that is still in the engine."""
@@ -25,15 +31,13 @@ class Field:
     owns_nodes = False
     is_positional = False
 
-    def __init__(self, wire: str, attribute: str, *, is_const: bool) -> None:
+    def __init__(self, wire: str, attribute: str, read: Reader, *, is_const: bool) -> None:
+        self.read = read
         self.wire = wire
         self.attribute = attribute
         self.is_const = is_const
 
-    def __get__(self, node: Node | None, owner: object = None) -> Any:
-        raise NotImplementedError
-
-    def __set__(self, node: Node, value: object) -> None:
+    def write(self, node: Node, value: object) -> None:
         if self.is_const:
             raise AttributeError(f"{self.label(node)} cannot be changed")
         self.assign(node, value)
@@ -60,7 +64,7 @@ class Field:
         return self.wire in node._data
 
     def show(self, node: Node, depth: int) -> str:
-        return show_scalar(self.__get__(node))
+        return show_scalar(self.read(node))
 
     def label(self, node: Node) -> str:
         """For a message: the field's path or, outside a model, its path from the struct that is on top."""
@@ -88,24 +92,28 @@ class Field:
 
 class ScalarField(Field):
     def __init__(self, wire: str, attribute: str, scalar: Scalar, default: Any, *, is_const: bool) -> None:
-        super().__init__(wire, attribute, is_const=is_const)
+        load = scalar.load
+        unset = load(default)
+
+        def read(node: Node) -> Any:
+            data = node._data
+            return data[wire] if wire in data else unset
+
+        def read_and_load(node: Node) -> Any:
+            data = node._data
+            return load(data[wire]) if wire in data else unset
+
+        super().__init__(wire, attribute, read if scalar.is_plain else read_and_load, is_const=is_const)
         self.scalar = scalar
         self.default = default
         self.is_key = False
-        self._load = None if scalar.is_plain else scalar.load
-
-    def __get__(self, node: Node | None, owner: object = None) -> Any:
-        if node is None:
-            return self
-        data = node._data.get(self.wire, self.default)
-        return data if self._load is None else self._load(data)
 
     def assign(self, node: Node, value: object) -> None:
         data = self.check(node, self.scalar, value)
         if data == node._data.get(self.wire, self.default):
             return
         if self.is_key and node._place and isinstance(held := node._place[1], KeyedField):
-            held.__get__(node._place[0])._change_key(node, self.wire, data)
+            held.read(node._place[0])._change_key(node, self.wire, data)
         else:
             self._store(node, None if data == self.default and not self.is_key else data)
             node._touch(self)
@@ -128,17 +136,18 @@ class StructField(Field):
     owns_nodes = True
 
     def __init__(self, wire: str, attribute: str, struct: Struct, *, is_const: bool) -> None:
-        super().__init__(wire, attribute, is_const=is_const)
-        self.struct = struct
-        self._absent: Any = None if struct.is_abstract else struct.required
+        absent: Any = None if struct.is_abstract else struct.required
 
-    def __get__(self, node: Node | None, owner: object = None) -> Any:
-        if node is None:
-            return self
-        held: Any = node._data.get(self.wire, self._absent)
-        if held.__class__ is dict:
-            held = node._data[self.wire] = self.struct.class_of(held, node._schema)._wrap(held, (node, self))
-        return held
+        def read(node: Node) -> Any:
+            data = node._data
+            held: Any = data[wire] if wire in data else absent
+            if held.__class__ is dict:
+                held = data[wire] = struct.class_of(held, node._schema)._wrap(held, (node, self))
+            return held
+
+        super().__init__(wire, attribute, read, is_const=is_const)
+        self.struct = struct
+        self._absent = absent
 
     def assign(self, node: Node, value: object) -> None:
         held = node._data.get(self.wire)
@@ -174,21 +183,19 @@ class StructField(Field):
         return super().is_shown(node) and self.export(node) is not None
 
     def show(self, node: Node, depth: int) -> str:
-        return describe(self.__get__(node), depth + 1)
+        return describe(self.read(node), depth + 1)
 
 
 class ReferenceField(Field):
     """Holds its target's path as it came from the engine, or the target itself once assigned."""
 
     def __init__(self, wire: str, attribute: str, struct: Struct, *, is_const: bool) -> None:
-        super().__init__(wire, attribute, is_const=is_const)
-        self.struct = struct
+        def read(node: Node) -> Node | None:
+            data = node._data
+            return references.follow(node, self, data[wire]) if wire in data else None
 
-    def __get__(self, node: Node | None, owner: object = None) -> Any:
-        if node is None:
-            return self
-        held = node._data.get(self.wire)
-        return None if held is None else references.follow(node, self, held)
+        super().__init__(wire, attribute, read, is_const=is_const)
+        self.struct = struct
 
     def assign(self, node: Node, value: object) -> None:
         self._store(node, None if value is None else self.check(node, self.struct, value))
@@ -210,28 +217,29 @@ class ListField(Field):
     wrapper: Any = List
 
     def __init__(self, wire: str, attribute: str, element: Scalar | Struct, *, is_const: bool) -> None:
-        super().__init__(wire, attribute, is_const=is_const)
+        wrapper = self.wrapper
+
+        def read(node: Node) -> Any:
+            data = node._data
+            held: Any = data[wire] if wire in data else ()
+            if type(held) is not wrapper:
+                items = cast("Root", node)._fetch(self) if type(held) is Unfetched else held
+                held = data[wire] = wrapper(node, self, items)
+            return held
+
+        super().__init__(wire, attribute, read, is_const=is_const)
         self.element = element
         self.owns_nodes = not isinstance(element, Scalar)
         self.load_element = element.load if isinstance(element, Scalar) and not element.is_plain else None
 
-    def __get__(self, node: Node | None, owner: object = None) -> Any:
-        if node is None:
-            return self
-        held: Any = node._data.get(self.wire, ())
-        if type(held) is not self.wrapper:
-            data = cast("Root", node)._fetch(self) if type(held) is Unfetched else held
-            held = node._data[self.wire] = self.wrapper(node, self, data)
-        return held
-
     def assign(self, node: Node, value: object) -> None:
         if isinstance(value, str | bytes) or not isinstance(value, Iterable):
             raise TypeError(f"{self.label(node)}: {wrong_type('a list', value)}")
-        self.__get__(node)._replace(value)
+        self.read(node)._replace(value)
 
     def export(self, node: Node) -> Any:
         held = node._data[self.wire]
-        return (held if held.__class__ is list else self.__get__(node)._export()) or None
+        return (held if held.__class__ is list else self.read(node)._export()) or None
 
     def refresh(self, node: Node, data: Any) -> None:
         held = node._data.get(self.wire)
@@ -245,7 +253,7 @@ class ListField(Field):
         return held._in_order() if isinstance(held, ListBase) and self.owns_nodes else ()
 
     def path_to(self, owner: Node, child: Node) -> str:
-        return f"/{self.wire}/{self.__get__(owner)._step_of(child)}"
+        return f"/{self.wire}/{self.read(owner)._step_of(child)}"
 
     def is_shown(self, node: Node) -> bool:
         return bool(node._data.get(self.wire))

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _SHOWN_ITEMS = 3
+_NOTHING: Iterator[Any] = iter(())
 
 
 class ListBase(Generic[T]):
@@ -29,9 +30,11 @@ class ListBase(Generic[T]):
 
     def __iter__(self) -> Iterator[T]:
         """Goes over the elements as they are now, so the loop may change the list."""
-        items = self._in_order()[:]
+        items = self._in_order()
+        if not items:
+            return _NOTHING
         load = self._field.load_element
-        return iter(items) if load is None else map(load, items)
+        return iter(items[:]) if load is None else map(load, items[:])
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, ListBase | list | tuple):

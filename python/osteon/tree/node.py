@@ -173,7 +173,7 @@ class Node(_Fields):
             yield node
             for field in node._struct.fields:
                 if read_all and field.owns_nodes and field.wire in node._data:
-                    field.__get__(node)
+                    field.read(node)
                 pending.extend(field.wrapped_nodes(node))
 
     def _touch(self, field: Field, element: Node | None = None) -> None:

@@ -54,7 +54,7 @@ class Targets:
         for step in path.split("/")[1:]:
             if isinstance(value, Node):
                 field = value._struct.by_wire.get(step)
-                value = field and field.__get__(value)
+                value = field and field.read(value)
             else:
                 value = value._at_step(step) if hasattr(value, "_at_step") else None
         return value

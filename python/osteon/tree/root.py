@@ -118,7 +118,7 @@ class Root(Node):
     def _fetch_all(self) -> None:
         for wire, held in list(self._data.items()):
             if isinstance(held, Unfetched):
-                self._struct.by_wire[wire].__get__(self)
+                self._struct.by_wire[wire].read(self)
 
     def _note_edit(self, field: Field, element: Node | None) -> None:
         if self._link is None:

@@ -87,7 +87,7 @@ class Integer(Scalar):
         return integer_data(number)
 
     def load(self, data: Any) -> int:
-        return int(data)
+        return data if type(data) is int else int(data)
 
 
 class Float(Scalar):
