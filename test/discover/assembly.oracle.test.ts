@@ -81,3 +81,23 @@ test("gives up on functions that share too much code, and on no others", () => {
   );
   expect(show(functions.named("main").signature)).toBe("rdi:4 -> rax:4");
 });
+
+test.each([
+  ["past a hole", "push 2; push 3; sub rsp, 8; push 1", 4],
+  ["through a copy of the stack pointer", "sub rsp, 32; mov rax, rsp; mov [rax + 8], rsi; mov [rax], rsi", 2],
+  ["by a block copy", "sub rsp, 32; mov rdi, rsp; mov ecx, 4; rep movsq", 4],
+])("finds stack arguments that are put %s", (_, preparation, words) => {
+  const main = assemble({
+    main: `push rbx; mov rbx, rdi; ${preparation}; call rbx; add rsp, 32; pop rbx; ret`,
+  }).named("main");
+  const onStack = main.callSites.at(0).signature.arguments.filter((place) => place.startsWith("stack"));
+  expect(onStack).toEqual(Array.from({ length: words }, (_, word) => `stack+${8 * word}:8`));
+});
+
+test("gives a function the pair of results that an indirect call takes", () => {
+  const functions = assemble({
+    pair: "lea rdx, [rdi + 1]; lea rax, [rdx + rdx]; ret",
+    main: "push rbx; lea rax, [rip + pair]; mov [rsi], rax; call [rdi]; add rax, rdx; pop rbx; ret",
+  });
+  expect(show(functions.named("pair").signature)).toBe("rdi:8 -> rax:8 rdx:8");
+});

@@ -260,7 +260,9 @@ function describePlain(instruction: Instruction, behaviour: Behaviour, sink: Eff
     const access = index === 0 && mask !== NO_REGISTER ? accesses[0] | READ : accesses[index];
     if (operand.kind === "memory") {
       if (!readAddress(operand, sink)) continue;
-      if (access & READ) sink.load(operand.register, operand.value, operand.size);
+      // A repeated store counts as a read only because it may not happen.
+      if (form.isString ? access === READ : access & READ)
+        sink.load(operand.register, operand.value, operand.size);
       if (access & WRITE) sink.store(operand.register, operand.value, operand.size, NO_REGISTER, undefined);
     } else if (!(access & READ) || !isTracked(operand)) continue;
     else if (operand.register < XMM0) readOperand(operand, sink);

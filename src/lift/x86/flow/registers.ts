@@ -14,7 +14,6 @@ export const R8 = 8;
 export const R9 = 9;
 export const R10 = 10;
 export const R11 = 11;
-export const R12 = 12;
 export const XMM0 = 16;
 export const ST0 = 48;
 export const K0 = 56;
