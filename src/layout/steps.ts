@@ -51,7 +51,6 @@ const GRAPH_STEPS: readonly GraphStep[] = [
   matchShapes,
   mergeFlows,
   shareMembers,
-  mergeFlows,
   splitWideMoves,
   resolveOverlaps,
   findArrays,

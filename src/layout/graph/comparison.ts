@@ -7,6 +7,10 @@ import { firstFrom, MAX_PART_SIZE, type Part, type Shape } from "./shape.ts";
 /** Unions and casts make conflicts within one type. This much agreement outweighs one. */
 const AGREEMENT_PER_CONFLICT = 5;
 const SIZE_CONFLICT = 3;
+/** A comparison ends at this much conflict, or after this many parts. */
+const DECISIVE_CONFLICT = 30;
+const MAX_PARTS = 256;
+const MAX_POINTEE_PARTS = 12;
 
 export class Comparison {
   agreement = 0;
@@ -29,7 +33,8 @@ export class Comparison {
 /** Whether two shapes can be one type. `deep` also compares what their fields point to. */
 export function compare(graph: LayoutGraph, first: Shape, second: Shape, from = 0, deep = true): Comparison {
   const result = new Comparison();
-  const [inner, outer] = goesOutside(first, second) ? [second, first] : [first, second];
+  const outer = goesOutside(first, second) ? first : second;
+  const inner = outer === first ? second : first;
   if (first.known !== undefined && second.known !== undefined)
     result.addConflict(0, Number.POSITIVE_INFINITY);
   else if (first.slots !== undefined || second.slots !== undefined) {
@@ -105,7 +110,9 @@ function compareParts(
   deep: boolean,
 ): void {
   const { period } = outer;
-  for (const part of inner.parts) {
+  const count = Math.min(inner.parts.length, deep ? MAX_PARTS : MAX_POINTEE_PARTS);
+  for (let index = 0; index < count && result.conflict < DECISIVE_CONFLICT; index++) {
+    const part = inner.parts[index];
     if (part.offset < 0 && period === 0) continue;
     const offset = outer.fold(part.offset + shift);
     const match = outer.partAt(offset, part.size);
@@ -139,10 +146,8 @@ export function clashWith({ parts }: Shape, offset: number, part: Part): Part | 
     const other = parts[index];
     if (other.offset + MAX_PART_SIZE <= offset) break;
     if (other.size === 0 || other.end <= offset || (other.offset === offset && other.end === end)) continue;
-    const [isInside, isAround] = [
-      other.offset <= offset && end <= other.end,
-      offset <= other.offset && other.end <= end,
-    ];
+    const isInside = other.offset <= offset && end <= other.end;
+    const isAround = offset <= other.offset && other.end <= end;
     if (isInside ? excludes(other, part) : isAround ? excludes(part, other) : part.isFirm || other.isFirm)
       return other;
   }
@@ -181,12 +186,15 @@ function kindOf(graph: LayoutGraph, part: Part): Kind {
 
 /** The agreement between what two words hold; negative for a conflict. */
 export function compareValues(graph: LayoutGraph, first: Part, second: Part, deep: boolean): number {
-  const [kind, otherKind] = [kindOf(graph, first), kindOf(graph, second)];
+  const kind = kindOf(graph, first);
+  const otherKind = kindOf(graph, second);
   if (kind === Kind.Unknown || otherKind === Kind.Unknown) return 0;
   if (kind !== otherKind) return -0.75;
-  const [target, otherTarget] = [graph.targetOf(first), graph.targetOf(second)];
+  const target = graph.targetOf(first);
+  const otherTarget = graph.targetOf(second);
   if (kind !== Kind.Pointer || !deep || target === NO_NODE || otherTarget === NO_NODE) return 0;
-  const [shape, otherShape] = [graph.ownShape(target), graph.ownShape(otherTarget)];
+  const shape = graph.ownShape(target);
+  const otherShape = graph.ownShape(otherTarget);
   if (shape === undefined || otherShape === undefined) return 0;
   if (target === otherTarget) return shape.extent > WORD ? 2 : 0.25;
   const pointees = compare(graph, shape, otherShape, 0, false);

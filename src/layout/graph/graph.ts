@@ -29,6 +29,7 @@ export class LayoutGraph {
   readonly bases: [container: number, base: number][] = [];
   /** How many merges there have been. */
   merges = 0;
+  private grown: number[] = [];
 
   constructor(
     private readonly nodes = new Table(Column.IsIsolated + 1),
@@ -139,14 +140,26 @@ export class LayoutGraph {
     let root = this.find(first);
     let other = this.find(second);
     if (root === other) return root;
-    if (weightOf(this.shapes[other]) > weightOf(this.shapes[root])) [root, other] = [other, root];
+    if (weightOf(this.shapes[other]) > weightOf(this.shapes[root])) {
+      other = root;
+      root = this.find(second);
+    }
     this.addTraits(root, this.traitsOf(other));
     this.nodes.set(other, Column.Parent, root);
     const lost = this.shapes[other];
     this.shapes[other] = undefined;
     if (lost !== undefined) absorb(this.touch(root), lost);
+    if (this.shapes[root] !== undefined) this.grown.push(root);
     this.merges++;
     return root;
+  }
+
+  /** The classes with a shape that have gained nodes since this was last asked. */
+  takeGrown(): Set<number> {
+    const roots = new Set<number>();
+    for (const node of this.grown) roots.add(this.find(node));
+    this.grown = [];
+    return roots;
   }
 
   /** A graph on which to try merges. It shares the links. */

@@ -3,22 +3,24 @@
 import { Trait } from "../traits.ts";
 import { compare } from "./comparison.ts";
 import type { LayoutGraph } from "./graph.ts";
-import { type Shape, UNIFORM } from "./shape.ts";
+import type { Hubs } from "./hubs.ts";
+import { type Part, type Shape, UNIFORM } from "./shape.ts";
 
 /** Each class is compared with at most this many of the largest others. */
 const MAX_LEADERS = 6;
-/** What classes must have in common beyond the shared prefix, to be merged in a polymorphic junction. */
-const POLYMORPHIC_AGREEMENT = 4;
-
+/** Classes that need more than this from each part, to have enough in common, are not compared. */
+const LIKELY_AGREEMENT_PER_PART = 1.5;
+/** A conflict is looked for among this many of the largest classes. Those with the rest show as they merge. */
+const MAX_COMPARED = 24;
 const NO_CONFLICT = Number.POSITIVE_INFINITY;
 
 export class Junction {
   /** Its distinct classes that say something, the largest first, those that do not, and those that are no pointers. */
-  readonly shaped: number[] = [];
-  readonly blank: number[] = [];
-  readonly numbers: number[] = [];
+  shaped: number[] = [];
+  blank: number[] = [];
+  private numbers: number[] = [];
   /** Those that take no part. */
-  readonly isolated: number[] = [];
+  private isolated: number[] = [];
   private readonly stamps: Int32Array;
   private stamp = 0;
 
@@ -30,34 +32,45 @@ export class Junction {
     return this.shaped.length + this.blank.length + this.numbers.length;
   }
 
-  clear(): void {
-    this.stamp++;
-    this.shaped.length = 0;
-    this.blank.length = 0;
-    this.numbers.length = 0;
-    this.isolated.length = 0;
+  gatherHub(hubs: Hubs, hub: number): void {
+    this.gatherSpokes(hubs, hub);
+    this.add(hub);
   }
 
-  add(node: number): void {
-    const root = this.graph.find(node);
-    if (this.stamps[root] === this.stamp) return;
-    this.stamps[root] = this.stamp;
-    if (this.graph.isIsolated(root)) this.isolated.push(root);
-    else if (this.graph.isNumber(root)) this.numbers.push(root);
-    else (this.graph.isBlank(root) ? this.blank : this.shaped).push(root);
+  gatherSpokes(hubs: Hubs, hub: number): void {
+    this.clear();
+    for (let index = hubs.spokeCount(hub) - 1; index >= 0; index--) this.add(hubs.spoke(hub, index));
   }
 
-  /** Merges the classes that have enough in common. */
-  mergeSimilar(agreement: number, prefix: number): void {
+  /** It also leaves the part with one value for each class, the largest first. */
+  gatherPart(part: Part): void {
+    this.clear();
+    for (const node of part.takeValues()) this.add(node);
+    this.sort();
+    for (const node of this.shaped) part.addValue(node);
+    for (const node of this.blank) part.addValue(node);
+    for (const node of this.numbers) part.addValue(node);
+    for (const node of this.isolated) part.addValue(node);
+  }
+
+  gatherPair(first: number, second: number): void {
+    this.clear();
+    this.add(first);
+    this.add(second);
+  }
+
+  /** Merges the classes that have enough in common from an offset on. */
+  mergeSimilar(agreement: number, from: number): void {
     const { graph, shaped } = this;
     if (shaped.length < 2) return;
     this.sort();
-    const needed = prefix === UNIFORM ? agreement : Math.max(agreement, POLYMORPHIC_AGREEMENT);
     const leaders: number[] = [];
     for (const node of shaped) {
+      const shape = this.shapeOf(node);
+      if (shape.parts.length * LIKELY_AGREEMENT_PER_PART < agreement) return;
       const leader = leaders.find((other) => {
-        const result = compare(graph, this.shapeOf(other), this.shapeOf(node), prefix);
-        return !result.isConflict && result.laterAgreement >= needed;
+        const result = compare(graph, this.shapeOf(other), shape, from);
+        return !result.isConflict && result.laterAgreement >= agreement;
       });
       if (leader !== undefined) graph.merge(leader, node);
       else if (leaders.length < MAX_LEADERS) leaders.push(node);
@@ -70,7 +83,7 @@ export class Junction {
     this.sort();
     let prefix = NO_CONFLICT;
     for (let leader = 0; leader < Math.min(shaped.length, MAX_LEADERS); leader++)
-      for (let index = leader + 1; index < shaped.length; index++)
+      for (let index = leader + 1; index < Math.min(shaped.length, MAX_COMPARED); index++)
         prefix = Math.min(prefix, this.conflictBetween(shaped[leader], shaped[index]));
     return prefix === NO_CONFLICT ? UNIFORM : prefix;
   }
@@ -97,6 +110,24 @@ export class Junction {
   sort(): void {
     if (this.shaped.length > 1)
       this.shaped.sort((a, b) => this.shapeOf(b).parts.length - this.shapeOf(a).parts.length || a - b);
+  }
+
+  private clear(): void {
+    this.stamp++;
+    this.shaped = [];
+    this.blank = [];
+    this.numbers = [];
+    this.isolated = [];
+  }
+
+  private add(node: number): void {
+    const { graph } = this;
+    const root = graph.find(node);
+    if (this.stamps[root] === this.stamp) return;
+    this.stamps[root] = this.stamp;
+    if (graph.isIsolated(root)) this.isolated.push(root);
+    else if (graph.isNumber(root)) this.numbers.push(root);
+    else (graph.isBlank(root) ? this.blank : this.shaped).push(root);
   }
 
   private conflictBetween(first: number, second: number): number {

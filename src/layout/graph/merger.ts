@@ -1,18 +1,18 @@
 // Merges classes along data flow, the surest merges first.
 import { NO_NODE } from "../summary/summary.ts";
-
 import type { LayoutGraph } from "./graph.ts";
 import { Demand, type Hubs } from "./hubs.ts";
 import { Junction } from "./junction.ts";
-import { foldPeriods } from "./periods.ts";
+import { foldPeriod } from "./periods.ts";
 import { type Part, type Shape, UNIFORM } from "./shape.ts";
 
-/** What two classes in a junction must have in common, in the rounds before whole junctions are merged. */
-const AGREEMENTS = [5, 2.5];
-/** A round is repeated while it merges something, up to this many times. */
+/** A round is repeated up to this many times, while it merges more than this share of the junctions left. */
 const MAX_SWEEPS = 4;
+const NEGLIGIBLE = 0.005;
 
 enum Round {
+  /** Pairs of classes that have much in common. */
+  Alike,
   Similar,
   /** Whole junctions, once something is known of all that flows in. */
   Informed,
@@ -21,129 +21,156 @@ enum Round {
   All,
 }
 
+/** What two classes must have in common, by round. */
+const AGREEMENTS = [5, 2.5];
+/** In a polymorphic junction, they must have this much beyond the shared prefix. */
+const POLYMORPHIC_AGREEMENT = 4;
+
 export class Merger {
   private readonly junction: Junction;
-  private readonly isDone: Uint8Array;
-  private round = Round.Similar;
-  private agreement = 0;
+  private round = Round.Alike;
+  /** The hubs, and the classes with parts, whose junctions may have more to merge. */
+  private openHubs: number[];
+  private readonly openClasses = new Set<number>();
 
   constructor(
     private readonly graph: LayoutGraph,
     private readonly hubs: Hubs,
   ) {
     this.junction = new Junction(graph);
-    this.isDone = new Uint8Array(graph.nodeCount);
+    this.openHubs = Array.from(hubs.order).filter((hub) => !graph.isIsolated(hub));
+    graph.takeGrown();
+    graph.forEachShape((shape, root) => {
+      foldPeriod(graph, root, shape);
+      if (shape.period > 0 || shape.slots !== undefined || shape.parts.some(hasOthers))
+        this.openClasses.add(root);
+    });
   }
 
   /** Merges within the junctions that are not polymorphic, and marks those that turn out to be. */
   mergeFlows(): void {
-    for (const agreement of AGREEMENTS) this.repeat(Round.Similar, agreement);
-    this.repeat(Round.Informed, 0);
-    this.repeat(Round.Shaped, 0);
+    for (const round of [Round.Alike, Round.Similar, Round.Informed, Round.Shaped]) this.repeat(round);
+    this.mergePolymorphic();
   }
 
   mergeRest(): void {
-    this.repeat(Round.All, 0);
+    this.repeat(Round.All);
   }
 
-  private repeat(round: Round, agreement: number): void {
-    const { graph } = this;
+  private repeat(round: Round): void {
+    const { graph, openClasses } = this;
     this.round = round;
-    this.agreement = agreement;
     for (let sweep = 0; sweep < MAX_SWEEPS; sweep++) {
       const before = graph.merges;
-      foldPeriods(graph);
-      for (const hub of this.hubs.order) if (this.isDone[hub] === 0) this.visitHub(hub);
-      for (let node = 0; node < graph.nodeCount; node++) {
-        const shape = graph.ownShape(node);
-        if (shape !== undefined) this.visitShape(node, shape);
+      this.openHubs = this.openHubs.filter((hub) => this.visitHub(hub));
+      for (const root of graph.takeGrown()) {
+        foldPeriod(graph, root, graph.touch(root));
+        openClasses.add(root);
       }
-      if (graph.merges === before) return;
+      for (const root of openClasses) {
+        const shape = graph.ownShape(root);
+        if (shape === undefined || !this.visitShape(root, shape)) openClasses.delete(root);
+      }
+      if (graph.merges - before <= Math.floor(NEGLIGIBLE * (this.openHubs.length + openClasses.size))) return;
     }
   }
 
-  private visitHub(hub: number): void {
+  private mergePolymorphic(): void {
     const { graph, hubs, junction } = this;
-    junction.clear();
+    for (const hub of hubs.order) {
+      if (graph.prefixOf(hub) === UNIFORM || graph.isIsolated(hub) || graph.shapeOf(hub)?.known !== undefined)
+        continue;
+      junction.gatherHub(hubs, hub);
+      junction.mergeSimilar(POLYMORPHIC_AGREEMENT, graph.prefixOf(hub));
+    }
+    graph.forEachShape(({ parts }) => {
+      for (const part of parts) {
+        if (part.prefix === UNIFORM || part.others === undefined) continue;
+        junction.gatherPart(part);
+        junction.mergeSimilar(POLYMORPHIC_AGREEMENT, part.prefix);
+      }
+    });
+  }
+
+  /** Returns whether it is still open. */
+  private visitHub(hub: number): boolean {
+    const { graph, hubs, junction } = this;
+    if (graph.prefixOf(hub) !== UNIFORM) return false;
+    const isDemanding = hubs.demandOf(hub) === Demand.Whole;
+    const own = graph.find(hub);
+    const isBlank = graph.isBlank(own) && !graph.isNumber(own);
+    if (!isDemanding && !isBlank) return false;
     let isInformed = true;
-    let sources = NO_NODE;
+    let source = NO_NODE;
     let hasOneSource = true;
+    let isOneClass = true;
     for (let index = hubs.spokeCount(hub) - 1; index >= 0; index--) {
       const spoke = graph.find(hubs.spoke(hub, index));
-      junction.add(spoke);
-      if (!hubs.isSource(hub, index) || spoke === graph.find(hub) || graph.isIsolated(spoke)) continue;
+      if (spoke === own || graph.isIsolated(spoke)) continue;
+      isOneClass = false;
+      if (spoke === source || !hubs.isSource(hub, index)) continue;
       if (graph.isBlank(spoke)) isInformed = false;
-      if (sources !== NO_NODE && sources !== spoke) hasOneSource = false;
-      sources = spoke;
+      if (source !== NO_NODE) hasOneSource = false;
+      source = spoke;
     }
-    junction.add(hub);
-    const prefix = graph.prefixOf(hub);
-    const canAdopt =
-      prefix === UNIFORM &&
-      hasOneSource &&
-      isInformed &&
-      sources !== NO_NODE &&
-      junction.numbers.length === 0;
-    if (junction.classCount <= 1 || graph.isIsolated(hub)) this.isDone[hub] = 1;
-    else if (canAdopt && graph.isBlank(hub)) graph.merge(hub, sources);
-    else if (hubs.demandOf(hub) !== Demand.Whole) return;
-    else if (!graph.isNumber(hub) || junction.shaped.length === 0)
-      graph.setPrefix(hub, this.join(prefix, isInformed));
+    if (isOneClass) return false;
+    if (isBlank && hasOneSource && isInformed && source !== NO_NODE && !graph.isNumber(source))
+      graph.merge(hub, source);
+    else if (isDemanding && (isInformed || this.round !== Round.Informed)) {
+      junction.gatherHub(hubs, hub);
+      if (!graph.isNumber(hub) || junction.shaped.length === 0) graph.setPrefix(hub, this.join());
+    }
+    return true;
   }
 
-  private visitShape(root: number, shape: Shape): void {
-    const { parts, slots, period } = shape;
-    // A merge may add to the list, or replace it. What is then missed is visited in the next sweep.
+  /** Returns whether it is still open. */
+  private visitShape(root: number, { parts, slots, period }: Shape): boolean {
+    let isOpen = false;
+    // A merge may add to the list, or replace it. The class has then grown, and is visited again.
     for (let index = 0; index < parts.length; index++) {
       const part = parts[index];
-      const isElement = period > 0 && part.size === 0 && part.offset === 0;
-      if (isElement) this.visitElement(root, part);
-      else if (part.others !== undefined) this.visitPart(part, part.others);
+      if (period > 0 && part.size === 0 && part.offset === 0)
+        isOpen = this.visitElement(root, part) || isOpen;
+      else if (part.others !== undefined && part.prefix === UNIFORM) isOpen = this.visitPart(part) || isOpen;
     }
     if (slots !== undefined)
-      for (const slot of slots) if (slot.others !== undefined) this.visitPart(slot, slot.others);
+      for (const slot of slots)
+        if (slot.others !== undefined && slot.prefix === UNIFORM) isOpen = this.visitPart(slot) || isOpen;
+    return isOpen;
   }
 
-  private visitPart(part: Part, others: readonly number[]): void {
+  private visitPart(part: Part): boolean {
     const { junction } = this;
-    junction.clear();
-    junction.add(part.value);
-    for (const node of others) junction.add(node);
-    junction.sort();
-    part.value = NO_NODE;
-    part.others = undefined;
-    for (const node of junction.shaped) part.addValue(node);
-    for (const node of junction.blank) part.addValue(node);
-    for (const node of junction.numbers) part.addValue(node);
-    for (const node of junction.isolated) part.addValue(node);
-    if (junction.classCount > 1) part.prefix = this.join(part.prefix, junction.blank.length === 0);
+    junction.gatherPart(part);
+    if (junction.classCount <= 1) return false;
+    if (junction.blank.length === 0 || this.round !== Round.Informed) part.prefix = this.join();
+    return true;
   }
 
   /** The addresses of an array's other elements have its own type, each for itself. */
-  private visitElement(root: number, part: Part): void {
+  private visitElement(root: number, part: Part): boolean {
     const { graph, junction } = this;
-    const values = [part.value, ...(part.others ?? [])];
+    const values = part.takeValues();
     part.value = root;
-    part.others = undefined;
     for (const value of values) {
-      if (value === NO_NODE || graph.find(value) === graph.find(root)) continue;
-      junction.clear();
-      junction.add(root);
-      junction.add(value);
-      if (this.join(UNIFORM, true) === UNIFORM && graph.find(value) !== graph.find(root))
+      if (graph.find(value) === graph.find(root)) continue;
+      junction.gatherPair(root, value);
+      if (junction.classCount > 1 && this.join() === UNIFORM && graph.find(value) !== graph.find(root))
         part.addValue(value);
     }
+    return part.others !== undefined;
   }
 
   /** Does this round's work on the junction, and gives its prefix. */
-  private join(prefix: number, isInformed: boolean): number {
+  private join(): number {
     const { graph, junction, round } = this;
-    if (round === Round.Similar || prefix !== UNIFORM) {
-      junction.mergeSimilar(this.agreement, prefix);
-      return prefix;
-    }
-    if (round === Round.Informed && !isInformed) return prefix;
-    if (round !== Round.All && junction.shaped.every((node) => graph.touch(node).period === 1)) return prefix;
-    return junction.mergeAll();
+    if (round <= Round.Similar) junction.mergeSimilar(AGREEMENTS[round], 0);
+    else if (round === Round.All || junction.shaped.some((node) => graph.touch(node).period !== 1))
+      return junction.mergeAll();
+    return UNIFORM;
   }
+}
+
+function hasOthers({ others }: Part): boolean {
+  return others !== undefined;
 }

@@ -5,25 +5,21 @@ import { clashWith } from "./comparison.ts";
 import type { LayoutGraph } from "./graph.ts";
 import { Shape } from "./shape.ts";
 
-/** Folds each class that is an array's element into one element. Returns whether there was any. */
-export function foldPeriods(graph: LayoutGraph): boolean {
-  let changed = false;
-  for (let node = 0; node < graph.nodeCount; node++) {
-    const shape = graph.ownShape(node);
-    if (shape === undefined || shape.isArea) continue;
-    const period = periodOf(graph, node, shape);
-    if (period === 0) continue;
-    shape.setPeriod(period);
-    changed = true;
-  }
-  return changed;
+const MAX_ATTEMPTS = 4;
+
+/** Folds a class into one element, if it is an array. */
+export function foldPeriod(graph: LayoutGraph, root: number, shape: Shape): void {
+  const period = shape.isArea || shape.period === 1 ? 0 : periodOf(graph, root, shape);
+  if (period > 0) shape.setPeriod(period);
 }
 
 function periodOf(graph: LayoutGraph, root: number, shape: Shape): number {
   let best = 0;
   let steps = 0;
+  const refused: number[] = [];
   for (const part of shape.parts) {
     const { offset, stride, value } = part;
+    if (stride === 0 && part.size > 0) continue;
     const isStep = part.size === 0 && value !== NO_NODE && graph.find(value) === root;
     if (isStep) steps = greatestCommonDivisor(steps, greatestCommonDivisor(offset, stride));
     const isCut =
@@ -34,12 +30,10 @@ function periodOf(graph: LayoutGraph, root: number, shape: Shape): number {
       (graph.shapeOf(value)?.extent ?? 0) > stride;
     if (isCut) continue;
     const candidate = isStep ? Math.abs(offset) || stride : offset < stride ? stride : 0;
-    if (
-      candidate > 0 &&
-      candidate < (best || shape.period || Number.POSITIVE_INFINITY) &&
-      folds(shape, candidate)
-    )
-      best = candidate;
+    const isBetter = candidate > 0 && candidate < (best || shape.period || Number.POSITIVE_INFINITY);
+    if (!isBetter || refused.length >= MAX_ATTEMPTS || refused.includes(candidate)) continue;
+    if (folds(shape, candidate)) best = candidate;
+    else refused.push(candidate);
   }
   return steps > 0 && steps < best && folds(shape, steps) ? steps : best;
 }

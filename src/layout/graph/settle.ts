@@ -65,8 +65,7 @@ class Settler {
   spread(hub: number): void {
     const { graph, hubs, junction } = this;
     if (!this.isOpen(hub) || graph.isBlank(hub)) return;
-    junction.clear();
-    for (let index = 0; index < hubs.spokeCount(hub); index++) junction.add(hubs.spoke(hub, index));
+    junction.gatherSpokes(hubs, hub);
     junction.sort();
     const isIsolated = graph.isIsolated(hub);
     for (const node of junction.shaped) {

@@ -46,6 +46,15 @@ export class Part {
     else this.others.push(node);
   }
 
+  /** Removes its values, and gives them. */
+  takeValues(): number[] {
+    const values = this.others ?? [];
+    if (this.value !== NO_NODE) values.push(this.value);
+    this.value = NO_NODE;
+    this.others = undefined;
+    return values;
+  }
+
   absorb(other: Part): void {
     this.stride = greatestCommonDivisor(this.stride, other.stride);
     this.traits |= other.traits;

@@ -58,9 +58,7 @@ class Lesson {
     for (const hub of hubs.order) {
       let prefix = trial.prefixOf(hub);
       if (suspects.has(hub)) {
-        junction.clear();
-        junction.add(hub);
-        for (let index = 0; index < hubs.spokeCount(hub); index++) junction.add(hubs.spoke(hub, index));
+        junction.gatherHub(hubs, hub);
         prefix = junction.findConflict();
       }
       if (
@@ -99,8 +97,7 @@ class Lesson {
       return;
     let prefix = prefixes.get(tried);
     if (prefix === undefined) {
-      junction.clear();
-      for (const node of [tried.value, ...(tried.others ?? [])]) if (node !== NO_NODE) junction.add(node);
+      junction.gatherPart(tried);
       prefix = junction.findConflict();
       prefixes.set(tried, prefix);
     }

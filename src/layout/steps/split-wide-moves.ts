@@ -9,7 +9,7 @@ import { Trait, WORD } from "../traits.ts";
 export const splitWideMoves: GraphStep = {
   name: "split-wide-moves",
   doc: "Splits each copy or constant store that covers several fields along their boundaries.",
-  dependencies: ["merge-flows"],
+  dependencies: ["share-members"],
   run({ graph }) {
     let changed = false;
     graph.forEachShape((shape) => {
