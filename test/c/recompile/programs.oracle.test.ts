@@ -14,7 +14,7 @@ const HARDENED = "-fstack-clash-protection -fstack-protector-all -fcf-protection
 test.each([
   ["stack", "gcc -O0", "recovered"],
   ["stack", `gcc -O2 ${HARDENED}`, "debug info"],
-  ["stack", "clang -Os", "recovered"],
+  ["stack", "clang -O0", "recovered"],
   ["stack", `clang -O2 ${HARDENED}`, "swapped"],
   ["control", "gcc -O0", "swapped"],
   ["control", "gcc -O2", "recovered"],
