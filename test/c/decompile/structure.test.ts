@@ -109,6 +109,12 @@ describe("order of evaluation", () => {
     ).toBe("int v1 = *(int *)memory; return v1 + next();");
   });
 
+  test("a call that only reads may share an expression with a load", () => {
+    expect(
+      body(`%n:i32 = call import("strlen"); %x:i32 = load import("memory"); %z:i32 = add %x, %n; return %z`),
+    ).toBe("return *(int *)memory + strlen();");
+  });
+
   test("a call is not folded into an arm that may be skipped", () => {
     expect(
       body(`%x:i32 = call import("next"); %p:bool = slt %a, %b; %z:i32 = select %p, %x, %a; return %z`),

@@ -69,7 +69,7 @@ export class FrameVariables {
     }
     const offsets = [...this.evidence.keys()].sort((a, b) => a - b);
     const ranges = fn.frame.objects.length > 0 ? fn.frame.objects : [{ offset: offsets[0], size: 8 }];
-    for (const range of ranges) this.addObject(range, offsets);
+    for (const range of ranges) this.addObject(this.trimmed(range, offsets[offsets.length - 1]), offsets);
     const isResumed = uses.instructions.some((value) => value.op === Op.Call && value.call.returnsTwice);
     for (const { local } of this.objects) local.isVolatile = isResumed;
   }
@@ -120,6 +120,14 @@ export class FrameVariables {
       if (stride === 2 || stride === 4 || stride === 8) evidence.element = integerType(stride, true);
     }
     if (user.op !== Op.Load && (user.op !== Op.Store || index > 0)) evidence.isAddressTaken = true;
+  }
+
+  /** No pointer runs past the stack protector or a saved register, so what lies beyond them is left out. */
+  private trimmed({ offset, size }: FrameRange, last: number): FrameRange {
+    let end = offset + size;
+    for (const slot of this.fn.frame.privateSlots)
+      if (slot.offset > Math.max(last, offset)) end = Math.min(end, slot.offset);
+    return { offset, size: end - offset };
   }
 
   private addObject({ offset: start, size }: FrameRange, allOffsets: readonly number[]): void {

@@ -141,7 +141,10 @@ function resultName(callee: Expression): string | undefined {
   const made = /(?:^|_)(?:get|new|create|make|find|lookup|alloc|read)(?:_|(?=[A-Z]))([A-Za-z]\w{2,11})$/.exec(
     name,
   )?.[1];
-  return RESULT_NAMES.find(([pattern]) => pattern.test(name))?.[1] ?? made?.toLowerCase();
+  return (
+    RESULT_NAMES.find(([pattern]) => pattern.test(name))?.[1] ??
+    made?.toLowerCase().replace(/^\w+_(?=[a-z]{3})/, "")
+  );
 }
 
 function typeName(type: CType): string {

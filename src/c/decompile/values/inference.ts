@@ -176,7 +176,12 @@ export class Inference implements DemandSources {
     let type = this.origin(value);
     if (this.declared[id] === 1) return;
     const wanted = this.demands.types[id];
-    if (rank(wanted) >= Rank.VoidPointer && rank(type) <= Rank.VoidPointer && rank(wanted) > rank(type))
+    if (
+      rank(wanted) >= Rank.VoidPointer &&
+      rank(type) <= Rank.VoidPointer &&
+      rank(type) !== Rank.Named &&
+      rank(wanted) > rank(type)
+    )
       type = wanted;
     if (type !== undefined && this.demands.isNumber[id] === 1 && isPointer(type)) type = I64;
     this.known[id] = type !== undefined && holds(type, value.type) ? unqualified(type) : undefined;

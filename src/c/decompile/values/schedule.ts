@@ -7,17 +7,12 @@
  */
 import type { Cfg } from "../../../ir/analysis/cfg.ts";
 import type { Block } from "../../../ir/block.ts";
-import { isComparison, isDivision, isLeaf, isPure, Op } from "../../../ir/opcodes.ts";
+import { isComparison, isLeaf, isPure, Op } from "../../../ir/opcodes.ts";
 import { BOOL, TypeKind } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { baseOf, mayOverlap, offsetOf } from "./addresses.ts";
+import { Effect, ownEffects } from "./effects.ts";
 import { Role, type Uses } from "./uses.ts";
-
-enum Effect {
-  /** Reads memory, or may trap. */
-  Reads = 1,
-  Acts = 2,
-}
 
 /** Expressions stop growing at this many instructions, which also bounds their depth. */
 const MAX_SIZE = 18;
@@ -169,7 +164,7 @@ export class Schedule {
 
   private fold(value: Value): void {
     const { id, operands } = value;
-    let effects = ownEffects(value);
+    let effects: number = ownEffects(value);
     let size = isExtension(value) ? 0 : 1;
     for (let index = 0; index < operands.length; index++) {
       const operand = operands[index];
@@ -192,8 +187,9 @@ export class Schedule {
     if (this.sizes[id] + (user.op === Op.Call ? 2 : sizeSoFar) > MAX_SIZE) return false;
     if (block === null || user.block === null) return false;
     const effects = this.effects[id];
+    if (op === Op.Alloca || !this.isFoldable(operand)) return false;
     if (effects & Effect.Acts) {
-      if (op === Op.Alloca || !this.isFoldable(operand) || isConditional(user, index)) return false;
+      if (isConditional(user, index)) return false;
       return (
         block === user.block && this.clocks[id] === this.clocks[user.id] - (ownEffects(user) === 0 ? 0 : 1)
       );
@@ -215,7 +211,7 @@ export class Schedule {
   }
 
   private isApartFrom(expression: Value, store: Value): boolean {
-    if (isDivision(expression.op) && ownEffects(expression) !== 0) return false;
+    if (expression.op !== Op.Load && ownEffects(expression) !== Effect.None) return false;
     if (expression.op === Op.Load && isClobbered(expression, store)) return false;
     return expression.operands.every(
       (operand) => this.isInline[operand.id] === 0 || this.isApartFrom(operand, store),
@@ -225,14 +221,6 @@ export class Schedule {
 
 function isExtension({ op }: Value): boolean {
   return op === Op.ZExt || op === Op.SExt;
-}
-
-function ownEffects(value: Value): number {
-  if (value.hasEffect) return value.op >= Op.Jump ? 0 : Effect.Acts;
-  if (value.op === Op.Load) return Effect.Reads;
-  if (!isDivision(value.op)) return 0;
-  const divisor = value.operands[1];
-  return divisor.op === Op.Const && divisor.imm > 0 ? 0 : Effect.Reads;
 }
 
 /** Whether C may skip this operand. */
