@@ -48,7 +48,7 @@ export interface CorpusBinary {
 }
 
 /** Unpacks Debian packages into a new folder, with package lists of our own so that no root is needed. */
-export function unpackDebianPackages(names: readonly string[], architecture = "amd64"): string {
+function unpackDebianPackages(names: readonly string[], architecture = "amd64"): string {
   const lists = join(CACHE, ".package-lists", architecture);
   const apt = [
     "-qq",

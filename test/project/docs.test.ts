@@ -35,7 +35,7 @@ test.each(["typescript.md", "steps.md"])("%s gives what it shows", (page) => {
 
 test("the command line's page lists the table of artifacts", () => {
   const page = readFileSync(packagePath("docs/command-line.md"), "utf8");
-  const rows = [...page.split("## Artifacts")[1].matchAll(/^\| `(.+?)` \| .+? \| (.+) \|$/gm)];
+  const rows = [...page.split("## Artifacts")[1].matchAll(/^\| `(.+?)` +\| .+? \| (.+?) +\|$/gm)];
   expect(rows.map(([, name, doc]) => ({ name, doc }))).toEqual(
     listArtifacts().map(({ name, doc }) => ({ name, doc })),
   );
