@@ -147,7 +147,7 @@ export class Calls {
   call(callee: Value, facts: CallFacts, isTail: boolean): number {
     const { machine } = this;
     const { builder, state, stack } = machine;
-    const signature = this.signatures.of(facts.signature);
+    const signature = this.signatureOf(facts, isTail);
     const threadLocal = this.threadLocalFrom(callee);
     if (threadLocal !== undefined) {
       this.clobber(signature.clobbered);
@@ -175,6 +175,17 @@ export class Calls {
       state.registers[target] = new Piece(0, builder.result(call, index), UNDEFINED);
     });
     return signature.stackBytes;
+  }
+
+  /** An unknown function that takes this one's place must give all of this one's results. */
+  private signatureOf({ signature, callee }: CallFacts, isTail: boolean): Signature {
+    const stated = this.signatures.of(signature);
+    if (!isTail || callee !== undefined) return stated;
+    const { results, resultLabels, resultTypes } = this.own;
+    const covers = results.every(({ register, type }) =>
+      stated.results.some((result) => result.register === register && result.type.size >= type.size),
+    );
+    return covers ? stated : { ...stated, results, resultLabels, resultTypes };
   }
 
   /** A call with a landing pad may be left by an exception, even if it never returns. */
