@@ -38,7 +38,12 @@ export class FunctionSearch {
     findMain(code);
     finder.search();
     this.record();
-    for (const [entry, name] of startUpNames(code)) {
+    const names = startUpNames(code);
+    for (const [resolver, { entry }] of code.implementations) {
+      const name = /^(.+)\.resolver$/.exec(model.functionAt(resolver)?.name ?? "")?.[1];
+      if (name !== undefined) names.set(entry, name);
+    }
+    for (const [entry, name] of names) {
       const fn = entry === undefined ? undefined : model.functionAt(entry);
       if (fn?.name === "") fn.name = name;
     }

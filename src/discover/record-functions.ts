@@ -13,8 +13,7 @@ import type { CodeMap } from "./flow/code-map.ts";
 import type { Body, Dispatch, Routine } from "./flow/routine.ts";
 
 export function recordCode(model: Binary, code: CodeMap): void {
-  const stubsOf = ({ stubs, resolved }: Routine) =>
-    [...stubs, ...(resolved?.stubs ?? [])].map((stub) => model.codeAddress(stub));
+  const stubsOf = ({ stubs }: Routine) => stubs.map((stub) => model.codeAddress(stub));
   for (const [name, routine] of code.imports) {
     const entity = model.importedDynamicFunctions.get(name);
     if (entity === undefined) continue;
@@ -24,7 +23,7 @@ export function recordCode(model: Binary, code: CodeMap): void {
   for (const routine of code.routines.values()) {
     const fn = model.functionAt(routine.entry);
     if (fn === undefined || routine.body === undefined) continue;
-    if (routine.stubs.length > 0 || routine.resolved !== undefined) fn.stubs = stubsOf(routine);
+    if (routine.stubs.length > 0) fn.stubs = stubsOf(routine);
     recordBody(model, code, fn, routine.body);
   }
 }

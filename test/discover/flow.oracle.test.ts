@@ -143,3 +143,18 @@ test("infers that an unknown import never returns, and that another does", () =>
   expect([neverReturns("give_up"), neverReturns("carry_on")]).toEqual([true, false]);
   expect(show(model.importedDynamicFunctions.get("carry_on").signature)).toMatch(/^rdi:8 .*->$/);
 });
+
+test("gives calls of an indirect function to an implementation, not to its resolver", () => {
+  const source = `
+    static int plain(int n) { return n + 1; }
+    static int fancy(int n) { return 1 + n; }
+    extern int has_feature;
+    static void *pick(void) { return has_feature ? fancy : plain; }
+    int next(int) __attribute__((ifunc("pick")));
+    int twice(int n) { return next(next(n)); }`;
+  const { functions } = discover(compile(source, { flags: ["-O1", "-shared", "-fPIC", "-s"] })).model;
+  expect(functions.filter(({ stubs }) => stubs.length > 0).map(({ name }) => name)).toEqual(["next"]);
+  expect(["next", "twice"].map((name) => show(functions.named(name).signature))).toEqual(
+    Array(2).fill("rdi:4 -> rax:4"),
+  );
+});

@@ -1,6 +1,6 @@
 // What is known about a binary's code as a whole: where it lies, and what starts where.
 import type { AddressRange, ElfFile, UnwindFrame } from "../../elf/elf-file.ts";
-import type { Target } from "../../lift/target.ts";
+import type { ReferenceSink, Target } from "../../lift/target.ts";
 import type { Address } from "../../support/address.ts";
 import { forEachPointer } from "../data-pointers.ts";
 import { Budget } from "./budget.ts";
@@ -15,6 +15,8 @@ export interface Extent extends AddressRange {
 
 const STUB_SECTION = /^\.i?plt(\.|$)/;
 
+const MAX_RESOLVER_BYTES = 1024;
+
 export class CodeMap {
   /** The binary's own functions, by entry. */
   readonly routines = new Map<Address, Routine>();
@@ -27,6 +29,8 @@ export class CodeMap {
   readonly pointees: Float64Array;
   /** The other addresses that data points to. */
   readonly dataPointees = new Set<Address>();
+  /** The function that stands for each indirect function, by the entry of its resolver. */
+  readonly implementations = new Map<Address, Routine>();
   /** Addresses that must not become functions. */
   readonly banned = new Set<Address>();
   /** Functions that have been added, and are not yet traced. */
@@ -61,6 +65,8 @@ export class CodeMap {
     this.extents = extentsOf(elf).filter(({ start }) => this.isCode(start));
     this.extentStarts = this.extents.map(({ start }) => start);
     const pointees = new Set<Address>();
+    for (const { kind, addend } of elf.relocations)
+      if (kind === "irelative" && this.isCode(addend)) pointees.add(addend);
     forEachPointer(elf, (pointer) => (this.isCode(pointer) ? pointees : this.dataPointees).add(pointer));
     this.pointees = Float64Array.from(pointees).sort();
   }
@@ -123,11 +129,9 @@ export class CodeMap {
   calleeThrough(slot: Address, mayAdd = true): Routine | undefined {
     const relocation = this.elf.relocationAt(slot);
     if (relocation === undefined) return undefined;
-    const { kind, symbol, addend } = relocation;
-    if (kind === "irelative") return this.resolvedBy(addend);
+    const { kind, symbol } = relocation;
     if (kind !== "got" && kind !== "plt" && !this.isReadOnly(slot)) return undefined;
     if (symbol !== undefined && !symbol.isDefined) return this.importNamed(symbol.name);
-    if (symbol?.type === "ifunc") return this.resolvedBy(symbol.address);
     const pointer = this.elf.pointerAt(slot);
     if (pointer === undefined) return undefined;
     return mayAdd ? this.add(pointer) : this.routineAt(pointer);
@@ -197,19 +201,43 @@ export class CodeMap {
     // A function that is nothing but a tail call through the GOT looks the same, but has no padding.
     const extent = this.extentAt(address);
     if (mayBeFunction && extent?.start === address && extent.end === stub.end) return undefined;
-    const routine = this.calleeThrough(stub.slot);
+    const routine = this.calleeThrough(stub.slot) ?? this.implementationAt(stub.slot);
     if (routine === undefined) return undefined;
     routine.stubs.push(address);
     this.stubs.set(address, routine);
     return routine;
   }
 
-  private resolvedBy(resolverEntry: Address): Routine | undefined {
-    const resolver = this.add(resolverEntry);
+  /**
+   * A slot of an indirect function holds whichever implementation its resolver picks. They all do the same,
+   * so calls are given to the first, which by custom is the one for any processor.
+   */
+  private implementationAt(slot: Address): Routine | undefined {
+    const { kind, symbol, addend } = this.elf.relocationAt(slot) ?? {};
+    const resolver =
+      kind === "irelative"
+        ? addend
+        : symbol?.type === "ifunc" && symbol.isDefined
+          ? symbol.address
+          : undefined;
     if (resolver === undefined) return undefined;
-    resolver.escapes = true;
-    resolver.resolved ??= new Routine(resolverEntry);
-    return resolver.resolved;
+    let first = Number.POSITIVE_INFINITY;
+    const sink: ReferenceSink = {
+      refer: (_, address, size) => {
+        const candidate =
+          size === 0 ? address : this.elf.relocationAt(address) && this.elf.pointerAt(address);
+        if (candidate !== undefined && this.isCode(candidate)) first = Math.min(first, candidate);
+      },
+    };
+    const extent = this.extentAt(resolver);
+    const end = Math.min(extent?.end ?? Number.POSITIVE_INFINITY, resolver + MAX_RESOLVER_BYTES);
+    for (let at = this.target.decode(resolver); at && at.address < end; at = this.target.decode(at.next)) {
+      this.target.references(at, sink);
+      if (at.flow === "return" && extent === undefined) break;
+    }
+    const implementation = this.add(first);
+    if (implementation !== undefined) this.implementations.set(resolver, implementation);
+    return implementation;
   }
 }
 

@@ -72,7 +72,9 @@ export class FunctionFinder {
     }
     for (const address of this.taken) {
       const routine = code.routines.get(address);
-      if (routine !== undefined) routine.escapes = true;
+      if (routine === undefined) continue;
+      routine.escapes = true;
+      routine.isTaken = true;
     }
   }
 

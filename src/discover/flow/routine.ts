@@ -14,11 +14,11 @@ export class Routine {
   isDeclared = false;
   /** Whether code that we cannot see, or an indirect call, may call it. */
   escapes = false;
+  /** Whether the binary itself takes its address. */
+  isTaken = false;
   /** Set where we know who that unseen caller is, and so what it passes. */
   role: "main" | "loader" | undefined = undefined;
   readonly stubs: Address[] = [];
-  /** For the resolver of an indirect function: what calls through the resolver's stubs reach. */
-  resolved: Routine | undefined = undefined;
 
   constructor(
     /** 0 for an import. */

@@ -27,8 +27,8 @@ export function findOffers(program: CallGraph, origins: Origins): void {
 /** The pairs of results that indirect calls take. Any function that sets both may be the callee. */
 function indirectPairs({ contracts }: CallGraph): Set<number> {
   const pairs = new Set<number>();
-  for (const { routine, results } of contracts) {
-    const mask = routine === undefined ? maskOf(results) : 0;
+  for (const { routine, readResults } of contracts) {
+    const mask = routine === undefined ? readResults : 0;
     if (mask & (mask - 1)) pairs.add(mask);
   }
   return pairs;
@@ -85,7 +85,7 @@ export function addUnusedResults(program: CallGraph, origins: Origins, demand: D
     let wanted = intended & own;
     if (hasUnseenCallers)
       wanted = used | (used !== 0 ? wanted : intended !== 0 ? intended : offered & firsts);
-    if (hasUnseenCallers)
+    if (routine?.isTaken && contract.readResults === 0)
       for (const pair of pairs)
         if ((pair & ~offered) === 0 && (pair & wanted) !== 0 && (wanted & ~pair) === 0) wanted |= pair;
     for (let slot = 0; slot < results.length; slot++) {
