@@ -83,6 +83,8 @@ class FlowGraph {
   /** The number of blocks that have no box of their own. */
   folded = 0;
   private readonly boxOf = new Map<Block, Box>();
+  /** Where each box comes in the flow from the entry. */
+  private readonly order = new Map<Box, number>();
   private readonly numbers: Map<Block, number>;
   private readonly listings: string[][];
 
@@ -98,7 +100,7 @@ class FlowGraph {
     for (const { region, parent, depth } of queue) {
       const elements = this.elementsOf(region);
       const isRoot = depth === 0;
-      // A region too large for the room is opened in part, unless little of the room is left.
+      // Of a region too large for the room, the start is shown, with room to spare for its children.
       if (depth > DEEPEST || (elements.length > room && room < MOST_BOXES / 2)) {
         this.fold(region.blocks(), describeRegion(region), parent);
         continue;
@@ -106,7 +108,7 @@ class FlowGraph {
       const frame = isRoot ? undefined : { ...describeRegion(region), parent };
       if (frame) this.frames.push(frame);
       const rest = elements
-        .splice(room)
+        .splice(elements.length > room ? Math.floor(room / 3) : room)
         .flatMap((element) => (element instanceof Region ? element.blocks() : element));
       room -= elements.length - 1;
       for (const element of elements)
@@ -138,6 +140,11 @@ class FlowGraph {
 
   private add(box: Box, blocks: readonly Block[]): void {
     this.boxes.push(box);
+    const { position } = this.context.cfg;
+    this.order.set(
+      box,
+      blocks.reduce((last, { id }) => Math.max(last, position[id]), 0),
+    );
     for (const block of blocks) this.boxOf.set(block, box);
   }
 
@@ -181,7 +188,8 @@ class FlowGraph {
           op === Op.Branch ? (position === 0 ? "green" : "red") : op === Op.Switch ? "violet" : "faint";
         const label = op === Op.Switch ? caseLabel(block, position) : undefined;
         const isDashed = op !== undefined && this.context.dominators.dominates(successor, block);
-        targets.get(from)?.set(to, { from, to, colour, label, isDashed });
+        const isBackward = present(this.order.get(to)) < present(this.order.get(from));
+        targets.get(from)?.set(to, { from, to, colour, label, isDashed, isBackward });
       }
     const reached = new Set([present(this.boxOf.get(this.context.regions.root.entry))]);
     const [first, later]: Arrow[][] = [[], []];

@@ -31,6 +31,8 @@ export interface Arrow {
   readonly line?: number | undefined;
   readonly colour: Colour;
   readonly isDashed?: boolean;
+  /** Whether it runs against the graph's direction. Left to itself, Graphviz breaks a cycle anywhere. */
+  readonly isBackward?: boolean;
   readonly label?: string | undefined;
 }
 

@@ -76,7 +76,7 @@ function toDot({ direction, boxes, frames = [], arrows }: Graph): string {
       frame.parent,
       `subgraph cluster${index} { label=${roomFor(frame.label)} labeljust=l\n${contents.get(frame)}}`,
     );
-  const edges = arrows.map(({ from, to, line, label }, index) => {
+  const edges = arrows.map(({ from, to, line, label, isBackward }, index) => {
     const [tail, head] =
       line === undefined
         ? direction === "right" && from !== to
@@ -84,11 +84,12 @@ function toDot({ direction, boxes, frames = [], arrows }: Graph): string {
           : ["", ""]
         : [`:p${line}:e`, ":title:w"];
     const room = label === undefined ? "" : ` label=${roomFor(label)}`;
+    if (isBackward) return `${names.get(to)} -> ${names.get(from)} [id=${index} dir=back${room}]`;
     return `${names.get(from)}${tail} -> ${names.get(to)}${head} [id=${index}${room}]`;
   });
   const spacing = direction === "down" ? "nodesep=0.3 ranksep=0.35" : "rankdir=LR nodesep=0.16 ranksep=0.8";
   // The limits bound how long Graphviz goes on improving a large layout.
-  return `digraph { ${spacing} nslimit=4 nslimit1=4 mclimit=0.5
+  return `digraph { ${spacing} newrank=true nslimit=20 nslimit1=20
 node [shape=box] edge [arrowsize=0.8]
 ${contents.get(undefined) ?? ""}${edges.join("\n")}
 }`;
@@ -120,8 +121,10 @@ export function place(graph: Graph): Placement {
     }),
     routes: graph.arrows.map((_, index) => {
       const { pos, lp } = edges.get(index) ?? {};
-      if (!pos?.startsWith("e,")) return undefined;
+      // The tip comes first, marked as the end or, for a backward arrow, as the start.
+      if (pos === undefined || !/^[es],/.test(pos)) return undefined;
       const [tip, ...curve] = pos.slice(2).split(" ").map(point);
+      if (pos.startsWith("s")) curve.reverse();
       return { curve, tip, label: lp === undefined ? undefined : point(lp) };
     }),
   };

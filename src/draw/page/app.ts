@@ -98,11 +98,10 @@ export class App {
     }
     this.uses.show(earlier ? earlier.uses : this.usesFor(place));
     this.sidebar.reveal(place);
-    const selected = this.view.select(place);
-    if (selected === undefined) return;
-    const [inner, outer] = [selected.getBoundingClientRect(), main.getBoundingClientRect()];
-    if (inner.top < outer.top || inner.bottom > outer.bottom)
-      main.scrollTop += inner.top - outer.top - outer.height / 3;
+    const selected = this.view.select(place).map((element) => element.getBoundingClientRect());
+    const { top, bottom, height } = main.getBoundingClientRect();
+    if (selected.length > 0 && !selected.some((box) => box.top >= top && box.bottom <= bottom))
+      main.scrollTop += selected[0].top - top - height / 3;
   }
 
   /** A line may be one of the uses that are listed, so they stay. Where there is no code, uses are the page's point. */

@@ -76,12 +76,10 @@ export class CodeView {
     }
   }
 
-  /** Highlights a line, or none, and gives it. */
-  selectLine(line: number | undefined): HTMLElement | undefined {
+  /** Highlights a line, or none. */
+  selectLine(line: number | undefined): void {
     this.element.querySelector(".line.selected")?.classList.remove("selected");
-    const selected = line === undefined ? undefined : this.lines[line - 1];
-    selected?.classList.add("selected");
-    return selected;
+    if (line !== undefined) this.lines[line - 1]?.classList.add("selected");
   }
 
   /** A click on a local highlights it everywhere. */

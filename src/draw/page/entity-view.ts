@@ -50,8 +50,8 @@ export class EntityView {
     readonly entity: number,
     showUses: () => void,
   ) {
-    const { kind, name, address, size, notes } = catalogue.entities[entity];
-    const shape = catalogue.report.shapes.at(entity);
+    const { kind, name, address, size, notes, shape: shapeIndex } = catalogue.entities[entity];
+    const shape = shapeIndex === undefined ? undefined : catalogue.report.shapes[shapeIndex];
     const facts = [
       address,
       size > 0 && counted(size, "byte"),
@@ -75,20 +75,22 @@ export class EntityView {
           "facts",
           facts.filter(Boolean).join(" · "),
           uses.length > 0 && button("chip", showUses, counted(uses.length, "use")),
+          shape && button("chip", () => this.code.element.scrollIntoView(), "declaration"),
         ),
         chips(catalogue, "Callers", [...callers]),
         isCallable && chips(catalogue, "Referrers", [...referrers]),
         chips(catalogue, "Callees", catalogue.calleesOf(entity)),
       ),
-      make("div", "panes", shape && byteMap(catalogue, shape, name), this.code.element),
+      make("div", `panes ${kind}`, shape && byteMap(catalogue, shape, name), this.code.element),
     );
   }
 
-  /** Highlights the line or the field of a place, and gives what should be in view. */
-  select(place: Place): Element | undefined {
+  /** Highlights the line or the field of a place, and gives the elements of which one should be in view. */
+  select(place: Place): Element[] {
     const href = place.member && this.catalogue.href(place);
     for (const anchor of this.element.querySelectorAll(".byte-map a, a.field"))
       anchor.classList.toggle("selected", anchor.getAttribute("href") === href);
-    return this.code.selectLine(place.line) ?? this.element.querySelector("a.selected") ?? undefined;
+    this.code.selectLine(place.line);
+    return [...this.element.querySelectorAll(".selected")];
   }
 }

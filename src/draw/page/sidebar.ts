@@ -49,7 +49,12 @@ export class Sidebar {
 
   private filter(): void {
     this.hits = this.search.run(this.input.value);
-    this.tab = [this.chosen, ...TABS].find((tab) => this.hits[tab].length > 0) ?? this.chosen;
+    const query = this.input.value.trim();
+    const tabs = [this.chosen, ...TABS].filter((tab) => this.hits[tab].length > 0);
+    // The very name of something wins over a part of a name in the chosen list.
+    const isNamed = (tab: Tab): boolean =>
+      tab === "Code" ? tab === this.chosen : this.catalogue.entities[this.hits[tab][0].entity].name === query;
+    this.tab = tabs.find(isNamed) ?? tabs.at(0) ?? this.chosen;
     this.refresh();
   }
 

@@ -129,6 +129,7 @@ class Contents {
       identifier,
       name: printable(name) || identifier,
       size: type.size,
+      shape: type.resolved.kind === "record" ? this.shapes.indexOf(type.resolved) : undefined,
       notes: [ORIGINS[origin]],
       // Forward declarations of what it uses come before its own.
       ...this.declaration(identity, (writer) => writer.all().at(-1) ?? "", type),

@@ -48,6 +48,8 @@ export interface Entity extends Code {
   /** As in `0x9000`. */
   readonly address?: string | undefined;
   readonly size: number;
+  /** For a struct or a union, or a typedef of one, the position of its shape. */
+  readonly shape?: number | undefined;
   /** Where it comes from, and anything else that the reader should know. */
   readonly notes: readonly string[];
 }

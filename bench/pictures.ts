@@ -1,0 +1,77 @@
+// How long pictures take to draw, and how quick the report is in Chromium.
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { chromium, type Page } from "playwright-core";
+import { corpus } from "./support/corpus.ts";
+import { osteon, run, scratch, seconds } from "./support/measure.ts";
+import type { Table } from "./support/table.ts";
+
+/** For each binary, a large struct and a large function. */
+const SUBJECTS = [
+  { name: "lua", struct: "global_State", fn: "luaV_execute" },
+  { name: "db", struct: "__db_env", fn: "__bamc_compress_iput" },
+];
+const QUERIES = ["g", "get", "get_", "lock", "0x1", "return", "no such text"];
+const PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))";
+
+/** The milliseconds from a statement in the page until what it changed has been painted. */
+function untilPainted(page: Page, statement: string): Promise<number> {
+  return page.evaluate(
+    `(async () => { const start = performance.now(); ${statement}; await ${PAINTED}; return performance.now() - start; })()`,
+  );
+}
+
+async function browse(file: string, hashes: readonly string[]): Promise<number[]> {
+  const browser = await chromium.launch({ executablePath: run("which", ["chromium"]).trim() });
+  try {
+    const page = await browser.newPage();
+    await page.goto(pathToFileURL(file).href);
+    await page.waitForFunction("document.querySelector('article') !== null");
+    const load: number = await page.evaluate("performance.now()");
+    const searches: number[] = [];
+    for (const query of QUERIES) {
+      const type = `const box = document.querySelector("input"); box.value = "${query}"; box.dispatchEvent(new Event("input"))`;
+      searches.push(await untilPainted(page, type));
+    }
+    const visits: number[] = [];
+    for (const hash of hashes) {
+      const go = `await new Promise((done) => { addEventListener("hashchange", done); location.hash = "${hash}"; })`;
+      visits.push(await untilPainted(page, go));
+    }
+    return [load, Math.max(...searches), ...visits];
+  } finally {
+    await browser.close();
+  }
+}
+
+export default async function (): Promise<Table[]> {
+  const [drawing, browsing]: (string | number)[][][] = [[], []];
+  for (const { name, struct, fn } of SUBJECTS) {
+    const { binary, debugDirectory } = corpus(name);
+    const [project, output] = [join(scratch(), name), join(scratch(), "output.html")];
+    osteon(["analyze", binary, "--debug-dir", debugDirectory, "-o", project]);
+    const requests = [["layout-svg", struct], ["types-svg"], ["cfg-svg", fn], ["calls-svg", fn], ["report"]];
+    const times = requests.map(([artifact, ...entities]) =>
+      seconds(() => osteon(["artifact", artifact, project, ...entities, "-o", output])),
+    );
+    drawing.push([name, ...times]);
+    browsing.push([
+      name,
+      statSync(output).size / 1e6,
+      ...(await browse(output, [`struct/${struct}`, `function/${fn}`])),
+    ]);
+  }
+  return [
+    {
+      title: "Seconds to draw, as a whole process, from a project with debug info and no cached C",
+      columns: ["Binary", "layout-svg", "types-svg", "cfg-svg", "calls-svg", "report"],
+      rows: drawing,
+    },
+    {
+      title: "The report in Chromium",
+      columns: ["Binary", "MB", "Load, ms", "Slowest search, ms", "Large struct, ms", "Large function, ms"],
+      rows: browsing,
+    },
+  ];
+}
