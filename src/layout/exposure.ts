@@ -90,7 +90,9 @@ export class Exposure {
       node.size = shape.size;
       node.limit = shape.limit;
       node.period = shape.period;
-      node.instances = shape.parts.map((part) => this.showPart(part));
+      node.instances = shape.parts
+        .flatMap((part) => [part, ...(part.alternatives?.flat() ?? [])])
+        .map((part) => this.showPart(part));
       node.slots = (shape.slots ?? []).map((slot) => this.showPart(slot));
     });
   }

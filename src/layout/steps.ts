@@ -9,6 +9,8 @@ import type { Analysis, GraphStep } from "./analysis.ts";
 import { writeTypes } from "./back/write.ts";
 import { Exposure } from "./exposure.ts";
 import { collect } from "./front/collect.ts";
+import { carryCopies } from "./steps/carry-copies.ts";
+
 import { findAllocators } from "./steps/find-allocators.ts";
 import { findArrays } from "./steps/find-arrays.ts";
 import { findPolymorphism } from "./steps/find-polymorphism.ts";
@@ -50,6 +52,7 @@ const GRAPH_STEPS: readonly GraphStep[] = [
   shareMembers,
   matchShapes,
   mergeFlows,
+  carryCopies,
   shareMembers,
   splitWideMoves,
   resolveOverlaps,
@@ -89,7 +92,7 @@ export function layoutSteps(inputs: LayoutInputs): LayoutStep[] {
     run(model) {
       if (analysis === undefined) return false;
       // An edit may have made fields overlap, or outgrow their struct.
-      if (isEdited) nestMembers.run(analysis);
+      if (isEdited) for (const step of [resolveOverlaps, nestMembers]) step.run(analysis);
       writeTypes(model, analysis);
       // The steps outlive the analysis, and the graph is large.
       analysis = undefined;

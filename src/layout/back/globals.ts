@@ -25,8 +25,8 @@ export function writeGlobals(model: Binary, { graph, program }: Analysis, types:
     if (own.length === 0) continue;
     const end = own.reduce((most, part) => Math.max(most, endOf(graph, part)), offset);
     if (hasSize) {
-      const isWhole = end === limit && own.every((part) => part.offset === offset);
-      if (isWhole) variable.type = types.field(own, variable.address);
+      const isWhole = end === limit && own.length === 1 && own[0].offset === offset;
+      if (isWhole) variable.type = types.field(own[0], variable.address);
       else if (end <= limit) variable.type = types.struct(own, offset, limit - offset, variable.address);
       continue;
     }
@@ -35,7 +35,7 @@ export function writeGlobals(model: Binary, { graph, program }: Analysis, types:
     const covered = variables.slice(index + 1, next);
     if (!covered.every(isUntouched)) continue;
     for (const { address } of covered) model.globalVariables.delete(address);
-    variable.type = types.field(own, variable.address);
+    variable.type = types.field(own[0], variable.address);
     variable.size = BigInt(end - offset);
     index = next - 1;
   }

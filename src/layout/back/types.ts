@@ -61,24 +61,28 @@ export class TypeMaker {
     const [first] = shape.parts;
     if (first === undefined) return undefined;
     const isRecursive = first.value !== NO_NODE && this.graph.shapeOf(first.value) === shape;
-    if (
-      isRecord(shape) ||
-      isRecursive ||
-      (first.size === 0 && (first.offset > 0 || shape.parts.length > 1 || first.length === 1)) ||
-      shape.parts.length > 1
-    )
-      return this.record(shape, anchor);
+    const isOneElement =
+      shape.parts.length === 1 && first.offset === 0 && (first.size > 0 || first.length !== 1);
+    if (isRecord(shape) || isRecursive || !isOneElement) return this.record(shape, anchor);
     return depth < MAX_INDIRECTION ? this.element(first, `${anchor}*`, depth + 1) : undefined;
   }
 
-  /** The type of the parts that start at one offset. */
-  field(parts: readonly Part[], anchor: string): Type {
-    const members = parts.flatMap((part) => this.alternatives(part, anchor));
-    if (members.length === 1) return members[0];
-    const fields = members.map((type, index) => new UnionField({ index, type }));
-    return this.define(
-      new UnionDefinition({ id: stableId(this.model, `union at ${anchor}`), origin: "Inferred", fields }),
-    );
+  field(part: Part, anchor: string): Type {
+    const type = this.element(part, anchor, 0);
+    const members = [type];
+    // A field that is used both as a float and as something else is a union too.
+    const { traits, size } = part;
+    if (traits & Trait.Float && size >= INT_SIZE && size <= WORD) {
+      if (!isFloat(type)) members.push(primitive("Float", size));
+      else if (traits & Trait.Integer) members.unshift(primitive("Signed", size));
+    }
+    for (const row of part.alternatives ?? []) {
+      const inner = `${anchor}.${members.length}`;
+      const isScalar = row.length === 1 && row[0].offset === part.offset;
+      members.push(isScalar ? this.element(row[0], inner, 0) : this.struct(row, part.offset, size, inner));
+    }
+    const whole = members.length === 1 ? type : this.union(members, anchor);
+    return part.length === 1 ? whole : arrayOf(whole, part.length);
   }
 
   /** A struct for parts that lie from `start` on. */
@@ -89,10 +93,10 @@ export class TypeMaker {
       size: BigInt(size),
     });
     this.unfilled.push(() => {
-      for (const group of byOffset(parts)) {
-        const offset = group[0].offset - start;
+      for (const part of parts) {
+        const offset = part.offset - start;
         definition.fields.add(
-          new StructField({ offset: BigInt(offset), type: this.field(group, `${definition.id}+${offset}`) }),
+          new StructField({ offset: BigInt(offset), type: this.field(part, `${definition.id}+${offset}`) }),
         );
       }
     });
@@ -115,14 +119,11 @@ export class TypeMaker {
     return type;
   }
 
-  private alternatives(part: Part, anchor: string): Type[] {
-    const type = this.element(part, anchor, 0);
-    if (part.length !== 1) return [arrayOf(type, part.length)];
-    // A field that is read or written both as a float and as something else is a union.
-    const { traits, size } = part;
-    if (!(traits & Trait.Float) || size > WORD) return [type];
-    if (!isFloat(type)) return size < INT_SIZE ? [type] : [type, primitive("Float", size)];
-    return traits & Trait.Integer ? [primitive("Signed", size), type] : [type];
+  private union(members: readonly Type[], anchor: string): Type {
+    const fields = members.map((type, index) => new UnionField({ index, type }));
+    return this.define(
+      new UnionDefinition({ id: stableId(this.model, `union at ${anchor}`), origin: "Inferred", fields }),
+    );
   }
 
   private element(part: Part, anchor: string, depth: number): Type {
@@ -152,9 +153,10 @@ export class TypeMaker {
       const add = (type: Type): void => {
         definition.arguments.add(new Argument({ index: definition.arguments.length, type }));
       };
-      for (const group of byOffset(slots)) {
-        const slot = group[group.length - 1];
+      for (const [index, slot] of slots.entries()) {
         const position = slot.offset;
+        // Of several widths at one position, the widest comes last.
+        if (slots[index + 1]?.offset === position) continue;
         if (
           slot.size === 0 ||
           slot.size === EXTENDED_FLOAT_SIZE ||
@@ -183,16 +185,6 @@ export class TypeMaker {
 
 export function isFloat(type: Type): boolean {
   return type.kind === "PrimitiveType" && type.primitiveKind === "Float";
-}
-
-export function byOffset(parts: readonly Part[]): Part[][] {
-  const groups: Part[][] = [];
-  for (const part of parts) {
-    const last = groups.at(-1);
-    if (last?.[0].offset === part.offset) last.push(part);
-    else groups.push([part]);
-  }
-  return groups;
 }
 
 function unqualified(type: Type): Type {

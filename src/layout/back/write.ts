@@ -12,7 +12,7 @@ import { Positions, RESULT_POSITION } from "../summary/positions.ts";
 import { AccessColumn, CallColumn, FRAME_NODE, NO_NODE, NodeColumn } from "../summary/summary.ts";
 import { Trait, WORD } from "../traits.ts";
 import { writeGlobals } from "./globals.ts";
-import { byOffset, isFloat, TypeMaker } from "./types.ts";
+import { isFloat, TypeMaker } from "./types.ts";
 
 export function writeTypes(model: Binary, analysis: Analysis): void {
   const types = new TypeMaker(model, analysis.graph);
@@ -67,15 +67,14 @@ class Writer {
   /** Structs, arrays and pointers to structs. The C of a frame has all it needs of the rest. */
   writeFrame(body: Body): void {
     const { graph } = this;
-    for (const parts of byOffset(graph.shapeOf(body.node(FRAME_NODE))?.parts ?? [])) {
-      const [part] = parts;
+    for (const part of graph.shapeOf(body.node(FRAME_NODE))?.parts ?? []) {
       const { offset } = part;
       const target = graph.targetOf(part);
       const isInFrame = body.summary.frameObjects.some(
         (object) => object.offset <= offset && offset < object.offset + object.size,
       );
       if (!isInFrame || part.length === 0 || target === NO_NODE || graph.isBlank(target)) continue;
-      this.writeLocal(body, frameLocation(offset), (anchor) => this.types.field(parts, anchor));
+      this.writeLocal(body, frameLocation(offset), (anchor) => this.types.field(part, anchor));
     }
   }
 

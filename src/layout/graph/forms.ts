@@ -1,11 +1,14 @@
 // Which kind of C type a shape calls for.
 import { Trait, WORD } from "../traits.ts";
-import type { Shape } from "./shape.ts";
+import type { Part, Shape } from "./shape.ts";
 
 /** Whether it is text or raw bytes, which code also reads and writes several at a time. */
 export function isBytes(shape: Shape): boolean {
   if (shape.period > 0) return shape.period === 1;
-  let [narrow, wide, isIndexed, isFromStart] = [0, 0, false, false];
+  let narrow = 0;
+  let wide = 0;
+  let isIndexed = false;
+  let isFromStart = false;
   for (const { offset, size, stride, count, traits, isFirm } of shape.parts) {
     if (size > 1 && traits & Trait.Pointer) return false;
     const isByte = size === 1 || (size > 0 && offset % Math.min(size, 4) !== 0);
@@ -24,9 +27,14 @@ export function isRecord(shape: Shape | undefined): boolean {
     const kind = shape.known.resolved()?.kind;
     return kind === "StructDefinition" || kind === "UnionDefinition";
   }
-  const fields = shape.parts.filter(({ offset, size }) => size > 0 && offset >= 0);
-  if (fields.length === 0 || isBytes(shape)) return false;
-  const [{ offset, size, stride }] = fields;
+  let first: Part | undefined;
+  for (const part of shape.parts) {
+    if (part.size === 0 || part.offset < 0) continue;
+    if (first !== undefined) return !isBytes(shape);
+    first = part;
+  }
+  if (first === undefined || isBytes(shape)) return false;
+  const { offset, size, stride } = first;
   const isWhole = size === (shape.period || shape.size || size) || (stride === size && shape.period === 0);
-  return fields.length > 1 || offset > 0 || !isWhole;
+  return offset > 0 || !isWhole || shape.isLink;
 }

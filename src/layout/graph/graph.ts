@@ -188,5 +188,6 @@ function absorb(shape: Shape, other: Shape): void {
   if (other.period > 0 && (shape.period === 0 || other.period < shape.period)) shape.setPeriod(other.period);
   for (const part of other.parts) shape.add(part);
   shape.size ||= other.size;
+  shape.isLink ||= other.isLink;
   if (other.limit > 0) shape.limit = Math.min(shape.limit || other.limit, other.limit);
 }

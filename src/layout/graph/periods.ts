@@ -6,10 +6,15 @@ import type { LayoutGraph } from "./graph.ts";
 import { Shape } from "./shape.ts";
 
 const MAX_ATTEMPTS = 4;
+/** An access this many elements on is to another array, or to a field behind this one. */
+const FAR_ELEMENTS = 16;
 
 /** Folds a class into one element, if it is an array. */
 export function foldPeriod(graph: LayoutGraph, root: number, shape: Shape): void {
-  const period = shape.isArea || shape.period === 1 ? 0 : periodOf(graph, root, shape);
+  const period =
+    shape.isArea || shape.period === 1 || !(graph.traitsOf(root) & Trait.Pointer)
+      ? 0
+      : periodOf(graph, root, shape);
   if (period > 0) shape.setPeriod(period);
 }
 
@@ -29,7 +34,11 @@ function periodOf(graph: LayoutGraph, root: number, shape: Shape): number {
       value !== NO_NODE &&
       (graph.shapeOf(value)?.extent ?? 0) > stride;
     if (isCut) continue;
-    const candidate = isStep ? Math.abs(offset) || stride : offset < stride ? stride : 0;
+    const candidate = isStep
+      ? Math.abs(offset) || stride
+      : offset < stride || (offset <= 2 * stride && shape.parts.length === 1)
+        ? stride
+        : 0;
     const isBetter = candidate > 0 && candidate < (best || shape.period || Number.POSITIVE_INFINITY);
     if (!isBetter || refused.length >= MAX_ATTEMPTS || refused.includes(candidate)) continue;
     if (folds(shape, candidate)) best = candidate;
@@ -55,6 +64,7 @@ function folds(shape: Shape, period: number): boolean {
     if (offset + part.size > period || clash || differs) clashing += part.count;
     else fitting += part.count;
     if (isNew && part.offset > 0 && part.stride === 0) distant++;
+    if (part.offset >= FAR_ELEMENTS * period && period > 1) return false;
     if (twin === undefined && !clash) folded.add(part.copyTo(offset));
   }
   if (period === 1)

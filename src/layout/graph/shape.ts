@@ -20,6 +20,8 @@ export class Part {
   prefix = UNIFORM;
   /** Once arrays are found: how many elements it has, `OPEN_ENDED`, or 1 if it is no array. */
   length = 1;
+  /** If it is the widest member of a union: the others, each a row of fields. */
+  alternatives: readonly (readonly Part[])[] | undefined = undefined;
 
   constructor(
     readonly offset: number,
@@ -71,6 +73,17 @@ export class Part {
     copy.others = this.others?.slice();
     copy.prefix = this.prefix;
     copy.length = this.length;
+    copy.alternatives = this.alternatives?.map((row) =>
+      row.map((part) => part.copyTo(part.offset + offset - this.offset)),
+    );
+    return copy;
+  }
+
+  /** A copy for another shape, which has it on hearsay. */
+  inherit(offset: number, stride: number): Part {
+    const copy = new Part(offset, this.size, stride, this.traits, 1);
+    copy.value = this.value;
+    copy.prefix = this.prefix;
     return copy;
   }
 }
@@ -90,6 +103,8 @@ export class Shape {
   known: Type | undefined = undefined;
   /** Whether it is a frame or the binary's data: a row of variables, and no type. */
   isArea = false;
+  /** Whether code gets from it to the struct around it, so that it is a struct even with one field. */
+  isLink = false;
 
   /** Whether it says anything that another shape could agree or conflict with. */
   get isBlank(): boolean {
@@ -152,6 +167,7 @@ export class Shape {
     copy.period = this.period;
     copy.known = this.known;
     copy.isArea = this.isArea;
+    copy.isLink = this.isLink;
     return copy;
   }
 }

@@ -3,7 +3,7 @@ import { isRecord } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
 import { OPEN_ENDED, Part, type Shape } from "../graph/shape.ts";
 import { NO_NODE } from "../summary/summary.ts";
-import { Trait } from "../traits.ts";
+import { Trait, WORD } from "../traits.ts";
 
 /** An index may be this many elements off, as in `a[i + 1]`, and still be into the same array. */
 const NEIGHBOURS = 1;
@@ -70,6 +70,18 @@ function takeArray(graph: LayoutGraph, shape: Shape, first: number, result: Part
     );
     const isNear = element <= (part.stride === stride ? NEIGHBOURS : stride === 1 ? reached : 1);
     if (part.traits & Trait.Boundary) break;
+    // Clearing and copying cut an array into pieces of any size.
+    if (
+      part.size > 0 &&
+      !part.isFirm &&
+      part.stride === 0 &&
+      !(graph.traitsOfValues(part) & Trait.Pointer) &&
+      part.offset - start <= (reached + 1) * stride + WORD &&
+      !shape.isArea
+    ) {
+      reached = Math.ceil((part.end - start) / stride);
+      continue;
+    }
     if (part.size === 0 && (graph.targetOf(part) === NO_NODE || !isRecord(graph.shapeOf(part.value)))) {
       if (!shape.isArea || isNear) continue;
     }
@@ -78,7 +90,11 @@ function takeArray(graph: LayoutGraph, shape: Shape, first: number, result: Part
     reached = element + 1;
   }
   const end = next < parts.length ? parts[next].offset : shape.period || shape.size;
-  const length = Math.floor((end - start) / stride);
+  const sibling = result.at(-1);
+  // The last of several arrays that one loop walks is as long as the one before it.
+  const isLastSibling =
+    next === parts.length && end === 0 && sibling?.stride === stride && sibling.length > 1;
+  const length = isLastSibling ? sibling.length : Math.floor((end - start) / stride);
   if (length < 1 && next < parts.length) {
     for (let index = first; index < Math.max(next, first + 1); index++) result.push(parts[index]);
     return Math.max(next, first + 1);

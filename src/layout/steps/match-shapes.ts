@@ -16,6 +16,8 @@ import { Trait, WORD } from "../traits.ts";
 const NEARBY = 0.65;
 const POPULAR = 0.2;
 const NOVEL = 0.15;
+/** What the share of a type of its own grows by, where all the types nearby conflict with it. */
+const DIVERSITY = 0.6;
 /** The probability at which a match is taken. */
 const CERTAINTY = 0.6;
 /** How many functions count as nearby on each side, and how much less each counts than the one before. */
@@ -130,21 +132,29 @@ class Matcher {
         priors.set(graph.find(other), priors.get(graph.find(other)) ?? 0);
     priors.delete(root);
     const odds: [number, number][] = [];
+    let diversity = 0;
     for (const [other, nearby] of priors) {
       const candidate = graph.touch(other);
       const count = classes.get(other)?.length ?? 0;
-      if (count === 0 || !isRecord(candidate) || candidate.parts.length < shape.parts.length) continue;
+      if (count === 0 || !isRecord(candidate)) continue;
       if (candidate.period > 0 && shape.extent > candidate.period) continue;
       if (shape.period > 0 && candidate.extent > shape.period) continue;
       const comparison = compare(graph, shape, candidate);
-      if (comparison.conflict * AGREEMENT_PER_CONFLICT > comparison.agreement) continue;
+      if (comparison.conflict * AGREEMENT_PER_CONFLICT > comparison.agreement) {
+        diversity += nearby;
+        continue;
+      }
+      if (candidate.parts.length < shape.parts.length) continue;
       const prior = NEARBY * nearby + (POPULAR * count) / this.total;
       odds.push([other, prior * likelihoodRatio(graph, shape, candidate)]);
     }
     if (odds.length === 0) return undefined;
     const [[best, bestOdds], ...rest] = odds.sort((a, b) => b[1] - a[1]);
     // A candidate that fits the best one as well is probably the same type, and so no rival.
-    let [support, doubt] = [bestOdds, NOVEL * (isRecord(shape) ? 1 : SCALAR_NOVELTY)];
+    let [support, doubt] = [
+      bestOdds,
+      (NOVEL + DIVERSITY * diversity) * (isRecord(shape) ? 1 : SCALAR_NOVELTY),
+    ];
     for (const [other, value] of rest) {
       const comparison = compare(graph, graph.touch(best), graph.touch(other));
       if (comparison.conflict === 0 && comparison.agreement >= 2) support += value / 2;

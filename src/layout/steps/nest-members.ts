@@ -63,10 +63,7 @@ class Nester {
     let [end, alignment] = [shape.isArea ? Number.NEGATIVE_INFINITY : 0, 1];
     for (let index = 0; index < parts.length; index++) {
       const part = parts[index];
-      const previous = kept.at(-1);
-      const isAlternative =
-        previous?.offset === part.offset && previous.size > 0 && previous.length === 1 && part.length === 1;
-      if (part.offset < end && !(isAlternative && part.size > 0)) continue;
+      if (part.offset < end) continue;
       const member = part.size === 0 ? this.memberAt(shape, index, depth) : undefined;
       if (part.size === 0 && member === undefined) continue;
       kept.push(part);

@@ -1,15 +1,17 @@
 import type { GraphStep } from "../analysis.ts";
 import { isBytes } from "../graph/forms.ts";
+import type { LayoutGraph } from "../graph/graph.ts";
 import { Part, type Shape } from "../graph/shape.ts";
 import { Trait, WORD } from "../traits.ts";
 
 /** A way to use some bytes that is this many times rarer than another is a cast, and no member of a union. */
-const RARITY_OF_CASTS = 12;
+const RARITY_OF_CASTS = 24;
+/** A chain of overlapping parts is cut into groups of this many. */
+const MAX_GROUP = 32;
 
-/** Afterwards, the fields that still overlap all start at one offset, and are the members of a union. */
 export const resolveOverlaps: GraphStep = {
   name: "resolve-overlaps",
-  doc: "Chooses between accesses that overlap, and keeps a union where one place is written in two ways.",
+  doc: "Chooses between accesses that overlap, and makes a union where one place is really used in two ways.",
   dependencies: ["split-wide-moves"],
   run({ graph }) {
     let changed = false;
@@ -17,7 +19,7 @@ export const resolveOverlaps: GraphStep = {
       if (shape.known !== undefined) return;
       const before = shape.parts.length;
       if (!shape.isArea && isBytes(shape)) reduceToByte(shape);
-      else shape.parts = withoutOverlaps(shape);
+      else shape.parts = withoutOverlaps(graph, shape);
       changed ||= shape.parts.length !== before;
     });
     return changed;
@@ -31,67 +33,85 @@ function reduceToByte(shape: Shape): void {
   shape.period = 1;
 }
 
-function withoutOverlaps({ parts, isArea, period }: Shape): Part[] {
+function withoutOverlaps(graph: LayoutGraph, { parts, isArea, period }: Shape): Part[] {
   const kept: Part[] = [];
   let group: Part[] = [];
   let end = Number.NEGATIVE_INFINITY;
   for (const part of parts) {
     if ((part.offset < 0 && !isArea) || (period > 0 && part.end > period)) continue;
-    if (part.size === 0) kept.push(part);
-    else if (part.offset < end) group.push(part);
-    else {
-      choose(group, kept);
-      group = [part];
+    if (part.size === 0) {
+      kept.push(part);
+      continue;
     }
-    if (part.size > 0) end = Math.max(end, part.end);
+    if (part.offset >= end || group.length === MAX_GROUP) {
+      kept.push(...resolve(graph, group, isArea));
+      group = [];
+    }
+    group.push(part);
+    end = Math.max(end, part.end);
   }
-  choose(group, kept);
+  kept.push(...resolve(graph, group, isArea));
   return kept.sort((a, b) => a.offset - b.offset || a.size - b.size);
 }
 
 /** Narrow reads truncate or test a wider field, and misaligned ones pick it apart. */
-function credit(part: Part): number {
-  const weight = part.isFirm ? (part.traits & Trait.Write ? 1 : 0.3) : 0.02;
-  return (
-    (1 + part.count) *
-    weight *
-    (part.offset % Math.min(part.size, WORD) === 0 ? 1 : 0.2) *
-    Math.sqrt(part.size)
-  );
+function credit({ isFirm, traits, count, offset, size }: Part): number {
+  const weight = isFirm ? (traits & Trait.Write ? 1 : 0.3) : 0.02;
+  return (1 + count) * weight * (offset % Math.min(size, WORD) === 0 ? 1 : 0.2) * Math.sqrt(size);
 }
 
-function choose(group: Part[], kept: Part[]): void {
-  if (group.length <= 1) {
-    kept.push(...group);
-    return;
-  }
-  const chosen: Part[] = [];
-  const isLowEnd = (part: Part): boolean =>
-    (part.traits & Trait.Write) === 0 &&
-    group.some(
-      (other) =>
-        other.isFirm &&
-        other.offset === part.offset &&
-        other.size > part.size &&
-        other.size <= WORD &&
-        other.count * 2 >= part.count,
+function overlap(first: Part, second: Part): boolean {
+  return first.offset < second.end && second.offset < first.end;
+}
+
+/** A frame's slots are reused for different variables, which makes no union. */
+function resolve(graph: LayoutGraph, group: Part[], isArea: boolean): Part[] {
+  if (group.length <= 1) return group;
+  const isWhole = (part: Part): boolean => (graph.traitsOfValues(part) & (Trait.Pointer | Trait.Float)) !== 0;
+  const truncates = (narrow: Part, wide: Part): boolean =>
+    narrow.offset === wide.offset &&
+    narrow.size < wide.size &&
+    wide.isFirm &&
+    !(narrow.traits & Trait.Write) &&
+    !isWhole(wide) &&
+    wide.count * 2 >= narrow.count;
+  const isAlternative = (part: Part, rival: Part): boolean => {
+    const [narrow, wide] = part.size < rival.size ? [part, rival] : [rival, part];
+    const isOwnWay = isWhole(wide) || (narrow.traits & wide.traits & Trait.Write) !== 0;
+    return (
+      !isArea &&
+      isOwnWay &&
+      part.isFirm &&
+      rival.isFirm &&
+      part.offset % part.size === 0 &&
+      part.count * RARITY_OF_CASTS >= rival.count
     );
-  const ranked =
-    group.length > 64 ? group : group.filter((part) => !isLowEnd(part)).sort((a, b) => credit(b) - credit(a));
-  for (const part of ranked) {
-    const rivals = chosen.slice(-64).filter((other) => other.offset < part.end && part.offset < other.end);
-    if (rivals.every((rival) => isAlternative(part, rival))) chosen.push(part);
+  };
+  const ranked = group
+    .filter((part) => !group.some((other) => truncates(part, other)))
+    .sort((a, b) => credit(b) - credit(a));
+  const chosen: Part[] = [];
+  for (const part of ranked)
+    if (chosen.every((rival) => !overlap(part, rival) || isAlternative(part, rival))) chosen.push(part);
+  const outermost = chosen.filter(
+    (part) => !chosen.some((other) => other.size > part.size && overlap(part, other)),
+  );
+  for (const part of outermost) {
+    const inner = chosen.filter(
+      (other) => other.size < part.size && overlap(part, other) && other.end <= part.end,
+    );
+    if (inner.length > 0) part.alternatives = layersOf(inner);
   }
-  for (const part of chosen) kept.push(part);
+  return outermost;
 }
 
-function isAlternative(part: Part, rival: Part): boolean {
-  const isUsed = ({ isFirm, traits }: Part): boolean =>
-    isFirm && (traits & Trait.Write) !== 0 && (traits & Trait.Read) !== 0;
-  return (
-    part.offset === rival.offset &&
-    isUsed(part) &&
-    isUsed(rival) &&
-    part.count * RARITY_OF_CASTS >= rival.count
-  );
+/** Sorts parts into rows in which none overlap. */
+function layersOf(parts: Part[]): Part[][] {
+  const layers: Part[][] = [];
+  for (const part of parts.sort((a, b) => b.size - a.size || a.offset - b.offset)) {
+    const layer = layers.find((row) => !row.some((other) => overlap(part, other)));
+    if (layer) layer.push(part);
+    else layers.push([part]);
+  }
+  return layers.map((layer) => layer.sort((a, b) => a.offset - b.offset));
 }

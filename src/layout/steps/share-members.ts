@@ -62,22 +62,15 @@ function share(
       const { offset, size } = parts[index];
       const isNew = size > 0 && offset + size <= end && !member.partAt(offset - start, size);
       if (isNew && !clashWith(member, offset - start, parts[index]))
-        member.add(inherited(parts[index], offset - start, 0));
+        member.add(parts[index].inherit(offset - start, 0));
     }
   for (const part of member.parts) {
     const offset = start + part.offset;
-    if (part.offset < 0 || part.size === 0) continue;
+    if (part.size === 0 || (part.offset < 0 && (offset < 0 || container.isArea))) continue;
+    if (part.offset < 0) member.isLink = true;
     const isThere = container.partAt(offset, part.size) !== undefined;
     if (isThere || (container.known === undefined && !clashWith(container, offset, part)))
-      gained.push(inherited(part, offset, stride || (member.period > 0 ? 0 : part.stride)));
+      gained.push(part.inherit(offset, stride || (member.period > 0 ? 0 : part.stride)));
   }
   return true;
-}
-
-function inherited(part: Part, offset: number, stride: number): Part {
-  const copy = part.copyTo(offset);
-  copy.stride = stride;
-  copy.count = 1;
-  copy.others = undefined;
-  return copy;
 }

@@ -1,5 +1,7 @@
 import type { GraphStep } from "../analysis.ts";
-import { type LayoutGraph, LinkColumn } from "../graph/graph.ts";
+import type { LayoutGraph } from "../graph/graph.ts";
+import { NO_NODE } from "../summary/summary.ts";
+import { Table } from "../table.ts";
 import { Trait } from "../traits.ts";
 
 const KIND = Trait.Pointer | Trait.Number | Trait.Float;
@@ -22,14 +24,23 @@ export const spreadKinds: GraphStep = {
       for (let spoke = 0; spoke < hubs.spokeCount(hub); spoke++)
         if (!graph.isNumber(hubs.spoke(hub, spoke))) graph.addTraits(hubs.spoke(hub, spoke), Trait.Pointer);
     }
+    const sums = new Table(2);
+    graph.forEachShape(({ parts, isArea }, root) => {
+      for (const { size, value } of isArea ? [] : parts)
+        if (size === 0 && value !== NO_NODE) sums.add(root, value);
+    });
     let changed = false;
-    for (let distance = 0; distance < MAX_DISTANCE && spreadOnce(graph); distance++) changed = true;
+    for (let distance = 0; distance < MAX_DISTANCE && spreadOnce(graph, sums); distance++) changed = true;
+    // A sum with a number in the place of its base was no address.
+    graph.forEachShape((shape, root) => {
+      if (graph.isNumber(root)) shape.parts = [];
+    });
     return changed;
   },
 };
 
-function spreadOnce(graph: LayoutGraph): boolean {
-  const { links } = graph;
+/** `sums` pairs each base with the sum that is made of it. */
+function spreadOnce(graph: LayoutGraph, sums: Table): boolean {
   /** By class: its neighbours that are pointers, less those that are numbers. */
   const votes = new Map<number, number>();
   const vote = (node: number, neighbour: number): void => {
@@ -37,11 +48,11 @@ function spreadOnce(graph: LayoutGraph): boolean {
     const root = graph.find(node);
     votes.set(root, (votes.get(root) ?? 0) + (graph.isNumber(neighbour) ? -1 : 1));
   };
-  for (let row = 0; row < links.length; row++) {
-    const [hub, spoke] = [links.get(row, LinkColumn.Hub), links.get(row, LinkColumn.Spoke)];
-    vote(hub, spoke);
-    vote(spoke, hub);
-  }
+  for (const pairs of [graph.links, sums])
+    for (let row = 0; row < pairs.length; row++) {
+      vote(pairs.get(row, 0), pairs.get(row, 1));
+      vote(pairs.get(row, 1), pairs.get(row, 0));
+    }
   for (const [node, balance] of votes) graph.addTraits(node, balance > 0 ? Trait.Pointer : Trait.Number);
   return votes.size > 0;
 }

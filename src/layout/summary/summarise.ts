@@ -16,6 +16,8 @@ import { Positions } from "./positions.ts";
 import { NO_NODE, NodeColumn, RESULT_NODE, type Summary, tablesOf } from "./summary.ts";
 import { Uses } from "./uses.ts";
 
+const COPIERS = new Set(["memcpy", "memmove", "__memcpy_chk", "__memmove_chk"]);
+
 /** A job for any thread. A function that cannot be lifted has no summary. */
 export function summariseFunction(program: Program, entry: Address): Summary | undefined {
   try {
@@ -79,7 +81,6 @@ class Summariser {
     else if (op === Op.Phi || op === Op.Select) this.choice(value);
     else if (op === Op.Return && operands.length === 1) this.flow(operands[0], RESULT_NODE, value);
     else if (op === Op.MemCopy) this.copy(operands[1], operands[0], operands[2], value.imm);
-    else if (op === Op.MemFill) this.copy(undefined, operands[0], operands[2], operands[1].type.size);
     else if (op >= Op.AtomicExchange && op <= Op.CompareExchange)
       this.access(value, value.type.size, Trait.Read | Trait.Write | Trait.Firm, this.nodes.of(value, value));
   }
@@ -140,21 +141,20 @@ class Summariser {
       if (value !== NO_NODE) traits |= Trait.Firm;
     } else if (type.size <= WORD && !isPair(stored) && !uses.isCopied(stored)) traits |= Trait.Firm;
     this.access(store, storedSize(type), traits, value);
-    if (uses.isCopied(stored) && type.size > WORD && !type.isFloat)
+    if (uses.isCopied(stored) && type.size >= WORD && !type.isFloat)
       this.addCopy(operands[0], address, type.size);
   }
 
-  private copy(from: Value | undefined, to: Value, count: Value, elementSize: number): void {
+  private copy(from: Value, to: Value, count: Value, elementSize: number): void {
     const size = count.imm * elementSize;
     if (count.isSmallConstant && size > 0 && size < MAX_OFFSET) this.addCopy(from, to, size);
   }
 
-  private addCopy(from: Value | undefined, to: Value, size: number): void {
+  private addCopy(from: Value, to: Value, size: number): void {
     const { nodes } = this;
-    const source = from === undefined ? NO_NODE : nodes.baseOf(from);
-    const target = nodes.baseOf(to);
-    if (target !== NO_NODE)
-      this.tables.copies.add(source, from ? nodes.offsetOf(from) : 0, target, nodes.offsetOf(to), size);
+    const [source, target] = [nodes.baseOf(from), nodes.baseOf(to)];
+    if (source !== NO_NODE && target !== NO_NODE)
+      this.tables.copies.add(source, nodes.offsetOf(from), target, nodes.offsetOf(to), size);
   }
 
   private choice(choice: Value): void {
@@ -177,6 +177,8 @@ class Summariser {
   private call(call: Value): void {
     const { nodes, tables } = this;
     const { operands, call: info } = call;
+    if (operands[0].op === Op.Import && COPIERS.has(operands[0].name) && operands.length > 3)
+      this.copy(operands[2], operands[1], operands[3], 1);
     const results = resultTypes(call.type);
     const result = results.length === 1 ? nodes.ofResult(call) : NO_NODE;
     const resultSize = results.length === 1 ? call.type.size : 0;
