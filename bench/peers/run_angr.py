@@ -43,11 +43,11 @@ def scalar_fields(root: Any, arch: Any) -> list[tuple[int, int, bool]]:
 
 def claims_of(arguments: list[Any], arch: Any) -> list[dict[str, Any] | None]:
     claims: list[dict[str, Any] | None] = []
+    positions = {arch.registers[name][0]: position for position, name in enumerate(ARGUMENT_REGISTERS)}
     for argument in arguments:
-        register = arch.register_names.get(getattr(argument.variable, "reg", None))
-        if register not in ARGUMENT_REGISTERS:
+        position = positions.get(getattr(argument.variable, "reg", None))
+        if position is None:
             continue
-        position = ARGUMENT_REGISTERS.index(register)
         claims += [None] * (position + 1 - len(claims))
         type_: Any = unpack_typeref(argument.type)
         if isinstance(type_, sim_type.SimTypePointer):
