@@ -17,6 +17,7 @@ export interface Anchor {
 
 /** What the model says of a local. */
 export interface LocalFacts {
+  /** An identifier that is reserved for it, or empty. */
   readonly name: string;
   readonly comment: string;
   readonly type: CType | undefined;
@@ -38,6 +39,8 @@ export interface Environment {
   readonly comment: string;
   /** By the model's key. */
   readonly locals: ReadonlyMap<string, LocalFacts>;
+  /** By an instruction's address: the key of the stack slot that the binary keeps its result in. */
+  readonly homes: ReadonlyMap<Address, string>;
   /** In order of address. */
   readonly comments: readonly { readonly address: Address; readonly text: string }[];
   /** A type for the whole frame, when that is one object. */

@@ -60,12 +60,13 @@ export function decompileTree(
   options: DecompileOptions = {},
 ): DecompiledTree {
   const fn = program.lift(entry);
-  createPipeline(options.optimisation).run(fn, { memory: program });
   const environment = new ModelEnvironment(
     Symbols.of(program),
     present(program.functionAt(entry)),
+    fn,
     options.isInPlace ?? false,
   );
+  createPipeline(options.optimisation).run(fn, { memory: program });
   const tree = buildFunctionTree(fn, environment);
   const { reference: self, contradiction } = environment.self;
   const warnings: string[] = [];

@@ -59,6 +59,7 @@ describe.each([
     expect(text("grow")).toContain("struct box *grow(struct box *result, struct box box, int64_t by) {");
     expect(text("show")).toContain('printf("%s: %.1f%% of %Lg\\n", name, share * 100.0, ');
     expect(text("count_matches")).toMatch(/for \(\w+ i = 0; i < \w+; i\+\+\)/);
+    if (level === "-O0") expect(text("count_matches")).toContain("int matches = 0;");
     expect(text("find")).toContain("list = list->next");
     expect(text("classify").match(/switch|goto/g)).toEqual(["switch"]);
   });

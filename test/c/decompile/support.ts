@@ -32,6 +32,7 @@ export function decompileIr(fn, helpers = new Map()) {
     comment: "",
     locals: new Map(),
     comments: [],
+    homes: new Map(),
     frameType: undefined,
     localIdentity: () => "",
     anchor: ({ name, imm }) => ({

@@ -55,10 +55,6 @@ export class Locals {
     return local;
   }
 
-  noteSlot(key: string, name: string, type: CType): void {
-    this.slots.push({ key, name, type });
-  }
-
   /**
    * The key of the variable that holds these values: the address of the first instruction that writes it.
    * Further variables that one instruction writes get `.2`, `.3` and so on.
@@ -69,7 +65,15 @@ export class Locals {
     if (first.address === NO_ADDRESS) return "";
     const count = (this.keysAt.get(first.address) ?? 0) + 1;
     this.keysAt.set(first.address, count);
-    return count === 1 ? formatAddress(first.address) : `${formatAddress(first.address)}.${count}`;
+    const key = count === 1 ? formatAddress(first.address) : `${formatAddress(first.address)}.${count}`;
+    return this.environment.locals.get(key)?.name ? key : (this.freeHome(written) ?? key);
+  }
+
+  /** The key of a stack slot that these values have taken the place of, if no other variable has it. */
+  private freeHome(values: readonly Value[]): string | undefined {
+    const { homes } = this.environment;
+    const keys = homes.size === 0 ? [] : values.flatMap(({ address }) => homes.get(address) ?? []);
+    return keys.find((key) => ![...this.all, ...this.slots].some((other) => other.key === key));
   }
 
   /** Gives a variable its key, and what the model says under that. */
@@ -79,6 +83,6 @@ export class Locals {
     local.key = key;
     local.identity = this.environment.localIdentity(key);
     local.comment = facts?.comment ?? "";
-    if (facts?.name) local.name = this.environment.claimName(facts.name);
+    local.name = facts?.name ?? "";
   }
 }

@@ -19,6 +19,7 @@ import { Webs } from "../values/webs.ts";
 import type { Binding } from "./binding.ts";
 import { Calls } from "./calls.ts";
 import { FrameVariables } from "./frame.ts";
+import { FrameSlots } from "./frame-slots.ts";
 import { Locals } from "./locals.ts";
 import { asMachineValue, isWhole, readPiece } from "./pieces.ts";
 
@@ -47,7 +48,10 @@ export class Variables {
     this.readings = new Array(fn.valueCount);
     this.anchors = new Array(fn.valueCount);
     this.parameters = this.bindParameters(fn);
-    this.frame = new FrameVariables(fn, this.uses, this.calls, environment, this.locals);
+    const { instructions } = this.uses;
+    const slots = new FrameSlots(instructions, this.calls, environment.locals);
+    const isResumed = instructions.some((value) => value.op === Op.Call && value.call.returnsTwice);
+    this.frame = new FrameVariables(fn.frame, slots, isResumed, environment, this.locals);
     this.types = new Inference(fn.parameters, this.uses, {
       own: environment.self.binding,
       table: environment.table,

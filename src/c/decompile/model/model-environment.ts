@@ -1,5 +1,6 @@
 /** One function's `Environment`, from the model. It collects what the function's C refers to. */
 import type { Function as ModelFunction } from "../../../../generated/typescript/model.ts";
+import type { IRFunction } from "../../../ir/function.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
 import type { Callee as CalledEntity } from "../../../lift/facts.ts";
@@ -14,6 +15,7 @@ import { type CType, type FunctionType, U64 } from "../../tree/types.ts";
 import type { Binding } from "../emit/binding.ts";
 import { builtin, type Helper, tupleHelper } from "../emit/helpers.ts";
 import type { Anchor, Callee, Environment, LocalFacts } from "../environment.ts";
+import { findHomes } from "./homes.ts";
 import type { CallShape } from "./signatures.ts";
 import type { DataSymbol, FunctionSymbol, Reference, Symbols } from "./symbols.ts";
 
@@ -23,6 +25,7 @@ export class ModelEnvironment implements Environment {
   readonly comment: string;
   readonly locals = new Map<string, LocalFacts>();
   readonly comments: Environment["comments"];
+  readonly homes: Environment["homes"];
   readonly frameType: CType | undefined;
   readonly references = new Set<Reference>();
   readonly helpers = new Map<string, Helper>();
@@ -32,26 +35,31 @@ export class ModelEnvironment implements Environment {
   constructor(
     private readonly symbols: Symbols,
     private readonly entity: ModelFunction,
+    lifted: IRFunction,
     private readonly isInPlace: boolean,
   ) {
     const { table } = symbols;
     this.table = table;
     this.self = symbols.function(entity);
     this.comment = symbolComment(table, entity);
+    this.scope = table.names.localScope();
+    for (const name of this.self.parameterNames) this.scope.claimExactly(name);
     for (const { location, name, comment, type, origin } of entity.localVariables)
       this.locals.set(location, {
-        name,
+        name: name && this.scope.claim(name),
         comment,
         type: type && table.of(type),
         isGuess: origin === "Inferred",
       });
+    const isNamed = (key: string): boolean => Boolean(this.locals.get(key)?.name);
+    this.homes = entity.localVariables.some(({ name }) => name !== "")
+      ? findHomes(lifted, isNamed)
+      : new Map();
     this.comments = entity.comments.map(({ address, body }) => ({
       address: fromMetaAddress(address),
       text: body,
     }));
     this.frameType = entity.stackFrameType && table.of(entity.stackFrameType);
-    this.scope = table.names.localScope();
-    for (const name of this.self.parameterNames) this.scope.claimExactly(name);
   }
 
   localIdentity(key: string): string {

@@ -4,9 +4,10 @@
  */
 
 import type { Block } from "../../../ir/block.ts";
+import { Builder } from "../../../ir/builder.ts";
 import { phiInputs } from "../../../ir/edges.ts";
 import type { IRFunction } from "../../../ir/function.ts";
-import { isPure, Op } from "../../../ir/opcodes.ts";
+import { isBinary, isConversion, isPure, isUnary, Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
 import { inputsKey, testTowards } from "./blocks.ts";
 
@@ -53,16 +54,11 @@ function copyFor(fn: IRFunction, block: Block, edges: readonly number[]): Block 
     for (const { successors } of copy.predecessors) successors[successors.indexOf(block)] = copy;
   }
   const copies = new Map<Value, Value>();
+  const builder = new Builder(fn).atEnd(copy);
   for (const value of block.instructions()) {
-    if (value.op === Op.Phi) {
-      copies.set(value, value.operands[edges[0]]);
-      continue;
-    }
     const operands = value.operands.map((operand) => copies.get(operand) ?? operand);
-    const at = value.op === Op.Return ? address : value.address;
-    const twin = fn.create(value.op, value.type, operands, value.imm, value.payload, at);
-    copies.set(value, twin);
-    copy.insert(twin, null);
+    builder.address = value.op === Op.Return ? address : value.address;
+    copies.set(value, value.op === Op.Phi ? value.operands[edges[0]] : rebuild(builder, value, operands));
   }
   return copy;
 }
@@ -82,4 +78,13 @@ export function returnKnownConstant(block: Block): void {
       operands[0] = test.right;
     target = source;
   }
+}
+
+/** The instruction on other operands, simplified if they allow that. */
+function rebuild(builder: Builder, { op, type }: Value, operands: Value[]): Value {
+  const [first, second, third] = operands;
+  if (op === Op.Select) return builder.select(first, second, third);
+  if (isBinary(op)) return builder.binary(op, first, second);
+  if (isConversion(op)) return builder.convert(op, first, type);
+  return isUnary(op) ? builder.unary(op, first) : builder.emit(op, type, operands);
 }
