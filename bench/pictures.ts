@@ -10,7 +10,7 @@ import type { Table } from "./support/table.ts";
 /** For each binary, a large struct and a large function. */
 const SUBJECTS = [
   { name: "lua", struct: "global_State", fn: "luaV_execute" },
-  { name: "db", struct: "__db_env", fn: "__bamc_compress_iput" },
+  { name: "db", struct: "__db_env", fn: "__rep_process_message_int" },
 ];
 const QUERIES = ["g", "get", "get_", "lock", "0x1", "return", "no such text"];
 const PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))";
