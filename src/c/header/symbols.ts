@@ -70,6 +70,8 @@ export function declareSymbol(table: TypeTable, entity: Linked, spelling: Spelli
   const returnsTwice = entity.attributes.has("ReturnsTwice")
     ? ` ${mark("keyword", "__attribute__")}((returns_twice))`
     : "";
-  const text = `${entity.attributes.has("NoReturn") ? `${mark("keyword", "_Noreturn")} ` : ""}${head}${returnsTwice};`;
+  // Compilers warn of a `main` that is declared never to return.
+  const neverReturns = entity.attributes.has("NoReturn") && identifier !== "main";
+  const text = `${neverReturns ? `${mark("keyword", "_Noreturn")} ` : ""}${head}${returnsTwice};`;
   return text.length > WIDTH ? wrapLine(text).join("\n") : text;
 }
