@@ -1,4 +1,4 @@
-"""Python's part in a schedule that the engine runs. src/project/protocol/schedules.ts is the other end."""
+"""Python's part in a schedule that the engine runs. src/project/protocol/schedule-methods.ts is the other end."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -19,6 +19,8 @@ def describe(step: object) -> dict[str, object]:
     """A step as the engine checks it. Values of a wrong type go as they are, for it to refuse."""
     if isinstance(step, type):
         raise TypeError(f"expected a step, not a class: write {step.__name__}()")
+    if not hasattr(step, "run"):
+        raise TypeError(f"expected a step, which has a name and a method run, not {type(step).__name__}")
     described = {name: getattr(step, name, None) for name in ("name", "after")}
     for name in ("dependencies", "invalidates"):
         kinds: Any = getattr(step, name, ())

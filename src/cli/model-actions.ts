@@ -2,8 +2,9 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { Binary } from "../../generated/typescript/model.ts";
+import { isElf } from "../elf/identify.ts";
 import { InputError } from "../support/errors.ts";
-import { onFile, readText, writeAtomically } from "../support/files.ts";
+import { onFile, readBytes, readText, writeAtomically } from "../support/files.ts";
 import {
   carryComments,
   Diff,
@@ -41,9 +42,18 @@ async function rootClassFor({ schema, mixins: manifest, external: externals }: O
   return rootClassOf((await loadModel({ schema, manifest, externals })).descriptor);
 }
 
+function readModelText(file: string): string {
+  try {
+    return readText(file);
+  } catch (error) {
+    if (!isElf(readBytes(file))) throw error;
+    throw new InputError(`${file} is a binary, not a model; make one with \`osteon analyze\``);
+  }
+}
+
 function readModel<Model extends Root>(rootClass: RootClass<Model>, path: string): ModelFile<Model> {
   const file = onFile("read", path, () => statSync(path)).isDirectory() ? join(path, "model.yml") : path;
-  const text = readText(file);
+  const text = readModelText(file);
   return { file, text, model: rootClass.fromYaml(text, file) };
 }
 
@@ -94,9 +104,12 @@ export async function mergeFiles(
   options: Options,
 ): Promise<void> {
   const rootClass = await rootClassFor(options);
-  const [base, ours, theirs] = [basePath, ourPath, theirPath].map((path) => readModel(rootClass, path));
+  const [ours, theirs] = [ourPath, theirPath].map((path) => readModel(rootClass, path));
+  // That is what git gives for a file that both sides added.
+  const isNew = onFile("read", basePath, () => statSync(basePath).isFile() && readText(basePath) === "");
+  const base = isNew ? rootClass.fromYaml("{}") : readModel(rootClass, basePath).model;
   // Half of one C type and half of another is a type that nobody chose.
-  const { merged, conflicts, renumbered } = merge(base.model, ours.model, theirs.model, {
+  const { merged, conflicts, renumbered } = merge(base, ours.model, theirs.model, {
     atomicPolymorphic: rootClass === Binary,
   });
   const text = carryComments(merged, [ours.text, { text: theirs.text, moved: renumbered }]);

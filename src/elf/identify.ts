@@ -24,12 +24,15 @@ const OTHER_FORMATS: readonly (readonly [magic: string, name: string])[] = [
   ["/* GNU ld script", "a linker script"],
 ];
 
+const startOf = (bytes: Uint8Array): string => String.fromCharCode(...bytes.subarray(0, 16));
+
+export const isElf = (bytes: Uint8Array): boolean => startOf(bytes).startsWith(ELF_MAGIC);
+
 /** Refuses a file of another format, and names the format where it is a well-known one. */
 export function requireElf(bytes: Uint8Array, path: string): void {
-  const start = String.fromCharCode(...bytes.subarray(0, 16));
-  if (start.startsWith(ELF_MAGIC)) return;
+  if (isElf(bytes)) return;
   if (bytes.length === 0) throw new InputError(`${path}: the file is empty`);
 
-  const format = OTHER_FORMATS.find(([magic]) => start.startsWith(magic))?.[1];
+  const format = OTHER_FORMATS.find(([magic]) => startOf(bytes).startsWith(magic))?.[1];
   throw new InputError(format ? `${path}: ${format}; Osteon reads ELF` : `${path}: not an ELF file`);
 }

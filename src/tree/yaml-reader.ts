@@ -32,6 +32,12 @@ export function parseYaml(text: string, file = "<text>", struct?: Struct): Sourc
     throw error instanceof YAMLException ? explained(error, text, file, struct) : error;
   }
   if (documents.length > 1) throw refusal(file, `it holds ${documents.length} YAML documents instead of one`);
+  // A failed save leaves such a file, and it would read as the removal of everything.
+  if (documents.length === 0 && struct !== undefined && struct === struct.schema.root)
+    throw refusal(
+      file,
+      `it is empty; a model with nothing in it is "Version: ${struct.schema.descriptor.version}"`,
+    );
   return {
     data: documents[0] ?? {},
     budget: text.length + MAX_ALIASED_VALUES,

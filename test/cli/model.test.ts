@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { packagePath } from "../../src/support/package-path.ts";
 import { examplesOf, runExample } from "../support/doc-examples.ts";
 import { userProject } from "../support/generated.ts";
 import { attemptOsteon, scratch } from "../support/programs.ts";
@@ -49,6 +50,13 @@ test("a diff that would break the model, and a file from a newer version, are le
     stderr: expect.stringContaining("version 99"),
   });
   expect([read("base.yml"), read("newer.yml")]).toEqual([BASE, newer]);
+});
+
+test("an empty file and a binary are no models, but a merge may have an empty base", () => {
+  const { model } = inFolder({ "base.yml": BASE, "empty.yml": "" });
+  expect(model("merge", "base.yml", "base.yml", "empty.yml").stderr).toContain("empty.yml: it is empty");
+  expect(model("merge", "empty.yml", "base.yml", "base.yml").stdout).toContain("sub_9000");
+  expect(model("verify", packagePath("examples", "inventory")).stderr).toContain("is a binary, not a model");
 });
 
 test("get suggests what a path may have meant", () => {

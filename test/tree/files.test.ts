@@ -139,7 +139,7 @@ describe("a merge", () => {
     const side = (index, name) => `
       Items: [{Index: ${index}, Shape: /Shapes/2-Circle}]
       Shapes: [{ID: 1, Kind: Circle, Name: ${name}}, {ID: 2, Kind: Circle, Twin: /Shapes/1-Circle}, {ID: 3, Kind: Square}]`;
-    const { data, conflicts } = merged("", side(0, "ours"), side(1, "theirs"));
+    const { data, conflicts } = merged("{}", side(0, "ours"), side(1, "theirs"));
     expect(conflicts).toEqual([]);
     const model = World.fromData(data);
     expect([0, 1].map((index) => model.get(`/Items/${index}/Shape/Twin/Name`))).toEqual(["ours", "theirs"]);
@@ -148,9 +148,9 @@ describe("a merge", () => {
 
   test("reports a reference to what the other side removed", () => {
     const circle = "Shapes: [{ID: 1, Kind: Circle}]";
-    expect(merged(circle, "", `${circle}\nItems: [{Index: 0, Shape: /Shapes/1-Circle}]`).conflicts).toEqual([
-      "/Items/0/Shape: with the changes of both sides, the model has no Shape at /Shapes/1-Circle",
-    ]);
+    expect(merged(circle, "{}", `${circle}\nItems: [{Index: 0, Shape: /Shapes/1-Circle}]`).conflicts).toEqual(
+      ["/Items/0/Shape: with the changes of both sides, the model has no Shape at /Shapes/1-Circle"],
+    );
   });
 });
 

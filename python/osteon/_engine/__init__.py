@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import Any
 
 from osteon import errors
+from osteon._engine.decoding import decode
 
 Exchange = Callable[[str], str]
 
@@ -46,7 +47,7 @@ class Engine:
         with lock:
             released = [self._released.pop() for _ in range(len(self._released))]
             request = _encode({"method": method, "arguments": arguments, "released": released})
-            reply = _decode(self._exchange(request))
+            reply = decode(self._exchange(request))
             raised, self._raised = self._raised, None
         if (error := reply.get("error")) is None:
             return reply.get("result")
@@ -73,17 +74,6 @@ class Engine:
         except BaseException as error:
             self._raised = error
             return _encode({"error": {"kind": "callback", "message": _describe(error)}})
-
-
-def _decode(text: str) -> Any:
-    """A large reply would set the collector off again and again, and JSON has no cycles for it to find."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        return json.loads(text)
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _describe(error: BaseException) -> str:

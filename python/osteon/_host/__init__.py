@@ -14,7 +14,7 @@ from osteon._host import process, script
 _PRELOADED = """
     argparse bisect collections csv dataclasses functools hashlib heapq itertools pathlib pickle pprint
     random re shutil struct tempfile textwrap traceback _colorize
-    osteon.project osteon.project.model osteon.cfg osteon.regions osteon.evidence
+    osteon.project osteon.project.model osteon.cfg osteon.regions osteon.evidence osteon.layout
     osteon.tree.display osteon._engine.warnings
 """
 # A model is many small objects that stay alive, which the default has the collector visit over and over.

@@ -10,6 +10,7 @@ from osteon.model import DefinedType, Type
 from osteon.model.project import Binary, Function, StructDefinition
 from osteon.project.session import Entity, Session
 from osteon.tree.root import Path
+from osteon.tree.scalars import require
 
 
 class Declared(NamedTuple):
@@ -28,7 +29,7 @@ class Edits:
 
     def declare(self, text: str, file: Path = "declarations.h") -> Declared:
         """Reads C declarations into the model. `file` is for messages, and for `#include "…"`."""
-        counts = self._session.call("declare", text=text, file=os.path.abspath(file))
+        counts = self._session.call("declare", text=require(str, text), file=os.path.abspath(file))
         return Declared(*(counts[name] for name in Declared._fields))
 
     def rename(self, target: Entity, name: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from osteon import _engine
 from osteon.tree.node import Data
-from osteon.tree.scalars import float_data, integer_data
+from osteon.tree.scalars import float_data, integer_data, require
 
 Model = TypeVar("Model", covariant=True)
 
@@ -52,6 +52,7 @@ class Diff:
     @classmethod
     def from_yaml(cls, text: str, file: str | None = None) -> Diff:
         """Reads YAML text, which messages call `file`. Values are checked when the diff is applied."""
+        require(str, text)
         return cls(_engine.current().call("readDiff", text=text, file=file), {"text": text, "file": file})
 
     @classmethod

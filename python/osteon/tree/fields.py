@@ -42,6 +42,9 @@ class Field:
             raise AttributeError(f"{self.label(node)} cannot be changed")
         self.assign(node, value)
 
+    def refuse_deletion(self, node: Node) -> None:
+        raise AttributeError(f"{self.label(node)} cannot be deleted; assign its default")
+
     def assign(self, node: Node, value: object) -> None:
         """Checks the value and stores it. A refusal changes nothing."""
         raise NotImplementedError

@@ -40,9 +40,16 @@ class KeyedList(ListBase[T], Sequence[T]):
     @overload
     def __getitem__(self, index: slice) -> list[T]: ...
     def __getitem__(self, index: int | str | tuple[object, ...] | slice) -> T | list[T]:
-        if not isinstance(index, str | tuple):
-            return self._at(index)
-        found = self.get(*index) if isinstance(index, tuple) else self.get(index)
+        try:
+            if not isinstance(index, str | tuple):
+                return self._at(index)
+            found = self.get(*index) if isinstance(index, tuple) else self.get(index)
+        except IndexError:
+            raise IndexError(f"{self._label()} has no position {index}; for a key, use get()") from None
+        except (TypeError, ValueError) as error:
+            if isinstance(index, str):
+                error.add_note(f"For a name, use named({index!r}).")
+            raise
         if found is None:
             raise KeyError(index)
         return found

@@ -13,6 +13,7 @@ from osteon.tree.fields import Field, KeyedField, Unfetched
 from osteon.tree.link import Link, Opener
 from osteon.tree.node import Data, Node
 from osteon.tree.references import Targets
+from osteon.tree.scalars import require
 
 Path = str | os.PathLike[str]
 
@@ -25,6 +26,7 @@ class Root(Node):
     @classmethod
     def from_yaml(cls, text: str, file: str | None = None) -> Self:
         """Reads YAML text, which messages call `file`. An older version is migrated."""
+        require(str, text)
         return cls._open(lambda engine: engine.call("open", schema=cls._schema.name(), text=text, file=file))
 
     @classmethod
@@ -43,7 +45,7 @@ class Root(Node):
         """Joins two models that grew from `base`. Where they conflict, the result has what `ours` has."""
         with _engine.lock:
             sides = {"base": base, "ours": ours, "theirs": theirs}
-            handles = {side: model._linked().push()[1] for side, model in sides.items()}
+            handles = {side: require(Root, model)._linked().push()[1] for side, model in sides.items()}
             engine = _engine.current()
             merged = engine.call("merge", **handles)
             conflicts = [Conflict(each["path"], each["message"]) for each in merged["conflicts"]]
@@ -65,17 +67,17 @@ class Root(Node):
 
     def get(self, path: str) -> Any:
         """The node, list or value at a path. A path that leads nowhere is an `InputError`."""
-        canonical: str = self._linked().call("locate", path=path)
+        canonical: str = self._linked().call("locate", path=require(str, path))
         return self if canonical == "/" else self._targets.value_at(canonical)
 
     def diff(self, other: Root) -> Diff:
         """The changes that turn this model into `other`."""
         with _engine.lock:
-            return Diff(self._linked().call("diff", other=other._linked().push()[1]))
+            return Diff(self._linked().call("diff", other=require(Root, other)._linked().push()[1]))
 
     def apply(self, diff: Diff) -> None:
         """Makes all the changes of a diff, or raises `InputError` and makes none."""
-        self._linked().call("apply", **diff._source)
+        self._linked().call("apply", **require(Diff, diff)._source)
 
     @classmethod
     def _open(cls, opener: Opener, reopen: Opener | None = None) -> Self:

@@ -4,7 +4,9 @@ import math
 import operator
 import re
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 _LARGEST_JSON_INTEGER = 2**53 - 1
 _SINGLE_OVERFLOW = float(2**128 - 2**103)
@@ -14,6 +16,13 @@ _FLOAT_SPELLINGS = {repr(value): text for text, value in _SPECIAL_FLOATS.items()
 
 def wrong_type(expected: str, value: object) -> TypeError:
     return TypeError(f"expected {expected}, not {'None' if value is None else type(value).__name__}")
+
+
+def require(expected: type[T], value: object) -> T:
+    """An argument, which a script that no type checker has seen may have got wrong."""
+    if not isinstance(value, expected):
+        raise wrong_type(expected.__name__, value)
+    return value
 
 
 def integer_data(value: int) -> int | str:

@@ -149,7 +149,7 @@ class Schema:
             generated._schema = self
             generated._struct = self._structs[name]
             for field in generated._struct.fields:
-                setattr(generated, field.attribute, property(field.read, field.write))
+                setattr(generated, field.attribute, property(field.read, field.write, field.refuse_deletion))
 
     def _define_fields(self, struct: Struct, described: Data, generated: type[Node]) -> None:
         attributes = {

@@ -1,16 +1,21 @@
 import pickle
+import re
 import shutil
 import tempfile
 import unittest
 from pathlib import Path
+from xml.etree import ElementTree
 
+import osteon.evidence
+import osteon.layout
 import osteon.model
 import osteon.project.model
 from osteon.errors import InputError
 from osteon.project import Artifact, ConflictError, Project
 from osteon.steps import Step, StepManager
 
-INVENTORY = Path(__file__).parents[3] / "examples" / "inventory"
+REPOSITORY = Path(__file__).parents[3]
+INVENTORY = REPOSITORY / "examples" / "inventory"
 
 
 class Rename(Step):
@@ -129,6 +134,64 @@ class Projects(unittest.TestCase):
         model = osteon.model.Binary()
         StepManager([*self.project.builtin_steps(), Rename()]).run(model)
         self.assertEqual(model.functions.named("order_more").entry, self.function.entry)
+
+    def test_every_artifact_of_the_table_has_its_accessors(self):
+        table = (REPOSITORY / "schema" / "artifacts.yml").read_text()
+        rows = re.findall(
+            r"- name: (\S+)\n.*?on: \[(.*?)\]\n +format: (\w+)(?:\n +model: (\w+))?", table, re.S
+        )
+        self.assertEqual(len(rows), table.count("- name:"))
+        entities = {
+            "Binary": self.model,
+            "Function": self.function,
+            "TypeDefinition": self.model.type_definitions.named("item"),
+            "GlobalVariable": self.model.global_variables[0],
+            "DynamicFunction": self.model.imported_dynamic_functions.named("free"),
+        }
+        for name, structs, form, schema in rows:
+            for struct in structs.split(", "):
+                with self.subTest(artifact=name, on=struct):
+                    entity, accessor = entities[struct], name.replace("-", "_")
+                    artifact = (getattr(entity, f"{accessor}_artifact", None) or getattr(entity, accessor))()
+                    self.assertEqual((artifact.name, artifact.format), (name, form))
+                    self.assertEqual(artifact.text, entity.get_artifact(name).text)
+                    if schema:
+                        self.assertEqual(type(artifact.model).__module__, f"osteon.{schema}")
+                        self.assertEqual(artifact.model, type(artifact.model).from_yaml(artifact.text))
+                    if form == "svg":
+                        self.assertTrue(ElementTree.fromstring(artifact._repr_svg_()).tag.endswith("}svg"))
+
+    def test_evidence_is_typed(self):
+        (found,) = self.model.type_definitions.named("item").evidence().model.types
+        self.assertIsInstance(found, osteon.evidence.TypeEvidence)
+        self.assertTrue(any(field.accesses for field in found.fields))
+
+    def test_a_step_after_a_layout_step_edits_the_graph(self):
+        class Forget(Step):
+            name = "forget"
+            after = "collect-evidence"
+
+            def run(self, model):
+                assert isinstance(model, osteon.layout.LayoutGraph)
+                for node in model.nodes:
+                    node.instances.clear()
+                return True
+
+        def fields(project):
+            return sum(len(getattr(each, "fields", ())) for each in project.model.type_definitions)
+
+        project = Project.open(f"{INVENTORY}-stripped")
+        before = fields(project)
+        project.analyze(steps=[Forget()])
+        self.assertLess(fields(project), before)
+
+    def test_a_wrong_argument_is_named(self):
+        model = self.model
+        for call in (model.diff, model.apply, model.get, model.from_yaml, self.project.declare):
+            self.assertRaisesRegex(TypeError, r"^expected \w+, not int$", call, 3)
+        self.assertRaisesRegex(TypeError, "expected a step", StepManager, [print])
+        self.assertRaisesRegex(IndexError, r"use get\(\)", lambda: model.functions[self.function.address])
+        self.assertRaisesRegex(AttributeError, "Name cannot be deleted", delattr, self.function, "name")
 
     def test_artifacts_display_as_text_never_as_markup(self):
         def shown(kind):
