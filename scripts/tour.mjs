@@ -12,4 +12,5 @@ function show(program, ...args) {
 show("osteon", "analyze", "examples/inventory", "-o", PROJECT);
 show("osteon", "run", "examples/rename_functions.py", PROJECT);
 show("tsx", "examples/list-functions.ts", PROJECT);
-show("osteon", "artifact", "header", PROJECT, "main");
+show("osteon", "artifact", "header", PROJECT, "struct item");
+show("osteon", "decompile", "examples/inventory-stripped", "sub_1450");

@@ -21,7 +21,7 @@ const env = {
   TSX: packagePath("node_modules/tsx/dist/cli.mjs"),
 };
 
-test.each(["typescript.md", "steps.md"])("%s gives what it shows", (page) => {
+test.each(["tutorial.md", "typescript.md", "steps.md"])("%s gives what it shows", (page) => {
   const { files, commands } = examplesOf(page);
   const cwd = scratch(files);
   mkdirSync(join(cwd, "node_modules"));
