@@ -53,7 +53,9 @@ export class FrameUse {
       const vectorArea = area + integerCount * wordSize;
       const vectors = lowestSaved(integerCount, vectorArguments.length, vectorArea, VECTOR_SAVE_SIZE);
       const savesVectors = this.readsVectorCount && vectors < vectorArguments.length;
-      const startsList = [...this.constants.values()].includes(integers * wordSize);
+      const startsList = [...this.constants.values()].some(
+        (bytes) => bytes >= integers * wordSize && bytes <= integerCount * wordSize,
+      );
       if (savesVectors) return { integers, vectors };
       if (integers > 0 && integers < integerCount && startsList)
         return { integers, vectors: recorded?.vectors ?? vectors };

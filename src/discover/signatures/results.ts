@@ -129,7 +129,7 @@ export function dropSurplusResults({ slots, contracts }: CallGraph): void {
       continue;
     const weightOf = (slot: number) => {
       if (results[slot] === 0) return 0;
-      return 1 + ((intended >> slot) & 1) + 4 * ((readResults >> slot) & 1);
+      return (slot === 0 ? 2 : 1) + ((intended >> slot) & 1) + 4 * ((readResults >> slot) & 1);
     };
     const weights = pairs.map((pair) =>
       results.reduce((sum, _, slot) => sum + (pair & (1 << slot) ? weightOf(slot) : 0), 0),

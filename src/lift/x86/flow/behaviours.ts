@@ -22,6 +22,7 @@ const KINDS = {
     maxps maxpd cmpps cmppd blendps blendpd blendvps blendvpd pand pandn por pxor paddb paddw paddd psubb psubw psubd
     pcmpeqb pcmpeqw pcmpeqd pcmpgtb pcmpgtw pcmpgtd`,
   interleave: "unpcklps punpcklbw punpcklwd punpckldq",
+  insert: "pinsrb pinsrw pinsrd pinsrq",
   shuffle: "pshufd shufps permilps",
   x87: "",
 };
@@ -80,7 +81,12 @@ function classify(form: Form): Behaviour {
   const [sourceSize, resultSize, keptSize] = vectorSizes.get(name) ?? [scalarSize, scalarSize];
   let kind = kinds.get(name) ?? (mnemonic.startsWith("f") ? "x87" : "plain");
   // With three operands, a scalar move takes the upper bytes from the middle one.
-  if (form.isString || (kind === "scalar-move" && form.accesses.length > 2)) kind = "plain";
+  if (
+    form.isString ||
+    (kind === "scalar-move" && form.accesses.length > 2) ||
+    (kind === "insert" && hasPrefix)
+  )
+    kind = "plain";
   const behaviour = { kind, cancels: cancelling.has(name), sourceSize, resultSize, keptSize };
   while (behaviours.length < form.id) behaviours.push(undefined);
   behaviours[form.id] = behaviour;

@@ -4,7 +4,9 @@ import { type Behaviour, behaviourOf } from "./behaviours.ts";
 import { READ, WRITE } from "./form.ts";
 import { type Instruction, REP } from "./instruction.ts";
 import type { Operand } from "./operand.ts";
-import { FS, K0, NO_REGISTER, R11, RAX, RBP, RCX, RDI, RSP, ST0, XMM0 } from "./registers.ts";
+import { isTracked, isVector, readAddress, readOperand } from "./operand-effects.ts";
+import { FS, NO_REGISTER, R11, RAX, RBP, RCX, RDI, RSP, XMM0 } from "./registers.ts";
+import { describeFloatStack, describeInsert, describeLanes, describeShuffle } from "./vector-effects.ts";
 
 const CANARY_OFFSET = 0x28;
 
@@ -21,32 +23,8 @@ export function describe(instruction: Instruction, sink: EffectSink): void {
     sink.writeFlags(form.accesses[0] & WRITE && isTracked(operands[0]) ? operands[0].register : NO_REGISTER);
 }
 
-function isTracked({ kind, register }: Operand): boolean {
-  return kind === "register" && register < 32;
-}
-
-function isVector(operand: Operand): boolean {
-  return isTracked(operand) && operand.register >= XMM0;
-}
-
 function isCanary({ segment, value, register }: Operand): boolean {
   return segment === FS && value === CANARY_OFFSET && register === NO_REGISTER;
-}
-
-function readOperand(operand: Operand, sink: EffectSink): void {
-  if (isTracked(operand)) sink.read(operand.register, operand.isHighByte ? 2 : operand.size);
-  else if (operand.kind === "memory" && readAddress(operand, sink))
-    sink.load(operand.register, operand.value, operand.size);
-}
-
-/** Reads the registers of an address. Returns whether it is a plain base and offset. */
-function readAddress(memory: Operand, sink: EffectSink, size = memory.isNarrowAddress ? 4 : 8): boolean {
-  const { register, index } = memory;
-  if (index !== NO_REGISTER && index < 32) sink.read(index, index >= XMM0 ? 16 : size);
-  if (register === NO_REGISTER) return false;
-  sink.read(register, size);
-  if (index !== NO_REGISTER) sink.index(register, memory.value);
-  return index === NO_REGISTER;
 }
 
 /** `xor eax, eax` and its like, which read nothing. */
@@ -112,6 +90,8 @@ function describeSpecial(instruction: Instruction, behaviour: Behaviour, sink: E
     case "lanes":
     case "interleave":
       return describeLanes(instruction, behaviour, sink);
+    case "insert":
+      return describeInsert(instruction, sink);
     case "shuffle":
       return describeShuffle(instruction, sink);
     case "x87":
@@ -199,56 +179,6 @@ function describeScalarMove(
   else sink.read(source.register, behaviour.sourceSize || 16);
   sink.merge(destination.register, size);
   return true;
-}
-
-function describeLanes(
-  { form, operands, mask }: Instruction,
-  behaviour: Behaviour,
-  sink: EffectSink,
-): boolean {
-  const [destination] = operands;
-  const start = form.encoding === "legacy" ? 0 : 1;
-  const [first, second] = [operands[start], operands[start + 1]];
-  if (!isVector(destination) || !isVector(first) || mask !== NO_REGISTER) return false;
-  if (form.implicitReads !== 0) sink.read(XMM0, 4);
-  for (let index = start; index < operands.length; index++) {
-    if (isVector(operands[index])) sink.read(operands[index].register, index > start + 1 ? 16 : 4);
-    else readOperand(operands[index], sink);
-  }
-  const other = isVector(second) ? second.register : NO_REGISTER;
-  if (behaviour.kind === "interleave") sink.interleave(destination.register, first.register, other);
-  else sink.combine(destination.register, destination.size, first.register, other);
-  return true;
-}
-
-/** Shuffles of four lanes read only up to the last lane that they pick. */
-function describeShuffle({ form, operands }: Instruction, sink: EffectSink): boolean {
-  const [destination] = operands;
-  const [upper, selector] = operands.slice(-2);
-  const lower = form.mnemonic.endsWith("shufps") ? operands[operands.length - 3] : upper;
-  if (![destination, lower, upper].every(isVector) || selector.kind !== "immediate" || destination.size > 16)
-    return false;
-  const sizeFor = (lanes: number) => (lanes === 0 ? 4 : (lanes & 0xa) === 0 ? 8 : 16);
-  const upperLanes = (selector.value >> 4) & 0xf;
-  sink.read(lower.register, sizeFor(selector.value & 0xf));
-  // Compilers leave the upper lanes of a lone register in place when those do not matter.
-  if (lower !== upper || upperLanes !== 0xe) sink.read(upper.register, sizeFor(upperLanes));
-  sink.define(destination.register, 16);
-  return true;
-}
-
-function describeFloatStack({ form, operands }: Instruction, sink: EffectSink): void {
-  let needed = Math.max(0, -form.x87Pushes);
-  for (const { operand, access } of form.implicitUses)
-    if (access & READ && isFloatStack(operand)) needed = Math.max(needed, operand.register - ST0 + 1);
-  for (const operand of operands)
-    if (isFloatStack(operand)) needed = Math.max(needed, operand.register - ST0 + 1);
-  // Instructions that save the whole unit, or examine a register that may be empty, need nothing.
-  sink.floatStack(form.implicitUses.length >= 8 ? 0 : needed, form.x87Pushes);
-}
-
-function isFloatStack({ kind, register }: Operand): boolean {
-  return kind === "register" && register >= ST0 && register < K0;
 }
 
 function describePlain(instruction: Instruction, behaviour: Behaviour, sink: EffectSink): void {
