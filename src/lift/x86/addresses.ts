@@ -71,6 +71,8 @@ export class Addresses {
     if (offset.op === Op.Const && offset.imm >= 0)
       return builder.binary(Op.Add, builder.intrinsic("thread_pointer", [], [I64]), offset);
     const pointer = this.threadPointer();
+    if (offset.op === Op.Add && offset.operands[1].op === Op.Const && pointer.op === Op.ThreadLocal)
+      return builder.binary(Op.Add, builder.binary(Op.Add, pointer, offset.operands[1]), offset.operands[0]);
     const isRelative = offset.op === Op.Sub && offset.operands[1] === pointer;
     return isRelative ? offset.operands[0] : builder.binary(Op.Add, pointer, offset);
   }

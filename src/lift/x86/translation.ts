@@ -15,6 +15,7 @@ import { type Content, UNDEFINED } from "../registers/content.ts";
 import { Merges } from "../registers/merges.ts";
 import { ContentReader } from "../registers/reader.ts";
 import { sweep } from "../sweep.ts";
+import { markWaits } from "../waits.ts";
 import type { Assumptions } from "./assumptions.ts";
 import type { MachineBlock, MachineCode } from "./blocks.ts";
 import { branchCondition, floatEquality } from "./branches.ts";
@@ -85,6 +86,7 @@ export class Translation {
     this.merges.finish(machine.reader);
     variadic?.redirect(machine.stack.frame);
     sweep(fn);
+    markWaits(fn);
     machine.stack.frame.describe(fn, stackBytes);
     if (variadic?.start()) machine.stack.frame.describe(fn, stackBytes);
     return fn;
