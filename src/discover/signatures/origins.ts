@@ -105,7 +105,10 @@ export class Origins {
 
   private classifyResult(value: Value, callee: Contract, slot: number, demand: number): void {
     const bit = 1 << slot;
-    const isIntended = callee.intended & bit || callee.results[slot] > 0;
+    // A need that reached a second register by way of other values is too weak to be handed on.
+    const isNeeded =
+      callee.results[slot] > 0 && (slot === 0 || slot === this.program.slots.firstVectorResult);
+    const isIntended = (callee.intended | callee.readResults) & bit || isNeeded;
     if (isIntended) this.flags[value] = demand > 0 ? SET : SET | FRESH_RESULT;
     else if (callee.offered & bit) this.flags[value] = SET;
     else this.flags[value] = callee.capable & bit ? EMPTY : EMPTY | VOID;

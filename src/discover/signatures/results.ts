@@ -87,7 +87,7 @@ export function addUnusedResults(program: CallGraph, origins: Origins, demand: D
       wanted = used | (used !== 0 ? wanted : intended !== 0 ? intended : offered & firsts);
     if (routine?.isTaken && contract.readResults === 0)
       for (const pair of pairs)
-        if ((pair & ~offered) === 0 && (pair & wanted) !== 0 && (wanted & ~pair) === 0) wanted |= pair;
+        if ((pair & ~offered) === 0 && (pair & intended) !== 0 && (wanted & ~pair) === 0) wanted |= pair;
     for (let slot = 0; slot < results.length; slot++) {
       if (!(wanted & (1 << slot)) || (used & (1 << slot) && !hasUnseenCallers)) continue;
       const size = contract.offeredSizes[slot] || (results[slot] > 0 ? 0 : slots.convention.wordSize);
