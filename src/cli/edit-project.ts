@@ -1,14 +1,17 @@
+import { StructDefinition } from "../../generated/typescript/model.ts";
+import { Names } from "../c/names/index.ts";
 import { Project } from "../project/index.ts";
 import { storeAt } from "../project/target.ts";
 import { InputError } from "../support/errors.ts";
 import { print } from "./output.ts";
 import { openOptions } from "./project-options.ts";
 
-/** Opens a stored project, changes it and commits. What `edit` returns, if it is text, is the result to show. */
+/** Opens a stored project, changes it and commits. It shows the text or the struct that `edit` returns. */
 export function editProject(path: string, edit: (project: Project) => unknown): void {
   if (!storeAt(path)) throw new InputError(`${path} is not a project; \`osteon analyze ${path}\` makes one`);
   const project = Project.openSync(path, openOptions({}));
   const result = edit(project);
   project.commit();
   if (typeof result === "string") print(result);
+  else if (result instanceof StructDefinition) print(new Names(project.model).type(result).identifier);
 }

@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import type { StructDefinition } from "../../../generated/typescript/model.ts";
 import type { Project } from "../../project/index.ts";
 import { examples } from "../project-options.ts";
 
@@ -9,8 +8,6 @@ interface Operation {
   readonly doc: string;
   run(project: Project, ...operands: string[]): unknown;
 }
-
-const pathOfStruct = ({ id, kind }: StructDefinition): string => `/TypeDefinitions/${id}-${kind}`;
 
 const OPERATIONS: Record<string, Operation> = {
   rename: {
@@ -52,8 +49,8 @@ const OPERATIONS: Record<string, Operation> = {
   },
   split: {
     operands: ["<target>"],
-    doc: "give a pointer its own copy of its struct, and print that",
-    run: (project, target) => pathOfStruct(project.split(target)),
+    doc: "give a pointer its own copy of its struct, and print its name",
+    run: (project, target) => project.split(target),
   },
 };
 
