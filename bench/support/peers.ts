@@ -20,7 +20,7 @@ export function peerPython(...packages: string[]): string {
 }
 
 /** Function starts in the debug file's symbol table, with their names, `.cold` parts left out. */
-function symbolFunctions({ debugFile }: CorpusBinary): Map<number, string> {
+export function symbolFunctions({ debugFile }: CorpusBinary): Map<number, string> {
   const functions = new Map<number, string>();
   const symbols = run("readelf", ["-sW", debugFile]);
   for (const [, value, name] of symbols.matchAll(/^ *\d+: (\w+) +\w+ I?FUNC +\w+ +\w+ +\d+ (\S+)/gm)) {

@@ -44,7 +44,7 @@ export interface LayoutStep extends Step<Binary> {
   expose?<Result>(use: (graph: Root) => Result): Result;
 }
 
-const GRAPH_STEPS: readonly GraphStep[] = [
+export const GRAPH_STEPS: readonly GraphStep[] = [
   findAllocators,
   spreadKinds,
   findPolymorphism,

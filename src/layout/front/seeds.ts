@@ -35,7 +35,7 @@ export function isDeclared(model: Binary, type: Type | undefined): type is Type 
   );
 }
 
-export function traitsOfType(type: Type | undefined): Trait {
+function traitsOfType(type: Type | undefined): Trait {
   const resolved = type?.resolved();
   if (resolved?.kind === "PointerType") return Trait.Pointer;
   if (resolved?.kind === "EnumDefinition") return Trait.Number;

@@ -12,7 +12,7 @@ const DECISIVE_CONFLICT = 30;
 const MAX_PARTS = 256;
 const MAX_POINTEE_PARTS = 12;
 
-export class Comparison {
+class Comparison {
   agreement = 0;
   conflict = 0;
   /** The offset of the first conflict. */

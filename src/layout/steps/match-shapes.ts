@@ -27,6 +27,7 @@ const DECAY = 0.75;
 const MAX_PER_FIELD = 12;
 const ROUNDS = 3;
 const MAX_USES = 16;
+const NEGLIGIBLE_SHARE = 0.03;
 /** With no data flow to vouch for a match, it takes this much agreement to excuse a conflict. */
 const AGREEMENT_PER_CONFLICT = 20;
 /** A pointer to one scalar is this much likelier to be just that. */
@@ -84,6 +85,8 @@ class Matcher {
   /** The uses of each class that may be a struct. */
   private readonly classes = new Map<number, Use[]>();
   private readonly byField = new Map<number, number[]>();
+  /** The classes that are structs already, and so may be joined. */
+  private readonly records = new Set<number>();
   private total = 0;
 
   constructor(
@@ -101,7 +104,9 @@ class Matcher {
       this.total++;
     }
     for (const [root] of [...this.classes].sort((a, b) => b[1].length - a[1].length))
-      for (const part of isRecord(graph.ownShape(root)) ? graph.touch(root).parts : []) {
+      if (isRecord(graph.ownShape(root))) this.records.add(root);
+    for (const root of this.records)
+      for (const part of graph.touch(root).parts) {
         const list = this.byField.get(keyOf(part)) ?? [];
         if (list.length < MAX_PER_FIELD) list.push(root);
         this.byField.set(keyOf(part), list);
@@ -119,7 +124,9 @@ class Matcher {
       classes.delete(root);
       classes.delete(match);
       for (const use of own) others.push(use);
-      classes.set(graph.merge(match, root), others);
+      const merged = graph.merge(match, root);
+      classes.set(merged, others);
+      this.records.add(merged);
     }
   }
 
@@ -136,7 +143,8 @@ class Matcher {
     for (const [other, nearby] of priors) {
       const candidate = graph.touch(other);
       const count = classes.get(other)?.length ?? 0;
-      if (count === 0 || !isRecord(candidate)) continue;
+      const isSmaller = candidate.parts.length < shape.parts.length;
+      if (count === 0 || (isSmaller && nearby < NEGLIGIBLE_SHARE) || !this.records.has(other)) continue;
       if (candidate.period > 0 && shape.extent > candidate.period) continue;
       if (shape.period > 0 && candidate.extent > shape.period) continue;
       const comparison = compare(graph, shape, candidate);
@@ -144,7 +152,7 @@ class Matcher {
         diversity += nearby;
         continue;
       }
-      if (candidate.parts.length < shape.parts.length) continue;
+      if (isSmaller) continue;
       const prior = NEARBY * nearby + (POPULAR * count) / this.total;
       odds.push([other, prior * likelihoodRatio(graph, shape, candidate)]);
     }
@@ -156,8 +164,11 @@ class Matcher {
       (NOVEL + DIVERSITY * diversity) * (isRecord(shape) ? 1 : SCALAR_NOVELTY),
     ];
     for (const [other, value] of rest) {
-      const comparison = compare(graph, graph.touch(best), graph.touch(other));
-      if (comparison.conflict === 0 && comparison.agreement >= 2) support += value / 2;
+      const comparison =
+        value < NEGLIGIBLE_SHARE * bestOdds
+          ? undefined
+          : compare(graph, graph.touch(best), graph.touch(other));
+      if (comparison?.conflict === 0 && comparison.agreement >= 2) support += value / 2;
       else doubt += value;
     }
     return support / (support + doubt) >= CERTAINTY ? best : undefined;
@@ -165,7 +176,7 @@ class Matcher {
 
   /** Each class's share among the parameters and results of the functions around those that use this one. */
   private nearbyClasses(root: number, own: readonly Use[]): Map<number, number> {
-    const { graph, uses, classes } = this;
+    const { graph, uses, records } = this;
     const weights = new Map<number, number>();
     let total = 0;
     const step = Math.ceil(own.length / MAX_USES);
@@ -175,7 +186,7 @@ class Matcher {
       for (let other = Math.max(0, body - WINDOW); other <= body + WINDOW && other < uses.length; other++)
         for (const use of other === body ? [] : uses[other]) {
           const target = graph.find(use.node);
-          if (target === root || !classes.has(target) || !isRecord(graph.ownShape(target))) continue;
+          if (target === root || !records.has(target)) continue;
           const weight = DECAY ** (Math.abs(other - body) - 1) * kinship(position, use.position);
           weights.set(target, (weights.get(target) ?? 0) + weight);
           total +=

@@ -119,7 +119,7 @@ export class Pointers {
       else if (input.isSmallConstant && (start ?? input.imm) === input.imm) start = input.imm;
       else return 1;
     }
-    if (step > 1) this.constant += (start ?? 0) * factor;
+    if (step > 1 || (start ?? 0) < 0) this.constant += (start ?? 0) * factor;
     return step || 1;
   }
 

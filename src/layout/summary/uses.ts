@@ -5,7 +5,7 @@ import type { Value } from "../../ir/value.ts";
 import { Trait, WORD } from "../traits.ts";
 
 /** No address is this close to 0. */
-export const FIRST_ADDRESS = 0x10000;
+const FIRST_ADDRESS = 0x10000;
 
 export class Uses {
   /** By ID. */

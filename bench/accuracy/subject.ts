@@ -1,0 +1,59 @@
+// One binary of the corpus, ready to be analysed and scored several times.
+import { readFileSync } from "node:fs";
+import { Binary } from "../../generated/typescript/model.ts";
+import { discoverySteps } from "../../src/discover/steps.ts";
+import { importSteps } from "../../src/dwarf/steps.ts";
+import { ElfFile } from "../../src/elf/elf-file.ts";
+import { layoutSteps } from "../../src/layout/steps.ts";
+import { Program } from "../../src/lift/program.ts";
+import { StepManager } from "../../src/steps/index.ts";
+import { type CorpusBinary, corpus } from "../support/corpus.ts";
+import { runPeer, symbolFunctions } from "../support/peers.ts";
+import { claimsOf } from "./claims.ts";
+import { type Figures, score, type Truth } from "./score.ts";
+import { truthOf } from "./truth.ts";
+
+export class Subject {
+  private readonly target: CorpusBinary;
+  private readonly elf: ElfFile;
+  private readonly truth: Truth;
+  /** The model of the stripped binary, before layout analysis. */
+  private readonly discovered = new Binary();
+  /** The functions' summaries, which no step changes. */
+  private summaries: unknown[] | undefined;
+
+  constructor(readonly name: string) {
+    const target = corpus(name);
+    const elf = new ElfFile(readFileSync(target.binary), target.binary);
+    const options = { debugDirectories: [target.debugDirectory], warn: () => {} };
+    const declared = new Binary();
+    new StepManager(importSteps(elf, { ...options, debugInfo: true })).run(declared);
+    new StepManager([
+      ...importSteps(elf, { ...options, debugInfo: false }),
+      ...discoverySteps(elf, options),
+    ]).run(this.discovered);
+    this.target = target;
+    this.elf = elf;
+    this.truth = truthOf(declared, symbolFunctions(target));
+  }
+
+  /** Our figures, with every instance of one step left out if `without` names it. */
+  ours(without?: string): Figures {
+    const model = this.discovered.clone();
+    const program = new Program(model, this.elf);
+    const steps = layoutSteps({
+      program: () => program,
+      map: () => (job, entries, options) => {
+        this.summaries ??= entries.map((entry) => job(program, entry, options));
+        return this.summaries as ReturnType<typeof job>[];
+      },
+    });
+    for (const step of steps) if (step.name !== without) step.run(model);
+    return score(this.truth, claimsOf(model));
+  }
+
+  angr(): Figures {
+    const { functions } = runPeer("angr", this.target, { reuse: true });
+    return score(this.truth, new Map(functions.map(({ entry, claims }) => [entry, claims])));
+  }
+}

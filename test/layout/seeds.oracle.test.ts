@@ -1,0 +1,40 @@
+// Declared types spread, and never change.
+import { expect, test } from "vitest";
+import { Project } from "../../src/project/index.ts";
+import { compile } from "../support/programs.ts";
+import { fieldOf, parameterOf, pointeeOf, spell } from "./support.ts";
+
+const SOURCE = `
+#include <stdio.h>
+#include <sys/stat.h>
+#define API __attribute__((noinline, visibility("protected")))
+struct log { long lines; FILE *file; struct stat status; };
+struct job { int id; long cost; };
+API void put(FILE *file) { fputc('x', file); fflush(file); }
+API void note(struct log *log) { log->lines++; put(log->file); stat("a", &log->status); log->lines++; }
+API void *payload(void **slot) { return *slot; }
+API long cost(struct job *job) { return job->cost + job->id; }
+API long total(void **slot) { struct job *job = payload(slot); return cost(job) + job->id; }
+`;
+const open = async (...flags) =>
+  Project.open(compile(SOURCE, { flags: ["-O2", "-shared", "-fPIC", ...flags] }));
+
+test("the C library's types reach parameters, fields and members", async () => {
+  const { model } = await open("-s");
+  const file = parameterOf(model, "put");
+  const log = parameterOf(model, "note");
+  expect(file.origin).toBe("Library");
+  expect(pointeeOf(fieldOf(log, 8))).toBe(file);
+  expect(fieldOf(log, 16)).toMatchObject({ name: "stat", origin: "Library" });
+});
+
+test("debug info stays as it is, and types the result that a function casts", async () => {
+  const { model } = await open("-g");
+  expect(spell(parameterOf(model, "payload"))).toBe("void*");
+  expect(
+    model.typeDefinitions.filter(({ kind, origin }) => kind === "StructDefinition" && origin === "Inferred"),
+  ).toEqual([]);
+  expect(model.functions.named("total").localVariables.map(({ type }) => pointeeOf(type))).toContain(
+    parameterOf(model, "cost"),
+  );
+});

@@ -1,0 +1,97 @@
+import { describe, expect, test } from "vitest";
+import { Equality, Instance } from "../../generated/typescript/layout.ts";
+import { Project } from "../../src/project/index.ts";
+import { packagePath } from "../../src/support/package-path.ts";
+import { pointeeOf } from "./support.ts";
+
+const BINARY = packagePath("examples/inventory-stripped");
+const analyse = async (after, run) =>
+  (await Project.analyze(BINARY, { steps: after ? [{ name: "mine", after, run }] : [] })).model;
+const structsOf = (model) =>
+  model.typeDefinitions.filter(({ kind, origin }) => kind === "StructDefinition" && origin === "Inferred");
+
+/** The nodes of structs that a first parameter points to, the largest first. */
+function parameterNodes(graph) {
+  return graph.nodes
+    .filter(
+      ({ role, uses, instances }) =>
+        role === "Inferred" && instances.length > 2 && uses.some((use) => /^0x\w+\(0\)$/.test(use)),
+    )
+    .sort((a, b) => b.instances.length - a.instances.length);
+}
+
+function firstParameter(model, node) {
+  const [entry] = node.uses.find((use) => /^0x\w+\(0\)$/.test(use)).split("(");
+  return pointeeOf(model.functionAt(BigInt(entry)).prototype.resolved().arguments.at(0).type);
+}
+
+describe("a user's step on the layout graph", () => {
+  test.each(["collect-evidence", "merge-flows", "nest-members"])(
+    "changes nothing by looking after %s",
+    async (after) => {
+      let nodes = 0;
+      const model = await analyse(after, (graph) => {
+        nodes = graph.nodes.length;
+        return false;
+      });
+      expect(nodes).toBeGreaterThan(10);
+      expect(model.toYaml()).toBe((await analyse()).toYaml());
+    },
+  );
+
+  test("adds a field", async () => {
+    let node = null;
+    const model = await analyse("match-shapes", (graph) => {
+      node = parameterNodes(graph).find(({ period }) => period === 0);
+      node.instances = [
+        ...node.instances,
+        new Instance({ offset: 4000, size: 2, traits: ["Firm", "Signed"] }),
+      ];
+      return true;
+    });
+    expect(firstParameter(model, node).fields.get(4000n).type).toMatchObject({
+      primitiveKind: "Signed",
+      size: 2,
+    });
+  });
+
+  test.each(["match-shapes", "nest-members"])("merges two nodes after %s", async (after) => {
+    let nodes = [];
+    const model = await analyse(after, (graph) => {
+      nodes = parameterNodes(graph);
+      graph.equalities = [
+        ...graph.equalities,
+        new Equality({ from: nodes[0].id, to: nodes[1].id, isCertain: true }),
+      ];
+      return true;
+    });
+    expect(firstParameter(model, nodes[0])).toBe(firstParameter(model, nodes[1]));
+    expect(model.verify()).toEqual([]);
+  });
+
+  test("is told of a node that does not exist", async () => {
+    const run = (graph) => {
+      graph.equalities = [new Equality({ from: 999_999, to: graph.nodes.at(1).id })];
+      return true;
+    };
+    await expect(analyse("merge-flows", run)).rejects.toThrow(
+      "refers to node 999999, which it does not have",
+    );
+  });
+});
+
+test("the evidence lists instructions of the function that it names, for nearly every field", async () => {
+  const model = await analyse();
+  const { types } = model.evidence().model;
+  const fields = structsOf(model).flatMap(({ id }) => [...types.get(id).fields]);
+  expect(fields.length).toBeGreaterThan(10);
+  expect(fields.filter(({ accesses }) => accesses.length > 0).length).toBeGreaterThan(0.8 * fields.length);
+  const listing = model.disassemble().text;
+  for (const access of fields.flatMap(({ accesses }) => accesses)) {
+    const address = Number.parseInt(access.address, 16);
+    const isInside = ({ start, size }) =>
+      address >= Number.parseInt(start, 16) && address < Number.parseInt(start, 16) + size;
+    expect(model.functions.get(access.function).codeRanges.some(isInside)).toBe(true);
+    if (access.kind !== "Address") expect(listing).toMatch(new RegExp(`${address.toString(16)}\\b.*\\[`));
+  }
+});
