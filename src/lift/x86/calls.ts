@@ -168,7 +168,9 @@ export class Calls {
       noReturn: facts.noReturn && !this.isGuarded(),
       returnsTwice: facts.returnsTwice,
     });
-    this.clobber(this.signatures.of(facts.callee?.entity.signature).clobbered);
+    // Of local code that the model lacks, only its callers tell what it leaves alone: whatever they read later.
+    const isUnlisted = facts.callee === undefined && callee.op === Op.Global;
+    this.clobber(isUnlisted ? 0 : this.signatures.of(facts.callee?.entity.signature).clobbered);
     state.floatDepth = signature.results.filter(({ register }) => register >= ST0).length;
     signature.results.forEach(({ register }, index) => {
       const target = register < ST0 ? register : machine.floatRegister(register - ST0);
