@@ -1,4 +1,4 @@
-"""Python's part in a schedule that the engine runs. src/project/protocol/schedule-methods.ts is the other end."""
+"""Python's part in a schedule that the engine runs. protocol/schedule-methods.ts is the other end."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

@@ -1,6 +1,7 @@
 /** A model holds no YAML comments, so rewriting a file that has some carries them over from its text. */
 import type { Root } from "./entity.ts";
 import type { Struct } from "./schema.ts";
+import { type Block, blocksOf, joinBlocks, unchangedIn } from "./yaml-blocks.ts";
 import { EventTree } from "./yaml-events.ts";
 import { type OutlineEntry, outline } from "./yaml-outline.ts";
 
@@ -19,15 +20,28 @@ export type CommentSource = string | { readonly text: string; readonly moved: Re
  * an element that is gone goes with it; one on a field that is gone moves to the field's struct.
  */
 export function carryComments(model: Root, sources: readonly CommentSource[]): string {
-  const text = model.toYaml();
-  const comments = withoutRepeats(sources.map((source) => commentsOf(model.$struct, source)));
-  if (comments.length === 0) return text;
+  const root = model.$struct;
+  const yaml = model.toYaml();
+  const commented = sources
+    .map((source) => (typeof source === "string" ? { text: source, moved: undefined } : source))
+    .filter(({ text }) => text.includes("#") && /(^|\s)#/.test(text));
+  if (commented.length === 0) return yaml;
 
+  const [fresh, ...stored] = [yaml, ...commented.map(({ text }) => text)].map((text) => blocksOf(root, text));
+  const isUnchanged = unchangedIn([fresh, ...stored]);
+  const excerptOf = (blocks: Block[]): string => joinBlocks(blocks.filter((block) => !isUnchanged(block)));
+  const comments = commented.map(({ moved }, at) => commentsOf(root, excerptOf(stored[at]), moved));
+  const lines = annotatedLines(root, excerptOf(fresh), withoutRepeats(comments));
+  let next = 0;
+  const annotate = ({ text }: Block): string[] => text.split("\n").map(() => lines[next++]);
+  return fresh.flatMap((block) => (isUnchanged(block) ? block.text : annotate(block))).join("\n");
+}
+
+/** Each line of `text`, with the comments that go above it and after it. */
+function annotatedLines(root: Struct, text: string, comments: readonly Comment[]): string[] {
   const tree = new EventTree(text);
   const lines = text.split("\n");
-  const lineOf = new Map(
-    outline(model.$struct, tree).map(({ path, offset }) => [path, tree.lines.lineOf(offset)]),
-  );
+  const lineOf = new Map(outline(root, tree).map(({ path, offset }) => [path, tree.lines.lineOf(offset)]));
   const above = new Map<number, string>();
   const trailing = new Map<number, string>();
   for (const { text: comment, about, isTrailing } of comments) {
@@ -36,7 +50,7 @@ export function carryComments(model: Root, sources: readonly CommentSource[]): s
     if (isTrailing && !trailing.has(line)) trailing.set(line, ` ${comment}`);
     else above.set(line, `${above.get(line) ?? ""}${/^ */.exec(lines[line])}${comment}\n`);
   }
-  return lines.map((line, at) => `${above.get(at) ?? ""}${line}${trailing.get(at) ?? ""}`).join("\n");
+  return lines.map((line, at) => `${above.get(at) ?? ""}${line}${trailing.get(at) ?? ""}`);
 }
 
 function survivingLine(entry: OutlineEntry, lineOf: ReadonlyMap<string, number>): number | undefined {
@@ -45,9 +59,7 @@ function survivingLine(entry: OutlineEntry, lineOf: ReadonlyMap<string, number>)
   return at === undefined ? 0 : lineOf.get(at.path);
 }
 
-function commentsOf(root: Struct, source: CommentSource): Comment[] {
-  const { text: yaml, moved } = typeof source === "string" ? { text: source, moved: undefined } : source;
-  if (!yaml.includes("#") || !/(^|\s)#/.test(yaml)) return [];
+function commentsOf(root: Struct, yaml: string, moved?: ReadonlyMap<string, string>): Comment[] {
   const tree = new EventTree(yaml);
   const found = tree.comments();
   const entries = found.size === 0 ? [] : outline(root, tree, moved);

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { InputError } from "../../src/support/errors.ts";
 import {
+  carryComments,
   changedSince,
   Diff,
   dataAt,
@@ -114,6 +115,27 @@ test("the quick reader takes comments, CRLF and other indentation", () => {
       buildFromYaml(World.prototype, `# Mine\n---\n${edited.replaceAll("\n", " # c\r\n\r\n")}`),
       model,
     );
+  });
+});
+
+test("comments are carried alike whether or not unchanged elements are passed over", () => {
+  const places = fc.array(fc.tuple(fc.nat(), fc.constantFrom(" # after", "\n# below", "\n    # below")), {
+    minLength: 1,
+    maxLength: 3,
+  });
+  holds(worldData, worldData, places, (data, other, comments) => {
+    const lines = World.fromData(data).toYaml().trimEnd().split("\n");
+    for (const [at, comment] of comments) lines[at % lines.length] += `${comment} ${at}`;
+    const stored = `${lines.join("\n")}\n`;
+    const edited = World.fromData({
+      ...data,
+      Items: [...(data.Items ?? []).slice(1), { Index: 9 }],
+      Tags: other.Tags,
+    });
+    const carried = carryComments(edited, [stored]);
+    // No block of a file with CRLF is as we write it.
+    expect(carried).toBe(carryComments(edited, [stored.replaceAll("\n", "\r\n")]));
+    expectSame(World.fromYaml(carried), edited);
   });
 });
 

@@ -1,0 +1,36 @@
+/**
+ * Cuts model files into the root's fields and the elements of its lists, by the indentation that we write.
+ * A rewrite leaves most of these as they were, and those need no parsing to carry comments over.
+ */
+import type { Struct } from "./schema.ts";
+
+export interface Block {
+  /** Whole lines, without the last line break. */
+  readonly text: string;
+  /** The root's keyed list, if this looks like an element of one and no comment can be about it. */
+  readonly list: string | undefined;
+}
+
+export function blocksOf(root: Struct, yaml: string): Block[] {
+  let list: string | undefined;
+  let followsComment = false;
+  return yaml.split(/\n(?=[^\s#]| {2}- )/).map((text) => {
+    const isElement = text.startsWith("  - ");
+    if (!isElement) {
+      const field = root.byName.get(text.split(":", 1)[0]);
+      list = field?.shape === "keyed" ? field.name : undefined;
+    }
+    const hasComment = text.includes("#");
+    const isPlain = isElement && !hasComment && !followsComment && !text.endsWith("\n");
+    followsComment = hasComment;
+    return { text, list: isPlain ? list : undefined };
+  });
+}
+
+/** Tells the blocks that are in all of the files alike, and that no comment is about. */
+export function unchangedIn(files: readonly (readonly Block[])[]): (block: Block) => boolean {
+  const lists = files.map((blocks) => new Map(blocks.map(({ text, list }) => [text, list])));
+  return ({ text, list }) => list !== undefined && lists.every((each) => each.get(text) === list);
+}
+
+export const joinBlocks = (blocks: readonly Block[]): string => blocks.map(({ text }) => text).join("\n");
