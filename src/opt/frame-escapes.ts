@@ -3,6 +3,7 @@ import type { Block } from "../ir/block.ts";
 import { Op } from "../ir/opcodes.ts";
 import { hasConstant } from "../ir/rules/facts.ts";
 import type { Value } from "../ir/value.ts";
+import { handsOver, returnsFirstArgument } from "./frame-handovers.ts";
 
 export interface FrameUse {
   /** The loads and stores whose address is a `frame` leaf, volatile ones aside. */
@@ -11,6 +12,10 @@ export interface FrameUse {
   readonly escapes: number[];
   /** The offsets from which a pointer is seen to move down by an unknown distance. */
   readonly descents: number[];
+  /** The offsets of the pointers that reach code out of sight, which may step down from them. */
+  readonly handovers: number[];
+  /** Where unoptimised code keeps its parameters. Each is an object of its own. */
+  readonly parameterHomes: ReadonlySet<number>;
   readonly returnsTwice: boolean;
 }
 
@@ -19,6 +24,7 @@ export function findFrameUse(order: readonly Block[]): FrameUse {
   const accesses: Value[] = [];
   const escapes: number[] = [];
   const descents: number[] = [];
+  const handovers: number[] = [];
   let returnsTwice = false;
   /** The frame offset of each computed pointer, less its variable part. */
   const offsets = new Map<Value, number>();
@@ -29,6 +35,7 @@ export function findFrameUse(order: readonly Block[]): FrameUse {
       returnsTwice ||= op === Op.Call && value.call.returnsTwice;
       const isAccess =
         (op === Op.Load || op === Op.Store) && operands[0].op === Op.Frame && !value.isVolatile;
+      if (op === Op.Phi) phis.push(value);
       if (isAccess) accesses.push(value);
       const movesPointer =
         op === Op.Add || op === Op.Sub || op === Op.And || op === Op.Phi || op === Op.Select;
@@ -36,24 +43,49 @@ export function findFrameUse(order: readonly Block[]): FrameUse {
       for (let index = isAccess ? 1 : 0; index < operands.length; index++) {
         const operand = operands[index];
         if (operand.op === Op.Frame) escapes.push(operand.imm);
-        if (!movesPointer || (op === Op.Sub && index === 1)) continue;
+        if (op === Op.Sub && index === 1) continue;
         const offset =
           operand.op === Op.Frame ? operand.imm : escapes.length > 0 ? offsets.get(operand) : undefined;
-        if (offset !== undefined) base = Math.min(base ?? offset, offset);
+        if (offset === undefined) continue;
+        if (movesPointer || (index === 1 && returnsFirstArgument(value)))
+          base = Math.min(base ?? offset, offset);
+        else if (handsOver(value, index)) handovers.push(offset);
       }
       if (base === undefined) continue;
       if (op === Op.Sub && isFramePointer(operands[1], offsets)) continue;
       if (hasConstant(value, Op.Add)) base += operands[1].imm;
       else if (op === Op.Sub || (op === Op.Add && operands.some(isNegativeMultiple))) descents.push(base);
-      else if (op === Op.Phi) phis.push(value);
       offsets.set(value, base);
       escapes.push(base);
     }
-  for (const phi of phis) {
-    const start = offsets.get(phi) as number;
-    if (phi.operands.some((input) => (offsets.get(input) ?? start) < start)) descents.push(start);
+  for (const phi of escapes.length > 0 ? phis : []) {
+    const start = offsets.get(phi);
+    // A pointer that only arrives by a back edge was not followed.
+    if (start === undefined) handovers.push(...phi.operands.flatMap((input) => offsets.get(input) ?? []));
+    else if (phi.operands.some((input) => (offsets.get(input) ?? start) < start)) descents.push(start);
   }
-  return { accesses, escapes, descents, returnsTwice };
+  return {
+    accesses,
+    escapes,
+    descents,
+    handovers,
+    parameterHomes: findParameterHomes(order[0]),
+    returnsTwice,
+  };
+}
+
+/** Only unoptimised code stores a parameter and, with nothing between that could change it, loads it again. */
+function findParameterHomes(entry: Block): Set<number> {
+  const homes = new Set<number>();
+  for (let value = entry.first; value !== null; value = value.next) {
+    const [address, stored] = value.operands;
+    const isAtFixedOffset = address?.op === Op.Frame && !value.isVolatile;
+    if (value.op === Op.Load && isAtFixedOffset && homes.has(address.imm)) return homes;
+    if (value.op === Op.Store && isAtFixedOffset) {
+      if (stored.op === Op.Param) homes.add(address.imm);
+    } else if (value.hasEffect) break;
+  }
+  return new Set();
 }
 
 function isFramePointer(value: Value, offsets: ReadonlyMap<Value, number>): boolean {

@@ -1,7 +1,9 @@
 /**
  * Decides which bytes of a frame must stay memory. Code does not say where its objects end, so a pointer
- * is taken to reach everything above it, up to the return address. It also reaches down over bytes that
- * make no sense as variables of their own: those never read, never written, or only set to one constant.
+ * is taken to reach everything above it, up to the return address. One that is handed to other code also
+ * reaches everything below it, but for the parameters of unoptimised code: a spilled register looks just like
+ * a field that `container_of` leads to. Any other reaches down over bytes that make no sense as variables of
+ * their own: those never read, never written, or only set to one constant.
  */
 import type { Frame, FrameRange } from "../ir/function.ts";
 import { Op } from "../ir/opcodes.ts";
@@ -72,7 +74,10 @@ function reachedRanges(frame: Frame, use: FrameUse, slots: readonly Slot[]): Fra
       Infinity,
     );
     if (lowest === Infinity) return;
-    const from = use.descents.some(isInside) ? floor : extendDown(Math.min(lowest, ceiling), floor, slots);
+    const isBoundary = use.handovers.some(isInside) ? (slot: Slot) => isParameterHome(slot, use) : isVariable;
+    const start = Math.min(lowest, ceiling);
+    const below = slots.findLast((slot) => slot.end <= start && isBoundary(slot));
+    const from = below === undefined || use.descents.some(isInside) ? floor : below.end;
     const range = withoutPrivateEnds(frame, Math.max(from, floor), ceiling);
     if (range.size > 0) ranges.push(range);
   };
@@ -81,12 +86,12 @@ function reachedRanges(frame: Frame, use: FrameUse, slots: readonly Slot[]): Fra
   return ranges;
 }
 
-function extendDown(start: number, floor: number, slots: readonly Slot[]): number {
-  for (let index = slots.length - 1; index >= 0; index--) {
-    const slot = slots[index];
-    if (slot.end <= start && isVariable(slot)) return slot.end;
-  }
-  return floor;
+/** A struct that arrives in two registers has two homes, and a pointer to the second reaches the first. */
+function isParameterHome({ start, end }: Slot, { parameterHomes, handovers }: FrameUse): boolean {
+  return (
+    parameterHomes.has(start) &&
+    !handovers.some((offset) => parameterHomes.has(end) && offset >= end && offset < end + 8)
+  );
 }
 
 /** A compiler need not store one constant only to load it again, unless a pointer may change it meanwhile. */

@@ -37,21 +37,31 @@ describe("promote-slots", () => {
 
   test("a pointer keeps all above it, but not the variables below, the saved registers or the arguments", () => {
     const { fn, count } = promote(
-      `${[-64, -40, -16, -8].map(variable).join(" | ")} | store frame(8), %q | ${USE} frame(-32) | return`,
+      `${[-64, -40, -16, -8].map(variable).join(" | ")} | store frame(8), %q | call import("puts"), frame(-32) | return`,
     );
     expect(fn.frame.objects).toEqual([{ offset: -32, size: 24 }]);
     expect(count("load")).toBe(1);
   });
 
   test("a pointer to the end of a buffer keeps the buffer", () => {
-    const { fn } = promote(`${variable(-64)} | store frame(-24), 0:i8 | ${USE} frame(-23) | return`);
+    const { fn } = promote(
+      `${variable(-64)} | store frame(-24), 0:i8 | call import("puts"), frame(-23) | return`,
+    );
     expect(fn.frame.objects).toEqual([{ offset: -56, size: 48 }]);
   });
 
-  test("a field that is only initialised is kept for a callee that steps down to it", () => {
-    const { fn } = promote(
-      `${variable(-64)} | store frame(-32), 0:i64 | ${USE} frame(-24) | %n:i64 = load frame(-32) | ${USE} %n | return`,
-    );
+  test.each([
+    `${USE} frame(-24)`,
+    "call global(0x2000), frame(-24)",
+    "store %q, frame(-24)",
+    `%r:i64 = call import("memset"), frame(-24), 0:i32, 8:i64 | ${USE} %r`,
+  ])("`%s` hands a pointer over, which keeps all below it", (handover) => {
+    const { fn } = promote(`${USE} %a | ${variable(-64)} | ${variable(-32)} | ${handover} | return`);
+    expect(fn.frame.objects).toEqual([{ offset: -64, size: 56 }]);
+  });
+
+  test("but not the parameters that unoptimised code keeps there", () => {
+    const { fn } = promote(`${variable(-64)} | ${variable(-32)} | ${USE} frame(-24) | return`);
     expect(fn.frame.objects).toEqual([{ offset: -56, size: 48 }]);
   });
 
