@@ -56,6 +56,12 @@ function expected(fn, args) {
 
 const BATCH = 150;
 
+test("a case that enters the middle of a loop leaves that loop's blocks in it", () => {
+  const fn = randomProgram(1398);
+  const text = decompileIr(fn);
+  for (const [, label] of text.matchAll(/goto (\w*);/g)) expect(text).toContain(`${label}:`);
+});
+
 test.each(seeds(2))("random functions run as their IR does, batch %i", (batch) => {
   const helpers = new Map();
   const sources = new Map();

@@ -155,6 +155,29 @@ describe("huge functions", () => {
     expect(new Set(text.match(/ask\((0x)?[\da-f]+\) [<>]/g)).size).toBe(SIZE);
   });
 
+  test("past the budget of liveness, variables are copied and the function says so", () => {
+    const COUNT = 1300;
+    const text = generate((fn, builder, parameter, ask) => {
+      const header = fn.addBlock();
+      builder.jump(header);
+      const phis = Array.from({ length: COUNT }, (_, index) =>
+        builder.phi(header, I32, [fn.constant(I32, index)]),
+      );
+      builder.atEnd(header);
+      for (let index = 0; index < COUNT; index++) {
+        const next = fn.addBlock();
+        builder.jump(next);
+        builder.atEnd(next);
+      }
+      for (const phi of phis) phi.operands.push(ask(phi));
+      const exit = fn.addBlock();
+      builder.branch(builder.binaryWith(Op.Ne, ask(parameter), 0), header, exit);
+      builder.atEnd(exit).return([parameter]);
+    });
+    expect(text).toContain("/* This function is too large to merge all its variables. */");
+    expect(text.match(/ask\(/g)).toHaveLength(COUNT + 1);
+  });
+
   test("a long chain of operations is cut into statements", () => {
     const text = generate((_, builder, parameter) => {
       let value = parameter;

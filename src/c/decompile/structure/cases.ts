@@ -18,7 +18,8 @@ export function placeCases(
   const targets = new Set(site.successors);
   // A case that leaves a loop may have been given a host in another case. It is better off under its label.
   const strays = [...targets].filter(
-    ({ host }) => host !== undefined && host !== site && site.dominates(host),
+    ({ host, predecessors }) =>
+      host !== undefined && host !== site && site.dominates(host) && predecessors.includes(site),
   );
   const regions = [
     ...new Set([...joins, ...strays, ...site.successors.filter((target) => target.host === site)]),

@@ -36,6 +36,7 @@ export class Layout {
   /** The latches that are printed as part of their loops' headers. */
   private readonly steps = new Set<Site>();
   private depth = 0;
+  private printed = 0;
 
   /** `labels` must name the target of every `goto`, which an earlier layout of the same graph tells. */
   constructor(
@@ -46,6 +47,8 @@ export class Layout {
     this.tails = new TailCopier(graph.calls);
     this.postponed.push(this.sites[0]);
     for (const site of this.postponed) this.sequence(site, NOWHERE, this.body);
+    if (this.printed + this.steps.size !== this.sites.length)
+      throw new Error("a block was not printed exactly once");
   }
 
   /** Prints a site and all that it dominates. `entered` is a loop that is already open. */
@@ -64,6 +67,7 @@ export class Layout {
   /** Each of these returns the site to print next in the same surroundings, if there is one. */
   private site(site: Site, around: Surroundings, out: Statement[]): Site | undefined {
     const { node } = site;
+    this.printed++;
     for (const statement of node.statements) out.push(statement);
     if (site.successors.length === 0) return undefined;
     const joins = site.joins.filter((join) => !this.steps.has(join));

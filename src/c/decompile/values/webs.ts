@@ -12,7 +12,7 @@ import { present } from "../../../support/errors.ts";
 import type { Uses } from "./uses.ts";
 
 /** Past this many steps of liveness, the remaining values keep variables of their own. */
-const LIVENESS_BUDGET = 4_000_000;
+const LIVENESS_BUDGET = 1_500_000;
 /** The position of the copies on a block's outgoing edges. Phis are written at position 0. */
 const END = 2 ** 30;
 
