@@ -6,7 +6,7 @@ import { importFile } from "./support.ts";
 
 const EDGE_VALUES = [0, 1, 0x7f, 0x80, 0xff, 0x7fff, 0xffff, 0x7fffffff, 0x80000000, 0xfffffff0, 0xffffffff];
 
-function randomSource(seed) {
+export function randomSource(seed) {
   let state = Math.imul(seed + 1, 0x9e3779b1);
   return (limit) => {
     state ^= state << 13;
@@ -32,7 +32,7 @@ function parsedRegions(bytes) {
   );
 }
 
-function mutate(original, regions, random) {
+export function mutate(original, regions, random) {
   const bytes = Buffer.from(original);
   const { offset, size } = regions[random(regions.length)];
   const place = () => offset + random(size - 7);

@@ -33,6 +33,16 @@ describe("the model's words", () => {
     for (const index of plain.locals.keys()) expect(text).toContain(`note ${index} * /`);
   });
 
+  test("renaming one local moves no other name", () => {
+    const before = plain.locals.map(({ name }) => name);
+    for (const [index, { key }] of plain.locals.entries()) {
+      const { locals } = decompile("main", (fn) =>
+        fn.localVariables.add(new LocalVariable({ location: key, name: "mine" })),
+      );
+      expect(locals.map(({ name }) => name)).toEqual(before.with(index, "mine"));
+    }
+  });
+
   test("a local takes a type of its own size, and no other", () => {
     const { key, name } = plain.locals.find(
       ({ type, key }) => type.endsWith("*") && !key.startsWith("frame"),

@@ -16,6 +16,8 @@ export class Local implements Variable {
   comment = "";
   /** Whether its address is taken. */
   isInMemory = false;
+  /** Whether it is part of the frame, so that pointers to it may outlive its last mention. */
+  isInFrame = false;
   /** Whether some path reads it before any writes it, so that it must outlive every loop. */
   mayBeUnset = false;
   /** Whether its value must survive a `longjmp`. */
@@ -50,6 +52,7 @@ export class Locals {
   addFrame(key: string, type: CType, automaticName: string): Local {
     const local = this.addTemporary(type);
     local.isInMemory = true;
+    local.isInFrame = true;
     this.identify(local, key);
     local.name ||= this.environment.claimName(automaticName);
     return local;

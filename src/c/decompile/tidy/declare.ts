@@ -39,8 +39,7 @@ interface Extent {
 export function declareLocals(body: Statement[], table: TypeTable): Local[] {
   const survey = new Survey(body);
   for (const [local, extent] of survey.extents) {
-    // Memory may be reached through pointers after its last mention.
-    const isGlobal = local.isInMemory || local.mayBeUnset;
+    const isGlobal = local.isInFrame || local.mayBeUnset;
     while (isGlobal ? extent.scope.parent !== undefined : isEntered(extent)) widen(extent);
     const { scope, first, last } = extent;
     const statement = scope.body[first];

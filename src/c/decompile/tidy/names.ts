@@ -18,6 +18,8 @@ enum Clue {
 }
 
 const COUNTERS = ["i", "j", "k"];
+/** How many numbers are tried after a stem whose names are taken. */
+const MAX_TRIES = 100;
 const AUTOMATIC = /^(a\d+|r\d|(field|member|bits|data|sub|local|stack|struct|union|type)_[0-9a-f_]+)$/;
 const RESULT_NAMES: readonly (readonly [RegExp, string])[] = [
   [/^(strn?len|wcslen|strc?spn)$/, "len"],
@@ -38,7 +40,7 @@ export function nameLocals(
   const clues = new Map<Variable, (string | undefined)[]>();
   const suggest = (expression: Expression, clue: Clue, wanted: string | undefined): void => {
     const bare = withoutBitCast(expression);
-    if (bare.kind !== "variable" || bare.variable.name !== "") return;
+    if (bare.kind !== "variable" || bare.variable.role !== "local") return;
     const name =
       wanted === undefined || AUTOMATIC.test(wanted)
         ? ""
@@ -51,7 +53,7 @@ export function nameLocals(
   const assigned = (target: Expression, value: Expression): void => {
     const source = withoutConversions(value);
     if (target.kind !== "variable") suggest(value, Clue.Stored, fieldName(target));
-    else if (target.variable.name !== "" || source.kind === "integer") return;
+    else if (target.variable.role !== "local" || source.kind === "integer") return;
     else if (isCounting(target.variable, source)) suggest(target, Clue.Count, "count");
     else if (source.kind === "call") suggest(target, Clue.Source, resultName(source.callee));
     else if (mentions(source, target.variable)) {
@@ -93,20 +95,24 @@ export function nameLocals(
   });
   const counts = new Map<string, number>();
   for (const local of locals) {
-    if (local.name !== "") continue;
+    if (local.isInFrame) continue;
     const names = clues.get(local) ?? [];
     const isCounter = names[Clue.Count] !== undefined && tested.has(local);
     const stem = isCounter ? COUNTERS[0] : (names.findLast((name) => name) ?? typeName(local.type));
-    do {
+    // A local that the model names still uses up its automatic name, so that a rename moves no other.
+    let automatic: string | undefined;
+    for (let tries = 0; automatic === undefined && tries < MAX_TRIES; tries++) {
       const count = (counts.get(stem) ?? 0) + 1;
       counts.set(stem, count);
-      const counter = isCounter ? COUNTERS[count - 1] : undefined;
-      const candidate =
-        counter ?? (count === 1 && stem !== "v" ? stem : `${stem}${/\d$/.test(stem) ? "_" : ""}${count}`);
-      if (environment.claimExactly(candidate)) local.name = candidate;
-    } while (local.name === "" && (counts.get(stem) ?? 0) < locals.length + COUNTERS.length);
-    local.name ||= environment.claimName(stem);
+      const candidate = (isCounter ? COUNTERS[count - 1] : undefined) ?? numbered(stem, count);
+      if (candidate === local.name || environment.claimExactly(candidate)) automatic = candidate;
+    }
+    local.name ||= automatic ?? environment.claimName(stem);
   }
+}
+
+function numbered(stem: string, count: number): string {
+  return count === 1 && stem !== "v" ? stem : `${stem}${/\d$/.test(stem) ? "_" : ""}${count}`;
 }
 
 function withoutConversions(expression: Expression): Expression {
