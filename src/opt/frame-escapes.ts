@@ -1,7 +1,7 @@
 /** Finds how a function uses its frame: by plain accesses at known offsets, or through computed pointers. */
 import type { Block } from "../ir/block.ts";
 import { Op } from "../ir/opcodes.ts";
-import { hasConstant } from "../ir/rules/facts.ts";
+import { hasConstant, isNonNegative } from "../ir/rules/facts.ts";
 import type { Value } from "../ir/value.ts";
 import { handsOver, returnsFirstArgument } from "./frame-handovers.ts";
 
@@ -12,7 +12,7 @@ export interface FrameUse {
   readonly escapes: number[];
   /** The offsets from which a pointer is seen to move down by an unknown distance. */
   readonly descents: number[];
-  /** The offsets of the pointers that reach code out of sight, which may step down from them. */
+  /** The offsets of the pointers that may move down unseen: in other code, or by a signed index. */
   readonly handovers: number[];
   /** Where unoptimised code keeps its parameters. Each is an object of its own. */
   readonly parameterHomes: ReadonlySet<number>;
@@ -55,6 +55,11 @@ export function findFrameUse(order: readonly Block[]): FrameUse {
       if (op === Op.Sub && isFramePointer(operands[1], offsets)) continue;
       if (hasConstant(value, Op.Add)) base += operands[1].imm;
       else if (op === Op.Sub || (op === Op.Add && operands.some(isNegativeMultiple))) descents.push(base);
+      else if (
+        op === Op.Add &&
+        !operands.every((term) => isFramePointer(term, offsets) || isUpwardIndex(term))
+      )
+        handovers.push(base);
       offsets.set(value, base);
       escapes.push(base);
     }
@@ -92,10 +97,23 @@ function isFramePointer(value: Value, offsets: ReadonlyMap<Value, number>): bool
   return value.op === Op.Frame || offsets.has(value);
 }
 
+function unscaled(value: Value): Value {
+  const isScaled = hasConstant(value, Op.Shl) || (hasConstant(value, Op.Mul) && value.operands[1].imm > 0);
+  return isScaled ? value.operands[0] : value;
+}
+
+/** Whether it is an unsigned value or a counter that rises from one, perhaps scaled. */
+function isUpwardIndex(value: Value): boolean {
+  const index = unscaled(value);
+  if (index.op !== Op.Phi) return isNonNegative(index);
+  return index.operands.every(
+    (input) =>
+      isNonNegative(input) ||
+      (hasConstant(input, Op.Add) && input.operands[0] === index && input.operands[1].imm > 0),
+  );
+}
+
 function isNegativeMultiple(value: Value): boolean {
-  const term =
-    hasConstant(value, Op.Shl) || (hasConstant(value, Op.Mul) && value.operands[1].imm > 0)
-      ? value.operands[0]
-      : value;
+  const term = unscaled(value);
   return term.op === Op.Neg || term.op === Op.Not || (hasConstant(term, Op.Mul) && term.operands[1].imm < 0);
 }

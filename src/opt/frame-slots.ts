@@ -1,9 +1,9 @@
 /**
  * Decides which bytes of a frame must stay memory. Code does not say where its objects end, so a pointer
- * is taken to reach everything above it, up to the return address. One that is handed to other code also
- * reaches everything below it, but for the parameters of unoptimised code: a spilled register looks just like
- * a field that `container_of` leads to. Any other reaches down over bytes that make no sense as variables of
- * their own: those never read, never written, or only set to one constant.
+ * is taken to reach everything above it, up to the return address. One that is handed to other code or
+ * takes a signed index also reaches everything below it, but for the parameters of unoptimised code: a spilled
+ * register looks just like a field that `container_of` leads to. Any other reaches down over bytes that make
+ * no sense as variables of their own: those never read, never written, or only set to one constant.
  */
 import type { Frame, FrameRange } from "../ir/function.ts";
 import { Op } from "../ir/opcodes.ts";

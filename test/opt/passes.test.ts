@@ -54,8 +54,9 @@ describe("promote-slots", () => {
     `${USE} frame(-24)`,
     "call global(0x2000), frame(-24)",
     "store %q, frame(-24)",
+    `%i:i64 = ashr %q, 61 | %at:i64 = add frame(-24), %i | %e:i8 = load %at | ${USE} %e`,
     `%r:i64 = call import("memset"), frame(-24), 0:i32, 8:i64 | ${USE} %r`,
-  ])("`%s` hands a pointer over, which keeps all below it", (handover) => {
+  ])("`%s` may move a pointer down unseen, which keeps all below it", (handover) => {
     const { fn } = promote(`${USE} %a | ${variable(-64)} | ${variable(-32)} | ${handover} | return`);
     expect(fn.frame.objects).toEqual([{ offset: -64, size: 56 }]);
   });
