@@ -124,7 +124,11 @@ export class ModelEnvironment implements Environment {
       // A guessed prototype may have more parameters than this call sets. They get zeros.
       if (origin === "Inferred" || fitted.parameters.every((pieces) => pieces.length > 0)) return fitted;
     }
-    return signatures.ofPlaces(shape);
+    // The source may have cast the pointer, so further arguments stay; but the first ones keep their types.
+    const longer = pointee && signatures.complete(pointee, shape, false);
+    return typeof longer === "object" && longer.parameters.every((pieces) => pieces.length > 0)
+      ? longer
+      : signatures.ofPlaces(shape);
   }
 
   private calledEntity(target: Value): CalledEntity["entity"] | undefined {

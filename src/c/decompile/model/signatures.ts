@@ -69,16 +69,16 @@ export class Signatures {
   }
 
   /** An inferred prototype may leave out what the code only passes on. Those places get plain numbers. */
-  complete(type: FunctionType, shape: CallShape): Binding | string {
-    const fitted = this.bind(type, shape, true);
+  complete(type: FunctionType, shape: CallShape, isTrusted: boolean): Binding | string {
+    const fitted = this.bind(type, shape, isTrusted);
     if (typeof fitted !== "string" || type.isVariadic) return fitted;
     const taken = passingOf(type).arguments.flat();
     const isFree = ({ register, offset }: Place): boolean =>
       !taken.some(({ place }) => place.register === register && place.offset === offset);
     const parameters = this.withTypes(type.parameters, shape.arguments.map(placeOf).filter(isFree));
-    const extended = this.bind(new FunctionType(type.result, parameters, false), shape, true);
+    const extended = this.bind(new FunctionType(type.result, parameters, false), shape, isTrusted);
     if (typeof extended !== "string") return extended;
-    return this.bind(new FunctionType(this.ofPlaces(shape).type.result, parameters, false), shape, true);
+    return this.bind(new FunctionType(this.ofPlaces(shape).type.result, parameters, false), shape, isTrusted);
   }
 
   private derive(shape: CallShape): Binding {

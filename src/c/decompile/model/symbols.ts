@@ -123,7 +123,7 @@ export class Symbols {
     if (type?.kind === "function")
       fitted =
         prototype?.origin === "Inferred"
-          ? signatures.complete(type, shape)
+          ? signatures.complete(type, shape, true)
           : signatures.bind(type, shape, isTrusted);
     const binding = typeof fitted === "object" ? fitted : signatures.ofPlaces(shape);
     const scope = table.names.localScope();
