@@ -48,8 +48,9 @@ export interface Traversal {
 const MOST_VISITS = 2000;
 /** How far before an array the constant part of an address may fall, as in `s->v[i - 2]`. */
 const MOST_ELEMENTS_BEFORE = 2;
-/** Beyond a larger struct, a lone constant more likely reaches a header or a trailer than a neighbour. */
+/** Just outside a larger struct, a lone constant more likely reaches a header or a trailer than a neighbour. */
 const LARGEST_NEIGHBOUR = 64;
+const LARGEST_HEADER = 32;
 
 function countBits(mask: number): number {
   let count = 0;
@@ -241,7 +242,9 @@ export function computeBestTraversal(pointee: CType, target: Target): Traversal 
   if (strides.some((stride) => stride % pointee.size === 0)) return best;
   if (!isRecord) return pointee.resolved.kind === "array" ? within : best;
   const isStep = size === 0 && Math.abs(offset) === pointee.size;
-  const isWhole = size === 0 && offset % pointee.size === 0;
-  const isNeighbour = isStep || (!linksToItself(pointee) && (isWhole || pointee.size <= LARGEST_NEIGHBOUR));
+  const isSmall = pointee.size <= LARGEST_NEIGHBOUR;
+  const isNeighbour = isSmall
+    ? isStep || !linksToItself(pointee)
+    : offset % pointee.size === 0 || (offset < -LARGEST_HEADER && offset > -pointee.size);
   return isNeighbour && isExact(best, target) ? best : within;
 }

@@ -17,8 +17,9 @@ function isPlainScalar(type: CType): boolean {
   return isInteger(type) || isPointer(type) || (isFloat(type) && type.size <= 8);
 }
 
-/** C assigns no array, and no record that has a constant part. */
+/** Whether assigning one copies all its bytes. C assigns no array, and no record that has a constant part. */
 function isAssignable({ resolved }: CType): boolean {
+  if (resolved.kind === "float") return isPlainScalar(resolved);
   return resolved.kind === "record"
     ? resolved.fields.every(({ type }) => isWritablePart(type))
     : resolved.kind !== "array";

@@ -17,9 +17,11 @@ import {
   isPointer,
   pointeeOf,
   pointerTo,
+  qualifiersOf,
   sameType,
   unqualified,
   VOID,
+  VOLATILE,
 } from "../tree/types.ts";
 import { mapOperands, takesPlace } from "../tree/walk.ts";
 import type { Target } from "./best-traversal.ts";
@@ -172,6 +174,7 @@ export class Rewriter {
     const accessed = pointeeOf(pointer.type) ?? VOID;
     const pointee = arithmetic && pointeeOf(arithmetic.base.type);
     if (arithmetic === undefined || pointee === undefined || accessed.size === 0) return dereference(address);
+    if (qualifiersOf(accessed) & VOLATILE) return dereference(address);
     const route = findRoute(pointee, targetOf(arithmetic, accessed.size, wanted), this.table);
     const place = route && placeOf(arithmetic, route);
     if (route && place && route.traversal.leftoverOffset === 0 && route.traversal.leftoverTerms === 0) {

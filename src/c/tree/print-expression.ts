@@ -37,6 +37,7 @@ import {
   sameType,
   unqualified,
   VOID,
+  VOLATILE,
 } from "./types.ts";
 import { isSamePure } from "./walk.ts";
 
@@ -178,7 +179,9 @@ export class ExpressionPrinter {
       case "!":
         return prefixed("!", this.condition(operand), BOOL);
       case "*": {
-        const pointer = this.pointer(operand);
+        const plain = this.pointer(operand);
+        const losesVolatile = qualifiersOf(type) & ~qualifiersOf(pointeeOf(plain.type) ?? type) & VOLATILE;
+        const pointer = losesVolatile ? this.casts.cast(plain, operand.type) : plain;
         const text = `*${pointer.at(Precedence.prefix)}`;
         return lvalue(text, Precedence.prefix, pointeeOf(pointer.type) ?? type, expression);
       }

@@ -74,6 +74,8 @@ describe("after the clean-up", () =>
     ["q -= i", assign(q, op("-", sum(q), times(i, 4)))],
     ["tab[i - 1].second", at(I32, tab, times(i, 28), -12)],
     ["tab[i].second", at(I32, tab, op("-", times(i, 32), times(i, 4)), 16)],
+    ["s[-1].a", at(U32, s, -96)],
+    ["s[-1].next", at(U64, s, -80)],
     ["tab[-1].third", at(I32, tab, -8)],
     ["s->v[k - 1].x", at(U16, s, times(k, 4), 68)],
     ["value->name[i]", at(U8, value, i, 24)],

@@ -11,8 +11,8 @@ const BUILDS = ["gcc", "clang"].flatMap((compiler) =>
 );
 
 describe.each(BUILDS)("%s %s", (compiler, level) => {
-  let project;
-  let model;
+  let project: Project;
+  let model: Project["model"];
   beforeAll(async () => {
     project = await Project.open(compile(SOURCE, { compiler, flags: [level, "-shared", "-fPIC", "-s"] }));
     model = project.model;
@@ -86,6 +86,14 @@ describe.each(BUILDS)("%s %s", (compiler, level) => {
     expect(header("sample_next")).toContain("  double field_8;\n  int16_t field_10;");
     expect(code("sample_next")).not.toMatch(/\((double|int\w*)\)|bit_cast/);
   });
+
+  test("three sibling arrays", () => {
+    expect(header("columns_add")).toMatch(/field_0\[64\];\n.* field_100\[64\];\n.* field_200\[/);
+    expect(code("columns_add")).not.toContain("(char *)");
+  });
+
+  test("a tagged union", () =>
+    expect(new Set(code("variant_value").match(/a1->field_8\.member_\d/g)).size).toBe(3));
 
   test("with their types declared: container_of, and the union member that fits", () => {
     project.declare(`${SOURCE.match(/^struct (link|item|variant) \{.*/gm).join("\n")}
