@@ -5,6 +5,7 @@ import { findAccesses } from "../../layout/evidence/find-accesses.ts";
 import { fromMetaAddress } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
 import type { ArtifactRequest } from "./producer.ts";
+import { possibleUsersOf } from "./type-users.ts";
 
 function recordsOf({ model, isWholeBinary, types }: ArtifactRequest): Set<RecordDefinition> {
   const records = new Set<RecordDefinition>();
@@ -21,13 +22,14 @@ function recordsOf({ model, isWholeBinary, types }: ArtifactRequest): Set<Record
 
 /** The accesses to each field of these records, under `<definition>.<index>`. */
 function accessesTo(
-  records: Iterable<RecordDefinition>,
-  { model, map }: ArtifactRequest,
+  records: ReadonlySet<RecordDefinition>,
+  { model, map, isWholeBinary, program }: ArtifactRequest,
 ): Map<string, Access[]> {
   const byField = new Map<string, Access[]>();
   for (const { id, fields } of records)
     for (let index = 0; index < fields.length; index++) byField.set(`${id}.${index}`, []);
-  const entries = model.functions.map(({ entry }) => entry);
+  const functions = isWholeBinary ? model.functions : possibleUsersOf(records, program());
+  const entries = functions.map(({ entry }) => entry);
   map(findAccesses, entries.map(fromMetaAddress), undefined).forEach((found, position) => {
     for (const { definition, index, address, kind, size } of found.sort((a, b) => a.address - b.address))
       byField
