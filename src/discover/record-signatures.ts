@@ -49,10 +49,7 @@ export function recordSignatures(model: Binary, code: CodeMap, warn: (text: stri
     if (mainCount !== undefined) entity.prototype = maker.makeMain("main", mainCount);
     const signature = signatureOf(program.slots, contract);
     write(entity.signature, signature);
-    const kept = program.slots.convention.registerNames.filter(
-      (_, register) => register < 32 && contract.preserved & (1 << register),
-    );
-    if (kept.length > 0) entity.signature.preservedRegisters = kept;
+    writePreserved(entity.signature, program.slots, contract);
     if (entity.prototype === undefined && (contract.code !== undefined || contract.sites.length > 0))
       entity.prototype = maker.make(
         "entry" in entity ? entity.entry : entity.name,
@@ -112,6 +109,13 @@ function write(signature: MachineSignature, placed: PlacedSignature): void {
   signature.isVariadic = placed.isVariadic;
 }
 
+function writePreserved(signature: MachineSignature, { convention }: Slots, { preserved }: Contract): void {
+  if (preserved !== 0)
+    signature.preservedRegisters = convention.registerNames.filter(
+      (_, register) => register < 32 && preserved & (1 << register),
+    );
+}
+
 function recordSite(model: Binary, { slots }: CallGraph, site: Site, hasEntity: boolean): void {
   const { callee, caller, own, call } = site;
   const fn =
@@ -119,7 +123,9 @@ function recordSite(model: Binary, { slots }: CallGraph, site: Site, hasEntity: 
       ? model.functionAt(caller.routine.entry)
       : undefined;
   if (fn === undefined) return;
-  write(callSiteAt(model, fn, call.address).signature, {
+  const { signature } = callSiteAt(model, fn, call.address);
+  if (call.isDirect) writePreserved(signature, slots, callee);
+  write(signature, {
     arguments: own ? variadicPlaces(slots, site, own) : argumentPlaces(slots, callee.arguments, callee.stack),
     results: resultPlaces(slots, callee),
     isVariadic: own !== undefined,

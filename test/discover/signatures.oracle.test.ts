@@ -95,3 +95,12 @@ test("notes the registers that gcc keeps across a call", () => {
   expect(fn("leaf").signature.preservedRegisters).toContain("rsi");
   expect(show(fn("keeps_across").signature)).toBe("rdi:4 rsi:4 rdx:4 -> rax:4");
 });
+
+test("keeps those registers when the user removes the callee", () => {
+  const { stripped, symbols } = discoverBuild("signatures.c", "gcc", ["-O2"]);
+  const edit = (each) => each.functions.delete(each.codeAddress(symbols.get("leaf").address));
+  const caller = discover(stripped, { edit }).model.functionAt(symbols.get("keeps_across").address);
+  const { signature } = caller.callSites.at(0);
+  expect([show(caller.signature), show(signature)]).toEqual(["rdi:4 rsi:4 rdx:4 -> rax:4", "rdi:4 -> rax:4"]);
+  expect(signature.preservedRegisters).toContain("rsi");
+});

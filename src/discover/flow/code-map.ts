@@ -35,6 +35,7 @@ export class CodeMap {
   readonly banned = new Set<Address>();
   /** Functions that have been added, and are not yet traced. */
   readonly untraced: Routine[] = [];
+  private readonly unlisted = new Map<Address, Routine>();
   private readonly extentStarts: Address[];
   private readonly stubs = new Map<Address, Routine>();
   private readonly stubSections: readonly AddressRange[];
@@ -122,7 +123,20 @@ export class CodeMap {
 
   /** What a call to an address reaches. A function is added there if need be. */
   calleeAt(address: Address): Routine | undefined {
-    return this.routineAt(address) ?? this.unmarkedStubAt(address) ?? this.add(address);
+    return (
+      this.routineAt(address) ?? this.unmarkedStubAt(address) ?? this.add(address) ?? this.unlistedAt(address)
+    );
+  }
+
+  /** A function that the user has removed is still traced if it is called, as its callers rely on what it does. */
+  private unlistedAt(entry: Address): Routine | undefined {
+    let routine = this.unlisted.get(entry);
+    if (routine === undefined && this.banned.has(entry)) {
+      routine = new Routine(entry);
+      this.unlisted.set(entry, routine);
+      this.untraced.push(routine);
+    }
+    return routine;
   }
 
   /** What a call through the pointer at `slot` reaches, if the loader fixes that for good. */
