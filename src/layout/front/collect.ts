@@ -6,7 +6,7 @@ import { frameOffsetOf } from "../../support/frame-location.ts";
 import { type Analysis, Body, type Callable, type Slot } from "../analysis.ts";
 import { LayoutGraph } from "../graph/graph.ts";
 import { Hubs } from "../graph/hubs.ts";
-import { Part } from "../graph/shape.ts";
+import { Part, type Shape } from "../graph/shape.ts";
 import { imageStart, MAX_OFFSET } from "../summary/image.ts";
 import { NO_POSITION, Positions, RESULT_POSITION } from "../summary/positions.ts";
 import {
@@ -37,6 +37,16 @@ export function collect(program: Program, summaries: readonly (Summary | undefin
   return new Collector(program).run(summaries);
 }
 
+/** To update a `char` or a `short`, compilers may load four bytes and store back only its own. */
+function dropWidenedLoads(shape: Shape): void {
+  const isWidened = ({ offset, size, traits }: Part, index: number): boolean => {
+    const narrow = index > 0 && size === 4 && !(traits & Trait.Write) ? shape.parts[index - 1] : undefined;
+    return narrow?.offset === offset && narrow.isFirm && (narrow.traits & Trait.Write) !== 0;
+  };
+  if (!shape.isArea && shape.parts.some(isWidened))
+    shape.parts = shape.parts.filter((part, index) => !isWidened(part, index));
+}
+
 class Collector {
   private readonly graph = new LayoutGraph();
   private readonly positions: Positions;
@@ -59,6 +69,7 @@ class Collector {
       return summary ? this.addBody(entity, summary) : [];
     });
     for (const body of bodies) this.addAccesses(body);
+    graph.forEachShape(dropWidenedLoads);
     for (const body of bodies) this.addFlows(body);
     this.addRelocations();
     for (const body of bodies) this.addDeclarations(body);

@@ -7,6 +7,7 @@ import { firstFrom, MAX_PART_SIZE, type Part, type Shape } from "./shape.ts";
 /** Unions and casts make conflicts within one type. This much agreement outweighs one. */
 const AGREEMENT_PER_CONFLICT = 5;
 const SIZE_CONFLICT = 3;
+const SIZE_AGREEMENT = 1.5;
 /** A comparison ends at this much conflict, or after this many parts. */
 const DECISIVE_CONFLICT = 30;
 const MAX_PARTS = 256;
@@ -17,8 +18,6 @@ class Comparison {
   conflict = 0;
   /** The offset of the first conflict. */
   firstConflict = Number.POSITIVE_INFINITY;
-  /** The agreement at and after the offset that was asked for. */
-  laterAgreement = 0;
 
   get isConflict(): boolean {
     return this.conflict * AGREEMENT_PER_CONFLICT > this.agreement;
@@ -31,7 +30,7 @@ class Comparison {
 }
 
 /** Whether two shapes can be one type. `deep` also compares what their fields point to. */
-export function compare(graph: LayoutGraph, first: Shape, second: Shape, from = 0, deep = true): Comparison {
+export function compare(graph: LayoutGraph, first: Shape, second: Shape, deep = true): Comparison {
   const result = new Comparison();
   const outer = goesOutside(first, second) ? first : second;
   const inner = outer === first ? second : first;
@@ -41,7 +40,7 @@ export function compare(graph: LayoutGraph, first: Shape, second: Shape, from = 
     if (first.extent > 0 || second.extent > 0) result.addConflict(0, 1);
   } else {
     compareSizes(result, inner, outer);
-    compareParts(graph, result, inner, outer, 0, from, deep);
+    compareParts(graph, result, inner, outer, 0, deep);
   }
   return result;
 }
@@ -49,7 +48,7 @@ export function compare(graph: LayoutGraph, first: Shape, second: Shape, from = 
 /** Whether `inner` can lie in `outer` at an offset. */
 export function compareMember(graph: LayoutGraph, inner: Shape, outer: Shape, offset: number): Comparison {
   const result = new Comparison();
-  compareParts(graph, result, inner, outer, offset, 0, true);
+  compareParts(graph, result, inner, outer, offset, true);
   const size = outer.period || outer.size;
   if (size > 0 && offset + inner.extent > size) result.addConflict(size - offset, SIZE_CONFLICT);
   return result;
@@ -68,13 +67,13 @@ function compareSizes(result: Comparison, inner: Shape, outer: Shape): void {
     const isDeclaredOtherwise = inner.known !== undefined && inner.size !== period;
     if (!isMultiple || isDeclaredOtherwise)
       result.addConflict(Math.min(period, inner.period || period), SIZE_CONFLICT);
-    else if (inner.period === period && period > WORD) agree(result, 1.5, true);
+    else if (inner.period === period && period > WORD) result.agreement += SIZE_AGREEMENT;
     else if (inner.extent > period && period > 1)
       result.addConflict(period, 0.1 * (inner.extent / period - 1));
     return;
   }
   if (inner.size > 0 && outer.size > 0) {
-    if (inner.size === outer.size) agree(result, 1.5, true);
+    if (inner.size === outer.size) result.agreement += SIZE_AGREEMENT;
     else result.addConflict(Math.min(inner.size, outer.size), SIZE_CONFLICT);
   }
   checkBound(result, inner, outer);
@@ -86,11 +85,6 @@ function checkBound(result: Comparison, bounded: Shape, other: Shape): void {
   if (bound === 0 || Math.max(other.extent, other.size) <= Math.max(bound, bounded.extent)) return;
   const beyond = other.parts.length - firstFrom(other.parts, Math.max(bound, bounded.extent));
   result.addConflict(bound, bounded.known === undefined ? 1 + beyond : Number.POSITIVE_INFINITY);
-}
-
-function agree(result: Comparison, weight: number, isLate: boolean): void {
-  result.agreement += weight;
-  if (isLate) result.laterAgreement += weight;
 }
 
 /** Most structs have a word at offset 0. A narrow field far from the start is rarely a coincidence. */
@@ -106,7 +100,7 @@ function compareParts(
   inner: Shape,
   outer: Shape,
   shift: number,
-  from: number,
+
   deep: boolean,
 ): void {
   const { period } = outer;
@@ -122,11 +116,8 @@ function compareParts(
       const weight = part.size === WORD ? compareValues(graph, part, match, deep) : 0;
       if (weight < 0) result.addConflict(part.offset, -weight);
       else if (offset === part.offset + shift)
-        agree(
-          result,
-          rarity(part) * (part.size > 0 && (part.isFirm || match.isFirm) ? 1 : 0.5) + weight,
-          part.offset >= from,
-        );
+        result.agreement +=
+          rarity(part) * (part.size > 0 && (part.isFirm || match.isFirm) ? 1 : 0.5) + weight;
     } else if (part.size > 0) {
       const clash = clashWith(outer, offset, part);
       if (period > 0 && part.isFirm && offset + part.size > period) result.addConflict(part.offset, 1);
@@ -197,6 +188,6 @@ export function compareValues(graph: LayoutGraph, first: Part, second: Part, dee
   const otherShape = graph.ownShape(otherTarget);
   if (shape === undefined || otherShape === undefined) return 0;
   if (target === otherTarget) return shape.extent > WORD ? 2 : 0.25;
-  const pointees = compare(graph, shape, otherShape, 0, false);
+  const pointees = compare(graph, shape, otherShape, false);
   return pointees.isConflict ? -0.5 : Math.min(2, pointees.agreement / 2);
 }

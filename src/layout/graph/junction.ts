@@ -59,8 +59,8 @@ export class Junction {
     this.add(second);
   }
 
-  /** Merges the classes that have enough in common from an offset on. */
-  mergeSimilar(agreement: number, from: number): void {
+  /** Merges the classes that have enough in common. */
+  mergeAlike(agreement: number): void {
     const { graph, shaped } = this;
     if (shaped.length < 2) return;
     this.sort();
@@ -69,8 +69,8 @@ export class Junction {
       const shape = this.shapeOf(node);
       if (shape.parts.length * LIKELY_AGREEMENT_PER_PART < agreement) return;
       const leader = leaders.find((other) => {
-        const result = compare(graph, this.shapeOf(other), shape, from);
-        return !result.isConflict && result.laterAgreement >= agreement;
+        const result = compare(graph, this.shapeOf(other), shape);
+        return !result.isConflict && result.agreement >= agreement;
       });
       if (leader !== undefined) graph.merge(leader, node);
       else if (leaders.length < MAX_LEADERS) leaders.push(node);

@@ -13,7 +13,6 @@ const NEGLIGIBLE = 0.005;
 enum Round {
   /** Pairs of classes that have much in common. */
   Alike,
-  Similar,
   /** Whole junctions, once something is known of all that flows in. */
   Informed,
   Shaped,
@@ -21,10 +20,8 @@ enum Round {
   All,
 }
 
-/** What two classes must have in common, by round. */
-const AGREEMENTS = [5, 2.5];
-/** In a polymorphic junction, they must have this much beyond the shared prefix. */
-const POLYMORPHIC_AGREEMENT = 4;
+/** What two classes must have in common to be merged in the first round. */
+const AGREEMENT = 5;
 
 export class Merger {
   private readonly junction: Junction;
@@ -49,8 +46,7 @@ export class Merger {
 
   /** Merges within the junctions that are not polymorphic, and marks those that turn out to be. */
   mergeFlows(): void {
-    for (const round of [Round.Alike, Round.Similar, Round.Informed, Round.Shaped]) this.repeat(round);
-    this.mergePolymorphic();
+    for (const round of [Round.Alike, Round.Informed, Round.Shaped]) this.repeat(round);
   }
 
   mergeRest(): void {
@@ -73,23 +69,6 @@ export class Merger {
       }
       if (graph.merges - before <= Math.floor(NEGLIGIBLE * (this.openHubs.length + openClasses.size))) return;
     }
-  }
-
-  private mergePolymorphic(): void {
-    const { graph, hubs, junction } = this;
-    for (const hub of hubs.order) {
-      if (graph.prefixOf(hub) === UNIFORM || graph.isIsolated(hub) || graph.shapeOf(hub)?.known !== undefined)
-        continue;
-      junction.gatherHub(hubs, hub);
-      junction.mergeSimilar(POLYMORPHIC_AGREEMENT, graph.prefixOf(hub));
-    }
-    graph.forEachShape(({ parts }) => {
-      for (const part of parts) {
-        if (part.prefix === UNIFORM || part.others === undefined) continue;
-        junction.gatherPart(part);
-        junction.mergeSimilar(POLYMORPHIC_AGREEMENT, part.prefix);
-      }
-    });
   }
 
   /** Returns whether it is still open. */
@@ -164,7 +143,7 @@ export class Merger {
   /** Does this round's work on the junction, and gives its prefix. */
   private join(): number {
     const { graph, junction, round } = this;
-    if (round <= Round.Similar) junction.mergeSimilar(AGREEMENTS[round], 0);
+    if (round === Round.Alike) junction.mergeAlike(AGREEMENT);
     else if (round === Round.All || junction.shaped.some((node) => graph.touch(node).period !== 1))
       return junction.mergeAll();
     return UNIFORM;
