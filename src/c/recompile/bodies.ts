@@ -46,6 +46,13 @@ function nestedFunction(program: Program, entry: Address): string | undefined {
   return hasTrampolines ? "it is a nested function, which may be called through a trampoline" : undefined;
 }
 
+/** Control enters the middle of compiled code with any register or frame slot live, which no signature describes. */
+function splitFunction(program: Program, entry: Address): string | undefined {
+  const start = program.elf.frameAt(entry)?.start ?? entry;
+  const isSplit = start !== entry && program.functionAt(entry)?.origin === "User";
+  return isSplit ? `it was defined in the middle of the function at ${formatAddress(start)}` : undefined;
+}
+
 /** The definition of the function at `entry`, as plain data. */
 export function recompilableBody(program: Program, entry: Address, { optimisation }: BodyOptions): Body {
   const decompiled = decompileFunction(program, entry, { optimisation, spans: true, isInPlace: true });
@@ -59,7 +66,8 @@ export function recompilableBody(program: Program, entry: Address, { optimisatio
     failure ??
     (unknown && describeIntrinsic(unknown)) ??
     strayCode(program, entry, references) ??
-    nestedFunction(program, entry);
+    nestedFunction(program, entry) ??
+    splitFunction(program, entry);
   return { text, mentions, self, references, helpers, problem };
 }
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { behaviour } from "../../../bench/recompilation/round-trip.ts";
 import { packagePath } from "../../../src/support/package-path.ts";
-import { attemptOsteon, compile, OSTEON, run, scratch } from "../../support/programs.ts";
+import { attemptOsteon, compile, OSTEON, osteon, run, scratch } from "../../support/programs.ts";
 
 const MAIN = "int main(void) { return 0; }";
 
@@ -33,6 +33,16 @@ test("a nested function whose address is taken is refused", () => {
   const source =
     "int run(int (*f)(void)) { return f(); } int main(int n) { int inner(void) { return n; } return run(inner); }";
   expect(refusalOf(compile(source, { flags: ["-w"] }))).toContain("nested function");
+});
+
+test("a function that the user defined inside another is refused", () => {
+  const project = join(scratch(), "project");
+  // The first instruction takes three bytes, and leaves its result in eax.
+  const binary = compile("int main(int n) { return (3 * n) ^ 5; }", { flags: ["-O2"] });
+  const main = Number.parseInt(/(\w+) T main/.exec(run("nm", [binary]))[1], 16);
+  osteon(["analyze", binary, "-o", project]);
+  osteon(["edit", project, "define", `0x${(main + 3).toString(16)}`]);
+  expect(refusalOf(project)).toContain("defined in the middle of the function");
 });
 
 test("exceptions are refused", () => {
