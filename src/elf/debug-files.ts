@@ -29,8 +29,8 @@ function buildIdOf(image: ElfImage): string | undefined {
       const reader = new Reader(image.bytes.subarray(offset, offset + size), image.encoding);
       while (reader.position + 12 <= reader.length) {
         const [nameSize, valueSize, type] = [reader.u32(), reader.u32(), reader.u32()];
-        const name = reader.take(nameSize).toString("latin1");
-        const value = align(reader, alignment === 8 ? 8 : 4).take(valueSize);
+        const name = Buffer.from(reader.take(nameSize)).toString("latin1");
+        const value = Buffer.from(align(reader, alignment === 8 ? 8 : 4).take(valueSize));
         if (type === BUILD_ID_NOTE && name === "GNU\0" && valueSize > 1) return value.toString("hex");
         align(reader, alignment === 8 ? 8 : 4);
       }
@@ -66,7 +66,9 @@ function sharedLinkOf(image: ElfImage): { name: string; id: string; isSupplement
   const isStandard = section.name === ".debug_sup";
   const isSupplement = isStandard && reader.seek(2).u8() !== 0;
   const name = reader.string();
-  const id = reader.take(isStandard ? reader.uleb() : reader.length - reader.position).toString("hex");
+  const id = Buffer.from(reader.take(isStandard ? reader.uleb() : reader.length - reader.position)).toString(
+    "hex",
+  );
   return { name, id, isSupplement };
 }
 

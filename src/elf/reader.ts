@@ -21,8 +21,9 @@ const MAX_STRING_BYTES = 1 << 16;
 
 /** A cursor over bytes. Reading past the end throws `MalformedError`. */
 export class Reader {
-  readonly bytes: Buffer;
+  readonly bytes: Uint8Array;
   readonly length: number;
+  private readonly buffer: Buffer;
   private readonly view: DataView;
   private readonly isLittleEndian: boolean;
 
@@ -31,7 +32,8 @@ export class Reader {
     readonly encoding: Encoding,
     public position = 0,
   ) {
-    this.bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+    this.buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+    this.bytes = this.buffer;
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
     this.length = bytes.byteLength;
     this.isLittleEndian = !encoding.isBigEndian;
@@ -55,7 +57,7 @@ export class Reader {
     return start;
   }
 
-  take(count: number): Buffer {
+  take(count: number): Uint8Array {
     const start = this.skip(count);
     return this.bytes.subarray(start, start + count);
   }
@@ -88,7 +90,7 @@ export class Reader {
     if (size === 2) return this.u16();
     if (size === 8) return this.u64();
     const start = this.skip(3);
-    return this.isLittleEndian ? this.bytes.readUIntLE(start, 3) : this.bytes.readUIntBE(start, 3);
+    return this.isLittleEndian ? this.buffer.readUIntLE(start, 3) : this.buffer.readUIntBE(start, 3);
   }
 
   /** A signed integer of 1, 2, 4 or 8 bytes. */
@@ -163,7 +165,7 @@ export class Reader {
     const limit = Math.min(this.length, offset + MAX_STRING_BYTES);
     let end = offset;
     while (end < limit && bytes[end] !== 0) end++;
-    return bytes.toString("utf8", offset, end);
+    return this.buffer.toString("utf8", offset, end);
   }
 
   /** Steps over eight bytes. `lowerHalf` then gives the rest of them. */

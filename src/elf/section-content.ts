@@ -23,9 +23,9 @@ export function debugSection(image: ElfImage, name: string): Uint8Array {
     reader.word();
     return expand(section.name, method, rest(), size);
   }
-  if (!section.name.startsWith(".zdebug") || reader.bytes.toString("latin1", 0, 4) !== "ZLIB")
+  if (!section.name.startsWith(".zdebug") || String.fromCharCode(...reader.bytes.subarray(0, 4)) !== "ZLIB")
     return reader.bytes;
-  const size = Number(reader.seek(4).take(8).readBigUInt64BE());
+  const size = Number(Buffer.from(reader.seek(4).take(8)).readBigUInt64BE());
   return expand(section.name, Compression.zlib, rest(), size);
 }
 
