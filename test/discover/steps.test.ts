@@ -42,12 +42,12 @@ describe("a user's edits", () => {
     expect(sitesInMain(model)).toBe(sitesInMain(plain) + 1);
   });
 
-  test("an added function splits the one that held it", () => {
+  test("an added function shares its code with the one that holds it", () => {
     const entry = at("main") + 2;
     const edit = (model) =>
       model.functionAt(entry) ?? model.functions.add(new ModelFunction({ entry: model.codeAddress(entry) }));
     const { model } = discover(STRIPPED, { edit });
-    expect(model.functionAt(at("main")).codeRanges.map(({ size }) => size)).toEqual([2]);
+    expect(model.functionAt(at("main")).equals(plain.functionAt(at("main")))).toBe(true);
     expect(model.functionAt(entry).callSites.length).toBe(plain.functionAt(at("main")).callSites.length);
   });
 

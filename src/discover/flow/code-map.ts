@@ -184,7 +184,7 @@ export class CodeMap {
     return this.sortedEntries;
   }
 
-  entryAfter(address: Address): Address {
+  private entryAfter(address: Address): Address {
     const index = lastIndexAtMost(this.sortedEntries, address) + 1;
     return index < this.sortedEntries.length ? this.sortedEntries[index] : Number.POSITIVE_INFINITY;
   }

@@ -78,7 +78,11 @@ export class Tracer implements ReferenceSink {
 
   /** What a jump to an address calls; undefined if the jump is local. */
   tailCallee(address: Address): Routine | undefined {
-    return address === this.routine.entry ? undefined : this.code.routineAt(address);
+    const own = this.extents[0];
+    // A second entry within the function's own extent takes no code from it: the two share what follows.
+    const isInside =
+      own !== undefined && address > this.routine.entry && address > own.start && address < own.end;
+    return address === this.routine.entry || isInside ? undefined : this.code.routineAt(address);
   }
 
   /** Code that can never run still belongs to the function, and must not be taken for another. */
@@ -150,9 +154,7 @@ export class Tracer implements ReferenceSink {
     const { target, budget } = this.code;
     const { addresses, runs } = this.traced;
     const limit = this.enter(start)?.end ?? Number.POSITIVE_INFINITY;
-    // Within an extent, a function that starts in the way is rare, and is known from the round before.
-    const firstEntry =
-      limit === Number.POSITIVE_INFINITY ? start : Math.min(limit, this.code.entryAfter(start));
+    const firstEntry = limit === Number.POSITIVE_INFINITY ? start : limit;
     body.leavesExtents ||= limit === Number.POSITIVE_INFINITY;
     const run = new Run(start);
     runs.push(run);
@@ -254,7 +256,7 @@ export class Tracer implements ReferenceSink {
     if (callee?.isProvenNeverReturning) this.deadEnds.push({ instruction, depth });
     if (callee?.neverReturns) return false;
     const following = code.skipPadding(instruction.next, limit);
-    const isLast = following >= limit || code.routines.has(following) || !code.isCode(following);
+    const isLast = following >= limit || this.tailCallee(following) !== undefined || !code.isCode(following);
     // Where other paths arrive with another depth of stack, this one cannot join them.
     const clashes =
       following !== instruction.next && Math.abs((this.traced.leaders.get(following) ?? depth) - depth) > 0;
