@@ -57,6 +57,7 @@ export class Part {
     return values;
   }
 
+  /** Takes over the evidence of a part, which must not be used afterwards. */
   absorb(other: Part): void {
     this.stride = greatestCommonDivisor(this.stride, other.stride);
     this.traits |= other.traits;
@@ -64,7 +65,10 @@ export class Part {
     if (other.prefix !== UNIFORM)
       this.prefix = this.prefix === UNIFORM ? other.prefix : Math.min(this.prefix, other.prefix);
     this.addValue(other.value);
-    if (other.others !== undefined) for (const node of other.others) this.addValue(node);
+    let fewer = other.others;
+    if (fewer !== undefined && fewer.length > (this.others?.length ?? 0))
+      [fewer, this.others] = [this.others, fewer];
+    if (fewer !== undefined) for (const node of fewer) this.addValue(node);
   }
 
   copyTo(offset: number): Part {

@@ -65,6 +65,9 @@ describe.each(BUILDS)("%s %s", (compiler, level) => {
 
   test("an array after other fields", () => expect(code("vector_at")).toContain("return a1->field_c[a2];"));
 
+  test("container_of", () =>
+    expect(code("link_key")).toContain(`container_of(a1, ${struct("item_key")}, field_10)->field_0`));
+
   test("the previous element", () =>
     expect(code("previous_second")).toMatch(/return \w+\[(a2 )?- ?1\]\.field_4;/));
 
