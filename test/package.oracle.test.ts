@@ -73,3 +73,19 @@ test("a strict TypeScript project compiles against it, with a schema of its own"
     /item_value +item \(80 bytes\).*Label: top/s,
   );
 });
+
+test("its types need no others", () => {
+  const source =
+    'import { Project } from "osteon/project";\nexport const { model } = await Project.open("program");\n';
+  writeFileSync(join(cwd, "alone.mts"), source);
+  writeFileSync(
+    join(cwd, "alone.json"),
+    JSON.stringify({
+      compilerOptions: { strict: true, module: "nodenext", types: [], noEmit: true },
+      files: ["alone.mts"],
+    }),
+  );
+  expect(
+    run(process.execPath, [packagePath("node_modules/typescript/bin/tsc"), "-p", "alone.json"], { cwd }),
+  ).toBe("");
+});

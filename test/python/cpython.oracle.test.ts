@@ -113,7 +113,7 @@ text: str = function.header().text
   const holes = (env) => attempt(python, [example("padding_holes.py"), INVENTORY], { cwd: folder, env });
   expect(holes({ PATH: bin }).stderr).toMatch(/EngineError: .*needs Node 20/);
   symlinkSync(process.execPath, join(bin, "node"));
-  expect(holes({ PATH: bin }).stderr).toMatch(/EngineError: .*npm install --global osteon/);
+  expect(holes({ PATH: bin }).stderr).toMatch(/EngineError: .*npm install/);
   expect(output(holes({ PATH: bin, OSTEON_HOME: packagePath() }))).toContain("struct item");
   mkdirSync(join(folder, "node_modules"));
   symlinkSync(packagePath(), join(folder, "node_modules", "osteon"));

@@ -23,7 +23,7 @@ def engine_command() -> list[str]:
         if (folder / _ENGINE).is_file():
             return [node, str(folder / _ENGINE)]
     raise EngineError(
-        "cannot find Osteon's engine: install it with `npm install --global osteon`, "
+        "cannot find Osteon's engine: give its tarball or git URL to `npm install --global`, "
         "or set OSTEON_HOME to the folder of that npm package"
     )
 
