@@ -20,7 +20,8 @@ export default async function accuracy(): Promise<Table[]> {
     mean(results.map(({ f1 }) => f1)),
     mean(results.map(({ precision }) => precision)),
   ];
-  const steps = [...new Set(GRAPH_STEPS.map(({ name }) => name))];
+  // Without `nest-members`, structs have no sizes and cannot be written.
+  const steps = [...new Set(GRAPH_STEPS.map(({ name }) => name))].filter((name) => name !== "nest-members");
   return [
     {
       title: "Layouts recovered from stripped binaries",

@@ -63,7 +63,7 @@ class Nester {
     let [end, alignment] = [shape.isArea ? Number.NEGATIVE_INFINITY : 0, 1];
     for (let index = 0; index < parts.length; index++) {
       const part = parts[index];
-      if (part.offset < end) continue;
+      if (part.offset < end || (!shape.isArea && kept.at(-1)?.length === OPEN_ENDED)) continue;
       const member = part.size === 0 ? this.memberAt(shape, index, depth) : undefined;
       if (part.size === 0 && member === undefined) continue;
       kept.push(part);
