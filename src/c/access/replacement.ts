@@ -62,7 +62,9 @@ function boundedIndex(terms: readonly Term[], unit: number, constant: number): E
   if (index?.kind !== "conversion" || index.conversion !== "extend" || Math.abs(constant) >= 2 ** 30)
     return undefined;
   const { operand } = index;
-  return constant !== 0 && operand.type.size === 4
+  // The array may be misplaced, so that the index is really negative: an unsigned one would wrap.
+  const isSafe = constant > 0 || (constant < 0 && isSigned(operand.type));
+  return isSafe && operand.type.size === 4
     ? binary("+", operand, integer(constant, operand.type))
     : undefined;
 }
