@@ -1,8 +1,11 @@
 /** How deep structs may nest. It bounds every recursion over a model. */
 export const MAX_NESTING = 200;
 
-/** The longest YAML text that is read, in characters. The general reader takes about 17 bytes of memory for each. */
+/** The most characters that the general YAML reader takes, as it needs about 17 bytes of memory for each. */
 export const MAX_TEXT_LENGTH = 192 * 1024 * 1024;
+
+/** The most characters that are written. V8's strings end at 512 MiB, and whatever is written must read back. */
+export const MAX_WRITTEN_LENGTH = 480 * 1024 * 1024;
 
 /** How many values YAML aliases may add to a file, beyond one for each of its characters. */
 export const MAX_ALIASED_VALUES = 1_000_000;

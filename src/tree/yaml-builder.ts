@@ -6,7 +6,7 @@
 import { store } from "./data-reader.ts";
 import { compareElements, identityOf } from "./keys.ts";
 import type { Layer } from "./layer.ts";
-import { MAX_NESTING, MAX_TEXT_LENGTH } from "./limits.ts";
+import { MAX_NESTING } from "./limits.ts";
 import type { Element, TreeNode } from "./node.ts";
 import { settle } from "./ownership.ts";
 import type { Field, Struct } from "./schema.ts";
@@ -14,7 +14,6 @@ import { LineCursor, Unusual, unusual } from "./yaml-lines.ts";
 
 /** An object of the class that has this prototype, or undefined if the text must go the general way. */
 export function buildFromYaml({ $layer, $struct }: TreeNode, text: string): TreeNode | undefined {
-  if (text.length > MAX_TEXT_LENGTH) return undefined;
   try {
     return settle(new Builder($layer, new LineCursor(text)).document($struct));
   } catch (error) {

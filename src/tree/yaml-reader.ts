@@ -24,7 +24,10 @@ const refusal = (place: string, message: string): ModelError =>
 /** `file` is the name that messages give the text, and `struct` is what it should hold, if that is known. */
 export function parseYaml(text: string, file = "<text>", struct?: Struct): Source {
   if (text.length > MAX_TEXT_LENGTH)
-    throw refusal(file, `it is longer than the limit of ${MAX_TEXT_LENGTH} characters`);
+    throw refusal(
+      file,
+      `it is longer than the limit of ${MAX_TEXT_LENGTH} characters for a file with a fault, or not in block style`,
+    );
   let documents: unknown[];
   try {
     documents = loadAll(text, { schema, maxDepth: MAX_YAML_DEPTH }).filter((document) => !isAbsent(document));

@@ -1,5 +1,7 @@
 /** Model objects straight to YAML text, in block style, with no plain data in between. */
+import { InputError } from "../support/errors.ts";
 import { isWritten, versionOf } from "./data-writer.ts";
+import { MAX_WRITTEN_LENGTH } from "./limits.ts";
 import { type Element, elementsOf, type TreeNode } from "./node.ts";
 import { referenceText } from "./references.ts";
 import type { Scalar, ScalarType } from "./scalars.ts";
@@ -25,7 +27,10 @@ class YamlWriter {
   }
 
   finish(): string {
-    return [...this.chunks, this.text].join("");
+    const chunks = [...this.chunks, this.text];
+    if (chunks.reduce((length, chunk) => length + chunk.length, 0) > MAX_WRITTEN_LENGTH)
+      throw new InputError(`the model is longer than the limit of ${MAX_WRITTEN_LENGTH} characters of YAML`);
+    return chunks.join("");
   }
 
   /** Writes the fields, the first after `lead` and the rest after `indent`. Says whether there were any. */
