@@ -35,14 +35,16 @@ test("a nested function whose address is taken is refused", () => {
   expect(refusalOf(compile(source, { flags: ["-w"] }))).toContain("nested function");
 });
 
-test("a function that the user defined inside another is refused", () => {
+test("a function that the user defined inside another does not change what that one does", () => {
   const project = join(scratch(), "project");
   // The first instruction takes three bytes, and leaves its result in eax.
   const binary = compile("int main(int n) { return (3 * n) ^ 5; }", { flags: ["-O2"] });
   const main = Number.parseInt(/(\w+) T main/.exec(run("nm", [binary]))[1], 16);
   osteon(["analyze", binary, "-o", project]);
   osteon(["edit", project, "define", `0x${(main + 3).toString(16)}`]);
-  expect(refusalOf(project)).toContain("defined in the middle of the function");
+  const cwd = scratch({ "out.c": osteon(["artifact", "recompilable", project]) });
+  run("gcc", ["-O1", "-w", "out.c", "-o", "out"], { cwd });
+  expect(behaviour(join(cwd, "out"))).toBe("ended with 6");
 });
 
 test("exceptions are refused", () => {
