@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { Project } from "../../src/project/index.ts";
 import { compile } from "../support/programs.ts";
-import { fieldOf, parameterOf, pointeeOf, spell } from "./support.ts";
+import { fieldOf, parameterOf, pointeeOf, spans, spell } from "./support.ts";
 
 const SOURCE = `
 #include <stdio.h>
@@ -37,4 +37,15 @@ test("debug info stays as it is, and types the result that a function casts", as
   expect(model.functions.named("total").localVariables.map(({ type }) => pointeeOf(type))).toContain(
     parameterOf(model, "cost"),
   );
+});
+
+test("a type that the C library keeps opaque takes no struct's place", async () => {
+  const source = `
+#include <dirent.h>
+#define API __attribute__((noinline, visibility("protected")))
+struct job { int id; long cost; };
+API long cost(struct job *job) { return job->cost + job->id; }
+API long either(void *handle, int isFolder) { return isFolder ? dirfd(handle) : cost(handle); }`;
+  const { model } = await Project.open(compile(source, { flags: ["-O2", "-shared", "-fPIC", "-s"] }));
+  expect(spans(parameterOf(model, "cost"))).toBe("0:4 8:8");
 });

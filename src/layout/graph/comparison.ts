@@ -39,6 +39,9 @@ export function compare(graph: LayoutGraph, first: Shape, second: Shape, deep = 
   else if (first.slots !== undefined || second.slots !== undefined) {
     if (first.extent > 0 || second.extent > 0) result.addConflict(0, 1);
   } else {
+    // An incomplete type has no fields to conflict with, and would swallow every struct that it met.
+    if ((isIncomplete(inner) && outer.extent > 0) || (isIncomplete(outer) && inner.extent > 0))
+      result.addConflict(0, Number.POSITIVE_INFINITY);
     compareSizes(result, inner, outer);
     compareParts(graph, result, inner, outer, 0, deep);
   }
@@ -58,6 +61,10 @@ export function compareMember(graph: LayoutGraph, inner: Shape, outer: Shape, of
 function goesOutside(first: Shape, second: Shape): boolean {
   if (first.period === second.period) return first.parts.length > second.parts.length;
   return first.period > 0 && (second.period === 0 || first.period < second.period);
+}
+
+function isIncomplete({ known, size }: Shape): boolean {
+  return known !== undefined && size === 0;
 }
 
 function compareSizes(result: Comparison, inner: Shape, outer: Shape): void {

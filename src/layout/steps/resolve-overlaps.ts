@@ -5,7 +5,7 @@ import { Part, type Shape } from "../graph/shape.ts";
 import { Trait, WORD } from "../traits.ts";
 
 /** A way to use some bytes that is this many times rarer than another is a cast, and no member of a union. */
-const RARITY_OF_CASTS = 24;
+const RARITY_OF_CASTS = 8;
 /** A chain of overlapping parts is cut into groups of this many. */
 const MAX_GROUP = 32;
 
