@@ -1,41 +1,12 @@
-// Every ELF file of /usr/bin, and kills at random moments of storing a project.
-import { spawn, spawnSync } from "node:child_process";
-import { closeSync, cpSync, openSync, readdirSync, readFileSync, readSync } from "node:fs";
+// Kills at random moments of storing a project.
+import { spawn } from "node:child_process";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { packagePath } from "../src/support/package-path.ts";
 import { OSTEON, osteon, scratch, seconds } from "./support/measure.ts";
 import type { Table } from "./support/table.ts";
 
-const FOLDER = "/usr/bin";
-const HANG_MILLISECONDS = 30 * 60_000;
 const KILLS = 200;
-
-function startsAsElf(path: string): boolean {
-  const start = Buffer.alloc(4);
-  const descriptor = openSync(path, "r");
-  readSync(descriptor, start);
-  closeSync(descriptor);
-  return start.toString("latin1") === "\x7fELF";
-}
-
-/** `analyze` stores only a model that verifies. */
-function analyseEverything(): Table {
-  const binaries = readdirSync(FOLDER, { withFileTypes: true })
-    .flatMap((entry) => (entry.isFile() ? join(FOLDER, entry.name) : []))
-    .filter(startsAsElf);
-  const output = join(scratch(), "project");
-  const failures: string[] = [];
-  const elapsed = seconds(() => {
-    for (const binary of binaries) {
-      const done = spawnSync(process.execPath, [OSTEON, "analyze", binary, "-o", output], {
-        timeout: HANG_MILLISECONDS,
-      });
-      if (done.status !== 0) failures.push(binary);
-    }
-  });
-  const rows = [[binaries.length, failures.join(" ") || "none", elapsed]];
-  return { title: `Every ELF file of ${FOLDER}`, columns: ["Files", "Failures", "Time, s"], rows };
-}
 
 function killAfter(milliseconds: number, args: readonly string[]): Promise<unknown> {
   const child = spawn(process.execPath, [OSTEON, ...args], { stdio: "ignore" });
@@ -44,7 +15,7 @@ function killAfter(milliseconds: number, args: readonly string[]): Promise<unkno
 }
 
 /** After each kill the model must be the old or the new one, and analysing must find the user's edits in it. */
-async function killAtRandom(): Promise<Table> {
+export default async function killAtRandom(): Promise<Table[]> {
   const binary = packagePath("examples", "inventory");
   const original = join(scratch(), "project");
   const modelOf = (project: string): string => readFileSync(join(project, "model.yml"), "utf8");
@@ -79,13 +50,11 @@ async function killAtRandom(): Promise<Table> {
     }
     rows.push([name, ...counts]);
   }
-  return {
-    title: "Kills at random moments",
-    columns: ["During", "Old model", "New model", "Anything else"],
-    rows,
-  };
-}
-
-export default async function (): Promise<Table[]> {
-  return [await killAtRandom(), analyseEverything()];
+  return [
+    {
+      title: "Kills at random moments",
+      columns: ["During", "Old model", "New model", "Anything else"],
+      rows,
+    },
+  ];
 }
