@@ -5,7 +5,7 @@ import { Subject } from "./accuracy/subject.ts";
 import { CORE } from "./support/corpus.ts";
 import type { Table } from "./support/table.ts";
 
-/** They are scored, and nothing is tuned on them. */
+/** They are scored, and no weight is tuned on them. */
 const HELD_OUT = ["bfd", "db"];
 
 function means(results: readonly Figures[]): number[] {

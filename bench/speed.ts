@@ -6,14 +6,18 @@ import { osteon, scratch, seconds } from "./support/measure.ts";
 import { runPeer } from "./support/peers.ts";
 import type { Table } from "./support/table.ts";
 
-const RUNS = 3;
+/** Larger binaries are timed once. */
+const CORE_RUNS = 3;
 
 export default async function (): Promise<Table[]> {
   const output = join(scratch(), "all.c");
   const rows = [...CORE, "bfd", "db"].map((name) => {
     const target = corpus(name);
     const decompile = (...flags: string[]): number =>
-      seconds(() => osteon(["decompile", target.binary, "--no-debug-info", "-o", output, ...flags]), RUNS);
+      seconds(
+        () => osteon(["decompile", target.binary, "--no-debug-info", "-o", output, ...flags]),
+        CORE.includes(name) ? CORE_RUNS : 1,
+      );
     const [ours, oneThread] = [decompile(), decompile("--jobs", "1")];
     const ghidra = runPeer("ghidra", target).seconds;
     const angr =
