@@ -21,7 +21,9 @@ for (const folder of ["src", "python"].filter(existsSync))
     if (name) entryPoints[name] = `${folder}/${file}`;
   }
 
-rmSync("dist", { recursive: true, force: true });
+const withTypes = !process.argv.includes("--no-types");
+for (const name of existsSync("dist") ? readdirSync("dist") : [])
+  if (withTypes || name !== "types") rmSync(`dist/${name}`, { recursive: true });
 await build({
   entryPoints: Object.fromEntries(Object.entries(entryPoints).filter(([, file]) => existsSync(file))),
   absWorkingDir: process.cwd(),
@@ -44,5 +46,4 @@ await build({
   target: "es2023",
   logLevel: "warning",
 });
-if (!process.argv.includes("--no-types"))
-  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
+if (withTypes) execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
