@@ -70,11 +70,11 @@ def main() -> None:
     project.analyses.CompleteCallingConventions(cfg=cfg, analyze_callsites=True)
 
     # Callees come first, so that their types reach their callers.
-    functions = [
-        project.kb.functions[at] for at in networkx.dfs_postorder_nodes(project.kb.functions.callgraph)
-    ]
+    order = list(networkx.dfs_postorder_nodes(project.kb.functions.callgraph))
     results: list[dict[str, Any]] = []
-    for function in functions:
+    for address in order:
+        # Fetched afresh each time: angr evicts functions, and one that was held on to loses its prototype.
+        function = project.kb.functions[address]
         if not binary.contains_addr(function.addr) or function.is_plt or function.is_alignment:
             continue
         result = {
