@@ -30,7 +30,7 @@ function fill(from: number, to: number, slots: Slot[]): void {
   const lastByte = to - (to % 8);
   const firstByte = alignUp(from, 8);
   if (firstByte < lastByte) slots.push(bytes(firstByte, lastByte));
-  else if (from < lastByte && to > lastByte) slots.push(padding("", U8, lastByte - from));
+  else if (from < lastByte) slots.push(padding("", U8, lastByte - from));
   if (to > lastByte) slots.push(padding("", U8, to - Math.max(from, lastByte)));
 }
 
