@@ -1,13 +1,13 @@
 // Every command on a small and a large binary, and the loop of edit, commit and read in each language.
 import { existsSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import type { Function, StructDefinition } from "../generated/typescript/project-model.ts";
 import { listArtifacts, Project } from "../src/project/index.ts";
 import { formatAddress } from "../src/support/address.ts";
 import { present } from "../src/support/errors.ts";
 import { packagePath } from "../src/support/package-path.ts";
 import { corpus } from "./support/corpus.ts";
-import { osteon, run, scratch, seconds } from "./support/measure.ts";
+import { CHECKOUT_PYTHON, osteon, run, scratch, seconds } from "./support/measure.ts";
 import type { Table } from "./support/table.ts";
 
 /** Programs of the system, which nothing was tuned on. */
@@ -71,7 +71,6 @@ function editLoop({ folder, fn, struct, project }: Subject): Table {
     formatAddress(fn.address),
     String(struct.id),
   ];
-  const PYTHONPATH = [packagePath("python"), packagePath("generated", "python")].join(delimiter);
   project.revert();
   const round = (): void => {
     present(struct.fields.at(0)).name = `renamed_${process.hrtime.bigint()}`;
@@ -80,7 +79,7 @@ function editLoop({ folder, fn, struct, project }: Subject): Table {
   };
   const rows = [
     ["TypeScript", seconds(() => Project.openSync(folder)), seconds(round, 5)],
-    ["CPython", ...JSON.parse(run("python3", script, { env: { ...process.env, PYTHONPATH } }))],
+    ["CPython", ...JSON.parse(run("python3", script, { env: CHECKOUT_PYTHON }))],
     ["pyodide", ...JSON.parse(osteon(["run", ...script]))],
   ];
   const columns = ["Interface", "Open, s", "Rename a field, commit, decompile a function, s"];

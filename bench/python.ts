@@ -1,12 +1,12 @@
 // The Python binding: starting, reading a large model, and committing an edit.
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { Binary } from "../generated/typescript/model.ts";
 import { packagePath } from "../src/support/package-path.ts";
 import type { DataObject } from "../src/tree/index.ts";
 import { corpus } from "./support/corpus.ts";
-import { osteon, run, scratch, seconds } from "./support/measure.ts";
+import { CHECKOUT_PYTHON, osteon, run, scratch, seconds } from "./support/measure.ts";
 import type { Table } from "./support/table.ts";
 
 const START_RUNS = 5;
@@ -113,8 +113,7 @@ function committing(project: string, pythons: Record<string, Python>): Table {
 
 export default async function python(): Promise<Table[]> {
   const interpreter = pythonWithPeers();
-  const PYTHONPATH = [packagePath("python"), packagePath("generated", "python")].join(delimiter);
-  const cpython: Python = (args) => run(interpreter, args, { env: { ...process.env, PYTHONPATH } });
+  const cpython: Python = (args) => run(interpreter, args, { env: CHECKOUT_PYTHON });
   const pyodide: Python = (args) => osteon(["run", ...args]);
 
   const { binary, debugDirectory } = corpus("python");

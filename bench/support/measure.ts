@@ -1,7 +1,7 @@
 import { type SpawnSyncOptions, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { packagePath } from "../../src/support/package-path.ts";
 
 /** Runs a program that must succeed, and gives its standard output. */
@@ -13,6 +13,12 @@ export function run(program: string, args: readonly string[], options: SpawnSync
 }
 
 export const OSTEON = packagePath("dist", "osteon.js");
+
+/** The environment in which CPython finds this checkout's package. */
+export const CHECKOUT_PYTHON = {
+  ...process.env,
+  PYTHONPATH: [packagePath("python"), packagePath("generated", "python")].join(delimiter),
+};
 
 /** Runs the command line as a whole process. */
 export function osteon(args: readonly string[], options: SpawnSyncOptions = {}): string {
