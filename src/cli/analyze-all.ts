@@ -8,6 +8,7 @@ import { onFile, writeAtomically } from "../support/files.ts";
 import type { AnalyzeFlags } from "./commands/analyze.ts";
 import { reportFailure } from "./failure.ts";
 import { note, print } from "./output.ts";
+import { interruptibly } from "./progress.ts";
 import { openOptions } from "./project-options.ts";
 import { summarise, timings } from "./summary.ts";
 
@@ -44,7 +45,7 @@ export async function analyzeAll(paths: readonly string[], flags: AnalyzeFlags):
   const folderFor = folderChooser(flags.output, paths.length === 1);
   for (const path of paths)
     try {
-      const project = Project.analyzeSync(path, { ...options, output: folderFor(path) });
+      const project = interruptibly(() => Project.analyzeSync(path, { ...options, output: folderFor(path) }));
       project.close();
       if (flags.timings) note(timings(project.reports));
       print(summarise(project, { withHints: paths.length === 1 }));

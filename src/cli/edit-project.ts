@@ -4,13 +4,14 @@ import { Project } from "../project/index.ts";
 import { storeAt } from "../project/target.ts";
 import { InputError } from "../support/errors.ts";
 import { print } from "./output.ts";
+import { interruptibly } from "./progress.ts";
 import { openOptions } from "./project-options.ts";
 
 /** Opens a stored project, changes it and commits. It shows the text or the struct that `edit` returns. */
 export function editProject(path: string, edit: (project: Project) => unknown): void {
   if (!storeAt(path)) throw new InputError(`${path} is not a project; \`osteon analyze ${path}\` makes one`);
   const project = Project.openSync(path, openOptions({}));
-  const result = edit(project);
+  const result = interruptibly(() => edit(project));
   project.commit();
   if (typeof result === "string") print(result);
   else if (result instanceof StructDefinition) print(new Names(project.model).type(result).identifier);

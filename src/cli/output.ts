@@ -23,12 +23,22 @@ function write(descriptor: number, text: string): void {
 
 const asLines = (text: string): string => (text === "" || text.endsWith("\n") ? text : `${text}\n`);
 
+const CLEAR_LINE = "\r\x1b[K";
+/** A line that wrapped on a narrow terminal could not be cleared. */
+const unwrapped = (line: string): string => `\x1b[?7l${line}\x1b[?7h`;
+
 let statusIsShown = false;
 
 /** Replaces the line of progress on standard error. Any other output removes it. */
 export function showStatus(line: string): void {
-  if (statusIsShown || line !== "") write(STANDARD_ERROR, `\r\x1b[K${line}`);
-  statusIsShown = line !== "";
+  if (line !== "") {
+    // First, since Ctrl-C can stop this function anywhere.
+    statusIsShown = true;
+    write(STANDARD_ERROR, CLEAR_LINE + unwrapped(line));
+  } else if (statusIsShown) {
+    write(STANDARD_ERROR, CLEAR_LINE);
+    statusIsShown = false;
+  }
 }
 
 /** Writes a result to standard output, as whole lines. */

@@ -1,6 +1,7 @@
 import { isatty } from "node:tty";
 import type { Command } from "commander";
 import { print } from "../output.ts";
+import { interruptibly } from "../progress.ts";
 import { collect, examples, openOptions, type ProjectFlags, withProjectFlags } from "../project-options.ts";
 
 interface ArtifactFlags extends ProjectFlags {
@@ -23,8 +24,10 @@ async function show(name: string, target: string, entities: string[], flags: Art
   const isTerminal =
     output === undefined && isatty(1) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
   const colour = !json && (flags.color ?? isTerminal);
-  const project = Project.openSync(target, openOptions(flags));
-  const artifact = project.getArtifact(name, entities, { addresses, assertions, optimisation, colour });
+  const options = { addresses, assertions, optimisation, colour };
+  const artifact = interruptibly(() =>
+    Project.openSync(target, openOptions(flags)).getArtifact(name, entities, options),
+  );
   if (json && artifact.data === undefined)
     throw new InputError(`${name} is not a list or a model, and has no --json form`);
   const text = json ? `${JSON.stringify(artifact.data, undefined, 2)}\n` : artifact.text;
