@@ -43,6 +43,7 @@ export class Subject {
     const program = new Program(model, this.elf);
     const steps = layoutSteps({
       program: () => program,
+      warn: console.error,
       map: () => (job, entries, options) => {
         this.summaries ??= entries.map((entry) => job(program, entry, options));
         return this.summaries as ReturnType<typeof job>[];

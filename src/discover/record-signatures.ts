@@ -45,6 +45,7 @@ export function recordSignatures(model: Binary, code: CodeMap, warn: (text: stri
   for (const contract of program.contracts) {
     const entity = entityOf(contract.routine);
     if (entity === undefined) continue;
+    if ("entry" in entity && contract.routine?.body?.failure) entity.failure = contract.routine.body.failure;
     const mainCount = entity.prototype === undefined ? fitMain(program.slots, contract) : undefined;
     if (mainCount !== undefined) entity.prototype = maker.makeMain("main", mainCount);
     const signature = signatureOf(program.slots, contract);

@@ -3,6 +3,7 @@ import type { Binary } from "../../generated/typescript/model.ts";
 import type { ElfFile } from "../elf/elf-file.ts";
 import { targetFor } from "../lift/targets.ts";
 import type { Step } from "../steps/index.ts";
+import { reasonFor } from "../support/containment.ts";
 import { present } from "../support/errors.ts";
 import { findData } from "./find-data.ts";
 import { FunctionSearch } from "./find-functions.ts";
@@ -44,7 +45,11 @@ export function discoverySteps(elf: ElfFile, { warn }: DiscoveryOptions): Step<B
       recordSignatures(model, present(search).code, warn),
     ),
     step("find-data", "infer-signatures", (model) => {
-      findData(model, present(search).code);
+      try {
+        findData(model, present(search).code);
+      } catch (error) {
+        warn(`strings and variables are missing, because find-data failed: ${reasonFor(error)}`);
+      }
       // The steps outlive the analysis, and the traced code is large.
       search = undefined;
     }),

@@ -4,6 +4,7 @@ import type { Binary } from "../../generated/typescript/model.ts";
 import type { Program } from "../lift/program.ts";
 import type { Step } from "../steps/index.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
+import { reasonFor } from "../support/containment.ts";
 import type { Root } from "../tree/index.ts";
 import type { Analysis, GraphStep } from "./analysis.ts";
 import { writeTypes } from "./back/write.ts";
@@ -33,6 +34,7 @@ type MapFunctions = <Options, Result>(
 export interface LayoutInputs {
   program(model: Binary): Program;
   map(model: Binary): MapFunctions;
+  warn(text: string): void;
 }
 
 export interface LayoutStep extends Step<Binary> {
@@ -71,6 +73,18 @@ export function layoutSteps(inputs: LayoutInputs): LayoutStep[] {
     if (exposure.takeBack()) isEdited = true;
     return result;
   };
+  /** A step that fails leaves the graph in any state, so the later ones do nothing. The rest of the model stands. */
+  const contained = (name: string, run: () => boolean): boolean => {
+    try {
+      return run();
+    } catch (error) {
+      analysis = undefined;
+      inputs.warn(`layouts are missing, because ${name} failed: ${reasonFor(error)}`);
+      return true;
+    }
+  };
+  const onGraph = (name: string, run: (current: Analysis) => boolean): boolean =>
+    contained(name, () => analysis !== undefined && run(analysis));
   const front: LayoutStep = {
     expose,
     name: "collect-evidence",
@@ -81,26 +95,35 @@ export function layoutSteps(inputs: LayoutInputs): LayoutStep[] {
       isEdited = false;
       if (model.architecture !== "x86_64") return false;
       const entries = model.functions.map(({ entry }) => fromMetaAddress(entry));
-      analysis = collect(inputs.program(model), inputs.map(model)(summariseFunction, entries, undefined));
-      return true;
+      const program = inputs.program(model);
+      // What the caller's progress callback throws must end the run.
+      const summaries = inputs.map(model)(summariseFunction, entries, undefined);
+      return contained(front.name, () => {
+        analysis = collect(program, summaries);
+        return true;
+      });
     },
   };
   const back: LayoutStep = {
     name: "write-types",
     doc: "Writes the recovered types into prototypes, globals, frames, locals and call sites.",
     dependencies: [nestMembers.name],
-    run(model) {
-      if (analysis === undefined) return false;
-      // An edit may have made fields overlap, or outgrow their struct.
-      if (isEdited) for (const step of [resolveOverlaps, nestMembers]) step.run(analysis);
-      writeTypes(model, analysis);
-      // The steps outlive the analysis, and the graph is large.
-      analysis = undefined;
-      return true;
-    },
+    run: (model) =>
+      onGraph(back.name, (current) => {
+        // An edit may have made fields overlap, or outgrow their struct.
+        if (isEdited) for (const step of [resolveOverlaps, nestMembers]) step.run(current);
+        writeTypes(model, current);
+        // The steps outlive the analysis, and the graph is large.
+        analysis = undefined;
+        return true;
+      }),
   };
   const middle = GRAPH_STEPS.map(
-    (step): LayoutStep => ({ ...step, expose, run: () => analysis !== undefined && step.run(analysis) }),
+    (step): LayoutStep => ({
+      ...step,
+      expose,
+      run: () => onGraph(step.name, (current) => step.run(current)),
+    }),
   );
   return [front, ...middle, back];
 }

@@ -4,7 +4,8 @@ import { LiftError } from "../../lift/lift-error.ts";
 import type { Program } from "../../lift/program.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
-import { InputError, messageOf, present } from "../../support/errors.ts";
+import { reasonFor } from "../../support/containment.ts";
+import { InputError, present } from "../../support/errors.ts";
 import { commentLines } from "../tree/literals.ts";
 import type { Span } from "../tree/markup.ts";
 import { type PrintOptions, printFunction } from "../tree/printer.ts";
@@ -112,7 +113,7 @@ export function decompileFunction(
     const entity = program.functionAt(entry);
     if (entity === undefined || (error instanceof InputError && !(error instanceof LiftError))) throw error;
     const { reference: self } = Symbols.of(program).function(entity);
-    const failure = messageOf(error);
+    const failure = reasonFor(error);
     const warning = `${self.identifier}, at ${formatAddress(entry)}, could not be decompiled: ${failure}`;
     const text = `${commentLines(warning).join("\n")}\n`;
     const spans = options.spans

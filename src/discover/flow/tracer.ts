@@ -1,6 +1,7 @@
 // Follows the control flow of one function from its entry, given what is known of the others.
 import type { MachineInstruction, ReferenceSink } from "../../lift/target.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
+import { reasonFor } from "../../support/containment.ts";
 import type { CodeMap, Extent } from "./code-map.ts";
 import { DispatchResolver } from "./dispatches.ts";
 import { Body, Call, type Dispatch, type Routine } from "./routine.ts";
@@ -19,8 +20,15 @@ export interface Position {
   readonly depth: number;
 }
 
+/** What goes wrong in this one function is its body's `failure`. */
 export function trace(code: CodeMap, routine: Routine): Body {
-  return new Tracer(code, routine).run();
+  try {
+    return new Tracer(code, routine).run();
+  } catch (error) {
+    const body = new Body();
+    body.failure = reasonFor(error);
+    return body;
+  }
 }
 
 export class Tracer implements ReferenceSink {

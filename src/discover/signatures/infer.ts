@@ -1,5 +1,6 @@
 // Infers the signatures of all functions and calls together. Evidence is taken strongest first, and each
 // kind is followed through the whole program before the next is weighed.
+import { reasonFor } from "../../support/containment.ts";
 import type { CodeMap } from "../flow/code-map.ts";
 import type { Routine } from "../flow/routine.ts";
 import {
@@ -39,8 +40,7 @@ export function inferSignatures(
   const program = new CallGraph(code);
   for (const contract of program.contracts)
     declare(program.slots, contract, contract.routine && declarationOf(contract.routine, program.slots));
-  for (const [index, { routine }] of program.functions.entries())
-    if (routine?.body !== undefined && !routine.body.failure) scan(program, index, routine.body);
+  if (!scanAll(program)) return inferSignatures(code, declarationOf);
   for (const contract of program.functions)
     contract.named ??= contract.code?.frame.namedRegisters(program.slots);
 
@@ -96,6 +96,22 @@ export function inferSignatures(
   demand.settle();
   dropSurplusResults(program);
   return program;
+}
+
+/** False if a scan failed. Its body then has a `failure`, and the graph, which holds half of it, is useless. */
+function scanAll(program: CallGraph): boolean {
+  let isWhole = true;
+  for (const [index, { routine }] of program.functions.entries()) {
+    const body = routine?.body;
+    if (body === undefined || body.failure) continue;
+    try {
+      scan(program, index, body);
+    } catch (error) {
+      body.failure = reasonFor(error);
+      isWhole = false;
+    }
+  }
+  return isWhole;
 }
 
 function declare(slots: Slots, contract: Contract, declaration: Declaration | undefined): void {

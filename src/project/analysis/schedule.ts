@@ -17,6 +17,7 @@ const layoutStepsOf = (session: Session) =>
   layoutSteps({
     program: (model) => session.program(model),
     map: (model) => session.mapper(model, "collect-evidence"),
+    warn: session.warn,
   });
 
 export function builtinSteps(session: Session, source: BinarySource): BuiltinStep[] {

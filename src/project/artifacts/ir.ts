@@ -6,7 +6,8 @@ import { LiftError } from "../../lift/lift-error.ts";
 import type { Program } from "../../lift/program.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../../support/address.ts";
-import { present } from "../../support/errors.ts";
+import { reasonFor } from "../../support/containment.ts";
+import { InputError, present } from "../../support/errors.ts";
 import type { ArtifactRequest, FunctionJob, Producer } from "./producer.ts";
 
 /** A job on optimised IR. Its options are the pipeline's flags. */
@@ -29,8 +30,8 @@ export function readIr<Result>(
     fn.name = nameOf(program, present(program.functionAt(entry)));
     return { result: read(createPipeline(flags).run(fn, { memory: program })) };
   } catch (error) {
-    if (error instanceof LiftError) return { failure: error.message };
-    throw error;
+    if (error instanceof InputError && !(error instanceof LiftError)) throw error;
+    return { failure: reasonFor(error) };
   }
 }
 
