@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { buildPrecompiled } from "./build-precompiled.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
@@ -36,6 +37,7 @@ await build({
   packages: "external",
   logLevel: "warning",
 });
+await buildPrecompiled();
 // The report's script and styles run in a browser, and are copied into each report.
 await build({
   entryPoints: { "report-page": "src/draw/page/main.ts", "report-style": "src/draw/page/style.css" },
@@ -46,4 +48,6 @@ await build({
   target: "es2023",
   logLevel: "warning",
 });
+// The first command that uses the script stores its bytecode.
+execFileSync(process.execPath, ["dist/osteon.js", "list", "passes"]);
 if (withTypes) execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });

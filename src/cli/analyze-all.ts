@@ -11,6 +11,7 @@ import { note, print } from "./output.ts";
 import { interruptibly } from "./progress.ts";
 import { openOptions } from "./project-options.ts";
 import { summarise, timings } from "./summary.ts";
+import { tuneV8 } from "./tune-v8.ts";
 
 function dumper(folder: string): AnalyzeOptions["dump"] {
   onFile("write", folder, () => mkdirSync(folder, { recursive: true }));
@@ -40,6 +41,7 @@ function folderChooser(output: string | undefined, isAlone: boolean): (path: str
 /** One bad file does not stop the others. */
 export async function analyzeAll(paths: readonly string[], flags: AnalyzeFlags): Promise<void> {
   const steps = await loadSteps(flags.step ?? []);
+  tuneV8();
   const dump = flags.dump === undefined ? undefined : dumper(flags.dump);
   const options = { ...openOptions(flags), steps, dump, verifyEach: flags.verifyEach };
   const folderFor = folderChooser(flags.output, paths.length === 1);

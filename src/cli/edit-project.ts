@@ -6,10 +6,12 @@ import { InputError } from "../support/errors.ts";
 import { print } from "./output.ts";
 import { interruptibly } from "./progress.ts";
 import { openOptions } from "./project-options.ts";
+import { tuneV8 } from "./tune-v8.ts";
 
 /** Opens a stored project, changes it and commits. It shows the text or the struct that `edit` returns. */
 export function editProject(path: string, edit: (project: Project) => unknown): void {
   if (!storeAt(path)) throw new InputError(`${path} is not a project; \`osteon analyze ${path}\` makes one`);
+  tuneV8();
   const project = Project.openSync(path, openOptions({}));
   const result = interruptibly(() => edit(project));
   project.commit();

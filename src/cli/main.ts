@@ -1,44 +1,16 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
-import { Command, CommanderError } from "commander";
-import { packagePath } from "../support/package-path.ts";
-import { register as analyze } from "./commands/analyze.ts";
-import { register as artifact, spellOptimisationFlags } from "./commands/artifact.ts";
-import { register as declare } from "./commands/declare.ts";
-import { register as edit } from "./commands/edit.ts";
-import { register as generate } from "./commands/generate.ts";
-import { register as list } from "./commands/list.ts";
-import { register as model } from "./commands/model.ts";
-import { register as opt } from "./commands/opt.ts";
-import { register as run } from "./commands/run.ts";
-import { reportFailure } from "./failure.ts";
-import { note, print } from "./output.ts";
-import { tuneV8 } from "./tune-v8.ts";
+// Chooses between the two builds of the command line. The precompiled one starts sooner, but it has its own
+// copy of every class, so it cannot serve a command that loads the user's JavaScript.
 
-const WRONG_USAGE = 2;
+const SELF_CONTAINED = ["analyze", "artifact", "declare", "decompile", "edit", "list", "model", "opt"];
+/** Flags that name the user's code, or ask for help, which needs nothing of the engine. */
+const NEEDS_MODULES = /^(--step|--schema|--help$|-h$)/;
 
-const COMMANDS = [analyze, artifact, run, opt, declare, edit, list, model, generate];
-
-const ANALYSING = ["analyze", "artifact", "decompile", "edit"];
-
-function createProgram(): Command {
-  const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
-  const program = new Command("osteon")
-    .description(description)
-    .version(version)
-    .enablePositionalOptions()
-    .configureOutput({ writeOut: print, writeErr: note })
-    .hook("preAction", (_program, command) => {
-      if (ANALYSING.includes(command.name())) tuneV8();
-    })
-    .exitOverride();
-  for (const register of COMMANDS) register(program);
-  return program;
-}
-
-try {
-  await createProgram().parseAsync(spellOptimisationFlags(process.argv.slice(2)), { from: "user" });
-} catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
-  else reportFailure(error);
-}
+const args = process.argv.slice(2);
+const isSelfContained = SELF_CONTAINED.includes(args[0]) && !args.some((arg) => NEEDS_MODULES.test(arg));
+// Stack traces are readable only from the modules.
+const { runCommand } =
+  isSelfContained && !process.env.OSTEON_DEBUG
+    ? (await import("./precompiled.ts")).loadPrecompiled()
+    : await import("./program.ts");
+await runCommand(args);

@@ -12,6 +12,7 @@ import { type Address, formatAddress, fromMetaAddress } from "../support/address
 import { InputError } from "../support/errors.ts";
 import { type Callee, FunctionFacts } from "./facts.ts";
 import { LiftError } from "./lift-error.ts";
+import type { SpareCode } from "./spare-code.ts";
 import { X86Lifter } from "./x86/lifter.ts";
 
 /** Turns one architecture's functions into IR. */
@@ -44,6 +45,7 @@ export class Program implements ConstantMemory {
   constructor(
     readonly model: Binary,
     readonly elf: ElfFile,
+    readonly spareCode?: SpareCode,
   ) {}
 
   /** Fresh, unoptimised IR. Throws `LiftError`, with the reason, if this one function cannot be lifted. */

@@ -32,6 +32,10 @@ export class Pipeline {
     return this.passes.map(({ name }) => `--${name}`);
   }
 
+  equals({ passes }: Pipeline): boolean {
+    return passes.length === this.passes.length && passes.every((pass, index) => pass === this.passes[index]);
+  }
+
   /** The same passes, each followed by the verifier and a check of what it claims. It is far slower. */
   audited(): Pipeline {
     return new Pipeline(this.passes.map(audited));

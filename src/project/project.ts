@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { Type } from "../../generated/typescript/model.ts";
 import { Binary, type Function, type StructDefinition } from "../../generated/typescript/project-model.ts";
 import type { Artifact, ArtifactModel, ArtifactOptions } from "../../mixins/project/artifact.ts";
@@ -17,19 +17,10 @@ import type { EditTarget } from "./editing/places.ts";
 import type { EntityLike } from "./entities.ts";
 import { Session } from "./session.ts";
 import { FileStore, MODEL_FILE } from "./store/file-store.ts";
-import type { BinarySource } from "./store/source.ts";
+import { type BinarySource, sourceOf } from "./store/source.ts";
 import { MemoryStore, type Store } from "./store/store.ts";
 import { storeAt } from "./target.ts";
 import { WorkingModel } from "./working-model.ts";
-
-function sourceOf(binary: string, options: OpenOptions, earlier?: BinarySource): BinarySource {
-  return {
-    binary: resolve(binary),
-    debugInfo: options.debugInfo ?? earlier?.debugInfo ?? true,
-    debugDirectories:
-      options.debugDirectories?.map((folder) => resolve(folder)) ?? earlier?.debugDirectories ?? [],
-  };
-}
 
 /** A binary with its model. Once it is open, every call is synchronous. */
 export class Project {

@@ -3,6 +3,7 @@ import { availableParallelism } from "node:os";
 import type { Binary } from "../../generated/typescript/model.ts";
 import { type DecompileOptions, decompileFunction } from "../c/decompile/index.ts";
 import { Program } from "../lift/program.ts";
+import type { SpareCode } from "../lift/spare-code.ts";
 import type { Address } from "../support/address.ts";
 import { InputError } from "../support/errors.ts";
 import { revisionOf } from "../tree/index.ts";
@@ -23,12 +24,16 @@ export class Session {
   readonly #pool: FunctionPool;
   #latest: { program: Program; revision: number } | undefined;
 
-  /** `file` is absent for a model file with no project around it, which messages call `name`. A project in memory has no `folder`. */
+  /**
+   * `file` is absent for a model file with no project around it, which messages call `name`. A project in
+   * memory has no `folder`. Only a session whose model nobody edits may have `spareCode`.
+   */
   constructor(
     private readonly name: string,
     private readonly file: BinaryFile | undefined,
     folder: string | undefined,
     readonly options: OpenOptions,
+    private readonly spareCode?: SpareCode,
   ) {
     const { warn = (text) => console.error(`warning: ${text}`), jobs = availableParallelism() } = options;
     if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`jobs must be 1 or more, not ${jobs}`);
@@ -58,7 +63,7 @@ export class Session {
       throw new InputError(
         `${file.path} has changed since it was analysed; put it back, or analyse it again`,
       );
-    this.#latest = { program: new Program(model, file.elf), revision };
+    this.#latest = { program: new Program(model, file.elf, this.spareCode), revision };
     return this.#latest.program;
   }
 

@@ -12,7 +12,7 @@ import { type PrintOptions, printFunction } from "../tree/printer.ts";
 import { spellType } from "../tree/spelling.ts";
 import type { Helper } from "./emit/helpers.ts";
 import { buildFunctionTree, type FunctionTree } from "./function-tree.ts";
-import { ModelEnvironment } from "./model/model-environment.ts";
+import { ModelEnvironment, namesLocals } from "./model/model-environment.ts";
 import { type Reference, Symbols } from "./model/symbols.ts";
 
 export type { Helper, Reference };
@@ -60,14 +60,18 @@ export function decompileTree(
   entry: Address,
   options: DecompileOptions = {},
 ): DecompiledTree {
-  const fn = program.lift(entry);
+  const entity = program.functionAt(entry);
+  const pipeline = createPipeline(options.optimisation);
+  const canUseSpare = entity !== undefined && !namesLocals(entity) && pipeline.equals(createPipeline());
+  const spare = canUseSpare ? program.spareCode?.take(entry) : undefined;
+  const fn = spare ?? program.lift(entry);
   const environment = new ModelEnvironment(
     Symbols.of(program),
-    present(program.functionAt(entry)),
+    present(entity),
     fn,
     options.isInPlace ?? false,
   );
-  createPipeline(options.optimisation).run(fn, { memory: program });
+  if (spare === undefined) pipeline.run(fn, { memory: program });
   const tree = buildFunctionTree(fn, environment);
   const { reference: self, contradiction } = environment.self;
   const warnings: string[] = [];

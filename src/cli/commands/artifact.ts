@@ -1,8 +1,10 @@
 import { isatty } from "node:tty";
 import type { Command } from "commander";
+import { InputError } from "../../support/errors.ts";
 import { print } from "../output.ts";
 import { interruptibly } from "../progress.ts";
 import { collect, examples, openOptions, type ProjectFlags, withProjectFlags } from "../project-options.ts";
+import { tuneV8 } from "../tune-v8.ts";
 
 interface ArtifactFlags extends ProjectFlags {
   readonly output?: string;
@@ -14,20 +16,17 @@ interface ArtifactFlags extends ProjectFlags {
 }
 
 async function show(name: string, target: string, entities: string[], flags: ArtifactFlags): Promise<void> {
-  const [{ Project, InputError }, { artifactNamed }, { writeAtomically }] = await Promise.all([
-    import("../../project/index.ts"),
-    import("../../project/artifacts/table.ts"),
+  const [{ singleArtifact }, { writeAtomically }] = await Promise.all([
+    import("../../project/single-artifact.ts"),
     import("../../support/files.ts"),
   ]);
-  artifactNamed(name);
+  tuneV8();
   const { output, json, addresses, assertions, optimisation } = flags;
   const isTerminal =
     output === undefined && isatty(1) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
   const colour = !json && (flags.color ?? isTerminal);
   const options = { addresses, assertions, optimisation, colour };
-  const artifact = interruptibly(() =>
-    Project.openSync(target, openOptions(flags)).getArtifact(name, entities, options),
-  );
+  const artifact = interruptibly(() => singleArtifact(target, openOptions(flags), name, entities, options));
   if (json && artifact.data === undefined)
     throw new InputError(`${name} is not a list or a model, and has no --json form`);
   const text = json ? `${JSON.stringify(artifact.data, undefined, 2)}\n` : artifact.text;

@@ -18,10 +18,13 @@ import { Uses } from "./uses.ts";
 
 const COPIERS = new Set(["memcpy", "memmove", "__memcpy_chk", "__memmove_chk"]);
 
-/** A job for any thread. A function that cannot be lifted has no summary. */
+/** A job for any thread. A function that fails has no summary, and its C tells why. */
 export function summariseFunction(program: Program, entry: Address): Summary | undefined {
   try {
-    return new Summariser(program, createPipeline().run(program.lift(entry), { memory: program })).run();
+    const fn = program.lift(entry);
+    const summary = new Summariser(program, createPipeline().run(fn, { memory: program })).run();
+    program.spareCode?.keep(entry, fn);
+    return summary;
   } catch (error) {
     if (error instanceof LiftError) return undefined;
     throw error;

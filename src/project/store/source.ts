@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { InputError } from "../../support/errors.ts";
 import { readText } from "../../support/files.ts";
+import type { OpenOptions } from "../analysis/options.ts";
 
 export interface BinarySource {
   /** An absolute path. */
@@ -39,4 +40,13 @@ export function readSource(file: string, folder: string): BinarySource {
     throw new InputError(`${file}: it is damaged; \`osteon analyze <binary> -o ${folder}\` writes it again`);
   const nearby = resolve(folder, nearbyBinary);
   return { binary: existsSync(nearby) ? nearby : binary, debugInfo, debugDirectories };
+}
+
+export function sourceOf(binary: string, options: OpenOptions, earlier?: BinarySource): BinarySource {
+  return {
+    binary: resolve(binary),
+    debugInfo: options.debugInfo ?? earlier?.debugInfo ?? true,
+    debugDirectories:
+      options.debugDirectories?.map((folder) => resolve(folder)) ?? earlier?.debugDirectories ?? [],
+  };
 }

@@ -19,6 +19,10 @@ import { findHomes } from "./homes.ts";
 import type { CallShape } from "./signatures.ts";
 import type { DataSymbol, FunctionSymbol, Reference, Symbols } from "./symbols.ts";
 
+/** Named locals are found in the IR as it was lifted, before any pass. */
+export const namesLocals = (entity: ModelFunction): boolean =>
+  entity.localVariables.some(({ name }) => name !== "");
+
 export class ModelEnvironment implements Environment {
   readonly self: FunctionSymbol;
   readonly table: TypeTable;
@@ -52,9 +56,7 @@ export class ModelEnvironment implements Environment {
         isGuess: origin === "Inferred",
       });
     const isNamed = (key: string): boolean => Boolean(this.locals.get(key)?.name);
-    this.homes = entity.localVariables.some(({ name }) => name !== "")
-      ? findHomes(lifted, isNamed)
-      : new Map();
+    this.homes = namesLocals(entity) ? findHomes(lifted, isNamed) : new Map();
     this.comments = entity.comments.map(({ address, body }) => ({
       address: fromMetaAddress(address),
       text: body,
