@@ -6,7 +6,7 @@ import { attachEngine } from "../../mixins/project/engine.ts";
 import { type DeclareResult, declare } from "../c/declare/index.ts";
 import type { Step, StepReport } from "../steps/index.ts";
 import { readText } from "../support/files.ts";
-import { analyze } from "./analysis/analyze.ts";
+import { analyze, isUntouched } from "./analysis/analyze.ts";
 import type { AnalyzeOptions, OpenOptions } from "./analysis/options.ts";
 import { builtinSteps } from "./analysis/schedule.ts";
 import { chooseEntities, makeArtifact } from "./artifacts/make-artifact.ts";
@@ -73,18 +73,26 @@ export class Project {
   }
 
   static analyzeSync(path: string, options: AnalyzeOptions = {}): Project {
-    if (options.output === undefined && storeAt(path)) {
-      const project = Project.openSync(path, options);
-      project.analyze(options);
-      return project;
-    }
-    const session = new Session(path, new BinaryFile(path), options.output, options);
-    const source = sourceOf(path, options);
+    const existing = options.output === undefined ? storeAt(path) : undefined;
+    const earlierSource = existing?.readSource();
+    const binary = existing ? earlierSource?.binary : path;
+    const session = new Session(
+      path,
+      binary === undefined ? undefined : new BinaryFile(binary),
+      existing?.folder ?? options.output,
+      options,
+    );
+    const source = sourceOf(session.binary().path, options, earlierSource);
     const store =
-      options.output === undefined ? new MemoryStore(path) : new FileStore(join(options.output, MODEL_FILE));
+      existing ??
+      (options.output === undefined
+        ? new MemoryStore(path)
+        : new FileStore(join(options.output, MODEL_FILE)));
     const { model: text, history } = store.readAll();
     const earlier =
-      text === undefined ? undefined : { model: Binary.fromYaml(text, store.modelPath), history };
+      text === undefined || isUntouched(text, history)
+        ? undefined
+        : { model: Binary.fromYaml(text, store.modelPath), history };
     const { model, reports, stored } = analyze(session, store, source, earlier, options);
     const working = new WorkingModel(store, stored.history.analysed, model);
     working.commitAnalysis(model, text, stored);
@@ -112,7 +120,10 @@ export class Project {
   analyze(options: Omit<AnalyzeOptions, "output"> = {}): readonly StepReport[] {
     const source = sourceOf(this.#session.binary().path, options, this.#source);
     const { model: text, history } = this.#store.readAll();
-    const earlier = { model: this.#working.mergedWith(text), history };
+    const earlier =
+      this.#working.equals(text) && isUntouched(text, history)
+        ? undefined
+        : { model: this.#working.mergedWith(text), history };
     const { model, reports, stored } = analyze(this.#session, this.#store, source, earlier, options);
     this.#working.commitAnalysis(model, text, stored);
     this.#source = source;

@@ -78,6 +78,11 @@ export class WorkingModel {
     this.#become(this.#parse(text), text);
   }
 
+  /** Whether the model is just what that text says. */
+  equals(text: string | undefined): boolean {
+    return revisionOf(this.model) === this.#base.revision && text === this.#base.text;
+  }
+
   /** The model with whatever others have stored since we read it, when that is `stored`. */
   mergedWith(stored: string | undefined): Binary {
     return this.#merge(this.#base.text, this.model, stored);
@@ -98,10 +103,8 @@ export class WorkingModel {
     let text = "";
     this.store.update((stored) => {
       merged = this.#merge(base, ours, stored);
-      text =
-        analysis && stored === undefined
-          ? analysis.history.analysed
-          : carryComments(merged, [stored ?? base]);
+      const yaml = merged === ours ? analysis?.history.analysed : undefined;
+      text = carryComments(merged, analysis && stored === undefined ? [] : [stored ?? base], yaml);
       return { model: text, analysis };
     });
     this.#become(merged, text);

@@ -17,11 +17,11 @@ export type CommentSource = string | { readonly text: string; readonly moved: Re
 
 /**
  * The model's YAML, with the comments of the texts that it came from beside the same paths. A comment on
- * an element that is gone goes with it; one on a field that is gone moves to the field's struct.
+ * an element that is gone goes with it; one on a field that is gone moves to the field's struct. `yaml`
+ * saves writing the model again, for a caller that has its plain text.
  */
-export function carryComments(model: Root, sources: readonly CommentSource[]): string {
+export function carryComments(model: Root, sources: readonly CommentSource[], yaml = model.toYaml()): string {
   const root = model.$struct;
-  const yaml = model.toYaml();
   const commented = sources
     .map((source) => (typeof source === "string" ? { text: source, moved: undefined } : source))
     .filter(({ text }) => text.includes("#") && /(^|\s)#/.test(text));

@@ -6,6 +6,7 @@ import { summariseFunction } from "../../src/layout/summary/summarise.ts";
 import { Program } from "../../src/lift/program.ts";
 import { Project } from "../../src/project/index.ts";
 import { FunctionPool } from "../../src/project/pool/function-pool.ts";
+import { threadsFor } from "../../src/project/pool/thread-count.ts";
 import { sleep } from "../../src/support/sleep.ts";
 import { STRIPPED } from "./support.ts";
 
@@ -13,7 +14,7 @@ test("workers give what the calling thread gives, before and after an edit", () 
   const { model } = Project.openSync(STRIPPED);
   const elf = new ElfFile(readFileSync(STRIPPED), STRIPPED);
   const entries = model.functions.map(({ address }) => Number(address));
-  const pool = new FunctionPool(3, 1);
+  const pool = new FunctionPool(3, () => 3);
   for (const job of [decompileFunction, summariseFunction, decompileFunction]) {
     model.functions.named("main").comment += "Edited. ";
     const program = new Program(model, elf);
@@ -27,4 +28,17 @@ test("workers give what the calling thread gives, before and after an edit", () 
     }
   }
   pool.close();
+});
+
+test("threads go by the code, the cores and the memory", () => {
+  const MB = 2 ** 20;
+  const roomy = { cores: 16, freeBytes: 64_000 * MB, heapBytes: 200 * MB, started: 0 };
+  expect(threadsFor(100_000, roomy)).toBe(1);
+  expect(threadsFor(1_000_000, roomy)).toBe(5);
+  expect(threadsFor(5_000_000, roomy)).toBe(15);
+  expect(threadsFor(30_000_000, roomy)).toBe(16);
+  expect(threadsFor(30_000_000, { ...roomy, cores: 1 })).toBe(1);
+  const tight = { ...roomy, freeBytes: 8_000 * MB, heapBytes: 2_000 * MB };
+  expect(threadsFor(30_000_000, tight)).toBe(2);
+  expect(threadsFor(30_000_000, { ...tight, freeBytes: 0, started: 1 })).toBe(2);
 });

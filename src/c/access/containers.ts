@@ -9,6 +9,9 @@ export interface Container {
   readonly field: Field;
 }
 
+/** Among more containers than this, it would be chance that just one fits. */
+const MOST_GUESSES = 100;
+
 const indexes = new WeakMap<TypeTable, Map<CType, Container[]>>();
 
 function containersOf(table: TypeTable, inner: CType): readonly Container[] {
@@ -40,12 +43,16 @@ export function findContainer(
 ): { container: Container; traversal: Traversal } | undefined {
   const { offset, type } = target;
   if (pointee.resolved.kind !== "record" || (offset >= 0 && offset < pointee.size)) return undefined;
-  const fits = containersOf(table, pointee.resolved).flatMap((container) => {
-    const shifted = { ...target, offset: offset + container.field.offset };
-    const traversal = traverseObject(container.record, shifted);
-    return traversal !== undefined && isExact(traversal, shifted) ? { container, traversal } : [];
-  });
-  const wanted = fits.filter(({ container }) => type !== undefined && sameType(container.record, type));
-  const [first, second] = wanted.length > 0 ? wanted : fits;
+  const fitting = (containers: readonly Container[]) =>
+    containers.flatMap((container) => {
+      const shifted = { ...target, offset: offset + container.field.offset };
+      const traversal = traverseObject(container.record, shifted);
+      return traversal !== undefined && isExact(traversal, shifted) ? { container, traversal } : [];
+    });
+  const containers = containersOf(table, pointee.resolved);
+  const record = type?.resolved.kind === "record" ? type : undefined;
+  const wanted = record ? fitting(containers.filter((container) => sameType(container.record, record))) : [];
+  const [first, second] =
+    wanted.length > 0 || containers.length > MOST_GUESSES ? wanted : fitting(containers);
   return second === undefined ? first : undefined;
 }

@@ -34,6 +34,8 @@ export class TypeMaker {
   private readonly definitions = new Map<Shape, TypeDefinition>();
   private readonly unfilled: (() => void)[] = [];
   private readonly filledPrototypes = new Set<Shape>();
+  /** A field may have as many values as there are functions, and as many uses. */
+  private readonly traitsOfValues = new Map<Part, Trait>();
   private isInPrototype = false;
 
   constructor(
@@ -132,7 +134,9 @@ export class TypeMaker {
       const member = graph.touch(part.value);
       return member.known ? unqualified(member.known) : this.record(member, anchor);
     }
-    return this.value(graph.targetOf(part), part.size, graph.traitsOfValues(part), anchor, depth);
+    const traits = this.traitsOfValues.get(part) ?? graph.traitsOfValues(part);
+    if (part.others) this.traitsOfValues.set(part, traits);
+    return this.value(graph.targetOf(part), part.size, traits, anchor, depth);
   }
 
   private prototype(shape: Shape, slots: readonly Part[], anchor: string): Type | undefined {

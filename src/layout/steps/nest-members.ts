@@ -1,7 +1,7 @@
 import type { GraphStep } from "../analysis.ts";
 import { isRecord } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
-import { OPEN_ENDED, Part, type Shape } from "../graph/shape.ts";
+import { firstFrom, OPEN_ENDED, Part, type Shape } from "../graph/shape.ts";
 import { NO_NODE } from "../summary/summary.ts";
 import { Trait, WORD } from "../traits.ts";
 
@@ -109,7 +109,7 @@ class Nester {
   }
 
   private covers({ parts }: Shape, offset: number, size: number): boolean {
-    const part = parts.findLast((candidate) => candidate.offset <= offset);
+    const part = parts[firstFrom(parts, offset + 1) - 1];
     return part !== undefined && (part.size === 0 || offset + size <= part.offset + part.size * part.length);
   }
 }

@@ -22,6 +22,11 @@ export interface Earlier {
   readonly history: History | undefined;
 }
 
+/** Whether the stored model holds nothing of the user's, so that a new analysis need not read it. */
+export function isUntouched(model: string | undefined, history: History | undefined): boolean {
+  return history !== undefined && model === history.analysed && history.edits === new UserEdits().format();
+}
+
 export function analyze(
   session: Session,
   store: Store,

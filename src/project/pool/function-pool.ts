@@ -1,17 +1,13 @@
 // Spreads per-function work over threads. The calling thread works too, and results keep the order of
 // the request, so the output does not depend on the number of threads.
-import { availableParallelism } from "node:os";
 import type { Program } from "../../lift/program.ts";
 import type { Address } from "../../support/address.ts";
 import { BlockingWorker } from "../../support/blocking-worker.ts";
 import type { FunctionJob } from "../artifacts/producer.ts";
 import { JOBS } from "./jobs.ts";
 import { type Batch, type Share, takeShare } from "./messages.ts";
+import { type Resources, resourcesNow, threadsFor } from "./thread-count.ts";
 
-/** A thread must load the model and warm up, which less code than this does not repay. */
-const CODE_BYTES_PER_THREAD = 200_000;
-/** V8's compiler keeps a core busy for the first seconds, so only long work gains from taking that one too. */
-const SHARES_FOR_THE_LAST_CORE = 5;
 /** A worker that runs out of memory dies in silence. After this long, we do its share ourselves. */
 const PATIENCE_MILLISECONDS = 60_000;
 
@@ -33,7 +29,7 @@ export class FunctionPool {
   /** `threads` counts the caller's. */
   constructor(
     private readonly threads: number,
-    private readonly codeBytesPerThread = CODE_BYTES_PER_THREAD,
+    private readonly countThreads: (codeBytes: number, resources: Resources) => number = threadsFor,
   ) {}
 
   /** The model must not have changed since `program` was made. */
@@ -46,12 +42,10 @@ export class FunctionPool {
   ): Result[] {
     const name = [...JOBS].find(([, listed]) => listed === job)?.[0];
     const sizes = entries.map((entry) => codeBytes(program, entry));
-    const shares = sizes.reduce((sum, size) => sum + size, 0) / this.codeBytesPerThread;
-    const cores = availableParallelism();
-    const usable =
-      shares >= cores * SHARES_FOR_THE_LAST_CORE ? this.threads : Math.min(this.threads, cores - 1);
+    const total = sizes.reduce((sum, size) => sum + size, 0);
+    const worthwhile = this.countThreads(total, resourcesNow(this.#helpers.size));
     const helpers =
-      name === undefined ? [] : this.#take(Math.min(usable, Math.ceil(shares), entries.length) - 1);
+      name === undefined ? [] : this.#take(Math.min(this.threads, worthwhile, entries.length) - 1);
 
     // The largest go first, so that no thread is left alone with one at the end.
     const order = [...entries.keys()];

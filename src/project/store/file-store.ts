@@ -46,8 +46,10 @@ export class FileStore implements Store {
     return this.#locked(() => {
       const analysed = readIfPresent(join(this.folder, ANALYSED_FILE));
       const edits = readIfPresent(join(this.folder, EDITS_FILE));
-      const history = analysed === undefined || edits === undefined ? undefined : { analysed, edits };
-      return { model: this.readModel(), history };
+      const model = this.readModel();
+      if (analysed === undefined || edits === undefined) return { model, history: undefined };
+      // The two are often equal, and large: then only one is kept.
+      return { model, history: { analysed: analysed === model ? model : analysed, edits } };
     });
   }
 

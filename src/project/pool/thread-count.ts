@@ -1,0 +1,33 @@
+// How many threads some work repays, and the machine can hold.
+import { availableParallelism, freemem } from "node:os";
+import { getHeapStatistics } from "node:v8";
+
+/** A thread must load the model and warm up, which less code than this does not repay. */
+const CODE_BYTES_PER_THREAD = 200_000;
+/** V8's compiler keeps a core busy for the first seconds, so only long work gains from taking that one too. */
+const SHARES_FOR_THE_LAST_CORE = 5;
+/** What a thread needs before it has a model. */
+const BARE_THREAD_BYTES = 100 * 2 ** 20;
+
+export interface Resources {
+  readonly cores: number;
+  readonly freeBytes: number;
+  /** The caller's heap. Each worker has its own copy of the model, and comes to need about as much. */
+  readonly heapBytes: number;
+  /** The workers that have their memory already. */
+  readonly started: number;
+}
+
+export function resourcesNow(started: number): Resources {
+  const allowed = (process.constrainedMemory() || Infinity) - process.memoryUsage.rss();
+  const freeBytes = Math.max(0, Math.min(freemem(), allowed));
+  return { cores: availableParallelism(), freeBytes, heapBytes: getHeapStatistics().used_heap_size, started };
+}
+
+/** It counts the caller's thread. New workers get at most half of the free memory. */
+export function threadsFor(codeBytes: number, { cores, freeBytes, heapBytes, started }: Resources): number {
+  const shares = codeBytes / CODE_BYTES_PER_THREAD;
+  const usable = shares >= cores * SHARES_FOR_THE_LAST_CORE ? cores : cores - 1;
+  const affordable = 1 + started + Math.floor(freeBytes / 2 / (heapBytes + BARE_THREAD_BYTES));
+  return Math.max(1, Math.min(Math.ceil(shares), usable, affordable));
+}
