@@ -66,6 +66,12 @@ export class Program implements ConstantMemory {
     return callee?.kind === "function" && callee.entry === entry ? callee.entity : undefined;
   }
 
+  /** If the user defined the function at `entry` in the middle of a compiled one, where that one starts. */
+  splitFrom(entry: Address): Address | undefined {
+    const start = this.functionAt(entry)?.origin === "User" ? this.elf.frameAt(entry)?.start : undefined;
+    return start === entry ? undefined : start;
+  }
+
   /** What a call to an address reaches, through a PLT stub if that is one. */
   calleeAt(address: Address): Callee | undefined {
     this.callees ??= this.indexCallees();

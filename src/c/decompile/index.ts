@@ -2,6 +2,7 @@
 
 import { LiftError } from "../../lift/lift-error.ts";
 import type { Program } from "../../lift/program.ts";
+import { unsetReads } from "../../lift/registers/unset.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { reasonFor } from "../../support/containment.ts";
@@ -72,6 +73,7 @@ export function decompileTree(
     options.isInPlace ?? false,
   );
   if (spare === undefined) pipeline.run(fn, { memory: program });
+  const unset = unsetReads(fn);
   const tree = buildFunctionTree(fn, environment);
   const { reference: self, contradiction } = environment.self;
   const warnings: string[] = [];
@@ -79,6 +81,12 @@ export function decompileTree(
     const text = `the code contradicts its prototype: ${contradiction}`;
     warnings.push(`${self.identifier}: ${text}`);
     tree.definition.body.unshift({ kind: "comment", text: `Shown by its machine signature, since ${text}.` });
+  }
+  if (unset.length > 0) {
+    const reads = unset.map(({ register, address }) => `${register} at ${formatAddress(address)}`).join(", ");
+    const text = `reads what is neither an argument nor the result of a call: ${reads}`;
+    warnings.push(`${self.identifier} ${text}`);
+    tree.definition.body.unshift({ kind: "comment", text: `This function ${text}.` });
   }
   if (tree.isCoarse) warnings.push(`${self.identifier}: too large to merge all its variables`);
   return {

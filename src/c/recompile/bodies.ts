@@ -48,9 +48,10 @@ function nestedFunction(program: Program, entry: Address): string | undefined {
 
 /** Control enters the middle of compiled code with any register or frame slot live, which no signature describes. */
 function splitFunction(program: Program, entry: Address): string | undefined {
-  const start = program.elf.frameAt(entry)?.start ?? entry;
-  const isSplit = start !== entry && program.functionAt(entry)?.origin === "User";
-  return isSplit ? `it was defined in the middle of the function at ${formatAddress(start)}` : undefined;
+  const start = program.splitFrom(entry);
+  return start === undefined
+    ? undefined
+    : `it was defined in the middle of the function at ${formatAddress(start)}`;
 }
 
 /** The definition of the function at `entry`, as plain data. */
@@ -64,10 +65,10 @@ export function recompilableBody(program: Program, entry: Address, { optimisatio
     .map(({ start, end }) => [start, end] as const);
   const problem =
     failure ??
+    splitFunction(program, entry) ??
     (unknown && describeIntrinsic(unknown)) ??
     strayCode(program, entry, references) ??
-    nestedFunction(program, entry) ??
-    splitFunction(program, entry);
+    nestedFunction(program, entry);
   return { text, mentions, self, references, helpers, problem };
 }
 

@@ -45,5 +45,7 @@ export function defineIntrinsic(helper: Helper): Helper {
 export function describeIntrinsic({ name }: Helper): string {
   if (name === "osteon_unwinding" || name === "osteon_exception")
     return "it catches or cleans up after exceptions";
+  const [, register] = /^osteon_unset_([^_]+)/.exec(name) ?? [];
+  if (register !== undefined) return `it reads ${register}, which no signature gives a value`;
   return `it uses ${name.replace(/^osteon_|(_\d+)+$/g, "")}, which C cannot say`;
 }

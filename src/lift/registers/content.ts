@@ -7,7 +7,11 @@ export type Content = Piece | Slice | Bitwise | Merge | Blank;
 
 /** Bytes that hold no value of the function's. Each constant below is told from the others by identity. */
 export class Blank {
-  constructor(readonly isZero: boolean) {}
+  constructor(
+    readonly isZero: boolean,
+    /** The register, if this is all that it holds on entry or after a call. */
+    readonly register?: string,
+  ) {}
 }
 
 export const ZERO = new Blank(true);

@@ -6,6 +6,7 @@ import type { Value } from "../../ir/value.ts";
 import { combineBits } from "./bitwise.ts";
 import { Bitwise, Blank, type Content, isLayer, Merge, Piece } from "./content.ts";
 import type { Merges } from "./merges.ts";
+import { readUnset } from "./unset.ts";
 
 /** Turns bytes of a register's content into values, at the end of the builder's block. */
 export class ContentReader {
@@ -23,8 +24,13 @@ export class ContentReader {
     const content = this.locate(whole, start, type.size);
     const offset = this.located;
     if (content instanceof Merge) return this.merges.read(content, offset, type);
-    if (content instanceof Blank)
-      return content.isZero ? builder.fn.constantBits(type, 0n) : builder.fn.undef(type);
+    if (content instanceof Blank) {
+      if (content.isZero) return builder.fn.constantBits(type, 0n);
+      const { register } = content;
+      return register === undefined || offset > 0
+        ? builder.fn.undef(type)
+        : readUnset(builder, register, type);
+    }
     if (content instanceof Bitwise) {
       const left = this.read(content.left, offset, type);
       return combineBits(builder, content.operation, left, this.read(content.right, offset, type));

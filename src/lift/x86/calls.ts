@@ -13,7 +13,7 @@ import { K0, NO_REGISTER, RAX, RDI, REGISTER_NAMES, RSP, ST0, XMM0 } from "./flo
 import { FIRST_ARGUMENT, SLOT } from "./frame.ts";
 import { CALL_CLOBBERED } from "./loops.ts";
 import type { Machine } from "./machine.ts";
-import { CALLERS_VALUE } from "./stack.ts";
+import { UNSET } from "./state.ts";
 
 /** A place of a signature, with the type that the IR gives its value. */
 interface TypedPlace {
@@ -108,8 +108,6 @@ export class Calls {
     const { machine, own } = this;
     const { fn, builder } = machine;
     const { registers } = machine.state;
-    for (let register = 0; register < XMM0; register++)
-      if (!(CALL_CLOBBERED & (1 << register)) && register !== RSP) registers[register] = CALLERS_VALUE;
     own.arguments.forEach(({ register, offset, type }, index) => {
       const parameter = fn.addParameter(type, own.argumentLabels[index]);
       if (register === NO_REGISTER) builder.store(fn.frameAddress(FIRST_ARGUMENT + offset), parameter);
@@ -205,7 +203,7 @@ export class Calls {
     const { state } = this.machine;
     const { registers } = state;
     for (let register = 0; register < registers.length; register++)
-      if (register >= 32 || mask & (1 << register)) registers[register] = UNDEFINED;
+      if (register >= 32 || mask & (1 << register)) registers[register] = UNSET[register];
     state.flags = UNDEFINED_FLAGS;
   }
 }

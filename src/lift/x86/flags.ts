@@ -5,6 +5,7 @@ import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { BOOL, I8 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
+import { readUnset } from "../registers/unset.ts";
 import type { Condition } from "./flow/form.ts";
 
 /** A flag, by the condition that tests it: overflow, carry, zero, sign and parity. */
@@ -47,7 +48,7 @@ export abstract class Flags {
 
 class Undefined extends Flags {
   protected flag(builder: Builder): Value {
-    return builder.fn.undef(BOOL);
+    return readUnset(builder, "flags", BOOL);
   }
 }
 

@@ -5,14 +5,18 @@ import { I64 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { LiftError } from "../lift-error.ts";
-import { Blank, type Content, Piece, ZERO } from "../registers/content.ts";
+import { Blank, type Content, Piece, UNDEFINED, ZERO } from "../registers/content.ts";
 import { Allocas } from "./allocas.ts";
-import { RBP, RSP } from "./flow/registers.ts";
+import { RBP, RSP, XMM0 } from "./flow/registers.ts";
 import { FIRST_ARGUMENT, FrameFacts, SLOT, STACK_ALIGNMENT } from "./frame.ts";
+import { CALL_CLOBBERED } from "./loops.ts";
 import type { Machine } from "./machine.ts";
+import { UNSET } from "./state.ts";
 
-/** What a callee-saved register holds on entry. */
-export const CALLERS_VALUE = new Blank(false);
+/** What the callee-saved registers hold on entry. */
+const CALLERS_VALUES = new Set<Content>(
+  UNSET.slice(0, XMM0).filter((_, register) => !(CALL_CLOBBERED & (1 << register))),
+);
 /** What a register holds between the load of the canary and its store. */
 export const CANARY = new Blank(true);
 
@@ -48,7 +52,7 @@ export class Stack {
     const { state, builder, reader } = this.machine;
     const { frame } = this;
     state.stackOffset -= SLOT;
-    if (content === CALLERS_VALUE && state.stackOffset === frame.lowestSaved - SLOT)
+    if (CALLERS_VALUES.has(content) && state.stackOffset === frame.lowestSaved - SLOT)
       frame.lowestSaved -= SLOT;
     else {
       this.lastPush = state.stackOffset;
@@ -57,10 +61,13 @@ export class Stack {
     }
   }
 
-  pop(): Content {
+  /** `register` is the one that it goes to, if any. */
+  pop(register: number): Content {
     const { state, builder } = this.machine;
     const isSaved = state.stackOffset >= this.frame.lowestSaved && state.stackOffset < 0;
-    const content = isSaved ? CALLERS_VALUE : new Piece(0, builder.load(I64, this.addressAt(0)), ZERO);
+    const content = isSaved
+      ? (UNSET[register] ?? UNDEFINED)
+      : new Piece(0, builder.load(I64, this.addressAt(0)), ZERO);
     this.move(SLOT);
     return content;
   }

@@ -1,5 +1,9 @@
-import type { Content } from "../registers/content.ts";
+import { Blank, type Content } from "../registers/content.ts";
 import type { Flags } from "./flags.ts";
+import { REGISTER_NAMES } from "./flow/registers.ts";
+
+/** By number, what a register holds on entry if it is no argument, and after a call that changes it. */
+export const UNSET: readonly Blank[] = REGISTER_NAMES.map((name) => new Blank(false, name));
 
 /** What the lifter knows of the processor at one point of a function. */
 export class State {

@@ -11,9 +11,9 @@ import { formatAddress } from "../../support/address.ts";
 import type { IndirectJump } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
 import type { Program } from "../program.ts";
-import { type Content, UNDEFINED } from "../registers/content.ts";
 import { Merges } from "../registers/merges.ts";
 import { ContentReader } from "../registers/reader.ts";
+import { settleUnsetReads } from "../registers/unset.ts";
 import { sweep } from "../sweep.ts";
 import { markWaits } from "../waits.ts";
 import type { Assumptions } from "./assumptions.ts";
@@ -27,7 +27,7 @@ import { FIRST_ARGUMENT } from "./frame.ts";
 import { endsInCall, Joins } from "./joins.ts";
 import { Machine } from "./machine.ts";
 import { handlerOf } from "./semantics/index.ts";
-import { State } from "./state.ts";
+import { State, UNSET } from "./state.ts";
 import { Switches } from "./switches.ts";
 import { VariadicDefinition } from "./variadic.ts";
 
@@ -58,7 +58,7 @@ export class Translation {
     const builder = new Builder(new IRFunction(entity.name, entry));
     const joins = new Joins(code.blocks);
     const count = code.hasRareRegisters ? SYSTEM_REGISTER + 1 : COMMON_REGISTERS;
-    const state = new State(new Array<Content>(count).fill(UNDEFINED), UNDEFINED_FLAGS, 0, undefined, 0);
+    const state = new State(UNSET.slice(0, count), UNDEFINED_FLAGS, 0, undefined, 0);
     this.builder = builder;
     this.joins = joins;
     this.merges = new Merges(builder, (block, register) => joins.contentAtEnd(block, register));
@@ -86,6 +86,7 @@ export class Translation {
     this.merges.finish(machine.reader);
     variadic?.redirect(machine.stack.frame);
     sweep(fn);
+    settleUnsetReads(builder, this.program.splitFrom(fn.address) !== undefined);
     markWaits(fn);
     machine.stack.frame.describe(fn, stackBytes);
     if (variadic?.start()) machine.stack.frame.describe(fn, stackBytes);

@@ -3,6 +3,8 @@
  * carries upper bytes that nothing reads: dropping those gives back the source's widths, and removes the
  * merges of partial registers. Loads keep their width, which is evidence of what they read.
  */
+
+import { allBytes, bytesOtherThan, demandedBytes } from "../../ir/analysis/demanded-bytes.ts";
 import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
 import { Analyses, type IRContext } from "../../ir/context.ts";
@@ -10,7 +12,6 @@ import { Op } from "../../ir/opcodes.ts";
 import { areZero } from "../../ir/rules/facts.ts";
 import { type IRType, integerType } from "../../ir/types.ts";
 import { current, refreshOperands, type Value } from "../../ir/value.ts";
-import { allBytes, bytesOtherThan, demandedBytes } from "../demanded-bytes.ts";
 import type { Pass } from "../pass.ts";
 
 export const narrow: Pass = {

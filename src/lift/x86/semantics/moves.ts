@@ -30,6 +30,8 @@ export function setContent(machine: Machine, operand: Operand, content: Content)
   else if (operand.kind === "register" || !(content instanceof Blank) || content === ZERO)
     machine.write(operand, machine.reader.read(content, 0, I64));
   else if (content === CANARY) machine.stack.keepCanaryAt(machine.address(operand));
+  else if (machine.address(operand).op !== Op.Frame)
+    machine.write(operand, machine.reader.read(content, 0, I64));
 }
 
 export function isThreadPointer({ segment, register, index, value }: Operand): boolean {
@@ -130,17 +132,21 @@ export const MOVES: Handlers = {
   },
   pop(machine, instruction) {
     const [target] = instruction.operands;
-    if (target.size === 8) setContent(machine, target, machine.stack.pop());
+    if (target.size === 8) setContent(machine, target, machine.stack.pop(target.register));
     else liftIntrinsic(machine, instruction);
   },
   pushfq(machine) {
     machine.stack.push(new Piece(0, machine.builder.intrinsic("read_flags", [], [I64]), ZERO));
   },
   popfq(machine) {
-    machine.builder.intrinsic("write_flags", [machine.reader.read(machine.stack.pop(), 0, I64)], []);
+    machine.builder.intrinsic(
+      "write_flags",
+      [machine.reader.read(machine.stack.pop(NO_REGISTER), 0, I64)],
+      [],
+    );
   },
   leave(machine) {
     machine.stack.assign(machine.get(RBP, I64));
-    machine.state.registers[RBP] = machine.stack.pop();
+    machine.state.registers[RBP] = machine.stack.pop(RBP);
   },
 };

@@ -1,12 +1,15 @@
 /** Which bytes of each integer can affect what the function does. Bit `i` of a mask stands for byte `i`. */
-import type { IRFunction } from "../ir/function.ts";
-import { Op } from "../ir/opcodes.ts";
-import { bitsAre, shiftAmount } from "../ir/rules/facts.ts";
-import type { IRType } from "../ir/types.ts";
-import type { Value } from "../ir/value.ts";
+import type { IRFunction } from "../function.ts";
+import { Op } from "../opcodes.ts";
+import { bitsAre, shiftAmount } from "../rules/facts.ts";
+import type { IRType } from "../types.ts";
+import type { Value } from "../value.ts";
 
-/** By value ID. A value that is not an integer is demanded whole or not at all. */
-export function demandedBytes(fn: IRFunction): Uint16Array {
+/** By value ID. A value that is not an integer is demanded whole or not at all. `follows` can leave uses out. */
+export function demandedBytes(
+  fn: IRFunction,
+  follows?: (user: Value, index: number) => boolean,
+): Uint16Array {
   const demanded = new Uint16Array(fn.valueCount);
   const pending: Value[] = [];
   for (const block of fn.blocks)
@@ -19,7 +22,7 @@ export function demandedBytes(fn: IRFunction): Uint16Array {
     const { operands } = user;
     for (let index = 0; index < operands.length; index++) {
       const operand = operands[index];
-      if (operand.block === null) continue;
+      if (operand.block === null || follows?.(user, index) === false) continue;
       const known = demanded[operand.id];
       const wanted = (known | demandOn(user, index, demanded[user.id])) & allBytes(operand.type);
       if (wanted === known) continue;
