@@ -39,17 +39,24 @@ interface Context {
   follow(node: ParsedNode | null): ParsedNode | null;
 }
 
+function parseYaml(text: string, file: string, lineCounter: LineCounter) {
+  const options = { schema: "failsafe", lineCounter, prettyErrors: false, uniqueKeys: false };
+  try {
+    const document = parseDocument(text, options);
+    if (!document.errors.some(({ code }) => code === "RESOURCE_EXHAUSTION")) return document;
+  } catch (error) {
+    // The library recurses, and reports the end of its stack in one way or the other.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  throw new InputError(`${file}: it is nested far deeper than the language allows`);
+}
+
 /** Parses a document. Broken syntax is thrown at once, since nothing after it can be trusted. */
 export function parseLocated(text: string, file: string, mistakes: Mistakes): Located {
   if (text.length > MAX_LENGTH)
     throw new InputError(`${file}: it is longer than the limit of ${MAX_LENGTH} characters`);
   const lineCounter = new LineCounter();
-  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), {
-    schema: "failsafe",
-    lineCounter,
-    prettyErrors: false,
-    uniqueKeys: false,
-  });
+  const document = parseYaml(text.replace(/\r(?!\n)/g, "\n"), file, lineCounter);
   let aliases = 0;
   const context: Context = {
     report(offset, message) {

@@ -26,18 +26,49 @@ type AnyType = Type | TypeDefinition | undefined;
 /** Chains this long are rare enough that only they pay for cycle detection. */
 const SHORT_CHAIN = 32;
 
+/** What long walks have found in a model since it last changed. Without it, a deep chain takes quadratic time. */
+interface Findings {
+  readonly clock: number;
+  readonly ends: Map<AnyType, ResolvedType | undefined>;
+  readonly sizes: Map<ResolvedType | undefined, bigint>;
+}
+
+const findingsByTree = new WeakMap<object, Findings>();
+
+/** Nothing for a type outside any model, whose changes are not counted. */
+function findingsFor({ $tree: tree }: Type | TypeDefinition): Findings | undefined {
+  if (tree === undefined) return undefined;
+  if (findingsByTree.get(tree)?.clock !== tree.clock)
+    findingsByTree.set(tree, { clock: tree.clock, ends: new Map(), sizes: new Map() });
+  return findingsByTree.get(tree);
+}
+
 function resolve(start: AnyType): ResolvedType | undefined {
-  let seen: Set<AnyType> | undefined;
   let type = start;
   for (let length = 0; type?.kind === "DefinedType" || type?.kind === "TypedefDefinition"; length++) {
-    if (length > SHORT_CHAIN) {
-      seen ??= new Set();
-      if (seen.has(type)) return undefined;
-      seen.add(type);
-    }
+    if (length > SHORT_CHAIN) return resolveLong(type);
     type = type.kind === "DefinedType" ? type.definition : type.underlyingType;
   }
   return type;
+}
+
+function resolveLong(start: Type | TypeDefinition): ResolvedType | undefined {
+  const ends = findingsFor(start)?.ends;
+  const seen = new Set<AnyType>();
+  let type: AnyType = start;
+  while (type?.kind === "DefinedType" || type?.kind === "TypedefDefinition") {
+    if (seen.has(type) || ends?.has(type)) type = ends?.get(type);
+    else {
+      seen.add(type);
+      type = type.kind === "DefinedType" ? type.definition : type.underlyingType;
+    }
+  }
+  if (staysInModel(seen, start)) for (const link of seen) ends?.set(link, type);
+  return type;
+}
+
+function staysInModel(types: Iterable<AnyType>, { $tree }: Type | TypeDefinition): boolean {
+  return [...types].every((type) => type === undefined || type.$tree === $tree);
 }
 
 /** The types that are part of a value of `type`, as opposed to pointed at by it. */
@@ -93,12 +124,16 @@ function byteSize(start: AnyType): bigint {
       const partSizes = next.parts.map((part) => sizes.get(part) ?? 0n);
       sizes.set(type, sizeFromParts(type, partSizes));
     } else if (!sizes.has(type)) {
-      sizes.set(type, 0n);
+      const known = sizes.size > SHORT_CHAIN ? findingsFor(root)?.sizes.get(type) : undefined;
+      sizes.set(type, known ?? 0n);
+      if (known !== undefined) continue;
       const parts = sizedParts(type).map(resolve);
       pending.push({ type, parts });
       for (const part of parts) if (part) pending.push({ type: part });
     }
   }
+  const kept = sizes.size > SHORT_CHAIN && staysInModel(sizes.keys(), root) ? findingsFor(root) : undefined;
+  if (kept) for (const [type, size] of sizes) kept.sizes.set(type, size);
   return sizes.get(root) ?? 0n;
 }
 

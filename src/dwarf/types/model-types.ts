@@ -73,12 +73,12 @@ export class ModelTypes {
 
   finish(): void {
     for (const [definition, shape] of this.hollow) this.fill(definition, shape);
-    for (const [union] of this.hollow.splice(0))
-      if (
-        union.kind === "UnionDefinition" &&
-        union.fields.some(({ type }) => type?.byteSize() === union.size)
-      )
-        union.size = 0n;
+    const unions = this.hollow.splice(0).flatMap(([each]) => (each.kind === "UnionDefinition" ? each : []));
+    // All are measured first, since a change makes the model forget the sizes of deep types.
+    const sizedByFields = unions.filter(({ fields, size }) =>
+      fields.some(({ type }) => type?.byteSize() === size),
+    );
+    for (const union of sizedByFields) union.size = 0n;
   }
 
   private create(shape: Shape, anchor: string): TypeDefinition {

@@ -2,6 +2,7 @@
 // overlaps, no values without a size. Other languages and damaged files need it; sound C passes unchanged.
 import { isComplete, type Measure, Measures, measureOf } from "./measure.ts";
 import {
+  DEFINED,
   hasPointer,
   isRecord,
   type Member,
@@ -14,6 +15,11 @@ import {
   spellPrimitive,
   VOID,
 } from "./shape.ts";
+
+/** The typedefs, pointers, arrays and prototypes between a type and a record. C output allows 500. */
+const MAX_CHAIN = 200;
+/** A prototype has no name, so C spells it out at each use, and those in it too. */
+const MAX_SPELLED_PARTS = 10_000;
 
 export interface Platform {
   readonly pointerSize: number;
@@ -28,7 +34,7 @@ export function settleTypes(shapes: readonly Shape[], platform: Platform): boole
     !isRecord(shape) && !isRecord(shapes[member.definition]);
   const isContained = (shape: Shape, member: Member) =>
     shape.kind !== "prototype" && !hasPointer(member.spelling);
-  breakCycles(shapes, isSpelledOut);
+  shortenChains(shapes, breakCycles(shapes, isSpelledOut), measures);
   for (const index of breakCycles(shapes, isContained))
     measures.ofShape[index] = settle(shapes[index], measures);
 
@@ -55,12 +61,37 @@ function breakCycles(shapes: readonly Shape[], follows: (shape: Shape, member: M
         path.pop();
       } else if (member.definition !== NO_DEFINITION && follows(shapes[index], member)) {
         if (states[member.definition] === UNSEEN) path.push(member.definition);
-        else if (states[member.definition] === OPEN)
-          Object.assign(member, plain(member.spelling.replace("@", VOID)));
+        else if (states[member.definition] === OPEN) makeVoid(member);
       }
     }
   }
   return order;
+}
+
+function makeVoid(member: Member): void {
+  Object.assign(member, plain(member.spelling.replace(DEFINED, VOID)));
+}
+
+/** A chain that is too long skips typedefs, or else ends in `void`. `order` has each shape after those it uses. */
+function shortenChains(shapes: readonly Shape[], order: readonly number[], { layers }: Measures): void {
+  const depths = new Int32Array(shapes.length);
+  const parts = new Int32Array(shapes.length);
+  const below = (counts: Int32Array, { definition }: Member) =>
+    definition === NO_DEFINITION ? 0 : counts[definition];
+  for (const index of order) {
+    const shape = shapes[index];
+    if (isRecord(shape)) continue;
+    for (const member of shape.members) {
+      while (below(depths, member) > MAX_CHAIN) {
+        const { kind, members } = shapes[member.definition];
+        if (kind === "typedef" && members[0].spelling === DEFINED) member.definition = members[0].definition;
+        else makeVoid(member);
+      }
+      if (below(parts, member) > Math.max(0, MAX_SPELLED_PARTS - parts[index])) makeVoid(member);
+      depths[index] = Math.max(depths[index], layers.of(member.spelling).length + below(depths, member));
+      if (shape.kind === "prototype") parts[index] += 1 + below(parts, member);
+    }
+  }
 }
 
 function settle(shape: Shape, measures: Measures): Measure {

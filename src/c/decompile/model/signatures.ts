@@ -1,6 +1,6 @@
 /** The prototype that spells a machine signature: the model's if it fits, else one made from the places. */
 import type { MachineSignature } from "../../../../generated/typescript/model.ts";
-import { type Place, parsePlace } from "../../../lift/place.ts";
+import { formatPlace, type Place, parsePlace } from "../../../lift/place.ts";
 import type { Convention } from "../../../lift/target.ts";
 import { InputError } from "../../../support/errors.ts";
 import {
@@ -36,6 +36,9 @@ export interface CallShape {
 export function shapeOfSignature({ arguments: args, results, isVariadic }: MachineSignature): CallShape {
   return { arguments: args, results, fixed: isVariadic ? args.length : -1 };
 }
+
+/** More than discovery can leave between two arguments: a struct on the stack is listed up to 64 KiB. */
+const MAX_FILLERS = 1 << 13;
 
 function placeOf(label: string): Place {
   const place = parsePlace(label);
@@ -113,6 +116,10 @@ export class Signatures {
         register === undefined
           ? pool.length + offset / wordSize
           : pool.indexOf(registerNames.indexOf(register));
+      if (position(place) > position(nextPlace(type)) + MAX_FILLERS)
+        throw new InputError(
+          `a signature has "${formatPlace(place)}", which is too far past its other places`,
+        );
       while (position(nextPlace(type)) < position(place)) add(undefined, this.isVector(place) ? DOUBLE : I64);
       add(index, type);
     });
@@ -145,8 +152,10 @@ export class Signatures {
 
   private typeAt(place: Place): CType {
     if (place.size === this.convention.floatStackSize) return LONG_DOUBLE;
-    if (!this.isVector(place)) return integerType(place.size, place.size >= 4);
-    return place.size <= 4 ? FLOAT : place.size <= 8 ? DOUBLE : VECTOR;
+    if (this.isVector(place)) return place.size <= 4 ? FLOAT : place.size <= 8 ? DOUBLE : VECTOR;
+    if (![1, 2, 4, 8, 16].includes(place.size))
+      throw new InputError(`a signature has "${formatPlace(place)}", but C has no integer of that size`);
+    return integerType(place.size, place.size >= 4);
   }
 }
 
