@@ -36,6 +36,8 @@ test.each([
   ["p->list[q->n] = 1;", "write read"],
   ["p->list[q->n].n |= 1;", "update read update"],
   ["p->list[c == ']'] = 1;", "write"],
+  ["(&p->list[0])[q->n] = (&q->list[0])[i];", "write read read"],
+  ["(&(&p->grid[0])[i][0])[j]++;", "update"],
   ["p->next[2] = 1;", "read"],
   ["*p->next = 1;", "read"],
   ["*p->next++ = 1;", "update"],

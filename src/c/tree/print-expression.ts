@@ -1,6 +1,9 @@
 /** Prints expressions. printed.ts states the invariant that every result keeps. */
+
+import { mayLeaveArray } from "./bounds.ts";
 import { Casts, isNativePointer } from "./casts.ts";
 import { integer } from "./conversions.ts";
+import { stepPointer } from "./expressions.ts";
 import { type LiteralStyle, printFloat, printNamed, printNumber, quoteBytes } from "./literals.ts";
 import type { Mark } from "./markup.ts";
 import type {
@@ -125,8 +128,7 @@ export class ExpressionPrinter {
       case "subscript": {
         const pointer = this.pointer(expression.pointer);
         const row = pointer.at(Precedence.postfix);
-        const hidesBounds =
-          this.distrustsBounds && expression.index.kind !== "integer" && isDecayed(expression.pointer);
+        const hidesBounds = mayLeaveArray(expression, this.distrustsBounds);
         const text = `${hidesBounds ? `(&${row}[0])` : row}[${this.index(expression.index).text}]`;
         return lvalue(text, Precedence.postfix, pointeeOf(pointer.type) ?? type, expression);
       }
@@ -186,6 +188,8 @@ export class ExpressionPrinter {
         return lvalue(text, Precedence.prefix, pointeeOf(pointer.type) ?? type, expression);
       }
       case "&": {
+        if (operand.kind === "subscript" && mayLeaveArray(operand, this.distrustsBounds))
+          return this.print(stepPointer("+", operand.pointer, operand.index));
         const target = this.print(operand);
         return prefixed("&", target, pointerTo(target.type));
       }
@@ -293,10 +297,6 @@ function lvalue(text: string, precedence: number, type: CType, expression: Expre
   printed.lvalue = expression;
   // Memory may hold any byte where the model says `bool`.
   return type.resolved === BOOL ? printed.within(8, false) : printed;
-}
-
-function isDecayed(pointer: Expression): boolean {
-  return pointer.kind === "conversion" && pointer.conversion === "decay";
 }
 
 function listOf(values: readonly Printed[]): string {

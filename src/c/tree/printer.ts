@@ -20,7 +20,7 @@ export interface PrintOptions {
   readonly addresses?: boolean | undefined;
   /**
    * The code will run on the binary's own memory, where an array may be longer than its type says. So
-   * `s->v[i]` is spelled `(&s->v[0])[i]`, from which gcc concludes nothing about `i`.
+   * every array is indexed as those of guessed length are: see `mayLeaveArray`.
    */
   readonly isInPlace?: boolean | undefined;
 }

@@ -129,6 +129,7 @@ export class TypeTable {
       bitSize,
       comment: field.comment,
       identity: path,
+      isGuess: record.origin === "Inferred",
     }));
   }
 }

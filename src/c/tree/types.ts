@@ -83,6 +83,8 @@ export interface Field {
   readonly comment: string;
   /** Its path in the model. */
   readonly identity: string;
+  /** Whether an analysis chose its type, so that an array in it may really run on into the next fields. */
+  readonly isGuess?: boolean;
 }
 
 /** How C refers to one of the model's definitions. */

@@ -34,6 +34,18 @@ function matching(text: string, from: number, step: 1 | -1): number {
   return from;
 }
 
+/** The text with each `(&s->v[0])[i]` made to read as `s->v[i]`, and every name left in its place. */
+function withPlainSubscripts(text: string): string {
+  let characters: string[] | undefined;
+  for (const { index } of text.matchAll(/\[0\]\)\[/g)) {
+    const start = matching(text, index + 3, -1);
+    if (text[start + 1] !== "&") continue;
+    characters ??= text.split("");
+    characters.fill("_", start, start + 2).fill(" ", index + 1, index + 5);
+  }
+  return characters?.join("") ?? text;
+}
+
 /** Where the postfix expression starts that goes on at `from`, as `a->b[1].` does before `c`. */
 function postfixStart(text: string, from: number): number {
   for (let at = from; ; ) {
@@ -76,7 +88,7 @@ export function rolesOf(
   typeOf: (identity: string) => CType | undefined,
 ): Role[] {
   const { spans } = code;
-  const text = blanked(code.text, spans);
+  const text = withPlainSubscripts(blanked(code.text, spans));
   const own = spans.find(({ kind }) => kind === "function");
   const roles = spans.map((): Role => "mention");
   const later = new Map<number, Role>();

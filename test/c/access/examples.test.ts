@@ -148,3 +148,20 @@ test("locals can take their types before there is a tree", () => {
   expect(spellType(typeOfAddress(s.type, 96, []))).toBe("struct S *");
   expect(spellType(typeOfAddress(link.type, -8, [], table))).toBe("struct item *");
 });
+
+describe("a 32-bit index takes its constant in 32 bits only where that cannot wrap", () => {
+  const { table, p, u, k } = variablesOver("struct P { uint64_t head[2]; uint32_t v[8]; };", {
+    p: "struct P *",
+    u: "uint32_t",
+    k: "int",
+  });
+  cases(
+    (expression) => printStatements(rewritten(expression, table)),
+    [
+      ["p->v[k + 1]", at(U32, p, 20, times(k, 4))],
+      ["p->v[u + 1]", at(U32, p, 20, times(u, 4))],
+      ["p->v[k - 1]", at(U32, p, 12, times(k, 4))],
+      ["p->v[u - 1UL]", at(U32, p, 12, times(u, 4))],
+    ],
+  );
+});

@@ -1,5 +1,5 @@
 // Reads of registers that no signature gives a value are spelled out, and harmless ones are not.
-import { beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { decompileFunction } from "../../../src/c/decompile/index.ts";
 import { attemptOsteon, compile, osteon, scratch } from "../../support/programs.ts";
 import { programOf } from "./support.ts";
@@ -29,9 +29,7 @@ const HARMLESS = {
 const SPLIT = `.cfi_startproc; xor r11d, r11d
   test edi, edi; je 1f; mov r11d, 7; 1: lea eax, [r11 + 1]; ret; .cfi_endproc`;
 
-let binary;
-let program;
-beforeAll(() => {
+function assemble() {
   const bodies = [
     ...Object.entries(NEEDED).map(([name, [, body]]) => [name, body]),
     ...Object.entries(HARMLESS),
@@ -40,10 +38,11 @@ beforeAll(() => {
   ];
   const text = bodies.map(([name, body]) => `.globl ${name}; .type ${name}, @function; ${name}: ${body}`);
   const source = [".intel_syntax noprefix", ...text, ".att_syntax"].join("\n");
-  binary = compile(`__asm__(${JSON.stringify(source)});`);
-  program = programOf(binary);
-});
+  return compile(`__asm__(${JSON.stringify(source)});`);
+}
 
+const binary = assemble();
+const program = programOf(binary);
 const addressOf = (name) => Number(program.model.functions.named(name).address);
 
 test.each(Object.entries(NEEDED))("%s needs a register", (name, [register]) => {

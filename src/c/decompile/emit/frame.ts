@@ -87,12 +87,13 @@ export class FrameVariables {
       alignment = Math.max(alignment, Math.min(this.alignmentAt(offset), needed));
     }
     const base = start - ((start - frame.alignedOffset) & (alignment - 1));
-    const fields = slots.map(({ offset, type, name: automatic }): Field => {
+    const fields = slots.map(({ offset, type, name: automatic, isDeclared }): Field => {
       const key = frameLocation(offset);
       const facts = environment.locals.get(key);
       const name = facts?.name || environment.claimName(automatic);
       locals.slots.push({ key, name, type });
-      return plainField(name, type, offset - base, facts?.comment, environment.localIdentity(key));
+      const field = plainField(name, type, offset - base, facts?.comment, environment.localIdentity(key));
+      return { ...field, isGuess: !isDeclared };
     });
     const step = Math.min(alignment, WORD_SIZE);
     const name = { keyword: "struct", identifier: environment.claimName("locals"), identity: "" } as const;
