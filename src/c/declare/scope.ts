@@ -34,7 +34,9 @@ export class FileScope {
     ];
     for (const entity of linked) this.symbols.set(names.of(entity), entity);
     for (const entity of linked)
-      for (const alias of "exportedNames" in entity ? [entity.linkageName, ...entity.exportedNames] : [])
+      for (const alias of "exportedNames" in entity
+        ? [entity.linkageName, ...entity.exportedNames]
+        : [entity.name])
         if (alias !== "" && !this.symbols.has(alias)) this.symbols.set(alias, entity);
   }
 }

@@ -1,4 +1,5 @@
 import { allTypes, printHeader } from "../header/index.ts";
+import { symbolLabel } from "../names/index.ts";
 import { BODY_PRELUDE } from "../tree/prelude.ts";
 import type { TypeTable } from "../tree/type-table.ts";
 import type { DecompiledFunction, Helper, Reference } from "./index.ts";
@@ -19,6 +20,10 @@ export function referencesOf(functions: readonly Pick<DecompiledFunction, "refer
   return [...references.values()].sort((a, b) => (a.address ?? -1) - (b.address ?? -1));
 }
 
+function declare({ declaration, identifier, importName }: Reference): string {
+  return `${declaration}${symbolLabel(identifier, importName)};\n`;
+}
+
 /** What must stand before these functions for them to compile: types, helpers and declarations. */
 export function printPreamble(table: TypeTable, functions: readonly DecompiledFunction[]): string {
   const references = referencesOf(functions);
@@ -31,15 +36,9 @@ export function printPreamble(table: TypeTable, functions: readonly DecompiledFu
       .join(""),
     references
       .filter((reference) => !isFunction(reference))
-      .map(
-        ({ isThreadLocal, declaration }) =>
-          `extern ${isThreadLocal ? "_Thread_local " : ""}${declaration};\n`,
-      )
+      .map((reference) => `extern ${reference.isThreadLocal ? "_Thread_local " : ""}${declare(reference)}`)
       .join(""),
-    references
-      .filter(isFunction)
-      .map(({ declaration }) => `${declaration};\n`)
-      .join(""),
+    references.filter(isFunction).map(declare).join(""),
   ];
   return sections.filter((section) => section !== "").join("\n");
 }

@@ -1,5 +1,6 @@
 /** Writes the declarations of functions and variables. */
 import type { CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
+import { symbolLabel } from "../names/index.ts";
 import { type Linked, linkedPath } from "../names/paths.ts";
 import { unmarked } from "../tree/markup.ts";
 import { type Spelling, spellFunction, spellOpenEnded } from "../tree/spelling.ts";
@@ -54,10 +55,11 @@ export function declareSymbol(table: TypeTable, entity: Linked, spelling: Spelli
   const { mark } = spelling;
   const type = declaredType(table, entity);
   const identifier = table.names.of(entity);
+  const label = symbolLabel(identifier, "origin" in entity ? undefined : entity.name);
   if (!("prototype" in entity) || type.kind !== "function") {
     const local =
       "isThreadLocal" in entity && entity.isThreadLocal ? `${mark("keyword", "_Thread_local")} ` : "";
-    return `${mark("keyword", "extern")} ${local}${spellOpenEnded(type, mark("global", identifier, linkedPath(entity)), spelling)};`;
+    return `${mark("keyword", "extern")} ${local}${spellOpenEnded(type, mark("global", identifier, linkedPath(entity)), spelling)}${label};`;
   }
   const prototype = prototypeOf(entity);
   // Automatic names are those of the function's body, which an import lacks.
@@ -72,6 +74,6 @@ export function declareSymbol(table: TypeTable, entity: Linked, spelling: Spelli
     : "";
   // Compilers warn of a `main` that is declared never to return.
   const neverReturns = entity.attributes.has("NoReturn") && identifier !== "main";
-  const text = `${neverReturns ? `${mark("keyword", "_Noreturn")} ` : ""}${head}${returnsTwice};`;
+  const text = `${neverReturns ? `${mark("keyword", "_Noreturn")} ` : ""}${head}${label}${returnsTwice};`;
   return text.length > WIDTH ? wrapLine(text).join("\n") : text;
 }

@@ -8,9 +8,12 @@ import type {
   CABIFunctionDefinition,
   EnumDefinition,
   EnumEntry,
+  GlobalVariable,
+  ImportedVariable,
   TypeDefinition,
   TypedefDefinition,
 } from "../../../generated/typescript/model.ts";
+import { displayName } from "../../elf/demangle.ts";
 import { primitiveType } from "../tree/primitives.ts";
 import type { TypeName } from "../tree/types.ts";
 import { Scope, toIdentifier } from "./identifiers.ts";
@@ -32,6 +35,22 @@ export function keywordOf(definition: TypeDefinition): TypeName["keyword"] {
   return definition.kind === "EnumDefinition" && definition.entries.length === 0
     ? ""
     : KEYWORDS[definition.kind];
+}
+
+/** The imported variable that the loader copies to this one, if any. */
+export function importCopiedTo(
+  model: Binary,
+  { name, linkageName }: GlobalVariable,
+): ImportedVariable | undefined {
+  const imported = model.importedVariables.get(linkageName || name);
+  return imported?.relocations.length === 0 ? imported : undefined;
+}
+
+/** What follows the declarator of an import whose identifier is not its symbol, so that it still links. */
+export function symbolLabel(identifier: string, importName: string | undefined): string {
+  return importName !== undefined && importName !== identifier && /^_[ZR][\w$.]*$/.test(importName)
+    ? ` __asm__("${importName}")`
+    : "";
 }
 
 const SHORT_ID = 4;
@@ -174,7 +193,7 @@ export class Names {
 
   /** Whether it is the program's copy of an imported variable, through which all code reaches that. */
   private isCopy(entity: Linked): boolean {
-    return "size" in entity && this.model.importedVariables.get(entity.name)?.relocations.length === 0;
+    return "size" in entity && importCopiedTo(this.model, entity) !== undefined;
   }
 
   private automatic(name: string): string {
@@ -196,7 +215,12 @@ export class Names {
       ...model.importedVariables,
       ...own,
     ]);
-    for (const entity of symbols) namespace.wish(entity, entity.name, () => addressOf(entity) ?? "import");
+    const demangled = new Map<Linked, string>();
+    for (const entity of symbols) {
+      const name = "origin" in entity ? entity.name : displayName(entity.name);
+      if (name !== entity.name) demangled.set(entity, name);
+      else namespace.wish(entity, name, () => addressOf(entity) ?? "import");
+    }
     for (const definition of model.typeDefinitions) {
       const suffix = (): string => this.shortId(definition);
       if (definition.name !== "" && keywordOf(definition) === "" && !this.isBuiltIn(definition))
@@ -211,6 +235,8 @@ export class Names {
           namespace.wish(constantKey(definition, entry, position), wanted, suffix);
         });
     }
+    // These are linked by a label, so any other name may go first.
+    for (const [entity, name] of demangled) namespace.wish(entity, name, () => undefined);
     this.settledOrdinary = namespace.settle();
     return namespace;
   }

@@ -4,10 +4,12 @@ import type { DecompiledFunction } from "../../c/decompile/index.ts";
 import { DefinitionWriter } from "../../c/header/definitions.ts";
 import type { Declared } from "../../c/header/order.ts";
 import { declaredType, declareSymbol, symbolComment } from "../../c/header/symbols.ts";
+import { importCopiedTo } from "../../c/names/index.ts";
 import { definitionPath, type Linked, linkedPath } from "../../c/names/paths.ts";
 import { Markup, type Span } from "../../c/tree/markup.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
 import type { CType } from "../../c/tree/types.ts";
+import { displayName } from "../../elf/demangle.ts";
 import { formatAddress, fromMetaAddress, metaAddressBits } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
 import { RecordShapes } from "../byte-map/record-shapes.ts";
@@ -54,11 +56,13 @@ class Contents {
     for (const type of declared) if (type.kind === "record") this.shapes.indexOf(type);
     this.shapes.all();
     this.types = [...this.shapes.records, ...declared.filter(({ kind }) => kind !== "record")];
+    // All code reaches a copied import through its copy, which stands for both.
+    const copied = new Set(model.globalVariables.map((variable) => importCopiedTo(model, variable)));
     this.symbols = [
       ...model.functions,
       ...model.importedDynamicFunctions,
       ...model.globalVariables,
-      ...model.importedVariables,
+      ...model.importedVariables.filter((variable) => !copied.has(variable)),
     ];
 
     const positions = new Map<Declared | undefined, Target>(
@@ -143,7 +147,7 @@ class Contents {
       writer.commented(symbolComment(table, symbol), "", declareSymbol(table, symbol, writer.spelling));
     const common = {
       identifier,
-      name: printable(symbol.name) || identifier,
+      name: printable("origin" in symbol ? symbol.name : displayName(symbol.name)) || identifier,
       ...(body
         ? this.code(
             body,
