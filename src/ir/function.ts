@@ -40,6 +40,8 @@ export class IRFunction {
   readonly parameters: Value[] = [];
   results: FunctionResult[] = [];
   isVariadic = false;
+  /** Whether floats round as a mode says that any call may change, and not always to nearest. */
+  hasDynamicRounding = false;
   /** Whether processing of its module starts here. */
   isEntryPoint = false;
   readonly frame = new Frame();

@@ -2,8 +2,9 @@
  * The opcodes, with their exact meaning. Below, `a`, `b` and `c` are the operands in order.
  *
  * Integers are bit patterns, and arithmetic wraps. Memory is little-endian, needs no alignment, and is
- * addressed by `i64`. Floats follow IEEE 754, rounding to nearest even; a NaN result has an unspecified
- * sign and payload. An *unspecified* result is any value, and never a trap. An *undefined* operation may
+ * addressed by `i64`. Floats follow IEEE 754, rounding to nearest even unless the function
+ * `hasDynamicRounding`; a NaN result has an unspecified sign and payload.
+ * An *unspecified* result is any value, and never a trap. An *undefined* operation may
  * trap, so passes may delete one whose result is unused but never run one on a new path.
  *
  * The order matters: the predicates at the end of the file test ranges.

@@ -8,6 +8,7 @@ import type { ElfFile } from "../elf/elf-file.ts";
 import { addressOf, lastAtOrBefore } from "../elf/image.ts";
 import type { ConstantMemory } from "../ir/constant-memory.ts";
 import type { IRFunction } from "../ir/function.ts";
+import { ROUNDING_SETTERS } from "../ir/rounding.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../support/address.ts";
 import { InputError } from "../support/errors.ts";
 import { type Callee, FunctionFacts } from "./facts.ts";
@@ -37,6 +38,7 @@ export interface Located<Entity> {
  */
 export class Program implements ConstantMemory {
   private lifter: Lifter | undefined;
+  private importsSetter: boolean | undefined;
   private callees: Map<Address, Callee> | undefined;
   private code: Located<{ size: number; owner: ModelFunction }>[] | undefined;
   private variables: Located<GlobalVariable>[] | undefined;
@@ -59,6 +61,12 @@ export class Program implements ConstantMemory {
     if (entity.failure) throw new LiftError(entity.failure);
     this.lifter ??= new X86Lifter(this);
     return this.lifter.lift(new FunctionFacts(entity));
+  }
+
+  /** Whether it imports a function that can change the rounding mode. */
+  get changesRounding(): boolean {
+    this.importsSetter ??= ROUNDING_SETTERS.some((name) => this.model.importedDynamicFunctions.has(name));
+    return this.importsSetter;
   }
 
   functionAt(entry: Address): ModelFunction | undefined {

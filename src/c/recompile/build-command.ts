@@ -6,11 +6,14 @@ export interface BuildNeeds {
   readonly hasExports: boolean;
   /** The compiler may call the maths library for what was one instruction. */
   readonly usesMaths: boolean;
+  readonly changesRounding: boolean;
 }
 
 /** The shell command that builds `out.c` into `out`. */
-export function buildCommand(elf: ElfFile, { hasExports, usesMaths }: BuildNeeds): string {
-  const words = ["gcc -O1 -fno-strict-aliasing -fwrapv -w out.c -o out"];
+export function buildCommand(elf: ElfFile, { hasExports, usesMaths, changesRounding }: BuildNeeds): string {
+  // Even with -frounding-math, gcc's optimiser moves arithmetic past a change of the mode.
+  const level = changesRounding ? "-O0 -frounding-math" : "-O1";
+  const words = [`gcc ${level} -fno-strict-aliasing -fwrapv -w out.c -o out`];
   if (!isExecutable(elf)) words.push("-shared -fPIC");
   else if (hasExports) words.push("-rdynamic");
   if (elf.soname !== undefined) words.push(`-Wl,-soname,${plainName(elf, elf.soname, "library")}`);

@@ -107,7 +107,11 @@ class Recompilation {
     const usesMaths = [helpers, ...texts].some((text) =>
       /__builtin_(sqrt|floor|ceil|trunc|rint|fma)/.test(text),
     );
-    const command = buildCommand(elf, { hasExports: linkage.exports.length > 0, usesMaths });
+    const command = buildCommand(elf, {
+      hasExports: linkage.exports.length > 0,
+      usesMaths,
+      changesRounding: this.program.changesRounding,
+    });
     const sections = [
       `/* Recompilable C, written by Osteon. Save it as out.c, and build it with:\n *   ${command}\n */\n`,
       prelude,

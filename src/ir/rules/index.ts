@@ -91,7 +91,7 @@ function simplifyFloat(b: Builder, op: Op, x: Value, y: Value): Value | null {
   if (x.op === Op.Const && (op === Op.FAdd || op === Op.FMul)) return b.binary(op, y, x);
   if (y.op === Op.FNeg && (op === Op.FAdd || op === Op.FSub))
     return b.binary(op === Op.FAdd ? Op.FSub : Op.FAdd, x, y.operands[0]);
-  if (op === Op.FAdd) {
+  if (op === Op.FAdd && !b.fn.hasDynamicRounding) {
     const converted = recoverUnsignedToFloat(b, x, y) ?? recoverUnsignedToFloat(b, y, x);
     if (converted) return converted;
   }

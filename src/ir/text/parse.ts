@@ -80,6 +80,7 @@ class FunctionParser {
     if (tokens.accept("->"))
       do fn.results.push({ type: parseValueType(tokens), place: place() });
       while (tokens.accept(","));
+    fn.hasDynamicRounding = tokens.accept("dynamicrounding");
     fn.address = this.#address();
     tokens.skipBlankLines();
     tokens.expect("{");

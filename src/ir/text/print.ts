@@ -52,7 +52,8 @@ class Printer {
     if (fn.isVariadic) parameters.push("...");
     const results = fn.results.map(({ type, place }) => placed(type.name, place)).join(", ");
     const signature = `(${parameters.join(", ")})${results && ` -> ${results}`}`;
-    return `${fn.isEntryPoint ? "entry " : ""}function ${quote(fn.name)}${signature}${this.#at(fn.address)} {`;
+    const rounding = fn.hasDynamicRounding ? " dynamicrounding" : "";
+    return `${fn.isEntryPoint ? "entry " : ""}function ${quote(fn.name)}${signature}${rounding}${this.#at(fn.address)} {`;
   }
 
   #frame(): string[] {

@@ -65,6 +65,10 @@ export class MachineCode {
     this.blocks = reversePostorder(entry);
   }
 
+  instructionAt(address: Address): Instruction | undefined {
+    return this.instructions.get(address);
+  }
+
   /** What is known of a call, or of an indirect jump taken as a tail call. */
   callFacts(instruction: Instruction): CallFacts {
     let call = this.calls.get(instruction.address);

@@ -13,6 +13,8 @@ export class FrameFacts {
   readonly growths = new Map<Address, number>();
   /** The bottom of the registers saved just below the return address. */
   lowestSaved = 0;
+  /** Whether the prologue points rbp at its saved value. */
+  hasFramePointer = false;
   canarySlot: number | undefined = undefined;
   /** Where a variadic function kept its registers, before those saves were removed. */
   saveArea: number | undefined = undefined;

@@ -15,7 +15,7 @@ import { Merges } from "../registers/merges.ts";
 import { ContentReader } from "../registers/reader.ts";
 import { settleUnsetReads } from "../registers/unset.ts";
 import { sweep } from "../sweep.ts";
-import { markWaits } from "../waits.ts";
+import { markVolatileLoads } from "../volatile-loads.ts";
 import type { Assumptions } from "./assumptions.ts";
 import type { MachineBlock, MachineCode } from "./blocks.ts";
 import { branchCondition, floatEquality } from "./branches.ts";
@@ -25,6 +25,7 @@ import type { Instruction } from "./flow/instruction.ts";
 import { RAX, RDX, SYSTEM_REGISTER } from "./flow/registers.ts";
 import { FIRST_ARGUMENT } from "./frame.ts";
 import { endsInCall, Joins } from "./joins.ts";
+import { isDiscarded, isKept, isTelling } from "./load-evidence.ts";
 import { Machine } from "./machine.ts";
 import { handlerOf } from "./semantics/index.ts";
 import { State, UNSET } from "./state.ts";
@@ -56,6 +57,7 @@ export class Translation {
   ) {
     const { entity, entry } = code.facts;
     const builder = new Builder(new IRFunction(entity.name, entry));
+    builder.fn.hasDynamicRounding = program.changesRounding;
     const joins = new Joins(code.blocks);
     const count = code.hasRareRegisters ? SYSTEM_REGISTER + 1 : COMMON_REGISTERS;
     const state = new State(UNSET.slice(0, count), UNDEFINED_FLAGS, 0, undefined, 0);
@@ -85,9 +87,13 @@ export class Translation {
     this.joins.finish(builder);
     this.merges.finish(machine.reader);
     variadic?.redirect(machine.stack.frame);
-    sweep(fn);
+    sweep(fn, (load) => isDiscarded(machine, load));
     settleUnsetReads(builder, this.program.splitFrom(fn.address) !== undefined);
-    markWaits(fn);
+    markVolatileLoads(
+      fn,
+      (load) => isTelling(machine, load),
+      (load) => isKept(machine, load),
+    );
     machine.stack.frame.describe(fn, stackBytes);
     if (variadic?.start()) machine.stack.frame.describe(fn, stackBytes);
     return fn;

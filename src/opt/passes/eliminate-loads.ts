@@ -2,9 +2,10 @@
  * Uniform load elimination. A load from read-only memory is reused in every block that it dominates. In a
  * second phase, any other load is reused within its block, up to a store or call that may change it.
  */
+import { areDisjoint } from "../../ir/analysis/disjoint.ts";
 import type { Block } from "../../ir/block.ts";
 import { Analyses, type IRContext } from "../../ir/context.ts";
-import { isAddressLeaf, Op, opName, writesMemory } from "../../ir/opcodes.ts";
+import { Op, opName, writesMemory } from "../../ir/opcodes.ts";
 import { hasConstant, same, significantBits } from "../../ir/rules/facts.ts";
 import { refreshOperands, type Value } from "../../ir/value.ts";
 import type { Pass } from "../pass.ts";
@@ -93,27 +94,4 @@ function isRepeatedAfter(writer: Value, load: Value): boolean {
   for (let later = writer.next, seen = 0; later !== null && seen < WINDOW; later = later.next, seen++)
     if (later.op === Op.Load && same(later.operands[0], load.operands[0])) return true;
   return false;
-}
-
-function baseOf(address: Value): Value {
-  return hasConstant(address, Op.Add) && address.operands[1].isSmallConstant ? address.operands[0] : address;
-}
-
-function offsetOf(address: Value): number {
-  const base = baseOf(address);
-  return (base === address ? 0 : address.operands[1].imm) + (isAddressLeaf(base.op) ? base.imm : 0);
-}
-
-function areDisjoint(load: Value, store: Value): boolean {
-  const [read] = load.operands;
-  const [written, stored] = store.operands;
-  const readBase = baseOf(read);
-  const writtenBase = baseOf(written);
-  if (isAddressLeaf(readBase.op) && isAddressLeaf(writtenBase.op)) {
-    if (readBase.op !== writtenBase.op) return readBase.op === Op.Frame || writtenBase.op === Op.Frame;
-    // Two imported names may be one symbol.
-    if (readBase.payload !== writtenBase.payload) return false;
-  } else if (!same(readBase, writtenBase)) return false;
-  const distance = offsetOf(written) - offsetOf(read);
-  return distance >= load.type.size || -distance >= stored.type.size;
 }

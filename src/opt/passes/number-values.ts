@@ -5,6 +5,7 @@
 import type { Block } from "../../ir/block.ts";
 import { Analyses, type IRContext } from "../../ir/context.ts";
 import { isCommutative, isDivision, Op } from "../../ir/opcodes.ts";
+import { followsRoundingMode } from "../../ir/rounding.ts";
 import { refreshOperands, type Value } from "../../ir/value.ts";
 import type { Pass } from "../pass.ts";
 
@@ -54,6 +55,7 @@ class Numbering {
       for (let value = block.first; value !== null; value = value.next) {
         if (value.op > Op.Result) continue;
         refreshOperands(value);
+        if (followsRoundingMode(this.context.fn, value.op)) continue;
         const earlier = this.#findOrAdd(value, block);
         if (earlier === null) continue;
         this.context.replace(value, earlier);

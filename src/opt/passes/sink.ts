@@ -5,6 +5,7 @@
 import type { Block } from "../../ir/block.ts";
 import { Analyses, type IRContext } from "../../ir/context.ts";
 import { isPure, Op, writesMemory } from "../../ir/opcodes.ts";
+import { followsRoundingMode } from "../../ir/rounding.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Pass } from "../pass.ts";
 
@@ -60,7 +61,8 @@ export const sink: Pass = {
 /** `writes` marks the later blocks that write memory, and the value's own if it does so after the value. */
 function destination(context: IRContext, value: Value, home: Block, writes: Uint8Array): Block {
   const origin = value.block as Block;
-  if (value.op === Op.Load && !value.isVolatile) return isClearPath(origin, home, writes) ? home : origin;
+  if ((value.op === Op.Load && !value.isVolatile) || followsRoundingMode(context.fn, value.op))
+    return isClearPath(origin, home, writes) ? home : origin;
   if (!isPure(value.op)) return origin;
   // Leaving its operands behind would only give them the variables.
   const isRoot = value.operands.every(({ op, block }) => block !== origin || op === Op.Phi);

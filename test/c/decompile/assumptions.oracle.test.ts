@@ -27,6 +27,41 @@ function roundTrip(source, driver, { compiler = "gcc", flags = [] } = {}) {
   return { text: result.text, expected, actual };
 }
 
+const READS = {
+  "read twice": ["int a = *p; return a - *p;", 2],
+  "read around a store": ["int a = p[0]; p[1] = 1; return a * p[0];", 2],
+  "read for nothing": ["(void)p[3]; return 5;", 1],
+  "polled by a loop that counts": ["int n = 0; do n += 3; while (!*p); return n;", 1],
+};
+
+test.each(["gcc", "clang"].flatMap((compiler) => Object.keys(READS).map((name) => [name, compiler])))(
+  "volatile memory that is %s by %s is still read",
+  (name, compiler) => {
+    const [body, count] = READS[name];
+    const driver = 'int main() { int v[4] = { 3 }; printf("%d", subject(v)); }';
+    const volatile = roundTrip(`int subject(volatile int *p) { ${body} }`, driver, { compiler });
+    expect(volatile.text.match(/\*\(volatile /g)).toHaveLength(count);
+    expect(volatile.actual).toBe(volatile.expected);
+    if (count === 2)
+      expect(roundTrip(`int subject(int *p) { ${body} }`, driver, { compiler }).text).not.toContain(
+        "volatile",
+      );
+  },
+);
+
+test("repeated loads of unoptimised code are not volatile", () => {
+  const source = "static int g; int subject(void) { return g * g + g; } void set(int x) { g = x; }";
+  expect(roundTrip(source, "int g; int main() {}", { flags: ["-O0"] }).text).not.toContain("volatile");
+});
+
+test("C++ imports are demangled, and still link", () => {
+  const source = `extern "C" int *subject(int x) { return new int(x); }`;
+  const driver = 'int *subject(int); int main() { printf("%d", *subject(9)); }';
+  const { text, expected, actual } = roundTrip(source, driver, { compiler: "g++" });
+  expect(text).toContain("operator_new(4)");
+  expect([expected, actual]).toEqual(["9", "9"]);
+});
+
 const TABLE = `struct table { long count; int v[8]; };`;
 const INDEXES = `${TABLE}
   int subject(struct table *t, long i) { int before = t->v[2]; t->v[i] = t->count; return t->v[2] - before; }`;

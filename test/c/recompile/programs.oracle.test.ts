@@ -22,6 +22,9 @@ test.each([
   ["numbers", "gcc -O3", "recovered"],
   ["numbers", "gcc -O3 -march=haswell", "debug info"],
   ["numbers", "clang -O2", "swapped"],
+  ["rounding", "gcc -O0 -frounding-math", "recovered"],
+  ["rounding", "gcc -O2 -frounding-math", "recovered"],
+  ["rounding", "clang -O2 -frounding-math", "debug info"],
   ["linkage", "gcc -O2", "debug info"],
   ["linkage", "clang -Os", "recovered"],
 ])("%s.c from %s, with %s types", (name, build, types) => {

@@ -60,6 +60,7 @@ export class Variables {
       declared: (value) => this.factsOf(value),
     });
     this.schedule = new Schedule(
+      fn,
       cfg,
       this.uses,
       (address) => this.types.isWellTyped(address),

@@ -7,7 +7,9 @@
  */
 import type { Cfg } from "../../../ir/analysis/cfg.ts";
 import type { Block } from "../../../ir/block.ts";
+import type { IRFunction } from "../../../ir/function.ts";
 import { isComparison, isLeaf, isPure, Op } from "../../../ir/opcodes.ts";
+import { followsRoundingMode } from "../../../ir/rounding.ts";
 import { BOOL, TypeKind } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { baseOf, mayOverlap, offsetOf } from "./addresses.ts";
@@ -42,6 +44,7 @@ export class Schedule {
 
   /** `isWellTyped` says whether an address is that of something that has a type. */
   constructor(
+    private readonly fn: IRFunction,
     cfg: Cfg,
     private readonly uses: Uses,
     private readonly isWellTyped: (address: Value) => boolean,
@@ -152,7 +155,7 @@ export class Schedule {
     let state = initialState;
     for (let value = block.first; value !== null; value = value.next) {
       if (!this.uses.matters(value)) continue;
-      const own = ownEffects(value);
+      const own = ownEffects(this.fn, value);
       this.statesBefore[value.id] = state;
       if (own & Effect.Acts) state = this.newState(value, state);
       if (own !== 0) this.clock++;
@@ -164,7 +167,7 @@ export class Schedule {
 
   private fold(value: Value): void {
     const { id, operands } = value;
-    let effects: number = ownEffects(value);
+    let effects: number = ownEffects(this.fn, value);
     let size = isExtension(value) ? 0 : 1;
     for (let index = 0; index < operands.length; index++) {
       const operand = operands[index];
@@ -191,7 +194,8 @@ export class Schedule {
     if (effects & Effect.Acts) {
       if (isConditional(user, index)) return false;
       return (
-        block === user.block && this.clocks[id] === this.clocks[user.id] - (ownEffects(user) === 0 ? 0 : 1)
+        block === user.block &&
+        this.clocks[id] === this.clocks[user.id] - (ownEffects(this.fn, user) === 0 ? 0 : 1)
       );
     }
     if (this.headersPassed[block.id] !== this.headersPassed[user.block.id]) return false;
@@ -211,7 +215,8 @@ export class Schedule {
   }
 
   private isApartFrom(expression: Value, store: Value): boolean {
-    if (expression.op !== Op.Load && ownEffects(expression) !== Effect.None) return false;
+    const mayPassStores = expression.op === Op.Load || followsRoundingMode(this.fn, expression.op);
+    if (!mayPassStores && ownEffects(this.fn, expression) !== Effect.None) return false;
     if (expression.op === Op.Load && isClobbered(expression, store)) return false;
     return expression.operands.every(
       (operand) => this.isInline[operand.id] === 0 || this.isApartFrom(operand, store),

@@ -1,4 +1,4 @@
-// Conversions between floats and integers. Rounding that depends on the mode is to nearest, the default.
+// Conversions between floats and integers. Those that do not truncate follow the rounding mode.
 import type { Builder } from "../../../ir/builder.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import { F32, F64, I32, type IRType, integerType } from "../../../ir/types.ts";

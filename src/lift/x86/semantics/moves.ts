@@ -6,6 +6,7 @@ import { PAGE } from "../allocas.ts";
 import type { Instruction } from "../flow/instruction.ts";
 import type { Operand } from "../flow/operand.ts";
 import { FS, NO_REGISTER, RAX, RBP, RDX, RSP } from "../flow/registers.ts";
+import { SLOT } from "../frame.ts";
 import { type Handler, type Handlers, isCanary, type Machine } from "../machine.ts";
 import { CANARY } from "../stack.ts";
 import { liftIntrinsic } from "./intrinsic.ts";
@@ -49,6 +50,8 @@ function move(machine: Machine, instruction: Instruction): void {
   else if (source.segment === FS && isThreadPointer(source))
     machine.write(target, machine.addresses.threadPointer());
   else if (!isProbe(machine, instruction)) setContent(machine, target, contentOf(machine, source));
+  if (target.register === RBP && isStackPointer(source) && machine.state.stackOffset === -SLOT)
+    machine.stack.frame.hasFramePointer = true;
 }
 
 /** Whether it is the store with which clang touches a page, between adding it to the stack and the next. */

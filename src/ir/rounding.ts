@@ -1,0 +1,19 @@
+/** For programs that change the rounding mode, which the IR otherwise takes to be to nearest. */
+import type { IRFunction } from "./function.ts";
+import { Op } from "./opcodes.ts";
+
+/** The C library's functions that can change it. */
+export const ROUNDING_SETTERS: readonly string[] = ["fesetround", "fesetenv", "feupdateenv", "fesetmode"];
+
+/** Whether an operation's result depends on when it runs, so that it may not be folded, reused or moved past a call. */
+export function followsRoundingMode(fn: IRFunction, op: Op): boolean {
+  return (
+    fn.hasDynamicRounding &&
+    ((op >= Op.FAdd && op <= Op.FDiv) ||
+      op === Op.FSqrt ||
+      op === Op.FNearest ||
+      op === Op.SToF ||
+      op === Op.UToF ||
+      op === Op.FConvert)
+  );
+}
