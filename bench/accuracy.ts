@@ -1,8 +1,9 @@
 // How well struct layouts are recovered from stripped code, against angr and with each step left out.
 import { GRAPH_STEPS } from "../src/layout/steps.ts";
-import { FIGURES, type Figures, mean } from "./accuracy/score.ts";
+import { FIGURES, type Figures } from "./accuracy/score.ts";
 import { Subject } from "./accuracy/subject.ts";
 import { CORE } from "./support/corpus.ts";
+import { mean } from "./support/measure.ts";
 import type { Table } from "./support/table.ts";
 
 /** They are scored, and no weight is tuned on them. */

@@ -1,4 +1,5 @@
 // Scores claims against the truth. docs/layouts.md defines the figures.
+import { mean } from "../support/measure.ts";
 import type { PeerClaim } from "../support/peers.ts";
 import type { Claims } from "./claims.ts";
 
@@ -70,10 +71,6 @@ export function match(fields: readonly TrueField[], claim: PeerClaim): Match {
   const precision = found.size / Math.max(found.size + wrong, 1);
   const recall = found.size / Math.max(wanted.size, 1);
   return { precision, recall, f1: (2 * precision * recall) / (precision + recall || 1), kinds };
-}
-
-export function mean(numbers: readonly number[]): number {
-  return numbers.reduce((sum, number) => sum + number, 0) / Math.max(numbers.length, 1);
 }
 
 function groupsOf<Item>(items: readonly Item[], key: (item: Item) => string | null): Item[][] {

@@ -1,4 +1,4 @@
-import { type SpawnSyncOptions, spawnSync } from "node:child_process";
+import { execFile, type SpawnSyncOptions, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -25,6 +25,38 @@ export function osteon(args: readonly string[], options: SpawnSyncOptions = {}):
   return run(process.execPath, [OSTEON, ...args], options);
 }
 
+const HANG_MILLISECONDS = 30 * 60_000;
+const PRINT_PEAK = `data:text/javascript,import { writeSync } from "node:fs"; import { isMainThread } from "node:worker_threads";
+  if (isMainThread) process.on("exit", () => writeSync(1, " " + process.resourceUsage().maxRSS));`;
+
+export interface Measured {
+  readonly seconds: number;
+  readonly megabytes: number;
+  /** Set by an error, a hang, or a bug that cost a part of the result. */
+  readonly failure: string | undefined;
+}
+
+/** Runs the command line once, for its time and its peak memory. */
+export function measureOsteon(args: readonly string[]): Promise<Measured> {
+  const started = performance.now();
+  const options = { timeout: HANG_MILLISECONDS, maxBuffer: 1 << 30 };
+  return new Promise((done) =>
+    execFile(
+      process.execPath,
+      ["--import", PRINT_PEAK, OSTEON, ...args],
+      options,
+      (error, stdout, stderr) => {
+        const cause = error ? stderr.slice(-1000) : /.*internal error.*/.exec(stderr)?.[0];
+        done({
+          seconds: (performance.now() - started) / 1000,
+          megabytes: Math.round(Number(/\d+$/.exec(stdout)) / 1024),
+          failure: cause === undefined ? undefined : `osteon ${args.join(" ")}: ${cause}`,
+        });
+      },
+    ),
+  );
+}
+
 /** The median wall-clock time of `work`, in seconds. */
 export function seconds(work: () => unknown, runs = 1): number {
   const times = Array.from({ length: runs }, () => {
@@ -32,11 +64,16 @@ export function seconds(work: () => unknown, runs = 1): number {
     work();
     return (performance.now() - started) / 1000;
   });
-  return times.sort((a, b) => a - b)[runs >> 1];
+  return median(times);
 }
 
+export function median(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1];
+}
+
+/** 0 of none. */
 export function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
+  return values.reduce((sum, value) => sum + value, 0) / Math.max(values.length, 1);
 }
 
 const scratchRoot = mkdtempSync(join(tmpdir(), "osteon-bench-"));

@@ -62,6 +62,20 @@ export const GRAPH_STEPS: readonly GraphStep[] = [
   nestMembers,
 ];
 
+/** The graph of more code, and the model of its types, would not fit in Node's default heap. */
+const MOST_CODE_MEGABYTES = 32;
+
+/** The first functions, as many as have at most `bytes` of code together. */
+function entriesWithin(program: Program, bytes: number): Address[] {
+  let left = bytes;
+  return program.model.functions
+    .map(({ entry }) => fromMetaAddress(entry))
+    .filter((entry) => {
+      left -= program.codeSize(entry);
+      return left >= 0;
+    });
+}
+
 /** They change nothing for an architecture that is not lifted. */
 export function layoutSteps(inputs: LayoutInputs): LayoutStep[] {
   let analysis: Analysis | undefined;
@@ -94,8 +108,12 @@ export function layoutSteps(inputs: LayoutInputs): LayoutStep[] {
       analysis = undefined;
       isEdited = false;
       if (model.architecture !== "x86_64") return false;
-      const entries = model.functions.map(({ entry }) => fromMetaAddress(entry));
       const program = inputs.program(model);
+      const entries = entriesWithin(program, MOST_CODE_MEGABYTES * 2 ** 20);
+      if (entries.length < model.functions.length)
+        inputs.warn(
+          `layouts come from only the first ${MOST_CODE_MEGABYTES} MiB of code, ${entries.length} functions of ${model.functions.length}`,
+        );
       // What the caller's progress callback throws must end the run.
       const summaries = inputs.map(model)(summariseFunction, entries, undefined);
       return contained(front.name, () => {

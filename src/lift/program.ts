@@ -80,6 +80,13 @@ export class Program implements ConstantMemory {
     return start === entry ? undefined : start;
   }
 
+  /** The bytes of code of the function at `entry`. */
+  codeSize(entry: Address): number {
+    let bytes = 0;
+    for (const { size } of this.functionAt(entry)?.codeRanges ?? []) bytes += size;
+    return bytes;
+  }
+
   /** What a call to an address reaches, through a PLT stub if that is one. */
   calleeAt(address: Address): Callee | undefined {
     this.callees ??= this.indexCallees();

@@ -6,6 +6,7 @@ import { Program } from "../lift/program.ts";
 import type { SpareCode } from "../lift/spare-code.ts";
 import type { Address } from "../support/address.ts";
 import { InputError } from "../support/errors.ts";
+import { requireHeap } from "../support/heap.ts";
 import { revisionOf } from "../tree/index.ts";
 import type { OpenOptions } from "./analysis/options.ts";
 import type { FunctionJob, MapFunctions } from "./artifacts/producer.ts";
@@ -71,9 +72,10 @@ export class Session {
   mapper(model: Binary, task: string): MapFunctions {
     const { progress } = this.options;
     return (job, entries, options) =>
-      this.#pool.map(this.program(model), job, entries, options, (done, total) =>
-        progress?.({ task, done, total }),
-      );
+      this.#pool.map(this.program(model), job, entries, options, (done, total) => {
+        requireHeap(this.name);
+        progress?.({ task, done, total });
+      });
   }
 
   /** As `mapper`, but C comes from the cache where it can. */

@@ -139,3 +139,13 @@ test("lists have a JSON form", () => {
   expect(JSON.parse(osteon(["list", "passes", "--json"]))[0]).toHaveProperty("doc");
   expect(JSON.parse(osteon(["artifact", "functions", STRIPPED, "main", "--json"]))).toHaveLength(1);
 });
+
+test("a binary that cannot fit in the heap is refused, with the way out", () => {
+  const env = { ...process.env, NODE_OPTIONS: "--max-old-space-size=400" };
+  const { status, stderr } = attemptOsteon(
+    ["analyze", process.execPath, "--no-debug-info", "-o", scratch()],
+    { env },
+  );
+  expect(stderr).toMatch(/^osteon: .* needs more than Node's heap .*--max-old-space-size=\d+\n$/);
+  expect(status).toBe(1);
+});

@@ -2,9 +2,13 @@
 import type { AddressRange, ElfFile, UnwindFrame } from "../../elf/elf-file.ts";
 import type { ReferenceSink, Target } from "../../lift/target.ts";
 import type { Address } from "../../support/address.ts";
+import { requireHeap } from "../../support/heap.ts";
 import { forEachPointer } from "../data-pointers.ts";
 import { Budget } from "./budget.ts";
 import { lastIndexAtMost, Routine } from "./routine.ts";
+
+/** The least that the model and the traced code of a real program take. */
+const HEAP_BYTES_PER_CODE_BYTE = 25;
 
 /** Code that the unwind table or a symbol gives to one function. */
 export interface Extent extends AddressRange {
@@ -62,7 +66,10 @@ export class CodeMap {
             .filter((each) => each.isExecutable)
             .map(({ address, fileSize }) => rangeOf(address, fileSize))
     ).sort((left, right) => left.start - right.start);
-    this.budget = new Budget(this.regions.reduce((bytes, { start, end }) => bytes + end - start, 0));
+    const codeBytes = this.regions.reduce((bytes, { start, end }) => bytes + end - start, 0);
+    // Without sections, the executable segments may be mostly data.
+    if (sections.length > 0) requireHeap(elf.path, codeBytes * HEAP_BYTES_PER_CODE_BYTE);
+    this.budget = new Budget(codeBytes);
     this.extents = extentsOf(elf).filter(({ start }) => this.isCode(start));
     this.extentStarts = this.extents.map(({ start }) => start);
     const pointees = new Set<Address>();

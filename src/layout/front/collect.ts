@@ -32,7 +32,7 @@ export function prototypeOf({ entity }: Pick<Callable, "entity">): CABIFunctionD
   return definition?.kind === "CABIFunctionDefinition" ? definition : undefined;
 }
 
-/** `summaries` has one for each of the model's functions, in order. */
+/** `summaries` follows the order of the model's functions. One without a summary counts as an import does. */
 export function collect(program: Program, summaries: readonly (Summary | undefined)[]): Analysis {
   return new Collector(program).run(summaries);
 }

@@ -4,6 +4,7 @@
 import type { Binary } from "../../../generated/typescript/model.ts";
 import { type Step, StepManager, type StepReport } from "../../steps/index.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
+import { requireHeap } from "../../support/heap.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import { formatProblem, ModelError, type Root, revisionOf } from "../../tree/index.ts";
 import type { AnalyzeOptions, UserStep } from "./options.ts";
@@ -98,7 +99,10 @@ export function runAnalysis(
   // Until the last built-in step, the user's edits may refer to types that are still to be recovered.
   const verify = (): string[] => (isComplete || !previous ? model.verify().map(formatProblem) : []);
   const reports = new StepManager(schedule).run(model, {
-    progress: ({ name, index, total }) => progress?.({ task: name, done: index, total }),
+    progress({ name, index, total }) {
+      requireHeap("this analysis");
+      progress?.({ task: name, done: index, total });
+    },
     dump(_, report) {
       const { expose } = schedule[report.index];
       if (dump && expose) expose((subject) => dump(subject, report));

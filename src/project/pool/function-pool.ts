@@ -17,12 +17,6 @@ interface Helper {
   program?: Program;
 }
 
-function codeBytes(program: Program, entry: Address): number {
-  let bytes = 0;
-  for (const { size } of program.functionAt(entry)?.codeRanges ?? []) bytes += size;
-  return bytes;
-}
-
 export class FunctionPool {
   readonly #helpers = new Set<Helper>();
 
@@ -41,7 +35,7 @@ export class FunctionPool {
     progress?: (done: number, total: number) => void,
   ): Result[] {
     const name = [...JOBS].find(([, listed]) => listed === job)?.[0];
-    const sizes = entries.map((entry) => codeBytes(program, entry));
+    const sizes = entries.map((entry) => program.codeSize(entry));
     const total = sizes.reduce((sum, size) => sum + size, 0);
     const worthwhile = this.countThreads(total, resourcesNow(this.#helpers.size));
     const helpers =
