@@ -1,8 +1,8 @@
 import { inflateSync } from "node:zlib";
-import { decompress } from "fzstd";
 import { messageOf } from "../support/errors.ts";
 import type { ElfImage } from "./image.ts";
 import { MalformedError } from "./reader.ts";
+import { expandZstd } from "./zstd.ts";
 
 const MAX_DECOMPRESSED_BYTES = 2 ** 30;
 /** Real debug sections shrink less than a hundredfold. Small ones may shrink by any amount. */
@@ -40,7 +40,7 @@ function expand(name: string, method: number, compressed: Uint8Array, size: numb
   try {
     return method === Compression.zlib
       ? inflateSync(compressed, { maxOutputLength: size, chunkSize: Math.max(size, 64) })
-      : decompress(compressed, new Uint8Array(size));
+      : expandZstd(compressed, size);
   } catch (error) {
     throw new MalformedError(`${name} does not decompress: ${messageOf(error)}`);
   }
