@@ -54,11 +54,20 @@ export function stageFile(staged: string, replaces: string, content: string | Ui
   }
 }
 
+function writeToStream(path: string, content: string | Uint8Array): void {
+  try {
+    writeFileSync(path, content);
+  } catch (error) {
+    // A reader that has seen enough, as `head` has, is not an error.
+    if ((error as NodeJS.ErrnoException).code !== "EPIPE") throw error;
+  }
+}
+
 /** Replaces a file so that a crash or a full disk leaves the old content or the new, whole. */
 export function writeAtomically(path: string, content: string | Uint8Array): void {
   onFile("write", path, () => {
     // A device or a pipe cannot be replaced, only written to.
-    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) return writeFileSync(path, content);
+    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) return writeToStream(path, content);
     const target = existsSync(path) ? realpathSync(path) : path;
     const staged = `${target}.${randomUUID()}.tmp`;
     try {

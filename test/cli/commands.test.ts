@@ -119,20 +119,18 @@ test("output is plain in a pipe, coloured on request, and may be cut short", () 
   const { cwd, say } = analysedIn();
   expect(say("decompile", "inventory.osteon", "main")).not.toContain("\x1b");
   expect(say("decompile", "inventory.osteon", "main", "--color")).toContain("\x1b[");
-  const piped = spawnSync(
-    "sh",
-    [
-      "-c",
-      '("$@"; echo "status $?" >&2) | true',
-      "sh",
-      process.execPath,
-      OSTEON,
-      "decompile",
-      "inventory.osteon",
-    ],
-    { cwd, encoding: "utf8" },
-  );
-  expect(piped.stderr).toBe("status 0\n");
+  for (const command of [
+    ["artifact", "report", "inventory.osteon"],
+    ["artifact", "report", "inventory.osteon", "-o", "/dev/stdout"],
+    ["run", "-c", "while True: print('more')"],
+  ]) {
+    const script = '("$@"; echo "status $?" >&2) | head -c 1';
+    const piped = spawnSync("sh", ["-c", script, "sh", process.execPath, OSTEON, ...command], {
+      cwd,
+      encoding: "utf8",
+    });
+    expect(piped.stderr).toBe("status 0\n");
+  }
 });
 
 test("lists have a JSON form", () => {

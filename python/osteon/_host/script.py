@@ -9,6 +9,7 @@ import linecache
 import os
 import runpy
 import signal
+import stat
 import sys
 from types import ModuleType, TracebackType
 
@@ -32,13 +33,22 @@ def main(command_line: list[str]) -> int:
     except SystemExit as request:
         code = _exit_code(request.code)
     except BaseException as error:
-        error.with_traceback(_users_frames(error.__traceback__))
-        if _is_beyond_pyodide(error):
-            error.__notes__ = [_WAY_OUT]
-        sys.excepthook(type(error), error, error.__traceback__)
-        code = -signal.SIGINT if isinstance(error, KeyboardInterrupt) else 1
+        code = 0 if _is_closed_output(error) else _report(error)
     atexit._run_exitfuncs()
     return code if _flush_files() else _LOST_OUTPUT
+
+
+def _report(error: BaseException) -> int:
+    error.with_traceback(_users_frames(error.__traceback__))
+    if _is_beyond_pyodide(error):
+        error.__notes__ = [_WAY_OUT]
+    sys.excepthook(type(error), error, error.__traceback__)
+    return -signal.SIGINT if isinstance(error, KeyboardInterrupt) else 1
+
+
+def _is_closed_output(error: BaseException) -> bool:
+    """A reader that has seen enough, as `head` has, is not an error."""
+    return isinstance(error, BrokenPipeError) and stat.S_ISFIFO(os.fstat(1).st_mode)
 
 
 def import_from(folder: str) -> None:
