@@ -40,6 +40,10 @@ test("a mistake has its column, and broken YAML its place", () => {
   expect(mistakesOf("")).toHaveLength(3);
 });
 
+test.each(["[", "- ", "a: ", "? "])("%j nested past the parser's stack is refused", (level) => {
+  expect(mistakesOf(`${level.repeat(20_000)}\nb: c`)).toEqual([expect.stringMatching(/^s\.yml:/)]);
+});
+
 test("a schema with CRLF, a byte-order mark and other spellings is the same schema", () => {
   const respelled = HOSTILE.replaceAll("true", "True").replaceAll("type: string", "type: 'string'");
   expect(descriptorOf(`\ufeff---\n${respelled}`.replaceAll("\n", "\r\n"))).toEqual(descriptorOf(HOSTILE));

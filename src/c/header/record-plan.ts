@@ -34,16 +34,17 @@ function fill(from: number, to: number, slots: Slot[]): void {
   if (to > lastByte) slots.push(padding("", U8, to - Math.max(from, lastByte)));
 }
 
-export class RecordPlans {
-  private readonly plans = new Map<RecordType, RecordPlan>();
+/** A record belongs to one table, so all the writers of that table can share its plan. */
+const plans = new WeakMap<RecordType, RecordPlan>();
 
+export class RecordPlans {
   constructor(private readonly table: TypeTable) {}
 
   /** Plans the records that it holds by value first, so that nesting costs no stack. */
   of(record: RecordType): RecordPlan {
     for (const pending = [record]; ; ) {
       const next = pending[pending.length - 1];
-      const known = this.plans.get(next);
+      const known = plans.get(next);
       if (known !== undefined) {
         if (pending.pop() === record && pending.length === 0) return known;
         continue;
@@ -51,9 +52,9 @@ export class RecordPlans {
       const waiting = pending.length;
       for (const field of next.fields) {
         const inner = innermostElement(field.type).resolved;
-        if (inner.kind === "record" && !this.plans.has(inner)) pending.push(inner);
+        if (inner.kind === "record" && !plans.has(inner)) pending.push(inner);
       }
-      if (pending.length === waiting) this.plans.set(next, this.plan(next, false) ?? this.packed(next));
+      if (pending.length === waiting) plans.set(next, this.plan(next, false) ?? this.packed(next));
     }
   }
 

@@ -28,11 +28,14 @@ import {
 
 /** How many pointers, arrays, typedefs and prototypes may lie between a type and a struct or a primitive. */
 const DEEPEST = 500;
+/** A prototype with no name is spelled out at each use, so nested ones can double the text at each level. */
+const MOST_SPELLED_PARTS = 100_000;
 
 export class TypeTable {
   readonly names: Names;
   private readonly types = new Map<TypeDefinition, CType>();
   private readonly definitions = new Map<CType, TypeDefinition>();
+  private readonly spelledParts = new Map<CType, number>();
 
   constructor(readonly model: Binary) {
     this.names = new Names(model);
@@ -104,7 +107,21 @@ export class TypeTable {
 
   private prototype(definition: CABIFunctionDefinition, depth: number): FunctionType {
     const parameters = definition.arguments.map((argument) => this.of(argument.type, depth));
-    return new FunctionType(this.of(definition.returnType, depth), parameters, definition.isVariadic);
+    const type = new FunctionType(this.of(definition.returnType, depth), parameters, definition.isVariadic);
+    const parts = parameters.reduce((sum, each) => sum + this.partsOf(each), this.partsOf(type.result));
+    if (parts > MOST_SPELLED_PARTS)
+      throw new InputError(
+        `type ${definition.id} is too long to spell in C; give the prototypes in it names`,
+      );
+    this.spelledParts.set(type, parts);
+    return type;
+  }
+
+  private partsOf(type: CType): number {
+    if (type.kind === "pointer") return this.partsOf(type.pointee);
+    if (type.kind === "array") return this.partsOf(type.element);
+    if (type.kind === "qualified") return this.partsOf(type.base);
+    return 1 + (type.kind === "function" ? (this.spelledParts.get(type) ?? 0) : 0);
   }
 
   private enumeration(definition: EnumDefinition, depth: number): CType {

@@ -25,6 +25,7 @@ export class DominanceFrontiers {
     }
   }
 
+  /** All frontiers are in the order of `cfg.order`. */
   of(block: Block): readonly Block[] {
     return this.#frontiers[block.id] ?? NO_BLOCKS;
   }

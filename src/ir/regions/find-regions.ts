@@ -81,9 +81,14 @@ class RegionFinder {
     const { dominators } = this.analyses;
     const reachesExitAlone = dominators.dominates(entry, exit);
     const beyondExit = this.#frontiers.of(exit);
-    for (const outside of this.#frontiers.of(entry)) {
+    const beyondEntry = this.#frontiers.of(entry);
+    // All of these but the two ends must be beyond the exit too. Counting spares deep loops a cubic search.
+    if (beyondEntry.length - 2 > beyondExit.length) return false;
+    let position = 0;
+    for (const outside of beyondEntry) {
       if (outside === entry || outside === exit) continue;
-      if (!reachesExitAlone || !beyondExit.includes(outside)) return false;
+      position = reachesExitAlone ? beyondExit.indexOf(outside, position) : -1;
+      if (position < 0) return false;
       for (const source of outside.predecessors)
         if (dominators.dominates(entry, source) && !dominators.dominates(exit, source)) return false;
     }

@@ -10,6 +10,8 @@ export interface Place {
 
 /** Types nest this deep only in a model that contains itself. */
 const MAX_DEPTH = 64;
+/** Unions of unions double the ways to one byte at each level, so a walk enters only so many. */
+const MAX_UNIONS = 10_000;
 
 type Visit = (record: StructDefinition | UnionDefinition, index: number) => void;
 
@@ -24,7 +26,9 @@ export function walkType({ type, offset }: Place, size: number, visit?: Visit): 
   const isOpenEnded = last?.kind === "ArrayType" && last.elementCount <= 1n && offset >= 0;
   // Beyond an object lie its neighbours in an array.
   const within = whole === 0 || isOpenEnded ? offset : ((offset % whole) + whole) % whole;
-  return size === 0 && within === 0 ? undefined : descend(type, within, size, visit, 0);
+  return size === 0 && within === 0
+    ? undefined
+    : descend(type, within, size, visit, 0, { unions: MAX_UNIONS });
 }
 
 function descend(
@@ -33,6 +37,7 @@ function descend(
   size: number,
   visit: Visit | undefined,
   depth: number,
+  budget: { unions: number },
 ): ResolvedType | undefined {
   if (type === undefined || depth > MAX_DEPTH || (size === 0 && offset === 0)) return undefined;
   let exact: ResolvedType | undefined;
@@ -40,7 +45,7 @@ function descend(
     const stride = Number(type.elementType?.byteSize() ?? 0);
     return stride === 0
       ? undefined
-      : descend(type.elementType?.resolved(), Math.max(offset, 0) % stride, size, visit, depth + 1);
+      : descend(type.elementType?.resolved(), Math.max(offset, 0) % stride, size, visit, depth + 1, budget);
   }
   if (type.kind === "StructDefinition") {
     const { fields } = type;
@@ -52,16 +57,17 @@ function descend(
         index === fields.length - 1 && inner?.kind === "ArrayType" && inner.elementCount <= 1n;
       if (!isOpenEnded && start + Number(inner?.byteSize() ?? 0) <= offset) return;
       visit?.(type, index);
-      exact = descend(inner, offset - start, size, visit, depth + 1) ?? exact;
+      exact = descend(inner, offset - start, size, visit, depth + 1, budget) ?? exact;
     });
     return exact;
   }
   if (type.kind !== "UnionDefinition")
     return offset === 0 && Number(type.byteSize()) === size ? type : undefined;
+  if (budget.unions-- <= 0) return undefined;
   const members = type.fields.map((field) => field.type?.resolved());
   const fits = members.map((member) =>
     offset < Number(member?.byteSize() ?? 0)
-      ? descend(member, offset, size, undefined, depth + 1)
+      ? descend(member, offset, size, undefined, depth + 1, budget)
       : undefined,
   );
   const hasFit = fits.some((fit) => fit !== undefined);
@@ -72,7 +78,7 @@ function descend(
     )
       return;
     visit(type, index);
-    descend(member, offset, size, visit, depth + 1);
+    descend(member, offset, size, visit, depth + 1, budget);
   });
   // Which of several pointers it is, only its uses can tell.
   const pointers = fits.filter((fit) => fit?.kind === "PointerType");

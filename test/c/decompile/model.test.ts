@@ -18,6 +18,17 @@ function decompile(name, edit = () => {}, options = {}) {
   return decompileFunction(new Program(model, original.elf), fromMetaAddress(fn.entry), options);
 }
 
+test.each(["rdi:3", "rdi:65536", "stack+4294967296:8"])(
+  "the place %s in a signature is refused by name",
+  (place) => {
+    const edit = (fn) => {
+      fn.signature.arguments = [place];
+      fn.prototype = undefined;
+    };
+    expect(() => decompile("main", edit)).toThrow(`a signature has "${place}"`);
+  },
+);
+
 describe("the model's words", () => {
   const plain = decompile("main");
 
