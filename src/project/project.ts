@@ -92,7 +92,7 @@ export class Project {
     const earlier =
       text === undefined || isUntouched(text, history)
         ? undefined
-        : { model: Binary.fromYaml(text, store.modelPath), history };
+        : { model: () => Binary.fromYaml(text, store.modelPath), history };
     const { model, reports, stored } = analyze(session, store, source, earlier, options);
     const working = new WorkingModel(store, stored.history.analysed, model);
     working.commitAnalysis(model, text, stored);
@@ -123,7 +123,7 @@ export class Project {
     const earlier =
       this.#working.equals(text) && isUntouched(text, history)
         ? undefined
-        : { model: this.#working.mergedWith(text), history };
+        : { model: () => this.#working.mergedWith(text), history };
     const { model, reports, stored } = analyze(this.#session, this.#store, source, earlier, options);
     this.#working.commitAnalysis(model, text, stored);
     this.#source = source;

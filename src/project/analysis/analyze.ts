@@ -18,7 +18,8 @@ export interface AnalysisResult {
 }
 
 export interface Earlier {
-  readonly model: Binary;
+  /** It may be read anew at each call, so that it takes no memory during the analysis. */
+  readonly model: () => Binary;
   readonly history: History | undefined;
 }
 
@@ -51,16 +52,17 @@ export function analyze(
   const beside = (name: string): string => join(dirname(store.modelPath), name);
   const history = earlier?.history;
   const edits = history ? UserEdits.parse(history.edits, beside("edits.json")) : new UserEdits();
-  if (earlier) {
-    if (history) edits.record(Binary.fromYaml(history.analysed, beside("analysed.yml")), earlier.model);
+  const recordEdits = (model: Binary): void => {
+    if (history) edits.record(Binary.fromYaml(history.analysed, beside("analysed.yml")), model);
     const binary = session.binary();
-    if (!binary.isDescribedBy(earlier.model) && (!history || edits.all.length > 0))
+    if (!binary.isDescribedBy(model) && (!history || edits.all.length > 0))
       throw new InputError(
         `${store.modelPath} holds your work on a binary other than ${binary.path}; analyse into another folder, or delete that one`,
       );
     // With no record of the last analysis, the edits are whatever a new one would not say.
-    if (!history) edits.record(run(new UserEdits(), {}).model, earlier.model);
-  }
+    if (!history) edits.record(run(new UserEdits(), {}).model, model);
+  };
+  if (earlier) recordEdits(earlier.model());
   const { model, reports } = run(edits, options);
   return { model, reports, stored: { history: { analysed: model.toYaml(), edits: edits.format() }, source } };
 }

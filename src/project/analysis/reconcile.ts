@@ -11,13 +11,18 @@ const DEFINITION_PATH = /^\/TypeDefinitions\/(\d+)-/;
 const MEMBER_PATH = /^\/TypeDefinitions\/[^/]+\/(Bit)?Fields\/[^/]+/;
 
 /** Brings back the definitions that are referred to but gone: deleted by the user, or no longer inferred. */
-function restoreDefinitions(model: Binary, previous: Binary): void {
+function restoreDefinitions(model: Binary, readPrevious: () => Binary): void {
+  let previous: Binary | undefined;
+  const earlierDefinition = (id: string) => {
+    previous ??= readPrevious();
+    return previous.definition(BigInt(id));
+  };
   const pending: Entity[] = [model];
   for (let top = pending.pop(); top; top = pending.pop())
     walk(top, (node) => {
       if (!(node instanceof DefinedType) || node.definition?.$tree === model.$tree) return;
       const id = DEFINITION_PATH.exec(referenceText(node, node.$struct.references[0]))?.[1];
-      const lost = node.definition ?? (id === undefined ? undefined : previous.definition(BigInt(id)));
+      const lost = node.definition ?? (id === undefined ? undefined : earlierDefinition(id));
       if (lost && !model.definition(lost.id)) pending.push(model.typeDefinitions.add(lost));
     });
 }
@@ -51,7 +56,11 @@ function mendStructs(model: Binary, edits: readonly Edit[]): Problem[] {
 }
 
 /** Gives the problems that the model had before it was mended; with none, it verifies. */
-export function reconcile(model: Binary, previous: Binary | undefined, edits: readonly Edit[]): Problem[] {
+export function reconcile(
+  model: Binary,
+  previous: (() => Binary) | undefined,
+  edits: readonly Edit[],
+): Problem[] {
   if (previous && edits.length > 0) restoreDefinitions(model, previous);
   return mendStructs(model, edits);
 }

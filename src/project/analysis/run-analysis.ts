@@ -16,8 +16,8 @@ export interface Analysis {
   readonly builtin: readonly BuiltinStep[];
   /** Gains what the user's steps change. */
   readonly edits: UserEdits;
-  /** The model that the edits were made in, if there is one. */
-  readonly previous: Binary | undefined;
+  /** Gives the model that the edits were made in, if there is one. */
+  readonly previous: (() => Binary) | undefined;
   readonly options: AnalyzeOptions;
   readonly warn: (text: string) => void;
 }
