@@ -46,7 +46,8 @@ function typedPlace(label: string): TypedPlace {
     const size = place?.size ?? 0;
     const isKnown = place?.register === undefined || (register >= 0 && register < K0 && register !== RSP);
     const limit = register >= 0 && register < XMM0 ? SLOT : MAX_INTEGER_SIZE;
-    if (place === undefined || !isKnown || size < 1 || size > limit)
+    const isWhole = size === F80.size || Number.isInteger(Math.log2(size));
+    if (place === undefined || !isKnown || !isWhole || size > limit)
       throw new LiftError(`a signature has the place "${label}", which x86-64 does not have`);
     const float = size === F80.size ? F80 : register >= XMM0 ? FLOAT_TYPES[size] : undefined;
     typed = { register, offset: place.offset, type: float ?? integerType(size) };

@@ -29,6 +29,24 @@ test.each(["rdi:3", "rdi:65536", "stack+4294967296:8"])(
   },
 );
 
+test("a variadic prototype that lacks a parameter which the code reads is a contradiction", () => {
+  const { failure, warnings } = decompile("main", (fn) => {
+    const prototype = fn.prototype.resolved();
+    prototype.arguments.clear();
+    prototype.isVariadic = true;
+  });
+  expect([failure, warnings]).toEqual([undefined, [expect.stringContaining("no parameter for rdi")]]);
+});
+
+test("a variadic function's place outside the convention is a named parameter", () => {
+  const { failure, text } = decompile("main", (fn) => {
+    fn.prototype = undefined;
+    fn.signature.arguments = ["rdi:4", "r10:8"];
+    fn.signature.isVariadic = true;
+  });
+  expect([failure, text]).toEqual([undefined, expect.stringContaining("main(int a1, int64_t a2, ...)")]);
+});
+
 describe("the model's words", () => {
   const plain = decompile("main");
 

@@ -93,7 +93,8 @@ export class Signatures {
     const withoutResult = new FunctionType(VOID, parameters, filled.isVariadic);
     const binding = this.lay(withoutResult, { arguments: places.arguments, results: [] }, true);
     // A place outside the convention, such as a nested function's chain, is shown as a further parameter.
-    return typeof binding === "string"
+    return typeof binding === "string" ||
+      binding.extras.some(({ index = shape.fixed }) => index < shape.fixed)
       ? plain
       : { ...plain, type: filled, parameters: binding.parameters, extras: binding.extras };
   }

@@ -125,6 +125,11 @@ export class Symbols {
         prototype?.origin === "Inferred"
           ? signatures.complete(type, shape, true)
           : signatures.bind(type, shape, isTrusted);
+    // A definition can name what it reads only as a parameter, never as a part of `...`.
+    const unnamed =
+      typeof fitted === "object" ? fitted.extras.find(({ index }) => index !== undefined) : undefined;
+    if (unnamed?.index !== undefined && "entry" in entity && prototype?.origin !== "Inferred")
+      fitted = `it has no parameter for ${shape.arguments[unnamed.index]}`;
     const binding = typeof fitted === "object" ? fitted : signatures.ofPlaces(shape);
     const scope = table.names.localScope();
     const parameterNames =

@@ -155,13 +155,22 @@ function findDominators(order: readonly Site[]): void {
   }
 }
 
+/** The innermost loop that holds both sites. An inner loop's header comes later in the depth-first search. */
+function sharedLoop({ loop: left }: Site, { loop: right }: Site): Loop | undefined {
+  while (left !== undefined && right !== undefined && left !== right) {
+    if (left.header.first > right.header.first) left = left.parent;
+    else right = right.parent;
+  }
+  return left === right ? left : undefined;
+}
+
 function classify(site: Site): void {
   if (site.order === 0) return;
   const { predecessors } = site;
   if (predecessors[0] === predecessors[predecessors.length - 1]) site.host = predecessors[0];
   let left: Loop | undefined;
-  for (let loop = site.dominator.loop; loop !== undefined && !site.isIn(loop); loop = loop.parent)
-    left = loop;
+  const shared = sharedLoop(site.dominator, site);
+  for (let loop = site.dominator.loop; loop !== undefined && loop !== shared; loop = loop.parent) left = loop;
   if (left !== undefined) left.exits.push(site);
   else if (site.host === undefined) site.dominator.joins.push(site);
 }
@@ -172,7 +181,8 @@ function findFrontiers(target: Site): void {
 }
 
 function addFrontier(source: Site, target: Site, above: Site): void {
-  for (let loop = source.loop; loop !== undefined && !target.isIn(loop); loop = loop.parent)
+  const shared = sharedLoop(source, target);
+  for (let loop = source.loop; loop !== undefined && loop !== shared; loop = loop.parent)
     loop.destinations.push(target);
   for (let site = source; site !== above && site.frontier.at(-1) !== target; site = site.dominator)
     site.frontier.push(target);
