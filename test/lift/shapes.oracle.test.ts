@@ -110,3 +110,15 @@ test("a landing pad is reachable", () => {
   expect(intrinsics.toSorted()).toEqual(["exception", "unwinding"]);
   expect(text).toContain("__cxa_begin_catch");
 });
+
+test.each(["nop", ""])("a branch to the end of a function is unreachable, with padding '%s'", (padding) => {
+  const source = `
+    __asm__(".globl pick; .type pick, @function; pick: .cfi_startproc; push %rbx; test %edi, %edi; js 1f;"
+            "call getchar@PLT; pop %rbx; ret; 1: ${padding}; .cfi_endproc;"
+            ".globl next; .type next, @function; next: .cfi_startproc; mov $1, %eax; ret; .cfi_endproc");
+    int pick(int), next(void);
+    int main(int n) { return pick(n) + next(); }`;
+  const { text } = liftNamed(programOf(compile(source)), "pick");
+  expect(text).toContain("unreachable");
+  expect(text).toContain("getchar");
+});

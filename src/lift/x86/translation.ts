@@ -201,8 +201,13 @@ export class Translation {
     this.switches.dispatch(jump, targets, block.predecessors.length > 1);
   }
 
-  private leave({ address, site }: MachineBlock): void {
-    const callee = this.program.calleeAt(address);
+  private leave({ address, site, predecessors }: MachineBlock): void {
+    // A case that cannot happen leads to the function's very end, which is the next one's start or padding.
+    const isPastTheEnd =
+      this.machine.state.stackOffset !== 0 &&
+      this.code.facts.rangeEnd(address - 1) === address &&
+      !predecessors.some((block) => runsOnInto(block, address));
+    const callee = isPastTheEnd ? undefined : this.program.calleeAt(address);
     this.builder.address = site;
     if (callee === undefined) this.builder.unreachable();
     else {
@@ -259,4 +264,9 @@ export class Translation {
     for (const [site] of sites) this.assumptions.allocaSites.add(site);
     this.wasMistaken ||= sites.length > 0;
   }
+}
+
+/** Whether code other than padding falls through to an address. */
+function runsOnInto({ instructions }: MachineBlock, address: Address): boolean {
+  return instructions.at(-1)?.next === address && instructions.some(({ form }) => form.mnemonic !== "nop");
 }
