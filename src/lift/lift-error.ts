@@ -1,6 +1,6 @@
-import { InputError } from "../support/errors.ts";
+import { FunctionError } from "../support/errors.ts";
 
-/** Code that cannot be turned into IR. The message is the reason; it costs only the one function. */
-export class LiftError extends InputError {
+/** Code that cannot be turned into IR. */
+export class LiftError extends FunctionError {
   override name = "LiftError";
 }

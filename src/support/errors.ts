@@ -6,6 +6,11 @@ export class InputError extends Error {
   override name = "InputError";
 }
 
+/** Code that cannot be handled, or is past a budget. The message is the reason; it costs only the one function. */
+export class FunctionError extends InputError {
+  override name = "FunctionError";
+}
+
 /** The message of anything that can be thrown. */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

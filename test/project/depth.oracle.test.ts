@@ -66,6 +66,22 @@ test("the sizes in a chain of 30,000 unions follow an edit", () => {
   expect(sizes()).toEqual(new Set([24n]));
 });
 
+function assemble(body) {
+  const define = (name, code) =>
+    `.globl ${name}\n.type ${name}, @function\n${name}: mov %rdi, %rax\n${code}\nret\n.size ${name}, . - ${name}\n`;
+  const cwd = scratch({ "f.s": define("f", body) + define("sound", "") });
+  run("gcc", ["f.s", "-o", "f", ...LIBRARY], { cwd });
+  return open(join(cwd, "f"));
+}
+
+test("a function past the budget for loops is reported, and the rest goes on", () => {
+  const count = 20_000;
+  const { project, warnings } = assemble(`${lines(count, (at) => `.L${at}: incl (%rsi)`)}
+    ${lines(count, (at) => `decl (%rdi); jne .L${count - 1 - at}`)}`);
+  expect(project.getArtifact("decompile").text).toMatch(/ sound\(.*\) \{/);
+  expect(warnings).toEqual([expect.stringMatching(/^f, .* decompiled: its loops are nested too deeply$/)]);
+});
+
 const DEPTH = 1500;
 const outwards = (line) => lines(DEPTH, (at) => line(DEPTH - 1 - at));
 
@@ -82,11 +98,7 @@ test.each([
     ${outwards((at) => `decl ${4 * at}(%rdi); jne .L${at}`)}`,
   ],
 ])("a function of %s gives C, regions and a picture", (_, body) => {
-  const cwd = scratch({
-    "f.s": `.globl f\n.type f, @function\nf: mov %rdi, %rax\n${body}\nret\n.size f, . - f\n`,
-  });
-  run("gcc", ["f.s", "-o", "f", ...LIBRARY], { cwd });
-  const { project, warnings } = open(join(cwd, "f"));
+  const { project, warnings } = assemble(body);
   for (const name of ["decompile", "regions", "cfg-svg"])
     expect(project.getArtifact(name, ["f"]).text.length).toBeGreaterThan(500);
   expect(warnings).toEqual([]);

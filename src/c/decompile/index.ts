@@ -1,12 +1,11 @@
 /** Decompiles one function of a program. */
 
-import { LiftError } from "../../lift/lift-error.ts";
 import type { Program } from "../../lift/program.ts";
 import { unsetReads } from "../../lift/registers/unset.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { reasonFor } from "../../support/containment.ts";
-import { InputError, present } from "../../support/errors.ts";
+import { FunctionError, InputError, present } from "../../support/errors.ts";
 import { commentLines } from "../tree/literals.ts";
 import type { Span } from "../tree/markup.ts";
 import { type PrintOptions, printFunction } from "../tree/printer.ts";
@@ -123,7 +122,8 @@ export function decompileFunction(
     };
   } catch (error) {
     const entity = program.functionAt(entry);
-    if (entity === undefined || (error instanceof InputError && !(error instanceof LiftError))) throw error;
+    if (entity === undefined || (error instanceof InputError && !(error instanceof FunctionError)))
+      throw error;
     const { reference: self } = Symbols.of(program).function(entity);
     const failure = reasonFor(error);
     const warning = `${self.identifier}, at ${formatAddress(entry)}, could not be decompiled: ${failure}`;

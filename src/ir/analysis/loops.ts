@@ -1,7 +1,11 @@
+import { FunctionError } from "../../support/errors.ts";
 import type { Block } from "../block.ts";
 import type { Rebuilt } from "../regions/region-tree.ts";
 import type { Cfg } from "./cfg.ts";
 import type { DominatorTree } from "./dominators.ts";
+
+/** A block counts once for each loop around it, so loops nested thousands deep would fill the heap. */
+const MAX_MEMBERSHIPS = 20_000_000;
 
 /** A natural loop: the blocks that its header dominates and that lead back to it. */
 export class Loop {
@@ -108,6 +112,9 @@ export class Loops {
     }
     for (const loop of found.reverse()) this.#add(loop);
     if (found.length === 0) return;
+    let memberships = 0;
+    for (const block of order) memberships += this.#innermost[block.id]?.depth ?? 0;
+    if (memberships > MAX_MEMBERSHIPS) throw new FunctionError("its loops are nested too deeply");
     for (const block of order)
       for (let loop = this.#innermost[block.id] ?? null; loop !== null; loop = loop.parent)
         loop.blocks.push(block);

@@ -3,10 +3,10 @@ import type { IRContext } from "../../ir/context.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { F80, I64, type IRType, resultTypes } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import { LiftError } from "../../lift/lift-error.ts";
 import type { Program } from "../../lift/program.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
 import type { Address } from "../../support/address.ts";
+import { FunctionError } from "../../support/errors.ts";
 import { Trait, WORD } from "../traits.ts";
 import { readFormat } from "./formats.ts";
 import { MAX_OFFSET } from "./image.ts";
@@ -26,7 +26,7 @@ export function summariseFunction(program: Program, entry: Address): Summary | u
     program.spareCode?.keep(entry, fn);
     return summary;
   } catch (error) {
-    if (error instanceof LiftError) return undefined;
+    if (error instanceof FunctionError) return undefined;
     throw error;
   }
 }

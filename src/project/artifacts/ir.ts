@@ -2,12 +2,11 @@ import type { Function as ModelFunction } from "../../../generated/typescript/mo
 import { Symbols } from "../../c/decompile/model/symbols.ts";
 import type { IRContext } from "../../ir/context.ts";
 import { printFunction } from "../../ir/text/print.ts";
-import { LiftError } from "../../lift/lift-error.ts";
 import type { Program } from "../../lift/program.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../../support/address.ts";
 import { reasonFor } from "../../support/containment.ts";
-import { InputError, present } from "../../support/errors.ts";
+import { FunctionError, InputError, present } from "../../support/errors.ts";
 import type { ArtifactRequest, FunctionJob, Producer } from "./producer.ts";
 
 /** A job on optimised IR. Its options are the pipeline's flags. */
@@ -30,7 +29,7 @@ export function readIr<Result>(
     fn.name = nameOf(program, present(program.functionAt(entry)));
     return { result: read(createPipeline(flags).run(fn, { memory: program })) };
   } catch (error) {
-    if (error instanceof InputError && !(error instanceof LiftError)) throw error;
+    if (error instanceof InputError && !(error instanceof FunctionError)) throw error;
     return { failure: reasonFor(error) };
   }
 }
