@@ -7,7 +7,7 @@ import { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { BOOL, I32, I64 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import { formatAddress } from "../../support/address.ts";
+import { type Address, formatAddress } from "../../support/address.ts";
 import type { IndirectJump } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
 import type { Program } from "../program.ts";
