@@ -17,7 +17,7 @@ function licenceOf(folder) {
   return `${folder.split("/").pop()}\n\n${readFileSync(`${folder}/${file}`, "utf8")}`;
 }
 
-export async function buildPrecompiled() {
+export async function buildPrecompiled(plugins) {
   const { metafile } = await build({
     entryPoints: { precompiled: "src/cli/program.ts" },
     absWorkingDir: process.cwd(),
@@ -28,7 +28,7 @@ export async function buildPrecompiled() {
     target: "node20",
     // Only the commands that this build does not serve import these.
     external: ["./generator/*", "./python/host/*"],
-    plugins: [visibleIced],
+    plugins: [visibleIced, ...plugins],
     // iced alone uses `__dirname`, to find its WebAssembly.
     define: { "import.meta.url": "scriptPath", __dirname: "icedFolder" },
     banner: {

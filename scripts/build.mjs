@@ -4,6 +4,7 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { buildPrecompiled } from "./build-precompiled.mjs";
+import { indexArrays } from "./index-arrays.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
@@ -22,6 +23,7 @@ for (const folder of ["src", "python"].filter(existsSync))
     if (name) entryPoints[name] = `${folder}/${file}`;
   }
 
+const plugins = [indexArrays()];
 const withTypes = !process.argv.includes("--no-types");
 for (const name of existsSync("dist") ? readdirSync("dist") : [])
   if (withTypes || name !== "types") rmSync(`dist/${name}`, { recursive: true });
@@ -35,9 +37,10 @@ await build({
   platform: "node",
   target: "node20",
   packages: "external",
+  plugins,
   logLevel: "warning",
 });
-await buildPrecompiled();
+await buildPrecompiled(plugins);
 // The report's script and styles run in a browser, and are copied into each report.
 await build({
   entryPoints: { "report-page": "src/draw/page/main.ts", "report-style": "src/draw/page/style.css" },

@@ -3,7 +3,7 @@ import { LayoutGraph } from "../../generated/typescript/layout.ts";
 import type { Binary } from "../../generated/typescript/model.ts";
 import type { Program } from "../lift/program.ts";
 import type { Step } from "../steps/index.ts";
-import { type Address, fromMetaAddress } from "../support/address.ts";
+import { type Address, formatAddress, fromMetaAddress } from "../support/address.ts";
 import { reasonFor } from "../support/containment.ts";
 import type { Root } from "../tree/index.ts";
 import type { Analysis, GraphStep } from "./analysis.ts";
@@ -115,7 +115,13 @@ export function layoutSteps(inputs: LayoutInputs): LayoutStep[] {
           `layouts come from only the first ${MOST_CODE_MEGABYTES} MiB of code, ${entries.length} functions of ${model.functions.length}`,
         );
       // What the caller's progress callback throws must end the run.
-      const summaries = inputs.map(model)(summariseFunction, entries, undefined);
+      const summaries = inputs
+        .map(model)(summariseFunction, entries, undefined)
+        .map((summary, index) => {
+          if (typeof summary !== "string") return summary;
+          inputs.warn(`layouts leave out the function at ${formatAddress(entries[index])}: ${summary}`);
+          return undefined;
+        });
       return contained(front.name, () => {
         analysis = collect(program, summaries);
         return true;

@@ -46,6 +46,13 @@ test.each(["decompile", "ir", "regions"])("a bug in lifting one function leaves 
   expect(warnings).toEqual([expect.stringMatching(/main.*internal error: planted$/)]);
 });
 
+test("a bug in lifting one function leaves the layouts of the rest", () => {
+  plant(Program.prototype, "lift", (_, entry) => entry === MAIN);
+  const { project, warnings } = analyse();
+  expect(project.model.typeDefinitions.some(({ kind }) => kind === "StructDefinition")).toBe(true);
+  expect(warnings).toEqual([expect.stringMatching(/^layouts leave out the function at .*planted$/)]);
+});
+
 test("a bug in a layout step costs the layouts", () => {
   plant(GRAPH_STEPS[3], "run", () => true);
   const { project, warnings } = analyse();

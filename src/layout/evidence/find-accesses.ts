@@ -21,7 +21,7 @@ export interface FieldAccess {
 export function findAccesses(program: Program, entry: Address): FieldAccess[] {
   const summary = summariseFunction(program, entry);
   const entity = program.functionAt(entry);
-  if (summary === undefined || entity === undefined) return [];
+  if (typeof summary !== "object" || entity === undefined) return [];
   const tables = tablesOf(summary);
   const nodes = new TypedNodes(program, entity, summary, tables);
   const passed = new Set<number>();

@@ -6,7 +6,8 @@ import type { Value } from "../../ir/value.ts";
 import type { Program } from "../../lift/program.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
 import type { Address } from "../../support/address.ts";
-import { FunctionError } from "../../support/errors.ts";
+import { reasonFor } from "../../support/containment.ts";
+import { FunctionError, InputError } from "../../support/errors.ts";
 import { Trait, WORD } from "../traits.ts";
 import { readFormat } from "./formats.ts";
 import { MAX_OFFSET } from "./image.ts";
@@ -18,8 +19,11 @@ import { Uses } from "./uses.ts";
 
 const COPIERS = new Set(["memcpy", "memmove", "__memcpy_chk", "__memmove_chk"]);
 
-/** A job for any thread. A function that fails has no summary, and its C tells why. */
-export function summariseFunction(program: Program, entry: Address): Summary | undefined {
+/**
+ * A job for any thread. A function that cannot be lifted has no summary, and its C tells why. One that meets
+ * a bug of ours gives the reason instead.
+ */
+export function summariseFunction(program: Program, entry: Address): Summary | string | undefined {
   try {
     const fn = program.lift(entry);
     const summary = new Summariser(program, createPipeline().run(fn, { memory: program })).run();
@@ -27,7 +31,8 @@ export function summariseFunction(program: Program, entry: Address): Summary | u
     return summary;
   } catch (error) {
     if (error instanceof FunctionError) return undefined;
-    throw error;
+    if (error instanceof InputError) throw error;
+    return reasonFor(error);
   }
 }
 
