@@ -2,12 +2,19 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
-/** The sources hide iced from bundlers so that it loads late. In a script, a plain `require` is as late. */
-const visibleIced = {
-  name: "visible-iced",
+const iced = {
+  name: "iced",
   setup({ onLoad }) {
+    // The sources hide it from bundlers so that it loads late. In a script, a plain `require` is as late.
     onLoad({ filter: /flow[/\\]iced\.ts$/ }, () => ({
       contents: 'let library; export const iced = () => (library ??= require("iced-x86"));',
+    }));
+    // The names of its 5,000 encodings, which Osteon never reads, are half of its time to load.
+    onLoad({ filter: /iced_x86\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(
+        /^module\.exports\.Code = Object\.freeze\(\{.*?^[^\n]*\}\);$/ms,
+        "",
+      ),
     }));
   },
 };
@@ -28,7 +35,7 @@ export async function buildPrecompiled(plugins) {
     target: "node20",
     // Only the commands that this build does not serve import these.
     external: ["./generator/*", "./python/host/*"],
-    plugins: [visibleIced, ...plugins],
+    plugins: [iced, ...plugins],
     // iced alone uses `__dirname`, to find its WebAssembly.
     define: { "import.meta.url": "scriptPath", __dirname: "icedFolder" },
     banner: {
