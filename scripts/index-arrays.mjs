@@ -98,14 +98,16 @@ function isPlainElement(element) {
   return element.name !== undefined && !element.dotDotDotToken && !element.initializer;
 }
 
+/** The new text of a ts-morph source file. */
+export function rewriteFile(file) {
+  return new Rewriter(file.getProject().getTypeChecker().compilerObject, file.compilerNode).rewrite();
+}
+
 /** Makes the plugin. It serves any number of builds, and reads the types once. */
 export function indexArrays() {
   const project = new Project({ tsConfigFilePath: "tsconfig.json", skipAddingFilesFromTsConfig: true });
   const files = project.addSourceFilesAtPaths(FOLDERS.map((folder) => `src/${folder}/**/*.ts`));
-  const checker = project.getTypeChecker().compilerObject;
-  const rewritten = new Map(
-    files.map((file) => [resolve(file.getFilePath()), new Rewriter(checker, file.compilerNode).rewrite()]),
-  );
+  const rewritten = new Map(files.map((file) => [resolve(file.getFilePath()), rewriteFile(file)]));
   return {
     name: "index-arrays",
     setup({ onLoad }) {

@@ -1,35 +1,57 @@
 // Parsing and compiling the engine is a sixth of a small binary's run. V8 can store that work for a script,
 // though not for a module, and only for one version of Node: so it is kept beside the script, on first use.
 import { createRequire } from "node:module";
+import type { Script } from "node:vm";
 import type * as Program from "./program.ts";
 
 // An `import` of a built-in module loads all its lazy parts, which takes longer than the rest of this file.
 const require = createRequire(import.meta.url);
-const { accessSync, constants, existsSync, readFileSync }: typeof import("node:fs") = require("node:fs");
-const { dirname, join }: typeof import("node:path") = require("node:path");
-const { Script }: typeof import("node:vm") = require("node:vm");
+const { accessSync, chmodSync, constants, readFileSync }: typeof import("node:fs") = require("node:fs");
 
-const SCRIPT = require.resolve("./precompiled.js");
-const BYTECODE = join(dirname(SCRIPT), `${process.version}-${process.platform}-${process.arch}.bytecode`);
+const DIGEST_BYTES = 20;
 
-async function storeBytecode(source: string): Promise<void> {
+/** V8 checks only the length of the source, and crashes on damaged bytecode: so a digest of both comes first. */
+function digestOf(source: Buffer, bytecode: Buffer): Buffer {
+  const { createHash }: typeof import("node:crypto") = require("node:crypto");
+  return createHash("sha1").update(source).update(bytecode).digest();
+}
+
+function readBytecode(path: string, source: Buffer): Buffer | undefined {
   try {
-    accessSync(dirname(BYTECODE), constants.W_OK);
+    const stored = readFileSync(path);
+    const bytecode = stored.subarray(DIGEST_BYTES);
+    return digestOf(source, bytecode).equals(stored.subarray(0, DIGEST_BYTES)) ? bytecode : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function storeBytecode(path: string, source: Buffer, compile: () => Script): Promise<void> {
+  try {
+    accessSync(new URL(".", import.meta.url), constants.W_OK);
     const { setFlagsFromString } = await import("node:v8");
     const { writeAtomically } = await import("../support/files.ts");
     // V8 would compile each function at its first call, and so leave out those of other commands.
     setFlagsFromString("--no-lazy");
-    const script = new Script(source, { filename: SCRIPT });
+    const script = compile();
     setFlagsFromString("--lazy");
-    writeAtomically(BYTECODE, script.createCachedData());
+    const bytecode = script.createCachedData();
+    writeAtomically(path, Buffer.concat([digestOf(source, bytecode), bytecode]));
+    chmodSync(path, 0o644);
   } catch {
     // A read-only installation or a full disk costs only time.
   }
 }
 
 export async function loadPrecompiled(): Promise<typeof Program> {
-  const source = readFileSync(SCRIPT, "utf8");
-  const cachedData = existsSync(BYTECODE) ? readFileSync(BYTECODE) : undefined;
-  if (cachedData === undefined) await storeBytecode(source);
-  return new Script(source, { filename: SCRIPT, cachedData }).runInThisContext()(require, SCRIPT);
+  const { cachedDataVersionTag }: typeof import("node:v8") = require("node:v8");
+  const { Script }: typeof import("node:vm") = require("node:vm");
+  const filename = require.resolve("./precompiled.js");
+  // The tag stands for V8's version and flags, and the processor's features.
+  const path = `${filename}-${process.version}-${cachedDataVersionTag()}.bytecode`;
+  const source = readFileSync(filename);
+  const cachedData = readBytecode(path, source);
+  const compile = (): Script => new Script(source.toString(), { filename, cachedData });
+  if (cachedData === undefined) await storeBytecode(path, source, compile);
+  return compile().runInThisContext()(require, filename);
 }

@@ -133,6 +133,14 @@ test("output is plain in a pipe, coloured on request, and may be cut short", () 
   }
 });
 
+test("a script fails if a pipe other than its output breaks", () => {
+  const command = [process.execPath, OSTEON, "run", "-c", "raise BrokenPipeError"];
+  const piped = spawnSync("sh", ["-c", '("$@"; echo "status $?" >&2) | cat', "sh", ...command], {
+    encoding: "utf8",
+  });
+  expect(piped.stderr).toMatch(/BrokenPipeError\nstatus 1\n$/);
+});
+
 test("lists have a JSON form", () => {
   expect(JSON.parse(osteon(["list", "passes", "--json"]))[0]).toHaveProperty("doc");
   expect(JSON.parse(osteon(["artifact", "functions", STRIPPED, "main", "--json"]))).toHaveLength(1);

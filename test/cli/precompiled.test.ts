@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Project } from "../../src/project/index.ts";
@@ -16,7 +16,7 @@ test.each([
   expect(osteon(["artifact", name, binary, ...optimisation])).toBe(text);
 });
 
-test("an installation stores its bytecode on first use, and does without bytecode that V8 rejects", () => {
+test("an installation stores its bytecode on first use, and replaces it if it is damaged or stale", () => {
   const root = scratch();
   for (const name of ["dist", "package.json"])
     cpSync(packagePath(name), join(root, name), {
@@ -32,6 +32,12 @@ test("an installation stores its bytecode on first use, and does without bytecod
   expect(decompile()).toBe(expected);
   expect(stored()).toHaveLength(1);
   expect(decompile()).toBe(expected);
-  writeFileSync(join(root, "dist", stored()[0]), "from some other V8");
+  const [bytecode, script] = [stored()[0], "precompiled.js"].map((name) => join(root, "dist", name));
+  const damaged = readFileSync(bytecode).fill(0, 100_000, 200_000);
+  writeFileSync(bytecode, damaged);
   expect(decompile()).toBe(expected);
+  expect(readFileSync(bytecode).equals(damaged)).toBe(false);
+  writeFileSync(script, readFileSync(script, "utf8").replaceAll("_Noreturn", "_Nevermor"));
+  expect(decompile()).toBe(expected.replaceAll("_Noreturn", "_Nevermor"));
+  expect(expected).toContain("_Noreturn");
 });

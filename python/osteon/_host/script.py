@@ -9,7 +9,6 @@ import linecache
 import os
 import runpy
 import signal
-import stat
 import sys
 from types import ModuleType, TracebackType
 
@@ -48,7 +47,14 @@ def _report(error: BaseException) -> int:
 
 def _is_closed_output(error: BaseException) -> bool:
     """A reader that has seen enough, as `head` has, is not an error."""
-    return isinstance(error, BrokenPipeError) and stat.S_ISFIFO(os.fstat(1).st_mode)
+    if not isinstance(error, BrokenPipeError):
+        return False
+    # The error does not say which pipe broke, and only a write tells whether this one did.
+    try:
+        os.write(1, b"\n")
+    except BrokenPipeError:
+        return True
+    return False
 
 
 def import_from(folder: str) -> None:

@@ -20,8 +20,8 @@ export function referencesOf(functions: readonly Pick<DecompiledFunction, "refer
   return [...references.values()].sort((a, b) => (a.address ?? -1) - (b.address ?? -1));
 }
 
-function declare({ declaration, identifier, importName }: Reference): string {
-  return `${declaration}${symbolLabel(identifier, importName)};\n`;
+function declare({ declaration, identifier, importName, copiedName }: Reference): string {
+  return `${declaration}${symbolLabel(identifier, importName ?? copiedName)};\n`;
 }
 
 /** What must stand before these functions for them to compile: types, helpers and declarations. */

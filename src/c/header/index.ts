@@ -1,5 +1,6 @@
 /** C headers: declarations that compile, with gcc and clang, to the model's sizes and offsets. */
 import type { TypeDefinition } from "../../../generated/typescript/model.ts";
+import { importCopiedTo } from "../names/index.ts";
 import type { Linked } from "../names/paths.ts";
 import { type Mark, Markup, type Span, unmarked } from "../tree/markup.ts";
 import { DIAGNOSTICS, foreignPointerMacro, HALF_FALLBACK, typePrelude } from "../tree/prelude.ts";
@@ -74,11 +75,10 @@ export function allTypes({ model, names }: TypeTable): TypeDefinition[] {
 
 function everything(table: TypeTable): (TypeDefinition | Linked)[] {
   const { model } = table;
+  const copied = new Set(model.globalVariables.map((variable) => importCopiedTo(model, variable)));
   return [
     ...allTypes(table),
-    ...model.importedVariables.filter(
-      ({ name, relocations }) => relocations.length > 0 || !model.globalVariables.named(name),
-    ),
+    ...model.importedVariables.filter((imported) => !copied.has(imported)),
     ...model.globalVariables,
     ...model.importedDynamicFunctions,
     ...model.functions,

@@ -1,6 +1,6 @@
 /** Writes the declarations of functions and variables. */
 import type { CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
-import { symbolLabel } from "../names/index.ts";
+import { importCopiedTo, symbolLabel } from "../names/index.ts";
 import { type Linked, linkedPath } from "../names/paths.ts";
 import { unmarked } from "../tree/markup.ts";
 import { type Spelling, spellFunction, spellOpenEnded } from "../tree/spelling.ts";
@@ -55,7 +55,9 @@ export function declareSymbol(table: TypeTable, entity: Linked, spelling: Spelli
   const { mark } = spelling;
   const type = declaredType(table, entity);
   const identifier = table.names.of(entity);
-  const label = symbolLabel(identifier, "origin" in entity ? undefined : entity.name);
+  const imported =
+    "size" in entity ? importCopiedTo(table.model, entity) : "origin" in entity ? undefined : entity;
+  const label = symbolLabel(identifier, imported?.name);
   if (!("prototype" in entity) || type.kind !== "function") {
     const local =
       "isThreadLocal" in entity && entity.isThreadLocal ? `${mark("keyword", "_Thread_local")} ` : "";

@@ -18,7 +18,7 @@ function arrayBehind(pointer: Expression): Expression | undefined {
   return pointer.kind === "conversion" && pointer.conversion === "decay" ? pointer.operand : undefined;
 }
 
-/** Compilers let an array at the very end of an object run on. */
+/** Compilers let an array at the very end of an object run on, unless that is a variable. */
 function hasGuessedEnd(array: Expression): boolean {
   let isGuess = false;
   let isFollowed = false;
@@ -32,7 +32,10 @@ function hasGuessedEnd(array: Expression): boolean {
     } else if (place.kind === "subscript") {
       place = arrayBehind(place.pointer);
       isFollowed ||= place !== undefined;
-    } else break;
+    } else {
+      isFollowed ||= place.kind === "variable";
+      break;
+    }
   }
   return isGuess && isFollowed;
 }

@@ -1,5 +1,5 @@
 // How many threads some work repays, and the machine can hold.
-import { availableParallelism, freemem } from "node:os";
+import { availableParallelism, totalmem } from "node:os";
 import { getHeapStatistics } from "node:v8";
 
 /** A thread must load the model and warm up, which less code than this does not repay. */
@@ -11,6 +11,7 @@ const BARE_THREAD_BYTES = 100 * 2 ** 20;
 
 export interface Resources {
   readonly cores: number;
+  /** The memory that this process does not have yet. */
   readonly freeBytes: number;
   /** The caller's heap. Each worker has its own copy of the model, and comes to need about as much. */
   readonly heapBytes: number;
@@ -19,8 +20,9 @@ export interface Resources {
 }
 
 export function resourcesNow(started: number): Resources {
-  const allowed = (process.constrainedMemory() || Infinity) - process.memoryUsage.rss();
-  const freeBytes = Math.max(0, Math.min(freemem(), allowed));
+  // The system's own count of free memory leaves out its caches on macOS, and ignores a container's limit.
+  const total = Math.min(totalmem(), process.constrainedMemory() || Infinity);
+  const freeBytes = Math.max(0, total - process.memoryUsage.rss());
   return { cores: availableParallelism(), freeBytes, heapBytes: getHeapStatistics().used_heap_size, started };
 }
 

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { decompileFunction } from "../../../src/c/decompile/index.ts";
 import { printPreamble } from "../../../src/c/decompile/preamble.ts";
 import { TypeTable } from "../../../src/c/tree/type-table.ts";
+import { Project } from "../../../src/project/index.ts";
 import { compile, run, scratch } from "../../support/programs.ts";
 import { programOf } from "./support.ts";
 
@@ -75,4 +76,23 @@ test("an index may pass the guessed end of an array", () => {
 
 test("a known length is trusted", () => {
   expect(roundTrip(INDEXES, INDEXES_DRIVER, { flags: ["-g"] }).text).toContain("t->v[i] =");
+});
+
+test("a global array of guessed length is declared with none", () => {
+  const source = `static int t[16];
+    int subject(int n) { int sum = 0; for (int i = 0; i < n; i++) sum += t[i] * i; return sum; }
+    int third(void) { return t[2]; }
+    void set(long i) { t[i] = 1; }`;
+  const program = programOf(compile(source, { flags: ["-O1", "-shared", "-fPIC", "-s"] }));
+  const { references } = decompileFunction(program, Number(program.model.functions.named("subject").address));
+  expect(references.map(({ declaration }) => declaration)).toEqual([expect.stringMatching(/data_\w+\[\]$/)]);
+});
+
+test("the copy of a C++ library's variable is declared once, under its symbol", () => {
+  const source = '#include <iostream>\nint main() { std::cout << "text"; }';
+  const project = Project.openSync(compile(source, { compiler: "g++", flags: ["-O1"] }));
+  for (const name of ["header", "decompile"])
+    expect(project.getArtifact(name).text.match(/^extern .*std_cout.*/gm)).toEqual([
+      expect.stringContaining('__asm__("_ZSt4cout")'),
+    ]);
 });

@@ -10,6 +10,7 @@ import { targetFor } from "../../../lift/targets.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../../../support/address.ts";
 import { present } from "../../../support/errors.ts";
 import { declaredType } from "../../header/symbols.ts";
+import { importCopiedTo } from "../../names/index.ts";
 import { linkedPath } from "../../names/paths.ts";
 import type { Variable } from "../../tree/nodes.ts";
 import { spellFunction, spellOpenEnded } from "../../tree/spelling.ts";
@@ -27,6 +28,8 @@ export interface Reference {
   readonly address: Address | undefined;
   /** The symbol, if it is imported. */
   readonly importName: string | undefined;
+  /** The symbol of the import that the loader copies here. */
+  readonly copiedName?: string | undefined;
   readonly isThreadLocal: boolean;
   /** Its path in the model, or empty. */
   readonly identity: string;
@@ -79,12 +82,16 @@ export class Symbols {
     let symbol = this.data.get(entity);
     if (symbol === undefined) {
       const isOwn = "origin" in entity;
-      const type = declaredType(this.table, entity);
+      const declared = declaredType(this.table, entity);
+      // From a guessed length, a compiler would conclude that no index goes past it.
+      const isGuess = isOwn && entity.origin === "Inferred" && declared.kind === "array";
+      const type = isGuess ? arrayOf(declared.element, 0) : declared;
       symbol = dataSymbol(type.size === 0 && type.resolved.kind !== "array" ? BYTES : type, {
         kind: isOwn ? "variable" : "imported-variable",
         identifier: this.table.names.of(entity),
         address: isOwn ? fromMetaAddress(entity.address) : undefined,
         importName: isOwn ? undefined : entity.name,
+        copiedName: isOwn ? importCopiedTo(this.program.model, entity)?.name : undefined,
         isThreadLocal,
         identity: linkedPath(entity),
       });
