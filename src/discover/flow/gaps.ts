@@ -1,41 +1,12 @@
 // Looks for functions in the code that nothing else accounts for.
-import type { AddressRange } from "../../elf/elf-file.ts";
 import type { Address } from "../../support/address.ts";
 import type { CodeMap } from "./code-map.ts";
+import { Coverage } from "./coverage.ts";
 import { type Body, Routine } from "./routine.ts";
 import { trace } from "./tracer.ts";
 
 /** A gap in which this many candidates in a row fail is taken for data. */
 const MAX_FAILURES = 16;
-
-/** One flag for each byte of a region. */
-class Coverage {
-  private readonly flags: Uint8Array;
-
-  constructor(readonly region: AddressRange) {
-    this.flags = new Uint8Array(region.end - region.start);
-  }
-
-  mark(start: Address, end: Address): void {
-    if (start < this.region.end && end > this.region.start)
-      this.flags.fill(1, Math.max(0, start - this.region.start), end - this.region.start);
-  }
-
-  markBody({ starts, ends, deadCode }: Body): void {
-    for (const { start, end } of deadCode) this.mark(start, end);
-    for (let block = 0; block < starts.length; block++) this.mark(starts[block], ends[block]);
-  }
-
-  has(address: Address): boolean {
-    return this.flags[address - this.region.start] === 1;
-  }
-
-  /** The first address from `address` on that is, or is not, covered. */
-  find(address: Address, isCovered: boolean): Address {
-    const index = this.flags.indexOf(isCovered ? 1 : 0, address - this.region.start);
-    return index < 0 ? this.region.end : this.region.start + index;
-  }
-}
 
 /** Where to look, surest first: at addresses that are taken, at the start of each gap, and further in. */
 export const BOLDNESS = ["taken", "first", "further"] as const;
