@@ -101,3 +101,13 @@ test("gives a function the pair of results that an indirect call takes", () => {
   });
   expect(show(functions.named("pair").signature)).toBe("rdi:8 -> rax:8 rdx:8");
 });
+
+test("does not take a word that was pushed far up the stack for an argument", () => {
+  const functions = assemble({
+    leaf: "lea rax, [rsp + 8]; ret",
+    main: "push rdi; push rsi; mov eax, 0x100000; lea rsp, [rsp - 0x100000]; call leaf; ud2",
+  });
+  expect(
+    functions.named("leaf").signature.arguments.filter((place) => place.startsWith("stack")),
+  ).toHaveLength(1);
+});

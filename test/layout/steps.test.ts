@@ -1,5 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { Equality, Instance } from "../../generated/typescript/layout.ts";
+import { Binary } from "../../generated/typescript/model.ts";
+import { TypeMaker } from "../../src/layout/back/types.ts";
+import { LayoutGraph as Graph } from "../../src/layout/graph/graph.ts";
+import { Part } from "../../src/layout/graph/shape.ts";
+import { RESULT_POSITION } from "../../src/layout/summary/positions.ts";
+import { Trait } from "../../src/layout/traits.ts";
 import { Project } from "../../src/project/index.ts";
 import { packagePath } from "../../src/support/package-path.ts";
 import { pointeeOf } from "./support.ts";
@@ -94,4 +100,15 @@ test("the evidence lists instructions of the function that it names, for nearly 
     expect(model.functions.get(access.function).codeRanges.some(isInside)).toBe(true);
     if (access.kind !== "Address") expect(listing).toMatch(new RegExp(`${address.toString(16)}\\b.*\\[`));
   }
+});
+
+test("a recovered prototype leaves out a slot that no register could hold", () => {
+  const graph = new Graph();
+  const node = graph.addNode(Trait.Pointer);
+  graph.touch(node).addSlot(new Part(RESULT_POSITION, 32, 0, Trait.None, 1));
+  const model = new Binary({ architecture: "x86_64" });
+  const types = new TypeMaker(model, graph);
+  const prototype = types.pointee(node, "anchor").resolved();
+  types.finish();
+  expect([prototype.kind, prototype.returnType]).toEqual(["CABIFunctionDefinition", undefined]);
 });

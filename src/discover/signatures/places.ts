@@ -33,11 +33,11 @@ export function passingOf(assignment: PlaceAssignment, slots: Slots): Passing {
 function registerPlaces(slots: Slots, registers: readonly number[], sizes: readonly number[]): Place[] {
   const { registerNames, wordSize, vectors } = slots.convention;
   return sizes.slice(0, sizes.findLastIndex((size) => size > 0) + 1).map((size, index) => {
-    const smallest = vectors & (1 << registers[index]) ? 4 : 1;
+    const [smallest, largest] = vectors & (1 << registers[index]) ? [4, MAX_PLACE_SIZE] : [1, wordSize];
     return {
       register: registerNames[registers[index]],
       offset: 0,
-      size: size > PRESENT ? Math.min(Math.max(smallest, size), MAX_PLACE_SIZE) : wordSize,
+      size: size > PRESENT ? Math.min(Math.max(smallest, size), largest) : wordSize,
     };
   });
 }

@@ -53,9 +53,12 @@ function wordsGivenTo(program: CallGraph, { sites }: Contract): number {
     const limit = Math.min(frame.nextUsedAbove(stackStart), stackStart + MAX_STACK_ARGUMENT_BYTES);
     // Large structs are copied through a pointer, and may fill all the room that there is.
     if (frame.taken.has(stackStart)) copied = Math.min(copied, limit - stackStart);
-    for (let entry = site.outgoing; entry !== undefined; entry = entry.earlier)
-      if (entry.how === "pushed" || entry.offset < limit)
-        written = Math.max(written, entry.offset + entry.size - stackStart);
+    for (let entry = site.outgoing; entry !== undefined; entry = entry.earlier) {
+      // A word may have been pushed before the stack moved far, or by an unknown amount.
+      const end = entry.offset + entry.size - stackStart;
+      if ((entry.how === "pushed" || entry.offset < limit) && end <= MAX_STACK_ARGUMENT_BYTES)
+        written = Math.max(written, end);
+    }
   }
   return Math.ceil(Math.max(written, Number.isFinite(copied) ? copied : 0) / wordSize);
 }

@@ -23,7 +23,8 @@ import { Trait, WORD } from "../traits.ts";
 const MAX_INDIRECTION = 3;
 
 const INT_SIZE = 4;
-const EXTENDED_FLOAT_SIZE = 10;
+/** A declared prototype may also pass a struct of any size, of which a slot knows nothing else. */
+const REGISTER_SIZES = [1, 2, 4, 8, 16];
 const MAX_ARGUMENTS = 32;
 
 /**
@@ -162,8 +163,7 @@ export class TypeMaker {
         // Of several widths at one position, the widest comes last.
         if (slots[index + 1]?.offset === position) continue;
         if (
-          slot.size === 0 ||
-          slot.size === EXTENDED_FLOAT_SIZE ||
+          !REGISTER_SIZES.includes(slot.size) ||
           (position >= MAX_ARGUMENTS && position < FIRST_VECTOR_POSITION)
         )
           continue;
