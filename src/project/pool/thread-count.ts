@@ -4,8 +4,8 @@ import { getHeapStatistics } from "node:v8";
 
 /** A thread must load the model and warm up, which less code than this does not repay. */
 const CODE_BYTES_PER_THREAD = 200_000;
-/** V8's compiler keeps a core busy for the first seconds, so only long work gains from taking that one too. */
-const SHARES_FOR_THE_LAST_CORE = 5;
+/** V8's compiler and collector keep a core busy for a while, so only minutes of work gain from taking that one too. */
+const SHARES_FOR_THE_LAST_CORE = 20;
 /** What a thread needs before it has a model. */
 const BARE_THREAD_BYTES = 100 * 2 ** 20;
 
