@@ -1,5 +1,6 @@
 // Machine code does not say which loads were volatile. These are the shapes that an optimiser leaves for no other.
-import { areDisjoint, baseOf } from "../ir/analysis/disjoint.ts";
+import { baseOf } from "../ir/analysis/addresses.ts";
+import { areDisjoint } from "../ir/analysis/disjoint.ts";
 import type { Block } from "../ir/block.ts";
 import type { IRFunction } from "../ir/function.ts";
 import { Op, writesMemory } from "../ir/opcodes.ts";

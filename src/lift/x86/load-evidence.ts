@@ -1,5 +1,5 @@
 // Which loads are the source's own doing, as opposed to the compiler's or the lifter's.
-import { baseOf } from "../../ir/analysis/disjoint.ts";
+import { baseOf } from "../../ir/analysis/addresses.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Instruction } from "./flow/instruction.ts";

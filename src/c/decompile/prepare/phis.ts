@@ -2,12 +2,13 @@
  * Replaces a phi by the computation that all its inputs stand for. Compilers move a load or an operation
  * from after a join into the paths before it, which in C takes a variable and a line on each path.
  */
+
+import { baseOf, mayOverlap, offsetOf } from "../../../ir/analysis/addresses.ts";
 import type { Block } from "../../../ir/block.ts";
 import { Builder } from "../../../ir/builder.ts";
 import type { IRFunction } from "../../../ir/function.ts";
 import { isBinary, isDivision, isUnary, Op, writesMemory } from "../../../ir/opcodes.ts";
 import { current, type Value } from "../../../ir/value.ts";
-import { baseOf, mayOverlap, offsetOf } from "../values/addresses.ts";
 
 /** How many instructions are searched back from an edge, and how many phis a block may have. */
 const MAX_DISTANCE = 40;

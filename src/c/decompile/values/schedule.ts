@@ -5,6 +5,8 @@
  * only past instructions that it commutes with. Since that includes the user's other operands, no
  * expression depends on C's order of evaluation.
  */
+
+import { baseOf, mayOverlap, offsetOf } from "../../../ir/analysis/addresses.ts";
 import type { Cfg } from "../../../ir/analysis/cfg.ts";
 import type { Block } from "../../../ir/block.ts";
 import type { IRFunction } from "../../../ir/function.ts";
@@ -12,7 +14,6 @@ import { isComparison, isLeaf, isPure, Op } from "../../../ir/opcodes.ts";
 import { followsRoundingMode } from "../../../ir/rounding.ts";
 import { BOOL, TypeKind } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
-import { baseOf, mayOverlap, offsetOf } from "./addresses.ts";
 import { Effect, ownEffects } from "./effects.ts";
 import { Role, type Uses } from "./uses.ts";
 

@@ -1,11 +1,12 @@
 /** Addresses as a base and a constant offset. */
-import { isAddressLeaf, Op } from "../../../ir/opcodes.ts";
-import type { Value } from "../../../ir/value.ts";
+import { isAddressLeaf, Op } from "../opcodes.ts";
+import type { Value } from "../value.ts";
 
 function hasOffset(address: Value): boolean {
   return address.op === Op.Add && address.operands[1].isSmallConstant;
 }
 
+/** The address, less any constant that is added to it. */
 export function baseOf(address: Value): Value {
   return hasOffset(address) ? address.operands[0] : address;
 }
@@ -26,6 +27,7 @@ export function mayOverlap(
   let distance = otherOffset - offset;
   if (base !== otherBase) {
     if (!isAddressLeaf(base.op) || !isAddressLeaf(otherBase.op)) return true;
+    // Two imported names may be one symbol, but nothing else lies in the frame.
     if (base.op !== otherBase.op || base.payload !== otherBase.payload)
       return base.op !== Op.Frame && otherBase.op !== Op.Frame;
     distance += otherBase.imm - base.imm;
