@@ -2,7 +2,8 @@
 import { isAddressLeaf, Op } from "../opcodes.ts";
 import type { Value } from "../value.ts";
 
-function hasOffset(address: Value): boolean {
+/** Whether it is a sum with a constant, small enough for `imm`, on the right. */
+export function hasOffset(address: Value): boolean {
   return address.op === Op.Add && address.operands[1].isSmallConstant;
 }
 

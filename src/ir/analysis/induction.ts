@@ -1,6 +1,5 @@
-import { Op } from "../opcodes.ts";
-import { hasConstant } from "../rules/facts.ts";
 import type { Value } from "../value.ts";
+import { hasOffset } from "./addresses.ts";
 
 /** A phi that is `start` on one edge, and grows by `step` on all the others. */
 export interface Induction {
@@ -15,7 +14,7 @@ export function inductionOf(phi: Value): Induction | undefined {
   let step = 0;
   for (let edge = 0; edge < phi.operands.length; edge++) {
     const input = phi.operands[edge];
-    if (hasConstant(input, Op.Add) && input.operands[0] === phi && input.operands[1].isSmallConstant) {
+    if (hasOffset(input) && input.operands[0] === phi) {
       if (step !== 0 && step !== input.operands[1].imm) return undefined;
       step = input.operands[1].imm;
     } else if (entryEdge >= 0) return undefined;

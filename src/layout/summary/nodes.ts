@@ -1,4 +1,5 @@
 // Gives the values of one function their nodes.
+import { hasOffset } from "../../ir/analysis/addresses.ts";
 import type { Block } from "../../ir/block.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
@@ -70,8 +71,7 @@ export class Nodes {
   /** An address without the constants that are added last. */
   unscaledSum(address: Value): Value {
     let sum = address;
-    while (sum.op === Op.Add && sum.operands[1].isSmallConstant && this.pointers.rootOf(sum) !== sum)
-      sum = sum.operands[0];
+    while (hasOffset(sum) && this.pointers.rootOf(sum) !== sum) sum = sum.operands[0];
     return sum;
   }
 

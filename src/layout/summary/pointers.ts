@@ -1,4 +1,5 @@
 // Writes each value that may be a pointer as `root + offset + stride · i`.
+import { hasOffset } from "../../ir/analysis/addresses.ts";
 import type { Block } from "../../ir/block.ts";
 import { isAddressLeaf, Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
@@ -114,7 +115,7 @@ export class Pointers {
     let step = 0;
     let start: number | undefined;
     for (const input of phi.operands) {
-      if (input.op === Op.Add && input.operands[0] === phi && input.operands[1].isSmallConstant)
+      if (hasOffset(input) && input.operands[0] === phi)
         step = greatestCommonDivisor(step, input.operands[1].imm);
       else if (input.isSmallConstant && (start ?? input.imm) === input.imm) start = input.imm;
       else return 1;

@@ -1,4 +1,5 @@
 // The front end's work on one function: from optimised IR to a summary.
+import { hasOffset } from "../../ir/analysis/addresses.ts";
 import type { IRContext } from "../../ir/context.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { F80, I64, type IRType, resultTypes } from "../../ir/types.ts";
@@ -205,14 +206,14 @@ class Summariser {
     let constant = 0;
     let scale = 1;
     let rest = withoutExtension(value);
-    if (rest.op === Op.Add && rest.operands[1].isSmallConstant) {
+    if (hasOffset(rest)) {
       constant = rest.operands[1].imm;
       rest = withoutExtension(rest.operands[0]);
     }
     if ((rest.op === Op.Mul || rest.op === Op.Shl) && rest.operands[1].isSmallConstant) {
       scale = rest.op === Op.Mul ? rest.operands[1].imm : 2 ** rest.operands[1].imm;
       rest = withoutExtension(rest.operands[0]);
-      if (rest.op === Op.Add && rest.operands[1].isSmallConstant) constant += scale * rest.operands[1].imm;
+      if (hasOffset(rest)) constant += scale * rest.operands[1].imm;
     }
     if (rest.isSmallConstant) [constant, scale] = [rest.imm, 0];
     if (Math.abs(constant) >= MAX_OFFSET || Math.abs(scale) >= MAX_OFFSET) [constant, scale] = [0, 1];

@@ -1,4 +1,5 @@
 // What each value's definition and uses say about its kind.
+import { hasOffset } from "../../ir/analysis/addresses.ts";
 import type { Block } from "../../ir/block.ts";
 import { isAddressLeaf, isSignedComparison, Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
@@ -162,7 +163,7 @@ export class Uses {
 
   private noteAddress(address: Value, size: number): void {
     let base = address;
-    while (base.op === Op.Add && base.operands[1].isSmallConstant) base = base.operands[0];
+    while (hasOffset(base)) base = base.operands[0];
     if (size > 1 && size <= WORD) this.widelyAccessed[base.id] = 1;
     while (base.op === Op.Add && this.isNumber(base.operands[1])) base = base.operands[0];
     this.traits[base.id] |= Trait.Pointer;

@@ -1,6 +1,7 @@
 // A variadic function saves the argument registers that it does not name, and builds its `va_list` by hand.
 // The IR has no such registers: it reads them, and the further stack arguments, through a `vastart` of its own.
 // Then the saves are needless, and where the code builds a whole fresh `va_list`, that becomes a `vastart` too.
+import { baseOf, offsetOf } from "../../ir/analysis/addresses.ts";
 import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { I8, I64, I128, type IRType, VOID } from "../../ir/types.ts";
@@ -149,6 +150,5 @@ export class VariadicDefinition {
 /** An address as a base and a constant. The frame has no base. */
 function split(address: Value): [Value | undefined, number] {
   if (address.op === Op.Frame) return [undefined, address.imm];
-  const isDisplaced = address.op === Op.Add && address.operands[1].isSmallConstant;
-  return isDisplaced ? [address.operands[0], address.operands[1].imm] : [address, 0];
+  return [baseOf(address), offsetOf(address)];
 }

@@ -1,4 +1,5 @@
 /** Finds the test at the top of a loop that means what the test at its bottom does, and holds on entry. */
+import { hasOffset } from "../../../ir/analysis/addresses.ts";
 import type { Loop, Loops } from "../../../ir/analysis/loops.ts";
 import type { Block } from "../../../ir/block.ts";
 import type { Builder } from "../../../ir/builder.ts";
@@ -27,9 +28,7 @@ export interface EntryTest {
 
 /** The constant that a phi grows by in each round, or 0. */
 function stepOf(phi: Value, next: Value): number {
-  return next.op === Op.Add && next.operands[0] === phi && next.operands[1].isSmallConstant
-    ? next.operands[1].imm
-    : 0;
+  return hasOffset(next) && next.operands[0] === phi ? next.operands[1].imm : 0;
 }
 
 export class EntryTestFinder {

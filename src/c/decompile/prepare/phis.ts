@@ -2,7 +2,6 @@
  * Replaces a phi by the computation that all its inputs stand for. Compilers move a load or an operation
  * from after a join into the paths before it, which in C takes a variable and a line on each path.
  */
-
 import { baseOf, mayOverlap, offsetOf } from "../../../ir/analysis/addresses.ts";
 import type { Block } from "../../../ir/block.ts";
 import { Builder } from "../../../ir/builder.ts";

@@ -5,7 +5,6 @@
  * only past instructions that it commutes with. Since that includes the user's other operands, no
  * expression depends on C's order of evaluation.
  */
-
 import { baseOf, mayOverlap, offsetOf } from "../../../ir/analysis/addresses.ts";
 import type { Cfg } from "../../../ir/analysis/cfg.ts";
 import type { Block } from "../../../ir/block.ts";
