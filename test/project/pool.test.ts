@@ -35,7 +35,9 @@ test("threads go by the code, the cores and the memory", () => {
   const roomy = { cores: 16, freeBytes: 64_000 * MB, heapBytes: 200 * MB, started: 0 };
   expect(threadsFor(100_000, roomy)).toBe(1);
   expect(threadsFor(1_000_000, roomy)).toBe(5);
+  expect(threadsFor(5_000_000, roomy)).toBe(15);
   expect(threadsFor(30_000_000, roomy)).toBe(15);
+  expect(threadsFor(64_000_000, roomy)).toBe(16);
   expect(threadsFor(5_000_000, { ...roomy, cores: 2 })).toBe(1);
   expect(threadsFor(30_000_000, { ...roomy, cores: 2 })).toBe(2);
   expect(threadsFor(30_000_000, { ...roomy, cores: 1 })).toBe(1);
