@@ -5,31 +5,35 @@ import { messageOf } from "../../src/support/errors.ts";
 import { run } from "../support/measure.ts";
 import { behaviour, type RoundTripOptions, roundTrip } from "./round-trip.ts";
 
-const BUILDS = ["gcc", "clang"].flatMap((compiler) =>
-  ["-O0", "-O2", "-Os"].map((level) => [compiler, level]),
+const PLAIN_BUILDS = ["gcc", "clang"].flatMap((compiler) =>
+  ["-O0", "-O2", "-Os"].map((level) => `${compiler} ${level}`),
 );
+
+export interface CsmithOptions extends RoundTripOptions {
+  /** A compiler and its flags. By default the seed chooses a compiler and a level. */
+  readonly build?: string;
+}
 
 export interface CsmithResult {
   readonly build: string;
-  /** A program that does not end by itself within a second is `skipped`. */
+  /** A program that does not end by itself within a second is `skipped`. One that is refused is `not built`. */
   readonly verdict: "same" | "different" | "not built" | "skipped";
   readonly detail: string;
 }
 
-/** The seed also chooses the compiler and its level. */
-export function tryCsmith(seed: number, folder: string, options: RoundTripOptions = {}): CsmithResult {
-  const [compiler, level] = BUILDS[seed % BUILDS.length];
-  const build = `${compiler} ${level}`;
+export function tryCsmith(seed: number, folder: string, options: CsmithOptions = {}): CsmithResult {
+  const { build = PLAIN_BUILDS[seed % PLAIN_BUILDS.length], types = "recovered" } = options;
+  const [compiler, ...flags] = build.split(" ");
   const binary = join(folder, "program");
-  const symbols = (options.types ?? "recovered") === "recovered" ? "-s" : "-g";
+  flags.push(types === "recovered" ? "-s" : "-g", "-w", "-fPIE", "-pie", "-I/usr/include/csmith");
   run("csmith", ["--seed", String(seed), "-o", "program.c"], { cwd: folder });
-  run(compiler, [level, symbols, "-w", "-fPIE", "-pie", "-I/usr/include/csmith", "program.c", "-o", binary], {
-    cwd: folder,
-  });
-  if (spawnSync(binary, { timeout: 1000 }).status !== 0) return { build, verdict: "skipped", detail: "" };
+  run(compiler, [...flags, "program.c", "-o", binary], { cwd: folder });
+  if (spawnSync(binary, { cwd: folder, timeout: 1000 }).status !== 0)
+    return { build, verdict: "skipped", detail: "" };
   try {
+    // A profiled program leaves a file where it runs.
     const [expected, actual] = [binary, roundTrip(binary, folder, { seed, ...options })].map((each) =>
-      behaviour(each),
+      behaviour(each, [], { folder }),
     );
     return {
       build,

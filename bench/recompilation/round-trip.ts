@@ -43,16 +43,19 @@ export interface RunOptions {
   readonly libraries?: string;
   /** What the program is told that it is called. */
   readonly name?: string;
+  /** Where it runs. */
+  readonly folder?: string;
 }
 
 /** All that a run shows: its output, its errors and how it ended. */
 export function behaviour(program: string, args: readonly string[] = [], options: RunOptions = {}): string {
-  const { input = "", seconds = 20, libraries, name = "program" } = options;
+  const { input = "", seconds = 20, libraries, name = "program", folder } = options;
   const env = { ...process.env, ...(libraries && { LD_LIBRARY_PATH: libraries }) };
   const done = spawnSync(program, args, {
     input,
     env,
     argv0: name,
+    cwd: folder,
     timeout: 1000 * seconds,
     maxBuffer: 1 << 28,
   });
