@@ -14,6 +14,7 @@ export interface RoundTripOptions {
   readonly debugDirectory?: string;
   readonly seed?: number;
   readonly optimisation?: readonly string[];
+  readonly warn?: (text: string) => void;
 }
 
 /** Writes `out.c` in `folder`, builds it, and gives the path of the result. */
@@ -24,6 +25,7 @@ export function roundTrip(binary: string, folder: string, options: RoundTripOpti
     debugInfo: types !== "recovered",
     debugDirectories,
     jobs: 1,
+    ...(options.warn && { warn: options.warn }),
   });
   if (types === "swapped") swapTypes(project.model, seed);
   const { text } = project.getArtifact("recompilable", [], { optimisation });

@@ -1,0 +1,186 @@
+// Builds many random signatures into one binary, recompiles it, and says which of them then behave otherwise.
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { messageOf } from "../../src/support/errors.ts";
+import { behaviour, roundTrip } from "../recompilation/round-trip.ts";
+import { run } from "../support/measure.ts";
+import { PRELUDE, type RandomSignature, randomSignature } from "./random-signature.ts";
+
+/** Seeds from one multiple of this to the next share a build, so a seed alone is enough to repeat a trial. */
+const SEEDS_PER_BUILD = 25;
+
+export const SIGNATURE_TYPES = ["recovered", "debug info"] as const;
+export type SignatureTypes = (typeof SIGNATURE_TYPES)[number];
+
+// The lengths share no factor, so that every combination comes up.
+const COMPILERS = ["gcc", "clang"];
+const FLAGS = ["-O2", "-O0", "-O2 -mavx2", "-Os", "-O1", "-O3", "-O1 -mavx"];
+/** What is recompiled: a whole program, a library of the callees, or the program that imports them. */
+const SUBJECTS = ["executable", "library", "executable", "library", "importer"] as const;
+
+interface Build {
+  readonly compiler: string;
+  readonly flags: string;
+  readonly subject: (typeof SUBJECTS)[number];
+}
+
+export interface SignatureFailure {
+  readonly seed: number;
+  readonly types: SignatureTypes;
+  /** The seed, the build, what went wrong and the signature. */
+  readonly report: string;
+}
+
+export interface TrialOptions {
+  readonly types?: readonly SignatureTypes[];
+  readonly convention?: string | undefined;
+}
+
+/** Tries `count` seeds from `first`. Each build leaves its source, binaries and C in a folder under `folder`. */
+export function trySignatures(
+  first: number,
+  count: number,
+  folder: string,
+  options: TrialOptions = {},
+): SignatureFailure[] {
+  const failures: SignatureFailure[] = [];
+  for (let seed = first; seed < first + count; ) {
+    const number = Math.floor(seed / SEEDS_PER_BUILD);
+    const [compiler, flags] = [COMPILERS, FLAGS].map((list) => list[number % list.length]);
+    const build = { compiler, flags, subject: SUBJECTS[number % SUBJECTS.length] };
+    const signatures: RandomSignature[] = [];
+    const home = join(folder, String(seed));
+    for (; seed < Math.min(first + count, (number + 1) * SEEDS_PER_BUILD); seed++)
+      signatures.push(randomSignature(seed, { compiler, convention: options.convention }));
+    const original = new Original(signatures, build, home);
+    for (const types of options.types ?? SIGNATURE_TYPES)
+      for (const [{ seed, description }, problem] of original.problems(types)) {
+        const report = `seed ${seed} (${compiler} ${flags}, ${build.subject}, ${types}): ${problem}\n${description}`;
+        failures.push({ seed, types, report });
+      }
+  }
+  return failures;
+}
+
+/** Each caller runs in a process of its own, so that a crash costs one line. */
+function mainOf(signatures: readonly RandomSignature[]): string {
+  return `#include <unistd.h>
+#include <sys/wait.h>
+${signatures.map(({ seed }) => `void caller_${seed}(word);`).join("\n")}
+void (*const callers[])(word) = { ${signatures.map(({ seed }) => `caller_${seed}, `).join("")}0 };
+int main(int count, char **arguments) {
+  for (void (*const *next)(word) = callers; *next; next++)
+    if (fork() == 0) { alarm(2); (*next)(count); return 0; } else wait(0);
+  return 0;
+}`;
+}
+
+class Original {
+  /** The binary that is recompiled, with its debug info. */
+  private readonly subject: string;
+  private readonly expected: Map<number, string>;
+
+  constructor(
+    private readonly signatures: readonly RandomSignature[],
+    private readonly build: Build,
+    private readonly folder: string,
+  ) {
+    mkdirSync(folder, { recursive: true });
+    const shared = [PRELUDE, ...signatures.map(({ declarations }) => declarations)];
+    const callees = signatures.map(
+      ({ callees, caller, isStatic }) => `${callees}\n${isStatic ? caller : ""}`,
+    );
+    const library = ["word seen;", ...callees];
+    const user = [
+      ...signatures.flatMap(({ caller, isStatic }) => (isStatic ? [] : caller)),
+      mainOf(signatures),
+    ];
+    if (build.subject === "executable") this.compile("program", [...shared, ...library, ...user], []);
+    else {
+      this.compile(
+        "libcallees.so",
+        [...shared, ...library],
+        ["-shared", "-fPIC", "-Wl,-soname,libcallees.so"],
+      );
+      this.compile("program", [...shared, ...user], ["libcallees.so", `-Wl,-rpath,${folder}`]);
+    }
+    this.subject = join(folder, build.subject === "library" ? "libcallees.so" : "program");
+    this.expected = this.linesWith(this.subject);
+  }
+
+  problems(types: SignatureTypes): Map<RandomSignature, string> {
+    const { signatures, folder } = this;
+    const problems = new Map<RandomSignature, string>();
+    const output = join(folder, types === "recovered" ? "stripped" : "debug");
+    const binary = types === "recovered" ? `${this.subject}.stripped` : this.subject;
+    if (types === "recovered") run("strip", ["-o", binary, this.subject]);
+    const warnings: string[] = [];
+    let recompiled: string;
+    try {
+      recompiled = roundTrip(binary, output, { types, warn: (text) => warnings.push(text) });
+    } catch (error) {
+      return this.apportion(messageOf(error), types);
+    }
+    const source = readFileSync(join(output, "out.c"), "utf8");
+    for (const [, name, text] of source.matchAll(
+      /(\w+)\([^{};]*\) \{\s*\/[/*] (Shown by its machine [^;]*?)\./g,
+    ))
+      warnings.push(`${name}: ${text}`);
+    for (const warning of warnings)
+      for (const signature of this.namedIn(warning) ?? signatures) problems.set(signature, warning);
+    const actual = this.linesWith(recompiled);
+    for (const signature of signatures) {
+      const [before, after = "a crash"] = [this.expected, actual].map((lines) => lines.get(signature.seed));
+      if (before !== after) problems.set(signature, `${before ?? "a crash"} became ${after}`);
+    }
+    return problems;
+  }
+
+  /** The whole binary failed. The signatures that the message names are to blame, and the rest get another try. */
+  private apportion(message: string, types: SignatureTypes): Map<RandomSignature, string> {
+    const { signatures } = this;
+    const problems = new Map<RandomSignature, string>();
+    for (const line of message.split("\n"))
+      for (const signature of this.namedIn(line) ?? []) problems.set(signature, line.trim());
+    if (signatures.length === 1) return new Map([[signatures[0], message]]);
+    const rest = signatures.filter((signature) => !problems.has(signature));
+    const half = rest.length >> 1;
+    const groups = problems.size > 0 ? [rest] : [rest.slice(0, half), rest.slice(half)];
+    for (const [index, group] of groups.entries()) {
+      if (group.length === 0) continue;
+      const smaller = new Original(group, this.build, join(this.folder, `retry-${index}`));
+      for (const [signature, problem] of smaller.problems(types)) problems.set(signature, problem);
+    }
+    return problems;
+  }
+
+  /** The signatures whose functions a message names, by symbol or by address. Undefined for none. */
+  private namedIn(message: string): RandomSignature[] | undefined {
+    const symbols = run("nm", [this.subject]);
+    const named = message.replace(
+      /function_(?:0x)?([\da-f]+)/g,
+      (whole, address) => new RegExp(`^0*${address} . (.*)`, "m").exec(symbols)?.[1] ?? whole,
+    );
+    const seeds = [...named.matchAll(/(?:callee|wrapper|caller)_(\d+)/g)].map(([, seed]) => Number(seed));
+    const found = this.signatures.filter(({ seed }) => seeds.includes(seed));
+    return found.length > 0 ? found : undefined;
+  }
+
+  private compile(name: string, lines: readonly string[], extra: readonly string[]): void {
+    const { compiler, flags } = this.build;
+    writeFileSync(join(this.folder, `${name}.c`), `${lines.join("\n")}\n`);
+    run(compiler, [...flags.split(" "), "-g", "-w", "-fPIE", `${name}.c`, "-o", name, ...extra], {
+      cwd: this.folder,
+    });
+  }
+
+  /** What each seed prints, with `binary` in the subject's place. */
+  private linesWith(binary: string): Map<number, string> {
+    const isLibrary = this.build.subject === "library";
+    if (isLibrary && binary !== this.subject) copyFileSync(binary, join(dirname(binary), "libcallees.so"));
+    const printed = behaviour(isLibrary ? join(this.folder, "program") : binary, [], {
+      libraries: dirname(binary),
+    });
+    return new Map([...printed.matchAll(/^(\d+) (.*)$/gm)].map(([, seed, text]) => [Number(seed), text]));
+  }
+}
