@@ -34,6 +34,11 @@ definitions:
       - name: ImportedDynamicFunctions
         doc: Functions that other libraries provide.
         sequence: { type: SortedVector, elementType: DynamicFunction }
+      - name: HasLibraryAttributes
+        doc: >-
+          Whether imports from the C library have been given all their attributes. If not, as in a model of
+          Osteon 0.1.0, those that decompiling needs are looked up by name.
+        type: bool
       - name: ImportedVariables
         doc: Variables that other libraries provide.
         sequence: { type: SortedVector, elementType: ImportedVariable }
@@ -167,6 +172,15 @@ definitions:
       - name: Attributes
         doc: How calls to it behave.
         sequence: { type: SortedVector, elementType: FunctionAttribute }
+      - name: Format
+        doc: The format that describes its variadic arguments, if it takes one.
+        type: Format
+      - name: SizeArguments
+        doc: For an allocator, the indices of the arguments whose product is the size of the new block.
+        sequence: { type: std::vector, elementType: uint32_t }
+      - name: TranslatedArguments
+        doc: The indices of the formats of which it returns a translation, as `gettext` does.
+        sequence: { type: std::vector, elementType: uint32_t }
       - name: Signature
         doc: Where calls pass its arguments and find its results.
         type: MachineSignature
@@ -228,6 +242,15 @@ definitions:
       - name: Attributes
         doc: How calls to it behave.
         sequence: { type: SortedVector, elementType: FunctionAttribute }
+      - name: Format
+        doc: The format that describes its variadic arguments, if it takes one.
+        type: Format
+      - name: SizeArguments
+        doc: For an allocator, the indices of the arguments whose product is the size of the new block.
+        sequence: { type: std::vector, elementType: uint32_t }
+      - name: TranslatedArguments
+        doc: The indices of the formats of which it returns a translation, as `gettext` does.
+        sequence: { type: std::vector, elementType: uint32_t }
       - name: StackFrameType
         doc: A struct for the part of its stack frame whose address is taken.
         type: Type
@@ -268,6 +291,46 @@ definitions:
         doc: It never returns.
       - name: ReturnsTwice
         doc: It can return again later, as `setjmp` does.
+      - name: ExitsOnStatus
+        doc: It never returns if its first argument is not zero, as `error` does not.
+      - name: ChangesRounding
+        doc: It can change how floating-point operations round, as `fesetround` does.
+      - name: UsesFloatEnvironment
+        doc: It reads or changes the floating-point exception flags or traps, as `fetestexcept` does.
+      - name: CopiesMemory
+        doc: Its first three arguments are a destination, a source and a size, as those of `memcpy` are.
+      - name: RunsMain
+        doc: It starts the program, and its first argument is `main`.
+      - name: FindsThreadLocal
+        doc: It gives the address of a thread-local variable, as `__tls_get_addr` does.
+      - name: CountsCalls
+        doc: It is a profiler's hook, such as `mcount`. It keeps its caller's arguments, and C omits calls to it.
+
+  - name: Format
+    type: struct
+    doc: A string argument that says which variadic arguments follow.
+    fields:
+      - name: Style
+        doc: Its grammar. Unset if the function takes no format.
+        type: FormatStyle
+      - name: Argument
+        doc: Its index among the arguments, from 0.
+        type: uint32_t
+
+  - name: FormatStyle
+    type: enum
+    doc: The grammar of a format.
+    members:
+      - name: Printf
+        doc: That of `printf`.
+      - name: Scanf
+        doc: That of `scanf`.
+      - name: WidePrintf
+        doc: That of `wprintf`, in wide characters.
+      - name: WideScanf
+        doc: That of `wscanf`, in wide characters.
+      - name: Strfmon
+        doc: That of `strfmon`.
 
   - name: CodeRange
     type: struct

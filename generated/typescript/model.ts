@@ -37,8 +37,44 @@ export type RelocationType =
  * How calls to a function behave.
  * - `NoReturn`: It never returns.
  * - `ReturnsTwice`: It can return again later, as `setjmp` does.
+ * - `ExitsOnStatus`: It never returns if its first argument is not zero, as `error` does not.
+ * - `ChangesRounding`: It can change how floating-point operations round, as `fesetround` does.
+ * - `UsesFloatEnvironment`: It reads or changes the floating-point exception flags or traps, as
+ * `fetestexcept` does.
+ * - `CopiesMemory`: Its first three arguments are a destination, a source and a size, as those of
+ * `memcpy` are.
+ * - `RunsMain`: It starts the program, and its first argument is `main`.
+ * - `FindsThreadLocal`: It gives the address of a thread-local variable, as `__tls_get_addr` does.
+ * - `CountsCalls`: It is a profiler's hook, such as `mcount`. It keeps its caller's arguments, and C
+ * omits calls to it.
  */
-export type FunctionAttribute = "Invalid" | "NoReturn" | "ReturnsTwice";
+export type FunctionAttribute = 
+  | "Invalid"
+  | "NoReturn"
+  | "ReturnsTwice"
+  | "ExitsOnStatus"
+  | "ChangesRounding"
+  | "UsesFloatEnvironment"
+  | "CopiesMemory"
+  | "RunsMain"
+  | "FindsThreadLocal"
+  | "CountsCalls";
+
+/**
+ * The grammar of a format.
+ * - `Printf`: That of `printf`.
+ * - `Scanf`: That of `scanf`.
+ * - `WidePrintf`: That of `wprintf`, in wide characters.
+ * - `WideScanf`: That of `wscanf`, in wide characters.
+ * - `Strfmon`: That of `strfmon`.
+ */
+export type FormatStyle = 
+  | "Invalid"
+  | "Printf"
+  | "Scanf"
+  | "WidePrintf"
+  | "WideScanf"
+  | "Strfmon";
 
 /**
  * Who said that an entity exists. Analyses refine only what was inferred.
@@ -148,6 +184,11 @@ export interface BinaryInit {
   importedLibraries?: $.Many<string>;
   /** Functions that other libraries provide. */
   importedDynamicFunctions?: $.Many<DynamicFunction>;
+  /**
+   * Whether imports from the C library have been given all their attributes. If not, as in a model of
+   * Osteon 0.1.0, those that decompiling needs are looked up by name.
+   */
+  hasLibraryAttributes?: boolean;
   /** Variables that other libraries provide. */
   importedVariables?: $.Many<ImportedVariable>;
   /** The binary's own functions. PLT stubs belong to their imports, and are not here. */
@@ -247,49 +288,61 @@ export class Binary extends $.Root {
     this.$set(8, value);
   }
 
+  /**
+   * Whether imports from the C library have been given all their attributes. If not, as in a model of
+   * Osteon 0.1.0, those that decompiling needs are looked up by name.
+   */
+  get hasLibraryAttributes(): boolean {
+    return this.$values[9] as boolean;
+  }
+
+  set hasLibraryAttributes(value: boolean) {
+    this.$set(9, value);
+  }
+
   /** Variables that other libraries provide. */
   get importedVariables(): $.KeyedList<ImportedVariable, [name: string]> {
-    return this.$part(9) as $.KeyedList<ImportedVariable, [name: string]>;
+    return this.$part(10) as $.KeyedList<ImportedVariable, [name: string]>;
   }
 
   set importedVariables(value: $.Many<ImportedVariable>) {
-    this.$set(9, value);
+    this.$set(10, value);
   }
 
   /** The binary's own functions. PLT stubs belong to their imports, and are not here. */
   get functions(): $.KeyedList<Function, [entry: MetaAddress]> {
-    return this.$part(10) as $.KeyedList<Function, [entry: MetaAddress]>;
+    return this.$part(11) as $.KeyedList<Function, [entry: MetaAddress]>;
   }
 
   set functions(value: $.Many<Function>) {
-    this.$set(10, value);
+    this.$set(11, value);
   }
 
   /** The binary's own variables. */
   get globalVariables(): $.KeyedList<GlobalVariable, [address: MetaAddress]> {
-    return this.$part(11) as $.KeyedList<GlobalVariable, [address: MetaAddress]>;
+    return this.$part(12) as $.KeyedList<GlobalVariable, [address: MetaAddress]>;
   }
 
   set globalVariables(value: $.Many<GlobalVariable>) {
-    this.$set(11, value);
+    this.$set(12, value);
   }
 
   /** The read-only strings that code or data refers to. */
   get strings(): $.KeyedList<StringLiteral, [address: MetaAddress]> {
-    return this.$part(12) as $.KeyedList<StringLiteral, [address: MetaAddress]>;
+    return this.$part(13) as $.KeyedList<StringLiteral, [address: MetaAddress]>;
   }
 
   set strings(value: $.Many<StringLiteral>) {
-    this.$set(12, value);
+    this.$set(13, value);
   }
 
   /** Structs, unions, enums, typedefs and prototypes. */
   get typeDefinitions(): $.KeyedList<TypeDefinition, [id: bigint, kind?: TypeDefinitionKind]> {
-    return this.$part(13) as $.KeyedList<TypeDefinition, [id: bigint, kind?: TypeDefinitionKind]>;
+    return this.$part(14) as $.KeyedList<TypeDefinition, [id: bigint, kind?: TypeDefinitionKind]>;
   }
 
   set typeDefinitions(value: $.Many<TypeDefinition>) {
-    this.$set(13, value);
+    this.$set(14, value);
   }
 
   /** Reads YAML text, which messages call `file`. An older version is migrated. */
@@ -534,6 +587,12 @@ export interface DynamicFunctionInit {
   prototype?: Type | undefined;
   /** How calls to it behave. */
   attributes?: $.Many<FunctionAttribute>;
+  /** The format that describes its variadic arguments, if it takes one. */
+  format?: Format;
+  /** For an allocator, the indices of the arguments whose product is the size of the new block. */
+  sizeArguments?: $.Many<number>;
+  /** The indices of the formats of which it returns a translation, as `gettext` does. */
+  translatedArguments?: $.Many<number>;
   /** Where calls pass its arguments and find its results. */
   signature?: MachineSignature;
   /** The PLT stubs that jump to it. */
@@ -593,31 +652,58 @@ export class DynamicFunction extends $.Entity {
     this.$set(4, value);
   }
 
+  /** The format that describes its variadic arguments, if it takes one. */
+  get format(): Format {
+    return this.$part(5) as Format;
+  }
+
+  set format(value: Format) {
+    this.$set(5, value);
+  }
+
+  /** For an allocator, the indices of the arguments whose product is the size of the new block. */
+  get sizeArguments(): readonly number[] {
+    return this.$values[6] as readonly number[];
+  }
+
+  set sizeArguments(value: $.Many<number>) {
+    this.$set(6, value);
+  }
+
+  /** The indices of the formats of which it returns a translation, as `gettext` does. */
+  get translatedArguments(): readonly number[] {
+    return this.$values[7] as readonly number[];
+  }
+
+  set translatedArguments(value: $.Many<number>) {
+    this.$set(7, value);
+  }
+
   /** Where calls pass its arguments and find its results. */
   get signature(): MachineSignature {
-    return this.$part(5) as MachineSignature;
+    return this.$part(8) as MachineSignature;
   }
 
   set signature(value: MachineSignature) {
-    this.$set(5, value);
+    this.$set(8, value);
   }
 
   /** The PLT stubs that jump to it. */
   get stubs(): $.KeyedList<MetaAddress, [value: MetaAddress]> {
-    return this.$part(6) as $.KeyedList<MetaAddress, [value: MetaAddress]>;
+    return this.$part(9) as $.KeyedList<MetaAddress, [value: MetaAddress]>;
   }
 
   set stubs(value: $.Many<MetaAddress>) {
-    this.$set(6, value);
+    this.$set(9, value);
   }
 
   /** The places that receive its address. */
   get relocations(): $.KeyedList<Relocation, [address: MetaAddress, type: RelocationType]> {
-    return this.$part(7) as $.KeyedList<Relocation, [address: MetaAddress, type: RelocationType]>;
+    return this.$part(10) as $.KeyedList<Relocation, [address: MetaAddress, type: RelocationType]>;
   }
 
   set relocations(value: $.Many<Relocation>) {
-    this.$set(7, value);
+    this.$set(10, value);
   }
 }
 
@@ -703,6 +789,12 @@ export interface FunctionInit {
   prototype?: Type | undefined;
   /** How calls to it behave. */
   attributes?: $.Many<FunctionAttribute>;
+  /** The format that describes its variadic arguments, if it takes one. */
+  format?: Format;
+  /** For an allocator, the indices of the arguments whose product is the size of the new block. */
+  sizeArguments?: $.Many<number>;
+  /** The indices of the formats of which it returns a translation, as `gettext` does. */
+  translatedArguments?: $.Many<number>;
   /** A struct for the part of its stack frame whose address is taken. */
   stackFrameType?: Type | undefined;
   /** The bytes that hold its code, `.cold` parts included. A jump that leaves them is a tail call. */
@@ -803,99 +895,158 @@ export class Function extends $.Entity {
     this.$set(7, value);
   }
 
+  /** The format that describes its variadic arguments, if it takes one. */
+  get format(): Format {
+    return this.$part(8) as Format;
+  }
+
+  set format(value: Format) {
+    this.$set(8, value);
+  }
+
+  /** For an allocator, the indices of the arguments whose product is the size of the new block. */
+  get sizeArguments(): readonly number[] {
+    return this.$values[9] as readonly number[];
+  }
+
+  set sizeArguments(value: $.Many<number>) {
+    this.$set(9, value);
+  }
+
+  /** The indices of the formats of which it returns a translation, as `gettext` does. */
+  get translatedArguments(): readonly number[] {
+    return this.$values[10] as readonly number[];
+  }
+
+  set translatedArguments(value: $.Many<number>) {
+    this.$set(10, value);
+  }
+
   /** A struct for the part of its stack frame whose address is taken. */
   get stackFrameType(): Type | undefined {
-    return this.$values[8] as Type | undefined;
+    return this.$values[11] as Type | undefined;
   }
 
   set stackFrameType(value: Type | undefined) {
-    this.$set(8, value);
+    this.$set(11, value);
   }
 
   /** The bytes that hold its code, `.cold` parts included. A jump that leaves them is a tail call. */
   get codeRanges(): $.KeyedList<CodeRange, [start: MetaAddress]> {
-    return this.$part(9) as $.KeyedList<CodeRange, [start: MetaAddress]>;
+    return this.$part(12) as $.KeyedList<CodeRange, [start: MetaAddress]>;
   }
 
   set codeRanges(value: $.Many<CodeRange>) {
-    this.$set(9, value);
+    this.$set(12, value);
   }
 
   /** Where the code really takes its arguments and leaves its results. */
   get signature(): MachineSignature {
-    return this.$part(10) as MachineSignature;
+    return this.$part(13) as MachineSignature;
   }
 
   set signature(value: MachineSignature) {
-    this.$set(10, value);
+    this.$set(13, value);
   }
 
   /** The PLT stubs that jump to it. */
   get stubs(): $.KeyedList<MetaAddress, [value: MetaAddress]> {
-    return this.$part(11) as $.KeyedList<MetaAddress, [value: MetaAddress]>;
+    return this.$part(14) as $.KeyedList<MetaAddress, [value: MetaAddress]>;
   }
 
   set stubs(value: $.Many<MetaAddress>) {
-    this.$set(11, value);
+    this.$set(14, value);
   }
 
   /** Where its indirect jumps can go. */
   get jumpTables(): $.KeyedList<JumpTable, [address: MetaAddress]> {
-    return this.$part(12) as $.KeyedList<JumpTable, [address: MetaAddress]>;
+    return this.$part(15) as $.KeyedList<JumpTable, [address: MetaAddress]>;
   }
 
   set jumpTables(value: $.Many<JumpTable>) {
-    this.$set(12, value);
+    this.$set(15, value);
   }
 
   /** Where exceptions enter its code. */
   get landingPads(): $.KeyedList<LandingPad, [start: MetaAddress]> {
-    return this.$part(13) as $.KeyedList<LandingPad, [start: MetaAddress]>;
+    return this.$part(16) as $.KeyedList<LandingPad, [start: MetaAddress]>;
   }
 
   set landingPads(value: $.Many<LandingPad>) {
-    this.$set(13, value);
+    this.$set(16, value);
   }
 
   /** The calls that their callee does not fully describe. */
   get callSites(): $.KeyedList<CallSite, [address: MetaAddress]> {
-    return this.$part(14) as $.KeyedList<CallSite, [address: MetaAddress]>;
+    return this.$part(17) as $.KeyedList<CallSite, [address: MetaAddress]>;
   }
 
   set callSites(value: $.Many<CallSite>) {
-    this.$set(14, value);
+    this.$set(17, value);
   }
 
   /** The locals that have a name, a type or a comment. */
   get localVariables(): $.KeyedList<LocalVariable, [location: string]> {
-    return this.$part(15) as $.KeyedList<LocalVariable, [location: string]>;
+    return this.$part(18) as $.KeyedList<LocalVariable, [location: string]>;
   }
 
   set localVariables(value: $.Many<LocalVariable>) {
-    this.$set(15, value);
+    this.$set(18, value);
   }
 
   /** Comments on its statements. */
   get comments(): $.KeyedList<StatementComment, [address: MetaAddress]> {
-    return this.$part(16) as $.KeyedList<StatementComment, [address: MetaAddress]>;
+    return this.$part(19) as $.KeyedList<StatementComment, [address: MetaAddress]>;
   }
 
   set comments(value: $.Many<StatementComment>) {
-    this.$set(16, value);
+    this.$set(19, value);
   }
 
   /** Why its code could not be analysed, if it could not. */
   get failure(): string {
-    return this.$values[17] as string;
+    return this.$values[20] as string;
   }
 
   set failure(value: string) {
-    this.$set(17, value);
+    this.$set(20, value);
   }
 }
 
 
 export interface Function extends $.Mixin<typeof $functionMixin> {}
+
+export interface FormatInit {
+  /** Its grammar. Unset if the function takes no format. */
+  style?: FormatStyle;
+  /** Its index among the arguments, from 0. */
+  argument?: number;
+}
+
+/** A string argument that says which variadic arguments follow. */
+export class Format extends $.Entity {
+  constructor(init?: FormatInit) {
+    super(init);
+  }
+
+  /** Its grammar. Unset if the function takes no format. */
+  get style(): FormatStyle {
+    return this.$values[0] as FormatStyle;
+  }
+
+  set style(value: FormatStyle) {
+    this.$set(0, value);
+  }
+
+  /** Its index among the arguments, from 0. */
+  get argument(): number {
+    return this.$values[1] as number;
+  }
+
+  set argument(value: number) {
+    this.$set(1, value);
+  }
+}
 
 export interface CodeRangeInit {
   /** The first byte. */
@@ -2242,7 +2393,8 @@ const $descriptor: $.Descriptor = {
   ],
   "enums": [
     {"name":"RelocationType","members":["Invalid","WriteAbsoluteAddress32","WriteAbsoluteAddress64","AddAbsoluteAddress32","AddAbsoluteAddress64","WriteRelativeAddress32","WriteRelativeAddress64","AddRelativeAddress32","AddRelativeAddress64"]},
-    {"name":"FunctionAttribute","members":["Invalid","NoReturn","ReturnsTwice"]},
+    {"name":"FunctionAttribute","members":["Invalid","NoReturn","ReturnsTwice","ExitsOnStatus","ChangesRounding","UsesFloatEnvironment","CopiesMemory","RunsMain","FindsThreadLocal","CountsCalls"]},
+    {"name":"FormatStyle","members":["Invalid","Printf","Scanf","WidePrintf","WideScanf","Strfmon"]},
     {"name":"Origin","members":["Invalid","User","DebugInfo","Library","Inferred"]},
     {"name":"PrimitiveKind","members":["Invalid","Void","Generic","PointerOrNumber","Number","Unsigned","Signed","Float","Char","Bool","Quad","Complex"]},
     {"name":"Architecture","members":["Invalid","x86","x86_64","arm","aarch64","mips","mipsel","systemz","mips64","ppc","ppc64","riscv32","riscv64","other"]},
@@ -2261,6 +2413,7 @@ const $descriptor: $.Descriptor = {
       {"name":"Segments","property":"segments","type":"Segment","shape":"keyed"},
       {"name":"ImportedLibraries","property":"importedLibraries","type":"string","shape":"keyed"},
       {"name":"ImportedDynamicFunctions","property":"importedDynamicFunctions","type":"DynamicFunction","shape":"keyed"},
+      {"name":"HasLibraryAttributes","property":"hasLibraryAttributes","type":"bool"},
       {"name":"ImportedVariables","property":"importedVariables","type":"ImportedVariable","shape":"keyed"},
       {"name":"Functions","property":"functions","type":"Function","shape":"keyed"},
       {"name":"GlobalVariables","property":"globalVariables","type":"GlobalVariable","shape":"keyed"},
@@ -2296,6 +2449,9 @@ const $descriptor: $.Descriptor = {
       {"name":"SymbolVersion","property":"symbolVersion","type":"string"},
       {"name":"Prototype","property":"prototype","type":"Type"},
       {"name":"Attributes","property":"attributes","type":"FunctionAttribute","shape":"keyed"},
+      {"name":"Format","property":"format","type":"Format"},
+      {"name":"SizeArguments","property":"sizeArguments","type":"uint32_t","shape":"positional"},
+      {"name":"TranslatedArguments","property":"translatedArguments","type":"uint32_t","shape":"positional"},
       {"name":"Signature","property":"signature","type":"MachineSignature"},
       {"name":"Stubs","property":"stubs","type":"MetaAddress","shape":"keyed"},
       {"name":"Relocations","property":"relocations","type":"Relocation","shape":"keyed"}
@@ -2316,6 +2472,9 @@ const $descriptor: $.Descriptor = {
       {"name":"ExportedNames","property":"exportedNames","type":"string","shape":"keyed"},
       {"name":"Prototype","property":"prototype","type":"Type"},
       {"name":"Attributes","property":"attributes","type":"FunctionAttribute","shape":"keyed"},
+      {"name":"Format","property":"format","type":"Format"},
+      {"name":"SizeArguments","property":"sizeArguments","type":"uint32_t","shape":"positional"},
+      {"name":"TranslatedArguments","property":"translatedArguments","type":"uint32_t","shape":"positional"},
       {"name":"StackFrameType","property":"stackFrameType","type":"Type"},
       {"name":"CodeRanges","property":"codeRanges","type":"CodeRange","shape":"keyed"},
       {"name":"Signature","property":"signature","type":"MachineSignature"},
@@ -2326,6 +2485,10 @@ const $descriptor: $.Descriptor = {
       {"name":"LocalVariables","property":"localVariables","type":"LocalVariable","shape":"keyed"},
       {"name":"Comments","property":"comments","type":"StatementComment","shape":"keyed"},
       {"name":"Failure","property":"failure","type":"string"}
+    ]},
+    {"name":"Format","fields":[
+      {"name":"Style","property":"style","type":"FormatStyle"},
+      {"name":"Argument","property":"argument","type":"uint32_t"}
     ]},
     {"name":"CodeRange","key":["Start"],"fields":[
       {"name":"Start","property":"start","type":"MetaAddress"},
@@ -2482,6 +2645,7 @@ export const $layer = $.Layer.base(new $.Schema($descriptor), {
   DynamicFunction,
   ImportedVariable,
   Function,
+  Format,
   CodeRange,
   MachineSignature,
   JumpTable,

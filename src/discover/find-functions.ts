@@ -9,8 +9,6 @@ import { FunctionFinder } from "./flow/function-finder.ts";
 import { Routine } from "./flow/routine.ts";
 import { findMain, markLoaderFunctions, startUpNames } from "./flow/start-up.ts";
 
-const EXITS_ON_STATUS = new Set(["error", "error_at_line"]);
-
 /** Where the user has overruled an earlier search. */
 interface Corrections {
   readonly removed: readonly Address[];
@@ -76,12 +74,12 @@ export class FunctionSearch {
       if (routine === undefined) continue;
       routine.escapes = fn.exportedNames.length > 0;
       routine.neverReturns = fn.attributes.has("NoReturn");
-      routine.exitsOnStatus = EXITS_ON_STATUS.has(fn.name) && fn.exportedNames.length > 0;
+      routine.exitsOnStatus = fn.attributes.has("ExitsOnStatus");
     }
     for (const { name, attributes, prototype } of model.importedDynamicFunctions) {
       const routine = code.importNamed(name);
       routine.neverReturns = attributes.has("NoReturn");
-      routine.exitsOnStatus = EXITS_ON_STATUS.has(name);
+      routine.exitsOnStatus = attributes.has("ExitsOnStatus");
       routine.isDeclared = prototype !== undefined;
     }
     markLoaderFunctions(code);

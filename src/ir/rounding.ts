@@ -2,9 +2,6 @@
 import type { IRFunction } from "./function.ts";
 import { Op } from "./opcodes.ts";
 
-/** The C library's functions that can change it. */
-export const ROUNDING_SETTERS: readonly string[] = ["fesetround", "fesetenv", "feupdateenv", "fesetmode"];
-
 /** Whether an operation's result depends on when it runs, so that it may not be folded, reused or moved past a call. */
 export function followsRoundingMode(fn: IRFunction, op: Op): boolean {
   return (

@@ -1,14 +1,18 @@
 import type {
   Binary,
+  DynamicFunction,
+  FunctionAttribute,
   GlobalVariable,
   Function as ModelFunction,
   StringLiteral,
 } from "../../generated/typescript/model.ts";
+import { libraryAttributes } from "../dwarf/library/attributes.ts";
 import type { ElfFile } from "../elf/elf-file.ts";
 import { addressOf, lastAtOrBefore } from "../elf/image.ts";
 import type { ConstantMemory } from "../ir/constant-memory.ts";
 import type { IRFunction } from "../ir/function.ts";
-import { ROUNDING_SETTERS } from "../ir/rounding.ts";
+import { Op } from "../ir/opcodes.ts";
+import type { Value } from "../ir/value.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../support/address.ts";
 import { InputError } from "../support/errors.ts";
 import { type Callee, FunctionFacts } from "./facts.ts";
@@ -38,7 +42,7 @@ export interface Located<Entity> {
  */
 export class Program implements ConstantMemory {
   private lifter: Lifter | undefined;
-  private importsSetter: boolean | undefined;
+  private attributesInUse: Set<FunctionAttribute> | undefined;
   private callees: Map<Address, Callee> | undefined;
   private code: Located<{ size: number; owner: ModelFunction }>[] | undefined;
   private variables: Located<GlobalVariable>[] | undefined;
@@ -63,10 +67,35 @@ export class Program implements ConstantMemory {
     return this.lifter.lift(new FunctionFacts(entity));
   }
 
-  /** Whether it imports a function that can change the rounding mode. */
+  /** Whether it has or imports a function that can change the rounding mode. */
   get changesRounding(): boolean {
-    this.importsSetter ??= ROUNDING_SETTERS.some((name) => this.model.importedDynamicFunctions.has(name));
-    return this.importsSetter;
+    return this.hasFunctionThat("ChangesRounding");
+  }
+
+  /** Whether any function or import has an attribute. */
+  hasFunctionThat(attribute: FunctionAttribute): boolean {
+    const { functions, importedDynamicFunctions } = this.model;
+    this.attributesInUse ??= new Set(
+      [...functions, ...importedDynamicFunctions].flatMap((entity) => this.attributesOf(entity)),
+    );
+    return this.attributesInUse.has(attribute);
+  }
+
+  /** Whether an operand of the IR is a function or an import that has an attribute. */
+  isFunctionThat(value: Value, attribute: FunctionAttribute): boolean {
+    const entity = this.callableOf(value);
+    return entity !== undefined && this.attributesOf(entity).includes(attribute);
+  }
+
+  /** The function or import that an operand of the IR stands for, if any. */
+  callableOf(value: Value): ModelFunction | DynamicFunction | undefined {
+    if (value.op === Op.Import) return this.model.importedDynamicFunctions.get(value.name);
+    return value.op === Op.Global ? this.calleeAt(value.imm)?.entity : undefined;
+  }
+
+  private attributesOf(entity: ModelFunction | DynamicFunction): FunctionAttribute[] {
+    const isUnstated = !this.model.hasLibraryAttributes && !("entry" in entity);
+    return [...entity.attributes, ...((isUnstated && libraryAttributes(entity.name)?.Attributes) || [])];
   }
 
   functionAt(entry: Address): ModelFunction | undefined {

@@ -62,6 +62,7 @@ class BinaryWriter {
     const binary = carrier.carry(model, ["Architecture", "EntryPoint"], {
       IsBigEndian: undefined,
       PointerSize: undefined,
+      HasLibraryAttributes: undefined,
       GlobalVariables: undefined,
       DefaultABI: isSharedAbi(model.defaultAbi) ? model.defaultAbi : platform?.abi,
       Binaries: model.binaries.map((file) =>

@@ -11,8 +11,7 @@ export function findMain(program: Program): Address {
   const hasEntry = elf.entry !== undefined && program.functionAt(elf.entry) !== undefined;
   for (const block of hasEntry ? program.lift(elf.entry).blocks : [])
     for (const { op, operands } of block.instructions()) {
-      const isStart =
-        op === Op.Call && operands[0].op === Op.Import && operands[0].name === "__libc_start_main";
+      const isStart = op === Op.Call && program.isFunctionThat(operands[0], "RunsMain");
       if (isStart && operands[1]?.op === Op.Global) return operands[1].imm;
     }
   throw refusal(elf, ["its entry point does not pass a main function to the C library"]);

@@ -1,20 +1,21 @@
 // Gives imports from the C library, and from the C++ runtime, their prototypes and attributes.
 import { readFileSync } from "node:fs";
-import type { Binary, DynamicFunction, TypeDefinition } from "../../../generated/typescript/model.ts";
+import type {
+  Binary,
+  DynamicFunction,
+  Function as ModelFunction,
+  TypeDefinition,
+} from "../../../generated/typescript/model.ts";
 import type { SymbolIndex } from "../../elf/symbol-index.ts";
 import { packagePath } from "../../support/package-path.ts";
 import { ModelTypes } from "../types/model-types.ts";
 import type { Shape, ShapeKind } from "../types/shape.ts";
+import { setLibraryAttributes } from "./attributes.ts";
+import { runtimeDefinitions, runtimeImports } from "./providers.ts";
 import { type LibraryTable, libraryName, libraryShape } from "./table.ts";
 
-/** DWARF has no way to say this, and compilers too go by the name. */
-const RETURNS_TWICE = /^_{0,2}(setjmp|sigsetjmp|savectx|vfork|getcontext)$/;
-/** A symbol with any other version comes from another library, whatever its name. */
-const RUNTIME_VERSION = /^(GLIBC|GLIBCXX|CXXABI|GCC|FBSD|LIBC)(_|$)|^$/;
 /** The C libraries of FreeBSD and Android. */
 const OTHER_SYSTEM_VERSION = /^(FBSD|LIBC)/;
-/** The functions of the table that never return, and whose names the C standard leaves to programs. */
-const UNRESERVED = /^v?errx?$/;
 
 const DEFINITION_KINDS: Readonly<Partial<Record<ShapeKind, TypeDefinition["kind"]>>> = {
   struct: "StructDefinition",
@@ -26,22 +27,18 @@ const DEFINITION_KINDS: Readonly<Partial<Record<ShapeKind, TypeDefinition["kind"
 export function importLibrary(model: Binary, index: SymbolIndex): void {
   const table: LibraryTable = JSON.parse(readFileSync(packagePath("data", "c-library.json"), "utf8"));
   const noReturn = new Set(table.noReturn);
-  function setAttributes({ attributes }: Pick<DynamicFunction, "attributes">, name: string): void {
-    if (noReturn.has(name)) attributes.add("NoReturn");
-    if (RETURNS_TWICE.test(name)) attributes.add("ReturnsTwice");
+  function setAttributes(entity: DynamicFunction | ModelFunction, name: string): void {
+    if (noReturn.has(name) && !entity.attributes.has("NoReturn")) entity.attributes.add("NoReturn");
+    setLibraryAttributes(entity, name);
   }
-  const isFromRuntime = ({ symbolVersion }: { symbolVersion: string }) => RUNTIME_VERSION.test(symbolVersion);
+  model.hasLibraryAttributes = true;
+  const isFromRuntime = runtimeImports(index.elf);
   const functions = model.importedDynamicFunctions.filter(isFromRuntime);
   for (const imported of functions) setAttributes(imported, imported.name);
-
-  // A binary that imports none of them carries its own C library.
-  if (!functions.some(({ name }) => noReturn.has(name) || name === "__cxa_finalize"))
-    for (const [entry, symbols] of index.functions)
-      for (const { name, binding } of symbols) {
-        const isKnown = binding !== "local" && (noReturn.has(name) || RETURNS_TWICE.test(name));
-        const fn = isKnown && !UNRESERVED.test(name) && model.functions.get(index.codeAddress(entry));
-        if (fn) setAttributes(fn, name);
-      }
+  for (const [entry, name] of runtimeDefinitions(index)) {
+    const fn = model.functions.get(index.codeAddress(entry));
+    if (fn) setAttributes(fn, name);
+  }
 
   // The table's types have the sizes and layouts of Linux on x86-64.
   if (
@@ -62,7 +59,7 @@ export function importLibrary(model: Binary, index: SymbolIndex): void {
     imported.type ??= variableType(imported.name);
   for (const { kind, symbol, address } of index.elf.relocations) {
     const copy = kind === "copy" && model.globalVariables.get(index.dataAddress(address));
-    if (copy && symbol && RUNTIME_VERSION.test(symbol.version?.name ?? ""))
+    if (copy && symbol && isFromRuntime({ name: symbol.name, symbolVersion: symbol.version?.name ?? "" }))
       copy.type ??= variableType(symbol.name);
   }
   types.finish();

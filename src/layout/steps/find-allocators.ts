@@ -1,6 +1,6 @@
 import type { Analysis, Body, Callable, GraphStep } from "../analysis.ts";
 import { Part } from "../graph/shape.ts";
-import { RESULT_POSITION } from "../summary/positions.ts";
+import { Positions, RESULT_POSITION } from "../summary/positions.ts";
 import {
   ArgumentColumn,
   argumentsEnd,
@@ -14,22 +14,6 @@ import { Trait, WORD } from "../traits.ts";
 /** The positions of the arguments whose product is the size. */
 type Factors = readonly number[];
 
-const LIBRARY: ReadonlyMap<string, Factors> = new Map([
-  ["malloc", [0]],
-  ["valloc", [0]],
-  ["calloc", [0, 1]],
-  ["realloc", [1]],
-  ["reallocarray", [1, 2]],
-  ["aligned_alloc", [1]],
-  ["memalign", [1]],
-  ["_Znwm", [0]],
-  ["_Znam", [0]],
-  ["_ZnwmRKSt9nothrow_t", [0]],
-  ["_ZnamRKSt9nothrow_t", [0]],
-  ["_ZnwmSt11align_val_t", [0]],
-  ["__cxa_allocate_exception", [0]],
-]);
-
 /** Wrappers of wrappers are followed this far. */
 const MAX_DEPTH = 4;
 /** A larger block is a buffer, and no struct. */
@@ -42,10 +26,11 @@ export const findAllocators: GraphStep = {
   run(analysis) {
     const { bodies, outsiders, graph } = analysis;
     const allocators = new Map<Callable, Factors>();
+    const positions = Positions.of(analysis.program);
     for (const callable of [...outsiders, ...bodies]) {
       const { entity } = callable;
-      const factors = LIBRARY.get(("linkageName" in entity && entity.linkageName) || entity.name);
-      if (factors !== undefined) allocators.set(callable, factors);
+      const factors = entity.sizeArguments.map((index) => positions.ofArgument(entity.prototype, index));
+      if (factors.length > 0) allocators.set(callable, factors);
     }
     for (const [callable, position] of guessAllocators(analysis))
       if (!allocators.has(callable)) allocators.set(callable, [position]);

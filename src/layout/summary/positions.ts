@@ -45,6 +45,15 @@ export class Positions {
     });
   }
 
+  /** The position of one argument. With no prototype, arguments are taken to be integers. */
+  ofArgument(type: Type | undefined, index: number): number {
+    const prototype = type?.resolved();
+    return (
+      (prototype?.kind === "CABIFunctionDefinition" ? this.ofArguments(prototype).at(index) : undefined) ??
+      index
+    );
+  }
+
   /** The types of the result and of the arguments, by position. */
   typesOf(prototype: CABIFunctionDefinition): Map<number, Type | undefined> {
     const types = new Map([[RESULT_POSITION, prototype.returnType]]);

@@ -18,8 +18,6 @@ import { Positions } from "./positions.ts";
 import { NO_NODE, NodeColumn, RESULT_NODE, type Summary, tablesOf } from "./summary.ts";
 import { Uses } from "./uses.ts";
 
-const COPIERS = new Set(["memcpy", "memmove", "__memcpy_chk", "__memmove_chk"]);
-
 /**
  * A job for any thread. A function that cannot be lifted has no summary, and its C tells why. One that meets
  * a bug of ours gives the reason instead.
@@ -47,7 +45,7 @@ class Summariser {
   private readonly texts: readonly Value[];
 
   constructor(
-    program: Program,
+    private readonly program: Program,
     private readonly context: IRContext,
   ) {
     const { fn, cfg } = context;
@@ -186,7 +184,7 @@ class Summariser {
   private call(call: Value): void {
     const { nodes, tables } = this;
     const { operands, call: info } = call;
-    if (operands[0].op === Op.Import && COPIERS.has(operands[0].name) && operands.length > 3)
+    if (operands.length > 3 && this.program.isFunctionThat(operands[0], "CopiesMemory"))
       this.copy(operands[2], operands[1], operands[3], 1);
     const results = resultTypes(call.type);
     const result = results.length === 1 ? nodes.ofResult(call) : NO_NODE;

@@ -195,7 +195,7 @@ export class Calls {
   }
 
   private threadLocalFrom(callee: Value): Value | undefined {
-    if (callee.op !== Op.Import || callee.name !== "__tls_get_addr") return undefined;
+    if (!this.machine.program.isFunctionThat(callee, "FindsThreadLocal")) return undefined;
     const slot = this.machine.get(RDI, I64);
     return slot.op === Op.Global ? this.machine.addresses.threadLocalOfModule(slot.imm) : undefined;
   }

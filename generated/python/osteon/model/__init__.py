@@ -28,6 +28,8 @@ __all__ = [
     "DynamicFunction",
     "EnumDefinition",
     "EnumEntry",
+    "Format",
+    "FormatStyle",
     "Function",
     "FunctionAttribute",
     "GlobalVariable",
@@ -89,6 +91,39 @@ class FunctionAttribute(_tree.Enum):
     """It never returns."""
     ReturnsTwice = "ReturnsTwice"
     """It can return again later, as `setjmp` does."""
+    ExitsOnStatus = "ExitsOnStatus"
+    """It never returns if its first argument is not zero, as `error` does not."""
+    ChangesRounding = "ChangesRounding"
+    """It can change how floating-point operations round, as `fesetround` does."""
+    UsesFloatEnvironment = "UsesFloatEnvironment"
+    """It reads or changes the floating-point exception flags or traps, as `fetestexcept` does."""
+    CopiesMemory = "CopiesMemory"
+    """Its first three arguments are a destination, a source and a size, as those of `memcpy` are."""
+    RunsMain = "RunsMain"
+    """It starts the program, and its first argument is `main`."""
+    FindsThreadLocal = "FindsThreadLocal"
+    """It gives the address of a thread-local variable, as `__tls_get_addr` does."""
+    CountsCalls = "CountsCalls"
+    """It is a profiler's hook, such as `mcount`. It keeps its caller's arguments, and C omits calls to
+    it.
+    """
+
+
+class FormatStyle(_tree.Enum):
+    """The grammar of a format."""
+
+    Invalid = "Invalid"
+    """Not set."""
+    Printf = "Printf"
+    """That of `printf`."""
+    Scanf = "Scanf"
+    """That of `scanf`."""
+    WidePrintf = "WidePrintf"
+    """That of `wprintf`, in wide characters."""
+    WideScanf = "WideScanf"
+    """That of `wscanf`, in wide characters."""
+    Strfmon = "Strfmon"
+    """That of `strfmon`."""
 
 
 class Origin(_tree.Enum):
@@ -235,6 +270,10 @@ class Function(_mixin_FunctionMixin, fields.Function):
     """A function of the binary."""
 
 
+class Format(fields.Format):
+    """A string argument that says which variadic arguments follow."""
+
+
 class CodeRange(fields.CodeRange):
     """Consecutive bytes of a function's code."""
 
@@ -342,6 +381,7 @@ _SCHEMA = _tree.Schema(
     enums=[
         RelocationType,
         FunctionAttribute,
+        FormatStyle,
         Origin,
         PrimitiveKind,
         Architecture,
@@ -357,6 +397,7 @@ _SCHEMA = _tree.Schema(
         DynamicFunction,
         ImportedVariable,
         Function,
+        Format,
         CodeRange,
         MachineSignature,
         JumpTable,

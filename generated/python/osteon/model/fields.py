@@ -35,6 +35,10 @@ class Binary(_tree.Root):
     """The shared libraries that the binary needs."""
     imported_dynamic_functions: _tree.Keyed[_model.DynamicFunction] = _tree.field("ImportedDynamicFunctions")
     """Functions that other libraries provide."""
+    has_library_attributes: bool = _tree.field("HasLibraryAttributes")
+    """Whether imports from the C library have been given all their attributes. If not, as in a model of
+    Osteon 0.1.0, those that decompiling needs are looked up by name.
+    """
     imported_variables: _tree.Keyed[_model.ImportedVariable] = _tree.field("ImportedVariables")
     """Variables that other libraries provide."""
     functions: _tree.Keyed[_model.Function] = _tree.field("Functions")
@@ -109,6 +113,12 @@ class DynamicFunction(_tree.Node):
     """Its C prototype."""
     attributes: _tree.Keyed[_model.FunctionAttribute] = _tree.field("Attributes")
     """How calls to it behave."""
+    format: _model.Format = _tree.field("Format")
+    """The format that describes its variadic arguments, if it takes one."""
+    size_arguments: _tree.Listed[int] = _tree.field("SizeArguments")
+    """For an allocator, the indices of the arguments whose product is the size of the new block."""
+    translated_arguments: _tree.Listed[int] = _tree.field("TranslatedArguments")
+    """The indices of the formats of which it returns a translation, as `gettext` does."""
     signature: _model.MachineSignature = _tree.field("Signature")
     """Where calls pass its arguments and find its results."""
     stubs: _tree.Keyed[str] = _tree.field("Stubs")
@@ -151,6 +161,12 @@ class Function(_tree.Node):
     """Its C prototype. It changes how the code is spelled, never what it does."""
     attributes: _tree.Keyed[_model.FunctionAttribute] = _tree.field("Attributes")
     """How calls to it behave."""
+    format: _model.Format = _tree.field("Format")
+    """The format that describes its variadic arguments, if it takes one."""
+    size_arguments: _tree.Listed[int] = _tree.field("SizeArguments")
+    """For an allocator, the indices of the arguments whose product is the size of the new block."""
+    translated_arguments: _tree.Listed[int] = _tree.field("TranslatedArguments")
+    """The indices of the formats of which it returns a translation, as `gettext` does."""
     stack_frame_type: _model.Type | None = _tree.field("StackFrameType")
     """A struct for the part of its stack frame whose address is taken."""
     code_ranges: _tree.Keyed[_model.CodeRange] = _tree.field("CodeRanges")
@@ -171,6 +187,15 @@ class Function(_tree.Node):
     """Comments on its statements."""
     failure: str = _tree.field("Failure")
     """Why its code could not be analysed, if it could not."""
+
+
+class Format(_tree.Node):
+    """A string argument that says which variadic arguments follow."""
+
+    style: _model.FormatStyle = _tree.field("Style")
+    """Its grammar. Unset if the function takes no format."""
+    argument: int = _tree.field("Argument")
+    """Its index among the arguments, from 0."""
 
 
 class CodeRange(_tree.Node):

@@ -13,6 +13,7 @@ from osteon.artifacts import Options as _Options
 
 from . import RelocationType
 from . import FunctionAttribute
+from . import FormatStyle
 from . import Origin
 from . import PrimitiveKind
 from . import Architecture
@@ -40,6 +41,8 @@ __all__ = [
     "DynamicFunction",
     "EnumDefinition",
     "EnumEntry",
+    "Format",
+    "FormatStyle",
     "Function",
     "FunctionAttribute",
     "GlobalVariable",
@@ -169,6 +172,8 @@ class DynamicFunction(_mixin_ArtifactMixin, _base.DynamicFunction):
 
     prototype: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("Prototype")
     """Its C prototype."""
+    format: _tree.Narrowed[Format, _base.Format] = _tree.field("Format")
+    """The format that describes its variadic arguments, if it takes one."""
     signature: _tree.Narrowed[MachineSignature, _base.MachineSignature] = _tree.field("Signature")
     """Where calls pass its arguments and find its results."""
     relocations: _tree.KeyedOf[Relocation, _base.Relocation] = _tree.field("Relocations")
@@ -193,6 +198,8 @@ class Function(_mixin_ArtifactMixin, _base.Function):
 
     prototype: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("Prototype")
     """Its C prototype. It changes how the code is spelled, never what it does."""
+    format: _tree.Narrowed[Format, _base.Format] = _tree.field("Format")
+    """The format that describes its variadic arguments, if it takes one."""
     stack_frame_type: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("StackFrameType")
     """A struct for the part of its stack frame whose address is taken."""
     code_ranges: _tree.KeyedOf[CodeRange, _base.CodeRange] = _tree.field("CodeRanges")
@@ -253,6 +260,10 @@ class Function(_mixin_ArtifactMixin, _base.Function):
     def calls_svg(self, **options: _typing.Unpack[_Options]):
         """The call graph around a function."""
         return self.get_artifact("calls-svg", **options)
+
+
+class Format(_base.Format):
+    """A string argument that says which variadic arguments follow."""
 
 
 class CodeRange(_base.CodeRange):
@@ -439,6 +450,7 @@ _base._SCHEMA.extend(
         DynamicFunction,
         ImportedVariable,
         Function,
+        Format,
         CodeRange,
         MachineSignature,
         JumpTable,

@@ -1,0 +1,108 @@
+# What is known of the C library's functions, and of the C++ runtime's, besides their prototypes. Each group gives
+# its functions some fields of the model's DynamicFunction. NoReturn is not here: it comes from the headers.
+- Attributes: [ReturnsTwice]
+  Functions:
+    [setjmp, _setjmp, __setjmp, sigsetjmp, __sigsetjmp, savectx, vfork, __vfork, getcontext, __getcontext]
+- Attributes: [ExitsOnStatus]
+  Functions: [error, error_at_line]
+- Attributes: [ChangesRounding]
+  Functions: [fesetround, fesetenv, feupdateenv, fesetmode]
+- Attributes: [UsesFloatEnvironment]
+  Functions:
+    [
+      feclearexcept,
+      fedisableexcept,
+      feenableexcept,
+      fegetenv,
+      fegetexceptflag,
+      feholdexcept,
+      feraiseexcept,
+      fesetenv,
+      fesetexcept,
+      fesetexceptflag,
+      fesetmode,
+      fetestexcept,
+      feupdateenv,
+    ]
+- Attributes: [CopiesMemory]
+  Functions: [memcpy, memmove, __memcpy_chk, __memmove_chk]
+- Attributes: [RunsMain]
+  Functions: [__libc_start_main]
+- Attributes: [FindsThreadLocal]
+  Functions: [__tls_get_addr]
+- Attributes: [CountsCalls]
+  Functions: [mcount, _mcount, __fentry__]
+
+- SizeArguments: [0]
+  Functions:
+    [
+      malloc,
+      valloc,
+      _Znwm,
+      _Znam,
+      _ZnwmRKSt9nothrow_t,
+      _ZnamRKSt9nothrow_t,
+      _ZnwmSt11align_val_t,
+      __cxa_allocate_exception,
+    ]
+- SizeArguments: [1]
+  Functions: [realloc, aligned_alloc, memalign]
+- SizeArguments: [0, 1]
+  Functions: [calloc]
+- SizeArguments: [1, 2]
+  Functions: [reallocarray]
+
+- TranslatedArguments: [0]
+  Functions: [gettext]
+- TranslatedArguments: [1]
+  Functions: [dgettext, dcgettext, __dgettext, __dcgettext]
+- TranslatedArguments: [0, 1]
+  Functions: [ngettext]
+- TranslatedArguments: [1, 2]
+  Functions: [dngettext, dcngettext]
+
+- Format: { Style: Printf, Argument: 0 }
+  Functions: [printf, warn, warnx, _ZSt24__throw_out_of_range_fmtPKcz]
+- Format: { Style: Printf, Argument: 1 }
+  Functions:
+    [
+      fprintf,
+      sprintf,
+      dprintf,
+      asprintf,
+      __asprintf,
+      obstack_printf,
+      syslog,
+      err,
+      errx,
+      argp_error,
+      __argp_error,
+      __printf_chk,
+    ]
+- Format: { Style: Printf, Argument: 2 }
+  Functions:
+    [snprintf, error, __fprintf_chk, __dprintf_chk, __asprintf_chk, __obstack_printf_chk, __syslog_chk]
+- Format: { Style: Printf, Argument: 3 }
+  Functions: [argp_failure, __argp_failure, __sprintf_chk]
+- Format: { Style: Printf, Argument: 4 }
+  Functions: [error_at_line, __snprintf_chk]
+- Format: { Style: Scanf, Argument: 0 }
+  Functions: [scanf]
+- Format: { Style: Scanf, Argument: 1 }
+  Functions: [fscanf, sscanf]
+- Format: { Style: WidePrintf, Argument: 0 }
+  Functions: [wprintf]
+- Format: { Style: WidePrintf, Argument: 1 }
+  Functions: [fwprintf, __wprintf_chk]
+- Format: { Style: WidePrintf, Argument: 2 }
+  Functions: [swprintf, __fwprintf_chk]
+- Format: { Style: WidePrintf, Argument: 4 }
+  Functions: [__swprintf_chk]
+- Format: { Style: WideScanf, Argument: 0 }
+  Functions: [wscanf]
+- Format: { Style: WideScanf, Argument: 1 }
+  Functions: [fwscanf, swscanf]
+- Format: { Style: Strfmon, Argument: 2 }
+  Functions: [strfmon]
+- Format: { Style: Strfmon, Argument: 3 }
+  Functions: [strfmon_l]
