@@ -2,22 +2,49 @@
 export interface Place {
   /** The whole register's name, or undefined for the stack. */
   readonly register: string | undefined;
-  /** On the stack, the distance from the first stack argument. */
+  /** On the stack, the distance from the first stack argument. In a register, from its lowest byte. */
   readonly offset: number;
   /** The number of low bytes used. */
   readonly size: number;
 }
 
-const STACK = "stack+";
+const STACK = "stack";
+/** The IR has no wider value, so it takes a wider vector in parts of this size. */
+export const PART_SIZE = 16;
+const WIDE_VECTOR = /^(?!stack)(\w+):(32|64)$/;
 
 export function formatPlace({ register, offset, size }: Place): string {
-  return `${register ?? STACK + offset}:${size}`;
+  return `${register ?? STACK}${register === undefined || offset > 0 ? `+${offset}` : ""}:${size}`;
 }
 
 /** Undefined if the text is no place. */
 export function parsePlace(text: string): Place | undefined {
-  const match = /^(?:stack\+(\d+)|([a-z]\w*)):(\d+)$/.exec(text);
-  return match ? { register: match[2], offset: Number(match[1] ?? 0), size: Number(match[3]) } : undefined;
+  const match = /^([a-z]\w*)(?:\+(\d+))?:(\d+)$/.exec(text);
+  if (match === null) return undefined;
+  const [, name, offset = 0, size] = match;
+  return { register: name === STACK ? undefined : name, offset: Number(offset), size: Number(size) };
+}
+
+/** A signature's places as the IR has them: `xmm0:32` becomes `xmm0:16` and `xmm0+16:16`. */
+export function splitWideVectors(labels: readonly string[]): string[] {
+  return labels.flatMap((label) => {
+    const [, register, size] = WIDE_VECTOR.exec(label) ?? [];
+    if (register === undefined) return label;
+    return Array.from({ length: Number(size) / PART_SIZE }, (_, part) =>
+      formatPlace({ register, offset: part * PART_SIZE, size: PART_SIZE }),
+    );
+  });
+}
+
+/** The reverse of `splitWideVectors`. */
+export function joinWideVectors(parts: readonly Place[]): Place[] {
+  const places: Place[] = [];
+  for (const part of parts) {
+    const { register, offset, size } = part;
+    if (register === undefined || offset === 0) places.push(part);
+    else places.splice(-1, 1, { register, offset: 0, size: offset + size });
+  }
+  return places;
 }
 
 /** Part of an argument or of a result, and its place. */

@@ -68,8 +68,8 @@ export interface EffectSink {
   combine(register: number, size: number, first: number, second: number): void;
   /** Interleaves the low halves of two registers. */
   interleave(register: number, first: number, second: number): void;
-  /** Replaces the low bytes, and keeps the others. */
-  merge(register: number, size: number): void;
+  /** Replaces the low bytes. The others are kept, or come from the register `upper`. */
+  merge(register: number, size: number, upper?: number): void;
   /** Sets the low byte to 0 or 1. The others matter only if the function itself has set them. */
   setFlag(register: number): void;
   /** The word at a fixed address. */
@@ -126,6 +126,8 @@ export interface Convention {
   readonly callerSaved: number;
   /** The mask of the vector registers. */
   readonly vectors: number;
+  /** The size of the widest vector that a register passes. */
+  readonly vectorSize: number;
 }
 
 /** All that discovery sees of an architecture. Its methods take only instructions that it decoded. */

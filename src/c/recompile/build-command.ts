@@ -7,13 +7,19 @@ export interface BuildNeeds {
   /** The compiler may call the maths library for what was one instruction. */
   readonly usesMaths: boolean;
   readonly changesRounding: boolean;
+  /** The size of the widest vector that a call passes in a register. */
+  readonly vectorSize: number;
 }
 
 /** The shell command that builds `out.c` into `out`. */
-export function buildCommand(elf: ElfFile, { hasExports, usesMaths, changesRounding }: BuildNeeds): string {
+export function buildCommand(
+  elf: ElfFile,
+  { hasExports, usesMaths, changesRounding, vectorSize }: BuildNeeds,
+): string {
   // Even with -frounding-math, gcc's optimiser moves arithmetic past a change of the mode.
   const level = changesRounding ? "-O0 -frounding-math" : "-O1";
   const words = [`gcc ${level} -fno-strict-aliasing -fwrapv -w out.c -o out`];
+  if (vectorSize > 16) words.push(vectorSize > 32 ? "-mavx512f" : "-mavx");
   if (!isExecutable(elf)) words.push("-shared -fPIC");
   else if (hasExports) words.push("-rdynamic");
   if (elf.soname !== undefined) words.push(`-Wl,-soname,${plainName(elf, elf.soname, "library")}`);

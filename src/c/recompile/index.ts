@@ -1,6 +1,8 @@
 // A whole binary as one C file. Its functions are the decompiler's. Its data is one object that mirrors the
 // address space, and each variable is a macro for a place in that.
+import type { Binary } from "../../../generated/typescript/model.ts";
 import type { ElfFile, ElfRelocation, ElfSymbol } from "../../elf/elf-file.ts";
+import { parsePlace } from "../../lift/place.ts";
 import type { Program } from "../../lift/program.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
@@ -110,6 +112,7 @@ class Recompilation {
     const command = buildCommand(elf, {
       hasExports: linkage.exports.length > 0,
       usesMaths,
+      vectorSize: widestPlace(this.program.model),
       changesRounding: this.program.changesRounding,
     });
     const sections = [
@@ -249,6 +252,16 @@ class Recompilation {
     });
     return (copier === undefined ? "" : `${copier}\n`) + lists.join("");
   }
+}
+
+function widestPlace({ functions, importedDynamicFunctions }: Binary): number {
+  const callees = [
+    ...functions,
+    ...importedDynamicFunctions,
+    ...functions.flatMap((fn) => [...fn.callSites]),
+  ];
+  const places = new Set(callees.flatMap(({ signature }) => [...signature.arguments, ...signature.results]));
+  return Math.max(0, ...Array.from(places, (place) => parsePlace(place)?.size ?? 0));
 }
 
 function isFunction({ kind }: Reference): boolean {

@@ -26,10 +26,11 @@ export function foreignPointerMacro(size: number): string {
   return `#define pointer${size * 8}_t(pointee) uint${size * 8}_t\n`;
 }
 
-/** The macros that function bodies use. */
+/** The macros and types that function bodies use. */
 export const BODY_PRELUDE = `#ifndef NULL
 #define NULL ((void *)0)
 #endif
+typedef double vector256_t __attribute__((vector_size(32))), vector512_t __attribute__((vector_size(64)));
 #define container_of(pointer, type, member) ((type *)((char *)(pointer) - __builtin_offsetof(type, member)))
 #define bit_cast(type, value) (((union { __typeof__((void)0, (value)) from; __typeof__(type) to; }){ (value) }).to)
 `;

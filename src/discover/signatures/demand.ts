@@ -106,9 +106,12 @@ export class Demand {
         this.followEntry(value, this.program.contracts[second], first, size);
         break;
       case Kind.join:
-      case Kind.lanes:
         this.value(first, size);
         this.value(second, size);
+        break;
+      case Kind.lanes:
+        this.value(first, Math.min(size, graph.sizes[value]));
+        this.value(second, Math.min(size, graph.sizes[value]));
         break;
       case Kind.interleaved:
         this.value(first, size / 2);

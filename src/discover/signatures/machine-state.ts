@@ -106,8 +106,8 @@ export class MachineState implements EffectSink {
     );
   }
 
-  merge(register: number, size: number): void {
-    this.set(register, this.graph.add(Kind.merged, size, this.registers[register], 0));
+  merge(register: number, size: number, upper = register): void {
+    this.set(register, this.graph.add(Kind.merged, size, this.registers[upper], 0));
   }
 
   setFlag(register: number): void {

@@ -3,9 +3,6 @@ import type { Place, PlaceAssignment } from "../../lift/place.ts";
 import { type Contract, Passing, PRESENT, type Site } from "./contract.ts";
 import type { Slots } from "./slots.ts";
 
-/** Wider vectors are not passed: a wider read is of a register whose content does not matter. */
-const MAX_PLACE_SIZE = 16;
-
 export function passingOf(assignment: PlaceAssignment, slots: Slots): Passing {
   const { registerNames, wordSize, floatStackResults } = slots.convention;
   const passing = new Passing(slots);
@@ -31,9 +28,9 @@ export function passingOf(assignment: PlaceAssignment, slots: Slots): Passing {
 
 /** Registers of each kind leave no gaps: one that is not used takes a whole word. */
 function registerPlaces(slots: Slots, registers: readonly number[], sizes: readonly number[]): Place[] {
-  const { registerNames, wordSize, vectors } = slots.convention;
+  const { registerNames, wordSize, vectors, vectorSize } = slots.convention;
   return sizes.slice(0, sizes.findLastIndex((size) => size > 0) + 1).map((size, index) => {
-    const [smallest, largest] = vectors & (1 << registers[index]) ? [4, MAX_PLACE_SIZE] : [1, wordSize];
+    const [smallest, largest] = vectors & (1 << registers[index]) ? [4, vectorSize] : [1, wordSize];
     return {
       register: registerNames[registers[index]],
       offset: 0,

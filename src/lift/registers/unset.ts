@@ -8,6 +8,7 @@ import { Op } from "../../ir/opcodes.ts";
 import type { IRType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Address } from "../../support/address.ts";
+import { parsePlace } from "../place.ts";
 
 const PREFIX = "unset_";
 /** What they read depends on their first input. */
@@ -87,7 +88,7 @@ function isEvidence(fn: IRFunction, user: Value, index: number): boolean {
   while (source.op >= Op.ZExt && source.op <= Op.BitCast) source = source.operands[0];
   if (source.op !== Op.Phi) return true;
   const register = source.block === fn.entry ? source.name : undefined;
-  const isCopiedTo = (place: string) => register !== undefined && !place.startsWith(`${register}:`);
+  const isCopiedTo = (place: string) => register !== undefined && parsePlace(place)?.register !== register;
   switch (op) {
     case Op.Return:
       return isCopiedTo(fn.results[index].place);

@@ -5,7 +5,7 @@ import { F32, F64, F80, I64, type IRType, integerType, MAX_INTEGER_SIZE } from "
 import type { Value } from "../../ir/value.ts";
 import type { CallFacts } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
-import { parsePlace } from "../place.ts";
+import { parsePlace, splitWideVectors } from "../place.ts";
 import { Piece, UNDEFINED } from "../registers/content.ts";
 import { UNDEFINED_FLAGS } from "./flags.ts";
 import type { Instruction } from "./flow/instruction.ts";
@@ -71,8 +71,8 @@ export class Signatures {
 }
 
 function readSignature(source: MachineSignature | undefined): Signature {
-  const argumentLabels = [...(source?.arguments ?? [])];
-  const resultLabels = [...(source?.results ?? [])];
+  const argumentLabels = splitWideVectors(source?.arguments ?? []);
+  const resultLabels = splitWideVectors(source?.results ?? []);
   const places = argumentLabels.map(typedPlace);
   const results = resultLabels.map(typedPlace);
   let clobbered = CALL_CLOBBERED;
@@ -108,11 +108,10 @@ export class Calls {
   enter(): void {
     const { machine, own } = this;
     const { fn, builder } = machine;
-    const { registers } = machine.state;
     own.arguments.forEach(({ register, offset, type }, index) => {
       const parameter = fn.addParameter(type, own.argumentLabels[index]);
       if (register === NO_REGISTER) builder.store(fn.frameAddress(FIRST_ARGUMENT + offset), parameter);
-      else registers[register] = new Piece(0, parameter, UNDEFINED);
+      else this.receive(register, offset, parameter);
     });
     fn.results = own.results.map(({ type }, index) => ({ type, place: own.resultLabels[index] }));
     fn.isVariadic = own.isVariadic;
@@ -121,9 +120,7 @@ export class Calls {
   return(): void {
     const { machine } = this;
     machine.stack.requireBalance();
-    const values = this.own.results.map(({ register, type }) =>
-      machine.get(register < ST0 ? register : machine.floatRegister(register - ST0), type),
-    );
+    const values = this.own.results.map((place) => this.valueIn(place));
     machine.builder.return(values);
   }
 
@@ -154,12 +151,13 @@ export class Calls {
       return 0;
     }
     if (!isTail) stack.noteArguments(signature.stackBytes);
-    const values = signature.arguments.map(({ register, offset, type }) =>
-      register === NO_REGISTER
-        ? builder.load(type, stack.addressAt(offset + (isTail ? FIRST_ARGUMENT : 0)))
-        : machine.get(register, type),
+    const values = signature.arguments.map((place) =>
+      place.register === NO_REGISTER
+        ? builder.load(place.type, stack.addressAt(place.offset + (isTail ? FIRST_ARGUMENT : 0)))
+        : this.valueIn(place),
     );
-    const named = facts.callee?.entity.signature.arguments.length ?? 1;
+    const declared = facts.callee?.entity.signature;
+    const named = declared === undefined ? 1 : this.signatures.of(declared).arguments.length;
     const call = builder.call(callee, values, signature.resultTypes, {
       argumentPlaces: signature.argumentLabels,
       resultPlaces: signature.resultLabels,
@@ -171,11 +169,25 @@ export class Calls {
     const isUnlisted = facts.callee === undefined && callee.op === Op.Global;
     this.clobber(isUnlisted ? 0 : this.signatures.of(facts.callee?.entity.signature).clobbered);
     state.floatDepth = signature.results.filter(({ register }) => register >= ST0).length;
-    signature.results.forEach(({ register }, index) => {
-      const target = register < ST0 ? register : machine.floatRegister(register - ST0);
-      state.registers[target] = new Piece(0, builder.result(call, index), UNDEFINED);
-    });
+    for (const [index, { register, offset }] of signature.results.entries())
+      this.receive(this.holderOf(register), offset, builder.result(call, index));
     return signature.stackBytes;
+  }
+
+  /** The x87's registers are named from the top of its stack. */
+  private holderOf(register: number): number {
+    return register < ST0 ? register : this.machine.floatRegister(register - ST0);
+  }
+
+  private valueIn({ register, offset, type }: TypedPlace): Value {
+    const { machine } = this;
+    return machine.reader.read(machine.contentOf(this.holderOf(register)), offset, type);
+  }
+
+  /** The parts of a wide vector arrive lowest first. */
+  private receive(register: number, offset: number, value: Value): void {
+    const { registers } = this.machine.state;
+    registers[register] = new Piece(offset, value, offset > 0 ? registers[register] : UNDEFINED);
   }
 
   /** An unknown function that takes this one's place must give all of this one's results. */
@@ -183,8 +195,10 @@ export class Calls {
     const stated = this.signatures.of(signature);
     if (!isTail || callee !== undefined) return stated;
     const { results, resultLabels, resultTypes } = this.own;
-    const covers = results.every(({ register, type }) =>
-      stated.results.some((result) => result.register === register && result.type.size >= type.size),
+    const covers = results.every(({ register, offset, type }) =>
+      stated.results.some(
+        (result) => result.register === register && result.offset === offset && result.type.size >= type.size,
+      ),
     );
     return covers ? stated : { ...stated, results, resultLabels, resultTypes };
   }

@@ -1,5 +1,6 @@
 /** Moves between a C parameter or result and the machine values that carry it. */
 import { F80, type IRType } from "../../../ir/types.ts";
+import { PART_SIZE } from "../../../lift/place.ts";
 import { asInteger, convert, integer } from "../../tree/conversions.ts";
 import { addressOf, assign, binary, compound, member } from "../../tree/expressions.ts";
 import type { Expression } from "../../tree/nodes.ts";
@@ -15,7 +16,7 @@ export function isWhole(type: CType, pieces: readonly Piece[]): boolean {
   const { resolved } = type;
   const isScalar =
     resolved.kind !== "record" && !(resolved.kind === "float" && resolved.name.endsWith("_Complex"));
-  return isScalar && pieces.length <= 1 && (pieces[0]?.offset ?? 0) === 0;
+  return isScalar && type.size <= PART_SIZE && pieces.length <= 1 && (pieces[0]?.offset ?? 0) === 0;
 }
 
 /** A scalar as the machine value that carries it. */

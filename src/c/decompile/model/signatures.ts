@@ -1,6 +1,13 @@
 /** The prototype that spells a machine signature: the model's if it fits, else one made from the places. */
 import type { MachineSignature } from "../../../../generated/typescript/model.ts";
-import { formatPlace, type Place, parsePlace } from "../../../lift/place.ts";
+import {
+  formatPlace,
+  joinWideVectors,
+  PART_SIZE,
+  type Place,
+  parsePlace,
+  splitWideVectors,
+} from "../../../lift/place.ts";
 import type { Convention } from "../../../lift/target.ts";
 import { InputError } from "../../../support/errors.ts";
 import {
@@ -23,8 +30,12 @@ import {
   passingOf,
 } from "../emit/binding.ts";
 
-/** The one 16-byte scalar that travels in a vector register. */
-const VECTOR = new FloatType(16, "__float128");
+/** By size, what travels in a vector register. `__float128` is the one 16-byte scalar that does. */
+const VECTORS: Readonly<Record<number, CType>> = {
+  16: new FloatType(16, "__float128"),
+  32: new FloatType(32, "vector256_t"),
+  64: new FloatType(64, "vector512_t"),
+};
 
 /** The places of a call or a function. `fixed` counts the named arguments, or is -1 if all are. */
 export interface CallShape {
@@ -34,7 +45,8 @@ export interface CallShape {
 }
 
 export function shapeOfSignature({ arguments: args, results, isVariadic }: MachineSignature): CallShape {
-  return { arguments: args, results, fixed: isVariadic ? args.length : -1 };
+  const parts = splitWideVectors(args);
+  return { arguments: parts, results: splitWideVectors(results), fixed: isVariadic ? parts.length : -1 };
 }
 
 /** More than discovery can leave between two arguments: a struct on the stack is listed up to 64 KiB. */
@@ -77,7 +89,9 @@ export class Signatures {
     if (typeof fitted !== "string" || type.isVariadic) return fitted;
     const taken = passingOf(type).arguments.flat();
     const isFree = ({ register, offset }: Place): boolean =>
-      !taken.some(({ place }) => place.register === register && place.offset === offset);
+      !taken.some(
+        ({ place }) => place.register === register && (register !== undefined || place.offset === offset),
+      );
     const parameters = this.withTypes(type.parameters, shape.arguments.map(placeOf).filter(isFree));
     const extended = this.bind(new FunctionType(type.result, parameters, false), shape, isTrusted);
     if (typeof extended !== "string") return extended;
@@ -87,7 +101,14 @@ export class Signatures {
   private derive(shape: CallShape): Binding {
     const places = placesOf(shape);
     const typeAt = (place: Place): CType => this.typeAt(place);
-    const plain = machineBinding(places.arguments.map(typeAt), places.results.map(typeAt), shape.fixed);
+    const [result] = joinWideVectors(places.results);
+    const plain =
+      result?.size > PART_SIZE
+        ? {
+            ...machineBinding(places.arguments.map(typeAt), [typeAt(result)], shape.fixed),
+            result: places.results.map(({ offset }, index) => ({ index, offset })),
+          }
+        : machineBinding(places.arguments.map(typeAt), places.results.map(typeAt), shape.fixed);
     const parameters = this.withTypes([], places.arguments.slice(0, plain.parameters.length));
     const filled = new FunctionType(plain.type.result, parameters, plain.type.isVariadic);
     const withoutResult = new FunctionType(VOID, parameters, filled.isVariadic);
@@ -128,7 +149,7 @@ export class Signatures {
   }
 
   private withTypes(first: readonly CType[], places: readonly Place[]): CType[] {
-    return [...first, ...this.fillGaps(first, places).map(({ type }) => type)];
+    return [...first, ...this.fillGaps(first, joinWideVectors(places)).map(({ type }) => type)];
   }
 
   /** Binds, and makes each argument for `...` arrive in its own place. */
@@ -153,7 +174,7 @@ export class Signatures {
 
   private typeAt(place: Place): CType {
     if (place.size === this.convention.floatStackSize) return LONG_DOUBLE;
-    if (this.isVector(place)) return place.size <= 4 ? FLOAT : place.size <= 8 ? DOUBLE : VECTOR;
+    if (this.isVector(place)) return place.size <= 4 ? FLOAT : place.size <= 8 ? DOUBLE : VECTORS[place.size];
     if (![1, 2, 4, 8, 16].includes(place.size))
       throw new InputError(`a signature has "${formatPlace(place)}", but C has no integer of that size`);
     return integerType(place.size, place.size >= 4);

@@ -24,6 +24,8 @@ const KINDS = {
   interleave: "unpcklps punpcklbw punpcklwd punpckldq",
   insert: "pinsrb pinsrw pinsrd pinsrq",
   shuffle: "pshufd shufps permilps",
+  "low-shuffle": "pshuflw",
+  halves: "insertf128 inserti128 insertf64x4 inserti64x4 insertf32x8 inserti32x8",
   x87: "",
 };
 
@@ -38,6 +40,10 @@ export interface Behaviour {
   readonly resultSize: number;
   /** The bytes of a vector destination's old value that matter, if it has another size than the source. */
   readonly keptSize: number | undefined;
+  /** Whether it computes the lowest lane from that of its first source, whose other lanes it passes on. */
+  readonly keepsUpperLanes: boolean;
+  /** Whether `sourceSize` holds for a destination of any width. Others read more to fill a wider one. */
+  readonly broadcasts: boolean;
 }
 
 const CANCELLING = `xor sub sbb xorps xorpd pxor pxord pxorq psubb psubw psubd psubq pcmpeqb pcmpeqw pcmpeqd pcmpeqq
@@ -51,7 +57,7 @@ const VECTOR_SIZES: readonly (readonly [string, Sizes])[] = [
   ["cvtsi2ss cvtusi2ss sqrtss roundss rndscaless rcpss rsqrtss", [4, 4, 0]],
   ["cvtsi2sd cvtusi2sd sqrtsd roundsd rndscalesd", [8, 8, 0]],
   ["cvtss2si cvttss2si cvtss2usi cvttss2usi movd", [4, 4]],
-  ["cvtsd2si cvttsd2si cvtsd2usi cvttsd2usi movq movlps movlpd pshuflw", [8, 8]],
+  ["cvtsd2si cvttsd2si cvtsd2usi cvttsd2usi movq movlps movlpd", [8, 8]],
   ["pbroadcastb pbroadcastw pbroadcastd broadcastss", [4, 0]],
   ["movddup unpcklpd punpcklqdq movlhps pbroadcastq broadcastsd", [8, 0]],
   ["cvtps2pd cvtdq2pd pmovsxbw pmovzxbw pmovsxwd pmovzxwd pmovsxdq pmovzxdq", [8, 0]],
@@ -87,7 +93,15 @@ function classify(form: Form): Behaviour {
     (kind === "insert" && hasPrefix)
   )
     kind = "plain";
-  const behaviour = { kind, cancels: cancelling.has(name), sourceSize, resultSize, keptSize };
+  const behaviour = {
+    kind,
+    cancels: cancelling.has(name),
+    sourceSize,
+    resultSize,
+    keptSize,
+    keepsUpperLanes: isScalar && !vectorSizes.has(name),
+    broadcasts: name.includes("broadcast"),
+  };
   while (behaviours.length < form.id) behaviours.push(undefined);
   behaviours[form.id] = behaviour;
   return behaviour;

@@ -26,4 +26,5 @@ export const SYSTEM_V: Convention = {
     VECTORS,
   ),
   vectors: VECTORS,
+  vectorSize: 64,
 };

@@ -6,7 +6,14 @@ import { type Instruction, REP } from "./instruction.ts";
 import type { Operand } from "./operand.ts";
 import { isTracked, isVector, readAddress, readOperand } from "./operand-effects.ts";
 import { FS, NO_REGISTER, R11, RAX, RBP, RCX, RDI, RSP, XMM0 } from "./registers.ts";
-import { describeFloatStack, describeInsert, describeLanes, describeShuffle } from "./vector-effects.ts";
+import {
+  describeFloatStack,
+  describeHalves,
+  describeInsert,
+  describeLanes,
+  describeLowShuffle,
+  describeShuffle,
+} from "./vector-effects.ts";
 
 const CANARY_OFFSET = 0x28;
 
@@ -94,6 +101,10 @@ function describeSpecial(instruction: Instruction, behaviour: Behaviour, sink: E
       return describeInsert(instruction, sink);
     case "shuffle":
       return describeShuffle(instruction, sink);
+    case "low-shuffle":
+      return describeLowShuffle(instruction, sink);
+    case "halves":
+      return instruction.mask === NO_REGISTER && describeHalves(instruction, sink);
     case "x87":
       describeFloatStack(instruction, sink);
       return false;
@@ -185,6 +196,7 @@ function describePlain(instruction: Instruction, behaviour: Behaviour, sink: Eff
   const { operands, form, mask } = instruction;
   const { accesses, implicitUses } = form;
   const keptIndex = form.encoding === "legacy" ? 0 : 1;
+  const sourceSize = operands[0]?.size > 16 && !behaviour.broadcasts ? 0 : behaviour.sourceSize;
   for (let index = 0; index < operands.length; index++) {
     const operand = operands[index];
     const access = index === 0 && mask !== NO_REGISTER ? accesses[0] | READ : accesses[index];
@@ -198,7 +210,7 @@ function describePlain(instruction: Instruction, behaviour: Behaviour, sink: Eff
     else if (operand.register < XMM0) readOperand(operand, sink);
     else {
       const isKept = index === keptIndex && index < operands.length - 1 && isVector(operands[0]);
-      const size = (isKept ? behaviour.keptSize : undefined) ?? (behaviour.sourceSize || operand.size);
+      const size = (isKept ? behaviour.keptSize : undefined) ?? (sourceSize || operand.size);
       if (size > 0) sink.read(operand.register, size);
       else sink.overwrite(operand.register);
     }
@@ -207,8 +219,17 @@ function describePlain(instruction: Instruction, behaviour: Behaviour, sink: Eff
   for (let index = 0; index < operands.length; index++) {
     const operand = operands[index];
     if (!(accesses[index] & WRITE) || !isTracked(operand)) continue;
-    if (operand.register >= XMM0) sink.define(operand.register, behaviour.resultSize || operand.size);
-    else if (isCanary(operands[operands.length - 1])) sink.spoil(operand.register);
+    if (operand.register >= XMM0) {
+      const upper = operands[accesses[0] & READ ? 0 : keptIndex];
+      if (
+        behaviour.keepsUpperLanes &&
+        operands.length > keptIndex + 1 &&
+        isVector(upper) &&
+        (accesses[0] & READ || keptIndex > 0)
+      )
+        sink.merge(operand.register, behaviour.resultSize, upper.register);
+      else sink.define(operand.register, behaviour.resultSize || operand.size);
+    } else if (isCanary(operands[operands.length - 1])) sink.spoil(operand.register);
     else if (form.mnemonic === "xchg" || form.mnemonic === "xadd") writeInPassing(operand, sink);
     else writeRegister(operand, sink);
   }

@@ -16,9 +16,11 @@ export function describeLanes(
   const start = form.encoding === "legacy" ? 0 : 1;
   const [first, second] = [operands[start], operands[start + 1]];
   if (!isVector(destination) || !isVector(first) || mask !== NO_REGISTER) return false;
-  if (form.implicitReads !== 0) sink.read(XMM0, 4);
+  if (behaviour.kind === "interleave" && destination.size > 16) return false;
+  if (form.implicitReads !== 0) sink.read(XMM0, 16);
   for (let index = start; index < operands.length; index++) {
-    if (isVector(operands[index])) sink.read(operands[index].register, index > start + 1 ? 16 : 4);
+    if (isVector(operands[index]))
+      sink.read(operands[index].register, index > start + 1 ? destination.size : 4);
     else readOperand(operands[index], sink);
   }
   const other = isVector(second) ? second.register : NO_REGISTER;
@@ -38,6 +40,27 @@ export function describeInsert(
   readOperand(source, sink);
   if (below > 0) sink.read(destination.register, below > 8 ? 16 : below > 4 ? 8 : 4);
   sink.merge(destination.register, below + size > 8 ? 16 : below + size > 4 ? 8 : 4);
+  return true;
+}
+
+/** A shuffle of the low eight bytes, which copies the others. */
+export function describeLowShuffle(
+  { operands: [destination, source] }: Instruction,
+  sink: EffectSink,
+): boolean {
+  if (!isVector(source) || destination.size > 16) return false;
+  sink.read(source.register, 8);
+  sink.merge(destination.register, 8, source.register);
+  return true;
+}
+
+/** A wide vector made of two halves reads only the low half of the first. */
+export function describeHalves({ operands }: Instruction, sink: EffectSink): boolean {
+  const [destination, low, high, position] = operands;
+  if (!isVector(destination) || !isVector(low) || (position.value & 1) === 0) return false;
+  sink.read(low.register, destination.size / 2);
+  readOperand(high, sink);
+  sink.define(destination.register, destination.size);
   return true;
 }
 
