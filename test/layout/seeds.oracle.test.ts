@@ -49,3 +49,14 @@ API long either(void *handle, int isFolder) { return isFolder ? dirfd(handle) : 
   const { model } = await Project.open(compile(source, { flags: ["-O2", "-shared", "-fPIC", "-s"] }));
   expect(spans(parameterOf(model, "cost"))).toBe("0:4 8:8");
 });
+
+test("a call through a pointer that is declared as one to data gives a model that verifies", async () => {
+  const source = `
+    struct blob { long size; char bytes[8]; };
+    int run(struct blob *code, int n) { return ((int (*)(int))code)(n) + 1; }`;
+  const warnings = [];
+  const binary = compile(source, { flags: ["-O2", "-g", "-shared", "-fPIC"] });
+  const { model } = await Project.open(binary, { warn: (text) => warnings.push(text) });
+  expect(warnings).toEqual([]);
+  expect(model.functions.named("run").callSites.at(0).prototype).toBeUndefined();
+});

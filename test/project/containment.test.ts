@@ -1,5 +1,7 @@
 // Bugs of ours, planted here, must cost only the part that they are in.
 import { afterEach, expect, test, vi } from "vitest";
+import { CallSite, Function as Fn, LocalVariable } from "../../generated/typescript/model.ts";
+import { primitive } from "../../mixins/base/types.ts";
 import { Tracer } from "../../src/discover/flow/tracer.ts";
 import { CallGraph } from "../../src/discover/signatures/call-graph.ts";
 import { TypeMaker } from "../../src/layout/back/types.ts";
@@ -74,4 +76,36 @@ test("what a progress callback throws still ends the run", () => {
     if (task === "collect-evidence" && ++calls === 2) throw new Error("cancelled");
   };
   expect(() => Project.analyzeSync(STRIPPED, { progress })).toThrow("cancelled");
+});
+
+const firstStruct = (model) =>
+  model.typeDefinitions.find(({ kind, origin }) => kind === "StructDefinition" && origin === "Inferred");
+const mainOf = (model) => model.functionAt(MAIN);
+const VOID = primitive("Void", 0);
+
+test.each([
+  [
+    "call site",
+    (model) => mainOf(model).callSites.add(new CallSite({ address: mainOf(model).entry, prototype: VOID })),
+  ],
+  ["frame", (model) => (mainOf(model).stackFrameType = VOID)],
+  ["local", (model) => mainOf(model).localVariables.add(new LocalVariable({ location: "0x1", type: VOID }))],
+  ["argument", (model) => (mainOf(model).prototype.resolved().arguments.at(0).type = VOID)],
+  ["variable", (model) => (model.globalVariables.at(0).type = VOID)],
+  [
+    "function",
+    (model) => model.functions.add(new Fn({ entry: model.codeAddress(0x7000000), origin: "Inferred" })),
+  ],
+  ["field", (model) => (firstStruct(model).fields.at(0).type = VOID)],
+])("a recovered %s that does not verify costs only itself", (_, spoil) => {
+  const { finish } = TypeMaker.prototype;
+  vi.spyOn(TypeMaker.prototype, "finish").mockImplementation(function () {
+    finish.call(this);
+    spoil(this.model);
+  });
+  const { project, warnings } = analyse();
+  expect(project.model.verify()).toEqual([]);
+  expect(warnings.at(-1)).toMatch(/^a recovered fact is left out: internal error: \//);
+  expect(project.model.functions.length).toBe(sound.model.functions.length);
+  expect(project.getArtifact("decompile").text).toContain("main(");
 });

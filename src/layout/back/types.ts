@@ -70,6 +70,14 @@ export class TypeMaker {
     return depth < MAX_INDIRECTION ? this.element(first, `${anchor}*`, depth + 1) : undefined;
   }
 
+  /** The prototype of what a node points to. Code may call through a pointer that is declared as one to data. */
+  callee(node: number, anchor: string): Type | undefined {
+    const shape = this.graph.shapeOf(node);
+    if (shape?.slots === undefined || shape.isArea) return undefined;
+    if (shape.known === undefined) return this.prototype(shape, shape.slots, anchor);
+    return shape.known.resolved()?.kind === "CABIFunctionDefinition" ? unqualified(shape.known) : undefined;
+  }
+
   field(part: Part, anchor: string): Type {
     const type = this.element(part, anchor, 0);
     const members = [type];

@@ -124,13 +124,12 @@ class Writer {
     const { calls } = body.tables;
     for (const [call, callee] of body.callees.entries()) {
       const target = body.node(calls.get(call, CallColumn.Target));
-      if (callee !== undefined || target === NO_NODE || this.graph.shapeOf(target)?.slots === undefined)
-        continue;
+      if (callee !== undefined || target === NO_NODE) continue;
       const site = body.entity.callSites.get(
         this.model.codeAddress(calls.get(call, CallColumn.Address) + this.start),
       );
       if (site !== undefined && site.prototype === undefined)
-        site.prototype = this.types.pointee(target, site.address);
+        site.prototype = this.types.callee(target, site.address);
     }
   }
 

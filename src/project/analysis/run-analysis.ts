@@ -10,6 +10,7 @@ import { formatProblem, ModelError, type Root, revisionOf } from "../../tree/ind
 import type { AnalyzeOptions, UserStep } from "./options.ts";
 import { reconcile } from "./reconcile.ts";
 import type { BuiltinStep } from "./schedule.ts";
+import { dropUnsoundFacts } from "./unsound-facts.ts";
 import type { UserEdits } from "./user-edits.ts";
 
 export interface Analysis {
@@ -90,7 +91,8 @@ export function runAnalysis(
       if (!isComplete) return changed;
       const [problem] = reconcile(model, previous, edits.all);
       if (!problem) verifiedRevision = revisionOf(model);
-      else if (edits.all.length === 0) warn(`recovered type ${problem.path} lost fields: ${problem.message}`);
+      else if (edits.all.length === 0 && problem.path.includes("-StructDefinition"))
+        warn(`recovered type ${problem.path} lost fields: ${problem.message}`);
       return changed;
     };
     return withRun(step, run, step.expose?.bind(step));
@@ -118,7 +120,8 @@ export function runAnalysis(
       `this analysis has no place for your edit at ${homeless.at}${more}; edits.json keeps what you wrote`,
     );
   }
-  const problems = revisionOf(model) === verifiedRevision ? [] : model.verify();
+  const problems =
+    revisionOf(model) === verifiedRevision ? [] : dropUnsoundFacts(model, model.verify(), edits.all, warn);
   if (problems.length > 0) throw new ModelError(problems);
   return reports;
 }
