@@ -529,6 +529,9 @@ definitions:
       - name: IsVolatile
         doc: Whether it is `volatile`.
         type: bool
+      - name: IsAtomic
+        doc: Whether it is `_Atomic`, which aligns a type of 2, 4, 8 or 16 bytes to its size.
+        type: bool
 
   - name: PrimitiveType
     type: struct
@@ -575,6 +578,11 @@ definitions:
       - name: ElementType
         doc: The type of an element.
         type: Type
+      - name: IsVector
+        doc: >-
+          Whether it is a vector, such as `__m128`: a power of two of numbers, aligned as a whole and passed by
+          value.
+        type: bool
 
   - name: PrimitiveKind
     type: enum
@@ -706,6 +714,9 @@ definitions:
       - name: UnderlyingType
         doc: The type that it names.
         type: Type
+      - name: Alignment
+        doc: Its alignment in bytes, which may be above or below that type's; 0 for the same.
+        type: uint32_t
 
   - name: StructDefinition
     type: struct
@@ -716,7 +727,7 @@ definitions:
         doc: Its size in bytes.
         type: uint64_t
       - name: Alignment
-        doc: An alignment in bytes that the source asked for, or 0.
+        doc: Its alignment in bytes, which is below its members' if it is packed; 0 for the one that they imply.
         type: uint32_t
       - name: IsIncomplete
         doc: Whether it is only declared, and so has no size and no fields.
@@ -784,7 +795,7 @@ definitions:
         doc: Its size in bytes where padding makes that more than its largest member's; otherwise 0.
         type: uint64_t
       - name: Alignment
-        doc: An alignment in bytes that the source asked for, or 0.
+        doc: Its alignment in bytes, which is below its members' if it is packed; 0 for the one that they imply.
         type: uint32_t
       - name: IsIncomplete
         doc: Whether it is only declared, and so has no size and no fields.

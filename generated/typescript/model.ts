@@ -1557,6 +1557,8 @@ export interface TypeInit {
   isConst?: boolean;
   /** Whether it is `volatile`. */
   isVolatile?: boolean;
+  /** Whether it is `_Atomic`, which aligns a type of 2, 4, 8 or 16 bytes to its size. */
+  isAtomic?: boolean;
 }
 
 /** What every `Type` has. */
@@ -1577,6 +1579,15 @@ export abstract class TypeBase extends $.Entity {
 
   set isVolatile(value: boolean) {
     this.$set(2, value);
+  }
+
+  /** Whether it is `_Atomic`, which aligns a type of 2, 4, 8 or 16 bytes to its size. */
+  get isAtomic(): boolean {
+    return this.$values[3] as boolean;
+  }
+
+  set isAtomic(value: boolean) {
+    this.$set(3, value);
   }
 }
 
@@ -1603,20 +1614,20 @@ export class PrimitiveType extends TypeBase {
 
   /** How its bits are read. */
   get primitiveKind(): PrimitiveKind {
-    return this.$values[3] as PrimitiveKind;
+    return this.$values[4] as PrimitiveKind;
   }
 
   set primitiveKind(value: PrimitiveKind) {
-    this.$set(3, value);
+    this.$set(4, value);
   }
 
   /** Its size in bytes; 0 for `void`. */
   get size(): number {
-    return this.$values[4] as number;
+    return this.$values[5] as number;
   }
 
   set size(value: number) {
-    this.$set(4, value);
+    this.$set(5, value);
   }
 }
 
@@ -1640,20 +1651,20 @@ export class PointerType extends TypeBase {
 
   /** Its size in bytes, 4 or 8. */
   get pointerSize(): number {
-    return this.$values[3] as number;
+    return this.$values[4] as number;
   }
 
   set pointerSize(value: number) {
-    this.$set(3, value);
+    this.$set(4, value);
   }
 
   /** What it points to. */
   get pointeeType(): Type | undefined {
-    return this.$values[4] as Type | undefined;
+    return this.$values[5] as Type | undefined;
   }
 
   set pointeeType(value: Type | undefined) {
-    this.$set(4, value);
+    this.$set(5, value);
   }
 }
 
@@ -1675,11 +1686,11 @@ export class DefinedType extends TypeBase {
 
   /** The definition. */
   get definition(): TypeDefinition | undefined {
-    return this.$target(3) as TypeDefinition | undefined;
+    return this.$target(4) as TypeDefinition | undefined;
   }
 
   set definition(value: TypeDefinition | undefined) {
-    this.$set(3, value);
+    this.$set(4, value);
   }
 }
 
@@ -1688,6 +1699,11 @@ export interface ArrayTypeInit extends TypeInit {
   elementCount?: bigint;
   /** The type of an element. */
   elementType?: Type | undefined;
+  /**
+   * Whether it is a vector, such as `__m128`: a power of two of numbers, aligned as a whole and passed
+   * by value.
+   */
+  isVector?: boolean;
 }
 
 /** An array. */
@@ -1703,20 +1719,32 @@ export class ArrayType extends TypeBase {
 
   /** The number of elements; 0 for a flexible array, which takes no room. */
   get elementCount(): bigint {
-    return this.$values[3] as bigint;
+    return this.$values[4] as bigint;
   }
 
   set elementCount(value: bigint) {
-    this.$set(3, value);
+    this.$set(4, value);
   }
 
   /** The type of an element. */
   get elementType(): Type | undefined {
-    return this.$values[4] as Type | undefined;
+    return this.$values[5] as Type | undefined;
   }
 
   set elementType(value: Type | undefined) {
-    this.$set(4, value);
+    this.$set(5, value);
+  }
+
+  /**
+   * Whether it is a vector, such as `__m128`: a power of two of numbers, aligned as a whole and passed
+   * by value.
+   */
+  get isVector(): boolean {
+    return this.$values[6] as boolean;
+  }
+
+  set isVector(value: boolean) {
+    this.$set(6, value);
   }
 }
 
@@ -2000,6 +2028,8 @@ export class EnumEntry extends $.Entity {
 export interface TypedefDefinitionInit extends TypeDefinitionInit {
   /** The type that it names. */
   underlyingType?: Type | undefined;
+  /** Its alignment in bytes, which may be above or below that type's; 0 for the same. */
+  alignment?: number;
 }
 
 /** Another name for a type. */
@@ -2021,12 +2051,21 @@ export class TypedefDefinition extends TypeDefinitionBase {
   set underlyingType(value: Type | undefined) {
     this.$set(5, value);
   }
+
+  /** Its alignment in bytes, which may be above or below that type's; 0 for the same. */
+  get alignment(): number {
+    return this.$values[6] as number;
+  }
+
+  set alignment(value: number) {
+    this.$set(6, value);
+  }
 }
 
 export interface StructDefinitionInit extends TypeDefinitionInit {
   /** Its size in bytes. */
   size?: bigint;
-  /** An alignment in bytes that the source asked for, or 0. */
+  /** Its alignment in bytes, which is below its members' if it is packed; 0 for the one that they imply. */
   alignment?: number;
   /** Whether it is only declared, and so has no size and no fields. */
   isIncomplete?: boolean;
@@ -2056,7 +2095,7 @@ export class StructDefinition extends TypeDefinitionBase {
     this.$set(5, value);
   }
 
-  /** An alignment in bytes that the source asked for, or 0. */
+  /** Its alignment in bytes, which is below its members' if it is packed; 0 for the one that they imply. */
   get alignment(): number {
     return this.$values[6] as number;
   }
@@ -2246,7 +2285,7 @@ export class BitField extends $.Entity {
 export interface UnionDefinitionInit extends TypeDefinitionInit {
   /** Its size in bytes where padding makes that more than its largest member's; otherwise 0. */
   size?: bigint;
-  /** An alignment in bytes that the source asked for, or 0. */
+  /** Its alignment in bytes, which is below its members' if it is packed; 0 for the one that they imply. */
   alignment?: number;
   /** Whether it is only declared, and so has no size and no fields. */
   isIncomplete?: boolean;
@@ -2274,7 +2313,7 @@ export class UnionDefinition extends TypeDefinitionBase {
     this.$set(5, value);
   }
 
-  /** An alignment in bytes that the source asked for, or 0. */
+  /** Its alignment in bytes, which is below its members' if it is packed; 0 for the one that they imply. */
   get alignment(): number {
     return this.$values[6] as number;
   }
@@ -2548,7 +2587,8 @@ const $descriptor: $.Descriptor = {
     {"name":"Type","abstract":true,"fields":[
       {"name":"Kind","property":"kind","type":"TypeKind"},
       {"name":"IsConst","property":"isConst","type":"bool"},
-      {"name":"IsVolatile","property":"isVolatile","type":"bool"}
+      {"name":"IsVolatile","property":"isVolatile","type":"bool"},
+      {"name":"IsAtomic","property":"isAtomic","type":"bool"}
     ]},
     {"name":"PrimitiveType","parent":"Type","fields":[
       {"name":"PrimitiveKind","property":"primitiveKind","type":"PrimitiveKind"},
@@ -2563,7 +2603,8 @@ const $descriptor: $.Descriptor = {
     ]},
     {"name":"ArrayType","parent":"Type","fields":[
       {"name":"ElementCount","property":"elementCount","type":"uint64_t"},
-      {"name":"ElementType","property":"elementType","type":"Type"}
+      {"name":"ElementType","property":"elementType","type":"Type"},
+      {"name":"IsVector","property":"isVector","type":"bool"}
     ]},
     {"name":"TypeDefinition","abstract":true,"key":["ID","Kind"],"fields":[
       {"name":"ID","property":"id","type":"uint64_t","guid":true},
@@ -2596,7 +2637,8 @@ const $descriptor: $.Descriptor = {
       {"name":"Comment","property":"comment","type":"string"}
     ]},
     {"name":"TypedefDefinition","parent":"TypeDefinition","fields":[
-      {"name":"UnderlyingType","property":"underlyingType","type":"Type"}
+      {"name":"UnderlyingType","property":"underlyingType","type":"Type"},
+      {"name":"Alignment","property":"alignment","type":"uint32_t"}
     ]},
     {"name":"StructDefinition","parent":"TypeDefinition","fields":[
       {"name":"Size","property":"size","type":"uint64_t"},

@@ -23,6 +23,10 @@ export function arrayOf(elementType: Type, count: bigint | number): ArrayType {
   return new ArrayType({ elementType, elementCount: BigInt(count) });
 }
 
+export function vectorOf(elementType: Type, count: bigint | number): ArrayType {
+  return new ArrayType({ elementType, elementCount: BigInt(count), isVector: true });
+}
+
 export function definedAs(definition: TypeDefinition): DefinedType {
   return new DefinedType({ definition });
 }

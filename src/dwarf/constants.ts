@@ -69,6 +69,7 @@ export const Attribute = {
   virtuality: 0x4c,
   ranges: 0x55,
   signature: 0x69,
+  endianity: 0x65,
   dataBitOffset: 0x6b,
   linkageName: 0x6e,
   stringOffsetsBase: 0x72,
@@ -80,6 +81,7 @@ export const Attribute = {
   deleted: 0x8a,
   defaulted: 0x8b,
   mipsLinkageName: 0x2007,
+  gnuVector: 0x2107,
   gnuDwoName: 0x2130,
   gnuAddressBase: 0x2133,
 } as const;
@@ -157,6 +159,8 @@ export const BaseEncoding = {
   signedChar: 0x06,
   unsigned: 0x07,
   unsignedChar: 0x08,
+  decimalFloat: 0x0f,
+  complexInteger: 0x80,
   utf: 0x10,
 } as const;
 

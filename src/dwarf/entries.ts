@@ -31,6 +31,9 @@ export class Entry {
   memberOffset = 0;
   alignment = 0;
   encoding = 0;
+  /** 1 for big-endian, 2 for little-endian, 0 for the order of the machine. */
+  endianity = 0;
+  isVector = false;
   callingConvention = 0;
   defaulted = 0;
   count: number | undefined = undefined;
@@ -185,6 +188,12 @@ export class Entries extends EntryTable {
         break;
       case Attribute.alignment:
         entry.alignment = value;
+        break;
+      case Attribute.endianity:
+        entry.endianity = value;
+        break;
+      case Attribute.gnuVector:
+        entry.isVector = value !== 0;
         break;
       case Attribute.encoding:
         entry.encoding = value;

@@ -32,7 +32,7 @@ export function modelOf(text = "", platform = { architecture: "x86_64", pointerS
   return model;
 }
 
-export const headerOf = (model, options = {}) => printHeader(new TypeTable(model), options).text;
+export const headerOf = (model, options = {}) => printHeader(new TypeTable(model, true), options).text;
 
 const INTEGERS = [
   ["char", 8],

@@ -8,6 +8,7 @@ import type {
   UnionField,
 } from "../../../generated/typescript/model.ts";
 import type { Report } from "../../../src/tree/index.ts";
+import { isPowerOfTwo } from "../alignment.ts";
 import type { Member } from "../struct.ts";
 import { anything, checkType, complete, integer, passable, requireType } from "./type-rules.ts";
 
@@ -57,8 +58,6 @@ function checkUnion(union: UnionDefinition, report: Report): void {
 function checkRecord(record: StructDefinition | UnionDefinition, report: Report): void {
   if (record.isIncomplete && (record.size > 0n || record.fields.length > 0))
     report(record, "an incomplete type has no size and no fields", "IsIncomplete");
-  if ((record.alignment & (record.alignment - 1)) !== 0)
-    report(record, `an alignment is a power of two, not ${record.alignment}`, "Alignment");
   if (record.kind === "StructDefinition") checkStruct(record, report);
   else checkUnion(record, report);
 }
@@ -90,6 +89,8 @@ function checkPrototype(prototype: CABIFunctionDefinition, report: Report): void
 }
 
 export function checkDefinition(definition: TypeDefinition, report: Report): void {
+  if ("alignment" in definition && definition.alignment > 0 && !isPowerOfTwo(definition.alignment))
+    report(definition, `an alignment is a power of two, not ${definition.alignment}`, "Alignment");
   if (definition.kind === "EnumDefinition") checkEnum(definition, report);
   else if (definition.kind === "CABIFunctionDefinition") checkPrototype(definition, report);
   else if (definition.kind === "TypedefDefinition")

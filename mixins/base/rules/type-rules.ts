@@ -1,6 +1,7 @@
 // What a use of a type must satisfy, by the place where it stands.
 import type { PrimitiveKind, Type } from "../../../generated/typescript/model.ts";
 import type { Entity, Report } from "../../../src/tree/index.ts";
+import { isPowerOfTwo } from "../alignment.ts";
 
 const INTEGER_SIZES = [1, 2, 4, 8, 16];
 const FLOAT_SIZES = [2, 4, 8, 10, 12, 16];
@@ -44,7 +45,8 @@ export const complete: Demand = (type) => {
 /** A type that can be passed or returned. As in a C declaration, it may be incomplete. */
 export const passable: Demand = (type) => {
   const resolved = type.resolved();
-  if (resolved?.kind === "ArrayType") return "it cannot be an array, only a pointer to its element";
+  if (resolved?.kind === "ArrayType" && !resolved.isVector)
+    return "it cannot be an array, only a pointer to its element";
   return resolved && "isIncomplete" in resolved ? undefined : complete(type);
 };
 
@@ -53,6 +55,15 @@ export const integer: Demand = (type) => {
   if (!resolved || resolved.kind === "EnumDefinition") return undefined;
   const isInteger = resolved.kind === "PrimitiveType" && INTEGER_KINDS.includes(resolved.primitiveKind);
   return isInteger ? undefined : "it must be an integer type";
+};
+
+/** What a vector can consist of. */
+export const lane: Demand = (type) => {
+  const resolved = type.resolved();
+  const isFloat = resolved?.kind === "PrimitiveType" && /^(Float|Quad)$/.test(resolved.primitiveKind);
+  return (isFloat ? isPowerOfTwo(resolved.size) : integer(type) === undefined)
+    ? undefined
+    : "a vector holds integers or floating-point numbers";
 };
 
 export const prototype: Demand = (type) =>
@@ -80,8 +91,10 @@ export function checkType(outermost: Type | undefined, demand: Demand, report: R
       wanted = anything;
     } else if (type.kind === "ArrayType") {
       if (!type.elementType) report(type, "an array needs an element type", "ElementType");
+      if (type.isVector && !isPowerOfTwo(Number(type.elementCount)))
+        report(type, `a vector has a power of two of elements, not ${type.elementCount}`, "ElementCount");
+      wanted = type.isVector ? lane : complete;
       type = type.elementType;
-      wanted = complete;
     } else {
       if (type.kind === "PrimitiveType") checkPrimitive(type, report);
       return;

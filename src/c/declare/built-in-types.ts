@@ -1,7 +1,8 @@
 /** The types that a header may use without declaring them. */
 import type { PrimitiveKind, PrimitiveType } from "../../../generated/typescript/model.ts";
+import type { Platform } from "../../../mixins/base/alignment.ts";
 import { primitive } from "../../../mixins/base/types.ts";
-import { longDoubleSize, type Platform } from "../tree/primitives.ts";
+import { longDoubleSize } from "../tree/primitives.ts";
 
 const FIXED: Readonly<Record<string, readonly [PrimitiveKind, number]>> = {
   void: ["Void", 0],

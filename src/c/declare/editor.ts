@@ -7,10 +7,10 @@ import type {
 } from "../../../generated/typescript/model.ts";
 import { stableId } from "../../../mixins/base/types.ts";
 import { type Entity, KeyedList } from "../../tree/index.ts";
-import type { Names } from "../names/index.ts";
 import { commentText } from "../tree/literals.ts";
 import { primitiveType } from "../tree/primitives.ts";
-import { CONST, type CType, VOID, VOLATILE } from "../tree/types.ts";
+import { spelledQualifiers, type TypeTable } from "../tree/type-table.ts";
+import { type CType, VOID } from "../tree/types.ts";
 
 /** The new comment, unless there is none or it is only the old one as a header shows it. */
 export function mergeComment(old: string, written: string | undefined): string {
@@ -33,7 +33,7 @@ export class Editor {
 
   constructor(
     readonly model: Binary,
-    private readonly names: Names,
+    private readonly table: TypeTable,
   ) {}
 
   set<Owner extends Entity, Key extends keyof Owner>(
@@ -135,13 +135,27 @@ export class Editor {
     );
   }
 
-  /** Whether a header spells the two alike. The last parameters are qualifiers that outer arrays carry. */
-  isSame(a: Type | undefined, b: Type | undefined, aboveA = 0, aboveB = 0): boolean {
-    const [first, second] = [aboveA | qualifiersOf(a), aboveB | qualifiersOf(b)];
+  /** Whether a header spells the two alike. `aboveA` and `aboveB` are qualifiers that outer arrays carry. */
+  isSame(a: Type | undefined, b: Type | undefined, aboveA = 0, aboveB = 0, isPointee = false): boolean {
+    const [first, second] = [
+      aboveA | spelledQualifiers(a, isPointee),
+      aboveB | spelledQualifiers(b, isPointee),
+    ];
+    if (a?.kind === "ArrayType" && b?.kind === "ArrayType" && a.isVector && b.isVector)
+      return first === second && this.table.of(a).resolved === this.table.of(b).resolved;
     if (a?.kind === "ArrayType" && b?.kind === "ArrayType")
-      return a.elementCount === b.elementCount && this.isSame(a.elementType, b.elementType, first, second);
+      return (
+        !a.isVector &&
+        !b.isVector &&
+        a.elementCount === b.elementCount &&
+        this.isSame(a.elementType, b.elementType, first, second)
+      );
     if (a?.kind === "PointerType" && b?.kind === "PointerType")
-      return first === second && a.pointerSize === b.pointerSize && this.isSame(a.pointeeType, b.pointeeType);
+      return (
+        first === second &&
+        a.pointerSize === b.pointerSize &&
+        this.isSame(a.pointeeType, b.pointeeType, 0, 0, true)
+      );
     const [x, y] = [this.spelledAs(a), this.spelledAs(b)];
     if (x !== y && x?.kind === "CABIFunctionDefinition" && y?.kind === "CABIFunctionDefinition")
       return x.name === "" && y.name === "" && this.isSamePrototype(x, y);
@@ -156,8 +170,8 @@ export class Editor {
     if (definition?.kind !== "TypedefDefinition") return definition;
     const { underlyingType } = definition;
     const named = underlyingType?.kind === "DefinedType" ? underlyingType.definition : undefined;
-    if (named !== undefined && this.names.owner(named) === definition) return named;
-    return this.names.isBuiltIn(definition) ? primitiveOf(definition, this.model) : definition;
+    if (named !== undefined && this.table.names.owner(named) === definition) return named;
+    return this.table.names.isBuiltIn(definition) ? primitiveOf(definition, this.model) : definition;
   }
 }
 
@@ -171,8 +185,4 @@ function innermost(outermost: Type | undefined): Type | undefined {
 function primitiveOf(definition: TypeDefinition, model: Binary): CType | undefined {
   const resolved = definition.resolved();
   return resolved?.kind === "PrimitiveType" ? primitiveType(resolved, model) : undefined;
-}
-
-function qualifiersOf(type: Type | undefined): number {
-  return (type?.isConst ? CONST : 0) | (type?.isVolatile ? VOLATILE : 0);
 }

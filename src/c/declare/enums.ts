@@ -3,7 +3,7 @@ import { type EnumDefinition, EnumEntry, type Type } from "../../../generated/ty
 import { primitive } from "../../../mixins/base/types.ts";
 import { present } from "../../support/errors.ts";
 import { enumSize } from "../tree/placement.ts";
-import { modeSize } from "./attributes.ts";
+import { isAlignment, modeSize } from "./attributes.ts";
 import { evaluate } from "./constants.ts";
 import { mergeComment } from "./editor.ts";
 import type { Note } from "./extensions.ts";
@@ -52,6 +52,12 @@ export function readEnum(reader: Reader, node: SyntaxNode, definition: EnumDefin
 
   const [least, most] = [sorted[0].value, sorted[sorted.length - 1].value];
   const notes = source.takeNotes(node.start + 1, node.end);
+  const aligned = notes.find(isAlignment);
+  if (aligned)
+    throw new DeclarationError(
+      aligned.start,
+      "gcc ignores the alignment of an enum and clang does not; align a typedef of it",
+    );
   const isUnchanged =
     old.length === sorted.length && old.every(({ entry }, position) => entry.equals(sorted[position]));
   const type = underlyingType(reader, notes, least, most);
@@ -59,6 +65,7 @@ export function readEnum(reader: Reader, node: SyntaxNode, definition: EnumDefin
   const keepsType = isUnchanged && !isExplicit && definition.byteSize() === type.byteSize();
   if (!keepsType)
     editor.set(definition, "underlyingType", editor.adopt(type, definition.underlyingType, "enum"));
+  reader.alignments.forget(definition);
   if (!isUnchanged) editor.set(definition, "entries", sorted);
   return keepsType;
 }

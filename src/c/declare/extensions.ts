@@ -5,7 +5,7 @@
 
 export interface Note {
   readonly start: number;
-  /** An attribute's name without underscores; or `complex`, `thread`, `underlying` or `directive`. */
+  /** An attribute's name without underscores; or `bitint`, `complex`, `thread`, `underlying` or `directive`. */
   readonly name: string;
   readonly argument: string;
   isTaken: boolean;
@@ -32,6 +32,8 @@ const WORDS: Readonly<Record<string, string>> = {
   __inline__: "",
   __cdecl: "",
 };
+/** What stands for the `_Atomic` of `_Atomic(int)`, which the grammar then takes for a macro. */
+export const ATOMIC_SPECIFIER = "_atomic";
 const ALIASES: Readonly<Record<string, string>> = {
   __const: "const",
   __const__: "const",
@@ -41,7 +43,7 @@ const ALIASES: Readonly<Record<string, string>> = {
 };
 /** Words that are followed by parentheses. */
 const GROUPS =
-  "__attribute__|__attribute|__declspec|_Alignas|alignas|_Static_assert|static_assert|__asm__|__asm|asm";
+  "__attribute__|__attribute|__declspec|_Alignas|alignas|_BitInt|_ExtInt|_Static_assert|static_assert|__asm__|__asm|asm";
 
 const TOKEN = new RegExp(
   [
@@ -50,7 +52,7 @@ const TOKEN = new RegExp(
     String.raw`\b(?:${GROUPS})\s*\(`,
     String.raw`\[\[`,
     String.raw`\b(?:${[...Object.keys(WORDS), ...Object.keys(ALIASES)].join("|")})\b`,
-    String.raw`\b_Atomic\b`,
+    String.raw`\b_Atomic(?=\s*\()`,
   ].join("|"),
   "g",
 );
@@ -79,9 +81,13 @@ function readGroup(text: string, start: number): { parts: string[]; end: number 
 }
 
 function attributeNotes(list: string, start: number): Note[] {
-  return (readGroup(list, 1)?.parts ?? []).flatMap((part) => {
-    const [, name, argument = ""] = /^(?:\w+::)?_*(\w+?)_*\s*(?:\(([\s\S]*)\))?$/.exec(part) ?? [];
-    return name === undefined
+  const code = list.replace(COMMENT_OR_LITERAL, (token) => (token[0] === "/" ? " " : token)).trim();
+  return (readGroup(code, 1)?.parts ?? []).flatMap((part) => {
+    const [, vendor, name, argument = ""] =
+      /^(?:_*(\w+?)_*\s*::\s*)?_*(\w+?)_*\s*(?:\(([\s\S]*)\))?$/.exec(part) ?? [];
+    // Compilers ignore `[[packed]]`, which is not `[[gnu::packed]]`.
+    const isKnown = code[0] === "(" || vendor === "gnu" || vendor === "clang" || /^noreturn$/i.test(name);
+    return name === undefined || !isKnown
       ? []
       : { start, name: name.toLowerCase(), argument: argument.trim(), isTaken: false };
   });
@@ -104,19 +110,17 @@ export function maskExtensions(text: string): { masked: string; notes: Note[] } 
     else if (token === "[[" || /^\w+\s*\($/.test(token)) {
       const group = readGroup(text, token === "[[" ? start + 1 : end);
       if (group === undefined) break;
-      if (/^(\[|__attr)/.test(token)) notes.push(...attributeNotes(group.parts[0], start));
-      else if (/^_?alignas/i.test(token)) note(start, "alignas", group.parts[0]);
+      const [inside] = group.parts;
+      const declspec = token.startsWith("__declspec") ? /\balign\s*\((.*)\)/s.exec(inside) : null;
+      if (/^(\[|__attr)/.test(token)) notes.push(...attributeNotes(inside, start));
+      else if (/^_?alignas/i.test(token)) note(start, "alignas", inside);
+      else if (/^_(Bit|Ext)Int/.test(token)) note(start, "bitint", inside);
+      else if (declspec) note(start, "aligned", declspec[1].trim());
       end = group.end;
     }
-    masked +=
-      text.slice(masked.length, start) +
-      (ALIASES[token]?.padEnd(token.length) ?? blank(text.slice(start, end)));
-    const atomic = token === "_Atomic" ? /^\s*\(/.exec(text.slice(end, end + 80)) : null;
-    const closing = atomic && readGroup(text, end + atomic[0].length)?.end;
-    if (atomic && closing) {
-      masked += `${blank(atomic[0])}${text.slice(end + atomic[0].length, closing - 1)} `;
-      end = closing;
-    }
+    const standIn =
+      token === "_Atomic" ? ATOMIC_SPECIFIER : /^_(Bit|Ext)Int/.test(token) ? "int" : (ALIASES[token] ?? "");
+    masked += text.slice(masked.length, start) + standIn + blank(text.slice(start + standIn.length, end));
     tokens.lastIndex = end;
   }
   masked = (masked + text.slice(masked.length))

@@ -1,11 +1,10 @@
 /** The state of reading one header, and its top-level declarations. */
 import type { Binary, Type, TypeDefinition } from "../../../generated/typescript/model.ts";
+import { Alignments } from "../../../mixins/base/alignment.ts";
 import { present } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
-import { RecordPlans } from "../header/record-plan.ts";
 import { definitionUnder } from "../names/index.ts";
 import { TypeTable } from "../tree/type-table.ts";
-import { alignmentOf } from "./attributes.ts";
 import type { ConstantScope, IntegerKind } from "./constants.ts";
 import { Editor, mergeComment } from "./editor.ts";
 import type { Note } from "./extensions.ts";
@@ -30,11 +29,9 @@ export class Reader implements ConstantScope {
   readonly defined = new Map<TypeDefinition, number>();
   /** The records whose bodies are being read. */
   readonly open = new Set<TypeDefinition>();
-  /** The alignments that this header gave its types; the model keeps only those that were asked for. */
-  readonly alignments = new Map<TypeDefinition, number>();
+  readonly alignments: Alignments;
   /** The primitives that it declared unaligned, as our own header does `uint128_t`. */
   readonly unaligned = new Set<string>();
-  readonly plans: RecordPlans;
   private readonly system: SystemHeaders;
   private systemDepth = 0;
 
@@ -46,9 +43,9 @@ export class Reader implements ConstantScope {
   ) {
     this.table = new TypeTable(model);
     this.scope = new FileScope(this.table);
-    this.editor = new Editor(model, this.table.names);
+    this.editor = new Editor(model, this.table);
     this.longSize = model.pointerSize;
-    this.plans = new RecordPlans(this.table);
+    this.alignments = new Alignments(model);
     this.system = new SystemHeaders(source);
   }
 
@@ -167,7 +164,7 @@ export class Reader implements ConstantScope {
     this.requireComplete(type, node, "this operand");
     return {
       size: Number(type.byteSize()),
-      alignment: alignmentOf(this, type),
+      alignment: this.alignments.of(type),
       integer: this.integerKind(type),
     };
   }

@@ -1,5 +1,5 @@
-/** Lays out the members of a struct or a union as gcc does for System V. */
-import { alignUp, placeBitField, placeField } from "../tree/placement.ts";
+/** Lays out the members of a struct or a union as gcc does: by the rules of System V, or of Microsoft. */
+import { alignUp, placeBitField, placeField } from "../../../mixins/base/alignment.ts";
 
 export interface Unplaced {
   readonly size: number;
@@ -7,6 +7,8 @@ export interface Unplaced {
   readonly alignment: number;
   /** From `aligned` or `_Alignas` on the member, or 0. */
   readonly askedAlignment: number;
+  /** That of a plain integer of its size. */
+  readonly wordAlignment: number;
   readonly isPacked: boolean;
   /** Absent unless it is a bit-field. */
   readonly bitSize: number | undefined;
@@ -18,6 +20,8 @@ export interface RecordRules {
   readonly askedAlignment: number;
   /** From `#pragma pack`, or 0. */
   readonly packing: number;
+  /** From `ms_struct`. */
+  readonly isMicrosoft: boolean;
   /** On ARM, a bit-field without a name aligns its struct too. */
   readonly unnamedBitFieldsAlign: boolean;
 }
@@ -29,6 +33,7 @@ export interface RecordLayout {
 }
 
 export function layOut(members: readonly Unplaced[], rules: RecordRules): RecordLayout {
+  if (rules.isMicrosoft) return layOutAsMicrosoft(members, rules);
   const limit = rules.packing || Infinity;
   let alignment = Math.max(rules.askedAlignment, 1);
   let end = 0;
@@ -37,17 +42,61 @@ export function layOut(members: readonly Unplaced[], rules: RecordRules): Record
     const from = rules.isUnion ? 0 : end;
     // Under `#pragma pack`, a packed bit-field still aligns its struct.
     const isLoose = isPacked && !(bitSize !== undefined && rules.packing > 0);
-    const own = Math.min(Math.max(isLoose ? 1 : member.alignment, member.askedAlignment), limit);
+    let own = Math.min(Math.max(isLoose ? 1 : member.alignment, member.askedAlignment), limit);
     let start: number;
     if (bitSize === undefined) start = placeField(from, own);
-    else if (bitSize === 0) start = placeField(from, member.alignment);
+    else if (bitSize === 0) start = placeField(from, Math.max(member.alignment, member.askedAlignment));
     else {
       start = member.askedAlignment > 0 ? placeField(from, Math.min(member.askedAlignment, limit)) : from;
-      if (!isPacked && rules.packing === 0) start = placeBitField(start, bitSize, size, member.alignment);
+      if (isWholeInteger(member, from))
+        own = Math.max(own, Math.min(bitSize / 8, member.wordAlignment, limit));
+      else if (!isPacked && rules.packing === 0)
+        start = placeBitField(start, bitSize, size, member.alignment);
     }
     if (bitSize === undefined || member.isNamed || rules.unnamedBitFieldsAlign)
       alignment = Math.max(alignment, own);
     end = Math.max(end, start + (bitSize ?? size * 8));
+    return start;
+  });
+  return { bitOffsets, size: alignUp(end, alignment * 8) / 8, alignment };
+}
+
+/** gcc makes an ordinary member of a bit-field that is as wide as some integer, and falls where one could. */
+function isWholeInteger({ bitSize = 0, isPacked }: Unplaced, from: number): boolean {
+  return [8, 16, 32, 64, 128].includes(bitSize) && from % bitSize === 0 && !isPacked;
+}
+
+/** A run of bit-fields whose types have one size shares units of that size, which nothing else may enter. */
+function layOutAsMicrosoft(members: readonly Unplaced[], rules: RecordRules): RecordLayout {
+  const limit = rules.packing || Infinity;
+  let alignment = Math.max(rules.askedAlignment, 1);
+  let end = 0;
+  /** The unit that the previous member lies in, if that is a bit-field. It reaches to `end`. */
+  let unit: { size: number; free: number } | undefined;
+  const bitOffsets = members.map((member) => {
+    const { size, bitSize, isPacked } = member;
+    const ofType = Math.min(isPacked ? 1 : member.alignment, limit);
+    const asked = Math.min(member.askedAlignment || 1, limit);
+    const previous = unit;
+    unit = undefined;
+    if (bitSize === undefined) alignment = Math.max(alignment, ofType, asked);
+    else if (bitSize > 0 ? !isPacked : previous)
+      alignment = Math.max(alignment, Math.min(member.alignment, limit), asked);
+    if (rules.isUnion) {
+      end = Math.max(end, bitSize ?? size * 8);
+      return 0;
+    }
+    const continuesRun = bitSize !== undefined && previous?.size === size;
+    if (continuesRun && bitSize > 0 && bitSize <= previous.free) {
+      unit = { size, free: previous.free - bitSize };
+      return end - previous.free;
+    }
+    const start = placeField(
+      end,
+      continuesRun || (bitSize === 0 && !previous) ? asked : Math.max(ofType, asked),
+    );
+    end = bitSize === 0 ? start : start + size * 8;
+    if (bitSize) unit = { size, free: size * 8 - bitSize };
     return start;
   });
   return { bitOffsets, size: alignUp(end, alignment * 8) / 8, alignment };

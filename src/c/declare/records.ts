@@ -1,5 +1,6 @@
 /** The body of a struct or a union. */
 import { BitField, StructField, type Type, UnionField } from "../../../generated/typescript/model.ts";
+import { scalarAlignment } from "../../../mixins/base/alignment.ts";
 import { present } from "../../support/errors.ts";
 import { definitionUnder } from "../names/index.ts";
 import {
@@ -9,7 +10,7 @@ import {
   type RecordDefinition,
   unnamedRecord,
 } from "../names/members.ts";
-import { askedAlignment, declaredAlignment } from "./attributes.ts";
+import { askedAlignments, checkTransparency, declaredAlignment, refuseUnsupported } from "./attributes.ts";
 import { evaluate } from "./constants.ts";
 import { mergeComment } from "./editor.ts";
 import type { Reader } from "./reader.ts";
@@ -62,6 +63,7 @@ function readMembers(
 function readWidth(reader: Reader, { name, type }: Declared, width: SyntaxNode): number {
   const bits = Number(evaluate(width, reader).value);
   const room = Number(type.byteSize()) * 8;
+  if (type.isAtomic) throw new DeclarationError(width, "a bit-field cannot be atomic");
   if (reader.integerKind(type) === undefined)
     throw new DeclarationError(width, "a bit-field needs an integer type");
   if (bits < (name === "" ? 0 : 1) || bits > room)
@@ -87,11 +89,15 @@ export function readRecord(
     reader.open.delete(record);
   }
   const notes = source.takeNotes(node.start + 1, node.end);
+  const pragmas = source.pragmasAt(node.end);
+  refuseUnsupported(reader, [...notes, ...pragmas.byteOrder]);
+  checkTransparency(reader, members[0]?.type, notes);
   const unplaced = members.map(
     ({ name, type, notes: own, bitSize, specifier }): Unplaced => ({
       size: Number(type.byteSize()),
       alignment: declaredAlignment(reader, type, specifier),
-      askedAlignment: askedAlignment(reader, own),
+      askedAlignment: Math.max(0, ...askedAlignments(reader, own)),
+      wordAlignment: scalarAlignment(Number(type.byteSize()), model),
       isPacked: [...notes, ...own].some((note) => note.name === "packed"),
       bitSize,
       isNamed: name !== "",
@@ -99,31 +105,25 @@ export function readRecord(
   );
   const { bitOffsets, size, alignment } = layOut(unplaced, {
     isUnion: record.kind === "UnionDefinition",
-    askedAlignment: askedAlignment(reader, notes),
-    packing: source.packingAt(node.end),
+    askedAlignment: askedAlignments(reader, notes).at(-1) ?? 0,
+    packing: pragmas.packing,
+    isMicrosoft:
+      (notes.findLast(({ name }) => /^(ms|gcc)_struct$/.test(name))?.name ?? pragmas.style) === "ms_struct",
     unnamedBitFieldsAlign: model.architecture === "arm" || model.architecture === "aarch64",
   });
   if (size > 2 ** 48) throw new DeclarationError(node, "the type is larger than the limit of 2^48 bytes");
-  reader.alignments.set(record, alignment);
   const placed = members
     .map((member, position) => ({ ...member, bitOffset: bitOffsets[position] }))
     .filter(({ name, bitSize }) => !isPaddingName(name) && (name !== "" || bitSize === undefined));
 
-  const isRaised =
-    askedAlignment(reader, notes) > 0 || unplaced.some((member) => member.askedAlignment >= alignment);
-  const asked = isRaised ? alignment : 0;
   const isSameShape =
     previous !== undefined &&
     !previous.isIncomplete &&
     Number(previous.byteSize()) === size &&
     matches(reader, placed, old);
-  if (isSameShape && (asked === 0 || asked === previous.alignment)) {
-    reader.alignments.set(previous, alignment);
-    return true;
-  }
+  if (isSameShape && alignment === reader.alignments.of(previous)) return true;
   const fields = makeFields(reader, placed, old, record.kind === "UnionDefinition", anchor);
   editor.set(record, "isIncomplete", false);
-  editor.set(record, "alignment", asked);
   editor.set(
     record,
     "fields",
@@ -139,6 +139,9 @@ export function readRecord(
     record.kind === "UnionDefinition" &&
     placed.some(({ type, bitSize }) => bitSize === undefined && Number(type.byteSize()) === size);
   editor.set(record, "size", isImplied ? 0n : BigInt(size));
+  const isAsked = unplaced.some((member) => member.askedAlignment > member.alignment);
+  editor.set(record, "alignment", isAsked || alignment !== reader.alignments.implied(record) ? alignment : 0);
+  reader.alignments.forget(record);
   return false;
 }
 

@@ -1,5 +1,7 @@
 /** A header ready for reading: its syntax, and what the grammar does not see, by position. */
+import { lastAtMost } from "../../support/last-at-most.ts";
 import { COMMENT_OR_LITERAL, maskExtensions, type Note } from "./extensions.ts";
+import { type LayoutPragmas, Pragmas } from "./pragmas.ts";
 import { preprocess } from "./preprocess.ts";
 import { parseC, type SyntaxNode, type TopLevel } from "./syntax.ts";
 
@@ -9,18 +11,6 @@ interface Origin {
   readonly file: string;
   readonly line: number;
   readonly isSystem: boolean;
-}
-
-/** The position of the last item whose key is at most `value`, or -1. */
-function lastAtMost<Item>(items: readonly Item[], value: number, keyOf: (item: Item) => number): number {
-  let low = 0;
-  let high = items.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (keyOf(items[middle]) <= value) low = middle + 1;
-    else high = middle;
-  }
-  return low - 1;
 }
 
 function lineStartsOf(text: string): number[] {
@@ -47,7 +37,7 @@ export class Source {
   private readonly notes: readonly Note[];
   private readonly lineStarts: readonly number[];
   private readonly origins: Origin[];
-  private readonly packings = [{ start: 0, packing: 0 }];
+  private readonly pragmas = new Pragmas();
   /** The comments of the file itself, by the line that they stand above or end. */
   private readonly commentsAbove = new Map<number, string>();
   private readonly commentsAfter = new Map<number, string>();
@@ -65,8 +55,7 @@ export class Source {
     this.notes = notes.filter(({ name }) => name !== "directive");
     this.lineStarts = lineStartsOf(masked);
     this.origins = [{ from: 0, file: fileName, line: 1, isSystem: false }];
-    const pushed: number[] = [];
-    for (const note of notes) if (note.name === "directive") this.readDirective(note, pushed);
+    for (const note of notes) if (note.name === "directive") this.readDirective(note);
     this.readComments(original);
     this.declarations = parseC(masked);
   }
@@ -96,9 +85,8 @@ export class Source {
     return this.locate(node.start).isSystem;
   }
 
-  /** The limit on alignment that `#pragma pack` sets there, or 0. */
-  packingAt(at: number): number {
-    return this.packings[lastAtMost(this.packings, at, ({ start }) => start)].packing;
+  pragmasAt(at: number): LayoutPragmas {
+    return this.pragmas.at(at);
   }
 
   /** The notes in a range or the blanks around it that nothing inside it has taken. */
@@ -145,7 +133,7 @@ export class Source {
     return { ...origin, line: origin.line + line - origin.from };
   }
 
-  private readDirective({ start, argument }: Note, pushed: number[]): void {
+  private readDirective({ start, argument }: Note): void {
     const marker = /^# (\d+) "(.*)"(.*)$/.exec(argument);
     if (marker !== null) {
       const [, line, quoted, flags] = marker;
@@ -165,15 +153,7 @@ export class Source {
       this.origins.push({ from: this.lineAt(start) + 1, file, line: Number(line), isSystem });
       return;
     }
-    const words = /^#\s*pragma\s+pack\s*\((.*?)\)/
-      .exec(argument)?.[1]
-      .split(",")
-      .map((word) => word.trim());
-    if (words === undefined) return;
-    const current = this.packingAt(start);
-    if (words[0] === "push") pushed.push(current);
-    const fallback = words[0] === "pop" ? (pushed.pop() ?? 0) : words[0] === "push" ? current : 0;
-    this.packings.push({ start, packing: Number(words.find((word) => /^\d/.test(word)) ?? fallback) });
+    this.pragmas.read(start, argument);
   }
 
   private readComments(original: string): void {

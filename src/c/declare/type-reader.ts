@@ -3,6 +3,7 @@ import {
   Argument,
   CABIFunctionDefinition,
   StructDefinition,
+  StructField,
   type Type,
   type TypeDefinition,
   TypedefDefinition,
@@ -10,10 +11,10 @@ import {
 import { arrayOf, definedAs, pointerTo, primitive } from "../../../mixins/base/types.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import { keywordOf } from "../names/index.ts";
-import { modeSize, numberIn } from "./attributes.ts";
+import { isAlignment, makesVector, numberIn, refuseUnsupported, withAttribute } from "./attributes.ts";
 import { keywordPrimitive, namedPrimitive, standardTypedef } from "./built-in-types.ts";
 import { evaluate } from "./constants.ts";
-import type { Note } from "./extensions.ts";
+import { ATOMIC_SPECIFIER, type Note } from "./extensions.ts";
 import type { Reader } from "./reader.ts";
 import { childOf, DeclarationError, type SyntaxNode } from "./syntax.ts";
 import { readTagged } from "./tags.ts";
@@ -73,7 +74,14 @@ export function readDeclaration(reader: Reader, node: SyntaxNode, setting: Setti
   const word = specifier.children.length === 0 ? source.textOf(specifier) : "";
   const declarators = declaratorsOf(node);
   const shared = source.takeNotes(node.start, declarators.length > 0 ? specifier.end : node.end);
-  const type = withAttributes(reader, base, shared, node);
+  refuseUnsupported(reader, shared);
+  // A mode is the declared thing's, which may be a pointer.
+  const isMode = ({ name }: Note): boolean => name === "mode" && declarators.length > 0;
+  const type = withAttributes(
+    reader,
+    base,
+    shared.filter((note) => !isMode(note)),
+  );
   if (declarators.length === 0)
     return [
       { node, name: "", type, specifier: word, notes: shared, width: childWidth(node.children.at(-1)) },
@@ -81,13 +89,23 @@ export function readDeclaration(reader: Reader, node: SyntaxNode, setting: Setti
   return declarators.map((declarator) => {
     const next = node.children[node.children.indexOf(declarator) + 1];
     const width = childWidth(next);
-    const full = applyDeclarator(reader, declarator, type.clone(), node.type === "parameter_declaration");
-    const own = source.takeNotes(declarator.start, (width ?? declarator).end);
     const name = nameIn(declarator);
+    const after = source.takeNotes((width ?? declarator).end, (width ?? declarator).end);
+    const start = withAttributes(reader, type.clone(), after.filter(makesVector));
+    const full = applyDeclarator(reader, declarator, start, node.type === "parameter_declaration");
+    const within = source.takeNotes(declarator.start, (width ?? declarator).end);
+    const own = [...within, ...after];
+    refuseUnsupported(reader, own);
+    const inner = within.find((note) => isAlignment(note) && /^[^\w]*\*/.test(source.excerpt(note.start)));
+    if (inner) throw new DeclarationError(inner.start, "give the aligned type a typedef, and point to that");
     return {
       node: declarator,
       name: name === undefined ? "" : source.textOf(name),
-      type: withAttributes(reader, full, own, declarator),
+      type: withAttributes(reader, full, [
+        ...shared.filter(isMode),
+        ...within,
+        ...after.filter((note) => !makesVector(note)),
+      ]),
       specifier: word,
       notes: [...shared, ...own],
       width,
@@ -104,31 +122,36 @@ function qualify(reader: Reader, type: Type, owner: SyntaxNode): Type {
     const word = child.type === "type_qualifier" ? reader.source.textOf(child) : "";
     if (word === "const") type.isConst = true;
     if (word === "volatile") type.isVolatile = true;
+    if (word === "_Atomic") type.isAtomic = true;
   }
   return type;
 }
 
-/** The attributes that change a type itself. */
-function withAttributes(reader: Reader, type: Type, notes: readonly Note[], node: SyntaxNode): Type {
-  let result = type;
-  for (const note of notes) {
-    const resolved = result.resolved();
-    if (resolved?.kind !== "PrimitiveType") break;
-    const { isConst, isVolatile } = result;
-    if (note.name === "complex") {
-      if (resolved.primitiveKind !== "Float" && resolved.primitiveKind !== "Quad")
-        throw new DeclarationError(node, "only floating types can be complex");
-      result = primitive("Complex", resolved.size * 2);
-    } else if (note.name === "mode")
-      result = primitive(
-        resolved.primitiveKind === "Char" ? "Signed" : resolved.primitiveKind,
-        modeSize(reader, note),
-      );
-    else if (note.name === "vector_size")
-      result = arrayOf(result, Math.floor(numberIn(reader, note) / Math.max(resolved.size, 1)));
-    Object.assign(result, { isConst, isVolatile });
-  }
-  return result;
+function withAttributes(reader: Reader, type: Type, notes: readonly Note[]): Type {
+  return notes.reduce(
+    (result, note) =>
+      note.name === "bitint" ? bitInteger(reader, result, note) : withAttribute(reader, result, note),
+    type,
+  );
+}
+
+/** `_BitInt(N)`, which was read as `int`, is the integer that holds it or, past 64 bits, a struct of words. */
+function bitInteger(reader: Reader, type: Type, note: Note): Type {
+  const { model, scope, editor } = reader;
+  const bits = numberIn(reader, note);
+  const most = model.architecture === "x86_64" ? 65535 : 64;
+  if (bits < 1 || bits > most)
+    throw new DeclarationError(note.start, `a _BitInt has 1 to ${most} bits, not ${bits}`);
+  if (bits <= 64) return Object.assign(type, { size: 2 ** Math.ceil(Math.log2(Math.ceil(bits / 8))) });
+  const name = `bit_int_${bits}`;
+  const words = arrayOf(primitive("Unsigned", 8), Math.ceil(bits / 64));
+  const fields = [new StructField({ name: "words", type: words })];
+  const struct =
+    scope.tags.get(name) ??
+    editor.define(new StructDefinition({ name, size: words.byteSize(), fields }), `struct ${name}`);
+  scope.tags.set(name, struct);
+  const { isConst, isVolatile, isAtomic } = type;
+  return Object.assign(definedAs(struct), { isConst, isVolatile, isAtomic });
 }
 
 function readSpecifier(reader: Reader, node: SyntaxNode, setting: Setting): Type {
@@ -139,15 +162,16 @@ function readSpecifier(reader: Reader, node: SyntaxNode, setting: Setting): Type
     const [macro, operand] = node.children;
     const name = source.textOf(macro);
     const bits = /^pointer(32|64)_t$/.exec(name)?.[1];
-    if (bits === undefined && !/^_*typeof_*$/.test(name))
+    if (bits === undefined && name !== ATOMIC_SPECIFIER && !/^_*typeof_*$/.test(name))
       throw new DeclarationError(node, `unknown macro "${name}"; define it or include its header`);
     const [{ type }] = readDeclaration(reader, operand, { anchor: setting.anchor });
+    if (name === ATOMIC_SPECIFIER) type.isAtomic = true;
     return bits === undefined ? type : pointerTo(type, Number(bits) / 8);
   }
   const words = source
     .textOf(node)
     .split(/\s+/)
-    .filter((word) => word !== "const" && word !== "volatile");
+    .filter((word) => !/^(const|volatile|_Atomic)$/.test(word));
   const type =
     keywordPrimitive(words, model) ?? (words.length === 1 ? typeNamed(reader, words[0]) : undefined);
   if (type !== undefined) return type;
@@ -234,13 +258,16 @@ function readArray(reader: Reader, node: SyntaxNode, element: Type, isVariableLe
   if (count < 0n) throw new DeclarationError(node, `an array cannot have ${count} elements`);
   if (count * element.byteSize() > LARGEST_TYPE || count > LARGEST_TYPE)
     throw new DeclarationError(node, "the array is larger than the limit of 2^48 bytes");
-  return arrayOf(element, count);
+  const array = arrayOf(element, count);
+  if (Number(element.byteSize()) % reader.alignments.of(array) !== 0)
+    throw new DeclarationError(node, "the size of an array's element must be a multiple of its alignment");
+  return array;
 }
 
 function readPrototype(reader: Reader, node: SyntaxNode, result: Type): CABIFunctionDefinition {
   const { model } = reader;
   const resolved = result.resolved();
-  if (resolved?.kind === "ArrayType" || resolved?.kind === "CABIFunctionDefinition")
+  if ((resolved?.kind === "ArrayType" && !resolved.isVector) || resolved?.kind === "CABIFunctionDefinition")
     throw new DeclarationError(node, "a function cannot return an array or a function");
   const list = childOf(node, "parameters")?.children ?? [];
   const parameters = list.flatMap((parameter) => {
@@ -270,7 +297,7 @@ function readPrototype(reader: Reader, node: SyntaxNode, result: Type): CABIFunc
 function decayed(type: Type, pointerSize: number): Type {
   const resolved = type.resolved();
   if (resolved?.kind === "CABIFunctionDefinition") return pointerTo(type, pointerSize);
-  if (resolved?.kind !== "ArrayType" || resolved.elementType === undefined) return type;
+  if (resolved?.kind !== "ArrayType" || resolved.isVector || resolved.elementType === undefined) return type;
   const element = resolved.elementType.clone();
   element.isConst ||= type.isConst;
   return pointerTo(element, pointerSize);

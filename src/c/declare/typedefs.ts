@@ -1,7 +1,7 @@
 /** `typedef` declarations. */
 import { type TypeDefinition, TypedefDefinition } from "../../../generated/typescript/model.ts";
 import { definitionUnder } from "../names/index.ts";
-import { askedAlignment, declaredAlignment } from "./attributes.ts";
+import { askedAlignments, checkTransparency, declaredAlignment } from "./attributes.ts";
 import { namedPrimitive } from "./built-in-types.ts";
 import { mergeComment } from "./editor.ts";
 import type { Reader } from "./reader.ts";
@@ -19,15 +19,30 @@ export function readTypedef(reader: Reader, node: SyntaxNode, comment: string | 
 
   for (const declared of readDeclaration(reader, node, { anchor: `typedef ${first}`, previous, isOwned })) {
     const { name, type, notes, specifier } = declared;
-    const asked = askedAlignment(reader, notes);
+    const asked = askedAlignments(reader, notes).at(-1) ?? 0;
+    const resolved = type.resolved();
+    if (resolved?.kind === "UnionDefinition") checkTransparency(reader, resolved.fields.at(0)?.type, notes);
     if (restatesBuiltIn(reader, declared)) {
       if (asked === 1) reader.unaligned.add(name);
       continue;
     }
     if (scope.typeNames.has(name) && source.isSystem(node)) continue;
     const definition = defineTypeName(reader, declared);
-    if (asked > 0 || reader.unaligned.has(specifier))
-      reader.alignments.set(definition, asked || declaredAlignment(reader, type, specifier));
+    const alignment = asked || declaredAlignment(reader, type, specifier);
+    reader.alignments.forget(definition);
+    if (alignment !== reader.alignments.of(definition)) {
+      if (definition.kind !== "TypedefDefinition")
+        throw new DeclarationError(
+          declared.node,
+          `"${name}" is no typedef in the model; align the type itself`,
+        );
+      editor.set(
+        definition,
+        "alignment",
+        alignment === reader.alignments.of(definition.underlyingType) ? 0 : alignment,
+      );
+      reader.alignments.forget(definition);
+    }
     // A comment above a whole definition is that definition's, unless the typedef has one already.
     const defined =
       hasBody && definition.comment === "" && type.kind === "DefinedType" ? type.definition : undefined;

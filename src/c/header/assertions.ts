@@ -12,9 +12,9 @@ export function layoutAssertions({ sequence }: DeclarationOrder, writer: Definit
   const lines: string[] = [];
   const assertOffsets = (name: string, record: RecordType, base: number): void => {
     const { slots } = writer.plans.of(record);
-    const written = new Set(slots);
+    const written = new Set(slots.map(({ identity }) => identity));
     for (const field of record.fields) {
-      if (field.bitSize > 0 || !written.has(field)) continue;
+      if (field.bitSize > 0 || !written.has(field.identity)) continue;
       const { resolved } = field.type;
       if (field.name === "" && resolved.kind === "record") assertOffsets(name, resolved, base + field.offset);
       else lines.push(assertion(`__builtin_offsetof(${name}, ${field.name})`, base + field.offset));

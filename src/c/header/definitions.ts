@@ -89,6 +89,7 @@ export class DefinitionWriter {
     if (
       typedef.kind !== "typedef" ||
       typedef.base !== type ||
+      this.plans.askedOf(typedef) > 0 ||
       type.kind === "typedef" ||
       type.name.keyword === ""
     )
@@ -114,7 +115,7 @@ export class DefinitionWriter {
       // `typedef struct x x;` introduces the tag by itself.
       if (type.base.kind === "record" && type.base.name.keyword !== "") this.introduced.add(type.base);
       const before = this.introduce(type.base);
-      const text = `${keyword("typedef")} ${spellDeclaration(type.base, name, this.spelling)};`;
+      const text = `${keyword("typedef")} ${spellDeclaration(type.base, name, this.spelling)}${this.aligned(this.plans.askedOf(type))};`;
       return [...before, this.commented(definition?.comment, "", text)];
     }
     if (definition !== undefined && "isIncomplete" in definition && definition.isIncomplete)
@@ -224,7 +225,7 @@ export class DefinitionWriter {
   }
 
   private slot(
-    { name, type, bitSize, identity }: Slot,
+    { name, type, bitSize, identity, askedAlignment = 0 }: Slot,
     indent: string,
     paddings: Set<string>,
     mayBeFlexible: boolean,
@@ -244,7 +245,11 @@ export class DefinitionWriter {
       ...this.spelling,
       inline,
     });
-    return bitSize > 0 ? `${text} : ${bitSize}` : text;
+    return bitSize > 0 ? `${text} : ${bitSize}` : text + this.aligned(askedAlignment);
+  }
+
+  private aligned(alignment: number): string {
+    return alignment === 0 ? "" : ` ${this.mark("keyword", "__attribute__")}((aligned(${alignment})))`;
   }
 
   private constants(type: EnumType, indent: string): { attributes: string[]; lines: string[] } {

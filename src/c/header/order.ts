@@ -1,6 +1,13 @@
 /** An order in which C accepts the declarations of some types and of all that they lead to. */
 import type { TypeTable } from "../tree/type-table.ts";
-import type { CType, EnumType, RecordType, TypedefType } from "../tree/types.ts";
+import {
+  ATOMIC,
+  type CType,
+  type EnumType,
+  type RecordType,
+  type TypedefType,
+  VectorType,
+} from "../tree/types.ts";
 
 export type Declared = RecordType | EnumType | TypedefType;
 
@@ -26,7 +33,8 @@ export function forEachUse(
     const [layer, isComplete] = next;
     switch (layer.kind) {
       case "qualified":
-        pending.push([layer.base, isComplete]);
+        // clang wants an atomic type complete.
+        pending.push([layer.base, isComplete || (layer.qualifiers & ATOMIC) !== 0]);
         break;
       case "pointer":
         foundPointer?.(layer.size);
@@ -40,11 +48,11 @@ export function forEachUse(
         break;
       case "typedef":
         found(layer, false);
-        if (isComplete && layer.resolved.kind === "record") found(layer.resolved, true);
+        if (isComplete && layer.resolved.kind === "record") pending.push([layer.resolved, true]);
         break;
       case "record":
       case "enum":
-        found(layer, isComplete);
+        if (!(layer instanceof VectorType)) found(layer, isComplete);
     }
   }
 }

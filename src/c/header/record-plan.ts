@@ -1,13 +1,35 @@
 /** How to write a struct or a union so that a compiler lays it out as the model does, with the least said. */
+
+import {
+  alignUp,
+  atomicAlignment,
+  placeBitField,
+  placeField,
+  scalarAlignment,
+  vectorAlignment,
+} from "../../../mixins/base/alignment.ts";
 import { present } from "../../support/errors.ts";
 import { paddingName } from "../names/members.ts";
-import { alignUp, placeBitField, placeField } from "../tree/placement.ts";
-import { scalarAlignment } from "../tree/primitives.ts";
 import type { TypeTable } from "../tree/type-table.ts";
-import { arrayOf, BOOL, type CType, type Field, type RecordType, U8, unqualified } from "../tree/types.ts";
+import {
+  ATOMIC,
+  arrayOf,
+  BOOL,
+  type CType,
+  type Field,
+  qualifiersOf,
+  type RecordType,
+  type TypedefType,
+  U8,
+  unqualified,
+  VectorType,
+} from "../tree/types.ts";
 
 /** A field, or padding: an array of bytes, or a bit-field with no name. */
-export type Slot = Pick<Field, "name" | "type" | "bitSize" | "comment" | "identity">;
+export type Slot = Pick<Field, "name" | "type" | "bitSize" | "comment" | "identity"> & {
+  /** For an `aligned` attribute. */
+  readonly askedAlignment?: number;
+};
 
 export interface RecordPlan {
   readonly slots: readonly Slot[];
@@ -58,12 +80,44 @@ export class RecordPlans {
     }
   }
 
-  alignmentOf(outermost: CType): number {
-    const type = innermostElement(outermost).resolved;
-    if (type.kind === "record") return this.of(type).alignment;
-    if (type.size === 0 || (type.kind === "integer" && type.size === 16)) return 1;
-    const isComplex = type.kind === "float" && type.name.endsWith("_Complex");
-    return scalarAlignment(isComplex ? type.size / 2 : type.size, this.table.model);
+  /** What a typedef's `aligned` attribute must say, or 0. */
+  askedOf(typedef: TypedefType): number {
+    const wanted = this.alignmentOf(typedef);
+    return wanted === this.alignmentOf(typedef.base) || typedef.size === 0 ? 0 : (wanted ?? 0);
+  }
+
+  /** The alignment of the type as the header spells it; nothing where gcc and clang differ. */
+  private alignmentOf(type: CType): number | undefined {
+    const { model, alignments } = this.table;
+    if (type instanceof VectorType)
+      return model.architecture === "x86" && type.size === 8 ? undefined : vectorAlignment(type.size, model);
+    switch (type.kind) {
+      case "record":
+        return this.of(type).alignment;
+      case "typedef":
+        return alignments.of(this.table.definitionOf(type));
+      case "qualified": {
+        const plain = this.alignmentOf(type.base);
+        if (plain === undefined || (type.qualifiers & ATOMIC) === 0) return plain;
+        // clang may lower an alignment to the size, and raises it only up to two words.
+        const isAgreed =
+          plain <= type.size && type.size <= 2 * model.pointerSize && model.architecture !== "systemz";
+        return isAgreed ? atomicAlignment(type.size, plain, model) : undefined;
+      }
+      case "array": {
+        const alignment = this.alignmentOf(type.element);
+        const element = innermostElement(type);
+        // gcc may align an array as if its elements had neither qualifiers nor typedefs.
+        return qualifiersOf(element) === 0 || alignment === this.alignmentOf(element.resolved)
+          ? alignment
+          : undefined;
+      }
+      default: {
+        if (type.size === 0 || (type.kind !== "float" && type.size === 16)) return 1;
+        const isComplex = type.kind === "float" && type.name.endsWith("_Complex");
+        return scalarAlignment(isComplex ? type.size / 2 : type.size, model);
+      }
+    }
   }
 
   private packed(record: RecordType): RecordPlan {
@@ -71,16 +125,27 @@ export class RecordPlans {
   }
 
   private plan(record: RecordType, isPacked: boolean): RecordPlan | undefined {
+    const definition = this.table.definitionOf(record);
+    const wanted = definition && this.table.alignments.of(definition);
+    const alignments = record.fields.map(({ type }) => (isPacked ? 1 : this.alignmentOf(type)));
+    const isStated = definition !== undefined && "alignment" in definition && definition.alignment > 0;
+    // Padding would change how the record is passed, so where an alignment is at work it explains the gaps.
+    const mayAsk = isStated || alignments.every((alignment = 1) => alignment < (wanted ?? 0));
     const slots: Slot[] = [];
     let natural = 1;
     let end = 0;
-    for (const field of record.fields) {
-      const alignment = isPacked ? 1 : this.alignmentOf(field.type);
+    for (const [position, field] of record.fields.entries()) {
+      const alignment = alignments[position];
       const { bitOffset, bitSize, type } = field;
+      if (alignment === undefined) return undefined;
+      // Compilers differ on bit-fields whose type has an alignment of its own.
+      if (bitSize > 0 && !isPacked && alignment !== scalarAlignment(type.size, this.table.model))
+        return undefined;
       const place = (after: number): number => {
         if (bitSize === 0) return placeField(after, alignment);
         return isPacked ? after : placeBitField(after, bitSize, type.size, alignment);
       };
+      let askedAlignment = 0;
       if (!record.isUnion && place(end) !== bitOffset) {
         // What takes no room can lie inside another member in the model, but not in C.
         if (bitOffset < end) continue;
@@ -89,23 +154,29 @@ export class RecordPlans {
           bitSize > 0 &&
           place(end) === end &&
           bitOffset + bitSize - (end - (end % (alignment * 8))) <= type.size * 8;
+        if (mayAsk && bitSize === 0 && field.name !== "")
+          askedAlignment = alignmentForGap(end, bitOffset, wanted ?? 0);
         if (sharesUnit && !isPacked && type.resolved !== BOOL)
           slots.push(padding("", unqualified(type), bitOffset - end));
-        else fill(end, bitOffset, slots);
+        else if (askedAlignment === 0) fill(end, bitOffset, slots);
       }
-      slots.push(field);
-      natural = Math.max(natural, alignment);
+      slots.push(askedAlignment > 0 ? { ...field, askedAlignment } : field);
+      natural = Math.max(natural, alignment, askedAlignment);
       end = Math.max(end, bitOffset + (bitSize || type.size * 8));
     }
-    if (record.size % natural !== 0) return undefined;
-    const definition = this.table.definitionOf(record);
-    const asked = definition !== undefined && "alignment" in definition ? definition.alignment : 0;
-    const askedAlignment = asked >= natural && record.size % asked === 0 ? asked : 0;
-    const alignment = Math.max(natural, askedAlignment);
+    const alignment = wanted ?? natural;
+    if (record.size % natural !== 0 || natural > alignment) return undefined;
     if (alignUp(end, alignment * 8) !== record.size * 8)
       slots.push(bytes(record.isUnion ? 0 : alignUp(end, 8), record.size * 8));
-    return { slots, isPacked, askedAlignment, alignment };
+    return { slots, isPacked, askedAlignment: alignment > natural ? alignment : 0, alignment };
   }
+}
+
+/** The strictest alignment, up to `limit`, that takes a member from bit `from` to bit `to`; or 0. */
+function alignmentForGap(from: number, to: number, limit: number): number {
+  for (let alignment = limit; alignment > 1; alignment /= 2)
+    if (placeField(from, alignment) === to) return alignment;
+  return 0;
 }
 
 export function innermostElement(outermost: CType): CType {

@@ -285,7 +285,9 @@ export class Names {
         typedef.kind !== "TypedefDefinition" ||
         type?.kind !== "DefinedType" ||
         type.isConst ||
-        type.isVolatile
+        type.isVolatile ||
+        type.isAtomic ||
+        typedef.alignment > 0
       )
         continue;
       const { definition } = type;

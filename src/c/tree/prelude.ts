@@ -1,5 +1,5 @@
 /** What printed C takes for granted. It includes no system header, whose names a model may define otherwise. */
-import type { Platform } from "./primitives.ts";
+import type { Platform } from "../../../mixins/base/alignment.ts";
 
 /** The types that declarations are spelled with. */
 export function typePrelude({ pointerSize }: Platform): string {

@@ -1,5 +1,6 @@
 /** The model's primitives as C types, and what each target's ABI says of them. */
-import type { Architecture, PrimitiveType } from "../../../generated/typescript/model.ts";
+import type { PrimitiveType } from "../../../generated/typescript/model.ts";
+import type { Platform } from "../../../mixins/base/alignment.ts";
 import {
   arrayOf,
   BOOL,
@@ -14,11 +15,6 @@ import {
   U8,
   VOID,
 } from "./types.ts";
-
-export interface Platform {
-  readonly architecture: Architecture;
-  readonly pointerSize: number;
-}
 
 const HALF = new FloatType(2, "_Float16");
 const QUAD = new FloatType(16, "__float128");
@@ -82,11 +78,4 @@ export function primitiveType(
       return exists ? integerType(size, primitiveKind === "Signed") : opaqueType(size);
     }
   }
-}
-
-/** The alignment, inside a struct, of an integer, a pointer or a float of this size. */
-export function scalarAlignment(size: number, { architecture }: Platform): number {
-  const natural = size & -size;
-  if (architecture === "x86") return size === 16 ? 16 : Math.min(natural, 4);
-  return architecture === "systemz" ? Math.min(natural, 8) : natural;
 }

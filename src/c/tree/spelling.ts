@@ -1,6 +1,14 @@
 /** Types as C spells them: declarators, inside out. */
 import { type Mark, unmarked } from "./markup.ts";
-import { CONST, type CType, type FunctionType, POINTER_SIZE, type TypeName, VOLATILE } from "./types.ts";
+import {
+  ATOMIC,
+  CONST,
+  type CType,
+  type FunctionType,
+  POINTER_SIZE,
+  type TypeName,
+  VOLATILE,
+} from "./types.ts";
 
 export interface Spelling {
   readonly mark: Mark;
@@ -74,9 +82,14 @@ function spellParameters(type: FunctionType, names: readonly string[], spelling:
   return `(${parameters.join(", ")}${type.isVariadic ? ", ..." : ""})`;
 }
 
+const QUALIFIERS = [
+  [CONST, "const"],
+  [VOLATILE, "volatile"],
+  [ATOMIC, "_Atomic"],
+] as const;
+
 function spellQualifiers(qualifiers: number, mark: Mark): string {
-  const constant = qualifiers & CONST ? `${mark("keyword", "const")} ` : "";
-  return qualifiers & VOLATILE ? `${constant}${mark("keyword", "volatile")} ` : constant;
+  return QUALIFIERS.map(([bit, word]) => (qualifiers & bit ? `${mark("keyword", word)} ` : "")).join("");
 }
 
 function spellSpecifier(

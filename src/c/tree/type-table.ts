@@ -6,12 +6,15 @@ import type {
   Type,
   TypeDefinition,
 } from "../../../generated/typescript/model.ts";
+import { Alignments, isPowerOfTwo, WIDEST_ATOMIC } from "../../../mixins/base/alignment.ts";
 import { InputError } from "../../support/errors.ts";
 import { Names } from "../names/index.ts";
 import type { RecordDefinition } from "../names/members.ts";
 import { primitiveType } from "./primitives.ts";
 import {
+  ATOMIC,
   arrayOf,
+  BOOL,
   CONST,
   type CType,
   EnumType,
@@ -22,8 +25,10 @@ import {
   qualified,
   RecordType,
   TypedefType,
+  U8,
   VOID,
   VOLATILE,
+  vectorOf,
 } from "./types.ts";
 
 /** How many pointers, arrays, typedefs and prototypes may lie between a type and a struct or a primitive. */
@@ -31,24 +36,49 @@ const DEEPEST = 500;
 /** A prototype with no name is spelled out at each use, so nested ones can double the text at each level. */
 const MOST_SPELLED_PARTS = 100_000;
 
+/**
+ * The qualifiers that a header gives a type. It leaves `_Atomic` off a struct or union where clang would
+ * pad that to a power of two, as gcc does not, or would refuse it for being incomplete.
+ */
+export function spelledQualifiers(type: Type | undefined, isPointee = false): number {
+  if (type === undefined) return 0;
+  const isAtomic = type.isAtomic && isPortablyAtomic(type, isPointee);
+  return (type.isConst ? CONST : 0) | (type.isVolatile ? VOLATILE : 0) | (isAtomic ? ATOMIC : 0);
+}
+
+function isPortablyAtomic(type: Type, isPointee: boolean): boolean {
+  const size = Number(type.byteSize());
+  if (isPointee && "isIncomplete" in (type.resolved() ?? {})) return false;
+  return isPowerOfTwo(size) || size > WIDEST_ATOMIC;
+}
+
 export class TypeTable {
   readonly names: Names;
+  readonly alignments: Alignments;
   private readonly types = new Map<TypeDefinition, CType>();
   private readonly definitions = new Map<CType, TypeDefinition>();
   private readonly spelledParts = new Map<CType, number>();
 
-  constructor(readonly model: Binary) {
+  /**
+   * Function bodies spell each atomic operation out, and `_Atomic` would add others. So only a table that
+   * `keepsAtomic`, for a header, has that qualifier. Sizes, offsets and alignments are the same in both.
+   */
+  constructor(
+    readonly model: Binary,
+    private readonly keepsAtomic = false,
+  ) {
     this.names = new Names(model);
+    this.alignments = new Alignments(model);
   }
 
   /** An absent type is `void`. */
-  of(type: Type | undefined, depth = 0): CType {
+  of(type: Type | undefined, depth = 0, isPointee = false): CType {
     if (type === undefined) return VOID;
     if (depth > DEEPEST)
       throw new InputError(`the model has a type that is nested more than ${DEEPEST} levels deep`);
     return qualified(
       this.unqualified(type, depth + 1),
-      (type.isConst ? CONST : 0) | (type.isVolatile ? VOLATILE : 0),
+      spelledQualifiers(type, isPointee) & (this.keepsAtomic ? ~0 : ~ATOMIC),
     );
   }
 
@@ -73,9 +103,17 @@ export class TypeTable {
       case "PrimitiveType":
         return primitiveType(type, this.model);
       case "PointerType":
-        return pointerTo(this.of(type.pointeeType, depth), type.pointerSize);
-      case "ArrayType":
-        return arrayOf(this.of(type.elementType, depth), Number(type.elementCount));
+        return pointerTo(this.of(type.pointeeType, depth, true), type.pointerSize);
+      case "ArrayType": {
+        const [element, count] = [this.of(type.elementType, depth), Number(type.elementCount)];
+        if (!type.isVector) return arrayOf(element, count);
+        const { resolved } = element;
+        if (resolved.kind === "float" || (resolved.kind === "integer" && resolved !== BOOL))
+          return vectorOf(resolved, count);
+        return resolved.kind === "enum"
+          ? vectorOf(resolved.underlying, count)
+          : vectorOf(U8, element.size * count);
+      }
       case "DefinedType":
         return type.definition === undefined ? VOID : this.defined(type.definition, depth);
     }

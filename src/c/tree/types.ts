@@ -117,6 +117,20 @@ export class RecordType extends Derivable {
   }
 }
 
+/**
+ * A GNU vector. To function bodies it is a struct without fields: it is copied, passed and returned whole,
+ * and its lanes are reached through its address. It needs no declaration, as its name spells it out.
+ */
+export class VectorType extends RecordType {
+  constructor(
+    readonly lane: IntegerType | FloatType,
+    readonly count: number,
+  ) {
+    const identifier = `${lane.name} __attribute__((vector_size(${lane.size * count})))`;
+    super(lane.size * count, { keyword: "", identifier, identity: "" }, false, () => []);
+  }
+}
+
 export class EnumType extends Derivable {
   readonly kind = "enum";
   readonly resolved: EnumType = this;
@@ -170,6 +184,8 @@ export class TypedefType extends Derivable {
 
 export const CONST = 1;
 export const VOLATILE = 2;
+/** Only a table for headers gives it. */
+export const ATOMIC = 4;
 
 class QualifiedType extends Derivable {
   readonly kind = "qualified";
@@ -236,7 +252,11 @@ export function arrayOf(element: CType, count: number): ArrayType {
   return derive(element, `[${count}`, () => new ArrayType(element, count));
 }
 
-/** Adds `CONST` or `VOLATILE`. As in C, they go to the elements of an array. */
+export function vectorOf(lane: IntegerType | FloatType, count: number): VectorType {
+  return derive(lane, `<${count}`, () => new VectorType(lane, count));
+}
+
+/** Adds qualifiers. As in C, they go to the elements of an array. */
 export function qualified(type: CType, qualifiers: number): CType {
   if (qualifiers === 0 || type.resolved.kind === "function") return type;
   if (type.kind === "array") return arrayOf(qualified(type.element, qualifiers), type.count);

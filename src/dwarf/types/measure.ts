@@ -33,6 +33,7 @@ export class Measures {
     const { kind, size } = layers[at];
     let element: Measure;
     if (kind === "defined") element = this.ofShape[definition];
+    else if (kind === "vector") element = measureOf("scalar", size * layers[at + 1].size);
     else if (kind === "Void") element = measureOf("void");
     else element = measureOf(INTEGER_KINDS.includes(kind) ? "integer" : "scalar", size);
     if (at === from) return element;

@@ -15,7 +15,8 @@ import {
   UnionDefinition,
   UnionField,
 } from "../../../generated/typescript/model.ts";
-import { arrayOf, definedAs, pointerTo, primitive, stableId } from "../../../mixins/base/types.ts";
+import { arrayOf, definedAs, pointerTo, primitive, stableId, vectorOf } from "../../../mixins/base/types.ts";
+import { settleAlignments } from "./alignments.ts";
 import {
   DEFINED,
   hasPointer,
@@ -73,7 +74,9 @@ export class ModelTypes {
 
   finish(): void {
     for (const [definition, shape] of this.hollow) this.fill(definition, shape);
-    const unions = this.hollow.splice(0).flatMap(([each]) => (each.kind === "UnionDefinition" ? each : []));
+    const made = new Map(this.hollow.splice(0));
+    settleAlignments(made, this.model);
+    const unions = [...made.keys()].filter((each) => each.kind === "UnionDefinition");
     // All are measured first, since a change makes the model forget the sizes of deep types.
     const sizedByFields = unions.filter(({ fields, size }) =>
       fields.some(({ type }) => type?.byteSize() === size),
@@ -93,13 +96,13 @@ export class ModelTypes {
   }
 
   private hollowDefinition(shape: Shape, id: bigint): TypeDefinition {
-    const { kind, name, alignment, isIncomplete, isVariadic } = shape;
+    const { kind, name, isIncomplete, isVariadic } = shape;
     const { origin } = this.source;
     if (kind === "prototype")
       return new CABIFunctionDefinition({ id, origin, abi: this.model.defaultAbi, isVariadic });
     if (kind === "enum") return new EnumDefinition({ id, origin, name });
     if (!isRecord(shape)) return new TypedefDefinition({ id, origin, name });
-    const record = { id, origin, name, size: BigInt(shape.size), alignment, isIncomplete };
+    const record = { id, origin, name, size: BigInt(shape.size), isIncomplete };
     return kind === "union" ? new UnionDefinition(record) : new StructDefinition(record);
   }
 
@@ -153,15 +156,17 @@ export class ModelTypes {
   private typeOf({ spelling, definition }: TypeUse, user: string): Type {
     const layers = this.layers.of(spelling);
     const build = (at: number): Type => {
-      const { kind, size, isConst, isVolatile } = layers[at];
+      const { kind, size, isConst, isVolatile, isAtomic } = layers[at];
       let type: Type;
       if (kind === "pointer") type = pointerTo(build(at + 1), size);
       else if (kind === "array") type = arrayOf(build(at + 1), size);
+      else if (kind === "vector") type = vectorOf(build(at + 1), size);
       else if (kind !== "defined") type = primitive(kind, size);
       else
         type = definedAs(this.definition(definition, user, hasPointer(spelling) && !spelling.includes("[")));
       if (isConst) type.isConst = true;
       if (isVolatile) type.isVolatile = true;
+      if (isAtomic) type.isAtomic = true;
       return type;
     };
     return build(0);

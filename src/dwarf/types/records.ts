@@ -2,10 +2,10 @@
 import { CallingConvention, DEFAULTED_IN_CLASS, Tag } from "../constants.ts";
 import type { Entries, Entry } from "../entries.ts";
 import type { EntryId } from "../entry-table.ts";
+import { memberAlignment, statedAlignment } from "./alignments.ts";
 import { findInTypeChain } from "./scalars.ts";
 import { type Member, memberOf, type Shape, shapeOf, type TypeUse } from "./shape.ts";
 
-const MAX_ALIGNMENT = 2 ** 28;
 /** What g++, and gcc with link-time optimisation, call the struct behind `va_list`. */
 const GCC_VA_LIST = "typedef __va_list_tag __va_list_tag";
 
@@ -21,6 +21,9 @@ export function recordShape(
   if (entry.isDeclaration || size === undefined || Number.isNaN(size))
     return shapeOf(kind, { name, alias, isIncomplete: true });
 
+  const stated = statedAlignment(entry);
+  let alignment = size % stated === 0 ? stated : 0;
+  const isExact = alignment > 0 && !(entry.unit.isFromLlvm && entry.unit.language !== "rust");
   const membersOf = (parent: EntryId): Member[] => {
     const members: Member[] = [];
     for (const id of entries.children(parent)) {
@@ -30,6 +33,9 @@ export function recordShape(
       const bitOffset = bitOffsetOf(entries, member);
       // A static member is only declared, and a virtual base has no fixed place.
       if (member.isDeclaration || !(bitOffset >= 0 && member.bitSize >= 0)) continue;
+      const asked = isExact ? 0 : memberAlignment(entries, member);
+      // `#pragma pack` overrules what a member asks for.
+      if (bitOffset % (8 * asked) === 0 && size % asked === 0) alignment = Math.max(alignment, asked);
       members.push(
         memberOf(useOf(member.type), nameOf(member), bitOffset, member.bitSize, tag === Tag.inheritance),
       );
@@ -38,15 +44,18 @@ export function recordShape(
   };
 
   const members = membersOf(entry.id);
-  const { alignment: stated } = entry;
-  const isSound =
-    stated <= MAX_ALIGNMENT && (stated & (stated - 1)) === 0 && stated > 1 && size % stated === 0;
-  const alignment = isSound ? stated : 0;
   // A Rust enum is a struct of nothing but variants, each of which spans the whole of it.
   const variants =
     members.length === 0 && entries.children(entry.id).find((id) => entries.tag(id) === Tag.variantPart);
   if (variants) return shapeOf("union", { name, alias, size, alignment, members: membersOf(variants) });
-  return shapeOf(kind, { name, alias, size, alignment, members });
+  return shapeOf(kind, {
+    name,
+    alias,
+    size,
+    alignment,
+    isAlignmentAsked: alignment > 0 && !isExact,
+    members,
+  });
 }
 
 function nameOf({ name, isArtificial, tag }: Entry): string {

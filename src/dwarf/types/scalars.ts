@@ -1,4 +1,5 @@
 // Base types and enumerations.
+import { isPowerOfTwo, LARGEST_ALIGNMENT } from "../../../mixins/base/alignment.ts";
 import { BaseEncoding, Tag } from "../constants.ts";
 import type { Entries, Entry } from "../entries.ts";
 import {
@@ -7,19 +8,33 @@ import {
   type Shape,
   type Spelling,
   shapeOf,
+  spellArray,
   spellBytes,
   spellPrimitive,
+  spellVector,
   VOID,
 } from "./shape.ts";
 
 const INTEGER_SIZES = [1, 2, 4, 8, 16];
 const FLOAT_SIZES = [2, 4, 8, 10, 12, 16];
 const MAX_CHAIN = 64;
+const [BIG_ENDIAN, LITTLE_ENDIAN] = [1, 2];
 
 /** What the model has no primitive for, such as a decimal float, keeps only its size. */
-export function spellBaseType({ encoding, name, byteSize }: Entry): Spelling {
+export function spellBaseType(
+  { encoding, name, byteSize, endianity }: Entry,
+  isBigEndian: boolean,
+): Spelling {
   const size = byteSize || 0;
   if (size === 0) return VOID;
+  const words = (count: number) => spellArray(count, spellPrimitive("Generic", size / count));
+  // In the other byte order, as `scalar_storage_order` asks, it is no number to the code around it.
+  if (endianity === (isBigEndian ? LITTLE_ENDIAN : BIG_ENDIAN) && INTEGER_SIZES.includes(size))
+    return size === 1 ? spellPrimitive("Generic", 1) : spellVector(size, spellPrimitive("Unsigned", 1));
+  if (/_(Bit|Ext)Int\b/.test(name) && size > 8 && size % 8 === 0) return words(size / 8);
+  if (encoding === BaseEncoding.complexInteger && INTEGER_SIZES.includes(size / 2)) return words(2);
+  if (encoding === BaseEncoding.decimalFloat && size === 16)
+    return spellVector(size, spellPrimitive("Unsigned", 1));
   if (encoding === BaseEncoding.float && FLOAT_SIZES.includes(size))
     return spellPrimitive(size === 16 && /^(_Float128|__float128|f128)$/.test(name) ? "Quad" : "Float", size);
   if (encoding === BaseEncoding.complexFloat && FLOAT_SIZES.includes(size / 2))
@@ -29,6 +44,17 @@ export function spellBaseType({ encoding, name, byteSize }: Entry): Spelling {
   if (size === 1 && encoding === BaseEncoding.boolean) return spellPrimitive("Bool", 1);
   if (isSigned(encoding)) return spellPrimitive("Signed", size);
   return spellPrimitive(UNSIGNED_ENCODINGS.includes(encoding) ? "Unsigned" : "Generic", size);
+}
+
+/** A vector of three lanes has room for four. Lanes that are not plain numbers read as bytes. */
+export function spellVectorType(entries: Entries, vector: Entry, count: number): Spelling {
+  const base = findInTypeChain(entries, vector, ({ tag }) => tag === Tag.baseType);
+  const size = vector.byteSize || 2 ** Math.ceil(Math.log2(count)) * (base?.byteSize ?? 0);
+  if (!isPowerOfTwo(size) || size > LARGEST_ALIGNMENT) return VOID;
+  const lane = base ? spellBaseType(base, entries.main.encoding.isBigEndian) : VOID;
+  const lanes = size / (base?.byteSize ?? 0);
+  const isNumber = /^(Signed|Unsigned|Char|Float|Quad):/.test(lane) && isPowerOfTwo(lanes);
+  return isNumber ? spellVector(lanes, lane) : spellVector(size, spellPrimitive("Unsigned", 1));
 }
 
 const UNSIGNED_ENCODINGS: readonly number[] = [

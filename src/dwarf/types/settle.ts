@@ -197,7 +197,7 @@ function settlePrototype(
     const isResult = position === 0;
     if (category === "void" && isResult) return [member];
     if (category === "incomplete" || passing === "unspecified") isTrue = false;
-    // An array here is a vector, which the model has no type for.
+    // C passes no arrays, so this stands for a type that the model lacks.
     if (
       category === "void" ||
       category === "function" ||

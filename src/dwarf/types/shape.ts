@@ -3,7 +3,7 @@ import type { PrimitiveKind } from "../../../generated/typescript/model.ts";
 
 /**
  * The qualifiers, pointers and arrays around a type, outermost first, then a primitive or `@` for a
- * definition: `*8 const Char:1`, `[4] @`. As text, it compares and stores cheaply.
+ * definition: `*8 const Char:1`, `[4] @`, `<4> Float:4` for a vector. As text, it compares and stores cheaply.
  */
 export type Spelling = string;
 
@@ -34,7 +34,10 @@ export interface Shape {
   readonly alias: string;
   /** In bytes. A typedef has its own once it is settled. */
   size: number;
+  /** As the debug info states it, or 0. */
   readonly alignment: number;
+  /** Whether that is only what the source asked for, as clang gives it, so that members may raise it. */
+  readonly isAlignmentAsked: boolean;
   readonly isIncomplete: boolean;
   readonly isVariadic: boolean;
   /**
@@ -55,6 +58,7 @@ export function shapeOf(kind: ShapeKind, fields: Partial<Shape>): Shape {
     alias: fields.alias ?? "",
     size: fields.size ?? 0,
     alignment: fields.alignment ?? 0,
+    isAlignmentAsked: fields.isAlignmentAsked ?? false,
     isIncomplete: fields.isIncomplete ?? false,
     isVariadic: fields.isVariadic ?? false,
     passing: fields.passing ?? "members",
@@ -88,20 +92,25 @@ export function spellArray(count: number, element: Spelling): Spelling {
   return `[${count}] ${element}`;
 }
 
+export function spellVector(count: number, lane: Spelling): Spelling {
+  return `<${count}> ${lane}`;
+}
+
 export function spellBytes(count: number): Spelling {
   return spellArray(count, spellPrimitive("Unsigned", 1));
 }
 
+const QUALIFIERS = ["const", "volatile", "atomic"] as const;
+
 /** As in C, an array's qualifier is its elements'. */
-export function spellQualified(qualifier: "const" | "volatile", inner: Spelling): Spelling {
-  const [whole, arrays, isConst, isVolatile] = /^((?:\[\d+\] )*)(const )?(volatile )?/.exec(inner) ?? [""];
-  const constText = isConst || qualifier === "const" ? "const " : "";
-  const volatileText = isVolatile || qualifier === "volatile" ? "volatile " : "";
-  return arrays + constText + volatileText + inner.slice(whole.length);
+export function spellQualified(qualifier: (typeof QUALIFIERS)[number], inner: Spelling): Spelling {
+  const [whole, arrays, ...had] = /^((?:\[\d+\] )*)(const )?(volatile )?(atomic )?/.exec(inner) ?? [""];
+  const words = QUALIFIERS.map((each, position) => (had[position] || each === qualifier ? `${each} ` : ""));
+  return arrays + words.join("") + inner.slice(whole.length);
 }
 
 export function withoutQualifiers(spelling: Spelling): Spelling {
-  return spelling.replace(/^(const )?(volatile )?/, "");
+  return spelling.replace(/^(const )?(volatile )?(atomic )?/, "");
 }
 
 export function hasPointer(spelling: Spelling): boolean {
@@ -109,11 +118,12 @@ export function hasPointer(spelling: Spelling): boolean {
 }
 
 export interface Layer {
-  readonly kind: "pointer" | "array" | "defined" | PrimitiveKind;
-  /** An array's count, or the size of a pointer or a primitive. */
+  readonly kind: "pointer" | "array" | "vector" | "defined" | PrimitiveKind;
+  /** An array's or a vector's count, or the size of a pointer or a primitive. */
   readonly size: number;
   readonly isConst: boolean;
   readonly isVolatile: boolean;
+  readonly isAtomic: boolean;
 }
 
 /** The layers of spellings, outermost first. Each spelling is parsed once. */
@@ -123,12 +133,13 @@ export class Layers {
   of(spelling: Spelling): readonly Layer[] {
     const known = this.parsed.get(spelling);
     if (known) return known;
-    const layers = [...spelling.matchAll(/(const )?(volatile )?(\*|\[|@|\w+):?(\d*)/g)].map(
-      ([, isConst, isVolatile, word, size]): Layer => ({
+    const layers = [...spelling.matchAll(/(const )?(volatile )?(atomic )?(\*|\[|<|@|\w+):?(\d*)/g)].map(
+      ([, isConst, isVolatile, isAtomic, word, size]): Layer => ({
         kind: LAYER_KINDS[word] ?? (word as PrimitiveKind),
         size: Number(size),
         isConst: isConst !== undefined,
         isVolatile: isVolatile !== undefined,
+        isAtomic: isAtomic !== undefined,
       }),
     );
     this.parsed.set(spelling, layers);
@@ -139,5 +150,6 @@ export class Layers {
 const LAYER_KINDS: Readonly<Record<string, Layer["kind"] | undefined>> = {
   "*": "pointer",
   "[": "array",
+  "<": "vector",
   [DEFINED]: "defined",
 };

@@ -69,6 +69,7 @@ function haveOneLabel(a: Shape, b: Shape): boolean {
     a.alias === b.alias &&
     a.size === b.size &&
     a.alignment === b.alignment &&
+    a.isAlignmentAsked === b.isAlignmentAsked &&
     a.isIncomplete === b.isIncomplete &&
     a.isVariadic === b.isVariadic &&
     a.members.length === b.members.length &&

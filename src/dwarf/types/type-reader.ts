@@ -2,8 +2,9 @@
 import { Tag } from "../constants.ts";
 import { type Entries, type Entry, MAX_TYPE_BYTES } from "../entries.ts";
 import type { EntryId } from "../entry-table.ts";
+import { paddedAtomicSize, statedAlignment } from "./alignments.ts";
 import { passingOf, recordShape } from "./records.ts";
-import { enumShape, spellBaseType } from "./scalars.ts";
+import { enumShape, spellBaseType, spellVectorType } from "./scalars.ts";
 import {
   DEFINED,
   isRecord,
@@ -100,7 +101,7 @@ export class TypeReader {
       case Tag.baseType:
       case Tag.stringType:
       case Tag.setType:
-        return plain(spellBaseType(entry));
+        return plain(spellBaseType(entry, this.entries.main.encoding.isBigEndian));
       case Tag.unspecifiedType:
         return plain(entry.name.includes("nullptr") ? spellPointer(this.pointerSize, VOID) : VOID);
       case Tag.pointerType:
@@ -114,12 +115,15 @@ export class TypeReader {
         return around((inner) => spellQualified("const", inner));
       case Tag.volatileType:
         return around((inner) => spellQualified("volatile", inner));
+      case Tag.atomicType:
+        if (paddedAtomicSize(this.entries, entry) > 0) return this.define(entry);
+        return around((inner) => spellQualified("atomic", inner));
       case Tag.arrayType:
+        if (entry.isVector) return plain(spellVectorType(this.entries, entry, this.dimensionsOf(entry)[0]));
         return around((inner) =>
           this.dimensionsOf(entry).reduceRight((rest, count) => spellArray(count, rest), inner),
         );
       case Tag.restrictType:
-      case Tag.atomicType:
       case Tag.packedType:
       case Tag.immutableType:
       case Tag.subrangeType:
@@ -166,8 +170,14 @@ export class TypeReader {
       case Tag.templateAlias:
         return shapeOf("typedef", {
           name: entries.qualifiedName(entry),
+          alignment: statedAlignment(entry),
           members: [memberOf(this.useOf(entry.type))],
         });
+      case Tag.atomicType: {
+        const size = paddedAtomicSize(entries, entry);
+        const members = [memberOf(this.useOf(entry.type), "value")];
+        return shapeOf("struct", { size, alignment: size, members });
+      }
       case Tag.enumerationType:
         return enumShape(entries, entry, alias);
       case Tag.subroutineType: {

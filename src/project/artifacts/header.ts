@@ -13,7 +13,7 @@ export const produceHeader: Producer = ({
   options,
 }) => {
   const entities = isWholeBinary ? undefined : [...types, ...globals, ...imports, ...functions];
-  const header = printHeader(new TypeTable(model), {
+  const header = printHeader(new TypeTable(model, true), {
     entities,
     assertions: options.assertions,
     spans: options.colour,

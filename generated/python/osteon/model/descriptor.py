@@ -340,6 +340,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Kind", "property": "kind", "type": "TypeKind"},
                 {"name": "IsConst", "property": "isConst", "type": "bool"},
                 {"name": "IsVolatile", "property": "isVolatile", "type": "bool"},
+                {"name": "IsAtomic", "property": "isAtomic", "type": "bool"},
             ],
         },
         {
@@ -369,6 +370,7 @@ DESCRIPTOR: dict[str, object] = {
             "fields": [
                 {"name": "ElementCount", "property": "elementCount", "type": "uint64_t"},
                 {"name": "ElementType", "property": "elementType", "type": "Type"},
+                {"name": "IsVector", "property": "isVector", "type": "bool"},
             ],
         },
         {
@@ -425,7 +427,10 @@ DESCRIPTOR: dict[str, object] = {
         {
             "name": "TypedefDefinition",
             "parent": "TypeDefinition",
-            "fields": [{"name": "UnderlyingType", "property": "underlyingType", "type": "Type"}],
+            "fields": [
+                {"name": "UnderlyingType", "property": "underlyingType", "type": "Type"},
+                {"name": "Alignment", "property": "alignment", "type": "uint32_t"},
+            ],
         },
         {
             "name": "StructDefinition",

@@ -328,6 +328,8 @@ class Type(_tree.Node):
     """Whether it is `const`."""
     is_volatile: bool = _tree.field("IsVolatile")
     """Whether it is `volatile`."""
+    is_atomic: bool = _tree.field("IsAtomic")
+    """Whether it is `_Atomic`, which aligns a type of 2, 4, 8 or 16 bytes to its size."""
 
 
 class PrimitiveType(Type):
@@ -362,6 +364,10 @@ class ArrayType(Type):
     """The number of elements; 0 for a flexible array, which takes no room."""
     element_type: _model.Type | None = _tree.field("ElementType")
     """The type of an element."""
+    is_vector: bool = _tree.field("IsVector")
+    """Whether it is a vector, such as `__m128`: a power of two of numbers, aligned as a whole and
+    passed by value.
+    """
 
 
 class TypeDefinition(_tree.Node):
@@ -434,6 +440,8 @@ class TypedefDefinition(TypeDefinition):
 
     underlying_type: _model.Type | None = _tree.field("UnderlyingType")
     """The type that it names."""
+    alignment: int = _tree.field("Alignment")
+    """Its alignment in bytes, which may be above or below that type's; 0 for the same."""
 
 
 class StructDefinition(TypeDefinition):
@@ -442,7 +450,9 @@ class StructDefinition(TypeDefinition):
     size: int = _tree.field("Size")
     """Its size in bytes."""
     alignment: int = _tree.field("Alignment")
-    """An alignment in bytes that the source asked for, or 0."""
+    """Its alignment in bytes, which is below its members' if it is packed; 0 for the one that they
+    imply.
+    """
     is_incomplete: bool = _tree.field("IsIncomplete")
     """Whether it is only declared, and so has no size and no fields."""
     fields: _tree.Keyed[_model.StructField] = _tree.field("Fields")
@@ -491,7 +501,9 @@ class UnionDefinition(TypeDefinition):
     size: int = _tree.field("Size")
     """Its size in bytes where padding makes that more than its largest member's; otherwise 0."""
     alignment: int = _tree.field("Alignment")
-    """An alignment in bytes that the source asked for, or 0."""
+    """Its alignment in bytes, which is below its members' if it is packed; 0 for the one that they
+    imply.
+    """
     is_incomplete: bool = _tree.field("IsIncomplete")
     """Whether it is only declared, and so has no size and no fields."""
     fields: _tree.Keyed[_model.UnionField] = _tree.field("Fields")

@@ -10,6 +10,7 @@ import {
   isValueType,
   pointerTo,
   U64,
+  VectorType,
   VOID,
 } from "../../tree/types.ts";
 import { tupleType } from "./helpers.ts";
@@ -76,7 +77,10 @@ function shapeOf(type: CType): ValueShape {
   const pending = [{ type, offset: 0 }];
   for (const { type: part, offset } of pending) {
     const { resolved } = part;
-    if (resolved.kind === "record") {
+    if (resolved instanceof VectorType) {
+      scalars.push({ offset, size: resolved.size, kind: "float" });
+      alignment = Math.max(alignment, resolved.size);
+    } else if (resolved.kind === "record") {
       for (const field of resolved.fields)
         if (field.bitSize === 0) pending.push({ type: field.type, offset: offset + field.offset });
         else scalars.push({ offset: offset + field.offset, size: 1, kind: "integer" });
