@@ -35,6 +35,7 @@ export class FunctionSearch {
     for (const entry of returning) finder.settled.add(code.add(entry) ?? new Routine(entry));
     findMain(code);
     finder.search();
+    this.removeThunks();
     this.record();
     const names = startUpNames(code);
     for (const [resolver, { entry }] of code.implementations) {
@@ -75,15 +76,42 @@ export class FunctionSearch {
       routine.escapes = fn.exportedNames.length > 0;
       routine.neverReturns = fn.attributes.has("NoReturn");
       routine.exitsOnStatus = fn.attributes.has("ExitsOnStatus");
+      // A binary that carries the C library, and has no symbols, shows the hook only by its code.
+      if (
+        model.importedLibraries.length === 0 &&
+        code.target.isProfilerHook(entry) &&
+        !fn.attributes.has("CountsCalls")
+      )
+        fn.attributes.add("CountsCalls");
+      routine.countsCalls = fn.attributes.has("CountsCalls");
     }
     for (const { name, attributes, prototype } of model.importedDynamicFunctions) {
       const routine = code.importNamed(name);
       routine.neverReturns = attributes.has("NoReturn");
       routine.exitsOnStatus = attributes.has("ExitsOnStatus");
+      routine.countsCalls = attributes.has("CountsCalls");
       routine.isDeclared = prototype !== undefined;
     }
     markLoaderFunctions(code);
     code.findStubs();
+  }
+
+  /** Like a PLT stub, a thunk is no function: each call to it is read as what it stands for. */
+  private removeThunks(): void {
+    const { model, code } = this;
+    const thunks = [...code.routines.values()].filter(
+      ({ entry, escapes }) => !escapes && code.target.isThunk(entry),
+    );
+    if (thunks.length === 0) return;
+    const called = new Set(
+      [...code.routines.values()].flatMap(({ body }) => body?.calls.map(({ callee }) => callee) ?? []),
+    );
+    for (const thunk of thunks) {
+      if (called.has(thunk) || model.functionAt(thunk.entry)?.origin === "User") continue;
+      code.remove(thunk.entry);
+      model.functions.delete(model.codeAddress(thunk.entry));
+    }
+    code.sortEntries();
   }
 
   private record(): void {

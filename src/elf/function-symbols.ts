@@ -8,6 +8,11 @@ export function isFunctionSymbol({ type, isDefined, isAbsolute }: ElfSymbol): bo
   return isDefined && !isAbsolute && (type === "function" || type === "ifunc");
 }
 
+/** mold names each entry of the PLT and the GOT, as in `printf$plt`. These are neither functions nor variables. */
+export function isLinkerEntry({ name, size, binding }: ElfSymbol): boolean {
+  return size === 0 && binding === "local" && /\$(plt|pltgot|got|gottp|tlsgd|tlsdesc)$/.test(name);
+}
+
 export function isColdPart({ name }: ElfSymbol): boolean {
   return COLD_SUFFIX.test(name);
 }

@@ -1,6 +1,13 @@
 import { type Address, toMetaAddress } from "../support/address.ts";
 import type { ElfFile, ElfSymbol } from "./elf-file.ts";
-import { byPreference, codeAt, coldPartsOf, isColdPart, isFunctionSymbol } from "./function-symbols.ts";
+import {
+  byPreference,
+  codeAt,
+  coldPartsOf,
+  isColdPart,
+  isFunctionSymbol,
+  isLinkerEntry,
+} from "./function-symbols.ts";
 
 /** The symbols of a binary and of its debug file, by the address of what they name, each list best first. */
 export class SymbolIndex {
@@ -18,7 +25,7 @@ export class SymbolIndex {
     const owners = coldPartsOf(staticSymbols);
     const threadLocals = new Map<Address, ElfSymbol[]>();
     for (const symbol of [...elf.dynamicSymbols, ...staticSymbols]) {
-      if (!symbol.isDefined || symbol.isAbsolute || symbol.name === "") continue;
+      if (!symbol.isDefined || symbol.isAbsolute || symbol.name === "" || isLinkerEntry(symbol)) continue;
       if (isFunctionSymbol(symbol)) {
         const entry = codeAt(elf, symbol.address);
         if (entry === undefined) continue;

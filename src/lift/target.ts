@@ -18,6 +18,8 @@ export interface MachineInstruction {
   readonly flow: Flow;
   /** Where a direct jump, branch or call goes. */
   readonly destination: Address;
+  /** Where a thunk or another idiom is read as one plain instruction, the text of that, as in `call rax`. */
+  readonly standsFor: string | undefined;
 }
 
 /** Receives the fixed addresses that an instruction mentions, other than a direct destination. */
@@ -149,6 +151,14 @@ export interface Target {
   references(instruction: MachineInstruction, sink: ReferenceSink): void;
   /** The fixed address from which an indirect jump or call reads its destination, if it has one. */
   slotOf(instruction: MachineInstruction): Address | undefined;
+  /** The fixed address from which a call through a register takes its destination, given the code just before it. */
+  loadedSlotOf(call: MachineInstruction, earlier: readonly MachineInstruction[]): Address | undefined;
+  /** Whether the code at an address only stands for an indirect jump or a return, as a retpoline does. */
+  isThunk(address: Address): boolean;
+  /** Whether the code at an address starts as the C library's `mcount` does. */
+  isProfilerHook(address: Address): boolean;
+  /** Whether a call goes through the descriptor of a thread-local variable, and so changes only its result. */
+  isDescriptorCall(call: MachineInstruction, view: FlowView): boolean;
   /** The slot that the code at an address jumps through, if it is shaped like a PLT stub. */
   stubAt(address: Address): { readonly slot: Address; readonly end: Address } | undefined;
   /** For each way in which an indirect jump gets its destination, the likely tables, likeliest first. */

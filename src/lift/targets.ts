@@ -1,3 +1,4 @@
+import { CodeLinks } from "../elf/code-links.ts";
 import type { ElfFile } from "../elf/elf-file.ts";
 import type { CodeRegion, Target } from "./target.ts";
 import { X86Target } from "./x86/flow/x86-target.ts";
@@ -8,5 +9,5 @@ export function targetFor(elf: ElfFile): Target | undefined {
   const regions: CodeRegion[] = elf.segments
     .filter((segment) => segment.isExecutable)
     .map(({ address }) => ({ address, bytes: elf.bytesAt(address) }));
-  return new X86Target(regions, elf.isPositionIndependent);
+  return new X86Target(regions, elf.isPositionIndependent, new CodeLinks(elf));
 }

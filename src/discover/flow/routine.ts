@@ -10,6 +10,8 @@ export class Routine {
   isProvenNeverReturning = false;
   /** Whether it never returns when its first argument is not zero, as `error` does not. */
   exitsOnStatus = false;
+  /** Whether it is a profiler's hook, whose calls are no part of the program. */
+  countsCalls = false;
   /** Whether a symbol, debug info or the user says that it is a function; for an import, what its prototype is. */
   isDeclared = false;
   /** Whether code that we cannot see, or an indirect call, may call it. */

@@ -2,6 +2,7 @@
 import type { MachineInstruction, ReferenceSink } from "../../lift/target.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { reasonFor } from "../../support/containment.ts";
+import { present } from "../../support/errors.ts";
 import type { CodeMap, Extent } from "./code-map.ts";
 import { DispatchResolver } from "./dispatches.ts";
 import { Body, Call, type Dispatch, type Routine } from "./routine.ts";
@@ -65,6 +66,7 @@ export class Tracer implements ReferenceSink {
       if (dispatch === undefined) this.addTailCall(instruction, undefined, depth);
       else body.dispatches.push(dispatch);
     }
+    this.dropDescriptorCalls();
     this.traced.buildBlocks(body);
     body.entryBlock = body.blockAt(this.routine.entry);
     body.dispatches.sort((left, right) => left.address - right.address);
@@ -241,9 +243,34 @@ export class Tracer implements ReferenceSink {
     return slot === undefined ? undefined : this.code.calleeThrough(slot);
   }
 
+  /** With retpolines and no PLT, even `abort` is called through a register. */
+  private loadedCallee(call: MachineInstruction): Routine | undefined {
+    if (call.standsFor === undefined) return undefined;
+    const slot = this.code.target.loadedSlotOf(
+      call,
+      this.traced.runs[this.traced.runs.length - 1].instructions,
+    );
+    return slot === undefined ? undefined : this.code.calleeThrough(slot, false);
+  }
+
+  /** Such a call only computes an address, and the code relies on it to keep every other register. */
+  private dropDescriptorCalls(): void {
+    const { calls } = this.body;
+    const { target } = this.code;
+    const isReal = ({ callee, address }: Call) =>
+      callee !== undefined || !target.isDescriptorCall(present(target.decode(address)), this.traced);
+    const real = calls.filter(isReal);
+    if (real.length < calls.length) calls.splice(0, calls.length, ...real);
+  }
+
   private jump(instruction: MachineInstruction, depth: number): void {
     const { destination, address, flow } = instruction;
     if (flow === "branch") this.traced.leaders.set(instruction.next, depth);
+    // A branch cannot be read as what its thunk stands for, so the thunk becomes a block of this function.
+    if (flow === "branch" && this.code.routines.has(destination) && this.code.target.isThunk(destination)) {
+      this.visit(destination, depth);
+      return;
+    }
     const callee = this.tailCallee(destination) ?? this.code.unmarkedStubAt(destination);
     if (callee !== undefined || !this.code.isCode(destination)) this.addTailCall(instruction, callee, depth);
     else {
@@ -259,10 +286,15 @@ export class Tracer implements ReferenceSink {
     limit: Address,
   ): boolean {
     const { code } = this;
+    if (callee?.countsCalls) return true;
     const call = new Call(instruction.address, callee, false, false, instruction.destination);
     this.body.calls.push(call);
     if (callee?.isProvenNeverReturning) this.deadEnds.push({ instruction, depth });
     if (callee?.neverReturns) return false;
+    if (callee === undefined && this.loadedCallee(instruction)?.neverReturns) {
+      call.continues = false;
+      return false;
+    }
     const following = code.skipPadding(instruction.next, limit);
     const isLast = following >= limit || this.tailCallee(following) !== undefined || !code.isCode(following);
     // Where other paths arrive with another depth of stack, this one cannot join them.

@@ -144,6 +144,7 @@ export class Calls {
     const { machine } = this;
     const { builder, state, stack } = machine;
     const signature = this.signatureOf(facts, isTail);
+    if (!isTail && machine.program.isFunctionThat(callee, "CountsCalls")) return 0;
     const threadLocal = this.threadLocalFrom(callee);
     if (threadLocal !== undefined) {
       this.clobber(signature.clobbered);
@@ -163,7 +164,7 @@ export class Calls {
       resultPlaces: signature.resultLabels,
       fixedArguments: signature.isVariadic ? Math.min(named, values.length) : -1,
       noReturn: facts.noReturn && !this.isGuarded(),
-      returnsTwice: facts.returnsTwice,
+      returnsTwice: facts.returnsTwice || machine.program.isFunctionThat(callee, "ReturnsTwice"),
     });
     // Of local code that the model lacks, only its callers tell what it leaves alone: whatever they read later.
     const isUnlisted = facts.callee === undefined && callee.op === Op.Global;

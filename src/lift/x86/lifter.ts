@@ -1,3 +1,4 @@
+import { CodeLinks } from "../../elf/code-links.ts";
 import type { ElfFile } from "../../elf/elf-file.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import type { FunctionFacts } from "../facts.ts";
@@ -6,7 +7,8 @@ import type { Lifter, Program } from "../program.ts";
 import { Assumptions } from "./assumptions.ts";
 import { MachineCode } from "./blocks.ts";
 import { Signatures } from "./calls.ts";
-import { Decoder } from "./flow/decoder.ts";
+import type { Decoder } from "./flow/decoder.ts";
+import { ThunkDecoder } from "./flow/thunks.ts";
 import { Translation } from "./translation.ts";
 
 /** Each attempt finds the allocas of one more level of loops. */
@@ -14,7 +16,8 @@ const MAX_ATTEMPTS = 8;
 
 export function decoderFor(elf: ElfFile): Decoder {
   const executable = elf.segments.filter((segment) => segment.isExecutable);
-  return new Decoder(executable.map(({ address }) => ({ address, bytes: elf.bytesAt(address) })));
+  const regions = executable.map(({ address }) => ({ address, bytes: elf.bytesAt(address) }));
+  return new ThunkDecoder(regions, new CodeLinks(elf));
 }
 
 export class X86Lifter implements Lifter {

@@ -13,6 +13,7 @@ export const produceDisassembly: Producer = ({ model, functions, program }) => {
 
   function notesOn(fn: Function, { instruction, calls, references, edges, canRun }: Line): string[] {
     const notes = references.map(({ referent }) => labels.describe(referent));
+    if (instruction.standsFor) notes.push(`stands for ${instruction.standsFor}`);
     for (const { callee, isTail, neverReturns } of calls) {
       const words = [
         isTail && "tail call",

@@ -19,6 +19,7 @@ export class Instruction implements MachineInstruction {
   readonly form: Form;
   readonly operands: readonly Operand[];
   destination: Address = 0;
+  standsFor: string | undefined = undefined;
   prefixes = 0;
   /** The AVX-512 mask register. */
   mask = NO_REGISTER;

@@ -1,21 +1,26 @@
 import type * as Iced from "iced-x86";
+import type { CodeLinks } from "../../../elf/code-links.ts";
 import { type Address, addressBits } from "../../../support/address.ts";
 import { present } from "../../../support/errors.ts";
 import type { CodeRegion, EffectSink, FlowView, ReferenceSink, TableShape, Target } from "../../target.ts";
 import { behaviourOf } from "./behaviours.ts";
 import { SYSTEM_V } from "./convention.ts";
-import { Decoder } from "./decoder.ts";
 import { describe } from "./effects.ts";
 import { WRITE } from "./form.ts";
 import { iced } from "./iced.ts";
 import type { Instruction } from "./instruction.ts";
 import type { Operand } from "./operand.ts";
-import { NO_REGISTER, R11, RAX, RBP, RSP, registerBit } from "./registers.ts";
-import { Slice, writtenRegisters } from "./slice.ts";
+import { NO_REGISTER, RAX, RBP, RSP, registerBit } from "./registers.ts";
+import { Slice, writesRegister, writtenRegisters } from "./slice.ts";
 import { tablesOf } from "./table-patterns.ts";
+import { ThunkDecoder } from "./thunks.ts";
 
 /** In code at a fixed address, smaller numbers are never addresses: the first page is not mapped. */
 const LOWEST_ADDRESS = 0x1000;
+
+/** In hex: an optional `endbr64`, room on the stack, and stores of rax, rcx, rdx, rsi, rdi, r8 and r9. */
+const PROFILER_HOOK =
+  /^(f30f1efa)?4883ec..4889042448894c24084889542410488974241848897c24204c894424284c894c2430/;
 
 let formatter: Iced.Formatter | undefined;
 
@@ -23,13 +28,14 @@ export class X86Target implements Target {
   readonly codeAddressType = "Code_x86_64";
   readonly convention = SYSTEM_V;
   readonly functionAlignment = 16;
-  private readonly decoder: Decoder;
+  private readonly decoder: ThunkDecoder;
 
   constructor(
     private readonly regions: readonly CodeRegion[],
     private readonly isPositionIndependent: boolean,
+    private readonly links: CodeLinks,
   ) {
-    this.decoder = new Decoder(regions);
+    this.decoder = new ThunkDecoder(regions, links);
   }
 
   decode(address: Address): Instruction | undefined {
@@ -81,19 +87,33 @@ export class X86Target implements Target {
     return operand.isRipRelative ? operand.value : undefined;
   }
 
+  loadedSlotOf({ operands: [operand] }: Instruction, earlier: readonly Instruction[]): Address | undefined {
+    if (operand.kind !== "register") return undefined;
+    const load = earlier.findLast((each) => writesRegister(each, operand.register));
+    return load?.form.mnemonic === "mov" && load.operands[1].isRipRelative
+      ? load.operands[1].value
+      : undefined;
+  }
+
+  isThunk(address: Address): boolean {
+    return this.decoder.isThunk(address);
+  }
+
+  isProfilerHook(address: Address): boolean {
+    const isCode = this.decode(address) !== undefined;
+    return isCode && PROFILER_HOOK.test(Buffer.from(this.bytesOf(address, address + 48)).toString("hex"));
+  }
+
+  isDescriptorCall(call: Instruction, view: FlowView): boolean {
+    const descriptors = this.links.threadLocalDescriptors;
+    if (descriptors.size === 0 || call.flow !== "indirect-call") return false;
+    const [{ kind, register, index, value }] = call.operands;
+    if (kind !== "memory" || register !== RAX || index !== NO_REGISTER || value !== 0) return false;
+    return new Slice(view).constants(RAX, call, 1).some((address) => descriptors.has(address));
+  }
+
   stubAt(address: Address): { slot: Address; end: Address } | undefined {
-    let jump = this.decode(address);
-    if (jump?.form.mnemonic === "endbr64") jump = this.decode(jump.next);
-    // mold's stubs first load their own number.
-    if (
-      jump?.form.mnemonic === "mov" &&
-      jump.operands[0].register === R11 &&
-      jump.operands[1].kind === "immediate"
-    )
-      jump = this.decode(jump.next);
-    if (jump?.flow !== "indirect-jump") return undefined;
-    const slot = this.slotOf(jump);
-    return slot === undefined ? undefined : { slot, end: jump.next };
+    return this.decoder.stubAt(address);
   }
 
   tablesOf(jump: Instruction, view: FlowView): TableShape[][] {
