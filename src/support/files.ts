@@ -2,8 +2,11 @@
 import { randomUUID } from "node:crypto";
 import {
   closeSync,
+  constants,
   existsSync,
+  fstatSync,
   fsyncSync,
+  lstatSync,
   openSync,
   readFileSync,
   realpathSync,
@@ -38,20 +41,65 @@ export function readBytes(path: string): Buffer {
   return onFile("read", path, () => readFileSync(path));
 }
 
-/** The text of a UTF-8 file, without its byte-order mark. */
-export function readText(path: string): string {
-  return onFile("read", path, () => new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)));
-}
-
-/** Writes `staged` through to the disk, with the permissions of the file that it will replace. */
-export function stageFile(staged: string, replaces: string, content: string | Uint8Array): void {
-  const descriptor = openSync(staged, "w", statSync(replaces, { throwIfNoEntry: false })?.mode);
+function withOpen<Result>(descriptor: number, action: (descriptor: number) => Result): Result {
   try {
-    writeFileSync(descriptor, content);
-    fsyncSync(descriptor);
+    return action(descriptor);
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** For a file that a stranger chose: a pipe would block for ever, and a device may have no end. */
+export function readRegularBytes(path: string): Buffer {
+  return onFile("read", path, () =>
+    withOpen(openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), (descriptor) => {
+      const status = fstatSync(descriptor);
+      if (status.isFile() || status.isDirectory()) return readFileSync(descriptor);
+      throw new InputError(`cannot read ${path}: it is a pipe or a device, not a file`);
+    }),
+  );
+}
+
+/** The text of a UTF-8 file, without its byte-order mark. */
+export function readText(path: string, read = readBytes): string {
+  return onFile("read", path, () => new TextDecoder("utf-8", { fatal: true }).decode(read(path)));
+}
+
+export const readRegularText = (path: string): string => readText(path, readRegularBytes);
+
+/**
+ * Writes `staged` through to the disk, with the permissions of the file that it will replace. Whatever had
+ * that name goes first, so a link there is not followed.
+ */
+export function stageFile(staged: string, replaces: string, content: string | Uint8Array): void {
+  const replaced = lstatSync(replaces, { throwIfNoEntry: false });
+  rmSync(staged, { force: true });
+  withOpen(openSync(staged, "wx", replaced?.isFile() ? replaced.mode & 0o777 : undefined), (descriptor) => {
+    writeFileSync(descriptor, content);
+    fsyncSync(descriptor);
+  });
+}
+
+/** Makes the renames so far in a folder reach the disk before any later one does. */
+export function syncFolder(folder: string): void {
+  // Windows cannot open a folder, and keeps its changes in order.
+  if (process.platform !== "win32") withOpen(openSync(folder, "r"), fsyncSync);
+}
+
+/**
+ * Puts a file at `path`, so that a crash or a full disk leaves the old content or the new, whole. A link, a
+ * pipe or a device there is itself replaced, and never written through.
+ */
+export function replaceFile(path: string, content: string | Uint8Array): void {
+  onFile("write", path, () => {
+    const staged = `${path}.${randomUUID()}.tmp`;
+    try {
+      stageFile(staged, path, content);
+      renameSync(staged, path);
+    } finally {
+      rmSync(staged, { force: true });
+    }
+  });
 }
 
 function writeToStream(path: string, content: string | Uint8Array): void {
@@ -63,18 +111,10 @@ function writeToStream(path: string, content: string | Uint8Array): void {
   }
 }
 
-/** Replaces a file so that a crash or a full disk leaves the old content or the new, whole. */
+/** As `replaceFile`, for a path that the user gave: a link is followed, and a pipe or a device is written to. */
 export function writeAtomically(path: string, content: string | Uint8Array): void {
   onFile("write", path, () => {
-    // A device or a pipe cannot be replaced, only written to.
-    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) return writeToStream(path, content);
-    const target = existsSync(path) ? realpathSync(path) : path;
-    const staged = `${target}.${randomUUID()}.tmp`;
-    try {
-      stageFile(staged, target, content);
-      renameSync(staged, target);
-    } finally {
-      rmSync(staged, { force: true });
-    }
+    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) writeToStream(path, content);
+    else replaceFile(existsSync(path) ? realpathSync(path) : path, content);
   });
 }
