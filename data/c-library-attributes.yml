@@ -26,6 +26,8 @@
     ]
 - Attributes: [CopiesMemory]
   Functions: [memcpy, memmove, __memcpy_chk, __memmove_chk]
+- Attributes: [EndsWithNull]
+  Functions: [execl, execle, execlp]
 - Attributes: [RunsMain]
   Functions: [__libc_start_main]
 - Attributes: [FindsThreadLocal]
@@ -62,46 +64,69 @@
   Functions: [dngettext, dcngettext]
 
 - Format: { Style: Printf, Argument: 0 }
-  Functions: [printf, warn, warnx, _ZSt24__throw_out_of_range_fmtPKcz]
+  Functions: [printf, vprintf, warn, vwarn, warnx, vwarnx, _ZSt24__throw_out_of_range_fmtPKcz]
 - Format: { Style: Printf, Argument: 1 }
   Functions:
     [
       fprintf,
+      vfprintf,
       sprintf,
+      vsprintf,
       dprintf,
+      vdprintf,
       asprintf,
+      vasprintf,
       __asprintf,
       obstack_printf,
+      obstack_vprintf,
       syslog,
+      vsyslog,
       err,
+      verr,
       errx,
+      verrx,
       argp_error,
       __argp_error,
       __printf_chk,
+      __vprintf_chk,
     ]
 - Format: { Style: Printf, Argument: 2 }
   Functions:
-    [snprintf, error, __fprintf_chk, __dprintf_chk, __asprintf_chk, __obstack_printf_chk, __syslog_chk]
+    [
+      snprintf,
+      vsnprintf,
+      error,
+      __fprintf_chk,
+      __vfprintf_chk,
+      __dprintf_chk,
+      __vdprintf_chk,
+      __asprintf_chk,
+      __vasprintf_chk,
+      __obstack_printf_chk,
+      __obstack_vprintf_chk,
+      __syslog_chk,
+      __vsyslog_chk,
+    ]
 - Format: { Style: Printf, Argument: 3 }
-  Functions: [argp_failure, __argp_failure, __sprintf_chk]
+  Functions: [argp_failure, __argp_failure, __sprintf_chk, __vsprintf_chk]
 - Format: { Style: Printf, Argument: 4 }
-  Functions: [error_at_line, __snprintf_chk]
+  Functions: [error_at_line, __snprintf_chk, __vsnprintf_chk]
 - Format: { Style: Scanf, Argument: 0 }
-  Functions: [scanf]
+  Functions: [scanf, vscanf]
 - Format: { Style: Scanf, Argument: 1 }
-  Functions: [fscanf, sscanf]
+  Functions: [fscanf, vfscanf, sscanf, vsscanf]
 - Format: { Style: WidePrintf, Argument: 0 }
-  Functions: [wprintf]
+  Functions: [wprintf, vwprintf]
 - Format: { Style: WidePrintf, Argument: 1 }
-  Functions: [fwprintf, __wprintf_chk]
+  Functions: [fwprintf, vfwprintf, __wprintf_chk, __vwprintf_chk]
 - Format: { Style: WidePrintf, Argument: 2 }
-  Functions: [swprintf, __fwprintf_chk]
+  Functions: [swprintf, vswprintf, __fwprintf_chk, __vfwprintf_chk]
 - Format: { Style: WidePrintf, Argument: 4 }
-  Functions: [__swprintf_chk]
+  Functions: [__swprintf_chk, __vswprintf_chk]
 - Format: { Style: WideScanf, Argument: 0 }
-  Functions: [wscanf]
+  Functions: [wscanf, vwscanf]
 - Format: { Style: WideScanf, Argument: 1 }
-  Functions: [fwscanf, swscanf]
+  Functions: [fwscanf, vfwscanf, swscanf, vswscanf]
 - Format: { Style: Strfmon, Argument: 2 }
   Functions: [strfmon]
 - Format: { Style: Strfmon, Argument: 3 }

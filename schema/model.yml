@@ -173,7 +173,7 @@ definitions:
         doc: How calls to it behave.
         sequence: { type: SortedVector, elementType: FunctionAttribute }
       - name: Format
-        doc: The format that describes its variadic arguments, if it takes one.
+        doc: The format that describes its variadic arguments or its `va_list`, if it takes one.
         type: Format
       - name: SizeArguments
         doc: For an allocator, the indices of the arguments whose product is the size of the new block.
@@ -243,7 +243,7 @@ definitions:
         doc: How calls to it behave.
         sequence: { type: SortedVector, elementType: FunctionAttribute }
       - name: Format
-        doc: The format that describes its variadic arguments, if it takes one.
+        doc: The format that describes its variadic arguments or its `va_list`, if it takes one.
         type: Format
       - name: SizeArguments
         doc: For an allocator, the indices of the arguments whose product is the size of the new block.
@@ -299,6 +299,8 @@ definitions:
         doc: It reads or changes the floating-point exception flags or traps, as `fetestexcept` does.
       - name: CopiesMemory
         doc: Its first three arguments are a destination, a source and a size, as those of `memcpy` are.
+      - name: EndsWithNull
+        doc: A null pointer, and no format, says where its variadic arguments end, as with `execl`.
       - name: RunsMain
         doc: It starts the program, and its first argument is `main`.
       - name: FindsThreadLocal

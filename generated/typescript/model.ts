@@ -43,6 +43,8 @@ export type RelocationType =
  * `fetestexcept` does.
  * - `CopiesMemory`: Its first three arguments are a destination, a source and a size, as those of
  * `memcpy` are.
+ * - `EndsWithNull`: A null pointer, and no format, says where its variadic arguments end, as with
+ * `execl`.
  * - `RunsMain`: It starts the program, and its first argument is `main`.
  * - `FindsThreadLocal`: It gives the address of a thread-local variable, as `__tls_get_addr` does.
  * - `CountsCalls`: It is a profiler's hook, such as `mcount`. It keeps its caller's arguments, and C
@@ -56,6 +58,7 @@ export type FunctionAttribute =
   | "ChangesRounding"
   | "UsesFloatEnvironment"
   | "CopiesMemory"
+  | "EndsWithNull"
   | "RunsMain"
   | "FindsThreadLocal"
   | "CountsCalls";
@@ -587,7 +590,7 @@ export interface DynamicFunctionInit {
   prototype?: Type | undefined;
   /** How calls to it behave. */
   attributes?: $.Many<FunctionAttribute>;
-  /** The format that describes its variadic arguments, if it takes one. */
+  /** The format that describes its variadic arguments or its `va_list`, if it takes one. */
   format?: Format;
   /** For an allocator, the indices of the arguments whose product is the size of the new block. */
   sizeArguments?: $.Many<number>;
@@ -652,7 +655,7 @@ export class DynamicFunction extends $.Entity {
     this.$set(4, value);
   }
 
-  /** The format that describes its variadic arguments, if it takes one. */
+  /** The format that describes its variadic arguments or its `va_list`, if it takes one. */
   get format(): Format {
     return this.$part(5) as Format;
   }
@@ -789,7 +792,7 @@ export interface FunctionInit {
   prototype?: Type | undefined;
   /** How calls to it behave. */
   attributes?: $.Many<FunctionAttribute>;
-  /** The format that describes its variadic arguments, if it takes one. */
+  /** The format that describes its variadic arguments or its `va_list`, if it takes one. */
   format?: Format;
   /** For an allocator, the indices of the arguments whose product is the size of the new block. */
   sizeArguments?: $.Many<number>;
@@ -895,7 +898,7 @@ export class Function extends $.Entity {
     this.$set(7, value);
   }
 
-  /** The format that describes its variadic arguments, if it takes one. */
+  /** The format that describes its variadic arguments or its `va_list`, if it takes one. */
   get format(): Format {
     return this.$part(8) as Format;
   }
@@ -2432,7 +2435,7 @@ const $descriptor: $.Descriptor = {
   ],
   "enums": [
     {"name":"RelocationType","members":["Invalid","WriteAbsoluteAddress32","WriteAbsoluteAddress64","AddAbsoluteAddress32","AddAbsoluteAddress64","WriteRelativeAddress32","WriteRelativeAddress64","AddRelativeAddress32","AddRelativeAddress64"]},
-    {"name":"FunctionAttribute","members":["Invalid","NoReturn","ReturnsTwice","ExitsOnStatus","ChangesRounding","UsesFloatEnvironment","CopiesMemory","RunsMain","FindsThreadLocal","CountsCalls"]},
+    {"name":"FunctionAttribute","members":["Invalid","NoReturn","ReturnsTwice","ExitsOnStatus","ChangesRounding","UsesFloatEnvironment","CopiesMemory","EndsWithNull","RunsMain","FindsThreadLocal","CountsCalls"]},
     {"name":"FormatStyle","members":["Invalid","Printf","Scanf","WidePrintf","WideScanf","Strfmon"]},
     {"name":"Origin","members":["Invalid","User","DebugInfo","Library","Inferred"]},
     {"name":"PrimitiveKind","members":["Invalid","Void","Generic","PointerOrNumber","Number","Unsigned","Signed","Float","Char","Bool","Quad","Complex"]},

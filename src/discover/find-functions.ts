@@ -8,6 +8,7 @@ import { CodeMap } from "./flow/code-map.ts";
 import { FunctionFinder } from "./flow/function-finder.ts";
 import { Routine } from "./flow/routine.ts";
 import { findMain, markLoaderFunctions, startUpNames } from "./flow/start-up.ts";
+import { hasFlowAttributes, readFlowAttributes } from "./function-attributes.ts";
 
 /** Where the user has overruled an earlier search. */
 interface Corrections {
@@ -54,7 +55,9 @@ export class FunctionSearch {
     const neverReturns = (entry: Address) => model.functionAt(entry)?.attributes.has("NoReturn");
     const agrees =
       model.functions.length === code.routines.size &&
-      [...code.routines.values()].every((routine) => neverReturns(routine.entry) === routine.neverReturns);
+      [...code.routines.values()].every((routine) =>
+        hasFlowAttributes(routine, model.functionAt(routine.entry)),
+      );
     if (agrees) return this;
     const removed = [...code.routines.keys()].filter((entry) => model.functionAt(entry) === undefined);
     const returning = this.markedNoReturn.filter((entry) => neverReturns(entry) === false);
@@ -74,8 +77,6 @@ export class FunctionSearch {
       const routine = fn.origin === "Inferred" ? code.add(entry) : code.declare(entry);
       if (routine === undefined) continue;
       routine.escapes = fn.exportedNames.length > 0;
-      routine.neverReturns = fn.attributes.has("NoReturn");
-      routine.exitsOnStatus = fn.attributes.has("ExitsOnStatus");
       // A binary that carries the C library, and has no symbols, shows the hook only by its code.
       if (
         model.importedLibraries.length === 0 &&
@@ -83,14 +84,12 @@ export class FunctionSearch {
         !fn.attributes.has("CountsCalls")
       )
         fn.attributes.add("CountsCalls");
-      routine.countsCalls = fn.attributes.has("CountsCalls");
+      readFlowAttributes(routine, fn);
     }
-    for (const { name, attributes, prototype } of model.importedDynamicFunctions) {
-      const routine = code.importNamed(name);
-      routine.neverReturns = attributes.has("NoReturn");
-      routine.exitsOnStatus = attributes.has("ExitsOnStatus");
-      routine.countsCalls = attributes.has("CountsCalls");
-      routine.isDeclared = prototype !== undefined;
+    for (const imported of model.importedDynamicFunctions) {
+      const routine = code.importNamed(imported.name);
+      readFlowAttributes(routine, imported);
+      routine.isDeclared = imported.prototype !== undefined;
     }
     markLoaderFunctions(code);
     code.findStubs();

@@ -7,6 +7,7 @@ import { reasonFor } from "../support/containment.ts";
 import { present } from "../support/errors.ts";
 import { findData } from "./find-data.ts";
 import { FunctionSearch } from "./find-functions.ts";
+import { readFormatAttributes } from "./function-attributes.ts";
 import { recordCode } from "./record-functions.ts";
 import { recordSignatures } from "./record-signatures.ts";
 
@@ -41,9 +42,10 @@ export function discoverySteps(elf: ElfFile, { warn }: DiscoveryOptions): Step<B
       search = present(search).current();
       recordCode(model, search.code);
     }),
-    step("infer-signatures", "trace-functions", (model) =>
-      recordSignatures(model, present(search).code, warn),
-    ),
+    step("infer-signatures", "trace-functions", (model) => {
+      readFormatAttributes(model, present(search).code);
+      recordSignatures(model, present(search).code, warn);
+    }),
     step("find-data", "infer-signatures", (model) => {
       try {
         findData(model, present(search).code);

@@ -1,9 +1,11 @@
 import { isUtf8 } from "node:buffer";
+import type { FormatStyle } from "../../generated/typescript/model.ts";
 import type { ElfFile } from "../elf/elf-file.ts";
 import type { Address } from "../support/address.ts";
 
 /** Longer text is data of another kind. */
 const MAX_STRING_BYTES = 1 << 20;
+const WIDE_CHARACTER_BYTES = 4;
 const ESCAPE = 0x1b;
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -25,4 +27,19 @@ export function textBytesAt(elf: ElfFile, address: Address): Uint8Array | undefi
 export function textAt(elf: ElfFile, address: Address): string | undefined {
   const bytes = textBytesAt(elf, address);
   return bytes && decoder.decode(bytes);
+}
+
+/** The format at an address of read-only memory. In a wide one, what is not ASCII reads as `?`. */
+export function formatTextAt(elf: ElfFile, address: Address, style: FormatStyle): string | undefined {
+  if (!style.startsWith("Wide")) return textAt(elf, address);
+  if (elf.segmentAt(address)?.isWritable !== false) return undefined;
+  const bytes = elf.bytesAt(address, MAX_STRING_BYTES);
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  let text = "";
+  for (let offset = 0; offset + WIDE_CHARACTER_BYTES <= bytes.length; offset += WIDE_CHARACTER_BYTES) {
+    const character = view.getUint32(offset, true);
+    if (character === 0) return text;
+    text += character < 0x80 ? String.fromCharCode(character) : "?";
+  }
+  return undefined;
 }

@@ -24,6 +24,11 @@ export class CodeLinks {
     return (this.elf.frameAt(address)?.start ?? address) !== address;
   }
 
+  /** Whether an unwind entry covers an address, as one does all that a compiler makes by default. */
+  hasUnwindEntry(address: Address): boolean {
+    return this.elf.frameAt(address) !== undefined;
+  }
+
   /** The symbol whose address the loader writes to a slot. */
   nameThrough(slot: Address): string | undefined {
     return this.elf.relocationAt(slot)?.symbol?.name;

@@ -1,3 +1,4 @@
+import type { FormatStyle } from "../../../generated/typescript/model.ts";
 import type { AddressRange } from "../../elf/elf-file.ts";
 import type { Address } from "../../support/address.ts";
 
@@ -12,6 +13,12 @@ export class Routine {
   exitsOnStatus = false;
   /** Whether it is a profiler's hook, whose calls are no part of the program. */
   countsCalls = false;
+  /** The grammar of the format that it takes, and which integer register holds that. */
+  format: { readonly style: FormatStyle; readonly slot: number } | undefined = undefined;
+  /** The integer register with a format of which it returns a translation. */
+  translatedSlot: number | undefined = undefined;
+  /** Whether a null pointer ends its variadic arguments, so that none of them is a format. */
+  endsWithNull = false;
   /** Whether a symbol, debug info or the user says that it is a function; for an import, what its prototype is. */
   isDeclared = false;
   /** Whether code that we cannot see, or an indirect call, may call it. */

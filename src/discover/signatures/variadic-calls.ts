@@ -1,42 +1,29 @@
 // What each call of a variadic function passes, from its format and from its count of vector arguments.
-import { textAt } from "../strings.ts";
+import { type CallFormats, formatsOf } from "./call-formats.ts";
 import type { CallGraph } from "./call-graph.ts";
 import type { Site } from "./contract.ts";
 import type { Demand } from "./demand.ts";
-import { type FormatArgument, printArguments, scanArguments } from "./formats.ts";
+import type { FormatArgument } from "./formats.ts";
 import { GARBAGE, Kind, type Value } from "./value-graph.ts";
-
-const TAKES_FORMAT = /printf|scanf|syslog|^(err|warn)x?$|^error(_at_line)?$/;
-/** Functions that translate a format, with the slot in which they take it. */
-const TRANSLATORS = new Map([
-  ["gettext", 0],
-  ["ngettext", 1],
-  ["dgettext", 1],
-  ["dcgettext", 1],
-  ["dngettext", 2],
-  ["dcngettext", 2],
-]);
 
 export function addVariadicCalls(program: CallGraph, demand: Demand): void {
   for (const contract of program.contracts.slice()) {
     const counts = contract.sites.map((site) => vectorCountAt(program, site));
     const isUnknown = contract.code === undefined && contract.declared === undefined;
     // A caller sets the count only for a variadic callee, or for one that was declared without a prototype.
-
     if (
       isUnknown &&
       counts.length > 0 &&
       counts.every((count) => count !== undefined) &&
       contract.sites.some((site) => isCountSetFor(program, site))
     )
-      contract.named = { integers: 0, vectors: 0 };
+      contract.named = { integers: (contract.routine?.format?.slot ?? -1) + 1, vectors: 0 };
     if (contract.named === undefined) continue;
-    const formats = contract.sites.map((site, index) => formatAt(program, site, counts[index]));
-    const name = contract.routine?.importName ?? "";
-    const takesFormat =
-      TAKES_FORMAT.test(name) || formats.some((format) => format !== undefined && format.length > 0);
+    for (let slot = 0; isUnknown && slot < contract.named.integers; slot++)
+      demand.argument(contract, slot, program.slots.convention.wordSize);
+    const { bySite, confidence } = formatsOf(program, contract, counts);
     for (const [index, site] of contract.sites.entries())
-      addCall(program, demand, site, counts[index], takesFormat ? formats[index] : undefined);
+      addCall(program, demand, site, counts[index], bySite[index], confidence);
   }
 }
 
@@ -57,6 +44,7 @@ function addCall(
   site: Site,
   vectorCount: number | undefined,
   format: readonly FormatArgument[] | undefined,
+  confidence: CallFormats["confidence"],
 ): void {
   const { slots } = program;
   const { wordSize, floatStackSize } = slots.convention;
@@ -72,9 +60,9 @@ function addCall(
     demand.argument(own, slot, wordSize);
   if (format === undefined) return;
 
-  // The C library's formats are certain. Other functions may give the same letters other meanings.
-  own.isExact = callee.code === undefined && callee.declared !== undefined;
-  own.hasFormat = true;
+  // Only the C library is sure to read no more than its format says.
+  own.isExact = confidence === "stated" && callee.code === undefined && callee.trustsSizes;
+  own.hasFormat = confidence !== "possible";
   site.order = [];
   let word = Math.max(callee.stack.length, callee.declared?.stack.length ?? 0);
   for (const argument of format) {
@@ -82,11 +70,14 @@ function addCall(
     const isInteger = argument === "int" || argument === "word";
     if (isInteger ? integer < slots.firstVector : argument === "double" && vector < slots.chain) {
       const slot = isInteger ? integer++ : vector++;
-      demand.argument(own, slot, size);
+      // In a grammar of its own, `%d` may well take a whole word.
+      const isWider =
+        confidence !== "stated" && isInteger && isWholeWord(program, program.argumentAt(site, slot));
+      demand.argument(own, slot, isWider ? wordSize : size);
       site.order.push(slot);
     } else {
       if (size > wordSize) word += word % 2;
-      demand.stackWord(own, word, size);
+      demand.stackWord(own, word, confidence === "stated" ? size : Math.max(size, wordSize));
       site.order.push(-1 - word);
       word += Math.ceil(size / wordSize);
     }
@@ -109,50 +100,8 @@ function constantOf({ graph }: CallGraph, value: Value): number | undefined {
   return graph.kinds[value] === Kind.constant ? graph.firsts[value] : undefined;
 }
 
-/** What the last named argument asks for, if it is a format on every path and they all agree. */
-function formatAt(
-  program: CallGraph,
-  site: Site,
-  vectorCount: number | undefined,
-): FormatArgument[] | undefined {
-  const { callee } = site;
-  const slot = (callee.named?.integers ?? 0) - 1;
-  const texts = slot < 0 ? undefined : textsOf(program, program.argumentAt(site, slot), true);
-  if (texts === undefined || texts.length === 0) return undefined;
-  const readings = /scanf/.test(callee.routine?.importName ?? "")
-    ? [scanArguments]
-    : [printArguments, scanArguments];
-  for (const read of readings) {
-    const [first, ...others] = texts.map(read);
-    if (first === undefined || others.some((other) => other?.join() !== first.join())) return undefined;
-    const doubles = first.filter((argument) => argument === "double").length + (callee.named?.vectors ?? 0);
-    if (
-      vectorCount === undefined ||
-      vectorCount === Math.min(doubles, program.slots.convention.vectorArguments.length)
-    )
-      return first;
-  }
-  return undefined;
-}
-
-function textsOf(program: CallGraph, value: Value, mayBeTranslated: boolean): string[] | undefined {
-  const { graph } = program;
-  const texts: string[] = [];
-  for (const source of graph.sources(value) ?? [value]) {
-    const address = constantOf(program, source);
-    const text = address === undefined ? undefined : textAt(program.code.elf, address);
-    const found =
-      text !== undefined ? [text] : mayBeTranslated ? translatedTexts(program, source) : undefined;
-    if (found === undefined) return undefined;
-    texts.push(...found);
-  }
-  return texts;
-}
-
-function translatedTexts(program: CallGraph, value: Value): string[] | undefined {
-  const { graph, sites } = program;
-  if (graph.kinds[value] !== Kind.result) return undefined;
-  const site = sites[graph.seconds[value]];
-  const slot = TRANSLATORS.get(site.callee.routine?.importName ?? "");
-  return slot === undefined ? undefined : textsOf(program, program.argumentAt(site, slot), false);
+/** Whether the code computes all of a register, on some path. */
+function isWholeWord({ graph, slots }: CallGraph, value: Value): boolean {
+  const isWhole = (each: Value) => graph.sizes[each] === slots.convention.wordSize;
+  return graph.kinds[value] === Kind.join ? (graph.sources(value)?.some(isWhole) ?? true) : isWhole(value);
 }

@@ -1,6 +1,6 @@
 // What a printf format says of the arguments that follow it.
-import { printConversions } from "../../discover/signatures/formats.ts";
-import { textAt } from "../../discover/strings.ts";
+import { conversionsOf } from "../../discover/signatures/formats.ts";
+import { formatTextAt } from "../../discover/strings.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Program } from "../../lift/program.ts";
@@ -12,11 +12,17 @@ import type { Uses } from "./uses.ts";
 export function readFormat(program: Program, call: Value, uses: Uses): Value[] {
   const { fixedArguments, argumentPlaces } = call.call;
   const [callee, format] = [call.operands[0], call.operands.at(fixedArguments)];
-  const isScan = callee.op === Op.Import && callee.name.includes("scanf");
+  const entity = program.callableOf(callee);
+  const stated = entity?.format.style ?? "Invalid";
+  const isOther =
+    entity?.attributes.has("EndsWithNull") || (callee.op === Op.Import && callee.name.includes("scanf"));
+  const style = stated === "Invalid" ? "Printf" : stated;
   const text =
-    format?.op === Op.Global || format?.op === Op.Const ? textAt(program.elf, format.imm) : undefined;
-  if (text === undefined || isScan) return [];
-  const conversions = printConversions(text) ?? [];
+    format?.op === Op.Global || format?.op === Op.Const
+      ? formatTextAt(program.elf, format.imm, style)
+      : undefined;
+  if (text === undefined || isOther) return [];
+  const conversions = conversionsOf(text, style) ?? [];
   const wanted = conversions.filter(({ argument }) => argument === "int" || argument === "word");
   const positions = Positions.of(program);
   const passed = call.operands.filter(

@@ -99,6 +99,8 @@ class FunctionAttribute(_tree.Enum):
     """It reads or changes the floating-point exception flags or traps, as `fetestexcept` does."""
     CopiesMemory = "CopiesMemory"
     """Its first three arguments are a destination, a source and a size, as those of `memcpy` are."""
+    EndsWithNull = "EndsWithNull"
+    """A null pointer, and no format, says where its variadic arguments end, as with `execl`."""
     RunsMain = "RunsMain"
     """It starts the program, and its first argument is `main`."""
     FindsThreadLocal = "FindsThreadLocal"

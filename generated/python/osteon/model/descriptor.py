@@ -30,6 +30,7 @@ DESCRIPTOR: dict[str, object] = {
                 "ChangesRounding",
                 "UsesFloatEnvironment",
                 "CopiesMemory",
+                "EndsWithNull",
                 "RunsMain",
                 "FindsThreadLocal",
                 "CountsCalls",

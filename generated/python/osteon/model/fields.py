@@ -114,7 +114,7 @@ class DynamicFunction(_tree.Node):
     attributes: _tree.Keyed[_model.FunctionAttribute] = _tree.field("Attributes")
     """How calls to it behave."""
     format: _model.Format = _tree.field("Format")
-    """The format that describes its variadic arguments, if it takes one."""
+    """The format that describes its variadic arguments or its `va_list`, if it takes one."""
     size_arguments: _tree.Listed[int] = _tree.field("SizeArguments")
     """For an allocator, the indices of the arguments whose product is the size of the new block."""
     translated_arguments: _tree.Listed[int] = _tree.field("TranslatedArguments")
@@ -162,7 +162,7 @@ class Function(_tree.Node):
     attributes: _tree.Keyed[_model.FunctionAttribute] = _tree.field("Attributes")
     """How calls to it behave."""
     format: _model.Format = _tree.field("Format")
-    """The format that describes its variadic arguments, if it takes one."""
+    """The format that describes its variadic arguments or its `va_list`, if it takes one."""
     size_arguments: _tree.Listed[int] = _tree.field("SizeArguments")
     """For an allocator, the indices of the arguments whose product is the size of the new block."""
     translated_arguments: _tree.Listed[int] = _tree.field("TranslatedArguments")

@@ -173,7 +173,7 @@ class DynamicFunction(_mixin_ArtifactMixin, _base.DynamicFunction):
     prototype: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("Prototype")
     """Its C prototype."""
     format: _tree.Narrowed[Format, _base.Format] = _tree.field("Format")
-    """The format that describes its variadic arguments, if it takes one."""
+    """The format that describes its variadic arguments or its `va_list`, if it takes one."""
     signature: _tree.Narrowed[MachineSignature, _base.MachineSignature] = _tree.field("Signature")
     """Where calls pass its arguments and find its results."""
     relocations: _tree.KeyedOf[Relocation, _base.Relocation] = _tree.field("Relocations")
@@ -199,7 +199,7 @@ class Function(_mixin_ArtifactMixin, _base.Function):
     prototype: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("Prototype")
     """Its C prototype. It changes how the code is spelled, never what it does."""
     format: _tree.Narrowed[Format, _base.Format] = _tree.field("Format")
-    """The format that describes its variadic arguments, if it takes one."""
+    """The format that describes its variadic arguments or its `va_list`, if it takes one."""
     stack_frame_type: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("StackFrameType")
     """A struct for the part of its stack frame whose address is taken."""
     code_ranges: _tree.KeyedOf[CodeRange, _base.CodeRange] = _tree.field("CodeRanges")

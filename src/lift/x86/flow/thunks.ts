@@ -82,13 +82,22 @@ export class ThunkDecoder extends Decoder {
 
   private readJump(jump: Instruction): Instruction | undefined {
     const { address, next, destination } = jump;
-    const thunk = this.thunkAt(destination);
+    const thunk = this.thunkAt(destination) ?? (this.isBareReturnThunk(jump) ? RETURN : undefined);
     if (thunk !== undefined) return plain("jmp", thunk, address, next);
     const call =
       destination > next && destination - next <= MAX_TRAP_BYTES ? super.decode(destination) : undefined;
     if (call?.flow !== "call" || call.destination !== next) return undefined;
     const exit = this.retpolineAt(next);
     return exit === undefined || exit === RETURN ? undefined : plain("call", exit, address, call.next);
+  }
+
+  /** With `thunk-extern`, a return thunk may be a mere `ret`. Only its name, or being hand-written, tells it apart. */
+  private isBareReturnThunk({ address, destination }: Instruction): boolean {
+    const { links } = this;
+    if (links.isInsideFunction(destination) || this.firstAt(destination)?.flow !== "return") return false;
+    const name = links.nameAt(destination);
+    if (name !== undefined) return exitNamed(name) === RETURN;
+    return links.hasUnwindEntry(address) && !links.hasUnwindEntry(destination);
   }
 
   private readFencedReturn(pop: Instruction): Instruction | undefined {

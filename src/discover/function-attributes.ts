@@ -1,0 +1,53 @@
+// Gives each routine the attributes that the model has for it, with arguments as slots of the convention.
+import type { Binary, DynamicFunction, Function as ModelFunction } from "../../generated/typescript/model.ts";
+import { placesOf } from "../lift/prototype-places.ts";
+import type { Convention } from "../lift/target.ts";
+import type { CodeMap } from "./flow/code-map.ts";
+import type { Routine } from "./flow/routine.ts";
+
+type Callable = ModelFunction | DynamicFunction;
+
+/** The attributes that change where control goes, and so which code there is. */
+const FLOW_ATTRIBUTES = [
+  ["neverReturns", "NoReturn"],
+  ["exitsOnStatus", "ExitsOnStatus"],
+  ["countsCalls", "CountsCalls"],
+] as const;
+
+export function readFlowAttributes(routine: Routine, { attributes }: Callable): void {
+  for (const [field, attribute] of FLOW_ATTRIBUTES) routine[field] = attributes.has(attribute);
+}
+
+export function hasFlowAttributes(routine: Routine, entity: Callable | undefined): boolean {
+  return FLOW_ATTRIBUTES.every(([field, attribute]) => routine[field] === entity?.attributes.has(attribute));
+}
+
+export function readFormatAttributes(model: Binary, code: CodeMap): void {
+  const read = (routine: Routine, entity: Callable | undefined) => {
+    if (entity === undefined) return;
+    const slotOf = (index: number | undefined) =>
+      index === undefined ? undefined : integerSlot(entity, index, code.target.convention);
+    const { style, argument } = entity.format;
+    const slot = slotOf(style === "Invalid" ? undefined : argument);
+    routine.format = slot === undefined ? undefined : { style, slot };
+    // Of a singular and a plural, the last has all the conversions.
+    routine.translatedSlot = slotOf(entity.translatedArguments.at(-1));
+    routine.endsWithNull = entity.attributes.has("EndsWithNull");
+  };
+  for (const [entry, routine] of code.routines) read(routine, model.functionAt(entry));
+  for (const [name, routine] of code.imports) read(routine, model.importedDynamicFunctions.get(name));
+}
+
+/** Which integer register holds an argument, if one does. With no prototype, all arguments are integers. */
+function integerSlot(
+  entity: Callable,
+  index: number,
+  { integerArguments, registerNames }: Convention,
+): number | undefined {
+  const prototype = entity.prototype?.resolved();
+  if (prototype?.kind !== "CABIFunctionDefinition")
+    return index < integerArguments.length ? index : undefined;
+  const register = placesOf(prototype)?.arguments[index]?.[0]?.place.register;
+  const slot = integerArguments.indexOf(registerNames.indexOf(register ?? ""));
+  return slot < 0 ? undefined : slot;
+}
