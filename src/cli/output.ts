@@ -1,6 +1,7 @@
 // Writes are synchronous: the engine blocks the event loop, so buffered output would come late.
 import { writeSync } from "node:fs";
 import { sleep } from "../support/sleep.ts";
+import { forTerminal } from "../support/terminal-text.ts";
 
 const STANDARD_OUTPUT = 1;
 const STANDARD_ERROR = 2;
@@ -34,7 +35,7 @@ export function showStatus(line: string): void {
   if (line !== "") {
     // First, since Ctrl-C can stop this function anywhere.
     statusIsShown = true;
-    write(STANDARD_ERROR, CLEAR_LINE + unwrapped(line));
+    write(STANDARD_ERROR, CLEAR_LINE + unwrapped(forTerminal(line)));
   } else if (statusIsShown) {
     write(STANDARD_ERROR, CLEAR_LINE);
     statusIsShown = false;
@@ -43,6 +44,11 @@ export function showStatus(line: string): void {
 
 /** Writes a result to standard output, as whole lines. */
 export function print(text: string): void {
+  printArtifact(forTerminal(text));
+}
+
+/** As `print`, for an artifact's text, whose only control characters are its own colours. */
+export function printArtifact(text: string): void {
   showStatus("");
   write(STANDARD_OUTPUT, asLines(text));
 }
@@ -50,7 +56,7 @@ export function print(text: string): void {
 /** Writes a message to standard error, as whole lines. */
 export function note(text: string): void {
   showStatus("");
-  write(STANDARD_ERROR, asLines(text));
+  write(STANDARD_ERROR, asLines(forTerminal(text)));
 }
 
 export function warn(text: string): void {

@@ -1,9 +1,7 @@
 import { createHash } from "node:crypto";
-import { statSync } from "node:fs";
 import type { Binary } from "../../generated/typescript/model.ts";
 import { ElfFile } from "../elf/elf-file.ts";
-import { InputError } from "../support/errors.ts";
-import { onFile, readBytes } from "../support/files.ts";
+import { readRegularBytes } from "../support/files.ts";
 
 /** The binary of a project, read when it is first needed. */
 export class BinaryFile {
@@ -13,7 +11,7 @@ export class BinaryFile {
   constructor(readonly path: string) {}
 
   get elf(): ElfFile {
-    this.#elf ??= new ElfFile(readRegularFile(this.path), this.path);
+    this.#elf ??= new ElfFile(readRegularBytes(this.path), this.path);
     return this.#elf;
   }
 
@@ -21,12 +19,4 @@ export class BinaryFile {
     this.#hash ??= createHash("sha256").update(this.elf.bytes).digest("hex");
     return model.binaries.some(({ hash }) => hash === this.#hash);
   }
-}
-
-/** A device or a pipe may never end, and cannot be read again later. */
-function readRegularFile(path: string): Buffer {
-  const stats = onFile("read", path, () => statSync(path));
-  if (!stats.isFile() && !stats.isDirectory())
-    throw new InputError(`cannot read ${path}: it is not a regular file`);
-  return readBytes(path);
 }

@@ -5,7 +5,7 @@ import type { Artifact, ArtifactModel, ArtifactOptions } from "../../mixins/proj
 import { attachEngine } from "../../mixins/project/engine.ts";
 import { type DeclareResult, declare } from "../c/declare/index.ts";
 import type { Step, StepReport } from "../steps/index.ts";
-import { readText } from "../support/files.ts";
+import { readRegularText } from "../support/files.ts";
 import { analyze, isUntouched } from "./analysis/analyze.ts";
 import type { AnalyzeOptions, OpenOptions } from "./analysis/options.ts";
 import { builtinSteps } from "./analysis/schedule.ts";
@@ -61,7 +61,7 @@ export class Project {
   static openSync(path: string, options: OpenOptions = {}): Project {
     const store = storeAt(path);
     if (!store) return Project.analyzeSync(path, options);
-    const working = new WorkingModel(store, readText(store.modelPath));
+    const working = new WorkingModel(store, readRegularText(store.modelPath));
     const source = store.readSource();
     const session = new Session(path, source && new BinaryFile(source.binary), store.folder, options);
     return new Project(working, store, session, source);

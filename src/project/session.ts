@@ -7,6 +7,7 @@ import type { SpareCode } from "../lift/spare-code.ts";
 import type { Address } from "../support/address.ts";
 import { InputError } from "../support/errors.ts";
 import { requireHeap } from "../support/heap.ts";
+import { forTerminal } from "../support/terminal-text.ts";
 import { revisionOf } from "../tree/index.ts";
 import type { OpenOptions } from "./analysis/options.ts";
 import type { FunctionJob, MapFunctions } from "./artifacts/producer.ts";
@@ -38,7 +39,7 @@ export class Session {
   ) {
     const { warn = (text) => console.error(`warning: ${text}`), jobs = availableParallelism() } = options;
     if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`jobs must be 1 or more, not ${jobs}`);
-    this.warn = warn;
+    this.warn = (text) => warn(forTerminal(text));
     this.#cache = folder === undefined ? undefined : new FunctionCache(folder);
     this.#pool = new FunctionPool(jobs);
   }

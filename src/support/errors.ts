@@ -1,9 +1,16 @@
+import { forTerminal } from "./terminal-text.ts";
+
 /**
  * A fault in what the user gave us, as opposed to a bug of ours. Its message is complete: it names the
  * file, the place and the cause, and is shown without a stack trace.
  */
 export class InputError extends Error {
   override name = "InputError";
+
+  /** It quotes strangers' text, and a script that does not catch it prints it as it is. */
+  constructor(message: string, options?: ErrorOptions) {
+    super(forTerminal(message), options);
+  }
 }
 
 /** Code that cannot be handled, or is past a budget. The message is the reason; it costs only the one function. */

@@ -1,7 +1,8 @@
 import { isatty } from "node:tty";
 import type { Command } from "commander";
 import { InputError } from "../../support/errors.ts";
-import { print } from "../output.ts";
+import { forTerminal } from "../../support/terminal-text.ts";
+import { printArtifact } from "../output.ts";
 import { interruptibly } from "../progress.ts";
 import { collect, examples, openOptions, type ProjectFlags, withProjectFlags } from "../project-options.ts";
 import { tuneV8 } from "../tune-v8.ts";
@@ -29,8 +30,8 @@ async function show(name: string, target: string, entities: string[], flags: Art
   const artifact = interruptibly(() => singleArtifact(target, openOptions(flags), name, entities, options));
   if (json && artifact.data === undefined)
     throw new InputError(`${name} is not a list or a model, and has no --json form`);
-  const text = json ? `${JSON.stringify(artifact.data, undefined, 2)}\n` : artifact.text;
-  if (output === undefined) print(text);
+  const text = json ? `${forTerminal(JSON.stringify(artifact.data, undefined, 2))}\n` : artifact.text;
+  if (output === undefined) printArtifact(text);
   else writeAtomically(output, text);
 }
 

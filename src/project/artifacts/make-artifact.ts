@@ -3,6 +3,7 @@ import type { Artifact, ArtifactOptions } from "../../../mixins/project/artifact
 import { createPipeline } from "../../opt/pipeline.ts";
 import { InputError, present } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
+import { forTerminal } from "../../support/terminal-text.ts";
 import { pathOf, Root } from "../../tree/index.ts";
 import { type EntityLike, findEntities, nounsOf, subjectOf, type TopEntity } from "../entities.ts";
 import type { Session } from "../session.ts";
@@ -11,6 +12,8 @@ import { PRODUCERS } from "./producers.ts";
 import type { ArtifactEntry, Subject } from "./table.ts";
 
 const OPTIONS: readonly (keyof ArtifactOptions)[] = ["optimisation", "addresses", "assertions", "colour"];
+/** `colourCode` has made these safe for a terminal already. */
+const COLOURED = ["decompile", "header"];
 
 /** The entities that an artifact is asked for, each once; none for the whole binary. */
 export function chooseEntities(
@@ -34,14 +37,17 @@ export function chooseEntities(
 }
 
 /** A model's text and data are made only if they are read. */
-function toArtifact({ name, format }: ArtifactEntry, made: Product | Root): Artifact {
-  if (!(made instanceof Root)) return { name, format, text: made.text, data: made.data, model: undefined };
+function toArtifact({ name, format }: ArtifactEntry, made: Product | Root, isColoured: boolean): Artifact {
+  if (!(made instanceof Root)) {
+    const text = isColoured ? made.text : forTerminal(made.text);
+    return { name, format, text, data: made.data, model: undefined };
+  }
   return {
     name,
     format,
     model: made,
     get text() {
-      return made.toYaml();
+      return forTerminal(made.toYaml());
     },
     get data() {
       return made.toData();
@@ -82,5 +88,6 @@ export function makeArtifact(
   return toArtifact(
     entry,
     session.memo.get(model, entry, key, () => produce(request)),
+    given.colour === true && COLOURED.includes(entry.name),
   );
 }
