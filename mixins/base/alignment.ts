@@ -45,6 +45,7 @@ export function scalarAlignment(size: number, { architecture }: Platform): numbe
   return architecture === "systemz" ? Math.min(natural, 8) : natural;
 }
 
+const UNLIMITED: Platform = { architecture: "x86_64", pointerSize: 8 };
 const VECTOR_LIMITS: Partial<Record<Architecture, number>> = { arm: 8, aarch64: 16 };
 
 export function vectorAlignment(size: number, { architecture }: Platform): number {
@@ -79,7 +80,9 @@ export class Alignments {
     if (type === undefined) return 1;
     if ("id" in type) return this.known.get(type) ?? this.measure(type);
     const alignment = this.withoutAtomic(type);
-    return type.isAtomic ? atomicAlignment(Number(type.byteSize()), alignment, this.platform) : alignment;
+    return type.isAtomic && !namesTypedefOf(type, ({ isAtomic }) => isAtomic)
+      ? atomicAlignment(Number(type.byteSize()), alignment, this.platform)
+      : alignment;
   }
 
   /** What a record's members give it: their strictest alignment, or 1 if it has to be packed. */
@@ -117,7 +120,12 @@ export class Alignments {
         if (type.isVector) return vectorAlignment(Number(type.byteSize()), this.platform);
         // gcc lays an array out before it qualifies the elements, and strips a typedef to get at its qualifiers.
         const element = innermostElement(type);
-        const bare = element && hidesQualifier(element) ? element.resolved() : element;
+        const bare = element && namesTypedefOf(element, isQualified) ? element.resolved() : element;
+        // On 32-bit x86, atomic elements escape the limit of 4 bytes.
+        const isUnlimited =
+          this.platform.architecture === "x86" && followsTypedefsTo(type, ({ isAtomic }) => isAtomic);
+        const scalar = isUnlimited ? element?.resolved() : undefined;
+        if (scalar?.kind === "PrimitiveType") return primitiveAlignment(scalar, UNLIMITED);
         return bare === undefined || "id" in bare ? this.of(bare) : this.withoutAtomic(bare);
       }
     }
@@ -187,14 +195,24 @@ function innermostElement(outermost: Type | undefined): Type | undefined {
   return type;
 }
 
-/** Whether it names a typedef of something `const`, `volatile` or `_Atomic`. */
-function hidesQualifier(use: Type): boolean {
+function isQualified({ isConst, isVolatile, isAtomic }: Type): boolean {
+  return isConst || isVolatile || isAtomic;
+}
+
+/** Whether the element of a type passes `test`, or something that it names through typedefs does. */
+export function followsTypedefsTo(type: Type, test: (type: Type) => boolean): boolean {
+  const element = innermostElement(type);
+  return element !== undefined && (test(element) || namesTypedefOf(element, test));
+}
+
+/** Whether a chain of typedefs and arrays leads from it to a type that passes `test`. */
+function namesTypedefOf(use: Type, test: (type: Type) => boolean): boolean {
   const seen = new Set<Type>();
   let type: Type | undefined = use;
   while (type?.kind === "DefinedType" && type.definition?.kind === "TypedefDefinition" && !seen.has(type)) {
     seen.add(type);
     type = innermostElement(type.definition.underlyingType);
-    if (type?.isConst || type?.isVolatile || type?.isAtomic) return true;
+    if (type && test(type)) return true;
   }
   return false;
 }

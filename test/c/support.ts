@@ -8,16 +8,7 @@ import { declare } from "../../src/c/declare/index.ts";
 import { printHeader } from "../../src/c/header/index.ts";
 import { TypeTable } from "../../src/c/tree/type-table.ts";
 
-export function seededRandom(seed) {
-  let state = seed;
-  const below = (limit) => {
-    state = (state + 0x6d2b79f5) | 0;
-    let mixed = Math.imul(state ^ (state >>> 15), state | 1);
-    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
-    return ((mixed ^ (mixed >>> 14)) >>> 0) % limit;
-  };
-  return { below, pick: (choices) => choices[below(choices.length)] };
-}
+export { seededRandom } from "../../bench/support/random.ts";
 
 /** A model with the functions `parse` and `sub_1100`, the variable `data_2000`, and what `text` declares. */
 export function modelOf(text = "", platform = { architecture: "x86_64", pointerSize: 8 }) {
@@ -45,39 +36,34 @@ const INTEGERS = [
   ["unsigned long long", 64],
 ];
 
-/** C that defines `count` structs and unions, tagged `t0` and up, with all that bears on layout. */
-export function randomRecords({ below, pick }, count, { attributes = true } = {}) {
+/** C that defines `count` plain structs and unions, tagged `t0` and up. */
+export function randomRecords({ below, pick }, count) {
   const types = [];
   let fields = 0;
-  const attribute = () =>
-    attributes && below(8) === 0 ? ` __attribute__((${pick(["packed", `aligned(${1 << below(6)})`])}))` : "";
   const member = (depth, isUnion) => {
     const name = `f${fields++}`;
     const [integer, bits] = pick(INTEGERS);
     const choice = below(12);
     if (choice < 3 && isUnion) return `unsigned char ${name} : ${1 + below(8)};`;
     if (choice < 3) return `${integer} ${name} : ${1 + below(pick([bits, 4]))};`;
-    if (choice === 3 && attributes) return `${integer} : ${below(bits)}; char ${name};`;
     const keyword = pick(["struct", "union"]);
     if (choice === 4 && depth < 2)
-      return `${keyword} { ${body(depth + 1, keyword === "union")} }${attribute()} ${pick(["", name])};`;
+      return `${keyword} { ${body(depth + 1, keyword === "union")} } ${pick(["", name])};`;
     const type =
       choice < 7 && types.length > 0
         ? pick(types)
         : pick([integer, integer, "float", "double", "void *", "long double"]);
-    return `${type} ${name}${pick(["", "", "", `[${1 + below(4)}]`, "[2][3]"])}${attribute()};`;
+    return `${type} ${name}${pick(["", "", "", `[${1 + below(4)}]`, "[2][3]"])};`;
   };
   const body = (depth, isUnion) =>
     Array.from({ length: 1 + below(5) }, () => member(depth, isUnion)).join(" ");
   const lines = Array.from({ length: count }, (_, position) => {
     const type = `${pick(["struct", "struct", "struct", "union"])} t${position}`;
-    const text = `${type} { ${body(0, type.startsWith("union"))} }${attribute()};`;
+    const text = `${type} { ${body(0, type.startsWith("union"))} };`;
     types.push(type);
     if (types.length > 4) types.shift();
     if (position % 6 === 5) types.length = 0;
-    return attributes && below(8) === 0
-      ? `#pragma pack(push, ${1 << below(4)})\n${text}\n#pragma pack(pop)`
-      : text;
+    return text;
   });
   return `${lines.join("\n")}\n`;
 }

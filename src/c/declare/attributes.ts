@@ -115,6 +115,16 @@ export function refuseUnsupported({ model }: Reader, notes: readonly Note[]): vo
   }
 }
 
+/** For attributes in a place where gcc and clang read them differently, or the model has no room for them. */
+export function refuseMisplaced(notes: readonly Note[]): void {
+  const note = notes.find(({ name }) => /^(aligned|packed|ms_struct)$/.test(name));
+  if (note !== undefined)
+    throw new DeclarationError(
+      note.start,
+      `"${note.name}" is not supported here; put it after a member's or a typedef's name, or before the tag of a definition`,
+    );
+}
+
 /** Such a union is passed as its first member. That makes no difference if this is a pointer or an integer. */
 export function checkTransparency(reader: Reader, first: Type | undefined, notes: readonly Note[]): void {
   const note = notes.find(({ name }) => name === "transparent_union");

@@ -5,6 +5,7 @@ import { childOf, DeclarationError, type SyntaxNode } from "./syntax.ts";
 export interface IntegerKind {
   readonly size: number;
   readonly signed: boolean;
+  readonly isBool?: boolean;
 }
 
 export interface Constant extends IntegerKind {
@@ -119,7 +120,17 @@ function castTo(type: SyntaxNode, value: bigint, scope: ConstantScope): Constant
   const { integer } = scope.measure(type);
   if (integer === undefined)
     throw new DeclarationError(type, "a constant can be cast only to an integer type");
-  return wrap(value, integer);
+  return wrap(integer.isBool ? BigInt(value !== 0n) : value, integer);
+}
+
+/** The arm of `?:` that is not taken may divide by zero, or shift too far. */
+function kindOfUnevaluated(node: SyntaxNode, scope: ConstantScope): IntegerKind {
+  try {
+    return promote(evaluate(node, scope));
+  } catch (error) {
+    if (error instanceof DeclarationError) return INT;
+    throw error;
+  }
 }
 
 export function evaluate(node: SyntaxNode, scope: ConstantScope): Constant {
@@ -152,11 +163,12 @@ export function evaluate(node: SyntaxNode, scope: ConstantScope): Constant {
         operand,
       );
     }
-    case "conditional_expression":
-      return evaluate(
-        evaluate(first, scope).value !== 0n ? (third ? second : first) : (third ?? second),
-        scope,
-      );
+    case "conditional_expression": {
+      const arms = third ? [second, third] : [first, second];
+      if (evaluate(first, scope).value === 0n) arms.reverse();
+      const chosen = promote(evaluate(arms[0], scope));
+      return wrap(chosen.value, common(chosen, kindOfUnevaluated(arms[1], scope)));
+    }
     case "cast_expression":
       return castTo(first, evaluate(second, scope).value, scope);
     case "call_expression": {

@@ -51,7 +51,7 @@ export function readEnum(reader: Reader, node: SyntaxNode, definition: EnumDefin
   if (sorted.length === 0) throw new DeclarationError(node, "an enum needs at least one constant");
 
   const [least, most] = [sorted[0].value, sorted[sorted.length - 1].value];
-  const notes = source.takeNotes(node.start + 1, node.end);
+  const notes = source.takeTypeNotes(node);
   const aligned = notes.find(isAlignment);
   if (aligned)
     throw new DeclarationError(

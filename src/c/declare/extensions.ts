@@ -8,6 +8,8 @@ export interface Note {
   /** An attribute's name without underscores; or `bitint`, `complex`, `thread`, `underlying` or `directive`. */
   readonly name: string;
   readonly argument: string;
+  /** Whether it was written in `[[ ]]`. */
+  readonly isStandard?: boolean;
   isTaken: boolean;
 }
 
@@ -45,12 +47,16 @@ const ALIASES: Readonly<Record<string, string>> = {
 const GROUPS =
   "__attribute__|__attribute|__declspec|_Alignas|alignas|_BitInt|_ExtInt|_Static_assert|static_assert|__asm__|__asm|asm";
 
+/** The grammar cannot read `enum e : 3`, a bit-field with no name. So its type becomes one word, `enum$e`. */
+export const ENUM_PREFIX = "enum$";
+const INTEGER_WORDS = /^\s*((un)?signed|char|short|int|long|bool|_Bool|\w+_t)\b/;
+
+const COMMENT_OR_DIRECTIVE = new RegExp(String.raw`${COMMENT_OR_LITERAL.source}|(?<=^|\n)[ \t]*#[^\n]*`, "g");
 const TOKEN = new RegExp(
   [
     COMMENT_OR_LITERAL.source,
-    String.raw`(?<=^|\n)[ \t]*#[^\n]*`,
     String.raw`\b(?:${GROUPS})\s*\(`,
-    String.raw`\[\[`,
+    String.raw`\[(?=\s*\[)`,
     String.raw`\b(?:${[...Object.keys(WORDS), ...Object.keys(ALIASES)].join("|")})\b`,
     String.raw`\b_Atomic(?=\s*\()`,
   ].join("|"),
@@ -80,35 +86,43 @@ function readGroup(text: string, start: number): { parts: string[]; end: number 
   return undefined;
 }
 
+function isUnclosed(token: string): boolean {
+  return token.startsWith("/*") && (token.length < 4 || !token.endsWith("*/"));
+}
+
 function attributeNotes(list: string, start: number): Note[] {
-  const code = list.replace(COMMENT_OR_LITERAL, (token) => (token[0] === "/" ? " " : token)).trim();
-  return (readGroup(code, 1)?.parts ?? []).flatMap((part) => {
+  const isStandard = list[0] === "[";
+  return (readGroup(list, 1)?.parts ?? []).flatMap((part) => {
     const [, vendor, name, argument = ""] =
       /^(?:_*(\w+?)_*\s*::\s*)?_*(\w+?)_*\s*(?:\(([\s\S]*)\))?$/.exec(part) ?? [];
     // Compilers ignore `[[packed]]`, which is not `[[gnu::packed]]`.
-    const isKnown = code[0] === "(" || vendor === "gnu" || vendor === "clang" || /^noreturn$/i.test(name);
+    const isKnown = !isStandard || vendor === "gnu" || vendor === "clang" || /^noreturn$/i.test(name);
     return name === undefined || !isKnown
       ? []
-      : { start, name: name.toLowerCase(), argument: argument.trim(), isTaken: false };
+      : { start, name: name.toLowerCase(), argument: argument.trim(), isStandard, isTaken: false };
   });
 }
 
 /** Text of the same length and lines that the grammar accepts, and notes in order of position. */
-export function maskExtensions(text: string): { masked: string; notes: Note[] } {
+export function maskExtensions(original: string): { masked: string; notes: Note[] } {
   const notes: Note[] = [];
   const note = (start: number, name: string, argument = ""): void =>
     void notes.push({ start, name, argument, isTaken: false });
+  // These go first, since the preprocessor may put a line marker between any two tokens.
+  const text = original.replace(COMMENT_OR_DIRECTIVE, (token: string, start: number) => {
+    if (/^\s*#/.test(token)) note(start, "directive", token.trim());
+    return /^["']/.test(token) || isUnclosed(token) ? token : blank(token);
+  });
   let masked = "";
   const tokens = new RegExp(TOKEN);
   for (let match = tokens.exec(text); match !== null; match = tokens.exec(text)) {
     const { 0: token, index: start } = match;
     if (token[0] === '"' || token[0] === "'") continue;
-    if (token.startsWith("/*") && (token.length < 4 || !token.endsWith("*/"))) break;
+    if (isUnclosed(token)) break;
     let end = tokens.lastIndex;
-    if (/^\s*#/.test(token)) note(start, "directive", token.trim());
-    else if (WORDS[token]) note(start, WORDS[token]);
-    else if (token === "[[" || /^\w+\s*\($/.test(token)) {
-      const group = readGroup(text, token === "[[" ? start + 1 : end);
+    if (WORDS[token]) note(start, WORDS[token]);
+    else if (token === "[" || /^\w+\s*\($/.test(token)) {
+      const group = readGroup(text, end);
       if (group === undefined) break;
       const [inside] = group.parts;
       const declspec = token.startsWith("__declspec") ? /\balign\s*\((.*)\)/s.exec(inside) : null;
@@ -124,10 +138,17 @@ export function maskExtensions(text: string): { masked: string; notes: Note[] } 
     tokens.lastIndex = end;
   }
   masked = (masked + text.slice(masked.length))
-    .replace(/(?<=\benum\s+(?:\w+\s*)?):([\w\s]+)(?=\{)/g, (whole, type: string, start: number) => {
-      note(start, "underlying", type.trim());
-      return blank(whole);
-    })
+    .replace(
+      /\benum(\s+\w+)?(\s*):([\w\s]*)(.?)/g,
+      (whole, tag = "", space: string, type: string, next: string, start: number) => {
+        if (next !== "{" && !INTEGER_WORDS.test(type))
+          return tag === ""
+            ? whole
+            : `${ENUM_PREFIX}${tag.trim().padEnd(tag.length - 1)}${space}:${type}${next}`;
+        note(start + 1, "underlying", type.trim());
+        return `enum${tag}${space}${blank(`:${type}`)}${next}`;
+      },
+    )
     .replace(/(^|[;{])([\s;]*;)/g, (_, first: string, stray: string) => first + blank(stray));
   return { masked, notes: notes.sort((a, b) => a.start - b.start) };
 }

@@ -9,7 +9,7 @@ import { COMMENT_OR_LITERAL } from "./extensions.ts";
 
 /** What needs no preprocessor: pragmas, and includes of the types that are known anyway. */
 const UNDERSTOOD = /^\s*#\s*(pragma\b|include\s*<(stdbool|stdint|stddef|inttypes)\.h>)/;
-const MACROS_OF_THOSE = /\b(offsetof|(U?INT\w*|SIZE|PTRDIFF)_(MAX|MIN|C))\b/;
+const MACROS_OF_THOSE = /\b(offsetof|max_align_t|(U?INT\w*|SIZE|PTRDIFF)_(MAX|MIN|C))\b/;
 const MOST_SECONDS = 30;
 
 /** The text with the lines that our own header starts with made blank, so that it reads back anywhere. */
@@ -23,7 +23,7 @@ function withoutPrelude(text: string): string {
 function needsPreprocessor(text: string): boolean {
   const code = text.replace(COMMENT_OR_LITERAL, " ");
   const directives = code.match(/^[ \t]*#.*/gm) ?? [];
-  if (/\\[ \t]*$/m.test(code)) return true;
+  if (/\\[ \t]*$|\b_Pragma\b/m.test(code)) return true;
   return (
     directives.some((line) => !UNDERSTOOD.test(line)) || (directives.length > 0 && MACROS_OF_THOSE.test(code))
   );

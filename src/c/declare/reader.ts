@@ -5,6 +5,7 @@ import { present } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import { definitionUnder } from "../names/index.ts";
 import { TypeTable } from "../tree/type-table.ts";
+import { refuseMisplaced } from "./attributes.ts";
 import type { ConstantScope, IntegerKind } from "./constants.ts";
 import { Editor, mergeComment } from "./editor.ts";
 import type { Note } from "./extensions.ts";
@@ -64,6 +65,7 @@ export class Reader implements ConstantScope {
         this.read({ node: inner, fault: undefined });
     } else if (/^(struct|union|enum)_specifier$/.test(node.type)) {
       const definition = readTagged(this, node, { anchor: source.excerpt(node.start) });
+      refuseMisplaced(source.takeNotes(node.start + 1, node.end, ({ isStandard }) => isStandard === true));
       editor.set(definition, "comment", mergeComment(definition.comment, comment));
     } else if (node.type === "type_definition") readTypedef(this, node, comment);
     else if (node.type === "declaration" || node.type === "function_definition") {
@@ -152,6 +154,7 @@ export class Reader implements ConstantScope {
       return undefined;
     return {
       size: resolved.size,
+      isBool: resolved.primitiveKind === "Bool",
       signed: resolved.primitiveKind === "Signed" || resolved.primitiveKind === "Char",
     };
   }

@@ -20,6 +20,8 @@ export interface RecordRules {
   readonly askedAlignment: number;
   /** From `#pragma pack`, or 0. */
   readonly packing: number;
+  /** The strictest alignment of a scalar. */
+  readonly blockSize: number;
   /** From `ms_struct`. */
   readonly isMicrosoft: boolean;
   /** On ARM, a bit-field without a name aligns its struct too. */
@@ -36,6 +38,7 @@ export function layOut(members: readonly Unplaced[], rules: RecordRules): Record
   if (rules.isMicrosoft) return layOutAsMicrosoft(members, rules);
   const limit = rules.packing || Infinity;
   let alignment = Math.max(rules.askedAlignment, 1);
+  const block = 8 * Math.max(rules.askedAlignment, rules.blockSize);
   let end = 0;
   const bitOffsets = members.map((member) => {
     const { size, bitSize, isPacked } = member;
@@ -50,8 +53,12 @@ export function layOut(members: readonly Unplaced[], rules: RecordRules): Record
       start = member.askedAlignment > 0 ? placeField(from, Math.min(member.askedAlignment, limit)) : from;
       if (isWholeInteger(member, from))
         own = Math.max(own, Math.min(bitSize / 8, member.wordAlignment, limit));
-      else if (!isPacked && rules.packing === 0)
-        start = placeBitField(start, bitSize, size, member.alignment);
+      else if (!isPacked && rules.packing === 0) {
+        const placed = placeBitField(start, bitSize, size, member.alignment);
+        // gcc counts bits from the start of a block, and rounds up only those, even to a larger alignment.
+        const origin = member.askedAlignment * 8 >= block ? start : from - (from % block);
+        if (placed !== start) start = origin + placeField(start - origin, member.alignment);
+      }
     }
     if (bitSize === undefined || member.isNamed || rules.unnamedBitFieldsAlign)
       alignment = Math.max(alignment, own);

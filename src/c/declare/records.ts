@@ -1,6 +1,6 @@
 /** The body of a struct or a union. */
 import { BitField, StructField, type Type, UnionField } from "../../../generated/typescript/model.ts";
-import { scalarAlignment } from "../../../mixins/base/alignment.ts";
+import { followsTypedefsTo, scalarAlignment } from "../../../mixins/base/alignment.ts";
 import { present } from "../../support/errors.ts";
 import { definitionUnder } from "../names/index.ts";
 import {
@@ -10,7 +10,13 @@ import {
   type RecordDefinition,
   unnamedRecord,
 } from "../names/members.ts";
-import { askedAlignments, checkTransparency, declaredAlignment, refuseUnsupported } from "./attributes.ts";
+import {
+  askedAlignments,
+  checkTransparency,
+  declaredAlignment,
+  isAlignment,
+  refuseUnsupported,
+} from "./attributes.ts";
 import { evaluate } from "./constants.ts";
 import { mergeComment } from "./editor.ts";
 import type { Reader } from "./reader.ts";
@@ -88,10 +94,17 @@ export function readRecord(
   } finally {
     reader.open.delete(record);
   }
-  const notes = source.takeNotes(node.start + 1, node.end);
+  const notes = source.takeTypeNotes(node);
   const pragmas = source.pragmasAt(node.end);
   refuseUnsupported(reader, [...notes, ...pragmas.byteOrder]);
   checkTransparency(reader, members[0]?.type, notes);
+  const isMicrosoft =
+    (notes.findLast(({ name }) => /^(ms|gcc)_struct$/.test(name))?.name ?? pragmas.style) === "ms_struct";
+  if (isMicrosoft && model.pointerSize === 4 && members.some(({ type }) => type.byteSize() >= 8n))
+    throw new DeclarationError(
+      node,
+      "on a 32-bit machine, ms_struct is supported only with members of under 8 bytes",
+    );
   const unplaced = members.map(
     ({ name, type, notes: own, bitSize, specifier }): Unplaced => ({
       size: Number(type.byteSize()),
@@ -106,12 +119,30 @@ export function readRecord(
   const { bitOffsets, size, alignment } = layOut(unplaced, {
     isUnion: record.kind === "UnionDefinition",
     askedAlignment: askedAlignments(reader, notes).at(-1) ?? 0,
+    blockSize: scalarAlignment(16, model),
     packing: pragmas.packing,
-    isMicrosoft:
-      (notes.findLast(({ name }) => /^(ms|gcc)_struct$/.test(name))?.name ?? pragmas.style) === "ms_struct",
+    isMicrosoft,
     unnamedBitFieldsAlign: model.architecture === "arm" || model.architecture === "aarch64",
   });
   if (size > 2 ** 48) throw new DeclarationError(node, "the type is larger than the limit of 2^48 bytes");
+  // 32-bit gcc may treat such a record as one `long long`, which it aligns to 4 bytes.
+  const isUnsure = ({ type }: Written): boolean =>
+    followsTypedefsTo(
+      type,
+      (each) =>
+        each.isAtomic || (record.kind === "UnionDefinition" && each.kind === "ArrayType" && each.isVector),
+    );
+  if (
+    model.architecture === "x86" &&
+    size === 8 &&
+    alignment === 8 &&
+    !notes.some(isAlignment) &&
+    members.some(isUnsure)
+  )
+    throw new DeclarationError(
+      node,
+      "gcc and clang may align this type differently on 32-bit x86; state its alignment",
+    );
   const placed = members
     .map((member, position) => ({ ...member, bitOffset: bitOffsets[position] }))
     .filter(({ name, bitSize }) => !isPaddingName(name) && (name !== "" || bitSize === undefined));
@@ -137,7 +168,8 @@ export function readRecord(
     );
   const isImplied =
     record.kind === "UnionDefinition" &&
-    placed.some(({ type, bitSize }) => bitSize === undefined && Number(type.byteSize()) === size);
+    placed.some(({ type, bitSize }) => bitSize === undefined && Number(type.byteSize()) === size) &&
+    placed.every(({ type }) => Number(type.byteSize()) <= size);
   editor.set(record, "size", isImplied ? 0n : BigInt(size));
   const isAsked = unplaced.some((member) => member.askedAlignment > member.alignment);
   editor.set(record, "alignment", isAsked || alignment !== reader.alignments.implied(record) ? alignment : 0);

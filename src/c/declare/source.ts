@@ -90,7 +90,7 @@ export class Source {
   }
 
   /** The notes in a range or the blanks around it that nothing inside it has taken. */
-  takeNotes(start: number, end: number): Note[] {
+  takeNotes(start: number, end: number, isWanted = (_: Note) => true): Note[] {
     if (this.notes.length === 0) return [];
     let from = start;
     let to = end;
@@ -104,10 +104,20 @@ export class Source {
       at++
     ) {
       const note = this.notes[at];
+      if (!isWanted(note)) continue;
       if (!note.isTaken) taken.push(note);
       note.isTaken = true;
     }
     return taken;
+  }
+
+  /** The notes of a struct, a union or an enum. Past its brace, `_Alignas` and `[[ ]]` are not among them. */
+  takeTypeNotes({ start, end }: SyntaxNode): Note[] {
+    return this.takeNotes(
+      start + 1,
+      end,
+      (note) => note.start < end || !(note.isStandard || note.name === "alignas"),
+    );
   }
 
   /** The comment on the lines just above a declaration, or else after it on its last line. */

@@ -46,12 +46,16 @@ export function readTagged(reader: Reader, node: SyntaxNode, setting: Setting): 
   if (definition !== undefined && (body === undefined || (isSystem && isDefined(definition))))
     return definition;
   if (definition === undefined) {
-    if (body === undefined && (keyword === "enum" || !reader.mayDeclareTags))
+    const [underlying] =
+      body === undefined ? source.takeNotes(node.start, node.end, (note) => note.name === "underlying") : [];
+    if (body === undefined && ((keyword === "enum" && underlying === undefined) || !reader.mayDeclareTags))
       throw new DeclarationError(
         node,
         `unknown type "${keyword} ${name}"${didYouMean(name, scope.tags.keys())}`,
       );
     definition = editor.define(create(keyword, name), `${keyword} ${name}`);
+    if (underlying && definition.kind === "EnumDefinition")
+      definition.underlyingType = reader.typeIn(underlying);
     scope.tags.set(name, definition);
   }
   if (body !== undefined) readBody(reader, node, definition, definition, `${keyword} ${name}`);

@@ -11,10 +11,17 @@ import {
 import { arrayOf, definedAs, pointerTo, primitive } from "../../../mixins/base/types.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import { keywordOf } from "../names/index.ts";
-import { isAlignment, makesVector, numberIn, refuseUnsupported, withAttribute } from "./attributes.ts";
+import {
+  askedAlignments,
+  makesVector,
+  numberIn,
+  refuseMisplaced,
+  refuseUnsupported,
+  withAttribute,
+} from "./attributes.ts";
 import { keywordPrimitive, namedPrimitive, standardTypedef } from "./built-in-types.ts";
 import { evaluate } from "./constants.ts";
-import { ATOMIC_SPECIFIER, type Note } from "./extensions.ts";
+import { ATOMIC_SPECIFIER, ENUM_PREFIX, type Note } from "./extensions.ts";
 import type { Reader } from "./reader.ts";
 import { childOf, DeclarationError, type SyntaxNode } from "./syntax.ts";
 import { readTagged } from "./tags.ts";
@@ -27,7 +34,7 @@ export interface Declared {
   readonly type: Type;
   /** The text of the type that the declaration starts with, if that is one word. */
   readonly specifier: string;
-  /** The attributes that apply to it. */
+  /** The attributes that apply to it, in the order in which gcc applies them. */
   readonly notes: readonly Note[];
   /** The expression after the colon of a bit-field. */
   readonly width: SyntaxNode | undefined;
@@ -75,6 +82,13 @@ export function readDeclaration(reader: Reader, node: SyntaxNode, setting: Setti
   const declarators = declaratorsOf(node);
   const shared = source.takeNotes(node.start, declarators.length > 0 ? specifier.end : node.end);
   refuseUnsupported(reader, shared);
+  const isTagged = /^(struct|union|enum)_/.test(specifier.type);
+  refuseMisplaced(
+    shared.filter(
+      ({ start, isStandard }) =>
+        start > specifier.start && (isStandard || (isTagged && start < specifier.end)),
+    ),
+  );
   // A mode is the declared thing's, which may be a pointer.
   const isMode = ({ name }: Note): boolean => name === "mode" && declarators.length > 0;
   const type = withAttributes(
@@ -96,8 +110,13 @@ export function readDeclaration(reader: Reader, node: SyntaxNode, setting: Setti
     const within = source.takeNotes(declarator.start, (width ?? declarator).end);
     const own = [...within, ...after];
     refuseUnsupported(reader, own);
-    const inner = within.find((note) => isAlignment(note) && /^[^\w]*\*/.test(source.excerpt(note.start)));
-    if (inner) throw new DeclarationError(inner.start, "give the aligned type a typedef, and point to that");
+    // After a `*`, an alignment is that pointer type's, which only a typedef can lower or point to.
+    const isOnType = (note: Note): boolean =>
+      note.start > declarator.start &&
+      note.start < (name ?? declarator).start &&
+      (/^\W*\*/.test(source.excerpt(note.start)) ||
+        askedAlignments(reader, [note]).some((asked) => asked < reader.alignments.of(full)));
+    refuseMisplaced(within.filter(isOnType));
     return {
       node: declarator,
       name: name === undefined ? "" : source.textOf(name),
@@ -107,7 +126,7 @@ export function readDeclaration(reader: Reader, node: SyntaxNode, setting: Setti
         ...after.filter((note) => !makesVector(note)),
       ]),
       specifier: word,
-      notes: [...shared, ...own],
+      notes: [...own, ...shared],
       width,
     };
   });
@@ -158,6 +177,10 @@ function readSpecifier(reader: Reader, node: SyntaxNode, setting: Setting): Type
   const { source, model } = reader;
   if (node.type.endsWith("_specifier") && /^(struct|union|enum)/.test(node.type))
     return definedAs(readTagged(reader, node, setting));
+  if (source.textOf(node).startsWith(ENUM_PREFIX)) {
+    const children = [{ ...node, field: "name", start: node.start + ENUM_PREFIX.length }];
+    return definedAs(readTagged(reader, { ...node, type: "enum_specifier", children }, setting));
+  }
   if (node.type === "macro_type_specifier") {
     const [macro, operand] = node.children;
     const name = source.textOf(macro);

@@ -1,7 +1,7 @@
 /** `typedef` declarations. */
 import { type TypeDefinition, TypedefDefinition } from "../../../generated/typescript/model.ts";
 import { definitionUnder } from "../names/index.ts";
-import { askedAlignments, checkTransparency, declaredAlignment } from "./attributes.ts";
+import { askedAlignments, checkTransparency, declaredAlignment, makesVector } from "./attributes.ts";
 import { namedPrimitive } from "./built-in-types.ts";
 import { mergeComment } from "./editor.ts";
 import type { Reader } from "./reader.ts";
@@ -19,7 +19,9 @@ export function readTypedef(reader: Reader, node: SyntaxNode, comment: string | 
 
   for (const declared of readDeclaration(reader, node, { anchor: `typedef ${first}`, previous, isOwned })) {
     const { name, type, notes, specifier } = declared;
-    const asked = askedAlignments(reader, notes).at(-1) ?? 0;
+    // To gcc, a vector or a mode makes a new type, which has no earlier alignment.
+    const remade = notes.findLastIndex((note) => makesVector(note) || note.name === "mode");
+    const asked = askedAlignments(reader, notes.slice(remade + 1)).at(-1) ?? 0;
     const resolved = type.resolved();
     if (resolved?.kind === "UnionDefinition") checkTransparency(reader, resolved.fields.at(0)?.type, notes);
     if (restatesBuiltIn(reader, declared)) {

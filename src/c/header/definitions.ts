@@ -4,7 +4,15 @@ import type { Mark } from "../tree/markup.ts";
 import { enumSize, MODE_SIZES } from "../tree/placement.ts";
 import { type Spelling, spellDeclaration, spellOpenEnded } from "../tree/spelling.ts";
 import type { TypeTable } from "../tree/type-table.ts";
-import type { CType, EnumType, RecordType } from "../tree/types.ts";
+import {
+  type CType,
+  type EnumType,
+  qualified,
+  qualifiersOf,
+  type RecordType,
+  type TypedefType,
+  VectorType,
+} from "../tree/types.ts";
 import { type DeclarationOrder, type Declared, forEachMemberType, forEachUse } from "./order.ts";
 import { innermostElement, RecordPlans, type Slot } from "./record-plan.ts";
 
@@ -115,7 +123,7 @@ export class DefinitionWriter {
       // `typedef struct x x;` introduces the tag by itself.
       if (type.base.kind === "record" && type.base.name.keyword !== "") this.introduced.add(type.base);
       const before = this.introduce(type.base);
-      const text = `${keyword("typedef")} ${spellDeclaration(type.base, name, this.spelling)}${this.aligned(this.plans.askedOf(type))};`;
+      const text = `${keyword("typedef")} ${this.typedef(type, name)};`;
       return [...before, this.commented(definition?.comment, "", text)];
     }
     if (definition !== undefined && "isIncomplete" in definition && definition.isIncomplete)
@@ -201,9 +209,7 @@ export class DefinitionWriter {
         ? this.constants(type, indent + INDENT)
         : this.members(type, indent + INDENT, paddings);
     const keyword = this.mark("keyword", type.kind === "enum" ? "enum" : type.isUnion ? "union" : "struct");
-    const attribute =
-      attributes.length === 0 ? "" : `${this.mark("keyword", "__attribute__")}((${attributes.join(", ")}))`;
-    const head = [keyword, attribute, tag].filter((part) => part !== "").join(" ");
+    const head = `${keyword}${this.trailing(attributes)}${tag && ` ${tag}`}`;
     return lines.length === 0 ? `${head} {}` : `${head} {\n${lines.join("\n")}\n${indent}}`;
   }
 
@@ -213,10 +219,7 @@ export class DefinitionWriter {
     paddings: Set<string>,
   ): { attributes: string[]; lines: string[] } {
     const { slots, isPacked, askedAlignment } = this.plans.of(record);
-    const attributes = [
-      ...(isPacked ? ["packed"] : []),
-      ...(askedAlignment > 0 ? [`aligned(${askedAlignment})`] : []),
-    ];
+    const attributes = [...(isPacked ? ["packed"] : []), ...aligned(askedAlignment)];
     const lines = slots.map((slot, position) => {
       const mayBeFlexible = position > 0 && position === slots.length - 1 && !record.isUnion;
       return this.commented(slot.comment, indent, `${this.slot(slot, indent, paddings, mayBeFlexible)};`);
@@ -245,11 +248,27 @@ export class DefinitionWriter {
       ...this.spelling,
       inline,
     });
-    return bitSize > 0 ? `${text} : ${bitSize}` : text + this.aligned(askedAlignment);
+    return bitSize > 0 ? `${text} : ${bitSize}` : text + this.trailing(aligned(askedAlignment));
   }
 
-  private aligned(alignment: number): string {
-    return alignment === 0 ? "" : ` ${this.mark("keyword", "__attribute__")}((aligned(${alignment})))`;
+  /** A vector's size follows the name, as gcc would otherwise forget the alignment there. */
+  private typedef(type: TypedefType, name: string): string {
+    const base = type.base.kind === "qualified" ? type.base.base : type.base;
+    const attributes = aligned(this.plans.askedOf(type));
+    if (!(base instanceof VectorType))
+      return spellDeclaration(type.base, name, this.spelling) + this.trailing(attributes);
+    const lane = qualified(base.lane, qualifiersOf(type.base));
+    return (
+      spellDeclaration(lane, name, this.spelling) +
+      this.trailing([`vector_size(${base.size})`, ...attributes])
+    );
+  }
+
+  /** With a space in front, unless there are none. */
+  private trailing(attributes: readonly string[]): string {
+    return attributes.length === 0
+      ? ""
+      : ` ${this.mark("keyword", "__attribute__")}((${attributes.join(", ")}))`;
   }
 
   private constants(type: EnumType, indent: string): { attributes: string[]; lines: string[] } {
@@ -270,6 +289,10 @@ export class DefinitionWriter {
     const mode = Object.keys(MODE_SIZES).find((name) => MODE_SIZES[name] === type.size);
     return { attributes: [sizeIf(true) === type.size ? "packed" : `mode(${mode})`], lines };
   }
+}
+
+function aligned(alignment: number): string[] {
+  return alignment > 0 ? [`aligned(${alignment})`] : [];
 }
 
 function uses(record: RecordType, type: Declared): boolean {

@@ -4,6 +4,7 @@ import {
   ATOMIC,
   type CType,
   type EnumType,
+  qualifiersOf,
   type RecordType,
   type TypedefType,
   VectorType,
@@ -33,8 +34,7 @@ export function forEachUse(
     const [layer, isComplete] = next;
     switch (layer.kind) {
       case "qualified":
-        // clang wants an atomic type complete.
-        pending.push([layer.base, isComplete || (layer.qualifiers & ATOMIC) !== 0]);
+        pending.push([layer.base, isComplete]);
         break;
       case "pointer":
         foundPointer?.(layer.size);
@@ -95,14 +95,33 @@ export function orderDeclarations(
     const definition = table.definitionOf(type);
     return !forwarded.has(type) && definition !== undefined && table.names.owner(definition) !== undefined;
   };
+  /** A typedef that aligns a record, or makes it atomic, comes after it, unless the record uses the typedef. */
+  const awaitedBy = (type: Declared): RecordType | undefined => {
+    const { resolved } = type;
+    if (
+      type.kind !== "typedef" ||
+      resolved.kind !== "record" ||
+      !needs.has(resolved) ||
+      forwarded.has(resolved)
+    )
+      return undefined;
+    const definition = table.definitionOf(type);
+    const isAligned = definition?.kind === "TypedefDefinition" && definition.alignment > 0;
+    return isAligned || qualifiersOf(type) & ATOMIC ? resolved : undefined;
+  };
   const predecessors = (type: Declared): Declared[] =>
-    (needs.get(type) ?? []).flatMap(({ used, byValue }) =>
-      used.kind !== "record" || byValue || isTagless(used) || used.name.identity === "" ? used : [],
-    );
+    (needs.get(type) ?? [])
+      .flatMap(({ used, byValue }) =>
+        used.kind !== "record" || byValue || isTagless(used) || used.name.identity === "" ? used : [],
+      )
+      .concat(awaitedBy(type) ?? []);
   for (;;) {
     const before = forwarded.size;
     const sequence = postOrder(needs.keys(), predecessors, (cycle) => {
-      for (const type of cycle) if (type.kind === "record" && isTagless(type)) forwarded.add(type);
+      for (const type of cycle) {
+        const record = type.kind === "record" && isTagless(type) ? type : awaitedBy(type);
+        if (record !== undefined) forwarded.add(record);
+      }
     });
     if (forwarded.size === before) return { sequence, forwarded, mentioned, foreignPointers };
   }

@@ -98,15 +98,18 @@ export class RecordPlans {
         return alignments.of(this.table.definitionOf(type));
       case "qualified": {
         const plain = this.alignmentOf(type.base);
-        if (plain === undefined || (type.qualifiers & ATOMIC) === 0) return plain;
-        // clang may lower an alignment to the size, and raises it only up to two words.
+        if (plain === undefined || (type.qualifiers & ~qualifiersOf(type.base) & ATOMIC) === 0) return plain;
+        // clang may lower an alignment to the size, and raises it only up to two words; 32-bit gcc may undo that.
         const isAgreed =
-          plain <= type.size && type.size <= 2 * model.pointerSize && model.architecture !== "systemz";
+          plain <= type.size &&
+          type.size <= (model.architecture === "x86" ? 4 : 2 * model.pointerSize) &&
+          model.architecture !== "systemz";
         return isAgreed ? atomicAlignment(type.size, plain, model) : undefined;
       }
       case "array": {
         const alignment = this.alignmentOf(type.element);
         const element = innermostElement(type);
+        if (model.architecture === "x86" && qualifiersOf(element) & ATOMIC) return undefined;
         // gcc may align an array as if its elements had neither qualifiers nor typedefs.
         return qualifiersOf(element) === 0 || alignment === this.alignmentOf(element.resolved)
           ? alignment

@@ -38,7 +38,8 @@ const MOST_SPELLED_PARTS = 100_000;
 
 /**
  * The qualifiers that a header gives a type. It leaves `_Atomic` off a struct or union where clang would
- * pad that to a power of two, as gcc does not, or would refuse it for being incomplete.
+ * pad that to a power of two, as gcc does not, or would refuse it for being incomplete; and off a vector
+ * that has no typedef, where it would go to the lanes.
  */
 export function spelledQualifiers(type: Type | undefined, isPointee = false): number {
   if (type === undefined) return 0;
@@ -48,6 +49,7 @@ export function spelledQualifiers(type: Type | undefined, isPointee = false): nu
 
 function isPortablyAtomic(type: Type, isPointee: boolean): boolean {
   const size = Number(type.byteSize());
+  if (type.kind === "ArrayType") return false;
   if (isPointee && "isIncomplete" in (type.resolved() ?? {})) return false;
   return isPowerOfTwo(size) || size > WIDEST_ATOMIC;
 }

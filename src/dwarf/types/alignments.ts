@@ -19,35 +19,48 @@ export function statedAlignment({ alignment }: Entry): number {
   return isPowerOfTwo(alignment) && alignment <= LARGEST_ALIGNMENT ? alignment : 0;
 }
 
-/** clang rounds a small atomic type up to a power of two, and aligns it so. 0 for a larger one, and for gcc. */
-function clangAtomicSize(entries: Entries, atomic: Entry): { plain: number; padded: number } {
-  const sized = atomic.unit.isFromLlvm ? findInTypeChain(entries, atomic, isSized) : undefined;
-  const plain = sized?.byteSize ?? 0;
-  const isSmall = plain > 0 && plain <= Math.min(WIDEST_ATOMIC, 2 * atomic.unit.addressSize);
-  return { plain, padded: isSmall ? 2 ** Math.ceil(Math.log2(plain)) : 0 };
+export interface ClangAtomic {
+  /** The type in it, without typedefs. */
+  readonly plain: Entry;
+  readonly size: number;
 }
 
-function isSized({ byteSize, tag }: Entry): boolean {
-  return byteSize !== undefined || tag === Tag.pointerType || tag === Tag.arrayType;
+/** Unlike gcc, clang rounds a small atomic type up to a power of two, and gives it just that alignment. */
+export function clangAtomic(entries: Entries, atomic: Entry | undefined): ClangAtomic | undefined {
+  if (atomic?.tag !== Tag.atomicType || !atomic.unit.isFromLlvm) return undefined;
+  const plain = findInTypeChain(entries, atomic, ({ tag }) => !WRAPPERS.includes(tag));
+  const size = plain === undefined ? 0 : sizeOf(entries, plain);
+  const isSmall = size > 0 && size <= Math.min(WIDEST_ATOMIC, 2 * atomic.unit.addressSize);
+  return plain && isSmall ? { plain, size: 2 ** Math.ceil(Math.log2(size)) } : undefined;
 }
 
-/** The size of an atomic type that is larger than the type in it, or 0. */
-export function paddedAtomicSize(entries: Entries, atomic: Entry): number {
-  const { plain, padded } = clangAtomicSize(entries, atomic);
-  return padded > plain ? padded : 0;
+const WRAPPERS: readonly number[] = [Tag.typedef, Tag.constType, Tag.volatileType, Tag.atomicType];
+
+function sizeOf(entries: Entries, type: Entry): number {
+  if (type.tag === Tag.pointerType) return type.unit.addressSize;
+  const stated = findInTypeChain(entries, type, ({ byteSize }) => byteSize)?.byteSize ?? 0;
+  if (!type.isVector || type.byteSize !== undefined) return stated;
+  return entries.children(type.id).reduce((size, id) => size * (entries.read(id).count ?? 1), stated);
 }
 
-/** What a member asks of its record beyond the alignment that gcc would give its type, or 0. */
-export function memberAlignment(entries: Entries, member: Entry): number {
-  const stated = statedAlignment(member);
-  if (!member.unit.isFromLlvm || entries.tag(member.type) !== Tag.arrayType) return stated;
-  // Unlike gcc, clang aligns an array of atomic types as it does one of them.
+/** The first atomic type that a member or a typedef holds by value, unless a typedef aligns it otherwise. */
+function atomicIn(entries: Entries, user: Entry): Entry | undefined {
   const inner = findInTypeChain(
     entries,
-    member,
-    ({ tag, alignment }) => tag === Tag.atomicType || tag === Tag.pointerType || alignment > 0,
+    user,
+    (each) =>
+      each !== user &&
+      (each.alignment > 0 ||
+        each.tag === Tag.atomicType ||
+        !(WRAPPERS.includes(each.tag) || each.tag === Tag.arrayType)),
   );
-  return inner?.tag === Tag.atomicType ? Math.max(stated, clangAtomicSize(entries, inner).padded) : stated;
+  return inner?.tag === Tag.atomicType ? inner : undefined;
+}
+
+/** The alignment that clang gives a member or a typedef that is an array of atomic types, as gcc does not; or 0. */
+export function atomicArrayAlignment(entries: Entries, user: Entry): number {
+  if (!user.unit.isFromLlvm || entries.tag(user.type) !== Tag.arrayType) return 0;
+  return clangAtomic(entries, atomicIn(entries, user))?.size ?? 0;
 }
 
 /** Gives new definitions the alignments of their shapes, and packed structs the one that their gaps show. */

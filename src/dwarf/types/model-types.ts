@@ -78,8 +78,10 @@ export class ModelTypes {
     settleAlignments(made, this.model);
     const unions = [...made.keys()].filter((each) => each.kind === "UnionDefinition");
     // All are measured first, since a change makes the model forget the sizes of deep types.
-    const sizedByFields = unions.filter(({ fields, size }) =>
-      fields.some(({ type }) => type?.byteSize() === size),
+    const sizedByFields = unions.filter(
+      ({ fields, size }) =>
+        fields.some(({ type }) => type?.byteSize() === size) &&
+        fields.every(({ type }) => (type?.byteSize() ?? 0n) <= size),
     );
     for (const union of sizedByFields) union.size = 0n;
   }

@@ -2,7 +2,7 @@
 import { CallingConvention, DEFAULTED_IN_CLASS, Tag } from "../constants.ts";
 import type { Entries, Entry } from "../entries.ts";
 import type { EntryId } from "../entry-table.ts";
-import { memberAlignment, statedAlignment } from "./alignments.ts";
+import { atomicArrayAlignment, statedAlignment } from "./alignments.ts";
 import { findInTypeChain } from "./scalars.ts";
 import { type Member, memberOf, type Shape, shapeOf, type TypeUse } from "./shape.ts";
 
@@ -30,15 +30,13 @@ export function recordShape(
       const tag = entries.tag(id);
       if (tag !== Tag.member && tag !== Tag.inheritance) continue;
       const member = entries.read(id);
-      const bitOffset = bitOffsetOf(entries, member);
+      const { bitOffset, bitSize } = placeOf(entries, member, kind === "union", members.at(-1));
       // A static member is only declared, and a virtual base has no fixed place.
-      if (member.isDeclaration || !(bitOffset >= 0 && member.bitSize >= 0)) continue;
-      const asked = isExact ? 0 : memberAlignment(entries, member);
+      if (member.isDeclaration || !(bitOffset >= 0 && bitSize >= 0)) continue;
+      const asked = isExact ? 0 : Math.max(statedAlignment(member), atomicArrayAlignment(entries, member));
       // `#pragma pack` overrules what a member asks for.
       if (bitOffset % (8 * asked) === 0 && size % asked === 0) alignment = Math.max(alignment, asked);
-      members.push(
-        memberOf(useOf(member.type), nameOf(member), bitOffset, member.bitSize, tag === Tag.inheritance),
-      );
+      members.push(memberOf(useOf(member.type), nameOf(member), bitOffset, bitSize, tag === Tag.inheritance));
     }
     return members;
   };
@@ -61,6 +59,29 @@ export function recordShape(
 function nameOf({ name, isArtificial, tag }: Entry): string {
   if (!isArtificial || tag !== Tag.member) return name;
   return name.startsWith("_vptr") ? "vtable" : name || "discriminant";
+}
+
+/** Where a member lies, with the compilers' known slips put right. */
+function placeOf(
+  entries: Entries,
+  member: Entry,
+  isInUnion: boolean,
+  previous: Member | undefined,
+): Pick<Member, "bitOffset" | "bitSize"> {
+  const { bitSize, unit } = member;
+  // gcc may measure a bit-field of a union from a unit that it does not mention.
+  const bitOffset = isInUnion && bitSize > 0 ? 0 : bitOffsetOf(entries, member);
+  if (!unit.isFromLlvm) return { bitOffset, bitSize };
+  // clang takes a member for a bit-field exactly if its size is not its type's, as with a padded atomic type.
+  if (bitSize > 0 && findInTypeChain(entries, member, ({ tag }) => tag === Tag.atomicType))
+    return { bitOffset: bitOffset < 2 ** 53 ? bitOffset : 0, bitSize: 0 };
+  // So a bit-field that fills its type comes as an ordinary member, even if it starts inside a byte.
+  const end = previous?.bitSize && !isInUnion ? previous.bitOffset + previous.bitSize : 0;
+  if (bitSize > 0 || bitOffset >= end || bitOffset <= end - 8) return { bitOffset, bitSize };
+  return {
+    bitOffset: end,
+    bitSize: 8 * (findInTypeChain(entries, member, (each) => each.byteSize)?.byteSize ?? 0),
+  };
 }
 
 function bitOffsetOf(entries: Entries, member: Entry): number {

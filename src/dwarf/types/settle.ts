@@ -13,6 +13,7 @@ import {
   spellBytes,
   spellPointer,
   spellPrimitive,
+  spellQualified,
   VOID,
 } from "./shape.ts";
 
@@ -20,6 +21,9 @@ import {
 const MAX_CHAIN = 200;
 /** A prototype has no name, so C spells it out at each use, and those in it too. */
 const MAX_SPELLED_PARTS = 10_000;
+
+/** gcc leaves out the type of some atomic vectors. */
+const UNTOLD_ATOMIC = spellQualified("atomic", VOID);
 
 export interface Platform {
   readonly pointerSize: number;
@@ -106,7 +110,10 @@ function settle(shape: Shape, measures: Measures): Measure {
   }
   if (shape.isIncomplete) return measureOf("incomplete");
 
-  const members = shape.members.map((member) => ({ member, measure: measures.of(member) }));
+  const members = shape.members.map((member) => ({
+    member,
+    measure: member.spelling === UNTOLD_ATOMIC ? measureOf("incomplete") : measures.of(member),
+  }));
   const isEmpty = members.every(({ measure }) => measure.isEmpty) && (shape.size <= 1 || members.length > 0);
   const needsPointer = members.some(({ measure }) => measure.passing === "reference");
   const passing = shape.passing !== "members" ? shape.passing : needsPointer ? "reference" : "value";
@@ -134,7 +141,9 @@ function isPlaceable({ member, measure }: Measured): boolean {
 
 function unionMembers(members: readonly Measured[], size: number): Member[] {
   return members
-    .filter(({ member, measure }) => member.bitOffset === 0 && measure.size <= size)
+    .filter(
+      ({ member, measure }) => member.bitOffset === 0 && (member.bitSize || 8 * measure.size) <= 8 * size,
+    )
     .map(({ member, measure }) => (isComplete(measure) ? member : asBytes(member, size)));
 }
 

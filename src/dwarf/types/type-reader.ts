@@ -2,9 +2,9 @@
 import { Tag } from "../constants.ts";
 import { type Entries, type Entry, MAX_TYPE_BYTES } from "../entries.ts";
 import type { EntryId } from "../entry-table.ts";
-import { paddedAtomicSize, statedAlignment } from "./alignments.ts";
+import { atomicArrayAlignment, clangAtomic, statedAlignment } from "./alignments.ts";
 import { passingOf, recordShape } from "./records.ts";
-import { enumShape, spellBaseType, spellVectorType } from "./scalars.ts";
+import { enumShape, findInTypeChain, spellBaseType, spellVectorType } from "./scalars.ts";
 import {
   DEFINED,
   isRecord,
@@ -115,9 +115,13 @@ export class TypeReader {
         return around((inner) => spellQualified("const", inner));
       case Tag.volatileType:
         return around((inner) => spellQualified("volatile", inner));
-      case Tag.atomicType:
-        if (paddedAtomicSize(this.entries, entry) > 0) return this.define(entry);
-        return around((inner) => spellQualified("atomic", inner));
+      case Tag.atomicType: {
+        const atomic = clangAtomic(this.entries, entry);
+        if (atomic && atomic.size > (atomic.plain.byteSize ?? atomic.size)) return this.define(entry);
+        const isRealigned = atomic && findInTypeChain(this.entries, entry, (each) => each.alignment);
+        const { spelling, definition } = this.useOf(isRealigned ? atomic.plain.id : entry.type, depth);
+        return { spelling: spellQualified("atomic", spelling), definition };
+      }
       case Tag.arrayType:
         if (entry.isVector) return plain(spellVectorType(this.entries, entry, this.dimensionsOf(entry)[0]));
         return around((inner) =>
@@ -170,11 +174,11 @@ export class TypeReader {
       case Tag.templateAlias:
         return shapeOf("typedef", {
           name: entries.qualifiedName(entry),
-          alignment: statedAlignment(entry),
+          alignment: statedAlignment(entry) || atomicArrayAlignment(entries, entry),
           members: [memberOf(this.useOf(entry.type))],
         });
       case Tag.atomicType: {
-        const size = paddedAtomicSize(entries, entry);
+        const size = clangAtomic(entries, entry)?.size ?? 0;
         const members = [memberOf(this.useOf(entry.type), "value")];
         return shapeOf("struct", { size, alignment: size, members });
       }

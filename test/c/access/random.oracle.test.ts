@@ -17,7 +17,7 @@ const result = reference({ role: "global", name: "result", type: U128, identity:
 
 function setting(seed) {
   const random = seededRandom(seed);
-  const source = randomRecords(random, RECORDS, { attributes: false });
+  const source = randomRecords(random, RECORDS);
   const tags = source.match(/^\w+ t\d+/gm);
   const pointerTypes = Object.fromEntries(
     [...tags, "short", "void", "char *"].map((tag, position) => [`p${position}`, `${tag} *`]),

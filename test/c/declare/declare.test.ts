@@ -216,3 +216,19 @@ test("a damaged header is refused cleanly, or gives a sound model", () => {
     expect(model.verify(), text).toEqual([]);
   }
 });
+
+test.each([
+  ['struct __attribute__((scalar_storage_order("big-endian"))) s { int a; };', "one byte order"],
+  ["#pragma scalar_storage_order big-endian\nstruct s { int a; };", "one byte order"],
+  ["#pragma options align=packed\nstruct s { int a; };", "use #pragma pack"],
+  ["#pragma pack(3)\nstruct s { int a; };", "1, 2, 4, 8 or 16"],
+  ["struct __attribute__((randomize_layout)) s { int a; };", "can change a layout"],
+  ["struct s { char c; int a; } [[gnu::packed]];", '"packed" is not supported here'],
+  ["struct s { int *__attribute__((aligned(16))) *a; };", '"aligned" is not supported here'],
+  ["enum __attribute__((aligned(8))) e { A };", "alignment of an enum"],
+  ["typedef union { double a; long b; } u __attribute__((transparent_union));", "transparent_union"],
+  ["typedef int v __attribute__((vector_size(12)));", "power of two of elements"],
+  ["typedef int t __attribute__((aligned(8))); struct s { t a[2]; };", "multiple of its alignment"],
+])("what would be laid out wrongly is refused: %j", (text, message) => {
+  expect(() => modelOf(text)).toThrow(message);
+});

@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { compareLayouts, faultsOf, X86, X86_64 } from "../../../bench/declarations/compare.ts";
+import { randomDeclarations } from "../../../bench/declarations/random-declarations.ts";
 import {
   BitField,
   EnumDefinition,
@@ -9,87 +11,93 @@ import {
   StructField,
   TypedefDefinition,
 } from "../../../generated/typescript/model.ts";
+import { alignmentOf } from "../../../mixins/base/alignment.ts";
 import { arrayOf, definedAs, pointerTo, primitive } from "../../../mixins/base/types.ts";
 import { declare } from "../../../src/c/declare/index.ts";
-import { spellType } from "../../../src/c/tree/spelling.ts";
-import { TypeTable } from "../../../src/c/tree/type-table.ts";
 import { importFile } from "../../dwarf/support.ts";
 import { compile, run } from "../../support/programs.ts";
-import { headerOf, modelOf, randomRecords, seededRandom } from "../support.ts";
+import { headerOf, modelOf, seededRandom } from "../support.ts";
 
-const SEEDS = Number(process.env.OSTEON_LAYOUT_SEEDS ?? 1);
 const COMPILERS = ["gcc", "clang"];
 const check = (compiler, input, flags = []) =>
   run(compiler, ["-fsyntax-only", "-Werror", ...flags, "-xc", "-"], { input });
 
-/** A program that prints nothing if every size, offset and bit position is the model's. */
-function layoutProbe(model) {
-  const table = new TypeTable(model);
-  const lines = [];
-  const probe = (type, record, base) => {
-    for (const { name, type: inner, bitOffset, bitSize } of record.fields) {
-      const at = base + bitOffset;
-      if (name === "") probe(type, inner.resolved, at);
-      else if (bitSize === 0)
-        lines.push(`if (__builtin_offsetof(${type}, ${name}) != ${at / 8}) puts("${name}");`);
-      else
-        lines.push(
-          `{ static ${type} v; v.${name} = ones; if (!covers(&v, sizeof v, ${at}, ${bitSize})) puts("${name}"); }`,
-        );
-    }
-  };
-  for (const definition of model.typeDefinitions.filter(({ name }) => /^t\d+$/.test(name))) {
-    const record = table.defined(definition);
-    lines.push(`if (sizeof(${spellType(record)}) != ${record.size}) puts("${definition.name}");`);
-    probe(spellType(record), record, 0);
-  }
-  expect(lines.length).toBeGreaterThan(100);
-  return `int puts(const char *); long long ones = -1;
-    int covers(void *bytes, long size, long first, long count) {
-      for (long bit = 0; bit < size * 8; bit++)
-        if ((((unsigned char *)bytes)[bit / 8] >> bit % 8 & 1) != (bit >= first && bit < first + count)) return 0;
-      return 1;
-    }
-    int main(void) { ${lines.join("\n")} }`;
-}
+describe("random declarations", () => {
+  const sample = (is64Bit) => randomDeclarations(seededRandom(1), 300, is64Bit);
+  const sourceOf = (declarations) => declarations.map(({ text }) => text).join("\n");
 
-describe.each(Array.from({ length: SEEDS }, (_, seed) => seed + 1))("random records, seed %i", (seed) => {
-  const source = randomRecords(seededRandom(seed), 120);
-
-  test.each([
-    ["x86_64", 8, []],
-    ["x86", 4, ["-m32"]],
-  ])(
-    "declare lays them out as gcc does, and the header keeps that (%s)",
-    (architecture, pointerSize, flags) => {
-      const model = modelOf(source, { architecture, pointerSize });
-      const probe = layoutProbe(model);
-      expect(run(compile(source + probe, { flags: ["-w", ...flags] }))).toBe("");
-      const header = headerOf(model, { assertions: true });
-      for (const compiler of COMPILERS) expect(run(compile(header + probe, { compiler, flags }))).toBe("");
-      expect(declare(model, header)).toEqual({ types: 0, functions: 0, variables: 0, warnings: [] });
-      expect(
-        run(compile(header + layoutProbe(modelOf(header, { architecture, pointerSize })), { flags })),
-      ).toBe("");
+  test.each([X86_64, X86])(
+    "declare, debug info and headers give the compilers' layouts ($architecture)",
+    async (target) => {
+      const routes = await compareLayouts(sample(target === X86_64), target);
+      expect(routes.length).toBe(15);
+      for (const route of routes) expect(faultsOf(route), route.name).toEqual([]);
     },
   );
 
-  test("their debug info gives a header with the same layout", () => {
-    const binary = compile(`${source}int main(void) {}`, {
-      flags: ["-w", "-g", "-fno-eliminate-unused-debug-types"],
-    });
-    const header = headerOf(importFile(binary).model, { assertions: true });
-    expect(run(compile(header + layoutProbe(modelOf(source))))).toBe("");
+  test("their header changes nothing when it is declared", () => {
+    const model = modelOf(sourceOf(sample(true)));
+    expect(declare(model, headerOf(model))).toEqual({ types: 0, functions: 0, variables: 0, warnings: [] });
   });
 
   test.each([
+    ["x86_64", 8, "x86_64-linux-gnu"],
     ["aarch64", 8, "aarch64-linux-gnu"],
     ["arm", 4, "arm-linux-gnueabihf"],
     ["systemz", 8, "s390x-linux-gnu"],
-  ])("the header compiles for %s", (architecture, pointerSize, target) => {
-    const header = headerOf(modelOf(source, { architecture, pointerSize }), { assertions: true });
+  ])("their header compiles for %s", (architecture, pointerSize, target) => {
+    const header = headerOf(modelOf(sourceOf(sample(false)), { architecture, pointerSize }), {
+      assertions: true,
+    });
     expect(check("clang", header, [`--target=${target}`])).toBe("");
   });
+});
+
+test.each([
+  ["clang", "typedef float xyz __attribute__((ext_vector_type(3))); struct s { char c; xyz v; char d; };"],
+  ["clang", "struct s { char c; unsigned _BitInt(17) a; char d; _BitInt(128) b; _BitInt(7) bits : 3; };"],
+  [
+    "clang",
+    "enum e : short; enum f : unsigned char { A }; struct s { char c; enum e a; enum f b; enum f : 3; char d; };",
+  ],
+  ["clang", "#pragma ms_struct on\nstruct s { char a : 3; int b : 4; char d; };\n#pragma ms_struct off"],
+  [
+    "gcc",
+    "typedef float v __attribute__((mode(V4SF))), w __attribute__((mode(DF))); struct s { char c; v a; char d; w b; };",
+  ],
+  [
+    "gcc",
+    "#pragma pack(push, outer, 2)\n#pragma pack(push, 1)\n#pragma pack(pop, outer)\nstruct s { char c; long a; };",
+  ],
+  ["gcc", '_Pragma("pack(2)") struct s { char c; long a; };'],
+  [
+    "gcc",
+    "#include <stdalign.h>\nstruct s { char c; alignas(long) char a; struct { char d; } alignas(16) b; char e; };",
+  ],
+  [
+    "gcc",
+    "#include <stdatomic.h>\n#include <xmmintrin.h>\nstruct s { atomic_flag f; __m128 v; char c; __m128_u u; atomic_long n; };",
+  ],
+  [
+    "gcc",
+    "struct s { char c; float *p __attribute__((vector_size(32))), q[2] __attribute__((vector_size(16))); };",
+  ],
+  ["gcc", "typedef struct { char c; } t __attribute__((aligned(16))); struct s { char c; t a; char d; };"],
+])("declare and debug info agree with %s on %j", (compiler, text) => {
+  const model = modelOf(text);
+  const struct = model.typeDefinitions.named("s");
+  const claims = [
+    `sizeof(struct s) == ${struct.size}`,
+    `__alignof__(struct s) == ${alignmentOf(struct, model)}`,
+    ...struct.fields.map(({ name, offset }) => `__builtin_offsetof(struct s, ${name}) == ${offset}`),
+  ];
+  const assertions = claims.map((claim) => `_Static_assert(${claim}, "");\n`).join("");
+  const binary = compile(`${text}\n${assertions} struct s used; int main(void) {}`, {
+    compiler,
+    flags: ["-g", "-w"],
+  });
+  for (const source of [model, importFile(binary).model])
+    for (const other of COMPILERS) expect(check(other, headerOf(source) + assertions)).toBe("");
 });
 
 test.each(COMPILERS)("%s takes awkward names and layouts that no C source gives", (compiler) => {
