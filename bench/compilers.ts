@@ -13,14 +13,22 @@ const ARTIFACTS = ["decompile", "recompilable"] as const;
 
 /** The first error, if there is one. `-w` would also silence those that new compilers make of old warnings. */
 function errorOf(compiler: string, text: string): string | undefined {
-  const { status, stderr } = spawnSync(compiler, ["-fsyntax-only", "-xc", "-"], { input: text, encoding: "utf8", maxBuffer: 1 << 28 });
+  const { status, stderr } = spawnSync(compiler, ["-fsyntax-only", "-xc", "-"], {
+    input: text,
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+  });
   return status === 0 ? undefined : (/.*error.*(\n.*)?/.exec(stderr)?.[0] ?? stderr);
 }
 
 export default async function compilers(): Promise<Table[]> {
-  const paths = process.env.OSTEON_PROGRAMS?.trim().split(/\s+/) ?? PROGRAMS.split(/\s+/).map((name) => `/usr/bin/${name}`);
+  const paths =
+    process.env.OSTEON_PROGRAMS?.trim().split(/\s+/) ??
+    PROGRAMS.split(/\s+/).map((name) => `/usr/bin/${name}`);
   const commands = ["gcc", ...(process.env.NEW_GCC ? [process.env.NEW_GCC] : []), "clang"];
-  const versions = commands.map((each) => `${basename(each).replace(/.*-/, "")} ${run(each, ["-dumpversion"]).trim()}`);
+  const versions = commands.map(
+    (each) => `${basename(each).replace(/.*-/, "")} ${run(each, ["-dumpversion"]).trim()}`,
+  );
   const counts = ARTIFACTS.map(() => commands.map(() => 0));
   for (const path of paths) {
     const project = Project.analyzeSync(path, { jobs: 1, warn: () => {} });
@@ -40,5 +48,7 @@ export default async function compilers(): Promise<Table[]> {
     project.close();
   }
   const rows = ARTIFACTS.map((artifact, row) => [artifact, ...counts[row]]);
-  return [{ title: `Programs whose C compiles, of ${paths.length}`, columns: ["Artifact", ...versions], rows }];
+  return [
+    { title: `Programs whose C compiles, of ${paths.length}`, columns: ["Artifact", ...versions], rows },
+  ];
 }

@@ -3,6 +3,8 @@
  * made blank before parsing, and noted by position for the declarations to pick up.
  */
 
+import { ANY_ARGUMENTS } from "../tree/prelude.ts";
+
 export interface Note {
   readonly start: number;
   /** An attribute's name without underscores; or `bitint`, `complex`, `thread`, `underlying` or `directive`. */
@@ -24,6 +26,7 @@ const WORDS: Readonly<Record<string, string>> = {
   thread_local: "thread",
   __thread: "thread",
   _Noreturn: "noreturn",
+  [ANY_ARGUMENTS]: "",
   __extension__: "",
   restrict: "",
   __restrict: "",

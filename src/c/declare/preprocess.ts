@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { InputError } from "../../support/errors.ts";
 import { quoteBytes } from "../tree/literals.ts";
-import { DIAGNOSTICS, foreignPointerMacro, HALF_FALLBACK } from "../tree/prelude.ts";
+import { ANY_ARGUMENTS_MACRO, DIAGNOSTICS, foreignPointerMacro, HALF_FALLBACK } from "../tree/prelude.ts";
 import { COMMENT_OR_LITERAL } from "./extensions.ts";
 
 /** What needs no preprocessor: pragmas, and includes of the types that are known anyway. */
@@ -14,10 +14,13 @@ const MOST_SECONDS = 30;
 
 /** The text with the lines that our own header starts with made blank, so that it reads back anywhere. */
 function withoutPrelude(text: string): string {
-  return [DIAGNOSTICS, HALF_FALLBACK, foreignPointerMacro(4), foreignPointerMacro(8)].reduce(
-    (rest, lines) => rest.replace(lines, lines.replace(/[^\n]/g, "")),
-    text,
-  );
+  return [
+    ANY_ARGUMENTS_MACRO,
+    DIAGNOSTICS,
+    HALF_FALLBACK,
+    foreignPointerMacro(4),
+    foreignPointerMacro(8),
+  ].reduce((rest, lines) => rest.replace(lines, lines.replace(/[^\n]/g, "")), text);
 }
 
 function needsPreprocessor(text: string): boolean {

@@ -29,7 +29,7 @@ export function printPreamble(table: TypeTable, functions: readonly DecompiledFu
   const references = referencesOf(functions);
   const isFunction = ({ kind }: Reference): boolean => kind === "function" || kind === "imported-function";
   const sections = [
-    printHeader(table, { entities: allTypes(table) }).text,
+    printHeader(table, { entities: allTypes(table), isForCode: true }).text,
     BODY_PRELUDE,
     helpersOf(functions)
       .map(({ text }) => `${text}\n`)

@@ -31,6 +31,7 @@ export class DefinitionWriter {
     private readonly table: TypeTable,
     private readonly order: DeclarationOrder,
     private readonly mark: Mark,
+    private readonly namesAllEnums = false,
   ) {
     this.plans = new RecordPlans(table);
     this.spelling = { mark, pointerSize: table.model.pointerSize };
@@ -82,7 +83,7 @@ export class DefinitionWriter {
   /** Whether it is an enum that is there for its constants alone, and so needs no name. */
   isBare(type: Declared): boolean {
     const isUnnamed = type.name.keyword === "enum" && this.table.definitionOf(type)?.name === "";
-    return isUnnamed && !this.order.mentioned.has(type);
+    return isUnnamed && !this.namesAllEnums && !this.order.mentioned.has(type);
   }
 
   local(record: RecordType): string {

@@ -20,6 +20,8 @@ export interface HeaderOptions {
   readonly assertions?: boolean | undefined;
   /** Leaves out the fixed lines at the top, without which it does not compile. */
   readonly bare?: boolean | undefined;
+  /** Gives every enum a tag, since code that the header does not know of may use it. */
+  readonly isForCode?: boolean | undefined;
   readonly spans?: boolean | undefined;
 }
 
@@ -38,7 +40,7 @@ function headerText(table: TypeTable, options: HeaderOptions, mark: Mark): strin
   const roots = entities.flatMap((entity) => ("kind" in entity ? table.defined(entity) : []));
   const uses = [...symbols.flatMap((symbol) => typesOf(table, symbol)), ...(options.types ?? [])];
   const order = orderDeclarations(table, roots, uses);
-  const writer = new DefinitionWriter(table, order, mark);
+  const writer = new DefinitionWriter(table, order, mark, options.isForCode);
 
   const sections = [spaced(writer.all())];
   for (const isFunction of [false, true]) {

@@ -70,7 +70,11 @@ export function declareSymbol(table: TypeTable, entity: Linked, spelling: Spelli
   const names = prototype !== undefined && hasNames ? table.names.parameters(prototype) : [];
   if (identifier === "main" && !isValidMain(type))
     return mark("comment", `// ${spellFunction(type, identifier, names, { ...spelling, mark: unmarked })};`);
-  const head = spellFunction(type, mark("function", identifier, linkedPath(entity)), names, spelling);
+  const name = mark("function", identifier, linkedPath(entity));
+  const head =
+    prototype === undefined
+      ? `${mark("type", "void")} ${name}()`
+      : spellFunction(type, name, names, spelling);
   const returnsTwice = entity.attributes.has("ReturnsTwice")
     ? ` ${mark("keyword", "__attribute__")}((returns_twice))`
     : "";

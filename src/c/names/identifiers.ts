@@ -3,7 +3,7 @@
 const KEYWORDS = `alignas alignof asm auto bool break case char const constexpr continue default defined do double
   else enum extern false float for goto if inline int long nullptr register restrict return short signed sizeof
   static static_assert struct switch thread_local true typedef typeof typeof_unqual union unsigned void volatile
-  while _Accum _Alignas _Alignof _Atomic _BitInt _Bool _Complex _Decimal32 _Decimal64 _Decimal128 _ExtInt _Float16
+  while _Accum _Alignas _Alignof _Atomic _BitInt _Bool _Complex _Countof _Maxof _Minof _Decimal32 _Decimal64 _Decimal128 _ExtInt _Float16
   _Float32 _Float32x _Float64 _Float64x _Float128 _Float128x _Fract _Generic _Imaginary _Nonnull _Noreturn
   _Nullable _Pragma _Sat _Static_assert _Thread_local __alignof __asm __attribute __auto_type __bf16 __cdecl
   __complex __const __fastcall __float80 __float128 __fp16 __ibm128 __imag __inline __int128 __int128_t __null
@@ -16,7 +16,12 @@ const PRELUDE = `int8_t int16_t int32_t int64_t int128_t uint8_t uint16_t uint32
   bytes10_t bytes12_t bytes16_t bytes20_t bytes24_t bytes32_t pointer32_t pointer64_t bit_cast container_of NULL
   vector256_t vector512_t`;
 
-const RESERVED = new Set(`${KEYWORDS} ${PREDEFINED_MACROS} ${PRELUDE}`.split(/\s+/));
+const HELPERS = "ANY_ARGUMENTS text_at va_start va_end va_copy";
+/** The families that compilers and our own output keep. A name leaves them by ending in an underscore. */
+const FAMILIES =
+  /^(__(builtin|sync|atomic|c11_atomic)_.*[^_]|__.*[^_]__|osteon_.*[^_]|tuple(_(u?int\d*|(__)?float\d*|(long)?double|vector\d+)){2,4})$/;
+
+const RESERVED = new Set(`${HELPERS} ${KEYWORDS} ${PREDEFINED_MACROS} ${PRELUDE}`.split(/\s+/));
 
 const OPERATOR_WORDS: Partial<Record<string, string>> = {
   "=": "eq",
@@ -40,7 +45,7 @@ const OPERATOR_WORDS: Partial<Record<string, string>> = {
 const LONGEST = 120;
 
 function isReserved(name: string): boolean {
-  return RESERVED.has(name) || (name.startsWith("__") && /^__(builtin_.*[^_]|.*[^_]__)$/.test(name));
+  return RESERVED.has(name) || FAMILIES.test(name);
 }
 
 /** Whether C can use the name just as it is. */
@@ -90,7 +95,7 @@ export class Scope {
     if (this.claimExactly(nearest)) return nearest;
     const stem = suffix === undefined ? nearest : `${nearest.replace(/_+$/, "")}_${suffix}`;
     if (this.claimExactly(stem)) return stem;
-    const prefix = stem.replace(/^__builtin/, "builtin");
+    const prefix = isReserved(`${stem}_2`) ? `v${stem}` : stem;
     for (let number = this.nextSuffix.get(stem) ?? 2; ; number++) {
       // A wider scope may reserve a whole family, such as `data_2`, `data_3` and so on.
       const numbered = this.isTakenOutside(`${prefix}_${number}`)

@@ -48,7 +48,7 @@ export function importCopiedTo(
 
 /** What follows the declarator of an import whose identifier is not its symbol, so that it still links. */
 export function symbolLabel(identifier: string, importName: string | undefined): string {
-  return importName !== undefined && importName !== identifier && /^_[ZR][\w$.]*$/.test(importName)
+  return importName !== undefined && importName !== identifier && /^[A-Za-z_][\w$.]*$/.test(importName)
     ? ` __asm__("${importName}")`
     : "";
 }

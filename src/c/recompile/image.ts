@@ -4,6 +4,7 @@ import type { ElfFile, ElfRelocation } from "../../elf/elf-file.ts";
 import type { AddressRange } from "../../elf/image.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { quoteBytes } from "../tree/literals.ts";
+import { ownLabel } from "./linkage.ts";
 
 const POINTER_SIZE = 8;
 /** This many zeros end a field, and are left to C's own initialisation. */
@@ -113,6 +114,6 @@ export function defineImage(elf: ElfFile, options: ImageOptions): string {
   }
   writer.skipTo(options.end);
   const { storage, name, alignment } = options;
-  const attributes = `__attribute__((used, aligned(${alignment})))`;
+  const attributes = `__asm__("${ownLabel(name)}") __attribute__((used, aligned(${alignment})))`;
   return `${storage} struct __attribute__((packed)) {\n${writer.fields.join("")}} ${name} ${attributes} = {\n${writer.values.join("")}};\n`;
 }

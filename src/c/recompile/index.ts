@@ -14,7 +14,7 @@ import { BODY_PRELUDE, typePrelude } from "../tree/prelude.ts";
 import { type Body, textWithNames } from "./bodies.ts";
 import { buildCommand } from "./build-command.ts";
 import { dataRanges, defineImage } from "./image.ts";
-import { isExecutable, Linkage } from "./linkage.ts";
+import { isExecutable, Linkage, ownLabel } from "./linkage.ts";
 import { refusal } from "./refusal.ts";
 import { findMain, startUpLists } from "./start-up.ts";
 
@@ -93,7 +93,7 @@ class Recompilation {
     const helpers = helpersOf(bodies)
       .map(({ text }) => `${text}\n`)
       .join("");
-    const types = printHeader(table, { entities: allTypes(table), bare: true }).text;
+    const types = printHeader(table, { entities: allTypes(table), bare: true, isForCode: true }).text;
     const prelude = [SETTINGS, typePrelude(table.model) + BYTE_AS_BOOL, types, BODY_PRELUDE, helpers].join(
       "\n",
     );
@@ -161,9 +161,9 @@ class Recompilation {
   }
 
   private labelOf({ type, address }: ElfSymbol): string {
-    if (type === "tls") return `osteon_thread + ${address}`;
+    if (type === "tls") return `${ownLabel("osteon_thread")} + ${address}`;
     const isCode = type === "function" || this.program.functionAt(address) !== undefined;
-    return isCode ? this.functionLabel(address) : `osteon_image + ${formatAddress(address)}`;
+    return isCode ? this.functionLabel(address) : `${ownLabel("osteon_image")} + ${formatAddress(address)}`;
   }
 
   private declareFunction(reference: Reference): string {
@@ -248,7 +248,7 @@ class Recompilation {
       const attributes = `__attribute__((used, aligned(8), section(".${section}")))`;
       return names.length === 0
         ? ""
-        : `static void *osteon_${section}[] ${attributes} = { ${names.join(", ")} };\n`;
+        : `static void *osteon_${section}[] __asm__("${ownLabel(`osteon_${section}`)}") ${attributes} = { ${names.join(", ")} };\n`;
     });
     return (copier === undefined ? "" : `${copier}\n`) + lists.join("");
   }
@@ -268,14 +268,16 @@ function isFunction({ kind }: Reference): boolean {
   return kind === "function" || kind === "imported-function";
 }
 
-/** No symbol of the original's has this form, so a function's label never captures an import or an export. */
 function labelOfFunction({ identifier }: Reference): string {
-  return `${identifier}.own`;
+  return ownLabel(identifier);
 }
+
+/** Those that a function's own structs and types may have. */
+const ATTRIBUTE_WORDS = "aligned packed vector_size may_alias";
 
 /** A macro would also replace a field or a tag of its name, so such variables go by another. */
 function namesForMacros(variables: readonly Reference[], prelude: string): Map<string, string> {
-  const taken = new Set(prelude.match(/\w+/g));
+  const taken = new Set(`${prelude} ${ATTRIBUTE_WORDS}`.match(/\w+/g));
   const clashing = variables.filter(({ identifier }) => taken.has(identifier));
-  return new Map(clashing.map(({ identifier }) => [identifier, `osteon_global_${identifier}`]));
+  return new Map(clashing.map(({ identifier }) => [identifier, `osteon_${identifier}_global`]));
 }

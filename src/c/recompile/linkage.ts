@@ -15,6 +15,11 @@ export function isExecutable(elf: ElfFile): boolean {
   return elf.interpreter !== undefined && elf.soname === undefined;
 }
 
+/** The assembler's name for something static. No symbol has this form, so it never captures an import or an export. */
+export function ownLabel(identifier: string): string {
+  return `${identifier}.own`;
+}
+
 export class Linkage {
   /** What the binary defines for others. */
   readonly exports: readonly ElfSymbol[];
@@ -70,6 +75,7 @@ export class Linkage {
     });
     return `void *osteon_dlsym(void *, const char *) __asm__("dlsym");
 void *osteon_dlvsym(void *, const char *, const char *) __asm__("dlvsym");
+static void osteon_copy(void) __asm__("${ownLabel("osteon_copy")}");
 
 /* Gives imported variables their initial values, before any library starts. */
 static void osteon_copy(void) {

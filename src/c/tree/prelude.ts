@@ -1,6 +1,17 @@
 /** What printed C takes for granted. It includes no system header, whose names a model may define otherwise. */
 import type { Platform } from "../../../mixins/base/alignment.ts";
 
+/** Stands for the parameters of a function that takes whatever it is given. */
+export const ANY_ARGUMENTS = "ANY_ARGUMENTS";
+
+/** C23 reads `()` as `(void)`, and earlier C has no `(...)`. Older compilers keep to the earlier rule in any mode. */
+export const ANY_ARGUMENTS_MACRO = `#if __STDC_VERSION__ > 201710L && (__GNUC__ >= 13 || __clang_major__ >= 16)
+#define ${ANY_ARGUMENTS} ...
+#else
+#define ${ANY_ARGUMENTS}
+#endif
+`;
+
 /** The types that declarations are spelled with. */
 export function typePrelude({ pointerSize }: Platform): string {
   const long = pointerSize === 8 ? "long" : "long long";
@@ -11,6 +22,7 @@ typedef unsigned __int128 uint128_t __attribute__((aligned(1)));
 `;
   return `#include <stdbool.h>
 
+${ANY_ARGUMENTS_MACRO}
 typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t;
@@ -32,7 +44,8 @@ export const BODY_PRELUDE = `#ifndef NULL
 #endif
 typedef double vector256_t __attribute__((vector_size(32))), vector512_t __attribute__((vector_size(64)));
 #define container_of(pointer, type, member) ((type *)((char *)(pointer) - __builtin_offsetof(type, member)))
-#define bit_cast(type, value) (((union { __typeof__((void)0, (value)) from; __typeof__(type) to; }){ (value) }).to)
+#define bit_cast(type, value) __extension__({ __auto_type osteon_from = ((void)0, (value)); \\
+  ((union { __typeof__(osteon_from) from; __typeof__(type) to; }){ osteon_from }).to; })
 `;
 
 /** A binary declares library functions with its own types, which need not be those that compilers expect. */

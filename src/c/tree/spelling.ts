@@ -1,5 +1,6 @@
 /** Types as C spells them: declarators, inside out. */
 import { type Mark, unmarked } from "./markup.ts";
+import { ANY_ARGUMENTS } from "./prelude.ts";
 import {
   ATOMIC,
   CONST,
@@ -75,7 +76,8 @@ export function spellFunction(
 }
 
 function spellParameters(type: FunctionType, names: readonly string[], spelling: Spelling): string {
-  if (type.parameters.length === 0) return type.isVariadic ? "()" : `(${spelling.mark("type", "void")})`;
+  if (type.parameters.length === 0)
+    return type.isVariadic ? `(${ANY_ARGUMENTS})` : `(${spelling.mark("type", "void")})`;
   const parameters = type.parameters.map((parameter, position) =>
     spellDeclaration(parameter, names[position] ?? "", spelling),
   );

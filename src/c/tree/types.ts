@@ -158,7 +158,7 @@ export class FunctionType extends Derivable {
   readonly kind = "function";
   readonly resolved: FunctionType = this;
   readonly size = 0;
-  /** Variadic with no parameters is spelled `()`. */
+  /** Variadic with no parameters is spelled `(ANY_ARGUMENTS)`. */
   constructor(
     readonly result: CType,
     readonly parameters: readonly CType[],
