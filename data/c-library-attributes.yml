@@ -24,6 +24,45 @@
       fetestexcept,
       feupdateenv,
     ]
+- Attributes: [SharesMemory]
+  Functions:
+    [
+      pthread_create,
+      thrd_create,
+      clone,
+      __clone,
+      timer_create,
+      mq_notify,
+      getaddrinfo_a,
+      aio_read,
+      aio_read64,
+      aio_write,
+      aio_write64,
+      aio_fsync,
+      aio_fsync64,
+      lio_listio,
+      lio_listio64,
+      signal,
+      __sysv_signal,
+      sysv_signal,
+      bsd_signal,
+      ssignal,
+      sigset,
+      sigvec,
+      sigaction,
+      __sigaction,
+      mmap,
+      mmap64,
+      shmat,
+      vfork,
+      __vfork,
+      syscall,
+      ptrace,
+      dlopen,
+      dlmopen,
+      dlsym,
+      dlvsym,
+    ]
 - Attributes: [CopiesMemory]
   Functions: [memcpy, memmove, __memcpy_chk, __memmove_chk]
 - Attributes: [EndsWithNull]

@@ -297,6 +297,8 @@ definitions:
         doc: It can change how floating-point operations round, as `fesetround` does.
       - name: UsesFloatEnvironment
         doc: It reads or changes the floating-point exception flags or traps, as `fetestexcept` does.
+      - name: SharesMemory
+        doc: It can let another thread, process or signal handler see the caller's memory, as `pthread_create` does.
       - name: CopiesMemory
         doc: Its first three arguments are a destination, a source and a size, as those of `memcpy` are.
       - name: EndsWithNull

@@ -41,6 +41,8 @@ export type RelocationType =
  * - `ChangesRounding`: It can change how floating-point operations round, as `fesetround` does.
  * - `UsesFloatEnvironment`: It reads or changes the floating-point exception flags or traps, as
  * `fetestexcept` does.
+ * - `SharesMemory`: It can let another thread, process or signal handler see the caller's memory, as
+ * `pthread_create` does.
  * - `CopiesMemory`: Its first three arguments are a destination, a source and a size, as those of
  * `memcpy` are.
  * - `EndsWithNull`: A null pointer, and no format, says where its variadic arguments end, as with
@@ -57,6 +59,7 @@ export type FunctionAttribute =
   | "ExitsOnStatus"
   | "ChangesRounding"
   | "UsesFloatEnvironment"
+  | "SharesMemory"
   | "CopiesMemory"
   | "EndsWithNull"
   | "RunsMain"
@@ -2435,7 +2438,7 @@ const $descriptor: $.Descriptor = {
   ],
   "enums": [
     {"name":"RelocationType","members":["Invalid","WriteAbsoluteAddress32","WriteAbsoluteAddress64","AddAbsoluteAddress32","AddAbsoluteAddress64","WriteRelativeAddress32","WriteRelativeAddress64","AddRelativeAddress32","AddRelativeAddress64"]},
-    {"name":"FunctionAttribute","members":["Invalid","NoReturn","ReturnsTwice","ExitsOnStatus","ChangesRounding","UsesFloatEnvironment","CopiesMemory","EndsWithNull","RunsMain","FindsThreadLocal","CountsCalls"]},
+    {"name":"FunctionAttribute","members":["Invalid","NoReturn","ReturnsTwice","ExitsOnStatus","ChangesRounding","UsesFloatEnvironment","SharesMemory","CopiesMemory","EndsWithNull","RunsMain","FindsThreadLocal","CountsCalls"]},
     {"name":"FormatStyle","members":["Invalid","Printf","Scanf","WidePrintf","WideScanf","Strfmon"]},
     {"name":"Origin","members":["Invalid","User","DebugInfo","Library","Inferred"]},
     {"name":"PrimitiveKind","members":["Invalid","Void","Generic","PointerOrNumber","Number","Unsigned","Signed","Float","Char","Bool","Quad","Complex"]},

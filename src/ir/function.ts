@@ -31,6 +31,13 @@ export interface FunctionResult {
   readonly place: string;
 }
 
+/** The yes-or-no facts of a function, by their words in the text form. */
+export const TRAITS = [
+  ["dynamicrounding", "hasDynamicRounding"],
+  ["floatflags", "hasFloatFlags"],
+  ["unoptimised", "isUnoptimised"],
+] as const;
+
 const NO_OPERANDS: Value[] = [];
 
 /** A function in SSA form. It creates its blocks and values, and shares its leaves. */
@@ -42,6 +49,10 @@ export class IRFunction {
   isVariadic = false;
   /** Whether floats round as a mode says that any call may change, and not always to nearest. */
   hasDynamicRounding = false;
+  /** Whether the program looks at the flags that float operations raise, so that an unused one matters too. */
+  hasFloatFlags = false;
+  /** Whether its compiler seems not to have optimised it. It then loads just as often as its source does. */
+  isUnoptimised = false;
   /** Whether processing of its module starts here. */
   isEntryPoint = false;
   readonly frame = new Frame();

@@ -56,7 +56,7 @@ class Activation {
       const { terminator } = block;
       for (let value = block.firstAfterPhis as Value; value !== terminator; value = value.next as Value) {
         const result = this.#execute(value, this.#operandsOf(value));
-        if (result === undefined && isDivision(value.op)) return { kind: "bad-division" };
+        if (result === undefined && isDivision(value.operation)) return { kind: "bad-division" };
         this.#values[value.id] = BigInt.asUintN(value.type.bits, result ?? this.machine.garbage ?? 0n);
         if (--this.fuel < 0) return { kind: "out-of-fuel" };
       }
@@ -109,7 +109,7 @@ class Activation {
   }
 
   #execute(instruction: Value, operands: readonly bigint[]): bigint | undefined {
-    const { op, type } = instruction;
+    const { operation: op, type } = instruction;
     const { machine } = this;
     const [a, b, c] = operands;
     if (isBinary(op)) return evaluateBinary(op, instruction.operands[0].type, a, b);

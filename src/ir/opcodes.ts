@@ -5,7 +5,8 @@
  * addressed by `i64`. Floats follow IEEE 754, rounding to nearest even unless the function
  * `hasDynamicRounding`; a NaN result has an unspecified sign and payload.
  * An *unspecified* result is any value, and never a trap. An *undefined* operation may
- * trap, so passes may delete one whose result is unused but never run one on a new path.
+ * trap, so passes may delete one whose result is unused but never run one on a new path. To keep its trap,
+ * make it `strict`.
  *
  * The order matters: the predicates at the end of the file test ranges.
  */
@@ -162,6 +163,11 @@ export enum Op {
   Alloca,
   /** Initialises the platform's `va_list` at `a` with the arguments after this function's parameters. */
   VaStart,
+  /**
+   * Runs the division or float operation `imm` just here, even on constants, for its trap or the flags that it raises.
+   * A comparison raises none for a quiet NaN.
+   */
+  Strict,
   /** Calls `a` (a `global`, an `import`, or any address) with the other operands. `call` says more. */
   Call,
   /** The operation `name`, which the IR does not model. It may read and write any memory that a call may. */

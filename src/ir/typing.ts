@@ -15,7 +15,7 @@ export function typeProblem(fn: IRFunction, instruction: Value): string | undefi
   return `cannot make ${instruction.type.name} of (${types.map((type) => type.name).join(", ")})`;
 }
 
-function operandCount(fn: IRFunction, { op, block }: Value): number | undefined {
+function operandCount(fn: IRFunction, { operation: op, block }: Value): number | undefined {
   if (isBinary(op) || op === Op.Store || (op >= Op.AtomicExchange && op <= Op.AtomicXor)) return 2;
   switch (op) {
     case Op.Select:
@@ -45,8 +45,9 @@ function isAddress(type: IRType): boolean {
 }
 
 function isWellTyped(fn: IRFunction, instruction: Value, types: readonly IRType[]): boolean {
-  const { op, type } = instruction;
+  const { operation: op, type } = instruction;
   const [a, b, c] = types;
+  if (instruction.op === Op.Strict && !isBinary(op) && !isUnary(op)) return false;
   if (isBinary(op)) return fitsBinary(op, type, a, b);
   if (isUnary(op)) return fitsUnary(op, type, a);
   switch (op) {

@@ -103,6 +103,17 @@ export class Value {
     return this.payload as readonly SwitchCase[];
   }
 
+  /** What it computes: the opcode inside a `strict`, or else its own. */
+  get operation(): Op {
+    return this.op === Op.Strict ? this.imm : this.op;
+  }
+
+  /** Turns a pure operation into the `strict` of it. */
+  makeStrict(): void {
+    this.imm = this.operation;
+    this.op = Op.Strict;
+  }
+
   get isVolatile(): boolean {
     return (this.op === Op.Load || this.op === Op.Store) && this.imm === VOLATILE;
   }

@@ -15,6 +15,7 @@ import { Op } from "../ir/opcodes.ts";
 import type { Value } from "../ir/value.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../support/address.ts";
 import { InputError } from "../support/errors.ts";
+import type { Caution } from "./caution.ts";
 import { type Callee, FunctionFacts } from "./facts.ts";
 import { LiftError } from "./lift-error.ts";
 import type { SpareCode } from "./spare-code.ts";
@@ -22,7 +23,7 @@ import { X86Lifter } from "./x86/lifter.ts";
 
 /** Turns one architecture's functions into IR. */
 export interface Lifter {
-  lift(facts: FunctionFacts): IRFunction;
+  lift(facts: FunctionFacts, caution: Caution | undefined): IRFunction;
 }
 
 /** Where a pointer that the loader writes leads: into this binary, or to an import. */
@@ -55,7 +56,7 @@ export class Program implements ConstantMemory {
   ) {}
 
   /** Fresh, unoptimised IR. Throws `LiftError`, with the reason, if this one function cannot be lifted. */
-  lift(entry: Address): IRFunction {
+  lift(entry: Address, caution?: Caution): IRFunction {
     if (this.elf.architecture !== "x86_64")
       throw new InputError(
         `${this.elf.path}: ${this.elf.architecture} code cannot be lifted; Osteon lifts only x86_64`,
@@ -64,12 +65,12 @@ export class Program implements ConstantMemory {
     if (entity === undefined) throw new LiftError(`no function starts at ${formatAddress(entry)}`);
     if (entity.failure) throw new LiftError(entity.failure);
     this.lifter ??= new X86Lifter(this);
-    return this.lifter.lift(new FunctionFacts(entity));
+    return this.lifter.lift(new FunctionFacts(entity), caution);
   }
 
-  /** Whether it has or imports a function that can change the rounding mode. */
-  get changesRounding(): boolean {
-    return this.hasFunctionThat("ChangesRounding");
+  /** Whether it has or imports a function that can change the rounding mode, or use the exception flags. */
+  get usesFloatEnvironment(): boolean {
+    return this.hasFunctionThat("ChangesRounding") || this.hasFunctionThat("UsesFloatEnvironment");
   }
 
   /** Whether any function or import has an attribute. */

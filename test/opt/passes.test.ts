@@ -22,6 +22,41 @@ function run(flags: string, body: string) {
 
 const USE = 'call import("use"),';
 
+describe("keep-traps", () => {
+  const kept = (body: string) => run("--keep-traps", `b0: ${body} | return`).text.match(/strict \w+/g) ?? [];
+
+  test("an unused division stays unless its divisor is safe, or a used one traps alike", () => {
+    expect(kept("%d:i32 = or %a, 1 | %r:i32 = udiv 7, %d | %s:i32 = urem 7, %d")).toEqual(["strict urem"]);
+    expect(kept("%r:i32 = sdiv %a, 7")).toEqual([]);
+    expect(kept(`%d:i32 = or %a, 1 | %r:i32 = udiv 7, %d | %s:i32 = urem 7, %d | ${USE} %r`)).toEqual([]);
+  });
+
+  test("an unused float operation stays only where flags are looked at, and the text says so", () => {
+    const text = (traits: string) => {
+      const fn = parseFunction(`function f(%x:f64) ${traits} {\nb0:\n%r:f64 = fmul %x, %x\nreturn\n}`);
+      createPipeline().audited().run(fn);
+      return printFunction(parseFunction(printFunction(fn)));
+    };
+    expect(text("dynamicrounding floatflags")).toContain("strict fmul %0, %0");
+    expect(text("dynamicrounding")).not.toContain("fmul");
+  });
+});
+
+describe("mark-waits", () => {
+  const marked = (second: string) =>
+    run(
+      "--mark-waits",
+      `b0: store global(0x4000), %a | jump b1
+      b1: %n:i32 = phi b0 0, b3 %m | %v:i32 = load %p | %z:bool = eq %v, 0:i32 | branch %z, b3, b2
+      b2: %w:i32 = load %q | %y:bool = eq %w, ${second} | branch %y, b3, b4
+      b3: %m:i32 = add %n, 1 | jump b1
+      b4: ${USE} %n | return`,
+    ).count("volatile");
+
+  test("a loop that only memory can end waits on it", () => expect(marked("%a")).toBe(3));
+  test("a loop that its counter can end does not", () => expect(marked("%n")).toBe(0));
+});
+
 describe("promote-slots", () => {
   const promote = (body: string) => run("--promote-slots", `object -64, 96 | private -8, 16 | b0: ${body}`);
   const variable = (offset: number) =>

@@ -7,7 +7,7 @@
  */
 import { isNativePointer } from "../tree/casts.ts";
 import { bitCast, withoutBitCast } from "../tree/conversions.ts";
-import { dereference } from "../tree/expressions.ts";
+import { addressOf, dereference } from "../tree/expressions.ts";
 import type { Binary, Expression } from "../tree/nodes.ts";
 import type { TypeTable } from "../tree/type-table.ts";
 import {
@@ -17,6 +17,7 @@ import {
   isPointer,
   pointeeOf,
   pointerTo,
+  qualified,
   qualifiersOf,
   sameType,
   unqualified,
@@ -174,10 +175,19 @@ export class Rewriter {
     const accessed = pointeeOf(pointer.type) ?? VOID;
     const pointee = arithmetic && pointeeOf(arithmetic.base.type);
     if (arithmetic === undefined || pointee === undefined || accessed.size === 0) return dereference(address);
-    if (qualifiersOf(accessed) & VOLATILE) return dereference(address);
     const route = findRoute(pointee, targetOf(arithmetic, accessed.size, wanted), this.table);
     const place = route && placeOf(arithmetic, route);
-    if (route && place && route.traversal.leftoverOffset === 0 && route.traversal.leftoverTerms === 0) {
+    const isExact = route?.traversal.leftoverOffset === 0 && route.traversal.leftoverTerms === 0;
+    // It must stay one access of just this width, so it is not offered to the clean-up.
+    if (qualifiersOf(accessed) & VOLATILE) {
+      if (place && isExact && (isRead ? areInterchangeable : sameType)(place.type, accessed))
+        return bitCast(
+          dereference(bitCast(addressOf(place), pointerTo(qualified(unqualified(place.type), VOLATILE)))),
+          accessed,
+        );
+      return dereference(route && place ? replaceAddress(arithmetic, route, place, pointer.type) : address);
+    }
+    if (place && isExact) {
       const typed = sameType(place.type, accessed) ? place : isRead ? propagate(place, accessed) : undefined;
       if (typed !== undefined) return typed;
     }

@@ -36,6 +36,8 @@ export interface Environment {
   /** The function itself. */
   readonly self: Callee;
   readonly table: TypeTable;
+  /** Whether the C must keep every effect, however it then reads. */
+  readonly isCautious: boolean;
   readonly comment: string;
   /** By the model's key. */
   readonly locals: ReadonlyMap<string, LocalFacts>;

@@ -1,5 +1,6 @@
 /** Decompiles one function of a program. */
 
+import type { Caution } from "../../lift/caution.ts";
 import type { Program } from "../../lift/program.ts";
 import { unsetReads } from "../../lift/registers/unset.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
@@ -10,6 +11,7 @@ import { commentLines } from "../tree/literals.ts";
 import type { Span } from "../tree/markup.ts";
 import { type PrintOptions, printFunction } from "../tree/printer.ts";
 import { spellType } from "../tree/spelling.ts";
+import { protectAccesses } from "./cautious.ts";
 import type { Helper } from "./emit/helpers.ts";
 import { buildFunctionTree, type FunctionTree } from "./function-tree.ts";
 import { ModelEnvironment, namesLocals } from "./model/model-environment.ts";
@@ -25,6 +27,8 @@ export interface DecompileOptions extends PrintOptions {
    * whole: a string is `text_at(address, "…")`, which that output must define.
    */
   readonly isInPlace?: boolean | undefined;
+  /** Keeps every effect that the binary could show, even where nothing suggests one. */
+  readonly caution?: Caution | undefined;
 }
 
 /** A local as it is printed, with the `Location` under which the model can name, type or comment it. */
@@ -62,15 +66,19 @@ export function decompileTree(
 ): DecompiledTree {
   const entity = program.functionAt(entry);
   const pipeline = createPipeline(options.optimisation);
-  const canUseSpare = entity !== undefined && !namesLocals(entity) && pipeline.equals(createPipeline());
+  const { caution } = options;
+  const canUseSpare =
+    !caution && entity !== undefined && !namesLocals(entity) && pipeline.equals(createPipeline());
   const spare = canUseSpare ? program.spareCode?.take(entry) : undefined;
-  const fn = spare ?? program.lift(entry);
+  const fn = spare ?? program.lift(entry, caution);
   const environment = new ModelEnvironment(
     Symbols.of(program),
     present(entity),
     fn,
     options.isInPlace ?? false,
+    caution !== undefined,
   );
+  if (caution) protectAccesses(program, fn, caution);
   if (spare === undefined) pipeline.run(fn, { memory: program });
   const unset = unsetReads(fn);
   const tree = buildFunctionTree(fn, environment);

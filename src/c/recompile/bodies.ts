@@ -1,4 +1,5 @@
 // The functions of a recompilable file: the decompiler's own text, and whether it can be trusted to run.
+import type { Caution } from "../../lift/caution.ts";
 import type { Program } from "../../lift/program.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { decompileFunction, type Helper, type Reference } from "../decompile/index.ts";
@@ -19,6 +20,7 @@ export interface Body {
 }
 
 export interface BodyOptions {
+  readonly caution: Caution;
   readonly optimisation?: readonly string[] | undefined;
 }
 
@@ -55,8 +57,17 @@ function splitFunction(program: Program, entry: Address): string | undefined {
 }
 
 /** The definition of the function at `entry`, as plain data. */
-export function recompilableBody(program: Program, entry: Address, { optimisation }: BodyOptions): Body {
-  const decompiled = decompileFunction(program, entry, { optimisation, spans: true, isInPlace: true });
+export function recompilableBody(
+  program: Program,
+  entry: Address,
+  { optimisation, caution }: BodyOptions,
+): Body {
+  const decompiled = decompileFunction(program, entry, {
+    optimisation,
+    caution,
+    spans: true,
+    isInPlace: true,
+  });
   const { text, self, references, failure } = decompiled;
   const helpers = decompiled.helpers.map(defineIntrinsic);
   const unknown = helpers.find(({ kind }) => kind === "intrinsic");

@@ -6,20 +6,26 @@ export interface BuildNeeds {
   readonly hasExports: boolean;
   /** The compiler may call the maths library for what was one instruction. */
   readonly usesMaths: boolean;
-  readonly changesRounding: boolean;
+  /** Whether it has an atomic operation on 16 bytes. */
+  readonly swapsPairs: boolean;
   /** The size of the widest vector that a call passes in a register. */
   readonly vectorSize: number;
 }
 
+/**
+ * Each call of a library function stays one, a square root stays an instruction, and floats are not folded where the
+ * rounding mode or the sign of a NaN would show it.
+ */
+const AS_WRITTEN = "-fno-builtin -fno-math-errno -frounding-math -fsignaling-nans";
+
 /** The shell command that builds `out.c` into `out`. */
 export function buildCommand(
   elf: ElfFile,
-  { hasExports, usesMaths, changesRounding, vectorSize }: BuildNeeds,
+  { hasExports, usesMaths, swapsPairs, vectorSize }: BuildNeeds,
 ): string {
-  // Even with -frounding-math, gcc's optimiser moves arithmetic past a change of the mode.
-  const level = changesRounding ? "-O0 -frounding-math" : "-O1";
-  const words = [`gcc ${level} -fno-strict-aliasing -fwrapv -w out.c -o out`];
+  const words = [`gcc -O1 -fno-strict-aliasing -fwrapv ${AS_WRITTEN} -w out.c -o out`];
   if (vectorSize > 16) words.push(vectorSize > 32 ? "-mavx512f" : "-mavx");
+  if (swapsPairs) words.push("-mcx16");
   if (!isExecutable(elf)) words.push("-shared -fPIC");
   else if (hasExports) words.push("-rdynamic");
   if (elf.soname !== undefined) words.push(`-Wl,-soname,${plainName(elf, elf.soname, "library")}`);

@@ -112,8 +112,8 @@ class Recompilation {
     const command = buildCommand(elf, {
       hasExports: linkage.exports.length > 0,
       usesMaths,
+      swapsPairs: helpers.includes("compare_and_swap((__int128 *)"),
       vectorSize: widestPlace(this.program.model),
-      changesRounding: this.program.changesRounding,
     });
     const sections = [
       `/* Recompilable C, written by Osteon. Save it as out.c, and build it with:\n *   ${command}\n */\n`,
@@ -171,7 +171,8 @@ class Recompilation {
     if (importName !== undefined) return `${declaration}${this.linkage.importSuffix(importName)};\n`;
     const symbol = this.linkage.symbolReplacing(present(address));
     if (symbol !== undefined) return `${declaration} __asm__("${symbol}");\n`;
-    const attribute = this.exported.has(present(address)) ? " __attribute__((used))" : "";
+    // Seeing into a callee, the compiler could drop a call whose only effect is a fault.
+    const attribute = ` __attribute__((${this.exported.has(present(address)) ? "used, " : ""}noipa))`;
     return `static ${declaration} __asm__("${labelOfFunction(reference)}")${attribute};\n`;
   }
 

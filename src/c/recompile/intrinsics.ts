@@ -19,6 +19,11 @@ const MEANINGS: Readonly<Record<string, readonly [string, (call: string) => stri
     "top",
     () => '({ __asm__ volatile("mov %0, %%rsp" : : "r"((uint64_t)(top) & -16) : "memory"); })',
   ],
+  // A quotient that does not fit traps as a division by zero does.
+  osteon_check_quotient_1: [
+    "fits",
+    () => "({ volatile int osteon_d = (fits); osteon_d = osteon_d / osteon_d; })",
+  ],
   osteon_rdtsc: ["", instruction("rdtsc", PAIR, "")],
   osteon_xgetbv_32: ["index", instruction("xgetbv", PAIR, '"c"(index)')],
   osteon_cpuid_32_32: [
@@ -39,6 +44,11 @@ export function defineIntrinsic(helper: Helper): Helper {
   const [parameters, body] = meaning;
   const call = `${name}(${parameters})`;
   return { name, kind: "function", text: `${text}\n#define ${call} ${body(call)}` };
+}
+
+/** Whether it runs an instruction that changes or reads the floating-point environment. */
+export function usesFloatEnvironment({ name }: Helper): boolean {
+  return /^osteon_v?((ld|st)mxcsr|f(ld|nst)(cw|sw|env)|fnclex)_/.test(name);
 }
 
 /** Why a function that uses an intrinsic with no definition cannot be recompiled. */

@@ -1,5 +1,6 @@
 /** The one place that knows where expressions and statements keep their parts. */
 import type { Expression, Statement, Unary } from "./nodes.ts";
+import { qualifiersOf, VOLATILE } from "./types.ts";
 
 const NONE: readonly Expression[] = [];
 
@@ -146,6 +147,7 @@ export function takesPlace({ operator }: Unary): boolean {
 }
 
 function actsItself(expression: Expression): boolean {
+  if (qualifiersOf(expression.type) & VOLATILE) return true;
   if (expression.kind === "unary") return expression.operator === "++" || expression.operator === "--";
   return expression.kind === "call" || (expression.kind === "binary" && expression.operator === "=");
 }

@@ -3,9 +3,9 @@ import { InputError } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import type { Block } from "../block.ts";
 import { Builder } from "../builder.ts";
-import { IRFunction } from "../function.ts";
+import { IRFunction, TRAITS } from "../function.ts";
 import { IRModule } from "../module.ts";
-import { isLeaf, Op, opName } from "../opcodes.ts";
+import { isBinary, isLeaf, isUnary, Op, opName } from "../opcodes.ts";
 import { type IRType, VOID } from "../types.ts";
 import { type CallInfo, NO_ADDRESS, type Value } from "../value.ts";
 import { verifyFunction } from "../verify.ts";
@@ -16,7 +16,7 @@ const MAX_REPORTED_PROBLEMS = 10;
 
 const OPCODES = new Map(
   Object.values(Op).flatMap((op): [string, Op][] =>
-    typeof op === "number" && !isLeaf(op) ? [[opName(op), op]] : [],
+    typeof op === "number" && !isLeaf(op) && op !== Op.Strict ? [[opName(op), op]] : [],
   ),
 );
 
@@ -80,7 +80,7 @@ class FunctionParser {
     if (tokens.accept("->"))
       do fn.results.push({ type: parseValueType(tokens), place: place() });
       while (tokens.accept(","));
-    fn.hasDynamicRounding = tokens.accept("dynamicrounding");
+    for (const [word, trait] of TRAITS) fn[trait] = tokens.accept(word);
     fn.address = this.#address();
     tokens.skipBlankLines();
     tokens.expect("{");
@@ -143,6 +143,7 @@ class FunctionParser {
       if (type === VOID) throw tokens.error(start, "a value cannot be void");
       tokens.expect("=");
     }
+    const isStrict = tokens.accept("strict");
     const word = tokens.expectKind("word", "an instruction; every block ends in a terminator");
     const op = OPCODES.get(word.text);
     if (tokens.next.text === ":") throw tokens.error(word, "the block before this one has no terminator");
@@ -151,6 +152,10 @@ class FunctionParser {
     const value =
       op >= Op.Jump && op <= Op.Switch ? this.#transfer(builder, op) : this.#operation(builder, op, type);
     value.type = type;
+    if (isStrict) {
+      if (!isBinary(op) && !isUnary(op)) throw tokens.error(word, `a ${word.text} cannot be strict`);
+      value.makeStrict();
+    }
     if (start.kind === "value") this.#define(start, value);
     this.#places.set(value, start);
     if (op === Op.Call) value.payload = this.#callInfo();

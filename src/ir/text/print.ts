@@ -2,7 +2,7 @@
 import { formatAddress } from "../../support/address.ts";
 import type { Block } from "../block.ts";
 import { floatToNumber, numberToFloat } from "../float.ts";
-import type { IRFunction } from "../function.ts";
+import { type IRFunction, TRAITS } from "../function.ts";
 import { isLeaf, Op, opName } from "../opcodes.ts";
 import { BOOL, type IRType, VOID } from "../types.ts";
 import { type CallInfo, NO_ADDRESS, type Value } from "../value.ts";
@@ -52,8 +52,8 @@ class Printer {
     if (fn.isVariadic) parameters.push("...");
     const results = fn.results.map(({ type, place }) => placed(type.name, place)).join(", ");
     const signature = `(${parameters.join(", ")})${results && ` -> ${results}`}`;
-    const rounding = fn.hasDynamicRounding ? " dynamicrounding" : "";
-    return `${fn.isEntryPoint ? "entry " : ""}function ${quote(fn.name)}${signature}${rounding}${this.#at(fn.address)} {`;
+    const traits = TRAITS.map(([word, trait]) => (fn[trait] ? ` ${word}` : "")).join("");
+    return `${fn.isEntryPoint ? "entry " : ""}function ${quote(fn.name)}${signature}${traits}${this.#at(fn.address)} {`;
   }
 
   #frame(): string[] {
@@ -83,7 +83,8 @@ class Printer {
     const items = this.#items(value, block).join(", ");
     return [
       value.type === VOID ? "" : `${this.#definition(value)} = `,
-      opName(value.op),
+      value.op === Op.Strict ? "strict " : "",
+      opName(value.operation),
       items && ` ${items}`,
       value.op === Op.Call ? callAttributes(value.call) : "",
       value.isVolatile ? " volatile" : "",

@@ -4,6 +4,7 @@ import { type Address, formatAddress } from "../../support/address.ts";
 import type { CallFacts, FunctionFacts, IndirectJump } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
 import type { Program } from "../program.ts";
+import { touchesEnvironment, usesEnvironment } from "./float-environment.ts";
 import type { Decoder } from "./flow/decoder.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import { ST0, XMM0 } from "./flow/registers.ts";
@@ -45,6 +46,9 @@ export class MachineCode {
   hasWideVectors = false;
   /** Whether it uses registers beyond the general ones and the first sixteen vectors. */
   hasRareRegisters = false;
+  /** Whether it changes or reads the floating-point environment by instructions of its own. */
+  readonly usesFloatEnvironment: boolean;
+  private touchesEnvironment = false;
   private readonly instructions = new Map<Address, Instruction>();
   private readonly leaders = new Map<Address, MachineBlock>();
   private readonly calls = new Map<Address, CallFacts>();
@@ -63,6 +67,7 @@ export class MachineCode {
       this.decodeFrom(start);
     for (const block of this.leaders.values()) this.fill(block);
     this.blocks = reversePostorder(entry);
+    this.usesFloatEnvironment = this.touchesEnvironment && usesEnvironment(this.blocks);
   }
 
   instructionAt(address: Address): Instruction | undefined {
@@ -111,7 +116,9 @@ export class MachineCode {
     }
   }
 
-  private noteRegisters({ operands, form }: Instruction): void {
+  private noteRegisters(instruction: Instruction): void {
+    const { operands, form } = instruction;
+    this.touchesEnvironment ||= touchesEnvironment(instruction);
     if (form.x87Pushes !== 0 || form.encoding === "evex") this.hasRareRegisters = true;
     for (const { register, size } of operands) {
       if (register < XMM0) continue;

@@ -1,6 +1,7 @@
 import { CodeLinks } from "../../elf/code-links.ts";
 import type { ElfFile } from "../../elf/elf-file.ts";
 import type { IRFunction } from "../../ir/function.ts";
+import type { Caution } from "../caution.ts";
 import type { FunctionFacts } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
 import type { Lifter, Program } from "../program.ts";
@@ -28,11 +29,11 @@ export class X86Lifter implements Lifter {
     this.decoder = decoderFor(program.elf);
   }
 
-  lift(facts: FunctionFacts): IRFunction {
+  lift(facts: FunctionFacts, caution: Caution | undefined): IRFunction {
     const assumptions = new Assumptions();
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const code = new MachineCode(this.program, this.decoder, facts);
-      const fn = new Translation(this.program, code, this.signatures, assumptions).run();
+      const fn = new Translation(this.program, code, this.signatures, assumptions, caution).run();
       if (fn !== undefined) return fn;
     }
     throw new LiftError("its stack grows in a loop");

@@ -1,7 +1,9 @@
 // Which loads are the source's own doing, as opposed to the compiler's or the lifter's.
 import { baseOf } from "../../ir/analysis/addresses.ts";
 import { Op } from "../../ir/opcodes.ts";
+import { I128 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
+import { isExposed } from "../caution.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import { NO_REGISTER } from "./flow/registers.ts";
 import { SLOT } from "./frame.ts";
@@ -10,17 +12,24 @@ import type { Machine } from "./machine.ts";
 /** How many instructions after a load are searched for a prefetch. */
 const PREFETCH_REACH = 8;
 
+/** Unoptimised code has a frame pointer, and saves at most one other register. */
+export function seemsUnoptimised({ stack: { frame } }: Machine): boolean {
+  return frame.hasFramePointer && frame.lowestSaved >= -2 * SLOT;
+}
+
 /** Whether optimised code would lack this load unless it is needed or volatile. */
 export function isTelling(machine: Machine, load: Value): boolean {
+  return !machine.fn.isUnoptimised && isSourceLoad(machine, load);
+}
+
+/** Whether it reads a variable of the source, as one whole operand. */
+function isSourceLoad(machine: Machine, load: Value): boolean {
   const address = load.operands[0];
   if (address.op === Op.Frame || address.op === Op.Undef || load.type.size > SLOT) return false;
   // gcc loads through a null pointer on the way to a trap.
   if (address.op === Op.Const && load.block?.terminator.op === Op.Trap) return false;
   const base = baseOf(address);
   if (base.op === Op.Global && machine.program.isReadOnly(base.imm, 1)) return false;
-  // Unoptimised code has a frame pointer, and saves at most one other register.
-  const { frame } = machine.stack;
-  if (frame.hasFramePointer && frame.lowestSaved >= -2 * SLOT) return false;
   // The lanes of a vector are separate loads in the IR only.
   const operand = machine.code.instructionAt(load.address)?.operands.find(({ kind }) => kind === "memory");
   if (operand?.size !== load.type.size) return false;
@@ -33,9 +42,11 @@ export function isKept(machine: Machine, load: Value): boolean {
   return !mayHoldBits && isMove(machine.code.instructionAt(load.address)) && isTelling(machine, load);
 }
 
-/** As `isTelling`, for a load that nothing in the IR reads. A prefetch, which the IR lacks, may. */
-export function isDiscarded(machine: Machine, load: Value): boolean {
-  if (!isTelling(machine, load)) return false;
+/** Whether a load that no effect depends on was made for its own sake. A prefetch, which the IR lacks, may use it. */
+export function isDiscarded(machine: Machine, load: Value, isRead: () => boolean): boolean {
+  // A vector that is read by its lanes has a load for each.
+  if (machine.caution) return load.type !== I128 && isExposed(machine.program, load);
+  if (!isSourceLoad(machine, load) || isRead()) return false;
   let instruction = machine.code.instructionAt(load.address);
   if (!isMove(instruction)) return false;
   for (let count = 0; instruction !== undefined && count < PREFETCH_REACH; count++) {

@@ -3,6 +3,7 @@ import type { IRFunction } from "../../ir/function.ts";
 import { isAddressLeaf, Op } from "../../ir/opcodes.ts";
 import { I32, I64, type IRType, integerType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
+import { type Caution, CautiousBuilder } from "../caution.ts";
 import type { Program } from "../program.ts";
 import { beneath, type Content, isLayer, Piece, UNDEFINED, ZERO } from "../registers/content.ts";
 import type { ContentReader } from "../registers/reader.ts";
@@ -33,6 +34,8 @@ export class Machine {
   block: MachineBlock;
   /** The contents of rax and rdx just after the last `cdq` or `cqo`, and the size that it extended. */
   signExtension: { readonly low: Content; readonly high: Content; readonly size: number } | undefined;
+  /** The x87's status word, between an instruction that answers in it and the store that follows. */
+  floatStatus: Value | undefined;
   private lastOperand: Operand | undefined;
   private lastAddress: Value | undefined;
 
@@ -48,6 +51,10 @@ export class Machine {
     this.block = code.blocks[0];
     this.stack = new Stack(this, allocaSites);
     this.addresses = new Addresses(program, builder);
+  }
+
+  get caution(): Caution | undefined {
+    return this.builder instanceof CautiousBuilder ? this.builder.caution : undefined;
   }
 
   /** The instructions of the block, for those whose meaning depends on the others. */

@@ -5,16 +5,17 @@ import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
 import { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
+import { sweep } from "../../ir/sweep.ts";
 import { BOOL, I32, I64 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
+import { type Caution, CautiousBuilder } from "../caution.ts";
 import type { IndirectJump } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
 import type { Program } from "../program.ts";
 import { Merges } from "../registers/merges.ts";
 import { ContentReader } from "../registers/reader.ts";
 import { settleUnsetReads } from "../registers/unset.ts";
-import { sweep } from "../sweep.ts";
 import { markVolatileLoads } from "../volatile-loads.ts";
 import type { Assumptions } from "./assumptions.ts";
 import type { MachineBlock, MachineCode } from "./blocks.ts";
@@ -25,7 +26,7 @@ import type { Instruction } from "./flow/instruction.ts";
 import { RAX, RDX, SYSTEM_REGISTER } from "./flow/registers.ts";
 import { FIRST_ARGUMENT } from "./frame.ts";
 import { endsInCall, Joins } from "./joins.ts";
-import { isDiscarded, isKept, isTelling } from "./load-evidence.ts";
+import { isDiscarded, isKept, isTelling, seemsUnoptimised } from "./load-evidence.ts";
 import { Machine } from "./machine.ts";
 import { handlerOf } from "./semantics/index.ts";
 import { State, UNSET } from "./state.ts";
@@ -54,10 +55,14 @@ export class Translation {
     private readonly code: MachineCode,
     signatures: Signatures,
     private readonly assumptions: Assumptions,
+    caution: Caution | undefined,
   ) {
     const { entity, entry } = code.facts;
-    const builder = new Builder(new IRFunction(entity.name, entry));
-    builder.fn.hasDynamicRounding = program.changesRounding;
+    const fn = new IRFunction(entity.name, entry);
+    fn.hasFloatFlags = code.usesFloatEnvironment || (caution ?? program).usesFloatEnvironment;
+    // Code that it shares memory with may also have set the rounding mode.
+    fn.hasDynamicRounding = fn.hasFloatFlags || caution?.sharesMemory === true;
+    const builder = caution === undefined ? new Builder(fn) : new CautiousBuilder(fn, caution);
     const joins = new Joins(code.blocks);
     const count = code.hasRareRegisters ? SYSTEM_REGISTER + 1 : COMMON_REGISTERS;
     const state = new State(UNSET.slice(0, count), UNDEFINED_FLAGS, 0, undefined, 0);
@@ -87,7 +92,8 @@ export class Translation {
     this.joins.finish(builder);
     this.merges.finish(machine.reader);
     variadic?.redirect(machine.stack.frame);
-    sweep(fn, (load) => isDiscarded(machine, load));
+    fn.isUnoptimised = seemsUnoptimised(machine);
+    sweep(fn, (load, isRead) => isDiscarded(machine, load, isRead));
     settleUnsetReads(builder, this.program.splitFrom(fn.address) !== undefined);
     markVolatileLoads(
       fn,

@@ -34,6 +34,8 @@ export const eliminateLoads: Pass = {
           continue;
         }
         const table = readOnlyBase(context, value);
+        // Any load of unoptimised code may be volatile, and none was repeated by the compiler.
+        if (table === undefined && context.fn.isUnoptimised) continue;
         const earlier =
           table === undefined
             ? reuse(context, available, value)

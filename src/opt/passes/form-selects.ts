@@ -14,7 +14,8 @@ const MAX_ARM_SIZE = 2;
 export const formSelects = overRegions({
   name: "form-selects",
   summary: "turn an if that only chooses a value into a select",
-  mayApply: (fn) => fn.blocks.some((block) => chosenPhi(block) >= 0),
+  // An arm that ran on both paths could raise a flag.
+  mayApply: (fn) => !fn.hasFloatFlags && fn.blocks.some((block) => chosenPhi(block) >= 0),
   filter: { region: (region) => region.exit !== null && joinOf(region.entry) === region.exit },
   selection: "minimal",
   runOnRegion,

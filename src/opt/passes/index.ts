@@ -2,6 +2,8 @@ import type { Pass } from "../pass.ts";
 import { cleanCfg } from "./clean-cfg.ts";
 import { eliminateLoads } from "./eliminate-loads.ts";
 import { formSelects } from "./form-selects.ts";
+import { keepTraps } from "./keep-traps.ts";
+import { markWaits } from "./mark-waits.ts";
 import { mergeBranches } from "./merge-branches.ts";
 import { mergeInductions } from "./merge-inductions.ts";
 import { narrow } from "./narrow.ts";
@@ -17,6 +19,8 @@ import { threadJumps } from "./thread-jumps.ts";
 
 export const PASSES: readonly Pass[] = [
   promoteSlots,
+  keepTraps,
+  markWaits,
   propagate,
   simplify,
   narrow,

@@ -1,5 +1,6 @@
 import { recompilableBody } from "../../c/recompile/bodies.ts";
 import { printRecompilable, requireRecompilable } from "../../c/recompile/index.ts";
+import { cautiousBodies } from "../../c/recompile/observers.ts";
 import { fromMetaAddress } from "../../support/address.ts";
 import type { Producer } from "./producer.ts";
 
@@ -7,6 +8,9 @@ export const produceRecompilable: Producer = (request) => {
   const program = request.program();
   requireRecompilable(program.elf);
   const entries = request.functions.map(({ entry }) => fromMetaAddress(entry));
-  const bodies = request.map(recompilableBody, entries, { optimisation: request.options.optimisation });
+  const { optimisation } = request.options;
+  const bodies = cautiousBodies(program, (caution) =>
+    request.map(recompilableBody, entries, { optimisation, caution }),
+  );
   return { text: printRecompilable(program, bodies) };
 };

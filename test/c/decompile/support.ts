@@ -34,6 +34,7 @@ export function decompileIr(fn, helpers = new Map()) {
     comments: [],
     homes: new Map(),
     frameType: undefined,
+    isCautious: false,
     localIdentity: () => "",
     anchor: ({ name, imm }) => ({
       pointer: addressOf(reference({ role: "global", name, type: arrayOf(U8, 0), identity: "" })),

@@ -20,12 +20,12 @@ test("fixed-address code is refused", () => {
 
 test("an instruction that C cannot say is refused, with its function", () => {
   const source =
-    'int mix(int x) { __asm__("crc32 %0, %0" : "+r"(x)); return x; } int main(int n) { return mix(n); }';
-  expect(refusalOf(compile(source))).toContain("mix: it uses crc32");
+    'int mix(int x) { __asm__("rcl %0" : "+r"(x)); return x; } int main(int n) { return mix(n); }';
+  expect(refusalOf(compile(source))).toContain("mix: it uses rcl");
 });
 
 test("a function that can never run is no reason to refuse", () => {
-  const binary = compile(`int mix(int x) { __asm__("crc32 %0, %0" : "+r"(x)); return x; } ${MAIN}`);
+  const binary = compile(`int mix(int x) { __asm__("rcl %0" : "+r"(x)); return x; } ${MAIN}`);
   expect(attemptOsteon(["artifact", "recompilable", binary]).status).toBe(0);
 });
 

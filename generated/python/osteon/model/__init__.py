@@ -97,6 +97,10 @@ class FunctionAttribute(_tree.Enum):
     """It can change how floating-point operations round, as `fesetround` does."""
     UsesFloatEnvironment = "UsesFloatEnvironment"
     """It reads or changes the floating-point exception flags or traps, as `fetestexcept` does."""
+    SharesMemory = "SharesMemory"
+    """It can let another thread, process or signal handler see the caller's memory, as `pthread_create`
+    does.
+    """
     CopiesMemory = "CopiesMemory"
     """Its first three arguments are a destination, a source and a size, as those of `memcpy` are."""
     EndsWithNull = "EndsWithNull"

@@ -29,6 +29,7 @@ DESCRIPTOR: dict[str, object] = {
                 "ExitsOnStatus",
                 "ChangesRounding",
                 "UsesFloatEnvironment",
+                "SharesMemory",
                 "CopiesMemory",
                 "EndsWithNull",
                 "RunsMain",

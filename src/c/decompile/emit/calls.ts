@@ -1,4 +1,6 @@
 /** Which prototype spells each call. */
+
+import { assemblyNamed } from "../../../ir/assembly.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import { resultTypes } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
@@ -6,8 +8,9 @@ import { spellDeclaration, spellType } from "../../tree/spelling.ts";
 import { type CType, type FunctionType, pointeeOf } from "../../tree/types.ts";
 import type { Callee, Environment } from "../environment.ts";
 import { defaultType } from "../values/machine-types.ts";
+import { assemblyHelper } from "./assembly.ts";
 import { type Binding, machineBinding } from "./binding.ts";
-import { helperVariable, intrinsicName } from "./helpers.ts";
+import { type Helper, helperVariable, intrinsicName } from "./helpers.ts";
 
 export class Calls {
   private readonly callees = new Map<Value, Callee | undefined>();
@@ -41,13 +44,19 @@ export class Calls {
       resultTypes(instruction.type).map(defaultType),
       -1,
     );
-    const name = intrinsicName(instruction.name, inputs, resultTypes(instruction.type));
-    this.environment.require({ name, kind: "intrinsic", text: declareIntrinsic(name, binding.type) });
-    return { variable: helperVariable(name, binding.type), binding, parameterNames: [] };
+    const assembly = assemblyNamed(instruction.name);
+    const helper = assembly
+      ? assemblyHelper(assembly, binding.type)
+      : declareIntrinsic(
+          intrinsicName(instruction.name, inputs, resultTypes(instruction.type)),
+          binding.type,
+        );
+    this.environment.require(helper);
+    return { variable: helperVariable(helper.name, binding.type), binding, parameterNames: [] };
   }
 }
 
-function declareIntrinsic(name: string, { result, parameters }: FunctionType): string {
+function declareIntrinsic(name: string, { result, parameters }: FunctionType): Helper {
   const list = parameters.map((type) => spellType(type)).join(", ") || "void";
-  return `${spellDeclaration(result, `${name}(${list})`)};`;
+  return { name, kind: "intrinsic", text: `${spellDeclaration(result, `${name}(${list})`)};` };
 }

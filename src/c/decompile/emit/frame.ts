@@ -28,7 +28,7 @@ export class FrameVariables {
   /** `isResumed` says that a `longjmp` may come back into the function. */
   constructor(
     private readonly frame: Frame,
-    slots: FrameSlots,
+    private readonly slots: FrameSlots,
     isResumed: boolean,
     private readonly environment: Environment,
     private readonly locals: Locals,
@@ -52,6 +52,15 @@ export class FrameVariables {
     const first = offset === start ? local.definition?.fields.at(0) : undefined;
     const alone = first?.offset === 0 ? addressOf(member(reference(local), first)) : undefined;
     return { pointer: addressOf(reference(local)), offset: offset - start, alone };
+  }
+
+  /** Whether the bytes from an offset lie in one object, and no other local seems to start in the last half of them. */
+  hasRoom(offset: number, size: number): boolean {
+    const limit = offset + size;
+    return (
+      this.objects.some(({ start, end }) => start <= offset && limit <= end) &&
+      !this.slots.offsets.some((other) => other > offset + size / 2 && other < limit)
+    );
   }
 
   /** No pointer runs past the stack protector or a saved register, so what lies beyond them is left out. */

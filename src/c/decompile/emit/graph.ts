@@ -87,7 +87,8 @@ export class GraphBuilder implements Scratch {
   private instruction(value: Value): void {
     const { expressions, variables } = this;
     const target = variables.held(value);
-    if (value.op === Op.Store) {
+    if (value.op === Op.Store && variables.needsExactWidth(value)) this.prepare(expressions.define(value));
+    else if (value.op === Op.Store) {
       const stored = expressions.use(value.operands[1]);
       this.prepare(assign(expressions.access(value, unqualified(stored.type)), stored));
     } else if (value.op === Op.VaStart) this.startArguments(value);

@@ -1,5 +1,5 @@
 /** The operations of the IR that C spells as calls. */
-import { Op } from "../../../ir/opcodes.ts";
+import { isConversion, Op, opName } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
 import { asInteger, convert, integer } from "../../tree/conversions.ts";
 import { call, reference } from "../../tree/expressions.ts";
@@ -13,12 +13,14 @@ import {
   FunctionType,
   I32,
   integerType,
+  LONG_DOUBLE,
   pointerTo,
   U32,
   U64,
   VOID,
 } from "../../tree/types.ts";
 import type { Environment } from "../environment.ts";
+import { plainType } from "../values/machine-types.ts";
 import { builtin, helperVariable, inlineHelper } from "./helpers.ts";
 
 const FLOAT_FUNCTIONS = new Map([
@@ -46,6 +48,27 @@ const OVERFLOWS = new Map([
   [Op.UMulOverflow, "mul"],
 ]);
 
+/** The strict operations that are neither functions nor conversions. */
+const FORMULAS = new Map([
+  [Op.UDiv, "x / y"],
+  [Op.SDiv, "x / y"],
+  [Op.URem, "x % y"],
+  [Op.SRem, "x % y"],
+  [Op.FAdd, "x + y"],
+  [Op.FSub, "x - y"],
+  [Op.FMul, "x * y"],
+  [Op.FDiv, "x / y"],
+  [Op.FLt, "__builtin_isless(x, y)"],
+  [Op.FLe, "__builtin_islessequal(x, y)"],
+  [Op.FGt, "__builtin_isgreater(x, y)"],
+  [Op.FGe, "__builtin_isgreaterequal(x, y)"],
+]);
+
+/** Assigning a `long double` may write all its 16 bytes, where the processor writes 10. */
+const STORE_80 =
+  "union { long double whole; struct { uint64_t low; uint16_t high; }; } x = { b }; " +
+  "*(volatile uint64_t *)a = x.low; ((volatile uint16_t *)a)[4] = x.high;";
+
 const VOID_POINTER = pointerTo(VOID);
 
 /** Spells such an operation, given its operands in C. */
@@ -59,19 +82,21 @@ export function spellOperation(value: Value, operands: Expression[], environment
     return call(reference(helperVariable(name, type)), operands);
   };
   const floatFunction = FLOAT_FUNCTIONS.get(op);
-  if (floatFunction !== undefined) {
-    const suffix = a.type.resolved === FLOAT ? "f" : a.type.resolved === DOUBLE ? "" : "l";
-    return builtin(`__builtin_${floatFunction}${suffix}`, a.type, operands);
-  }
+  if (floatFunction !== undefined) return builtin(floatBuiltin(floatFunction, a.type), a.type, operands);
   const atomic = ATOMICS.get(op);
   if (atomic !== undefined) {
     const [name, action] = atomic;
     const word = integerType(value.type.size, true);
     const parameters = operands.map((_, index) => (index === 0 ? VOID_POINTER : word));
-    const body = `return ${action.replace("(a,", `((${spellType(word)} *)a,`)};`;
+    const target = word.size === 16 ? "__int128" : spellType(word);
+    const body = `return ${action.replace("(a,", `((${target} *)a,`)};`;
     return define(`${name}${value.type.bits}`, word, parameters, body);
   }
   switch (op) {
+    case Op.Strict:
+      return spellStrict(value, define);
+    case Op.Store:
+      return define("store80", VOID, [VOID_POINTER, LONG_DOUBLE], STORE_80);
     case Op.FUnordered:
       return builtin("__builtin_isunordered", BOOL, operands);
     case Op.Fence:
@@ -99,6 +124,27 @@ export function spellOperation(value: Value, operands: Expression[], environment
 }
 
 type Define = (name: string, result: CType, parameters: CType[], body: string) => Expression;
+
+/** A compiler can neither foresee, move nor drop what it computes from volatile variables into another. */
+function spellStrict({ operation: op, type, operands }: Value, define: Define): Expression {
+  const isSigned = op !== Op.UDiv && op !== Op.URem && op !== Op.UToF;
+  const [from, to] = [plainType(operands[0].type, isSigned), plainType(type, isSigned)];
+  const floatFunction = FLOAT_FUNCTIONS.get(op);
+  const formula = floatFunction ? `${floatBuiltin(floatFunction, from)}(x)` : (FORMULAS.get(op) ?? "x");
+  const copies = operands.length === 2 ? "x = a, y = b" : "x = a";
+  const body = `volatile ${spellType(from)} ${copies}; volatile ${spellType(to)} r = ${formula}; return r;`;
+  const name = `${opName(op)}${operands[0].type.bits}${isConversion(op) ? `_${type.bits}` : ""}`;
+  return define(
+    name,
+    to,
+    operands.map(() => from),
+    body,
+  );
+}
+
+function floatBuiltin(name: string, { resolved }: CType): string {
+  return `__builtin_${name}${resolved === FLOAT ? "f" : resolved === DOUBLE ? "" : "l"}`;
+}
 
 function spellBitOperation(op: Op, operand: Expression, define: Define): Expression {
   const { size } = operand.type;

@@ -2,13 +2,13 @@
 import type { Cfg } from "../../../ir/analysis/cfg.ts";
 import type { IRFunction } from "../../../ir/function.ts";
 import { isBinary, isDivision, Op } from "../../../ir/opcodes.ts";
-import { TypeKind } from "../../../ir/types.ts";
+import { F80, TypeKind } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { formatAddress } from "../../../support/address.ts";
 import { present } from "../../../support/errors.ts";
 import { reference } from "../../tree/expressions.ts";
 import type { Expression, Variable } from "../../tree/nodes.ts";
-import { type CType, sameType, unqualified } from "../../tree/types.ts";
+import { type CType, LONG_DOUBLE, sameType, unqualified } from "../../tree/types.ts";
 import type { Anchor, Environment, LocalFacts } from "../environment.ts";
 import { Inference } from "../values/inference.ts";
 import { holds } from "../values/machine-types.ts";
@@ -96,6 +96,13 @@ export class Variables {
       (leaf.op === Op.Frame ? this.frame.anchor(leaf) : this.environment.anchor(leaf));
     this.anchors[leaf.id] = anchor;
     return anchor;
+  }
+
+  /** Whether a store of a `long double` may have other data in the six bytes that C takes for its padding. */
+  needsExactWidth({ operands: [address, stored] }: Value): boolean {
+    if (stored.type !== F80) return false;
+    if (address.op !== Op.Frame) return this.environment.isCautious;
+    return !this.frame.hasRoom(address.imm, LONG_DOUBLE.size);
   }
 
   bindingOf(call: Value): Binding {

@@ -41,6 +41,7 @@ export class ModelEnvironment implements Environment {
     private readonly entity: ModelFunction,
     lifted: IRFunction,
     private readonly isInPlace: boolean,
+    readonly isCautious: boolean,
   ) {
     const { table } = symbols;
     this.table = table;

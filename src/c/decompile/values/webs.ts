@@ -60,6 +60,8 @@ export class Webs {
       }
     this.findReads(uses);
     for (const web of all) this.findRanges(web);
+    for (const call of uses.instructions)
+      if (call.op === Op.Call && call.call.returnsTwice) this.isolateAcross(call, all);
     // A copy on a back edge runs most often and spoils the loop's shape, so those go first.
     for (const isBack of [true, false])
       for (const phi of phis) {
@@ -84,6 +86,15 @@ export class Webs {
   /** The values that share a variable with this one, itself included. */
   membersWith(value: Value): readonly Value[] {
     return this.webs[value.id]?.members ?? [value];
+  }
+
+  /** `longjmp` may come back to a call from anywhere after it, so what lives across it stays live, and shares nothing. */
+  private isolateAcross(call: Value, webs: readonly Web[]): void {
+    const block = present(call.block);
+    let statement = call;
+    while (!this.hasVariable(statement)) statement = present(statement.next);
+    const position = this.positions[statement.id];
+    for (const { ranges } of webs) if (overlap([position, position], ranges.get(block))) ranges.clear();
   }
 
   private findReads({ instructions }: Uses): void {

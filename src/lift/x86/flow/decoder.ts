@@ -5,7 +5,7 @@ import type { Address } from "../../../support/address.ts";
 import type { CodeRegion } from "../../target.ts";
 import { Form } from "./form.ts";
 import { iced } from "./iced.ts";
-import { BROADCAST, Instruction, LOCK, REP, REPNE, ZEROING_MASK } from "./instruction.ts";
+import { BROADCAST, Instruction, LOCK, OWN_ROUNDING, REP, REPNE, ZEROING_MASK } from "./instruction.ts";
 import { Operand, registerOperands } from "./operand.ts";
 import { FS, GS, RDI, RSI } from "./registers.ts";
 
@@ -65,6 +65,7 @@ class Reader {
     if (instruction.form.encoding === "evex") {
       instruction.mask = this.registers[raw.opMask].register;
       prefixes = (raw.zeroingMasking ? ZEROING_MASK : 0) | (raw.isBroadcast ? BROADCAST : 0);
+      if (raw.roundingControl !== 0 || raw.suppressAllExceptions) prefixes |= OWN_ROUNDING;
     }
     instruction.prefixes = prefixes;
     return instruction;
@@ -138,6 +139,7 @@ class Reader {
     operand.register = registers[base].register;
     if (index !== 0) {
       operand.index = registers[index].register;
+      operand.indexSize = registers[index].size;
       operand.scale = raw.memoryIndexScale;
     }
     operand.isNarrowAddress = registers[base].size === 4 || registers[index].size === 4;

@@ -10,6 +10,8 @@ export const REP = 2;
 export const REPNE = 4;
 export const ZEROING_MASK = 8;
 export const BROADCAST = 16;
+/** An AVX-512 instruction that rounds in its own way, or raises no flags. */
+export const OWN_ROUNDING = 32;
 
 /** A decoded x86-64 instruction. Its operands are in Intel order, destination first. */
 export class Instruction implements MachineInstruction {

@@ -13,6 +13,8 @@ export class Operand {
   /** Whether it is ah, ch, dh or bh. */
   isHighByte = false;
   index = NO_REGISTER;
+  /** For a gather, the size of the vector of indices. */
+  indexSize = 0;
   scale = 1;
   /**
    * An immediate, sign-extended from its size; a branch's destination; or a displacement. A displacement

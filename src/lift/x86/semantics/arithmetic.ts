@@ -147,10 +147,16 @@ function divide(machine: Machine, source: Operand, isSigned: boolean): void {
       signExtension?.low === registers[RAX] &&
       signExtension.high === registers[RDX] &&
       signExtension.size === type.size;
-    if (!(isSigned ? isExtended : high.is(0))) dividend = builder.binary(Op.Concat, high, dividend);
+    // C would widen a 16-bit division, which then could not overflow.
+    const isWide = !(isSigned ? isExtended : high.is(0)) || (type === I16 && machine.caution !== undefined);
+    if (isWide) dividend = builder.binary(Op.Concat, high, dividend);
   }
-  const wide = builder.resize(divisor, dividend.type, isSigned ? Op.SExt : Op.ZExt);
-  const quotient = builder.resize(builder.binary(isSigned ? Op.SDiv : Op.UDiv, dividend, wide), type);
+  const widen = (value: Value) => builder.resize(value, dividend.type, isSigned ? Op.SExt : Op.ZExt);
+  const wide = widen(divisor);
+  const exact = builder.binary(isSigned ? Op.SDiv : Op.UDiv, dividend, wide);
+  const quotient = builder.resize(exact, type);
+  if (machine.caution && dividend.type !== type)
+    builder.intrinsic("check_quotient", [builder.binary(Op.Eq, widen(quotient), exact)], []);
   const remainder = builder.resize(builder.binary(isSigned ? Op.SRem : Op.URem, dividend, wide), type);
   machine.set(RAX, quotient);
   if (type === I8) machine.set(RAX, remainder, 1);

@@ -1,10 +1,12 @@
 // Testing, counting and extracting bits.
 import type { Builder } from "../../../ir/builder.ts";
 import { Op } from "../../../ir/opcodes.ts";
-import { I64, integerType } from "../../../ir/types.ts";
+import { I8, I64, integerType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
+import { Blank } from "../../registers/content.ts";
 import { ComputedFlags, Logic, resultFlag } from "../flags.ts";
 import type { Instruction } from "../flow/instruction.ts";
+import { RAX } from "../flow/registers.ts";
 import type { Handler, Handlers, Machine } from "../machine.ts";
 import { isOdd } from "./shifts.ts";
 
@@ -49,7 +51,7 @@ const bitTest =
     else builder.store(address, result);
   };
 
-/** `bsf` and `bsr` keep the destination for a source of zero. That is relied on only when it holds a set answer. */
+/** `bsf` and `bsr` keep the destination for a source of zero. Readable code shows that only if it holds a set answer. */
 const scan =
   (find: (builder: Builder, value: Value) => Value): Handler =>
   (machine, { operands: [target, source] }) => {
@@ -57,7 +59,9 @@ const scan =
     const value = machine.read(source);
     const preset = machine.read(target);
     const found = find(builder, value);
-    const isPreset = preset.op === Op.Const && preset.imm !== 0;
+    const isPreset = machine.caution
+      ? !(machine.contentOf(target.register) instanceof Blank) || preset.op === Op.Const
+      : preset.op === Op.Const && preset.imm !== 0;
     machine.flags = new Logic(value);
     machine.write(
       target,
@@ -94,6 +98,8 @@ function lowBits(builder: Builder, value: Value, count: Value): Value {
   return builder.select(builder.binaryWith(Op.ULt, count, type.bits), kept, value);
 }
 
+const FLAG_POSITIONS = { b: 0, p: 2, e: 6, s: 7 };
+
 export const BITS: Handlers = {
   bt: bitTest(undefined),
   bts: bitTest(Op.Or),
@@ -114,6 +120,12 @@ export const BITS: Handlers = {
       flag === "e" ? builder.binaryWith(Op.Eq, value, 0) : builder.fn.bool(false),
     );
     machine.write(target, machine.builder.unary(Op.PopCount, value));
+  },
+  sahf(machine) {
+    const high = machine.reader.read(machine.contentOf(RAX), 1, I8);
+    machine.flags = ComputedFlags.over(machine.builder, machine.flags, (flag, builder) =>
+      flag === "o" ? undefined : isOdd(builder, builder.binaryWith(Op.LShr, high, FLAG_POSITIONS[flag])),
+    );
   },
   bswap(machine, { operands: [target] }) {
     machine.write(target, machine.builder.unary(Op.ByteSwap, machine.read(target)));

@@ -3,10 +3,12 @@ import type { Builder } from "../../../ir/builder.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import { F32, F64, type IRType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
+import { signalIfUnordered } from "../../caution.ts";
 import { maskOf } from "../../registers/bitwise.ts";
 import { fromValues, withValue } from "../../registers/content.ts";
 import { FloatComparison } from "../flags.ts";
 import type { Handler, Handlers } from "../machine.ts";
+import { liftIntrinsic } from "./intrinsic.ts";
 import {
   type BinaryLane,
   byParts,
@@ -27,13 +29,17 @@ const plain =
 /** `min` and `max` give their second operand unless the first beats it, as C's `?:` does. */
 const choosing =
   (op: Op): BinaryLane =>
-  (builder, left, right) =>
-    builder.select(builder.binary(op, left, right), left, right);
+  (builder, left, right) => {
+    signalIfUnordered(builder, left, right);
+    return builder.select(builder.binary(op, left, right), left, right);
+  };
 
 /** Bit 4 of a predicate only says which NaNs raise an exception. */
 function predicate(builder: Builder, left: Value, right: Value, control: number): Value {
   const test = (op: Op) => builder.binary(op, left, right);
   const kind = control & 11;
+  const isOrdering = (control & 3) === 1 || (control & 3) === 2;
+  if (isOrdering === ((control & 16) === 0)) signalIfUnordered(builder, left, right);
   let holds: Value;
   if (kind < 8) holds = test([Op.FEq, Op.FLt, Op.FLe, Op.FUnordered][kind]);
   else if (kind === 8) holds = builder.binary(Op.Or, test(Op.FEq), test(Op.FUnordered));
@@ -45,14 +51,16 @@ function predicate(builder: Builder, left: Value, right: Value, control: number)
 const compare: BinaryLane = (builder, left, right, control) =>
   maskOf(builder, predicate(builder, left, right, control), left.type.size);
 
-/** With bit 2, the mode is the current one, which is taken to be the default. */
+/** With bit 2, the mode is the current one. */
 const round: UnaryLane = (builder, value, control) =>
   builder.unary([Op.FNearest, Op.FFloor, Op.FCeil, Op.FTrunc][control & 4 ? 0 : control & 3], value);
 
 const setFlags =
   (type: IRType): Handler =>
-  (machine, { operands: [first, second] }) => {
-    machine.flags = new FloatComparison(scalarOf(machine, first, type), scalarOf(machine, second, type));
+  (machine, { form, operands: [first, second] }) => {
+    const [left, right] = [scalarOf(machine, first, type), scalarOf(machine, second, type)];
+    if (!form.mnemonic.includes("ucomi")) signalIfUnordered(machine.builder, left, right);
+    machine.flags = new FloatComparison(left, right);
   };
 
 /**
@@ -78,6 +86,12 @@ const fused =
       isPacked ? fromValues(lanes) : withValue(vectorOf(machine, operands[0]), 0, lanes[0]),
     );
   };
+
+/** C reaches some instructions through library functions, which raise other flags and may run at another time. */
+const unlessWatched =
+  (handler: Handler): Handler =>
+  (machine, instruction) =>
+    (machine.caution && machine.fn.hasFloatFlags ? liftIntrinsic : handler)(machine, instruction);
 
 const BINARY: Readonly<Record<string, BinaryLane>> = {
   add: plain(Op.FAdd),
@@ -116,15 +130,12 @@ function handlersFor(suffix: string, type: IRType): Handlers {
     handlers[`${name}s${suffix}`] = scalarUnary(type, compute);
     handlers[`${name}p${suffix}`] = mapped(type, type.size, compute);
   }
+  for (const name of [`rounds${suffix}`, `roundp${suffix}`]) handlers[name] = unlessWatched(handlers[name]);
   for (const name of ["fmadd", "fmsub", "fnmadd", "fnmsub"])
     for (const order of ["132", "213", "231"])
       for (const shape of "sp")
-        handlers[name + order + shape + suffix] = fused(
-          type,
-          order,
-          name[1] === "n",
-          name.endsWith("sub"),
-          shape === "p",
+        handlers[name + order + shape + suffix] = unlessWatched(
+          fused(type, order, name[1] === "n", name.endsWith("sub"), shape === "p"),
         );
   return handlers;
 }

@@ -79,10 +79,23 @@ export function storeVector(
   const { builder } = machine;
   const address = machine.address(target);
   let offset = 0;
-  for (const part of machine.reader.parts(content, start, target.size, guess)) {
+  for (const part of partsToStore(machine, content, start, target.size, guess)) {
     builder.store(builder.binaryWith(Op.Add, address, offset), part);
     offset += part.type.size;
   }
+}
+
+/** Another thread sees the bytes of a word change at once, so where memory is shared, a word is stored whole. */
+function partsToStore(
+  machine: Machine,
+  content: Content,
+  start: number,
+  size: number,
+  guess?: IRType,
+): Value[] {
+  const parts = machine.reader.parts(content, start, size, guess);
+  const isTorn = parts.length > 1 && size <= I64.size && machine.caution?.sharesMemory;
+  return isTorn ? [machine.reader.read(content, start, integerType(size))] : parts;
 }
 
 /** Writes a value to a general register or memory; a narrow one fills a register with zeros. */

@@ -1,11 +1,13 @@
 // The x87, which compilers use for `long double`. The depth of its stack is known at every instruction, so
-// its registers are ordinary ones. Its control word is taken to be the default, except around the stores with
-// which compilers truncate.
+// its registers are ordinary ones. Where its control word only changes around the stores with which
+// compilers truncate, those changes are left out.
 import { Op } from "../../../ir/opcodes.ts";
 import { F32, F64, F80, I16, integerType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
+import { signalIfUnordered } from "../../caution.ts";
 import { Piece, UNDEFINED } from "../../registers/content.ts";
 import { FloatComparison } from "../flags.ts";
+import { isBracketedStore } from "../float-environment.ts";
 import type { Condition } from "../flow/form.ts";
 import type { Instruction } from "../flow/instruction.ts";
 import type { Operand } from "../flow/operand.ts";
@@ -83,33 +85,26 @@ const store: Handler = (machine, instruction) => {
   finish(machine, instruction);
 };
 
-function isIntegerStore({ form }: Instruction): boolean {
-  return form.mnemonic === "fist" || form.mnemonic === "fistp";
-}
-
-/** Whether an integer store lies between two loads of the control word, as in a C cast. */
-function isTruncation(neighbours: readonly Instruction[], index: number): boolean {
-  const isSwitch = ({ form }: Instruction) => form.mnemonic === "fldcw";
-  return (
-    neighbours.slice(0, index).filter(isSwitch).length % 2 === 1 && neighbours.slice(index).some(isSwitch)
-  );
+/** Whether the function's loads and stores of the control word are all parts of casts, and can be left out. */
+function onlyCasts({ code, caution, fn }: Machine): boolean {
+  return !(caution ? fn.hasFloatFlags : code.usesFloatEnvironment);
 }
 
 const storeInteger: Handler = (machine, instruction) => {
   const { builder, neighbours } = machine;
   const [target] = instruction.operands;
-  const truncates = !isIntegerStore(instruction) || isTruncation(neighbours, neighbours.indexOf(instruction));
+  const truncates =
+    instruction.form.mnemonic === "fisttp" ||
+    (onlyCasts(machine) && isBracketedStore(neighbours, neighbours.indexOf(instruction)));
   const value = truncates ? get(machine, 0) : builder.unary(Op.FNearest, get(machine, 0));
   machine.write(target, builder.convert(Op.FToS, value, integerType(target.size)));
   finish(machine, instruction);
 };
 
-function hasTruncation({ instructions }: { instructions: readonly Instruction[] }): boolean {
-  return instructions.some((each, index) => isIntegerStore(each) && isTruncation(instructions, index));
-}
-
 const compare: Handler = (machine, instruction) => {
-  machine.flags = new FloatComparison(get(machine, 0), readFloat(machine, instruction.operands[1]));
+  const [left, right] = [get(machine, 0), readFloat(machine, instruction.operands[1])];
+  if (instruction.form.mnemonic.startsWith("fcom")) signalIfUnordered(machine.builder, left, right);
+  machine.flags = new FloatComparison(left, right);
   finish(machine, instruction);
 };
 
@@ -160,10 +155,15 @@ export const X87: Handlers = {
     [registers[top], registers[other]] = [registers[other], registers[top]];
   },
   fnstcw(machine, instruction) {
-    if (!machine.code.blocks.some(hasTruncation)) liftIntrinsic(machine, instruction);
+    if (!onlyCasts(machine)) liftIntrinsic(machine, instruction);
     else machine.write(instruction.operands[0], machine.fn.constant(I16, DEFAULT_CONTROL_WORD));
   },
   fldcw(machine, instruction) {
-    if (!hasTruncation({ instructions: machine.neighbours })) liftIntrinsic(machine, instruction);
+    if (!onlyCasts(machine)) liftIntrinsic(machine, instruction);
+  },
+  fnstsw(machine, instruction) {
+    if (machine.floatStatus === undefined) liftIntrinsic(machine, instruction);
+    else machine.write(instruction.operands[0], machine.floatStatus);
+    machine.floatStatus = undefined;
   },
 };

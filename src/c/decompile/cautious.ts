@@ -1,0 +1,31 @@
+/** The IR for C that must keep every effect of the machine code: see `Caution`. */
+import type { IRFunction } from "../../ir/function.ts";
+import { Op } from "../../ir/opcodes.ts";
+import { sweep } from "../../ir/sweep.ts";
+import { type Value, VOLATILE } from "../../ir/value.ts";
+import { type Caution, isExposed } from "../../lift/caution.ts";
+import type { Program } from "../../lift/program.ts";
+import { promoteSlots } from "../../opt/passes/promote-slots.ts";
+import { Pipeline } from "../../opt/pipeline.ts";
+
+const PROMOTION = new Pipeline([promoteSlots]);
+
+/**
+ * Decides which accesses of a cautiously lifted function are volatile. Where memory is shared, all are, but those of
+ * constants and of slots that no pointer reaches. Elsewhere a load only has to stay if it is unused, since it may fault.
+ */
+export function protectAccesses(program: Program, fn: IRFunction, { sharesMemory }: Caution): void {
+  PROMOTION.run(fn, { memory: program });
+  const isShared = (access: Value): boolean => {
+    const [address] = access.operands;
+    if (address.op !== Op.Frame) return access.op === Op.Store || isExposed(program, access);
+    return !fn.frame.privateSlots.some(
+      ({ offset, size }) => address.imm >= offset && address.imm < offset + size,
+    );
+  };
+  for (const block of fn.blocks)
+    for (let value = block.first; value !== null; value = value.next)
+      if (value.op === Op.Load || value.op === Op.Store)
+        value.imm = sharesMemory && isShared(value) ? VOLATILE : 0;
+  sweep(fn, (load) => isExposed(program, load));
+}
