@@ -9,6 +9,7 @@ import { FunctionFinder } from "./flow/function-finder.ts";
 import { Routine } from "./flow/routine.ts";
 import { findMain, markLoaderFunctions, startUpNames } from "./flow/start-up.ts";
 import { hasFlowAttributes, readFlowAttributes } from "./function-attributes.ts";
+import { disownReturning } from "./namesakes.ts";
 
 /** Where the user has overruled an earlier search. */
 interface Corrections {
@@ -28,14 +29,17 @@ export class FunctionSearch {
     target: Target,
     { removed, returning }: Corrections = { removed: [], returning: [] },
   ) {
-    const code = new CodeMap(elf, target);
-    this.code = code;
-    const finder = new FunctionFinder(code);
-    for (const entry of removed) code.banned.add(entry);
-    this.seed();
-    for (const entry of returning) finder.settled.add(code.add(entry) ?? new Routine(entry));
-    findMain(code);
-    finder.search();
+    let code: CodeMap;
+    do {
+      code = new CodeMap(elf, target);
+      this.code = code;
+      const finder = new FunctionFinder(code);
+      for (const entry of removed) code.banned.add(entry);
+      this.seed();
+      for (const entry of returning) finder.settled.add(code.add(entry) ?? new Routine(entry));
+      findMain(code);
+      finder.search();
+    } while (disownReturning(model, code));
     this.removeThunks();
     this.record();
     const names = startUpNames(code);

@@ -28,7 +28,7 @@ describe.each(["gcc", "clang"])("%s", (compiler) => {
   test("inlined functions, imports and thread-local variables have their types", () => {
     expect(show(functionNamed(model, "inlined").prototype)).toBe("(first: Signed4, second: Signed2) Signed4");
     expect(show(model.globalVariables.find(({ name }) => name === "per_thread").type)).toBe("Signed2");
-    expect([...model.importedDynamicFunctions.get("error").attributes]).toEqual([]);
+    expect([...model.importedDynamicFunctions.get("error").attributes]).toEqual(["ExitsOnStatus"]);
     // clang 14 describes no function that it only calls.
     if (compiler === "gcc")
       expect(show(model.importedDynamicFunctions.get("outside").prototype)).toBe("(Float8, *Char1) Signed8");

@@ -5,16 +5,11 @@ import { didYouMean } from "../../support/suggest.ts";
 import { declaredType } from "../header/symbols.ts";
 import type { Linked } from "../names/paths.ts";
 import { mergeComment } from "./editor.ts";
+import { attachAttributes, type Callable } from "./function-attributes.ts";
 import type { Reader } from "./reader.ts";
 import { DeclarationError } from "./syntax.ts";
 import type { Declared } from "./type-reader.ts";
 
-type Callable = Extract<Linked, { prototype: unknown }>;
-
-const ATTRIBUTES = [
-  ["noreturn", "NoReturn"],
-  ["returns_twice", "ReturnsTwice"],
-] as const;
 /** A library's header may name hundreds of functions that a binary lacks; only the first few get a hint. */
 const MOST_HINTS = 20;
 
@@ -90,9 +85,7 @@ function attachPrototype(
   const { editor, model, table } = reader;
   const { own, parts } = splitComment(comment);
   editor.set(entity, "comment", mergeComment(entity.comment, own));
-  for (const [word, attribute] of ATTRIBUTES)
-    if (notes.some((note) => note.name === word) && !entity.attributes.has(attribute))
-      editor.set(entity, "attributes", [...entity.attributes, attribute]);
+  attachAttributes(reader, entity, spelled, notes);
   const isByTypedef = model.definition(spelled.id) === spelled;
   if (isByTypedef) {
     editor.set(entity, "prototype", editor.adopt(type, entity.prototype, name));

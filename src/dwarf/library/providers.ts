@@ -24,18 +24,38 @@ function isReplaceable(name: string): boolean {
   return name === "free" || libraryAttributes(name)?.SizeArguments !== undefined;
 }
 
+function needsOnlyRuntime({ neededLibraries }: ElfFile): boolean {
+  return neededLibraries.every(
+    (library) => RUNTIME_LIBRARY.test(library) || UNVERSIONED_C_LIBRARY.test(library),
+  );
+}
+
 /**
  * Tells whether an import is the runtime's. The linker gives a version to each symbol that it finds in glibc, so
  * one that has none was found in another library, if the binary needs any.
  */
-export function runtimeImports({ neededLibraries }: ElfFile): (symbol: Import) => boolean {
+export function runtimeImports(elf: ElfFile): (symbol: Import) => boolean {
   const trustsNames =
-    neededLibraries.every((library) => RUNTIME_LIBRARY.test(library)) ||
-    neededLibraries.some((library) => UNVERSIONED_C_LIBRARY.test(library));
+    needsOnlyRuntime(elf) || elf.neededLibraries.some((library) => UNVERSIONED_C_LIBRARY.test(library));
   return ({ name, symbolVersion }) =>
     symbolVersion === ""
       ? trustsNames || name.startsWith("_") || isReplaceable(name)
       : RUNTIME_VERSION.test(symbolVersion);
+}
+
+/**
+ * Tells whether an import may be another's although it seems the runtime's. A library's imports may come from
+ * the program that loads it, and with musl nothing shows which library a symbol was found in.
+ */
+export function doubtfulImports(elf: ElfFile): (symbol: Import) => boolean {
+  const isOpen = elf.interpreter === undefined || !needsOnlyRuntime(elf);
+  const isFromRuntime = runtimeImports(elf);
+  return (symbol) => {
+    const { name, symbolVersion } = symbol;
+    const isReserved =
+      name.startsWith("_") || isReplaceable(name) || (symbolVersion !== "" && !UNRESERVED.test(name));
+    return isOpen && !isReserved && isFromRuntime(symbol);
+  };
 }
 
 /** The binary's own functions that are what their names say, by entry. Static ones never are. */

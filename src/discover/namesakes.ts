@@ -1,0 +1,65 @@
+// Where symbols leave it open whether an import is the C library's, its calls decide. One that they contradict
+// only shares a name with the library's function, and loses all that the table gave it.
+import { type Binary, type DynamicFunction, Format } from "../../generated/typescript/model.ts";
+import { doubtfulImports } from "../dwarf/library/providers.ts";
+import { present } from "../support/errors.ts";
+import type { CodeMap } from "./flow/code-map.ts";
+import type { Body, Call, Routine } from "./flow/routine.ts";
+import { Tracer } from "./flow/tracer.ts";
+
+/** Finds those that were taken never to return, but are called as if they did. Returns whether there are any. */
+export function disownReturning(model: Binary, code: CodeMap): boolean {
+  const contradicted = suspects(model, code).filter(([entity, routine]) => {
+    if (!entity.attributes.has("NoReturn")) return false;
+    const isVariadic = libraryPrototype(entity)?.isVariadic === true;
+    const verdicts = [...code.routines.values()].flatMap(
+      (caller) =>
+        caller.body?.calls
+          .filter(({ callee }) => callee === routine)
+          .map((call) =>
+            isVariadic && !setsVectorCount(code, caller, call)
+              ? "returns"
+              : verdictOn(code, caller.body as Body, call),
+          ) ?? [],
+    );
+    return verdicts.includes("returns") && !verdicts.includes("ends");
+  });
+  for (const [entity, routine] of contradicted) disown(entity, routine);
+  return contradicted.length > 0;
+}
+
+function suspects(model: Binary, code: CodeMap): [DynamicFunction, Routine][] {
+  const doubtful = model.importedDynamicFunctions.filter(doubtfulImports(code.elf));
+  return doubtful.map((entity) => [entity, code.importNamed(entity.name)]);
+}
+
+function libraryPrototype({ prototype }: DynamicFunction) {
+  const definition = prototype?.resolved();
+  return definition?.kind === "CABIFunctionDefinition" && definition.origin === "Library"
+    ? definition
+    : undefined;
+}
+
+function disown(entity: DynamicFunction, routine: Routine): void {
+  if (libraryPrototype(entity)) entity.prototype = undefined;
+  Object.assign(entity, { attributes: [], format: new Format(), sizeArguments: [], translatedArguments: [] });
+  routine.format = routine.translatedSlot = undefined;
+}
+
+/** A compiler that knows a function never to return does not jump to it, and puts no code after it for it alone. */
+function verdictOn(code: CodeMap, body: Body, { address, isTail }: Call): "returns" | "ends" | "unknown" {
+  if (isTail) return "returns";
+  const limit = code.limitAfter(address);
+  const following = code.skipPadding(code.target.decode(address)?.next ?? limit, limit);
+  if (following >= limit) return "ends";
+  return body.covers(following) || code.target.decode(following)?.flow === "trap" ? "unknown" : "returns";
+}
+
+function setsVectorCount(code: CodeMap, caller: Routine, { address }: Call): boolean {
+  const { target } = code;
+  const tracer = new Tracer(code, caller);
+  tracer.run();
+  const { vectorCount, vectorArguments } = target.convention;
+  const count = target.constantBefore(present(target.decode(address)), vectorCount, tracer.traced);
+  return count !== undefined && count <= vectorArguments.length;
+}

@@ -1,0 +1,114 @@
+// Calls that hardening, profiling or a linker has disguised must read, and run, as the plain ones do.
+import { copyFileSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { behaviour, roundTrip } from "../../../bench/recompilation/round-trip.ts";
+import { Project } from "../../../src/project/project.ts";
+import { packagePath } from "../../../src/support/package-path.ts";
+import { compile, scratch } from "../../support/programs.ts";
+
+const fixture = (name) => readFileSync(packagePath("test/c/recompile/fixtures", `${name}.c`), "utf8");
+const HOST = "int exercise(int);\nint main(int argc, char **argv) { return exercise(argc); }\n";
+const REGISTERS = "rax rbx rcx rdx rsi rdi rbp r8 r9 r10 r11 r12 r13 r14 r15".split(" ");
+const define = (name, code) => `.globl ${name}; .type ${name}, @function; .p2align 4; ${name}: ${code}\n`;
+/** What a build with `thunk-extern` links in where nothing speculates. */
+const BARE_THUNKS = `.section .note.GNU-stack, "", @progbits; .text
+${REGISTERS.map((name) => define(`__x86_indirect_thunk_${name}`, `jmp *%${name}`)).join("")}${define("__x86_return_thunk", "ret")}`;
+
+function build(source, command, more = []) {
+  const [compiler, ...flags] = command.split(" ");
+  if (command.includes("thunk-extern")) flags.push(join(scratch({ "thunks.s": BARE_THUNKS }), "thunks.s"));
+  const kind = flags.includes("-shared")
+    ? ["-fPIC", "-DLIBRARY"]
+    : /-static|-no-pie/.test(command)
+      ? []
+      : ["-fPIE", "-pie"];
+  return compile(source, { compiler, flags: [...flags, ...kind, "-w", ...more] });
+}
+
+/** Runs a program, or a library in a host, before and after recompiling it. */
+function expectSameBehaviour(source, command, ending) {
+  const isLibrary = command.includes("-shared");
+  const original = build(source, command, isLibrary ? ["-Wl,-soname,libsample.so"] : []);
+  const host = isLibrary && compile(HOST, { flags: [original] });
+  const types = command.includes(" -g") ? "debug info" : "recovered";
+  const [expected, actual] = [original, roundTrip(original, scratch(), { types })].map((binary) => {
+    const folder = dirname(binary);
+    copyFileSync(binary, join(folder, "libsample.so"));
+    return behaviour(host || binary, [], { libraries: folder, folder });
+  });
+  expect(expected).toMatch(ending);
+  expect(actual).toBe(expected);
+}
+
+function analysed(binary) {
+  const project = Project.analyzeSync(binary, { debugInfo: false, jobs: 1 });
+  return { project, code: (name) => project.getArtifact("decompile", [name]).text };
+}
+
+test.each([
+  "gcc -O2 -s -mindirect-branch=thunk -mfunction-return=thunk -fjump-tables",
+  "gcc -O2 -g -mindirect-branch=thunk -mharden-sls=all -mindirect-branch-cs-prefix -fno-plt",
+  "gcc -Os -s -mindirect-branch=thunk-inline -mfunction-return=thunk-inline -fjump-tables -fno-plt",
+  "gcc -O2 -s -mindirect-branch=thunk-extern -mfunction-return=thunk-extern -fjump-tables -fno-plt",
+  "clang -Os -s -mretpoline -fuse-ld=lld -Wl,-z,retpolineplt",
+  "clang -O0 -mretpoline -fuse-ld=lld -Wl,-z,retpolineplt,-z,now -shared",
+  "clang -O2 -s -mlvi-cfi",
+  "gcc -O2 -s -pg",
+  "clang -O2 -pg -mfentry -fuse-ld=mold",
+  "gcc -O2 -s -finstrument-functions",
+  "gcc -O2 -s -shared -mtls-dialect=gnu2",
+])("indirect.c from %s runs as it did", (command) => {
+  expectSameBehaviour(fixture("indirect"), command, /\n6\d 3 46 0.25\nended with 3$|0\.25\nended with 3$/);
+});
+
+test.each([
+  "gcc -O2 -mindirect-branch=thunk -mfunction-return=thunk",
+  "gcc -O2 -mindirect-branch=thunk-inline -mfunction-return=thunk-inline -mharden-sls=all",
+  "gcc -O2 -mindirect-branch=thunk-extern -mfunction-return=thunk-extern",
+  "gcc -O2 -pg -fno-pie -no-pie",
+  "gcc -O2 -pg -mfentry -mnop-mcount -fno-pie -no-pie",
+  "gcc -O2 -fuse-ld=mold",
+  "clang -O2 -mretpoline -fuse-ld=lld -Wl,-z,retpolineplt",
+  "clang -O2 -mlvi-cfi",
+])("indirect.c from %s reads as the plain build does", (command) => {
+  const [plain, disguised] = [command.replace(/ -(m|pg|fuse|Wl)\S*/g, ""), command].map((each) =>
+    analysed(build(fixture("indirect"), each)),
+  );
+  expect(disguised.code("apply")).toMatch(/return a1\(a2.*\) \+ 1;/);
+  for (const name of ["apply", "twice", "greet", "checked"])
+    expect(disguised.code(name)).toBe(plain.code(name));
+  const names = [...disguised.project.model.functions, ...disguised.project.model.globalVariables].map(
+    ({ name }) => name,
+  );
+  expect(names.filter((name) => /indirect_thunk|llvm|\$/.test(name))).toEqual([]);
+});
+
+test.each(["gcc -O2 -s", "gcc -O0 -g", "gcc -Os -s -D_FORTIFY_SOURCE=2"])(
+  "formats.c from %s passes every argument",
+  (command) => expectSameBehaviour(fixture("formats"), command, /\none x y\nended with 0$/),
+);
+
+test.each(["gcc -O1 -s", "clang -O2 -g"])(
+  "a library's own err and gamma are not glibc's, from %s",
+  (command) => {
+    const provider = build(fixture("namesakes"), "gcc -O1 -shared -fno-builtin -DPROVIDER");
+    const original = build(fixture("namesakes") + HOST, `${command} -fno-builtin`, [provider]);
+    const { code, project } = analysed(original);
+    expect(project.model.importedDynamicFunctions.get("err").attributes.slice()).toEqual([]);
+    expect(project.model.importedDynamicFunctions.get("printf").format.style).toBe("Printf");
+    expect(project.model.functions.map(({ entry }) => code(entry.split(":")[0])).join("")).toMatch(
+      /err\("first"[\s\S]*gamma\(/,
+    );
+  },
+);
+
+test("a model without the library's attributes, as version 0.1.0 stored it, gives the same C", () => {
+  const source = `#include <fenv.h>\n__thread int n;\ndouble third(void) { n++; fesetround(FE_UPWARD); volatile double one = 1; return one / 3; }`;
+  const { project } = analysed(build(source, "gcc -O1 -shared", ["-lm"]));
+  const { text } = project.getArtifact("recompilable");
+  project.model.hasLibraryAttributes = false;
+  for (const imported of project.model.importedDynamicFunctions) imported.attributes = [];
+  expect(text).toContain("-frounding-math");
+  expect(project.getArtifact("recompilable").text).toBe(text);
+});
