@@ -15,6 +15,8 @@ import type { Program } from "./program.ts";
 export interface Caution {
   /** Whether another thread, process or signal handler may see its memory. */
   readonly sharesMemory: boolean;
+  /** Whether its callers are unknown. They may test the flags of a float operation that it runs only for those. */
+  readonly isLibrary: boolean;
   /** Whether it changes the rounding mode, or looks at the exception flags. */
   readonly usesFloatEnvironment: boolean;
 }

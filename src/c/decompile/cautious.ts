@@ -1,20 +1,32 @@
 /** The IR for C that must keep every effect of the machine code: see `Caution`. */
+import { nameOfAssembly } from "../../ir/assembly.ts";
+import { Builder } from "../../ir/builder.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { sweep } from "../../ir/sweep.ts";
 import { type Value, VOLATILE } from "../../ir/value.ts";
 import { type Caution, isExposed } from "../../lift/caution.ts";
+import { parsePlace } from "../../lift/place.ts";
 import type { Program } from "../../lift/program.ts";
 import { promoteSlots } from "../../opt/passes/promote-slots.ts";
 import { Pipeline } from "../../opt/pipeline.ts";
+import { FunctionError, present } from "../../support/errors.ts";
 
+const BARRIER = nameOfAssembly({ mnemonic: "barrier", text: "", pointer: "r", clobbers: [] });
+/** Room for the return address, and for a vector load that runs past the last argument. */
+const STACK_SLACK = 80;
 const PROMOTION = new Pipeline([promoteSlots]);
 
 /**
  * Decides which accesses of a cautiously lifted function are volatile. Where memory is shared, all are, but those of
  * constants and of slots that no pointer reaches. Elsewhere a load only has to stay if it is unused, since it may fault.
  */
-export function protectAccesses(program: Program, fn: IRFunction, { sharesMemory }: Caution): void {
+export function protectAccesses(
+  program: Program,
+  fn: IRFunction,
+  { sharesMemory, isLibrary }: Caution,
+): void {
+  requireStackArguments(fn);
   PROMOTION.run(fn, { memory: program });
   const isShared = (access: Value): boolean => {
     const [address] = access.operands;
@@ -27,5 +39,26 @@ export function protectAccesses(program: Program, fn: IRFunction, { sharesMemory
     for (let value = block.first; value !== null; value = value.next)
       if (value.op === Op.Load || value.op === Op.Store)
         value.imm = sharesMemory && isShared(value) ? VOLATILE : 0;
+  if (sharesMemory) orderBlockMoves(fn);
+  fn.hasFloatFlags ||= isLibrary;
   sweep(fn, (load) => isExposed(program, load));
+}
+
+/** Throws if the function reaches further into its caller's frame than its signature says. C would have nothing there. */
+function requireStackArguments({ parameters, frame, isVariadic }: IRFunction): void {
+  const places = parameters.map(({ name }) => present(parsePlace(name)));
+  const passed = places.reduce(
+    (end, place) => (place.register ? end : Math.max(end, place.offset + place.size)),
+    0,
+  );
+  if (!isVariadic && frame.objects.some(({ offset, size }) => offset + size > passed + STACK_SLACK))
+    throw new FunctionError("it uses more arguments on the stack than its signature has");
+}
+
+/** A copy or a fill cannot be volatile, so it stands between barriers that the compiler moves no access past. */
+function orderBlockMoves(fn: IRFunction): void {
+  const builder = new Builder(fn);
+  for (const value of fn.blocks.flatMap((block) => block.instructions()))
+    if (value.op === Op.MemCopy || value.op === Op.MemFill)
+      for (const place of [value, present(value.next)]) builder.before(place).intrinsic(BARRIER, [], []);
 }

@@ -20,9 +20,11 @@ export function cautiousBodies(program: Program, decompileAll: (caution: Caution
 /** As its imports show. */
 function cautionFor(program: Program): Caution {
   const { elf } = program;
+  const isLibrary = !isExecutable(elf);
   return {
+    isLibrary,
     sharesMemory:
-      !isExecutable(elf) ||
+      isLibrary ||
       !elf.neededLibraries.every((name) => KNOWN_LIBRARY.test(name)) ||
       program.hasFunctionThat("SharesMemory"),
     usesFloatEnvironment: program.usesFloatEnvironment,

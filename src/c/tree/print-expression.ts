@@ -2,7 +2,7 @@
 
 import { mayLeaveArray } from "./bounds.ts";
 import { Casts, isNativePointer } from "./casts.ts";
-import { integer } from "./conversions.ts";
+import { integer, withoutBitCast } from "./conversions.ts";
 import { stepPointer } from "./expressions.ts";
 import { type LiteralStyle, printFloat, printNamed, printNumber, quoteBytes } from "./literals.ts";
 import type { Mark } from "./markup.ts";
@@ -49,7 +49,7 @@ export class ExpressionPrinter {
 
   constructor(
     private readonly mark: Mark,
-    private readonly distrustsBounds = false,
+    private readonly isInPlace = false,
   ) {
     this.casts = new Casts(mark);
   }
@@ -128,7 +128,7 @@ export class ExpressionPrinter {
       case "subscript": {
         const pointer = this.pointer(expression.pointer);
         const row = pointer.at(Precedence.postfix);
-        const hidesBounds = mayLeaveArray(expression, this.distrustsBounds);
+        const hidesBounds = mayLeaveArray(expression, this.isInPlace);
         const text = `${hidesBounds ? `(&${row}[0])` : row}[${this.index(expression.index).text}]`;
         return lvalue(text, Precedence.postfix, pointeeOf(pointer.type) ?? type, expression);
       }
@@ -181,6 +181,8 @@ export class ExpressionPrinter {
       case "!":
         return prefixed("!", this.condition(operand), BOOL);
       case "*": {
+        const once = this.isInPlace ? this.once(expression) : undefined;
+        if (once !== undefined) return once;
         const plain = this.pointer(operand);
         const losesVolatile = qualifiersOf(type) & ~qualifiersOf(pointeeOf(plain.type) ?? type) & VOLATILE;
         const pointer = losesVolatile ? this.casts.cast(plain, operand.type) : plain;
@@ -188,7 +190,7 @@ export class ExpressionPrinter {
         return lvalue(text, Precedence.prefix, pointeeOf(pointer.type) ?? type, expression);
       }
       case "&": {
-        if (operand.kind === "subscript" && mayLeaveArray(operand, this.distrustsBounds))
+        if (operand.kind === "subscript" && mayLeaveArray(operand, this.isInPlace))
           return this.print(stepPointer("+", operand.pointer, operand.index));
         const target = this.print(operand);
         return prefixed("&", target, pointerTo(target.type));
@@ -204,6 +206,17 @@ export class ExpressionPrinter {
         if (isFloat(type)) return prefixed(operator, this.print(operand), type);
         return printNegation(this.casts, operator, this.print(operand), type);
     }
+  }
+
+  /** `*(volatile int *)&p->count` as `osteon_once(p->count)`, for output in which most accesses may be volatile. */
+  private once(access: Unary): Printed | undefined {
+    const pointer = withoutBitCast(access.operand);
+    if (!(qualifiersOf(access.type) & VOLATILE) || pointer.kind !== "unary" || pointer.operator !== "&")
+      return undefined;
+    const { operand: place } = pointer;
+    if (!sameType(place.type, access.type) || qualifiersOf(place.type) & CONST) return undefined;
+    const text = `${this.mark("keyword", "osteon_once")}(${this.print(place).text})`;
+    return lvalue(text, Precedence.postfix, access.type, access);
   }
 
   private member(expression: Member): Printed {

@@ -1,5 +1,6 @@
 // What a program does besides computing: accesses that others see, traps, and floating-point flags.
 import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { behaviour, roundTrip } from "../../../bench/recompilation/round-trip.ts";
 import { packagePath } from "../../../src/support/package-path.ts";
@@ -29,6 +30,23 @@ test.each([
   expect(expected).toMatch(/\nended with 0$/);
   const types = command.includes(" -g") ? "debug info" : "recovered";
   expect(behaviour(roundTrip(original, scratch(), { types }))).toBe(expected);
+});
+
+test("a library raises the flags that its caller tests, and rounds as its caller says", () => {
+  const library = compile(
+    `void complain(double x) { volatile double unused = x * x; }
+    double third(void) { volatile double one = 1, three = 3; return one / three; }`,
+    { flags: ["-O2", "-s", "-shared", "-fPIC", "-Wl,-soname,out"] },
+  );
+  const host = compile(
+    `#include <fenv.h>
+    #include <stdio.h>
+    void complain(double); double third(void);
+    int main(void) { complain(1e300); fesetround(FE_UPWARD); printf("%d %a", !!fetestexcept(FE_OVERFLOW), third()); }`,
+    { flags: [library, "-lm"] },
+  );
+  const libraries = dirname(roundTrip(library, scratch()));
+  expect(behaviour(host, [], { libraries })).toBe("1 0x1.5555555555556p-2ended with 0");
 });
 
 const SHOWN = `

@@ -13,6 +13,13 @@ export interface Helper {
   readonly text: string;
 }
 
+/** How output that keeps the binary's memory in place spells a volatile access. */
+export const ONCE: Helper = {
+  name: "osteon_once",
+  kind: "function",
+  text: "#define osteon_once(place) (*(volatile __typeof__(place) *)&(place))",
+};
+
 export function helperVariable(name: string, type: CType): Variable {
   return { role: "helper", name, type, identity: "" };
 }
