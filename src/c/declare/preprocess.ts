@@ -23,6 +23,26 @@ function withoutPrelude(text: string): string {
   ].reduce((rest, lines) => rest.replace(lines, lines.replace(/[^\n]/g, "")), text);
 }
 
+const TARGET_MACROS = {
+  x86_64: "__x86_64__",
+  x86: "__i386__",
+  aarch64: "__aarch64__",
+  arm: "__arm__",
+  systemz: "__s390x__",
+  mips64: "__mips64",
+  mipsel: "__MIPSEL__",
+  mips: "__mips__",
+  ppc64: "__powerpc64__",
+  ppc: "__powerpc__",
+  riscv64: "__riscv && __LP64__",
+  riscv32: "__riscv",
+};
+export const TARGET_PRAGMA = "#pragma osteon_target ";
+/** Makes the preprocessor say which architecture its system headers describe. */
+const TARGET_PROBE = `#if 0\n${Object.entries(TARGET_MACROS)
+  .map(([architecture, macro]) => `#elif ${macro}\n${TARGET_PRAGMA}${architecture}\n`)
+  .join("")}#else\n${TARGET_PRAGMA}other\n#endif\n`;
+
 function needsPreprocessor(text: string): boolean {
   const code = text.replace(COMMENT_OR_LITERAL, " ");
   const directives = code.match(/^[ \t]*#.*/gm) ?? [];
@@ -39,7 +59,7 @@ export function preprocess(original: string, fileName: string): string {
   const [compiler, ...flags] = (process.env.CC || "cc").trim().split(/\s+/);
   const folder = dirname(fileName);
   const done = spawnSync(compiler, [...flags, "-E", "-xc", "-w", "-I.", "-Ulinux", "-Uunix", "-Ui386", "-"], {
-    input: `#line 1 ${quoteBytes(Buffer.from(fileName).toString("latin1"))}\n${text}\n`,
+    input: `#line 1 ${quoteBytes(Buffer.from(fileName).toString("latin1"))}\n${text}\n${TARGET_PROBE}`,
     cwd: existsSync(folder) ? folder : undefined,
     encoding: "utf8",
     maxBuffer: 256 << 20,

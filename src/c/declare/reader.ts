@@ -47,7 +47,7 @@ export class Reader implements ConstantScope {
     this.editor = new Editor(model, this.table);
     this.longSize = model.pointerSize;
     this.alignments = new Alignments(model);
-    this.system = new SystemHeaders(source);
+    this.system = new SystemHeaders(source, model);
   }
 
   warn(node: SyntaxNode, message: string): void {

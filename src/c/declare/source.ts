@@ -2,7 +2,7 @@
 import { lastAtMost } from "../../support/last-at-most.ts";
 import { COMMENT_OR_LITERAL, maskExtensions, type Note } from "./extensions.ts";
 import { type LayoutPragmas, Pragmas } from "./pragmas.ts";
-import { preprocess } from "./preprocess.ts";
+import { preprocess, TARGET_PRAGMA } from "./preprocess.ts";
 import { parseC, type SyntaxNode, type TopLevel } from "./syntax.ts";
 
 interface Origin {
@@ -33,6 +33,8 @@ function commentBody(comment: string): string {
 
 export class Source {
   readonly declarations: readonly TopLevel[];
+  /** The architecture that it was preprocessed for, if it was. */
+  readonly target: string | undefined;
   private readonly text: string;
   private readonly notes: readonly Note[];
   private readonly lineStarts: readonly number[];
@@ -56,6 +58,9 @@ export class Source {
     this.lineStarts = lineStartsOf(masked);
     this.origins = [{ from: 0, file: fileName, line: 1, isSystem: false }];
     for (const note of notes) if (note.name === "directive") this.readDirective(note);
+    this.target = notes
+      .findLast(({ argument }) => argument.startsWith(TARGET_PRAGMA))
+      ?.argument.slice(TARGET_PRAGMA.length);
     this.readComments(original);
     this.declarations = parseC(masked);
   }

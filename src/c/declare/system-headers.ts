@@ -1,6 +1,8 @@
 /** The types and constants of system headers, which enter the model only if the user's declarations need them. */
+import type { Platform } from "../../../mixins/base/alignment.ts";
+import { standardTypedef } from "./built-in-types.ts";
 import type { Source } from "./source.ts";
-import { childOf, type TopLevel } from "./syntax.ts";
+import { childOf, DeclarationError, type TopLevel } from "./syntax.ts";
 import { declaratorsOf, nameIn } from "./type-reader.ts";
 
 export class SystemHeaders {
@@ -8,7 +10,10 @@ export class SystemHeaders {
   private readonly providers = new Map<string, TopLevel>();
   private readonly taken = new Set<TopLevel>();
 
-  constructor(source: Source) {
+  constructor(
+    private readonly source: Source,
+    private readonly platform: Platform,
+  ) {
     for (const declaration of source.declarations) {
       const { node } = declaration;
       if (!source.isSystem(node)) continue;
@@ -31,6 +36,14 @@ export class SystemHeaders {
   take(key: string): TopLevel | undefined {
     const declaration = this.providers.get(key);
     if (declaration === undefined || this.taken.has(declaration)) return undefined;
+    const { source, platform } = this;
+    if (source.target !== undefined && source.target !== platform.architecture) {
+      if (standardTypedef(key, platform) !== undefined || key === "va_list") return undefined;
+      throw new DeclarationError(
+        declaration.node,
+        `"${key.replace("tag ", "")}" would come from the system headers of ${source.target}, but the binary is for ${platform.architecture}; name a compiler for that in CC`,
+      );
+    }
     this.taken.add(declaration);
     return declaration;
   }

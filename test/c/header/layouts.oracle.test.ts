@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { compareLayouts, faultsOf, X86, X86_64 } from "../../../bench/declarations/compare.ts";
 import { randomDeclarations } from "../../../bench/declarations/random-declarations.ts";
 import {
@@ -197,6 +197,17 @@ int parse(const char *format, va_list rest);`);
   expect(model.typeDefinitions.named("job").size).toBe(216n);
   expect(header).not.toContain("fpos_t");
   expect(check("gcc", header)).toBe("");
+});
+
+test("a system type comes only from the headers of the binary's architecture", () => {
+  const x86 = { architecture: "x86", pointerSize: 4 };
+  const sizeOf = (member) =>
+    modelOf(`#include <time.h>\nstruct s { ${member}; };`, x86).typeDefinitions.named("s").size;
+  expect(sizeOf("size_t n")).toBe(4n);
+  expect(() => sizeOf("struct tm t")).toThrow("headers of x86_64, but the binary is for x86");
+  vi.stubEnv("CC", "gcc -m32");
+  onTestFinished(vi.unstubAllEnvs);
+  expect(sizeOf("struct tm t")).toBe(44n);
 });
 
 test("faults are reported by the line of the original", () => {
