@@ -74,6 +74,15 @@ test.each(["gcc", "clang"])(
   },
 );
 
+test("a parameter does not hide a helper, nor a tag the struct for two results", () => {
+  const source = `struct tuple_int64_int64 { char c; } kept;
+    unsigned turn(unsigned rotl32, int n) { return rotl32 << n | rotl32 >> (32 - n); }
+    __asm__(".globl two; .type two, @function; two: mov %rdi, %rax; mov %rsi, %rdx; ret; .size two, . - two");`;
+  const texts = textsOf(compile(source, { flags: [...LIBRARY, "-g"] }));
+  expect(texts[0]).toContain("osteon_rotl32(rotl32");
+  expectToCompile(texts);
+});
+
 const WORKER = `
   extern char **environ; extern __thread int own_count; __thread int own_count = 1;
   struct own_two { long own_a, own_b; };

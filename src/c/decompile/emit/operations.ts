@@ -76,7 +76,12 @@ export function spellOperation(value: Value, operands: Expression[], environment
   const { op } = value;
   const [a, b, c] = operands;
   const define = (wanted: string, result: CType, parameters: CType[], body: string): Expression => {
-    const name = environment.table.names.localScope().claim(wanted);
+    const free = environment.table.names.localScope().claim(wanted);
+    const locals = [
+      ...environment.self.parameterNames,
+      ...Array.from(environment.locals.values(), ({ name }) => name),
+    ];
+    const name = locals.includes(free) ? `osteon_${wanted}` : free;
     const type = new FunctionType(result, parameters, false);
     environment.require(inlineHelper(name, type, body));
     return call(reference(helperVariable(name, type)), operands);
