@@ -13,7 +13,7 @@ function arrayOf(place: Expression): Expression | undefined {
 }
 
 /** The place and those that contain it, up to a variable or an indirection. */
-function enclosing(place: Expression): Expression[] {
+export function enclosing(place: Expression): Expression[] {
   const outer = place.kind === "member" ? place.record : arrayOf(place);
   return outer === undefined ? [place] : [place, ...enclosing(outer)];
 }

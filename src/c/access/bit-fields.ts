@@ -37,15 +37,21 @@ export function readBitField(expression: Expression, accesses: Accesses): Expres
 }
 
 /** A comparison with a constant as a test of a bit-field, or of some bits of a wider integer. */
-export function testBits({ operator, left, right }: Binary, accesses: Accesses): Expression | undefined {
+export function testBits(
+  { operator, left, right }: Binary,
+  accesses: Accesses,
+  mayWiden: boolean,
+): Expression | undefined {
   if (right.kind !== "integer" || !isInteger(left.type)) return undefined;
   const bits = left.type.size * 8;
   if ((operator === "<" || operator === ">=") && right.value === 0n && isSigned(left.type)) {
     const signBit = binary("&", left, integer(1n << BigInt(bits - 1), left.type));
-    return testEquality(operator === "<" ? "!=" : "==", signBit, 0n, accesses);
+    return testEquality(operator === "<" ? "!=" : "==", signBit, 0n, accesses, mayWiden);
   }
   const isEquality = operator === "==" || operator === "!=";
-  return isEquality ? testEquality(operator, left, BigInt.asUintN(bits, right.value), accesses) : undefined;
+  return isEquality
+    ? testEquality(operator, left, BigInt.asUintN(bits, right.value), accesses, mayWiden)
+    : undefined;
 }
 
 function testEquality(
@@ -53,6 +59,7 @@ function testEquality(
   left: Expression,
   value: bigint,
   accesses: Accesses,
+  mayWiden: boolean,
 ): Expression | undefined {
   const range = bitRangeOf(left, accesses);
   const field = range && !range.signed ? bitFieldAt(range.access, range.low, range.width) : undefined;
@@ -65,7 +72,8 @@ function testEquality(
       integer(isSigned(field.type) ? BigInt.asIntN(range.width, bits) : bits, field.type),
     );
   }
-  if (left.kind !== "binary" || left.operator !== "&" || left.right.kind !== "integer") return undefined;
+  if (!mayWiden || left.kind !== "binary" || left.operator !== "&" || left.right.kind !== "integer")
+    return undefined;
   const inner = bitRangeOf(left.left, accesses);
   const whole =
     inner?.low === 0 && inner.shift === 0 ? enclosingInteger(inner.access, inner.width / 8) : undefined;
@@ -135,7 +143,11 @@ function extract(value: Expression, start: number, width: number): Expression {
 }
 
 /** A store as assignments to the bit-fields that it changes, or as an update of the integer around it. */
-export function writeBits({ left, right }: Binary, access: Access): Expression[] | undefined {
+export function writeBits(
+  { left, right }: Binary,
+  access: Access,
+  mayWiden: boolean,
+): Expression[] | undefined {
   if (!isInteger(left.type) || left.type.size > 8 || hasSideEffects(left)) return undefined;
   const all = lowMask(left.type.size * 8);
   const { kept, inserted } = parseUpdate(left, right);
@@ -146,7 +158,10 @@ export function writeBits({ left, right }: Binary, access: Access): Expression[]
   const variables = inserted.filter((part) => part.kind !== "integer");
   const changed = (all & ~kept) | constant;
   if (variables.length === 0)
-    return writeConstants(access, changed, constant) ?? updatePart(left, access, kept, constant);
+    return (
+      writeConstants(access, changed, constant) ??
+      (mayWiden ? updatePart(left, access, kept, constant) : undefined)
+    );
   const run = runOf(changed);
   if (run === undefined || inserted.length > 1 || (possibleBits(variables[0]) & kept) !== 0n)
     return undefined;

@@ -27,6 +27,7 @@ export class CleanUp {
   constructor(
     private readonly accesses: ReadonlyMap<Expression, Access>,
     table: TypeTable | undefined,
+    private readonly trustsTypes: boolean,
   ) {
     this.wideMoves = new WideMoves(accesses, table);
   }
@@ -41,7 +42,8 @@ export class CleanUp {
     const whole = this.wholeStore(expression, access);
     const stores = whole
       ? [whole]
-      : (writeBits(expression, access) ?? this.wideMoves.split(expression, access));
+      : (writeBits(expression, access, this.trustsTypes) ??
+        (this.trustsTypes ? this.wideMoves.split(expression, access) : undefined));
     return (stores ?? [expression]).map(this.value);
   }
 
@@ -59,7 +61,7 @@ export class CleanUp {
       case "binary":
         return expression.operator === "="
           ? this.assignment(expression)
-          : mapOperands(countElements(expression) ?? expression, this.value);
+          : mapOperands((this.trustsTypes && countElements(expression)) || expression, this.value);
       case "conversion":
         if (expression.conversion === "bitCast" && isNativePointer(expression.type))
           return this.pointer(expression);
@@ -87,8 +89,9 @@ export class CleanUp {
   };
 
   private namedBits(expression: Expression): Expression | undefined {
-    const tested = expression.kind === "binary" ? testBits(expression, this.accesses) : undefined;
-    const access = this.accesses.get(expression);
+    const tested =
+      expression.kind === "binary" ? testBits(expression, this.accesses, this.trustsTypes) : undefined;
+    const access = this.trustsTypes ? this.accesses.get(expression) : undefined;
     return tested ?? readBitField(expression, this.accesses) ?? (access && readPart(expression, access));
   }
 

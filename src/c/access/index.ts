@@ -4,15 +4,28 @@ import type { TypeTable } from "../tree/type-table.ts";
 import { forEachBody, mapExpressions } from "../tree/walk.ts";
 import { CleanUp } from "./clean-up.ts";
 import { Rewriter } from "./rewriter.ts";
+import { UnalignedMoves } from "./unaligned.ts";
 
-/** Rewrites the function in place. `table` lets it find the struct around a member, for `container_of`. */
-export function emitFieldAccesses(definition: FunctionDefinition, table?: TypeTable): void {
+/**
+ * Rewrites the function in place. `table` lets it find the struct around a member, for `container_of`.
+ * Unless it `trustsTypes`, it leaves out the clean-ups that a wrong type or another thread could observe.
+ */
+export function emitFieldAccesses(
+  definition: FunctionDefinition,
+  table?: TypeTable,
+  trustsTypes = true,
+): void {
   const rewriter = new Rewriter(table);
-  const cleanUp = new CleanUp(rewriter.accesses, table);
+  const cleanUp = new CleanUp(rewriter.accesses, table, trustsTypes);
+  const unaligned = table && new UnalignedMoves(table, trustsTypes);
   forEachBody(definition.body, (body) => {
     for (const statement of body.splice(0)) {
       mapExpressions(statement, rewriter.rewrite);
+      const first = body.length;
       cleanUpStatement(statement, cleanUp, body);
+      if (unaligned && rewriter.hasWideAccess)
+        for (const each of body.slice(first))
+          mapExpressions(each, each.kind === "expression" ? unaligned.effect : unaligned.value);
       if (rewriter.accesses.size > 0) rewriter.accesses.clear();
     }
   });

@@ -54,6 +54,8 @@ function targetOf({ offset, terms }: PointerArithmetic, size: number, type: CTyp
 export class Rewriter {
   /** By the dereference that it became. */
   readonly accesses = new Map<Expression, Access>();
+  /** Whether it has met an access of 16 bytes or more. */
+  hasWideAccess = false;
 
   constructor(private readonly table: TypeTable | undefined) {}
 
@@ -173,6 +175,7 @@ export class Rewriter {
   private indirection(pointer: Expression, wanted: CType, isRead: boolean): Expression {
     const { address, arithmetic } = this.analyse(pointer, pointer.type);
     const accessed = pointeeOf(pointer.type) ?? VOID;
+    this.hasWideAccess ||= accessed.size >= 16;
     const pointee = arithmetic && pointeeOf(arithmetic.base.type);
     if (arithmetic === undefined || pointee === undefined || accessed.size === 0) return dereference(address);
     const route = findRoute(pointee, targetOf(arithmetic, accessed.size, wanted), this.table);

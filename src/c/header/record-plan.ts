@@ -87,7 +87,7 @@ export class RecordPlans {
   }
 
   /** The alignment of the type as the header spells it; nothing where gcc and clang differ. */
-  private alignmentOf(type: CType): number | undefined {
+  alignmentOf(type: CType): number | undefined {
     const { model, alignments } = this.table;
     if (type instanceof VectorType)
       return model.architecture === "x86" && type.size === 8 ? undefined : vectorAlignment(type.size, model);
