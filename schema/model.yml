@@ -360,6 +360,14 @@ definitions:
       - name: Results
         doc: The places that hold a result on return.
         sequence: { type: std::vector, elementType: string }
+      - name: CautiousArguments
+        doc: >-
+          All the places that could hold an argument, given that one end of the call is out of sight. Empty if
+          they are just `Arguments`. Recompilable C passes them.
+        sequence: { type: std::vector, elementType: string }
+      - name: CautiousResults
+        doc: Likewise, all the places that could hold a result.
+        sequence: { type: std::vector, elementType: string }
       - name: IsVariadic
         doc: Whether further arguments may follow.
         type: bool

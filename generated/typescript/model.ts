@@ -1091,6 +1091,13 @@ export interface MachineSignatureInit {
   arguments?: $.Many<string>;
   /** The places that hold a result on return. */
   results?: $.Many<string>;
+  /**
+   * All the places that could hold an argument, given that one end of the call is out of sight. Empty if
+   * they are just `Arguments`. Recompilable C passes them.
+   */
+  cautiousArguments?: $.Many<string>;
+  /** Likewise, all the places that could hold a result. */
+  cautiousResults?: $.Many<string>;
   /** Whether further arguments may follow. */
   isVariadic?: boolean;
   /** Registers that the convention lets it change, but that it leaves alone and callers rely on. */
@@ -1124,22 +1131,43 @@ export class MachineSignature extends $.Entity {
     this.$set(1, value);
   }
 
+  /**
+   * All the places that could hold an argument, given that one end of the call is out of sight. Empty if
+   * they are just `Arguments`. Recompilable C passes them.
+   */
+  get cautiousArguments(): readonly string[] {
+    return this.$values[2] as readonly string[];
+  }
+
+  set cautiousArguments(value: $.Many<string>) {
+    this.$set(2, value);
+  }
+
+  /** Likewise, all the places that could hold a result. */
+  get cautiousResults(): readonly string[] {
+    return this.$values[3] as readonly string[];
+  }
+
+  set cautiousResults(value: $.Many<string>) {
+    this.$set(3, value);
+  }
+
   /** Whether further arguments may follow. */
   get isVariadic(): boolean {
-    return this.$values[2] as boolean;
+    return this.$values[4] as boolean;
   }
 
   set isVariadic(value: boolean) {
-    this.$set(2, value);
+    this.$set(4, value);
   }
 
   /** Registers that the convention lets it change, but that it leaves alone and callers rely on. */
   get preservedRegisters(): readonly string[] {
-    return this.$values[3] as readonly string[];
+    return this.$values[5] as readonly string[];
   }
 
   set preservedRegisters(value: $.Many<string>) {
-    this.$set(3, value);
+    this.$set(5, value);
   }
 }
 
@@ -2542,6 +2570,8 @@ const $descriptor: $.Descriptor = {
     {"name":"MachineSignature","fields":[
       {"name":"Arguments","property":"arguments","type":"string","shape":"positional"},
       {"name":"Results","property":"results","type":"string","shape":"positional"},
+      {"name":"CautiousArguments","property":"cautiousArguments","type":"string","shape":"positional"},
+      {"name":"CautiousResults","property":"cautiousResults","type":"string","shape":"positional"},
       {"name":"IsVariadic","property":"isVariadic","type":"bool"},
       {"name":"PreservedRegisters","property":"preservedRegisters","type":"string","shape":"positional"}
     ]},

@@ -80,7 +80,8 @@ export class FunctionSearch {
       const entry = fromMetaAddress(fn.entry);
       const routine = fn.origin === "Inferred" ? code.add(entry) : code.declare(entry);
       if (routine === undefined) continue;
-      routine.escapes = fn.exportedNames.length > 0;
+      routine.isExported = fn.exportedNames.length > 0;
+      routine.escapes = routine.isExported;
       // A binary that carries the C library, and has no symbols, shows the hook only by its code.
       if (
         model.importedLibraries.length === 0 &&

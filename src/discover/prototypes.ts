@@ -7,8 +7,8 @@ import {
   StructField,
   type Type,
 } from "../../generated/typescript/model.ts";
-import { definedAs, pointerTo, primitive, stableId } from "../../mixins/base/types.ts";
-import type { Place } from "../lift/place.ts";
+import { definedAs, pointerTo, primitive, stableId, vectorOf } from "../../mixins/base/types.ts";
+import { PART_SIZE, type Place } from "../lift/place.ts";
 import type { Convention } from "../lift/target.ts";
 
 export interface PlacedSignature {
@@ -62,6 +62,7 @@ export class PrototypeMaker {
   private typeAt({ register, size }: Place): Type {
     if (size === this.convention.floatStackSize) return primitive("Float", 16);
     if (!this.vectorNames.has(register)) return primitive("Generic", size);
+    if (size > PART_SIZE) return vectorOf(primitive("Float", 8), size / 8);
     return size > this.convention.wordSize ? primitive("Quad", 16) : primitive("Float", size);
   }
 

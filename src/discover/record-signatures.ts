@@ -21,6 +21,9 @@ import type { Slots } from "./signatures/slots.ts";
 
 type Callable = ModelFunction | DynamicFunction;
 
+/** A signature in the model, what inference now says of it, and whose preserved registers it lists. */
+type Recorded = readonly [MachineSignature, () => PlacedSignature, Contract | undefined];
+
 /** Contradictions in debug info beyond this number are only counted. */
 const MAX_WARNINGS = 5;
 
@@ -29,7 +32,7 @@ export function recordSignatures(model: Binary, code: CodeMap, warn: (text: stri
     if (routine?.importName !== undefined) return model.importedDynamicFunctions.get(routine.importName);
     return routine?.body === undefined ? undefined : model.functionAt(routine.entry);
   };
-  const program = inferSignatures(code, (routine, slots) => {
+  const { program, beCautious } = inferSignatures(code, (routine, slots) => {
     const prototype = prototypeOf(entityOf(routine));
     const assignment = prototype?.origin === "Inferred" ? undefined : prototype && placesOf(prototype);
     return (
@@ -42,6 +45,7 @@ export function recordSignatures(model: Binary, code: CodeMap, warn: (text: stri
   });
   const maker = new PrototypeMaker(model, program.slots.convention);
   const contradictions: string[] = [];
+  const recorded: Recorded[] = [];
   for (const contract of program.contracts) {
     const entity = entityOf(contract.routine);
     if (entity === undefined) continue;
@@ -50,7 +54,7 @@ export function recordSignatures(model: Binary, code: CodeMap, warn: (text: stri
     if (mainCount !== undefined) entity.prototype = maker.makeMain("main", mainCount);
     const signature = signatureOf(program.slots, contract);
     write(entity.signature, signature);
-    writePreserved(entity.signature, program.slots, contract);
+    recorded.push([entity.signature, () => signatureOf(program.slots, contract), contract]);
     if (entity.prototype === undefined && (contract.code !== undefined || contract.sites.length > 0))
       entity.prototype = maker.make(
         "entry" in entity ? entity.entry : entity.name,
@@ -65,8 +69,15 @@ export function recordSignatures(model: Binary, code: CodeMap, warn: (text: stri
   for (const text of contradictions.slice(0, MAX_WARNINGS)) warn(text);
   if (contradictions.length > MAX_WARNINGS)
     warn(`${contradictions.length - MAX_WARNINGS} more prototypes contradict the code`);
-  for (const site of program.sites)
-    recordSite(model, program, site, entityOf(site.callee.routine) !== undefined);
+  for (const site of program.sites) {
+    const record = recordSite(model, program, site, entityOf(site.callee.routine) !== undefined);
+    if (record !== undefined) recorded.push(record);
+  }
+  beCautious();
+  for (const [signature, placed, callee] of recorded) {
+    writeCautious(signature, placed());
+    if (callee !== undefined) writePreserved(signature, program.slots, callee);
+  }
 }
 
 function prototypeOf(entity: Callable | undefined): CABIFunctionDefinition | undefined {
@@ -110,6 +121,15 @@ function write(signature: MachineSignature, placed: PlacedSignature): void {
   signature.isVariadic = placed.isVariadic;
 }
 
+function writeCautious(signature: MachineSignature, placed: PlacedSignature): void {
+  const unlessSame = (places: readonly Place[], guessed: readonly string[]) => {
+    const labels = places.map(formatPlace);
+    return labels.join() === guessed.join() ? [] : labels;
+  };
+  signature.cautiousArguments = unlessSame(placed.arguments, signature.arguments);
+  signature.cautiousResults = unlessSame(placed.results, signature.results);
+}
+
 function writePreserved(signature: MachineSignature, { convention }: Slots, { preserved }: Contract): void {
   if (preserved !== 0)
     signature.preservedRegisters = convention.registerNames.filter(
@@ -117,20 +137,26 @@ function writePreserved(signature: MachineSignature, { convention }: Slots, { pr
     );
 }
 
-function recordSite(model: Binary, { slots }: CallGraph, site: Site, hasEntity: boolean): void {
+function recordSite(
+  model: Binary,
+  { slots }: CallGraph,
+  site: Site,
+  hasEntity: boolean,
+): Recorded | undefined {
   const { callee, caller, own, call } = site;
   const fn =
     caller.routine && (own !== undefined || !hasEntity || call.callee === undefined)
       ? model.functionAt(caller.routine.entry)
       : undefined;
-  if (fn === undefined) return;
+  if (fn === undefined) return undefined;
   const { signature } = callSiteAt(model, fn, call.address);
-  if (call.isDirect) writePreserved(signature, slots, callee);
-  write(signature, {
+  const placed = () => ({
     arguments: own ? variadicPlaces(slots, site, own) : argumentPlaces(slots, callee.arguments, callee.stack),
     results: resultPlaces(slots, callee),
     isVariadic: own !== undefined,
   });
+  write(signature, placed());
+  return [signature, placed, call.isDirect ? callee : undefined];
 }
 
 /** What the code uses that the prototype lacks, if anything. */

@@ -15,7 +15,10 @@ export enum Op {
 
   /** A bit pattern of any scalar type: `bits`, and for integers also `imm`. */
   Const,
-  /** Any value; each use may see another. */
+  /**
+   * No value, where nothing depends on one: each use may see any. A value that matters and is not known is an
+   * intrinsic instead, which no pass can choose a value for.
+   */
   Undef,
   /** Parameter number `imm`. `name` is its machine place, which the IR treats as a label. */
   Param,

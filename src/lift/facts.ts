@@ -92,7 +92,10 @@ export class FunctionFacts {
 }
 
 function isBlank(signature: MachineSignature): boolean {
-  return signature.arguments.length === 0 && signature.results.length === 0 && !signature.isVariadic;
+  const { arguments: args, results, cautiousArguments, cautiousResults, isVariadic } = signature;
+  return (
+    !isVariadic && [args, results, cautiousArguments, cautiousResults].every(({ length }) => length === 0)
+  );
 }
 
 function rangeOf({ start, size }: { start: string; size: number }): Range {

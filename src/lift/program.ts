@@ -42,6 +42,7 @@ export interface Located<Entity> {
  * indexes the model on first use, so make a new one after functions, variables or strings come or go.
  */
 export class Program implements ConstantMemory {
+  private cautiousView: Program | undefined;
   private lifter: Lifter | undefined;
   private attributesInUse: Set<FunctionAttribute> | undefined;
   private callees: Map<Address, Callee> | undefined;
@@ -53,7 +54,15 @@ export class Program implements ConstantMemory {
     readonly model: Binary,
     readonly elf: ElfFile,
     readonly spareCode?: SpareCode,
+    /** Whether calls pass all that their signatures cannot rule out, rather than the best guess. */
+    readonly isCautious = false,
   ) {}
+
+  /** The view for C that must run as the binary does. */
+  get cautious(): Program {
+    this.cautiousView ??= this.isCautious ? this : new Program(this.model, this.elf, undefined, true);
+    return this.cautiousView;
+  }
 
   /** Fresh, unoptimised IR. Throws `LiftError`, with the reason, if this one function cannot be lifted. */
   lift(entry: Address, caution?: Caution): IRFunction {

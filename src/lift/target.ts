@@ -54,6 +54,7 @@ export interface TableShape {
  * are numbers under 32, and a size counts low bytes.
  */
 export interface EffectSink {
+  /** Of a vector register, a `size` of 1 says that it is read, but not how far. */
   read(register: number, size: number): void;
   /** Depends on a register for no reason but the encoding. Compilers clear it first, to end the dependency. */
   overwrite(register: number): void;
@@ -68,6 +69,8 @@ export interface EffectSink {
    * which are needed only as far as the result is.
    */
   combine(register: number, size: number, first: number, second: number): void;
+  /** As `combine`, by arithmetic that compilers use only where several lanes matter. */
+  computeLanes(register: number, size: number, first: number, second: number): void;
   /** Interleaves the low halves of two registers. */
   interleave(register: number, first: number, second: number): void;
   /** Replaces the low bytes. The others are kept, or come from the register `upper`. */
@@ -99,6 +102,14 @@ export interface EffectSink {
   systemCall(): void;
   /** An instruction that needs some values on the floating-point stack, and changes their number. */
   floatStack(needed: number, change: number): void;
+}
+
+/** What a run of instructions clears just before a return. */
+export interface Wipe {
+  /** A mask. */
+  readonly registers: number;
+  /** The mask of the one that it starts with, if that is in a place where `return 0` would look the same. */
+  readonly doubtful: number;
 }
 
 /** The registers and stack of a calling convention. Registers are numbered as for `EffectSink`. */
@@ -167,6 +178,8 @@ export interface Target {
   constantBefore(instruction: MachineInstruction, register: number, view: FlowView): number | undefined;
   /** For a call, jump or return, only what it reads to find its destination. */
   describe(instruction: MachineInstruction, sink: EffectSink): void;
+  /** What the last of these instructions clear, given that a return follows them. */
+  wipeAtEnd(instructions: readonly MachineInstruction[]): Wipe;
   /** The instruction as assembly text. */
   format(instruction: MachineInstruction): string;
 }

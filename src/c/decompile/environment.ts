@@ -55,6 +55,8 @@ export interface Environment {
   callee(call: Value): Callee | undefined;
   /** Spells an indirect call by the model's prototype for it, or by its pointer's, if either fits. */
   bindIndirect(call: Value, pointee: FunctionType | undefined): Binding;
+  /** The alignment that a call's stack arguments must be given, if more than their types ask for. */
+  stackAlignmentOf?(call: Value): number | undefined;
   /** An identifier like `wanted` that hides nothing, and that no other local of this function has. */
   claimName(wanted: string): string;
   /** Takes just this identifier, if it is free. */

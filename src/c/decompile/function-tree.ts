@@ -6,7 +6,7 @@ import { NO_ADDRESS } from "../../ir/value.ts";
 import type { FunctionDefinition, Variable } from "../tree/nodes.ts";
 import { rewriteGraph } from "./emit/accesses.ts";
 import { GraphBuilder } from "./emit/graph.ts";
-import { ONCE, tupleHelper } from "./emit/helpers.ts";
+import { ONCE, typeHelpers } from "./emit/helpers.ts";
 import type { Slot } from "./emit/locals.ts";
 import { Variables } from "./emit/variables.ts";
 import type { Environment } from "./environment.ts";
@@ -32,8 +32,7 @@ export function buildFunctionTree(fn: IRFunction, environment: Environment): Fun
   const cfg = prepare(fn);
   const variables = new Variables(fn, cfg, environment);
   const { variable, binding } = environment.self;
-  const helper = tupleHelper(binding.type.result);
-  if (helper !== undefined) environment.require(helper);
+  for (const helper of typeHelpers(binding.type)) environment.require(helper);
   if (environment.isCautious) environment.require(ONCE);
   const definition: FunctionDefinition = {
     variable,

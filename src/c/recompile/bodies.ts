@@ -62,7 +62,7 @@ export function recompilableBody(
   entry: Address,
   { optimisation, caution }: BodyOptions,
 ): Body {
-  const decompiled = decompileFunction(program, entry, {
+  const decompiled = decompileFunction(program.cautious, entry, {
     optimisation,
     caution,
     spans: true,

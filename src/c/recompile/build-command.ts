@@ -24,7 +24,7 @@ export function buildCommand(
   { hasExports, usesMaths, swapsPairs, vectorSize }: BuildNeeds,
 ): string {
   const words = [`gcc -O1 -fno-strict-aliasing -fwrapv ${AS_WRITTEN} -w out.c -o out`];
-  if (vectorSize > 16) words.push(vectorSize > 32 ? "-mavx512f" : "-mavx");
+  if (vectorSize > 16) words.push(vectorSize > 32 ? "-mavx512f" : "-mavx", "-mno-vzeroupper");
   if (swapsPairs) words.push("-mcx16");
   if (!isExecutable(elf)) words.push("-shared -fPIC");
   else if (hasExports) words.push("-rdynamic");

@@ -55,7 +55,7 @@ function imageEnd({ segments }: ElfFile): Address {
 
 /** The C file, given the body of every function. Throws if it would not behave as the binary does. */
 export function printRecompilable(program: Program, bodies: readonly Body[]): string {
-  return new Recompilation(program, bodies).print();
+  return new Recompilation(program.cautious, bodies).print();
 }
 
 class Recompilation {
@@ -261,7 +261,14 @@ function widestPlace({ functions, importedDynamicFunctions }: Binary): number {
     ...importedDynamicFunctions,
     ...functions.flatMap((fn) => [...fn.callSites]),
   ];
-  const places = new Set(callees.flatMap(({ signature }) => [...signature.arguments, ...signature.results]));
+  const places = new Set(
+    callees.flatMap(({ signature }) => [
+      ...signature.arguments,
+      ...signature.results,
+      ...signature.cautiousArguments,
+      ...signature.cautiousResults,
+    ]),
+  );
   return Math.max(0, ...Array.from(places, (place) => parsePlace(place)?.size ?? 0));
 }
 

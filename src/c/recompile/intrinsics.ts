@@ -1,5 +1,8 @@
 // The few intrinsics that a recompiled file can run.
+import { unsetRegister } from "../../lift/registers/unset.ts";
+import { parseSideTransfer } from "../../lift/side-results.ts";
 import type { Helper } from "../decompile/index.ts";
+import { sideTransferMacro } from "./side-results.ts";
 
 /** A statement expression that runs one instruction. `call` only gives the result its declared type. */
 function instruction(mnemonic: string, outputs: string, inputs: string): (call: string) => string {
@@ -36,10 +39,15 @@ const MEANINGS: Readonly<Record<string, readonly [string, (call: string) => stri
   ],
 };
 
+function meaningOf(name: string): (typeof MEANINGS)[string] {
+  const transfer = parseSideTransfer(name.replace("osteon_", ""));
+  return transfer ? sideTransferMacro(transfer.direction, transfer.places) : MEANINGS[name];
+}
+
 /** The helper with a definition, if it is an intrinsic that has one. */
 export function defineIntrinsic(helper: Helper): Helper {
   const { name, kind, text } = helper;
-  const meaning = kind === "intrinsic" ? MEANINGS[name] : undefined;
+  const meaning = kind === "intrinsic" ? meaningOf(name) : undefined;
   if (meaning === undefined) return helper;
   const [parameters, body] = meaning;
   const call = `${name}(${parameters})`;
@@ -55,7 +63,7 @@ export function usesFloatEnvironment({ name }: Helper): boolean {
 export function describeIntrinsic({ name }: Helper): string {
   if (name === "osteon_unwinding" || name === "osteon_exception")
     return "it catches or cleans up after exceptions";
-  const [, register] = /^osteon_unset_([^_]+)/.exec(name) ?? [];
+  const register = unsetRegister(name.replace("osteon_", ""));
   if (register !== undefined) return `it reads ${register}, which no signature gives a value`;
   return `it uses ${name.replace(/^osteon_|(_\d+)+$/g, "")}, which C cannot say`;
 }

@@ -43,6 +43,7 @@ export const BODY_PRELUDE = `#ifndef NULL
 #define NULL ((void *)0)
 #endif
 typedef double vector256_t __attribute__((vector_size(32))), vector512_t __attribute__((vector_size(64)));
+#define UNDEF 0 /* The machine code sets no value here: any will do. */
 #define container_of(pointer, type, member) ((type *)((char *)(pointer) - __builtin_offsetof(type, member)))
 #define bit_cast(type, value) __extension__({ __auto_type osteon_from = ((void)0, (value)); \\
   ((union { __typeof__(osteon_from) from; __typeof__(type) to; }){ osteon_from }).to; })

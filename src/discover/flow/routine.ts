@@ -23,6 +23,8 @@ export class Routine {
   isDeclared = false;
   /** Whether code that we cannot see, or an indirect call, may call it. */
   escapes = false;
+  /** Whether other binaries can call it by its name. */
+  isExported = false;
   /** Whether the binary itself takes its address. */
   isTaken = false;
   /** Set where we know who that unseen caller is, and so what it passes. */

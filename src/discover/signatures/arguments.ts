@@ -4,23 +4,38 @@ import { type Contract, PRESENT, type Site } from "./contract.ts";
 import type { Demand } from "./demand.ts";
 import { EMPTY, FRESH, INHERITED, type Origins } from "./origins.ts";
 import { maskOf } from "./results.ts";
-import { stackWordsAt } from "./stack-arguments.ts";
+import { stackWordsAt, wordsPassedTo } from "./stack-arguments.ts";
+import { isOpaque, passedByPointer, takenByPointer } from "./unseen.ts";
 
 /** The slots of `argc` and `argv`. `envp` counts only if it is read. */
 const MAIN_ARGUMENTS = 0b11;
 /** Compilers use the first two argument registers for scratch only once the others are taken. */
 const FIRST_SCRATCH_SLOT = 2;
 
-/** Finds the argument slots in which all callers of each contract have a value. */
-export function findProvided(program: CallGraph, origins: Origins): void {
+/**
+ * Finds the argument slots in which all callers of each contract have a value. Unseen ones are taken to fill the
+ * integer slots, and those that are `supposed`.
+ */
+export function findProvided(
+  program: CallGraph,
+  origins: Origins,
+  supposed: (contract: Contract) => number,
+  isEmpty: (site: Site, slot: number) => boolean,
+): void {
   const { slots } = program;
   const integers = (1 << slots.firstVector) - 1;
   const vectors = ((1 << slots.chain) - 1) & ~integers;
-  for (const site of program.sites) classifySite(program, origins, site);
+  for (const site of program.sites) {
+    site.empty = 0;
+    for (let slot = 0; slot < slots.chain; slot++) {
+      if (isEmpty(site, slot)) site.empty |= 1 << slot;
+      if (origins.flags[program.argumentAt(site, slot)] & INHERITED) site.inherited |= 1 << slot;
+    }
+  }
   for (const contract of program.contracts) {
     const { declared, named, sites } = contract;
-    // Floats are too rare to be supposed where no caller is in sight.
-    contract.provided = sites.length > 0 ? integers | vectors : integers | maskOf(contract.arguments);
+    contract.provided =
+      integers | (sites.length > 0 ? vectors : (vectors & supposed(contract)) | maskOf(contract.arguments));
     const role = contract.routine?.role;
     if (role !== undefined)
       contract.provided &= (role === "main" ? MAIN_ARGUMENTS : 0) | maskOf(contract.arguments);
@@ -44,17 +59,26 @@ export function findProvided(program: CallGraph, origins: Origins): void {
   }
 }
 
-function classifySite(program: CallGraph, origins: Origins, site: Site): void {
-  const { slots } = program;
-  for (let slot = 0; slot < slots.chain; slot++) {
-    const value = program.argumentAt(site, slot);
-    const flags = origins.flags[value];
-    const size = origins.sizes[value];
-    const isScratchVector =
-      slot >= slots.firstVector && !(flags & INHERITED) && (size === 0 || size > slots.convention.wordSize);
-    if (!(flags & FRESH) && (flags & EMPTY || isScratchVector)) site.empty |= 1 << slot;
-    if (flags & INHERITED) site.inherited |= 1 << slot;
-  }
+/** Whole vectors and zeros that have another use are mostly on their way to memory. */
+export function lacksValue(program: CallGraph, origins: Origins, site: Site, slot: number): boolean {
+  const { firstVector, convention } = program.slots;
+  const value = program.argumentAt(site, slot);
+  const flags = origins.flags[value];
+  const size = origins.sizes[value];
+  const isScratchVector =
+    slot >= firstVector && !(flags & INHERITED) && (size === 0 || size > convention.wordSize);
+  return !(flags & FRESH) && ((flags & EMPTY) !== 0 || isScratchVector);
+}
+
+/**
+ * The vector slots that a function with no caller in sight is supposed to get. Floats are too rare to suppose unless
+ * a function that it could hand them to reads them, or it reads one back from an unknown callee.
+ */
+export function supposedVectors(program: CallGraph): (contract: Contract) => number {
+  const { firstVector, firstVectorResult } = program.slots;
+  const read = maskOf(takenByPointer(program).arguments);
+  const givesFloat = ({ callee }: Site) => isOpaque(callee) && callee.results[firstVectorResult] > 0;
+  return ({ code }) => read | (code?.calls.some(givesFloat) ? 1 << firstVector : 0);
 }
 
 /** The bits of `kind` below the lowest bit of `mask`. */
@@ -91,11 +115,15 @@ function requireSlots(
   demand: Demand,
   contract: Contract,
   mask: number,
+  atLeast: readonly number[] = [],
 ): void {
   const { slots } = program;
   for (let slot = 0; slot < slots.chain; slot++) {
     if (!(mask & (1 << slot)) || contract.arguments[slot] > PRESENT) continue;
-    const size = contract.code !== undefined ? PRESENT : widestAt(program, origins, contract, slot);
+    const size =
+      contract.code !== undefined
+        ? PRESENT
+        : Math.max(widestAt(program, origins, contract, slot), atLeast[slot] ?? 0);
     demand.argument(contract, slot, size);
   }
 }
@@ -108,12 +136,7 @@ function widestAt(program: CallGraph, origins: Origins, contract: Contract, slot
     (most, site) => Math.max(most, origins.sizes[program.argumentAt(site, slot)]),
     0,
   );
-  return size || convention.wordSize;
-}
-
-/** Whether the callers alone can tell what it takes. */
-function isOpaque({ code, declared, named }: Contract): boolean {
-  return code === undefined && declared === undefined && named === undefined;
+  return size > 1 ? size : convention.wordSize;
 }
 
 /** Unknown callees take what their callers set for them, and what they put on the stack. */
@@ -143,7 +166,9 @@ export function addIgnoredArguments(program: CallGraph, origins: Origins, demand
     if (contract.code === undefined || contract.declared !== undefined) continue;
     const used = maskOf(contract.arguments) & ~(1 << slots.chain);
     let mask = upToLast(used & integers) | (upToLast(used & ~integers) & ~integers);
-    if (contract.named !== undefined) mask |= (1 << contract.named.integers) - 1;
+    if (contract.named !== undefined)
+      mask |=
+        ((1 << contract.named.integers) - 1) | (((1 << contract.named.vectors) - 1) << slots.firstVector);
     else {
       mask |= intendedSlots(program, origins, contract) & contract.provided;
       const count = wordsPassedTo(program, origins, contract, false);
@@ -154,16 +179,6 @@ export function addIgnoredArguments(program: CallGraph, origins: Origins, demand
     requireSlots(program, origins, demand, contract, mask);
   }
   demand.settle();
-}
-
-function wordsPassedTo(
-  program: CallGraph,
-  origins: Origins,
-  { sites }: Contract,
-  acceptsStores: boolean,
-): number {
-  const counts = sites.map((site) => stackWordsAt(program, origins, site, acceptsStores).length);
-  return counts.reduce((least, each) => Math.min(least, each), counts[0] ?? 0);
 }
 
 /** Whether its stack arguments are there because the integer registers ran out. */
@@ -185,6 +200,8 @@ function takesOverflow(
 /** An unknown callee may also read any register in which every caller has some value. */
 export function addPossibleArguments(program: CallGraph, origins: Origins, demand: Demand): void {
   const { slots } = program;
+  const taken = takenByPointer(program);
+  const passed = passedByPointer(program);
   for (const contract of program.contracts) {
     if (!isOpaque(contract) || contract.hasFormat) continue;
     const possible = contract.provided & (contract.countsVectors ? (1 << slots.firstVector) - 1 : -1);
@@ -194,10 +211,22 @@ export function addPossibleArguments(program: CallGraph, origins: Origins, deman
       demand,
       contract,
       contract.sites.reduce((mask, site) => mask & ~leftOver(program, origins, site, contract), possible),
+      contract.routine === undefined ? taken.arguments : [],
     );
     for (const { call, caller } of contract.sites) {
-      if (!call.isTail || !contract.arguments[slots.firstVector - 1]) continue;
-      const count = Math.max(caller.stack.length, wordsPassedTo(program, origins, caller, true));
+      if (!call.isTail) continue;
+      const isFull = contract.arguments[slots.firstVector - 1] > 0 || contract.arguments[slots.chain - 1] > 0;
+      if (!isFull) continue;
+      // With no caller in sight, it gets what an indirect call may pass and a function behind a pointer reads.
+      const isUnseen =
+        caller.sites.length === 0 && caller.declared === undefined && caller.routine?.role === undefined;
+      const unseen = caller.routine?.isExported
+        ? taken.stack.length
+        : Math.min(taken.stack.length, passed.stack.length);
+      const count = Math.max(
+        caller.stack.length,
+        isUnseen ? unseen : wordsPassedTo(program, origins, caller, true),
+      );
       for (let word = 0; word < count; word++) demand.stackWord(contract, word, slots.convention.wordSize);
     }
   }

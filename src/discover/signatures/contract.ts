@@ -74,6 +74,13 @@ export interface ScannedCode {
   /** Calls whose results on the floating-point stack, if they have any, it returns as its own. */
   readonly lastCalls: Site[];
   readonly frame: FrameUse;
+  /** The size of a whole vector, or of the widest that it works with. */
+  vectorSize: number;
+  /** The mask of the registers that it clears just before it returns, and the values of the result registers among them. */
+  wipedRegisters: number;
+  readonly finalZeros: Value[];
+  /** The mask of those that may be its result all the same. */
+  doubtfulWipes: number;
 }
 
 /** A word that was put on the stack before a call. */
@@ -82,8 +89,8 @@ export interface Outgoing {
   readonly offset: number;
   readonly size: number;
   readonly value: Value;
-  /** `copied` is stored through a copy of the stack pointer. */
-  readonly how: "pushed" | "stored" | "copied";
+  /** `copied` is stored through a copy of the stack pointer. `filled` starts a block that may be longer than `size`. */
+  readonly how: "pushed" | "stored" | "copied" | "filled";
   readonly earlier: Outgoing | undefined;
 }
 

@@ -7,9 +7,10 @@ import { Kind, type Value } from "./value-graph.ts";
 
 /**
  * How good the evidence for a need is. The code's own reads are `proven`. What is `likely` yields to a
- * prototype; what is `possible` yields also to a caller that has no value to pass.
+ * prototype; what is `possible` yields also to a caller that has no value to pass. What is `conceivable`
+ * needs no sign at all that it is meant.
  */
-export type Confidence = "proven" | "likely" | "possible";
+export type Confidence = "proven" | "likely" | "possible" | "conceivable";
 
 export class Demand {
   confidence: Confidence = "proven";
@@ -21,6 +22,10 @@ export class Demand {
   private readonly grown = new Set<Contract>();
 
   constructor(private readonly program: CallGraph) {}
+
+  private get isWeak(): boolean {
+    return this.confidence === "possible" || this.confidence === "conceivable";
+  }
 
   /** Starts from the uses that scanning has noted. */
   seed(): void {
@@ -110,6 +115,7 @@ export class Demand {
         this.value(second, size);
         break;
       case Kind.lanes:
+      case Kind.packed:
         this.value(first, Math.min(size, graph.sizes[value]));
         this.value(second, Math.min(size, graph.sizes[value]));
         break;
@@ -123,7 +129,7 @@ export class Demand {
       case Kind.merged:
         // Compilers often compute with upper bytes that they never set, and then ignore them.
         if (size <= graph.sizes[value]) break;
-        if (this.confidence === "possible") this.value(first, size);
+        if (this.isWeak) this.value(first, size);
         else doubtful.push(value);
         break;
       case Kind.popped:
@@ -145,7 +151,7 @@ export class Demand {
    */
   private followResult(value: Value, callee: Contract, slot: number, isRead: boolean): void {
     const isProven = this.confidence === "proven";
-    const plausible = isProven ? callee.capable : callee.offered;
+    const plausible = isProven || this.confidence === "conceivable" ? callee.capable : callee.offered;
     const { declared, code, results } = callee;
     if (isRead) callee.readResults |= 1 << slot;
     const isBorneOut = declared
@@ -174,7 +180,7 @@ export class Demand {
     const isRefuted =
       contract.arguments[slot] === 0 &&
       ((this.confidence !== "proven" && (declared?.arguments[slot] === 0 || slot === slots.chain)) ||
-        ((this.confidence === "possible" || size === PRESENT) && !(contract.provided & (1 << slot))));
+        ((this.isWeak || size === PRESENT) && !(contract.provided & (1 << slot))));
     if (isUnnamed || isRefuted) {
       graph.demands[value] = 0;
       return;

@@ -11,6 +11,8 @@ export class FrameUse {
   readonly loads = new Map<number, number>();
   /** Offsets whose address is taken. */
   readonly taken = new Set<number>();
+  /** Those of them that are taken as a plain copy of the stack pointer, as for filling in arguments. */
+  readonly tops = new Set<number>();
   /** Offsets that receive an argument register as it was on entry, with its slot. */
   readonly spills = new Map<number, number>();
   /** Offsets that receive a small constant. */
@@ -22,10 +24,11 @@ export class FrameUse {
   /** Whether the number of vector arguments is read on entry. */
   readsVectorCount = false;
 
-  /** The first offset above `offset` that the function itself has a use for. */
-  nextUsedAbove(offset: number): number {
+  /** The first offset above `offset` that the function itself has a use for, with or without the `tops`. */
+  nextUsedAbove(offset: number, countsTops = true): number {
     let next = this.savesStart;
-    for (const used of this.taken) if (used > offset && used < next) next = used;
+    for (const used of this.taken)
+      if (used > offset && used < next && (countsTops || !this.tops.has(used))) next = used;
     for (const used of this.loads.keys()) if (used > offset && used < next) next = used;
     return next;
   }
@@ -48,7 +51,13 @@ export class FrameUse {
       return index;
     };
     const recorded = this.recordedCounts(wordSize, integerCount);
-    for (const area of this.taken) {
+    // clang saves the registers even if it has no use for the list, and then takes no address.
+    const lastVector = integerCount + vectorArguments.length - 1;
+    const lastSave = integerCount * wordSize + (vectorArguments.length - 1) * VECTOR_SAVE_SIZE;
+    const implied = [...this.spills].flatMap(([offset, slot]) =>
+      slot === lastVector && this.readsVectorCount ? offset - lastSave : [],
+    );
+    for (const area of [...this.taken, ...implied]) {
       const integers = lowestSaved(0, integerCount, area, wordSize);
       const vectorArea = area + integerCount * wordSize;
       const vectors = lowestSaved(integerCount, vectorArguments.length, vectorArea, VECTOR_SAVE_SIZE);

@@ -8,8 +8,11 @@ import {
   addIntendedArguments,
   addPossibleArguments,
   findProvided,
+  lacksValue,
+  supposedVectors,
 } from "./arguments.ts";
 import { CallGraph } from "./call-graph.ts";
+import { addConceivableValues } from "./caution.ts";
 import type { Contract, Passing } from "./contract.ts";
 import { Demand } from "./demand.ts";
 import { Origins } from "./origins.ts";
@@ -22,7 +25,7 @@ import {
 } from "./results.ts";
 import { scan } from "./scan.ts";
 import type { Slots } from "./slots.ts";
-import { addOwnStackArguments } from "./stack-arguments.ts";
+import { addOwnStackArguments, splitSharedWords } from "./stack-arguments.ts";
 import { Kind } from "./value-graph.ts";
 import { addVariadicCalls } from "./variadic-calls.ts";
 
@@ -33,10 +36,16 @@ export interface Declaration {
   readonly isFromCompiler: boolean;
 }
 
+export interface Inference {
+  readonly program: CallGraph;
+  /** Goes on from the best guess to all that could pass, and changes the contracts to say that. */
+  beCautious(): void;
+}
+
 export function inferSignatures(
   code: CodeMap,
   declarationOf: (routine: Routine, slots: Slots) => Declaration | undefined,
-): CallGraph {
+): Inference {
   const program = new CallGraph(code);
   for (const contract of program.contracts)
     declare(program.slots, contract, contract.routine && declarationOf(contract.routine, program.slots));
@@ -69,7 +78,9 @@ export function inferSignatures(
   demand.reconsiderResults();
 
   refreshOrigins();
-  findProvided(program, origins);
+  findProvided(program, origins, supposedVectors(program), (site, slot) =>
+    lacksValue(program, origins, site, slot),
+  );
   demand.confidence = "possible";
   for (const contract of program.functions)
     if (contract.declared) addDeclared(demand, contract, contract.declared);
@@ -94,8 +105,15 @@ export function inferSignatures(
     else demand.value(value, slots.convention.wordSize);
   }
   demand.settle();
-  dropSurplusResults(program);
-  return program;
+  splitSharedWords(program);
+  const restoreSurplus = dropSurplusResults(program);
+  const beCautious = () => {
+    restoreSurplus();
+    refreshOrigins();
+    addConceivableValues(program, origins, demand);
+    splitSharedWords(program);
+  };
+  return { program, beCautious };
 }
 
 /** False if a scan failed. Its body then has a `failure`, and the graph, which holds half of it, is useless. */
@@ -131,6 +149,9 @@ function trimNamed(slots: Slots, contract: Contract): void {
     integers: named.integers < slots.firstVector || isStackNamed ? named.integers : read.integers,
     vectors: named.vectors < slots.chain - slots.firstVector ? named.vectors : read.vectors,
   };
+  // C wants a named argument, even if it goes unread. It can be of a kind that the list never reaches.
+  if (contract.named.integers + contract.named.vectors > 0 || isStackNamed) return;
+  contract.named = named.integers > 0 ? { integers: 1, vectors: 0 } : { integers: 0, vectors: 1 };
 }
 
 function addDeclared(demand: Demand, contract: Contract, declared: Passing): void {

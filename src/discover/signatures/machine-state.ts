@@ -98,6 +98,11 @@ export class MachineState implements EffectSink {
     );
   }
 
+  computeLanes(register: number, size: number, first: number, second: number): void {
+    this.combine(register, size, first, second);
+    this.graph.kinds[this.registers[register]] = Kind.packed;
+  }
+
   interleave(register: number, first: number, second: number): void {
     const { registers } = this;
     this.set(
@@ -141,6 +146,7 @@ export class MachineState implements EffectSink {
     } else if (!Number.isNaN(place)) {
       const isFrameSetUp = register === convention.framePointer && this.stack.isInPrologue;
       if (!isFrameSetUp) this.takeAddress(place);
+      if (base === convention.stackPointer && offset === 0) this.frame.tops.add(place);
       this.registers[register] = graph.add(Kind.frame, convention.wordSize, place, 0);
     } else if (offset === 0) this.combine(register, convention.wordSize, base, -1);
     else this.define(register, convention.wordSize);
@@ -191,6 +197,16 @@ export class MachineState implements EffectSink {
     const size =
       graph.kinds[registers[count]] === Kind.constant ? graph.firsts[registers[count]] * elementSize : 0;
     if (size > 0) this.store(destination, 0, size, -1, undefined);
+    const { stack } = this;
+    const offset = this.frameOffset(destination);
+    if (offset >= stack.pointer && (size === 0 || stack.outgoing?.offset !== offset))
+      stack.outgoing = {
+        offset,
+        size: size || elementSize,
+        value: ANONYMOUS,
+        how: size > 0 ? "copied" : "filled",
+        earlier: stack.outgoing,
+      };
   }
 
   push(register: number): void {

@@ -3,6 +3,7 @@
 import type { CallGraph } from "./call-graph.ts";
 import type { Contract, ScannedCode } from "./contract.ts";
 import { ANONYMOUS, ENTRY_COUNT, GARBAGE, Kind, SAVED, type Value } from "./value-graph.ts";
+import { findWipedValues } from "./wipes.ts";
 
 // Each bit says what the value is on at least one path.
 /** Nothing that the program could use. */
@@ -16,13 +17,21 @@ export const FRESH = 8;
 export const FRESH_RESULT = 16;
 /** Not only `EMPTY` as far as is known, but certainly so. */
 export const VOID = 32;
+/** A zero that hardened code leaves behind, which says nothing of what it returns. */
+export const WIPED = 64;
+
+/** Kinds whose size is only what is known to be needed of them. */
+const HANDED_ON = new Set<number>([Kind.entry, Kind.result, Kind.lanes, Kind.join, Kind.kept]);
 
 export class Origins {
   readonly flags: Uint8Array;
   /** The number of bytes that hold something. */
   readonly sizes: Uint8Array;
 
+  private readonly wiped: ReadonlySet<Value>;
+
   constructor(private readonly program: CallGraph) {
+    this.wiped = findWipedValues(program);
     this.flags = new Uint8Array(program.graph.count);
     this.sizes = new Uint8Array(program.graph.count);
     this.flags[GARBAGE] = this.flags[SAVED] = this.flags[ENTRY_COUNT] = EMPTY | VOID;
@@ -67,6 +76,11 @@ export class Origins {
     const demand = graph.demands[value];
     flags[value] = demand === 0 ? SET | FRESH : SET;
     sizes[value] = graph.sizes[value];
+    if (this.wiped.size > 0 && this.wiped.has(value)) {
+      flags[value] = WIPED;
+      sizes[value] = 0;
+      return;
+    }
     switch (graph.kinds[value]) {
       case Kind.entry:
         flags[value] = INHERITED;
@@ -83,11 +97,20 @@ export class Origins {
         flags[value] = demand === 0 ? EMPTY | VOID : SET;
         sizes[value] = demand;
         break;
-      case Kind.lanes:
-        sizes[value] = Math.min(sizes[first] || sizes[second], sizes[second] || sizes[first]);
+      case Kind.lanes: {
+        const size = Math.min(sizes[first] || sizes[second], sizes[second] || sizes[first]);
+        // What is only ever copied or masked shows no size. A word holds any scalar.
+        sizes[value] = size === 1 ? this.program.slots.convention.wordSize : size;
         break;
+      }
+      case Kind.packed: {
+        const made = (source: Value) =>
+          (HANDED_ON.has(graph.kinds[source]) ? 0 : sizes[source]) || graph.sizes[value];
+        sizes[value] = Math.min(graph.sizes[value], Math.max(made(first), made(second)));
+        break;
+      }
       case Kind.interleaved:
-        sizes[value] = Math.min(16, 2 * Math.max(sizes[first], sizes[second]));
+        sizes[value] = Math.min(16, 2 * Math.max(4, sizes[first], sizes[second]));
         break;
       case Kind.constant:
       case Kind.merged: {

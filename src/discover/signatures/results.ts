@@ -2,7 +2,14 @@
 import type { CallGraph } from "./call-graph.ts";
 import type { Contract, ScannedCode } from "./contract.ts";
 import type { Demand } from "./demand.ts";
-import { EMPTY, FRESH, FRESH_RESULT, INHERITED, type Origins, SET, VOID } from "./origins.ts";
+import { EMPTY, FRESH, FRESH_RESULT, INHERITED, type Origins, SET, VOID, WIPED } from "./origins.ts";
+import type { Slots } from "./slots.ts";
+import { hasUnseenCallers } from "./unseen.ts";
+
+/** The masks of the two registers in which one value can come back. */
+export function resultPairs({ firstVectorResult }: Slots): number[] {
+  return [0b11, 0b11 << firstVectorResult, 1 | (1 << firstVectorResult)];
+}
 
 /** Works out, callees first, which result registers each function sets. */
 export function findOffers(program: CallGraph, origins: Origins): void {
@@ -52,18 +59,27 @@ function judgeExits(
       flags & SET && !(flags & EMPTY) && !(flags & INHERITED && !contract.arguments[argumentSlot]);
     const isSecond = slot !== 0 && slot !== slots.firstVectorResult;
     const isVector = slot >= slots.firstVectorResult;
+    // A second half that is set on purpose vouches for the first, which may be an argument or a zero left in place.
+    const vouches = isSecond && isAlwaysSet && flags & FRESH && !(origins.flags[exits[slot - 1]] & EMPTY);
+    if (vouches) {
+      contract.offered |= 1 << (slot - 1);
+      contract.intended |= 1 << (slot - 1);
+      if (isVector && contract.sites.length === 0) contract.provided |= 1 << (argumentSlot - 1);
+    }
     const isIntended = isSecond
       ? isAlwaysSet && flags & (FRESH | FRESH_RESULT) && contract.offered & (1 << (slot - 1))
       : flags & FRESH || (isAlwaysSet && flags & FRESH_RESULT);
-    // Whole vectors are mostly on their way from one place in memory to another.
-    const isScalar = !isVector || (size > 0 && size <= slots.convention.wordSize);
+    // Whole vectors are mostly on their way from one place in memory to another, unless it is given one.
+    const isScalar =
+      !isVector ||
+      (size > 0 && size <= Math.max(slots.convention.wordSize, contract.arguments[argumentSlot]));
     const passesNothing =
       flags & VOID || (isSecond && flags & INHERITED && !contract.arguments[argumentSlot]);
     if (!passesNothing || flags & (FRESH | FRESH_RESULT)) contract.capable |= 1 << slot;
     if (isIntended) contract.intended |= 1 << slot;
     if (isIntended || (isAlwaysSet && isScalar && (!isSecond || paired & (1 << slot))))
       contract.offered |= 1 << slot;
-    contract.offeredSizes[slot] = size;
+    contract.offeredSizes[slot] = isVector && size === 1 ? 0 : size;
   }
 }
 
@@ -80,16 +96,22 @@ export function addUnusedResults(program: CallGraph, origins: Origins, demand: D
     if (code === undefined || contract.declared !== undefined || contract.floatStackResults > 0) continue;
     const used = maskOf(results);
     if (routine?.role === "loader") continue;
-    const hasUnseenCallers = routine?.escapes || contract.sites.length === 0;
+    const isExposed = hasUnseenCallers(contract);
     const own = maskOf(code.exits.map((value) => origins.flags[value] & FRESH));
     let wanted = intended & own;
-    if (hasUnseenCallers)
-      wanted = used | (used !== 0 ? wanted : intended !== 0 ? intended : offered & firsts);
+    // Registers of one kind leave no gap.
+    wanted |= (wanted & ~firsts) >> 1;
+    if (isExposed) wanted = used | (used !== 0 ? wanted : intended !== 0 ? intended : offered & firsts);
+    const zero = slots.results.findIndex(
+      (register, slot) => code.doubtfulWipes & (1 << register) && firsts & (1 << slot),
+    );
+    if (isExposed && wanted === 0 && zero >= 0 && origins.flags[code.exits[zero]] & WIPED)
+      demand.result(contract, zero, zero === 0 ? 4 : slots.convention.wordSize);
     if (routine?.isTaken && contract.readResults === 0)
       for (const pair of pairs)
         if ((pair & ~offered) === 0 && (pair & intended) !== 0 && (wanted & ~pair) === 0) wanted |= pair;
     for (let slot = 0; slot < results.length; slot++) {
-      if (!(wanted & (1 << slot)) || (used & (1 << slot) && !hasUnseenCallers)) continue;
+      if (!(wanted & (1 << slot)) || (used & (1 << slot) && !isExposed)) continue;
       const size = contract.offeredSizes[slot] || (results[slot] > 0 ? 0 : slots.convention.wordSize);
       demand.result(contract, slot, size);
     }
@@ -118,15 +140,25 @@ export function maskOf(sizes: readonly number[]): number {
   return sizes.reduce((mask, size, slot) => (size > 0 ? mask | (1 << slot) : mask), 0);
 }
 
-/** No type comes back in more than two registers, or in more than a word of each. Keeps those with the best evidence. */
-export function dropSurplusResults({ slots, contracts }: CallGraph): void {
-  const { firstVectorResult: vector, convention } = slots;
-  const pairs = [0b11, 0b11 << vector, 1 | (1 << vector)];
+/**
+ * No type comes back in more than two registers, or in more than a word of each, except that clang without AVX splits
+ * a wide vector over two. Keeps those with the best evidence, and gives the way to put the others back.
+ */
+export function dropSurplusResults({ slots, contracts }: CallGraph): () => void {
+  const originals = new Map<number[], number[]>();
+  const { convention } = slots;
+  const pairs = resultPairs(slots);
   for (const { results, readResults, intended, declared } of contracts) {
     const used = maskOf(results);
     const holdsVector = results.some((size) => size > convention.wordSize);
     if (declared !== undefined || (used & (used - 1)) === 0 || (pairs.includes(used) && !holdsVector))
       continue;
+    const isSplitVector =
+      used === pairs[1] &&
+      results.every((size) => size === 0 || size > convention.wordSize) &&
+      readResults === used;
+    if (isSplitVector) continue;
+    originals.set(results, results.slice());
     const weightOf = (slot: number) => {
       if (results[slot] === 0) return 0;
       return (slot === 0 ? 2 : 1) + ((intended >> slot) & 1) + 4 * ((readResults >> slot) & 1);
@@ -138,4 +170,7 @@ export function dropSurplusResults({ slots, contracts }: CallGraph): void {
     for (const slot of results.keys())
       results[slot] = kept & (1 << slot) ? Math.min(results[slot], convention.wordSize) : 0;
   }
+  return () => {
+    for (const [results, original] of originals) results.splice(0, results.length, ...original);
+  };
 }

@@ -1,4 +1,6 @@
 // One pass over a function's blocks, in reverse postorder, that adds its values and calls to the graph.
+import { PART_SIZE } from "../../lift/place.ts";
+import type { MachineInstruction } from "../../lift/target.ts";
 import type { Address } from "../../support/address.ts";
 import type { Body, Call } from "../flow/routine.ts";
 import type { CallGraph } from "./call-graph.ts";
@@ -37,7 +39,18 @@ class Scanner {
     this.contract = program.contracts[index];
     const exits = slots.results.map(() => NO_VALUE);
     const frame = new FrameUse();
-    this.code = { firstValue: graph.count, endValue: graph.count, exits, calls: [], lastCalls: [], frame };
+    this.code = {
+      firstValue: graph.count,
+      endValue: graph.count,
+      exits,
+      calls: [],
+      lastCalls: [],
+      frame,
+      vectorSize: PART_SIZE,
+      wipedRegisters: 0,
+      finalZeros: [],
+      doubtfulWipes: 0,
+    };
     this.state = new MachineState(graph, slots, frame, program.doubtful);
     this.entryRegisters = program.scratchRegisters(blockCount * REGISTER_COUNT);
     this.entryStacks = new Array(blockCount).fill(undefined);
@@ -59,7 +72,10 @@ class Scanner {
     }
     for (const [slot, value] of code.exits.entries()) if (value === NO_VALUE) code.exits[slot] = GARBAGE;
     for (const { site, destination } of this.computedCalls) this.program.resolve(site, destination);
-    code.endValue = this.program.graph.count;
+    const { count, sizes } = this.program.graph;
+    code.endValue = count;
+    for (let value = code.firstValue; value < count; value++)
+      if (sizes[value] > code.vectorSize) code.vectorSize = sizes[value];
     this.contract.code = code;
   }
 
@@ -94,6 +110,7 @@ class Scanner {
     const { target } = program;
     this.enterBlock(block);
     let callIndex = firstCallIn(body, block);
+    const scanned: MachineInstruction[] = [];
     for (let address = body.starts[block]; address < body.ends[block]; ) {
       const instruction = target.decode(address);
       if (instruction === undefined) break;
@@ -101,7 +118,8 @@ class Scanner {
       target.describe(instruction, state);
       for (; callIndex < body.calls.length && body.calls[callIndex].address === address; callIndex++)
         this.call(body.calls[callIndex]);
-      if (instruction.flow === "return") this.leave();
+      if (instruction.flow === "return") this.leave(scanned);
+      scanned.push(instruction);
       address = instruction.next;
     }
     for (let edge = body.firstEdge[block]; edge < body.firstEdge[block + 1]; edge++) {
@@ -225,12 +243,22 @@ class Scanner {
     this.padFrames.set(range.handler, { pointer: this.state.stack.pointer, framePointer });
   }
 
-  private leave(): void {
+  private leave(before: readonly MachineInstruction[]): void {
+    this.noteWipe(before);
     const { floatDepth, floatResults, lastCall } = this.state.stack;
     const most = this.program.slots.convention.floatStackResults.length;
     this.noteExit();
     this.contract.floatStackResults = Math.max(this.contract.floatStackResults, Math.min(floatDepth, most));
     if (floatDepth === 0 && floatResults === 0 && lastCall !== undefined) this.code.lastCalls.push(lastCall);
+  }
+
+  private noteWipe(before: readonly MachineInstruction[]): void {
+    const { code, program } = this;
+    const { registers, doubtful } = program.target.wipeAtEnd(before);
+    code.wipedRegisters |= registers;
+    code.doubtfulWipes |= doubtful;
+    for (const register of program.slots.results)
+      if (registers & (1 << register)) code.finalZeros.push(this.state.registers[register]);
   }
 
   private noteExit(): void {

@@ -1,6 +1,6 @@
 // Arguments on the stack, as callees read them and as callers write them.
 import type { CallGraph } from "./call-graph.ts";
-import { type Contract, PRESENT, type Site } from "./contract.ts";
+import { type Contract, type Outgoing, PRESENT, type Site } from "./contract.ts";
 import type { Demand } from "./demand.ts";
 import { type FrameUse, MAX_STACK_ARGUMENT_BYTES } from "./frame-use.ts";
 import { EMPTY, INHERITED, type Origins } from "./origins.ts";
@@ -22,7 +22,8 @@ export function addOwnStackArguments(
     contract.named !== undefined && taken.length > 0 ? Math.min(...taken) : Number.POSITIVE_INFINITY;
   for (const [offset, size] of frame.loads) {
     if (!isArgument(offset) || offset >= end) continue;
-    if (size === floatStackSize) demand.stackWord(contract, wordOf(offset), size);
+    if (size === floatStackSize && (offset - firstStackArgument) % (2 * wordSize) === 0)
+      demand.stackWord(contract, wordOf(offset), size);
     else
       for (let word = wordOf(offset); word <= wordOf(offset + size - 1); word++) {
         const used = offset + size - firstStackArgument - word * wordSize;
@@ -39,6 +40,19 @@ export function addOwnStackArguments(
   const count = Math.max(wordOf(Math.max(...taken)) + 1, wordsGivenTo(program, contract));
   for (let word = wordOf(Math.min(...taken)); word < count; word++)
     demand.stackWord(contract, word, wordSize);
+}
+
+/** A `long double` whose padding something else needs, as in a packed struct or a union, passes as plain words. */
+export function splitSharedWords({ contracts, slots }: CallGraph): void {
+  const { wordSize, floatStackSize } = slots.convention;
+  for (const { stack, declared, hasFormat } of contracts) {
+    if (declared !== undefined || hasFormat) continue;
+    for (const [word, size] of stack.entries())
+      if (size === floatStackSize && (word % 2 === 1 || stack[word + 1] > floatStackSize - wordSize)) {
+        stack[word] = wordSize;
+        stack[word + 1] = wordSize;
+      }
+  }
 }
 
 /** How large the arguments are of a function that takes their address, going by its callers. */
@@ -94,6 +108,49 @@ export function stackWordsAt(
     if (entry !== undefined && !isPadding(program, origins, site, word)) count = sizes.length;
   }
   return sizes.slice(0, count);
+}
+
+/** The words up to the last that a caller stores below all that it has a use for, whatever holes lie between. */
+export function wordsBelowLocals(program: CallGraph, site: Site): number {
+  const { stackStart, caller } = site;
+  const frame = caller.code?.frame;
+  if (frame === undefined || site.outgoing === undefined) return 0;
+  if (
+    site.stackWord(0, 1)?.how !== "pushed" &&
+    (frame.loads.has(stackStart) || isPassed(program, site, stackStart))
+  )
+    return 0;
+  const entries: Outgoing[] = [];
+  for (let entry: Outgoing | undefined = site.outgoing; entry; entry = entry.earlier) entries.unshift(entry);
+  const blocks = new Set(
+    entries.filter(({ how }) => how === "copied" || how === "filled").map(({ offset }) => offset),
+  );
+  const limitAbove = (offset: number) => frame.nextUsedAbove(offset, false);
+  let limit = limitAbove(stackStart);
+  // The address of a block of arguments is taken only to fill it.
+  while (
+    blocks.has(limit) &&
+    !frame.loads.has(limit) &&
+    !isPassed(program, site, limit) &&
+    limitAbove(limit) > limit
+  )
+    limit = limitAbove(limit);
+  limit = Math.min(limit, stackStart + MAX_STACK_ARGUMENT_BYTES);
+  let end = stackStart;
+  for (const { offset, size, how } of entries)
+    if (offset >= stackStart && offset < limit) end = Math.max(end, how === "filled" ? limit : offset + size);
+  return Math.ceil((end - stackStart) / program.slots.convention.wordSize);
+}
+
+/** How many words of stack arguments every caller passes. */
+export function wordsPassedTo(
+  program: CallGraph,
+  origins: Origins,
+  { sites }: Contract,
+  acceptsStores: boolean,
+): number {
+  const counts = sites.map((site) => stackWordsAt(program, origins, site, acceptsStores).length);
+  return counts.reduce((least, each) => Math.min(least, each), counts[0] ?? 0);
 }
 
 /** Whether the call gets the address of a place in the frame. */

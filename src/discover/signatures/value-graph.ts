@@ -40,6 +40,8 @@ export const Kind = {
   popped: 12,
   /** The address from which it is loaded. */
   fetched: 13,
+  /** As `lanes`, but computed by arithmetic on several. */
+  packed: 14,
 } as const;
 
 export class ValueGraph {

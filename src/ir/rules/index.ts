@@ -1,7 +1,8 @@
 /**
  * The algebraic rules, which both the builder and the `simplify` pass apply. A rule gets the operands of
  * an operation that need not exist yet. It returns an equal value, built with the builder, or null having
- * built nothing. "Equal" allows choosing a value for `undef` or for an unspecified result.
+ * built nothing. "Equal" allows choosing a value for an unspecified result, and any other operand's
+ * value for `undef`, but `undef` never becomes a constant: a reader would take that for the code's own.
  */
 import type { Builder } from "../builder.ts";
 import { isCommutative, isComparison, isShift, Op, swappedComparison } from "../opcodes.ts";
@@ -28,6 +29,8 @@ export function simplifyBinary(b: Builder, op: Op, type: IRType, x: Value, y: Va
     if (isComparison(op)) return b.binary(swappedComparison(op), y, x);
   }
   if (x.op === Op.Undef || y.op === Op.Undef) return withUndef(b, op, type, x, y);
+  // Bits that are put into a word with no value need nothing around them.
+  if (op === Op.Or && isMaskedUndef(x) !== isMaskedUndef(y)) return isMaskedUndef(x) ? y : x;
   if (x.type === BOOL) return simplifyLogic(b, op, x, y);
   if (op >= Op.FEq) return simplifyFloat(b, op, x, y);
   if (!x.type.isInteger) return null;
@@ -60,7 +63,7 @@ export function simplifyUnary(b: Builder, op: Op, type: IRType, x: Value): Value
   if (x.op === Op.Const) return foldUnary(b.fn, op, type, x);
   if (x.op === Op.Undef) {
     const reachesAll = op === Op.Trunc || op === Op.BitCast || op === Op.Neg || op === Op.Not;
-    return reachesAll ? b.fn.undef(type) : foldUnary(b.fn, op, type, b.fn.constantBits(x.type, 0n));
+    return reachesAll ? b.fn.undef(type) : null;
   }
   switch (op) {
     case Op.Neg:
@@ -77,10 +80,16 @@ export function simplifyUnary(b: Builder, op: Op, type: IRType, x: Value): Value
 
 function withUndef(b: Builder, op: Op, type: IRType, x: Value, y: Value): Value | null {
   const { fn } = b;
-  if (op === Op.Add || op === Op.Sub || op === Op.Xor) return x === y ? fn.constant(type, 0) : fn.undef(type);
-  if (op === Op.Concat && x === y) return fn.undef(type);
-  const chosen = (value: Value) => (value.op === Op.Undef ? fn.constantBits(value.type, 0n) : value);
-  return b.binary(op, chosen(x), chosen(y));
+  const reachesAll = op === Op.Add || op === Op.Sub || op === Op.Xor || op === Op.Eq || op === Op.Ne;
+  if (reachesAll || (x === y && (op === Op.Concat || op === Op.And || op === Op.Or))) return fn.undef(type);
+  const other = x.op === Op.Undef ? y : x;
+  if (op === Op.Or || (op === Op.And && other.is(0))) return other;
+  // Bytes with no value above a value need no more than the value.
+  return op === Op.Concat && other === y ? b.convert(Op.ZExt, y, type) : null;
+}
+
+function isMaskedUndef({ op, operands }: Value): boolean {
+  return (op === Op.And || op === Op.ZExt) && operands[0].op === Op.Undef;
 }
 
 const MIRRORED_FLOAT_TESTS = [Op.FGt, Op.FGe, Op.FLt, Op.FLe];

@@ -3,10 +3,11 @@ import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { I128, type IRType, integerType, MAX_INTEGER_SIZE } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
+import { PART_SIZE } from "../place.ts";
 import { combineBits } from "./bitwise.ts";
 import { Bitwise, Blank, type Content, isLayer, Merge, Piece } from "./content.ts";
 import type { Merges } from "./merges.ts";
-import { readUnset } from "./unset.ts";
+import { readUnset, upperLanesOf } from "./unset.ts";
 
 /** Turns bytes of a register's content into values, at the end of the builder's block. */
 export class ContentReader {
@@ -27,9 +28,8 @@ export class ContentReader {
     if (content instanceof Blank) {
       if (content.isZero) return builder.fn.constantBits(type, 0n);
       const { register } = content;
-      return register === undefined || offset > 0
-        ? builder.fn.undef(type)
-        : readUnset(builder, register, type);
+      if (register === undefined || (offset > 0 && offset < PART_SIZE)) return builder.fn.undef(type);
+      return readUnset(builder, offset === 0 ? register : upperLanesOf(register), type);
     }
     if (content instanceof Bitwise) {
       const left = this.read(content.left, offset, type);

@@ -9,14 +9,21 @@ import type { IRType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Address } from "../../support/address.ts";
 import { parsePlace } from "../place.ts";
+import { parseSideTransfer } from "../side-results.ts";
 
 const PREFIX = "unset_";
+const UPPER_LANES = "upper";
 /** What they read depends on their first input. */
 const OPEN_ENDED = new Set(["syscall", "cpuid"]);
 
 export interface UnsetRead {
   readonly register: string;
   readonly address: Address;
+}
+
+/** The name for what a vector register holds above its lowest 16 bytes. */
+export function upperLanesOf(register: string): string {
+  return UPPER_LANES + register;
 }
 
 /** A stand-in for what a register holds, until `settleUnsetReads`. */
@@ -27,14 +34,31 @@ export function readUnset(builder: Builder, register: string, type: IRType): Val
   return read;
 }
 
+/** Loads from the caller's stack, from the frame offset `end` on, find nothing that the signature has put there. */
+export function unsetStackFrom(builder: Builder, end: number): void {
+  const { fn } = builder;
+  for (const block of fn.blocks)
+    for (let value = block.first; value !== null; value = value.next) {
+      if (value.op !== Op.Load || value.operands[0].op !== Op.Frame || value.operands[0].imm < end) continue;
+      builder.address = value.address;
+      fn.replace(value, readUnset(builder, "stack", value.type));
+    }
+  fn.applyReplacements();
+}
+
 /**
  * Settles the reads that dead code has not taken with it. Where no compiler meant a function to start, no read can
- * be put down to an uninitialised variable, and `isAnyPathEnough`.
+ * be put down to an uninitialised variable, and `isAnyPathEnough`. `namedArguments` counts those
+ * that a callee surely reads.
  */
-export function settleUnsetReads(builder: Builder, isAnyPathEnough: boolean): void {
+export function settleUnsetReads(
+  builder: Builder,
+  isAnyPathEnough: boolean,
+  namedArguments: (call: Value) => number,
+): void {
   const { fn } = builder;
   if (fn.entry.first?.op !== Op.Phi) return;
-  const needed = neededBytes(fn, isAnyPathEnough);
+  const needed = neededBytes(fn, isAnyPathEnough, namedArguments);
   const intrinsics = new Map<string, Value>();
   for (let read = fn.entry.first; read?.op === Op.Phi; read = fn.entry.first as Value) {
     let value = fn.undef(read.type);
@@ -50,25 +74,37 @@ export function settleUnsetReads(builder: Builder, isAnyPathEnough: boolean): vo
   fn.applyReplacements();
 }
 
+/** In words, what an intrinsic of this name stands for. Undefined if it is another kind. */
+export function unsetRegister(name: string): string | undefined {
+  return name.startsWith(PREFIX) ? name.split("_")[1].replace(UPPER_LANES, "the upper lanes of ") : undefined;
+}
+
 /** The registers that a lifted function needs and does not have, each with its first read. */
 export function unsetReads(fn: IRFunction): UnsetRead[] {
   const first = new Map<string, Address>();
   for (let value = fn.entry.first; value !== null; value = value.next) {
-    if (value.op !== Op.Intrinsic || !value.name.startsWith(PREFIX)) continue;
-    const [, register] = value.name.split("_");
+    if (value.op !== Op.Intrinsic) continue;
+    const register = unsetRegister(value.name);
+    if (register === undefined) continue;
     first.set(register, Math.min(value.address, first.get(register) ?? value.address));
   }
   return Array.from(first, ([register, address]) => ({ register, address }));
 }
 
 /** By value ID, the bytes that effects need on paths where nothing else can supply them. Undefined if there are none. */
-function neededBytes(fn: IRFunction, isAnyPathEnough: boolean): Uint16Array | undefined {
+function neededBytes(
+  fn: IRFunction,
+  isAnyPathEnough: boolean,
+  namedArguments: (call: Value) => number,
+): Uint16Array | undefined {
   if (isAnyPathEnough) return demandedBytes(fn);
   const isSet = findSetValues(fn);
   if (isSet === undefined) return undefined;
   return demandedBytes(
     fn,
-    (user, index) => !(isChoice(user, index) && isSet[user.id]) && isEvidence(fn, user, index),
+    (user, index) =>
+      !(isChoice(user, index) && isSet[user.id]) &&
+      (isEvidence(fn, user, index) || (user.op === Op.Call && index <= namedArguments(user))),
   );
 }
 
@@ -88,7 +124,8 @@ function isEvidence(fn: IRFunction, user: Value, index: number): boolean {
   while (source.op >= Op.ZExt && source.op <= Op.BitCast) source = source.operands[0];
   if (source.op !== Op.Phi) return true;
   const register = source.block === fn.entry ? source.name : undefined;
-  const isCopiedTo = (place: string) => register !== undefined && parsePlace(place)?.register !== register;
+  const isCopiedTo = (place: string) =>
+    register !== undefined && !register.startsWith(UPPER_LANES) && parsePlace(place)?.register !== register;
   switch (op) {
     case Op.Return:
       return isCopiedTo(fn.results[index].place);
@@ -97,6 +134,7 @@ function isEvidence(fn: IRFunction, user: Value, index: number): boolean {
     case Op.Store:
       return operands[0].op !== Op.Frame;
     case Op.Intrinsic:
+      if (parseSideTransfer(user.name) !== undefined) return false;
       return OPEN_ENDED.has(user.name) ? index === 0 : register?.startsWith("r") === true;
     default:
       return true;

@@ -5,8 +5,10 @@ import { F32, F64, F80, I64, type IRType, integerType, MAX_INTEGER_SIZE } from "
 import type { Value } from "../../ir/value.ts";
 import type { CallFacts } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
+import { passedPlaces } from "../passed-places.ts";
 import { parsePlace, splitWideVectors } from "../place.ts";
-import { Piece, UNDEFINED } from "../registers/content.ts";
+import { Piece } from "../registers/content.ts";
+import { sideTransferName } from "../side-results.ts";
 import { UNDEFINED_FLAGS } from "./flags.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import { K0, NO_REGISTER, RAX, RDI, REGISTER_NAMES, RSP, ST0, XMM0 } from "./flow/registers.ts";
@@ -28,6 +30,8 @@ export interface Signature {
   readonly argumentLabels: readonly string[];
   readonly resultLabels: readonly string[];
   readonly resultTypes: readonly IRType[];
+  /** As the model spells them, with wide vectors whole. */
+  readonly sideLabels: readonly string[];
   readonly isVariadic: boolean;
   /** The mask of the registers that a call changes. */
   readonly clobbered: number;
@@ -60,19 +64,22 @@ function typedPlace(label: string): TypedPlace {
 export class Signatures {
   private readonly known = new Map<MachineSignature | undefined, Signature>();
 
+  constructor(private readonly isCautious: boolean) {}
+
   of(source: MachineSignature | undefined): Signature {
     let signature = this.known.get(source);
     if (signature === undefined) {
-      signature = readSignature(source);
+      signature = readSignature(source, this.isCautious);
       this.known.set(source, signature);
     }
     return signature;
   }
 }
 
-function readSignature(source: MachineSignature | undefined): Signature {
-  const argumentLabels = splitWideVectors(source?.arguments ?? []);
-  const resultLabels = splitWideVectors(source?.results ?? []);
+function readSignature(source: MachineSignature | undefined, isCautious: boolean): Signature {
+  const passed = source && passedPlaces(source, isCautious);
+  const argumentLabels = splitWideVectors(passed?.arguments ?? []);
+  const resultLabels = splitWideVectors(passed?.results ?? []);
   const places = argumentLabels.map(typedPlace);
   const results = resultLabels.map(typedPlace);
   let clobbered = CALL_CLOBBERED;
@@ -90,6 +97,7 @@ function readSignature(source: MachineSignature | undefined): Signature {
     argumentLabels,
     resultLabels,
     resultTypes: results.map(({ type }) => type),
+    sideLabels: passed?.sideResults ?? [],
     isVariadic: source?.isVariadic ?? false,
     clobbered,
     stackBytes,
@@ -98,6 +106,11 @@ function readSignature(source: MachineSignature | undefined): Signature {
 
 /** The calling convention, as one function meets it. */
 export class Calls {
+  /** The intrinsics that read side results. */
+  readonly takes: Value[] = [];
+  /** Whether the tail call just made leaves this function's side results where they belong. */
+  private hasHandedOver = false;
+
   constructor(
     private readonly machine: Machine,
     private readonly signatures: Signatures,
@@ -121,6 +134,16 @@ export class Calls {
     const { machine } = this;
     machine.stack.requireBalance();
     const values = this.own.results.map((place) => this.valueIn(place));
+    const { resultLabels, sideLabels } = this.own;
+    if (sideLabels.length > 0 && !this.hasHandedOver) {
+      const sides = splitWideVectors(sideLabels).map((label) => this.valueIn(typedPlace(label)));
+      machine.builder.intrinsic(
+        sideTransferName("give", [...resultLabels, ...sideLabels]),
+        [...values, ...sides],
+        [],
+      );
+    }
+    this.hasHandedOver = false;
     machine.builder.return(values);
   }
 
@@ -172,7 +195,37 @@ export class Calls {
     state.floatDepth = signature.results.filter(({ register }) => register >= ST0).length;
     for (const [index, { register, offset }] of signature.results.entries())
       this.receive(this.holderOf(register), offset, builder.result(call, index));
+    if (facts.noReturn) return signature.stackBytes;
+    if (isTail && this.givesOwnResults(signature)) this.hasHandedOver = true;
+    else this.takeSideResults(signature);
     return signature.stackBytes;
+  }
+
+  /** How many arguments a call must have, if it is to a function of the C library. */
+  libraryArguments({ operands: [callee] }: Value): number {
+    const entity = this.machine.program.callableOf(callee);
+    const prototype = entity?.prototype?.resolved();
+    const isKnown = prototype?.kind === "CABIFunctionDefinition" && prototype.origin === "Library";
+    return isKnown && callee.op === Op.Import ? this.signatures.of(entity?.signature).arguments.length : 0;
+  }
+
+  private givesOwnResults({ resultLabels, sideLabels }: Signature): boolean {
+    const { own } = this;
+    return `${resultLabels} ${sideLabels}` === `${own.resultLabels} ${own.sideLabels}`;
+  }
+
+  private takeSideResults({ sideLabels }: Signature): void {
+    if (sideLabels.length === 0) return;
+    const { builder } = this.machine;
+    const places = splitWideVectors(sideLabels).map(typedPlace);
+    const take = builder.intrinsic(
+      sideTransferName("take", sideLabels),
+      [],
+      places.map(({ type }) => type),
+    );
+    this.takes.push(take);
+    for (const [index, { register, offset }] of places.entries())
+      this.receive(register, offset, builder.result(take, index));
   }
 
   /** The x87's registers are named from the top of its stack. */
@@ -188,14 +241,17 @@ export class Calls {
   /** The parts of a wide vector arrive lowest first. */
   private receive(register: number, offset: number, value: Value): void {
     const { registers } = this.machine.state;
-    registers[register] = new Piece(offset, value, offset > 0 ? registers[register] : UNDEFINED);
+    registers[register] = new Piece(offset, value, offset > 0 ? registers[register] : UNSET[register]);
   }
 
   /** An unknown function that takes this one's place must give all of this one's results. */
   private signatureOf({ signature, callee }: CallFacts, isTail: boolean): Signature {
     const stated = this.signatures.of(signature);
-    if (!isTail || callee !== undefined) return stated;
-    const { results, resultLabels, resultTypes } = this.own;
+    if (!isTail) return stated;
+    const { results, resultLabels, resultTypes, sideLabels } = this.own;
+    if (callee?.kind !== "function" && stated.sideLabels.length > 0)
+      return { ...stated, results, resultLabels, resultTypes, sideLabels };
+    if (callee !== undefined) return stated;
     const covers = results.every(({ register, offset, type }) =>
       stated.results.some(
         (result) => result.register === register && result.offset === offset && result.type.size >= type.size,

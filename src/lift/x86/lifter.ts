@@ -23,10 +23,11 @@ export function decoderFor(elf: ElfFile): Decoder {
 
 export class X86Lifter implements Lifter {
   private readonly decoder: Decoder;
-  private readonly signatures = new Signatures();
+  private readonly signatures: Signatures;
 
   constructor(private readonly program: Program) {
     this.decoder = decoderFor(program.elf);
+    this.signatures = new Signatures(program.isCautious);
   }
 
   lift(facts: FunctionFacts, caution: Caution | undefined): IRFunction {

@@ -15,7 +15,8 @@ import { LiftError } from "../lift-error.ts";
 import type { Program } from "../program.ts";
 import { Merges } from "../registers/merges.ts";
 import { ContentReader } from "../registers/reader.ts";
-import { settleUnsetReads } from "../registers/unset.ts";
+import { settleUnsetReads, unsetStackFrom } from "../registers/unset.ts";
+import { dropUnusedTakes } from "../side-results.ts";
 import { markVolatileLoads } from "../volatile-loads.ts";
 import type { Assumptions } from "./assumptions.ts";
 import type { MachineBlock, MachineCode } from "./blocks.ts";
@@ -94,7 +95,12 @@ export class Translation {
     variadic?.redirect(machine.stack.frame);
     fn.isUnoptimised = seemsUnoptimised(machine);
     sweep(fn, (load, isRead) => isDiscarded(machine, load, isRead));
-    settleUnsetReads(builder, this.program.splitFrom(fn.address) !== undefined);
+    dropUnusedTakes(fn, this.calls.takes);
+    if (!isVariadic && fn.address !== this.program.elf.entry)
+      unsetStackFrom(builder, FIRST_ARGUMENT + stackBytes);
+    settleUnsetReads(builder, this.program.splitFrom(fn.address) !== undefined, (call) =>
+      this.calls.libraryArguments(call),
+    );
     markVolatileLoads(
       fn,
       (load) => isTelling(machine, load),

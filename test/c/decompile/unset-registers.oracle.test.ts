@@ -12,6 +12,8 @@ const NEEDED = {
   passes: ["rbx", "mov rdi, rbx; jmp puts@plt"],
   clobbered: ["rcx", "push rax; call getpid@plt; pop rsi; add eax, ecx; ret"],
   second_result: ["rdx", "push rax; call getpid@plt; pop rsi; add eax, edx; ret"],
+  left_for_library: ["rdi", "push rax; call getpid@plt; call puts@plt; pop rcx; ret"],
+  far_argument: ["stack", "mov rax, [rsp + 100000]; add rax, 1; ret"],
   scales: ["xmm9", "mulsd xmm0, xmm9; movsd [rdi], xmm0; ret"],
 };
 
@@ -24,6 +26,8 @@ const HARMLESS = {
   all_ones: "or eax, -1; ret",
   converts: "cvtsi2sd xmm9, edi; movsd [rsi], xmm9; ret",
   system_call: "mov eax, 39; syscall; ret",
+  first_if: "xor eax, eax; test edi, edi; cmovne eax, esi; ret",
+  ignored: "push rax; call getpid@plt; xor edi, edi; call first_if; pop rcx; ret",
 };
 
 const SPLIT = `.cfi_startproc; xor r11d, r11d
@@ -55,6 +59,11 @@ test.each(Object.keys(HARMLESS))("%s needs none", (name) => {
   const { text, warnings } = decompileFunction(program, addressOf(name));
   expect(text).not.toContain("unset");
   expect(warnings).toEqual([]);
+});
+
+test("what has no value is not printed as a number", () => {
+  const { text } = decompileFunction(program, addressOf("ignored"));
+  expect(text).toContain("first_if(0, UNDEF)");
 });
 
 test("one path is enough in a function that the user defines inside another", () => {

@@ -253,6 +253,8 @@ DESCRIPTOR: dict[str, object] = {
             "fields": [
                 {"name": "Arguments", "property": "arguments", "type": "string", "shape": "positional"},
                 {"name": "Results", "property": "results", "type": "string", "shape": "positional"},
+                {"name": "CautiousArguments", "property": "cautiousArguments", "type": "string", "shape": "positional"},
+                {"name": "CautiousResults", "property": "cautiousResults", "type": "string", "shape": "positional"},
                 {"name": "IsVariadic", "property": "isVariadic", "type": "bool"},
                 {
                     "name": "PreservedRegisters",

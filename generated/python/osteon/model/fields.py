@@ -216,6 +216,12 @@ class MachineSignature(_tree.Node):
     """The places read on entry."""
     results: _tree.Listed[str] = _tree.field("Results")
     """The places that hold a result on return."""
+    cautious_arguments: _tree.Listed[str] = _tree.field("CautiousArguments")
+    """All the places that could hold an argument, given that one end of the call is out of sight. Empty
+    if they are just `Arguments`. Recompilable C passes them.
+    """
+    cautious_results: _tree.Listed[str] = _tree.field("CautiousResults")
+    """Likewise, all the places that could hold a result."""
     is_variadic: bool = _tree.field("IsVariadic")
     """Whether further arguments may follow."""
     preserved_registers: _tree.Listed[str] = _tree.field("PreservedRegisters")

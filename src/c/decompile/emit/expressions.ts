@@ -17,6 +17,7 @@ import type { ArithmeticOperator, ComparisonOperator, Expression } from "../../t
 import {
   BOOL,
   type CType,
+  I32,
   integerType,
   isInteger,
   isPointer,
@@ -55,6 +56,7 @@ const ARITHMETIC = new Map<Op, ArithmeticOperator>([
   [Op.Xor, "^"],
 ]);
 
+const UNDEF = "UNDEF";
 const ORDERINGS: readonly ComparisonOperator[] = ["==", "!=", "<", "<=", ">", ">=", "<", "<=", ">", ">="];
 const FLOAT_OPERATORS: readonly ArithmeticOperator[] = ["+", "-", "*", "/"];
 
@@ -84,7 +86,7 @@ export class ExpressionBuilder {
       case Op.Const:
         return constant(value);
       case Op.Undef:
-        return zero(defaultType(type));
+        return unspecified(defaultType(type));
       case Op.Load:
         return this.access(value, this.scope.types.typeOf(value));
       case Op.UDiv:
@@ -242,8 +244,24 @@ function plainOf(type: CType): CType {
 }
 
 /** A value with no bit set, of a scalar type. */
-export function zero(type: CType): Expression {
+function zero(type: CType): Expression {
   return type.resolved.kind === "float" ? float(0, type) : integer(0, type);
+}
+
+/** Stands where C needs a scalar and the code gives none. */
+export function unspecified(type: CType): Expression {
+  const name = unspecifiedWhole(I32);
+  return type.resolved.kind === "float" ? convertNumber(name, type) : convert(name, type);
+}
+
+/** The same for a named argument or a result, which C converts to any scalar type by itself. */
+export function unspecifiedWhole(type: CType): Expression {
+  return { kind: "verbatim", type, text: UNDEF };
+}
+
+export function isUnspecified(expression: Expression): boolean {
+  if (expression.kind === "conversion") return isUnspecified(expression.operand);
+  return expression.kind === "verbatim" && expression.text === UNDEF;
 }
 
 function constant(value: Value): Expression {

@@ -12,6 +12,7 @@ import { assign, call, reference } from "../../tree/expressions.ts";
 import type { Expression, Statement } from "../../tree/nodes.ts";
 import {
   type CType,
+  FunctionType,
   isInteger,
   isPointer,
   isSigned,
@@ -25,8 +26,8 @@ import { FlowGraph, type FlowNode } from "../structure/flow-node.ts";
 
 import { asCharacter, asExtra } from "./bits.ts";
 import { type Copy, sequenceCopies } from "./copies.ts";
-import { ExpressionBuilder, zero } from "./expressions.ts";
-import { builtin, tupleHelper } from "./helpers.ts";
+import { ExpressionBuilder, unspecified } from "./expressions.ts";
+import { builtin, stackBytesType, typeHelpers } from "./helpers.ts";
 import { asMachineValue, assemble, isWhole, readPiece, type Scratch } from "./pieces.ts";
 import type { Variables } from "./variables.ts";
 
@@ -123,30 +124,41 @@ export class GraphBuilder implements Scratch {
 
   private call(instruction: Value): Expression {
     const { variables, expressions } = this;
-    const { type, parameters, extras } = variables.bindingOf(instruction);
+    const { type: bound, parameters, extras } = variables.bindingOf(instruction);
+    let type = bound;
     const callee = variables.calls.calleeOf(instruction);
     const first = instruction.op === Op.Call ? 1 : 0;
     const values = instruction.operands.slice(first).map((operand) => expressions.use(operand));
     const operands = parameters.map((pieces, position) =>
-      assemble(type.parameters[position], pieces, values, this),
+      assemble(bound.parameters[position], pieces, values, this),
     );
     const character =
       callee && (CHARACTER_POSITIONS.get(callee.variable.name) ?? callee.parameterNames.indexOf("c"));
     if (character !== undefined && operands[character] !== undefined)
       operands[character] = asCharacter(operands[character]);
     for (const extra of extras)
-      operands.push(extra.index === undefined ? zero(extra.type) : asExtra(values[extra.index], extra.type));
+      operands.push(
+        extra.index === undefined ? unspecified(extra.type) : asExtra(values[extra.index], extra.type),
+      );
     const target =
       callee === undefined ? expressions.use(instruction.operands[0]) : reference(callee.variable);
-    this.requireResult(type.result);
+    const alignment = first === 0 ? undefined : variables.environment.stackAlignmentOf?.(instruction);
+    if (alignment !== undefined) {
+      // One more argument, which the callee never sees, makes the compiler align them all.
+      const spacer = stackBytesType(alignment, alignment);
+      operands.push(this.temporary(spacer));
+      const longer = new FunctionType(type.result, [...type.parameters, spacer], false);
+      this.requireTypes(longer);
+      if (!type.isVariadic) type = longer;
+    }
+    this.requireTypes(type);
     this.graph.calls++;
 
     return call(sameType(target.type, type) ? target : convert(target, pointerTo(type)), operands);
   }
 
-  private requireResult(type: CType): void {
-    const helper = tupleHelper(type);
-    if (helper !== undefined) this.variables.environment.require(helper);
+  private requireTypes(type: FunctionType): void {
+    for (const helper of typeHelpers(type)) this.variables.environment.require(helper);
   }
 
   private terminator(value: Value, block: Block): void {

@@ -3,7 +3,15 @@ import type { IRType } from "../../../ir/types.ts";
 import { call, reference } from "../../tree/expressions.ts";
 import type { Expression, Variable } from "../../tree/nodes.ts";
 import { spellDeclaration, spellType } from "../../tree/spelling.ts";
-import { type CType, type Field, FunctionType, RecordType } from "../../tree/types.ts";
+import {
+  arrayOf,
+  type CType,
+  type Field,
+  FunctionType,
+  integerType,
+  RecordType,
+  U8,
+} from "../../tree/types.ts";
 
 /** Something that must stand before the functions that use it. */
 export interface Helper {
@@ -82,7 +90,30 @@ export function tupleType(members: readonly CType[]): RecordType {
   return tuple;
 }
 
-/** The definition of a type, if `tupleType` made it. */
+/** Bytes that are passed on the stack even while registers are free, as a struct with a misaligned field is. */
+export function stackBytesType(size: number, alignment = 1): RecordType {
+  const name = `stack_bytes_${size}${alignment > 1 ? `_aligned` : ""}`;
+  let type = tuples.get(name);
+  if (type !== undefined) return type;
+  const fields = [
+    plainField("first", U8, 0),
+    plainField("misaligned", integerType(2, false), 1),
+    plainField("rest", arrayOf(U8, size - 3), 3),
+  ];
+  type = new RecordType(size, { keyword: "struct", identifier: name, identity: "" }, false, () => fields);
+  const members = fields.map((field) => `${spellDeclaration(field.type, field.name)};`).join(" ");
+  const attributes = `__attribute__((packed, aligned(${alignment})))`;
+  tuples.set(name, type);
+  tupleHelpers.set(type, { name, kind: "type", text: `struct ${attributes} ${name} { ${members} };` });
+  return type;
+}
+
+/** The definitions of the types in a prototype that were made here. */
+export function typeHelpers({ result, parameters }: FunctionType): Helper[] {
+  return [result, ...parameters].flatMap((type) => tupleHelpers.get(type) ?? []);
+}
+
+/** The definition of a type, if it was made here. */
 export function tupleHelper(type: CType): Helper | undefined {
   return tupleHelpers.get(type);
 }

@@ -8,7 +8,7 @@ import { type CType, type Field, integerType, isFloat, isPointer, U8 } from "../
 import { defaultType, holds } from "../values/machine-types.ts";
 import type { Piece } from "./binding.ts";
 import { accessAt, displaced, resized } from "./bits.ts";
-import { zero } from "./expressions.ts";
+import { isUnspecified, unspecifiedWhole } from "./expressions.ts";
 import { tupleHelper } from "./helpers.ts";
 
 /** Whether the C value is a scalar that travels whole, or as its low bytes. */
@@ -70,7 +70,10 @@ export function assemble(
   values: readonly Expression[],
   scratch: Scratch,
 ): Expression {
-  if (isWhole(type, pieces)) return pieces.length === 0 ? zero(type) : resized(values[pieces[0].index], type);
+  if (isWhole(type, pieces)) {
+    const value = pieces.length === 0 ? undefined : values[pieces[0].index];
+    return value === undefined || isUnspecified(value) ? unspecifiedWhole(type) : resized(value, type);
+  }
   const record = type.resolved;
   if (record.kind === "record" && !record.isUnion && record.fields.length === pieces.length) {
     const { fields } = record;

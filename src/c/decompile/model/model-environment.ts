@@ -4,6 +4,7 @@ import type { IRFunction } from "../../../ir/function.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import type { Value } from "../../../ir/value.ts";
 import type { Callee as CalledEntity } from "../../../lift/facts.ts";
+import { PART_SIZE, parsePlace } from "../../../lift/place.ts";
 import { type Address, fromMetaAddress } from "../../../support/address.ts";
 
 import { symbolComment } from "../../header/symbols.ts";
@@ -13,11 +14,14 @@ import { addressOf, reference, string } from "../../tree/expressions.ts";
 import type { TypeTable } from "../../tree/type-table.ts";
 import { type CType, type FunctionType, U64 } from "../../tree/types.ts";
 import type { Binding } from "../emit/binding.ts";
-import { builtin, type Helper, tupleHelper } from "../emit/helpers.ts";
+import { builtin, type Helper, typeHelpers } from "../emit/helpers.ts";
 import type { Anchor, Callee, Environment, LocalFacts } from "../environment.ts";
 import { findHomes } from "./homes.ts";
 import type { CallShape } from "./signatures.ts";
 import type { DataSymbol, FunctionSymbol, Reference, Symbols } from "./symbols.ts";
+
+const WORDS_OF_WIDE_VECTOR = 4;
+const WIDEST_ALIGNMENT = 64;
 
 /** Named locals are found in the IR as it was lifted, before any pass. */
 export const namesLocals = (entity: ModelFunction): boolean =>
@@ -34,6 +38,7 @@ export class ModelEnvironment implements Environment {
   readonly references = new Set<Reference>();
   readonly helpers = new Map<string, Helper>();
   private readonly scope: Scope;
+  private readonly realigns: boolean;
   private sitePrototypes: Map<Address, CType> | undefined;
 
   constructor(
@@ -45,6 +50,7 @@ export class ModelEnvironment implements Environment {
   ) {
     const { table } = symbols;
     this.table = table;
+    this.realigns = lifted.frame.alignment > PART_SIZE;
     this.self = symbols.function(entity);
     this.comment = symbolComment(table, entity);
     this.scope = table.names.localScope();
@@ -103,8 +109,7 @@ export class ModelEnvironment implements Environment {
     const symbol = this.symbols.function(entity);
     this.use(symbol);
     const shape = shapeOfCall(call);
-    const { signature } = entity;
-    if (isSame(shape.arguments, signature.arguments) && isSame(shape.results, signature.results))
+    if (isSame(shape.arguments, symbol.shape.arguments) && isSame(shape.results, symbol.shape.results))
       return symbol;
     const fitted = signatures.bind(symbol.binding.type, shape, symbol.isTrusted);
     return { ...symbol, binding: typeof fitted === "string" ? signatures.ofPlaces(shape) : fitted };
@@ -124,14 +129,39 @@ export class ModelEnvironment implements Environment {
       const origin = this.table.definitionOf(candidate)?.origin;
       const fitted = signatures.bind(candidate, shape, origin !== "User" && origin !== "Inferred");
       if (typeof fitted === "string") continue;
-      // A guessed prototype may have more parameters than this call sets. They get zeros.
-      if (origin === "Inferred" || fitted.parameters.every((pieces) => pieces.length > 0)) return fitted;
+      // A guessed prototype may have more parameters than this call sets. They get no value.
+      // In C that must run, they would overwrite what an earlier call left there.
+      if (
+        (origin === "Inferred" && !this.symbols.program.isCautious) ||
+        fitted.parameters.every((pieces) => pieces.length > 0)
+      )
+        return fitted;
     }
     // The source may have cast the pointer, so further arguments stay; but the first ones keep their types.
     const longer = pointee && signatures.complete(pointee, shape, false);
     return typeof longer === "object" && longer.parameters.every((pieces) => pieces.length > 0)
       ? longer
       : signatures.ofPlaces(shape);
+  }
+
+  /**
+   * A struct with a wide vector in it is aligned on the stack, which its words do not show. That matters to a callee
+   * that is not recompiled, and to `va_arg`, also behind a tail call, which leaves its arguments where they were.
+   */
+  stackAlignmentOf(call: Value): number | undefined {
+    const { program } = this.symbols;
+    const { argumentPlaces, fixedArguments } = call.call;
+    if (!program.isCautious || argumentPlaces.filter(isOnStack).length < WORDS_OF_WIDE_VECTOR)
+      return undefined;
+    const entity = this.calledEntity(call.operands[0]);
+    const prototype = entity?.prototype?.resolved();
+    if (prototype?.kind === "CABIFunctionDefinition" && prototype.origin === "Library") return undefined;
+    const isLast = call.next?.op === Op.Return || call.next?.op === Op.Result;
+    const mayBeTail =
+      isLast && this.self.shape.arguments.filter(isOnStack).length >= argumentPlaces.filter(isOnStack).length;
+    const isOwn = entity !== undefined && "entry" in entity;
+    const isNeeded = this.realigns || (isOwn ? fixedArguments >= 0 : !mayBeTail);
+    return isNeeded ? WIDEST_ALIGNMENT : undefined;
   }
 
   private calledEntity(target: Value): CalledEntity["entity"] | undefined {
@@ -144,8 +174,7 @@ export class ModelEnvironment implements Environment {
 
   private use(symbol: DataSymbol | FunctionSymbol): void {
     this.references.add(symbol.reference);
-    const helper = "binding" in symbol ? tupleHelper(symbol.binding.type.result) : undefined;
-    if (helper !== undefined) this.require(helper);
+    if ("binding" in symbol) for (const helper of typeHelpers(symbol.binding.type)) this.require(helper);
   }
 
   private into(symbol: DataSymbol, offset: number): Anchor {
@@ -194,6 +223,10 @@ export class ModelEnvironment implements Environment {
 
 function shapeOfCall({ call }: Value): CallShape {
   return { arguments: call.argumentPlaces, results: call.resultPlaces, fixed: call.fixedArguments };
+}
+
+function isOnStack(label: string): boolean {
+  return parsePlace(label)?.register === undefined;
 }
 
 function isSame(first: readonly string[], second: readonly string[]): boolean {

@@ -1,5 +1,5 @@
 /** The prototype that spells a machine signature: the model's if it fits, else one made from the places. */
-import type { MachineSignature } from "../../../../generated/typescript/model.ts";
+import type { PassedPlaces } from "../../../lift/passed-places.ts";
 import {
   formatPlace,
   joinWideVectors,
@@ -27,8 +27,10 @@ import {
   type Extra,
   type MachinePlaces,
   machineBinding,
+  type Piece,
   passingOf,
 } from "../emit/binding.ts";
+import { stackBytesType } from "../emit/helpers.ts";
 
 /** By size, what travels in a vector register. `__float128` is the one 16-byte scalar that does. */
 const VECTORS: Readonly<Record<number, CType>> = {
@@ -37,6 +39,8 @@ const VECTORS: Readonly<Record<number, CType>> = {
   64: new FloatType(64, "vector512_t"),
 };
 
+const EXTENDED_COMPLEX = new FloatType(2 * LONG_DOUBLE.size, "long double _Complex");
+
 /** The places of a call or a function. `fixed` counts the named arguments, or is -1 if all are. */
 export interface CallShape {
   readonly arguments: readonly string[];
@@ -44,7 +48,7 @@ export interface CallShape {
   readonly fixed: number;
 }
 
-export function shapeOfSignature({ arguments: args, results, isVariadic }: MachineSignature): CallShape {
+export function shapeOfSignature({ arguments: args, results }: PassedPlaces, isVariadic: boolean): CallShape {
   const parts = splitWideVectors(args);
   return { arguments: parts, results: splitWideVectors(results), fixed: isVariadic ? parts.length : -1 };
 }
@@ -86,6 +90,13 @@ export class Signatures {
   /** An inferred prototype may leave out what the code only passes on. Those places get plain numbers. */
   complete(type: FunctionType, shape: CallShape, isTrusted: boolean): Binding | string {
     const fitted = this.bind(type, shape, isTrusted);
+    if (typeof fitted === "object" && type.isVariadic && shape.fixed >= 0) {
+      const named = placesOf(shape).arguments.slice(0, shape.fixed);
+      const own = passingOf(type)
+        .arguments.flat()
+        .map(({ place }) => place);
+      if (this.stackSize(own) !== this.stackSize(named)) return "its unnamed arguments would start elsewhere";
+    }
     if (typeof fitted !== "string" || type.isVariadic) return fitted;
     const taken = passingOf(type).arguments.flat();
     const isFree = ({ register, offset }: Place): boolean =>
@@ -101,15 +112,17 @@ export class Signatures {
   private derive(shape: CallShape): Binding {
     const places = placesOf(shape);
     const typeAt = (place: Place): CType => this.typeAt(place);
-    const [result] = joinWideVectors(places.results);
-    const plain =
-      result?.size > PART_SIZE
-        ? {
-            ...machineBinding(places.arguments.map(typeAt), [typeAt(result)], shape.fixed),
-            result: places.results.map(({ offset }, index) => ({ index, offset })),
-          }
-        : machineBinding(places.arguments.map(typeAt), places.results.map(typeAt), shape.fixed);
-    const parameters = this.withTypes([], places.arguments.slice(0, plain.parameters.length));
+    const whole = this.wholeResult(places.results);
+    const plain = {
+      ...machineBinding(
+        places.arguments.map(typeAt),
+        whole ? [whole.type] : places.results.map(typeAt),
+        shape.fixed,
+      ),
+      ...(whole && { result: whole.pieces }),
+    };
+    const named = places.arguments.slice(0, plain.parameters.length);
+    const parameters = shape.fixed < 0 ? this.withTypes([], named) : this.namedTypes(named);
     const filled = new FunctionType(plain.type.result, parameters, plain.type.isVariadic);
     const withoutResult = new FunctionType(VOID, parameters, filled.isVariadic);
     const binding = this.lay(withoutResult, { arguments: places.arguments, results: [] }, true);
@@ -118,6 +131,33 @@ export class Signatures {
       binding.extras.some(({ index = shape.fixed }) => index < shape.fixed)
       ? plain
       : { ...plain, type: filled, parameters: binding.parameters, extras: binding.extras };
+  }
+
+  /** The one type that comes back in these places, where a struct of their types would not. */
+  private wholeResult(places: readonly Place[]): { type: CType; pieces: Piece[] } | undefined {
+    const [first] = joinWideVectors(places);
+    if (first?.size > PART_SIZE)
+      return { type: this.typeAt(first), pieces: places.map(({ offset }, index) => ({ index, offset })) };
+    if (places.length !== 2 || first.size !== this.convention.floatStackSize) return undefined;
+    return {
+      type: EXTENDED_COMPLEX,
+      pieces: places.map((_, index) => ({ index, offset: index * LONG_DOUBLE.size })),
+    };
+  }
+
+  /** Before `...`, fillers would take the registers of the unnamed arguments, so what is on the stack is one struct. */
+  private namedTypes(places: readonly Place[]): CType[] {
+    const inRegisters = places.filter(({ register }) => register !== undefined);
+    const size = this.stackSize(places);
+    const integers = inRegisters.filter((place) => !this.isVector(place)).length;
+    if (size === 0 || integers === this.convention.integerArguments.length) return this.withTypes([], places);
+    return [...this.withTypes([], inRegisters), stackBytesType(size)];
+  }
+
+  private stackSize(places: readonly Place[]): number {
+    const { wordSize } = this.convention;
+    const last = places.findLast(({ register }) => register === undefined);
+    return last === undefined ? 0 : Math.ceil((last.offset + last.size) / wordSize) * wordSize;
   }
 
   /** After the `first` types, those for these places, with a filler wherever one is skipped. */

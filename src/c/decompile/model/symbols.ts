@@ -5,6 +5,7 @@ import type {
   ImportedVariable,
   Function as ModelFunction,
 } from "../../../../generated/typescript/model.ts";
+import { passedPlaces } from "../../../lift/passed-places.ts";
 import type { Program } from "../../../lift/program.ts";
 import { targetFor } from "../../../lift/targets.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../../../support/address.ts";
@@ -15,9 +16,9 @@ import { linkedPath } from "../../names/paths.ts";
 import type { Variable } from "../../tree/nodes.ts";
 import { spellFunction, spellOpenEnded } from "../../tree/spelling.ts";
 import { TypeTable } from "../../tree/type-table.ts";
-import { arrayOf, type CType, U8 } from "../../tree/types.ts";
+import { arrayOf, type CType, FunctionType, U8, VOID } from "../../tree/types.ts";
 import type { Binding } from "../emit/binding.ts";
-import { Signatures, shapeOfSignature } from "./signatures.ts";
+import { type CallShape, Signatures, shapeOfSignature } from "./signatures.ts";
 
 /** Something outside a function that its C names, as plain data. */
 export interface Reference {
@@ -47,6 +48,8 @@ export interface FunctionSymbol extends DataSymbol {
   readonly parameterNames: readonly string[];
   /** Whether its prototype comes from a compiler, and so is right about more than the code shows. */
   readonly isTrusted: boolean;
+  /** The places that its binding is for. */
+  readonly shape: CallShape;
   /** Why the model's prototype is not used, if it is not. */
   readonly contradiction: string | undefined;
 }
@@ -121,16 +124,21 @@ export class Symbols {
 
   private makeFunction(entity: ModelFunction | DynamicFunction): FunctionSymbol {
     const { table, signatures } = this;
-    const shape = shapeOfSignature(entity.signature);
+    const { signature } = entity;
+    const passed = passedPlaces(signature, this.program.isCautious);
+    const shape = shapeOfSignature(passed, signature.isVariadic);
+    const isWidened = passed.arguments !== signature.arguments || passed.results !== signature.results;
     const resolved = entity.prototype?.resolved();
     const prototype = resolved?.kind === "CABIFunctionDefinition" ? resolved : undefined;
-    const type = prototype && table.defined(prototype).resolved;
+    let type = prototype && table.defined(prototype).resolved;
+    if (type?.kind === "function" && passed.sideResults.length > 0 && passed.results.length === 0)
+      type = new FunctionType(VOID, type.parameters, type.isVariadic);
     const isTrusted = prototype?.origin === "DebugInfo" || prototype?.origin === "Library";
     let fitted: Binding | string | undefined;
     if (type?.kind === "function")
       fitted =
-        prototype?.origin === "Inferred"
-          ? signatures.complete(type, shape, true)
+        prototype?.origin === "Inferred" || isWidened
+          ? signatures.complete(type, shape, prototype?.origin !== "User")
           : signatures.bind(type, shape, isTrusted);
     // A definition can name what it reads only as a parameter, never as a part of `...`.
     const unnamed =
@@ -164,6 +172,7 @@ export class Symbols {
       binding,
       parameterNames,
       isTrusted,
+      shape,
       contradiction: typeof fitted === "string" && prototype?.origin !== "Inferred" ? fitted : undefined,
     };
   }

@@ -18,9 +18,9 @@ const KINDS = {
   leave: "leave",
   syscall: "syscall",
   "scalar-move": "movss movsd movlps movlpd movhlps",
-  lanes: `andps andpd andnps andnpd orps orpd xorps xorpd addps addpd subps subpd mulps mulpd divps divpd minps minpd
-    maxps maxpd cmpps cmppd blendps blendpd blendvps blendvpd pand pandn por pxor paddb paddw paddd psubb psubw psubd
-    pcmpeqb pcmpeqw pcmpeqd pcmpgtb pcmpgtw pcmpgtd`,
+  lanes: `andps andpd andnps andnpd orps orpd xorps xorpd blendps blendpd blendvps blendvpd pand pandn por pxor`,
+  packed: `addps addpd subps subpd mulps mulpd divps divpd minps minpd maxps maxpd cmpps cmppd paddb paddw paddd psubb
+    psubw psubd pcmpeqb pcmpeqw pcmpeqd pcmpgtb pcmpgtw pcmpgtd`,
   interleave: "unpcklps punpcklbw punpcklwd punpckldq",
   insert: "pinsrb pinsrw pinsrd pinsrq",
   shuffle: "pshufd shufps permilps",

@@ -95,6 +95,7 @@ function describeSpecial(instruction: Instruction, behaviour: Behaviour, sink: E
     case "scalar-move":
       return describeScalarMove(instruction, behaviour, sink);
     case "lanes":
+    case "packed":
     case "interleave":
       return describeLanes(instruction, behaviour, sink);
     case "insert":
@@ -116,7 +117,8 @@ function describeMove(destination: Operand, source: Operand, sink: EffectSink): 
     const isPlain = readAddress(destination, sink);
     const constant = source.kind === "immediate" ? source.value : undefined;
     const stored = isTracked(source) && !source.isHighByte ? source.register : NO_REGISTER;
-    if (!isPlain || stored === NO_REGISTER) readOperand(source, sink);
+    if (stored === NO_REGISTER) readOperand(source, sink);
+    else if (!isPlain) sink.read(stored, destination.size);
     if (isPlain) sink.store(destination.register, destination.value, destination.size, stored, constant);
     return true;
   }
@@ -130,7 +132,7 @@ function describeMove(destination: Operand, source: Operand, sink: EffectSink): 
   else if (!isTracked(source)) return false;
   else if (size === 8) sink.offset(register, source.register, 0);
   else {
-    sink.read(source.register, 4);
+    sink.read(source.register, isVector(source) ? 1 : 4);
     sink.combine(register, size, source.register, NO_REGISTER);
   }
   return true;

@@ -20,11 +20,13 @@ export function describeLanes(
   if (form.implicitReads !== 0) sink.read(XMM0, 16);
   for (let index = start; index < operands.length; index++) {
     if (isVector(operands[index]))
-      sink.read(operands[index].register, index > start + 1 ? destination.size : 4);
+      sink.read(operands[index].register, index > start + 1 ? destination.size : 1);
     else readOperand(operands[index], sink);
   }
   const other = isVector(second) ? second.register : NO_REGISTER;
   if (behaviour.kind === "interleave") sink.interleave(destination.register, first.register, other);
+  else if (behaviour.kind === "packed")
+    sink.computeLanes(destination.register, destination.size, first.register, other);
   else sink.combine(destination.register, destination.size, first.register, other);
   return true;
 }

@@ -2,7 +2,15 @@ import type * as Iced from "iced-x86";
 import type { CodeLinks } from "../../../elf/code-links.ts";
 import { type Address, addressBits } from "../../../support/address.ts";
 import { present } from "../../../support/errors.ts";
-import type { CodeRegion, EffectSink, FlowView, ReferenceSink, TableShape, Target } from "../../target.ts";
+import type {
+  CodeRegion,
+  EffectSink,
+  FlowView,
+  ReferenceSink,
+  TableShape,
+  Target,
+  Wipe,
+} from "../../target.ts";
 import { behaviourOf } from "./behaviours.ts";
 import { SYSTEM_V } from "./convention.ts";
 import { describe } from "./effects.ts";
@@ -14,6 +22,7 @@ import { NO_REGISTER, RAX, RBP, RSP, registerBit } from "./registers.ts";
 import { Slice, writesRegister, writtenRegisters } from "./slice.ts";
 import { tablesOf } from "./table-patterns.ts";
 import { ThunkDecoder } from "./thunks.ts";
+import { wipeAtEnd } from "./wipes.ts";
 
 /** In code at a fixed address, smaller numbers are never addresses: the first page is not mapped. */
 const LOWEST_ADDRESS = 0x1000;
@@ -62,6 +71,10 @@ export class X86Target implements Target {
     return kind === "lea" && source.register === RSP && source.index === NO_REGISTER
       ? depth - source.value
       : Number.NaN;
+  }
+
+  wipeAtEnd(instructions: readonly Instruction[]): Wipe {
+    return wipeAtEnd(instructions);
   }
 
   writes(instruction: Instruction): number {

@@ -30,6 +30,8 @@ const toIntegers = (type: IRType, truncates: boolean) =>
 export const FLOAT_CONVERSIONS: Handlers = {
   cvtsi2ss: scalarUnary(undefined, to(Op.SToF, F32)),
   cvtsi2sd: scalarUnary(undefined, to(Op.SToF, F64)),
+  cvtusi2ss: scalarUnary(undefined, to(Op.UToF, F32)),
+  cvtusi2sd: scalarUnary(undefined, to(Op.UToF, F64)),
   cvtss2sd: scalarUnary(F32, to(Op.FConvert, F64)),
   cvtsd2ss: scalarUnary(F64, to(Op.FConvert, F32)),
   cvttss2si: toGeneral(F32, true),

@@ -147,19 +147,37 @@ const broadcast =
 
 const insertPart: Handler = (machine, instruction) => {
   const [first, second] = sourcesOf(instruction).map((source) => vectorOf(machine, source));
+  const [whole, , { size }] = instruction.operands;
   setVector(
     machine,
     instruction,
-    overlay(first, (immediateOf(instruction) & 1) * XMM_SIZE, second, 0, XMM_SIZE),
+    overlay(first, (immediateOf(instruction) * size) % whole.size, second, 0, size),
   );
 };
 
 const extractPart: Handler = (machine, instruction) => {
   const [target, source] = instruction.operands;
-  const start = (immediateOf(instruction) & 1) * XMM_SIZE;
+  const start = (immediateOf(instruction) * target.size) % source.size;
   if (target.kind === "memory") storeVector(machine, target, vectorOf(machine, source), start);
-  else setVector(machine, instruction, overlay(ZERO, 0, vectorOf(machine, source), start, XMM_SIZE));
+  else setVector(machine, instruction, overlay(ZERO, 0, vectorOf(machine, source), start, target.size));
 };
+
+/** Lanes of two whole vectors side by side, the second lowest, from the one that the immediate counts. */
+const alignLanes =
+  (size: number): Handler =>
+  (machine, instruction) => {
+    const [high, low] = sourcesOf(instruction).map((source) => vectorOf(machine, source));
+    const count = instruction.operands[0].size / size;
+    const first = immediateOf(instruction) % count;
+    setVector(
+      machine,
+      instruction,
+      gather(count, size, (lane) => [first + lane < count ? low : high, (first + lane) % count]),
+    );
+  };
+
+/** AVX-512 names a part by its lanes, which matter only to a mask. */
+const PARTS = ["f32x4", "f32x8", "f64x2", "f64x4", "i32x4", "i32x8", "i64x2", "i64x4"];
 
 const permuteParts: Handler = (machine, instruction) => {
   const sources = sourcesOf(instruction).map((source) => vectorOf(machine, source));
@@ -251,5 +269,13 @@ export const SHUFFLES: Handlers = {
   insertf128: insertPart,
   extracti128: extractPart,
   extractf128: extractPart,
+  ...Object.fromEntries(
+    PARTS.flatMap((part) => [
+      [`insert${part}`, insertPart],
+      [`extract${part}`, extractPart],
+    ]),
+  ),
+  alignd: alignLanes(4),
+  alignq: alignLanes(8),
   insertps: insertFloat,
 };

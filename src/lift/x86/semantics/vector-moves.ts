@@ -195,4 +195,5 @@ export const VECTOR_MOVES: Handlers = {
   movmskps: signMask(4),
   movmskpd: signMask(8),
   ptest: testBits,
+  zeroall: (machine) => machine.state.registers.fill(ZERO, XMM0, XMM0 + 16),
 };

@@ -1,0 +1,18 @@
+// Tells the zeros that hardened code leaves in scratch registers from those that it returns.
+import type { CallGraph } from "./call-graph.ts";
+import type { Contract } from "./contract.ts";
+
+/** Where at least this share of the functions plainly wipes registers, the whole binary was built to. */
+const HARDENED_SHARE = 1 / 8;
+
+/**
+ * The values that are only there to wipe a result register. A function shows that it wipes by also clearing a register
+ * that holds no result. `xor edx, edx; ret` alone is a wipe only among functions that show it.
+ */
+export function findWipedValues({ functions, slots }: CallGraph): Set<number> {
+  const results = slots.results.reduce((mask, register) => mask | (1 << register), 0);
+  const plainlyWipes = ({ code }: Contract) => ((code?.wipedRegisters ?? 0) & ~results) !== 0;
+  const plain = functions.filter(plainlyWipes);
+  const isHardened = plain.length >= functions.length * HARDENED_SHARE;
+  return new Set((isHardened ? functions : plain).flatMap(({ code }) => code?.finalZeros ?? []));
+}
