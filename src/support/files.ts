@@ -91,15 +91,17 @@ export function syncFolder(folder: string): void {
  * pipe or a device there is itself replaced, and never written through.
  */
 export function replaceFile(path: string, content: string | Uint8Array): void {
-  onFile("write", path, () => {
-    const staged = `${path}.${randomUUID()}.tmp`;
-    try {
-      stageFile(staged, path, content);
-      renameSync(staged, path);
-    } finally {
-      rmSync(staged, { force: true });
-    }
-  });
+  onFile("write", path, () => stageAndRename(path, content));
+}
+
+function stageAndRename(path: string, content: string | Uint8Array): void {
+  const staged = `${path}.${randomUUID()}.tmp`;
+  try {
+    stageFile(staged, path, content);
+    renameSync(staged, path);
+  } finally {
+    rmSync(staged, { force: true });
+  }
 }
 
 function writeToStream(path: string, content: string | Uint8Array): void {
@@ -115,6 +117,6 @@ function writeToStream(path: string, content: string | Uint8Array): void {
 export function writeAtomically(path: string, content: string | Uint8Array): void {
   onFile("write", path, () => {
     if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) writeToStream(path, content);
-    else replaceFile(existsSync(path) ? realpathSync(path) : path, content);
+    else stageAndRename(existsSync(path) ? realpathSync(path) : path, content);
   });
 }
