@@ -85,20 +85,29 @@ export function settleAlignments(made: ReadonlyMap<TypeDefinition, Shape>, platf
 const PACKINGS = [1, 2, 4, 8, 16];
 
 /**
- * The least `#pragma pack` that leaves a struct just the gaps that it has, or 1. In `{ char c; int n; }`,
- * `n` at 2 shows a packing of 2.
+ * The alignment that a struct's gaps show, when some member is off its own. It is that of the least
+ * `#pragma pack` that leaves just those gaps: in `{ char c; int n; }`, `n` at 2 shows a packing of 2. Failing
+ * that, it is what results if only the misplaced members are packed; or else 1.
  */
 function packingOf(struct: StructDefinition, alignments: Alignments): number {
   const members = struct.members();
-  const explains = (packing: number): boolean => {
+  const size = Number(struct.size);
+  const alignmentIf = (limitOf: (natural: number, bitOffset: number) => number): number | undefined => {
     let [end, strictest] = [0, 1];
     for (const { field, bitOffset, bitSize } of members) {
-      const alignment = Math.min(packing, alignments.of(field.type));
-      if ("offset" in field && placeField(end, alignment) !== Number(bitOffset)) return false;
+      const natural = alignments.of(field.type);
+      const alignment = Math.min(natural, limitOf(natural, "offset" in field ? Number(bitOffset) : 0));
+      if ("offset" in field && placeField(end, alignment) !== Number(bitOffset)) return undefined;
       end = Number(bitOffset + bitSize);
       strictest = Math.max(strictest, alignment);
     }
-    return strictest === packing && alignUp(end, 8 * packing) === 8 * Number(struct.size);
+    return alignUp(end, 8 * strictest) === 8 * size ? strictest : undefined;
   };
-  return PACKINGS.find(explains) ?? 1;
+  return (
+    PACKINGS.find((packing) => alignmentIf(() => packing) === packing) ??
+    alignmentIf((natural, bitOffset) =>
+      bitOffset % (8 * natural) === 0 && size % natural === 0 ? natural : 1,
+    ) ??
+    1
+  );
 }
