@@ -180,6 +180,19 @@ export class MachineState implements EffectSink {
     }
     this.pushed.delete(place);
     const { stackPointer, framePointer } = this.convention;
+    // Unoptimised code may spill the pointer through which it fills in the arguments.
+    if (
+      graph.kinds[value] === Kind.frame &&
+      graph.firsts[value] === stack.pointer &&
+      frame.tops.has(stack.pointer)
+    )
+      stack.outgoing = {
+        offset: stack.pointer,
+        size: 0,
+        value: ANONYMOUS,
+        how: "filled",
+        earlier: stack.outgoing,
+      };
     const isFromTop =
       base === stackPointer || (base !== framePointer && this.frameOffset(base) === stack.pointer);
     if (isFromTop && offset >= 0 && offset < MAX_OUTGOING_OFFSET)
