@@ -624,6 +624,8 @@ definitions:
         doc: An IEEE 128-bit float, where that is not `long double`.
       - name: Complex
         doc: A pair of floats, each of half the size.
+      - name: Decimal
+        doc: A decimal float, such as `_Decimal64`.
 
   - name: TypeDefinition
     type: struct
@@ -872,3 +874,5 @@ definitions:
       - name: SystemZ_s390x
       - name: Other
         doc: Any other.
+      - name: Microsoft_x86_64
+        doc: Microsoft's for x86-64, which `ms_abi` asks for.

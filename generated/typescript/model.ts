@@ -104,6 +104,7 @@ export type Origin = "Invalid" | "User" | "DebugInfo" | "Library" | "Inferred";
  * - `Bool`: `_Bool`.
  * - `Quad`: An IEEE 128-bit float, where that is not `long double`.
  * - `Complex`: A pair of floats, each of half the size.
+ * - `Decimal`: A decimal float, such as `_Decimal64`.
  */
 export type PrimitiveKind = 
   | "Invalid"
@@ -117,7 +118,8 @@ export type PrimitiveKind =
   | "Char"
   | "Bool"
   | "Quad"
-  | "Complex";
+  | "Complex"
+  | "Decimal";
 
 /**
  * An instruction set. All of them import; x86-64 is also lifted.
@@ -142,6 +144,7 @@ export type Architecture =
 /**
  * A calling convention.
  * - `Other`: Any other.
+ * - `Microsoft_x86_64`: Microsoft's for x86-64, which `ms_abi` asks for.
  */
 export type ABI = 
   | "Invalid"
@@ -152,7 +155,8 @@ export type ABI =
   | "SystemV_MIPS_o32"
   | "SystemV_MIPSEL_o32"
   | "SystemZ_s390x"
-  | "Other";
+  | "Other"
+  | "Microsoft_x86_64";
 
 /** The kinds of `Type`. */
 export type TypeKind = 
@@ -2469,9 +2473,9 @@ const $descriptor: $.Descriptor = {
     {"name":"FunctionAttribute","members":["Invalid","NoReturn","ReturnsTwice","ExitsOnStatus","ChangesRounding","UsesFloatEnvironment","SharesMemory","CopiesMemory","EndsWithNull","RunsMain","FindsThreadLocal","CountsCalls"]},
     {"name":"FormatStyle","members":["Invalid","Printf","Scanf","WidePrintf","WideScanf","Strfmon"]},
     {"name":"Origin","members":["Invalid","User","DebugInfo","Library","Inferred"]},
-    {"name":"PrimitiveKind","members":["Invalid","Void","Generic","PointerOrNumber","Number","Unsigned","Signed","Float","Char","Bool","Quad","Complex"]},
+    {"name":"PrimitiveKind","members":["Invalid","Void","Generic","PointerOrNumber","Number","Unsigned","Signed","Float","Char","Bool","Quad","Complex","Decimal"]},
     {"name":"Architecture","members":["Invalid","x86","x86_64","arm","aarch64","mips","mipsel","systemz","mips64","ppc","ppc64","riscv32","riscv64","other"]},
-    {"name":"ABI","members":["Invalid","SystemV_x86_64","SystemV_x86","AAPCS64","AAPCS","SystemV_MIPS_o32","SystemV_MIPSEL_o32","SystemZ_s390x","Other"]},
+    {"name":"ABI","members":["Invalid","SystemV_x86_64","SystemV_x86","AAPCS64","AAPCS","SystemV_MIPS_o32","SystemV_MIPSEL_o32","SystemZ_s390x","Other","Microsoft_x86_64"]},
     {"name":"TypeKind","members":["Invalid","PrimitiveType","PointerType","DefinedType","ArrayType"]},
     {"name":"TypeDefinitionKind","members":["Invalid","CABIFunctionDefinition","EnumDefinition","TypedefDefinition","StructDefinition","UnionDefinition"]}
   ],

@@ -1,5 +1,6 @@
 // Gives each routine the attributes that the model has for it, with arguments as slots of the convention.
 import type { Binary, DynamicFunction, Function as ModelFunction } from "../../generated/typescript/model.ts";
+import { Alignments } from "../../mixins/base/alignment.ts";
 import { placesOf } from "../lift/prototype-places.ts";
 import type { Convention } from "../lift/target.ts";
 import type { CodeMap } from "./flow/code-map.ts";
@@ -23,10 +24,11 @@ export function hasFlowAttributes(routine: Routine, entity: Callable | undefined
 }
 
 export function readFormatAttributes(model: Binary, code: CodeMap): void {
+  const alignments = new Alignments(model);
   const read = (routine: Routine, entity: Callable | undefined) => {
     if (entity === undefined) return;
     const slotOf = (index: number | undefined) =>
-      index === undefined ? undefined : integerSlot(entity, index, code.target.convention);
+      index === undefined ? undefined : integerSlot(entity, index, code.target.convention, alignments);
     const { style, argument } = entity.format;
     const slot = slotOf(style === "Invalid" ? undefined : argument);
     routine.format = slot === undefined ? undefined : { style, slot };
@@ -43,11 +45,12 @@ function integerSlot(
   entity: Callable,
   index: number,
   { integerArguments, registerNames }: Convention,
+  alignments: Alignments,
 ): number | undefined {
   const prototype = entity.prototype?.resolved();
   if (prototype?.kind !== "CABIFunctionDefinition")
     return index < integerArguments.length ? index : undefined;
-  const register = placesOf(prototype)?.arguments[index]?.[0]?.place.register;
+  const register = placesOf(prototype, alignments)?.arguments[index]?.[0]?.place.register;
   const slot = integerArguments.indexOf(registerNames.indexOf(register ?? ""));
   return slot < 0 ? undefined : slot;
 }

@@ -7,16 +7,15 @@ import type {
   Function as ModelFunction,
 } from "../../generated/typescript/model.ts";
 import { formatPlace, type Place } from "../lift/place.ts";
-import { placesOf } from "../lift/prototype-places.ts";
 import { formatAddress } from "../support/address.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import type { Routine } from "./flow/routine.ts";
+import { PrototypeEvidence } from "./prototype-evidence.ts";
 import { type PlacedSignature, PrototypeMaker } from "./prototypes.ts";
 import { callSiteAt } from "./record-functions.ts";
 import type { CallGraph } from "./signatures/call-graph.ts";
 import type { Contract, Site } from "./signatures/contract.ts";
-import { inferSignatures } from "./signatures/infer.ts";
-import { argumentPlaces, passingOf, resultPlaces, variadicPlaces } from "./signatures/places.ts";
+import { argumentPlaces, resultPlaces, variadicPlaces } from "./signatures/places.ts";
 import type { Slots } from "./signatures/slots.ts";
 
 type Callable = ModelFunction | DynamicFunction;
@@ -32,17 +31,8 @@ export function recordSignatures(model: Binary, code: CodeMap, warn: (text: stri
     if (routine?.importName !== undefined) return model.importedDynamicFunctions.get(routine.importName);
     return routine?.body === undefined ? undefined : model.functionAt(routine.entry);
   };
-  const { program, beCautious } = inferSignatures(code, (routine, slots) => {
-    const prototype = prototypeOf(entityOf(routine));
-    const assignment = prototype?.origin === "Inferred" ? undefined : prototype && placesOf(prototype);
-    return (
-      assignment && {
-        passing: passingOf(assignment, slots),
-        isVariadic: prototype?.isVariadic === true,
-        isFromCompiler: prototype?.origin !== "User",
-      }
-    );
-  });
+  const evidence = new PrototypeEvidence(model, (routine) => prototypeOf(entityOf(routine)));
+  const { program, beCautious } = evidence.infer(code);
   const maker = new PrototypeMaker(model, program.slots.convention);
   const contradictions: string[] = [];
   const recorded: Recorded[] = [];
@@ -52,9 +42,10 @@ export function recordSignatures(model: Binary, code: CodeMap, warn: (text: stri
     if ("entry" in entity && contract.routine?.body?.failure) entity.failure = contract.routine.body.failure;
     const mainCount = entity.prototype === undefined ? fitMain(program.slots, contract) : undefined;
     if (mainCount !== undefined) entity.prototype = maker.makeMain("main", mainCount);
-    const signature = signatureOf(program.slots, contract);
+    const placed = () => evidence.tidy(contract, signatureOf(program.slots, contract), program.slots);
+    const signature = placed();
     write(entity.signature, signature);
-    recorded.push([entity.signature, () => signatureOf(program.slots, contract), contract]);
+    recorded.push([entity.signature, placed, contract]);
     if (entity.prototype === undefined && (contract.code !== undefined || contract.sites.length > 0))
       entity.prototype = maker.make(
         "entry" in entity ? entity.entry : entity.name,

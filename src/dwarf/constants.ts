@@ -164,7 +164,14 @@ export const BaseEncoding = {
   utf: 0x10,
 } as const;
 
-export const CallingConvention = { normal: 1, passByReference: 4, passByValue: 5 } as const;
+export const CallingConvention = {
+  noCall: 3,
+  passByReference: 4,
+  passByValue: 5,
+  firstOfVendors: 0x40,
+  microsoft: 0xc1,
+  systemV: 0xc2,
+} as const;
 
 export const DEFAULTED_IN_CLASS = 1;
 

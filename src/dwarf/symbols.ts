@@ -116,7 +116,7 @@ export class SymbolReader {
 
   private hasUsablePrototype(chain: readonly Entry[]): boolean {
     // clang marks a function whose arguments it has changed as one that a debugger must not call.
-    if (chain.some(({ callingConvention }) => callingConvention > CallingConvention.normal)) return false;
+    if (chain.some(({ callingConvention }) => callingConvention === CallingConvention.noCall)) return false;
     const source = chain[chain.length - 1];
     const { language } = (source.unit.language === "unknown" ? chain[0] : source).unit;
     // Other languages have conventions of their own; an assembler knows no arguments at all.
@@ -160,7 +160,7 @@ export class SymbolReader {
     const isVariadic = chain.some(
       (entry) => childrenOf(entries, entry, Tag.unspecifiedParameters).length > 0,
     );
-    return this.types.graph.add(this.types.prototypeOf(typeIn(chain), named, isVariadic));
+    return this.types.graph.add(this.types.prototypeOf(chain, typeIn(chain), named, isVariadic));
   }
 
   private readVariableType(chain: readonly Entry[]): number {

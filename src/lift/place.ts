@@ -58,8 +58,12 @@ export interface PlacedPart {
 export interface PlaceAssignment {
   /** The parts of each argument. On the stack a part is a word, or a whole `long double`. */
   readonly arguments: readonly (readonly PlacedPart[])[];
+  /** The arguments for which the caller makes a copy. The one part of each is the address of that. */
+  readonly byReference: readonly number[];
   /** Empty for `void`, and where `resultPointer` is set. */
   readonly result: readonly PlacedPart[];
   /** For a result in memory: where its address is passed, and where that comes back. */
   readonly resultPointer: { readonly argument: Place; readonly result: Place } | undefined;
+  /** Whether another compiler, other flags, or a member that debug info omits, may give other places. */
+  readonly isDisputed: boolean;
 }

@@ -18,6 +18,7 @@ const NEAREST_KINDS: Partial<Record<PrimitiveKind, PrimitiveKind>> = {
   Bool: "Unsigned",
   Quad: "Float",
   Complex: "Generic",
+  Decimal: "Generic",
 };
 const WIDEST_PRIMITIVE = 16;
 

@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
+import { Alignments } from "../../mixins/base/alignment.ts";
 import { parsePlace } from "../../src/lift/place.ts";
 import { placesOf } from "../../src/lift/prototype-places.ts";
 import { importFile } from "../dwarf/support.ts";
@@ -9,7 +10,11 @@ const where = ({ register, offset }) => register ?? `stack+${offset}`;
 
 /** The places of a prototype, by name. */
 function placesIn(fn) {
-  const { arguments: parts, result, resultPointer } = placesOf(fn.prototype.resolved());
+  const {
+    arguments: parts,
+    result,
+    resultPointer,
+  } = placesOf(fn.prototype.resolved(), new Alignments({ architecture: "x86_64", pointerSize: 8 }));
   const places = (list, pointer) => [...(pointer ? [pointer] : []), ...list.flat().map(({ place }) => place)];
   return {
     arguments: places(parts, resultPointer?.argument),

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { formatPlace } from "../../src/lift/place.ts";
-import { assignPlaces } from "../../src/lift/prototype-places.ts";
+import { assignPlaces } from "../../src/lift/x86/flow/system-v.ts";
 
 /** A naturally aligned struct of scalars such as `i4`, `f8` and `x16`. */
 function shape(text) {
@@ -11,7 +11,12 @@ function shape(text) {
     [size, alignment] = [offset + bytes, Math.max(alignment, bytes)];
     return { offset, size: bytes, kind: { i: "integer", f: "float", x: "x87" }[scalar[0]] };
   });
-  return { size: Math.ceil(size / alignment) * alignment, alignment, scalars };
+  return {
+    size: Math.ceil(size / alignment) * alignment,
+    alignment,
+    scalars,
+    form: scalars.length > 1 ? "record" : "number",
+  };
 }
 
 const spell = (parts) => parts.map(({ place }) => formatPlace(place)).join(" ");
@@ -50,4 +55,18 @@ test("returns a large struct through a hidden first argument", () => {
     "rsi:4",
     "rax:8",
   ]);
+});
+
+test("returns two long doubles in memory, unless they are a complex number", () => {
+  expect(assignPlaces([], shape("x16 x16")).resultPointer).toBeDefined();
+  expect(spell(assignPlaces([], { ...shape("x16 x16"), form: "complex" }).result)).toBe("st0:10 st1:10");
+});
+
+test.each([
+  ["f8 f8", false],
+  ["i4 i8", false],
+  ["f4 f8", true],
+  ["f32", true],
+])("whether compilers may differ on %s is %s", (type, isDisputed) => {
+  expect(assignPlaces([shape(type)], undefined).isDisputed).toBe(isDisputed);
 });

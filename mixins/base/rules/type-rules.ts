@@ -17,6 +17,7 @@ const PRIMITIVE_SIZES: Record<PrimitiveKind, readonly number[]> = {
   Char: [1],
   Bool: [1],
   Quad: [16],
+  Decimal: [4, 8, 16],
   Complex: FLOAT_SIZES.map((size) => size * 2),
 };
 const INTEGER_KINDS: readonly PrimitiveKind[] = [

@@ -16,6 +16,9 @@ const FIXED: Readonly<Record<string, readonly [PrimitiveKind, number]>> = {
   _Float64: ["Float", 8],
   _Float128: ["Quad", 16],
   __float128: ["Quad", 16],
+  _Decimal32: ["Decimal", 4],
+  _Decimal64: ["Decimal", 8],
+  _Decimal128: ["Decimal", 16],
   __int128_t: ["Signed", 16],
   __uint128_t: ["Unsigned", 16],
 };

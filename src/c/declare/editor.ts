@@ -107,6 +107,7 @@ export class Editor {
     this.set(known, "returnType", written.returnType?.clone());
     this.set(known, "arguments", written.arguments.slice());
     this.set(known, "isVariadic", written.isVariadic);
+    this.set(known, "abi", written.abi);
   }
 
   private adoptParts(
@@ -129,6 +130,7 @@ export class Editor {
   isSamePrototype(a: CABIFunctionDefinition, b: CABIFunctionDefinition): boolean {
     return (
       a.isVariadic === b.isVariadic &&
+      (a.abi === "Microsoft_x86_64") === (b.abi === "Microsoft_x86_64") &&
       a.arguments.length === b.arguments.length &&
       this.isSame(a.returnType, b.returnType) &&
       a.arguments.every(({ index, type }) => this.isSame(type, b.arguments.get(index)?.type))

@@ -4,7 +4,13 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { InputError } from "../../support/errors.ts";
 import { quoteBytes } from "../tree/literals.ts";
-import { ANY_ARGUMENTS_MACRO, DIAGNOSTICS, foreignPointerMacro, HALF_FALLBACK } from "../tree/prelude.ts";
+import {
+  ANY_ARGUMENTS_MACRO,
+  DECIMAL_FALLBACK,
+  DIAGNOSTICS,
+  foreignPointerMacro,
+  HALF_FALLBACK,
+} from "../tree/prelude.ts";
 import { COMMENT_OR_LITERAL } from "./extensions.ts";
 
 /** What needs no preprocessor: pragmas, and includes of the types that are known anyway. */
@@ -17,6 +23,7 @@ function withoutPrelude(text: string): string {
   return [
     ANY_ARGUMENTS_MACRO,
     DIAGNOSTICS,
+    DECIMAL_FALLBACK,
     HALF_FALLBACK,
     foreignPointerMacro(4),
     foreignPointerMacro(8),

@@ -150,7 +150,10 @@ export class Reader implements ConstantScope {
   integerKind(type: Type): IntegerKind | undefined {
     const outer = type.resolved();
     const resolved = outer?.kind === "EnumDefinition" ? outer.underlyingType?.resolved() : outer;
-    if (resolved?.kind !== "PrimitiveType" || /^(Void|Float|Quad|Complex)$/.test(resolved.primitiveKind))
+    if (
+      resolved?.kind !== "PrimitiveType" ||
+      /^(Void|Float|Quad|Complex|Decimal)$/.test(resolved.primitiveKind)
+    )
       return undefined;
     return {
       size: resolved.size,

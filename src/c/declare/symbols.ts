@@ -4,6 +4,7 @@ import { definedAs } from "../../../mixins/base/types.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import { declaredType } from "../header/symbols.ts";
 import type { Linked } from "../names/paths.ts";
+import { isConvention } from "./conventions.ts";
 import { mergeComment } from "./editor.ts";
 import { attachAttributes, type Callable } from "./function-attributes.ts";
 import type { Reader } from "./reader.ts";
@@ -110,9 +111,9 @@ function attachPrototype(
     if (before !== undefined && (argument.name === "" || argument.name === identifiers[argument.index]))
       argument.name = before.name;
   }
+  if (!notes.some(isConvention)) spelled.abi = old?.abi ?? spelled.abi;
   if (old !== undefined && editor.isSamePrototype(spelled, old) && hasSameWords(spelled, old)) return;
   // Functions may share a prototype, so the old one is replaced and never changed.
-  spelled.abi = old?.abi ?? spelled.abi;
   editor.set(entity, "prototype", definedAs(editor.adoptPrototype(spelled, old, name)));
 }
 

@@ -21,6 +21,7 @@ import {
 } from "./attributes.ts";
 import { keywordPrimitive, namedPrimitive, standardTypedef } from "./built-in-types.ts";
 import { evaluate } from "./constants.ts";
+import { applyConventions, type SpelledPrototype } from "./conventions.ts";
 import { ATOMIC_SPECIFIER, ENUM_PREFIX, type Note } from "./extensions.ts";
 import type { Reader } from "./reader.ts";
 import { childOf, DeclarationError, type SyntaxNode } from "./syntax.ts";
@@ -106,10 +107,18 @@ export function readDeclaration(reader: Reader, node: SyntaxNode, setting: Setti
     const name = nameIn(declarator);
     const after = source.takeNotes((width ?? declarator).end, (width ?? declarator).end);
     const start = withAttributes(reader, type.clone(), after.filter(makesVector));
-    const full = applyDeclarator(reader, declarator, start, node.type === "parameter_declaration");
+    const prototypes: SpelledPrototype[] = [];
+    const full = applyDeclarator(
+      reader,
+      declarator,
+      start,
+      node.type === "parameter_declaration",
+      prototypes,
+    );
     const within = source.takeNotes(declarator.start, (width ?? declarator).end);
     const own = [...within, ...after];
     refuseUnsupported(reader, own);
+    applyConventions(reader, prototypes, [...shared, ...own]);
     // After a `*`, an alignment is that pointer type's, which only a typedef can lower or point to.
     const isOnType = (note: Note): boolean =>
       note.start > declarator.start &&
@@ -256,8 +265,14 @@ function argumentList({ model, editor }: Reader, name: string): Type | undefined
   return model.architecture === "aarch64" ? state : arrayOf(state, 1);
 }
 
-/** The length of a parameter's own array says nothing, and need not be a constant. */
-function applyDeclarator(reader: Reader, declarator: SyntaxNode, base: Type, isParameter: boolean): Type {
+/** The length of a parameter's own array says nothing, and need not be a constant. It adds to `prototypes`. */
+function applyDeclarator(
+  reader: Reader,
+  declarator: SyntaxNode,
+  base: Type,
+  isParameter: boolean,
+  prototypes: SpelledPrototype[],
+): Type {
   let type = base;
   for (let node: SyntaxNode | undefined = declarator; node !== undefined; node = innerDeclarator(node)) {
     if (node.type.endsWith("pointer_declarator"))
@@ -269,7 +284,11 @@ function applyDeclarator(reader: Reader, declarator: SyntaxNode, base: Type, isP
         type,
         isParameter && innerDeclarator(node)?.type.endsWith("declarator") !== true,
       );
-    else if (node.type.endsWith("function_declarator")) type = definedAs(readPrototype(reader, node, type));
+    else if (node.type.endsWith("function_declarator")) {
+      const prototype = readPrototype(reader, node, type);
+      prototypes.push({ node, prototype });
+      type = definedAs(prototype);
+    }
   }
   return type;
 }

@@ -15,6 +15,7 @@ import { protectAccesses } from "./cautious.ts";
 import type { Helper } from "./emit/helpers.ts";
 import { buildFunctionTree, type FunctionTree } from "./function-tree.ts";
 import { ModelEnvironment, namesLocals } from "./model/model-environment.ts";
+import { findMisfit, type Misfit } from "./model/narrow-prototypes.ts";
 import { type Reference, Symbols } from "./model/symbols.ts";
 
 export type { Helper, Reference };
@@ -64,6 +65,16 @@ export function decompileTree(
   entry: Address,
   options: DecompileOptions = {},
 ): DecompiledTree {
+  return buildTree(program, entry, options, undefined);
+}
+
+/** After a `misfit` has shown a user's prototype to be too narrow, it starts again without such prototypes. */
+function buildTree(
+  program: Program,
+  entry: Address,
+  options: DecompileOptions,
+  misfit: Misfit | undefined,
+): DecompiledTree {
   const entity = program.functionAt(entry);
   const pipeline = createPipeline(options.optimisation);
   const { caution } = options;
@@ -72,7 +83,7 @@ export function decompileTree(
   const spare = canUseSpare ? program.spareCode?.take(entry) : undefined;
   const fn = spare ?? program.lift(entry, caution);
   const environment = new ModelEnvironment(
-    Symbols.of(program),
+    Symbols.of(program, program.isCautious || misfit !== undefined),
     present(entity),
     fn,
     options.isInPlace ?? false,
@@ -80,6 +91,11 @@ export function decompileTree(
   );
   if (caution) protectAccesses(program, fn, caution);
   if (spare === undefined) pipeline.run(fn, { memory: program });
+  const found =
+    program.isCautious || misfit
+      ? undefined
+      : findMisfit(fn, environment.self, (call) => environment.callee(call), program.elf);
+  if (found !== undefined) return buildTree(program, entry, options, found);
   const unset = unsetReads(fn);
   const tree = buildFunctionTree(fn, environment);
   const { reference: self, contradiction } = environment.self;
@@ -88,6 +104,11 @@ export function decompileTree(
     const text = `the code contradicts its prototype: ${contradiction}`;
     warnings.push(`${self.identifier}: ${text}`);
     tree.definition.body.unshift({ kind: "comment", text: `Shown by its machine signature, since ${text}.` });
+  }
+  if (misfit?.contradiction !== undefined) {
+    const text = `the code contradicts ${misfit.contradiction}`;
+    warnings.push(`${self.identifier}: ${text}`);
+    tree.definition.body.unshift({ kind: "comment", text: `Shown by machine signatures, since ${text}.` });
   }
   if (unset.length > 0) {
     const reads = unset.map(({ register, address }) => `${register} at ${formatAddress(address)}`).join(", ");

@@ -3,7 +3,13 @@ import type { TypeDefinition } from "../../../generated/typescript/model.ts";
 import { importCopiedTo } from "../names/index.ts";
 import type { Linked } from "../names/paths.ts";
 import { type Mark, Markup, type Span, unmarked } from "../tree/markup.ts";
-import { DIAGNOSTICS, foreignPointerMacro, HALF_FALLBACK, typePrelude } from "../tree/prelude.ts";
+import {
+  DECIMAL_FALLBACK,
+  DIAGNOSTICS,
+  foreignPointerMacro,
+  HALF_FALLBACK,
+  typePrelude,
+} from "../tree/prelude.ts";
 import type { TypeTable } from "../tree/type-table.ts";
 import type { CType, RecordType } from "../tree/types.ts";
 import { layoutAssertions } from "./assertions.ts";
@@ -53,7 +59,8 @@ function headerText(table: TypeTable, options: HeaderOptions, mark: Mark): strin
   if (!options.bare) {
     const macros = [...order.foreignPointers].map(foreignPointerMacro).join("");
     const half = sections.some((section) => section.includes("_Float16")) ? HALF_FALLBACK : "";
-    sections.unshift(typePrelude(table.model) + macros + half, DIAGNOSTICS);
+    const decimal = sections.some((section) => section.includes("_Decimal")) ? DECIMAL_FALLBACK : "";
+    sections.unshift(typePrelude(table.model) + macros + half + decimal, DIAGNOSTICS);
   }
   return sections.filter((section) => section !== "").join("\n");
 }

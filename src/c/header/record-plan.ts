@@ -26,7 +26,7 @@ import {
 } from "../tree/types.ts";
 
 /** A field, or padding: an array of bytes, or a bit-field with no name. */
-export type Slot = Pick<Field, "name" | "type" | "bitSize" | "comment" | "identity"> & {
+export type Slot = Pick<Field, "name" | "type" | "bitOffset" | "bitSize" | "comment" | "identity"> & {
   /** For an `aligned` attribute. */
   readonly askedAlignment?: number;
 };
@@ -39,12 +39,12 @@ export interface RecordPlan {
   readonly alignment: number;
 }
 
-function padding(name: string, type: CType, bitSize: number): Slot {
-  return { name, type, bitSize, comment: "", identity: "" };
+function padding(name: string, type: CType, bitOffset: number, bitSize: number): Slot {
+  return { name, type, bitOffset, bitSize, comment: "", identity: "" };
 }
 
 function bytes(from: number, to: number): Slot {
-  return padding(paddingName(from / 8), arrayOf(U8, (to - from) / 8), 0);
+  return padding(paddingName(from / 8), arrayOf(U8, (to - from) / 8), from, 0);
 }
 
 /** Padding that takes a struct from bit `from` to exactly bit `to`. */
@@ -52,8 +52,8 @@ function fill(from: number, to: number, slots: Slot[]): void {
   const lastByte = to - (to % 8);
   const firstByte = alignUp(from, 8);
   if (firstByte < lastByte) slots.push(bytes(firstByte, lastByte));
-  else if (from < lastByte) slots.push(padding("", U8, lastByte - from));
-  if (to > lastByte) slots.push(padding("", U8, to - Math.max(from, lastByte)));
+  else if (from < lastByte) slots.push(padding("", U8, from, lastByte - from));
+  if (to > lastByte) slots.push(padding("", U8, Math.max(from, lastByte), to - Math.max(from, lastByte)));
 }
 
 /** A record belongs to one table, so all the writers of that table can share its plan. */
@@ -160,7 +160,7 @@ export class RecordPlans {
         if (mayAsk && bitSize === 0 && field.name !== "")
           askedAlignment = alignmentForGap(end, bitOffset, wanted ?? 0);
         if (sharesUnit && !isPacked && type.resolved !== BOOL)
-          slots.push(padding("", unqualified(type), bitOffset - end));
+          slots.push(padding("", unqualified(type), end, bitOffset - end));
         else if (askedAlignment === 0) fill(end, bitOffset, slots);
       }
       slots.push(askedAlignment > 0 ? { ...field, askedAlignment } : field);

@@ -3,6 +3,7 @@ import type { Caution } from "../../lift/caution.ts";
 import type { Program } from "../../lift/program.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { decompileFunction, type Helper, type Reference } from "../decompile/index.ts";
+import { Symbols } from "../decompile/model/symbols.ts";
 import { defineIntrinsic, describeIntrinsic } from "./intrinsics.ts";
 
 /** The program header that says whether the stack is executable. */
@@ -48,6 +49,17 @@ function nestedFunction(program: Program, entry: Address): string | undefined {
   return hasTrampolines ? "it is a nested function, which may be called through a trampoline" : undefined;
 }
 
+/** The new file's own calls keep no register that C does not, but another binary's rely on the convention. */
+function foreignConvention(program: Program, entry: Address): string | undefined {
+  const entity = program.functionAt(entry);
+  if (entity === undefined || entity.exportedNames.length === 0) return undefined;
+  const symbols = Symbols.of(program.cautious);
+  const declared = symbols.table.of(entity.prototype).resolved;
+  const isKept =
+    declared.kind !== "function" || declared.convention === symbols.function(entity).binding.type.convention;
+  return isKept ? undefined : "it is exported, in a calling convention that its C cannot have";
+}
+
 /** Control enters the middle of compiled code with any register or frame slot live, which no signature describes. */
 function splitFunction(program: Program, entry: Address): string | undefined {
   const start = program.splitFrom(entry);
@@ -79,7 +91,8 @@ export function recompilableBody(
     splitFunction(program, entry) ??
     (unknown && describeIntrinsic(unknown)) ??
     strayCode(program, entry, references) ??
-    nestedFunction(program, entry);
+    nestedFunction(program, entry) ??
+    foreignConvention(program, entry);
   return { text, mentions, self, references, helpers, problem };
 }
 

@@ -64,3 +64,11 @@ export const HALF_FALLBACK = `#ifndef __FLT16_MAX__
 #define _Float16 unsigned short
 #endif
 `;
+
+/** For compilers that lack decimal floats, types that are laid out and passed alike. */
+export const DECIMAL_FALLBACK = `#ifndef __DEC64_MAX__
+#define _Decimal32 float
+#define _Decimal64 double
+#define _Decimal128 __float128
+#endif
+`;

@@ -19,6 +19,7 @@ import {
 const HALF = new FloatType(2, "_Float16");
 const QUAD = new FloatType(16, "__float128");
 const REALS = [HALF, FLOAT, DOUBLE, new FloatType(12, "long double"), LONG_DOUBLE];
+const DECIMALS = [4, 8, 16].map((size) => new FloatType(size, `_Decimal${8 * size}`));
 const COMPLEXES = REALS.map((real) => new FloatType(real.size * 2, `${real.name} _Complex`));
 
 const opaque = new Map<number, RecordType>();
@@ -70,6 +71,8 @@ export function primitiveType(
       return REALS.find((real) => real.size === size && hasFloat(size, platform)) ?? opaqueType(size);
     case "Complex":
       return COMPLEXES.find((pair) => pair.size === size && hasFloat(size / 2, platform)) ?? opaqueType(size);
+    case "Decimal":
+      return DECIMALS.find((decimal) => decimal.size === size) ?? opaqueType(size);
     case "Quad":
       if (platform.architecture.startsWith("x86")) return QUAD;
       return hasFloat(size, platform) ? LONG_DOUBLE : opaqueType(size);

@@ -41,7 +41,8 @@ export function spellDeclaration(type: CType, name: string, spelling: Spelling =
       isPointer = true;
       layer = layer.pointee;
     } else if (layer.kind === "array" || layer.kind === "function") {
-      if (isPointer) declarator = `(${declarator})`;
+      const convention = layer.kind === "function" && declarator !== "" ? spellConvention(layer) : "";
+      if (isPointer || convention !== "") declarator = `(${convention}${declarator})`;
       isPointer = false;
       if (layer.kind === "array") {
         declarator += `[${layer.count}]`;
@@ -72,7 +73,15 @@ export function spellFunction(
   parameterNames: readonly string[],
   spelling: Spelling = PLAIN,
 ): string {
-  return spellDeclaration(type.result, name + spellParameters(type, parameterNames, spelling), spelling);
+  const declarator = name + spellParameters(type, parameterNames, spelling);
+  return spellConvention(type) + spellDeclaration(type.result, declarator, spelling);
+}
+
+function spellConvention({ convention }: FunctionType): string {
+  if (convention === undefined) return "";
+  return convention === "unknown"
+    ? "/* in another calling convention */ "
+    : `__attribute__((${convention})) `;
 }
 
 function spellParameters(type: FunctionType, names: readonly string[], spelling: Spelling): string {

@@ -127,7 +127,13 @@ export class TypeTable {
       case "UnionDefinition": {
         const isUnion = definition.kind === "UnionDefinition";
         const name = this.names.type(definition);
-        return new RecordType(Number(definition.byteSize()), name, isUnion, () => this.fields(definition));
+        return new RecordType(
+          Number(definition.byteSize()),
+          name,
+          isUnion,
+          () => this.fields(definition),
+          definition.isIncomplete,
+        );
       }
       case "EnumDefinition":
         return this.enumeration(definition, depth);
@@ -147,7 +153,12 @@ export class TypeTable {
 
   private prototype(definition: CABIFunctionDefinition, depth: number): FunctionType {
     const parameters = definition.arguments.map((argument) => this.of(argument.type, depth));
-    const type = new FunctionType(this.of(definition.returnType, depth), parameters, definition.isVariadic);
+    const type = new FunctionType(
+      this.of(definition.returnType, depth),
+      parameters,
+      definition.isVariadic,
+      this.conventionOf(definition),
+    );
     const parts = parameters.reduce((sum, each) => sum + this.partsOf(each), this.partsOf(type.result));
     if (parts > MOST_SPELLED_PARTS)
       throw new InputError(
@@ -155,6 +166,12 @@ export class TypeTable {
       );
     this.spelledParts.set(type, parts);
     return type;
+  }
+
+  private conventionOf({ abi }: CABIFunctionDefinition): FunctionType["convention"] {
+    if (abi === this.model.defaultAbi || abi === "Invalid" || this.model.defaultAbi === "Invalid")
+      return undefined;
+    return abi === "Microsoft_x86_64" ? "ms_abi" : "unknown";
   }
 
   private partsOf(type: CType): number {

@@ -106,6 +106,8 @@ export class RecordType extends Derivable {
     readonly name: TypeName,
     readonly isUnion: boolean,
     private readonly loadFields: () => readonly Field[],
+    /** Whether it is only declared. An empty struct has the size 0 too. */
+    readonly isIncomplete = false,
   ) {
     super();
   }
@@ -163,6 +165,8 @@ export class FunctionType extends Derivable {
     readonly result: CType,
     readonly parameters: readonly CType[],
     readonly isVariadic: boolean,
+    /** Absent for the platform's own. C has no words for an `unknown` one. */
+    readonly convention?: "ms_abi" | "unknown",
   ) {
     super();
   }
@@ -334,6 +338,7 @@ export function sameType(first: CType, second: CType): boolean {
     a.kind === "function" &&
     b.kind === "function" &&
     a.isVariadic === b.isVariadic &&
+    a.convention === b.convention &&
     a.parameters.length === b.parameters.length &&
     sameType(a.result, b.result) &&
     a.parameters.every((parameter, position) => sameType(parameter, b.parameters[position]))

@@ -50,6 +50,10 @@ export class Contract extends Passing {
   /** Masks of registers: those that a call may change, and those that callers rely on keeping. */
   clobbered = -1;
   preserved = 0;
+  /** The mask of the registers that a convention of its own makes it keep. */
+  keeps = 0;
+  /** The argument slots that its code, or that of its callees, is seen to read. */
+  provenArguments = 0;
   /** The argument slots and words of stack for which there is firm evidence; the rest are only possible. */
   firmArguments = 0;
   firmStack = 0;

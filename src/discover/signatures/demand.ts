@@ -187,7 +187,8 @@ export class Demand {
     }
     // A prototype knows best how wide its arguments are, but compilers widen narrow integers.
     const declaredSize = declared?.arguments[slot] ?? 0;
-    const isSettled = isVector || this.confidence !== "proven" || (contract.trustsSizes && size > 4);
+    const isSloppy = size > (isVector ? slots.convention.wordSize : 4);
+    const isSettled = this.confidence !== "proven" || (contract.trustsSizes && isSloppy);
     const trustsSize = declaredSize > 0 && isSettled;
     this.argument(contract, slot, trustsSize ? Math.max(declaredSize, Math.min(size, 4)) : size);
   }

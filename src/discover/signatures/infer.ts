@@ -31,9 +31,12 @@ import { addVariadicCalls } from "./variadic-calls.ts";
 
 /** What a prototype says of a function. */
 export interface Declaration {
-  readonly passing: Passing;
+  /** Absent if the code alone must tell. */
+  readonly passing: Passing | undefined;
   readonly isVariadic: boolean;
   readonly isFromCompiler: boolean;
+  /** The mask of the registers that it keeps, beyond those that the convention says. */
+  readonly keeps: number;
 }
 
 export interface Inference {
@@ -69,6 +72,7 @@ export function inferSignatures(
   }
   demand.seed();
   demand.settle();
+  for (const contract of program.functions) contract.provenArguments = maskOf(contract.arguments);
   for (const contract of program.functions) trimNamed(program.slots, contract);
   addVariadicCalls(program, demand);
   demand.settle();
@@ -135,8 +139,13 @@ function scanAll(program: CallGraph): boolean {
 function declare(slots: Slots, contract: Contract, declaration: Declaration | undefined): void {
   contract.declared = declaration?.passing;
   contract.trustsSizes = declaration?.isFromCompiler === true;
-  contract.floatStackResults = declaration?.passing.floatStackResults ?? 0;
-  contract.named = declaration?.isVariadic ? slots.countsIn(declaration.passing.arguments) : undefined;
+  contract.floatStackResults = declaration?.passing?.floatStackResults ?? 0;
+  contract.named =
+    declaration?.isVariadic && declaration.passing
+      ? slots.countsIn(declaration.passing.arguments)
+      : undefined;
+  contract.keeps = declaration?.keeps ?? 0;
+  contract.clobbered &= ~contract.keeps;
 }
 
 /** Where a variadic function saves no register of a kind, its named arguments are those that it reads. */

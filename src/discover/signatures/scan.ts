@@ -87,7 +87,8 @@ class Scanner {
       registers[register] = callerSaved & (1 << register) ? GARBAGE : SAVED;
     registers[vectorCount] = ENTRY_COUNT;
     for (const [slot, register] of slots.arguments.entries())
-      registers[register] = graph.add(Kind.entry, 0, slot, this.index);
+      registers[register] =
+        this.contract.keeps & (1 << register) ? SAVED : graph.add(Kind.entry, 0, slot, this.index);
     this.flowInto(this.body.entryBlock);
   }
 
@@ -201,7 +202,7 @@ class Scanner {
     if (!call.continues || call.callee?.neverReturns) return;
 
     const before = call.isConditional ? registers.slice() : undefined;
-    const clobbered = call.isDirect ? callee.clobbered : convention.callerSaved;
+    const clobbered = call.isDirect ? callee.clobbered : convention.callerSaved & ~callee.keeps;
     for (let mask = convention.callerSaved; mask !== 0; mask &= mask - 1) {
       const register = 31 - Math.clz32(mask & -mask);
       if (clobbered & (1 << register)) registers[register] = GARBAGE;

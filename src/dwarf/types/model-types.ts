@@ -101,7 +101,7 @@ export class ModelTypes {
     const { kind, name, isIncomplete, isVariadic } = shape;
     const { origin } = this.source;
     if (kind === "prototype")
-      return new CABIFunctionDefinition({ id, origin, abi: this.model.defaultAbi, isVariadic });
+      return new CABIFunctionDefinition({ id, origin, abi: shape.abi ?? this.model.defaultAbi, isVariadic });
     if (kind === "enum") return new EnumDefinition({ id, origin, name });
     if (!isRecord(shape)) return new TypedefDefinition({ id, origin, name });
     const record = { id, origin, name, size: BigInt(shape.size), isIncomplete };

@@ -1,5 +1,5 @@
 // Structs, classes and unions.
-import { CallingConvention, DEFAULTED_IN_CLASS, Tag } from "../constants.ts";
+import { Tag } from "../constants.ts";
 import type { Entries, Entry } from "../entries.ts";
 import type { EntryId } from "../entry-table.ts";
 import { atomicArrayAlignment, statedAlignment } from "./alignments.ts";
@@ -91,43 +91,4 @@ function bitOffsetOf(entries: Entries, member: Entry): number {
   if (entries.main.encoding.isBigEndian) return start + member.bitOffset;
   const unitSize = findInTypeChain(entries, member, (each) => each.byteSize)?.byteSize ?? 0;
   return start + 8 * unitSize - member.bitOffset - member.bitSize;
-}
-
-/**
- * The Itanium C++ ABI passes a class through a hidden pointer when copying or destroying it runs code.
- * clang says so outright; for gcc it follows from the class's members.
- */
-export function passingOf(entries: Entries, record: Entry): Shape["passing"] {
-  if (record.unit.language === "rust" || record.unit.language === "other") return "unspecified";
-  if (record.callingConvention === CallingConvention.passByReference) return "reference";
-  if (record.callingConvention === CallingConvention.passByValue) return "value";
-  const constructorName = record.name.split("<", 1)[0];
-  const copiers: Entry[] = [];
-  for (const id of entries.children(record.id)) {
-    if (entries.tag(id) !== Tag.subprogram && entries.tag(id) !== Tag.inheritance) continue;
-    const member = entries.read(id);
-    if (member.isVirtual || (member.name.startsWith("~") && isUserProvided(member))) return "reference";
-    if (member.name === constructorName && copiesOrMoves(entries, member, record)) copiers.push(member);
-  }
-  const cannotBeCopied = copiers.length > 0 && copiers.every(({ isDeleted }) => isDeleted);
-  return cannotBeCopied || copiers.some(isUserProvided) ? "reference" : "members";
-}
-
-function isUserProvided({ isArtificial, isDeleted, defaulted }: Entry): boolean {
-  return !isArtificial && !isDeleted && defaulted !== DEFAULTED_IN_CLASS;
-}
-
-const TRANSPARENT_TAGS: readonly number[] = [Tag.constType, Tag.volatileType, Tag.typedef];
-
-function copiesOrMoves(entries: Entries, method: Entry, record: Entry): boolean {
-  const parameters = entries
-    .children(method.id)
-    .map((id) => entries.read(id))
-    .filter(({ tag, isArtificial }) => tag === Tag.formalParameter && !isArtificial);
-  if (parameters.length !== 1) return false;
-  const typeOf = (user: Entry) =>
-    findInTypeChain(entries, user, (each) => each !== user && !TRANSPARENT_TAGS.includes(each.tag));
-  const reference = typeOf(parameters[0]);
-  const isReference = reference?.tag === Tag.referenceType || reference?.tag === Tag.rvalueReferenceType;
-  return isReference && typeOf(reference)?.name === record.name;
 }

@@ -20,7 +20,7 @@ const FLOAT_SIZES = [2, 4, 8, 10, 12, 16];
 const MAX_CHAIN = 64;
 const [BIG_ENDIAN, LITTLE_ENDIAN] = [1, 2];
 
-/** What the model has no primitive for, such as a decimal float, keeps only its size. */
+/** What the model has no primitive for, such as a fixed-point number, keeps only its size. */
 export function spellBaseType(
   { encoding, name, byteSize, endianity }: Entry,
   isBigEndian: boolean,
@@ -33,8 +33,8 @@ export function spellBaseType(
     return size === 1 ? spellPrimitive("Generic", 1) : spellVector(size, spellPrimitive("Unsigned", 1));
   if (/_(Bit|Ext)Int\b/.test(name) && size > 8 && size % 8 === 0) return words(size / 8);
   if (encoding === BaseEncoding.complexInteger && INTEGER_SIZES.includes(size / 2)) return words(2);
-  if (encoding === BaseEncoding.decimalFloat && size === 16)
-    return spellVector(size, spellPrimitive("Unsigned", 1));
+  if (encoding === BaseEncoding.decimalFloat && [4, 8, 16].includes(size))
+    return spellPrimitive("Decimal", size);
   if (encoding === BaseEncoding.float && FLOAT_SIZES.includes(size))
     return spellPrimitive(size === 16 && /^(_Float128|__float128|f128)$/.test(name) ? "Quad" : "Float", size);
   if (encoding === BaseEncoding.complexFloat && FLOAT_SIZES.includes(size / 2))

@@ -114,13 +114,27 @@ function settle(shape: Shape, measures: Measures): Measure {
     member,
     measure: member.spelling === UNTOLD_ATOMIC ? measureOf("incomplete") : measures.of(member),
   }));
-  const isEmpty = members.every(({ measure }) => measure.isEmpty) && (shape.size <= 1 || members.length > 0);
-  const needsPointer = members.some(({ measure }) => measure.passing === "reference");
-  const passing = shape.passing !== "members" ? shape.passing : needsPointer ? "reference" : "value";
+  // An empty class takes one byte, or as many as its alignment asks for.
+  const isEmpty =
+    members.every(({ measure }) => measure.isEmpty) &&
+    (shape.size <= Math.max(1, shape.alignment) || members.length > 0);
+  const passing =
+    shape.passing === "members" || shape.passing === "open"
+      ? passingByMembers(shape, members)
+      : shape.passing;
   const placed = members.filter(isPlaceable);
   shape.members =
     shape.kind === "union" ? unionMembers(placed, shape.size) : structMembers(placed, shape.size);
   return { category: "record", size: shape.size, isEmpty, passing };
+}
+
+/** Compilers leave a member's class undefined where it has a vtable, and so is never copied bit by bit. */
+function passingByMembers({ passing }: Shape, members: readonly Measured[]): Shape["passing"] {
+  const needsPointer = ({ member, measure }: Measured) =>
+    measure.passing === "reference" ||
+    (measure.category === "incomplete" && member.definition !== NO_DEFINITION);
+  if (members.some(needsPointer)) return "reference";
+  return passing === "open" || members.some(({ measure }) => measure.passing === "open") ? "open" : "value";
 }
 
 interface Measured {
@@ -205,7 +219,7 @@ function settlePrototype(
     const { category, size, isEmpty, passing } = measures.of(member);
     const isResult = position === 0;
     if (category === "void" && isResult) return [member];
-    if (category === "incomplete" || passing === "unspecified") isTrue = false;
+    if (category === "incomplete" || passing === "unspecified" || passing === "open") isTrue = false;
     // C passes no arrays, so this stands for a type that the model lacks.
     if (
       category === "void" ||
@@ -216,7 +230,7 @@ function settlePrototype(
       isTrue = false;
       return [memberOf(plain(spellPrimitive("Generic", size === 16 ? size : pointerSize)), member.name)];
     }
-    if (category !== "record" || !lowersClasses) return [member];
+    if (category !== "record" || passing === "c" || !lowersClasses) return [member];
     if (passing !== "reference") return isEmpty ? (isResult ? [memberOf(plain(VOID))] : []) : [member];
     if (!isResult) return [pointerTo(member, member.name)];
     // C returns a larger struct through a hidden pointer too.

@@ -1,5 +1,5 @@
 // Types as plain data: what import works on before any model object exists, and what data/ stores.
-import type { PrimitiveKind } from "../../../generated/typescript/model.ts";
+import type { ABI, PrimitiveKind } from "../../../generated/typescript/model.ts";
 
 /**
  * The qualifiers, pointers and arrays around a type, outermost first, then a primitive or `@` for a
@@ -40,11 +40,14 @@ export interface Shape {
   readonly isAlignmentAsked: boolean;
   readonly isIncomplete: boolean;
   readonly isVariadic: boolean;
+  /** A prototype's calling convention, unless that is the platform's. */
+  readonly abi: ABI | undefined;
   /**
-   * How calls pass a record: as C would, through a hidden pointer, as C would unless one of its members
-   * needs that pointer, or in a way that the language leaves open.
+   * How calls pass a record. One from `c` goes as it is. A class goes by `value`, which drops an empty one; by
+   * `reference`; or by value unless one of its `members` goes by reference. Its language may leave that
+   * `unspecified`, and its debug info may leave it `open`.
    */
-  passing: "value" | "reference" | "members" | "unspecified";
+  passing: "c" | "value" | "reference" | "members" | "unspecified" | "open";
   /** A record's fields; a prototype's result, then its arguments; for other kinds, the one underlying type. */
   members: Member[];
   /** An enum's names, with their values in decimal. */
@@ -61,6 +64,7 @@ export function shapeOf(kind: ShapeKind, fields: Partial<Shape>): Shape {
     isAlignmentAsked: fields.isAlignmentAsked ?? false,
     isIncomplete: fields.isIncomplete ?? false,
     isVariadic: fields.isVariadic ?? false,
+    abi: fields.abi,
     passing: fields.passing ?? "members",
     members: fields.members ?? [],
     enumerators: fields.enumerators ?? [],

@@ -72,6 +72,7 @@ function haveOneLabel(a: Shape, b: Shape): boolean {
     a.isAlignmentAsked === b.isAlignmentAsked &&
     a.isIncomplete === b.isIncomplete &&
     a.isVariadic === b.isVariadic &&
+    a.abi === b.abi &&
     a.members.length === b.members.length &&
     a.enumerators.length === b.enumerators.length &&
     a.members.every((member, at) => areAlike(member, b.members[at])) &&

@@ -3,7 +3,8 @@ import { Tag } from "../constants.ts";
 import { type Entries, type Entry, MAX_TYPE_BYTES } from "../entries.ts";
 import type { EntryId } from "../entry-table.ts";
 import { atomicArrayAlignment, clangAtomic, statedAlignment } from "./alignments.ts";
-import { passingOf, recordShape } from "./records.ts";
+import { abiOf, isQuadComplex, passingOf, quadComplexShape, spellPromoted } from "./passing.ts";
+import { recordShape } from "./records.ts";
 import { enumShape, findInTypeChain, spellBaseType, spellVectorType } from "./scalars.ts";
 import {
   DEFINED,
@@ -67,17 +68,21 @@ export class TypeReader {
     return use;
   }
 
-  /** The shape of a prototype. Qualifiers on the arguments themselves are no part of one. */
+  /** The shape of the prototype that a `chain` of entries describes. Qualifiers on the arguments themselves are no part of one. */
   prototypeOf(
+    chain: readonly Entry[],
     result: EntryId,
     parameters: readonly Pick<Entry, "name" | "type">[],
     isVariadic: boolean,
   ): Shape {
-    const members = [{ name: "", type: result }, ...parameters].map(({ name, type }) => {
-      const { spelling, definition } = this.useOf(type);
+    const source = chain[chain.length - 1];
+    const isOldStyle = source.unit.language === "c" && !chain.some(({ isPrototyped }) => isPrototyped);
+    const members = [{ name: "", type: result }, ...parameters].map(({ name, type }, position) => {
+      const promoted = isOldStyle && position > 0 ? spellPromoted(this.entries, type) : undefined;
+      const { spelling, definition } = promoted === undefined ? this.useOf(type) : plain(promoted);
       return memberOf({ spelling: withoutQualifiers(spelling), definition }, name);
     });
-    return shapeOf("prototype", { members, isVariadic });
+    return shapeOf("prototype", { members, isVariadic, abi: abiOf(chain) });
   }
 
   /** Reads every type that has been used, and all that those use. */
@@ -99,6 +104,8 @@ export class TypeReader {
     };
     switch (entry.tag) {
       case Tag.baseType:
+        if (isQuadComplex(entry)) return this.define(entry);
+        return plain(spellBaseType(entry, this.entries.main.encoding.isBigEndian));
       case Tag.stringType:
       case Tag.setType:
         return plain(spellBaseType(entry, this.entries.main.encoding.isBigEndian));
@@ -188,8 +195,10 @@ export class TypeReader {
         const children = entries.children(entry.id).map((id) => entries.read(id));
         const parameters = children.filter(({ tag }) => tag === Tag.formalParameter);
         const isVariadic = children.some(({ tag }) => tag === Tag.unspecifiedParameters);
-        return this.prototypeOf(entry.type, parameters, isVariadic);
+        return this.prototypeOf([entry], entry.type, parameters, isVariadic);
       }
+      case Tag.baseType:
+        return quadComplexShape();
       case Tag.pointerToMemberType:
         return this.methodPointerShape();
       default:

@@ -15,14 +15,15 @@ export function demandedBytes(
   for (const block of fn.blocks)
     for (let value = block.first; value !== null; value = value.next) {
       if (!value.hasEffect) continue;
-      demanded[value.id] = allBytes(value.type);
+      // A call happens whatever is wanted of its result.
+      if (value.op !== Op.Call) demanded[value.id] = allBytes(value.type);
       pending.push(value);
     }
   for (let user = pending.pop(); user !== undefined; user = pending.pop()) {
     const { operands } = user;
     for (let index = 0; index < operands.length; index++) {
       const operand = operands[index];
-      if (operand.block === null || follows?.(user, index) === false) continue;
+      if ((operand.block === null && operand.op !== Op.Param) || follows?.(user, index) === false) continue;
       const known = demanded[operand.id];
       const wanted = (known | demandOn(user, index, demanded[user.id])) & allBytes(operand.type);
       if (wanted === known) continue;

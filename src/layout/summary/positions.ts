@@ -1,5 +1,6 @@
 // Numbers the places of arguments, so that callers, callees and prototypes agree on which is which.
 import type { CABIFunctionDefinition, Type } from "../../../generated/typescript/model.ts";
+import { Alignments } from "../../../mixins/base/alignment.ts";
 import { type Place, parsePlace } from "../../lift/place.ts";
 import type { Program } from "../../lift/program.ts";
 import { placesOf } from "../../lift/prototype-places.ts";
@@ -18,10 +19,15 @@ const instances = new WeakMap<Program, Positions>();
 export class Positions {
   private readonly labels = new Map<string, number>();
 
-  private constructor(private readonly convention: Convention) {}
+  private constructor(
+    private readonly convention: Convention,
+    private readonly alignments: Alignments,
+  ) {}
 
   static of(program: Program): Positions {
-    const found = instances.get(program) ?? new Positions(present(targetFor(program.elf)).convention);
+    const found =
+      instances.get(program) ??
+      new Positions(present(targetFor(program.elf)).convention, new Alignments(program.model));
     instances.set(program, found);
     return found;
   }
@@ -38,7 +44,7 @@ export class Positions {
 
   /** The position of each argument. One that is split over several places has none. */
   ofArguments(prototype: CABIFunctionDefinition): number[] {
-    const assignment = placesOf(prototype);
+    const assignment = placesOf(prototype, this.alignments);
     return prototype.arguments.map((_, index) => {
       const parts = assignment?.arguments[index];
       return parts?.length === 1 ? this.ofPlace(parts[0].place) : NO_POSITION;

@@ -174,6 +174,8 @@ class PrimitiveKind(_tree.Enum):
     """An IEEE 128-bit float, where that is not `long double`."""
     Complex = "Complex"
     """A pair of floats, each of half the size."""
+    Decimal = "Decimal"
+    """A decimal float, such as `_Decimal64`."""
 
 
 class Architecture(_tree.Enum):
@@ -211,6 +213,8 @@ class ABI(_tree.Enum):
     SystemZ_s390x = "SystemZ_s390x"
     Other = "Other"
     """Any other."""
+    Microsoft_x86_64 = "Microsoft_x86_64"
+    """Microsoft's for x86-64, which `ms_abi` asks for."""
 
 
 class TypeKind(_tree.Enum):

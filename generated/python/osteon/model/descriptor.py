@@ -54,6 +54,7 @@ DESCRIPTOR: dict[str, object] = {
                 "Bool",
                 "Quad",
                 "Complex",
+                "Decimal",
             ],
         },
         {
@@ -87,6 +88,7 @@ DESCRIPTOR: dict[str, object] = {
                 "SystemV_MIPSEL_o32",
                 "SystemZ_s390x",
                 "Other",
+                "Microsoft_x86_64",
             ],
         },
         {"name": "TypeKind", "members": ["Invalid", "PrimitiveType", "PointerType", "DefinedType", "ArrayType"]},

@@ -1,19 +1,18 @@
 /** How a C prototype lies on the machine's arguments and results. */
-import { formatPlace, type Place, type PlaceAssignment, type PlacedPart } from "../../../lift/place.ts";
-import { assignPlaces } from "../../../lift/prototype-places.ts";
-import type { Scalar, ValueShape } from "../../../lift/value-shape.ts";
+import { formatPlace, PART_SIZE, type Place, type PlacedPart } from "../../../lift/place.ts";
 import {
   type CType,
+  FLOAT,
   FunctionType,
   isFloat,
   isInteger,
   isValueType,
   pointerTo,
   U64,
-  VectorType,
   VOID,
 } from "../../tree/types.ts";
 import { tupleType } from "./helpers.ts";
+import type { Passings } from "./passing.ts";
 
 /** A machine argument or result, by its index, as the bytes of a C value from `offset`. */
 export interface Piece {
@@ -56,89 +55,80 @@ export function machineBinding(args: readonly CType[], results: readonly CType[]
   };
 }
 
-/** Larger values travel in memory, whatever they consist of. */
-const MAX_REGISTER_SIZE = 16;
-
-const passings = new WeakMap<FunctionType, PlaceAssignment>();
-
-export function passingOf(type: FunctionType): PlaceAssignment {
-  let passing = passings.get(type);
-  if (passing === undefined) {
-    const result = type.result.size === 0 ? undefined : shapeOf(type.result);
-    passing = assignPlaces(type.parameters.map(shapeOf), result);
-    passings.set(type, passing);
-  }
-  return passing;
-}
-
-function shapeOf(type: CType): ValueShape {
-  const scalars: Scalar[] = [];
-  let alignment = 1;
-  const pending = [{ type, offset: 0 }];
-  for (const { type: part, offset } of pending) {
-    const { resolved } = part;
-    if (resolved instanceof VectorType) {
-      scalars.push({ offset, size: resolved.size, kind: "float" });
-      alignment = Math.max(alignment, resolved.size);
-    } else if (resolved.kind === "record") {
-      for (const field of resolved.fields)
-        if (field.bitSize === 0) pending.push({ type: field.type, offset: offset + field.offset });
-        else scalars.push({ offset: offset + field.offset, size: 1, kind: "integer" });
-    } else if (resolved.kind === "array") {
-      for (
-        let index = 0;
-        index < Math.min(resolved.count, type.size > MAX_REGISTER_SIZE ? 1 : MAX_REGISTER_SIZE);
-        index++
-      )
-        pending.push({ type: resolved.element, offset: offset + index * resolved.element.size });
-    } else if (resolved.size > 0) {
-      const name = resolved.kind === "float" ? resolved.name : undefined;
-      const size = name?.endsWith("_Complex") ? resolved.size / 2 : resolved.size;
-      const kind = name === undefined ? "integer" : name.startsWith("long") ? "x87" : "float";
-      for (let start = 0; start < resolved.size; start += size)
-        scalars.push({ offset: offset + start, size, kind });
-      alignment = Math.max(alignment, size);
-    }
-  }
-  return { size: type.size, alignment, scalars };
-}
-
 /**
- * Lays a prototype on the places that code uses, or says why it does not fit. Compilers extend small
- * integers to 32 bits, which only a prototype that `isTrusted` may rely on.
+ * How far a prototype is believed where the code moves more bytes than it says. A compiler's is right. A user's
+ * may rely on the extension of small values to 32 bits, which is checked against each function's IR.
  */
-export function bind(type: FunctionType, places: MachinePlaces, isTrusted: boolean): Binding | string {
-  if (type.parameters.some((parameter) => !isValueType(parameter) || parameter.size === 0))
-    return "a parameter has no size";
-  if (type.result.resolved.kind !== "void" && (!isValueType(type.result) || type.result.size === 0))
-    return "its result has no size";
-  const passing = passingOf(type);
-  if (passing.resultPointer !== undefined) {
+export type Trust = "compiler" | "user" | "none";
+
+/** Lays a prototype on the places that code uses, or says why it does not fit. */
+export function bind(
+  type: FunctionType,
+  places: MachinePlaces,
+  trust: Trust,
+  passings: Passings,
+): Binding | string {
+  if (type.convention === "unknown") return "its calling convention is unknown";
+  if (!type.parameters.every(isPassable)) return "a parameter has no size";
+  if (type.result.resolved.kind !== "void" && !isPassable(type.result)) return "its result has no size";
+  const passing = passings.of(type);
+  const { resultPointer, byReference } = passing;
+  if (
+    resultPointer !== undefined ||
+    byReference.length > 0 ||
+    (type.result.size === 0 && type.result.resolved.kind !== "void")
+  ) {
     // Returning the value would copy it, and an object may hold its own address.
-    const pointer = pointerTo(type.result);
-    const explicit = new FunctionType(pointer, [pointer, ...type.parameters], type.isVariadic);
-    const binding = bind(explicit, places, isTrusted);
-    return typeof binding === "string" ? binding : { ...binding, hasResultPointer: true };
+    const result = resultPointer ? pointerTo(type.result) : type.result.size === 0 ? VOID : type.result;
+    const parameters = type.parameters.map((each, position) =>
+      byReference.includes(position) ? pointerTo(each) : each,
+    );
+    const explicit = new FunctionType(
+      result,
+      resultPointer ? [result, ...parameters] : parameters,
+      type.isVariadic,
+      type.convention,
+    );
+    const binding = bind(explicit, places, trust, passings);
+    return typeof binding === "string"
+      ? binding
+      : { ...binding, hasResultPointer: resultPointer !== undefined };
   }
   const parameters: Piece[][] = type.parameters.map(() => []);
   const extras: Extra[] = [];
+  const lastOnStack = passing.arguments.flat().findLast(({ place }) => place.register === undefined)?.place;
   for (const [index, place] of places.arguments.entries()) {
     const position = passing.arguments.findIndex((parts) => parts.some((part) => covers(part, place)));
-    if (position < 0 && type.isVariadic) extras.push({ index, type: U64 });
-    else if (position < 0) return `it has no parameter for ${formatPlace(place)}`;
-    else {
-      const piece = pieceOf(passing.arguments[position], type.parameters[position], place, index, isTrusted);
+    if (position >= 0) {
+      const piece = pieceOf(passing.arguments[position], type.parameters[position], place, index, trust);
       if (piece === undefined) return `parameter ${position + 1} is smaller than ${formatPlace(place)}`;
       parameters[position].push(piece);
-    }
+    } else if (!type.isVariadic) return `it has no parameter for ${formatPlace(place)}`;
+    // A word between named arguments only aligns the next.
+    else if (place.register !== undefined || place.offset > (lastOnStack?.offset ?? -1))
+      extras.push({ index, type: U64 });
   }
   const result: Piece[] = [];
   for (const [index, place] of places.results.entries()) {
-    const piece = pieceOf(passing.result, type.result, place, index, isTrusted);
+    const piece = pieceOf(passing.result, type.result, place, index, trust);
     if (piece === undefined) return `its result does not cover ${formatPlace(place)}`;
     result.push(piece);
   }
+  // Only such a place shows that the code was built with AVX, and gets the C built so.
+  const lacksWidePlace = (parts: readonly PlacedPart[], pieces: readonly Piece[]) =>
+    parts.some(({ place }) => place.size > PART_SIZE && pieces.length < place.size / PART_SIZE);
+  if (
+    lacksWidePlace(passing.result, result) ||
+    passing.arguments.some((parts, position) => lacksWidePlace(parts, parameters[position]))
+  )
+    return "a wide vector is not in its register";
   return { type, parameters, result, extras, hasResultPointer: false };
+}
+
+/** An empty struct has no size, and passes nothing. */
+function isPassable(type: CType): boolean {
+  const { resolved } = type;
+  return isValueType(type) && (type.size > 0 || (resolved.kind === "record" && !resolved.isIncomplete));
 }
 
 function covers({ place: own }: PlacedPart, place: Place): boolean {
@@ -152,13 +142,20 @@ function pieceOf(
   type: CType,
   place: Place,
   index: number,
-  isTrusted: boolean,
+  trust: Trust,
 ): Piece | undefined {
   const part = parts.find((candidate) => covers(candidate, place));
   if (part === undefined) return undefined;
   const within = place.offset - part.place.offset;
-  const isPadded = isTrusted && (isInteger(type) ? place.size <= 4 : !isFloat(type) && place.size <= 8);
-  return within + place.size <= part.place.size || isPadded
-    ? { index, offset: part.offset + within }
-    : undefined;
+  const isOnStack = place.register === undefined;
+  // On the stack, one value of the code's may span several parts, as a `long double` in a struct does.
+  const room = isOnStack ? Math.max(part.place.size, type.size - part.offset) : part.place.size;
+  const isNumber = isInteger(type) || isFloat(type);
+  const movesWholeWords =
+    !isNumber ||
+    (trust === "compiler"
+      ? isOnStack || (isFloat(type) && type.resolved !== FLOAT)
+      : isInteger(type) && type.size < 4);
+  const padded = trust === "none" ? 0 : movesWholeWords ? 8 : 4;
+  return within + place.size <= Math.max(room, padded) ? { index, offset: part.offset + within } : undefined;
 }

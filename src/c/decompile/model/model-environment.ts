@@ -15,7 +15,7 @@ import type { TypeTable } from "../../tree/type-table.ts";
 import { type CType, type FunctionType, U64 } from "../../tree/types.ts";
 import type { Binding } from "../emit/binding.ts";
 import { builtin, type Helper, typeHelpers } from "../emit/helpers.ts";
-import type { Anchor, Callee, Environment, LocalFacts } from "../environment.ts";
+import type { Anchor, Environment, LocalFacts } from "../environment.ts";
 import { findHomes } from "./homes.ts";
 import type { CallShape } from "./signatures.ts";
 import type { DataSymbol, FunctionSymbol, Reference, Symbols } from "./symbols.ts";
@@ -102,7 +102,7 @@ export class ModelEnvironment implements Environment {
     );
   }
 
-  callee(call: Value): Callee | undefined {
+  callee(call: Value): FunctionSymbol | undefined {
     const entity = this.calledEntity(call.operands[0]);
     if (entity === undefined) return undefined;
     const { signatures } = this.symbols;
@@ -111,7 +111,7 @@ export class ModelEnvironment implements Environment {
     const shape = shapeOfCall(call);
     if (isSame(shape.arguments, symbol.shape.arguments) && isSame(shape.results, symbol.shape.results))
       return symbol;
-    const fitted = signatures.bind(symbol.binding.type, shape, symbol.isTrusted);
+    const fitted = signatures.bind(symbol.binding.type, shape, symbol.trust);
     return { ...symbol, binding: typeof fitted === "string" ? signatures.ofPlaces(shape) : fitted };
   }
 
@@ -127,7 +127,11 @@ export class ModelEnvironment implements Environment {
     for (const candidate of [pointee, this.sitePrototypes.get(call.address)?.resolved]) {
       if (candidate?.kind !== "function") continue;
       const origin = this.table.definitionOf(candidate)?.origin;
-      const fitted = signatures.bind(candidate, shape, origin !== "User" && origin !== "Inferred");
+      const fitted = signatures.bind(
+        candidate,
+        shape,
+        origin === "User" || origin === "Inferred" ? "none" : "compiler",
+      );
       if (typeof fitted === "string") continue;
       // A guessed prototype may have more parameters than this call sets. They get no value.
       // In C that must run, they would overwrite what an earlier call left there.
@@ -138,7 +142,7 @@ export class ModelEnvironment implements Environment {
         return fitted;
     }
     // The source may have cast the pointer, so further arguments stay; but the first ones keep their types.
-    const longer = pointee && signatures.complete(pointee, shape, false);
+    const longer = pointee && signatures.complete(pointee, shape, "none");
     return typeof longer === "object" && longer.parameters.every((pieces) => pieces.length > 0)
       ? longer
       : signatures.ofPlaces(shape);

@@ -28,9 +28,10 @@ import {
   type MachinePlaces,
   machineBinding,
   type Piece,
-  passingOf,
+  type Trust,
 } from "../emit/binding.ts";
 import { stackBytesType } from "../emit/helpers.ts";
+import type { Passings } from "../emit/passing.ts";
 
 /** By size, what travels in a vector register. `__float128` is the one 16-byte scalar that does. */
 const VECTORS: Readonly<Record<number, CType>> = {
@@ -66,15 +67,18 @@ export class Signatures {
   private readonly machine = new Map<string, Binding>();
   private readonly bound = new Map<FunctionType, Map<string, Binding | string>>();
 
-  constructor(private readonly convention: Convention) {}
+  constructor(
+    private readonly convention: Convention,
+    readonly passings: Passings,
+  ) {}
 
   /** The prototype laid on the places, or why it does not fit them. */
-  bind(type: FunctionType, shape: CallShape, isTrusted: boolean): Binding | string {
+  bind(type: FunctionType, shape: CallShape, trust: Trust): Binding | string {
     if (shape.fixed >= 0 && !type.isVariadic) return "it lacks the `...`";
     const known = this.bound.get(type) ?? new Map<string, Binding | string>();
     this.bound.set(type, known);
-    const key = `${keyOf(shape)} ${isTrusted}`;
-    const binding = known.get(key) ?? this.lay(type, placesOf(shape), isTrusted);
+    const key = `${keyOf(shape)} ${trust}`;
+    const binding = known.get(key) ?? this.lay(type, placesOf(shape), trust);
     known.set(key, binding);
     return binding;
   }
@@ -88,25 +92,26 @@ export class Signatures {
   }
 
   /** An inferred prototype may leave out what the code only passes on. Those places get plain numbers. */
-  complete(type: FunctionType, shape: CallShape, isTrusted: boolean): Binding | string {
-    const fitted = this.bind(type, shape, isTrusted);
+  complete(type: FunctionType, shape: CallShape, trust: Trust): Binding | string {
+    const fitted = this.bind(type, shape, trust);
     if (typeof fitted === "object" && type.isVariadic && shape.fixed >= 0) {
       const named = placesOf(shape).arguments.slice(0, shape.fixed);
-      const own = passingOf(type)
+      const own = this.passings
+        .of(type)
         .arguments.flat()
         .map(({ place }) => place);
       if (this.stackSize(own) !== this.stackSize(named)) return "its unnamed arguments would start elsewhere";
     }
     if (typeof fitted !== "string" || type.isVariadic) return fitted;
-    const taken = passingOf(type).arguments.flat();
+    const taken = this.passings.of(type).arguments.flat();
     const isFree = ({ register, offset }: Place): boolean =>
       !taken.some(
         ({ place }) => place.register === register && (register !== undefined || place.offset === offset),
       );
     const parameters = this.withTypes(type.parameters, shape.arguments.map(placeOf).filter(isFree));
-    const extended = this.bind(new FunctionType(type.result, parameters, false), shape, isTrusted);
+    const extended = this.bind(new FunctionType(type.result, parameters, false), shape, trust);
     if (typeof extended !== "string") return extended;
-    return this.bind(new FunctionType(this.ofPlaces(shape).type.result, parameters, false), shape, isTrusted);
+    return this.bind(new FunctionType(this.ofPlaces(shape).type.result, parameters, false), shape, trust);
   }
 
   private derive(shape: CallShape): Binding {
@@ -125,7 +130,7 @@ export class Signatures {
     const parameters = shape.fixed < 0 ? this.withTypes([], named) : this.namedTypes(named);
     const filled = new FunctionType(plain.type.result, parameters, plain.type.isVariadic);
     const withoutResult = new FunctionType(VOID, parameters, filled.isVariadic);
-    const binding = this.lay(withoutResult, { arguments: places.arguments, results: [] }, true);
+    const binding = this.lay(withoutResult, { arguments: places.arguments, results: [] }, "compiler");
     // A place outside the convention, such as a nested function's chain, is shown as a further parameter.
     return typeof binding === "string" ||
       binding.extras.some(({ index = shape.fixed }) => index < shape.fixed)
@@ -170,7 +175,7 @@ export class Signatures {
       added.push({ index, type });
     };
     const nextPlace = (type: CType): Place =>
-      passingOf(new FunctionType(I64, [...types, type], false)).arguments[types.length][0].place;
+      this.passings.of(new FunctionType(I64, [...types, type], false)).arguments[types.length][0].place;
     places.forEach((place, index) => {
       const type = this.typeAt(place);
       const pool = this.isVector(place) ? vectorArguments : integerArguments;
@@ -193,8 +198,8 @@ export class Signatures {
   }
 
   /** Binds, and makes each argument for `...` arrive in its own place. */
-  private lay(type: FunctionType, places: MachinePlaces, isTrusted: boolean): Binding | string {
-    const binding = bind(type, places, isTrusted);
+  private lay(type: FunctionType, places: MachinePlaces, trust: Trust): Binding | string {
+    const binding = bind(type, places, trust, this.passings);
     if (typeof binding === "string" || binding.extras.length === 0) return binding;
     const indices = binding.extras.flatMap(({ index }) => index ?? []);
     const extras = this.fillGaps(

@@ -16,8 +16,10 @@ import { linkedPath } from "../../names/paths.ts";
 import type { Variable } from "../../tree/nodes.ts";
 import { spellFunction, spellOpenEnded } from "../../tree/spelling.ts";
 import { TypeTable } from "../../tree/type-table.ts";
-import { arrayOf, type CType, FunctionType, U8, VOID } from "../../tree/types.ts";
-import type { Binding } from "../emit/binding.ts";
+import { arrayOf, type CType, U8 } from "../../tree/types.ts";
+import type { Binding, Trust } from "../emit/binding.ts";
+import { Passings } from "../emit/passing.ts";
+import { fitPrototype } from "./fit-prototype.ts";
 import { type CallShape, Signatures, shapeOfSignature } from "./signatures.ts";
 
 /** Something outside a function that its C names, as plain data. */
@@ -46,8 +48,7 @@ export interface DataSymbol {
 export interface FunctionSymbol extends DataSymbol {
   readonly binding: Binding;
   readonly parameterNames: readonly string[];
-  /** Whether its prototype comes from a compiler, and so is right about more than the code shows. */
-  readonly isTrusted: boolean;
+  readonly trust: Trust;
   /** The places that its binding is for. */
   readonly shape: CallShape;
   /** Why the model's prototype is not used, if it is not. */
@@ -56,6 +57,7 @@ export interface FunctionSymbol extends DataSymbol {
 
 const BYTES = arrayOf(U8, 0);
 const instances = new WeakMap<Program, Symbols>();
+const exactInstances = new WeakMap<Program, Symbols>();
 
 export class Symbols {
   readonly table: TypeTable;
@@ -63,15 +65,25 @@ export class Symbols {
   private readonly functions = new Map<ModelFunction | DynamicFunction, FunctionSymbol>();
   private readonly data = new Map<GlobalVariable | ImportedVariable | string, DataSymbol>();
 
-  private constructor(readonly program: Program) {
+  private constructor(
+    readonly program: Program,
+    readonly isExact: boolean,
+  ) {
     this.table = new TypeTable(program.model);
-    this.signatures = new Signatures(present(targetFor(program.elf), "a target").convention);
+    this.signatures = new Signatures(
+      present(targetFor(program.elf), "a target").convention,
+      new Passings(this.table),
+    );
   }
 
-  /** It keeps what it reads of the model, so an edit calls for a new `Program`. */
-  static of(program: Program): Symbols {
-    const symbols = instances.get(program) ?? new Symbols(program);
-    instances.set(program, symbols);
+  /**
+   * It keeps what it reads of the model, so an edit calls for a new `Program`. If `isExact`, a user's prototype
+   * is used only where it has room for all that the code moves.
+   */
+  static of(program: Program, isExact = program.isCautious): Symbols {
+    const known = isExact ? exactInstances : instances;
+    const symbols = known.get(program) ?? new Symbols(program, isExact);
+    known.set(program, symbols);
     return symbols;
   }
 
@@ -123,32 +135,12 @@ export class Symbols {
   }
 
   private makeFunction(entity: ModelFunction | DynamicFunction): FunctionSymbol {
-    const { table, signatures } = this;
-    const { signature } = entity;
-    const passed = passedPlaces(signature, this.program.isCautious);
-    const shape = shapeOfSignature(passed, signature.isVariadic);
-    const isWidened = passed.arguments !== signature.arguments || passed.results !== signature.results;
-    const resolved = entity.prototype?.resolved();
-    const prototype = resolved?.kind === "CABIFunctionDefinition" ? resolved : undefined;
-    let type = prototype && table.defined(prototype).resolved;
-    if (type?.kind === "function" && passed.sideResults.length > 0 && passed.results.length === 0)
-      type = new FunctionType(VOID, type.parameters, type.isVariadic);
-    const isTrusted = prototype?.origin === "DebugInfo" || prototype?.origin === "Library";
-    let fitted: Binding | string | undefined;
-    if (type?.kind === "function")
-      fitted =
-        prototype?.origin === "Inferred" || isWidened
-          ? signatures.complete(type, shape, prototype?.origin !== "User")
-          : signatures.bind(type, shape, isTrusted);
-    // A definition can name what it reads only as a parameter, never as a part of `...`.
-    const unnamed =
-      typeof fitted === "object" ? fitted.extras.find(({ index }) => index !== undefined) : undefined;
-    if (unnamed?.index !== undefined && "entry" in entity && prototype?.origin !== "Inferred")
-      fitted = `it has no parameter for ${shape.arguments[unnamed.index]}`;
-    const binding = typeof fitted === "object" ? fitted : signatures.ofPlaces(shape);
+    const { table } = this;
+    const passed = passedPlaces(entity.signature, this.program.isCautious);
+    const shape = shapeOfSignature(passed, entity.signature.isVariadic);
+    const { binding, named, trust, contradiction } = fitPrototype(entity, passed, shape, this);
     const scope = table.names.localScope();
-    const parameterNames =
-      prototype !== undefined && binding === fitted ? table.names.parameters(prototype, scope) : [];
+    const parameterNames = named ? table.names.parameters(named.prototype, scope).slice(0, named.count) : [];
     if (binding.hasResultPointer) parameterNames.unshift(scope.claim("result"));
     while (parameterNames.length < binding.parameters.length)
       parameterNames.push(scope.claim(`a${parameterNames.length + 1}`));
@@ -171,9 +163,9 @@ export class Symbols {
       },
       binding,
       parameterNames,
-      isTrusted,
       shape,
-      contradiction: typeof fitted === "string" && prototype?.origin !== "Inferred" ? fitted : undefined,
+      trust,
+      contradiction,
     };
   }
 }

@@ -1,0 +1,51 @@
+/** The attributes that change how a function is called. Each is honoured or refused. */
+import type { ABI, CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
+import type { Note } from "./extensions.ts";
+import type { Reader } from "./reader.ts";
+import { DeclarationError, type SyntaxNode } from "./syntax.ts";
+
+const HONOURED: Readonly<Record<string, ABI | undefined>> = {
+  ms_abi: "Microsoft_x86_64",
+  sysv_abi: "SystemV_x86_64",
+};
+const CONVENTIONS = new Set(
+  `ms_abi sysv_abi regparm sseregparm stdcall fastcall thiscall pascal vectorcall regcall callee_pop_aggregate_return
+  preserve_most preserve_all preserve_none no_caller_saved_registers no_callee_saved_registers interrupt swiftcall
+  swiftasynccall intel_ocl_bicc pcs aarch64_vector_pcs aarch64_sve_pcs riscv_vector_cc`.split(/\s+/),
+);
+
+export function isConvention({ name }: Note): boolean {
+  return CONVENTIONS.has(name);
+}
+
+/** A function declarator, with the prototype that it made. */
+export interface SpelledPrototype {
+  readonly node: SyntaxNode;
+  readonly prototype: CABIFunctionDefinition;
+}
+
+/**
+ * `spelled` runs inwards, towards the name. An attribute belongs to the innermost declarator around it, as in
+ * `int (__attribute__((ms_abi)) *pick(void))(int)`, and otherwise to the innermost of all.
+ */
+export function applyConventions(
+  { model }: Reader,
+  spelled: readonly SpelledPrototype[],
+  notes: readonly Note[],
+): void {
+  for (const { name, start } of notes.filter(isConvention)) {
+    const abi = model.architecture === "x86_64" ? HONOURED[name] : undefined;
+    if (abi === undefined)
+      throw new DeclarationError(
+        start,
+        `the attribute "${name}" changes the calling convention, and is not supported`,
+      );
+    const owner = spelled.findLast(({ node }) => node.start <= start && start < node.end) ?? spelled.at(-1);
+    if (owner === undefined)
+      throw new DeclarationError(
+        start,
+        `"${name}" must stand in the declaration that lists the function's parameters`,
+      );
+    owner.prototype.abi = abi;
+  }
+}
