@@ -161,7 +161,8 @@ function contradiction(slots: Slots, contract: Contract): string | undefined {
     );
   const sizes = contract.arguments.slice(0, slots.chain);
   const read = beyond(
-    argumentPlaces(slots, sizes, contract.stack),
+    // A variadic function may read its unnamed arguments straight from the stack.
+    argumentPlaces(slots, sizes, contract.named === undefined ? contract.stack : []),
     argumentPlaces(slots, declared.arguments, declared.stack),
   );
   const used = beyond(resultPlaces(slots, contract), resultPlaces(slots, declared));

@@ -114,7 +114,8 @@ class Caution {
    * function has locals in memory.
    */
   private wordsForwardedBy(caller: Contract): number {
-    if (caller.declared !== undefined || caller.routine?.role !== undefined) return 0;
+    if (caller.routine?.role !== undefined) return 0;
+    if (caller.declared !== undefined) return caller.named === undefined ? caller.stack.length : 0;
     const given = this.wordsGivenTo(caller);
     if (given !== undefined) return given;
     const inSight = Math.min(

@@ -1,7 +1,7 @@
 // Spreads the need for values backwards: from uses to definitions, from a function's entry to its callers'
 // arguments, and from the result of a call to the callee's returns.
 import type { CallGraph } from "./call-graph.ts";
-import { type Contract, PRESENT } from "./contract.ts";
+import { type Contract, PRESENT, type Site } from "./contract.ts";
 import { REGISTER_COUNT } from "./machine-state.ts";
 import { Kind, type Value } from "./value-graph.ts";
 
@@ -136,7 +136,7 @@ export class Demand {
         this.value(first, size);
         break;
       case Kind.result:
-        if (size > PRESENT) this.followResult(value, sites[second].callee, first, isRead);
+        if (size > PRESENT) this.followResult(value, sites[second], first, isRead);
         break;
       case Kind.kept:
         sites[Math.floor(second / REGISTER_COUNT)].callee.preserved |= 1 << (second % REGISTER_COUNT);
@@ -149,14 +149,16 @@ export class Demand {
    * A variable that is not initialised on some path seems to hold whatever an earlier call left. Taken for
    * a result, that would spread through the whole program, so the callee's code must bear it out.
    */
-  private followResult(value: Value, callee: Contract, slot: number, isRead: boolean): void {
+  private followResult(value: Value, { callee, caller }: Site, slot: number, isRead: boolean): void {
     const isProven = this.confidence === "proven";
     const plausible = isProven || this.confidence === "conceivable" ? callee.capable : callee.offered;
     const { declared, code, results } = callee;
     if (isRead) callee.readResults |= 1 << slot;
+    // A caller that is declared to return it vouches for a callee that is out of sight.
+    const isVouchedFor = code === undefined && Boolean(caller.declared?.results[slot]);
     const isBorneOut = declared
       ? declared.results[slot] > 0
-      : (isProven && (slot === 0 || code === undefined)) || plausible & (1 << slot);
+      : (isProven && (slot === 0 || code === undefined)) || isVouchedFor || plausible & (1 << slot);
     if (isRead || isBorneOut || results[slot] > 0)
       this.result(callee, slot, this.program.graph.demands[value]);
     else if (isProven) this.putOff.push(value);

@@ -74,7 +74,13 @@ export function fitPrototype(
   if (typeof binding === "object" && (isSure || usesAllParameters(binding))) return { binding, named, trust };
   if (places === undefined ? type.convention !== undefined : !isSure)
     return fitStart(prototype, shape, context) ?? plain();
-  if (isWidened) return plain();
+  // A variadic function may read its unnamed arguments straight from the stack.
+  const readsUnnamed =
+    type.isVariadic &&
+    shape.arguments.some(
+      (label) => typeof binding === "string" && label.startsWith("stack") && binding.endsWith(label),
+    );
+  if (isWidened || readsUnnamed) return plain();
   const lenient = trust === "none" ? lay("user") : binding;
   return plain(typeof lenient === "string" ? lenient : undefined);
 }

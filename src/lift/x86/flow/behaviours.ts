@@ -87,12 +87,7 @@ function classify(form: Form): Behaviour {
   const [sourceSize, resultSize, keptSize] = vectorSizes.get(name) ?? [scalarSize, scalarSize];
   let kind = kinds.get(name) ?? (mnemonic.startsWith("f") ? "x87" : "plain");
   // With three operands, a scalar move takes the upper bytes from the middle one.
-  if (
-    form.isString ||
-    (kind === "scalar-move" && form.accesses.length > 2) ||
-    (kind === "insert" && hasPrefix)
-  )
-    kind = "plain";
+  if (form.isString || (kind === "scalar-move" && form.accesses.length > 2)) kind = "plain";
   const behaviour = {
     kind,
     cancels: cancelling.has(name),

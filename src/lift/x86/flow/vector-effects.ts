@@ -32,16 +32,15 @@ export function describeLanes(
 }
 
 /** The lanes below the one inserted are surely wanted; those above, only if something reads that far. */
-export function describeInsert(
-  { form, operands: [destination, source, lane] }: Instruction,
-  sink: EffectSink,
-): boolean {
-  if (!isVector(destination)) return false;
+export function describeInsert({ form, operands }: Instruction, sink: EffectSink): boolean {
+  const [destination] = operands;
+  const [kept, source, lane] = operands.slice(-3);
+  if (!isVector(destination) || !isVector(kept)) return false;
   const size = 2 ** "bwdq".indexOf(form.mnemonic.slice(-1));
   const below = (lane.value * size) & 0xf;
   readOperand(source, sink);
-  if (below > 0) sink.read(destination.register, below > 8 ? 16 : below > 4 ? 8 : 4);
-  sink.merge(destination.register, below + size > 8 ? 16 : below + size > 4 ? 8 : 4);
+  if (below > 0) sink.read(kept.register, below > 8 ? 16 : below > 4 ? 8 : 4);
+  sink.merge(destination.register, below + size > 8 ? 16 : below + size > 4 ? 8 : 4, kept.register);
   return true;
 }
 
