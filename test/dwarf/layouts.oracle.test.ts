@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { alignmentOf } from "../../mixins/base/alignment.ts";
 import { compile, run, scratch } from "../support/programs.ts";
 import {
   definitionsNamed,
@@ -126,6 +127,21 @@ test("gdb and pahole see the same structs in the example", () => {
         .join(" "),
     ),
   ).toEqual(run("gdb", ["-nx", "-batch", "-ex", script, EXAMPLE]).trim().split("\n"));
+});
+
+test.each(["gcc", "clang"])(
+  "the gap before an atomic struct gives its alignment in %s's DWARF 4",
+  (compiler) => {
+    const source = "struct span { short from, to; }; struct holder { char c; _Atomic struct span s; } kept;";
+    const { model } = importFile(compile(source, { compiler, flags: ["-gdwarf-4", ...BARE] }));
+    expect(alignmentOf(recordNamed(model, "holder"), model)).toBe(4);
+  },
+);
+
+test("a member in the other byte order is no number", () => {
+  const source = 'struct __attribute__((scalar_storage_order("big-endian"))) packet { char c; int n; } kept;';
+  const { model } = importFile(compile(source, { flags: ["-g", ...BARE] }));
+  expect(layoutOf(recordNamed(model, "packet")).at(-1)).toBe("n@4:[1]Generic4");
 });
 
 function link(units, flags = []) {

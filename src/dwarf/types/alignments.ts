@@ -3,6 +3,7 @@ import type { StructDefinition, TypeDefinition } from "../../../generated/typesc
 import {
   Alignments,
   alignUp,
+  atomicAlignment,
   isPowerOfTwo,
   LARGEST_ALIGNMENT,
   type Platform,
@@ -73,13 +74,31 @@ export function settleAlignments(made: ReadonlyMap<TypeDefinition, Shape>, platf
       if (alignment === alignments.of(definition.underlyingType)) alignment = 0;
     } else if (alignment === 0 || shape.isAlignmentAsked) {
       const implied = alignments.implied(definition);
-      const shown =
-        implied === 1 && definition.kind === "StructDefinition" ? packingOf(definition, alignments) : implied;
-      alignment = Math.max(alignment, shown) > implied ? Math.max(alignment, shown) : 0;
+      if (definition.kind === "StructDefinition") {
+        if (implied === 1) alignment = Math.max(alignment, packingOf(definition, alignments));
+        if (shape.mayHideAtomic)
+          alignment = Math.max(alignment, atomicGapAlignment(definition, alignments, platform));
+      }
+      if (alignment <= implied) alignment = 0;
     }
     if (alignment > 0) definition.alignment = alignment;
   });
   for (const definition of made.keys()) alignments.of(definition);
+}
+
+/** The alignment that a struct has if `_Atomic` explains a gap: in `{ char c; struct { int a, b; } s; }`, `s` at 8. */
+function atomicGapAlignment(struct: StructDefinition, alignments: Alignments, platform: Platform): number {
+  let [end, strictest] = [0, 0];
+  for (const { field, bitOffset, bitSize } of struct.members()) {
+    const natural = alignments.of(field.type);
+    const atomic = atomicAlignment(Number(bitSize / 8n), natural, platform);
+    const isExplained =
+      placeField(end, natural) !== Number(bitOffset) && placeField(end, atomic) === Number(bitOffset);
+    if ("offset" in field && isExplained && Number(struct.size) % atomic === 0)
+      strictest = Math.max(strictest, atomic);
+    end = Number(bitOffset + bitSize);
+  }
+  return strictest;
 }
 
 const PACKINGS = [1, 2, 4, 8, 16];

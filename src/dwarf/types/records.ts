@@ -52,6 +52,7 @@ export function recordShape(
     size,
     alignment,
     isAlignmentAsked: alignment > 0 && !isExact,
+    mayHideAtomic: entry.unit.version < 5 && entry.unit.language === "c",
     members,
   });
 }
@@ -73,7 +74,10 @@ function placeOf(
   const bitOffset = isInUnion && bitSize > 0 ? 0 : bitOffsetOf(entries, member);
   if (!unit.isFromLlvm) return { bitOffset, bitSize };
   // clang takes a member for a bit-field exactly if its size is not its type's, as with a padded atomic type.
-  if (bitSize > 0 && findInTypeChain(entries, member, ({ tag }) => tag === Tag.atomicType))
+  if (
+    bitSize > 0 &&
+    findInTypeChain(entries, member, ({ tag }) => tag === Tag.structureType || tag === Tag.unionType)
+  )
     return { bitOffset: bitOffset < 2 ** 53 ? bitOffset : 0, bitSize: 0 };
   // So a bit-field that fills its type comes as an ordinary member, even if it starts inside a byte.
   const end = previous?.bitSize && !isInUnion ? previous.bitOffset + previous.bitSize : 0;

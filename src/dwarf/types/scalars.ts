@@ -30,7 +30,7 @@ export function spellBaseType(
   const words = (count: number) => spellArray(count, spellPrimitive("Generic", size / count));
   // In the other byte order, as `scalar_storage_order` asks, it is no number to the code around it.
   if (endianity === (isBigEndian ? LITTLE_ENDIAN : BIG_ENDIAN) && INTEGER_SIZES.includes(size))
-    return size === 1 ? spellPrimitive("Generic", 1) : spellVector(size, spellPrimitive("Unsigned", 1));
+    return words(1);
   if (/_(Bit|Ext)Int\b/.test(name) && size > 8 && size % 8 === 0) return words(size / 8);
   if (encoding === BaseEncoding.complexInteger && INTEGER_SIZES.includes(size / 2)) return words(2);
   if (encoding === BaseEncoding.decimalFloat && [4, 8, 16].includes(size))

@@ -38,6 +38,8 @@ export interface Shape {
   readonly alignment: number;
   /** Whether that is only what the source asked for, as clang gives it, so that members may raise it. */
   readonly isAlignmentAsked: boolean;
+  /** Whether it comes from C in a version of DWARF that has no `_Atomic`. */
+  readonly mayHideAtomic: boolean;
   readonly isIncomplete: boolean;
   readonly isVariadic: boolean;
   /** A prototype's calling convention, unless that is the platform's. */
@@ -62,6 +64,7 @@ export function shapeOf(kind: ShapeKind, fields: Partial<Shape>): Shape {
     size: fields.size ?? 0,
     alignment: fields.alignment ?? 0,
     isAlignmentAsked: fields.isAlignmentAsked ?? false,
+    mayHideAtomic: fields.mayHideAtomic ?? false,
     isIncomplete: fields.isIncomplete ?? false,
     isVariadic: fields.isVariadic ?? false,
     abi: fields.abi,
