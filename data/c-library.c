@@ -132,6 +132,15 @@ void _ITM_registerTMCloneTable(void *, size_t);
 void _ITM_deregisterTMCloneTable(void *);
 void *__tls_get_addr(void *);
 
+/* Profiling. */
+void mcount(void);
+void _mcount(void);
+void __fentry__(void);
+void __monstartup(unsigned long, unsigned long);
+void _mcleanup(void);
+void __cyg_profile_func_enter(void *, void *);
+void __cyg_profile_func_exit(void *, void *);
+
 /* Checks that the compiler inserts. */
 NORETURN void __stack_chk_fail(void);
 NORETURN void __stack_chk_fail_local(void);

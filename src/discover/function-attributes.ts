@@ -1,6 +1,7 @@
 // Gives each routine the attributes that the model has for it, with arguments as slots of the convention.
 import type { Binary, DynamicFunction, Function as ModelFunction } from "../../generated/typescript/model.ts";
 import { Alignments } from "../../mixins/base/alignment.ts";
+import { isHook } from "../dwarf/library/providers.ts";
 import { placesOf } from "../lift/prototype-places.ts";
 import type { Convention } from "../lift/target.ts";
 import type { CodeMap } from "./flow/code-map.ts";
@@ -8,14 +9,15 @@ import type { Routine } from "./flow/routine.ts";
 
 type Callable = ModelFunction | DynamicFunction;
 
-/** The attributes that change where control goes, and so which code there is. */
+/** The attributes that bear on how calls are traced. */
 const FLOW_ATTRIBUTES = [
   ["neverReturns", "NoReturn"],
   ["exitsOnStatus", "ExitsOnStatus"],
   ["countsCalls", "CountsCalls"],
 ] as const;
 
-export function readFlowAttributes(routine: Routine, { attributes }: Callable): void {
+export function readFlowAttributes(routine: Routine, { attributes, name }: Callable): void {
+  routine.keepsRegisters = isHook(name);
   for (const [field, attribute] of FLOW_ATTRIBUTES) routine[field] = attributes.has(attribute);
 }
 

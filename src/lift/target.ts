@@ -159,6 +159,11 @@ export interface Target {
   depthAfter(instruction: MachineInstruction, depth: number): number;
   /** The mask of the registers that it may change. */
   writes(instruction: MachineInstruction): number;
+  /** The mask of the caller-saved registers that a function's first run of code saves, and all that return restore. */
+  savedRegisters(
+    first: readonly MachineInstruction[],
+    lasts: readonly (readonly MachineInstruction[])[],
+  ): number;
   references(instruction: MachineInstruction, sink: ReferenceSink): void;
   /** The fixed address from which an indirect jump or call reads its destination, if it has one. */
   slotOf(instruction: MachineInstruction): Address | undefined;

@@ -1,5 +1,6 @@
 /** Finds how a function uses its frame: by plain accesses at known offsets, or through computed pointers. */
 import type { Block } from "../ir/block.ts";
+import type { ConstantMemory } from "../ir/constant-memory.ts";
 import { Op } from "../ir/opcodes.ts";
 import { hasConstant, isNonNegative } from "../ir/rules/facts.ts";
 import type { Value } from "../ir/value.ts";
@@ -20,7 +21,7 @@ export interface FrameUse {
 }
 
 /** `order` is a reverse post-order. */
-export function findFrameUse(order: readonly Block[]): FrameUse {
+export function findFrameUse(order: readonly Block[], memory: ConstantMemory | undefined): FrameUse {
   const accesses: Value[] = [];
   const escapes: number[] = [];
   const descents: number[] = [];
@@ -47,9 +48,9 @@ export function findFrameUse(order: readonly Block[]): FrameUse {
         const offset =
           operand.op === Op.Frame ? operand.imm : escapes.length > 0 ? offsets.get(operand) : undefined;
         if (offset === undefined) continue;
-        if (movesPointer || (index === 1 && returnsFirstArgument(value)))
+        if (movesPointer || (index === 1 && returnsFirstArgument(value, memory)))
           base = Math.min(base ?? offset, offset);
-        else if (handsOver(value, index)) handovers.push(offset);
+        else if (handsOver(value, index, memory)) handovers.push(offset);
       }
       if (base === undefined) continue;
       if (op === Op.Sub && isFramePointer(operands[1], offsets)) continue;

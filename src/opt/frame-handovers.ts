@@ -1,4 +1,5 @@
 /** Tells which uses of a pointer hand it to code that may step down from it, as `container_of` does. */
+import type { ConstantMemory } from "../ir/constant-memory.ts";
 import { isTest, Op } from "../ir/opcodes.ts";
 import type { Value } from "../ir/value.ts";
 
@@ -19,18 +20,19 @@ function namesOf(list: string): ReadonlySet<string> {
   return new Set(list.trim().split(/\s+/));
 }
 
-/** The import that a call names, without the marks of glibc's checked, ISO and large-file variants. */
-function calledImport({ op, operands: [callee] }: Value): string {
-  if (op !== Op.Call || callee.op !== Op.Import) return "";
+/** The C library's function that a call names, without the marks of glibc's checked, ISO and large-file variants. */
+function calledImport({ op, operands: [callee] }: Value, memory: ConstantMemory | undefined): string {
+  if (op !== Op.Call || callee.op !== Op.Import || memory?.isLibraryFunction(callee.name) === false)
+    return "";
   return callee.name.replace(/^__(isoc\d+_)?|(_chk|64)$/g, "");
 }
 
-export function returnsFirstArgument(value: Value): boolean {
-  return RETURNS_FIRST_ARGUMENT.has(calledImport(value));
+export function returnsFirstArgument(value: Value, memory: ConstantMemory | undefined): boolean {
+  return RETURNS_FIRST_ARGUMENT.has(calledImport(value, memory));
 }
 
 /** Whether `user`, which is no pointer arithmetic, lets the pointer in its operand `index` out of sight. */
-export function handsOver(user: Value, index: number): boolean {
+export function handsOver(user: Value, index: number, memory: ConstantMemory | undefined): boolean {
   switch (user.op) {
     case Op.Load:
     case Op.MemCopy:
@@ -40,7 +42,7 @@ export function handsOver(user: Value, index: number): boolean {
     case Op.MemFill:
       return index > 0;
     case Op.Call:
-      return !REACHES_UPWARDS.has(calledImport(user)) && !returnsFirstArgument(user);
+      return !REACHES_UPWARDS.has(calledImport(user, memory)) && !returnsFirstArgument(user, memory);
     default:
       return !isTest(user.op);
   }

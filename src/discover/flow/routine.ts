@@ -13,6 +13,8 @@ export class Routine {
   exitsOnStatus = false;
   /** Whether it is a profiler's hook, whose calls are no part of the program. */
   countsCalls = false;
+  /** Whether calls to it change no register, whatever its code seems to do. */
+  keepsRegisters = false;
   /** The grammar of the format that it takes, and which integer register holds that. */
   format: { readonly style: FormatStyle; readonly slot: number } | undefined = undefined;
   /** The integer register with a format of which it returns a translation. */
@@ -46,7 +48,7 @@ export class Call {
   continues = true;
   /** The first instruction after it that is not padding. */
   following: Address = 0;
-  /** Whether it goes straight to a function's entry, with no stub or pointer between. */
+  /** Whether it changes only the registers that its callee does: no stub or pointer lies between, or it keeps all. */
   readonly isDirect: boolean;
 
   constructor(
@@ -57,7 +59,9 @@ export class Call {
     readonly isConditional: boolean,
     destination: Address,
   ) {
-    this.isDirect = callee !== undefined && callee.importName === undefined && callee.entry === destination;
+    this.isDirect =
+      callee !== undefined &&
+      (callee.keepsRegisters || (callee.importName === undefined && callee.entry === destination));
   }
 }
 
@@ -96,6 +100,8 @@ export class Body {
   readonly framelessJumps: Address[] = [];
   /** The mask of the registers that its own instructions change. */
   writes = 0;
+  /** The mask of the registers that it restores, although the convention does not ask for that. */
+  saves = 0;
   /** Whether some of it lies outside all extents. */
   leavesExtents = false;
   /** Whether it runs into bytes that are no instruction, or pops more than it has pushed. */

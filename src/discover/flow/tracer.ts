@@ -67,6 +67,7 @@ export class Tracer implements ReferenceSink {
       else body.dispatches.push(dispatch);
     }
     this.dropDescriptorCalls();
+    body.saves = this.savedRegisters();
     this.traced.buildBlocks(body);
     body.entryBlock = body.blockAt(this.routine.entry);
     body.dispatches.sort((left, right) => left.address - right.address);
@@ -261,6 +262,13 @@ export class Tracer implements ReferenceSink {
       callee !== undefined || !target.isDescriptorCall(present(target.decode(address)), this.traced);
     const real = calls.filter(isReal);
     if (real.length < calls.length) calls.splice(0, calls.length, ...real);
+  }
+
+  private savedRegisters(): number {
+    if (this.body.calls.some(({ isTail }) => isTail)) return 0;
+    const runs = this.traced.runs.map(({ instructions }) => instructions);
+    const lasts = runs.filter((run) => run.at(-1)?.flow === "return");
+    return this.code.target.savedRegisters(runs[0] ?? [], lasts);
   }
 
   private jump(instruction: MachineInstruction, depth: number): void {

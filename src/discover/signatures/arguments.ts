@@ -44,7 +44,9 @@ export function findProvided(
   }
   const work = program.sites.slice();
   const narrow = (contract: Contract, missing: number) => {
-    const kept = beforeFirst(missing & integers, integers) | beforeFirst(missing & vectors, vectors);
+    // clang leaves out what a callee ignores, so a gap before an argument in use does not end them.
+    const gaps = missing & integers & ~upToLast(maskOf(contract.arguments) & integers);
+    const kept = beforeFirst(gaps, integers) | beforeFirst(missing & vectors, vectors);
     const provided =
       contract.provided &
       (kept | upToLast(maskOf(contract.arguments) & integers) | maskOf(contract.arguments));

@@ -100,10 +100,12 @@ export class CallGraph {
         }
       }
     }
+    const kept = ({ routine }: Contract) => (routine?.keepsRegisters ? -1 : (routine?.body?.saves ?? 0));
+    for (const contract of this.contracts) contract.clobbered &= ~kept(contract);
     const work = [...callers.keys()];
     for (let callee = work.pop(); callee !== undefined; callee = work.pop()) {
       for (const caller of callers.get(callee) ?? []) {
-        const clobbered = caller.clobbered | (callee.clobbered & callerSaved);
+        const clobbered = caller.clobbered | (callee.clobbered & callerSaved & ~kept(caller));
         if (clobbered !== caller.clobbered) work.push(caller);
         caller.clobbered = clobbered;
       }

@@ -11,7 +11,7 @@ import { packagePath } from "../../support/package-path.ts";
 import { ModelTypes } from "../types/model-types.ts";
 import type { Shape, ShapeKind } from "../types/shape.ts";
 import { setLibraryAttributes } from "./attributes.ts";
-import { runtimeDefinitions, runtimeImports } from "./providers.ts";
+import { isHook, runtimeDefinitions, runtimeImports } from "./providers.ts";
 import { type LibraryTable, libraryName, libraryShape } from "./table.ts";
 
 /** The C libraries of FreeBSD and Android. */
@@ -48,7 +48,9 @@ export function importLibrary(model: Binary, index: SymbolIndex): void {
     return;
   const shapeAt = (at: number) => libraryShape(table, at);
   const types = new ModelTypes(model, { origin: "Library", shapeAt, existing: namesakesIn(model) });
-  for (const imported of functions) {
+  for (const imported of model.importedDynamicFunctions.filter(
+    (each) => isFromRuntime(each) || isHook(each.name),
+  )) {
     const name = libraryName(imported.name);
     if (Object.hasOwn(table.functions, name))
       imported.prototype ??= types.prototype(table.functions[name], imported.name);

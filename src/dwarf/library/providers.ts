@@ -24,6 +24,11 @@ function isReplaceable(name: string): boolean {
   return name === "free" || libraryAttributes(name)?.SizeArguments !== undefined;
 }
 
+/** Compilers call a hook by its name, so whoever defines one must keep the registers, but may do anything else. */
+export function isHook(name: string): boolean {
+  return libraryAttributes(name)?.Attributes?.includes("CountsCalls") === true;
+}
+
 function needsOnlyRuntime({ neededLibraries }: ElfFile): boolean {
   return neededLibraries.every(
     (library) => RUNTIME_LIBRARY.test(library) || UNVERSIONED_C_LIBRARY.test(library),
@@ -39,7 +44,7 @@ export function runtimeImports(elf: ElfFile): (symbol: Import) => boolean {
     needsOnlyRuntime(elf) || elf.neededLibraries.some((library) => UNVERSIONED_C_LIBRARY.test(library));
   return ({ name, symbolVersion }) =>
     symbolVersion === ""
-      ? trustsNames || name.startsWith("_") || isReplaceable(name)
+      ? trustsNames || (name.startsWith("_") && !isHook(name)) || isReplaceable(name)
       : RUNTIME_VERSION.test(symbolVersion);
 }
 

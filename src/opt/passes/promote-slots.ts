@@ -33,7 +33,7 @@ export const promoteSlots: Pass = {
     const { fn } = context;
     if (fn.frame.objects.length === 0) return false;
     const pruned = removeUnreachableBlocks(fn, context.cfg);
-    const { free, kept } = planFrame(fn.frame, findFrameUse(context.cfg.order));
+    const { free, kept } = planFrame(fn.frame, findFrameUse(context.cfg.order, context.memory));
     const variables: Variable[] = [];
     const cellsOf = new Array<Cells | undefined>(fn.valueCount);
     for (const slot of free) {

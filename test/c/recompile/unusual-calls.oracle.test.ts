@@ -57,6 +57,7 @@ test.each([
   "gcc -O2 -s -pg",
   "clang -O2 -pg -mfentry -fuse-ld=mold",
   "gcc -O2 -s -finstrument-functions",
+  "gcc -O2 -mcmodel=large",
   "gcc -O2 -s -shared -mtls-dialect=gnu2",
 ])("indirect.c from %s runs as it did", (command) => {
   expectSameBehaviour(fixture("indirect"), command, /\n6\d 3 46 0.25\nended with 3$|0\.25\nended with 3$/);
@@ -84,7 +85,15 @@ test.each([
   expect(names.filter((name) => /indirect_thunk|llvm|\$/.test(name))).toEqual([]);
 });
 
-test.each(["gcc -O2 -s", "gcc -O0 -g", "gcc -Os -s -D_FORTIFY_SOURCE=2"])(
+test("a program's own profiling hook is still called, and keeps the registers that it saves", () => {
+  const hook = `long hits;
+__asm__("__fentry__: push %rax; push %rdi; push %rsi; mov hits(%rip), %rax; lea 1(%rax), %rdi; mov %rdi, %rsi;"
+        "mov %rsi, hits(%rip); pop %rsi; pop %rdi; pop %rax; ret");
+__attribute__((destructor)) void count(void) { printf("%ld calls\\n", hits); }`;
+  expectSameBehaviour(fixture("indirect") + hook, "gcc -O2 -s -pg -mfentry", /\n\d\d calls\nended with 3$/);
+});
+
+test.each(["gcc -O2 -s", "gcc -O0 -g", "gcc -Os -s -D_FORTIFY_SOURCE=2", "clang -O2 -s"])(
   "formats.c from %s passes every argument",
   (command) => expectSameBehaviour(fixture("formats"), command, /\none x y\nended with 0$/),
 );

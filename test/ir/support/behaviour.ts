@@ -26,6 +26,7 @@ function read(address: bigint, size: number, byteAt: (address: bigint) => bigint
 /** The page at 0x1000 is read-only, and ignores stores. */
 export const INVENTED_MEMORY: ConstantMemory = {
   isReadOnly: (address, size) => address >= 0x1000 && address + size <= 0x2000,
+  isLibraryFunction: () => true,
   readConstant: (address, size) =>
     INVENTED_MEMORY.isReadOnly(address, size) ? read(BigInt(address), size, inventedByte) : undefined,
 };

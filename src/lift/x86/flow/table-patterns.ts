@@ -46,6 +46,15 @@ function waysInto(slice: Slice, { register, at }: Use, chain: number): TableShap
       return waysIntoSum(slice, definition, destination.register, source.register, 0);
     if (form.mnemonic === "add" && source.kind === "immediate")
       return waysIntoSum(slice, definition, destination.register, NO_REGISTER, source.value);
+    // The large code model has entries as wide as addresses, and adds them straight from memory.
+    if (form.mnemonic === "add" && source.index !== NO_REGISTER) {
+      const bases = basesOf(slice, { register: destination.register, at: definition });
+      return [
+        bases.length === 0
+          ? []
+          : shapesOf(slice, { load: definition, memory: source, isSigned: true }, bases),
+      ];
+    }
     if (form.mnemonic === "lea" && source.scale === 1 && source.register !== NO_REGISTER)
       return waysIntoSum(slice, definition, source.register, source.index, source.value);
     return [[]];

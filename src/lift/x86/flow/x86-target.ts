@@ -19,6 +19,7 @@ import { iced } from "./iced.ts";
 import type { Instruction } from "./instruction.ts";
 import type { Operand } from "./operand.ts";
 import { NO_REGISTER, RAX, RBP, RSP, registerBit } from "./registers.ts";
+import { savedRegisters } from "./saved-registers.ts";
 import { Slice, writesRegister, writtenRegisters } from "./slice.ts";
 import { tablesOf } from "./table-patterns.ts";
 import { ThunkDecoder } from "./thunks.ts";
@@ -80,6 +81,10 @@ export class X86Target implements Target {
   writes(instruction: Instruction): number {
     const implied = behaviourOf(instruction.form).kind === "syscall" ? registerBit(RAX) : 0;
     return writtenRegisters(instruction) | implied;
+  }
+
+  savedRegisters(first: readonly Instruction[], lasts: readonly (readonly Instruction[])[]): number {
+    return savedRegisters(first, lasts, this.depthAfter);
   }
 
   references(instruction: Instruction, sink: ReferenceSink): void {

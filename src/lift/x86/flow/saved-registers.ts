@@ -1,0 +1,58 @@
+// Functions that are called where nothing may change, such as a program's own `__fentry__`, save and restore
+// registers that the convention would let them destroy.
+import { SYSTEM_V } from "./convention.ts";
+import type { Instruction } from "./instruction.ts";
+import type { Operand } from "./operand.ts";
+import { NO_REGISTER, RSP, registerBit } from "./registers.ts";
+import { writtenRegisters } from "./slice.ts";
+
+/** Compilers push and pop one or two registers only to move the stack pointer. */
+const MIN_SAVED = 3;
+const WHOLE_MOVE = /^v?mov(aps|ups|apd|upd|dqa|dqu|sd|q)?$/;
+
+type DepthAfter = (instruction: Instruction, depth: number) => number;
+
+/** The mask of the registers that `first`, the entry's code, stores and each of `lasts` loads back before it returns. */
+export function savedRegisters(
+  first: readonly Instruction[],
+  lasts: readonly (readonly Instruction[])[],
+  depthAfter: DepthAfter,
+): number {
+  const stored = new Map<number, number>();
+  let [depth, written] = [0, ~SYSTEM_V.callerSaved];
+  for (const instruction of first) {
+    if (instruction.flow !== "next") break;
+    depth = depthAfter(instruction, depth);
+    const move = frameMove(instruction, depth, "push");
+    if (move && !(written & registerBit(move.register))) stored.set(move.register, move.depth);
+    written |= writtenRegisters(instruction);
+  }
+  if (stored.size < MIN_SAVED || lasts.length === 0) return 0;
+  return lasts.reduce((mask, last) => mask & restoredBy(last, stored, depthAfter), -1);
+}
+
+function restoredBy(
+  last: readonly Instruction[],
+  stored: ReadonlyMap<number, number>,
+  depthAfter: DepthAfter,
+): number {
+  let [depth, written, restored] = [0, 0, 0];
+  for (const instruction of last.slice(0, -1).reverse()) {
+    if (instruction.flow !== "next") break;
+    depth = instruction.form.mnemonic === "leave" ? Number.NaN : depth - depthAfter(instruction, 0);
+    const move = frameMove(instruction, depth, "pop");
+    if (move && stored.get(move.register) === move.depth) restored |= registerBit(move.register) & ~written;
+    written |= writtenRegisters(instruction);
+  }
+  return restored;
+}
+
+/** A store of a register on the stack, or a load from there. `depth` is the stack's with the value on it. */
+function frameMove({ form: { mnemonic }, operands }: Instruction, depth: number, kind: "push" | "pop") {
+  const isWhole = (operand: Operand | undefined) => operand?.kind === "register" && operand.size >= 8;
+  if (mnemonic === kind) return isWhole(operands[0]) ? { register: operands[0].register, depth } : undefined;
+  if (!WHOLE_MOVE.test(mnemonic) || operands.length !== 2) return undefined;
+  const [memory, source] = kind === "push" ? operands : operands.toReversed();
+  const isSlot = memory.kind === "memory" && memory.register === RSP && memory.index === NO_REGISTER;
+  return isSlot && isWhole(source) ? { register: source.register, depth: depth - memory.value } : undefined;
+}
