@@ -6,6 +6,9 @@ import { present } from "../support/errors.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import type { Body, Call, Routine } from "./flow/routine.ts";
 import { Tracer } from "./flow/tracer.ts";
+import type { CallGraph } from "./signatures/call-graph.ts";
+import type { Passing, Site } from "./signatures/contract.ts";
+import { FRESH, Origins, SET, VOID } from "./signatures/origins.ts";
 
 /** Finds those that were taken never to return, but are called as if they did. Returns whether there are any. */
 export function disownReturning(model: Binary, code: CodeMap): boolean {
@@ -23,6 +26,21 @@ export function disownReturning(model: Binary, code: CodeMap): boolean {
           ) ?? [],
     );
     return verdicts.includes("returns") && !verdicts.includes("ends");
+  });
+  for (const [entity, routine] of contradicted) disown(entity, routine);
+  return contradicted.length > 0;
+}
+
+/** Finds those whose every call passes other registers than the prototype has. Returns whether there are any. */
+export function disownMisdeclared(model: Binary, program: CallGraph): boolean {
+  const declared = suspects(model, program.code).filter(([entity]) => libraryPrototype(entity));
+  if (declared.length === 0) return false;
+  const origins = new Origins(program);
+  for (const { code } of program.functions) if (code !== undefined) origins.update(code);
+  const contradicted = declared.filter(([, routine]) => {
+    const { sites, declared: passing, named } = program.contractOf(routine);
+    const differs = (site: Site) => passing !== undefined && passesOthers(program, origins, site, passing);
+    return named === undefined && sites.length > 0 && sites.every(differs);
   });
   for (const [entity, routine] of contradicted) disown(entity, routine);
   return contradicted.length > 0;
@@ -62,4 +80,16 @@ function setsVectorCount(code: CodeMap, caller: Routine, { address }: Call): boo
   const { vectorCount, vectorArguments } = target.convention;
   const count = target.constantBefore(present(target.decode(address)), vectorCount, tracer.traced);
   return count !== undefined && count <= vectorArguments.length;
+}
+
+/** Whether a declared argument has no value, or the register after the last of its kind is set for nothing else. */
+function passesOthers(program: CallGraph, origins: Origins, site: Site, declared: Passing): boolean {
+  const { slots } = program;
+  const flagsAt = (slot: number) => origins.flags[program.argumentAt(site, slot)];
+  const { integers, vectors } = slots.countsIn(declared.arguments);
+  return (
+    declared.arguments.some((size, slot) => size > 0 && (flagsAt(slot) & (VOID | SET)) === VOID) ||
+    (integers < slots.firstVector && (flagsAt(integers) & FRESH) !== 0) ||
+    (slots.firstVector + vectors < slots.chain && (flagsAt(slots.firstVector + vectors) & FRESH) !== 0)
+  );
 }

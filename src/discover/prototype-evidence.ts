@@ -7,6 +7,7 @@ import type { Place, PlaceAssignment } from "../lift/place.ts";
 import { MICROSOFT_RULES, PLATFORM_RULES, placesOf, rulesOf } from "../lift/prototype-places.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import type { Routine } from "./flow/routine.ts";
+import { disownMisdeclared } from "./namesakes.ts";
 import type { PlacedSignature } from "./prototypes.ts";
 import type { Contract, Passing } from "./signatures/contract.ts";
 import { type Declaration, type Inference, inferSignatures } from "./signatures/infer.ts";
@@ -21,7 +22,7 @@ export class PrototypeEvidence {
   private readonly confirmed = new Set<Routine | undefined>();
 
   constructor(
-    model: Binary,
+    private readonly model: Binary,
     private readonly prototypeOf: (routine: Routine | undefined) => CABIFunctionDefinition | undefined,
   ) {
     this.alignments = new Alignments(model);
@@ -32,7 +33,8 @@ export class PrototypeEvidence {
     const run = () => inferSignatures(code, (routine, slots) => this.declarationOf(routine, slots));
     const first = run();
     const settled = first.program.contracts.filter((contract) => this.settle(first.program.slots, contract));
-    return settled.length === 0 ? first : run();
+    const hasNamesakes = disownMisdeclared(this.model, first.program);
+    return settled.length === 0 && !hasNamesakes ? first : run();
   }
 
   /**

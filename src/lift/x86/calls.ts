@@ -187,7 +187,7 @@ export class Calls {
       resultPlaces: signature.resultLabels,
       fixedArguments: signature.isVariadic ? Math.min(named, values.length) : -1,
       noReturn: facts.noReturn && !this.isGuarded(),
-      returnsTwice: facts.returnsTwice || this.mayReturnTwice(callee),
+      returnsTwice: facts.returnsTwice || machine.program.isFunctionThat(callee, "ReturnsTwice"),
     });
     // Of local code that the model lacks, only its callers tell what it leaves alone: whatever they read later.
     const isUnlisted = facts.callee === undefined && callee.op === Op.Global;
@@ -263,14 +263,6 @@ export class Calls {
   /** A call with a landing pad may be left by an exception, even if it never returns. */
   private isGuarded(): boolean {
     return this.machine.code.facts.handlerOf(this.machine.builder.address) !== undefined;
-  }
-
-  /** The large code model calls every function at a sum, of which a term may have been spilled. */
-  private mayReturnTwice(callee: Value): boolean {
-    const { program } = this.machine;
-    return callee.op === Op.Add
-      ? program.hasFunctionThat("ReturnsTwice")
-      : program.isFunctionThat(callee, "ReturnsTwice");
   }
 
   private threadLocalFrom(callee: Value): Value | undefined {

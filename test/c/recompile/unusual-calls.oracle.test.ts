@@ -57,7 +57,6 @@ test.each([
   "gcc -O2 -s -pg",
   "clang -O2 -pg -mfentry -fuse-ld=mold",
   "gcc -O2 -s -finstrument-functions",
-  "gcc -O2 -mcmodel=large",
   "gcc -O2 -s -shared -mtls-dialect=gnu2",
 ])("indirect.c from %s runs as it did", (command) => {
   expectSameBehaviour(fixture("indirect"), command, /\n6\d 3 46 0.25\nended with 3$|0\.25\nended with 3$/);
@@ -85,6 +84,11 @@ test.each([
   expect(names.filter((name) => /indirect_thunk|llvm|\$/.test(name))).toEqual([]);
 });
 
+test("a jump table of the large code model is a switch on its index", () => {
+  const { code } = analysed(build(fixture("indirect"), "gcc -O2 -mcmodel=large"));
+  expect(code("choose")).toMatch(/switch \(a1\)[\s\S]*case 4:\s+return a2 \^ 0x55;/);
+});
+
 test("a program's own profiling hook is still called, and keeps the registers that it saves", () => {
   const hook = `long hits;
 __asm__("__fentry__: push %rax; push %rdi; push %rsi; mov hits(%rip), %rax; lea 1(%rax), %rdi; mov %rdi, %rsi;"
@@ -108,6 +112,21 @@ test.each(["gcc -O1 -s", "clang -O2 -g"])(
     expect(project.model.importedDynamicFunctions.get("printf").format.style).toBe("Printf");
     expect(project.model.functions.map(({ entry }) => code(entry.split(":")[0])).join("")).toMatch(
       /err\("first"[\s\S]*gamma\(/,
+    );
+  },
+);
+
+test.each(["gcc -O0", "gcc -O2"])(
+  "the calls of a plugin from %s show that its host has its own err and gamma",
+  (command) => {
+    const plugin = build(fixture("namesakes"), `${command} -s -shared -fno-builtin -DPLUGIN`, [
+      "-Wl,-soname,libsample.so",
+    ]);
+    const host = build(fixture("namesakes") + HOST, "gcc -fno-builtin -DPROVIDER -rdynamic", [plugin]);
+    const recompiled = roundTrip(plugin, scratch());
+    copyFileSync(recompiled, join(dirname(recompiled), "libsample.so"));
+    expect(behaviour(host, [], { libraries: dirname(recompiled) })).toBe(
+      "not yet\nsoft: first\n6\n1\nended with 2",
     );
   },
 );
