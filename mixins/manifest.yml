@@ -16,6 +16,27 @@ base:
   - struct: StructDefinition
     typescript: { file: base/struct.ts, export: structMixin }
     python: { file: base/struct_layout.py, export: StructMixin }
+  - struct: Function
+    typescript: { file: base/automatic-names.ts, export: automaticNameMixin }
+    python: { file: base/automatic_names.py, export: FunctionNames }
+  - struct: GlobalVariable
+    typescript: { file: base/automatic-names.ts, export: automaticNameMixin }
+    python: { file: base/automatic_names.py, export: VariableNames }
+  - struct: TypeDefinition
+    typescript: { file: base/automatic-names.ts, export: automaticNameMixin }
+    python: { file: base/automatic_names.py, export: DefinitionNames }
+  - struct: StructField
+    typescript: { file: base/automatic-names.ts, export: automaticNameMixin }
+    python: { file: base/automatic_names.py, export: FieldNames }
+  - struct: BitField
+    typescript: { file: base/automatic-names.ts, export: automaticNameMixin }
+    python: { file: base/automatic_names.py, export: BitFieldNames }
+  - struct: UnionField
+    typescript: { file: base/automatic-names.ts, export: automaticNameMixin }
+    python: { file: base/automatic_names.py, export: UnionFieldNames }
+  - struct: Argument
+    typescript: { file: base/automatic-names.ts, export: automaticNameMixin }
+    python: { file: base/automatic_names.py, export: ArgumentNames }
 
 project:
   - struct: Binary

@@ -2,6 +2,7 @@
 import * as $ from "../../src/tree/index.ts";
 import { binaryMixin as $binaryMixin } from "../../mixins/base/binary.ts";
 import { functionMixin as $functionMixin } from "../../mixins/base/function.ts";
+import { automaticNameMixin as $automaticNameMixin } from "../../mixins/base/automatic-names.ts";
 import { sizeMixin as $sizeMixin } from "../../mixins/base/sizes.ts";
 import { structMixin as $structMixin } from "../../mixins/base/struct.ts";
 
@@ -1024,7 +1025,7 @@ export class Function extends $.Entity {
 }
 
 
-export interface Function extends $.Mixin<typeof $functionMixin> {}
+export interface Function extends $.Mixin<typeof $functionMixin>, $.Mixin<typeof $automaticNameMixin> {}
 
 export interface FormatInit {
   /** Its grammar. Unset if the function takes no format. */
@@ -1554,6 +1555,9 @@ export class GlobalVariable extends $.Entity {
   }
 }
 
+
+export interface GlobalVariable extends $.Mixin<typeof $automaticNameMixin> {}
+
 export interface StringLiteralInit {
   /** Its first byte. */
   address?: MetaAddress;
@@ -1846,7 +1850,7 @@ export abstract class TypeDefinitionBase extends $.Entity {
 }
 
 
-export interface TypeDefinitionBase extends $.Mixin<typeof $sizeMixin> {}
+export interface TypeDefinitionBase extends $.Mixin<typeof $sizeMixin>, $.Mixin<typeof $automaticNameMixin> {}
 
 export interface CABIFunctionDefinitionInit extends TypeDefinitionInit {
   /** The calling convention. */
@@ -1971,6 +1975,9 @@ export class Argument extends $.Entity {
     this.$set(3, value);
   }
 }
+
+
+export interface Argument extends $.Mixin<typeof $automaticNameMixin> {}
 
 export interface EnumDefinitionInit extends TypeDefinitionInit {
   /** The integer type that holds it. */
@@ -2249,6 +2256,9 @@ export class StructField extends $.Entity {
   }
 }
 
+
+export interface StructField extends $.Mixin<typeof $automaticNameMixin> {}
+
 export interface BitFieldInit {
   /**
    * Its distance in bits from the start of the struct. Bit 0 is the least significant bit of the first
@@ -2319,6 +2329,9 @@ export class BitField extends $.Entity {
     this.$set(4, value);
   }
 }
+
+
+export interface BitField extends $.Mixin<typeof $automaticNameMixin> {}
 
 export interface UnionDefinitionInit extends TypeDefinitionInit {
   /** Its size in bytes where padding makes that more than its largest member's; otherwise 0. */
@@ -2456,11 +2469,21 @@ export class UnionField extends $.Entity {
 }
 
 
+export interface UnionField extends $.Mixin<typeof $automaticNameMixin> {}
+
+
 $.mix(Binary, $binaryMixin);
 $.mix(Function, $functionMixin);
+$.mix(Function, $automaticNameMixin);
+$.mix(GlobalVariable, $automaticNameMixin);
 $.mix(TypeBase, $sizeMixin);
 $.mix(TypeDefinitionBase, $sizeMixin);
+$.mix(TypeDefinitionBase, $automaticNameMixin);
+$.mix(Argument, $automaticNameMixin);
 $.mix(StructDefinition, $structMixin);
+$.mix(StructField, $automaticNameMixin);
+$.mix(BitField, $automaticNameMixin);
+$.mix(UnionField, $automaticNameMixin);
 
 const $descriptor: $.Descriptor = {
   "version": 1,

@@ -8,7 +8,7 @@ import { interruptibly } from "./progress.ts";
 import { openOptions } from "./project-options.ts";
 import { tuneV8 } from "./tune-v8.ts";
 
-/** Opens a stored project, changes it and commits. It shows the text or the struct that `edit` returns. */
+/** Opens a stored project, changes it and commits. It shows the text or the structs that `edit` returns. */
 export function editProject(path: string, edit: (project: Project) => unknown): void {
   if (!storeAt(path)) throw new InputError(`${path} is not a project; \`osteon analyze ${path}\` makes one`);
   tuneV8();
@@ -16,5 +16,7 @@ export function editProject(path: string, edit: (project: Project) => unknown): 
   const result = interruptibly(() => edit(project));
   project.commit();
   if (typeof result === "string") print(result);
-  else if (result instanceof StructDefinition) print(new Names(project.model).type(result).identifier);
+  const names = new Names(project.model);
+  for (const made of new Set([result].flat()))
+    if (made instanceof StructDefinition && made.$owner) print(names.type(made).identifier);
 }

@@ -7,11 +7,13 @@ import {
   type TypeDefinition,
 } from "../../generated/typescript/model.ts";
 import { keywordOf, Names } from "../c/names/index.ts";
+import { lastAtOrBefore } from "../elf/image.ts";
 import { formatAddress, metaAddressBits } from "../support/address.ts";
 import { InputError } from "../support/errors.ts";
 import { didYouMean } from "../support/suggest.ts";
 import { findAt } from "../tree/index.ts";
 import type { Subject } from "./artifacts/table.ts";
+import { goingBy, identifierOf, symbolsOf } from "./model-index.ts";
 
 export type TopEntity = Function | TypeDefinition | GlobalVariable | DynamicFunction;
 
@@ -26,6 +28,13 @@ const NOUNS: Record<Subject, string> = {
   DynamicFunction: "import",
 };
 const ADDRESS = /^(0x[0-9a-f]+|\d+)(:\w+)?$/i;
+/** The ways in which an entity can go by a word. What is left at the end has it as an automatic name. */
+const CLOSEST_FIRST: readonly ((entity: TopEntity, word: string) => boolean)[] = [
+  (entity, word) => entity.name === word || symbolsOf(entity).includes(word),
+  (entity, word) => identifierOf(entity) === word,
+  (entity) => entity.name === "" && !("arguments" in entity),
+  () => true,
+];
 
 export function subjectOf(entity: object): Subject | undefined {
   if (entity instanceof Function) return "Function";
@@ -65,22 +74,25 @@ function spellers(model: Binary): ((entity: TopEntity) => string[])[] {
 }
 
 function functionHolding(model: Binary, address: bigint): Function | undefined {
-  return model.functions.find((fn) =>
-    fn.codeRanges.some(({ start, size }) => {
+  const holds = (fn: Function | undefined): boolean =>
+    fn?.codeRanges.some(({ start, size }) => {
       const offset = address - metaAddressBits(start);
       return offset >= 0n && offset < size;
-    }),
+    }) ?? false;
+  // It is nearly always the one that starts last before it.
+  const { functions } = model;
+  const before = functions.at(
+    lastAtOrBefore(functions.$sorted() as Function[], Number(address), (fn) => Number(fn.address)),
   );
+  return holds(before) ? before : functions.find(holds);
 }
 
-function atAddress(model: Binary, address: bigint): (TopEntity | undefined)[] {
+function* atAddress(model: Binary, address: bigint): Generator<TopEntity | undefined> {
   const isStub = (stub: string): boolean => metaAddressBits(stub) === address;
-  return [
-    model.functionAt(address) ?? functionHolding(model, address),
-    model.globalAt(address),
-    model.importedDynamicFunctions.find(({ stubs }) => stubs.some(isStub)),
-    model.definition(address),
-  ];
+  yield model.functionAt(address) ?? functionHolding(model, address);
+  yield model.globalAt(address);
+  yield model.importedDynamicFunctions.find(({ stubs }) => stubs.some(isStub));
+  yield model.definition(address);
 }
 
 /** The number in `0x9000`, `36864` or `0x9000:Code_x86_64`. */
@@ -90,22 +102,35 @@ export function parseAddress(text: string): bigint | undefined {
   return value !== undefined && value === BigInt.asUintN(64, value) ? value : undefined;
 }
 
-/** Every entity of the given kinds that goes by `text`. */
-export function lookUpEntities(model: Binary, text: string, subjects: readonly Subject[]): TopEntity[] {
+/** As `lookUpEntities`, but for the rare identifiers that C makes up where two names collide. It is quick. */
+export function lookUpPlainly(model: Binary, text: string, subjects: readonly Subject[]): TopEntity[] {
   const isWanted = (found: unknown): found is TopEntity =>
     typeof found === "object" && found !== null && subjects.some((subject) => subject === subjectOf(found));
   const address = parseAddress(text);
-  const located = (address === undefined ? [findAt(model, text)] : atAddress(model, address)).filter(
-    isWanted,
-  );
-  if (located.length > 0 || address !== undefined || text === "") return located.slice(0, 1);
-
-  const candidates = subjects.flatMap((subject) => listOf(model, subject));
-  for (const spell of spellers(model)) {
-    const found = candidates.filter((entity) => spell(entity).includes(text));
+  if (address !== undefined || text.startsWith("/")) {
+    for (const found of address === undefined ? [findAt(model, text)] : atAddress(model, address))
+      if (isWanted(found)) return [found];
+    if (address !== undefined) return [];
+  }
+  const [, keyword, word] = /^(?:(struct|union|enum)\s+)?(.*)$/s.exec(text) ?? [];
+  const candidates = goingBy(model, word)
+    .filter(isWanted)
+    .filter((entity) => keyword === undefined || ("kind" in entity && keywordOf(entity) === keyword));
+  for (const goesBy of CLOSEST_FIRST) {
+    const found = candidates.filter((entity) => goesBy(entity, word));
     if (found.length > 0) return found;
   }
   return [];
+}
+
+/** Every entity of the given kinds that goes by `text`. */
+export function lookUpEntities(model: Binary, text: string, subjects: readonly Subject[]): TopEntity[] {
+  const found = lookUpPlainly(model, text, subjects);
+  if (found.length > 0 || parseAddress(text) !== undefined || text === "") return found;
+  const spellings = spellers(model);
+  return subjects
+    .flatMap((subject) => listOf(model, subject))
+    .filter((entity) => spellings.some((spell) => spell(entity).includes(text)));
 }
 
 export function missingEntity(model: Binary, text: string, subjects: readonly Subject[]): InputError {

@@ -3,7 +3,7 @@ import type { Type } from "../../generated/typescript/model.ts";
 import { Binary, type Function, type StructDefinition } from "../../generated/typescript/project-model.ts";
 import type { Artifact, ArtifactModel, ArtifactOptions } from "../../mixins/project/artifact.ts";
 import { attachEngine } from "../../mixins/project/engine.ts";
-import { type DeclareResult, declare } from "../c/declare/index.ts";
+import type { DeclareResult } from "../c/declare/index.ts";
 import type { Step, StepReport } from "../steps/index.ts";
 import { readRegularText } from "../support/files.ts";
 import { analyze, isUntouched } from "./analysis/analyze.ts";
@@ -12,6 +12,7 @@ import { builtinSteps } from "./analysis/schedule.ts";
 import { chooseEntities, makeArtifact } from "./artifacts/make-artifact.ts";
 import { artifactNamed } from "./artifacts/table.ts";
 import { BinaryFile } from "./binary-file.ts";
+import type { Batch } from "./editing/batch.ts";
 import { Editor } from "./editing/editor.ts";
 import type { EditTarget } from "./editing/places.ts";
 import type { EntityLike } from "./entities.ts";
@@ -44,7 +45,7 @@ export class Project {
     this.#store = store;
     this.#session = session;
     this.#source = source;
-    this.#editor = new Editor(this.model, () => session.program(this.model));
+    this.#editor = new Editor(this.model, session);
     attachEngine(this.model, {
       artifactOf: (name, entity, options) =>
         this.getArtifact(name, entity ? [entity as EntityLike] : [], options),
@@ -151,7 +152,7 @@ export class Project {
 
   /** Reads C declarations into the model. `fileName` is for messages, and for `#include "…"`. */
   declare(text: string, fileName?: string): DeclareResult {
-    const result = declare(this.model, text, fileName);
+    const result = this.#editor.declare(text, fileName);
     for (const warning of result.warnings) this.#session.warn(warning);
     return result;
   }
@@ -188,6 +189,14 @@ export class Project {
   /** Gives a parameter, or any other pointer, its own copy of the struct that it points to. */
   split(target: EditTarget): StructDefinition {
     return this.#editor.split(target) as StructDefinition;
+  }
+
+  /**
+   * Makes many edits, or none if one is refused, and gives what each returned. They are lines as `osteon edit`
+   * takes them, or lists of words such as `["rename", "sub_1450", "usage"]`. `fileName` is for messages.
+   */
+  batch(operations: Batch, fileName?: string): unknown[] {
+    return this.#editor.batch(operations, fileName);
   }
 
   /**

@@ -65,6 +65,8 @@ export function readText(path: string, read = readBytes): string {
   return onFile("read", path, () => new TextDecoder("utf-8", { fatal: true }).decode(read(path)));
 }
 
+export const readStandardInput = (): string => readText("standard input", () => readFileSync(0));
+
 export const readRegularText = (path: string): string => readText(path, readRegularBytes);
 
 /**

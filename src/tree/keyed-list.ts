@@ -53,15 +53,20 @@ export class KeyedList<T, Key extends unknown[], Input = T> implements Iterable<
     return this.get(...key) !== undefined;
   }
 
-  /** The first element, in key order, whose `Name` is `name`. */
+  /**
+   * The first element, in key order, whose `Name` is `name`. If there is none, a mixin's `automaticNames` count
+   * too: first those of an element with no name.
+   */
   named(name: string): T | undefined {
     if (this.byName === undefined) {
       this.byName = new Map();
       if (this.field.struct) for (const element of this.$sorted()) this.listName(element as TreeNode);
     }
+    const rankOf = (element: TreeNode): number => (nameOf(element) === name ? 0 : nameOf(element) ? 2 : 1);
     let first: TreeNode | undefined;
     for (const element of this.byName.get(name) ?? [])
-      if (first === undefined || compareElements(this.field, element, first) < 0) first = element;
+      if (!first || (rankOf(element) - rankOf(first) || compareElements(this.field, element, first)) < 0)
+        first = element;
     return first as T | undefined;
   }
 
@@ -244,17 +249,22 @@ export class KeyedList<T, Key extends unknown[], Input = T> implements Iterable<
 
   private listName(element: TreeNode): void {
     if (this.byName === undefined) return;
-    const name = nameOf(element);
-    if (name) this.byName.set(name, (this.byName.get(name) ?? new Set<TreeNode>()).add(element));
+    for (const name of namesOf(element))
+      this.byName.set(name, (this.byName.get(name) ?? new Set<TreeNode>()).add(element));
   }
 
   private unlistName(element: TreeNode): void {
-    this.byName?.get(nameOf(element))?.delete(element);
+    if (this.byName) for (const name of namesOf(element)) this.byName.get(name)?.delete(element);
   }
 }
 
 function nameOf({ $struct, $values }: TreeNode): unknown {
   return $struct.nameField && $values[$struct.nameField.index];
+}
+
+function namesOf(element: TreeNode & { automaticNames?: unknown }): unknown[] {
+  const automatic = typeof element.automaticNames === "function" ? element.automaticNames() : [];
+  return nameOf(element) ? [nameOf(element), ...automatic] : automatic;
 }
 
 const isPosition = (property: string | symbol): boolean =>

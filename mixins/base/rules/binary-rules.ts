@@ -6,7 +6,7 @@ import { checkDefinition } from "./definition-rules.ts";
 import { anything, checkType, complete, prototype, struct } from "./type-rules.ts";
 
 const ADDRESS_SPACE = 1n << 64n;
-const LOCAL_LOCATION = /^(frame[-+])?0x[0-9a-f]+/;
+const LOCAL_LOCATION = /^((frame[-+])?0x[0-9a-f]|temporary-\d)/;
 
 function checkSegments(model: Binary, report: Report): void {
   let previous: { segment: Segment; end: bigint } | undefined;

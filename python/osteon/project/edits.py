@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from osteon.errors import InputError
@@ -57,6 +58,15 @@ class Edits:
     def split(self, target: Entity) -> StructDefinition:
         """Gives a parameter, or any other pointer, its own copy of the struct that it points to."""
         return self.model.get(self._edit("split", target))
+
+    def batch(self, operations: str | Iterable[Iterable[Entity]]) -> list[Any]:
+        """Makes many edits, or none if one is refused, and gives what each returned.
+
+        They are lines as `osteon edit` takes them, or lists such as `("rename", "sub_1450", "usage")`.
+        """
+        spell = self._session.spell
+        given = operations if isinstance(operations, str) else [list(map(spell, each)) for each in operations]
+        return [path and self.model.get(path) for path in self._session.call("batch", operations=given)]
 
     def _edit(self, method: str, target: Entity, **arguments: object) -> Any:
         return self._session.call(method, target=self._session.spell(target), **arguments)

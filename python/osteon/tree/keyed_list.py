@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+def _automatic_names(item: Any) -> list[str]:
+    return item.automatic_names() if callable(getattr(item, "automatic_names", None)) else []
+
+
 class KeyedList(ListBase[T], Sequence[T]):
     """Iterates in key order, and finds an element by its key in constant time, even after a key is edited.
 
@@ -69,10 +73,20 @@ class KeyedList(ListBase[T], Sequence[T]):
         return None if item is None else self._value(item)
 
     def named(self, name: str) -> T:
-        """An element whose `name` this is: the first, unless names were edited. Raises `KeyError` if none."""
+        """An element whose `name` this is: the first, unless names were edited. Raises `KeyError` if none.
+
+        Failing that, a mixin's `automatic_names` count too: first those of an element with no name.
+        """
         found = self._by_name.get(name) if self._by_name else None
-        if found is None or found.name != name or self._lookup().get(found._identity()) is not found:
-            self._by_name = {item.name: item for item in reversed(self._in_order())}
+        if (
+            found is None
+            or (found.name != name and name not in _automatic_names(found))
+            or self._lookup().get(found._identity()) is not found
+        ):
+            items = self._in_order()[::-1]
+            unnamed_last = sorted(items, key=lambda item: not item.name)
+            self._by_name = {each: item for item in unnamed_last for each in _automatic_names(item)}
+            self._by_name.update((item.name, item) for item in items)
             found = self._by_name.get(name)
         if found is None:
             raise MissingName(name, self._label(), self._by_name or ())

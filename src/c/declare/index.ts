@@ -62,15 +62,18 @@ export function declare(model: Binary, text: string, fileName = "declarations.h"
   };
 }
 
-/** The type that a name such as `struct node *` or `int (*)(void)` stands for. It adds any prototype in it to the model. */
-export function parseTypeName(model: Binary, text: string): Type {
+/**
+ * The type that a name such as `struct node *` or `int (*)(void)` stands for. It adds any prototype in it to
+ * the model, numbered by `anchor`.
+ */
+export function parseTypeName(model: Binary, text: string, anchor = text): Type {
   const source = new Source(typeNameFragment(text.replace(/[\r\n]/g, " ")), "type");
   const reader = new Reader(model, source, false);
   try {
     const [first, ...others] = source.declarations;
     if (first === undefined || first.fault !== undefined || others.length > 0)
       throw new DeclarationError(0, "it is not a C type name");
-    return reader.editor.adopt(reader.readTypeName(checked(first, source)), undefined, text);
+    return reader.editor.adopt(reader.readTypeName(checked(first, source)), undefined, anchor);
   } catch (error) {
     reader.editor.undo();
     throw error instanceof DeclarationError

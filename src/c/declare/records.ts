@@ -202,12 +202,15 @@ function makeFields(
 ): NamedMember["field"][] {
   const byName = new Map(old.map((member) => [member.identifier, member]));
   const byPlace = new Map(old.map((member, index) => [isUnion ? index : member.bitOffset, member]));
+  const written = new Set(placed.map(({ name }) => name));
   return placed.flatMap((member, index) => {
     const { name: identifier, bitOffset, bitSize = 0 } = member;
     const namesake = identifier === "" ? undefined : byName.get(identifier)?.field;
     const before = namesake ?? byPlace.get(isUnion ? index : bitOffset)?.field;
     const isAutomatic = identifier === automaticName(bitOffset, bitSize, isUnion ? index : undefined);
-    const name = namesake?.name || (isAutomatic ? "" : identifier);
+    // `field_8` goes on meaning a field that has since got a name, unless the text gives that to another.
+    const kept = isAutomatic && before && !written.has(before.name) ? before.name : "";
+    const name = namesake?.name || (isAutomatic ? kept : identifier);
     const type: Type = reader.editor.adopt(member.type, before?.type, `${anchor} ${identifier}`).clone();
     const common = { name, type, comment: mergeComment(before?.comment ?? "", member.comment) };
     const isAnonymous = identifier === "";

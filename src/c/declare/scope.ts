@@ -26,6 +26,7 @@ export class FileScope {
         for (const name of names.constants(definition, entry))
           this.constants.set(name, { value: entry.value, owner: definition });
     }
+    this.addAutomaticNames(model.typeDefinitions);
     const linked = [
       ...model.functions,
       ...model.globalVariables,
@@ -35,8 +36,17 @@ export class FileScope {
     for (const entity of linked) this.symbols.set(names.of(entity), entity);
     for (const entity of linked)
       for (const alias of "exportedNames" in entity
-        ? [entity.linkageName, ...entity.exportedNames]
+        ? [entity.linkageName, ...entity.exportedNames, ...entity.automaticNames()]
         : [entity.name])
         if (alias !== "" && !this.symbols.has(alias)) this.symbols.set(alias, entity);
+  }
+
+  /** `struct_849a` goes on meaning a struct that has since got a name. */
+  private addAutomaticNames(definitions: Iterable<TypeDefinition>): void {
+    for (const definition of definitions)
+      for (const name of definition.name === "" ? [] : definition.automaticNames()) {
+        if (!this.typeNames.has(name)) this.typeNames.set(name, definition);
+        if (!this.tags.has(name) && keywordOf(definition) !== "") this.tags.set(name, definition);
+      }
   }
 }

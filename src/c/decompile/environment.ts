@@ -19,6 +19,8 @@ export interface Anchor {
 export interface LocalFacts {
   /** An identifier that is reserved for it, or empty. */
   readonly name: string;
+  /** The automatic name that it holds on to, or empty. */
+  readonly automaticName: string;
   readonly comment: string;
   readonly type: CType | undefined;
   /** Whether an analysis guessed the type, so that one from debug info may be better. */

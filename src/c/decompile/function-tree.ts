@@ -9,18 +9,19 @@ import { GraphBuilder } from "./emit/graph.ts";
 import { ONCE, typeHelpers } from "./emit/helpers.ts";
 import type { Slot } from "./emit/locals.ts";
 import { Variables } from "./emit/variables.ts";
-import type { Environment } from "./environment.ts";
+import type { Callee, Environment } from "./environment.ts";
 import { prepare } from "./prepare/prepare.ts";
 import { structure } from "./structure/structure.ts";
 import { insertComments } from "./tidy/comments.ts";
 import { declareLocals } from "./tidy/declare.ts";
-import { nameLocals } from "./tidy/names.ts";
+import { type Label, nameLabels, nameLocals } from "./tidy/names.ts";
 import { tidy } from "./tidy/tidy.ts";
 
 export interface FunctionTree {
   readonly definition: FunctionDefinition;
   /** The locals that the model can say something about. */
   readonly locals: readonly Slot[];
+  readonly labels: readonly Label[];
   /** Whether the function was past its budget of work, and so has more variables than it needs. */
   readonly isCoarse: boolean;
 }
@@ -47,18 +48,19 @@ export function buildFunctionTree(fn: IRFunction, environment: Environment): Fun
   definition.body = body;
   tidy(body);
   const used = declareLocals(body, environment.table);
-  const parameterNames = new Map<Variable, readonly string[]>();
+  const callees = new Map<Variable, Callee>();
   for (const value of variables.uses.instructions) {
     const callee = value.op === Op.Call ? variables.calls.calleeOf(value) : undefined;
-    if (callee !== undefined) parameterNames.set(callee.variable, callee.parameterNames);
+    if (callee !== undefined) callees.set(callee.variable, callee);
   }
-  nameLocals(body, used, environment, (callee) => parameterNames.get(callee));
+  nameLocals(body, used, environment, callees);
   insertComments(body, environment.comments);
   const { isCoarse } = variables;
   if (isCoarse) body.unshift({ kind: "comment", text: COARSE_NOTE });
   return {
     definition,
-    locals: [...used.filter(({ key }) => key !== ""), ...variables.locals.slots],
+    locals: [...used, ...variables.locals.slots],
+    labels: nameLabels(body, environment),
     isCoarse,
   };
 }

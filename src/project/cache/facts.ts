@@ -135,7 +135,10 @@ export class Facts {
         : declaredType(this.#table, entity),
     );
     const parameters = prototype?.kind === "CABIFunctionDefinition" && this.#names.parameters(prototype);
-    return digest(JSON.stringify([this.#names.of(entity), spelled, parameters, type, prototype, whole]));
+    const origin = "origin" in entity && entity.origin;
+    return digest(
+      JSON.stringify([this.#names.of(entity), origin, spelled, parameters, type, prototype, whole]),
+    );
   }
 
   #shapeOf(definition: TypeDefinition | undefined): string {

@@ -9,7 +9,7 @@ import type { Member } from "../../../mixins/base/struct.ts";
 import { definedAs, stableId } from "../../../mixins/base/types.ts";
 import { InputError } from "../../support/errors.ts";
 import { pathOf } from "../../tree/index.ts";
-import { usesOf } from "./uses.ts";
+import { usesOf } from "../model-index.ts";
 
 export const endOf = ({ bitOffset, bitSize }: Member): bigint => bitOffset + bitSize;
 

@@ -6,8 +6,9 @@ import {
   type TypeDefinition,
 } from "../../../generated/typescript/model.ts";
 import { present } from "../../support/errors.ts";
-import { type Data, fromData, pathOf } from "../../tree/index.ts";
+import { type Data, Entity, fromData, pathOf } from "../../tree/index.ts";
 import { walk } from "../../tree/node.ts";
+import type { Batch } from "../editing/batch.ts";
 import type { Project } from "../project.ts";
 import type { Handle } from "./handles.ts";
 
@@ -38,6 +39,10 @@ export function editMethods(projectOf: (request: Handle) => Project) {
     remove: (request: Target) => projectOf(request).remove(request.target),
     mergeStructs: (request: Target & { other: string }) =>
       pathOf(projectOf(request).merge(request.target, request.other)),
+    batch: (request: Handle & { operations: Batch }) =>
+      projectOf(request)
+        .batch(request.operations)
+        .map((made) => (made instanceof Entity && made.$owner ? pathOf(made) : null)),
     split: (request: Target) => pathOf(projectOf(request).split(request.target)),
   };
 }

@@ -245,11 +245,25 @@ if _typing.TYPE_CHECKING:
     from .....mixins.base.function import FunctionMixin as _mixin_FunctionMixin
     from .....mixins.base.sizes import SizeMixin as _mixin_SizeMixin
     from .....mixins.base.struct_layout import StructMixin as _mixin_StructMixin
+    from .....mixins.base.automatic_names import FunctionNames as _mixin_FunctionNames
+    from .....mixins.base.automatic_names import VariableNames as _mixin_VariableNames
+    from .....mixins.base.automatic_names import DefinitionNames as _mixin_DefinitionNames
+    from .....mixins.base.automatic_names import FieldNames as _mixin_FieldNames
+    from .....mixins.base.automatic_names import BitFieldNames as _mixin_BitFieldNames
+    from .....mixins.base.automatic_names import UnionFieldNames as _mixin_UnionFieldNames
+    from .....mixins.base.automatic_names import ArgumentNames as _mixin_ArgumentNames
 else:
     _mixin_BinaryMixin = _tree.load_mixin(__file__, "../../../../mixins/base/binary.py", "BinaryMixin")
     _mixin_FunctionMixin = _tree.load_mixin(__file__, "../../../../mixins/base/function.py", "FunctionMixin")
     _mixin_SizeMixin = _tree.load_mixin(__file__, "../../../../mixins/base/sizes.py", "SizeMixin")
     _mixin_StructMixin = _tree.load_mixin(__file__, "../../../../mixins/base/struct_layout.py", "StructMixin")
+    _mixin_FunctionNames = _tree.load_mixin(__file__, "../../../../mixins/base/automatic_names.py", "FunctionNames")
+    _mixin_VariableNames = _tree.load_mixin(__file__, "../../../../mixins/base/automatic_names.py", "VariableNames")
+    _mixin_DefinitionNames = _tree.load_mixin(__file__, "../../../../mixins/base/automatic_names.py", "DefinitionNames")
+    _mixin_FieldNames = _tree.load_mixin(__file__, "../../../../mixins/base/automatic_names.py", "FieldNames")
+    _mixin_BitFieldNames = _tree.load_mixin(__file__, "../../../../mixins/base/automatic_names.py", "BitFieldNames")
+    _mixin_UnionFieldNames = _tree.load_mixin(__file__, "../../../../mixins/base/automatic_names.py", "UnionFieldNames")
+    _mixin_ArgumentNames = _tree.load_mixin(__file__, "../../../../mixins/base/automatic_names.py", "ArgumentNames")
 
 
 class Binary(_mixin_BinaryMixin, fields.Binary):
@@ -276,7 +290,7 @@ class ImportedVariable(fields.ImportedVariable):
     """A variable that another library provides."""
 
 
-class Function(_mixin_FunctionMixin, fields.Function):
+class Function(_mixin_FunctionNames, _mixin_FunctionMixin, fields.Function):
     """A function of the binary."""
 
 
@@ -314,7 +328,7 @@ class StatementComment(fields.StatementComment):
     """A comment in a function's body."""
 
 
-class GlobalVariable(fields.GlobalVariable):
+class GlobalVariable(_mixin_VariableNames, fields.GlobalVariable):
     """A variable at a fixed address."""
 
 
@@ -342,7 +356,7 @@ class ArrayType(Type, fields.ArrayType):
     """An array."""
 
 
-class TypeDefinition(_mixin_SizeMixin, fields.TypeDefinition):
+class TypeDefinition(_mixin_DefinitionNames, _mixin_SizeMixin, fields.TypeDefinition):
     """A type with an identity of its own."""
 
 
@@ -350,7 +364,7 @@ class CABIFunctionDefinition(TypeDefinition, fields.CABIFunctionDefinition):
     """A C function prototype."""
 
 
-class Argument(fields.Argument):
+class Argument(_mixin_ArgumentNames, fields.Argument):
     """An argument of a prototype."""
 
 
@@ -370,11 +384,11 @@ class StructDefinition(_mixin_StructMixin, TypeDefinition, fields.StructDefiniti
     """A struct or a C++ class. Bytes that no field covers are padding, or unknown."""
 
 
-class StructField(fields.StructField):
+class StructField(_mixin_FieldNames, fields.StructField):
     """A field of a struct."""
 
 
-class BitField(fields.BitField):
+class BitField(_mixin_BitFieldNames, fields.BitField):
     """A bit-field of a struct."""
 
 
@@ -382,7 +396,7 @@ class UnionDefinition(TypeDefinition, fields.UnionDefinition):
     """A union."""
 
 
-class UnionField(fields.UnionField):
+class UnionField(_mixin_UnionFieldNames, fields.UnionField):
     """A member of a union."""
 
 

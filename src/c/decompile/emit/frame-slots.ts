@@ -15,6 +15,7 @@ import {
 import type { Environment } from "../environment.ts";
 import { defaultType } from "../values/machine-types.ts";
 import type { Calls } from "./calls.ts";
+import { GivenNames } from "./given-names.ts";
 
 export interface FrameSlot {
   readonly offset: number;
@@ -43,8 +44,10 @@ export class FrameSlots {
   /** The offsets that the code or the model mentions, ascending. Empty if the code mentions none. */
   readonly offsets: readonly number[];
   private readonly evidence = new Map<number, Evidence>();
+  private readonly given: GivenNames;
 
-  constructor(instructions: readonly Value[], calls: Calls, locals: Environment["locals"]) {
+  constructor(instructions: readonly Value[], calls: Calls, { locals, table }: Environment) {
+    this.given = new GivenNames(table);
     for (const user of instructions)
       for (let index = 0; index < user.operands.length; index++)
         if (user.operands[index].op === Op.Frame) this.note(user, index, calls);
@@ -99,7 +102,7 @@ export class FrameSlots {
       const binding = callee?.binding;
       const position = binding?.parameters.findIndex((pieces) => pieces[0]?.index === index - 1) ?? -1;
       const pointee = binding && position >= 0 ? pointeeOf(binding.type.parameters[position]) : undefined;
-      evidence.name ??= callee?.parameterNames[position];
+      evidence.name ??= callee && this.given.ofParameters(callee)[position];
       if (pointee !== undefined && pointee.size > (evidence.type?.size ?? 0))
         evidence.type = unqualified(pointee);
     } else if (user.op === Op.Add || user.op === Op.Phi) {

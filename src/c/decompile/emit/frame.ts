@@ -99,15 +99,15 @@ export class FrameVariables {
     const fields = slots.map(({ offset, type, name: automatic, isDeclared }): Field => {
       const key = frameLocation(offset);
       const facts = environment.locals.get(key);
-      const name = facts?.name || environment.claimName(automatic);
-      locals.slots.push({ key, name, type });
+      const { name, automaticName } = locals.nameInFrame(key, automatic);
+      locals.slots.push({ key, name, automaticName, type });
       const field = plainField(name, type, offset - base, facts?.comment, environment.localIdentity(key));
       return { ...field, isGuess: !isDeclared };
     });
     const step = Math.min(alignment, WORD_SIZE);
     const name = { keyword: "struct", identifier: environment.claimName("locals"), identity: "" } as const;
     const record = new RecordType(Math.ceil((end - base) / step) * step, name, false, () => fields);
-    const local = locals.addFrame("", record, "frame");
+    const local = locals.addFrame(`${frameLocation(start)}.frame`, record, "frame");
     local.definition = record;
     // A misplaced field makes the struct packed, and then it has no alignment of its own.
     const isPacked = fields.some(({ offset, type }) => offset % likelyAlignment(type) !== 0);

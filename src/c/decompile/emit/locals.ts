@@ -10,8 +10,10 @@ export class Local implements Variable {
   readonly role = "local";
   /** Empty until the model or the naming of the finished tree gives one. */
   name = "";
+  /** What it is called when the model gives it no name. */
+  automaticName = "";
   identity = "";
-  /** Its location in the model, or empty if it stands for nothing in the binary. */
+  /** Its location in the model. */
   key = "";
   comment = "";
   /** Whether its address is taken. */
@@ -33,6 +35,7 @@ export class Local implements Variable {
 export interface Slot {
   readonly key: string;
   readonly name: string;
+  readonly automaticName: string;
   readonly type: CType;
 }
 
@@ -40,22 +43,58 @@ export class Locals {
   readonly all: Local[] = [];
   readonly slots: Slot[] = [];
   private readonly keysAt = new Map<Address, number>();
+  /** The values that the model names, with their keys. */
+  private readonly named = new Map<Value, string>();
+  private temporaries = 0;
 
   constructor(private readonly environment: Environment) {}
 
-  addTemporary(type: CType): Local {
+  /** One that no instruction writes is known by its place among its like. */
+  addTemporary(type: CType, key = ""): Local {
     const local = new Local(type);
     this.all.push(local);
+    this.identify(local, key || `temporary-${++this.temporaries}`);
     return local;
   }
 
   addFrame(key: string, type: CType, automaticName: string): Local {
-    const local = this.addTemporary(type);
+    const local = this.addTemporary(type, key);
     local.isInMemory = true;
     local.isInFrame = true;
-    this.identify(local, key);
-    local.name ||= this.environment.claimName(automaticName);
+    Object.assign(local, this.nameInFrame(key, automaticName));
     return local;
+  }
+
+  nameInFrame(key: string, wanted: string): Pick<Slot, "name" | "automaticName"> {
+    const facts = this.environment.locals.get(key);
+    const name = facts?.name || this.environment.claimName(wanted);
+    return { name, automaticName: facts?.automaticName || (facts?.name ? wanted : name) };
+  }
+
+  /**
+   * Finds the values that the model names. Types decide which values get a variable, and which share one, so
+   * a name goes by the value: it gives those that would be spelled at their uses, and need a variable again.
+   */
+  findNamed(values: readonly Value[], hasVariable: (value: Value) => boolean): Value[] {
+    const byKey = new Map<string, Value[]>();
+    for (const value of this.environment.locals.size > 0 ? values : []) {
+      const key = value.address === NO_ADDRESS ? "" : formatAddress(value.address);
+      if (this.environment.locals.get(key)?.name) byKey.set(key, [...(byKey.get(key) ?? []), value]);
+    }
+    const lost: Value[] = [];
+    for (const [key, written] of byKey) {
+      const held = written.filter(hasVariable);
+      // A phi has the address of its block's first instruction, but mostly the key of one of its inputs.
+      const own = held.filter(({ op, operands }) => op !== Op.Phi || !operands.some(hasVariable));
+      const [value, rival] = own.length > 0 ? own : held.length > 0 ? held : written.slice(-1);
+      if (rival === undefined) this.named.set(value, key);
+      if (held.length === 0) lost.push(value);
+    }
+    return lost;
+  }
+
+  isNamed(value: Value): boolean {
+    return this.named.has(value);
   }
 
   /**
@@ -69,19 +108,24 @@ export class Locals {
     const count = (this.keysAt.get(first.address) ?? 0) + 1;
     this.keysAt.set(first.address, count);
     const key = count === 1 ? formatAddress(first.address) : `${formatAddress(first.address)}.${count}`;
-    return this.environment.locals.get(key)?.name ? key : (this.freeHome(written) ?? key);
+    if (this.environment.locals.get(key)?.name && this.isFree(key)) return key;
+    const named = members.flatMap((member) => this.named.get(member) ?? []).find((each) => this.isFree(each));
+    return named ?? this.freeHome(written) ?? (this.isFree(key) ? key : "");
   }
 
   /** The key of a stack slot that these values have taken the place of, if no other variable has it. */
   private freeHome(values: readonly Value[]): string | undefined {
     const { homes } = this.environment;
     const keys = homes.size === 0 ? [] : values.flatMap(({ address }) => homes.get(address) ?? []);
-    return keys.find((key) => ![...this.all, ...this.slots].some((other) => other.key === key));
+    return keys.find((key) => this.isFree(key));
+  }
+
+  private isFree(key: string): boolean {
+    return ![...this.all, ...this.slots].some((other) => other.key === key);
   }
 
   /** Gives a variable its key, and what the model says under that. */
-  identify(local: Local, key: string): void {
-    if (key === "") return;
+  private identify(local: Local, key: string): void {
     const facts = this.environment.locals.get(key);
     local.key = key;
     local.identity = this.environment.localIdentity(key);

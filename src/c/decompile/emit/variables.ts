@@ -49,7 +49,7 @@ export class Variables {
     this.anchors = new Array(fn.valueCount);
     this.parameters = this.bindParameters(fn);
     const { instructions } = this.uses;
-    const slots = new FrameSlots(instructions, this.calls, environment.locals);
+    const slots = new FrameSlots(instructions, this.calls, environment);
     const isResumed = instructions.some((value) => value.op === Op.Call && value.call.returnsTwice);
     this.frame = new FrameVariables(fn.frame, slots, isResumed, environment, this.locals);
     this.types = new Inference(fn.parameters, this.uses, {
@@ -66,6 +66,9 @@ export class Variables {
       (address) => this.types.isWellTyped(address),
       (value) => !isCall(value) || this.returnsWhole(value),
     );
+    const read = environment.locals.size > 0 ? instructions.filter(({ id }) => this.uses.counts[id] > 0) : [];
+    for (const { id } of this.locals.findNamed(read, (value) => this.isStatement(value)))
+      this.schedule.isInline[id] = 0;
     const webs = new Webs(
       fn,
       cfg,
@@ -73,6 +76,7 @@ export class Variables {
       (value) => (value.op === Op.Param ? this.held(value)?.kind === "variable" : this.isStatement(value)),
       (phi, input) => input.op !== Op.Param || this.suitsParameter(phi, input),
       (first, second) => sameType(this.types.typeOf(first), this.types.typeOf(second)),
+      (value) => value.op === Op.Param || this.locals.isNamed(value),
     );
     this.isCoarse = webs.isCoarse;
     for (const value of this.uses.instructions) if (value.op === Op.Phi) this.deferInputs(value, webs);
@@ -154,6 +158,7 @@ export class Variables {
     operands.forEach((input, index) => {
       if (input.block !== block?.predecessors[index] || !isBinary(input.op) || isDivision(input.op)) return;
       if (this.uses.counts[input.id] > 1 || webs.membersWith(input).length > 1) return;
+      if (this.locals.isNamed(input)) return;
       if (input.operands.some((operand) => operand.block !== null && !this.isStatement(operand))) return;
       let later = input.next;
       while (later !== null && later.op < Op.Jump && !this.isStatement(later)) later = later.next;
@@ -180,12 +185,11 @@ export class Variables {
         declared !== undefined && holds(declared, first.type)
           ? unqualified(declared)
           : this.types.typeOfAll(members);
-    const local = this.locals.addTemporary(type);
+    const local = this.locals.addTemporary(type, key);
     local.isInMemory = first.type.kind === TypeKind.Tuple;
     local.mayBeUnset = members.some(
       ({ op, operands }) => op === Op.Phi && operands.some((input) => input.op === Op.Undef),
     );
-    this.locals.identify(local, key);
     return local;
   }
 }

@@ -58,11 +58,12 @@ export class ModelEnvironment implements Environment {
     for (const { location, name, comment, type, origin } of entity.localVariables)
       this.locals.set(location, {
         name: name && this.scope.claim(name),
+        automaticName: "",
         comment,
         type: type && table.of(type),
         isGuess: origin === "Inferred",
       });
-    const isNamed = (key: string): boolean => Boolean(this.locals.get(key)?.name);
+    const isNamed = (key: string): boolean => Boolean(entity.localVariables.get(key)?.name);
     this.homes = namesLocals(entity) ? findHomes(lifted, isNamed) : new Map();
     this.comments = entity.comments.map(({ address, body }) => ({
       address: fromMetaAddress(address),

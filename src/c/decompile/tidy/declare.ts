@@ -48,6 +48,7 @@ export function declareLocals(body: Statement[], table: TypeTable): Local[] {
       first === last &&
       statement.start !== undefined &&
       !isGlobal &&
+      local.comment === "" &&
       !hasLabels(extent)
     ) {
       const declaration = asDeclaration(statement.start, local);
@@ -156,7 +157,7 @@ function insertDeclarations({ body, declared }: Scope, table: TypeTable): void {
     for (const local of declared.get(position) ?? []) {
       const { definition, alignment, comment } = local;
       if (definition !== undefined) {
-        const isBare = alignment === undefined && !local.isVolatile;
+        const isBare = alignment === undefined && !local.isVolatile && comment === "";
         const isSmall = definition.fields.length === 1 && definition.fields[0].comment === "";
         const spell = (mark: Mark): string => {
           const text = printRecord(table, definition, mark).trimEnd().slice(0, -1);

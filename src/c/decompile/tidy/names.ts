@@ -3,8 +3,9 @@ import { withoutBitCast } from "../../tree/conversions.ts";
 import type { Expression, Statement, Variable } from "../../tree/nodes.ts";
 import { BOOL, CHAR, type CType, isInteger, pointeeOf } from "../../tree/types.ts";
 import { forEachBody, operandsOf } from "../../tree/walk.ts";
+import { GivenNames } from "../emit/given-names.ts";
 import type { Local } from "../emit/locals.ts";
-import type { Environment } from "../environment.ts";
+import type { Callee, Environment } from "../environment.ts";
 import { isLoop } from "./jumps.ts";
 import { forEachExpression, forEachVariable, isVariable, mentions } from "./walk.ts";
 
@@ -34,8 +35,9 @@ export function nameLocals(
   body: Statement[],
   locals: readonly Local[],
   environment: Environment,
-  parameterNamesOf: (callee: Variable) => readonly string[] | undefined,
+  callees: ReadonlyMap<Variable, Callee>,
 ): void {
+  const given = new GivenNames(environment.table);
   /** By clue: the name that it gives, or an empty one if clues of that kind disagree. */
   const clues = new Map<Variable, (string | undefined)[]>();
   const suggest = (expression: Expression, clue: Clue, wanted: string | undefined): void => {
@@ -52,10 +54,10 @@ export function nameLocals(
   };
   const assigned = (target: Expression, value: Expression): void => {
     const source = withoutConversions(value);
-    if (target.kind !== "variable") suggest(value, Clue.Stored, fieldName(target));
+    if (target.kind !== "variable") suggest(value, Clue.Stored, fieldName(target, given));
     else if (target.variable.role !== "local" || source.kind === "integer") return;
     else if (isCounting(target.variable, source)) suggest(target, Clue.Count, "count");
-    else if (source.kind === "call") suggest(target, Clue.Source, resultName(source.callee));
+    else if (source.kind === "call") suggest(target, Clue.Source, resultName(source.callee, given));
     else if (mentions(source, target.variable)) {
       // What walks a list is named by its type, not by the field that it starts from.
       if (source.kind === "member") suggest(target, Clue.Source, undefined);
@@ -63,7 +65,7 @@ export function nameLocals(
       suggest(
         target,
         Clue.Source,
-        fieldName(source.kind === "unary" && source.operator === "&" ? source.operand : source),
+        fieldName(source.kind === "unary" && source.operator === "&" ? source.operand : source, given),
       );
   };
   /** What loops test and arrays are indexed by. */
@@ -73,7 +75,8 @@ export function nameLocals(
       assigned(expression.left, expression.right);
     else if (expression.kind === "call") {
       const callee = withoutConversions(expression.callee);
-      const names = callee.kind === "variable" ? parameterNamesOf(callee.variable) : undefined;
+      const known = callee.kind === "variable" ? callees.get(callee.variable) : undefined;
+      const names = known && given.ofParameters(known);
       for (const [position, operand] of expression.operands.entries())
         suggest(operand, Clue.Argument, names?.[position]);
     } else if (expression.kind === "subscript")
@@ -93,22 +96,80 @@ export function nameLocals(
         suggest(statement.value, Clue.Returned, "result");
     }
   });
+  const families = locals
+    .filter(({ isInFrame }) => !isInFrame)
+    .map((local): Family => {
+      const names = clues.get(local) ?? [];
+      const isCounter = names[Clue.Count] !== undefined && tested.has(local);
+      const stem = isCounter ? COUNTERS[0] : (names.findLast((name) => name) ?? typeName(local.type, given));
+      return { local, stem, isCounter };
+    });
+  number(families, environment);
+}
+
+/** A local, with what it has in common with those that it is numbered among. */
+interface Family {
+  readonly local: Local;
+  readonly stem: string;
+  readonly isCounter: boolean;
+}
+
+/** The `v` of `v12`, and the `i` of `j`. */
+function stemOf(automaticName: string): string {
+  return COUNTERS.includes(automaticName) ? COUNTERS[0] : automaticName.replace(/_?\d+$/, "");
+}
+
+/**
+ * Every local uses up a number, even one that the model names, and one whose name is taken waits until the
+ * others have theirs. So a new name, for a local or for anything else, moves no other local.
+ */
+function number(families: readonly Family[], environment: Environment): void {
   const counts = new Map<string, number>();
-  for (const local of locals) {
-    if (local.isInFrame) continue;
-    const names = clues.get(local) ?? [];
-    const isCounter = names[Clue.Count] !== undefined && tested.has(local);
-    const stem = isCounter ? COUNTERS[0] : (names.findLast((name) => name) ?? typeName(local.type));
-    // A local that the model names still uses up its automatic name, so that a rename moves no other.
-    let automatic: string | undefined;
-    for (let tries = 0; automatic === undefined && tries < MAX_TRIES; tries++) {
-      const count = (counts.get(stem) ?? 0) + 1;
-      counts.set(stem, count);
-      const candidate = (isCounter ? COUNTERS[count - 1] : undefined) ?? numbered(stem, count);
-      if (candidate === local.name || environment.claimExactly(candidate)) automatic = candidate;
-    }
-    local.name ||= automatic ?? environment.claimName(stem);
+  const next = ({ stem, isCounter }: Omit<Family, "local">): string => {
+    const count = (counts.get(stem) ?? 0) + 1;
+    counts.set(stem, count);
+    return (isCounter ? COUNTERS[count - 1] : undefined) ?? numbered(stem, count);
+  };
+  const take = (family: Family): boolean => {
+    const { local } = family;
+    const candidate = next(family);
+    if (candidate !== local.name && !environment.claimExactly(candidate)) return false;
+    local.automaticName = candidate;
+    local.name ||= candidate;
+    return true;
+  };
+  const waiting = families.filter((family) => {
+    const { local } = family;
+    const held = environment.locals.get(local.key)?.automaticName;
+    if (!held || local.name === "") return !take(family);
+    const stem = stemOf(held);
+    next(stem === stemOf(family.stem) ? family : { stem, isCounter: false });
+    local.automaticName = held;
+    return false;
+  });
+  for (const family of waiting) {
+    const { local, stem } = family;
+    for (let tries = 0; tries < MAX_TRIES && !take(family); ) tries++;
+    local.name ||= environment.claimName(stem);
+    local.automaticName ||= local.name;
   }
+}
+
+export type Label = Pick<Local, "key" | "name" | "automaticName">;
+
+/** Gives labels the names that the model has for them. The key of `label_9012` is `0x9012.label`. */
+export function nameLabels(body: Statement[], environment: Environment): Label[] {
+  const labels: Label[] = [];
+  forEachBody(body, (list) => {
+    list.forEach((statement, position) => {
+      if (statement.kind !== "label" && statement.kind !== "goto") return;
+      const key = `${statement.label.replace("label_", "0x")}.label`;
+      const name = environment.locals.get(key)?.name || statement.label;
+      if (statement.kind === "label") labels.push({ key, name, automaticName: statement.label });
+      list[position] = { ...statement, label: name };
+    });
+  });
+  return labels;
 }
 
 function numbered(stem: string, count: number): string {
@@ -132,18 +193,19 @@ function isCounting(variable: Variable, value: Expression): boolean {
 }
 
 /** The innermost field whose name says something. Those of unions often do not. */
-function fieldName(expression: Expression): string | undefined {
+function fieldName(expression: Expression, given: GivenNames): string | undefined {
   if (expression.kind !== "member") return undefined;
   const { name } = expression.field;
   const record = expression.record.type.resolved;
+  if (!given.hasType(record)) return undefined;
   const isInUnion = record.kind === "record" && record.isUnion;
-  return (isInUnion && name.length <= 2 ? fieldName(expression.record) : undefined) ?? name;
+  return (isInUnion && name.length <= 2 ? fieldName(expression.record, given) : undefined) ?? name;
 }
 
-function resultName(callee: Expression): string | undefined {
+function resultName(callee: Expression, given: GivenNames): string | undefined {
   const target = withoutConversions(callee);
   if (target.kind !== "variable") return undefined;
-  const name = target.variable.name.replace(/_(constprop|isra|part|lto_priv)_\d+/g, "");
+  const name = (given.ofSymbol(target.variable) ?? "").replace(/_(constprop|isra|part|lto_priv)_\d+/g, "");
   const made = /(?:^|_)(?:get|new|create|make|find|lookup|alloc|read)(?:_|(?=[A-Z]))([A-Za-z]\w{2,11})$/.exec(
     name,
   )?.[1];
@@ -153,7 +215,7 @@ function resultName(callee: Expression): string | undefined {
   );
 }
 
-function typeName(type: CType): string {
+function typeName(type: CType, given: GivenNames): string {
   const { resolved } = type;
   if (resolved === BOOL) return "flag";
   if (resolved === CHAR) return "c";
@@ -164,8 +226,7 @@ function typeName(type: CType): string {
   if (pointee.resolved === CHAR) return "s";
   if (pointee.resolved.kind === "function") return "fn";
   while (pointee.kind === "qualified") pointee = pointee.base;
-  const isNamed =
-    pointee.resolved.kind === "record" && (pointee.kind === "record" || pointee.kind === "typedef");
+  const isNamed = pointee.resolved.kind === "record" && given.hasType(pointee);
   const name =
     isNamed && "name" in pointee && typeof pointee.name === "object" ? pointee.name.identifier : "";
   const word = name.replace(/_t$/, "").match(/[A-Z]?[a-z]{2,}$|[A-Z]{2,}$/)?.[0];

@@ -24,7 +24,10 @@ class Web {
   readonly readBlocks: Block[] = [];
   readonly readPositions: number[] = [];
 
-  constructor(first: Value) {
+  constructor(
+    first: Value,
+    public isNamed: boolean,
+  ) {
     this.members = [first];
   }
 }
@@ -36,7 +39,10 @@ export class Webs {
   private readonly positions: Int32Array;
   private work = 0;
 
-  /** `hasVariable` says which values are held in one; `mayShare` can keep two webs apart, and `isAlike` compares types. */
+  /**
+   * `hasVariable` says which values are held in one; `mayShare` can keep two webs apart, and `isAlike` compares types.
+   * A variable has one name, so no two values that are `isNamed` share one.
+   */
   constructor(
     private readonly fn: IRFunction,
     cfg: Cfg,
@@ -44,6 +50,7 @@ export class Webs {
     private readonly hasVariable: (value: Value) => boolean,
     private readonly mayShare: (first: Value, second: Value) => boolean,
     private readonly isAlike: (first: Value, second: Value) => boolean,
+    isNamed: (value: Value) => boolean,
   ) {
     this.webs = new Array(fn.valueCount);
     this.positions = new Int32Array(fn.valueCount);
@@ -54,7 +61,7 @@ export class Webs {
       for (let index = -1; index < phi.operands.length; index++) {
         const value = index < 0 ? phi : phi.operands[index];
         if (this.webs[value.id] !== undefined || !hasVariable(value)) continue;
-        const web = new Web(value);
+        const web = new Web(value, isNamed(value));
         this.webs[value.id] = web;
         all.push(web);
       }
@@ -148,6 +155,7 @@ export class Webs {
   private join(phi: Value, input: Value): void {
     const [first, second] = [this.webs[phi.id], this.webs[input.id]];
     if (first === undefined || second === undefined || first === second) return;
+    if (first.isNamed && second.isNamed) return;
     const [small, large] = first.ranges.size < second.ranges.size ? [first, second] : [second, first];
     if (small.ranges.size === 0 || !this.mayShare(phi, input)) return;
     if (this.work > 2 * LIVENESS_BUDGET) {
@@ -160,6 +168,7 @@ export class Webs {
     }
     for (const [block, ranges] of small.ranges)
       large.ranges.set(block, large.ranges.get(block)?.concat(ranges) ?? ranges);
+    large.isNamed ||= small.isNamed;
     for (const member of small.members) {
       large.members.push(member);
       this.webs[member.id] = large;

@@ -1,0 +1,72 @@
+// The edits as words, which is how the command line and a batch give them.
+import { InputError } from "../../support/errors.ts";
+import { didYouMean } from "../../support/suggest.ts";
+import type { Editor } from "./editor.ts";
+
+type Edits = Pick<Editor, "rename" | "retype" | "comment" | "define" | "remove" | "merge" | "split">;
+
+export interface Operation<Subject = Edits> {
+  /** Those in brackets may be left out. */
+  readonly operands: readonly string[];
+  readonly doc: string;
+  run(subject: Subject, ...operands: string[]): unknown;
+}
+
+export const OPERATIONS: Readonly<Record<string, Operation>> = {
+  rename: {
+    operands: ["<target>", "<name>"],
+    doc: "name anything",
+    run: (edits, target, name) => edits.rename(target, name),
+  },
+  retype: {
+    operands: ["<target>", "<type>"],
+    doc: "give it a C type",
+    run: (edits, target, type) => edits.retype(target, type),
+  },
+  comment: {
+    operands: ["<target>", "<text>"],
+    doc: "comment it, or the statement at an address",
+    run: (edits, target, text) => edits.comment(target, text),
+  },
+  define: {
+    operands: ["<address>", "[name]"],
+    doc: "add a function, and analyse again",
+    run: (edits, address, name) => edits.define(address, name),
+  },
+  remove: {
+    operands: ["<target>"],
+    doc: "delete it; after a function, analyse again",
+    run: (edits, target) => edits.remove(target),
+  },
+  merge: {
+    operands: ["<struct>", "<other>"],
+    doc: "make two structs one",
+    run: (edits, kept, other) => edits.merge(kept, other),
+  },
+  split: {
+    operands: ["<target>"],
+    doc: "give a pointer its own copy of its struct, and print its name",
+    run: (edits, target) => edits.split(target),
+  },
+};
+
+export const usageOf = (name: string, { operands }: Operation<never>): string =>
+  [name, ...operands].join(" ");
+
+/** The operation that words ask for. `command` is what goes before them in a message about their usage. */
+export function chooseOperation<Subject>(
+  table: Readonly<Record<string, Operation<Subject>>>,
+  [name = "", ...operands]: readonly string[],
+  command = "",
+): (subject: Subject) => unknown {
+  if (!Object.hasOwn(table, name))
+    throw new InputError(`there is no operation "${name}"${didYouMean(name, Object.keys(table))}`);
+  const operation = table[name];
+  const required = operation.operands.filter((operand) => operand.startsWith("<")).length;
+  const isTooMany = operands.length > operation.operands.length;
+  if (operands.length < required || isTooMany)
+    throw new InputError(
+      `usage: ${command}${usageOf(name, operation)}${isTooMany ? "; put quotes around text that has spaces" : ""}`,
+    );
+  return (subject) => operation.run(subject, ...operands);
+}

@@ -1,0 +1,141 @@
+// Brings machine signatures into line with new prototypes. A signature is partly a guess: a function that
+// nobody is seen to call may return whatever it leaves in a register. The next analysis would take the
+// prototype as evidence, so its inference is run now, on a copy, and what the prototypes change is kept.
+import type { Binary, MachineSignature } from "../../../generated/typescript/model.ts";
+import { Symbols } from "../../c/decompile/model/symbols.ts";
+import { sameType } from "../../c/tree/types.ts";
+import { CodeReader } from "../../discover/listing/function-code.ts";
+import { discoverySteps } from "../../discover/steps.ts";
+import type { ElfFile } from "../../elf/elf-file.ts";
+import { Op } from "../../ir/opcodes.ts";
+import type { Value } from "../../ir/value.ts";
+import { Program } from "../../lift/program.ts";
+import { createPipeline } from "../../opt/pipeline.ts";
+import { fromMetaAddress } from "../../support/address.ts";
+import { findAt, pathOf, replaceContent } from "../../tree/index.ts";
+import { nameOf } from "./name-clashes.ts";
+import { type Callable, ownPrototype, prototypeOf } from "./prototypes.ts";
+
+const MOST_READERS_NAMED = 5;
+
+const counterpart = (model: Binary, entity: Callable) =>
+  findAt(model, pathOf(entity)) as Callable | undefined;
+
+/** Whether C spells a function by its prototype, with a value for each of its parts. */
+export function fitsExactly(program: Program, entity: Callable): boolean {
+  const symbols = Symbols.of(program);
+  const { binding, contradiction } = symbols.function(entity);
+  const type = symbols.table.of(entity.prototype).resolved;
+  if (contradiction !== undefined || type.kind !== "function") return false;
+  const skipped = binding.hasResultPointer ? 1 : 0;
+  return (
+    (binding.hasResultPointer || sameType(binding.type.result, type.result)) &&
+    (binding.result.length === 0) === (type.result.size === 0) &&
+    type.parameters.every(
+      (parameter, at) =>
+        binding.parameters[at + skipped]?.length > 0 &&
+        sameType(parameter, binding.type.parameters[at + skipped]),
+    )
+  );
+}
+
+/** Takes the prototypes of `declared` at their word, even recovered ones of which the user changed a part. */
+function declare(model: Binary, declared: readonly Callable[]): Binary {
+  for (const entity of declared) {
+    const own = counterpart(model, entity);
+    if (own && prototypeOf(own)?.origin === "Inferred") ownPrototype(model, own).origin = "User";
+  }
+  return model;
+}
+
+function infer(model: Binary, elf: ElfFile): Binary {
+  for (const step of discoverySteps(elf, { warn: () => {} })) {
+    step.run(model);
+    if (step.name === "infer-signatures") break;
+  }
+  return model;
+}
+
+const differs = (ours: MachineSignature, theirs: MachineSignature | undefined): theirs is MachineSignature =>
+  theirs !== undefined && JSON.stringify(ours) !== JSON.stringify(theirs);
+
+/** The signatures of a function and of its calls, by their paths. */
+const signaturesOf = (entity: Callable): MachineSignature[] => [
+  entity.signature,
+  ...("callSites" in entity ? entity.callSites.map(({ signature }) => signature) : []),
+];
+
+export interface Refit {
+  /** The model with the prototypes as evidence. */
+  readonly inferred: Binary;
+  /** Copies what they changed into the model. `keep` is told of each entity before it changes. */
+  apply(before: () => Binary, keep: (entity: Parameters<typeof nameOf>[0]) => void): void;
+}
+
+export function refit({ model, elf }: Program, changed: readonly Callable[]): Refit {
+  const inferred = infer(declare(model.clone(), changed), elf);
+  const signatureIn = (other: Binary, ours: MachineSignature) =>
+    findAt(other, pathOf(ours)) as MachineSignature | undefined;
+  const apply: Refit["apply"] = (before, keep) => {
+    let baseline: Binary | undefined;
+    /** Any other difference is an edit of the user's, or waits for the next analysis. */
+    const isOurs = (signature: MachineSignature, fresh: MachineSignature): boolean => {
+      baseline ??= infer(declare(before(), changed), elf);
+      return differs(fresh, signatureIn(baseline, signature));
+    };
+    for (const entity of [...model.functions, ...model.importedDynamicFunctions])
+      for (const signature of signaturesOf(entity)) {
+        const fresh = signatureIn(inferred, signature);
+        const isOwn = signature === entity.signature;
+        if (!differs(signature, fresh) || !((isOwn && changed.includes(entity)) || isOurs(signature, fresh)))
+          continue;
+        keep(entity);
+        replaceContent(signature, fresh);
+        // It only passed on a result that there no longer is.
+        const isForwarder = isOwn && fresh.results.length === 0 && !changed.includes(entity);
+        const prototype = prototypeOf(entity);
+        if (!isForwarder || prototype?.origin !== "Inferred") continue;
+        keep(prototype);
+        ownPrototype(model, entity).returnType = undefined;
+      }
+  };
+  return { inferred, apply };
+}
+
+/** The functions that do something with the result of a call to `callee`, or failing those, that return it. */
+function readersOf(program: Program, callee: Callable): string[] {
+  const listing = new CodeReader(program);
+  const [readers, forwarders] = [new Set<string>(), new Set<string>()];
+  for (const caller of program.model.functions) {
+    const isCaller =
+      !caller.failure &&
+      listing.lines(caller).some(({ calls }) => calls.some((call) => call.callee?.entity === callee));
+    if (!isCaller) continue;
+    const fn = program.lift(fromMetaAddress(caller.entry));
+    createPipeline().run(fn, { memory: program });
+    const isResult = ({ op, operands }: Value): boolean =>
+      op === Op.Call && program.callableOf(operands[0]) === callee;
+    for (const block of fn.blocks)
+      for (let user = block.first; user !== null; user = user.next)
+        if (user.operands.some(isResult)) (user.op === Op.Return ? forwarders : readers).add(nameOf(caller));
+  }
+  return [...(readers.size > 0 ? readers : forwarders)];
+}
+
+/** Why the code contradicts a prototype even with that as evidence, if it does. */
+export function contradictionOf({ inferred }: Refit, elf: ElfFile): (entity: Callable) => string | undefined {
+  const program = new Program(inferred, elf);
+  return (entity) => {
+    const own = counterpart(inferred, entity);
+    const cause = own && Symbols.of(program).function(own).contradiction;
+    if (own === undefined || cause === undefined) return undefined;
+    const readers = /\bresult\b/.test(cause) ? readersOf(program, own) : [];
+    const others =
+      readers.length > MOST_READERS_NAMED ? ` and ${readers.length - MOST_READERS_NAMED} more` : "";
+    const named =
+      readers.length === 0
+        ? ""
+        : `, and is used by ${readers.slice(0, MOST_READERS_NAMED).join(", ")}${others}`;
+    return `the code of ${nameOf(entity)} contradicts that prototype: ${cause}${named}`;
+  };
+}
