@@ -87,6 +87,8 @@ export interface ResolvedField extends Definition {
   readonly isGuid: boolean;
   /** Given at construction and never assigned. */
   readonly isConst: boolean;
+  /** Stored with the model, but left out of comparisons, diffs and merges. */
+  readonly isBookkeeping: boolean;
 }
 
 export interface ResolvedLayer {

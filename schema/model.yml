@@ -54,6 +54,60 @@ definitions:
       - name: TypeDefinitions
         doc: Structs, unions, enums, typedefs and prototypes.
         sequence: { type: SortedVector, elementType: TypeDefinition }
+      - name: History
+        doc: What a project records to tell your edits from the results of analysis. Osteon alone writes it.
+        type: History
+        bookkeeping: true
+
+  - name: History
+    type: struct
+    doc: Which parts of the model are the user's, and whether that record is complete.
+    fields:
+      - name: Analysis
+        doc: The checksum of the model as the last analysis left it.
+        type: string
+      - name: Checksum
+        doc: That of the last model whose edits are all in `Edits`. If it differs now, another tool has changed the file.
+        type: string
+      - name: StructureChecksum
+        doc: The same, without names and comments.
+        type: string
+      - name: Edits
+        doc: The places that the user has changed. Their values are in the model.
+        sequence: { type: SortedVector, elementType: Edit }
+
+  - name: Edit
+    type: struct
+    doc: A place in the model that is the user's, and that no analysis overwrites.
+    key: [Path]
+    fields:
+      - name: Path
+        doc: An attribute, or an element of a list.
+        type: string
+      - name: Action
+        doc: What the user did there.
+        type: EditAction
+        default: Set
+      - name: Was
+        doc: What the analysis had said, as text or as JSON. Setting that again ends the edit.
+        type: string
+      - name: Step
+        doc: The user's step that made the edit, if one did.
+        type: string
+      - name: Waiting
+        doc: The value as JSON, for as long as the model has no place for it.
+        type: string
+
+  - name: EditAction
+    type: enum
+    doc: What the user did at a place.
+    members:
+      - name: Set
+        doc: Gave an attribute its value.
+      - name: Add
+        doc: Added an element. A type definition is then theirs with all that it holds.
+      - name: Remove
+        doc: Removed an element.
 
   - name: MetaAddress
     type: scalar

@@ -13,6 +13,14 @@ import { structMixin as $structMixin } from "../../mixins/base/struct.ts";
 export type MetaAddress = string;
 
 /**
+ * What the user did at a place.
+ * - `Set`: Gave an attribute its value.
+ * - `Add`: Added an element. A type definition is then theirs with all that it holds.
+ * - `Remove`: Removed an element.
+ */
+export type EditAction = "Invalid" | "Set" | "Add" | "Remove";
+
+/**
  * How the loader fills a place.
  * - `WriteAbsoluteAddress32`: Stores the 32-bit address.
  * - `WriteAbsoluteAddress64`: Stores the 64-bit address.
@@ -210,6 +218,8 @@ export interface BinaryInit {
   strings?: $.Many<StringLiteral>;
   /** Structs, unions, enums, typedefs and prototypes. */
   typeDefinitions?: $.Many<TypeDefinition>;
+  /** What a project records to tell your edits from the results of analysis. Osteon alone writes it. */
+  history?: History;
 }
 
 /** Everything known about one executable or shared library. */
@@ -356,6 +366,15 @@ export class Binary extends $.Root {
     this.$set(14, value);
   }
 
+  /** What a project records to tell your edits from the results of analysis. Osteon alone writes it. */
+  get history(): History {
+    return this.$part(15) as History;
+  }
+
+  set history(value: History) {
+    this.$set(15, value);
+  }
+
   /** Reads YAML text, which messages call `file`. An older version is migrated. */
   static fromYaml(text: string, file?: string): Binary {
     return $.fromYaml(Binary, text, file);
@@ -369,6 +388,131 @@ export class Binary extends $.Root {
 
 
 export interface Binary extends $.Mixin<typeof $binaryMixin> {}
+
+export interface HistoryInit {
+  /** The checksum of the model as the last analysis left it. */
+  analysis?: string;
+  /**
+   * That of the last model whose edits are all in `Edits`. If it differs now, another tool has changed
+   * the file.
+   */
+  checksum?: string;
+  /** The same, without names and comments. */
+  structureChecksum?: string;
+  /** The places that the user has changed. Their values are in the model. */
+  edits?: $.Many<Edit>;
+}
+
+/** Which parts of the model are the user's, and whether that record is complete. */
+export class History extends $.Entity {
+  constructor(init?: HistoryInit) {
+    super(init);
+  }
+
+  /** The checksum of the model as the last analysis left it. */
+  get analysis(): string {
+    return this.$values[0] as string;
+  }
+
+  set analysis(value: string) {
+    this.$set(0, value);
+  }
+
+  /**
+   * That of the last model whose edits are all in `Edits`. If it differs now, another tool has changed
+   * the file.
+   */
+  get checksum(): string {
+    return this.$values[1] as string;
+  }
+
+  set checksum(value: string) {
+    this.$set(1, value);
+  }
+
+  /** The same, without names and comments. */
+  get structureChecksum(): string {
+    return this.$values[2] as string;
+  }
+
+  set structureChecksum(value: string) {
+    this.$set(2, value);
+  }
+
+  /** The places that the user has changed. Their values are in the model. */
+  get edits(): $.KeyedList<Edit, [path: string]> {
+    return this.$part(3) as $.KeyedList<Edit, [path: string]>;
+  }
+
+  set edits(value: $.Many<Edit>) {
+    this.$set(3, value);
+  }
+}
+
+export interface EditInit {
+  /** An attribute, or an element of a list. */
+  path?: string;
+  /** What the user did there. */
+  action?: EditAction;
+  /** What the analysis had said, as text or as JSON. Setting that again ends the edit. */
+  was?: string;
+  /** The user's step that made the edit, if one did. */
+  step?: string;
+  /** The value as JSON, for as long as the model has no place for it. */
+  waiting?: string;
+}
+
+/** A place in the model that is the user's, and that no analysis overwrites. */
+export class Edit extends $.Entity {
+  constructor(init?: EditInit) {
+    super(init);
+  }
+
+  /** An attribute, or an element of a list. */
+  get path(): string {
+    return this.$values[0] as string;
+  }
+
+  set path(value: string) {
+    this.$set(0, value);
+  }
+
+  /** What the user did there. */
+  get action(): EditAction {
+    return this.$values[1] as EditAction;
+  }
+
+  set action(value: EditAction) {
+    this.$set(1, value);
+  }
+
+  /** What the analysis had said, as text or as JSON. Setting that again ends the edit. */
+  get was(): string {
+    return this.$values[2] as string;
+  }
+
+  set was(value: string) {
+    this.$set(2, value);
+  }
+
+  /** The user's step that made the edit, if one did. */
+  get step(): string {
+    return this.$values[3] as string;
+  }
+
+  set step(value: string) {
+    this.$set(3, value);
+  }
+
+  /** The value as JSON, for as long as the model has no place for it. */
+  get waiting(): string {
+    return this.$values[4] as string;
+  }
+
+  set waiting(value: string) {
+    this.$set(4, value);
+  }
+}
 
 export interface BinaryIdentifierInit {
   /** Always 0. */
@@ -2492,6 +2636,7 @@ const $descriptor: $.Descriptor = {
     {"name":"MetaAddress","format":"address"}
   ],
   "enums": [
+    {"name":"EditAction","members":["Invalid","Set","Add","Remove"]},
     {"name":"RelocationType","members":["Invalid","WriteAbsoluteAddress32","WriteAbsoluteAddress64","AddAbsoluteAddress32","AddAbsoluteAddress64","WriteRelativeAddress32","WriteRelativeAddress64","AddRelativeAddress32","AddRelativeAddress64"]},
     {"name":"FunctionAttribute","members":["Invalid","NoReturn","ReturnsTwice","ExitsOnStatus","ChangesRounding","UsesFloatEnvironment","SharesMemory","CopiesMemory","EndsWithNull","RunsMain","FindsThreadLocal","CountsCalls"]},
     {"name":"FormatStyle","members":["Invalid","Printf","Scanf","WidePrintf","WideScanf","Strfmon"]},
@@ -2518,7 +2663,21 @@ const $descriptor: $.Descriptor = {
       {"name":"Functions","property":"functions","type":"Function","shape":"keyed"},
       {"name":"GlobalVariables","property":"globalVariables","type":"GlobalVariable","shape":"keyed"},
       {"name":"Strings","property":"strings","type":"StringLiteral","shape":"keyed"},
-      {"name":"TypeDefinitions","property":"typeDefinitions","type":"TypeDefinition","shape":"keyed"}
+      {"name":"TypeDefinitions","property":"typeDefinitions","type":"TypeDefinition","shape":"keyed"},
+      {"name":"History","property":"history","type":"History","bookkeeping":true}
+    ]},
+    {"name":"History","fields":[
+      {"name":"Analysis","property":"analysis","type":"string"},
+      {"name":"Checksum","property":"checksum","type":"string"},
+      {"name":"StructureChecksum","property":"structureChecksum","type":"string"},
+      {"name":"Edits","property":"edits","type":"Edit","shape":"keyed"}
+    ]},
+    {"name":"Edit","key":["Path"],"fields":[
+      {"name":"Path","property":"path","type":"string"},
+      {"name":"Action","property":"action","type":"EditAction","default":"Set"},
+      {"name":"Was","property":"was","type":"string"},
+      {"name":"Step","property":"step","type":"string"},
+      {"name":"Waiting","property":"waiting","type":"string"}
     ]},
     {"name":"BinaryIdentifier","key":["Index"],"fields":[
       {"name":"Index","property":"index","type":"uint32_t"},
@@ -2744,6 +2903,8 @@ const $descriptor: $.Descriptor = {
 
 export const $layer = $.Layer.base(new $.Schema($descriptor), {
   Binary,
+  History,
+  Edit,
   BinaryIdentifier,
   Segment,
   Relocation,

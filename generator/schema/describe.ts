@@ -37,6 +37,7 @@ function describeField(field: ResolvedField): FieldDescriptor {
     default: isZero ? undefined : field.default,
     guid: field.isGuid || undefined,
     const: field.isConst || undefined,
+    bookkeeping: field.isBookkeeping || undefined,
   };
 }
 

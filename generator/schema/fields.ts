@@ -17,7 +17,7 @@ export function readField(
 ): ResolvedField | undefined {
   const entries = at.mapping(
     ["name"],
-    ["doc", "type", "sequence", "referenceTo", "default", "is_guid", "const"],
+    ["doc", "type", "sequence", "referenceTo", "default", "is_guid", "const", "bookkeeping"],
   );
   const name = readName(entries.name);
   const typing = readTyping(at, entries, definitions);
@@ -41,6 +41,7 @@ export function readField(
     default: shape === "scalar" && type.kind !== "struct" ? readDefault(type, entries.default) : undefined,
     isGuid,
     isConst: entries.const?.flag() ?? false,
+    isBookkeeping: entries.bookkeeping?.flag() ?? false,
   };
 }
 

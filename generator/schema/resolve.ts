@@ -112,6 +112,8 @@ function checkUse(
   root: ResolvedStruct | undefined,
 ): void {
   const { shape, type } = field;
+  if (field.isBookkeeping && root && (!root.fields.includes(field) || root.key.includes(field)))
+    at.report("only a field of the root can be bookkeeping, and no part of a key");
   if (field.names.wire === "Version" && root?.fields.includes(field))
     at.report("the root's Version is implicit: leave it out, or rename this field");
   if (shape === "keyed" && type.kind === "float") at.report("floats cannot be keys: use std::vector");

@@ -31,6 +31,14 @@ export function definedAs(definition: TypeDefinition): DefinedType {
   return new DefinedType({ definition });
 }
 
+/** What is left of a type without its pointers and arrays. */
+export function innermost(outermost: Type | undefined): Exclude<Type, PointerType | ArrayType> | undefined {
+  let type = outermost;
+  while (type?.kind === "PointerType" || type?.kind === "ArrayType")
+    type = type.kind === "PointerType" ? type.pointeeType : type.elementType;
+  return type;
+}
+
 const FNV_BASIS = 0x811c9dc5;
 const FNV_PRIME = 0x01000193;
 

@@ -1,16 +1,25 @@
 /** The `osteon model` commands: files in, text out. */
 import { statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { Binary } from "../../generated/typescript/model.ts";
 import { isElf } from "../elf/identify.ts";
+import { Version } from "../project/history/version.ts";
 import { InputError } from "../support/errors.ts";
-import { onFile, readBytes, readText, writeAtomically } from "../support/files.ts";
+import {
+  onFile,
+  readBytes,
+  readRegularText,
+  readText,
+  replaceFile,
+  writeAtomically,
+} from "../support/files.ts";
 import {
   carryComments,
   Diff,
   dataAt,
   formatProblem,
   locateProblems,
+  type MergeResult,
   ModelError,
   merge,
   problemsBeyond,
@@ -30,9 +39,12 @@ interface Options extends SchemaOptions {
   readonly reverse?: boolean;
 }
 
-interface ModelFile<Model> {
+interface ModelText {
   readonly file: string;
   readonly text: string;
+}
+
+interface ModelFile<Model> extends ModelText {
   readonly model: Model;
 }
 
@@ -51,10 +63,21 @@ function readModelText(file: string): string {
   }
 }
 
+function readModelFile(path: string): ModelText {
+  const isProject = onFile("read", path, () => statSync(path)).isDirectory();
+  const file = isProject ? join(path, "model.yml") : path;
+  return { file, text: isProject ? readRegularText(file) : readModelText(file) };
+}
+
 function readModel<Model extends Root>(rootClass: RootClass<Model>, path: string): ModelFile<Model> {
-  const file = onFile("read", path, () => statSync(path)).isDirectory() ? join(path, "model.yml") : path;
-  const text = readModelText(file);
-  return { file, text, model: rootClass.fromYaml(text, file) };
+  const source = readModelFile(path);
+  return { ...source, model: rootClass.fromYaml(source.text, source.file) };
+}
+
+/** A `model.yml` may be a stranger's link, so it is replaced, and not written through. */
+function emitFrom(source: ModelText, text: string, { inPlace, output }: Options): void {
+  if (inPlace && basename(source.file) === "model.yml") replaceFile(source.file, text);
+  else emit(text, inPlace ? source.file : output);
 }
 
 function emit(text: string, file: string | undefined): void {
@@ -63,8 +86,8 @@ function emit(text: string, file: string | undefined): void {
 }
 
 /** Writes a model that came from `source`, with that file's comments. */
-function emitModel(model: Root, source: ModelFile<Root>, { inPlace, output }: Options): void {
-  emit(carryComments(model, [source.text]), inPlace ? source.file : output);
+function emitModel(model: Root, source: ModelFile<Root>, options: Options): void {
+  emitFrom(source, carryComments(model, [source.text]), options);
 }
 
 export async function verifyFile(path: string, options: Options): Promise<void> {
@@ -97,6 +120,22 @@ export async function applyFile(path: string, diffFile: string, options: Options
   emitModel(changed, source, options);
 }
 
+async function mergeTexts(
+  rootClass: RootClass,
+  sides: readonly ModelText[],
+): Promise<Omit<MergeResult<Root>, "merged"> & { text: string }> {
+  const commented = (moved: ReadonlyMap<string, string>) => [sides[1].text, { text: sides[2].text, moved }];
+  if (rootClass !== Binary) {
+    const [base, ours, theirs] = sides.map(({ text, file }) => rootClass.fromYaml(text, file));
+    const result = merge(base, ours, theirs);
+    return { ...result, text: carryComments(result.merged, commented(result.renumbered)) };
+  }
+  const { mergeVersions } = await import("../project/history/merge-versions.ts");
+  const [base, ours, theirs] = sides.map(({ text, file }) => new Version(text, file));
+  const result = mergeVersions(base, ours, theirs);
+  return { ...result, text: result.version.withCommentsOf(commented(result.renumbered)).text };
+}
+
 export async function mergeFiles(
   basePath: string,
   ourPath: string,
@@ -104,16 +143,12 @@ export async function mergeFiles(
   options: Options,
 ): Promise<void> {
   const rootClass = await rootClassFor(options);
-  const [ours, theirs] = [ourPath, theirPath].map((path) => readModel(rootClass, path));
+  const [ours, theirs] = [ourPath, theirPath].map(readModelFile);
   // That is what git gives for a file that both sides added.
   const isNew = onFile("read", basePath, () => statSync(basePath).isFile() && readText(basePath) === "");
-  const base = isNew ? rootClass.fromYaml("{}") : readModel(rootClass, basePath).model;
-  // Half of one C type and half of another is a type that nobody chose.
-  const { merged, conflicts, renumbered } = merge(base, ours.model, theirs.model, {
-    atomicPolymorphic: rootClass === Binary,
-  });
-  const text = carryComments(merged, [ours.text, { text: theirs.text, moved: renumbered }]);
-  emit(text, options.inPlace ? ours.file : options.output);
+  const base = isNew ? { file: basePath, text: "{}" } : readModelFile(basePath);
+  const { text, conflicts, renumbered } = await mergeTexts(rootClass, [base, ours, theirs]);
+  emitFrom(ours, text, options);
   for (const [old, fresh] of renumbered) note(`both sides added ${old}; theirs is now ${fresh}`);
   if (conflicts.length === 0) return;
   const count = conflicts.length === 1 ? "1 conflict" : `${conflicts.length} conflicts`;

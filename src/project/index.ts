@@ -5,5 +5,5 @@ export { loadSteps } from "./analysis/step-files.ts";
 export { type ArtifactEntry, listArtifacts } from "./artifacts/table.ts";
 export type { EditTarget } from "./editing/places.ts";
 export type { EntityLike } from "./entities.ts";
+export { ConflictError } from "./history/repository.ts";
 export { Project } from "./project.ts";
-export { ConflictError } from "./working-model.ts";

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import type { Type } from "../../generated/typescript/model.ts";
-import { Binary, type Function, type StructDefinition } from "../../generated/typescript/project-model.ts";
+import type { Binary, Function, StructDefinition } from "../../generated/typescript/project-model.ts";
 import type { Artifact, ArtifactModel, ArtifactOptions } from "../../mixins/project/artifact.ts";
 import { attachEngine } from "../../mixins/project/engine.ts";
 import type { DeclareResult } from "../c/declare/index.ts";
 import type { Step, StepReport } from "../steps/index.ts";
 import { readRegularText } from "../support/files.ts";
-import { analyze, isUntouched } from "./analysis/analyze.ts";
+import { analyze } from "./analysis/analyze.ts";
 import type { AnalyzeOptions, OpenOptions } from "./analysis/options.ts";
 import { builtinSteps } from "./analysis/schedule.ts";
 import { chooseEntities, makeArtifact } from "./artifacts/make-artifact.ts";
@@ -16,6 +16,8 @@ import type { Batch } from "./editing/batch.ts";
 import { Editor } from "./editing/editor.ts";
 import type { EditTarget } from "./editing/places.ts";
 import type { EntityLike } from "./entities.ts";
+import { Repository } from "./history/repository.ts";
+import { Version } from "./history/version.ts";
 import { Session } from "./session.ts";
 import { FileStore, MODEL_FILE } from "./store/file-store.ts";
 import { type BinarySource, sourceOf } from "./store/source.ts";
@@ -62,7 +64,7 @@ export class Project {
   static openSync(path: string, options: OpenOptions = {}): Project {
     const store = storeAt(path);
     if (!store) return Project.analyzeSync(path, options);
-    const working = new WorkingModel(store, readRegularText(store.modelPath));
+    const working = new WorkingModel(store, new Version(readRegularText(store.modelPath), store.modelPath));
     const source = store.readSource();
     const session = new Session(path, source && new BinaryFile(source.binary), store.folder, options);
     return new Project(working, store, session, source);
@@ -89,16 +91,13 @@ export class Project {
       (options.output === undefined
         ? new MemoryStore(path)
         : new FileStore(join(options.output, MODEL_FILE)));
-    const { model: text, history } = store.readAll();
-    const earlier =
-      text === undefined || isUntouched(text, history)
-        ? undefined
-        : { model: () => Binary.fromYaml(text, store.modelPath), history };
-    const { model, reports, stored } = analyze(session, store, source, earlier, options);
-    const working = new WorkingModel(store, stored.history.analysed, model);
-    working.commitAnalysis(model, text, stored);
+    const repository = new Repository(store);
+    const draft = repository.draft();
+    const analysed = analyze({ session, repository, file: store.modelPath, source, draft, options });
+    const working = new WorkingModel(store, analysed.version, analysed.model);
+    working.commitAnalysis(draft, analysed);
     const project = new Project(working, store, session, source);
-    project.#reports = reports;
+    project.#reports = analysed.reports;
     return project;
   }
 
@@ -120,16 +119,19 @@ export class Project {
   /** Analyses the binary again, with every edit so far, and stores the result. On an error nothing changes. */
   analyze(options: Omit<AnalyzeOptions, "output"> = {}): readonly StepReport[] {
     const source = sourceOf(this.#session.binary().path, options, this.#source);
-    const { model: text, history } = this.#store.readAll();
-    const earlier =
-      this.#working.equals(text) && isUntouched(text, history)
-        ? undefined
-        : { model: () => this.#working.mergedWith(text), history };
-    const { model, reports, stored } = analyze(this.#session, this.#store, source, earlier, options);
-    this.#working.commitAnalysis(model, text, stored);
+    const [session, store, draft] = [this.#session, this.#store, this.#working.draft()];
+    const analysed = analyze({
+      session,
+      repository: new Repository(store),
+      file: store.modelPath,
+      source,
+      draft,
+      options,
+    });
+    this.#working.commitAnalysis(draft, analysed);
     this.#source = source;
-    this.#reports = reports;
-    return reports;
+    this.#reports = analysed.reports;
+    return analysed.reports;
   }
 
   /** Fresh instances of the steps that `analyze` runs, for a schedule of one's own. */
@@ -210,6 +212,16 @@ export class Project {
   /** Goes back to the stored model. */
   revert(): void {
     this.#working.revert();
+  }
+
+  /** Takes back the last commit, by any process, with the analyses that came after it. It stores the result. */
+  undo(): void {
+    this.#working.move("undo");
+  }
+
+  /** Makes again what `undo` took back, unless there has been another edit since. */
+  redo(): void {
+    this.#working.move("redo");
   }
 
   /** Stops the project's threads and frees their memory. The project stays usable. */

@@ -5,11 +5,10 @@ import type { Artifact, ArtifactOptions } from "../../mixins/project/artifact.ts
 import { SpareCode } from "../lift/spare-code.ts";
 import type { OpenOptions } from "./analysis/options.ts";
 import { runAnalysis } from "./analysis/run-analysis.ts";
-import { builtinSteps } from "./analysis/schedule.ts";
-import { UserEdits } from "./analysis/user-edits.ts";
 import { chooseEntities, makeArtifact } from "./artifacts/make-artifact.ts";
 import { artifactNamed } from "./artifacts/table.ts";
 import { BinaryFile } from "./binary-file.ts";
+import { UserEdits } from "./history/user-edits.ts";
 import { Project } from "./project.ts";
 import { Session } from "./session.ts";
 import { sourceOf } from "./store/source.ts";
@@ -29,7 +28,7 @@ export function singleArtifact(
     entry.format === "c" && entry.needsCode && entities.length === 0 ? new SpareCode() : undefined;
   const session = new Session(target, new BinaryFile(target), undefined, options, spareCode);
   const model = new Binary();
-  const builtin = builtinSteps(session, sourceOf(target, options));
-  runAnalysis(model, { builtin, edits: new UserEdits(), previous: undefined, options, warn: session.warn });
+  const source = sourceOf(target, options);
+  runAnalysis(model, { session, source, edits: new UserEdits(), previous: undefined, options });
   return makeArtifact(session, model, entry, chooseEntities(model, entry, entities), artifactOptions);
 }

@@ -1,25 +1,20 @@
 // The model that a project hands out, and its ties to the stored one. Objects in it keep their identity
 // through commits, reverts and analyses.
-import { Binary } from "../../generated/typescript/project-model.ts";
+import type { Binary } from "../../generated/typescript/project-model.ts";
 import { InputError } from "../support/errors.ts";
 import {
   type Changes,
-  carryComments,
   changedSince,
   type Entity,
-  formatProblem,
   locateProblems,
   ModelError,
-  merge,
   replaceContent,
   revisionOf,
 } from "../tree/index.ts";
-import type { Store, Stored } from "./store/store.ts";
-
-/** Another writer changed the same attributes. Nothing was stored, and the model keeps our changes. */
-export class ConflictError extends InputError {
-  override name = "ConflictError";
-}
+import { type Draft, Repository } from "./history/repository.ts";
+import type { Direction } from "./history/undo-log.ts";
+import { bodyOf, type Version } from "./history/version.ts";
+import type { Store } from "./store/store.ts";
 
 /** The entities that changes can have broken; nothing if that could be any. */
 function suspectsOf({ fields, entities, removed, attributes }: Changes): readonly Entity[] | undefined {
@@ -33,19 +28,17 @@ function suspectsOf({ fields, entities, removed, attributes }: Changes): readonl
 
 export class WorkingModel {
   readonly model: Binary;
-  /** The stored text that the model derives from, and the model's revision when it last equalled that. */
-  #base: { text: string; revision: number };
+  readonly #repository: Repository;
+  /** The stored version that the model derives from, and the model's revision when it last equalled that. */
+  #base: { version: Version; revision: number };
   #verifiedRevision: number | undefined;
 
-  /** A model that comes with its text has been verified. */
-  constructor(
-    private readonly store: Store,
-    text: string,
-    model?: Binary,
-  ) {
-    this.model = model ?? this.#parse(text);
-    this.#base = { text, revision: revisionOf(this.model) };
-    if (model || store.isVerified(text)) this.#verifiedRevision = this.#base.revision;
+  /** A model that comes with its version has been verified. */
+  constructor(store: Store, version: Version, model?: Binary) {
+    this.model = model ?? version.parse();
+    this.#repository = new Repository(store);
+    this.#base = { version, revision: revisionOf(this.model) };
+    if (model || store.isVerified(version.text)) this.#verifiedRevision = this.#base.revision;
   }
 
   /** Throws a `ModelError` with every problem. */
@@ -59,75 +52,59 @@ export class WorkingModel {
         : suspectsOf(changedSince(model, this.#verifiedRevision));
     const problems = suspects?.length === 0 ? [] : model.verify(suspects);
     if (problems.length > 0) {
-      const isAsStored = revision === this.#base.revision;
-      throw new ModelError(
-        isAsStored ? locateProblems(model, problems, this.#base.text, this.store.modelPath) : problems,
-      );
+      const { text, file } = this.#base.version;
+      throw new ModelError(this.#isChanged() ? problems : locateProblems(model, problems, text, file));
     }
     this.#verifiedRevision = revision;
   }
 
   commit(): void {
     this.verify();
-    if (revisionOf(this.model) !== this.#base.revision) this.#write(this.model, this.#base.text);
+    if (!this.#isChanged()) return;
+    const { version, model } = this.#repository.commit(this.#base.version, bodyOf(this.model));
+    this.#become(version, model);
+    if (model === undefined) this.#verifiedRevision = this.#base.revision;
   }
 
   revert(): void {
-    const text = this.store.readModel() ?? this.#base.text;
-    if (text === this.#base.text && revisionOf(this.model) === this.#base.revision) return;
-    this.#become(this.#parse(text), text);
+    const version = this.#repository.read(this.#base.version);
+    if (version !== this.#base.version || this.#isChanged()) this.#become(version, version.parse());
   }
 
-  /** Whether the model is just what that text says. */
-  equals(text: string | undefined): boolean {
-    return revisionOf(this.model) === this.#base.revision && text === this.#base.text;
+  /** Undoes or redoes the last edit that was stored. */
+  move(direction: Direction): void {
+    if (this.#isChanged() && !this.model.equals(this.#base.version.parse()))
+      throw new InputError(
+        `cannot ${direction} while there are changes to commit; commit or revert them first`,
+      );
+    const { version, model } = this.#repository.move(direction);
+    this.#become(version, model);
+    this.#verifiedRevision = this.#base.revision;
   }
 
-  /** The model with whatever others have stored since we read it, when that is `stored`. */
-  mergedWith(stored: string | undefined): Binary {
-    return this.#merge(this.#base.text, this.model, stored);
-  }
-
-  /** Stores the result of an analysis that began when the stored model was `started`. */
-  commitAnalysis(
-    analysed: Binary,
-    started: string | undefined,
-    analysis: NonNullable<Stored["analysis"]>,
-  ): void {
-    this.#write(analysed, started ?? this.#base.text, analysis);
-    this.#verifiedRevision = revisionOf(this.model);
-  }
-
-  #write(ours: Binary, base: string, analysis?: Stored["analysis"]): void {
-    let merged = ours;
-    let text = "";
-    this.store.update((stored) => {
-      merged = this.#merge(base, ours, stored);
-      const yaml = merged === ours ? analysis?.history.analysed : undefined;
-      text = carryComments(merged, analysis && stored === undefined ? [] : [stored ?? base], yaml);
-      return { model: text, analysis };
+  /** What a commit would store. */
+  draft(): Draft | undefined {
+    return this.#repository.draft({
+      base: this.#base.version,
+      body: this.#isChanged() ? bodyOf(this.model) : undefined,
     });
-    this.#become(merged, text);
   }
 
-  #merge(base: string, ours: Binary, stored: string | undefined): Binary {
-    if (stored === undefined || stored === base) return ours;
-    const { merged, conflicts } = merge(this.#parse(base), ours, this.#parse(stored), {
-      atomicPolymorphic: true,
-    });
-    if (conflicts.length === 0) return merged;
-    const list = conflicts.map((conflict) => `\n  ${formatProblem(conflict)}`).join("");
-    throw new ConflictError(
-      `${this.store.modelPath} was changed by another writer, so nothing was stored:${list}`,
-    );
+  /** Stores the analysis of a draft. */
+  commitAnalysis(...analysis: Parameters<Repository["commitAnalysis"]>): void {
+    const { version, model } = this.#repository.commitAnalysis(...analysis);
+    this.#become(version, model);
+    this.#verifiedRevision = this.#base.revision;
   }
 
-  #become(model: Binary, text: string): void {
-    if (model !== this.model) replaceContent(this.model, model);
-    this.#base = { text, revision: revisionOf(this.model) };
+  #isChanged(): boolean {
+    return revisionOf(this.model) !== this.#base.revision;
   }
 
-  #parse(text: string): Binary {
-    return Binary.fromYaml(text, this.store.modelPath);
+  /** With no `model`, only the record differs. */
+  #become(version: Version, model: Binary | undefined): void {
+    if (model !== undefined && model !== this.model) replaceContent(this.model, model);
+    replaceContent(this.model.history, version.history);
+    this.#base = { version, revision: revisionOf(this.model) };
   }
 }

@@ -7,7 +7,7 @@ import { Comparer } from "./equality.ts";
 import type { AnyList } from "./keyed-list.ts";
 import { compareElements, keyOf, keyText } from "./keys.ts";
 import { type Element, fieldValue, layerOf, type TreeNode } from "./node.ts";
-import { findPlace, type Place } from "./paths.ts";
+import { type Place, placeOf } from "./paths.ts";
 import { ModelError, type Problem, summarise } from "./problems.ts";
 
 type Undo = () => void;
@@ -53,8 +53,7 @@ function refusal({ path }: Change, message: string): ModelError {
 }
 
 function applyChange(root: TreeNode, change: Change, reader: DataReader): Undo {
-  const place = findPlace(root, change.path);
-  if (typeof place === "string") throw refusal(change, place);
+  const place = placeOf(root, change.path);
   const { owner, field, step } = place;
   if (step !== undefined) throw refusal(change, "to add or remove an element, end the path at its list");
   if (change.add === undefined && change.remove === undefined)

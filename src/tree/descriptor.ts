@@ -60,6 +60,7 @@ export interface FieldDescriptor {
   readonly default?: DataScalar;
   readonly guid?: true;
   readonly const?: true;
+  readonly bookkeeping?: true;
 }
 
 /** A migration as a self-contained CommonJS module. */

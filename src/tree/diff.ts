@@ -137,7 +137,7 @@ export function diff(from: TreeNode, to: TreeNode, { atomicPolymorphic = false }
     changes.push(change);
   };
   const compare = (a: TreeNode, b: TreeNode): void => {
-    for (const field of a.$struct.fields) {
+    for (const field of a.$struct.content) {
       const [before, after] = [a.$values[field.index], b.$values[field.index]];
       if (Object.is(before, after)) continue;
       if (field.shape === "keyed") {

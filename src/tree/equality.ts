@@ -9,7 +9,7 @@ export class Comparer {
   elements(a: Element | undefined, b: Element | undefined): boolean {
     if (typeof a !== "object" || typeof b !== "object" || a === b) return Object.is(a, b);
     if (a.$struct !== b.$struct) return false;
-    for (const field of a.$struct.fields) if (!this.fields(a, b, field)) return false;
+    for (const field of a.$struct.content) if (!this.fields(a, b, field)) return false;
     return true;
   }
 

@@ -69,7 +69,7 @@ class Merger {
 
   objects(base: TreeNode, ours: TreeNode, theirs: TreeNode): void {
     const sides = [base, ours, theirs];
-    for (const field of ours.$struct.fields) {
+    for (const field of ours.$struct.content) {
       if (this.comparer.fields(base, theirs, field)) continue;
       if (field.shape === "keyed") this.lists(base, ours, theirs, field);
       else if (field.shape !== "embedded" && this.comparer.fields(base, ours, field))

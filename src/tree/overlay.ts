@@ -17,7 +17,7 @@ import type { Field } from "./schema.ts";
  */
 export function overlay(root: Root, { path, add, remove }: Change): boolean {
   const place = findPlace(root, path);
-  if (typeof place === "string") return false;
+  if (place === undefined) return false;
   const { owner, field } = place;
   if (field.shape !== "keyed") {
     replaceAt(root, path, add);

@@ -21,6 +21,16 @@ export function pathOf(node: TreeNode): string {
   return stepsBelowTop(node) || "/";
 }
 
+/** Whether `inner` is the place `outer` or lies in it. Both are spelled as `pathOf` spells them. */
+export function isWithin(inner: string, outer: string): boolean {
+  return inner.startsWith(outer) && (inner.length === outer.length || inner[outer.length] === "/");
+}
+
+/** The paths that lead through a path, shortest first. */
+export function* pathsAbove(path: string): Generator<string> {
+  for (let end = path.indexOf("/", 1); end > 0; end = path.indexOf("/", end + 1)) yield path.slice(0, end);
+}
+
 function stepsBelowTop(node: TreeNode): string {
   let path = "";
   for (let at = node; at.$owner !== undefined && at.$field !== undefined; at = at.$owner) {
@@ -71,31 +81,40 @@ export function isRootPath(path: string): boolean {
   return path === "/" || path === "";
 }
 
-/** The place of a path other than the root's, or why there is none. Its last element need not exist. */
-export function findPlace(root: TreeNode, path: string, followsReferences = true): Place | string {
-  if (!path.startsWith("/")) return 'a path starts with "/"';
+/** Says why a path leads nowhere. Finding what was meant takes a search, which most callers do without. */
+type Explanation = () => string;
+
+function followPath(root: TreeNode, path: string, followsReferences: boolean): Place | Explanation {
+  if (!path.startsWith("/")) return () => 'a path starts with "/"';
   const steps = path.split("/");
   let owner = root;
   for (let at = 1; ; ) {
     const field = fieldOf(owner, steps[at++] ?? "");
-    if (typeof field === "string") return field;
-    if (field.shape === "reference" && !followsReferences) return `${field.name} is a reference`;
+    if (typeof field === "function") return field;
+    if (field.shape === "reference" && !followsReferences) return () => `${field.name} is a reference`;
     const isList = field.shape === "keyed" || field.shape === "positional";
     const place = { owner, field, step: isList ? steps[at++] : undefined };
     if (at >= steps.length) return place;
     const next = valueAt(place);
-    if (next === undefined) return whyAbsent(place);
-    if (field.struct === undefined) return `${field.name} has no fields`;
+    if (next === undefined) return () => whyAbsent(place);
+    if (field.struct === undefined) return () => `${field.name} has no fields`;
     owner = next as TreeNode;
   }
 }
 
+/** The place of a path other than the root's, if it has one. Its last element need not exist. */
+export function findPlace(root: TreeNode, path: string, followsReferences = true): Place | undefined {
+  const place = followPath(root, path, followsReferences);
+  return typeof place === "function" ? undefined : place;
+}
+
 /** A step may name the struct too, as rev.ng's do: `StructDefinition::Fields`. */
-function fieldOf({ $struct }: TreeNode, step: string): Field | string {
+function fieldOf({ $struct }: TreeNode, step: string): Field | Explanation {
   const name = step.startsWith(`${$struct.name}::`) ? step.slice($struct.name.length + 2) : step;
   const field = $struct.byName.get(name);
   return (
-    field ?? `${$struct.name} has no field ${describe(step)}${suggest(step, [...$struct.byName.keys()])}`
+    field ??
+    (() => `${$struct.name} has no field ${describe(step)}${suggest(step, [...$struct.byName.keys()])}`)
   );
 }
 
@@ -119,13 +138,13 @@ function whyAbsent({ owner, field, step }: Place): string {
 export function findAt(root: TreeNode, path: string, followsReferences = true): unknown {
   if (isRootPath(path)) return root;
   const place = findPlace(root, path, followsReferences);
-  return typeof place === "string" ? undefined : valueAt(place);
+  return place && valueAt(place);
 }
 
 /** As `findPlace`, but a path that leads nowhere is an error. */
 export function placeOf(root: TreeNode, path: string): Place {
-  const place = findPlace(root, path);
-  if (typeof place === "string") throw new ModelError([{ path, message: place }]);
+  const place = followPath(root, path, true);
+  if (typeof place === "function") throw new ModelError([{ path, message: place() }]);
   return place;
 }
 

@@ -48,6 +48,8 @@ export class Struct {
   readonly concrete = new Map<string, Struct>();
   /** Inherited fields, then its own. */
   readonly fields: Field[] = [];
+  /** The fields that count in comparisons, diffs and merges: all but bookkeeping. */
+  readonly content: Field[] = [];
   readonly byName = new Map<string, Field>();
   readonly byProperty = new Map<string, Field>();
   readonly key: ScalarField[] = [];
@@ -112,6 +114,7 @@ export class Schema {
       const isKind = descriptor.name === "Kind" && lineage[0]?.abstract === true;
       const field = this.field(descriptor, struct.fields.length, key.includes(descriptor.name), isKind);
       struct.fields.push(field);
+      if (!descriptor.bookkeeping) struct.content.push(field);
       struct.byName.set(field.name, field);
       struct.byProperty.set(field.property, field);
       struct.defaults.push(isKind ? struct.name : defaultOf(field, descriptor));

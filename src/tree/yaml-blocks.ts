@@ -33,4 +33,11 @@ export function unchangedIn(files: readonly (readonly Block[])[]): (block: Block
   return ({ text, list }) => list !== undefined && lists.every((each) => each.get(text) === list);
 }
 
+/** Two files without the elements that they have in common. What is left has the same diff, and is quicker to read. */
+export function changedParts(root: Struct, from: string, to: string): string[] {
+  const files = [from, to].map((text) => blocksOf(root, text));
+  const isUnchanged = unchangedIn(files);
+  return files.map((blocks) => joinBlocks(blocks.filter((block) => !isUnchanged(block))));
+}
+
 export const joinBlocks = (blocks: readonly Block[]): string => blocks.map(({ text }) => text).join("\n");

@@ -1,8 +1,8 @@
-import { copyFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { listAnalyses } from "../../src/project/analysis/schedule.ts";
-import { analysed, structNamed } from "./support.ts";
+import { analysed, editedPaths, structNamed } from "./support.ts";
 
 const renamer = (suffix) => ({
   name: "rename",
@@ -41,18 +41,17 @@ describe("a second analysis", () => {
   test("keeps edits when only model.yml is left", () => {
     const { output, editText, again } = analysed();
     editText((yaml) => yaml.replace("Name: main\n", "Name: start\n"));
-    for (const name of ["analysed.yml", "edits.json", "source.json"]) rmSync(join(output, name));
+    for (const name of ["history", "source.json"]) rmSync(join(output, name), { recursive: true });
     again();
     expect(again().model.functions.named("start")).toBeDefined();
   });
 
   test("forgets an edit that was undone", () => {
-    const { output, editText, again } = analysed();
+    const { editText, again } = analysed();
     editText((yaml) => yaml.replace("Name: main\n", "Name: start\n"));
     again();
     editText((yaml) => yaml.replace("Name: start\n", "Name: main\n"));
-    again();
-    expect(JSON.parse(readFileSync(join(output, "edits.json"), "utf8"))).toEqual([]);
+    expect(editedPaths(again())).toEqual([]);
   });
 
   test("holds on to an edit while it has no place", () => {
@@ -117,21 +116,23 @@ describe("after a crash while storing", () => {
   test("staged files that were never committed are dropped", () => {
     const { output, again, text } = analysed();
     const before = text();
-    for (const name of ["model.yml", "analysed.yml"]) writeFileSync(join(output, `${name}.next`), "Vers");
+    for (const name of ["model.yml", "source.json"]) writeFileSync(join(output, `${name}.next`), "Vers");
     again();
     expect(text()).toBe(before);
-    expect(existsSync(join(output, "analysed.yml.next"))).toBe(false);
+    expect(existsSync(join(output, "source.json.next"))).toBe(false);
   });
 
-  test("a committed model gets its staged history", () => {
-    const { output, again } = analysed();
-    const path = (name) => join(output, name);
-    copyFileSync(path("analysed.yml"), path("old"));
-    again({ debugInfo: false });
-    renameSync(path("analysed.yml"), path("analysed.yml.next"));
-    renameSync(path("old"), path("analysed.yml"));
-    expect(structNamed(again().model, "item")).toBeDefined();
-    expect(JSON.parse(readFileSync(path("edits.json"), "utf8"))).toEqual([]);
+  test("a committed model gets its staged source", () => {
+    const { output, open } = analysed();
+    const source = readFileSync(join(output, "source.json"), "utf8");
+    writeFileSync(
+      join(output, "source.json.next"),
+      source.replace('"debugInfo": true', '"debugInfo": false'),
+    );
+    const project = open();
+    project.rename("main", "start");
+    project.commit();
+    expect(readFileSync(join(output, "source.json"), "utf8")).toContain('"debugInfo": false');
   });
 });
 

@@ -31,3 +31,27 @@ export function analysed(example = WITH_DEBUG_INFO) {
 
 export const structNamed = (model, name) =>
   model.typeDefinitions.find((each) => each.kind === "StructDefinition" && each.name === name);
+
+export const editedPaths = (project) => project.model.history.edits.map(({ path }) => path);
+
+export const codeOf = (project, ...functions) => project.getArtifact("decompile", functions).text;
+
+/** The stripped example, with its three main structs and some of their fields named. */
+export function withNames() {
+  const stored = analysed(STRIPPED);
+  const { project } = stored;
+  const structOf = (address, index) =>
+    project.model.functionAt(address).prototype.definition.arguments[index].type.pointeeType.definition;
+  project.rename(structOf(0x1370, 0), "item");
+  project.rename(structOf(0x1450, 0), "shop");
+  project.rename(structOf(0x1450, 3), "supplier");
+  for (const [target, name] of Object.entries({
+    "item.0x8": "next",
+    "item.0x40": "price",
+    "shop.0x0": "first",
+    "supplier.0x8": "trader",
+  }))
+    project.rename(target, name);
+  project.commit();
+  return stored;
+}

@@ -144,6 +144,14 @@ class Project(Edits):
         """Goes back to the stored model."""
         self.model.revert()
 
+    def undo(self) -> None:
+        """Takes back the last commit, by any process, with the analyses after it. It stores the result."""
+        self._session.store("undo")
+
+    def redo(self) -> None:
+        """Makes again what `undo` took back, unless there has been another edit since."""
+        self._session.store("redo")
+
     def close(self) -> None:
         """Stops the project's threads and frees their memory. The project stays usable."""
         self._session.call("close")

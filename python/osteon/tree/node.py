@@ -102,7 +102,7 @@ class Node(_Fields):
         return (
             self._struct is other._struct
             and self._identity() == other._identity()
-            and self._export() == other._export()
+            and self._content() == other._content()
         )
 
     def __hash__(self) -> int:
@@ -159,6 +159,10 @@ class Node(_Fields):
             if field.wire in self._data and (data := field.export(self)) is not None:
                 exported[field.wire] = data
         return exported
+
+    def _content(self) -> Data:
+        """What counts in a comparison."""
+        return {wire: data for wire, data in self._export().items() if wire not in self._struct.bookkeeping}
 
     def _refresh(self, data: Data) -> None:
         """Takes on the engine's data, and keeps alive each nested object that still has a counterpart."""

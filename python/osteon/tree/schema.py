@@ -35,6 +35,8 @@ class Struct:
         self.name: str = description["name"]
         self.is_abstract = "abstract" in description
         self.parent = parent
+        self.bookkeeping = {field["name"] for field in description["fields"] if "bookkeeping" in field}
+        """The fields that comparisons leave out."""
         self.concrete: dict[str, Struct] = {}
         """The structs that a value of this type can be."""
         self.fields: list[Field] = []

@@ -1,9 +1,15 @@
 // The back end: puts the recovered types into prototypes, globals, frames, locals and call sites.
-import { type Binary, LocalVariable, type Type } from "../../../generated/typescript/model.ts";
+import {
+  type Binary,
+  type CABIFunctionDefinition,
+  LocalVariable,
+  type Type,
+} from "../../../generated/typescript/model.ts";
 import { formatAddress } from "../../support/address.ts";
 import { frameLocation } from "../../support/frame-location.ts";
 import type { Analysis, Body, Callable } from "../analysis.ts";
 import { prototypeOf } from "../front/collect.ts";
+import { isRecovered } from "../front/seeds.ts";
 import { isRecord } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
 import { firstFrom, partIn } from "../graph/shape.ts";
@@ -44,14 +50,14 @@ class Writer {
 
   writePrototype(callable: Callable): void {
     const prototype = prototypeOf(callable);
-    if (prototype?.origin !== "Inferred") return;
+    if (prototype === undefined || !this.isOpen(prototype)) return;
     const { entity, slots } = callable;
     const name = "entry" in entity ? entity.entry : entity.name;
     const refined = (position: number, old: Type | undefined): Type | undefined => {
       const slot = slots.get(position);
-      if (slot === undefined || old?.kind !== "PrimitiveType" || old.primitiveKind !== "Generic")
-        return undefined;
-      const type = this.types.value(slot.node, old.size, Trait.None, `${name}(${position})`);
+      const size = this.openSize(prototype, old);
+      if (slot === undefined || size === undefined) return undefined;
+      const type = this.types.value(slot.node, size, Trait.None, `${name}(${position})`);
       // A float would travel in another register.
       return isFloat(type) ? undefined : type;
     };
@@ -62,6 +68,21 @@ class Writer {
     }
     const result = refined(RESULT_POSITION, prototype.returnType);
     if (result) prototype.returnType = result;
+  }
+
+  private isOpen(prototype: CABIFunctionDefinition): boolean {
+    const types = [prototype.returnType, ...prototype.arguments.map(({ type }) => type)];
+    return types.some((type) => this.openSize(prototype, type) !== undefined);
+  }
+
+  /**
+   * The size of a parameter or result that the analysis is to type. Where the user points one at a recovered
+   * struct, their edit is laid over what is written here, which tells them which struct that is now.
+   */
+  private openSize({ origin }: CABIFunctionDefinition, type: Type | undefined): number | undefined {
+    if (type?.kind === "PointerType") return isRecovered(this.model, type) ? WORD : undefined;
+    const isUnknown = type?.kind === "PrimitiveType" && type.primitiveKind === "Generic";
+    return isUnknown && origin === "Inferred" ? type.size : undefined;
   }
 
   /** Structs, arrays and pointers to structs. The C of a frame has all it needs of the rest. */

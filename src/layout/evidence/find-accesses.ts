@@ -2,8 +2,7 @@
 import type { Program } from "../../lift/program.ts";
 import type { Address } from "../../support/address.ts";
 import { imageStart } from "../summary/image.ts";
-import { summariseFunction } from "../summary/summarise.ts";
-import { AccessColumn, ArgumentColumn, tablesOf } from "../summary/summary.ts";
+import { AccessColumn, ArgumentColumn } from "../summary/summary.ts";
 import { Trait } from "../traits.ts";
 import { walkType } from "./places.ts";
 import { TypedNodes } from "./typed-nodes.ts";
@@ -19,11 +18,9 @@ export interface FieldAccess {
 
 /** A job for any thread. An access to a nested field is listed for each struct around it too. */
 export function findAccesses(program: Program, entry: Address): FieldAccess[] {
-  const summary = summariseFunction(program, entry);
-  const entity = program.functionAt(entry);
-  if (typeof summary !== "object" || entity === undefined) return [];
-  const tables = tablesOf(summary);
-  const nodes = new TypedNodes(program, entity, summary, tables);
+  const nodes = TypedNodes.of(program, entry);
+  if (nodes === undefined) return [];
+  const { tables } = nodes;
   const passed = new Set<number>();
   for (let row = 0; row < tables.arguments.length; row++)
     passed.add(tables.arguments.get(row, ArgumentColumn.Value));

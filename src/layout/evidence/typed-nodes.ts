@@ -3,9 +3,11 @@ import type { Function as ModelFunction, Type } from "../../../generated/typescr
 import type { ResolvedType } from "../../../mixins/base/sizes.ts";
 import { lastAtOrBefore } from "../../elf/image.ts";
 import type { Program } from "../../lift/program.ts";
+import type { Address } from "../../support/address.ts";
 import { frameOffsetOf } from "../../support/frame-location.ts";
 import { imageStart } from "../summary/image.ts";
 import { Positions, RESULT_POSITION } from "../summary/positions.ts";
+import { summariseFunction } from "../summary/summarise.ts";
 import {
   AccessColumn,
   ArgumentColumn,
@@ -20,6 +22,7 @@ import {
   RESULT_NODE,
   type Summary,
   type Tables,
+  tablesOf,
 } from "../summary/summary.ts";
 import type { Table } from "../table.ts";
 import { Trait, WORD } from "../traits.ts";
@@ -37,11 +40,18 @@ export class TypedNodes {
   private readonly start: number;
   private changed = false;
 
-  constructor(
+  /** Nothing for a function that cannot be lifted. */
+  static of(program: Program, entry: Address): TypedNodes | undefined {
+    const [summary, entity] = [summariseFunction(program, entry), program.functionAt(entry)];
+    if (typeof summary !== "object" || entity === undefined) return undefined;
+    return new TypedNodes(program, entity, summary, tablesOf(summary));
+  }
+
+  private constructor(
     private readonly program: Program,
     entity: ModelFunction,
     summary: Summary,
-    private readonly tables: Tables<Table>,
+    readonly tables: Tables<Table>,
   ) {
     this.places = new Array(tables.nodes.length);
     this.positions = Positions.of(program);
@@ -56,6 +66,14 @@ export class TypedNodes {
         this.followFlows(isBackwards);
       }
     }
+  }
+
+  /** Where the value that an instruction defines points. */
+  placeAt(address: Address): Place | undefined {
+    const { nodes } = this.tables;
+    return this.places.find(
+      (place, node) => place !== undefined && nodes.get(node, NodeColumn.Address) + this.start === address,
+    );
   }
 
   /** Where a row of the accesses leads. */

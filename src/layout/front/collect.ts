@@ -25,7 +25,7 @@ import {
   tablesOf,
 } from "../summary/summary.ts";
 import { KINDS, Trait, WORD } from "../traits.ts";
-import { isDeclared, Seeds } from "./seeds.ts";
+import { isDeclared, isRecovered, Seeds } from "./seeds.ts";
 
 export function prototypeOf({ entity }: Pick<Callable, "entity">): CABIFunctionDefinition | undefined {
   const definition = entity.prototype?.resolved();
@@ -233,10 +233,11 @@ class Collector {
   private declarePrototype(callable: Callable): void {
     const prototype = prototypeOf(callable);
     if (prototype === undefined) return;
+    const { model } = this.program;
     for (const [position, type] of this.positions.typesOf(prototype)) {
       const slot = callable.slots.get(position);
-      if (slot !== undefined && (prototype.origin !== "Inferred" || isDeclared(this.program.model, type)))
-        this.seeds.declare(slot.node, type);
+      const isSeed = prototype.origin === "Inferred" ? isDeclared(model, type) : !isRecovered(model, type);
+      if (slot !== undefined && isSeed) this.seeds.declare(slot.node, type);
     }
   }
 

@@ -1,6 +1,7 @@
 // Puts declared types into the graph, as classes that spread but never change.
 import type { Binary, Type } from "../../../generated/typescript/model.ts";
 import type { ResolvedType } from "../../../mixins/base/sizes.ts";
+import { innermost } from "../../../mixins/base/types.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
 import { Part, type Shape } from "../graph/shape.ts";
 import { MAX_OFFSET } from "../summary/image.ts";
@@ -23,16 +24,20 @@ const PRIMITIVE_TRAITS: Readonly<Record<string, Trait>> = {
 
 /** Whether a slot's type says something, and comes from a declaration or from the user. */
 export function isDeclared(model: Binary, type: Type | undefined): type is Type {
-  let inner = type;
-  while (inner?.kind === "PointerType" || inner?.kind === "ArrayType")
-    inner = inner.kind === "PointerType" ? inner.pointeeType : inner.elementType;
+  const inner = innermost(type);
   if (inner?.kind === "PrimitiveType") return inner !== type || inner.primitiveKind !== "Generic";
-  const definition = inner?.definition;
-  return (
-    definition !== undefined &&
-    definition.origin !== "Inferred" &&
-    model.definition(definition.id) === definition
-  );
+  return inner !== undefined && !isRecovered(model, type);
+}
+
+/**
+ * Whether a type stands on one that an analysis recovers, as when the user writes `struct_264e *`. That is no
+ * seed: the analysis is still to say what the struct holds.
+ */
+export function isRecovered(model: Binary, type: Type | undefined): boolean {
+  const inner = innermost(type);
+  if (inner?.kind !== "DefinedType") return false;
+  const { definition } = inner;
+  return definition === undefined || definition.origin === "Inferred" || definition.$tree !== model.$tree;
 }
 
 function traitsOfType(type: Type | undefined): Trait {

@@ -1,68 +1,67 @@
 // An analysis of a project that may have been analysed, and edited, before.
-import { dirname, join } from "node:path";
 import { Binary } from "../../../generated/typescript/project-model.ts";
 import type { StepReport } from "../../steps/index.ts";
 import { InputError } from "../../support/errors.ts";
+import type { Analysed, Draft, Repository } from "../history/repository.ts";
+import { isLabel, UserEdits } from "../history/user-edits.ts";
+import { bodyOf, Version } from "../history/version.ts";
 import type { Session } from "../session.ts";
 import type { BinarySource } from "../store/source.ts";
-import type { History, Store, Stored } from "../store/store.ts";
 import type { AnalyzeOptions } from "./options.ts";
 import { runAnalysis } from "./run-analysis.ts";
-import { builtinSteps } from "./schedule.ts";
-import { UserEdits } from "./user-edits.ts";
 
-export interface AnalysisResult {
-  readonly model: Binary;
-  readonly reports: StepReport[];
-  readonly stored: NonNullable<Stored["analysis"]>;
+export interface AnalysisRequest {
+  readonly session: Session;
+  readonly repository: Repository;
+  /** What messages call the model. */
+  readonly file: string;
+  readonly source: BinarySource;
+  readonly draft: Draft | undefined;
+  readonly options: AnalyzeOptions;
 }
 
-export interface Earlier {
-  /** It may be read anew at each call, so that it takes no memory during the analysis. */
-  readonly model: () => Binary;
-  readonly history: History | undefined;
+/** All the edits in `previous`, the draft's model. Those that another tool made are found by comparison. */
+function findEdits(request: AnalysisRequest, draft: Draft, previous: Binary): UserEdits {
+  const { session, repository, source, file } = request;
+  const { version } = draft;
+  const analysed = version.coverage === "all" ? undefined : repository.analysisBehind(draft);
+  const edits = (analysed ?? version).edits();
+  if (analysed) edits.record(...analysed.excerpts(version.body));
+  edits.readValues(previous);
+  const isComplete = version.coverage === "all" || analysed !== undefined;
+
+  const binary = session.binary();
+  if (!binary.isDescribedBy(previous) && (!isComplete || edits.size > 0))
+    throw new InputError(
+      `${file} holds your work on a binary other than ${binary.path}; analyse into another folder, or delete that one`,
+    );
+  if (isComplete) return edits;
+  // With no copy of the last analysis, the other edits are whatever a new one would not say.
+  const model = new Binary();
+  const options = { ...session.options, warn: () => {} };
+  runAnalysis(model, { session, source, edits: new UserEdits(edits.all), previous, options });
+  edits.record(model, previous, [], version.coverage === "structure" ? isLabel : undefined);
+  return edits.readValues(previous);
 }
 
-/** Whether the stored model holds nothing of the user's, so that a new analysis need not read it. */
-export function isUntouched(model: string | undefined, history: History | undefined): boolean {
-  return history !== undefined && model === history.analysed && history.edits === new UserEdits().format();
-}
+export function analyze(request: AnalysisRequest): Analysed & { readonly reports: StepReport[] } {
+  const { session, source, draft, file, options } = request;
+  const earlier = draft?.version;
+  const previous = earlier?.isUntouched === false ? earlier.parse() : undefined;
+  const edits = draft && previous ? findEdits(request, draft, previous) : new UserEdits();
+  const input =
+    earlier === undefined || earlier.coverage === "all"
+      ? earlier
+      : Version.of(file, earlier.body, edits, "all", earlier.history.analysis);
 
-export function analyze(
-  session: Session,
-  store: Store,
-  source: BinarySource,
-  earlier: Earlier | undefined,
-  options: AnalyzeOptions,
-): AnalysisResult {
-  const run = (edits: UserEdits, chosen: AnalyzeOptions): { model: Binary; reports: StepReport[] } => {
-    const model = new Binary();
-    const { warn } = session;
-    const builtin = builtinSteps(session, source);
-    const analysis = {
-      builtin,
-      edits,
-      previous: earlier?.model,
-      options: { ...session.options, ...chosen },
-      warn,
-    };
-    return { model, reports: runAnalysis(model, analysis) };
-  };
-
-  const beside = (name: string): string => join(dirname(store.modelPath), name);
-  const history = earlier?.history;
-  const edits = history ? UserEdits.parse(history.edits, beside("edits.json")) : new UserEdits();
-  const recordEdits = (model: Binary): void => {
-    if (history) edits.record(Binary.fromYaml(history.analysed, beside("analysed.yml")), model);
-    const binary = session.binary();
-    if (!binary.isDescribedBy(model) && (!history || edits.all.length > 0))
-      throw new InputError(
-        `${store.modelPath} holds your work on a binary other than ${binary.path}; analyse into another folder, or delete that one`,
-      );
-    // With no record of the last analysis, the edits are whatever a new one would not say.
-    if (!history) edits.record(run(new UserEdits(), {}).model, model);
-  };
-  if (earlier) recordEdits(earlier.model());
-  const { model, reports } = run(edits, options);
-  return { model, reports, stored: { history: { analysed: model.toYaml(), edits: edits.format() }, source } };
+  const model = new Binary();
+  const reports = runAnalysis(model, {
+    session,
+    source,
+    edits,
+    previous: edits.size > 0 ? previous : undefined,
+    options: { ...session.options, ...options },
+  });
+  const version = Version.of(file, bodyOf(model), edits, "all");
+  return { model, version, source, input, hasSteps: (options.steps ?? []).length > 0, reports };
 }

@@ -5,18 +5,15 @@ import { type Entity, findAt, type Problem, pathOf } from "../../tree/index.ts";
 import { walk } from "../../tree/node.ts";
 import { referenceText } from "../../tree/references.ts";
 import { endOf, overlap, removeMember } from "../editing/structs.ts";
-import type { Edit } from "./user-edits.ts";
+import type { UserEdits } from "../history/user-edits.ts";
 
 const DEFINITION_PATH = /^\/TypeDefinitions\/(\d+)-/;
 const MEMBER_PATH = /^\/TypeDefinitions\/[^/]+\/(Bit)?Fields\/[^/]+/;
 
 /** Brings back the definitions that are referred to but gone: deleted by the user, or no longer inferred. */
-function restoreDefinitions(model: Binary, readPrevious: () => Binary): void {
-  let previous: Binary | undefined;
-  const earlierDefinition = (id: string) => {
-    previous ??= readPrevious();
-    return previous.definition(BigInt(id));
-  };
+function restoreDefinitions(model: Binary, earlier: readonly Binary[]): void {
+  const earlierDefinition = (id: string) =>
+    earlier.flatMap((each) => each.definition(BigInt(id)) ?? []).at(0);
   const pending: Entity[] = [model];
   for (let top = pending.pop(); top; top = pending.pop())
     walk(top, (node) => {
@@ -43,24 +40,22 @@ function makeRoom(struct: StructDefinition, isEdited: (member: Member) => boolea
   }
 }
 
-/** Mends the recovered structs that do not verify, and gives the problems that there were. */
-function mendStructs(model: Binary, edits: readonly Edit[]): Problem[] {
-  const edited = new Set(edits.flatMap(({ at }) => MEMBER_PATH.exec(at)?.[0] ?? []));
-  const problems = model.verify();
+function mendStructs(model: Binary, problems: readonly Problem[], edits: UserEdits): void {
+  const edited = new Set(edits.all.flatMap(({ path }) => MEMBER_PATH.exec(path)?.[0] ?? []));
   for (const path of new Set(problems.map(({ path }) => path.split("/", 3).join("/")))) {
     const struct = findAt(model, path);
     if (struct instanceof StructDefinition && struct.origin === "Inferred")
       makeRoom(struct, ({ field }) => edited.has(pathOf(field)));
   }
-  return problems;
 }
 
-/** Gives the problems that the model had before it was mended; with none, it verifies. */
-export function reconcile(
-  model: Binary,
-  previous: (() => Binary) | undefined,
-  edits: readonly Edit[],
-): Problem[] {
-  if (previous && edits.length > 0) restoreDefinitions(model, previous);
-  return mendStructs(model, edits);
+/** Gives the problems that the model had before its structs were mended; with none, it verifies. */
+export function reconcile(model: Binary, earlier: readonly Binary[], edits: UserEdits): Problem[] {
+  let problems = model.verify();
+  if (problems.length > 0 && earlier.length > 0) {
+    restoreDefinitions(model, earlier);
+    problems = model.verify();
+  }
+  if (problems.length > 0) mendStructs(model, problems, edits);
+  return problems;
 }

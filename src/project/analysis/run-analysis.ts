@@ -1,26 +1,29 @@
-// One analysis. It always starts from an empty model, so that its result depends on the binary and the
-// user's edits alone. The edits are laid over the model after every step: later steps build on them, and
-// none can overwrite them.
+// One analysis. It always starts from an empty model, and the user's edits are laid over that after every step:
+// later steps build on them, and none can overwrite them.
 import type { Binary } from "../../../generated/typescript/model.ts";
+import { TypedNodes } from "../../layout/evidence/typed-nodes.ts";
 import { type Step, StepManager, type StepReport } from "../../steps/index.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { requireHeap } from "../../support/heap.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import { formatProblem, ModelError, type Root, revisionOf } from "../../tree/index.ts";
+import { Follower } from "../follow/follower.ts";
+import type { UserEdits } from "../history/user-edits.ts";
+import type { Session } from "../session.ts";
+import type { BinarySource } from "../store/source.ts";
 import type { AnalyzeOptions, UserStep } from "./options.ts";
 import { reconcile } from "./reconcile.ts";
-import type { BuiltinStep } from "./schedule.ts";
+import { type BuiltinStep, builtinSteps, layoutStepsOf } from "./schedule.ts";
 import { dropUnsoundFacts } from "./unsound-facts.ts";
-import type { UserEdits } from "./user-edits.ts";
 
 export interface Analysis {
-  readonly builtin: readonly BuiltinStep[];
+  readonly session: Session;
+  readonly source: BinarySource;
   /** Gains what the user's steps change. */
   readonly edits: UserEdits;
-  /** Gives the model that the edits were made in, if there is one. */
-  readonly previous: (() => Binary) | undefined;
+  /** The model that the edits were made in, if there is one. */
+  readonly previous: Binary | undefined;
   readonly options: AnalyzeOptions;
-  readonly warn: (text: string) => void;
 }
 
 function withRun(
@@ -40,88 +43,156 @@ function runUserStep(step: UserStep, subject: Root): boolean {
   }
 }
 
-/** A user's step works on what the step before it worked on. Its changes to the binary's model are edits. */
-function adopt(step: UserStep, edits: UserEdits, expose: BuiltinStep["expose"]): BuiltinStep {
-  if (expose) return withRun(step, () => expose((subject) => runUserStep(step, subject)), expose);
-  return withRun(step, (model) => {
-    const before = model.clone();
-    const changed = runUserStep(step, model);
-    edits.record(before, model, step.name);
-    edits.applyTo(model);
-    return changed;
-  });
-}
+class Run {
+  /** Whether the last built-in step has run. Before that, edits may refer to types that are still to be recovered. */
+  #hasTypes = false;
+  #laidRevision: number | undefined;
+  #verifiedRevision: number | undefined;
+  readonly #follower: Follower | undefined;
+  /** The model from before the layout steps, and the user's steps that have changed the graph since. */
+  #reshaped: { readonly before: Binary; readonly steps: string[] } | undefined;
+  readonly #warn: (text: string) => void;
 
-/** The built-in steps with the user's among them. */
-function interleave(
-  builtin: readonly BuiltinStep[],
-  steps: readonly UserStep[],
-  edits: UserEdits,
-): BuiltinStep[] {
-  const names = builtin.map(({ name }) => name);
-  for (const { name, after } of steps)
-    if (after !== undefined && !names.includes(after))
-      throw new InputError(
-        `step "${name}" is to run after "${after}", which is no step${didYouMean(after, names)}`,
+  constructor(
+    private readonly model: Binary,
+    private readonly analysis: Analysis,
+  ) {
+    const { session, edits, previous, options } = analysis;
+    for (const { name } of options.steps ?? []) edits.forgetStep(name);
+    this.#follower = previous && this.#followerOf(previous);
+    this.#warn = options.warn ?? session.warn;
+  }
+
+  run(): StepReport[] {
+    const { model } = this;
+    const { edits, previous, options } = this.analysis;
+    const { progress, dump, verifyEach } = options;
+    const schedule = this.#schedule();
+    const verify = (): string[] => (this.#hasTypes || !previous ? model.verify().map(formatProblem) : []);
+    const reports = new StepManager(schedule).run(model, {
+      progress({ name, index, total }) {
+        requireHeap("this analysis");
+        progress?.({ task: name, done: index, total });
+      },
+      dump(_, report) {
+        const { expose } = schedule[report.index];
+        if (dump && expose) expose((subject) => dump(subject, report));
+        else dump?.(model, report);
+      },
+      verify: verifyEach ? verify : undefined,
+    });
+
+    const [homeless, ...others] = edits.all.filter(({ isWaiting }) => isWaiting);
+    if (homeless) {
+      const more = others.length > 0 ? ` and ${others.length} more` : "";
+      this.#warn(
+        `this analysis has no place for your edit at ${homeless.path}${more}; the model's History keeps what you wrote`,
       );
-  const following = (step: BuiltinStep | undefined): BuiltinStep[] =>
-    steps.filter(({ after }) => after === step?.name).map((each) => adopt(each, edits, step?.expose));
-  return [
-    ...builtin.flatMap((step, index) =>
-      names.lastIndexOf(step.name) === index ? [step, ...following(step)] : step,
-    ),
-    ...following(undefined),
-  ];
+    }
+    const problems =
+      revisionOf(model) === this.#verifiedRevision
+        ? []
+        : dropUnsoundFacts(model, model.verify(), edits, this.#warn);
+    if (problems.length > 0) throw new ModelError(problems);
+    return reports;
+  }
+
+  /** The built-in steps with the user's among them. */
+  #schedule(): BuiltinStep[] {
+    const { session, source, options } = this.analysis;
+    const { steps = [] } = options;
+    const builtin = builtinSteps(session, source, this.#warn).map((step, index, all) => {
+      const run = (model: Binary): boolean => {
+        const changed = step.run(model);
+        if (index === all.length - 1) this.#finishTypes();
+        else this.#lay();
+        return changed;
+      };
+      return withRun(step, run, step.expose?.bind(step));
+    });
+    const names = builtin.map(({ name }) => name);
+    for (const { name, after } of steps)
+      if (after !== undefined && !names.includes(after))
+        throw new InputError(
+          `step "${name}" is to run after "${after}", which is no step${didYouMean(after, names)}`,
+        );
+    const following = (step: BuiltinStep | undefined): BuiltinStep[] =>
+      steps.filter(({ after }) => after === step?.name).map((each) => this.#adopt(each, step?.expose));
+    return [
+      ...builtin.flatMap((step, index) =>
+        names.lastIndexOf(step.name) === index ? [step, ...following(step)] : step,
+      ),
+      ...following(undefined),
+    ];
+  }
+
+  /** A user's step works on what the step before it worked on. What it changes in the binary's model is an edit. */
+  #adopt(step: UserStep, expose: BuiltinStep["expose"]): BuiltinStep {
+    const onGraph = (model: Binary, lend: NonNullable<typeof expose>): boolean =>
+      lend((graph) => {
+        const revision = revisionOf(graph);
+        const changed = runUserStep(step, graph);
+        if (revisionOf(graph) === revision) return changed;
+        this.#reshaped ??= { before: model.clone(), steps: [] };
+        this.#reshaped.steps.push(step.name);
+        return changed;
+      });
+    if (expose) return withRun(step, (model) => onGraph(model, expose), expose);
+    return withRun(step, (model) => {
+      const before = model.clone();
+      const changed = runUserStep(step, model);
+      this.analysis.edits.record(before, model, [step.name]);
+      this.#lay();
+      return changed;
+    });
+  }
+
+  #lay(): void {
+    const { model } = this;
+    const { edits } = this.analysis;
+    if (edits.size === 0 || revisionOf(model) === this.#laidRevision) return;
+    if (this.#hasTypes) edits.setWaiting(edits.layOver(model));
+    else if (this.#follower) this.#follower.layEarly(model, edits);
+    else edits.layOver(model);
+    this.#laidRevision = revisionOf(model);
+  }
+
+  #finishTypes(): void {
+    const { model } = this;
+    const { session, edits, previous } = this.analysis;
+    if (this.#reshaped === undefined) this.#settle(model, previous, this.#follower);
+    else {
+      // A step on the graph lasts as the edits by which the types differ from those recovered without it.
+      const { before: plain, steps } = this.#reshaped;
+      for (const step of layoutStepsOf(session, () => {})) step.run(plain);
+      this.#settle(plain, previous, previous && this.#followerOf(previous));
+      this.#settle(model, plain, this.#followerOf(plain));
+      edits.record(plain, model, steps);
+    }
+    this.#hasTypes = true;
+  }
+
+  /** Gives a model whose types were just written the edits of `earlier`, and mends what then does not fit. */
+  #settle(model: Binary, earlier: Binary | undefined, follower: Follower | undefined): void {
+    const { edits } = this.analysis;
+    edits.setWaiting(follower ? follower.follow(model, edits) : edits.layOver(model));
+    const [problem] = reconcile(model, earlier ? [earlier] : [], edits);
+    if (model !== this.model) return;
+    if (!problem) this.#verifiedRevision = revisionOf(model);
+    else if (edits.size === 0 && problem.path.includes("-StructDefinition"))
+      this.#warn(`recovered type ${problem.path} lost fields: ${problem.message}`);
+  }
+
+  #followerOf(earlier: Binary): Follower {
+    const { session, edits } = this.analysis;
+    return new Follower(earlier, edits, (entry) => {
+      const nodes = TypedNodes.of(session.program(earlier), entry);
+      return (instruction) => nodes?.placeAt(instruction);
+    });
+  }
 }
 
 /** Fills `model`, which must be empty. It throws unless the result verifies. */
-export function runAnalysis(
-  model: Binary,
-  { builtin, edits, previous, options, warn }: Analysis,
-): StepReport[] {
-  const { steps = [], progress, dump, verifyEach } = options;
-  for (const { name } of steps) edits.forgetStep(name);
-  let isComplete = false;
-  let verifiedRevision: number | undefined;
-  const edited = builtin.map((step) => {
-    const run = (): boolean => {
-      const changed = step.run(model);
-      edits.applyTo(model);
-      isComplete = step === builtin.at(-1);
-      if (!isComplete) return changed;
-      const [problem] = reconcile(model, previous, edits.all);
-      if (!problem) verifiedRevision = revisionOf(model);
-      else if (edits.all.length === 0 && problem.path.includes("-StructDefinition"))
-        warn(`recovered type ${problem.path} lost fields: ${problem.message}`);
-      return changed;
-    };
-    return withRun(step, run, step.expose?.bind(step));
-  });
-  const schedule = interleave(edited, steps, edits);
-  // Until the last built-in step, the user's edits may refer to types that are still to be recovered.
-  const verify = (): string[] => (isComplete || !previous ? model.verify().map(formatProblem) : []);
-  const reports = new StepManager(schedule).run(model, {
-    progress({ name, index, total }) {
-      requireHeap("this analysis");
-      progress?.({ task: name, done: index, total });
-    },
-    dump(_, report) {
-      const { expose } = schedule[report.index];
-      if (dump && expose) expose((subject) => dump(subject, report));
-      else dump?.(model, report);
-    },
-    verify: verifyEach ? verify : undefined,
-  });
-
-  const [homeless, ...others] = edits.applyTo(model);
-  if (homeless) {
-    const more = others.length > 0 ? ` and ${others.length} more` : "";
-    warn(
-      `this analysis has no place for your edit at ${homeless.at}${more}; edits.json keeps what you wrote`,
-    );
-  }
-  const problems =
-    revisionOf(model) === verifiedRevision ? [] : dropUnsoundFacts(model, model.verify(), edits.all, warn);
-  if (problems.length > 0) throw new ModelError(problems);
-  return reports;
+export function runAnalysis(model: Binary, analysis: Analysis): StepReport[] {
+  return new Run(model, analysis).run();
 }

@@ -13,20 +13,19 @@ export interface BuiltinStep extends Step<Binary> {
   readonly expose?: <Result>(use: (subject: Root) => Result) => Result;
 }
 
-const layoutStepsOf = (session: Session) =>
+export const layoutStepsOf = (session: Session, warn = session.warn) =>
   layoutSteps({
     program: (model) => session.program(model),
     map: (model) => session.mapper(model, "collect-evidence"),
-    warn: session.warn,
+    warn,
   });
 
-export function builtinSteps(session: Session, source: BinarySource): BuiltinStep[] {
+export function builtinSteps(session: Session, source: BinarySource, warn = session.warn): BuiltinStep[] {
   const { elf } = session.binary();
-  const { warn } = session;
   return [
     ...importSteps(elf, { ...source, warn }),
     ...discoverySteps(elf, { warn }),
-    ...layoutStepsOf(session),
+    ...layoutStepsOf(session, warn),
   ];
 }
 

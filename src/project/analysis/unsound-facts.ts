@@ -6,7 +6,7 @@ import { findAt, formatProblem, type Problem } from "../../tree/index.ts";
 import type { AnyList } from "../../tree/keyed-list.ts";
 import type { Element } from "../../tree/node.ts";
 import { placeOf } from "../../tree/paths.ts";
-import type { Edit } from "./user-edits.ts";
+import type { UserEdits } from "../history/user-edits.ts";
 
 /** The smallest parts that a model can do without. A problem's path starts with the first that matches. */
 const FACTS = [
@@ -21,14 +21,13 @@ const FACTS = [
 export function dropUnsoundFacts(
   model: Binary,
   problems: readonly Problem[],
-  edits: readonly Edit[],
+  edits: UserEdits,
   warn: (text: string) => void,
 ): readonly Problem[] {
-  const contains = (outer: string, inner: string) => `${inner}/`.startsWith(`${outer}/`);
   let isChanged = false;
   for (const problem of problems) {
     const path = FACTS.find((fact) => fact.test(problem.path))?.exec(problem.path)?.[0];
-    if (path === undefined || edits.some(({ at }) => contains(at, path) || contains(path, at))) continue;
+    if (path === undefined || edits.touches(path)) continue;
     if (findAt(model, path) === undefined || !drop(model, path)) continue;
     warn(`a recovered fact is left out: ${reasonFor(new Error(formatProblem(problem)))}`);
     isChanged = true;

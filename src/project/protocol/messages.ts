@@ -4,7 +4,7 @@
  */
 import { ScheduleError, VerificationError } from "../../steps/index.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
-import { ConflictError } from "../working-model.ts";
+import { ConflictError } from "../history/repository.ts";
 
 /** Sends a request, and gives its reply. */
 export type Exchange = (request: string) => string;

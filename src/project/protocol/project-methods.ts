@@ -49,6 +49,8 @@ export function projectMethods(handles: Handles, callPython: CallPython) {
     analyze: (request: Handle & Settings) => projectOf(request).analyze(optionsOf(request)).map(reportFields),
     commit: (request: Handle) => projectOf(request).commit(),
     revert: (request: Handle) => projectOf(request).revert(),
+    undo: (request: Handle) => projectOf(request).undo(),
+    redo: (request: Handle) => projectOf(request).redo(),
     close: (request: Handle) => projectOf(request).close(),
     artifact(request: ArtifactRequest) {
       const artifact = projectOf(request).getArtifact(request.name, request.entities, request.options);

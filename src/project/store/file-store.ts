@@ -1,33 +1,55 @@
-// A project on disk. An analysis replaces four files at once: it stages each as `<name>.next`, the model
-// first, and renaming the model is the moment of commit. After a crash, a staged model means that nothing
-// was committed; without one, the other staged files are the current ones.
-import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+// A project on disk. To replace several files at once, it stages each as `<name>.next`, the model first, and
+// renaming the model is the moment of commit. After a crash, a staged model means that nothing was committed;
+// without one, the other staged files are the current ones. No write follows a link in the folder.
+import { existsSync, lstatSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { onFile, readText, stageFile, writeAtomically } from "../../support/files.ts";
+import {
+  onFile,
+  readRegularText,
+  replaceFile,
+  stageFile,
+  syncFolder,
+  writeAtomically,
+} from "../../support/files.ts";
 import { CacheFile, digest } from "../cache/cache-file.ts";
+import { LocalFolder } from "./local-folder.ts";
 import { withLock } from "./lock.ts";
-import { type BinarySource, formatSource, readSource } from "./source.ts";
-import type { Store, Stored } from "./store.ts";
+import { type BinarySource, formatSource, isStoredIn, readSource } from "./source.ts";
+import {
+  ANALYSED_FILE,
+  EDITS_FILE,
+  MemoryShelf,
+  type SeparateRecord,
+  type Shelf,
+  type Store,
+  type Stored,
+} from "./store.ts";
 
 export const MODEL_FILE = "model.yml";
-const ANALYSED_FILE = "analysed.yml";
-const EDITS_FILE = "edits.json";
 const SOURCE_FILE = "source.json";
-const COMPANIONS = [ANALYSED_FILE, EDITS_FILE, SOURCE_FILE];
+const HISTORY_FOLDER = "history";
 
 const staged = (path: string): string => `${path}.next`;
-const readIfPresent = (path: string): string | undefined => (existsSync(path) ? readText(path) : undefined);
+const isPresent = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+const readIfPresent = (path: string): string | undefined =>
+  existsSync(path) ? readRegularText(path) : undefined;
 
 export class FileStore implements Store {
   readonly folder: string;
   /** A model file of any other name stands alone, even in a project's folder. */
-  readonly #hasCompanions: boolean;
+  readonly #canBeProject: boolean;
   readonly #verified: CacheFile<string>;
+  readonly #unstored = new MemoryShelf();
 
   constructor(readonly modelPath: string) {
     this.folder = dirname(modelPath);
-    this.#hasCompanions = basename(modelPath) === MODEL_FILE;
+    this.#canBeProject = basename(modelPath) === MODEL_FILE;
     this.#verified = new CacheFile(this.folder, "verified");
+  }
+
+  /** Nothing is put beside a model file that stands alone. */
+  get shelf(): Shelf {
+    return this.#isProject() ? new LocalFolder(this.#beside(HISTORY_FOLDER)) : this.#unstored;
   }
 
   readModel(): string | undefined {
@@ -35,51 +57,60 @@ export class FileStore implements Store {
   }
 
   readSource(): BinarySource | undefined {
-    if (!this.#hasCompanions) return undefined;
-    const settled = join(this.folder, SOURCE_FILE);
-    const file = [settled, staged(settled)].find(existsSync);
+    if (!this.#canBeProject) return undefined;
+    const file = [this.#beside(SOURCE_FILE), staged(this.#beside(SOURCE_FILE))].find(existsSync);
     return file === undefined ? undefined : readSource(file, this.folder);
   }
 
-  readAll(): ReturnType<Store["readAll"]> {
-    if (!existsSync(this.modelPath)) return { model: undefined, history: undefined };
-    return this.#locked(() => {
-      const analysed = readIfPresent(join(this.folder, ANALYSED_FILE));
-      const edits = readIfPresent(join(this.folder, EDITS_FILE));
-      const model = this.readModel();
-      if (analysed === undefined || edits === undefined) return { model, history: undefined };
-      // The two are often equal, and large: then only one is kept.
-      return { model, history: { analysed: analysed === model ? model : analysed, edits } };
-    });
+  readSeparateRecord(): SeparateRecord | undefined {
+    if (!this.#canBeProject) return undefined;
+    const [analysed, edits] = [ANALYSED_FILE, EDITS_FILE].map((name) => readIfPresent(this.#beside(name)));
+    return analysed === undefined || edits === undefined ? undefined : { analysed, edits };
   }
 
   isVerified(model: string): boolean {
     return this.#verified.read() === digest(model);
   }
 
+  inspect<Result>(action: (model: string | undefined) => Result): Result {
+    return existsSync(this.modelPath) ? this.#locked(() => action(this.readModel())) : action(undefined);
+  }
+
   update(change: (model: string | undefined) => Stored): void {
     this.#locked(() => {
-      const { model, analysis } = change(this.readModel());
-      if (analysis) this.#replaceAll(model, analysis);
-      else writeAtomically(this.modelPath, model);
-      if (this.#companions().some(existsSync)) this.#verified.write(digest(model));
+      const { model, hasRecord, source, afterwards } = change(this.readModel());
+      if (source && !isStoredIn(this.#beside(SOURCE_FILE), source, this.folder))
+        this.#replaceBoth(model, source);
+      else (this.#canBeProject ? replaceFile : writeAtomically)(this.modelPath, model);
+      if (this.#isProject()) {
+        syncFolder(this.folder);
+        if (hasRecord)
+          for (const name of [EDITS_FILE, ANALYSED_FILE]) rmSync(this.#beside(name), { force: true });
+        this.#verified.write(digest(model));
+      }
+      afterwards();
     });
   }
 
-  #replaceAll(model: string, { history, source }: NonNullable<Stored["analysis"]>): void {
-    const contents = [history.analysed, history.edits, formatSource(source, this.folder)];
+  #beside(name: string): string {
+    return join(this.folder, name);
+  }
+
+  #isProject(): boolean {
+    return this.#canBeProject && existsSync(this.#beside(SOURCE_FILE));
+  }
+
+  #replaceBoth(model: string, source: BinarySource): void {
+    const sourcePath = this.#beside(SOURCE_FILE);
     try {
       stageFile(staged(this.modelPath), this.modelPath, model);
-      for (const [index, path] of this.#companions().entries())
-        stageFile(staged(path), path, contents[index]);
+      syncFolder(this.folder);
+      stageFile(staged(sourcePath), sourcePath, formatSource(source, this.folder));
+      syncFolder(this.folder);
       renameSync(staged(this.modelPath), this.modelPath);
     } finally {
       this.#settle();
     }
-  }
-
-  #companions(): string[] {
-    return this.#hasCompanions ? COMPANIONS.map((name) => join(this.folder, name)) : [];
   }
 
   #locked<Result>(action: () => Result): Result {
@@ -92,13 +123,18 @@ export class FileStore implements Store {
     });
   }
 
-  /** Finishes or undoes a staged write. It can itself be interrupted at any point. */
+  /** Finishes or undoes a staged write, also one of Osteon 0.1.0's. It can itself be interrupted at any point. */
   #settle(): void {
-    if (!this.#hasCompanions) return;
-    const wasCommitted = !existsSync(staged(this.modelPath));
-    for (const path of this.#companions().filter((each) => existsSync(staged(each))))
-      if (wasCommitted) renameSync(staged(path), path);
+    if (!this.#canBeProject) return;
+    const wasCommitted = !isPresent(staged(this.modelPath));
+    const paths = [SOURCE_FILE, ANALYSED_FILE, EDITS_FILE].map((name) => this.#beside(name));
+    for (const path of paths.filter((each) => isPresent(staged(each)))) {
+      syncFolder(this.folder);
+      if (wasCommitted && lstatSync(staged(path)).isFile()) renameSync(staged(path), path);
       else rmSync(staged(path));
-    rmSync(staged(this.modelPath), { force: true });
+    }
+    if (wasCommitted) return;
+    syncFolder(this.folder);
+    rmSync(staged(this.modelPath));
   }
 }

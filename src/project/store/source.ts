@@ -1,8 +1,9 @@
 // Which binary a project describes, and how it was analysed.
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../support/errors.ts";
-import { readText } from "../../support/files.ts";
+import { readRegularText } from "../../support/files.ts";
 import type { OpenOptions } from "../analysis/options.ts";
 
 export interface BinarySource {
@@ -13,9 +14,26 @@ export interface BinarySource {
   readonly debugDirectories: readonly string[];
 }
 
-/** The binary is stored both ways, so that the folder can move with it or without it. */
+/** Each path is stored both ways, so that the folder can move with what it names or without it. */
 export function formatSource(source: BinarySource, folder: string): string {
-  return `${JSON.stringify({ ...source, nearbyBinary: relative(folder, source.binary) }, undefined, 2)}\n`;
+  const nearby = (path: string): string => relative(folder, path);
+  const { binary, debugDirectories } = source;
+  const stored = {
+    ...source,
+    nearbyBinary: nearby(binary),
+    nearbyDebugDirectories: debugDirectories.map(nearby),
+  };
+  return `${JSON.stringify(stored, undefined, 2)}\n`;
+}
+
+/** Whether a file already leads to this source. It is then left alone, so that it is the same in every clone. */
+export function isStoredIn(file: string, source: BinarySource, folder: string): boolean {
+  try {
+    return isDeepStrictEqual(readSource(file, folder), source);
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
+  }
 }
 
 const isText = (value: unknown): value is string => typeof value === "string" && !value.includes("\0");
@@ -29,7 +47,9 @@ function parse(text: string): Record<string, unknown> {
 }
 
 export function readSource(file: string, folder: string): BinarySource {
-  const { binary, nearbyBinary, debugInfo, debugDirectories } = parse(readText(file));
+  const { binary, nearbyBinary, debugInfo, debugDirectories, nearbyDebugDirectories } = parse(
+    readRegularText(file),
+  );
   if (
     !isText(binary) ||
     !isText(nearbyBinary) ||
@@ -38,8 +58,14 @@ export function readSource(file: string, folder: string): BinarySource {
     !debugDirectories.every(isText)
   )
     throw new InputError(`${file}: it is damaged; \`osteon analyze <binary> -o ${folder}\` writes it again`);
-  const nearby = resolve(folder, nearbyBinary);
-  return { binary: existsSync(nearby) ? nearby : binary, debugInfo, debugDirectories };
+  const find = (absolute: string, nearby: unknown): string =>
+    isText(nearby) && existsSync(resolve(folder, nearby)) ? resolve(folder, nearby) : absolute;
+  const nearbyFolders: unknown[] = Array.isArray(nearbyDebugDirectories) ? nearbyDebugDirectories : [];
+  return {
+    binary: find(binary, nearbyBinary),
+    debugInfo,
+    debugDirectories: debugDirectories.map((path, index) => find(path, nearbyFolders[index])),
+  };
 }
 
 export function sourceOf(binary: string, options: OpenOptions, earlier?: BinarySource): BinarySource {

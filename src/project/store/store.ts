@@ -1,37 +1,78 @@
 import type { BinarySource } from "./source.ts";
 
-/** What an analysis leaves beside the model, so that the next one can tell the user's edits from its own. */
-export interface History {
-  /** The model as the last analysis made it. */
+export const ANALYSED_FILE = "analysed.yml";
+export const EDITS_FILE = "edits.json";
+
+/** The texts of the two files in which Osteon 0.1.0 kept a project's edits. */
+export interface SeparateRecord {
   readonly analysed: string;
-  /** The user's edits that were already in it. */
   readonly edits: string;
 }
 
-/** A model as text; an analysis stores its history and its source with it. */
+/** Named texts that stay on this machine. A project can do without them, so a write may fail quietly. */
+export interface Shelf {
+  names(): string[];
+  /** What messages call one. */
+  pathOf(name: string): string;
+  read(name: string): string | undefined;
+  write(name: string, text: string): void;
+  remove(name: string): void;
+}
+
+/** A new state of a project. */
 export interface Stored {
   readonly model: string;
-  readonly analysis?: { readonly history: History; readonly source: BinarySource };
+  /** Whether the model holds the record of its edits, so that a separate one is out of date. */
+  readonly hasRecord: boolean;
+  readonly source?: BinarySource;
+  /** Runs once it is stored, while other writers still wait. */
+  readonly afterwards: () => void;
 }
 
 /** Where a project's committed state lives. */
 export interface Store {
   /** What messages call the model. */
   readonly modelPath: string;
+  readonly shelf: Shelf;
   /** The committed model, if there is one yet. */
   readModel(): string | undefined;
-  /** The committed model and its history, both from one moment. */
-  readAll(): { model: string | undefined; history: History | undefined };
+  readSeparateRecord(): SeparateRecord | undefined;
   /** Whether this text is known to verify, as all that `update` stores does. */
   isVerified(model: string): boolean;
+  /** Runs `action` on the committed model while no writer is at work. */
+  inspect<Result>(action: (model: string | undefined) => Result): Result;
   /** Replaces the state, all at once, with what `change` makes of the model that is stored just then. */
   update(change: (model: string | undefined) => Stored): void;
 }
 
+export class MemoryShelf implements Shelf {
+  readonly #texts = new Map<string, string>();
+
+  names(): string[] {
+    return [...this.#texts.keys()];
+  }
+
+  pathOf(name: string): string {
+    return name;
+  }
+
+  read(name: string): string | undefined {
+    return this.#texts.get(name);
+  }
+
+  write(name: string, text: string): void {
+    this.#texts.set(name, text);
+  }
+
+  remove(name: string): void {
+    this.#texts.delete(name);
+  }
+}
+
 /** The store of a binary that was opened with no folder. */
 export class MemoryStore implements Store {
+  readonly shelf = new MemoryShelf();
   #model: string | undefined;
-  #history: History | undefined;
 
   constructor(readonly modelPath: string) {}
 
@@ -39,17 +80,21 @@ export class MemoryStore implements Store {
     return this.#model;
   }
 
-  readAll(): ReturnType<Store["readAll"]> {
-    return { model: this.#model, history: this.#history };
+  readSeparateRecord(): undefined {
+    return undefined;
   }
 
   isVerified(model: string): boolean {
     return model === this.#model;
   }
 
+  inspect<Result>(action: (model: string | undefined) => Result): Result {
+    return action(this.#model);
+  }
+
   update(change: (model: string | undefined) => Stored): void {
-    const { model, analysis } = change(this.#model);
+    const { model, afterwards } = change(this.#model);
     this.#model = model;
-    this.#history = analysis?.history ?? this.#history;
+    afterwards();
   }
 }

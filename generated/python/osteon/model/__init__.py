@@ -26,6 +26,8 @@ __all__ = [
     "CodeRange",
     "DefinedType",
     "DynamicFunction",
+    "Edit",
+    "EditAction",
     "EnumDefinition",
     "EnumEntry",
     "Format",
@@ -33,6 +35,7 @@ __all__ = [
     "Function",
     "FunctionAttribute",
     "GlobalVariable",
+    "History",
     "ImportedVariable",
     "JumpTable",
     "LandingPad",
@@ -57,6 +60,19 @@ __all__ = [
     "UnionDefinition",
     "UnionField",
 ]
+
+
+class EditAction(_tree.Enum):
+    """What the user did at a place."""
+
+    Invalid = "Invalid"
+    """Not set."""
+    Set = "Set"
+    """Gave an attribute its value."""
+    Add = "Add"
+    """Added an element. A type definition is then theirs with all that it holds."""
+    Remove = "Remove"
+    """Removed an element."""
 
 
 class RelocationType(_tree.Enum):
@@ -270,6 +286,14 @@ class Binary(_mixin_BinaryMixin, fields.Binary):
     """Everything known about one executable or shared library."""
 
 
+class History(fields.History):
+    """Which parts of the model are the user's, and whether that record is complete."""
+
+
+class Edit(fields.Edit):
+    """A place in the model that is the user's, and that no analysis overwrites."""
+
+
 class BinaryIdentifier(fields.BinaryIdentifier):
     """Identifies the analysed file, so that a change to it is noticed."""
 
@@ -403,6 +427,7 @@ class UnionField(_mixin_UnionFieldNames, fields.UnionField):
 _SCHEMA = _tree.Schema(
     _DESCRIPTOR,
     enums=[
+        EditAction,
         RelocationType,
         FunctionAttribute,
         FormatStyle,
@@ -415,6 +440,8 @@ _SCHEMA = _tree.Schema(
     ],
     structs=[
         Binary,
+        History,
+        Edit,
         BinaryIdentifier,
         Segment,
         Relocation,

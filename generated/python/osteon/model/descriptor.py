@@ -6,6 +6,7 @@ DESCRIPTOR: dict[str, object] = {
     "root": "Binary",
     "scalars": [{"name": "MetaAddress", "format": "address"}],
     "enums": [
+        {"name": "EditAction", "members": ["Invalid", "Set", "Add", "Remove"]},
         {
             "name": "RelocationType",
             "members": [
@@ -133,6 +134,27 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "GlobalVariables", "property": "globalVariables", "type": "GlobalVariable", "shape": "keyed"},
                 {"name": "Strings", "property": "strings", "type": "StringLiteral", "shape": "keyed"},
                 {"name": "TypeDefinitions", "property": "typeDefinitions", "type": "TypeDefinition", "shape": "keyed"},
+                {"name": "History", "property": "history", "type": "History", "bookkeeping": True},
+            ],
+        },
+        {
+            "name": "History",
+            "fields": [
+                {"name": "Analysis", "property": "analysis", "type": "string"},
+                {"name": "Checksum", "property": "checksum", "type": "string"},
+                {"name": "StructureChecksum", "property": "structureChecksum", "type": "string"},
+                {"name": "Edits", "property": "edits", "type": "Edit", "shape": "keyed"},
+            ],
+        },
+        {
+            "name": "Edit",
+            "key": ["Path"],
+            "fields": [
+                {"name": "Path", "property": "path", "type": "string"},
+                {"name": "Action", "property": "action", "type": "EditAction", "default": "Set"},
+                {"name": "Was", "property": "was", "type": "string"},
+                {"name": "Step", "property": "step", "type": "string"},
+                {"name": "Waiting", "property": "waiting", "type": "string"},
             ],
         },
         {

@@ -49,6 +49,38 @@ class Binary(_tree.Root):
     """The read-only strings that code or data refers to."""
     type_definitions: _tree.Keyed[_model.TypeDefinition] = _tree.field("TypeDefinitions")
     """Structs, unions, enums, typedefs and prototypes."""
+    history: _model.History = _tree.field("History")
+    """What a project records to tell your edits from the results of analysis. Osteon alone writes it."""
+
+
+class History(_tree.Node):
+    """Which parts of the model are the user's, and whether that record is complete."""
+
+    analysis: str = _tree.field("Analysis")
+    """The checksum of the model as the last analysis left it."""
+    checksum: str = _tree.field("Checksum")
+    """That of the last model whose edits are all in `Edits`. If it differs now, another tool has
+    changed the file.
+    """
+    structure_checksum: str = _tree.field("StructureChecksum")
+    """The same, without names and comments."""
+    edits: _tree.Keyed[_model.Edit] = _tree.field("Edits")
+    """The places that the user has changed. Their values are in the model."""
+
+
+class Edit(_tree.Node):
+    """A place in the model that is the user's, and that no analysis overwrites."""
+
+    path: str = _tree.field("Path")
+    """An attribute, or an element of a list."""
+    action: _model.EditAction = _tree.field("Action")
+    """What the user did there."""
+    was: str = _tree.field("Was")
+    """What the analysis had said, as text or as JSON. Setting that again ends the edit."""
+    step: str = _tree.field("Step")
+    """The user's step that made the edit, if one did."""
+    waiting: str = _tree.field("Waiting")
+    """The value as JSON, for as long as the model has no place for it."""
 
 
 class BinaryIdentifier(_tree.Node):

@@ -11,6 +11,7 @@ import typing as _typing
 from osteon import tree as _tree
 from osteon.artifacts import Options as _Options
 
+from . import EditAction
 from . import RelocationType
 from . import FunctionAttribute
 from . import FormatStyle
@@ -39,6 +40,8 @@ __all__ = [
     "CodeRange",
     "DefinedType",
     "DynamicFunction",
+    "Edit",
+    "EditAction",
     "EnumDefinition",
     "EnumEntry",
     "Format",
@@ -46,6 +49,7 @@ __all__ = [
     "Function",
     "FunctionAttribute",
     "GlobalVariable",
+    "History",
     "ImportedVariable",
     "JumpTable",
     "LandingPad",
@@ -98,6 +102,8 @@ class Binary(_mixin_ArtifactMixin, _mixin_TransactionMixin, _base.Binary):
     """The read-only strings that code or data refers to."""
     type_definitions: _tree.KeyedOf[TypeDefinition, _base.TypeDefinition] = _tree.field("TypeDefinitions")
     """Structs, unions, enums, typedefs and prototypes."""
+    history: _tree.Narrowed[History, _base.History] = _tree.field("History")
+    """What a project records to tell your edits from the results of analysis. Osteon alone writes it."""
 
     def header(self, **options: _typing.Unpack[_Options]):
         """C declarations, with the types that they need."""
@@ -150,6 +156,17 @@ class Binary(_mixin_ArtifactMixin, _mixin_TransactionMixin, _base.Binary):
     def report(self, **options: _typing.Unpack[_Options]):
         """One HTML file with every function and type, linked and searchable."""
         return self.get_artifact("report", **options)
+
+
+class History(_base.History):
+    """Which parts of the model are the user's, and whether that record is complete."""
+
+    edits: _tree.KeyedOf[Edit, _base.Edit] = _tree.field("Edits")
+    """The places that the user has changed. Their values are in the model."""
+
+
+class Edit(_base.Edit):
+    """A place in the model that is the user's, and that no analysis overwrites."""
 
 
 class BinaryIdentifier(_base.BinaryIdentifier):
@@ -444,6 +461,8 @@ class UnionField(_base.UnionField):
 _base._SCHEMA.extend(
     [
         Binary,
+        History,
+        Edit,
         BinaryIdentifier,
         Segment,
         Relocation,

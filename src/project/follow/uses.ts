@@ -1,0 +1,84 @@
+// Pairs the places that hold a type in two models of one binary. These go by the code, and so outlast any analysis.
+import type {
+  Binary,
+  CABIFunctionDefinition,
+  StructDefinition,
+  Type,
+} from "../../../generated/typescript/model.ts";
+import { callablesOf, prototypeOf, twinOf } from "./claims.ts";
+
+/** One place, with its type in the earlier model and in the fresh one. */
+export interface Use {
+  readonly old: Type | undefined;
+  readonly fresh: Type | undefined;
+  /** Gives the fresh model's place another type, if an analysis chose the one that it has. */
+  readonly set?: (type: Type | undefined) => void;
+}
+
+/** A parameter's rank among the floats or among the others, which says where it is passed. */
+export function ranksOf(prototype: CABIFunctionDefinition): string[] {
+  const counts = { float: 0, other: 0 };
+  return prototype.arguments.map(({ type }) => {
+    const resolved = type?.resolved();
+    const kind = resolved?.kind === "PrimitiveType" && resolved.primitiveKind === "Float" ? "float" : "other";
+    return `${kind} ${counts[kind]++}`;
+  });
+}
+
+export function pairSlots(old: CABIFunctionDefinition, fresh: CABIFunctionDefinition): Use[] {
+  const isOpen = old.origin === "Inferred" && fresh.origin === "Inferred";
+  const freshRanks = ranksOf(fresh);
+  const uses = ranksOf(old).flatMap((rank, index): Use[] => {
+    if (!freshRanks.includes(rank)) return [];
+    const twin = fresh.arguments[freshRanks.indexOf(rank)];
+    const set = (type: Type | undefined): void => {
+      twin.type = type;
+    };
+    return [{ old: old.arguments[index].type, fresh: twin.type, set: isOpen ? set : undefined }];
+  });
+  const set = (type: Type | undefined): void => {
+    fresh.returnType = type;
+  };
+  if (fresh.returnType)
+    uses.push({ old: old.returnType, fresh: fresh.returnType, set: isOpen ? set : undefined });
+  return uses;
+}
+
+/** Parameters, results, call sites, locals and variables. The last two have no `set`: they may also overlap. */
+export function pairUses(earlier: Binary, model: Binary): Use[] {
+  const uses: Use[] = [];
+  for (const callable of callablesOf(earlier)) {
+    const twin = twinOf(callable, model);
+    const [old, fresh] = [callable, twin].map(prototypeOf);
+    if (old && fresh && old.origin !== "DebugInfo" && old.origin !== "Library")
+      uses.push(...pairSlots(old, fresh));
+    if (twin === undefined || !("entry" in callable && "entry" in twin)) continue;
+    for (const { location, type } of callable.localVariables)
+      uses.push({ old: type, fresh: twin.localVariables.get(location)?.type });
+    for (const { address, prototype } of callable.callSites) {
+      const site = prototype && twin.callSites.get(address);
+      const set = (type: Type | undefined): void => {
+        if (site) site.prototype = type;
+      };
+      if (site) uses.push({ old: prototype, fresh: site.prototype, set });
+    }
+  }
+  for (const { address, type } of earlier.globalVariables)
+    uses.push({ old: type, fresh: model.globalVariables.get(address)?.type });
+  return uses;
+}
+
+export function isScalar(type: Type | undefined): boolean {
+  const kind = type?.resolved()?.kind;
+  return kind === "PrimitiveType" || kind === "PointerType" || kind === "EnumDefinition";
+}
+
+/** What starts at an offset: the outermost member there or, for a scalar, the innermost. */
+export function typeAt(struct: StructDefinition, offset: bigint, like: Type | undefined): Type | undefined {
+  const field = struct.fields.get(offset) ?? struct.fields.slice().findLast((each) => each.offset < offset);
+  if (field === undefined) return undefined;
+  const inner = field.type?.resolved();
+  const isOpened = inner?.kind === "StructDefinition" && (field.offset < offset || isScalar(like));
+  if (isOpened) return typeAt(inner, offset - field.offset, like);
+  return field.offset === offset ? field.type : undefined;
+}

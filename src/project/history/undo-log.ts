@@ -1,0 +1,133 @@
+// What each commit changed, so that it can be taken back. It stays on this machine, out of version control.
+import { History } from "../../../generated/typescript/model.ts";
+import type { Binary } from "../../../generated/typescript/project-model.ts";
+import { InputError } from "../../support/errors.ts";
+import { diff } from "../../tree/diff.ts";
+import { type Change, Diff, ModelError, overlay } from "../../tree/index.ts";
+import type { Shelf } from "../store/store.ts";
+import { UserEdits } from "./user-edits.ts";
+import { bodyOf, Version } from "./version.ts";
+
+/** One change of the stored model. */
+export interface Revision {
+  /** False for an analysis that only followed from edits. It is undone together with the edit before it. */
+  readonly isEdit: boolean;
+  readonly changes: readonly Change[];
+  /** The changes of the model's `History`. */
+  readonly record: readonly Change[];
+}
+
+export type Direction = "undo" | "redo";
+
+const MOST_REVISIONS = 1000;
+const NUMBER_DIGITS = 9;
+
+export function revisionBetween(
+  before: History,
+  after: History,
+  changes: readonly Change[],
+  isEdit: boolean,
+): Revision {
+  const [from, to] = [before, after].map(({ analysis, edits }) => new History({ analysis, edits }));
+  const record = diff(from, to).changes.map((change) => ({ ...change, path: `/History${change.path}` }));
+  return { isEdit, changes, record };
+}
+
+const inverse = (changes: readonly Change[]): readonly Change[] => new Diff(changes).invert().changes;
+
+export class UndoLog {
+  constructor(private readonly shelf: Shelf) {}
+
+  get isEmpty(): boolean {
+    return this.#names("undo").length === 0;
+  }
+
+  /** A new edit ends what could be redone. */
+  add(revision: Revision): void {
+    if (revision.changes.length + revision.record.length === 0) return;
+    if (revision.isEdit) for (const name of this.#names("redo")) this.shelf.remove(name);
+    else if (this.isEmpty) return;
+    this.#push("undo", revision);
+    for (const name of this.#names("undo").slice(0, -MOST_REVISIONS)) this.shelf.remove(name);
+  }
+
+  /**
+   * The stored model with the last edit undone, or redone. Changes that other tools have made since then stay,
+   * and one in the same place is an error. Call `settle` once the result is stored.
+   */
+  move(direction: Direction, stored: Version): { model: Binary; version: Version; settle: () => void } {
+    const moved = this.#nextEdit(direction);
+    if (!moved.some(([, { isEdit }]) => isEdit)) throw new InputError(`there is nothing to ${direction}`);
+    const model = stored.parse();
+    try {
+      for (const [, { changes, record }] of moved) {
+        model.apply(new Diff(direction === "undo" ? inverse(changes) : changes));
+        for (const change of direction === "undo" ? inverse(record) : record) overlay(model, change);
+      }
+      const problems = model.verify();
+      if (problems.length > 0) throw new ModelError(problems);
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      const [{ path, message }] = error.problems;
+      throw new InputError(`cannot ${direction}, since ${stored.file} has changed at ${path}: ${message}`);
+    }
+    const { analysis, edits } = model.history;
+    const version = Version.of(
+      stored.file,
+      bodyOf(model),
+      UserEdits.fromStored(edits),
+      stored.coverage,
+      analysis,
+    );
+    const settle = (): void => {
+      for (const [name, revision] of moved) {
+        this.#push(direction === "undo" ? "redo" : "undo", revision);
+        this.shelf.remove(name);
+      }
+    };
+    return { model, version, settle };
+  }
+
+  /** One edit with the analyses after it, in the order in which they are to be undone or redone. */
+  #nextEdit(direction: Direction): [name: string, revision: Revision][] {
+    const found: [string, Revision][] = [];
+    for (const name of this.#names(direction).reverse()) {
+      const revision = this.#read(name);
+      if (direction === "redo" && revision.isEdit && found.length > 0) break;
+      found.push([name, revision]);
+      if (direction === "undo" && revision.isEdit) break;
+    }
+    return found;
+  }
+
+  #read(name: string): Revision {
+    try {
+      const { isEdit, changes, record } = JSON.parse(this.shelf.read(name) ?? "");
+      const [checked, recorded] = [changes, record].map((data) => Diff.fromData(data).changes);
+      return { isEdit: isEdit === true, changes: checked, record: recorded };
+    } catch {
+      throw new InputError(`${this.shelf.pathOf(name)}: it is damaged; delete it`);
+    }
+  }
+
+  #push(direction: Direction, { isEdit, changes, record }: Revision): void {
+    const last = Number.parseInt(
+      this.#names(direction)
+        .at(-1)
+        ?.slice(direction.length + 1) ?? "0",
+      10,
+    );
+    const name = `${direction}-${String(last + 1).padStart(NUMBER_DIGITS, "0")}.json`;
+    const data = { isEdit, changes: new Diff(changes).toData(), record: new Diff(record).toData() };
+    this.shelf.write(name, JSON.stringify(data));
+  }
+
+  /** Oldest first. */
+  #names(direction: Direction): string[] {
+    const pattern = new RegExp(`^${direction}-\\d{${NUMBER_DIGITS}}\\.json$`);
+    return this.shelf
+      .names()
+      .filter((name) => pattern.test(name))
+      .sort();
+  }
+}

@@ -1,0 +1,152 @@
+/**
+ * One state of a model file, with what its `History` says. Osteon records each edit that it commits, and then
+ * a checksum of the rest of the file. So the file alone tells its edits, wherever git takes it; and if the
+ * checksum differs, another tool has made further edits that only a comparison can find.
+ */
+import { createHash } from "node:crypto";
+import { History } from "../../../generated/typescript/model.ts";
+import { Binary } from "../../../generated/typescript/project-model.ts";
+import { InputError } from "../../support/errors.ts";
+import { changedParts } from "../../tree/yaml-blocks.ts";
+import { type CommentSource, carryComments } from "../../tree/yaml-comments.ts";
+import { LABELS, UserEdits } from "./user-edits.ts";
+
+/** Which of the user's edits are certainly on record: all, all but names and comments, or only some. */
+export type Coverage = "all" | "structure" | "some";
+
+const COVERAGES: readonly Coverage[] = ["some", "structure", "all"];
+const HISTORY_START = "\nHistory:\n";
+const LABEL_LINES = new RegExp(`\\n +(?:${LABELS.join("|")}): .*`, "g");
+
+export const leastOf = (...coverages: Coverage[]): Coverage =>
+  COVERAGES.find((each) => coverages.includes(each)) ?? "all";
+
+export const mostOf = (...coverages: Coverage[]): Coverage =>
+  COVERAGES.findLast((each) => coverages.includes(each)) ?? "some";
+
+const checksumOf = (text: string): string => createHash("sha1").update(text).digest("hex").slice(0, 16);
+const structureChecksumOf = (body: string): string => checksumOf(body.replace(LABEL_LINES, ""));
+
+/** For text as Osteon writes it, where `History` comes last. */
+function splitText(text: string): [body: string, history: string] {
+  const start = text.lastIndexOf(HISTORY_START) + 1;
+  return start === 0 ? [text, ""] : [text.slice(0, start), text.slice(start)];
+}
+
+/** The text of a model without its `History`. */
+export const bodyOf = (model: Binary): string => splitText(model.toYaml())[0];
+
+interface Parts {
+  readonly body: string;
+  readonly history: History;
+  readonly coverage: Coverage;
+}
+
+export class Version {
+  #parts: Parts | undefined;
+
+  /** `file` is what messages call the text. */
+  constructor(
+    readonly text: string,
+    readonly file: string,
+  ) {}
+
+  /** A model's text with its record. `analysis` is a `History`'s; by default, the model is one that an analysis just made. */
+  static of(file: string, body: string, edits: UserEdits, coverage: Coverage, analysis?: string): Version {
+    const checksum = coverage === "all" ? checksumOf(body) : "";
+    const history = new History({
+      analysis: analysis ?? (checksum || checksumOf(body)),
+      checksum,
+      structureChecksum: coverage === "some" ? "" : structureChecksumOf(body),
+      edits: edits.toStored(),
+    });
+    const version = new Version(body + splitText(new Binary({ history }).toYaml())[1], file);
+    version.#parts = { body, history, coverage };
+    return version;
+  }
+
+  /** The same version, with the YAML comments of the texts that it came from. */
+  withCommentsOf(sources: readonly CommentSource[]): Version {
+    const version = new Version(carryComments(new Binary(), sources, this.text), this.file);
+    version.#parts = this.#parts;
+    return version;
+  }
+
+  /** Whether it is, to the byte, what Osteon wrote. */
+  isIntact(): boolean {
+    const parts = this.#readAsWritten();
+    this.#parts ??= parts;
+    return parts?.coverage === "all";
+  }
+
+  /** The text without the record. */
+  get body(): string {
+    return this.#read().body;
+  }
+
+  get history(): History {
+    return this.#read().history;
+  }
+
+  get coverage(): Coverage {
+    return this.#read().coverage;
+  }
+
+  /** False for a model that no analysis of a project made, or that is older than such records. */
+  get hasRecord(): boolean {
+    return this.history.analysis !== "";
+  }
+
+  /** Whether it holds nothing of the user's. */
+  get isUntouched(): boolean {
+    return this.coverage === "all" && this.history.edits.length === 0;
+  }
+
+  /** The edits on record, without their values. */
+  edits(): UserEdits {
+    return UserEdits.fromStored(this.history.edits);
+  }
+
+  parse(): Binary {
+    return Binary.fromYaml(this.text, this.file);
+  }
+
+  /** This model and a later one, cut down to the entities that differ. */
+  excerpts(laterBody: string): [before: Binary, after: Binary] {
+    const [before, after] = changedParts(Binary.prototype.$struct, this.body, laterBody);
+    return [Binary.fromYaml(before, this.file), Binary.fromYaml(after)];
+  }
+
+  #read(): Parts {
+    this.#parts ??= this.#readAsWritten() ?? this.#readAnyText();
+    return this.#parts;
+  }
+
+  /** Spares parsing the model, if no other tool has touched it. */
+  #readAsWritten(): Parts | undefined {
+    if (!this.text.includes("History")) return { body: this.text, history: new History(), coverage: "some" };
+    const [body, section] = splitText(this.text);
+    try {
+      const model = Binary.fromYaml(section);
+      const { history } = model;
+      const isAlone = model.equals(new Binary());
+      return isAlone && history.checksum === checksumOf(body)
+        ? { body, history, coverage: "all" }
+        : undefined;
+    } catch (error) {
+      if (error instanceof InputError) return undefined;
+      throw error;
+    }
+  }
+
+  #readAnyText(): Parts {
+    const model = this.parse();
+    const [body, history] = [bodyOf(model), model.history.clone()];
+    if (history.checksum === checksumOf(body)) return { body, history, coverage: "all" };
+    return {
+      body,
+      history,
+      coverage: history.structureChecksum === structureChecksumOf(body) ? "structure" : "some",
+    };
+  }
+}
