@@ -165,6 +165,10 @@ function bearsOut({ convention }: Slots, contract: Contract, said: Passing): boo
   const { code, firmArguments, firmStack, readResults, intended, capable } = contract;
   if (code === undefined && contract.sites.length === 0) return false;
   const results = maskOf(said.results);
+  // A function may ignore an argument, but a caller still passes it, and `va_start` still counts it.
+  const mayIgnore = code !== undefined && contract.named === undefined;
+  const passed =
+    maskOf(contract.arguments) | (!mayIgnore ? 0 : contract.sites.length > 0 ? contract.provided : -1);
   // Without AVX, a wide vector goes in memory.
   const showsWideVectors = (found: readonly number[], sizes: readonly number[]) =>
     sizes.every((size, slot) => size <= 2 * convention.wordSize || found[slot] === size);
@@ -174,7 +178,7 @@ function bearsOut({ convention }: Slots, contract: Contract, said: Passing): boo
     ((readResults | intended) & ~results) === 0 &&
     (results & ~capable) === 0 &&
     contract.floatStackResults === said.floatStackResults &&
-    (code !== undefined || (maskOf(said.arguments) & ~maskOf(contract.arguments)) === 0) &&
+    (maskOf(said.arguments) & ~passed) === 0 &&
     showsWideVectors(contract.arguments, said.arguments) &&
     showsWideVectors(contract.results, said.results)
   );

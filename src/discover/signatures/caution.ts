@@ -115,7 +115,10 @@ class Caution {
    */
   private wordsForwardedBy(caller: Contract): number {
     if (caller.routine?.role !== undefined) return 0;
-    if (caller.declared !== undefined) return caller.named === undefined ? caller.stack.length : 0;
+    // A `long double` at the end runs into a further word.
+    const lastWords = Math.ceil((caller.stack.at(-1) ?? 0) / this.program.slots.convention.wordSize);
+    if (caller.declared !== undefined)
+      return caller.named ? 0 : caller.stack.length + Math.max(0, lastWords - 1);
     const given = this.wordsGivenTo(caller);
     if (given !== undefined) return given;
     const inSight = Math.min(

@@ -4,9 +4,9 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { tryCsmith } from "../../../bench/recompilation/csmith.ts";
 import { behaviour, roundTrip } from "../../../bench/recompilation/round-trip.ts";
+import { trySignatures } from "../../../bench/signatures/trial.ts";
 import { packagePath } from "../../../src/support/package-path.ts";
 import { compile, run, scratch } from "../../support/programs.ts";
-import { randomCalls } from "./random-calls.ts";
 
 const fixture = (name) => readFileSync(packagePath("test/c/recompile/fixtures", `${name}.c`), "utf8");
 const HARDENED = "-fstack-clash-protection -fstack-protector-all -fcf-protection -fno-plt";
@@ -39,15 +39,8 @@ test.each([
   expect(behaviour(roundTrip(original, scratch(), { types }))).toBe(expected);
 });
 
-test.each([
-  [1, "gcc -O2"],
-  [5, "clang -Os"],
-])("random prototypes from seed %i and %s pass the same values", (seed, build) => {
-  const [compiler, level] = build.split(" ");
-  const original = compile(randomCalls(seed, 40), { compiler, flags: [level, "-s", "-w", "-fPIE", "-pie"] });
-  const expected = behaviour(original);
-  expect(expected).toMatch(/\n39 -?\d+\nended with 0$/);
-  expect(behaviour(roundTrip(original, scratch()))).toBe(expected);
+test.each([0, 25, 50, 75, 100])("25 random signatures from seed %i pass the same values", (first) => {
+  expect(trySignatures(first, 25, scratch()).map(({ report }) => report)).toEqual([]);
 });
 
 test.each(["-ftls-model=global-dynamic", "-ftls-model=initial-exec", "-mtls-dialect=gnu2"])(

@@ -73,7 +73,7 @@ export function fitPrototype(
   const binding = lay(trust);
   if (typeof binding === "object" && (isSure || usesAllParameters(binding))) return { binding, named, trust };
   if (places === undefined ? type.convention !== undefined : !isSure)
-    return fitStart(prototype, shape, context) ?? plain();
+    return fitStart(prototype, type, shape, signatures) ?? plain();
   // A variadic function may read its unnamed arguments straight from the stack.
   const readsUnnamed =
     type.isVariadic &&
@@ -101,11 +101,11 @@ function usesAllParameters({ type, parameters }: Binding): boolean {
 /** The parameters before the first whose passing is in doubt keep their names and types. */
 function fitStart(
   prototype: CABIFunctionDefinition,
+  type: FunctionType,
   shape: CallShape,
-  { table, signatures }: Context,
+  signatures: Signatures,
 ): Fit | undefined {
-  const type = table.defined(prototype).resolved;
-  if (type.kind !== "function" || type.convention !== undefined || shape.fixed >= 0) return undefined;
+  if (type.convention !== undefined || shape.fixed >= 0) return undefined;
   // A result that may go in memory may move every argument.
   if (type.result.resolved.kind === "record") return undefined;
   const count = type.parameters.findIndex(({ resolved, size }) => resolved.kind === "record" || size > 8);
