@@ -36,7 +36,8 @@ export function buildCommand(
   }
   const libraries = elf.neededLibraries.filter((name) => !/^(libc\.so\.6|ld-linux.*)$/.test(name));
   // Without it, the linker drops a C library that only a weak symbol uses, and then misses its versions.
-  if (libraries.length > 0 || !isExecutable(elf)) words.push("-Wl,--no-as-needed");
+  if (libraries.length > 0 || (!isExecutable(elf) && elf.neededLibraries.includes("libc.so.6")))
+    words.push("-Wl,--no-as-needed");
   for (const name of libraries) words.push(`-l:${plainName(elf, name, "library")}`);
   if (usesMaths) words.push("-lm");
 
