@@ -3,7 +3,8 @@ import type { Binary, Function } from "../../generated/typescript/model.ts";
 import { findAccesses } from "../../src/layout/evidence/find-accesses.ts";
 import { Program } from "../../src/lift/program.ts";
 import { BinaryFile } from "../../src/project/binary-file.ts";
-import { definitionBehind, prototypeOf } from "../../src/project/follow/claims.ts";
+import { prototypeOf } from "../../src/project/editing/prototypes.ts";
+import { definitionBehind } from "../../src/project/follow/claims.ts";
 import { fromMetaAddress } from "../../src/support/address.ts";
 
 /** The names and comments that the benchmarks give, each only once. */

@@ -3,7 +3,8 @@ import type { Function, StructDefinition } from "../../generated/typescript/mode
 import { decompileFunction } from "../../src/c/decompile/index.ts";
 import { Program } from "../../src/lift/program.ts";
 import { BinaryFile } from "../../src/project/binary-file.ts";
-import { definitionBehind, prototypeOf } from "../../src/project/follow/claims.ts";
+import { prototypeOf } from "../../src/project/editing/prototypes.ts";
+import { definitionBehind } from "../../src/project/follow/claims.ts";
 import type { Project } from "../../src/project/index.ts";
 import { fromMetaAddress } from "../../src/support/address.ts";
 import { InputError } from "../../src/support/errors.ts";

@@ -1,6 +1,7 @@
 // Names every field, gives some functions the prototypes of their source, and counts the named accesses that last.
 import type { Binary, Type, TypeDefinition } from "../../generated/typescript/model.ts";
-import { definitionBehind, prototypeOf } from "../../src/project/follow/claims.ts";
+import { prototypeOf } from "../../src/project/editing/prototypes.ts";
+import { definitionBehind } from "../../src/project/follow/claims.ts";
 import { Project } from "../../src/project/index.ts";
 import { InputError } from "../../src/support/errors.ts";
 import type { CorpusBinary } from "../support/corpus.ts";

@@ -157,7 +157,7 @@ describe("undo and redo", () => {
       states.push(text());
     }
     for (const state of states.slice(0, -1).reverse()) {
-      open().undo();
+      osteon(["edit", output, "undo"]);
       expect(text()).toBe(state);
     }
     expect(() => open().undo()).toThrow("there is nothing to undo");

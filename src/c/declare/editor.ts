@@ -5,7 +5,7 @@ import type {
   Type,
   TypeDefinition,
 } from "../../../generated/typescript/model.ts";
-import { stableId } from "../../../mixins/base/types.ts";
+import { innermost, stableId } from "../../../mixins/base/types.ts";
 import { type Entity, KeyedList } from "../../tree/index.ts";
 import { commentText } from "../tree/literals.ts";
 import { primitiveType } from "../tree/primitives.ts";
@@ -175,13 +175,6 @@ export class Editor {
     if (named !== undefined && this.table.names.owner(named) === definition) return named;
     return this.table.names.isBuiltIn(definition) ? primitiveOf(definition, this.model) : definition;
   }
-}
-
-function innermost(outermost: Type | undefined): Type | undefined {
-  let type = outermost;
-  while (type?.kind === "PointerType" || type?.kind === "ArrayType")
-    type = type.kind === "PointerType" ? type.pointeeType : type.elementType;
-  return type;
 }
 
 function primitiveOf(definition: TypeDefinition, model: Binary): CType | undefined {

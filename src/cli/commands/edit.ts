@@ -14,6 +14,8 @@ const COMMANDS: Record<string, Operation<Project>> = {
     run: (project, file = "-") =>
       file === "-" ? project.batch(readStandardInput()) : project.batch(readText(file), file),
   },
+  undo: { operands: [], doc: "take back the last edit", run: (project) => project.undo() },
+  redo: { operands: [], doc: "make again what undo took back", run: (project) => project.redo() },
 };
 
 const HELP = `

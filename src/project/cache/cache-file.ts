@@ -1,12 +1,12 @@
 // A file of a project's cache/. One that is missing, damaged, or not written by this user with this build of
 // Osteon reads as absent, and one that cannot be written is done without.
 import { createHash, createHmac, randomBytes } from "node:crypto";
-import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { deserialize, serialize } from "node:v8";
-import { readRegularBytes, replaceFile } from "../../support/files.ts";
 import { packagePath } from "../../support/package-path.ts";
+import { LocalFolder } from "../store/local-folder.ts";
 
 const SECRET_BYTES = 32;
 
@@ -28,44 +28,37 @@ function userSecret(): Buffer {
 }
 
 export class CacheFile<Content> {
-  private readonly folder: string;
+  private readonly folder: LocalFolder;
 
   constructor(
     project: string,
     private readonly name: string,
   ) {
-    this.folder = join(project, "cache");
+    this.folder = new LocalFolder(join(project, "cache"));
   }
 
   read(): Content | undefined {
-    try {
-      const bytes = readRegularBytes(join(this.folder, this.name));
-      const body = bytes.subarray(bytes.indexOf("\n") + 1);
-      return bytes.subarray(0, -body.length).equals(this.headerOf(body)) ? deserialize(body) : undefined;
-    } catch {
-      return undefined;
-    }
+    const bytes = this.folder.readBytes(this.name);
+    if (bytes === undefined) return undefined;
+    const body = bytes.subarray(bytes.indexOf("\n") + 1);
+    return this.headerOf(body)?.equals(bytes.subarray(0, -body.length)) ? deserialize(body) : undefined;
   }
 
   write(content: Content): void {
     const body = serialize(content);
-    try {
-      const found = lstatSync(this.folder, { throwIfNoEntry: false });
-      if (found === undefined) mkdirSync(this.folder, { recursive: true });
-      // A link could lead anywhere.
-      else if (!found.isDirectory()) return;
-      const ignore = join(this.folder, ".gitignore");
-      if (!existsSync(ignore)) replaceFile(ignore, "*\n");
-      replaceFile(join(this.folder, this.name), Buffer.concat([this.headerOf(body), body]));
-    } catch {
-      // A read-only project or a full disk costs only time.
-    }
+    const header = this.headerOf(body);
+    if (header) this.folder.write(this.name, Buffer.concat([header, body]));
   }
 
-  private headerOf(body: Uint8Array): Buffer {
-    const signature = createHmac("sha256", userSecret())
-      .update(`${buildStamp()} ${this.name}\n`)
-      .update(body);
-    return Buffer.from(`${signature.digest("base64")}\n`);
+  /** Nothing for a user who cannot store a secret. */
+  private headerOf(body: Uint8Array): Buffer | undefined {
+    try {
+      const signature = createHmac("sha256", userSecret())
+        .update(`${buildStamp()} ${this.name}\n`)
+        .update(body);
+      return Buffer.from(`${signature.digest("base64")}\n`);
+    } catch {
+      return undefined;
+    }
   }
 }

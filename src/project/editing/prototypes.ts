@@ -20,8 +20,10 @@ export const isVoid = (type: Type): boolean => {
   return resolved?.kind === "PrimitiveType" && resolved.primitiveKind === "Void";
 };
 
-export function prototypeOf(owner: Callable | CABIFunctionDefinition): CABIFunctionDefinition | undefined {
-  const definition = owner instanceof CABIFunctionDefinition ? owner : owner.prototype?.resolved();
+export function prototypeOf(
+  owner: Callable | CABIFunctionDefinition | undefined,
+): CABIFunctionDefinition | undefined {
+  const definition = owner instanceof CABIFunctionDefinition ? owner : owner?.prototype?.resolved();
   return definition instanceof CABIFunctionDefinition ? definition : undefined;
 }
 

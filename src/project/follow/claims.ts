@@ -1,20 +1,12 @@
 // Which of a model's types the user has a stake in.
-import type {
-  Binary,
-  CABIFunctionDefinition,
-  DynamicFunction,
-  Function,
-  Type,
-  TypeDefinition,
-} from "../../../generated/typescript/model.ts";
+import type { Binary, Type, TypeDefinition } from "../../../generated/typescript/model.ts";
 import { innermost } from "../../../mixins/base/types.ts";
 import { definitionUnder } from "../../c/names/index.ts";
 import { definitionPath } from "../../c/names/paths.ts";
 import type { TreeNode } from "../../tree/node.ts";
 import { findPlace, valueAt } from "../../tree/paths.ts";
+import { type Callable, prototypeOf } from "../editing/prototypes.ts";
 import type { Edit, UserEdits } from "../history/user-edits.ts";
-
-export type Callable = Function | DynamicFunction;
 
 export const callablesOf = (model: Binary): Callable[] => [
   ...model.functions,
@@ -25,11 +17,6 @@ export function twinOf(callable: Callable, model: Binary): Callable | undefined 
   return "entry" in callable
     ? model.functions.get(callable.entry)
     : model.importedDynamicFunctions.get(callable.name);
-}
-
-export function prototypeOf(callable: Callable | undefined): CABIFunctionDefinition | undefined {
-  const definition = callable?.prototype?.resolved();
-  return definition?.kind === "CABIFunctionDefinition" ? definition : undefined;
 }
 
 /** The definition that a type holds, or points to. */

@@ -9,8 +9,9 @@
  */
 import type { Binary, CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
 import { replaceContent } from "../../tree/index.ts";
+import { type Callable, prototypeOf } from "../editing/prototypes.ts";
 import type { Edit, UserEdits } from "../history/user-edits.ts";
-import { type Callable, Claims, callablesOf, prototypeOf, recoveredTypesOf, twinOf } from "./claims.ts";
+import { Claims, callablesOf, recoveredTypesOf, twinOf } from "./claims.ts";
 import { DefinitionCarrier } from "./definitions.ts";
 import { findSuccessors } from "./successors.ts";
 import { pairUses, ranksOf } from "./uses.ts";

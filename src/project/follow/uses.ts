@@ -5,7 +5,8 @@ import type {
   StructDefinition,
   Type,
 } from "../../../generated/typescript/model.ts";
-import { callablesOf, prototypeOf, twinOf } from "./claims.ts";
+import { prototypeOf } from "../editing/prototypes.ts";
+import { callablesOf, twinOf } from "./claims.ts";
 
 /** One place, with its type in the earlier model and in the fresh one. */
 export interface Use {
