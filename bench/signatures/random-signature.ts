@@ -60,12 +60,13 @@ export function randomSignature(seed: number, { compiler, convention }: Signatur
   const linkage = isStatic ? "static " : "";
   const defined = `${linkage}__attribute__((noinline)) ${returned}`;
 
+  const va = convention === "ms_abi" ? "__builtin_ms_va" : "va";
   const reads = passed.map((type, index) => {
     const fetch =
       index < named.length ? "" : `${type.name} a${index} = va_arg(list, ${type.promoted ?? type.name}); `;
     return random(6) === 0 ? fetch : fetch + digest(type, `a${index}`);
   });
-  if (style === "varargs") reads.unshift(`va_list list; va_start(list, a${named.length - 1});`);
+  if (style === "varargs") reads.unshift(`${va}_list list; ${va}_start(list, a${named.length - 1});`);
   const giveBack = result ? `${result.name} r; ${fill(result, "r", "sum")} return r;` : "";
   const callees = [
     `${defined} ${head} {\n  word sum = 1;\n  ${reads.join("\n  ")}\n  seen = sum; ${giveBack}\n}`,
