@@ -58,7 +58,8 @@ test.each(["-ftls-model=global-dynamic", "-ftls-model=initial-exec", "-mtls-dial
     });
     expect(expected).toBe("-242 243 two 15 10 3\nended with 0");
     expect(actual).toBe(expected);
-    const exports = (library) => run("nm", ["-D", "--defined-only", "-j", library]);
+    // nm leaves two versions of one name in the order that the linker chose.
+    const exports = (library) => run("nm", ["-D", "--defined-only", "-j", library]).split("\n").sort();
     expect(exports(recompiled)).toBe(exports(original));
   },
 );
