@@ -494,10 +494,14 @@ definitions:
       - name: Location
         doc: >-
           Its frame offset, as in `frame-0x28`, or the address of its defining instruction, as in
-          `0x9012`.
+          `0x9012`. A label is `0x9012.label`, a struct of frame slots `frame-0x28.frame`, and a local that
+          no instruction writes `temporary-1`.
         type: string
       - name: Name
         doc: The local's name. Any text will do; C output derives an identifier from it.
+        type: string
+      - name: AutomaticName
+        doc: What C called it when it was first edited, such as `v1`. It holds on to that, whatever its type becomes.
         type: string
       - name: Comment
         doc: Free text, printed beside it in C.

@@ -1494,10 +1494,19 @@ export class CallSite extends $.Entity {
 }
 
 export interface LocalVariableInit {
-  /** Its frame offset, as in `frame-0x28`, or the address of its defining instruction, as in `0x9012`. */
+  /**
+   * Its frame offset, as in `frame-0x28`, or the address of its defining instruction, as in `0x9012`. A
+   * label is `0x9012.label`, a struct of frame slots `frame-0x28.frame`, and a local that no instruction
+   * writes `temporary-1`.
+   */
   location?: string;
   /** The local's name. Any text will do; C output derives an identifier from it. */
   name?: string;
+  /**
+   * What C called it when it was first edited, such as `v1`. It holds on to that, whatever its type
+   * becomes.
+   */
+  automaticName?: string;
   /** Free text, printed beside it in C. */
   comment?: string;
   /** Who first said that it exists. */
@@ -1512,7 +1521,11 @@ export class LocalVariable extends $.Entity {
     super(init);
   }
 
-  /** Its frame offset, as in `frame-0x28`, or the address of its defining instruction, as in `0x9012`. */
+  /**
+   * Its frame offset, as in `frame-0x28`, or the address of its defining instruction, as in `0x9012`. A
+   * label is `0x9012.label`, a struct of frame slots `frame-0x28.frame`, and a local that no instruction
+   * writes `temporary-1`.
+   */
   get location(): string {
     return this.$values[0] as string;
   }
@@ -1530,31 +1543,43 @@ export class LocalVariable extends $.Entity {
     this.$set(1, value);
   }
 
-  /** Free text, printed beside it in C. */
-  get comment(): string {
+  /**
+   * What C called it when it was first edited, such as `v1`. It holds on to that, whatever its type
+   * becomes.
+   */
+  get automaticName(): string {
     return this.$values[2] as string;
   }
 
-  set comment(value: string) {
+  set automaticName(value: string) {
     this.$set(2, value);
+  }
+
+  /** Free text, printed beside it in C. */
+  get comment(): string {
+    return this.$values[3] as string;
+  }
+
+  set comment(value: string) {
+    this.$set(3, value);
   }
 
   /** Who first said that it exists. */
   get origin(): Origin {
-    return this.$values[3] as Origin;
+    return this.$values[4] as Origin;
   }
 
   set origin(value: Origin) {
-    this.$set(3, value);
+    this.$set(4, value);
   }
 
   /** Its type. */
   get type(): Type | undefined {
-    return this.$values[4] as Type | undefined;
+    return this.$values[5] as Type | undefined;
   }
 
   set type(value: Type | undefined) {
-    this.$set(4, value);
+    this.$set(5, value);
   }
 }
 
@@ -2783,6 +2808,7 @@ const $descriptor: $.Descriptor = {
     {"name":"LocalVariable","key":["Location"],"fields":[
       {"name":"Location","property":"location","type":"string"},
       {"name":"Name","property":"name","type":"string"},
+      {"name":"AutomaticName","property":"automaticName","type":"string"},
       {"name":"Comment","property":"comment","type":"string"},
       {"name":"Origin","property":"origin","type":"Origin","default":"User"},
       {"name":"Type","property":"type","type":"Type"}

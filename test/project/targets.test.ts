@@ -59,6 +59,16 @@ describe("locals stay put", () => {
     expect(code(project).match(/Remarkable/g)).toHaveLength(targets.length);
     expect(namesOf(localsOf(project))).toEqual(namesOf(before));
   });
+
+  test("when one of them is retyped", () => {
+    const { project } = analysed(STRIPPED);
+    const [fn, locals] = [...localsOf(project)].find(([, list]) => list.some(({ name }) => name === "p2"));
+    const { key, name } = locals.find((local) => local.name === "p");
+    project.retype(`${fn.entry}.${name}`, "void (*)(void)");
+    const after = localsOf(project).get(fn);
+    expect(after.find((local) => local.key === key)).toEqual({ key, name, type: "void (*)(void)" });
+    expect(after.map((local) => local.name)).toEqual(locals.map((local) => local.name));
+  });
 });
 
 test("an automatic name goes on meaning the thing that had it", () => {

@@ -17,7 +17,7 @@ import {
   replaceContent,
 } from "../../tree/index.ts";
 import { type Listed, referencesIn, usersOf } from "../model-index.ts";
-import { ignoredType } from "./locals.ts";
+import { holdNames, ignoredType } from "./locals.ts";
 import { isCallable } from "./places.ts";
 import type { Code, Printed, PrintedLocal, PrintedLocals } from "./printed-locals.ts";
 import { type Callable, prototypeOf } from "./prototypes.ts";
@@ -98,7 +98,7 @@ export class Attempt {
     this.#fitSignatures(warn);
     for (const [fn, seen] of this.#seen) {
       if (fn.$owner === undefined || seen.failure !== undefined) continue;
-      const now = this.printed.now(fn);
+      const now = holdNames(fn, seen, () => this.printed.now(fn));
       for (const { local, place } of this.#locals.get(fn)?.values() ?? [])
         refuse(place, ignoredType(this.code.program(this.model), fn, local, seen, now));
     }

@@ -23,7 +23,7 @@ import { parseAddress } from "../entities.ts";
 import { usersOf, usesOf } from "../model-index.ts";
 import { Attempt, blaming } from "./attempt.ts";
 import { type Batch, readBatch } from "./batch.ts";
-import { recordOf } from "./locals.ts";
+import { holdNamesakes, recordOf } from "./locals.ts";
 import { NameClashes } from "./name-clashes.ts";
 import { chooseOperation, OPERATIONS } from "./operations.ts";
 import {
@@ -65,6 +65,14 @@ export class Editor {
       throw new InputError(`${entity.name} is an import, and the loader needs its name`);
     if (entity?.name !== name) this.#clashes.refuse(place, name);
     this.#printed.keepThrough(() => {
+      if ((place.kind === "parameter" || place.kind === "local") && place.owner instanceof Function) {
+        const { owner } = place;
+        const old =
+          place.kind === "local"
+            ? owner.localVariables.get(place.local.key)
+            : prototypeOf(owner)?.arguments.get(place.index);
+        if (old?.name) holdNamesakes(owner, this.#printed.of(owner), old);
+      }
       this.#entityAt(place).name = name;
     });
   }

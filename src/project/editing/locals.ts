@@ -1,15 +1,53 @@
-// Edits to a function's locals.
-import { type Function, LocalVariable } from "../../../generated/typescript/model.ts";
+// Edits to a function's locals, and keeping their automatic names where they are.
+import { type Argument, type Function, LocalVariable } from "../../../generated/typescript/model.ts";
 import { Symbols } from "../../c/decompile/model/symbols.ts";
+import { stemOf } from "../../c/decompile/tidy/names.ts";
 import { spellType } from "../../c/tree/spelling.ts";
 import { type CType, isFloat, isScalar, sameType, unqualified } from "../../c/tree/types.ts";
 import type { Program } from "../../lift/program.ts";
 import { frameOffsetOf } from "../../support/frame-location.ts";
 import type { Printed, PrintedLocal } from "./printed-locals.ts";
 
-/** The model's entry for a local. */
-export function recordOf(fn: Function, { key }: PrintedLocal): LocalVariable {
-  return fn.localVariables.get(key) ?? fn.localVariables.add(new LocalVariable({ location: key }));
+/** Holding one name can free another, but hardly ever twice. */
+const MOST_ROUNDS = 4;
+
+/** The model's entry for a local, which from now on keeps the automatic name that the user saw. */
+export function recordOf(fn: Function, { key, automaticName }: PrintedLocal): LocalVariable {
+  const local = fn.localVariables.get(key) ?? fn.localVariables.add(new LocalVariable({ location: key }));
+  if (local.name === "") local.automaticName ||= automaticName;
+  return local;
+}
+
+/**
+ * Gives locals back the automatic names that they had, with as few entries as will do: if `v1` became `s`,
+ * and so `v2` became `v1`, holding the first brings back the second. It returns the C as it then is.
+ */
+export function holdNames(fn: Function, seen: Printed, print: () => Printed): Printed {
+  let now = print();
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const names = new Map(now.locals.map(({ key, automaticName }) => [key, automaticName]));
+    const moved = seen.locals.filter(
+      ({ key, automaticName }) =>
+        (names.get(key) ?? automaticName) !== automaticName && !fn.localVariables.get(key)?.automaticName,
+    );
+    if (moved.length === 0) break;
+    const causes = moved.filter(
+      ({ key, automaticName }) => stemOf(names.get(key) ?? "") !== stemOf(automaticName),
+    );
+    for (const local of causes.length > 0 ? causes : moved)
+      recordOf(fn, local).automaticName = local.automaticName;
+    now = print();
+  }
+  return now;
+}
+
+/** Call it before a name is given up: a local that is `s2` because a parameter is `s` would take it. */
+export function holdNamesakes(fn: Function, { locals }: Printed, old: Argument | LocalVariable): void {
+  for (const local of locals) {
+    const isOther = fn.localVariables.get(local.key) !== old;
+    if (isOther && stemOf(local.automaticName) === stemOf(old.name))
+      recordOf(fn, local).automaticName ||= local.automaticName;
+  }
 }
 
 function describe(type: CType): string {

@@ -325,6 +325,7 @@ DESCRIPTOR: dict[str, object] = {
             "fields": [
                 {"name": "Location", "property": "location", "type": "string"},
                 {"name": "Name", "property": "name", "type": "string"},
+                {"name": "AutomaticName", "property": "automaticName", "type": "string"},
                 {"name": "Comment", "property": "comment", "type": "string"},
                 {"name": "Origin", "property": "origin", "type": "Origin", "default": "User"},
                 {"name": "Type", "property": "type", "type": "Type"},

@@ -305,9 +305,16 @@ class LocalVariable(_tree.Node):
     """A local of a function."""
 
     location: str = _tree.field("Location")
-    """Its frame offset, as in `frame-0x28`, or the address of its defining instruction, as in `0x9012`."""
+    """Its frame offset, as in `frame-0x28`, or the address of its defining instruction, as in `0x9012`.
+    A label is `0x9012.label`, a struct of frame slots `frame-0x28.frame`, and a local that no
+    instruction writes `temporary-1`.
+    """
     name: str = _tree.field("Name")
     """The local's name. Any text will do; C output derives an identifier from it."""
+    automatic_name: str = _tree.field("AutomaticName")
+    """What C called it when it was first edited, such as `v1`. It holds on to that, whatever its type
+    becomes.
+    """
     comment: str = _tree.field("Comment")
     """Free text, printed beside it in C."""
     origin: _model.Origin = _tree.field("Origin")

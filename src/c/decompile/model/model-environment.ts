@@ -55,14 +55,17 @@ export class ModelEnvironment implements Environment {
     this.comment = symbolComment(table, entity);
     this.scope = table.names.localScope();
     for (const name of this.self.parameterNames) this.scope.claimExactly(name);
-    for (const { location, name, comment, type, origin } of entity.localVariables)
+    for (const { location, name, automaticName, comment, type, origin } of entity.localVariables)
       this.locals.set(location, {
         name: name && this.scope.claim(name),
-        automaticName: "",
+        automaticName,
         comment,
         type: type && table.of(type),
         isGuess: origin === "Inferred",
       });
+    for (const [key, facts] of this.locals)
+      if (this.scope.claimExactly(facts.automaticName) && facts.name === "")
+        this.locals.set(key, { ...facts, name: facts.automaticName });
     const isNamed = (key: string): boolean => Boolean(entity.localVariables.get(key)?.name);
     this.homes = namesLocals(entity) ? findHomes(lifted, isNamed) : new Map();
     this.comments = entity.comments.map(({ address, body }) => ({

@@ -115,7 +115,7 @@ interface Family {
 }
 
 /** The `v` of `v12`, and the `i` of `j`. */
-function stemOf(automaticName: string): string {
+export function stemOf(automaticName: string): string {
   return COUNTERS.includes(automaticName) ? COUNTERS[0] : automaticName.replace(/_?\d+$/, "");
 }
 
