@@ -60,7 +60,7 @@ test.each(["-ftls-model=global-dynamic", "-ftls-model=initial-exec", "-mtls-dial
     expect(actual).toBe(expected);
     // nm leaves two versions of one name in the order that the linker chose.
     const exports = (library) => run("nm", ["-D", "--defined-only", "-j", library]).split("\n").sort();
-    expect(exports(recompiled)).toBe(exports(original));
+    expect(exports(recompiled)).toEqual(exports(original));
   },
 );
 
