@@ -107,7 +107,9 @@ export class DefinitionCarrier {
     // Each plan reads the fresh types as they were recovered, so none is carried out before all are made.
     const rewrites = plans.map(({ old, heir, fresh, size }) => {
       if (old.kind !== "StructDefinition" || heir.kind !== old.kind)
-        return () => heir.kind === old.kind && replaceContent<TypeDefinition>(heir, withoutLabels(old));
+        return heir.kind !== old.kind || heir.equals(old)
+          ? undefined
+          : () => replaceContent<TypeDefinition>(heir, withoutLabels(old));
       if (fresh.every((each) => each === heir) && haveOneLayout(old, heir)) return undefined;
       const members = combineMembers(old, fresh as StructDefinition[], size, claims);
       return () => setMembers(heir, members, size);

@@ -8,9 +8,10 @@
  * two models, and so holds for any layout analysis.
  */
 import type { Binary, CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
-import { replaceContent } from "../../tree/index.ts";
+import { definitionPath } from "../../c/names/paths.ts";
+import { changedSince, replaceContent, revisionOf } from "../../tree/index.ts";
 import { type Callable, prototypeOf } from "../editing/prototypes.ts";
-import type { Edit, UserEdits } from "../history/user-edits.ts";
+import { type Edit, LABELS, type UserEdits } from "../history/user-edits.ts";
 import { Claims, callablesOf, recoveredTypesOf, twinOf } from "./claims.ts";
 import { DefinitionCarrier } from "./definitions.ts";
 import { findSuccessors } from "./successors.ts";
@@ -45,7 +46,7 @@ export class Follower {
 
   /** Lays all `edits` over a model that has its types, and gives those that have no place in it. */
   follow(model: Binary, edits: UserEdits): Edit[] {
-    const claims = this.#claims;
+    const [claims, start] = [this.#claims, revisionOf(model)];
     this.#alignPrototypes(model);
     const recovered = recoveredTypesOf(model, edits);
     const uses = pairUses(claims.model, model);
@@ -56,8 +57,10 @@ export class Follower {
     keepVariables(model, claims, this.findPointees);
     carrier.fold();
     const homeless = edits.layOver(model);
-    const edited = new Set(edits.all.map(({ path }) => path.split(/[/-]/, 3)[2]));
-    carrier.dropUnused(({ id }) => edited.has(String(id)));
+    if ([...changedSince(model, start).attributes].some((name) => !LABELS.includes(name))) {
+      const edited = new Set(edits.all.map(({ path }) => path.split("/", 3).join("/")));
+      carrier.dropUnused((definition) => edited.has(definitionPath(definition)));
+    }
     return homeless;
   }
 

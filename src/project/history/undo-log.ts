@@ -1,5 +1,5 @@
 // What each commit changed, so that it can be taken back. It stays on this machine, out of version control.
-import { History } from "../../../generated/typescript/model.ts";
+import type { History } from "../../../generated/typescript/model.ts";
 import type { Binary } from "../../../generated/typescript/project-model.ts";
 import { InputError } from "../../support/errors.ts";
 import { diff } from "../../tree/diff.ts";
@@ -28,8 +28,7 @@ export function revisionBetween(
   changes: readonly Change[],
   isEdit: boolean,
 ): Revision {
-  const [from, to] = [before, after].map(({ analysis, edits }) => new History({ analysis, edits }));
-  const record = diff(from, to).changes.map((change) => ({ ...change, path: `/History${change.path}` }));
+  const record = diff(before, after).changes.filter(({ path }) => !path.endsWith("Checksum"));
   return { isEdit, changes, record };
 }
 

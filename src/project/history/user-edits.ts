@@ -2,7 +2,7 @@
 import { type Binary, type EditAction, Edit as StoredEdit } from "../../../generated/typescript/model.ts";
 import { InputError } from "../../support/errors.ts";
 import { DataWriter, isWritten } from "../../tree/data-writer.ts";
-import { type Change, type Data, type DataObject, dataAt, replaceAt } from "../../tree/index.ts";
+import { type Change, type Data, type DataObject, replaceAt } from "../../tree/index.ts";
 import { keyOf, keyText } from "../../tree/keys.ts";
 import { type Element, elementsOf, fieldValue, type TreeNode } from "../../tree/node.ts";
 import { findPlace, isWithin, pathsAbove, placeOf, valueAt } from "../../tree/paths.ts";
@@ -115,6 +115,7 @@ export class UserEdits {
 
   /** Takes each edit's value from the model, which is the truth. An edit that the model has taken back is dropped. */
   readValues(model: Binary): this {
+    const writer = new DataWriter();
     for (const edit of this.all) {
       if (edit.isWaiting) continue;
       const { path, action } = edit;
@@ -123,7 +124,7 @@ export class UserEdits {
       const element =
         isList && place.step !== undefined ? (valueAt(place) as Element | undefined) : undefined;
       let value: Data | undefined;
-      if (action === "Set" && place && !isList) value = dataAt(model, path);
+      if (action === "Set" && place && !isList) value = writer.value(place.owner, place.field);
       else if (action === "Add" && element !== undefined) value = addedData(path, element);
       const stands =
         action === "Remove"
@@ -213,7 +214,9 @@ export class UserEdits {
   /** Says which edits have no place. All others have found one. */
   setWaiting(homeless: readonly Edit[]): void {
     const waiting = new Set(homeless);
-    for (const edit of this.all) this.#edits.set(edit.path, { ...edit, isWaiting: waiting.has(edit) });
+    for (const edit of this.all)
+      if (waiting.has(edit) !== Boolean(edit.isWaiting))
+        this.#edits.set(edit.path, { ...edit, isWaiting: waiting.has(edit) });
   }
 
   /** Whether any edit is at a place, in it, or around it. */

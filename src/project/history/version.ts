@@ -38,6 +38,7 @@ export const bodyOf = (model: Binary): string => splitText(model.toYaml())[0];
 
 interface Parts {
   readonly body: string;
+  /** In a model that holds nothing else. */
   readonly history: History;
   readonly coverage: Coverage;
 }
@@ -60,8 +61,9 @@ export class Version {
       structureChecksum: coverage === "some" ? "" : structureChecksumOf(body),
       edits: edits.toStored(),
     });
-    const version = new Version(body + splitText(new Binary({ history }).toYaml())[1], file);
-    version.#parts = { body, history, coverage };
+    const holder = new Binary({ history });
+    const version = new Version(body + splitText(holder.toYaml())[1], file);
+    version.#parts = { body, history: holder.history, coverage };
     return version;
   }
 
@@ -113,6 +115,7 @@ export class Version {
 
   /** This model and a later one, cut down to the entities that differ. */
   excerpts(laterBody: string): [before: Binary, after: Binary] {
+    if (laterBody === this.body) return [new Binary(), new Binary()];
     const [before, after] = changedParts(Binary.prototype.$struct, this.body, laterBody);
     return [Binary.fromYaml(before, this.file), Binary.fromYaml(after)];
   }
@@ -124,7 +127,8 @@ export class Version {
 
   /** Spares parsing the model, if no other tool has touched it. */
   #readAsWritten(): Parts | undefined {
-    if (!this.text.includes("History")) return { body: this.text, history: new History(), coverage: "some" };
+    if (!this.text.includes("History"))
+      return { body: this.text, history: new Binary().history, coverage: "some" };
     const [body, section] = splitText(this.text);
     try {
       const model = Binary.fromYaml(section);
@@ -141,7 +145,7 @@ export class Version {
 
   #readAnyText(): Parts {
     const model = this.parse();
-    const [body, history] = [bodyOf(model), model.history.clone()];
+    const [body, history] = [bodyOf(model), new Binary({ history: model.history }).history];
     if (history.checksum === checksumOf(body)) return { body, history, coverage: "all" };
     return {
       body,
