@@ -24,6 +24,8 @@ const ROWS: Readonly<Record<string, readonly string[]>> = {
   profiling: ["gcc -pg", "clang -pg", "gcc -pg -mfentry", "clang -pg -mfentry"],
   "-O3 -mavx2": ["gcc -O3 -mavx2", "clang -O3 -mavx2"],
   "-Oz": ["gcc -Oz", "clang -Oz"],
+  // These imports alone make every access volatile, and every float operation strict.
+  observed: ["gcc -Wl,-u,sigaction", "clang -Wl,-u,fetestexcept,-u,mmap,--no-as-needed -lm"],
   LTO: ["gcc -flto", "clang -flto -fuse-ld=lld"],
   bfd: ["gcc -fuse-ld=bfd", "clang -fuse-ld=bfd"],
   gold: ["gcc -fuse-ld=gold", "clang -fuse-ld=gold"],

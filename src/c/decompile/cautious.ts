@@ -6,15 +6,12 @@ import { Op } from "../../ir/opcodes.ts";
 import { sweep } from "../../ir/sweep.ts";
 import { type Value, VOLATILE } from "../../ir/value.ts";
 import { type Caution, isExposed } from "../../lift/caution.ts";
-import { parsePlace } from "../../lift/place.ts";
 import type { Program } from "../../lift/program.ts";
 import { promoteSlots } from "../../opt/passes/promote-slots.ts";
 import { Pipeline } from "../../opt/pipeline.ts";
-import { FunctionError, present } from "../../support/errors.ts";
+import { present } from "../../support/errors.ts";
 
 const BARRIER = nameOfAssembly({ mnemonic: "barrier", text: "", pointer: "r", clobbers: [] });
-/** Room for the return address, and for a vector load that runs past the last argument. */
-const STACK_SLACK = 80;
 const PROMOTION = new Pipeline([promoteSlots]);
 
 /**
@@ -26,7 +23,6 @@ export function protectAccesses(
   fn: IRFunction,
   { sharesMemory, isLibrary }: Caution,
 ): void {
-  requireStackArguments(fn);
   PROMOTION.run(fn, { memory: program });
   const isShared = (access: Value): boolean => {
     const [address] = access.operands;
@@ -42,17 +38,6 @@ export function protectAccesses(
   if (sharesMemory) orderBlockMoves(fn);
   fn.hasFloatFlags ||= isLibrary;
   sweep(fn, (load) => isExposed(program, load));
-}
-
-/** Throws if the function reaches further into its caller's frame than its signature says. C would have nothing there. */
-function requireStackArguments({ parameters, frame, isVariadic }: IRFunction): void {
-  const places = parameters.map(({ name }) => present(parsePlace(name)));
-  const passed = places.reduce(
-    (end, place) => (place.register ? end : Math.max(end, place.offset + place.size)),
-    0,
-  );
-  if (!isVariadic && frame.objects.some(({ offset, size }) => offset + size > passed + STACK_SLACK))
-    throw new FunctionError("it uses more arguments on the stack than its signature has");
 }
 
 /** A copy or a fill cannot be volatile, so it stands between barriers that the compiler moves no access past. */

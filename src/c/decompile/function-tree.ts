@@ -1,7 +1,7 @@
 /** From one function's IR to its C tree. */
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
-import { NO_ADDRESS } from "../../ir/value.ts";
+import { NO_ADDRESS, type Value } from "../../ir/value.ts";
 
 import type { FunctionDefinition, Variable } from "../tree/nodes.ts";
 import { rewriteGraph } from "./emit/accesses.ts";
@@ -27,6 +27,12 @@ export interface FunctionTree {
 }
 
 const COARSE_NOTE = "This function is too large to merge all its variables.";
+/** A signal handler may `longjmp` from where a compiler sees no call, so each variable needs a slot of its own. */
+const UNOPTIMISED = '__attribute__((optimize("O0")))';
+
+function returnsTwice(value: Value): boolean {
+  return value.op === Op.Call && value.call.returnsTwice;
+}
 
 /** It uses up `fn`, which it changes. */
 export function buildFunctionTree(fn: IRFunction, environment: Environment): FunctionTree {
@@ -41,6 +47,7 @@ export function buildFunctionTree(fn: IRFunction, environment: Environment): Fun
     body: [],
     address: fn.address === NO_ADDRESS ? undefined : fn.address,
     comment: environment.comment,
+    specifiers: environment.isCautious && variables.uses.instructions.some(returnsTwice) ? [UNOPTIMISED] : [],
   };
   const { graph } = new GraphBuilder(cfg, variables);
   rewriteGraph(graph, definition, environment.table);

@@ -15,12 +15,12 @@ import { type Body, textWithNames } from "./bodies.ts";
 import { buildCommand } from "./build-command.ts";
 import { dataRanges, defineImage } from "./image.ts";
 import { isExecutable, Linkage, ownLabel } from "./linkage.ts";
+import { defineProtector, PAGE, PROTECTOR } from "./protection.ts";
 import { refusal } from "./refusal.ts";
 import { findMain, startUpLists } from "./start-up.ts";
 
 /** The image is stored whole in the new binary, its zeros too. */
 const MAX_IMAGE_BYTES = 1 << 30;
-const PAGE = 4096;
 
 const SETTINGS = `/* Types here only spell the code, and may be wrong: the compiler must draw no conclusions from them. */
 #pragma GCC optimize("no-strict-aliasing", "wrapv", "wrapv-pointer", "no-delete-null-pointer-checks")
@@ -246,12 +246,13 @@ class Recompilation {
     const lists = [...startUpLists(this.elf)].map(([section, entries]) => {
       const names = entries.map((entry) => this.root(entry).identifier);
       if (copier !== undefined && section === "preinit_array") names.unshift("osteon_copy");
+      if (section === "init_array") names.unshift(PROTECTOR);
       const attributes = `__attribute__((used, aligned(8), section(".${section}")))`;
       return names.length === 0
         ? ""
         : `static void *osteon_${section}[] __asm__("${ownLabel(`osteon_${section}`)}") ${attributes} = { ${names.join(", ")} };\n`;
     });
-    return (copier === undefined ? "" : `${copier}\n`) + lists.join("");
+    return (copier === undefined ? "" : `${copier}\n`) + defineProtector(this.elf) + lists.join("");
   }
 }
 

@@ -271,11 +271,13 @@ export class Calls {
     return slot.op === Op.Global ? this.machine.addresses.threadLocalOfModule(slot.imm) : undefined;
   }
 
+  /** AVX-512's own registers hold no results. Code that reads one after a call knows that the callee leaves it alone. */
   private clobber(mask: number): void {
     const { state } = this.machine;
     const { registers } = state;
     for (let register = 0; register < registers.length; register++)
-      if (register >= 32 || mask & (1 << register)) registers[register] = UNSET[register];
+      if (register < 32 ? mask & (1 << register) : register >= ST0 && register < K0)
+        registers[register] = UNSET[register];
     state.flags = UNDEFINED_FLAGS;
   }
 }

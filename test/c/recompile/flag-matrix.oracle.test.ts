@@ -1,10 +1,10 @@
 // A sample of `npm run bench -- csmith`.
 import { expect, test } from "vitest";
 import { tryCsmith } from "../../../bench/recompilation/csmith.ts";
-import { cellOf } from "../../../bench/recompilation/flag-matrix.ts";
+import { cellOf, ROW_NAMES } from "../../../bench/recompilation/flag-matrix.ts";
 import { scratch } from "../../support/programs.ts";
 
-const SEEDS = [1, 2, 5, 6, 7, 8, 9, 10, 11, 12];
+const SEEDS = ROW_NAMES.map((_, index) => index + 1);
 
 test.each(SEEDS.map((seed) => ({ seed, ...cellOf(seed) })))(
   "Csmith program $seed from $build prints its checksum",

@@ -24,6 +24,12 @@ test("an instruction that C cannot say is refused, with its function", () => {
   expect(refusalOf(compile(source))).toContain("mix: it uses rcl");
 });
 
+test("arguments beyond the limit of the stack's are refused", () => {
+  const source = `struct huge { long words[9000]; } sample;
+    long last(struct huge huge) { return huge.words[8999]; } int main(void) { return last(sample); }`;
+  expect(refusalOf(compile(source, { flags: ["-O0"] }))).toContain("it reads stack");
+});
+
 test("a function that can never run is no reason to refuse", () => {
   const binary = compile(`int mix(int x) { __asm__("rcl %0" : "+r"(x)); return x; } ${MAIN}`);
   expect(attemptOsteon(["artifact", "recompilable", binary]).status).toBe(0);
