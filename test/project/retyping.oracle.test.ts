@@ -14,6 +14,8 @@ KEPT int sum(int a, int b) { return a + b; }
 KEPT long framed(void) { struct { long wide[2]; int narrow; } s; s.wide[0] = 1; s.narrow = 2; fill(s.wide, &s.narrow); return s.wide[1] + s.narrow; }
 KEPT int counted(int *p) { int n = *p; fill(0, p); fill(0, p + 1); return n; }
 KEPT void tangled(int *p) { if (p[0]) goto inside; while (p[1]) { fill(0, p); fill(0, p + 5); if (p[3]) fill(0, p + 6); inside: fill(0, p + 2); fill(0, p + 4); if (p[7]) fill(0, p + 8); } }
+KEPT long scaled(int n) { return n * 1000L; }
+KEPT int is_odd(unsigned char c) { return c & 1; }
 static long first, second;
 KEPT long globals(long n) { first += n; return second -= n; }
 `;
@@ -48,6 +50,8 @@ test.each([
   ["twice.return", "void", /result.*is used by reader$/],
   ["twice", "void (long)", /result.*is used by reader$/],
   ["sum", "int (int)", /no parameter for rsi/],
+  ["scaled.a1", "char", /parameter 1 is too narrow/],
+  ["scaled", "long (short)", /parameter 1 is too narrow/],
   ["sum.a2", "double", /contradicts that prototype/],
   ["sum.a2", "void", /only a result can be void/],
   [
@@ -62,6 +66,13 @@ test.each([
   const { project, text } = analysed(library);
   expect(() => project.retype(target, type)).toThrow(message);
   expect(project.model.toYaml()).toBe(text());
+});
+
+test("a parameter that is narrow can be declared so", () => {
+  const { project, warnings } = analysed(library);
+  project.retype("is_odd", "int (unsigned char c)");
+  expect(code(project, "is_odd")).toMatch(/^int is_odd\(uint8_t c\)/);
+  expect(warnings).toEqual([]);
 });
 
 test("a parameter that the code reads cannot be removed", () => {

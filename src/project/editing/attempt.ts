@@ -21,7 +21,7 @@ import { holdNames, ignoredType } from "./locals.ts";
 import { isCallable } from "./places.ts";
 import type { Code, Printed, PrintedLocal, PrintedLocals } from "./printed-locals.ts";
 import { type Callable, prototypeOf } from "./prototypes.ts";
-import { contradictionOf, fitsExactly, refit } from "./signatures.ts";
+import { contradictionOf, fitsExactly, hasNarrowPart, refit } from "./signatures.ts";
 
 /** Runs a part of a batch, so that a refusal says which. */
 export function blaming<Result>(place: string, action: () => Result): Result {
@@ -158,7 +158,12 @@ export class Attempt {
     if (changed.length === 0 || !this.code.hasBinary) return;
     const program = this.code.program(this.model);
     const misfits = targetFor(program.elf)
-      ? changed.filter((entity) => this.#doubted.has(entity) || !fitsExactly(program, entity))
+      ? changed.filter(
+          (entity) =>
+            this.#doubted.has(entity) ||
+            (prototypeOf(entity)?.origin === "User" && hasNarrowPart(entity)) ||
+            !fitsExactly(program, entity),
+        )
       : [];
     if (misfits.length === 0) return;
     const fitted = refit(program, misfits);

@@ -36,10 +36,9 @@ import {
 } from "./places.ts";
 import { type Code, PrintedLocals } from "./printed-locals.ts";
 import { addPrintedParameters, isVoid, ownPrototype, prototypeOf, replacePrototype } from "./prototypes.ts";
+import { INT_SIZE } from "./signatures.ts";
 import { mergeStructs, retypeField, splitStruct } from "./structs.ts";
 import { addVariable, retypeVariable } from "./variables.ts";
-
-const INT_SIZE = 4;
 
 export class Editor {
   readonly #printed: PrintedLocals;

@@ -1,7 +1,8 @@
 // Brings machine signatures into line with new prototypes. A signature is partly a guess: a function that
 // nobody is seen to call may return whatever it leaves in a register. The next analysis would take the
 // prototype as evidence, so its inference is run now, on a copy, and what the prototypes change is kept.
-import type { Binary, MachineSignature } from "../../../generated/typescript/model.ts";
+import type { Binary, Function, MachineSignature, Type } from "../../../generated/typescript/model.ts";
+import { decompileFunction } from "../../c/decompile/index.ts";
 import { Symbols } from "../../c/decompile/model/symbols.ts";
 import { sameType } from "../../c/tree/types.ts";
 import { CodeReader } from "../../discover/listing/function-code.ts";
@@ -16,6 +17,7 @@ import { findAt, pathOf, replaceContent } from "../../tree/index.ts";
 import { nameOf } from "./name-clashes.ts";
 import { type Callable, ownPrototype, prototypeOf } from "./prototypes.ts";
 
+export const INT_SIZE = 4;
 const MOST_READERS_NAMED = 5;
 
 const counterpart = (model: Binary, entity: Callable) =>
@@ -102,15 +104,20 @@ export function refit({ model, elf }: Program, changed: readonly Callable[]): Re
   return { inferred, apply };
 }
 
-/** The functions that do something with the result of a call to `callee`, or failing those, that return it. */
-function readersOf(program: Program, callee: Callable): string[] {
+function findCallers(program: Program): Map<Callable | undefined, Set<Function>> {
   const listing = new CodeReader(program);
+  const callers = new Map<Callable | undefined, Set<Function>>();
+  for (const caller of program.model.functions)
+    for (const { calls } of caller.failure ? [] : listing.lines(caller))
+      for (const { callee } of calls)
+        callers.set(callee?.entity, (callers.get(callee?.entity) ?? new Set<Function>()).add(caller));
+  return callers;
+}
+
+/** The functions that do something with the result of a call to `callee`, or failing those, that return it. */
+function readersOf(program: Program, callee: Callable, callers: readonly Function[]): string[] {
   const [readers, forwarders] = [new Set<string>(), new Set<string>()];
-  for (const caller of program.model.functions) {
-    const isCaller =
-      !caller.failure &&
-      listing.lines(caller).some(({ calls }) => calls.some((call) => call.callee?.entity === callee));
-    if (!isCaller) continue;
+  for (const caller of callers) {
     const fn = program.lift(fromMetaAddress(caller.entry));
     createPipeline().run(fn, { memory: program });
     const isResult = ({ op, operands }: Value): boolean =>
@@ -122,14 +129,40 @@ function readersOf(program: Program, callee: Callable): string[] {
   return [...(readers.size > 0 ? readers : forwarders)];
 }
 
+const isNarrow = (type: Type | undefined): boolean => type !== undefined && type.byteSize() < INT_SIZE;
+
+/** Code moves such a value as 32 bits, so only the IR of a function and its callers shows whether it fits. */
+export function hasNarrowPart(entity: Callable): boolean {
+  const prototype = prototypeOf(entity);
+  return (
+    isNarrow(prototype?.returnType) || (prototype?.arguments.some(({ type }) => isNarrow(type)) ?? false)
+  );
+}
+
+function tooNarrow(program: Program, entity: Callable, callers: readonly Function[]): string | undefined {
+  const subject = `the prototype of ${Symbols.of(program).function(entity).reference.identifier}: `;
+  for (const fn of "entry" in entity ? [entity, ...callers] : callers) {
+    const { warnings } = decompileFunction(program, fromMetaAddress(fn.entry));
+    const cause = warnings.find((warning) => warning.includes(subject))?.split(subject)[1];
+    if (cause !== undefined) return `the code of ${nameOf(fn)} contradicts ${subject}${cause}`;
+  }
+  return undefined;
+}
+
 /** Why the code contradicts a prototype even with that as evidence, if it does. */
 export function contradictionOf({ inferred }: Refit, elf: ElfFile): (entity: Callable) => string | undefined {
   const program = new Program(inferred, elf);
+  let callers: ReturnType<typeof findCallers> | undefined;
+  const callersOf = (callee: Callable): Function[] => {
+    callers ??= findCallers(program);
+    return [...(callers.get(callee) ?? [])];
+  };
   return (entity) => {
     const own = counterpart(inferred, entity);
     const cause = own && Symbols.of(program).function(own).contradiction;
-    if (own === undefined || cause === undefined) return undefined;
-    const readers = /\bresult\b/.test(cause) ? readersOf(program, own) : [];
+    if (own === undefined) return undefined;
+    if (cause === undefined) return hasNarrowPart(own) ? tooNarrow(program, own, callersOf(own)) : undefined;
+    const readers = /\bresult\b/.test(cause) ? readersOf(program, own, callersOf(own)) : [];
     const others =
       readers.length > MOST_READERS_NAMED ? ` and ${readers.length - MOST_READERS_NAMED} more` : "";
     const named =
