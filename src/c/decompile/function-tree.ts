@@ -50,7 +50,7 @@ export function buildFunctionTree(fn: IRFunction, environment: Environment): Fun
     specifiers: environment.isCautious && variables.uses.instructions.some(returnsTwice) ? [UNOPTIMISED] : [],
   };
   const { graph } = new GraphBuilder(cfg, variables);
-  rewriteGraph(graph, definition, environment.table);
+  rewriteGraph(graph, definition, environment);
   const body = structure(graph);
   definition.body = body;
   tidy(body);

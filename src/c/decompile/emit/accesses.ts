@@ -1,8 +1,8 @@
 import { emitFieldAccesses } from "../../access/index.ts";
 import { integer } from "../../tree/conversions.ts";
 import type { FunctionDefinition } from "../../tree/nodes.ts";
-import type { TypeTable } from "../../tree/type-table.ts";
 import { BOOL } from "../../tree/types.ts";
+import type { Environment } from "../environment.ts";
 import type { FlowGraph } from "../structure/flow-node.ts";
 import { markFinal } from "../tidy/jumps.ts";
 import type { Of } from "../tidy/walk.ts";
@@ -11,7 +11,11 @@ import type { Of } from "../tidy/walk.ts";
  * Finds the field accesses in a flow graph, where no statement has been copied or moved into a condition
  * yet. The rewrite takes a function, so each node is shown to it as an `if`.
  */
-export function rewriteGraph({ nodes }: FlowGraph, definition: FunctionDefinition, table: TypeTable): void {
+export function rewriteGraph(
+  { nodes }: FlowGraph,
+  definition: FunctionDefinition,
+  { table, isCautious }: Environment,
+): void {
   const always = integer(1, BOOL);
   const body = nodes.map(
     ({ condition, selection, statements }): Of<"if"> => ({
@@ -21,7 +25,7 @@ export function rewriteGraph({ nodes }: FlowGraph, definition: FunctionDefinitio
       otherwise: [],
     }),
   );
-  emitFieldAccesses({ ...definition, body: [...body] }, table);
+  emitFieldAccesses({ ...definition, body: [...body] }, table, !isCautious);
   nodes.forEach((node, index) => {
     const { condition } = body[index];
     node.condition &&= condition;
