@@ -18,6 +18,8 @@ export class Demand {
   changes = 0;
   private readonly work: Value[] = [];
   private readonly putOff: Value[] = [];
+  /** Guesses at results that a user's prototype has cut short. */
+  private readonly overruled: [contract: Contract, slot: number, size: number][] = [];
   /** Contracts whose stack arguments have grown. */
   private readonly grown = new Set<Contract>();
 
@@ -39,6 +41,12 @@ export class Demand {
   reconsiderResults(): void {
     for (const value of this.putOff.splice(0)) this.follow(value, false);
     this.settle();
+  }
+
+  /** Goes on to what is conceivable, which includes that a user's prototype is too narrow. */
+  beCautious(): void {
+    this.confidence = "conceivable";
+    for (const guess of this.overruled.splice(0)) this.result(...guess);
   }
 
   value(value: Value, size: number): void {
@@ -68,7 +76,12 @@ export class Demand {
     // Callers copy narrow results with wide moves, and a library has no code to overrule its prototype.
     const isSettled =
       declared !== undefined && (code === undefined || (declared.results[slot] > 0 && contract.trustsSizes));
-    const needed = isSettled ? declared.results[slot] : size;
+    const said = declared?.results[slot] ?? 0;
+    // That a caller returns it to unseen code does not show how much of it is read.
+    const isGuess = this.confidence === "likely" || this.confidence === "possible";
+    const isOverruled = !isSettled && isGuess && said > 0 && size > said;
+    if (isOverruled) this.overruled.push([contract, slot, size]);
+    const needed = isSettled || isOverruled ? said : size;
     if (results[slot] >= needed) return;
     results[slot] = needed;
     if (code !== undefined) this.value(code.exits[slot], needed);

@@ -167,6 +167,23 @@ describe("a user's prototypes", () => {
     },
   );
 
+  test("a result that is only handed on to unseen code is as wide as they say, but recompiles whole", () => {
+    const source = `
+      __attribute__((noipa, visibility("protected"))) long count(long *p) { return *p; }
+      long pick(long *p, long (*hook)(long *)) { return hook ? hook(p) : count(p); }`;
+    const { project, c, warnings } = open(build(source, "gcc -O2 -s -shared -fPIC"));
+    project.retype("count", "int (long *)");
+    project.analyze();
+    expect(c("count")).toMatch(/^int count\(/m);
+    expect(warnings).toEqual([]);
+    const main = `#include <stdio.h>
+      long pick(); int main(void) { long n = 5L << 40; printf("%ld", pick(&n, 0L)); }`;
+    const library = compile(project.getArtifact("recompilable").text, {
+      flags: ["-O1", "-w", "-shared", "-fPIC"],
+    });
+    expect(run(compile(main, { flags: ["-Wl,--no-as-needed", library] }), [])).toBe(String(5 * 2 ** 40));
+  });
+
   test.each(["gcc -O2", "clang -O2"])(
     "those that are too narrow for code from %s are reported, and change nothing",
     (command) => {
