@@ -9,7 +9,7 @@ import type { CodeMap } from "./flow/code-map.ts";
 import type { Routine } from "./flow/routine.ts";
 import { disownMisdeclared } from "./namesakes.ts";
 import type { PlacedSignature } from "./prototypes.ts";
-import type { Contract, Passing } from "./signatures/contract.ts";
+import { type Contract, type Passing, PRESENT } from "./signatures/contract.ts";
 import { type Declaration, type Inference, inferSignatures } from "./signatures/infer.ts";
 import { passingOf } from "./signatures/places.ts";
 import { maskOf } from "./signatures/results.ts";
@@ -172,7 +172,10 @@ function bearsOut({ convention }: Slots, contract: Contract, said: Passing): boo
   // Without AVX, a wide vector goes in memory.
   const showsWideVectors = (found: readonly number[], sizes: readonly number[]) =>
     sizes.every((size, slot) => size <= 2 * convention.wordSize || found[slot] === size);
+  const onlyAligns = (word: number) =>
+    said.stack[word] === 0 && !(said.stack[word - 1] > convention.wordSize);
   return (
+    !contract.stack.some((size, word) => size > PRESENT && onlyAligns(word)) &&
     (firmArguments & ~maskOf(said.arguments)) === 0 &&
     (firmStack <= said.stack.length || contract.named !== undefined) &&
     ((readResults | intended) & ~results) === 0 &&

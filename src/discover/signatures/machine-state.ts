@@ -13,6 +13,8 @@ const MAX_OUTGOING_OFFSET = 512;
 /** `va_start` stores no larger number. */
 const MAX_SAVE_OFFSET = 176;
 
+const NO_COPY = -1;
+
 const SET_HERE = new Set<number>([Kind.defined, Kind.constant, Kind.frame, Kind.copy, Kind.fetched]);
 
 /** What is not in registers, at some point of the code. */
@@ -50,6 +52,12 @@ export class MachineState implements EffectSink {
   destination: Value = GARBAGE;
   /** What was last pushed at each offset. A push reads its register only if the word is then used. */
   private readonly pushed = new Map<number, Value>();
+  /** The register that this instruction copies another to, and that of the one before. */
+  private copied = NO_COPY;
+  private copiedBefore = NO_COPY;
+  /** The entry values that those copies take, which do not yet count as read. */
+  private source: Value = GARBAGE;
+  private sourceBefore: Value = GARBAGE;
   private readonly convention: Convention;
 
   constructor(
@@ -60,6 +68,19 @@ export class MachineState implements EffectSink {
     private readonly doubtful: Value[],
   ) {
     this.convention = slots.convention;
+  }
+
+  /**
+   * A copy reads an argument unless the next instruction replaces it. Unoptimised gcc builds a pair by moving one
+   * that is half set: in `mov rdi, r9; mov rdi, rax`, r9 holds nothing.
+   */
+  endInstruction(): void {
+    if (this.sourceBefore !== GARBAGE && this.copied !== this.copiedBefore)
+      this.graph.use(this.sourceBefore, this.convention.wordSize);
+    this.copiedBefore = this.copied;
+    this.sourceBefore = this.source;
+    this.copied = NO_COPY;
+    this.source = GARBAGE;
   }
 
   read(register: number, size: number): void {
@@ -139,7 +160,10 @@ export class MachineState implements EffectSink {
   offset(register: number, base: number, offset: number): void {
     const { graph, convention } = this;
     const place = this.frameOffset(base) + offset;
-    this.read(base, convention.wordSize);
+    const isCopy = offset === 0 && register !== base && register !== convention.stackPointer;
+    if (isCopy) this.copied = register;
+    if (isCopy && graph.kinds[this.registers[base]] === Kind.entry) this.source = this.registers[base];
+    else this.read(base, convention.wordSize);
     if (register === convention.stackPointer) {
       this.stack.pointer = Number.isNaN(place) ? UNKNOWN_DEPTH : place;
       this.stack.isInPrologue = false;

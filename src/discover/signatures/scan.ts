@@ -117,12 +117,15 @@ class Scanner {
       if (instruction === undefined) break;
       state.destination = GARBAGE;
       target.describe(instruction, state);
+      state.endInstruction();
       for (; callIndex < body.calls.length && body.calls[callIndex].address === address; callIndex++)
         this.call(body.calls[callIndex]);
       if (instruction.flow === "return") this.leave(scanned);
       scanned.push(instruction);
       address = instruction.next;
     }
+    // Nothing is known to replace a copy that ends the block.
+    state.endInstruction();
     for (let edge = body.firstEdge[block]; edge < body.firstEdge[block + 1]; edge++) {
       this.waiting[body.edges[edge]]--;
       this.flowInto(body.edges[edge]);

@@ -43,6 +43,18 @@ test.each([0, 25, 50, 75, 100])("25 random signatures from seed %i pass the same
   expect(trySignatures(first, 25, scratch()).map(({ report }) => report)).toEqual([]);
 });
 
+test.each([
+  ["a dead move from a register that holds nothing", 554],
+  ["a dead move from the static chain's register", 555],
+  ["an unnamed bit-field before the variable arguments", 1327],
+  ["a packed union on the stack, forwarded", 1387],
+  ["a packed union with a wide vector", 1906],
+  ["a struct of one long double _Complex", 1832],
+])("with debug info, a signature keeps its values despite %s", (_, seed) => {
+  const failures = trySignatures(seed, 1, scratch(), { types: ["debug info"] });
+  expect(failures.map(({ report }) => report)).toEqual([]);
+});
+
 test.each(["-ftls-model=global-dynamic", "-ftls-model=initial-exec", "-mtls-dialect=gnu2"])(
   "a library built with %s keeps its exports, versions and thread-local data",
   (model) => {

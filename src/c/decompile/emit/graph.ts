@@ -17,6 +17,7 @@ import {
   isPointer,
   isSigned,
   pointerTo,
+  qualified,
   sameType,
   unqualified,
   VOID,
@@ -71,8 +72,8 @@ export class GraphBuilder implements Scratch {
     }
   }
 
-  temporary(type: CType): Expression {
-    const local = this.variables.locals.addTemporary(unqualified(type));
+  temporary(type: CType, qualifiers = 0): Expression {
+    const local = this.variables.locals.addTemporary(qualified(unqualified(type), qualifiers));
     local.isInMemory = !isWhole(type, []);
     return reference(local);
   }

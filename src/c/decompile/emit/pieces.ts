@@ -4,7 +4,16 @@ import { PART_SIZE } from "../../../lift/place.ts";
 import { asInteger, convert, integer } from "../../tree/conversions.ts";
 import { addressOf, assign, binary, compound, member } from "../../tree/expressions.ts";
 import type { Expression } from "../../tree/nodes.ts";
-import { type CType, type Field, integerType, isFloat, isPointer, U8 } from "../../tree/types.ts";
+import {
+  type CType,
+  type Field,
+  integerType,
+  isFloat,
+  isPointer,
+  LONG_DOUBLE,
+  U8,
+  VOLATILE,
+} from "../../tree/types.ts";
 import { defaultType, holds } from "../values/machine-types.ts";
 import type { Piece } from "./binding.ts";
 import { accessAt, displaced, resized } from "./bits.ts";
@@ -58,7 +67,7 @@ export function readPiece(variable: Expression, { offset }: Piece, type: IRType)
 
 /** Where values wait that C cannot build in an expression. */
 export interface Scratch {
-  temporary(type: CType): Expression;
+  temporary(type: CType, qualifiers?: number): Expression;
   /** Runs an assignment before the statement that is being built. */
   prepare(assignment: Expression): void;
 }
@@ -97,7 +106,8 @@ export function assemble(
         pieces.map(({ index }) => values[index]),
       );
   }
-  const target = scratch.temporary(type);
+  const isRisky = isExtendedComplex(type) && pieces.some(({ index }) => !isFloat(values[index].type));
+  const target = scratch.temporary(type, isRisky ? VOLATILE : 0);
   for (const { index, offset } of pieces) {
     let value = values[index];
     const store = (start: number, part: Expression): void =>
@@ -119,6 +129,14 @@ export function assemble(
     }
   }
   return target;
+}
+
+/** gcc keeps such a value in x87 registers unless it is volatile, and then loses words that are stored in it. */
+function isExtendedComplex({ resolved, size }: CType): boolean {
+  if (resolved.kind === "float") return size === 2 * LONG_DOUBLE.size && resolved.name.endsWith("_Complex");
+  const parts = resolved.kind === "record" ? resolved.fields.map(({ type }) => type) : [];
+  if (resolved.kind === "array") parts.push(resolved.element);
+  return parts.some((part) => part.size === size && isExtendedComplex(part));
 }
 
 function endOf({ offset, type }: Field): number {

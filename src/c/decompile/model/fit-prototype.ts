@@ -71,7 +71,8 @@ export function fitPrototype(
   const isSure = places !== undefined && isSpelledTruly(places, declared, signatures);
   const trust = prototype.origin !== "User" && isSure ? "compiler" : isExact ? "none" : "user";
   const binding = lay(trust);
-  if (typeof binding === "object" && (isSure || usesAllParameters(binding))) return { binding, named, trust };
+  if (typeof binding === "object" && (isSure || usesAllParameters(binding, signatures)))
+    return { binding, named, trust };
   if (places === undefined ? type.convention !== undefined : !isSure)
     return fitStart(prototype, type, shape, signatures) ?? plain();
   // A variadic function may read its unnamed arguments straight from the stack.
@@ -93,9 +94,17 @@ function isSpelledTruly(places: PlaceAssignment, type: FunctionType, { passings 
   );
 }
 
-/** A prototype that leaves a parameter without a place may fit only by chance, with its names on other values. */
-function usesAllParameters({ type, parameters }: Binding): boolean {
-  return parameters.every((pieces, position) => pieces.length > 0 || type.parameters[position].size === 0);
+/**
+ * A prototype that leaves a parameter without a place may fit only by chance, with its names on other values.
+ * Before `...`, so may one that takes a place more than the code does, as the unnamed arguments would start later.
+ */
+function usesAllParameters({ type, parameters }: Binding, { passings }: Signatures): boolean {
+  return passings
+    .of(type)
+    .arguments.every(
+      ({ length }, position) =>
+        parameters[position].length >= (type.isVariadic ? length : Math.min(length, 1)),
+    );
 }
 
 /** The parameters before the first whose passing is in doubt keep their names and types. */

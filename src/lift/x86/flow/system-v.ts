@@ -41,6 +41,8 @@ export function assignPlaces(shapes: readonly ValueShape[], result: ValueShape |
     // Before version 18, clang splits an `__int128` between the last register and the stack, and aligns it less.
     isDisputed ||= shape.form === "number" && count("integer") === 2;
     const start = alignUp(stackSize, Math.max(shape.alignment, WORD));
+    // Debug info does not show that a struct or union is packed, unless that moves a member.
+    isDisputed ||= shape.form === "record" && start > stackSize;
     stackSize = start + alignUp(shape.size, WORD);
     return onStack(shape, start, pieces?.[0]?.kind === "x87");
   });
