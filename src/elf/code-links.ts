@@ -29,6 +29,26 @@ export class CodeLinks {
     return this.elf.frameAt(address) !== undefined;
   }
 
+  isCode(address: Address): boolean {
+    const { sections } = this.elf;
+    if (sections.length === 0) return this.elf.segmentAt(address)?.isExecutable === true;
+    return sections.some(
+      (each) => each.isExecutable && address >= each.address && address < each.address + each.size,
+    );
+  }
+
+  /** Whether an address is that of a slot in the GOT for a symbol. */
+  isLinkSlot(address: Address): boolean {
+    const kind = this.elf.relocationAt(address)?.kind;
+    return kind === "got" || kind === "plt";
+  }
+
+  /** Whether an address is the one from which offsets into the GOT count. */
+  startsLinkTable(address: Address): boolean {
+    const named = (name: string) => this.elf.sections.find((section) => section.name === name);
+    return (named(".got.plt") ?? named(".got"))?.address === address;
+  }
+
   /** The symbol whose address the loader writes to a slot. */
   nameThrough(slot: Address): string | undefined {
     return this.elf.relocationAt(slot)?.symbol?.name;

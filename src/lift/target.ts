@@ -1,4 +1,5 @@
 import type { Address } from "../support/address.ts";
+import type { FlowGraph, Resolution } from "./address-flow.ts";
 
 /** Executable bytes, at the address where they are mapped. */
 export interface CodeRegion {
@@ -20,6 +21,8 @@ export interface MachineInstruction {
   readonly destination: Address;
   /** Where a thunk or another idiom is read as one plain instruction, the text of that, as in `call rax`. */
   readonly standsFor: string | undefined;
+  /** Whether it loads a part of an address, which only `Target.resolveAddresses` can complete. */
+  readonly holdsOffset: boolean;
 }
 
 /** Receives the fixed addresses that an instruction mentions, other than a direct destination. */
@@ -153,6 +156,8 @@ export interface Target {
 
   /** Undefined outside executable memory. */
   decode(address: Address): MachineInstruction | undefined;
+  /** Makes `decode` give, for each instruction of a function that computes a fixed address, one that spells it out. */
+  resolveAddresses(graph: FlowGraph): Resolution;
   /** Whether it is of a kind that fills the room between functions. */
   isPadding(instruction: MachineInstruction): boolean;
   /** The bytes of stack in use after it, given those before it; NaN if unknown. Calls count as neutral. */

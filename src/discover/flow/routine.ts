@@ -106,6 +106,8 @@ export class Body {
   leavesExtents = false;
   /** Whether it runs into bytes that are no instruction, or pops more than it has pushed. */
   isImplausible = false;
+  /** Whether it builds addresses in several instructions. */
+  holdsOffsets = false;
   failure = "";
 
   /** The index of the block that starts at an address, or -1. */

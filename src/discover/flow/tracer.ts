@@ -1,4 +1,5 @@
 // Follows the control flow of one function from its entry, given what is known of the others.
+import { type FlowGraph, MAX_RESOLUTIONS } from "../../lift/address-flow.ts";
 import type { MachineInstruction, ReferenceSink } from "../../lift/target.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { reasonFor } from "../../support/containment.ts";
@@ -24,12 +25,36 @@ export interface Position {
 /** What goes wrong in this one function is its body's `failure`. */
 export function trace(code: CodeMap, routine: Routine): Body {
   try {
-    return new Tracer(code, routine).run();
+    for (let round = 0; ; round++) {
+      const body = new Tracer(code, routine).run();
+      if (!body.holdsOffsets || !code.target.resolveAddresses(graphOf(code, routine, body)).isChanged)
+        return body;
+      if (round === MAX_RESOLUTIONS) return Object.assign(body, { failure: "its addresses do not settle" });
+    }
   } catch (error) {
     const body = new Body();
     body.failure = reasonFor(error);
     return body;
   }
+}
+
+function graphOf({ target }: CodeMap, { entry }: Routine, body: Body): FlowGraph {
+  const { starts, ends, edges, firstEdge, guardedRanges } = body;
+  return {
+    entry,
+    handlerOf: (call) => guardedRanges.find(({ start, end }) => start <= call && call < end)?.handler,
+    blockAt(start) {
+      const block = body.blockAt(start);
+      if (block < 0) return undefined;
+      const instructions: MachineInstruction[] = [];
+      for (let at = target.decode(start); at && at.address < ends[block]; at = target.decode(at.next))
+        instructions.push(at);
+      return {
+        instructions,
+        successors: edges.slice(firstEdge[block], firstEdge[block + 1]).map((each) => starts[each]),
+      };
+    },
+  };
 }
 
 export class Tracer implements ReferenceSink {
@@ -182,6 +207,7 @@ export class Tracer implements ReferenceSink {
       addresses.add(address);
       run.instructions.push(instruction);
       target.references(instruction, this);
+      if (instruction.holdsOffset) body.holdsOffsets = true;
       body.writes |= target.writes(instruction);
       if (instruction.flow === "next") depth = target.depthAfter(instruction, depth);
       else if (!this.transfer(instruction, depth, limit)) return;

@@ -1,6 +1,7 @@
 // A function's machine code as basic blocks, found by following the model's facts from the entry.
 import type { Block } from "../../ir/block.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
+import type { FlowGraph } from "../address-flow.ts";
 import type { CallFacts, FunctionFacts, IndirectJump } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
 import type { Program } from "../program.ts";
@@ -42,6 +43,8 @@ export class MachineBlock {
 export class MachineCode {
   /** In reverse postorder. */
   readonly blocks: MachineBlock[];
+  /** Whether it builds addresses in several instructions. */
+  holdsOffsets = false;
   /** Whether any operand is a ymm or zmm register. */
   hasWideVectors = false;
   /** Whether it uses registers beyond the general ones and the first sixteen vectors. */
@@ -68,6 +71,20 @@ export class MachineCode {
     for (const block of this.leaders.values()) this.fill(block);
     this.blocks = reversePostorder(entry);
     this.usesFloatEnvironment = this.touchesEnvironment && usesEnvironment(this.blocks);
+  }
+
+  get graph(): FlowGraph<Instruction> {
+    const startsOf = ({ kind, address, successors }: MachineBlock): Address[] =>
+      kind === "dispatch" ? successors.flatMap(startsOf) : [address];
+    return {
+      entry: this.facts.entry,
+      // Landing pads are among the successors.
+      handlerOf: () => undefined,
+      blockAt: (start) => {
+        const block = this.leaders.get(start);
+        return block && { instructions: block.instructions, successors: block.successors.flatMap(startsOf) };
+      },
+    };
   }
 
   instructionAt(address: Address): Instruction | undefined {
@@ -118,6 +135,7 @@ export class MachineCode {
 
   private noteRegisters(instruction: Instruction): void {
     const { operands, form } = instruction;
+    this.holdsOffsets ||= instruction.holdsOffset;
     this.touchesEnvironment ||= touchesEnvironment(instruction);
     if (form.x87Pushes !== 0 || form.encoding === "evex") this.hasRareRegisters = true;
     for (const { register, size } of operands) {

@@ -58,6 +58,13 @@ test.each([
   "clang -O2 -pg -mfentry -fuse-ld=mold",
   "gcc -O2 -s -finstrument-functions",
   "gcc -O2 -s -shared -mtls-dialect=gnu2",
+  "gcc -O2 -s -mcmodel=large",
+  "gcc -O0 -g -mcmodel=large",
+  "gcc -Os -s -mcmodel=large -shared",
+  "gcc -O2 -s -mcmodel=medium -mlarge-data-threshold=1",
+  "clang -O2 -s -mcmodel=large",
+  "clang -O0 -s -mcmodel=large",
+  "clang -O2 -s -mcmodel=medium",
 ])("indirect.c from %s runs as it did", (command) => {
   expectSameBehaviour(fixture("indirect"), command, /\n6\d 3 46 0.25\nended with 3$|0\.25\nended with 3$/);
 });
@@ -82,6 +89,22 @@ test.each([
     ({ name }) => name,
   );
   expect(names.filter((name) => /indirect_thunk|llvm|\$/.test(name))).toEqual([]);
+});
+
+test.each(["gcc -O2", "gcc -Os", "clang -O2"])(
+  "the large code model's calls and strings have names, from %s",
+  (command) => {
+    const { code } = analysed(build(fixture("indirect"), `${command} -mcmodel=large`));
+    expect(code("greet")).toContain('puts("hello")');
+    expect(code("checked")).toMatch(/abort\(\)/);
+    expect(code("exercise")).toMatch(/printf\("%ld %ld\\n"[\s\S]*setjmp\(/);
+  },
+);
+
+test("a call by an offset from the GOT that is not known is refused", () => {
+  const source = `__asm__(".globl main; main: 1: lea 1b(%rip), %rax; movabs $_GLOBAL_OFFSET_TABLE_-1b, %r11;"
+    "add %r11, %rax; add %rsi, %rax; push %rax; call *%rax; pop %rdx; ret");`;
+  expect(() => roundTrip(build(source, "gcc"), scratch())).toThrow(/main: \w+ reaches code by an offset/);
 });
 
 test("a jump table of the large code model is a switch on its index", () => {

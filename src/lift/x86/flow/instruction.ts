@@ -20,6 +20,7 @@ export class Instruction implements MachineInstruction {
   readonly flow: Flow;
   readonly form: Form;
   readonly operands: readonly Operand[];
+  readonly holdsOffset: boolean;
   destination: Address = 0;
   standsFor: string | undefined = undefined;
   prefixes = 0;
@@ -32,5 +33,9 @@ export class Instruction implements MachineInstruction {
     this.flow = form.flow;
     this.form = form;
     this.operands = operands;
+    // A compiler spends 64 bits on a small number only if it is the linker that fills them in.
+    const source = operands.length === 2 ? operands[1] : undefined;
+    this.holdsOffset =
+      source?.wideValue !== undefined && source.kind === "immediate" && (source.value | 0) === source.value;
   }
 }

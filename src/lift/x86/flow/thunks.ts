@@ -38,7 +38,7 @@ export class ThunkDecoder extends Decoder {
 
   constructor(
     regions: readonly CodeRegion[],
-    private readonly links: CodeLinks,
+    protected readonly links: CodeLinks,
   ) {
     super(regions);
   }

@@ -2,6 +2,7 @@ import type * as Iced from "iced-x86";
 import type { CodeLinks } from "../../../elf/code-links.ts";
 import { type Address, addressBits } from "../../../support/address.ts";
 import { present } from "../../../support/errors.ts";
+import type { FlowGraph, Resolution } from "../../address-flow.ts";
 import type {
   CodeRegion,
   EffectSink,
@@ -12,6 +13,7 @@ import type {
   Wipe,
 } from "../../target.ts";
 import { behaviourOf } from "./behaviours.ts";
+import { CodeModelDecoder } from "./code-models.ts";
 import { SYSTEM_V } from "./convention.ts";
 import { describe } from "./effects.ts";
 import { WRITE } from "./form.ts";
@@ -22,7 +24,6 @@ import { NO_REGISTER, RAX, RBP, RSP, registerBit } from "./registers.ts";
 import { savedRegisters } from "./saved-registers.ts";
 import { Slice, writesRegister, writtenRegisters } from "./slice.ts";
 import { tablesOf } from "./table-patterns.ts";
-import { ThunkDecoder } from "./thunks.ts";
 import { wipeAtEnd } from "./wipes.ts";
 
 /** In code at a fixed address, smaller numbers are never addresses: the first page is not mapped. */
@@ -38,18 +39,22 @@ export class X86Target implements Target {
   readonly codeAddressType = "Code_x86_64";
   readonly convention = SYSTEM_V;
   readonly functionAlignment = 16;
-  private readonly decoder: ThunkDecoder;
+  private readonly decoder: CodeModelDecoder;
 
   constructor(
     private readonly regions: readonly CodeRegion[],
     private readonly isPositionIndependent: boolean,
     private readonly links: CodeLinks,
   ) {
-    this.decoder = new ThunkDecoder(regions, links);
+    this.decoder = new CodeModelDecoder(regions, links);
   }
 
   decode(address: Address): Instruction | undefined {
     return this.decoder.decode(address);
+  }
+
+  resolveAddresses(graph: FlowGraph<Instruction>): Resolution {
+    return this.decoder.resolve(graph);
   }
 
   isPadding({ form: { mnemonic }, operands, address, next }: Instruction): boolean {
