@@ -355,6 +355,10 @@ definitions:
         doc: It can let another thread, process or signal handler see the caller's memory, as `pthread_create` does.
       - name: CopiesMemory
         doc: Its first three arguments are a destination, a source and a size, as those of `memcpy` are.
+      - name: ReturnsFirstArgument
+        doc: It returns its first argument, as `strcpy` does.
+      - name: ReachesUpwards
+        doc: It only reaches upwards from its pointers, keeps none, and calls nothing back, as `strlen` does.
       - name: EndsWithNull
         doc: A null pointer, and no format, says where its variadic arguments end, as with `execl`.
       - name: RunsMain

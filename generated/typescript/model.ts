@@ -54,6 +54,9 @@ export type RelocationType =
  * `pthread_create` does.
  * - `CopiesMemory`: Its first three arguments are a destination, a source and a size, as those of
  * `memcpy` are.
+ * - `ReturnsFirstArgument`: It returns its first argument, as `strcpy` does.
+ * - `ReachesUpwards`: It only reaches upwards from its pointers, keeps none, and calls nothing back,
+ * as `strlen` does.
  * - `EndsWithNull`: A null pointer, and no format, says where its variadic arguments end, as with
  * `execl`.
  * - `RunsMain`: It starts the program, and its first argument is `main`.
@@ -70,6 +73,8 @@ export type FunctionAttribute =
   | "UsesFloatEnvironment"
   | "SharesMemory"
   | "CopiesMemory"
+  | "ReturnsFirstArgument"
+  | "ReachesUpwards"
   | "EndsWithNull"
   | "RunsMain"
   | "FindsThreadLocal"
@@ -2663,7 +2668,7 @@ const $descriptor: $.Descriptor = {
   "enums": [
     {"name":"EditAction","members":["Invalid","Set","Add","Remove"]},
     {"name":"RelocationType","members":["Invalid","WriteAbsoluteAddress32","WriteAbsoluteAddress64","AddAbsoluteAddress32","AddAbsoluteAddress64","WriteRelativeAddress32","WriteRelativeAddress64","AddRelativeAddress32","AddRelativeAddress64"]},
-    {"name":"FunctionAttribute","members":["Invalid","NoReturn","ReturnsTwice","ExitsOnStatus","ChangesRounding","UsesFloatEnvironment","SharesMemory","CopiesMemory","EndsWithNull","RunsMain","FindsThreadLocal","CountsCalls"]},
+    {"name":"FunctionAttribute","members":["Invalid","NoReturn","ReturnsTwice","ExitsOnStatus","ChangesRounding","UsesFloatEnvironment","SharesMemory","CopiesMemory","ReturnsFirstArgument","ReachesUpwards","EndsWithNull","RunsMain","FindsThreadLocal","CountsCalls"]},
     {"name":"FormatStyle","members":["Invalid","Printf","Scanf","WidePrintf","WideScanf","Strfmon"]},
     {"name":"Origin","members":["Invalid","User","DebugInfo","Library","Inferred"]},
     {"name":"PrimitiveKind","members":["Invalid","Void","Generic","PointerOrNumber","Number","Unsigned","Signed","Float","Char","Bool","Quad","Complex","Decimal"]},

@@ -1,4 +1,6 @@
+import type { FunctionAttribute } from "../../generated/typescript/model.ts";
 import type { Address } from "../support/address.ts";
+import type { Value } from "./value.ts";
 
 /** What passes may know of the binary's memory and imports. */
 export interface ConstantMemory {
@@ -6,6 +8,6 @@ export interface ConstantMemory {
   isReadOnly(address: Address, size: number): boolean;
   /** Read-only bytes as an unsigned little-endian number. Undefined if they may change, or are relocated. */
   readConstant(address: Address, size: number): bigint | undefined;
-  /** Whether an import is the C library's function of that name, and not another library's. */
-  isLibraryFunction(importName: string): boolean;
+  /** Whether an operand is a function or an import that has an attribute. */
+  isFunctionThat(value: Value, attribute: FunctionAttribute): boolean;
 }

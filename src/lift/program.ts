@@ -7,7 +7,6 @@ import type {
   StringLiteral,
 } from "../../generated/typescript/model.ts";
 import { libraryAttributes } from "../dwarf/library/attributes.ts";
-import { runtimeImports } from "../dwarf/library/providers.ts";
 import type { ElfFile } from "../elf/elf-file.ts";
 import { addressOf, lastAtOrBefore } from "../elf/image.ts";
 import type { ConstantMemory } from "../ir/constant-memory.ts";
@@ -46,7 +45,6 @@ export class Program implements ConstantMemory {
   private cautiousView: Program | undefined;
   private lifter: Lifter | undefined;
   private attributesInUse: Set<FunctionAttribute> | undefined;
-  private isFromRuntime: ReturnType<typeof runtimeImports> | undefined;
   private callees: Map<Address, Callee> | undefined;
   private code: Located<{ size: number; owner: ModelFunction }>[] | undefined;
   private variables: Located<GlobalVariable>[] | undefined;
@@ -193,15 +191,6 @@ export class Program implements ConstantMemory {
     if (!segment.isWritable) return true;
     const { relro } = this.elf;
     return relro !== undefined && address >= relro.start && address + size <= relro.end;
-  }
-
-  isLibraryFunction(importName: string): boolean {
-    const imported = this.model.importedDynamicFunctions.get(importName);
-    const prototype = imported?.prototype?.resolved();
-    // The library's functions all have a prototype, which one loses if its calls contradict it.
-    const isInferred = prototype?.kind === "CABIFunctionDefinition" && prototype.origin === "Inferred";
-    this.isFromRuntime ??= runtimeImports(this.elf);
-    return imported !== undefined && !isInferred && this.isFromRuntime(imported);
   }
 
   readConstant(address: Address, size: number): bigint | undefined {

@@ -76,6 +76,7 @@ test("imports get the C library's prototypes and attributes", () => {
   expect(show(imported("snprintf").prototype)).toBe("(*Char1, size_t, *const Char1, ...) Signed4");
   expect(imported("snprintf").symbolVersion).toBe("GLIBC_2.2.5");
   expect([...imported("exit").attributes]).toEqual(["NoReturn"]);
+  expect([...imported("snprintf").attributes]).toEqual(["ReachesUpwards"]);
   expect(model.importedDynamicFunctions.filter(({ prototype }) => !prototype)).toEqual([]);
   expect(show(model.importedVariables.get("stderr").type)).toBe("*FILE");
   expect(show(model.globalVariables.find(({ name }) => name === "stderr").type)).toBe("*FILE");

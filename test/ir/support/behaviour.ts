@@ -1,4 +1,5 @@
 // Runs a function in an invented world, and records all that the world could see of it.
+import { libraryAttributes } from "../../../src/dwarf/library/attributes.ts";
 import type { ConstantMemory } from "../../../src/ir/constant-memory.ts";
 import type { IRFunction } from "../../../src/ir/function.ts";
 import { interpret, type Machine } from "../../../src/ir/interpreter.ts";
@@ -26,7 +27,8 @@ function read(address: bigint, size: number, byteAt: (address: bigint) => bigint
 /** The page at 0x1000 is read-only, and ignores stores. */
 export const INVENTED_MEMORY: ConstantMemory = {
   isReadOnly: (address, size) => address >= 0x1000 && address + size <= 0x2000,
-  isLibraryFunction: () => true,
+  isFunctionThat: ({ op, name }, attribute) =>
+    op === Op.Import && libraryAttributes(name)?.Attributes?.includes(attribute) === true,
   readConstant: (address, size) =>
     INVENTED_MEMORY.isReadOnly(address, size) ? read(BigInt(address), size, inventedByte) : undefined,
 };

@@ -32,6 +32,8 @@ DESCRIPTOR: dict[str, object] = {
                 "UsesFloatEnvironment",
                 "SharesMemory",
                 "CopiesMemory",
+                "ReturnsFirstArgument",
+                "ReachesUpwards",
                 "EndsWithNull",
                 "RunsMain",
                 "FindsThreadLocal",
