@@ -16,6 +16,7 @@ import type { Helper } from "./emit/helpers.ts";
 import { buildFunctionTree, type FunctionTree } from "./function-tree.ts";
 import { ModelEnvironment, namesLocals } from "./model/model-environment.ts";
 import { findMisfit, type Misfit } from "./model/narrow-prototypes.ts";
+import { findOmittedArguments } from "./model/omitted-arguments.ts";
 import { type Reference, Symbols } from "./model/symbols.ts";
 
 export type { Helper, Reference };
@@ -97,6 +98,7 @@ function buildTree(
       : findMisfit(fn, environment.self, (call) => environment.callee(call), program.elf);
   if (found !== undefined) return buildTree(program, entry, options, found);
   const unset = unsetReads(fn);
+  const omitted = findOmittedArguments(program, present(entity), fn);
   const tree = buildFunctionTree(fn, environment);
   const { reference: self, contradiction } = environment.self;
   const warnings: string[] = [];
@@ -113,6 +115,14 @@ function buildTree(
   if (unset.length > 0) {
     const reads = unset.map(({ register, address }) => `${register} at ${formatAddress(address)}`).join(", ");
     const text = `reads what is neither an argument nor the result of a call: ${reads}`;
+    warnings.push(`${self.identifier} ${text}`);
+    tree.definition.body.unshift({ kind: "comment", text: `This function ${text}.` });
+  }
+  if (omitted.length > 0) {
+    const calls = omitted
+      .map(({ register, address }) => `${register} at ${formatAddress(address)}`)
+      .join(", ");
+    const text = `may forward more float arguments than are shown, unless a prototype says otherwise: ${calls}`;
     warnings.push(`${self.identifier} ${text}`);
     tree.definition.body.unshift({ kind: "comment", text: `This function ${text}.` });
   }

@@ -62,7 +62,7 @@ export function simplifyBinary(b: Builder, op: Op, type: IRType, x: Value, y: Va
 export function simplifyUnary(b: Builder, op: Op, type: IRType, x: Value): Value | null {
   if (x.op === Op.Const) return foldUnary(b.fn, op, type, x);
   if (x.op === Op.Undef) {
-    const reachesAll = op === Op.Trunc || op === Op.BitCast || op === Op.Neg || op === Op.Not;
+    const reachesAll = op === Op.Trunc || op === Op.BitCast || op === Op.Neg;
     return reachesAll ? b.fn.undef(type) : null;
   }
   switch (op) {
@@ -78,10 +78,13 @@ export function simplifyUnary(b: Builder, op: Op, type: IRType, x: Value): Value
   }
 }
 
+/**
+ * Bits with no value are still the same bits at each read, so they can cancel: `((u ^ v) & 0xff) ^ u` has the low
+ * byte of `v`. Hence `undef` swallows no operand of a sum or an exclusive or.
+ */
 function withUndef(b: Builder, op: Op, type: IRType, x: Value, y: Value): Value | null {
-  const { fn } = b;
-  const reachesAll = op === Op.Add || op === Op.Sub || op === Op.Xor || op === Op.Eq || op === Op.Ne;
-  if (reachesAll || (x === y && (op === Op.Concat || op === Op.And || op === Op.Or))) return fn.undef(type);
+  const keepsUndef = op === Op.Concat || op === Op.And || op === Op.Or || op === Op.Add;
+  if (op === Op.Eq || op === Op.Ne || (x === y && keepsUndef)) return b.fn.undef(type);
   const other = x.op === Op.Undef ? y : x;
   if (op === Op.Or || (op === Op.And && other.is(0))) return other;
   // Bytes with no value above a value need no more than the value.
