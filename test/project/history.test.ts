@@ -64,6 +64,38 @@ describe("model.yml alone tells its edits", () => {
     },
   );
 
+  test.each([
+    ["is cut short", (yaml) => yaml.slice(0, yaml.lastIndexOf("    - Path"))],
+    ["has no edits", (yaml) => yaml.slice(0, yaml.lastIndexOf("  Edits:"))],
+    ["has a damaged path", (yaml) => yaml.replace(/Path: .*/, "Path: nonsense")],
+  ])("or they are found again, if its History %s", (_, damage) => {
+    const { project, editText, again } = withNames();
+    editText(damage);
+    expect(editedPaths(again())).toEqual(editedPaths(project));
+  });
+
+  test("after a typed name is replaced in a fresh clone, and then given again", () => {
+    const { output, open, editText } = analysed(STRIPPED);
+    rmSync(join(output, "history"), { recursive: true });
+    editText((yaml) => yaml.replace("Name: main\n", "Name: start\n"));
+    const project = open();
+    for (const name of ["other", "start"]) {
+      project.rename("0x10c0", name);
+      project.analyze();
+    }
+    expect(project.model.functionAt(0x10c0).name).toBe("start");
+  });
+
+  test("after a field is removed, made again and removed again", () => {
+    const { project } = withNames();
+    for (const edit of ["remove shop.0xc", "retype shop.0xc int", "remove shop.0xc"]) {
+      project.batch(edit);
+      project.commit();
+    }
+    project.analyze();
+    expect(structNamed(project.model, "shop").fields.has(12n)).toBe(false);
+  });
+
   test("and that record is no part of a diff", () => {
     const { project, text } = analysed();
     const before = Binary.fromYaml(text());
@@ -89,8 +121,10 @@ test("no file changes because the project and its binary lie elsewhere", () => {
 });
 
 describe("a merge of two analysed branches", () => {
-  function merged(ourEdit, theirEdit) {
-    const { text, editText, open, again } = withNames();
+  function merged(ourEdit, theirEdit, prepare = () => {}) {
+    const stored = withNames();
+    const { text, editText, open, again } = stored;
+    prepare(stored);
     const base = text();
     const sides = [ourEdit, theirEdit].map((edit) => {
       editText(() => base);
@@ -130,6 +164,42 @@ describe("a merge of two analysed branches", () => {
     );
     expect(conflicts).toEqual(["/Functions/0x10c0:Code_x86_64/Name"]);
     expect(project.model.functionAt(0x10c0).name).toBe("ours");
+  });
+
+  test("conflicts where both gave one name to different things", () => {
+    const { conflicts } = merged(
+      (ours) => ours.batch("rename 0x1370 warn\nrename item.0x24 unit"),
+      (theirs) => theirs.batch("rename 0x1450 warn\nrename shop.0x8 unit"),
+    );
+    expect(conflicts).toEqual(["/Functions/0x1450:Code_x86_64/Name"]);
+  });
+
+  test("knows the edits of a base that has no record of them", () => {
+    const { conflicts, project } = merged(
+      (ours) => ours.batch("rename item.price cost\nrename shop.first ''"),
+      (theirs) => theirs.rename("item.next", "link"),
+      ({ editText }) => editText((yaml) => yaml.slice(0, yaml.indexOf("History:"))),
+    );
+    expect(conflicts).toEqual([]);
+    expect(codeOf(project, "0x15a0", "0x1710")).toMatch(/->cost.*a1->field_0.*->link/s);
+  });
+
+  test.each(["split 0x1550.a1", "remove 0x1710"])("reverts `%s` as git does", (edit) => {
+    const { project, text, open, editText, again } = withNames();
+    const [before, code] = [text(), codeOf(project, "0x1550", "0x1710")];
+    const [edited, later] = [edit, "rename main start"].map((each) => {
+      project.batch(each);
+      project.analyze();
+      return text();
+    });
+    for (const sides of [
+      [later, before],
+      [before, later],
+    ]) {
+      const [base, ours, theirs] = [edited, ...sides].map((each) => new Version(each, "model.yml"));
+      editText(() => mergeVersions(base, ours, theirs).version.text);
+      for (const each of [open(), again()]) expect(codeOf(each, "0x1550", "0x1710")).toBe(code);
+    }
   });
 
   test("conflicts where one removed what the other edited", () => {

@@ -3,7 +3,7 @@ import { Binary } from "../../../generated/typescript/project-model.ts";
 import type { StepReport } from "../../steps/index.ts";
 import { InputError } from "../../support/errors.ts";
 import type { Analysed, Draft, Repository } from "../history/repository.ts";
-import { isLabel, UserEdits } from "../history/user-edits.ts";
+import { type Edit, isLabel, UserEdits } from "../history/user-edits.ts";
 import { bodyOf, Version } from "../history/version.ts";
 import type { Session } from "../session.ts";
 import type { BinarySource } from "../store/source.ts";
@@ -19,6 +19,10 @@ export interface AnalysisRequest {
   readonly draft: Draft | undefined;
   readonly options: AnalyzeOptions;
 }
+
+/** The name that such an edit replaced may have been typed, and must not pass for the analysis's. */
+const replacesLabel = ({ path, was, steps, isWaiting }: Edit): boolean =>
+  isLabel(path) && was !== "" && steps.length === 0 && !isWaiting;
 
 /** All the edits in `previous`, the draft's model. Those that another tool made are found by comparison. */
 function findEdits(request: AnalysisRequest, draft: Draft, previous: Binary): UserEdits {
@@ -39,9 +43,10 @@ function findEdits(request: AnalysisRequest, draft: Draft, previous: Binary): Us
   // With no copy of the last analysis, the other edits are whatever a new one would not say.
   const model = new Binary();
   const options = { ...session.options, warn: () => {} };
-  runAnalysis(model, { session, source, edits: new UserEdits(edits.all), previous, options });
-  edits.record(model, previous, [], version.coverage === "structure" ? isLabel : undefined);
-  return edits.readValues(previous);
+  const found = new UserEdits(edits.all.filter((edit) => !replacesLabel(edit)));
+  runAnalysis(model, { session, source, edits: new UserEdits(found.all), previous, options });
+  found.record(model, previous, [], version.coverage === "structure" ? isLabel : undefined);
+  return found.readValues(previous);
 }
 
 export function analyze(request: AnalysisRequest): Analysed & { readonly reports: StepReport[] } {

@@ -5,7 +5,7 @@
  */
 import type { Binary } from "../../../generated/typescript/project-model.ts";
 import { definitionPath } from "../../c/names/paths.ts";
-import { type Conflict, type Data, dataAt, findAt, merge, problemsBeyond } from "../../tree/index.ts";
+import { type Conflict, dataAt, findAt, merge, problemsBeyond } from "../../tree/index.ts";
 import { findPlace, isWithin, pathsAbove } from "../../tree/paths.ts";
 import { summarise } from "../../tree/problems.ts";
 import { separateGuids } from "../../tree/renumber.ts";
@@ -31,6 +31,8 @@ interface Side {
 interface MergedEdits {
   readonly edits: UserEdits;
   readonly conflicts: Conflict[];
+  /** The conflicts that no comparison of single places can find. */
+  readonly clashes: Conflict[];
 }
 
 /** A side with all its edits. Those that another tool made are found by comparing it with the base. */
@@ -59,6 +61,47 @@ function describe(edit: Edit | undefined): string {
     : edit.action === "Add"
       ? "added it"
       : "removed it";
+}
+
+/**
+ * A base that was typed by hand, or stored by Osteon 0.1.0, has edits that only its descendants have on record.
+ * If one side still has the base's value as an edit, and the other has changed it, the edit was the base's.
+ */
+function withInheritedEdits(base: Side, ours: Side, theirs: Side): Side {
+  const inherited = (keeper: Side, changer: Side): Edit[] => {
+    const inBase = new UserEdits(keeper.edits.readValues(keeper.model).all).readValues(base.model);
+    const inChanger = new UserEdits(inBase.all).readValues(changer.model);
+    return inBase.all.filter(
+      (edit) =>
+        edit.action === "Set" &&
+        outcomeOf(edit) === outcomeOf(keeper.edits.at(edit.path)) &&
+        (changer.edits.at(edit.path) !== undefined || (isLabel(edit.path) && !inChanger.at(edit.path))),
+    );
+  };
+  const edits = [...inherited(ours, theirs), ...inherited(theirs, ours), ...base.edits.all];
+  return { model: base.model, edits: new UserEdits(edits) };
+}
+
+/** Where the name that an edit gives must be unique: in its list, or among functions and variables. */
+function namespaceOf({ path }: Edit): string {
+  const list = path.split("/").slice(0, -2).join("/");
+  if (list === "/GlobalVariables") return "/Functions";
+  return list === "/TypeDefinitions" && path.includes("-TypedefDefinition") ? "/Functions" : list;
+}
+
+/** The places to which theirs gave a name that ours gave to something else. */
+function nameClashes(ours: UserEdits, theirs: UserEdits, merged: UserEdits): Conflict[] {
+  const givenOnlyIn = (other: UserEdits): Edit[] =>
+    merged.all.filter(
+      (edit) =>
+        edit.path.endsWith("/Name") && edit.value && outcomeOf(edit) !== outcomeOf(other.at(edit.path)),
+    );
+  const claimOf = (edit: Edit): string => `${namespaceOf(edit)} ${edit.value}`;
+  const holders = new Map(givenOnlyIn(theirs).map((edit) => [claimOf(edit), edit.path]));
+  return givenOnlyIn(ours).flatMap((edit) => {
+    const holder = holders.get(claimOf(edit));
+    return holder ? { path: edit.path, message: `theirs ${describe(edit)}, as ours made ${holder}` } : [];
+  });
 }
 
 function mergeEdits(base: Side, ours: Side, theirs: Side): MergedEdits {
@@ -92,28 +135,34 @@ function mergeEdits(base: Side, ours: Side, theirs: Side): MergedEdits {
     const chosen = isTheirs ? other : mine;
     if (chosen) merged.push(chosen);
   }
-  return { edits: new UserEdits(merged), conflicts };
+  const edits = new UserEdits(merged);
+  return { edits, conflicts, clashes: nameClashes(ours.edits, theirs.edits, edits) };
 }
 
-/** What puts back, in `side`'s model, the places that `other` has handed back to the analysis. */
-function takenBack(side: Side, other: Side, merged: UserEdits): UserEdits {
+/** `side` without the edits that the merge drops. Their places are as in `other`. */
+function withoutDropped(side: Side, other: Side, merged: UserEdits): Side {
+  const edits = new UserEdits(side.edits.all.filter(({ path }) => merged.at(path)));
   const undone = side.edits.all.flatMap((edit): Edit[] => {
     if (merged.at(edit.path) || findPlace(other.model, edit.path) === undefined) return [];
     if (edit.action === "Add")
       return findAt(other.model, edit.path) ? [] : [{ ...edit, action: "Remove", value: undefined }];
-    const value: Data | undefined = edit.action === "Set" ? dataAt(other.model, edit.path) : undefined;
+    const value = dataAt(other.model, edit.path);
+    if (edit.action === "Remove") return value ? [{ ...edit, action: "Add", value }] : [];
     return value === undefined ? [] : [{ ...edit, value }];
   });
-  return new UserEdits(undone);
+  if (undone.length === 0) return { model: side.model, edits };
+  const model = side.model.clone();
+  new UserEdits(undone).layOver(model);
+  reconcile(model, [other.model, side.model], edits);
+  return { model, edits };
 }
 
 /** `analysed`'s model, with both sides' edits on the uses that they were made for. */
 function carryBoth(analysed: Side, other: Side, edits: UserEdits): Binary {
-  const model = analysed.model.clone();
-  takenBack(analysed, other, edits).layOver(model);
-  for (const side of [other, analysed]) {
-    const standing = new UserEdits(side.edits.all.filter(({ path }) => edits.at(path)));
-    edits.setWaiting(new Follower(side.model, standing).follow(model, edits));
+  const sides = [withoutDropped(other, analysed, edits), withoutDropped(analysed, other, edits)];
+  const model = sides[1].model.clone();
+  for (const side of sides) {
+    edits.setWaiting(new Follower(side.model, side.edits).follow(model, edits));
     reconcile(model, [side.model, other.model, analysed.model], edits);
   }
   return model;
@@ -127,6 +176,12 @@ export function mergeVersions(base: Version, ours: Version, theirs: Version): Me
   const [ourSide, theirsAsStored] = [ours, theirs].map((side) =>
     sideOf(side, isNew ? undefined : common.model),
   );
+  const mergeWith = (theirSide: Side): MergedEdits =>
+    mergeEdits(
+      base.coverage === "all" ? common : withInheritedEdits(common, ourSide, theirSide),
+      ourSide,
+      theirSide,
+    );
   const finish = (model: Binary, edits: UserEdits, analysis: string | undefined): Version =>
     analysis === ""
       ? new Version(bodyOf(model), ours.file)
@@ -142,8 +197,9 @@ export function mergeVersions(base: Version, ours: Version, theirs: Version): Me
       separateGuids(common.model, ourSide.model, theirsAsStored.model).model,
       renumbered,
     );
-    const { edits } = mergeEdits(common, ourSide, theirSide);
-    return { model: merged, version: finish(merged, edits.readValues(merged), mine), conflicts, renumbered };
+    const { edits, clashes } = mergeWith(theirSide);
+    const version = finish(merged, edits.readValues(merged), mine);
+    return { model: merged, version, conflicts: [...conflicts, ...(mine === "" ? [] : clashes)], renumbered };
   }
 
   // Only what a person added can clash by its ID. The rest is matched by its uses.
@@ -156,7 +212,8 @@ export function mergeVersions(base: Version, ours: Version, theirs: Version): Me
   }
   const { model: separated, renumbered } = separateGuids(known, ourSide.model, theirsAsStored.model);
   const theirSide = movedTo(theirsAsStored, separated, renumbered);
-  const { edits, conflicts } = mergeEdits(common, ourSide, theirSide);
+  const { edits, conflicts, clashes } = mergeWith(theirSide);
+  conflicts.push(...clashes);
   const model = mine === was ? carryBoth(theirSide, ourSide, edits) : carryBoth(ourSide, theirSide, edits);
   for (const { path, message } of problemsBeyond(model, [ourSide.model, separated]))
     conflicts.push({ path, message: `with the changes of both sides, ${message}` });

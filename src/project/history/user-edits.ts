@@ -28,6 +28,8 @@ export const isLabel = (path: string): boolean => LABELS.includes(path.slice(pat
 
 const STEP_SEPARATOR = ", ";
 const DEFINITION_PATH = /^\/TypeDefinitions\/[^/]+$/;
+/** What an analysis may find although the user added it, so that deleting it again is an edit too. */
+const RECOVERABLE_PATH = /\/(Functions|GlobalVariables|Fields|Attributes)\/[^/]+$/;
 
 const spell = (value: Data | undefined): string =>
   typeof value === "string" ? value : value === undefined || value === null ? "" : JSON.stringify(value);
@@ -181,9 +183,8 @@ export class UserEdits {
         removed.add(path);
         // A recovered type goes when its last use does, and its ID may come to mean another.
         const isRecovered = DEFINITION_PATH.test(path) && (change.remove as DataObject).Origin === "Inferred";
-        // The analysis may find a function or an attribute that the user had added; nothing else comes back.
-        const mayReturn = /^\/Functions\/[^/]+$|\/Attributes\//.test(path);
-        if (isRecovered || (this.#edits.get(path)?.action === "Add" && !mayReturn)) this.#edits.delete(path);
+        const wasOnlyAdded = this.#edits.get(path)?.action === "Add" && !RECOVERABLE_PATH.test(path);
+        if (isRecovered || wasOnlyAdded) this.#edits.delete(path);
         else note(path, "Remove", undefined);
       }
     }

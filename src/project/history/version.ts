@@ -1,6 +1,6 @@
 /**
  * One state of a model file, with what its `History` says. Osteon records each edit that it commits, and then
- * a checksum of the rest of the file. So the file alone tells its edits, wherever git takes it; and if the
+ * a checksum of the model and of that list. So the file alone tells its edits, wherever git takes it; and if the
  * checksum differs, another tool has made further edits that only a comparison can find.
  */
 import { createHash } from "node:crypto";
@@ -24,8 +24,16 @@ export const leastOf = (...coverages: Coverage[]): Coverage =>
 export const mostOf = (...coverages: Coverage[]): Coverage =>
   COVERAGES.findLast((each) => coverages.includes(each)) ?? "some";
 
-const checksumOf = (text: string): string => createHash("sha1").update(text).digest("hex").slice(0, 16);
-const structureChecksumOf = (body: string): string => checksumOf(body.replace(LABEL_LINES, ""));
+/** It covers the edits too, so a list that has lost one is not trusted. One that waits may be deleted. */
+function checksumOf(body: string, { edits }: History): string {
+  const hash = createHash("sha1").update(body);
+  for (const { path, action, was, waiting } of edits)
+    if (waiting === "") hash.update(`${path}\0${action}\0${was}\0`);
+  return hash.digest("hex").slice(0, 16);
+}
+
+const structureChecksumOf = (body: string, history: History): string =>
+  checksumOf(body.replace(LABEL_LINES, ""), history);
 
 /** For text as Osteon writes it, where `History` comes last. */
 function splitText(text: string): [body: string, history: string] {
@@ -54,13 +62,10 @@ export class Version {
 
   /** A model's text with its record. `analysis` is a `History`'s; by default, the model is one that an analysis just made. */
   static of(file: string, body: string, edits: UserEdits, coverage: Coverage, analysis?: string): Version {
-    const checksum = coverage === "all" ? checksumOf(body) : "";
-    const history = new History({
-      analysis: analysis ?? (checksum || checksumOf(body)),
-      checksum,
-      structureChecksum: coverage === "some" ? "" : structureChecksumOf(body),
-      edits: edits.toStored(),
-    });
+    const history = new History({ edits: edits.toStored() });
+    if (coverage === "all") history.checksum = checksumOf(body, history);
+    if (coverage !== "some") history.structureChecksum = structureChecksumOf(body, history);
+    history.analysis = analysis ?? (history.checksum || checksumOf(body, history));
     const holder = new Binary({ history });
     const version = new Version(body + splitText(holder.toYaml())[1], file);
     version.#parts = { body, history: holder.history, coverage };
@@ -134,7 +139,7 @@ export class Version {
       const model = Binary.fromYaml(section);
       const { history } = model;
       const isAlone = model.equals(new Binary());
-      return isAlone && history.checksum === checksumOf(body)
+      return isAlone && history.checksum === checksumOf(body, history)
         ? { body, history, coverage: "all" }
         : undefined;
     } catch (error) {
@@ -146,11 +151,11 @@ export class Version {
   #readAnyText(): Parts {
     const model = this.parse();
     const [body, history] = [bodyOf(model), new Binary({ history: model.history }).history];
-    if (history.checksum === checksumOf(body)) return { body, history, coverage: "all" };
+    if (history.checksum === checksumOf(body, history)) return { body, history, coverage: "all" };
     return {
       body,
       history,
-      coverage: history.structureChecksum === structureChecksumOf(body) ? "structure" : "some",
+      coverage: history.structureChecksum === structureChecksumOf(body, history) ? "structure" : "some",
     };
   }
 }
