@@ -140,3 +140,12 @@ describe("under an analysis that sees the structs otherwise", () => {
     expect(structNamed(model, "shop").fields.map(({ offset }) => offset)).toContain(8n);
   });
 });
+
+test("a merge that would burst the struct around one of the two is refused, and changes nothing", () => {
+  const { project } = withNames();
+  const inner = structNamed(project.model, "item").fields.get(0x30n).type.definition;
+  const before = project.model.clone();
+  expect(() => project.merge("supplier", inner)).toThrow("that would break the model");
+  expect(before.equals(project.model)).toBe(true);
+  project.commit();
+});

@@ -139,7 +139,10 @@ export class Editor {
 
   merge(kept: EditTarget, other: EditTarget): StructDefinition {
     const [first, second] = [kept, other].map((target) => this.#struct(target));
-    mergeStructs(this.model, first, second);
+    this.#attempt((attempt) => {
+      for (const changed of [second, first, ...usersOf(this.model, second)]) attempt.keep(changed);
+      mergeStructs(this.model, first, second);
+    });
     return first;
   }
 
