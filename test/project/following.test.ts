@@ -118,6 +118,16 @@ describe("under an analysis that sees the structs otherwise", () => {
     expect(model.definition(7n)).toBeUndefined();
   });
 
+  test("with no type for a variable that a symbol names", () => {
+    const [{ model }, fresh] = [withNames().project, analysed(STRIPPED).project.model];
+    for (const each of [model, fresh])
+      Object.assign(each.globalAt(0x4048), { name: "current", origin: "DebugInfo", type: undefined });
+    model.globalAt(0x4048).type = pointerTo(definedAs(structNamed(model, "item")));
+    const edits = UserEdits.fromStored(model.history.edits).readValues(model);
+    new Follower(model, edits).follow(fresh, edits);
+    expect(fresh.globalAt(0x4048).type.pointeeType.definition.name).toBe("item");
+  });
+
   test("folded into one", () => {
     const { model } = carried((fresh) => {
       const item = structAt(fresh, 0x1370);

@@ -33,6 +33,9 @@ function hasOtherBytes({ type: old }: Variable, { type: fresh }: Variable): bool
   return isScalar(old) ? !isScalar(fresh) || old.byteSize() !== fresh?.byteSize() : isScalar(fresh);
 }
 
+const hasDebugType = (variable: Variable | undefined): boolean =>
+  definitionBehind(variable?.type)?.origin === "DebugInfo";
+
 function restore(fresh: Variable, old: Variable | undefined): void {
   if (!fresh.type?.equals(old?.type)) fresh.type = old?.type?.clone();
   if (fresh instanceof GlobalVariable) fresh.size = old instanceof GlobalVariable ? old.size : 0n;
@@ -47,7 +50,10 @@ function keep<Item extends Variable>(
   for (const old of olds) {
     const twin = list.get(keyOf(old));
     const isGuess = twin?.origin !== "DebugInfo" && old.origin !== "DebugInfo";
-    const prevails = isGuess && claims.prevails(old.type, twin?.type);
+    // A symbol gives a variable its name and size, and leaves its type to the analysis.
+    const isDescribed = hasDebugType(old) || hasDebugType(twin);
+    const prevails =
+      (isGuess || (twin !== undefined && !isDescribed)) && claims.prevails(old.type, twin?.type);
     if (!prevails && !claims.edited.has(old)) continue;
     const fresh = twin ?? list.add(old);
     if (prevails || (isGuess && hasOtherBytes(old, fresh))) restore(fresh, old);
