@@ -175,9 +175,9 @@ function bearsOut({ convention }: Slots, contract: Contract, said: Passing): boo
   const onlyAligns = (word: number) =>
     said.stack[word] === 0 && !(said.stack[word - 1] > convention.wordSize);
   return (
-    !contract.stack.some((size, word) => size > PRESENT && onlyAligns(word)) &&
+    !firmStack.some((size, word) => size > PRESENT && onlyAligns(word)) &&
     (firmArguments & ~maskOf(said.arguments)) === 0 &&
-    (firmStack <= said.stack.length || contract.named !== undefined) &&
+    (firmStack.length <= said.stack.length || contract.named !== undefined) &&
     ((readResults | intended) & ~results) === 0 &&
     (results & ~capable) === 0 &&
     contract.floatStackResults === said.floatStackResults &&

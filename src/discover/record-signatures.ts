@@ -102,7 +102,7 @@ function firmPart(slots: Slots, contract: Contract, signature: PlacedSignature):
   );
   return {
     ...signature,
-    arguments: argumentPlaces(slots, sizes, contract.stack.slice(0, contract.firmStack)),
+    arguments: argumentPlaces(slots, sizes, contract.stack.slice(0, contract.firmStack.length)),
   };
 }
 

@@ -56,7 +56,7 @@ export class Contract extends Passing {
   provenArguments = 0;
   /** The argument slots and words of stack for which there is firm evidence; the rest are only possible. */
   firmArguments = 0;
-  firmStack = 0;
+  firmStack: readonly number[] = [];
 
   constructor(
     slots: Slots,

@@ -99,7 +99,7 @@ export function inferSignatures(
   addUnusedResults(program, origins, demand);
   for (const contract of program.contracts) {
     contract.firmArguments = maskOf(contract.arguments);
-    contract.firmStack = contract.stack.length;
+    contract.firmStack = contract.stack.slice();
   }
 
   addPossibleArguments(program, origins, demand);

@@ -49,6 +49,7 @@ test.each([
   ["an unnamed bit-field before the variable arguments", 1327],
   ["a packed union on the stack, forwarded", 1387],
   ["a packed union with a wide vector", 1906],
+  ["an aligned union that is forwarded to variable arguments", 660],
   ["a struct of one long double _Complex", 1832],
 ])("with debug info, a signature keeps its values despite %s", (_, seed) => {
   const failures = trySignatures(seed, 1, scratch(), { types: ["debug info"] });
