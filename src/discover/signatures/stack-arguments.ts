@@ -36,7 +36,8 @@ export function addOwnStackArguments(
     return;
   }
   if (isArgument(frame.storesEnd - 1)) demand.stackWord(contract, wordOf(frame.storesEnd - 1), PRESENT);
-  if (taken.length === 0 || contract.declared !== undefined) return;
+  // gcc takes that address to realign a frame, too, and `main` has nothing there.
+  if (taken.length === 0 || contract.declared !== undefined || contract.routine?.role === "main") return;
   const count = Math.max(wordOf(Math.max(...taken)) + 1, wordsGivenTo(program, contract));
   for (let word = wordOf(Math.min(...taken)); word < count; word++)
     demand.stackWord(contract, word, wordSize);

@@ -128,3 +128,15 @@ test.each([
   expectToCompile(textsOf(binary));
   expect(run(roundTrip(binary, scratch()))).toBe(run(binary));
 });
+
+test("a main whose frame is realigned keeps its standard parameters", () => {
+  const source = `#include <stdio.h>
+    int main(int count, char **words) {
+      _Alignas(64) char aligned[64] = "text"; char sized[count + 8];
+      sprintf(sized, "%d%s", count, aligned);
+      return puts(sized) < 0;
+    }`;
+  const texts = textsOf(compile(source, { flags: ["-O2", "-s"] }));
+  for (const text of texts) expect(text).toMatch(/int main\(int argc, char \*\*argv\) \{/);
+  expectToCompile(texts);
+});
