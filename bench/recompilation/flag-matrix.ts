@@ -26,6 +26,12 @@ const ROWS: Readonly<Record<string, readonly string[]>> = {
   "-Oz": ["gcc -Oz", "clang -Oz"],
   // These imports alone make every access volatile, and every float operation strict.
   observed: ["gcc -Wl,-u,sigaction", "clang -Wl,-u,fetestexcept,-u,mmap,--no-as-needed -lm"],
+  "code models": [
+    "gcc -mcmodel=large",
+    "clang -mcmodel=large",
+    "gcc -mcmodel=medium -mlarge-data-threshold=8",
+    "clang -mcmodel=medium",
+  ],
   LTO: ["gcc -flto", "clang -flto -fuse-ld=lld"],
   bfd: ["gcc -fuse-ld=bfd", "clang -fuse-ld=bfd"],
   gold: ["gcc -fuse-ld=gold", "clang -fuse-ld=gold"],
