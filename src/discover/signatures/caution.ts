@@ -55,7 +55,7 @@ class Caution {
       (site, slot) => this.isEmptyAt(site, slot),
     );
     for (const contract of program.contracts)
-      if (isOpaque(contract) && !contract.hasFormat) this.addArguments(contract);
+      if (isOpaque(contract) && !contract.isExact) this.addArguments(contract);
     for (const contract of program.functions) {
       const { code, declared, routine } = contract;
       if (code !== undefined && declared === undefined) this.addRestOfStruct(contract, code);
