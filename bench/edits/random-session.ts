@@ -4,6 +4,7 @@ import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Project } from "../../src/project/index.ts";
 import { InputError } from "../../src/support/errors.ts";
+import { ModelError } from "../../src/tree/index.ts";
 import { OSTEON, run, scratch } from "../support/measure.ts";
 import { type Random, seededRandom } from "../support/random.ts";
 import { findSightings, type Sightings } from "./names.ts";
@@ -83,7 +84,8 @@ class Session {
       this.#check(kind, cost);
       return cost;
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
+      // An edit may be refused, but no commit or analysis may find the model broken.
+      if (!(error instanceof InputError) || error instanceof ModelError) throw error;
       if (project.model.verify().length > 0) this.faults.push(error.message);
       return {};
     }

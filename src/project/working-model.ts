@@ -16,7 +16,7 @@ import type { Direction } from "./history/undo-log.ts";
 import { bodyOf, type Version } from "./history/version.ts";
 import type { Store } from "./store/store.ts";
 
-/** The entities that changes can have broken; nothing if that could be any. */
+/** The entities to verify after some changes. Undefined stands for the whole model. */
 function suspectsOf({ fields, entities, removed, attributes }: Changes): readonly Entity[] | undefined {
   if (fields.length > 0 || removed.length > 0) return undefined;
   if ([...attributes].every((name) => name === "Name" || name === "Comment")) return [];

@@ -7,7 +7,7 @@ import { referenceText } from "../../tree/references.ts";
 import { endOf, overlap, removeMember } from "../editing/structs.ts";
 import type { UserEdits } from "../history/user-edits.ts";
 
-const DEFINITION_PATH = /^\/TypeDefinitions\/(\d+)-/;
+const ID_IN_REFERENCE = /^\/TypeDefinitions\/(\d+)-/;
 const MEMBER_PATH = /^\/TypeDefinitions\/[^/]+\/(Bit)?Fields\/[^/]+/;
 
 /** Brings back the definitions that are referred to but gone: deleted by the user, or no longer inferred. */
@@ -18,7 +18,7 @@ function restoreDefinitions(model: Binary, earlier: readonly Binary[]): void {
   for (let top = pending.pop(); top; top = pending.pop())
     walk(top, (node) => {
       if (!(node instanceof DefinedType) || node.definition?.$tree === model.$tree) return;
-      const id = DEFINITION_PATH.exec(referenceText(node, node.$struct.references[0]))?.[1];
+      const id = ID_IN_REFERENCE.exec(referenceText(node, node.$struct.references[0]))?.[1];
       const lost = node.definition ?? (id === undefined ? undefined : earlierDefinition(id));
       if (lost && !model.definition(lost.id)) pending.push(model.typeDefinitions.add(lost));
     });

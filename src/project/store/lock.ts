@@ -25,7 +25,7 @@ function isRunning(pid: number): boolean {
 function isLive(claim: string): boolean {
   const [host, pid] = claim.split("@").slice(-3);
   const made = statSync(claim, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return Date.now() - made < ABANDONED_MILLISECONDS && (host !== HOST || isRunning(Number(pid)));
+  return Math.abs(Date.now() - made) < ABANDONED_MILLISECONDS && (host !== HOST || isRunning(Number(pid)));
 }
 
 /** Runs `action` while no other writer that uses this lock is at work on `file`. */

@@ -54,6 +54,17 @@ class Projects(unittest.TestCase):
         self.assertEqual((self.function.name, field.name), ("two", "two"))
         self.assertNotIn(added, self.model.functions)
 
+    def test_undo_and_redo_show_in_objects_that_are_held(self):
+        before = self.model.clone()
+        self.function.name = "renamed"
+        self.model.commit()
+        self.assertEqual(len(before.diff(self.model).changes), 1)
+        self.project.undo()
+        self.assertEqual((self.function.name, self.stored()), ("reorder", before))
+        self.project.redo()
+        self.assertEqual(self.function.name, "renamed")
+        self.assertRaisesRegex(InputError, "nothing to redo", self.project.redo)
+
     def test_an_invalid_model_is_not_stored(self):
         before = self.stored()
         self.model.type_definitions.named("item").size = 1
