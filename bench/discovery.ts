@@ -2,13 +2,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Binary, type Function as ModelFunction, type Type } from "../generated/typescript/model.ts";
+import { ElfFile } from "../src/binary/elf/elf-file.ts";
+import { isColdPart, isFunctionSymbol } from "../src/binary/elf/function-symbols.ts";
+import type { ElfSymbol } from "../src/binary/elf/symbols.ts";
+import { importSteps } from "../src/debug/steps.ts";
 import { CodeReader } from "../src/discover/listing/function-code.ts";
 import { discoverySteps } from "../src/discover/steps.ts";
-import { importSteps } from "../src/dwarf/steps.ts";
-import { ElfFile } from "../src/elf/elf-file.ts";
-import { isColdPart, isFunctionSymbol } from "../src/elf/function-symbols.ts";
-import type { ElfSymbol } from "../src/elf/symbols.ts";
-import { Program } from "../src/lift/program.ts";
+import { Program } from "../src/machine/program.ts";
 import { fromMetaAddress } from "../src/support/address.ts";
 import { CORE, type CorpusBinary, corpus, LARGE } from "./support/corpus.ts";
 import { mean, run, scratch, seconds } from "./support/measure.ts";

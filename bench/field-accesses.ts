@@ -1,9 +1,9 @@
 // The share of memory accesses that the C spells as a field, a subscript or a plain `*p`.
 import { readFileSync } from "node:fs";
-import { decompileTree } from "../src/c/decompile/index.ts";
-import { ElfFile } from "../src/elf/elf-file.ts";
-import { LiftError } from "../src/lift/lift-error.ts";
-import { Program } from "../src/lift/program.ts";
+import { ElfFile } from "../src/binary/elf/elf-file.ts";
+import { decompileTree } from "../src/decompile/index.ts";
+import { LiftError } from "../src/machine/lift-error.ts";
+import { Program } from "../src/machine/program.ts";
 import { Project } from "../src/project/index.ts";
 import { fromMetaAddress } from "../src/support/address.ts";
 import { type ClassifiedAccess, classifyAccesses } from "./support/accesses.ts";

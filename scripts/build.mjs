@@ -43,7 +43,7 @@ await build({
 await buildPrecompiled(plugins);
 // The report's script and styles run in a browser, and are copied into each report.
 await build({
-  entryPoints: { "report-page": "src/draw/page/main.ts", "report-style": "src/draw/page/style.css" },
+  entryPoints: { "report-page": "src/page/browser/main.ts", "report-style": "src/page/browser/style.css" },
   absWorkingDir: process.cwd(),
   outdir: "dist",
   bundle: true,

@@ -5,7 +5,20 @@ import { resolve } from "node:path";
 import { Project, ts } from "ts-morph";
 
 /** The engine's inner folders. Elsewhere, a JavaScript caller may pass any iterable for an array. */
-const FOLDERS = ["elf", "dwarf", "ir", "lift", "opt", "discover", "layout", "c"];
+const FOLDERS = [
+  "binary",
+  "abi",
+  "debug",
+  "ir",
+  "machine",
+  "arch",
+  "opt",
+  "discover",
+  "layout",
+  "c",
+  "decompile",
+  "recompile",
+];
 
 class Rewriter {
   /** Replacements of ranges of the source, which never overlap. */

@@ -4,9 +4,9 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { readDebugInfo } from "../src/dwarf/debug-info.ts";
-import { makeLibraryTable } from "../src/dwarf/library/table.ts";
-import { ElfFile } from "../src/elf/elf-file.ts";
+import { ElfFile } from "../src/binary/elf/elf-file.ts";
+import { readDebugInfo } from "../src/debug/dwarf/debug-info.ts";
+import { makeLibraryTable } from "../src/debug/library/table.ts";
 import { packagePath } from "../src/support/package-path.ts";
 
 /** Each set of macros makes the headers declare other symbols. Where two declare one, the first counts. */

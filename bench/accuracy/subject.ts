@@ -1,11 +1,11 @@
 // One binary of the corpus, ready to be analysed and scored several times.
 import { readFileSync } from "node:fs";
 import { Binary } from "../../generated/typescript/model.ts";
+import { ElfFile } from "../../src/binary/elf/elf-file.ts";
+import { importSteps } from "../../src/debug/steps.ts";
 import { discoverySteps } from "../../src/discover/steps.ts";
-import { importSteps } from "../../src/dwarf/steps.ts";
-import { ElfFile } from "../../src/elf/elf-file.ts";
 import { layoutSteps } from "../../src/layout/steps.ts";
-import { Program } from "../../src/lift/program.ts";
+import { Program } from "../../src/machine/program.ts";
 import { StepManager } from "../../src/steps/index.ts";
 import { type CorpusBinary, corpus } from "../support/corpus.ts";
 import { runPeer, symbolFunctions } from "../support/peers.ts";

@@ -1,7 +1,7 @@
 // Every kind of edit, aimed at random.
 import type { Function, StructDefinition } from "../../generated/typescript/model.ts";
-import { decompileFunction } from "../../src/c/decompile/index.ts";
-import { Program } from "../../src/lift/program.ts";
+import { decompileFunction } from "../../src/decompile/index.ts";
+import { Program } from "../../src/machine/program.ts";
 import { BinaryFile } from "../../src/project/binary-file.ts";
 import { prototypeOf } from "../../src/project/editing/prototypes.ts";
 import { definitionBehind } from "../../src/project/follow/claims.ts";

@@ -2,8 +2,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Binary } from "../../generated/typescript/model.ts";
-import { importSteps } from "../../src/dwarf/steps.ts";
-import { ElfFile } from "../../src/elf/elf-file.ts";
+import { ElfFile } from "../../src/binary/elf/elf-file.ts";
+import { importSteps } from "../../src/debug/steps.ts";
 import { Project } from "../../src/project/index.ts";
 import { formatProblem, ModelError } from "../../src/tree/index.ts";
 import { mutateBytes, pick, type Random, type Region } from "./mutators.ts";

@@ -9,11 +9,11 @@ const BARE = ["-shared", "-fPIC", "-nostdlib"];
 
 /** A compiler, a folder of tests with one of its fixtures, and flags. */
 const BUILDS = [
-  ["g++", "dwarf", "classes.cc", "-O2", "-gdwarf-4", "-fdebug-types-section", "-Wl,-z,pack-relative-relocs"],
-  ["clang++", "dwarf", "classes.cc", "-O1", "-gdwarf-5", "-gdwarf64"],
-  ["clang", "dwarf", "layouts.c", "--target=powerpc-linux-gnu", "-gdwarf-2", "-fuse-ld=lld", ...BARE],
-  ["gcc", "dwarf", "layouts.c", "-g", "-Wl,--compress-debug-sections=zlib", ...BARE],
-  ["gcc", "dwarf", "layouts.c", "-g", "-Wl,--compress-debug-sections=zstd", ...BARE],
+  ["g++", "debug", "classes.cc", "-O2", "-gdwarf-4", "-fdebug-types-section", "-Wl,-z,pack-relative-relocs"],
+  ["clang++", "debug", "classes.cc", "-O1", "-gdwarf-5", "-gdwarf64"],
+  ["clang", "debug", "layouts.c", "--target=powerpc-linux-gnu", "-gdwarf-2", "-fuse-ld=lld", ...BARE],
+  ["gcc", "debug", "layouts.c", "-g", "-Wl,--compress-debug-sections=zlib", ...BARE],
+  ["gcc", "debug", "layouts.c", "-g", "-Wl,--compress-debug-sections=zstd", ...BARE],
   ["g++", "discover", "exceptions.cc", "-O2", "-s"],
   ["clang", "discover", "flow.c", "-O2", "-s"],
 ];

@@ -1,8 +1,8 @@
 // Discovers, lifts and optimises every function of a binary, and prints what each phase took.
 import { Binary } from "../../generated/typescript/model.ts";
+import { importSteps } from "../../src/debug/steps.ts";
 import { discoverySteps } from "../../src/discover/steps.ts";
-import { importSteps } from "../../src/dwarf/steps.ts";
-import { Program } from "../../src/lift/program.ts";
+import { Program } from "../../src/machine/program.ts";
 import { createPipeline } from "../../src/opt/pipeline.ts";
 import { BinaryFile } from "../../src/project/binary-file.ts";
 import { StepManager } from "../../src/steps/index.ts";

@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Binary } from "../../generated/typescript/model.ts";
-import { isElf } from "../elf/identify.ts";
+import { isElf } from "../binary/elf/identify.ts";
 import { Version } from "../project/history/version.ts";
 import { InputError } from "../support/errors.ts";
 import {

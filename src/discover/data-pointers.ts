@@ -1,4 +1,4 @@
-import type { ElfFile } from "../elf/elf-file.ts";
+import type { ElfFile } from "../binary/elf/elf-file.ts";
 import type { Address } from "../support/address.ts";
 
 /** Sections for the loader and the unwinder, as opposed to the program's own data. */

@@ -1,6 +1,6 @@
 // The strings and the variables that code and data refer to.
 import { type Binary, GlobalVariable, StringLiteral } from "../../generated/typescript/model.ts";
-import type { ElfFile } from "../elf/elf-file.ts";
+import type { ElfFile } from "../binary/elf/elf-file.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import { lastIndexAtMost } from "./flow/routine.ts";

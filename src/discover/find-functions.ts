@@ -1,8 +1,8 @@
 // Between the model and the search for functions: what the model says goes in, and what is found comes out.
 import { type Binary, Function as ModelFunction } from "../../generated/typescript/model.ts";
-import type { ElfFile } from "../elf/elf-file.ts";
-import { coldPartsOf } from "../elf/function-symbols.ts";
-import type { Target } from "../lift/target.ts";
+import type { ElfFile } from "../binary/elf/elf-file.ts";
+import { coldPartsOf } from "../binary/elf/function-symbols.ts";
+import type { Target } from "../machine/target.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
 import { CodeMap } from "./flow/code-map.ts";
 import { FunctionFinder } from "./flow/function-finder.ts";

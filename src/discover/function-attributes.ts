@@ -1,9 +1,9 @@
 // Gives each routine the attributes that the model has for it, with arguments as slots of the convention.
 import type { Binary, DynamicFunction, Function as ModelFunction } from "../../generated/typescript/model.ts";
 import { Alignments } from "../../mixins/base/alignment.ts";
-import { isHook } from "../dwarf/library/providers.ts";
-import { placesOf } from "../lift/prototype-places.ts";
-import type { Convention } from "../lift/target.ts";
+import { placesOf } from "../abi/prototype-places.ts";
+import { isHook } from "../debug/library/providers.ts";
+import type { Convention } from "../machine/target.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import type { Routine } from "./flow/routine.ts";
 

@@ -1,7 +1,7 @@
 // Where symbols leave it open whether an import is the C library's, its calls decide. One that they contradict
 // only shares a name with the library's function, and loses all that the table gave it.
 import { type Binary, type DynamicFunction, Format } from "../../generated/typescript/model.ts";
-import { doubtfulImports } from "../dwarf/library/providers.ts";
+import { doubtfulImports } from "../debug/library/providers.ts";
 import { present } from "../support/errors.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import type { Body, Call, Routine } from "./flow/routine.ts";

@@ -3,8 +3,8 @@
 import type { Binary, CABIFunctionDefinition } from "../../generated/typescript/model.ts";
 import { Alignments } from "../../mixins/base/alignment.ts";
 import { primitive } from "../../mixins/base/types.ts";
-import type { Place, PlaceAssignment } from "../lift/place.ts";
-import { MICROSOFT_RULES, PLATFORM_RULES, placesOf, rulesOf } from "../lift/prototype-places.ts";
+import type { Place, PlaceAssignment } from "../abi/place.ts";
+import { MICROSOFT_RULES, PLATFORM_RULES, placesOf, rulesOf } from "../abi/prototype-places.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import type { Routine } from "./flow/routine.ts";
 import { disownMisdeclared } from "./namesakes.ts";

@@ -8,8 +8,8 @@ import {
   type Type,
 } from "../../generated/typescript/model.ts";
 import { definedAs, pointerTo, primitive, stableId, vectorOf } from "../../mixins/base/types.ts";
-import { PART_SIZE, type Place } from "../lift/place.ts";
-import type { Convention } from "../lift/target.ts";
+import { PART_SIZE, type Place } from "../abi/place.ts";
+import type { Convention } from "../machine/target.ts";
 
 export interface PlacedSignature {
   readonly arguments: readonly Place[];

@@ -6,7 +6,7 @@ import type {
   MachineSignature,
   Function as ModelFunction,
 } from "../../generated/typescript/model.ts";
-import { formatPlace, type Place } from "../lift/place.ts";
+import { formatPlace, type Place } from "../abi/place.ts";
 import { formatAddress } from "../support/address.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import type { Routine } from "./flow/routine.ts";

@@ -1,7 +1,7 @@
 // The steps that find functions, their signatures, and the data that they refer to.
 import type { Binary } from "../../generated/typescript/model.ts";
-import type { ElfFile } from "../elf/elf-file.ts";
-import { targetFor } from "../lift/targets.ts";
+import type { ElfFile } from "../binary/elf/elf-file.ts";
+import { targetFor } from "../machine/targets.ts";
 import type { Step } from "../steps/index.ts";
 import { reasonFor } from "../support/containment.ts";
 import { present } from "../support/errors.ts";

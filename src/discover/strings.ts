@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { FormatStyle } from "../../generated/typescript/model.ts";
-import type { ElfFile } from "../elf/elf-file.ts";
+import type { ElfFile } from "../binary/elf/elf-file.ts";
 import type { Address } from "../support/address.ts";
 
 /** Longer text is data of another kind. */

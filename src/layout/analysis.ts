@@ -1,6 +1,6 @@
 // What the steps of one analysis share.
 import type { DynamicFunction, Function as ModelFunction } from "../../generated/typescript/model.ts";
-import type { Program } from "../lift/program.ts";
+import type { Program } from "../machine/program.ts";
 import type { Address } from "../support/address.ts";
 import type { LayoutGraph } from "./graph/graph.ts";
 import type { Hubs } from "./graph/hubs.ts";

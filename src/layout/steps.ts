@@ -1,7 +1,7 @@
 // Data layout analysis as steps of the project's schedule: the front end, the graph steps, the back end.
 import { LayoutGraph } from "../../generated/typescript/layout.ts";
 import type { Binary } from "../../generated/typescript/model.ts";
-import type { Program } from "../lift/program.ts";
+import type { Program } from "../machine/program.ts";
 import type { Step } from "../steps/index.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../support/address.ts";
 import { reasonFor } from "../support/containment.ts";

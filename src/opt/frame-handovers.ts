@@ -1,6 +1,6 @@
 /** Tells which uses of a pointer hand it to code that may step down from it, as `container_of` does. */
 import type { FunctionAttribute } from "../../generated/typescript/model.ts";
-import { libraryAttributes } from "../dwarf/library/attributes.ts";
+import { libraryAttributes } from "../debug/library/attributes.ts";
 import type { ConstantMemory } from "../ir/constant-memory.ts";
 import { isTest, Op } from "../ir/opcodes.ts";
 import type { Value } from "../ir/value.ts";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Binary } from "../../generated/typescript/model.ts";
-import { ElfFile } from "../elf/elf-file.ts";
+import { ElfFile } from "../binary/elf/elf-file.ts";
 import { readRegularBytes } from "../support/files.ts";
 
 /** The binary of a project, read when it is first needed. */

@@ -6,8 +6,8 @@ import {
   GlobalVariable,
   type TypeDefinition,
 } from "../../generated/typescript/model.ts";
+import { lastAtOrBefore } from "../binary/elf/image.ts";
 import { keywordOf, Names } from "../c/names/index.ts";
-import { lastAtOrBefore } from "../elf/image.ts";
 import { formatAddress, metaAddressBits } from "../support/address.ts";
 import { InputError } from "../support/errors.ts";
 import { didYouMean } from "../support/suggest.ts";

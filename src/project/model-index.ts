@@ -9,8 +9,8 @@ import {
   ImportedVariable,
   type TypeDefinition,
 } from "../../generated/typescript/model.ts";
+import { displayName } from "../binary/demangle.ts";
 import { toIdentifier } from "../c/names/identifiers.ts";
-import { displayName } from "../elf/demangle.ts";
 import { changedSince, type Entity, revisionOf } from "../tree/index.ts";
 import { walk } from "../tree/node.ts";
 

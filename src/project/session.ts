@@ -1,9 +1,9 @@
 // What an open project keeps between calls, apart from its model.
 import { availableParallelism } from "node:os";
 import type { Binary } from "../../generated/typescript/model.ts";
-import { type DecompileOptions, decompileFunction } from "../c/decompile/index.ts";
-import { Program } from "../lift/program.ts";
-import type { SpareCode } from "../lift/spare-code.ts";
+import { type DecompileOptions, decompileFunction } from "../decompile/index.ts";
+import { Program } from "../machine/program.ts";
+import type { SpareCode } from "../machine/spare-code.ts";
 import type { Address } from "../support/address.ts";
 import { InputError } from "../support/errors.ts";
 import { requireHeap } from "../support/heap.ts";

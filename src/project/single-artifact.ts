@@ -2,7 +2,7 @@
 // no text to revert to, and no second lifting of the code that its analysis has just read.
 import { Binary } from "../../generated/typescript/project-model.ts";
 import type { Artifact, ArtifactOptions } from "../../mixins/project/artifact.ts";
-import { SpareCode } from "../lift/spare-code.ts";
+import { SpareCode } from "../machine/spare-code.ts";
 import type { OpenOptions } from "./analysis/options.ts";
 import { runAnalysis } from "./analysis/run-analysis.ts";
 import { chooseEntities, makeArtifact } from "./artifacts/make-artifact.ts";

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { fromMetaAddress } from "../../src/support/address.ts";
-import { withoutSectionHeaders } from "../dwarf/support.ts";
+import { withoutSectionHeaders } from "../debug/support.ts";
 import { compile, run } from "../support/programs.ts";
 import { BUILDS, discoverBuild } from "./builds.ts";
 import { discover, show } from "./support.ts";

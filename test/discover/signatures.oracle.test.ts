@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { Alignments } from "../../mixins/base/alignment.ts";
-import { parsePlace } from "../../src/lift/place.ts";
-import { placesOf } from "../../src/lift/prototype-places.ts";
-import { importFile } from "../dwarf/support.ts";
+import { parsePlace } from "../../src/abi/place.ts";
+import { placesOf } from "../../src/abi/prototype-places.ts";
+import { importFile } from "../debug/support.ts";
 import { BUILDS, discoverBuild } from "./builds.ts";
 import { discover, show } from "./support.ts";
 

@@ -6,7 +6,7 @@ import {
   Function as ModelFunction,
 } from "../../generated/typescript/model.ts";
 import { definedAs, primitive } from "../../mixins/base/types.ts";
-import { ElfFile } from "../../src/elf/elf-file.ts";
+import { ElfFile } from "../../src/binary/elf/elf-file.ts";
 import { STRIPPED, WITH_DEBUG_INFO } from "../project/support.ts";
 import { discover, show, symbolsOf } from "./support.ts";
 

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { Binary } from "../../generated/typescript/model.ts";
+import { ElfFile } from "../../src/binary/elf/elf-file.ts";
+import { importSteps } from "../../src/debug/steps.ts";
 import { discoverySteps } from "../../src/discover/steps.ts";
-import { importSteps } from "../../src/dwarf/steps.ts";
-import { ElfFile } from "../../src/elf/elf-file.ts";
 import { packagePath } from "../../src/support/package-path.ts";
 
 export const fixture = (name) => readFileSync(packagePath("test/discover/fixtures", name), "utf8");

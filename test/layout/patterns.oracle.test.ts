@@ -6,7 +6,7 @@ import { packagePath } from "../../src/support/package-path.ts";
 import { compile, run } from "../support/programs.ts";
 import { fieldOf, parameterOf, pointeeOf, prototypeOf, spans, spell } from "./support.ts";
 
-const SOURCE = readText(packagePath("test/c/access/fixtures/patterns.c"));
+const SOURCE = readText(packagePath("test/decompile/access/fixtures/patterns.c"));
 const BUILDS = ["gcc", "clang"].flatMap((compiler) =>
   ["-O0", "-O2", "-Os"].map((level) => [compiler, level]),
 );

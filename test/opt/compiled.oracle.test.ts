@@ -1,11 +1,11 @@
 // The optimiser and the regions on what real compilers emit. `OSTEON_BINARY=path` adds any binary.
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { ElfFile } from "../../src/elf/elf-file.ts";
+import { ElfFile } from "../../src/binary/elf/elf-file.ts";
 import { IRContext } from "../../src/ir/context.ts";
 import { interpret } from "../../src/ir/interpreter.ts";
 import { isConversion, isPure, opName } from "../../src/ir/opcodes.ts";
-import { Program } from "../../src/lift/program.ts";
+import { Program } from "../../src/machine/program.ts";
 import { createPipeline } from "../../src/opt/pipeline.ts";
 import { Project } from "../../src/project/project.ts";
 import { fromMetaAddress } from "../../src/support/address.ts";

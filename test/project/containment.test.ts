@@ -6,7 +6,7 @@ import { Tracer } from "../../src/discover/flow/tracer.ts";
 import { CallGraph } from "../../src/discover/signatures/call-graph.ts";
 import { TypeMaker } from "../../src/layout/back/types.ts";
 import { GRAPH_STEPS } from "../../src/layout/steps.ts";
-import { Program } from "../../src/lift/program.ts";
+import { Program } from "../../src/machine/program.ts";
 import { Project } from "../../src/project/index.ts";
 import { STRIPPED, WITH_DEBUG_INFO } from "./support.ts";
 

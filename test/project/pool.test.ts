@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { decompileFunction } from "../../src/c/decompile/index.ts";
-import { ElfFile } from "../../src/elf/elf-file.ts";
+import { ElfFile } from "../../src/binary/elf/elf-file.ts";
+import { decompileFunction } from "../../src/decompile/index.ts";
 import { summariseFunction } from "../../src/layout/summary/summarise.ts";
-import { Program } from "../../src/lift/program.ts";
+import { Program } from "../../src/machine/program.ts";
 import { Project } from "../../src/project/index.ts";
 import { FunctionPool } from "../../src/project/pool/function-pool.ts";
 import { threadsFor } from "../../src/project/pool/thread-count.ts";

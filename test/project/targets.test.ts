@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { decompileFunction } from "../../src/c/decompile/index.ts";
+import { ElfFile } from "../../src/binary/elf/elf-file.ts";
 import { Names } from "../../src/c/names/index.ts";
-import { ElfFile } from "../../src/elf/elf-file.ts";
-import { Program } from "../../src/lift/program.ts";
+import { decompileFunction } from "../../src/decompile/index.ts";
+import { Program } from "../../src/machine/program.ts";
 import { readBytes } from "../../src/support/files.ts";
 import { attemptOsteon, osteon, scratch } from "../support/programs.ts";
 import { analysed, STRIPPED, WITH_DEBUG_INFO } from "./support.ts";

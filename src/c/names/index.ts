@@ -13,7 +13,7 @@ import type {
   TypeDefinition,
   TypedefDefinition,
 } from "../../../generated/typescript/model.ts";
-import { displayName } from "../../elf/demangle.ts";
+import { displayName } from "../../binary/demangle.ts";
 import { primitiveType } from "../tree/primitives.ts";
 import type { TypeName } from "../tree/types.ts";
 import { Scope, toIdentifier } from "./identifiers.ts";

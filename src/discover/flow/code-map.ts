@@ -1,6 +1,6 @@
 // What is known about a binary's code as a whole: where it lies, and what starts where.
-import type { AddressRange, ElfFile, UnwindFrame } from "../../elf/elf-file.ts";
-import type { ReferenceSink, Target } from "../../lift/target.ts";
+import type { AddressRange, ElfFile, UnwindFrame } from "../../binary/elf/elf-file.ts";
+import type { ReferenceSink, Target } from "../../machine/target.ts";
 import type { Address } from "../../support/address.ts";
 import { requireHeap } from "../../support/heap.ts";
 import { forEachPointer } from "../data-pointers.ts";

@@ -1,4 +1,4 @@
-import type { AddressRange } from "../../elf/elf-file.ts";
+import type { AddressRange } from "../../binary/elf/elf-file.ts";
 import type { Address } from "../../support/address.ts";
 import type { Body } from "./routine.ts";
 

@@ -1,6 +1,6 @@
 // The places in a function that an indirect jump could go to.
-import type { AddressRange } from "../../elf/elf-file.ts";
-import type { MachineInstruction } from "../../lift/target.ts";
+import type { AddressRange } from "../../binary/elf/elf-file.ts";
+import type { MachineInstruction } from "../../machine/target.ts";
 import type { Address } from "../../support/address.ts";
 import type { CodeMap } from "./code-map.ts";
 import { lastIndexAtMost } from "./routine.ts";

@@ -1,5 +1,5 @@
 import type { FormatStyle } from "../../../generated/typescript/model.ts";
-import type { AddressRange } from "../../elf/elf-file.ts";
+import type { AddressRange } from "../../binary/elf/elf-file.ts";
 import type { Address } from "../../support/address.ts";
 
 /** Something that can be called: a function of the binary, or an import. */

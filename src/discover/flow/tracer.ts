@@ -1,6 +1,6 @@
 // Follows the control flow of one function from its entry, given what is known of the others.
-import { type FlowGraph, MAX_RESOLUTIONS } from "../../lift/address-flow.ts";
-import type { MachineInstruction, ReferenceSink } from "../../lift/target.ts";
+import { type FlowGraph, MAX_RESOLUTIONS } from "../../machine/address-flow.ts";
+import type { MachineInstruction, ReferenceSink } from "../../machine/target.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { reasonFor } from "../../support/containment.ts";
 import { present } from "../../support/errors.ts";

@@ -1,9 +1,9 @@
 // A function's machine code in blocks, rebuilt from the model's facts and the bytes, for people to read.
 import type { Function as ModelFunction } from "../../../generated/typescript/model.ts";
-import { type Callee, FunctionFacts } from "../../lift/facts.ts";
-import type { Program } from "../../lift/program.ts";
-import type { MachineInstruction, ReferenceSink, Target } from "../../lift/target.ts";
-import { targetFor } from "../../lift/targets.ts";
+import { type Callee, FunctionFacts } from "../../machine/facts.ts";
+import type { Program } from "../../machine/program.ts";
+import type { MachineInstruction, ReferenceSink, Target } from "../../machine/target.ts";
+import { targetFor } from "../../machine/targets.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
 import { type Referent, referentAt, referentThrough } from "./referents.ts";

@@ -5,8 +5,8 @@ import type {
   ImportedVariable,
   Function as ModelFunction,
 } from "../../../generated/typescript/model.ts";
-import type { Callee } from "../../lift/facts.ts";
-import type { Program } from "../../lift/program.ts";
+import type { Callee } from "../../machine/facts.ts";
+import type { Program } from "../../machine/program.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import { forEachPointer } from "../data-pointers.ts";
 import { textAt } from "../strings.ts";

@@ -1,5 +1,5 @@
 // The whole program as signature inference sees it: contracts, the calls between them, and their values.
-import type { Target } from "../../lift/target.ts";
+import type { Target } from "../../machine/target.ts";
 import type { CodeMap } from "../flow/code-map.ts";
 import type { Call, Routine } from "../flow/routine.ts";
 import { Contract, type Site } from "./contract.ts";

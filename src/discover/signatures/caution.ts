@@ -1,6 +1,6 @@
 // A signature is a best guess where one end of a call is out of sight: `jmp rdi` does not show that a double is on
 // its way through xmm0. This last stage adds every value that could pass there, for C that must run as the binary does.
-import { PART_SIZE } from "../../lift/place.ts";
+import { PART_SIZE } from "../../abi/place.ts";
 import { findProvided } from "./arguments.ts";
 import type { CallGraph } from "./call-graph.ts";
 import type { Contract, Passing, ScannedCode, Site } from "./contract.ts";

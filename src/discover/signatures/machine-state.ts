@@ -1,5 +1,5 @@
 // Follows the effects of instructions on the registers and the stack, and records them in the value graph.
-import type { Convention, EffectSink } from "../../lift/target.ts";
+import type { Convention, EffectSink } from "../../machine/target.ts";
 import { type Outgoing, PRESENT, type Site } from "./contract.ts";
 import type { FrameUse } from "./frame-use.ts";
 import type { Slots } from "./slots.ts";

@@ -1,5 +1,5 @@
 // Between the slots that inference works with, and the places that the model spells.
-import type { Place, PlaceAssignment } from "../../lift/place.ts";
+import type { Place, PlaceAssignment } from "../../abi/place.ts";
 import { type Contract, Passing, PRESENT, type Site } from "./contract.ts";
 import type { Slots } from "./slots.ts";
 

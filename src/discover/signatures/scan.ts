@@ -1,6 +1,6 @@
 // One pass over a function's blocks, in reverse postorder, that adds its values and calls to the graph.
-import { PART_SIZE } from "../../lift/place.ts";
-import type { MachineInstruction } from "../../lift/target.ts";
+import { PART_SIZE } from "../../abi/place.ts";
+import type { MachineInstruction } from "../../machine/target.ts";
 import type { Address } from "../../support/address.ts";
 import type { Body, Call } from "../flow/routine.ts";
 import type { CallGraph } from "./call-graph.ts";

@@ -1,4 +1,4 @@
-import type { Convention } from "../../lift/target.ts";
+import type { Convention } from "../../machine/target.ts";
 
 /**
  * Numbers a convention's registers for use as indices. Argument slots are the integer registers, the

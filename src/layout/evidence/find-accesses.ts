@@ -1,5 +1,5 @@
 // Which fields a function's instructions touch, going by the model's types, whoever made those.
-import type { Program } from "../../lift/program.ts";
+import type { Program } from "../../machine/program.ts";
 import type { Address } from "../../support/address.ts";
 import { imageStart } from "../summary/image.ts";
 import { AccessColumn, ArgumentColumn } from "../summary/summary.ts";

@@ -1,8 +1,8 @@
 // Carries the model's types to the nodes of one function's summary.
 import type { Function as ModelFunction, Type } from "../../../generated/typescript/model.ts";
 import type { ResolvedType } from "../../../mixins/base/sizes.ts";
-import { lastAtOrBefore } from "../../elf/image.ts";
-import type { Program } from "../../lift/program.ts";
+import { lastAtOrBefore } from "../../binary/elf/image.ts";
+import type { Program } from "../../machine/program.ts";
 import type { Address } from "../../support/address.ts";
 import { frameOffsetOf } from "../../support/frame-location.ts";
 import { imageStart } from "../summary/image.ts";

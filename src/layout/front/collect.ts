@@ -1,6 +1,6 @@
 // The front end: joins the functions' summaries, the relocations and the declared types into one graph.
 import type { CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
-import type { Program } from "../../lift/program.ts";
+import type { Program } from "../../machine/program.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import { frameOffsetOf } from "../../support/frame-location.ts";
 import { type Analysis, Body, type Callable, type Slot } from "../analysis.ts";

@@ -3,7 +3,7 @@ import { conversionsOf } from "../../discover/signatures/formats.ts";
 import { formatTextAt } from "../../discover/strings.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
-import type { Program } from "../../lift/program.ts";
+import type { Program } from "../../machine/program.ts";
 import { Trait } from "../traits.ts";
 import { FIRST_VECTOR_POSITION, Positions } from "./positions.ts";
 import type { Uses } from "./uses.ts";

@@ -1,4 +1,4 @@
-import type { Program } from "../../lift/program.ts";
+import type { Program } from "../../machine/program.ts";
 import type { Address } from "../../support/address.ts";
 
 /** Offsets and sizes stay below this, so that they and their sums fit the tables. */

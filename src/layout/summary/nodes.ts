@@ -4,7 +4,7 @@ import type { Block } from "../../ir/block.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { NO_ADDRESS, type Value } from "../../ir/value.ts";
-import type { Program } from "../../lift/program.ts";
+import type { Program } from "../../machine/program.ts";
 import type { Address } from "../../support/address.ts";
 import type { Table } from "../table.ts";
 import { Trait } from "../traits.ts";

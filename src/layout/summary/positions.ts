@@ -1,11 +1,11 @@
 // Numbers the places of arguments, so that callers, callees and prototypes agree on which is which.
 import type { CABIFunctionDefinition, Type } from "../../../generated/typescript/model.ts";
 import { Alignments } from "../../../mixins/base/alignment.ts";
-import { type Place, parsePlace } from "../../lift/place.ts";
-import type { Program } from "../../lift/program.ts";
-import { placesOf } from "../../lift/prototype-places.ts";
-import type { Convention } from "../../lift/target.ts";
-import { targetFor } from "../../lift/targets.ts";
+import { type Place, parsePlace } from "../../abi/place.ts";
+import { placesOf } from "../../abi/prototype-places.ts";
+import type { Program } from "../../machine/program.ts";
+import type { Convention } from "../../machine/target.ts";
+import { targetFor } from "../../machine/targets.ts";
 import { present } from "../../support/errors.ts";
 
 export const RESULT_POSITION = -1;

@@ -4,7 +4,7 @@ import type { IRContext } from "../../ir/context.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { F80, I64, type IRType, resultTypes } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import type { Program } from "../../lift/program.ts";
+import type { Program } from "../../machine/program.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
 import type { Address } from "../../support/address.ts";
 import { reasonFor } from "../../support/containment.ts";

@@ -1,7 +1,7 @@
 // The built-in steps, in order.
 import type { Binary } from "../../../generated/typescript/model.ts";
+import { importSteps } from "../../debug/steps.ts";
 import { discoverySteps } from "../../discover/steps.ts";
-import { importSteps } from "../../dwarf/steps.ts";
 import { layoutSteps } from "../../layout/steps.ts";
 import type { Step } from "../../steps/index.ts";
 import type { Root } from "../../tree/index.ts";

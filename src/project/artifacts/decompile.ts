@@ -1,7 +1,7 @@
-import { decompileFunction } from "../../c/decompile/index.ts";
-import { printPreamble } from "../../c/decompile/preamble.ts";
 import { colourCode } from "../../c/tree/colour.ts";
 import { TypeTable } from "../../c/tree/type-table.ts";
+import { decompileFunction } from "../../decompile/index.ts";
+import { printPreamble } from "../../decompile/preamble.ts";
 import { fromMetaAddress } from "../../support/address.ts";
 import type { Producer } from "./producer.ts";
 

@@ -1,8 +1,8 @@
 import type { Function as ModelFunction } from "../../../generated/typescript/model.ts";
-import { Symbols } from "../../c/decompile/model/symbols.ts";
+import { Symbols } from "../../decompile/model/symbols.ts";
 import type { IRContext } from "../../ir/context.ts";
 import { printFunction } from "../../ir/text/print.ts";
-import type { Program } from "../../lift/program.ts";
+import type { Program } from "../../machine/program.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../../support/address.ts";
 import { reasonFor } from "../../support/containment.ts";

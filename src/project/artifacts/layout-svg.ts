@@ -1,6 +1,6 @@
 import { TypeTable } from "../../c/tree/type-table.ts";
 import { drawLayouts, type FindEvidence } from "../../draw/layout-picture.ts";
-import { targetFor } from "../../lift/targets.ts";
+import { targetFor } from "../../machine/targets.ts";
 import { produceEvidence } from "./evidence.ts";
 import type { Producer } from "./producer.ts";
 

@@ -6,7 +6,7 @@ import type {
   TypeDefinition,
 } from "../../../generated/typescript/model.ts";
 import type { ArtifactOptions } from "../../../mixins/project/artifact.ts";
-import type { Program } from "../../lift/program.ts";
+import type { Program } from "../../machine/program.ts";
 import type { Address } from "../../support/address.ts";
 import type { Data, Root } from "../../tree/index.ts";
 

@@ -1,6 +1,6 @@
-import { recompilableBody } from "../../c/recompile/bodies.ts";
-import { printRecompilable, requireRecompilable } from "../../c/recompile/index.ts";
-import { cautiousBodies } from "../../c/recompile/observers.ts";
+import { recompilableBody } from "../../recompile/bodies.ts";
+import { printRecompilable, requireRecompilable } from "../../recompile/index.ts";
+import { cautiousBodies } from "../../recompile/observers.ts";
 import { fromMetaAddress } from "../../support/address.ts";
 import type { Producer } from "./producer.ts";
 

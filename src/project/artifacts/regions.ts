@@ -13,7 +13,7 @@ import { Op, opName } from "../../ir/opcodes.ts";
 import { Region as IRRegion } from "../../ir/regions/region.ts";
 import { type Sequence as IRSequence, shapeOf } from "../../ir/regions/shape.ts";
 import { NO_ADDRESS, type Value } from "../../ir/value.ts";
-import type { Program } from "../../lift/program.ts";
+import type { Program } from "../../machine/program.ts";
 import type { Address } from "../../support/address.ts";
 import { type IrJob, mapIr, nameOf, readIr } from "./ir.ts";
 import type { Producer } from "./producer.ts";

@@ -1,8 +1,8 @@
-import { decompileFunction } from "../../c/decompile/index.ts";
 import { TypeTable } from "../../c/tree/type-table.ts";
-import { gatherReport } from "../../draw/report/contents.ts";
-import { printReport } from "../../draw/report/html.ts";
-import { targetFor } from "../../lift/targets.ts";
+import { decompileFunction } from "../../decompile/index.ts";
+import { targetFor } from "../../machine/targets.ts";
+import { gatherReport } from "../../page/report/contents.ts";
+import { printReport } from "../../page/report/html.ts";
 import { fromMetaAddress } from "../../support/address.ts";
 import type { Producer } from "./producer.ts";
 

@@ -2,7 +2,7 @@
 import type { Function, TypeDefinition } from "../../../generated/typescript/model.ts";
 import { CodeReader } from "../../discover/listing/function-code.ts";
 import { referentOf } from "../../discover/listing/referents.ts";
-import type { Program } from "../../lift/program.ts";
+import type { Program } from "../../machine/program.ts";
 import type { Entity } from "../../tree/index.ts";
 import { definitionsUsedBy } from "../cache/facts.ts";
 

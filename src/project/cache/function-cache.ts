@@ -1,6 +1,6 @@
 // The C of each function, kept until a fact that it read changes.
 import type { Binary } from "../../../generated/typescript/model.ts";
-import type { DecompiledFunction, DecompileOptions } from "../../c/decompile/index.ts";
+import type { DecompiledFunction, DecompileOptions } from "../../decompile/index.ts";
 import type { Address } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
 import type { MapFunctions } from "../artifacts/producer.ts";

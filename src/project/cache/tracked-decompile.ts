@@ -1,9 +1,5 @@
-import {
-  type DecompiledFunction,
-  type DecompileOptions,
-  decompileFunction,
-} from "../../c/decompile/index.ts";
 import type { Linked } from "../../c/names/paths.ts";
+import { type DecompiledFunction, type DecompileOptions, decompileFunction } from "../../decompile/index.ts";
 import { findAt } from "../../tree/index.ts";
 import type { FunctionJob } from "../artifacts/producer.ts";
 import {

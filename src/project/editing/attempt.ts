@@ -6,7 +6,7 @@ import {
   Function,
   type TypeDefinition,
 } from "../../../generated/typescript/model.ts";
-import { targetFor } from "../../lift/targets.ts";
+import { targetFor } from "../../machine/targets.ts";
 import { InputError } from "../../support/errors.ts";
 import {
   type Entity,

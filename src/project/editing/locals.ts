@@ -1,10 +1,10 @@
 // Edits to a function's locals, and keeping their automatic names where they are.
 import { type Argument, type Function, LocalVariable } from "../../../generated/typescript/model.ts";
-import { Symbols } from "../../c/decompile/model/symbols.ts";
-import { stemOf } from "../../c/decompile/tidy/names.ts";
 import { spellType } from "../../c/tree/spelling.ts";
 import { type CType, isFloat, isScalar, sameType, unqualified } from "../../c/tree/types.ts";
-import type { Program } from "../../lift/program.ts";
+import { Symbols } from "../../decompile/model/symbols.ts";
+import { stemOf } from "../../decompile/tidy/names.ts";
+import type { Program } from "../../machine/program.ts";
 import { frameOffsetOf } from "../../support/frame-location.ts";
 import type { Printed, PrintedLocal } from "./printed-locals.ts";
 

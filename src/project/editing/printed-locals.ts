@@ -1,12 +1,12 @@
 // The parameters, locals and labels that a function's C shows, by which the user refers to them.
 import type { Binary, Function, TypeDefinition } from "../../../generated/typescript/model.ts";
-import { decompileTree } from "../../c/decompile/index.ts";
-import { Symbols } from "../../c/decompile/model/symbols.ts";
 import { toIdentifier } from "../../c/names/identifiers.ts";
 import { spellType } from "../../c/tree/spelling.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
 import { type CType, elementOf, pointeeOf } from "../../c/tree/types.ts";
-import type { Program } from "../../lift/program.ts";
+import { decompileTree } from "../../decompile/index.ts";
+import { Symbols } from "../../decompile/model/symbols.ts";
+import type { Program } from "../../machine/program.ts";
 import { fromMetaAddress } from "../../support/address.ts";
 import { messageOf } from "../../support/errors.ts";
 import { revisionOf } from "../../tree/index.ts";

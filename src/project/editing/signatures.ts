@@ -2,15 +2,15 @@
 // nobody is seen to call may return whatever it leaves in a register. The next analysis would take the
 // prototype as evidence, so its inference is run now, on a copy, and what the prototypes change is kept.
 import type { Binary, Function, MachineSignature, Type } from "../../../generated/typescript/model.ts";
-import { decompileFunction } from "../../c/decompile/index.ts";
-import { Symbols } from "../../c/decompile/model/symbols.ts";
+import type { ElfFile } from "../../binary/elf/elf-file.ts";
 import { sameType } from "../../c/tree/types.ts";
+import { decompileFunction } from "../../decompile/index.ts";
+import { Symbols } from "../../decompile/model/symbols.ts";
 import { CodeReader } from "../../discover/listing/function-code.ts";
 import { discoverySteps } from "../../discover/steps.ts";
-import type { ElfFile } from "../../elf/elf-file.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
-import { Program } from "../../lift/program.ts";
+import { Program } from "../../machine/program.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
 import { fromMetaAddress } from "../../support/address.ts";
 import { findAt, pathOf, replaceContent } from "../../tree/index.ts";

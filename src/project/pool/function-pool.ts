@@ -1,6 +1,6 @@
 // Spreads per-function work over threads. The calling thread works too, and results keep the order of
 // the request, so the output does not depend on the number of threads.
-import type { Program } from "../../lift/program.ts";
+import type { Program } from "../../machine/program.ts";
 import type { Address } from "../../support/address.ts";
 import { BlockingWorker } from "../../support/blocking-worker.ts";
 import type { FunctionJob } from "../artifacts/producer.ts";

@@ -1,6 +1,6 @@
 import { Binary } from "../../../generated/typescript/model.ts";
-import { ElfFile } from "../../elf/elf-file.ts";
-import { Program } from "../../lift/program.ts";
+import { ElfFile } from "../../binary/elf/elf-file.ts";
+import { Program } from "../../machine/program.ts";
 import { serve } from "../../support/blocking-worker.ts";
 import { present } from "../../support/errors.ts";
 import { JOBS } from "./jobs.ts";

@@ -1,7 +1,7 @@
-import { decompileFunction } from "../../c/decompile/index.ts";
-import { recompilableBody } from "../../c/recompile/bodies.ts";
+import { decompileFunction } from "../../decompile/index.ts";
 import { findAccesses } from "../../layout/evidence/find-accesses.ts";
 import { summariseFunction } from "../../layout/summary/summarise.ts";
+import { recompilableBody } from "../../recompile/bodies.ts";
 import { irJob } from "../artifacts/ir.ts";
 import type { FunctionJob } from "../artifacts/producer.ts";
 import { regionsJob } from "../artifacts/regions.ts";

@@ -14,7 +14,7 @@ import {
 import { alignmentOf } from "../../../mixins/base/alignment.ts";
 import { arrayOf, definedAs, pointerTo, primitive } from "../../../mixins/base/types.ts";
 import { declare } from "../../../src/c/declare/index.ts";
-import { importFile } from "../../dwarf/support.ts";
+import { importFile } from "../../debug/support.ts";
 import { compile, run } from "../../support/programs.ts";
 import { headerOf, modelOf, seededRandom } from "../support.ts";
 

@@ -1,5 +1,5 @@
 // Runs a function in an invented world, and records all that the world could see of it.
-import { libraryAttributes } from "../../../src/dwarf/library/attributes.ts";
+import { libraryAttributes } from "../../../src/debug/library/attributes.ts";
 import type { ConstantMemory } from "../../../src/ir/constant-memory.ts";
 import type { IRFunction } from "../../../src/ir/function.ts";
 import { interpret, type Machine } from "../../../src/ir/interpreter.ts";

@@ -1,0 +1,116 @@
+// The addresses that code spells out: of its own data and functions, of imports through the GOT, and of
+// thread-local data in each of the ABI's access models.
+import type { Builder } from "../../ir/builder.ts";
+import { Op } from "../../ir/opcodes.ts";
+import { I64, type IRType } from "../../ir/types.ts";
+import type { Value } from "../../ir/value.ts";
+import type { Callee } from "../../machine/facts.ts";
+import type { Program } from "../../machine/program.ts";
+import type { Address } from "../../support/address.ts";
+
+/** A multiple of this is a size or a flag far more often than an address. */
+const ROUND = 0x10000;
+const NOWHERE = Number.POSITIVE_INFINITY;
+
+export class Addresses {
+  /** In fixed-address code, a number from here up may be an address. */
+  private readonly lowestAbsolute: number;
+
+  constructor(
+    private readonly program: Program,
+    private readonly builder: Builder,
+  ) {
+    const { elf } = program;
+    this.lowestAbsolute = elf.isPositionIndependent ? NOWHERE : Math.max(elf.segments[0].address, 0x10000);
+  }
+
+  /** An address in the binary. That of a PLT stub stands for what the stub leads to. */
+  at(address: Address): Value {
+    const callee = this.program.calleeAt(address);
+    return callee === undefined ? this.builder.fn.global(address) : this.of(callee);
+  }
+
+  of(callee: Callee): Value {
+    const { fn } = this.builder;
+    return callee.kind === "import" ? fn.importAddress(callee.entity.name) : fn.global(callee.entry);
+  }
+
+  /** Whether a number in an instruction is taken for an address: in fixed-address code, one that is mapped. */
+  isAbsolute(number: number): boolean {
+    if (number < this.lowestAbsolute || number % ROUND === 0) return false;
+    const { program } = this;
+    const segment = program.elf.segmentAt(number) ?? program.elf.segmentAt(number - 1);
+    if (segment === undefined) return false;
+    return program.calleeAt(number) !== undefined || program.functionContaining(number) === undefined;
+  }
+
+  immediate(number: number): Value {
+    return this.isAbsolute(number) ? this.at(number) : this.builder.fn.constant(I64, number);
+  }
+
+  wideImmediate(bits: bigint, type: IRType): Value {
+    const number = Number(bits);
+    return type === I64 && this.isAbsolute(number)
+      ? this.at(number)
+      : this.builder.fn.constantBits(type, bits);
+  }
+
+  /** What a load from the GOT, or from another pointer that only the loader writes, gives. */
+  constantPointerAt(slot: Address): Value | undefined {
+    const { fn } = this.builder;
+    const pointer = this.program.constantPointerAt(slot);
+    if (pointer === undefined) return this.threadOffsetAt(slot, "tls-thread-offset");
+    if (pointer.importName === undefined) return fn.global(pointer.address);
+    return fn.importAddress(pointer.importName, pointer.offset);
+  }
+
+  /** The address at an offset from the thread pointer. */
+  fromThreadPointer(offset: Value): Value {
+    const { builder } = this;
+    // What lies from the pointer upwards is the C library's record of the thread.
+    if (offset.op === Op.Const && offset.imm >= 0)
+      return builder.binary(Op.Add, builder.intrinsic("thread_pointer", [], [I64]), offset);
+    const pointer = this.threadPointer();
+    if (offset.op === Op.Add && offset.operands[1].op === Op.Const && pointer.op === Op.ThreadLocal)
+      return builder.binary(Op.Add, builder.binary(Op.Add, pointer, offset.operands[1]), offset.operands[0]);
+    const isRelative = offset.op === Op.Sub && offset.operands[1] === pointer;
+    return isRelative ? offset.operands[0] : builder.binary(Op.Add, pointer, offset);
+  }
+
+  /**
+   * An executable's own thread-local data ends at the thread pointer. Without such data, every offset comes
+   * from the GOT and is only added back, so the pointer may as well be zero.
+   */
+  threadPointer(): Value {
+    const { tls } = this.program.elf;
+    const { fn } = this.builder;
+    if (tls === undefined) return fn.constant(I64, 0);
+    const alignment = Math.max(1, tls.alignment);
+    return fn.threadLocal(Math.ceil((tls.address + tls.memorySize) / alignment) * alignment);
+  }
+
+  /** What `__tls_get_addr` returns for the pair of GOT slots at `slot`. */
+  threadLocalOfModule(slot: Address): Value | undefined {
+    const { elf } = this.program;
+    if (elf.relocationAt(slot)?.kind !== "tls-module") return undefined;
+    const offsetSlot = slot + 8;
+    const own = (elf.tls?.address ?? 0) + (elf.pointerAt(offsetSlot) ?? 0);
+    return this.threadLocalAt(offsetSlot, "tls-offset") ?? this.builder.fn.threadLocal(own);
+  }
+
+  /** The distance from the thread pointer that a GOT slot, or the call through a descriptor, gives. */
+  threadOffsetAt(slot: Address, kind: "tls-thread-offset" | "tls-descriptor"): Value | undefined {
+    const address = this.threadLocalAt(slot, kind);
+    return address && this.builder.binary(Op.Sub, address, this.threadPointer());
+  }
+
+  private threadLocalAt(slot: Address, kind: string): Value | undefined {
+    const { elf } = this.program;
+    const relocation = elf.relocationAt(slot);
+    if (relocation?.kind !== kind) return undefined;
+    const { symbol, addend } = relocation;
+    const { fn } = this.builder;
+    if (symbol !== undefined && !symbol.isDefined) return fn.threadLocal(addend, symbol.name);
+    return fn.threadLocal((elf.tls?.address ?? 0) + (symbol?.address ?? 0) + addend);
+  }
+}

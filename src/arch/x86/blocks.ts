@@ -1,0 +1,242 @@
+// A function's machine code as basic blocks, found by following the model's facts from the entry.
+import type { Block } from "../../ir/block.ts";
+import type { FlowGraph } from "../../machine/address-flow.ts";
+import type { CallFacts, FunctionFacts, IndirectJump } from "../../machine/facts.ts";
+import { LiftError } from "../../machine/lift-error.ts";
+import type { Program } from "../../machine/program.ts";
+import { type Address, formatAddress } from "../../support/address.ts";
+import { touchesEnvironment, usesEnvironment } from "./float-environment.ts";
+import type { Decoder } from "./flow/decoder.ts";
+import type { Instruction } from "./flow/instruction.ts";
+import { ST0, XMM0 } from "./flow/registers.ts";
+
+/** The most instructions that one function may have. */
+const MAX_INSTRUCTIONS = 2_000_000;
+
+/**
+ * - `code` holds instructions. Its successors are a branch's destination and then the next instruction, or
+ *   the instruction after a call and then the call's landing pad.
+ * - `outside` stands for a destination that is not this function's: a tail call, or nowhere.
+ * - `dispatch` chooses among the targets of indirect jumps. All jumps through one table share it, so that a
+ *   threaded interpreter becomes one loop around one switch.
+ */
+export type BlockKind = "code" | "outside" | "dispatch";
+
+export class MachineBlock {
+  readonly instructions: Instruction[] = [];
+  readonly successors: MachineBlock[] = [];
+  /** One for each edge, so a block may repeat. */
+  readonly predecessors: MachineBlock[] = [];
+  /** Its place in reverse postorder. */
+  order = -1;
+  /** For `outside`, the instruction that goes there. */
+  site: Address = 0;
+  /** Where its IR starts, once an edge to it is lifted. */
+  start: Block | undefined = undefined;
+
+  constructor(
+    readonly kind: BlockKind,
+    readonly address: Address,
+  ) {}
+}
+
+export class MachineCode {
+  /** In reverse postorder. */
+  readonly blocks: MachineBlock[];
+  /** Whether it builds addresses in several instructions. */
+  holdsOffsets = false;
+  /** Whether any operand is a ymm or zmm register. */
+  hasWideVectors = false;
+  /** Whether it uses registers beyond the general ones and the first sixteen vectors. */
+  hasRareRegisters = false;
+  /** Whether it changes or reads the floating-point environment by instructions of its own. */
+  readonly usesFloatEnvironment: boolean;
+  private touchesEnvironment = false;
+  private readonly instructions = new Map<Address, Instruction>();
+  private readonly leaders = new Map<Address, MachineBlock>();
+  private readonly calls = new Map<Address, CallFacts>();
+  private readonly dispatchers = new Map<string, MachineBlock>();
+  private readonly undecoded: Address[] = [];
+
+  constructor(
+    private readonly program: Program,
+    private readonly decoder: Decoder,
+    readonly facts: FunctionFacts,
+  ) {
+    this.lead(facts.entry);
+    const entry = this.leaders.get(facts.entry);
+    if (entry === undefined) throw new LiftError("the model gives it no code");
+    for (let start = this.undecoded.pop(); start !== undefined; start = this.undecoded.pop())
+      this.decodeFrom(start);
+    for (const block of this.leaders.values()) this.fill(block);
+    this.blocks = reversePostorder(entry);
+    this.usesFloatEnvironment = this.touchesEnvironment && usesEnvironment(this.blocks);
+  }
+
+  get graph(): FlowGraph<Instruction> {
+    const startsOf = ({ kind, address, successors }: MachineBlock): Address[] =>
+      kind === "dispatch" ? successors.flatMap(startsOf) : [address];
+    return {
+      entry: this.facts.entry,
+      // Landing pads are among the successors.
+      handlerOf: () => undefined,
+      blockAt: (start) => {
+        const block = this.leaders.get(start);
+        return block && { instructions: block.instructions, successors: block.successors.flatMap(startsOf) };
+      },
+    };
+  }
+
+  instructionAt(address: Address): Instruction | undefined {
+    return this.instructions.get(address);
+  }
+
+  /** What is known of a call, or of an indirect jump taken as a tail call. */
+  callFacts(instruction: Instruction): CallFacts {
+    let call = this.calls.get(instruction.address);
+    if (call === undefined) {
+      call = this.facts.call(instruction.address, this.calleeOf(instruction));
+      this.calls.set(instruction.address, call);
+    }
+    return call;
+  }
+
+  private calleeOf({ flow, destination, operands }: Instruction) {
+    if (flow === "call") return this.program.calleeAt(destination);
+    return operands[0].isRipRelative ? this.program.calleeThrough(operands[0].value) : undefined;
+  }
+
+  private lead(address: Address): void {
+    if (this.leaders.has(address) || this.facts.rangeEnd(address) === undefined) return;
+    this.leaders.set(address, new MachineBlock("code", address));
+    this.undecoded.push(address);
+  }
+
+  private decodeFrom(start: Address): void {
+    if (this.instructions.has(start)) return;
+    const end = this.facts.rangeEnd(start) ?? start;
+    for (let address = start; ; ) {
+      const instruction = this.decoder.decode(address);
+      if (instruction === undefined) throw new LiftError(`${formatAddress(address)} is not executable`);
+      if (this.instructions.set(address, instruction).size > MAX_INSTRUCTIONS)
+        throw new LiftError(`it has more than ${MAX_INSTRUCTIONS} instructions`);
+      this.noteRegisters(instruction);
+      if (instruction.flow !== "next" && this.endsBlock(instruction)) {
+        for (const target of this.targetsToDecode(instruction)) this.lead(target);
+        return;
+      }
+      address = instruction.next;
+      if (address >= end || this.instructions.has(address)) {
+        this.lead(address);
+        return;
+      }
+    }
+  }
+
+  private noteRegisters(instruction: Instruction): void {
+    const { operands, form } = instruction;
+    this.holdsOffsets ||= instruction.holdsOffset;
+    this.touchesEnvironment ||= touchesEnvironment(instruction);
+    if (form.x87Pushes !== 0 || form.encoding === "evex") this.hasRareRegisters = true;
+    for (const { register, size } of operands) {
+      if (register < XMM0) continue;
+      if (register >= ST0) this.hasRareRegisters = true;
+      else if (size > 16) this.hasWideVectors = true;
+    }
+  }
+
+  private endsBlock(instruction: Instruction): boolean {
+    const { flow, address } = instruction;
+    if (flow !== "call" && flow !== "indirect-call") return true;
+    return this.callFacts(instruction).noReturn || this.facts.handlerOf(address) !== undefined;
+  }
+
+  private targetsToDecode(last: Instruction): readonly Address[] {
+    const jump = last.flow === "indirect-jump" ? this.facts.jumps.get(last.address) : undefined;
+    if (jump === undefined) return this.directTargets(last);
+    if (this.dispatchers.has(jump.group)) return [];
+    this.dispatchers.set(jump.group, new MachineBlock("dispatch", last.address));
+    return jump.targets;
+  }
+
+  private directTargets(last: Instruction): Address[] {
+    switch (last.flow) {
+      case "next":
+        return [last.next];
+      case "jump":
+        return [last.destination];
+      case "branch":
+        return [last.destination, last.next];
+      case "call":
+      case "indirect-call": {
+        const handler = this.facts.handlerOf(last.address);
+        const targets = this.callFacts(last).noReturn ? [] : [last.next];
+        return handler === undefined ? targets : [...targets, handler];
+      }
+      default:
+        return [];
+    }
+  }
+
+  private fill(block: MachineBlock): void {
+    let last = this.instructions.get(block.address) as Instruction;
+    for (;;) {
+      block.instructions.push(last);
+      if (last.flow !== "next" && this.endsBlock(last)) break;
+      const next = this.leaders.has(last.next) ? undefined : this.instructions.get(last.next);
+      if (next === undefined) break;
+      last = next;
+    }
+    const jump = last.flow === "indirect-jump" ? this.facts.jumps.get(last.address) : undefined;
+    if (jump !== undefined) block.successors.push(this.dispatcherOf(jump));
+    else
+      for (const target of this.directTargets(last))
+        block.successors.push(this.blockAt(target, last.address));
+  }
+
+  private dispatcherOf(jump: IndirectJump): MachineBlock {
+    const dispatcher = this.dispatchers.get(jump.group) as MachineBlock;
+    if (dispatcher.successors.length > 0) return dispatcher;
+    const blocks = new Map<Address, MachineBlock>();
+    for (const target of jump.targets) {
+      const block = blocks.get(target) ?? this.blockAt(target, dispatcher.address);
+      blocks.set(target, block);
+      dispatcher.successors.push(block);
+    }
+    return dispatcher;
+  }
+
+  private blockAt(address: Address, site: Address): MachineBlock {
+    const inside = this.leaders.get(address);
+    if (inside !== undefined) return inside;
+    const outside = new MachineBlock("outside", address);
+    outside.site = site;
+    return outside;
+  }
+}
+
+/** Also numbers the blocks, and lists their predecessors. */
+function reversePostorder(entry: MachineBlock): MachineBlock[] {
+  const postorder: MachineBlock[] = [];
+  const path = [entry];
+  const visited = [0];
+  entry.order = 0;
+  while (path.length > 0) {
+    const block = path[path.length - 1];
+    const successor = block.successors[visited[path.length - 1]++] as MachineBlock | undefined;
+    if (successor === undefined) {
+      postorder.push(block);
+      path.pop();
+      visited.pop();
+      continue;
+    }
+    successor.predecessors.push(block);
+    if (successor.order >= 0) continue;
+    successor.order = 0;
+    path.push(successor);
+    visited.push(0);
+  }
+  postorder.reverse();
+  for (let order = 0; order < postorder.length; order++) postorder[order].order = order;
+  return postorder;
+}

@@ -1,0 +1,283 @@
+// Parameters, calls and returns, by the machine signatures in the model.
+import type { MachineSignature } from "../../../generated/typescript/model.ts";
+import { passedPlaces } from "../../abi/passed-places.ts";
+import { parsePlace, splitWideVectors } from "../../abi/place.ts";
+import { Op } from "../../ir/opcodes.ts";
+import { F32, F64, F80, I64, type IRType, integerType, MAX_INTEGER_SIZE } from "../../ir/types.ts";
+import type { Value } from "../../ir/value.ts";
+import type { CallFacts } from "../../machine/facts.ts";
+import { LiftError } from "../../machine/lift-error.ts";
+import { Piece } from "../../machine/registers/content.ts";
+import { sideTransferName } from "../../machine/side-results.ts";
+import { UNDEFINED_FLAGS } from "./flags.ts";
+import type { Instruction } from "./flow/instruction.ts";
+import { K0, NO_REGISTER, RAX, RDI, REGISTER_NAMES, RSP, ST0, XMM0 } from "./flow/registers.ts";
+import { FIRST_ARGUMENT, SLOT } from "./frame.ts";
+import { CALL_CLOBBERED } from "./loops.ts";
+import type { Machine } from "./machine.ts";
+import { UNSET } from "./state.ts";
+
+/** A place of a signature, with the type that the IR gives its value. */
+interface TypedPlace {
+  readonly register: number;
+  readonly offset: number;
+  readonly type: IRType;
+}
+
+export interface Signature {
+  readonly arguments: readonly TypedPlace[];
+  readonly results: readonly TypedPlace[];
+  readonly argumentLabels: readonly string[];
+  readonly resultLabels: readonly string[];
+  readonly resultTypes: readonly IRType[];
+  /** As the model spells them, with wide vectors whole. */
+  readonly sideLabels: readonly string[];
+  readonly isVariadic: boolean;
+  /** The mask of the registers that a call changes. */
+  readonly clobbered: number;
+  /** The size of the stack arguments, in whole slots. */
+  readonly stackBytes: number;
+}
+
+const FLOAT_TYPES: Readonly<Record<number, IRType | undefined>> = { 4: F32, 8: F64 };
+const typedPlaces = new Map<string, TypedPlace>();
+
+function typedPlace(label: string): TypedPlace {
+  let typed = typedPlaces.get(label);
+  if (typed === undefined) {
+    const place = parsePlace(label);
+    const register = place?.register === undefined ? NO_REGISTER : REGISTER_NAMES.indexOf(place.register);
+    const size = place?.size ?? 0;
+    const isKnown = place?.register === undefined || (register >= 0 && register < K0 && register !== RSP);
+    const limit = register >= 0 && register < XMM0 ? SLOT : MAX_INTEGER_SIZE;
+    const isWhole = size === F80.size || Number.isInteger(Math.log2(size));
+    if (place === undefined || !isKnown || !isWhole || size > limit)
+      throw new LiftError(`a signature has the place "${label}", which x86-64 does not have`);
+    const float = size === F80.size ? F80 : register >= XMM0 ? FLOAT_TYPES[size] : undefined;
+    typed = { register, offset: place.offset, type: float ?? integerType(size) };
+    typedPlaces.set(label, typed);
+  }
+  return typed;
+}
+
+/** Reads the model's signatures, each once. */
+export class Signatures {
+  private readonly known = new Map<MachineSignature | undefined, Signature>();
+
+  constructor(private readonly isCautious: boolean) {}
+
+  of(source: MachineSignature | undefined): Signature {
+    let signature = this.known.get(source);
+    if (signature === undefined) {
+      signature = readSignature(source, this.isCautious);
+      this.known.set(source, signature);
+    }
+    return signature;
+  }
+}
+
+function readSignature(source: MachineSignature | undefined, isCautious: boolean): Signature {
+  const passed = source && passedPlaces(source, isCautious);
+  const argumentLabels = splitWideVectors(passed?.arguments ?? []);
+  const resultLabels = splitWideVectors(passed?.results ?? []);
+  const places = argumentLabels.map(typedPlace);
+  const results = resultLabels.map(typedPlace);
+  let clobbered = CALL_CLOBBERED;
+  for (const name of source?.preservedRegisters ?? []) {
+    const register = REGISTER_NAMES.indexOf(name);
+    if (register >= 0 && register < 32) clobbered &= ~(1 << register);
+  }
+  let stackBytes = 0;
+  for (const { register, offset, type } of places)
+    if (register === NO_REGISTER)
+      stackBytes = Math.max(stackBytes, Math.ceil((offset + type.size) / SLOT) * SLOT);
+  return {
+    arguments: places,
+    results,
+    argumentLabels,
+    resultLabels,
+    resultTypes: results.map(({ type }) => type),
+    sideLabels: passed?.sideResults ?? [],
+    isVariadic: source?.isVariadic ?? false,
+    clobbered,
+    stackBytes,
+  };
+}
+
+/** The calling convention, as one function meets it. */
+export class Calls {
+  /** The intrinsics that read side results. */
+  readonly takes: Value[] = [];
+  /** Whether the tail call just made leaves this function's side results where they belong. */
+  private hasHandedOver = false;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly signatures: Signatures,
+    readonly own: Signature,
+  ) {}
+
+  /** Declares the parameters and results, and puts each parameter in its place. */
+  enter(): void {
+    const { machine, own } = this;
+    const { fn, builder } = machine;
+    own.arguments.forEach(({ register, offset, type }, index) => {
+      const parameter = fn.addParameter(type, own.argumentLabels[index]);
+      if (register === NO_REGISTER) builder.store(fn.frameAddress(FIRST_ARGUMENT + offset), parameter);
+      else this.receive(register, offset, parameter);
+    });
+    fn.results = own.results.map(({ type }, index) => ({ type, place: own.resultLabels[index] }));
+    fn.isVariadic = own.isVariadic;
+  }
+
+  return(): void {
+    const { machine } = this;
+    machine.stack.requireBalance();
+    const values = this.own.results.map((place) => this.valueIn(place));
+    const { resultLabels, sideLabels } = this.own;
+    if (sideLabels.length > 0 && !this.hasHandedOver) {
+      const sides = splitWideVectors(sideLabels).map((label) => this.valueIn(typedPlace(label)));
+      machine.builder.intrinsic(
+        sideTransferName("give", [...resultLabels, ...sideLabels]),
+        [...values, ...sides],
+        [],
+      );
+    }
+    this.hasHandedOver = false;
+    machine.builder.return(values);
+  }
+
+  /** A call instruction, or an indirect jump that leaves the function. Gives the size of its stack arguments. */
+  callAt(instruction: Instruction, facts: CallFacts): number {
+    const { machine } = this;
+    const [operand] = instruction.operands;
+    const isTail = instruction.flow === "indirect-jump";
+    if (facts.callee !== undefined) return this.call(machine.addresses.of(facts.callee), facts, isTail);
+    if (instruction.flow === "call")
+      return this.call(machine.fn.global(instruction.destination), facts, isTail);
+    const slot = operand.kind === "memory" ? machine.address(operand) : undefined;
+    const offset =
+      slot?.op === Op.Global ? machine.addresses.threadOffsetAt(slot.imm, "tls-descriptor") : undefined;
+    if (offset === undefined) return this.call(machine.read(operand, I64), facts, isTail);
+    machine.set(RAX, offset);
+    return 0;
+  }
+
+  call(callee: Value, facts: CallFacts, isTail: boolean): number {
+    const { machine } = this;
+    const { builder, state, stack } = machine;
+    const signature = this.signatureOf(facts, isTail);
+    if (!isTail && machine.program.isFunctionThat(callee, "CountsCalls")) return 0;
+    const threadLocal = this.threadLocalFrom(callee);
+    if (threadLocal !== undefined) {
+      this.clobber(signature.clobbered);
+      machine.set(RAX, threadLocal);
+      return 0;
+    }
+    if (!isTail) stack.noteArguments(signature.stackBytes);
+    const values = signature.arguments.map((place) =>
+      place.register === NO_REGISTER
+        ? builder.load(place.type, stack.addressAt(place.offset + (isTail ? FIRST_ARGUMENT : 0)))
+        : this.valueIn(place),
+    );
+    const declared = facts.callee?.entity.signature;
+    const named = declared === undefined ? 1 : this.signatures.of(declared).arguments.length;
+    const call = builder.call(callee, values, signature.resultTypes, {
+      argumentPlaces: signature.argumentLabels,
+      resultPlaces: signature.resultLabels,
+      fixedArguments: signature.isVariadic ? Math.min(named, values.length) : -1,
+      noReturn: facts.noReturn && !this.isGuarded(),
+      returnsTwice: facts.returnsTwice || machine.program.isFunctionThat(callee, "ReturnsTwice"),
+    });
+    // Of local code that the model lacks, only its callers tell what it leaves alone: whatever they read later.
+    const isUnlisted = facts.callee === undefined && callee.op === Op.Global;
+    this.clobber(isUnlisted ? 0 : this.signatures.of(facts.callee?.entity.signature).clobbered);
+    state.floatDepth = signature.results.filter(({ register }) => register >= ST0).length;
+    for (const [index, { register, offset }] of signature.results.entries())
+      this.receive(this.holderOf(register), offset, builder.result(call, index));
+    if (facts.noReturn) return signature.stackBytes;
+    if (isTail && this.givesOwnResults(signature)) this.hasHandedOver = true;
+    else this.takeSideResults(signature);
+    return signature.stackBytes;
+  }
+
+  /** How many arguments a call must have, if it is to a function of the C library. */
+  libraryArguments({ operands: [callee] }: Value): number {
+    const entity = this.machine.program.callableOf(callee);
+    const prototype = entity?.prototype?.resolved();
+    const isKnown = prototype?.kind === "CABIFunctionDefinition" && prototype.origin === "Library";
+    return isKnown && callee.op === Op.Import ? this.signatures.of(entity?.signature).arguments.length : 0;
+  }
+
+  private givesOwnResults({ resultLabels, sideLabels }: Signature): boolean {
+    const { own } = this;
+    return `${resultLabels} ${sideLabels}` === `${own.resultLabels} ${own.sideLabels}`;
+  }
+
+  private takeSideResults({ sideLabels }: Signature): void {
+    if (sideLabels.length === 0) return;
+    const { builder } = this.machine;
+    const places = splitWideVectors(sideLabels).map(typedPlace);
+    const take = builder.intrinsic(
+      sideTransferName("take", sideLabels),
+      [],
+      places.map(({ type }) => type),
+    );
+    this.takes.push(take);
+    for (const [index, { register, offset }] of places.entries())
+      this.receive(register, offset, builder.result(take, index));
+  }
+
+  /** The x87's registers are named from the top of its stack. */
+  private holderOf(register: number): number {
+    return register < ST0 ? register : this.machine.floatRegister(register - ST0);
+  }
+
+  private valueIn({ register, offset, type }: TypedPlace): Value {
+    const { machine } = this;
+    return machine.reader.read(machine.contentOf(this.holderOf(register)), offset, type);
+  }
+
+  /** The parts of a wide vector arrive lowest first. */
+  private receive(register: number, offset: number, value: Value): void {
+    const { registers } = this.machine.state;
+    registers[register] = new Piece(offset, value, offset > 0 ? registers[register] : UNSET[register]);
+  }
+
+  /** An unknown function that takes this one's place must give all of this one's results. */
+  private signatureOf({ signature, callee }: CallFacts, isTail: boolean): Signature {
+    const stated = this.signatures.of(signature);
+    if (!isTail) return stated;
+    const { results, resultLabels, resultTypes, sideLabels } = this.own;
+    if (callee?.kind !== "function" && stated.sideLabels.length > 0)
+      return { ...stated, results, resultLabels, resultTypes, sideLabels };
+    if (callee !== undefined) return stated;
+    const covers = results.every(({ register, offset, type }) =>
+      stated.results.some(
+        (result) => result.register === register && result.offset === offset && result.type.size >= type.size,
+      ),
+    );
+    return covers ? stated : { ...stated, results, resultLabels, resultTypes };
+  }
+
+  /** A call with a landing pad may be left by an exception, even if it never returns. */
+  private isGuarded(): boolean {
+    return this.machine.code.facts.handlerOf(this.machine.builder.address) !== undefined;
+  }
+
+  private threadLocalFrom(callee: Value): Value | undefined {
+    if (!this.machine.program.isFunctionThat(callee, "FindsThreadLocal")) return undefined;
+    const slot = this.machine.get(RDI, I64);
+    return slot.op === Op.Global ? this.machine.addresses.threadLocalOfModule(slot.imm) : undefined;
+  }
+
+  /** AVX-512's own registers hold no results. Code that reads one after a call knows that the callee leaves it alone. */
+  private clobber(mask: number): void {
+    const { state } = this.machine;
+    const { registers } = state;
+    for (let register = 0; register < registers.length; register++)
+      if (register < 32 ? mask & (1 << register) : register >= ST0 && register < K0)
+        registers[register] = UNSET[register];
+    state.flags = UNDEFINED_FLAGS;
+  }
+}

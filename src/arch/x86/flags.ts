@@ -1,0 +1,250 @@
+// Lazy flags. An instruction only records its operands; a later test turns them into the comparison that
+// the source made, so `cmp a, b` and `jl` give `a < b`, in whichever blocks they lie.
+import type { Block } from "../../ir/block.ts";
+import type { Builder } from "../../ir/builder.ts";
+import { Op } from "../../ir/opcodes.ts";
+import { BOOL, I8 } from "../../ir/types.ts";
+import type { Value } from "../../ir/value.ts";
+import { readUnset } from "../../machine/registers/unset.ts";
+import type { Condition } from "./flow/form.ts";
+
+/** A flag, by the condition that tests it: overflow, carry, zero, sign and parity. */
+export type Flag = "o" | "b" | "e" | "s" | "p";
+
+// biome-ignore format: a table
+const NEGATIONS: Partial<Record<Condition, Condition>> = {
+  no: "o", ae: "b", ne: "e", a: "be", ns: "s", np: "p", ge: "l", g: "le",
+};
+// biome-ignore format: a table
+const COMPARISONS: Partial<Record<Condition, Op>> = {
+  e: Op.Eq, ne: Op.Ne, b: Op.ULt, be: Op.ULe, a: Op.UGt, ae: Op.UGe,
+  l: Op.SLt, le: Op.SLe, g: Op.SGt, ge: Op.SGe,
+};
+// biome-ignore format: a table
+const COMPARISONS_WITH_ZERO: Partial<Record<Condition, Op>> = {
+  e: Op.Eq, ne: Op.Ne, be: Op.Eq, a: Op.Ne, s: Op.SLt, ns: Op.SGe,
+  l: Op.SLt, le: Op.SLe, g: Op.SGt, ge: Op.SGe,
+};
+
+export abstract class Flags {
+  protected abstract flag(builder: Builder, flag: Flag): Value;
+
+  /** Whether a condition holds. */
+  test(builder: Builder, condition: Condition): Value {
+    const negated = NEGATIONS[condition];
+    if (negated !== undefined) return builder.unary(Op.Not, this.test(builder, negated));
+    switch (condition) {
+      case "be":
+        return builder.binary(Op.Or, this.test(builder, "b"), this.test(builder, "e"));
+      case "l":
+        return builder.binary(Op.Xor, this.test(builder, "s"), this.test(builder, "o"));
+      case "le":
+        return builder.binary(Op.Or, this.test(builder, "l"), this.test(builder, "e"));
+      default:
+        return this.flag(builder, condition as Flag);
+    }
+  }
+}
+
+class Undefined extends Flags {
+  protected flag(builder: Builder): Value {
+    return readUnset(builder, "flags", BOOL);
+  }
+}
+
+export const UNDEFINED_FLAGS: Flags = new Undefined();
+
+/** The flags that follow from a result alone; undefined for carry and overflow. */
+export function resultFlag(builder: Builder, flag: Flag, result: Value): Value | undefined {
+  if (flag === "e") return builder.binaryWith(Op.Eq, result, 0);
+  if (flag === "s") return builder.binaryWith(Op.SLt, result, 0);
+  if (flag !== "p") return undefined;
+  const ones = builder.unary(Op.PopCount, builder.convert(Op.Trunc, result, I8));
+  return builder.binaryWith(Op.Eq, builder.binaryWith(Op.And, ones, 1), 0);
+}
+
+/** After `test` and the bitwise operations. */
+export class Logic extends Flags {
+  constructor(private readonly result: Value) {
+    super();
+  }
+
+  override test(builder: Builder, condition: Condition): Value {
+    const op = COMPARISONS_WITH_ZERO[condition];
+    return op === undefined ? super.test(builder, condition) : builder.binaryWith(op, this.result, 0);
+  }
+
+  protected flag(builder: Builder, flag: Flag): Value {
+    return resultFlag(builder, flag, this.result) ?? builder.fn.bool(false);
+  }
+}
+
+/** After `cmp`, which has no result, and `sub`. */
+export class Difference extends Flags {
+  constructor(
+    private readonly left: Value,
+    private readonly right: Value,
+    private readonly result: Value | undefined,
+  ) {
+    super();
+  }
+
+  override test(builder: Builder, condition: Condition): Value {
+    const op = COMPARISONS[condition];
+    if (op === undefined) return super.test(builder, condition);
+    if (this.result !== undefined && (op === Op.Eq || op === Op.Ne))
+      return builder.binaryWith(op, this.result, 0);
+    return builder.binary(op, this.left, this.right);
+  }
+
+  protected flag(builder: Builder, flag: Flag): Value {
+    const { left, right } = this;
+    if (flag === "o") return builder.binary(Op.SSubOverflow, left, right);
+    return resultFlag(builder, flag, this.result ?? builder.binary(Op.Sub, left, right)) as Value;
+  }
+}
+
+/** After `add`. */
+export class Sum extends Flags {
+  constructor(
+    private readonly left: Value,
+    private readonly right: Value,
+    private readonly result: Value,
+  ) {
+    super();
+  }
+
+  override test(builder: Builder, condition: Condition): Value {
+    const { left, right } = this;
+    const op = COMPARISONS[condition];
+    if (
+      op === undefined ||
+      op < Op.SLt ||
+      !right.isSmallConstant ||
+      right.imm === -(2 ** (right.type.bits - 1))
+    )
+      return super.test(builder, condition);
+    return builder.binaryWith(op, left, -right.imm);
+  }
+
+  protected flag(builder: Builder, flag: Flag): Value {
+    const { left, right, result } = this;
+    if (flag === "o") return builder.binary(Op.SAddOverflow, left, right);
+    return resultFlag(builder, flag, result) ?? builder.binary(Op.ULt, result, left);
+  }
+}
+
+/** After `inc` and `dec`, which leave the carry alone. */
+export class KeptCarry extends Flags {
+  private readonly carry: Flags;
+
+  constructor(
+    private readonly others: Flags,
+    previous: Flags,
+  ) {
+    super();
+    this.carry = previous instanceof KeptCarry ? previous.carry : previous;
+  }
+
+  override test(builder: Builder, condition: Condition): Value {
+    if (condition === "be" || condition === "a") return super.test(builder, condition);
+    return (condition === "b" || condition === "ae" ? this.carry : this.others).test(builder, condition);
+  }
+
+  protected flag(builder: Builder, flag: Flag): Value {
+    return this.test(builder, flag);
+  }
+}
+
+/** After `ucomisd` and its kin, which set zero, parity and carry for a NaN. */
+export class FloatComparison extends Flags {
+  constructor(
+    readonly left: Value,
+    readonly right: Value,
+  ) {
+    super();
+  }
+
+  override test(builder: Builder, condition: Condition): Value {
+    if (condition === "a") return builder.binary(Op.FGt, this.left, this.right);
+    if (condition === "be") return builder.unary(Op.Not, this.test(builder, "a"));
+    return super.test(builder, condition);
+  }
+
+  protected flag(builder: Builder, flag: Flag): Value {
+    const { left, right } = this;
+    if (flag === "b") return builder.unary(Op.Not, builder.binary(Op.FGe, left, right));
+    if (flag === "p") return builder.binary(Op.FUnordered, left, right);
+    if (flag === "e")
+      return builder.binary(Op.Or, builder.binary(Op.FEq, left, right), this.flag(builder, "p"));
+    return builder.fn.bool(false);
+  }
+}
+
+/** Gives a flag, or undefined to leave it as it was. */
+export type FlagRule = (flag: Flag, builder: Builder) => Value | undefined;
+
+/** Longer chains of instructions that keep some flags are cut by computing the flags. */
+const MAX_CHAIN = 8;
+
+/** The flags of the rarer instructions, one by one. */
+export class ComputedFlags extends Flags {
+  private constructor(
+    private readonly rule: FlagRule,
+    private readonly previous: Flags,
+    private readonly depth: number,
+  ) {
+    super();
+  }
+
+  /** What `rule` does not give is undefined. */
+  static of(rule: FlagRule): Flags {
+    return new ComputedFlags(rule, UNDEFINED_FLAGS, 0);
+  }
+
+  /** What `rule` does not give stays as in `previous`. */
+  static over(builder: Builder, previous: Flags, rule: FlagRule): Flags {
+    const depth = previous instanceof ComputedFlags ? previous.depth + 1 : 0;
+    if (depth < MAX_CHAIN) return new ComputedFlags(rule, previous, depth);
+    const flags = ["o", "b", "e", "s", "p"] as const;
+    const values = flags.map((flag) => rule(flag, builder) ?? previous.test(builder, flag));
+    return ComputedFlags.of((flag) => values[flags.indexOf(flag)]);
+  }
+
+  protected flag(builder: Builder, flag: Flag): Value {
+    return this.rule(flag, builder) ?? this.previous.test(builder, flag);
+  }
+}
+
+/** A test of merged flags, whose phi still needs each predecessor's answer. */
+export interface PendingTest {
+  readonly condition: Condition;
+  readonly phi: Value;
+}
+
+/** The flags at the start of a block whose predecessors may set them differently. */
+export class MergedFlags extends Flags {
+  private tests: PendingTest[] | undefined = undefined;
+
+  constructor(
+    private readonly block: Block,
+    private readonly pending: PendingTest[],
+  ) {
+    super();
+  }
+
+  override test(builder: Builder, condition: Condition): Value {
+    this.tests ??= [];
+    let test = this.tests.find((each) => each.condition === condition);
+    if (test === undefined) {
+      test = { condition, phi: builder.phi(this.block, BOOL) };
+      this.tests.push(test);
+      this.pending.push(test);
+    }
+    return test.phi;
+  }
+
+  protected flag(builder: Builder, flag: Flag): Value {
+    return this.test(builder, flag);
+  }
+}

@@ -1,0 +1,189 @@
+import type * as Iced from "iced-x86";
+import type { CodeLinks } from "../../../binary/elf/code-links.ts";
+import type { FlowGraph, Resolution } from "../../../machine/address-flow.ts";
+import type {
+  CodeRegion,
+  EffectSink,
+  FlowView,
+  ReferenceSink,
+  TableShape,
+  Target,
+  Wipe,
+} from "../../../machine/target.ts";
+import { type Address, addressBits } from "../../../support/address.ts";
+import { present } from "../../../support/errors.ts";
+import { behaviourOf } from "./behaviours.ts";
+import { CodeModelDecoder } from "./code-models.ts";
+import { SYSTEM_V } from "./convention.ts";
+import { describe } from "./effects.ts";
+import { WRITE } from "./form.ts";
+import { iced } from "./iced.ts";
+import type { Instruction } from "./instruction.ts";
+import type { Operand } from "./operand.ts";
+import { NO_REGISTER, RAX, RBP, RSP, registerBit } from "./registers.ts";
+import { savedRegisters } from "./saved-registers.ts";
+import { Slice, writesRegister, writtenRegisters } from "./slice.ts";
+import { tablesOf } from "./table-patterns.ts";
+import { wipeAtEnd } from "./wipes.ts";
+
+/** In code at a fixed address, smaller numbers are never addresses: the first page is not mapped. */
+const LOWEST_ADDRESS = 0x1000;
+
+/** In hex: an optional `endbr64`, room on the stack, and stores of rax, rcx, rdx, rsi, rdi, r8 and r9. */
+const PROFILER_HOOK =
+  /^(f30f1efa)?4883ec..4889042448894c24084889542410488974241848897c24204c894424284c894c2430/;
+
+let formatter: Iced.Formatter | undefined;
+
+export class X86Target implements Target {
+  readonly codeAddressType = "Code_x86_64";
+  readonly convention = SYSTEM_V;
+  readonly functionAlignment = 16;
+  private readonly decoder: CodeModelDecoder;
+
+  constructor(
+    private readonly regions: readonly CodeRegion[],
+    private readonly isPositionIndependent: boolean,
+    private readonly links: CodeLinks,
+  ) {
+    this.decoder = new CodeModelDecoder(regions, links);
+  }
+
+  decode(address: Address): Instruction | undefined {
+    return this.decoder.decode(address);
+  }
+
+  resolveAddresses(graph: FlowGraph<Instruction>): Resolution {
+    return this.decoder.resolve(graph);
+  }
+
+  isPadding({ form: { mnemonic }, operands, address, next }: Instruction): boolean {
+    if (mnemonic === "nop" || mnemonic === "int3") return true;
+    if (mnemonic === "xchg") return operands[0] === operands[1];
+    return mnemonic === "add" && this.bytesOf(address, next).every((byte) => byte === 0);
+  }
+
+  depthAfter({ form, operands }: Instruction, depth: number): number {
+    const { kind } = behaviourOf(form);
+    if (kind === "push") return depth + 8;
+    if (kind === "leave") return 0;
+    if (kind === "pop") return Number.isNaN(depth) && operands[0]?.register === RBP ? 0 : depth - 8;
+    if (operands.length !== 2 || operands[0].register !== RSP || operands[0].kind !== "register")
+      return depth;
+    if (!(form.accesses[0] & WRITE)) return depth;
+    const source = operands[1];
+    if (source.kind === "immediate" && kind === "subtract") return depth + source.value;
+    if (source.kind === "immediate" && kind === "add") return depth - source.value;
+    return kind === "lea" && source.register === RSP && source.index === NO_REGISTER
+      ? depth - source.value
+      : Number.NaN;
+  }
+
+  wipeAtEnd(instructions: readonly Instruction[]): Wipe {
+    return wipeAtEnd(instructions);
+  }
+
+  writes(instruction: Instruction): number {
+    const implied = behaviourOf(instruction.form).kind === "syscall" ? registerBit(RAX) : 0;
+    return writtenRegisters(instruction) | implied;
+  }
+
+  savedRegisters(first: readonly Instruction[], lasts: readonly (readonly Instruction[])[]): number {
+    return savedRegisters(first, lasts, this.depthAfter);
+  }
+
+  references(instruction: Instruction, sink: ReferenceSink): void {
+    const { operands, form } = instruction;
+    for (let index = 0; index < operands.length; index++) {
+      const operand = operands[index];
+      const isWrite = (form.accesses[index] & WRITE) !== 0;
+      if (operand.isRipRelative) sink.refer(instruction, operand.value, operand.size, isWrite);
+      else if (!this.isPositionIndependent && mayBeAbsolute(instruction, operand)) {
+        const isWhole =
+          operand.kind === "memory" && operand.register === NO_REGISTER && operand.index === NO_REGISTER;
+        sink.refer(instruction, operand.value, isWhole ? operand.size : 0, isWrite);
+      }
+    }
+  }
+
+  slotOf({ operands: [operand] }: Instruction): Address | undefined {
+    return operand.isRipRelative ? operand.value : undefined;
+  }
+
+  loadedSlotOf({ operands: [operand] }: Instruction, earlier: readonly Instruction[]): Address | undefined {
+    if (operand.kind !== "register") return undefined;
+    const load = earlier.findLast((each) => writesRegister(each, operand.register));
+    return load?.form.mnemonic === "mov" && load.operands[1].isRipRelative
+      ? load.operands[1].value
+      : undefined;
+  }
+
+  isThunk(address: Address): boolean {
+    return this.decoder.isThunk(address);
+  }
+
+  isProfilerHook(address: Address): boolean {
+    const isCode = this.decode(address) !== undefined;
+    return isCode && PROFILER_HOOK.test(Buffer.from(this.bytesOf(address, address + 48)).toString("hex"));
+  }
+
+  isDescriptorCall(call: Instruction, view: FlowView): boolean {
+    const descriptors = this.links.threadLocalDescriptors;
+    if (descriptors.size === 0 || call.flow !== "indirect-call") return false;
+    const [{ kind, register, index, value }] = call.operands;
+    if (kind !== "memory" || register !== RAX || index !== NO_REGISTER || value !== 0) return false;
+    return new Slice(view).constants(RAX, call, 1).some((address) => descriptors.has(address));
+  }
+
+  stubAt(address: Address): { slot: Address; end: Address } | undefined {
+    return this.decoder.stubAt(address);
+  }
+
+  tablesOf(jump: Instruction, view: FlowView): TableShape[][] {
+    return tablesOf(jump, view);
+  }
+
+  constantBefore(instruction: Instruction, register: number, view: FlowView): number | undefined {
+    return new Slice(view).soleConstant(register, instruction);
+  }
+
+  describe(instruction: Instruction, sink: EffectSink): void {
+    describe(instruction, sink);
+  }
+
+  format({ address, next }: Instruction): string {
+    const decoder = new (iced().Decoder)(64, this.bytesOf(address, next), 0);
+    decoder.ip = addressBits(address);
+    const raw = decoder.decode();
+    formatter ??= newFormatter();
+    const text = formatter.format(raw);
+    raw.free();
+    decoder.free();
+    return text;
+  }
+
+  private bytesOf(start: Address, end: Address): Uint8Array {
+    const { address, bytes } = present(this.regions.findLast((region) => region.address <= start));
+    return bytes.subarray(start - address, end - address);
+  }
+}
+
+function mayBeAbsolute({ form: { mnemonic } }: Instruction, operand: Operand): boolean {
+  if (operand.value >= 0 && operand.value < LOWEST_ADDRESS) return false;
+  if (operand.kind === "memory") return operand.segment === NO_REGISTER && mnemonic !== "nop";
+  const takesAddresses =
+    mnemonic === "mov" || mnemonic === "push" || mnemonic === "cmp" || mnemonic === "add";
+  return operand.kind === "immediate" && operand.size >= 4 && takesAddresses;
+}
+
+function newFormatter(): Iced.Formatter {
+  const { Formatter, FormatterSyntax } = iced();
+  return Object.assign(new Formatter(FormatterSyntax.Intel), {
+    hexPrefix: "0x",
+    hexSuffix: "",
+    uppercaseHex: false,
+    spaceAfterOperandSeparator: true,
+    showBranchSize: false,
+    branchLeadingZeros: false,
+  });
+}

@@ -1,0 +1,63 @@
+import { CodeLinks } from "../../binary/elf/code-links.ts";
+import type { ElfFile } from "../../binary/elf/elf-file.ts";
+import type { IRFunction } from "../../ir/function.ts";
+import { type Known, MAX_RESOLUTIONS } from "../../machine/address-flow.ts";
+import type { Caution } from "../../machine/caution.ts";
+import type { FunctionFacts } from "../../machine/facts.ts";
+import { LiftError } from "../../machine/lift-error.ts";
+import type { Lifter, Program } from "../../machine/program.ts";
+import { formatAddress } from "../../support/address.ts";
+import { Assumptions } from "./assumptions.ts";
+import { MachineCode } from "./blocks.ts";
+import { Signatures } from "./calls.ts";
+import { CodeModelDecoder } from "./flow/code-models.ts";
+import { Translation } from "./translation.ts";
+
+/** Each attempt finds the allocas of one more level of loops. */
+const MAX_ATTEMPTS = 8;
+
+export function decoderFor(elf: ElfFile): CodeModelDecoder {
+  const executable = elf.segments.filter((segment) => segment.isExecutable);
+  const regions = executable.map(({ address }) => ({ address, bytes: elf.bytesAt(address) }));
+  return new CodeModelDecoder(regions, new CodeLinks(elf));
+}
+
+export class X86Lifter implements Lifter {
+  private readonly decoder: CodeModelDecoder;
+  private readonly signatures: Signatures;
+
+  constructor(private readonly program: Program) {
+    this.decoder = decoderFor(program.elf);
+    this.signatures = new Signatures(program.isCautious);
+  }
+
+  lift(facts: FunctionFacts, caution: Caution | undefined): IRFunction {
+    const assumptions = new Assumptions();
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      const code = this.codeOf(facts, caution !== undefined || this.program.isCautious);
+      const fn = new Translation(this.program, code, this.signatures, assumptions, caution).run();
+      if (fn !== undefined) return fn;
+    }
+    throw new LiftError("its stack grows in a loop");
+  }
+
+  private codeOf(facts: FunctionFacts, mustRun: boolean): MachineCode {
+    for (let round = 0; round <= MAX_RESOLUTIONS; round++) {
+      const code = new MachineCode(this.program, this.decoder, facts);
+      if (!code.holdsOffsets) return code;
+      const { isChanged, unresolved } = this.decoder.resolve(code.graph, (value) => this.returnsTwice(value));
+      if (isChanged) continue;
+      const stray = unresolved.find((address) => !facts.jumps.has(address));
+      if (stray === undefined || !mustRun) return code;
+      throw new LiftError(`${formatAddress(stray)} reaches code by an offset from the GOT that is not known`);
+    }
+    throw new LiftError("its addresses do not settle");
+  }
+
+  private returnsTwice(known: Known): boolean {
+    if (known.kind !== "address" && known.kind !== "pointer") return false;
+    const callee =
+      known.kind === "address" ? this.program.calleeAt(known.value) : this.program.calleeThrough(known.value);
+    return callee?.entity.attributes.has("ReturnsTwice") === true;
+  }
+}

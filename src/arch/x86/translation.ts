@@ -1,0 +1,284 @@
+// One function's machine code to IR. Blocks are lifted once, in reverse postorder, straight into SSA form.
+// A branch whose condition is known gets one edge, so code that only a failed canary check or a stack probe
+// reaches is never lifted.
+import type { Block } from "../../ir/block.ts";
+import { Builder } from "../../ir/builder.ts";
+import { IRFunction } from "../../ir/function.ts";
+import { Op } from "../../ir/opcodes.ts";
+import { sweep } from "../../ir/sweep.ts";
+import { BOOL, I32, I64 } from "../../ir/types.ts";
+import type { Value } from "../../ir/value.ts";
+import { type Caution, CautiousBuilder } from "../../machine/caution.ts";
+import type { IndirectJump } from "../../machine/facts.ts";
+import { LiftError } from "../../machine/lift-error.ts";
+import type { Program } from "../../machine/program.ts";
+import { Merges } from "../../machine/registers/merges.ts";
+import { ContentReader } from "../../machine/registers/reader.ts";
+import { settleUnsetReads, unsetStackFrom } from "../../machine/registers/unset.ts";
+import { dropUnusedTakes } from "../../machine/side-results.ts";
+import { markVolatileLoads } from "../../machine/volatile-loads.ts";
+import { type Address, formatAddress } from "../../support/address.ts";
+import type { Assumptions } from "./assumptions.ts";
+import type { MachineBlock, MachineCode } from "./blocks.ts";
+import { branchCondition, floatEquality } from "./branches.ts";
+import { Calls, type Signatures } from "./calls.ts";
+import { UNDEFINED_FLAGS } from "./flags.ts";
+import type { Instruction } from "./flow/instruction.ts";
+import { RAX, RDX, SYSTEM_REGISTER } from "./flow/registers.ts";
+import { FIRST_ARGUMENT } from "./frame.ts";
+import { endsInCall, Joins } from "./joins.ts";
+import { isDiscarded, isKept, isTelling, seemsUnoptimised } from "./load-evidence.ts";
+import { Machine } from "./machine.ts";
+import { handlerOf } from "./semantics/index.ts";
+import { State, UNSET } from "./state.ts";
+import { Switches } from "./switches.ts";
+import { VariadicDefinition } from "./variadic.ts";
+
+/** The general registers and the first sixteen vectors. */
+const COMMON_REGISTERS = 32;
+
+export class Translation {
+  private readonly builder: Builder;
+  private readonly machine: Machine;
+  private readonly joins: Joins;
+  private readonly merges: Merges;
+  private readonly calls: Calls;
+  private readonly switches: Switches;
+  /** For a block that goes on in its only predecessor's IR block, the state there. */
+  private readonly continued: (State | undefined)[] = [];
+  /** The size of the stack arguments of the last call. */
+  private argumentBytes = 0;
+  private currentOrder = -1;
+  private wasMistaken = false;
+
+  constructor(
+    private readonly program: Program,
+    private readonly code: MachineCode,
+    signatures: Signatures,
+    private readonly assumptions: Assumptions,
+    caution: Caution | undefined,
+  ) {
+    const { entity, entry } = code.facts;
+    const fn = new IRFunction(entity.name, entry);
+    fn.hasFloatFlags = code.usesFloatEnvironment || (caution ?? program).usesFloatEnvironment;
+    // Code that it shares memory with may also have set the rounding mode.
+    fn.hasDynamicRounding = fn.hasFloatFlags || caution?.sharesMemory === true;
+    const builder = caution === undefined ? new Builder(fn) : new CautiousBuilder(fn, caution);
+    const joins = new Joins(code.blocks);
+    const count = code.hasRareRegisters ? SYSTEM_REGISTER + 1 : COMMON_REGISTERS;
+    const state = new State(UNSET.slice(0, count), UNDEFINED_FLAGS, 0, undefined, 0);
+    this.builder = builder;
+    this.joins = joins;
+    this.merges = new Merges(builder, (block, register) => joins.contentAtEnd(block, register));
+    const reader = new ContentReader(builder, this.merges);
+    this.machine = new Machine(program, code, builder, reader, state, new Set(assumptions.allocaSites));
+    this.calls = new Calls(this.machine, signatures, signatures.of(entity.signature));
+    this.switches = new Switches(this.machine);
+  }
+
+  /** Undefined if an assumption proved wrong. */
+  run(): IRFunction | undefined {
+    const { builder, machine, code } = this;
+    const { fn } = builder;
+    builder.address = fn.address;
+    this.calls.enter();
+    const { isVariadic, stackBytes } = this.calls.own;
+    const variadic = isVariadic
+      ? new VariadicDefinition(builder, machine.state.registers, FIRST_ARGUMENT + stackBytes)
+      : undefined;
+    this.goTo(code.blocks[0], code.blocks[0].predecessors.length === 0);
+    for (const block of code.blocks) this.liftBlock(block);
+    if (this.wasMistaken) return undefined;
+    this.switches.finish();
+    this.joins.finish(builder);
+    this.merges.finish(machine.reader);
+    variadic?.redirect(machine.stack.frame);
+    fn.isUnoptimised = seemsUnoptimised(machine);
+    sweep(fn, (load, isRead) => isDiscarded(machine, load, isRead));
+    dropUnusedTakes(fn, this.calls.takes);
+    if (!isVariadic && fn.address !== this.program.elf.entry)
+      unsetStackFrom(builder, FIRST_ARGUMENT + stackBytes);
+    settleUnsetReads(builder, this.program.splitFrom(fn.address) !== undefined, (call) =>
+      this.calls.libraryArguments(call),
+    );
+    markVolatileLoads(
+      fn,
+      (load) => isTelling(machine, load),
+      (load) => isKept(machine, load),
+    );
+    machine.stack.frame.describe(fn, stackBytes);
+    if (variadic?.start()) machine.stack.frame.describe(fn, stackBytes);
+    return fn;
+  }
+
+  private liftBlock(block: MachineBlock): void {
+    const { builder, machine, switches } = this;
+    const { start, instructions } = block;
+    if (start === undefined) return;
+    this.currentOrder = block.order;
+    machine.state = this.continued[block.order] ?? this.joins.enter(block, start);
+    machine.block = block;
+    builder.atEnd(start);
+    if (block.kind === "outside") this.leave(block);
+    else if (block.kind === "dispatch") this.dispatch(block);
+    else {
+      const { hasTables } = switches;
+      for (const instruction of instructions) {
+        builder.address = instruction.address;
+        if (hasTables) switches.observe(instruction);
+        if (instruction.flow === "next") handlerOf(instruction)(machine, instruction);
+        else if (instruction.flow === "call" || instruction.flow === "indirect-call")
+          this.argumentBytes = this.calls.callAt(instruction, this.code.callFacts(instruction));
+      }
+      this.endBlock(block, instructions[instructions.length - 1]);
+    }
+  }
+
+  private endBlock(block: MachineBlock, last: Instruction): void {
+    const { builder, code } = this;
+    switch (last.flow) {
+      case "next":
+      case "jump":
+        this.goTo(block.successors[0]);
+        break;
+      case "branch":
+        this.branch(block, last);
+        break;
+      case "call":
+      case "indirect-call":
+        this.continueAfterCall(block, last);
+        break;
+      case "indirect-jump": {
+        const jump = code.facts.jumps.get(last.address);
+        if (jump !== undefined) {
+          this.switches.select(last, jump);
+          this.goTo(block.successors[0]);
+        } else {
+          const facts = code.callFacts(last);
+          this.calls.callAt(last, facts);
+          this.endTailCall(facts.noReturn);
+        }
+        break;
+      }
+      case "return":
+        this.calls.return();
+        break;
+      default:
+        builder.trap();
+    }
+  }
+
+  private branch(block: MachineBlock, last: Instruction): void {
+    const equality = floatEquality(this.machine, block);
+    if (equality !== undefined) this.fork(equality.condition, equality.equal, equality.unequal);
+    else this.fork(branchCondition(this.machine, last), block.successors[0], block.successors[1]);
+  }
+
+  private fork(condition: Value, ifTrue: MachineBlock, ifFalse: MachineBlock): void {
+    if (condition.op === Op.Const && this.assumptions.foldsBranches)
+      this.goTo(condition.is(0) ? ifFalse : ifTrue);
+    else this.builder.branch(condition, this.edgeTo(ifTrue), this.edgeTo(ifFalse));
+  }
+
+  /** A call in a landing pad's range is followed by a test of whether an exception left it. */
+  private continueAfterCall(block: MachineBlock, call: Instruction): void {
+    const { builder, machine } = this;
+    const { noReturn } = this.code.callFacts(call);
+    const next = noReturn ? undefined : block.successors[0];
+    const pad = block.successors.at(noReturn ? 0 : 1);
+    if (pad === undefined) {
+      if (next === undefined || next.kind === "outside") builder.unreachable();
+      else this.goTo(next);
+      return;
+    }
+    if (next !== undefined) {
+      const landing = builder.fn.addBlock(call.address);
+      builder.branch(builder.intrinsic("unwinding", [], [BOOL]), landing, this.edgeTo(next));
+      machine.state = machine.state.copy();
+      builder.atEnd(landing);
+    }
+    const exception = builder.intrinsic("exception", [], [I64, I32]);
+    machine.set(RAX, builder.result(exception, 0));
+    machine.set(RDX, builder.result(exception, 1));
+    // The unwinder pops the arguments that were pushed for the call.
+    if (block.instructions.some(({ form }) => form.mnemonic === "push"))
+      machine.stack.move(Math.ceil(this.argumentBytes / 16) * 16);
+    this.goTo(pad);
+  }
+
+  private dispatch(block: MachineBlock): void {
+    const jump = this.code.facts.jumps.get(block.address) as IndirectJump;
+    this.builder.address = block.address;
+    const targets = block.successors.map((successor) => this.edgeTo(successor));
+    this.switches.dispatch(jump, targets, block.predecessors.length > 1);
+  }
+
+  private leave({ address, site, predecessors }: MachineBlock): void {
+    // A case that cannot happen leads to the function's very end, which is the next one's start or padding.
+    const isPastTheEnd =
+      this.machine.state.stackOffset !== 0 &&
+      this.code.facts.rangeEnd(address - 1) === address &&
+      !predecessors.some((block) => runsOnInto(block, address));
+    const callee = isPastTheEnd ? undefined : this.program.calleeAt(address);
+    this.builder.address = site;
+    if (callee === undefined) this.builder.unreachable();
+    else {
+      const facts = this.code.facts.call(site, callee);
+      this.calls.call(this.machine.addresses.of(callee), facts, true);
+      this.endTailCall(facts.noReturn);
+    }
+  }
+
+  private endTailCall(noReturn: boolean): void {
+    if (noReturn) this.builder.unreachable();
+    else this.calls.return();
+  }
+
+  private goTo(
+    target: MachineBlock,
+    isOnlyEdge = target.predecessors.length === 1 && target.order > 0,
+  ): void {
+    const { builder, machine } = this;
+    if (isOnlyEdge && target.start === undefined) {
+      target.start = builder.block;
+      this.continued[target.order] = machine.state;
+    } else if (this.changesDepthOf(target) && endsInCall(builder.block)) builder.unreachable();
+    else builder.jump(this.edgeTo(target));
+  }
+
+  /** The IR block that an edge from the builder's block to `target` must go to. */
+  private edgeTo(target: MachineBlock): Block {
+    const { builder, machine } = this;
+    this.joins.exits[builder.block.id] = machine.state;
+    if (this.changesDepthOf(target)) this.findAllocas(target);
+    if (target.start === undefined && target.order <= this.currentOrder) {
+      this.assumptions.foldsBranches = false;
+      this.wasMistaken = true;
+    }
+    target.start ??= builder.fn.addBlock(target.address);
+    return target.start;
+  }
+
+  /** Whether this is an edge back to a loop header that assumed another stack depth. */
+  private changesDepthOf({ start }: MachineBlock): boolean {
+    const assumed = start && this.joins.assumedOffsets[start.id];
+    return assumed !== undefined && assumed !== this.machine.state.stackOffset;
+  }
+
+  private findAllocas(header: MachineBlock): void {
+    const { stack, state } = this.machine;
+    const assumed = this.joins.assumedOffsets[(header.start as Block).id] as number;
+    const sites = [...stack.frame.growths].filter(
+      ([, reached]) => reached < assumed && reached >= state.stackOffset,
+    );
+    if (!stack.hasFramePointer)
+      throw new LiftError(`the stack changes depth in the loop at ${formatAddress(header.address)}`);
+    for (const [site] of sites) this.assumptions.allocaSites.add(site);
+    this.wasMistaken ||= sites.length > 0;
+  }
+}
+
+/** Whether code other than padding falls through to an address. */
+function runsOnInto({ instructions }: MachineBlock, address: Address): boolean {
+  return instructions.at(-1)?.next === address && instructions.some(({ form }) => form.mnemonic !== "nop");
+}

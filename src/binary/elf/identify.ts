@@ -1,0 +1,38 @@
+import { InputError } from "../../support/errors.ts";
+
+const ELF_MAGIC = "\x7fELF";
+
+/** What other files start with, and what to call them. */
+const OTHER_FORMATS: readonly (readonly [magic: string, name: string])[] = [
+  ["MZ", "a PE file"],
+  ["\xcf\xfa\xed\xfe", "a Mach-O file"],
+  ["\xce\xfa\xed\xfe", "a Mach-O file"],
+  ["\xfe\xed\xfa", "a Mach-O file"],
+  ["\xca\xfe\xba\xbe\0\0\0", "a universal Mach-O file"],
+  ["\xca\xfe\xba\xbe", "a Java class file"],
+  ["\0asm", "a WebAssembly module"],
+  ["dex\n", "an Android DEX file"],
+  ["BC\xc0\xde", "LLVM bitcode"],
+  ["!<arch>\ndebian", "a Debian package"],
+  ["!<arch>\n", "an archive of relocatable files"],
+  ["!<thin>\n", "an archive of relocatable files"],
+  ["PK\x03\x04", "a ZIP archive"],
+  ["\x1f\x8b", "a gzip file"],
+  ["\xfd7zXZ", "an xz file"],
+  ["\x28\xb5\x2f\xfd", "a Zstandard file"],
+  ["#!", "a script"],
+  ["/* GNU ld script", "a linker script"],
+];
+
+const startOf = (bytes: Uint8Array): string => String.fromCharCode(...bytes.subarray(0, 16));
+
+export const isElf = (bytes: Uint8Array): boolean => startOf(bytes).startsWith(ELF_MAGIC);
+
+/** Refuses a file of another format, and names the format where it is a well-known one. */
+export function requireElf(bytes: Uint8Array, path: string): void {
+  if (isElf(bytes)) return;
+  if (bytes.length === 0) throw new InputError(`${path}: the file is empty`);
+
+  const format = OTHER_FORMATS.find(([magic]) => startOf(bytes).startsWith(magic))?.[1];
+  throw new InputError(format ? `${path}: ${format}; Osteon reads ELF` : `${path}: not an ELF file`);
+}

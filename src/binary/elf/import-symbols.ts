@@ -1,0 +1,94 @@
+// Functions and variables into the model, from symbols and unwind entries.
+import {
+  type Binary,
+  CodeRange,
+  GlobalVariable,
+  Function as ModelFunction,
+} from "../../../generated/typescript/model.ts";
+import type { Address } from "../../support/address.ts";
+import { displayName } from "../demangle.ts";
+import { codeAt, coversStubs } from "./function-symbols.ts";
+import { lastAtOrBefore } from "./image.ts";
+import type { SymbolIndex } from "./symbol-index.ts";
+
+const MAX_RANGE_BYTES = 2 ** 32 - 1;
+
+/** The `Name` and `LinkageName` of what a symbol names. */
+export function namesOf(symbolName: string): { name: string; linkageName: string } {
+  const name = displayName(symbolName);
+  return { name, linkageName: name === symbolName ? "" : symbolName };
+}
+
+export function importFunctions(model: Binary, index: SymbolIndex): void {
+  const { elf } = index;
+  const functions = new Map<Address | undefined, ModelFunction>();
+
+  /** Where code is lifted, discovery finds the ranges by following it. */
+  function addRange(fn: ModelFunction, start: Address, size: number): void {
+    if (elf.architecture === "x86_64" || size === 0 || size > MAX_RANGE_BYTES) return;
+    const range = new CodeRange({ start: index.codeAddress(start, fn.entry.endsWith("thumb")), size });
+    if (!fn.codeRanges.has(range.start)) fn.codeRanges.add(range);
+  }
+  function add(entry: Address, fn: ModelFunction, size: number): void {
+    const frame = size === 0 ? elf.frameAt(entry) : undefined;
+    addRange(fn, entry, frame?.start === entry ? frame.end - entry : size);
+    model.functions.add(fn);
+    functions.set(entry, fn);
+  }
+
+  for (const [entry, symbols] of index.functions) {
+    const [{ name, size, type }] = symbols;
+    // An indirect function's symbol points at the code that picks an implementation.
+    const names = type === "ifunc" ? { name: `${displayName(name)}.resolver` } : namesOf(name);
+    const exportedNames = index.exportedNames(symbols);
+    add(
+      entry,
+      new ModelFunction({ entry: index.codeAddress(entry), ...names, origin: "DebugInfo", exportedNames }),
+      size,
+    );
+  }
+  for (const [start, { symbol, owner }] of index.coldParts) {
+    const fn = owner === undefined ? undefined : functions.get(codeAt(elf, owner));
+    if (fn) addRange(fn, start, symbol.size);
+  }
+
+  const frames = elf.frames.filter(
+    (frame) => !frame.startsMidFrame && !frame.isSignalFrame && !coversStubs(elf, frame),
+  );
+  const called = [elf.entry, elf.init, elf.fini, ...elf.preinitArray, ...elf.initArray, ...elf.finiArray];
+  const isInsideSymbol = symbolInteriors(index);
+  for (const value of [...called, ...frames.map(({ start }) => start)]) {
+    const entry = value === undefined ? undefined : codeAt(elf, value);
+    if (entry === undefined || functions.has(entry) || index.coldParts.has(entry) || isInsideSymbol(entry))
+      continue;
+    add(
+      entry,
+      new ModelFunction({ entry: index.codeAddress(entry, entry !== value), origin: "Inferred" }),
+      0,
+    );
+  }
+}
+
+/** Hand-written functions can have several unwind entries, of which only the first is an entry point. */
+function symbolInteriors({ functions }: SymbolIndex): (address: Address) => boolean {
+  const starts = [...functions.keys()].sort((a, b) => a - b);
+  return (address) => {
+    const start = starts[lastAtOrBefore(starts, address, (each) => each)];
+    return address < start + (functions.get(start)?.[0].size ?? 0);
+  };
+}
+
+export function importVariables(model: Binary, index: SymbolIndex): void {
+  for (const [address, symbols] of index.variables) {
+    const [{ name, size, type }] = symbols;
+    const variable = new GlobalVariable({
+      address: index.dataAddress(address),
+      ...namesOf(name),
+      origin: "DebugInfo",
+      exportedNames: index.exportedNames(symbols),
+      size: BigInt(Number.isSafeInteger(size) ? size : 0),
+      isThreadLocal: type === "tls",
+    });
+    model.globalVariables.add(variable);
+  }
+}

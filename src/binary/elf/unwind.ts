@@ -1,0 +1,279 @@
+// `.eh_frame` and the C++ call-site tables that it points to, as the Linux Standard Base describes them.
+import type { Address } from "../../support/address.ts";
+import { MalformedError, Reader } from "../reader.ts";
+import { SegmentType } from "./headers.ts";
+import type { AddressRange, ElfImage } from "./image.ts";
+
+/** The code that one frame description entry covers. */
+export interface UnwindFrame extends AddressRange {
+  /**
+   * Whether the stack at `start` is no longer as a call leaves it. That is so for the PLT, and for the
+   * `.cold` part of a function that has a frame; the part of a frameless one looks like a function.
+   */
+  readonly startsMidFrame: boolean;
+  /** A signal trampoline. Its `start` may be a byte before its first instruction. */
+  readonly isSignalFrame: boolean;
+  /** The language-specific data, which holds the call sites. */
+  readonly lsda: Address | undefined;
+}
+
+/** Code whose exceptions go to one place. */
+export interface UnwindCallSite extends AddressRange {
+  /** Undefined where exceptions pass on to the caller. */
+  readonly landingPad: Address | undefined;
+  /** False where the landing pad only cleans up. */
+  readonly catches: boolean;
+}
+
+const OMITTED = 0xff;
+const PC_RELATIVE = 0x10;
+const DATA_RELATIVE = 0x30;
+
+/** A reader that knows where its bytes are mapped, as relative pointers need. */
+class PointerReader extends Reader {
+  constructor(
+    image: ElfImage,
+    private readonly base: Address,
+    length?: number,
+  ) {
+    super(image.bytesAt(base, length), image.encoding);
+  }
+
+  /** A number in the format that the low bits of a `DW_EH_PE` encoding give. */
+  number(encoding: number): number {
+    const format = encoding & 0xf;
+    if (format === 0) return this.word();
+    if (format === 1) return this.uleb();
+    if (format === 9) return this.sleb();
+    if (format >= 2 && format <= 4) return this.unsigned(1 << (format - 1));
+    if (format >= 10 && format <= 12) return this.signed(1 << (format - 9));
+    throw new MalformedError(`unknown pointer encoding ${encoding}`);
+  }
+
+  /** Undefined for a null pointer. An indirect one is not followed. */
+  pointer(encoding: number): Address | undefined {
+    if (encoding === OMITTED) return undefined;
+    const start = this.position;
+    const value = this.number(encoding);
+    if (value === 0) return undefined;
+    const application = encoding & 0x70;
+    if (application === 0) return this.position - start === 8 ? this.seek(start).address(8) : value;
+    if (application !== PC_RELATIVE && application !== DATA_RELATIVE)
+      throw new MalformedError(`unknown pointer encoding ${encoding}`);
+    const address = this.base + value + (application === PC_RELATIVE ? start : 0);
+    return this.encoding.pointerSize === 4 ? address >>> 0 : address;
+  }
+}
+
+/** How the canonical frame address is found, and whether any register has been saved. */
+interface FrameState {
+  register: number;
+  offset: number;
+  hasSaves: boolean;
+}
+
+/** A common information entry. */
+interface Common {
+  readonly dataAlignment: number;
+  readonly hasAugmentationData: boolean;
+  readonly addressEncoding: number;
+  readonly lsdaEncoding: number;
+  readonly isSignalFrame: boolean;
+  readonly entryState: FrameState;
+}
+
+/** The table, and the position of the last entry that the search table lists, where there is one. */
+function locate(image: ElfImage): { table: PointerReader; last: number } | undefined {
+  const section = image.section(".eh_frame");
+  if (section?.isAllocated)
+    return { table: new PointerReader(image, section.address, section.size), last: section.size };
+  const segment = image.programHeader(SegmentType.ehFrameHeader);
+  if (!segment || segment.fileSize === 0) return undefined;
+  const header = new PointerReader(image, segment.address, segment.fileSize);
+  const [version, startEncoding, countEncoding, entryEncoding] = header.take(4);
+  const start = header.pointer(startEncoding);
+  if (version !== 1 || start === undefined) throw new MalformedError("its header is of an unknown kind");
+  const table = new PointerReader(image, start);
+  if (countEncoding === OMITTED || entryEncoding === OMITTED) return { table, last: table.length };
+  // Without the C runtime's last object the table has no terminator, and other data follows it.
+  let last = -1;
+  for (let count = header.number(countEncoding); count > 0; count--) {
+    header.pointer(entryEncoding);
+    last = Math.max(last, (header.pointer(entryEncoding) ?? start) - start);
+  }
+  return { table, last };
+}
+
+/** In address order. Damage costs the entries from there on, with a warning. */
+export function readUnwindFrames(image: ElfImage): UnwindFrame[] {
+  const frames: UnwindFrame[] = [];
+  image.salvage("the unwind table", undefined, () => {
+    const located = locate(image);
+    if (!located) return;
+    const { table, last } = located;
+    const commons = new Map<number, Common>();
+    while (table.position <= last && !table.atEnd) {
+      const start = table.position;
+      const shortLength = table.u32();
+      if (shortLength === 0) break;
+      const body = table.skip(shortLength === 0xffffffff ? table.u64() : shortLength);
+      const end = table.position;
+      const distanceToCommon = table.seek(body).u32();
+      if (distanceToCommon === 0) commons.set(start, readCommon(table, end));
+      else {
+        const common = commons.get(body - distanceToCommon);
+        if (!common) throw new MalformedError("an entry has no common information");
+        const frame = readFrame(table, end, common);
+        if (frame && image.segmentAt(frame.start)?.isExecutable) frames.push(frame);
+      }
+      table.seek(end);
+    }
+  });
+  return frames.sort((a, b) => a.start - b.start);
+}
+
+function readCommon(table: PointerReader, end: number): Common {
+  const version = table.u8();
+  const augmentation = table.string();
+  if (version >= 4) table.skip(2);
+  table.uleb();
+  const dataAlignment = table.sleb();
+  if (version === 1) table.u8();
+  else table.uleb();
+  let [addressEncoding, lsdaEncoding] = [0, OMITTED];
+  const hasAugmentationData = augmentation.startsWith("z");
+  if (hasAugmentationData) {
+    const length = table.uleb();
+    const dataEnd = table.position + length;
+    for (const letter of augmentation) {
+      if (letter === "R") addressEncoding = table.u8();
+      else if (letter === "L") lsdaEncoding = table.u8();
+      else if (letter === "P") table.number(table.u8());
+    }
+    table.seek(dataEnd);
+  }
+  const entryState = stateAtStart(table, end, dataAlignment, { register: 0, offset: 0, hasSaves: false });
+  const isSignalFrame = augmentation.includes("S");
+  return { dataAlignment, hasAugmentationData, addressEncoding, lsdaEncoding, isSignalFrame, entryState };
+}
+
+function readFrame(table: PointerReader, end: number, common: Common): UnwindFrame | undefined {
+  const start = table.pointer(common.addressEncoding);
+  const size = table.number(common.addressEncoding);
+  if (start === undefined || size <= 0) return undefined;
+  let lsda: Address | undefined;
+  if (common.hasAugmentationData) {
+    const length = table.uleb();
+    const dataEnd = table.position + length;
+    if (length > 0) lsda = table.pointer(common.lsdaEncoding);
+    table.seek(dataEnd);
+  }
+  const { register, offset } = common.entryState;
+  const state = stateAtStart(table, end, common.dataAlignment, { register, offset, hasSaves: false });
+  const startsMidFrame = state.hasSaves || state.register !== register || state.offset !== offset;
+  return { start, end: start + size, startsMidFrame, isSignalFrame: common.isSignalFrame, lsda };
+}
+
+const Instruction = {
+  nop: 0x00,
+  offsetExtended: 0x05,
+  restoreExtended: 0x06,
+  undefined: 0x07,
+  sameValue: 0x08,
+  register: 0x09,
+  rememberState: 0x0a,
+  defineCfa: 0x0c,
+  defineCfaRegister: 0x0d,
+  defineCfaOffset: 0x0e,
+  defineCfaExpression: 0x0f,
+  expression: 0x10,
+  offsetExtendedSigned: 0x11,
+  defineCfaSigned: 0x12,
+  defineCfaOffsetSigned: 0x13,
+  argumentsSize: 0x2e,
+  advance: 0x40,
+  offset: 0x80,
+  restore: 0xc0,
+} as const;
+
+/** Applies the instructions that come before the location first moves. */
+function stateAtStart(table: Reader, end: number, dataAlignment: number, state: FrameState): FrameState {
+  while (table.position < end) {
+    const byte = table.u8();
+    switch (byte & 0xc0 || byte) {
+      case Instruction.nop:
+      case Instruction.rememberState:
+      case Instruction.restore:
+        break;
+      case Instruction.advance:
+        if (byte !== Instruction.advance) return state;
+        break;
+      case Instruction.restoreExtended:
+      case Instruction.undefined:
+      case Instruction.sameValue:
+      case Instruction.argumentsSize:
+        table.uleb();
+        break;
+      case Instruction.register:
+        table.uleb();
+        table.uleb();
+        break;
+      case Instruction.offset:
+        table.uleb();
+        state.hasSaves = true;
+        break;
+      case Instruction.offsetExtended:
+      case Instruction.offsetExtendedSigned:
+        table.uleb();
+        table.uleb();
+        state.hasSaves = true;
+        break;
+      case Instruction.expression:
+      case Instruction.defineCfaExpression:
+        state.hasSaves = true;
+        return state;
+      case Instruction.defineCfa:
+        state.register = table.uleb();
+        state.offset = table.uleb();
+        break;
+      case Instruction.defineCfaSigned:
+        state.register = table.uleb();
+        state.offset = table.sleb() * dataAlignment;
+        break;
+      case Instruction.defineCfaRegister:
+        state.register = table.uleb();
+        break;
+      case Instruction.defineCfaOffset:
+        state.offset = table.uleb();
+        break;
+      case Instruction.defineCfaOffsetSigned:
+        state.offset = table.sleb() * dataAlignment;
+        break;
+      default:
+        return state;
+    }
+  }
+  return state;
+}
+
+/** The call-site table that gcc's and clang's personality routines read. */
+export function readCallSites(image: ElfImage, frame: UnwindFrame): UnwindCallSite[] {
+  if (frame.lsda === undefined) return [];
+  const table = new PointerReader(image, frame.lsda);
+  const landingBase = table.pointer(table.u8()) ?? frame.start;
+  if (table.u8() !== OMITTED) table.uleb();
+  const encoding = table.u8();
+  const length = table.uleb();
+  const tableEnd = table.position + length;
+  const sites: UnwindCallSite[] = [];
+  while (table.position < tableEnd) {
+    const start = frame.start + table.number(encoding);
+    const end = start + table.number(encoding);
+    const landingOffset = table.number(encoding);
+    const catches = table.uleb() !== 0;
+    // With clang's basic-block sections, the tables of a function's parts run on into each other.
+    if (start < (sites.at(-1)?.end ?? frame.start) || end <= start || end > frame.end) break;
+    sites.push({ start, end, landingPad: landingOffset ? landingBase + landingOffset : undefined, catches });
+  }
+  return sites;
+}

@@ -1,0 +1,67 @@
+import type { ElfImage } from "../../binary/elf/image.ts";
+import { mergeTypes } from "../types/merge.ts";
+import { settleTypes } from "../types/settle.ts";
+import { NO_DEFINITION, type Shape } from "../types/shape.ts";
+import { Tag } from "./constants.ts";
+import { Entries } from "./entries.ts";
+import { type DebugSymbol, SymbolReader } from "./symbols.ts";
+import { definesType, TypeReader } from "./types/type-reader.ts";
+import { DwarfFile, type Unit } from "./units.ts";
+
+/** All that import takes from DWARF, as plain data. */
+export interface DebugInfo {
+  readonly shapes: readonly Shape[];
+  readonly functions: readonly DebugSymbol[];
+  readonly variables: readonly DebugSymbol[];
+  /** The `.dwo` files that hold what units built with split DWARF leave out. */
+  readonly splitFiles: readonly string[];
+}
+
+interface DebugSources {
+  readonly binary: ElfImage;
+  /** The binary itself, or its separate debug file. */
+  readonly debugFile: ElfImage;
+  /** What dwz moved out of the debug file. */
+  readonly sharedFile: ElfImage | undefined;
+}
+
+/** Throws `MalformedError` if the debug info is damaged. */
+export function readDebugInfo(
+  { binary, debugFile, sharedFile }: DebugSources,
+  wantsDeclarationOf: (symbolName: string) => boolean,
+): DebugInfo {
+  const main = new DwarfFile(debugFile, binary.encoding);
+  const entries = new Entries(main, sharedFile && new DwarfFile(sharedFile, binary.encoding));
+  const types = new TypeReader(entries);
+  const symbols = new SymbolReader(entries, types, wantsDeclarationOf);
+
+  // A shared file also holds other binaries' units, so only those that this one imports count.
+  const units = new Set<Unit>(entries.units.filter(({ file }) => file === main));
+  for (const unit of units)
+    for (let id = unit.firstEntry; id < unit.endEntry; id++) {
+      const { tag, mayBeStatic } = entries.abbreviation(id);
+      if (tag === Tag.subprogram || (tag === Tag.variable && mayBeStatic)) symbols.include(entries.read(id));
+      else if (definesType(tag)) types.useOf(id);
+      else if (tag === Tag.importedUnit) {
+        const { origin } = entries.read(id);
+        if (origin >= 0) units.add(entries.unit(origin));
+      }
+    }
+
+  symbols.finish();
+
+  const { shapes, indexOf } = mergeTypes(types.finish());
+  const isTrue = settleTypes(shapes, {
+    pointerSize: binary.pointerSize,
+    lowersClasses: binary.architecture === "x86_64",
+  });
+  for (const symbol of [
+    ...symbols.functions,
+    ...symbols.variables,
+    ...symbols.functions.flatMap(({ locals }) => locals),
+  ])
+    if (symbol.shape !== NO_DEFINITION)
+      symbol.shape = isTrue[indexOf[symbol.shape]] ? indexOf[symbol.shape] : NO_DEFINITION;
+  const splitFiles = entries.units.map(({ splitFile }) => splitFile).filter((name) => name !== "");
+  return { shapes, functions: symbols.functions, variables: symbols.variables, splitFiles };
+}

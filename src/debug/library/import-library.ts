@@ -1,0 +1,82 @@
+// Gives imports from the C library, and from the C++ runtime, their prototypes and attributes.
+import { readFileSync } from "node:fs";
+import type {
+  Binary,
+  DynamicFunction,
+  Function as ModelFunction,
+  TypeDefinition,
+} from "../../../generated/typescript/model.ts";
+import type { SymbolIndex } from "../../binary/elf/symbol-index.ts";
+import { packagePath } from "../../support/package-path.ts";
+import { ModelTypes } from "../types/model-types.ts";
+import type { Shape, ShapeKind } from "../types/shape.ts";
+import { setLibraryAttributes } from "./attributes.ts";
+import { isHook, runtimeDefinitions, runtimeImports } from "./providers.ts";
+import { type LibraryTable, libraryName, libraryShape } from "./table.ts";
+
+/** The C libraries of FreeBSD and Android. */
+const OTHER_SYSTEM_VERSION = /^(FBSD|LIBC)/;
+
+const DEFINITION_KINDS: Readonly<Partial<Record<ShapeKind, TypeDefinition["kind"]>>> = {
+  struct: "StructDefinition",
+  union: "UnionDefinition",
+  enum: "EnumDefinition",
+  typedef: "TypedefDefinition",
+};
+
+export function importLibrary(model: Binary, index: SymbolIndex): void {
+  const table: LibraryTable = JSON.parse(readFileSync(packagePath("data", "c-library.json"), "utf8"));
+  const noReturn = new Set(table.noReturn);
+  function setAttributes(entity: DynamicFunction | ModelFunction, name: string): void {
+    if (noReturn.has(name) && !entity.attributes.has("NoReturn")) entity.attributes.add("NoReturn");
+    setLibraryAttributes(entity, name);
+  }
+  model.hasLibraryAttributes = true;
+  const isFromRuntime = runtimeImports(index.elf);
+  const functions = model.importedDynamicFunctions.filter(isFromRuntime);
+  for (const imported of functions) setAttributes(imported, imported.name);
+  for (const [entry, name] of runtimeDefinitions(index)) {
+    const fn = model.functions.get(index.codeAddress(entry));
+    if (fn) setAttributes(fn, name);
+  }
+
+  // The table's types have the sizes and layouts of Linux on x86-64.
+  if (
+    model.architecture !== "x86_64" ||
+    functions.some(({ symbolVersion }) => OTHER_SYSTEM_VERSION.test(symbolVersion))
+  )
+    return;
+  const shapeAt = (at: number) => libraryShape(table, at);
+  const types = new ModelTypes(model, { origin: "Library", shapeAt, existing: namesakesIn(model) });
+  for (const imported of model.importedDynamicFunctions.filter(
+    (each) => isFromRuntime(each) || isHook(each.name),
+  )) {
+    const name = libraryName(imported.name);
+    if (Object.hasOwn(table.functions, name))
+      imported.prototype ??= types.prototype(table.functions[name], imported.name);
+  }
+  const variableType = (name: string) =>
+    Object.hasOwn(table.variables, name) ? types.variableType(table.variables[name], name) : undefined;
+  for (const imported of model.importedVariables.filter(isFromRuntime))
+    imported.type ??= variableType(imported.name);
+  for (const { kind, symbol, address } of index.elf.relocations) {
+    const copy = kind === "copy" && model.globalVariables.get(index.dataAddress(address));
+    if (copy && symbol && isFromRuntime({ name: symbol.name, symbolVersion: symbol.version?.name ?? "" }))
+      copy.type ??= variableType(symbol.name);
+  }
+  types.finish();
+}
+
+/** Finds the type of the same name that debug info gave, unless its size shows it to be something else. */
+function namesakesIn(model: Binary) {
+  const byName = new Map(
+    model.typeDefinitions.map((definition) => [`${definition.kind} ${definition.name}`, definition]),
+  );
+  return (shape: Shape, isPointedTo: boolean): TypeDefinition | undefined => {
+    const namesake =
+      shape.name === "" ? undefined : byName.get(`${DEFINITION_KINDS[shape.kind]} ${shape.name}`);
+    if (!namesake) return undefined;
+    const size = Number(namesake.byteSize());
+    return size === shape.size || (isPointedTo && (size === 0 || shape.size === 0)) ? namesake : undefined;
+  };
+}

@@ -1,0 +1,77 @@
+// The form of data/c-library.json: how it is made from debug info, and read back.
+import type { DebugInfo } from "../dwarf/debug-info.ts";
+import type { DebugSymbol } from "../dwarf/symbols.ts";
+import { memberOf, NO_DEFINITION, type Shape, type Spelling, shapeOf } from "../types/shape.ts";
+
+/** What is left off the end has its default. */
+type StoredMember = [
+  spelling: Spelling,
+  definition?: number,
+  name?: string,
+  bitOffset?: number,
+  bitSize?: number,
+];
+
+type StoredShape = Pick<Shape, "kind"> & Partial<Omit<Shape, "members">> & { members?: StoredMember[] };
+
+export interface LibraryTable {
+  /** By `libraryName`: an index into `shapes`. */
+  readonly functions: Readonly<Record<string, number>>;
+  readonly variables: Readonly<Record<string, number>>;
+  readonly noReturn: readonly string[];
+  readonly shapes: readonly StoredShape[];
+}
+
+/** glibc has a copy of `scanf` and `strtol` for each standard that changed them, with one prototype. */
+export function libraryName(symbolName: string): string {
+  return symbolName.replace(/^__isoc\d+_/, "");
+}
+
+/** The declarations in `info`, with only the types that they use. */
+export function makeLibraryTable(info: DebugInfo): LibraryTable {
+  const indices = new Map<number, number>();
+  const indexOf = (shape: number): number => {
+    if (shape === NO_DEFINITION) return shape;
+    const index = indices.get(shape) ?? indices.size;
+    indices.set(shape, index);
+    return index;
+  };
+  const declared = (symbols: readonly DebugSymbol[]) =>
+    symbols
+      .filter(({ address, shape }) => address === undefined && shape !== NO_DEFINITION)
+      .map((symbol) => ({ ...symbol, name: libraryName(symbol.symbolName) }))
+      .sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
+  const byName = (symbols: readonly DebugSymbol[]) =>
+    Object.fromEntries(symbols.map(({ name, shape }) => [name, indexOf(shape)]));
+
+  const functions = declared(info.functions);
+  const table = { functions: byName(functions), variables: byName(declared(info.variables)) };
+  const shapes: StoredShape[] = [];
+  for (const original of indices.keys()) shapes.push(store(info.shapes[original], indexOf));
+  return {
+    ...table,
+    noReturn: functions.filter(({ isNoReturn }) => isNoReturn).map(({ name }) => name),
+    shapes,
+  };
+}
+
+function store(shape: Shape, indexOf: (shape: number) => number): StoredShape {
+  const members = shape.members.map(({ spelling, definition, name, bitOffset, bitSize }): StoredMember => {
+    if (bitSize > 0) return [spelling, indexOf(definition), name, bitOffset, bitSize];
+    // An inline wrapper's parameters have reserved names, which would only clutter the output.
+    if (shape.kind === "struct" || shape.kind === "union")
+      return [spelling, indexOf(definition), name, bitOffset];
+    return definition === NO_DEFINITION ? [spelling] : [spelling, indexOf(definition)];
+  });
+  const isSet = ([key, value]: [string, unknown]) =>
+    key !== "passing" && (Array.isArray(value) ? value.length : value);
+  return { ...Object.fromEntries(Object.entries({ ...shape, members }).filter(isSet)), kind: shape.kind };
+}
+
+export function libraryShape(table: LibraryTable, index: number): Shape {
+  const stored = table.shapes[index];
+  const members = stored.members?.map(([spelling, definition = NO_DEFINITION, name, bitOffset, bitSize]) =>
+    memberOf({ spelling, definition }, name, bitOffset, bitSize),
+  );
+  return shapeOf(stored.kind, { ...stored, members });
+}

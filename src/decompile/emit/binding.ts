@@ -1,0 +1,161 @@
+/** How a C prototype lies on the machine's arguments and results. */
+import { formatPlace, PART_SIZE, type Place, type PlacedPart } from "../../abi/place.ts";
+import {
+  type CType,
+  FLOAT,
+  FunctionType,
+  isFloat,
+  isInteger,
+  isValueType,
+  pointerTo,
+  U64,
+  VOID,
+} from "../../c/tree/types.ts";
+import { tupleType } from "./helpers.ts";
+import type { Passings } from "./passing.ts";
+
+/** A machine argument or result, by its index, as the bytes of a C value from `offset`. */
+export interface Piece {
+  readonly index: number;
+  readonly offset: number;
+}
+
+/** A machine argument in the type that takes it to its place. With no index, it only fills a place. */
+export interface Extra {
+  readonly index: number | undefined;
+  readonly type: CType;
+}
+
+export interface Binding {
+  readonly type: FunctionType;
+  /** For each parameter. One that the code ignores has none. */
+  readonly parameters: readonly (readonly Piece[])[];
+  readonly result: readonly Piece[];
+  /** What goes to `...`. */
+  readonly extras: readonly Extra[];
+  /** Whether the first parameter stands for the convention's hidden pointer to the result. */
+  readonly hasResultPointer: boolean;
+}
+
+export interface MachinePlaces {
+  readonly arguments: readonly Place[];
+  readonly results: readonly Place[];
+}
+
+/** Spells machine values as they are, one parameter each. `fixed` is negative unless it is variadic. */
+export function machineBinding(args: readonly CType[], results: readonly CType[], fixed: number): Binding {
+  const named = fixed < 0 ? args : args.slice(0, fixed);
+  const tuple = results.length > 1 ? tupleType(results) : undefined;
+  return {
+    type: new FunctionType(tuple ?? results[0] ?? VOID, named, fixed >= 0),
+    parameters: named.map((_, index) => [{ index, offset: 0 }]),
+    result: results.map((_, index) => ({ index, offset: tuple?.fields[index].offset ?? 0 })),
+    extras: args.slice(named.length).map((type, index) => ({ index: named.length + index, type })),
+    hasResultPointer: false,
+  };
+}
+
+/**
+ * How far a prototype is believed where the code moves more bytes than it says. A compiler's is right. A user's
+ * may rely on the extension of small values to 32 bits, which is checked against each function's IR.
+ */
+export type Trust = "compiler" | "user" | "none";
+
+/** Lays a prototype on the places that code uses, or says why it does not fit. */
+export function bind(
+  type: FunctionType,
+  places: MachinePlaces,
+  trust: Trust,
+  passings: Passings,
+): Binding | string {
+  if (type.convention === "unknown") return "its calling convention is unknown";
+  if (!type.parameters.every(isPassable)) return "a parameter has no size";
+  if (type.result.resolved.kind !== "void" && !isPassable(type.result)) return "its result has no size";
+  const passing = passings.of(type);
+  const { resultPointer, byReference } = passing;
+  if (
+    resultPointer !== undefined ||
+    byReference.length > 0 ||
+    (type.result.size === 0 && type.result.resolved.kind !== "void")
+  ) {
+    // Returning the value would copy it, and an object may hold its own address.
+    const result = resultPointer ? pointerTo(type.result) : type.result.size === 0 ? VOID : type.result;
+    const parameters = type.parameters.map((each, position) =>
+      byReference.includes(position) ? pointerTo(each) : each,
+    );
+    const explicit = new FunctionType(
+      result,
+      resultPointer ? [result, ...parameters] : parameters,
+      type.isVariadic,
+      type.convention,
+    );
+    const binding = bind(explicit, places, trust, passings);
+    return typeof binding === "string"
+      ? binding
+      : { ...binding, hasResultPointer: resultPointer !== undefined };
+  }
+  const parameters: Piece[][] = type.parameters.map(() => []);
+  const extras: Extra[] = [];
+  const lastOnStack = passing.arguments.flat().findLast(({ place }) => place.register === undefined)?.place;
+  for (const [index, place] of places.arguments.entries()) {
+    const position = passing.arguments.findIndex((parts) => parts.some((part) => covers(part, place)));
+    if (position >= 0) {
+      const piece = pieceOf(passing.arguments[position], type.parameters[position], place, index, trust);
+      if (piece === undefined) return `parameter ${position + 1} is smaller than ${formatPlace(place)}`;
+      parameters[position].push(piece);
+    } else if (!type.isVariadic) return `it has no parameter for ${formatPlace(place)}`;
+    // A word between named arguments only aligns the next.
+    else if (place.register !== undefined || place.offset > (lastOnStack?.offset ?? -1))
+      extras.push({ index, type: U64 });
+  }
+  const result: Piece[] = [];
+  for (const [index, place] of places.results.entries()) {
+    const piece = pieceOf(passing.result, type.result, place, index, trust);
+    if (piece === undefined) return `its result does not cover ${formatPlace(place)}`;
+    result.push(piece);
+  }
+  // Only such a place shows that the code was built with AVX, and gets the C built so.
+  const lacksWidePlace = (parts: readonly PlacedPart[], pieces: readonly Piece[]) =>
+    parts.some(({ place }) => place.size > PART_SIZE && pieces.length < place.size / PART_SIZE);
+  if (
+    lacksWidePlace(passing.result, result) ||
+    passing.arguments.some((parts, position) => lacksWidePlace(parts, parameters[position]))
+  )
+    return "a wide vector is not in its register";
+  return { type, parameters, result, extras, hasResultPointer: false };
+}
+
+/** An empty struct has no size, and passes nothing. */
+function isPassable(type: CType): boolean {
+  const { resolved } = type;
+  return isValueType(type) && (type.size > 0 || (resolved.kind === "record" && !resolved.isIncomplete));
+}
+
+function covers({ place: own }: PlacedPart, place: Place): boolean {
+  return (
+    own.register === place.register && place.offset >= own.offset && place.offset < own.offset + own.size
+  );
+}
+
+function pieceOf(
+  parts: readonly PlacedPart[],
+  type: CType,
+  place: Place,
+  index: number,
+  trust: Trust,
+): Piece | undefined {
+  const part = parts.find((candidate) => covers(candidate, place));
+  if (part === undefined) return undefined;
+  const within = place.offset - part.place.offset;
+  const isOnStack = place.register === undefined;
+  // On the stack, one value of the code's may span several parts, as a `long double` in a struct does.
+  const room = isOnStack ? Math.max(part.place.size, type.size - part.offset) : part.place.size;
+  const isNumber = isInteger(type) || isFloat(type);
+  const movesWholeWords =
+    !isNumber ||
+    (trust === "compiler"
+      ? isOnStack || (isFloat(type) && type.resolved !== FLOAT)
+      : isInteger(type) && type.size < 4);
+  const padded = trust === "none" ? 0 : movesWholeWords ? 8 : 4;
+  return within + place.size <= Math.max(room, padded) ? { index, offset: part.offset + within } : undefined;
+}

@@ -1,0 +1,62 @@
+/** Which prototype spells each call. */
+
+import { spellDeclaration, spellType } from "../../c/tree/spelling.ts";
+import { type CType, type FunctionType, pointeeOf } from "../../c/tree/types.ts";
+import { assemblyNamed } from "../../ir/assembly.ts";
+import { Op } from "../../ir/opcodes.ts";
+import { resultTypes } from "../../ir/types.ts";
+import type { Value } from "../../ir/value.ts";
+import type { Callee, Environment } from "../environment.ts";
+import { defaultType } from "../values/machine-types.ts";
+import { assemblyHelper } from "./assembly.ts";
+import { type Binding, machineBinding } from "./binding.ts";
+import { type Helper, helperVariable, intrinsicName } from "./helpers.ts";
+
+export class Calls {
+  private readonly callees = new Map<Value, Callee | undefined>();
+  private readonly indirect = new Map<Value, { pointer: CType | undefined; binding: Binding }>();
+
+  constructor(private readonly environment: Environment) {}
+
+  /** What a direct call or an intrinsic reaches. */
+  calleeOf(call: Value): Callee | undefined {
+    if (!this.callees.has(call))
+      this.callees.set(call, call.op === Op.Intrinsic ? this.intrinsic(call) : this.environment.callee(call));
+    return this.callees.get(call);
+  }
+
+  /** `pointer` is the type of the address that is called, whose prototype an indirect call may take. */
+  bindingOf(call: Value, pointer: CType | undefined): Binding {
+    const callee = this.calleeOf(call);
+    if (callee !== undefined) return callee.binding;
+    const known = this.indirect.get(call);
+    if (known !== undefined && known.pointer === pointer) return known.binding;
+    const pointee = pointer && pointeeOf(pointer)?.resolved;
+    const binding = this.environment.bindIndirect(call, pointee?.kind === "function" ? pointee : undefined);
+    this.indirect.set(call, { pointer, binding });
+    return binding;
+  }
+
+  private intrinsic(instruction: Value): Callee {
+    const inputs = instruction.operands.map(({ type }) => type);
+    const binding = machineBinding(
+      inputs.map(defaultType),
+      resultTypes(instruction.type).map(defaultType),
+      -1,
+    );
+    const assembly = assemblyNamed(instruction.name);
+    const helper = assembly
+      ? assemblyHelper(assembly, binding.type)
+      : declareIntrinsic(
+          intrinsicName(instruction.name, inputs, resultTypes(instruction.type)),
+          binding.type,
+        );
+    this.environment.require(helper);
+    return { variable: helperVariable(helper.name, binding.type), binding, parameterNames: [] };
+  }
+}
+
+function declareIntrinsic(name: string, { result, parameters }: FunctionType): Helper {
+  const list = parameters.map((type) => spellType(type)).join(", ") || "void";
+  return { name, kind: "intrinsic", text: `${spellDeclaration(result, `${name}(${list})`)};` };
+}

@@ -1,0 +1,150 @@
+/** Divides a frame into locals, by what the code does at each offset and what the model says of it. */
+
+import {
+  arrayOf,
+  CHAR,
+  type CType,
+  integerType,
+  isFloat,
+  pointeeOf,
+  U8,
+  unqualified,
+} from "../../c/tree/types.ts";
+import { Op } from "../../ir/opcodes.ts";
+import type { Value } from "../../ir/value.ts";
+import { frameOffsetOf } from "../../support/frame-location.ts";
+import type { Environment } from "../environment.ts";
+import { defaultType } from "../values/machine-types.ts";
+import type { Calls } from "./calls.ts";
+import { GivenNames } from "./given-names.ts";
+
+export interface FrameSlot {
+  readonly offset: number;
+  readonly type: CType;
+  /** Whether the model gives the type. */
+  readonly isDeclared: boolean;
+  /** For when the model gives none. */
+  readonly name: string;
+}
+
+/** What the code shows of the bytes at one offset. */
+interface Evidence {
+  /** By the model, or else by a prototype that its address is passed to. */
+  type?: CType;
+  isDeclared?: boolean;
+  accessed?: CType;
+  isIndexed?: boolean;
+  isAddressTaken?: boolean;
+  /** By the stride that it is indexed with. */
+  element?: CType;
+  /** That of a parameter which its address is passed as. */
+  name?: string;
+}
+
+export class FrameSlots {
+  /** The offsets that the code or the model mentions, ascending. Empty if the code mentions none. */
+  readonly offsets: readonly number[];
+  private readonly evidence = new Map<number, Evidence>();
+  private readonly given: GivenNames;
+
+  constructor(instructions: readonly Value[], calls: Calls, { locals, table }: Environment) {
+    this.given = new GivenNames(table);
+    for (const user of instructions)
+      for (let index = 0; index < user.operands.length; index++)
+        if (user.operands[index].op === Op.Frame) this.note(user, index, calls);
+    for (const [key, { type }] of this.evidence.size > 0 ? locals : []) {
+      const offset = frameOffsetOf(key);
+      if (offset !== undefined) Object.assign(this.at(offset), type?.size ? { type, isDeclared: true } : {});
+    }
+    this.offsets = [...this.evidence.keys()].sort((a, b) => a - b);
+  }
+
+  /** The locals in the bytes from `start` up to `end`. */
+  between(start: number, end: number): FrameSlot[] {
+    const offsets = this.offsets.filter((offset) => offset >= start && offset < end);
+    const declared = offsets.filter((offset) => this.at(offset).isDeclared).reverse();
+    const slots: FrameSlot[] = [];
+    let taken = start;
+    offsets.forEach((offset, position) => {
+      while ((declared.at(-1) ?? end) <= offset) declared.pop();
+      if (offset < taken) return;
+      const evidence = this.at(offset);
+      const isDeclared = evidence.isDeclared ?? false;
+      const limit = (isDeclared ? end : (declared.at(-1) ?? end)) - offset;
+      const type = typeFrom(evidence, this.nextSlot(offsets, position, end) - offset, limit);
+      slots.push({ offset, type, isDeclared, name: this.nameAt(offset) });
+      taken = offset + type.size;
+    });
+    return slots;
+  }
+
+  private nameAt(offset: number): string {
+    const { name } = this.at(offset);
+    if (name !== undefined && !/^a\d+$/.test(name)) return name;
+    return `${offset < 0 ? "local" : "stack"}_${Math.abs(offset).toString(16)}`;
+  }
+
+  private at(offset: number): Evidence {
+    const evidence = this.evidence.get(offset) ?? {};
+    this.evidence.set(offset, evidence);
+    return evidence;
+  }
+
+  private note(user: Value, index: number, calls: Calls): void {
+    const evidence = this.at(user.operands[index].imm);
+    if (index === 0 && (user.op === Op.Load || user.op === Op.Store)) {
+      const type = defaultType(user.op === Op.Load ? user.type : user.operands[1].type);
+      // A read may take part of a variable, and a 16-byte move several at once.
+      const worth = (size: number): number => (size > 8 && !isFloat(type) ? 0 : size);
+      if (evidence.accessed === undefined || worth(type.size) > worth(evidence.accessed.size))
+        evidence.accessed = type;
+    } else if (user.op === Op.Call) {
+      const callee = calls.calleeOf(user);
+      const binding = callee?.binding;
+      const position = binding?.parameters.findIndex((pieces) => pieces[0]?.index === index - 1) ?? -1;
+      const pointee = binding && position >= 0 ? pointeeOf(binding.type.parameters[position]) : undefined;
+      evidence.name ??= callee && this.given.ofParameters(callee)[position];
+      if (pointee !== undefined && pointee.size > (evidence.type?.size ?? 0))
+        evidence.type = unqualified(pointee);
+    } else if (user.op === Op.Add || user.op === Op.Phi) {
+      evidence.isIndexed = true;
+      const term = user.operands[1 - index];
+      const stride = user.op === Op.Add && term.op === Op.Mul ? term.operands[1].imm : 0;
+      if (stride === 2 || stride === 4 || stride === 8) evidence.element = integerType(stride, true);
+    }
+    if (user.op !== Op.Load && (user.op !== Op.Store || index > 0)) evidence.isAddressTaken = true;
+  }
+
+  /** Where the next local starts. Elements that are only read or written belong to the array before them. */
+  private nextSlot(offsets: readonly number[], position: number, end: number): number {
+    const { type, accessed, element, isIndexed } = this.at(offsets[position]);
+    const size = (element ?? type ?? accessed)?.size ?? 1;
+    const isArray = isIndexed === true || type?.size === 1;
+    let next = position + 1;
+    for (; isArray && next < offsets.length; next++) {
+      const later = this.at(offsets[next]);
+      const laterSize = (later.element ?? later.type ?? later.accessed)?.size ?? size;
+      const isNear = offsets[next] - offsets[next - 1] < 8;
+      if (later.isDeclared || (laterSize !== size && laterSize !== 16) || (later.isAddressTaken && !isNear))
+        break;
+    }
+    return offsets[next] ?? end;
+  }
+}
+
+/** `room` reaches to the next local that the code suggests, and `limit` to the next that is certain. */
+function typeFrom(
+  { type, isDeclared, isIndexed, element, accessed }: Evidence,
+  room: number,
+  limit: number,
+): CType {
+  const filling = (one: CType): CType =>
+    isIndexed && room >= 2 * one.size ? arrayOf(one, Math.floor(room / one.size)) : one;
+  if (type !== undefined && type.size <= limit && (isDeclared || type.size > 1))
+    return isDeclared ? type : filling(type);
+  const used = element ?? accessed;
+  if (used !== undefined && (type === undefined ? used.size <= room : used.size === room))
+    return filling(used);
+  const byte = type?.size === 1 ? type : undefined;
+  return room === 1 ? (byte ?? U8) : arrayOf(byte ?? CHAR, room);
+}

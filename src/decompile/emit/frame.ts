@@ -1,0 +1,132 @@
+/**
+ * The part of a frame that stays in memory. Each of the IR's frame objects is one C variable, since a
+ * pointer may run from any of its bytes to any other: a plain local if it holds just one, else a struct.
+ */
+
+import { addressOf, member, reference } from "../../c/tree/expressions.ts";
+import { arrayOf, type CType, elementOf, type Field, RecordType } from "../../c/tree/types.ts";
+import type { Frame, FrameRange } from "../../ir/function.ts";
+import type { Value } from "../../ir/value.ts";
+import { frameLocation } from "../../support/frame-location.ts";
+import type { Anchor, Environment } from "../environment.ts";
+import type { FrameSlot, FrameSlots } from "./frame-slots.ts";
+import { plainField } from "./helpers.ts";
+import type { Local, Locals } from "./locals.ts";
+
+/** Compilers align a local of this size or more as strictly as this without being asked. */
+const NATURAL_ALIGNMENT = 16;
+const WORD_SIZE = 8;
+
+interface FrameObject {
+  readonly start: number;
+  readonly end: number;
+  readonly local: Local;
+}
+
+export class FrameVariables {
+  private readonly objects: FrameObject[];
+
+  /** `isResumed` says that a `longjmp` may come back into the function. */
+  constructor(
+    private readonly frame: Frame,
+    private readonly slots: FrameSlots,
+    isResumed: boolean,
+    private readonly environment: Environment,
+    private readonly locals: Locals,
+  ) {
+    const { offsets } = slots;
+    const ranges = frame.objects.length > 0 ? frame.objects : [{ offset: offsets[0], size: WORD_SIZE }];
+    this.objects = (offsets.length === 0 ? [] : ranges).map((range) => {
+      const end = this.endOf(range, offsets[offsets.length - 1]);
+      const inside = slots.between(range.offset, end);
+      return this.asPlain(range.offset, end, inside) ?? this.asStruct(range.offset, end, inside);
+    });
+    for (const { local } of this.objects) local.isVolatile = isResumed;
+  }
+
+  anchor({ imm: offset }: Value): Anchor {
+    const { objects } = this;
+    const { start, local } =
+      objects.findLast((object) => object.start <= offset && offset <= object.end) ??
+      objects.find((object) => object.start > offset) ??
+      objects[objects.length - 1];
+    const first = offset === start ? local.definition?.fields.at(0) : undefined;
+    const alone = first?.offset === 0 ? addressOf(member(reference(local), first)) : undefined;
+    return { pointer: addressOf(reference(local)), offset: offset - start, alone };
+  }
+
+  /** Whether the bytes from an offset lie in one object, and no other local seems to start in the last half of them. */
+  hasRoom(offset: number, size: number): boolean {
+    const limit = offset + size;
+    return (
+      this.objects.some(({ start, end }) => start <= offset && limit <= end) &&
+      !this.slots.offsets.some((other) => other > offset + size / 2 && other < limit)
+    );
+  }
+
+  /** No pointer runs past the stack protector or a saved register, so what lies beyond them is left out. */
+  private endOf({ offset, size }: FrameRange, lastUsed: number): number {
+    const beyond = this.frame.privateSlots.filter((slot) => slot.offset > Math.max(lastUsed, offset));
+    return Math.min(offset + size, ...beyond.map((slot) => slot.offset));
+  }
+
+  private alignmentAt(offset: number): number {
+    const distance = (offset - this.frame.alignedOffset) | this.frame.alignment;
+    return distance & -distance;
+  }
+
+  /** As one variable, if it has one local or the model has a type for all of it. */
+  private asPlain(start: number, end: number, slots: readonly FrameSlot[]): FrameObject | undefined {
+    const { frameType } = this.environment;
+    const [first] = slots;
+    const whole = frameType !== undefined && frameType.size >= end - start ? frameType : undefined;
+    const type =
+      whole ?? (slots.length === 1 && first.offset === start ? widened(first, end - start) : undefined);
+    if (type === undefined) return undefined;
+    const local = this.locals.addFrame(frameLocation(start), type, whole ? "frame" : first.name);
+    if (this.alignmentAt(start) > NATURAL_ALIGNMENT) local.alignment = this.alignmentAt(start);
+    return { start, end, local };
+  }
+
+  private asStruct(start: number, end: number, slots: readonly FrameSlot[]): FrameObject {
+    const { frame, environment, locals } = this;
+    // Every slot keeps its alignment only if the struct starts as strictly aligned as any of them needs.
+    let alignment = 1;
+    for (const { offset, type } of slots) {
+      const needed = end - start < NATURAL_ALIGNMENT ? likelyAlignment(type) : frame.alignment;
+      alignment = Math.max(alignment, Math.min(this.alignmentAt(offset), needed));
+    }
+    const base = start - ((start - frame.alignedOffset) & (alignment - 1));
+    const fields = slots.map(({ offset, type, name: automatic, isDeclared }): Field => {
+      const key = frameLocation(offset);
+      const facts = environment.locals.get(key);
+      const { name, automaticName } = locals.nameInFrame(key, automatic);
+      locals.slots.push({ key, name, automaticName, type });
+      const field = plainField(name, type, offset - base, facts?.comment, environment.localIdentity(key));
+      return { ...field, isGuess: !isDeclared };
+    });
+    const step = Math.min(alignment, WORD_SIZE);
+    const name = { keyword: "struct", identifier: environment.claimName("locals"), identity: "" } as const;
+    const record = new RecordType(Math.ceil((end - base) / step) * step, name, false, () => fields);
+    const local = locals.addFrame(`${frameLocation(start)}.frame`, record, "frame");
+    local.definition = record;
+    // A misplaced field makes the struct packed, and then it has no alignment of its own.
+    const isPacked = fields.some(({ offset, type }) => offset % likelyAlignment(type) !== 0);
+    if (alignment > NATURAL_ALIGNMENT || isPacked) local.alignment = alignment;
+    return { start: base, end, local };
+  }
+}
+
+function likelyAlignment(type: CType): number {
+  const { size } = elementOf(type) ?? type;
+  return Math.min(size & -size || 1, WORD_SIZE);
+}
+
+/** The type for an object that holds one local. A number becomes an array, since more of them may follow. */
+function widened({ type, isDeclared }: FrameSlot, size: number): CType | undefined {
+  if (type.size === size) return type;
+  const element = elementOf(type) ?? type;
+  return isDeclared || element.resolved.kind === "record"
+    ? undefined
+    : arrayOf(element, Math.ceil(size / element.size));
+}

@@ -1,0 +1,36 @@
+/**
+ * Which names a local may be named after: those that came with the binary or a library. Were the user's to
+ * count, naming a field would rename locals all over the program, and renumber the rest.
+ */
+import type { Origin } from "../../../generated/typescript/model.ts";
+import type { Linked } from "../../c/names/paths.ts";
+import type { Variable } from "../../c/tree/nodes.ts";
+import type { CType } from "../../c/tree/types.ts";
+import { findAt } from "../../tree/index.ts";
+import type { Callee, Environment } from "../environment.ts";
+
+const isGiven = (origin: Origin | undefined): boolean => origin === "DebugInfo" || origin === "Library";
+
+export class GivenNames {
+  constructor(private readonly table: Environment["table"]) {}
+
+  /** Whether the names of a record, or of a typedef, and of its fields are given. */
+  hasType(type: CType): boolean {
+    return isGiven(this.table.definitionOf(type)?.origin);
+  }
+
+  ofSymbol(variable: Variable): string | undefined {
+    const entity = this.entityOf(variable);
+    return entity && "origin" in entity && !isGiven(entity.origin) ? undefined : variable.name;
+  }
+
+  ofParameters({ variable, parameterNames }: Callee): readonly string[] {
+    const entity = this.entityOf(variable);
+    const prototype = entity && "prototype" in entity ? entity.prototype?.resolved() : undefined;
+    return prototype && "origin" in prototype && isGiven(prototype.origin) ? parameterNames : [];
+  }
+
+  private entityOf({ role, identity }: Variable): Linked | undefined {
+    return role === "local" || identity === "" ? undefined : (findAt(this.table.model, identity) as Linked);
+  }
+}

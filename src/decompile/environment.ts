@@ -1,0 +1,70 @@
+/** What the C of one function needs to know beyond its IR. The model's side of it is in model/. */
+
+import type { Expression, Variable } from "../c/tree/nodes.ts";
+import type { TypeTable } from "../c/tree/type-table.ts";
+import type { CType, FunctionType } from "../c/tree/types.ts";
+import type { Value } from "../ir/value.ts";
+import type { Address } from "../support/address.ts";
+import type { Binding } from "./emit/binding.ts";
+import type { Helper } from "./emit/helpers.ts";
+
+/** An address, as a typed pointer and a distance in bytes from it. */
+export interface Anchor {
+  readonly pointer: Expression;
+  readonly offset: number;
+  /** A better way to say just this address, where nothing is added to it. */
+  readonly alone?: Expression | undefined;
+}
+
+/** What the model says of a local. */
+export interface LocalFacts {
+  /** An identifier that is reserved for it, or empty. */
+  readonly name: string;
+  /** The automatic name that it holds on to, or empty. */
+  readonly automaticName: string;
+  readonly comment: string;
+  readonly type: CType | undefined;
+  /** Whether an analysis guessed the type, so that one from debug info may be better. */
+  readonly isGuess: boolean;
+}
+
+export interface Callee {
+  readonly variable: Variable;
+  /** It fits the call's machine places. Where the variable's type does not, the call casts it. */
+  readonly binding: Binding;
+  readonly parameterNames: readonly string[];
+}
+
+export interface Environment {
+  /** The function itself. */
+  readonly self: Callee;
+  readonly table: TypeTable;
+  /** Whether the C must keep every effect, however it then reads. */
+  readonly isCautious: boolean;
+  readonly comment: string;
+  /** By the model's key. */
+  readonly locals: ReadonlyMap<string, LocalFacts>;
+  /** By an instruction's address: the key of the stack slot that the binary keeps its result in. */
+  readonly homes: ReadonlyMap<Address, string>;
+  /** In order of address. */
+  readonly comments: readonly { readonly address: Address; readonly text: string }[];
+  /** A type for the whole frame, when that is one object. */
+  readonly frameType: CType | undefined;
+  /** The path in the model of the local with this key. */
+  localIdentity(key: string): string;
+  /** What a global, imported or thread-local address points into. */
+  anchor(leaf: Value): Anchor;
+  /** What a direct call reaches. */
+  callee(call: Value): Callee | undefined;
+  /** Spells an indirect call by the model's prototype for it, or by its pointer's, if either fits. */
+  bindIndirect(call: Value, pointee: FunctionType | undefined): Binding;
+  /** The alignment that a call's stack arguments must be given, if more than their types ask for. */
+  stackAlignmentOf?(call: Value): number | undefined;
+  /** An identifier like `wanted` that hides nothing, and that no other local of this function has. */
+  claimName(wanted: string): string;
+  /** Takes just this identifier, if it is free. */
+  claimExactly(name: string): boolean;
+
+  /** Notes that the C needs this to be defined. */
+  require(helper: Helper): void;
+}

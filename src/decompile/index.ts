@@ -1,0 +1,185 @@
+/** Decompiles one function of a program. */
+
+import { commentLines } from "../c/tree/literals.ts";
+import type { Span } from "../c/tree/markup.ts";
+import { type PrintOptions, printFunction } from "../c/tree/printer.ts";
+import { spellType } from "../c/tree/spelling.ts";
+import type { Caution } from "../machine/caution.ts";
+import type { Program } from "../machine/program.ts";
+import { unsetReads } from "../machine/registers/unset.ts";
+import { createPipeline } from "../opt/pipeline.ts";
+import { type Address, formatAddress } from "../support/address.ts";
+import { reasonFor } from "../support/containment.ts";
+import { FunctionError, InputError, present } from "../support/errors.ts";
+import { protectAccesses } from "./cautious.ts";
+import type { Helper } from "./emit/helpers.ts";
+import { buildFunctionTree, type FunctionTree } from "./function-tree.ts";
+import { ModelEnvironment, namesLocals } from "./model/model-environment.ts";
+import { findMisfit, type Misfit } from "./model/narrow-prototypes.ts";
+import { findOmittedArguments } from "./model/omitted-arguments.ts";
+import { type Reference, Symbols } from "./model/symbols.ts";
+
+export type { Helper, Reference };
+
+export interface DecompileOptions extends PrintOptions {
+  /** Flags that choose the passes. The default is `-O`. */
+  readonly optimisation?: readonly string[] | undefined;
+  /**
+   * Spells every address of data by its place in the binary, for output that keeps the binary's memory
+   * whole: a string is `text_at(address, "…")`, which that output must define.
+   */
+  readonly isInPlace?: boolean | undefined;
+  /** Keeps every effect that the binary could show, even where nothing suggests one. */
+  readonly caution?: Caution | undefined;
+}
+
+/** A local as it is printed, with the `Location` under which the model can name, type or comment it. */
+export interface PrintedLocal {
+  readonly key: string;
+  readonly name: string;
+  readonly type: string;
+}
+
+interface Dependencies {
+  /** The function itself. */
+  readonly self: Reference;
+  readonly references: readonly Reference[];
+  readonly helpers: readonly Helper[];
+  /** What the reader should know, such as a prototype that the code contradicts. */
+  readonly warnings: readonly string[];
+}
+
+export interface DecompiledTree extends FunctionTree, Dependencies {}
+
+export interface DecompiledFunction extends Dependencies {
+  /** The definition; or a comment with the reason, if there is a `failure`. */
+  readonly text: string;
+  readonly spans: readonly Span[];
+  readonly lineAddresses: readonly (Address | undefined)[];
+  readonly locals: readonly PrintedLocal[];
+  readonly failure: string | undefined;
+}
+
+/** The C tree of the function at `entry`. Throws if it cannot be lifted. */
+export function decompileTree(
+  program: Program,
+  entry: Address,
+  options: DecompileOptions = {},
+): DecompiledTree {
+  return buildTree(program, entry, options, undefined);
+}
+
+/** After a `misfit` has shown a user's prototype to be too narrow, it starts again without such prototypes. */
+function buildTree(
+  program: Program,
+  entry: Address,
+  options: DecompileOptions,
+  misfit: Misfit | undefined,
+): DecompiledTree {
+  const entity = program.functionAt(entry);
+  const pipeline = createPipeline(options.optimisation);
+  const { caution } = options;
+  const canUseSpare =
+    !caution && entity !== undefined && !namesLocals(entity) && pipeline.equals(createPipeline());
+  const spare = canUseSpare ? program.spareCode?.take(entry) : undefined;
+  const fn = spare ?? program.lift(entry, caution);
+  const environment = new ModelEnvironment(
+    Symbols.of(program, program.isCautious || misfit !== undefined),
+    present(entity),
+    fn,
+    options.isInPlace ?? false,
+    caution !== undefined,
+  );
+  if (caution) protectAccesses(program, fn, caution);
+  if (spare === undefined) pipeline.run(fn, { memory: program });
+  const found =
+    program.isCautious || misfit
+      ? undefined
+      : findMisfit(fn, environment.self, (call) => environment.callee(call), program.elf);
+  if (found !== undefined) return buildTree(program, entry, options, found);
+  const unset = unsetReads(fn);
+  const omitted = findOmittedArguments(program, present(entity), fn);
+  const tree = buildFunctionTree(fn, environment);
+  const { reference: self, contradiction } = environment.self;
+  const warnings: string[] = [];
+  if (contradiction !== undefined) {
+    const text = `the code contradicts its prototype: ${contradiction}`;
+    warnings.push(`${self.identifier}: ${text}`);
+    tree.definition.body.unshift({ kind: "comment", text: `Shown by its machine signature, since ${text}.` });
+  }
+  if (misfit?.contradiction !== undefined) {
+    const text = `the code contradicts ${misfit.contradiction}`;
+    warnings.push(`${self.identifier}: ${text}`);
+    tree.definition.body.unshift({ kind: "comment", text: `Shown by machine signatures, since ${text}.` });
+  }
+  if (unset.length > 0) {
+    const reads = unset.map(({ register, address }) => `${register} at ${formatAddress(address)}`).join(", ");
+    const text = `reads what is neither an argument nor the result of a call: ${reads}`;
+    warnings.push(`${self.identifier} ${text}`);
+    tree.definition.body.unshift({ kind: "comment", text: `This function ${text}.` });
+  }
+  if (omitted.length > 0) {
+    const calls = omitted
+      .map(({ register, address }) => `${register} at ${formatAddress(address)}`)
+      .join(", ");
+    const text = `may forward more float arguments than are shown, unless a prototype says otherwise: ${calls}`;
+    warnings.push(`${self.identifier} ${text}`);
+    tree.definition.body.unshift({ kind: "comment", text: `This function ${text}.` });
+  }
+  if (tree.isCoarse) warnings.push(`${self.identifier}: too large to merge all its variables`);
+  return {
+    ...tree,
+    self,
+    references: [...environment.references],
+    helpers: [...environment.helpers.values()],
+    warnings,
+  };
+}
+
+/** The C of the function at `entry`, as plain data. What goes wrong in that one function is its `failure`. */
+export function decompileFunction(
+  program: Program,
+  entry: Address,
+  options: DecompileOptions = {},
+): DecompiledFunction {
+  createPipeline(options.optimisation);
+  try {
+    const { definition, locals, self, references, helpers, warnings } = decompileTree(
+      program,
+      entry,
+      options,
+    );
+    const printed = locals.map(({ key, name, type }) => ({ key, name, type: spellType(type) }));
+    return {
+      ...printFunction(definition, options),
+      locals: printed,
+      self,
+      references,
+      helpers,
+      warnings,
+      failure: undefined,
+    };
+  } catch (error) {
+    const entity = program.functionAt(entry);
+    if (entity === undefined || (error instanceof InputError && !(error instanceof FunctionError)))
+      throw error;
+    const { reference: self } = Symbols.of(program).function(entity);
+    const failure = reasonFor(error);
+    const warning = `${self.identifier}, at ${formatAddress(entry)}, could not be decompiled: ${failure}`;
+    const text = `${commentLines(warning).join("\n")}\n`;
+    const spans = options.spans
+      ? [{ start: 0, end: text.length - 1, kind: "comment", identity: "" } as const]
+      : [];
+    return {
+      text,
+      spans,
+      lineAddresses: [entry],
+      locals: [],
+      self,
+      references: [],
+      helpers: [],
+      warnings: [warning],
+      failure,
+    };
+  }
+}

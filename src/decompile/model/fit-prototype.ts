@@ -1,0 +1,128 @@
+/** Which prototype spells a function: the model's, a part of it, or one made from its machine signature. */
+import type {
+  CABIFunctionDefinition,
+  DynamicFunction,
+  Function as ModelFunction,
+} from "../../../generated/typescript/model.ts";
+import type { PassedPlaces } from "../../abi/passed-places.ts";
+import type { PlaceAssignment } from "../../abi/place.ts";
+import { placesOf } from "../../abi/prototype-places.ts";
+import type { TypeTable } from "../../c/tree/type-table.ts";
+import { FunctionType, VOID } from "../../c/tree/types.ts";
+import type { Binding, Trust } from "../emit/binding.ts";
+import type { CallShape, Signatures } from "./signatures.ts";
+
+export interface Fit {
+  readonly binding: Binding;
+  /** The prototype whose first `count` parameters are the binding's. */
+  readonly named?: { readonly prototype: CABIFunctionDefinition; readonly count: number };
+  readonly trust: Trust;
+  /** Why the model's prototype is wrong, if it is. */
+  readonly contradiction?: string | undefined;
+}
+
+interface Context {
+  readonly table: TypeTable;
+  readonly signatures: Signatures;
+  /** Whether a user's prototype must have room for all that the code moves. */
+  readonly isExact: boolean;
+}
+
+export function fitPrototype(
+  entity: ModelFunction | DynamicFunction,
+  passed: PassedPlaces,
+  shape: CallShape,
+  context: Context,
+): Fit {
+  const { table, signatures, isExact } = context;
+  const plain = (contradiction?: string): Fit => ({
+    binding: signatures.ofPlaces(shape),
+    trust: "none",
+    contradiction,
+  });
+  const prototype = entity.prototype?.resolved();
+  if (prototype?.kind !== "CABIFunctionDefinition") return plain();
+  const declared = table.defined(prototype).resolved;
+  if (declared.kind !== "function") return plain();
+  const hasOnlySideResults = passed.sideResults.length > 0 && passed.results.length === 0;
+  const type = hasOnlySideResults
+    ? new FunctionType(VOID, declared.parameters, declared.isVariadic, declared.convention)
+    : declared;
+  const isWidened =
+    passed.arguments !== entity.signature.arguments || passed.results !== entity.signature.results;
+  const named = { prototype, count: type.parameters.length };
+  if (prototype.origin === "Inferred") {
+    const binding = signatures.complete(type, shape, "compiler");
+    return typeof binding === "string" ? plain() : { binding, named, trust: "none" };
+  }
+  const lay = (trust: Trust): Binding | string => {
+    const binding =
+      isWidened && type.convention === undefined
+        ? signatures.complete(type, shape, trust)
+        : signatures.bind(type, shape, trust);
+    // A definition can name what it reads only as a parameter, never as a part of `...`.
+    const unnamed =
+      typeof binding === "object" ? binding.extras.find(({ index }) => index !== undefined) : undefined;
+    return unnamed?.index !== undefined && "entry" in entity
+      ? `it has no parameter for ${shape.arguments[unnamed.index]}`
+      : binding;
+  };
+  const places = placesOf(prototype, table.alignments);
+  const isSure = places !== undefined && isSpelledTruly(places, declared, signatures);
+  const trust = prototype.origin !== "User" && isSure ? "compiler" : isExact ? "none" : "user";
+  const binding = lay(trust);
+  if (typeof binding === "object" && (isSure || usesAllParameters(binding, signatures)))
+    return { binding, named, trust };
+  if (places === undefined ? type.convention !== undefined : !isSure)
+    return fitStart(prototype, type, shape, signatures) ?? plain();
+  // A variadic function may read its unnamed arguments straight from the stack.
+  const readsUnnamed =
+    type.isVariadic &&
+    shape.arguments.some(
+      (label) => typeof binding === "string" && label.startsWith("stack") && binding.endsWith(label),
+    );
+  if (isWidened || readsUnnamed) return plain();
+  const lenient = trust === "none" ? lay("user") : binding;
+  return plain(typeof lenient === "string" ? lenient : undefined);
+}
+
+/** Whether all compilers give it these places, and gcc gives the same to the types as the header spells them. */
+function isSpelledTruly(places: PlaceAssignment, type: FunctionType, { passings }: Signatures): boolean {
+  return (
+    !places.isDisputed &&
+    JSON.stringify(places) === JSON.stringify({ ...passings.of(type), isDisputed: false })
+  );
+}
+
+/**
+ * A prototype that leaves a parameter without a place may fit only by chance, with its names on other values.
+ * Before `...`, so may one that takes a place more than the code does, as the unnamed arguments would start later.
+ */
+function usesAllParameters({ type, parameters }: Binding, { passings }: Signatures): boolean {
+  return passings
+    .of(type)
+    .arguments.every(
+      ({ length }, position) =>
+        parameters[position].length >= (type.isVariadic ? length : Math.min(length, 1)),
+    );
+}
+
+/** The parameters before the first whose passing is in doubt keep their names and types. */
+function fitStart(
+  prototype: CABIFunctionDefinition,
+  type: FunctionType,
+  shape: CallShape,
+  signatures: Signatures,
+): Fit | undefined {
+  if (type.convention !== undefined || shape.fixed >= 0) return undefined;
+  // A result that may go in memory may move every argument.
+  if (type.result.resolved.kind === "record") return undefined;
+  const count = type.parameters.findIndex(({ resolved, size }) => resolved.kind === "record" || size > 8);
+  if (count <= 0) return undefined;
+  const binding = signatures.complete(
+    new FunctionType(type.result, type.parameters.slice(0, count), false),
+    shape,
+    "none",
+  );
+  return typeof binding === "string" ? undefined : { binding, named: { prototype, count }, trust: "none" };
+}

@@ -1,0 +1,44 @@
+import { allTypes, printHeader } from "../c/header/index.ts";
+import { symbolLabel } from "../c/names/index.ts";
+import { BODY_PRELUDE } from "../c/tree/prelude.ts";
+import type { TypeTable } from "../c/tree/type-table.ts";
+import type { DecompiledFunction, Helper, Reference } from "./index.ts";
+
+/** The helpers that these functions need, each once, the types first. */
+export function helpersOf(functions: readonly Pick<DecompiledFunction, "helpers">[]): Helper[] {
+  const helpers = new Map(
+    functions.flatMap((fn) => fn.helpers.map((helper) => [helper.name, helper] as const)),
+  );
+  return [...helpers.values()].sort((a, b) => Number(b.kind === "type") - Number(a.kind === "type"));
+}
+
+/** All that these functions name outside themselves, each once. */
+export function referencesOf(functions: readonly Pick<DecompiledFunction, "references">[]): Reference[] {
+  const references = new Map<string, Reference>();
+  for (const fn of functions)
+    for (const reference of fn.references) references.set(reference.identifier, reference);
+  return [...references.values()].sort((a, b) => (a.address ?? -1) - (b.address ?? -1));
+}
+
+function declare({ declaration, identifier, importName, copiedName }: Reference): string {
+  return `${declaration}${symbolLabel(identifier, importName ?? copiedName)};\n`;
+}
+
+/** What must stand before these functions for them to compile: types, helpers and declarations. */
+export function printPreamble(table: TypeTable, functions: readonly DecompiledFunction[]): string {
+  const references = referencesOf(functions);
+  const isFunction = ({ kind }: Reference): boolean => kind === "function" || kind === "imported-function";
+  const sections = [
+    printHeader(table, { entities: allTypes(table), isForCode: true }).text,
+    BODY_PRELUDE,
+    helpersOf(functions)
+      .map(({ text }) => `${text}\n`)
+      .join(""),
+    references
+      .filter((reference) => !isFunction(reference))
+      .map((reference) => `extern ${reference.isThreadLocal ? "_Thread_local " : ""}${declare(reference)}`)
+      .join(""),
+    references.filter(isFunction).map(declare).join(""),
+  ];
+  return sections.filter((section) => section !== "").join("\n");
+}

@@ -1,0 +1,104 @@
+/** What the report carries, as JSON, from the code that writes it to the page that shows it. */
+import type { SpanKind } from "../../c/tree/markup.ts";
+import type { RecordShape } from "../../draw/byte-map/shape.ts";
+
+const STYLES = [
+  "keyword",
+  "literal",
+  "comment",
+  "function",
+  "global",
+  "local",
+  "type",
+  "field",
+] as const satisfies readonly SpanKind[];
+
+/** What a piece of C does with the thing that it names. An `update` both reads and writes. */
+export const ROLES = ["write", "update", "read", "call", "address", "mention", "declaration"] as const;
+export type Role = (typeof ROLES)[number];
+
+/** The position of an entity; or the number of entities plus the ID of a member. */
+export type Target = number;
+export const NO_TARGET: Target = -1;
+
+export interface Mark {
+  readonly start: number;
+  readonly end: number;
+  readonly style: SpanKind;
+  readonly role: Role;
+  readonly target: Target;
+}
+
+export interface Code {
+  readonly text: string;
+  /** As `packMarks` gives them. */
+  readonly marks: readonly number[];
+  /** For each line, its address less the function's; null where it has none. */
+  readonly offsets?: readonly (number | null)[];
+}
+
+export type EntityKind = "function" | "import" | "variable" | "struct" | "union" | "enum" | "typedef";
+
+export interface Entity extends Code {
+  readonly kind: EntityKind;
+  /** As the C spells it. Distinct within its kind. */
+  readonly identifier: string;
+  /** As the model spells it, made printable. */
+  readonly name: string;
+  /** As in `0x9000`. */
+  readonly address?: string | undefined;
+  readonly size: number;
+  /** For a struct or a union, or a typedef of one, the position of its shape. */
+  readonly shape?: number | undefined;
+  /** Where it comes from, and anything else that the reader should know. */
+  readonly notes: readonly string[];
+}
+
+export interface Report {
+  readonly name: string;
+  readonly facts: readonly (readonly [label: string, value: string])[];
+  /** Why there is no C, if there is none. */
+  readonly notice: string | undefined;
+  /** The structs and unions come first, each at the position of its shape. */
+  readonly entities: readonly Entity[];
+  readonly shapes: readonly RecordShape[];
+  /** The members that are really a base class's, each with the target that stands for it. */
+  readonly inherited: readonly (readonly [id: number, target: Target])[];
+}
+
+const MARK_LENGTH = 4;
+
+/** Small, repetitive numbers, which compress well and parse quickly. */
+export function packMarks(marks: readonly Mark[]): number[] {
+  const packed: number[] = [];
+  let done = 0;
+  for (const { start, end, style, role, target } of marks) {
+    packed.push(
+      start - done,
+      end - start,
+      ROLES.indexOf(role) * STYLES.length + STYLES.indexOf(style),
+      target,
+    );
+    done = end;
+  }
+  return packed;
+}
+
+export function unpackMarks({ marks }: Code): Mark[] {
+  const unpacked: Mark[] = [];
+  for (let at = 0, end = 0; at < marks.length; at += MARK_LENGTH) {
+    const start = end + marks[at];
+    end = start + marks[at + 1];
+    const [style, role] = [
+      STYLES[marks[at + 2] % STYLES.length],
+      ROLES[Math.floor(marks[at + 2] / STYLES.length)],
+    ];
+    unpacked.push({ start, end, style, role, target: marks[at + 3] });
+  }
+  return unpacked;
+}
+
+export function forEachTarget({ marks }: Code, found: (target: Target) => void): void {
+  for (let at = MARK_LENGTH - 1; at < marks.length; at += MARK_LENGTH)
+    if (marks[at] !== NO_TARGET) found(marks[at]);
+}

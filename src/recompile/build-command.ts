@@ -1,0 +1,49 @@
+import type { ElfFile } from "../binary/elf/elf-file.ts";
+import { isExecutable } from "./linkage.ts";
+import { plainName, refusal } from "./refusal.ts";
+
+export interface BuildNeeds {
+  readonly hasExports: boolean;
+  /** The compiler may call the maths library for what was one instruction. */
+  readonly usesMaths: boolean;
+  /** Whether it has an atomic operation on 16 bytes. */
+  readonly swapsPairs: boolean;
+  /** The size of the widest vector that a call passes in a register. */
+  readonly vectorSize: number;
+}
+
+/**
+ * Each call of a library function stays one, a square root stays an instruction, and floats are not folded where the
+ * rounding mode or the sign of a NaN would show it.
+ */
+const AS_WRITTEN = "-fno-builtin -fno-math-errno -frounding-math -fsignaling-nans";
+
+/** The shell command that builds `out.c` into `out`. */
+export function buildCommand(
+  elf: ElfFile,
+  { hasExports, usesMaths, swapsPairs, vectorSize }: BuildNeeds,
+): string {
+  const words = [`gcc -O1 -fno-strict-aliasing -fwrapv ${AS_WRITTEN} -w out.c -o out`];
+  if (vectorSize > 16) words.push(vectorSize > 32 ? "-mavx512f" : "-mavx", "-mno-vzeroupper");
+  if (swapsPairs) words.push("-mcx16");
+  if (!isExecutable(elf)) words.push("-shared -fPIC");
+  else if (hasExports) words.push("-rdynamic");
+  if (elf.soname !== undefined) words.push(`-Wl,-soname,${plainName(elf, elf.soname, "library")}`);
+  for (const path of elf.searchPaths) {
+    if (!/^[\w./$+{}-]+$/.test(path))
+      throw refusal(elf, [`the library path ${JSON.stringify(path)} cannot be written safely`]);
+    words.push(`-Wl,-rpath,'${path}'${path.startsWith("/") ? ` -L'${path}'` : ""}`);
+  }
+  const libraries = elf.neededLibraries.filter((name) => !/^(libc\.so\.6|ld-linux.*)$/.test(name));
+  // Without it, the linker drops a C library that only a weak symbol uses, and then misses its versions.
+  if (libraries.length > 0 || (!isExecutable(elf) && elf.neededLibraries.includes("libc.so.6")))
+    words.push("-Wl,--no-as-needed");
+  for (const name of libraries) words.push(`-l:${plainName(elf, name, "library")}`);
+  if (usesMaths) words.push("-lm");
+
+  const versions = elf.versions.filter(({ library }) => library === undefined);
+  if (versions.length === 0) return words.join(" ");
+  // The linker takes version names only from a script.
+  const script = versions.map(({ name }) => `${plainName(elf, name, "version")} {};`).join(" ");
+  return `echo '${script}' | ${words.join(" ")} -Wl,--version-script=/dev/stdin`;
+}

@@ -1,0 +1,292 @@
+// A whole binary as one C file. Its functions are the decompiler's. Its data is one object that mirrors the
+// address space, and each variable is a macro for a place in that.
+import type { Binary } from "../../generated/typescript/model.ts";
+import { parsePlace } from "../abi/place.ts";
+import type { ElfFile, ElfRelocation, ElfSymbol } from "../binary/elf/elf-file.ts";
+import { allTypes, printHeader } from "../c/header/index.ts";
+import { BODY_PRELUDE, typePrelude } from "../c/tree/prelude.ts";
+import type { Reference } from "../decompile/index.ts";
+import { Symbols } from "../decompile/model/symbols.ts";
+import { helpersOf, referencesOf } from "../decompile/preamble.ts";
+import type { Program } from "../machine/program.ts";
+import { type Address, formatAddress } from "../support/address.ts";
+import { present } from "../support/errors.ts";
+import { type Body, textWithNames } from "./bodies.ts";
+import { buildCommand } from "./build-command.ts";
+import { dataRanges, defineImage } from "./image.ts";
+import { isExecutable, Linkage, ownLabel } from "./linkage.ts";
+import { defineProtector, PAGE, PROTECTOR } from "./protection.ts";
+import { refusal } from "./refusal.ts";
+import { findMain, startUpLists } from "./start-up.ts";
+
+/** The image is stored whole in the new binary, its zeros too. */
+const MAX_IMAGE_BYTES = 1 << 30;
+
+const SETTINGS = `/* Types here only spell the code, and may be wrong: the compiler must draw no conclusions from them. */
+#pragma GCC optimize("no-strict-aliasing", "wrapv", "wrapv-pointer", "no-delete-null-pointer-checks")
+#pragma GCC optimize("no-aggressive-loop-optimizations", "fp-contract=off", "optimize-sibling-calls")
+`;
+const BYTE_AS_BOOL = "#undef bool\n#define bool unsigned char\n";
+const ADDRESS_MACROS = `#define osteon_at(address) ((char *)&osteon_image + (address))
+#define text_at(address, text) osteon_at(address)
+`;
+
+/** Throws unless the binary is of a kind that can be recompiled. It is cheap, so call it before decompiling. */
+export function requireRecompilable(elf: ElfFile): void {
+  const reasons: string[] = [];
+  if (elf.architecture !== "x86_64") reasons.push(`${elf.architecture} code cannot be lifted`);
+  else if (!elf.isPositionIndependent)
+    reasons.push("it is not position-independent, so its addresses cannot be told from its numbers");
+  else if (elf.neededLibraries.length === 0 && elf.entry !== undefined && elf.dynamicSymbols.length <= 1)
+    reasons.push("it is statically linked");
+  else if (imageEnd(elf) > MAX_IMAGE_BYTES)
+    reasons.push(`it maps more than ${MAX_IMAGE_BYTES >> 30} GiB of memory`);
+  const hasResolver =
+    elf.relocations.some(({ kind }) => kind === "irelative") ||
+    elf.dynamicSymbols.some(({ type, isDefined }) => type === "ifunc" && isDefined);
+  if (hasResolver) reasons.push("it chooses functions as it loads (IFUNC)");
+  if (reasons.length > 0) throw refusal(elf, reasons);
+}
+
+function imageEnd({ segments }: ElfFile): Address {
+  const last = segments[segments.length - 1];
+  return last.address + last.memorySize;
+}
+
+/** The C file, given the body of every function. Throws if it would not behave as the binary does. */
+export function printRecompilable(program: Program, bodies: readonly Body[]): string {
+  return new Recompilation(program.cautious, bodies).print();
+}
+
+class Recompilation {
+  private readonly elf: ElfFile;
+  private readonly symbols: Symbols;
+  private readonly linkage: Linkage;
+  private readonly bodies: ReadonlyMap<Address, Body>;
+  /** The functions that something other than a function's text refers to. */
+  private readonly roots = new Set<Reference>();
+  /** The labels that the assembler must see, even if the compiler finds no use. */
+  private readonly exported = new Set<Address>();
+
+  constructor(
+    private readonly program: Program,
+    bodies: readonly Body[],
+  ) {
+    this.elf = program.elf;
+    this.symbols = Symbols.of(program);
+    this.linkage = new Linkage(program.elf);
+    this.bodies = new Map(bodies.map((body) => [present(body.self.address), body]));
+  }
+
+  print(): string {
+    const { elf, linkage } = this;
+    const { table } = this.symbols;
+    for (const symbol of linkage.exports) linkage.define(symbol, this.labelOf(symbol));
+    if (isExecutable(elf) && !linkage.exports.some(({ name }) => name === "main"))
+      linkage.defineMain(this.functionLabel(findMain(this.program)));
+    const data = [this.memory(), this.threadMemory(), this.startUp()];
+    const bodies = this.neededBodies();
+    const references = referencesOf([
+      ...bodies,
+      { references: [...this.roots, ...bodies.map(({ self }) => self)] },
+    ]);
+    const helpers = helpersOf(bodies)
+      .map(({ text }) => `${text}\n`)
+      .join("");
+    const types = printHeader(table, { entities: allTypes(table), bare: true, isForCode: true }).text;
+    const prelude = [SETTINGS, typePrelude(table.model) + BYTE_AS_BOOL, types, BODY_PRELUDE, helpers].join(
+      "\n",
+    );
+
+    const variables = references.filter((reference) => !isFunction(reference));
+    const renamed = namesForMacros(variables, prelude);
+    const macros = variables.map((variable) => this.defineVariable(variable, renamed)).join("");
+    const functions = references
+      .filter(isFunction)
+      .map((reference) => this.declareFunction(reference))
+      .join("");
+    const texts = bodies.map((body) => textWithNames(body, renamed));
+    const usesMaths = [helpers, ...texts].some((text) =>
+      /__builtin_(sqrt|floor|ceil|trunc|rint|fma)/.test(text),
+    );
+    const command = buildCommand(elf, {
+      hasExports: linkage.exports.length > 0,
+      usesMaths,
+      swapsPairs: helpers.includes("compare_and_swap((__int128 *)"),
+      vectorSize: widestPlace(this.program.model),
+    });
+    const sections = [
+      `/* Recompilable C, written by Osteon. Save it as out.c, and build it with:\n *   ${command}\n */\n`,
+      prelude,
+      functions,
+      linkage.dataDeclarations(),
+      ADDRESS_MACROS,
+      ...data,
+      linkage.assemblerStatements(),
+      macros,
+      ...texts,
+    ];
+    return sections.filter((section) => section !== "").join("\n");
+  }
+
+  /** The functions that can run, in address order. Throws if any of them has a problem. */
+  private neededBodies(): Body[] {
+    const needed = new Set<Body>();
+    const reach = (references: Iterable<Reference>) => {
+      for (const { kind, address } of references)
+        if (kind === "function") needed.add(present(this.bodies.get(present(address)), "a function's body"));
+    };
+    reach(this.roots);
+    for (const body of needed) reach(body.references);
+    const bodies = [...this.bodies.values()].filter((body) => needed.has(body));
+    const problems = bodies.flatMap(({ self, problem }) => (problem ? `${self.identifier}: ${problem}` : []));
+    if (problems.length > 0) throw refusal(this.elf, problems);
+    return bodies;
+  }
+
+  /** The function at an address that the loader or other binaries use. */
+  private root(address: Address): Reference {
+    const callee = this.program.calleeAt(address);
+    if (callee === undefined)
+      throw refusal(this.elf, [`the model has no function at ${formatAddress(address)}`]);
+    const { reference } = this.symbols.function(callee.entity);
+    this.roots.add(reference);
+    return reference;
+  }
+
+  private functionLabel(address: Address): string {
+    this.exported.add(address);
+    const reference = this.root(address);
+    return this.linkage.symbolReplacing(address) ?? labelOfFunction(reference);
+  }
+
+  private labelOf({ type, address }: ElfSymbol): string {
+    if (type === "tls") return `${ownLabel("osteon_thread")} + ${address}`;
+    const isCode = type === "function" || this.program.functionAt(address) !== undefined;
+    return isCode ? this.functionLabel(address) : `${ownLabel("osteon_image")} + ${formatAddress(address)}`;
+  }
+
+  private declareFunction(reference: Reference): string {
+    const { declaration, importName, address } = reference;
+    if (importName !== undefined) return `${declaration}${this.linkage.importSuffix(importName)};\n`;
+    const symbol = this.linkage.symbolReplacing(present(address));
+    if (symbol !== undefined) return `${declaration} __asm__("${symbol}");\n`;
+    // Seeing into a callee, the compiler could drop a call whose only effect is a fault.
+    const attribute = ` __attribute__((${this.exported.has(present(address)) ? "used, " : ""}noipa))`;
+    return `static ${declaration} __asm__("${labelOfFunction(reference)}")${attribute};\n`;
+  }
+
+  /** The declaration only lends the macro its type. */
+  private defineVariable(variable: Reference, renamed: ReadonlyMap<string, string>): string {
+    const { identifier, importName, address, isThreadLocal } = variable;
+    let place: string;
+    if (importName !== undefined) place = this.linkage.dataOf(importName, 0, isThreadLocal);
+    else if (isThreadLocal)
+      place = `((char *)&osteon_thread + ${present(address) - (this.elf.tls?.address ?? 0)})`;
+    else place = this.dataAt(present(address));
+    const macro = `#define ${renamed.get(identifier) ?? identifier} (*(__typeof__(&${identifier}))${place})`;
+    return `extern ${variable.declaration};\n${macro}\n`;
+  }
+
+  private dataAt(address: Address): string {
+    const spelled = address < 0 ? `-${formatAddress(-address)}` : formatAddress(address);
+    return this.linkage.movableAt(address) ?? `osteon_at(${spelled})`;
+  }
+
+  private spellPointer({ address, kind, type }: ElfRelocation): string | undefined {
+    const { program } = this;
+    const pointer = program.relocatedPointerAt(address);
+    if (pointer === undefined) {
+      if (kind !== "other") return undefined;
+      throw refusal(this.elf, [`the relocation at ${formatAddress(address)} has the unusual type ${type}`]);
+    }
+    if (pointer.importName === undefined)
+      return program.calleeAt(pointer.address)
+        ? this.root(pointer.address).identifier
+        : this.dataAt(pointer.address);
+    const imported = program.model.importedDynamicFunctions.get(pointer.importName);
+    if (imported === undefined) return this.linkage.dataOf(pointer.importName, pointer.offset, false);
+    const { reference } = this.symbols.function(imported);
+    this.roots.add(reference);
+    return pointer.offset === 0
+      ? reference.identifier
+      : `(char *)${reference.identifier} + ${pointer.offset}`;
+  }
+
+  private memory(): string {
+    const { elf } = this;
+    const alignment = elf.sections.reduce((most, section) => Math.max(most, section.alignment), PAGE);
+    return defineImage(elf, {
+      name: "osteon_image",
+      storage: "static",
+      start: 0,
+      end: imageEnd(elf),
+      alignment,
+      contents: dataRanges(elf),
+      spellPointer: (relocation) => this.spellPointer(relocation),
+    });
+  }
+
+  private threadMemory(): string {
+    const { tls } = this.elf;
+    if (tls === undefined || tls.memorySize === 0) return "";
+    return defineImage(this.elf, {
+      name: "osteon_thread",
+      storage: "static __thread",
+      start: tls.address,
+      end: tls.address + tls.memorySize,
+      alignment: Math.max(1, tls.alignment),
+      contents: [{ start: tls.address, end: tls.address + tls.fileSize }],
+      spellPointer: (relocation) => this.spellPointer(relocation),
+    });
+  }
+
+  private startUp(): string {
+    const copier = this.linkage.copier();
+    const lists = [...startUpLists(this.elf)].map(([section, entries]) => {
+      const names = entries.map((entry) => this.root(entry).identifier);
+      if (copier !== undefined && section === "preinit_array") names.unshift("osteon_copy");
+      if (section === "init_array") names.unshift(PROTECTOR);
+      const attributes = `__attribute__((used, aligned(8), section(".${section}")))`;
+      return names.length === 0
+        ? ""
+        : `static void *osteon_${section}[] __asm__("${ownLabel(`osteon_${section}`)}") ${attributes} = { ${names.join(", ")} };\n`;
+    });
+    return (copier === undefined ? "" : `${copier}\n`) + defineProtector(this.elf) + lists.join("");
+  }
+}
+
+function widestPlace({ functions, importedDynamicFunctions }: Binary): number {
+  const callees = [
+    ...functions,
+    ...importedDynamicFunctions,
+    ...functions.flatMap((fn) => [...fn.callSites]),
+  ];
+  const places = new Set(
+    callees.flatMap(({ signature }) => [
+      ...signature.arguments,
+      ...signature.results,
+      ...signature.cautiousArguments,
+      ...signature.cautiousResults,
+    ]),
+  );
+  return Math.max(0, ...Array.from(places, (place) => parsePlace(place)?.size ?? 0));
+}
+
+function isFunction({ kind }: Reference): boolean {
+  return kind === "function" || kind === "imported-function";
+}
+
+function labelOfFunction({ identifier }: Reference): string {
+  return ownLabel(identifier);
+}
+
+/** Those that a function's own structs and types may have. */
+const ATTRIBUTE_WORDS = "aligned packed vector_size may_alias";
+
+/** A macro would also replace a field or a tag of its name, so such variables go by another. */
+function namesForMacros(variables: readonly Reference[], prelude: string): Map<string, string> {
+  const taken = new Set(`${prelude} ${ATTRIBUTE_WORDS}`.match(/\w+/g));
+  const clashing = variables.filter(({ identifier }) => taken.has(identifier));
+  return new Map(clashing.map(({ identifier }) => [identifier, `osteon_${identifier}_global`]));
+}

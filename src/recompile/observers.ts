@@ -1,0 +1,32 @@
+// What can observe a binary as it runs, and so how cautious its C must be.
+import type { Caution } from "../machine/caution.ts";
+import type { Program } from "../machine/program.ts";
+import type { Body } from "./bodies.ts";
+import { usesFloatEnvironment } from "./intrinsics.ts";
+import { isExecutable } from "./linkage.ts";
+
+/** The libraries whose functions have known attributes. Any other may start a thread or catch a signal. */
+const KNOWN_LIBRARY = /^(lib(c|m|dl|rt|pthread)\.so\.\d+|ld-linux.*)$/;
+
+/** The bodies of all functions. If one turns out to use the floating-point environment, all must be made again. */
+export function cautiousBodies(program: Program, decompileAll: (caution: Caution) => Body[]): Body[] {
+  const caution = cautionFor(program);
+  const bodies = decompileAll(caution);
+  const isEnough =
+    caution.usesFloatEnvironment || !bodies.some(({ helpers }) => helpers.some(usesFloatEnvironment));
+  return isEnough ? bodies : decompileAll({ ...caution, usesFloatEnvironment: true });
+}
+
+/** As its imports show. */
+function cautionFor(program: Program): Caution {
+  const { elf } = program;
+  const isLibrary = !isExecutable(elf);
+  return {
+    isLibrary,
+    sharesMemory:
+      isLibrary ||
+      !elf.neededLibraries.every((name) => KNOWN_LIBRARY.test(name)) ||
+      program.hasFunctionThat("SharesMemory"),
+    usesFloatEnvironment: program.usesFloatEnvironment,
+  };
+}

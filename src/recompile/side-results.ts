@@ -1,0 +1,78 @@
+// The macros through which C sets and reads result registers that its own types cannot reach.
+import { PART_SIZE, type Place } from "../abi/place.ts";
+import type { SideTransfer } from "../machine/side-results.ts";
+
+/** One register, as a C variable that lives in it. */
+class Holder {
+  readonly name: string;
+  readonly type: string;
+  readonly constraint: string;
+  /** How many values of the IR it holds. */
+  readonly partCount: number;
+
+  constructor(private readonly place: Place) {
+    const { register = "", size } = place;
+    const isVector = register.startsWith("xmm");
+    const float =
+      size === 4 ? "float" : size === 8 ? "double" : `double __attribute__((vector_size(${size})))`;
+    this.name = `osteon_${register}`;
+    this.type = isVector ? float : `uint${size * 8}_t`;
+    this.constraint = isVector ? "x" : "r";
+    this.partCount = Math.ceil(size / PART_SIZE);
+  }
+
+  get declaration(): string {
+    return `register ${this.type} ${this.name} __asm__("${this.place.register}")`;
+  }
+
+  fromParts(parts: readonly string[]): string {
+    return this.isWhole ? parts[0] : `((${this.union}){ .parts = { ${parts.join(", ")} } }).whole`;
+  }
+
+  parts(whole: string): string[] {
+    if (this.isWhole) return [whole];
+    return Array.from(
+      { length: this.partCount },
+      (_, part) => `((${this.union}){ ${whole} }).parts[${part}]`,
+    );
+  }
+
+  private get isWhole(): boolean {
+    return this.place.size < PART_SIZE;
+  }
+
+  private get union(): string {
+    return `union { ${this.type} whole; uint128_t parts[${this.partCount}]; }`;
+  }
+}
+
+/** The parameters of the macro, and its body. Values are copied, as other code may run only once no register is held. */
+export function sideTransferMacro(
+  direction: SideTransfer,
+  places: readonly Place[],
+): [string, (call: string) => string] {
+  const holders = places.map((place) => new Holder(place));
+  const each = (spell: (holder: Holder) => string, separator = " ") => holders.map(spell).join(separator);
+  const parametersOf = ({ name, partCount }: Holder) =>
+    Array.from({ length: partCount }, (_, part) => `${name}_${part}`);
+  if (direction === "give") {
+    const copies = each(
+      (holder) => `${holder.type} ${holder.name}_copy = ${holder.fromParts(parametersOf(holder))};`,
+    );
+    const held = each(({ declaration, name }) => `${declaration} = ${name}_copy;`);
+    const inputs = each(({ constraint, name }) => `"${constraint}"(${name})`, ", ");
+    return [
+      holders.flatMap(parametersOf).join(", "),
+      () => `({ ${copies} ${held} __asm__ volatile("" : : ${inputs} : "memory"); })`,
+    ];
+  }
+  const held = each(({ declaration }) => `${declaration};`);
+  const outputs = each(({ constraint, name }) => `"=${constraint}"(${name})`, ", ");
+  const copies = each(({ type, name }) => `${type} ${name}_copy = ${name};`);
+  const parts = holders.flatMap((holder) => holder.parts(`${holder.name}_copy`)).join(", ");
+  return [
+    "",
+    (call) =>
+      `({ ${held} __asm__ volatile("" : ${outputs} : : "memory"); ${copies} (__typeof__(${call})){ ${parts} }; })`,
+  ];
+}

@@ -1,0 +1,151 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { ElfFile } from "../../src/binary/elf/elf-file.ts";
+import { coldPartsOf } from "../../src/binary/elf/function-symbols.ts";
+import { fixture, functionNamed, importFile, show, withoutSectionHeaders } from "../debug/support.ts";
+import { compile, run, scratch } from "../support/programs.ts";
+
+const LIBRARY = `
+extern int outside(int), outside_data[];
+__thread int per_thread = 1;
+static int own[80], *pointers[] = { ${Array.from({ length: 80 }, (_, index) => (index % 7 ? `own + ${index}` : 0))} };
+int *into_import = outside_data + 3;
+int **table(void) { return pointers; }
+__attribute__((visibility("protected"), weak)) int call(int x) { return outside(x) + per_thread; }
+__attribute__((constructor)) static void set_up(void) { own[0] = outside(0); }`;
+const BARE = ["-shared", "-fPIC", "-nostdlib", "-fuse-ld=lld", "-fasynchronous-unwind-tables", "-O1"];
+const open = (path) => new ElfFile(readFileSync(path), path);
+const hexColumn = (text, pattern) => [...text.matchAll(pattern)].map(([, hex]) => Number.parseInt(hex, 16));
+
+describe.each([
+  ["x86_64", "gcc", ["-shared", "-fPIC"]],
+  [
+    "x86_64",
+    "gcc",
+    ["-shared", "-fPIC", "-Wl,-z,pack-relative-relocs,--hash-style=sysv", "-fcf-protection", "-Wl,-z,ibtplt"],
+  ],
+  ["x86", "gcc", ["-m32", "-shared", "-fPIC"]],
+  ["aarch64", "clang", ["--target=aarch64_be-linux-gnu", ...BARE, "-Wl,--pack-dyn-relocs=relr"]],
+  ["arm", "clang", ["--target=armv7-linux-gnueabihf", "-mthumb", ...BARE]],
+  ["ppc", "clang", ["--target=powerpc-linux-gnu", ...BARE]],
+  ["ppc64", "clang", ["--target=powerpc64le-linux-gnu", ...BARE]],
+  ["mips64", "clang", ["--target=mips64el-linux-gnuabi64", ...BARE]],
+  ["riscv64", "clang", ["--target=riscv64-linux-gnu", "-mno-relax", ...BARE]],
+])("%s from %s %j", (architecture, compiler, flags) => {
+  const path = compile(LIBRARY, { compiler, flags });
+  const { elf, model, warnings } = importFile(path);
+
+  test("symbols, relocations and unwind entries are readelf's", () => {
+    expect([elf.architecture, warnings]).toEqual([architecture, []]);
+    const symbols = run("readelf", ["-W", "--dyn-syms", path]).matchAll(
+      /^ *\d+: (\w+) +(\d+) .*? (UND|ABS|\d+) (\w+)(?:@+(\S+).*)?$/gm,
+    );
+    expect(
+      elf.dynamicSymbols
+        .filter(({ name }) => name)
+        .map((each) => [each.address, each.size, each.isDefined, each.name, each.version?.name]),
+    ).toEqual(
+      [...symbols]
+        .filter(([line]) => !/SECTION/.test(line))
+        .map(([, value, size, section, name, version]) => [
+          Number.parseInt(value, 16),
+          Number(size),
+          section !== "UND",
+          name,
+          version,
+        ]),
+    );
+    const places = hexColumn(run("readelf", ["-rW", path]), /^([0-9a-f]{8,})\b/gm);
+    expect(elf.relocations.map(({ address }) => address)).toEqual(places.sort((a, b) => a - b));
+    const starts = hexColumn(run("readelf", ["-wf", path]), /FDE .* pc=(\w+)/g);
+    expect(elf.frames.map(({ start }) => start)).toEqual(starts.sort((a, b) => a - b));
+  });
+
+  test("pointers are relocated, and functions and imports reach the model", () => {
+    const symbol = (name) => elf.symbols.find((each) => each.name === name);
+    expect(elf.pointerAt(symbol("pointers").address + 2 * elf.pointerSize)).toBe(symbol("own").address + 8);
+    expect(elf.relocationAt(symbol("into_import").address)).toMatchObject({
+      addend: 12,
+      symbol: { name: "outside_data" },
+    });
+    expect(elf.initArray).toContain(symbol("set_up").address);
+    expect(symbol("call")).toMatchObject({ binding: "weak", visibility: "protected" });
+    expect([...functionNamed(model, "call").exportedNames]).toEqual(["call"]);
+    expect(functionNamed(model, "call").entry.endsWith("thumb")).toBe(architecture === "arm");
+    expect(model.globalVariables.find(({ name }) => name === "per_thread").isThreadLocal).toBe(true);
+    expect(model.importedVariables.get("outside_data").relocations.at(0).addend).toBe(12n);
+  });
+
+  test("section headers are not needed", () => {
+    const bare = importFile(path, { bytes: withoutSectionHeaders(readFileSync(path)) });
+    for (const table of ["dynamicSymbols", "relocations", "frames", "initArray"])
+      expect(bare.elf[table]).toEqual(elf[table]);
+    expect(bare.model.functions.filter(({ entry }) => !model.functions.has(entry))).toEqual([]);
+  });
+});
+
+test("defined versions, hidden versions and indirect functions", () => {
+  const folder = scratch({ "versions.map": "V1 { global: pick; f; }; V2 { global: f; } V1;" });
+  const source = `
+    __attribute__((symver("f@V1"))) int old(void) { return 1; }
+    __attribute__((symver("f@@V2"))) int new(void) { return 2; }
+    static void *choose(void) { return new; }
+    int pick(void) __attribute__((ifunc("choose")));`;
+  const flags = [
+    "-shared",
+    "-fPIC",
+    `-Wl,--version-script=${join(folder, "versions.map")},-soname,libv.so.1`,
+  ];
+  const elf = open(compile(source, { flags }));
+  expect(elf.soname).toBe("libv.so.1");
+  expect(elf.versions).toContainEqual({ name: "V2", library: undefined, parents: ["V1"] });
+  const versions = elf.dynamicSymbols
+    .filter(({ name }) => name === "f")
+    .map((each) => [each.version.name, each.isHiddenVersion]);
+  expect(versions.sort()).toEqual([
+    ["V1", true],
+    ["V2", false],
+  ]);
+  expect(elf.dynamicSymbols.find(({ name }) => name === "pick").type).toBe("ifunc");
+});
+
+test.each(["enable", "disable"])("library search paths, with --%s-new-dtags", (choice) => {
+  const flags = [`-Wl,--${choice}-new-dtags,-rpath,/opt/lib:$ORIGIN`];
+  expect(open(compile("int main(void) {}", { flags })).searchPaths).toEqual(["/opt/lib", "$ORIGIN"]);
+});
+
+test("a static executable has its resolvers' relocations, and its C library's attributes", () => {
+  const { elf, model } = importFile(compile("int main(void) { return 0; }", { flags: ["-static"] }));
+  expect(new Set(elf.relocations.map(({ kind }) => kind))).toEqual(new Set(["irelative"]));
+  expect([...functionNamed(model, "abort").attributes]).toEqual(["NoReturn"]);
+  expect([...functionNamed(model, "_setjmp").attributes]).toEqual(["ReturnsTwice"]);
+});
+
+test("landing pads and cold parts belong to their function", () => {
+  const path = compile(fixture("classes.cc"), { compiler: "g++", flags: ["-O2"] });
+  const { elf, model } = importFile(path);
+  const addressOf = (name) => elf.symbols.find((each) => each.name === name).address;
+  const main = elf.frameAt(addressOf("main"));
+  const [site, ...others] = elf.callSites(main).filter(({ landingPad }) => landingPad);
+  expect([others, site.catches, elf.frameAt(site.landingPad)]).toEqual([[], true, main]);
+  const listing = run("objdump", ["-d", `--start-address=${site.start}`, `--stop-address=${site.end}`, path]);
+  expect(listing).toContain("<_Z4faili>");
+  expect(coldPartsOf(elf.symbols).get(addressOf("main.cold"))).toBe(main.start);
+  expect([main.startsMidFrame, elf.frameAt(addressOf("main.cold")).startsMidFrame]).toEqual([false, true]);
+  expect(model.functionAt(addressOf("main.cold"))).toBeUndefined();
+});
+
+test.each(["ffffffff80000000", "9800000000000000"])("addresses from 0x%s are exact", (base) => {
+  const source = "char pad = 1; char odd = 2; char _start(int x) { return odd + x; }";
+  const path = compile(source, {
+    flags: ["-g", "-fPIE", "-static", "-nostdlib", "-fuse-ld=lld", `-Wl,--image-base=0x${base}`],
+  });
+  const { model } = importFile(path);
+  const addressOf = (name) => new RegExp(`(\\w+) . ${name}\\n`).exec(run("nm", [path]))[1];
+  expect(show(model.globalVariables.get(`0x${addressOf("odd")}:Generic64`).type)).toBe("Char1");
+  expect(model.entryPoint).toBe(`0x${addressOf("_start")}:Code_x86_64`);
+  expect(model.functions.map(({ entry, prototype }) => [entry, show(prototype)])).toEqual([
+    [model.entryPoint, "(x: Signed4) Char1"],
+  ]);
+});

@@ -1,0 +1,57 @@
+import { readFileSync } from "node:fs";
+import { Binary } from "../../generated/typescript/model.ts";
+import { ElfFile } from "../../src/binary/elf/elf-file.ts";
+import { Scope } from "../../src/c/names/identifiers.ts";
+import { addressOf, reference } from "../../src/c/tree/expressions.ts";
+import { printFunction } from "../../src/c/tree/printer.ts";
+import { TypeTable } from "../../src/c/tree/type-table.ts";
+import { arrayOf, U8 } from "../../src/c/tree/types.ts";
+import { machineBinding } from "../../src/decompile/emit/binding.ts";
+import { buildFunctionTree } from "../../src/decompile/function-tree.ts";
+import { defaultType } from "../../src/decompile/values/machine-types.ts";
+import { resultTypes } from "../../src/ir/types.ts";
+import { Program } from "../../src/machine/program.ts";
+import { Project } from "../../src/project/project.ts";
+
+const table = new TypeTable(new Binary({ architecture: "x86_64" }));
+
+function callee(name, parameters, results) {
+  const binding = machineBinding(parameters.map(defaultType), results.map(defaultType), -1);
+  const variable = { role: "function", name, type: binding.type, identity: "" };
+  return { variable, binding, parameterNames: parameters.map((_, index) => `a${index + 1}`) };
+}
+
+/** Decompiles bare IR. Imports are functions if they are called, and arrays of bytes otherwise. */
+export function decompileIr(fn, helpers = new Map()) {
+  const scope = new Scope();
+  const typesOf = (values) => values.map(({ type }) => type);
+  const { definition } = buildFunctionTree(fn, {
+    self: callee(fn.name, typesOf(fn.parameters), typesOf(fn.results)),
+    table,
+    comment: "",
+    locals: new Map(),
+    comments: [],
+    homes: new Map(),
+    frameType: undefined,
+    isCautious: false,
+    localIdentity: () => "",
+    anchor: ({ name, imm }) => ({
+      pointer: addressOf(reference({ role: "global", name, type: arrayOf(U8, 0), identity: "" })),
+      offset: imm,
+    }),
+    callee: ({ operands: [target, ...rest], type }) => callee(target.name, typesOf(rest), resultTypes(type)),
+    claimName: (name) => scope.claim(name),
+    claimExactly: (name) => scope.claimExactly(name),
+
+    require: (helper) => helpers.set(helper.name, helper),
+  });
+  return printFunction(definition).text;
+}
+
+/** An analysed binary whose model the test may edit before it decompiles anything. */
+export function programOf(path, options = {}) {
+  const project = Project.openSync(path, { ...options, jobs: 1 });
+  const model = Binary.fromData(project.model.toData());
+  project.close();
+  return new Program(model, new ElfFile(readFileSync(path), path));
+}
