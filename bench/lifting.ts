@@ -1,11 +1,11 @@
 // How much of the corpus lifts, how much of that is intrinsics, and what lifting costs.
 import { readFileSync } from "node:fs";
-import { MachineCode } from "../src/arch/x86/blocks.ts";
-import { decoderFor } from "../src/arch/x86/lifter.ts";
 import { ElfFile } from "../src/binary/elf/elf-file.ts";
 import { Op } from "../src/ir/opcodes.ts";
 import { FunctionFacts } from "../src/machine/facts.ts";
 import { LiftError } from "../src/machine/lift-error.ts";
+import { MachineCode } from "../src/machine/lifting/blocks.ts";
+import { decoderFor } from "../src/machine/lifting/lifter.ts";
 import { Program } from "../src/machine/program.ts";
 import { Project } from "../src/project/project.ts";
 import { CORE, corpus, LARGE } from "./support/corpus.ts";

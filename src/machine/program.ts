@@ -6,7 +6,6 @@ import type {
   Function as ModelFunction,
   StringLiteral,
 } from "../../generated/typescript/model.ts";
-import { X86Lifter } from "../arch/x86/lifter.ts";
 import type { ElfFile } from "../binary/elf/elf-file.ts";
 import { addressOf, lastAtOrBefore } from "../binary/elf/image.ts";
 import { libraryAttributes } from "../debug/library/attributes.ts";
@@ -19,6 +18,7 @@ import { InputError } from "../support/errors.ts";
 import type { Caution } from "./caution.ts";
 import { type Callee, FunctionFacts } from "./facts.ts";
 import { LiftError } from "./lift-error.ts";
+import { X86Lifter } from "./lifting/lifter.ts";
 import type { SpareCode } from "./spare-code.ts";
 
 /** Turns one architecture's functions into IR. */

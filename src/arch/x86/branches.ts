@@ -1,7 +1,7 @@
 import { Op } from "../../ir/opcodes.ts";
 import { I32, I64 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import type { MachineBlock } from "./blocks.ts";
+import type { MachineBlock } from "../../machine/lifting/blocks.ts";
 import { FloatComparison } from "./flags.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import { RAX, RCX } from "./flow/registers.ts";

@@ -4,18 +4,18 @@ import { isAddressLeaf, Op } from "../../ir/opcodes.ts";
 import { I32, I64, type IRType, integerType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { type Caution, CautiousBuilder } from "../../machine/caution.ts";
+import { Addresses } from "../../machine/lifting/addresses.ts";
+import type { MachineBlock, MachineCode } from "../../machine/lifting/blocks.ts";
+import { Stack } from "../../machine/lifting/stack.ts";
+import type { State } from "../../machine/lifting/state.ts";
 import type { Program } from "../../machine/program.ts";
 import { beneath, type Content, isLayer, Piece, UNDEFINED, ZERO } from "../../machine/registers/content.ts";
 import type { ContentReader } from "../../machine/registers/reader.ts";
-import { Addresses } from "./addresses.ts";
-import type { MachineBlock, MachineCode } from "./blocks.ts";
 import type { Flags } from "./flags.ts";
 import type { Condition } from "./flow/form.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import type { Operand } from "./flow/operand.ts";
 import { FS, GS, NO_REGISTER, RSP, ST0 } from "./flow/registers.ts";
-import { Stack } from "./stack.ts";
-import type { State } from "./state.ts";
 
 /** Lifts one form of instruction. */
 export type Handler = (machine: Machine, instruction: Instruction) => void;

@@ -1,14 +1,14 @@
 // Moves between general registers, memory and the stack.
 import { isAddressLeaf, Op } from "../../../ir/opcodes.ts";
 import { I8, I16, I32, I64, type IRType, integerType } from "../../../ir/types.ts";
+import { PAGE } from "../../../machine/lifting/allocas.ts";
+import { SLOT } from "../../../machine/lifting/frame.ts";
+import { CANARY } from "../../../machine/lifting/stack.ts";
 import { Blank, type Content, Piece, ZERO } from "../../../machine/registers/content.ts";
-import { PAGE } from "../allocas.ts";
 import type { Instruction } from "../flow/instruction.ts";
 import type { Operand } from "../flow/operand.ts";
 import { FS, NO_REGISTER, RAX, RBP, RDX, RSP } from "../flow/registers.ts";
-import { SLOT } from "../frame.ts";
 import { type Handler, type Handlers, isCanary, type Machine } from "../machine.ts";
-import { CANARY } from "../stack.ts";
 import { liftIntrinsic } from "./intrinsic.ts";
 
 function isWholeRegister({ kind, size, register }: Operand): boolean {

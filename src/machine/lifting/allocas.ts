@@ -1,13 +1,14 @@
 // The ways in which compilers grow the stack at run time. gcc subtracts from the stack pointer; clang copies it,
 // subtracts, and moves it back; both may first touch each new page in a loop. Each becomes one `alloca`.
+
+import { RSP } from "../../arch/x86/flow/registers.ts";
+import type { Machine } from "../../arch/x86/machine.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { I64 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import { type Content, Piece, ZERO } from "../../machine/registers/content.ts";
+import { type Content, Piece, ZERO } from "../registers/content.ts";
 import type { MachineBlock } from "./blocks.ts";
-import { RSP } from "./flow/registers.ts";
 import { STACK_ALIGNMENT } from "./frame.ts";
-import type { Machine } from "./machine.ts";
 
 export const PAGE = 4096;
 /** How many additions and subtractions may lie between reading the stack pointer and writing it back. */

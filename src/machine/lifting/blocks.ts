@@ -1,14 +1,15 @@
 // A function's machine code as basic blocks, found by following the model's facts from the entry.
+
+import { touchesEnvironment, usesEnvironment } from "../../arch/x86/float-environment.ts";
+import type { Decoder } from "../../arch/x86/flow/decoder.ts";
+import type { Instruction } from "../../arch/x86/flow/instruction.ts";
+import { ST0, XMM0 } from "../../arch/x86/flow/registers.ts";
 import type { Block } from "../../ir/block.ts";
-import type { FlowGraph } from "../../machine/address-flow.ts";
-import type { CallFacts, FunctionFacts, IndirectJump } from "../../machine/facts.ts";
-import { LiftError } from "../../machine/lift-error.ts";
-import type { Program } from "../../machine/program.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
-import { touchesEnvironment, usesEnvironment } from "./float-environment.ts";
-import type { Decoder } from "./flow/decoder.ts";
-import type { Instruction } from "./flow/instruction.ts";
-import { ST0, XMM0 } from "./flow/registers.ts";
+import type { FlowGraph } from "../address-flow.ts";
+import type { CallFacts, FunctionFacts, IndirectJump } from "../facts.ts";
+import { LiftError } from "../lift-error.ts";
+import type { Program } from "../program.ts";
 
 /** The most instructions that one function may have. */
 const MAX_INSTRUCTIONS = 2_000_000;

@@ -1,16 +1,17 @@
 // The stack pointer is followed as a number, so it never appears in the IR. The fixed frame is one range of
 // `frame` addresses. What is pushed after an alloca goes on below that, where calls look for their arguments.
+
+import { RBP, RSP, XMM0 } from "../../arch/x86/flow/registers.ts";
+import type { Machine } from "../../arch/x86/machine.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { I64 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import { LiftError } from "../../machine/lift-error.ts";
-import { Blank, type Content, Piece, UNDEFINED, ZERO } from "../../machine/registers/content.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
+import { LiftError } from "../lift-error.ts";
+import { Blank, type Content, Piece, UNDEFINED, ZERO } from "../registers/content.ts";
 import { Allocas } from "./allocas.ts";
-import { RBP, RSP, XMM0 } from "./flow/registers.ts";
 import { FIRST_ARGUMENT, FrameFacts, SLOT, STACK_ALIGNMENT } from "./frame.ts";
 import { CALL_CLOBBERED } from "./loops.ts";
-import type { Machine } from "./machine.ts";
 import { UNSET } from "./state.ts";
 
 /** What the callee-saved registers hold on entry. */

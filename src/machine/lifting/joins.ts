@@ -1,13 +1,14 @@
 // The state at the start of a block, from the states in which its predecessors end.
+
+import { MergedFlags, type PendingTest } from "../../arch/x86/flags.ts";
+import { RBP, RSP, XMM0 } from "../../arch/x86/flow/registers.ts";
 import type { Block } from "../../ir/block.ts";
 import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
-import { LiftError } from "../../machine/lift-error.ts";
-import { Merge, Piece, UNDEFINED } from "../../machine/registers/content.ts";
 import { formatAddress } from "../../support/address.ts";
+import { LiftError } from "../lift-error.ts";
+import { Merge, Piece, UNDEFINED } from "../registers/content.ts";
 import type { MachineBlock } from "./blocks.ts";
-import { MergedFlags, type PendingTest } from "./flags.ts";
-import { RBP, RSP, XMM0 } from "./flow/registers.ts";
 import { LoopWrites } from "./loops.ts";
 import type { State } from "./state.ts";
 

@@ -1,13 +1,14 @@
 // A variadic function saves the argument registers that it does not name, and builds its `va_list` by hand.
 // The IR has no such registers: it reads them, and the further stack arguments, through a `vastart` of its own.
 // Then the saves are needless, and where the code builds a whole fresh `va_list`, that becomes a `vastart` too.
+
+import { R8, R9, RAX, RCX, RDI, RDX, RSI, XMM0 } from "../../arch/x86/flow/registers.ts";
 import { baseOf, offsetOf } from "../../ir/analysis/addresses.ts";
 import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { I8, I64, I128, type IRType, VOID } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import { Blank, type Content, Piece, ZERO } from "../../machine/registers/content.ts";
-import { R8, R9, RAX, RCX, RDI, RDX, RSI, XMM0 } from "./flow/registers.ts";
+import { Blank, type Content, Piece, ZERO } from "../registers/content.ts";
 import type { FrameFacts } from "./frame.ts";
 
 const INTEGER_ARGUMENTS = [RDI, RSI, RDX, RCX, R8, R9];

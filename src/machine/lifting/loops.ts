@@ -1,8 +1,9 @@
 // Which registers a loop may change. The others pass through its header without a phi, so that frame
 // addresses, table addresses and constants are still known inside it.
+
+import { WRITE } from "../../arch/x86/flow/form.ts";
+import { R8, R9, R10, R11, RAX, RCX, RDI, RDX, RSI, registerBit } from "../../arch/x86/flow/registers.ts";
 import type { MachineBlock } from "./blocks.ts";
-import { WRITE } from "./flow/form.ts";
-import { R8, R9, R10, R11, RAX, RCX, RDI, RDX, RSI, registerBit } from "./flow/registers.ts";
 
 const VECTOR_REGISTERS = 0xffff << 16;
 

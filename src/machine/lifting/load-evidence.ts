@@ -1,13 +1,14 @@
 // Which loads are the source's own doing, as opposed to the compiler's or the lifter's.
+
+import type { Instruction } from "../../arch/x86/flow/instruction.ts";
+import { NO_REGISTER } from "../../arch/x86/flow/registers.ts";
+import type { Machine } from "../../arch/x86/machine.ts";
 import { baseOf } from "../../ir/analysis/addresses.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { I128 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import { isExposed } from "../../machine/caution.ts";
-import type { Instruction } from "./flow/instruction.ts";
-import { NO_REGISTER } from "./flow/registers.ts";
+import { isExposed } from "../caution.ts";
 import { SLOT } from "./frame.ts";
-import type { Machine } from "./machine.ts";
 
 /** How many instructions after a load are searched for a prefetch. */
 const PREFETCH_REACH = 8;

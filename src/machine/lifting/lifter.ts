@@ -1,16 +1,16 @@
+import { CodeModelDecoder } from "../../arch/x86/flow/code-models.ts";
 import { CodeLinks } from "../../binary/elf/code-links.ts";
 import type { ElfFile } from "../../binary/elf/elf-file.ts";
 import type { IRFunction } from "../../ir/function.ts";
-import { type Known, MAX_RESOLUTIONS } from "../../machine/address-flow.ts";
-import type { Caution } from "../../machine/caution.ts";
-import type { FunctionFacts } from "../../machine/facts.ts";
-import { LiftError } from "../../machine/lift-error.ts";
-import type { Lifter, Program } from "../../machine/program.ts";
 import { formatAddress } from "../../support/address.ts";
+import { type Known, MAX_RESOLUTIONS } from "../address-flow.ts";
+import type { Caution } from "../caution.ts";
+import type { FunctionFacts } from "../facts.ts";
+import { LiftError } from "../lift-error.ts";
+import type { Lifter, Program } from "../program.ts";
 import { Assumptions } from "./assumptions.ts";
 import { MachineCode } from "./blocks.ts";
 import { Signatures } from "./calls.ts";
-import { CodeModelDecoder } from "./flow/code-models.ts";
 import { Translation } from "./translation.ts";
 
 /** Each attempt finds the allocas of one more level of loops. */

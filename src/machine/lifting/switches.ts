@@ -1,15 +1,16 @@
 // Indirect jumps within a function. A jump through a table becomes a switch on the index, and any other a
 // switch on the destination's distance from one of the targets.
+
+import type { Instruction } from "../../arch/x86/flow/instruction.ts";
+import type { Machine } from "../../arch/x86/machine.ts";
 import type { Block } from "../../ir/block.ts";
 import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { I32, I64 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import type { IndirectJump } from "../../machine/facts.ts";
-import { LiftError } from "../../machine/lift-error.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
-import type { Instruction } from "./flow/instruction.ts";
-import type { Machine } from "./machine.ts";
+import type { IndirectJump } from "../facts.ts";
+import { LiftError } from "../lift-error.ts";
 
 export class Switches {
   /** The jumps through tables, by the instruction that reads the entry. */

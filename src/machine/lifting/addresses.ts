@@ -4,9 +4,9 @@ import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { I64, type IRType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import type { Callee } from "../../machine/facts.ts";
-import type { Program } from "../../machine/program.ts";
 import type { Address } from "../../support/address.ts";
+import type { Callee } from "../facts.ts";
+import type { Program } from "../program.ts";
 
 /** A multiple of this is a size or a flag far more often than an address. */
 const ROUND = 0x10000;

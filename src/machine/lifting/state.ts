@@ -1,6 +1,6 @@
-import { Blank, type Content } from "../../machine/registers/content.ts";
-import type { Flags } from "./flags.ts";
-import { REGISTER_NAMES } from "./flow/registers.ts";
+import type { Flags } from "../../arch/x86/flags.ts";
+import { REGISTER_NAMES } from "../../arch/x86/flow/registers.ts";
+import { Blank, type Content } from "../registers/content.ts";
 
 /** By number, what a register holds on entry if it is no argument, and after a call that changes it. */
 export const UNSET: readonly Blank[] = REGISTER_NAMES.map((name) => new Blank(false, name));

@@ -1,6 +1,13 @@
 // One function's machine code to IR. Blocks are lifted once, in reverse postorder, straight into SSA form.
 // A branch whose condition is known gets one edge, so code that only a failed canary check or a stack probe
 // reaches is never lifted.
+
+import { branchCondition, floatEquality } from "../../arch/x86/branches.ts";
+import { UNDEFINED_FLAGS } from "../../arch/x86/flags.ts";
+import type { Instruction } from "../../arch/x86/flow/instruction.ts";
+import { RAX, RDX, SYSTEM_REGISTER } from "../../arch/x86/flow/registers.ts";
+import { Machine } from "../../arch/x86/machine.ts";
+import { handlerOf } from "../../arch/x86/semantics/index.ts";
 import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
 import { IRFunction } from "../../ir/function.ts";
@@ -8,28 +15,22 @@ import { Op } from "../../ir/opcodes.ts";
 import { sweep } from "../../ir/sweep.ts";
 import { BOOL, I32, I64 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import { type Caution, CautiousBuilder } from "../../machine/caution.ts";
-import type { IndirectJump } from "../../machine/facts.ts";
-import { LiftError } from "../../machine/lift-error.ts";
-import type { Program } from "../../machine/program.ts";
-import { Merges } from "../../machine/registers/merges.ts";
-import { ContentReader } from "../../machine/registers/reader.ts";
-import { settleUnsetReads, unsetStackFrom } from "../../machine/registers/unset.ts";
-import { dropUnusedTakes } from "../../machine/side-results.ts";
-import { markVolatileLoads } from "../../machine/volatile-loads.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
+import { type Caution, CautiousBuilder } from "../caution.ts";
+import type { IndirectJump } from "../facts.ts";
+import { LiftError } from "../lift-error.ts";
+import type { Program } from "../program.ts";
+import { Merges } from "../registers/merges.ts";
+import { ContentReader } from "../registers/reader.ts";
+import { settleUnsetReads, unsetStackFrom } from "../registers/unset.ts";
+import { dropUnusedTakes } from "../side-results.ts";
+import { markVolatileLoads } from "../volatile-loads.ts";
 import type { Assumptions } from "./assumptions.ts";
 import type { MachineBlock, MachineCode } from "./blocks.ts";
-import { branchCondition, floatEquality } from "./branches.ts";
 import { Calls, type Signatures } from "./calls.ts";
-import { UNDEFINED_FLAGS } from "./flags.ts";
-import type { Instruction } from "./flow/instruction.ts";
-import { RAX, RDX, SYSTEM_REGISTER } from "./flow/registers.ts";
 import { FIRST_ARGUMENT } from "./frame.ts";
 import { endsInCall, Joins } from "./joins.ts";
 import { isDiscarded, isKept, isTelling, seemsUnoptimised } from "./load-evidence.ts";
-import { Machine } from "./machine.ts";
-import { handlerOf } from "./semantics/index.ts";
 import { State, UNSET } from "./state.ts";
 import { Switches } from "./switches.ts";
 import { VariadicDefinition } from "./variadic.ts";

@@ -2,19 +2,19 @@
 import type { MachineSignature } from "../../../generated/typescript/model.ts";
 import { passedPlaces } from "../../abi/passed-places.ts";
 import { parsePlace, splitWideVectors } from "../../abi/place.ts";
+import { UNDEFINED_FLAGS } from "../../arch/x86/flags.ts";
+import type { Instruction } from "../../arch/x86/flow/instruction.ts";
+import { K0, NO_REGISTER, RAX, RDI, REGISTER_NAMES, RSP, ST0, XMM0 } from "../../arch/x86/flow/registers.ts";
+import type { Machine } from "../../arch/x86/machine.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { F32, F64, F80, I64, type IRType, integerType, MAX_INTEGER_SIZE } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import type { CallFacts } from "../../machine/facts.ts";
-import { LiftError } from "../../machine/lift-error.ts";
-import { Piece } from "../../machine/registers/content.ts";
-import { sideTransferName } from "../../machine/side-results.ts";
-import { UNDEFINED_FLAGS } from "./flags.ts";
-import type { Instruction } from "./flow/instruction.ts";
-import { K0, NO_REGISTER, RAX, RDI, REGISTER_NAMES, RSP, ST0, XMM0 } from "./flow/registers.ts";
+import type { CallFacts } from "../facts.ts";
+import { LiftError } from "../lift-error.ts";
+import { Piece } from "../registers/content.ts";
+import { sideTransferName } from "../side-results.ts";
 import { FIRST_ARGUMENT, SLOT } from "./frame.ts";
 import { CALL_CLOBBERED } from "./loops.ts";
-import type { Machine } from "./machine.ts";
 import { UNSET } from "./state.ts";
 
 /** A place of a signature, with the type that the IR gives its value. */
