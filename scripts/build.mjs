@@ -3,8 +3,6 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { buildPrecompiled } from "./build-precompiled.mjs";
-import { indexArrays } from "./index-arrays.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
@@ -23,7 +21,6 @@ for (const folder of ["src", "python"].filter(existsSync))
     if (name) entryPoints[name] = `${folder}/${file}`;
   }
 
-const plugins = [indexArrays()];
 const withTypes = !process.argv.includes("--no-types");
 for (const name of existsSync("dist") ? readdirSync("dist") : [])
   if (withTypes || name !== "types") rmSync(`dist/${name}`, { recursive: true });
@@ -37,10 +34,8 @@ await build({
   platform: "node",
   target: "node20",
   packages: "external",
-  plugins,
   logLevel: "warning",
 });
-await buildPrecompiled(plugins);
 // The report's script and styles run in a browser, and are copied into each report.
 await build({
   entryPoints: { "report-page": "src/page/browser/main.ts", "report-style": "src/page/browser/style.css" },
@@ -51,6 +46,4 @@ await build({
   target: "es2023",
   logLevel: "warning",
 });
-// The first command that uses the script stores its bytecode.
-execFileSync(process.execPath, ["dist/osteon.js", "list", "passes"]);
 if (withTypes) execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });

@@ -5,10 +5,10 @@
 import { createHash, subtle } from "node:crypto";
 import { accessSync, constants, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "../../src/support/errors.ts";
 import { writeAtomically } from "../../src/support/files.ts";
+import { userCachePath } from "../../src/support/user-cache.ts";
 
 const DIGEST = "SHA-256";
 const DIGEST_BYTES = 32;
@@ -27,7 +27,7 @@ function fingerprint(paths: readonly string[], setting: string): string {
 const digestOf = async (image: Uint8Array) => Buffer.from(await subtle.digest(DIGEST, image));
 
 export class SnapshotCache {
-  readonly #folder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "osteon", "python");
+  readonly #folder = userCachePath("python");
   readonly #file: string;
 
   /** `sources` are the files that the image is made from, and `setting` all else that it depends on. */

@@ -2,10 +2,10 @@
 // Osteon reads as absent, and one that cannot be written is done without.
 import { createHash, createHmac, randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { packagePath } from "../../support/package-path.ts";
+import { userCachePath } from "../../support/user-cache.ts";
 import { LocalFolder } from "../store/local-folder.ts";
 
 const SECRET_BYTES = 32;
@@ -18,7 +18,7 @@ const buildStamp = (): string => digest(readFileSync(packagePath("dist", "projec
 
 /** Kept outside every project, so that whoever made a project cannot sign a cache for it. */
 function userSecret(): Buffer {
-  const path = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "osteon", "cache-secret");
+  const path = userCachePath("cache-secret");
   const stored = existsSync(path) ? readFileSync(path) : undefined;
   if (stored?.length === SECRET_BYTES) return stored;
   const secret = randomBytes(SECRET_BYTES);
