@@ -1,4 +1,5 @@
 // Discovery in stripped binaries, against the symbols and prototypes of their debug files.
+
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Binary, type Function as ModelFunction, type Type } from "../generated/typescript/model.ts";
@@ -9,6 +10,7 @@ import { importSteps } from "../src/debug/steps.ts";
 import { CodeReader } from "../src/discover/listing/function-code.ts";
 import { discoverySteps } from "../src/discover/steps.ts";
 import { Program } from "../src/machine/program.ts";
+import { openPlatform } from "../src/platforms/registry.ts";
 import { fromMetaAddress } from "../src/support/address.ts";
 import { CORE, type CorpusBinary, corpus, LARGE } from "./support/corpus.ts";
 import { mean, run, scratch, seconds } from "./support/measure.ts";
@@ -31,10 +33,13 @@ function imported(elf: ElfFile, debugDirectory?: string): Binary {
 }
 
 function discover(path: string): { program: Program; seconds: number } {
-  const elf = open(path);
-  const model = imported(elf);
-  const steps = discoverySteps(elf, { warn });
-  return { seconds: seconds(() => steps.map((step) => step.run(model))), program: new Program(model, elf) };
+  const platform = openPlatform(path);
+  const model = imported(platform.image);
+  const steps = discoverySteps(platform, { warn });
+  return {
+    seconds: seconds(() => steps.map((step) => step.run(model))),
+    program: new Program(model, platform),
+  };
 }
 
 /** Recall and precision. A cold part counts neither way. */

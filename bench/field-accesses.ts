@@ -1,9 +1,9 @@
 // The share of memory accesses that the C spells as a field, a subscript or a plain `*p`.
-import { readFileSync } from "node:fs";
-import { ElfFile } from "../src/binary/elf/elf-file.ts";
+
 import { decompileTree } from "../src/decompile/index.ts";
 import { LiftError } from "../src/machine/lift-error.ts";
 import { Program } from "../src/machine/program.ts";
+import { openPlatform } from "../src/platforms/registry.ts";
 import { Project } from "../src/project/index.ts";
 import { fromMetaAddress } from "../src/support/address.ts";
 import { type ClassifiedAccess, classifyAccesses } from "./support/accesses.ts";
@@ -13,7 +13,7 @@ import type { Table } from "./support/table.ts";
 async function accessesOf(name: string, debugInfo: boolean): Promise<ClassifiedAccess[]> {
   const { binary, debugDirectory } = corpus(name);
   const { model } = await Project.open(binary, { debugInfo, debugDirectories: [debugDirectory] });
-  const program = new Program(model, new ElfFile(readFileSync(binary), binary));
+  const program = new Program(model, openPlatform(binary));
   return model.functions.flatMap(({ entry }) => {
     try {
       return classifyAccesses(decompileTree(program, fromMetaAddress(entry)).definition);

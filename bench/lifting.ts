@@ -1,12 +1,12 @@
 // How much of the corpus lifts, how much of that is intrinsics, and what lifting costs.
-import { readFileSync } from "node:fs";
-import { ElfFile } from "../src/binary/elf/elf-file.ts";
+
 import { Op } from "../src/ir/opcodes.ts";
 import { FunctionFacts } from "../src/machine/facts.ts";
 import { LiftError } from "../src/machine/lift-error.ts";
 import { MachineCode } from "../src/machine/lifting/blocks.ts";
 import { decoderFor } from "../src/machine/lifting/lifter.ts";
 import { Program } from "../src/machine/program.ts";
+import { openPlatform } from "../src/platforms/registry.ts";
 import { Project } from "../src/project/project.ts";
 import { CORE, corpus, LARGE } from "./support/corpus.ts";
 import type { Table } from "./support/table.ts";
@@ -15,7 +15,7 @@ function measure(name: string): (string | number)[] {
   const { binary } = corpus(name);
   const project = Project.analyzeSync(binary, { debugInfo: false });
   project.close();
-  const program = new Program(project.model, new ElfFile(readFileSync(binary), binary));
+  const program = new Program(project.model, openPlatform(binary));
   const decoder = decoderFor(program.elf);
   let [lifted, instructions, intrinsics, milliseconds] = [0, 0, 0, 0];
   for (const entity of project.model.functions) {

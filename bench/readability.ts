@@ -1,8 +1,7 @@
 // How the decompiled C of the core corpus compares with angr's, and whether it compiles.
+
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { Binary } from "../generated/typescript/model.ts";
-import { ElfFile } from "../src/binary/elf/elf-file.ts";
 import { TypeTable } from "../src/c/tree/type-table.ts";
 import { forEachBody } from "../src/c/tree/walk.ts";
 import { decompileFunction, decompileTree } from "../src/decompile/index.ts";
@@ -10,6 +9,7 @@ import { printPreamble } from "../src/decompile/preamble.ts";
 import { countCalls, forEachExpression } from "../src/decompile/tidy/walk.ts";
 import { Op } from "../src/ir/opcodes.ts";
 import { Program } from "../src/machine/program.ts";
+import { openPlatform } from "../src/platforms/registry.ts";
 import { Project } from "../src/project/project.ts";
 import { type Address, fromMetaAddress } from "../src/support/address.ts";
 import { CORE, corpus } from "./support/corpus.ts";
@@ -20,7 +20,7 @@ function open(path: string): Program {
   const project = Project.openSync(path, { debugInfo: false });
   const model = Binary.fromData(project.model.toData());
   project.close();
-  return new Program(model, new ElfFile(readFileSync(path), path));
+  return new Program(model, openPlatform(path));
 }
 
 const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);

@@ -14,6 +14,7 @@ const ROWS = [
   ["src/debug"],
   ["src/ir"],
   ["src/abi", "src/machine", "src/arch", "src/opt"],
+  ["src/platforms"],
   ["src/discover"],
   ["src/layout"],
   ["src/c"],

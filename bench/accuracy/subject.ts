@@ -1,11 +1,12 @@
 // One binary of the corpus, ready to be analysed and scored several times.
-import { readFileSync } from "node:fs";
+
 import { Binary } from "../../generated/typescript/model.ts";
-import { ElfFile } from "../../src/binary/elf/elf-file.ts";
 import { importSteps } from "../../src/debug/steps.ts";
 import { discoverySteps } from "../../src/discover/steps.ts";
 import { layoutSteps } from "../../src/layout/steps.ts";
+import type { Platform } from "../../src/machine/platform.ts";
 import { Program } from "../../src/machine/program.ts";
+import { openPlatform } from "../../src/platforms/registry.ts";
 import { StepManager } from "../../src/steps/index.ts";
 import { type CorpusBinary, corpus } from "../support/corpus.ts";
 import { runPeer, symbolFunctions } from "../support/peers.ts";
@@ -15,7 +16,7 @@ import { truthOf } from "./truth.ts";
 
 export class Subject {
   private readonly target: CorpusBinary;
-  private readonly elf: ElfFile;
+  private readonly platform: Platform;
   private readonly truth: Truth;
   /** The model of the stripped binary, before layout analysis. */
   private readonly discovered = new Binary();
@@ -24,23 +25,24 @@ export class Subject {
 
   constructor(readonly name: string) {
     const target = corpus(name);
-    const elf = new ElfFile(readFileSync(target.binary), target.binary);
+    const platform = openPlatform(target.binary);
+    const elf = platform.image;
     const options = { debugDirectories: [target.debugDirectory], warn: () => {} };
     const declared = new Binary();
     new StepManager(importSteps(elf, { ...options, debugInfo: true })).run(declared);
     new StepManager([
       ...importSteps(elf, { ...options, debugInfo: false }),
-      ...discoverySteps(elf, options),
+      ...discoverySteps(platform, options),
     ]).run(this.discovered);
     this.target = target;
-    this.elf = elf;
+    this.platform = platform;
     this.truth = truthOf(declared, symbolFunctions(target));
   }
 
   /** Our figures, with every instance of one step left out if `without` names it. */
   ours(without?: string): Figures {
     const model = this.discovered.clone();
-    const program = new Program(model, this.elf);
+    const program = new Program(model, this.platform);
     const steps = layoutSteps({
       program: () => program,
       warn: console.error,

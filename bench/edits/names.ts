@@ -29,7 +29,7 @@ export function findSightings(model: Binary, binary: string): Sightings {
     for (const label of [name, comment].filter(isGiven))
       found.set(`${label} in ${owner} at ${where}`, { owner, label });
   };
-  const program = new Program(model, new BinaryFile(binary).elf);
+  const program = new Program(model, new BinaryFile(binary).platform);
   const noteFunction = (fn: Function): void => {
     note(fn.entry, "its entry", fn);
     for (const { address, body } of fn.comments) note(fn.entry, address, { comment: body });

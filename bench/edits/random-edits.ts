@@ -110,7 +110,7 @@ export class RandomEditor {
         ),
       "rename a local": () => {
         const fn = this.#pick(functions);
-        const program = new Program(model, new BinaryFile(this.binary).elf);
+        const program = new Program(model, new BinaryFile(this.binary).platform);
         const { name } = this.#pick(decompileFunction(program, fromMetaAddress(fn.entry)).locals);
         project.rename(`${pathOf(fn)}.${name}`, this.label());
         return { labels: [name] };

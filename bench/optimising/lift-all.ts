@@ -17,13 +17,13 @@ function timed<Result>(phase: keyof typeof phases, work: () => Result): Result {
   return result;
 }
 
-const { elf } = new BinaryFile(process.argv[2]);
+const { platform } = new BinaryFile(process.argv[2]);
 const model = new Binary();
 const options = { debugInfo: false, debugDirectories: [], warn: console.error };
 timed("discovery", () =>
-  new StepManager([...importSteps(elf, options), ...discoverySteps(elf, options)]).run(model),
+  new StepManager([...importSteps(platform.image, options), ...discoverySteps(platform, options)]).run(model),
 );
-const program = new Program(model, elf);
+const program = new Program(model, platform);
 const pipeline = createPipeline(["-O"]);
 for (const { entry, failure } of model.functions) {
   if (failure) continue;

@@ -1,7 +1,7 @@
 // The steps that find functions, their signatures, and the data that they refer to.
+
 import type { Binary } from "../../generated/typescript/model.ts";
-import type { ElfFile } from "../binary/elf/elf-file.ts";
-import { targetFor } from "../machine/targets.ts";
+import type { Platform } from "../machine/platform.ts";
 import type { Step } from "../steps/index.ts";
 import { reasonFor } from "../support/containment.ts";
 import { present } from "../support/errors.ts";
@@ -17,17 +17,17 @@ export interface DiscoveryOptions {
 
 /**
  * `find-functions`, `trace-functions`, `infer-signatures` and `find-data`. They change nothing for an
- * architecture that has no target. Functions may be added or removed between the first two.
+ * architecture that cannot be lifted. Functions may be added or removed between the first two.
  */
-export function discoverySteps(elf: ElfFile, { warn }: DiscoveryOptions): Step<Binary>[] {
-  const target = targetFor(elf);
+export function discoverySteps(platform: Platform, { warn }: DiscoveryOptions): Step<Binary>[] {
+  const { image: elf, canLift } = platform;
   let search: FunctionSearch | undefined;
   const step = (name: string, after: string, run: (model: Binary) => void): Step<Binary> => ({
     name,
     dependencies: [after],
     run(model) {
-      if (target !== undefined) run(model);
-      return target !== undefined;
+      if (canLift) run(model);
+      return canLift;
     },
   });
   return [
@@ -36,7 +36,7 @@ export function discoverySteps(elf: ElfFile, { warn }: DiscoveryOptions): Step<B
         warn(
           `${elf.path}: Go has a calling convention of its own, so the signatures and C of Go functions are wrong`,
         );
-      search = new FunctionSearch(model, elf, present(target));
+      search = new FunctionSearch(model, elf, platform.architecture.newTarget(elf));
     }),
     step("trace-functions", "find-functions", (model) => {
       search = present(search).current();

@@ -14,11 +14,10 @@ import type { IRFunction } from "../ir/function.ts";
 import { Op } from "../ir/opcodes.ts";
 import type { Value } from "../ir/value.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../support/address.ts";
-import { InputError } from "../support/errors.ts";
 import type { Caution } from "./caution.ts";
 import { type Callee, FunctionFacts } from "./facts.ts";
 import { LiftError } from "./lift-error.ts";
-import { X86Lifter } from "./lifting/lifter.ts";
+import type { Platform } from "./platform.ts";
 import type { SpareCode } from "./spare-code.ts";
 
 /** Turns one architecture's functions into IR. */
@@ -42,6 +41,7 @@ export interface Located<Entity> {
  * indexes the model on first use, so make a new one after functions, variables or strings come or go.
  */
 export class Program implements ConstantMemory {
+  readonly elf: ElfFile;
   private cautiousView: Program | undefined;
   private lifter: Lifter | undefined;
   private attributesInUse: Set<FunctionAttribute> | undefined;
@@ -52,28 +52,27 @@ export class Program implements ConstantMemory {
 
   constructor(
     readonly model: Binary,
-    readonly elf: ElfFile,
+    readonly platform: Platform,
     readonly spareCode?: SpareCode,
     /** Whether calls pass all that their signatures cannot rule out, rather than the best guess. */
     readonly isCautious = false,
-  ) {}
+  ) {
+    this.elf = platform.image;
+  }
 
   /** The view for C that must run as the binary does. */
   get cautious(): Program {
-    this.cautiousView ??= this.isCautious ? this : new Program(this.model, this.elf, undefined, true);
+    this.cautiousView ??= this.isCautious ? this : new Program(this.model, this.platform, undefined, true);
     return this.cautiousView;
   }
 
   /** Fresh, unoptimised IR. Throws `LiftError`, with the reason, if this one function cannot be lifted. */
   lift(entry: Address, caution?: Caution): IRFunction {
-    if (this.elf.architecture !== "x86_64")
-      throw new InputError(
-        `${this.elf.path}: ${this.elf.architecture} code cannot be lifted; Osteon lifts only x86_64`,
-      );
+    const { architecture } = this.platform;
     const entity = this.functionAt(entry);
     if (entity === undefined) throw new LiftError(`no function starts at ${formatAddress(entry)}`);
     if (entity.failure) throw new LiftError(entity.failure);
-    this.lifter ??= new X86Lifter(this);
+    this.lifter ??= architecture.newLifter(this);
     return this.lifter.lift(new FunctionFacts(entity), caution);
   }
 

@@ -65,7 +65,7 @@ export class Session {
       throw new InputError(
         `${file.path} has changed since it was analysed; put it back, or analyse it again`,
       );
-    this.#latest = { program: new Program(model, file.elf, this.spareCode), revision };
+    this.#latest = { program: new Program(model, file.platform, this.spareCode), revision };
     return this.#latest.program;
   }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { Binary } from "../../generated/typescript/model.ts";
-import { ElfFile } from "../../src/binary/elf/elf-file.ts";
 import { importSteps } from "../../src/debug/steps.ts";
+import { openPlatform } from "../../src/platforms/registry.ts";
 import { packagePath } from "../../src/support/package-path.ts";
 
 export const EXAMPLE = packagePath("examples/inventory");
@@ -10,7 +10,8 @@ export const fixture = (name) => readFileSync(packagePath("test/debug/fixtures",
 /** Runs the import steps, and fails unless the model verifies. */
 export function importFile(path, { bytes = readFileSync(path), ...options } = {}) {
   const warnings = [];
-  const elf = new ElfFile(bytes, path);
+  const platform = openPlatform(path, bytes);
+  const elf = platform.image;
   const model = new Binary();
   const warn = (text) => warnings.push(text);
   for (const step of importSteps(elf, { debugInfo: true, debugDirectories: [], warn, ...options }))
@@ -18,7 +19,7 @@ export function importFile(path, { bytes = readFileSync(path), ...options } = {}
   const problems = model.verify();
   if (problems.length > 0)
     throw new Error(`the model does not verify: ${JSON.stringify(problems.slice(0, 3))}`);
-  return { elf, model, warnings };
+  return { platform, elf, model, warnings };
 }
 
 export const definitionsNamed = (model, name) => model.typeDefinitions.filter((each) => each.name === name);

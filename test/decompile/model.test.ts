@@ -15,7 +15,7 @@ function decompile(name, edit = () => {}, options = {}) {
   const fn = model.functions.named(name);
   fn.localVariables.clear();
   edit(fn, model);
-  return decompileFunction(new Program(model, original.elf), fromMetaAddress(fn.entry), options);
+  return decompileFunction(new Program(model, original.platform), fromMetaAddress(fn.entry), options);
 }
 
 test.each(["rdi:3", "rdi:65536", "stack+4294967296:8"])(

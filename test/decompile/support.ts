@@ -1,6 +1,4 @@
-import { readFileSync } from "node:fs";
 import { Binary } from "../../generated/typescript/model.ts";
-import { ElfFile } from "../../src/binary/elf/elf-file.ts";
 import { Scope } from "../../src/c/names/identifiers.ts";
 import { addressOf, reference } from "../../src/c/tree/expressions.ts";
 import { printFunction } from "../../src/c/tree/printer.ts";
@@ -11,6 +9,7 @@ import { buildFunctionTree } from "../../src/decompile/function-tree.ts";
 import { defaultType } from "../../src/decompile/values/machine-types.ts";
 import { resultTypes } from "../../src/ir/types.ts";
 import { Program } from "../../src/machine/program.ts";
+import { openPlatform } from "../../src/platforms/registry.ts";
 import { Project } from "../../src/project/project.ts";
 
 const table = new TypeTable(new Binary({ architecture: "x86_64" }));
@@ -53,5 +52,5 @@ export function programOf(path, options = {}) {
   const project = Project.openSync(path, { ...options, jobs: 1 });
   const model = Binary.fromData(project.model.toData());
   project.close();
-  return new Program(model, new ElfFile(readFileSync(path), path));
+  return new Program(model, openPlatform(path));
 }

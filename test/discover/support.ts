@@ -3,6 +3,7 @@ import { Binary } from "../../generated/typescript/model.ts";
 import { ElfFile } from "../../src/binary/elf/elf-file.ts";
 import { importSteps } from "../../src/debug/steps.ts";
 import { discoverySteps } from "../../src/discover/steps.ts";
+import { openPlatform } from "../../src/platforms/registry.ts";
 import { packagePath } from "../../src/support/package-path.ts";
 
 export const fixture = (name) => readFileSync(packagePath("test/discover/fixtures", name), "utf8");
@@ -14,11 +15,12 @@ export function discover(
 ) {
   const warnings = [];
   const warn = (text) => warnings.push(text);
-  const elf = new ElfFile(bytes, path);
+  const platform = openPlatform(path, bytes);
+  const elf = platform.image;
   const model = new Binary();
   for (const step of [
     ...importSteps(elf, { debugInfo, debugDirectories: [], warn }),
-    ...discoverySteps(elf, { warn }),
+    ...discoverySteps(platform, { warn }),
   ]) {
     step.run(model);
     edit(model);
@@ -26,7 +28,7 @@ export function discover(
   const problems = verify ? model.verify() : [];
   if (problems.length > 0)
     throw new Error(`the model does not verify: ${JSON.stringify(problems.slice(0, 3))}`);
-  return { elf, model, warnings };
+  return { platform, elf, model, warnings };
 }
 
 /** The defined symbols of a file that has them, by name. */

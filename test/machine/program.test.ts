@@ -12,7 +12,7 @@ const main = Number(program.model.functions.named("main").address);
 function liftChanged(change) {
   const model = program.model.clone();
   change(model.functions.named("main"));
-  return () => new Program(model, program.elf).lift(main);
+  return () => new Program(model, program.platform).lift(main);
 }
 
 test("every function of the example lifts to valid IR", () => {

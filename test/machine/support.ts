@@ -6,9 +6,9 @@ import { Program } from "../../src/machine/program.ts";
 import { importFile } from "../debug/support.ts";
 
 export function programOf(path) {
-  const { elf, model } = importFile(path, { debugInfo: false });
-  for (const step of discoverySteps(elf, { warn() {} })) step.run(model);
-  return new Program(model, elf);
+  const { platform, model } = importFile(path, { debugInfo: false });
+  for (const step of discoverySteps(platform, { warn() {} })) step.run(model);
+  return new Program(model, platform);
 }
 
 /** A function's verified IR, with its instructions and its text. */

@@ -1,12 +1,13 @@
 // The optimiser and the regions on what real compilers emit. `OSTEON_BINARY=path` adds any binary.
+
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { ElfFile } from "../../src/binary/elf/elf-file.ts";
 import { IRContext } from "../../src/ir/context.ts";
 import { interpret } from "../../src/ir/interpreter.ts";
 import { isConversion, isPure, opName } from "../../src/ir/opcodes.ts";
 import { Program } from "../../src/machine/program.ts";
 import { createPipeline } from "../../src/opt/pipeline.ts";
+import { openPlatform } from "../../src/platforms/registry.ts";
 import { Project } from "../../src/project/project.ts";
 import { fromMetaAddress } from "../../src/support/address.ts";
 import { packagePath } from "../../src/support/package-path.ts";
@@ -27,7 +28,7 @@ function build(source: string, command: string): string {
 function open(binary: string) {
   const project = Project.analyzeSync(binary, { debugInfo: false, jobs: 1 });
   project.close();
-  const program = new Program(project.model, new ElfFile(readFileSync(binary), binary));
+  const program = new Program(project.model, openPlatform(binary));
   const functions = project.model.functions.filter(({ failure }) => !failure);
   return {
     program,

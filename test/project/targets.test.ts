@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { ElfFile } from "../../src/binary/elf/elf-file.ts";
 import { Names } from "../../src/c/names/index.ts";
 import { decompileFunction } from "../../src/decompile/index.ts";
 import { Program } from "../../src/machine/program.ts";
-import { readBytes } from "../../src/support/files.ts";
+import { openPlatform } from "../../src/platforms/registry.ts";
 import { attemptOsteon, osteon, scratch } from "../support/programs.ts";
 import { analysed, STRIPPED, WITH_DEBUG_INFO } from "./support.ts";
 
@@ -12,7 +11,7 @@ const code = (project, ...names) => project.getArtifact("decompile", names).text
 
 /** Each function's locals, by their keys. */
 function localsOf({ model }, example = STRIPPED) {
-  const program = new Program(model, new ElfFile(readBytes(example), example));
+  const program = new Program(model, openPlatform(example));
   return new Map(model.functions.map((fn) => [fn, decompileFunction(program, Number(fn.address)).locals]));
 }
 const namesOf = (locals) => [...locals.values()].map((list) => list.map(({ key, name }) => `${key} ${name}`));

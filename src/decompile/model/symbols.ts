@@ -14,9 +14,7 @@ import { spellFunction, spellOpenEnded } from "../../c/tree/spelling.ts";
 import { TypeTable } from "../../c/tree/type-table.ts";
 import { arrayOf, type CType, U8 } from "../../c/tree/types.ts";
 import type { Program } from "../../machine/program.ts";
-import { targetFor } from "../../machine/targets.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../../support/address.ts";
-import { present } from "../../support/errors.ts";
 import type { Binding, Trust } from "../emit/binding.ts";
 import { Passings } from "../emit/passing.ts";
 import { fitPrototype } from "./fit-prototype.ts";
@@ -70,10 +68,7 @@ export class Symbols {
     readonly isExact: boolean,
   ) {
     this.table = new TypeTable(program.model);
-    this.signatures = new Signatures(
-      present(targetFor(program.elf), "a target").convention,
-      new Passings(this.table),
-    );
+    this.signatures = new Signatures(program.platform.convention, new Passings(this.table));
   }
 
   /**

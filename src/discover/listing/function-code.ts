@@ -3,9 +3,7 @@ import type { Function as ModelFunction } from "../../../generated/typescript/mo
 import { type Callee, FunctionFacts } from "../../machine/facts.ts";
 import type { Program } from "../../machine/program.ts";
 import type { MachineInstruction, ReferenceSink, Target } from "../../machine/target.ts";
-import { targetFor } from "../../machine/targets.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
-import { InputError } from "../../support/errors.ts";
 import { type Referent, referentAt, referentThrough } from "./referents.ts";
 
 export interface ListedCall {
@@ -43,13 +41,7 @@ export class CodeReader implements ReferenceSink {
   private line: Line | undefined = undefined;
 
   constructor(private readonly program: Program) {
-    const { elf } = program;
-    const target = targetFor(elf);
-    if (target === undefined)
-      throw new InputError(
-        `${elf.path}: ${elf.architecture} code cannot be decoded; Osteon decodes only x86_64`,
-      );
-    this.target = target;
+    this.target = program.platform.architecture.newTarget(program.elf);
   }
 
   /** The function's instructions, in address order. */

@@ -5,8 +5,6 @@ import { type Place, parsePlace } from "../../abi/place.ts";
 import { placesOf } from "../../abi/prototype-places.ts";
 import type { Program } from "../../machine/program.ts";
 import type { Convention } from "../../machine/target.ts";
-import { targetFor } from "../../machine/targets.ts";
-import { present } from "../../support/errors.ts";
 
 export const RESULT_POSITION = -1;
 /** Integer registers count from 0, then stack words follow. Vector registers count from here. */
@@ -26,8 +24,7 @@ export class Positions {
 
   static of(program: Program): Positions {
     const found =
-      instances.get(program) ??
-      new Positions(present(targetFor(program.elf)).convention, new Alignments(program.model));
+      instances.get(program) ?? new Positions(program.platform.convention, new Alignments(program.model));
     instances.set(program, found);
     return found;
   }

@@ -21,10 +21,10 @@ export const layoutStepsOf = (session: Session, warn = session.warn) =>
   });
 
 export function builtinSteps(session: Session, source: BinarySource, warn = session.warn): BuiltinStep[] {
-  const { elf } = session.binary();
+  const { platform } = session.binary();
   return [
-    ...importSteps(elf, { ...source, warn }),
-    ...discoverySteps(elf, { warn }),
+    ...importSteps(platform.image, { ...source, warn }),
+    ...discoverySteps(platform, { warn }),
     ...layoutStepsOf(session, warn),
   ];
 }

@@ -1,11 +1,10 @@
 import { TypeTable } from "../../c/tree/type-table.ts";
 import { drawLayouts, type FindEvidence } from "../../draw/layout-picture.ts";
-import { targetFor } from "../../machine/targets.ts";
 import { produceEvidence } from "./evidence.ts";
 import type { Producer } from "./producer.ts";
 
 export const produceLayoutSvg: Producer = (request) => {
-  const canLift = request.hasBinary && targetFor(request.program().elf) !== undefined;
+  const canLift = request.hasBinary && request.program().platform.canLift;
   const find: FindEvidence = (types) => produceEvidence({ ...request, types });
   return { text: drawLayouts(new TypeTable(request.model), request.types, canLift ? find : undefined) };
 };

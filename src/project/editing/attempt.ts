@@ -6,7 +6,6 @@ import {
   Function,
   type TypeDefinition,
 } from "../../../generated/typescript/model.ts";
-import { targetFor } from "../../machine/targets.ts";
 import { InputError } from "../../support/errors.ts";
 import {
   type Entity,
@@ -157,7 +156,7 @@ export class Attempt {
     );
     if (changed.length === 0 || !this.code.hasBinary) return;
     const program = this.code.program(this.model);
-    const misfits = targetFor(program.elf)
+    const misfits = program.platform.canLift
       ? changed.filter(
           (entity) =>
             this.#doubted.has(entity) ||
@@ -167,7 +166,7 @@ export class Attempt {
       : [];
     if (misfits.length === 0) return;
     const fitted = refit(program, misfits);
-    const contradictionIn = contradictionOf(fitted, program.elf);
+    const contradictionIn = contradictionOf(fitted, program.platform);
     for (const entity of misfits) {
       const cause = contradictionIn(entity);
       if (warn && cause !== undefined) warn(cause);

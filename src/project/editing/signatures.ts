@@ -1,8 +1,8 @@
 // Brings machine signatures into line with new prototypes. A signature is partly a guess: a function that
 // nobody is seen to call may return whatever it leaves in a register. The next analysis would take the
 // prototype as evidence, so its inference is run now, on a copy, and what the prototypes change is kept.
+
 import type { Binary, Function, MachineSignature, Type } from "../../../generated/typescript/model.ts";
-import type { ElfFile } from "../../binary/elf/elf-file.ts";
 import { sameType } from "../../c/tree/types.ts";
 import { decompileFunction } from "../../decompile/index.ts";
 import { Symbols } from "../../decompile/model/symbols.ts";
@@ -10,6 +10,7 @@ import { CodeReader } from "../../discover/listing/function-code.ts";
 import { discoverySteps } from "../../discover/steps.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
+import type { Platform } from "../../machine/platform.ts";
 import { Program } from "../../machine/program.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
 import { fromMetaAddress } from "../../support/address.ts";
@@ -50,8 +51,8 @@ function declare(model: Binary, declared: readonly Callable[]): Binary {
   return model;
 }
 
-function infer(model: Binary, elf: ElfFile): Binary {
-  for (const step of discoverySteps(elf, { warn: () => {} })) {
+function infer(model: Binary, platform: Platform): Binary {
+  for (const step of discoverySteps(platform, { warn: () => {} })) {
     step.run(model);
     if (step.name === "infer-signatures") break;
   }
@@ -74,15 +75,15 @@ export interface Refit {
   apply(before: () => Binary, keep: (entity: Parameters<typeof nameOf>[0]) => void): void;
 }
 
-export function refit({ model, elf }: Program, changed: readonly Callable[]): Refit {
-  const inferred = infer(declare(model.clone(), changed), elf);
+export function refit({ model, platform }: Program, changed: readonly Callable[]): Refit {
+  const inferred = infer(declare(model.clone(), changed), platform);
   const signatureIn = (other: Binary, ours: MachineSignature) =>
     findAt(other, pathOf(ours)) as MachineSignature | undefined;
   const apply: Refit["apply"] = (before, keep) => {
     let baseline: Binary | undefined;
     /** Any other difference is an edit of the user's, or waits for the next analysis. */
     const isOurs = (signature: MachineSignature, fresh: MachineSignature): boolean => {
-      baseline ??= infer(declare(before(), changed), elf);
+      baseline ??= infer(declare(before(), changed), platform);
       return differs(fresh, signatureIn(baseline, signature));
     };
     for (const entity of [...model.functions, ...model.importedDynamicFunctions])
@@ -150,8 +151,11 @@ function tooNarrow(program: Program, entity: Callable, callers: readonly Functio
 }
 
 /** Why the code contradicts a prototype even with that as evidence, if it does. */
-export function contradictionOf({ inferred }: Refit, elf: ElfFile): (entity: Callable) => string | undefined {
-  const program = new Program(inferred, elf);
+export function contradictionOf(
+  { inferred }: Refit,
+  platform: Platform,
+): (entity: Callable) => string | undefined {
+  const program = new Program(inferred, platform);
   let callers: ReturnType<typeof findCallers> | undefined;
   const callersOf = (callee: Callable): Function[] => {
     callers ??= findCallers(program);

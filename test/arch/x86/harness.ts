@@ -1,12 +1,12 @@
 // Runs pieces of machine code both on this processor and, lifted, in the IR's interpreter. Each piece is
 // wrapped in a function that loads its registers from a page of memory, and stores them and the flags back.
-import { readFileSync } from "node:fs";
+
 import { join } from "node:path";
 import { Binary, CodeRange, Function as ModelFunction } from "../../../generated/typescript/model.ts";
 import { REGISTER_NAMES, RSP, ST0, XMM0 } from "../../../src/arch/x86/flow/registers.ts";
-import { ElfFile } from "../../../src/binary/elf/elf-file.ts";
 import { interpret } from "../../../src/ir/interpreter.ts";
 import { Program } from "../../../src/machine/program.ts";
+import { openPlatform } from "../../../src/platforms/registry.ts";
 import { toMetaAddress } from "../../../src/support/address.ts";
 import { packagePath } from "../../../src/support/package-path.ts";
 import { run, scratch } from "../../support/programs.ts";
@@ -87,7 +87,8 @@ function assemble(pieces) {
 export class Harness {
   constructor(pieces) {
     this.path = assemble(pieces);
-    const elf = new ElfFile(readFileSync(this.path), this.path);
+    const platform = openPlatform(this.path);
+    const elf = platform.image;
     const model = new Binary();
     this.entries = [];
     for (const { name, address, size } of elf.symbols.filter(
@@ -99,7 +100,7 @@ export class Harness {
       );
       this.entries[Number(name.slice("piece".length))] = address;
     }
-    this.program = new Program(model, elf);
+    this.program = new Program(model, platform);
   }
 
   lift(index) {

@@ -1,0 +1,43 @@
+// The one list of formats and architectures. No other file imports their folders.
+import { SYSTEM_V } from "../arch/x86/flow/convention.ts";
+import { X86Target } from "../arch/x86/flow/x86-target.ts";
+import { CodeLinks } from "../binary/elf/code-links.ts";
+import { ElfFile } from "../binary/elf/elf-file.ts";
+import { X86Lifter } from "../machine/lifting/lifter.ts";
+import type { Architecture, Platform } from "../machine/platform.ts";
+import { InputError } from "../support/errors.ts";
+import { readRegularBytes } from "../support/files.ts";
+
+const X86_64: Architecture = {
+  newTarget(image) {
+    const regions = image.segments
+      .filter((segment) => segment.isExecutable)
+      .map(({ address }) => ({ address, bytes: image.bytesAt(address) }));
+    return new X86Target(regions, image.isPositionIndependent, new CodeLinks(image));
+  },
+  newLifter: (program) => new X86Lifter(program),
+};
+
+/** The architectures whose code is read, by their names in the model. */
+const LIFTED = new Map([["x86_64", { architecture: X86_64, convention: SYSTEM_V }]]);
+
+/** Throws `InputError` if the file is of no format that Osteon reads. */
+export function openPlatform(path: string, bytes: Uint8Array = readRegularBytes(path)): Platform {
+  const image = new ElfFile(bytes, path);
+  const row = LIFTED.get(image.architecture);
+  const lifted = () => {
+    if (row) return row;
+    const known = [...LIFTED.keys()].join(" and ");
+    throw new InputError(`${path}: ${image.architecture} code cannot be lifted; Osteon lifts only ${known}`);
+  };
+  return {
+    image,
+    canLift: row !== undefined,
+    get architecture() {
+      return lifted().architecture;
+    },
+    get convention() {
+      return lifted().convention;
+    },
+  };
+}
