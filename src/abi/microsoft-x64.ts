@@ -3,13 +3,14 @@
 import { R8, R9, RAX, RCX, RDI, RDX, RSI, XMM0 } from "../arch/x86/flow/registers.ts";
 import type { Place, PlaceAssignment } from "./place.ts";
 import { inRegister, WORD } from "./placing.ts";
+import { RegisterSet } from "./register-set.ts";
 import type { ValueShape } from "./value-shape.ts";
 
 /** Each argument has a position, which takes one of these or a vector register, and a word of the stack. */
 const INTEGER_ARGUMENTS = [RCX, RDX, R8, R9];
 
-/** The mask of the registers that a callee keeps, and that one under System V does not. */
-export const MICROSOFT_KEEPS = (1 << RSI) | (1 << RDI) | (-1 << (XMM0 + 6));
+/** The registers that a callee keeps, and that one under System V does not. */
+export const MICROSOFT_KEEPS = RegisterSet.of(RSI, RDI).union(RegisterSet.range(XMM0 + 6, XMM0 + 16));
 
 const fitsWord = ({ size }: ValueShape): boolean => [1, 2, 4, WORD].includes(size);
 /** A struct of one float, a complex number and an 8-byte vector travel as integers. */

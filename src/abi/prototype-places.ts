@@ -2,17 +2,18 @@ import type { ABI, CABIFunctionDefinition } from "../../generated/typescript/mod
 import type { Alignments } from "../../mixins/base/alignment.ts";
 import { assignMicrosoftPlaces, MICROSOFT_KEEPS } from "./microsoft-x64.ts";
 import type { PlaceAssignment } from "./place.ts";
+import { RegisterSet } from "./register-set.ts";
 import { assignPlaces } from "./system-v-x64.ts";
 import { shapeOf, type ValueShape } from "./value-shape.ts";
 
 /** What a calling convention says of calls, where that depends on more than the architecture. */
 interface PassingRules {
   assign(shapes: readonly ValueShape[], result: ValueShape | undefined): PlaceAssignment;
-  /** The mask of the registers that a callee keeps, beyond those of the platform's convention. */
-  readonly keeps: number;
+  /** The registers that a callee keeps, beyond those of the platform's convention. */
+  readonly keeps: RegisterSet;
 }
 
-export const PLATFORM_RULES: PassingRules = { assign: assignPlaces, keeps: 0 };
+export const PLATFORM_RULES: PassingRules = { assign: assignPlaces, keeps: RegisterSet.NONE };
 export const MICROSOFT_RULES: PassingRules = { assign: assignMicrosoftPlaces, keeps: MICROSOFT_KEEPS };
 
 /** Undefined for a convention of which nothing is known. A prototype that names none has the platform's. */

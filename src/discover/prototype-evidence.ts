@@ -1,10 +1,12 @@
 // What prototypes tell signature inference. Most say just where their values go. Where compilers differ, or
 // debug info leaves something out, the code is read first, and a prototype counts only if the code bears it out.
+
 import type { Binary, CABIFunctionDefinition } from "../../generated/typescript/model.ts";
 import { Alignments } from "../../mixins/base/alignment.ts";
 import { primitive } from "../../mixins/base/types.ts";
 import type { Place, PlaceAssignment } from "../abi/place.ts";
 import { MICROSOFT_RULES, PLATFORM_RULES, placesOf, rulesOf } from "../abi/prototype-places.ts";
+import { RegisterSet } from "../abi/register-set.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import type { Routine } from "./flow/routine.ts";
 import { disownMisdeclared } from "./namesakes.ts";
@@ -87,7 +89,7 @@ export class PrototypeEvidence {
       passing: counts ? passingOf(assignment, slots) : undefined,
       isVariadic: prototype.isVariadic,
       isFromCompiler: prototype.origin !== "User" && !isDisputed,
-      keeps: rulesOf(prototype.abi)?.keeps ?? 0,
+      keeps: rulesOf(prototype.abi)?.keeps ?? RegisterSet.NONE,
     };
   }
 
@@ -124,9 +126,7 @@ export class PrototypeEvidence {
     const { code, provenArguments } = contract;
     if (code === undefined) return false;
     const spilled = [...code.frame.spills.values()].reduce((mask, slot) => mask | (1 << slot), 0);
-    const kept = maskOf(
-      slots.arguments.map((register) => Number((MICROSOFT_RULES.keeps & (1 << register)) !== 0)),
-    );
+    const kept = maskOf(slots.arguments.map((register) => Number(MICROSOFT_RULES.keeps.has(register))));
     const keptVectors = kept & (-1 << slots.firstVector);
     // A callee's saving of them counts as a read here too.
     const read = provenArguments & ~keptVectors;

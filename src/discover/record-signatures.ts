@@ -122,10 +122,8 @@ function writeCautious(signature: MachineSignature, placed: PlacedSignature): vo
 }
 
 function writePreserved(signature: MachineSignature, { convention }: Slots, { preserved }: Contract): void {
-  if (preserved !== 0)
-    signature.preservedRegisters = convention.registerNames.filter(
-      (_, register) => register < 32 && preserved & (1 << register),
-    );
+  if (!preserved.isEmpty)
+    signature.preservedRegisters = preserved.toArray().map((register) => convention.registerNames[register]);
 }
 
 function recordSite(

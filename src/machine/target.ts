@@ -1,3 +1,4 @@
+import type { RegisterSet } from "../abi/register-set.ts";
 import type { Address } from "../support/address.ts";
 import type { FlowGraph, Resolution } from "./address-flow.ts";
 
@@ -54,7 +55,7 @@ export interface TableShape {
 
 /**
  * Receives what an instruction does to registers and to the stack: reads first, then writes. Registers
- * are numbers under 32, and a size counts low bytes.
+ * are numbers under the convention's `registerCount`, and a size counts low bytes.
  */
 export interface EffectSink {
   /** Of a vector register, a `size` of 1 says that it is read, but not how far. */
@@ -109,15 +110,16 @@ export interface EffectSink {
 
 /** What a run of instructions clears just before a return. */
 export interface Wipe {
-  /** A mask. */
-  readonly registers: number;
-  /** The mask of the one that it starts with, if that is in a place where `return 0` would look the same. */
-  readonly doubtful: number;
+  readonly registers: RegisterSet;
+  /** The one that it starts with, if that is in a place where `return 0` would look the same. */
+  readonly doubtful: RegisterSet;
 }
 
 /** The registers and stack of a calling convention. Registers are numbered as for `EffectSink`. */
 export interface Convention {
   readonly registerNames: readonly string[];
+  /** Values are followed in the registers whose numbers are under this. */
+  readonly registerCount: number;
   readonly wordSize: number;
   readonly stackPointer: number;
   readonly framePointer: number;
@@ -138,10 +140,10 @@ export interface Convention {
   readonly staticChain: number;
   /** Holds the number of vector arguments in a variadic call. */
   readonly vectorCount: number;
-  /** The mask of the registers that a call may change. */
-  readonly callerSaved: number;
-  /** The mask of the vector registers. */
-  readonly vectors: number;
+  /** The registers that a call may change. */
+  readonly callerSaved: RegisterSet;
+  /** The vector registers. */
+  readonly vectors: RegisterSet;
   /** The size of the widest vector that a register passes. */
   readonly vectorSize: number;
 }
@@ -162,13 +164,13 @@ export interface Target {
   isPadding(instruction: MachineInstruction): boolean;
   /** The bytes of stack in use after it, given those before it; NaN if unknown. Calls count as neutral. */
   depthAfter(instruction: MachineInstruction, depth: number): number;
-  /** The mask of the registers that it may change. */
-  writes(instruction: MachineInstruction): number;
-  /** The mask of the caller-saved registers that a function's first run of code saves, and all that return restore. */
+  /** The registers that it may change. */
+  writes(instruction: MachineInstruction): RegisterSet;
+  /** The caller-saved registers that a function's first run of code saves, and all that return restore. */
   savedRegisters(
     first: readonly MachineInstruction[],
     lasts: readonly (readonly MachineInstruction[])[],
-  ): number;
+  ): RegisterSet;
   references(instruction: MachineInstruction, sink: ReferenceSink): void;
   /** The fixed address from which an indirect jump or call reads its destination, if it has one. */
   slotOf(instruction: MachineInstruction): Address | undefined;

@@ -1,4 +1,5 @@
 import type { FormatStyle } from "../../../generated/typescript/model.ts";
+import { RegisterSet } from "../../abi/register-set.ts";
 import type { AddressRange } from "../../binary/elf/elf-file.ts";
 import type { Address } from "../../support/address.ts";
 
@@ -98,10 +99,10 @@ export class Body {
   readonly deadCode: AddressRange[] = [];
   /** Unconditional jumps, made with no stack in use, that were followed as local: source, destination. */
   readonly framelessJumps: Address[] = [];
-  /** The mask of the registers that its own instructions change. */
-  writes = 0;
-  /** The mask of the registers that it restores, although the convention does not ask for that. */
-  saves = 0;
+  /** The registers that its own instructions change. */
+  writes = RegisterSet.NONE;
+  /** The registers that it restores, although the convention does not ask for that. */
+  saves = RegisterSet.NONE;
   /** Whether some of it lies outside all extents. */
   leavesExtents = false;
   /** Whether it runs into bytes that are no instruction, or pops more than it has pushed. */

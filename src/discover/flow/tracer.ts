@@ -1,4 +1,5 @@
 // Follows the control flow of one function from its entry, given what is known of the others.
+import { RegisterSet } from "../../abi/register-set.ts";
 import { type FlowGraph, MAX_RESOLUTIONS } from "../../machine/address-flow.ts";
 import type { MachineInstruction, ReferenceSink } from "../../machine/target.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
@@ -208,7 +209,7 @@ export class Tracer implements ReferenceSink {
       run.instructions.push(instruction);
       target.references(instruction, this);
       if (instruction.holdsOffset) body.holdsOffsets = true;
-      body.writes |= target.writes(instruction);
+      body.writes = body.writes.union(target.writes(instruction));
       if (instruction.flow === "next") depth = target.depthAfter(instruction, depth);
       else if (!this.transfer(instruction, depth, limit)) return;
       if (depth < 0) body.isImplausible = true;
@@ -290,8 +291,8 @@ export class Tracer implements ReferenceSink {
     if (real.length < calls.length) calls.splice(0, calls.length, ...real);
   }
 
-  private savedRegisters(): number {
-    if (this.body.calls.some(({ isTail }) => isTail)) return 0;
+  private savedRegisters(): RegisterSet {
+    if (this.body.calls.some(({ isTail }) => isTail)) return RegisterSet.NONE;
     const runs = this.traced.runs.map(({ instructions }) => instructions);
     const lasts = runs.filter((run) => run.at(-1)?.flow === "return");
     return this.code.target.savedRegisters(runs[0] ?? [], lasts);

@@ -1,4 +1,5 @@
 // The whole program as signature inference sees it: contracts, the calls between them, and their values.
+import { RegisterSet } from "../../abi/register-set.ts";
 import type { Target } from "../../machine/target.ts";
 import type { CodeMap } from "../flow/code-map.ts";
 import type { Call, Routine } from "../flow/routine.ts";
@@ -90,24 +91,27 @@ export class CallGraph {
     const callers = new Map<Contract, Contract[]>();
     for (const contract of this.functions) {
       const body = contract.routine?.body;
-      contract.clobbered = body === undefined || body.failure ? callerSaved : body.writes & callerSaved;
+      contract.clobbered =
+        body === undefined || body.failure ? callerSaved : body.writes.intersection(callerSaved);
       for (const { callee, isDirect, continues } of body?.calls ?? []) {
         if (!continues || callee?.neverReturns) continue;
         if (callee === undefined || !isDirect) contract.clobbered = callerSaved;
-        else if (contract.clobbered !== callerSaved) {
+        else if (!callerSaved.isSubsetOf(contract.clobbered)) {
           const called = this.contractOf(callee);
           if (callers.get(called)?.push(contract) === undefined) callers.set(called, [contract]);
         }
       }
     }
-    const kept = ({ routine }: Contract) => (routine?.keepsRegisters ? -1 : (routine?.body?.saves ?? 0));
-    for (const contract of this.contracts) contract.clobbered &= ~kept(contract);
+    const kept = ({ routine }: Contract) =>
+      routine?.keepsRegisters ? RegisterSet.ALL : (routine?.body?.saves ?? RegisterSet.NONE);
+    for (const contract of this.contracts) contract.clobbered = contract.clobbered.difference(kept(contract));
     const work = [...callers.keys()];
     for (let callee = work.pop(); callee !== undefined; callee = work.pop()) {
       for (const caller of callers.get(callee) ?? []) {
-        const clobbered = caller.clobbered | (callee.clobbered & callerSaved & ~kept(caller));
-        if (clobbered !== caller.clobbered) work.push(caller);
-        caller.clobbered = clobbered;
+        const inherited = callee.clobbered.intersection(callerSaved).difference(kept(caller));
+        if (inherited.isSubsetOf(caller.clobbered)) continue;
+        caller.clobbered = caller.clobbered.union(inherited);
+        work.push(caller);
       }
     }
   }

@@ -80,7 +80,7 @@ class Caution {
   }
 
   private writesVectors({ routine }: Contract): boolean {
-    return ((routine?.body?.writes ?? 0) & this.program.slots.convention.vectors) !== 0;
+    return routine?.body?.writes.intersects(this.program.slots.convention.vectors) ?? false;
   }
 
   private addArguments(contract: Contract): void {

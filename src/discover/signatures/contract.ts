@@ -1,3 +1,4 @@
+import { RegisterSet } from "../../abi/register-set.ts";
 import type { Call, Routine } from "../flow/routine.ts";
 import type { FrameUse } from "./frame-use.ts";
 import type { RegisterCounts, Slots } from "./slots.ts";
@@ -47,11 +48,11 @@ export class Contract extends Passing {
   /** The mask of the result slots that some caller reads right after the call. */
   readResults = 0;
   readonly offeredSizes: number[];
-  /** Masks of registers: those that a call may change, and those that callers rely on keeping. */
-  clobbered = -1;
-  preserved = 0;
-  /** The mask of the registers that a convention of its own makes it keep. */
-  keeps = 0;
+  /** The registers that a call may change, and those that callers rely on keeping. */
+  clobbered = RegisterSet.ALL;
+  preserved = RegisterSet.NONE;
+  /** The registers that a convention of its own makes it keep. */
+  keeps = RegisterSet.NONE;
   /** The argument slots that its code, or that of its callees, is seen to read. */
   provenArguments = 0;
   /** The argument slots and words of stack for which there is firm evidence; the rest are only possible. */
@@ -80,11 +81,11 @@ export interface ScannedCode {
   readonly frame: FrameUse;
   /** The size of a whole vector, or of the widest that it works with. */
   vectorSize: number;
-  /** The mask of the registers that it clears just before it returns, and the values of the result registers among them. */
-  wipedRegisters: number;
+  /** The registers that it clears just before it returns, and the values of the result registers among them. */
+  wipedRegisters: RegisterSet;
   readonly finalZeros: Value[];
-  /** The mask of those that may be its result all the same. */
-  doubtfulWipes: number;
+  /** Those that may be its result all the same. */
+  doubtfulWipes: RegisterSet;
 }
 
 /** A word that was put on the stack before a call. */

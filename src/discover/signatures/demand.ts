@@ -1,8 +1,8 @@
 // Spreads the need for values backwards: from uses to definitions, from a function's entry to its callers'
 // arguments, and from the result of a call to the callee's returns.
+import { RegisterSet } from "../../abi/register-set.ts";
 import type { CallGraph } from "./call-graph.ts";
 import { type Contract, PRESENT, type Site } from "./contract.ts";
-import { REGISTER_COUNT } from "./machine-state.ts";
 import { Kind, type Value } from "./value-graph.ts";
 
 /**
@@ -151,10 +151,12 @@ export class Demand {
       case Kind.result:
         if (size > PRESENT) this.followResult(value, sites[second], first, isRead);
         break;
-      case Kind.kept:
-        sites[Math.floor(second / REGISTER_COUNT)].callee.preserved |= 1 << (second % REGISTER_COUNT);
+      case Kind.kept: {
+        const { callee } = sites[Math.floor(second / RegisterSet.CAPACITY)];
+        callee.preserved = callee.preserved.with(second % RegisterSet.CAPACITY);
         this.value(first, size);
         break;
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 // Infers the signatures of all functions and calls together. Evidence is taken strongest first, and each
 // kind is followed through the whole program before the next is weighed.
+import { RegisterSet } from "../../abi/register-set.ts";
 import { reasonFor } from "../../support/containment.ts";
 import type { CodeMap } from "../flow/code-map.ts";
 import type { Routine } from "../flow/routine.ts";
@@ -35,8 +36,8 @@ export interface Declaration {
   readonly passing: Passing | undefined;
   readonly isVariadic: boolean;
   readonly isFromCompiler: boolean;
-  /** The mask of the registers that it keeps, beyond those that the convention says. */
-  readonly keeps: number;
+  /** The registers that it keeps, beyond those that the convention says. */
+  readonly keeps: RegisterSet;
 }
 
 export interface Inference {
@@ -144,8 +145,8 @@ function declare(slots: Slots, contract: Contract, declaration: Declaration | un
     declaration?.isVariadic && declaration.passing
       ? slots.countsIn(declaration.passing.arguments)
       : undefined;
-  contract.keeps = declaration?.keeps ?? 0;
-  contract.clobbered &= ~contract.keeps;
+  contract.keeps = declaration?.keeps ?? RegisterSet.NONE;
+  contract.clobbered = contract.clobbered.difference(contract.keeps);
 }
 
 /** Where a variadic function saves no register of a kind, its named arguments are those that it reads. */

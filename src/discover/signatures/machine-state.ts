@@ -5,7 +5,6 @@ import type { FrameUse } from "./frame-use.ts";
 import type { Slots } from "./slots.ts";
 import { ANONYMOUS, ENTRY_COUNT, GARBAGE, Kind, SAVED, type Value, type ValueGraph } from "./value-graph.ts";
 
-export const REGISTER_COUNT = 32;
 /** Where the stack pointer is put when it moves by an unknown amount: far from any known offset. */
 export const UNKNOWN_DEPTH = -(1 << 28);
 /** Stores further than this above the stack pointer are not taken for arguments. */
@@ -44,7 +43,7 @@ export class StackState {
 }
 
 export class MachineState implements EffectSink {
-  readonly registers = new Int32Array(REGISTER_COUNT);
+  readonly registers: Int32Array;
   stack = new StackState();
   /** The value computed along with the flags. */
   flagsValue: Value = GARBAGE;
@@ -68,6 +67,7 @@ export class MachineState implements EffectSink {
     private readonly doubtful: Value[],
   ) {
     this.convention = slots.convention;
+    this.registers = new Int32Array(slots.convention.registerCount);
   }
 
   /**
@@ -112,7 +112,7 @@ export class MachineState implements EffectSink {
   }
 
   combine(register: number, size: number, first: number, second: number): void {
-    const kind = this.convention.vectors & (1 << register) ? Kind.lanes : Kind.copy;
+    const kind = this.convention.vectors.has(register) ? Kind.lanes : Kind.copy;
     this.set(
       register,
       this.graph.add(kind, size, this.registers[first], this.registers[second < 0 ? first : second]),
@@ -144,7 +144,7 @@ export class MachineState implements EffectSink {
   }
 
   fetch(register: number, address: number): void {
-    if ((address | 0) !== address || this.convention.vectors & (1 << register))
+    if ((address | 0) !== address || this.convention.vectors.has(register))
       this.define(register, this.convention.wordSize);
     else this.set(register, this.graph.add(Kind.fetched, this.convention.wordSize, address, 0));
   }
@@ -338,7 +338,7 @@ export class MachineState implements EffectSink {
   }
 
   private isPassable(register: number): boolean {
-    return (this.slots.passable & (1 << register)) !== 0;
+    return this.slots.passable.has(register);
   }
 
   /** NaN if the register does not point into the frame. */

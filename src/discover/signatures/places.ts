@@ -30,7 +30,7 @@ export function passingOf(assignment: PlaceAssignment, slots: Slots): Passing {
 function registerPlaces(slots: Slots, registers: readonly number[], sizes: readonly number[]): Place[] {
   const { registerNames, wordSize, vectors, vectorSize } = slots.convention;
   return sizes.slice(0, sizes.findLastIndex((size) => size > 0) + 1).map((size, index) => {
-    const [smallest, largest] = vectors & (1 << registers[index]) ? [4, vectorSize] : [1, wordSize];
+    const [smallest, largest] = vectors.has(registers[index]) ? [4, vectorSize] : [1, wordSize];
     return {
       register: registerNames[registers[index]],
       offset: 0,

@@ -103,7 +103,7 @@ export function addUnusedResults(program: CallGraph, origins: Origins, demand: D
     wanted |= (wanted & ~firsts) >> 1;
     if (isExposed) wanted = used | (used !== 0 ? wanted : intended !== 0 ? intended : offered & firsts);
     const zero = slots.results.findIndex(
-      (register, slot) => code.doubtfulWipes & (1 << register) && firsts & (1 << slot),
+      (register, slot) => code.doubtfulWipes.has(register) && firsts & (1 << slot),
     );
     if (isExposed && wanted === 0 && zero >= 0 && origins.flags[code.exits[zero]] & WIPED)
       demand.result(contract, zero, zero === 0 ? 4 : slots.convention.wordSize);

@@ -1,12 +1,14 @@
 // One pass over a function's blocks, in reverse postorder, that adds its values and calls to the graph.
+
 import { PART_SIZE } from "../../abi/place.ts";
+import { RegisterSet } from "../../abi/register-set.ts";
 import type { MachineInstruction } from "../../machine/target.ts";
 import type { Address } from "../../support/address.ts";
 import type { Body, Call } from "../flow/routine.ts";
 import type { CallGraph } from "./call-graph.ts";
 import { type Contract, type ScannedCode, Site } from "./contract.ts";
 import { FrameUse } from "./frame-use.ts";
-import { MachineState, REGISTER_COUNT, StackState, UNKNOWN_DEPTH } from "./machine-state.ts";
+import { MachineState, StackState, UNKNOWN_DEPTH } from "./machine-state.ts";
 import { ANONYMOUS, ENTRY_COUNT, GARBAGE, Kind, SAVED, type Value } from "./value-graph.ts";
 
 const NO_VALUE = -1;
@@ -47,12 +49,12 @@ class Scanner {
       lastCalls: [],
       frame,
       vectorSize: PART_SIZE,
-      wipedRegisters: 0,
+      wipedRegisters: RegisterSet.NONE,
       finalZeros: [],
-      doubtfulWipes: 0,
+      doubtfulWipes: RegisterSet.NONE,
     };
     this.state = new MachineState(graph, slots, frame, program.doubtful);
-    this.entryRegisters = program.scratchRegisters(blockCount * REGISTER_COUNT);
+    this.entryRegisters = program.scratchRegisters(blockCount * slots.convention.registerCount);
     this.entryStacks = new Array(blockCount).fill(undefined);
     this.waiting = new Int32Array(blockCount);
     this.isDone = new Uint8Array(blockCount);
@@ -82,23 +84,24 @@ class Scanner {
   private enterFunction(): void {
     const { graph, slots } = this.program;
     const { registers } = this.state;
-    const { callerSaved, vectorCount } = slots.convention;
-    for (let register = 0; register < REGISTER_COUNT; register++)
-      registers[register] = callerSaved & (1 << register) ? GARBAGE : SAVED;
+    const { callerSaved, registerCount, vectorCount } = slots.convention;
+    for (let register = 0; register < registerCount; register++)
+      registers[register] = callerSaved.has(register) ? GARBAGE : SAVED;
     registers[vectorCount] = ENTRY_COUNT;
     for (const [slot, register] of slots.arguments.entries())
-      registers[register] =
-        this.contract.keeps & (1 << register) ? SAVED : graph.add(Kind.entry, 0, slot, this.index);
+      registers[register] = this.contract.keeps.has(register)
+        ? SAVED
+        : graph.add(Kind.entry, 0, slot, this.index);
     this.flowInto(this.body.entryBlock);
   }
 
   private enterLandingPad(pad: number, handler: Address): void {
     const { state } = this;
-    const { callerSaved, framePointer, integerResults } = this.program.slots.convention;
+    const { callerSaved, framePointer, integerResults, registerCount } = this.program.slots.convention;
     const frame = this.padFrames.get(handler);
-    for (let register = 0; register < REGISTER_COUNT; register++)
+    for (let register = 0; register < registerCount; register++)
       state.registers[register] =
-        callerSaved & (1 << register) && !integerResults.includes(register) ? GARBAGE : ANONYMOUS;
+        callerSaved.has(register) && !integerResults.includes(register) ? GARBAGE : ANONYMOUS;
     state.registers[framePointer] = frame?.framePointer ?? ANONYMOUS;
     state.stack = new StackState();
     state.stack.pointer = frame?.pointer ?? UNKNOWN_DEPTH;
@@ -136,17 +139,19 @@ class Scanner {
   private enterBlock(block: number): void {
     const { entryRegisters, state } = this;
     const { graph, slots } = this.program;
-    const start = block * REGISTER_COUNT;
-    const { callerSaved } = slots.convention;
+    const { callerSaved, registerCount } = slots.convention;
+    const start = block * registerCount;
     // Even a call that leaves a register alone gives it a new value, which notes that it is relied on.
     const changing =
-      this.waiting[block] === 0 ? 0 : this.body.writes | (this.body.calls.length > 0 ? callerSaved : 0);
-    for (let register = 0; register < REGISTER_COUNT; register++) {
+      this.waiting[block] === 0
+        ? RegisterSet.NONE
+        : this.body.writes.union(this.body.calls.length > 0 ? callerSaved : RegisterSet.NONE);
+    for (let register = 0; register < registerCount; register++) {
       let value = entryRegisters[start + register];
-      const bit = 1 << register;
       const staysInFrame = register === slots.convention.framePointer && graph.kinds[value] === Kind.frame;
-      const isFollowed = callerSaved & bit || (value !== GARBAGE && value !== ANONYMOUS && value !== SAVED);
-      const isOpen = changing & bit && isFollowed && !staysInFrame;
+      const isFollowed =
+        callerSaved.has(register) || (value !== GARBAGE && value !== ANONYMOUS && value !== SAVED);
+      const isOpen = changing.has(register) && isFollowed && !staysInFrame;
       if (isOpen) value = graph.add(Kind.join, 0, value, value);
       entryRegisters[start + register] = isOpen ? value : NO_VALUE;
       state.registers[register] = value;
@@ -160,7 +165,8 @@ class Scanner {
     const { entryRegisters } = this;
     const { registers, stack } = this.state;
     const { graph, doubtful, slots } = this.program;
-    const start = block * REGISTER_COUNT;
+    const { registerCount } = slots.convention;
+    const start = block * registerCount;
     const known = this.entryStacks[block];
     if (known === undefined) {
       entryRegisters.set(registers, start);
@@ -168,7 +174,7 @@ class Scanner {
       return;
     }
     const isDone = this.isDone[block] === 1;
-    for (let register = 0; register < REGISTER_COUNT; register++) {
+    for (let register = 0; register < registerCount; register++) {
       const earlier = entryRegisters[start + register];
       const value = registers[register];
       if (earlier === value || earlier === NO_VALUE) continue;
@@ -205,21 +211,21 @@ class Scanner {
     if (!call.continues || call.callee?.neverReturns) return;
 
     const before = call.isConditional ? registers.slice() : undefined;
-    const clobbered = call.isDirect ? callee.clobbered : convention.callerSaved & ~callee.keeps;
-    for (let mask = convention.callerSaved; mask !== 0; mask &= mask - 1) {
-      const register = 31 - Math.clz32(mask & -mask);
-      if (clobbered & (1 << register)) registers[register] = GARBAGE;
+    const clobbered = call.isDirect ? callee.clobbered : convention.callerSaved.difference(callee.keeps);
+    for (let register = 0; register < registers.length; register++) {
+      if (!convention.callerSaved.has(register)) continue;
+      if (clobbered.has(register)) registers[register] = GARBAGE;
       else if (registers[register] !== GARBAGE)
         registers[register] = graph.add(
           Kind.kept,
           0,
           registers[register],
-          siteIndex * REGISTER_COUNT + register,
+          siteIndex * RegisterSet.CAPACITY + register,
         );
     }
     for (let slot = 0; slot < slots.results.length; slot++)
       if (
-        clobbered & (1 << slots.results[slot]) &&
+        clobbered.has(slots.results[slot]) &&
         (callee.routine?.body || callee.declared?.results[slot] !== 0)
       )
         registers[slots.results[slot]] = graph.add(Kind.result, 0, slot, siteIndex);
@@ -259,10 +265,10 @@ class Scanner {
   private noteWipe(before: readonly MachineInstruction[]): void {
     const { code, program } = this;
     const { registers, doubtful } = program.target.wipeAtEnd(before);
-    code.wipedRegisters |= registers;
-    code.doubtfulWipes |= doubtful;
+    code.wipedRegisters = code.wipedRegisters.union(registers);
+    code.doubtfulWipes = code.doubtfulWipes.union(doubtful);
     for (const register of program.slots.results)
-      if (registers & (1 << register)) code.finalZeros.push(this.state.registers[register]);
+      if (registers.has(register)) code.finalZeros.push(this.state.registers[register]);
   }
 
   private noteExit(): void {

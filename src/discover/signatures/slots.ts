@@ -1,4 +1,8 @@
+import { RegisterSet } from "../../abi/register-set.ts";
 import type { Convention } from "../../machine/target.ts";
+
+/** A set of slots is a mask in one positive integer, since inference computes with their order. */
+const MAX_SLOTS = 31;
 
 /**
  * Numbers a convention's registers for use as indices. Argument slots are the integer registers, the
@@ -10,8 +14,8 @@ export class Slots {
   readonly firstVector: number;
   readonly chain: number;
   readonly firstVectorResult: number;
-  /** The mask of the registers whose values are followed exactly, as they may pass to or from a call. */
-  readonly passable: number;
+  /** The registers whose values are followed exactly, as they may pass to or from a call. */
+  readonly passable: RegisterSet;
 
   constructor(readonly convention: Convention) {
     this.arguments = [...convention.integerArguments, ...convention.vectorArguments, convention.staticChain];
@@ -19,7 +23,10 @@ export class Slots {
     this.firstVector = convention.integerArguments.length;
     this.chain = this.arguments.length - 1;
     this.firstVectorResult = convention.integerResults.length;
-    this.passable = [...this.arguments, ...this.results].reduce((mask, each) => mask | (1 << each), 0);
+    this.passable = RegisterSet.of(...this.arguments, ...this.results);
+    const count = Math.max(this.arguments.length, this.results.length);
+    if (count > MAX_SLOTS)
+      throw new RangeError(`a convention has ${count} slots, and a mask holds ${MAX_SLOTS}`);
   }
 
   /** How many registers of each kind are taken, given the size in each argument slot. */

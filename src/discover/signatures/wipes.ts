@@ -1,4 +1,5 @@
 // Tells the zeros that hardened code leaves in scratch registers from those that it returns.
+import { RegisterSet } from "../../abi/register-set.ts";
 import type { CallGraph } from "./call-graph.ts";
 import type { Contract } from "./contract.ts";
 
@@ -10,8 +11,8 @@ const HARDENED_SHARE = 1 / 8;
  * that holds no result. `xor edx, edx; ret` alone is a wipe only among functions that show it.
  */
 export function findWipedValues({ functions, slots }: CallGraph): Set<number> {
-  const results = slots.results.reduce((mask, register) => mask | (1 << register), 0);
-  const plainlyWipes = ({ code }: Contract) => ((code?.wipedRegisters ?? 0) & ~results) !== 0;
+  const results = RegisterSet.of(...slots.results);
+  const plainlyWipes = ({ code }: Contract) => code !== undefined && !code.wipedRegisters.isSubsetOf(results);
   const plain = functions.filter(plainlyWipes);
   const isHardened = plain.length >= functions.length * HARDENED_SHARE;
   return new Set((isHardened ? functions : plain).flatMap(({ code }) => code?.finalZeros ?? []));

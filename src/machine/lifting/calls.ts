@@ -1,7 +1,9 @@
 // Parameters, calls and returns, by the machine signatures in the model.
+
 import type { MachineSignature } from "../../../generated/typescript/model.ts";
 import { passedPlaces } from "../../abi/passed-places.ts";
 import { parsePlace, splitWideVectors } from "../../abi/place.ts";
+import { RegisterSet } from "../../abi/register-set.ts";
 import { UNDEFINED_FLAGS } from "../../arch/x86/flags.ts";
 import type { Instruction } from "../../arch/x86/flow/instruction.ts";
 import { K0, NO_REGISTER, RAX, RDI, REGISTER_NAMES, RSP, ST0, XMM0 } from "../../arch/x86/flow/registers.ts";
@@ -33,8 +35,8 @@ export interface Signature {
   /** As the model spells them, with wide vectors whole. */
   readonly sideLabels: readonly string[];
   readonly isVariadic: boolean;
-  /** The mask of the registers that a call changes. */
-  readonly clobbered: number;
+  /** The registers that a call changes. */
+  readonly clobbered: RegisterSet;
   /** The size of the stack arguments, in whole slots. */
   readonly stackBytes: number;
 }
@@ -82,11 +84,10 @@ function readSignature(source: MachineSignature | undefined, isCautious: boolean
   const resultLabels = splitWideVectors(passed?.results ?? []);
   const places = argumentLabels.map(typedPlace);
   const results = resultLabels.map(typedPlace);
-  let clobbered = CALL_CLOBBERED;
-  for (const name of source?.preservedRegisters ?? []) {
-    const register = REGISTER_NAMES.indexOf(name);
-    if (register >= 0 && register < 32) clobbered &= ~(1 << register);
-  }
+  const preserved = (source?.preservedRegisters ?? []).map((name) => REGISTER_NAMES.indexOf(name));
+  const clobbered = CALL_CLOBBERED.difference(
+    RegisterSet.of(...preserved.filter((register) => register >= 0)),
+  );
   let stackBytes = 0;
   for (const { register, offset, type } of places)
     if (register === NO_REGISTER)
@@ -191,7 +192,9 @@ export class Calls {
     });
     // Of local code that the model lacks, only its callers tell what it leaves alone: whatever they read later.
     const isUnlisted = facts.callee === undefined && callee.op === Op.Global;
-    this.clobber(isUnlisted ? 0 : this.signatures.of(facts.callee?.entity.signature).clobbered);
+    this.clobber(
+      isUnlisted ? RegisterSet.NONE : this.signatures.of(facts.callee?.entity.signature).clobbered,
+    );
     state.floatDepth = signature.results.filter(({ register }) => register >= ST0).length;
     for (const [index, { register, offset }] of signature.results.entries())
       this.receive(this.holderOf(register), offset, builder.result(call, index));
@@ -272,11 +275,11 @@ export class Calls {
   }
 
   /** AVX-512's own registers hold no results. Code that reads one after a call knows that the callee leaves it alone. */
-  private clobber(mask: number): void {
+  private clobber(clobbered: RegisterSet): void {
     const { state } = this.machine;
     const { registers } = state;
     for (let register = 0; register < registers.length; register++)
-      if (register < 32 ? mask & (1 << register) : register >= ST0 && register < K0)
+      if (clobbered.has(register) || (register >= ST0 && register < K0))
         registers[register] = UNSET[register];
     state.flags = UNDEFINED_FLAGS;
   }

@@ -1,7 +1,7 @@
 // The state at the start of a block, from the states in which its predecessors end.
 
 import { MergedFlags, type PendingTest } from "../../arch/x86/flags.ts";
-import { RBP, RSP, XMM0 } from "../../arch/x86/flow/registers.ts";
+import { RBP, RSP, XMM0, XMM16 } from "../../arch/x86/flow/registers.ts";
 import type { Block } from "../../ir/block.ts";
 import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
@@ -62,10 +62,10 @@ export class Joins {
   private enterLoop(block: MachineBlock, start: Block, state: State): void {
     this.loops ??= new LoopWrites(this.blocks);
     // The last alloca stays as it is: the loop may make others, but reads back only its own.
-    const written = this.loops.around(block) & ~(1 << RSP);
+    const written = this.loops.around(block);
     const { registers } = state;
     for (let register = 0; register < registers.length; register++)
-      if (register >= 32 || written & (1 << register))
+      if (register >= XMM16 || (register !== RSP && written.has(register)))
         registers[register] = new Merge(start, register, register < XMM0);
     state.flags = new MergedFlags(start, this.tests);
     this.assumedOffsets[start.id] = state.stackOffset;

@@ -16,7 +16,7 @@ import { UNSET } from "./state.ts";
 
 /** What the callee-saved registers hold on entry. */
 const CALLERS_VALUES = new Set<Content>(
-  UNSET.slice(0, XMM0).filter((_, register) => !(CALL_CLOBBERED & (1 << register))),
+  UNSET.slice(0, XMM0).filter((_, register) => !CALL_CLOBBERED.has(register)),
 );
 /** What a register holds between the load of the canary and its store. */
 export const CANARY = new Blank(true);

@@ -21,7 +21,7 @@ import { Decoder } from "./decoder.ts";
 import { WRITE } from "./form.ts";
 import { Instruction } from "./instruction.ts";
 import { Operand } from "./operand.ts";
-import { NO_REGISTER, RAX, RDX, RSP, registerBit } from "./registers.ts";
+import { NO_REGISTER, RAX, RDX, RSP } from "./registers.ts";
 import { isCall, writtenRegisters } from "./slice.ts";
 import { ThunkDecoder } from "./thunks.ts";
 
@@ -187,14 +187,13 @@ class SumReader {
     if (first?.kind === "memory" && form.accesses[0] & WRITE)
       this.store(this.placeOf(first), first.size, result);
     for (const register of values.registers.keys())
-      if (written & registerBit(register)) values.set(register, undefined);
-    if (first?.kind === "register" && written & registerBit(first.register))
-      values.set(first.register, result);
+      if (written.has(register)) values.set(register, undefined);
+    if (first?.kind === "register" && written.has(first.register)) values.set(first.register, result);
     if (top?.kind === "stack" && (form.mnemonic === "push" || form.mnemonic === "pop")) {
       const value = top.value + (form.mnemonic === "push" ? -WORD : WORD);
       values.set(RSP, { kind: "stack", value });
       if (form.mnemonic === "push") this.store(value, WORD, result);
-    } else if (written & registerBit(RSP) && !values.registers.has(RSP)) {
+    } else if (written.has(RSP) && !values.registers.has(RSP)) {
       const numbering = this.stackNumberings.get(address) ?? this.stackNumberings.size + 1;
       this.stackNumberings.set(address, numbering);
       values.set(RSP, { kind: "stack", value: numbering * STACK_SPACING });

@@ -1,11 +1,27 @@
+import { RegisterSet } from "../../../abi/register-set.ts";
 import type { Convention } from "../../../machine/target.ts";
-import { R8, R9, R10, R11, RAX, RBP, RCX, RDI, RDX, REGISTER_NAMES, RSI, RSP, XMM0 } from "./registers.ts";
-
-const VECTORS = -1 << XMM0;
+import {
+  R8,
+  R9,
+  R10,
+  R11,
+  RAX,
+  RBP,
+  RCX,
+  RDI,
+  RDX,
+  REGISTER_NAMES,
+  RSI,
+  RSP,
+  VECTORS,
+  XMM0,
+  XMM16,
+} from "./registers.ts";
 
 /** The System V convention for x86-64. */
 export const SYSTEM_V: Convention = {
   registerNames: REGISTER_NAMES,
+  registerCount: XMM16,
   wordSize: 8,
   stackPointer: RSP,
   framePointer: RBP,
@@ -21,10 +37,7 @@ export const SYSTEM_V: Convention = {
   systemCallNumber: RAX,
   staticChain: R10,
   vectorCount: RAX,
-  callerSaved: [RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11].reduce(
-    (mask, each) => mask | (1 << each),
-    VECTORS,
-  ),
+  callerSaved: RegisterSet.of(RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11).union(VECTORS),
   vectors: VECTORS,
   vectorSize: 64,
 };

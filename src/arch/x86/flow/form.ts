@@ -1,9 +1,10 @@
 // What all instructions of one encoding share. Asking iced for it is slow, so it is asked once a form.
+
 import type * as Iced from "iced-x86";
+import { RegisterSet } from "../../../abi/register-set.ts";
 import type { Flow } from "../../../machine/target.ts";
 import { iced } from "./iced.ts";
 import type { Operand } from "./operand.ts";
-import { registerBit } from "./registers.ts";
 
 /** Bits of an access. A conditional write counts as both, since the old value may survive. */
 export const READ = 1;
@@ -37,9 +38,9 @@ export class Form {
   /** READ and WRITE bits for each operand. A memory operand's are those of the memory. */
   readonly accesses: readonly number[];
   readonly implicitUses: readonly ImplicitUse[];
-  /** Masks of the registers in `implicitUses`. */
-  readonly implicitReads: number = 0;
-  readonly implicitWrites: number = 0;
+  /** The registers in `implicitUses`. */
+  readonly implicitReads: RegisterSet;
+  readonly implicitWrites: RegisterSet;
   /** OF 1, SF 2, ZF 4, AF 8, CF 16, PF 32, DF 64; the x87's C0 to C3 from 1024. */
   readonly flagsRead: number;
   readonly flagsWritten: number;
@@ -72,9 +73,15 @@ export class Form {
       // vzeroupper leaves the low 16 bytes of every register alone.
       if (named.has(use.operand.register) || this.mnemonic === "vzeroupper") continue;
       uses.push(use);
-      if (use.access & READ) this.implicitReads |= registerBit(use.operand.register);
-      if (use.access & WRITE) this.implicitWrites |= registerBit(use.operand.register);
     }
+    const accessed = (how: number) =>
+      RegisterSet.of(
+        ...uses.flatMap(({ operand, access }) =>
+          access & how && operand.register >= 0 ? operand.register : [],
+        ),
+      );
+    this.implicitReads = accessed(READ);
+    this.implicitWrites = accessed(WRITE);
     this.implicitUses = uses;
     for (const resource of [info, factory, probe]) resource.free();
   }

@@ -1,10 +1,10 @@
 // What reading one operand means to an `EffectSink`.
 import type { EffectSink } from "../../../machine/target.ts";
 import type { Operand } from "./operand.ts";
-import { NO_REGISTER, XMM0 } from "./registers.ts";
+import { NO_REGISTER, XMM0, XMM16 } from "./registers.ts";
 
 export function isTracked({ kind, register }: Operand): boolean {
-  return kind === "register" && register < 32;
+  return kind === "register" && register < XMM16;
 }
 
 export function isVector(operand: Operand): boolean {
@@ -24,7 +24,7 @@ export function readAddress(
   size = memory.isNarrowAddress ? 4 : 8,
 ): boolean {
   const { register, index } = memory;
-  if (index !== NO_REGISTER && index < 32) sink.read(index, index >= XMM0 ? 16 : size);
+  if (index !== NO_REGISTER && index < XMM16) sink.read(index, index >= XMM0 ? 16 : size);
   if (register === NO_REGISTER) return false;
   sink.read(register, size);
   if (index !== NO_REGISTER) sink.index(register, memory.value);

@@ -1,6 +1,7 @@
-// Register numbers. The general registers, in encoding order, and xmm0 to xmm15 come first, so that a
-// set of them is a 32-bit mask. A number names the whole register: al, eax and rax are all RAX.
+// Register numbers. The general registers, in encoding order, and xmm0 to xmm15 come first, as they
+// are the ones that calls use. A number names the whole register: al, eax and rax are all RAX.
 
+import { RegisterSet } from "../../../abi/register-set.ts";
 export const NO_REGISTER = -1;
 export const RAX = 0;
 export const RCX = 1;
@@ -15,6 +16,7 @@ export const R9 = 9;
 export const R10 = 10;
 export const R11 = 11;
 export const XMM0 = 16;
+export const XMM16 = 32;
 export const ST0 = 48;
 export const K0 = 56;
 export const MM0 = 64;
@@ -38,7 +40,5 @@ export const REGISTER_NAMES: readonly string[] = [
   ...["es", "cs", "ss", "ds", "fs", "gs", "system"],
 ];
 
-/** The mask of one register; 0 for those that masks do not hold. */
-export function registerBit(register: number): number {
-  return register >= 0 && register < 32 ? 1 << register : 0;
-}
+/** The vector registers that there are without AVX-512. */
+export const VECTORS = RegisterSet.range(XMM0, XMM16);

@@ -1,26 +1,27 @@
 // Backward slices over machine code: where the value in a register or in memory comes from.
+import type { RegisterSet } from "../../../abi/register-set.ts";
 import type { FlowView } from "../../../machine/target.ts";
 import { SYSTEM_V } from "./convention.ts";
 import { WRITE } from "./form.ts";
 import type { Instruction } from "./instruction.ts";
 import type { Operand } from "./operand.ts";
-import { NO_REGISTER, RAX, RBP, RSP, registerBit } from "./registers.ts";
+import { NO_REGISTER, RAX, RBP, RSP } from "./registers.ts";
 
 /** Instructions that one query may visit. */
 const BUDGET = 100_000;
 /** The longest chain of copies and sums that is followed. */
 const MAX_CHAIN = 8;
 
-export function writtenRegisters({ form, operands }: Instruction): number {
-  let mask = form.implicitWrites;
+export function writtenRegisters({ form, operands }: Instruction): RegisterSet {
+  let written = form.implicitWrites;
   for (let index = 0; index < operands.length; index++)
     if (form.accesses[index] & WRITE && operands[index].kind === "register")
-      mask |= registerBit(operands[index].register);
-  return mask;
+      written = written.with(operands[index].register);
+  return written;
 }
 
 export function writesRegister(instruction: Instruction, register: number): boolean {
-  return (writtenRegisters(instruction) & registerBit(register)) !== 0;
+  return writtenRegisters(instruction).has(register);
 }
 
 export function isCall({ flow }: Instruction): boolean {
@@ -82,7 +83,7 @@ export class Slice {
   /** The one constant that a register holds before `at`, on every path and across no call. */
   soleConstant(register: number, at: Instruction): number | undefined {
     let isOpen = this.predecessors(at).length === 0;
-    const isVolatile = (SYSTEM_V.callerSaved & registerBit(register)) !== 0;
+    const isVolatile = SYSTEM_V.callerSaved.has(register);
     const definitions = this.nearest(at, Number.POSITIVE_INFINITY, (each) => {
       if (isCall(each) ? isVolatile : writesRegister(each, register)) return true;
       isOpen ||= this.predecessors(each).length === 0;

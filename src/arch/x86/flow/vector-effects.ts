@@ -17,7 +17,7 @@ export function describeLanes(
   const [first, second] = [operands[start], operands[start + 1]];
   if (!isVector(destination) || !isVector(first) || mask !== NO_REGISTER) return false;
   if (behaviour.kind === "interleave" && destination.size > 16) return false;
-  if (form.implicitReads !== 0) sink.read(XMM0, 16);
+  if (!form.implicitReads.isEmpty) sink.read(XMM0, 16);
   for (let index = start; index < operands.length; index++) {
     if (isVector(operands[index]))
       sink.read(operands[index].register, index > start + 1 ? destination.size : 1);

@@ -1,10 +1,11 @@
 // Hardened code (`-fzero-call-used-regs`) clears scratch registers just before it returns, so that no value leaks.
+import { RegisterSet } from "../../../abi/register-set.ts";
 import type { Wipe } from "../../../machine/target.ts";
 import { behaviourOf } from "./behaviours.ts";
 import type { Instruction } from "./instruction.ts";
-import { NO_REGISTER, R8, RSP, registerBit, XMM0 } from "./registers.ts";
+import { NO_REGISTER, R8, RSP, VECTORS, XMM0 } from "./registers.ts";
 
-const VECTORS = -1 << XMM0;
+const LOW_GENERAL = RegisterSet.range(0, R8);
 const FLOAT_STACK_WIPES = new Set(["fldz", "fstp"]);
 
 /**
@@ -16,25 +17,28 @@ const FLOAT_STACK_WIPES = new Set(["fldz", "fstp"]);
  *     pxor xmm1, xmm1
  */
 export function wipeAtEnd(instructions: readonly Instruction[]): Wipe {
-  let registers = 0;
+  let registers = RegisterSet.NONE;
   let isPastFloatStack = false;
   let index = instructions.length - 1;
   for (; index >= 0; index--) {
     const { form, operands } = instructions[index];
     const [target, source] = [operands.at(0), operands.at(-1)];
-    if (form.mnemonic === "vzeroall") registers |= VECTORS;
+    if (form.mnemonic === "vzeroall") registers = registers.union(VECTORS);
     else if (FLOAT_STACK_WIPES.has(form.mnemonic) && target?.kind !== "memory") isPastFloatStack = true;
     else if (form.mnemonic !== "vzeroupper") {
       if (target?.kind !== "register" || source?.kind !== "register" || isPastFloatStack) break;
       const isCleared = form.mnemonic.includes("xor") && source === operands.at(-2);
-      const isLate = target.register >= XMM0 && (registers & ((1 << R8) - 1)) !== 0;
-      if (!isCleared || isLate || registers & registerBit(target.register)) break;
-      registers |= registerBit(target.register);
+      const isLate = target.register >= XMM0 && registers.intersects(LOW_GENERAL);
+      if (!isCleared || isLate || registers.has(target.register)) break;
+      registers = registers.with(target.register);
     }
   }
   const followsEpilogue = index >= 0 && freesStack(instructions[index]);
   const first = instructions.at(index + 1)?.operands.at(0)?.register ?? NO_REGISTER;
-  return { registers, doubtful: followsEpilogue ? 0 : registerBit(first) };
+  return {
+    registers,
+    doubtful: followsEpilogue || first === NO_REGISTER ? RegisterSet.NONE : RegisterSet.of(first),
+  };
 }
 
 function freesStack({ form, operands }: Instruction): boolean {

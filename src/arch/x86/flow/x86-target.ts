@@ -1,4 +1,5 @@
 import type * as Iced from "iced-x86";
+import type { RegisterSet } from "../../../abi/register-set.ts";
 import type { CodeLinks } from "../../../binary/elf/code-links.ts";
 import type { FlowGraph, Resolution } from "../../../machine/address-flow.ts";
 import type {
@@ -20,7 +21,7 @@ import { WRITE } from "./form.ts";
 import { iced } from "./iced.ts";
 import type { Instruction } from "./instruction.ts";
 import type { Operand } from "./operand.ts";
-import { NO_REGISTER, RAX, RBP, RSP, registerBit } from "./registers.ts";
+import { NO_REGISTER, RAX, RBP, RSP } from "./registers.ts";
 import { savedRegisters } from "./saved-registers.ts";
 import { Slice, writesRegister, writtenRegisters } from "./slice.ts";
 import { tablesOf } from "./table-patterns.ts";
@@ -83,12 +84,12 @@ export class X86Target implements Target {
     return wipeAtEnd(instructions);
   }
 
-  writes(instruction: Instruction): number {
-    const implied = behaviourOf(instruction.form).kind === "syscall" ? registerBit(RAX) : 0;
-    return writtenRegisters(instruction) | implied;
+  writes(instruction: Instruction): RegisterSet {
+    const written = writtenRegisters(instruction);
+    return behaviourOf(instruction.form).kind === "syscall" ? written.with(RAX) : written;
   }
 
-  savedRegisters(first: readonly Instruction[], lasts: readonly (readonly Instruction[])[]): number {
+  savedRegisters(first: readonly Instruction[], lasts: readonly (readonly Instruction[])[]): RegisterSet {
     return savedRegisters(first, lasts, this.depthAfter);
   }
 
