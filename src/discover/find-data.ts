@@ -2,8 +2,8 @@
 import { type Binary, GlobalVariable, StringLiteral } from "../../generated/typescript/model.ts";
 import type { ElfFile } from "../binary/elf/elf-file.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
+import { lastIndexAtMost } from "../support/search.ts";
 import type { CodeMap } from "./flow/code-map.ts";
-import { lastIndexAtMost } from "./flow/routine.ts";
 import { textBytesAt } from "./strings.ts";
 
 /** Text this long is rarely a table of small numbers. */

@@ -6,8 +6,8 @@ import type {
   MachineSignature,
   Function as ModelFunction,
 } from "../../generated/typescript/model.ts";
-import { lastAtOrBefore } from "../binary/elf/image.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
+import { lastAtMost } from "../support/search.ts";
 
 /** A function that code can call by its address. */
 export type Callee =
@@ -104,7 +104,7 @@ function rangeOf({ start, size }: { start: string; size: number }): Range {
 }
 
 function containing<T extends Range>(sorted: readonly T[], address: Address): T | undefined {
-  const range = sorted[lastAtOrBefore(sorted, address, startOf)];
+  const range = sorted[lastAtMost(sorted, address, startOf)];
   return range !== undefined && address < range.end ? range : undefined;
 }
 

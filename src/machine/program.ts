@@ -7,13 +7,14 @@ import type {
   StringLiteral,
 } from "../../generated/typescript/model.ts";
 import type { ElfFile } from "../binary/elf/elf-file.ts";
-import { addressOf, lastAtOrBefore } from "../binary/elf/image.ts";
+import { addressOf } from "../binary/elf/image.ts";
 import { libraryAttributes } from "../debug/library/attributes.ts";
 import type { ConstantMemory } from "../ir/constant-memory.ts";
 import type { IRFunction } from "../ir/function.ts";
 import { Op } from "../ir/opcodes.ts";
 import type { Value } from "../ir/value.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../support/address.ts";
+import { lastAtMost } from "../support/search.ts";
 import type { Caution } from "./caution.ts";
 import { type Callee, FunctionFacts } from "./facts.ts";
 import { LiftError } from "./lift-error.ts";
@@ -145,7 +146,7 @@ export class Program implements ConstantMemory {
     this.code ??= [...this.model.functions]
       .flatMap((owner) => Array.from(owner.codeRanges, ({ start, size }) => locate(start, { size, owner })))
       .sort((left, right) => left.address - right.address);
-    const range = this.code[lastAtOrBefore(this.code, address, addressOf)];
+    const range = this.code[lastAtMost(this.code, address, addressOf)];
     return range && address < range.address + range.entity.size ? range.entity.owner : undefined;
   }
 
@@ -154,14 +155,14 @@ export class Program implements ConstantMemory {
     this.variables ??= [...this.model.globalVariables]
       .filter((variable) => !variable.isThreadLocal)
       .map((variable) => locate(variable.address, variable));
-    const found = this.variables[lastAtOrBefore(this.variables, address, addressOf)];
+    const found = this.variables[lastAtMost(this.variables, address, addressOf)];
     return found && address < found.address + Math.max(1, Number(found.entity.size)) ? found : undefined;
   }
 
   /** The string literal that holds an address. */
   stringContaining(address: Address): Located<StringLiteral> | undefined {
     this.strings ??= Array.from(this.model.strings, (literal) => locate(literal.address, literal));
-    const found = this.strings[lastAtOrBefore(this.strings, address, addressOf)];
+    const found = this.strings[lastAtMost(this.strings, address, addressOf)];
     return found && address < found.address + found.entity.size ? found : undefined;
   }
 
@@ -195,7 +196,7 @@ export class Program implements ConstantMemory {
   readConstant(address: Address, size: number): bigint | undefined {
     if (!this.isReadOnly(address, size)) return undefined;
     const { relocations, pointerSize } = this.elf;
-    const last = relocations[lastAtOrBefore(relocations, address + size - 1, addressOf)];
+    const last = relocations[lastAtMost(relocations, address + size - 1, addressOf)];
     const relocatedSize = last?.kind === "copy" ? (last.symbol?.size ?? 0) : pointerSize;
     if (last !== undefined && last.address + relocatedSize > address) return undefined;
     const bytes = this.elf.bytesAt(address, size);

@@ -6,10 +6,10 @@ import {
   GlobalVariable,
   type TypeDefinition,
 } from "../../generated/typescript/model.ts";
-import { lastAtOrBefore } from "../binary/elf/image.ts";
 import { keywordOf, Names } from "../c/names/index.ts";
 import { formatAddress, metaAddressBits } from "../support/address.ts";
 import { InputError } from "../support/errors.ts";
+import { lastAtMost } from "../support/search.ts";
 import { didYouMean } from "../support/suggest.ts";
 import { findAt } from "../tree/index.ts";
 import type { Subject } from "./artifacts/table.ts";
@@ -82,7 +82,7 @@ function functionHolding(model: Binary, address: bigint): Function | undefined {
   // It is nearly always the one that starts last before it.
   const { functions } = model;
   const before = functions.at(
-    lastAtOrBefore(functions.$sorted() as Function[], Number(address), (fn) => Number(fn.address)),
+    lastAtMost(functions.$sorted() as Function[], Number(address), (fn) => Number(fn.address)),
   );
   return holds(before) ? before : functions.find(holds);
 }

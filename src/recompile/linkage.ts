@@ -1,7 +1,8 @@
 // The symbols that a recompiled binary shares with others, under their original names and versions.
 import type { ElfFile, ElfSymbol } from "../binary/elf/elf-file.ts";
-import { addressOf, lastAtOrBefore } from "../binary/elf/image.ts";
+import { addressOf } from "../binary/elf/image.ts";
 import { type Address, formatAddress } from "../support/address.ts";
+import { lastAtMost } from "../support/search.ts";
 import { plainName, refusal } from "./refusal.ts";
 
 /** Symbols that the linker and the C library's start-up files define afresh. */
@@ -110,7 +111,7 @@ ${copies.join("")}}
 
   /** As `dataOf`, if the address is in a variable that may live in another binary. */
   movableAt(address: Address): string | undefined {
-    const symbol = this.movable[lastAtOrBefore(this.movable, address, addressOf)] as ElfSymbol | undefined;
+    const symbol = this.movable[lastAtMost(this.movable, address, addressOf)] as ElfSymbol | undefined;
     if (symbol === undefined || address >= symbol.address + Math.max(1, symbol.size)) return undefined;
     return this.dataOf(symbol.name, address - symbol.address, false);
   }

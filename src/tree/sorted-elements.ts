@@ -1,3 +1,4 @@
+import { partitionPoint } from "../support/search.ts";
 import { compareElements, identityOf } from "./keys.ts";
 import type { Element } from "./node.ts";
 import type { Scalar } from "./scalars.ts";
@@ -88,13 +89,10 @@ export class SortedElements {
   /** How many elements sort before this one. */
   private positionOf(element: Element): number {
     const ordered = this.ordered ?? [];
-    let [low, high] = [0, ordered.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (compareElements(this.field, ordered[middle] as Element, element) < 0) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return partitionPoint(
+      ordered.length,
+      (index) => compareElements(this.field, ordered[index] as Element, element) < 0,
+    );
   }
 
   private indexed(): Map<Scalar | undefined, Element> {

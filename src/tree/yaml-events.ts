@@ -1,5 +1,6 @@
 /** The parser's events as a tree that knows its places in the text. A node is the index of its first event. */
 import { EVENT_ID, type Event, getScalarValue, parseEvents } from "js-yaml";
+import { lastIndexAtMost } from "../support/search.ts";
 import type { Trail } from "./data-reader.ts";
 import { MAX_YAML_DEPTH } from "./limits.ts";
 
@@ -12,13 +13,7 @@ export class Lines {
 
   /** From 0. */
   lineOf(offset: number): number {
-    let [low, high] = [0, this.starts.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >>> 1;
-      if (this.starts[middle] <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return low;
+    return Math.max(0, lastIndexAtMost(this.starts, offset));
   }
 
   /** The line and column, as in `12:5`. */

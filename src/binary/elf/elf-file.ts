@@ -1,8 +1,9 @@
 import type { Address } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
+import { lastAtMost } from "../../support/search.ts";
 import { DynamicSection, DynamicTag } from "./dynamic.ts";
 import { FileType, SectionType } from "./headers.ts";
-import { addressOf, ElfImage, lastAtOrBefore } from "./image.ts";
+import { addressOf, ElfImage } from "./image.ts";
 import { countRelocatedSymbols, type ElfRelocation, readRelocations } from "./relocations.ts";
 import {
   type ElfSymbol,
@@ -76,7 +77,7 @@ export class ElfFile extends ElfImage {
 
   relocationAt(address: Address): ElfRelocation | undefined {
     const { relocations } = this;
-    const relocation = relocations[lastAtOrBefore(relocations, address, addressOf)];
+    const relocation = relocations[lastAtMost(relocations, address, addressOf)];
     return relocation?.address === address ? relocation : undefined;
   }
 
@@ -147,7 +148,7 @@ export class ElfFile extends ElfImage {
 
   /** The unwind entry that covers `address`. */
   frameAt(address: Address): UnwindFrame | undefined {
-    const frame = this.frames[lastAtOrBefore(this.frames, address, startOf)];
+    const frame = this.frames[lastAtMost(this.frames, address, startOf)];
     return frame && address < frame.end ? frame : undefined;
   }
 

@@ -1,5 +1,6 @@
 import { type Address, formatAddress } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
+import { lastAtMost } from "../../support/search.ts";
 import { type Encoding, MalformedError, Reader } from "../reader.ts";
 import {
   type ElfSection,
@@ -107,7 +108,7 @@ export class ElfImage {
   }
 
   segmentAt(address: Address): ElfSegment | undefined {
-    const segment = this.segments[lastAtOrBefore(this.segments, address, addressOf)];
+    const segment = this.segments[lastAtMost(this.segments, address, addressOf)];
     return segment && address < segment.address + segment.memorySize ? segment : undefined;
   }
 
@@ -178,16 +179,4 @@ export class ElfImage {
 
 export function addressOf(item: { readonly address: Address }): Address {
   return item.address;
-}
-
-/** The index of the last of the sorted `items` whose key is at most `address`, or -1. */
-export function lastAtOrBefore<T>(items: readonly T[], address: Address, key: (item: T) => Address): number {
-  let low = 0;
-  let high = items.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (key(items[middle]) <= address) low = middle + 1;
-    else high = middle;
-  }
-  return low - 1;
 }

@@ -6,9 +6,9 @@ import {
   Function as ModelFunction,
 } from "../../../generated/typescript/model.ts";
 import type { Address } from "../../support/address.ts";
+import { lastAtMost } from "../../support/search.ts";
 import { displayName } from "../demangle.ts";
 import { codeAt, coversStubs } from "./function-symbols.ts";
-import { lastAtOrBefore } from "./image.ts";
 import type { SymbolIndex } from "./symbol-index.ts";
 
 const MAX_RANGE_BYTES = 2 ** 32 - 1;
@@ -73,7 +73,7 @@ export function importFunctions(model: Binary, index: SymbolIndex): void {
 function symbolInteriors({ functions }: SymbolIndex): (address: Address) => boolean {
   const starts = [...functions.keys()].sort((a, b) => a - b);
   return (address) => {
-    const start = starts[lastAtOrBefore(starts, address, (each) => each)];
+    const start = starts[lastAtMost(starts, address, (each) => each)];
     return address < start + (functions.get(start)?.[0].size ?? 0);
   };
 }

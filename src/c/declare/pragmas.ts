@@ -1,5 +1,5 @@
 /** The pragmas that bear on layout, by position. */
-import { lastAtMost } from "../../support/last-at-most.ts";
+import { lastAtMost } from "../../support/search.ts";
 import type { Note } from "./extensions.ts";
 import { DeclarationError } from "./syntax.ts";
 

@@ -1,5 +1,5 @@
 /** A header ready for reading: its syntax, and what the grammar does not see, by position. */
-import { lastAtMost } from "../../support/last-at-most.ts";
+import { lastAtMost } from "../../support/search.ts";
 import { COMMENT_OR_LITERAL, maskExtensions, type Note } from "./extensions.ts";
 import { type LayoutPragmas, Pragmas } from "./pragmas.ts";
 import { preprocess, TARGET_PRAGMA } from "./preprocess.ts";

@@ -1,5 +1,5 @@
-import { lastAtOrBefore } from "../../binary/elf/image.ts";
 import { MalformedError } from "../../binary/reader.ts";
+import { lastAtMost } from "../../support/search.ts";
 import { type Abbreviation, skipAttributes } from "./abbreviations.ts";
 import { Tag } from "./constants.ts";
 import { type DwarfFile, readUnits, type Unit } from "./units.ts";
@@ -96,7 +96,7 @@ export class EntryTable {
   /** The entry at an offset of a file's `.debug_info`. */
   inFile(file: DwarfFile | undefined, offset: number): EntryId {
     const units = this.infoUnits.get(file) ?? [];
-    const unit = units[lastAtOrBefore(units, offset, startOf)];
+    const unit = units[lastAtMost(units, offset, startOf)];
     if (!unit) throw new MalformedError("a reference points into no unit");
     return this.inUnit(unit, offset);
   }

@@ -13,6 +13,7 @@ import {
   type RecordType,
   sameType,
 } from "../../c/tree/types.ts";
+import { lastAtMost } from "../../support/search.ts";
 
 export interface Target {
   readonly offset: number;
@@ -85,18 +86,6 @@ export function linksToItself({ resolved }: CType): boolean {
   );
 }
 
-/** The position of the last field that starts at or before `offset`, or -1. */
-function fieldPosition({ fields }: RecordType, offset: number): number {
-  let low = 0;
-  let high = fields.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (fields[middle].offset <= offset) low = middle + 1;
-    else high = middle;
-  }
-  return low - 1;
-}
-
 class Search {
   best: Traversal | undefined;
   private bestRank = Infinity;
@@ -152,7 +141,7 @@ class Search {
     isLast: boolean,
   ): void {
     const { fields, isUnion } = record;
-    const position = isUnion ? 0 : fieldPosition(record, offset);
+    const position = isUnion ? 0 : lastAtMost(record.fields, offset, (field) => field.offset);
     // With an index still to place, the constant may fall short of the array that takes it.
     const end = isUnion ? fields.length : Math.min(position + (terms === 0 ? 1 : 5), fields.length);
     for (let at = Math.max(position, 0); at < end; at++) {

@@ -6,6 +6,7 @@
 import type { Block } from "../../ir/block.ts";
 import { isComparison, isSignedComparison, Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
+import { partitionPoint } from "../../support/search.ts";
 
 const FAR = 2 ** 52;
 /** The most additions and extensions between a test and its subject. */
@@ -124,13 +125,8 @@ export function successorFor(block: Block, subject: number): Block {
   }
   const { cases } = terminator;
   const wanted = evaluate(operand, subject);
-  let low = 0;
-  for (let high = cases.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if (cases[middle].value < wanted) low = middle + 1;
-    else high = middle;
-  }
-  return successors[cases[low]?.value === wanted ? cases[low].successor : 0];
+  const found = cases[partitionPoint(cases.length, (index) => cases[index].value < wanted)];
+  return successors[found?.value === wanted ? found.successor : 0];
 }
 
 function holds(op: Op, left: number, right: number): boolean {

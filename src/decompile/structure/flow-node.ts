@@ -1,5 +1,6 @@
 import type { Expression, Statement } from "../../c/tree/nodes.ts";
 import type { Address } from "../../support/address.ts";
+import { firstVisits, postorder } from "../../support/graph.ts";
 import { countCalls } from "../tidy/walk.ts";
 
 /** What a multi-way node switches on. */
@@ -67,21 +68,7 @@ export class FlowGraph {
 
   /** The nodes that the entry reaches, each after its successors but for cycles. */
   postOrder(): FlowNode[] {
-    const order: FlowNode[] = [];
-    const visited = new Int32Array(this.nodes.length);
-    const stack = [this.nodes[0]];
-    visited[0] = 1;
-    while (stack.length > 0) {
-      const node = stack[stack.length - 1];
-      const next = node.successors[visited[node.id]++ - 1];
-      if (next === undefined) {
-        order.push(node);
-        stack.pop();
-      } else if (visited[next.id] === 0) {
-        visited[next.id] = 1;
-        stack.push(next);
-      }
-    }
-    return order;
+    const enter = firstVisits<FlowNode>(new Uint8Array(this.nodes.length), ({ id }) => id);
+    return postorder(this.nodes[0], (node, index) => node.successors.at(index), enter);
   }
 }

@@ -1,7 +1,10 @@
 /**
  * Loops and dominators of a flow graph, in the form that the layout reads. An edge into the middle of a
- * loop is left out, to be a `goto`, so what remains is reducible and one pass finds its dominators.
+ * loop is left out, to be a `goto`, so what remains is reducible.
  */
+
+import { Dominators } from "../../support/dominators.ts";
+import { growLoop, postorder } from "../../support/graph.ts";
 import type { FlowGraph, FlowNode } from "./flow-node.ts";
 
 export class Loop {
@@ -26,29 +29,34 @@ export class Site {
   /** The depth-first numbers of itself and its last descendant. */
   first = -1;
   last = -1;
+  /** The sites that the depth-first search first reached from it, in that order. */
+  readonly children: Site[] = [];
   dominator: Site = this;
+  /** Shared by all the sites of a graph. */
+  dominators: Dominators<Site> | undefined;
   /** The innermost loop that holds it. */
   loop: Loop | undefined;
   /** The sites with several predecessors that it immediately dominates, within its loops, in order. */
   readonly joins: Site[] = [];
   /** Where edges lead from the sites that it dominates, to one that it does not. */
   readonly frontier: Site[] = [];
-  /** The total weight and number of the sites that it dominates, itself included. */
+  /** The total weight of the sites that it dominates, itself included. */
   weight = 0;
-  size = 1;
-  /** Its number in a pre-order of the dominator tree. */
-  treeIndex = 0;
   /** The predecessor whose edge it is printed on. Undefined if it is printed after a construct. */
   host: Site | undefined;
 
   constructor(readonly node: FlowNode) {}
+
+  get id(): number {
+    return this.first;
+  }
 
   get headedLoop(): Loop | undefined {
     return this.loop?.header === this ? this.loop : undefined;
   }
 
   dominates(other: Site): boolean {
-    return other.treeIndex >= this.treeIndex && other.treeIndex < this.treeIndex + this.size;
+    return this.dominators?.dominates(this, other) === true;
   }
 
   isIn(loop: Loop): boolean {
@@ -78,25 +86,19 @@ function search(graph: FlowGraph): { preOrder: Site[]; order: Site[] } {
     return site;
   };
   const preOrder: Site[] = [];
-  const order: Site[] = [];
-  const stack: { site: Site; pending: Site[] }[] = [];
-  const enter = (site: Site): void => {
+  const pending: Site[][] = [];
+  const enter = (site: Site, source: Site | undefined): boolean => {
+    if (site.first >= 0) return false;
     site.first = preOrder.push(site) - 1;
+    source?.children.push(site);
     site.successors = site.node.successors.map(siteOf);
     for (const successor of site.successors) successor.predecessors.push(site);
     // The highest address is visited first, which keeps reverse post-order close to the order of the code.
-    stack.push({ site, pending: site.successors.toSorted((a, b) => a.node.address - b.node.address) });
+    pending.push(site.successors.toSorted((a, b) => a.node.address - b.node.address));
+    return true;
   };
-  enter(siteOf(graph.nodes[0]));
-  while (stack.length > 0) {
-    const { site, pending } = stack[stack.length - 1];
-    const next = pending.pop();
-    if (next === undefined) {
-      site.last = preOrder.length - 1;
-      order.push(site);
-      stack.pop();
-    } else if (next.first < 0) enter(next);
-  }
+  const order = postorder(siteOf(graph.nodes[0]), (site) => pending[site.first].pop(), enter);
+  for (const site of order) site.last = site.children.at(-1)?.last ?? site.first;
   order.reverse();
   for (let index = 0; index < order.length; index++) order[index].order = index;
   return { preOrder, order };
@@ -109,49 +111,36 @@ function findLoops(preOrder: readonly Site[]): void {
     const isBelow = (site: Site): boolean => site.first >= header.first && site.first <= header.last;
     if (!header.predecessors.some(isBelow)) continue;
     const loop = new Loop(header);
-    header.loop = loop;
     for (const source of header.predecessors) if (isBelow(source)) loop.latches.push(source);
     header.predecessors = header.predecessors.filter((source) => !isBelow(source));
-    const pending = [...loop.latches];
-    for (let site = pending.pop(); site !== undefined; site = pending.pop()) {
-      let inner = site.loop;
-      while (inner?.parent !== undefined) inner = inner.parent;
-      if (inner === loop) continue;
-      if (inner === undefined) site.loop = loop;
-      else inner.parent = loop;
-      const member = inner?.header ?? site;
+    const claim = (site: Site): Loop | undefined => {
+      const inner = site.loop;
+      site.loop ??= loop;
+      return inner;
+    };
+    growLoop(loop, claim, (member) => {
       member.predecessors = member.predecessors.filter(isBelow);
-      for (const source of member.predecessors) pending.push(source);
-    }
+      return member.predecessors;
+    });
   }
 }
 
 function findDominators(order: readonly Site[]): void {
-  for (let index = 1; index < order.length; index++) {
-    const { predecessors } = order[index];
-    // From the last predecessor back, the walks along a chain of tests add up to one.
-    if (predecessors.length > 1) predecessors.sort((a, b) => a.order - b.order);
-    let dominator = predecessors[predecessors.length - 1];
-    for (let position = predecessors.length - 2; position >= 0; position--) {
-      let other = predecessors[position];
-      while (other !== dominator) {
-        if (other.order > dominator.order) other = other.dominator;
-        else dominator = dominator.dominator;
-      }
-    }
-    order[index].dominator = dominator;
-  }
-  for (let index = order.length - 1; index > 0; index--) {
+  // No edge of the search's tree was left out, so those edges lead to the same search again.
+  const dominators = new Dominators(
+    order.length,
+    [order[0]],
+    (site) => site.children,
+    (site) => site.predecessors,
+  );
+  for (let index = order.length - 1; index >= 0; index--) {
     const site = order[index];
+    site.dominators = dominators;
+    if (index === 0) break;
+    if (site.predecessors.length > 1) site.predecessors.sort((a, b) => a.order - b.order);
+    site.dominator = dominators.parent(site) ?? site;
     site.weight += site.node.weight;
     site.dominator.weight += site.weight;
-    site.dominator.size += site.size;
-  }
-  const used = new Int32Array(order.length);
-  for (let index = 1; index < order.length; index++) {
-    const site = order[index];
-    site.treeIndex = site.dominator.treeIndex + 1 + used[site.dominator.order];
-    used[site.dominator.order] += site.size;
   }
 }
 

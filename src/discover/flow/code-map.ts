@@ -3,9 +3,10 @@ import type { AddressRange, ElfFile, UnwindFrame } from "../../binary/elf/elf-fi
 import type { ReferenceSink, Target } from "../../machine/target.ts";
 import type { Address } from "../../support/address.ts";
 import { requireHeap } from "../../support/heap.ts";
+import { lastIndexAtMost } from "../../support/search.ts";
 import { forEachPointer } from "../data-pointers.ts";
 import { Budget } from "./budget.ts";
-import { lastIndexAtMost, Routine } from "./routine.ts";
+import { Routine } from "./routine.ts";
 
 /** The least that the model and the traced code of a real program take. */
 const HEAP_BYTES_PER_CODE_BYTE = 25;

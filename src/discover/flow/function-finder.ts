@@ -2,11 +2,12 @@
 // calls, and a function that never returns cuts its callers short. So those affected are traced again,
 // until nothing changes.
 import type { Address } from "../../support/address.ts";
+import { lastIndexAtMost } from "../../support/search.ts";
 import { disguisedParts, hiddenCallees } from "./boundaries.ts";
 import type { CodeMap } from "./code-map.ts";
 import { BOLDNESS, GapSearch } from "./gaps.ts";
 import { markNeverReturning, markNeverReturningImports } from "./never-returning.ts";
-import { type Body, lastIndexAtMost, type Routine } from "./routine.ts";
+import type { Body, Routine } from "./routine.ts";
 import { trace } from "./tracer.ts";
 
 /** Real programs settle in about ten rounds. */

@@ -2,8 +2,8 @@
 import type { AddressRange } from "../../binary/elf/elf-file.ts";
 import type { MachineInstruction } from "../../machine/target.ts";
 import type { Address } from "../../support/address.ts";
+import { lastIndexAtMost } from "../../support/search.ts";
 import type { CodeMap } from "./code-map.ts";
-import { lastIndexAtMost } from "./routine.ts";
 import type { Tracer } from "./tracer.ts";
 
 const MAX_LOOK_AHEAD = 64;

@@ -2,6 +2,7 @@ import type { FormatStyle } from "../../../generated/typescript/model.ts";
 import { RegisterSet } from "../../abi/register-set.ts";
 import type { AddressRange } from "../../binary/elf/elf-file.ts";
 import type { Address } from "../../support/address.ts";
+import { lastIndexAtMost } from "../../support/search.ts";
 
 /** Something that can be called: a function of the binary, or an import. */
 export class Routine {
@@ -126,16 +127,4 @@ export class Body {
   blockBefore(address: Address): number {
     return lastIndexAtMost(this.starts, address);
   }
-}
-
-/** The index of the last of some sorted numbers that is at most `limit`, or -1. */
-export function lastIndexAtMost(sorted: ArrayLike<number>, limit: number): number {
-  let low = 0;
-  let high = sorted.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] <= limit) low = middle + 1;
-    else high = middle;
-  }
-  return low - 1;
 }

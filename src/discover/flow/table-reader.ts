@@ -1,9 +1,9 @@
 // Reads the entries of a jump table, and decides where it ends.
 import type { MachineInstruction, TableShape } from "../../machine/target.ts";
 import type { Address } from "../../support/address.ts";
+import { lastIndexAtMost } from "../../support/search.ts";
 import type { CodeMap } from "./code-map.ts";
 import type { Labels } from "./labels.ts";
-import { lastIndexAtMost } from "./routine.ts";
 import type { Tracer } from "./tracer.ts";
 
 const MAX_ENTRIES = 1 << 16;

@@ -4,6 +4,8 @@ import { PART_SIZE } from "../../abi/place.ts";
 import { RegisterSet } from "../../abi/register-set.ts";
 import type { MachineInstruction } from "../../machine/target.ts";
 import type { Address } from "../../support/address.ts";
+import { firstVisits, postorder } from "../../support/graph.ts";
+import { partitionPoint } from "../../support/search.ts";
 import type { Body, Call } from "../flow/routine.ts";
 import type { CallGraph } from "./call-graph.ts";
 import { type Contract, type ScannedCode, Site } from "./contract.ts";
@@ -65,12 +67,12 @@ class Scanner {
     const { body, code } = this;
     const seen = new Uint8Array(body.starts.length);
     this.enterFunction();
-    for (const block of reversePostorder(body, body.entryBlock, seen)) this.scanBlock(block);
+    for (const block of blocksFrom(body, body.entryBlock, seen)) this.scanBlock(block);
     for (const { handler } of body.guardedRanges) {
       const pad = body.blockAt(handler);
       if (pad < 0 || seen[pad]) continue;
       this.enterLandingPad(pad, handler);
-      for (const block of reversePostorder(body, pad, seen)) this.scanBlock(block);
+      for (const block of blocksFrom(body, pad, seen)) this.scanBlock(block);
     }
     for (const [slot, value] of code.exits.entries()) if (value === NO_VALUE) code.exits[slot] = GARBAGE;
     for (const { site, destination } of this.computedCalls) this.program.resolve(site, destination);
@@ -288,34 +290,16 @@ class Scanner {
 const MAX_PAD_SEARCH = 256;
 
 function firstCallIn({ calls }: Body, block: number): number {
-  let [low, high] = [0, calls.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (calls[middle].block < block) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return partitionPoint(calls.length, (index) => calls[index].block < block);
 }
 
 /** The blocks that `root` reaches without passing those already `seen`, which it extends. */
-function reversePostorder({ firstEdge, edges }: Body, root: number, seen: Uint8Array): number[] {
-  const order: number[] = [];
-  const path = [root];
-  const nextEdges = [firstEdge[root]];
-  seen[root] = 1;
-  while (path.length > 0) {
-    const top = path.length - 1;
-    if (nextEdges[top] === firstEdge[path[top] + 1]) {
-      order.push(path[top]);
-      path.pop();
-      nextEdges.pop();
-      continue;
-    }
-    const successor = edges[nextEdges[top]++];
-    if (seen[successor]) continue;
-    seen[successor] = 1;
-    path.push(successor);
-    nextEdges.push(firstEdge[successor]);
-  }
-  return order.reverse();
+function blocksFrom({ firstEdge, edges }: Body, root: number, seen: Uint8Array): number[] {
+  const successorAt = (block: number, index: number): number | undefined =>
+    firstEdge[block] + index < firstEdge[block + 1] ? edges[firstEdge[block] + index] : undefined;
+  return postorder(
+    root,
+    successorAt,
+    firstVisits(seen, (block) => block),
+  ).reverse();
 }

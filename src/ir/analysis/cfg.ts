@@ -1,3 +1,4 @@
+import { firstVisits, postorder } from "../../support/graph.ts";
 import type { Block } from "../block.ts";
 import type { IRFunction } from "../function.ts";
 
@@ -9,7 +10,7 @@ export class Cfg {
   readonly position: Int32Array;
 
   constructor(fn: IRFunction) {
-    this.order = reversePostOrder(fn, successorsOf);
+    this.order = orderBlocks(fn, successorsOf);
     this.position = new Int32Array(fn.blockCount).fill(-1);
     for (let index = 0; index < this.order.length; index++) this.position[this.order[index].id] = index;
   }
@@ -29,29 +30,16 @@ function successorsOf(block: Block): readonly Block[] {
 }
 
 /** Searches each block's `targets` from last to first, so that the first tends to come first. */
-export function reversePostOrder(fn: IRFunction, targets: (block: Block) => readonly Block[]): Block[] {
-  const order: Block[] = [];
-  const seen = new Uint8Array(fn.blockCount);
-  const path = [fn.entry];
-  const lists = [targets(fn.entry)];
-  const remaining = [lists[0].length];
-  seen[fn.entry.id] = 1;
-  while (path.length > 0) {
-    const top = path.length - 1;
-    if (remaining[top] === 0) {
-      order.push(path[top]);
-      path.pop();
-      lists.pop();
-      remaining.pop();
-      continue;
-    }
-    const target = lists[top][--remaining[top]];
-    if (seen[target.id]) continue;
-    seen[target.id] = 1;
-    const list = targets(target);
-    path.push(target);
-    lists.push(list);
-    remaining.push(list.length);
-  }
-  return order.reverse();
+export function orderBlocks(fn: IRFunction, targets: (block: Block) => readonly Block[]): Block[] {
+  const lists = new Array<readonly Block[]>(fn.blockCount);
+  const targetAt = (block: Block, index: number): Block | undefined => {
+    if (index === 0) lists[block.id] = targets(block);
+    const list = lists[block.id];
+    return index < list.length ? list[list.length - 1 - index] : undefined;
+  };
+  return postorder(
+    fn.entry,
+    targetAt,
+    firstVisits<Block>(new Uint8Array(fn.blockCount), ({ id }) => id),
+  ).reverse();
 }

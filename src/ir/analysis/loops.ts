@@ -1,4 +1,5 @@
 import { FunctionError } from "../../support/errors.ts";
+import { growLoop } from "../../support/graph.ts";
 import type { Block } from "../block.ts";
 import type { Rebuilt } from "../regions/region-tree.ts";
 import type { Cfg } from "./cfg.ts";
@@ -120,20 +121,12 @@ export class Loops {
         loop.blocks.push(block);
   }
 
-  /** Walks back from the latches, taking free blocks and adopting the inner loops found earlier. */
   #claimBlocks(loop: Loop, cfg: Cfg): void {
-    this.#innermost[loop.header.id] = loop;
-    const pending = [...loop.latches];
-    for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
-      if (!cfg.isReachable(block)) continue;
-      let inner = this.#innermost[block.id];
+    const claim = (block: Block): Loop | undefined => {
+      const inner = this.#innermost[block.id];
       if (inner === undefined) this.#innermost[block.id] = loop;
-      else {
-        while (inner.parent !== null) inner = inner.parent;
-        if (inner === loop) continue;
-        inner.parent = loop;
-      }
-      for (const source of (inner?.header ?? block).predecessors) pending.push(source);
-    }
+      return inner;
+    };
+    growLoop(loop, claim, ({ predecessors }) => predecessors.filter((source) => cfg.isReachable(source)));
   }
 }

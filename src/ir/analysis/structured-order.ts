@@ -1,6 +1,6 @@
 import type { Block } from "../block.ts";
 import type { IRFunction } from "../function.ts";
-import { reversePostOrder } from "./cfg.ts";
+import { orderBlocks } from "./cfg.ts";
 import type { Loops } from "./loops.ts";
 
 /**
@@ -8,7 +8,7 @@ import type { Loops } from "./loops.ts";
  * then what follows it. The search gets that by visiting a loop's exits first, from its header.
  */
 export function structuredOrder(fn: IRFunction, loops: Loops): Block[] {
-  return reversePostOrder(fn, (block) => {
+  return orderBlocks(fn, (block) => {
     const loop = loops.loopOf(block);
     if (loop?.header !== block) return block.successors;
     const exits = loops.exitTargets(loop).sort((left, right) => depth(right) - depth(left));

@@ -1,4 +1,6 @@
 /** Cheap questions that rules ask of a value. Each looks only a few instructions deep. */
+
+import { partitionPoint } from "../../support/search.ts";
 import { isPure, Op } from "../opcodes.ts";
 import { BOOL } from "../types.ts";
 import type { Value } from "../value.ts";
@@ -113,14 +115,7 @@ export function fitsSigned(value: Value, bits: number): boolean {
 
 /** The least `n` for which the integer is known to be below 2^n. */
 export function significantBits(value: Value): number {
-  let low = 0;
-  let high = value.type.bits;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (fitsUnsigned(value, middle)) high = middle;
-    else low = middle + 1;
-  }
-  return low;
+  return partitionPoint(value.type.bits, (bits) => !fitsUnsigned(value, bits));
 }
 
 /** Whether every bit of `sign` is known to be the top bit of `value`, which has the same type. */

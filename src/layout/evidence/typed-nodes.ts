@@ -1,10 +1,10 @@
 // Carries the model's types to the nodes of one function's summary.
 import type { Function as ModelFunction, Type } from "../../../generated/typescript/model.ts";
 import type { ResolvedType } from "../../../mixins/base/sizes.ts";
-import { lastAtOrBefore } from "../../binary/elf/image.ts";
 import type { Program } from "../../machine/program.ts";
 import type { Address } from "../../support/address.ts";
 import { frameOffsetOf } from "../../support/frame-location.ts";
+import { lastAtMost } from "../../support/search.ts";
 import { imageStart } from "../summary/image.ts";
 import { Positions, RESULT_POSITION } from "../summary/positions.ts";
 import { summariseFunction } from "../summary/summarise.ts";
@@ -86,7 +86,7 @@ export class TypedNodes {
       return variable && type && { type, offset: offset + this.start - variable.address };
     }
     if (base === FRAME_NODE) {
-      const variable = this.frame[lastAtOrBefore(this.frame, offset, (place) => place.offset)];
+      const variable = this.frame[lastAtMost(this.frame, offset, (place) => place.offset)];
       const isInside = variable !== undefined && offset < variable.offset + Number(variable.type.byteSize());
       return isInside ? { type: variable.type, offset: offset - variable.offset } : undefined;
     }

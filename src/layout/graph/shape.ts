@@ -1,5 +1,6 @@
 // What is known of the memory behind one class of nodes.
 import type { Type } from "../../../generated/typescript/model.ts";
+import { partitionPoint } from "../../support/search.ts";
 import { NO_NODE } from "../summary/summary.ts";
 import { greatestCommonDivisor, Trait } from "../traits.ts";
 
@@ -186,15 +187,10 @@ function copyOf(part: Part): Part {
 
 /** The index of the first part that does not come before this offset and size. */
 export function firstFrom(parts: readonly Part[], offset: number, size = 0): number {
-  let low = 0;
-  let high = parts.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    const part = parts[middle];
-    if (part.offset < offset || (part.offset === offset && part.size < size)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return partitionPoint(parts.length, (index) => {
+    const part = parts[index];
+    return part.offset < offset || (part.offset === offset && part.size < size);
+  });
 }
 
 export function partIn(parts: readonly Part[], offset: number, size: number): Part | undefined {

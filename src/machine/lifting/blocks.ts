@@ -6,6 +6,7 @@ import type { Instruction } from "../../arch/x86/flow/instruction.ts";
 import { ST0, XMM0 } from "../../arch/x86/flow/registers.ts";
 import type { Block } from "../../ir/block.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
+import { postorder } from "../../support/graph.ts";
 import type { FlowGraph } from "../address-flow.ts";
 import type { CallFacts, FunctionFacts, IndirectJump } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
@@ -70,7 +71,7 @@ export class MachineCode {
     for (let start = this.undecoded.pop(); start !== undefined; start = this.undecoded.pop())
       this.decodeFrom(start);
     for (const block of this.leaders.values()) this.fill(block);
-    this.blocks = reversePostorder(entry);
+    this.blocks = orderBlocks(entry);
     this.usesFloatEnvironment = this.touchesEnvironment && usesEnvironment(this.blocks);
   }
 
@@ -217,27 +218,17 @@ export class MachineCode {
 }
 
 /** Also numbers the blocks, and lists their predecessors. */
-function reversePostorder(entry: MachineBlock): MachineBlock[] {
-  const postorder: MachineBlock[] = [];
-  const path = [entry];
-  const visited = [0];
-  entry.order = 0;
-  while (path.length > 0) {
-    const block = path[path.length - 1];
-    const successor = block.successors[visited[path.length - 1]++] as MachineBlock | undefined;
-    if (successor === undefined) {
-      postorder.push(block);
-      path.pop();
-      visited.pop();
-      continue;
-    }
-    successor.predecessors.push(block);
-    if (successor.order >= 0) continue;
-    successor.order = 0;
-    path.push(successor);
-    visited.push(0);
-  }
-  postorder.reverse();
-  for (let order = 0; order < postorder.length; order++) postorder[order].order = order;
-  return postorder;
+function orderBlocks(entry: MachineBlock): MachineBlock[] {
+  const blocks = postorder(
+    entry,
+    (block, index) => block.successors.at(index),
+    (target, source) => {
+      if (source !== undefined) target.predecessors.push(source);
+      const isNew = target.order < 0;
+      target.order = 0;
+      return isNew;
+    },
+  ).reverse();
+  for (let order = 0; order < blocks.length; order++) blocks[order].order = order;
+  return blocks;
 }
