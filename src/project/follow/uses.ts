@@ -6,7 +6,7 @@ import type {
   Type,
 } from "../../../generated/typescript/model.ts";
 import { prototypeOf } from "../editing/prototypes.ts";
-import { callablesOf, twinOf } from "./claims.ts";
+import { callablesOf, definitionBehind, twinOf } from "./claims.ts";
 
 /** One place, with its type in the earlier model and in the fresh one. */
 export interface Use {
@@ -16,32 +16,30 @@ export interface Use {
   readonly set?: (type: Type | undefined) => void;
 }
 
-/** A parameter's rank among the floats or among the others, which says where it is passed. */
-export function ranksOf(prototype: CABIFunctionDefinition): string[] {
-  const counts = { float: 0, other: 0 };
+/** Each parameter's rank, which says where it is passed: 0, 1, 2 and so on, or for the floats -1, -2, -3. */
+export function ranksOf(prototype: CABIFunctionDefinition): number[] {
+  let [floats, others] = [0, 0];
   return prototype.arguments.map(({ type }) => {
     const resolved = type?.resolved();
-    const kind = resolved?.kind === "PrimitiveType" && resolved.primitiveKind === "Float" ? "float" : "other";
-    return `${kind} ${counts[kind]++}`;
+    return resolved?.kind === "PrimitiveType" && resolved.primitiveKind === "Float" ? -++floats : others++;
   });
 }
 
 export function pairSlots(old: CABIFunctionDefinition, fresh: CABIFunctionDefinition): Use[] {
   const isOpen = old.origin === "Inferred" && fresh.origin === "Inferred";
-  const freshRanks = ranksOf(fresh);
-  const uses = ranksOf(old).flatMap((rank, index): Use[] => {
-    if (!freshRanks.includes(rank)) return [];
-    const twin = fresh.arguments[freshRanks.indexOf(rank)];
-    const set = (type: Type | undefined): void => {
-      twin.type = type;
-    };
-    return [{ old: old.arguments[index].type, fresh: twin.type, set: isOpen ? set : undefined }];
+  const [oldRanks, freshRanks] = [ranksOf(old), ranksOf(fresh)];
+  const uses: Use[] = [];
+  old.arguments.forEach(({ type }, index) => {
+    const twin = definitionBehind(type) && fresh.arguments[freshRanks.indexOf(oldRanks[index])];
+    if (twin)
+      uses.push({ old: type, fresh: twin.type, set: isOpen ? (kept) => (twin.type = kept) : undefined });
   });
-  const set = (type: Type | undefined): void => {
-    fresh.returnType = type;
-  };
-  if (fresh.returnType)
-    uses.push({ old: old.returnType, fresh: fresh.returnType, set: isOpen ? set : undefined });
+  if (fresh.returnType && definitionBehind(old.returnType))
+    uses.push({
+      old: old.returnType,
+      fresh: fresh.returnType,
+      set: isOpen ? (kept) => (fresh.returnType = kept) : undefined,
+    });
   return uses;
 }
 
@@ -58,10 +56,7 @@ export function pairUses(earlier: Binary, model: Binary): Use[] {
       uses.push({ old: type, fresh: twin.localVariables.get(location)?.type });
     for (const { address, prototype } of callable.callSites) {
       const site = prototype && twin.callSites.get(address);
-      const set = (type: Type | undefined): void => {
-        if (site) site.prototype = type;
-      };
-      if (site) uses.push({ old: prototype, fresh: site.prototype, set });
+      if (site) uses.push({ old: prototype, fresh: site.prototype, set: (kept) => (site.prototype = kept) });
     }
   }
   for (const { address, type } of earlier.globalVariables)
