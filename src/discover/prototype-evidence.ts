@@ -7,6 +7,7 @@ import { primitive } from "../../mixins/base/types.ts";
 import type { Place, PlaceAssignment } from "../abi/place.ts";
 import { MICROSOFT_RULES, PLATFORM_RULES, placesOf, rulesOf } from "../abi/prototype-places.ts";
 import { RegisterSet } from "../abi/register-set.ts";
+import type { RunOptions } from "../steps/index.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import type { Routine } from "./flow/routine.ts";
 import { disownMisdeclared } from "./namesakes.ts";
@@ -31,8 +32,8 @@ export class PrototypeEvidence {
   }
 
   /** Infers all signatures; twice, if the first time settles how a prototype is to be read. */
-  infer(code: CodeMap): Inference {
-    const run = () => inferSignatures(code, (routine, slots) => this.declarationOf(routine, slots));
+  infer(code: CodeMap, watch?: RunOptions<Inference>): Inference {
+    const run = () => inferSignatures(code, (routine, slots) => this.declarationOf(routine, slots), watch);
     const first = run();
     const settled = first.program.contracts.filter((contract) => this.settle(first.program.slots, contract));
     const hasNamesakes = disownMisdeclared(this.model, first.program);

@@ -1,4 +1,5 @@
 // Between the model and signature inference: prototypes go in as evidence, and signatures come out.
+
 import type {
   Binary,
   CABIFunctionDefinition,
@@ -7,6 +8,7 @@ import type {
   Function as ModelFunction,
 } from "../../generated/typescript/model.ts";
 import { formatPlace, type Place } from "../abi/place.ts";
+import type { RunOptions } from "../steps/index.ts";
 import { formatAddress } from "../support/address.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import type { Routine } from "./flow/routine.ts";
@@ -15,6 +17,7 @@ import { type PlacedSignature, PrototypeMaker } from "./prototypes.ts";
 import { callSiteAt } from "./record-functions.ts";
 import type { CallGraph } from "./signatures/call-graph.ts";
 import type { Contract, Site } from "./signatures/contract.ts";
+import { beCautious, type Inference } from "./signatures/infer.ts";
 import { argumentPlaces, resultPlaces, variadicPlaces } from "./signatures/places.ts";
 import type { Slots } from "./signatures/slots.ts";
 
@@ -26,13 +29,19 @@ type Recorded = readonly [MachineSignature, () => PlacedSignature, Contract | un
 /** Contradictions in debug info beyond this number are only counted. */
 const MAX_WARNINGS = 5;
 
-export function recordSignatures(model: Binary, code: CodeMap, warn: (text: string) => void): void {
+export function recordSignatures(
+  model: Binary,
+  code: CodeMap,
+  warn: (text: string) => void,
+  watch?: RunOptions<Inference>,
+): void {
   const entityOf = (routine: Routine | undefined): Callable | undefined => {
     if (routine?.importName !== undefined) return model.importedDynamicFunctions.get(routine.importName);
     return routine?.body === undefined ? undefined : model.functionAt(routine.entry);
   };
   const evidence = new PrototypeEvidence(model, (routine) => prototypeOf(entityOf(routine)));
-  const { program, beCautious } = evidence.infer(code);
+  const inference = evidence.infer(code, watch);
+  const { program } = inference;
   const maker = new PrototypeMaker(model, program.slots.convention);
   const contradictions: string[] = [];
   const recorded: Recorded[] = [];
@@ -64,7 +73,7 @@ export function recordSignatures(model: Binary, code: CodeMap, warn: (text: stri
     const record = recordSite(model, program, site, entityOf(site.callee.routine) !== undefined);
     if (record !== undefined) recorded.push(record);
   }
-  beCautious();
+  beCautious(inference, watch);
   for (const [signature, placed, callee] of recorded) {
     writeCautious(signature, placed());
     if (callee !== undefined) writePreserved(signature, program.slots, callee);

@@ -157,7 +157,6 @@ export function addIntendedArguments(program: CallGraph, origins: Origins, deman
     }
     requireSlots(program, origins, demand, contract, mask);
   }
-  demand.settle();
 }
 
 /** A function also takes what it ignores, if a caller sets that for it and none leaves it out. */
@@ -180,7 +179,6 @@ export function addIgnoredArguments(program: CallGraph, origins: Origins, demand
     }
     requireSlots(program, origins, demand, contract, mask);
   }
-  demand.settle();
 }
 
 /** Whether its stack arguments are there because the integer registers ran out. */
@@ -232,7 +230,6 @@ export function addPossibleArguments(program: CallGraph, origins: Origins, deman
       for (let word = 0; word < count; word++) demand.stackWord(contract, word, slots.convention.wordSize);
     }
   }
-  demand.settle();
 }
 
 /**

@@ -46,7 +46,7 @@ class Caution {
 
   run(): void {
     const { program, origins, demand } = this;
-    demand.beCautious();
+    demand.reconsiderOverruled();
     const inSight = maskOf(this.taken.arguments) | maskOf(this.passed.arguments);
     findProvided(
       program,

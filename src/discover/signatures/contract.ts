@@ -48,6 +48,8 @@ export class Contract extends Passing {
   /** The mask of the result slots that some caller reads right after the call. */
   readResults = 0;
   readonly offeredSizes: number[];
+  /** Its results as they were, if the best guess leaves some out. */
+  surplusResults: readonly number[] | undefined = undefined;
   /** The registers that a call may change, and those that callers rely on keeping. */
   clobbered = RegisterSet.ALL;
   preserved = RegisterSet.NONE;

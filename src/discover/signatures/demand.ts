@@ -12,18 +12,27 @@ import { Kind, type Value } from "./value-graph.ts";
  */
 export type Confidence = "proven" | "likely" | "possible" | "conceivable";
 
-export class Demand {
-  confidence: Confidence = "proven";
+/** What the demands of all passes share. */
+export class DemandLog {
   /** Counts the values whose demand has grown. */
   changes = 0;
-  private readonly work: Value[] = [];
-  private readonly putOff: Value[] = [];
+  /** Results that callers seem to read, and that callees have yet to bear out. */
+  readonly putOff: Value[] = [];
   /** Guesses at results that a user's prototype has cut short. */
-  private readonly overruled: [contract: Contract, slot: number, size: number][] = [];
+  readonly overruled: [contract: Contract, slot: number, size: number][] = [];
+}
+
+/** The needs that one pass finds, which all rest on evidence of one kind. */
+export class Demand {
+  private readonly work: Value[] = [];
   /** Contracts whose stack arguments have grown. */
   private readonly grown = new Set<Contract>();
 
-  constructor(private readonly program: CallGraph) {}
+  constructor(
+    private readonly program: CallGraph,
+    private readonly log: DemandLog,
+    private readonly confidence: Confidence,
+  ) {}
 
   private get isWeak(): boolean {
     return this.confidence === "possible" || this.confidence === "conceivable";
@@ -39,21 +48,19 @@ export class Demand {
 
   /** Takes up the results that were put off, now that more is known of what callees can return. */
   reconsiderResults(): void {
-    for (const value of this.putOff.splice(0)) this.follow(value, false);
-    this.settle();
+    for (const value of this.log.putOff.splice(0)) this.follow(value, false);
   }
 
-  /** Goes on to what is conceivable, which includes that a user's prototype is too narrow. */
-  beCautious(): void {
-    this.confidence = "conceivable";
-    for (const guess of this.overruled.splice(0)) this.result(...guess);
+  /** Takes up the guesses that a user's prototype overruled, as it may be too narrow. */
+  reconsiderOverruled(): void {
+    for (const guess of this.log.overruled.splice(0)) this.result(...guess);
   }
 
   value(value: Value, size: number): void {
     const { demands } = this.program.graph;
     if (demands[value] >= size) return;
     demands[value] = size;
-    this.changes++;
+    this.log.changes++;
     this.work.push(value);
   }
 
@@ -80,7 +87,7 @@ export class Demand {
     // That a caller returns it to unseen code does not show how much of it is read.
     const isGuess = this.confidence === "likely" || this.confidence === "possible";
     const isOverruled = !isSettled && isGuess && said > 0 && size > said;
-    if (isOverruled) this.overruled.push([contract, slot, size]);
+    if (isOverruled) this.log.overruled.push([contract, slot, size]);
     const needed = isSettled || isOverruled ? said : size;
     if (results[slot] >= needed) return;
     results[slot] = needed;
@@ -176,7 +183,7 @@ export class Demand {
       : (isProven && (slot === 0 || code === undefined)) || isVouchedFor || plausible & (1 << slot);
     if (isRead || isBorneOut || results[slot] > 0)
       this.result(callee, slot, this.program.graph.demands[value]);
-    else if (isProven) this.putOff.push(value);
+    else if (isProven) this.log.putOff.push(value);
   }
 
   /** Whether some caller passes it the address of a frame, as a nested function needs. */

@@ -29,6 +29,7 @@ export class Origins {
   readonly sizes: Uint8Array;
 
   private readonly wiped: ReadonlySet<Value>;
+  private refreshedAt = -1;
 
   constructor(private readonly program: CallGraph) {
     this.wiped = findWipedValues(program);
@@ -37,6 +38,13 @@ export class Origins {
     this.flags[GARBAGE] = this.flags[SAVED] = this.flags[ENTRY_COUNT] = EMPTY | VOID;
     this.flags[ANONYMOUS] = SET;
     this.sizes[ANONYMOUS] = program.slots.convention.wordSize;
+  }
+
+  /** Updates all functions, unless the count of `changes` to the demands is what it was the last time. */
+  refresh(changes: number): void {
+    if (this.refreshedAt === changes) return;
+    this.refreshedAt = changes;
+    for (const { code } of this.program.functions) if (code !== undefined) this.update(code);
   }
 
   /** Brings one function's values up to date with the demands, and with what its callees return. */

@@ -142,13 +142,13 @@ export function maskOf(sizes: readonly number[]): number {
 
 /**
  * No type comes back in more than two registers, or in more than a word of each, except that clang without AVX splits
- * a wide vector over two. Keeps those with the best evidence, and gives the way to put the others back.
+ * a wide vector over two. Keeps those with the best evidence.
  */
-export function dropSurplusResults({ slots, contracts }: CallGraph): () => void {
-  const originals = new Map<number[], number[]>();
+export function dropSurplusResults({ slots, contracts }: CallGraph): void {
   const { convention } = slots;
   const pairs = resultPairs(slots);
-  for (const { results, readResults, intended, declared } of contracts) {
+  for (const contract of contracts) {
+    const { results, readResults, intended, declared } = contract;
     const used = maskOf(results);
     const holdsVector = results.some((size) => size > convention.wordSize);
     if (declared !== undefined || (used & (used - 1)) === 0 || (pairs.includes(used) && !holdsVector))
@@ -158,7 +158,7 @@ export function dropSurplusResults({ slots, contracts }: CallGraph): () => void 
       results.every((size) => size === 0 || size > convention.wordSize) &&
       readResults === used;
     if (isSplitVector) continue;
-    originals.set(results, results.slice());
+    contract.surplusResults = results.slice();
     const weightOf = (slot: number) => {
       if (results[slot] === 0) return 0;
       return (slot === 0 ? 2 : 1) + ((intended >> slot) & 1) + 4 * ((readResults >> slot) & 1);
@@ -170,7 +170,9 @@ export function dropSurplusResults({ slots, contracts }: CallGraph): () => void 
     for (const slot of results.keys())
       results[slot] = kept & (1 << slot) ? Math.min(results[slot], convention.wordSize) : 0;
   }
-  return () => {
-    for (const [results, original] of originals) results.splice(0, results.length, ...original);
-  };
+}
+
+export function restoreSurplusResults({ contracts }: CallGraph): void {
+  for (const { results, surplusResults } of contracts)
+    if (surplusResults !== undefined) results.splice(0, results.length, ...surplusResults);
 }

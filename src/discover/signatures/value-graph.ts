@@ -34,7 +34,7 @@ export const Kind = {
   join: 9,
   /** The result slot, and the index of the call site. */
   result: 10,
-  /** A value that a call has left alone; the second link is the site's index times 32, plus the register. */
+  /** A value that a call has left alone; the second link is the site's index times `RegisterSet.CAPACITY`, plus the register. */
   kept: 11,
   /** What was pushed, popped after a call: more likely a way to free the stack than a value. */
   popped: 12,
