@@ -13,12 +13,26 @@ import { openOptions } from "./project-options.ts";
 import { summarise, timings } from "./summary.ts";
 import { tuneV8 } from "./tune-v8.ts";
 
-function dumper(folder: string): AnalyzeOptions["dump"] {
-  onFile("write", folder, () => mkdirSync(folder, { recursive: true }));
-  let count = 0;
-  return (model, { name }) => {
-    const file = `${String(++count).padStart(2, "0")}-${encodeURIComponent(name)}.yml`;
-    writeAtomically(join(folder, file), model.toYaml());
+/** Writes a file for each step, and for the passes of signature inference a folder beside that step's file. */
+function dumpers(folder: string): Pick<AnalyzeOptions, "dump" | "dumpSignatures"> {
+  const make = (path: string) => onFile("write", path, () => mkdirSync(path, { recursive: true }));
+  const numbered = (number: number, name: string) =>
+    `${String(number).padStart(2, "0")}-${encodeURIComponent(name)}`;
+  make(folder);
+  let [steps, passes] = [0, 0];
+  return {
+    dump(model, { name }) {
+      passes = 0;
+      writeAtomically(join(folder, `${numbered(++steps, name)}.yml`), model.toYaml());
+    },
+    dumpSignatures(text, { name, milliseconds }) {
+      const inner = join(folder, numbered(steps + 1, "infer-signatures"));
+      make(inner);
+      writeAtomically(
+        join(inner, `${numbered(++passes, name)}.txt`),
+        `# ${name}: ${milliseconds.toFixed(1)} ms\n${text}`,
+      );
+    },
   };
 }
 
@@ -42,8 +56,8 @@ function folderChooser(output: string | undefined, isAlone: boolean): (path: str
 export async function analyzeAll(paths: readonly string[], flags: AnalyzeFlags): Promise<void> {
   const steps = await loadSteps(flags.step ?? []);
   tuneV8();
-  const dump = flags.dump === undefined ? undefined : dumper(flags.dump);
-  const options = { ...openOptions(flags), steps, dump, verifyEach: flags.verifyEach };
+  const dumps = flags.dump === undefined ? {} : dumpers(flags.dump);
+  const options = { ...openOptions(flags), steps, ...dumps, verifyEach: flags.verifyEach };
   const folderFor = folderChooser(flags.output, paths.length === 1);
   for (const path of paths)
     try {

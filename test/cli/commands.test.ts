@@ -76,9 +76,13 @@ describe("analyze", () => {
     const step =
       'export default { name: "mark", run(model) { model.functions.named("main").comment = "Marked."; } };';
     const { cwd, say, model } = analysedIn({ "step.mjs": step });
-    say("analyze", "inventory.osteon", "--step", "step.mjs", "--dump", "dumps");
+    say("analyze", "inventory.osteon", "--step", "step.mjs", "--dump", "dumps", "--verify-each");
     expect(model()).toContain("Marked.");
     expect(readdirSync(join(cwd, "dumps")).sort().at(-1)).toMatch(/^\d+-mark\.yml$/);
+    const passes = readdirSync(join(cwd, "dumps")).find((name) => name.endsWith("-infer-signatures"));
+    const first = readFileSync(join(cwd, "dumps", passes, "01-follow-reads.txt"), "utf8");
+    expect(first).toMatch(/^# follow-reads: [\d.]+ ms\n/);
+    expect(first).toContain("\nmalloc (rdi:8) -> (rax:8)\n");
   });
 
   test("leaves the old model whole when the disk refuses the new one", () => {

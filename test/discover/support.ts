@@ -20,7 +20,7 @@ export function discover(
   const model = new Binary();
   for (const step of [
     ...importSteps(elf, { debugInfo, debugDirectories: [], warn }),
-    ...discoverySteps(platform, { warn }),
+    ...discoverySteps(platform, { warn, verifyEach: verify }),
   ]) {
     step.run(model);
     edit(model);

@@ -31,4 +31,6 @@ export interface AnalyzeOptions extends OpenOptions {
   readonly verifyEach?: boolean;
   /** Called after each step, with the model that it worked on. */
   readonly dump?: (model: Root, report: StepReport) => void;
+  /** Called after each pass within `infer-signatures`, with all signatures as they then are. */
+  readonly dumpSignatures?: (text: string, report: StepReport) => void;
 }

@@ -101,7 +101,7 @@ class Run {
   #schedule(): BuiltinStep[] {
     const { session, source, options } = this.analysis;
     const { steps = [] } = options;
-    const builtin = builtinSteps(session, source, this.#warn).map((step, index, all) => {
+    const builtin = builtinSteps(session, source, this.#warn, options).map((step, index, all) => {
       const run = (model: Binary): boolean => {
         const changed = step.run(model);
         if (index === all.length - 1) this.#finishTypes();

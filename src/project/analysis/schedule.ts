@@ -1,7 +1,7 @@
 // The built-in steps, in order.
 import type { Binary } from "../../../generated/typescript/model.ts";
 import { importSteps } from "../../debug/steps.ts";
-import { discoverySteps } from "../../discover/steps.ts";
+import { type DiscoveryOptions, discoverySteps } from "../../discover/steps.ts";
 import { layoutSteps } from "../../layout/steps.ts";
 import type { Step } from "../../steps/index.ts";
 import type { Root } from "../../tree/index.ts";
@@ -20,11 +20,16 @@ export const layoutStepsOf = (session: Session, warn = session.warn) =>
     warn,
   });
 
-export function builtinSteps(session: Session, source: BinarySource, warn = session.warn): BuiltinStep[] {
+export function builtinSteps(
+  session: Session,
+  source: BinarySource,
+  warn = session.warn,
+  watch: Omit<DiscoveryOptions, "warn"> = {},
+): BuiltinStep[] {
   const { platform } = session.binary();
   return [
     ...importSteps(platform.image, { ...source, warn }),
-    ...discoverySteps(platform, { warn }),
+    ...discoverySteps(platform, { ...watch, warn }),
     ...layoutStepsOf(session, warn),
   ];
 }
