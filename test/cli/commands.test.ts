@@ -82,7 +82,7 @@ describe("analyze", () => {
     const passes = readdirSync(join(cwd, "dumps")).find((name) => name.endsWith("-infer-signatures"));
     const first = readFileSync(join(cwd, "dumps", passes, "01-follow-reads.txt"), "utf8");
     expect(first).toMatch(/^# follow-reads: [\d.]+ ms\n/);
-    expect(first).toContain("\nmalloc (rdi:8) -> (rax:8)\n");
+    expect(first).toContain("\ncalloc (rdi:8, rsi:8) -> (rax:8)\n");
   });
 
   test("leaves the old model whole when the disk refuses the new one", () => {
