@@ -12,6 +12,12 @@ export interface ArtifactOptions {
   readonly assertions?: boolean;
   /** Whether C is coloured for a terminal. */
   readonly colour?: boolean;
+  /** Whether `decompile` verifies each function after each of its passes. */
+  readonly audit?: boolean;
+  /** Whether `decompile` gives, as its `data`, the time of each pass on each function. */
+  readonly timings?: boolean;
+  /** As `timings`, and each row has the function's `text` if the pass changed that. */
+  readonly dumps?: boolean;
 }
 
 export type ArtifactFormat = "c" | "text" | "yaml" | "svg" | "html";

@@ -19,6 +19,12 @@ class Options(TypedDict, total=False):
     """Whether a header asserts every size and offset at compile time."""
     colour: bool
     """Whether C is coloured for a terminal."""
+    audit: bool
+    """Whether `decompile` verifies each function after each of its passes."""
+    timings: bool
+    """Whether `decompile` gives, as its `data`, the time of each pass on each function."""
+    dumps: bool
+    """As `timings`, and each row has the function's `text` if the pass changed that."""
 
 
 class Artifact(Generic[Model]):

@@ -45,7 +45,7 @@ export function summarise(project: Project, { withHints }: { withHints: boolean 
   return `${line}\n\nTry next:\n${hints.map((hint) => `  ${hint}`).join("\n")}`;
 }
 
-export function timings(reports: readonly StepReport[]): string {
+export function timings(reports: readonly Pick<StepReport, "name" | "milliseconds">[]): string {
   return reports
     .map(({ name, milliseconds }) => `${milliseconds.toFixed(0).padStart(7)} ms  ${name}`)
     .join("\n");

@@ -1,21 +1,16 @@
-/** From one function's IR to its C tree. */
+/** From one function's IR to its C tree, by the table of passes. */
 
-import type { FunctionDefinition, Variable } from "../c/tree/nodes.ts";
+import type { FunctionDefinition, Statement } from "../c/tree/nodes.ts";
+import { IRContext } from "../ir/context.ts";
 import type { IRFunction } from "../ir/function.ts";
-import { Op } from "../ir/opcodes.ts";
-import { NO_ADDRESS, type Value } from "../ir/value.ts";
-import { rewriteGraph } from "./emit/accesses.ts";
-import { GraphBuilder } from "./emit/graph.ts";
-import { ONCE, typeHelpers } from "./emit/helpers.ts";
+import type { StepReport } from "../steps/index.ts";
 import type { Slot } from "./emit/locals.ts";
-import { Variables } from "./emit/variables.ts";
-import type { Callee, Environment } from "./environment.ts";
-import { prepare } from "./prepare/prepare.ts";
-import { structure } from "./structure/structure.ts";
-import { insertComments } from "./tidy/comments.ts";
-import { declareLocals } from "./tidy/declare.ts";
-import { type Label, nameLabels, nameLocals } from "./tidy/names.ts";
-import { tidy } from "./tidy/tidy.ts";
+import type { Environment } from "./environment.ts";
+import { dumpWork } from "./inspect/dump.ts";
+import { verified } from "./inspect/verify.ts";
+import { type Products, schedule, type Work } from "./pass.ts";
+import { C_PASSES } from "./passes.ts";
+import type { Label } from "./tidy/names.ts";
 
 export interface FunctionTree {
   readonly definition: FunctionDefinition;
@@ -26,48 +21,37 @@ export interface FunctionTree {
   readonly isCoarse: boolean;
 }
 
-const COARSE_NOTE = "This function is too large to merge all its variables.";
-/** A signal handler may `longjmp` from where a compiler sees no call, so each variable needs a slot of its own. */
-const UNOPTIMISED = '__attribute__((optimize("O0")))';
-
-function returnsTwice(value: Value): boolean {
-  return value.op === Op.Call && value.call.returnsTwice;
+export interface PassOptions {
+  /** Whether to verify the function after each pass, and throw with the name of one that breaks it. It is far slower. */
+  readonly audit?: boolean | undefined;
+  /** Called after each pass. `dump` prints the function as it then is. */
+  readonly afterPass?: ((report: StepReport, dump: () => string) => void) | undefined;
 }
 
+const COARSE_NOTE: Statement = {
+  kind: "comment",
+  text: "This function is too large to merge all its variables.",
+};
+
+const PLAIN = schedule(C_PASSES);
+const AUDITED = schedule(C_PASSES.map(verified));
+
 /** It uses up `fn`, which it changes. */
-export function buildFunctionTree(fn: IRFunction, environment: Environment): FunctionTree {
-  const cfg = prepare(fn);
-  const variables = new Variables(fn, cfg, environment);
-  const { variable, binding } = environment.self;
-  for (const helper of typeHelpers(binding.type)) environment.require(helper);
-  if (environment.isCautious) environment.require(ONCE);
-  const definition: FunctionDefinition = {
-    variable,
-    parameters: variables.parameters,
-    body: [],
-    address: fn.address === NO_ADDRESS ? undefined : fn.address,
-    comment: environment.comment,
-    specifiers: environment.isCautious && variables.uses.instructions.some(returnsTwice) ? [UNOPTIMISED] : [],
-  };
-  const { graph } = new GraphBuilder(cfg, variables);
-  rewriteGraph(graph, definition, environment);
-  const body = structure(graph);
-  definition.body = body;
-  tidy(body);
-  const used = declareLocals(body, environment.table);
-  const callees = new Map<Variable, Callee>();
-  for (const value of variables.uses.instructions) {
-    const callee = value.op === Op.Call ? variables.calls.calleeOf(value) : undefined;
-    if (callee !== undefined) callees.set(callee.variable, callee);
-  }
-  nameLocals(body, used, environment, callees);
-  insertComments(body, environment.comments);
+export function buildFunctionTree(
+  fn: IRFunction,
+  environment: Environment,
+  { audit, afterPass }: PassOptions = {},
+): FunctionTree {
+  const work: Work = { environment, code: new IRContext(fn) };
+  (audit ? AUDITED : PLAIN).run(work, {
+    dump: afterPass && ((_, report) => afterPass(report, () => dumpWork(work))),
+  });
+  const { variables, body, locals, labels } = work as Products;
   const { isCoarse } = variables;
-  if (isCoarse) body.unshift({ kind: "comment", text: COARSE_NOTE });
   return {
-    definition,
-    locals: [...used, ...variables.locals.slots],
-    labels: nameLabels(body, environment),
+    definition: variables.define(isCoarse ? [COARSE_NOTE, ...body] : body),
+    locals: [...locals, ...variables.locals.slots],
+    labels,
     isCoarse,
   };
 }

@@ -13,7 +13,7 @@ import { reasonFor } from "../support/containment.ts";
 import { FunctionError, InputError, present } from "../support/errors.ts";
 import { protectAccesses } from "./cautious.ts";
 import type { Helper } from "./emit/helpers.ts";
-import { buildFunctionTree, type FunctionTree } from "./function-tree.ts";
+import { buildFunctionTree, type FunctionTree, type PassOptions } from "./function-tree.ts";
 import { ModelEnvironment, namesLocals } from "./model/model-environment.ts";
 import { findMisfit, type Misfit } from "./model/narrow-prototypes.ts";
 import { findOmittedArguments } from "./model/omitted-arguments.ts";
@@ -21,7 +21,7 @@ import { type Reference, Symbols } from "./model/symbols.ts";
 
 export type { Helper, Reference };
 
-export interface DecompileOptions extends PrintOptions {
+export interface DecompileOptions extends PrintOptions, PassOptions {
   /** Flags that choose the passes. The default is `-O`. */
   readonly optimisation?: readonly string[] | undefined;
   /**
@@ -99,7 +99,7 @@ function buildTree(
   if (found !== undefined) return buildTree(program, entry, options, found);
   const unset = unsetReads(fn);
   const omitted = findOmittedArguments(program, present(entity), fn);
-  const tree = buildFunctionTree(fn, environment);
+  const tree = buildFunctionTree(fn, environment, options);
   const { reference: self, contradiction } = environment.self;
   const warnings: string[] = [];
   if (contradiction !== undefined) {

@@ -27,7 +27,7 @@ export function audited(pass: Pass): Pass {
       }
       if (problems.length > 0)
         throw new Error(
-          `${pass.name} on ${fn.name}: ${problems.join("; ")}\nBefore:\n${before}After:\n${after}`,
+          `${pass.name}${fn.name && ` on ${fn.name}`}: ${problems.join("; ")}\nBefore:\n${before}After:\n${after}`,
         );
       return changed;
     },

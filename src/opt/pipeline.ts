@@ -64,7 +64,8 @@ export function createPipeline(flags: readonly string[] = []): Pipeline {
   return pipeline;
 }
 
-function runPass(pass: Pass, context: IRContext): boolean {
+/** Runs one pass, and drops the analyses that it does not preserve. */
+export function runPass(pass: Pass, context: IRContext): boolean {
   const changed = pass.run(context);
   context.onKill = undefined;
   if (changed) {

@@ -92,7 +92,7 @@ export class StepManager<Model> {
     });
   }
 
-  #refusal({ name, dependencies = [], invalidates = [] }: Step<Model>): string | undefined {
+  #refusal({ name, dependencies = [], invalidates = [], reasons }: Step<Model>): string | undefined {
     if (typeof name !== "string" || name === "") return "it has no name";
     if (!Array.isArray(dependencies) || !Array.isArray(invalidates))
       return "its dependencies and invalidations must be lists of step names";
@@ -101,9 +101,10 @@ export class StepManager<Model> {
     for (const kind of dependencies) {
       if (this.#valid.has(kind)) continue;
       const culprit = this.#invalidatedBy.get(kind);
+      const dependency = `it depends on "${kind}"${reasons?.[kind] ? ` (${reasons[kind]})` : ""}`;
       return culprit === undefined
-        ? `it depends on "${kind}", which has not been added${didYouMean(kind, this.#valid)}`
-        : `it depends on "${kind}", which "${culprit}" invalidated; add "${kind}" again first`;
+        ? `${dependency}, which has not been added${didYouMean(kind, this.#valid)}`
+        : `${dependency}, which "${culprit}" invalidated; add "${kind}" again first`;
     }
     return undefined;
   }

@@ -4,6 +4,8 @@ export abstract class Step<Model> {
   abstract readonly name: string;
   /** Kinds that must have run, and not been invalidated since, when this step runs. */
   declare readonly dependencies?: readonly string[];
+  /** By dependency: why it must come first, for the message when it does not. */
+  declare readonly reasons?: Readonly<Record<string, string>>;
   /** Kinds whose results no longer hold after this step. */
   declare readonly invalidates?: readonly string[];
 

@@ -21,10 +21,10 @@ function callee(name, parameters, results) {
 }
 
 /** Decompiles bare IR. Imports are functions if they are called, and arrays of bytes otherwise. */
-export function decompileIr(fn, helpers = new Map()) {
+export function decompileIr(fn, helpers = new Map(), options = { audit: true }) {
   const scope = new Scope();
   const typesOf = (values) => values.map(({ type }) => type);
-  const { definition } = buildFunctionTree(fn, {
+  const environment = {
     self: callee(fn.name, typesOf(fn.parameters), typesOf(fn.results)),
     table,
     comment: "",
@@ -43,8 +43,8 @@ export function decompileIr(fn, helpers = new Map()) {
     claimExactly: (name) => scope.claimExactly(name),
 
     require: (helper) => helpers.set(helper.name, helper),
-  });
-  return printFunction(definition).text;
+  };
+  return printFunction(buildFunctionTree(fn, environment, options).definition).text;
 }
 
 /** An analysed binary whose model the test may edit before it decompiles anything. */

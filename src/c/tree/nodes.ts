@@ -181,8 +181,8 @@ export type Statement = { address?: Address | undefined } & (
   | { kind: "computedGoto"; target: Expression }
   | { kind: "label"; label: string }
   | { kind: "comment"; text: string }
-  /** The definition of a local type, as `printRecord` gives it. */
-  | { kind: "definition"; spell: (mark: Mark) => string }
+  /** The definition of a local type, as `printRecord` gives it. It may also declare a `variable` of that type. */
+  | { kind: "definition"; spell: (mark: Mark) => string; variable?: Variable | undefined }
   | { kind: "blank" }
 );
 

@@ -1,8 +1,9 @@
 import { isatty } from "node:tty";
 import type { Command } from "commander";
+import type { PassReport } from "../../decompile/inspect/job.ts";
 import { InputError } from "../../support/errors.ts";
 import { forTerminal } from "../../support/terminal-text.ts";
-import { printArtifact } from "../output.ts";
+import { note, printArtifact } from "../output.ts";
 import { interruptibly } from "../progress.ts";
 import { collect, examples, openOptions, type ProjectFlags, withProjectFlags } from "../project-options.ts";
 import { tuneV8 } from "../tune-v8.ts";
@@ -14,6 +15,9 @@ interface ArtifactFlags extends ProjectFlags {
   readonly assertions?: boolean;
   readonly color?: boolean;
   readonly optimisation?: string[];
+  readonly audit?: boolean;
+  readonly timings?: boolean;
+  readonly printAfterAll?: boolean;
 }
 
 async function show(name: string, target: string, entities: string[], flags: ArtifactFlags): Promise<void> {
@@ -22,17 +26,28 @@ async function show(name: string, target: string, entities: string[], flags: Art
     import("../../support/files.ts"),
   ]);
   tuneV8();
-  const { output, json, addresses, assertions, optimisation } = flags;
+  const { output, json, addresses, assertions, optimisation, audit, timings, printAfterAll } = flags;
   const isTerminal =
     output === undefined && isatty(1) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
   const colour = !json && (flags.color ?? isTerminal);
-  const options = { addresses, assertions, optimisation, colour };
+  const options = { addresses, assertions, optimisation, colour, audit, timings, dumps: printAfterAll };
   const artifact = interruptibly(() => singleArtifact(target, openOptions(flags), name, entities, options));
   if (json && artifact.data === undefined)
     throw new InputError(`${name} is not a list or a model, and has no --json form`);
   const text = json ? `${forTerminal(JSON.stringify(artifact.data, undefined, 2))}\n` : artifact.text;
   if (output === undefined) printArtifact(text);
   else writeAtomically(output, text);
+  if (timings || printAfterAll) await showPasses(artifact.data as PassReport[], flags);
+}
+
+async function showPasses(reports: readonly PassReport[], flags: ArtifactFlags): Promise<void> {
+  const totals = new Map<string, number>();
+  for (const { pass, milliseconds, text } of reports) {
+    totals.set(pass, (totals.get(pass) ?? 0) + milliseconds);
+    if (text !== undefined) note(`; after ${pass}\n${text}`);
+  }
+  const { timings } = await import("../summary.ts");
+  if (flags.timings) note(timings([...totals].map(([name, milliseconds]) => ({ name, milliseconds }))));
 }
 
 function withArtifactFlags(command: Command): Command {
@@ -68,6 +83,9 @@ export function register(program: Command): void {
     .description("print functions as C")
     .argument("<target>", "a project's folder, or a binary")
     .argument("[function...]", "names or addresses (default: all)")
+    .option("--print-after-all", "show the function on standard error after each pass that changes it")
+    .option("--timings", "show the time of each pass")
+    .option("--audit", "verify the function after every pass")
     .addHelpText("after", examples("osteon decompile ls.osteon main", "osteon decompile /usr/bin/ls -o ls.c"))
     .action((path: string, functions: string[], flags: ArtifactFlags) =>
       show("decompile", path, functions, flags),

@@ -12,12 +12,14 @@ const LISTS: Record<string, () => Promise<readonly Row[]>> = {
   analyses: async () => (await import("../../project/analysis/schedule.ts")).listAnalyses(),
   passes: async () =>
     (await import("../../opt/passes/index.ts")).PASSES.map(({ name, summary }) => ({ name, doc: summary })),
+  "c-passes": async () =>
+    (await import("../../decompile/passes.ts")).C_PASSES.map(({ name, summary }) => ({ name, doc: summary })),
 };
 
 export function register(program: Command): void {
   program
     .command("list")
-    .description("list the artifacts, the steps of an analysis, or the optimiser's passes")
+    .description("list the artifacts, the steps of an analysis, or the passes on the IR or towards C")
     .addArgument(new Argument("<what>").choices(Object.keys(LISTS)))
     .option("--json", "print JSON")
     .addHelpText("after", examples("osteon list artifacts"))

@@ -1,7 +1,7 @@
 /** After propagation: stores to whole fields, bit-fields, wide moves, and the arithmetic that is left. */
 import { isNativePointer } from "../../c/tree/casts.ts";
 import { bitCast, decay, withoutBitCast } from "../../c/tree/conversions.ts";
-import { assign, comma, conditional, dereference, subscript } from "../../c/tree/expressions.ts";
+import { assign, conditional, dereference, subscript } from "../../c/tree/expressions.ts";
 import type { Binary, Expression } from "../../c/tree/nodes.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
 import { CHAR, pointeeOf, pointerTo } from "../../c/tree/types.ts";
@@ -45,10 +45,6 @@ export class CleanUp {
       : (writeBits(expression, access, this.trustsTypes) ??
         (this.trustsTypes ? this.wideMoves.split(expression, access) : undefined));
     return (stores ?? [expression]).map(this.value);
-  }
-
-  effect(expression: Expression): Expression {
-    return this.effects(expression).reduce(comma);
   }
 
   readonly value = (expression: Expression): Expression => {

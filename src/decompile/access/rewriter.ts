@@ -54,12 +54,19 @@ function targetOf({ offset, terms }: PointerArithmetic, size: number, type: CTyp
 export class Rewriter {
   /** By the dereference that it became. */
   readonly accesses = new Map<Expression, Access>();
-  /** Whether it has met an access of 16 bytes or more. */
+  /** Whether the statement has an access of 16 bytes or more. */
   hasWideAccess = false;
 
   constructor(private readonly table: TypeTable | undefined) {}
 
-  readonly rewrite = (expression: Expression): Expression => this.value(expression, expression.type);
+  /** Rewrites a statement's expression, and forgets the accesses of the one before. */
+  start(expression: Expression): Expression {
+    if (this.accesses.size > 0) this.accesses.clear();
+    this.hasWideAccess = false;
+    return this.rewrite(expression);
+  }
+
+  private readonly rewrite = (expression: Expression): Expression => this.value(expression, expression.type);
 
   /** `wanted` is the type in which the value is used. */
   private value(expression: Expression, wanted: CType): Expression {

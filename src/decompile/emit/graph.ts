@@ -15,7 +15,6 @@ import {
   unqualified,
   VOID,
 } from "../../c/tree/types.ts";
-import type { Cfg } from "../../ir/analysis/cfg.ts";
 import type { Block } from "../../ir/block.ts";
 import { phiInputs } from "../../ir/edges.ts";
 import { Op } from "../../ir/opcodes.ts";
@@ -25,11 +24,11 @@ import type { Address } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
 import { inputsKey } from "../prepare/blocks.ts";
 import { FlowGraph, type FlowNode } from "../structure/flow-node.ts";
-
+import { markFinal } from "../tidy/jumps.ts";
 import { asCharacter, asExtra } from "./bits.ts";
 import { type Copy, sequenceCopies } from "./copies.ts";
 import { ExpressionBuilder, unspecified } from "./expressions.ts";
-import { builtin, stackBytesType, typeHelpers } from "./helpers.ts";
+import { builtin, ONCE, stackBytesType, typeHelpers } from "./helpers.ts";
 import { asMachineValue, assemble, isWhole, readPiece, type Scratch } from "./pieces.ts";
 import type { Variables } from "./variables.ts";
 
@@ -51,10 +50,7 @@ export class GraphBuilder implements Scratch {
   private node: FlowNode;
   private address: Address | undefined;
 
-  constructor(
-    cfg: Cfg,
-    private readonly variables: Variables,
-  ) {
+  constructor(private readonly variables: Variables) {
     this.expressions = new ExpressionBuilder({
       environment: variables.environment,
       types: variables.types,
@@ -62,7 +58,10 @@ export class GraphBuilder implements Scratch {
       anchor: (leaf) => variables.anchor(leaf),
       called: (value) => this.called(value),
     });
-    for (const block of cfg.order) this.nodes[block.id] = this.graph.add(block.address);
+    const { environment } = variables;
+    this.requireTypes(environment.self.binding.type);
+    if (environment.isCautious) environment.require(ONCE);
+    for (const block of variables.cfg.order) this.nodes[block.id] = this.graph.add(block.address);
     this.node = this.graph.nodes[0];
     for (const value of variables.uses.instructions) {
       if (value.op === Op.Phi || !variables.isStatement(value)) continue;
@@ -182,6 +181,7 @@ export class GraphBuilder implements Scratch {
         const isAfterCall = value.op === Op.Unreachable && previous?.op === Op.Call && previous.call.noReturn;
         if (!isAfterCall)
           this.prepare(builtin(value.op === Op.Trap ? "__builtin_trap" : "__builtin_unreachable", VOID, []));
+        markFinal(present(node.statements.at(-1)));
       }
     }
     node.successors = block.successors.map((target) => this.edge(block, target));

@@ -1,16 +1,16 @@
 /** Settles where each value of a function lives in C: in a variable, in a parameter, or at its uses. */
 
 import { reference } from "../../c/tree/expressions.ts";
-import type { Expression, Variable } from "../../c/tree/nodes.ts";
+import type { Expression, FunctionDefinition, Statement, Variable } from "../../c/tree/nodes.ts";
 import { type CType, LONG_DOUBLE, sameType, unqualified } from "../../c/tree/types.ts";
 import type { Cfg } from "../../ir/analysis/cfg.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { isBinary, isDivision, Op } from "../../ir/opcodes.ts";
 import { F80, TypeKind } from "../../ir/types.ts";
-import type { Value } from "../../ir/value.ts";
+import { NO_ADDRESS, type Value } from "../../ir/value.ts";
 import { formatAddress } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
-import type { Anchor, Environment, LocalFacts } from "../environment.ts";
+import type { Anchor, Callee, Environment, LocalFacts } from "../environment.ts";
 import { Inference } from "../values/inference.ts";
 import { holds } from "../values/machine-types.ts";
 import { Rank, rank } from "../values/rank.ts";
@@ -24,6 +24,9 @@ import { FrameSlots } from "./frame-slots.ts";
 import { Locals } from "./locals.ts";
 import { asMachineValue, isWhole, readPiece } from "./pieces.ts";
 
+/** A signal handler may `longjmp` from where a compiler sees no call, so each variable needs a slot of its own. */
+const UNOPTIMISED = '__attribute__((optimize("O0")))';
+
 export class Variables {
   readonly uses: Uses;
   readonly calls: Calls;
@@ -32,6 +35,8 @@ export class Variables {
   readonly parameters: readonly Variable[];
   /** Whether the function was too large for all its variables to be joined. */
   readonly isCoarse: boolean;
+  /** Whether a `longjmp` may come back into the function. */
+  private readonly isResumed: boolean;
   private readonly frame: FrameVariables;
   private readonly schedule: Schedule;
   /** By ID. */
@@ -39,8 +44,8 @@ export class Variables {
   private readonly anchors: (Anchor | undefined)[];
 
   constructor(
-    fn: IRFunction,
-    cfg: Cfg,
+    private readonly fn: IRFunction,
+    readonly cfg: Cfg,
     readonly environment: Environment,
   ) {
     this.uses = new Uses(fn, cfg);
@@ -51,8 +56,8 @@ export class Variables {
     this.parameters = this.bindParameters(fn);
     const { instructions } = this.uses;
     const slots = new FrameSlots(instructions, this.calls, environment);
-    const isResumed = instructions.some((value) => value.op === Op.Call && value.call.returnsTwice);
-    this.frame = new FrameVariables(fn.frame, slots, isResumed, environment, this.locals);
+    this.isResumed = instructions.some((value) => value.op === Op.Call && value.call.returnsTwice);
+    this.frame = new FrameVariables(fn.frame, slots, this.isResumed, environment, this.locals);
     this.types = new Inference(fn.parameters, this.uses, {
       own: environment.self.binding,
       table: environment.table,
@@ -84,6 +89,29 @@ export class Variables {
     for (const value of this.uses.instructions)
       if (this.isStatement(value) && this.uses.counts[value.id] > 0 && this.held(value) === undefined)
         this.addVariable(webs.membersWith(value));
+  }
+
+  /** The function with these parameters, and that body. */
+  define(body: Statement[]): FunctionDefinition {
+    const { self, comment, isCautious } = this.environment;
+    return {
+      variable: self.variable,
+      parameters: this.parameters,
+      body,
+      address: this.fn.address === NO_ADDRESS ? undefined : this.fn.address,
+      comment,
+      specifiers: isCautious && this.isResumed ? [UNOPTIMISED] : [],
+    };
+  }
+
+  /** What the function calls directly. */
+  callees(): Map<Variable, Callee> {
+    const callees = new Map<Variable, Callee>();
+    for (const value of this.uses.instructions) {
+      const callee = value.op === Op.Call ? this.calls.calleeOf(value) : undefined;
+      if (callee !== undefined) callees.set(callee.variable, callee);
+    }
+    return callees;
   }
 
   /** Whether it is an instruction that is not spelled at its uses. */

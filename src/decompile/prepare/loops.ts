@@ -5,7 +5,7 @@
 import type { Loop } from "../../ir/analysis/loops.ts";
 import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
-import { IRContext } from "../../ir/context.ts";
+import { Analyses, type IRContext } from "../../ir/context.ts";
 import { jumpOnlyTo, phiInputs } from "../../ir/edges.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
@@ -25,9 +25,9 @@ interface Redirection {
   readonly phi: Value;
 }
 
-/** Returns the analyses of the result. */
-export function unrotateLoops(fn: IRFunction): IRContext {
-  let context = new IRContext(fn);
+export function unrotateLoops(context: IRContext): boolean {
+  const { fn } = context;
+  let changed = false;
   const headers = context.loops.all.map(({ header }) => header).reverse();
   let spent = 0;
   for (const header of headers) {
@@ -35,9 +35,11 @@ export function unrotateLoops(fn: IRFunction): IRContext {
     if (loop === undefined || header.predecessors.length !== 2 || loop.latches.length !== 1) continue;
     spent += fn.valueCount;
     if (spent > BUDGET) break;
-    if (unrotate(context, loop)) context = new IRContext(fn);
+    if (!unrotate(context, loop)) continue;
+    context.keepOnly(Analyses.None);
+    changed = true;
   }
-  return context;
+  return changed;
 }
 
 function unrotate(context: IRContext, loop: Loop): boolean {

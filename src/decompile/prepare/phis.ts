@@ -5,7 +5,7 @@
 import { baseOf, mayOverlap, offsetOf } from "../../ir/analysis/addresses.ts";
 import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
-import type { IRFunction } from "../../ir/function.ts";
+import type { IRContext } from "../../ir/context.ts";
 import { isBinary, isDivision, isUnary, Op, writesMemory } from "../../ir/opcodes.ts";
 import { current, type Value } from "../../ir/value.ts";
 
@@ -13,9 +13,10 @@ import { current, type Value } from "../../ir/value.ts";
 const MAX_DISTANCE = 40;
 const MAX_PHIS = 24;
 
-export function recomputePhis(fn: IRFunction, order: readonly Block[]): void {
+export function recomputePhis({ fn, cfg }: IRContext): boolean {
+  let changed = false;
   const builder = new Builder(fn);
-  for (const block of order) {
+  for (const block of cfg.order) {
     if (block.first?.op !== Op.Phi) continue;
     const phis: Value[] = [];
     for (let phi: Value | null = block.first; phi?.op === Op.Phi; phi = phi.next) phis.push(phi);
@@ -23,10 +24,12 @@ export function recomputePhis(fn: IRFunction, order: readonly Block[]): void {
     for (const phi of phis) {
       const inputs = phi.operands.map(current);
       const value = merged(phi, inputs) ?? asOperation(builder, phi, inputs) ?? asLoad(builder, phi, inputs);
-      if (value !== undefined) fn.replace(phi, value);
+      if (value === undefined) continue;
+      fn.replace(phi, value);
+      changed = true;
     }
   }
-  fn.applyReplacements();
+  return changed;
 }
 
 /** The value that is each of these on the edge of the same number, if one exists already. */

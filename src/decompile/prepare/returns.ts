@@ -5,6 +5,7 @@
 
 import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
+import type { IRContext } from "../../ir/context.ts";
 import { phiInputs } from "../../ir/edges.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { isBinary, isConversion, isPure, isUnary, Op } from "../../ir/opcodes.ts";
@@ -14,8 +15,10 @@ import { inputsKey, testTowards } from "./blocks.ts";
 /** The most instructions, beside phis and the return, that are copied to each path. */
 const MAX_COPIED = 2;
 
-export function splitReturns(fn: IRFunction): void {
+export function splitReturns({ fn }: IRContext): boolean {
   const pending = fn.blocks.filter(isMergedReturn);
+  if (pending.length === 0) return false;
+  const split = new Set<Block>();
   for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
     const edgesByInputs = new Map<string, number[]>();
     for (let index = 0; index < block.predecessors.length; index++) {
@@ -28,8 +31,10 @@ export function splitReturns(fn: IRFunction): void {
       const copy = copyFor(fn, block, edges);
       if (isMergedReturn(copy)) pending.push(copy);
     }
-    block.predecessors = [];
+    split.add(block);
   }
+  fn.blocks = fn.blocks.filter((block) => !split.has(block));
+  return true;
 }
 
 function isMergedReturn(block: Block): boolean {
@@ -67,9 +72,14 @@ function copyFor(fn: IRFunction, block: Block, edges: readonly number[]): Block 
 const MAX_TEST_DISTANCE = 3;
 
 /** `if (!p) return p;` as `if (!p) return NULL;`. Compilers reuse the register that holds the constant. */
-export function returnKnownConstant(block: Block): void {
+export function returnKnownConstants({ cfg }: IRContext): boolean {
+  return cfg.order.filter(returnKnownConstant).length > 0;
+}
+
+function returnKnownConstant(block: Block): boolean {
   const { op, operands } = block.terminator;
-  if (op !== Op.Return || operands.length !== 1) return;
+  if (op !== Op.Return || operands.length !== 1) return false;
+  const [returned] = operands;
   let target = block;
   for (let distance = 0; distance < MAX_TEST_DISTANCE && target.predecessors.length === 1; distance++) {
     const [source] = target.predecessors;
@@ -78,6 +88,7 @@ export function returnKnownConstant(block: Block): void {
       operands[0] = test.right;
     target = source;
   }
+  return operands[0] !== returned;
 }
 
 /** The instruction on other operands, simplified if they allow that. */

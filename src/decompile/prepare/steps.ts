@@ -3,6 +3,7 @@
  * old value, which in C would take a second variable.
  */
 import type { Block } from "../../ir/block.ts";
+import type { IRContext } from "../../ir/context.ts";
 import { isBinary, isDivision, isTest, Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 
@@ -14,10 +15,10 @@ function isStep({ op, operands, block }: Value): boolean {
   return operands[1].op === Op.Phi || operands[1].block !== block;
 }
 
-export function sinkSteps(order: readonly Block[]): void {
+export function sinkSteps({ cfg }: IRContext): boolean {
   /** The one block that uses each step, or null if several do. */
   const users = new Map<Value, Block | null>();
-  for (const block of order)
+  for (const block of cfg.order)
     for (let value = block.first; value !== null; value = value.next) {
       const { op, operands } = value;
       for (let index = 0; index < operands.length; index++) {
@@ -27,6 +28,7 @@ export function sinkSteps(order: readonly Block[]): void {
         users.set(operands[index], known === undefined || known === user ? user : null);
       }
     }
+  const successors = Array.from(users.keys(), (step) => ({ step, next: step.next }));
   for (const [step, user] of users) {
     const { block } = step;
     if (block === null) continue;
@@ -39,4 +41,6 @@ export function sinkSteps(order: readonly Block[]): void {
     block.remove(step);
     target.insert(step, before);
   }
+  // Two steps before one use pass each other, and end as they were.
+  return successors.some(({ step, next }) => step.next !== next);
 }

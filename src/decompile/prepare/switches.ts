@@ -28,15 +28,14 @@ interface Outcome {
   isWide: boolean;
 }
 
-export function formSwitches(context: IRContext): void {
-  const { fn } = context;
-  const { cfg, loops } = context;
+export function formSwitches({ fn, cfg, loops }: IRContext): boolean {
+  let changed = false;
   for (const head of cfg.order) {
     if (head.successors.length < 2 && head.last?.op !== Op.Switch) continue;
     const subject = subjectOf(head);
     if (subject === undefined) continue;
     if (subject.op === Op.Load && subject.block === head)
-      for (const next of head.successors) reuseLoad(fn, subject, next);
+      for (const next of head.successors) changed = reuseLoad(fn, subject, next) || changed;
     const tests = collectTests(head, subject, loops);
     const hasTable = tests.some((block) => block.terminator.op === Op.Switch);
     const hasSet = tests.some(isBitTest);
@@ -48,7 +47,9 @@ export function formSwitches(context: IRContext): void {
     if (outcomes === undefined || wide.length > 1) continue;
     if (!hasTable && (wide.length === 0 || outcomes.length <= (hasSet ? 1 : MIN_CASES))) continue;
     replaceTests(fn, tests, subject, outcomes, wide.at(0) ?? filler(outcomes));
+    changed = true;
   }
+  return changed;
 }
 
 /** Where no other value can occur, the outcome that fills the holes of a table serves as the default. */
@@ -58,18 +59,20 @@ function filler(outcomes: readonly Outcome[]): Outcome | undefined {
 }
 
 /** Compilers check a selector's range in memory, and load it again for the jump table. */
-function reuseLoad(fn: IRFunction, load: Value, next: Block): void {
+function reuseLoad(fn: IRFunction, load: Value, next: Block): boolean {
   const again =
     next.predecessors.length === 1 && next.terminator.op === Op.Switch ? subjectOf(next) : undefined;
-  if (again?.op !== Op.Load || again.block !== next || again.type !== load.type || again.isVolatile) return;
+  if (again?.op !== Op.Load || again.block !== next || again.type !== load.type || again.isVolatile)
+    return false;
   const [own, other] = [load.operands[0], again.operands[0]];
   const isSameSum =
     own.op === Op.Add &&
     other.op === Op.Add &&
     own.operands.every((term, index) => term === other.operands[index]);
-  if ((own !== other && !isSameSum) || isWrittenAfter(load) || isWrittenAfter(next.first)) return;
+  if ((own !== other && !isSameSum) || isWrittenAfter(load) || isWrittenAfter(next.first)) return false;
   fn.replace(again, load);
   fn.applyReplacements();
+  return true;
 }
 
 /** The head, and the blocks below it that do nothing but test the same value. */

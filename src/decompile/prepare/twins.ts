@@ -4,6 +4,7 @@
  */
 import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
+import type { IRContext } from "../../ir/context.ts";
 import { jumpOnlyTo, phiInputs } from "../../ir/edges.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { isBinary, isDivision, isUnary, Op, swappedComparison } from "../../ir/opcodes.ts";
@@ -20,13 +21,14 @@ interface Twin extends Test {
   readonly block: Block;
 }
 
-export function mergeTwinBranches(fn: IRFunction): void {
+export function mergeTwinBranches({ fn }: IRContext): boolean {
+  const { blockCount } = fn;
   const byTargets = new Map<number, Block[]>();
   for (const block of fn.blocks) {
     const [first, second] = block.successors;
     if (block.terminator.op !== Op.Branch || first.predecessors.length < 2 || second.predecessors.length < 2)
       continue;
-    const key = Math.min(first.id, second.id) * fn.blockCount + Math.max(first.id, second.id);
+    const key = Math.min(first.id, second.id) * blockCount + Math.max(first.id, second.id);
     const blocks = byTargets.get(key) ?? [];
     byTargets.set(key, blocks);
     blocks.push(block);
@@ -37,6 +39,7 @@ export function mergeTwinBranches(fn: IRFunction): void {
       for (const twins of groupTwins(blocks, targets))
         if (twins.length > 1) new Merger(twins, targets).merge(fn);
     }
+  return fn.blockCount > blockCount;
 }
 
 function groupTwins(blocks: readonly Block[], targets: readonly Block[]): Twin[][] {

@@ -9,10 +9,8 @@ import { joinedLatch } from "./steps.ts";
 const MAX_REPAIR_ROUNDS = 3;
 const NO_LABELS: ReadonlyMap<FlowNode, string> = new Map();
 
-/** The statements that do what a flow graph does. It changes the graph. */
+/** The statements that do what a simplified flow graph does. It changes the graph. */
 export function structure(graph: FlowGraph): Statement[] {
-  simplifyGraph(graph);
-
   let layout = new Layout(graph, NO_LABELS);
   for (let round = 0; round < MAX_REPAIR_ROUNDS && repair(layout); round++) {
     simplifyGraph(graph);

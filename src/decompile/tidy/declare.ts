@@ -163,7 +163,7 @@ function insertDeclarations({ body, declared }: Scope, table: TypeTable): void {
           const text = printRecord(table, definition, mark).trimEnd().slice(0, -1);
           return `${isSmall ? text.replace(/\n */g, " ") : text}${isBare ? ` ${mark("local", local.name)}` : ""};`;
         };
-        body.push({ kind: "definition", spell });
+        body.push({ kind: "definition", spell, variable: isBare ? local : undefined });
         if (isBare) continue;
       }
       const variable = local.isVolatile ? { ...local, type: qualified(local.type, VOLATILE) } : local;

@@ -3,30 +3,25 @@ import type { Statement } from "../../c/tree/nodes.ts";
 import { bodiesOf } from "../../c/tree/walk.ts";
 import { appendIf, asUpdate, dropLoopGuard, returnCondition } from "./branches.ts";
 import { leaveEarly, shapeEnding } from "./endings.ts";
-import { joinIncrements } from "./increments.ts";
 import { endsInJump, hasLabel } from "./jumps.ts";
 import { appendLoop } from "./loops.ts";
-import { propagateDefinitions } from "./propagate.ts";
 import { isLargerThan } from "./walk.ts";
 
-export function tidy(body: Statement[]): void {
-  tidyList(body);
+/** A short last `return` may be copied into the branches before it. */
+export function shapeLastReturn(body: Statement[]): void {
   const last = body.at(-1);
-  if (last?.kind === "return" && (last.value === undefined || !isLargerThan(last.value, 2))) {
-    body.pop();
-    shapeEnding(body, last);
-    if (last.value !== undefined && !endsInJump(body)) body.push(last);
-  }
-  joinIncrements(body);
-  propagateDefinitions(body);
+  if (last?.kind !== "return" || (last.value !== undefined && isLargerThan(last.value, 2))) return;
+  body.pop();
+  shapeEnding(body, last);
+  if (last.value !== undefined && !endsInJump(body)) body.push(last);
 }
 
-function tidyList(body: Statement[]): void {
+export function shapeStatements(body: Statement[]): void {
   let isReached = true;
   for (const statement of body.splice(0)) {
     // A tail that was copied to all its paths is left with none.
     if (!isReached && !hasLabel([statement])) continue;
-    for (const inner of bodiesOf(statement)) tidyList(inner);
+    for (const inner of bodiesOf(statement)) shapeStatements(inner);
     const test = statement.kind === "if" ? statement : asUpdate(statement);
     if (test !== undefined) appendIf(body, test);
     else if (statement.kind === "for") appendLoop(body, statement);

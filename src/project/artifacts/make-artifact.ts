@@ -11,7 +11,15 @@ import type { ArtifactRequest, Product } from "./producer.ts";
 import { PRODUCERS } from "./producers.ts";
 import type { ArtifactEntry, Subject } from "./table.ts";
 
-const OPTIONS: readonly (keyof ArtifactOptions)[] = ["optimisation", "addresses", "assertions", "colour"];
+const OPTIONS: readonly (keyof ArtifactOptions)[] = [
+  "optimisation",
+  "addresses",
+  "assertions",
+  "colour",
+  "audit",
+  "timings",
+  "dumps",
+];
 /** `colourCode` has made these safe for a terminal already. */
 const COLOURED = ["decompile", "header"];
 

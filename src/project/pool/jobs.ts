@@ -1,4 +1,5 @@
 import { decompileFunction } from "../../decompile/index.ts";
+import { inspectFunction } from "../../decompile/inspect/job.ts";
 import { findAccesses } from "../../layout/evidence/find-accesses.ts";
 import { summariseFunction } from "../../layout/summary/summarise.ts";
 import { recompilableBody } from "../../recompile/bodies.ts";
@@ -12,6 +13,7 @@ export const JOBS = new Map<string, FunctionJob<never, unknown>>([
   ["ir", irJob],
   ["decompile", decompileFunction],
   ["tracked-decompile", trackedDecompile],
+  ["inspect", inspectFunction],
   ["evidence", findAccesses],
   ["regions", regionsJob],
   ["recompilable", recompilableBody],

@@ -4,7 +4,7 @@ import { binary, dereference, reference } from "../../../src/c/tree/expressions.
 import { printFunction } from "../../../src/c/tree/printer.ts";
 import { TypeTable } from "../../../src/c/tree/type-table.ts";
 import { FunctionType, pointerTo, U64, VOID } from "../../../src/c/tree/types.ts";
-import { emitFieldAccesses } from "../../../src/decompile/access/index.ts";
+import { resolveAccesses } from "../../../src/decompile/access/index.ts";
 import { modelOf } from "../../c/support.ts";
 
 /** Variables, by name, of the given C types over these declarations. */
@@ -31,9 +31,9 @@ export const op = (operator, left, right) =>
 
 /** The statements that an expression becomes. */
 export function rewritten(expression, table) {
-  const definition = { body: [{ kind: "expression", expression }] };
-  emitFieldAccesses(definition, table);
-  return definition.body.map((statement) => statement.expression);
+  const node = { statements: [{ kind: "expression", expression }] };
+  resolveAccesses([node], table);
+  return node.statements.map((statement) => statement.expression);
 }
 
 export function printStatements(expressions) {

@@ -1,0 +1,193 @@
+/** The C back end, from optimised IR to named statements. Its order is checked as it is loaded. */
+import { Analyses } from "../ir/context.ts";
+import { removeUnreachableBlocks } from "../ir/edges.ts";
+import { resolveAccesses } from "./access/index.ts";
+import { GraphBuilder } from "./emit/graph.ts";
+import { Variables } from "./emit/variables.ts";
+import { type BackEndPass, irPass, pass } from "./pass.ts";
+import { unrotateLoops } from "./prepare/loops.ts";
+import { recomputePhis } from "./prepare/phis.ts";
+import { returnKnownConstants, splitReturns } from "./prepare/returns.ts";
+import { sinkSteps } from "./prepare/steps.ts";
+import { formSwitches } from "./prepare/switches.ts";
+import { mergeTwinBranches } from "./prepare/twins.ts";
+import { simplifyGraph } from "./structure/simplify-graph.ts";
+import { structure } from "./structure/structure.ts";
+import { insertComments } from "./tidy/comments.ts";
+import { declareLocals } from "./tidy/declare.ts";
+import { joinIncrements } from "./tidy/increments.ts";
+import { nameLabels, nameLocals } from "./tidy/names.ts";
+import { propagateDefinitions } from "./tidy/propagate.ts";
+import { shapeLastReturn, shapeStatements } from "./tidy/tidy.ts";
+
+/** They undo what compilers do to source. */
+const ON_IR = [
+  irPass({
+    name: "merge-twins",
+    summary: "Merges the copies of one test that lead to the same places.",
+    preserves: Analyses.None,
+    run: mergeTwinBranches,
+  }),
+  irPass({
+    name: "unrotate-loops",
+    summary: "Moves loop tests back to the top.",
+    after: { "merge-twins": "a loop whose test was copied has several latches" },
+    preserves: Analyses.ControlFlow,
+    run: unrotateLoops,
+  }),
+  irPass({
+    name: "form-switches",
+    summary: "Rebuilds each switch from its range checks, compare trees, bit tests and jump tables.",
+    after: { "unrotate-loops": "a loop's test that has joined a switch can no longer be moved" },
+    preserves: Analyses.None,
+    run: formSwitches,
+  }),
+  irPass({
+    name: "split-returns",
+    summary: "Gives each path its own return.",
+    after: { "unrotate-loops": "a loop's guard is dropped where it shares the loop's exit" },
+    preserves: Analyses.None,
+    run: splitReturns,
+  }),
+  irPass({
+    name: "remove-unreachable",
+    summary: "Removes the blocks that no path reaches any more.",
+    after: {
+      "unrotate-loops": "a dropped guard leaves its return behind",
+      "form-switches": "a switch skips the empty blocks before its cases",
+    },
+    preserves: Analyses.Cfg,
+    run: ({ fn, cfg }) => removeUnreachableBlocks(fn, cfg),
+  }),
+  irPass({
+    name: "recompute-phis",
+    summary: "Replaces a phi by the load or operation that all its inputs stand for.",
+    after: { "remove-unreachable": "an input from a dead block would spoil the match" },
+    preserves: Analyses.ControlFlow,
+    run: recomputePhis,
+  }),
+  irPass({
+    name: "return-constants",
+    summary: "Returns the constant that a value has just been found equal to.",
+    after: { "split-returns": "only a return with one way to it follows a test" },
+    preserves: Analyses.ControlFlow,
+    run: returnKnownConstants,
+  }),
+  irPass({
+    name: "sink-steps",
+    summary: "Moves the step of each counter down to its first use.",
+    after: { "unrotate-loops": "a test at the bottom of a loop holds its step in place" },
+    preserves: Analyses.ControlFlow,
+    run: sinkSteps,
+  }),
+];
+
+const ON_GRAPH = [
+  pass({
+    name: "choose-variables",
+    summary: "Types each value, and folds it into its use or gives it a variable.",
+    after: { "remove-unreachable": "an input from a dead block would keep a value alive" },
+    needs: ["code", "environment"],
+    usesUp: "code",
+    gives: "variables",
+    run: ({ code, environment }) => new Variables(code.fn, code.cfg, environment),
+  }),
+  pass({
+    name: "build-graph",
+    summary: "Spells each block as C statements, and each phi as copies on its edges.",
+    needs: ["variables"],
+    gives: "graph",
+    run: ({ variables }) => new GraphBuilder(variables).graph,
+  }),
+  pass({
+    name: "resolve-accesses",
+    summary: "Spells addresses as fields, elements and bit-fields.",
+    needs: ["graph", "environment"],
+    run: ({ graph, environment }) => resolveAccesses(graph.nodes, environment.table, !environment.isCautious),
+  }),
+  pass({
+    name: "simplify-graph",
+    summary: "Joins chains of nodes into one, and tests into && and ||.",
+    after: { "resolve-accesses": "a condition is limited by the size that it prints with" },
+    needs: ["graph"],
+    run: ({ graph }) => simplifyGraph(graph),
+  }),
+  pass({
+    name: "structure",
+    summary: "Nests the nodes by dominators and loops, with as few gotos as it can.",
+    after: {
+      "resolve-accesses": "a store that has moved into a condition cannot be split by field",
+      "simplify-graph": "tests that are not joined need gotos",
+    },
+    needs: ["graph"],
+    usesUp: "graph",
+    gives: "body",
+    run: ({ graph }) => structure(graph),
+  }),
+];
+
+const ON_TREE = [
+  pass({
+    name: "shape-statements",
+    summary: "Makes while, do and for headers, ?: and early exits.",
+    needs: ["body"],
+    run: ({ body }) => shapeStatements(body),
+  }),
+  pass({
+    name: "shape-ending",
+    summary: "Turns the branches before the last return into early returns.",
+    after: { "shape-statements": "a branch that can be a ?: needs no return of its own" },
+    needs: ["body"],
+    run: ({ body }) => shapeLastReturn(body),
+  }),
+  pass({
+    name: "join-increments",
+    summary: "Makes *p++ of an access and the step after it.",
+    after: { "shape-statements": "a step that can go in a for header reads better there" },
+    needs: ["body"],
+    run: ({ body }) => joinIncrements(body),
+  }),
+  pass({
+    name: "propagate-definitions",
+    summary: "Folds a variable into the statement that follows each of its definitions.",
+    after: { "shape-statements": "a ?: makes one definition of two" },
+    needs: ["body"],
+    run: ({ body }) => propagateDefinitions(body),
+  }),
+  pass({
+    name: "declare-locals",
+    summary: "Declares each local in the innermost block that holds it.",
+    after: {
+      "shape-ending": "it moves statements to other blocks",
+      "join-increments": "it matches assignments, not declarations",
+      "propagate-definitions": "it removes variables",
+    },
+    needs: ["body", "environment"],
+    gives: "locals",
+    run: ({ body, environment }) => declareLocals(body, environment.table),
+  }),
+  pass({
+    name: "name-locals",
+    summary: "Names each local after its use, its source or its type.",
+    after: { "propagate-definitions": "it leaves alone a variable that has a name" },
+    needs: ["body", "locals", "variables", "environment"],
+    run: ({ body, locals, variables, environment }) =>
+      nameLocals(body, locals, environment, variables.callees()),
+  }),
+  pass({
+    name: "insert-comments",
+    summary: "Puts the model's comments before their statements.",
+    after: { "propagate-definitions": "a comment would part a definition from its use" },
+    needs: ["body", "environment"],
+    run: ({ body, environment }) => insertComments(body, environment.comments),
+  }),
+  pass({
+    name: "name-labels",
+    summary: "Gives labels the names that the model has for them.",
+    needs: ["body", "environment"],
+    gives: "labels",
+    run: ({ body, environment }) => nameLabels(body, environment),
+  }),
+];
+
+export const C_PASSES: readonly BackEndPass[] = [...ON_IR, ...ON_GRAPH, ...ON_TREE];
