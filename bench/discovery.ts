@@ -1,14 +1,13 @@
 // Discovery in stripped binaries, against the symbols and prototypes of their debug files.
 
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Binary, type Function as ModelFunction, type Type } from "../generated/typescript/model.ts";
-import { ElfFile } from "../src/binary/elf/elf-file.ts";
-import { isColdPart, isFunctionSymbol } from "../src/binary/elf/function-symbols.ts";
-import type { ElfSymbol } from "../src/binary/elf/symbols.ts";
+import { isColdPart, isFunctionSymbol } from "../src/binary/function-symbols.ts";
+import type { ImageSymbol } from "../src/binary/tables.ts";
 import { importSteps } from "../src/debug/steps.ts";
 import { CodeReader } from "../src/discover/listing/function-code.ts";
 import { discoverySteps } from "../src/discover/steps.ts";
+import type { Platform } from "../src/machine/platform.ts";
 import { Program } from "../src/machine/program.ts";
 import { openPlatform } from "../src/platforms/registry.ts";
 import { fromMetaAddress } from "../src/support/address.ts";
@@ -20,21 +19,21 @@ import type { Table } from "./support/table.ts";
 const INTEGER_REGISTERS = 6;
 const warn = () => {};
 
-function open(path: string): ElfFile {
-  return new ElfFile(readFileSync(path), path);
-}
-
-function imported(elf: ElfFile, debugDirectory?: string): Binary {
+function imported(platform: Platform, debugDirectory?: string): Binary {
   const model = new Binary();
   const debugDirectories = debugDirectory === undefined ? [] : [debugDirectory];
-  for (const step of importSteps(elf, { debugInfo: debugDirectory !== undefined, debugDirectories, warn }))
+  for (const step of importSteps(platform, {
+    debugInfo: debugDirectory !== undefined,
+    debugDirectories,
+    warn,
+  }))
     step.run(model);
   return model;
 }
 
 function discover(path: string): { program: Program; seconds: number } {
   const platform = openPlatform(path);
-  const model = imported(platform.image);
+  const model = imported(platform);
   const steps = discoverySteps(platform, { warn });
   return {
     seconds: seconds(() => steps.map((step) => step.run(model))),
@@ -43,7 +42,7 @@ function discover(path: string): { program: Program; seconds: number } {
 }
 
 /** Recall and precision. A cold part counts neither way. */
-function functionFigures(model: Binary, symbols: readonly ElfSymbol[]): number[] {
+function functionFigures(model: Binary, symbols: readonly ImageSymbol[]): number[] {
   const cold = new Set(symbols.filter(isColdPart).map(({ address }) => address));
   const starts = new Set(symbols.map(({ address }) => address).filter((address) => !cold.has(address)));
   const claimed = model.functions
@@ -76,11 +75,11 @@ function integerCount(fn: ModelFunction | undefined): number | undefined {
 /** True counts by entry, without compilers' clones, variadic functions, and those that pass structs by value. */
 function trueCounts(
   { binary, debugDirectory }: CorpusBinary,
-  symbols: readonly ElfSymbol[],
+  symbols: readonly ImageSymbol[],
 ): Map<number, number | undefined> {
   const clones = new Set(symbols.filter(({ name }) => name.includes(".")).map(({ address }) => address));
   const counts = new Map<number, number | undefined>();
-  for (const fn of imported(open(binary), debugDirectory).functions) {
+  for (const fn of imported(openPlatform(binary), debugDirectory).functions) {
     const prototype = prototypeOf(fn);
     const entry = fromMetaAddress(fn.entry);
     if (prototype?.origin !== "DebugInfo" || prototype.isVariadic || clones.has(entry)) continue;
@@ -91,7 +90,7 @@ function trueCounts(
 }
 
 /** Of the bytes in the symbols' ranges, padding aside: the share in some function, and the share that can run. */
-function byteFigures(program: Program, symbols: readonly ElfSymbol[]) {
+function byteFigures(program: Program, symbols: readonly ImageSymbol[]) {
   const reader = new CodeReader(program);
   const canRun = new Map<number, boolean>();
   for (const fn of program.model.functions)
@@ -119,7 +118,7 @@ export default async function discovery(): Promise<Table[]> {
   const codeRows: (string | number)[][] = [];
   for (const name of [...CORE, ...LARGE]) {
     const target = corpus(name);
-    const symbols = open(target.debugFile).symbols.filter(isFunctionSymbol);
+    const symbols = openPlatform(target.debugFile).image.symbols.filter(isFunctionSymbol);
     const { program, seconds: time } = discover(target.binary);
     const bare = join(scratch(), name);
     run("objcopy", ["-R", ".eh_frame", "-R", ".eh_frame_hdr", target.binary, bare]);

@@ -16,7 +16,7 @@ function measure(name: string): (string | number)[] {
   const project = Project.analyzeSync(binary, { debugInfo: false });
   project.close();
   const program = new Program(project.model, openPlatform(binary));
-  const decoder = decoderFor(program.elf);
+  const decoder = decoderFor(program.image);
   let [lifted, instructions, intrinsics, milliseconds] = [0, 0, 0, 0];
   for (const entity of project.model.functions) {
     const facts = new FunctionFacts(entity);

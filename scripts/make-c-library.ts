@@ -1,12 +1,14 @@
 // Remakes data/c-library.json from data/c-library.c, with gcc and our own importer. It needs x86-64 glibc.
 // Usage: npx tsx scripts/make-c-library.ts [output]
+
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ElfFile } from "../src/binary/elf/elf-file.ts";
 import { readDebugInfo } from "../src/debug/dwarf/debug-info.ts";
 import { makeLibraryTable } from "../src/debug/library/table.ts";
+import { openPlatform } from "../src/platforms/registry.ts";
+import { present } from "../src/support/errors.ts";
 import { packagePath } from "../src/support/package-path.ts";
 
 /** Each set of macros makes the headers declare other symbols. Where two declare one, the first counts. */
@@ -33,9 +35,9 @@ try {
   });
   gcc("-shared", "-nostdlib", ...objects, "-o", "uses.so");
 
-  const elf = new ElfFile(readFileSync(join(folder, "uses.so")), "uses.so");
-  const imported = new Set(elf.dynamicSymbols.map(({ name }) => name));
-  const info = readDebugInfo({ binary: elf, debugFile: elf, sharedFile: undefined }, (name) =>
+  const { image } = openPlatform(join(folder, "uses.so"));
+  const imported = new Set(image.dynamicSymbols.map(({ name }) => name));
+  const info = readDebugInfo(image, present(image.findDebugFile([], console.error)), (name) =>
     imported.has(name),
   );
   const text = JSON.stringify(makeLibraryTable(info));

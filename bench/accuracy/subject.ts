@@ -26,12 +26,11 @@ export class Subject {
   constructor(readonly name: string) {
     const target = corpus(name);
     const platform = openPlatform(target.binary);
-    const elf = platform.image;
     const options = { debugDirectories: [target.debugDirectory], warn: () => {} };
     const declared = new Binary();
-    new StepManager(importSteps(elf, { ...options, debugInfo: true })).run(declared);
+    new StepManager(importSteps(platform, { ...options, debugInfo: true })).run(declared);
     new StepManager([
-      ...importSteps(elf, { ...options, debugInfo: false }),
+      ...importSteps(platform, { ...options, debugInfo: false }),
       ...discoverySteps(platform, options),
     ]).run(this.discovered);
     this.target = target;

@@ -1,12 +1,13 @@
 // Lays declarations out by each of Osteon's routes, and compares that with what compilers do.
-import { readFileSync, rmSync } from "node:fs";
+
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Architecture, Binary, type TypeDefinition } from "../../generated/typescript/model.ts";
 import { alignmentOf } from "../../mixins/base/alignment.ts";
-import { ElfFile } from "../../src/binary/elf/elf-file.ts";
 import { declare } from "../../src/c/declare/index.ts";
 import { allTypes, printHeader } from "../../src/c/header/index.ts";
 import { TypeTable } from "../../src/c/tree/type-table.ts";
+import { openPlatform } from "../../src/platforms/registry.ts";
 import { Project } from "../../src/project/index.ts";
 import { present } from "../../src/support/errors.ts";
 import { run, scratch } from "../support/measure.ts";
@@ -80,7 +81,7 @@ function compiled(
       input: text + declarations.map(probe).join(""),
     },
   );
-  const elf = new ElfFile(readFileSync(path), path);
+  const elf = openPlatform(path).image;
   const variables = new Map(elf.symbols.map((symbol) => [symbol.name, symbol]));
   const bytesOf = (name: string): Buffer => {
     const { address, size } = present(variables.get(name), name);

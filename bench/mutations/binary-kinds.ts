@@ -1,9 +1,11 @@
 // Mutated ELF files.
+
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Binary } from "../../generated/typescript/model.ts";
 import { ElfFile } from "../../src/binary/elf/elf-file.ts";
 import { importSteps } from "../../src/debug/steps.ts";
+import { openPlatform } from "../../src/platforms/registry.ts";
 import { Project } from "../../src/project/index.ts";
 import { formatProblem, ModelError } from "../../src/tree/index.ts";
 import { mutateBytes, pick, type Random, type Region } from "./mutators.ts";
@@ -68,9 +70,9 @@ function imported(name: string, cases: number, regionsOf: (elf: ElfFile) => Regi
       const path = join(folder, "mutated");
       const mutate = mutator(binaries, regionsOf);
       return (random, warn) => {
-        const elf = strictly(() => new ElfFile(mutate(random), path), blames(path));
+        const platform = strictly(() => openPlatform(path, mutate(random)), blames(path));
         const model = new Binary();
-        const steps = importSteps(elf, {
+        const steps = importSteps(platform, {
           debugInfo: regionsOf === dwarfOf || random(4) === 0,
           debugDirectories: [],
           warn,
@@ -78,7 +80,7 @@ function imported(name: string, cases: number, regionsOf: (elf: ElfFile) => Regi
         // Once the headers are read, damage costs only the table that it is in.
         strictly(() => {
           for (const step of steps) step.run(model);
-          for (const frame of elf.frames) elf.callSites(frame);
+          for (const frame of platform.image.frames) platform.image.callSites(frame);
         });
         const [problem] = model.verify();
         if (problem) throw new Error(`the model does not verify: ${formatProblem(problem)}`);

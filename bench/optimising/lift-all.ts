@@ -21,7 +21,7 @@ const { platform } = new BinaryFile(process.argv[2]);
 const model = new Binary();
 const options = { debugInfo: false, debugDirectories: [], warn: console.error };
 timed("discovery", () =>
-  new StepManager([...importSteps(platform.image, options), ...discoverySteps(platform, options)]).run(model),
+  new StepManager([...importSteps(platform, options), ...discoverySteps(platform, options)]).run(model),
 );
 const program = new Program(model, platform);
 const pipeline = createPipeline(["-O"]);

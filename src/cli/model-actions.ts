@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Binary } from "../../generated/typescript/model.ts";
-import { isElf } from "../binary/elf/identify.ts";
+import { formatOf } from "../binary/identify.ts";
 import { Version } from "../project/history/version.ts";
 import { InputError } from "../support/errors.ts";
 import {
@@ -58,7 +58,7 @@ function readModelText(file: string): string {
   try {
     return readText(file);
   } catch (error) {
-    if (!isElf(readBytes(file))) throw error;
+    if (formatOf(readBytes(file)) === undefined) throw error;
     throw new InputError(`${file} is a binary, not a model; make one with \`osteon analyze\``);
   }
 }

@@ -1,15 +1,14 @@
 // The steps that take an empty model to all that the file itself says.
+
+import { existsSync, statSync } from "node:fs";
 import type { Binary } from "../../generated/typescript/model.ts";
-import { DebugFileSearch, hasDwarf } from "../binary/elf/debug-files.ts";
-import type { ElfFile } from "../binary/elf/elf-file.ts";
-import type { ElfImage } from "../binary/elf/image.ts";
-import { importImage } from "../binary/elf/import-image.ts";
-import { importFunctions, importVariables } from "../binary/elf/import-symbols.ts";
-import { SymbolIndex } from "../binary/elf/symbol-index.ts";
-import { readStaticSymbols } from "../binary/elf/symbols.ts";
+import type { DebugFile, Image } from "../binary/image.ts";
+import { importImage } from "../binary/import-image.ts";
+import { importFunctions, importVariables } from "../binary/import-symbols.ts";
 import { MalformedError } from "../binary/reader.ts";
+import { SymbolIndex } from "../binary/symbol-index.ts";
 import type { Step } from "../steps/index.ts";
-import { present } from "../support/errors.ts";
+import { InputError, present } from "../support/errors.ts";
 import { type DebugInfo, readDebugInfo } from "./dwarf/debug-info.ts";
 import { importDebugInfo } from "./dwarf/import-debug-info.ts";
 import { importLibrary } from "./library/import-library.ts";
@@ -22,30 +21,35 @@ export interface ImportOptions {
   readonly warn: (text: string) => void;
 }
 
-/** `import-elf`, `import-dwarf` (unless debug info is ignored) and `library-prototypes`. */
-export function importSteps(elf: ElfFile, options: ImportOptions): Step<Binary>[] {
+/** `import-elf` (or as the format is named), `import-dwarf` (unless debug info is ignored) and `library-prototypes`. */
+export function importSteps(
+  { image, canLift }: { readonly image: Image; readonly canLift: boolean },
+  options: ImportOptions,
+): Step<Binary>[] {
   const { warn } = options;
-  const search = options.debugInfo ? new DebugFileSearch(elf, options.debugDirectories, warn) : undefined;
-  let debugFile: ElfImage | undefined;
+  for (const directory of options.debugInfo ? options.debugDirectories : [])
+    if (!existsSync(directory) || !statSync(directory).isDirectory())
+      throw new InputError(`cannot search ${directory} for debug info: it is not a folder`);
+  let debugFile: DebugFile | undefined;
   let index: SymbolIndex | undefined;
 
-  const elfStep: Step<Binary> = {
-    name: "import-elf",
+  const imageStep: Step<Binary> = {
+    name: `import-${image.format.toLowerCase()}`,
     run(model) {
-      debugFile = search && (hasDwarf(elf) ? elf : search.separateFile());
-      index = new SymbolIndex(elf, staticSymbolsOf(elf, debugFile, warn));
+      debugFile = options.debugInfo ? image.findDebugFile(options.debugDirectories, warn) : undefined;
+      index = new SymbolIndex(image, staticSymbolsOf(image, debugFile, warn));
       importImage(model, index);
-      importFunctions(model, index);
+      importFunctions(model, index, canLift);
       importVariables(model, index);
-      for (const warning of elf.warnings) warn(warning);
+      for (const warning of image.warnings) warn(warning);
       return true;
     },
   };
   const dwarfStep: Step<Binary> = {
     name: "import-dwarf",
-    dependencies: [elfStep.name],
+    dependencies: [imageStep.name],
     run(model) {
-      const info = search && debugFile && tryDebugInfo(present(index), debugFile, search, warn);
+      const info = debugFile && tryDebugInfo(present(index), debugFile, warn);
       // The file can be far larger than the binary, and the steps outlive the import.
       debugFile = undefined;
       if (info) importDebugInfo(model, present(index), info);
@@ -54,34 +58,31 @@ export function importSteps(elf: ElfFile, options: ImportOptions): Step<Binary>[
   };
   const libraryStep: Step<Binary> = {
     name: "library-prototypes",
-    dependencies: [elfStep.name],
+    dependencies: [imageStep.name],
     run(model) {
       importLibrary(model, present(index));
       return true;
     },
   };
-  return search ? [elfStep, dwarfStep, libraryStep] : [elfStep, libraryStep];
+  return options.debugInfo ? [imageStep, dwarfStep, libraryStep] : [imageStep, libraryStep];
 }
 
-function staticSymbolsOf(elf: ElfFile, debugFile: ElfImage | undefined, warn: ImportOptions["warn"]) {
-  if (!debugFile || debugFile === elf) return elf.symbols;
-  const symbols = unlessDamaged(debugFile, "symbol table", warn, () => readStaticSymbols(debugFile)) ?? [];
-  return symbols.length > elf.symbols.length ? symbols : elf.symbols;
+function staticSymbolsOf(image: Image, debugFile: DebugFile | undefined, warn: ImportOptions["warn"]) {
+  if (!debugFile) return image.symbols;
+  const symbols = unlessDamaged(debugFile, "symbol table", warn, () => debugFile.symbols()) ?? [];
+  return symbols.length > image.symbols.length ? symbols : image.symbols;
 }
 
 function tryDebugInfo(
-  { elf, functions, variables }: SymbolIndex,
-  debugFile: ElfImage,
-  search: DebugFileSearch,
+  { image, functions, variables }: SymbolIndex,
+  debugFile: DebugFile,
   warn: ImportOptions["warn"],
 ): DebugInfo | undefined {
-  if (!hasDwarf(debugFile)) return undefined;
-  const symbols = [elf.dynamicSymbols, ...functions.values(), ...variables.values()].flat();
+  if (!debugFile.hasDwarf) return undefined;
+  const symbols = [image.dynamicSymbols, ...functions.values(), ...variables.values()].flat();
   const names = new Set(symbols.map(({ name }) => name));
   const info = unlessDamaged(debugFile, "debug info", warn, () =>
-    readDebugInfo({ binary: elf, debugFile, sharedFile: search.sharedFile(debugFile) }, (name) =>
-      names.has(name),
-    ),
+    readDebugInfo(image, debugFile, (name) => names.has(name)),
   );
   if (info && info.splitFiles.length > 0) {
     const [first, ...others] = info.splitFiles;
@@ -92,7 +93,7 @@ function tryDebugInfo(
 }
 
 function unlessDamaged<T>(
-  file: ElfImage,
+  file: DebugFile,
   part: string,
   warn: ImportOptions["warn"],
   read: () => T,

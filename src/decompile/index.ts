@@ -95,7 +95,7 @@ function buildTree(
   const found =
     program.isCautious || misfit
       ? undefined
-      : findMisfit(fn, environment.self, (call) => environment.callee(call), program.elf);
+      : findMisfit(fn, environment.self, (call) => environment.callee(call), program.image);
   if (found !== undefined) return buildTree(program, entry, options, found);
   const unset = unsetReads(fn);
   const omitted = findOmittedArguments(program, present(entity), fn);

@@ -1,32 +1,32 @@
-import type { ElfFile } from "../binary/elf/elf-file.ts";
+import type { Image } from "../binary/image.ts";
+import type { SectionRole } from "../binary/tables.ts";
 import type { Address } from "../support/address.ts";
 
-/** Sections for the loader and the unwinder, as opposed to the program's own data. */
-const TOOL_SECTION = /^\.(eh_frame|gcc_except|dyn|rel[ar]?\.|gnu\.|hash|note|interp|got\.plt)/;
+const HOLDS_POINTERS: readonly SectionRole[] = ["data", "thread-data", "links", "roots"];
 
 /**
  * Visits the pointers into the binary that its data holds. In a file at a fixed address no relocation marks
  * them, so every aligned word that could be one counts.
  */
-export function forEachPointer(elf: ElfFile, visit: (pointer: Address, place: Address) => void): void {
-  for (const { kind, address } of elf.relocations) {
-    const pointer = kind === "plt" ? undefined : elf.pointerAt(address);
+export function forEachPointer(image: Image, visit: (pointer: Address, place: Address) => void): void {
+  for (const { slotFor, address } of image.fixups) {
+    const pointer = slotFor === "call" ? undefined : image.pointerAt(address);
     if (pointer !== undefined) visit(pointer, address);
   }
-  if (elf.isPositionIndependent) return;
-  const { pointerSize } = elf;
+  if (image.isPositionIndependent) return;
+  const { pointerSize } = image;
   const areas =
-    elf.sections.length > 0
-      ? elf.sections.filter((each) => each.isAllocated && !each.isExecutable && !TOOL_SECTION.test(each.name))
-      : elf.segments
+    image.sections.length > 0
+      ? image.sections.filter(({ role }) => HOLDS_POINTERS.includes(role))
+      : image.segments
           .filter((each) => !each.isExecutable)
           .map(({ address, fileSize }) => ({ address, size: fileSize }));
   for (const { address, size } of areas) {
     const start = Math.ceil(address / pointerSize) * pointerSize;
-    const words = elf.readerAt(start, Math.max(0, address + size - start));
+    const words = image.readerAt(start, Math.max(0, address + size - start));
     for (let offset = 0; offset + pointerSize <= words.length; offset += pointerSize) {
       const word = words.address();
-      if (elf.segmentAt(word) !== undefined) visit(word, start + offset);
+      if (image.segmentAt(word) !== undefined) visit(word, start + offset);
     }
   }
 }

@@ -1,6 +1,7 @@
 // The strings and the variables that code and data refer to.
+
 import { type Binary, GlobalVariable, StringLiteral } from "../../generated/typescript/model.ts";
-import type { ElfFile } from "../binary/elf/elf-file.ts";
+import type { Image } from "../binary/image.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
 import { lastIndexAtMost } from "../support/search.ts";
 import type { CodeMap } from "./flow/code-map.ts";
@@ -9,10 +10,9 @@ import { textBytesAt } from "./strings.ts";
 /** Text this long is rarely a table of small numbers. */
 const CONVINCING_LENGTH = 4;
 const MAX_ALIGNMENT = 32;
-const LOADER_SECTION = /^\.(got|dyn|rel[ar]?\.|eh_frame|tdata|tbss)/;
 
 export function findData(model: Binary, code: CodeMap): void {
-  const { elf } = code;
+  const { image } = code;
   /** The widest access to each address; 0 if its address is taken, and so its extent unknown. */
   const fromCode = new Map<Address, number>();
   const tables = new Set<Address>();
@@ -36,11 +36,11 @@ export function findData(model: Binary, code: CodeMap): void {
       coveredEnd = Math.max(coveredEnd, starts[nextDeclared] + declared[nextDeclared].size);
     if (address < coveredEnd || tables.has(address) || !isProgramData(code, address)) continue;
     const size = fromCode.get(address);
-    const stringSize = size ? undefined : stringSizeAt(elf, referred, address);
+    const stringSize = size ? undefined : stringSizeAt(image, referred, address);
     if (stringSize !== undefined) {
       const literal = new StringLiteral({ address: model.dataAddress(address), size: stringSize });
       if (!model.strings.has(literal.address)) model.strings.add(literal);
-    } else if (size !== undefined && !(size > 0 && elf.segmentAt(address)?.isWritable === false)) {
+    } else if (size !== undefined && !(size > 0 && image.segmentAt(address)?.isWritable === false)) {
       // What is only loaded from read-only memory is a constant, not a variable.
       const room = (referred[index + 1] ?? Number.POSITIVE_INFINITY) - address;
       const variable = { address: model.dataAddress(address), size: BigInt(size <= room ? size : 0) };
@@ -51,36 +51,38 @@ export function findData(model: Binary, code: CodeMap): void {
 }
 
 function isProgramData(code: CodeMap, address: Address): boolean {
-  const { elf } = code;
-  if (elf.segmentAt(address) === undefined || code.routineAt(address) !== undefined) return false;
-  if (elf.sections.length === 0) return elf.relocationAt(address)?.kind !== "got" && !code.extentAt(address);
-  const section = elf.sectionAt(address);
-  return section !== undefined && !section.isExecutable && !LOADER_SECTION.test(section.name);
+  const { image } = code;
+  if (image.segmentAt(address) === undefined || code.routineAt(address) !== undefined) return false;
+  if (image.sections.length === 0)
+    return image.fixupAt(address)?.slotFor !== "address" && !code.extentAt(address);
+  const role = image.sectionAt(address)?.role;
+  return role === "data" || role === "roots";
 }
 
 /**
  * A table of numbers can start like a string. So up to the next thing that is referred to, only padding
  * may follow or, after convincing text, more text.
  */
-function stringSizeAt(elf: ElfFile, referred: Float64Array, address: Address): number | undefined {
-  const text = textBytesAt(elf, address);
+function stringSizeAt(image: Image, referred: Float64Array, address: Address): number | undefined {
+  const text = textBytesAt(image, address);
   if (text === undefined) return undefined;
   const end = address + text.length + 1;
-  const section = elf.sectionAt(address);
+  const section = image.sectionAt(address);
   const limit = Math.min(
     referred[lastIndexAtMost(referred, end - 1) + 1] ?? Number.POSITIVE_INFINITY,
     section === undefined ? Number.POSITIVE_INFINITY : section.address + section.size,
   );
-  const following = elf.bytesAt(end, Math.max(0, Math.min(limit - end, MAX_ALIGNMENT)));
+  const following = image.bytesAt(end, Math.max(0, Math.min(limit - end, MAX_ALIGNMENT)));
   const zeros = following.findIndex((byte) => byte !== 0);
   const isPadding = (count: number) =>
     count < MAX_ALIGNMENT && (end + count) % 2 ** (32 - Math.clz32(count)) === 0;
-  const isTail = text.length < CONVINCING_LENGTH && endsConvincingText(elf, referred, address, end);
+  const isTail = text.length < CONVINCING_LENGTH && endsConvincingText(image, referred, address, end);
   if (zeros < 0)
     return isPadding(following.length) || isTail || text.length >= CONVINCING_LENGTH
       ? end - address
       : undefined;
-  const isBeforeText = isPadding(zeros) && (textBytesAt(elf, end + zeros)?.length ?? 0) >= CONVINCING_LENGTH;
+  const isBeforeText =
+    isPadding(zeros) && (textBytesAt(image, end + zeros)?.length ?? 0) >= CONVINCING_LENGTH;
   const isSure = text.length >= 2 * CONVINCING_LENGTH && isPadding(zeros) && text.includes(0x20);
   return isTail || isSure || (isBeforeText && (zeros === 0 || text.length >= CONVINCING_LENGTH))
     ? end - address
@@ -88,8 +90,8 @@ function stringSizeAt(elf: ElfFile, referred: Float64Array, address: Address): n
 }
 
 /** Linkers store a string that is the tail of another only once. */
-function endsConvincingText(elf: ElfFile, referred: Float64Array, address: Address, end: Address): boolean {
+function endsConvincingText(image: Image, referred: Float64Array, address: Address, end: Address): boolean {
   const previous = referred[lastIndexAtMost(referred, address - 1)];
-  const length = previous === undefined ? 0 : (textBytesAt(elf, previous)?.length ?? 0);
+  const length = previous === undefined ? 0 : (textBytesAt(image, previous)?.length ?? 0);
   return length >= CONVINCING_LENGTH && previous + length + 1 === end;
 }

@@ -1,7 +1,8 @@
 // Between the model and the search for functions: what the model says goes in, and what is found comes out.
+
 import { type Binary, Function as ModelFunction } from "../../generated/typescript/model.ts";
-import type { ElfFile } from "../binary/elf/elf-file.ts";
-import { coldPartsOf } from "../binary/elf/function-symbols.ts";
+import { coldPartsOf } from "../binary/function-symbols.ts";
+import type { Image } from "../binary/image.ts";
 import type { Target } from "../machine/target.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
 import { CodeMap } from "./flow/code-map.ts";
@@ -25,13 +26,13 @@ export class FunctionSearch {
 
   constructor(
     private readonly model: Binary,
-    elf: ElfFile,
+    image: Image,
     target: Target,
     { removed, returning }: Corrections = { removed: [], returning: [] },
   ) {
     let code: CodeMap;
     do {
-      code = new CodeMap(elf, target);
+      code = new CodeMap(image, target);
       this.code = code;
       const finder = new FunctionFinder(code);
       for (const entry of removed) code.banned.add(entry);
@@ -48,7 +49,7 @@ export class FunctionSearch {
       if (name !== undefined) names.set(entry, name);
     }
     for (const [entry, name] of names) {
-      const fn = entry === undefined ? undefined : model.functionAt(entry);
+      const fn = model.functionAt(entry);
       if (fn?.name === "") fn.name = name;
     }
   }
@@ -66,13 +67,13 @@ export class FunctionSearch {
     const removed = [...code.routines.keys()].filter((entry) => model.functionAt(entry) === undefined);
     const returning = this.markedNoReturn.filter((entry) => neverReturns(entry) === false);
     for (const entry of this.markedNoReturn) model.functionAt(entry)?.attributes.delete("NoReturn");
-    return new FunctionSearch(model, code.elf, code.target, { removed, returning });
+    return new FunctionSearch(model, code.image, code.target, { removed, returning });
   }
 
   private seed(): void {
     const { code, model } = this;
-    const { elf } = code;
-    for (const start of coldPartsOf(elf.symbols).keys()) {
+    const { image } = code;
+    for (const start of coldPartsOf(image.symbols).keys()) {
       const extent = code.extentAt(start);
       if (extent !== undefined) extent.isPart = true;
     }

@@ -47,7 +47,7 @@ export function disownMisdeclared(model: Binary, program: CallGraph): boolean {
 }
 
 function suspects(model: Binary, code: CodeMap): [DynamicFunction, Routine][] {
-  const doubtful = model.importedDynamicFunctions.filter(doubtfulImports(code.elf));
+  const doubtful = model.importedDynamicFunctions.filter(doubtfulImports(code.image));
   return doubtful.map((entity) => [entity, code.importNamed(entity.name)]);
 }
 

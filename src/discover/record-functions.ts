@@ -1,4 +1,5 @@
 // Writes traced code into the model.
+
 import {
   type Binary,
   CallSite,
@@ -7,8 +8,7 @@ import {
   LandingPad,
   type Function as ModelFunction,
 } from "../../generated/typescript/model.ts";
-import type { AddressRange } from "../binary/elf/elf-file.ts";
-import type { Address } from "../support/address.ts";
+import type { Address, AddressRange } from "../support/address.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import type { Body, Dispatch, Routine } from "./flow/routine.ts";
 

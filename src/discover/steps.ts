@@ -28,7 +28,7 @@ export function discoverySteps(
   platform: Platform,
   { warn, verifyEach, dumpSignatures }: DiscoveryOptions,
 ): Step<Binary>[] {
-  const { image: elf, canLift } = platform;
+  const { image, canLift } = platform;
   let search: FunctionSearch | undefined;
   const step = (name: string, after: string, run: (model: Binary) => void): Step<Binary> => ({
     name,
@@ -40,11 +40,11 @@ export function discoverySteps(
   });
   return [
     step("find-functions", "library-prototypes", (model) => {
-      if (elf.section(".go.buildinfo"))
+      if (image.isBuiltBy("go"))
         warn(
-          `${elf.path}: Go has a calling convention of its own, so the signatures and C of Go functions are wrong`,
+          `${image.path}: Go has a calling convention of its own, so the signatures and C of Go functions are wrong`,
         );
-      search = new FunctionSearch(model, elf, platform.architecture.newTarget(elf));
+      search = new FunctionSearch(model, image, platform.architecture.newTarget(image));
     }),
     step("trace-functions", "find-functions", (model) => {
       search = present(search).current();

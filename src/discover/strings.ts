@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { FormatStyle } from "../../generated/typescript/model.ts";
-import type { ElfFile } from "../binary/elf/elf-file.ts";
+import type { Image } from "../binary/image.ts";
 import type { Address } from "../support/address.ts";
 
 /** Longer text is data of another kind. */
@@ -10,9 +10,9 @@ const ESCAPE = 0x1b;
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** The bytes of the text at an address of read-only memory, without the zero that ends it. */
-export function textBytesAt(elf: ElfFile, address: Address): Uint8Array | undefined {
-  if (elf.segmentAt(address)?.isWritable !== false) return undefined;
-  const bytes = elf.bytesAt(address, MAX_STRING_BYTES);
+export function textBytesAt(image: Image, address: Address): Uint8Array | undefined {
+  if (image.segmentAt(address)?.isWritable !== false) return undefined;
+  const bytes = image.bytesAt(address, MAX_STRING_BYTES);
   let isAscii = true;
   for (let index = 0; index < bytes.length; index++) {
     const byte = bytes[index];
@@ -24,16 +24,16 @@ export function textBytesAt(elf: ElfFile, address: Address): Uint8Array | undefi
   return undefined;
 }
 
-export function textAt(elf: ElfFile, address: Address): string | undefined {
-  const bytes = textBytesAt(elf, address);
+export function textAt(image: Image, address: Address): string | undefined {
+  const bytes = textBytesAt(image, address);
   return bytes && decoder.decode(bytes);
 }
 
 /** The format at an address of read-only memory. In a wide one, what is not ASCII reads as `?`. */
-export function formatTextAt(elf: ElfFile, address: Address, style: FormatStyle): string | undefined {
-  if (!style.startsWith("Wide")) return textAt(elf, address);
-  if (elf.segmentAt(address)?.isWritable !== false) return undefined;
-  const bytes = elf.bytesAt(address, MAX_STRING_BYTES);
+export function formatTextAt(image: Image, address: Address, style: FormatStyle): string | undefined {
+  if (!style.startsWith("Wide")) return textAt(image, address);
+  if (image.segmentAt(address)?.isWritable !== false) return undefined;
+  const bytes = image.bytesAt(address, MAX_STRING_BYTES);
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let text = "";
   for (let offset = 0; offset + WIDE_CHARACTER_BYTES <= bytes.length; offset += WIDE_CHARACTER_BYTES) {

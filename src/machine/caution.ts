@@ -25,7 +25,7 @@ export interface Caution {
 export function isExposed(program: Program, { operands: [address] }: Value): boolean {
   const base = baseOf(address);
   const table = base.op === Op.Add ? base.operands[0] : base;
-  if (table.op === Op.Global) return !program.isReadOnly(table.imm, 1);
+  if (table.op === Op.Global) return !program.image.isReadOnly(table.imm, 1);
   return address.op !== Op.Frame && address.op !== Op.Undef;
 }
 

@@ -1,17 +1,17 @@
-import type { ElfFile } from "../binary/elf/elf-file.ts";
+import type { Image } from "../binary/image.ts";
 import type { Lifter, Program } from "./program.ts";
 import type { Convention, Target } from "./target.ts";
 
 /** One instruction set. */
 export interface Architecture {
   /** Each has a decoder of its own, which keeps the addresses that it has resolved. */
-  newTarget(image: ElfFile): Target;
+  newTarget(image: Image): Target;
   newLifter(program: Program): Lifter;
 }
 
 /** A file, with what it takes to read its code. `src/platforms/registry.ts` makes these. */
 export interface Platform {
-  readonly image: ElfFile;
+  readonly image: Image;
   /** If not, only symbols and types are read, and asking for a member below throws `InputError`. */
   readonly canLift: boolean;
   readonly architecture: Architecture;

@@ -6,8 +6,8 @@ import type {
   Function as ModelFunction,
   StringLiteral,
 } from "../../generated/typescript/model.ts";
-import type { ElfFile } from "../binary/elf/elf-file.ts";
-import { addressOf } from "../binary/elf/image.ts";
+import type { Image } from "../binary/image.ts";
+import { addressOf } from "../binary/memory.ts";
 import { libraryAttributes } from "../debug/library/attributes.ts";
 import type { ConstantMemory } from "../ir/constant-memory.ts";
 import type { IRFunction } from "../ir/function.ts";
@@ -26,11 +26,6 @@ export interface Lifter {
   lift(facts: FunctionFacts, caution: Caution | undefined): IRFunction;
 }
 
-/** Where a pointer that the loader writes leads: into this binary, or to an import. */
-export type RelocatedPointer =
-  | { readonly importName: undefined; readonly address: Address }
-  | { readonly importName: string; readonly offset: number };
-
 /** An entity of the model, with the address at which it starts. */
 export interface Located<Entity> {
   readonly address: Address;
@@ -42,7 +37,7 @@ export interface Located<Entity> {
  * indexes the model on first use, so make a new one after functions, variables or strings come or go.
  */
 export class Program implements ConstantMemory {
-  readonly elf: ElfFile;
+  readonly image: Image;
   private cautiousView: Program | undefined;
   private lifter: Lifter | undefined;
   private attributesInUse: Set<FunctionAttribute> | undefined;
@@ -58,7 +53,7 @@ export class Program implements ConstantMemory {
     /** Whether calls pass all that their signatures cannot rule out, rather than the best guess. */
     readonly isCautious = false,
   ) {
-    this.elf = platform.image;
+    this.image = platform.image;
   }
 
   /** The view for C that must run as the binary does. */
@@ -115,7 +110,7 @@ export class Program implements ConstantMemory {
 
   /** If the user defined the function at `entry` in the middle of a compiled one, where that one starts. */
   splitFrom(entry: Address): Address | undefined {
-    const start = this.functionAt(entry)?.origin === "User" ? this.elf.frameAt(entry)?.start : undefined;
+    const start = this.functionAt(entry)?.origin === "User" ? this.image.frameAt(entry)?.start : undefined;
     return start === entry ? undefined : start;
   }
 
@@ -134,7 +129,7 @@ export class Program implements ConstantMemory {
 
   /** What a call through the pointer at `slot` reaches, if the loader fixes that. */
   calleeThrough(slot: Address): Callee | undefined {
-    const pointer = this.constantPointerAt(slot);
+    const pointer = this.image.constantPointerAt(slot);
     if (pointer === undefined) return undefined;
     if (pointer.importName === undefined) return this.calleeAt(pointer.address);
     const entity = this.model.importedDynamicFunctions.get(pointer.importName);
@@ -166,43 +161,12 @@ export class Program implements ConstantMemory {
     return found && address < found.address + found.entity.size ? found : undefined;
   }
 
-  /** The pointer that the loader writes at an address. The program may change it later. */
-  relocatedPointerAt(address: Address): RelocatedPointer | undefined {
-    const relocation = this.elf.relocationAt(address);
-    if (relocation === undefined) return undefined;
-    const { kind, symbol, addend } = relocation;
-    if (kind === "relative") return { importName: undefined, address: addend };
-    if (symbol === undefined || (kind !== "absolute" && kind !== "got" && kind !== "plt")) return undefined;
-    if (!symbol.isDefined) return { importName: symbol.name, offset: addend };
-    return symbol.type === "ifunc" ? undefined : { importName: undefined, address: symbol.address + addend };
-  }
-
-  /** As `relocatedPointerAt`, for a pointer that never changes: one in the GOT, or in read-only memory. */
-  constantPointerAt(address: Address): RelocatedPointer | undefined {
-    const kind = this.elf.relocationAt(address)?.kind;
-    if (kind === undefined) return undefined;
-    const isFixed = kind === "got" || kind === "plt" || this.isReadOnly(address, this.elf.pointerSize);
-    return isFixed ? this.relocatedPointerAt(address) : undefined;
-  }
-
   isReadOnly(address: Address, size: number): boolean {
-    const segment = this.elf.segmentAt(address);
-    if (segment === undefined || address + size > segment.address + segment.memorySize) return false;
-    if (!segment.isWritable) return true;
-    const { relro } = this.elf;
-    return relro !== undefined && address >= relro.start && address + size <= relro.end;
+    return this.image.isReadOnly(address, size);
   }
 
   readConstant(address: Address, size: number): bigint | undefined {
-    if (!this.isReadOnly(address, size)) return undefined;
-    const { relocations, pointerSize } = this.elf;
-    const last = relocations[lastAtMost(relocations, address + size - 1, addressOf)];
-    const relocatedSize = last?.kind === "copy" ? (last.symbol?.size ?? 0) : pointerSize;
-    if (last !== undefined && last.address + relocatedSize > address) return undefined;
-    const bytes = this.elf.bytesAt(address, size);
-    return bytes.length < size
-      ? undefined
-      : bytes.reduceRight((bits, byte) => (bits << 8n) | BigInt(byte), 0n);
+    return this.image.readConstant(address, size);
   }
 
   private indexCallees(): Map<Address, Callee> {

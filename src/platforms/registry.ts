@@ -1,8 +1,11 @@
 // The one list of formats and architectures. No other file imports their folders.
+
 import { SYSTEM_V } from "../arch/x86/flow/convention.ts";
 import { X86Target } from "../arch/x86/flow/x86-target.ts";
-import { CodeLinks } from "../binary/elf/code-links.ts";
-import { ElfFile } from "../binary/elf/elf-file.ts";
+import { CodeLinks } from "../binary/code-links.ts";
+import { ElfImage } from "../binary/elf/elf-image.ts";
+import { type Format, formatOf, unknownFormat } from "../binary/identify.ts";
+import type { Image } from "../binary/image.ts";
 import { X86Lifter } from "../machine/lifting/lifter.ts";
 import type { Architecture, Platform } from "../machine/platform.ts";
 import { InputError } from "../support/errors.ts";
@@ -18,12 +21,16 @@ const X86_64: Architecture = {
   newLifter: (program) => new X86Lifter(program),
 };
 
+const IMAGES: Record<Format, new (bytes: Uint8Array, path: string) => Image> = { ELF: ElfImage };
+
 /** The architectures whose code is read, by their names in the model. */
 const LIFTED = new Map([["x86_64", { architecture: X86_64, convention: SYSTEM_V }]]);
 
 /** Throws `InputError` if the file is of no format that Osteon reads. */
 export function openPlatform(path: string, bytes: Uint8Array = readRegularBytes(path)): Platform {
-  const image = new ElfFile(bytes, path);
+  const format = formatOf(bytes);
+  if (format === undefined) throw unknownFormat(bytes, path);
+  const image = new IMAGES[format](bytes, path);
   const row = LIFTED.get(image.architecture);
   const lifted = () => {
     if (row) return row;

@@ -7,9 +7,6 @@ import type { Program } from "../machine/program.ts";
 import { type Address, formatAddress } from "../support/address.ts";
 import { defineIntrinsic, describeIntrinsic } from "./intrinsics.ts";
 
-/** The program header that says whether the stack is executable. */
-const STACK_SEGMENT = 0x6474e551;
-
 export interface Body {
   readonly text: string;
   /** Where the text names a global variable: a start and an end for each. */
@@ -31,13 +28,13 @@ export interface BodyOptions {
  * jump, and sums that only pass through the code, but not a function or a label that the model lacks.
  */
 function strayCode(program: Program, entry: Address, references: readonly Reference[]): string | undefined {
-  const { elf } = program;
+  const { image } = program;
   const hasJumps = program.functionAt(entry)?.jumpTables.length !== 0;
   for (const { kind, address } of references) {
-    const frame = kind === "data" && address !== undefined ? elf.frameAt(address) : undefined;
+    const frame = kind === "data" && address !== undefined ? image.frameAt(address) : undefined;
     if (address === undefined || frame === undefined || (hasJumps && program.functionContaining(address)))
       continue;
-    if (frame.start === address || frame === elf.frameAt(entry))
+    if (frame.start === address || frame === image.frameAt(entry))
       return `it uses the code at ${formatAddress(address)}, which is neither a function nor the target of a jump`;
   }
   return undefined;
@@ -46,7 +43,7 @@ function strayCode(program: Program, entry: Address, references: readonly Refere
 /** The chain of a nested function becomes a parameter, which only works if no trampoline on the stack passes it. */
 function nestedFunction(program: Program, entry: Address): string | undefined {
   const hasChain = program.functionAt(entry)?.signature.arguments.some((place) => place.startsWith("r10:"));
-  const hasTrampolines = hasChain && program.elf.programHeader(STACK_SEGMENT)?.isExecutable;
+  const hasTrampolines = hasChain && program.image.relinking?.hasExecutableStack;
   return hasTrampolines ? "it is a nested function, which may be called through a trampoline" : undefined;
 }
 

@@ -1,4 +1,5 @@
-import type { ElfFile } from "../binary/elf/elf-file.ts";
+import type { Image } from "../binary/image.ts";
+import { present } from "../support/errors.ts";
 import { isExecutable } from "./linkage.ts";
 import { plainName, refusal } from "./refusal.ts";
 
@@ -20,30 +21,31 @@ const AS_WRITTEN = "-fno-builtin -fno-math-errno -frounding-math -fsignaling-nan
 
 /** The shell command that builds `out.c` into `out`. */
 export function buildCommand(
-  elf: ElfFile,
+  image: Image,
   { hasExports, usesMaths, swapsPairs, vectorSize }: BuildNeeds,
 ): string {
+  const { searchPaths, versions } = present(image.relinking);
   const words = [`gcc -O1 -fno-strict-aliasing -fwrapv ${AS_WRITTEN} -w out.c -o out`];
   if (vectorSize > 16) words.push(vectorSize > 32 ? "-mavx512f" : "-mavx", "-mno-vzeroupper");
   if (swapsPairs) words.push("-mcx16");
-  if (!isExecutable(elf)) words.push("-shared -fPIC");
+  if (!isExecutable(image)) words.push("-shared -fPIC");
   else if (hasExports) words.push("-rdynamic");
-  if (elf.soname !== undefined) words.push(`-Wl,-soname,${plainName(elf, elf.soname, "library")}`);
-  for (const path of elf.searchPaths) {
+  if (image.libraryName !== undefined)
+    words.push(`-Wl,-soname,${plainName(image, image.libraryName, "library")}`);
+  for (const path of searchPaths) {
     if (!/^[\w./$+{}-]+$/.test(path))
-      throw refusal(elf, [`the library path ${JSON.stringify(path)} cannot be written safely`]);
+      throw refusal(image, [`the library path ${JSON.stringify(path)} cannot be written safely`]);
     words.push(`-Wl,-rpath,'${path}'${path.startsWith("/") ? ` -L'${path}'` : ""}`);
   }
-  const libraries = elf.neededLibraries.filter((name) => !/^(libc\.so\.6|ld-linux.*)$/.test(name));
+  const libraries = image.neededLibraries.filter((name) => !/^(libc\.so\.6|ld-linux.*)$/.test(name));
   // Without it, the linker drops a C library that only a weak symbol uses, and then misses its versions.
-  if (libraries.length > 0 || (!isExecutable(elf) && elf.neededLibraries.includes("libc.so.6")))
+  if (libraries.length > 0 || (!isExecutable(image) && image.neededLibraries.includes("libc.so.6")))
     words.push("-Wl,--no-as-needed");
-  for (const name of libraries) words.push(`-l:${plainName(elf, name, "library")}`);
+  for (const name of libraries) words.push(`-l:${plainName(image, name, "library")}`);
   if (usesMaths) words.push("-lm");
 
-  const versions = elf.versions.filter(({ library }) => library === undefined);
   if (versions.length === 0) return words.join(" ");
   // The linker takes version names only from a script.
-  const script = versions.map(({ name }) => `${plainName(elf, name, "version")} {};`).join(" ");
+  const script = versions.map((name) => `${plainName(image, name, "version")} {};`).join(" ");
   return `echo '${script}' | ${words.join(" ")} -Wl,--version-script=/dev/stdin`;
 }

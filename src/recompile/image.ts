@@ -1,8 +1,10 @@
 // Memory as one C object. Code computes addresses across the bounds of its variables, and may only mention
 // an address outside the one that it means, so every byte keeps its distance from every other.
-import type { ElfFile, ElfRelocation } from "../binary/elf/elf-file.ts";
-import type { AddressRange } from "../binary/elf/image.ts";
+
+import type { Image } from "../binary/image.ts";
+import type { Fixup } from "../binary/tables.ts";
 import { quoteBytes } from "../c/tree/literals.ts";
+import type { AddressRange } from "../support/address.ts";
 import { type Address, formatAddress } from "../support/address.ts";
 import { ownLabel } from "./linkage.ts";
 
@@ -10,9 +12,6 @@ const POINTER_SIZE = 8;
 /** This many zeros end a field, and are left to C's own initialisation. */
 const LONG_GAP = 64;
 const LINE_BYTES = 64;
-/** What only the loader, the unwinder and debuggers read. The new binary gets its own. */
-const LOADER_SECTIONS =
-  /^\.(interp|note.*|(gnu\.)?hash|dyn(sym|str|amic)|gnu\.version.*|rel[ar]?\..*|eh_frame.*|gcc_except_table|got.*|(pre)?init_array|fini_array)$/;
 
 export interface ImageOptions extends AddressRange {
   readonly name: string;
@@ -21,19 +20,16 @@ export interface ImageOptions extends AddressRange {
   /** The parts whose bytes in the file matter, in order. The rest is zero. */
   readonly contents: readonly AddressRange[];
   /** The C for a pointer that the loader writes; undefined for a place that stays as it is in the file. */
-  spellPointer(relocation: ElfRelocation): string | undefined;
+  spellPointer(fixup: Fixup): string | undefined;
 }
 
-/** The ranges that hold the program's own data, thread-local data aside. */
-export function dataRanges(elf: ElfFile): AddressRange[] {
-  const sections = elf.sections.filter(({ isAllocated }) => isAllocated);
+/** The ranges that hold the program's own data, thread-local data aside. The new binary gets its own of the rest. */
+export function dataRanges(image: Image): AddressRange[] {
+  const { sections } = image;
   if (sections.length === 0)
-    return elf.segments.map(({ address, fileSize }) => ({ start: address, end: address + fileSize }));
+    return image.segments.map(({ address, fileSize }) => ({ start: address, end: address + fileSize }));
   return sections
-    .filter(
-      ({ isExecutable, isThreadLocal, name }) =>
-        !isExecutable && !isThreadLocal && !LOADER_SECTIONS.test(name),
-    )
+    .filter(({ role }) => role === "data")
     .map(({ address, size }) => ({ start: address, end: address + size }))
     .sort((left, right) => left.start - right.start);
 }
@@ -93,22 +89,22 @@ class ImageWriter {
 }
 
 /** The definition of an object that holds a range of the binary's memory, as the loader leaves it. */
-export function defineImage(elf: ElfFile, options: ImageOptions): string {
+export function defineImage(image: Image, options: ImageOptions): string {
   const writer = new ImageWriter(options.start);
-  const { relocations } = elf;
+  const { fixups } = image;
   let next = 0;
   for (const range of options.contents) {
     let position = Math.max(range.start, writer.end);
     const copyTo = (end: Address) => {
-      if (end > position) writer.bytes(position, elf.bytesAt(position, end - position));
+      if (end > position) writer.bytes(position, image.bytesAt(position, end - position));
     };
-    for (; next < relocations.length && relocations[next].address < range.end; next++) {
-      const relocation = relocations[next];
-      const pointer = relocation.address < position ? undefined : options.spellPointer(relocation);
+    for (; next < fixups.length && fixups[next].address < range.end; next++) {
+      const fixup = fixups[next];
+      const pointer = fixup.address < position ? undefined : options.spellPointer(fixup);
       if (pointer === undefined) continue;
-      copyTo(relocation.address);
-      writer.pointer(relocation.address, pointer);
-      position = relocation.address + POINTER_SIZE;
+      copyTo(fixup.address);
+      writer.pointer(fixup.address, pointer);
+      position = fixup.address + POINTER_SIZE;
     }
     copyTo(range.end);
   }

@@ -1,23 +1,26 @@
 // A whole binary as one C file. Its functions are the decompiler's. Its data is one object that mirrors the
 // address space, and each variable is a macro for a place in that.
+
 import type { Binary } from "../../generated/typescript/model.ts";
 import { parsePlace } from "../abi/place.ts";
-import type { ElfFile, ElfRelocation, ElfSymbol } from "../binary/elf/elf-file.ts";
+import type { Image } from "../binary/image.ts";
+import type { Fixup, ImageSymbol } from "../binary/tables.ts";
 import { allTypes, printHeader } from "../c/header/index.ts";
 import { BODY_PRELUDE, typePrelude } from "../c/tree/prelude.ts";
 import type { Reference } from "../decompile/index.ts";
 import { Symbols } from "../decompile/model/symbols.ts";
 import { helpersOf, referencesOf } from "../decompile/preamble.ts";
+import type { Platform } from "../machine/platform.ts";
 import type { Program } from "../machine/program.ts";
 import { type Address, formatAddress } from "../support/address.ts";
 import { present } from "../support/errors.ts";
 import { type Body, textWithNames } from "./bodies.ts";
 import { buildCommand } from "./build-command.ts";
+import { findMain } from "./find-main.ts";
 import { dataRanges, defineImage } from "./image.ts";
 import { isExecutable, Linkage, ownLabel } from "./linkage.ts";
 import { defineProtector, PAGE, PROTECTOR } from "./protection.ts";
 import { refusal } from "./refusal.ts";
-import { findMain, startUpLists } from "./start-up.ts";
 
 /** The image is stored whole in the new binary, its zeros too. */
 const MAX_IMAGE_BYTES = 1 << 30;
@@ -32,23 +35,28 @@ const ADDRESS_MACROS = `#define osteon_at(address) ((char *)&osteon_image + (add
 `;
 
 /** Throws unless the binary is of a kind that can be recompiled. It is cheap, so call it before decompiling. */
-export function requireRecompilable(elf: ElfFile): void {
+export function requireRecompilable({ image, canLift }: Platform): void {
   const reasons: string[] = [];
-  if (elf.architecture !== "x86_64") reasons.push(`${elf.architecture} code cannot be lifted`);
-  else if (!elf.isPositionIndependent)
+  if (image.relinking === undefined) reasons.push(`${image.format} files cannot be linked again`);
+  else if (!canLift) reasons.push(`${image.architecture} code cannot be lifted`);
+  else if (!image.isPositionIndependent)
     reasons.push("it is not position-independent, so its addresses cannot be told from its numbers");
-  else if (elf.neededLibraries.length === 0 && elf.entry !== undefined && elf.dynamicSymbols.length <= 1)
+  else if (
+    image.neededLibraries.length === 0 &&
+    image.entry !== undefined &&
+    image.dynamicSymbols.length <= 1
+  )
     reasons.push("it is statically linked");
-  else if (imageEnd(elf) > MAX_IMAGE_BYTES)
+  else if (imageEnd(image) > MAX_IMAGE_BYTES)
     reasons.push(`it maps more than ${MAX_IMAGE_BYTES >> 30} GiB of memory`);
   const hasResolver =
-    elf.relocations.some(({ kind }) => kind === "irelative") ||
-    elf.dynamicSymbols.some(({ type, isDefined }) => type === "ifunc" && isDefined);
+    image.fixups.some(({ kind }) => kind === "chosen") ||
+    image.dynamicSymbols.some(({ type, isDefined }) => type === "ifunc" && isDefined);
   if (hasResolver) reasons.push("it chooses functions as it loads (IFUNC)");
-  if (reasons.length > 0) throw refusal(elf, reasons);
+  if (reasons.length > 0) throw refusal(image, reasons);
 }
 
-function imageEnd({ segments }: ElfFile): Address {
+function imageEnd({ segments }: Image): Address {
   const last = segments[segments.length - 1];
   return last.address + last.memorySize;
 }
@@ -59,7 +67,7 @@ export function printRecompilable(program: Program, bodies: readonly Body[]): st
 }
 
 class Recompilation {
-  private readonly elf: ElfFile;
+  private readonly image: Image;
   private readonly symbols: Symbols;
   private readonly linkage: Linkage;
   private readonly bodies: ReadonlyMap<Address, Body>;
@@ -72,17 +80,17 @@ class Recompilation {
     private readonly program: Program,
     bodies: readonly Body[],
   ) {
-    this.elf = program.elf;
+    this.image = program.image;
     this.symbols = Symbols.of(program);
-    this.linkage = new Linkage(program.elf);
+    this.linkage = new Linkage(program.image);
     this.bodies = new Map(bodies.map((body) => [present(body.self.address), body]));
   }
 
   print(): string {
-    const { elf, linkage } = this;
+    const { image, linkage } = this;
     const { table } = this.symbols;
     for (const symbol of linkage.exports) linkage.define(symbol, this.labelOf(symbol));
-    if (isExecutable(elf) && !linkage.exports.some(({ name }) => name === "main"))
+    if (isExecutable(image) && !linkage.exports.some(({ name }) => name === "main"))
       linkage.defineMain(this.functionLabel(findMain(this.program)));
     const data = [this.memory(), this.threadMemory(), this.startUp()];
     const bodies = this.neededBodies();
@@ -109,7 +117,7 @@ class Recompilation {
     const usesMaths = [helpers, ...texts].some((text) =>
       /__builtin_(sqrt|floor|ceil|trunc|rint|fma)/.test(text),
     );
-    const command = buildCommand(elf, {
+    const command = buildCommand(image, {
       hasExports: linkage.exports.length > 0,
       usesMaths,
       swapsPairs: helpers.includes("compare_and_swap((__int128 *)"),
@@ -140,7 +148,7 @@ class Recompilation {
     for (const body of needed) reach(body.references);
     const bodies = [...this.bodies.values()].filter((body) => needed.has(body));
     const problems = bodies.flatMap(({ self, problem }) => (problem ? `${self.identifier}: ${problem}` : []));
-    if (problems.length > 0) throw refusal(this.elf, problems);
+    if (problems.length > 0) throw refusal(this.image, problems);
     return bodies;
   }
 
@@ -148,7 +156,7 @@ class Recompilation {
   private root(address: Address): Reference {
     const callee = this.program.calleeAt(address);
     if (callee === undefined)
-      throw refusal(this.elf, [`the model has no function at ${formatAddress(address)}`]);
+      throw refusal(this.image, [`the model has no function at ${formatAddress(address)}`]);
     const { reference } = this.symbols.function(callee.entity);
     this.roots.add(reference);
     return reference;
@@ -160,7 +168,7 @@ class Recompilation {
     return this.linkage.symbolReplacing(address) ?? labelOfFunction(reference);
   }
 
-  private labelOf({ type, address }: ElfSymbol): string {
+  private labelOf({ type, address }: ImageSymbol): string {
     if (type === "tls") return `${ownLabel("osteon_thread")} + ${address}`;
     const isCode = type === "function" || this.program.functionAt(address) !== undefined;
     return isCode ? this.functionLabel(address) : `${ownLabel("osteon_image")} + ${formatAddress(address)}`;
@@ -182,7 +190,7 @@ class Recompilation {
     let place: string;
     if (importName !== undefined) place = this.linkage.dataOf(importName, 0, isThreadLocal);
     else if (isThreadLocal)
-      place = `((char *)&osteon_thread + ${present(address) - (this.elf.tls?.address ?? 0)})`;
+      place = `((char *)&osteon_thread + ${present(address) - (this.image.threadData?.address ?? 0)})`;
     else place = this.dataAt(present(address));
     const macro = `#define ${renamed.get(identifier) ?? identifier} (*(__typeof__(&${identifier}))${place})`;
     return `extern ${variable.declaration};\n${macro}\n`;
@@ -193,12 +201,12 @@ class Recompilation {
     return this.linkage.movableAt(address) ?? `osteon_at(${spelled})`;
   }
 
-  private spellPointer({ address, kind, type }: ElfRelocation): string | undefined {
+  private spellPointer({ address, kind }: Fixup): string | undefined {
     const { program } = this;
-    const pointer = program.relocatedPointerAt(address);
+    const pointer = program.image.relocatedPointerAt(address);
     if (pointer === undefined) {
-      if (kind !== "other") return undefined;
-      throw refusal(this.elf, [`the relocation at ${formatAddress(address)} has the unusual type ${type}`]);
+      if (kind !== "unknown") return undefined;
+      throw refusal(this.image, [`the relocation at ${formatAddress(address)} is of an unusual type`]);
     }
     if (pointer.importName === undefined)
       return program.calleeAt(pointer.address)
@@ -214,36 +222,36 @@ class Recompilation {
   }
 
   private memory(): string {
-    const { elf } = this;
-    const alignment = elf.sections.reduce((most, section) => Math.max(most, section.alignment), PAGE);
-    return defineImage(elf, {
+    const { image } = this;
+    const alignment = image.sections.reduce((most, section) => Math.max(most, section.alignment), PAGE);
+    return defineImage(image, {
       name: "osteon_image",
       storage: "static",
       start: 0,
-      end: imageEnd(elf),
+      end: imageEnd(image),
       alignment,
-      contents: dataRanges(elf),
-      spellPointer: (relocation) => this.spellPointer(relocation),
+      contents: dataRanges(image),
+      spellPointer: (fixup) => this.spellPointer(fixup),
     });
   }
 
   private threadMemory(): string {
-    const { tls } = this.elf;
+    const tls = this.image.threadData;
     if (tls === undefined || tls.memorySize === 0) return "";
-    return defineImage(this.elf, {
+    return defineImage(this.image, {
       name: "osteon_thread",
       storage: "static __thread",
       start: tls.address,
       end: tls.address + tls.memorySize,
       alignment: Math.max(1, tls.alignment),
       contents: [{ start: tls.address, end: tls.address + tls.fileSize }],
-      spellPointer: (relocation) => this.spellPointer(relocation),
+      spellPointer: (fixup) => this.spellPointer(fixup),
     });
   }
 
   private startUp(): string {
     const copier = this.linkage.copier();
-    const lists = [...startUpLists(this.elf)].map(([section, entries]) => {
+    const lists = [...present(this.image.relinking).startUpLists].map(([section, entries]) => {
       const names = entries.map((entry) => this.root(entry).identifier);
       if (copier !== undefined && section === "preinit_array") names.unshift("osteon_copy");
       if (section === "init_array") names.unshift(PROTECTOR);
@@ -252,7 +260,7 @@ class Recompilation {
         ? ""
         : `static void *osteon_${section}[] __asm__("${ownLabel(`osteon_${section}`)}") ${attributes} = { ${names.join(", ")} };\n`;
     });
-    return (copier === undefined ? "" : `${copier}\n`) + defineProtector(this.elf) + lists.join("");
+    return (copier === undefined ? "" : `${copier}\n`) + defineProtector(this.image) + lists.join("");
   }
 }
 

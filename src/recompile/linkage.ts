@@ -1,6 +1,8 @@
 // The symbols that a recompiled binary shares with others, under their original names and versions.
-import type { ElfFile, ElfSymbol } from "../binary/elf/elf-file.ts";
-import { addressOf } from "../binary/elf/image.ts";
+
+import type { Image } from "../binary/image.ts";
+import { addressOf } from "../binary/memory.ts";
+import type { FixupKind, ImageSymbol } from "../binary/tables.ts";
 import { type Address, formatAddress } from "../support/address.ts";
 import { lastAtMost } from "../support/search.ts";
 import { plainName, refusal } from "./refusal.ts";
@@ -12,8 +14,8 @@ const SYMBOL_TYPES: Readonly<Record<string, string | undefined>> = {
   tls: "tls_object",
 };
 
-export function isExecutable(elf: ElfFile): boolean {
-  return elf.interpreter !== undefined && elf.soname === undefined;
+export function isExecutable(image: Image): boolean {
+  return image.interpreter !== undefined && image.libraryName === undefined;
 }
 
 /** The assembler's name for something static. No symbol has this form, so it never captures an import or an export. */
@@ -23,38 +25,34 @@ export function ownLabel(identifier: string): string {
 
 export class Linkage {
   /** What the binary defines for others. */
-  readonly exports: readonly ElfSymbol[];
-  private readonly imports = new Map<string, ElfSymbol[]>();
+  readonly exports: readonly ImageSymbol[];
+  private readonly imports = new Map<string, ImageSymbol[]>();
   /** The imported variables that live in an executable's own memory, where libraries also use them. */
-  private readonly copied: readonly ElfSymbol[];
+  private readonly copied: readonly ImageSymbol[];
   /** The variables that a library reaches through the GOT, since an executable may have copied them. */
-  private readonly movable: readonly ElfSymbol[];
+  private readonly movable: readonly ImageSymbol[];
   /** The functions that a library calls through the PLT or the GOT, so that another binary's may take their place. */
-  private readonly replaceable = new Map<Address, ElfSymbol>();
+  private readonly replaceable = new Map<Address, ImageSymbol>();
   private readonly declared = new Map<string, string>();
   private readonly directives = new Set<string>();
   private readonly declarations: string[] = [];
 
-  constructor(private readonly elf: ElfFile) {
-    const relocated = (kinds: readonly string[]) => [
+  constructor(private readonly image: Image) {
+    const symbolsOf = (wanted: FixupKind) => [
       ...new Set(
-        elf.relocations.flatMap(({ kind, symbol }) =>
-          symbol?.isDefined && kinds.includes(kind) ? symbol : [],
-        ),
+        image.fixups.flatMap(({ kind, symbol }) => (symbol?.isDefined && kind === wanted ? symbol : [])),
       ),
     ];
-    this.copied = relocated(["copy"]);
-    const bound = isExecutable(elf)
-      ? []
-      : relocated(["got", "absolute", "plt"]).filter((symbol) => !symbol.isHiddenVersion);
+    this.copied = symbolsOf("copy");
+    const bound = isExecutable(image) ? [] : symbolsOf("pointer").filter((symbol) => !symbol.isHiddenVersion);
     this.movable = bound
       .filter(({ type }) => type === "object")
       .sort((left, right) => left.address - right.address);
     for (const symbol of bound) if (symbol.type === "function") this.replaceable.set(symbol.address, symbol);
-    for (const symbol of elf.dynamicSymbols)
+    for (const symbol of image.dynamicSymbols)
       if (!symbol.isDefined)
         this.imports.set(symbol.name, [...(this.imports.get(symbol.name) ?? []), symbol]);
-    this.exports = elf.dynamicSymbols.filter(
+    this.exports = image.dynamicSymbols.filter(
       ({ isDefined, isAbsolute, binding, name }) =>
         isDefined && !isAbsolute && binding !== "local" && !LINKER_SYMBOLS.test(name),
     );
@@ -65,12 +63,12 @@ export class Linkage {
    * own copies would lie elsewhere, and the end of an array may be the very address of such a variable.
    */
   copier(): string | undefined {
-    const { elf } = this;
+    const { image } = this;
     if (this.copied.length === 0) return undefined;
     const copies = this.copied.map(({ name, version, address, size }) => {
-      const symbol = `(void *)-1, "${plainName(elf, name, "symbol")}"`;
+      const symbol = `(void *)-1, "${plainName(image, name, "symbol")}"`;
       const source = version
-        ? `osteon_dlvsym(${symbol}, "${plainName(elf, version.name, "version")}")`
+        ? `osteon_dlvsym(${symbol}, "${plainName(image, version.name, "version")}")`
         : `osteon_dlsym(${symbol})`;
       return `  __builtin_memcpy(osteon_at(${formatAddress(address)}), ${source}, ${size});\n`;
     });
@@ -86,12 +84,12 @@ ${copies.join("")}}
 
   /** What follows the declaration of an import, to give it its symbol. */
   importSuffix(name: string): string {
-    const { elf } = this;
-    const symbols = this.imports.get(plainName(elf, name, "symbol")) ?? [];
-    if (symbols.length > 1) throw refusal(elf, [`it imports several versions of ${name}`]);
+    const { image } = this;
+    const symbols = this.imports.get(plainName(image, name, "symbol")) ?? [];
+    if (symbols.length > 1) throw refusal(image, [`it imports several versions of ${name}`]);
     const symbol = symbols.at(0);
     if (symbol?.version)
-      this.directives.add(`.symver ${name}, ${name}@${plainName(elf, symbol.version.name, "version")}`);
+      this.directives.add(`.symver ${name}, ${name}@${plainName(image, symbol.version.name, "version")}`);
     const isWeak = symbol?.binding === "weak";
     return ` __asm__("${name}")${isWeak ? " __attribute__((weak))" : ""}`;
   }
@@ -111,7 +109,7 @@ ${copies.join("")}}
 
   /** As `dataOf`, if the address is in a variable that may live in another binary. */
   movableAt(address: Address): string | undefined {
-    const symbol = this.movable[lastAtMost(this.movable, address, addressOf)] as ElfSymbol | undefined;
+    const symbol = this.movable[lastAtMost(this.movable, address, addressOf)] as ImageSymbol | undefined;
     if (symbol === undefined || address >= symbol.address + Math.max(1, symbol.size)) return undefined;
     return this.dataOf(symbol.name, address - symbol.address, false);
   }
@@ -119,13 +117,16 @@ ${copies.join("")}}
   /** The symbol by which the library itself reaches the function at an address, if it uses one. */
   symbolReplacing(address: Address): string | undefined {
     const symbol = this.replaceable.get(address);
-    return symbol && plainName(this.elf, symbol.name, "symbol");
+    return symbol && plainName(this.image, symbol.name, "symbol");
   }
 
   /** Defines a global symbol as `target`, an expression of the assembler's. */
-  define({ name, type, size, binding, version, isHiddenVersion, address }: ElfSymbol, target: string): void {
-    const { elf } = this;
-    plainName(elf, name, "symbol");
+  define(
+    { name, type, size, binding, version, isHiddenVersion, address }: ImageSymbol,
+    target: string,
+  ): void {
+    const { image } = this;
+    plainName(image, name, "symbol");
     const label = isHiddenVersion ? `${name}.${formatAddress(address)}.${this.directives.size}` : name;
     const lines = [
       `${binding === "weak" ? ".weak" : ".globl"} ${label}`,
@@ -134,7 +135,7 @@ ${copies.join("")}}
     if (label !== target) lines.push(`.set ${label}, ${target}`);
     if (type !== "function") lines.push(`.size ${label}, ${size}`);
     if (version !== undefined && version.library === undefined) {
-      const versioned = `${name}${isHiddenVersion ? "@" : "@@@"}${plainName(elf, version.name, "version")}`;
+      const versioned = `${name}${isHiddenVersion ? "@" : "@@@"}${plainName(image, version.name, "version")}`;
       lines.push(`.symver ${label}, ${versioned}${isHiddenVersion ? ", remove" : ""}`);
     }
     this.directives.add(lines.join("; "));

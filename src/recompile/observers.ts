@@ -19,13 +19,13 @@ export function cautiousBodies(program: Program, decompileAll: (caution: Caution
 
 /** As its imports show. */
 function cautionFor(program: Program): Caution {
-  const { elf } = program;
-  const isLibrary = !isExecutable(elf);
+  const { image } = program;
+  const isLibrary = !isExecutable(image);
   return {
     isLibrary,
     sharesMemory:
       isLibrary ||
-      !elf.neededLibraries.every((name) => KNOWN_LIBRARY.test(name)) ||
+      !image.neededLibraries.every((name) => KNOWN_LIBRARY.test(name)) ||
       program.hasFunctionThat("SharesMemory"),
     usesFloatEnvironment: program.usesFloatEnvironment,
   };

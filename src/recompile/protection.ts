@@ -1,6 +1,7 @@
 // The image is one writable object. Its pages that the original could only read are protected as it starts.
-import type { ElfFile } from "../binary/elf/elf-file.ts";
-import type { AddressRange } from "../binary/elf/image.ts";
+
+import type { Image } from "../binary/image.ts";
+import type { AddressRange } from "../support/address.ts";
 import { formatAddress } from "../support/address.ts";
 import { ownLabel } from "./linkage.ts";
 
@@ -11,19 +12,19 @@ const down = (address: number) => Math.floor(address / PAGE) * PAGE;
 const up = (address: number) => Math.ceil(address / PAGE) * PAGE;
 
 /** A page that two segments share is as the later one maps it. */
-function readOnlyPages({ segments, relro }: ElfFile): AddressRange[] {
+function readOnlyPages({ segments, sealed }: Image): AddressRange[] {
   const ranges = segments.flatMap(({ address, memorySize, isWritable }, index) => {
     const next = segments[index + 1];
     const end = next ? Math.min(up(address + memorySize), down(next.address)) : down(address + memorySize);
     return isWritable ? [] : [{ start: down(address), end }];
   });
-  if (relro !== undefined) ranges.push({ start: down(relro.start), end: down(relro.end) });
+  for (const { start, end } of sealed) ranges.push({ start: down(start), end: down(end) });
   return ranges.filter(({ start, end }) => start < end);
 }
 
 /** It makes the system call itself, since the binary may have an `mprotect` of its own. */
-export function defineProtector(elf: ElfFile): string {
-  const calls = readOnlyPages(elf).map(
+export function defineProtector(image: Image): string {
+  const calls = readOnlyPages(image).map(
     ({ start, end }) =>
       `  __asm__ volatile("mov $10, %%eax; syscall" : : "D"(osteon_at(${formatAddress(start)})), "S"(${formatAddress(end - start)}L), "d"(1L) : "rax", "rcx", "r11", "memory");\n`,
   );

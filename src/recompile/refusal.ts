@@ -1,20 +1,20 @@
-import type { ElfFile } from "../binary/elf/elf-file.ts";
+import type { Image } from "../binary/image.ts";
 import { InputError } from "../support/errors.ts";
 
 const MAX_REASONS = 20;
 
 /** The error for a binary whose C could not behave as it does. */
-export function refusal(elf: ElfFile, reasons: readonly string[]): InputError {
+export function refusal(image: Image, reasons: readonly string[]): InputError {
   const shown = reasons.slice(0, MAX_REASONS);
   if (reasons.length > shown.length) shown.push(`and ${reasons.length - shown.length} more`);
   const list = shown.length === 1 ? ` ${shown[0]}` : shown.map((reason) => `\n  ${reason}`).join("");
-  return new InputError(`${elf.path} cannot be recompiled faithfully:${list}`);
+  return new InputError(`${image.path} cannot be recompiled faithfully:${list}`);
 }
 
 /** A name from the binary that goes into assembler text or a command, where only plain ones are safe. */
-export function plainName(elf: ElfFile, name: string, what: "symbol" | "version" | "library"): string {
+export function plainName(image: Image, name: string, what: "symbol" | "version" | "library"): string {
   const isPlain = what === "library" ? /^[\w.+][\w.+-]*$/.test(name) : /^[A-Za-z_][\w.$]*$/.test(name);
   if (!isPlain || (what === "version" && name.includes("$")))
-    throw refusal(elf, [`the ${what} name ${JSON.stringify(name)} cannot be written safely`]);
+    throw refusal(image, [`the ${what} name ${JSON.stringify(name)} cannot be written safely`]);
   return name;
 }

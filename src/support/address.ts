@@ -33,3 +33,9 @@ export function fromMetaAddress(metaAddress: string): Address {
   const value = Number.parseInt(metaAddress, 16);
   return value <= Number.MAX_SAFE_INTEGER ? value : toAddress(metaAddressBits(metaAddress));
 }
+
+export interface AddressRange {
+  readonly start: Address;
+  /** Just past the last byte. */
+  readonly end: Address;
+}

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { ElfFile } from "../../src/binary/elf/elf-file.ts";
-import { coldPartsOf } from "../../src/binary/elf/function-symbols.ts";
+import { coldPartsOf } from "../../src/binary/function-symbols.ts";
+import { openPlatform } from "../../src/platforms/registry.ts";
 import { fixture, functionNamed, importFile, show, withoutSectionHeaders } from "../debug/support.ts";
 import { compile, run, scratch } from "../support/programs.ts";
 
@@ -15,7 +15,7 @@ int **table(void) { return pointers; }
 __attribute__((visibility("protected"), weak)) int call(int x) { return outside(x) + per_thread; }
 __attribute__((constructor)) static void set_up(void) { own[0] = outside(0); }`;
 const BARE = ["-shared", "-fPIC", "-nostdlib", "-fuse-ld=lld", "-fasynchronous-unwind-tables", "-O1"];
-const open = (path) => new ElfFile(readFileSync(path), path);
+const open = (path) => openPlatform(path).image;
 const hexColumn = (text, pattern) => [...text.matchAll(pattern)].map(([, hex]) => Number.parseInt(hex, 16));
 
 describe.each([
@@ -34,15 +34,15 @@ describe.each([
   ["riscv64", "clang", ["--target=riscv64-linux-gnu", "-mno-relax", ...BARE]],
 ])("%s from %s %j", (architecture, compiler, flags) => {
   const path = compile(LIBRARY, { compiler, flags });
-  const { elf, model, warnings } = importFile(path);
+  const { image, model, warnings } = importFile(path);
 
   test("symbols, relocations and unwind entries are readelf's", () => {
-    expect([elf.architecture, warnings]).toEqual([architecture, []]);
+    expect([image.architecture, warnings]).toEqual([architecture, []]);
     const symbols = run("readelf", ["-W", "--dyn-syms", path]).matchAll(
       /^ *\d+: (\w+) +(\d+) .*? (UND|ABS|\d+) (\w+)(?:@+(\S+).*)?$/gm,
     );
     expect(
-      elf.dynamicSymbols
+      image.dynamicSymbols
         .filter(({ name }) => name)
         .map((each) => [each.address, each.size, each.isDefined, each.name, each.version?.name]),
     ).toEqual(
@@ -57,20 +57,22 @@ describe.each([
         ]),
     );
     const places = hexColumn(run("readelf", ["-rW", path]), /^([0-9a-f]{8,})\b/gm);
-    expect(elf.relocations.map(({ address }) => address)).toEqual(places.sort((a, b) => a - b));
+    expect(image.fixups.map(({ address }) => address)).toEqual(places.sort((a, b) => a - b));
     const starts = hexColumn(run("readelf", ["-wf", path]), /FDE .* pc=(\w+)/g);
-    expect(elf.frames.map(({ start }) => start)).toEqual(starts.sort((a, b) => a - b));
+    expect(image.frames.map(({ start }) => start)).toEqual(starts.sort((a, b) => a - b));
   });
 
   test("pointers are relocated, and functions and imports reach the model", () => {
-    const symbol = (name) => elf.symbols.find((each) => each.name === name);
-    expect(elf.pointerAt(symbol("pointers").address + 2 * elf.pointerSize)).toBe(symbol("own").address + 8);
-    expect(elf.relocationAt(symbol("into_import").address)).toMatchObject({
-      addend: 12,
+    const symbol = (name) => image.symbols.find((each) => each.name === name);
+    expect(image.pointerAt(symbol("pointers").address + 2 * image.pointerSize)).toBe(
+      symbol("own").address + 8,
+    );
+    expect(image.fixupAt(symbol("into_import").address)).toMatchObject({
+      target: { importName: "outside_data", offset: 12 },
       symbol: { name: "outside_data" },
     });
-    expect(elf.initArray).toContain(symbol("set_up").address);
-    expect(symbol("call")).toMatchObject({ binding: "weak", visibility: "protected" });
+    expect(image.roots).toContainEqual({ kind: "constructor", address: symbol("set_up").address });
+    expect(symbol("call")).toMatchObject({ binding: "weak" });
     expect([...functionNamed(model, "call").exportedNames]).toEqual(["call"]);
     expect(functionNamed(model, "call").entry.endsWith("thumb")).toBe(architecture === "arm");
     expect(model.globalVariables.find(({ name }) => name === "per_thread").isThreadLocal).toBe(true);
@@ -79,8 +81,8 @@ describe.each([
 
   test("section headers are not needed", () => {
     const bare = importFile(path, { bytes: withoutSectionHeaders(readFileSync(path)) });
-    for (const table of ["dynamicSymbols", "relocations", "frames", "initArray"])
-      expect(bare.elf[table]).toEqual(elf[table]);
+    for (const table of ["dynamicSymbols", "fixups", "frames", "roots"])
+      expect(bare.image[table]).toEqual(image[table]);
     expect(bare.model.functions.filter(({ entry }) => !model.functions.has(entry))).toEqual([]);
   });
 });
@@ -97,42 +99,45 @@ test("defined versions, hidden versions and indirect functions", () => {
     "-fPIC",
     `-Wl,--version-script=${join(folder, "versions.map")},-soname,libv.so.1`,
   ];
-  const elf = open(compile(source, { flags }));
-  expect(elf.soname).toBe("libv.so.1");
-  expect(elf.versions).toContainEqual({ name: "V2", library: undefined, parents: ["V1"] });
-  const versions = elf.dynamicSymbols
+  const image = open(compile(source, { flags }));
+  expect(image.libraryName).toBe("libv.so.1");
+  expect(image.relinking.versions).toEqual(["V1", "V2"]);
+  const versions = image.dynamicSymbols
     .filter(({ name }) => name === "f")
     .map((each) => [each.version.name, each.isHiddenVersion]);
   expect(versions.sort()).toEqual([
     ["V1", true],
     ["V2", false],
   ]);
-  expect(elf.dynamicSymbols.find(({ name }) => name === "pick").type).toBe("ifunc");
+  expect(image.dynamicSymbols.find(({ name }) => name === "pick").type).toBe("ifunc");
 });
 
 test.each(["enable", "disable"])("library search paths, with --%s-new-dtags", (choice) => {
   const flags = [`-Wl,--${choice}-new-dtags,-rpath,/opt/lib:$ORIGIN`];
-  expect(open(compile("int main(void) {}", { flags })).searchPaths).toEqual(["/opt/lib", "$ORIGIN"]);
+  expect(open(compile("int main(void) {}", { flags })).relinking.searchPaths).toEqual([
+    "/opt/lib",
+    "$ORIGIN",
+  ]);
 });
 
 test("a static executable has its resolvers' relocations, and its C library's attributes", () => {
-  const { elf, model } = importFile(compile("int main(void) { return 0; }", { flags: ["-static"] }));
-  expect(new Set(elf.relocations.map(({ kind }) => kind))).toEqual(new Set(["irelative"]));
+  const { image, model } = importFile(compile("int main(void) { return 0; }", { flags: ["-static"] }));
+  expect(new Set(image.fixups.map(({ kind }) => kind))).toEqual(new Set(["chosen"]));
   expect([...functionNamed(model, "abort").attributes]).toEqual(["NoReturn"]);
   expect([...functionNamed(model, "_setjmp").attributes]).toEqual(["ReturnsTwice"]);
 });
 
 test("landing pads and cold parts belong to their function", () => {
   const path = compile(fixture("classes.cc"), { compiler: "g++", flags: ["-O2"] });
-  const { elf, model } = importFile(path);
-  const addressOf = (name) => elf.symbols.find((each) => each.name === name).address;
-  const main = elf.frameAt(addressOf("main"));
-  const [site, ...others] = elf.callSites(main).filter(({ landingPad }) => landingPad);
-  expect([others, site.catches, elf.frameAt(site.landingPad)]).toEqual([[], true, main]);
+  const { image, model } = importFile(path);
+  const addressOf = (name) => image.symbols.find((each) => each.name === name).address;
+  const main = image.frameAt(addressOf("main"));
+  const [site, ...others] = image.callSites(main).filter(({ landingPad }) => landingPad);
+  expect([others, site.catches, image.frameAt(site.landingPad)]).toEqual([[], true, main]);
   const listing = run("objdump", ["-d", `--start-address=${site.start}`, `--stop-address=${site.end}`, path]);
   expect(listing).toContain("<_Z4faili>");
-  expect(coldPartsOf(elf.symbols).get(addressOf("main.cold"))).toBe(main.start);
-  expect([main.startsMidFrame, elf.frameAt(addressOf("main.cold")).startsMidFrame]).toEqual([false, true]);
+  expect(coldPartsOf(image.symbols).get(addressOf("main.cold"))).toBe(main.start);
+  expect([main.startsMidFrame, image.frameAt(addressOf("main.cold")).startsMidFrame]).toEqual([false, true]);
   expect(model.functionAt(addressOf("main.cold"))).toBeUndefined();
 });
 

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { ElfFile } from "../../src/binary/elf/elf-file.ts";
+import { openPlatform } from "../../src/platforms/registry.ts";
 import { InputError } from "../../src/support/errors.ts";
 import { EXAMPLE } from "../debug/support.ts";
 
+const open = (bytes) => openPlatform("x", bytes).image;
 const patched = (offset, value) => readFileSync(EXAMPLE).fill(value, offset, offset + 1);
 
 test.each([
@@ -17,29 +18,39 @@ test.each([
   [patched(4, 7), "x: the ELF header is damaged: unknown class 7"],
   [readFileSync(EXAMPLE).subarray(0, 40), "x: the ELF header is damaged: it is cut short"],
 ])("refuses what it cannot read, by name (%#)", (bytes, message) => {
-  expect(() => new ElfFile(bytes, "x")).toThrow(new InputError(message));
+  expect(() => open(bytes)).toThrow(new InputError(message));
 });
 
 test("a file that is cut short keeps what is left, with warnings", () => {
-  const elf = new ElfFile(readFileSync(EXAMPLE).subarray(0, 0x1200), "x");
-  expect(elf.warnings).toContain("x: the file is cut short, within the segment at 0x1000");
-  expect(elf.bytesAt(0x1000).length).toBe(0x200);
-  expect(elf.sections).toEqual([]);
+  const image = open(readFileSync(EXAMPLE).subarray(0, 0x1200));
+  expect(image.warnings).toContain("x: the file is cut short, within the segment at 0x1000");
+  expect(image.bytesAt(0x1000).length).toBe(0x200);
+  expect(image.sections).toEqual([]);
 });
 
 test("symbols that all name the tail of one endless string are refused", () => {
   const bytes = readFileSync(EXAMPLE);
-  const { offset, size } = new ElfFile(bytes, "x").section(".strtab");
-  const elf = new ElfFile(bytes.fill("x", offset, offset + size), "x");
-  const table = elf.section(".symtab");
+  const { offset, size } = open(bytes).file.section(".strtab");
+  const image = open(bytes.fill("x", offset, offset + size));
+  const table = image.file.section(".symtab");
   for (let index = 0; index < table.size / 24; index++) bytes.writeUInt32LE(index, table.offset + 24 * index);
-  expect([elf.symbols, elf.warnings]).toEqual([[], [expect.stringContaining("the symbol table is damaged")]]);
+  expect([image.symbols, image.warnings]).toEqual([
+    [],
+    [expect.stringContaining("the symbol table is damaged")],
+  ]);
 });
 
 test("memory reads stop where the file's bytes do", () => {
-  const elf = new ElfFile(readFileSync(EXAMPLE), "x");
-  const bss = elf.section(".bss");
-  expect(elf.segmentAt(bss.address).isWritable).toBe(true);
-  expect([elf.bytesAt(bss.address + 8).length, elf.bytesAt(0x100000).length]).toEqual([0, 0]);
-  expect(elf.initArray).toEqual([elf.symbols.find(({ name }) => name === "frame_dummy").address]);
+  const image = open(readFileSync(EXAMPLE));
+  const bss = image.file.section(".bss");
+  expect(image.segmentAt(bss.address).isWritable).toBe(true);
+  expect([image.bytesAt(bss.address + 8).length, image.bytesAt(0x100000).length]).toEqual([0, 0]);
+  const addressOf = (wanted) => image.symbols.find(({ name }) => name === wanted).address;
+  expect(image.roots.map(({ kind, address }) => [kind, address])).toEqual([
+    ["entry", addressOf("_start")],
+    ["constructor", addressOf("_init")],
+    ["constructor", addressOf("frame_dummy")],
+    ["destructor", addressOf("__do_global_dtors_aux")],
+    ["destructor", addressOf("_fini")],
+  ]);
 });

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { expandZstd } from "../../src/binary/elf/zstd.ts";
+import { expandZstd } from "../../src/binary/zstd.ts";
 import { EXAMPLE } from "../debug/support.ts";
 import { run } from "../support/programs.ts";
 

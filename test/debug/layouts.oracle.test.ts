@@ -25,10 +25,10 @@ const PROBES = Object.entries(BIT_FIELDS)
   )
   .join("\n");
 
-function setBits(elf, symbolName) {
-  const { address, size } = elf.symbols.find(({ name }) => name === symbolName);
-  const bytes = elf.bytesAt(address, size);
-  const isSet = (bit) => bytes[bit >> 3] & (elf.encoding.isBigEndian ? 0x80 >> (bit & 7) : 1 << (bit & 7));
+function setBits(image, symbolName) {
+  const { address, size } = image.symbols.find(({ name }) => name === symbolName);
+  const bytes = image.bytesAt(address, size);
+  const isSet = (bit) => bytes[bit >> 3] & (image.encoding.isBigEndian ? 0x80 >> (bit & 7) : 1 << (bit & 7));
   return Array.from({ length: 8 * size }, (_, bit) => bit).filter(isSet);
 }
 
@@ -46,7 +46,7 @@ const BUILDS = [
 
 describe.each(BUILDS)("%s %j", (compiler, flags) => {
   const path = compile(fixture("layouts.c") + PROBES, { compiler, flags: [...flags, ...BARE, "-w"] });
-  const { elf, model, warnings } = importFile(path);
+  const { image, model, warnings } = importFile(path);
 
   test("bit-fields lie where the compiler puts their bits", () => {
     for (const [struct, fields] of Object.entries(BIT_FIELDS))
@@ -55,7 +55,7 @@ describe.each(BUILDS)("%s %j", (compiler, flags) => {
           (field) => field.name === name,
         );
         const claimed = Array.from({ length: bitSize }, (_, bit) => Number(bitOffset) + bit);
-        expect(claimed, `${struct}.${name}`).toEqual(setBits(elf, `probe_${struct}_${name}`));
+        expect(claimed, `${struct}.${name}`).toEqual(setBits(image, `probe_${struct}_${name}`));
       }
   });
 

@@ -91,7 +91,7 @@ test("the library's types do not repeat those from debug info", () => {
 
 test("damaged debug info costs only the debug info", () => {
   const bytes = readFileSync(EXAMPLE);
-  const { offset } = importFile(EXAMPLE).elf.section(".debug_info");
+  const { offset } = importFile(EXAMPLE).image.file.section(".debug_info");
   const { model, warnings } = importFile(EXAMPLE, { bytes: bytes.fill(0xee, offset + 200, offset + 260) });
   expect(warnings).toEqual([expect.stringContaining("ignoring its debug info")]);
   expect(model.functions.length).toBe(importFile(EXAMPLE).model.functions.length);
@@ -104,7 +104,7 @@ test.each([
   [1000, "does not decompress"],
 ])("a section that claims to decompress to %d bytes is refused", (size, cause) => {
   const bytes = readFileSync(EXAMPLE);
-  const { header, sections } = importFile(EXAMPLE).elf;
+  const { header, sections } = importFile(EXAMPLE).image.file;
   const index = sections.findIndex(({ name }) => name === ".debug_info");
   bytes.writeUInt32LE(0x800, header.sectionHeaders.offset + 64 * index + 8);
   bytes.writeBigUInt64LE(1n, sections[index].offset);

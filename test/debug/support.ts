@@ -11,15 +11,14 @@ export const fixture = (name) => readFileSync(packagePath("test/debug/fixtures",
 export function importFile(path, { bytes = readFileSync(path), ...options } = {}) {
   const warnings = [];
   const platform = openPlatform(path, bytes);
-  const elf = platform.image;
   const model = new Binary();
   const warn = (text) => warnings.push(text);
-  for (const step of importSteps(elf, { debugInfo: true, debugDirectories: [], warn, ...options }))
+  for (const step of importSteps(platform, { debugInfo: true, debugDirectories: [], warn, ...options }))
     step.run(model);
   const problems = model.verify();
   if (problems.length > 0)
     throw new Error(`the model does not verify: ${JSON.stringify(problems.slice(0, 3))}`);
-  return { platform, elf, model, warnings };
+  return { platform, image: platform.image, model, warnings };
 }
 
 export const definitionsNamed = (model, name) => model.typeDefinitions.filter((each) => each.name === name);

@@ -81,9 +81,9 @@ describe.each(VARIANTS)("%s %j without %j", (compiler, flags, without) => {
   });
 
   test("finds strings and variables", () => {
-    const { model, elf, symbols } = build;
+    const { model, image, symbols } = build;
     const texts = model.strings.map(({ address, size }) =>
-      Buffer.from(elf.bytesAt(fromMetaAddress(address), size)).toString(),
+      Buffer.from(image.bytesAt(fromMetaAddress(address), size)).toString(),
     );
     expect(texts).toEqual(expect.arrayContaining(["case %d\n\0", "other\0", "four\0", "at last\0"]));
     expect(model.globalAt(symbols.get("counter").address)).toMatchObject({ size: 4n, origin: "Inferred" });
@@ -93,7 +93,7 @@ describe.each(VARIANTS)("%s %j without %j", (compiler, flags, without) => {
 
 test("needs no section headers", () => {
   const build = discoverBuild("flow.c", "gcc", ["-O2"]);
-  const { model } = discover(build.stripped, { bytes: withoutSectionHeaders(build.elf.bytes) });
+  const { model } = discover(build.stripped, { bytes: withoutSectionHeaders(build.image.bytes) });
   expect(model.functions.map(({ entry }) => entry)).toEqual(build.model.functions.map(({ entry }) => entry));
   expect(model.importedDynamicFunctions.get("puts").stubs.length).toBe(1);
 });

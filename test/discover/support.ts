@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { Binary } from "../../generated/typescript/model.ts";
-import { ElfFile } from "../../src/binary/elf/elf-file.ts";
 import { importSteps } from "../../src/debug/steps.ts";
 import { discoverySteps } from "../../src/discover/steps.ts";
 import { openPlatform } from "../../src/platforms/registry.ts";
@@ -16,10 +15,9 @@ export function discover(
   const warnings = [];
   const warn = (text) => warnings.push(text);
   const platform = openPlatform(path, bytes);
-  const elf = platform.image;
   const model = new Binary();
   for (const step of [
-    ...importSteps(elf, { debugInfo, debugDirectories: [], warn }),
+    ...importSteps(platform, { debugInfo, debugDirectories: [], warn }),
     ...discoverySteps(platform, { warn, verifyEach: verify }),
   ]) {
     step.run(model);
@@ -28,12 +26,12 @@ export function discover(
   const problems = verify ? model.verify() : [];
   if (problems.length > 0)
     throw new Error(`the model does not verify: ${JSON.stringify(problems.slice(0, 3))}`);
-  return { platform, elf, model, warnings };
+  return { platform, image: platform.image, model, warnings };
 }
 
 /** The defined symbols of a file that has them, by name. */
 export function symbolsOf(path) {
-  const { symbols } = new ElfFile(readFileSync(path), path);
+  const { symbols } = openPlatform(path).image;
   return new Map(symbols.filter((symbol) => symbol.isDefined).map((symbol) => [symbol.name, symbol]));
 }
 

@@ -40,13 +40,15 @@ test("an address leads to what holds it", () => {
 });
 
 test("only bytes that neither the program nor the loader changes are constants", () => {
-  const { elf } = program;
+  const { image } = program;
   const [rodata, data, constructors] = [".rodata", ".data", ".init_array"].map(
-    (name) => elf.section(name).address,
+    (name) => image.file.section(name).address,
   );
-  expect(program.readConstant(rodata, 4)).toBe(BigInt(elf.readerAt(rodata).u32()));
-  expect(program.readConstant(data, 4)).toBeUndefined();
-  expect(program.isReadOnly(constructors, 8)).toBe(true);
-  expect(program.readConstant(constructors + 4, 2)).toBeUndefined();
-  expect(program.constantPointerAt(constructors).address).toBe(elf.initArray[0]);
+  expect(image.readConstant(rodata, 4)).toBe(BigInt(image.readerAt(rodata).u32()));
+  expect(image.readConstant(data, 4)).toBeUndefined();
+  expect(image.isReadOnly(constructors, 8)).toBe(true);
+  expect(image.readConstant(constructors + 4, 2)).toBeUndefined();
+  expect(image.constantPointerAt(constructors).address).toBe(
+    image.symbols.find(({ name }) => name === "frame_dummy").address,
+  );
 });

@@ -1,32 +1,53 @@
 // Finds a binary's separate debug file, and the file that dwz made several of them share.
+
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { gzipSync } from "node:zlib";
 import { InputError } from "../../support/errors.ts";
 import { readBytes } from "../../support/files.ts";
+import type { DebugFile } from "../image.ts";
 import { MalformedError, Reader } from "../reader.ts";
+import { ElfFile } from "./elf-file.ts";
 import { SectionType, SegmentType } from "./headers.ts";
-import { ElfImage } from "./image.ts";
+import { debugSection } from "./section-content.ts";
+import { readStaticSymbols } from "./symbols.ts";
 
 const SYSTEM_DIRECTORY = "/usr/lib/debug";
 const BUILD_ID_NOTE = 3;
 
-export function hasDwarf(image: ElfImage): boolean {
-  const section = image.section(".debug_info") ?? image.section(".zdebug_info");
+export function findDebugFile(
+  binary: ElfFile,
+  directories: readonly string[],
+  warn: (text: string) => void,
+): DebugFile | undefined {
+  const search = new DebugFileSearch(binary, directories, warn);
+  const describe = (file: ElfFile | undefined): DebugFile | undefined =>
+    file && {
+      path: file.path,
+      hasDwarf: hasDwarf(file),
+      symbols: () => (file === binary ? [] : readStaticSymbols(file)),
+      dwarfSection: (name) => debugSection(file, name),
+      sharedFile: () => describe(search.sharedFile(file)),
+    };
+  return describe(hasDwarf(binary) ? binary : search.separateFile());
+}
+
+function hasDwarf(file: ElfFile): boolean {
+  const section = file.section(".debug_info") ?? file.section(".zdebug_info");
   return section !== undefined && section.type !== SectionType.noBits;
 }
 
 /** The GNU build ID, in hex. */
-function buildIdOf(image: ElfImage): string | undefined {
+function buildIdOf(file: ElfFile): string | undefined {
   const notes =
-    image.sections.length > 0
-      ? image.sections.filter(({ type }) => type === SectionType.note)
-      : image.programHeaders
+    file.sections.length > 0
+      ? file.sections.filter(({ type }) => type === SectionType.note)
+      : file.programHeaders
           .filter(({ type }) => type === SegmentType.note)
           .map((segment) => ({ ...segment, size: segment.fileSize }));
-  return image.salvage("a note", undefined, () => {
+  return file.salvage("a note", undefined, () => {
     for (const { offset, size, alignment } of notes) {
-      const reader = new Reader(image.bytes.subarray(offset, offset + size), image.encoding);
+      const reader = new Reader(file.bytes.subarray(offset, offset + size), file.encoding);
       while (reader.position + 12 <= reader.length) {
         const [nameSize, valueSize, type] = [reader.u32(), reader.u32(), reader.u32()];
         const name = Buffer.from(reader.take(nameSize)).toString("latin1");
@@ -49,20 +70,20 @@ function crc32(bytes: Uint8Array): number {
   return stream.readUInt32LE(stream.length - 8);
 }
 
-function debugLinkOf(image: ElfImage): { name: string; crc: number } | undefined {
-  const section = image.section(".gnu_debuglink");
+function debugLinkOf(file: ElfFile): { name: string; crc: number } | undefined {
+  const section = file.section(".gnu_debuglink");
   if (!section) return undefined;
-  return image.salvage("the debug link", undefined, () => {
-    const reader = image.sectionReader(section);
+  return file.salvage("the debug link", undefined, () => {
+    const reader = file.sectionReader(section);
     return { name: reader.string(), crc: align(reader, 4).u32() };
   });
 }
 
 /** dwz's own link, or the `.debug_sup` of DWARF 5. `id` is in hex. */
-function sharedLinkOf(image: ElfImage): { name: string; id: string; isSupplement: boolean } | undefined {
-  const section = image.section(".gnu_debugaltlink") ?? image.section(".debug_sup");
+function sharedLinkOf(file: ElfFile): { name: string; id: string; isSupplement: boolean } | undefined {
+  const section = file.section(".gnu_debugaltlink") ?? file.section(".debug_sup");
   if (!section) return undefined;
-  const reader = image.sectionReader(section);
+  const reader = file.sectionReader(section);
   const isStandard = section.name === ".debug_sup";
   const isSupplement = isStandard && reader.seek(2).u8() !== 0;
   const name = reader.string();
@@ -73,18 +94,15 @@ function sharedLinkOf(image: ElfImage): { name: string; id: string; isSupplement
 }
 
 /** Searches the user's folders, then the system's, then the binary's own. */
-export class DebugFileSearch {
+class DebugFileSearch {
   private readonly directories: readonly string[];
   private readonly binaryFolders: readonly string[];
 
   constructor(
-    private readonly binary: ElfImage,
+    private readonly binary: ElfFile,
     private readonly userDirectories: readonly string[],
     private readonly warn: (text: string) => void,
   ) {
-    for (const directory of userDirectories)
-      if (!existsSync(directory) || !statSync(directory).isDirectory())
-        throw new InputError(`cannot search ${directory} for debug info: it is not a folder`);
     // A debug package unpacks to a tree that has the system's folder inside it.
     this.directories = [
       ...userDirectories.flatMap((directory) => [
@@ -98,7 +116,7 @@ export class DebugFileSearch {
   }
 
   /** The file that was split off the binary, if it can be found. */
-  separateFile(): ElfImage | undefined {
+  separateFile(): ElfFile | undefined {
     const buildId = buildIdOf(this.binary);
     const link = debugLinkOf(this.binary);
     const named = link ? this.confined(link.name, this.linkedPaths(link.name)) : [];
@@ -120,7 +138,7 @@ export class DebugFileSearch {
   }
 
   /** The shared file that `debugFile` refers into, if any. Throws `MalformedError` if it is missing. */
-  sharedFile(debugFile: ElfImage): ElfImage | undefined {
+  sharedFile(debugFile: ElfFile): ElfFile | undefined {
     const link = sharedLinkOf(debugFile);
     if (!link || link.isSupplement) return undefined;
     const { name, id } = link;
@@ -174,12 +192,12 @@ export class DebugFileSearch {
 
   private firstMatch(
     paths: readonly string[],
-    matches: (candidate: ElfImage) => boolean,
-  ): ElfImage | undefined {
+    matches: (candidate: ElfFile) => boolean,
+  ): ElfFile | undefined {
     for (const path of new Set(paths)) {
       if (!existsSync(path) || !statSync(path).isFile()) continue;
       try {
-        const candidate = new ElfImage(readBytes(path), path);
+        const candidate = new ElfFile(readBytes(path), path);
         // A link often holds the binary's own name, and means a file of that name in another folder.
         if (Buffer.compare(candidate.bytes, this.binary.bytes) === 0) continue;
         if (candidate.sections.length === 0)

@@ -1,14 +1,13 @@
 // The dynamic section. It is found through the program headers, so it needs no section headers.
 import type { Address } from "../../support/address.ts";
 import type { Reader } from "../reader.ts";
+import { StringTable } from "../string-table.ts";
+import type { ElfFile } from "./elf-file.ts";
 import { SegmentType } from "./headers.ts";
-import type { ElfImage } from "./image.ts";
-import { StringTable } from "./string-table.ts";
 
 export const DynamicTag = {
   needed: 1,
   pltRelocationsSize: 2,
-  pltGot: 3,
   hash: 4,
   strings: 5,
   symbols: 6,
@@ -45,19 +44,19 @@ export class DynamicSection {
   /** Where the values of each tag lie in `reader`. */
   private readonly positions = new Map<number, number[]>();
 
-  constructor(private readonly image: ElfImage) {
-    const segment = image.programHeader(SegmentType.dynamic);
-    const reader = image.readerAt(segment?.address ?? 0, segment?.fileSize ?? 0);
-    while (reader.position + 2 * image.pointerSize <= reader.length) {
+  constructor(private readonly file: ElfFile) {
+    const segment = file.programHeader(SegmentType.dynamic);
+    const reader = file.readerAt(segment?.address ?? 0, segment?.fileSize ?? 0);
+    while (reader.position + 2 * file.pointerSize <= reader.length) {
       const tag = reader.word();
       if (tag === 0) break;
       const positions = this.positions.get(tag) ?? [];
-      positions.push(reader.skip(image.pointerSize));
+      positions.push(reader.skip(file.pointerSize));
       this.positions.set(tag, positions);
     }
     this.reader = reader;
     this.strings = new StringTable(
-      this.table(DynamicTag.strings, DynamicTag.stringsSize) ?? image.readerAt(0, 0),
+      this.table(DynamicTag.strings, DynamicTag.stringsSize) ?? file.readerAt(0, 0),
     );
   }
 
@@ -71,7 +70,7 @@ export class DynamicSection {
 
   /** The strings that the entries with this tag name, in order. */
   names(tag: number): string[] {
-    return this.image.salvage("the dynamic section", [], () =>
+    return this.file.salvage("the dynamic section", [], () =>
       (this.positions.get(tag) ?? []).map((at) => this.strings.at(this.reader.seek(at).word())),
     );
   }
@@ -80,7 +79,7 @@ export class DynamicSection {
   table(tag: number, sizeTag?: number): Reader | undefined {
     const address = this.address(tag);
     if (address === undefined) return undefined;
-    return this.image.readerAt(address, sizeTag === undefined ? undefined : (this.value(sizeTag) ?? 0));
+    return this.file.readerAt(address, sizeTag === undefined ? undefined : (this.value(sizeTag) ?? 0));
   }
 
   private lastEntry(tag: number): Reader | undefined {

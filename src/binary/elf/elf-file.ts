@@ -1,183 +1,85 @@
-import type { Address } from "../../support/address.ts";
+import { formatAddress } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
-import { lastAtMost } from "../../support/search.ts";
-import { DynamicSection, DynamicTag } from "./dynamic.ts";
-import { FileType, SectionType } from "./headers.ts";
-import { addressOf, ElfImage } from "./image.ts";
-import { countRelocatedSymbols, type ElfRelocation, readRelocations } from "./relocations.ts";
+import { formatOf, unknownFormat } from "../identify.ts";
+import { Memory } from "../memory.ts";
+import { type Encoding, MalformedError, Reader } from "../reader.ts";
 import {
-  type ElfSymbol,
-  readDynamicSymbols,
-  readStaticSymbols,
-  readVersions,
-  type SymbolVersion,
-  type VersionTable,
-} from "./symbols.ts";
-import { readCallSites, readUnwindFrames, type UnwindCallSite, type UnwindFrame } from "./unwind.ts";
+  type ElfSection,
+  type ElfSegment,
+  type FileHeader,
+  readFileHeader,
+  readSections,
+  readSegments,
+  SectionType,
+  SegmentType,
+} from "./headers.ts";
+import { architectureOf, type ElfArchitecture } from "./machines.ts";
 
-export type { ElfSection, ElfSegment } from "./headers.ts";
-export type { AddressRange } from "./image.ts";
-export type { RelocationKind } from "./machines.ts";
-export type { ElfRelocation, ElfSymbol, SymbolVersion, UnwindCallSite, UnwindFrame };
+const NO_BYTES = new Uint8Array(0);
+/** Larger segments are taken for damage: offsets into them would not be exact. */
+const MAX_SEGMENT_BYTES = 2 ** 48;
 
-/**
- * An executable or a shared library. Only the headers are read at first, and each table when it is first
- * asked for. Only the constructor throws: a damaged table reads as empty, and adds to `warnings`.
- */
-export class ElfFile extends ElfImage {
-  private readonly dynamic: DynamicSection;
-  private readonly tables: {
-    symbols?: ElfSymbol[];
-    dynamicSymbols?: ElfSymbol[];
-    versions?: VersionTable;
-    relocations?: ElfRelocation[];
-    frames?: UnwindFrame[];
-  } = {};
+/** An ELF file's headers, and the memory that they describe. `ElfImage` adds the tables that lie in it. */
+export class ElfFile extends Memory {
+  readonly header: FileHeader;
+  readonly encoding: Encoding;
+  readonly architecture: ElfArchitecture;
+  readonly programHeaders: readonly ElfSegment[];
+  readonly segments: readonly ElfSegment[];
+  /** Empty if the file has no section headers, or damaged ones. */
+  readonly sections: readonly ElfSection[];
 
+  /** Throws `InputError` unless `bytes` is an ELF file with sound headers. */
   constructor(bytes: Uint8Array, path: string) {
     super(bytes, path);
-    const { type } = this.header;
-    if (type !== FileType.executable && type !== FileType.shared) {
-      const known = { [FileType.relocatable]: "a relocatable file", [FileType.core]: "a core dump" }[type];
-      const kind = known ?? `an ELF file of type ${type}`;
-      throw new InputError(`${path}: ${kind}; Osteon reads linked executables and shared libraries`);
+    if (formatOf(bytes) !== "ELF") throw unknownFormat(bytes, path);
+    try {
+      this.header = readFileHeader(bytes);
+      this.programHeaders = readSegments(bytes, this.header);
+    } catch (error) {
+      if (!(error instanceof MalformedError)) throw error;
+      throw new InputError(`${path}: the ELF header is damaged: ${error.message}`);
     }
-    if (this.segments.length === 0) throw new InputError(`${path}: the file has no segment to load`);
-    this.dynamic = new DynamicSection(this);
+    this.encoding = this.header.encoding;
+    this.architecture = architectureOf(this.header);
+    this.segments = this.loadedSegments();
+    this.sections = this.salvage("the section table", [], () => readSections(bytes, this.header));
   }
 
-  /** `.symtab`, in table order; empty in a stripped file. */
-  get symbols(): readonly ElfSymbol[] {
-    this.tables.symbols ??= this.salvage("the symbol table", [], () => readStaticSymbols(this));
-    return this.tables.symbols;
+  programHeader(type: number): ElfSegment | undefined {
+    return this.programHeaders.find((segment) => segment.type === type);
   }
 
-  /** Imports and exports, in table order. */
-  get dynamicSymbols(): readonly ElfSymbol[] {
-    this.tables.dynamicSymbols ??= this.salvage("the dynamic symbol table", [], () =>
-      readDynamicSymbols(this, this.dynamic, this.versionTable, () =>
-        countRelocatedSymbols(this, this.dynamic),
-      ),
-    );
-    return this.tables.dynamicSymbols;
+  section(name: string): ElfSection | undefined {
+    return this.sections.find((section) => section.name === name);
   }
 
-  /** The symbol versions that the file needs, then those that it defines. */
-  get versions(): SymbolVersion[] {
-    return [...this.versionTable.values()];
+  /** A section's bytes as they are stored. Throws `MalformedError` if they are not in the file. */
+  sectionReader(section: ElfSection): Reader {
+    if (section.type === SectionType.noBits) return new Reader(NO_BYTES, this.encoding);
+    const file = new Reader(this.bytes, this.encoding, section.offset);
+    return new Reader(file.take(section.size), this.encoding);
   }
 
-  /** All that the loader applies, by address. */
-  get relocations(): readonly ElfRelocation[] {
-    this.tables.relocations ??= this.salvage("the relocation table", [], () =>
-      readRelocations(this, this.dynamic, this.dynamicSymbols),
-    );
-    return this.tables.relocations;
-  }
-
-  relocationAt(address: Address): ElfRelocation | undefined {
-    const { relocations } = this;
-    const relocation = relocations[lastAtMost(relocations, address, addressOf)];
-    return relocation?.address === address ? relocation : undefined;
-  }
-
-  /**
-   * The pointer that lies at `address` once the file is loaded at its own addresses. Undefined if it comes
-   * from another library or a resolver, or is not in the file. A place without a relocation gives its bytes.
-   */
-  pointerAt(address: Address): Address | undefined {
-    const relocation = this.relocationAt(address);
-    if (!relocation) {
-      const place = this.readerAt(address, this.pointerSize);
-      return place.length === this.pointerSize ? place.address() : undefined;
+  private loadedSegments(): ElfSegment[] {
+    const loaded = this.programHeaders
+      .filter(({ type, memorySize }) => type === SegmentType.load && memorySize > 0)
+      .sort((a, b) => a.address - b.address);
+    const segments: ElfSegment[] = [];
+    for (const [index, segment] of loaded.entries()) {
+      const name = `the segment at ${formatAddress(this.exactAddress(segment.address))}`;
+      const end = segment.address + segment.memorySize;
+      const wraps = this.exactAddress(segment.address) > this.exactAddress(end - 1);
+      if (segment.memorySize > MAX_SEGMENT_BYTES || !Number.isSafeInteger(end) || wraps)
+        throw new InputError(`${this.path}: ${name} has an impossible address or size`);
+      // The loader maps segments in order, so a later one replaces what it overlaps.
+      const memorySize = Math.min(end, loaded[index + 1]?.address ?? end) - segment.address;
+      const wanted = Math.min(segment.fileSize, memorySize);
+      const offset = Math.min(segment.offset, this.bytes.length);
+      const fileSize = Math.min(wanted, this.bytes.length - offset);
+      if (fileSize < wanted) this.warnings.push(`${this.path}: the file is cut short, within ${name}`);
+      if (memorySize > 0) segments.push({ ...segment, memorySize, offset, fileSize });
     }
-    const { kind, symbol, addend } = relocation;
-    if (kind === "relative") return addend;
-    const isSymbolic = kind === "absolute" || kind === "got" || kind === "plt";
-    return isSymbolic && symbol?.isDefined && symbol.type !== "ifunc" ? symbol.address + addend : undefined;
+    return segments;
   }
-
-  get neededLibraries(): string[] {
-    return this.dynamic.names(DynamicTag.needed);
-  }
-
-  get soname(): string | undefined {
-    return this.dynamic.names(DynamicTag.soname)[0];
-  }
-
-  /** The folders in which the file asks the loader to look for libraries. `$ORIGIN` is not expanded. */
-  get searchPaths(): string[] {
-    const list = this.dynamic.names(DynamicTag.runpath).at(-1) ?? this.dynamic.names(DynamicTag.rpath).at(-1);
-    return list ? list.split(":") : [];
-  }
-
-  /** The table that PLT stubs jump through, `.got.plt`. */
-  get pltGot(): Address | undefined {
-    return this.dynamic.address(DynamicTag.pltGot);
-  }
-
-  /** `_init`, which runs before `initArray`. */
-  get init(): Address | undefined {
-    return this.dynamic.address(DynamicTag.init) ?? this.section(".init")?.address;
-  }
-
-  /** `_fini`, which runs after `finiArray`. */
-  get fini(): Address | undefined {
-    return this.dynamic.address(DynamicTag.fini) ?? this.section(".fini")?.address;
-  }
-
-  get preinitArray(): Address[] {
-    return this.functionArray(DynamicTag.preinitArray, DynamicTag.preinitArraySize, SectionType.preinitArray);
-  }
-
-  /** The constructors, in the order in which they run. */
-  get initArray(): Address[] {
-    return this.functionArray(DynamicTag.initArray, DynamicTag.initArraySize, SectionType.initArray);
-  }
-
-  /** The destructors, which run last to first. */
-  get finiArray(): Address[] {
-    return this.functionArray(DynamicTag.finiArray, DynamicTag.finiArraySize, SectionType.finiArray);
-  }
-
-  /** The entries of `.eh_frame`, by address. */
-  get frames(): readonly UnwindFrame[] {
-    this.tables.frames ??= readUnwindFrames(this);
-    return this.tables.frames;
-  }
-
-  /** The unwind entry that covers `address`. */
-  frameAt(address: Address): UnwindFrame | undefined {
-    const frame = this.frames[lastAtMost(this.frames, address, startOf)];
-    return frame && address < frame.end ? frame : undefined;
-  }
-
-  /** Where the exceptions of the calls in `frame` land, by address. */
-  callSites(frame: UnwindFrame): UnwindCallSite[] {
-    return this.salvage("an exception table", [], () => readCallSites(this, frame));
-  }
-
-  private get versionTable(): VersionTable {
-    this.tables.versions ??= this.salvage<VersionTable>("the table of symbol versions", new Map(), () =>
-      readVersions(this.dynamic),
-    );
-    return this.tables.versions;
-  }
-
-  private functionArray(tag: number, sizeTag: number, sectionType: number): Address[] {
-    const section = this.sections.find(({ type }) => type === sectionType);
-    const start = this.dynamic.address(tag) ?? section?.address;
-    if (start === undefined) return [];
-    const size = this.bytesAt(start, this.dynamic.value(sizeTag) ?? section?.size ?? 0).length;
-    const functions: Address[] = [];
-    for (let offset = 0; offset < size; offset += this.pointerSize) {
-      const target = this.pointerAt(start + offset);
-      if (target && this.segmentAt(target)?.isExecutable) functions.push(target);
-    }
-    return functions;
-  }
-}
-
-function startOf(frame: UnwindFrame): Address {
-  return frame.start;
 }

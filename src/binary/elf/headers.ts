@@ -1,7 +1,9 @@
 // The file header, the program headers and the section headers.
+
 import type { Address } from "../../support/address.ts";
+import type { Segment } from "../memory.ts";
 import { type Encoding, MalformedError, Reader } from "../reader.ts";
-import { StringTable } from "./string-table.ts";
+import { StringTable } from "../string-table.ts";
 
 export const FileType = { relocatable: 1, executable: 2, shared: 3, core: 4 } as const;
 
@@ -12,6 +14,7 @@ export const SegmentType = {
   note: 4,
   tls: 7,
   ehFrameHeader: 0x6474e550,
+  stack: 0x6474e551,
   relro: 0x6474e552,
 } as const;
 
@@ -45,16 +48,8 @@ interface HeaderTable {
   readonly count: number;
 }
 
-export interface ElfSegment {
+export interface ElfSegment extends Segment {
   readonly type: number;
-  readonly address: Address;
-  readonly memorySize: number;
-  readonly offset: number;
-  readonly fileSize: number;
-  readonly alignment: number;
-  readonly isReadable: boolean;
-  readonly isWritable: boolean;
-  readonly isExecutable: boolean;
 }
 
 export interface ElfSection {

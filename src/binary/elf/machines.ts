@@ -1,4 +1,5 @@
-// What differs between instruction sets: their names, and the numbers of their dynamic relocations.
+// What differs between instruction sets: their names, conventions and stubs, and the numbers of their relocations.
+import type { ABI } from "../../../generated/typescript/model.ts";
 import type { FileHeader } from "./headers.ts";
 
 export type ElfArchitecture =
@@ -159,3 +160,22 @@ export function architectureOf({ machine, encoding }: FileHeader): ElfArchitectu
       return "other";
   }
 }
+
+export const ABIS: Readonly<Partial<Record<ElfArchitecture, ABI>>> = {
+  x86_64: "SystemV_x86_64",
+  x86: "SystemV_x86",
+  aarch64: "AAPCS64",
+  arm: "AAPCS",
+  mips: "SystemV_MIPS_o32",
+  mipsel: "SystemV_MIPSEL_o32",
+  systemz: "SystemZ_s390x",
+};
+
+/** In hex: an optional `endbr`, a jump through memory, then a lazy stub's `push` or the linker's padding. */
+const X86_STUB = /^(f30f1ef[ab])?(f2)?ff(25|a3).{8}(68|90|6690|(66)?0f1f)/;
+
+/** How the PLT starts. */
+export const STUB_PATTERNS: Readonly<Partial<Record<ElfArchitecture, RegExp>>> = {
+  x86: X86_STUB,
+  x86_64: X86_STUB,
+};

@@ -1,8 +1,8 @@
 import { inflateSync } from "node:zlib";
 import { messageOf } from "../../support/errors.ts";
 import { MalformedError } from "../reader.ts";
-import type { ElfImage } from "./image.ts";
-import { expandZstd } from "./zstd.ts";
+import { expandZstd } from "../zstd.ts";
+import type { ElfFile } from "./elf-file.ts";
 
 const MAX_DECOMPRESSED_BYTES = 2 ** 30;
 /** Real debug sections shrink less than a hundredfold. Small ones may shrink by any amount. */
@@ -12,14 +12,14 @@ const SMALL_SECTION_BYTES = 2 ** 20;
 const Compression = { zlib: 1, zstd: 2 } as const;
 
 /** The bytes of `.debug_<name>`, decompressed; empty if the file has no such section. */
-export function debugSection(image: ElfImage, name: string): Uint8Array {
-  const section = image.section(`.debug_${name}`) ?? image.section(`.zdebug_${name}`);
+export function debugSection(file: ElfFile, name: string): Uint8Array {
+  const section = file.section(`.debug_${name}`) ?? file.section(`.zdebug_${name}`);
   if (!section) return new Uint8Array(0);
-  const reader = image.sectionReader(section);
+  const reader = file.sectionReader(section);
   const rest = () => reader.bytes.subarray(reader.position);
   if (section.isCompressed) {
     const method = reader.u32();
-    const size = reader.seek(image.pointerSize).word();
+    const size = reader.seek(file.pointerSize).word();
     reader.word();
     return expand(section.name, method, rest(), size);
   }

@@ -1,42 +1,13 @@
 // Symbol tables, and the versions of dynamic symbols.
-import type { Address } from "../../support/address.ts";
+
 import { MalformedError, type Reader } from "../reader.ts";
+import { StringTable } from "../string-table.ts";
+import type { ImageSymbol, SymbolVersion } from "../tables.ts";
 import { type DynamicSection, DynamicTag } from "./dynamic.ts";
+import type { ElfFile } from "./elf-file.ts";
 import { SectionType } from "./headers.ts";
-import type { ElfImage } from "./image.ts";
-import { StringTable } from "./string-table.ts";
 
-type SymbolType = "none" | "object" | "function" | "section" | "file" | "tls" | "ifunc" | "other";
-
-export interface SymbolVersion {
-  /** As in `GLIBC_2.14`. */
-  readonly name: string;
-  /** The library that must provide it; undefined for a version that this file defines. */
-  readonly library: string | undefined;
-  /** For a defined version, the ones that it inherits from. */
-  readonly parents: readonly string[];
-}
-
-export interface ElfSymbol {
-  /** Without any `@version`. */
-  readonly name: string;
-  /** For a `tls` symbol, its offset in the TLS segment. An ARM function's has its Thumb bit. */
-  readonly address: Address;
-  readonly size: number;
-  readonly type: SymbolType;
-  readonly binding: "local" | "global" | "weak" | "unique";
-  readonly visibility: "default" | "internal" | "hidden" | "protected";
-  /** False for an import. The target of a copy relocation counts as defined. */
-  readonly isDefined: boolean;
-  /** Whether `address` is a plain number, which the loader does not move. */
-  readonly isAbsolute: boolean;
-  /** Only dynamic symbols have one. */
-  readonly version: SymbolVersion | undefined;
-  /** `name@version` rather than `name@@version`: only old programs link to it. */
-  readonly isHiddenVersion: boolean;
-}
-
-const TYPES: Readonly<Record<number, SymbolType | undefined>> = {
+const TYPES: Readonly<Record<number, ImageSymbol["type"] | undefined>> = {
   0: "none",
   1: "object",
   2: "function",
@@ -46,12 +17,11 @@ const TYPES: Readonly<Record<number, SymbolType | undefined>> = {
   6: "tls",
   10: "ifunc",
 };
-const BINDINGS: Readonly<Record<number, ElfSymbol["binding"] | undefined>> = {
+const BINDINGS: Readonly<Record<number, ImageSymbol["binding"] | undefined>> = {
   0: "local",
   2: "weak",
   10: "unique",
 };
-const VISIBILITIES = ["default", "internal", "hidden", "protected"] as const;
 const ABSOLUTE_SECTION = 0xfff1;
 const HIDDEN_VERSION = 0x8000;
 /** Marks the version definition that only names the file. */
@@ -61,8 +31,8 @@ const MAX_VERSION_RECORDS = 1 << 17;
 /** Versions by the index that symbols use for them. */
 export type VersionTable = ReadonlyMap<number, SymbolVersion>;
 
-function symbolSize(image: ElfImage): number {
-  return image.pointerSize === 8 ? 24 : 16;
+function symbolSize(file: ElfFile): number {
+  return file.pointerSize === 8 ? 24 : 16;
 }
 
 function readSymbol(
@@ -70,13 +40,13 @@ function readSymbol(
   names: StringTable,
   versionEntry: number,
   versions?: VersionTable,
-): ElfSymbol {
+): ImageSymbol {
   const is64Bit = table.encoding.pointerSize === 8;
   const start = table.skip(is64Bit ? 24 : 16);
   const end = table.position;
   const name = names.at(table.seek(start).u32());
   const info = table.seek(start + (is64Bit ? 4 : 12)).u8();
-  const visibility = VISIBILITIES[table.u8() & 3];
+  table.skip(1);
   const sectionIndex = table.u16();
   const type = TYPES[info & 0xf] ?? "other";
   table.seek(start + (is64Bit ? 8 : 4));
@@ -90,7 +60,6 @@ function readSymbol(
     size,
     type,
     binding: BINDINGS[info >> 4] ?? "global",
-    visibility,
     isDefined: sectionIndex !== 0,
     isAbsolute: sectionIndex === ABSOLUTE_SECTION,
     version: versions?.get(versionEntry & ~HIDDEN_VERSION),
@@ -98,31 +67,31 @@ function readSymbol(
   };
 }
 
-export function readStaticSymbols(image: ElfImage): ElfSymbol[] {
-  const section = image.sections.find(({ type }) => type === SectionType.symbols);
+export function readStaticSymbols(file: ElfFile): ImageSymbol[] {
+  const section = file.sections.find(({ type }) => type === SectionType.symbols);
   if (!section) return [];
-  const strings = image.sections[section.link];
+  const strings = file.sections[section.link];
   if (!strings) throw new MalformedError("it has no string table");
-  const [table, names] = [image.sectionReader(section), new StringTable(image.sectionReader(strings))];
-  return Array.from({ length: Math.floor(table.length / symbolSize(image)) }, () =>
+  const [table, names] = [file.sectionReader(section), new StringTable(file.sectionReader(strings))];
+  return Array.from({ length: Math.floor(table.length / symbolSize(file)) }, () =>
     readSymbol(table, names, 0),
   );
 }
 
 /** `usedCount` gives how many symbols the relocations reach; it is asked only when no section gives the count. */
 export function readDynamicSymbols(
-  image: ElfImage,
+  file: ElfFile,
   dynamic: DynamicSection,
   versions: VersionTable,
   usedCount: () => number,
-): ElfSymbol[] {
+): ImageSymbol[] {
   const table = dynamic.table(DynamicTag.symbols);
   if (!table) return [];
-  const section = image.sections.find(({ type }) => type === SectionType.dynamicSymbols);
+  const section = file.sections.find(({ type }) => type === SectionType.dynamicSymbols);
   const count = section
-    ? Math.floor(section.size / symbolSize(image))
-    : Math.max(hashedCount(image, dynamic), usedCount());
-  if (count * symbolSize(image) > table.length) throw new MalformedError("it runs past its segment");
+    ? Math.floor(section.size / symbolSize(file))
+    : Math.max(hashedCount(file, dynamic), usedCount());
+  if (count * symbolSize(file) > table.length) throw new MalformedError("it runs past its segment");
   const entries = dynamic.table(DynamicTag.symbolVersions);
   return Array.from({ length: count }, () =>
     readSymbol(table, dynamic.strings, entries?.u16() ?? 0, versions),
@@ -130,13 +99,13 @@ export function readDynamicSymbols(
 }
 
 /** The dynamic section does not give the number of symbols, but its hash tables reach the last exported one. */
-function hashedCount(image: ElfImage, dynamic: DynamicSection): number {
+function hashedCount(file: ElfFile, dynamic: DynamicSection): number {
   const hash = dynamic.table(DynamicTag.hash);
-  if (hash) return image.architecture === "systemz" ? hash.seek(8).u64() : hash.seek(4).u32();
+  if (hash) return file.architecture === "systemz" ? hash.seek(8).u64() : hash.seek(4).u32();
   const gnuHash = dynamic.table(DynamicTag.gnuHash);
   if (!gnuHash) return 0;
   const [bucketCount, firstHashed, bloomWords] = [gnuHash.u32(), gnuHash.u32(), gnuHash.u32()];
-  gnuHash.skip(4 + bloomWords * image.pointerSize);
+  gnuHash.skip(4 + bloomWords * file.pointerSize);
   let last = 0;
   for (let bucket = 0; bucket < bucketCount; bucket++) last = Math.max(last, gnuHash.u32());
   if (last < firstHashed) return firstHashed;
@@ -167,7 +136,7 @@ export function readVersions(dynamic: DynamicSection): VersionTable {
       const library = nameAt(needed, file + 4);
       for (const at of chain(needed, file + needed.seek(file + 8).u32(), 12)) {
         const index = needed.seek(at + 6).u16() & ~HIDDEN_VERSION;
-        versions.set(index, { name: nameAt(needed, at + 8), library, parents: [] });
+        versions.set(index, { name: nameAt(needed, at + 8), library });
       }
     }
   const defined = dynamic.table(DynamicTag.definedVersions);
@@ -175,8 +144,7 @@ export function readVersions(dynamic: DynamicSection): VersionTable {
     for (const at of chain(defined, 0, 16)) {
       const [flags, index] = [defined.seek(at + 2).u16(), defined.u16()];
       const names = chain(defined, at + defined.seek(at + 12).u32(), 4).map((each) => nameAt(defined, each));
-      if (!(flags & BASE_VERSION))
-        versions.set(index, { name: names[0], library: undefined, parents: names.slice(1) });
+      if (!(flags & BASE_VERSION)) versions.set(index, { name: names[0], library: undefined });
     }
   return versions;
 }

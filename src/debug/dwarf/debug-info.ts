@@ -1,4 +1,4 @@
-import type { ElfImage } from "../../binary/elf/image.ts";
+import type { DebugFile, Image } from "../../binary/image.ts";
 import { mergeTypes } from "../types/merge.ts";
 import { settleTypes } from "../types/settle.ts";
 import { NO_DEFINITION, type Shape } from "../types/shape.ts";
@@ -17,19 +17,13 @@ export interface DebugInfo {
   readonly splitFiles: readonly string[];
 }
 
-interface DebugSources {
-  readonly binary: ElfImage;
-  /** The binary itself, or its separate debug file. */
-  readonly debugFile: ElfImage;
-  /** What dwz moved out of the debug file. */
-  readonly sharedFile: ElfImage | undefined;
-}
-
 /** Throws `MalformedError` if the debug info is damaged. */
 export function readDebugInfo(
-  { binary, debugFile, sharedFile }: DebugSources,
+  binary: Image,
+  debugFile: DebugFile,
   wantsDeclarationOf: (symbolName: string) => boolean,
 ): DebugInfo {
+  const sharedFile = debugFile.sharedFile();
   const main = new DwarfFile(debugFile, binary.encoding);
   const entries = new Entries(main, sharedFile && new DwarfFile(sharedFile, binary.encoding));
   const types = new TypeReader(entries);

@@ -1,4 +1,5 @@
-// Types, prototypes and variables from DWARF, into a model that already has the ELF file's symbols.
+// Types, prototypes and variables from DWARF, into a model that already has the binary's symbols.
+
 import {
   type Binary,
   GlobalVariable,
@@ -6,9 +7,8 @@ import {
   Function as ModelFunction,
 } from "../../../generated/typescript/model.ts";
 import { isClone } from "../../binary/demangle.ts";
-import type { ElfSymbol } from "../../binary/elf/elf-file.ts";
-import { codeAt } from "../../binary/elf/function-symbols.ts";
-import type { SymbolIndex } from "../../binary/elf/symbol-index.ts";
+import type { SymbolIndex } from "../../binary/symbol-index.ts";
+import type { ImageSymbol } from "../../binary/tables.ts";
 import type { Address } from "../../support/address.ts";
 import { frameLocation } from "../../support/frame-location.ts";
 import { ModelTypes } from "../types/model-types.ts";
@@ -58,7 +58,7 @@ function definitionsIn(
 /** Whether the code takes the arguments that the source gave it. Only its symbol tells a clone from a plain copy. */
 function keepsArguments(
   { isInstance, mayLackParameters }: DebugSymbol,
-  symbol: ElfSymbol | undefined,
+  symbol: ImageSymbol | undefined,
 ): boolean {
   if (!symbol) return !isInstance && !mayLackParameters;
   return !isClone(symbol.name) && !(mayLackParameters && symbol.binding === "local");
@@ -73,7 +73,7 @@ function importFunctions(
   const declarations = declarationsIn(symbols);
   const definitions = definitionsIn(
     symbols,
-    (_symbol, address) => codeAt(index.elf, address),
+    (_symbol, address) => index.image.codeAt(address),
     (address) => index.functions.get(address)?.[0].name,
   );
   function describe(
@@ -89,7 +89,7 @@ function importFunctions(
   for (const [entry, symbol] of definitions) {
     // clang describes a part that it moved out of line as a function of its own.
     if (index.coldParts.has(entry)) continue;
-    let fn = model.functionAt(index.elf.exactAddress(entry));
+    let fn = model.functionAt(index.image.exactAddress(entry));
     if (!fn) {
       fn = new ModelFunction({ entry: index.codeAddress(entry), origin: "Inferred" });
       model.functions.add(fn);
@@ -103,7 +103,7 @@ function importFunctions(
     describe(fn, symbol, fn.entry, keepsArguments(symbol, index.functions.get(entry)?.[0]));
     if (model.architecture === "x86_64") importLocals(fn, symbol, types);
     for (const start of symbol.otherParts) {
-      const part = model.functionAt(index.elf.exactAddress(start));
+      const part = model.functionAt(index.image.exactAddress(start));
       if (part?.origin === "Inferred" && !definitions.has(start)) model.functions.delete(part.entry);
     }
   }
@@ -137,16 +137,17 @@ function importVariables(
   symbols: readonly DebugSymbol[],
   types: ModelTypes,
 ): void {
-  const { elf } = index;
+  const { image } = index;
   const declarations = declarationsIn(symbols);
   const definitions = definitionsIn(
     symbols,
     ({ isThreadLocal }, value) => {
-      if (isThreadLocal && !(elf.tls && value >= 0 && value < elf.tls.memorySize)) return undefined;
-      const address = isThreadLocal ? (elf.tls?.address ?? 0) + value : value;
+      if (isThreadLocal && !(image.threadData && value >= 0 && value < image.threadData.memorySize))
+        return undefined;
+      const address = isThreadLocal ? (image.threadData?.address ?? 0) + value : value;
       const holder = index.variables.get(address)?.[0];
       const isTaken = holder !== undefined && (holder.type === "tls") !== isThreadLocal;
-      return !isTaken && (isThreadLocal || elf.segmentAt(address)) ? address : undefined;
+      return !isTaken && (isThreadLocal || image.segmentAt(address)) ? address : undefined;
     },
     (address) => index.variables.get(address)?.[0].name,
   );

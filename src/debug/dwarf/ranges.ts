@@ -1,6 +1,7 @@
 // Lists of address ranges: `.debug_ranges`, and the `.debug_rnglists` of DWARF 5.
-import type { AddressRange } from "../../binary/elf/image.ts";
+
 import { MalformedError } from "../../binary/reader.ts";
+import type { AddressRange } from "../../support/address.ts";
 import type { Unit } from "./units.ts";
 
 const RangeEntry = {

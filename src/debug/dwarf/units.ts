@@ -1,8 +1,7 @@
 // A file's DWARF sections, and the units in them.
-import type { ElfImage } from "../../binary/elf/image.ts";
-import { debugSection } from "../../binary/elf/section-content.ts";
-import { StringTable } from "../../binary/elf/string-table.ts";
+import type { DebugFile } from "../../binary/image.ts";
 import { type Encoding, MalformedError, Reader } from "../../binary/reader.ts";
+import { StringTable } from "../../binary/string-table.ts";
 import type { Address } from "../../support/address.ts";
 import { Abbreviations, type AbbreviationTable } from "./abbreviations.ts";
 import type { Language } from "./constants.ts";
@@ -16,7 +15,7 @@ export class DwarfFile {
 
   /** `encoding` is the binary's own, since a shared file has no segments to take an address bias from. */
   constructor(
-    private readonly image: ElfImage,
+    private readonly file: DebugFile,
     readonly encoding: Encoding,
   ) {
     this.strings = new StringTable(this.section("str"));
@@ -30,7 +29,7 @@ export class DwarfFile {
   section(name: string): Reader {
     let reader = this.readers.get(name);
     if (!reader) {
-      reader = new Reader(debugSection(this.image, name), this.encoding);
+      reader = new Reader(this.file.dwarfSection(name), this.encoding);
       this.readers.set(name, reader);
     }
     return reader;

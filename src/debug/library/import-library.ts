@@ -6,7 +6,7 @@ import type {
   Function as ModelFunction,
   TypeDefinition,
 } from "../../../generated/typescript/model.ts";
-import type { SymbolIndex } from "../../binary/elf/symbol-index.ts";
+import type { SymbolIndex } from "../../binary/symbol-index.ts";
 import { packagePath } from "../../support/package-path.ts";
 import { ModelTypes } from "../types/model-types.ts";
 import type { Shape, ShapeKind } from "../types/shape.ts";
@@ -32,7 +32,7 @@ export function importLibrary(model: Binary, index: SymbolIndex): void {
     setLibraryAttributes(entity, name);
   }
   model.hasLibraryAttributes = true;
-  const isFromRuntime = runtimeImports(index.elf);
+  const isFromRuntime = runtimeImports(index.image);
   const functions = model.importedDynamicFunctions.filter(isFromRuntime);
   for (const imported of functions) setAttributes(imported, imported.name);
   for (const [entry, name] of runtimeDefinitions(index)) {
@@ -59,7 +59,7 @@ export function importLibrary(model: Binary, index: SymbolIndex): void {
     Object.hasOwn(table.variables, name) ? types.variableType(table.variables[name], name) : undefined;
   for (const imported of model.importedVariables.filter(isFromRuntime))
     imported.type ??= variableType(imported.name);
-  for (const { kind, symbol, address } of index.elf.relocations) {
+  for (const { kind, symbol, address } of index.image.fixups) {
     const copy = kind === "copy" && model.globalVariables.get(index.dataAddress(address));
     if (copy && symbol && isFromRuntime({ name: symbol.name, symbolVersion: symbol.version?.name ?? "" }))
       copy.type ??= variableType(symbol.name);

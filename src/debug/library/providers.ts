@@ -1,7 +1,7 @@
 // Which symbols are the runtime's: the C library's, or the C++ runtime's. A name does not tell, since any
 // library may have an `err`, a `gamma` or an `index` of its own.
-import type { ElfFile } from "../../binary/elf/elf-file.ts";
-import type { SymbolIndex } from "../../binary/elf/symbol-index.ts";
+import type { Image } from "../../binary/image.ts";
+import type { SymbolIndex } from "../../binary/symbol-index.ts";
 import type { Address } from "../../support/address.ts";
 import { libraryAttributes } from "./attributes.ts";
 
@@ -29,7 +29,7 @@ export function isHook(name: string): boolean {
   return libraryAttributes(name)?.Attributes?.includes("CountsCalls") === true;
 }
 
-function needsOnlyRuntime({ neededLibraries }: ElfFile): boolean {
+function needsOnlyRuntime({ neededLibraries }: Image): boolean {
   return neededLibraries.every(
     (library) => RUNTIME_LIBRARY.test(library) || UNVERSIONED_C_LIBRARY.test(library),
   );
@@ -39,9 +39,9 @@ function needsOnlyRuntime({ neededLibraries }: ElfFile): boolean {
  * Tells whether an import is the runtime's. The linker gives a version to each symbol that it finds in glibc, so
  * one that has none was found in another library, if the binary needs any.
  */
-export function runtimeImports(elf: ElfFile): (symbol: Import) => boolean {
+export function runtimeImports(image: Image): (symbol: Import) => boolean {
   const trustsNames =
-    needsOnlyRuntime(elf) || elf.neededLibraries.some((library) => UNVERSIONED_C_LIBRARY.test(library));
+    needsOnlyRuntime(image) || image.neededLibraries.some((library) => UNVERSIONED_C_LIBRARY.test(library));
   return ({ name, symbolVersion }) =>
     symbolVersion === ""
       ? trustsNames || (name.startsWith("_") && !isHook(name)) || isReplaceable(name)
@@ -52,9 +52,9 @@ export function runtimeImports(elf: ElfFile): (symbol: Import) => boolean {
  * Tells whether an import may be another's although it seems the runtime's. A library's imports may come from
  * the program that loads it, and with musl nothing shows which library a symbol was found in.
  */
-export function doubtfulImports(elf: ElfFile): (symbol: Import) => boolean {
-  const isOpen = elf.interpreter === undefined || !needsOnlyRuntime(elf);
-  const isFromRuntime = runtimeImports(elf);
+export function doubtfulImports(image: Image): (symbol: Import) => boolean {
+  const isOpen = image.interpreter === undefined || !needsOnlyRuntime(image);
+  const isFromRuntime = runtimeImports(image);
   return (symbol) => {
     const { name, symbolVersion } = symbol;
     const isReserved =
@@ -71,7 +71,7 @@ export function runtimeDefinitions(index: SymbolIndex): [Address, string][] {
   const carriesLibrary = globals.some(([, name]) =>
     libraryAttributes(name)?.Attributes?.includes("RunsMain"),
   );
-  const isLibrary = index.elf.soname !== undefined;
+  const isLibrary = index.image.libraryName !== undefined;
   return globals.filter(
     ([, name]) => isReplaceable(name) || (carriesLibrary && (isLibrary || !UNRESERVED.test(name))),
   );

@@ -200,7 +200,7 @@ export class ModelEnvironment implements Environment {
       text !== undefined &&
       (variable === undefined || (variable.entity.origin === "Inferred" && variable.entity.name === ""))
     ) {
-      const bytes = program.elf.bytesAt(text.address, text.entity.size - 1);
+      const bytes = program.image.bytesAt(text.address, text.entity.size - 1);
       const literal = string(Buffer.from(bytes).toString("latin1"));
       const pointer = this.isInPlace
         ? builtin("text_at", literal.type, [integer(text.address, U64), literal])

@@ -2,7 +2,7 @@
  * Code moves a `bool`, a `char` or a `short` as 32 bits, so a machine signature cannot tell whether a user is
  * right to declare one. A function's IR can: it shows which bytes count, and which values were extended.
  */
-import type { ElfFile } from "../../binary/elf/elf-file.ts";
+import type { Image } from "../../binary/image.ts";
 import { type CType, isInteger } from "../../c/tree/types.ts";
 import { demandedBytes } from "../../ir/analysis/demanded-bytes.ts";
 import type { IRFunction } from "../../ir/function.ts";
@@ -25,7 +25,7 @@ export function findMisfit(
   fn: IRFunction,
   self: FunctionSymbol,
   calleeOf: (call: Value) => FunctionSymbol | undefined,
-  elf: ElfFile,
+  image: Image,
 ): Misfit | undefined {
   const demands = new Map<number, Uint16Array>();
   /** Whether bytes of `value` count that `type` lacks. Those that are masked, or returned to be ignored, do not. */
@@ -48,7 +48,7 @@ export function findMisfit(
   for (const { value, type, position } of squeezed(self, fn.parameters))
     if (
       usesMore(value, type) &&
-      !(isInteger(type) && value.type.bits <= EXTENDED_BITS && reliesOnExtension(elf))
+      !(isInteger(type) && value.type.bits <= EXTENDED_BITS && reliesOnExtension(image))
     )
       return tooNarrow(`parameter ${position + 1}`, self, type);
   let misfit: Misfit | undefined;
@@ -59,7 +59,7 @@ export function findMisfit(
       const { result } = callee.binding.type;
       if (result.size > 0 && usesMore(call, result)) return tooNarrow("its result", callee, result);
       for (const { value, type, position } of squeezed(callee, call.operands.slice(1))) {
-        if (!isInteger(type) || isExtended(value, 8 * type.size, reliesOnExtension(elf))) continue;
+        if (!isInteger(type) || isExtended(value, 8 * type.size, reliesOnExtension(image))) continue;
         if (value.op === Op.Const) return tooNarrow(`parameter ${position + 1}`, callee, type);
         misfit = { contradiction: undefined };
       }
@@ -78,10 +78,8 @@ function squeezed({ binding, trust }: FunctionSymbol, values: readonly Value[]) 
 }
 
 /** clang's code takes a small argument to be extended already. gcc's extends it again. */
-function reliesOnExtension(elf: ElfFile): boolean {
-  const comment = elf.section(".comment");
-  const text = comment && elf.bytes.subarray(comment.offset, comment.offset + comment.size);
-  return text !== undefined && /clang|rustc/.test(Buffer.from(text).toString("latin1"));
+function reliesOnExtension(image: Image): boolean {
+  return image.isBuiltBy("llvm");
 }
 
 /** Whether the low 32 bits of a value only extend its low `bits`. */

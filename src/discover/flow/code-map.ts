@@ -1,7 +1,9 @@
 // What is known about a binary's code as a whole: where it lies, and what starts where.
-import type { AddressRange, ElfFile, UnwindFrame } from "../../binary/elf/elf-file.ts";
+
+import type { Image } from "../../binary/image.ts";
+import type { Fixup, UnwindFrame } from "../../binary/tables.ts";
 import type { ReferenceSink, Target } from "../../machine/target.ts";
-import type { Address } from "../../support/address.ts";
+import type { Address, AddressRange } from "../../support/address.ts";
 import { requireHeap } from "../../support/heap.ts";
 import { lastIndexAtMost } from "../../support/search.ts";
 import { forEachPointer } from "../data-pointers.ts";
@@ -17,8 +19,6 @@ export interface Extent extends AddressRange {
   isPart: boolean;
   readonly frame: UnwindFrame | undefined;
 }
-
-const STUB_SECTION = /^\.i?plt(\.|$)/;
 
 const MAX_RESOLVER_BYTES = 1024;
 
@@ -47,36 +47,36 @@ export class CodeMap {
   private sortedEntries: Float64Array = new Float64Array(0);
 
   constructor(
-    readonly elf: ElfFile,
+    readonly image: Image,
     readonly target: Target,
   ) {
-    const sections = elf.sections.filter((each) => each.isExecutable && each.isAllocated && each.size > 0);
+    const sections = image.sections.filter(
+      ({ role, size }) => (role === "code" || role === "stubs") && size > 0,
+    );
     const rangeOf = (address: Address, size: number) => ({
       start: address,
-      end: address + (elf.segmentAt(address)?.isExecutable ? elf.bytesAt(address, size).length : 0),
+      end: address + (image.segmentAt(address)?.isExecutable ? image.bytesAt(address, size).length : 0),
     });
     this.stubSections = sections
-      .filter(({ name }) => STUB_SECTION.test(name))
+      .filter(({ role }) => role === "stubs")
       .map(({ address, size }) => rangeOf(address, size));
     this.regions = (
       sections.length > 0
-        ? sections
-            .filter(({ name }) => !STUB_SECTION.test(name))
-            .map(({ address, size }) => rangeOf(address, size))
-        : elf.segments
+        ? sections.filter(({ role }) => role === "code").map(({ address, size }) => rangeOf(address, size))
+        : image.segments
             .filter((each) => each.isExecutable)
             .map(({ address, fileSize }) => rangeOf(address, fileSize))
     ).sort((left, right) => left.start - right.start);
     const codeBytes = this.regions.reduce((bytes, { start, end }) => bytes + end - start, 0);
     // Without sections, the executable segments may be mostly data.
-    if (sections.length > 0) requireHeap(elf.path, codeBytes * HEAP_BYTES_PER_CODE_BYTE);
+    if (sections.length > 0) requireHeap(image.path, codeBytes * HEAP_BYTES_PER_CODE_BYTE);
     this.budget = new Budget(codeBytes);
-    this.extents = extentsOf(elf).filter(({ start }) => this.isCode(start));
+    this.extents = extentsOf(image).filter(({ start }) => this.isCode(start));
     this.extentStarts = this.extents.map(({ start }) => start);
     const pointees = new Set<Address>();
-    for (const { kind, addend } of elf.relocations)
-      if (kind === "irelative" && this.isCode(addend)) pointees.add(addend);
-    forEachPointer(elf, (pointer) => (this.isCode(pointer) ? pointees : this.dataPointees).add(pointer));
+    for (const resolver of image.fixups.map(resolverOf))
+      if (resolver !== undefined && this.isCode(resolver)) pointees.add(resolver);
+    forEachPointer(image, (pointer) => (this.isCode(pointer) ? pointees : this.dataPointees).add(pointer));
     this.pointees = Float64Array.from(pointees).sort();
   }
 
@@ -149,22 +149,10 @@ export class CodeMap {
 
   /** What a call through the pointer at `slot` reaches, if the loader fixes that for good. */
   calleeThrough(slot: Address, mayAdd = true): Routine | undefined {
-    const relocation = this.elf.relocationAt(slot);
-    if (relocation === undefined) return undefined;
-    const { kind, symbol } = relocation;
-    if (kind !== "got" && kind !== "plt" && !this.isReadOnly(slot)) return undefined;
-    if (symbol !== undefined && !symbol.isDefined) return this.importNamed(symbol.name);
-    const pointer = this.elf.pointerAt(slot);
+    const pointer = this.image.constantPointerAt(slot);
     if (pointer === undefined) return undefined;
-    return mayAdd ? this.add(pointer) : this.routineAt(pointer);
-  }
-
-  isReadOnly(address: Address): boolean {
-    const segment = this.elf.segmentAt(address);
-    if (segment === undefined) return false;
-    if (!segment.isWritable) return true;
-    const { relro } = this.elf;
-    return relro !== undefined && address >= relro.start && address < relro.end;
+    if (pointer.importName !== undefined) return this.importNamed(pointer.importName);
+    return mayAdd ? this.add(pointer.address) : this.routineAt(pointer.address);
   }
 
   /** Gives each stub of the PLT to the function that it jumps to. */
@@ -179,7 +167,7 @@ export class CodeMap {
 
   /** In a file without a PLT section, what the code at an address calls, if that code looks like a stub. */
   unmarkedStubAt(address: Address): Routine | undefined {
-    if (this.elf.sections.length > 0) return undefined;
+    if (this.image.sections.length > 0) return undefined;
     return this.stubs.get(address) ?? this.addStub(address, true);
   }
 
@@ -235,19 +223,12 @@ export class CodeMap {
    * so calls are given to the first, which by custom is the one for any processor.
    */
   private implementationAt(slot: Address): Routine | undefined {
-    const { kind, symbol, addend } = this.elf.relocationAt(slot) ?? {};
-    const resolver =
-      kind === "irelative"
-        ? addend
-        : symbol?.type === "ifunc" && symbol.isDefined
-          ? symbol.address
-          : undefined;
+    const resolver = resolverOf(this.image.fixupAt(slot));
     if (resolver === undefined) return undefined;
     let first = Number.POSITIVE_INFINITY;
     const sink: ReferenceSink = {
       refer: (_, address, size) => {
-        const candidate =
-          size === 0 ? address : this.elf.relocationAt(address) && this.elf.pointerAt(address);
+        const candidate = size === 0 ? address : this.image.fixupAt(address) && this.image.pointerAt(address);
         if (candidate !== undefined && this.isCode(candidate)) first = Math.min(first, candidate);
       },
     };
@@ -263,16 +244,22 @@ export class CodeMap {
   }
 }
 
-function extentsOf(elf: ElfFile): Extent[] {
-  const extents: Extent[] = elf.frames.map((frame) => ({
+function resolverOf(fixup: Fixup | undefined): Address | undefined {
+  return fixup?.kind === "chosen" && fixup.target?.importName === undefined
+    ? fixup.target?.address
+    : undefined;
+}
+
+function extentsOf(image: Image): Extent[] {
+  const extents: Extent[] = image.frames.map((frame) => ({
     start: frame.start,
     end: frame.end,
     isPart: frame.startsMidFrame,
     frame,
   }));
   const seen = new Set<Address>();
-  for (const { type, isDefined, address, size } of [...elf.symbols, ...elf.dynamicSymbols]) {
-    if (type !== "function" || !isDefined || size === 0 || seen.has(address) || elf.frameAt(address))
+  for (const { type, isDefined, address, size } of [...image.symbols, ...image.dynamicSymbols]) {
+    if (type !== "function" || !isDefined || size === 0 || seen.has(address) || image.frameAt(address))
       continue;
     seen.add(address);
     extents.push({ start: address, end: address + size, isPart: false, frame: undefined });

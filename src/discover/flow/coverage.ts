@@ -1,5 +1,4 @@
-import type { AddressRange } from "../../binary/elf/elf-file.ts";
-import type { Address } from "../../support/address.ts";
+import type { Address, AddressRange } from "../../support/address.ts";
 import type { Body } from "./routine.ts";
 
 const PAGE_BITS = 12;

@@ -36,7 +36,7 @@ export class DispatchResolver {
     if (found.length === 0) return undefined;
     const [{ shape, targets }] = found;
     if (shape.base === undefined && shape.checkedCount === undefined) this.throughOpenTables.add(address);
-    if (ways.length === 1 && this.code.isReadOnly(shape.table))
+    if (ways.length === 1 && this.code.image.isReadOnly(shape.table, 1))
       return {
         address,
         targets,

@@ -21,7 +21,7 @@ export class GapSearch {
   run(taken: Float64Array, boldness: Boldness): void {
     const { code } = this;
     // Without section headers, executable memory may well hold data.
-    if (boldness !== "taken" && code.elf.sections.length === 0) return;
+    if (boldness !== "taken" && code.image.sections.length === 0) return;
     for (const region of code.regions) {
       const coverage = new Coverage(region);
       for (const { start, end } of code.extents) coverage.mark(start, end);
@@ -74,7 +74,7 @@ export class GapSearch {
     const callsNowhere = code.untraced.slice(known).some((callee) => code.extentAt(callee.entry));
     const onlyTraps = body.starts.length === 1 && body.calls.length === 0 && body.returnBlocks.length === 0;
     const isBad = body.isImplausible || callsNowhere || onlyTraps || body.starts.some(intrudes);
-    const isVouchedFor = isTaken && (code.elf.isPositionIndependent || this.followsBreak(coverage, entry));
+    const isVouchedFor = isTaken && (code.image.isPositionIndependent || this.followsBreak(coverage, entry));
     if (isBad || (isTaken ? !isVouchedFor : this.rejoins(coverage, entry, body))) {
       for (const callee of code.untraced.splice(known)) code.routines.delete(callee.entry);
       if (isBad || !isTaken) this.rejected.add(entry);

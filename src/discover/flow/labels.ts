@@ -1,7 +1,7 @@
 // The places in a function that an indirect jump could go to.
-import type { AddressRange } from "../../binary/elf/elf-file.ts";
+
 import type { MachineInstruction } from "../../machine/target.ts";
-import type { Address } from "../../support/address.ts";
+import type { Address, AddressRange } from "../../support/address.ts";
 import { lastIndexAtMost } from "../../support/search.ts";
 import type { CodeMap } from "./code-map.ts";
 import type { Tracer } from "./tracer.ts";

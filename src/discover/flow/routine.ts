@@ -1,7 +1,6 @@
 import type { FormatStyle } from "../../../generated/typescript/model.ts";
 import { RegisterSet } from "../../abi/register-set.ts";
-import type { AddressRange } from "../../binary/elf/elf-file.ts";
-import type { Address } from "../../support/address.ts";
+import type { Address, AddressRange } from "../../support/address.ts";
 import { lastIndexAtMost } from "../../support/search.ts";
 
 /** Something that can be called: a function of the binary, or an import. */

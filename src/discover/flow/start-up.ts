@@ -1,12 +1,13 @@
 // The functions that every C program starts and ends with.
+import type { Root } from "../../binary/tables.ts";
 import type { Address } from "../../support/address.ts";
 import type { CodeMap } from "./code-map.ts";
 import { Tracer } from "./tracer.ts";
 
 /** Adds `main`, which the code at the entry point hands to the C library as its first argument. */
 export function findMain(code: CodeMap): void {
-  const { elf, target } = code;
-  const start = elf.entry === undefined ? undefined : code.routines.get(elf.entry);
+  const { image, target } = code;
+  const start = image.entry === undefined ? undefined : code.routines.get(image.entry);
   if (start === undefined) return;
   const tracer = new Tracer(code, start);
   const last = tracer.run().calls.at(-1);
@@ -19,16 +20,8 @@ export function findMain(code: CodeMap): void {
 }
 
 export function markLoaderFunctions(code: CodeMap): void {
-  const { elf } = code;
-  for (const entry of [
-    elf.entry,
-    elf.init,
-    elf.fini,
-    ...elf.preinitArray,
-    ...elf.initArray,
-    ...elf.finiArray,
-  ]) {
-    const routine = entry === undefined ? undefined : code.routines.get(entry);
+  for (const { address } of code.image.roots) {
+    const routine = code.routines.get(address);
     if (routine === undefined || routine.escapes) continue;
     routine.escapes = true;
     routine.role = "loader";
@@ -36,22 +29,26 @@ export function markLoaderFunctions(code: CodeMap): void {
 }
 
 /** The conventional names of those that are recognised, by entry. */
-export function startUpNames(code: CodeMap): Map<Address | undefined, string> {
-  const { elf, entries, routines } = code;
-  const names = new Map([
-    [elf.init, "_init"],
-    [elf.fini, "_fini"],
-    [elf.entry, "_start"],
-  ]);
+export function startUpNames(code: CodeMap): Map<Address, string> {
+  const { image, entries, routines } = code;
+  const names = new Map<Address, string>();
+  for (const { address, name } of image.roots)
+    if (name !== undefined && !names.has(address)) names.set(address, name);
+  const listed = (kind: Root["kind"]) =>
+    image.roots.flatMap((root) => (root.kind === kind && root.name === undefined ? root.address : []));
   for (const { entry, role } of routines.values()) if (role === "main") names.set(entry, "main");
   // gcc's crtbegin.o holds four functions in a row: two helpers, a destructor and a constructor.
   const calls = (caller: Address, callee: Address) =>
     routines.get(caller)?.body?.calls.some((call) => call.callee?.entry === callee);
-  for (const last of elf.initArray.slice(0, MAX_EARLIER_CONSTRUCTORS)) {
+  for (const last of listed("constructor").slice(0, MAX_EARLIER_CONSTRUCTORS)) {
     const index = entries.indexOf(last);
     if (index < 3 || routines.get(last)?.body?.starts.length !== 1) continue;
     const [deregister, register, destructor] = entries.subarray(index - 3, index);
-    if (!calls(last, register) || !calls(destructor, deregister) || !elf.finiArray.includes(destructor))
+    if (
+      !calls(last, register) ||
+      !calls(destructor, deregister) ||
+      !listed("destructor").includes(destructor)
+    )
       continue;
     names.set(deregister, "deregister_tm_clones").set(register, "register_tm_clones");
     names.set(destructor, "__do_global_dtors_aux").set(last, "frame_dummy");

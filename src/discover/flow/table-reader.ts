@@ -38,7 +38,7 @@ export class TableReader {
   private holdsLabels(targets: readonly Address[], jump: Address, isChecked: boolean): boolean {
     const labels = targets.filter((target) => this.labels.isLabel(target, jump));
     if (this.code.extentAt(jump) !== undefined) return labels.length > 0;
-    const isSwitch = isChecked && !this.code.elf.isPositionIndependent && labels.length === targets.length;
+    const isSwitch = isChecked && !this.code.image.isPositionIndependent && labels.length === targets.length;
     return isSwitch || labels.some((label) => this.labels.leadsBack(label));
   }
 
@@ -97,11 +97,11 @@ export class TableReader {
   }
 
   private entry({ table, entrySize, isSigned, base }: TableShape, index: number): Address | undefined {
-    const { elf } = this.code;
+    const { image } = this.code;
     const address = table + index * entrySize;
     if (!this.code.budget.spend()) return undefined;
-    if (base === undefined) return entrySize === elf.pointerSize ? elf.pointerAt(address) : undefined;
-    const reader = elf.readerAt(address, entrySize);
+    if (base === undefined) return entrySize === image.pointerSize ? image.pointerAt(address) : undefined;
+    const reader = image.readerAt(address, entrySize);
     if (reader.length < entrySize) return undefined;
     return base + (isSigned || entrySize === 8 ? reader.signed(entrySize) : reader.unsigned(entrySize));
   }

@@ -1,7 +1,7 @@
 // The instructions of a function while it is being traced, and their division into blocks at the end.
-import type { AddressRange } from "../../binary/elf/elf-file.ts";
+
 import type { FlowView, MachineInstruction } from "../../machine/target.ts";
-import type { Address } from "../../support/address.ts";
+import type { Address, AddressRange } from "../../support/address.ts";
 import type { Budget } from "./budget.ts";
 import type { Body } from "./routine.ts";
 

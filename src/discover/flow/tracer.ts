@@ -236,7 +236,7 @@ export class Tracer implements ReferenceSink {
     this.extents.push(extent);
     const isOurs = extent.isPart || this.extents.length === 1;
     if (isOurs && extent.frame?.lsda !== undefined)
-      for (const { start, end, landingPad } of this.code.elf.callSites(extent.frame))
+      for (const { start, end, landingPad } of this.code.image.callSites(extent.frame))
         if (landingPad !== undefined && this.code.isCode(landingPad))
           this.body.guardedRanges.push({ start, end, handler: landingPad });
     return extent;

@@ -41,7 +41,7 @@ export class CodeReader implements ReferenceSink {
   private line: Line | undefined = undefined;
 
   constructor(private readonly program: Program) {
-    this.target = program.platform.architecture.newTarget(program.elf);
+    this.target = program.platform.architecture.newTarget(program.image);
   }
 
   /** The function's instructions, in address order. */

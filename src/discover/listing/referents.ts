@@ -33,25 +33,25 @@ export function referentAt(program: Program, address: Address): Referent | undef
   const variable = program.variableContaining(address);
   if (variable !== undefined)
     return { address, entity: variable.entity, offset: address - variable.address, text: undefined };
-  if (program.elf.segmentAt(address) === undefined) return undefined;
-  const text = program.stringContaining(address) && textAt(program.elf, address);
+  if (program.image.segmentAt(address) === undefined) return undefined;
+  const text = program.stringContaining(address) && textAt(program.image, address);
   return { address, entity: undefined, offset: 0, text };
 }
 
 /** What a slot of the GOT points to: to load the slot is to take that address. */
 export function referentThrough(program: Program, slot: Address): Referent | undefined {
-  const { elf } = program;
-  const kind = elf.relocationAt(slot)?.kind;
+  const { image } = program;
+  const fixup = image.fixupAt(slot);
   const isInTable =
-    kind === "got" || kind === "plt" || (kind === "relative" && elf.sectionAt(slot)?.name === ".got");
+    fixup?.slotFor !== undefined || (fixup?.kind === "pointer" && image.sectionAt(slot)?.role === "links");
   return isInTable ? pointeeAt(program, slot) : undefined;
 }
 
 function pointeeAt(program: Program, place: Address): Referent | undefined {
-  const { model, elf } = program;
-  const pointer = program.relocatedPointerAt(place);
+  const { model, image } = program;
+  const pointer = program.image.relocatedPointerAt(place);
   if (pointer?.importName === undefined) {
-    const address = pointer?.address ?? elf.pointerAt(place);
+    const address = pointer?.address ?? image.pointerAt(place);
     return address === undefined ? undefined : referentAt(program, address);
   }
   const entity =
@@ -62,7 +62,7 @@ function pointeeAt(program: Program, place: Address): Referent | undefined {
 /** The pointers that the binary's data starts with, the GOT aside. */
 export function pointersOf(program: Program): { place: Address; referent: Referent }[] {
   const places = new Set<Address>();
-  forEachPointer(program.elf, (_, place) => places.add(place));
+  forEachPointer(program.image, (_, place) => places.add(place));
   for (const { relocations } of [
     ...program.model.importedDynamicFunctions,
     ...program.model.importedVariables,

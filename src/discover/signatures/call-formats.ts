@@ -86,7 +86,7 @@ function textsOf(
   for (const source of graph.sources(value) ?? [value]) {
     const text =
       graph.kinds[source] === Kind.constant
-        ? formatTextAt(program.code.elf, graph.firsts[source], style)
+        ? formatTextAt(program.code.image, graph.firsts[source], style)
         : undefined;
     const found =
       text !== undefined ? [text] : mayBeTranslated ? translatedTexts(program, source, style) : undefined;

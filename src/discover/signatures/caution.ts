@@ -35,7 +35,7 @@ class Caution {
     this.passed = passedByPointer(program);
     // Every program has weak imports for profilers and the like, which its start-up code calls.
     const weak = new Set(
-      program.code.elf.dynamicSymbols.flatMap(({ name, binding }) => (binding === "weak" ? name : [])),
+      program.code.image.dynamicSymbols.flatMap(({ name, binding }) => (binding === "weak" ? name : [])),
     );
     const isStranger = (contract: Contract) => {
       const name = contract.routine?.importName;

@@ -185,7 +185,7 @@ function followReads(program: CallGraph, _: Origins, demand: Demand): void {
   const { code } = program;
   for (const contract of program.contracts) {
     // What the kernel leaves on the stack for the entry point are no arguments.
-    if (contract.routine?.entry === code.elf.entry && code.elf.entry !== undefined) continue;
+    if (contract.routine?.entry === code.image.entry && code.image.entry !== undefined) continue;
     if (contract.code !== undefined) addOwnStackArguments(program, demand, contract, contract.code.frame);
     else if (contract.declared !== undefined) addDeclared(demand, contract, contract.declared);
   }

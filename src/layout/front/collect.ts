@@ -207,8 +207,8 @@ class Collector {
   private addRelocations(): void {
     const { program, graph } = this;
     const start = imageStart(program);
-    for (const { address, kind } of program.elf.relocations) {
-      const pointer = kind === "got" || kind === "plt" ? undefined : program.relocatedPointerAt(address);
+    for (const { address, slotFor } of program.image.fixups) {
+      const pointer = slotFor ? undefined : program.image.relocatedPointerAt(address);
       if (pointer === undefined || address - start >= MAX_OFFSET) continue;
       const part = new Part(address - start, WORD, 0, Trait.Pointer | Trait.Firm, 0);
       part.addValue(graph.addNode(Trait.Pointer));
@@ -275,8 +275,8 @@ class Collector {
       addBoundary(first);
       if (size > 0n) addBoundary(first + Number(size));
     }
-    for (const { address, size } of this.program.elf.sections) if (address > 0) addBoundary(address + size);
-    for (const { address, memorySize } of this.program.elf.segments) addBoundary(address + memorySize);
+    for (const { address, size } of this.program.image.sections) addBoundary(address + size);
+    for (const { address, memorySize } of this.program.image.segments) addBoundary(address + memorySize);
     for (const { address } of model.strings) addBoundary(fromMetaAddress(address));
   }
 }

@@ -19,7 +19,7 @@ export function readFormat(program: Program, call: Value, uses: Uses): Value[] {
   const style = stated === "Invalid" ? "Printf" : stated;
   const text =
     format?.op === Op.Global || format?.op === Op.Const
-      ? formatTextAt(program.elf, format.imm, style)
+      ? formatTextAt(program.image, format.imm, style)
       : undefined;
   if (text === undefined || isOther) return [];
   const conversions = conversionsOf(text, style) ?? [];

@@ -5,6 +5,6 @@ import type { Address } from "../../support/address.ts";
 export const MAX_OFFSET = 2 ** 30;
 
 /** The address from which summaries count. */
-export function imageStart({ elf }: Program): Address {
-  return elf.segments[0].address;
+export function imageStart({ image }: Program): Address {
+  return image.segments[0].address;
 }

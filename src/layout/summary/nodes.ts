@@ -100,9 +100,10 @@ export class Nodes {
 
   /** Code that is not position-independent names its addresses by plain constants. */
   private isInImage({ op, imm }: Value): boolean {
-    const { elf } = this.program;
+    const { image } = this.program;
     return (
-      op === Op.Global || (op === Op.Const && !elf.isPositionIndependent && elf.segmentAt(imm) !== undefined)
+      op === Op.Global ||
+      (op === Op.Const && !image.isPositionIndependent && image.segmentAt(imm) !== undefined)
     );
   }
 

@@ -1,5 +1,6 @@
 // The addresses that code spells out: of its own data and functions, of imports through the GOT, and of
 // thread-local data in each of the ABI's access models.
+import type { FixupKind } from "../../binary/tables.ts";
 import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { I64, type IRType } from "../../ir/types.ts";
@@ -20,8 +21,10 @@ export class Addresses {
     private readonly program: Program,
     private readonly builder: Builder,
   ) {
-    const { elf } = program;
-    this.lowestAbsolute = elf.isPositionIndependent ? NOWHERE : Math.max(elf.segments[0].address, 0x10000);
+    const { image } = program;
+    this.lowestAbsolute = image.isPositionIndependent
+      ? NOWHERE
+      : Math.max(image.segments[0].address, 0x10000);
   }
 
   /** An address in the binary. That of a PLT stub stands for what the stub leads to. */
@@ -39,7 +42,7 @@ export class Addresses {
   isAbsolute(number: number): boolean {
     if (number < this.lowestAbsolute || number % ROUND === 0) return false;
     const { program } = this;
-    const segment = program.elf.segmentAt(number) ?? program.elf.segmentAt(number - 1);
+    const segment = program.image.segmentAt(number) ?? program.image.segmentAt(number - 1);
     if (segment === undefined) return false;
     return program.calleeAt(number) !== undefined || program.functionContaining(number) === undefined;
   }
@@ -58,8 +61,8 @@ export class Addresses {
   /** What a load from the GOT, or from another pointer that only the loader writes, gives. */
   constantPointerAt(slot: Address): Value | undefined {
     const { fn } = this.builder;
-    const pointer = this.program.constantPointerAt(slot);
-    if (pointer === undefined) return this.threadOffsetAt(slot, "tls-thread-offset");
+    const pointer = this.program.image.constantPointerAt(slot);
+    if (pointer === undefined) return this.threadOffsetAt(slot, "thread-distance");
     if (pointer.importName === undefined) return fn.global(pointer.address);
     return fn.importAddress(pointer.importName, pointer.offset);
   }
@@ -82,7 +85,7 @@ export class Addresses {
    * from the GOT and is only added back, so the pointer may as well be zero.
    */
   threadPointer(): Value {
-    const { tls } = this.program.elf;
+    const tls = this.program.image.threadData;
     const { fn } = this.builder;
     if (tls === undefined) return fn.constant(I64, 0);
     const alignment = Math.max(1, tls.alignment);
@@ -91,26 +94,26 @@ export class Addresses {
 
   /** What `__tls_get_addr` returns for the pair of GOT slots at `slot`. */
   threadLocalOfModule(slot: Address): Value | undefined {
-    const { elf } = this.program;
-    if (elf.relocationAt(slot)?.kind !== "tls-module") return undefined;
+    const { image } = this.program;
+    if (image.fixupAt(slot)?.kind !== "thread-module") return undefined;
     const offsetSlot = slot + 8;
-    const own = (elf.tls?.address ?? 0) + (elf.pointerAt(offsetSlot) ?? 0);
-    return this.threadLocalAt(offsetSlot, "tls-offset") ?? this.builder.fn.threadLocal(own);
+    const own = (image.threadData?.address ?? 0) + (image.pointerAt(offsetSlot) ?? 0);
+    return this.threadLocalAt(offsetSlot, "thread-offset") ?? this.builder.fn.threadLocal(own);
   }
 
   /** The distance from the thread pointer that a GOT slot, or the call through a descriptor, gives. */
-  threadOffsetAt(slot: Address, kind: "tls-thread-offset" | "tls-descriptor"): Value | undefined {
+  threadOffsetAt(slot: Address, kind: "thread-distance" | "thread-descriptor"): Value | undefined {
     const address = this.threadLocalAt(slot, kind);
     return address && this.builder.binary(Op.Sub, address, this.threadPointer());
   }
 
-  private threadLocalAt(slot: Address, kind: string): Value | undefined {
-    const { elf } = this.program;
-    const relocation = elf.relocationAt(slot);
-    if (relocation?.kind !== kind) return undefined;
-    const { symbol, addend } = relocation;
+  private threadLocalAt(slot: Address, kind: FixupKind): Value | undefined {
+    const fixup = this.program.image.fixupAt(slot);
+    if (fixup?.kind !== kind || fixup.target === undefined) return undefined;
+    const { target } = fixup;
     const { fn } = this.builder;
-    if (symbol !== undefined && !symbol.isDefined) return fn.threadLocal(addend, symbol.name);
-    return fn.threadLocal((elf.tls?.address ?? 0) + (symbol?.address ?? 0) + addend);
+    return target.importName === undefined
+      ? fn.threadLocal(target.address)
+      : fn.threadLocal(target.offset, target.importName);
   }
 }

@@ -158,7 +158,7 @@ export class Calls {
       return this.call(machine.fn.global(instruction.destination), facts, isTail);
     const slot = operand.kind === "memory" ? machine.address(operand) : undefined;
     const offset =
-      slot?.op === Op.Global ? machine.addresses.threadOffsetAt(slot.imm, "tls-descriptor") : undefined;
+      slot?.op === Op.Global ? machine.addresses.threadOffsetAt(slot.imm, "thread-descriptor") : undefined;
     if (offset === undefined) return this.call(machine.read(operand, I64), facts, isTail);
     machine.set(RAX, offset);
     return 0;

@@ -1,6 +1,6 @@
 import { CodeModelDecoder } from "../../arch/x86/flow/code-models.ts";
-import { CodeLinks } from "../../binary/elf/code-links.ts";
-import type { ElfFile } from "../../binary/elf/elf-file.ts";
+import { CodeLinks } from "../../binary/code-links.ts";
+import type { Image } from "../../binary/image.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { formatAddress } from "../../support/address.ts";
 import { type Known, MAX_RESOLUTIONS } from "../address-flow.ts";
@@ -16,10 +16,10 @@ import { Translation } from "./translation.ts";
 /** Each attempt finds the allocas of one more level of loops. */
 const MAX_ATTEMPTS = 8;
 
-export function decoderFor(elf: ElfFile): CodeModelDecoder {
-  const executable = elf.segments.filter((segment) => segment.isExecutable);
-  const regions = executable.map(({ address }) => ({ address, bytes: elf.bytesAt(address) }));
-  return new CodeModelDecoder(regions, new CodeLinks(elf));
+export function decoderFor(image: Image): CodeModelDecoder {
+  const executable = image.segments.filter((segment) => segment.isExecutable);
+  const regions = executable.map(({ address }) => ({ address, bytes: image.bytesAt(address) }));
+  return new CodeModelDecoder(regions, new CodeLinks(image));
 }
 
 export class X86Lifter implements Lifter {
@@ -27,7 +27,7 @@ export class X86Lifter implements Lifter {
   private readonly signatures: Signatures;
 
   constructor(private readonly program: Program) {
-    this.decoder = decoderFor(program.elf);
+    this.decoder = decoderFor(program.image);
     this.signatures = new Signatures(program.isCautious);
   }
 

@@ -30,7 +30,7 @@ function isSourceLoad(machine: Machine, load: Value): boolean {
   // gcc loads through a null pointer on the way to a trap.
   if (address.op === Op.Const && load.block?.terminator.op === Op.Trap) return false;
   const base = baseOf(address);
-  if (base.op === Op.Global && machine.program.isReadOnly(base.imm, 1)) return false;
+  if (base.op === Op.Global && machine.program.image.isReadOnly(base.imm, 1)) return false;
   // The lanes of a vector are separate loads in the IR only.
   const operand = machine.code.instructionAt(load.address)?.operands.find(({ kind }) => kind === "memory");
   if (operand?.size !== load.type.size) return false;

@@ -97,7 +97,7 @@ export class Translation {
     fn.isUnoptimised = seemsUnoptimised(machine);
     sweep(fn, (load, isRead) => isDiscarded(machine, load, isRead));
     dropUnusedTakes(fn, this.calls.takes);
-    if (!isVariadic && fn.address !== this.program.elf.entry)
+    if (!isVariadic && fn.address !== this.program.image.entry)
       unsetStackFrom(builder, FIRST_ARGUMENT + stackBytes);
     settleUnsetReads(builder, this.program.splitFrom(fn.address) !== undefined, (call) =>
       this.calls.libraryArguments(call),

@@ -28,7 +28,7 @@ export function builtinSteps(
 ): BuiltinStep[] {
   const { platform } = session.binary();
   return [
-    ...importSteps(platform.image, { ...source, warn }),
+    ...importSteps(platform, { ...source, warn }),
     ...discoverySteps(platform, { ...watch, warn }),
     ...layoutStepsOf(session, warn),
   ];

@@ -6,7 +6,7 @@ import type { Producer } from "./producer.ts";
 
 export const produceRecompilable: Producer = (request) => {
   const program = request.program();
-  requireRecompilable(program.elf);
+  requireRecompilable(program.platform);
   const entries = request.functions.map(({ entry }) => fromMetaAddress(entry));
   const { optimisation } = request.options;
   const bodies = cautiousBodies(program, (caution) =>

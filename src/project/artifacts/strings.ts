@@ -14,12 +14,12 @@ export const produceStrings: Producer = ({ model, functions, isWholeBinary, prog
       for (const { address, text } of references.map(({ referent }) => referent))
         if (address !== undefined && text !== undefined)
           users.set(address, (users.get(address) ?? new Set<string>()).add(names.of(fn)));
-  const { elf } = program();
+  const { image } = program();
   const data = [...users]
     .sort(([left], [right]) => left - right)
     .map(([address, used]) => ({
       address: formatAddress(address),
-      text: textAt(elf, address) ?? "",
+      text: textAt(image, address) ?? "",
       functions: [...used],
     }));
   const rows = data.map(({ address, text, functions: used }) => [address, quote(text), used.join(", ")]);

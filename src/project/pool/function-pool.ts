@@ -93,8 +93,8 @@ export class FunctionPool {
         continue;
       }
       model ??= JSON.stringify(program.model.toData());
-      const bytes = helper.program?.elf === program.elf ? undefined : program.elf.bytes;
-      helper.thread.send({ ...batch, program: { model, path: program.elf.path, bytes } });
+      const bytes = helper.program?.image === program.image ? undefined : program.image.bytes;
+      helper.thread.send({ ...batch, program: { model, path: program.image.path, bytes } });
       helper.program = program;
     }
   }

@@ -88,10 +88,10 @@ export class Harness {
   constructor(pieces) {
     this.path = assemble(pieces);
     const platform = openPlatform(this.path);
-    const elf = platform.image;
+    const image = platform.image;
     const model = new Binary();
     this.entries = [];
-    for (const { name, address, size } of elf.symbols.filter(
+    for (const { name, address, size } of image.symbols.filter(
       (symbol) => symbol.name.startsWith("piece") && symbol.size,
     )) {
       const entry = toMetaAddress(address, "Code_x86_64");

@@ -4,7 +4,7 @@
 //   L: lea r15, [L]; movabs r11, GOT-L; add r15, r11        lea r15, [GOT]
 //   movabs rax, x-GOT; mov edi, [r15+rax]                   mov edi, [x]
 //   movabs rax, f-GOT; add rax, r15; call rax               lea rax, [f]; call f
-import type { CodeLinks } from "../../../binary/elf/code-links.ts";
+import type { CodeLinks } from "../../../binary/code-links.ts";
 import {
   type FlowGraph,
   followValues,

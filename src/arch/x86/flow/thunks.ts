@@ -6,7 +6,7 @@
 //   jmp M; L: (a retpoline); M: call L              call rax    gcc's thunk-inline
 //   pop rcx; lfence; jmp rcx                        ret         clang's -mlvi-cfi
 //   call T, or jmp T                                            where T is a thunk: one of the first two, alone
-import type { CodeLinks } from "../../../binary/elf/code-links.ts";
+import type { CodeLinks } from "../../../binary/code-links.ts";
 import type { CodeRegion } from "../../../machine/target.ts";
 import type { Address } from "../../../support/address.ts";
 import { present } from "../../../support/errors.ts";

@@ -1,6 +1,6 @@
 import type * as Iced from "iced-x86";
 import type { RegisterSet } from "../../../abi/register-set.ts";
-import type { CodeLinks } from "../../../binary/elf/code-links.ts";
+import type { CodeLinks } from "../../../binary/code-links.ts";
 import type { FlowGraph, Resolution } from "../../../machine/address-flow.ts";
 import type {
   CodeRegion,

@@ -26,7 +26,8 @@ export function vectorOf(machine: Machine, operand: Operand, type?: IRType): Con
 
 /** Masks and float constants lie in read-only memory, and what they are decides what an instruction means. */
 function load(machine: Machine, type: IRType, address: Value): Value {
-  const bits = address.op === Op.Global ? machine.program.readConstant(address.imm, type.size) : undefined;
+  const bits =
+    address.op === Op.Global ? machine.program.image.readConstant(address.imm, type.size) : undefined;
   return bits === undefined ? machine.load(type, address) : machine.fn.constantBits(type, bits);
 }
 

@@ -4,11 +4,10 @@ import {
   CodeRange,
   GlobalVariable,
   Function as ModelFunction,
-} from "../../../generated/typescript/model.ts";
-import type { Address } from "../../support/address.ts";
-import { lastAtMost } from "../../support/search.ts";
-import { displayName } from "../demangle.ts";
-import { codeAt, coversStubs } from "./function-symbols.ts";
+} from "../../generated/typescript/model.ts";
+import type { Address } from "../support/address.ts";
+import { lastAtMost } from "../support/search.ts";
+import { displayName } from "./demangle.ts";
 import type { SymbolIndex } from "./symbol-index.ts";
 
 const MAX_RANGE_BYTES = 2 ** 32 - 1;
@@ -19,18 +18,18 @@ export function namesOf(symbolName: string): { name: string; linkageName: string
   return { name, linkageName: name === symbolName ? "" : symbolName };
 }
 
-export function importFunctions(model: Binary, index: SymbolIndex): void {
-  const { elf } = index;
+/** If the code `isTraced` later, that finds the ranges of functions. */
+export function importFunctions(model: Binary, index: SymbolIndex, isTraced: boolean): void {
+  const { image } = index;
   const functions = new Map<Address | undefined, ModelFunction>();
 
-  /** Where code is lifted, discovery finds the ranges by following it. */
   function addRange(fn: ModelFunction, start: Address, size: number): void {
-    if (elf.architecture === "x86_64" || size === 0 || size > MAX_RANGE_BYTES) return;
+    if (isTraced || size === 0 || size > MAX_RANGE_BYTES) return;
     const range = new CodeRange({ start: index.codeAddress(start, fn.entry.endsWith("thumb")), size });
     if (!fn.codeRanges.has(range.start)) fn.codeRanges.add(range);
   }
   function add(entry: Address, fn: ModelFunction, size: number): void {
-    const frame = size === 0 ? elf.frameAt(entry) : undefined;
+    const frame = size === 0 ? image.frameAt(entry) : undefined;
     addRange(fn, entry, frame?.start === entry ? frame.end - entry : size);
     model.functions.add(fn);
     functions.set(entry, fn);
@@ -48,17 +47,16 @@ export function importFunctions(model: Binary, index: SymbolIndex): void {
     );
   }
   for (const [start, { symbol, owner }] of index.coldParts) {
-    const fn = owner === undefined ? undefined : functions.get(codeAt(elf, owner));
+    const fn = owner === undefined ? undefined : functions.get(image.codeAt(owner));
     if (fn) addRange(fn, start, symbol.size);
   }
 
-  const frames = elf.frames.filter(
-    (frame) => !frame.startsMidFrame && !frame.isSignalFrame && !coversStubs(elf, frame),
+  const frames = image.frames.filter(
+    (frame) => !frame.startsMidFrame && !frame.isSignalFrame && !image.coversStubs(frame),
   );
-  const called = [elf.entry, elf.init, elf.fini, ...elf.preinitArray, ...elf.initArray, ...elf.finiArray];
   const isInsideSymbol = symbolInteriors(index);
-  for (const value of [...called, ...frames.map(({ start }) => start)]) {
-    const entry = value === undefined ? undefined : codeAt(elf, value);
+  for (const value of [...image.roots.map(({ address }) => address), ...frames.map(({ start }) => start)]) {
+    const entry = image.codeAt(value);
     if (entry === undefined || functions.has(entry) || index.coldParts.has(entry) || isInsideSymbol(entry))
       continue;
     add(

@@ -1,6 +1,11 @@
-import { InputError } from "../../support/errors.ts";
+import { InputError } from "../support/errors.ts";
 
-const ELF_MAGIC = "\x7fELF";
+/** What the files that Osteon reads start with. */
+const MAGICS = { ELF: "\x7fELF" };
+
+export type Format = keyof typeof MAGICS;
+
+const FORMATS = Object.keys(MAGICS) as Format[];
 
 /** What other files start with, and what to call them. */
 const OTHER_FORMATS: readonly (readonly [magic: string, name: string])[] = [
@@ -26,13 +31,14 @@ const OTHER_FORMATS: readonly (readonly [magic: string, name: string])[] = [
 
 const startOf = (bytes: Uint8Array): string => String.fromCharCode(...bytes.subarray(0, 16));
 
-export const isElf = (bytes: Uint8Array): boolean => startOf(bytes).startsWith(ELF_MAGIC);
+export function formatOf(bytes: Uint8Array): Format | undefined {
+  return FORMATS.find((format) => startOf(bytes).startsWith(MAGICS[format]));
+}
 
-/** Refuses a file of another format, and names the format where it is a well-known one. */
-export function requireElf(bytes: Uint8Array, path: string): void {
-  if (isElf(bytes)) return;
-  if (bytes.length === 0) throw new InputError(`${path}: the file is empty`);
-
-  const format = OTHER_FORMATS.find(([magic]) => startOf(bytes).startsWith(magic))?.[1];
-  throw new InputError(format ? `${path}: ${format}; Osteon reads ELF` : `${path}: not an ELF file`);
+/** The error for a file of another format, which it names where that is a well-known one. */
+export function unknownFormat(bytes: Uint8Array, path: string): InputError {
+  if (bytes.length === 0) return new InputError(`${path}: the file is empty`);
+  const other = OTHER_FORMATS.find(([magic]) => startOf(bytes).startsWith(magic))?.[1];
+  const known = FORMATS.join(" or ");
+  return new InputError(other ? `${path}: ${other}; Osteon reads ${known}` : `${path}: not an ${known} file`);
 }

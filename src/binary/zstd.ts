@@ -1,7 +1,7 @@
 // Zstandard (RFC 8878) into a buffer of known size. A linker that compresses on several threads writes one
 // frame for each share, and fzstd would put them all at the start of the buffer.
 import { decompress } from "fzstd";
-import { MalformedError, Reader } from "../reader.ts";
+import { MalformedError, Reader } from "./reader.ts";
 
 const FRAME_MAGIC = 0xfd2fb528;
 /** Its last four bits are free. */

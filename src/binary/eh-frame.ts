@@ -1,29 +1,9 @@
 // `.eh_frame` and the C++ call-site tables that it points to, as the Linux Standard Base describes them.
-import type { Address } from "../../support/address.ts";
-import { MalformedError, Reader } from "../reader.ts";
-import { SegmentType } from "./headers.ts";
-import type { AddressRange, ElfImage } from "./image.ts";
 
-/** The code that one frame description entry covers. */
-export interface UnwindFrame extends AddressRange {
-  /**
-   * Whether the stack at `start` is no longer as a call leaves it. That is so for the PLT, and for the
-   * `.cold` part of a function that has a frame; the part of a frameless one looks like a function.
-   */
-  readonly startsMidFrame: boolean;
-  /** A signal trampoline. Its `start` may be a byte before its first instruction. */
-  readonly isSignalFrame: boolean;
-  /** The language-specific data, which holds the call sites. */
-  readonly lsda: Address | undefined;
-}
-
-/** Code whose exceptions go to one place. */
-export interface UnwindCallSite extends AddressRange {
-  /** Undefined where exceptions pass on to the caller. */
-  readonly landingPad: Address | undefined;
-  /** False where the landing pad only cleans up. */
-  readonly catches: boolean;
-}
+import type { Address } from "../support/address.ts";
+import type { Memory } from "./memory.ts";
+import { MalformedError, Reader } from "./reader.ts";
+import type { UnwindCallSite, UnwindFrame } from "./tables.ts";
 
 const OMITTED = 0xff;
 const PC_RELATIVE = 0x10;
@@ -32,11 +12,11 @@ const DATA_RELATIVE = 0x30;
 /** A reader that knows where its bytes are mapped, as relative pointers need. */
 class PointerReader extends Reader {
   constructor(
-    image: ElfImage,
+    memory: Memory,
     private readonly base: Address,
     length?: number,
   ) {
-    super(image.bytesAt(base, length), image.encoding);
+    super(memory.bytesAt(base, length), memory.encoding);
   }
 
   /** A number in the format that the low bits of a `DW_EH_PE` encoding give. */
@@ -82,18 +62,12 @@ interface Common {
   readonly entryState: FrameState;
 }
 
-/** The table, and the position of the last entry that the search table lists, where there is one. */
-function locate(image: ElfImage): { table: PointerReader; last: number } | undefined {
-  const section = image.section(".eh_frame");
-  if (section?.isAllocated)
-    return { table: new PointerReader(image, section.address, section.size), last: section.size };
-  const segment = image.programHeader(SegmentType.ehFrameHeader);
-  if (!segment || segment.fileSize === 0) return undefined;
-  const header = new PointerReader(image, segment.address, segment.fileSize);
+/** The table that a header points to, and the position of the last entry that the header's search table lists. */
+function locate(memory: Memory, header: PointerReader): { table: PointerReader; last: number } {
   const [version, startEncoding, countEncoding, entryEncoding] = header.take(4);
   const start = header.pointer(startEncoding);
   if (version !== 1 || start === undefined) throw new MalformedError("its header is of an unknown kind");
-  const table = new PointerReader(image, start);
+  const table = new PointerReader(memory, start);
   if (countEncoding === OMITTED || entryEncoding === OMITTED) return { table, last: table.length };
   // Without the C runtime's last object the table has no terminator, and other data follows it.
   let last = -1;
@@ -104,13 +78,17 @@ function locate(image: ElfImage): { table: PointerReader; last: number } | undef
   return { table, last };
 }
 
-/** In address order. Damage costs the entries from there on, with a warning. */
-export function readUnwindFrames(image: ElfImage): UnwindFrame[] {
+/** Given the place of the table, or of its header. In address order; damage costs the entries from there on. */
+export function readUnwindFrames(
+  memory: Memory,
+  given: "table" | "header",
+  address: Address,
+  size: number,
+): UnwindFrame[] {
   const frames: UnwindFrame[] = [];
-  image.salvage("the unwind table", undefined, () => {
-    const located = locate(image);
-    if (!located) return;
-    const { table, last } = located;
+  memory.salvage("the unwind table", undefined, () => {
+    const reader = new PointerReader(memory, address, size);
+    const { table, last } = given === "table" ? { table: reader, last: size } : locate(memory, reader);
     const commons = new Map<number, Common>();
     while (table.position <= last && !table.atEnd) {
       const start = table.position;
@@ -124,7 +102,7 @@ export function readUnwindFrames(image: ElfImage): UnwindFrame[] {
         const common = commons.get(body - distanceToCommon);
         if (!common) throw new MalformedError("an entry has no common information");
         const frame = readFrame(table, end, common);
-        if (frame && image.segmentAt(frame.start)?.isExecutable) frames.push(frame);
+        if (frame && memory.segmentAt(frame.start)?.isExecutable) frames.push(frame);
       }
       table.seek(end);
     }
@@ -257,9 +235,9 @@ function stateAtStart(table: Reader, end: number, dataAlignment: number, state: 
 }
 
 /** The call-site table that gcc's and clang's personality routines read. */
-export function readCallSites(image: ElfImage, frame: UnwindFrame): UnwindCallSite[] {
+export function readCallSites(memory: Memory, frame: UnwindFrame): UnwindCallSite[] {
   if (frame.lsda === undefined) return [];
-  const table = new PointerReader(image, frame.lsda);
+  const table = new PointerReader(memory, frame.lsda);
   const landingBase = table.pointer(table.u8()) ?? frame.start;
   if (table.u8() !== OMITTED) table.uleb();
   const encoding = table.u8();

@@ -1,4 +1,4 @@
-import { MalformedError, type Reader } from "../reader.ts";
+import { MalformedError, type Reader } from "./reader.ts";
 
 /** Names may share their tails, but only damage makes them add up to this many times their table. */
 const MAX_OVERLAP = 32;

@@ -1,0 +1,31 @@
+import type { Section, SectionRole } from "../tables.ts";
+import type { ElfFile } from "./elf-file.ts";
+import { type ElfSection, SectionType } from "./headers.ts";
+
+const STUBS = /^\.(i?plt(\.|$)|glink$)/;
+const ROOTS = /^\.((pre)?init|fini)_array$/;
+const LOADER =
+  /^\.(interp|note.*|(gnu\.)?hash|dyn(sym|str|amic)|gnu\.version.*|rel[ar]?\..*|eh_frame.*|gcc_except_table|got.+)$/;
+
+/** Thread-local variables without an initial value take no room, so their section is not among these. */
+export function mappedSections(file: ElfFile): Section[] {
+  return file.sections
+    .filter(
+      ({ isAllocated, isThreadLocal, type }) =>
+        isAllocated && !(isThreadLocal && type === SectionType.noBits),
+    )
+    .map((each) => ({
+      address: each.address,
+      size: each.size,
+      alignment: each.alignment,
+      role: roleOf(each),
+    }));
+}
+
+function roleOf({ name, isExecutable, isThreadLocal }: ElfSection): SectionRole {
+  if (isExecutable) return STUBS.test(name) ? "stubs" : "code";
+  if (isThreadLocal) return "thread-data";
+  if (name === ".got") return "links";
+  if (ROOTS.test(name)) return "roots";
+  return LOADER.test(name) ? "loader" : "data";
+}

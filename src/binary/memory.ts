@@ -1,0 +1,78 @@
+import type { Address, AddressRange } from "../support/address.ts";
+import { lastAtMost } from "../support/search.ts";
+import { type Encoding, MalformedError, Reader } from "./reader.ts";
+
+/** A stretch of memory, of which the first `fileSize` bytes come from the file at `offset`. The rest are zero. */
+export interface Segment {
+  readonly address: Address;
+  readonly memorySize: number;
+  readonly offset: number;
+  readonly fileSize: number;
+  readonly alignment: number;
+  readonly isReadable: boolean;
+  readonly isWritable: boolean;
+  readonly isExecutable: boolean;
+}
+
+const NO_BYTES = new Uint8Array(0);
+
+export const addressOf = (item: { readonly address: Address }): Address => item.address;
+export const startOf = (range: AddressRange): Address => range.start;
+
+/** A file's bytes at the addresses where they are mapped, before the loader has written to them. */
+export abstract class Memory {
+  abstract readonly encoding: Encoding;
+  /** By address, and without overlap. `fileSize` counts only bytes that the file really has. */
+  abstract readonly segments: readonly Segment[];
+
+  constructor(
+    readonly bytes: Uint8Array,
+    readonly path: string,
+    /** Damage that was worked around. It grows as tables are read for the first time. */
+    readonly warnings: string[] = [],
+  ) {}
+
+  get pointerSize(): 4 | 8 {
+    return this.encoding.pointerSize;
+  }
+
+  segmentAt(address: Address): Segment | undefined {
+    const segment = this.segments[lastAtMost(this.segments, address, addressOf)];
+    return segment && address < segment.address + segment.memorySize ? segment : undefined;
+  }
+
+  /**
+   * A view of the file's bytes from `address`. It is shorter than `length` where the segment's bytes in the
+   * file end sooner, and so empty in zero-filled and in unmapped memory.
+   */
+  bytesAt(address: Address, length = Number.POSITIVE_INFINITY): Uint8Array {
+    const segment = this.segmentAt(address);
+    if (!segment) return NO_BYTES;
+    const start = address - segment.address;
+    return this.bytes.subarray(
+      segment.offset + start,
+      segment.offset + Math.min(segment.fileSize, start + length),
+    );
+  }
+
+  readerAt(address: Address, length?: number): Reader {
+    return new Reader(this.bytesAt(address, length), this.encoding);
+  }
+
+  /** The unsigned value of one of this file's addresses, exact even where an `Address` alone is not. */
+  exactAddress(address: Address): bigint {
+    const bias = BigInt(this.encoding.addressBias) << 32n;
+    return BigInt.asUintN(8 * this.pointerSize, BigInt(address) + bias);
+  }
+
+  /** What `read` gives; if the table is damaged, `fallback` and a warning. */
+  salvage<T>(table: string, fallback: T, read: () => T): T {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof MalformedError)) throw error;
+      this.warnings.push(`${this.path}: ${table} is damaged: ${error.message}`);
+      return fallback;
+    }
+  }
+}

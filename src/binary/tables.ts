@@ -1,0 +1,115 @@
+// The rows of an `Image`'s tables, in terms that no format owns.
+import type { Address, AddressRange } from "../support/address.ts";
+
+export type SectionRole =
+  | "code"
+  /** The linker's jumps to imports. */
+  | "stubs"
+  | "data"
+  /** The initial values of thread-local variables. */
+  | "thread-data"
+  /** The linker's pointers, from which code loads the addresses of symbols. */
+  | "links"
+  /** Lists of constructors and destructors. */
+  | "roots"
+  /** What only the loader, stubs, the unwinder and debuggers read. */
+  | "loader";
+
+export interface Section {
+  readonly address: Address;
+  readonly size: number;
+  readonly alignment: number;
+  readonly role: SectionRole;
+}
+
+export interface SymbolVersion {
+  /** As in `GLIBC_2.14`. */
+  readonly name: string;
+  /** The library that must provide it; undefined for a version that this file defines. */
+  readonly library: string | undefined;
+}
+
+export interface ImageSymbol {
+  /** Without any `@version`. */
+  readonly name: string;
+  /** For a `tls` symbol, its offset in the thread-local data. An ARM function's has its Thumb bit. */
+  readonly address: Address;
+  /** 0 if unknown. */
+  readonly size: number;
+  /** An `ifunc` names a resolver, which picks a function. A `file` starts the local symbols of a source file. */
+  readonly type: "none" | "object" | "function" | "section" | "file" | "tls" | "ifunc" | "other";
+  readonly binding: "local" | "global" | "weak" | "unique";
+  /** False for an import. One whose bytes the loader copies into this file counts as defined. */
+  readonly isDefined: boolean;
+  /** Whether `address` is a plain number, which the loader does not move. */
+  readonly isAbsolute: boolean;
+  /** Only dynamic symbols have one. */
+  readonly version: SymbolVersion | undefined;
+  /** `name@version` rather than `name@@version`: only old programs link to it. */
+  readonly isHiddenVersion: boolean;
+}
+
+/** A place in this binary, or in an import. */
+export type FixupTarget =
+  | { readonly importName: undefined; readonly address: Address }
+  | { readonly importName: string; readonly offset: number };
+
+/** What the loader writes. The targets of the `thread` kinds are thread-local variables. */
+export type FixupKind =
+  /** The target's address. */
+  | "pointer"
+  /** What the target, a resolver, returns. */
+  | "chosen"
+  /** The symbol's initial bytes, from the library that defines it. */
+  | "copy"
+  /** The first of two words that the runtime turns into an address: which binary holds the target. */
+  | "thread-module"
+  /** The second: where in that binary's thread-local data it lies. */
+  | "thread-offset"
+  /** The target's distance from the thread pointer. */
+  | "thread-distance"
+  /** A function that returns that distance, and its argument. */
+  | "thread-descriptor"
+  | "unknown";
+
+/** A place that the loader fills. */
+export interface Fixup {
+  readonly address: Address;
+  readonly size: number;
+  readonly kind: FixupKind;
+  readonly target: FixupTarget | undefined;
+  /** What the loader looks up, if anything. Another binary may define it in place of this one. */
+  readonly symbol: ImageSymbol | undefined;
+  /** For a slot that the linker made for a symbol, which the program never writes: what code uses it for. */
+  readonly slotFor: "address" | "call" | undefined;
+}
+
+/** Code that the loader or the runtime calls. */
+export interface Root {
+  /** As a pointer to it is spelled: see `Image.codeAt`. */
+  readonly address: Address;
+  readonly kind: "entry" | "constructor" | "destructor";
+  /** What the toolchain calls it, as in `_start`. */
+  readonly name: string | undefined;
+}
+
+/** The code that one entry of the unwind table covers. */
+export interface UnwindFrame extends AddressRange {
+  /**
+   * Whether the stack at `start` is no longer as a call leaves it. That is so for the PLT, and for the
+   * `.cold` part of a function that has a frame; the part of a frameless one looks like a function.
+   */
+  readonly startsMidFrame: boolean;
+  /** A signal trampoline. Its `start` may be a byte before its first instruction. */
+  readonly isSignalFrame: boolean;
+  /** The language-specific data, which holds the call sites. */
+  readonly lsda: Address | undefined;
+}
+
+/** Code whose exceptions go to one place. */
+export interface UnwindCallSite extends AddressRange {
+  /** Undefined where exceptions pass on to the caller. */
+  readonly landingPad: Address | undefined;
+  /** False where the landing pad only cleans up. */
+  readonly catches: boolean;
+}
