@@ -432,6 +432,9 @@ definitions:
       - name: PreservedRegisters
         doc: Registers that the convention lets it change, but that it leaves alone and callers rely on.
         sequence: { type: std::vector, elementType: string }
+      - name: ABI
+        doc: Its calling convention, unless that is the binary's `DefaultABI`.
+        type: ABI
 
   - name: JumpTable
     type: struct

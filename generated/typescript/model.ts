@@ -1256,6 +1256,8 @@ export interface MachineSignatureInit {
   isVariadic?: boolean;
   /** Registers that the convention lets it change, but that it leaves alone and callers rely on. */
   preservedRegisters?: $.Many<string>;
+  /** Its calling convention, unless that is the binary's `DefaultABI`. */
+  abi?: ABI;
 }
 
 /**
@@ -1322,6 +1324,15 @@ export class MachineSignature extends $.Entity {
 
   set preservedRegisters(value: $.Many<string>) {
     this.$set(5, value);
+  }
+
+  /** Its calling convention, unless that is the binary's `DefaultABI`. */
+  get abi(): ABI {
+    return this.$values[6] as ABI;
+  }
+
+  set abi(value: ABI) {
+    this.$set(6, value);
   }
 }
 
@@ -2789,7 +2800,8 @@ const $descriptor: $.Descriptor = {
       {"name":"CautiousArguments","property":"cautiousArguments","type":"string","shape":"positional"},
       {"name":"CautiousResults","property":"cautiousResults","type":"string","shape":"positional"},
       {"name":"IsVariadic","property":"isVariadic","type":"bool"},
-      {"name":"PreservedRegisters","property":"preservedRegisters","type":"string","shape":"positional"}
+      {"name":"PreservedRegisters","property":"preservedRegisters","type":"string","shape":"positional"},
+      {"name":"ABI","property":"abi","type":"ABI"}
     ]},
     {"name":"JumpTable","key":["Address"],"fields":[
       {"name":"Address","property":"address","type":"MetaAddress"},

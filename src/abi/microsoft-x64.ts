@@ -1,53 +1,67 @@
-// Parameter passing in Microsoft's x64 convention, which `__attribute__((ms_abi))` asks for.
+// Microsoft's x64 convention, which `__attribute__((ms_abi))` asks for. Types that Microsoft's own compiler lacks
+// are placed as gcc does it.
 
-import { R8, R9, RAX, RCX, RDI, RDX, RSI, XMM0 } from "../arch/x86/flow/registers.ts";
+import type { CallingConvention } from "./calling-convention.ts";
 import type { Place, PlaceAssignment } from "./place.ts";
-import { inRegister, WORD } from "./placing.ts";
 import { RegisterSet } from "./register-set.ts";
 import type { ValueShape } from "./value-shape.ts";
+import { firstVectors, inRegister, register, registers, WORD, X64 } from "./x64.ts";
 
-/** Each argument has a position, which takes one of these or a vector register, and a word of the stack. */
-const INTEGER_ARGUMENTS = [RCX, RDX, R8, R9];
-
-/** The registers that a callee keeps, and that one under System V does not. */
-export const MICROSOFT_KEEPS = RegisterSet.of(RSI, RDI).union(RegisterSet.range(XMM0 + 6, XMM0 + 16));
+export const MICROSOFT_X64: CallingConvention = {
+  ...X64,
+  abi: "Microsoft_x86_64",
+  attribute: "ms_abi",
+  integerArguments: registers("rcx rdx r8 r9"),
+  vectorArguments: firstVectors(4),
+  sharesPositions: true,
+  shadowSpace: 4 * WORD,
+  resultPointer: register("rcx"),
+  staticChain: register("r10"),
+  variadic: { kind: "row of words" },
+  integerResults: registers("rax"),
+  // Only clang uses the last two: for a wide vector without AVX, and for a `long double`.
+  vectorResults: firstVectors(2),
+  floatStackResults: ["st0"],
+  resultGroups: [firstVectors(2)],
+  callerSaved: RegisterSet.of(...registers("rax rcx rdx r8 r9 r10 r11"), ...firstVectors(6)),
+  assign,
+};
 
 const fitsWord = ({ size }: ValueShape): boolean => [1, 2, 4, WORD].includes(size);
+const isReal = ({ form, scalars }: ValueShape): boolean => form === "number" && scalars[0].kind !== "integer";
 /** A struct of one float, a complex number and an 8-byte vector travel as integers. */
-const isFloat = (shape: ValueShape): boolean =>
-  shape.form === "number" && shape.scalars[0].kind === "float" && fitsWord(shape);
+const isFloat = (shape: ValueShape): boolean => isReal(shape) && (shape.size === 4 || shape.size === WORD);
+/** An `__int128` or a vector of that size is passed by reference, but comes back in a register. */
+const fillsVector = (shape: ValueShape): boolean =>
+  shape.size === 2 * WORD && (shape.form === "vector" || (shape.form === "number" && !isReal(shape)));
 
-export function assignMicrosoftPlaces(
-  shapes: readonly ValueShape[],
-  result: ValueShape | undefined,
-): PlaceAssignment {
-  const isInMemory = result !== undefined && !fitsWord(result);
+function assign(shapes: readonly ValueShape[], result: ValueShape | undefined): PlaceAssignment {
+  const { integerArguments, vectorArguments, integerResults, vectorResults, resultPointer } = MICROSOFT_X64;
+  const isInMemory = result !== undefined && result.size > 0 && !fitsWord(result) && !fillsVector(result);
   const placeAt = (position: number, shape: ValueShape): Place => {
     const size = fitsWord(shape) ? shape.size : WORD;
-    if (position >= INTEGER_ARGUMENTS.length) return { register: undefined, offset: position * WORD, size };
-    return inRegister(isFloat(shape) ? XMM0 + position : INTEGER_ARGUMENTS[position], size);
+    if (position >= integerArguments.length) return { register: undefined, offset: position * WORD, size };
+    return inRegister((isFloat(shape) ? vectorArguments : integerArguments)[position], size);
   };
-  const all = result ? [result, ...shapes] : shapes;
+  const [resultRegister] =
+    result && (isFloat(result) || fillsVector(result)) ? vectorResults : integerResults;
   return {
     arguments: shapes.map((shape, index) => [
       { offset: 0, place: placeAt(index + Number(isInMemory), shape) },
     ]),
     byReference: shapes.flatMap((shape, index) => (fitsWord(shape) ? [] : index)),
     result:
-      result && !isInMemory
-        ? [{ offset: 0, place: inRegister(isFloat(result) ? XMM0 : RAX, result.size) }]
-        : [],
+      result?.size && !isInMemory ? [{ offset: 0, place: inRegister(resultRegister, result.size) }] : [],
     resultPointer: isInMemory
-      ? { argument: inRegister(RCX, WORD), result: inRegister(RAX, WORD) }
+      ? { argument: inRegister(resultPointer, WORD), result: inRegister(integerResults[0], WORD) }
       : undefined,
-    // gcc and clang differ on all that Microsoft's own compiler lacks.
-    isDisputed:
-      (isInMemory && result.form !== "record") ||
-      all.some(
-        (shape) =>
-          shape.size === 0 ||
-          shape.form === "vector" ||
-          (shape.form === "number" && (shape.size > WORD || (isFloat(shape) && shape.size < 4))),
-      ),
+    isDisputed: (result ? [result, ...shapes] : shapes).some(isDisputed),
   };
+}
+
+/** gcc and clang differ on much that Microsoft's own compiler lacks. */
+function isDisputed(shape: ValueShape): boolean {
+  const { size, form, scalars } = shape;
+  if (form === "record") return size === 0 || (scalars.length === 0 && fitsWord(shape));
+  return form === "vector" || (form === "number" && (size > WORD || (isReal(shape) && !isFloat(shape))));
 }

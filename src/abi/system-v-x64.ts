@@ -1,9 +1,29 @@
 // Parameter passing, as section 3.2.3 of the System V ABI for x86-64 lays it down, and as gcc does it with AVX.
 import { alignUp } from "../../mixins/base/alignment.ts";
-import { SYSTEM_V } from "../arch/x86/flow/convention.ts";
+import type { CallingConvention } from "./calling-convention.ts";
 import type { PlaceAssignment, PlacedPart } from "./place.ts";
-import { inRegister, partSize, WORD } from "./placing.ts";
+import { RegisterSet } from "./register-set.ts";
 import { MAX_REGISTER_BYTES, type Scalar, type ValueShape } from "./value-shape.ts";
+import { firstVectors, inRegister, register, registers, WORD, X64 } from "./x64.ts";
+
+export const SYSTEM_V: CallingConvention = {
+  ...X64,
+  abi: "SystemV_x86_64",
+  attribute: "sysv_abi",
+  integerArguments: registers("rdi rsi rdx rcx r8 r9"),
+  vectorArguments: firstVectors(8),
+  sharesPositions: false,
+  shadowSpace: 0,
+  resultPointer: register("rdi"),
+  staticChain: register("r10"),
+  variadic: { kind: "save area", vectorCount: register("rax") },
+  integerResults: registers("rax rdx"),
+  vectorResults: firstVectors(2),
+  floatStackResults: ["st0", "st1"],
+  resultGroups: ["rax rdx", "xmm0 xmm1", "rax xmm0"].map(registers),
+  callerSaved: RegisterSet.of(...registers("rax rcx rdx rsi rdi r8 r9 r10 r11")).union(X64.vectors),
+  assign,
+};
 
 /** A value in memory is listed word by word only up to this size. */
 const MAX_STACK_BYTES = 1 << 16;
@@ -15,16 +35,17 @@ type Piece = Pick<Scalar, "offset" | "size" | "kind">;
 /** The class of one word of a value. `rest` is what the ABI calls SSEUP and X87UP. */
 type WordClass = Scalar["kind"] | "float rest" | "x87 rest" | "memory" | undefined;
 
-export function assignPlaces(shapes: readonly ValueShape[], result: ValueShape | undefined): PlaceAssignment {
+function assign(shapes: readonly ValueShape[], result: ValueShape | undefined): PlaceAssignment {
   const free = { integer: [...SYSTEM_V.integerArguments], float: [...SYSTEM_V.vectorArguments] };
   const resultPieces = result === undefined ? [] : classify(result);
   const resultPointer =
     resultPieces === undefined
       ? {
-          argument: inRegister(free.integer.splice(0, 1)[0], WORD),
+          argument: inRegister(SYSTEM_V.resultPointer, WORD),
           result: inRegister(SYSTEM_V.integerResults[0], WORD),
         }
       : undefined;
+  if (resultPointer !== undefined) free.integer.shift();
   let isDisputed = result !== undefined && isClassDisputed(result, resultPieces);
   let stackSize = 0;
   const assigned = shapes.map((shape) => {
@@ -135,4 +156,9 @@ function onStack({ size }: ValueShape, start: number, isExtended: boolean): Plac
     parts.push({ offset, place: { register: undefined, offset: start + offset, size: used } });
   }
   return parts;
+}
+
+/** The size of the place for the next word of a value, of which `remaining` bytes are left. */
+function partSize(remaining: number): number {
+  return remaining > 4 ? WORD : remaining > 2 ? 4 : remaining;
 }

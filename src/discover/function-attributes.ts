@@ -1,9 +1,10 @@
 // Gives each routine the attributes that the model has for it, with arguments as slots of the convention.
+
 import type { Binary, DynamicFunction, Function as ModelFunction } from "../../generated/typescript/model.ts";
 import { Alignments } from "../../mixins/base/alignment.ts";
-import { placesOf } from "../abi/prototype-places.ts";
+import type { CallingConvention } from "../abi/calling-convention.ts";
+import { conventionOf, placesOf } from "../abi/conventions.ts";
 import { isHook } from "../debug/library/providers.ts";
-import type { Convention } from "../machine/target.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import type { Routine } from "./flow/routine.ts";
 
@@ -46,13 +47,15 @@ export function readFormatAttributes(model: Binary, code: CodeMap): void {
 function integerSlot(
   entity: Callable,
   index: number,
-  { integerArguments, registerNames }: Convention,
+  usual: CallingConvention,
   alignments: Alignments,
 ): number | undefined {
   const prototype = entity.prototype?.resolved();
   if (prototype?.kind !== "CABIFunctionDefinition")
-    return index < integerArguments.length ? index : undefined;
-  const register = placesOf(prototype, alignments)?.arguments[index]?.[0]?.place.register;
+    return index < usual.integerArguments.length ? index : undefined;
+  const convention = conventionOf(prototype, usual);
+  const { integerArguments, registerNames } = convention;
+  const register = placesOf(prototype, convention, alignments)?.arguments[index]?.[0]?.place.register;
   const slot = integerArguments.indexOf(registerNames.indexOf(register ?? ""));
   return slot < 0 ? undefined : slot;
 }

@@ -75,10 +75,11 @@ function verdictOn(code: CodeMap, body: Body, { address, isTail }: Call): "retur
 
 function setsVectorCount(code: CodeMap, caller: Routine, { address }: Call): boolean {
   const { target } = code;
+  const { variadic, vectorArguments } = target.convention;
+  if (variadic.vectorCount === undefined) return true;
   const tracer = new Tracer(code, caller);
   tracer.run();
-  const { vectorCount, vectorArguments } = target.convention;
-  const count = target.constantBefore(present(target.decode(address)), vectorCount, tracer.traced);
+  const count = target.constantBefore(present(target.decode(address)), variadic.vectorCount, tracer.traced);
   return count !== undefined && count <= vectorArguments.length;
 }
 

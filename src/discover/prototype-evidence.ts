@@ -4,9 +4,10 @@
 import type { Binary, CABIFunctionDefinition } from "../../generated/typescript/model.ts";
 import { Alignments } from "../../mixins/base/alignment.ts";
 import { primitive } from "../../mixins/base/types.ts";
+import { conventionOf, placesOf } from "../abi/conventions.ts";
+import { MICROSOFT_X64 } from "../abi/microsoft-x64.ts";
 import type { Place, PlaceAssignment } from "../abi/place.ts";
-import { MICROSOFT_RULES, PLATFORM_RULES, placesOf, rulesOf } from "../abi/prototype-places.ts";
-import { RegisterSet } from "../abi/register-set.ts";
+import { SYSTEM_V } from "../abi/system-v-x64.ts";
 import type { RunOptions } from "../steps/index.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import type { Routine } from "./flow/routine.ts";
@@ -59,7 +60,7 @@ export class PrototypeEvidence {
         ? same
         : place;
     };
-    if (rulesOf(prototype.abi) !== PLATFORM_RULES) return { ...found, arguments: said.map(widened) };
+    if (conventionOf(prototype, SYSTEM_V) !== SYSTEM_V) return { ...found, arguments: said.map(widened) };
     const onStack = said.filter(isOnStack);
     const end = Math.max(0, ...onStack.slice(-1).map(({ offset, size }) => offset + size));
     const first = found.arguments.findIndex(isOnStack);
@@ -75,7 +76,9 @@ export class PrototypeEvidence {
     if (!this.assignments.has(prototype))
       this.assignments.set(
         prototype,
-        prototype.origin === "Inferred" ? undefined : placesOf(prototype, this.alignments),
+        prototype.origin === "Inferred" || (prototype.isVariadic && prototype.abi === MICROSOFT_X64.abi)
+          ? undefined
+          : placesOf(prototype, conventionOf(prototype, SYSTEM_V), this.alignments),
       );
     return this.assignments.get(prototype);
   }
@@ -90,7 +93,7 @@ export class PrototypeEvidence {
       passing: counts ? passingOf(assignment, slots) : undefined,
       isVariadic: prototype.isVariadic,
       isFromCompiler: prototype.origin !== "User" && !isDisputed,
-      keeps: rulesOf(prototype.abi)?.keeps ?? RegisterSet.NONE,
+      keeps: SYSTEM_V.callerSaved.difference(conventionOf(prototype, SYSTEM_V).callerSaved),
     };
   }
 
@@ -98,7 +101,7 @@ export class PrototypeEvidence {
   private settle(slots: Slots, contract: Contract): boolean {
     const prototype = this.prototypeOf(contract.routine);
     const assignment = prototype && this.assignmentOf(prototype);
-    if (!assignment || rulesOf(prototype.abi) !== PLATFORM_RULES) return false;
+    if (!assignment || conventionOf(prototype, SYSTEM_V) !== SYSTEM_V) return false;
     const passing = passingOf(assignment, slots);
     if (prototype.origin === "DebugInfo" && this.isMicrosofts(slots, contract, prototype, passing)) {
       prototype.abi = "Microsoft_x86_64";
@@ -127,12 +130,13 @@ export class PrototypeEvidence {
     const { code, provenArguments } = contract;
     if (code === undefined) return false;
     const spilled = [...code.frame.spills.values()].reduce((mask, slot) => mask | (1 << slot), 0);
-    const kept = maskOf(slots.arguments.map((register) => Number(MICROSOFT_RULES.keeps.has(register))));
+    const kept = maskOf(slots.arguments.map((register) => Number(!MICROSOFT_X64.callerSaved.has(register))));
     const keptVectors = kept & (-1 << slots.firstVector);
     // A callee's saving of them counts as a read here too.
     const read = provenArguments & ~keptVectors;
     const isUnusual = ((read | (spilled & keptVectors)) & ~maskOf(usual.arguments)) !== 0;
-    const assignment = isUnusual ? placesOf(prototype, this.alignments, MICROSOFT_RULES) : undefined;
+    const assignment =
+      isUnusual && !prototype.isVariadic ? placesOf(prototype, MICROSOFT_X64, this.alignments) : undefined;
     return assignment !== undefined && (read & ~maskOf(passingOf(assignment, slots).arguments)) === 0;
   }
 }

@@ -1,4 +1,5 @@
 // The plainest C prototype that passes values in given places. Layout analysis refines its types.
+
 import {
   Argument,
   type Binary,
@@ -8,8 +9,8 @@ import {
   type Type,
 } from "../../generated/typescript/model.ts";
 import { definedAs, pointerTo, primitive, stableId, vectorOf } from "../../mixins/base/types.ts";
+import type { CallingConvention } from "../abi/calling-convention.ts";
 import { PART_SIZE, type Place } from "../abi/place.ts";
-import type { Convention } from "../machine/target.ts";
 
 export interface PlacedSignature {
   readonly arguments: readonly Place[];
@@ -22,7 +23,7 @@ export class PrototypeMaker {
 
   constructor(
     private readonly model: Binary,
-    private readonly convention: Convention,
+    private readonly convention: CallingConvention,
   ) {
     this.vectorNames = new Set(
       convention.vectorArguments.map((register) => convention.registerNames[register]),

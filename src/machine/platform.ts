@@ -1,6 +1,7 @@
+import type { CallingConvention } from "../abi/calling-convention.ts";
 import type { Image } from "../binary/image.ts";
 import type { Lifter, Program } from "./program.ts";
-import type { Convention, Target } from "./target.ts";
+import type { Target } from "./target.ts";
 
 /** One instruction set. */
 export interface Architecture {
@@ -15,5 +16,5 @@ export interface Platform {
   /** If not, only symbols and types are read, and asking for a member below throws `InputError`. */
   readonly canLift: boolean;
   readonly architecture: Architecture;
-  readonly convention: Convention;
+  readonly convention: CallingConvention;
 }

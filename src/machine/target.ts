@@ -1,3 +1,4 @@
+import type { CallingConvention } from "../abi/calling-convention.ts";
 import type { RegisterSet } from "../abi/register-set.ts";
 import type { Address } from "../support/address.ts";
 import type { FlowGraph, Resolution } from "./address-flow.ts";
@@ -115,44 +116,11 @@ export interface Wipe {
   readonly doubtful: RegisterSet;
 }
 
-/** The registers and stack of a calling convention. Registers are numbered as for `EffectSink`. */
-export interface Convention {
-  readonly registerNames: readonly string[];
-  /** Values are followed in the registers whose numbers are under this. */
-  readonly registerCount: number;
-  readonly wordSize: number;
-  readonly stackPointer: number;
-  readonly framePointer: number;
-  /** The offset of the first stack argument from the stack pointer on entry. */
-  readonly firstStackArgument: number;
-  /** The stack pointer is a multiple of this just before a call. */
-  readonly stackAlignment: number;
-  readonly integerArguments: readonly number[];
-  readonly vectorArguments: readonly number[];
-  readonly integerResults: readonly number[];
-  readonly vectorResults: readonly number[];
-  /** The names of the results on the floating-point stack, and their size. */
-  readonly floatStackResults: readonly string[];
-  readonly floatStackSize: number;
-  readonly systemCallArguments: readonly number[];
-  readonly systemCallNumber: number;
-  /** Holds the enclosing frame of a nested function. */
-  readonly staticChain: number;
-  /** Holds the number of vector arguments in a variadic call. */
-  readonly vectorCount: number;
-  /** The registers that a call may change. */
-  readonly callerSaved: RegisterSet;
-  /** The vector registers. */
-  readonly vectors: RegisterSet;
-  /** The size of the widest vector that a register passes. */
-  readonly vectorSize: number;
-}
-
 /** All that discovery sees of an architecture. Its methods take only instructions that it decoded. */
 export interface Target {
   /** The type of code addresses in the model, as in `Code_x86_64`. */
   readonly codeAddressType: string;
-  readonly convention: Convention;
+  readonly convention: CallingConvention;
   /** Optimising compilers start functions at multiples of this. */
   readonly functionAlignment: number;
 

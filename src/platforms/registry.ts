@@ -1,6 +1,6 @@
 // The one list of formats and architectures. No other file imports their folders.
 
-import { SYSTEM_V } from "../arch/x86/flow/convention.ts";
+import { SYSTEM_V } from "../abi/system-v-x64.ts";
 import { X86Target } from "../arch/x86/flow/x86-target.ts";
 import { CodeLinks } from "../binary/code-links.ts";
 import { ElfImage } from "../binary/elf/elf-image.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { formatPlace } from "../../src/abi/place.ts";
-import { assignPlaces } from "../../src/abi/system-v-x64.ts";
+import { SYSTEM_V } from "../../src/abi/system-v-x64.ts";
 
 /** A naturally aligned struct of scalars such as `i4`, `f8` and `x16`. */
 function shape(text) {
@@ -23,7 +23,7 @@ const spell = (parts) => parts.map(({ place }) => formatPlace(place)).join(" ");
 
 test("passes the ABI's own example", () => {
   const types = ["i4", "i4", "i4 i4 f8", "i4", "i4", "x16", "f8", "f8", "i4", "i4", "i4"];
-  expect(assignPlaces(types.map(shape), undefined).arguments.map(spell)).toEqual([
+  expect(SYSTEM_V.assign(types.map(shape), undefined).arguments.map(spell)).toEqual([
     ...["rdi:4", "rsi:4", "rdx:8 xmm0:8", "rcx:4", "r8:4", "stack+0:10"],
     ...["xmm1:8", "xmm2:8", "r9:4", "stack+16:4", "stack+24:4"],
   ]);
@@ -31,7 +31,7 @@ test("passes the ABI's own example", () => {
 
 test("keeps a struct whole when the registers run out", () => {
   const types = [...Array(5).fill("i8"), "i8 i8", "i2"];
-  expect(assignPlaces(types.map(shape), undefined).arguments.slice(5).map(spell)).toEqual([
+  expect(SYSTEM_V.assign(types.map(shape), undefined).arguments.slice(5).map(spell)).toEqual([
     "stack+0:8 stack+8:8",
     "r9:2",
   ]);
@@ -45,11 +45,11 @@ test.each([
   ["f16", "xmm0:16"],
   ["x16", "st0:10"],
 ])("returns %s in %s", (type, places) => {
-  expect(spell(assignPlaces([], shape(type)).result)).toBe(places);
+  expect(spell(SYSTEM_V.assign([], shape(type)).result)).toBe(places);
 });
 
 test("returns a large struct through a hidden first argument", () => {
-  const { arguments: parts, resultPointer } = assignPlaces([shape("i4")], shape("i8 i8 i8"));
+  const { arguments: parts, resultPointer } = SYSTEM_V.assign([shape("i4")], shape("i8 i8 i8"));
   expect([formatPlace(resultPointer.argument), spell(parts[0]), formatPlace(resultPointer.result)]).toEqual([
     "rdi:8",
     "rsi:4",
@@ -58,8 +58,8 @@ test("returns a large struct through a hidden first argument", () => {
 });
 
 test("returns two long doubles in memory, unless they are a complex number", () => {
-  expect(assignPlaces([], shape("x16 x16")).resultPointer).toBeDefined();
-  expect(spell(assignPlaces([], { ...shape("x16 x16"), form: "complex" }).result)).toBe("st0:10 st1:10");
+  expect(SYSTEM_V.assign([], shape("x16 x16")).resultPointer).toBeDefined();
+  expect(spell(SYSTEM_V.assign([], { ...shape("x16 x16"), form: "complex" }).result)).toBe("st0:10 st1:10");
 });
 
 test.each([
@@ -68,5 +68,5 @@ test.each([
   ["f4 f8", true],
   ["f32", true],
 ])("whether compilers may differ on %s is %s", (type, isDisputed) => {
-  expect(assignPlaces([shape(type)], undefined).isDisputed).toBe(isDisputed);
+  expect(SYSTEM_V.assign([shape(type)], undefined).isDisputed).toBe(isDisputed);
 });

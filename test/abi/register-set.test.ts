@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { RegisterSet } from "../../src/abi/register-set.ts";
-import { SYSTEM_V } from "../../src/arch/x86/flow/convention.ts";
+import { SYSTEM_V } from "../../src/abi/system-v-x64.ts";
 import { Slots } from "../../src/discover/signatures/slots.ts";
 
 const EVERY = Array.from({ length: 96 }, (_, register) => register);

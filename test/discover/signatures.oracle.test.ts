@@ -1,7 +1,8 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { Alignments } from "../../mixins/base/alignment.ts";
+import { placesOf } from "../../src/abi/conventions.ts";
 import { parsePlace } from "../../src/abi/place.ts";
-import { placesOf } from "../../src/abi/prototype-places.ts";
+import { SYSTEM_V } from "../../src/abi/system-v-x64.ts";
 import { importFile } from "../debug/support.ts";
 import { BUILDS, discoverBuild } from "./builds.ts";
 import { discover, show } from "./support.ts";
@@ -14,7 +15,7 @@ function placesIn(fn) {
     arguments: parts,
     result,
     resultPointer,
-  } = placesOf(fn.prototype.resolved(), new Alignments({ architecture: "x86_64", pointerSize: 8 }));
+  } = placesOf(fn.prototype.resolved(), SYSTEM_V, new Alignments({ architecture: "x86_64", pointerSize: 8 }));
   const places = (list, pointer) => [...(pointer ? [pointer] : []), ...list.flat().map(({ place }) => place)];
   return {
     arguments: places(parts, resultPointer?.argument),

@@ -81,7 +81,7 @@ function spellConvention({ convention }: FunctionType): string {
   if (convention === undefined) return "";
   return convention === "unknown"
     ? "/* in another calling convention */ "
-    : `__attribute__((${convention})) `;
+    : `__attribute__((${convention.attribute})) `;
 }
 
 function spellParameters(type: FunctionType, names: readonly string[], spelling: Spelling): string {

@@ -1,4 +1,5 @@
 /** The C types of a model, made on demand. Like `Names`, a table keeps what it read: make a new one after an edit. */
+
 import type {
   Binary,
   CABIFunctionDefinition,
@@ -7,6 +8,7 @@ import type {
   TypeDefinition,
 } from "../../../generated/typescript/model.ts";
 import { Alignments, isPowerOfTwo, WIDEST_ATOMIC } from "../../../mixins/base/alignment.ts";
+import { conventionNamed } from "../../abi/conventions.ts";
 import { InputError } from "../../support/errors.ts";
 import { Names } from "../names/index.ts";
 import type { RecordDefinition } from "../names/members.ts";
@@ -171,7 +173,7 @@ export class TypeTable {
   private conventionOf({ abi }: CABIFunctionDefinition): FunctionType["convention"] {
     if (abi === this.model.defaultAbi || abi === "Invalid" || this.model.defaultAbi === "Invalid")
       return undefined;
-    return abi === "Microsoft_x86_64" ? "ms_abi" : "unknown";
+    return conventionNamed(abi) ?? "unknown";
   }
 
   private partsOf(type: CType): number {

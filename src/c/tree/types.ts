@@ -2,6 +2,7 @@
  * C types, with sizes and offsets in bytes as numbers. Primitives, pointers, arrays and qualified types
  * are interned; the model's definitions come from a `TypeTable`, once each.
  */
+import type { CallingConvention } from "../../abi/calling-convention.ts";
 
 /** A type as it is spelled. Its `resolved` says what it is. */
 export type CType = ResolvedType | TypedefType | QualifiedType;
@@ -166,7 +167,7 @@ export class FunctionType extends Derivable {
     readonly parameters: readonly CType[],
     readonly isVariadic: boolean,
     /** Absent for the platform's own. C has no words for an `unknown` one. */
-    readonly convention?: "ms_abi" | "unknown",
+    readonly convention?: CallingConvention | "unknown",
   ) {
     super();
   }

@@ -1,7 +1,8 @@
 /** Where gcc passes the values of a prototype, as the header spells its types: with their padding and packing. */
+
 import { vectorAlignment } from "../../../mixins/base/alignment.ts";
+import type { CallingConvention } from "../../abi/calling-convention.ts";
 import type { PlaceAssignment } from "../../abi/place.ts";
-import { MICROSOFT_RULES, PLATFORM_RULES } from "../../abi/prototype-places.ts";
 import { bitField, MAX_REGISTER_BYTES, type Scalar, type ValueShape, vector } from "../../abi/value-shape.ts";
 import { RecordPlans } from "../../c/header/record-plan.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
@@ -11,16 +12,22 @@ export class Passings {
   private readonly known = new WeakMap<FunctionType, PlaceAssignment>();
   private readonly plans: RecordPlans;
 
-  constructor(private readonly table: TypeTable) {
+  constructor(
+    private readonly table: TypeTable,
+    readonly usual: CallingConvention,
+  ) {
     this.plans = new RecordPlans(table);
+  }
+
+  conventionOf({ convention }: FunctionType): CallingConvention {
+    return typeof convention === "object" ? convention : this.usual;
   }
 
   of(type: FunctionType): PlaceAssignment {
     let passing = this.known.get(type);
     if (passing === undefined) {
       const result = type.result.resolved.kind === "void" ? undefined : this.shapeOf(type.result);
-      const rules = type.convention === "ms_abi" ? MICROSOFT_RULES : PLATFORM_RULES;
-      passing = rules.assign(
+      passing = this.conventionOf(type).assign(
         type.parameters.map((parameter) => this.shapeOf(parameter)),
         result,
       );

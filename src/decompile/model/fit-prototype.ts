@@ -4,9 +4,9 @@ import type {
   DynamicFunction,
   Function as ModelFunction,
 } from "../../../generated/typescript/model.ts";
+import { placesOf } from "../../abi/conventions.ts";
 import type { PassedPlaces } from "../../abi/passed-places.ts";
 import type { PlaceAssignment } from "../../abi/place.ts";
-import { placesOf } from "../../abi/prototype-places.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
 import { FunctionType, VOID } from "../../c/tree/types.ts";
 import type { Binding, Trust } from "../emit/binding.ts";
@@ -67,7 +67,10 @@ export function fitPrototype(
       ? `it has no parameter for ${shape.arguments[unnamed.index]}`
       : binding;
   };
-  const places = placesOf(prototype, table.alignments);
+  const places =
+    prototype.isVariadic && type.convention
+      ? undefined
+      : placesOf(prototype, signatures.passings.conventionOf(type), table.alignments);
   const isSure = places !== undefined && isSpelledTruly(places, declared, signatures);
   const trust = prototype.origin !== "User" && isSure ? "compiler" : isExact ? "none" : "user";
   const binding = lay(trust);

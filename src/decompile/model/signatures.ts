@@ -1,4 +1,5 @@
 /** The prototype that spells a machine signature: the model's if it fits, else one made from the places. */
+import type { CallingConvention } from "../../abi/calling-convention.ts";
 import type { PassedPlaces } from "../../abi/passed-places.ts";
 import {
   formatPlace,
@@ -19,7 +20,6 @@ import {
   LONG_DOUBLE,
   VOID,
 } from "../../c/tree/types.ts";
-import type { Convention } from "../../machine/target.ts";
 import { InputError } from "../../support/errors.ts";
 import {
   type Binding,
@@ -68,7 +68,7 @@ export class Signatures {
   private readonly bound = new Map<FunctionType, Map<string, Binding | string>>();
 
   constructor(
-    private readonly convention: Convention,
+    private readonly convention: CallingConvention,
     readonly passings: Passings,
   ) {}
 

@@ -68,7 +68,10 @@ export class Symbols {
     readonly isExact: boolean,
   ) {
     this.table = new TypeTable(program.model);
-    this.signatures = new Signatures(program.platform.convention, new Passings(this.table));
+    this.signatures = new Signatures(
+      program.platform.convention,
+      new Passings(this.table, program.platform.convention),
+    );
   }
 
   /**

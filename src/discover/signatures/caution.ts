@@ -146,11 +146,11 @@ class Caution {
 
   /** A function that takes the address of a struct in its arguments does not show where that ends. */
   private addRestOfStruct(contract: Contract, { frame }: ScannedCode): void {
-    const { firstStackArgument, wordSize } = this.program.slots.convention;
+    const { firstStackArgument, convention } = this.program.slots;
     if (contract.named !== undefined || contract.routine?.role !== undefined) return;
     if (![...frame.taken].some((offset) => offset >= firstStackArgument)) return;
     const words = this.wordsGivenTo(contract) ?? this.unseenWords();
-    for (let word = 0; word < words; word++) this.demand.stackWord(contract, word, wordSize);
+    for (let word = 0; word < words; word++) this.demand.stackWord(contract, word, convention.wordSize);
   }
 
   /** Any register that holds a value may be a result, if one type could come back in it and in those that surely are. */

@@ -39,9 +39,9 @@ export class FrameUse {
    * stack arguments. Compilers leave out the registers that `va_arg` cannot reach, and then all count as named.
    */
   namedRegisters(slots: Slots): RegisterCounts | undefined {
-    const { wordSize, firstStackArgument, vectorArguments } = slots.convention;
+    const { wordSize, vectorArguments } = slots.convention;
     const integerCount = slots.firstVector;
-    const takesOverflow = [...this.taken].some((offset) => offset >= firstStackArgument);
+    const takesOverflow = [...this.taken].some((offset) => offset >= slots.firstStackArgument);
     if (!takesOverflow && !this.readsVectorCount) return undefined;
     const lowestSaved = (first: number, count: number, area: number, stride: number) => {
       let index = count - 1;

@@ -1,5 +1,6 @@
 // Follows the effects of instructions on the registers and the stack, and records them in the value graph.
-import type { Convention, EffectSink } from "../../machine/target.ts";
+import { type CallingConvention, returnAddressSize } from "../../abi/calling-convention.ts";
+import type { EffectSink } from "../../machine/target.ts";
 import { type Outgoing, PRESENT, type Site } from "./contract.ts";
 import type { FrameUse } from "./frame-use.ts";
 import type { Slots } from "./slots.ts";
@@ -57,7 +58,7 @@ export class MachineState implements EffectSink {
   /** The entry values that those copies take, which do not yet count as read. */
   private source: Value = GARBAGE;
   private sourceBefore: Value = GARBAGE;
-  private readonly convention: Convention;
+  private readonly convention: CallingConvention;
 
   constructor(
     private readonly graph: ValueGraph,
@@ -257,7 +258,7 @@ export class MachineState implements EffectSink {
       this.frame.savesStart = Math.min(this.frame.savesStart, stack.pointer);
       return;
     }
-    const isAligned = (stack.pointer - convention.firstStackArgument) % convention.stackAlignment === 0;
+    const isAligned = (stack.pointer - returnAddressSize(convention)) % convention.stackAlignment === 0;
     const onlyAligns = stack.isInPrologue && isAligned && register >= 0;
     stack.isInPrologue = false;
     const kind = graph.kinds[value];

@@ -86,10 +86,10 @@ class Scanner {
   private enterFunction(): void {
     const { graph, slots } = this.program;
     const { registers } = this.state;
-    const { callerSaved, registerCount, vectorCount } = slots.convention;
+    const { callerSaved, registerCount, variadic } = slots.convention;
     for (let register = 0; register < registerCount; register++)
       registers[register] = callerSaved.has(register) ? GARBAGE : SAVED;
-    registers[vectorCount] = ENTRY_COUNT;
+    if (variadic.vectorCount !== undefined) registers[variadic.vectorCount] = ENTRY_COUNT;
     for (const [slot, register] of slots.arguments.entries())
       registers[register] = this.contract.keeps.has(register)
         ? SAVED
@@ -201,9 +201,10 @@ class Scanner {
     const firstOperand = graph.addOperand(registers[slots.arguments[0]]);
     for (let slot = 1; slot < slots.arguments.length; slot++)
       graph.addOperand(registers[slots.arguments[slot]]);
-    graph.addOperand(registers[convention.vectorCount]);
+    const { vectorCount } = convention.variadic;
+    graph.addOperand(vectorCount === undefined ? GARBAGE : registers[vectorCount]);
     const callee = program.calleeOf(call);
-    const stackStart = stack.pointer + (call.isTail ? convention.firstStackArgument : 0);
+    const stackStart = stack.pointer + (call.isTail ? slots.firstStackArgument : 0);
     const site = new Site(call, this.contract, callee, firstOperand, stackStart, stack.outgoing);
     if (call.callee === undefined && state.destination !== GARBAGE)
       this.computedCalls.push({ site, destination: state.destination });

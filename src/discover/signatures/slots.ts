@@ -1,5 +1,5 @@
+import { type CallingConvention, returnAddressSize } from "../../abi/calling-convention.ts";
 import { RegisterSet } from "../../abi/register-set.ts";
-import type { Convention } from "../../machine/target.ts";
 
 /** A set of slots is a mask in one positive integer, since inference computes with their order. */
 const MAX_SLOTS = 31;
@@ -14,15 +14,18 @@ export class Slots {
   readonly firstVector: number;
   readonly chain: number;
   readonly firstVectorResult: number;
+  /** The offset of the first word of stack arguments, above any shadow space, from the stack pointer on entry. */
+  readonly firstStackArgument: number;
   /** The registers whose values are followed exactly, as they may pass to or from a call. */
   readonly passable: RegisterSet;
 
-  constructor(readonly convention: Convention) {
+  constructor(readonly convention: CallingConvention) {
     this.arguments = [...convention.integerArguments, ...convention.vectorArguments, convention.staticChain];
     this.results = [...convention.integerResults, ...convention.vectorResults];
     this.firstVector = convention.integerArguments.length;
     this.chain = this.arguments.length - 1;
     this.firstVectorResult = convention.integerResults.length;
+    this.firstStackArgument = returnAddressSize(convention) + convention.shadowSpace;
     this.passable = RegisterSet.of(...this.arguments, ...this.results);
     const count = Math.max(this.arguments.length, this.results.length);
     if (count > MAX_SLOTS)

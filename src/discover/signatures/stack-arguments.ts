@@ -13,7 +13,8 @@ export function addOwnStackArguments(
   contract: Contract,
   frame: FrameUse,
 ): void {
-  const { wordSize, firstStackArgument, floatStackSize } = program.slots.convention;
+  const { firstStackArgument, convention } = program.slots;
+  const { wordSize, floatStackSize } = convention;
   const isArgument = (offset: number) => offset >= firstStackArgument && offset < MAX_STACK_ARGUMENT_BYTES;
   const wordOf = (offset: number) => Math.floor((offset - firstStackArgument) / wordSize);
   const taken = [...frame.taken].filter(isArgument);

@@ -1,10 +1,11 @@
 // Numbers the places of arguments, so that callers, callees and prototypes agree on which is which.
+
 import type { CABIFunctionDefinition, Type } from "../../../generated/typescript/model.ts";
 import { Alignments } from "../../../mixins/base/alignment.ts";
+import type { CallingConvention } from "../../abi/calling-convention.ts";
+import { conventionOf, placesOf } from "../../abi/conventions.ts";
 import { type Place, parsePlace } from "../../abi/place.ts";
-import { placesOf } from "../../abi/prototype-places.ts";
 import type { Program } from "../../machine/program.ts";
-import type { Convention } from "../../machine/target.ts";
 
 export const RESULT_POSITION = -1;
 /** Integer registers count from 0, then stack words follow. Vector registers count from here. */
@@ -18,7 +19,7 @@ export class Positions {
   private readonly labels = new Map<string, number>();
 
   private constructor(
-    private readonly convention: Convention,
+    private readonly convention: CallingConvention,
     private readonly alignments: Alignments,
   ) {}
 
@@ -41,7 +42,7 @@ export class Positions {
 
   /** The position of each argument. One that is split over several places has none. */
   ofArguments(prototype: CABIFunctionDefinition): number[] {
-    const assignment = placesOf(prototype, this.alignments);
+    const assignment = placesOf(prototype, conventionOf(prototype, this.convention), this.alignments);
     return prototype.arguments.map((_, index) => {
       const parts = assignment?.arguments[index];
       return parts?.length === 1 ? this.ofPlace(parts[0].place) : NO_POSITION;

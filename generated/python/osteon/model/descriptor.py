@@ -288,6 +288,7 @@ DESCRIPTOR: dict[str, object] = {
                     "type": "string",
                     "shape": "positional",
                 },
+                {"name": "ABI", "property": "abi", "type": "ABI"},
             ],
         },
         {

@@ -258,6 +258,8 @@ class MachineSignature(_tree.Node):
     """Whether further arguments may follow."""
     preserved_registers: _tree.Listed[str] = _tree.field("PreservedRegisters")
     """Registers that the convention lets it change, but that it leaves alone and callers rely on."""
+    abi: _model.ABI = _tree.field("ABI")
+    """Its calling convention, unless that is the binary's `DefaultABI`."""
 
 
 class JumpTable(_tree.Node):

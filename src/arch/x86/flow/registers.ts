@@ -2,6 +2,8 @@
 // are the ones that calls use. A number names the whole register: al, eax and rax are all RAX.
 
 import { RegisterSet } from "../../../abi/register-set.ts";
+
+export { REGISTER_NAMES } from "../../../abi/x64.ts";
 export const NO_REGISTER = -1;
 export const RAX = 0;
 export const RCX = 1;
@@ -25,20 +27,6 @@ export const FS = 76;
 export const GS = 77;
 /** Any control, debug, bound or tile register. */
 export const SYSTEM_REGISTER = 78;
-
-const numbered = (prefix: string, first: number, count: number) =>
-  Array.from({ length: count }, (_, index) => `${prefix}${first + index}`);
-
-/** The name of each register, by number. */
-export const REGISTER_NAMES: readonly string[] = [
-  ...["rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi"],
-  ...numbered("r", 8, 8),
-  ...numbered("xmm", 0, 32),
-  ...numbered("st", 0, 8),
-  ...numbered("k", 0, 8),
-  ...numbered("mm", 0, 8),
-  ...["es", "cs", "ss", "ds", "fs", "gs", "system"],
-];
 
 /** The vector registers that there are without AVX-512. */
 export const VECTORS = RegisterSet.range(XMM0, XMM16);

@@ -1,0 +1,65 @@
+import type { ABI } from "../../generated/typescript/model.ts";
+import type { PlaceAssignment } from "./place.ts";
+import type { RegisterSet } from "./register-set.ts";
+import type { ValueShape } from "./value-shape.ts";
+
+/** What all the conventions of one architecture agree on. Registers are numbers, which index `registerNames`. */
+export interface CallingMachine {
+  readonly registerNames: readonly string[];
+  /** Values are followed in the registers whose numbers are under this. */
+  readonly registerCount: number;
+  readonly wordSize: number;
+  readonly stackPointer: number;
+  readonly framePointer: number;
+  /** Where a call leaves the return address. Without one, it is pushed. */
+  readonly linkRegister: number | undefined;
+  /** The stack pointer is a multiple of this just before a call. */
+  readonly stackAlignment: number;
+  readonly vectors: RegisterSet;
+  /** The size of the widest vector that a register passes. */
+  readonly vectorSize: number;
+  /** The size of a value on the floating-point stack. */
+  readonly floatStackSize: number;
+  readonly systemCallArguments: readonly number[];
+  readonly systemCallNumber: number;
+}
+
+/** How a variadic function finds its unnamed arguments. */
+export type VariadicScheme =
+  /** It saves the registers in an area of its own frame. Callers say in `vectorCount` how many vectors they pass. */
+  | { readonly kind: "save area"; readonly vectorCount: number }
+  /** Each is one word, floats too. It stores the registers in its shadow space, so that all lie in a row. */
+  | { readonly kind: "row of words"; readonly vectorCount?: undefined };
+
+/** How one function, import or call passes values. A binary may mix several. */
+export interface CallingConvention extends CallingMachine {
+  readonly abi: ABI;
+  /** What asks for it in C, where it is not the platform's own. */
+  readonly attribute: string;
+  readonly integerArguments: readonly number[];
+  readonly vectorArguments: readonly number[];
+  /** Whether the nth argument takes the nth register of its kind, and leaves that of the other kind unused. */
+  readonly sharesPositions: boolean;
+  /** The bytes that a caller leaves for the callee's use, below the stack arguments. Places count them in. */
+  readonly shadowSpace: number;
+  /** Takes the address of a result that comes back in memory. */
+  readonly resultPointer: number;
+  /** Holds the enclosing frame of a nested function. */
+  readonly staticChain: number;
+  readonly variadic: VariadicScheme;
+  readonly integerResults: readonly number[];
+  readonly vectorResults: readonly number[];
+  /** The names of the results on the floating-point stack. */
+  readonly floatStackResults: readonly string[];
+  /** Each list of several registers in which one value can come back. */
+  readonly resultGroups: readonly (readonly number[])[];
+  /** The registers that a call may change. It preserves all others. */
+  readonly callerSaved: RegisterSet;
+  /** Where the arguments and the result of a prototype go. */
+  assign(shapes: readonly ValueShape[], result: ValueShape | undefined): PlaceAssignment;
+}
+
+/** The offset of the caller's stack pointer from the callee's on entry. Places on the stack count from there. */
+export function returnAddressSize({ linkRegister, wordSize }: CallingMachine): number {
+  return linkRegister === undefined ? wordSize : 0;
+}

@@ -1,0 +1,38 @@
+// The one list of calling conventions, and where the values of a prototype go in its own.
+import type { ABI, CABIFunctionDefinition } from "../../generated/typescript/model.ts";
+import type { Alignments } from "../../mixins/base/alignment.ts";
+import type { CallingConvention } from "./calling-convention.ts";
+import { MICROSOFT_X64 } from "./microsoft-x64.ts";
+import type { PlaceAssignment } from "./place.ts";
+import { SYSTEM_V } from "./system-v-x64.ts";
+import { shapeOf } from "./value-shape.ts";
+
+const CONVENTIONS = [SYSTEM_V, MICROSOFT_X64];
+
+/** Undefined for a convention of which nothing is known. */
+export function conventionNamed(abi: ABI): CallingConvention | undefined {
+  return CONVENTIONS.find((convention) => convention.abi === abi);
+}
+
+/** The other conventions that code for the same architecture may use. */
+function alternativesTo(usual: CallingConvention): CallingConvention[] {
+  return CONVENTIONS.filter((other) => other !== usual && other.registerNames === usual.registerNames);
+}
+
+/** That of a prototype or a signature. One that names no convention for this architecture is read in the `usual`. */
+export function conventionOf({ abi }: { readonly abi: ABI }, usual: CallingConvention): CallingConvention {
+  if (abi === "Invalid" || abi === usual.abi) return usual;
+  return alternativesTo(usual).find((other) => other.abi === abi) ?? usual;
+}
+
+/** Where a call passes each argument and the result. Undefined if an argument has no size, or the `ABI` is unknown. */
+export function placesOf(
+  prototype: CABIFunctionDefinition,
+  convention: CallingConvention,
+  alignments: Alignments,
+): PlaceAssignment | undefined {
+  const shapes = prototype.arguments.map(({ type }) => shapeOf(type, alignments));
+  const known = shapes.filter((shape) => shape !== undefined);
+  if (known.length < shapes.length || prototype.abi === "Other") return undefined;
+  return convention.assign(known, shapeOf(prototype.returnType, alignments));
+}
