@@ -4,7 +4,6 @@ import { commentLines } from "../c/tree/literals.ts";
 import type { Span } from "../c/tree/markup.ts";
 import { type PrintOptions, printFunction } from "../c/tree/printer.ts";
 import { spellType } from "../c/tree/spelling.ts";
-import type { Caution } from "../machine/caution.ts";
 import type { Program } from "../machine/program.ts";
 import { unsetReads } from "../machine/registers/unset.ts";
 import { createPipeline } from "../opt/pipeline.ts";
@@ -29,8 +28,6 @@ export interface DecompileOptions extends PrintOptions, PassOptions {
    * whole: a string is `text_at(address, "…")`, which that output must define.
    */
   readonly isInPlace?: boolean | undefined;
-  /** Keeps every effect that the binary could show, even where nothing suggests one. */
-  readonly caution?: Caution | undefined;
 }
 
 /** A local as it is printed, with the `Location` under which the model can name, type or comment it. */
@@ -78,17 +75,16 @@ function buildTree(
 ): DecompiledTree {
   const entity = program.functionAt(entry);
   const pipeline = createPipeline(options.optimisation);
-  const { caution } = options;
+  const { caution } = program;
   const canUseSpare =
     !caution && entity !== undefined && !namesLocals(entity) && pipeline.equals(createPipeline());
   const spare = canUseSpare ? program.spareCode?.take(entry) : undefined;
-  const fn = spare ?? program.lift(entry, caution);
+  const fn = spare ?? program.lift(entry);
   const environment = new ModelEnvironment(
     Symbols.of(program, program.isCautious || misfit !== undefined),
     present(entity),
     fn,
     options.isInPlace ?? false,
-    caution !== undefined,
   );
   if (caution) protectAccesses(program, fn, caution);
   if (spare === undefined) pipeline.run(fn, { memory: program });

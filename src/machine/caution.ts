@@ -1,6 +1,7 @@
 /**
  * Lifting for C that must behave as the binary does. Machine code does not say which accesses were volatile or atomic,
- * and C leaves undefined what the processor defines. Readable C goes by evidence; cautious C assumes the worst.
+ * and C leaves undefined what the processor defines. Readable C goes by evidence; cautious C assumes the worst,
+ * and its calls pass all that their signatures cannot rule out.
  */
 import { baseOf } from "../ir/analysis/addresses.ts";
 import { Builder } from "../ir/builder.ts";

@@ -1,22 +1,18 @@
+import { isDeepStrictEqual } from "node:util";
 import type {
   Binary,
   DynamicFunction,
   FunctionAttribute,
-  GlobalVariable,
   Function as ModelFunction,
-  StringLiteral,
 } from "../../generated/typescript/model.ts";
-import type { Image } from "../binary/image.ts";
-import { addressOf } from "../binary/memory.ts";
 import { libraryAttributes } from "../debug/library/attributes.ts";
 import type { ConstantMemory } from "../ir/constant-memory.ts";
 import type { IRFunction } from "../ir/function.ts";
-import { Op } from "../ir/opcodes.ts";
 import type { Value } from "../ir/value.ts";
-import { type Address, formatAddress, fromMetaAddress } from "../support/address.ts";
-import { lastAtMost } from "../support/search.ts";
+import { type Address, formatAddress } from "../support/address.ts";
+import { AddressIndex } from "./address-index.ts";
 import type { Caution } from "./caution.ts";
-import { type Callee, FunctionFacts } from "./facts.ts";
+import { FunctionFacts } from "./facts.ts";
 import { LiftError } from "./lift-error.ts";
 import type { Platform } from "./platform.ts";
 import type { SpareCode } from "./spare-code.ts";
@@ -26,50 +22,48 @@ export interface Lifter {
   lift(facts: FunctionFacts, caution: Caution | undefined): IRFunction;
 }
 
-/** An entity of the model, with the address at which it starts. */
-export interface Located<Entity> {
-  readonly address: Address;
-  readonly entity: Entity;
-}
-
-/**
- * A read-only view of a binary and its model: its functions as IR, and what lies at each address. It
- * indexes the model on first use, so make a new one after functions, variables or strings come or go.
- */
-export class Program implements ConstantMemory {
-  readonly image: Image;
+/** A read-only view of a binary and its model, which gives functions as IR. An edit calls for a new one. */
+export class Program extends AddressIndex implements ConstantMemory {
+  private readonly singletons = new Map<unknown, unknown>();
   private cautiousView: Program | undefined;
   private lifter: Lifter | undefined;
   private attributesInUse: Set<FunctionAttribute> | undefined;
-  private callees: Map<Address, Callee> | undefined;
-  private code: Located<{ size: number; owner: ModelFunction }>[] | undefined;
-  private variables: Located<GlobalVariable>[] | undefined;
-  private strings: Located<StringLiteral>[] | undefined;
 
   constructor(
-    readonly model: Binary,
+    model: Binary,
     readonly platform: Platform,
     readonly spareCode?: SpareCode,
-    /** Whether calls pass all that their signatures cannot rule out, rather than the best guess. */
-    readonly isCautious = false,
+    /** Set in a view for C that must run as the binary does. */
+    readonly caution?: Caution,
   ) {
-    this.image = platform.image;
+    super(model, platform.image);
   }
 
-  /** The view for C that must run as the binary does. */
-  get cautious(): Program {
-    this.cautiousView ??= this.isCautious ? this : new Program(this.model, this.platform, undefined, true);
+  get isCautious(): boolean {
+    return this.caution !== undefined;
+  }
+
+  /** The same binary and model, under a caution. Asking again for an equal one gives the same view. */
+  withCaution(caution: Caution): Program {
+    if (this.cautiousView === undefined || !isDeepStrictEqual(this.cautiousView.caution, caution))
+      this.cautiousView = new Program(this.model, this.platform, undefined, caution);
     return this.cautiousView;
   }
 
+  /** What `make` gives for this program, made on first use. Later stages keep their tables here. */
+  singleton<Made>(make: (program: Program) => Made): Made {
+    if (!this.singletons.has(make)) this.singletons.set(make, make(this));
+    return this.singletons.get(make) as Made;
+  }
+
   /** Fresh, unoptimised IR. Throws `LiftError`, with the reason, if this one function cannot be lifted. */
-  lift(entry: Address, caution?: Caution): IRFunction {
+  lift(entry: Address): IRFunction {
     const { architecture } = this.platform;
     const entity = this.functionAt(entry);
     if (entity === undefined) throw new LiftError(`no function starts at ${formatAddress(entry)}`);
     if (entity.failure) throw new LiftError(entity.failure);
     this.lifter ??= architecture.newLifter(this);
-    return this.lifter.lift(new FunctionFacts(entity), caution);
+    return this.lifter.lift(new FunctionFacts(entity), this.caution);
   }
 
   /** Whether it has or imports a function that can change the rounding mode, or use the exception flags. */
@@ -92,73 +86,9 @@ export class Program implements ConstantMemory {
     return entity !== undefined && this.attributesOf(entity).includes(attribute);
   }
 
-  /** The function or import that an operand of the IR stands for, if any. */
-  callableOf(value: Value): ModelFunction | DynamicFunction | undefined {
-    if (value.op === Op.Import) return this.model.importedDynamicFunctions.get(value.name);
-    return value.op === Op.Global ? this.calleeAt(value.imm)?.entity : undefined;
-  }
-
   private attributesOf(entity: ModelFunction | DynamicFunction): FunctionAttribute[] {
     const isUnstated = !this.model.hasLibraryAttributes && !("entry" in entity);
     return [...entity.attributes, ...((isUnstated && libraryAttributes(entity.name)?.Attributes) || [])];
-  }
-
-  functionAt(entry: Address): ModelFunction | undefined {
-    const callee = this.calleeAt(entry);
-    return callee?.kind === "function" && callee.entry === entry ? callee.entity : undefined;
-  }
-
-  /** If the user defined the function at `entry` in the middle of a compiled one, where that one starts. */
-  splitFrom(entry: Address): Address | undefined {
-    const start = this.functionAt(entry)?.origin === "User" ? this.image.frameAt(entry)?.start : undefined;
-    return start === entry ? undefined : start;
-  }
-
-  /** The bytes of code of the function at `entry`. */
-  codeSize(entry: Address): number {
-    let bytes = 0;
-    for (const { size } of this.functionAt(entry)?.codeRanges ?? []) bytes += size;
-    return bytes;
-  }
-
-  /** What a call to an address reaches, through a PLT stub if that is one. */
-  calleeAt(address: Address): Callee | undefined {
-    this.callees ??= this.indexCallees();
-    return this.callees.get(address);
-  }
-
-  /** What a call through the pointer at `slot` reaches, if the loader fixes that. */
-  calleeThrough(slot: Address): Callee | undefined {
-    const pointer = this.image.constantPointerAt(slot);
-    if (pointer === undefined) return undefined;
-    if (pointer.importName === undefined) return this.calleeAt(pointer.address);
-    const entity = this.model.importedDynamicFunctions.get(pointer.importName);
-    return entity && { kind: "import", entity };
-  }
-
-  /** The function whose code holds an address, such as that of a label. */
-  functionContaining(address: Address): ModelFunction | undefined {
-    this.code ??= [...this.model.functions]
-      .flatMap((owner) => Array.from(owner.codeRanges, ({ start, size }) => locate(start, { size, owner })))
-      .sort((left, right) => left.address - right.address);
-    const range = this.code[lastAtMost(this.code, address, addressOf)];
-    return range && address < range.address + range.entity.size ? range.entity.owner : undefined;
-  }
-
-  /** The variable, not thread-local, that holds an address. One of unknown size holds only its first byte. */
-  variableContaining(address: Address): Located<GlobalVariable> | undefined {
-    this.variables ??= [...this.model.globalVariables]
-      .filter((variable) => !variable.isThreadLocal)
-      .map((variable) => locate(variable.address, variable));
-    const found = this.variables[lastAtMost(this.variables, address, addressOf)];
-    return found && address < found.address + Math.max(1, Number(found.entity.size)) ? found : undefined;
-  }
-
-  /** The string literal that holds an address. */
-  stringContaining(address: Address): Located<StringLiteral> | undefined {
-    this.strings ??= Array.from(this.model.strings, (literal) => locate(literal.address, literal));
-    const found = this.strings[lastAtMost(this.strings, address, addressOf)];
-    return found && address < found.address + found.entity.size ? found : undefined;
   }
 
   isReadOnly(address: Address, size: number): boolean {
@@ -168,22 +98,4 @@ export class Program implements ConstantMemory {
   readConstant(address: Address, size: number): bigint | undefined {
     return this.image.readConstant(address, size);
   }
-
-  private indexCallees(): Map<Address, Callee> {
-    const callees = new Map<Address, Callee>();
-    const add = (callee: Callee) => {
-      for (const stub of callee.entity.stubs) callees.set(fromMetaAddress(stub), callee);
-    };
-    for (const entity of this.model.importedDynamicFunctions) add({ kind: "import", entity });
-    for (const entity of this.model.functions) {
-      const callee = { kind: "function", entry: fromMetaAddress(entity.entry), entity } as const;
-      callees.set(callee.entry, callee);
-      add(callee);
-    }
-    return callees;
-  }
-}
-
-function locate<Entity>(metaAddress: string, entity: Entity): Located<Entity> {
-  return { address: fromMetaAddress(metaAddress), entity };
 }

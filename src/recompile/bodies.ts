@@ -51,7 +51,7 @@ function nestedFunction(program: Program, entry: Address): string | undefined {
 function foreignConvention(program: Program, entry: Address): string | undefined {
   const entity = program.functionAt(entry);
   if (entity === undefined || entity.exportedNames.length === 0) return undefined;
-  const symbols = Symbols.of(program.cautious);
+  const symbols = Symbols.of(program);
   const declared = symbols.table.of(entity.prototype).resolved;
   const isKept =
     declared.kind !== "function" || declared.convention === symbols.function(entity).binding.type.convention;
@@ -68,13 +68,13 @@ function splitFunction(program: Program, entry: Address): string | undefined {
 
 /** The definition of the function at `entry`, as plain data. */
 export function recompilableBody(
-  program: Program,
+  plain: Program,
   entry: Address,
   { optimisation, caution }: BodyOptions,
 ): Body {
-  const decompiled = decompileFunction(program.cautious, entry, {
+  const program = plain.withCaution(caution);
+  const decompiled = decompileFunction(program, entry, {
     optimisation,
-    caution,
     spans: true,
     isInPlace: true,
   });

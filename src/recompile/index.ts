@@ -61,9 +61,9 @@ function imageEnd({ segments }: Image): Address {
   return last.address + last.memorySize;
 }
 
-/** The C file, given the body of every function. Throws if it would not behave as the binary does. */
+/** The C file, given a cautious program and the body of every function. Throws if it would not behave as the binary does. */
 export function printRecompilable(program: Program, bodies: readonly Body[]): string {
-  return new Recompilation(program.cautious, bodies).print();
+  return new Recompilation(program, bodies).print();
 }
 
 class Recompilation {

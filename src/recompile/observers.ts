@@ -8,13 +8,18 @@ import { isExecutable } from "./linkage.ts";
 /** The libraries whose functions have known attributes. Any other may start a thread or catch a signal. */
 const KNOWN_LIBRARY = /^(lib(c|m|dl|rt|pthread)\.so\.\d+|ld-linux.*)$/;
 
-/** The bodies of all functions. If one turns out to use the floating-point environment, all must be made again. */
-export function cautiousBodies(program: Program, decompileAll: (caution: Caution) => Body[]): Body[] {
+/** The bodies of all functions, and their caution. If one turns out to use the floating-point environment, all are made again. */
+export function cautiousBodies(
+  program: Program,
+  decompileAll: (caution: Caution) => Body[],
+): [Body[], Caution] {
   const caution = cautionFor(program);
   const bodies = decompileAll(caution);
   const isEnough =
     caution.usesFloatEnvironment || !bodies.some(({ helpers }) => helpers.some(usesFloatEnvironment));
-  return isEnough ? bodies : decompileAll({ ...caution, usesFloatEnvironment: true });
+  if (isEnough) return [bodies, caution];
+  const greater = { ...caution, usesFloatEnvironment: true };
+  return [decompileAll(greater), greater];
 }
 
 /** As its imports show. */

@@ -45,7 +45,6 @@ export class ModelEnvironment implements Environment {
     private readonly entity: ModelFunction,
     lifted: IRFunction,
     private readonly isInPlace: boolean,
-    readonly isCautious: boolean,
   ) {
     const { table } = symbols;
     this.table = table;
@@ -72,6 +71,10 @@ export class ModelEnvironment implements Environment {
       text: body,
     }));
     this.frameType = entity.stackFrameType && table.of(entity.stackFrameType);
+  }
+
+  get isCautious(): boolean {
+    return this.symbols.program.isCautious;
   }
 
   localIdentity(key: string): string {
@@ -139,7 +142,7 @@ export class ModelEnvironment implements Environment {
       // A guessed prototype may have more parameters than this call sets. They get no value.
       // In C that must run, they would overwrite what an earlier call left there.
       if (
-        (origin === "Inferred" && !this.symbols.program.isCautious) ||
+        (origin === "Inferred" && !this.isCautious) ||
         fitted.parameters.every((pieces) => pieces.length > 0)
       )
         return fitted;

@@ -9,8 +9,8 @@ export const produceRecompilable: Producer = (request) => {
   requireRecompilable(program.platform);
   const entries = request.functions.map(({ entry }) => fromMetaAddress(entry));
   const { optimisation } = request.options;
-  const bodies = cautiousBodies(program, (caution) =>
-    request.map(recompilableBody, entries, { optimisation, caution }),
+  const [bodies, caution] = cautiousBodies(program, (each) =>
+    request.map(recompilableBody, entries, { optimisation, caution: each }),
   );
-  return { text: printRecompilable(program, bodies) };
+  return { text: printRecompilable(program.withCaution(caution), bodies) };
 };

@@ -1,0 +1,118 @@
+import type {
+  Binary,
+  DynamicFunction,
+  GlobalVariable,
+  Function as ModelFunction,
+  StringLiteral,
+} from "../../generated/typescript/model.ts";
+import type { Image } from "../binary/image.ts";
+import { addressOf } from "../binary/memory.ts";
+import { Op } from "../ir/opcodes.ts";
+import type { Value } from "../ir/value.ts";
+import { type Address, fromMetaAddress } from "../support/address.ts";
+import { lastAtMost } from "../support/search.ts";
+import type { Callee } from "./facts.ts";
+
+/** An entity of the model, with the address at which it starts. */
+export interface Located<Entity> {
+  readonly address: Address;
+  readonly entity: Entity;
+}
+
+/**
+ * What a model says lies at each address of its image. It indexes the model on first use, so make a new one after
+ * functions, variables or strings come or go.
+ */
+export class AddressIndex {
+  private callees: Map<Address, Callee> | undefined;
+  private code: Located<{ size: number; owner: ModelFunction }>[] | undefined;
+  private variables: Located<GlobalVariable>[] | undefined;
+  private strings: Located<StringLiteral>[] | undefined;
+
+  constructor(
+    readonly model: Binary,
+    readonly image: Image,
+  ) {}
+
+  functionAt(entry: Address): ModelFunction | undefined {
+    const callee = this.calleeAt(entry);
+    return callee?.kind === "function" && callee.entry === entry ? callee.entity : undefined;
+  }
+
+  /** If the user defined the function at `entry` in the middle of a compiled one, where that one starts. */
+  splitFrom(entry: Address): Address | undefined {
+    const start = this.functionAt(entry)?.origin === "User" ? this.image.frameAt(entry)?.start : undefined;
+    return start === entry ? undefined : start;
+  }
+
+  /** The bytes of code of the function at `entry`. */
+  codeSize(entry: Address): number {
+    let bytes = 0;
+    for (const { size } of this.functionAt(entry)?.codeRanges ?? []) bytes += size;
+    return bytes;
+  }
+
+  /** What a call to an address reaches, through a PLT stub if that is one. */
+  calleeAt(address: Address): Callee | undefined {
+    this.callees ??= this.indexCallees();
+    return this.callees.get(address);
+  }
+
+  /** What a call through the pointer at `slot` reaches, if the loader fixes that. */
+  calleeThrough(slot: Address): Callee | undefined {
+    const pointer = this.image.constantPointerAt(slot);
+    if (pointer === undefined) return undefined;
+    if (pointer.importName === undefined) return this.calleeAt(pointer.address);
+    const entity = this.model.importedDynamicFunctions.get(pointer.importName);
+    return entity && { kind: "import", entity };
+  }
+
+  /** The function whose code holds an address, such as that of a label. */
+  functionContaining(address: Address): ModelFunction | undefined {
+    this.code ??= [...this.model.functions]
+      .flatMap((owner) => Array.from(owner.codeRanges, ({ start, size }) => locate(start, { size, owner })))
+      .sort((left, right) => left.address - right.address);
+    const range = this.code[lastAtMost(this.code, address, addressOf)];
+    return range && address < range.address + range.entity.size ? range.entity.owner : undefined;
+  }
+
+  /** The variable, not thread-local, that holds an address. One of unknown size holds only its first byte. */
+  variableContaining(address: Address): Located<GlobalVariable> | undefined {
+    this.variables ??= [...this.model.globalVariables]
+      .filter((variable) => !variable.isThreadLocal)
+      .map((variable) => locate(variable.address, variable));
+    const found = this.variables[lastAtMost(this.variables, address, addressOf)];
+    return found && address < found.address + Math.max(1, Number(found.entity.size)) ? found : undefined;
+  }
+
+  /** The string literal that holds an address. */
+  stringContaining(address: Address): Located<StringLiteral> | undefined {
+    this.strings ??= Array.from(this.model.strings, (literal) => locate(literal.address, literal));
+    const found = this.strings[lastAtMost(this.strings, address, addressOf)];
+    return found && address < found.address + found.entity.size ? found : undefined;
+  }
+
+  /** The function or import that an operand of the IR stands for, if any. */
+  callableOf(value: Value): ModelFunction | DynamicFunction | undefined {
+    if (value.op === Op.Import) return this.model.importedDynamicFunctions.get(value.name);
+    return value.op === Op.Global ? this.calleeAt(value.imm)?.entity : undefined;
+  }
+
+  private indexCallees(): Map<Address, Callee> {
+    const callees = new Map<Address, Callee>();
+    const add = (callee: Callee) => {
+      for (const stub of callee.entity.stubs) callees.set(fromMetaAddress(stub), callee);
+    };
+    for (const entity of this.model.importedDynamicFunctions) add({ kind: "import", entity });
+    for (const entity of this.model.functions) {
+      const callee = { kind: "function", entry: fromMetaAddress(entity.entry), entity } as const;
+      callees.set(callee.entry, callee);
+      add(callee);
+    }
+    return callees;
+  }
+}
+
+function locate<Entity>(metaAddress: string, entity: Entity): Located<Entity> {
+  return { address: fromMetaAddress(metaAddress), entity };
+}
