@@ -4,7 +4,6 @@ import { Op } from "../src/ir/opcodes.ts";
 import { FunctionFacts } from "../src/machine/facts.ts";
 import { LiftError } from "../src/machine/lift-error.ts";
 import { MachineCode } from "../src/machine/lifting/blocks.ts";
-import { decoderFor } from "../src/machine/lifting/lifter.ts";
 import { Program } from "../src/machine/program.ts";
 import { openPlatform } from "../src/platforms/registry.ts";
 import { Project } from "../src/project/project.ts";
@@ -16,7 +15,7 @@ function measure(name: string): (string | number)[] {
   const project = Project.analyzeSync(binary, { debugInfo: false });
   project.close();
   const program = new Program(project.model, openPlatform(binary));
-  const decoder = decoderFor(program.image);
+  const decoder = program.platform.architecture.newTarget(program.image);
   let [lifted, instructions, intrinsics, milliseconds] = [0, 0, 0, 0];
   for (const entity of project.model.functions) {
     const facts = new FunctionFacts(entity);

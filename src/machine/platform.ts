@@ -1,13 +1,11 @@
 import type { CallingConvention } from "../abi/calling-convention.ts";
 import type { Image } from "../binary/image.ts";
-import type { Lifter, Program } from "./program.ts";
 import type { Target } from "./target.ts";
 
 /** One instruction set. */
 export interface Architecture {
   /** Each has a decoder of its own, which keeps the addresses that it has resolved. */
   newTarget(image: Image): Target;
-  newLifter(program: Program): Lifter;
 }
 
 /** A file, with what it takes to read its code. `src/platforms/registry.ts` makes these. */

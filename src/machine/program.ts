@@ -14,13 +14,9 @@ import { AddressIndex } from "./address-index.ts";
 import type { Caution } from "./caution.ts";
 import { FunctionFacts } from "./facts.ts";
 import { LiftError } from "./lift-error.ts";
+import { Lifter } from "./lifting/lifter.ts";
 import type { Platform } from "./platform.ts";
 import type { SpareCode } from "./spare-code.ts";
-
-/** Turns one architecture's functions into IR. */
-export interface Lifter {
-  lift(facts: FunctionFacts, caution: Caution | undefined): IRFunction;
-}
 
 /** A read-only view of a binary and its model, which gives functions as IR. An edit calls for a new one. */
 export class Program extends AddressIndex implements ConstantMemory {
@@ -62,7 +58,7 @@ export class Program extends AddressIndex implements ConstantMemory {
     const entity = this.functionAt(entry);
     if (entity === undefined) throw new LiftError(`no function starts at ${formatAddress(entry)}`);
     if (entity.failure) throw new LiftError(entity.failure);
-    this.lifter ??= architecture.newLifter(this);
+    this.lifter ??= new Lifter(this, architecture.newTarget(this.image));
     return this.lifter.lift(new FunctionFacts(entity), this.caution);
   }
 

@@ -1,7 +1,9 @@
 import type { CallingConvention } from "../abi/calling-convention.ts";
 import type { RegisterSet } from "../abi/register-set.ts";
 import type { Address } from "../support/address.ts";
-import type { FlowGraph, Resolution } from "./address-flow.ts";
+import type { FlowGraph, Known, Resolution } from "./address-flow.ts";
+import type { Semantics } from "./lifting/semantics.ts";
+import type { RegisterFile } from "./register-file.ts";
 
 /** Executable bytes, at the address where they are mapped. */
 export interface CodeRegion {
@@ -116,18 +118,20 @@ export interface Wipe {
   readonly doubtful: RegisterSet;
 }
 
-/** All that discovery sees of an architecture. Its methods take only instructions that it decoded. */
+/** All that discovery and the lifter see of an architecture. Its methods take only instructions that it decoded. */
 export interface Target {
   /** The type of code addresses in the model, as in `Code_x86_64`. */
   readonly codeAddressType: string;
   readonly convention: CallingConvention;
+  readonly registerFile: RegisterFile;
+  readonly semantics: Semantics;
   /** Optimising compilers start functions at multiples of this. */
   readonly functionAlignment: number;
 
   /** Undefined outside executable memory. */
   decode(address: Address): MachineInstruction | undefined;
   /** Makes `decode` give, for each instruction of a function that computes a fixed address, one that spells it out. */
-  resolveAddresses(graph: FlowGraph): Resolution;
+  resolveAddresses(graph: FlowGraph, isNeverTaken?: (value: Known) => boolean): Resolution;
   /** Whether it is of a kind that fills the room between functions. */
   isPadding(instruction: MachineInstruction): boolean;
   /** The bytes of stack in use after it, given those before it; NaN if unknown. Calls count as neutral. */

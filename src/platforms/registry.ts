@@ -6,7 +6,6 @@ import { CodeLinks } from "../binary/code-links.ts";
 import { ElfImage } from "../binary/elf/elf-image.ts";
 import { type Format, formatOf, unknownFormat } from "../binary/identify.ts";
 import type { Image } from "../binary/image.ts";
-import { X86Lifter } from "../machine/lifting/lifter.ts";
 import type { Architecture, Platform } from "../machine/platform.ts";
 import { InputError } from "../support/errors.ts";
 import { readRegularBytes } from "../support/files.ts";
@@ -18,7 +17,6 @@ const X86_64: Architecture = {
       .map(({ address }) => ({ address, bytes: image.bytesAt(address) }));
     return new X86Target(regions, image.isPositionIndependent, new CodeLinks(image));
   },
-  newLifter: (program) => new X86Lifter(program),
 };
 
 const IMAGES: Record<Format, new (bytes: Uint8Array, path: string) => Image> = { ELF: ElfImage };

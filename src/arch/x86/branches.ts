@@ -1,14 +1,25 @@
 import { Op } from "../../ir/opcodes.ts";
 import { I32, I64 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import type { MachineBlock } from "../../machine/lifting/blocks.ts";
+import type { Fork } from "../../machine/lifting/semantics.ts";
 import { FloatComparison } from "./flags.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import { RAX, RCX } from "./flow/registers.ts";
 import type { Machine } from "./machine.ts";
 
+export function fork(machine: Machine): Fork {
+  const { instructions, successors } = machine.block;
+  return (
+    floatEquality(machine) ?? {
+      condition: branchCondition(machine, instructions[instructions.length - 1]),
+      ifTrue: successors[0],
+      ifFalse: successors[1],
+    }
+  );
+}
+
 /** Whether a conditional jump is taken. The `loop` instructions also count down. */
-export function branchCondition(machine: Machine, { form }: Instruction): Value {
+function branchCondition(machine: Machine, { form }: Instruction): Value {
   const { builder } = machine;
   const { mnemonic, condition } = form;
   if (mnemonic.startsWith("loop")) {
@@ -25,15 +36,8 @@ export function branchCondition(machine: Machine, { form }: Instruction): Value 
   return builder.binaryWith(Op.Ne, status, -1);
 }
 
-export interface FloatEquality {
-  readonly condition: Value;
-  readonly equal: MachineBlock;
-  readonly unequal: MachineBlock;
-}
-
-/** Comparing floats for equality takes two jumps, one for a NaN. If `block` ends in the first, gives both. */
-export function floatEquality(machine: Machine, block: MachineBlock): FloatEquality | undefined {
-  const { flags, builder } = machine;
+/** Comparing floats for equality takes two jumps, one for a NaN. If the block ends in the first, gives both. */
+function floatEquality({ flags, builder, block }: Machine): Fork | undefined {
   if (!(flags instanceof FloatComparison)) return undefined;
   const [unequal, second] = block.successors;
   if (second.instructions.length !== 1 || second.predecessors.length !== 1) return undefined;
@@ -43,5 +47,5 @@ export function floatEquality(machine: Machine, block: MachineBlock): FloatEqual
   if (!isInverted && pair !== "p ne" && pair !== "ne p") return undefined;
   if (second.successors[isInverted ? 1 : 0] !== unequal) return undefined;
   const condition = builder.binary(Op.FEq, flags.left, flags.right);
-  return { condition, equal: second.successors[isInverted ? 0 : 1], unequal };
+  return { condition, ifTrue: second.successors[isInverted ? 0 : 1], ifFalse: unequal };
 }

@@ -1,10 +1,11 @@
 // Lazy flags. An instruction only records its operands; a later test turns them into the comparison that
 // the source made, so `cmp a, b` and `jl` give `a < b`, in whichever blocks they lie.
-import type { Block } from "../../ir/block.ts";
+
 import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { BOOL, I8 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
+import type { Flags as AnyFlags } from "../../machine/lifting/flags.ts";
 import { readUnset } from "../../machine/registers/unset.ts";
 import type { Condition } from "./flow/form.ts";
 
@@ -26,7 +27,10 @@ const COMPARISONS_WITH_ZERO: Partial<Record<Condition, Op>> = {
   l: Op.SLt, le: Op.SLe, g: Op.SGt, ge: Op.SGe,
 };
 
-export abstract class Flags {
+export type Flags = AnyFlags<Condition>;
+
+/** Flags that answer a condition from the single flags that it tests. */
+abstract class StatusFlags implements Flags {
   protected abstract flag(builder: Builder, flag: Flag): Value;
 
   /** Whether a condition holds. */
@@ -46,7 +50,7 @@ export abstract class Flags {
   }
 }
 
-class Undefined extends Flags {
+class Undefined extends StatusFlags {
   protected flag(builder: Builder): Value {
     return readUnset(builder, "flags", BOOL);
   }
@@ -64,7 +68,7 @@ export function resultFlag(builder: Builder, flag: Flag, result: Value): Value |
 }
 
 /** After `test` and the bitwise operations. */
-export class Logic extends Flags {
+export class Logic extends StatusFlags {
   constructor(private readonly result: Value) {
     super();
   }
@@ -80,7 +84,7 @@ export class Logic extends Flags {
 }
 
 /** After `cmp`, which has no result, and `sub`. */
-export class Difference extends Flags {
+export class Difference extends StatusFlags {
   constructor(
     private readonly left: Value,
     private readonly right: Value,
@@ -105,7 +109,7 @@ export class Difference extends Flags {
 }
 
 /** After `add`. */
-export class Sum extends Flags {
+export class Sum extends StatusFlags {
   constructor(
     private readonly left: Value,
     private readonly right: Value,
@@ -135,7 +139,7 @@ export class Sum extends Flags {
 }
 
 /** After `inc` and `dec`, which leave the carry alone. */
-export class KeptCarry extends Flags {
+export class KeptCarry extends StatusFlags {
   private readonly carry: Flags;
 
   constructor(
@@ -157,7 +161,7 @@ export class KeptCarry extends Flags {
 }
 
 /** After `ucomisd` and its kin, which set zero, parity and carry for a NaN. */
-export class FloatComparison extends Flags {
+export class FloatComparison extends StatusFlags {
   constructor(
     readonly left: Value,
     readonly right: Value,
@@ -188,7 +192,7 @@ export type FlagRule = (flag: Flag, builder: Builder) => Value | undefined;
 const MAX_CHAIN = 8;
 
 /** The flags of the rarer instructions, one by one. */
-export class ComputedFlags extends Flags {
+export class ComputedFlags extends StatusFlags {
   private constructor(
     private readonly rule: FlagRule,
     private readonly previous: Flags,
@@ -213,38 +217,5 @@ export class ComputedFlags extends Flags {
 
   protected flag(builder: Builder, flag: Flag): Value {
     return this.rule(flag, builder) ?? this.previous.test(builder, flag);
-  }
-}
-
-/** A test of merged flags, whose phi still needs each predecessor's answer. */
-export interface PendingTest {
-  readonly condition: Condition;
-  readonly phi: Value;
-}
-
-/** The flags at the start of a block whose predecessors may set them differently. */
-export class MergedFlags extends Flags {
-  private tests: PendingTest[] | undefined = undefined;
-
-  constructor(
-    private readonly block: Block,
-    private readonly pending: PendingTest[],
-  ) {
-    super();
-  }
-
-  override test(builder: Builder, condition: Condition): Value {
-    this.tests ??= [];
-    let test = this.tests.find((each) => each.condition === condition);
-    if (test === undefined) {
-      test = { condition, phi: builder.phi(this.block, BOOL) };
-      this.tests.push(test);
-      this.pending.push(test);
-    }
-    return test.phi;
-  }
-
-  protected flag(builder: Builder, flag: Flag): Value {
-    return this.test(builder, flag);
   }
 }

@@ -1,21 +1,14 @@
-import type { Builder } from "../../ir/builder.ts";
-import type { IRFunction } from "../../ir/function.ts";
 import { isAddressLeaf, Op } from "../../ir/opcodes.ts";
 import { I32, I64, type IRType, integerType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import { type Caution, CautiousBuilder } from "../../machine/caution.ts";
-import { Addresses } from "../../machine/lifting/addresses.ts";
-import type { MachineBlock, MachineCode } from "../../machine/lifting/blocks.ts";
-import { Stack } from "../../machine/lifting/stack.ts";
-import type { State } from "../../machine/lifting/state.ts";
-import type { Program } from "../../machine/program.ts";
-import { beneath, type Content, isLayer, Piece, UNDEFINED, ZERO } from "../../machine/registers/content.ts";
-import type { ContentReader } from "../../machine/registers/reader.ts";
-import type { Flags } from "./flags.ts";
+import { Processor, type Workplace } from "../../machine/lifting/processor.ts";
+import { beneath, type Content, isLayer, Piece, ZERO } from "../../machine/registers/content.ts";
+import { UNDEFINED_FLAGS } from "./flags.ts";
+import { touchesEnvironment, usesEnvironment } from "./float-environment.ts";
 import type { Condition } from "./flow/form.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import type { Operand } from "./flow/operand.ts";
-import { FS, GS, NO_REGISTER, RSP, ST0 } from "./flow/registers.ts";
+import { FS, GS, NO_REGISTER, RSP, ST0, XMM0 } from "./flow/registers.ts";
 
 /** Lifts one form of instruction. */
 export type Handler = (machine: Machine, instruction: Instruction) => void;
@@ -24,14 +17,13 @@ export type Handlers = Record<string, Handler>;
 
 /** Where the C library keeps the stack canary, from the thread pointer. */
 const CANARY_OFFSET = 0x28;
+/** The general registers and the first sixteen vectors, which are all that most functions use. */
+const COMMON_REGISTERS = 32;
 
 /** The processor, as instructions see it while they are lifted: they read and write operands through it. */
-export class Machine {
-  readonly fn: IRFunction;
-  readonly stack: Stack;
-  readonly addresses: Addresses;
-  /** The block being lifted. */
-  block: MachineBlock;
+export class Machine extends Processor<Instruction, Condition> {
+  /** Whether any operand of the function is a ymm or zmm register. */
+  readonly hasWideVectors: boolean;
   /** The contents of rax and rdx just after the last `cdq` or `cqo`, and the size that it extended. */
   signExtension: { readonly low: Content; readonly high: Content; readonly size: number } | undefined;
   /** The x87's status word, between an instruction that answers in it and the store that follows. */
@@ -39,58 +31,21 @@ export class Machine {
   private lastOperand: Operand | undefined;
   private lastAddress: Value | undefined;
 
-  constructor(
-    readonly program: Program,
-    readonly code: MachineCode,
-    readonly builder: Builder,
-    readonly reader: ContentReader,
-    public state: State,
-    allocaSites: ReadonlySet<number>,
-  ) {
-    this.fn = builder.fn;
-    this.block = code.blocks[0];
-    this.stack = new Stack(this, allocaSites);
-    this.addresses = new Addresses(program, builder);
-  }
-
-  get caution(): Caution | undefined {
-    return this.builder instanceof CautiousBuilder ? this.builder.caution : undefined;
-  }
-
-  /** The instructions of the block, for those whose meaning depends on the others. */
-  get neighbours(): readonly Instruction[] {
-    return this.block.instructions;
-  }
-
-  set flags(flags: Flags) {
-    this.state.flags = flags;
-  }
-
-  get flags(): Flags {
-    return this.state.flags;
-  }
-
-  test(condition: Condition): Value {
-    return this.state.flags.test(this.builder, condition);
-  }
-
-  contentOf(register: number): Content {
-    return this.state.registers[register] ?? UNDEFINED;
+  constructor(workplace: Workplace<Instruction>) {
+    const { blocks } = workplace.code;
+    const needs = needsOf(blocks);
+    super(workplace, UNDEFINED_FLAGS, needs.hasRareRegisters ? undefined : COMMON_REGISTERS);
+    this.hasWideVectors = needs.hasWideVectors;
+    this.usesFloatEnvironment = needs.touchesEnvironment && usesEnvironment(blocks);
   }
 
   /** The register that holds st(`index`). */
   floatRegister(index: number): number {
-    return ST0 + ((this.state.floatDepth - 1 - index) & 7);
-  }
-
-  /** The low bytes of a register. */
-  get(register: number, type: IRType): Value {
-    if (register === RSP) return this.builder.extract(this.stack.addressAt(0), 0, type);
-    return this.reader.read(this.contentOf(register), 0, type);
+    return this.holderOf(ST0 + (index & 7));
   }
 
   /** Writes a general register as the processor does: four bytes clear the rest, and fewer keep it. */
-  set(register: number, value: Value, offset = 0): void {
+  override set(register: number, value: Value, offset = 0): void {
     const { registers } = this.state;
     if (register === RSP) this.stack.assign(this.builder.resize(value, I64));
     else if (value.type.size >= 4) registers[register] = new Piece(0, value, ZERO);
@@ -115,13 +70,6 @@ export class Machine {
   write(operand: Operand, value: Value): void {
     if (operand.kind === "register") this.set(operand.register, value, operand.isHighByte ? 1 : 0);
     else this.builder.store(this.address(operand), value);
-  }
-
-  load(type: IRType, address: Value): Value {
-    let known: Value | undefined;
-    if (type === I64 && address.op === Op.Global) known = this.addresses.constantPointerAt(address.imm);
-    else if (type === I64 && address.op === Op.Frame) known = this.stack.specialSlot(address.imm);
-    return known ?? this.builder.load(type, address);
   }
 
   /** Where a memory operand points. It is computed once, before its instruction changes any register. */
@@ -165,6 +113,20 @@ export class Machine {
     if (sum === undefined) return displacement;
     return displacement.is(0) ? sum : builder.binary(Op.Add, sum, displacement);
   }
+}
+
+function needsOf(blocks: readonly { readonly instructions: readonly Instruction[] }[]) {
+  const needs = { hasRareRegisters: false, hasWideVectors: false, touchesEnvironment: false };
+  for (const { instructions } of blocks)
+    for (const instruction of instructions) {
+      const { operands, form } = instruction;
+      needs.touchesEnvironment ||= touchesEnvironment(instruction);
+      if (form.x87Pushes !== 0 || form.encoding === "evex") needs.hasRareRegisters = true;
+      for (const { register, size } of operands)
+        if (register >= ST0) needs.hasRareRegisters = true;
+        else if (register >= XMM0 && size > 16) needs.hasWideVectors = true;
+    }
+  return needs;
 }
 
 function isPartial(content: Content): content is Piece {

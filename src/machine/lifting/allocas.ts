@@ -1,14 +1,12 @@
 // The ways in which compilers grow the stack at run time. gcc subtracts from the stack pointer; clang copies it,
 // subtracts, and moves it back; both may first touch each new page in a loop. Each becomes one `alloca`.
 
-import { RSP } from "../../arch/x86/flow/registers.ts";
-import type { Machine } from "../../arch/x86/machine.ts";
 import { Op } from "../../ir/opcodes.ts";
-import { I64 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { type Content, Piece, ZERO } from "../registers/content.ts";
+import type { Target } from "../target.ts";
 import type { MachineBlock } from "./blocks.ts";
-import { STACK_ALIGNMENT } from "./frame.ts";
+import type { Processor } from "./processor.ts";
 
 export const PAGE = 4096;
 /** How many additions and subtractions may lie between reading the stack pointer and writing it back. */
@@ -24,7 +22,7 @@ export class Allocas {
   /** A small alloca at the entry, which lies above all others. */
   private first: Value | undefined;
 
-  constructor(private readonly machine: Machine) {}
+  constructor(private readonly machine: Processor) {}
 
   private get top(): Value {
     return this.machine.stack.addressAt(0);
@@ -45,13 +43,13 @@ export class Allocas {
   /** Allocates, and points the registers that hold `address` at the new memory. */
   allocateInPlaceOf(address: Value, size: number): void {
     const { fn, state } = this.machine;
-    const bytes = fn.constant(I64, size);
+    const bytes = fn.constant(this.machine.word, size);
     const former = this.top;
     this.allocate(bytes);
     this.moveLastCopy(former, this.top, bytes);
     this.replaceRegisters(
       (content) => content instanceof Piece && content.value === address,
-      state.registers[RSP],
+      state.registers[this.machine.registerFile.stackPointer],
     );
   }
 
@@ -96,8 +94,8 @@ export class Allocas {
    * loop's work is done here, and the two count as equal.
    */
   skipProbes(limit: Value): boolean {
-    const { state, code } = this.machine;
-    this.hasProbeLoop ??= code.blocks.some(isProbeLoop);
+    const { state, code, architecture } = this.machine;
+    this.hasProbeLoop ??= code.blocks.some((block) => isProbeLoop(architecture, block));
     if (!this.hasProbeLoop) return false;
     if (limit.op !== Op.Frame) {
       const unaligned = limit.op === Op.And ? limit.operands[0] : limit;
@@ -112,19 +110,21 @@ export class Allocas {
 
   /** Allocas last until the function returns, which is too long only in a loop. There, this frees those below a bound. */
   private release(boundFrom: (first: Value) => Value): void {
-    const { builder, code, fn, block } = this.machine;
+    const { builder, code, fn, block, stack } = this.machine;
     const closesLoop = ({ order, successors }: MachineBlock) =>
       order >= block.order && successors.some((successor) => successor.order <= block.order);
     if (block.successors.length === 0 || !code.blocks.some(closesLoop)) return;
     const { block: current, address } = builder;
-    this.first ??= builder.before(fn.entry.first as Value).alloca(fn.constant(I64, STACK_ALIGNMENT));
+    this.first ??= builder
+      .before(fn.entry.first as Value)
+      .alloca(fn.constant(this.machine.word, stack.frame.stackAlignment));
     builder.atEnd(current).address = address;
     builder.intrinsic("release_stack", [boundFrom(this.first)], []);
   }
 
   private setTop(top: Value): void {
     const { state } = this.machine;
-    state.registers[RSP] = new Piece(0, top, ZERO);
+    state.registers[this.machine.registerFile.stackPointer] = new Piece(0, top, ZERO);
     state.allocaOffset = state.stackOffset;
     this.probed = undefined;
   }
@@ -148,9 +148,9 @@ export class Allocas {
   /** How far below the stack pointer `value` lies, if it was computed from the stack pointer. */
   private distanceBelow(value: Value, steps: number): Value | undefined {
     const { builder, fn, state } = this.machine;
-    if (value === this.top) return fn.constant(I64, 0);
+    if (value === this.top) return fn.constant(this.machine.word, 0);
     if (value.op === Op.Frame && value.imm < state.stackOffset)
-      return fn.constant(I64, state.stackOffset - value.imm);
+      return fn.constant(this.machine.word, state.stackOffset - value.imm);
     if (steps === 0 || (value.op !== Op.Add && value.op !== Op.Sub)) return undefined;
     const [left, right] = value.operands;
     const first = this.distanceBelow(left, steps - 1);
@@ -160,12 +160,9 @@ export class Allocas {
   }
 }
 
-function isProbeLoop({ instructions, successors, order }: MachineBlock): boolean {
+function isProbeLoop(architecture: Target, { instructions, successors, order }: MachineBlock): boolean {
   return (
     successors.some((successor) => successor.order <= order) &&
-    instructions.some(
-      ({ form, operands }) =>
-        form.mnemonic === "sub" && operands[0].register === RSP && operands[1].value === PAGE,
-    )
+    instructions.some((each) => architecture.depthAfter(each, 0) === PAGE)
   );
 }

@@ -1,9 +1,5 @@
 // A function's machine code as basic blocks, found by following the model's facts from the entry.
 
-import { touchesEnvironment, usesEnvironment } from "../../arch/x86/float-environment.ts";
-import type { Decoder } from "../../arch/x86/flow/decoder.ts";
-import type { Instruction } from "../../arch/x86/flow/instruction.ts";
-import { ST0, XMM0 } from "../../arch/x86/flow/registers.ts";
 import type { Block } from "../../ir/block.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { postorder } from "../../support/graph.ts";
@@ -11,6 +7,7 @@ import type { FlowGraph } from "../address-flow.ts";
 import type { CallFacts, FunctionFacts, IndirectJump } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
 import type { Program } from "../program.ts";
+import type { MachineInstruction, Target } from "../target.ts";
 
 /** The most instructions that one function may have. */
 const MAX_INSTRUCTIONS = 2_000_000;
@@ -24,11 +21,11 @@ const MAX_INSTRUCTIONS = 2_000_000;
  */
 export type BlockKind = "code" | "outside" | "dispatch";
 
-export class MachineBlock {
+export class MachineBlock<Instruction extends MachineInstruction = MachineInstruction> {
   readonly instructions: Instruction[] = [];
-  readonly successors: MachineBlock[] = [];
+  readonly successors: MachineBlock<Instruction>[] = [];
   /** One for each edge, so a block may repeat. */
-  readonly predecessors: MachineBlock[] = [];
+  readonly predecessors: MachineBlock<Instruction>[] = [];
   /** Its place in reverse postorder. */
   order = -1;
   /** For `outside`, the instruction that goes there. */
@@ -42,19 +39,12 @@ export class MachineBlock {
   ) {}
 }
 
-export class MachineCode {
+export class MachineCode<Instruction extends MachineInstruction = MachineInstruction> {
   /** In reverse postorder. */
-  readonly blocks: MachineBlock[];
+  readonly blocks: MachineBlock<Instruction>[];
   /** Whether it builds addresses in several instructions. */
   holdsOffsets = false;
-  /** Whether any operand is a ymm or zmm register. */
-  hasWideVectors = false;
-  /** Whether it uses registers beyond the general ones and the first sixteen vectors. */
-  hasRareRegisters = false;
-  /** Whether it changes or reads the floating-point environment by instructions of its own. */
-  readonly usesFloatEnvironment: boolean;
-  private touchesEnvironment = false;
-  private readonly instructions = new Map<Address, Instruction>();
+  private readonly instructions = new Map<Address, MachineInstruction>();
   private readonly leaders = new Map<Address, MachineBlock>();
   private readonly calls = new Map<Address, CallFacts>();
   private readonly dispatchers = new Map<string, MachineBlock>();
@@ -62,7 +52,7 @@ export class MachineCode {
 
   constructor(
     private readonly program: Program,
-    private readonly decoder: Decoder,
+    private readonly architecture: Target,
     readonly facts: FunctionFacts,
   ) {
     this.lead(facts.entry);
@@ -71,11 +61,10 @@ export class MachineCode {
     for (let start = this.undecoded.pop(); start !== undefined; start = this.undecoded.pop())
       this.decodeFrom(start);
     for (const block of this.leaders.values()) this.fill(block);
-    this.blocks = orderBlocks(entry);
-    this.usesFloatEnvironment = this.touchesEnvironment && usesEnvironment(this.blocks);
+    this.blocks = orderBlocks(entry) as MachineBlock<Instruction>[];
   }
 
-  get graph(): FlowGraph<Instruction> {
+  get graph(): FlowGraph {
     const startsOf = ({ kind, address, successors }: MachineBlock): Address[] =>
       kind === "dispatch" ? successors.flatMap(startsOf) : [address];
     return {
@@ -89,12 +78,12 @@ export class MachineCode {
     };
   }
 
-  instructionAt(address: Address): Instruction | undefined {
+  instructionAt(address: Address): MachineInstruction | undefined {
     return this.instructions.get(address);
   }
 
   /** What is known of a call, or of an indirect jump taken as a tail call. */
-  callFacts(instruction: Instruction): CallFacts {
+  callFacts(instruction: MachineInstruction): CallFacts {
     let call = this.calls.get(instruction.address);
     if (call === undefined) {
       call = this.facts.call(instruction.address, this.calleeOf(instruction));
@@ -103,9 +92,10 @@ export class MachineCode {
     return call;
   }
 
-  private calleeOf({ flow, destination, operands }: Instruction) {
-    if (flow === "call") return this.program.calleeAt(destination);
-    return operands[0].isRipRelative ? this.program.calleeThrough(operands[0].value) : undefined;
+  private calleeOf(transfer: MachineInstruction) {
+    if (transfer.flow === "call") return this.program.calleeAt(transfer.destination);
+    const slot = this.architecture.slotOf(transfer);
+    return slot === undefined ? undefined : this.program.calleeThrough(slot);
   }
 
   private lead(address: Address): void {
@@ -118,11 +108,11 @@ export class MachineCode {
     if (this.instructions.has(start)) return;
     const end = this.facts.rangeEnd(start) ?? start;
     for (let address = start; ; ) {
-      const instruction = this.decoder.decode(address);
+      const instruction = this.architecture.decode(address);
       if (instruction === undefined) throw new LiftError(`${formatAddress(address)} is not executable`);
       if (this.instructions.set(address, instruction).size > MAX_INSTRUCTIONS)
         throw new LiftError(`it has more than ${MAX_INSTRUCTIONS} instructions`);
-      this.noteRegisters(instruction);
+      this.holdsOffsets ||= instruction.holdsOffset;
       if (instruction.flow !== "next" && this.endsBlock(instruction)) {
         for (const target of this.targetsToDecode(instruction)) this.lead(target);
         return;
@@ -135,25 +125,13 @@ export class MachineCode {
     }
   }
 
-  private noteRegisters(instruction: Instruction): void {
-    const { operands, form } = instruction;
-    this.holdsOffsets ||= instruction.holdsOffset;
-    this.touchesEnvironment ||= touchesEnvironment(instruction);
-    if (form.x87Pushes !== 0 || form.encoding === "evex") this.hasRareRegisters = true;
-    for (const { register, size } of operands) {
-      if (register < XMM0) continue;
-      if (register >= ST0) this.hasRareRegisters = true;
-      else if (size > 16) this.hasWideVectors = true;
-    }
-  }
-
-  private endsBlock(instruction: Instruction): boolean {
+  private endsBlock(instruction: MachineInstruction): boolean {
     const { flow, address } = instruction;
     if (flow !== "call" && flow !== "indirect-call") return true;
     return this.callFacts(instruction).noReturn || this.facts.handlerOf(address) !== undefined;
   }
 
-  private targetsToDecode(last: Instruction): readonly Address[] {
+  private targetsToDecode(last: MachineInstruction): readonly Address[] {
     const jump = last.flow === "indirect-jump" ? this.facts.jumps.get(last.address) : undefined;
     if (jump === undefined) return this.directTargets(last);
     if (this.dispatchers.has(jump.group)) return [];
@@ -161,7 +139,7 @@ export class MachineCode {
     return jump.targets;
   }
 
-  private directTargets(last: Instruction): Address[] {
+  private directTargets(last: MachineInstruction): Address[] {
     switch (last.flow) {
       case "next":
         return [last.next];
@@ -181,7 +159,7 @@ export class MachineCode {
   }
 
   private fill(block: MachineBlock): void {
-    let last = this.instructions.get(block.address) as Instruction;
+    let last = this.instructions.get(block.address) as MachineInstruction;
     for (;;) {
       block.instructions.push(last);
       if (last.flow !== "next" && this.endsBlock(last)) break;

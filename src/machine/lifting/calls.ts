@@ -1,23 +1,20 @@
 // Parameters, calls and returns, by the machine signatures in the model.
 
 import type { MachineSignature } from "../../../generated/typescript/model.ts";
+import type { CallingConvention } from "../../abi/calling-convention.ts";
 import { passedPlaces } from "../../abi/passed-places.ts";
 import { parsePlace, splitWideVectors } from "../../abi/place.ts";
 import { RegisterSet } from "../../abi/register-set.ts";
-import { UNDEFINED_FLAGS } from "../../arch/x86/flags.ts";
-import type { Instruction } from "../../arch/x86/flow/instruction.ts";
-import { K0, NO_REGISTER, RAX, RDI, REGISTER_NAMES, RSP, ST0, XMM0 } from "../../arch/x86/flow/registers.ts";
-import type { Machine } from "../../arch/x86/machine.ts";
 import { Op } from "../../ir/opcodes.ts";
-import { F32, F64, F80, I64, type IRType, integerType, MAX_INTEGER_SIZE } from "../../ir/types.ts";
+import { F32, F64, F80, type IRType, integerType, MAX_INTEGER_SIZE } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { CallFacts } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
+import { isOnFloatStack, NO_REGISTER, type RegisterFile } from "../register-file.ts";
 import { Piece } from "../registers/content.ts";
 import { sideTransferName } from "../side-results.ts";
-import { FIRST_ARGUMENT, SLOT } from "./frame.ts";
-import { CALL_CLOBBERED } from "./loops.ts";
-import { UNSET } from "./state.ts";
+import type { MachineInstruction } from "../target.ts";
+import type { Processor } from "./processor.ts";
 
 /** A place of a signature, with the type that the IR gives its value. */
 interface TypedPlace {
@@ -42,67 +39,77 @@ export interface Signature {
 }
 
 const FLOAT_TYPES: Readonly<Record<number, IRType | undefined>> = { 4: F32, 8: F64 };
-const typedPlaces = new Map<string, TypedPlace>();
 
-function typedPlace(label: string): TypedPlace {
-  let typed = typedPlaces.get(label);
-  if (typed === undefined) {
-    const place = parsePlace(label);
-    const register = place?.register === undefined ? NO_REGISTER : REGISTER_NAMES.indexOf(place.register);
-    const size = place?.size ?? 0;
-    const isKnown = place?.register === undefined || (register >= 0 && register < K0 && register !== RSP);
-    const limit = register >= 0 && register < XMM0 ? SLOT : MAX_INTEGER_SIZE;
-    const isWhole = size === F80.size || Number.isInteger(Math.log2(size));
-    if (place === undefined || !isKnown || !isWhole || size > limit)
-      throw new LiftError(`a signature has the place "${label}", which x86-64 does not have`);
-    const float = size === F80.size ? F80 : register >= XMM0 ? FLOAT_TYPES[size] : undefined;
-    typed = { register, offset: place.offset, type: float ?? integerType(size) };
-    typedPlaces.set(label, typed);
-  }
-  return typed;
+function typedPlace(file: RegisterFile, label: string): TypedPlace {
+  const place = parsePlace(label);
+  const register = place?.register === undefined ? NO_REGISTER : file.registerNames.indexOf(place.register);
+  const size = place?.size ?? 0;
+  const isKnown =
+    place?.register === undefined ||
+    (register >= 0 && register < file.passingCount && register !== file.stackPointer);
+  const limit = register >= 0 && register < file.generalCount ? file.wordSize : MAX_INTEGER_SIZE;
+  const isWhole = size === F80.size || Number.isInteger(Math.log2(size));
+  if (place === undefined || !isKnown || !isWhole || size > limit)
+    throw new LiftError(`a signature has the place "${label}", which the architecture does not have`);
+  const float = size === F80.size ? F80 : register >= file.generalCount ? FLOAT_TYPES[size] : undefined;
+  return { register, offset: place.offset, type: float ?? integerType(size) };
 }
 
 /** Reads the model's signatures, each once. */
 export class Signatures {
   private readonly known = new Map<MachineSignature | undefined, Signature>();
+  private readonly places = new Map<string, TypedPlace>();
 
-  constructor(private readonly isCautious: boolean) {}
+  constructor(
+    private readonly registerFile: RegisterFile,
+    private readonly convention: CallingConvention,
+    private readonly isCautious: boolean,
+  ) {}
 
   of(source: MachineSignature | undefined): Signature {
     let signature = this.known.get(source);
     if (signature === undefined) {
-      signature = readSignature(source, this.isCautious);
+      signature = this.read(source);
       this.known.set(source, signature);
     }
     return signature;
   }
-}
 
-function readSignature(source: MachineSignature | undefined, isCautious: boolean): Signature {
-  const passed = source && passedPlaces(source, isCautious);
-  const argumentLabels = splitWideVectors(passed?.arguments ?? []);
-  const resultLabels = splitWideVectors(passed?.results ?? []);
-  const places = argumentLabels.map(typedPlace);
-  const results = resultLabels.map(typedPlace);
-  const preserved = (source?.preservedRegisters ?? []).map((name) => REGISTER_NAMES.indexOf(name));
-  const clobbered = CALL_CLOBBERED.difference(
-    RegisterSet.of(...preserved.filter((register) => register >= 0)),
-  );
-  let stackBytes = 0;
-  for (const { register, offset, type } of places)
-    if (register === NO_REGISTER)
-      stackBytes = Math.max(stackBytes, Math.ceil((offset + type.size) / SLOT) * SLOT);
-  return {
-    arguments: places,
-    results,
-    argumentLabels,
-    resultLabels,
-    resultTypes: results.map(({ type }) => type),
-    sideLabels: passed?.sideResults ?? [],
-    isVariadic: source?.isVariadic ?? false,
-    clobbered,
-    stackBytes,
-  };
+  placesOf(labels: readonly string[]): TypedPlace[] {
+    return labels.map((label) => {
+      const place = this.places.get(label) ?? typedPlace(this.registerFile, label);
+      this.places.set(label, place);
+      return place;
+    });
+  }
+
+  private read(source: MachineSignature | undefined): Signature {
+    const { registerNames, wordSize } = this.registerFile;
+    const passed = source && passedPlaces(source, this.isCautious);
+    const argumentLabels = splitWideVectors(passed?.arguments ?? []);
+    const resultLabels = splitWideVectors(passed?.results ?? []);
+    const places = this.placesOf(argumentLabels);
+    const results = this.placesOf(resultLabels);
+    const preserved = (source?.preservedRegisters ?? []).map((name) => registerNames.indexOf(name));
+    const clobbered = this.convention.callerSaved.difference(
+      RegisterSet.of(...preserved.filter((register) => register >= 0)),
+    );
+    let stackBytes = 0;
+    for (const { register, offset, type } of places)
+      if (register === NO_REGISTER)
+        stackBytes = Math.max(stackBytes, Math.ceil((offset + type.size) / wordSize) * wordSize);
+    return {
+      arguments: places,
+      results,
+      argumentLabels,
+      resultLabels,
+      resultTypes: results.map(({ type }) => type),
+      sideLabels: passed?.sideResults ?? [],
+      isVariadic: source?.isVariadic ?? false,
+      clobbered,
+      stackBytes,
+    };
+  }
 }
 
 /** The calling convention, as one function meets it. */
@@ -113,7 +120,7 @@ export class Calls {
   private hasHandedOver = false;
 
   constructor(
-    private readonly machine: Machine,
+    private readonly machine: Processor,
     private readonly signatures: Signatures,
     readonly own: Signature,
   ) {}
@@ -124,7 +131,8 @@ export class Calls {
     const { fn, builder } = machine;
     own.arguments.forEach(({ register, offset, type }, index) => {
       const parameter = fn.addParameter(type, own.argumentLabels[index]);
-      if (register === NO_REGISTER) builder.store(fn.frameAddress(FIRST_ARGUMENT + offset), parameter);
+      if (register === NO_REGISTER)
+        builder.store(fn.frameAddress(machine.stack.frame.top + offset), parameter);
       else this.receive(register, offset, parameter);
     });
     fn.results = own.results.map(({ type }, index) => ({ type, place: own.resultLabels[index] }));
@@ -137,7 +145,9 @@ export class Calls {
     const values = this.own.results.map((place) => this.valueIn(place));
     const { resultLabels, sideLabels } = this.own;
     if (sideLabels.length > 0 && !this.hasHandedOver) {
-      const sides = splitWideVectors(sideLabels).map((label) => this.valueIn(typedPlace(label)));
+      const sides = this.signatures
+        .placesOf(splitWideVectors(sideLabels))
+        .map((place) => this.valueIn(place));
       machine.builder.intrinsic(
         sideTransferName("give", [...resultLabels, ...sideLabels]),
         [...values, ...sides],
@@ -149,18 +159,18 @@ export class Calls {
   }
 
   /** A call instruction, or an indirect jump that leaves the function. Gives the size of its stack arguments. */
-  callAt(instruction: Instruction, facts: CallFacts): number {
+  callAt(instruction: MachineInstruction, facts: CallFacts): number {
     const { machine } = this;
-    const [operand] = instruction.operands;
+    const { semantics } = machine.architecture;
     const isTail = instruction.flow === "indirect-jump";
     if (facts.callee !== undefined) return this.call(machine.addresses.of(facts.callee), facts, isTail);
     if (instruction.flow === "call")
       return this.call(machine.fn.global(instruction.destination), facts, isTail);
-    const slot = operand.kind === "memory" ? machine.address(operand) : undefined;
+    const slot = semantics.addressReadBy(machine, instruction);
     const offset =
       slot?.op === Op.Global ? machine.addresses.threadOffsetAt(slot.imm, "thread-descriptor") : undefined;
-    if (offset === undefined) return this.call(machine.read(operand, I64), facts, isTail);
-    machine.set(RAX, offset);
+    if (offset === undefined) return this.call(semantics.destinationOf(machine, instruction), facts, isTail);
+    machine.set(machine.convention.integerResults[0], offset);
     return 0;
   }
 
@@ -172,13 +182,13 @@ export class Calls {
     const threadLocal = this.threadLocalFrom(callee);
     if (threadLocal !== undefined) {
       this.clobber(signature.clobbered);
-      machine.set(RAX, threadLocal);
+      machine.set(machine.convention.integerResults[0], threadLocal);
       return 0;
     }
     if (!isTail) stack.noteArguments(signature.stackBytes);
     const values = signature.arguments.map((place) =>
       place.register === NO_REGISTER
-        ? builder.load(place.type, stack.addressAt(place.offset + (isTail ? FIRST_ARGUMENT : 0)))
+        ? builder.load(place.type, stack.addressAt(place.offset + (isTail ? machine.stack.frame.top : 0)))
         : this.valueIn(place),
     );
     const declared = facts.callee?.entity.signature;
@@ -195,9 +205,11 @@ export class Calls {
     this.clobber(
       isUnlisted ? RegisterSet.NONE : this.signatures.of(facts.callee?.entity.signature).clobbered,
     );
-    state.floatDepth = signature.results.filter(({ register }) => register >= ST0).length;
+    state.floatDepth = signature.results.filter(({ register }) =>
+      isOnFloatStack(machine.registerFile, register),
+    ).length;
     for (const [index, { register, offset }] of signature.results.entries())
-      this.receive(this.holderOf(register), offset, builder.result(call, index));
+      this.receive(machine.holderOf(register), offset, builder.result(call, index));
     if (facts.noReturn) return signature.stackBytes;
     if (isTail && this.givesOwnResults(signature)) this.hasHandedOver = true;
     else this.takeSideResults(signature);
@@ -220,7 +232,7 @@ export class Calls {
   private takeSideResults({ sideLabels }: Signature): void {
     if (sideLabels.length === 0) return;
     const { builder } = this.machine;
-    const places = splitWideVectors(sideLabels).map(typedPlace);
+    const places = this.signatures.placesOf(splitWideVectors(sideLabels));
     const take = builder.intrinsic(
       sideTransferName("take", sideLabels),
       [],
@@ -231,20 +243,16 @@ export class Calls {
       this.receive(register, offset, builder.result(take, index));
   }
 
-  /** The x87's registers are named from the top of its stack. */
-  private holderOf(register: number): number {
-    return register < ST0 ? register : this.machine.floatRegister(register - ST0);
-  }
-
   private valueIn({ register, offset, type }: TypedPlace): Value {
     const { machine } = this;
-    return machine.reader.read(machine.contentOf(this.holderOf(register)), offset, type);
+    return machine.reader.read(machine.contentOf(machine.holderOf(register)), offset, type);
   }
 
   /** The parts of a wide vector arrive lowest first. */
   private receive(register: number, offset: number, value: Value): void {
     const { registers } = this.machine.state;
-    registers[register] = new Piece(offset, value, offset > 0 ? registers[register] : UNSET[register]);
+    const { unset } = this.machine.registerFile;
+    registers[register] = new Piece(offset, value, offset > 0 ? registers[register] : unset[register]);
   }
 
   /** An unknown function that takes this one's place must give all of this one's results. */
@@ -270,17 +278,19 @@ export class Calls {
 
   private threadLocalFrom(callee: Value): Value | undefined {
     if (!this.machine.program.isFunctionThat(callee, "FindsThreadLocal")) return undefined;
-    const slot = this.machine.get(RDI, I64);
+    const slot = this.machine.get(this.machine.convention.integerArguments[0], this.machine.word);
     return slot.op === Op.Global ? this.machine.addresses.threadLocalOfModule(slot.imm) : undefined;
   }
 
-  /** AVX-512's own registers hold no results. Code that reads one after a call knows that the callee leaves it alone. */
+  /** Registers that no convention names hold no results. Code that reads one after a call knows that the callee leaves it alone. */
   private clobber(clobbered: RegisterSet): void {
-    const { state } = this.machine;
+    const { state, registerFile, unsetFlags } = this.machine;
     const { registers } = state;
     for (let register = 0; register < registers.length; register++)
-      if (clobbered.has(register) || (register >= ST0 && register < K0))
-        registers[register] = UNSET[register];
-    state.flags = UNDEFINED_FLAGS;
+      if (clobbered.has(register) || isOnFloatStack(registerFile, register))
+        registers[register] = registerFile.unset[register];
+    const { linkRegister } = registerFile;
+    if (linkRegister !== undefined) registers[linkRegister] = registerFile.unset[linkRegister];
+    state.flags = unsetFlags;
   }
 }

@@ -3,29 +3,36 @@ import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Address } from "../../support/address.ts";
 
-export const SLOT = 8;
-/** The frame offset of the first stack argument, just above the return address. */
-export const FIRST_ARGUMENT = 8;
-export const STACK_ALIGNMENT = 16;
-
 export class FrameFacts {
   /** The frame offset that each constant growth of the stack reached, by its instruction. */
   readonly growths = new Map<Address, number>();
   /** The bottom of the registers saved just below the return address. */
   lowestSaved = 0;
-  /** Whether the prologue points rbp at its saved value. */
+  /** Whether the prologue points the frame pointer at its saved value. */
   hasFramePointer = false;
   canarySlot: number | undefined = undefined;
   /** Where a variadic function kept its registers, before those saves were removed. */
   saveArea: number | undefined = undefined;
   /** The top of the arguments that were pushed for calls. */
   pushedEnd = Number.NEGATIVE_INFINITY;
-  alignment = STACK_ALIGNMENT;
+  alignment: number;
+
+  /** `top` is the frame offset of the caller's stack pointer, just above any return address. */
+  constructor(
+    readonly top: number,
+    readonly stackAlignment: number,
+  ) {
+    this.alignment = stackAlignment;
+  }
+
+  get isRealigned(): boolean {
+    return this.alignment > this.stackAlignment;
+  }
 
   /** Fills in `fn.frame`, once all of the function's code is known. */
   describe(fn: IRFunction, argumentBytes: number): void {
     let low = this.lowestSaved;
-    let high = FIRST_ARGUMENT + argumentBytes;
+    let high = this.top + argumentBytes;
     let lowestEscape = 0;
     let highestEscape = Number.NEGATIVE_INFINITY;
     for (const reached of this.growths.values()) low = Math.min(low, reached);
@@ -45,16 +52,17 @@ export class FrameFacts {
 
     // No object spans the canary or the save area, so what lies above is reached only by its own addresses.
     const { canarySlot, saveArea, pushedEnd } = this;
-    let top = this.lowestSaved;
+    let bottom = this.lowestSaved;
     for (const barrier of [canarySlot, saveArea])
-      if (barrier !== undefined && barrier >= Math.max(low, highestEscape)) top = Math.min(top, barrier);
-    const privateSlots = [{ offset: top, size: FIRST_ARGUMENT - top }];
+      if (barrier !== undefined && barrier >= Math.max(low, highestEscape))
+        bottom = Math.min(bottom, barrier);
+    const privateSlots = [{ offset: bottom, size: this.top - bottom }];
     if (pushedEnd > low && pushedEnd <= Math.min(lowestEscape, privateSlots[0].offset))
       privateSlots.unshift({ offset: low, size: pushedEnd - low });
     const { frame } = fn;
     frame.objects = [{ offset: low, size: high - low }];
     frame.privateSlots = privateSlots;
     frame.alignment = this.alignment;
-    frame.alignedOffset = FIRST_ARGUMENT;
+    frame.alignedOffset = this.top;
   }
 }

@@ -1,13 +1,11 @@
-import { CodeModelDecoder } from "../../arch/x86/flow/code-models.ts";
-import { CodeLinks } from "../../binary/code-links.ts";
-import type { Image } from "../../binary/image.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { formatAddress } from "../../support/address.ts";
 import { type Known, MAX_RESOLUTIONS } from "../address-flow.ts";
 import type { Caution } from "../caution.ts";
 import type { FunctionFacts } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
-import type { Lifter, Program } from "../program.ts";
+import type { Program } from "../program.ts";
+import type { Target } from "../target.ts";
 import { Assumptions } from "./assumptions.ts";
 import { MachineCode } from "./blocks.ts";
 import { Signatures } from "./calls.ts";
@@ -16,26 +14,33 @@ import { Translation } from "./translation.ts";
 /** Each attempt finds the allocas of one more level of loops. */
 const MAX_ATTEMPTS = 8;
 
-export function decoderFor(image: Image): CodeModelDecoder {
-  const executable = image.segments.filter((segment) => segment.isExecutable);
-  const regions = executable.map(({ address }) => ({ address, bytes: image.bytesAt(address) }));
-  return new CodeModelDecoder(regions, new CodeLinks(image));
-}
-
-export class X86Lifter implements Lifter {
-  private readonly decoder: CodeModelDecoder;
+/** Turns a program's functions into IR. */
+export class Lifter {
   private readonly signatures: Signatures;
 
-  constructor(private readonly program: Program) {
-    this.decoder = decoderFor(program.image);
-    this.signatures = new Signatures(program.isCautious);
+  constructor(
+    private readonly program: Program,
+    private readonly architecture: Target,
+  ) {
+    this.signatures = new Signatures(
+      architecture.registerFile,
+      program.platform.convention,
+      program.isCautious,
+    );
   }
 
   lift(facts: FunctionFacts, caution: Caution | undefined): IRFunction {
     const assumptions = new Assumptions();
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const code = this.codeOf(facts, caution !== undefined || this.program.isCautious);
-      const fn = new Translation(this.program, code, this.signatures, assumptions, caution).run();
+      const fn = new Translation(
+        this.program,
+        this.architecture,
+        code,
+        this.signatures,
+        assumptions,
+        caution,
+      ).run();
       if (fn !== undefined) return fn;
     }
     throw new LiftError("its stack grows in a loop");
@@ -43,9 +48,11 @@ export class X86Lifter implements Lifter {
 
   private codeOf(facts: FunctionFacts, mustRun: boolean): MachineCode {
     for (let round = 0; round <= MAX_RESOLUTIONS; round++) {
-      const code = new MachineCode(this.program, this.decoder, facts);
+      const code = new MachineCode(this.program, this.architecture, facts);
       if (!code.holdsOffsets) return code;
-      const { isChanged, unresolved } = this.decoder.resolve(code.graph, (value) => this.returnsTwice(value));
+      const { isChanged, unresolved } = this.architecture.resolveAddresses(code.graph, (value) =>
+        this.returnsTwice(value),
+      );
       if (isChanged) continue;
       const stray = unresolved.find((address) => !facts.jumps.has(address));
       if (stray === undefined || !mustRun) return code;

@@ -2,13 +2,8 @@
 // addresses, table addresses and constants are still known inside it.
 
 import { RegisterSet } from "../../abi/register-set.ts";
-import { SYSTEM_V } from "../../arch/x86/flow/convention.ts";
-import { RAX } from "../../arch/x86/flow/registers.ts";
-import { writtenRegisters } from "../../arch/x86/flow/slice.ts";
+import type { Target } from "../target.ts";
 import type { MachineBlock } from "./blocks.ts";
-
-/** The registers that a call may change. */
-export const CALL_CLOBBERED = SYSTEM_V.callerSaved;
 
 /** Walks of this many blocks for each block of the function are allowed; then one answer serves all loops. */
 const WALK_BUDGET = 16;
@@ -19,7 +14,11 @@ export class LoopWrites {
   private budget: number;
   private anyLoop: RegisterSet | undefined;
 
-  constructor(private readonly blocks: readonly MachineBlock[]) {
+  constructor(
+    private readonly architecture: Target,
+    private readonly callerSaved: RegisterSet,
+    private readonly blocks: readonly MachineBlock[],
+  ) {
     this.visitedBy = new Int32Array(blocks.length).fill(-1);
     this.budget = WALK_BUDGET * blocks.length;
   }
@@ -58,11 +57,8 @@ export class LoopWrites {
     if (written !== undefined) return written;
     written = RegisterSet.NONE;
     for (const instruction of block.instructions) {
-      const { form, flow } = instruction;
-      written = written.union(
-        flow === "call" || flow === "indirect-call" ? CALL_CLOBBERED : writtenRegisters(instruction),
-      );
-      if (form.mnemonic === "syscall") written = written.with(RAX);
+      const isCall = instruction.flow === "call" || instruction.flow === "indirect-call";
+      written = written.union(isCall ? this.callerSaved : this.architecture.writes(instruction));
     }
     this.writes[block.order] = written;
     return written;

@@ -1,75 +1,78 @@
 // The stack pointer is followed as a number, so it never appears in the IR. The fixed frame is one range of
 // `frame` addresses. What is pushed after an alloca goes on below that, where calls look for their arguments.
 
-import { RBP, RSP, XMM0 } from "../../arch/x86/flow/registers.ts";
-import type { Machine } from "../../arch/x86/machine.ts";
+import { returnAddressSize } from "../../abi/calling-convention.ts";
 import { Op } from "../../ir/opcodes.ts";
-import { I64 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { LiftError } from "../lift-error.ts";
 import { Blank, type Content, Piece, UNDEFINED, ZERO } from "../registers/content.ts";
 import { Allocas } from "./allocas.ts";
-import { FIRST_ARGUMENT, FrameFacts, SLOT, STACK_ALIGNMENT } from "./frame.ts";
-import { CALL_CLOBBERED } from "./loops.ts";
-import { UNSET } from "./state.ts";
+import { FrameFacts } from "./frame.ts";
+import type { Processor } from "./processor.ts";
 
-/** What the callee-saved registers hold on entry. */
-const CALLERS_VALUES = new Set<Content>(
-  UNSET.slice(0, XMM0).filter((_, register) => !CALL_CLOBBERED.has(register)),
-);
 /** What a register holds between the load of the canary and its store. */
 export const CANARY = new Blank(true);
 
 export class Stack {
-  readonly frame = new FrameFacts();
+  readonly frame: FrameFacts;
   readonly allocas: Allocas;
   private lastPush: number | undefined;
   /** Whether the stack pointer has been loaded with something unknown. */
   private isLost = false;
 
   constructor(
-    private readonly machine: Machine,
+    private readonly machine: Processor,
     private readonly allocaSites: ReadonlySet<Address>,
   ) {
+    const { registerFile } = machine;
+    this.frame = new FrameFacts(returnAddressSize(registerFile), registerFile.stackAlignment);
     this.allocas = new Allocas(machine);
   }
 
   /** The address that the stack pointer plus a displacement stands for. */
   addressAt(displacement: number): Value {
-    const { state, builder, reader, fn } = this.machine;
+    const { state, builder, fn } = this.machine;
     const offset = state.stackOffset + displacement;
     if (state.allocaOffset === undefined || offset < state.allocaOffset) return fn.frameAddress(offset);
-    const top = reader.read(state.registers[RSP], 0, I64);
+    const top = this.wordIn(state.registers[this.machine.registerFile.stackPointer]);
     return builder.binaryWith(Op.Add, top, offset - state.allocaOffset);
   }
 
   get hasFramePointer(): boolean {
-    const content = this.machine.contentOf(RBP);
+    const content = this.machine.contentOf(this.machine.registerFile.framePointer);
     return content instanceof Piece && content.value.op === Op.Frame;
   }
 
-  push(content: Content): void {
-    const { state, builder, reader } = this.machine;
+  /** Stores a whole register at a displacement from the stack pointer. Saving the caller's value leaves no trace. */
+  storeWord(displacement: number, content: Content): void {
+    const { state, builder, word } = this.machine;
     const { frame } = this;
-    state.stackOffset -= SLOT;
-    if (CALLERS_VALUES.has(content) && state.stackOffset === frame.lowestSaved - SLOT)
-      frame.lowestSaved -= SLOT;
-    else {
-      this.lastPush = state.stackOffset;
-      if (content === ZERO || !(content instanceof Blank))
-        builder.store(this.addressAt(0), reader.read(content, 0, I64));
-    }
+    const offset = state.stackOffset + displacement;
+    if (offset === frame.lowestSaved - word.size && this.isCallers(content)) frame.lowestSaved = offset;
+    else if (content === ZERO || !(content instanceof Blank))
+      builder.store(this.addressAt(displacement), this.wordIn(content));
   }
 
-  /** `register` is the one that it goes to, if any. */
+  /** The inverse of `storeWord`. `register` is the one that it goes to, if any. */
+  loadWord(displacement: number, register: number): Content {
+    const { state, builder, word, registerFile } = this.machine;
+    const offset = state.stackOffset + displacement;
+    if (offset >= this.frame.lowestSaved && offset < 0) return registerFile.unset[register] ?? UNDEFINED;
+    return new Piece(0, builder.load(word, this.addressAt(displacement)), ZERO);
+  }
+
+  push(content: Content): void {
+    const { state, word } = this.machine;
+    const { lowestSaved } = this.frame;
+    state.stackOffset -= word.size;
+    this.storeWord(0, content);
+    if (this.frame.lowestSaved === lowestSaved) this.lastPush = state.stackOffset;
+  }
+
   pop(register: number): Content {
-    const { state, builder } = this.machine;
-    const isSaved = state.stackOffset >= this.frame.lowestSaved && state.stackOffset < 0;
-    const content = isSaved
-      ? (UNSET[register] ?? UNDEFINED)
-      : new Piece(0, builder.load(I64, this.addressAt(0)), ZERO);
-    this.move(SLOT);
+    const content = this.loadWord(0, register);
+    this.move(this.machine.word.size);
     return content;
   }
 
@@ -77,7 +80,7 @@ export class Stack {
   move(bytes: number): void {
     const { state, builder, fn } = this.machine;
     if (bytes < 0 && this.allocaSites.has(builder.address)) {
-      this.allocas.allocate(fn.constant(I64, -bytes));
+      this.allocas.allocate(fn.constant(this.machine.word, -bytes));
       return;
     }
     state.stackOffset += bytes;
@@ -95,7 +98,7 @@ export class Stack {
     }
     this.frame.alignment = Math.max(this.frame.alignment, alignment);
     state.stackOffset =
-      Math.floor((state.stackOffset - FIRST_ARGUMENT) / alignment) * alignment + FIRST_ARGUMENT;
+      Math.floor((state.stackOffset - this.frame.top) / alignment) * alignment + this.frame.top;
   }
 
   /** Moves a value into the stack pointer: an allocation, or a return to an earlier depth. */
@@ -108,7 +111,7 @@ export class Stack {
     else if (!this.hasFramePointer) {
       this.isLost = true;
       // A realigned frame ends by reloading the pointer that it saved.
-      if (this.frame.alignment === STACK_ALIGNMENT) builder.intrinsic("set_stack_pointer", [value], []);
+      if (!this.frame.isRealigned) builder.intrinsic("set_stack_pointer", [value], []);
     }
   }
 
@@ -132,12 +135,24 @@ export class Stack {
 
   /** What a slot that the IR does not keep in memory holds. */
   specialSlot(offset: number): Value | undefined {
-    const { fn, builder } = this.machine;
-    if (offset === this.frame.canarySlot) return fn.constant(I64, 0);
-    if (offset !== 0) return undefined;
+    const { fn, builder, word } = this.machine;
+    if (offset === this.frame.canarySlot) return fn.constant(word, 0);
+    if (offset !== 0 || this.frame.top === 0) return undefined;
     // A realigned frame starts with a copy of the return address, for debuggers.
-    const isCopy = this.frame.alignment > STACK_ALIGNMENT && !this.hasFramePointer;
-    return isCopy ? fn.undef(I64) : builder.intrinsic("return_address", [], [I64]);
+    const isCopy = this.frame.isRealigned && !this.hasFramePointer;
+    return isCopy ? fn.undef(word) : builder.intrinsic("return_address", [], [word]);
+  }
+
+  private wordIn(content: Content): Value {
+    return this.machine.reader.read(content, 0, this.machine.word);
+  }
+
+  /** Whether it is what the link register, or a general register that calls preserve, holds on entry. */
+  private isCallers(content: Content): boolean {
+    const { unset, generalCount, linkRegister } = this.machine.registerFile;
+    const register = content instanceof Blank ? unset.indexOf(content) : -1;
+    if (register < 0 || register >= generalCount) return false;
+    return register === linkRegister || !this.machine.convention.callerSaved.has(register);
   }
 
   private moveTo(address: Value): void {

@@ -1,16 +1,16 @@
 // Indirect jumps within a function. A jump through a table becomes a switch on the index, and any other a
 // switch on the destination's distance from one of the targets.
 
-import type { Instruction } from "../../arch/x86/flow/instruction.ts";
-import type { Machine } from "../../arch/x86/machine.ts";
 import type { Block } from "../../ir/block.ts";
 import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
-import { I32, I64 } from "../../ir/types.ts";
+import { I32 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import type { IndirectJump } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
+import type { MachineInstruction } from "../target.ts";
+import type { Processor } from "./processor.ts";
 
 export class Switches {
   /** The jumps through tables, by the instruction that reads the entry. */
@@ -20,7 +20,7 @@ export class Switches {
   private readonly selectors = new Map<Block, Value>();
   private readonly shared: Value[] = [];
 
-  constructor(private readonly machine: Machine) {
+  constructor(private readonly machine: Processor) {
     for (const jump of machine.code.facts.jumps.values())
       if (jump.table) this.byLoad.set(jump.table.load, jump);
   }
@@ -30,13 +30,13 @@ export class Switches {
   }
 
   /** Call before lifting an instruction. If it reads a jump table, this notes the index. */
-  observe(instruction: Instruction): void {
+  observe(instruction: MachineInstruction): void {
     const table = this.byLoad.get(instruction.address)?.table;
-    const operand = table && instruction.operands.find(({ kind }) => kind === "memory");
-    if (table === undefined || operand === undefined) return;
+    if (table === undefined) return;
     const { machine } = this;
     const { builder, fn } = machine;
-    const address = machine.address(operand);
+    const address = machine.architecture.semantics.addressReadBy(machine, instruction);
+    if (address === undefined) return;
     const start = fn.global(table.address);
     const bytes = address.op === Op.Add ? without(address.operands, start) : undefined;
     const index = unscale(builder, bytes ?? builder.binary(Op.Sub, address, start), table.entrySize);
@@ -44,7 +44,7 @@ export class Switches {
   }
 
   /** Notes what the jump that ends the builder's block selects. */
-  select(instruction: Instruction, jump: IndirectJump): void {
+  select(instruction: MachineInstruction, jump: IndirectJump): void {
     const { table } = jump;
     const { machine } = this;
     const { builder, fn } = machine;
@@ -52,7 +52,7 @@ export class Switches {
       ? this.indices.get(table.load)
       : builder.binary(
           Op.Sub,
-          machine.read(instruction.operands[0], I64),
+          machine.architecture.semantics.destinationOf(machine, instruction),
           fn.global(originOf(jump, fn.address)),
         );
     if (selector === undefined)

@@ -2,19 +2,12 @@
 // A branch whose condition is known gets one edge, so code that only a failed canary check or a stack probe
 // reaches is never lifted.
 
-import { branchCondition, floatEquality } from "../../arch/x86/branches.ts";
-import { UNDEFINED_FLAGS } from "../../arch/x86/flags.ts";
-import type { Instruction } from "../../arch/x86/flow/instruction.ts";
-import { RAX, RDX, SYSTEM_REGISTER } from "../../arch/x86/flow/registers.ts";
-import { Machine } from "../../arch/x86/machine.ts";
-import { handlerOf } from "../../arch/x86/semantics/index.ts";
 import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
 import { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { sweep } from "../../ir/sweep.ts";
-import { BOOL, I32, I64 } from "../../ir/types.ts";
-import type { Value } from "../../ir/value.ts";
+import { BOOL, I32 } from "../../ir/types.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { type Caution, CautiousBuilder } from "../caution.ts";
 import type { IndirectJump } from "../facts.ts";
@@ -24,23 +17,21 @@ import { Merges } from "../registers/merges.ts";
 import { ContentReader } from "../registers/reader.ts";
 import { settleUnsetReads, unsetStackFrom } from "../registers/unset.ts";
 import { dropUnusedTakes } from "../side-results.ts";
+import type { MachineInstruction, Target } from "../target.ts";
 import { markVolatileLoads } from "../volatile-loads.ts";
 import type { Assumptions } from "./assumptions.ts";
 import type { MachineBlock, MachineCode } from "./blocks.ts";
 import { Calls, type Signatures } from "./calls.ts";
-import { FIRST_ARGUMENT } from "./frame.ts";
 import { endsInCall, Joins } from "./joins.ts";
 import { isDiscarded, isKept, isTelling, seemsUnoptimised } from "./load-evidence.ts";
-import { State, UNSET } from "./state.ts";
+import type { Processor } from "./processor.ts";
+import type { State } from "./state.ts";
 import { Switches } from "./switches.ts";
 import { VariadicDefinition } from "./variadic.ts";
 
-/** The general registers and the first sixteen vectors. */
-const COMMON_REGISTERS = 32;
-
 export class Translation {
   private readonly builder: Builder;
-  private readonly machine: Machine;
+  private readonly machine: Processor;
   private readonly joins: Joins;
   private readonly merges: Merges;
   private readonly calls: Calls;
@@ -54,6 +45,7 @@ export class Translation {
 
   constructor(
     private readonly program: Program,
+    private readonly architecture: Target,
     private readonly code: MachineCode,
     signatures: Signatures,
     private readonly assumptions: Assumptions,
@@ -61,18 +53,24 @@ export class Translation {
   ) {
     const { entity, entry } = code.facts;
     const fn = new IRFunction(entity.name, entry);
-    fn.hasFloatFlags = code.usesFloatEnvironment || (caution ?? program).usesFloatEnvironment;
-    // Code that it shares memory with may also have set the rounding mode.
-    fn.hasDynamicRounding = fn.hasFloatFlags || caution?.sharesMemory === true;
     const builder = caution === undefined ? new Builder(fn) : new CautiousBuilder(fn, caution);
-    const joins = new Joins(code.blocks);
-    const count = code.hasRareRegisters ? SYSTEM_REGISTER + 1 : COMMON_REGISTERS;
-    const state = new State(UNSET.slice(0, count), UNDEFINED_FLAGS, 0, undefined, 0);
+    const joins = new Joins(architecture, program.platform.convention.callerSaved, code.blocks);
     this.builder = builder;
     this.joins = joins;
     this.merges = new Merges(builder, (block, register) => joins.contentAtEnd(block, register));
     const reader = new ContentReader(builder, this.merges);
-    this.machine = new Machine(program, code, builder, reader, state, new Set(assumptions.allocaSites));
+    const allocaSites = new Set(assumptions.allocaSites);
+    this.machine = architecture.semantics.start({
+      program,
+      architecture,
+      code,
+      builder,
+      reader,
+      allocaSites,
+    });
+    fn.hasFloatFlags = this.machine.usesFloatEnvironment || (caution ?? program).usesFloatEnvironment;
+    // Code that it shares memory with may also have set the rounding mode.
+    fn.hasDynamicRounding = fn.hasFloatFlags || caution?.sharesMemory === true;
     this.calls = new Calls(this.machine, signatures, signatures.of(entity.signature));
     this.switches = new Switches(this.machine);
   }
@@ -84,8 +82,9 @@ export class Translation {
     builder.address = fn.address;
     this.calls.enter();
     const { isVariadic, stackBytes } = this.calls.own;
+    const argumentsEnd = machine.stack.frame.top + stackBytes;
     const variadic = isVariadic
-      ? new VariadicDefinition(builder, machine.state.registers, FIRST_ARGUMENT + stackBytes)
+      ? new VariadicDefinition(builder, machine.convention, machine.state.registers, argumentsEnd)
       : undefined;
     this.goTo(code.blocks[0], code.blocks[0].predecessors.length === 0);
     for (const block of code.blocks) this.liftBlock(block);
@@ -97,8 +96,7 @@ export class Translation {
     fn.isUnoptimised = seemsUnoptimised(machine);
     sweep(fn, (load, isRead) => isDiscarded(machine, load, isRead));
     dropUnusedTakes(fn, this.calls.takes);
-    if (!isVariadic && fn.address !== this.program.image.entry)
-      unsetStackFrom(builder, FIRST_ARGUMENT + stackBytes);
+    if (!isVariadic && fn.address !== this.program.image.entry) unsetStackFrom(builder, argumentsEnd);
     settleUnsetReads(builder, this.program.splitFrom(fn.address) !== undefined, (call) =>
       this.calls.libraryArguments(call),
     );
@@ -124,10 +122,11 @@ export class Translation {
     else if (block.kind === "dispatch") this.dispatch(block);
     else {
       const { hasTables } = switches;
+      const { semantics } = this.architecture;
       for (const instruction of instructions) {
         builder.address = instruction.address;
         if (hasTables) switches.observe(instruction);
-        if (instruction.flow === "next") handlerOf(instruction)(machine, instruction);
+        if (instruction.flow === "next") semantics.execute(machine, instruction);
         else if (instruction.flow === "call" || instruction.flow === "indirect-call")
           this.argumentBytes = this.calls.callAt(instruction, this.code.callFacts(instruction));
       }
@@ -135,7 +134,7 @@ export class Translation {
     }
   }
 
-  private endBlock(block: MachineBlock, last: Instruction): void {
+  private endBlock(block: MachineBlock, last: MachineInstruction): void {
     const { builder, code } = this;
     switch (last.flow) {
       case "next":
@@ -143,7 +142,7 @@ export class Translation {
         this.goTo(block.successors[0]);
         break;
       case "branch":
-        this.branch(block, last);
+        this.fork();
         break;
       case "call":
       case "indirect-call":
@@ -169,20 +168,15 @@ export class Translation {
     }
   }
 
-  private branch(block: MachineBlock, last: Instruction): void {
-    const equality = floatEquality(this.machine, block);
-    if (equality !== undefined) this.fork(equality.condition, equality.equal, equality.unequal);
-    else this.fork(branchCondition(this.machine, last), block.successors[0], block.successors[1]);
-  }
-
-  private fork(condition: Value, ifTrue: MachineBlock, ifFalse: MachineBlock): void {
+  private fork(): void {
+    const { condition, ifTrue, ifFalse } = this.architecture.semantics.fork(this.machine);
     if (condition.op === Op.Const && this.assumptions.foldsBranches)
       this.goTo(condition.is(0) ? ifFalse : ifTrue);
     else this.builder.branch(condition, this.edgeTo(ifTrue), this.edgeTo(ifFalse));
   }
 
   /** A call in a landing pad's range is followed by a test of whether an exception left it. */
-  private continueAfterCall(block: MachineBlock, call: Instruction): void {
+  private continueAfterCall(block: MachineBlock, call: MachineInstruction): void {
     const { builder, machine } = this;
     const { noReturn } = this.code.callFacts(call);
     const next = noReturn ? undefined : block.successors[0];
@@ -198,12 +192,9 @@ export class Translation {
       machine.state = machine.state.copy();
       builder.atEnd(landing);
     }
-    const exception = builder.intrinsic("exception", [], [I64, I32]);
-    machine.set(RAX, builder.result(exception, 0));
-    machine.set(RDX, builder.result(exception, 1));
-    // The unwinder pops the arguments that were pushed for the call.
-    if (block.instructions.some(({ form }) => form.mnemonic === "push"))
-      machine.stack.move(Math.ceil(this.argumentBytes / 16) * 16);
+    const exception = builder.intrinsic("exception", [], [machine.word, I32]);
+    const [pointer, selector] = [0, 1].map((index) => builder.result(exception, index));
+    this.architecture.semantics.land(machine, pointer, selector, this.argumentBytes);
     this.goTo(pad);
   }
 
@@ -219,7 +210,7 @@ export class Translation {
     const isPastTheEnd =
       this.machine.state.stackOffset !== 0 &&
       this.code.facts.rangeEnd(address - 1) === address &&
-      !predecessors.some((block) => runsOnInto(block, address));
+      !predecessors.some((block) => runsOnInto(this.architecture, block, address));
     const callee = isPastTheEnd ? undefined : this.program.calleeAt(address);
     this.builder.address = site;
     if (callee === undefined) this.builder.unreachable();
@@ -280,6 +271,6 @@ export class Translation {
 }
 
 /** Whether code other than padding falls through to an address. */
-function runsOnInto({ instructions }: MachineBlock, address: Address): boolean {
-  return instructions.at(-1)?.next === address && instructions.some(({ form }) => form.mnemonic !== "nop");
+function runsOnInto(architecture: Target, { instructions }: MachineBlock, address: Address): boolean {
+  return instructions.at(-1)?.next === address && instructions.some((each) => !architecture.isPadding(each));
 }

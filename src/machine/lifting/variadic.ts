@@ -2,7 +2,7 @@
 // The IR has no such registers: it reads them, and the further stack arguments, through a `vastart` of its own.
 // Then the saves are needless, and where the code builds a whole fresh `va_list`, that becomes a `vastart` too.
 
-import { R8, R9, RAX, RCX, RDI, RDX, RSI, XMM0 } from "../../arch/x86/flow/registers.ts";
+import type { CallingConvention } from "../../abi/calling-convention.ts";
 import { baseOf, offsetOf } from "../../ir/analysis/addresses.ts";
 import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
@@ -11,9 +11,6 @@ import type { Value } from "../../ir/value.ts";
 import { Blank, type Content, Piece, ZERO } from "../registers/content.ts";
 import type { FrameFacts } from "./frame.ts";
 
-const INTEGER_ARGUMENTS = [RDI, RSI, RDX, RCX, R8, R9];
-const VECTOR_ARGUMENTS = 8;
-const VECTORS_START = 48;
 /** The fields of a `va_list`, after the offsets of the next integer and the next float. */
 const OVERFLOW_FIELD = 8;
 const SAVE_AREA_FIELD = 16;
@@ -26,8 +23,10 @@ export class VariadicDefinition {
   /** The value of each unnamed register, with its offset in the register save area. */
   private readonly unnamed = new Map<Value, number>();
   /** The first two fields of a fresh `va_list`. */
-  private integerOffset = VECTORS_START;
-  private floatOffset = VECTORS_START + 16 * VECTOR_ARGUMENTS;
+  private integerOffset: number;
+  private floatOffset: number;
+  /** Where the vectors start in the save area. */
+  private readonly vectorsStart: number;
   /** The frame offset of the code's own save area. */
   private area: number | undefined;
 
@@ -37,10 +36,14 @@ export class VariadicDefinition {
    */
   constructor(
     private readonly builder: Builder,
+    { integerArguments, vectorArguments, variadic: { vectorCount } }: CallingConvention,
     registers: Content[],
     private readonly overflow: number,
   ) {
     const { fn } = builder;
+    this.vectorsStart = 8 * integerArguments.length;
+    this.integerOffset = this.vectorsStart;
+    this.floatOffset = this.vectorsStart + 16 * vectorArguments.length;
     this.overflowPointer = builder.emit(Op.Load, I64, [fn.undef(I64)]);
     this.areaPointer = builder.emit(Op.Load, I64, [fn.undef(I64)]);
     const fill = (register: number, type: IRType, offset: number) => {
@@ -50,15 +53,19 @@ export class VariadicDefinition {
       return offset;
     };
     for (
-      let index = INTEGER_ARGUMENTS.length - 1;
-      registers[INTEGER_ARGUMENTS[index]] instanceof Blank;
+      let index = integerArguments.length - 1;
+      registers[integerArguments[index]] instanceof Blank;
       index--
     )
-      this.integerOffset = fill(INTEGER_ARGUMENTS[index], I64, 8 * index);
-    for (let index = VECTOR_ARGUMENTS - 1; index >= 0 && registers[XMM0 + index] instanceof Blank; index--)
-      this.floatOffset = fill(XMM0 + index, I128, VECTORS_START + 16 * index);
-    // al bounds the number of vector registers in use.
-    registers[RAX] = new Piece(0, fn.constant(I8, VECTOR_ARGUMENTS), ZERO);
+      this.integerOffset = fill(integerArguments[index], I64, 8 * index);
+    for (
+      let index = vectorArguments.length - 1;
+      index >= 0 && registers[vectorArguments[index]] instanceof Blank;
+      index--
+    )
+      this.floatOffset = fill(vectorArguments[index], I128, this.vectorsStart + 16 * index);
+    if (vectorCount !== undefined)
+      registers[vectorCount] = new Piece(0, fn.constant(I8, vectorArguments.length), ZERO);
   }
 
   /** Makes what pointed at the saved registers, or at the further stack arguments, point at the real ones. */
@@ -68,7 +75,7 @@ export class VariadicDefinition {
     const stores = values.filter(({ op }) => op === Op.Store);
     const [start, end] = this.removeSaves(stores);
     // Compilers leave room for the named integer registers too, unless they save none.
-    if (this.area !== undefined) frame.saveArea = start < this.area + VECTORS_START ? this.area : start;
+    if (this.area !== undefined) frame.saveArea = start < this.area + this.vectorsStart ? this.area : start;
     for (const store of stores) if (store.block !== null) this.collapse(store);
     for (const value of values)
       value.operands.forEach(({ op, imm }, index) => {

@@ -4,7 +4,12 @@
 import { RegisterSet } from "../../../abi/register-set.ts";
 
 export { REGISTER_NAMES } from "../../../abi/x64.ts";
-export const NO_REGISTER = -1;
+
+import { X64 } from "../../../abi/x64.ts";
+import { registerFile } from "../../../machine/register-file.ts";
+
+export { NO_REGISTER } from "../../../machine/register-file.ts";
+
 export const RAX = 0;
 export const RCX = 1;
 export const RDX = 2;
@@ -27,6 +32,13 @@ export const FS = 76;
 export const GS = 77;
 /** Any control, debug, bound or tile register. */
 export const SYSTEM_REGISTER = 78;
+
+export const REGISTER_FILE = registerFile({
+  ...X64,
+  generalCount: XMM0,
+  passingCount: K0,
+  floatStack: { first: ST0, count: K0 - ST0 },
+});
 
 /** The vector registers that there are without AVX-512. */
 export const VECTORS = RegisterSet.range(XMM0, XMM16);

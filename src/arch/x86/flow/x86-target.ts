@@ -1,7 +1,7 @@
 import type * as Iced from "iced-x86";
 import type { RegisterSet } from "../../../abi/register-set.ts";
 import type { CodeLinks } from "../../../binary/code-links.ts";
-import type { FlowGraph, Resolution } from "../../../machine/address-flow.ts";
+import type { FlowGraph, Known, Resolution } from "../../../machine/address-flow.ts";
 import type {
   CodeRegion,
   EffectSink,
@@ -13,6 +13,7 @@ import type {
 } from "../../../machine/target.ts";
 import { type Address, addressBits } from "../../../support/address.ts";
 import { present } from "../../../support/errors.ts";
+import { SEMANTICS } from "../lifting.ts";
 import { behaviourOf } from "./behaviours.ts";
 import { CodeModelDecoder } from "./code-models.ts";
 import { SYSTEM_V } from "./convention.ts";
@@ -21,7 +22,7 @@ import { WRITE } from "./form.ts";
 import { iced } from "./iced.ts";
 import type { Instruction } from "./instruction.ts";
 import type { Operand } from "./operand.ts";
-import { NO_REGISTER, RAX, RBP, RSP } from "./registers.ts";
+import { NO_REGISTER, RAX, RBP, REGISTER_FILE, RSP } from "./registers.ts";
 import { savedRegisters } from "./saved-registers.ts";
 import { Slice, writesRegister, writtenRegisters } from "./slice.ts";
 import { tablesOf } from "./table-patterns.ts";
@@ -39,6 +40,8 @@ let formatter: Iced.Formatter | undefined;
 export class X86Target implements Target {
   readonly codeAddressType = "Code_x86_64";
   readonly convention = SYSTEM_V;
+  readonly registerFile = REGISTER_FILE;
+  readonly semantics = SEMANTICS;
   readonly functionAlignment = 16;
   private readonly decoder: CodeModelDecoder;
 
@@ -54,8 +57,8 @@ export class X86Target implements Target {
     return this.decoder.decode(address);
   }
 
-  resolveAddresses(graph: FlowGraph<Instruction>): Resolution {
-    return this.decoder.resolve(graph);
+  resolveAddresses(graph: FlowGraph<Instruction>, isNeverTaken?: (value: Known) => boolean): Resolution {
+    return this.decoder.resolve(graph, isNeverTaken);
   }
 
   isPadding({ form: { mnemonic }, operands, address, next }: Instruction): boolean {

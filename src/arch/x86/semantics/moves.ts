@@ -2,7 +2,6 @@
 import { isAddressLeaf, Op } from "../../../ir/opcodes.ts";
 import { I8, I16, I32, I64, type IRType, integerType } from "../../../ir/types.ts";
 import { PAGE } from "../../../machine/lifting/allocas.ts";
-import { SLOT } from "../../../machine/lifting/frame.ts";
 import { CANARY } from "../../../machine/lifting/stack.ts";
 import { Blank, type Content, Piece, ZERO } from "../../../machine/registers/content.ts";
 import type { Instruction } from "../flow/instruction.ts";
@@ -50,7 +49,7 @@ function move(machine: Machine, instruction: Instruction): void {
   else if (source.segment === FS && isThreadPointer(source))
     machine.write(target, machine.addresses.threadPointer());
   else if (!isProbe(machine, instruction)) setContent(machine, target, contentOf(machine, source));
-  if (target.register === RBP && isStackPointer(source) && machine.state.stackOffset === -SLOT)
+  if (target.register === RBP && isStackPointer(source) && machine.state.stackOffset === -8)
     machine.stack.frame.hasFramePointer = true;
 }
 

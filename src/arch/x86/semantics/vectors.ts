@@ -64,7 +64,7 @@ export function setVector(
   }
   const { register, size } = target;
   const above = form.encoding === "legacy" ? beneath(machine.contentOf(register), 0, size) : ZERO;
-  machine.state.registers[register] = machine.code.hasWideVectors
+  machine.state.registers[register] = machine.hasWideVectors
     ? new Slice(0, size, content, 0, above)
     : content;
 }

@@ -86,8 +86,8 @@ const store: Handler = (machine, instruction) => {
 };
 
 /** Whether the function's loads and stores of the control word are all parts of casts, and can be left out. */
-function onlyCasts({ code, caution, fn }: Machine): boolean {
-  return !(caution ? fn.hasFloatFlags : code.usesFloatEnvironment);
+function onlyCasts({ usesFloatEnvironment, caution, fn }: Machine): boolean {
+  return !(caution ? fn.hasFloatFlags : usesFloatEnvironment);
 }
 
 const storeInteger: Handler = (machine, instruction) => {
