@@ -102,9 +102,13 @@ class Recompilation {
       .map(({ text }) => `${text}\n`)
       .join("");
     const types = printHeader(table, { entities: allTypes(table), bare: true, isForCode: true }).text;
-    const prelude = [SETTINGS, typePrelude(table.model) + BYTE_AS_BOOL, types, BODY_PRELUDE, helpers].join(
-      "\n",
-    );
+    const prelude = [
+      SETTINGS,
+      typePrelude(table.dataModel) + BYTE_AS_BOOL,
+      types,
+      BODY_PRELUDE,
+      helpers,
+    ].join("\n");
 
     const variables = references.filter((reference) => !isFunction(reference));
     const renamed = namesForMacros(variables, prelude);

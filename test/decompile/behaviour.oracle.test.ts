@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { LINUX_X64 } from "../../src/abi/data-model.ts";
 import { BODY_PRELUDE, typePrelude } from "../../src/c/tree/prelude.ts";
 import { interpret } from "../../src/ir/interpreter.ts";
 import { printFunction } from "../../src/ir/text/print.ts";
@@ -84,7 +85,7 @@ test.each(seeds(2))("random functions run as their IR does, batch %i", (batch) =
     }
   }
   const source = [
-    typePrelude({ architecture: "x86_64", pointerSize: 8 }),
+    typePrelude(LINUX_X64),
     BODY_PRELUDE,
     WORLD,
     ...[...helpers.values()].map(({ text }) => text),

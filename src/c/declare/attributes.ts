@@ -4,7 +4,6 @@ import { isPowerOfTwo, LARGEST_ALIGNMENT, scalarAlignment } from "../../../mixin
 import { lane } from "../../../mixins/base/rules/type-rules.ts";
 import { pointerTo, primitive, vectorOf } from "../../../mixins/base/types.ts";
 import { MODE_SIZES } from "../tree/placement.ts";
-import { longDoubleSize } from "../tree/primitives.ts";
 import { evaluate } from "./constants.ts";
 import type { Note } from "./extensions.ts";
 import type { Reader } from "./reader.ts";
@@ -84,10 +83,15 @@ function vector(element: Type, count: number, note: Note): Type {
 
 /** `mode(HI)` is an integer of 2 bytes, `DF` a double, `SC` a complex float and `V4SF` four floats. */
 function inMode(reader: Reader, type: Type, note: Note): Type {
-  const { model } = reader;
   const [, lanes, mode = ""] = /^(?:V(\d+))?(.*)$/s.exec(note.argument.replaceAll("_", "")) ?? [];
   const resolved = type.resolved();
-  const floatSizes: Partial<Record<string, number>> = { H: 2, S: 4, D: 8, X: longDoubleSize(model), T: 16 };
+  const floatSizes: Partial<Record<string, number>> = {
+    H: 2,
+    S: 4,
+    D: 8,
+    X: reader.dataModel.longDoubleSize,
+    T: 16,
+  };
   const floatSize = /^.[FC]$/.test(mode) ? floatSizes[mode[0]] : undefined;
   const integer = reader.integerKind(type);
   let scalar: Type;
@@ -135,9 +139,19 @@ export function checkTransparency(reader: Reader, first: Type | undefined, notes
     );
 }
 
-export function modeSize({ longSize }: Reader, note: Note, mode = note.argument.replaceAll("_", "")): number {
+export function modeSize(
+  { dataModel: { pointerSize } }: Reader,
+  note: Note,
+  mode = note.argument.replaceAll("_", ""),
+): number {
   const sizes = new Map(
-    Object.entries({ ...MODE_SIZES, byte: 1, word: longSize, pointer: longSize, unwindword: longSize }),
+    Object.entries({
+      ...MODE_SIZES,
+      byte: 1,
+      word: pointerSize,
+      pointer: pointerSize,
+      unwindword: pointerSize,
+    }),
   );
   const size = sizes.get(mode);
   if (size === undefined) throw new DeclarationError(note.start, `unknown mode "${mode}"`);

@@ -1,8 +1,7 @@
 /** The types that a header may use without declaring them. */
 import type { PrimitiveKind, PrimitiveType } from "../../../generated/typescript/model.ts";
-import type { Platform } from "../../../mixins/base/alignment.ts";
 import { primitive } from "../../../mixins/base/types.ts";
-import { longDoubleSize } from "../tree/primitives.ts";
+import type { DataModel } from "../../abi/data-model.ts";
 
 const FIXED: Readonly<Record<string, readonly [PrimitiveKind, number]>> = {
   void: ["Void", 0],
@@ -24,9 +23,9 @@ const FIXED: Readonly<Record<string, readonly [PrimitiveKind, number]>> = {
 };
 
 /** The primitive that a name of the language or of our own prelude stands for. */
-export function namedPrimitive(name: string, platform: Platform): PrimitiveType | undefined {
+export function namedPrimitive(name: string, dataModel: DataModel): PrimitiveType | undefined {
   if (Object.hasOwn(FIXED, name)) return primitive(...FIXED[name]);
-  if (name === "_Float64x") return primitive("Float", longDoubleSize(platform));
+  if (name === "_Float64x") return primitive("Float", dataModel.longDoubleSize);
   const [, unsigned, bits] = /^(u?)int(8|16|32|64|128)_t$/.exec(name) ?? [];
   if (bits !== undefined) return primitive(unsigned ? "Unsigned" : "Signed", Number(bits) / 8);
   const bytes = Number(/^bytes(10|12|16|20|24|32)_t$/.exec(name)?.[1]);
@@ -34,10 +33,13 @@ export function namedPrimitive(name: string, platform: Platform): PrimitiveType 
 }
 
 /** What a typedef of `<stddef.h>`, `<stdint.h>` or `<sys/types.h>` names, for a model that lacks it. */
-export function standardTypedef(name: string, { pointerSize }: Platform): PrimitiveType | undefined {
+export function standardTypedef(
+  name: string,
+  { pointerSize, wideChar }: DataModel,
+): PrimitiveType | undefined {
   if (/^(size|uintptr)_t$/.test(name)) return primitive("Unsigned", pointerSize);
   if (/^(ssize|ptrdiff|intptr|off)_t$/.test(name)) return primitive("Signed", pointerSize);
-  if (name === "wchar_t") return primitive("Signed", 4);
+  if (name === "wchar_t") return primitive(wideChar.isSigned ? "Signed" : "Unsigned", wideChar.size);
   const [, unsigned, speed, bits] = /^(u?)int(?:max|_(least|fast)(8|16|32|64))_t$/.exec(name) ?? [];
   if (unsigned === undefined) return undefined;
   const least = Number(bits ?? 64) / 8;
@@ -48,19 +50,19 @@ export function standardTypedef(name: string, { pointerSize }: Platform): Primit
 }
 
 /** The primitive that keywords such as `unsigned long int` make, if they go together. */
-export function keywordPrimitive(words: readonly string[], platform: Platform): PrimitiveType | undefined {
+export function keywordPrimitive(words: readonly string[], dataModel: DataModel): PrimitiveType | undefined {
   const signs = words.filter((word) => /^(un)?signed$/.test(word));
   const rest = words
     .filter((word) => !signs.includes(word))
     .sort()
     .join(" ");
-  if (rest === "double long" && signs.length === 0) return primitive("Float", longDoubleSize(platform));
+  if (rest === "double long" && signs.length === 0) return primitive("Float", dataModel.longDoubleSize);
   if (rest === "char" && signs.length === 0) return primitive("Char", 1);
   const sizes = new Map([
     ["char", 1],
     ["short", 2],
     ["", 4],
-    ["long", platform.pointerSize],
+    ["long", dataModel.longSize],
     ["long long", 8],
     ["__int128", 16],
   ]);

@@ -1,4 +1,5 @@
 /** Integer constant expressions, with C's types and conversions. */
+import type { DataModel } from "../../abi/data-model.ts";
 import type { Source } from "./source.ts";
 import { childOf, DeclarationError, type SyntaxNode } from "./syntax.ts";
 
@@ -15,7 +16,7 @@ export interface Constant extends IntegerKind {
 /** What an expression can refer to. */
 export interface ConstantScope {
   readonly source: Source;
-  readonly longSize: number;
+  readonly dataModel: DataModel;
   /** The value of an enum constant. */
   constant(name: SyntaxNode): bigint;
   /** The type that a type descriptor, or an identifier that the grammar took for a value, stands for. */
@@ -45,7 +46,7 @@ function fitted(value: bigint, leastSize: number, signs: readonly boolean[]): Co
     .find((fit) => fit.value === value);
 }
 
-function number(node: SyntaxNode, { source, longSize }: ConstantScope): Constant {
+function number(node: SyntaxNode, { source, dataModel }: ConstantScope): Constant {
   const text = source.textOf(node);
   const [, sign, digits, suffix] =
     /^([-+]?)(0x[\da-f]+|0b[01]+|0[0-7]*|[1-9]\d*)([ul]{0,3})$/.exec(
@@ -53,13 +54,13 @@ function number(node: SyntaxNode, { source, longSize }: ConstantScope): Constant
     ) ?? [];
   if (digits === undefined) throw new DeclarationError(node, `${text} is not an integer`);
   const signs = suffix.includes("u") ? [false] : digits[0] === "0" ? [true, false] : [true];
-  const size = suffix.includes("ll") ? 8 : suffix.includes("l") ? longSize : 4;
+  const size = suffix.includes("ll") ? 8 : suffix.includes("l") ? dataModel.longSize : 4;
   const constant = fitted(BigInt(digits.replace(/^0(?=\d)/, "0o")), size, signs);
   if (constant === undefined) throw new DeclarationError(node, `${text} does not fit in 64 bits`);
   return sign === "-" ? wrap(-constant.value, constant) : constant;
 }
 
-function character(literal: string): Constant {
+function character(literal: string, { isCharSigned }: DataModel): Constant {
   const parts = literal.slice(literal.indexOf("'") + 1, -1).match(/\\x[\da-f]+|\\[0-7]{1,3}|\\?./gis) ?? [];
   const codes = parts.map((part) => {
     if (part[0] !== "\\") return part.charCodeAt(0);
@@ -67,7 +68,10 @@ function character(literal: string): Constant {
     return CHARACTERS[part[1]] ?? part.charCodeAt(1);
   });
   const value = codes.reduce((sum, code) => (sum << 8n) | BigInt(code), 0n);
-  return wrap(codes.length === 1 && literal[0] === "'" ? BigInt.asIntN(8, value) : value, INT);
+  return wrap(
+    isCharSigned && codes.length === 1 && literal[0] === "'" ? BigInt.asIntN(8, value) : value,
+    INT,
+  );
 }
 
 const OPERATIONS: Readonly<Record<string, (a: bigint, b: bigint) => bigint | boolean>> = {
@@ -135,12 +139,12 @@ function kindOfUnevaluated(node: SyntaxNode, scope: ConstantScope): IntegerKind 
 
 export function evaluate(node: SyntaxNode, scope: ConstantScope): Constant {
   const [first, second, third] = node.children;
-  const sizeKind = { size: scope.longSize, signed: false };
+  const sizeKind = { size: scope.dataModel.pointerSize, signed: false };
   switch (node.type) {
     case "number_literal":
       return number(node, scope);
     case "char_literal":
-      return character(scope.source.textOf(node));
+      return character(scope.source.textOf(node), scope.dataModel);
     case "true":
     case "false": {
       // The grammar takes TRUE and FALSE for these too, though a header may define them as it likes.

@@ -1,4 +1,5 @@
 /** Changes to a model that can be taken back, and that leave alone whatever C spells the same. */
+
 import type {
   Binary,
   CABIFunctionDefinition,
@@ -6,6 +7,7 @@ import type {
   TypeDefinition,
 } from "../../../generated/typescript/model.ts";
 import { innermost, stableId } from "../../../mixins/base/types.ts";
+import { dataModelOf } from "../../abi/data-model.ts";
 import { type Entity, KeyedList } from "../../tree/index.ts";
 import { commentText } from "../tree/literals.ts";
 import { primitiveType } from "../tree/primitives.ts";
@@ -167,7 +169,7 @@ export class Editor {
   /** What identifies the innermost part of a type in C. */
   private spelledAs(type: Type | undefined): TypeDefinition | CType | undefined {
     if (type === undefined) return VOID;
-    if (type.kind === "PrimitiveType") return primitiveType(type, this.model);
+    if (type.kind === "PrimitiveType") return primitiveType(type, dataModelOf(this.model));
     const definition = type.kind === "DefinedType" ? type.definition : undefined;
     if (definition?.kind !== "TypedefDefinition") return definition;
     const { underlyingType } = definition;
@@ -179,5 +181,5 @@ export class Editor {
 
 function primitiveOf(definition: TypeDefinition, model: Binary): CType | undefined {
   const resolved = definition.resolved();
-  return resolved?.kind === "PrimitiveType" ? primitiveType(resolved, model) : undefined;
+  return resolved?.kind === "PrimitiveType" ? primitiveType(resolved, dataModelOf(model)) : undefined;
 }

@@ -6,7 +6,8 @@ import { DeclarationError } from "./syntax.ts";
 export interface LayoutPragmas {
   /** The limit on alignment, or 0. */
   readonly packing: number;
-  readonly style: "ms_struct" | "gcc_struct";
+  /** Absent for the platform's own. */
+  readonly style: "ms_struct" | undefined;
   /** `#pragma scalar_storage_order`, as the attribute that it stands for. */
   readonly byteOrder: readonly Note[];
 }
@@ -15,7 +16,7 @@ const PACKINGS = [0, 1, 2, 4, 8, 16];
 
 export class Pragmas {
   private readonly states: (LayoutPragmas & { start: number; fault?: string })[] = [
-    { start: 0, packing: 0, style: "gcc_struct", byteOrder: [] },
+    { start: 0, packing: 0, style: undefined, byteOrder: [] },
   ];
   private readonly pushed: { label: string | undefined; packing: number }[] = [];
 
@@ -42,7 +43,7 @@ export class Pragmas {
           ? { packing }
           : { fault: "#pragma pack takes 1, 2, 4, 8 or 16, in parentheses" },
       );
-    } else if (name === "ms_struct") change({ style: argument === "on" ? "ms_struct" : "gcc_struct" });
+    } else if (name === "ms_struct") change({ style: argument === "on" ? "ms_struct" : undefined });
     else if (name === "scalar_storage_order")
       change({ byteOrder: argument === "default" ? [] : [{ start, name, argument, isTaken: true }] });
     else if (name === "align" || (name === "options" && argument.startsWith("align")))

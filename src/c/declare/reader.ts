@@ -1,6 +1,8 @@
 /** The state of reading one header, and its top-level declarations. */
+
 import type { Binary, Type, TypeDefinition } from "../../../generated/typescript/model.ts";
 import { Alignments } from "../../../mixins/base/alignment.ts";
+import type { DataModel } from "../../abi/data-model.ts";
 import { present } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import { definitionUnder } from "../names/index.ts";
@@ -24,7 +26,7 @@ export class Reader implements ConstantScope {
   readonly table: TypeTable;
   readonly scope: FileScope;
   readonly editor: Editor;
-  readonly longSize: number;
+  readonly dataModel: DataModel;
   readonly warnings: string[] = [];
   /** What this header has defined, and where. */
   readonly defined = new Map<TypeDefinition, number>();
@@ -45,7 +47,7 @@ export class Reader implements ConstantScope {
     this.table = new TypeTable(model);
     this.scope = new FileScope(this.table);
     this.editor = new Editor(model, this.table);
-    this.longSize = model.pointerSize;
+    this.dataModel = this.table.dataModel;
     this.alignments = new Alignments(model);
     this.system = new SystemHeaders(source, model);
   }
@@ -158,7 +160,9 @@ export class Reader implements ConstantScope {
     return {
       size: resolved.size,
       isBool: resolved.primitiveKind === "Bool",
-      signed: resolved.primitiveKind === "Signed" || resolved.primitiveKind === "Char",
+      signed:
+        resolved.primitiveKind === "Signed" ||
+        (resolved.primitiveKind === "Char" && this.dataModel.isCharSigned),
     };
   }
 

@@ -94,13 +94,16 @@ export function readRecord(
   } finally {
     reader.open.delete(record);
   }
+  const { dataModel } = reader;
   const notes = source.takeTypeNotes(node);
   const pragmas = source.pragmasAt(node.end);
   refuseUnsupported(reader, [...notes, ...pragmas.byteOrder]);
   checkTransparency(reader, members[0]?.type, notes);
   const isMicrosoft =
-    (notes.findLast(({ name }) => /^(ms|gcc)_struct$/.test(name))?.name ?? pragmas.style) === "ms_struct";
-  if (isMicrosoft && model.pointerSize === 4 && members.some(({ type }) => type.byteSize() >= 8n))
+    (notes.findLast(({ name }) => /^(ms|gcc)_struct$/.test(name))?.name ??
+      pragmas.style ??
+      dataModel.recordStyle) === "ms_struct";
+  if (isMicrosoft && dataModel.pointerSize === 4 && members.some(({ type }) => type.byteSize() >= 8n))
     throw new DeclarationError(
       node,
       "on a 32-bit machine, ms_struct is supported only with members of under 8 bytes",
@@ -122,7 +125,7 @@ export function readRecord(
     blockSize: scalarAlignment(16, model),
     packing: pragmas.packing,
     isMicrosoft,
-    unnamedBitFieldsAlign: model.architecture === "arm" || model.architecture === "aarch64",
+    unnamedBitFieldsAlign: dataModel.unnamedBitFieldsAlign,
   });
   if (size > 2 ** 48) throw new DeclarationError(node, "the type is larger than the limit of 2^48 bytes");
   // 32-bit gcc may treat such a record as one `long long`, which it aligns to 4 bytes.
@@ -133,7 +136,7 @@ export function readRecord(
         each.isAtomic || (record.kind === "UnionDefinition" && each.kind === "ArrayType" && each.isVector),
     );
   if (
-    model.architecture === "x86" &&
+    dataModel.isScalarLimitLoose &&
     size === 8 &&
     alignment === 8 &&
     !notes.some(isAlignment) &&

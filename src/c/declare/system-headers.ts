@@ -1,5 +1,7 @@
 /** The types and constants of system headers, which enter the model only if the user's declarations need them. */
-import type { Platform } from "../../../mixins/base/alignment.ts";
+
+import type { Binary } from "../../../generated/typescript/model.ts";
+import { dataModelOf } from "../../abi/data-model.ts";
 import { standardTypedef } from "./built-in-types.ts";
 import type { Source } from "./source.ts";
 import { childOf, DeclarationError, type TopLevel } from "./syntax.ts";
@@ -12,7 +14,7 @@ export class SystemHeaders {
 
   constructor(
     private readonly source: Source,
-    private readonly platform: Platform,
+    private readonly model: Binary,
   ) {
     for (const declaration of source.declarations) {
       const { node } = declaration;
@@ -36,12 +38,12 @@ export class SystemHeaders {
   take(key: string): TopLevel | undefined {
     const declaration = this.providers.get(key);
     if (declaration === undefined || this.taken.has(declaration)) return undefined;
-    const { source, platform } = this;
-    if (source.target !== undefined && source.target !== platform.architecture) {
-      if (standardTypedef(key, platform) !== undefined || key === "va_list") return undefined;
+    const { source, model } = this;
+    if (source.target !== undefined && source.target !== model.architecture) {
+      if (standardTypedef(key, dataModelOf(model)) !== undefined || key === "va_list") return undefined;
       throw new DeclarationError(
         declaration.node,
-        `"${key.replace("tag ", "")}" would come from the system headers of ${source.target}, but the binary is for ${platform.architecture}; name a compiler for that in CC`,
+        `"${key.replace("tag ", "")}" would come from the system headers of ${source.target}, but the binary is for ${model.architecture}; name a compiler for that in CC`,
       );
     }
     this.taken.add(declaration);

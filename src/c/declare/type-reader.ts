@@ -165,9 +165,9 @@ function withAttributes(reader: Reader, type: Type, notes: readonly Note[]): Typ
 
 /** `_BitInt(N)`, which was read as `int`, is the integer that holds it or, past 64 bits, a struct of words. */
 function bitInteger(reader: Reader, type: Type, note: Note): Type {
-  const { model, scope, editor } = reader;
+  const { scope, editor } = reader;
   const bits = numberIn(reader, note);
-  const most = model.architecture === "x86_64" ? 65535 : 64;
+  const most = reader.dataModel.widestBitInt;
   if (bits < 1 || bits > most)
     throw new DeclarationError(note.start, `a _BitInt has 1 to ${most} bits, not ${bits}`);
   if (bits <= 64) return Object.assign(type, { size: 2 ** Math.ceil(Math.log2(Math.ceil(bits / 8))) });
@@ -183,7 +183,7 @@ function bitInteger(reader: Reader, type: Type, note: Note): Type {
 }
 
 function readSpecifier(reader: Reader, node: SyntaxNode, setting: Setting): Type {
-  const { source, model } = reader;
+  const { source } = reader;
   if (node.type.endsWith("_specifier") && /^(struct|union|enum)/.test(node.type))
     return definedAs(readTagged(reader, node, setting));
   if (source.textOf(node).startsWith(ENUM_PREFIX)) {
@@ -205,7 +205,8 @@ function readSpecifier(reader: Reader, node: SyntaxNode, setting: Setting): Type
     .split(/\s+/)
     .filter((word) => !/^(const|volatile|_Atomic)$/.test(word));
   const type =
-    keywordPrimitive(words, model) ?? (words.length === 1 ? typeNamed(reader, words[0]) : undefined);
+    keywordPrimitive(words, reader.dataModel) ??
+    (words.length === 1 ? typeNamed(reader, words[0]) : undefined);
   if (type !== undefined) return type;
   if (words.length > 1) throw new DeclarationError(node, `"${words.join(" ")}" is not a type`);
   const tagged = reader.scope.tags.get(words[0]);
@@ -233,13 +234,13 @@ const COMMON_TYPES = [
 
 /** The type that an identifier names, if any. */
 export function typeNamed(reader: Reader, name: string): Type | undefined {
-  const { scope, model } = reader;
-  const builtIn = scope.typeNames.has(name) ? undefined : namedPrimitive(name, model);
+  const { scope } = reader;
+  const builtIn = scope.typeNames.has(name) ? undefined : namedPrimitive(name, reader.dataModel);
   if (builtIn !== undefined) return builtIn;
   if (!scope.typeNames.has(name)) reader.loadSystem(name);
   const underlyingType = scope.typeNames.has(name)
     ? undefined
-    : (standardTypedef(name, model) ?? argumentList(reader, name));
+    : (standardTypedef(name, reader.dataModel) ?? argumentList(reader, name));
   if (underlyingType !== undefined)
     scope.typeNames.set(
       name,
@@ -250,19 +251,17 @@ export function typeNamed(reader: Reader, name: string): Type | undefined {
 }
 
 /** The compiler's own `va_list`, whose inside is of no interest here. */
-function argumentList({ model, editor }: Reader, name: string): Type | undefined {
+function argumentList({ dataModel, editor }: Reader, name: string): Type | undefined {
   if (name !== "__builtin_va_list" && name !== "va_list") return undefined;
-  const size =
-    model.architecture === "x86_64"
-      ? 24n
-      : model.architecture === "aarch64" || model.architecture === "systemz"
-        ? 32n
-        : 0n;
-  if (size === 0n) return pointerTo(primitive("Char", 1), model.pointerSize);
+  const { argumentList: list, pointerSize } = dataModel;
+  if (list === undefined) return pointerTo(primitive("Char", 1), pointerSize);
   const state = definedAs(
-    editor.define(new StructDefinition({ name: `${name}_state`, size, alignment: 8 }), `struct ${name}`),
+    editor.define(
+      new StructDefinition({ name: `${name}_state`, size: BigInt(list.size), alignment: pointerSize }),
+      `struct ${name}`,
+    ),
   );
-  return model.architecture === "aarch64" ? state : arrayOf(state, 1);
+  return list.isArray ? arrayOf(state, 1) : state;
 }
 
 /** The length of a parameter's own array says nothing, and need not be a constant. It adds to `prototypes`. */
@@ -276,7 +275,7 @@ function applyDeclarator(
   let type = base;
   for (let node: SyntaxNode | undefined = declarator; node !== undefined; node = innerDeclarator(node)) {
     if (node.type.endsWith("pointer_declarator"))
-      type = qualify(reader, pointerTo(type, reader.model.pointerSize), node);
+      type = qualify(reader, pointerTo(type, reader.dataModel.pointerSize), node);
     else if (node.type.endsWith("array_declarator"))
       type = readArray(
         reader,
@@ -329,7 +328,8 @@ function readPrototype(reader: Reader, node: SyntaxNode, result: Type): CABIFunc
     abi: model.defaultAbi,
     returnType: result.kind === "PrimitiveType" && isVoid(result) ? undefined : result,
     arguments: parameters.map(
-      ({ name, type }, index) => new Argument({ index, name, type: decayed(type, model.pointerSize) }),
+      ({ name, type }, index) =>
+        new Argument({ index, name, type: decayed(type, reader.dataModel.pointerSize) }),
     ),
     isVariadic: list.length === 0 || list.some(({ type }) => type === "variadic_parameter"),
   });

@@ -9,9 +9,9 @@ import { childOf, DeclarationError, type SyntaxNode } from "./syntax.ts";
 import { type Declared, declaratorsOf, nameIn, readDeclaration } from "./type-reader.ts";
 
 export function readTypedef(reader: Reader, node: SyntaxNode, comment: string | undefined): void {
-  const { source, scope, editor, model, table } = reader;
+  const { source, scope, editor, table } = reader;
   const first = source.textOf(nameIn(declaratorsOf(node)[0]) ?? node);
-  if (/^bytes\d+_t$/.test(first) && namedPrimitive(first, model) !== undefined) return;
+  if (/^bytes\d+_t$/.test(first) && namedPrimitive(first, reader.dataModel) !== undefined) return;
   const known = scope.typeNames.get(first);
   const previous = known?.kind === "TypedefDefinition" ? definitionUnder(known.underlyingType) : known;
   const isOwned = previous !== undefined && (previous === known || table.names.owner(previous) === known);
@@ -53,8 +53,8 @@ export function readTypedef(reader: Reader, node: SyntaxNode, comment: string | 
   }
 }
 
-function restatesBuiltIn({ model, editor }: Reader, { name, type }: Declared): boolean {
-  const builtIn = namedPrimitive(name, model);
+function restatesBuiltIn({ dataModel, editor }: Reader, { name, type }: Declared): boolean {
+  const builtIn = namedPrimitive(name, dataModel);
   const resolved = type.resolved();
   return builtIn !== undefined && resolved?.kind === "PrimitiveType" && editor.isSame(builtIn, resolved);
 }

@@ -60,7 +60,7 @@ function headerText(table: TypeTable, options: HeaderOptions, mark: Mark): strin
     const macros = [...order.foreignPointers].map(foreignPointerMacro).join("");
     const half = sections.some((section) => section.includes("_Float16")) ? HALF_FALLBACK : "";
     const decimal = sections.some((section) => section.includes("_Decimal")) ? DECIMAL_FALLBACK : "";
-    sections.unshift(typePrelude(table.model) + macros + half + decimal, DIAGNOSTICS);
+    sections.unshift(typePrelude(table.dataModel) + macros + half + decimal, DIAGNOSTICS);
   }
   return sections.filter((section) => section !== "").join("\n");
 }

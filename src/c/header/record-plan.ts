@@ -88,9 +88,9 @@ export class RecordPlans {
 
   /** The alignment of the type as the header spells it; nothing where gcc and clang differ. */
   alignmentOf(type: CType): number | undefined {
-    const { model, alignments } = this.table;
+    const { model, dataModel, alignments } = this.table;
     if (type instanceof VectorType)
-      return model.architecture === "x86" && type.size === 8 ? undefined : vectorAlignment(type.size, model);
+      return dataModel.isScalarLimitLoose && type.size === 8 ? undefined : vectorAlignment(type.size, model);
     switch (type.kind) {
       case "record":
         return this.of(type).alignment;
@@ -100,16 +100,13 @@ export class RecordPlans {
         const plain = this.alignmentOf(type.base);
         if (plain === undefined || (type.qualifiers & ~qualifiersOf(type.base) & ATOMIC) === 0) return plain;
         // clang may lower an alignment to the size, and raises it only up to two words; 32-bit gcc may undo that.
-        const isAgreed =
-          plain <= type.size &&
-          type.size <= (model.architecture === "x86" ? 4 : 2 * model.pointerSize) &&
-          model.architecture !== "systemz";
+        const isAgreed = plain <= type.size && type.size <= dataModel.widestAgreedAtomic;
         return isAgreed ? atomicAlignment(type.size, plain, model) : undefined;
       }
       case "array": {
         const alignment = this.alignmentOf(type.element);
         const element = innermostElement(type);
-        if (model.architecture === "x86" && qualifiersOf(element) & ATOMIC) return undefined;
+        if (dataModel.isScalarLimitLoose && qualifiersOf(element) & ATOMIC) return undefined;
         // gcc may align an array as if its elements had neither qualifiers nor typedefs.
         return qualifiersOf(element) === 0 || alignment === this.alignmentOf(element.resolved)
           ? alignment

@@ -3,6 +3,7 @@
  * collide, the later gets its address or ID, so that neither depends on unrelated entities. A `Names`
  * reads the model lazily and keeps what it read: make a new one after an edit.
  */
+
 import type {
   Binary,
   CABIFunctionDefinition,
@@ -13,6 +14,7 @@ import type {
   TypeDefinition,
   TypedefDefinition,
 } from "../../../generated/typescript/model.ts";
+import { dataModelOf } from "../../abi/data-model.ts";
 import { displayName } from "../../binary/demangle.ts";
 import { primitiveType } from "../tree/primitives.ts";
 import type { TypeName } from "../tree/types.ts";
@@ -166,7 +168,8 @@ export class Names {
   isBuiltIn(definition: TypeDefinition): boolean {
     if (definition.kind !== "TypedefDefinition" || !/^(u?int\d+_t|bool)$/.test(definition.name)) return false;
     const resolved = definition.resolved();
-    const type = resolved?.kind === "PrimitiveType" ? primitiveType(resolved, this.model) : undefined;
+    const type =
+      resolved?.kind === "PrimitiveType" ? primitiveType(resolved, dataModelOf(this.model)) : undefined;
     return type?.kind === "integer" && (type.name === "int" ? "int32_t" : type.name) === definition.name;
   }
 

@@ -1,5 +1,5 @@
 /** What printed C takes for granted. It includes no system header, whose names a model may define otherwise. */
-import type { Platform } from "../../../mixins/base/alignment.ts";
+import type { DataModel } from "../../abi/data-model.ts";
 
 /** Stands for the parameters of a function that takes whatever it is given. */
 export const ANY_ARGUMENTS = "ANY_ARGUMENTS";
@@ -13,8 +13,8 @@ export const ANY_ARGUMENTS_MACRO = `#if __STDC_VERSION__ > 201710L && (__GNUC__ 
 `;
 
 /** The types that declarations are spelled with. */
-export function typePrelude({ pointerSize }: Platform): string {
-  const long = pointerSize === 8 ? "long" : "long long";
+export function typePrelude({ longSize, pointerSize }: DataModel): string {
+  const long = longSize === 8 ? "long" : "long long";
   const wide = `
 /* Unaligned, because code moves 16 bytes at any address. */
 typedef __int128 int128_t __attribute__((aligned(1)));

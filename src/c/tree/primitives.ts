@@ -1,6 +1,6 @@
 /** The model's primitives as C types, and what each target's ABI says of them. */
 import type { PrimitiveType } from "../../../generated/typescript/model.ts";
-import type { Platform } from "../../../mixins/base/alignment.ts";
+import type { DataModel } from "../../abi/data-model.ts";
 import {
   arrayOf,
   BOOL,
@@ -45,19 +45,14 @@ function opaqueType(size: number): RecordType {
   return type;
 }
 
-export function longDoubleSize({ architecture, pointerSize }: Platform): number {
-  if (architecture === "x86") return 12;
-  return pointerSize === 8 || architecture === "ppc" || architecture === "riscv32" ? 16 : 8;
-}
-
-function hasFloat(size: number, platform: Platform): boolean {
-  return size <= 8 || size === longDoubleSize(platform);
+function hasFloat(size: number, dataModel: DataModel): boolean {
+  return size <= 8 || size === dataModel.longDoubleSize;
 }
 
 /** An integer of which only the size is known is spelled as an unsigned one. */
 export function primitiveType(
   { primitiveKind, size }: Pick<PrimitiveType, "primitiveKind" | "size">,
-  platform: Platform,
+  dataModel: DataModel,
 ): CType {
   switch (primitiveKind) {
     case "Invalid":
@@ -68,16 +63,18 @@ export function primitiveType(
     case "Char":
       return CHAR;
     case "Float":
-      return REALS.find((real) => real.size === size && hasFloat(size, platform)) ?? opaqueType(size);
+      return REALS.find((real) => real.size === size && hasFloat(size, dataModel)) ?? opaqueType(size);
     case "Complex":
-      return COMPLEXES.find((pair) => pair.size === size && hasFloat(size / 2, platform)) ?? opaqueType(size);
+      return (
+        COMPLEXES.find((pair) => pair.size === size && hasFloat(size / 2, dataModel)) ?? opaqueType(size)
+      );
     case "Decimal":
       return DECIMALS.find((decimal) => decimal.size === size) ?? opaqueType(size);
     case "Quad":
-      if (platform.architecture.startsWith("x86")) return QUAD;
-      return hasFloat(size, platform) ? LONG_DOUBLE : opaqueType(size);
+      if (dataModel.isLongDoubleX87) return QUAD;
+      return hasFloat(size, dataModel) ? LONG_DOUBLE : opaqueType(size);
     default: {
-      const exists = (size & (size - 1)) === 0 && size <= platform.pointerSize * 2;
+      const exists = (size & (size - 1)) === 0 && size <= dataModel.pointerSize * 2;
       return exists ? integerType(size, primitiveKind === "Signed") : opaqueType(size);
     }
   }

@@ -9,6 +9,7 @@ import type {
 } from "../../../generated/typescript/model.ts";
 import { Alignments, isPowerOfTwo, WIDEST_ATOMIC } from "../../../mixins/base/alignment.ts";
 import { conventionNamed } from "../../abi/conventions.ts";
+import { type DataModel, dataModelOf } from "../../abi/data-model.ts";
 import { InputError } from "../../support/errors.ts";
 import { Names } from "../names/index.ts";
 import type { RecordDefinition } from "../names/members.ts";
@@ -58,6 +59,7 @@ function isPortablyAtomic(type: Type, isPointee: boolean): boolean {
 
 export class TypeTable {
   readonly names: Names;
+  readonly dataModel: DataModel;
   readonly alignments: Alignments;
   private readonly types = new Map<TypeDefinition, CType>();
   private readonly definitions = new Map<CType, TypeDefinition>();
@@ -72,6 +74,7 @@ export class TypeTable {
     private readonly keepsAtomic = false,
   ) {
     this.names = new Names(model);
+    this.dataModel = dataModelOf(model);
     this.alignments = new Alignments(model);
   }
 
@@ -105,7 +108,7 @@ export class TypeTable {
   private unqualified(type: Type, depth: number): CType {
     switch (type.kind) {
       case "PrimitiveType":
-        return primitiveType(type, this.model);
+        return primitiveType(type, this.dataModel);
       case "PointerType":
         return pointerTo(this.of(type.pointeeType, depth, true), type.pointerSize);
       case "ArrayType": {

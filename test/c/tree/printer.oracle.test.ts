@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { LINUX_X64 } from "../../../src/abi/data-model.ts";
 import { convert, integer } from "../../../src/c/tree/conversions.ts";
 import { assign, binary } from "../../../src/c/tree/expressions.ts";
 import { quoteBytes } from "../../../src/c/tree/literals.ts";
@@ -19,8 +20,7 @@ import {
 } from "./random-expressions.ts";
 
 const SEEDS = Number(process.env.OSTEON_PRINTER_SEEDS ?? 2);
-const PRELUDE =
-  typePrelude({ architecture: "x86_64", pointerSize: 8 }) + foreignPointerMacro(4) + BODY_PRELUDE;
+const PRELUDE = typePrelude(LINUX_X64) + foreignPointerMacro(4) + BODY_PRELUDE;
 // These are about what the random trees do, not about how they are spelled.
 const QUIET = ["-Wno-overflow", "-Wno-div-by-zero", "-Wno-address"];
 const QUIET_CLANG = [
