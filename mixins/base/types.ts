@@ -14,7 +14,7 @@ export function primitive(primitiveKind: PrimitiveKind, size: number): Primitive
   return new PrimitiveType({ primitiveKind, size });
 }
 
-export function pointerTo(pointeeType: Type, pointerSize = 8): PointerType {
+export function pointerTo(pointeeType: Type, pointerSize: number): PointerType {
   return new PointerType({ pointeeType, pointerSize });
 }
 

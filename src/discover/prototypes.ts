@@ -10,6 +10,7 @@ import {
 } from "../../generated/typescript/model.ts";
 import { definedAs, pointerTo, primitive, stableId, vectorOf } from "../../mixins/base/types.ts";
 import type { CallingConvention } from "../abi/calling-convention.ts";
+import { dataModelOf } from "../abi/data-model.ts";
 import { PART_SIZE, type Place } from "../abi/place.ts";
 
 export interface PlacedSignature {
@@ -40,7 +41,8 @@ export class PrototypeMaker {
 
   /** The prototype of `main`, with the first `count` of its arguments. */
   makeMain(anchor: string, count: number): Type {
-    const strings = pointerTo(pointerTo(primitive("Char", 1)));
+    const { pointerSize } = dataModelOf(this.model);
+    const strings = pointerTo(pointerTo(primitive("Char", 1), pointerSize), pointerSize);
     const int = primitive("Signed", 4);
     const names = ["argc", "argv", "envp"].slice(0, count);
     const args = names.map((name, index) => new Argument({ index, name, type: index === 0 ? int : strings }));

@@ -3,7 +3,7 @@ import type { Block } from "./block.ts";
 import type { IRFunction } from "./function.ts";
 import { isTest, Op } from "./opcodes.ts";
 import { simplifyBinary, simplifySelect, simplifyUnary } from "./rules/index.ts";
-import { BOOL, I64, type IRType, integerType, resultsType, TypeKind, VOID } from "./types.ts";
+import { BOOL, type IRType, integerType, resultsType, TypeKind, VOID } from "./types.ts";
 import { type CallInfo, NO_ADDRESS, type Payload, type Value, VOLATILE } from "./value.ts";
 
 /** Rules build with the builder, and so apply further rules. Beyond this depth, they stop. */
@@ -150,7 +150,7 @@ export class Builder {
   }
 
   alloca(size: Value): Value {
-    return this.emit(Op.Alloca, I64, [size]);
+    return this.emit(Op.Alloca, this.fn.addressType, [size]);
   }
 
   /** Read its results with `result`. */

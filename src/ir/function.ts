@@ -47,6 +47,8 @@ export class IRFunction {
   readonly parameters: Value[] = [];
   results: FunctionResult[] = [];
   isVariadic = false;
+  /** The integer that is as wide as a pointer of the data model. It is set before any address is made. */
+  addressType: IRType = I64;
   /** Whether floats round as a mode says that any call may change, and not always to nearest. */
   hasDynamicRounding = false;
   /** Whether the program looks at the flags that float operations raise, so that an unused one matters too. */
@@ -121,21 +123,21 @@ export class IRFunction {
   }
 
   global(address: Address): Value {
-    return this.#numbered(this.#addresses, Op.Global, Op.Global, I64, address);
+    return this.#numbered(this.#addresses, Op.Global, Op.Global, this.addressType, address);
   }
 
   frameAddress(offset: number): Value {
-    return this.#numbered(this.#addresses, Op.Frame, Op.Frame, I64, offset);
+    return this.#numbered(this.#addresses, Op.Frame, Op.Frame, this.addressType, offset);
   }
 
   importAddress(name: string, offset = 0): Value {
-    return this.#keyed(`import ${offset} ${name}`, Op.Import, I64, offset, name);
+    return this.#keyed(`import ${offset} ${name}`, Op.Import, this.addressType, offset, name);
   }
 
   /** The binary's own thread-local data, by the address of its initial value; or an import's, by name. */
   threadLocal(addressOrOffset: number, importName = ""): Value {
     const key = `thread ${addressOrOffset} ${importName}`;
-    return this.#keyed(key, Op.ThreadLocal, I64, addressOrOffset, importName);
+    return this.#keyed(key, Op.ThreadLocal, this.addressType, addressOrOffset, importName);
   }
 
   /** An address leaf, moved by some bytes. */

@@ -82,11 +82,11 @@ class Activation {
       case Op.Param:
         return BigInt.asUintN(value.type.bits, this.args[value.imm]);
       case Op.Frame:
-        return BigInt.asUintN(64, this.machine.frameBase + BigInt(value.imm));
+        return BigInt.asUintN(value.type.bits, this.machine.frameBase + BigInt(value.imm));
       case Op.Global:
       case Op.Import:
       case Op.ThreadLocal:
-        return BigInt.asUintN(64, this.machine.addressOf?.(value) ?? addressBits(value.imm));
+        return BigInt.asUintN(value.type.bits, this.machine.addressOf?.(value) ?? addressBits(value.imm));
       default:
         return this.#values[value.id];
     }

@@ -1,7 +1,7 @@
 /** The typing rule of each opcode. */
 import type { IRFunction } from "./function.ts";
 import { isBinary, isShift, isTest, isUnary, Op } from "./opcodes.ts";
-import { BOOL, I64, type IRType, resultTypes, TypeKind, VOID } from "./types.ts";
+import { BOOL, type IRType, resultTypes, TypeKind, VOID } from "./types.ts";
 import type { Value } from "./value.ts";
 
 /** What is wrong with the types of an instruction and its operands, if anything. */
@@ -40,13 +40,10 @@ function operandCount(fn: IRFunction, { operation: op, block }: Value): number |
   }
 }
 
-function isAddress(type: IRType): boolean {
-  return type === I64 || type.kind === TypeKind.Pointer;
-}
-
 function isWellTyped(fn: IRFunction, instruction: Value, types: readonly IRType[]): boolean {
   const { operation: op, type } = instruction;
   const [a, b, c] = types;
+  const isAddress = (each: IRType) => each === fn.addressType || each.kind === TypeKind.Pointer;
   if (instruction.op === Op.Strict && !isBinary(op) && !isUnary(op)) return false;
   if (isBinary(op)) return fitsBinary(op, type, a, b);
   if (isUnary(op)) return fitsUnary(op, type, a);

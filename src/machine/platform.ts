@@ -1,4 +1,5 @@
 import type { CallingConvention } from "../abi/calling-convention.ts";
+import type { DataModel } from "../abi/data-model.ts";
 import type { Image } from "../binary/image.ts";
 import type { Target } from "./target.ts";
 
@@ -11,6 +12,7 @@ export interface Architecture {
 /** A file, with what it takes to read its code. `src/platforms/registry.ts` makes these. */
 export interface Platform {
   readonly image: Image;
+  readonly dataModel: DataModel;
   /** If not, only symbols and types are read, and asking for a member below throws `InputError`. */
   readonly canLift: boolean;
   readonly architecture: Architecture;

@@ -5,7 +5,8 @@
  * register looks just like a field that `container_of` leads to. Any other reaches down over bytes that make
  * no sense as variables of their own: those never read, never written, or only set to one constant.
  */
-import type { Frame, FrameRange } from "../ir/function.ts";
+
+import type { Frame, FrameRange, IRFunction } from "../ir/function.ts";
 import { Op } from "../ir/opcodes.ts";
 import type { IRType } from "../ir/types.ts";
 import type { Value } from "../ir/value.ts";
@@ -29,12 +30,12 @@ export function accessedType(access: Value): IRType {
   return access.op === Op.Load ? access.type : access.operands[1].type;
 }
 
-export function planFrame(frame: Frame, use: FrameUse): FramePlan {
+export function planFrame({ frame, addressType }: IRFunction, use: FrameUse): FramePlan {
   const slots = groupAccesses(use.accesses);
   const isPrivate = ({ start, end }: Slot) =>
     frame.privateSlots.some(({ offset, size }) => start >= offset && end <= offset + size);
   const shared = slots.filter((slot) => !isPrivate(slot));
-  const kept = reachedRanges(frame, use, shared);
+  const kept = reachedRanges(frame, use, shared, addressType.size);
   const reached = [...kept];
   const free: Slot[] = [];
   for (const slot of slots) {
@@ -61,7 +62,7 @@ function groupAccesses(accesses: readonly Value[]): Slot[] {
 }
 
 /** Locals lie below offset 0, and the caller's arguments above. No object spans both. */
-function reachedRanges(frame: Frame, use: FrameUse, slots: readonly Slot[]): FrameRange[] {
+function reachedRanges(frame: Frame, use: FrameUse, slots: readonly Slot[], wordSize: number): FrameRange[] {
   const first = frame.objects[0];
   const last = frame.objects.at(-1);
   if (last === undefined || use.escapes.length === 0) return [];
@@ -74,7 +75,9 @@ function reachedRanges(frame: Frame, use: FrameUse, slots: readonly Slot[]): Fra
       Infinity,
     );
     if (lowest === Infinity) return;
-    const isBoundary = use.handovers.some(isInside) ? (slot: Slot) => isParameterHome(slot, use) : isVariable;
+    const isBoundary = use.handovers.some(isInside)
+      ? (slot: Slot) => isParameterHome(slot, use, wordSize)
+      : isVariable;
     const start = Math.min(lowest, ceiling);
     const below = slots.findLast((slot) => slot.end <= start && isBoundary(slot));
     const from = below === undefined || use.descents.some(isInside) ? floor : below.end;
@@ -87,10 +90,14 @@ function reachedRanges(frame: Frame, use: FrameUse, slots: readonly Slot[]): Fra
 }
 
 /** A struct that arrives in two registers has two homes, and a pointer to the second reaches the first. */
-function isParameterHome({ start, end }: Slot, { parameterHomes, handovers }: FrameUse): boolean {
+function isParameterHome(
+  { start, end }: Slot,
+  { parameterHomes, handovers }: FrameUse,
+  wordSize: number,
+): boolean {
   return (
     parameterHomes.has(start) &&
-    !handovers.some((offset) => parameterHomes.has(end) && offset >= end && offset < end + 8)
+    !handovers.some((offset) => parameterHomes.has(end) && offset >= end && offset < end + wordSize)
   );
 }
 

@@ -1,5 +1,6 @@
 // The one list of formats and architectures. No other file imports their folders.
 
+import { dataModelOf } from "../abi/data-model.ts";
 import { SYSTEM_V } from "../abi/system-v-x64.ts";
 import { X86Target } from "../arch/x86/flow/x86-target.ts";
 import { CodeLinks } from "../binary/code-links.ts";
@@ -37,6 +38,7 @@ export function openPlatform(path: string, bytes: Uint8Array = readRegularBytes(
   };
   return {
     image,
+    dataModel: dataModelOf(image),
     canLift: row !== undefined,
     get architecture() {
       return lifted().architecture;

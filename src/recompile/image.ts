@@ -1,6 +1,7 @@
 // Memory as one C object. Code computes addresses across the bounds of its variables, and may only mention
 // an address outside the one that it means, so every byte keeps its distance from every other.
 
+import { dataModelOf } from "../abi/data-model.ts";
 import type { Image } from "../binary/image.ts";
 import type { Fixup } from "../binary/tables.ts";
 import { quoteBytes } from "../c/tree/literals.ts";
@@ -8,7 +9,6 @@ import type { AddressRange } from "../support/address.ts";
 import { type Address, formatAddress } from "../support/address.ts";
 import { ownLabel } from "./linkage.ts";
 
-const POINTER_SIZE = 8;
 /** This many zeros end a field, and are left to C's own initialisation. */
 const LONG_GAP = 64;
 const LINE_BYTES = 64;
@@ -40,10 +40,13 @@ class ImageWriter {
   readonly values: string[] = [];
   private pointers: string[] = [];
 
-  constructor(private position: Address) {}
+  constructor(
+    private position: Address,
+    private readonly pointerSize: number,
+  ) {}
 
   get end(): Address {
-    return this.position + POINTER_SIZE * this.pointers.length;
+    return this.position + this.pointerSize * this.pointers.length;
   }
 
   pointer(address: Address, text: string): void {
@@ -74,7 +77,7 @@ class ImageWriter {
       this.add(
         "void *",
         pointers.length,
-        POINTER_SIZE,
+        this.pointerSize,
         ` {${pointers.map((text) => `\n    ${text},`).join("")}\n  }`,
       );
     if (address > this.position) this.add("char ", address - this.position, 1, undefined);
@@ -90,7 +93,8 @@ class ImageWriter {
 
 /** The definition of an object that holds a range of the binary's memory, as the loader leaves it. */
 export function defineImage(image: Image, options: ImageOptions): string {
-  const writer = new ImageWriter(options.start);
+  const { pointerSize } = dataModelOf(image);
+  const writer = new ImageWriter(options.start, pointerSize);
   const { fixups } = image;
   let next = 0;
   for (const range of options.contents) {
@@ -104,7 +108,7 @@ export function defineImage(image: Image, options: ImageOptions): string {
       if (pointer === undefined) continue;
       copyTo(fixup.address);
       writer.pointer(fixup.address, pointer);
-      position = fixup.address + POINTER_SIZE;
+      position = fixup.address + pointerSize;
     }
     copyTo(range.end);
   }

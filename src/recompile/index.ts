@@ -2,6 +2,7 @@
 // address space, and each variable is a macro for a place in that.
 
 import type { Binary } from "../../generated/typescript/model.ts";
+import { dataModelOf } from "../abi/data-model.ts";
 import { parsePlace } from "../abi/place.ts";
 import type { Image } from "../binary/image.ts";
 import type { Fixup, ImageSymbol } from "../binary/tables.ts";
@@ -259,7 +260,7 @@ class Recompilation {
       const names = entries.map((entry) => this.root(entry).identifier);
       if (copier !== undefined && section === "preinit_array") names.unshift("osteon_copy");
       if (section === "init_array") names.unshift(PROTECTOR);
-      const attributes = `__attribute__((used, aligned(8), section(".${section}")))`;
+      const attributes = `__attribute__((used, aligned(${dataModelOf(this.image).pointerSize}), section(".${section}")))`;
       return names.length === 0
         ? ""
         : `static void *osteon_${section}[] __asm__("${ownLabel(`osteon_${section}`)}") ${attributes} = { ${names.join(", ")} };\n`;

@@ -103,7 +103,7 @@ test("the evidence lists instructions of the function that it names, for nearly 
 });
 
 test("a recovered prototype leaves out a slot that no register could hold", () => {
-  const graph = new Graph();
+  const graph = new Graph(8);
   const node = graph.addNode(Trait.Pointer);
   graph.touch(node).addSlot(new Part(RESULT_POSITION, 32, 0, Trait.None, 1));
   const model = new Binary({ architecture: "x86_64" });

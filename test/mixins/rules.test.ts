@@ -76,14 +76,14 @@ describe("verify", () => {
   test("a type may reach itself only through a pointer and a record", () => {
     const model = new Binary();
     const node = model.typeDefinitions.add(struct(8, []));
-    const next = node.fields.add(field(0, pointerTo(definedAs(node))));
+    const next = node.fields.add(field(0, pointerTo(definedAs(node), 8)));
     expect(model.verify()).toEqual([]);
     next.type = definedAs(node);
     expect(model.verify()[0].message).toContain("contains itself");
 
     next.type = int;
     const alias = model.typeDefinitions.add(new TypedefDefinition({ id: 2n }));
-    alias.underlyingType = pointerTo(definedAs(alias));
+    alias.underlyingType = pointerTo(definedAs(alias), 8);
     expect(model.verify()[0].message).toContain("in terms of itself");
     alias.underlyingType = definedAs(alias);
     expect(alias.resolved()).toBeUndefined();

@@ -112,7 +112,7 @@ describe("under an analysis that sees the structs otherwise", () => {
       const half = fresh.typeDefinitions.add(
         new StructDefinition({ id: 7n, origin: "Inferred", size: 8n, fields }),
       );
-      parameter(fresh, 0x15a0).type = pointerTo(definedAs(half));
+      parameter(fresh, 0x15a0).type = pointerTo(definedAs(half), 8);
     });
     expect(structNamed(model, "item").fields.get(4n).type.primitiveKind).toBe("Float");
     expect(model.definition(7n)).toBeUndefined();
@@ -122,7 +122,7 @@ describe("under an analysis that sees the structs otherwise", () => {
     const [{ model }, fresh] = [withNames().project, analysed(STRIPPED).project.model];
     for (const each of [model, fresh])
       Object.assign(each.globalAt(0x4048), { name: "current", origin: "DebugInfo", type: undefined });
-    model.globalAt(0x4048).type = pointerTo(definedAs(structNamed(model, "item")));
+    model.globalAt(0x4048).type = pointerTo(definedAs(structNamed(model, "item")), 8);
     const edits = UserEdits.fromStored(model.history.edits).readValues(model);
     new Follower(model, edits).follow(fresh, edits);
     expect(fresh.globalAt(0x4048).type.pointeeType.definition.name).toBe("item");
@@ -132,7 +132,7 @@ describe("under an analysis that sees the structs otherwise", () => {
     const { model } = carried((fresh) => {
       const item = structAt(fresh, 0x1370);
       for (const address of [0x1450, 0x14e0, 0x1630, 0x1690, 0x1710])
-        parameter(fresh, address).type = pointerTo(definedAs(item));
+        parameter(fresh, address).type = pointerTo(definedAs(item), 8);
     });
     expect([structAt(model, 0x1690).name, structAt(model, 0x1370).name]).toEqual(["shop", "item"]);
   });

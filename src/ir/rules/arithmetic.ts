@@ -47,7 +47,7 @@ export function simplifyAdd(b: Builder, x: Value, y: Value): Value | null {
   if (y.op === Op.Not && b.isPrivate(y)) return b.binaryWith(Op.Add, b.binary(Op.Sub, x, y.operands[0]), -1);
   const rearranged = hoistConstant(b, Op.Add, x, y) ?? shiftsToProducts(b, Op.Add, x, y);
   if (rearranged) return rearranged;
-  return isIndex(x) && !isIndex(y) ? b.binary(Op.Add, y, x) : null;
+  return isIndex(b, x) && !isIndex(b, y) ? b.binary(Op.Add, y, x) : null;
 }
 
 export function simplifySub(b: Builder, x: Value, y: Value): Value | null {
@@ -130,8 +130,8 @@ function isNegated(value: Value): boolean {
 }
 
 /** Whether the value looks like an index, and not like a base. */
-function isIndex(value: Value): boolean {
-  return hasConstant(value, Op.Mul) || (value.type.size === 8 && isExtension(value));
+function isIndex(b: Builder, value: Value): boolean {
+  return hasConstant(value, Op.Mul) || (value.type.size === b.fn.addressType.size && isExtension(value));
 }
 
 /** `t*a ± t*b` is `t*(a ± b)`, also when one of the two is the last term of a longer sum. */
@@ -156,7 +156,7 @@ function hoistConstant(b: Builder, op: Op, x: Value, y: Value): Value | null {
   if (hasConstant(y, Op.Add)) return b.binary(op, b.binary(op, x, y.operands[0]), y.operands[1]);
   if (y.op === Op.Sub && y.operands[0].op === Op.Const)
     return b.binary(op, b.binary(op === Op.Add ? Op.Sub : Op.Add, x, y.operands[1]), y.operands[0]);
-  if (y.type.size !== 8 || !hasConstant(y, Op.Mul)) return null;
+  if (y.type.size !== b.fn.addressType.size || !hasConstant(y, Op.Mul)) return null;
   const [index, stride] = y.operands;
   if (!hasConstant(index, Op.Add) || !b.isPrivate(index)) return null;
   const scaled = b.binary(Op.Mul, index.operands[0], stride);
@@ -164,11 +164,13 @@ function hoistConstant(b: Builder, op: Op, x: Value, y: Value): Value | null {
 }
 
 function shiftsToProducts(b: Builder, op: Op, x: Value, y: Value): Value | null {
-  if (isScalingShift(y)) return b.binary(op, x, b.binary(Op.Mul, y.operands[0], factorOf(b, y)));
-  return isScalingShift(x) ? b.binary(op, b.binary(Op.Mul, x.operands[0], factorOf(b, x)), y) : null;
+  if (isScalingShift(b, y)) return b.binary(op, x, b.binary(Op.Mul, y.operands[0], factorOf(b, y)));
+  return isScalingShift(b, x) ? b.binary(op, b.binary(Op.Mul, x.operands[0], factorOf(b, x)), y) : null;
 }
 
-function isScalingShift(value: Value): boolean {
+function isScalingShift(b: Builder, value: Value): boolean {
   const amount = shiftAmount(value, Op.Shl);
-  return amount > 0 && amount <= (value.type.size === 8 ? MAX_STRIDE_SHIFT : MAX_FACTOR_SHIFT);
+  return (
+    amount > 0 && amount <= (value.type.size === b.fn.addressType.size ? MAX_STRIDE_SHIFT : MAX_FACTOR_SHIFT)
+  );
 }

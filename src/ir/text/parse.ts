@@ -1,4 +1,5 @@
 /** Reads the text form. What it returns has been verified; anything else is an `InputError` with a place. */
+
 import { InputError } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import type { Block } from "../block.ts";
@@ -6,7 +7,7 @@ import { Builder } from "../builder.ts";
 import { IRFunction, TRAITS } from "../function.ts";
 import { IRModule } from "../module.ts";
 import { isBinary, isLeaf, isUnary, Op, opName } from "../opcodes.ts";
-import { type IRType, VOID } from "../types.ts";
+import { I32, type IRType, VOID } from "../types.ts";
 import { type CallInfo, NO_ADDRESS, type Value } from "../value.ts";
 import { verifyFunction } from "../verify.ts";
 import { parseAddress, parseLeaf, parseType, parseValueType } from "./parse-leaf.ts";
@@ -80,6 +81,7 @@ class FunctionParser {
     if (tokens.accept("->"))
       do fn.results.push({ type: parseValueType(tokens), place: place() });
       while (tokens.accept(","));
+    if (tokens.accept("addresses32")) fn.addressType = I32;
     for (const [word, trait] of TRAITS) fn[trait] = tokens.accept(word);
     fn.address = this.#address();
     tokens.skipBlankLines();

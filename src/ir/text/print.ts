@@ -1,10 +1,11 @@
 /** The text form. Values and blocks are numbered as they appear, so equal functions print equally. */
+
 import { formatAddress } from "../../support/address.ts";
 import type { Block } from "../block.ts";
 import { floatToNumber, numberToFloat } from "../float.ts";
 import { type IRFunction, TRAITS } from "../function.ts";
 import { isLeaf, Op, opName } from "../opcodes.ts";
-import { BOOL, type IRType, VOID } from "../types.ts";
+import { BOOL, I64, type IRType, VOID } from "../types.ts";
 import { type CallInfo, NO_ADDRESS, type Value } from "../value.ts";
 
 export interface PrintOptions {
@@ -52,8 +53,9 @@ class Printer {
     if (fn.isVariadic) parameters.push("...");
     const results = fn.results.map(({ type, place }) => placed(type.name, place)).join(", ");
     const signature = `(${parameters.join(", ")})${results && ` -> ${results}`}`;
+    const addresses = fn.addressType === I64 ? "" : " addresses32";
     const traits = TRAITS.map(([word, trait]) => (fn[trait] ? ` ${word}` : "")).join("");
-    return `${fn.isEntryPoint ? "entry " : ""}function ${quote(fn.name)}${signature}${traits}${this.#at(fn.address)} {`;
+    return `${fn.isEntryPoint ? "entry " : ""}function ${quote(fn.name)}${signature}${addresses}${traits}${this.#at(fn.address)} {`;
   }
 
   #frame(): string[] {

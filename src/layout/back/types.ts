@@ -17,13 +17,14 @@ import type { LayoutGraph } from "../graph/graph.ts";
 import type { Part, Shape } from "../graph/shape.ts";
 import { FIRST_VECTOR_POSITION, RESULT_POSITION } from "../summary/positions.ts";
 import { NO_NODE } from "../summary/summary.ts";
-import { Trait, WORD } from "../traits.ts";
+import { Trait } from "../traits.ts";
 
 /** More stars than this come from a cycle. */
 const MAX_INDIRECTION = 3;
 
 const INT_SIZE = 4;
 /** A declared prototype may also pass a struct of any size, of which a slot knows nothing else. */
+const DOUBLE_SIZE = 8;
 const REGISTER_SIZES = [1, 2, 4, 8, 16];
 const MAX_ARGUMENTS = 32;
 
@@ -48,10 +49,11 @@ export class TypeMaker {
   value(node: number, size: number, traits: Trait, anchor: string, depth = 0): Type {
     const { graph } = this;
     const all = traits | (node === NO_NODE ? Trait.None : graph.traitsOf(node));
-    const pointee = size === WORD && node !== NO_NODE ? this.pointee(node, anchor, depth) : undefined;
+    const pointee =
+      size === this.graph.wordSize && node !== NO_NODE ? this.pointee(node, anchor, depth) : undefined;
 
-    if (pointee !== undefined) return pointerTo(pointee);
-    if (size === WORD && all & Trait.Pointer) return pointerTo(primitive("Void", 0));
+    if (pointee !== undefined) return pointerTo(pointee, size);
+    if (size === this.graph.wordSize && all & Trait.Pointer) return pointerTo(primitive("Void", 0), size);
     return primitive(kindOf(all, size), size);
   }
 
@@ -83,7 +85,7 @@ export class TypeMaker {
     const members = [type];
     // A field that is used both as a float and as something else is a union too.
     const { traits, size } = part;
-    if (traits & Trait.Float && size >= INT_SIZE && size <= WORD) {
+    if (traits & Trait.Float && size >= INT_SIZE && size <= DOUBLE_SIZE) {
       if (!isFloat(type)) members.push(primitive("Float", size));
       else if (traits & Trait.Integer) members.unshift(primitive("Signed", size));
     }
@@ -180,13 +182,13 @@ export class TypeMaker {
         else if (position >= FIRST_VECTOR_POSITION)
           add(
             primitive(
-              slot.size > WORD ? "Quad" : "Float",
-              slot.size > WORD ? 2 * WORD : Math.max(slot.size, 4),
+              slot.size > DOUBLE_SIZE ? "Quad" : "Float",
+              slot.size > DOUBLE_SIZE ? 2 * DOUBLE_SIZE : Math.max(slot.size, 4),
             ),
           );
         else {
-          while (definition.arguments.length < position) add(primitive("Generic", WORD));
-          add(isFloat(type) ? primitive("Generic", Math.min(slot.size, WORD)) : type);
+          while (definition.arguments.length < position) add(primitive("Generic", this.graph.wordSize));
+          add(isFloat(type) ? primitive("Generic", Math.min(slot.size, this.graph.wordSize)) : type);
         }
       }
       this.isInPrototype = false;

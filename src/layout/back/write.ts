@@ -16,7 +16,7 @@ import { firstFrom, partIn } from "../graph/shape.ts";
 import { imageStart } from "../summary/image.ts";
 import { Positions, RESULT_POSITION } from "../summary/positions.ts";
 import { AccessColumn, CallColumn, FRAME_NODE, NO_NODE, NodeColumn } from "../summary/summary.ts";
-import { Trait, WORD } from "../traits.ts";
+import { Trait } from "../traits.ts";
 import { writeGlobals } from "./globals.ts";
 import { isFloat, TypeMaker } from "./types.ts";
 
@@ -80,7 +80,7 @@ class Writer {
    * struct, their edit is laid over what is written here, which tells them which struct that is now.
    */
   private openSize({ origin }: CABIFunctionDefinition, type: Type | undefined): number | undefined {
-    if (type?.kind === "PointerType") return isRecovered(this.model, type) ? WORD : undefined;
+    if (type?.kind === "PointerType") return isRecovered(this.model, type) ? this.graph.wordSize : undefined;
     const isUnknown = type?.kind === "PrimitiveType" && type.primitiveKind === "Generic";
     return isUnknown && origin === "Inferred" ? type.size : undefined;
   }
@@ -119,7 +119,9 @@ class Writer {
         body.node(calls.get(call, CallColumn.Target)),
       ];
       const slot =
-        target === NO_NODE ? undefined : partIn(graph.shapeOf(target)?.slots ?? [], RESULT_POSITION, WORD);
+        target === NO_NODE
+          ? undefined
+          : partIn(graph.shapeOf(target)?.slots ?? [], RESULT_POSITION, this.graph.wordSize);
       if (result !== NO_NODE)
         origins[result] = callee?.slots.get(RESULT_POSITION)?.node ?? (slot ? graph.targetOf(slot) : NO_NODE);
     }
@@ -136,7 +138,7 @@ class Writer {
       const origin = origins[local] === NO_NODE ? undefined : graph.shapeOf(origins[local]);
       if (origin?.known !== undefined && isRecord(origin) && shape?.known === undefined) continue;
       this.writeLocal(body, formatAddress(address + this.start), (anchor) =>
-        this.types.value(node, WORD, Trait.None, anchor),
+        this.types.value(node, this.graph.wordSize, Trait.None, anchor),
       );
     }
   }

@@ -1,4 +1,5 @@
 // Carries the model's types to the nodes of one function's summary.
+
 import type { Function as ModelFunction, Type } from "../../../generated/typescript/model.ts";
 import type { ResolvedType } from "../../../mixins/base/sizes.ts";
 import type { Program } from "../../machine/program.ts";
@@ -25,7 +26,7 @@ import {
   tablesOf,
 } from "../summary/summary.ts";
 import type { Table } from "../table.ts";
-import { Trait, WORD } from "../traits.ts";
+import { Trait } from "../traits.ts";
 import { type Place, walkType } from "./places.ts";
 
 /** Types go forwards first, and then also backwards, each until nothing changes or this many times. */
@@ -161,7 +162,7 @@ export class TypedNodes {
       if (place === undefined || place.type.kind === "CABIFunctionDefinition") continue;
       if (accesses.get(row, AccessColumn.Size) === 0) this.place(value, place);
       else if (isBackwards || accesses.get(row, AccessColumn.Traits) & Trait.Read)
-        this.point(value, walkType(place, WORD));
+        this.point(value, walkType(place, this.program.platform.dataModel.pointerSize));
     }
   }
 

@@ -1,4 +1,5 @@
 // The front end: joins the functions' summaries, the relocations and the declared types into one graph.
+
 import type { CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
 import type { Program } from "../../machine/program.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
@@ -24,7 +25,7 @@ import {
   type Summary,
   tablesOf,
 } from "../summary/summary.ts";
-import { KINDS, Trait, WORD } from "../traits.ts";
+import { KINDS, Trait } from "../traits.ts";
 import { isDeclared, isRecovered, Seeds } from "./seeds.ts";
 
 export function prototypeOf({ entity }: Pick<Callable, "entity">): CABIFunctionDefinition | undefined {
@@ -48,7 +49,7 @@ function dropWidenedLoads(shape: Shape): void {
 }
 
 class Collector {
-  private readonly graph = new LayoutGraph();
+  private readonly graph: LayoutGraph;
   private readonly positions: Positions;
   private readonly seeds: Seeds;
   private readonly callables = new Map<Address | string, Callable | undefined>();
@@ -57,6 +58,7 @@ class Collector {
   private readonly data: Part[] = [];
 
   constructor(private readonly program: Program) {
+    this.graph = new LayoutGraph(program.platform.dataModel.pointerSize);
     this.positions = Positions.of(program);
     this.seeds = new Seeds(this.graph, this.positions);
     this.graph.touch(this.graph.addNode(Trait.Pointer)).isArea = true;
@@ -185,14 +187,14 @@ class Collector {
 
   private passTo(hub: number, position: number, size: number, traits: Trait, node: number): void {
     const { graph } = this;
-    if (node === NO_NODE || size !== WORD || traits & Trait.Float)
+    if (node === NO_NODE || size !== this.graph.wordSize || traits & Trait.Float)
       graph.addTraits(hub, traits & (position === RESULT_POSITION ? KINDS : Trait.Number));
     else graph.link(hub, node, position !== RESULT_POSITION);
   }
 
   private addSlot(pointer: number, position: number, size: number, traits: Trait, node: number): void {
     const slot = new Part(position, size, 0, traits & KINDS, 1);
-    if (size === WORD) slot.addValue(node);
+    if (size === this.graph.wordSize) slot.addValue(node);
     if (position !== NO_POSITION) this.graph.touch(pointer).addSlot(slot);
   }
 
@@ -210,7 +212,7 @@ class Collector {
     for (const { address, slotFor } of program.image.fixups) {
       const pointer = slotFor ? undefined : program.image.relocatedPointerAt(address);
       if (pointer === undefined || address - start >= MAX_OFFSET) continue;
-      const part = new Part(address - start, WORD, 0, Trait.Pointer | Trait.Firm, 0);
+      const part = new Part(address - start, this.graph.wordSize, 0, Trait.Pointer | Trait.Firm, 0);
       part.addValue(graph.addNode(Trait.Pointer));
       this.data.push(part);
       if (pointer.importName !== undefined) {

@@ -7,7 +7,7 @@ import { Part, type Shape } from "../graph/shape.ts";
 import { MAX_OFFSET } from "../summary/image.ts";
 import type { Positions } from "../summary/positions.ts";
 import { NO_NODE } from "../summary/summary.ts";
-import { Trait, WORD } from "../traits.ts";
+import { Trait } from "../traits.ts";
 
 /** A declared type is spelled out this far: enough to tell what conflicts with it. */
 const MAX_PARTS = 512;
@@ -113,7 +113,13 @@ export class Seeds {
   }
 
   private scalar(type: Type, offset: number): Part {
-    const part = new Part(offset, Math.min(sizeOf(type), 2 * WORD), 0, traitsOfType(type) | Trait.Firm, 1);
+    const part = new Part(
+      offset,
+      Math.min(sizeOf(type), 2 * this.graph.wordSize),
+      0,
+      traitsOfType(type) | Trait.Firm,
+      1,
+    );
     part.addValue(this.pointeeClass(type));
     if (part.value === NO_NODE && part.traits & Trait.Pointer) part.prefix = 0;
     return part;

@@ -1,6 +1,6 @@
 // The test that comes before each merge: how much two classes agree, and where they conflict.
 import { NO_NODE } from "../summary/summary.ts";
-import { Trait, WORD } from "../traits.ts";
+import { Trait } from "../traits.ts";
 import type { LayoutGraph } from "./graph.ts";
 import { firstFrom, MAX_PART_SIZE, type Part, type Shape } from "./shape.ts";
 
@@ -74,7 +74,7 @@ function compareSizes(result: Comparison, inner: Shape, outer: Shape): void {
     const isDeclaredOtherwise = inner.known !== undefined && inner.size !== period;
     if (!isMultiple || isDeclaredOtherwise)
       result.addConflict(Math.min(period, inner.period || period), SIZE_CONFLICT);
-    else if (inner.period === period && period > WORD) result.agreement += SIZE_AGREEMENT;
+    else if (inner.period === period && period > inner.wordSize) result.agreement += SIZE_AGREEMENT;
     else if (inner.extent > period && period > 1)
       result.addConflict(period, 0.1 * (inner.extent / period - 1));
     return;
@@ -95,10 +95,10 @@ function checkBound(result: Comparison, bounded: Shape, other: Shape): void {
 }
 
 /** Most structs have a word at offset 0. A narrow field far from the start is rarely a coincidence. */
-function rarity({ offset, size }: Part): number {
-  if (size === 0 || size > WORD) return offset === 0 ? 0 : 1;
+function rarity({ offset, size }: Part, wordSize: number): number {
+  if (size === 0 || size > wordSize) return offset === 0 ? 0 : 1;
   if (offset === 0) return 0.5;
-  return (size === WORD ? 0.75 : 1) + (offset >= 64 ? 0.5 : 0);
+  return (size === wordSize ? 0.75 : 1) + (offset >= 64 ? 0.5 : 0);
 }
 
 function compareParts(
@@ -120,11 +120,11 @@ function compareParts(
     if (match !== undefined && period > 0 && part.isFirm && match.end > period)
       result.addConflict(part.offset, 1);
     else if (match !== undefined) {
-      const weight = part.size === WORD ? compareValues(graph, part, match, deep) : 0;
+      const weight = part.size === graph.wordSize ? compareValues(graph, part, match, deep) : 0;
       if (weight < 0) result.addConflict(part.offset, -weight);
       else if (offset === part.offset + shift)
         result.agreement +=
-          rarity(part) * (part.size > 0 && (part.isFirm || match.isFirm) ? 1 : 0.5) + weight;
+          rarity(part, graph.wordSize) * (part.size > 0 && (part.isFirm || match.isFirm) ? 1 : 0.5) + weight;
     } else if (part.size > 0) {
       const clash = clashWith(outer, offset, part);
       if (period > 0 && part.isFirm && offset + part.size > period) result.addConflict(part.offset, 1);
@@ -194,7 +194,7 @@ export function compareValues(graph: LayoutGraph, first: Part, second: Part, dee
   const shape = graph.ownShape(target);
   const otherShape = graph.ownShape(otherTarget);
   if (shape === undefined || otherShape === undefined) return 0;
-  if (target === otherTarget) return shape.extent > WORD ? 2 : 0.25;
+  if (target === otherTarget) return shape.extent > graph.wordSize ? 2 : 0.25;
   const pointees = compare(graph, shape, otherShape, false);
   return pointees.isConflict ? -0.5 : Math.min(2, pointees.agreement / 2);
 }

@@ -1,5 +1,5 @@
 // Which kind of C type a shape calls for.
-import { Trait, WORD } from "../traits.ts";
+import { Trait } from "../traits.ts";
 import type { Part, Shape } from "./shape.ts";
 
 /** Whether it is text or raw bytes, which code also reads and writes several at a time. */
@@ -13,7 +13,7 @@ export function isBytes(shape: Shape): boolean {
     if (size > 1 && traits & Trait.Pointer) return false;
     const isByte = size === 1 || (size > 0 && offset % Math.min(size, 4) !== 0);
     if (isByte) narrow += count;
-    else if (size > 0 && (isFirm || size < WORD)) wide += count;
+    else if (size > 0 && (isFirm || size < shape.wordSize)) wide += count;
     if (size === 1 && offset <= 0 && stride === 1) isIndexed = true;
     if (isByte && offset <= 3) isFromStart = true;
   }

@@ -32,6 +32,8 @@ export class LayoutGraph {
   private grown: number[] = [];
 
   constructor(
+    /** The size of a pointer. */
+    readonly wordSize: number,
     private readonly nodes = new Table(Column.IsIsolated + 1),
     private readonly shapes: (Shape | undefined)[] = [],
     readonly links = new Table(LinkColumn.IsSource + 1),
@@ -82,7 +84,7 @@ export class LayoutGraph {
   /** The shape of a node's class, to be changed. */
   touch(node: number): Shape {
     const root = this.find(node);
-    const shape = this.shapes[root] ?? new Shape();
+    const shape = this.shapes[root] ?? new Shape(this.wordSize);
     this.shapes[root] = shape;
     return shape;
   }
@@ -166,6 +168,7 @@ export class LayoutGraph {
   copy(): LayoutGraph {
     const nodes = new Table(Column.IsIsolated + 1, this.nodes.pack());
     return new LayoutGraph(
+      this.wordSize,
       nodes,
       this.shapes.map((shape) => shape?.copy()),
       this.links,

@@ -1,6 +1,6 @@
 // Finds the classes whose pointers step or are indexed, and so point into arrays.
 import { NO_NODE } from "../summary/summary.ts";
-import { greatestCommonDivisor, Trait, WORD } from "../traits.ts";
+import { greatestCommonDivisor, Trait } from "../traits.ts";
 import { clashWith } from "./comparison.ts";
 import type { LayoutGraph } from "./graph.ts";
 import { Shape } from "./shape.ts";
@@ -30,7 +30,7 @@ function periodOf(graph: LayoutGraph, root: number, shape: Shape): number {
     const isCut =
       !isStep &&
       part.size === 0 &&
-      stride < WORD &&
+      stride < shape.wordSize &&
       value !== NO_NODE &&
       (graph.shapeOf(value)?.extent ?? 0) > stride;
     if (isCut) continue;
@@ -51,7 +51,7 @@ function periodOf(graph: LayoutGraph, root: number, shape: Shape): number {
 function folds(shape: Shape, period: number): boolean {
   if (shape.known !== undefined) return period === shape.size;
   if (shape.period % period !== 0 || shape.size % period !== 0) return false;
-  const folded = new Shape();
+  const folded = new Shape(shape.wordSize);
   folded.period = period;
   let [fitting, clashing, distant] = [0, 0, 0];
   for (const part of shape.parts) {
@@ -60,7 +60,8 @@ function folds(shape: Shape, period: number): boolean {
     const twin = folded.partAt(offset, part.size);
     const isNew = offset !== part.offset && !shape.partAt(offset, part.size);
     const clash = twin === undefined && (isNew || part.offset < 0) && clashWith(folded, offset, part);
-    const differs = twin !== undefined && part.size === WORD && isPointerAndNumber(twin.traits, part.traits);
+    const differs =
+      twin !== undefined && part.size === shape.wordSize && isPointerAndNumber(twin.traits, part.traits);
     if (offset + part.size > period || clash || differs) clashing += part.count;
     else fitting += part.count;
     if (isNew && part.offset > 0 && part.stride === 0) distant++;

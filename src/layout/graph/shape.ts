@@ -111,6 +111,9 @@ export class Shape {
   /** Whether code gets from it to the struct around it, so that it is a struct even with one field. */
   isLink = false;
 
+  /** `wordSize` is the size of a pointer. */
+  constructor(readonly wordSize: number) {}
+
   /** Whether it says anything that another shape could agree or conflict with. */
   get isBlank(): boolean {
     return this.parts.length === 0 && this.size === 0 && this.slots === undefined && this.known === undefined;
@@ -164,7 +167,7 @@ export class Shape {
   }
 
   copy(): Shape {
-    const copy = new Shape();
+    const copy = new Shape(this.wordSize);
     copy.parts = this.parts.map(copyOf);
     copy.slots = this.slots?.map(copyOf);
     copy.size = this.size;

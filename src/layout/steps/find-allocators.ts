@@ -9,7 +9,7 @@ import {
   NO_NODE,
   RESULT_NODE,
 } from "../summary/summary.ts";
-import { Trait, WORD } from "../traits.ts";
+import { Trait } from "../traits.ts";
 
 /** The positions of the arguments whose product is the size. */
 type Factors = readonly number[];
@@ -73,7 +73,7 @@ function guessAllocators({ graph, bodies }: Analysis): Map<Callable, number> {
       const result = body.node(calls.get(call, CallColumn.Result));
       const shape = callee === undefined || result === NO_NODE ? undefined : graph.shapeOf(result);
       const reach = shape?.parts.findLast(({ size, traits }) => size > 0 && traits & Trait.Write)?.end ?? 0;
-      if (callee === undefined || reach <= WORD) continue;
+      if (callee === undefined || reach <= graph.wordSize) continue;
       const byPosition = requests.get(callee) ?? new Map<number, Requests>();
       requests.set(callee, byPosition);
       for (
@@ -150,6 +150,6 @@ function sizeResult({ graph }: Analysis, body: Body, call: number, factors: Fact
   }
   if (unit <= 1 || unit > MAX_STRUCT_SIZE || graph.touch(result).known !== undefined) return;
   if (!isArray) graph.touch(result).size = unit;
-  else if (unit >= WORD && graph.touch(result).extent <= unit)
+  else if (unit >= graph.wordSize && graph.touch(result).extent <= unit)
     graph.touch(result).add(new Part(0, 0, unit, Trait.None, 1));
 }

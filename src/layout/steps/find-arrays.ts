@@ -3,7 +3,7 @@ import { isRecord } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
 import { OPEN_ENDED, Part, type Shape } from "../graph/shape.ts";
 import { NO_NODE } from "../summary/summary.ts";
-import { Trait, WORD } from "../traits.ts";
+import { Trait } from "../traits.ts";
 
 /** An index may be this many elements off, as in `a[i + 1]`, and still be into the same array. */
 const NEIGHBOURS = 1;
@@ -76,7 +76,7 @@ function takeArray(graph: LayoutGraph, shape: Shape, first: number, result: Part
       !part.isFirm &&
       part.stride === 0 &&
       !(graph.traitsOfValues(part) & Trait.Pointer) &&
-      part.offset - start <= (reached + 1) * stride + WORD &&
+      part.offset - start <= (reached + 1) * stride + graph.wordSize &&
       !shape.isArea
     ) {
       reached = Math.ceil((part.end - start) / stride);

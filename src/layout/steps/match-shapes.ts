@@ -10,7 +10,7 @@ import { isBytes, isRecord } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
 import type { Part, Shape } from "../graph/shape.ts";
 import { RESULT_POSITION } from "../summary/positions.ts";
-import { Trait, WORD } from "../traits.ts";
+import { Trait } from "../traits.ts";
 
 /** The prior's shares: a type of the functions nearby, one from anywhere, or one of its own. */
 const NEARBY = 0.65;
@@ -72,7 +72,9 @@ export const matchShapes: GraphStep = {
 function usesOf({ graph, bodies }: Analysis): Use[][] {
   return bodies.map(({ slots }, body) =>
     [...slots]
-      .filter(([, { node, size }]) => size === WORD && !graph.isNumber(node) && !graph.isIsolated(node))
+      .filter(
+        ([, { node, size }]) => size === graph.wordSize && !graph.isNumber(node) && !graph.isIsolated(node),
+      )
       .map(([position, { node }]) => ({ node, body, position })),
   );
 }
@@ -207,8 +209,8 @@ function kinship(first: number, second: number): number {
 }
 
 /** The chance that a field in some word of a struct has this part's size and place in that word. */
-function commonness({ size }: Part): number {
-  return size === WORD ? 0.55 : size === 4 ? 0.17 : size === 0 || size > WORD ? 0.2 : 0.012;
+function commonness({ size }: Part, wordSize: number): number {
+  return size === wordSize ? 0.55 : size === 4 ? 0.17 : size === 0 || size > wordSize ? 0.2 : 0.012;
 }
 
 /** The chance that a struct is larger than this. */
@@ -228,7 +230,7 @@ function likelihoodRatio(graph: LayoutGraph, shape: Shape, candidate: Shape): nu
   const extent = Math.max(shape.extent, shape.size, shape.parts[shape.parts.length - 1].offset);
   const candidateExtent = Math.max(candidate.size, candidate.extent);
   const [words, candidateWords] = [extent, Math.max(extent, candidateExtent)].map(
-    (size) => (size * UNSEEN_TAIL) / WORD + 1,
+    (size) => (size * UNSEEN_TAIL) / graph.wordSize + 1,
   );
   let ratio = (extent > candidateExtent ? reach(extent) / reach(candidateExtent) : 1) / reach(extent);
   for (const part of shape.parts) {
@@ -238,11 +240,11 @@ function likelihoodRatio(graph: LayoutGraph, shape: Shape, candidate: Shape): nu
       if (part.isFirm || part.offset < 0) ratio *= unseen;
       continue;
     }
-    if (!part.isFirm && part.size >= WORD) continue;
+    if (!part.isFirm && part.size >= graph.wordSize) continue;
     const share = (1 / parts.length + twin.count / accesses) / 2;
-    ratio *= unseen + ((1 - novelty) * share * words) / commonness(part);
+    ratio *= unseen + ((1 - novelty) * share * words) / commonness(part, graph.wordSize);
     if (twin.traits & part.traits & (Trait.Float | Trait.Text)) ratio *= 3;
-    if (part.size === WORD) ratio *= ODDS_PER_AGREEMENT ** compareValues(graph, part, twin, true);
+    if (part.size === graph.wordSize) ratio *= ODDS_PER_AGREEMENT ** compareValues(graph, part, twin, true);
   }
   return shape.size > 0 && shape.size === candidate.size ? 5 * ratio : ratio;
 }

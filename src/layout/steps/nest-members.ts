@@ -3,7 +3,7 @@ import { isRecord } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
 import { firstFrom, OPEN_ENDED, Part, type Shape } from "../graph/shape.ts";
 import { NO_NODE } from "../summary/summary.ts";
-import { Trait, WORD } from "../traits.ts";
+import { Trait } from "../traits.ts";
 
 /** Structs are nested at most this deep. */
 const MAX_DEPTH = 16;
@@ -53,7 +53,7 @@ class Nester {
     if (shape.known !== undefined) {
       this.alignments.set(
         shape,
-        shape.parts.reduce((most, { size }) => Math.max(most, Math.min(size, WORD)), 1),
+        shape.parts.reduce((most, { size }) => Math.max(most, Math.min(size, shape.wordSize)), 1),
       );
       return;
     }
@@ -70,7 +70,7 @@ class Nester {
       end = Math.max(end, part.offset + (member?.size ?? part.size) * part.length);
       alignment = Math.max(
         alignment,
-        member ? (this.alignments.get(member) ?? 1) : Math.min(part.size & -part.size, WORD),
+        member ? (this.alignments.get(member) ?? 1) : Math.min(part.size & -part.size, shape.wordSize),
       );
     }
     shape.parts = kept;

@@ -2,7 +2,7 @@ import type { GraphStep } from "../analysis.ts";
 import { isBytes } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
 import { Part, type Shape } from "../graph/shape.ts";
-import { Trait, WORD } from "../traits.ts";
+import { Trait } from "../traits.ts";
 
 /** A way to use some bytes that is this many times rarer than another is a cast, and no member of a union. */
 const RARITY_OF_CASTS = 8;
@@ -55,9 +55,9 @@ function withoutOverlaps(graph: LayoutGraph, { parts, isArea, period }: Shape): 
 }
 
 /** Narrow reads truncate or test a wider field, and misaligned ones pick it apart. */
-function credit({ isFirm, traits, count, offset, size }: Part): number {
+function credit({ isFirm, traits, count, offset, size }: Part, wordSize: number): number {
   const weight = isFirm ? (traits & Trait.Write ? 1 : 0.3) : 0.02;
-  return (1 + count) * weight * (offset % Math.min(size, WORD) === 0 ? 1 : 0.2) * Math.sqrt(size);
+  return (1 + count) * weight * (offset % Math.min(size, wordSize) === 0 ? 1 : 0.2) * Math.sqrt(size);
 }
 
 function overlap(first: Part, second: Part): boolean {
@@ -89,7 +89,7 @@ function resolve(graph: LayoutGraph, group: Part[], isArea: boolean): Part[] {
   };
   const ranked = group
     .filter((part) => !group.some((other) => truncates(part, other)))
-    .sort((a, b) => credit(b) - credit(a));
+    .sort((a, b) => credit(b, graph.wordSize) - credit(a, graph.wordSize));
   const chosen: Part[] = [];
   for (const part of ranked)
     if (chosen.every((rival) => !overlap(part, rival) || isAlternative(part, rival))) chosen.push(part);

@@ -4,7 +4,7 @@ import { isBytes } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
 import { firstFrom, type Part, type Shape } from "../graph/shape.ts";
 import { NO_NODE } from "../summary/summary.ts";
-import { Trait, WORD } from "../traits.ts";
+import { Trait } from "../traits.ts";
 
 /** A field gets through this many levels of members. */
 const SWEEPS = 2;
@@ -40,11 +40,11 @@ export const shareMembers: GraphStep = {
 /** What a list's link points to, and what points back to it, is another link. */
 function joinNeighbours(graph: LayoutGraph, link: number): void {
   for (const part of graph.touch(link).parts.slice()) {
-    const target = part.size === WORD && part.offset >= 0 ? graph.targetOf(part) : NO_NODE;
+    const target = part.size === graph.wordSize && part.offset >= 0 ? graph.targetOf(part) : NO_NODE;
     const other = target === NO_NODE || graph.isIsolated(target) ? undefined : graph.ownShape(target);
-    if (other === undefined || other.extent > 2 * WORD) continue;
+    if (other === undefined || other.extent > 2 * graph.wordSize) continue;
     const pointsBack = other.parts.some(
-      (field) => field.size === WORD && graph.targetOf(field) === graph.find(link),
+      (field) => field.size === graph.wordSize && graph.targetOf(field) === graph.find(link),
     );
     if (pointsBack && !compare(graph, graph.touch(link), other).isConflict) graph.merge(link, target);
   }

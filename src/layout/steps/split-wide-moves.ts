@@ -1,6 +1,6 @@
 import type { GraphStep } from "../analysis.ts";
 import { firstFrom, Part, type Shape } from "../graph/shape.ts";
-import { Trait, WORD } from "../traits.ts";
+import { Trait } from "../traits.ts";
 
 /**
  * Compilers copy and clear neighbouring fields in one move. Such a move shows that its bytes are fields,
@@ -45,17 +45,18 @@ function fill(shape: Shape, move: Part, added: Part[]): void {
   let previousSize = 0;
   const fillUpTo = (limit: number, nextSize: number): void => {
     while (position < limit) {
-      let size = WORD;
+      let size = shape.wordSize;
       while (position % size !== 0 || position + size > limit) size /= 2;
       // What is left before a wider field's alignment is padding.
-      const isPadding = size < WORD && previousSize > 0 && size !== previousSize && size !== nextSize;
+      const isPadding =
+        size < shape.wordSize && previousSize > 0 && size !== previousSize && size !== nextSize;
       if (!isPadding)
         added.push(new Part(position, size, move.stride, move.traits & (Trait.Read | Trait.Write), 1));
       position += size;
     }
   };
   for (
-    let index = firstFrom(parts, move.offset - WORD);
+    let index = firstFrom(parts, move.offset - shape.wordSize);
     index < parts.length && parts[index].offset < end;
     index++
   ) {
@@ -66,6 +67,6 @@ function fill(shape: Shape, move: Part, added: Part[]): void {
     position = Math.max(position, part.end);
     previousSize = part.size;
   }
-  if (isAlone && move.size <= WORD && end === move.end) added.push(move);
+  if (isAlone && move.size <= shape.wordSize && end === move.end) added.push(move);
   else fillUpTo(end, 0);
 }

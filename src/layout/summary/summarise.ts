@@ -9,7 +9,7 @@ import { createPipeline } from "../../opt/pipeline.ts";
 import type { Address } from "../../support/address.ts";
 import { reasonFor } from "../../support/containment.ts";
 import { FunctionError, InputError } from "../../support/errors.ts";
-import { Trait, WORD } from "../traits.ts";
+import { Trait } from "../traits.ts";
 import { readFormat } from "./formats.ts";
 import { MAX_OFFSET } from "./image.ts";
 import { Nodes } from "./nodes.ts";
@@ -42,6 +42,7 @@ class Summariser {
   private readonly nodes: Nodes;
   private readonly positions: Positions;
   /** The values that are printed as strings. */
+  private readonly wordSize: number;
   private readonly texts: readonly Value[];
 
   constructor(
@@ -49,7 +50,8 @@ class Summariser {
     private readonly context: IRContext,
   ) {
     const { fn, cfg } = context;
-    this.uses = new Uses(cfg.order, fn.valueCount);
+    this.wordSize = fn.addressType.size;
+    this.uses = new Uses(cfg.order, fn.valueCount, this.wordSize);
     this.texts = this.uses.variadicCalls.flatMap((call) => readFormat(program, call, this.uses));
     this.pointers = new Pointers(cfg.order, fn.valueCount, this.uses);
     this.nodes = new Nodes(program, fn, this.tables, this.uses, this.pointers);
@@ -101,7 +103,11 @@ class Summariser {
     let stride = pointers.strideOf(address);
     // A count of bytes leads to something else than an element, unless the elements are bytes.
     const sum = stride > 0 ? nodes.unscaledSum(address) : address;
-    if (stride === 1 ? this.uses.widelyAccessed[sum.id] === 1 : stride > 0 && stride < size && size <= WORD) {
+    if (
+      stride === 1
+        ? this.uses.widelyAccessed[sum.id] === 1
+        : stride > 0 && stride < size && size <= this.wordSize
+    ) {
       base = nodes.of(sum, user);
       offset = pointers.offsetOf(address) - pointers.offsetOf(sum);
       stride = 0;
@@ -119,13 +125,22 @@ class Summariser {
     );
   }
 
+  /** A `long double` takes more room than its loads and stores touch. */
+  private storedSize(type: IRType): number {
+    return type === F80 ? this.program.platform.dataModel.longDoubleSize : type.size;
+  }
+
   private load(load: Value): void {
     const { uses } = this;
-    const size = storedSize(load.type);
+    const size = this.storedSize(load.type);
     let traits = Trait.Read | uses.kindOf(load);
     if (size < 4 && uses.isMasked(load)) traits |= Trait.Bits;
     else if (size === 1 || load.type.isFloat) traits |= Trait.Firm;
-    else if (size <= WORD && !uses.isCopied(load) && !(size === WORD && uses.isMasked(load)))
+    else if (
+      size <= this.wordSize &&
+      !uses.isCopied(load) &&
+      !(size === this.wordSize && uses.isMasked(load))
+    )
       traits |= Trait.Firm;
     this.access(load, size, traits, this.nodes.of(load, load));
   }
@@ -135,8 +150,8 @@ class Summariser {
     const [address, stored] = store.operands;
     const { op, operands, type } = stored;
     if (isTwoIntegers(stored)) {
-      for (const half of [0, WORD / 2])
-        this.access(store, WORD / 2, Trait.Write | Trait.Number, NO_NODE, half);
+      for (const half of [0, stored.type.size / 2])
+        this.access(store, stored.type.size / 2, Trait.Write | Trait.Number, NO_NODE, half);
       return;
     }
     const value = this.nodes.of(stored, store);
@@ -146,9 +161,10 @@ class Summariser {
     else if (type.size === 1 || type.isFloat) traits |= Trait.Firm;
     else if (op === Op.Const) {
       if (value !== NO_NODE) traits |= Trait.Firm;
-    } else if (type.size <= WORD && !isPair(stored) && !uses.isCopied(stored)) traits |= Trait.Firm;
-    this.access(store, storedSize(type), traits, value);
-    if (uses.isCopied(stored) && type.size >= WORD && !type.isFloat)
+    } else if (type.size <= this.wordSize && !isPair(stored, this.wordSize) && !uses.isCopied(stored))
+      traits |= Trait.Firm;
+    this.access(store, this.storedSize(type), traits, value);
+    if (uses.isCopied(stored) && type.size >= this.wordSize && !type.isFloat)
       this.addCopy(operands[0], address, type.size);
   }
 
@@ -229,15 +245,10 @@ class Summariser {
   }
 }
 
-/** A `long double` takes more room than its loads and stores touch. */
-function storedSize(type: IRType): number {
-  return type === F80 ? 2 * WORD : type.size;
-}
-
 /** Whether a value is put together from two halves, which are two fields. */
-function isPair({ op, operands, type }: Value): boolean {
+function isPair({ op, operands, type }: Value, wordSize: number): boolean {
   const isUpperHalf = (half: Value): boolean => half.op === Op.Shl && half.operands[1].is(type.bits / 2);
-  return op === Op.Concat || (op === Op.Or && type.size === WORD && operands.some(isUpperHalf));
+  return op === Op.Concat || (op === Op.Or && type.size === wordSize && operands.some(isUpperHalf));
 }
 
 /** Whether a constant word makes more sense as two small numbers than as one huge one. */

@@ -3,7 +3,7 @@ import { hasOffset } from "../../ir/analysis/addresses.ts";
 import type { Block } from "../../ir/block.ts";
 import { isAddressLeaf, isSignedComparison, Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
-import { Trait, WORD } from "../traits.ts";
+import { Trait } from "../traits.ts";
 
 /** No address is this close to 0. */
 const FIRST_ADDRESS = 0x10000;
@@ -21,7 +21,11 @@ export class Uses {
   /** By ID: whether more than a byte is accessed at a constant distance from it. */
   readonly widelyAccessed: Uint8Array;
 
-  constructor(blocks: readonly Block[], valueCount: number) {
+  constructor(
+    blocks: readonly Block[],
+    valueCount: number,
+    readonly wordSize: number,
+  ) {
     this.traits = new Uint16Array(valueCount);
     this.computed = new Uint8Array(valueCount);
     this.widelyAccessed = new Uint8Array(valueCount);
@@ -39,7 +43,7 @@ export class Uses {
   /** Whether it cannot be a pointer, going by its definition. */
   isNumber(value: Value): boolean {
     if (value.op === Op.Const) return !(value.imm >= FIRST_ADDRESS);
-    return value.type.size !== WORD || value.type.isFloat || this.computed[value.id] === 1;
+    return value.type.size !== this.wordSize || value.type.isFloat || this.computed[value.id] === 1;
   }
 
   /** Whether it is loaded only to be stored elsewhere. */
@@ -80,7 +84,7 @@ export class Uses {
       case Op.Select:
         return this.choosesNumber(value);
       case Op.Trunc:
-        return operands[0].type.size <= WORD;
+        return operands[0].type.size <= this.wordSize;
       default:
         return true;
     }
@@ -105,7 +109,8 @@ export class Uses {
     const { op, operands } = user;
     const isBitwise = op === Op.And || op === Op.Or || op === Op.Xor;
     // Neighbouring fields are compared with a constant, or taken apart, as one word.
-    const isOnWord = (op === Op.Eq || op === Op.Ne || op === Op.LShr) && operands[0].type.size === WORD;
+    const isOnWord =
+      (op === Op.Eq || op === Op.Ne || op === Op.LShr) && operands[0].type.size === this.wordSize;
     const isMask = (isBitwise || isOnWord) && operands[1].op === Op.Const;
     for (let index = 0; index < operands.length; index++) {
       if (op === Op.Store && index === 1) continue;
@@ -164,7 +169,7 @@ export class Uses {
   private noteAddress(address: Value, size: number): void {
     let base = address;
     while (hasOffset(base)) base = base.operands[0];
-    if (size > 1 && size <= WORD) this.widelyAccessed[base.id] = 1;
+    if (size > 1 && size <= this.wordSize) this.widelyAccessed[base.id] = 1;
     while (base.op === Op.Add && this.isNumber(base.operands[1])) base = base.operands[0];
     this.traits[base.id] |= Trait.Pointer;
     if (base.op !== Op.Add) return;

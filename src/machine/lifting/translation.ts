@@ -7,7 +7,7 @@ import { Builder } from "../../ir/builder.ts";
 import { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { sweep } from "../../ir/sweep.ts";
-import { BOOL, I32 } from "../../ir/types.ts";
+import { BOOL, I32, integerType } from "../../ir/types.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { type Caution, CautiousBuilder } from "../caution.ts";
 import type { IndirectJump } from "../facts.ts";
@@ -53,6 +53,7 @@ export class Translation {
   ) {
     const { entity, entry } = code.facts;
     const fn = new IRFunction(entity.name, entry);
+    fn.addressType = integerType(program.platform.dataModel.pointerSize);
     const builder = caution === undefined ? new Builder(fn) : new CautiousBuilder(fn, caution);
     const joins = new Joins(architecture, program.platform.convention.callerSaved, code.blocks);
     this.builder = builder;

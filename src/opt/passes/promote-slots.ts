@@ -16,8 +16,6 @@ import { accessedType, planFrame, type Slot } from "../frame-slots.ts";
 import type { Pass } from "../pass.ts";
 import { SsaVariables, type Variable } from "../ssa-variables.ts";
 
-const WORD = 8;
-
 /** A slot as consecutive variables of one type. */
 interface Cells {
   readonly start: number;
@@ -33,11 +31,11 @@ export const promoteSlots: Pass = {
     const { fn } = context;
     if (fn.frame.objects.length === 0) return false;
     const pruned = removeUnreachableBlocks(fn, context.cfg);
-    const { free, kept } = planFrame(fn.frame, findFrameUse(context.cfg.order, context.memory));
+    const { free, kept } = planFrame(fn, findFrameUse(context.cfg.order, context.memory));
     const variables: Variable[] = [];
     const cellsOf = new Array<Cells | undefined>(fn.valueCount);
     for (const slot of free) {
-      const type = cellType(slot);
+      const type = cellType(slot, fn.addressType.size);
       if (type === undefined) {
         context.onBailOut?.(slot.accesses[0], "the slot's accesses overlap in a way that values cannot hold");
         kept.push({ offset: slot.start, size: slot.end - slot.start });
@@ -57,11 +55,11 @@ function isPowerOfTwo(size: number): boolean {
   return (size & (size - 1)) === 0;
 }
 
-function cellType({ start, end, accesses }: Slot): IRType | undefined {
+function cellType({ start, end, accesses }: Slot, wordSize: number): IRType | undefined {
   const first = accessedType(accesses[0]);
   if (accesses.every((access) => accessedType(access) === first && access.operands[0].imm === start))
     return first;
-  const size = end - start >= WORD ? WORD : 1 << (32 - Math.clz32(end - start - 1));
+  const size = end - start >= wordSize ? wordSize : 1 << (32 - Math.clz32(end - start - 1));
   const isSimple = (access: Value): boolean => {
     const type = accessedType(access);
     if (!(type.isInteger || type.isFloat) || !isPowerOfTwo(type.size)) return false;

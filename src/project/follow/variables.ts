@@ -1,4 +1,5 @@
 // Keeps the variables and locals that the user edited, or that have one of their types, on the bytes that they had.
+
 import {
   type Binary,
   type Function,
@@ -7,6 +8,7 @@ import {
   type TypeDefinition,
 } from "../../../generated/typescript/model.ts";
 import { definedAs, pointerTo } from "../../../mixins/base/types.ts";
+import { dataModelOf } from "../../abi/data-model.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import { frameOffsetOf } from "../../support/frame-location.ts";
 import type { KeyedList } from "../../tree/index.ts";
@@ -81,7 +83,13 @@ function keep<Item extends Variable>(
 }
 
 /** A local that the model used to leave out took its type from its source. If that type is kept, so is the local's. */
-function checkNewLocals(old: Function, fresh: Function, claims: Claims, findPointees: PointeeFinder): void {
+function checkNewLocals(
+  old: Function,
+  fresh: Function,
+  claims: Claims,
+  findPointees: PointeeFinder,
+  pointerSize: number,
+): void {
   const added = fresh.localVariables.filter(
     (local) =>
       startOf(local) === undefined &&
@@ -94,7 +102,7 @@ function checkNewLocals(old: Function, fresh: Function, claims: Claims, findPoin
     const pointee = pointeeAt(Number(local.location));
     const definition = pointee?.type as TypeDefinition;
     if (!claims.kept.has(definition)) continue;
-    const type = pointerTo(definedAs(definition));
+    const type = pointerTo(definedAs(definition), pointerSize);
     if (claims.prevails(type, local.type)) local.type = pointee?.offset === 0 ? type : undefined;
   }
 }
@@ -106,7 +114,8 @@ export function keepVariables(model: Binary, claims: Claims, findPointees: Point
       model.functions.get(old.entry) ?? (claims.edited.has(old) ? model.functions.add(old) : undefined);
     if (fresh === undefined) continue;
     keep(old.localVariables, fresh.localVariables, claims);
-    if (findPointees && claims.kept.size > 0) checkNewLocals(old, fresh, claims, findPointees);
+    if (findPointees && claims.kept.size > 0)
+      checkNewLocals(old, fresh, claims, findPointees, dataModelOf(model).pointerSize);
     for (const { location, origin, type } of fresh.localVariables)
       if (
         origin === "Inferred" &&

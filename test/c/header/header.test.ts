@@ -44,7 +44,7 @@ test("the unnamed get automatic names, and gaps get padding", () => {
   const model = modelOf();
   const struct = model.typeDefinitions.add(new StructDefinition({ id: 7n, size: 48n, origin: "Inferred" }));
   struct.fields.add(new StructField({ offset: 0n, type: primitive("Generic", 4) }));
-  struct.fields.add(new StructField({ offset: 24n, type: pointerTo(definedAs(struct)) }));
+  struct.fields.add(new StructField({ offset: 24n, type: pointerTo(definedAs(struct), 8) }));
   expect(headerOf(model, { bare: true })).toBe(`typedef struct struct_0007 struct_0007;
 
 struct struct_0007 {

@@ -129,7 +129,7 @@ test.each(COMPILERS)("%s takes awkward names and layouts that no C source gives"
       (inner, at) => new StructField({ offset: BigInt(at * 4), name: inner, comment, type: int }),
     );
     const struct = add(new StructDefinition({ name, comment, size: 100n, fields }));
-    add(new TypedefDefinition({ name, comment, underlyingType: pointerTo(definedAs(struct)) }));
+    add(new TypedefDefinition({ name, comment, underlyingType: pointerTo(definedAs(struct), 8) }));
     add(
       new EnumDefinition({
         name,
@@ -149,7 +149,7 @@ test.each(COMPILERS)("%s takes awkward names and layouts that no C source gives"
   const loopedName = add(new TypedefDefinition({ name: "looped", underlyingType: definedAs(looped) }));
   looped.fields = [
     new StructField({ offset: 0n, isBaseClass: true, type: definedAs(base) }),
-    new StructField({ offset: 5n, name: "x", type: pointerTo(definedAs(loopedName)) }),
+    new StructField({ offset: 5n, name: "x", type: pointerTo(definedAs(loopedName), 8) }),
     new StructField({ offset: 13n, type: pointerTo(definedAs(base), 4) }),
     new StructField({ offset: 17n, type: primitive("Generic", 10) }),
     new StructField({ offset: 40n, type: primitive("Float", 2) }),
