@@ -2,31 +2,11 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path/posix";
+import { importFault, rowOf } from "./folder-rules.mjs";
 
-/** docs/architecture.md explains each row. Folders in one row may import each other. */
-const ROWS = [
-  ["src/support"],
-  ["src/tree"],
-  ["generator"],
-  ["generated", "mixins"],
-  ["src/steps", "src/revng"],
-  ["src/binary"],
-  ["src/debug"],
-  ["src/ir"],
-  ["src/abi", "src/machine", "src/arch", "src/opt"],
-  ["src/platforms"],
-  ["src/discover"],
-  ["src/layout"],
-  ["src/c"],
-  ["src/decompile", "src/recompile"],
-  ["src/draw", "src/page"],
-  ["src/project", "python"],
-  ["src/cli"],
-];
 /** Their exports are for users, or are named in the manifest or loaded by name. */
 const PUBLIC = /^(generated\/|examples\/|test\/|src\/(tree|steps|project)\/index\.ts$)/;
 
-const rowOf = (file) => ROWS.findIndex((row) => row.some((folder) => file.startsWith(`${folder}/`)));
 const files = execFileSync("git", ["ls-files", "--cached", "--others", "--exclude-standard", "*.ts"], {
   encoding: "utf8",
 })
@@ -39,12 +19,11 @@ const filesByWord = new Map();
 for (const [file, text] of texts) {
   for (const word of new Set(text.match(/[\w$]+/g))) filesByWord.set(word, (filesByWord.get(word) ?? 0) + 1);
   if (file.startsWith("src/") && rowOf(file) < 0) faults.push(`${file}: its folder has no row`);
-  if (rowOf(file) < 0) continue;
   for (const [, specifier] of text.matchAll(
     /(?:^(?:import|export|\}).* from |\bimport\()"(\.[^"]+\.ts)"/gm,
   )) {
-    const target = join(dirname(file), specifier);
-    if (rowOf(target) < 0 || rowOf(target) > rowOf(file)) faults.push(`${file}: it may not import ${target}`);
+    const fault = importFault(file, join(dirname(file), specifier));
+    if (fault) faults.push(`${file}: ${fault}`);
   }
 }
 

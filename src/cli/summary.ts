@@ -1,6 +1,8 @@
 // What `analyze` says when it is done.
+
 import type { Function } from "../../generated/typescript/model.ts";
 import { Names } from "../c/names/index.ts";
+import { canLift } from "../platforms/registry.ts";
 import type { Project } from "../project/index.ts";
 import type { StepReport } from "../steps/index.ts";
 import { counted } from "./output.ts";
@@ -10,8 +12,7 @@ const quoted = (word: string): string =>
   /^[\w./+@:=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 function mostInteresting({ model }: Project): Function | undefined {
-  const lifted =
-    model.architecture === "x86_64" ? model.functions.filter(({ failure }) => failure === "") : [];
+  const lifted = canLift(model.architecture) ? model.functions.filter(({ failure }) => failure === "") : [];
   return (
     lifted.find(({ name }) => name === "main") ??
     lifted.find(({ exportedNames }) => exportedNames.length > 0) ??

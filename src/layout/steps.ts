@@ -107,8 +107,8 @@ export function layoutSteps(inputs: LayoutInputs): LayoutStep[] {
     run(model) {
       analysis = undefined;
       isEdited = false;
-      if (model.architecture !== "x86_64") return false;
       const program = inputs.program(model);
+      if (!program.platform.canLift) return false;
       const entries = entriesWithin(program, MOST_CODE_MEGABYTES * 2 ** 20);
       if (entries.length < model.functions.length)
         inputs.warn(

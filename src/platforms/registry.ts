@@ -25,16 +25,23 @@ const IMAGES: Record<Format, new (bytes: Uint8Array, path: string) => Image> = {
 /** The architectures whose code is read, by their names in the model. */
 const LIFTED = new Map([["x86_64", { architecture: X86_64, convention: SYSTEM_V }]]);
 
+export const canLift = (architecture: string): boolean => LIFTED.has(architecture);
+
 /** Throws `InputError` if the file is of no format that Osteon reads. */
 export function openPlatform(path: string, bytes: Uint8Array = readRegularBytes(path)): Platform {
   const format = formatOf(bytes);
   if (format === undefined) throw unknownFormat(bytes, path);
-  const image = new IMAGES[format](bytes, path);
+  return platformOf(new IMAGES[format](bytes, path));
+}
+
+export function platformOf(image: Image): Platform {
   const row = LIFTED.get(image.architecture);
   const lifted = () => {
     if (row) return row;
     const known = [...LIFTED.keys()].join(" and ");
-    throw new InputError(`${path}: ${image.architecture} code cannot be lifted; Osteon lifts only ${known}`);
+    throw new InputError(
+      `${image.path}: ${image.architecture} code cannot be lifted; Osteon lifts only ${known}`,
+    );
   };
   return {
     image,

@@ -142,7 +142,7 @@ export const Operation = {
   const8u: 0x0e,
   constu: 0x10,
   plusUconst: 0x23,
-  reg6: 0x56,
+  reg0: 0x50,
   fbreg: 0x91,
   formTlsAddress: 0x9b,
   callFrameCfa: 0x9c,

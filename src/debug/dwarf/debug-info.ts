@@ -1,3 +1,4 @@
+import { DEBUG_ABIS } from "../../abi/debug-abi.ts";
 import type { DebugFile, Image } from "../../binary/image.ts";
 import { mergeTypes } from "../types/merge.ts";
 import { settleTypes } from "../types/settle.ts";
@@ -27,7 +28,8 @@ export function readDebugInfo(
   const main = new DwarfFile(debugFile, binary.encoding);
   const entries = new Entries(main, sharedFile && new DwarfFile(sharedFile, binary.encoding));
   const types = new TypeReader(entries);
-  const symbols = new SymbolReader(entries, types, wantsDeclarationOf);
+  const abi = DEBUG_ABIS[binary.architecture];
+  const symbols = new SymbolReader(entries, types, abi, wantsDeclarationOf);
 
   // A shared file also holds other binaries' units, so only those that this one imports count.
   const units = new Set<Unit>(entries.units.filter(({ file }) => file === main));
@@ -47,7 +49,7 @@ export function readDebugInfo(
   const { shapes, indexOf } = mergeTypes(types.finish());
   const isTrue = settleTypes(shapes, {
     pointerSize: binary.pointerSize,
-    lowersClasses: binary.architecture === "x86_64",
+    lowersClasses: abi?.lowersClasses ?? false,
   });
   for (const symbol of [
     ...symbols.functions,

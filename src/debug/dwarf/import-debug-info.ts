@@ -101,7 +101,7 @@ function importFunctions(
       if (symbol.symbolName !== symbol.name) fn.linkageName = symbol.symbolName;
     }
     describe(fn, symbol, fn.entry, keepsArguments(symbol, index.functions.get(entry)?.[0]));
-    if (model.architecture === "x86_64") importLocals(fn, symbol, types);
+    importLocals(fn, symbol, types);
     for (const start of symbol.otherParts) {
       const part = model.functionAt(index.image.exactAddress(start));
       if (part?.origin === "Inferred" && !definitions.has(start)) model.functions.delete(part.entry);

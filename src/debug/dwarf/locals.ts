@@ -1,4 +1,5 @@
 // The variables that the debug info places in a function's stack frame.
+import type { DebugAbi } from "../../abi/debug-abi.ts";
 import { Operation } from "./constants.ts";
 import type { Entries, Entry } from "./entries.ts";
 import type { EntryId } from "./entry-table.ts";
@@ -11,14 +12,12 @@ export interface DebugLocal {
   shape: number;
 }
 
-/**
- * How far each frame base lies from the stack pointer on entry, on x86-64. clang's other base, `rsp`,
- * is at a distance that the entry does not give.
- */
-const BASE_OFFSETS = new Map<number, number>([
-  [Operation.callFrameCfa, 8],
-  [Operation.reg6, -8],
-]);
+/** How far a frame base, which is one operation, lies from the stack pointer on entry, if that is known. */
+function offsetOfBase(frameBase: number, abi: DebugAbi | undefined): number | undefined {
+  return frameBase === Operation.callFrameCfa
+    ? abi?.frameAddressOffset
+    : abi?.baseRegisterOffsets.get(frameBase - Operation.reg0);
+}
 
 /** Collects locals by the entry of their function. Those of inlined calls count as the caller's. */
 export class LocalReader {
@@ -27,13 +26,14 @@ export class LocalReader {
 
   constructor(
     private readonly entries: Entries,
+    private readonly abi: DebugAbi | undefined,
     private readonly shapeOf: (chain: readonly Entry[]) => number,
   ) {}
 
   /** The list that the function's locals will be added to. */
   open({ id, frameBase }: Entry): DebugLocal[] {
     const locals: DebugLocal[] = [];
-    const baseOffset = BASE_OFFSETS.get(frameBase);
+    const baseOffset = offsetOfBase(frameBase, this.abi);
     if (baseOffset !== undefined) {
       this.byFunction.set(id, locals);
       this.baseOffsets.set(id, baseOffset);

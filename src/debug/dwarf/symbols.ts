@@ -1,4 +1,5 @@
 // What the debug info says about functions and variables.
+import type { DebugAbi } from "../../abi/debug-abi.ts";
 import { mangledParameterCount } from "../../binary/demangle.ts";
 import type { Address } from "../../support/address.ts";
 import { memberOf, NO_DEFINITION, shapeOf } from "../types/shape.ts";
@@ -81,9 +82,10 @@ export class SymbolReader {
   constructor(
     private readonly entries: Entries,
     private readonly types: TypeReader,
+    abi: DebugAbi | undefined,
     private readonly wantsDeclarationOf: (symbolName: string) => boolean,
   ) {
-    this.locals = new LocalReader(entries, (chain) => this.readVariableType(chain));
+    this.locals = new LocalReader(entries, abi, (chain) => this.readVariableType(chain));
   }
 
   include(entry: Entry): void {

@@ -54,8 +54,6 @@ export interface FunctionSymbol extends DataSymbol {
 }
 
 const BYTES = arrayOf(U8, 0);
-const instances = new WeakMap<Program, Symbols>();
-const exactInstances = new WeakMap<Program, Symbols>();
 
 export class Symbols {
   readonly table: TypeTable;
@@ -79,11 +77,11 @@ export class Symbols {
    * is used only where it has room for all that the code moves.
    */
   static of(program: Program, isExact = program.isCautious): Symbols {
-    const known = isExact ? exactInstances : instances;
-    const symbols = known.get(program) ?? new Symbols(program, isExact);
-    known.set(program, symbols);
-    return symbols;
+    return program.singleton(isExact ? Symbols.exact : Symbols.lenient);
   }
+
+  private static readonly exact = (program: Program) => new Symbols(program, true);
+  private static readonly lenient = (program: Program) => new Symbols(program, false);
 
   function(entity: ModelFunction | DynamicFunction): FunctionSymbol {
     const symbol = this.functions.get(entity) ?? this.makeFunction(entity);

@@ -13,8 +13,6 @@ export const FIRST_VECTOR_POSITION = 1 << 16;
 /** For a register that holds no argument in C. */
 export const NO_POSITION = 1 << 17;
 
-const instances = new WeakMap<Program, Positions>();
-
 export class Positions {
   private readonly labels = new Map<string, number>();
 
@@ -23,11 +21,12 @@ export class Positions {
     private readonly alignments: Alignments,
   ) {}
 
+  private static make(program: Program): Positions {
+    return new Positions(program.platform.convention, new Alignments(program.model));
+  }
+
   static of(program: Program): Positions {
-    const found =
-      instances.get(program) ?? new Positions(program.platform.convention, new Alignments(program.model));
-    instances.set(program, found);
-    return found;
+    return program.singleton(Positions.make);
   }
 
   ofLabel(label: string): number {

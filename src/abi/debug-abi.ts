@@ -1,0 +1,17 @@
+// What an architecture's ABI adds to debug info, and reading that depends on.
+import type { Architecture } from "../../generated/typescript/model.ts";
+
+export interface DebugAbi {
+  /** How far the canonical frame address lies from the stack pointer on entry. */
+  readonly frameAddressOffset: number;
+  /** The same for each register, by its DWARF number, that is at a fixed distance wherever it is a frame's base. */
+  readonly baseRegisterOffsets: ReadonlyMap<number, number>;
+  /** Whether C++ passes no empty class, and a non-trivial one by a pointer that C could spell as a parameter. */
+  readonly lowersClasses: boolean;
+}
+
+/** Without a row, frame variables are not read, and prototypes keep their classes as declared. */
+export const DEBUG_ABIS: Readonly<Partial<Record<Architecture, DebugAbi>>> = {
+  // Register 6 is rbp. clang's other base, rsp, is at a distance that the debug info does not give.
+  x86_64: { frameAddressOffset: 8, baseRegisterOffsets: new Map([[6, -8]]), lowersClasses: true },
+};
