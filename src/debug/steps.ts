@@ -8,7 +8,8 @@ import { importFunctions, importVariables } from "../binary/import-symbols.ts";
 import { MalformedError } from "../binary/reader.ts";
 import { SymbolIndex } from "../binary/symbol-index.ts";
 import type { Step } from "../steps/index.ts";
-import { InputError, present } from "../support/errors.ts";
+import { bindStages, Handover, type Stage } from "../steps/stage.ts";
+import { InputError } from "../support/errors.ts";
 import { type DebugInfo, readDebugInfo } from "./dwarf/debug-info.ts";
 import { importDebugInfo } from "./dwarf/import-debug-info.ts";
 import { importLibrary } from "./library/import-library.ts";
@@ -21,50 +22,75 @@ export interface ImportOptions {
   readonly warn: (text: string) => void;
 }
 
-/** `import-elf` (or as the format is named), `import-dwarf` (unless debug info is ignored) and `library-prototypes`. */
+interface Context extends ImportOptions {
+  readonly image: Image;
+  readonly canLift: boolean;
+}
+
+interface Sources {
+  readonly index: SymbolIndex;
+  readonly debugFile?: DebugFile | undefined;
+}
+
+const SOURCES = new Handover<Sources>();
+
+/** The first is named after the binary's format, as `import-elf` is. */
+export function importStages(format: string): Stage<Binary, Context, Sources, Sources>[] {
+  const first = `import-${format.toLowerCase()}`;
+  return [
+    {
+      name: first,
+      doc: "Reads segments, symbols, imports, relocations and unwind tables.",
+      gives: SOURCES,
+      run(model, { image, canLift, debugInfo, debugDirectories, warn }) {
+        const debugFile = debugInfo ? image.findDebugFile(debugDirectories, warn) : undefined;
+        const index = new SymbolIndex(image, staticSymbolsOf(image, debugFile, warn));
+        importImage(model, index);
+        importFunctions(model, index, canLift);
+        importVariables(model, index);
+        for (const warning of image.warnings) warn(warning);
+        return { changed: true, output: { index, debugFile } };
+      },
+    },
+    {
+      name: "import-dwarf",
+      doc: "Reads types, prototypes and variables from debug info.",
+      dependencies: [first],
+      takes: SOURCES,
+      gives: SOURCES,
+      run(model, { warn }, { index, debugFile }) {
+        const info = debugFile && tryDebugInfo(index, debugFile, warn);
+        if (info) importDebugInfo(model, index, info);
+        // The debug file can be far larger than the binary, so it is not handed on.
+        return { changed: info !== undefined, output: { index } };
+      },
+    },
+    {
+      name: "library-prototypes",
+      doc: "Gives the C library's functions their prototypes.",
+      dependencies: [first],
+      takes: SOURCES,
+      gives: SOURCES,
+      run(model, _, sources) {
+        importLibrary(model, sources.index);
+        return { changed: true, output: sources };
+      },
+    },
+  ];
+}
+
+/** They lack `import-dwarf` if debug info is ignored. */
 export function importSteps(
-  { image, canLift }: { readonly image: Image; readonly canLift: boolean },
+  { image, canLift }: Pick<Context, "image" | "canLift">,
   options: ImportOptions,
 ): Step<Binary>[] {
-  const { warn } = options;
   for (const directory of options.debugInfo ? options.debugDirectories : [])
     if (!existsSync(directory) || !statSync(directory).isDirectory())
       throw new InputError(`cannot search ${directory} for debug info: it is not a folder`);
-  let debugFile: DebugFile | undefined;
-  let index: SymbolIndex | undefined;
-
-  const imageStep: Step<Binary> = {
-    name: `import-${image.format.toLowerCase()}`,
-    run(model) {
-      debugFile = options.debugInfo ? image.findDebugFile(options.debugDirectories, warn) : undefined;
-      index = new SymbolIndex(image, staticSymbolsOf(image, debugFile, warn));
-      importImage(model, index);
-      importFunctions(model, index, canLift);
-      importVariables(model, index);
-      for (const warning of image.warnings) warn(warning);
-      return true;
-    },
-  };
-  const dwarfStep: Step<Binary> = {
-    name: "import-dwarf",
-    dependencies: [imageStep.name],
-    run(model) {
-      const info = debugFile && tryDebugInfo(present(index), debugFile, warn);
-      // The file can be far larger than the binary, and the steps outlive the import.
-      debugFile = undefined;
-      if (info) importDebugInfo(model, present(index), info);
-      return info !== undefined;
-    },
-  };
-  const libraryStep: Step<Binary> = {
-    name: "library-prototypes",
-    dependencies: [imageStep.name],
-    run(model) {
-      importLibrary(model, present(index));
-      return true;
-    },
-  };
-  return options.debugInfo ? [imageStep, dwarfStep, libraryStep] : [imageStep, libraryStep];
+  const stages = importStages(image.format).filter(
+    ({ name }) => options.debugInfo || name !== "import-dwarf",
+  );
+  return bindStages(stages, { ...options, image, canLift });
 }
 
 function staticSymbolsOf(image: Image, debugFile: DebugFile | undefined, warn: ImportOptions["warn"]) {

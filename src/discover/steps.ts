@@ -3,8 +3,8 @@
 import type { Binary } from "../../generated/typescript/model.ts";
 import type { Platform } from "../machine/platform.ts";
 import type { Step, StepReport } from "../steps/index.ts";
+import { bindStages, Handover, type Stage } from "../steps/stage.ts";
 import { reasonFor } from "../support/containment.ts";
-import { present } from "../support/errors.ts";
 import { findData } from "./find-data.ts";
 import { FunctionSearch } from "./find-functions.ts";
 import { readFormatAttributes } from "./function-attributes.ts";
@@ -20,51 +20,86 @@ export interface DiscoveryOptions {
   readonly dumpSignatures?: (text: string, report: StepReport) => void;
 }
 
-/**
- * `find-functions`, `trace-functions`, `infer-signatures` and `find-data`. They change nothing for an
- * architecture that cannot be lifted. Functions may be added or removed between the first two.
- */
-export function discoverySteps(
-  platform: Platform,
-  { warn, verifyEach, dumpSignatures }: DiscoveryOptions,
-): Step<Binary>[] {
-  const { image, canLift } = platform;
-  let search: FunctionSearch | undefined;
-  const step = (name: string, after: string, run: (model: Binary) => void): Step<Binary> => ({
-    name,
-    dependencies: [after],
-    run(model) {
-      if (canLift) run(model);
-      return canLift;
-    },
-  });
-  return [
-    step("find-functions", "library-prototypes", (model) => {
-      if (image.isBuiltBy("go"))
-        warn(
-          `${image.path}: Go has a calling convention of its own, so the signatures and C of Go functions are wrong`,
-        );
-      search = new FunctionSearch(model, image, platform.architecture.newTarget(image));
-    }),
-    step("trace-functions", "find-functions", (model) => {
-      search = present(search).current();
-      recordCode(model, search.code);
-    }),
-    step("infer-signatures", "trace-functions", (model) => {
-      readFormatAttributes(model, present(search).code);
-      recordSignatures(model, present(search).code, warn, {
-        dump: dumpSignatures && ((inference, report) => dumpSignatures(printInference(inference), report)),
-        verify: verifyEach ? verifyInference : undefined,
-      });
-    }),
-    step("find-data", "infer-signatures", (model) => {
-      try {
-        findData(model, present(search).code);
-      } catch (error) {
-        warn(`strings and variables are missing, because find-data failed: ${reasonFor(error)}`);
-      }
-      // The steps outlive the analysis, and the traced code is large.
-      search = undefined;
-    }),
-  ];
+interface Context extends DiscoveryOptions {
+  readonly platform: Platform;
+}
+
+type SearchStage = Stage<Binary, Context, FunctionSearch, FunctionSearch>;
+
+/** The functions that have been found, with their traced code. */
+const SEARCH = new Handover<FunctionSearch>();
+
+const findFunctions: Stage<Binary, Context, unknown, FunctionSearch> = {
+  name: "find-functions",
+  doc: "Finds where functions start.",
+  dependencies: ["library-prototypes"],
+  gives: SEARCH,
+  run(model, { platform, warn }) {
+    const { image, canLift } = platform;
+    if (!canLift) return { changed: false };
+    if (image.isBuiltBy("go"))
+      warn(
+        `${image.path}: Go has a calling convention of its own, so the signatures and C of Go functions are wrong`,
+      );
+    return {
+      changed: true,
+      output: new FunctionSearch(model, image, platform.architecture.newTarget(image)),
+    };
+  },
+};
+
+const traceFunctions: SearchStage = {
+  name: "trace-functions",
+  doc: "Records each function's code, jump tables and calls that never return.",
+  dependencies: [findFunctions.name],
+  takes: SEARCH,
+  gives: SEARCH,
+  run(model, _, earlier) {
+    const search = earlier.current();
+    recordCode(model, search.code);
+    return { changed: true, output: search };
+  },
+};
+
+const inferSignatures: SearchStage = {
+  name: "infer-signatures",
+  doc: "Finds the registers and stack slots that pass arguments and results.",
+  dependencies: [traceFunctions.name],
+  takes: SEARCH,
+  gives: SEARCH,
+  run(model, { warn, verifyEach, dumpSignatures }, search) {
+    readFormatAttributes(model, search.code);
+    recordSignatures(model, search.code, warn, {
+      dump: dumpSignatures && ((inference, report) => dumpSignatures(printInference(inference), report)),
+      verify: verifyEach ? verifyInference : undefined,
+    });
+    return { changed: true, output: search };
+  },
+};
+
+const findStringsAndVariables: SearchStage = {
+  name: "find-data",
+  doc: "Finds strings, variables and stack frames.",
+  dependencies: [inferSignatures.name],
+  takes: SEARCH,
+  run(model, { warn }, search) {
+    try {
+      findData(model, search.code);
+    } catch (error) {
+      warn(`strings and variables are missing, because find-data failed: ${reasonFor(error)}`);
+    }
+    return { changed: true };
+  },
+};
+
+/** They change nothing for an architecture that is not lifted. Functions may come or go between the first two. */
+export const DISCOVERY_STAGES: readonly Stage<Binary, Context>[] = [
+  findFunctions,
+  traceFunctions,
+  inferSignatures,
+  findStringsAndVariables,
+];
+
+export function discoverySteps(platform: Platform, options: DiscoveryOptions): Step<Binary>[] {
+  return bindStages(DISCOVERY_STAGES, { ...options, platform });
 }

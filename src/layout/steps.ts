@@ -3,6 +3,7 @@ import { LayoutGraph } from "../../generated/typescript/layout.ts";
 import type { Binary } from "../../generated/typescript/model.ts";
 import type { Program } from "../machine/program.ts";
 import type { Step } from "../steps/index.ts";
+import { bindStages, Handover, type Stage } from "../steps/stage.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../support/address.ts";
 import { reasonFor } from "../support/containment.ts";
 import type { Root } from "../tree/index.ts";
@@ -11,7 +12,6 @@ import { writeTypes } from "./back/write.ts";
 import { Exposure } from "./exposure.ts";
 import { collect } from "./front/collect.ts";
 import { carryCopies } from "./steps/carry-copies.ts";
-
 import { findAllocators } from "./steps/find-allocators.ts";
 import { findArrays } from "./steps/find-arrays.ts";
 import { findPolymorphism } from "./steps/find-polymorphism.ts";
@@ -38,12 +38,11 @@ export interface LayoutInputs {
 }
 
 export interface LayoutStep extends Step<Binary> {
-  readonly doc: string;
   /**
-   * Right after the step has run, hands `use` the graph and takes back what it changes. The graph is empty
+   * Right after the step has run on `model`, hands `use` the graph and takes back what it changes. The graph is empty
    * for an architecture that is not lifted. The last step, which leaves no graph, lacks this.
    */
-  expose?<Result>(use: (graph: Root) => Result): Result;
+  expose?<Result>(model: Binary, use: (graph: Root) => Result): Result;
 }
 
 export const GRAPH_STEPS: readonly GraphStep[] = [
@@ -76,78 +75,91 @@ function entriesWithin(program: Program, bytes: number): Address[] {
     });
 }
 
-/** They change nothing for an architecture that is not lifted. */
-export function layoutSteps(inputs: LayoutInputs): LayoutStep[] {
-  let analysis: Analysis | undefined;
-  let isEdited = false;
-  const expose = <Result>(use: (graph: Root) => Result): Result => {
-    if (analysis === undefined) return use(new LayoutGraph());
-    const exposure = new Exposure(analysis);
-    const result = use(exposure.model);
-    if (exposure.takeBack()) isEdited = true;
-    return result;
-  };
-  /** A step that fails leaves the graph in any state, so the later ones do nothing. The rest of the model stands. */
-  const contained = (name: string, run: () => boolean): boolean => {
-    try {
-      return run();
-    } catch (error) {
-      analysis = undefined;
-      inputs.warn(`layouts are missing, because ${name} failed: ${reasonFor(error)}`);
-      return true;
-    }
-  };
-  const onGraph = (name: string, run: (current: Analysis) => boolean): boolean =>
-    contained(name, () => analysis !== undefined && run(analysis));
-  const front: LayoutStep = {
-    expose,
-    name: "collect-evidence",
-    doc: "Builds the layout graph from every function's accesses and calls, and from the declared types.",
-    dependencies: ["find-data"],
-    run(model) {
-      analysis = undefined;
-      isEdited = false;
-      const program = inputs.program(model);
-      if (!program.platform.canLift) return false;
-      const entries = entriesWithin(program, MOST_CODE_MEGABYTES * 2 ** 20);
-      if (entries.length < model.functions.length)
-        inputs.warn(
-          `layouts come from only the first ${MOST_CODE_MEGABYTES} MiB of code, ${entries.length} functions of ${model.functions.length}`,
-        );
-      // What the caller's progress callback throws must end the run.
-      const summaries = inputs
-        .map(model)(summariseFunction, entries, undefined)
-        .map((summary, index) => {
-          if (typeof summary !== "string") return summary;
-          inputs.warn(`layouts leave out the function at ${formatAddress(entries[index])}: ${summary}`);
-          return undefined;
-        });
-      return contained(front.name, () => {
-        analysis = collect(program, summaries);
-        return true;
+interface Graph {
+  readonly analysis: Analysis;
+  /** Whether a user's step has changed it. */
+  isEdited: boolean;
+}
+
+type LayoutStage = Stage<Binary, LayoutInputs, Graph, Graph>;
+type Outcome = ReturnType<LayoutStage["run"]>;
+
+const GRAPH = new Handover<Graph>();
+
+/** A step that fails leaves the graph in any state, so it gives none. The rest of the model stands. */
+function contained(name: string, { warn }: LayoutInputs, run: () => Outcome): Outcome {
+  try {
+    return run();
+  } catch (error) {
+    warn(`layouts are missing, because ${name} failed: ${reasonFor(error)}`);
+    return { changed: true };
+  }
+}
+
+const front: LayoutStage = {
+  name: "collect-evidence",
+  doc: "Builds the layout graph from every function's accesses and calls, and from the declared types.",
+  dependencies: ["find-data"],
+  gives: GRAPH,
+  run(model, inputs) {
+    const program = inputs.program(model);
+    if (!program.platform.canLift) return { changed: false };
+    const entries = entriesWithin(program, MOST_CODE_MEGABYTES * 2 ** 20);
+    if (entries.length < model.functions.length)
+      inputs.warn(
+        `layouts come from only the first ${MOST_CODE_MEGABYTES} MiB of code, ${entries.length} functions of ${model.functions.length}`,
+      );
+    // What the caller's progress callback throws must end the run.
+    const summaries = inputs
+      .map(model)(summariseFunction, entries, undefined)
+      .map((summary, index) => {
+        if (typeof summary !== "string") return summary;
+        inputs.warn(`layouts leave out the function at ${formatAddress(entries[index])}: ${summary}`);
+        return undefined;
       });
-    },
-  };
-  const back: LayoutStep = {
-    name: "write-types",
-    doc: "Writes the recovered types into prototypes, globals, frames, locals and call sites.",
-    dependencies: [nestMembers.name],
-    run: (model) =>
-      onGraph(back.name, (current) => {
-        // An edit may have made fields overlap, or outgrow their struct.
-        if (isEdited) for (const step of [resolveOverlaps, nestMembers]) step.run(current);
-        writeTypes(model, current);
-        // The steps outlive the analysis, and the graph is large.
-        analysis = undefined;
-        return true;
-      }),
-  };
-  const middle = GRAPH_STEPS.map(
-    (step): LayoutStep => ({
-      ...step,
-      expose,
-      run: () => onGraph(step.name, (current) => step.run(current)),
+    return contained(front.name, inputs, () => ({
+      changed: true,
+      output: { analysis: collect(program, summaries), isEdited: false },
+    }));
+  },
+};
+
+const onGraph = (step: GraphStep): LayoutStage => ({
+  ...step,
+  takes: GRAPH,
+  gives: GRAPH,
+  run: (_, inputs, graph) =>
+    contained(step.name, inputs, () => ({ changed: step.run(graph.analysis), output: graph })),
+});
+
+const back: LayoutStage = {
+  name: "write-types",
+  doc: "Writes the recovered types into prototypes, globals, frames, locals and call sites.",
+  dependencies: [nestMembers.name],
+  takes: GRAPH,
+  run: (model, inputs, { analysis, isEdited }) =>
+    contained(back.name, inputs, () => {
+      // An edit may have made fields overlap, or outgrow their struct.
+      if (isEdited) for (const step of [resolveOverlaps, nestMembers]) step.run(analysis);
+      writeTypes(model, analysis);
+      return { changed: true };
     }),
+};
+
+/** They change nothing for an architecture that is not lifted. */
+export const LAYOUT_STAGES: readonly LayoutStage[] = [front, ...GRAPH_STEPS.map(onGraph), back];
+
+function lend<Result>(graph: Graph | undefined, use: (graph: Root) => Result): Result {
+  if (graph === undefined) return use(new LayoutGraph());
+  const exposure = new Exposure(graph.analysis);
+  const result = use(exposure.model);
+  if (exposure.takeBack()) graph.isEdited = true;
+  return result;
+}
+
+export function layoutSteps(inputs: LayoutInputs): LayoutStep[] {
+  return bindStages(LAYOUT_STAGES, inputs).map(
+    (step): LayoutStep =>
+      step.name === back.name ? step : { ...step, expose: (model, use) => lend(step.outputFor(model), use) },
   );
-  return [front, ...middle, back];
 }

@@ -76,7 +76,7 @@ class Run {
       },
       dump(_, report) {
         const { expose } = schedule[report.index];
-        if (dump && expose) expose((subject) => dump(subject, report));
+        if (dump && expose) expose(model, (subject) => dump(subject, report));
         else dump?.(model, report);
       },
       verify: verifyEach ? verify : undefined,
@@ -129,7 +129,7 @@ class Run {
   /** A user's step works on what the step before it worked on. What it changes in the binary's model is an edit. */
   #adopt(step: UserStep, expose: BuiltinStep["expose"]): BuiltinStep {
     const onGraph = (model: Binary, lend: NonNullable<typeof expose>): boolean =>
-      lend((graph) => {
+      lend(model, (graph) => {
         const revision = revisionOf(graph);
         const changed = runUserStep(step, graph);
         if (revisionOf(graph) === revision) return changed;
