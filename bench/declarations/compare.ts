@@ -3,7 +3,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Architecture, Binary, type TypeDefinition } from "../../generated/typescript/model.ts";
-import { alignmentOf } from "../../mixins/base/alignment.ts";
+import { alignmentOf } from "../../src/abi/alignment.ts";
 import { declare } from "../../src/c/declare/index.ts";
 import { allTypes, printHeader } from "../../src/c/header/index.ts";
 import { TypeTable } from "../../src/c/tree/type-table.ts";

@@ -1,6 +1,6 @@
 // The one list of calling conventions, and where the values of a prototype go in its own.
 import type { ABI, CABIFunctionDefinition } from "../../generated/typescript/model.ts";
-import type { Alignments } from "../../mixins/base/alignment.ts";
+import type { Alignments } from "./alignment.ts";
 import type { CallingConvention } from "./calling-convention.ts";
 import { MICROSOFT_X64 } from "./microsoft-x64.ts";
 import type { PlaceAssignment } from "./place.ts";

@@ -1,5 +1,5 @@
 // Parameter passing, as section 3.2.3 of the System V ABI for x86-64 lays it down, and as gcc does it with AVX.
-import { alignUp } from "../../mixins/base/alignment.ts";
+import { alignUp } from "../support/numbers.ts";
 import type { CallingConvention } from "./calling-convention.ts";
 import type { PlaceAssignment, PlacedPart } from "./place.ts";
 import { RegisterSet } from "./register-set.ts";

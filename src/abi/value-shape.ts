@@ -1,5 +1,7 @@
 import type { Type, TypeDefinition } from "../../generated/typescript/model.ts";
-import type { Alignments } from "../../mixins/base/alignment.ts";
+import { present } from "../support/errors.ts";
+import type { Alignments } from "./alignment.ts";
+import type { DataModel } from "./data-model.ts";
 
 /** A number within a value. An `x87` one is a `long double`; a `float` may be a whole vector. */
 export interface Scalar {
@@ -29,80 +31,123 @@ export const MAX_REGISTER_BYTES = 64;
 const MAX_NESTING = 32;
 const MAX_PARTS = 4096;
 
-interface Part {
-  readonly type: Type | undefined;
-  readonly offset: number;
-  readonly depth: number;
+/** One level of a type, in whatever form types are at hand. */
+export type Makeup<T> = { readonly size: number } & (
+  | { readonly form: "number" | "complex"; readonly kind: Scalar["kind"] }
+  | { readonly form: "vector" }
+  | { readonly form: "array"; readonly element: T; readonly stride: number }
+  | { readonly form: "record"; readonly members: readonly Member<T>[] }
+);
+
+interface Member<T> {
+  readonly type: T;
+  readonly bitOffset: number;
+  /** 0 unless it is a bit-field. */
+  readonly bitSize: number;
+}
+
+const SMALLEST_FLOAT_VECTOR = 8;
+
+/** Flattens a type. `makeupOf` is asked about the whole and each part, and may give nothing to leave a part out. */
+export function buildShape<T>(
+  whole: T,
+  alignment: number,
+  makeupOf: (type: T, offset: number, depth: number) => Makeup<T> | undefined,
+): ValueShape {
+  const outer = present(makeupOf(whole, 0, 0), "the makeup of a value");
+  const scalars: Scalar[] = [];
+  const parts = outer.size > MAX_REGISTER_BYTES ? [] : [{ part: outer, offset: 0, depth: 0 }];
+  for (const { part, offset, depth } of parts) {
+    const { size } = part;
+    const within = (type: T, at: number) => {
+      const inner = makeupOf(type, offset + at, depth + 1);
+      if (inner !== undefined) parts.push({ part: inner, offset: offset + at, depth: depth + 1 });
+    };
+    if (part.form === "record") {
+      for (const { type, bitOffset, bitSize } of part.members)
+        if (bitSize > 0) scalars.push(bitField(8 * offset + bitOffset, bitSize));
+        else within(type, bitOffset / 8);
+    } else if (part.form === "array") {
+      for (let at = 0; part.stride > 0 && at < size; at += part.stride) within(part.element, at);
+    } else if (part.form === "vector") {
+      scalars.push({ offset, size, kind: size < SMALLEST_FLOAT_VECTOR ? "integer" : "float" });
+    } else {
+      const step = part.form === "complex" ? size / 2 : size;
+      for (let at = 0; at < size; at += step)
+        scalars.push({ offset: offset + at, size: step, kind: part.kind });
+    }
+  }
+  return { size: outer.size, alignment, scalars, form: outer.form === "array" ? "vector" : outer.form };
+}
+
+/** The bytes that a bit-field touches. */
+function bitField(firstBit: number, bits: number): Scalar {
+  const offset = Math.floor(firstBit / 8);
+  return { offset, size: Math.ceil((firstBit + bits) / 8) - offset, kind: "integer", isBitField: true };
 }
 
 /** Undefined for `void`, and for a type that is incomplete or unknown. An empty struct has the size 0. */
 export function shapeOf(type: Type | undefined, alignments: Alignments): ValueShape | undefined {
   const resolved = type?.resolved();
-  const size = Number(type?.byteSize() ?? 0n);
-  const isRecord = resolved !== undefined && "isIncomplete" in resolved;
-  if (resolved === undefined || (isRecord ? resolved.isIncomplete : size === 0)) return undefined;
-  const scalars: Scalar[] = [];
-  let [hasUnion, isExotic] = [false, false];
-  const parts: Part[] = size > MAX_REGISTER_BYTES ? [] : [{ type, offset: 0, depth: 0 }];
-  for (const { type: partType, offset, depth } of parts) {
-    const part = partType?.resolved();
-    if (part === undefined || depth > MAX_NESTING || parts.length > MAX_PARTS) continue;
-    const partSize = Number(part.byteSize());
-    const within = (inner: Type | undefined, at: number) =>
-      parts.push({ type: inner, offset: offset + at, depth: depth + 1 });
-    if (part.kind === "StructDefinition") {
-      for (const { bitOffset, bitSize } of part.bitFields)
-        scalars.push(bitField(8 * offset + Number(bitOffset), bitSize));
-      for (const field of part.fields) within(field.type, Number(field.offset));
-    } else if (part.kind === "UnionDefinition") {
-      hasUnion = true;
-      for (const { type: member, bitSize } of part.fields)
-        if (bitSize > 0) scalars.push(bitField(8 * offset, bitSize));
-        else within(member, 0);
-    } else if (part.kind === "ArrayType" && part.isVector) {
-      scalars.push(vector(offset, partSize));
-      isExotic ||= part.elementCount === 1n || partSize < SMALLEST_FLOAT_VECTOR;
-    } else if (part.kind === "ArrayType") {
-      const stride = Number(part.elementType?.byteSize() ?? 0n);
-      for (let at = 0; stride > 0 && at < partSize; at += stride) within(part.elementType, at);
-      // clang passes a struct with a flexible array in memory.
-      isExotic ||= partSize === 0;
-    } else if (part.kind === "PrimitiveType" && part.primitiveKind === "Complex") {
-      const half = partSize / 2;
-      for (const at of [0, half])
-        scalars.push({ offset: offset + at, size: half, kind: half > 8 ? "x87" : "float" });
-    } else if (partSize > 0) {
-      scalars.push({ offset, size: partSize, kind: kindOf(part, partSize) });
-      isExotic ||= part.kind === "PrimitiveType" && part.primitiveKind === "Quad";
-    }
-    // gcc looks only at the numbers in a misplaced member, and clang at the member.
-    isExotic ||= offset % alignments.of(part) !== 0 || (depth > 0 && partType?.isAtomic === true);
-  }
-  const form = isRecord
-    ? "record"
-    : resolved.kind === "ArrayType"
-      ? "vector"
-      : scalars.length > 1
-        ? "complex"
-        : "number";
+  if (resolved === undefined) return undefined;
+  if ("isIncomplete" in resolved ? resolved.isIncomplete : resolved.byteSize() === 0n) return undefined;
+  let [hasUnion, isExotic, count] = [false, false, 0];
   // Compilers pass a type as the one beneath its typedefs, whatever alignment those ask for.
-  return { size, alignment: alignments.of(resolved), scalars, form, hasUnion, isExotic };
+  const shape = buildShape(type, alignments.of(resolved), (each, offset, depth) => {
+    const part = each?.resolved();
+    if (part === undefined || depth > MAX_NESTING || ++count > MAX_PARTS) return undefined;
+    hasUnion ||= part.kind === "UnionDefinition";
+    // gcc looks only at the numbers in a misplaced member, and clang at the member.
+    isExotic ||=
+      offset % alignments.of(part) !== 0 || (depth > 0 && each?.isAtomic === true) || isDisputed(part);
+    return makeupOf(part, alignments.dataModel);
+  });
+  return shape.size > MAX_REGISTER_BYTES ? shape : { ...shape, hasUnion, isExotic };
 }
 
-const SMALLEST_FLOAT_VECTOR = 8;
-
-export function vector(offset: number, size: number): Scalar {
-  return { offset, size, kind: size < SMALLEST_FLOAT_VECTOR ? "integer" : "float" };
+function makeupOf(part: Type | TypeDefinition, { isLongDoubleX87 }: DataModel): Makeup<Type | undefined> {
+  const size = Number(part.byteSize());
+  switch (part.kind) {
+    case "StructDefinition": {
+      const members = [
+        ...part.bitFields.map(({ type, bitOffset, bitSize }) => ({
+          type,
+          bitOffset: Number(bitOffset),
+          bitSize,
+        })),
+        ...part.fields.map(({ type, offset }) => ({ type, bitOffset: 8 * Number(offset), bitSize: 0 })),
+      ];
+      return { form: "record", size, members };
+    }
+    case "UnionDefinition":
+      return {
+        form: "record",
+        size,
+        members: part.fields.map(({ type, bitSize }) => ({ type, bitOffset: 0, bitSize })),
+      };
+    case "ArrayType":
+      if (part.isVector) return { form: "vector", size };
+      return {
+        form: "array",
+        size,
+        element: part.elementType,
+        stride: Number(part.elementType?.byteSize() ?? 0n),
+      };
+    case "PrimitiveType": {
+      const real = (bytes: number) => (bytes > 8 && isLongDoubleX87 ? "x87" : "float");
+      if (part.primitiveKind === "Complex") return { form: "complex", size, kind: real(size / 2) };
+      if (part.primitiveKind === "Float") return { form: "number", size, kind: real(size) };
+      const isFloat = part.primitiveKind === "Quad" || part.primitiveKind === "Decimal";
+      return { form: "number", size, kind: isFloat ? "float" : "integer" };
+    }
+    default:
+      return { form: "number", size, kind: "integer" };
+  }
 }
 
-/** The bytes that a bit-field touches. */
-export function bitField(firstBit: number, bits: number): Scalar {
-  const offset = Math.floor(firstBit / 8);
-  return { offset, size: Math.ceil((firstBit + bits) / 8) - offset, kind: "integer", isBitField: true };
-}
-
-function kindOf(type: Type | TypeDefinition, size: number): Scalar["kind"] {
-  if (type.kind !== "PrimitiveType") return "integer";
-  if (type.primitiveKind === "Float") return size > 8 ? "x87" : "float";
-  return type.primitiveKind === "Quad" || type.primitiveKind === "Decimal" ? "float" : "integer";
+/** gcc and clang differ on `__float128`, on tiny vectors, and on a struct with a flexible array. */
+function isDisputed(part: Type | TypeDefinition): boolean {
+  if (part.kind !== "ArrayType") return part.kind === "PrimitiveType" && part.primitiveKind === "Quad";
+  const size = part.byteSize();
+  return part.isVector ? part.elementCount === 1n || size < SMALLEST_FLOAT_VECTOR : size === 0n;
 }

@@ -1,9 +1,10 @@
 // Gives each routine the attributes that the model has for it, with arguments as slots of the convention.
 
 import type { Binary, DynamicFunction, Function as ModelFunction } from "../../generated/typescript/model.ts";
-import { Alignments } from "../../mixins/base/alignment.ts";
+import { Alignments } from "../abi/alignment.ts";
 import type { CallingConvention } from "../abi/calling-convention.ts";
 import { conventionOf, placesOf } from "../abi/conventions.ts";
+import { dataModelOf } from "../abi/data-model.ts";
 import { isHook } from "../debug/library/providers.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import type { Routine } from "./flow/routine.ts";
@@ -27,7 +28,7 @@ export function hasFlowAttributes(routine: Routine, entity: Callable | undefined
 }
 
 export function readFormatAttributes(model: Binary, code: CodeMap): void {
-  const alignments = new Alignments(model);
+  const alignments = new Alignments(dataModelOf(model));
   const read = (routine: Routine, entity: Callable | undefined) => {
     if (entity === undefined) return;
     const slotOf = (index: number | undefined) =>

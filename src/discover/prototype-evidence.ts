@@ -2,9 +2,10 @@
 // debug info leaves something out, the code is read first, and a prototype counts only if the code bears it out.
 
 import type { Binary, CABIFunctionDefinition } from "../../generated/typescript/model.ts";
-import { Alignments } from "../../mixins/base/alignment.ts";
 import { primitive } from "../../mixins/base/types.ts";
+import { Alignments } from "../abi/alignment.ts";
 import { conventionOf, placesOf } from "../abi/conventions.ts";
+import { dataModelOf } from "../abi/data-model.ts";
 import { MICROSOFT_X64 } from "../abi/microsoft-x64.ts";
 import type { Place, PlaceAssignment } from "../abi/place.ts";
 import { SYSTEM_V } from "../abi/system-v-x64.ts";
@@ -29,7 +30,7 @@ export class PrototypeEvidence {
     private readonly model: Binary,
     private readonly prototypeOf: (routine: Routine | undefined) => CABIFunctionDefinition | undefined,
   ) {
-    this.alignments = new Alignments(model);
+    this.alignments = new Alignments(dataModelOf(model));
   }
 
   /** Infers all signatures; twice, if the first time settles how a prototype is to be read. */

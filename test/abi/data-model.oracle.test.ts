@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Binary } from "../../generated/typescript/model.ts";
-import { alignmentOf } from "../../mixins/base/alignment.ts";
+import { alignmentOf } from "../../src/abi/alignment.ts";
 import { declare } from "../../src/c/declare/index.ts";
 import { attempt } from "../support/programs.ts";
 

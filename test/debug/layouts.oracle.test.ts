@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { alignmentOf } from "../../mixins/base/alignment.ts";
+import { alignmentOf } from "../../src/abi/alignment.ts";
 import { compile, run, scratch } from "../support/programs.ts";
 import {
   definitionsNamed,

@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { Alignments } from "../../mixins/base/alignment.ts";
+import { Alignments } from "../../src/abi/alignment.ts";
 import { placesOf } from "../../src/abi/conventions.ts";
+import { LINUX_X64 } from "../../src/abi/data-model.ts";
 import { parsePlace } from "../../src/abi/place.ts";
 import { SYSTEM_V } from "../../src/abi/system-v-x64.ts";
 import { importFile } from "../debug/support.ts";
@@ -15,7 +16,7 @@ function placesIn(fn) {
     arguments: parts,
     result,
     resultPointer,
-  } = placesOf(fn.prototype.resolved(), SYSTEM_V, new Alignments({ architecture: "x86_64", pointerSize: 8 }));
+  } = placesOf(fn.prototype.resolved(), SYSTEM_V, new Alignments(LINUX_X64));
   const places = (list, pointer) => [...(pointer ? [pointer] : []), ...list.flat().map(({ place }) => place)];
   return {
     arguments: places(parts, resultPointer?.argument),

@@ -7,8 +7,8 @@ import type {
   UnionDefinition,
   UnionField,
 } from "../../../generated/typescript/model.ts";
+import { isPowerOfTwo } from "../../../src/support/numbers.ts";
 import type { Report } from "../../../src/tree/index.ts";
-import { isPowerOfTwo } from "../alignment.ts";
 import type { Member } from "../struct.ts";
 import { anything, checkType, complete, integer, passable, requireType } from "./type-rules.ts";
 

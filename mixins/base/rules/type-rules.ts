@@ -1,7 +1,7 @@
 // What a use of a type must satisfy, by the place where it stands.
 import type { PrimitiveKind, Type } from "../../../generated/typescript/model.ts";
+import { isPowerOfTwo } from "../../../src/support/numbers.ts";
 import type { Entity, Report } from "../../../src/tree/index.ts";
-import { isPowerOfTwo } from "../alignment.ts";
 
 const INTEGER_SIZES = [1, 2, 4, 8, 16];
 const FLOAT_SIZES = [2, 4, 8, 10, 12, 16];

@@ -1,8 +1,10 @@
 /** The attributes that bear on layout. Each is honoured or refused. */
+
 import type { PrimitiveKind, Type } from "../../../generated/typescript/model.ts";
-import { isPowerOfTwo, LARGEST_ALIGNMENT, scalarAlignment } from "../../../mixins/base/alignment.ts";
 import { lane } from "../../../mixins/base/rules/type-rules.ts";
 import { pointerTo, primitive, vectorOf } from "../../../mixins/base/types.ts";
+import { innermostElement, LARGEST_ALIGNMENT, scalarAlignment } from "../../abi/alignment.ts";
+import { isPowerOfTwo } from "../../support/numbers.ts";
 import { MODE_SIZES } from "../tree/placement.ts";
 import { evaluate } from "./constants.ts";
 import type { Note } from "./extensions.ts";
@@ -15,14 +17,13 @@ const TYPE_KEYWORD =
 
 /** The alignment of a type that was declared starting with the word `specifier`. */
 export function declaredAlignment(reader: Reader, type: Type, specifier: string): number {
-  let element: Type | undefined = type;
-  while (element?.kind === "ArrayType" && !element.isVector) element = element.elementType;
+  const element = innermostElement(type);
   const isUnaligned = element?.kind === "PrimitiveType" && !type.isAtomic && reader.unaligned.has(specifier);
   return isUnaligned ? 1 : reader.alignments.of(type);
 }
 
 function alignmentIn(reader: Reader, note: Note): number {
-  if (note.argument === "") return scalarAlignment(16, reader.model);
+  if (note.argument === "") return scalarAlignment(16, reader.dataModel);
   const [word] = note.argument.split(/\W/, 1);
   const isType = TYPE_KEYWORD.test(word) || reader.isTypeName(word);
   const asked = isType ? reader.alignments.of(reader.typeIn(note)) : numberIn(reader, note);

@@ -1,7 +1,7 @@
 /** The state of reading one header, and its top-level declarations. */
 
 import type { Binary, Type, TypeDefinition } from "../../../generated/typescript/model.ts";
-import { Alignments } from "../../../mixins/base/alignment.ts";
+import { Alignments } from "../../abi/alignment.ts";
 import type { DataModel } from "../../abi/data-model.ts";
 import { present } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
@@ -48,7 +48,7 @@ export class Reader implements ConstantScope {
     this.scope = new FileScope(this.table);
     this.editor = new Editor(model, this.table);
     this.dataModel = this.table.dataModel;
-    this.alignments = new Alignments(model);
+    this.alignments = new Alignments(this.dataModel);
     this.system = new SystemHeaders(source, model);
   }
 

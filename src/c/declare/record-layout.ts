@@ -1,5 +1,6 @@
 /** Lays out the members of a struct or a union as gcc does: by the rules of System V, or of Microsoft. */
-import { alignUp, placeBitField, placeField } from "../../../mixins/base/alignment.ts";
+import { placeBitField, placeField } from "../../abi/alignment.ts";
+import { alignUp } from "../../support/numbers.ts";
 
 export interface Unplaced {
   readonly size: number;

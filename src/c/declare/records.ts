@@ -1,6 +1,6 @@
 /** The body of a struct or a union. */
 import { BitField, StructField, type Type, UnionField } from "../../../generated/typescript/model.ts";
-import { followsTypedefsTo, scalarAlignment } from "../../../mixins/base/alignment.ts";
+import { followsTypedefsTo, scalarAlignment } from "../../abi/alignment.ts";
 import { present } from "../../support/errors.ts";
 import { definitionUnder } from "../names/index.ts";
 import {
@@ -85,7 +85,7 @@ export function readRecord(
   previous: RecordDefinition | undefined,
   anchor: string,
 ): boolean {
-  const { source, editor, model } = reader;
+  const { source, editor } = reader;
   const old = previous === undefined || previous.isIncomplete ? [] : reader.table.names.members(previous);
   reader.open.add(record);
   let members: Written[];
@@ -113,7 +113,7 @@ export function readRecord(
       size: Number(type.byteSize()),
       alignment: declaredAlignment(reader, type, specifier),
       askedAlignment: Math.max(0, ...askedAlignments(reader, own)),
-      wordAlignment: scalarAlignment(Number(type.byteSize()), model),
+      wordAlignment: scalarAlignment(Number(type.byteSize()), dataModel),
       isPacked: [...notes, ...own].some((note) => note.name === "packed"),
       bitSize,
       isNamed: name !== "",
@@ -122,7 +122,7 @@ export function readRecord(
   const { bitOffsets, size, alignment } = layOut(unplaced, {
     isUnion: record.kind === "UnionDefinition",
     askedAlignment: askedAlignments(reader, notes).at(-1) ?? 0,
-    blockSize: scalarAlignment(16, model),
+    blockSize: scalarAlignment(16, dataModel),
     packing: pragmas.packing,
     isMicrosoft,
     unnamedBitFieldsAlign: dataModel.unnamedBitFieldsAlign,

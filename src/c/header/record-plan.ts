@@ -1,15 +1,16 @@
 /** How to write a struct or a union so that a compiler lays it out as the model does, with the least said. */
 
 import {
-  alignUp,
   atomicAlignment,
   placeBitField,
   placeField,
   scalarAlignment,
   vectorAlignment,
-} from "../../../mixins/base/alignment.ts";
+} from "../../abi/alignment.ts";
 import { present } from "../../support/errors.ts";
+import { alignUp } from "../../support/numbers.ts";
 import { paddingName } from "../names/members.ts";
+import { realOf } from "../tree/primitives.ts";
 import type { TypeTable } from "../tree/type-table.ts";
 import {
   ATOMIC,
@@ -88,9 +89,11 @@ export class RecordPlans {
 
   /** The alignment of the type as the header spells it; nothing where gcc and clang differ. */
   alignmentOf(type: CType): number | undefined {
-    const { model, dataModel, alignments } = this.table;
+    const { dataModel, alignments } = this.table;
     if (type instanceof VectorType)
-      return dataModel.isScalarLimitLoose && type.size === 8 ? undefined : vectorAlignment(type.size, model);
+      return dataModel.isScalarLimitLoose && type.size === 8
+        ? undefined
+        : vectorAlignment(type.size, dataModel);
     switch (type.kind) {
       case "record":
         return this.of(type).alignment;
@@ -101,7 +104,7 @@ export class RecordPlans {
         if (plain === undefined || (type.qualifiers & ~qualifiersOf(type.base) & ATOMIC) === 0) return plain;
         // clang may lower an alignment to the size, and raises it only up to two words; 32-bit gcc may undo that.
         const isAgreed = plain <= type.size && type.size <= dataModel.widestAgreedAtomic;
-        return isAgreed ? atomicAlignment(type.size, plain, model) : undefined;
+        return isAgreed ? atomicAlignment(type.size, plain, dataModel) : undefined;
       }
       case "array": {
         const alignment = this.alignmentOf(type.element);
@@ -114,8 +117,7 @@ export class RecordPlans {
       }
       default: {
         if (type.size === 0 || (type.kind !== "float" && type.size === 16)) return 1;
-        const isComplex = type.kind === "float" && type.name.endsWith("_Complex");
-        return scalarAlignment(isComplex ? type.size / 2 : type.size, model);
+        return scalarAlignment((type.kind === "float" ? realOf(type) : type).size, dataModel);
       }
     }
   }
@@ -139,7 +141,7 @@ export class RecordPlans {
       const { bitOffset, bitSize, type } = field;
       if (alignment === undefined) return undefined;
       // Compilers differ on bit-fields whose type has an alignment of its own.
-      if (bitSize > 0 && !isPacked && alignment !== scalarAlignment(type.size, this.table.model))
+      if (bitSize > 0 && !isPacked && alignment !== scalarAlignment(type.size, this.table.dataModel))
         return undefined;
       const place = (after: number): number => {
         if (bitSize === 0) return placeField(after, alignment);

@@ -22,6 +22,15 @@ const REALS = [HALF, FLOAT, DOUBLE, new FloatType(12, "long double"), LONG_DOUBL
 const DECIMALS = [4, 8, 16].map((size) => new FloatType(size, `_Decimal${8 * size}`));
 const COMPLEXES = REALS.map((real) => new FloatType(real.size * 2, `${real.name} _Complex`));
 
+/** What a complex type is a pair of. A real type gives itself. */
+export function realOf(type: FloatType): FloatType {
+  return REALS[COMPLEXES.indexOf(type)] ?? type;
+}
+
+export function isLongDouble(type: FloatType): boolean {
+  return type.name === LONG_DOUBLE.name;
+}
+
 const opaque = new Map<number, RecordType>();
 
 /** A struct of bytes that stands for a primitive that the target's C lacks. */

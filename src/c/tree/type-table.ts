@@ -7,10 +7,11 @@ import type {
   Type,
   TypeDefinition,
 } from "../../../generated/typescript/model.ts";
-import { Alignments, isPowerOfTwo, WIDEST_ATOMIC } from "../../../mixins/base/alignment.ts";
+import { Alignments, WIDEST_ATOMIC } from "../../abi/alignment.ts";
 import { conventionNamed } from "../../abi/conventions.ts";
 import { type DataModel, dataModelOf } from "../../abi/data-model.ts";
 import { InputError } from "../../support/errors.ts";
+import { isPowerOfTwo } from "../../support/numbers.ts";
 import { Names } from "../names/index.ts";
 import type { RecordDefinition } from "../names/members.ts";
 import { primitiveType } from "./primitives.ts";
@@ -75,7 +76,7 @@ export class TypeTable {
   ) {
     this.names = new Names(model);
     this.dataModel = dataModelOf(model);
-    this.alignments = new Alignments(model);
+    this.alignments = new Alignments(this.dataModel);
   }
 
   /** An absent type is `void`. */

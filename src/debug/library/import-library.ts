@@ -1,4 +1,5 @@
 // Gives imports from the C library, and from the C++ runtime, their prototypes and attributes.
+
 import { readFileSync } from "node:fs";
 import type {
   Binary,
@@ -6,6 +7,7 @@ import type {
   Function as ModelFunction,
   TypeDefinition,
 } from "../../../generated/typescript/model.ts";
+import { dataModelOf, LINUX_X64 } from "../../abi/data-model.ts";
 import type { SymbolIndex } from "../../binary/symbol-index.ts";
 import { packagePath } from "../../support/package-path.ts";
 import { ModelTypes } from "../types/model-types.ts";
@@ -42,7 +44,7 @@ export function importLibrary(model: Binary, index: SymbolIndex): void {
 
   // The table's types have the sizes and layouts of Linux on x86-64.
   if (
-    model.architecture !== "x86_64" ||
+    dataModelOf(model) !== LINUX_X64 ||
     functions.some(({ symbolVersion }) => OTHER_SYSTEM_VERSION.test(symbolVersion))
   )
     return;

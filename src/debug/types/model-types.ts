@@ -1,4 +1,5 @@
 // Builds the model's types from shapes, as they are asked for.
+
 import {
   Argument,
   type Binary,
@@ -16,6 +17,7 @@ import {
   UnionField,
 } from "../../../generated/typescript/model.ts";
 import { arrayOf, definedAs, pointerTo, primitive, stableId, vectorOf } from "../../../mixins/base/types.ts";
+import { dataModelOf } from "../../abi/data-model.ts";
 import { settleAlignments } from "../dwarf/types/alignments.ts";
 import {
   DEFINED,
@@ -75,7 +77,7 @@ export class ModelTypes {
   finish(): void {
     for (const [definition, shape] of this.hollow) this.fill(definition, shape);
     const made = new Map(this.hollow.splice(0));
-    settleAlignments(made, this.model);
+    settleAlignments(made, dataModelOf(this.model));
     const unions = [...made.keys()].filter((each) => each.kind === "UnionDefinition");
     // All are measured first, since a change makes the model forget the sizes of deep types.
     const sizedByFields = unions.filter(

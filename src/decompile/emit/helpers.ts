@@ -13,6 +13,7 @@ import {
   U8,
 } from "../../c/tree/types.ts";
 import type { IRType } from "../../ir/types.ts";
+import { alignUp } from "../../support/numbers.ts";
 
 /** Something that must stand before the functions that use it. */
 export interface Helper {
@@ -75,12 +76,12 @@ export function tupleType(members: readonly CType[]): RecordType {
   let alignment = 8;
   const fields = members.map((type, index) => {
     const slot = Math.max(8, type.size);
-    const offset = Math.ceil(size / slot) * slot;
+    const offset = alignUp(size, slot);
     size = offset + slot;
     alignment = Math.max(alignment, slot);
     return plainField(`r${index}`, type, offset);
   });
-  size = Math.ceil(size / alignment) * alignment;
+  size = alignUp(size, alignment);
   tuple = new RecordType(size, { keyword: "struct", identifier: name, identity: "" }, false, () => fields);
   const declarations = fields.map(({ type, name: field }) => {
     const declaration = `${spellDeclaration(type, field)};`;

@@ -1,12 +1,13 @@
 /** Where gcc passes the values of a prototype, as the header spells its types: with their padding and packing. */
 
-import { vectorAlignment } from "../../../mixins/base/alignment.ts";
+import { scalarAlignment } from "../../abi/alignment.ts";
 import type { CallingConvention } from "../../abi/calling-convention.ts";
 import type { PlaceAssignment } from "../../abi/place.ts";
-import { bitField, MAX_REGISTER_BYTES, type Scalar, type ValueShape, vector } from "../../abi/value-shape.ts";
+import { buildShape, type Makeup, type ValueShape } from "../../abi/value-shape.ts";
 import { RecordPlans } from "../../c/header/record-plan.ts";
+import { isLongDouble, realOf } from "../../c/tree/primitives.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
-import { type CType, type FloatType, type FunctionType, VectorType } from "../../c/tree/types.ts";
+import { type CType, type FunctionType, type ResolvedType, VectorType } from "../../c/tree/types.ts";
 
 export class Passings {
   private readonly known = new WeakMap<FunctionType, PlaceAssignment>();
@@ -36,45 +37,34 @@ export class Passings {
     return passing;
   }
 
-  private shapeOf({ resolved: whole, size }: CType): ValueShape {
-    const scalars: Scalar[] = [];
-    const pending: { type: CType; offset: number }[] =
-      size > MAX_REGISTER_BYTES ? [] : [{ type: whole, offset: 0 }];
-    for (const {
-      type: { resolved: part },
-      offset,
-    } of pending) {
-      if (part.size === 0) continue;
-      if (part instanceof VectorType) scalars.push(vector(offset, part.size));
-      else if (part.kind === "record") {
-        // The structs that function bodies make up have no padding members.
-        const members = this.table.definitionOf(part) ? this.plans.of(part).slots : part.fields;
-        for (const { type, bitOffset, bitSize } of members)
-          if (bitSize > 0) scalars.push(bitField(8 * offset + bitOffset, bitSize));
-          else pending.push({ type, offset: offset + bitOffset / 8 });
-      } else if (part.kind === "array") {
-        for (let at = 0; at < part.size; at += part.element.size)
-          pending.push({ type: part.element, offset: offset + at });
-      } else if (part.kind !== "float") scalars.push({ offset, size: part.size, kind: "integer" });
-      else {
-        const kind = part.name.startsWith("long") ? "x87" : "float";
-        for (let at = 0; at < part.size; at += realSize(part))
-          scalars.push({ offset: offset + at, size: realSize(part), kind });
-      }
-    }
-    if (whole instanceof VectorType)
-      return { size, alignment: vectorAlignment(size, this.table.model), scalars, form: "vector" };
-    if (whole.kind === "record")
-      return { size, alignment: this.plans.of(whole).alignment, scalars, form: "record" };
-    return {
-      size,
-      alignment: scalars[0]?.size ?? 1,
-      scalars,
-      form: scalars.length > 1 ? "complex" : "number",
-    };
+  private shapeOf({ resolved: whole }: CType): ValueShape {
+    // To a call, a 16-byte integer is aligned, although the header's typedef of it is not.
+    const isWide = whole.kind !== "record" && whole.kind !== "float" && whole.size === 16;
+    const alignment = isWide
+      ? scalarAlignment(whole.size, this.table.dataModel)
+      : this.plans.alignmentOf(whole);
+    return buildShape<CType>(whole, alignment ?? whole.size, ({ resolved }) => this.makeupOf(resolved));
   }
-}
 
-function realSize({ name, size }: FloatType): number {
-  return name.endsWith("_Complex") ? size / 2 : size;
+  private makeupOf(type: ResolvedType): Makeup<CType> {
+    const { size } = type;
+    if (type instanceof VectorType) return { form: "vector", size };
+    switch (type.kind) {
+      case "record": {
+        if (size === 0) return { form: "record", size, members: [] };
+        // The structs that function bodies make up have no padding members.
+        const members = this.table.definitionOf(type) ? this.plans.of(type).slots : type.fields;
+        return { form: "record", size, members };
+      }
+      case "array":
+        return { form: "array", size, element: type.element, stride: type.element.size };
+      case "float": {
+        const real = realOf(type);
+        const kind = isLongDouble(real) && this.table.dataModel.isLongDoubleX87 ? "x87" : "float";
+        return { form: real === type ? "number" : "complex", size, kind };
+      }
+      default:
+        return { form: "number", size, kind: "integer" };
+    }
+  }
 }

@@ -1,3 +1,5 @@
+import { likelyAlignment } from "../../abi/alignment.ts";
+import { alignUp } from "../../support/numbers.ts";
 import type { GraphStep } from "../analysis.ts";
 import { isRecord } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
@@ -53,7 +55,7 @@ class Nester {
     if (shape.known !== undefined) {
       this.alignments.set(
         shape,
-        shape.parts.reduce((most, { size }) => Math.max(most, Math.min(size, shape.wordSize)), 1),
+        shape.parts.reduce((most, { size }) => Math.max(most, likelyAlignment(size, shape.wordSize)), 1),
       );
       return;
     }
@@ -70,13 +72,12 @@ class Nester {
       end = Math.max(end, part.offset + (member?.size ?? part.size) * part.length);
       alignment = Math.max(
         alignment,
-        member ? (this.alignments.get(member) ?? 1) : Math.min(part.size & -part.size, shape.wordSize),
+        member ? (this.alignments.get(member) ?? 1) : likelyAlignment(part.size, shape.wordSize),
       );
     }
     shape.parts = kept;
     if (!shape.isArea)
-      shape.size =
-        shape.period >= end ? shape.period : Math.max(shape.size, Math.ceil(end / alignment) * alignment);
+      shape.size = shape.period >= end ? shape.period : Math.max(shape.size, alignUp(end, alignment));
     this.alignments.set(shape, alignment);
   }
 

@@ -1,7 +1,7 @@
 // Numbers the places of arguments, so that callers, callees and prototypes agree on which is which.
 
 import type { CABIFunctionDefinition, Type } from "../../../generated/typescript/model.ts";
-import { Alignments } from "../../../mixins/base/alignment.ts";
+import { Alignments } from "../../abi/alignment.ts";
 import type { CallingConvention } from "../../abi/calling-convention.ts";
 import { conventionOf, placesOf } from "../../abi/conventions.ts";
 import { type Place, parsePlace } from "../../abi/place.ts";
@@ -22,7 +22,7 @@ export class Positions {
   ) {}
 
   private static make(program: Program): Positions {
-    return new Positions(program.platform.convention, new Alignments(program.model));
+    return new Positions(program.platform.convention, new Alignments(program.platform.dataModel));
   }
 
   static of(program: Program): Positions {

@@ -3,6 +3,7 @@
  * becomes integers of up to 8 bytes, which narrower accesses read and write parts of. What stays memory
  * becomes the frame's one object, so that pointer arithmetic across it keeps its meaning.
  */
+
 import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
 import { Analyses, type IRContext } from "../../ir/context.ts";
@@ -11,6 +12,7 @@ import type { Frame, FrameRange } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { type IRType, integerType } from "../../ir/types.ts";
 import { refreshOperands, type Value } from "../../ir/value.ts";
+import { isPowerOfTwo } from "../../support/numbers.ts";
 import { findFrameUse } from "../frame-escapes.ts";
 import { accessedType, planFrame, type Slot } from "../frame-slots.ts";
 import type { Pass } from "../pass.ts";
@@ -50,10 +52,6 @@ export const promoteSlots: Pass = {
     return shrink(fn.frame, kept) || variables.length > 0 || pruned;
   },
 };
-
-function isPowerOfTwo(size: number): boolean {
-  return (size & (size - 1)) === 0;
-}
 
 function cellType({ start, end, accesses }: Slot, wordSize: number): IRType | undefined {
   const first = accessedType(accesses[0]);

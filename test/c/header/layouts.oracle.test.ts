@@ -11,8 +11,8 @@ import {
   StructField,
   TypedefDefinition,
 } from "../../../generated/typescript/model.ts";
-import { alignmentOf } from "../../../mixins/base/alignment.ts";
 import { arrayOf, definedAs, pointerTo, primitive } from "../../../mixins/base/types.ts";
+import { alignmentOf } from "../../../src/abi/alignment.ts";
 import { declare } from "../../../src/c/declare/index.ts";
 import { importFile } from "../../debug/support.ts";
 import { compile, run } from "../../support/programs.ts";

@@ -1,15 +1,15 @@
 // Alignments. Debug info states only those that the source asked for, and never that a record is packed.
+
 import type { StructDefinition, TypeDefinition } from "../../../../generated/typescript/model.ts";
 import {
   Alignments,
-  alignUp,
   atomicAlignment,
-  isPowerOfTwo,
   LARGEST_ALIGNMENT,
-  type Platform,
   placeField,
   WIDEST_ATOMIC,
-} from "../../../../mixins/base/alignment.ts";
+} from "../../../abi/alignment.ts";
+import type { DataModel } from "../../../abi/data-model.ts";
+import { alignUp, isPowerOfTwo } from "../../../support/numbers.ts";
 import type { Shape } from "../../types/shape.ts";
 import { Tag } from "../constants.ts";
 import type { Entries, Entry } from "../entries.ts";
@@ -65,8 +65,8 @@ export function atomicArrayAlignment(entries: Entries, user: Entry): number {
 }
 
 /** Gives new definitions the alignments of their shapes, and packed structs the one that their gaps show. */
-export function settleAlignments(made: ReadonlyMap<TypeDefinition, Shape>, platform: Platform): void {
-  const alignments: Alignments = new Alignments(platform, (definition) => {
+export function settleAlignments(made: ReadonlyMap<TypeDefinition, Shape>, dataModel: DataModel): void {
+  const alignments: Alignments = new Alignments(dataModel, (definition) => {
     const shape = made.get(definition);
     if (shape === undefined || !("alignment" in definition)) return;
     let { alignment } = shape;
@@ -77,7 +77,7 @@ export function settleAlignments(made: ReadonlyMap<TypeDefinition, Shape>, platf
       if (definition.kind === "StructDefinition") {
         if (implied === 1) alignment = Math.max(alignment, packingOf(definition, alignments));
         if (shape.mayHideAtomic)
-          alignment = Math.max(alignment, atomicGapAlignment(definition, alignments, platform));
+          alignment = Math.max(alignment, atomicGapAlignment(definition, alignments, dataModel));
       }
       if (alignment <= implied) alignment = 0;
     }
@@ -87,11 +87,11 @@ export function settleAlignments(made: ReadonlyMap<TypeDefinition, Shape>, platf
 }
 
 /** The alignment that a struct has if `_Atomic` explains a gap: in `{ char c; struct { int a, b; } s; }`, `s` at 8. */
-function atomicGapAlignment(struct: StructDefinition, alignments: Alignments, platform: Platform): number {
+function atomicGapAlignment(struct: StructDefinition, alignments: Alignments, dataModel: DataModel): number {
   let [end, strictest] = [0, 0];
   for (const { field, bitOffset, bitSize } of struct.members()) {
     const natural = alignments.of(field.type);
-    const atomic = atomicAlignment(Number(bitSize / 8n), natural, platform);
+    const atomic = atomicAlignment(Number(bitSize / 8n), natural, dataModel);
     const isExplained =
       placeField(end, natural) !== Number(bitOffset) && placeField(end, atomic) === Number(bitOffset);
     if ("offset" in field && isExplained && Number(struct.size) % atomic === 0)

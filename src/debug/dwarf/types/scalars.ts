@@ -1,5 +1,6 @@
 // Base types and enumerations.
-import { isPowerOfTwo, LARGEST_ALIGNMENT } from "../../../../mixins/base/alignment.ts";
+import { LARGEST_ALIGNMENT } from "../../../abi/alignment.ts";
+import { isPowerOfTwo } from "../../../support/numbers.ts";
 import {
   memberOf,
   plain,

@@ -1,31 +1,21 @@
 // How gcc aligns types under the System V ABIs, and where that puts members. Positions are in bits.
+
 import type {
-  Architecture,
+  Binary,
   PrimitiveType,
   StructDefinition,
   Type,
   TypeDefinition,
   UnionDefinition,
 } from "../../generated/typescript/model.ts";
-
-export interface Platform {
-  readonly architecture: Architecture;
-  readonly pointerSize: number;
-}
+import { alignUp, isPowerOfTwo } from "../support/numbers.ts";
+import { type DataModel, dataModelOf } from "./data-model.ts";
 
 type RecordDefinition = StructDefinition | UnionDefinition;
 
 export const LARGEST_ALIGNMENT = 2 ** 28;
 /** The widest value that compilers align so that one instruction can move it atomically. */
 export const WIDEST_ATOMIC = 16;
-
-export function isPowerOfTwo(value: number): boolean {
-  return value >= 1 && Number.isInteger(Math.log2(value));
-}
-
-export function alignUp(value: number, alignment: number): number {
-  return Math.ceil(value / alignment) * alignment;
-}
 
 /** The start of an ordinary member, when the previous one ends at `end`. */
 export function placeField(end: number, alignment: number): number {
@@ -39,31 +29,38 @@ export function placeBitField(end: number, bitSize: number, size: number, alignm
 }
 
 /** The alignment, inside a struct, of an integer, a pointer or a float of this size. */
-export function scalarAlignment(size: number, { architecture }: Platform): number {
-  const natural = size & -size;
-  if (architecture === "x86") return size === 16 ? 16 : Math.min(natural, 4);
-  return architecture === "systemz" ? Math.min(natural, 8) : natural;
+export function scalarAlignment(size: number, dataModel: DataModel): number {
+  return size === 16 && dataModel.isScalarLimitLoose
+    ? size
+    : Math.min(size & -size, dataModel.scalarAlignmentLimit);
 }
 
-const UNLIMITED: Platform = { architecture: "x86_64", pointerSize: 8 };
-const VECTOR_LIMITS: Partial<Record<Architecture, number>> = { arm: 8, aarch64: 16 };
+/** What to assume of bytes that code accesses together, where no type is known. Wider moves need no alignment. */
+export function likelyAlignment(size: number, wordSize: number): number {
+  return Math.min(size & -size || 1, wordSize);
+}
 
-export function vectorAlignment(size: number, { architecture }: Platform): number {
-  return Math.min(size, VECTOR_LIMITS[architecture] ?? LARGEST_ALIGNMENT);
+export function vectorAlignment(size: number, { vectorAlignmentLimit }: DataModel): number {
+  return Math.min(size, vectorAlignmentLimit, LARGEST_ALIGNMENT);
 }
 
 /** The alignment of the `_Atomic` form of a type that has this size and alignment. */
-export function atomicAlignment(size: number, alignment: number, { architecture }: Platform): number {
-  const limit = architecture === "arm" || architecture === "systemz" ? 8 : WIDEST_ATOMIC;
-  return size <= WIDEST_ATOMIC && isPowerOfTwo(size) ? Math.max(alignment, Math.min(size, limit)) : alignment;
+export function atomicAlignment(
+  size: number,
+  alignment: number,
+  { atomicAlignmentLimit }: DataModel,
+): number {
+  return size <= WIDEST_ATOMIC && isPowerOfTwo(size)
+    ? Math.max(alignment, Math.min(size, atomicAlignmentLimit))
+    : alignment;
 }
 
 /**
  * The alignment of a type in bytes: what it has as a member of a struct. To ask about many types of a model
  * that does not change meanwhile, keep an `Alignments`.
  */
-export function alignmentOf(type: Type | TypeDefinition | undefined, platform: Platform): number {
-  return new Alignments(platform).of(type);
+export function alignmentOf(type: Type | TypeDefinition | undefined, model: Binary): number {
+  return new Alignments(dataModelOf(model)).of(type);
 }
 
 /** It keeps what it has read, does not recurse through definitions, and ends on a cyclic model. */
@@ -72,7 +69,7 @@ export class Alignments {
 
   /** `settle` may change a definition's `alignment` before it is read. It comes after that of its parts. */
   constructor(
-    private readonly platform: Platform,
+    readonly dataModel: DataModel,
     private readonly settle?: (definition: TypeDefinition) => void,
   ) {}
 
@@ -81,7 +78,7 @@ export class Alignments {
     if ("id" in type) return this.known.get(type) ?? this.measure(type);
     const alignment = this.withoutAtomic(type);
     return type.isAtomic && !namesTypedefOf(type, ({ isAtomic }) => isAtomic)
-      ? atomicAlignment(Number(type.byteSize()), alignment, this.platform)
+      ? atomicAlignment(Number(type.byteSize()), alignment, this.dataModel)
       : alignment;
   }
 
@@ -111,21 +108,22 @@ export class Alignments {
   private withoutAtomic(type: Type): number {
     switch (type.kind) {
       case "PrimitiveType":
-        return primitiveAlignment(type, this.platform);
+        return primitiveAlignment(type, this.dataModel);
       case "PointerType":
-        return scalarAlignment(type.pointerSize, this.platform);
+        return scalarAlignment(type.pointerSize, this.dataModel);
       case "DefinedType":
         return this.of(type.definition);
       case "ArrayType": {
-        if (type.isVector) return vectorAlignment(Number(type.byteSize()), this.platform);
+        if (type.isVector) return vectorAlignment(Number(type.byteSize()), this.dataModel);
         // gcc lays an array out before it qualifies the elements, and strips a typedef to get at its qualifiers.
         const element = innermostElement(type);
         const bare = element && namesTypedefOf(element, isQualified) ? element.resolved() : element;
         // On 32-bit x86, atomic elements escape the limit of 4 bytes.
         const isUnlimited =
-          this.platform.architecture === "x86" && followsTypedefsTo(type, ({ isAtomic }) => isAtomic);
+          this.dataModel.isScalarLimitLoose && followsTypedefsTo(type, ({ isAtomic }) => isAtomic);
         const scalar = isUnlimited ? element?.resolved() : undefined;
-        if (scalar?.kind === "PrimitiveType") return primitiveAlignment(scalar, UNLIMITED);
+        if (scalar?.kind === "PrimitiveType")
+          return primitiveAlignment(scalar, { ...this.dataModel, scalarAlignmentLimit: LARGEST_ALIGNMENT });
         return bare === undefined || "id" in bare ? this.of(bare) : this.withoutAtomic(bare);
       }
     }
@@ -168,10 +166,10 @@ export class Alignments {
   }
 }
 
-function primitiveAlignment({ primitiveKind, size }: PrimitiveType, platform: Platform): number {
-  if (primitiveKind === "Complex") return scalarAlignment(size / 2, platform);
+function primitiveAlignment({ primitiveKind, size }: PrimitiveType, dataModel: DataModel): number {
+  if (primitiveKind === "Complex") return scalarAlignment(size / 2, dataModel);
   const isMereBytes = size > 8 && /^(Generic|Number|PointerOrNumber)$/.test(primitiveKind);
-  return size === 0 || isMereBytes ? 1 : scalarAlignment(size, platform);
+  return size === 0 || isMereBytes ? 1 : scalarAlignment(size, dataModel);
 }
 
 function isWideInteger(type: Type): boolean {
@@ -189,7 +187,8 @@ function partsOf(definition: TypeDefinition): (Type | undefined)[] {
     : membersOf(definition).map(({ type }) => type);
 }
 
-function innermostElement(outermost: Type | undefined): Type | undefined {
+/** A type without its arrays. A vector is no array here. */
+export function innermostElement(outermost: Type | undefined): Type | undefined {
   let type = outermost;
   while (type?.kind === "ArrayType" && !type.isVector) type = type.elementType;
   return type;
