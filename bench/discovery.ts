@@ -99,11 +99,11 @@ function byteFigures(program: Program, symbols: readonly ImageSymbol[]) {
   let [total, reached, live] = [0, 0, 0];
   for (const [start, size] of new Map(symbols.map(({ address, size }) => [address, size]))) {
     for (
-      let at = reader.target.decode(start);
+      let at = reader.architecture.decode(start);
       at && at.address < start + size;
-      at = reader.target.decode(at.next)
+      at = reader.architecture.decode(at.next)
     ) {
-      if (reader.target.isPadding(at)) continue;
+      if (reader.architecture.isPadding(at)) continue;
       const length = at.next - at.address;
       total += length;
       if (canRun.has(at.address)) reached += length;

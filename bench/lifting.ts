@@ -1,9 +1,9 @@
 // How much of the corpus lifts, how much of that is intrinsics, and what lifting costs.
 
 import { Op } from "../src/ir/opcodes.ts";
+import { readCode } from "../src/machine/blocks.ts";
 import { FunctionFacts } from "../src/machine/facts.ts";
 import { LiftError } from "../src/machine/lift-error.ts";
-import { MachineCode } from "../src/machine/lifting/blocks.ts";
 import { Program } from "../src/machine/program.ts";
 import { openPlatform } from "../src/platforms/registry.ts";
 import { Project } from "../src/project/project.ts";
@@ -15,7 +15,6 @@ function measure(name: string): (string | number)[] {
   const project = Project.analyzeSync(binary, { debugInfo: false });
   project.close();
   const program = new Program(project.model, openPlatform(binary));
-  const decoder = program.platform.architecture.newTarget(program.image);
   let [lifted, instructions, intrinsics, milliseconds] = [0, 0, 0, 0];
   for (const entity of project.model.functions) {
     const facts = new FunctionFacts(entity);
@@ -27,8 +26,7 @@ function measure(name: string): (string | number)[] {
         block.instructions().filter(({ op }) => op === Op.Intrinsic),
       );
       intrinsics += new Set(unmodelled.map(({ address }) => address)).size;
-      for (const block of new MachineCode(program, decoder, facts).blocks)
-        instructions += block.instructions.length;
+      for (const block of readCode(program, facts).blocks) instructions += block.instructions.length;
       lifted++;
     } catch (error) {
       if (!(error instanceof LiftError)) throw error;

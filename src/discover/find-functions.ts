@@ -2,8 +2,7 @@
 
 import { type Binary, Function as ModelFunction } from "../../generated/typescript/model.ts";
 import { coldPartsOf } from "../binary/function-symbols.ts";
-import type { Image } from "../binary/image.ts";
-import type { Target } from "../machine/target.ts";
+import type { ResolvingDecoder } from "../machine/resolving-decoder.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
 import { CodeMap } from "./flow/code-map.ts";
 import { FunctionFinder } from "./flow/function-finder.ts";
@@ -26,13 +25,12 @@ export class FunctionSearch {
 
   constructor(
     private readonly model: Binary,
-    image: Image,
-    target: Target,
+    decoder: ResolvingDecoder,
     { removed, returning }: Corrections = { removed: [], returning: [] },
   ) {
     let code: CodeMap;
     do {
-      code = new CodeMap(image, target);
+      code = new CodeMap(decoder);
       this.code = code;
       const finder = new FunctionFinder(code);
       for (const entry of removed) code.banned.add(entry);
@@ -67,7 +65,7 @@ export class FunctionSearch {
     const removed = [...code.routines.keys()].filter((entry) => model.functionAt(entry) === undefined);
     const returning = this.markedNoReturn.filter((entry) => neverReturns(entry) === false);
     for (const entry of this.markedNoReturn) model.functionAt(entry)?.attributes.delete("NoReturn");
-    return new FunctionSearch(model, code.image, code.target, { removed, returning });
+    return new FunctionSearch(model, code.decoder, { removed, returning });
   }
 
   private seed(): void {
@@ -86,7 +84,7 @@ export class FunctionSearch {
       // A binary that carries the C library, and has no symbols, shows the hook only by its code.
       if (
         model.importedLibraries.length === 0 &&
-        code.target.isProfilerHook(entry) &&
+        code.architecture.isProfilerHook(entry) &&
         !fn.attributes.has("CountsCalls")
       )
         fn.attributes.add("CountsCalls");
@@ -105,7 +103,7 @@ export class FunctionSearch {
   private removeThunks(): void {
     const { model, code } = this;
     const thunks = [...code.routines.values()].filter(
-      ({ entry, escapes }) => !escapes && code.target.isThunk(entry),
+      ({ entry, escapes }) => !escapes && code.architecture.isThunk(entry),
     );
     if (thunks.length === 0) return;
     const called = new Set(

@@ -32,7 +32,7 @@ export function readFormatAttributes(model: Binary, code: CodeMap): void {
   const read = (routine: Routine, entity: Callable | undefined) => {
     if (entity === undefined) return;
     const slotOf = (index: number | undefined) =>
-      index === undefined ? undefined : integerSlot(entity, index, code.target.convention, alignments);
+      index === undefined ? undefined : integerSlot(entity, index, code.convention, alignments);
     const { style, argument } = entity.format;
     const slot = slotOf(style === "Invalid" ? undefined : argument);
     routine.format = slot === undefined ? undefined : { style, slot };

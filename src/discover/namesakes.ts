@@ -68,18 +68,22 @@ function disown(entity: DynamicFunction, routine: Routine): void {
 function verdictOn(code: CodeMap, body: Body, { address, isTail }: Call): "returns" | "ends" | "unknown" {
   if (isTail) return "returns";
   const limit = code.limitAfter(address);
-  const following = code.skipPadding(code.target.decode(address)?.next ?? limit, limit);
+  const following = code.skipPadding(code.decode(address)?.next ?? limit, limit);
   if (following >= limit) return "ends";
-  return body.covers(following) || code.target.decode(following)?.flow === "trap" ? "unknown" : "returns";
+  return body.covers(following) || code.decode(following)?.flow === "trap" ? "unknown" : "returns";
 }
 
 function setsVectorCount(code: CodeMap, caller: Routine, { address }: Call): boolean {
-  const { target } = code;
-  const { variadic, vectorArguments } = target.convention;
+  const { architecture } = code;
+  const { variadic, vectorArguments } = code.convention;
   if (variadic.vectorCount === undefined) return true;
   const tracer = new Tracer(code, caller);
   tracer.run();
-  const count = target.constantBefore(present(target.decode(address)), variadic.vectorCount, tracer.traced);
+  const count = architecture.constantBefore(
+    present(code.decode(address)),
+    variadic.vectorCount,
+    tracer.traced,
+  );
   return count !== undefined && count <= vectorArguments.length;
 }
 

@@ -2,6 +2,7 @@
 
 import type { Binary } from "../../generated/typescript/model.ts";
 import type { Platform } from "../machine/platform.ts";
+import { ResolvingDecoder } from "../machine/resolving-decoder.ts";
 import type { Step, StepReport } from "../steps/index.ts";
 import { bindStages, Handover, type Stage } from "../steps/stage.ts";
 import { reasonFor } from "../support/containment.ts";
@@ -43,7 +44,7 @@ const findFunctions: Stage<Binary, Context, unknown, FunctionSearch> = {
       );
     return {
       changed: true,
-      output: new FunctionSearch(model, image, platform.architecture.newTarget(image)),
+      output: new FunctionSearch(model, new ResolvingDecoder(platform)),
     };
   },
 };

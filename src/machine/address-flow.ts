@@ -1,122 +1,173 @@
-// Follows addresses that code builds in several instructions, from a base and an offset, through registers, spills
-// and joins. An architecture says what each instruction moves and adds; the rest is here.
+// Follows addresses that code builds in several instructions, from a base and an offset: the GOT and a distance from
+// it, or a page and a place in it. An architecture says what each instruction moves and adds; the rest is here.
+import type { CallingConvention } from "../abi/calling-convention.ts";
+import type { CodeLinks } from "../binary/code-links.ts";
 import type { Address } from "../support/address.ts";
-import type { MachineInstruction } from "./target.ts";
+import { present } from "../support/errors.ts";
+import { type Architecture, isCall, type MachineInstruction } from "./architecture.ts";
+import { type Known, KnownValues, STRAY } from "./known-values.ts";
 
-/** What a register or a slot of the stack is known to hold. */
-export type Known =
-  /** A distance that the linker filled in. Paths may bring several, and NaN stands for any other value. */
-  | { readonly kind: "offset"; readonly values: readonly number[] }
-  /**
-   * - `base`: what offsets are added to. No variable of the program holds it, so one path that brings it is enough.
-   * - `label`: the address in code that the instruction at `value` takes, from which the base is found.
-   * - `address`: a fixed address.
-   * - `pointer`: what the loader writes to the slot at this address.
-   * - `stack`: a place in the stack, by an arbitrary numbering.
-   * - `stray`: a sum of which only the base or only the offset is known.
-   */
-  | { readonly kind: "base" | "label" | "address" | "pointer" | "stack" | "stray"; readonly value: number };
+/** A stack pointer that has been aligned, or moved by an unknown amount, starts a numbering this far from the others. */
+const STACK_SPACING = 2 ** 32;
+const NO_VARIABLE: readonly Known["kind"][] = ["base", "label", "offset"];
 
-export const STRAY: Known = { kind: "stray", value: 0 };
-const MAX_OFFSETS = 64;
-
-/** One function's code, as far as it is known. */
-export interface FlowGraph<Instruction extends MachineInstruction = MachineInstruction> {
-  readonly entry: Address;
-  blockAt(
-    start: Address,
-  ): { readonly instructions: readonly Instruction[]; readonly successors: readonly Address[] } | undefined;
-  /** Where an exception from the call at an address lands. */
-  handlerOf(call: Address): Address | undefined;
+/** An architecture's part in following addresses. It is asked only of functions in which something `holdsOffset`. */
+export interface AddressIdioms {
+  /** If `flow` knows the address that an instruction computes or uses, one that does the same and spells it out. */
+  plainFormOf(instruction: MachineInstruction, flow: AddressFlow): MachineInstruction | undefined;
+  /** Tells `flow` what an instruction sets and stores. Any other register that it writes becomes unknown. */
+  follow(instruction: MachineInstruction, flow: AddressFlow): void;
+  /** In the place of an instruction that takes a label's address, one that takes another. */
+  retake(instruction: MachineInstruction, address: Address): MachineInstruction;
 }
 
-export class KnownValues {
+interface Label {
+  readonly instruction: MachineInstruction;
+  readonly address: Address;
+}
+
+/** What is known just before the instruction that is being followed. */
+export class AddressFlow {
+  readonly unresolved = new Set<Address>();
+  /** For each instruction that was reached, the one to take its place, if any. */
+  private readonly plain = new Map<Address, MachineInstruction | undefined>();
+  private readonly stackNumberings = new Map<Address, number>();
+  private readonly labels = new Map<Address, Label>();
+  /** The instructions that add an offset to a label, which gives the base. */
+  private readonly anchors = new Map<Address, { readonly label: Label; readonly base: Address }>();
+  private readonly results = new Map<number, Known | undefined>();
+  private values = new KnownValues();
+  private at: Address = 0;
+
   constructor(
-    readonly registers = new Map<number, Known>(),
-    /** By their place in the stack. */
-    readonly slots = new Map<number, Known>(),
+    private readonly architecture: Architecture,
+    private readonly convention: CallingConvention,
+    private readonly links: CodeLinks,
+    private readonly isNeverTaken: (value: Known) => boolean,
   ) {}
 
-  set(register: number, value: Known | undefined): void {
-    if (value === undefined) this.registers.delete(register);
-    else this.registers.set(register, value);
-  }
-
-  forgetSlots(start: number, size: number, wordSize: number): void {
-    for (const place of this.slots.keys())
-      if (place > start - wordSize && place < start + size) this.slots.delete(place);
-  }
-
-  copy(): KnownValues {
-    return new KnownValues(new Map(this.registers), new Map(this.slots));
-  }
-
-  /** Returns whether that changed anything. */
-  merge(other: KnownValues): boolean {
-    return [mergeInto(this.registers, other.registers), mergeInto(this.slots, other.slots)].includes(true);
-  }
-}
-
-function mergeInto(values: Map<number, Known>, others: ReadonlyMap<number, Known>): boolean {
-  let isChanged = false;
-  for (const key of new Set([...values.keys(), ...others.keys()])) {
-    const joined = join(values.get(key), others.get(key));
-    if (joined === values.get(key)) continue;
-    isChanged = true;
-    if (joined === undefined) values.delete(key);
-    else values.set(key, joined);
-  }
-  return isChanged;
-}
-
-/** What holds either of two values. It is `left` itself if `right` adds nothing. */
-export function join(left: Known | undefined, right: Known | undefined): Known | undefined {
-  for (const kind of ["base", "offset", "stray"]) {
-    if (left?.kind !== kind && right?.kind !== kind) continue;
-    if (kind !== "offset") return left?.kind === kind ? left : right;
-    const [known, added] = [left, right].map((each) => (each?.kind === kind ? each.values : [Number.NaN]));
-    const values = [...new Set([...known, ...added])].slice(0, MAX_OFFSETS);
-    return left?.kind === kind && values.length === known.length ? left : { kind, values };
-  }
-  const isSame = left && right && "value" in left && "value" in right && left.value === right.value;
-  return isSame && left.kind === right.kind ? left : undefined;
-}
-
-/** Runs `step` on the instructions until nothing changes. Its last run on each sees what holds on all paths. */
-export function followValues<Instruction extends MachineInstruction>(
-  graph: FlowGraph<Instruction>,
-  atEntry: KnownValues,
-  step: (instruction: Instruction, values: KnownValues) => void,
-): void {
-  const atStart = new Map([[graph.entry, atEntry]]);
-  const pending = new Set([graph.entry]);
-  const flowTo = (start: Address | undefined, values: KnownValues) => {
-    if (start === undefined) return;
-    const known = atStart.get(start);
-    if (known === undefined) atStart.set(start, values.copy());
-    if (known === undefined || known.merge(values)) pending.add(start);
-  };
-  for (const start of pending) {
-    pending.delete(start);
-    const block = graph.blockAt(start);
-    const values = atStart.get(start)?.copy();
-    if (block === undefined || values === undefined) continue;
-    for (const instruction of block.instructions) {
-      step(instruction, values);
-      if (instruction.flow === "call" || instruction.flow === "indirect-call")
-        flowTo(graph.handlerOf(instruction.address), values);
+  step(original: MachineInstruction, values: KnownValues): void {
+    this.values = values;
+    this.at = original.address;
+    this.unresolved.delete(this.at);
+    this.anchors.delete(this.at);
+    const plain = this.architecture.addressIdioms.plainFormOf(original, this);
+    this.plain.set(this.at, plain);
+    if (!isCall(original)) this.execute(plain ?? original);
+    else {
+      // Compilers keep values in any other register across a call that they know to leave it alone.
+      for (const [index, register] of this.convention.integerResults.entries())
+        if (index === 0 || this.get(register)?.kind !== "base") values.set(register, undefined);
     }
-    for (const successor of block.successors) flowTo(successor, values);
+  }
+
+  /** Gives the replacements. A label may be spilled, and has no address in the C, so its base takes its place. */
+  finish(): ReadonlyMap<Address, MachineInstruction | undefined> {
+    for (const { label, base } of this.anchors.values())
+      this.plain.set(
+        label.instruction.address,
+        this.architecture.addressIdioms.retake(label.instruction, base),
+      );
+    return this.plain;
+  }
+
+  get(register: number): Known | undefined {
+    return this.values.registers.get(register);
+  }
+
+  /** It takes effect after the instruction. */
+  set(register: number, value: Known | undefined): void {
+    this.results.set(register, value);
+  }
+
+  /** The place in the stack at a displacement from a register, if that points there. */
+  placeAt(register: number, displacement: number): Known | undefined {
+    const base = this.get(register);
+    return base?.kind === "stack" ? { kind: "stack", value: base.value + displacement } : undefined;
+  }
+
+  /** The word at a place in the stack, or in a slot of the GOT. */
+  load(from: Known | undefined): Known | undefined {
+    if (from?.kind === "stack") return this.values.slots.get(from.value);
+    const isSlot = from?.kind === "address" && this.links.isLinkSlot(from.value);
+    return isSlot ? { kind: "pointer", value: from.value } : undefined;
+  }
+
+  /** A variable may change through a pointer, so a slot is followed only if it holds what no variable can. */
+  store(place: Known | undefined, size: number, value: Known | undefined): void {
+    if (place?.kind !== "stack") return;
+    this.values.forgetSlots(place.value, size, this.convention.wordSize);
+    if (value !== undefined && (NO_VARIABLE.includes(value.kind) || this.isNeverTaken(value)))
+      this.values.slots.set(place.value, value);
+  }
+
+  /** What it gives to take a fixed address. */
+  take(address: Address): Known {
+    const { at, links } = this;
+    if (this.findsBase || links.startsLinkTable(address)) return { kind: "base", value: address };
+    if (this.plain.get(at) !== undefined || !links.isCode(address))
+      return { kind: "address", value: address };
+    this.labels.set(at, { instruction: present(this.architecture.decode(at)), address });
+    return { kind: "label", value: at };
+  }
+
+  /** Whether the instruction's `sum` was that of a label and an offset. */
+  get findsBase(): boolean {
+    return this.anchors.has(this.at);
+  }
+
+  /** The one address that a base or a label, an offset, and a constant add up to. */
+  sum(left: Known | undefined, right: Known | undefined, more = 0): Address | undefined {
+    const [start, offset] = left?.kind === "offset" ? [right, left] : [left, right];
+    if (offset?.kind !== "offset") return undefined;
+    if (start?.kind === "label" && offset.values.length === 1) {
+      const label = present(this.labels.get(start.value));
+      const base = label.address + offset.values[0] + more;
+      this.anchors.set(this.at, { label, base });
+      return base;
+    }
+    if (start?.kind !== "base") return undefined;
+    const sums = offset.values.map((value) => start.value + value + more);
+    if (sums.length === 1) return sums[0];
+    // Data keeps its distances in the C, but code and the GOT do not.
+    if (sums.some((sum) => this.links.isCode(sum) || this.links.isLinkSlot(sum)))
+      this.unresolved.add(this.at);
+    return undefined;
+  }
+
+  /** Notes a sum that no instruction can spell out. */
+  cannotSpell(sum: Address): void {
+    if (this.links.isCode(sum)) this.unresolved.add(this.at);
+  }
+
+  /** A sum that has no one address. Code lies below the GOT: a positive offset may be a plain address. */
+  strayFrom(...parts: (Known | undefined)[]): Known | undefined {
+    const isPart = (part: Known | undefined) =>
+      part?.kind === "base" || (part?.kind === "offset" && part.values.every((value) => value < 0));
+    return parts.some(isPart) ? STRAY : undefined;
+  }
+
+  /** Where a call or a jump through a register goes: to a fixed address, or through the slot at one. */
+  destinationIn(register: number): { readonly address: Address; readonly isSlot: boolean } | undefined {
+    const known = this.get(register);
+    if (known?.kind === "stray") this.unresolved.add(this.at);
+    const isFixed =
+      known?.kind === "pointer" || (known?.kind === "address" && this.links.isCode(known.value));
+    return isFixed ? { address: known.value, isSlot: known.kind === "pointer" } : undefined;
+  }
+
+  private execute(instruction: MachineInstruction): void {
+    const { architecture, values, results, stackNumberings } = this;
+    const { stackPointer } = architecture.registerFile;
+    results.clear();
+    architecture.addressIdioms.follow(instruction, this);
+    const written = architecture.writes(instruction);
+    for (const register of values.registers.keys())
+      if (written.has(register)) values.set(register, undefined);
+    for (const [register, value] of results) values.set(register, value);
+    if (!written.has(stackPointer) || values.registers.has(stackPointer)) return;
+    const numbering = stackNumberings.get(this.at) ?? stackNumberings.size + 1;
+    stackNumberings.set(this.at, numbering);
+    values.set(stackPointer, { kind: "stack", value: numbering * STACK_SPACING });
   }
 }
-
-/** What resolving the addresses of one function came to. */
-export interface Resolution {
-  /** Whether some instruction now decodes differently, so that the control flow must be followed again. */
-  readonly isChanged: boolean;
-  /** The instructions that may reach code by a sum which is not known. A jump through a table is one. */
-  readonly unresolved: readonly Address[];
-}
-
-/** Each round may show that a call never returns, or where a table lies. */
-export const MAX_RESOLUTIONS = 16;

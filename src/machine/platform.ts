@@ -1,13 +1,7 @@
 import type { CallingConvention } from "../abi/calling-convention.ts";
 import type { DataModel } from "../abi/data-model.ts";
 import type { Image } from "../binary/image.ts";
-import type { Target } from "./target.ts";
-
-/** One instruction set. */
-export interface Architecture {
-  /** Each has a decoder of its own, which keeps the addresses that it has resolved. */
-  newTarget(image: Image): Target;
-}
+import type { Architecture } from "./architecture.ts";
 
 /** A file, with what it takes to read its code. `src/platforms/registry.ts` makes these. */
 export interface Platform {

@@ -58,7 +58,7 @@ export class Program extends AddressIndex implements ConstantMemory {
     const entity = this.functionAt(entry);
     if (entity === undefined) throw new LiftError(`no function starts at ${formatAddress(entry)}`);
     if (entity.failure) throw new LiftError(entity.failure);
-    this.lifter ??= new Lifter(this, architecture.newTarget(this.image));
+    this.lifter ??= new Lifter(this, architecture);
     return this.lifter.lift(new FunctionFacts(entity), this.caution);
   }
 

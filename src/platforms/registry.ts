@@ -2,28 +2,19 @@
 
 import { dataModelOf } from "../abi/data-model.ts";
 import { SYSTEM_V } from "../abi/system-v-x64.ts";
-import { X86Target } from "../arch/x86/flow/x86-target.ts";
-import { CodeLinks } from "../binary/code-links.ts";
+import { X86Architecture } from "../arch/x86/architecture.ts";
 import { ElfImage } from "../binary/elf/elf-image.ts";
 import { type Format, formatOf, unknownFormat } from "../binary/identify.ts";
 import type { Image } from "../binary/image.ts";
-import type { Architecture, Platform } from "../machine/platform.ts";
+import type { Architecture } from "../machine/architecture.ts";
+import type { Platform } from "../machine/platform.ts";
 import { InputError } from "../support/errors.ts";
 import { readRegularBytes } from "../support/files.ts";
-
-const X86_64: Architecture = {
-  newTarget(image) {
-    const regions = image.segments
-      .filter((segment) => segment.isExecutable)
-      .map(({ address }) => ({ address, bytes: image.bytesAt(address) }));
-    return new X86Target(regions, image.isPositionIndependent, new CodeLinks(image));
-  },
-};
 
 const IMAGES: Record<Format, new (bytes: Uint8Array, path: string) => Image> = { ELF: ElfImage };
 
 /** The architectures whose code is read, by their names in the model. */
-const LIFTED = new Map([["x86_64", { architecture: X86_64, convention: SYSTEM_V }]]);
+const LIFTED = new Map([["x86_64", { Architecture: X86Architecture, convention: SYSTEM_V }]]);
 
 export const canLift = (architecture: string): boolean => LIFTED.has(architecture);
 
@@ -36,6 +27,7 @@ export function openPlatform(path: string, bytes: Uint8Array = readRegularBytes(
 
 export function platformOf(image: Image): Platform {
   const row = LIFTED.get(image.architecture);
+  let architecture: Architecture | undefined;
   const lifted = () => {
     if (row) return row;
     const known = [...LIFTED.keys()].join(" and ");
@@ -48,7 +40,8 @@ export function platformOf(image: Image): Platform {
     dataModel: dataModelOf(image),
     canLift: row !== undefined,
     get architecture() {
-      return lifted().architecture;
+      architecture ??= new (lifted().Architecture)(image);
+      return architecture;
     },
     get convention() {
       return lifted().convention;

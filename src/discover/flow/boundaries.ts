@@ -33,9 +33,14 @@ export function hiddenCallees(
   return callees;
 }
 
-function looksLikeEntry({ target }: CodeMap, address: Address): boolean {
-  const first = target.decode(address);
-  return address % target.functionAlignment === 0 && first !== undefined && target.depthAfter(first, 0) > 0;
+function looksLikeEntry(code: CodeMap, address: Address): boolean {
+  const { architecture } = code;
+  const first = code.decode(address);
+  return (
+    address % architecture.functionAlignment === 0 &&
+    first !== undefined &&
+    architecture.depthAfter(first, 0) > 0
+  );
 }
 
 /** The blocks at which the code falls in two, joined by nothing but frameless jumps to that very block. */

@@ -1,8 +1,10 @@
 // What is known about a binary's code as a whole: where it lies, and what starts where.
 
+import type { CallingConvention } from "../../abi/calling-convention.ts";
 import type { Image } from "../../binary/image.ts";
 import type { Fixup, UnwindFrame } from "../../binary/tables.ts";
-import type { ReferenceSink, Target } from "../../machine/target.ts";
+import type { Architecture, MachineInstruction, ReferenceSink } from "../../machine/architecture.ts";
+import type { ResolvingDecoder } from "../../machine/resolving-decoder.ts";
 import type { Address, AddressRange } from "../../support/address.ts";
 import { requireHeap } from "../../support/heap.ts";
 import { lastIndexAtMost } from "../../support/search.ts";
@@ -23,6 +25,9 @@ export interface Extent extends AddressRange {
 const MAX_RESOLVER_BYTES = 1024;
 
 export class CodeMap {
+  readonly image: Image;
+  readonly architecture: Architecture;
+  readonly convention: CallingConvention;
   /** The binary's own functions, by entry. */
   readonly routines = new Map<Address, Routine>();
   readonly imports = new Map<string, Routine>();
@@ -46,10 +51,11 @@ export class CodeMap {
   private readonly stubSections: readonly AddressRange[];
   private sortedEntries: Float64Array = new Float64Array(0);
 
-  constructor(
-    readonly image: Image,
-    readonly target: Target,
-  ) {
+  constructor(readonly decoder: ResolvingDecoder) {
+    const { image, architecture, convention } = decoder.platform;
+    this.image = image;
+    this.architecture = architecture;
+    this.convention = convention;
     const sections = image.sections.filter(
       ({ role, size }) => (role === "code" || role === "stubs") && size > 0,
     );
@@ -78,6 +84,10 @@ export class CodeMap {
       if (resolver !== undefined && this.isCode(resolver)) pointees.add(resolver);
     forEachPointer(image, (pointer) => (this.isCode(pointer) ? pointees : this.dataPointees).add(pointer));
     this.pointees = Float64Array.from(pointees).sort();
+  }
+
+  decode(address: Address): MachineInstruction | undefined {
+    return this.decoder.decode(address);
   }
 
   isCode(address: Address): boolean {
@@ -160,7 +170,7 @@ export class CodeMap {
     for (const { start, end } of this.stubSections) {
       for (let address = start; address < end; ) {
         this.addStub(address, false);
-        address = this.target.stubAt(address)?.end ?? this.target.decode(address)?.next ?? end;
+        address = this.architecture.stubAt(address)?.end ?? this.decode(address)?.next ?? end;
       }
     }
   }
@@ -198,15 +208,15 @@ export class CodeMap {
   skipPadding(address: Address, limit: Address): Address {
     let next = address;
     while (next < limit) {
-      const instruction = this.target.decode(next);
-      if (instruction === undefined || !this.target.isPadding(instruction)) break;
+      const instruction = this.decode(next);
+      if (instruction === undefined || !this.architecture.isPadding(instruction)) break;
       next = instruction.next;
     }
     return next;
   }
 
   private addStub(address: Address, mayBeFunction: boolean): Routine | undefined {
-    const stub = this.target.stubAt(address);
+    const stub = this.architecture.stubAt(address);
     if (stub === undefined) return undefined;
     // A function that is nothing but a tail call through the GOT looks the same, but has no padding.
     const extent = this.extentAt(address);
@@ -234,8 +244,8 @@ export class CodeMap {
     };
     const extent = this.extentAt(resolver);
     const end = Math.min(extent?.end ?? Number.POSITIVE_INFINITY, resolver + MAX_RESOLVER_BYTES);
-    for (let at = this.target.decode(resolver); at && at.address < end; at = this.target.decode(at.next)) {
-      this.target.references(at, sink);
+    for (let at = this.decode(resolver); at && at.address < end; at = this.decode(at.next)) {
+      this.architecture.references(at, sink);
       if (at.flow === "return" && extent === undefined) break;
     }
     const implementation = this.add(first);

@@ -1,4 +1,4 @@
-// Finds where indirect jumps go: through the tables that the target recognises or, failing that, to the
+// Finds where indirect jumps go: through the tables that the architecture recognises or, failing that, to the
 // labels whose address is taken.
 import type { Address } from "../../support/address.ts";
 import type { CodeMap } from "./code-map.ts";
@@ -25,7 +25,7 @@ export class DispatchResolver {
 
   byTables({ instruction, depth }: Position): Dispatch | undefined {
     const { address } = instruction;
-    const ways = this.code.target.tablesOf(instruction, this.tracer.traced).map((shapes) => {
+    const ways = this.code.architecture.tablesOf(instruction, this.tracer.traced).map((shapes) => {
       for (const shape of shapes) {
         const targets = this.tables.entriesOf(shape, instruction, depth);
         if (targets.length > 0) return { shape, targets };
@@ -90,13 +90,9 @@ export class DispatchResolver {
     const orphans: Address[] = [];
     const destinations = new Set<Address>();
     let followsJump = false;
-    for (
-      let at = code.target.decode(extent.start);
-      at && at.address < extent.end;
-      at = code.target.decode(at.next)
-    ) {
+    for (let at = code.decode(extent.start); at && at.address < extent.end; at = code.decode(at.next)) {
       if (!code.budget.spend()) return undefined;
-      if (code.target.isPadding(at)) continue;
+      if (code.architecture.isPadding(at)) continue;
       if (followsJump && !tracer.traced.addresses.has(at.address)) orphans.push(at.address);
       followsJump = at.flow === "jump" || at.flow === "indirect-jump" || at.flow === "return";
       if (at.flow === "jump" || at.flow === "branch") destinations.add(at.destination);

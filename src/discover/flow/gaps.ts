@@ -53,7 +53,7 @@ export class GapSearch {
   /** The address after the first instruction that does not fall through. */
   private endOfRun(start: Address, limit: Address): Address {
     for (let address = start; address < limit; ) {
-      const instruction = this.code.target.decode(address);
+      const instruction = this.code.decode(address);
       if (instruction === undefined) break;
       const { flow, next } = instruction;
       if (flow !== "next" && flow !== "branch" && flow !== "call" && flow !== "indirect-call") return next;
@@ -88,13 +88,13 @@ export class GapSearch {
   private followsBreak(coverage: Coverage, entry: Address): boolean {
     const { code } = this;
     if (code.skipPadding(entry, entry + 1) !== entry) return false;
-    return entry % code.target.functionAlignment === 0 || coverage.has(entry - 1);
+    return entry % code.architecture.functionAlignment === 0 || coverage.has(entry - 1);
   }
 
   /** Whether it jumps into known code other than as a tail call would: dead code and landing pads do. */
   private rejoins(coverage: Coverage, entry: Address, body: Body): boolean {
     const { starts, firstEdge, edges, framelessJumps } = body;
-    const { functionAlignment } = this.code.target;
+    const { functionAlignment } = this.code.architecture;
     const ownEnd = coverage.find(entry, true);
     for (let block = body.entryBlock; block < starts.length && starts[block] < ownEnd; block++) {
       for (let edge = firstEdge[block]; edge < firstEdge[block + 1]; edge++) {

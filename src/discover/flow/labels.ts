@@ -1,6 +1,6 @@
 // The places in a function that an indirect jump could go to.
 
-import type { MachineInstruction } from "../../machine/target.ts";
+import type { MachineInstruction } from "../../machine/architecture.ts";
 import type { Address, AddressRange } from "../../support/address.ts";
 import { lastIndexAtMost } from "../../support/search.ts";
 import type { CodeMap } from "./code-map.ts";
@@ -63,16 +63,16 @@ export class Labels {
 
   /** Whether the code at an address soon joins the function, pops its frame or jumps on indirectly. */
   leadsBack(start: Address): boolean {
-    const { target } = this.code;
+    const { architecture } = this.code;
     const isOwn = (address: Address) =>
       address !== this.tracer.routine.entry && this.tracer.traced.addresses.has(address);
     if (isOwn(start)) return true;
     for (let [address, count, depth] = [start, 0, 0]; count < MAX_LOOK_AHEAD; count++) {
-      const instruction = target.decode(address);
+      const instruction = this.code.decode(address);
       if (instruction === undefined || !this.code.budget.spend()) return false;
       const { flow, destination, next } = instruction;
-      if (flow === "indirect-jump") return target.slotOf(instruction) === undefined;
-      depth = target.depthAfter(instruction, depth);
+      if (flow === "indirect-jump") return architecture.slotOf(instruction) === undefined;
+      depth = architecture.depthAfter(instruction, depth);
       if (depth < 0 || (depth > 0 && count === 0)) return depth < 0;
       if (flow === "return" || flow === "trap" || flow === "invalid") return false;
       if (flow === "branch" && isOwn(destination)) return true;
@@ -95,10 +95,10 @@ export class Labels {
     const references: Address[] = [];
     const sink = { refer: (_: MachineInstruction, referred: Address) => void references.push(referred) };
     for (let next = start; next < end; ) {
-      const instruction = code.target.decode(next);
+      const instruction = code.decode(next);
       if (instruction === undefined || !code.budget.spend()) break;
       instructionStarts.add(next);
-      code.target.references(instruction, sink);
+      code.architecture.references(instruction, sink);
       next = instruction.next;
     }
     const survey = { start, end, instructionStarts, references: Float64Array.from(references).sort() };

@@ -6,15 +6,15 @@ import { Tracer } from "./tracer.ts";
 
 /** Adds `main`, which the code at the entry point hands to the C library as its first argument. */
 export function findMain(code: CodeMap): void {
-  const { image, target } = code;
+  const { image, architecture } = code;
   const start = image.entry === undefined ? undefined : code.routines.get(image.entry);
   if (start === undefined) return;
   const tracer = new Tracer(code, start);
   const last = tracer.run().calls.at(-1);
-  const call = last && target.decode(last.address);
+  const call = last && code.decode(last.address);
   const isOtherImport = last?.callee?.importName?.includes("libc_") === false;
   if (call === undefined || isOtherImport) return;
-  const entry = target.constantBefore(call, target.convention.integerArguments[0], tracer.traced);
+  const entry = architecture.constantBefore(call, code.convention.integerArguments[0], tracer.traced);
   const main = entry === undefined ? undefined : code.add(entry);
   if (main !== undefined) main.role = "main";
 }

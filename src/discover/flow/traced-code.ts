@@ -1,6 +1,6 @@
 // The instructions of a function while it is being traced, and their division into blocks at the end.
 
-import type { FlowView, MachineInstruction } from "../../machine/target.ts";
+import type { FlowView, MachineInstruction } from "../../machine/architecture.ts";
 import type { Address, AddressRange } from "../../support/address.ts";
 import type { Budget } from "./budget.ts";
 import type { Body } from "./routine.ts";

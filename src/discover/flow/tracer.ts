@@ -1,7 +1,8 @@
 // Follows the control flow of one function from its entry, given what is known of the others.
 import { RegisterSet } from "../../abi/register-set.ts";
-import { type FlowGraph, MAX_RESOLUTIONS } from "../../machine/address-flow.ts";
-import type { MachineInstruction, ReferenceSink } from "../../machine/target.ts";
+import type { MachineInstruction, ReferenceSink } from "../../machine/architecture.ts";
+import type { FlowGraph } from "../../machine/known-values.ts";
+import { MAX_RESOLUTIONS } from "../../machine/resolving-decoder.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { reasonFor } from "../../support/containment.ts";
 import { present } from "../../support/errors.ts";
@@ -28,8 +29,7 @@ export function trace(code: CodeMap, routine: Routine): Body {
   try {
     for (let round = 0; ; round++) {
       const body = new Tracer(code, routine).run();
-      if (!body.holdsOffsets || !code.target.resolveAddresses(graphOf(code, routine, body)).isChanged)
-        return body;
+      if (!body.holdsOffsets || !code.decoder.resolve(graphOf(code, routine, body)).isChanged) return body;
       if (round === MAX_RESOLUTIONS) return Object.assign(body, { failure: "its addresses do not settle" });
     }
   } catch (error) {
@@ -39,7 +39,7 @@ export function trace(code: CodeMap, routine: Routine): Body {
   }
 }
 
-function graphOf({ target }: CodeMap, { entry }: Routine, body: Body): FlowGraph {
+function graphOf(code: CodeMap, { entry }: Routine, body: Body): FlowGraph {
   const { starts, ends, edges, firstEdge, guardedRanges } = body;
   return {
     entry,
@@ -48,7 +48,7 @@ function graphOf({ target }: CodeMap, { entry }: Routine, body: Body): FlowGraph
       const block = body.blockAt(start);
       if (block < 0) return undefined;
       const instructions: MachineInstruction[] = [];
-      for (let at = target.decode(start); at && at.address < ends[block]; at = target.decode(at.next))
+      for (let at = code.decode(start); at && at.address < ends[block]; at = code.decode(at.next))
         instructions.push(at);
       return {
         instructions,
@@ -129,9 +129,9 @@ export class Tracer implements ReferenceSink {
     const start = code.skipPadding(next, limit);
     if (start >= limit || traced.addresses.has(start)) return;
     const isSure = code.extentAt(address) !== undefined;
-    if (!isSure && start !== next && start % code.target.functionAlignment === 0) return;
-    const first = code.target.decode(start);
-    if (!isSure && (first === undefined || code.target.depthAfter(first, 0) > 0)) return;
+    if (!isSure && start !== next && start % code.architecture.functionAlignment === 0) return;
+    const first = code.decode(start);
+    if (!isSure && (first === undefined || code.architecture.depthAfter(first, 0) > 0)) return;
     const firstRun = traced.runs.length;
     this.body = new Body();
     this.indirectJumps = [];
@@ -188,7 +188,7 @@ export class Tracer implements ReferenceSink {
 
   private follow(start: Address, startDepth: number): void {
     const { body } = this;
-    const { target, budget } = this.code;
+    const { architecture, decoder, budget } = this.code;
     const { addresses, runs } = this.traced;
     const limit = this.enter(start)?.end ?? Number.POSITIVE_INFINITY;
     const firstEntry = limit === Number.POSITIVE_INFINITY ? start : limit;
@@ -196,7 +196,7 @@ export class Tracer implements ReferenceSink {
     const run = new Run(start);
     runs.push(run);
     for (let address = start, depth = startDepth; ; ) {
-      const instruction = target.decode(address);
+      const instruction = decoder.decode(address);
       if (!budget.spend()) return;
       if (instruction === undefined || addresses.size >= MAX_INSTRUCTIONS) {
         if (instruction !== undefined) body.failure = `it has more than ${MAX_INSTRUCTIONS} instructions`;
@@ -207,10 +207,10 @@ export class Tracer implements ReferenceSink {
       }
       addresses.add(address);
       run.instructions.push(instruction);
-      target.references(instruction, this);
+      architecture.references(instruction, this);
       if (instruction.holdsOffset) body.holdsOffsets = true;
-      body.writes = body.writes.union(target.writes(instruction));
-      if (instruction.flow === "next") depth = target.depthAfter(instruction, depth);
+      body.writes = body.writes.union(architecture.writes(instruction));
+      if (instruction.flow === "next") depth = architecture.depthAfter(instruction, depth);
       else if (!this.transfer(instruction, depth, limit)) return;
       if (depth < 0) body.isImplausible = true;
       address = instruction.next;
@@ -267,14 +267,14 @@ export class Tracer implements ReferenceSink {
   }
 
   private calleeThroughSlot(instruction: MachineInstruction): Routine | undefined {
-    const slot = this.code.target.slotOf(instruction);
+    const slot = this.code.architecture.slotOf(instruction);
     return slot === undefined ? undefined : this.code.calleeThrough(slot);
   }
 
   /** With retpolines and no PLT, even `abort` is called through a register. */
   private loadedCallee(call: MachineInstruction): Routine | undefined {
     if (call.standsFor === undefined) return undefined;
-    const slot = this.code.target.loadedSlotOf(
+    const slot = this.code.architecture.loadedSlotOf(
       call,
       this.traced.runs[this.traced.runs.length - 1].instructions,
     );
@@ -284,9 +284,9 @@ export class Tracer implements ReferenceSink {
   /** Such a call only computes an address, and the code relies on it to keep every other register. */
   private dropDescriptorCalls(): void {
     const { calls } = this.body;
-    const { target } = this.code;
+    const { architecture } = this.code;
     const isReal = ({ callee, address }: Call) =>
-      callee !== undefined || !target.isDescriptorCall(present(target.decode(address)), this.traced);
+      callee !== undefined || !architecture.isDescriptorCall(present(this.code.decode(address)), this.traced);
     const real = calls.filter(isReal);
     if (real.length < calls.length) calls.splice(0, calls.length, ...real);
   }
@@ -295,14 +295,18 @@ export class Tracer implements ReferenceSink {
     if (this.body.calls.some(({ isTail }) => isTail)) return RegisterSet.NONE;
     const runs = this.traced.runs.map(({ instructions }) => instructions);
     const lasts = runs.filter((run) => run.at(-1)?.flow === "return");
-    return this.code.target.savedRegisters(runs[0] ?? [], lasts);
+    return this.code.architecture.savedRegisters(runs[0] ?? [], lasts);
   }
 
   private jump(instruction: MachineInstruction, depth: number): void {
     const { destination, address, flow } = instruction;
     if (flow === "branch") this.traced.leaders.set(instruction.next, depth);
     // A branch cannot be read as what its thunk stands for, so the thunk becomes a block of this function.
-    if (flow === "branch" && this.code.routines.has(destination) && this.code.target.isThunk(destination)) {
+    if (
+      flow === "branch" &&
+      this.code.routines.has(destination) &&
+      this.code.architecture.isThunk(destination)
+    ) {
       this.visit(destination, depth);
       return;
     }
@@ -346,8 +350,8 @@ export class Tracer implements ReferenceSink {
   }
 
   private hasFailingStatus(call: MachineInstruction): boolean {
-    const { target } = this.code;
-    return Boolean(target.constantBefore(call, target.convention.integerArguments[0], this.traced));
+    const { architecture } = this.code;
+    return Boolean(architecture.constantBefore(call, this.code.convention.integerArguments[0], this.traced));
   }
 
   /** A path that was found later may bring another status. Returns whether that happened. */

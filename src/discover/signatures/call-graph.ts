@@ -1,6 +1,8 @@
 // The whole program as signature inference sees it: contracts, the calls between them, and their values.
+
 import { RegisterSet } from "../../abi/register-set.ts";
-import type { Target } from "../../machine/target.ts";
+import type { Architecture } from "../../machine/architecture.ts";
+import type { ResolvingDecoder } from "../../machine/resolving-decoder.ts";
 import type { CodeMap } from "../flow/code-map.ts";
 import type { Call, Routine } from "../flow/routine.ts";
 import { Contract, type Site } from "./contract.ts";
@@ -8,7 +10,8 @@ import { Slots } from "./slots.ts";
 import { Kind, type Value, ValueGraph } from "./value-graph.ts";
 
 export class CallGraph {
-  readonly target: Target;
+  readonly architecture: Architecture;
+  readonly decoder: ResolvingDecoder;
   readonly slots: Slots;
   readonly graph = new ValueGraph();
   /** The binary's own functions come first, callees before their callers as far as recursion allows. */
@@ -21,8 +24,9 @@ export class CallGraph {
   private scratch = new Int32Array(0);
 
   constructor(readonly code: CodeMap) {
-    this.target = code.target;
-    this.slots = new Slots(code.target.convention);
+    this.architecture = code.architecture;
+    this.decoder = code.decoder;
+    this.slots = new Slots(code.convention);
     this.functions = calleesFirst(code).map((routine) => this.contractOf(routine));
     for (const routine of code.imports.values()) this.contractOf(routine);
     this.findClobbers();

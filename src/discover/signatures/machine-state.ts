@@ -1,6 +1,6 @@
 // Follows the effects of instructions on the registers and the stack, and records them in the value graph.
 import { type CallingConvention, returnAddressSize } from "../../abi/calling-convention.ts";
-import type { EffectSink } from "../../machine/target.ts";
+import type { EffectSink } from "../../machine/architecture.ts";
 import { type Outgoing, PRESENT, type Site } from "./contract.ts";
 import type { FrameUse } from "./frame-use.ts";
 import type { Slots } from "./slots.ts";

@@ -2,7 +2,7 @@
 
 import { PART_SIZE } from "../../abi/place.ts";
 import { RegisterSet } from "../../abi/register-set.ts";
-import type { MachineInstruction } from "../../machine/target.ts";
+import type { MachineInstruction } from "../../machine/architecture.ts";
 import type { Address } from "../../support/address.ts";
 import { firstVisits, postorder } from "../../support/graph.ts";
 import { partitionPoint } from "../../support/search.ts";
@@ -113,15 +113,15 @@ class Scanner {
 
   private scanBlock(block: number): void {
     const { body, state, program } = this;
-    const { target } = program;
+    const { architecture, decoder } = program;
     this.enterBlock(block);
     let callIndex = firstCallIn(body, block);
     const scanned: MachineInstruction[] = [];
     for (let address = body.starts[block]; address < body.ends[block]; ) {
-      const instruction = target.decode(address);
+      const instruction = decoder.decode(address);
       if (instruction === undefined) break;
       state.destination = GARBAGE;
-      target.describe(instruction, state);
+      architecture.describe(instruction, state);
       state.endInstruction();
       for (; callIndex < body.calls.length && body.calls[callIndex].address === address; callIndex++)
         this.call(body.calls[callIndex]);
@@ -267,7 +267,7 @@ class Scanner {
 
   private noteWipe(before: readonly MachineInstruction[]): void {
     const { code, program } = this;
-    const { registers, doubtful } = program.target.wipeAtEnd(before);
+    const { registers, doubtful } = program.architecture.wipeAtEnd(before);
     code.wipedRegisters = code.wipedRegisters.union(registers);
     code.doubtfulWipes = code.doubtfulWipes.union(doubtful);
     for (const register of program.slots.results)

@@ -3,9 +3,9 @@
 
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
+import type { Architecture } from "../architecture.ts";
+import type { MachineBlock } from "../blocks.ts";
 import { type Content, Piece, ZERO } from "../registers/content.ts";
-import type { Target } from "../target.ts";
-import type { MachineBlock } from "./blocks.ts";
 import type { Processor } from "./processor.ts";
 
 export const PAGE = 4096;
@@ -160,7 +160,7 @@ export class Allocas {
   }
 }
 
-function isProbeLoop(architecture: Target, { instructions, successors, order }: MachineBlock): boolean {
+function isProbeLoop(architecture: Architecture, { instructions, successors, order }: MachineBlock): boolean {
   return (
     successors.some((successor) => successor.order <= order) &&
     instructions.some((each) => architecture.depthAfter(each, 0) === PAGE)

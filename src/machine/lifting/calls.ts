@@ -8,12 +8,12 @@ import { RegisterSet } from "../../abi/register-set.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { F32, F64, F80, type IRType, integerType, MAX_INTEGER_SIZE } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
+import type { MachineInstruction } from "../architecture.ts";
 import type { CallFacts } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
 import { isOnFloatStack, NO_REGISTER, type RegisterFile } from "../register-file.ts";
 import { Piece } from "../registers/content.ts";
 import { sideTransferName } from "../side-results.ts";
-import type { MachineInstruction } from "../target.ts";
 import type { Processor } from "./processor.ts";
 
 /** A place of a signature, with the type that the IR gives its value. */

@@ -5,10 +5,10 @@ import type { Block } from "../../ir/block.ts";
 import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { formatAddress } from "../../support/address.ts";
+import type { Architecture } from "../architecture.ts";
+import type { MachineBlock } from "../blocks.ts";
 import { LiftError } from "../lift-error.ts";
 import { Merge, Piece, UNDEFINED } from "../registers/content.ts";
-import type { Target } from "../target.ts";
-import type { MachineBlock } from "./blocks.ts";
 import { MergedFlags, type PendingTest } from "./flags.ts";
 import { LoopWrites } from "./loops.ts";
 import type { State } from "./state.ts";
@@ -22,7 +22,7 @@ export class Joins {
   private loops: LoopWrites | undefined;
 
   constructor(
-    private readonly architecture: Target,
+    private readonly architecture: Architecture,
     private readonly callerSaved: RegisterSet,
     private readonly blocks: readonly MachineBlock[],
   ) {}

@@ -46,15 +46,15 @@ export function isDiscarded(machine: Processor, load: Value, isRead: () => boole
   // A vector that is read by its lanes has a load for each.
   if (machine.caution) return load.type !== I128 && isExposed(machine.program, load);
   if (!isSourceLoad(machine, load) || isRead() || !readOf(machine, load)?.isMove) return false;
-  let instruction = machine.code.instructionAt(load.address);
+  let instruction = machine.code.instructions.get(load.address);
   for (let count = 0; instruction !== undefined && count < PREFETCH_REACH; count++) {
     if (machine.architecture.semantics.isPrefetch(instruction)) return false;
-    instruction = machine.code.instructionAt(instruction.next);
+    instruction = machine.code.instructions.get(instruction.next);
   }
   return true;
 }
 
 function readOf({ architecture, code }: Processor, load: Value): MemoryRead | undefined {
-  const instruction = code.instructionAt(load.address);
+  const instruction = code.instructions.get(load.address);
   return instruction && architecture.semantics.memoryReadOf(instruction);
 }

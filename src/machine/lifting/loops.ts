@@ -2,8 +2,8 @@
 // addresses, table addresses and constants are still known inside it.
 
 import { RegisterSet } from "../../abi/register-set.ts";
-import type { Target } from "../target.ts";
-import type { MachineBlock } from "./blocks.ts";
+import { type Architecture, isCall } from "../architecture.ts";
+import type { MachineBlock } from "../blocks.ts";
 
 /** Walks of this many blocks for each block of the function are allowed; then one answer serves all loops. */
 const WALK_BUDGET = 16;
@@ -15,7 +15,7 @@ export class LoopWrites {
   private anyLoop: RegisterSet | undefined;
 
   constructor(
-    private readonly architecture: Target,
+    private readonly architecture: Architecture,
     private readonly callerSaved: RegisterSet,
     private readonly blocks: readonly MachineBlock[],
   ) {
@@ -57,8 +57,7 @@ export class LoopWrites {
     if (written !== undefined) return written;
     written = RegisterSet.NONE;
     for (const instruction of block.instructions) {
-      const isCall = instruction.flow === "call" || instruction.flow === "indirect-call";
-      written = written.union(isCall ? this.callerSaved : this.architecture.writes(instruction));
+      written = written.union(isCall(instruction) ? this.callerSaved : this.architecture.writes(instruction));
     }
     this.writes[block.order] = written;
     return written;

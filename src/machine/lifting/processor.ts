@@ -5,14 +5,14 @@ import { Op } from "../../ir/opcodes.ts";
 import { type IRType, integerType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Address } from "../../support/address.ts";
+import type { Architecture, MachineInstruction } from "../architecture.ts";
+import type { MachineBlock, MachineCode } from "../blocks.ts";
 import { type Caution, CautiousBuilder } from "../caution.ts";
 import type { Program } from "../program.ts";
 import { isOnFloatStack, type RegisterFile } from "../register-file.ts";
 import { type Content, Piece, UNDEFINED, ZERO } from "../registers/content.ts";
 import type { ContentReader } from "../registers/reader.ts";
-import type { MachineInstruction, Target } from "../target.ts";
 import { Addresses } from "./addresses.ts";
-import type { MachineBlock, MachineCode } from "./blocks.ts";
 import type { Flags } from "./flags.ts";
 import { Stack } from "./stack.ts";
 import { State } from "./state.ts";
@@ -20,7 +20,7 @@ import { State } from "./state.ts";
 /** The function that a processor runs, and where its IR goes. */
 export interface Workplace<Instruction extends MachineInstruction = MachineInstruction> {
   readonly program: Program;
-  readonly architecture: Target;
+  readonly architecture: Architecture;
   readonly code: MachineCode<Instruction>;
   readonly builder: Builder;
   readonly reader: ContentReader;
@@ -33,7 +33,7 @@ export class Processor<
   Condition extends string = string,
 > {
   readonly program: Program;
-  readonly architecture: Target;
+  readonly architecture: Architecture;
   readonly registerFile: RegisterFile;
   /** The function's own. */
   readonly convention: CallingConvention;

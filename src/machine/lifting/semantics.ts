@@ -1,6 +1,6 @@
 import type { Value } from "../../ir/value.ts";
-import type { MachineInstruction } from "../target.ts";
-import type { MachineBlock } from "./blocks.ts";
+import type { MachineInstruction } from "../architecture.ts";
+import type { MachineBlock } from "../blocks.ts";
 import type { Processor, Workplace } from "./processor.ts";
 
 /** Where a block that ends in a conditional jump goes. */

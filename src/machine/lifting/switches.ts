@@ -7,9 +7,9 @@ import { Op } from "../../ir/opcodes.ts";
 import { I32 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
+import type { MachineInstruction } from "../architecture.ts";
 import type { IndirectJump } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
-import type { MachineInstruction } from "../target.ts";
 import type { Processor } from "./processor.ts";
 
 export class Switches {

@@ -9,6 +9,8 @@ import { Op } from "../../ir/opcodes.ts";
 import { sweep } from "../../ir/sweep.ts";
 import { BOOL, I32, integerType } from "../../ir/types.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
+import { type Architecture, isCall, type MachineInstruction } from "../architecture.ts";
+import type { MachineBlock, MachineCode } from "../blocks.ts";
 import { type Caution, CautiousBuilder } from "../caution.ts";
 import type { IndirectJump } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
@@ -17,10 +19,8 @@ import { Merges } from "../registers/merges.ts";
 import { ContentReader } from "../registers/reader.ts";
 import { settleUnsetReads, unsetStackFrom } from "../registers/unset.ts";
 import { dropUnusedTakes } from "../side-results.ts";
-import type { MachineInstruction, Target } from "../target.ts";
 import { markVolatileLoads } from "../volatile-loads.ts";
 import type { Assumptions } from "./assumptions.ts";
-import type { MachineBlock, MachineCode } from "./blocks.ts";
 import { Calls, type Signatures } from "./calls.ts";
 import { endsInCall, Joins } from "./joins.ts";
 import { isDiscarded, isKept, isTelling, seemsUnoptimised } from "./load-evidence.ts";
@@ -45,7 +45,7 @@ export class Translation {
 
   constructor(
     private readonly program: Program,
-    private readonly architecture: Target,
+    private readonly architecture: Architecture,
     private readonly code: MachineCode,
     signatures: Signatures,
     private readonly assumptions: Assumptions,
@@ -128,7 +128,7 @@ export class Translation {
         builder.address = instruction.address;
         if (hasTables) switches.observe(instruction);
         if (instruction.flow === "next") semantics.execute(machine, instruction);
-        else if (instruction.flow === "call" || instruction.flow === "indirect-call")
+        else if (isCall(instruction))
           this.argumentBytes = this.calls.callAt(instruction, this.code.callFacts(instruction));
       }
       this.endBlock(block, instructions[instructions.length - 1]);
@@ -272,6 +272,6 @@ export class Translation {
 }
 
 /** Whether code other than padding falls through to an address. */
-function runsOnInto(architecture: Target, { instructions }: MachineBlock, address: Address): boolean {
+function runsOnInto(architecture: Architecture, { instructions }: MachineBlock, address: Address): boolean {
   return instructions.at(-1)?.next === address && instructions.some((each) => !architecture.isPadding(each));
 }

@@ -47,7 +47,7 @@ export const produceDisassembly: Producer = ({ model, functions, program }) => {
       if (index > 0 && (isEntry || leaders.has(instruction.address))) text.push("");
       const notes = notesOn(fn, line);
       if (isEntry && index > 0) notes.unshift("entry");
-      const assembly = reader.target.format(instruction);
+      const assembly = reader.architecture.format(instruction);
       const annotated = notes.length > 0 ? `${assembly.padEnd(NOTE_COLUMN)} ; ${notes.join("; ")}` : assembly;
       text.push(`  ${formatAddress(instruction.address)}  ${annotated}`);
     }

@@ -1,7 +1,7 @@
 // Bytes to instructions. Calls into iced's WebAssembly are the main cost, so each fact is asked for
 // once, and what an encoding fixes is kept in its Form.
 import type * as Iced from "iced-x86";
-import type { CodeRegion } from "../../../machine/target.ts";
+import type { CodeRegion } from "../../../machine/architecture.ts";
 import type { Address } from "../../../support/address.ts";
 import { Form } from "./form.ts";
 import { iced } from "./iced.ts";
@@ -226,25 +226,13 @@ class Source {
   }
 }
 
-/** By the memory that holds their bytes, which must not change once they have been decoded. */
-const sharedSources = new WeakMap<ArrayBufferLike, Map<string, Source>>();
-
-function sourceOf(region: CodeRegion): Source {
-  const { buffer, byteOffset, length } = region.bytes;
-  const key = `${region.address} ${byteOffset} ${length}`;
-  const sources = sharedSources.get(buffer) ?? new Map<string, Source>();
-  const source = sources.get(key) ?? new Source(region);
-  sharedSources.set(buffer, sources.set(key, source));
-  return source;
-}
-
 /** Decodes x86-64 code at any address of some regions. It is quickest when asked in address order. */
 export class Decoder {
   private readonly sources: Source[];
   private current: Source | undefined;
 
   constructor(regions: readonly CodeRegion[]) {
-    this.sources = regions.map(sourceOf);
+    this.sources = regions.map((region) => new Source(region));
     this.current = undefined;
   }
 

@@ -1,5 +1,5 @@
 // What an instruction does to registers and to the stack, in the neutral terms of `EffectSink`.
-import type { EffectSink } from "../../../machine/target.ts";
+import type { EffectSink } from "../../../machine/architecture.ts";
 import { type Behaviour, behaviourOf } from "./behaviours.ts";
 import { READ, WRITE } from "./form.ts";
 import { type Instruction, REP } from "./instruction.ts";

@@ -2,7 +2,7 @@
 
 import type * as Iced from "iced-x86";
 import { RegisterSet } from "../../../abi/register-set.ts";
-import type { Flow } from "../../../machine/target.ts";
+import type { Flow } from "../../../machine/architecture.ts";
 import { iced } from "./iced.ts";
 import type { Operand } from "./operand.ts";
 

@@ -1,5 +1,5 @@
 // How far a table's index can go, from the comparisons and masks on the paths that lead to its use.
-import type { TableShape } from "../../../machine/target.ts";
+import type { TableShape } from "../../../machine/architecture.ts";
 import { WRITE } from "./form.ts";
 import type { Instruction } from "./instruction.ts";
 import type { Operand } from "./operand.ts";

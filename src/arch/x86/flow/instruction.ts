@@ -1,4 +1,4 @@
-import type { Flow, MachineInstruction } from "../../../machine/target.ts";
+import type { Flow, MachineInstruction } from "../../../machine/architecture.ts";
 import type { Address } from "../../../support/address.ts";
 import type { Form } from "./form.ts";
 import type { Operand } from "./operand.ts";

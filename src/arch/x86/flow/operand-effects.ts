@@ -1,5 +1,5 @@
 // What reading one operand means to an `EffectSink`.
-import type { EffectSink } from "../../../machine/target.ts";
+import type { EffectSink } from "../../../machine/architecture.ts";
 import type { Operand } from "./operand.ts";
 import { NO_REGISTER, XMM0, XMM16 } from "./registers.ts";
 

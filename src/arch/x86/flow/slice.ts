@@ -1,6 +1,6 @@
 // Backward slices over machine code: where the value in a register or in memory comes from.
 import type { RegisterSet } from "../../../abi/register-set.ts";
-import type { FlowView } from "../../../machine/target.ts";
+import type { FlowView } from "../../../machine/architecture.ts";
 import { SYSTEM_V } from "./convention.ts";
 import { WRITE } from "./form.ts";
 import type { Instruction } from "./instruction.ts";

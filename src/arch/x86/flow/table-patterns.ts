@@ -1,6 +1,6 @@
 // Recognises jumps through tables. Whatever the compiler and its options, the destination is
 // `load(table + size * index)`, plus a base where entries are distances; only the spelling varies.
-import type { FlowView, TableShape } from "../../../machine/target.ts";
+import type { FlowView, TableShape } from "../../../machine/architecture.ts";
 import { boundOf } from "./index-bounds.ts";
 import type { Instruction } from "./instruction.ts";
 import type { Operand } from "./operand.ts";

@@ -7,7 +7,7 @@
 //   pop rcx; lfence; jmp rcx                        ret         clang's -mlvi-cfi
 //   call T, or jmp T                                            where T is a thunk: one of the first two, alone
 import type { CodeLinks } from "../../../binary/code-links.ts";
-import type { CodeRegion } from "../../../machine/target.ts";
+import type { CodeRegion } from "../../../machine/architecture.ts";
 import type { Address } from "../../../support/address.ts";
 import { present } from "../../../support/errors.ts";
 import { SYSTEM_V } from "./convention.ts";
@@ -38,7 +38,7 @@ export class ThunkDecoder extends Decoder {
 
   constructor(
     regions: readonly CodeRegion[],
-    protected readonly links: CodeLinks,
+    private readonly links: CodeLinks,
   ) {
     super(regions);
   }

@@ -1,5 +1,5 @@
 // The effects of instructions that work on lanes of vectors, or on the x87 stack.
-import type { EffectSink } from "../../../machine/target.ts";
+import type { EffectSink } from "../../../machine/architecture.ts";
 import type { Behaviour } from "./behaviours.ts";
 import { READ } from "./form.ts";
 import type { Instruction } from "./instruction.ts";

@@ -1,6 +1,6 @@
 // Hardened code (`-fzero-call-used-regs`) clears scratch registers just before it returns, so that no value leaks.
 import { RegisterSet } from "../../../abi/register-set.ts";
-import type { Wipe } from "../../../machine/target.ts";
+import type { Wipe } from "../../../machine/architecture.ts";
 import { behaviourOf } from "./behaviours.ts";
 import type { Instruction } from "./instruction.ts";
 import { NO_REGISTER, R8, RSP, VECTORS, XMM0 } from "./registers.ts";

@@ -1,13 +1,13 @@
 // A function's machine code as basic blocks, found by following the model's facts from the entry.
 
-import type { Block } from "../../ir/block.ts";
-import { type Address, formatAddress } from "../../support/address.ts";
-import { postorder } from "../../support/graph.ts";
-import type { FlowGraph } from "../address-flow.ts";
-import type { CallFacts, FunctionFacts, IndirectJump } from "../facts.ts";
-import { LiftError } from "../lift-error.ts";
-import type { Program } from "../program.ts";
-import type { MachineInstruction, Target } from "../target.ts";
+import type { Block } from "../ir/block.ts";
+import { type Address, formatAddress } from "../support/address.ts";
+import { postorder } from "../support/graph.ts";
+import { isCall, type MachineInstruction } from "./architecture.ts";
+import type { CallFacts, FunctionFacts, IndirectJump } from "./facts.ts";
+import type { FlowGraph, Known } from "./known-values.ts";
+import type { Program } from "./program.ts";
+import { MAX_RESOLUTIONS, ResolvingDecoder } from "./resolving-decoder.ts";
 
 /** The most instructions that one function may have. */
 const MAX_INSTRUCTIONS = 2_000_000;
@@ -20,6 +20,11 @@ const MAX_INSTRUCTIONS = 2_000_000;
  *   threaded interpreter becomes one loop around one switch.
  */
 export type BlockKind = "code" | "outside" | "dispatch";
+
+export interface MachineEdge {
+  readonly target: Address;
+  readonly kind: "FallThrough" | "Jump" | "Branch" | "Case" | "Exception";
+}
 
 export class MachineBlock<Instruction extends MachineInstruction = MachineInstruction> {
   readonly instructions: Instruction[] = [];
@@ -39,12 +44,36 @@ export class MachineBlock<Instruction extends MachineInstruction = MachineInstru
   ) {}
 }
 
+/** A function's code, with the addresses that it builds in several instructions spelt out. */
+export function readCode(program: Program, facts: FunctionFacts): MachineCode {
+  const decoder = new ResolvingDecoder(program.platform);
+  for (let round = 0; ; round++) {
+    const code = new MachineCode(program, decoder, facts);
+    if (!code.holdsOffsets || code.failure) return code;
+    const { isChanged, unresolved } = decoder.resolve(code.graph, (value) => returnsTwice(program, value));
+    code.strayTransfer = unresolved.find((address) => !facts.jumps.has(address));
+    if (isChanged && round === MAX_RESOLUTIONS) code.failure = "its addresses do not settle";
+    if (!isChanged || code.failure) return code;
+  }
+}
+
+function returnsTwice(program: Program, known: Known): boolean {
+  if (known.kind !== "address" && known.kind !== "pointer") return false;
+  const callee =
+    known.kind === "address" ? program.calleeAt(known.value) : program.calleeThrough(known.value);
+  return callee?.entity.attributes.has("ReturnsTwice") === true;
+}
+
 export class MachineCode<Instruction extends MachineInstruction = MachineInstruction> {
   /** In reverse postorder. */
   readonly blocks: MachineBlock<Instruction>[];
   /** Whether it builds addresses in several instructions. */
   holdsOffsets = false;
-  private readonly instructions = new Map<Address, MachineInstruction>();
+  /** Why some of the code is missing, if it is. */
+  failure = "";
+  /** An instruction that may reach code by a sum which is not known. */
+  strayTransfer: Address | undefined = undefined;
+  readonly instructions = new Map<Address, MachineInstruction>();
   private readonly leaders = new Map<Address, MachineBlock>();
   private readonly calls = new Map<Address, CallFacts>();
   private readonly dispatchers = new Map<string, MachineBlock>();
@@ -52,16 +81,21 @@ export class MachineCode<Instruction extends MachineInstruction = MachineInstruc
 
   constructor(
     private readonly program: Program,
-    private readonly architecture: Target,
+    private readonly decoder: ResolvingDecoder,
     readonly facts: FunctionFacts,
   ) {
-    this.lead(facts.entry);
+    this.explore(facts.entry);
     const entry = this.leaders.get(facts.entry);
-    if (entry === undefined) throw new LiftError("the model gives it no code");
+    if (entry === undefined) this.failure ||= "the model gives it no code";
+    for (const block of this.leaders.values()) this.fill(block);
+    this.blocks = entry === undefined ? [] : (orderBlocks(entry) as MachineBlock<Instruction>[]);
+  }
+
+  /** Adds to `instructions` the code that an address leads to. The blocks stay those that the entry reaches. */
+  explore(address: Address): void {
+    this.lead(address);
     for (let start = this.undecoded.pop(); start !== undefined; start = this.undecoded.pop())
       this.decodeFrom(start);
-    for (const block of this.leaders.values()) this.fill(block);
-    this.blocks = orderBlocks(entry) as MachineBlock<Instruction>[];
   }
 
   get graph(): FlowGraph {
@@ -78,8 +112,31 @@ export class MachineCode<Instruction extends MachineInstruction = MachineInstruc
     };
   }
 
-  instructionAt(address: Address): MachineInstruction | undefined {
-    return this.instructions.get(address);
+  /** Where control goes after an instruction, be that outside the function. */
+  edgesFrom(instruction: MachineInstruction): MachineEdge[] {
+    const { address, next, destination } = instruction;
+    const onwards = { target: next, kind: "FallThrough" } as const;
+    switch (instruction.flow) {
+      case "next":
+        return [onwards];
+      case "jump":
+        return [{ target: destination, kind: "Jump" }];
+      case "branch":
+        return [{ target: destination, kind: "Branch" }, onwards];
+      case "indirect-jump":
+        return Array.from(new Set(this.facts.jumps.get(address)?.targets), (target) => ({
+          target,
+          kind: "Case",
+        }));
+      case "call":
+      case "indirect-call": {
+        const handler = this.facts.handlerOf(address);
+        const edges = this.callFacts(instruction).noReturn ? [] : [onwards];
+        return handler === undefined ? edges : [...edges, { target: handler, kind: "Exception" }];
+      }
+      default:
+        return [];
+    }
   }
 
   /** What is known of a call, or of an indirect jump taken as a tail call. */
@@ -94,7 +151,7 @@ export class MachineCode<Instruction extends MachineInstruction = MachineInstruc
 
   private calleeOf(transfer: MachineInstruction) {
     if (transfer.flow === "call") return this.program.calleeAt(transfer.destination);
-    const slot = this.architecture.slotOf(transfer);
+    const slot = this.decoder.architecture.slotOf(transfer);
     return slot === undefined ? undefined : this.program.calleeThrough(slot);
   }
 
@@ -108,10 +165,16 @@ export class MachineCode<Instruction extends MachineInstruction = MachineInstruc
     if (this.instructions.has(start)) return;
     const end = this.facts.rangeEnd(start) ?? start;
     for (let address = start; ; ) {
-      const instruction = this.architecture.decode(address);
-      if (instruction === undefined) throw new LiftError(`${formatAddress(address)} is not executable`);
-      if (this.instructions.set(address, instruction).size > MAX_INSTRUCTIONS)
-        throw new LiftError(`it has more than ${MAX_INSTRUCTIONS} instructions`);
+      const isFull = this.instructions.size >= MAX_INSTRUCTIONS;
+      const instruction = isFull ? undefined : this.decoder.decode(address);
+      if (instruction === undefined) {
+        this.failure ||= isFull
+          ? `it has more than ${MAX_INSTRUCTIONS} instructions`
+          : `${formatAddress(address)} is not executable`;
+        this.leaders.delete(address);
+        return;
+      }
+      this.instructions.set(address, instruction);
       this.holdsOffsets ||= instruction.holdsOffset;
       if (instruction.flow !== "next" && this.endsBlock(instruction)) {
         for (const target of this.targetsToDecode(instruction)) this.lead(target);
@@ -126,36 +189,16 @@ export class MachineCode<Instruction extends MachineInstruction = MachineInstruc
   }
 
   private endsBlock(instruction: MachineInstruction): boolean {
-    const { flow, address } = instruction;
-    if (flow !== "call" && flow !== "indirect-call") return true;
-    return this.callFacts(instruction).noReturn || this.facts.handlerOf(address) !== undefined;
+    if (!isCall(instruction)) return true;
+    return this.callFacts(instruction).noReturn || this.facts.handlerOf(instruction.address) !== undefined;
   }
 
   private targetsToDecode(last: MachineInstruction): readonly Address[] {
     const jump = last.flow === "indirect-jump" ? this.facts.jumps.get(last.address) : undefined;
-    if (jump === undefined) return this.directTargets(last);
+    if (jump === undefined) return this.edgesFrom(last).map(({ target }) => target);
     if (this.dispatchers.has(jump.group)) return [];
     this.dispatchers.set(jump.group, new MachineBlock("dispatch", last.address));
     return jump.targets;
-  }
-
-  private directTargets(last: MachineInstruction): Address[] {
-    switch (last.flow) {
-      case "next":
-        return [last.next];
-      case "jump":
-        return [last.destination];
-      case "branch":
-        return [last.destination, last.next];
-      case "call":
-      case "indirect-call": {
-        const handler = this.facts.handlerOf(last.address);
-        const targets = this.callFacts(last).noReturn ? [] : [last.next];
-        return handler === undefined ? targets : [...targets, handler];
-      }
-      default:
-        return [];
-    }
   }
 
   private fill(block: MachineBlock): void {
@@ -170,7 +213,7 @@ export class MachineCode<Instruction extends MachineInstruction = MachineInstruc
     const jump = last.flow === "indirect-jump" ? this.facts.jumps.get(last.address) : undefined;
     if (jump !== undefined) block.successors.push(this.dispatcherOf(jump));
     else
-      for (const target of this.directTargets(last))
+      for (const { target } of this.edgesFrom(last))
         block.successors.push(this.blockAt(target, last.address));
   }
 

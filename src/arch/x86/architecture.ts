@@ -1,32 +1,32 @@
 import type * as Iced from "iced-x86";
-import type { RegisterSet } from "../../../abi/register-set.ts";
-import type { CodeLinks } from "../../../binary/code-links.ts";
-import type { FlowGraph, Known, Resolution } from "../../../machine/address-flow.ts";
+import type { RegisterSet } from "../../abi/register-set.ts";
+import { CodeLinks } from "../../binary/code-links.ts";
+import type { Image } from "../../binary/image.ts";
 import type {
+  Architecture,
   CodeRegion,
   EffectSink,
   FlowView,
   ReferenceSink,
   TableShape,
-  Target,
   Wipe,
-} from "../../../machine/target.ts";
-import { type Address, addressBits } from "../../../support/address.ts";
-import { present } from "../../../support/errors.ts";
-import { SEMANTICS } from "../lifting.ts";
-import { behaviourOf } from "./behaviours.ts";
-import { CodeModelDecoder } from "./code-models.ts";
-import { SYSTEM_V } from "./convention.ts";
-import { describe } from "./effects.ts";
-import { WRITE } from "./form.ts";
-import { iced } from "./iced.ts";
-import type { Instruction } from "./instruction.ts";
-import type { Operand } from "./operand.ts";
-import { NO_REGISTER, RAX, RBP, REGISTER_FILE, RSP } from "./registers.ts";
-import { savedRegisters } from "./saved-registers.ts";
-import { Slice, writesRegister, writtenRegisters } from "./slice.ts";
-import { tablesOf } from "./table-patterns.ts";
-import { wipeAtEnd } from "./wipes.ts";
+} from "../../machine/architecture.ts";
+import { type Address, addressBits } from "../../support/address.ts";
+import { present } from "../../support/errors.ts";
+import { behaviourOf } from "./flow/behaviours.ts";
+import { CODE_MODELS } from "./flow/code-models.ts";
+import { describe } from "./flow/effects.ts";
+import { WRITE } from "./flow/form.ts";
+import { iced } from "./flow/iced.ts";
+import type { Instruction } from "./flow/instruction.ts";
+import type { Operand } from "./flow/operand.ts";
+import { NO_REGISTER, RAX, RBP, REGISTER_FILE, RSP } from "./flow/registers.ts";
+import { savedRegisters } from "./flow/saved-registers.ts";
+import { Slice, writesRegister, writtenRegisters } from "./flow/slice.ts";
+import { tablesOf } from "./flow/table-patterns.ts";
+import { ThunkDecoder } from "./flow/thunks.ts";
+import { wipeAtEnd } from "./flow/wipes.ts";
+import { SEMANTICS } from "./lifting.ts";
 
 /** In code at a fixed address, smaller numbers are never addresses: the first page is not mapped. */
 const LOWEST_ADDRESS = 0x1000;
@@ -37,28 +37,28 @@ const PROFILER_HOOK =
 
 let formatter: Iced.Formatter | undefined;
 
-export class X86Target implements Target {
+export class X86Architecture implements Architecture {
   readonly codeAddressType = "Code_x86_64";
-  readonly convention = SYSTEM_V;
+  readonly addressIdioms = CODE_MODELS;
   readonly registerFile = REGISTER_FILE;
   readonly semantics = SEMANTICS;
   readonly functionAlignment = 16;
-  private readonly decoder: CodeModelDecoder;
+  private readonly decoder: ThunkDecoder;
+  private readonly regions: readonly CodeRegion[];
+  private readonly isPositionIndependent: boolean;
+  private readonly links: CodeLinks;
 
-  constructor(
-    private readonly regions: readonly CodeRegion[],
-    private readonly isPositionIndependent: boolean,
-    private readonly links: CodeLinks,
-  ) {
-    this.decoder = new CodeModelDecoder(regions, links);
+  constructor(image: Image) {
+    this.regions = image.segments
+      .filter((segment) => segment.isExecutable)
+      .map(({ address }) => ({ address, bytes: image.bytesAt(address) }));
+    this.isPositionIndependent = image.isPositionIndependent;
+    this.links = new CodeLinks(image);
+    this.decoder = new ThunkDecoder(this.regions, this.links);
   }
 
   decode(address: Address): Instruction | undefined {
     return this.decoder.decode(address);
-  }
-
-  resolveAddresses(graph: FlowGraph<Instruction>, isNeverTaken?: (value: Known) => boolean): Resolution {
-    return this.decoder.resolve(graph, isNeverTaken);
   }
 
   isPadding({ form: { mnemonic }, operands, address, next }: Instruction): boolean {

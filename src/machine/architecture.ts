@@ -1,7 +1,6 @@
-import type { CallingConvention } from "../abi/calling-convention.ts";
 import type { RegisterSet } from "../abi/register-set.ts";
 import type { Address } from "../support/address.ts";
-import type { FlowGraph, Known, Resolution } from "./address-flow.ts";
+import type { AddressIdioms } from "./address-flow.ts";
 import type { Semantics } from "./lifting/semantics.ts";
 import type { RegisterFile } from "./register-file.ts";
 
@@ -25,8 +24,12 @@ export interface MachineInstruction {
   readonly destination: Address;
   /** Where a thunk or another idiom is read as one plain instruction, the text of that, as in `call rax`. */
   readonly standsFor: string | undefined;
-  /** Whether it loads a part of an address, which only `Target.resolveAddresses` can complete. */
+  /** Whether it loads a part of an address, which only a `ResolvingDecoder` can complete. */
   readonly holdsOffset: boolean;
+}
+
+export function isCall({ flow }: MachineInstruction): boolean {
+  return flow === "call" || flow === "indirect-call";
 }
 
 /** Receives the fixed addresses that an instruction mentions, other than a direct destination. */
@@ -118,20 +121,18 @@ export interface Wipe {
   readonly doubtful: RegisterSet;
 }
 
-/** All that discovery and the lifter see of an architecture. Its methods take only instructions that it decoded. */
-export interface Target {
+/** An instruction set, reading the code of one image. Its methods take only instructions that it decoded. */
+export interface Architecture {
   /** The type of code addresses in the model, as in `Code_x86_64`. */
   readonly codeAddressType: string;
-  readonly convention: CallingConvention;
   readonly registerFile: RegisterFile;
   readonly semantics: Semantics;
+  readonly addressIdioms: AddressIdioms;
   /** Optimising compilers start functions at multiples of this. */
   readonly functionAlignment: number;
 
-  /** Undefined outside executable memory. */
+  /** Undefined outside executable memory. It may keep what it decodes, so the image's bytes must not change. */
   decode(address: Address): MachineInstruction | undefined;
-  /** Makes `decode` give, for each instruction of a function that computes a fixed address, one that spells it out. */
-  resolveAddresses(graph: FlowGraph, isNeverTaken?: (value: Known) => boolean): Resolution;
   /** Whether it is of a kind that fills the room between functions. */
   isPadding(instruction: MachineInstruction): boolean;
   /** The bytes of stack in use after it, given those before it; NaN if unknown. Calls count as neutral. */
