@@ -1,4 +1,4 @@
-/** Phase 1: an address as `base + offset + Σ stride · index`, modulo 2^64. */
+/** Phase 1: an expression as a linear address. */
 import { withoutBitCast } from "../../c/tree/conversions.ts";
 import type { Expression } from "../../c/tree/nodes.ts";
 import {
@@ -11,35 +11,31 @@ import {
   VOID,
 } from "../../c/tree/types.ts";
 import { isSamePure } from "../../c/tree/walk.ts";
+import {
+  type Arithmetic,
+  chooseBase,
+  Likelihood,
+  LinearSum,
+  type Term as LinearTerm,
+  type Sum,
+} from "../../ir/analysis/linear-address.ts";
 
-export interface Term {
-  /** Never 0; negative where the index is subtracted. */
-  readonly stride: number;
-  /** An integer or a pointer, of a pointer's size. */
-  readonly index: Expression;
-}
+/** An index is an integer or a pointer, of a pointer's size. */
+export type Term = LinearTerm<Expression>;
 
-export interface Sum {
-  readonly offset: number;
-  readonly terms: readonly Term[];
-}
-
-export interface PointerArithmetic extends Sum {
+export interface PointerArithmetic extends Sum<Expression> {
   readonly base: Expression;
 }
 
-/** Larger constants and factors stay inside an index, so that offsets and strides are exact as numbers. */
-const LARGEST = 2 ** 40;
-const MOST_TERMS = 16;
 const NO_TERMS: readonly Term[] = [];
 
-function smallConstant(expression: Expression): number | undefined {
+function constantOf(expression: Expression): number | undefined {
   if (expression.kind !== "integer") return undefined;
-  const { value: bits } = expression;
-  const value = Number(
-    bits > LARGEST && expression.type.size === POINTER_SIZE ? BigInt.asIntN(64, bits) : bits,
-  );
-  return Math.abs(value) <= LARGEST ? value : undefined;
+  const { value, type } = expression;
+  const number = Number(value);
+  return number < 2 ** 31 || type.size !== POINTER_SIZE
+    ? number
+    : Number(BigInt.asIntN(type.size * 8, value));
 }
 
 function isWord(expression: Expression): boolean {
@@ -52,88 +48,67 @@ export function isSum(expression: Expression): boolean {
   return expression.operator === "+" || expression.operator === "-";
 }
 
-class SumBuilder {
-  offset = 0;
-  readonly terms: Term[] = [];
-
-  add(expression: Expression, scale: number): void {
-    const constant = smallConstant(expression);
-    if (constant !== undefined && Math.abs(constant * scale) <= LARGEST) this.offset += constant * scale;
-    else if (!this.addParts(expression, scale)) this.addTerm(expression, scale);
-  }
-
-  private addScaled(expression: Expression, scale: number): boolean {
-    if (scale === 0 || Math.abs(scale) > LARGEST) return false;
-    this.add(expression, scale);
-    return true;
-  }
-
-  private addParts(expression: Expression, scale: number): boolean {
+const ARITHMETIC: Arithmetic<Expression> = {
+  isSame: isSamePure,
+  takeApart(expression, scale, sum) {
+    const constant = constantOf(expression);
+    if (constant !== undefined) return sum.addConstant(constant * scale);
     if (expression.kind === "conversion")
       return (
         expression.conversion === "bitCast" &&
         isWord(expression.operand) &&
-        this.addScaled(expression.operand, scale)
+        sum.addMultiple(expression.operand, scale)
       );
     if (expression.kind === "unary")
-      return expression.operator === "-" && this.addScaled(expression.operand, -scale);
+      return expression.operator === "-" && sum.addMultiple(expression.operand, -scale);
     if (expression.kind !== "binary") return false;
     const { operator, left, right } = expression;
     if (operator === "*" || operator === "<<") {
-      const factor = smallConstant(right);
+      const factor = constantOf(right);
       if (factor !== undefined)
-        return this.addScaled(left, scale * (operator === "*" ? factor : 2 ** Math.max(factor, 0)));
-      return operator === "*" && this.addScaled(right, scale * (smallConstant(left) ?? 0));
+        return sum.addMultiple(left, scale * (operator === "*" ? factor : 2 ** Math.max(factor, 0)));
+      return operator === "*" && sum.addMultiple(right, scale * (constantOf(left) ?? 0));
     }
     if ((operator !== "+" && operator !== "-") || !isWord(right)) return false;
-    const step = (operator === "+" ? scale : -scale) * (pointeeOf(expression.type)?.size ?? 1);
     // The difference of two pointers is a number, in which neither is a base.
-    if (Math.abs(step) > LARGEST || (operator === "-" && isPointer(withoutBitCast(right).type))) return false;
-    this.add(left, scale);
-    this.add(right, step);
-    return true;
-  }
-
-  private addTerm(index: Expression, stride: number): void {
-    const { terms } = this;
-    const same =
-      terms.length === 0 || terms.length > MOST_TERMS
-        ? -1
-        : terms.findIndex((term) => isSamePure(term.index, index));
-    if (same < 0) terms.push({ stride, index });
-    else if (terms[same].stride === -stride) terms.splice(same, 1);
-    else terms[same] = { stride: terms[same].stride + stride, index };
-  }
-}
+    if (operator === "-" && isPointer(withoutBitCast(right).type)) return false;
+    const step = (operator === "+" ? scale : -scale) * (pointeeOf(expression.type)?.size ?? 1);
+    return sum.addBoth(left, scale, right, step);
+  },
+};
 
 /** Crosses bit casts, sums, differences, and products and shifts by constants. The rest are indices. */
-export function toSum(expression: Expression): Sum {
-  const builder = new SumBuilder();
-  builder.add(expression, 1);
-  return builder;
+export function toSum(expression: Expression): Sum<Expression> {
+  return new LinearSum(ARITHMETIC, expression);
+}
+
+function isPointerValue({ type, kind }: Expression): boolean {
+  return isPointer(type) && kind !== "integer";
 }
 
 export function isBase({ stride, index }: Term): boolean {
-  return stride === 1 && isPointer(index.type) && index.kind !== "integer";
+  return stride === 1 && isPointerValue(index);
 }
 
-/** Of two pointers in a sum, one is really a number: the one that does not point to `wanted`. */
-function chooseBase(bases: readonly Term[], wanted: CType | undefined): Term | undefined {
-  if (bases.length === 1) return bases[0];
-  const isAddress = ({ index }: Term): boolean =>
-    index.kind === "conversion" || (index.kind === "unary" && index.operator === "&");
-  if (wanted === undefined || bases.some(isAddress)) return undefined;
-  const [first, second] = bases.filter(({ index }) => sameType(pointeeOf(index.type) ?? VOID, wanted));
-  return second === undefined ? first : undefined;
+function isOfObject({ index }: Term): boolean {
+  return index.kind === "conversion" || (index.kind === "unary" && index.operator === "&");
 }
 
-/** Nothing unless just one term can be the base: an unscaled pointer. `wanted` is what the sum points to. */
+/**
+ * Nothing unless one term is the base. Of two pointers, one is really a number: the one that does not point
+ * to `wanted`, as the sum does. Beside an object's address, types do not say which.
+ */
 export function computePointerArithmetic(
-  { offset, terms }: Sum,
+  { offset, terms }: Sum<Expression>,
   wanted?: CType,
 ): PointerArithmetic | undefined {
   if (terms.length === 1)
     return isBase(terms[0]) ? { base: terms[0].index, offset, terms: NO_TERMS } : undefined;
-  const base = terms.length > MOST_TERMS ? undefined : chooseBase(terms.filter(isBase), wanted);
+  const preferred = terms.some((term) => isBase(term) && isOfObject(term)) ? undefined : wanted;
+  const base = chooseBase(terms, (index) => {
+    if (!isPointerValue(index)) return Likelihood.Never;
+    const isPreferred = preferred !== undefined && sameType(pointeeOf(index.type) ?? VOID, preferred);
+    return isPreferred ? Likelihood.Preferred : Likelihood.Pointer;
+  });
   return base && { base: base.index, offset, terms: terms.filter((term) => term !== base) };
 }

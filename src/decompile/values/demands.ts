@@ -1,15 +1,16 @@
 /** What the uses of each value ask of its type. Users come first, so a phi passes on what is asked of it. */
 
-import { CHAR, type CType, isPointer, pointerTo, unqualified } from "../../c/tree/types.ts";
+import { CHAR, type CType, pointerTo, unqualified } from "../../c/tree/types.ts";
+import { sumOfValue } from "../../ir/analysis/addresses.ts";
+import { chooseBase, Likelihood, Tie } from "../../ir/analysis/linear-address.ts";
 import { isAddressLeaf, isComparison, isDivision, isSignedComparison, Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Binding } from "../emit/binding.ts";
-import { AddressParts, type KnownTypes, multiplierOf } from "./address-parts.ts";
+import { AddressParts, isKnownPointer, type KnownTypes } from "./address-parts.ts";
 import { holds } from "./machine-types.ts";
 import { Rank, rank } from "./rank.ts";
 
 export const BYTE_POINTER = pointerTo(CHAR);
-const MAX_TERMS = 8;
 
 export interface DemandSources extends KnownTypes {
   readonly resultType: CType;
@@ -77,8 +78,8 @@ export class Demands {
   private askOfAccess(access: Value): void {
     const { sources } = this;
     const [address, stored] = access.operands;
-    const parts = new AddressParts(address, sources);
     const accessed = sources.typeOf(access.op === Op.Load ? access : stored);
+    const parts = new AddressParts(address, sources);
     if (access.op === Op.Store) {
       if (stored.op !== Op.Const) this.want(stored, parts.accessedType(accessed));
       if (parts.base !== undefined) this.isWrittenThrough[parts.base.id] = 1;
@@ -88,22 +89,20 @@ export class Demands {
 
   /** An untyped value that is dereferenced points to what is read there, or else to bytes. */
   private askOfUntyped(address: Value, accessed: CType): void {
-    const isTyped = (value: Value): boolean => {
-      const type = this.sources.knownType(value);
-      return type !== undefined && isPointer(type);
-    };
-    let base = address;
-    let isElement = true;
-    for (let depth = 0; base.op === Op.Add && depth < MAX_TERMS; depth++) {
-      const [left, right] = base.operands;
-      const [rest, term] = multiplierOf(left) > 1 || isTyped(right) ? [right, left] : [left, right];
-      const stride = multiplierOf(term);
-      // Of two plain terms, either may be the pointer.
-      const isIndex = stride !== 1 || term.op === Op.Const || term.op === Op.SExt || term.op === Op.ZExt;
-      if (!isIndex && !isTyped(rest)) return;
-      isElement &&= stride % accessed.size === 0;
-      base = rest;
-    }
-    if (!isAddressLeaf(base.op)) this.want(base, isElement ? pointerTo(accessed) : BYTE_POINTER);
+    // A difference mostly gets a variable, and it is that which should have the type.
+    const { offset, terms } = sumOfValue(address, ({ op }) => op !== Op.Sub);
+    // Of two pointers, the first has led to no type, so the other is tried.
+    const base = chooseBase(
+      terms.toReversed(),
+      (value) => {
+        if (value.op === Op.SExt || value.op === Op.ZExt) return Likelihood.Never;
+        return isKnownPointer(value, this.sources) ? Likelihood.Pointer : Likelihood.Unknown;
+      },
+      Tie.First,
+    );
+    if (base === undefined || isAddressLeaf(base.index.op)) return;
+    const { size } = accessed;
+    const isElement = offset % size === 0 && terms.every((term) => term === base || term.stride % size === 0);
+    this.want(base.index, isElement ? pointerTo(accessed) : BYTE_POINTER);
   }
 }

@@ -1,5 +1,6 @@
 // Writes each value that may be a pointer as `root + offset + stride · i`.
-import { hasOffset } from "../../ir/analysis/addresses.ts";
+import { hasOffset, sumOfValue } from "../../ir/analysis/addresses.ts";
+import { chooseBase, Likelihood } from "../../ir/analysis/linear-address.ts";
 import type { Block } from "../../ir/block.ts";
 import { isAddressLeaf, Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
@@ -8,9 +9,16 @@ import type { Uses } from "./uses.ts";
 
 /** A larger constant or stride is no place in a struct. */
 const MAX_DISPLACEMENT = 1 << 20;
-/** How many values are followed back from a phi, and how deep into an index. */
+/** How many values are followed back from a phi. */
 const MAX_WEB = 48;
-const MAX_INDEX_DEPTH = 4;
+
+/** A value as its distance from another. */
+interface Displaced {
+  readonly base: Value;
+  offset: number;
+  /** 0 if there is no index. Of several, the largest. */
+  stride: number;
+}
 
 export class Pointers {
   /** By ID. A value with no root is its own. */
@@ -18,8 +26,6 @@ export class Pointers {
   private readonly offsets: Int32Array;
   private readonly strides: Int32Array;
   private readonly isDone: Uint8Array;
-  /** The constant that `scaleOf` met. */
-  private constant = 0;
 
   constructor(
     blocks: readonly Block[],
@@ -33,7 +39,7 @@ export class Pointers {
     for (const block of blocks)
       for (let value = block.first; value !== null; value = value.next) {
         if (value.type.size === WORD && !uses.isNumber(value)) {
-          if (value.op === Op.Add || value.op === Op.Sub) this.resolveSum(value);
+          if (value.op === Op.Add || value.op === Op.Sub) this.derive(value, this.split(value));
           else if (value.op === Op.Phi) this.resolvePhi(value);
         }
         this.isDone[value.id] = 1;
@@ -53,75 +59,44 @@ export class Pointers {
     return this.strides[value.id];
   }
 
-  /** Which operand of a sum is the pointer; -1 if either may be. */
-  private baseSide({ op, operands: [left, right] }: Value): number {
-    if (op === Op.Sub || this.uses.isNumber(right)) return 0;
-    if (this.uses.isNumber(left)) return 1;
-    const [first, second] = [this.likelihood(left), this.likelihood(right)];
-    return first === second ? -1 : first > second ? 0 : 1;
-  }
-
-  private likelihood(value: Value): number {
+  private readonly likelihoodOf = (value: Value): Likelihood => {
+    if (this.uses.isNumber(value)) return Likelihood.Never;
     const root = this.rootOf(value);
-    if (isAddressLeaf(root.op) || root.op === Op.Const) return 2;
+    if (isAddressLeaf(root.op) || root.op === Op.Const) return Likelihood.Preferred;
     const traits = this.uses.traits[root.id];
-    return traits & Trait.Pointer ? 1 : traits & Trait.Number ? -1 : 0;
+    if (traits & Trait.Pointer) return Likelihood.Pointer;
+    return traits & Trait.Number ? Likelihood.Doubtful : Likelihood.Unknown;
+  };
+
+  /** The base is one of the two operands, since each has a root and an offset of its own already. */
+  private split({ op, operands: [left, right] }: Value): Displaced | undefined {
+    const sides = [
+      { index: left, stride: 1 },
+      { index: right, stride: op === Op.Sub ? -1 : 1 },
+    ];
+    const base = chooseBase(sides, this.likelihoodOf);
+    if (base === undefined) return undefined;
+    const { index, stride: sign } = sides[base === sides[0] ? 1 : 0];
+    const { offset, terms } = sumOfValue(index, isNoScaledSum);
+    // A constant that is too large for an offset is no index either.
+    if (terms.some((term) => term.index.op === Op.Const)) return undefined;
+    const displaced = { base: base.index, offset: offset * sign, stride: 0 };
+    for (const term of terms) {
+      const { start, step } = progressionOf(term.index);
+      displaced.offset += start * term.stride * sign;
+      displaced.stride = Math.max(displaced.stride, Math.abs(term.stride) * step);
+    }
+    return displaced;
   }
 
-  private resolveSum(sum: Value): void {
-    const side = this.baseSide(sum);
-    if (side < 0) return;
-    const base = sum.operands[side];
-    this.constant = 0;
-    const stride = this.scaleOf(sum.operands[1 - side], sum.op === Op.Sub ? -1 : 1, 0);
-    this.derive(sum, base, this.constant, stride);
-  }
-
-  private derive(value: Value, base: Value, displacement: number, stride: number): void {
-    const offset = this.offsets[base.id] + displacement;
+  private derive(value: Value, displaced: Displaced | undefined): void {
+    if (displaced === undefined) return;
+    const { base, stride } = displaced;
+    const offset = this.offsets[base.id] + displaced.offset;
     if (!(Math.abs(offset) < MAX_DISPLACEMENT) || !(stride < MAX_DISPLACEMENT)) return;
     this.roots[value.id] = this.rootOf(base);
     this.offsets[value.id] = offset;
     this.strides[value.id] = Math.max(stride, this.strides[base.id]);
-  }
-
-  /** What the variable part of a number is a multiple of. Its constant part is added to `constant`. */
-  private scaleOf(number: Value, factor: number, depth: number): number {
-    const { op, operands } = number;
-    if (op === Op.Const) {
-      this.constant += number.imm * factor;
-      return 0;
-    }
-    if (depth < MAX_INDEX_DEPTH) {
-      if ((op === Op.Mul || op === Op.Shl) && operands[1].isSmallConstant) {
-        const scaled = factor * (op === Op.Mul ? operands[1].imm : 2 ** operands[1].imm);
-        return this.scaleOf(operands[0], scaled, MAX_INDEX_DEPTH - (operands[0].op === Op.Add ? 0 : 1));
-      }
-      if (op === Op.Add || op === Op.Sub) {
-        const first = this.scaleOf(operands[0], factor, depth + 1);
-        return Math.max(first, this.scaleOf(operands[1], op === Op.Add ? factor : -factor, depth + 1));
-      }
-      if (op === Op.Neg) return this.scaleOf(operands[0], -factor, depth + 1);
-      if (op === Op.And && operands[1].isSmallConstant && operands[1].imm !== 0)
-        return Math.abs(factor) * (lowestBit(operands[1].imm) || 1);
-      if (op === Op.Phi && number.type.size === WORD)
-        return Math.abs(factor) * this.counterStep(number, factor);
-    }
-    return Math.abs(factor);
-  }
-
-  /** Compilers turn `i · size` into a counter that starts at a constant and steps by the size. */
-  private counterStep(phi: Value, factor: number): number {
-    let step = 0;
-    let start: number | undefined;
-    for (const input of phi.operands) {
-      if (hasOffset(input) && input.operands[0] === phi)
-        step = greatestCommonDivisor(step, input.operands[1].imm);
-      else if (input.isSmallConstant && (start ?? input.imm) === input.imm) start = input.imm;
-      else return 1;
-    }
-    if (step > 1 || (start ?? 0) < 0) this.constant += (start ?? 0) * factor;
-    return step || 1;
   }
 
   /** A phi of one address, and of steps from itself, is that address with an index. */
@@ -134,18 +109,17 @@ export class Pointers {
     for (let index = 0; index < seen.length; index++) {
       const { op, operands } = seen[index];
       if (seen.length > MAX_WEB) return;
-      const isSum = op === Op.Add || op === Op.Sub;
-      const side = isSum ? this.baseSide(seen[index]) : 0;
-      if (side < 0) return;
+      let inputs = op === Op.Select ? operands.slice(1) : operands;
       let distance = distances[index];
-      if (isSum) {
-        this.constant = 0;
-        stride = greatestCommonDivisor(stride, this.scaleOf(operands[1 - side], op === Op.Sub ? -1 : 1, 0));
-        distance += this.constant;
+      if (op === Op.Add || op === Op.Sub) {
+        const step = this.split(seen[index]);
+        if (step === undefined) return;
+        inputs = [step.base];
+        stride = greatestCommonDivisor(stride, step.stride);
+        distance += step.offset;
       }
       if (!(Math.abs(distance) < MAX_DISPLACEMENT && stride < MAX_DISPLACEMENT)) return;
-      for (let edge = op === Op.Select ? 1 : side; edge < (isSum ? side + 1 : operands.length); edge++) {
-        const input = operands[edge];
+      for (const input of inputs) {
         if (input.op === Op.Undef) continue;
         const earlier = seen.indexOf(input);
         if (earlier >= 0) stride = greatestCommonDivisor(stride, distance - distances[earlier]);
@@ -160,7 +134,8 @@ export class Pointers {
         } else if (!this.isSame(start, startDistance, input, distance)) return;
       }
     }
-    if (start !== undefined && !this.uses.isNumber(start)) this.derive(phi, start, startDistance, stride);
+    if (start !== undefined && !this.uses.isNumber(start))
+      this.derive(phi, { base: start, offset: startDistance, stride });
   }
 
   private isSame(first: Value, firstDistance: number, second: Value, secondDistance: number): boolean {
@@ -169,6 +144,39 @@ export class Pointers {
       this.offsets[first.id] + firstDistance === this.offsets[second.id] + secondDistance
     );
   }
+}
+
+/** `(4 · i + j) · 8` counts elements of 8 bytes, and is no sign of a struct of 32. */
+function isNoScaledSum({ op }: Value, scale: number): boolean {
+  return op !== Op.Add || Math.abs(scale) === 1;
+}
+
+/** The values `start + step · i`. */
+interface Progression {
+  readonly start: number;
+  readonly step: number;
+}
+
+const ANY_NUMBER: Progression = { start: 0, step: 1 };
+
+function progressionOf(index: Value): Progression {
+  const { op, operands, type } = index;
+  if (op === Op.And && operands[1].isSmallConstant)
+    return { start: 0, step: lowestBit(operands[1].imm) || 1 };
+  return op === Op.Phi && type.size === WORD ? counterOf(index) : ANY_NUMBER;
+}
+
+/** Compilers turn `i · size` into a counter that starts at a constant and steps by the size. */
+function counterOf(phi: Value): Progression {
+  let step = 0;
+  let start: number | undefined;
+  for (const input of phi.operands) {
+    if (hasOffset(input) && input.operands[0] === phi)
+      step = greatestCommonDivisor(step, input.operands[1].imm);
+    else if (input.isSmallConstant && (start ?? input.imm) === input.imm) start = input.imm;
+    else return ANY_NUMBER;
+  }
+  return { start: start !== undefined && (step > 1 || start < 0) ? start : 0, step: step || 1 };
 }
 
 function lowestBit(mask: number): number {
