@@ -1,6 +1,7 @@
 import type { RegisterSet } from "../abi/register-set.ts";
 import type { Address } from "../support/address.ts";
 import type { AddressIdioms } from "./address-flow.ts";
+import type { InlineAssembly } from "./inline-assembly.ts";
 import type { Semantics } from "./lifting/semantics.ts";
 import type { RegisterFile } from "./register-file.ts";
 
@@ -128,6 +129,7 @@ export interface Architecture {
   readonly registerFile: RegisterFile;
   readonly semantics: Semantics;
   readonly addressIdioms: AddressIdioms;
+  readonly inlineAssembly: InlineAssembly;
   /** Optimising compilers start functions at multiples of this. */
   readonly functionAlignment: number;
 

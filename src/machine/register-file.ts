@@ -27,3 +27,8 @@ export function isOnFloatStack({ floatStack }: RegisterLayout, register: number)
     floatStack !== undefined && register >= floatStack.first && register < floatStack.first + floatStack.count
   );
 }
+
+export function isGeneral({ registerNames, generalCount }: RegisterLayout, name: string): boolean {
+  const register = registerNames.indexOf(name);
+  return register >= 0 && register < generalCount;
+}

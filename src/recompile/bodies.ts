@@ -79,7 +79,7 @@ export function recompilableBody(
     isInPlace: true,
   });
   const { text, self, references, failure } = decompiled;
-  const helpers = decompiled.helpers.map(defineIntrinsic);
+  const helpers = decompiled.helpers.map((helper) => defineIntrinsic(program.platform.architecture, helper));
   const unknown = helpers.find(({ kind }) => kind === "intrinsic");
   const mentions = decompiled.spans
     .filter(({ kind }) => kind === "global")

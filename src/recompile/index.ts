@@ -265,7 +265,9 @@ class Recompilation {
         ? ""
         : `static void *osteon_${section}[] __asm__("${ownLabel(`osteon_${section}`)}") ${attributes} = { ${names.join(", ")} };\n`;
     });
-    return (copier === undefined ? "" : `${copier}\n`) + defineProtector(this.image) + lists.join("");
+    return (
+      (copier === undefined ? "" : `${copier}\n`) + defineProtector(this.program.platform) + lists.join("")
+    );
   }
 }
 

@@ -2,7 +2,6 @@
 import type { Caution } from "../machine/caution.ts";
 import type { Program } from "../machine/program.ts";
 import type { Body } from "./bodies.ts";
-import { usesFloatEnvironment } from "./intrinsics.ts";
 import { isExecutable } from "./linkage.ts";
 
 /** The libraries whose functions have known attributes. Any other may start a thread or catch a signal. */
@@ -15,8 +14,10 @@ export function cautiousBodies(
 ): [Body[], Caution] {
   const caution = cautionFor(program);
   const bodies = decompileAll(caution);
+  const { environmentUsers } = program.platform.architecture.inlineAssembly;
   const isEnough =
-    caution.usesFloatEnvironment || !bodies.some(({ helpers }) => helpers.some(usesFloatEnvironment));
+    caution.usesFloatEnvironment ||
+    !bodies.some(({ helpers }) => helpers.some(({ name }) => environmentUsers.test(name)));
   if (isEnough) return [bodies, caution];
   const greater = { ...caution, usesFloatEnvironment: true };
   return [decompileAll(greater), greater];

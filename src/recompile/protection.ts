@@ -1,6 +1,7 @@
 // The image is one writable object. Its pages that the original could only read are protected as it starts.
 
 import type { Image } from "../binary/image.ts";
+import type { Platform } from "../machine/platform.ts";
 import type { AddressRange } from "../support/address.ts";
 import { formatAddress } from "../support/address.ts";
 import { ownLabel } from "./linkage.ts";
@@ -23,10 +24,10 @@ function readOnlyPages({ segments, sealed }: Image): AddressRange[] {
 }
 
 /** It makes the system call itself, since the binary may have an `mprotect` of its own. */
-export function defineProtector(image: Image): string {
+export function defineProtector({ image, architecture: { inlineAssembly } }: Platform): string {
   const calls = readOnlyPages(image).map(
     ({ start, end }) =>
-      `  __asm__ volatile("mov $10, %%eax; syscall" : : "D"(osteon_at(${formatAddress(start)})), "S"(${formatAddress(end - start)}L), "d"(1L) : "rax", "rcx", "r11", "memory");\n`,
+      `  ${inlineAssembly.protect(`osteon_at(${formatAddress(start)})`, `${formatAddress(end - start)}L`, "1L")}\n`,
   );
   return `/* Makes read-only what was so in the original: mprotect(start, size, PROT_READ). */
 static void ${PROTECTOR}(void) __asm__("${ownLabel(PROTECTOR)}");

@@ -1,5 +1,9 @@
 // The macros through which C sets and reads result registers that its own types cannot reach.
+
 import { PART_SIZE, type Place } from "../abi/place.ts";
+import type { Architecture } from "../machine/architecture.ts";
+import type { Macro } from "../machine/inline-assembly.ts";
+import { isGeneral } from "../machine/register-file.ts";
 import type { SideTransfer } from "../machine/side-results.ts";
 
 /** One register, as a C variable that lives in it. */
@@ -10,14 +14,17 @@ class Holder {
   /** How many values of the IR it holds. */
   readonly partCount: number;
 
-  constructor(private readonly place: Place) {
+  constructor(
+    { registerFile, inlineAssembly }: Architecture,
+    private readonly place: Place,
+  ) {
     const { register = "", size } = place;
-    const isVector = register.startsWith("xmm");
+    const isVector = !isGeneral(registerFile, register);
     const float =
       size === 4 ? "float" : size === 8 ? "double" : `double __attribute__((vector_size(${size})))`;
     this.name = `osteon_${register}`;
     this.type = isVector ? float : `uint${size * 8}_t`;
-    this.constraint = isVector ? "x" : "r";
+    this.constraint = isVector ? inlineAssembly.vectorConstraint : "r";
     this.partCount = Math.ceil(size / PART_SIZE);
   }
 
@@ -46,12 +53,13 @@ class Holder {
   }
 }
 
-/** The parameters of the macro, and its body. Values are copied, as other code may run only once no register is held. */
+/** Values are copied, as other code may run only once no register is held. */
 export function sideTransferMacro(
+  architecture: Architecture,
   direction: SideTransfer,
   places: readonly Place[],
-): [string, (call: string) => string] {
-  const holders = places.map((place) => new Holder(place));
+): Macro {
+  const holders = places.map((place) => new Holder(architecture, place));
   const each = (spell: (holder: Holder) => string, separator = " ") => holders.map(spell).join(separator);
   const parametersOf = ({ name, partCount }: Holder) =>
     Array.from({ length: partCount }, (_, part) => `${name}_${part}`);

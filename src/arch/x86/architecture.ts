@@ -26,6 +26,7 @@ import { Slice, writesRegister, writtenRegisters } from "./flow/slice.ts";
 import { tablesOf } from "./flow/table-patterns.ts";
 import { ThunkDecoder } from "./flow/thunks.ts";
 import { wipeAtEnd } from "./flow/wipes.ts";
+import { INLINE_ASSEMBLY } from "./inline-assembly.ts";
 import { SEMANTICS } from "./lifting.ts";
 
 /** In code at a fixed address, smaller numbers are never addresses: the first page is not mapped. */
@@ -40,6 +41,7 @@ let formatter: Iced.Formatter | undefined;
 export class X86Architecture implements Architecture {
   readonly codeAddressType = "Code_x86_64";
   readonly addressIdioms = CODE_MODELS;
+  readonly inlineAssembly = INLINE_ASSEMBLY;
   readonly registerFile = REGISTER_FILE;
   readonly semantics = SEMANTICS;
   readonly functionAlignment = 16;

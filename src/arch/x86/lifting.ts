@@ -16,6 +16,7 @@ function memoryOf({ operands }: Instruction): Operand | undefined {
 }
 
 export const SEMANTICS: Semantics = {
+  openEndedIntrinsics: new Set(["syscall", "cpuid"]),
   start: (workplace: Workplace<Instruction>) => new Machine(workplace),
   execute: (machine: Machine, instruction: Instruction) => handlerOf(instruction)(machine, instruction),
   fork,

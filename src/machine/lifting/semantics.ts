@@ -24,6 +24,8 @@ export interface MemoryRead {
  * builds them from their `flow`. The methods take only processors that `start` made.
  */
 export interface Semantics {
+  /** The intrinsics whose first input decides which of the others they read, as a system call's number does. */
+  readonly openEndedIntrinsics: ReadonlySet<string>;
   start(workplace: Workplace): Processor;
   /** Emits an instruction whose flow is `next`. */
   execute(machine: Processor, instruction: MachineInstruction): void;

@@ -98,7 +98,7 @@ export class Translation {
     sweep(fn, (load, isRead) => isDiscarded(machine, load, isRead));
     dropUnusedTakes(fn, this.calls.takes);
     if (!isVariadic && fn.address !== this.program.image.entry) unsetStackFrom(builder, argumentsEnd);
-    settleUnsetReads(builder, this.program.splitFrom(fn.address) !== undefined, (call) =>
+    settleUnsetReads(builder, this.architecture, this.program.splitFrom(fn.address) !== undefined, (call) =>
       this.calls.libraryArguments(call),
     );
     markVolatileLoads(

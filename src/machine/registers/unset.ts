@@ -10,12 +10,12 @@ import { Op } from "../../ir/opcodes.ts";
 import type { IRType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Address } from "../../support/address.ts";
+import type { Architecture } from "../architecture.ts";
+import { isGeneral } from "../register-file.ts";
 import { parseSideTransfer } from "../side-results.ts";
 
 const PREFIX = "unset_";
 const UPPER_LANES = "upper";
-/** What they read depends on their first input. */
-const OPEN_ENDED = new Set(["syscall", "cpuid"]);
 
 export interface UnsetRead {
   readonly register: string;
@@ -54,12 +54,13 @@ export function unsetStackFrom(builder: Builder, end: number): void {
  */
 export function settleUnsetReads(
   builder: Builder,
+  architecture: Architecture,
   isAnyPathEnough: boolean,
   namedArguments: (call: Value) => number,
 ): void {
   const { fn } = builder;
   if (fn.entry.first?.op !== Op.Phi) return;
-  const needed = neededBytes(fn, isAnyPathEnough, namedArguments);
+  const needed = neededBytes(fn, architecture, isAnyPathEnough, namedArguments);
   const intrinsics = new Map<string, Value>();
   for (let read = fn.entry.first; read?.op === Op.Phi; read = fn.entry.first as Value) {
     let value = fn.undef(read.type);
@@ -95,6 +96,7 @@ export function unsetReads(fn: IRFunction): UnsetRead[] {
 /** By value ID, the bytes that effects need on paths where nothing else can supply them. Undefined if there are none. */
 function neededBytes(
   fn: IRFunction,
+  architecture: Architecture,
   isAnyPathEnough: boolean,
   namedArguments: (call: Value) => number,
 ): Uint16Array | undefined {
@@ -105,7 +107,7 @@ function neededBytes(
     fn,
     (user, index) =>
       !(isChoice(user, index) && isSet[user.id]) &&
-      (isEvidence(fn, user, index) || (user.op === Op.Call && index <= namedArguments(user))),
+      (isEvidence(fn, architecture, user, index) || (user.op === Op.Call && index <= namedArguments(user))),
   );
 }
 
@@ -118,7 +120,12 @@ function isChoice({ op }: Value, index: number): boolean {
  * for one of them proves nothing, while one that is copied there does. Nor does a spill: gcc spills variables
  * before they are initialised.
  */
-function isEvidence(fn: IRFunction, user: Value, index: number): boolean {
+function isEvidence(
+  fn: IRFunction,
+  { semantics, registerFile }: Architecture,
+  user: Value,
+  index: number,
+): boolean {
   const { op, operands } = user;
   if (op < Op.Store) return true;
   let source = operands[index];
@@ -136,7 +143,9 @@ function isEvidence(fn: IRFunction, user: Value, index: number): boolean {
       return operands[0].op !== Op.Frame;
     case Op.Intrinsic:
       if (parseSideTransfer(user.name) !== undefined) return false;
-      return OPEN_ENDED.has(user.name) ? index === 0 : register?.startsWith("r") === true;
+      return semantics.openEndedIntrinsics.has(user.name)
+        ? index === 0
+        : isGeneral(registerFile, register ?? "");
     default:
       return true;
   }
