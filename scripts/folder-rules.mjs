@@ -12,7 +12,8 @@ const ROWS = [
   ["src/debug"],
   ["src/ir"],
   ["src/opt"],
-  ["src/machine", "src/arch"],
+  ["src/machine"],
+  ["src/arch"],
   ["src/platforms"],
   ["src/discover"],
   ["src/layout"],
@@ -24,8 +25,8 @@ const ROWS = [
   ["src/project", "python"],
   ["src/cli"],
 ];
-/** The folder of one format. */
-const PLATFORM_FOLDER = /^src\/binary\/[^/]+\//;
+/** The folder of one format or architecture. */
+const PLATFORM_FOLDER = /^src\/(binary|arch)\/[^/]+\//;
 const REGISTRY = "src/platforms/registry.ts";
 
 /** Negative for a file that the rules do not cover, such as a test. */

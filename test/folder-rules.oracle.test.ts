@@ -9,12 +9,16 @@ const ALLOWED = [
   ["src/binary/elf/b.ts", "src/binary/elf/a.ts"],
   ["src/binary/elf/c.ts", "src/binary/image.ts"],
   ["src/discover/a.ts", "src/binary/image.ts"],
+  ["src/arch/x86/b.ts", "src/arch/x86/flow/a.ts"],
   ["test/a.ts", "src/binary/elf/a.ts"],
 ];
 const ONLY_REGISTRY = [
   ["src/discover/b.ts", "src/binary/elf/a.ts"],
   ["src/binary/a.ts", "src/binary/elf/a.ts"],
   ["src/binary/pe/a.ts", "src/binary/elf/a.ts"],
+  ["src/discover/c.ts", "src/arch/x86/flow/a.ts"],
+  ["src/arch/aarch64/a.ts", "src/arch/x86/flow/a.ts"],
+  ["src/arch/x86/c.ts", "src/binary/elf/a.ts"],
   ["src/platforms/a.ts", "src/binary/elf/a.ts"],
 ];
 const AGAINST_ORDER = [

@@ -1,3 +1,4 @@
+// Which symbols start functions, and which of several names is the best.
 import type { Address } from "../support/address.ts";
 import type { ImageSymbol } from "./tables.ts";
 
