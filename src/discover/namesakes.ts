@@ -74,16 +74,11 @@ function verdictOn(code: CodeMap, body: Body, { address, isTail }: Call): "retur
 }
 
 function setsVectorCount(code: CodeMap, caller: Routine, { address }: Call): boolean {
-  const { architecture } = code;
   const { variadic, vectorArguments } = code.convention;
   if (variadic.vectorCount === undefined) return true;
   const tracer = new Tracer(code, caller);
   tracer.run();
-  const count = architecture.constantBefore(
-    present(code.decode(address)),
-    variadic.vectorCount,
-    tracer.traced,
-  );
+  const count = tracer.slice().soleConstant(variadic.vectorCount, present(code.decode(address)));
   return count !== undefined && count <= vectorArguments.length;
 }
 

@@ -161,11 +161,12 @@ export class AddressFlow {
     const { stackPointer } = architecture.registerFile;
     results.clear();
     architecture.addressIdioms.follow(instruction, this);
-    const written = architecture.writes(instruction);
+    const meaning = architecture.meaningOf(instruction);
+    if (meaning.movesStack) values.set(stackPointer, undefined);
     for (const register of values.registers.keys())
-      if (written.has(register)) values.set(register, undefined);
+      if (meaning.writes(instruction, register)) values.set(register, undefined);
     for (const [register, value] of results) values.set(register, value);
-    if (!written.has(stackPointer) || values.registers.has(stackPointer)) return;
+    if (!meaning.movesStack || values.registers.has(stackPointer)) return;
     const numbering = stackNumberings.get(this.at) ?? stackNumberings.size + 1;
     stackNumberings.set(this.at, numbering);
     values.set(stackPointer, { kind: "stack", value: numbering * STACK_SPACING });

@@ -3,6 +3,8 @@ import type { Address } from "../support/address.ts";
 import type { AddressIdioms } from "./address-flow.ts";
 import type { InlineAssembly } from "./inline-assembly.ts";
 import type { Semantics } from "./lifting/semantics.ts";
+import type { Meaning } from "./meaning/meaning.ts";
+import type { Slice } from "./meaning/slice.ts";
 import type { RegisterFile } from "./register-file.ts";
 
 /** Executable bytes, at the address where they are mapped. */
@@ -15,12 +17,24 @@ export interface CodeRegion {
 export type Flow =
   "next" | "jump" | "branch" | "indirect-jump" | "call" | "indirect-call" | "return" | "trap" | "invalid";
 
+/** The parts of an operand in which instructions of one shape differ. */
+export interface MachineOperand {
+  readonly kind: "register" | "memory" | "immediate" | "branch";
+  readonly size: number;
+  /** The register, or the base of an address; and its index. Each may be `NO_REGISTER`. */
+  readonly register: number;
+  readonly index: number;
+  /** An immediate, a displacement or a fixed address. */
+  readonly value: number;
+}
+
 /** What every architecture's decoded instruction tells. */
 export interface MachineInstruction {
   readonly address: Address;
   /** The address just after it. */
   readonly next: Address;
   readonly flow: Flow;
+  readonly operands: readonly MachineOperand[];
   /** Where a direct jump, branch or call goes. */
   readonly destination: Address;
   /** Where a thunk or another idiom is read as one plain instruction, the text of that, as in `call rax`. */
@@ -37,27 +51,6 @@ export function isCall({ flow }: MachineInstruction): boolean {
 export interface ReferenceSink {
   /** `size` is that of the access, or 0 where the address itself is taken. */
   refer(instruction: MachineInstruction, address: Address, size: number, isWrite: boolean): void;
-}
-
-/** The control flow of one function, as far as it is known. */
-export interface FlowView {
-  /** The instructions that can run just before this one. */
-  predecessors(instruction: MachineInstruction): readonly MachineInstruction[];
-}
-
-/** A table from which an indirect jump may take its destination. */
-export interface TableShape {
-  readonly table: Address;
-  readonly entrySize: number;
-  readonly isSigned: boolean;
-  /** What is added to an entry. Undefined where entries are pointers. */
-  readonly base: Address | undefined;
-  /** The instruction that reads the entry. */
-  readonly load: Address;
-  /** The number of entries that a comparison allows, if every path has one. */
-  readonly checkedCount: number | undefined;
-  /** No more entries than this can be reached, going by masks and widths. */
-  readonly maximumCount: number;
 }
 
 /**
@@ -137,34 +130,19 @@ export interface Architecture {
   decode(address: Address): MachineInstruction | undefined;
   /** Whether it is of a kind that fills the room between functions. */
   isPadding(instruction: MachineInstruction): boolean;
-  /** The bytes of stack in use after it, given those before it; NaN if unknown. Calls count as neutral. */
-  depthAfter(instruction: MachineInstruction, depth: number): number;
-  /** The registers that it may change. */
-  writes(instruction: MachineInstruction): RegisterSet;
-  /** The caller-saved registers that a function's first run of code saves, and all that return restore. */
-  savedRegisters(
-    first: readonly MachineInstruction[],
-    lasts: readonly (readonly MachineInstruction[])[],
-  ): RegisterSet;
+  /** What it does, as read from `semantics`. */
+  meaningOf(instruction: MachineInstruction): Meaning;
   references(instruction: MachineInstruction, sink: ReferenceSink): void;
   /** The fixed address from which an indirect jump or call reads its destination, if it has one. */
   slotOf(instruction: MachineInstruction): Address | undefined;
-  /** The fixed address from which a call through a register takes its destination, given the code just before it. */
-  loadedSlotOf(call: MachineInstruction, earlier: readonly MachineInstruction[]): Address | undefined;
   /** Whether the code at an address only stands for an indirect jump or a return, as a retpoline does. */
   isThunk(address: Address): boolean;
   /** Whether the code at an address starts as the C library's `mcount` does. */
   isProfilerHook(address: Address): boolean;
   /** Whether a call goes through the descriptor of a thread-local variable, and so changes only its result. */
-  isDescriptorCall(call: MachineInstruction, view: FlowView): boolean;
+  isDescriptorCall(call: MachineInstruction, slice: Slice): boolean;
   /** The slot that the code at an address jumps through, if it is shaped like a PLT stub. */
   stubAt(address: Address): { readonly slot: Address; readonly end: Address } | undefined;
-  /** For each way in which an indirect jump gets its destination, the likely tables, likeliest first. */
-  tablesOf(jump: MachineInstruction, view: FlowView): TableShape[][];
-  /** The value of a register just before an instruction, if it is the same constant on every path. */
-  constantBefore(instruction: MachineInstruction, register: number, view: FlowView): number | undefined;
-  /** For a call, jump or return, only what it reads to find its destination. */
-  describe(instruction: MachineInstruction, sink: EffectSink): void;
   /** What the last of these instructions clear, given that a return follows them. */
   wipeAtEnd(instructions: readonly MachineInstruction[]): Wipe;
   /** The instruction as assembly text. */

@@ -1,33 +1,22 @@
 import type * as Iced from "iced-x86";
-import type { RegisterSet } from "../../abi/register-set.ts";
 import { CodeLinks } from "../../binary/code-links.ts";
 import type { Image } from "../../binary/image.ts";
-import type {
-  Architecture,
-  CodeRegion,
-  EffectSink,
-  FlowView,
-  ReferenceSink,
-  TableShape,
-  Wipe,
-} from "../../machine/architecture.ts";
+import type { Architecture, CodeRegion, ReferenceSink, Wipe } from "../../machine/architecture.ts";
+import type { Meaning } from "../../machine/meaning/meaning.ts";
+import type { Slice } from "../../machine/meaning/slice.ts";
 import { type Address, addressBits } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
-import { behaviourOf } from "./flow/behaviours.ts";
 import { CODE_MODELS } from "./flow/code-models.ts";
-import { describe } from "./flow/effects.ts";
 import { WRITE } from "./flow/form.ts";
 import { iced } from "./flow/iced.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import type { Operand } from "./flow/operand.ts";
-import { NO_REGISTER, RAX, RBP, REGISTER_FILE, RSP } from "./flow/registers.ts";
-import { savedRegisters } from "./flow/saved-registers.ts";
-import { Slice, writesRegister, writtenRegisters } from "./flow/slice.ts";
-import { tablesOf } from "./flow/table-patterns.ts";
+import { NO_REGISTER, RAX, REGISTER_FILE } from "./flow/registers.ts";
 import { ThunkDecoder } from "./flow/thunks.ts";
 import { wipeAtEnd } from "./flow/wipes.ts";
 import { INLINE_ASSEMBLY } from "./inline-assembly.ts";
 import { SEMANTICS } from "./lifting.ts";
+import { meaningOf } from "./meanings.ts";
 
 /** In code at a fixed address, smaller numbers are never addresses: the first page is not mapped. */
 const LOWEST_ADDRESS = 0x1000;
@@ -69,33 +58,13 @@ export class X86Architecture implements Architecture {
     return mnemonic === "add" && this.bytesOf(address, next).every((byte) => byte === 0);
   }
 
-  depthAfter({ form, operands }: Instruction, depth: number): number {
-    const { kind } = behaviourOf(form);
-    if (kind === "push") return depth + 8;
-    if (kind === "leave") return 0;
-    if (kind === "pop") return Number.isNaN(depth) && operands[0]?.register === RBP ? 0 : depth - 8;
-    if (operands.length !== 2 || operands[0].register !== RSP || operands[0].kind !== "register")
-      return depth;
-    if (!(form.accesses[0] & WRITE)) return depth;
-    const source = operands[1];
-    if (source.kind === "immediate" && kind === "subtract") return depth + source.value;
-    if (source.kind === "immediate" && kind === "add") return depth - source.value;
-    return kind === "lea" && source.register === RSP && source.index === NO_REGISTER
-      ? depth - source.value
-      : Number.NaN;
+  meaningOf(instruction: Instruction): Meaning {
+    instruction.meaning ??= meaningOf(this, instruction);
+    return instruction.meaning;
   }
 
   wipeAtEnd(instructions: readonly Instruction[]): Wipe {
     return wipeAtEnd(instructions);
-  }
-
-  writes(instruction: Instruction): RegisterSet {
-    const written = writtenRegisters(instruction);
-    return behaviourOf(instruction.form).kind === "syscall" ? written.with(RAX) : written;
-  }
-
-  savedRegisters(first: readonly Instruction[], lasts: readonly (readonly Instruction[])[]): RegisterSet {
-    return savedRegisters(first, lasts, this.depthAfter);
   }
 
   references(instruction: Instruction, sink: ReferenceSink): void {
@@ -116,14 +85,6 @@ export class X86Architecture implements Architecture {
     return operand.isRipRelative ? operand.value : undefined;
   }
 
-  loadedSlotOf({ operands: [operand] }: Instruction, earlier: readonly Instruction[]): Address | undefined {
-    if (operand.kind !== "register") return undefined;
-    const load = earlier.findLast((each) => writesRegister(each, operand.register));
-    return load?.form.mnemonic === "mov" && load.operands[1].isRipRelative
-      ? load.operands[1].value
-      : undefined;
-  }
-
   isThunk(address: Address): boolean {
     return this.decoder.isThunk(address);
   }
@@ -133,28 +94,17 @@ export class X86Architecture implements Architecture {
     return isCode && PROFILER_HOOK.test(Buffer.from(this.bytesOf(address, address + 48)).toString("hex"));
   }
 
-  isDescriptorCall(call: Instruction, view: FlowView): boolean {
+  isDescriptorCall(call: Instruction, slice: Slice): boolean {
     const descriptors = this.links.threadLocalDescriptors;
     if (descriptors.size === 0 || call.flow !== "indirect-call") return false;
     const [{ kind, register, index, value }] = call.operands;
     if (kind !== "memory" || register !== RAX || index !== NO_REGISTER || value !== 0) return false;
-    return new Slice(view).constants(RAX, call, 1).some((address) => descriptors.has(address));
+    const descriptor = this.meaningOf(call).control(call)?.source;
+    return slice.constants(descriptor?.sum.terms[0]?.value, 1).some((address) => descriptors.has(address));
   }
 
   stubAt(address: Address): { slot: Address; end: Address } | undefined {
     return this.decoder.stubAt(address);
-  }
-
-  tablesOf(jump: Instruction, view: FlowView): TableShape[][] {
-    return tablesOf(jump, view);
-  }
-
-  constantBefore(instruction: Instruction, register: number, view: FlowView): number | undefined {
-    return new Slice(view).soleConstant(register, instruction);
-  }
-
-  describe(instruction: Instruction, sink: EffectSink): void {
-    describe(instruction, sink);
   }
 
   format({ address, next }: Instruction): string {

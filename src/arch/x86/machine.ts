@@ -22,7 +22,7 @@ const COMMON_REGISTERS = 32;
 
 /** The processor, as instructions see it while they are lifted: they read and write operands through it. */
 export class Machine extends Processor<Instruction, Condition> {
-  /** Whether any operand of the function is a ymm or zmm register. */
+  /** Whether any operand of the function is, or may be, a ymm or zmm register. */
   readonly hasWideVectors: boolean;
   /** The contents of rax and rdx just after the last `cdq` or `cqo`, and the size that it extended. */
   signExtension: { readonly low: Content; readonly high: Content; readonly size: number } | undefined;
@@ -32,10 +32,10 @@ export class Machine extends Processor<Instruction, Condition> {
   private lastAddress: Value | undefined;
 
   constructor(workplace: Workplace<Instruction>) {
-    const { blocks } = workplace.code;
+    const { blocks, subject } = workplace;
     const needs = needsOf(blocks);
     super(workplace, UNDEFINED_FLAGS, needs.hasRareRegisters ? undefined : COMMON_REGISTERS);
-    this.hasWideVectors = needs.hasWideVectors;
+    this.hasWideVectors = needs.hasWideVectors || subject === undefined;
     this.usesFloatEnvironment = needs.touchesEnvironment && usesEnvironment(blocks);
   }
 

@@ -39,7 +39,7 @@ function looksLikeEntry(code: CodeMap, address: Address): boolean {
   return (
     address % architecture.functionAlignment === 0 &&
     first !== undefined &&
-    architecture.depthAfter(first, 0) > 0
+    architecture.meaningOf(first).growth(first) > 0
   );
 }
 

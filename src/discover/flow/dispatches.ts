@@ -1,5 +1,6 @@
-// Finds where indirect jumps go: through the tables that the architecture recognises or, failing that, to the
+// Finds where indirect jumps go: through the tables that their code reads or, failing that, to the
 // labels whose address is taken.
+import { tablesOf } from "../../machine/meaning/tables.ts";
 import type { Address } from "../../support/address.ts";
 import type { CodeMap } from "./code-map.ts";
 import { Labels } from "./labels.ts";
@@ -25,7 +26,7 @@ export class DispatchResolver {
 
   byTables({ instruction, depth }: Position): Dispatch | undefined {
     const { address } = instruction;
-    const ways = this.code.architecture.tablesOf(instruction, this.tracer.traced).map((shapes) => {
+    const ways = tablesOf(this.tracer.slice(), instruction).map((shapes) => {
       for (const shape of shapes) {
         const targets = this.tables.entriesOf(shape, instruction, depth);
         if (targets.length > 0) return { shape, targets };

@@ -72,7 +72,7 @@ export class Labels {
       if (instruction === undefined || !this.code.budget.spend()) return false;
       const { flow, destination, next } = instruction;
       if (flow === "indirect-jump") return architecture.slotOf(instruction) === undefined;
-      depth = architecture.depthAfter(instruction, depth);
+      depth = architecture.meaningOf(instruction).depthAfter(instruction, depth);
       if (depth < 0 || (depth > 0 && count === 0)) return depth < 0;
       if (flow === "return" || flow === "trap" || flow === "invalid") return false;
       if (flow === "branch" && isOwn(destination)) return true;

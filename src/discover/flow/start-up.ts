@@ -6,7 +6,7 @@ import { Tracer } from "./tracer.ts";
 
 /** Adds `main`, which the code at the entry point hands to the C library as its first argument. */
 export function findMain(code: CodeMap): void {
-  const { image, architecture } = code;
+  const { image } = code;
   const start = image.entry === undefined ? undefined : code.routines.get(image.entry);
   if (start === undefined) return;
   const tracer = new Tracer(code, start);
@@ -14,7 +14,7 @@ export function findMain(code: CodeMap): void {
   const call = last && code.decode(last.address);
   const isOtherImport = last?.callee?.importName?.includes("libc_") === false;
   if (call === undefined || isOtherImport) return;
-  const entry = architecture.constantBefore(call, code.convention.integerArguments[0], tracer.traced);
+  const entry = tracer.slice().soleConstant(code.convention.integerArguments[0], call);
   const main = entry === undefined ? undefined : code.add(entry);
   if (main !== undefined) main.role = "main";
 }

@@ -1,5 +1,7 @@
 // Reads the entries of a jump table, and decides where it ends.
-import type { MachineInstruction, TableShape } from "../../machine/architecture.ts";
+
+import type { MachineInstruction } from "../../machine/architecture.ts";
+import type { TableShape } from "../../machine/meaning/tables.ts";
 import type { Address } from "../../support/address.ts";
 import { lastIndexAtMost } from "../../support/search.ts";
 import type { CodeMap } from "./code-map.ts";

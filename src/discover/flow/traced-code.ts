@@ -1,6 +1,7 @@
 // The instructions of a function while it is being traced, and their division into blocks at the end.
 
-import type { FlowView, MachineInstruction } from "../../machine/architecture.ts";
+import type { MachineInstruction } from "../../machine/architecture.ts";
+import type { FlowView } from "../../machine/meaning/slice.ts";
 import type { Address, AddressRange } from "../../support/address.ts";
 import type { Budget } from "./budget.ts";
 import type { Body } from "./routine.ts";

@@ -1,7 +1,11 @@
 // Follows the control flow of one function from its entry, given what is known of the others.
+
 import { RegisterSet } from "../../abi/register-set.ts";
 import type { MachineInstruction, ReferenceSink } from "../../machine/architecture.ts";
 import type { FlowGraph } from "../../machine/known-values.ts";
+import { savedRegisters } from "../../machine/meaning/saved-registers.ts";
+import { Slice } from "../../machine/meaning/slice.ts";
+import { NO_REGISTER } from "../../machine/register-file.ts";
 import { MAX_RESOLUTIONS } from "../../machine/resolving-decoder.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { reasonFor } from "../../support/containment.ts";
@@ -113,6 +117,11 @@ export class Tracer implements ReferenceSink {
     return this.body.references;
   }
 
+  /** For one query, backwards through the code traced so far. */
+  slice(): Slice {
+    return new Slice(this.code.architecture, this.code.convention, this.traced);
+  }
+
   /** What a jump to an address calls; undefined if the jump is local. */
   tailCallee(address: Address): Routine | undefined {
     const own = this.extents[0];
@@ -131,7 +140,7 @@ export class Tracer implements ReferenceSink {
     const isSure = code.extentAt(address) !== undefined;
     if (!isSure && start !== next && start % code.architecture.functionAlignment === 0) return;
     const first = code.decode(start);
-    if (!isSure && (first === undefined || code.architecture.depthAfter(first, 0) > 0)) return;
+    if (!isSure && (first === undefined || code.architecture.meaningOf(first).growth(first) > 0)) return;
     const firstRun = traced.runs.length;
     this.body = new Body();
     this.indirectJumps = [];
@@ -209,8 +218,9 @@ export class Tracer implements ReferenceSink {
       run.instructions.push(instruction);
       architecture.references(instruction, this);
       if (instruction.holdsOffset) body.holdsOffsets = true;
-      body.writes = body.writes.union(architecture.writes(instruction));
-      if (instruction.flow === "next") depth = architecture.depthAfter(instruction, depth);
+      const meaning = architecture.meaningOf(instruction);
+      body.writes = meaning.addWrites(instruction, body.writes);
+      if (instruction.flow === "next") depth = meaning.depthAfter(instruction, depth);
       else if (!this.transfer(instruction, depth, limit)) return;
       if (depth < 0) body.isImplausible = true;
       address = instruction.next;
@@ -274,10 +284,11 @@ export class Tracer implements ReferenceSink {
   /** With retpolines and no PLT, even `abort` is called through a register. */
   private loadedCallee(call: MachineInstruction): Routine | undefined {
     if (call.standsFor === undefined) return undefined;
-    const slot = this.code.architecture.loadedSlotOf(
-      call,
-      this.traced.runs[this.traced.runs.length - 1].instructions,
-    );
+    const { architecture } = this.code;
+    const register = architecture.meaningOf(call).control(call)?.register ?? NO_REGISTER;
+    const { instructions } = this.traced.runs[this.traced.runs.length - 1];
+    const load = instructions.findLast((each) => architecture.meaningOf(each).writes(each, register));
+    const slot = load && architecture.meaningOf(load).resultIn(load, register)?.source?.constant;
     return slot === undefined ? undefined : this.code.calleeThrough(slot, false);
   }
 
@@ -286,7 +297,8 @@ export class Tracer implements ReferenceSink {
     const { calls } = this.body;
     const { architecture } = this.code;
     const isReal = ({ callee, address }: Call) =>
-      callee !== undefined || !architecture.isDescriptorCall(present(this.code.decode(address)), this.traced);
+      callee !== undefined ||
+      !architecture.isDescriptorCall(present(this.code.decode(address)), this.slice());
     const real = calls.filter(isReal);
     if (real.length < calls.length) calls.splice(0, calls.length, ...real);
   }
@@ -295,7 +307,7 @@ export class Tracer implements ReferenceSink {
     if (this.body.calls.some(({ isTail }) => isTail)) return RegisterSet.NONE;
     const runs = this.traced.runs.map(({ instructions }) => instructions);
     const lasts = runs.filter((run) => run.at(-1)?.flow === "return");
-    return this.code.architecture.savedRegisters(runs[0] ?? [], lasts);
+    return savedRegisters(this.code.architecture, this.code.convention.callerSaved, runs[0] ?? [], lasts);
   }
 
   private jump(instruction: MachineInstruction, depth: number): void {
@@ -350,8 +362,7 @@ export class Tracer implements ReferenceSink {
   }
 
   private hasFailingStatus(call: MachineInstruction): boolean {
-    const { architecture } = this.code;
-    return Boolean(architecture.constantBefore(call, this.code.convention.integerArguments[0], this.traced));
+    return Boolean(this.slice().soleConstant(this.code.convention.integerArguments[0], call));
   }
 
   /** A path that was found later may bring another status. Returns whether that happened. */

@@ -121,7 +121,7 @@ class Scanner {
       const instruction = decoder.decode(address);
       if (instruction === undefined) break;
       state.destination = GARBAGE;
-      architecture.describe(instruction, state);
+      architecture.meaningOf(instruction).describe(instruction, state);
       state.endInstruction();
       for (; callIndex < body.calls.length && body.calls[callIndex].address === address; callIndex++)
         this.call(body.calls[callIndex]);

@@ -17,19 +17,19 @@ export class Addresses {
   /** In fixed-address code, a number from here up may be an address. */
   private readonly lowestAbsolute: number;
 
+  /** Without a program, nothing is known to lie at any address. */
   constructor(
-    private readonly program: Program,
+    private readonly program: Program | undefined,
     private readonly builder: Builder,
   ) {
-    const { image } = program;
-    this.lowestAbsolute = image.isPositionIndependent
-      ? NOWHERE
-      : Math.max(image.segments[0].address, 0x10000);
+    const image = program?.image;
+    this.lowestAbsolute =
+      image?.isPositionIndependent === false ? Math.max(image.segments[0].address, 0x10000) : NOWHERE;
   }
 
   /** An address in the binary. That of a PLT stub stands for what the stub leads to. */
   at(address: Address): Value {
-    const callee = this.program.calleeAt(address);
+    const callee = this.program?.calleeAt(address);
     return callee === undefined ? this.builder.fn.global(address) : this.of(callee);
   }
 
@@ -40,8 +40,8 @@ export class Addresses {
 
   /** Whether a number in an instruction is taken for an address: in fixed-address code, one that is mapped. */
   isAbsolute(number: number): boolean {
-    if (number < this.lowestAbsolute || number % ROUND === 0) return false;
     const { program } = this;
+    if (number < this.lowestAbsolute || number % ROUND === 0 || program === undefined) return false;
     const segment = program.image.segmentAt(number) ?? program.image.segmentAt(number - 1);
     if (segment === undefined) return false;
     return program.calleeAt(number) !== undefined || program.functionContaining(number) === undefined;
@@ -61,10 +61,17 @@ export class Addresses {
   /** What a load from the GOT, or from another pointer that only the loader writes, gives. */
   constantPointerAt(slot: Address): Value | undefined {
     const { fn } = this.builder;
-    const pointer = this.program.image.constantPointerAt(slot);
+    const pointer = this.program?.image.constantPointerAt(slot);
     if (pointer === undefined) return this.threadOffsetAt(slot, "thread-distance");
     if (pointer.importName === undefined) return fn.global(pointer.address);
     return fn.importAddress(pointer.importName, pointer.offset);
+  }
+
+  /** What read-only memory holds at an address, if that is fixed. */
+  constantAt(address: Value, type: IRType): Value | undefined {
+    const bits =
+      address.op === Op.Global ? this.program?.image.readConstant(address.imm, type.size) : undefined;
+    return bits === undefined ? undefined : this.builder.fn.constantBits(type, bits);
   }
 
   /** The address at an offset from the thread pointer. */
@@ -85,7 +92,7 @@ export class Addresses {
    * from the GOT and is only added back, so the pointer may as well be zero.
    */
   threadPointer(): Value {
-    const tls = this.program.image.threadData;
+    const tls = this.program?.image.threadData;
     const { fn } = this.builder;
     if (tls === undefined) return fn.constant(I64, 0);
     const alignment = Math.max(1, tls.alignment);
@@ -94,8 +101,8 @@ export class Addresses {
 
   /** What `__tls_get_addr` returns for the pair of GOT slots at `slot`. */
   threadLocalOfModule(slot: Address): Value | undefined {
-    const { image } = this.program;
-    if (image.fixupAt(slot)?.kind !== "thread-module") return undefined;
+    const image = this.program?.image;
+    if (image?.fixupAt(slot)?.kind !== "thread-module") return undefined;
     const offsetSlot = slot + 8;
     const own = (image.threadData?.address ?? 0) + (image.pointerAt(offsetSlot) ?? 0);
     return this.threadLocalAt(offsetSlot, "thread-offset") ?? this.builder.fn.threadLocal(own);
@@ -108,7 +115,7 @@ export class Addresses {
   }
 
   private threadLocalAt(slot: Address, kind: FixupKind): Value | undefined {
-    const fixup = this.program.image.fixupAt(slot);
+    const fixup = this.program?.image.fixupAt(slot);
     if (fixup?.kind !== kind || fixup.target === undefined) return undefined;
     const { target } = fixup;
     const { fn } = this.builder;

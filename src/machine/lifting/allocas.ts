@@ -94,8 +94,8 @@ export class Allocas {
    * loop's work is done here, and the two count as equal.
    */
   skipProbes(limit: Value): boolean {
-    const { state, code, architecture } = this.machine;
-    this.hasProbeLoop ??= code.blocks.some((block) => isProbeLoop(architecture, block));
+    const { state, blocks, architecture } = this.machine;
+    this.hasProbeLoop ??= blocks.some((block) => isProbeLoop(architecture, block));
     if (!this.hasProbeLoop) return false;
     if (limit.op !== Op.Frame) {
       const unaligned = limit.op === Op.And ? limit.operands[0] : limit;
@@ -110,10 +110,10 @@ export class Allocas {
 
   /** Allocas last until the function returns, which is too long only in a loop. There, this frees those below a bound. */
   private release(boundFrom: (first: Value) => Value): void {
-    const { builder, code, fn, block, stack } = this.machine;
+    const { builder, blocks, fn, block, stack } = this.machine;
     const closesLoop = ({ order, successors }: MachineBlock) =>
       order >= block.order && successors.some((successor) => successor.order <= block.order);
-    if (block.successors.length === 0 || !code.blocks.some(closesLoop)) return;
+    if (block.successors.length === 0 || !blocks.some(closesLoop)) return;
     const { block: current, address } = builder;
     this.first ??= builder
       .before(fn.entry.first as Value)
@@ -163,6 +163,6 @@ export class Allocas {
 function isProbeLoop(architecture: Architecture, { instructions, successors, order }: MachineBlock): boolean {
   return (
     successors.some((successor) => successor.order <= order) &&
-    instructions.some((each) => architecture.depthAfter(each, 0) === PAGE)
+    instructions.some((each) => architecture.meaningOf(each).growth(each) === PAGE)
   );
 }

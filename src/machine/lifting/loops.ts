@@ -57,7 +57,9 @@ export class LoopWrites {
     if (written !== undefined) return written;
     written = RegisterSet.NONE;
     for (const instruction of block.instructions) {
-      written = written.union(isCall(instruction) ? this.callerSaved : this.architecture.writes(instruction));
+      written = isCall(instruction)
+        ? written.union(this.callerSaved)
+        : this.architecture.meaningOf(instruction).addWrites(instruction, written);
     }
     this.writes[block.order] = written;
     return written;

@@ -5,6 +5,7 @@ import { Op } from "../../ir/opcodes.ts";
 import { type IRType, integerType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Address } from "../../support/address.ts";
+import { present } from "../../support/errors.ts";
 import type { Architecture, MachineInstruction } from "../architecture.ts";
 import type { MachineBlock, MachineCode } from "../blocks.ts";
 import { type Caution, CautiousBuilder } from "../caution.ts";
@@ -17,14 +18,18 @@ import type { Flags } from "./flags.ts";
 import { Stack } from "./stack.ts";
 import { State } from "./state.ts";
 
-/** The function that a processor runs, and where its IR goes. */
+/** The code that a processor runs, and where its IR goes. */
 export interface Workplace<Instruction extends MachineInstruction = MachineInstruction> {
-  readonly program: Program;
   readonly architecture: Architecture;
-  readonly code: MachineCode<Instruction>;
+  readonly blocks: readonly MachineBlock<Instruction>[];
   readonly builder: Builder;
   readonly reader: ContentReader;
-  readonly allocaSites: ReadonlySet<Address>;
+  /** The function that the blocks are of. An instruction that is lifted alone, for its `Meaning`, has none. */
+  readonly subject?: {
+    readonly program: Program;
+    readonly code: MachineCode<Instruction>;
+    readonly allocaSites: ReadonlySet<Address>;
+  };
 }
 
 /** The registers, flags and stack of a function while it is lifted. An architecture adds its kinds of operand. */
@@ -32,44 +37,54 @@ export class Processor<
   Instruction extends MachineInstruction = MachineInstruction,
   Condition extends string = string,
 > {
-  readonly program: Program;
   readonly architecture: Architecture;
   readonly registerFile: RegisterFile;
-  /** The function's own. */
-  readonly convention: CallingConvention;
   /** The type of a general register, and of an address. */
   readonly word: IRType;
-  readonly code: MachineCode<Instruction>;
+  readonly blocks: readonly MachineBlock<Instruction>[];
   readonly builder: Builder;
   readonly reader: ContentReader;
   readonly fn: IRFunction;
-  readonly stack: Stack;
+  stack: Stack;
   readonly addresses: Addresses;
   /** Whether the function's own instructions change or read the floating-point environment. */
   usesFloatEnvironment = false;
   /** The block being lifted. */
   block: MachineBlock<Instruction>;
   state: State;
+  private readonly subject: Workplace<Instruction>["subject"];
 
   /** `unsetFlags` are those on entry and after a call. Only the first `registerCount` registers are followed. */
   constructor(
-    { program, architecture, code, builder, reader, allocaSites }: Workplace<Instruction>,
+    { architecture, blocks, builder, reader, subject }: Workplace<Instruction>,
     readonly unsetFlags: Flags<Condition>,
     registerCount = architecture.registerFile.registerNames.length,
   ) {
-    this.program = program;
+    this.subject = subject;
     this.architecture = architecture;
     this.registerFile = architecture.registerFile;
-    this.convention = program.platform.convention;
     this.word = integerType(this.registerFile.wordSize);
-    this.code = code;
+    this.blocks = blocks;
     this.builder = builder;
     this.reader = reader;
     this.fn = builder.fn;
-    this.block = code.blocks[0];
+    this.block = blocks[0];
     this.state = new State(this.registerFile.unset.slice(0, registerCount), unsetFlags, 0, undefined, 0);
-    this.stack = new Stack(this, allocaSites);
-    this.addresses = new Addresses(program, builder);
+    this.stack = new Stack(this, subject?.allocaSites);
+    this.addresses = new Addresses(subject?.program, builder);
+  }
+
+  get program(): Program {
+    return present(this.subject).program;
+  }
+
+  get code(): MachineCode<Instruction> {
+    return present(this.subject).code;
+  }
+
+  /** The function's own. */
+  get convention(): CallingConvention {
+    return this.program.platform.convention;
   }
 
   get caution(): Caution | undefined {

@@ -22,8 +22,8 @@ export class Stack {
   private isLost = false;
 
   constructor(
-    private readonly machine: Processor,
-    private readonly allocaSites: ReadonlySet<Address>,
+    protected readonly machine: Processor,
+    private readonly allocaSites: ReadonlySet<Address> = new Set(),
   ) {
     const { registerFile } = machine;
     this.frame = new FrameFacts(returnAddressSize(registerFile), registerFile.stackAlignment);

@@ -62,12 +62,11 @@ export class Translation {
     const reader = new ContentReader(builder, this.merges);
     const allocaSites = new Set(assumptions.allocaSites);
     this.machine = architecture.semantics.start({
-      program,
       architecture,
-      code,
+      blocks: code.blocks,
       builder,
       reader,
-      allocaSites,
+      subject: { program, code, allocaSites },
     });
     fn.hasFloatFlags = this.machine.usesFloatEnvironment || (caution ?? program).usesFloatEnvironment;
     // Code that it shares memory with may also have set the rounding mode.

@@ -16,7 +16,7 @@ export class ContentReader {
 
   constructor(
     private readonly builder: Builder,
-    private readonly merges: Merges,
+    private readonly merges: Pick<Merges, "read">,
   ) {}
 
   read(whole: Content, start: number, type: IRType): Value {

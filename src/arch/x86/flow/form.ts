@@ -38,8 +38,8 @@ export class Form {
   /** READ and WRITE bits for each operand. A memory operand's are those of the memory. */
   readonly accesses: readonly number[];
   readonly implicitUses: readonly ImplicitUse[];
-  /** The registers in `implicitUses`. */
-  readonly implicitReads: RegisterSet;
+  /** The registers in `implicitUses`, and those of them that it writes. */
+  readonly implicitRegisters: RegisterSet;
   readonly implicitWrites: RegisterSet;
   /** OF 1, SF 2, ZF 4, AF 8, CF 16, PF 32, DF 64; the x87's C0 to C3 from 1024. */
   readonly flagsRead: number;
@@ -80,7 +80,7 @@ export class Form {
           access & how && operand.register >= 0 ? operand.register : [],
         ),
       );
-    this.implicitReads = accessed(READ);
+    this.implicitRegisters = accessed(READ | WRITE);
     this.implicitWrites = accessed(WRITE);
     this.implicitUses = uses;
     for (const resource of [info, factory, probe]) resource.free();

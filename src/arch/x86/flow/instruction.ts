@@ -1,4 +1,5 @@
 import type { Flow, MachineInstruction } from "../../../machine/architecture.ts";
+import type { Meaning } from "../../../machine/meaning/meaning.ts";
 import type { Address } from "../../../support/address.ts";
 import type { Form } from "./form.ts";
 import type { Operand } from "./operand.ts";
@@ -23,6 +24,8 @@ export class Instruction implements MachineInstruction {
   readonly holdsOffset: boolean;
   destination: Address = 0;
   standsFor: string | undefined = undefined;
+  /** Once it has been asked for. */
+  meaning: Meaning | undefined = undefined;
   prefixes = 0;
   /** The AVX-512 mask register. */
   mask = NO_REGISTER;

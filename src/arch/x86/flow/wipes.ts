@@ -1,7 +1,6 @@
 // Hardened code (`-fzero-call-used-regs`) clears scratch registers just before it returns, so that no value leaks.
 import { RegisterSet } from "../../../abi/register-set.ts";
 import type { Wipe } from "../../../machine/architecture.ts";
-import { behaviourOf } from "./behaviours.ts";
 import type { Instruction } from "./instruction.ts";
 import { NO_REGISTER, R8, RSP, VECTORS, XMM0 } from "./registers.ts";
 
@@ -41,11 +40,7 @@ export function wipeAtEnd(instructions: readonly Instruction[]): Wipe {
   };
 }
 
-function freesStack({ form, operands }: Instruction): boolean {
-  const { kind } = behaviourOf(form);
-  return (
-    kind === "pop" ||
-    kind === "leave" ||
-    (kind === "add" && operands[0].kind === "register" && operands[0].register === RSP)
-  );
+function freesStack({ form: { mnemonic }, operands }: Instruction): boolean {
+  if (mnemonic === "add") return operands[0].kind === "register" && operands[0].register === RSP;
+  return mnemonic === "pop" || mnemonic === "leave";
 }

@@ -51,12 +51,12 @@ function advance(
 const comparing = (registers: readonly number[]) =>
   string((machine, type, count, { prefixes, address }) => {
     const { builder, fn } = machine;
-    const accumulator = machine.get(RAX, type);
+    const accumulator = registers.length === 1 ? [machine.get(RAX, type)] : [];
     const starts = registers.map((register) => machine.get(register, I64));
     const elementsAt = (index: Value) => {
       const bytes = builder.binaryWith(Op.Mul, index, type.size);
       const loaded = starts.map((start) => builder.load(type, builder.binary(Op.Add, start, bytes)));
-      return loaded.length === 2 ? loaded : [accumulator, loaded[0]];
+      return [...accumulator, ...loaded];
     };
     const zero = fn.constant(I64, 0);
     if (count === undefined) {

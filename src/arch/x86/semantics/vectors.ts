@@ -26,9 +26,7 @@ export function vectorOf(machine: Machine, operand: Operand, type?: IRType): Con
 
 /** Masks and float constants lie in read-only memory, and what they are decides what an instruction means. */
 function load(machine: Machine, type: IRType, address: Value): Value {
-  const bits =
-    address.op === Op.Global ? machine.program.image.readConstant(address.imm, type.size) : undefined;
-  return bits === undefined ? machine.load(type, address) : machine.fn.constantBits(type, bits);
+  return machine.addresses.constantAt(address, type) ?? machine.load(type, address);
 }
 
 /** The lowest lane of a vector register, a general register or memory. */
