@@ -1,16 +1,21 @@
 /** The classes that generated ones extend. */
 
+import { didYouMean } from "../support/suggest.ts";
 import { apply } from "./apply.ts";
+import { assign, initialise, wrongValue } from "./assign.ts";
 import { DataWriter, isWritten } from "./data-writer.ts";
 import type { DataObject } from "./descriptor.ts";
 import { type Diff, type DiffOptions, diff } from "./diff.ts";
 import { Comparer } from "./equality.ts";
+import { KeyedList } from "./keyed-list.ts";
 import { load } from "./load.ts";
-import { layerOf, TreeNode } from "./node.ts";
-import { copy, settle } from "./ownership.ts";
+import { type Element, layerOf, TreeNode, type Value } from "./node.ts";
+import { claim, copy, settle } from "./ownership.ts";
 import { existingPlaceOf, isRootPath, valueAt } from "./paths.ts";
 import type { Problem } from "./problems.ts";
-import { referenceText } from "./references.ts";
+import { referenceText, targetOf } from "./references.ts";
+import type { Scalar } from "./scalars.ts";
+import type { Field, ListField, StructField } from "./schema.ts";
 import { verify } from "./verify.ts";
 import { buildFromYaml } from "./yaml-builder.ts";
 import { parseYaml } from "./yaml-reader.ts";
@@ -18,8 +23,46 @@ import { writeYaml } from "./yaml-writer.ts";
 
 type Class<Instance> = new () => Instance;
 
+function makePart(owner: Entity, field: Field): Value {
+  const part =
+    field.shape === "embedded"
+      ? claim(owner, field, layerOf(owner).create(field.struct))
+      : new KeyedList<Element, Scalar[]>(owner, field as ListField);
+  owner.$values[field.index] = part;
+  return part;
+}
+
 /** An object of any struct. */
 export class Entity extends TreeNode {
+  constructor(init?: object) {
+    super();
+    if (init === undefined) return;
+    const struct = this.$struct;
+    for (const property in init) {
+      const field = struct.byProperty.get(property);
+      const value = (init as Record<string, unknown>)[property];
+      if (field === undefined) {
+        const hint = didYouMean(property, struct.byProperty.keys());
+        throw wrongValue(this, undefined, `there is no field "${property}"${hint}`);
+      }
+      if (value !== undefined) initialise(this, field, value);
+    }
+  }
+
+  $set(index: number, value: unknown): void {
+    assign(this, this.$struct.fields[index] as Field, value);
+  }
+
+  $part(index: number): unknown {
+    return this.$values[index] ?? makePart(this, this.$struct.fields[index] as Field);
+  }
+
+  $target(index: number): unknown {
+    const held = this.$values[index];
+    if (typeof held === "object" && (held as TreeNode).$tree === this.$tree) return held;
+    return targetOf(this, this.$struct.fields[index] as StructField);
+  }
+
   toYaml(): string {
     return writeYaml(this);
   }

@@ -156,6 +156,11 @@ export class KeyedList<T, Key extends unknown[], Input = T> implements Iterable<
     return this.slice();
   }
 
+  /** The same field's list in a copy of the owner, to which `elements` are already linked. */
+  $copyFor(owner: TreeNode, elements: Element[]): AnyList {
+    return new KeyedList(owner, this.field, elements);
+  }
+
   /** The elements in order, valid until the list next changes. */
   $sorted(): readonly Element[] {
     return this.elements.sorted();

@@ -2,14 +2,10 @@
  * The storage under every model object. Members start with `$`, as no schema's name can: they are for
  * generated code and for this folder.
  */
-import { didYouMean } from "../support/suggest.ts";
-import { assign, initialise, wrongValue } from "./assign.ts";
-import { type AnyList, KeyedList } from "./keyed-list.ts";
+import type { AnyList } from "./keyed-list.ts";
 import type { Layer } from "./layer.ts";
-import { claim } from "./ownership.ts";
-import { targetOf } from "./references.ts";
 import type { Scalar } from "./scalars.ts";
-import type { Field, ListField, Struct, StructField } from "./schema.ts";
+import type { Field, Struct } from "./schema.ts";
 import { Tree } from "./tree.ts";
 
 export type Element = Scalar | TreeNode;
@@ -17,7 +13,7 @@ export type Element = Scalar | TreeNode;
 /** What a field holds. A reference holds its target, or the path of a target not yet found. */
 export type Value = Element | AnyList | readonly Element[] | undefined;
 
-export class TreeNode {
+export abstract class TreeNode {
   /** On the prototype. */
   declare readonly $struct: Struct;
   /** On the prototype. */
@@ -31,49 +27,22 @@ export class TreeNode {
   /** When it or anything inside it last changed, on the clock of `$tree`. */
   declare $revision: number;
 
-  constructor(init?: object) {
+  constructor() {
     const struct = this.$struct;
     this.$values = struct.defaults.slice();
     this.$owner = undefined;
     this.$field = undefined;
     this.$tree = struct === struct.schema.root ? new Tree(this) : undefined;
     this.$revision = 0;
-    if (init === undefined) return;
-    for (const property in init) {
-      const field = struct.byProperty.get(property);
-      const value = (init as Record<string, unknown>)[property];
-      if (field === undefined) {
-        const hint = didYouMean(property, struct.byProperty.keys());
-        throw wrongValue(this, undefined, `there is no field "${property}"${hint}`);
-      }
-      if (value !== undefined) initialise(this, field, value);
-    }
   }
 
-  $set(index: number, value: unknown): void {
-    assign(this, this.$struct.fields[index] as Field, value);
-  }
+  abstract $set(index: number, value: unknown): void;
 
   /** A keyed list or an embedded struct, which is made on first use. */
-  $part(index: number): unknown {
-    return this.$values[index] ?? makePart(this, this.$struct.fields[index] as Field);
-  }
+  abstract $part(index: number): unknown;
 
   /** The object that a reference points at. */
-  $target(index: number): unknown {
-    const held = this.$values[index];
-    if (typeof held === "object" && (held as TreeNode).$tree === this.$tree) return held;
-    return targetOf(this, this.$struct.fields[index] as StructField);
-  }
-}
-
-function makePart(owner: TreeNode, field: Field): Value {
-  const part =
-    field.shape === "embedded"
-      ? claim(owner, field, layerOf(owner).create(field.struct))
-      : new KeyedList<Element, Scalar[]>(owner, field as ListField);
-  owner.$values[field.index] = part;
-  return part;
+  abstract $target(index: number): unknown;
 }
 
 /** The classes of which new parts of this object are made. */

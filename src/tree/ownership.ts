@@ -2,7 +2,7 @@
  * Every object has at most one owner. An object that already has one is copied when it is stored
  * again, so that an edit through one place never shows in another.
  */
-import { type AnyList, KeyedList } from "./keyed-list.ts";
+import type { AnyList } from "./keyed-list.ts";
 import type { Layer } from "./layer.ts";
 import { type Element, elementsOf, forEachChild, layerOf, type TreeNode } from "./node.ts";
 import { rememberPlace } from "./paths.ts";
@@ -72,7 +72,7 @@ export function copy(node: TreeNode, layer: Layer): TreeNode {
     switch (field.shape) {
       case "keyed":
         if ((value as AnyList).length > 0)
-          values[field.index] = new KeyedList(result, field, copyElements(node, field, result, layer));
+          values[field.index] = (value as AnyList).$copyFor(result, copyElements(node, field, result, layer));
         break;
       case "positional":
         values[field.index] = field.struct ? Object.freeze(copyElements(node, field, result, layer)) : value;

@@ -5,7 +5,7 @@ import os
 import subprocess
 import weakref
 
-from osteon._engine import Engine, lock
+from osteon._engine.calls import Engine, lock
 from osteon._engine.locate import engine_command
 from osteon.errors import EngineError
 

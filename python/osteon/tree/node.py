@@ -10,6 +10,8 @@ import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
+from osteon.tree.display import describe, suggestion
+
 if TYPE_CHECKING:
     from osteon.tree.fields import Field
     from osteon.tree.root import Root
@@ -111,8 +113,6 @@ class Node(_Fields):
         return hash(self._identity())
 
     def __repr__(self) -> str:
-        from osteon.tree.display import describe
-
         return describe(self)
 
     def __copy__(self) -> Self:
@@ -218,8 +218,6 @@ class Node(_Fields):
         self._place = None
 
     def _no_such_field(self, name: str) -> str:
-        from osteon.tree.display import suggestion
-
         return f"{type(self).__name__} has no field {name!r}{suggestion(name, self._struct.by_attribute)}"
 
 

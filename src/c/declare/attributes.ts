@@ -9,8 +9,7 @@ import { MODE_SIZES } from "../tree/placement.ts";
 import { evaluate } from "./constants.ts";
 import type { Note } from "./extensions.ts";
 import type { Reader } from "./reader.ts";
-import { childOf, DeclarationError } from "./syntax.ts";
-import { declaratorsOf } from "./type-reader.ts";
+import { childOf, DeclarationError, declaratorsOf } from "./syntax.ts";
 
 const TYPE_KEYWORD =
   /^(struct|union|enum|unsigned|signed|char|short|int|long|const|volatile|_Atomic|_Complex|_BitInt|_*typeof_*)$/;

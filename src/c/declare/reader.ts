@@ -14,10 +14,17 @@ import type { Note } from "./extensions.ts";
 import { FileScope } from "./scope.ts";
 import { Source } from "./source.ts";
 import { attachSymbol } from "./symbols.ts";
-import { childOf, DEEPEST, DeclarationError, type SyntaxNode, type TopLevel } from "./syntax.ts";
+import {
+  childOf,
+  DEEPEST,
+  DeclarationError,
+  declaratorsOf,
+  type SyntaxNode,
+  type TopLevel,
+} from "./syntax.ts";
 import { SystemHeaders } from "./system-headers.ts";
 import { readTagged } from "./tags.ts";
-import { declaratorsOf, nameIn, readDeclaration, typeNamed } from "./type-reader.ts";
+import { nameIn, readDeclaration, type Setting, typeNamed } from "./type-reader.ts";
 import { readTypedef } from "./typedefs.ts";
 
 const STARTS_DECLARATION = /^(struct|union|enum|typedef|extern|void|char|short|int|long|unsigned|\w+_t)\b/;
@@ -54,6 +61,11 @@ export class Reader implements ConstantScope {
 
   warn(node: SyntaxNode, message: string): void {
     if (!this.source.isSystem(node)) this.warnings.push(`${this.source.placeOf(node.start)}: ${message}`);
+  }
+
+  /** A type can define a record, whose members have types: this is where the grammar comes round. */
+  readTagged(node: SyntaxNode, setting: Setting): TypeDefinition {
+    return readTagged(this, node, setting);
   }
 
   read(declaration: TopLevel): void {

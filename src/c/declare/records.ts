@@ -21,8 +21,8 @@ import { evaluate } from "./constants.ts";
 import { mergeComment } from "./editor.ts";
 import type { Reader } from "./reader.ts";
 import { layOut, type Unplaced } from "./record-layout.ts";
-import { childOf, DeclarationError, type SyntaxNode } from "./syntax.ts";
-import { type Declared, declaratorsOf, nameIn, readDeclaration } from "./type-reader.ts";
+import { childOf, DeclarationError, declaratorsOf, type SyntaxNode } from "./syntax.ts";
+import { type Declared, nameIn, readDeclaration } from "./type-reader.ts";
 
 interface Written extends Declared {
   readonly comment: string | undefined;

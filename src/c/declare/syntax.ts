@@ -39,3 +39,7 @@ export class DeclarationError extends Error {
     this.at = typeof at === "number" ? at : at.start;
   }
 }
+
+export function declaratorsOf(declaration: SyntaxNode): SyntaxNode[] {
+  return declaration.children.filter(({ field }) => field === "declarator");
+}

@@ -4,8 +4,8 @@ import type { Binary } from "../../../generated/typescript/model.ts";
 import { dataModelOf } from "../../abi/data-model.ts";
 import { standardTypedef } from "./built-in-types.ts";
 import type { Source } from "./source.ts";
-import { childOf, DeclarationError, type TopLevel } from "./syntax.ts";
-import { declaratorsOf, nameIn } from "./type-reader.ts";
+import { childOf, DeclarationError, declaratorsOf, type TopLevel } from "./syntax.ts";
+import { nameIn } from "./type-reader.ts";
 
 export class SystemHeaders {
   /** By typedef name, constant, or `tag name`. */

@@ -24,8 +24,7 @@ import { evaluate } from "./constants.ts";
 import { applyConventions, type SpelledPrototype } from "./conventions.ts";
 import { ATOMIC_SPECIFIER, ENUM_PREFIX, type Note } from "./extensions.ts";
 import type { Reader } from "./reader.ts";
-import { childOf, DeclarationError, type SyntaxNode } from "./syntax.ts";
-import { readTagged } from "./tags.ts";
+import { childOf, DeclarationError, declaratorsOf, type SyntaxNode } from "./syntax.ts";
 
 /** One declarator of a declaration. */
 export interface Declared {
@@ -66,10 +65,6 @@ export function nameIn(declarator: SyntaxNode | undefined): SyntaxNode | undefin
   let inner = declarator;
   while (inner !== undefined && !IDENTIFIERS.has(inner.type)) inner = innerDeclarator(inner);
   return inner;
-}
-
-export function declaratorsOf(declaration: SyntaxNode): SyntaxNode[] {
-  return declaration.children.filter(({ field }) => field === "declarator");
 }
 
 /** Reads a declaration of any kind. One without declarators gives its bare type, unnamed. */
@@ -185,10 +180,10 @@ function bitInteger(reader: Reader, type: Type, note: Note): Type {
 function readSpecifier(reader: Reader, node: SyntaxNode, setting: Setting): Type {
   const { source } = reader;
   if (node.type.endsWith("_specifier") && /^(struct|union|enum)/.test(node.type))
-    return definedAs(readTagged(reader, node, setting));
+    return definedAs(reader.readTagged(node, setting));
   if (source.textOf(node).startsWith(ENUM_PREFIX)) {
     const children = [{ ...node, field: "name", start: node.start + ENUM_PREFIX.length }];
-    return definedAs(readTagged(reader, { ...node, type: "enum_specifier", children }, setting));
+    return definedAs(reader.readTagged({ ...node, type: "enum_specifier", children }, setting));
   }
   if (node.type === "macro_type_specifier") {
     const [macro, operand] = node.children;

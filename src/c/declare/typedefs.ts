@@ -5,8 +5,8 @@ import { askedAlignments, checkTransparency, declaredAlignment, makesVector } fr
 import { namedPrimitive } from "./built-in-types.ts";
 import { mergeComment } from "./editor.ts";
 import type { Reader } from "./reader.ts";
-import { childOf, DeclarationError, type SyntaxNode } from "./syntax.ts";
-import { type Declared, declaratorsOf, nameIn, readDeclaration } from "./type-reader.ts";
+import { childOf, DeclarationError, declaratorsOf, type SyntaxNode } from "./syntax.ts";
+import { type Declared, nameIn, readDeclaration } from "./type-reader.ts";
 
 export function readTypedef(reader: Reader, node: SyntaxNode, comment: string | undefined): void {
   const { source, scope, editor, table } = reader;

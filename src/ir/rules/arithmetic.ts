@@ -4,10 +4,9 @@
  */
 import type { Builder } from "../builder.ts";
 import { isAddressLeaf, Op } from "../opcodes.ts";
-
 import type { Value } from "../value.ts";
 import { recoverSignedDivision } from "./division.ts";
-import { hasConstant, isExtension, isWidenedBool, same, shiftAmount } from "./facts.ts";
+import { factorOf, hasConstant, isExtension, isWidenedBool, same, shiftAmount, termOf } from "./facts.ts";
 import { recoverRemainder } from "./remainder.ts";
 import { intoConstantSelect, maskCondition } from "./select.ts";
 
@@ -15,21 +14,6 @@ import { intoConstantSelect, maskCondition } from "./select.ts";
 const MAX_STRIDE_SHIFT = 12;
 /** In a narrower sum, only the shifts that addressing modes offer are taken for products. */
 const MAX_FACTOR_SHIFT = 3;
-
-/** What a value is a constant multiple of: itself, unless it is a product, a left shift or a negation. */
-export function termOf(value: Value): Value {
-  const isScaled = value.op === Op.Neg || hasConstant(value, Op.Mul) || shiftAmount(value, Op.Shl) >= 0;
-  return isScaled ? value.operands[0] : value;
-}
-
-/** The constant that `termOf(value)` is multiplied by. */
-export function factorOf(b: Builder, value: Value): Value {
-  const { type } = value;
-  if (hasConstant(value, Op.Mul)) return value.operands[1];
-  const amount = shiftAmount(value, Op.Shl);
-  if (amount > 30) return b.fn.constantBits(type, 1n << BigInt(amount));
-  return b.fn.constant(type, amount >= 0 ? 1 << amount : value.op === Op.Neg ? -1 : 1);
-}
 
 export function simplifyAdd(b: Builder, x: Value, y: Value): Value | null {
   if (y.op === Op.Const) return addConstant(b, x, y);

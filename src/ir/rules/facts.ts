@@ -1,6 +1,7 @@
 /** Cheap questions that rules ask of a value. Each looks only a few instructions deep. */
 
 import { partitionPoint } from "../../support/search.ts";
+import type { Builder } from "../builder.ts";
 import { isPure, Op } from "../opcodes.ts";
 import { BOOL } from "../types.ts";
 import type { Value } from "../value.ts";
@@ -139,4 +140,19 @@ export function isWidenedBool(value: Value): boolean {
 /** The value before this extension, if it is one. */
 export function unextended(value: Value, extension: Op): Value {
   return value.op === extension ? value.operands[0] : value;
+}
+
+/** What a value is a constant multiple of: itself, unless it is a product, a left shift or a negation. */
+export function termOf(value: Value): Value {
+  const isScaled = value.op === Op.Neg || hasConstant(value, Op.Mul) || shiftAmount(value, Op.Shl) >= 0;
+  return isScaled ? value.operands[0] : value;
+}
+
+/** The constant that `termOf(value)` is multiplied by. */
+export function factorOf(b: Builder, value: Value): Value {
+  const { type } = value;
+  if (hasConstant(value, Op.Mul)) return value.operands[1];
+  const amount = shiftAmount(value, Op.Shl);
+  if (amount > 30) return b.fn.constantBits(type, 1n << BigInt(amount));
+  return b.fn.constant(type, amount >= 0 ? 1 << amount : value.op === Op.Neg ? -1 : 1);
 }

@@ -2,8 +2,17 @@
 import type { Builder } from "../builder.ts";
 import { Op } from "../opcodes.ts";
 import type { Value } from "../value.ts";
-import { factorOf, termOf } from "./arithmetic.ts";
-import { exactLog2, fitsUnsigned, hasConstant, isExtension, same, shiftAmount, unextended } from "./facts.ts";
+import {
+  exactLog2,
+  factorOf,
+  fitsUnsigned,
+  hasConstant,
+  isExtension,
+  same,
+  shiftAmount,
+  termOf,
+  unextended,
+} from "./facts.ts";
 
 /** `ashr x, amount` as a signed division, if `x` is a value biased to round towards zero. */
 export function recoverPowerDivision(b: Builder, x: Value, amount: number): Value | null {

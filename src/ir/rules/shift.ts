@@ -2,9 +2,16 @@ import type { Builder } from "../builder.ts";
 import { Op } from "../opcodes.ts";
 import { I16, integerType } from "../types.ts";
 import type { Value } from "../value.ts";
-import { factorOf } from "./arithmetic.ts";
 import { recoverUnsignedDivision } from "./division.ts";
-import { areZero, bitsAre, fitsUnsigned, hasConstant, isNonNegative, shiftAmount } from "./facts.ts";
+import {
+  areZero,
+  bitsAre,
+  factorOf,
+  fitsUnsigned,
+  hasConstant,
+  isNonNegative,
+  shiftAmount,
+} from "./facts.ts";
 import { recoverPowerDivision } from "./remainder.ts";
 
 /** A count that is shifted left by up to this is taken to be multiplied by an element's size. */
