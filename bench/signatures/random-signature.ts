@@ -28,7 +28,11 @@ const ROUTES = [
   "forwarded indirectly",
 ] as const;
 
-export const PRELUDE = `#include <stdarg.h>\n#include <stdio.h>${TYPE_PRELUDE}\nextern word seen;`;
+/** On Linux, gcc's `va_arg` reads by value what `ms_abi` passes by reference, and so gives addresses and stray bytes. */
+const MS_VA_ARG = `#define MS_VA_ARG(list, T) \\
+  (sizeof(T) > 8 || sizeof(T) & (sizeof(T) - 1) ? *va_arg(list, T *) : va_arg(list, T))`;
+
+export const PRELUDE = `#include <stdarg.h>\n#include <stdio.h>${TYPE_PRELUDE}\n${MS_VA_ARG}\nextern word seen;`;
 
 const fill = ({ leaves }: RandomType, variable: string, from: string): string =>
   leaves.map((leaf, index) => leaf.fill(variable, `(${from} + ${index}) * 0x9e3779b97f4a7c15`)).join(" ");
@@ -60,10 +64,10 @@ export function randomSignature(seed: number, { compiler, convention }: Signatur
   const linkage = isStatic ? "static " : "";
   const defined = `${linkage}__attribute__((noinline)) ${returned}`;
 
-  const va = convention === "ms_abi" ? "__builtin_ms_va" : "va";
+  const [va, next] = convention === "ms_abi" ? ["__builtin_ms_va", "MS_VA_ARG"] : ["va", "va_arg"];
   const reads = passed.map((type, index) => {
     const fetch =
-      index < named.length ? "" : `${type.name} a${index} = va_arg(list, ${type.promoted ?? type.name}); `;
+      index < named.length ? "" : `${type.name} a${index} = ${next}(list, ${type.promoted ?? type.name}); `;
     return random(6) === 0 ? fetch : fetch + digest(type, `a${index}`);
   });
   if (style === "varargs") reads.unshift(`${va}_list list; ${va}_start(list, a${named.length - 1});`);

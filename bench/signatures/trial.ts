@@ -123,7 +123,7 @@ class Original {
     }
     const source = readFileSync(join(output, "out.c"), "utf8");
     for (const [, name, text] of source.matchAll(
-      /(\w+)\([^{};]*\) \{\s*\/[/*] (Shown by its machine [^;]*?)\./g,
+      /\b(?!__attribute__)(\w+)\([^{};]*\) \{\s*\/[/*] (Shown by its machine [^;]*?)\./g,
     ))
       warnings.push(`${name}: ${text}`);
     for (const warning of warnings)

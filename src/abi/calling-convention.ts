@@ -1,5 +1,5 @@
 import type { ABI } from "../../generated/typescript/model.ts";
-import type { PlaceAssignment } from "./place.ts";
+import type { Place, PlaceAssignment } from "./place.ts";
 import type { RegisterSet } from "./register-set.ts";
 import type { ValueShape } from "./value-shape.ts";
 
@@ -36,6 +36,8 @@ export interface CallingConvention extends CallingMachine {
   readonly abi: ABI;
   /** What asks for it in C, where it is not the platform's own. */
   readonly attribute: string;
+  /** What the compiler then puts before `va_list` and `va_start`, in the names of its built-ins. */
+  readonly builtinPrefix: string;
   readonly integerArguments: readonly number[];
   readonly vectorArguments: readonly number[];
   /** Whether the nth argument takes the nth register of its kind, and leaves that of the other kind unused. */
@@ -53,10 +55,14 @@ export interface CallingConvention extends CallingMachine {
   readonly floatStackResults: readonly string[];
   /** Each list of several registers in which one value can come back. */
   readonly resultGroups: readonly (readonly number[])[];
+  /** Whether a `__float128` travels in a vector register. If not, an `__int128` comes back in one. */
+  readonly hasQuadInVector: boolean;
   /** The registers that a call may change. It preserves all others. */
   readonly callerSaved: RegisterSet;
   /** Where the arguments and the result of a prototype go. */
   assign(shapes: readonly ValueShape[], result: ValueShape | undefined): PlaceAssignment;
+  /** Whether gcc returns some C type in just these registers. */
+  canReturn(places: readonly Place[]): boolean;
 }
 
 /** The offset of the caller's stack pointer from the callee's on entry. Places on the stack count from there. */

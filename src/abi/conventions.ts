@@ -15,13 +15,16 @@ export function conventionNamed(abi: ABI): CallingConvention | undefined {
 }
 
 /** The other conventions that code for the same architecture may use. */
-function alternativesTo(usual: CallingConvention): CallingConvention[] {
+export function alternativesTo(usual: CallingConvention): CallingConvention[] {
   return CONVENTIONS.filter((other) => other !== usual && other.registerNames === usual.registerNames);
 }
 
-/** That of a prototype or a signature. One that names no convention for this architecture is read in the `usual`. */
-export function conventionOf({ abi }: { readonly abi: ABI }, usual: CallingConvention): CallingConvention {
-  if (abi === "Invalid" || abi === usual.abi) return usual;
+/** That of a prototype, a signature or a call. One that names no convention for this architecture is read in the `usual`. */
+export function conventionOf(
+  { abi }: { readonly abi?: string | undefined },
+  usual: CallingConvention,
+): CallingConvention {
+  if (abi === undefined || abi === "Invalid" || abi === usual.abi) return usual;
   return alternativesTo(usual).find((other) => other.abi === abi) ?? usual;
 }
 

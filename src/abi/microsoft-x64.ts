@@ -11,6 +11,7 @@ export const MICROSOFT_X64: CallingConvention = {
   ...X64,
   abi: "Microsoft_x86_64",
   attribute: "ms_abi",
+  builtinPrefix: "ms_",
   integerArguments: registers("rcx rdx r8 r9"),
   vectorArguments: firstVectors(4),
   sharesPositions: true,
@@ -23,14 +24,18 @@ export const MICROSOFT_X64: CallingConvention = {
   vectorResults: firstVectors(2),
   floatStackResults: ["st0"],
   resultGroups: [firstVectors(2)],
+  hasQuadInVector: false,
   callerSaved: RegisterSet.of(...registers("rax rcx rdx r8 r9 r10 r11"), ...firstVectors(6)),
   assign,
+  canReturn: (places) =>
+    places.length <= 1 && places.every(({ register, size }) => register !== "st0" && size <= 2 * WORD),
 };
 
 const fitsWord = ({ size }: ValueShape): boolean => [1, 2, 4, WORD].includes(size);
 const isReal = ({ form, scalars }: ValueShape): boolean => form === "number" && scalars[0].kind !== "integer";
-/** A struct of one float, a complex number and an 8-byte vector travel as integers. */
-const isFloat = (shape: ValueShape): boolean => isReal(shape) && (shape.size === 4 || shape.size === WORD);
+/** A decimal, a struct of one float, a complex number and an 8-byte vector travel as integers. */
+const isFloat = (shape: ValueShape): boolean =>
+  isReal(shape) && !shape.isDecimal && (shape.size === 4 || shape.size === WORD);
 /** An `__int128` or a vector of that size is passed by reference, but comes back in a register. */
 const fillsVector = (shape: ValueShape): boolean =>
   shape.size === 2 * WORD && (shape.form === "vector" || (shape.form === "number" && !isReal(shape)));

@@ -1,26 +1,58 @@
 import type { MachineSignature } from "../../generated/typescript/model.ts";
+import type { CallingConvention } from "./calling-convention.ts";
+import { conventionOf } from "./conventions.ts";
 import { PART_SIZE, parsePlace } from "./place.ts";
+import { argumentPosition } from "./positions.ts";
 
 /** The places of a signature that one reading of the model follows. */
 export interface PassedPlaces {
+  readonly convention: CallingConvention;
   readonly arguments: readonly string[];
+  /** Those of the arguments that no C parameter can name beside the others, in that convention. */
+  readonly sideArguments: readonly string[];
   readonly results: readonly string[];
   /** Further registers that may hold results, where no one C type would come back in them all. */
   readonly sideResults: readonly string[];
 }
 
 /** The best guess or, with `isCautious`, all that could pass. */
-export function passedPlaces(signature: MachineSignature, isCautious: boolean): PassedPlaces {
+export function passedPlaces(
+  signature: MachineSignature,
+  usual: CallingConvention,
+  isCautious: boolean,
+): PassedPlaces {
   const { arguments: args, results, cautiousArguments, cautiousResults } = signature;
+  const convention = conventionOf(signature, usual);
   const passed = isCautious && cautiousArguments.length > 0 ? cautiousArguments : args;
   const returned = isCautious && cautiousResults.length > 0 ? cautiousResults : results;
-  const isVector = (label: string) => (parsePlace(label)?.size ?? 0) >= PART_SIZE;
-  if (returned.length <= 1 || (returned.length === 2 && !returned.some(isVector)))
-    return { arguments: passed, results: returned, sideResults: [] };
+  const given = { convention, arguments: passed, sideArguments: unnameableArguments(passed, convention) };
+  const canReturn = (labels: readonly string[]) =>
+    convention.canReturn(labels.flatMap((label) => parsePlace(label) ?? []));
+  if ((returned.length === 1 && !isCautious) || canReturn(returned))
+    return { ...given, results: returned, sideResults: [] };
   // A compiler moves a struct through other registers on its way out, so only a lone result stays one in C.
   const registerOf = (label: string) => parsePlace(label)?.register;
+  const isVector = (label: string) => (parsePlace(label)?.size ?? 0) >= PART_SIZE;
   const kept = returned.filter(
-    (label) => results.length === 1 && registerOf(label) === registerOf(results[0]) && !isVector(label),
+    (label) =>
+      results.length === 1 &&
+      registerOf(label) === registerOf(results[0]) &&
+      !isVector(label) &&
+      canReturn([label]),
   );
-  return { arguments: passed, results: kept, sideResults: returned.filter((label) => !kept.includes(label)) };
+  return { ...given, results: kept, sideResults: returned.filter((label) => !kept.includes(label)) };
+}
+
+/** Where kinds share positions: a vector register that holds more than a word, or whose position an integer has too. */
+export function unnameableArguments(labels: readonly string[], convention: CallingConvention): string[] {
+  if (!convention.sharesPositions) return [];
+  const positions = labels.map((label) => {
+    const place = parsePlace(label);
+    return place && { ...argumentPosition(convention, place), size: place.size };
+  });
+  return labels.filter((_, index) => {
+    const own = positions[index];
+    const isTaken = positions.some((other) => other?.isVector === false && other.index === own?.index);
+    return own?.isVector === true && (isTaken || own.size > convention.wordSize);
+  });
 }

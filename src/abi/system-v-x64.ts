@@ -10,6 +10,7 @@ export const SYSTEM_V: CallingConvention = {
   ...X64,
   abi: "SystemV_x86_64",
   attribute: "sysv_abi",
+  builtinPrefix: "sysv_",
   integerArguments: registers("rdi rsi rdx rcx r8 r9"),
   vectorArguments: firstVectors(8),
   sharesPositions: false,
@@ -21,8 +22,11 @@ export const SYSTEM_V: CallingConvention = {
   vectorResults: firstVectors(2),
   floatStackResults: ["st0", "st1"],
   resultGroups: ["rax rdx", "xmm0 xmm1", "rax xmm0"].map(registers),
+  hasQuadInVector: true,
   callerSaved: RegisterSet.of(...registers("rax rcx rdx rsi rdi r8 r9 r10 r11")).union(X64.vectors),
   assign,
+  canReturn: (places) =>
+    places.length <= 1 || (places.length === 2 && places.every(({ size }) => size < PAIR)),
 };
 
 /** A value in memory is listed word by word only up to this size. */

@@ -24,6 +24,8 @@ export interface ValueShape {
   readonly hasUnion?: boolean;
   /** Whether it holds something that gcc and clang class differently, such as a `__float128`. */
   readonly isExotic?: boolean;
+  /** Whether the whole is one decimal float. */
+  readonly isDecimal?: boolean;
 }
 
 /** No convention passes more than this in registers. */
@@ -33,7 +35,7 @@ const MAX_PARTS = 4096;
 
 /** One level of a type, in whatever form types are at hand. */
 export type Makeup<T> = { readonly size: number } & (
-  | { readonly form: "number" | "complex"; readonly kind: Scalar["kind"] }
+  | { readonly form: "number" | "complex"; readonly kind: Scalar["kind"]; readonly isDecimal?: boolean }
   | { readonly form: "vector" }
   | { readonly form: "array"; readonly element: T; readonly stride: number }
   | { readonly form: "record"; readonly members: readonly Member<T>[] }
@@ -77,7 +79,14 @@ export function buildShape<T>(
         scalars.push({ offset: offset + at, size: step, kind: part.kind });
     }
   }
-  return { size: outer.size, alignment, scalars, form: outer.form === "array" ? "vector" : outer.form };
+  const isDecimal = outer.form === "number" && outer.isDecimal === true;
+  return {
+    size: outer.size,
+    alignment,
+    scalars,
+    form: outer.form === "array" ? "vector" : outer.form,
+    isDecimal,
+  };
 }
 
 /** The bytes that a bit-field touches. */
@@ -137,8 +146,13 @@ function makeupOf(part: Type | TypeDefinition, { isLongDoubleX87 }: DataModel): 
       const real = (bytes: number) => (bytes > 8 && isLongDoubleX87 ? "x87" : "float");
       if (part.primitiveKind === "Complex") return { form: "complex", size, kind: real(size / 2) };
       if (part.primitiveKind === "Float") return { form: "number", size, kind: real(size) };
-      const isFloat = part.primitiveKind === "Quad" || part.primitiveKind === "Decimal";
-      return { form: "number", size, kind: isFloat ? "float" : "integer" };
+      const isDecimal = part.primitiveKind === "Decimal";
+      return {
+        form: "number",
+        size,
+        kind: isDecimal || part.primitiveKind === "Quad" ? "float" : "integer",
+        isDecimal,
+      };
     }
     default:
       return { form: "number", size, kind: "integer" };

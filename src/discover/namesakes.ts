@@ -84,7 +84,7 @@ function setsVectorCount(code: CodeMap, caller: Routine, { address }: Call): boo
 
 /** Whether a declared argument has no value, or the register after the last of its kind is set for nothing else. */
 function passesOthers(program: CallGraph, origins: Origins, site: Site, declared: Passing): boolean {
-  const { slots } = program;
+  const { slots } = declared;
   const flagsAt = (slot: number) => origins.flags[program.argumentAt(site, slot)];
   const { integers, vectors } = slots.countsIn(declared.arguments);
   return (

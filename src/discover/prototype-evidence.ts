@@ -1,54 +1,99 @@
 // What prototypes tell signature inference. Most say just where their values go. Where compilers differ, or
 // debug info leaves something out, the code is read first, and a prototype counts only if the code bears it out.
 
-import type { Binary, CABIFunctionDefinition } from "../../generated/typescript/model.ts";
+import type {
+  Binary,
+  CABIFunctionDefinition,
+  DynamicFunction,
+  Function as ModelFunction,
+} from "../../generated/typescript/model.ts";
 import { primitive } from "../../mixins/base/types.ts";
 import { Alignments } from "../abi/alignment.ts";
+import type { CallingConvention } from "../abi/calling-convention.ts";
 import { conventionOf, placesOf } from "../abi/conventions.ts";
 import { dataModelOf } from "../abi/data-model.ts";
-import { MICROSOFT_X64 } from "../abi/microsoft-x64.ts";
 import type { Place, PlaceAssignment } from "../abi/place.ts";
-import { SYSTEM_V } from "../abi/system-v-x64.ts";
 import type { RunOptions } from "../steps/index.ts";
 import type { CodeMap } from "./flow/code-map.ts";
-import type { Routine } from "./flow/routine.ts";
+import { Call, type Routine } from "./flow/routine.ts";
 import { disownMisdeclared } from "./namesakes.ts";
 import type { PlacedSignature } from "./prototypes.ts";
+import type { Declaration, Declarations } from "./signatures/call-graph.ts";
 import { type Contract, type Passing, PRESENT } from "./signatures/contract.ts";
-import { type Declaration, type Inference, inferSignatures } from "./signatures/infer.ts";
+import { type Inference, inferSignatures } from "./signatures/infer.ts";
 import { passingOf } from "./signatures/places.ts";
 import { maskOf } from "./signatures/results.ts";
 import type { Slots } from "./signatures/slots.ts";
 
-export class PrototypeEvidence {
+export type Callable = ModelFunction | DynamicFunction;
+
+/** Each round of inference finds the conventions that those of the last one show. */
+const MAX_ROUNDS = 5;
+
+export class PrototypeEvidence implements Declarations {
   private readonly alignments: Alignments;
-  private readonly assignments = new Map<CABIFunctionDefinition, PlaceAssignment | undefined>();
+  private readonly assignments = new Map<
+    CallingConvention,
+    Map<CABIFunctionDefinition, PlaceAssignment | undefined>
+  >();
+  /** The conventions that the code has shown. */
+  private readonly found = new Map<Routine | Call, CallingConvention>();
   /** Those whose disputed prototypes the code has borne out. */
   private readonly confirmed = new Set<Routine | undefined>();
 
   constructor(
     private readonly model: Binary,
-    private readonly prototypeOf: (routine: Routine | undefined) => CABIFunctionDefinition | undefined,
+    private readonly code: CodeMap,
+    private readonly entityOf: (routine: Routine | undefined) => Callable | undefined,
   ) {
     this.alignments = new Alignments(dataModelOf(model));
   }
 
-  /** Infers all signatures; twice, if the first time settles how a prototype is to be read. */
-  infer(code: CodeMap, watch?: RunOptions<Inference>): Inference {
-    const run = () => inferSignatures(code, (routine, slots) => this.declarationOf(routine, slots), watch);
-    const first = run();
-    const settled = first.program.contracts.filter((contract) => this.settle(first.program.slots, contract));
-    const hasNamesakes = disownMisdeclared(this.model, first.program);
-    return settled.length === 0 && !hasNamesakes ? first : run();
+  /** Infers all signatures, and again if that settles a convention, or how a prototype is to be read. */
+  infer(watch?: RunOptions<Inference>): Inference {
+    const run = () => inferSignatures(this.code, this, watch);
+    let inference = run();
+    for (let round = 1; round < MAX_ROUNDS && this.adopt(inference.program.foundConventions); round++)
+      inference = run();
+    const incomplete = inference.program.contracts.filter((contract) => this.dropIncomplete(contract));
+    const settled = inference.program.contracts.filter((contract) => this.settle(contract));
+    const hasNamesakes = disownMisdeclared(this.model, inference.program);
+    return incomplete.length + settled.length === 0 && !hasNamesakes ? inference : run();
+  }
+
+  /** gcc's debug info names no convention, so there the platform's is only a default. */
+  conventionOf(subject: Routine | Call, caller?: Routine): CallingConvention | undefined {
+    const found = this.found.get(subject);
+    const prototype = this.prototypeOf(subject, caller);
+    if (found !== undefined || prototype === undefined || prototype.origin === "Inferred") return found;
+    const usual = this.code.convention;
+    const stated = conventionOf(prototype, usual);
+    return stated === usual && prototype.origin === "DebugInfo" && prototype.abi !== "Other"
+      ? undefined
+      : stated;
+  }
+
+  of(routine: Routine, slots: Slots): Declaration | undefined {
+    const prototype = this.prototypeOf(routine);
+    if (prototype === undefined) return undefined;
+    const assignment = this.assignmentOf(prototype, slots);
+    const isDisputed = assignment?.isDisputed === true && prototype.origin !== "Library";
+    const counts = assignment !== undefined && (!isDisputed || this.confirmed.has(routine));
+    return {
+      passing: counts ? passingOf(assignment, slots) : undefined,
+      isVariadic: prototype.isVariadic,
+      isFromCompiler: prototype.origin !== "User" && !isDisputed,
+    };
   }
 
   /**
    * The signature that was found, in the places of its prototype where that accounts for all of it. Words that
-   * only align an argument on the stack are then left out, and so are registers that its convention skips.
+   * only align an argument on the stack are then left out, and so are those of a row of unnamed ones.
    */
-  tidy({ routine, declared }: Contract, found: PlacedSignature, { convention }: Slots): PlacedSignature {
+  tidy({ routine, declared, slots }: Contract, found: PlacedSignature): PlacedSignature {
+    const { convention } = slots;
     const prototype = this.prototypeOf(routine);
-    const assignment = declared && prototype && this.assignmentOf(prototype);
+    const assignment = declared && prototype && this.assignmentOf(prototype, slots);
     if (!assignment) return found;
     const said = assignment.arguments.flat().map(({ place }) => place);
     if (assignment.resultPointer) said.unshift(assignment.resultPointer.argument);
@@ -61,7 +106,7 @@ export class PrototypeEvidence {
         ? same
         : place;
     };
-    if (conventionOf(prototype, SYSTEM_V) !== SYSTEM_V) return { ...found, arguments: said.map(widened) };
+    if (convention.sharesPositions && found.isVariadic) return { ...found, arguments: said.map(widened) };
     const onStack = said.filter(isOnStack);
     const end = Math.max(0, ...onStack.slice(-1).map(({ offset, size }) => offset + size));
     const first = found.arguments.findIndex(isOnStack);
@@ -73,72 +118,79 @@ export class PrototypeEvidence {
     };
   }
 
-  private assignmentOf(prototype: CABIFunctionDefinition): PlaceAssignment | undefined {
-    if (!this.assignments.has(prototype))
-      this.assignments.set(
-        prototype,
-        prototype.origin === "Inferred" || (prototype.isVariadic && prototype.abi === MICROSOFT_X64.abi)
-          ? undefined
-          : placesOf(prototype, conventionOf(prototype, SYSTEM_V), this.alignments),
-      );
-    return this.assignments.get(prototype);
-  }
-
-  private declarationOf(routine: Routine, slots: Slots): Declaration | undefined {
-    const prototype = this.prototypeOf(routine);
-    if (prototype === undefined) return undefined;
-    const assignment = this.assignmentOf(prototype);
-    const isDisputed = assignment?.isDisputed === true && prototype.origin !== "Library";
-    const counts = assignment !== undefined && (!isDisputed || this.confirmed.has(routine));
-    return {
-      passing: counts ? passingOf(assignment, slots) : undefined,
-      isVariadic: prototype.isVariadic,
-      isFromCompiler: prototype.origin !== "User" && !isDisputed,
-      keeps: SYSTEM_V.callerSaved.difference(conventionOf(prototype, SYSTEM_V).callerSaved),
-    };
-  }
-
-  /** Whether the code has shown something new of how the prototype is to be read. */
-  private settle(slots: Slots, contract: Contract): boolean {
-    const prototype = this.prototypeOf(contract.routine);
-    const assignment = prototype && this.assignmentOf(prototype);
-    if (!assignment || conventionOf(prototype, SYSTEM_V) !== SYSTEM_V) return false;
-    const passing = passingOf(assignment, slots);
-    if (prototype.origin === "DebugInfo" && this.isMicrosofts(slots, contract, prototype, passing)) {
-      prototype.abi = "Microsoft_x86_64";
-      this.assignments.delete(prototype);
-      return true;
-    }
-    if (prototype.origin === "DebugInfo" && promoteFloats(slots, contract, prototype, assignment)) {
-      this.assignments.delete(prototype);
-      return true;
-    }
-    if (contract.declared !== undefined || !bearsOut(slots, contract, passing)) return false;
-    this.confirmed.add(contract.routine);
-    return true;
+  prototypeOf(subject: Routine | Call | undefined, caller?: Routine): CABIFunctionDefinition | undefined {
+    const { model } = this;
+    const owner =
+      subject instanceof Call
+        ? caller && model.functionAt(caller.entry)?.callSites.get(model.codeAddress(subject.address))
+        : this.entityOf(subject);
+    const definition = owner?.prototype?.resolved();
+    return definition?.kind === "CABIFunctionDefinition" ? definition : undefined;
   }
 
   /**
-   * gcc's debug info does not record `ms_abi`. It shows where the code reads what the platform's convention
-   * does not pass, and nothing but the arguments of Microsoft's and the vector registers that it must keep.
+   * Unoptimised clang leaves an unused parameter out of its debug info if that is passed by reference, so that the
+   * later ones move up. Such a prototype says nothing but the convention.
    */
-  private isMicrosofts(
-    slots: Slots,
-    contract: Contract,
+  private dropIncomplete({ routine, code, slots, provenArguments, stack }: Contract): boolean {
+    const [entity, prototype] = [this.entityOf(routine), this.prototypeOf(routine)];
+    if (
+      !routine ||
+      !entity ||
+      !code ||
+      prototype?.origin !== "DebugInfo" ||
+      !slots.convention.sharesPositions
+    )
+      return false;
+    const assignment = this.assignmentOf(prototype, slots);
+    if (assignment === undefined) return false;
+    const said = passingOf(assignment, slots);
+    const named = slots.countsIn(said.arguments).integers;
+    const isComplete = prototype.isVariadic
+      ? named > 0 && named === (code.frame.namedRegisters(slots)?.integers ?? named)
+      : stack.length <= said.stack.length;
+    if (isComplete && (provenArguments & ~maskOf(said.arguments) & ~(1 << slots.chain)) === 0) return false;
+    this.found.set(routine, slots.convention);
+    entity.prototype = undefined;
+    return true;
+  }
+
+  private assignmentOf(
     prototype: CABIFunctionDefinition,
-    usual: Passing,
-  ): boolean {
-    const { code, provenArguments } = contract;
-    if (code === undefined) return false;
-    const spilled = [...code.frame.spills.values()].reduce((mask, slot) => mask | (1 << slot), 0);
-    const kept = maskOf(slots.arguments.map((register) => Number(!MICROSOFT_X64.callerSaved.has(register))));
-    const keptVectors = kept & (-1 << slots.firstVector);
-    // A callee's saving of them counts as a read here too.
-    const read = provenArguments & ~keptVectors;
-    const isUnusual = ((read | (spilled & keptVectors)) & ~maskOf(usual.arguments)) !== 0;
-    const assignment =
-      isUnusual && !prototype.isVariadic ? placesOf(prototype, MICROSOFT_X64, this.alignments) : undefined;
-    return assignment !== undefined && (read & ~maskOf(passingOf(assignment, slots).arguments)) === 0;
+    { convention }: Slots,
+  ): PlaceAssignment | undefined {
+    if (prototype.origin === "Inferred") return undefined;
+    const known =
+      this.assignments.get(convention) ?? new Map<CABIFunctionDefinition, PlaceAssignment | undefined>();
+    this.assignments.set(convention, known);
+    if (!known.has(prototype)) known.set(prototype, placesOf(prototype, convention, this.alignments));
+    return known.get(prototype);
+  }
+
+  /** Whether any of them is new. */
+  private adopt(conventions: ReadonlyMap<Routine | Call, CallingConvention>): boolean {
+    const news = [...conventions].filter(([subject]) => !this.found.has(subject));
+    for (const [subject, convention] of news) {
+      this.found.set(subject, convention);
+      const prototype = this.prototypeOf(subject);
+      if (prototype !== undefined) prototype.abi = convention.abi;
+    }
+    return news.length > 0;
+  }
+
+  /** Whether the code has shown something new of how the prototype is to be read. */
+  private settle(contract: Contract): boolean {
+    const { routine, slots } = contract;
+    const prototype = this.prototypeOf(routine);
+    const assignment = prototype && this.assignmentOf(prototype, slots);
+    if (!assignment) return false;
+    if (prototype.origin === "DebugInfo" && promoteFloats(contract, prototype, assignment)) {
+      for (const known of this.assignments.values()) known.delete(prototype);
+      return true;
+    }
+    if (contract.declared !== undefined || !bearsOut(contract, passingOf(assignment, slots))) return false;
+    this.confirmed.add(routine);
+    return true;
   }
 }
 
@@ -147,7 +199,6 @@ export class PrototypeEvidence {
  * info says `f(float)` all the same, and only the code tells.
  */
 function promoteFloats(
-  slots: Slots,
   contract: Contract,
   prototype: CABIFunctionDefinition,
   assignment: PlaceAssignment,
@@ -156,6 +207,7 @@ function promoteFloats(
     const resolved = type?.resolved();
     return resolved?.kind === "PrimitiveType" && resolved.primitiveKind === "Float" && resolved.size === 4;
   });
+  const { slots } = contract;
   const { registerNames } = slots.convention;
   const isReadWide = floats.some(({ index }) => {
     const register = assignment.arguments[index]?.[0].place.register;
@@ -167,7 +219,8 @@ function promoteFloats(
 }
 
 /** Whether what was inferred with no prototype fits this way of passing. */
-function bearsOut({ convention }: Slots, contract: Contract, said: Passing): boolean {
+function bearsOut(contract: Contract, said: Passing): boolean {
+  const { convention } = contract.slots;
   const { code, firmArguments, firmStack, readResults, intended, capable } = contract;
   if (code === undefined && contract.sites.length === 0) return false;
   const results = maskOf(said.results);

@@ -54,7 +54,7 @@ export class PrototypeMaker {
     const definition = new CABIFunctionDefinition({
       id: stableId(model, `prototype of ${anchor}`),
       origin: "Inferred",
-      abi: model.defaultAbi,
+      abi: this.convention.abi,
       arguments: args,
       returnType,
       isVariadic,
@@ -66,7 +66,8 @@ export class PrototypeMaker {
     if (size === this.convention.floatStackSize) return primitive("Float", 16);
     if (!this.vectorNames.has(register)) return primitive("Generic", size);
     if (size > PART_SIZE) return vectorOf(primitive("Float", 8), size / 8);
-    return size > this.convention.wordSize ? primitive("Quad", 16) : primitive("Float", size);
+    if (size <= this.convention.wordSize) return primitive("Float", size);
+    return primitive(this.convention.hasQuadInVector ? "Quad" : "Generic", 16);
   }
 
   /** Words are on the stack because the registers of their kind ran out, or else as parts of a struct. */
@@ -78,7 +79,7 @@ export class PrototypeMaker {
     const integerCount = inRegisters.length - vectorCount;
     const types = inRegisters.map((place) => this.typeAt(place));
     const words = onStack.filter(({ size }) => size <= wordSize);
-    if (integerCount === integerArguments.length || words.length === 0)
+    if (this.convention.sharesPositions || integerCount === integerArguments.length || words.length === 0)
       return [...types, ...onStack.map((place) => this.typeAt(place))];
     if (vectorCount === vectorArguments.length)
       return [

@@ -1,27 +1,18 @@
 // Between the model and signature inference: prototypes go in as evidence, and signatures come out.
 
-import type {
-  Binary,
-  CABIFunctionDefinition,
-  DynamicFunction,
-  MachineSignature,
-  Function as ModelFunction,
-} from "../../generated/typescript/model.ts";
+import type { Binary, MachineSignature } from "../../generated/typescript/model.ts";
+import type { CallingConvention } from "../abi/calling-convention.ts";
 import { formatPlace, type Place } from "../abi/place.ts";
 import type { RunOptions } from "../steps/index.ts";
 import { formatAddress } from "../support/address.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import type { Routine } from "./flow/routine.ts";
-import { PrototypeEvidence } from "./prototype-evidence.ts";
+import { type Callable, PrototypeEvidence } from "./prototype-evidence.ts";
 import { type PlacedSignature, PrototypeMaker } from "./prototypes.ts";
 import { callSiteAt } from "./record-functions.ts";
-import type { CallGraph } from "./signatures/call-graph.ts";
 import type { Contract, Site } from "./signatures/contract.ts";
 import { beCautious, type Inference } from "./signatures/infer.ts";
 import { argumentPlaces, resultPlaces, variadicPlaces } from "./signatures/places.ts";
-import type { Slots } from "./signatures/slots.ts";
-
-type Callable = ModelFunction | DynamicFunction;
 
 /** A signature in the model, what inference now says of it, and whose preserved registers it lists. */
 type Recorded = readonly [MachineSignature, () => PlacedSignature, Contract | undefined];
@@ -39,54 +30,51 @@ export function recordSignatures(
     if (routine?.importName !== undefined) return model.importedDynamicFunctions.get(routine.importName);
     return routine?.body === undefined ? undefined : model.functionAt(routine.entry);
   };
-  const evidence = new PrototypeEvidence(model, (routine) => prototypeOf(entityOf(routine)));
-  const inference = evidence.infer(code, watch);
+  const evidence = new PrototypeEvidence(model, code, entityOf);
+  const inference = evidence.infer(watch);
   const { program } = inference;
-  const maker = new PrototypeMaker(model, program.slots.convention);
+  const usual = program.usual.convention;
   const contradictions: string[] = [];
   const recorded: Recorded[] = [];
   for (const contract of program.contracts) {
     const entity = entityOf(contract.routine);
     if (entity === undefined) continue;
     if ("entry" in entity && contract.routine?.body?.failure) entity.failure = contract.routine.body.failure;
-    const mainCount = entity.prototype === undefined ? fitMain(program.slots, contract) : undefined;
+    const maker = new PrototypeMaker(model, contract.slots.convention);
+    const mainCount = entity.prototype === undefined ? fitMain(contract) : undefined;
     if (mainCount !== undefined) entity.prototype = maker.makeMain("main", mainCount);
-    const placed = () => evidence.tidy(contract, signatureOf(program.slots, contract), program.slots);
+    const placed = () => evidence.tidy(contract, signatureOf(contract));
     const signature = placed();
-    write(entity.signature, signature);
+    write(entity.signature, signature, contract, usual);
     recorded.push([entity.signature, placed, contract]);
     if (entity.prototype === undefined && (contract.code !== undefined || contract.sites.length > 0))
       entity.prototype = maker.make(
         "entry" in entity ? entity.entry : entity.name,
-        firmPart(program.slots, contract, signature),
+        firmPart(contract, signature),
       );
-    const problem = contradiction(program.slots, contract);
+    const problem = contradiction(contract);
     if (problem === undefined) continue;
     const text = `the prototype of ${entity.name || formatAddress(contract.routine?.entry ?? 0)} contradicts the code, ${problem}`;
-    if (prototypeOf(entity)?.origin === "User") warn(text);
+    if (evidence.prototypeOf(contract.routine)?.origin === "User") warn(text);
     else contradictions.push(text);
   }
   for (const text of contradictions.slice(0, MAX_WARNINGS)) warn(text);
   if (contradictions.length > MAX_WARNINGS)
     warn(`${contradictions.length - MAX_WARNINGS} more prototypes contradict the code`);
   for (const site of program.sites) {
-    const record = recordSite(model, program, site, entityOf(site.callee.routine) !== undefined);
+    const record = recordSite(model, usual, site, entityOf(site.callee.routine) !== undefined);
     if (record !== undefined) recorded.push(record);
   }
   beCautious(inference, watch);
   for (const [signature, placed, callee] of recorded) {
     writeCautious(signature, placed());
-    if (callee !== undefined) writePreserved(signature, program.slots, callee);
+    if (callee !== undefined) writePreserved(signature, callee);
   }
 }
 
-function prototypeOf(entity: Callable | undefined): CABIFunctionDefinition | undefined {
-  const definition = entity?.prototype?.resolved();
-  return definition?.kind === "CABIFunctionDefinition" ? definition : undefined;
-}
-
 /** If this is `main` and its code agrees, gives it the standard places, and returns its number of arguments. */
-function fitMain(slots: Slots, contract: Contract): number | undefined {
+function fitMain(contract: Contract): number | undefined {
+  const { slots } = contract;
   const { integers, vectors } = slots.countsIn(contract.arguments);
   if (contract.routine?.role !== "main" || integers > 3 || vectors > 0 || contract.stack.length > 0)
     return undefined;
@@ -96,16 +84,17 @@ function fitMain(slots: Slots, contract: Contract): number | undefined {
   return count;
 }
 
-function signatureOf(slots: Slots, contract: Contract): PlacedSignature {
+function signatureOf(contract: Contract): PlacedSignature {
   return {
-    arguments: argumentPlaces(slots, contract.arguments, contract.stack),
-    results: resultPlaces(slots, contract),
+    arguments: argumentPlaces(contract.slots, contract.arguments, contract.stack),
+    results: resultPlaces(contract),
     isVariadic: contract.named !== undefined,
   };
 }
 
 /** Without the arguments that are merely possible, and the static chain, which C cannot spell. */
-function firmPart(slots: Slots, contract: Contract, signature: PlacedSignature): PlacedSignature {
+function firmPart(contract: Contract, signature: PlacedSignature): PlacedSignature {
+  const { slots } = contract;
   const sizes = contract.arguments.map((size, slot) =>
     contract.firmArguments & (1 << slot) && slot !== slots.chain ? size : 0,
   );
@@ -115,7 +104,13 @@ function firmPart(slots: Slots, contract: Contract, signature: PlacedSignature):
   };
 }
 
-function write(signature: MachineSignature, placed: PlacedSignature): void {
+function write(
+  signature: MachineSignature,
+  placed: PlacedSignature,
+  { slots }: Contract,
+  usual: CallingConvention,
+): void {
+  signature.abi = slots.convention === usual ? "Invalid" : slots.convention.abi;
   signature.arguments = placed.arguments.map(formatPlace);
   signature.results = placed.results.map(formatPlace);
   signature.isVariadic = placed.isVariadic;
@@ -130,14 +125,14 @@ function writeCautious(signature: MachineSignature, placed: PlacedSignature): vo
   signature.cautiousResults = unlessSame(placed.results, signature.results);
 }
 
-function writePreserved(signature: MachineSignature, { convention }: Slots, { preserved }: Contract): void {
+function writePreserved(signature: MachineSignature, { preserved, slots: { convention } }: Contract): void {
   if (!preserved.isEmpty)
     signature.preservedRegisters = preserved.toArray().map((register) => convention.registerNames[register]);
 }
 
 function recordSite(
   model: Binary,
-  { slots }: CallGraph,
+  usual: CallingConvention,
   site: Site,
   hasEntity: boolean,
 ): Recorded | undefined {
@@ -149,17 +144,17 @@ function recordSite(
   if (fn === undefined) return undefined;
   const { signature } = callSiteAt(model, fn, call.address);
   const placed = () => ({
-    arguments: own ? variadicPlaces(slots, site, own) : argumentPlaces(slots, callee.arguments, callee.stack),
-    results: resultPlaces(slots, callee),
+    arguments: own ? variadicPlaces(site, own) : argumentPlaces(callee.slots, callee.arguments, callee.stack),
+    results: resultPlaces(callee),
     isVariadic: own !== undefined,
   });
-  write(signature, placed());
+  write(signature, placed(), callee, usual);
   return [signature, placed, call.isDirect ? callee : undefined];
 }
 
 /** What the code uses that the prototype lacks, if anything. */
-function contradiction(slots: Slots, contract: Contract): string | undefined {
-  const { declared } = contract;
+function contradiction(contract: Contract): string | undefined {
+  const { declared, slots } = contract;
   if (declared === undefined || contract.code === undefined) return undefined;
   // Widths prove nothing: compilers copy narrow values with wide moves.
   const beyond = (found: readonly Place[], said: readonly Place[]) =>
@@ -172,7 +167,7 @@ function contradiction(slots: Slots, contract: Contract): string | undefined {
     argumentPlaces(slots, sizes, contract.named === undefined ? contract.stack : []),
     argumentPlaces(slots, declared.arguments, declared.stack),
   );
-  const used = beyond(resultPlaces(slots, contract), resultPlaces(slots, declared));
+  const used = beyond(resultPlaces(contract), resultPlaces(declared));
   const names = (places: Place[]) => places.map((place) => formatPlace(place).split(":")[0]).join(", ");
   if (read.length > 0) return `which also takes ${names(read)}`;
   return used.length > 0 ? `whose callers use a result in ${names(used)}` : undefined;

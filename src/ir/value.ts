@@ -14,6 +14,8 @@ export interface CallInfo {
   readonly noReturn: boolean;
   /** As `setjmp` does. */
   readonly returnsTwice: boolean;
+  /** The name of its calling convention, unless that is the platform's. */
+  readonly abi?: string | undefined;
 }
 
 export const PLAIN_CALL: CallInfo = {

@@ -94,7 +94,9 @@ export class FunctionFacts {
 function isBlank(signature: MachineSignature): boolean {
   const { arguments: args, results, cautiousArguments, cautiousResults, isVariadic } = signature;
   return (
-    !isVariadic && [args, results, cautiousArguments, cautiousResults].every(({ length }) => length === 0)
+    signature.abi === "Invalid" &&
+    !isVariadic &&
+    [args, results, cautiousArguments, cautiousResults].every(({ length }) => length === 0)
   );
 }
 

@@ -1,5 +1,6 @@
 // Results that C cannot return together pass through two intrinsics, named for their places: `give_rax_8_xmm0_8` sets
-// registers just before a return, and `take_xmm0_8` reads them just after a call.
+// registers just before a return, and `take_xmm0_8` reads them just after a call. On entry, it reads
+// arguments that C cannot name together.
 
 import type { Place } from "../abi/place.ts";
 import type { IRFunction } from "../ir/function.ts";

@@ -17,8 +17,8 @@ const MEANINGS: Readonly<Record<string, Macro | undefined>> = {
 
 function meaningOf(architecture: Architecture, name: string): Macro | undefined {
   const transfer = parseSideTransfer(name.replace("osteon_", ""));
-  if (transfer) return sideTransferMacro(architecture, transfer.direction, transfer.places);
-  return MEANINGS[name] ?? architecture.inlineAssembly.macros[name];
+  const listed = MEANINGS[name] ?? architecture.inlineAssembly.macros[name];
+  return listed ?? (transfer && sideTransferMacro(architecture, transfer.direction, transfer.places));
 }
 
 /** The helper with a definition, if it is an intrinsic that has one. */

@@ -19,6 +19,12 @@ export const INLINE_ASSEMBLY: InlineAssembly = {
       "fits",
       () => "({ volatile int osteon_d = (fits); osteon_d = osteon_d / osteon_d; })",
     ],
+    // clang's `ms_abi` functions return a `long double` on the x87 stack. gcc would pop one that it knew to be there.
+    osteon_give_st0_10_80: [
+      "value",
+      () => '({ long double osteon_r = (value); __asm__ volatile("fldt %0" : : "m"(osteon_r) : "memory"); })',
+    ],
+    osteon_take_st0_10: ["", instruction("fstpt %0", '"=m"(osteon_r)', "")],
     osteon_rdtsc: ["", instruction("rdtsc", PAIR, "")],
     osteon_xgetbv_32: ["index", instruction("xgetbv", PAIR, '"c"(index)')],
     osteon_cpuid_32_32: [

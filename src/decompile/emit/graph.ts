@@ -28,7 +28,7 @@ import { markFinal } from "../tidy/jumps.ts";
 import { asCharacter, asExtra } from "./bits.ts";
 import { type Copy, sequenceCopies } from "./copies.ts";
 import { ExpressionBuilder, unspecified } from "./expressions.ts";
-import { builtin, ONCE, stackBytesType, typeHelpers } from "./helpers.ts";
+import { builtin, HIDDEN_FUNCTION, ONCE, stackBytesType, typeHelpers } from "./helpers.ts";
 import { asMachineValue, assemble, isWhole, readPiece, type Scratch } from "./pieces.ts";
 import type { Variables } from "./variables.ts";
 
@@ -103,10 +103,13 @@ export class GraphBuilder implements Scratch {
 
   private startArguments({ operands: [list] }: Value): void {
     const { environment, parameters } = this.variables;
-    const text = "#define va_start(list, last) __builtin_va_start(*(__builtin_va_list *)(list), last)";
-    environment.require({ name: "va_start", kind: "function", text });
+    const { convention } = environment.self.binding.type;
+    const prefix = typeof convention === "object" ? convention.builtinPrefix : "";
+    const name = `${prefix}va_start`;
+    const text = `#define ${name}(list, last) __builtin_${name}(*(__builtin_${prefix}va_list *)(list), last)`;
+    environment.require({ name, kind: "function", text });
     const last = reference(present(parameters.at(-1), "a named parameter"));
-    this.prepare(builtin("va_start", VOID, [convert(this.expressions.use(list), pointerTo(VOID)), last]));
+    this.prepare(builtin(name, VOID, [convert(this.expressions.use(list), pointerTo(VOID)), last]));
   }
 
   /** The value of a call, or of one of its results. */
@@ -155,6 +158,18 @@ export class GraphBuilder implements Scratch {
     this.requireTypes(type);
     this.graph.calls++;
 
+    // A compiler that sees which function is called passes the arguments in that one's convention.
+    if (
+      callee !== undefined &&
+      target.type.kind === "function" &&
+      target.type.convention !== type.convention
+    ) {
+      variables.environment.require(HIDDEN_FUNCTION);
+      return call(
+        convert(builtin(HIDDEN_FUNCTION.name, pointerTo(VOID), [target]), pointerTo(type)),
+        operands,
+      );
+    }
     return call(sameType(target.type, type) ? target : convert(target, pointerTo(type)), operands);
   }
 

@@ -30,6 +30,12 @@ export const ONCE: Helper = {
   text: "#define osteon_once(place) (*(volatile __typeof__(place) *)&(place))",
 };
 
+export const HIDDEN_FUNCTION: Helper = {
+  name: "osteon_hidden",
+  kind: "function",
+  text: "#define osteon_hidden(function) (*(void *volatile[]){ (void *)(function) })",
+};
+
 export function helperVariable(name: string, type: CType): Variable {
   return { role: "helper", name, type, identity: "" };
 }

@@ -61,7 +61,12 @@ export class Passings {
       case "float": {
         const real = realOf(type);
         const kind = isLongDouble(real) && this.table.dataModel.isLongDoubleX87 ? "x87" : "float";
-        return { form: real === type ? "number" : "complex", size, kind };
+        return {
+          form: real === type ? "number" : "complex",
+          size,
+          kind,
+          isDecimal: type.name.startsWith("_Decimal"),
+        };
       }
       default:
         return { form: "number", size, kind: "integer" };

@@ -43,7 +43,8 @@ export function fitPrototype(
   const prototype = entity.prototype?.resolved();
   if (prototype?.kind !== "CABIFunctionDefinition") return plain();
   const declared = table.defined(prototype).resolved;
-  if (declared.kind !== "function") return plain();
+  if (declared.kind !== "function" || signatures.passings.conventionOf(declared) !== shape.convention)
+    return plain();
   const hasOnlySideResults = passed.sideResults.length > 0 && passed.results.length === 0;
   const type = hasOnlySideResults
     ? new FunctionType(VOID, declared.parameters, declared.isVariadic, declared.convention)
@@ -56,10 +57,7 @@ export function fitPrototype(
     return typeof binding === "string" ? plain() : { binding, named, trust: "none" };
   }
   const lay = (trust: Trust): Binding | string => {
-    const binding =
-      isWidened && type.convention === undefined
-        ? signatures.complete(type, shape, trust)
-        : signatures.bind(type, shape, trust);
+    const binding = isWidened ? signatures.complete(type, shape, trust) : signatures.bind(type, shape, trust);
     // A definition can name what it reads only as a parameter, never as a part of `...`.
     const unnamed =
       typeof binding === "object" ? binding.extras.find(({ index }) => index !== undefined) : undefined;
@@ -67,10 +65,7 @@ export function fitPrototype(
       ? `it has no parameter for ${shape.arguments[unnamed.index]}`
       : binding;
   };
-  const places =
-    prototype.isVariadic && type.convention
-      ? undefined
-      : placesOf(prototype, signatures.passings.conventionOf(type), table.alignments);
+  const places = placesOf(prototype, signatures.passings.conventionOf(type), table.alignments);
   const isSure = places !== undefined && isSpelledTruly(places, declared, signatures);
   const trust = prototype.origin !== "User" && isSure ? "compiler" : isExact ? "none" : "user";
   const binding = lay(trust);
@@ -117,13 +112,13 @@ function fitStart(
   shape: CallShape,
   signatures: Signatures,
 ): Fit | undefined {
-  if (type.convention !== undefined || shape.fixed >= 0) return undefined;
+  if (type.convention === "unknown" || shape.fixed >= 0) return undefined;
   // A result that may go in memory may move every argument.
   if (type.result.resolved.kind === "record") return undefined;
   const count = type.parameters.findIndex(({ resolved, size }) => resolved.kind === "record" || size > 8);
   if (count <= 0) return undefined;
   const binding = signatures.complete(
-    new FunctionType(type.result, type.parameters.slice(0, count), false),
+    new FunctionType(type.result, type.parameters.slice(0, count), false, type.convention),
     shape,
     "none",
   );

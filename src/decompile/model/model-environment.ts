@@ -1,5 +1,8 @@
 /** One function's `Environment`, from the model. It collects what the function's C refers to. */
+
 import type { Function as ModelFunction } from "../../../generated/typescript/model.ts";
+import type { CallingConvention } from "../../abi/calling-convention.ts";
+import { conventionOf } from "../../abi/conventions.ts";
 import { PART_SIZE, parsePlace } from "../../abi/place.ts";
 import { symbolComment } from "../../c/header/symbols.ts";
 import type { Scope } from "../../c/names/identifiers.ts";
@@ -114,7 +117,7 @@ export class ModelEnvironment implements Environment {
     const { signatures } = this.symbols;
     const symbol = this.symbols.function(entity);
     this.use(symbol);
-    const shape = shapeOfCall(call);
+    const shape = shapeOfCall(call, signatures.passings.usual);
     if (isSame(shape.arguments, symbol.shape.arguments) && isSame(shape.results, symbol.shape.results))
       return symbol;
     const fitted = signatures.bind(symbol.binding.type, shape, symbol.trust);
@@ -123,7 +126,7 @@ export class ModelEnvironment implements Environment {
 
   bindIndirect(call: Value, pointee: FunctionType | undefined): Binding {
     const { signatures } = this.symbols;
-    const shape = shapeOfCall(call);
+    const shape = shapeOfCall(call, signatures.passings.usual);
     this.sitePrototypes ??= new Map(
       this.entity.callSites.map(({ address, prototype }) => [
         fromMetaAddress(address),
@@ -134,7 +137,7 @@ export class ModelEnvironment implements Environment {
       if (candidate?.kind !== "function") continue;
       const origin = this.table.definitionOf(candidate)?.origin;
       const fitted = signatures.bind(
-        candidate,
+        signatures.inConventionOf(shape, candidate),
         shape,
         origin === "User" || origin === "Inferred" ? "none" : "compiler",
       );
@@ -148,7 +151,7 @@ export class ModelEnvironment implements Environment {
         return fitted;
     }
     // The source may have cast the pointer, so further arguments stay; but the first ones keep their types.
-    const longer = pointee && signatures.complete(pointee, shape, "none");
+    const longer = pointee && signatures.complete(signatures.inConventionOf(shape, pointee), shape, "none");
     return typeof longer === "object" && longer.parameters.every((pieces) => pieces.length > 0)
       ? longer
       : signatures.ofPlaces(shape);
@@ -161,7 +164,11 @@ export class ModelEnvironment implements Environment {
   stackAlignmentOf(call: Value): number | undefined {
     const { program } = this.symbols;
     const { argumentPlaces, fixedArguments } = call.call;
-    if (!program.isCautious || argumentPlaces.filter(isOnStack).length < WORDS_OF_WIDE_VECTOR)
+    if (
+      !program.isCautious ||
+      call.call.abi !== undefined ||
+      argumentPlaces.filter(isOnStack).length < WORDS_OF_WIDE_VECTOR
+    )
       return undefined;
     const entity = this.calledEntity(call.operands[0]);
     const prototype = entity?.prototype?.resolved();
@@ -231,8 +238,13 @@ export class ModelEnvironment implements Environment {
   }
 }
 
-function shapeOfCall({ call }: Value): CallShape {
-  return { arguments: call.argumentPlaces, results: call.resultPlaces, fixed: call.fixedArguments };
+function shapeOfCall({ call }: Value, usual: CallingConvention): CallShape {
+  return {
+    convention: conventionOf(call, usual),
+    arguments: call.argumentPlaces,
+    results: call.resultPlaces,
+    fixed: call.fixedArguments,
+  };
 }
 
 function isOnStack(label: string): boolean {

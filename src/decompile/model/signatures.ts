@@ -1,6 +1,7 @@
 /** The prototype that spells a machine signature: the model's if it fits, else one made from the places. */
+
 import type { CallingConvention } from "../../abi/calling-convention.ts";
-import type { PassedPlaces } from "../../abi/passed-places.ts";
+import { type PassedPlaces, unnameableArguments } from "../../abi/passed-places.ts";
 import {
   formatPlace,
   joinWideVectors,
@@ -9,6 +10,7 @@ import {
   parsePlace,
   splitWideVectors,
 } from "../../abi/place.ts";
+import { argumentPosition } from "../../abi/positions.ts";
 import {
   type CType,
   DOUBLE,
@@ -44,14 +46,24 @@ const EXTENDED_COMPLEX = new FloatType(2 * LONG_DOUBLE.size, "long double _Compl
 
 /** The places of a call or a function. `fixed` counts the named arguments, or is -1 if all are. */
 export interface CallShape {
+  readonly convention: CallingConvention;
   readonly arguments: readonly string[];
   readonly results: readonly string[];
   readonly fixed: number;
 }
 
-export function shapeOfSignature({ arguments: args, results }: PassedPlaces, isVariadic: boolean): CallShape {
-  const parts = splitWideVectors(args);
-  return { arguments: parts, results: splitWideVectors(results), fixed: isVariadic ? parts.length : -1 };
+/** A definition reads its side arguments through an intrinsic. */
+export function shapeOfSignature(passed: PassedPlaces, isVariadic: boolean, isDefined: boolean): CallShape {
+  const { convention, sideArguments, results } = passed;
+  const parts = splitWideVectors(
+    passed.arguments.filter((label) => !(isDefined && sideArguments.includes(label))),
+  );
+  return {
+    convention,
+    arguments: parts,
+    results: splitWideVectors(results),
+    fixed: isVariadic ? parts.length : -1,
+  };
 }
 
 /** More than discovery can leave between two arguments: a struct on the stack is listed up to 64 KiB. */
@@ -66,15 +78,24 @@ function placeOf(label: string): Place {
 export class Signatures {
   private readonly machine = new Map<string, Binding>();
   private readonly bound = new Map<FunctionType, Map<string, Binding | string>>();
+  private readonly usual: CallingConvention;
 
-  constructor(
-    private readonly convention: CallingConvention,
-    readonly passings: Passings,
-  ) {}
+  constructor(readonly passings: Passings) {
+    this.usual = passings.usual;
+  }
+
+  /** A type that names no convention, or the platform's, as it would be in that of a call. */
+  inConventionOf({ convention }: CallShape, type: FunctionType): FunctionType {
+    return type.convention !== undefined || convention === this.usual
+      ? type
+      : new FunctionType(type.result, type.parameters, type.isVariadic, convention);
+  }
 
   /** The prototype laid on the places, or why it does not fit them. */
   bind(type: FunctionType, shape: CallShape, trust: Trust): Binding | string {
     if (shape.fixed >= 0 && !type.isVariadic) return "it lacks the `...`";
+    const [unnameable] = unnameableArguments(shape.arguments, this.passings.conventionOf(type));
+    if (unnameable !== undefined) return `it has no parameter for ${unnameable}`;
     const known = this.bound.get(type) ?? new Map<string, Binding | string>();
     this.bound.set(type, known);
     const key = `${keyOf(shape)} ${trust}`;
@@ -100,7 +121,11 @@ export class Signatures {
         .of(type)
         .arguments.flat()
         .map(({ place }) => place);
-      if (this.stackSize(own) !== this.stackSize(named)) return "its unnamed arguments would start elsewhere";
+      if (
+        this.stackSize(own) !== this.stackSize(named) ||
+        (shape.convention.sharesPositions && own.length !== named.length)
+      )
+        return "its unnamed arguments would start elsewhere";
     }
     if (typeof fitted !== "string" || type.isVariadic) return fitted;
     const taken = this.passings.of(type).arguments.flat();
@@ -108,15 +133,24 @@ export class Signatures {
       !taken.some(
         ({ place }) => place.register === register && (register !== undefined || place.offset === offset),
       );
-    const parameters = this.withTypes(type.parameters, shape.arguments.map(placeOf).filter(isFree));
-    const extended = this.bind(new FunctionType(type.result, parameters, false), shape, trust);
-    if (typeof extended !== "string") return extended;
-    return this.bind(new FunctionType(this.ofPlaces(shape).type.result, parameters, false), shape, trust);
+    const parameters = this.withTypes(
+      type.parameters,
+      shape.arguments.map(placeOf).filter(isFree),
+      this.passings.conventionOf(type),
+    );
+    const returning = (result: CType) =>
+      this.bind(new FunctionType(result, parameters, false, type.convention), shape, trust);
+    const extended = returning(type.result);
+    return typeof extended === "string" ? returning(this.ofPlaces(shape).type.result) : extended;
   }
 
+  /** A call that its own convention cannot spell is spelled in the platform's, whose registers include the other's. */
   private derive(shape: CallShape): Binding {
     const places = placesOf(shape);
-    const typeAt = (place: Place): CType => this.typeAt(place);
+    const isSpellable = unnameableArguments(shape.arguments, shape.convention).length === 0;
+    const convention = isSpellable ? shape.convention : this.usual;
+    const spelled = convention === this.usual ? undefined : convention;
+    const typeAt = (place: Place): CType => this.typeAt(place, convention);
     const whole = this.wholeResult(places.results);
     const plain = {
       ...machineBinding(
@@ -127,9 +161,12 @@ export class Signatures {
       ...(whole && { result: whole.pieces }),
     };
     const named = places.arguments.slice(0, plain.parameters.length);
-    const parameters = shape.fixed < 0 ? this.withTypes([], named) : this.namedTypes(named);
-    const filled = new FunctionType(plain.type.result, parameters, plain.type.isVariadic);
-    const withoutResult = new FunctionType(VOID, parameters, filled.isVariadic);
+    const parameters =
+      shape.fixed < 0
+        ? this.withTypes([], isSpellable ? named : this.asUsual(named, shape.convention), convention)
+        : this.namedTypes(named, convention);
+    const filled = new FunctionType(plain.type.result, parameters, plain.type.isVariadic, spelled);
+    const withoutResult = new FunctionType(VOID, parameters, filled.isVariadic, spelled);
     const binding = this.lay(withoutResult, { arguments: places.arguments, results: [] }, "compiler");
     // A place outside the convention, such as a nested function's chain, is shown as a further parameter.
     return typeof binding === "string" ||
@@ -138,12 +175,25 @@ export class Signatures {
       : { ...plain, type: filled, parameters: binding.parameters, extras: binding.extras };
   }
 
+  /** The places of a call in another convention, in the platform's order, up to the end of the shadow space at least. */
+  private asUsual(places: readonly Place[], { shadowSpace, wordSize }: CallingConvention): Place[] {
+    const order = (place: Place) => {
+      const { isVector, index } = argumentPosition(this.usual, place);
+      return isVector ? index - MAX_FILLERS : index;
+    };
+    const lastOfShadow = { register: undefined, offset: shadowSpace - wordSize, size: wordSize };
+    return [...places, lastOfShadow].sort((left, right) => order(left) - order(right));
+  }
+
   /** The one type that comes back in these places, where a struct of their types would not. */
   private wholeResult(places: readonly Place[]): { type: CType; pieces: Piece[] } | undefined {
     const [first] = joinWideVectors(places);
     if (first?.size > PART_SIZE)
-      return { type: this.typeAt(first), pieces: places.map(({ offset }, index) => ({ index, offset })) };
-    if (places.length !== 2 || first.size !== this.convention.floatStackSize) return undefined;
+      return {
+        type: this.typeAt(first, this.usual),
+        pieces: places.map(({ offset }, index) => ({ index, offset })),
+      };
+    if (places.length !== 2 || first.size !== this.usual.floatStackSize) return undefined;
     return {
       type: EXTENDED_COMPLEX,
       pieces: places.map((_, index) => ({ index, offset: index * LONG_DOUBLE.size })),
@@ -151,23 +201,27 @@ export class Signatures {
   }
 
   /** Before `...`, fillers would take the registers of the unnamed arguments, so what is on the stack is one struct. */
-  private namedTypes(places: readonly Place[]): CType[] {
+  private namedTypes(places: readonly Place[], convention: CallingConvention): CType[] {
     const inRegisters = places.filter(({ register }) => register !== undefined);
     const size = this.stackSize(places);
     const integers = inRegisters.filter((place) => !this.isVector(place)).length;
-    if (size === 0 || integers === this.convention.integerArguments.length) return this.withTypes([], places);
-    return [...this.withTypes([], inRegisters), stackBytesType(size)];
+    if (size === 0 || convention.sharesPositions || integers === convention.integerArguments.length)
+      return this.withTypes([], places, convention);
+    return [...this.withTypes([], inRegisters, convention), stackBytesType(size)];
   }
 
   private stackSize(places: readonly Place[]): number {
-    const { wordSize } = this.convention;
+    const { wordSize } = this.usual;
     const last = places.findLast(({ register }) => register === undefined);
     return last === undefined ? 0 : Math.ceil((last.offset + last.size) / wordSize) * wordSize;
   }
 
   /** After the `first` types, those for these places, with a filler wherever one is skipped. */
-  private fillGaps(first: readonly CType[], places: readonly Place[]): Extra[] {
-    const { integerArguments, vectorArguments, registerNames, wordSize } = this.convention;
+  private fillGaps(
+    first: readonly CType[],
+    places: readonly Place[],
+    convention: CallingConvention,
+  ): Extra[] {
     const types = [...first];
     const added: Extra[] = [];
     const add = (index: number | undefined, type: CType): void => {
@@ -175,14 +229,16 @@ export class Signatures {
       added.push({ index, type });
     };
     const nextPlace = (type: CType): Place =>
-      this.passings.of(new FunctionType(I64, [...types, type], false)).arguments[types.length][0].place;
+      this.passings.of(new FunctionType(I64, [...types, type], false, convention)).arguments[types.length][0]
+        .place;
     places.forEach((place, index) => {
-      const type = this.typeAt(place);
-      const pool = this.isVector(place) ? vectorArguments : integerArguments;
-      const position = ({ register, offset }: Place): number =>
-        register === undefined
-          ? pool.length + offset / wordSize
-          : pool.indexOf(registerNames.indexOf(register));
+      const type = this.typeAt(place, convention);
+      // Once the vector registers have run out, the stack follows them.
+      const skipped = this.isVector(place)
+        ? convention.vectorArguments.length - convention.integerArguments.length
+        : 0;
+      const position = (each: Place): number =>
+        argumentPosition(convention, each).index + (each.register === undefined ? skipped : 0);
       if (position(place) > position(nextPlace(type)) + MAX_FILLERS)
         throw new InputError(
           `a signature has "${formatPlace(place)}", which is too far past its other places`,
@@ -193,8 +249,12 @@ export class Signatures {
     return added;
   }
 
-  private withTypes(first: readonly CType[], places: readonly Place[]): CType[] {
-    return [...first, ...this.fillGaps(first, joinWideVectors(places)).map(({ type }) => type)];
+  private withTypes(
+    first: readonly CType[],
+    places: readonly Place[],
+    convention: CallingConvention,
+  ): CType[] {
+    return [...first, ...this.fillGaps(first, joinWideVectors(places), convention).map(({ type }) => type)];
   }
 
   /** Binds, and makes each argument for `...` arrive in its own place. */
@@ -205,6 +265,7 @@ export class Signatures {
     const extras = this.fillGaps(
       binding.type.parameters,
       indices.map((index) => places.arguments[index]),
+      this.passings.conventionOf(type),
     ).map(({ index, type: own }) => ({
       index: index === undefined ? undefined : indices[index],
       type: own === FLOAT ? DOUBLE : own,
@@ -212,14 +273,14 @@ export class Signatures {
     return { ...binding, extras };
   }
 
-  private isVector({ register }: Place): boolean {
-    const { registerNames, vectorArguments } = this.convention;
-    return register !== undefined && vectorArguments.includes(registerNames.indexOf(register));
+  private isVector(place: Place): boolean {
+    return argumentPosition(this.usual, place).isVector;
   }
 
-  private typeAt(place: Place): CType {
-    if (place.size === this.convention.floatStackSize) return LONG_DOUBLE;
-    if (this.isVector(place)) return place.size <= 4 ? FLOAT : place.size <= 8 ? DOUBLE : VECTORS[place.size];
+  private typeAt(place: Place, { hasQuadInVector }: CallingConvention): CType {
+    if (place.size === this.usual.floatStackSize) return LONG_DOUBLE;
+    if (this.isVector(place) && (hasQuadInVector || place.size !== PART_SIZE))
+      return place.size <= 4 ? FLOAT : place.size <= 8 ? DOUBLE : VECTORS[place.size];
     if (![1, 2, 4, 8, 16].includes(place.size))
       throw new InputError(`a signature has "${formatPlace(place)}", but C has no integer of that size`);
     return integerType(place.size, place.size >= 4);
@@ -227,7 +288,7 @@ export class Signatures {
 }
 
 function keyOf(shape: CallShape): string {
-  return `${shape.arguments.join()} ${shape.results.join()} ${shape.fixed}`;
+  return `${shape.convention.abi} ${shape.arguments.join()} ${shape.results.join()} ${shape.fixed}`;
 }
 
 function placesOf(shape: CallShape): MachinePlaces {

@@ -66,10 +66,7 @@ export class Symbols {
     readonly isExact: boolean,
   ) {
     this.table = new TypeTable(program.model);
-    this.signatures = new Signatures(
-      program.platform.convention,
-      new Passings(this.table, program.platform.convention),
-    );
+    this.signatures = new Signatures(new Passings(this.table, program.platform.convention));
   }
 
   /**
@@ -132,8 +129,8 @@ export class Symbols {
 
   private makeFunction(entity: ModelFunction | DynamicFunction): FunctionSymbol {
     const { table } = this;
-    const passed = passedPlaces(entity.signature, this.program.isCautious);
-    const shape = shapeOfSignature(passed, entity.signature.isVariadic);
+    const passed = passedPlaces(entity.signature, this.program.platform.convention, this.program.isCautious);
+    const shape = shapeOfSignature(passed, entity.signature.isVariadic, "entry" in entity);
     const { binding, named, trust, contradiction } = fitPrototype(entity, passed, shape, this);
     const scope = table.names.localScope();
     const parameterNames = named ? table.names.parameters(named.prototype, scope).slice(0, named.count) : [];

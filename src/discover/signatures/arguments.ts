@@ -1,9 +1,11 @@
 // Arguments that no callee is seen to read: those of unknown callees, and those that a function ignores.
+
 import type { CallGraph } from "./call-graph.ts";
 import { type Contract, PRESENT, type Site } from "./contract.ts";
 import type { Demand } from "./demand.ts";
 import { EMPTY, FRESH, INHERITED, type Origins } from "./origins.ts";
 import { maskOf } from "./results.ts";
+import { type Slots, upToLast } from "./slots.ts";
 import { stackWordsAt, wordsPassedTo } from "./stack-arguments.ts";
 import { isOpaque, passedByPointer, takenByPointer } from "./unseen.ts";
 
@@ -22,18 +24,16 @@ export function findProvided(
   supposed: (contract: Contract) => number,
   isEmpty: (site: Site, slot: number) => boolean,
 ): void {
-  const { slots } = program;
-  const integers = (1 << slots.firstVector) - 1;
-  const vectors = ((1 << slots.chain) - 1) & ~integers;
   for (const site of program.sites) {
     site.empty = 0;
-    for (let slot = 0; slot < slots.chain; slot++) {
+    for (let slot = 0; slot < site.callee.slots.chain; slot++) {
       if (isEmpty(site, slot)) site.empty |= 1 << slot;
       if (origins.flags[program.argumentAt(site, slot)] & INHERITED) site.inherited |= 1 << slot;
     }
   }
   for (const contract of program.contracts) {
     const { declared, named, sites } = contract;
+    const { integers, vectors } = contract.slots;
     contract.provided =
       integers | (sites.length > 0 ? vectors : (vectors & supposed(contract)) | maskOf(contract.arguments));
     const role = contract.routine?.role;
@@ -44,26 +44,28 @@ export function findProvided(
   }
   const work = program.sites.slice();
   const narrow = (contract: Contract, missing: number) => {
+    const { slots, doubted } = contract;
+    const used = maskOf(contract.arguments);
     // clang leaves out what a callee ignores, so a gap before an argument in use does not end them.
-    const gaps = missing & integers & ~upToLast(maskOf(contract.arguments) & integers);
-    const kept = beforeFirst(gaps, integers) | beforeFirst(missing & vectors, vectors);
-    const provided =
-      contract.provided &
-      (kept | upToLast(maskOf(contract.arguments) & integers) | maskOf(contract.arguments));
+    const earlier = slots.withEarlier(used) & slots.integers;
+    const inOther = doubted ? slots.sameRegisters(-1, doubted) & ~missing : 0;
+    const provided = contract.provided & (slots.beforeGaps(missing & ~earlier) | earlier | used | inOther);
     if (provided === contract.provided || contract.declared !== undefined) return;
     contract.provided = provided;
     for (const site of contract.code?.calls ?? []) if (site.inherited !== 0) work.push(site);
   };
   for (let site = work.pop(); site !== undefined; site = work.pop()) {
-    const missing = site.empty | (site.inherited & ~site.caller.provided);
-    narrow(site.callee, missing);
+    const { callee, caller } = site;
+    const missing =
+      site.empty | (site.inherited & ~callee.slots.sameRegisters(caller.provided, caller.slots));
+    narrow(callee, missing);
     if (site.own !== undefined) narrow(site.own, missing);
   }
 }
 
 /** Whole vectors and zeros that have another use are mostly on their way to memory. */
 export function lacksValue(program: CallGraph, origins: Origins, site: Site, slot: number): boolean {
-  const { firstVector, convention } = program.slots;
+  const { firstVector, convention } = site.callee.slots;
   const value = program.argumentAt(site, slot);
   const flags = origins.flags[value];
   const size = origins.sizes[value];
@@ -77,26 +79,17 @@ export function lacksValue(program: CallGraph, origins: Origins, site: Site, slo
  * a function that it could hand them to reads them, or it reads one back from an unknown callee.
  */
 export function supposedVectors(program: CallGraph): (contract: Contract) => number {
-  const { firstVector, firstVectorResult } = program.slots;
-  const read = maskOf(takenByPointer(program).arguments);
-  const givesFloat = ({ callee }: Site) => isOpaque(callee) && callee.results[firstVectorResult] > 0;
-  return ({ code }) => read | (code?.calls.some(givesFloat) ? 1 << firstVector : 0);
-}
-
-/** The bits of `kind` below the lowest bit of `mask`. */
-function beforeFirst(mask: number, kind: number): number {
-  return ((mask & -mask) - 1) & kind;
-}
-
-/** All bits up to the highest of `mask`. */
-function upToLast(mask: number): number {
-  return mask === 0 ? 0 : -1 >>> Math.clz32(mask);
+  const taken = takenByPointer(program);
+  const givesFloat = ({ callee }: Site) =>
+    isOpaque(callee) && callee.results[callee.slots.firstVectorResult] > 0;
+  return ({ code, slots }) =>
+    maskOf(taken(slots).arguments) | (code?.calls.some(givesFloat) ? 1 << slots.firstVector : 0);
 }
 
 /** The slots that some call sets for no other purpose, with those that must come before them. */
 function intendedSlots(program: CallGraph, origins: Origins, contract: Contract): number {
-  const { slots, graph } = program;
-  const integers = (1 << slots.firstVector) - 1;
+  const { graph } = program;
+  const { slots } = contract;
   let fresh = 0;
   for (const site of contract.sites) {
     let own = 0;
@@ -104,11 +97,9 @@ function intendedSlots(program: CallGraph, origins: Origins, contract: Contract)
       const value = program.argumentAt(site, slot);
       if (origins.flags[value] & FRESH && graph.demands[value] === 0) own |= 1 << slot;
     }
-    // Arguments leave no gaps.
-    fresh |=
-      own & (beforeFirst(site.empty & integers, integers) | beforeFirst(site.empty & ~integers, ~integers));
+    fresh |= own & slots.beforeGaps(site.empty);
   }
-  return upToLast(fresh & integers) | (upToLast(fresh & ~integers) & ~integers);
+  return slots.withEarlier(fresh);
 }
 
 function requireSlots(
@@ -119,9 +110,10 @@ function requireSlots(
   mask: number,
   atLeast: readonly number[] = [],
 ): void {
-  const { slots } = program;
+  const { slots } = contract;
   for (let slot = 0; slot < slots.chain; slot++) {
     if (!(mask & (1 << slot)) || contract.arguments[slot] > PRESENT) continue;
+    if (slots.convention.sharesPositions && slots.rivalsOf(1 << slot) & maskOf(contract.arguments)) continue;
     const size =
       contract.code !== undefined
         ? PRESENT
@@ -132,7 +124,7 @@ function requireSlots(
 
 /** An unknown callee may read all of an integer register, as 32-bit results are zero-extended to 64. */
 function widestAt(program: CallGraph, origins: Origins, contract: Contract, slot: number): number {
-  const { firstVector, convention } = program.slots;
+  const { firstVector, convention } = contract.slots;
   if (slot < firstVector) return convention.wordSize;
   const size = contract.sites.reduce(
     (most, site) => Math.max(most, origins.sizes[program.argumentAt(site, slot)]),
@@ -143,17 +135,16 @@ function widestAt(program: CallGraph, origins: Origins, contract: Contract, slot
 
 /** Unknown callees take what their callers set for them, and what they put on the stack. */
 export function addIntendedArguments(program: CallGraph, origins: Origins, demand: Demand): void {
-  const { slots } = program;
-  const integers = (1 << slots.firstVector) - 1;
   for (const contract of program.contracts) {
     if (!isOpaque(contract) || contract.isExact) continue;
-    let mask = intendedSlots(program, origins, contract) & (contract.countsVectors ? integers : -1);
+    const { slots } = contract;
+    let mask = intendedSlots(program, origins, contract) & (contract.countsVectors ? slots.integers : -1);
     for (const site of contract.sites) {
       const words = stackWordsAt(program, origins, site, true);
       for (const [word, size] of words.entries())
         if (!contract.hasFormat || !contract.stack[word]) demand.stackWord(contract, word, size);
-      if (words.includes(slots.convention.wordSize) && contract.provided & (1 << (slots.firstVector - 1)))
-        mask |= integers;
+      if (words.includes(program.wordSize) && contract.provided & (1 << (slots.firstVector - 1)))
+        mask = withAllIntegers(slots, mask);
     }
     requireSlots(program, origins, demand, contract, mask);
   }
@@ -161,12 +152,10 @@ export function addIntendedArguments(program: CallGraph, origins: Origins, deman
 
 /** A function also takes what it ignores, if a caller sets that for it and none leaves it out. */
 export function addIgnoredArguments(program: CallGraph, origins: Origins, demand: Demand): void {
-  const { slots } = program;
-  const integers = (1 << slots.firstVector) - 1;
   for (const contract of program.functions) {
     if (contract.code === undefined || contract.declared !== undefined) continue;
-    const used = maskOf(contract.arguments) & ~(1 << slots.chain);
-    let mask = upToLast(used & integers) | (upToLast(used & ~integers) & ~integers);
+    const { slots } = contract;
+    let mask = slots.withEarlier(maskOf(contract.arguments));
     if (contract.named !== undefined)
       mask |=
         ((1 << contract.named.integers) - 1) | (((1 << contract.named.vectors) - 1) << slots.firstVector);
@@ -175,18 +164,20 @@ export function addIgnoredArguments(program: CallGraph, origins: Origins, demand
       const count = wordsPassedTo(program, origins, contract, false);
       // The last of an even number of words may only be there to align the stack.
       for (let word = 0; word < count - 1 + (count % 2); word++) demand.stackWord(contract, word, PRESENT);
-      if (takesOverflow(program, contract)) mask |= integers;
+      if (takesOverflow(contract)) mask = withAllIntegers(slots, mask);
     }
     requireSlots(program, origins, demand, contract, mask);
   }
 }
 
+function withAllIntegers(slots: Slots, mask: number): number {
+  return mask | (slots.integers & ~slots.rivalsOf(mask));
+}
+
 /** Whether its stack arguments are there because the integer registers ran out. */
-function takesOverflow(
-  { slots }: CallGraph,
-  { stack, provided, arguments: sizes, sites }: Contract,
-): boolean {
-  const { wordSize } = slots.convention;
+function takesOverflow({ slots, stack, provided, arguments: sizes, sites }: Contract): boolean {
+  const { wordSize, sharesPositions } = slots.convention;
+  if (sharesPositions) return stack.length > 0;
   if (stack.length === 0 || sizes[slots.chain - 1] > 0 || stack.some((size) => size > wordSize)) return false;
   // Anything else in memory is a struct of more than two words, or a pair that found only one register.
   const lastProvided = (provided & (1 << (slots.firstVector - 1))) !== 0;
@@ -199,12 +190,15 @@ function takesOverflow(
 
 /** An unknown callee may also read any register in which every caller has some value. */
 export function addPossibleArguments(program: CallGraph, origins: Origins, demand: Demand): void {
-  const { slots } = program;
-  const taken = takenByPointer(program);
-  const passed = passedByPointer(program);
+  const [takenIn, passedIn] = [takenByPointer(program), passedByPointer(program)];
   for (const contract of program.contracts) {
     if (!isOpaque(contract) || contract.hasFormat) continue;
-    const possible = contract.provided & (contract.countsVectors ? (1 << slots.firstVector) - 1 : -1);
+    const { slots } = contract;
+    const [taken, passed] = [takenIn(slots), passedIn(slots)];
+    // Of two registers at one position, a vector is meant only if functions behind pointers read it and not the other.
+    const read = maskOf(taken.arguments);
+    const outdone = slots.rivalsOf(contract.provided & read & slots.vectors) & ~read;
+    const possible = contract.provided & ~outdone & (contract.countsVectors ? slots.integers : -1);
     requireSlots(
       program,
       origins,
@@ -237,9 +231,11 @@ export function addPossibleArguments(program: CallGraph, origins: Origins, deman
  * entry: it has been moved to another argument, or a register before it has served as scratch.
  */
 function leftOver(program: CallGraph, origins: Origins, site: Site, contract: Contract): number {
-  const { graph, slots } = program;
-  const integers = (1 << slots.firstVector) - 1;
-  const firm = upToLast((contract.firmArguments | site.callee.firmArguments) & integers);
+  const { graph } = program;
+  const { slots } = contract;
+  const { integers } = slots;
+  const firmSlots = contract.firmArguments | site.callee.firmArguments;
+  const firm = upToLast((firmSlots | slots.rivalsOf(firmSlots)) & integers);
   let followsScratch = false;
   for (let slot = 32 - Math.clz32(firm); slot < slots.firstVector; slot++) {
     const value = program.argumentAt(site, slot);

@@ -69,7 +69,7 @@ function formatAt(
     if (first === undefined || others.some((other) => other?.join() !== first.join())) return undefined;
     const doubles =
       first.filter((argument) => argument === "double").length + (site.callee.named?.vectors ?? 0);
-    const vectors = Math.min(doubles, program.slots.convention.vectorArguments.length);
+    const vectors = Math.min(doubles, site.callee.slots.convention.vectorArguments.length);
     if (vectorCount === undefined || vectorCount === vectors) return first;
   }
   return undefined;

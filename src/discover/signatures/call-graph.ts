@@ -1,18 +1,44 @@
 // The whole program as signature inference sees it: contracts, the calls between them, and their values.
 
+import type { CallingConvention } from "../../abi/calling-convention.ts";
+import { alternativesTo } from "../../abi/conventions.ts";
 import { RegisterSet } from "../../abi/register-set.ts";
 import type { Architecture } from "../../machine/architecture.ts";
 import type { ResolvingDecoder } from "../../machine/resolving-decoder.ts";
 import type { CodeMap } from "../flow/code-map.ts";
 import type { Call, Routine } from "../flow/routine.ts";
-import { Contract, type Site } from "./contract.ts";
+import { Contract, type Passing, type Site } from "./contract.ts";
 import { Slots } from "./slots.ts";
 import { Kind, type Value, ValueGraph } from "./value-graph.ts";
+
+/** What a prototype says of a function, if it is read in one convention. */
+export interface Declaration {
+  /** Absent if the code alone must tell. */
+  readonly passing: Passing | undefined;
+  readonly isVariadic: boolean;
+  readonly isFromCompiler: boolean;
+}
+
+/** What is known before the code is read. */
+export interface Declarations {
+  /** That of a function, an import, or a call to an unknown destination, if it is settled. */
+  conventionOf(subject: Routine | Call, caller?: Routine): CallingConvention | undefined;
+  of(routine: Routine, slots: Slots): Declaration | undefined;
+}
 
 export class CallGraph {
   readonly architecture: Architecture;
   readonly decoder: ResolvingDecoder;
-  readonly slots: Slots;
+  /** The conventions that the code may use. The first, which is the `usual` one, is the platform's. */
+  readonly conventions: readonly Slots[];
+  readonly usual: Slots;
+  readonly wordSize: number;
+  /** The registers whose values are followed exactly, as they may pass to or from a call. */
+  readonly passable: RegisterSet;
+  /** The registers that some conventions keep, and the usual one does not. */
+  readonly keptByOthers: RegisterSet;
+  /** What turns out to be in another convention than the one that it was scanned in. */
+  readonly foundConventions = new Map<Routine | Call, CallingConvention>();
   readonly graph = new ValueGraph();
   /** The binary's own functions come first, callees before their callers as far as recursion allows. */
   readonly contracts: Contract[] = [];
@@ -23,10 +49,22 @@ export class CallGraph {
   private readonly byRoutine = new Map<Routine, Contract>();
   private scratch = new Int32Array(0);
 
-  constructor(readonly code: CodeMap) {
+  constructor(
+    readonly code: CodeMap,
+    readonly declarations: Declarations,
+  ) {
     this.architecture = code.architecture;
     this.decoder = code.decoder;
-    this.slots = new Slots(code.convention);
+    const { convention } = code;
+    this.conventions = [convention, ...alternativesTo(convention)].map((each) => new Slots(each));
+    this.usual = this.conventions[0];
+    this.wordSize = convention.wordSize;
+    this.passable = RegisterSet.of(
+      ...this.conventions.flatMap((each) => [...each.arguments, ...each.results]),
+    );
+    this.keptByOthers = convention.callerSaved.difference(
+      this.conventions.reduce((all, each) => all.intersection(each.convention.callerSaved), RegisterSet.ALL),
+    );
     this.functions = calleesFirst(code).map((routine) => this.contractOf(routine));
     for (const routine of code.imports.values()) this.contractOf(routine);
     this.findClobbers();
@@ -35,21 +73,23 @@ export class CallGraph {
   contractOf(routine: Routine): Contract {
     let contract = this.byRoutine.get(routine);
     if (contract === undefined) {
-      contract = this.addContract(routine);
+      contract = this.addContractIn(this.declarations.conventionOf(routine), routine);
       this.byRoutine.set(routine, contract);
     }
     return contract;
   }
 
-  addContract(routine: Routine | undefined): Contract {
-    const contract = new Contract(this.slots, routine);
+  addContract(slots: Slots, routine?: Routine): Contract {
+    const contract = new Contract(slots, routine);
+    contract.clobbered = slots.convention.callerSaved;
     this.contracts.push(contract);
     return contract;
   }
 
   /** Each call to an unknown destination has a contract of its own. */
-  calleeOf({ callee }: Call): Contract {
-    return callee === undefined ? this.addContract(undefined) : this.contractOf(callee);
+  calleeOf(call: Call, caller: Contract): Contract {
+    if (call.callee !== undefined) return this.contractOf(call.callee);
+    return this.addContractIn(this.declarations.conventionOf(call, caller.routine));
   }
 
   /** Returns the site's index. */
@@ -69,6 +109,10 @@ export class CallGraph {
     const callee = callees?.[0];
     if (callee === undefined || callees?.some((other) => other !== callee)) return;
     const contract = this.contractOf(callee);
+    if (contract.slots !== site.callee.slots) {
+      this.foundConventions.set(site.call, contract.slots.convention);
+      return;
+    }
     contract.floatStackResults = Math.max(contract.floatStackResults, site.callee.floatStackResults);
     site.callee.sites.length = 0;
     site.callee = contract;
@@ -80,7 +124,7 @@ export class CallGraph {
   }
 
   vectorCountAt(site: Site): Value {
-    return this.argumentAt(site, this.slots.arguments.length);
+    return this.argumentAt(site, site.callee.slots.arguments.length);
   }
 
   /** Working memory, of unspecified content, that lasts until the next request. */
@@ -89,18 +133,29 @@ export class CallGraph {
     return this.scratch;
   }
 
+  private addContractIn(convention: CallingConvention | undefined, routine?: Routine): Contract {
+    const slots = this.conventions.find((each) => each.convention === convention);
+    const contract = this.addContract(slots ?? this.usual, routine);
+    contract.isConventionStated = convention !== undefined;
+    return contract;
+  }
+
   /** gcc keeps values across a call in any register that neither the callee nor its own callees write. */
   private findClobbers(): void {
-    const { callerSaved } = this.slots.convention;
     const callers = new Map<Contract, Contract[]>();
     for (const contract of this.functions) {
       const body = contract.routine?.body;
+      const { callerSaved } = contract.slots.convention;
       contract.clobbered =
         body === undefined || body.failure ? callerSaved : body.writes.intersection(callerSaved);
-      for (const { callee, isDirect, continues } of body?.calls ?? []) {
+      for (const call of body?.calls ?? []) {
+        const { callee, isDirect, continues } = call;
         if (!continues || callee?.neverReturns) continue;
-        if (callee === undefined || !isDirect) contract.clobbered = callerSaved;
-        else if (!callerSaved.isSubsetOf(contract.clobbered)) {
+        if (callee === undefined || !isDirect) {
+          const called =
+            this.declarations.conventionOf(callee ?? call, contract.routine) ?? this.usual.convention;
+          contract.clobbered = contract.clobbered.union(called.callerSaved.intersection(callerSaved));
+        } else if (!callerSaved.isSubsetOf(contract.clobbered)) {
           const called = this.contractOf(callee);
           if (callers.get(called)?.push(contract) === undefined) callers.set(called, [contract]);
         }
@@ -112,7 +167,9 @@ export class CallGraph {
     const work = [...callers.keys()];
     for (let callee = work.pop(); callee !== undefined; callee = work.pop()) {
       for (const caller of callers.get(callee) ?? []) {
-        const inherited = callee.clobbered.intersection(callerSaved).difference(kept(caller));
+        const inherited = callee.clobbered
+          .intersection(caller.slots.convention.callerSaved)
+          .difference(kept(caller));
         if (inherited.isSubsetOf(caller.clobbered)) continue;
         caller.clobbered = caller.clobbered.union(inherited);
         work.push(caller);

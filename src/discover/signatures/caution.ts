@@ -1,12 +1,14 @@
 // A signature is a best guess where one end of a call is out of sight: `jmp rdi` does not show that a double is on
 // its way through xmm0. This last stage adds every value that could pass there, for C that must run as the binary does.
+
 import { PART_SIZE } from "../../abi/place.ts";
 import { findProvided } from "./arguments.ts";
 import type { CallGraph } from "./call-graph.ts";
 import type { Contract, Passing, ScannedCode, Site } from "./contract.ts";
 import type { Demand } from "./demand.ts";
 import { EMPTY, FRESH, INHERITED, type Origins, SET, VOID, WIPED } from "./origins.ts";
-import { maskOf, resultPairs } from "./results.ts";
+import { maskOf } from "./results.ts";
+import type { Slots } from "./slots.ts";
 import { wordsBelowLocals } from "./stack-arguments.ts";
 import { hasUnseenCallers, isOpaque, passedByPointer, takenByPointer } from "./unseen.ts";
 import { Kind, type Value } from "./value-graph.ts";
@@ -21,8 +23,8 @@ export function addConceivableValues(program: CallGraph, origins: Origins, deman
 }
 
 class Caution {
-  private readonly taken: Passing;
-  private readonly passed: Passing;
+  private readonly taken: (slots: Slots) => Passing;
+  private readonly passed: (slots: Slots) => Passing;
   /** Whether other binaries may call the functions whose address it takes, or hand it pointers to theirs. */
   private readonly isOpen: boolean;
 
@@ -47,11 +49,12 @@ class Caution {
   run(): void {
     const { program, origins, demand } = this;
     demand.reconsiderOverruled();
-    const inSight = maskOf(this.taken.arguments) | maskOf(this.passed.arguments);
+    const inSight = (slots: Slots) =>
+      maskOf(this.taken(slots).arguments) | maskOf(this.passed(slots).arguments);
     findProvided(
       program,
       origins,
-      () => (this.isOpen ? -1 : inSight),
+      ({ slots }) => (this.isOpen ? -1 : inSight(slots)),
       (site, slot) => this.isEmptyAt(site, slot),
     );
     for (const contract of program.contracts)
@@ -76,20 +79,24 @@ class Caution {
     const { program, origins } = this;
     const flags = origins.flags[program.argumentAt(site, slot)];
     if (!(flags & EMPTY) || flags & FRESH) return false;
-    return (flags & VOID) !== 0 || (slot >= program.slots.firstVector && !this.writesVectors(site.caller));
+    return (
+      (flags & VOID) !== 0 || (slot >= site.callee.slots.firstVector && !this.writesVectors(site.caller))
+    );
   }
 
-  private writesVectors({ routine }: Contract): boolean {
-    return routine?.body?.writes.intersects(this.program.slots.convention.vectors) ?? false;
+  private writesVectors({ routine, slots }: Contract): boolean {
+    return routine?.body?.writes.intersects(slots.convention.vectors) ?? false;
   }
 
   private addArguments(contract: Contract): void {
     const { program, demand } = this;
-    const { firstVector, chain, convention } = program.slots;
+    const { slots, doubted } = contract;
+    const { firstVector, chain, convention } = slots;
     for (const site of contract.sites) {
       for (let slot = 0; slot < chain; slot++) {
         const isCounted = slot >= firstVector && contract.countsVectors;
-        if (slot >= firstVector && !this.isOpen && !isCounted && this.taken.arguments[slot] === 0) continue;
+        if (slot >= firstVector && !this.isOpen && !isCounted && this.taken(slots).arguments[slot] === 0)
+          continue;
         if (isCounted ? contract.arguments[slot] === 0 : !(contract.provided & (1 << slot))) continue;
         demand.argument(
           contract,
@@ -97,35 +104,46 @@ class Caution {
           slot < firstVector ? convention.wordSize : this.vectorSize(site, slot),
         );
       }
-      const words = site.call.isTail ? this.wordsForwardedBy(site.caller) : wordsBelowLocals(program, site);
+      const { call, caller } = site;
+      const given = call.isTail
+        ? this.wordsForwardedBy(caller) + slots.wordsFrom(caller.slots)
+        : wordsBelowLocals(program, site);
+      // In the other convention, the callee may write to its shadow space.
+      const words = Math.max(given, doubted ? slots.wordsFrom(doubted) : 0);
       for (let word = 0; word < words; word++) demand.stackWord(contract, word, convention.wordSize);
     }
   }
 
   private vectorSize(site: Site, slot: number): number {
     const size = this.bytesInVector(this.program.argumentAt(site, slot));
-    const most = Math.max(this.taken.arguments[slot], size || (site.caller.code?.vectorSize ?? 0));
+    const most = Math.max(
+      this.taken(site.callee.slots).arguments[slot],
+      size || (site.caller.code?.vectorSize ?? 0),
+    );
+    // A position holds one word.
+    if (site.callee.slots.convention.sharesPositions) return this.program.wordSize;
     // `...` takes a wider vector on the stack.
     return site.own === undefined ? most : Math.min(most, PART_SIZE);
   }
 
   /**
    * A tail call in the C leaves all the stack arguments in place, however many they are. The compiler makes none if the
-   * function has locals in memory.
+   * function has locals in memory, or if the call is spelled in another convention than its own.
    */
   private wordsForwardedBy(caller: Contract): number {
     if (caller.routine?.role !== undefined) return 0;
     // A `long double` at the end runs into a further word.
-    const lastWords = Math.ceil((caller.stack.at(-1) ?? 0) / this.program.slots.convention.wordSize);
+    const lastWords = Math.ceil((caller.stack.at(-1) ?? 0) / this.program.wordSize);
     if (caller.declared !== undefined)
       return caller.named ? 0 : caller.stack.length + Math.max(0, lastWords - 1);
     const given = this.wordsGivenTo(caller);
     if (given !== undefined) return given;
     const inSight = Math.min(
-      this.taken.stack.length,
-      this.isOpen ? Number.POSITIVE_INFINITY : this.passed.stack.length,
+      this.taken(caller.slots).stack.length,
+      this.isOpen ? Number.POSITIVE_INFINITY : this.passed(caller.slots).stack.length,
     );
-    return caller.code?.frame.taken.size ? this.unseenWords() : inSight;
+    const mayNotJump = Boolean(caller.code?.frame.taken.size) || caller.slots !== this.program.usual;
+    return mayNotJump ? this.unseenWords(caller) : inSight;
   }
 
   /** The fewest words that a call puts on the stack for it, or for a function that jumps to it. Undefined with no such call. */
@@ -139,36 +157,38 @@ class Caution {
     return least;
   }
 
-  private unseenWords(): number {
-    const { wordSize } = this.program.slots.convention;
-    return Math.max(this.passed.stack.length, this.isOpen ? UNSEEN_STACK_BYTES / wordSize : 0);
+  private unseenWords({ slots }: Contract): number {
+    const { wordSize } = this.program;
+    return Math.max(this.passed(slots).stack.length, this.isOpen ? UNSEEN_STACK_BYTES / wordSize : 0);
   }
 
   /** A function that takes the address of a struct in its arguments does not show where that ends. */
   private addRestOfStruct(contract: Contract, { frame }: ScannedCode): void {
-    const { firstStackArgument, convention } = this.program.slots;
+    const { firstStackArgument, convention } = contract.slots;
     if (contract.named !== undefined || contract.routine?.role !== undefined) return;
-    if (![...frame.taken].some((offset) => offset >= firstStackArgument)) return;
-    const words = this.wordsGivenTo(contract) ?? this.unseenWords();
+    // An address in the shadow space may be that of a row of variable arguments.
+    if (![...frame.taken].some((offset) => offset >= firstStackArgument - convention.shadowSpace)) return;
+    const words = this.wordsGivenTo(contract) ?? this.unseenWords(contract);
     for (let word = 0; word < words; word++) this.demand.stackWord(contract, word, convention.wordSize);
   }
 
   /** Any register that holds a value may be a result, if one type could come back in it and in those that surely are. */
   private addResults(contract: Contract, code: ScannedCode): void {
     const { origins, demand } = this;
-    const { slots } = this.program;
+    const { slots } = contract;
+    const passed = this.passed(slots);
     const { wordSize } = slots.convention;
     const held = maskOf(code.exits.map((_, slot) => Number(this.mayHoldResult(contract, code, slot))));
     const sure =
       contract.readResults |
       (contract.intended & maskOf(code.exits.map((value) => origins.flags[value] & FRESH)));
-    const types = [1, 1 << slots.firstVectorResult, ...resultPairs(slots)].filter(
+    const types = [1, 1 << slots.firstVectorResult, ...slots.resultGroups].filter(
       (type) => (type & ~(held | sure)) === 0,
     );
     const fitting = types.filter((type) => (sure & ~type) === 0);
     const possible = (fitting.length > 0 ? fitting : types).reduce((mask, type) => mask | type, 0);
     for (const [slot, value] of code.exits.entries()) {
-      if (!(possible & (1 << slot)) || (!this.isOpen && this.passed.results[slot] === 0)) continue;
+      if (!(possible & (1 << slot)) || (!this.isOpen && passed.results[slot] === 0)) continue;
       const whole =
         slot < slots.firstVectorResult
           ? wordSize
@@ -178,15 +198,17 @@ class Caution {
       demand.result(
         contract,
         slot,
-        this.isOpen ? Math.min(this.bytesIn(value, slot) || whole, whole) : this.passed.results[slot],
+        this.isOpen
+          ? Math.min(this.bytesIn(value, slot >= slots.firstVectorResult) || whole, whole)
+          : passed.results[slot],
       );
     }
   }
 
   /** How many bytes of a result register may matter, or 0 for all. A 32-bit computation also makes a 64-bit result. */
-  private bytesIn(value: Value, slot: number): number {
-    const { graph, slots } = this.program;
-    if (slot >= slots.firstVectorResult) return this.bytesInVector(value);
+  private bytesIn(value: Value, isVector: boolean): number {
+    const { graph } = this.program;
+    if (isVector) return this.bytesInVector(value);
     const sizes = (graph.sources(value) ?? [value]).map((source) => {
       const kind = graph.kinds[source];
       if (kind === Kind.result) return this.declaredSize(source);
@@ -221,7 +243,7 @@ class Caution {
 
   /** An argument that is left alone counts only where the C might use its register for something else. */
   private mayHoldResult(contract: Contract, { exits }: ScannedCode, slot: number): boolean {
-    const { slots } = this.program;
+    const { slots } = contract;
     const flags = this.origins.flags[exits[slot]];
     if (flags & VOID && !(flags & FRESH)) return false;
     if (!(flags & INHERITED)) return (flags & (SET | EMPTY | WIPED)) !== 0;

@@ -14,7 +14,7 @@ export class Passing {
   readonly results: number[];
   floatStackResults = 0;
 
-  constructor(slots: Slots) {
+  constructor(readonly slots: Slots) {
     this.arguments = slots.arguments.map(() => 0);
     this.results = slots.results.map(() => 0);
   }
@@ -53,8 +53,10 @@ export class Contract extends Passing {
   /** The registers that a call may change, and those that callers rely on keeping. */
   clobbered = RegisterSet.ALL;
   preserved = RegisterSet.NONE;
-  /** The registers that a convention of its own makes it keep. */
-  keeps = RegisterSet.NONE;
+  /** Whether a prototype leaves no doubt of its convention. */
+  isConventionStated = false;
+  /** Another convention that it may have, where the code does not tell. What that would pass, may pass. */
+  doubted: Slots | undefined = undefined;
   /** The argument slots that its code, or that of its callees, is seen to read. */
   provenArguments = 0;
   /** The argument slots and words of stack for which there is firm evidence; the rest are only possible. */
@@ -109,6 +111,11 @@ export class Site {
   /** Masks of argument slots: with no value on some path, and with the caller's own entry value on some. */
   empty = 0;
   inherited = 0;
+  /** The call before it, and the registers whose values it destroys, if it may be in a convention that keeps more. */
+  previous: Site | undefined = undefined;
+  destroyed = RegisterSet.NONE;
+  /** Whether the caller reads one of those afterwards. */
+  isKeepingReliedOn = false;
 
   constructor(
     readonly call: Call,
@@ -116,7 +123,7 @@ export class Site {
     public callee: Contract,
     /** Where the graph keeps the values of the argument slots, and after them that of the vector count. */
     readonly firstOperand: number,
-    /** The frame offset of the first stack argument. */
+    /** The frame offset of the first stack argument, above any shadow space. */
     readonly stackStart: number,
     readonly outgoing: Outgoing | undefined,
   ) {}

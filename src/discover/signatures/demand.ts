@@ -106,12 +106,14 @@ export class Demand {
     }
   }
 
-  private followStack({ sites, stack }: Contract): void {
-    const { wordSize } = this.program.slots.convention;
+  private followStack({ sites, stack, slots }: Contract): void {
+    const { wordSize } = this.program;
     for (const site of sites) {
+      const shift = site.caller.slots.wordsFrom(slots);
       for (const [word, size] of stack.entries()) {
         // A tail call passes its stack arguments in the caller's own.
-        if (site.call.isTail && site.caller.named === undefined) this.stackWord(site.caller, word, size);
+        if (site.call.isTail && site.caller.named === undefined && word + shift >= 0)
+          this.stackWord(site.caller, word + shift, size);
         const entry = site.stackWord(word, wordSize);
         if (entry?.how === "pushed") this.value(entry.value, Math.min(size, wordSize));
       }
@@ -125,11 +127,12 @@ export class Demand {
     const first = graph.firsts[value];
     const second = graph.seconds[value];
     switch (graph.kinds[value]) {
-      case Kind.entry:
-        if (first === this.program.slots.chain && !isRead && !this.getsChain(this.program.contracts[second]))
-          break;
-        this.followEntry(value, this.program.contracts[second], first, size);
+      case Kind.entry: {
+        const contract = this.program.contracts[second];
+        if (first !== contract.slots.chain || isRead || this.getsChain(contract))
+          this.followEntry(value, contract, first, size);
         break;
+      }
       case Kind.join:
         this.value(first, size);
         this.value(second, size);
@@ -177,7 +180,9 @@ export class Demand {
     const { declared, code, results } = callee;
     if (isRead) callee.readResults |= 1 << slot;
     // A caller that is declared to return it vouches for a callee that is out of sight.
-    const isVouchedFor = code === undefined && Boolean(caller.declared?.results[slot]);
+    const isVouchedFor =
+      code === undefined &&
+      Boolean(caller.declared?.results[caller.slots.results.indexOf(callee.slots.results[slot])]);
     const isBorneOut = declared
       ? declared.results[slot] > 0
       : (isProven && (slot === 0 || code === undefined)) || isVouchedFor || plausible & (1 << slot);
@@ -187,17 +192,17 @@ export class Demand {
   }
 
   /** Whether some caller passes it the address of a frame, as a nested function needs. */
-  private getsChain({ sites }: Contract): boolean {
+  private getsChain({ sites, slots }: Contract): boolean {
     const { program } = this;
     return sites.some((site) => {
-      const value = program.argumentAt(site, program.slots.chain);
+      const value = program.argumentAt(site, slots.chain);
       return program.graph.kinds[value] === Kind.frame && program.graph.demands[value] === 0;
     });
   }
 
   private followEntry(value: Value, contract: Contract, slot: number, size: number): void {
-    const { slots, graph } = this.program;
-    const { named, declared } = contract;
+    const { graph } = this.program;
+    const { named, declared, slots } = contract;
     const isVector = slot >= slots.firstVector;
     const limit = named && (isVector ? slots.firstVector + named.vectors : named.integers);
     const isUnnamed = limit !== undefined && slot >= limit && slot !== slots.chain;

@@ -1,4 +1,6 @@
 // How a function uses its stack frame. Offsets are from the stack pointer on entry.
+import { returnAddressSize } from "../../abi/calling-convention.ts";
+import { RegisterSet } from "../../abi/register-set.ts";
 import type { RegisterCounts, Slots } from "./slots.ts";
 
 /** Larger offsets are taken for something other than arguments. */
@@ -23,6 +25,11 @@ export class FrameUse {
   savesStart = 0;
   /** Whether the number of vector arguments is read on entry. */
   readsVectorCount = false;
+  /** The registers that it saves, of those that the usual convention would let it destroy. */
+  saved = RegisterSet.NONE;
+  /** Masks of the first words of the caller's stack: those that it writes, and those that it reads before that. */
+  storedWords = 0;
+  incomingWords = 0;
 
   /** The first offset above `offset` that the function itself has a use for, with or without the `tops`. */
   nextUsedAbove(offset: number, countsTops = true): number {
@@ -33,12 +40,38 @@ export class FrameUse {
     return next;
   }
 
-  /**
-   * If the function is variadic, how many registers of each kind its named arguments take. Such a function
-   * stores the other registers at fixed places of one area, and takes the addresses of that area and of the
-   * stack arguments. Compilers leave out the registers that `va_arg` cannot reach, and then all count as named.
-   */
+  /** If the function is variadic, how many registers of each kind its named arguments take. */
   namedRegisters(slots: Slots): RegisterCounts | undefined {
+    return slots.convention.variadic.kind === "save area"
+      ? this.namedBeforeArea(slots)
+      : this.namedBeforeRow(slots);
+  }
+
+  /**
+   * The other registers are stored in the shadow space, up to the last, and an address there is taken. Unoptimised
+   * code stores the named ones too, and then only that address tells where they end.
+   */
+  private namedBeforeRow({ convention, firstVector }: Slots): RegisterCounts | undefined {
+    const offsetOf = (position: number) => returnAddressSize(convention) + position * convention.wordSize;
+    let first = firstVector;
+    while (first > 0 && this.spills.get(offsetOf(first - 1)) === first - 1) first--;
+    const start = Math.min(...[...this.taken].filter((offset) => offset >= offsetOf(Math.max(first, 1))));
+    if (first === firstVector || !Number.isFinite(start)) return undefined;
+    if (first > 0 && (this.storedWords & ((1 << first) - 1)) === 0)
+      return { integers: first, vectors: first };
+    const count = (start - offsetOf(0)) / convention.wordSize;
+    const isRow =
+      Number.isInteger(count) &&
+      count < firstVector &&
+      ![...this.loads.keys()].some((offset) => offset >= start);
+    return isRow ? { integers: count, vectors: count } : undefined;
+  }
+
+  /**
+   * The other registers are stored at fixed places of one area, and the addresses of that area and of the
+   * stack arguments are taken. Compilers leave out the registers that `va_arg` cannot reach, and then all count as named.
+   */
+  private namedBeforeArea(slots: Slots): RegisterCounts | undefined {
     const { wordSize, vectorArguments } = slots.convention;
     const integerCount = slots.firstVector;
     const takesOverflow = [...this.taken].some((offset) => offset >= slots.firstStackArgument);

@@ -1,26 +1,13 @@
 // Infers the signatures of all functions and calls together: scans their code, then runs the table of passes.
-import { RegisterSet } from "../../abi/register-set.ts";
 import { type RunOptions, StepManager } from "../../steps/index.ts";
 import { reasonFor } from "../../support/containment.ts";
 import type { CodeMap } from "../flow/code-map.ts";
-import type { Routine } from "../flow/routine.ts";
-import { CallGraph } from "./call-graph.ts";
-import type { Contract, Passing } from "./contract.ts";
+import { CallGraph, type Declaration, type Declarations } from "./call-graph.ts";
+import type { Contract } from "./contract.ts";
 import { Demand, DemandLog } from "./demand.ts";
 import { Origins } from "./origins.ts";
 import { CAUTIOUS_PASSES, GUESSING_PASSES, type SignaturePass } from "./passes.ts";
 import { scan } from "./scan.ts";
-import type { Slots } from "./slots.ts";
-
-/** What a prototype says of a function. */
-export interface Declaration {
-  /** Absent if the code alone must tell. */
-  readonly passing: Passing | undefined;
-  readonly isVariadic: boolean;
-  readonly isFromCompiler: boolean;
-  /** The registers that it keeps, beyond those that the convention says. */
-  readonly keeps: RegisterSet;
-}
 
 /** What the passes work on. */
 export interface Inference {
@@ -52,15 +39,15 @@ const CAUTIOUS = scheduleOf(CAUTIOUS_PASSES);
 
 export function inferSignatures(
   code: CodeMap,
-  declarationOf: (routine: Routine, slots: Slots) => Declaration | undefined,
+  declarations: Declarations,
   watch?: RunOptions<Inference>,
 ): Inference {
-  const program = new CallGraph(code);
+  const program = new CallGraph(code, declarations);
   for (const contract of program.contracts)
-    declare(program.slots, contract, contract.routine && declarationOf(contract.routine, program.slots));
-  if (!scanAll(program)) return inferSignatures(code, declarationOf, watch);
+    declare(contract, contract.routine && declarations.of(contract.routine, contract.slots));
+  if (!scanAll(program)) return inferSignatures(code, declarations, watch);
   for (const contract of program.functions)
-    contract.named ??= contract.code?.frame.namedRegisters(program.slots);
+    contract.named ??= contract.code?.frame.namedRegisters(contract.slots);
   const inference = { program, origins: new Origins(program), log: new DemandLog() };
   GUESSING.run(inference, watch);
   return inference;
@@ -87,14 +74,12 @@ function scanAll(program: CallGraph): boolean {
   return isWhole;
 }
 
-function declare(slots: Slots, contract: Contract, declaration: Declaration | undefined): void {
+function declare(contract: Contract, declaration: Declaration | undefined): void {
   contract.declared = declaration?.passing;
   contract.trustsSizes = declaration?.isFromCompiler === true;
   contract.floatStackResults = declaration?.passing?.floatStackResults ?? 0;
   contract.named =
     declaration?.isVariadic && declaration.passing
-      ? slots.countsIn(declaration.passing.arguments)
+      ? contract.slots.countsIn(declaration.passing.arguments)
       : undefined;
-  contract.keeps = declaration?.keeps ?? RegisterSet.NONE;
-  contract.clobbered = contract.clobbered.difference(contract.keeps);
 }

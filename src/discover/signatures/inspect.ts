@@ -6,26 +6,26 @@ import type { Inference } from "./infer.ts";
 import { argumentPlaces, resultPlaces } from "./places.ts";
 
 /** A line for each function, import and call to an unknown callee, as in `0x13a0 (rdi:8, rsi:4) -> (rax:4)`. */
-export function printInference({ program: { contracts, slots } }: Inference): string {
+export function printInference({ program: { contracts } }: Inference): string {
   const lines = contracts
     .filter(({ routine, sites }) => routine !== undefined || sites.length > 0)
     .map((contract) => {
-      const places = argumentPlaces(slots, contract.arguments, contract.stack).map(formatPlace);
+      const places = argumentPlaces(contract.slots, contract.arguments, contract.stack).map(formatPlace);
       if (contract.named !== undefined) places.push("...");
-      const results = resultPlaces(slots, contract).map(formatPlace);
+      const results = resultPlaces(contract).map(formatPlace);
       return `${nameOf(contract)} (${places.join(", ")}) -> (${results.join(", ")})\n`;
     });
   return lines.join("");
 }
 
 /** Lists the broken invariants. It does not judge whether a signature is the right one. */
-export function verifyInference({ program: { contracts, sites, slots } }: Inference): string[] {
+export function verifyInference({ program: { contracts, sites } }: Inference): string[] {
   const problems: string[] = [];
   const isSize = (size: number) => size >= 0 && Number.isFinite(size);
   for (const contract of contracts) {
     const check = (holds: boolean, problem: string) =>
       holds || problems.push(`${nameOf(contract)} ${problem}`);
-    const { arguments: sizes, stack, results, code } = contract;
+    const { arguments: sizes, stack, results, code, slots } = contract;
     check(
       sizes.length === slots.arguments.length && results.length === slots.results.length,
       "has a slot that the convention lacks",

@@ -1,6 +1,10 @@
 // Follows the effects of instructions on the registers and the stack, and records them in the value graph.
+
 import { type CallingConvention, returnAddressSize } from "../../abi/calling-convention.ts";
+import { PART_SIZE } from "../../abi/place.ts";
+import type { RegisterSet } from "../../abi/register-set.ts";
 import type { EffectSink } from "../../machine/architecture.ts";
+import type { CallGraph } from "./call-graph.ts";
 import { type Outgoing, PRESENT, type Site } from "./contract.ts";
 import type { FrameUse } from "./frame-use.ts";
 import type { Slots } from "./slots.ts";
@@ -12,6 +16,9 @@ export const UNKNOWN_DEPTH = -(1 << 28);
 const MAX_OUTGOING_OFFSET = 512;
 /** `va_start` stores no larger number. */
 const MAX_SAVE_OFFSET = 176;
+
+/** How many calls back the search for a destroyed value goes. */
+const MAX_KEEPING_CALLS = 16;
 
 const NO_COPY = -1;
 
@@ -59,14 +66,21 @@ export class MachineState implements EffectSink {
   private source: Value = GARBAGE;
   private sourceBefore: Value = GARBAGE;
   private readonly convention: CallingConvention;
+  private readonly graph: ValueGraph;
+  /** Receives values that may be needed, with no firm evidence that they are. */
+  private readonly doubtful: Value[];
+  private readonly passable: RegisterSet;
+  private readonly keptByOthers: RegisterSet;
 
   constructor(
-    private readonly graph: ValueGraph,
+    program: CallGraph,
     private readonly slots: Slots,
     private readonly frame: FrameUse,
-    /** Receives values that may be needed, with no firm evidence that they are. */
-    private readonly doubtful: Value[],
   ) {
+    this.graph = program.graph;
+    this.doubtful = program.doubtful;
+    this.passable = program.passable;
+    this.keptByOthers = program.keptByOthers;
     this.convention = slots.convention;
     this.registers = new Int32Array(slots.convention.registerCount);
   }
@@ -87,6 +101,7 @@ export class MachineState implements EffectSink {
   read(register: number, size: number): void {
     const value = this.registers[register];
     if (value === ENTRY_COUNT && size <= 4) this.frame.readsVectorCount = true;
+    if (value === GARBAGE && size > 1) this.noteLostValue(register);
     this.graph.use(value, size);
   }
 
@@ -113,6 +128,8 @@ export class MachineState implements EffectSink {
   }
 
   combine(register: number, size: number, first: number, second: number): void {
+    if (this.registers[first] === GARBAGE) this.noteLostValue(first);
+    if (this.registers[second] === GARBAGE) this.noteLostValue(second);
     const kind = this.convention.vectors.has(register) ? Kind.lanes : Kind.copy;
     this.set(
       register,
@@ -185,6 +202,7 @@ export class MachineState implements EffectSink {
   load(base: number, offset: number, size: number): void {
     const place = this.frameOffset(base) + offset;
     if (Number.isNaN(place)) return;
+    this.frame.incomingWords |= this.callersWord(place) & ~this.frame.storedWords;
     if (size > (this.frame.loads.get(place) ?? 0)) this.frame.loads.set(place, size);
     this.graph.use(this.pushed.get(place) ?? GARBAGE, size);
   }
@@ -193,8 +211,11 @@ export class MachineState implements EffectSink {
     const { graph, frame, stack } = this;
     const value = source < 0 ? ANONYMOUS : this.registers[source];
     graph.use(value, size);
+    if (value === GARBAGE) this.noteLostValue(source);
     const place = this.frameOffset(base) + offset;
     if (Number.isNaN(place)) return;
+    frame.storedWords |= this.callersWord(place);
+    if (size >= PART_SIZE && this.isAsOnEntry(source, value)) frame.saved = frame.saved.with(source);
     if (source === this.convention.stackPointer) this.takeAddress(stack.pointer);
     frame.storesEnd = Math.max(frame.storesEnd, place + size);
     if (graph.kinds[value] === Kind.entry) frame.spills.set(place, graph.firsts[value]);
@@ -287,7 +308,10 @@ export class MachineState implements EffectSink {
     if (isJustPushed) stack.outgoing = stack.outgoing?.earlier;
     stack.pointer += convention.wordSize;
     if (register < 0) return;
-    if (!isJustPushed) this.set(register, value === SAVED ? SAVED : graph.add(Kind.popped, 0, value, 0));
+    const isRestored = value !== GARBAGE && this.isAsOnEntry(register, value);
+    if (isRestored) this.frame.saved = this.frame.saved.with(register);
+    if (!isJustPushed || isRestored)
+      this.set(register, value === SAVED ? SAVED : graph.add(Kind.popped, 0, value, 0));
     else {
       graph.use(value, convention.wordSize);
       this.set(register, graph.add(Kind.copy, convention.wordSize, value, value));
@@ -338,8 +362,36 @@ export class MachineState implements EffectSink {
     }
   }
 
+  /** Whether a register that only some conventions keep has the value that the caller left there. */
+  private isAsOnEntry(register: number, value: Value): boolean {
+    if (!this.keptByOthers.has(register)) return false;
+    if (value === GARBAGE) return this.stack.lastCall === undefined;
+    const { kinds, firsts } = this.graph;
+    return (
+      value === SAVED || (kinds[value] === Kind.entry && this.slots.arguments[firsts[value]] === register)
+    );
+  }
+
+  /** A read of what the last calls have destroyed shows that their convention keeps the register. */
+  private noteLostValue(register: number): void {
+    if (!this.keptByOthers.has(register)) return;
+    const calls: Site[] = [];
+    for (let site = this.stack.lastCall; site && calls.length < MAX_KEEPING_CALLS; site = site.previous) {
+      calls.push(site);
+      if (!site.destroyed.has(register)) continue;
+      for (const call of calls) call.isKeepingReliedOn = true;
+      return;
+    }
+  }
+
+  /** The bit for a place among the first words of the caller's stack, or 0. */
+  private callersWord(place: number): number {
+    const word = Math.floor((place - returnAddressSize(this.convention)) / this.convention.wordSize);
+    return word >= 0 && word < 31 ? 1 << word : 0;
+  }
+
   private isPassable(register: number): boolean {
-    return this.slots.passable.has(register);
+    return this.passable.has(register);
   }
 
   /** NaN if the register does not point into the frame. */

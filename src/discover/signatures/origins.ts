@@ -37,7 +37,7 @@ export class Origins {
     this.sizes = new Uint8Array(program.graph.count);
     this.flags[GARBAGE] = this.flags[SAVED] = this.flags[ENTRY_COUNT] = EMPTY | VOID;
     this.flags[ANONYMOUS] = SET;
-    this.sizes[ANONYMOUS] = program.slots.convention.wordSize;
+    this.sizes[ANONYMOUS] = program.wordSize;
   }
 
   /** Updates all functions, unless the count of `changes` to the demands is what it was the last time. */
@@ -108,7 +108,7 @@ export class Origins {
       case Kind.lanes: {
         const size = Math.min(sizes[first] || sizes[second], sizes[second] || sizes[first]);
         // What is only ever copied or masked shows no size. A word holds any scalar.
-        sizes[value] = size === 1 ? this.program.slots.convention.wordSize : size;
+        sizes[value] = size === 1 ? this.program.wordSize : size;
         break;
       }
       case Kind.packed: {
@@ -137,8 +137,7 @@ export class Origins {
   private classifyResult(value: Value, callee: Contract, slot: number, demand: number): void {
     const bit = 1 << slot;
     // A need that reached a second register by way of other values is too weak to be handed on.
-    const isNeeded =
-      callee.results[slot] > 0 && (slot === 0 || slot === this.program.slots.firstVectorResult);
+    const isNeeded = callee.results[slot] > 0 && (slot === 0 || slot === callee.slots.firstVectorResult);
     const isIntended = (callee.intended | callee.readResults) & bit || isNeeded;
     if (isIntended) this.flags[value] = demand > 0 ? SET : SET | FRESH_RESULT;
     else if (callee.offered & bit) this.flags[value] = SET;

@@ -1,5 +1,6 @@
 // The passes of signature inference, in order. Evidence is taken strongest first, and each kind is followed
 // through the whole program before the next is weighed.
+
 import {
   addIgnoredArguments,
   addIntendedArguments,
@@ -12,6 +13,7 @@ import type { CallGraph } from "./call-graph.ts";
 import { addConceivableValues } from "./caution.ts";
 import type { Contract, Passing } from "./contract.ts";
 import type { Confidence, Demand } from "./demand.ts";
+import { findConventions } from "./find-conventions.ts";
 import type { Origins } from "./origins.ts";
 import {
   addUnusedResults,
@@ -21,7 +23,6 @@ import {
   restoreSurplusResults,
   shareFloatStackResults,
 } from "./results.ts";
-import type { Slots } from "./slots.ts";
 import { addOwnStackArguments, splitSharedWords } from "./stack-arguments.ts";
 import { Kind } from "./value-graph.ts";
 import { addVariadicCalls } from "./variadic-calls.ts";
@@ -41,6 +42,12 @@ export interface SignaturePass {
 export const GUESSING_PASSES: readonly SignaturePass[] = [
   { name: "follow-reads", confidence: "proven", after: {}, run: followReads },
   {
+    name: "find-conventions",
+    confidence: "proven",
+    after: { "follow-reads": "a value looks meant for a call only if nothing else uses it" },
+    run: findConventions,
+  },
+  {
     name: "note-proven",
     confidence: "proven",
     after: { "follow-reads": "only what the code reads can contradict a prototype" },
@@ -52,8 +59,8 @@ export const GUESSING_PASSES: readonly SignaturePass[] = [
     name: "trim-named",
     confidence: "proven",
     after: { "follow-reads": "the named arguments of a variadic function are those that it reads" },
-    run({ functions, slots }) {
-      for (const contract of functions) trimNamed(slots, contract);
+    run({ functions }) {
+      for (const contract of functions) trimNamed(contract);
     },
   },
   {
@@ -81,7 +88,10 @@ export const GUESSING_PASSES: readonly SignaturePass[] = [
   {
     name: "find-provided",
     confidence: "proven",
-    after: { "put-off-results": "a result that is handed on is a value that the caller provides" },
+    after: {
+      "put-off-results": "a result that is handed on is a value that the caller provides",
+      "find-conventions": "a gap does not end the arguments where the convention is in doubt",
+    },
     refreshesOrigins: true,
     run: (program, origins) =>
       findProvided(program, origins, supposedVectors(program), (site, slot) =>
@@ -165,11 +175,22 @@ export const GUESSING_PASSES: readonly SignaturePass[] = [
 
 /** These go on from the best guess to all that could pass. */
 export const CAUTIOUS_PASSES: readonly SignaturePass[] = [
+  {
+    name: "drop-doubted-prototypes",
+    confidence: "conceivable",
+    after: {},
+    run({ contracts }) {
+      for (const contract of contracts) if (contract.doubted !== undefined) contract.declared = undefined;
+    },
+  },
   { name: "restore-surplus-results", confidence: "conceivable", after: {}, run: restoreSurplusResults },
   {
     name: "conceivable-values",
     confidence: "conceivable",
-    after: { "restore-surplus-results": "it only adds to the results that there are" },
+    after: {
+      "restore-surplus-results": "it only adds to the results that there are",
+      "drop-doubted-prototypes": "in another convention, their values would be elsewhere",
+    },
     refreshesOrigins: true,
     run: addConceivableValues,
   },
@@ -193,17 +214,17 @@ function followReads(program: CallGraph, _: Origins, demand: Demand): void {
 }
 
 function addDoubtfulValues(program: CallGraph, _: Origins, demand: Demand): void {
-  const { graph, slots } = program;
+  const { graph, wordSize } = program;
   for (const value of program.doubtful) {
     if (graph.kinds[value] === Kind.merged) demand.value(graph.firsts[value], graph.demands[value]);
-    else demand.value(value, slots.convention.wordSize);
+    else demand.value(value, wordSize);
   }
 }
 
 /** Where a variadic function saves no register of a kind, its named arguments are those that it reads. */
-function trimNamed(slots: Slots, contract: Contract): void {
-  const { named, declared } = contract;
-  if (named === undefined || declared !== undefined) return;
+function trimNamed(contract: Contract): void {
+  const { named, declared, slots } = contract;
+  if (named === undefined || declared !== undefined || slots.convention.variadic.kind !== "save area") return;
   const read = slots.countsIn(contract.arguments);
   const isStackNamed = contract.stack.length > 0;
   contract.named = {

@@ -1,10 +1,12 @@
 // Between the slots that inference works with, and the places that the model spells.
+
 import type { Place, PlaceAssignment } from "../../abi/place.ts";
 import { type Contract, Passing, PRESENT, type Site } from "./contract.ts";
+import { maskOf } from "./results.ts";
 import type { Slots } from "./slots.ts";
 
 export function passingOf(assignment: PlaceAssignment, slots: Slots): Passing {
-  const { registerNames, wordSize, floatStackResults } = slots.convention;
+  const { registerNames, wordSize, floatStackResults, shadowSpace } = slots.convention;
   const passing = new Passing(slots);
   const { resultPointer } = assignment;
   const slotOf = (registers: readonly number[], name: string) =>
@@ -13,7 +15,7 @@ export function passingOf(assignment: PlaceAssignment, slots: Slots): Passing {
   for (const { register, offset, size } of resultPointer ? [resultPointer.argument, ...places] : places) {
     if (register !== undefined) passing.arguments[slotOf(slots.arguments, register)] = size;
     else {
-      while (passing.stack.length < offset / wordSize) passing.stack.push(0);
+      while (passing.stack.length < (offset - shadowSpace) / wordSize) passing.stack.push(0);
       passing.stack.push(size);
     }
   }
@@ -26,25 +28,41 @@ export function passingOf(assignment: PlaceAssignment, slots: Slots): Passing {
   return passing;
 }
 
-/** Registers of each kind leave no gaps: one that is not used takes a whole word. */
-function registerPlaces(slots: Slots, registers: readonly number[], sizes: readonly number[]): Place[] {
-  const { registerNames, wordSize, vectors, vectorSize } = slots.convention;
-  return sizes.slice(0, sizes.findLastIndex((size) => size > 0) + 1).map((size, index) => {
-    const [smallest, largest] = vectors.has(registers[index]) ? [4, vectorSize] : [1, wordSize];
-    return {
-      register: registerNames[registers[index]],
-      offset: 0,
-      size: size > PRESENT ? Math.min(Math.max(smallest, size), largest) : wordSize,
-    };
-  });
+/** A register that is not used takes a whole word. */
+function registerPlace({ convention }: Slots, register: number, size: number): Place {
+  const { registerNames, wordSize, vectors, vectorSize } = convention;
+  const [smallest, largest] = vectors.has(register) ? [4, vectorSize] : [1, wordSize];
+  return {
+    register: registerNames[register],
+    offset: 0,
+    size: size > PRESENT ? Math.min(Math.max(smallest, size), largest) : wordSize,
+  };
 }
 
-function stackPlaces({ convention: { wordSize } }: Slots, sizes: readonly number[]): Place[] {
+/** Registers of each kind leave no gaps. */
+function registerPlaces(slots: Slots, registers: readonly number[], sizes: readonly number[]): Place[] {
+  return sizes
+    .slice(0, sizes.findLastIndex((size) => size > 0) + 1)
+    .map((size, index) => registerPlace(slots, registers[index], size));
+}
+
+/** The register of each position. One that is only handed on to unknown code may need both. */
+function positionPlaces(slots: Slots, sizes: readonly number[], count: number): Place[] {
+  return Array.from({ length: count }, (_, position) => {
+    const vector = slots.firstVector + position;
+    const used = [position, vector].filter((slot) => sizes[slot] > PRESENT);
+    return used.length > 0 ? used : sizes[vector] > sizes[position] ? vector : position;
+  })
+    .flat()
+    .map((slot) => registerPlace(slots, slots.arguments[slot], sizes[slot]));
+}
+
+function stackPlaces({ convention: { wordSize, shadowSpace } }: Slots, sizes: readonly number[]): Place[] {
   const places: Place[] = [];
   for (let word = 0; word < sizes.length; word++) {
     const size = sizes[word] > PRESENT ? sizes[word] : wordSize;
     const onlyAligns = sizes[word] <= PRESENT && word % 2 === 1 && sizes[word + 1] > wordSize;
-    if (!onlyAligns) places.push({ register: undefined, offset: word * wordSize, size });
+    if (!onlyAligns) places.push({ register: undefined, offset: shadowSpace + word * wordSize, size });
     if (size > wordSize) word++;
   }
   return places;
@@ -53,15 +71,13 @@ function stackPlaces({ convention: { wordSize } }: Slots, sizes: readonly number
 export function argumentPlaces(slots: Slots, sizes: readonly number[], stack: readonly number[]): Place[] {
   const between = (first: number, end?: number) =>
     registerPlaces(slots, slots.arguments.slice(first, end), sizes.slice(first, end));
-  return [
-    ...between(0, slots.firstVector),
-    ...between(slots.firstVector, slots.chain),
-    ...stackPlaces(slots, stack),
-    ...between(slots.chain),
-  ];
+  const inRegisters = slots.convention.sharesPositions
+    ? positionPlaces(slots, sizes, stack.length > 0 ? slots.firstVector : slots.countsIn(sizes).integers)
+    : [...between(0, slots.firstVector), ...between(slots.firstVector, slots.chain)];
+  return [...inRegisters, ...stackPlaces(slots, stack), ...between(slots.chain)];
 }
 
-export function resultPlaces(slots: Slots, { results, floatStackResults }: Passing): Place[] {
+export function resultPlaces({ slots, results, floatStackResults }: Passing): Place[] {
   const { convention, firstVectorResult } = slots;
   if (floatStackResults > 0)
     return convention.floatStackResults
@@ -74,8 +90,10 @@ export function resultPlaces(slots: Slots, { results, floatStackResults }: Passi
 }
 
 /** All that a variadic call passes: the named arguments, then the others, in the order of its format if any. */
-export function variadicPlaces(slots: Slots, { callee, order }: Site, own: Contract): Place[] {
-  const isNamed = (slot: number) => callee.arguments[slot] > PRESENT;
+export function variadicPlaces({ callee, order }: Site, own: Contract): Place[] {
+  const { slots } = callee;
+  const rivals = slots.rivalsOf(maskOf(callee.arguments));
+  const isNamed = (slot: number) => callee.arguments[slot] > PRESENT || (rivals & (1 << slot)) !== 0;
   const sizes = own.arguments.map((size, slot) =>
     isNamed(slot) ? callee.arguments[slot] : Math.max(size, callee.arguments[slot]),
   );
@@ -83,7 +101,7 @@ export function variadicPlaces(slots: Slots, { callee, order }: Site, own: Contr
     Math.max(own.stack[word] ?? 0, callee.stack[word] ?? 0),
   );
   const places = argumentPlaces(slots, sizes, stack);
-  if (order === undefined) return places;
+  if (order === undefined || slots.convention.sharesPositions) return places;
   const { registerNames, wordSize } = slots.convention;
   const positions = places.map(({ register, offset }) =>
     order.indexOf(

@@ -6,17 +6,11 @@ import { EMPTY, FRESH, FRESH_RESULT, INHERITED, type Origins, SET, VOID, WIPED }
 import type { Slots } from "./slots.ts";
 import { hasUnseenCallers } from "./unseen.ts";
 
-/** The masks of the two registers in which one value can come back. */
-export function resultPairs({ firstVectorResult }: Slots): number[] {
-  return [0b11, 0b11 << firstVectorResult, 1 | (1 << firstVectorResult)];
-}
-
 /** Works out, callees first, which result registers each function sets. */
 export function findOffers(program: CallGraph, origins: Origins): void {
-  const { slots } = program;
-  const paired = [...indirectPairs(program)].reduce((mask, pair) => mask | pair, 0);
+  const pairs = indirectPairs(program);
   for (const contract of program.contracts) {
-    const { declared } = contract;
+    const { declared, slots } = contract;
     // Until its own turn comes, a function is taken to return a word, so that recursion changes nothing.
     contract.offered = declared ? maskOf(declared.results) : 1;
     contract.intended = declared ? contract.offered : 0;
@@ -27,27 +21,23 @@ export function findOffers(program: CallGraph, origins: Origins): void {
   for (const contract of program.functions) {
     if (contract.code === undefined) continue;
     origins.update(contract.code);
-    if (contract.declared === undefined) judgeExits(program, origins, contract, contract.code, paired);
+    const paired = [...(pairs.get(contract.slots) ?? [])].reduce((mask, pair) => mask | pair, 0);
+    if (contract.declared === undefined) judgeExits(origins, contract, contract.code, paired);
   }
 }
 
-/** The pairs of results that indirect calls take. Any function that sets both may be the callee. */
-function indirectPairs({ contracts }: CallGraph): Set<number> {
-  const pairs = new Set<number>();
-  for (const { routine, readResults } of contracts) {
+/** The pairs of results that indirect calls of each convention take. Any function that sets both may be the callee. */
+function indirectPairs({ contracts, conventions }: CallGraph): Map<Slots, Set<number>> {
+  const pairs = new Map(conventions.map((slots) => [slots, new Set<number>()]));
+  for (const { routine, readResults, slots } of contracts) {
     const mask = routine === undefined ? readResults : 0;
-    if (mask & (mask - 1)) pairs.add(mask);
+    if (mask & (mask - 1)) pairs.get(slots)?.add(mask);
   }
   return pairs;
 }
 
-function judgeExits(
-  { slots }: CallGraph,
-  origins: Origins,
-  contract: Contract,
-  { exits }: ScannedCode,
-  paired: number,
-): void {
+function judgeExits(origins: Origins, contract: Contract, { exits }: ScannedCode, paired: number): void {
+  const { slots } = contract;
   contract.capable = 0;
   contract.offered = 0;
   contract.intended = 0;
@@ -88,11 +78,10 @@ function judgeExits(
  * whatever could be a result, as nothing shows that it is not.
  */
 export function addUnusedResults(program: CallGraph, origins: Origins, demand: Demand): void {
-  const { slots } = program;
   const pairs = indirectPairs(program);
-  const firsts = 1 | (1 << slots.firstVectorResult);
   for (const contract of program.functions.toReversed()) {
-    const { code, routine, results, offered, intended } = contract;
+    const { code, routine, results, offered, intended, slots } = contract;
+    const firsts = 1 | (1 << slots.firstVectorResult);
     if (code === undefined || contract.declared !== undefined || contract.floatStackResults > 0) continue;
     const used = maskOf(results);
     if (routine?.role === "loader") continue;
@@ -108,7 +97,7 @@ export function addUnusedResults(program: CallGraph, origins: Origins, demand: D
     if (isExposed && wanted === 0 && zero >= 0 && origins.flags[code.exits[zero]] & WIPED)
       demand.result(contract, zero, zero === 0 ? 4 : slots.convention.wordSize);
     if (routine?.isTaken && contract.readResults === 0)
-      for (const pair of pairs)
+      for (const pair of pairs.get(slots) ?? [])
         if ((pair & ~offered) === 0 && (pair & intended) !== 0 && (wanted & ~pair) === 0) wanted |= pair;
     for (let slot = 0; slot < results.length; slot++) {
       if (!(wanted & (1 << slot)) || (used & (1 << slot) && !isExposed)) continue;
@@ -144,18 +133,17 @@ export function maskOf(sizes: readonly number[]): number {
  * No type comes back in more than two registers, or in more than a word of each, except that clang without AVX splits
  * a wide vector over two. Keeps those with the best evidence.
  */
-export function dropSurplusResults({ slots, contracts }: CallGraph): void {
-  const { convention } = slots;
-  const pairs = resultPairs(slots);
+export function dropSurplusResults({ wordSize, contracts }: CallGraph): void {
   for (const contract of contracts) {
-    const { results, readResults, intended, declared } = contract;
+    const { results, readResults, intended, declared, slots } = contract;
+    const groups = slots.resultGroups;
     const used = maskOf(results);
-    const holdsVector = results.some((size) => size > convention.wordSize);
-    if (declared !== undefined || (used & (used - 1)) === 0 || (pairs.includes(used) && !holdsVector))
+    const holdsVector = results.some((size) => size > wordSize);
+    if (declared !== undefined || (used & (used - 1)) === 0 || (groups.includes(used) && !holdsVector))
       continue;
     const isSplitVector =
-      used === pairs[1] &&
-      results.every((size) => size === 0 || size > convention.wordSize) &&
+      used === 0b11 << slots.firstVectorResult &&
+      results.every((size) => size === 0 || size > wordSize) &&
       readResults === used;
     if (isSplitVector) continue;
     contract.surplusResults = results.slice();
@@ -163,12 +151,13 @@ export function dropSurplusResults({ slots, contracts }: CallGraph): void {
       if (results[slot] === 0) return 0;
       return (slot === 0 ? 2 : 1) + ((intended >> slot) & 1) + 4 * ((readResults >> slot) & 1);
     };
-    const weights = pairs.map((pair) =>
-      results.reduce((sum, _, slot) => sum + (pair & (1 << slot) ? weightOf(slot) : 0), 0),
+    const choices = [...groups, 1];
+    const weights = choices.map((choice) =>
+      results.reduce((sum, _, slot) => sum + (choice & (1 << slot) ? weightOf(slot) : 0), 0),
     );
-    const kept = pairs[weights.indexOf(Math.max(...weights))] | readResults;
+    const kept = choices[weights.indexOf(Math.max(...weights))] | readResults;
     for (const slot of results.keys())
-      results[slot] = kept & (1 << slot) ? Math.min(results[slot], convention.wordSize) : 0;
+      results[slot] = kept & (1 << slot) ? Math.min(results[slot], wordSize) : 0;
   }
 }
 

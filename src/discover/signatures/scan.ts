@@ -38,9 +38,10 @@ class Scanner {
     private readonly index: number,
     private readonly body: Body,
   ) {
-    const { graph, slots } = program;
+    const { graph } = program;
     const blockCount = body.starts.length;
     this.contract = program.contracts[index];
+    const { slots } = this.contract;
     const exits = slots.results.map(() => NO_VALUE);
     const frame = new FrameUse();
     this.code = {
@@ -55,7 +56,7 @@ class Scanner {
       finalZeros: [],
       doubtfulWipes: RegisterSet.NONE,
     };
-    this.state = new MachineState(graph, slots, frame, program.doubtful);
+    this.state = new MachineState(program, slots, frame);
     this.entryRegisters = program.scratchRegisters(blockCount * slots.convention.registerCount);
     this.entryStacks = new Array(blockCount).fill(undefined);
     this.waiting = new Int32Array(blockCount);
@@ -84,22 +85,21 @@ class Scanner {
   }
 
   private enterFunction(): void {
-    const { graph, slots } = this.program;
+    const { graph } = this.program;
+    const { slots } = this.contract;
     const { registers } = this.state;
     const { callerSaved, registerCount, variadic } = slots.convention;
     for (let register = 0; register < registerCount; register++)
       registers[register] = callerSaved.has(register) ? GARBAGE : SAVED;
     if (variadic.vectorCount !== undefined) registers[variadic.vectorCount] = ENTRY_COUNT;
     for (const [slot, register] of slots.arguments.entries())
-      registers[register] = this.contract.keeps.has(register)
-        ? SAVED
-        : graph.add(Kind.entry, 0, slot, this.index);
+      registers[register] = graph.add(Kind.entry, 0, slot, this.index);
     this.flowInto(this.body.entryBlock);
   }
 
   private enterLandingPad(pad: number, handler: Address): void {
     const { state } = this;
-    const { callerSaved, framePointer, integerResults, registerCount } = this.program.slots.convention;
+    const { callerSaved, framePointer, integerResults, registerCount } = this.program.usual.convention;
     const frame = this.padFrames.get(handler);
     for (let register = 0; register < registerCount; register++)
       state.registers[register] =
@@ -140,8 +140,8 @@ class Scanner {
   /** Where predecessors are still to come, each register that they may change gets a join that they extend. */
   private enterBlock(block: number): void {
     const { entryRegisters, state } = this;
-    const { graph, slots } = this.program;
-    const { callerSaved, registerCount } = slots.convention;
+    const { graph, usual } = this.program;
+    const { callerSaved, registerCount, framePointer } = usual.convention;
     const start = block * registerCount;
     // Even a call that leaves a register alone gives it a new value, which notes that it is relied on.
     const changing =
@@ -150,7 +150,7 @@ class Scanner {
         : this.body.writes.union(this.body.calls.length > 0 ? callerSaved : RegisterSet.NONE);
     for (let register = 0; register < registerCount; register++) {
       let value = entryRegisters[start + register];
-      const staysInFrame = register === slots.convention.framePointer && graph.kinds[value] === Kind.frame;
+      const staysInFrame = register === framePointer && graph.kinds[value] === Kind.frame;
       const isFollowed =
         callerSaved.has(register) || (value !== GARBAGE && value !== ANONYMOUS && value !== SAVED);
       const isOpen = changing.has(register) && isFollowed && !staysInFrame;
@@ -166,8 +166,8 @@ class Scanner {
   private flowInto(block: number): void {
     const { entryRegisters } = this;
     const { registers, stack } = this.state;
-    const { graph, doubtful, slots } = this.program;
-    const { registerCount } = slots.convention;
+    const { graph, doubtful, usual } = this.program;
+    const { registerCount, framePointer } = usual.convention;
     const start = block * registerCount;
     const known = this.entryStacks[block];
     if (known === undefined) {
@@ -181,7 +181,7 @@ class Scanner {
       const value = registers[register];
       if (earlier === value || earlier === NO_VALUE) continue;
       if (isDone) graph.seconds[earlier] = graph.add(Kind.join, 0, graph.seconds[earlier], value);
-      else if (register !== slots.convention.framePointer || graph.kinds[earlier] !== Kind.frame)
+      else if (register !== framePointer || graph.kinds[earlier] !== Kind.frame)
         entryRegisters[start + register] = graph.add(Kind.join, 0, earlier, value);
     }
     // Only one path's pushes are followed to the call that takes them.
@@ -195,7 +195,9 @@ class Scanner {
 
   private call(call: Call): void {
     const { state, program } = this;
-    const { graph, slots } = program;
+    const { graph } = program;
+    const callee = program.calleeOf(call, this.contract);
+    const { slots } = callee;
     const { convention } = slots;
     const { registers, stack } = state;
     const firstOperand = graph.addOperand(registers[slots.arguments[0]]);
@@ -203,8 +205,7 @@ class Scanner {
       graph.addOperand(registers[slots.arguments[slot]]);
     const { vectorCount } = convention.variadic;
     graph.addOperand(vectorCount === undefined ? GARBAGE : registers[vectorCount]);
-    const callee = program.calleeOf(call);
-    const stackStart = stack.pointer + (call.isTail ? slots.firstStackArgument : 0);
+    const stackStart = stack.pointer + (call.isTail ? slots.firstStackArgument : convention.shadowSpace);
     const site = new Site(call, this.contract, callee, firstOperand, stackStart, stack.outgoing);
     if (call.callee === undefined && state.destination !== GARBAGE)
       this.computedCalls.push({ site, destination: state.destination });
@@ -213,12 +214,19 @@ class Scanner {
     if (this.body.guardedRanges.length > 0) this.notePadFrame(call.address);
     if (!call.continues || call.callee?.neverReturns) return;
 
+    site.previous = stack.lastCall;
+    const mayHaveShadow = program.conventions.some(
+      ({ convention: { shadowSpace } }) =>
+        shadowSpace > 0 && stack.pointer + shadowSpace <= this.code.frame.savesStart,
+    );
     const before = call.isConditional ? registers.slice() : undefined;
-    const clobbered = call.isDirect ? callee.clobbered : convention.callerSaved.difference(callee.keeps);
+    const clobbered = call.isDirect ? callee.clobbered : convention.callerSaved;
     for (let register = 0; register < registers.length; register++) {
       if (!convention.callerSaved.has(register)) continue;
-      if (clobbered.has(register)) registers[register] = GARBAGE;
-      else if (registers[register] !== GARBAGE)
+      if (clobbered.has(register)) {
+        if (mayHaveShadow && registers[register] !== GARBAGE) site.destroyed = site.destroyed.with(register);
+        registers[register] = GARBAGE;
+      } else if (registers[register] !== GARBAGE)
         registers[register] = graph.add(
           Kind.kept,
           0,
@@ -252,14 +260,14 @@ class Scanner {
         ? guardedRanges.find(({ start, end }) => start <= address && address < end)
         : undefined;
     if (range === undefined) return;
-    const framePointer = this.state.registers[this.program.slots.convention.framePointer];
+    const framePointer = this.state.registers[this.contract.slots.convention.framePointer];
     this.padFrames.set(range.handler, { pointer: this.state.stack.pointer, framePointer });
   }
 
   private leave(before: readonly MachineInstruction[]): void {
     this.noteWipe(before);
     const { floatDepth, floatResults, lastCall } = this.state.stack;
-    const most = this.program.slots.convention.floatStackResults.length;
+    const most = this.contract.slots.convention.floatStackResults.length;
     this.noteExit();
     this.contract.floatStackResults = Math.max(this.contract.floatStackResults, Math.min(floatDepth, most));
     if (floatDepth === 0 && floatResults === 0 && lastCall !== undefined) this.code.lastCalls.push(lastCall);
@@ -270,12 +278,13 @@ class Scanner {
     const { registers, doubtful } = program.architecture.wipeAtEnd(before);
     code.wipedRegisters = code.wipedRegisters.union(registers);
     code.doubtfulWipes = code.doubtfulWipes.union(doubtful);
-    for (const register of program.slots.results)
+    for (const register of this.contract.slots.results)
       if (registers.has(register)) code.finalZeros.push(this.state.registers[register]);
   }
 
   private noteExit(): void {
-    const { graph, slots } = this.program;
+    const { graph } = this.program;
+    const { slots } = this.contract;
     const { exits } = this.code;
     for (let slot = 0; slot < exits.length; slot++) {
       const value = this.state.registers[slots.results[slot]];

@@ -13,10 +13,16 @@ export function addOwnStackArguments(
   contract: Contract,
   frame: FrameUse,
 ): void {
-  const { firstStackArgument, convention } = program.slots;
+  const { firstStackArgument, convention } = contract.slots;
   const { wordSize, floatStackSize } = convention;
   const isArgument = (offset: number) => offset >= firstStackArgument && offset < MAX_STACK_ARGUMENT_BYTES;
   const wordOf = (offset: number) => Math.floor((offset - firstStackArgument) / wordSize);
+  // In a row of words, the stack holds named arguments only once the registers are all taken.
+  if (
+    convention.variadic.kind === "row of words" &&
+    (contract.named?.integers ?? Number.NaN) < contract.slots.firstVector
+  )
+    return;
   const taken = [...frame.taken].filter(isArgument);
   // A variadic function's unnamed arguments start where it takes the address.
   const end =
@@ -45,8 +51,8 @@ export function addOwnStackArguments(
 }
 
 /** A `long double` whose padding something else needs, as in a packed struct or a union, passes as plain words. */
-export function splitSharedWords({ contracts, slots }: CallGraph): void {
-  const { wordSize, floatStackSize } = slots.convention;
+export function splitSharedWords({ contracts, usual }: CallGraph): void {
+  const { wordSize, floatStackSize } = usual.convention;
   for (const { stack, declared, hasFormat } of contracts) {
     if (declared !== undefined || hasFormat) continue;
     for (const [word, size] of stack.entries())
@@ -59,7 +65,7 @@ export function splitSharedWords({ contracts, slots }: CallGraph): void {
 
 /** How large the arguments are of a function that takes their address, going by its callers. */
 function wordsGivenTo(program: CallGraph, { sites }: Contract): number {
-  const { wordSize } = program.slots.convention;
+  const { wordSize } = program;
   let written = 0;
   let copied = Number.POSITIVE_INFINITY;
   for (const site of sites) {
@@ -89,7 +95,7 @@ export function stackWordsAt(
   site: Site,
   acceptsStores: boolean,
 ): number[] {
-  const { wordSize, floatStackSize } = program.slots.convention;
+  const { wordSize, floatStackSize } = site.callee.slots.convention;
   const frame = site.caller.code?.frame;
   const sizes: number[] = [];
   if (site.outgoing === undefined || frame === undefined || site.call.isTail) return sizes;
@@ -141,7 +147,7 @@ export function wordsBelowLocals(program: CallGraph, site: Site): number {
   let end = stackStart;
   for (const { offset, size, how } of entries)
     if (offset >= stackStart && offset < limit) end = Math.max(end, how === "filled" ? limit : offset + size);
-  return Math.ceil((end - stackStart) / program.slots.convention.wordSize);
+  return Math.ceil((end - stackStart) / program.wordSize);
 }
 
 /** How many words of stack arguments every caller passes. */
@@ -157,8 +163,8 @@ export function wordsPassedTo(
 
 /** Whether the call gets the address of a place in the frame. */
 function isPassed(program: CallGraph, site: Site, offset: number): boolean {
-  const { graph, slots } = program;
-  return slots.convention.integerArguments.some((_, slot) => {
+  const { graph } = program;
+  return site.callee.slots.convention.integerArguments.some((_, slot) => {
     const value = program.argumentAt(site, slot);
     return graph.kinds[value] === Kind.frame && graph.firsts[value] === offset && graph.demands[value] === 0;
   });
@@ -166,8 +172,8 @@ function isPassed(program: CallGraph, site: Site, offset: number): boolean {
 
 /** gcc aligns the stack by first pushing any register: then an even number of words follows. */
 function isPadding(program: CallGraph, origins: Origins, site: Site, word: number): boolean {
-  const { graph, slots } = program;
-  const entry = site.stackWord(word, slots.convention.wordSize);
+  const { graph, wordSize } = program;
+  const entry = site.stackWord(word, wordSize);
   if (word % 2 === 0 || entry?.how !== "pushed") return false;
   const flags = origins.flags[entry.value];
   const isUnprovided =

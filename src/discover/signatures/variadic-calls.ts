@@ -20,7 +20,7 @@ export function addVariadicCalls(program: CallGraph, demand: Demand): void {
       contract.named = { integers: (contract.routine?.format?.slot ?? -1) + 1, vectors: 0 };
     if (contract.named === undefined) continue;
     for (let slot = 0; isUnknown && slot < contract.named.integers; slot++)
-      demand.argument(contract, slot, program.slots.convention.wordSize);
+      demand.argument(contract, slot, program.wordSize);
     const { bySite, confidence } = formatsOf(program, contract, counts);
     for (const [index, site] of contract.sites.entries())
       addCall(program, demand, site, counts[index], bySite[index], confidence);
@@ -46,14 +46,14 @@ function addCall(
   format: readonly FormatArgument[] | undefined,
   confidence: CallFormats["confidence"],
 ): void {
-  const { slots } = program;
-  const { wordSize, floatStackSize } = slots.convention;
   const { callee } = site;
-  const own = program.addContract(undefined);
+  const { slots } = callee;
+  const { wordSize, floatStackSize, variadic } = slots.convention;
+  const own = program.addContract(slots);
   site.own = own;
   own.sites.push(site);
-  own.countsVectors = vectorCount !== undefined;
-  demand.value(program.vectorCountAt(site), 1);
+  own.countsVectors = vectorCount !== undefined || variadic.kind === "row of words";
+  if (variadic.vectorCount !== undefined) demand.value(program.vectorCountAt(site), 1);
   let integer = callee.named?.integers ?? 0;
   let vector = slots.firstVector + (callee.named?.vectors ?? 0);
   for (let slot = vector; slot < slots.firstVector + (vectorCount ?? 0); slot++)
@@ -65,7 +65,8 @@ function addCall(
   own.hasFormat = confidence !== "possible";
   site.order = [];
   let word = Math.max(callee.stack.length, callee.declared?.stack.length ?? 0);
-  for (const argument of format) {
+  for (const wanted of format) {
+    const argument = variadic.kind === "row of words" && wanted !== "int" ? "word" : wanted;
     const size = argument === "int" ? 4 : argument === "long-double" ? floatStackSize : wordSize;
     const isInteger = argument === "int" || argument === "word";
     if (isInteger ? integer < slots.firstVector : argument === "double" && vector < slots.chain) {
@@ -86,7 +87,8 @@ function addCall(
 
 /** The largest count that can reach a call, if all are constants within the limit. */
 function vectorCountAt(program: CallGraph, site: Site): number | undefined {
-  const { graph, slots } = program;
+  const { graph } = program;
+  const { slots } = site.callee;
   const value = program.vectorCountAt(site);
   const kind = graph.kinds[value];
   if (kind === Kind.result || kind === Kind.defined || kind === Kind.fetched) return undefined;
@@ -101,7 +103,7 @@ function constantOf({ graph }: CallGraph, value: Value): number | undefined {
 }
 
 /** Whether the code computes all of a register, on some path. */
-function isWholeWord({ graph, slots }: CallGraph, value: Value): boolean {
-  const isWhole = (each: Value) => graph.sizes[each] === slots.convention.wordSize;
+function isWholeWord({ graph, wordSize }: CallGraph, value: Value): boolean {
+  const isWhole = (each: Value) => graph.sizes[each] === wordSize;
   return graph.kinds[value] === Kind.join ? (graph.sources(value)?.some(isWhole) ?? true) : isWhole(value);
 }

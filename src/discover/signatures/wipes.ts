@@ -10,8 +10,8 @@ const HARDENED_SHARE = 1 / 8;
  * The values that are only there to wipe a result register. A function shows that it wipes by also clearing a register
  * that holds no result. `xor edx, edx; ret` alone is a wipe only among functions that show it.
  */
-export function findWipedValues({ functions, slots }: CallGraph): Set<number> {
-  const results = RegisterSet.of(...slots.results);
+export function findWipedValues({ functions, usual }: CallGraph): Set<number> {
+  const results = RegisterSet.of(...usual.results);
   const plainlyWipes = ({ code }: Contract) => code !== undefined && !code.wipedRegisters.isSubsetOf(results);
   const plain = functions.filter(plainlyWipes);
   const isHardened = plain.length >= functions.length * HARDENED_SHARE;

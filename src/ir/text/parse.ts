@@ -242,6 +242,7 @@ class FunctionParser {
       fixedArguments: listAfter("variadic", () => tokens.integer(0))[0] ?? -1,
       noReturn: tokens.accept("noreturn"),
       returnsTwice: tokens.accept("returnstwice"),
+      abi: listAfter("abi", () => tokens.string()).at(0),
     };
   }
 

@@ -162,5 +162,6 @@ function callAttributes(info: CallInfo): string {
     info.fixedArguments >= 0 ? ` variadic(${info.fixedArguments})` : "",
     info.noReturn ? " noreturn" : "",
     info.returnsTwice ? " returnstwice" : "",
+    places("abi", info.abi === undefined ? [] : [info.abi]),
   ].join("");
 }

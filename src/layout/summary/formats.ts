@@ -29,7 +29,7 @@ export function readFormat(program: Program, call: Value, uses: Uses): Value[] {
     ({ type }, index) =>
       index > fixedArguments &&
       !type.isFloat &&
-      positions.ofLabel(argumentPlaces[index - 1]) < FIRST_VECTOR_POSITION,
+      positions.ofLabel(argumentPlaces[index - 1], call.call) < FIRST_VECTOR_POSITION,
   );
   if (passed.length !== wanted.length) return [];
   for (const [index, { conversion }] of wanted.entries())

@@ -5,6 +5,7 @@ import { Alignments } from "../../abi/alignment.ts";
 import type { CallingConvention } from "../../abi/calling-convention.ts";
 import { conventionOf, placesOf } from "../../abi/conventions.ts";
 import { type Place, parsePlace } from "../../abi/place.ts";
+import { argumentPosition } from "../../abi/positions.ts";
 import type { Program } from "../../machine/program.ts";
 
 export const RESULT_POSITION = -1;
@@ -14,7 +15,7 @@ export const FIRST_VECTOR_POSITION = 1 << 16;
 export const NO_POSITION = 1 << 17;
 
 export class Positions {
-  private readonly labels = new Map<string, number>();
+  private readonly labels = new Map<CallingConvention, Map<string, number>>();
 
   private constructor(
     private readonly convention: CallingConvention,
@@ -29,22 +30,26 @@ export class Positions {
     return program.singleton(Positions.make);
   }
 
-  ofLabel(label: string): number {
-    let position = this.labels.get(label);
+  /** `owner` is the signature or the call that has the place. */
+  ofLabel(label: string, owner: { readonly abi?: string | undefined }): number {
+    const convention = conventionOf(owner, this.convention);
+    const known = this.labels.get(convention) ?? new Map<string, number>();
+    let position = known.get(label);
     if (position === undefined) {
       const place = parsePlace(label);
-      position = place ? this.ofPlace(place) : NO_POSITION;
-      this.labels.set(label, position);
+      position = place ? positionOf(place, convention) : NO_POSITION;
+      this.labels.set(convention, known.set(label, position));
     }
     return position;
   }
 
   /** The position of each argument. One that is split over several places has none. */
   ofArguments(prototype: CABIFunctionDefinition): number[] {
-    const assignment = placesOf(prototype, conventionOf(prototype, this.convention), this.alignments);
+    const convention = conventionOf(prototype, this.convention);
+    const assignment = placesOf(prototype, convention, this.alignments);
     return prototype.arguments.map((_, index) => {
       const parts = assignment?.arguments[index];
-      return parts?.length === 1 ? this.ofPlace(parts[0].place) : NO_POSITION;
+      return parts?.length === 1 ? positionOf(parts[0].place, convention) : NO_POSITION;
     });
   }
 
@@ -64,14 +69,9 @@ export class Positions {
       if (position !== NO_POSITION) types.set(position, prototype.arguments.at(index)?.type);
     return types;
   }
+}
 
-  private ofPlace({ register, offset }: Place): number {
-    const { registerNames, integerArguments, vectorArguments, wordSize } = this.convention;
-    if (register === undefined) return integerArguments.length + Math.floor(offset / wordSize);
-    const number = registerNames.indexOf(register);
-    if (integerArguments.includes(number)) return integerArguments.indexOf(number);
-    return vectorArguments.includes(number)
-      ? FIRST_VECTOR_POSITION + vectorArguments.indexOf(number)
-      : NO_POSITION;
-  }
+function positionOf(place: Place, convention: CallingConvention): number {
+  const { isVector, index } = argumentPosition(convention, place);
+  return index < 0 ? NO_POSITION : isVector ? FIRST_VECTOR_POSITION + index : index;
 }

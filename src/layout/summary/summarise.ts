@@ -41,6 +41,7 @@ class Summariser {
   private readonly pointers: Pointers;
   private readonly nodes: Nodes;
   private readonly positions: Positions;
+  private readonly signature: { readonly abi?: string };
   /** The values that are printed as strings. */
   private readonly wordSize: number;
   private readonly texts: readonly Value[];
@@ -56,6 +57,7 @@ class Summariser {
     this.pointers = new Pointers(cfg.order, fn.valueCount, this.uses);
     this.nodes = new Nodes(program, fn, this.tables, this.uses, this.pointers);
     this.positions = Positions.of(program);
+    this.signature = program.functionAt(context.fn.address)?.signature ?? {};
   }
 
   run(): Summary {
@@ -73,7 +75,7 @@ class Summariser {
       arguments: tables.arguments.pack(),
       copies: tables.copies.pack(),
       parameters: fn.parameters.map(({ name, type }) => ({
-        position: positions.ofLabel(name),
+        position: positions.ofLabel(name, this.signature),
         size: type.size,
       })),
       resultSize: fn.results.length === 1 ? fn.results[0].type.size : 0,
@@ -213,7 +215,7 @@ class Summariser {
       nodes.addressOf(call),
     );
     for (let index = 1; index < operands.length; index++)
-      this.argument(operands[index], this.positions.ofLabel(info.argumentPlaces[index - 1]), call);
+      this.argument(operands[index], this.positions.ofLabel(info.argumentPlaces[index - 1], info), call);
   }
 
   private argument(value: Value, position: number, call: Value): void {
@@ -231,7 +233,7 @@ class Summariser {
     }
     if (rest.isSmallConstant) [constant, scale] = [rest.imm, 0];
     if (Math.abs(constant) >= MAX_OFFSET || Math.abs(scale) >= MAX_OFFSET) [constant, scale] = [0, 1];
-    const source = rest.op === Op.Param ? this.positions.ofLabel(rest.name) : -1;
+    const source = rest.op === Op.Param ? this.positions.ofLabel(rest.name, this.signature) : -1;
     const node = this.nodes.of(value, call);
     this.tables.arguments.add(
       position,

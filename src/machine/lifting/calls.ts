@@ -24,17 +24,20 @@ interface TypedPlace {
 }
 
 export interface Signature {
+  readonly convention: CallingConvention;
   readonly arguments: readonly TypedPlace[];
   readonly results: readonly TypedPlace[];
   readonly argumentLabels: readonly string[];
   readonly resultLabels: readonly string[];
   readonly resultTypes: readonly IRType[];
+  /** Those of the arguments that a definition reads through an intrinsic. */
+  readonly sideArguments: readonly string[];
   /** As the model spells them, with wide vectors whole. */
   readonly sideLabels: readonly string[];
   readonly isVariadic: boolean;
   /** The registers that a call changes. */
   readonly clobbered: RegisterSet;
-  /** The size of the stack arguments, in whole slots. */
+  /** The size of the stack arguments, in whole slots, with any shadow space. */
   readonly stackBytes: number;
 }
 
@@ -85,20 +88,23 @@ export class Signatures {
 
   private read(source: MachineSignature | undefined): Signature {
     const { registerNames, wordSize } = this.registerFile;
-    const passed = source && passedPlaces(source, this.isCautious);
+    const passed = source && passedPlaces(source, this.convention, this.isCautious);
+    const convention = passed?.convention ?? this.convention;
     const argumentLabels = splitWideVectors(passed?.arguments ?? []);
     const resultLabels = splitWideVectors(passed?.results ?? []);
     const places = this.placesOf(argumentLabels);
     const results = this.placesOf(resultLabels);
     const preserved = (source?.preservedRegisters ?? []).map((name) => registerNames.indexOf(name));
-    const clobbered = this.convention.callerSaved.difference(
+    const clobbered = convention.callerSaved.difference(
       RegisterSet.of(...preserved.filter((register) => register >= 0)),
     );
-    let stackBytes = 0;
+    let stackBytes = convention.shadowSpace;
     for (const { register, offset, type } of places)
       if (register === NO_REGISTER)
         stackBytes = Math.max(stackBytes, Math.ceil((offset + type.size) / wordSize) * wordSize);
     return {
+      convention,
+      sideArguments: passed?.sideArguments ?? [],
       arguments: places,
       results,
       argumentLabels,
@@ -114,7 +120,7 @@ export class Signatures {
 
 /** The calling convention, as one function meets it. */
 export class Calls {
-  /** The intrinsics that read side results. */
+  /** The intrinsics that read side arguments and side results. */
   readonly takes: Value[] = [];
   /** Whether the tail call just made leaves this function's side results where they belong. */
   private hasHandedOver = false;
@@ -129,7 +135,10 @@ export class Calls {
   enter(): void {
     const { machine, own } = this;
     const { fn, builder } = machine;
+    this.take(own.sideArguments);
+    const sides = splitWideVectors(own.sideArguments);
     own.arguments.forEach(({ register, offset, type }, index) => {
+      if (sides.includes(own.argumentLabels[index])) return;
       const parameter = fn.addParameter(type, own.argumentLabels[index]);
       if (register === NO_REGISTER)
         builder.store(fn.frameAddress(machine.stack.frame.top + offset), parameter);
@@ -185,7 +194,7 @@ export class Calls {
       machine.set(machine.convention.integerResults[0], threadLocal);
       return 0;
     }
-    if (!isTail) stack.noteArguments(signature.stackBytes);
+    if (!isTail) stack.noteArguments(signature.stackBytes, signature.convention.shadowSpace);
     const values = signature.arguments.map((place) =>
       place.register === NO_REGISTER
         ? builder.load(place.type, stack.addressAt(place.offset + (isTail ? machine.stack.frame.top : 0)))
@@ -199,20 +208,27 @@ export class Calls {
       fixedArguments: signature.isVariadic ? Math.min(named, values.length) : -1,
       noReturn: facts.noReturn && !this.isGuarded(),
       returnsTwice: facts.returnsTwice || machine.program.isFunctionThat(callee, "ReturnsTwice"),
+      abi:
+        signature.convention === machine.program.platform.convention ? undefined : signature.convention.abi,
     });
     // Of local code that the model lacks, only its callers tell what it leaves alone: whatever they read later.
     const isUnlisted = facts.callee === undefined && callee.op === Op.Global;
     this.clobber(
-      isUnlisted ? RegisterSet.NONE : this.signatures.of(facts.callee?.entity.signature).clobbered,
+      isUnlisted
+        ? RegisterSet.NONE
+        : declared
+          ? this.signatures.of(declared).clobbered
+          : signature.convention.callerSaved,
     );
-    state.floatDepth = signature.results.filter(({ register }) =>
+    const sides = this.signatures.placesOf(splitWideVectors(signature.sideLabels));
+    state.floatDepth = [...signature.results, ...sides].filter(({ register }) =>
       isOnFloatStack(machine.registerFile, register),
     ).length;
     for (const [index, { register, offset }] of signature.results.entries())
       this.receive(machine.holderOf(register), offset, builder.result(call, index));
     if (facts.noReturn) return signature.stackBytes;
     if (isTail && this.givesOwnResults(signature)) this.hasHandedOver = true;
-    else this.takeSideResults(signature);
+    else this.take(signature.sideLabels);
     return signature.stackBytes;
   }
 
@@ -229,7 +245,7 @@ export class Calls {
     return `${resultLabels} ${sideLabels}` === `${own.resultLabels} ${own.sideLabels}`;
   }
 
-  private takeSideResults({ sideLabels }: Signature): void {
+  private take(sideLabels: readonly string[]): void {
     if (sideLabels.length === 0) return;
     const { builder } = this.machine;
     const places = this.signatures.placesOf(splitWideVectors(sideLabels));
@@ -238,9 +254,11 @@ export class Calls {
       [],
       places.map(({ type }) => type),
     );
-    this.takes.push(take);
+    // A value on the floating-point stack must be popped, even if it goes unused.
+    if (!places.some(({ register }) => isOnFloatStack(this.machine.registerFile, register)))
+      this.takes.push(take);
     for (const [index, { register, offset }] of places.entries())
-      this.receive(register, offset, builder.result(take, index));
+      this.receive(this.machine.holderOf(register), offset, builder.result(take, index));
   }
 
   private valueIn({ register, offset, type }: TypedPlace): Value {

@@ -1,4 +1,5 @@
 import type { CallingConvention } from "../../abi/calling-convention.ts";
+import { conventionOf } from "../../abi/conventions.ts";
 import type { Builder } from "../../ir/builder.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
@@ -84,7 +85,7 @@ export class Processor<
 
   /** The function's own. */
   get convention(): CallingConvention {
-    return this.program.platform.convention;
+    return conventionOf(this.code.facts.entity.signature, this.program.platform.convention);
   }
 
   get caution(): Caution | undefined {

@@ -116,9 +116,9 @@ export class Stack {
   }
 
   /** Notes that a call takes this many bytes of arguments from the top of the stack. */
-  noteArguments(bytes: number): void {
+  noteArguments(bytes: number, shadowSpace: number): void {
     const { stackOffset } = this.machine.state;
-    if (bytes > 0 && this.lastPush === stackOffset)
+    if (bytes > shadowSpace && this.lastPush === stackOffset + shadowSpace)
       this.frame.pushedEnd = Math.max(this.frame.pushedEnd, stackOffset + bytes);
   }
 

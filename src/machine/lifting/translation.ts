@@ -28,6 +28,7 @@ import type { Processor } from "./processor.ts";
 import type { State } from "./state.ts";
 import { Switches } from "./switches.ts";
 import { VariadicDefinition } from "./variadic.ts";
+import { VariadicRow } from "./variadic-row.ts";
 
 export class Translation {
   private readonly builder: Builder;
@@ -83,9 +84,7 @@ export class Translation {
     this.calls.enter();
     const { isVariadic, stackBytes } = this.calls.own;
     const argumentsEnd = machine.stack.frame.top + stackBytes;
-    const variadic = isVariadic
-      ? new VariadicDefinition(builder, machine.convention, machine.state.registers, argumentsEnd)
-      : undefined;
+    const variadic = isVariadic ? this.startVariadic(argumentsEnd) : undefined;
     this.goTo(code.blocks[0], code.blocks[0].predecessors.length === 0);
     for (const block of code.blocks) this.liftBlock(block);
     if (this.wasMistaken) return undefined;
@@ -108,6 +107,14 @@ export class Translation {
     machine.stack.frame.describe(fn, stackBytes);
     if (variadic?.start()) machine.stack.frame.describe(fn, stackBytes);
     return fn;
+  }
+
+  private startVariadic(argumentsEnd: number): VariadicDefinition | VariadicRow {
+    const { convention, state, stack } = this.machine;
+    if (convention.variadic.kind === "save area")
+      return new VariadicDefinition(this.builder, convention, state.registers, argumentsEnd);
+    const named = this.builder.fn.parameters.length;
+    return new VariadicRow(this.builder, convention, state.registers, stack.frame.top, named);
   }
 
   private liftBlock(block: MachineBlock): void {
