@@ -1,4 +1,5 @@
 import type { RegisterSet } from "../abi/register-set.ts";
+import type { Segment } from "../binary/memory.ts";
 import type { Address } from "../support/address.ts";
 import type { AddressIdioms } from "./address-flow.ts";
 import type { InlineAssembly } from "./inline-assembly.ts";
@@ -145,6 +146,8 @@ export interface Architecture {
   stubAt(address: Address): { readonly slot: Address; readonly end: Address } | undefined;
   /** What the last of these instructions clear, given that a return follows them. */
   wipeAtEnd(instructions: readonly MachineInstruction[]): Wipe;
+  /** Where the thread pointer points, among the addresses of an executable's own thread-local data. */
+  threadPointerFor(threadData: Segment): Address;
   /** The instruction as assembly text. */
   format(instruction: MachineInstruction): string;
 }

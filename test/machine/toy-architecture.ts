@@ -1,8 +1,10 @@
 // A made-up load-store machine: a link register, no push or pop, and addresses built from a page and an offset.
+
 import { RegisterSet } from "../../src/abi/register-set.ts";
 import { Op } from "../../src/ir/opcodes.ts";
 import { BOOL, I64 } from "../../src/ir/types.ts";
 import { Processor } from "../../src/machine/lifting/processor.ts";
+import { Meaning } from "../../src/machine/meaning/meaning.ts";
 import { registerFile } from "../../src/machine/register-file.ts";
 import { Piece, ZERO } from "../../src/machine/registers/content.ts";
 import { readUnset } from "../../src/machine/registers/unset.ts";
@@ -47,6 +49,7 @@ export function assemble(start, lines) {
       flow,
       destination,
       holdsOffset: op === "page",
+      operands: [],
       op,
       first,
       second,
@@ -132,8 +135,9 @@ export function toyArchitecture(instructions) {
     decode: (address) => instructions.find((each) => each.address === address),
     isPadding: () => false,
     slotOf: () => undefined,
-    writes: ({ op, flow, first }) =>
-      flow !== "next" || op === "store" || op === "compare" ? RegisterSet.NONE : RegisterSet.of(first),
+    meaningOf(instruction) {
+      return new Meaning(this, instruction, {});
+    },
     references(instruction, sink) {
       const { op, number } = instruction;
       if (isFixed(instruction)) sink.refer(instruction, number, op === "addi" ? 0 : 8, op === "store");

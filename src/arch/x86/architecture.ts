@@ -1,6 +1,7 @@
 import type * as Iced from "iced-x86";
 import { CodeLinks } from "../../binary/code-links.ts";
 import type { Image } from "../../binary/image.ts";
+import type { Segment } from "../../binary/memory.ts";
 import type { Architecture, CodeRegion, ReferenceSink, Wipe } from "../../machine/architecture.ts";
 import type { Meaning } from "../../machine/meaning/meaning.ts";
 import type { Slice } from "../../machine/meaning/slice.ts";
@@ -105,6 +106,12 @@ export class X86Architecture implements Architecture {
 
   stubAt(address: Address): { slot: Address; end: Address } | undefined {
     return this.decoder.stubAt(address);
+  }
+
+  /** The data ends at the pointer. */
+  threadPointerFor({ address, memorySize, alignment }: Segment): Address {
+    const unit = Math.max(1, alignment);
+    return Math.ceil((address + memorySize) / unit) * unit;
   }
 
   format({ address, next }: Instruction): string {

@@ -78,12 +78,25 @@ export class Machine extends Processor<Instruction, Condition> {
     let address = operand.isNarrowAddress
       ? this.builder.convert(Op.ZExt, this.offset(operand, I32), I64)
       : this.offset(operand, I64);
-    if (operand.segment === FS) address = this.addresses.fromThreadPointer(address);
+    if (operand.segment === FS) address = this.fromThreadPointer(address);
     else if (operand.segment === GS)
       address = this.builder.binary(Op.Add, this.builder.intrinsic("gs_base", [], [I64]), address);
     this.lastOperand = operand;
     this.lastAddress = address;
     return address;
+  }
+
+  /** The address at an offset from the thread pointer. */
+  fromThreadPointer(offset: Value): Value {
+    const { builder } = this;
+    // What lies from the pointer upwards is the C library's record of the thread.
+    if (offset.op === Op.Const && offset.imm >= 0)
+      return builder.binary(Op.Add, builder.intrinsic("thread_pointer", [], [I64]), offset);
+    const pointer = this.addresses.threadPointer();
+    if (offset.op === Op.Add && offset.operands[1].op === Op.Const && pointer.op === Op.ThreadLocal)
+      return builder.binary(Op.Add, builder.binary(Op.Add, pointer, offset.operands[1]), offset.operands[0]);
+    const isRelative = offset.op === Op.Sub && offset.operands[1] === pointer;
+    return isRelative ? offset.operands[0] : builder.binary(Op.Add, pointer, offset);
   }
 
   /** Base plus scaled index plus displacement, computed in `type`. */

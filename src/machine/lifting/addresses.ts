@@ -1,11 +1,13 @@
 // The addresses that code spells out: of its own data and functions, of imports through the GOT, and of
 // thread-local data in each of the ABI's access models.
+
 import type { FixupKind } from "../../binary/tables.ts";
 import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
-import { I64, type IRType } from "../../ir/types.ts";
+import type { IRType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Address } from "../../support/address.ts";
+import type { Architecture } from "../architecture.ts";
 import type { Callee } from "../facts.ts";
 import type { Program } from "../program.ts";
 
@@ -19,6 +21,7 @@ export class Addresses {
 
   /** Without a program, nothing is known to lie at any address. */
   constructor(
+    private readonly architecture: Architecture,
     private readonly program: Program | undefined,
     private readonly builder: Builder,
   ) {
@@ -48,12 +51,14 @@ export class Addresses {
   }
 
   immediate(number: number): Value {
-    return this.isAbsolute(number) ? this.at(number) : this.builder.fn.constant(I64, number);
+    return this.isAbsolute(number)
+      ? this.at(number)
+      : this.builder.fn.constant(this.builder.fn.addressType, number);
   }
 
   wideImmediate(bits: bigint, type: IRType): Value {
     const number = Number(bits);
-    return type === I64 && this.isAbsolute(number)
+    return type === this.builder.fn.addressType && this.isAbsolute(number)
       ? this.at(number)
       : this.builder.fn.constantBits(type, bits);
   }
@@ -74,36 +79,20 @@ export class Addresses {
     return bits === undefined ? undefined : this.builder.fn.constantBits(type, bits);
   }
 
-  /** The address at an offset from the thread pointer. */
-  fromThreadPointer(offset: Value): Value {
-    const { builder } = this;
-    // What lies from the pointer upwards is the C library's record of the thread.
-    if (offset.op === Op.Const && offset.imm >= 0)
-      return builder.binary(Op.Add, builder.intrinsic("thread_pointer", [], [I64]), offset);
-    const pointer = this.threadPointer();
-    if (offset.op === Op.Add && offset.operands[1].op === Op.Const && pointer.op === Op.ThreadLocal)
-      return builder.binary(Op.Add, builder.binary(Op.Add, pointer, offset.operands[1]), offset.operands[0]);
-    const isRelative = offset.op === Op.Sub && offset.operands[1] === pointer;
-    return isRelative ? offset.operands[0] : builder.binary(Op.Add, pointer, offset);
-  }
-
-  /**
-   * An executable's own thread-local data ends at the thread pointer. Without such data, every offset comes
-   * from the GOT and is only added back, so the pointer may as well be zero.
-   */
+  /** Without thread-local data, every offset comes from the GOT and is only added back, so it may as well be zero. */
   threadPointer(): Value {
     const tls = this.program?.image.threadData;
     const { fn } = this.builder;
-    if (tls === undefined) return fn.constant(I64, 0);
-    const alignment = Math.max(1, tls.alignment);
-    return fn.threadLocal(Math.ceil((tls.address + tls.memorySize) / alignment) * alignment);
+    return tls === undefined
+      ? fn.constant(fn.addressType, 0)
+      : fn.threadLocal(this.architecture.threadPointerFor(tls));
   }
 
   /** What `__tls_get_addr` returns for the pair of GOT slots at `slot`. */
   threadLocalOfModule(slot: Address): Value | undefined {
     const image = this.program?.image;
     if (image?.fixupAt(slot)?.kind !== "thread-module") return undefined;
-    const offsetSlot = slot + 8;
+    const offsetSlot = slot + image.pointerSize;
     const own = (image.threadData?.address ?? 0) + (image.pointerAt(offsetSlot) ?? 0);
     return this.threadLocalAt(offsetSlot, "thread-offset") ?? this.builder.fn.threadLocal(own);
   }

@@ -72,7 +72,7 @@ export class Processor<
     this.block = blocks[0];
     this.state = new State(this.registerFile.unset.slice(0, registerCount), unsetFlags, 0, undefined, 0);
     this.stack = new Stack(this, subject?.allocaSites);
-    this.addresses = new Addresses(subject?.program, builder);
+    this.addresses = new Addresses(architecture, subject?.program, builder);
   }
 
   get program(): Program {

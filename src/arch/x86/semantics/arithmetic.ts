@@ -177,7 +177,7 @@ export const ARITHMETIC: Handlers = {
     const [target, source] = instruction.operands;
     if (isStackPointer(target) && source.kind === "immediate") machine.stack.move(source.value);
     else if (source.segment === FS && isThreadPointer(source))
-      machine.write(target, machine.addresses.fromThreadPointer(machine.read(target)));
+      machine.write(target, machine.fromThreadPointer(machine.read(target)));
     else apply(machine, add, instruction);
   },
   sub(machine, instruction) {
