@@ -11,7 +11,7 @@ import type { Table } from "./support/table.ts";
 
 const BINARIES = ["lua", "nl", "vsftpd"];
 const SEED = Number(process.env.OSTEON_SEED ?? 1);
-const SESSION_STEPS = Number(process.env.OSTEON_SESSION_STEPS ?? 150);
+const SESSION_STEPS = Number(process.env.OSTEON_SESSION_STEPS ?? 100);
 const RETYPED_FUNCTIONS = 50;
 const EDITS = 2000;
 const TIMED_RUNS = 7;
