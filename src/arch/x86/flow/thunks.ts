@@ -6,11 +6,12 @@
 //   jmp M; L: (a retpoline); M: call L              call rax    gcc's thunk-inline
 //   pop rcx; lfence; jmp rcx                        ret         clang's -mlvi-cfi
 //   call T, or jmp T                                            where T is a thunk: one of the first two, alone
+
+import { SYSTEM_V } from "../../../abi/system-v-x64.ts";
 import type { CodeLinks } from "../../../binary/code-links.ts";
 import type { CodeRegion } from "../../../machine/architecture.ts";
 import type { Address } from "../../../support/address.ts";
 import { present } from "../../../support/errors.ts";
-import { SYSTEM_V } from "./convention.ts";
 import { Decoder } from "./decoder.ts";
 import { Instruction } from "./instruction.ts";
 import type { Operand } from "./operand.ts";

@@ -1,1 +1,0 @@
-export { SYSTEM_V } from "../../../abi/system-v-x64.ts";
