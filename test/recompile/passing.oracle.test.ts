@@ -91,6 +91,31 @@ describe("other conventions", () => {
     },
   );
 
+  const MIXED = readFileSync(packagePath("test/recompile/fixtures/mixed-conventions.c"), "utf8");
+
+  test.each([
+    ["gcc -O0", "recovered"],
+    ["gcc -O2", "recovered"],
+    ["gcc -Os -g", "debug info"],
+    ["clang -O0 -g", "debug info"],
+    ["clang -O2", "recovered"],
+  ])("each function from %s gets its own convention, with types %s", (command, types) => {
+    const original = build(MIXED, command);
+    const { project, c, warnings } = open(original);
+    const names = Array.from(MIXED.matchAll(/^(?:KEEP .*?|int )(\w+)\(/gm), ([, name]) => name);
+    const found = project.model.functions.filter(({ signature }) => signature.abi === "Microsoft_x86_64");
+    expect(found.map(({ name }) => name).sort()).toEqual(
+      names.filter((name) => name.startsWith("ms_")).sort(),
+    );
+    expect(c("ms_mix")).toMatch(
+      /ms_abi\)\) double ms_mix\(\w+ \w+, double \w+, \w+ \w+, float \w+, \w+ \w+, \w+ \w+\)/,
+    );
+    expect(c("ms_total")).toMatch(/ms_total\([^,]+, \.\.\.\).* ms_va_start\(/);
+    expect(c("main")).toMatch(/^int main\(int argc, char \*\*argv\)/);
+    expect(warnings).toEqual([]);
+    expect(behaviour(roundTrip(original, scratch(), { types }))).toBe(behaviour(original));
+  });
+
   test("an exported function in a convention that C cannot spell is refused", () => {
     const { project, warnings } = open(build(SOURCE, "clang -O2 -g -shared -DCONVENTION=preserve_most"));
     expect(project.getArtifact("header").text).toContain(

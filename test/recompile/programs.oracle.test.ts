@@ -44,6 +44,18 @@ test.each([0, 25, 50, 75, 100])("25 random signatures from seed %i pass the same
 });
 
 test.each([
+  ["gcc", 10, 10],
+  ["clang", 25, 10],
+  ["gcc, as imports", 100, 10],
+  ["a register that gcc masks into a pair of floats", 261, 1],
+  ["clang's __float128", 144, 1],
+  ["variable arguments with no va_list left", 188, 1],
+])("random ms_abi signatures pass the same values: %s", (_, first, count) => {
+  const failures = trySignatures(first, count, scratch(), { convention: "ms_abi" });
+  expect(failures.map(({ report }) => report)).toEqual([]);
+});
+
+test.each([
   ["a dead move from a register that holds nothing", 554],
   ["a dead move from the static chain's register", 555],
   ["an unnamed bit-field before the variable arguments", 1327],

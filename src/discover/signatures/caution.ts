@@ -120,10 +120,10 @@ class Caution {
       this.taken(site.callee.slots).arguments[slot],
       size || (site.caller.code?.vectorSize ?? 0),
     );
-    // A position holds one word.
-    if (site.callee.slots.convention.sharesPositions) return this.program.wordSize;
-    // `...` takes a wider vector on the stack.
-    return site.own === undefined ? most : Math.min(most, PART_SIZE);
+    // `...` takes a wider vector on the stack, and a position of its own takes it by reference.
+    return site.own === undefined && !site.callee.slots.convention.sharesPositions
+      ? most
+      : Math.min(most, PART_SIZE);
   }
 
   /**

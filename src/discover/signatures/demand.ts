@@ -200,6 +200,18 @@ export class Demand {
     });
   }
 
+  /**
+   * Where a pair of floats goes in an integer register, gcc masks each half into whatever that held: `and r9, rcx` reads
+   * no argument. A compiler's prototype tells that from a real read.
+   */
+  private isOnlyMasked({ code, declared, trustsSizes, slots }: Contract, slot: number): boolean {
+    if (!code || !trustsSizes || declared?.arguments[slot] !== 0 || !(code.frame.reworkedSlots & (1 << slot)))
+      return false;
+    const takesIt = ({ callee: { slots: own } }: Site) =>
+      own.convention.sharesPositions && own.arguments.includes(slots.arguments[slot]);
+    return code.calls.some(takesIt);
+  }
+
   private followEntry(value: Value, contract: Contract, slot: number, size: number): void {
     const { graph } = this.program;
     const { named, declared, slots } = contract;
@@ -210,7 +222,7 @@ export class Demand {
       contract.arguments[slot] === 0 &&
       ((this.confidence !== "proven" && (declared?.arguments[slot] === 0 || slot === slots.chain)) ||
         ((this.isWeak || size === PRESENT) && !(contract.provided & (1 << slot))));
-    if (isUnnamed || isRefuted) {
+    if (isUnnamed || isRefuted || this.isOnlyMasked(contract, slot)) {
       graph.demands[value] = 0;
       return;
     }

@@ -30,6 +30,8 @@ export class FrameUse {
   /** Masks of the first words of the caller's stack: those that it writes, and those that it reads before that. */
   storedWords = 0;
   incomingWords = 0;
+  /** The mask of the argument slots whose first reader also replaces them, as `and r9, rcx` does. */
+  reworkedSlots = 0;
 
   /** The first offset above `offset` that the function itself has a use for, with or without the `tops`. */
   nextUsedAbove(offset: number, countsTops = true): number {
@@ -48,17 +50,17 @@ export class FrameUse {
   }
 
   /**
-   * The other registers are stored in the shadow space, up to the last, and an address there is taken. Unoptimised
-   * code stores the named ones too, and then only that address tells where they end.
+   * The other registers are stored in the shadow space, up to the last. Unoptimised code stores the named ones too,
+   * and then only the address that it takes tells where they end.
    */
   private namedBeforeRow({ convention, firstVector }: Slots): RegisterCounts | undefined {
     const offsetOf = (position: number) => returnAddressSize(convention) + position * convention.wordSize;
     let first = firstVector;
     while (first > 0 && this.spills.get(offsetOf(first - 1)) === first - 1) first--;
-    const start = Math.min(...[...this.taken].filter((offset) => offset >= offsetOf(Math.max(first, 1))));
-    if (first === firstVector || !Number.isFinite(start)) return undefined;
+    if (first === firstVector) return undefined;
     if (first > 0 && (this.storedWords & ((1 << first) - 1)) === 0)
       return { integers: first, vectors: first };
+    const start = Math.min(...[...this.taken].filter((offset) => offset >= offsetOf(Math.max(first, 1))));
     const count = (start - offsetOf(0)) / convention.wordSize;
     const isRow =
       Number.isInteger(count) &&

@@ -65,6 +65,8 @@ export class MachineState implements EffectSink {
   /** The entry values that those copies take, which do not yet count as read. */
   private source: Value = GARBAGE;
   private sourceBefore: Value = GARBAGE;
+  /** An entry value that this instruction is the first to read. */
+  private firstRead: Value = GARBAGE;
   private readonly convention: CallingConvention;
   private readonly graph: ValueGraph;
   /** Receives values that may be needed, with no firm evidence that they are. */
@@ -96,12 +98,14 @@ export class MachineState implements EffectSink {
     this.sourceBefore = this.source;
     this.copied = NO_COPY;
     this.source = GARBAGE;
+    this.firstRead = GARBAGE;
   }
 
   read(register: number, size: number): void {
     const value = this.registers[register];
     if (value === ENTRY_COUNT && size <= 4) this.frame.readsVectorCount = true;
     if (value === GARBAGE && size > 1) this.noteLostValue(register);
+    if (this.graph.kinds[value] === Kind.entry && this.graph.demands[value] === 0) this.firstRead = value;
     this.graph.use(value, size);
   }
 
@@ -113,6 +117,8 @@ export class MachineState implements EffectSink {
   }
 
   define(register: number, size: number): void {
+    if (this.firstRead !== GARBAGE && this.registers[register] === this.firstRead)
+      this.frame.reworkedSlots |= 1 << this.graph.firsts[this.firstRead];
     this.set(register, this.isPassable(register) ? this.graph.add(Kind.defined, size, 0, 0) : ANONYMOUS);
   }
 
