@@ -1,10 +1,11 @@
-import type { ABI } from "../../generated/typescript/model.ts";
+import type { ABI, Architecture } from "../../generated/typescript/model.ts";
 import type { Place, PlaceAssignment } from "./place.ts";
 import type { RegisterSet } from "./register-set.ts";
 import type { ValueShape } from "./value-shape.ts";
 
 /** What all the conventions of one architecture agree on. Registers are numbers, which index `registerNames`. */
 export interface CallingMachine {
+  readonly architecture: Architecture;
   readonly registerNames: readonly string[];
   /** Values are followed in the registers whose numbers are under this. */
   readonly registerCount: number;

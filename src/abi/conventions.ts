@@ -1,5 +1,5 @@
 // The one list of calling conventions, and where the values of a prototype go in its own.
-import type { ABI, CABIFunctionDefinition } from "../../generated/typescript/model.ts";
+import type { ABI, Architecture, CABIFunctionDefinition } from "../../generated/typescript/model.ts";
 import type { Alignments } from "./alignment.ts";
 import type { CallingConvention } from "./calling-convention.ts";
 import { MICROSOFT_X64 } from "./microsoft-x64.ts";
@@ -14,9 +14,14 @@ export function conventionNamed(abi: ABI): CallingConvention | undefined {
   return CONVENTIONS.find((convention) => convention.abi === abi);
 }
 
+/** Those that an architecture's code may use, the commonest first. */
+export function conventionsFor(architecture: Architecture): CallingConvention[] {
+  return CONVENTIONS.filter((convention) => convention.architecture === architecture);
+}
+
 /** The other conventions that code for the same architecture may use. */
 export function alternativesTo(usual: CallingConvention): CallingConvention[] {
-  return CONVENTIONS.filter((other) => other !== usual && other.registerNames === usual.registerNames);
+  return conventionsFor(usual.architecture).filter((other) => other !== usual);
 }
 
 /** That of a prototype, a signature or a call. One that names no convention for this architecture is read in the `usual`. */

@@ -35,6 +35,7 @@ export function firstVectors(count: number): number[] {
 }
 
 export const X64: CallingMachine = {
+  architecture: "x86_64",
   registerNames: REGISTER_NAMES,
   registerCount: register("xmm16"),
   wordSize: WORD,

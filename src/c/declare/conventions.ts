@@ -1,13 +1,11 @@
 /** The attributes that change how a function is called. Each is honoured or refused. */
-import type { ABI, CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
+
+import type { CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
+import { conventionsFor } from "../../abi/conventions.ts";
 import type { Note } from "./extensions.ts";
 import type { Reader } from "./reader.ts";
 import { DeclarationError, type SyntaxNode } from "./syntax.ts";
 
-const HONOURED: Readonly<Record<string, ABI | undefined>> = {
-  ms_abi: "Microsoft_x86_64",
-  sysv_abi: "SystemV_x86_64",
-};
 const CONVENTIONS = new Set(
   `ms_abi sysv_abi regparm sseregparm stdcall fastcall thiscall pascal vectorcall regcall callee_pop_aggregate_return
   preserve_most preserve_all preserve_none no_caller_saved_registers no_callee_saved_registers interrupt swiftcall
@@ -34,7 +32,7 @@ export function applyConventions(
   notes: readonly Note[],
 ): void {
   for (const { name, start } of notes.filter(isConvention)) {
-    const abi = model.architecture === "x86_64" ? HONOURED[name] : undefined;
+    const abi = conventionsFor(model.architecture).find(({ attribute }) => attribute === name)?.abi;
     if (abi === undefined)
       throw new DeclarationError(
         start,

@@ -7,6 +7,7 @@ import type {
   TypeDefinition,
 } from "../../../generated/typescript/model.ts";
 import { innermost, stableId } from "../../../mixins/base/types.ts";
+import { conventionNamed, conventionsFor } from "../../abi/conventions.ts";
 import { dataModelOf } from "../../abi/data-model.ts";
 import { type Entity, KeyedList } from "../../tree/index.ts";
 import { commentText } from "../tree/literals.ts";
@@ -130,9 +131,10 @@ export class Editor {
   }
 
   isSamePrototype(a: CABIFunctionDefinition, b: CABIFunctionDefinition): boolean {
+    const usual = conventionNamed(this.model.defaultAbi) ?? conventionsFor(this.model.architecture).at(0);
     return (
       a.isVariadic === b.isVariadic &&
-      (a.abi === "Microsoft_x86_64") === (b.abi === "Microsoft_x86_64") &&
+      (conventionNamed(a.abi) ?? usual) === (conventionNamed(b.abi) ?? usual) &&
       a.arguments.length === b.arguments.length &&
       this.isSame(a.returnType, b.returnType) &&
       a.arguments.every(({ index, type }) => this.isSame(type, b.arguments.get(index)?.type))
