@@ -59,7 +59,7 @@ export class Program extends AddressIndex implements ConstantMemory {
     if (entity === undefined) throw new LiftError(`no function starts at ${formatAddress(entry)}`);
     if (entity.failure) throw new LiftError(entity.failure);
     this.lifter ??= new Lifter(this, architecture);
-    return this.lifter.lift(new FunctionFacts(entity), this.caution);
+    return this.lifter.lift(new FunctionFacts(entity));
   }
 
   /** Whether it has or imports a function that can change the rounding mode, or use the exception flags. */

@@ -2,7 +2,6 @@ import type { IRFunction } from "../../ir/function.ts";
 import { formatAddress } from "../../support/address.ts";
 import type { Architecture } from "../architecture.ts";
 import { readCode } from "../blocks.ts";
-import type { Caution } from "../caution.ts";
 import type { FunctionFacts } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
 import type { Program } from "../program.ts";
@@ -28,23 +27,16 @@ export class Lifter {
     );
   }
 
-  lift(facts: FunctionFacts, caution: Caution | undefined): IRFunction {
+  lift(facts: FunctionFacts): IRFunction {
     const assumptions = new Assumptions();
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const code = readCode(this.program, facts);
       if (code.failure) throw new LiftError(code.failure);
-      if (code.strayTransfer !== undefined && (caution !== undefined || this.program.isCautious))
+      if (code.strayTransfer !== undefined && this.program.isCautious)
         throw new LiftError(
           `${formatAddress(code.strayTransfer)} reaches code by an offset from the GOT that is not known`,
         );
-      const fn = new Translation(
-        this.program,
-        this.architecture,
-        code,
-        this.signatures,
-        assumptions,
-        caution,
-      ).run();
+      const fn = new Translation(this.program, this.architecture, code, this.signatures, assumptions).run();
       if (fn !== undefined) return fn;
     }
     throw new LiftError("its stack grows in a loop");

@@ -11,7 +11,7 @@ import { BOOL, I32, integerType } from "../../ir/types.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { type Architecture, isCall, type MachineInstruction } from "../architecture.ts";
 import type { MachineBlock, MachineCode } from "../blocks.ts";
-import { type Caution, CautiousBuilder } from "../caution.ts";
+import { CautiousBuilder } from "../caution.ts";
 import type { IndirectJump } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
 import type { Program } from "../program.ts";
@@ -50,8 +50,8 @@ export class Translation {
     private readonly code: MachineCode,
     signatures: Signatures,
     private readonly assumptions: Assumptions,
-    caution: Caution | undefined,
   ) {
+    const { caution } = program;
     const { entity, entry } = code.facts;
     const fn = new IRFunction(entity.name, entry);
     fn.addressType = integerType(program.platform.dataModel.pointerSize);
