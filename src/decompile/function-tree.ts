@@ -9,7 +9,7 @@ import type { Environment } from "./environment.ts";
 import { dumpWork } from "./inspect/dump.ts";
 import { verified } from "./inspect/verify.ts";
 import { type Products, schedule, type Work } from "./pass.ts";
-import { C_PASSES } from "./passes.ts";
+import { C_PASSES, RESOLVING_PASSES } from "./passes.ts";
 import type { Label } from "./tidy/names.ts";
 
 export interface FunctionTree {
@@ -35,6 +35,20 @@ const COARSE_NOTE: Statement = {
 
 const PLAIN = schedule(C_PASSES);
 const AUDITED = schedule(C_PASSES.map(verified));
+
+const RESOLVING = schedule(RESOLVING_PASSES);
+
+export type ResolvedFunction = Pick<Products, "variables" | "addresses">;
+
+/**
+ * Only types the values and resolves the addresses. It leaves out the passes on the IR, which make one load of
+ * those of several instructions.
+ */
+export function resolveAddresses(fn: IRFunction, environment: Environment): ResolvedFunction {
+  const work: Work = { environment, code: new IRContext(fn) };
+  RESOLVING.run(work);
+  return work as Products;
+}
 
 /** It uses up `fn`, which it changes. */
 export function buildFunctionTree(

@@ -4,6 +4,7 @@ import { commentLines } from "../c/tree/literals.ts";
 import type { Span } from "../c/tree/markup.ts";
 import { type PrintOptions, printFunction } from "../c/tree/printer.ts";
 import { spellType } from "../c/tree/spelling.ts";
+import type { IRFunction } from "../ir/function.ts";
 import type { Program } from "../machine/program.ts";
 import { unsetReads } from "../machine/registers/unset.ts";
 import { createPipeline } from "../opt/pipeline.ts";
@@ -12,7 +13,13 @@ import { reasonFor } from "../support/containment.ts";
 import { FunctionError, InputError, present } from "../support/errors.ts";
 import { protectAccesses } from "./cautious.ts";
 import type { Helper } from "./emit/helpers.ts";
-import { buildFunctionTree, type FunctionTree, type PassOptions } from "./function-tree.ts";
+import {
+  buildFunctionTree,
+  type FunctionTree,
+  type PassOptions,
+  type ResolvedFunction,
+  resolveAddresses,
+} from "./function-tree.ts";
 import { ModelEnvironment, namesLocals } from "./model/model-environment.ts";
 import { findMisfit, type Misfit } from "./model/narrow-prototypes.ts";
 import { findOmittedArguments } from "./model/omitted-arguments.ts";
@@ -57,22 +64,13 @@ export interface DecompiledFunction extends Dependencies {
   readonly failure: string | undefined;
 }
 
-/** The C tree of the function at `entry`. Throws if it cannot be lifted. */
-export function decompileTree(
-  program: Program,
-  entry: Address,
-  options: DecompileOptions = {},
-): DecompiledTree {
-  return buildTree(program, entry, options, undefined);
-}
-
 /** After a `misfit` has shown a user's prototype to be too narrow, it starts again without such prototypes. */
-function buildTree(
+function optimisedCode(
   program: Program,
   entry: Address,
   options: DecompileOptions,
-  misfit: Misfit | undefined,
-): DecompiledTree {
+  misfit?: Misfit,
+): { fn: IRFunction; environment: ModelEnvironment; misfit: Misfit | undefined } {
   const entity = program.functionAt(entry);
   const pipeline = createPipeline(options.optimisation);
   const { caution } = program;
@@ -92,9 +90,35 @@ function buildTree(
     program.isCautious || misfit
       ? undefined
       : findMisfit(fn, environment.self, (call) => environment.callee(call), program.image);
-  if (found !== undefined) return buildTree(program, entry, options, found);
+  return found === undefined ? { fn, environment, misfit } : optimisedCode(program, entry, options, found);
+}
+
+/** The types and field accesses that the function's C has. Nothing if it has no C; decompiling it says why. */
+export function resolveFunction(program: Program, entry: Address): ResolvedFunction | undefined {
+  try {
+    const { fn, environment } = optimisedCode(program, entry, {});
+    return resolveAddresses(fn, environment);
+  } catch (error) {
+    failureOf(error);
+    return undefined;
+  }
+}
+
+/** Throws on what is wrong with more than one function. */
+function failureOf(error: unknown): string {
+  if (error instanceof InputError && !(error instanceof FunctionError)) throw error;
+  return reasonFor(error);
+}
+
+/** The C tree of the function at `entry`. Throws if it cannot be lifted. */
+export function decompileTree(
+  program: Program,
+  entry: Address,
+  options: DecompileOptions = {},
+): DecompiledTree {
+  const { fn, environment, misfit } = optimisedCode(program, entry, options);
   const unset = unsetReads(fn);
-  const omitted = findOmittedArguments(program, present(entity), fn);
+  const omitted = findOmittedArguments(program, present(program.functionAt(entry)), fn);
   const tree = buildFunctionTree(fn, environment, options);
   const { reference: self, contradiction } = environment.self;
   const warnings: string[] = [];
@@ -157,10 +181,9 @@ export function decompileFunction(
     };
   } catch (error) {
     const entity = program.functionAt(entry);
-    if (entity === undefined || (error instanceof InputError && !(error instanceof FunctionError)))
-      throw error;
+    if (entity === undefined) throw error;
+    const failure = failureOf(error);
     const { reference: self } = Symbols.of(program).function(entity);
-    const failure = reasonFor(error);
     const warning = `${self.identifier}, at ${formatAddress(entry)}, could not be decompiled: ${failure}`;
     const text = `${commentLines(warning).join("\n")}\n`;
     const spans = options.spans

@@ -4,6 +4,7 @@ import type { IRContext } from "../ir/context.ts";
 import type { Pass } from "../opt/pass.ts";
 import { runPass } from "../opt/pipeline.ts";
 import { ScheduleError, StepManager } from "../steps/index.ts";
+import type { ResolvedAddress } from "./access/origins.ts";
 import type { Local } from "./emit/locals.ts";
 import type { Variables } from "./emit/variables.ts";
 import type { Environment } from "./environment.ts";
@@ -16,6 +17,7 @@ export interface Products {
   readonly code: IRContext;
   readonly variables: Variables;
   readonly graph: FlowGraph;
+  readonly addresses: readonly ResolvedAddress[];
   readonly body: Statement[];
   /** The locals that the body declares. */
   readonly locals: readonly Local[];

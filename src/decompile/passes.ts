@@ -82,11 +82,11 @@ const ON_IR = [
   }),
 ];
 
-const ON_GRAPH = [
+/** They type the values, and spell them as C. */
+export const RESOLVING_PASSES = [
   pass({
     name: "choose-variables",
     summary: "Types each value, and folds it into its use or gives it a variable.",
-    after: { "remove-unreachable": "an input from a dead block would keep a value alive" },
     needs: ["code", "environment"],
     usesUp: "code",
     gives: "variables",
@@ -103,8 +103,13 @@ const ON_GRAPH = [
     name: "resolve-accesses",
     summary: "Spells addresses as fields, elements and bit-fields.",
     needs: ["graph", "environment"],
-    run: ({ graph, environment }) => resolveAccesses(graph.nodes, environment.table, !environment.isCautious),
+    gives: "addresses",
+    run: ({ graph, environment }) =>
+      resolveAccesses(graph.nodes, environment.table, !environment.isCautious, graph.origins),
   }),
+];
+
+const ON_GRAPH = [
   pass({
     name: "simplify-graph",
     summary: "Joins chains of nodes into one, and tests into && and ||.",
@@ -190,4 +195,4 @@ const ON_TREE = [
   }),
 ];
 
-export const C_PASSES: readonly BackEndPass[] = [...ON_IR, ...ON_GRAPH, ...ON_TREE];
+export const C_PASSES: readonly BackEndPass[] = [...ON_IR, ...RESOLVING_PASSES, ...ON_GRAPH, ...ON_TREE];

@@ -1,6 +1,6 @@
 /** Constructors of expressions. Each checks its typing rule, and throws on a bug of ours. */
 import { convert, decay, illTyped, resizePointer } from "./conversions.ts";
-import type { ArithmeticOperator, ComparisonOperator, Expression, Variable } from "./nodes.ts";
+import type { ArithmeticOperator, Call, ComparisonOperator, Expression, Variable } from "./nodes.ts";
 import {
   BOOL,
   CHAR,
@@ -212,7 +212,7 @@ export function pointerDifference(end: Expression, start: Expression): Expressio
 }
 
 /** Calls a function or a pointer to one. Operands are converted to the parameters' types by `convert`. */
-export function call(target: Expression, operands: readonly Expression[]): Expression {
+export function call(target: Expression, operands: readonly Expression[]): Call {
   const callee = usablePointer(target);
   const prototype = pointeeOf(callee.type)?.resolved;
   if (prototype?.kind !== "function") throw illTyped("a call", target.type);

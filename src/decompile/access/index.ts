@@ -4,15 +4,22 @@ import type { TypeTable } from "../../c/tree/type-table.ts";
 import { mapExpressions } from "../../c/tree/walk.ts";
 import type { FlowNode } from "../structure/flow-node.ts";
 import { CleanUp } from "./clean-up.ts";
+import type { Origins, ResolvedAddress } from "./origins.ts";
 import { Rewriter } from "./rewriter.ts";
 import { UnalignedMoves } from "./unaligned.ts";
 
 /**
- * Rewrites the nodes in place. `table` lets it find the struct around a member, for `container_of`.
+ * Rewrites the nodes in place, and gives what the addresses that have `origins` lead to.
+ * `table` lets it find the struct around a member, for `container_of`.
  * Unless it `trustsTypes`, it leaves out the clean-ups that a wrong type or another thread could observe.
  */
-export function resolveAccesses(nodes: readonly FlowNode[], table?: TypeTable, trustsTypes = true): void {
-  const rewriter = new Rewriter(table);
+export function resolveAccesses(
+  nodes: readonly FlowNode[],
+  table?: TypeTable,
+  trustsTypes = true,
+  origins?: Origins,
+): ResolvedAddress[] {
+  const rewriter = new Rewriter(table, origins);
   const cleanUp = new CleanUp(rewriter.accesses, table, trustsTypes);
   const unaligned = table && new UnalignedMoves(table, trustsTypes);
   const resolveValue = (expression: Expression): Expression => {
@@ -35,4 +42,5 @@ export function resolveAccesses(nodes: readonly FlowNode[], table?: TypeTable, t
     node.condition &&= resolveValue(node.condition);
     node.selection &&= { ...node.selection, value: resolveValue(node.selection.value) };
   }
+  return rewriter.resolved;
 }

@@ -8,7 +8,7 @@
 import { isNativePointer } from "../../c/tree/casts.ts";
 import { bitCast, withoutBitCast } from "../../c/tree/conversions.ts";
 import { addressOf, dereference } from "../../c/tree/expressions.ts";
-import type { Binary, Expression } from "../../c/tree/nodes.ts";
+import type { Binary, Expression, Unary } from "../../c/tree/nodes.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
 import {
   BOOL,
@@ -27,6 +27,7 @@ import {
 import { mapOperands, takesPlace } from "../../c/tree/walk.ts";
 import type { Target } from "./best-traversal.ts";
 import { findRoute, type Route } from "./inference.ts";
+import type { Origins, ResolvedAddress } from "./origins.ts";
 import {
   computePointerArithmetic,
   isBase,
@@ -57,7 +58,12 @@ export class Rewriter {
   /** Whether the statement has an access of 16 bytes or more. */
   hasWideAccess = false;
 
-  constructor(private readonly table: TypeTable | undefined) {}
+  readonly resolved: ResolvedAddress[] = [];
+
+  constructor(
+    private readonly table: TypeTable | undefined,
+    private readonly origins: Origins | undefined,
+  ) {}
 
   /** Rewrites a statement's expression, and forgets the accesses of the one before. */
   start(expression: Expression): Expression {
@@ -80,7 +86,7 @@ export class Rewriter {
           return this.address(expression, wanted);
         return bitCast(this.value(expression.operand, wanted), expression.type);
       case "unary":
-        if (expression.operator === "*") return this.indirection(expression.operand, wanted, true);
+        if (expression.operator === "*") return this.indirection(expression, wanted, true);
         if (takesPlace(expression))
           return mapOperands(expression, (operand) => this.lvalue(operand, operand.type));
         break;
@@ -110,7 +116,7 @@ export class Rewriter {
       const [own, wanted] = [withoutBitCast(value), withoutBitCast(other).type];
       if (!isNativePointer(own.type) || !isNativePointer(wanted) || sameType(own.type, wanted))
         return undefined;
-      const retyped = this.richAddress({ base: own, offset: 0, terms: [] }, wanted);
+      const retyped = this.richAddress(undefined, { base: own, offset: 0, terms: [] }, wanted);
       return retyped && sameType(withoutBitCast(retyped).type, wanted)
         ? bitCast(retyped, value.type)
         : undefined;
@@ -135,7 +141,7 @@ export class Rewriter {
 
   private lvalue(expression: Expression, wanted: CType): Expression {
     if (expression.kind === "unary" && expression.operator === "*")
-      return this.indirection(expression.operand, wanted, false);
+      return this.indirection(expression, wanted, false);
     if (expression.kind === "member")
       return mapOperands(expression, (record) => this.lvalue(record, record.type));
     return expression.kind === "subscript" ? mapOperands(expression, this.rewrite) : this.rewrite(expression);
@@ -165,27 +171,39 @@ export class Rewriter {
 
   private address(original: Expression, wanted: CType): Expression {
     const { address, arithmetic } = this.analyse(original, wanted);
-    const rich = arithmetic && this.richAddress(arithmetic, wanted);
+    const rich = arithmetic && this.richAddress(original, arithmetic, wanted);
     return rich === undefined ? address : bitCast(rich, original.type);
   }
 
   /** Where the result is used as a number, only a path with nothing left over is worth spelling. */
-  private richAddress(arithmetic: PointerArithmetic, wanted: CType): Expression | undefined {
+  private richAddress(
+    original: Expression | undefined,
+    arithmetic: PointerArithmetic,
+    wanted: CType,
+  ): Expression | undefined {
     const pointee = pointeeOf(arithmetic.base.type) ?? VOID;
-    const route = findRoute(pointee, targetOf(arithmetic, 0, pointeeOf(wanted)), this.table);
+    const route = this.resolve(original, pointee, targetOf(arithmetic, 0, pointeeOf(wanted)));
     if (route === undefined) return undefined;
     const { leftoverOffset, leftoverTerms } = route.traversal;
     if ((leftoverOffset !== 0 || leftoverTerms !== 0) && isInteger(wanted)) return undefined;
     return replaceAddress(arithmetic, route, placeOf(arithmetic, route), wanted);
   }
 
-  private indirection(pointer: Expression, wanted: CType, isRead: boolean): Expression {
+  private resolve(original: Expression | undefined, pointee: CType, target: Target): Route | undefined {
+    const route = findRoute(pointee, target, this.table);
+    const instruction = route && original && this.origins?.instructionOf(original);
+    if (route && instruction) this.resolved.push({ instruction, pointee, target, route });
+    return route;
+  }
+
+  private indirection(original: Unary, wanted: CType, isRead: boolean): Expression {
+    const pointer = original.operand;
     const { address, arithmetic } = this.analyse(pointer, pointer.type);
     const accessed = pointeeOf(pointer.type) ?? VOID;
     this.hasWideAccess ||= accessed.size >= 16;
     const pointee = arithmetic && pointeeOf(arithmetic.base.type);
     if (arithmetic === undefined || pointee === undefined || accessed.size === 0) return dereference(address);
-    const route = findRoute(pointee, targetOf(arithmetic, accessed.size, wanted), this.table);
+    const route = this.resolve(original, pointee, targetOf(arithmetic, accessed.size, wanted));
     const place = route && placeOf(arithmetic, route);
     const isExact = route?.traversal.leftoverOffset === 0 && route.traversal.leftoverTerms === 0;
     // It must stay one access of just this width, so it is not offered to the clean-up.

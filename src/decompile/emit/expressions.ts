@@ -30,6 +30,7 @@ import { floatToNumber, isNaNBits, numberToFloat } from "../../ir/float.ts";
 import { isAddressLeaf, isComparison, isSignedComparison, Op } from "../../ir/opcodes.ts";
 import { F80, BOOL as IR_BOOL, type IRType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
+import type { Origins } from "../access/origins.ts";
 import type { Anchor, Environment } from "../environment.ts";
 import type { Inference } from "../values/inference.ts";
 import { defaultType, plainType } from "../values/machine-types.ts";
@@ -41,6 +42,7 @@ import { spellOperation } from "./operations.ts";
 export interface ValueScope {
   readonly environment: Environment;
   readonly types: Inference;
+  readonly origins: Origins;
   /** What a parameter, or an instruction that is not inline, is read as. */
   held(value: Value): Expression | undefined;
   anchor(leaf: Value): Anchor;
@@ -128,22 +130,25 @@ export class ExpressionBuilder {
       case Op.Intrinsic:
       case Op.Result:
         return this.scope.called(value);
-      default:
-        return spellOperation(
-          value,
-          operands.map((operand) => this.use(operand)),
-          this.scope.environment,
-        );
+      default: {
+        const spelled = operands.map((operand) => this.use(operand));
+        const operation = spellOperation(value, spelled, this.scope.environment);
+        if (operation.kind === "call" && operation.operands.length > 0)
+          this.scope.origins.noteAddress(operation.operands[0], value);
+        return operation;
+      }
     }
   }
 
   /** The memory that a load or a store touches. */
   access(instruction: Value, type: CType): Expression {
     const stored = type.resolved === BOOL ? U8 : type;
-    return accessAt(
+    const place = accessAt(
       this.base(instruction.operands[0]),
       instruction.isVolatile ? qualified(stored, VOLATILE) : stored,
     );
+    this.scope.origins.noteAccess(place, instruction);
+    return place;
   }
 
   /** A value that an offset may be added to. */

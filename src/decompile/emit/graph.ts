@@ -54,6 +54,7 @@ export class GraphBuilder implements Scratch {
     this.expressions = new ExpressionBuilder({
       environment: variables.environment,
       types: variables.types,
+      origins: this.graph.origins,
       held: (value) => variables.held(value),
       anchor: (leaf) => variables.anchor(leaf),
       called: (value) => this.called(value),
@@ -94,8 +95,11 @@ export class GraphBuilder implements Scratch {
       const stored = expressions.use(value.operands[1]);
       this.prepare(assign(expressions.access(value, unqualified(stored.type)), stored));
     } else if (value.op === Op.VaStart) this.startArguments(value);
-    else if (target !== undefined) this.prepare(assign(target, expressions.define(value)));
-    else
+    else if (target !== undefined) {
+      const defined = expressions.define(value);
+      if (value.op === Op.Add || value.op === Op.Sub) this.graph.origins.noteAddress(defined, value);
+      this.prepare(assign(target, defined));
+    } else
       this.prepare(
         value.op === Op.Call || value.op === Op.Intrinsic ? this.call(value) : expressions.define(value),
       );
@@ -159,18 +163,13 @@ export class GraphBuilder implements Scratch {
     this.graph.calls++;
 
     // A compiler that sees which function is called passes the arguments in that one's convention.
-    if (
-      callee !== undefined &&
-      target.type.kind === "function" &&
-      target.type.convention !== type.convention
-    ) {
-      variables.environment.require(HIDDEN_FUNCTION);
-      return call(
-        convert(builtin(HIDDEN_FUNCTION.name, pointerTo(VOID), [target]), pointerTo(type)),
-        operands,
-      );
-    }
-    return call(sameType(target.type, type) ? target : convert(target, pointerTo(type)), operands);
+    const isHidden =
+      callee !== undefined && target.type.kind === "function" && target.type.convention !== type.convention;
+    if (isHidden) variables.environment.require(HIDDEN_FUNCTION);
+    const called = isHidden ? builtin(HIDDEN_FUNCTION.name, pointerTo(VOID), [target]) : target;
+    const made = call(sameType(called.type, type) ? called : convert(called, pointerTo(type)), operands);
+    for (const operand of made.operands) this.graph.origins.noteAddress(operand, instruction);
+    return made;
   }
 
   private requireTypes(type: FunctionType): void {

@@ -21,7 +21,7 @@ export class AddressParts {
   readonly base: Value | undefined;
   /** The base's type. */
   readonly pointer: CType | undefined;
-  private readonly offset: number;
+  readonly offset: number;
   private readonly strides: number[] = [];
 
   /** With `isOwnSum`, the address itself is taken apart even if it has a declared type. */

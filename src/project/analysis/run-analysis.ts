@@ -1,7 +1,7 @@
 // One analysis. It always starts from an empty model, and the user's edits are laid over that after every step:
 // later steps build on them, and none can overwrite them.
 import type { Binary } from "../../../generated/typescript/model.ts";
-import { TypedNodes } from "../../layout/evidence/typed-nodes.ts";
+import { findPointees } from "../../decompile/evidence/pointees.ts";
 import { type Step, StepManager, type StepReport } from "../../steps/index.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { requireHeap } from "../../support/heap.ts";
@@ -185,10 +185,7 @@ class Run {
 
   #followerOf(earlier: Binary): Follower {
     const { session, edits } = this.analysis;
-    return new Follower(earlier, edits, (entry) => {
-      const nodes = TypedNodes.of(session.program(earlier), entry);
-      return (instruction) => nodes?.placeAt(instruction);
-    });
+    return new Follower(earlier, edits, (entry) => findPointees(session.program(earlier), entry));
   }
 }
 

@@ -1,7 +1,7 @@
 import { Access, Evidence, FieldEvidence, TypeEvidence } from "../../../generated/typescript/evidence.ts";
 import type { RecordDefinition } from "../../c/names/members.ts";
 import { TypeTable } from "../../c/tree/type-table.ts";
-import { findAccesses } from "../../layout/evidence/find-accesses.ts";
+import { findAccesses } from "../../decompile/evidence/find-accesses.ts";
 import { fromMetaAddress } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
 import type { ArtifactRequest } from "./producer.ts";

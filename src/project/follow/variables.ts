@@ -5,20 +5,18 @@ import {
   type Function,
   GlobalVariable,
   type LocalVariable,
-  type TypeDefinition,
 } from "../../../generated/typescript/model.ts";
 import { definedAs, pointerTo } from "../../../mixins/base/types.ts";
 import { dataModelOf } from "../../abi/data-model.ts";
+import type { Pointee } from "../../decompile/evidence/pointees.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import { frameOffsetOf } from "../../support/frame-location.ts";
 import type { KeyedList } from "../../tree/index.ts";
 import { type Claims, definitionBehind, isDeclaredRecord } from "./claims.ts";
 import { isScalar } from "./uses.ts";
 
-/** For a function of the earlier model: where the value that an instruction defines pointed. */
-export type PointeeFinder = (
-  entry: Address,
-) => (instruction: Address) => { readonly type: object; readonly offset: number } | undefined;
+/** For a function of the earlier model: where the value that each instruction defines pointed. */
+export type PointeeFinder = (entry: Address) => ReadonlyMap<Address, Pointee>;
 
 type Variable = GlobalVariable | LocalVariable;
 
@@ -97,13 +95,12 @@ function checkNewLocals(
       old.localVariables.get(local.location)?.type === undefined,
   );
   if (added.length === 0) return;
-  const pointeeAt = findPointees(fromMetaAddress(old.entry));
+  const pointees = findPointees(fromMetaAddress(old.entry));
   for (const local of added) {
-    const pointee = pointeeAt(Number(local.location));
-    const definition = pointee?.type as TypeDefinition;
-    if (!claims.kept.has(definition)) continue;
-    const type = pointerTo(definedAs(definition), pointerSize);
-    if (claims.prevails(type, local.type)) local.type = pointee?.offset === 0 ? type : undefined;
+    const pointee = pointees.get(Number(local.location));
+    if (pointee === undefined || !claims.kept.has(pointee.type)) continue;
+    const type = pointerTo(definedAs(pointee.type), pointerSize);
+    if (claims.prevails(type, local.type)) local.type = pointee.offset === 0 ? type : undefined;
   }
 }
 

@@ -1,6 +1,6 @@
+import { findAccesses } from "../../decompile/evidence/find-accesses.ts";
 import { decompileFunction } from "../../decompile/index.ts";
 import { inspectFunction } from "../../decompile/inspect/job.ts";
-import { findAccesses } from "../../layout/evidence/find-accesses.ts";
 import { summariseFunction } from "../../layout/summary/summarise.ts";
 import { recompilableBody } from "../../recompile/bodies.ts";
 import { irJob } from "../artifacts/ir.ts";
