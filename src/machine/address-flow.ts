@@ -1,11 +1,13 @@
 // Follows addresses that code builds in several instructions, from a base and an offset: the GOT and a distance from
-// it, or a page and a place in it. An architecture says what each instruction moves and adds; the rest is here.
+// it, or a page and a place in it. What each instruction moves and adds comes from its `Meaning`.
 import type { CallingConvention } from "../abi/calling-convention.ts";
 import type { CodeLinks } from "../binary/code-links.ts";
+import { Op } from "../ir/opcodes.ts";
 import type { Address } from "../support/address.ts";
 import { present } from "../support/errors.ts";
 import { type Architecture, isCall, type MachineInstruction } from "./architecture.ts";
-import { type Known, KnownValues, STRAY } from "./known-values.ts";
+import { join, type Known, KnownValues, STRAY } from "./known-values.ts";
+import { baseOf, type Expression } from "./meaning/expression.ts";
 
 /** A stack pointer that has been aligned, or moved by an unknown amount, starts a numbering this far from the others. */
 const STACK_SPACING = 2 ** 32;
@@ -15,8 +17,6 @@ const NO_VARIABLE: readonly Known["kind"][] = ["base", "label", "offset"];
 export interface AddressIdioms {
   /** If `flow` knows the address that an instruction computes or uses, one that does the same and spells it out. */
   plainFormOf(instruction: MachineInstruction, flow: AddressFlow): MachineInstruction | undefined;
-  /** Tells `flow` what an instruction sets and stores. Any other register that it writes becomes unknown. */
-  follow(instruction: MachineInstruction, flow: AddressFlow): void;
   /** In the place of an instruction that takes a label's address, one that takes another. */
   retake(instruction: MachineInstruction, address: Address): MachineInstruction;
 }
@@ -35,7 +35,6 @@ export class AddressFlow {
   private readonly labels = new Map<Address, Label>();
   /** The instructions that add an offset to a label, which gives the base. */
   private readonly anchors = new Map<Address, { readonly label: Label; readonly base: Address }>();
-  private readonly results = new Map<number, Known | undefined>();
   private values = new KnownValues();
   private at: Address = 0;
 
@@ -75,11 +74,6 @@ export class AddressFlow {
     return this.values.registers.get(register);
   }
 
-  /** It takes effect after the instruction. */
-  set(register: number, value: Known | undefined): void {
-    this.results.set(register, value);
-  }
-
   /** The place in the stack at a displacement from a register, if that points there. */
   placeAt(register: number, displacement: number): Known | undefined {
     const base = this.get(register);
@@ -102,7 +96,7 @@ export class AddressFlow {
   }
 
   /** What it gives to take a fixed address. */
-  take(address: Address): Known {
+  private take(address: Address): Known {
     const { at, links } = this;
     if (this.findsBase || links.startsLinkTable(address)) return { kind: "base", value: address };
     if (this.plain.get(at) !== undefined || !links.isCode(address))
@@ -141,7 +135,7 @@ export class AddressFlow {
   }
 
   /** A sum that has no one address. Code lies below the GOT: a positive offset may be a plain address. */
-  strayFrom(...parts: (Known | undefined)[]): Known | undefined {
+  private strayFrom(...parts: (Known | undefined)[]): Known | undefined {
     const isPart = (part: Known | undefined) =>
       part?.kind === "base" || (part?.kind === "offset" && part.values.every((value) => value < 0));
     return parts.some(isPart) ? STRAY : undefined;
@@ -157,18 +151,55 @@ export class AddressFlow {
   }
 
   private execute(instruction: MachineInstruction): void {
-    const { architecture, values, results, stackNumberings } = this;
+    const { architecture, values, stackNumberings } = this;
     const { stackPointer } = architecture.registerFile;
-    results.clear();
-    architecture.addressIdioms.follow(instruction, this);
     const meaning = architecture.meaningOf(instruction);
-    if (meaning.movesStack) values.set(stackPointer, undefined);
-    for (const register of values.registers.keys())
-      if (meaning.writes(instruction, register)) values.set(register, undefined);
-    for (const [register, value] of results) values.set(register, value);
-    if (!meaning.movesStack || values.registers.has(stackPointer)) return;
-    const numbering = stackNumberings.get(this.at) ?? stackNumberings.size + 1;
-    stackNumberings.set(this.at, numbering);
-    values.set(stackPointer, { kind: "stack", value: numbering * STACK_SPACING });
+    const newStack = meaning.newStack(instruction);
+    if (newStack !== undefined) values.set(stackPointer, this.evaluate(newStack));
+    const written = meaning.written(instruction);
+    const results = written.map((register) => this.evaluate(meaning.resultIn(instruction, register)));
+    for (const { address, size, value } of meaning.stores(instruction))
+      this.store(this.placeOf(address), size, this.evaluate(value));
+    for (const [index, register] of written.entries()) values.set(register, results[index]);
+    if (!meaning.movesStack) return;
+    const top = this.placeAt(stackPointer, meaning.stackChange(instruction));
+    if (top === undefined && !stackNumberings.has(this.at))
+      stackNumberings.set(this.at, stackNumberings.size + 1);
+    values.set(
+      stackPointer,
+      top ?? { kind: "stack", value: present(stackNumberings.get(this.at)) * STACK_SPACING },
+    );
+  }
+
+  private evaluate(value: Expression | undefined): Known | undefined {
+    if (value === undefined || value.size < this.convention.wordSize) return undefined;
+    if (value.register >= 0) return this.get(value.register);
+    switch (value.op) {
+      case Op.Const:
+        return value.at.holdsOffset ? { kind: "offset", values: [present(value.constant)] } : undefined;
+      case Op.Global:
+        return this.take(present(value.constant));
+      case Op.Load:
+        return this.load(this.placeOf(value.operand(0)));
+      case Op.Select:
+        return join(this.evaluate(value.operand(2)), this.evaluate(value.operand(1)));
+      case Op.Frame:
+      case Op.Add: {
+        const { terms } = value.sum;
+        const isScaled = terms.some(({ scale }) => scale !== 1);
+        return isScaled
+          ? undefined
+          : (this.placeOf(value) ?? this.strayFrom(...terms.map((term) => this.evaluate(term.value))));
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  /** A fixed address, or a place in the stack. */
+  private placeOf(address: Expression): Known | undefined {
+    const { sum } = address;
+    if (address.op === Op.Global) return { kind: "address", value: sum.offset };
+    return sum.terms.length === 1 ? this.placeAt(baseOf(sum), sum.offset) : undefined;
   }
 }

@@ -116,12 +116,18 @@ export interface Wipe {
   readonly doubtful: RegisterSet;
 }
 
-/** An instruction set, reading the code of one image. Its methods take only instructions that it decoded. */
-export interface Architecture {
-  /** The type of code addresses in the model, as in `Code_x86_64`. */
-  readonly codeAddressType: string;
+/** What instructions mean, whichever binary they lie in. */
+export interface InstructionSet {
   readonly registerFile: RegisterFile;
   readonly semantics: Semantics;
+  /** What an instruction does, as read from `semantics`. */
+  meaningOf(instruction: MachineInstruction): Meaning;
+}
+
+/** An instruction set, reading the code of one image. Its methods take only instructions that it decoded. */
+export interface Architecture extends InstructionSet {
+  /** The type of code addresses in the model, as in `Code_x86_64`. */
+  readonly codeAddressType: string;
   readonly addressIdioms: AddressIdioms;
   readonly inlineAssembly: InlineAssembly;
   /** Optimising compilers start functions at multiples of this. */
@@ -131,8 +137,6 @@ export interface Architecture {
   decode(address: Address): MachineInstruction | undefined;
   /** Whether it is of a kind that fills the room between functions. */
   isPadding(instruction: MachineInstruction): boolean;
-  /** What it does, as read from `semantics`. */
-  meaningOf(instruction: MachineInstruction): Meaning;
   references(instruction: MachineInstruction, sink: ReferenceSink): void;
   /** The fixed address from which an indirect jump or call reads its destination, if it has one. */
   slotOf(instruction: MachineInstruction): Address | undefined;

@@ -3,7 +3,6 @@ import { CodeLinks } from "../../binary/code-links.ts";
 import type { Image } from "../../binary/image.ts";
 import type { Segment } from "../../binary/memory.ts";
 import type { Architecture, CodeRegion, ReferenceSink, Wipe } from "../../machine/architecture.ts";
-import type { Meaning } from "../../machine/meaning/meaning.ts";
 import type { Slice } from "../../machine/meaning/slice.ts";
 import { type Address, addressBits } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
@@ -12,12 +11,11 @@ import { WRITE } from "./flow/form.ts";
 import { iced } from "./flow/iced.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import type { Operand } from "./flow/operand.ts";
-import { NO_REGISTER, RAX, REGISTER_FILE } from "./flow/registers.ts";
+import { NO_REGISTER, RAX } from "./flow/registers.ts";
 import { ThunkDecoder } from "./flow/thunks.ts";
 import { wipeAtEnd } from "./flow/wipes.ts";
 import { INLINE_ASSEMBLY } from "./inline-assembly.ts";
-import { SEMANTICS } from "./lifting.ts";
-import { meaningOf } from "./meanings.ts";
+import { X86 } from "./meanings.ts";
 
 /** In code at a fixed address, smaller numbers are never addresses: the first page is not mapped. */
 const LOWEST_ADDRESS = 0x1000;
@@ -32,8 +30,9 @@ export class X86Architecture implements Architecture {
   readonly codeAddressType = "Code_x86_64";
   readonly addressIdioms = CODE_MODELS;
   readonly inlineAssembly = INLINE_ASSEMBLY;
-  readonly registerFile = REGISTER_FILE;
-  readonly semantics = SEMANTICS;
+  readonly registerFile = X86.registerFile;
+  readonly semantics = X86.semantics;
+  readonly meaningOf = X86.meaningOf;
   readonly functionAlignment = 16;
   private readonly decoder: ThunkDecoder;
   private readonly regions: readonly CodeRegion[];
@@ -57,11 +56,6 @@ export class X86Architecture implements Architecture {
     if (mnemonic === "nop" || mnemonic === "int3") return true;
     if (mnemonic === "xchg") return operands[0] === operands[1];
     return mnemonic === "add" && this.bytesOf(address, next).every((byte) => byte === 0);
-  }
-
-  meaningOf(instruction: Instruction): Meaning {
-    instruction.meaning ??= meaningOf(this, instruction);
-    return instruction.meaning;
   }
 
   wipeAtEnd(instructions: readonly Instruction[]): Wipe {

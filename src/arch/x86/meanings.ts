@@ -1,30 +1,41 @@
 // Which x86 instructions share a meaning, and the few hints that their IR needs.
 import { RegisterSet } from "../../abi/register-set.ts";
-import type { Architecture } from "../../machine/architecture.ts";
-import type { Hints } from "../../machine/meaning/effects.ts";
+import type { InstructionSet } from "../../machine/architecture.ts";
 import { Meaning } from "../../machine/meaning/meaning.ts";
-import { standIn } from "../../machine/meaning/sample.ts";
+import type { Hints } from "../../machine/meaning/outcome.ts";
+import { registerAt, standIn } from "../../machine/meaning/sample.ts";
 import { READ, WRITE } from "./flow/form.ts";
 import { Instruction } from "./flow/instruction.ts";
 import { Operand } from "./flow/operand.ts";
-import { FS, NO_REGISTER, RAX, RSP, XMM16 } from "./flow/registers.ts";
+import { FS, NO_REGISTER, RAX, REGISTER_FILE, RSP, XMM16 } from "./flow/registers.ts";
+import { SEMANTICS } from "./lifting.ts";
 import { isCanary } from "./machine.ts";
 
 /** These compute one lane from one source, and keep the other lanes of an operand only for want of another encoding. */
 const FALSELY_DEPENDENT = /^v?(cvt(u?si2s[sd]|ss2sd|sd2ss)|(sqrt|round|rndscale|rcp|rsqrt)s[sd])$/;
 const SCALAR = /^(?!v?p).*s([sd])(2u?si)?$/;
+const LANE_SIZES: Readonly<Record<string, number>> = { s: 4, d: 8 };
 
 /** By form, and then by shape. */
 const meanings: (Map<number, Meaning> | undefined)[] = [];
 
-export function meaningOf(architecture: Architecture, instruction: Instruction): Meaning {
+export const X86: InstructionSet = {
+  registerFile: REGISTER_FILE,
+  semantics: SEMANTICS,
+  meaningOf(instruction: Instruction) {
+    instruction.meaning ??= meaningOfShape(instruction);
+    return instruction.meaning;
+  },
+};
+
+function meaningOfShape(instruction: Instruction): Meaning {
   const { id } = instruction.form;
   while (meanings.length <= id) meanings.push(undefined);
   meanings[id] ??= new Map();
   const shape = shapeOf(instruction);
   let meaning = meanings[id].get(shape);
   if (meaning === undefined) {
-    meaning = new Meaning(architecture, sampleOf(instruction), hintsOf(instruction));
+    meaning = new Meaning(X86, sampleOf(instruction), hintsOf(instruction));
     if (Number.isSafeInteger(shape)) meanings[id].set(shape, meaning);
   }
   return meaning;
@@ -62,19 +73,14 @@ function shapeOf(instruction: Instruction): number {
   return shape;
 }
 
-/**
- * A number under 32 for the register at a place, which counts the registers and indices of the operands. It says which
- * register that is if handlers may care, and otherwise only where it is first named.
- */
+/** A number under 32 for the register at a place: which it is, if handlers may care, or else where it is first named. */
 function roleOf({ form, operands }: Instruction, register: number, place: number): number {
   if (register === NO_REGISTER) return 15;
   const isCount = register === RAX && operands[0].size < 4 && operands[0].kind === "register";
   if (register === RSP || register >= XMM16 || isCount || form.implicitRegisters.has(register))
     return 16 + (register & 15);
-  for (let earlier = 0; earlier < place; earlier++) {
-    const operand = operands[earlier >> 1];
-    if ((earlier & 1 ? operand.index : operand.register) === register) return earlier + 1;
-  }
+  for (let earlier = 0; earlier < place; earlier++)
+    if (registerAt(operands, earlier) === register) return earlier + 1;
   return 0;
 }
 
@@ -102,10 +108,8 @@ function hintsOf({ form, operands }: Instruction): Hints {
     countRegister: RAX,
     checksCanary: operands.length === 2 && isCanary(operands[1]),
     vectorSize: lane
-      ? lane === "s"
-        ? 4
-        : 8
-      : Math.max(16, ...operands.flatMap(({ size, indexSize }) => [size, indexSize])),
+      ? LANE_SIZES[lane]
+      : Math.max(16, ...operands.map(({ size, indexSize }) => Math.max(size, indexSize))),
     memory: operands[position] && {
       size: operands[position].size,
       isRead: (accesses[position] & READ) !== 0,

@@ -7,7 +7,6 @@ import { Op } from "../../ir/opcodes.ts";
 import type { IRType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Address } from "../../support/address.ts";
-import type { Architecture } from "../architecture.ts";
 import type { Callee } from "../facts.ts";
 import type { Program } from "../program.ts";
 
@@ -21,7 +20,6 @@ export class Addresses {
 
   /** Without a program, nothing is known to lie at any address. */
   constructor(
-    private readonly architecture: Architecture,
     private readonly program: Program | undefined,
     private readonly builder: Builder,
   ) {
@@ -81,11 +79,11 @@ export class Addresses {
 
   /** Without thread-local data, every offset comes from the GOT and is only added back, so it may as well be zero. */
   threadPointer(): Value {
-    const tls = this.program?.image.threadData;
+    const { program } = this;
     const { fn } = this.builder;
-    return tls === undefined
+    return program?.image.threadData === undefined
       ? fn.constant(fn.addressType, 0)
-      : fn.threadLocal(this.architecture.threadPointerFor(tls));
+      : fn.threadLocal(program.platform.architecture.threadPointerFor(program.image.threadData));
   }
 
   /** What `__tls_get_addr` returns for the pair of GOT slots at `slot`. */

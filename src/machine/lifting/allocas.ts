@@ -3,7 +3,7 @@
 
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
-import type { Architecture } from "../architecture.ts";
+import type { InstructionSet } from "../architecture.ts";
 import type { MachineBlock } from "../blocks.ts";
 import { type Content, Piece, ZERO } from "../registers/content.ts";
 import type { Processor } from "./processor.ts";
@@ -160,7 +160,10 @@ export class Allocas {
   }
 }
 
-function isProbeLoop(architecture: Architecture, { instructions, successors, order }: MachineBlock): boolean {
+function isProbeLoop(
+  architecture: InstructionSet,
+  { instructions, successors, order }: MachineBlock,
+): boolean {
   return (
     successors.some((successor) => successor.order <= order) &&
     instructions.some((each) => architecture.meaningOf(each).growth(each) === PAGE)

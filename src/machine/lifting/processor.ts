@@ -7,7 +7,7 @@ import { type IRType, integerType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Address } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
-import type { Architecture, MachineInstruction } from "../architecture.ts";
+import type { InstructionSet, MachineInstruction } from "../architecture.ts";
 import type { MachineBlock, MachineCode } from "../blocks.ts";
 import { type Caution, CautiousBuilder } from "../caution.ts";
 import type { Program } from "../program.ts";
@@ -21,7 +21,7 @@ import { State } from "./state.ts";
 
 /** The code that a processor runs, and where its IR goes. */
 export interface Workplace<Instruction extends MachineInstruction = MachineInstruction> {
-  readonly architecture: Architecture;
+  readonly architecture: InstructionSet;
   readonly blocks: readonly MachineBlock<Instruction>[];
   readonly builder: Builder;
   readonly reader: ContentReader;
@@ -38,7 +38,7 @@ export class Processor<
   Instruction extends MachineInstruction = MachineInstruction,
   Condition extends string = string,
 > {
-  readonly architecture: Architecture;
+  readonly architecture: InstructionSet;
   readonly registerFile: RegisterFile;
   /** The type of a general register, and of an address. */
   readonly word: IRType;
@@ -72,7 +72,7 @@ export class Processor<
     this.block = blocks[0];
     this.state = new State(this.registerFile.unset.slice(0, registerCount), unsetFlags, 0, undefined, 0);
     this.stack = new Stack(this, subject?.allocaSites);
-    this.addresses = new Addresses(architecture, subject?.program, builder);
+    this.addresses = new Addresses(subject?.program, builder);
   }
 
   get program(): Program {

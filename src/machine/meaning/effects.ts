@@ -1,7 +1,6 @@
 // Tells an instruction's outcome in the coarser terms of `EffectSink`, once for each shape.
-import type { RegisterSet } from "../../abi/register-set.ts";
 import { Op } from "../../ir/opcodes.ts";
-import { BOOL, I128 } from "../../ir/types.ts";
+import { BOOL, I32, I128 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { isOnFloatStack, NO_REGISTER } from "../register-file.ts";
 import { Blank, type Content, Merge, Piece } from "../registers/content.ts";
@@ -10,26 +9,8 @@ import type { Access, Outcome } from "./outcome.ts";
 import { type Effect, isConstant, layersOf, Reads } from "./reads.ts";
 import { vectorEffect } from "./vector-effects.ts";
 
-/** What the IR cannot show of an instruction: what compilers mean by it, and the operands of one that is not modelled. */
-export interface Hints {
-  /** Results that come whether they are wanted or not. */
-  readonly byProducts: RegisterSet;
-  /** The position of an operand that only supplies upper lanes, which compilers never mean to keep. */
-  readonly falseDependency: number | undefined;
-  /** Whether it compares with the stack canary, and so leaves nothing of use. */
-  readonly checksCanary: boolean;
-  /** A register in which a narrow constant is a whole value. In any other, it is a part of one. */
-  readonly countRegister: number;
-  /** For an intrinsic, the most bytes of a vector that it uses. */
-  readonly vectorSize: number;
-  /** For an intrinsic, what it does with its memory operand. */
-  readonly memory:
-    | { readonly size: number; readonly isRead: boolean; readonly isWritten: boolean }
-    | undefined;
-}
-
-export function effectsOf(outcome: Outcome, hints: Hints): Effect[] {
-  return new EffectWriter(outcome, hints).write();
+export function effectsOf(outcome: Outcome): Effect[] {
+  return new EffectWriter(outcome).write();
 }
 
 class EffectWriter {
@@ -38,14 +19,11 @@ class EffectWriter {
   /** Those that are followed, and that no effect tells of yet. */
   private readonly results: Map<number, Content>;
   private loads: Access[];
-  private stores: Access[];
+  private readonly stores: Access[];
 
-  constructor(
-    private readonly outcome: Outcome,
-    private readonly hints: Hints,
-  ) {
+  constructor(private readonly outcome: Outcome) {
     const { registerCount } = outcome.architecture.registerFile;
-    this.reads = new Reads(outcome, outcome.isOpaque ? hints.vectorSize : Number.POSITIVE_INFINITY);
+    this.reads = new Reads(outcome);
     this.results = new Map([...outcome.results].filter(([register]) => register < registerCount));
     this.loads = this.joined(outcome.loads);
     this.stores = this.joined(outcome.stores);
@@ -69,7 +47,7 @@ class EffectWriter {
       if (register >= registerCount) this.resultEffect(register, content);
     for (const [register, content] of results) effects.push(this.resultEffect(register, content));
     if (outcome.flags !== undefined) {
-      const main = [...results.keys()].find((each) => !this.hints.byProducts.has(each)) ?? NO_REGISTER;
+      const main = [...results.keys()].find((each) => !outcome.hints.byProducts.has(each)) ?? NO_REGISTER;
       effects.push((sink, at) => sink.writeFlags(sample.register(at, main)));
     }
     return [...reads.effects(), ...effects];
@@ -93,27 +71,17 @@ class EffectWriter {
   }
 
   private describeOthers(): void {
-    const { outcome, effects, hints } = this;
-    const { sample, opaqueAddress } = outcome;
-    if (opaqueAddress !== undefined && hints.memory !== undefined) {
-      const access = { address: opaqueAddress, size: hints.memory.size };
-      if (hints.memory.isRead) this.loads.push(access);
-      if (hints.memory.isWritten) this.stores.push(access);
-    }
-    for (const { op, operands, imm, name } of outcome.others) {
-      if (op === Op.MemFill) this.stores.push({ address: operands[0], size: operands[1].type.size });
-      else if (op === Op.MemCopy) {
+    const { sample, others } = this.outcome;
+    for (const { op, operands, imm, name } of others)
+      if (op === Op.MemCopy) {
         const [target, , count] = operands.map((operand) => this.parse(operand).register);
-        effects.push((sink, at) =>
+        this.effects.push((sink, at) =>
           sink.copyBlock(sample.register(at, target), sample.register(at, count), imm),
         );
-        this.stores.push({ address: operands[0], size: imm });
-        this.loads.push({ address: operands[1], size: imm });
       } else if (name === "syscall") {
         for (const operand of operands) this.reads.excuse(operand);
-        effects.push((sink) => sink.systemCall());
+        this.effects.push((sink) => sink.systemCall());
       }
-    }
   }
 
   /** Stores that fill new room on the stack are pushes, and loads that empty it are pops. */
@@ -212,21 +180,14 @@ class EffectWriter {
   }
 
   private resultEffect(register: number, content: Content): Effect {
-    const { outcome, hints, reads } = this;
-    const { sample, architecture } = outcome;
+    const { outcome, reads } = this;
+    const { sample, hints, architecture } = outcome;
     const { generalCount, wordSize } = architecture.registerFile;
     const operand = sample.instruction.operands.find(
       (each) => each.kind === "register" && each.register === register,
     );
     if (register >= generalCount)
-      return vectorEffect(
-        outcome,
-        reads,
-        register,
-        content,
-        operand?.size ?? I128.size,
-        hints.falseDependency,
-      );
+      return vectorEffect(outcome, reads, register, content, operand?.size ?? I128.size);
     const write = (method: "define" | "defineInPassing" | "merge", size: number): Effect =>
       method === "define"
         ? (sink, at) => sink.define(sample.register(at, register), size)
@@ -266,6 +227,8 @@ class EffectWriter {
     const { sample, architecture, flags } = this.outcome;
     const { generalCount, wordSize } = architecture.registerFile;
     const { constant, source, sum } = this.parse(value);
+    // A register that cancels itself out says nothing of the width of its zero.
+    if (constant === 0 && flags !== undefined) return this.constantEffect(register, I32.size, 0);
     if (constant !== undefined) return this.constantEffect(register, size, constant);
     if (source?.op === Op.Global && value.type.size === wordSize)
       return (sink, at) => sink.fetch(sample.register(at, register), sample.number(at, source.value.imm));

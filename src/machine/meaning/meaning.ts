@@ -4,16 +4,17 @@ import type { RegisterSet } from "../../abi/register-set.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { integerType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import type { Architecture, EffectSink, MachineInstruction } from "../architecture.ts";
+import type { EffectSink, InstructionSet, MachineInstruction } from "../architecture.ts";
 import { Merge, Piece, ZERO } from "../registers/content.ts";
-import { effectsOf, type Hints } from "./effects.ts";
+import { effectsOf } from "./effects.ts";
 import { Expression } from "./expression.ts";
-import { Outcome } from "./outcome.ts";
+import { type Hints, Outcome } from "./outcome.ts";
 import { type Effect, layersOf } from "./reads.ts";
 import type { Sample } from "./sample.ts";
 
 export interface Store {
   readonly address: Expression;
+  readonly size: number;
   readonly value: Expression | undefined;
 }
 
@@ -27,20 +28,16 @@ export class Meaning {
   private readonly sample: Sample;
   private effects: readonly Effect[] | undefined = undefined;
   /** The sample's registers that it changes. */
-  private readonly written: readonly number[];
+  private readonly changed: readonly number[];
   private readonly results = new Map<number, Value | undefined>();
   private readonly tests = new Map<string, Value | undefined>();
 
   /** `instruction` has a `standIn` for each number that its shape leaves open. */
-  constructor(
-    architecture: Architecture,
-    instruction: MachineInstruction,
-    private readonly hints: Hints,
-  ) {
-    const outcome = new Outcome(architecture, instruction);
+  constructor(architecture: InstructionSet, instruction: MachineInstruction, hints: Hints) {
+    const outcome = new Outcome(architecture, instruction, hints);
     this.outcome = outcome;
     this.sample = outcome.sample;
-    this.written = [...outcome.results.keys()];
+    this.changed = [...outcome.results.keys()];
     this.movesStack = outcome.movesStack;
     this.setsFlags = outcome.flags !== undefined;
     this.condition =
@@ -49,7 +46,7 @@ export class Meaning {
 
   /** For a call, jump or return, only what it reads to find its destination. */
   describe(at: MachineInstruction, sink: EffectSink): void {
-    this.effects ??= effectsOf(this.outcome, this.hints);
+    this.effects ??= effectsOf(this.outcome);
     const { effects } = this;
     for (let index = 0; index < effects.length; index++) effects[index](sink, at);
   }
@@ -59,18 +56,32 @@ export class Meaning {
     return this.writtenAs(at, register) !== undefined;
   }
 
+  /** The registers that it `writes`. */
+  written(at: MachineInstruction): number[] {
+    return this.changed.map((register) => this.sample.register(at, register));
+  }
+
   /** Some registers, together with those that it `writes`. */
   addWrites(at: MachineInstruction, registers: RegisterSet): RegisterSet {
-    const { written, sample } = this;
+    const { changed, sample } = this;
     let all = registers;
-    for (let index = 0; index < written.length; index++) all = all.with(sample.register(at, written[index]));
+    for (let index = 0; index < changed.length; index++) all = all.with(sample.register(at, changed[index]));
     return all;
+  }
+
+  /** The value that it gives the stack pointer, if any. Its `frame` addresses count from that. */
+  newStack(at: MachineInstruction): Expression | undefined {
+    return this.bind(at, this.outcome.newStack);
+  }
+
+  /** What it adds to the stack pointer, after any `newStack`. */
+  stackChange(at: MachineInstruction): number {
+    return this.sample.number(at, this.outcome.stackChange);
   }
 
   /** The bytes by which it grows the stack; NaN if unknown. Calls count as neutral. */
   growth(at: MachineInstruction): number {
-    const { newStack, stackChange } = this.outcome;
-    return newStack === undefined ? 0 - this.sample.number(at, stackChange) : Number.NaN;
+    return this.outcome.newStack === undefined ? 0 - this.stackChange(at) : Number.NaN;
   }
 
   /** The bytes of stack in use after it, given those before it; NaN if unknown. Popping the frame pointer ends any frame. */
@@ -91,7 +102,8 @@ export class Meaning {
   }
 
   stores(at: MachineInstruction): Store[] {
-    return this.outcome.stores.map(({ address, value }) => ({
+    return this.outcome.stores.map(({ address, size, value }) => ({
+      size,
       address: new Expression(this.outcome, address, at),
       value: this.bind(at, value),
     }));
@@ -114,9 +126,9 @@ export class Meaning {
   }
 
   private writtenAs(at: MachineInstruction, register: number): number | undefined {
-    const { written, sample } = this;
-    for (let index = 0; index < written.length; index++)
-      if (sample.register(at, written[index]) === register) return written[index];
+    const { changed, sample } = this;
+    for (let index = 0; index < changed.length; index++)
+      if (sample.register(at, changed[index]) === register) return changed[index];
     return undefined;
   }
 
@@ -124,7 +136,8 @@ export class Meaning {
     const { results, reader, builder, architecture } = this.outcome;
     const word = integerType(architecture.registerFile.wordSize);
     const content = results.get(register) ?? ZERO;
-    if (content instanceof Merge) return reader.read(content, 0, word);
+    if (content instanceof Merge || register >= architecture.registerFile.generalCount)
+      return reader.parts(content, 0, word.size)[0];
     const low = layersOf(content).layers.find(({ offset }) => offset === 0);
     if (!(low instanceof Piece)) return undefined;
     const isWidened =

@@ -1,16 +1,37 @@
 // Lifts one instruction by itself, on a processor whose registers and flags are parameters, and with no binary around it.
+import type { RegisterSet } from "../../abi/register-set.ts";
 import { Builder } from "../../ir/builder.ts";
 import { IRFunction } from "../../ir/function.ts";
 import { isComparison, Op } from "../../ir/opcodes.ts";
 import { BOOL, type IRType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import type { Architecture, MachineInstruction } from "../architecture.ts";
+import { present } from "../../support/errors.ts";
+import type { InstructionSet, MachineInstruction } from "../architecture.ts";
 import { MachineBlock } from "../blocks.ts";
 import type { Flags } from "../lifting/flags.ts";
 import { Stack } from "../lifting/stack.ts";
+import { State } from "../lifting/state.ts";
 import { type Content, Merge } from "../registers/content.ts";
 import { ContentReader } from "../registers/reader.ts";
 import { Sample } from "./sample.ts";
+
+/** What the IR cannot show of an instruction: what compilers mean by it, and the operands of one that is not modelled. */
+export interface Hints {
+  /** Results that come whether they are wanted or not. */
+  readonly byProducts: RegisterSet;
+  /** The position of an operand that only supplies upper lanes, which compilers never mean to keep. */
+  readonly falseDependency: number | undefined;
+  /** Whether it compares with the stack canary, and so leaves nothing of use. */
+  readonly checksCanary: boolean;
+  /** A register in which a narrow constant is a whole value. In any other, it is a part of one. */
+  readonly countRegister: number;
+  /** For an intrinsic, the most bytes of a vector that it uses. */
+  readonly vectorSize: number;
+  /** For an intrinsic, what it does with its memory operand. */
+  readonly memory:
+    | { readonly size: number; readonly isRead: boolean; readonly isWritten: boolean }
+    | undefined;
+}
 
 /** One read of a register's bytes, as they were before the instruction. */
 export interface Input {
@@ -33,7 +54,7 @@ export class Outcome {
   readonly results = new Map<number, Content>();
   readonly loads: Access[] = [];
   readonly stores: Access[] = [];
-  /** The IR that touches memory in bulk, or that is not modelled. */
+  /** The IR that copies memory in bulk, or that is not modelled. */
   readonly others: Value[] = [];
   /** If it gives the stack pointer a new value, that value; an `undef` if it has none. */
   readonly newStack: Value | undefined;
@@ -46,8 +67,6 @@ export class Outcome {
   readonly flags: Flags | undefined;
   /** A branch's condition, or an indirect transfer's destination. That of the flags is a parameter, named for it. */
   readonly control: Value | undefined;
-  /** The address of its memory operand, if it is not modelled. */
-  readonly opaqueAddress: Value | undefined;
   readonly builder = new LiteralBuilder(new IRFunction(""));
   readonly reader = new ContentReader(this.builder, {
     read: ({ register }: Merge, offset: number, type: IRType) => {
@@ -58,8 +77,9 @@ export class Outcome {
   });
 
   constructor(
-    readonly architecture: Architecture,
+    readonly architecture: InstructionSet,
     instruction: MachineInstruction,
+    readonly hints: Hints,
   ) {
     const { builder, reader } = this;
     const { fn } = builder;
@@ -72,11 +92,11 @@ export class Outcome {
     machine.stack = stack;
     // Nothing shows that a change to the floating-point environment is only a part of a cast.
     machine.usesFloatEnvironment = true;
-    const { state } = machine;
-    for (const register of registerFile.registerNames.keys())
-      state.registers[register] = new Merge(fn.entry, register, false);
-    state.flags = { test: (_, condition) => fn.addParameter(BOOL, condition) };
-    const before = state.copy();
+    const inputs = registersBefore(registerFile.registerNames.length);
+    const flags: Flags = { test: (_, condition) => fn.addParameter(BOOL, condition) };
+    const before = new State(inputs, flags, 0, undefined, 0);
+    const state = before.copy();
+    machine.state = state;
 
     const { flow } = instruction;
     if (flow === "next") semantics.execute(machine, instruction);
@@ -84,19 +104,23 @@ export class Outcome {
     else if (flow === "indirect-call" || flow === "indirect-jump")
       this.control = semantics.destinationOf(machine, instruction);
 
-    for (const [register, content] of state.registers.entries())
-      if (content !== before.registers[register]) this.results.set(register, content);
+    for (let register = 0; register < inputs.length; register++)
+      if (state.registers[register] !== inputs[register])
+        this.results.set(register, state.registers[register]);
     const isAllocation = this.results.delete(registerFile.stackPointer);
     this.newStack = isAllocation ? fn.undef(machine.word) : stack.assigned;
     this.stackChange = state.stackOffset;
     this.floatChange = state.floatDepth;
     this.readsFlags = fn.parameters.some(({ type }) => type === BOOL);
-    this.flags = state.flags === before.flags ? undefined : state.flags;
+    this.flags = state.flags === flags ? undefined : state.flags;
     for (const { first } of fn.blocks)
       for (let value = first; value !== null; value = value.next) this.note(value);
     machine.state = before;
-    if (this.isOpaque && this.loads.length + this.stores.length === 0)
-      this.opaqueAddress = semantics.addressReadBy(machine, instruction);
+    const { memory } = hints;
+    if (memory === undefined || !this.isOpaque || this.loads.length + this.stores.length > 0) return;
+    const access = { address: present(semantics.addressReadBy(machine, instruction)), size: memory.size };
+    if (memory.isRead) this.loads.push(access);
+    if (memory.isWritten) this.stores.push(access);
   }
 
   get isOpaque(): boolean {
@@ -107,15 +131,32 @@ export class Outcome {
     return this.newStack !== undefined || this.stackChange !== 0;
   }
 
+  /** Of a copy or a fill of memory, the first element counts as the access. */
   private note(instruction: Value): void {
-    const { op, type, operands } = instruction;
+    const { loads, stores } = this;
+    const { op, type, operands, imm } = instruction;
     const [address, value] = operands;
-    const isAtomic = op >= Op.AtomicExchange && op <= Op.CompareExchange;
-    if (op === Op.Load || isAtomic) this.loads.push({ address, size: type.size });
-    if (op === Op.Store) this.stores.push({ address, size: value.type.size, value });
-    else if (isAtomic) this.stores.push({ address, size: type.size });
-    else if (op === Op.MemCopy || op === Op.MemFill || op === Op.Intrinsic) this.others.push(instruction);
+    if (op === Op.Load) loads.push({ address, size: type.size });
+    else if (op === Op.Store) stores.push({ address, size: value.type.size, value });
+    else if (op === Op.MemFill) stores.push({ address, size: value.type.size });
+    else if (op >= Op.AtomicExchange && op <= Op.CompareExchange) {
+      loads.push({ address, size: type.size });
+      stores.push({ address, size: type.size });
+    } else if (op === Op.MemCopy) {
+      loads.push({ address: value, size: imm });
+      stores.push({ address, size: imm });
+    }
+    if (op === Op.MemCopy || op === Op.Intrinsic) this.others.push(instruction);
   }
+}
+
+const NOWHERE = new IRFunction("").addBlock();
+const merges: Merge[] = [];
+
+/** Nothing changes these, so all instructions share them. */
+function registersBefore(count: number): Content[] {
+  while (merges.length < count) merges.push(new Merge(NOWHERE, merges.length, false));
+  return merges.slice(0, count);
 }
 
 /** Leaves comparisons as they are written, so that `x > 127` is still a bound, and no test of a sign. */

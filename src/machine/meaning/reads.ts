@@ -14,12 +14,12 @@ export type Effect = (sink: EffectSink, at: MachineInstruction) => void;
 export class Reads {
   private readonly sizes = new Map<number, number>();
   private readonly excused = new Set<Value>();
+  /** No vector is used beyond so many bytes. */
+  readonly vectorSize: number;
 
-  /** No vector is used beyond `vectorSize` bytes. */
-  constructor(
-    private readonly outcome: Outcome,
-    readonly vectorSize: number,
-  ) {}
+  constructor(private readonly outcome: Outcome) {
+    this.vectorSize = outcome.isOpaque ? outcome.hints.vectorSize : Number.POSITIVE_INFINITY;
+  }
 
   add(register: number, size: number): void {
     this.sizes.set(register, Math.max(size, this.sizes.get(register) ?? 0));

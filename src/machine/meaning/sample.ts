@@ -2,8 +2,7 @@
 // sample stands for them all. The sample has stand-ins for those numbers, which can be recognised in its IR:
 //
 //   sub qword ptr [rbx+0x10], 5        sample: sub qword ptr [rax+STAND_IN], 2*STAND_IN
-import { RegisterSet } from "../../abi/register-set.ts";
-import type { MachineInstruction } from "../architecture.ts";
+import type { MachineInstruction, MachineOperand } from "../architecture.ts";
 
 /** No handler spells out a multiple of this, and no rule simplifies one. Eight times it fits 31 bits. */
 const STAND_IN = 0x0a3d_1357;
@@ -15,21 +14,31 @@ export function standIn(position: number): number {
   return (position + 1) * STAND_IN;
 }
 
+/** A place is twice the position of an operand, plus 1 for its index. */
+export function registerAt(operands: readonly MachineOperand[], place: number): number {
+  const operand = operands[place >> 1];
+  return place & 1 ? operand.index : operand.register;
+}
+
 /** Translates a sample's registers and numbers to those of any instruction of its shape. */
 export class Sample {
-  /** By register: twice the position of the first operand that names it, plus 1 for an index; or -1. */
-  private readonly places = new Int8Array(RegisterSet.CAPACITY).fill(-1);
+  /** By register: the first place that names it, or -1. */
+  private readonly places: number[] = [];
 
   constructor(readonly instruction: MachineInstruction) {
-    const named = instruction.operands.flatMap(({ register, index }) => [register, index]);
-    for (const register of named) if (register >= 0) this.places[register] = named.indexOf(register);
+    const { places } = this;
+    const { operands } = instruction;
+    for (let place = 2 * operands.length - 1; place >= 0; place--) {
+      const register = registerAt(operands, place);
+      while (places.length <= register) places.push(-1);
+      if (register >= 0) places[register] = place;
+    }
   }
 
   register(at: MachineInstruction, register: number): number {
-    const place = register < 0 ? -1 : this.places[register];
-    if (place < 0) return register;
-    const operand = at.operands[place >> 1];
-    return place & 1 ? operand.index : operand.register;
+    const { places } = this;
+    const place = register < 0 || register >= places.length ? -1 : places[register];
+    return place < 0 ? register : registerAt(at.operands, place);
   }
 
   number({ operands }: MachineInstruction, number: number): number {

@@ -2,7 +2,7 @@
 // registers that the convention would let them destroy.
 import { RegisterSet } from "../../abi/register-set.ts";
 import { Op } from "../../ir/opcodes.ts";
-import type { Architecture, MachineInstruction } from "../architecture.ts";
+import type { InstructionSet, MachineInstruction } from "../architecture.ts";
 import type { Expression } from "./expression.ts";
 
 /** Compilers push and pop one or two registers only to move the stack pointer. */
@@ -12,7 +12,7 @@ type Run = readonly MachineInstruction[];
 
 /** Those of the `candidates` that `first`, the entry's code, stores and each of `lasts` loads back before it returns. */
 export function savedRegisters(
-  architecture: Architecture,
+  architecture: InstructionSet,
   candidates: RegisterSet,
   first: Run,
   lasts: readonly Run[],
@@ -40,7 +40,11 @@ export function savedRegisters(
   );
 }
 
-function restoredBy(architecture: Architecture, last: Run, stored: ReadonlyMap<number, number>): RegisterSet {
+function restoredBy(
+  architecture: InstructionSet,
+  last: Run,
+  stored: ReadonlyMap<number, number>,
+): RegisterSet {
   let [depth, written, restored] = [0, RegisterSet.NONE, RegisterSet.NONE];
   for (const instruction of last.slice(0, -1).reverse()) {
     if (instruction.flow !== "next") break;
@@ -57,6 +61,6 @@ function restoredBy(architecture: Architecture, last: Run, stored: ReadonlyMap<n
   return restored;
 }
 
-function isWhole({ registerFile }: Architecture, value: Expression | undefined): value is Expression {
+function isWhole({ registerFile }: InstructionSet, value: Expression | undefined): value is Expression {
   return value !== undefined && value.size >= registerFile.wordSize;
 }

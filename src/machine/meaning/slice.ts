@@ -2,7 +2,7 @@
 import type { CallingConvention } from "../../abi/calling-convention.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { I32 } from "../../ir/types.ts";
-import { type Architecture, isCall, type MachineInstruction } from "../architecture.ts";
+import { type InstructionSet, isCall, type MachineInstruction } from "../architecture.ts";
 import { baseOf, type Expression, isSameSum, type Sum } from "./expression.ts";
 
 /** Instructions that one query may visit. */
@@ -32,7 +32,7 @@ export class Slice {
   private budget = BUDGET;
 
   constructor(
-    readonly architecture: Architecture,
+    readonly architecture: InstructionSet,
     private readonly convention: CallingConvention,
     private readonly view: FlowView,
   ) {}

@@ -17,19 +17,19 @@ interface Origin {
   readonly offset: number;
 }
 
-/** `size` is that of the operand, and `falseDependency` is as in `Hints`. */
+/** `size` is that of the operand. */
 export function vectorEffect(
   outcome: Outcome,
   reads: Reads,
   register: number,
   whole: Content,
   size: number,
-  falseDependency: number | undefined,
 ): Effect {
   // What becomes of the bytes past the operand is of no interest.
   const isWrapped = whole instanceof Slice && whole.size === size && whole.sourceOffset === 0;
   const content = isWrapped ? whole.source : whole;
   const { sample, architecture } = outcome;
+  const { falseDependency } = outcome.hints;
   const { generalCount, registerCount } = architecture.registerFile;
   const define =
     (bytes: number): Effect =>

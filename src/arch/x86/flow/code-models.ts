@@ -7,14 +7,13 @@
 import { WORD } from "../../../abi/x64.ts";
 import type { AddressFlow, AddressIdioms } from "../../../machine/address-flow.ts";
 import { isCall } from "../../../machine/architecture.ts";
-import { join, type Known } from "../../../machine/known-values.ts";
+import type { Known } from "../../../machine/known-values.ts";
 import type { Address } from "../../../support/address.ts";
 import { present } from "../../../support/errors.ts";
 import { Decoder } from "./decoder.ts";
-import { WRITE } from "./form.ts";
 import { Instruction } from "./instruction.ts";
 import { Operand } from "./operand.ts";
-import { NO_REGISTER, RSP } from "./registers.ts";
+import { NO_REGISTER } from "./registers.ts";
 
 const ENCODINGS = {
   nothing: [0x90],
@@ -36,7 +35,6 @@ function formOf(encoding: Encoding): Instruction["form"] {
 
 export const CODE_MODELS: AddressIdioms = {
   plainFormOf,
-  follow,
   retake: (lea: Instruction, address) => replace(lea, lea.form, [lea.operands[0], memoryAt(address, 0)]),
 };
 
@@ -70,54 +68,6 @@ function directFormOf(transfer: Instruction, flow: AddressFlow): Instruction | u
   if (isSlot) return replace(transfer, formOf(`${verb}Through`), [memoryAt(address, WORD)]);
   const operand = Object.assign(new Operand("branch", WORD), { value: address });
   return Object.assign(replace(transfer, formOf(verb), [operand]), { destination: address });
-}
-
-function follow(instruction: Instruction, flow: AddressFlow): void {
-  const { form, operands } = instruction;
-  const [first] = operands;
-  const result = resultOf(instruction, flow);
-  if (form.accesses[0] & WRITE) {
-    if (first.kind === "register") flow.set(first.register, result);
-    else flow.store(placeOf(first, flow), first.size, result);
-  }
-  if (form.mnemonic === "pop") flow.set(RSP, flow.placeAt(RSP, WORD));
-  else if (form.mnemonic === "push") {
-    const top = flow.placeAt(RSP, -WORD);
-    flow.set(RSP, top);
-    flow.store(top, WORD, result);
-  }
-}
-
-/** What an instruction writes to its first operand, or pushes. */
-function resultOf(
-  { form: { mnemonic }, operands, holdsOffset }: Instruction,
-  flow: AddressFlow,
-): Known | undefined {
-  const [first, second] = operands;
-  if (first === undefined || first.size < WORD) return undefined;
-  if (holdsOffset) return { kind: "offset", values: [second.value] };
-  if (/^(mov|v?movq)$/.test(mnemonic)) return read(second, flow);
-  if (mnemonic.startsWith("cmov")) return join(read(first, flow), read(second, flow));
-  switch (mnemonic) {
-    case "push":
-      return read(first, flow);
-    case "pop":
-      return flow.load(flow.placeAt(RSP, 0));
-    case "lea":
-      if (second.isRipRelative) return flow.take(second.value);
-      return isSum(second)
-        ? flow.strayFrom(flow.get(second.register), flow.get(second.index))
-        : placeOf(second, flow);
-    case "add":
-    case "sub": {
-      const known = read(first, flow);
-      if (known?.kind === "stack" && second.kind === "immediate")
-        return { kind: "stack", value: known.value + (mnemonic === "add" ? second.value : -second.value) };
-      return mnemonic === "add" ? flow.strayFrom(known, read(second, flow)) : undefined;
-    }
-    default:
-      return undefined;
-  }
 }
 
 function read(operand: Operand, flow: AddressFlow): Known | undefined {
