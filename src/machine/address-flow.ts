@@ -178,7 +178,10 @@ export class AddressFlow {
       case Op.Const:
         return value.at.holdsOffset ? { kind: "offset", values: [present(value.constant)] } : undefined;
       case Op.Global:
-        return this.take(present(value.constant));
+        // An address that is only a part of one is a page.
+        return value.at.holdsOffset
+          ? { kind: "base", value: present(value.constant) }
+          : this.take(present(value.constant));
       case Op.Load:
         return this.load(this.placeOf(value.operand(0)));
       case Op.Select:

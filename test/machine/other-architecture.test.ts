@@ -106,3 +106,33 @@ test("a return with the stack pointer moved is refused", () => {
   const unbalanced = assemble(0x1000, ["addi sp, sp, -16", "ret"]);
   expect(() => liftNamed(toyProgram(unbalanced), "sum")).toThrow("with the stack pointer moved");
 });
+
+test("discovery's effects and stack depths follow from the handlers alone", () => {
+  const architecture = toyArchitecture(SUM);
+  const calls = [];
+  const sink = new Proxy(
+    {},
+    {
+      get:
+        (_, method) =>
+        (...values) =>
+          calls.push([method, ...values].join(" ").trim()),
+    },
+  );
+  let depth = 0;
+  for (const instruction of SUM.slice(0, 6)) {
+    const meaning = architecture.meaningOf(instruction);
+    meaning.describe(instruction, sink);
+    depth = meaning.depthAfter(instruction, depth);
+  }
+  expect(depth).toBe(32);
+  expect(calls).toEqual([
+    "offset 7 7 -32",
+    "store 7 24 8 6",
+    "store 7 16 8 3",
+    "store 7 8 8 4",
+    "offset 3 0 0",
+    "load 7 32 8",
+    "define 4 8",
+  ]);
+});

@@ -116,14 +116,6 @@ const PAGES = {
     const number = flow.sum(flow.get(instruction.second), { kind: "offset", values: [instruction.number] });
     return number === undefined ? undefined : { ...instruction, second: undefined, number };
   },
-  follow(instruction, flow) {
-    const { op, first, second, number } = instruction;
-    if (op === "page") flow.set(first, { kind: "base", value: number });
-    else if (op === "addi")
-      flow.set(first, isFixed(instruction) ? flow.take(number) : flow.placeAt(second, number));
-    else if (op === "load") flow.set(first, flow.load(flow.placeAt(second, number)));
-    else if (op === "store") flow.store(flow.placeAt(second, number), 8, flow.get(first));
-  },
 };
 
 /** As much of an `Architecture` as lifting and listing ask for. */

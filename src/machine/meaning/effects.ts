@@ -47,7 +47,7 @@ class EffectWriter {
       if (register >= registerCount) this.resultEffect(register, content);
     for (const [register, content] of results) effects.push(this.resultEffect(register, content));
     if (outcome.flags !== undefined) {
-      const main = [...results.keys()].find((each) => !outcome.hints.byProducts.has(each)) ?? NO_REGISTER;
+      const main = [...results.keys()].find((each) => !outcome.hints.byProducts?.has(each)) ?? NO_REGISTER;
       effects.push((sink, at) => sink.writeFlags(sample.register(at, main)));
     }
     return [...reads.effects(), ...effects];
@@ -188,13 +188,13 @@ class EffectWriter {
     );
     if (register >= generalCount)
       return vectorEffect(outcome, reads, register, content, operand?.size ?? I128.size);
-    const write = (method: "define" | "defineInPassing" | "merge", size: number): Effect =>
-      method === "define"
-        ? (sink, at) => sink.define(sample.register(at, register), size)
-        : (sink, at) => sink[method](sample.register(at, register), size);
+    const write =
+      (method: "define" | "defineInPassing" | "merge", size: number): Effect =>
+      (sink, at) =>
+        sink[method](sample.register(at, register), size);
     if (content instanceof Blank || hints.checksCanary)
       return (sink, at) => sink.spoil(sample.register(at, register));
-    const isByProduct = hints.byProducts.has(register);
+    const isByProduct = hints.byProducts?.has(register);
     const define = isByProduct ? "defineInPassing" : "define";
     if (content instanceof Merge) {
       const source = content.register;

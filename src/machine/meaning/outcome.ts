@@ -18,17 +18,17 @@ import { Sample } from "./sample.ts";
 /** What the IR cannot show of an instruction: what compilers mean by it, and the operands of one that is not modelled. */
 export interface Hints {
   /** Results that come whether they are wanted or not. */
-  readonly byProducts: RegisterSet;
+  readonly byProducts?: RegisterSet;
   /** The position of an operand that only supplies upper lanes, which compilers never mean to keep. */
-  readonly falseDependency: number | undefined;
+  readonly falseDependency?: number | undefined;
   /** Whether it compares with the stack canary, and so leaves nothing of use. */
-  readonly checksCanary: boolean;
+  readonly checksCanary?: boolean;
   /** A register in which a narrow constant is a whole value. In any other, it is a part of one. */
-  readonly countRegister: number;
+  readonly countRegister?: number;
   /** For an intrinsic, the most bytes of a vector that it uses. */
-  readonly vectorSize: number;
+  readonly vectorSize?: number;
   /** For an intrinsic, what it does with its memory operand. */
-  readonly memory:
+  readonly memory?:
     | { readonly size: number; readonly isRead: boolean; readonly isWritten: boolean }
     | undefined;
 }

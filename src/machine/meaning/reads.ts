@@ -18,7 +18,7 @@ export class Reads {
   readonly vectorSize: number;
 
   constructor(private readonly outcome: Outcome) {
-    this.vectorSize = outcome.isOpaque ? outcome.hints.vectorSize : Number.POSITIVE_INFINITY;
+    this.vectorSize = (outcome.isOpaque && outcome.hints.vectorSize) || Number.POSITIVE_INFINITY;
   }
 
   add(register: number, size: number): void {
