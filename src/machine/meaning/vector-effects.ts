@@ -52,10 +52,11 @@ export function vectorEffect(
 
   const bytes = Array.from({ length: size }, (_, byte) => originOf(content, byte));
   const isFollowed = (source: number) => source >= generalCount && source < registerCount;
-  // Lanes that are set in a register may be all that matters of it. Half of a wide vector is not.
-  const kept = base instanceof Merge && layers[0]?.size < I128.size ? base.register : undefined;
+  const kept = keptRegister(content, sample.instruction.operands.length);
   const pattern =
-    kept === undefined ? (copiedBytes(bytes) ?? computedLanes(outcome, reads, content, size)) : undefined;
+    kept === undefined
+      ? (copiedBytes(content, bytes) ?? computedLanes(outcome, reads, content, size))
+      : undefined;
   if (
     pattern !== undefined &&
     pattern.sources.length <= 2 &&
@@ -87,7 +88,19 @@ export function vectorEffect(
   if (isPartial && passesUpper)
     return (sink, at) =>
       sink.merge(sample.register(at, register), laneSize(changed), sample.register(at, upper));
-  return define(base === ZERO ? Math.min(end, size) : upper === undefined ? size : laneSize(changed));
+  const isScalar = base === ZERO && layers.length === 1 && bytes[0].offset === 0;
+  return define(isScalar ? end : kept === undefined ? size : laneSize(changed));
+}
+
+/**
+ * The register in which some lanes are set, if those may be all that matters of it. Not so where lanes are moved into
+ * one that has an operand to itself: the compiler chose that for its other lanes.
+ */
+function keptRegister(content: Content, operandCount: number): number | undefined {
+  const { layers, base } = layersOf(content);
+  if (!(base instanceof Merge) || layers.length === 0 || layers[0].size >= I128.size) return undefined;
+  const isChosen = layers[0] instanceof Slice && layers[0].source !== base && operandCount > 2;
+  return isChosen ? undefined : base.register;
 }
 
 function originOf(whole: Content, byte: number): Origin {
@@ -112,11 +125,11 @@ interface Pattern {
   readonly inputs: readonly Value[];
 }
 
-/** Moves, masks and blends, which leave each byte in its place, and interleavings of narrow lanes. */
-function copiedBytes(bytes: readonly Origin[]): Pattern | undefined {
+/** Moves and masks, which leave each byte in its place, and interleavings of narrow lanes. */
+function copiedBytes(content: Content, bytes: readonly Origin[]): Pattern | undefined {
   const sources = registersIn([...new Set(bytes.map(({ from }) => from))]);
   if (sources.length === 0 || bytes.some(({ from }) => from === ZERO)) return undefined;
-  if (bytes.every(({ offset }, byte) => offset === byte)) return { kind: "combine", sources, inputs: [] };
+  if (!isLayer(content)) return { kind: "combine", sources, inputs: [] };
   const isInterleaved = (lane: number) =>
     bytes.every(({ offset }, byte) => offset === Math.floor(byte / lane / 2) * lane + (byte % lane));
   return bytes.length === I128.size && [1, 2, 4].some(isInterleaved)
