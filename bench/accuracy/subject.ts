@@ -44,6 +44,7 @@ export class Subject {
     const program = new Program(model, this.platform);
     const steps = layoutSteps({
       program: () => program,
+      retyping: (_, write) => write(),
       warn: console.error,
       map: () => (job, entries, options) => {
         this.summaries ??= entries.map((entry) => job(program, entry, options));

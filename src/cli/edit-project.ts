@@ -1,5 +1,5 @@
 import { StructDefinition } from "../../generated/typescript/model.ts";
-import { Names } from "../c/names/index.ts";
+import { currentTable } from "../c/tree/current-table.ts";
 import { Project } from "../project/index.ts";
 import { storeAt } from "../project/target.ts";
 import { InputError } from "../support/errors.ts";
@@ -16,7 +16,7 @@ export function editProject(path: string, edit: (project: Project) => unknown): 
   const result = interruptibly(() => edit(project));
   project.commit();
   if (typeof result === "string") print(result);
-  const names = new Names(project.model);
+  const { names } = currentTable(project.model);
   for (const made of new Set([result].flat()))
     if (made instanceof StructDefinition && made.$owner) print(names.type(made).identifier);
 }

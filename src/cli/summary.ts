@@ -1,7 +1,7 @@
 // What `analyze` says when it is done.
 
 import type { Function } from "../../generated/typescript/model.ts";
-import { Names } from "../c/names/index.ts";
+import { currentTable } from "../c/tree/current-table.ts";
 import { canLift } from "../platforms/registry.ts";
 import type { Project } from "../project/index.ts";
 import type { StepReport } from "../steps/index.ts";
@@ -40,7 +40,7 @@ export function summarise(project: Project, { withHints }: { withHints: boolean 
   const hints = [`osteon artifact header ${folder}`, `osteon artifact functions ${folder}`];
   if (fn)
     hints.push(
-      `osteon decompile ${folder} ${new Names(model).of(fn)}`,
+      `osteon decompile ${folder} ${currentTable(model).names.of(fn)}`,
       `osteon artifact report ${folder} -o report.html`,
     );
   return `${line}\n\nTry next:\n${hints.map((hint) => `  ${hint}`).join("\n")}`;

@@ -76,7 +76,7 @@ function optimisedCode(
   const { caution } = program;
   const canUseSpare =
     !caution && entity !== undefined && !namesLocals(entity) && pipeline.equals(createPipeline());
-  const spare = canUseSpare ? program.spareCode?.take(entry) : undefined;
+  const spare = canUseSpare ? program.shelf?.take(entry) : undefined;
   const fn = spare ?? program.lift(entry);
   const environment = new ModelEnvironment(
     Symbols.of(program, program.isCautious || misfit !== undefined),

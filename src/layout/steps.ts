@@ -34,6 +34,8 @@ type MapFunctions = <Options, Result>(
 export interface LayoutInputs {
   program(model: Binary): Program;
   map(model: Binary): MapFunctions;
+  /** Runs `write`, which changes the types of the model and nothing that lifting reads. */
+  retyping(model: Binary, write: () => void): void;
   warn(text: string): void;
 }
 
@@ -141,7 +143,7 @@ const back: LayoutStage = {
     contained(back.name, inputs, () => {
       // An edit may have made fields overlap, or outgrow their struct.
       if (isEdited) for (const step of [resolveOverlaps, nestMembers]) step.run(analysis);
-      writeTypes(model, analysis);
+      inputs.retyping(model, () => writeTypes(model, analysis));
       return { changed: true };
     }),
 };

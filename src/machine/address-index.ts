@@ -1,7 +1,9 @@
 import type {
   Binary,
   DynamicFunction,
+  FunctionAttribute,
   GlobalVariable,
+  ImportedVariable,
   Function as ModelFunction,
   StringLiteral,
 } from "../../generated/typescript/model.ts";
@@ -19,20 +21,51 @@ export interface Located<Entity> {
   readonly entity: Entity;
 }
 
+/** What was asked about, whether or not anything was found. */
+export interface LookUps {
+  readonly address: Set<Address>;
+  readonly import: Set<string>;
+  readonly attribute: Set<FunctionAttribute>;
+}
+
 /**
  * What a model says lies at each address of its image. It indexes the model on first use, so make a new one after
- * functions, variables or strings come or go.
+ * functions, variables or strings come or go. Lifting and printing find all other entities through it, so that
+ * `recording` can tell what a function depends on.
  */
 export class AddressIndex {
+  protected lookUps: LookUps | undefined;
   private callees: Map<Address, Callee> | undefined;
   private code: Located<{ size: number; owner: ModelFunction }>[] | undefined;
   private variables: Located<GlobalVariable>[] | undefined;
+  private threadLocals: Located<GlobalVariable>[] | undefined;
   private strings: Located<StringLiteral>[] | undefined;
 
   constructor(
     readonly model: Binary,
     readonly image: Image,
   ) {}
+
+  /** Runs a job, and says what it looked up. */
+  recording<Result>(job: () => Result): [Result, LookUps] {
+    const lookUps: LookUps = { address: new Set(), import: new Set(), attribute: new Set() };
+    this.lookUps = lookUps;
+    try {
+      return [job(), lookUps];
+    } finally {
+      this.lookUps = undefined;
+    }
+  }
+
+  importedFunction(name: string): DynamicFunction | undefined {
+    this.lookUps?.import.add(name);
+    return this.model.importedDynamicFunctions.get(name);
+  }
+
+  importedVariable(name: string): ImportedVariable | undefined {
+    this.lookUps?.import.add(name);
+    return this.model.importedVariables.get(name);
+  }
 
   functionAt(entry: Address): ModelFunction | undefined {
     const callee = this.calleeAt(entry);
@@ -54,6 +87,7 @@ export class AddressIndex {
 
   /** What a call to an address reaches, through a PLT stub if that is one. */
   calleeAt(address: Address): Callee | undefined {
+    this.lookUps?.address.add(address);
     this.callees ??= this.indexCallees();
     return this.callees.get(address);
   }
@@ -63,12 +97,13 @@ export class AddressIndex {
     const pointer = this.image.constantPointerAt(slot);
     if (pointer === undefined) return undefined;
     if (pointer.importName === undefined) return this.calleeAt(pointer.address);
-    const entity = this.model.importedDynamicFunctions.get(pointer.importName);
+    const entity = this.importedFunction(pointer.importName);
     return entity && { kind: "import", entity };
   }
 
   /** The function whose code holds an address, such as that of a label. */
   functionContaining(address: Address): ModelFunction | undefined {
+    this.lookUps?.address.add(address);
     this.code ??= [...this.model.functions]
       .flatMap((owner) => Array.from(owner.codeRanges, ({ start, size }) => locate(start, { size, owner })))
       .sort((left, right) => left.address - right.address);
@@ -78,15 +113,22 @@ export class AddressIndex {
 
   /** The variable, not thread-local, that holds an address. One of unknown size holds only its first byte. */
   variableContaining(address: Address): Located<GlobalVariable> | undefined {
-    this.variables ??= [...this.model.globalVariables]
-      .filter((variable) => !variable.isThreadLocal)
-      .map((variable) => locate(variable.address, variable));
+    this.lookUps?.address.add(address);
+    this.variables ??= this.indexVariables(false);
     const found = this.variables[lastAtMost(this.variables, address, addressOf)];
-    return found && address < found.address + Math.max(1, Number(found.entity.size)) ? found : undefined;
+    return found && holds(found, address) ? found : undefined;
+  }
+
+  /** As `variableContaining`, for an address in the initial values of the thread-locals. */
+  threadLocalContaining(address: Address): Located<GlobalVariable> | undefined {
+    this.lookUps?.address.add(address);
+    this.threadLocals ??= this.indexVariables(true);
+    return this.threadLocals.find((variable) => holds(variable, address));
   }
 
   /** The string literal that holds an address. */
   stringContaining(address: Address): Located<StringLiteral> | undefined {
+    this.lookUps?.address.add(address);
     this.strings ??= Array.from(this.model.strings, (literal) => locate(literal.address, literal));
     const found = this.strings[lastAtMost(this.strings, address, addressOf)];
     return found && address < found.address + found.entity.size ? found : undefined;
@@ -94,8 +136,14 @@ export class AddressIndex {
 
   /** The function or import that an operand of the IR stands for, if any. */
   callableOf(value: Value): ModelFunction | DynamicFunction | undefined {
-    if (value.op === Op.Import) return this.model.importedDynamicFunctions.get(value.name);
+    if (value.op === Op.Import) return this.importedFunction(value.name);
     return value.op === Op.Global ? this.calleeAt(value.imm)?.entity : undefined;
+  }
+
+  private indexVariables(isThreadLocal: boolean): Located<GlobalVariable>[] {
+    return this.model.globalVariables
+      .filter((variable) => variable.isThreadLocal === isThreadLocal)
+      .map((variable) => locate(variable.address, variable));
   }
 
   private indexCallees(): Map<Address, Callee> {
@@ -111,6 +159,10 @@ export class AddressIndex {
     }
     return callees;
   }
+}
+
+function holds({ address: start, entity }: Located<GlobalVariable>, address: Address): boolean {
+  return address >= start && address < start + Math.max(1, Number(entity.size));
 }
 
 function locate<Entity>(metaAddress: string, entity: Entity): Located<Entity> {

@@ -16,9 +16,15 @@ import { FunctionFacts } from "./facts.ts";
 import { LiftError } from "./lift-error.ts";
 import { Lifter } from "./lifting/lifter.ts";
 import type { Platform } from "./platform.ts";
-import type { SpareCode } from "./spare-code.ts";
 
-/** A read-only view of a binary and its model, which gives functions as IR. An edit calls for a new one. */
+/** Where a job that has only read a function after `-O` leaves it, for the next job that would make it again. */
+export interface CodeShelf {
+  keep(entry: Address, fn: IRFunction): void;
+  /** The caller may use it up. */
+  take(entry: Address): IRFunction | undefined;
+}
+
+/** A read-only view of a binary and its model, which gives functions as IR. It outlasts only edits of names and comments. */
 export class Program extends AddressIndex implements ConstantMemory {
   private readonly singletons = new Map<unknown, unknown>();
   private cautiousView: Program | undefined;
@@ -28,7 +34,7 @@ export class Program extends AddressIndex implements ConstantMemory {
   constructor(
     model: Binary,
     readonly platform: Platform,
-    readonly spareCode?: SpareCode,
+    readonly shelf?: CodeShelf,
     /** Set in a view for C that must run as the binary does. */
     readonly caution?: Caution,
   ) {
@@ -69,6 +75,7 @@ export class Program extends AddressIndex implements ConstantMemory {
 
   /** Whether any function or import has an attribute. */
   hasFunctionThat(attribute: FunctionAttribute): boolean {
+    this.lookUps?.attribute.add(attribute);
     const { functions, importedDynamicFunctions } = this.model;
     this.attributesInUse ??= new Set(
       [...functions, ...importedDynamicFunctions].flatMap((entity) => this.attributesOf(entity)),

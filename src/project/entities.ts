@@ -6,7 +6,8 @@ import {
   GlobalVariable,
   type TypeDefinition,
 } from "../../generated/typescript/model.ts";
-import { keywordOf, Names } from "../c/names/index.ts";
+import { keywordOf } from "../c/names/index.ts";
+import { currentTable } from "../c/tree/current-table.ts";
 import { formatAddress, metaAddressBits } from "../support/address.ts";
 import { InputError } from "../support/errors.ts";
 import { lastAtMost } from "../support/search.ts";
@@ -57,7 +58,7 @@ function listOf(model: Binary, subject: Subject): TopEntity[] {
 
 /** The names that an entity has in the model, and then the one under which C prints it. */
 function spellers(model: Binary): ((entity: TopEntity) => string[])[] {
-  const names = new Names(model);
+  const { names } = currentTable(model);
   const inModel = (entity: TopEntity): string[] => {
     if ("kind" in entity)
       return entity.name === "" ? [] : [entity.name, `${keywordOf(entity)} ${entity.name}`];

@@ -224,7 +224,7 @@ export class Project {
     this.#working.move("redo");
   }
 
-  /** Stops the project's threads and frees their memory. The project stays usable. */
+  /** Stops the project's threads, and frees the memory of those and of its results. The project stays usable. */
   close(): void {
     this.#session.close();
   }

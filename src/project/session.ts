@@ -1,46 +1,42 @@
 // What an open project keeps between calls, apart from its model.
 import { availableParallelism } from "node:os";
 import type { Binary } from "../../generated/typescript/model.ts";
-import { type DecompileOptions, decompileFunction } from "../decompile/index.ts";
+import type { DecompiledFunction, DecompileOptions } from "../decompile/index.ts";
 import { Program } from "../machine/program.ts";
-import type { SpareCode } from "../machine/spare-code.ts";
 import type { Address } from "../support/address.ts";
 import { InputError } from "../support/errors.ts";
 import { requireHeap } from "../support/heap.ts";
 import { forTerminal } from "../support/terminal-text.ts";
-import { revisionOf } from "../tree/index.ts";
 import type { OpenOptions } from "./analysis/options.ts";
-import type { FunctionJob, MapFunctions } from "./artifacts/producer.ts";
+import type { MapFunctions } from "./artifacts/producer.ts";
 import type { BinaryFile } from "./binary-file.ts";
-import { ArtifactMemo } from "./cache/artifact-memo.ts";
-import { FunctionCache } from "./cache/function-cache.ts";
+import { Facts, STRUCTURE } from "./memo/facts.ts";
+import { type Memo, Query } from "./memo/memo.ts";
+import { codeShelf } from "./memo/optimised-code.ts";
+import { PrintedCode } from "./memo/printed-code.ts";
 import { FunctionPool } from "./pool/function-pool.ts";
 
-/** Fewer functions are quicker to decompile again than to look up. */
-const FEWEST_CACHED = 16;
+const PROGRAM = new Query<Program>();
 
 export class Session {
-  readonly memo = new ArtifactMemo();
-  readonly #cache: FunctionCache | undefined;
   readonly warn: (text: string) => void;
   readonly #pool: FunctionPool;
-  #latest: { program: Program; revision: number } | undefined;
+  /** An analysis works on several models. */
+  #facts = new WeakMap<Binary, Facts>();
 
   /**
    * `file` is absent for a model file with no project around it, which messages call `name`. A project in
-   * memory has no `folder`. Only a session whose model nobody edits may have `spareCode`.
+   * memory has no `folder`.
    */
   constructor(
     private readonly name: string,
     private readonly file: BinaryFile | undefined,
-    folder: string | undefined,
+    private readonly folder: string | undefined,
     readonly options: OpenOptions,
-    private readonly spareCode?: SpareCode,
   ) {
     const { warn = (text) => console.error(`warning: ${text}`), jobs = availableParallelism() } = options;
     if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`jobs must be 1 or more, not ${jobs}`);
     this.warn = (text) => warn(forTerminal(text));
-    this.#cache = folder === undefined ? undefined : new FunctionCache(folder);
     this.#pool = new FunctionPool(jobs);
   }
 
@@ -57,16 +53,20 @@ export class Session {
 
   /** The binary's code as `model` now describes it. */
   program(model: Binary): Program {
-    const revision = revisionOf(model);
-    if (this.#latest?.program.model === model && this.#latest.revision === revision)
-      return this.#latest.program;
-    const file = this.binary();
-    if (!file.isDescribedBy(model))
-      throw new InputError(
-        `${file.path} has changed since it was analysed; put it back, or analyse it again`,
-      );
-    this.#latest = { program: new Program(model, file.platform, this.spareCode), revision };
-    return this.#latest.program;
+    const memo = this.memoOf(model);
+    return memo.get(PROGRAM, "", [STRUCTURE], () => {
+      const file = this.binary();
+      if (!file.isDescribedBy(model))
+        throw new InputError(
+          `${file.path} has changed since it was analysed; put it back, or analyse it again`,
+        );
+      // Whoever analyses into a folder mostly asks for the C from another process.
+      return new Program(model, file.platform, this.folder === undefined ? codeShelf(memo) : undefined);
+    });
+  }
+
+  memoOf(model: Binary): Memo {
+    return this.#factsOf(model).memo;
   }
 
   /** `task` is what the progress bar calls the work. */
@@ -79,20 +79,23 @@ export class Session {
       });
   }
 
-  /** As `mapper`, but C comes from the cache where it can. */
-  cachingMapper(model: Binary, task: string): MapFunctions {
-    const map = this.mapper(model, task);
-    return <Options, Result>(
-      job: FunctionJob<Options, Result>,
-      entries: readonly Address[],
-      options: Options,
-    ) =>
-      (job as unknown) === decompileFunction && this.#cache && entries.length >= FEWEST_CACHED
-        ? (this.#cache.decompile(model, map, entries, options as DecompileOptions) as Result[])
-        : map(job, entries, options);
+  decompile(
+    model: Binary,
+    task: string,
+    entries: readonly Address[],
+    options: DecompileOptions,
+  ): DecompiledFunction[] {
+    return new PrintedCode(this.#factsOf(model), options).of(entries, this.mapper(model, task), this.folder);
   }
 
   close(): void {
     this.#pool.close();
+    this.#facts = new WeakMap();
+  }
+
+  #factsOf(model: Binary): Facts {
+    const facts = this.#facts.get(model) ?? new Facts(model, () => this.program(model));
+    this.#facts.set(model, facts);
+    return facts;
   }
 }

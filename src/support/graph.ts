@@ -70,3 +70,19 @@ export function growLoop<Node, Loop extends NestedLoop<Node, Loop>>(
     for (const source of predecessorsOf(inner?.header ?? node)) pending.push(source);
   }
 }
+
+/** The strongly connected components, each after those that it leads to, by Kosaraju's algorithm. */
+export function components<Node>(successors: ReadonlyMap<Node, readonly Node[]>): Node[][] {
+  const predecessors = new Map(Array.from(successors.keys(), (node): [Node, Node[]] => [node, []]));
+  for (const [source, targets] of successors)
+    for (const target of targets) predecessors.get(target)?.push(source);
+  const search = (roots: Iterable<Node>, edges: typeof successors): Node[][] => {
+    const seen = new Set<Node>();
+    const enter = (node: Node): boolean => seen.size < seen.add(node).size;
+    const trees: Node[][] = [];
+    for (const root of roots)
+      if (!seen.has(root)) trees.push(postorder(root, (node, index) => edges.get(node)?.[index], enter));
+    return trees;
+  };
+  return search(search(successors.keys(), predecessors).flat().reverse(), successors);
+}

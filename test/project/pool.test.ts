@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { decompileFunction } from "../../src/decompile/index.ts";
 import { summariseFunction } from "../../src/layout/summary/summarise.ts";
 import { Program } from "../../src/machine/program.ts";
 import { openPlatform } from "../../src/platforms/registry.ts";
 import { Project } from "../../src/project/index.ts";
+import { trackedDecompile } from "../../src/project/memo/tracked-decompile.ts";
 import { FunctionPool } from "../../src/project/pool/function-pool.ts";
 import { threadsFor } from "../../src/project/pool/thread-count.ts";
 import { sleep } from "../../src/support/sleep.ts";
@@ -13,10 +13,10 @@ test("workers give what the calling thread gives, before and after an edit", () 
   const { model } = Project.openSync(STRIPPED);
   const platform = openPlatform(STRIPPED);
   const entries = model.functions.map(({ address }) => Number(address));
+  const program = new Program(model, platform);
   const pool = new FunctionPool(3, () => 3);
-  for (const job of [decompileFunction, summariseFunction, decompileFunction]) {
+  for (const job of [trackedDecompile, summariseFunction, trackedDecompile]) {
     model.functions.named("main").comment += "Edited. ";
-    const program = new Program(model, platform);
     const alone = entries.map((entry) => job(program, entry, {}));
     // The calling thread dawdles until the workers have started, and have taken some of the functions.
     let doneHere = entries.length;

@@ -71,9 +71,13 @@ export function toIdentifier(name: string): string {
   return isReserved(joined) ? `${joined}_` : joined;
 }
 
+/** A name without the number by which it may be told from others. */
+export const stemOf = (name: string): string => name.replace(/[\d_]+$/, "");
+
 /** Identifiers that must differ from one another, and from those of a wider scope. */
 export class Scope {
-  private readonly taken = new Set<string>();
+  /** Each identifier, and whether another claim was refused because of it. */
+  private readonly taken = new Map<string, boolean>();
   private readonly nextSuffix = new Map<string, number>();
 
   constructor(private readonly isTakenOutside: (identifier: string) => boolean = () => false) {}
@@ -84,9 +88,15 @@ export class Scope {
 
   /** Takes `name` if it is a free identifier as it stands. */
   claimExactly(name: string): boolean {
-    if (!isIdentifier(name) || this.has(name)) return false;
-    this.taken.add(name);
-    return true;
+    if (!isIdentifier(name) || this.isTakenOutside(name)) return false;
+    const isTaken = this.taken.has(name);
+    this.taken.set(name, isTaken);
+    return !isTaken;
+  }
+
+  /** Frees an identifier, unless a later claim would then have gone differently. */
+  release(identifier: string): boolean {
+    return this.taken.get(identifier) === false && this.taken.delete(identifier);
   }
 
   /** Takes the identifier nearest to `name`, with `_suffix` or else a number if that one is in use. */

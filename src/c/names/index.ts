@@ -1,7 +1,7 @@
 /**
  * Valid, distinct identifiers for everything in a model. A name that C accepts stays as it is; of two that
  * collide, the later gets its address or ID, so that neither depends on unrelated entities. A `Names`
- * reads the model lazily and keeps what it read: make a new one after an edit.
+ * reads the model lazily and keeps what it read: make a new one after an edit that it cannot `follow`.
  */
 
 import type {
@@ -20,6 +20,7 @@ import { primitiveType } from "../tree/primitives.ts";
 import type { TypeName } from "../tree/types.ts";
 import { Scope, toIdentifier } from "./identifiers.ts";
 import { MemberNames, type NamedMember, type RecordDefinition } from "./members.ts";
+import { Namespace } from "./namespace.ts";
 import { definitionPath, type Linked } from "./paths.ts";
 
 const KEYWORDS = {
@@ -69,30 +70,8 @@ function addressOf(entity: Linked): string | undefined {
   return "entry" in entity ? hexOf(entity.entry) : "origin" in entity ? hexOf(entity.address) : undefined;
 }
 
-/** One namespace of C. Every wish is made before the first identifier is read. */
-class Namespace<Owner> {
-  readonly scope = new Scope();
-  private readonly identifiers = new Map<Owner, string>();
-  private readonly refused: { owner: Owner; name: string; suffix: () => string | undefined }[] = [];
-
-  wish(owner: Owner, name: string, suffix: () => string | undefined): void {
-    if (this.scope.claimExactly(name)) this.identifiers.set(owner, name);
-    else if (toIdentifier(name) !== "") this.refused.push({ owner, name, suffix });
-  }
-
-  settle(): this {
-    for (const { owner, name, suffix } of this.refused.splice(0))
-      this.identifiers.set(owner, this.scope.claim(name, suffix()));
-    return this;
-  }
-
-  get(owner: Owner): string | undefined {
-    return this.identifiers.get(owner);
-  }
-}
-
 export class Names {
-  private readonly memberNames = new MemberNames();
+  private memberNames = new MemberNames();
   private settledOrdinary: Namespace<Linked | TypeDefinition | string> | undefined;
   private settledTags: Namespace<TypeDefinition> | undefined;
   private foundOwners: Map<TypeDefinition, TypedefDefinition> | undefined;
@@ -171,6 +150,29 @@ export class Names {
     const type =
       resolved?.kind === "PrimitiveType" ? primitiveType(resolved, dataModelOf(this.model)) : undefined;
     return type?.kind === "integer" && (type.name === "int" ? "int32_t" : type.name) === definition.name;
+  }
+
+  /** The global identifiers with this stem, which a local of that stem has to avoid. */
+  withStem(stem: string): string[] {
+    return this.ordinary.withStem(stem);
+  }
+
+  /**
+   * Takes in the new names and comments of an entity and its parts. If that could change the identifier of any
+   * other entity, it gives false, and this object is of no more use.
+   */
+  follow(entity: Linked | TypeDefinition): boolean {
+    if (!("kind" in entity)) return !("origin" in entity) || rename(this.settledOrdinary, entity);
+    if (entity.kind === "CABIFunctionDefinition") return rename(this.settledOrdinary, entity);
+    this.memberNames = new MemberNames();
+    return "fields" in entity && this.isNamedAlone(entity) && rename(this.settledTags, entity);
+  }
+
+  /** Whether no automatic name comes from the record, or is told apart from its own. */
+  private isNamedAlone(record: RecordDefinition): boolean {
+    const namesakes = this.foundEndings?.get(hexId(record).slice(-SHORT_ID)) ?? [];
+    const isNested = [...(this.foundHosts ?? [])].some((pair) => pair.includes(record));
+    return namesakes.length <= 1 && !isNested && !this.foundOwners?.has(record);
   }
 
   /** The last hex digits of the ID: four, or as many as tell it from other unnamed definitions. */
@@ -316,6 +318,16 @@ export class Names {
     }
     return hosts;
   }
+}
+
+/** A name like an automatic one pushes that one aside. */
+function rename<Owner>(
+  namespace: Namespace<Owner> | undefined,
+  owner: NoInfer<Owner> & { name: string },
+): boolean {
+  if (namespace === undefined) return false;
+  const [old, { name }] = [namespace.wishOf(owner), owner];
+  return old === name || (!AUTOMATIC.test(old) && !AUTOMATIC.test(name) && namespace.rewish(owner, name));
 }
 
 function fieldsOf(record: RecordDefinition): NamedMember["field"][] {

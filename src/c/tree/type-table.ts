@@ -1,4 +1,4 @@
-/** The C types of a model, made on demand. Like `Names`, a table keeps what it read: make a new one after an edit. */
+/** The C types of a model, made on demand. Like `Names`, a table keeps what it read: after an edit, ask `currentTable`. */
 
 import type {
   Binary,
@@ -59,7 +59,6 @@ function isPortablyAtomic(type: Type, isPointee: boolean): boolean {
 }
 
 export class TypeTable {
-  readonly names: Names;
   readonly dataModel: DataModel;
   readonly alignments: Alignments;
   private readonly types = new Map<TypeDefinition, CType>();
@@ -73,8 +72,8 @@ export class TypeTable {
   constructor(
     readonly model: Binary,
     private readonly keepsAtomic = false,
+    readonly names = new Names(model),
   ) {
-    this.names = new Names(model);
     this.dataModel = dataModelOf(model);
     this.alignments = new Alignments(this.dataModel);
   }

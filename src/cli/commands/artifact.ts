@@ -21,8 +21,8 @@ interface ArtifactFlags extends ProjectFlags {
 }
 
 async function show(name: string, target: string, entities: string[], flags: ArtifactFlags): Promise<void> {
-  const [{ singleArtifact }, { writeAtomically }] = await Promise.all([
-    import("../../project/single-artifact.ts"),
+  const [{ Project }, { writeAtomically }] = await Promise.all([
+    import("../../project/project.ts"),
     import("../../support/files.ts"),
   ]);
   tuneV8();
@@ -31,7 +31,9 @@ async function show(name: string, target: string, entities: string[], flags: Art
     output === undefined && isatty(1) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
   const colour = !json && (flags.color ?? isTerminal);
   const options = { addresses, assertions, optimisation, colour, audit, timings, dumps: printAfterAll };
-  const artifact = interruptibly(() => singleArtifact(target, openOptions(flags), name, entities, options));
+  const artifact = interruptibly(() =>
+    Project.openSync(target, openOptions(flags)).getArtifact(name, entities, options),
+  );
   if (json && artifact.data === undefined)
     throw new InputError(`${name} is not a list or a model, and has no --json form`);
   const text = json ? `${forTerminal(JSON.stringify(artifact.data, undefined, 2))}\n` : artifact.text;

@@ -100,10 +100,9 @@ export class ModelEnvironment implements Environment {
     if (leaf.op === Op.Global) return this.ownAddress(leaf.imm);
     if (leaf.name === "") return this.threadLocal(leaf.imm);
     const { symbols } = this;
-    const { importedDynamicFunctions, importedVariables } = symbols.program.model;
-    const imported = importedDynamicFunctions.get(leaf.name);
+    const imported = symbols.program.importedFunction(leaf.name);
     if (imported !== undefined) return this.into(symbols.function(imported), leaf.imm);
-    const variable = importedVariables.get(leaf.name);
+    const variable = symbols.program.importedVariable(leaf.name);
     const isThreadLocal = leaf.op === Op.ThreadLocal;
     return this.into(
       variable ? symbols.variable(variable, isThreadLocal) : symbols.bytes(leaf.name, isThreadLocal),
@@ -184,9 +183,7 @@ export class ModelEnvironment implements Environment {
   private calledEntity(target: Value): CalledEntity["entity"] | undefined {
     const { program } = this.symbols;
     if (target.op === Op.Global) return program.calleeAt(target.imm)?.entity;
-    return target.op === Op.Import && target.imm === 0
-      ? program.model.importedDynamicFunctions.get(target.name)
-      : undefined;
+    return target.op === Op.Import && target.imm === 0 ? program.importedFunction(target.name) : undefined;
   }
 
   private use(symbol: DataSymbol | FunctionSymbol): void {
@@ -227,13 +224,9 @@ export class ModelEnvironment implements Environment {
 
   private threadLocal(address: Address): Anchor {
     const { symbols } = this;
-    const offsetIn = (start: string): number => address - fromMetaAddress(start);
-    const variable = symbols.program.model.globalVariables.find(
-      ({ isThreadLocal, address: start, size }) =>
-        isThreadLocal && offsetIn(start) >= 0 && offsetIn(start) < Math.max(1, Number(size)),
-    );
+    const variable = symbols.program.threadLocalContaining(address);
     return variable
-      ? this.into(symbols.variable(variable, true), offsetIn(variable.address))
+      ? this.into(symbols.variable(variable.entity, true), address - variable.address)
       : this.into(symbols.bytes(address, true), 0);
   }
 }

@@ -30,10 +30,7 @@ export function findOmittedArguments(
     for (let value = block.first; value !== null; value = value.next) {
       if (value.op !== Op.Call) continue;
       const { address, operands } = value;
-      const imported =
-        operands[0].op === Op.Import
-          ? program.model.importedDynamicFunctions.get(operands[0].name)
-          : undefined;
+      const imported = operands[0].op === Op.Import ? program.importedFunction(operands[0].name) : undefined;
       const { signature } = facts.call(address, imported && { kind: "import", entity: imported });
       if (signature === undefined || signature.isVariadic || vectorsIn(signature.arguments).length === 0)
         continue;

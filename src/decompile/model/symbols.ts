@@ -9,12 +9,14 @@ import { passedPlaces } from "../../abi/passed-places.ts";
 import { declaredType } from "../../c/header/symbols.ts";
 import { importCopiedTo } from "../../c/names/index.ts";
 import { linkedPath } from "../../c/names/paths.ts";
+import { currentTable } from "../../c/tree/current-table.ts";
 import type { Variable } from "../../c/tree/nodes.ts";
 import { spellFunction, spellOpenEnded } from "../../c/tree/spelling.ts";
-import { TypeTable } from "../../c/tree/type-table.ts";
+import type { TypeTable } from "../../c/tree/type-table.ts";
 import { arrayOf, type CType, U8 } from "../../c/tree/types.ts";
 import type { Program } from "../../machine/program.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../../support/address.ts";
+import { revisionOf } from "../../tree/index.ts";
 import type { Binding, Trust } from "../emit/binding.ts";
 import { Passings } from "../emit/passing.ts";
 import { fitPrototype } from "./fit-prototype.ts";
@@ -58,6 +60,7 @@ const BYTES = arrayOf(U8, 0);
 export class Symbols {
   readonly table: TypeTable;
   readonly signatures: Signatures;
+  private readonly revision: number;
   private readonly functions = new Map<ModelFunction | DynamicFunction, FunctionSymbol>();
   private readonly data = new Map<GlobalVariable | ImportedVariable | string, DataSymbol>();
 
@@ -65,20 +68,24 @@ export class Symbols {
     readonly program: Program,
     readonly isExact: boolean,
   ) {
-    this.table = new TypeTable(program.model);
+    this.revision = revisionOf(program.model);
+    this.table = currentTable(program.model);
     this.signatures = new Signatures(new Passings(this.table, program.platform.convention));
   }
 
   /**
-   * It keeps what it reads of the model, so an edit calls for a new `Program`. If `isExact`, a user's prototype
+   * Those of the model as it is now; ask again after an edit. If `isExact`, a user's prototype
    * is used only where it has room for all that the code moves.
    */
   static of(program: Program, isExact = program.isCautious): Symbols {
-    return program.singleton(isExact ? Symbols.exact : Symbols.lenient);
+    const latest = program.singleton(Symbols.latest);
+    const known = latest.get(isExact);
+    const symbols = known?.revision === revisionOf(program.model) ? known : new Symbols(program, isExact);
+    latest.set(isExact, symbols);
+    return symbols;
   }
 
-  private static readonly exact = (program: Program) => new Symbols(program, true);
-  private static readonly lenient = (program: Program) => new Symbols(program, false);
+  private static readonly latest = () => new Map<boolean, Symbols>();
 
   function(entity: ModelFunction | DynamicFunction): FunctionSymbol {
     const symbol = this.functions.get(entity) ?? this.makeFunction(entity);

@@ -26,7 +26,7 @@ export function summariseFunction(program: Program, entry: Address): Summary | s
   try {
     const fn = program.lift(entry);
     const summary = new Summariser(program, createPipeline().run(fn, { memory: program })).run();
-    program.spareCode?.keep(entry, fn);
+    program.shelf?.keep(entry, fn);
     return summary;
   } catch (error) {
     if (error instanceof FunctionError) return undefined;

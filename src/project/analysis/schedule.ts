@@ -5,6 +5,7 @@ import { DISCOVERY_STAGES, type DiscoveryOptions, discoverySteps } from "../../d
 import { LAYOUT_STAGES, layoutSteps } from "../../layout/steps.ts";
 import type { Step } from "../../steps/index.ts";
 import type { Root } from "../../tree/index.ts";
+import { OPTIMISED_CODE } from "../memo/optimised-code.ts";
 import type { Session } from "../session.ts";
 import type { BinarySource } from "../store/source.ts";
 
@@ -17,6 +18,7 @@ export const layoutStepsOf = (session: Session, warn = session.warn) =>
   layoutSteps({
     program: (model) => session.program(model),
     map: (model) => session.mapper(model, "collect-evidence"),
+    retyping: (model, write) => session.memoOf(model).keepThrough(OPTIMISED_CODE, write),
     warn,
   });
 

@@ -1,5 +1,5 @@
 import type { DynamicFunction, Function } from "../../../generated/typescript/model.ts";
-import { Names } from "../../c/names/index.ts";
+import { currentTable } from "../../c/tree/current-table.ts";
 import { CodeReader } from "../../discover/listing/function-code.ts";
 import { type CallNode, drawCalls } from "../../draw/calls-picture.ts";
 import { present } from "../../support/errors.ts";
@@ -7,7 +7,7 @@ import type { Producer } from "./producer.ts";
 
 export const produceCallsSvg: Producer = ({ model, functions, program }) => {
   const reader = new CodeReader(program());
-  const names = new Names(model);
+  const { names } = currentTable(model);
   const nodes = new Map<Function | DynamicFunction, CallNode>();
   for (const entity of [...model.functions, ...model.importedDynamicFunctions]) {
     const name = entity.name || names.of(entity);

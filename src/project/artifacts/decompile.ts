@@ -1,21 +1,28 @@
 import { colourCode } from "../../c/tree/colour.ts";
-import { TypeTable } from "../../c/tree/type-table.ts";
-import { decompileFunction } from "../../decompile/index.ts";
+import { currentTable } from "../../c/tree/current-table.ts";
 import { inspectFunction } from "../../decompile/inspect/job.ts";
 import { printPreamble } from "../../decompile/preamble.ts";
 import { fromMetaAddress } from "../../support/address.ts";
 import type { Producer } from "./producer.ts";
 
 /** The chosen functions alone; or, for the whole binary, a file that compiles. */
-export const produceDecompile: Producer = ({ model, functions, isWholeBinary, options, map, warn }) => {
+export const produceDecompile: Producer = ({
+  model,
+  functions,
+  isWholeBinary,
+  options,
+  map,
+  decompile,
+  warn,
+}) => {
   const { optimisation, addresses, colour, audit, timings, dumps } = options;
   const entries = functions.map(({ entry }) => fromMetaAddress(entry));
   const plain = { optimisation, addresses, spans: colour };
   const inspected =
     audit || timings || dumps ? map(inspectFunction, entries, { ...plain, audit, dumps }) : undefined;
-  const results = inspected ?? map(decompileFunction, entries, plain);
+  const results = inspected ?? decompile(entries, plain);
   for (const { warnings } of results) for (const warning of warnings) warn(warning);
   const texts = results.map((result) => (colour ? colourCode(result) : result.text));
-  if (isWholeBinary) texts.unshift(printPreamble(new TypeTable(model), results));
+  if (isWholeBinary) texts.unshift(printPreamble(currentTable(model), results));
   return { text: texts.join("\n"), data: inspected?.flatMap(({ passes }) => passes) };
 };

@@ -1,6 +1,6 @@
 import { Access, Evidence, FieldEvidence, TypeEvidence } from "../../../generated/typescript/evidence.ts";
 import type { RecordDefinition } from "../../c/names/members.ts";
-import { TypeTable } from "../../c/tree/type-table.ts";
+import { currentTable } from "../../c/tree/current-table.ts";
 import { findAccesses } from "../../decompile/evidence/find-accesses.ts";
 import { fromMetaAddress } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
@@ -42,7 +42,7 @@ function accessesTo(
 export function produceEvidence(request: ArtifactRequest): Evidence {
   const records = recordsOf(request);
   const accesses = accessesTo(records, request);
-  const { names } = new TypeTable(request.model);
+  const { names } = currentTable(request.model);
   const describe = (record: RecordDefinition): TypeEvidence => {
     const identifiers = new Map(names.members(record).map(({ field, identifier }) => [field, identifier]));
     const fields = [...record.fields].map(

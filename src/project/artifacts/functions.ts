@@ -1,12 +1,12 @@
 import { declaredType } from "../../c/header/symbols.ts";
+import { currentTable } from "../../c/tree/current-table.ts";
 import { spellFunction } from "../../c/tree/spelling.ts";
-import { TypeTable } from "../../c/tree/type-table.ts";
 import { formatAddress } from "../../support/address.ts";
 import { columns, quote } from "./listing.ts";
 import type { Producer } from "./producer.ts";
 
 export const produceFunctions: Producer = ({ model, functions }) => {
-  const table = new TypeTable(model);
+  const table = currentTable(model);
   const data = functions.map((fn) => {
     const name = table.names.of(fn);
     const type = declaredType(table, fn);

@@ -1,5 +1,6 @@
 import { printHeader } from "../../c/header/index.ts";
 import { colourCode } from "../../c/tree/colour.ts";
+import { currentTable } from "../../c/tree/current-table.ts";
 import { TypeTable } from "../../c/tree/type-table.ts";
 import type { Producer } from "./producer.ts";
 
@@ -13,7 +14,7 @@ export const produceHeader: Producer = ({
   options,
 }) => {
   const entities = isWholeBinary ? undefined : [...types, ...globals, ...imports, ...functions];
-  const header = printHeader(new TypeTable(model, true), {
+  const header = printHeader(new TypeTable(model, true, currentTable(model).names), {
     entities,
     assertions: options.assertions,
     spans: options.colour,

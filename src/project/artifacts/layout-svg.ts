@@ -1,4 +1,4 @@
-import { TypeTable } from "../../c/tree/type-table.ts";
+import { currentTable } from "../../c/tree/current-table.ts";
 import { drawLayouts, type FindEvidence } from "../../draw/layout-picture.ts";
 import { produceEvidence } from "./evidence.ts";
 import type { Producer } from "./producer.ts";
@@ -6,5 +6,5 @@ import type { Producer } from "./producer.ts";
 export const produceLayoutSvg: Producer = (request) => {
   const canLift = request.hasBinary && request.program().platform.canLift;
   const find: FindEvidence = (types) => produceEvidence({ ...request, types });
-  return { text: drawLayouts(new TypeTable(request.model), request.types, canLift ? find : undefined) };
+  return { text: drawLayouts(currentTable(request.model), request.types, canLift ? find : undefined) };
 };

@@ -1,6 +1,7 @@
 // What the artifacts that list functions, strings and references have in common.
 import type { Binary } from "../../../generated/typescript/model.ts";
-import { Names } from "../../c/names/index.ts";
+import type { Names } from "../../c/names/index.ts";
+import { currentTable } from "../../c/tree/current-table.ts";
 import { quoteBytes } from "../../c/tree/literals.ts";
 import type { Referent } from "../../discover/listing/referents.ts";
 import { formatAddress } from "../../support/address.ts";
@@ -32,7 +33,7 @@ export class Labels {
   readonly names: Names;
 
   constructor(model: Binary) {
-    this.names = new Names(model);
+    this.names = currentTable(model).names;
   }
 
   /** As in `table+8`; empty if the model has nothing there. */

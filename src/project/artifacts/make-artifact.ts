@@ -6,6 +6,8 @@ import { didYouMean } from "../../support/suggest.ts";
 import { forTerminal } from "../../support/terminal-text.ts";
 import { pathOf, Root } from "../../tree/index.ts";
 import { type EntityLike, findEntities, nounsOf, subjectOf, type TopEntity } from "../entities.ts";
+import { REST, TYPES } from "../memo/facts.ts";
+import { Query } from "../memo/memo.ts";
 import type { Session } from "../session.ts";
 import type { ArtifactRequest, Product } from "./producer.ts";
 import { PRODUCERS } from "./producers.ts";
@@ -22,6 +24,8 @@ const OPTIONS: readonly (keyof ArtifactOptions)[] = [
 ];
 /** `colourCode` has made these safe for a terminal already. */
 const COLOURED = ["decompile", "header"];
+
+const ARTIFACTS = new Query<Product | Root>(32);
 
 /** The entities that an artifact is asked for, each once; none for the whole binary. */
 export function chooseEntities(
@@ -88,14 +92,15 @@ export function makeArtifact(
     options,
     hasBinary: session.hasBinary,
     program: () => session.program(model),
-    map: session.cachingMapper(model, entry.name),
+    map: session.mapper(model, entry.name),
+    decompile: (entries, how) => session.decompile(model, entry.name, entries, how),
     warn: session.warn,
   };
   const produce = present(PRODUCERS.get(entry.name), `a producer of ${entry.name}`);
   const key = JSON.stringify([entry.name, entities.map(pathOf), options]);
-  return toArtifact(
-    entry,
-    session.memo.get(model, entry, key, () => produce(request)),
-    given.colour === true && COLOURED.includes(entry.name),
-  );
+  const reads = entry.ignoresTypes ? [REST] : [REST, TYPES];
+  const made = session.memoOf(model).get(ARTIFACTS, key, reads, () => produce(request));
+  // The caller gets a copy of whatever it could change.
+  const copy = made instanceof Root ? made.clone() : { text: made.text, data: structuredClone(made.data) };
+  return toArtifact(entry, copy, given.colour === true && COLOURED.includes(entry.name));
 }

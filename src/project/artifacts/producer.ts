@@ -6,6 +6,7 @@ import type {
   TypeDefinition,
 } from "../../../generated/typescript/model.ts";
 import type { ArtifactOptions } from "../../../mixins/project/artifact.ts";
+import type { DecompiledFunction, DecompileOptions } from "../../decompile/index.ts";
 import type { Program } from "../../machine/program.ts";
 import type { Address } from "../../support/address.ts";
 import type { Data, Root } from "../../tree/index.ts";
@@ -35,6 +36,8 @@ export interface ArtifactRequest {
   program(): Program;
   /** A job catches what goes wrong in its function, and gives the reason as its result. */
   readonly map: MapFunctions;
+  /** The C of these functions. Only those are printed that an edit has touched since they last were. */
+  decompile(entries: readonly Address[], options: DecompileOptions): DecompiledFunction[];
   warn(text: string): void;
 }
 

@@ -4,7 +4,7 @@ import { CodeReader } from "../../discover/listing/function-code.ts";
 import { referentOf } from "../../discover/listing/referents.ts";
 import type { Program } from "../../machine/program.ts";
 import type { Entity } from "../../tree/index.ts";
-import { definitionsUsedBy } from "../cache/facts.ts";
+import { definitionsUsedBy } from "../memo/layouts.ts";
 
 /** The wanted definitions, and all that hold them, point to them or name them, however indirectly. */
 function leadingTo(wanted: Iterable<TypeDefinition>, all: Iterable<TypeDefinition>): Set<TypeDefinition> {

@@ -8,8 +8,9 @@ import {
   LocalVariable,
 } from "../../../generated/typescript/model.ts";
 import { Scope, toIdentifier } from "../../c/names/identifiers.ts";
-import { keywordOf, Names } from "../../c/names/index.ts";
+import { keywordOf } from "../../c/names/index.ts";
 import { isPaddingName, type RecordDefinition, unnamedRecord } from "../../c/names/members.ts";
+import { currentTable } from "../../c/tree/current-table.ts";
 import { formatAddress, metaAddressBits } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
 import { automaticNamesOf, declaring, goingBy, identifierOf, type Listed, usersOf } from "../model-index.ts";
@@ -82,7 +83,7 @@ export class NameClashes {
     if (holder) return describe(holder);
     // Of two things called `init`, C prints the second as `init_1450`.
     const namesakes = goingBy(model, identifier.replace(/_[0-9a-z]+$/, "")).filter(isRival);
-    const names = namesakes.length > 1 ? new Names(model) : undefined;
+    const names = namesakes.length > 1 ? currentTable(model).names : undefined;
     const suffixed = namesakes.find(
       (entity) =>
         entity !== own &&

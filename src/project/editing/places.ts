@@ -17,8 +17,9 @@ import {
   UnionField,
 } from "../../../generated/typescript/model.ts";
 import { toIdentifier } from "../../c/names/identifiers.ts";
-import { keywordOf, Names } from "../../c/names/index.ts";
+import { keywordOf } from "../../c/names/index.ts";
 import { MemberNames, type RecordDefinition, unnamedRecord } from "../../c/names/members.ts";
+import { currentTable } from "../../c/tree/current-table.ts";
 import { InputError } from "../../support/errors.ts";
 import { frameLocation } from "../../support/frame-location.ts";
 import { didYouMean } from "../../support/suggest.ts";
@@ -192,7 +193,7 @@ export class PlaceFinder {
   /** Of several with one name, C prints only one under it. */
   #theOnly(found: readonly TopEntity[], text: string): TopEntity | undefined {
     if (found.length <= 1) return found[0];
-    const names = new Names(this.model);
+    const { names } = currentTable(this.model);
     const word = text.replace(/^(struct|union|enum)\s+/, "");
     const printed = found.find(
       (each) => ("kind" in each ? names.type(each).identifier : names.of(each)) === word,
@@ -239,7 +240,7 @@ export class PlaceFinder {
   }
 
   #constantsOf(definition: TypeDefinition & { kind: "EnumDefinition" }): string[] {
-    const names = new Names(this.model);
+    const { names } = currentTable(this.model);
     return definition.entries.map((entry) => names.constants(definition, entry)[0]);
   }
 
@@ -263,7 +264,7 @@ export class PlaceFinder {
 
   #parameterNames(owner: Signed): string[] {
     const prototype = prototypeOf(owner);
-    return prototype ? new Names(this.model).parameters(prototype) : [];
+    return prototype ? currentTable(this.model).names.parameters(prototype) : [];
   }
 
   #namesIn(holder: Callable | TypeDefinition): string[] {

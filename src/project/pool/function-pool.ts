@@ -3,6 +3,7 @@
 import type { Program } from "../../machine/program.ts";
 import type { Address } from "../../support/address.ts";
 import { BlockingWorker } from "../../support/blocking-worker.ts";
+import { revisionOf } from "../../tree/index.ts";
 import type { FunctionJob } from "../artifacts/producer.ts";
 import { JOBS } from "./jobs.ts";
 import { type Batch, type Share, takeShare } from "./messages.ts";
@@ -13,8 +14,9 @@ const PATIENCE_MILLISECONDS = 60_000;
 
 interface Helper {
   readonly thread: BlockingWorker<Batch, Share>;
-  /** What it holds a copy of. */
+  /** What it holds a copy of, and the revision that the model had then. */
   program?: Program;
+  revision?: number;
 }
 
 export class FunctionPool {
@@ -26,7 +28,6 @@ export class FunctionPool {
     private readonly countThreads: (codeBytes: number, resources: Resources) => number = threadsFor,
   ) {}
 
-  /** The model must not have changed since `program` was made. */
   map<Options, Result>(
     program: Program,
     job: FunctionJob<Options, Result>,
@@ -87,8 +88,9 @@ export class FunctionPool {
 
   #start(helpers: readonly Helper[], batch: Batch, program: Program): void {
     let model: string | undefined;
+    const revision = revisionOf(program.model);
     for (const helper of helpers) {
-      if (helper.program === program) {
+      if (helper.program === program && helper.revision === revision) {
         helper.thread.send(batch);
         continue;
       }
@@ -96,6 +98,7 @@ export class FunctionPool {
       const bytes = helper.program?.image === program.image ? undefined : program.image.bytes;
       helper.thread.send({ ...batch, program: { model, path: program.image.path, bytes } });
       helper.program = program;
+      helper.revision = revision;
     }
   }
 

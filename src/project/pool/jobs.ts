@@ -1,18 +1,16 @@
 import { findAccesses } from "../../decompile/evidence/find-accesses.ts";
-import { decompileFunction } from "../../decompile/index.ts";
 import { inspectFunction } from "../../decompile/inspect/job.ts";
 import { summariseFunction } from "../../layout/summary/summarise.ts";
 import { recompilableBody } from "../../recompile/bodies.ts";
 import { irJob } from "../artifacts/ir.ts";
 import type { FunctionJob } from "../artifacts/producer.ts";
 import { regionsJob } from "../artifacts/regions.ts";
-import { trackedDecompile } from "../cache/tracked-decompile.ts";
+import { trackedDecompile } from "../memo/tracked-decompile.ts";
 
 /** The jobs that other threads can run, by a name that can be sent to them. */
 export const JOBS = new Map<string, FunctionJob<never, unknown>>([
   ["ir", irJob],
-  ["decompile", decompileFunction],
-  ["tracked-decompile", trackedDecompile],
+  ["decompile", trackedDecompile],
   ["inspect", inspectFunction],
   ["evidence", findAccesses],
   ["regions", regionsJob],

@@ -11,7 +11,7 @@ import {
   syncFolder,
   writeAtomically,
 } from "../../support/files.ts";
-import { CacheFile, digest } from "../cache/cache-file.ts";
+import { CacheFile, digest } from "../memo/cache-file.ts";
 import { LocalFolder } from "./local-folder.ts";
 import { withLock } from "./lock.ts";
 import { type BinarySource, formatSource, isStoredIn, readSource } from "./source.ts";

@@ -1,0 +1,32 @@
+// Tells edits of names and comments, which leave most of what was read from a model good, from all others.
+import { type Binary, Edit, History, type TypeDefinition } from "../../../generated/typescript/model.ts";
+import { changedSince, type Entity } from "../../tree/index.ts";
+import type { Linked } from "./paths.ts";
+
+/** A local or a statement gets its first label by being added to its function's list. */
+const LABELS = new Set([
+  "Name",
+  "Comment",
+  "ReturnValueComment",
+  "Body",
+  "Comments",
+  "LocalVariables",
+  "AutomaticName",
+]);
+const NAMED_LISTS = ["Functions", "GlobalVariables", "ImportedDynamicFunctions", "TypeDefinitions"];
+
+/** Every commit rewrites the history, and nothing is made from it. */
+const isOfHistory = (attribute: string): boolean =>
+  [History, Edit].some(({ prototype }) => prototype.$struct.byName.has(attribute));
+
+/** The entities that have changed since a revision, if only in names and comments. Otherwise nothing. */
+export function relabelledSince(model: Binary, revision: number): (Linked | TypeDefinition)[] | undefined {
+  const { fields, entities, removed, attributes } = changedSince(model, revision);
+  const isNamed = (entity: Entity): entity is Linked | TypeDefinition =>
+    NAMED_LISTS.includes(entity.$field?.name ?? "");
+  const isRelabelled =
+    removed.length === 0 &&
+    fields.every((path) => path === "/History") &&
+    [...attributes].every((name) => LABELS.has(name) || isOfHistory(name));
+  return isRelabelled && entities.every(isNamed) ? [...entities] : undefined;
+}

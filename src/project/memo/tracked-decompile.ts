@@ -1,0 +1,78 @@
+// The job that prints a function's C, and says which facts that read.
+import type { TypeDefinition } from "../../../generated/typescript/model.ts";
+import { stemOf, toIdentifier } from "../../c/names/identifiers.ts";
+import { definitionPath, type Linked } from "../../c/names/paths.ts";
+import {
+  type DecompiledFunction,
+  type DecompileOptions,
+  decompileFunction,
+  type Reference,
+} from "../../decompile/index.ts";
+import type { Program } from "../../machine/program.ts";
+import { present } from "../../support/errors.ts";
+import { findAt } from "../../tree/index.ts";
+import type { FunctionJob } from "../artifacts/producer.ts";
+import { declaredTypeOf, fact, prototypeBehind } from "./facts.ts";
+import { definitionsUsedBy } from "./layouts.ts";
+import type { Fact, Tracked } from "./memo.ts";
+
+const rivalsOf = (name: string): Fact => fact("rivals", stemOf(name));
+
+/** Loop counters move on to the next letter, not to a number, when a global has their name. */
+const COUNTERS = ["i", "j", "k"].map(rivalsOf);
+/** What parameters with no name are called. */
+const PARAMETERS = ["a1", "result"];
+
+/** A `Reference` lasts only until the model changes. */
+const readsByReference = new WeakMap<Reference, readonly Fact[]>();
+
+/** What the declaration of a function or a variable reads. */
+function readsOf({ model }: Program, { identity, identifier }: Reference): Fact[] {
+  if (identity === "") return [rivalsOf(identifier)];
+  const symbol = findAt(model, identity) as Linked;
+  const [type, prototype] = [declaredTypeOf(symbol), prototypeBehind(symbol)];
+  const declared = type ? definitionsUsedBy(type) : [];
+  const spelled = new Set<TypeDefinition>(prototype ? definitionsUsedBy(prototype) : declared);
+  for (const definition of spelled)
+    if (definition.kind === "CABIFunctionDefinition" && definition.name === "")
+      for (const inner of definitionsUsedBy(definition)) spelled.add(inner);
+  const parameters = prototype?.arguments.map(({ name }) => toIdentifier(name)) ?? [];
+  return [
+    fact("declaration", identity),
+    fact("name", identity),
+    ...declared.map(({ id }) => fact("layout", id)),
+    ...Array.from(spelled, (definition) => fact("name", definitionPath(definition))),
+    ...("prototype" in symbol ? [...PARAMETERS, ...parameters].map(rivalsOf) : []),
+  ];
+}
+
+export const trackedDecompile: FunctionJob<DecompileOptions, Tracked<DecompiledFunction>> = (
+  program,
+  entry,
+  options,
+) => {
+  const [result, lookUps] = program.recording(() =>
+    decompileFunction(program, entry, { ...options, spans: true }),
+  );
+  const { self, references, spans, text } = result;
+  const entity = present(program.functionAt(entry));
+  const reads = new Set([fact("definition", self.identity), ...COUNTERS]);
+  for (const kind of ["address", "import", "attribute"] as const)
+    for (const subject of lookUps[kind]) reads.add(fact(kind, subject));
+  for (const { id } of definitionsUsedBy(entity)) reads.add(fact("layout", id));
+  for (const { name, automaticName } of entity.localVariables)
+    reads.add(rivalsOf(toIdentifier(name))).add(rivalsOf(automaticName));
+  for (const reference of [self, ...references]) {
+    const known = readsByReference.get(reference) ?? readsOf(program, reference);
+    readsByReference.set(reference, known);
+    for (const read of known) reads.add(read);
+  }
+  const [locals, types] = [new Set<string>(), new Set<string>()];
+  for (const { kind, identity, start, end } of spans) {
+    if (kind === "local") locals.add(text.slice(start, end));
+    else if (identity.startsWith("/TypeDefinitions/")) types.add(identity);
+  }
+  for (const name of locals) reads.add(rivalsOf(name));
+  for (const path of types) reads.add(fact("name", path));
+  return { result: options.spans ? result : { ...result, spans: [] }, reads: [...reads] };
+};
