@@ -27,9 +27,6 @@ export enum Trait {
 /** The traits that describe a value, and not the way to it. */
 export const KINDS = Trait.Signed | Trait.Unsigned | Trait.Float | Trait.Number | Trait.Pointer | Trait.Text;
 
-/** The size of a pointer on the architectures that are lifted. */
-export const WORD = 8;
-
 export function greatestCommonDivisor(first: number, second: number): number {
   let [larger, smaller] = [Math.abs(first), Math.abs(second)];
   while (smaller !== 0) [larger, smaller] = [smaller, larger % smaller];

@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
-import { LINUX_X64 } from "../../src/abi/data-model.ts";
 import { BODY_PRELUDE, typePrelude } from "../../src/c/tree/prelude.ts";
 import { interpret } from "../../src/ir/interpreter.ts";
 import { printFunction } from "../../src/ir/text/print.ts";
+import { integerType } from "../../src/ir/types.ts";
 import { createPipeline } from "../../src/opt/pipeline.ts";
 import { seeds } from "../ir/support/random.ts";
 import { compile, run } from "../support/programs.ts";
 import { MEMORY_SIZE, randomProgram } from "./random-program.ts";
-import { decompileIr } from "./support.ts";
+import { decompileIr, TABLES } from "./support.ts";
 
 const INPUTS = [0, 1, 2, 3, 5, -1].map((b, index) => [BigInt(index * 7 - 9), BigInt(b)]);
 
@@ -26,7 +26,7 @@ static void check(const char *name, int64_t (*f)(int64_t, int), int64_t a, int b
   for (int i = 0; i < ${MEMORY_SIZE}; i++) memory[i] = i % 4 ? 0 : i % 3;
   uint64_t result = f(a, b), sum = 0;
   for (int i = 0; i < ${MEMORY_SIZE}; i++) sum = sum * 31 + memory[i];
-  printf("%s %lu %lu %lu\\n", name, result, state, sum);
+  printf("%s %llu %llu %llu\\n", name, 0ULL + result, 0ULL + state, 0ULL + sum);
 }
 `;
 
@@ -63,13 +63,15 @@ test("a case that enters the middle of a loop leaves that loop's blocks in it", 
   for (const [, label] of text.matchAll(/goto (\w*);/g)) expect(text).toContain(`${label}:`);
 });
 
-test.each(seeds(2))("random functions run as their IR does, batch %i", (batch) => {
+const BATCHES = [...seeds(2).map((batch) => [batch, 64]), [0, 32]];
+
+test.each(BATCHES)("random functions run as their IR does, batch %i with %i-bit addresses", (batch, bits) => {
   const helpers = new Map();
   const sources = new Map();
   const checks = [];
   const lines = [];
   for (let seed = batch * BATCH; seed < (batch + 1) * BATCH; seed++) {
-    const fn = randomProgram(seed);
+    const fn = randomProgram(seed, integerType(bits / 8));
     if (seed % 3 > 0) createPipeline(["-O"]).run(fn);
     for (const args of INPUTS) {
       const line = expected(fn, args);
@@ -85,7 +87,7 @@ test.each(seeds(2))("random functions run as their IR does, batch %i", (batch) =
     }
   }
   const source = [
-    typePrelude(LINUX_X64),
+    typePrelude(TABLES[bits / 8].dataModel),
     BODY_PRELUDE,
     WORLD,
     ...[...helpers.values()].map(({ text }) => text),
@@ -93,10 +95,13 @@ test.each(seeds(2))("random functions run as their IR does, batch %i", (batch) =
     `int main(void) {\n${checks.join("\n")}\n}`,
   ].join("\n");
   const flags = [
+    `-m${bits}`,
     "-O1",
     "-fno-strict-aliasing",
     "-fwrapv",
     "-Werror=int-conversion",
+    "-Werror=pointer-to-int-cast",
+    "-Werror=int-to-pointer-cast",
     "-Werror=incompatible-pointer-types",
     "-Werror=sequence-point",
   ];

@@ -74,7 +74,7 @@ describe("the verifier names the pass that leaves", () => {
   const giving = (gives, product, others) => () =>
     verified({ name: "careless", gives, run: () => product }).run({ ...others });
   const one = integer(1, I32);
-  const local = new Local(I32);
+  const local = new Local(I32, 8);
   const declaration = { kind: "declaration", variable: local };
   const use = { kind: "return", value: reference(local) };
   const label = { kind: "label", label: "here" };

@@ -13,9 +13,10 @@ const ARITHMETIC = [Op.Add, Op.Add, Op.Sub, Op.Mul, Op.And, Op.Or, Op.Xor];
 const COMPARISONS = [Op.Eq, Op.Eq, Op.Ne, Op.Ne, Op.ULt, Op.ULe, Op.UGt, Op.SLt, Op.SLe, Op.SGt, Op.SGe];
 
 /** `int64_t name(int64_t, int32_t)`. It uses the array `memory` and `int64_t effect(int64_t)`. */
-export function randomProgram(seed) {
+export function randomProgram(seed, addressType = I64) {
   const random = new Random(seed);
   const fn = new IRFunction(`f${seed}`);
+  fn.addressType = addressType;
   const b = new Builder(fn);
   const ssa = new Variables(b, VARIABLES);
   let recent = [];
@@ -27,7 +28,7 @@ export function randomProgram(seed) {
   };
   const address = () => {
     const base = fn.importAddress("memory", random.below(5) * 4);
-    return random.chance(70) ? base : b.binary(Op.Add, base, b.binaryWith(Op.And, variable(I64), 12));
+    return random.chance(70) ? base : b.binary(Op.Add, base, b.binaryWith(Op.And, variable(addressType), 12));
   };
   const effect = (depth) => b.call(fn.importAddress("effect"), [expression(I64, depth)], [I64], PLAIN_CALL);
   const expression = (type, depth) => {

@@ -12,21 +12,26 @@ import { Program } from "../../src/machine/program.ts";
 import { openPlatform } from "../../src/platforms/registry.ts";
 import { Project } from "../../src/project/project.ts";
 
-const table = new TypeTable(new Binary({ architecture: "x86_64" }));
+/** By the size of an address. */
+export const TABLES = {
+  4: new TypeTable(new Binary({ architecture: "x86", pointerSize: 4 })),
+  8: new TypeTable(new Binary({ architecture: "x86_64" })),
+};
 
-function callee(name, parameters, results) {
+function callee(name, parameters, results, pointerSize) {
   const binding = machineBinding(parameters.map(defaultType), results.map(defaultType), -1);
-  const variable = { role: "function", name, type: binding.type, identity: "" };
+  const variable = { role: "function", name, type: binding.type, identity: "", pointerSize };
   return { variable, binding, parameterNames: parameters.map((_, index) => `a${index + 1}`) };
 }
 
 /** Decompiles bare IR. Imports are functions if they are called, and arrays of bytes otherwise. */
 export function decompileIr(fn, helpers = new Map(), options = { audit: true }) {
   const scope = new Scope();
+  const pointerSize = fn.addressType.size;
   const typesOf = (values) => values.map(({ type }) => type);
   const environment = {
-    self: callee(fn.name, typesOf(fn.parameters), typesOf(fn.results)),
-    table,
+    self: callee(fn.name, typesOf(fn.parameters), typesOf(fn.results), pointerSize),
+    table: TABLES[pointerSize],
     comment: "",
     locals: new Map(),
     comments: [],
@@ -35,10 +40,13 @@ export function decompileIr(fn, helpers = new Map(), options = { audit: true }) 
     isCautious: false,
     localIdentity: () => "",
     anchor: ({ name, imm }) => ({
-      pointer: addressOf(reference({ role: "global", name, type: arrayOf(U8, 0), identity: "" })),
+      pointer: addressOf(
+        reference({ role: "global", name, type: arrayOf(U8, 0), identity: "", pointerSize }),
+      ),
       offset: imm,
     }),
-    callee: ({ operands: [target, ...rest], type }) => callee(target.name, typesOf(rest), resultTypes(type)),
+    callee: ({ operands: [target, ...rest], type }) =>
+      callee(target.name, typesOf(rest), resultTypes(type), pointerSize),
     claimName: (name) => scope.claim(name),
     claimExactly: (name) => scope.claimExactly(name),
 

@@ -7,7 +7,7 @@ const TYPES = {
   inner: I32,
   list: arrayOf(I32, 4),
   grid: arrayOf(arrayOf(I32, 4), 4),
-  next: pointerTo(I32),
+  next: pointerTo(I32, 8),
 };
 
 /** The roles of the fields in a statement, from left to right. */

@@ -34,7 +34,7 @@ export class DefinitionWriter {
     private readonly namesAllEnums = false,
   ) {
     this.plans = new RecordPlans(table);
-    this.spelling = { mark, pointerSize: table.model.pointerSize };
+    this.spelling = { mark };
     this.findHosts();
   }
 

@@ -81,7 +81,7 @@ export function orderDeclarations(
         list?.push({ used, byValue: isComplete });
         if (!needs.has(used)) needs.set(used, []);
       },
-      (size) => size !== table.model.pointerSize && foreignPointers.add(size),
+      (size) => size !== table.dataModel.pointerSize && foreignPointers.add(size),
     );
   for (const type of roots) visit(type, false);
   for (const type of uses) visit(type, false, []);

@@ -1,4 +1,6 @@
 /** What each kind of consumer needs of a printed value, and the cast that gives it when it falls short. */
+
+import type { DataModel } from "../../abi/data-model.ts";
 import { withSuffix } from "./literals.ts";
 import type { Mark } from "./markup.ts";
 import { Precedence, Printed, prefixed } from "./printed.ts";
@@ -8,36 +10,41 @@ import {
   type CType,
   integerType,
   isInteger,
+  isNativePointer,
   isPointer,
-  POINTER_SIZE,
   pointeeOf,
   pointerTo,
   qualifiersOf,
   sameType,
   U8,
-  U64,
   unqualified,
   VOID,
 } from "./types.ts";
 
-export function isNativePointer(type: CType): boolean {
-  return isPointer(type) && type.size === POINTER_SIZE;
-}
-
 /** Whether C takes it as an integer: narrow pointers are such. */
 export function isIntegral(type: CType): boolean {
-  return isInteger(type) || (isPointer(type) && type.size !== POINTER_SIZE);
+  return isInteger(type) || (isPointer(type) && !isNativePointer(type));
 }
 
 export class Casts {
   readonly spelling: Spelling;
+  /** The unsigned integer that is as wide as a pointer. */
+  readonly word: CType;
 
-  constructor(readonly mark: Mark) {
-    this.spelling = { mark, pointerSize: POINTER_SIZE };
+  constructor(
+    readonly mark: Mark,
+    readonly dataModel: DataModel,
+  ) {
+    this.spelling = { mark };
+    this.word = integerType(dataModel.pointerSize, false);
+  }
+
+  pointerTo(pointee: CType): CType {
+    return pointerTo(pointee, this.word.size);
   }
 
   cast(value: Printed, type: CType): Printed {
-    const suffixed = withSuffix(value, type, this.mark);
+    const suffixed = withSuffix(value, type, this.mark, this.dataModel);
     if (suffixed !== undefined) return suffixed;
     const target = unqualified(type);
     const printed = prefixed(`(${spellType(target, this.spelling)})`, value, target);
@@ -48,7 +55,7 @@ export class Casts {
 
   /** Any integer with the right low bits. */
   integral(value: Printed): Printed {
-    if (value.isPointer) return this.cast(value, U64);
+    if (value.isPointer) return this.cast(value, this.word);
     return value.isWideBitField ? this.cast(value, value.type) : value;
   }
 
@@ -56,7 +63,7 @@ export class Casts {
   exact(value: Printed, type: CType): Printed {
     // A cast to `bool` tests for zero, where the tree truncates.
     const target = type.resolved === BOOL ? U8 : isInteger(type) ? type : integerType(type.size, false);
-    if (value.isPointer && type.size === POINTER_SIZE) return this.cast(value, target);
+    if (value.isPointer && type.size === this.word.size) return this.cast(value, target);
     const integral = this.integral(value);
     return integral.fits(target) ? integral : this.cast(integral, target);
   }
@@ -76,8 +83,9 @@ export class Casts {
   }
 
   private castToPointer(value: Printed, type: CType): Printed {
-    const isWide = (value.type.size === POINTER_SIZE && !value.isWideBitField) || value.literal !== undefined;
-    return this.cast(isWide ? value : this.cast(value, U64), type);
+    const isWide =
+      (value.type.size === this.word.size && !value.isWideBitField) || value.literal !== undefined;
+    return this.cast(isWide ? value : this.cast(value, this.word), type);
   }
 
   /** A value of just this type. */
@@ -97,7 +105,7 @@ export class Casts {
       if (value.isPointer && convertsSilently(value.type, type)) return value;
       // GNU C takes `void *` for any function pointer, whose own spelling is long.
       const isSpelledOut = type.kind === "pointer" && type.pointee.kind === "function";
-      return this.castToPointer(value, isSpelledOut ? pointerTo(VOID) : type);
+      return this.castToPointer(value, isSpelledOut ? this.pointerTo(VOID) : type);
     }
     if (!isIntegral(type)) return value;
     const [from, to] = [value.type.resolved, type.resolved];

@@ -12,7 +12,6 @@ import {
   isPointer,
   isSigned,
   isValueType,
-  pointeeOf,
   pointerTo,
   sameType,
   unqualified,
@@ -43,11 +42,21 @@ function conversion(kind: ConversionKind, operand: Expression, type: CType): Exp
   return { kind: "conversion", type: unqualified(type), conversion: kind, operand };
 }
 
+/** The size of the address of an lvalue or a function: that of the variable or the pointer that it starts from. */
+export function pointerSizeOf(target: Expression): number {
+  let root = target;
+  while (root.kind === "member") root = root.record;
+  if (root.kind === "variable") return root.variable.pointerSize;
+  if (root.kind === "subscript") return root.pointer.type.size;
+  if (root.kind === "unary" && root.operator === "*") return root.operand.type.size;
+  throw illTyped("the address", target.type);
+}
+
 /** An array as a pointer to its first element, or a function as a pointer to it. Never printed. */
 export function decay(operand: Expression): Expression {
   const target = operand.type.resolved.kind === "function" ? operand.type : elementOf(operand.type);
   if (target === undefined) throw illTyped("decay", operand.type);
-  return conversion("decay", operand, pointerTo(target));
+  return conversion("decay", operand, pointerTo(target, pointerSizeOf(operand)));
 }
 
 /** The same bits as another value type of the same size. Bit casts in a row become one, or none. */
@@ -97,9 +106,9 @@ export function truncate(operand: Expression, type: CType): Expression {
 
 /** A pointer as one of another width to the same type. Widening fills with zeros. */
 export function resizePointer(operand: Expression, size: number): Expression {
-  const pointee = pointeeOf(operand.type);
-  if (pointee === undefined || operand.type.size === size) throw illTyped("a pointer resize", operand.type);
-  return conversion("resize", operand, pointerTo(pointee, size));
+  const { resolved } = operand.type;
+  if (resolved.kind !== "pointer" || resolved.size === size) throw illTyped("a pointer resize", operand.type);
+  return conversion("resize", operand, pointerTo(resolved.pointee, resolved.nativeSize, size));
 }
 
 /** A number's value in another type, at least one of the two being floating. C's rounding applies. */

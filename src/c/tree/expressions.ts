@@ -1,18 +1,17 @@
 /** Constructors of expressions. Each checks its typing rule, and throws on a bug of ours. */
-import { convert, decay, illTyped, resizePointer } from "./conversions.ts";
+import { convert, decay, illTyped, pointerSizeOf, resizePointer } from "./conversions.ts";
 import type { ArithmeticOperator, Call, ComparisonOperator, Expression, Variable } from "./nodes.ts";
 import {
   BOOL,
   CHAR,
   type CType,
   type Field,
-  I64,
+  integerType,
   isFloat,
   isInteger,
   isScalar,
   isSigned,
   isValueType,
-  POINTER_SIZE,
   pointeeOf,
   pointerTo,
   qualified,
@@ -29,8 +28,8 @@ export function float(value: number, type: CType): Expression {
 }
 
 /** A `char *` to these bytes (latin1, without the final zero). */
-export function string(bytes: string): Expression {
-  return { kind: "string", type: pointerTo(CHAR), bytes };
+export function string(bytes: string, pointerSize: number): Expression {
+  return { kind: "string", type: pointerTo(CHAR, pointerSize), bytes };
 }
 
 export function reference(variable: Variable): Expression {
@@ -156,7 +155,9 @@ export function postfix(operator: "++" | "--", target: Expression): Expression {
 
 function usablePointer(pointer: Expression): Expression {
   if (!isValueType(pointer.type)) return decay(pointer);
-  return pointer.type.size === POINTER_SIZE ? pointer : resizePointer(pointer, POINTER_SIZE);
+  const { resolved } = pointer.type;
+  const isForeign = resolved.kind === "pointer" && resolved.size !== resolved.nativeSize;
+  return isForeign ? resizePointer(pointer, resolved.nativeSize) : pointer;
 }
 
 /** `*pointer`; `*&x` is `x`. */
@@ -174,7 +175,12 @@ export function addressOf(target: Expression): Expression {
   if (target.type.resolved.kind === "function") return decay(target);
   if (!isLvalue(target) || (target.kind === "member" && target.field.bitSize > 0))
     throw illTyped("the address", target.type);
-  return { kind: "unary", type: pointerTo(target.type), operator: "&", operand: target };
+  return {
+    kind: "unary",
+    type: pointerTo(target.type, pointerSizeOf(target)),
+    operator: "&",
+    operand: target,
+  };
 }
 
 export function member(record: Expression, field: Field): Expression {
@@ -208,7 +214,7 @@ export function pointerDifference(end: Expression, start: Expression): Expressio
   const [a, b] = [pointeeOf(left.type), pointeeOf(right.type)];
   if (a === undefined || b === undefined || a.size === 0 || !sameType(a, b))
     throw illTyped("-", end.type, start.type);
-  return { kind: "binary", type: I64, operator: "-", left, right };
+  return { kind: "binary", type: integerType(left.type.size, true), operator: "-", left, right };
 }
 
 /** Calls a function or a pointer to one. Operands are converted to the parameters' types by `convert`. */

@@ -1,4 +1,5 @@
 /** Literals and comments. Whatever text they hold, it stays inside them. */
+import type { DataModel } from "../../abi/data-model.ts";
 import type { Mark } from "./markup.ts";
 import { Precedence, Printed } from "./printed.ts";
 import {
@@ -44,9 +45,14 @@ const SUFFIXES = new Map<CType, string>([
 ]);
 
 /** The literal in another type, if a suffix can say so. */
-export function withSuffix(printed: Printed, type: CType, mark: Mark): Printed | undefined {
+export function withSuffix(
+  printed: Printed,
+  type: CType,
+  mark: Mark,
+  { longSize }: DataModel,
+): Printed | undefined {
   const value = printed.literal;
-  const suffix = SUFFIXES.get(type.resolved);
+  const suffix = SUFFIXES.get(type.resolved)?.replace("L", longSize === type.size ? "L" : "LL");
   if (value === undefined || suffix === undefined || !printed.fits(type) || value < -LONG_MAX)
     return undefined;
   return spellNumber(value, printed.text.includes("0x"), mark, suffix, type);

@@ -6,6 +6,7 @@
  *
  * Walks over the tree recurse, so whoever builds one bounds its depth to a few hundred levels.
  */
+import type { DataModel } from "../../abi/data-model.ts";
 import type { Address } from "../../support/address.ts";
 import type { Mark } from "./markup.ts";
 import type { CType, Field } from "./types.ts";
@@ -18,6 +19,8 @@ export interface Variable {
   readonly type: CType;
   /** Its path in the model, or empty. */
   readonly identity: string;
+  /** The size of its address; 0 for a helper, which is only ever called. */
+  readonly pointerSize: number;
 }
 
 /** An integer, an enum constant or a constant pointer. `value` lies in the range of `type`. */
@@ -187,6 +190,7 @@ export type Statement = { address?: Address | undefined } & (
 );
 
 export interface FunctionDefinition {
+  readonly dataModel: DataModel;
   /** Of a function type, whose parameters have the types of `parameters`. */
   readonly variable: Variable;
   readonly parameters: readonly Variable[];

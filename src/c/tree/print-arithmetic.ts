@@ -2,17 +2,7 @@
 import { areComparable, type Casts } from "./casts.ts";
 import type { ArithmeticOperator, ComparisonOperator } from "./nodes.ts";
 import { commonType, infix, type Printed, prefixed, rangeFits } from "./printed.ts";
-import {
-  BOOL,
-  CHAR,
-  type CType,
-  I64,
-  integerType,
-  isInteger,
-  isSigned,
-  pointeeOf,
-  pointerTo,
-} from "./types.ts";
+import { BOOL, CHAR, type CType, integerType, isInteger, isSigned, pointeeOf } from "./types.ts";
 
 export function printNegation(casts: Casts, operator: "-" | "~", value: Printed, type: CType): Printed {
   let operand = casts.integral(value);
@@ -34,8 +24,9 @@ export function printArithmetic(
   if (operator === "<<" || operator === ">>") return printShift(casts, operator, left, right, type);
   if (operator === "/" || operator === "%") return printDivision(casts, operator, left, right, type);
   if (operator === "-" && left.isPointer && right.isPointer) {
-    const bytes = [left, right].find((side) => pointeeOf(side.type)?.size === 1)?.type ?? pointerTo(CHAR);
-    return infix("-", casts.pointer(left, bytes), casts.pointer(right, bytes), I64);
+    const bytes =
+      [left, right].find((side) => pointeeOf(side.type)?.size === 1)?.type ?? casts.pointerTo(CHAR);
+    return infix("-", casts.pointer(left, bytes), casts.pointer(right, bytes), integerType(bytes.size, true));
   }
   let a = casts.integral(left);
   let b = casts.integral(right);

@@ -1,7 +1,8 @@
 /** Prints expressions. printed.ts states the invariant that every result keeps. */
 
+import type { DataModel } from "../../abi/data-model.ts";
 import { mayLeaveArray } from "./bounds.ts";
-import { Casts, isNativePointer } from "./casts.ts";
+import { Casts } from "./casts.ts";
 import { integer, withoutBitCast } from "./conversions.ts";
 import { stepPointer } from "./expressions.ts";
 import { type LiteralStyle, printFloat, printNamed, printNumber, quoteBytes } from "./literals.ts";
@@ -29,12 +30,11 @@ import {
   integerType,
   isFloat,
   isInteger,
+  isNativePointer,
   isPointer,
   isScalar,
   isSigned,
-  POINTER_SIZE,
   pointeeOf,
-  pointerTo,
   qualified,
   qualifiersOf,
   sameType,
@@ -49,9 +49,10 @@ export class ExpressionPrinter {
 
   constructor(
     private readonly mark: Mark,
+    dataModel: DataModel,
     private readonly isInPlace = false,
   ) {
-    this.casts = new Casts(mark);
+    this.casts = new Casts(mark, dataModel);
   }
 
   name({ role, name, identity }: Variable): string {
@@ -89,7 +90,7 @@ export class ExpressionPrinter {
   /** A literal, by name if it stands beside a value of an enum, `char` or pointer type. */
   constant({ value, type }: IntegerLiteral, style: LiteralStyle, beside: CType): Printed {
     if (value === 0n && isNativePointer(beside))
-      return new Printed(this.mark("literal", "NULL"), Precedence.postfix, pointerTo(VOID));
+      return new Printed(this.mark("literal", "NULL"), Precedence.postfix, this.casts.pointerTo(VOID));
     const seen = isInteger(beside) && beside.size === type.size ? integer(value, beside).value : value;
     const named = printNamed(seen, beside, this.mark);
     const spelled = named?.literal ?? value;
@@ -149,7 +150,7 @@ export class ExpressionPrinter {
   }
 
   index(index: Expression): Printed {
-    if (index.type.size !== POINTER_SIZE) return this.exact(index);
+    if (index.type.size !== this.casts.word.size) return this.exact(index);
     return this.casts.integral(this.print(index));
   }
 
@@ -163,7 +164,7 @@ export class ExpressionPrinter {
     switch (conversion) {
       case "decay": {
         const { text, precedence, type: decayed } = this.print(operand);
-        return new Printed(text, precedence, pointerTo(elementOf(decayed) ?? decayed));
+        return new Printed(text, precedence, this.casts.pointerTo(elementOf(decayed) ?? decayed));
       }
       case "numeric":
         return this.numeric(isFloat(operand.type) ? this.print(operand) : this.exact(operand), type);
@@ -193,7 +194,7 @@ export class ExpressionPrinter {
         if (operand.kind === "subscript" && mayLeaveArray(operand, this.isInPlace))
           return this.print(stepPointer("+", operand.pointer, operand.index));
         const target = this.print(operand);
-        return prefixed("&", target, pointerTo(target.type));
+        return prefixed("&", target, this.casts.pointerTo(target.type));
       }
       case "++":
       case "--":
@@ -278,10 +279,10 @@ export class ExpressionPrinter {
     if ((qualifiersOf(printed.type) & CONST) === 0) return printed;
     const type = unqualified(printed.type);
     if (target.kind === "unary")
-      return prefixed("*", this.casts.cast(this.print(target.operand), pointerTo(type)), type);
+      return prefixed("*", this.casts.cast(this.print(target.operand), this.casts.pointerTo(type)), type);
     return prefixed(
       "*",
-      this.casts.cast(prefixed("&", printed, pointerTo(printed.type)), pointerTo(type)),
+      this.casts.cast(prefixed("&", printed, this.casts.pointerTo(printed.type)), this.casts.pointerTo(type)),
       type,
     );
   }

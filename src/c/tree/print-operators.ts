@@ -14,9 +14,7 @@ import {
   isPointer,
   isScalar,
   isSigned,
-  POINTER_SIZE,
   pointeeOf,
-  pointerTo,
   qualified,
   qualifiersOf,
   unqualified,
@@ -36,7 +34,7 @@ export function printOperation(
   let shown = operator;
   let second = right;
   if ((operator === "+" || operator === "-") && right.kind === "integer") {
-    const isModular = !isPointer(type) || isSigned(right.type) || right.type.size === POINTER_SIZE;
+    const isModular = !isPointer(type) || isSigned(right.type) || right.type.size === type.size;
     const signed = isModular ? BigInt.asIntN(right.type.size * 8, right.value) : right.value;
     if (signed < 0n && signed > -(1n << BigInt(Math.min(right.type.size * 8 - 1, 31)))) {
       shown = operator === "+" ? "-" : "+";
@@ -114,7 +112,7 @@ export function printChoice(
     const pointer = isZero(whenTrue) ? b.type : a.type;
     if (!isNull) b = printer.casts.pointer(b, pointer);
     const qualifiers = qualifiersOf(pointeeOf(b.type) ?? VOID);
-    common = pointerTo(qualified(pointeeOf(pointer) ?? VOID, qualifiers));
+    common = printer.casts.pointerTo(qualified(pointeeOf(pointer) ?? VOID, qualifiers));
   } else if (isScalar(type)) {
     [a, b] = [printer.casts.integral(a), printer.casts.integral(b)];
     common = commonType(a, b);

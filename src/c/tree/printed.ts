@@ -5,8 +5,9 @@
  * of the tree's type, though its C type may be any. So conversions print as nothing, and a cast appears
  * only where a consumer needs more than that.
  */
+
 import type { Expression } from "./nodes.ts";
-import { BOOL, type CType, I32, type IntegerType, integerType, isSigned, POINTER_SIZE } from "./types.ts";
+import { BOOL, type CType, I32, type IntegerType, integerType, isNativePointer, isSigned } from "./types.ts";
 
 export const Precedence = {
   comma: 1,
@@ -83,7 +84,7 @@ export class Printed {
   }
 
   get isPointer(): boolean {
-    return this.type.resolved.kind === "pointer" && this.type.size === POINTER_SIZE;
+    return isNativePointer(this.type);
   }
 
   /** gcc computes in the very width of a bit-field that is wider than an `int`. */

@@ -2,6 +2,7 @@
  * Prints functions. A well-typed tree comes out as C with the same meaning under
  * `gcc -fno-strict-aliasing -fwrapv`, given the prelude and the model's header.
  */
+import type { DataModel } from "../../abi/data-model.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { convert, integer } from "./conversions.ts";
 import { commentLines, commentText } from "./literals.ts";
@@ -10,7 +11,7 @@ import type { Expression, FunctionDefinition, Statement } from "./nodes.ts";
 import { ExpressionPrinter } from "./print-expression.ts";
 import { Precedence } from "./printed.ts";
 import { spellDeclaration, spellFunction } from "./spelling.ts";
-import { type CType, FunctionType, isInteger, pointerTo, VOID } from "./types.ts";
+import { type CType, FunctionType, isInteger, VOID } from "./types.ts";
 import { WIDTH, wrapLine } from "./wrapping.ts";
 
 export interface PrintOptions {
@@ -41,9 +42,11 @@ export function printFunction(definition: FunctionDefinition, options: PrintOpti
   return { ...(markup?.finish(text) ?? { text, spans: [] }), lineAddresses };
 }
 
-/** As the initialiser of something of type `type`. */
-export function printExpression(expression: Expression, type: CType = expression.type): string {
-  return new ExpressionPrinter(unmarked).assigned(expression, type).at(Precedence.assignment);
+/** As the initialiser of something of its own type. */
+export function printExpression(expression: Expression, dataModel: DataModel): string {
+  return new ExpressionPrinter(unmarked, dataModel)
+    .assigned(expression, expression.type)
+    .at(Precedence.assignment);
 }
 
 function withAddresses(lines: string[], addresses: (Address | undefined)[], mark: Mark): string[] {
@@ -71,11 +74,11 @@ class FunctionPrinter {
   private readonly result: CType;
 
   constructor(
-    { variable, parameters, body, address, comment, specifiers = [] }: FunctionDefinition,
+    { dataModel, variable, parameters, body, address, comment, specifiers = [] }: FunctionDefinition,
     private readonly mark: Mark,
     distrustsBounds: boolean,
   ) {
-    this.expressions = new ExpressionPrinter(mark, distrustsBounds);
+    this.expressions = new ExpressionPrinter(mark, dataModel, distrustsBounds);
     const { resolved } = variable.type;
     const type = resolved.kind === "function" ? resolved : new FunctionType(VOID, [], false);
     this.result = type.result;
@@ -173,7 +176,8 @@ class FunctionPrinter {
       case "goto":
         return `${this.keyword("goto")} ${statement.label}`;
       case "computedGoto": {
-        const target = expressions.assigned(convert(statement.target, pointerTo(VOID)), pointerTo(VOID));
+        const label = expressions.casts.pointerTo(VOID);
+        const target = expressions.assigned(convert(statement.target, label), label);
         return `${this.keyword("goto")} *${target.at(Precedence.prefix)}`;
       }
       default:

@@ -1,25 +1,15 @@
 /** Types as C spells them: declarators, inside out. */
 import { type Mark, unmarked } from "./markup.ts";
 import { ANY_ARGUMENTS } from "./prelude.ts";
-import {
-  ATOMIC,
-  CONST,
-  type CType,
-  type FunctionType,
-  POINTER_SIZE,
-  type TypeName,
-  VOLATILE,
-} from "./types.ts";
+import { ATOMIC, CONST, type CType, type FunctionType, type TypeName, VOLATILE } from "./types.ts";
 
 export interface Spelling {
   readonly mark: Mark;
-  /** The target's. A pointer of another size is spelled with a macro of the prelude. */
-  readonly pointerSize: number;
   /** Text to stand for the type at the heart of a declaration, such as its whole definition. */
   readonly inline?: (type: CType) => string | undefined;
 }
 
-const PLAIN: Spelling = { mark: unmarked, pointerSize: POINTER_SIZE };
+const PLAIN: Spelling = { mark: unmarked };
 
 /** As in a cast: `char *`, `int (*)(void)`. */
 export function spellType(type: CType, spelling: Spelling = PLAIN): string {
@@ -35,7 +25,7 @@ export function spellDeclaration(type: CType, name: string, spelling: Spelling =
     if (layer.kind === "qualified") {
       qualifiers = spellQualifiers(layer.qualifiers, spelling.mark);
       layer = layer.base;
-    } else if (layer.kind === "pointer" && layer.size === spelling.pointerSize) {
+    } else if (layer.kind === "pointer" && layer.size === layer.nativeSize) {
       declarator = `*${declarator === "" ? qualifiers.trimEnd() : qualifiers}${declarator}`;
       qualifiers = "";
       isPointer = true;

@@ -110,7 +110,11 @@ export class TypeTable {
       case "PrimitiveType":
         return primitiveType(type, this.dataModel);
       case "PointerType":
-        return pointerTo(this.of(type.pointeeType, depth, true), type.pointerSize);
+        return pointerTo(
+          this.of(type.pointeeType, depth, true),
+          this.dataModel.pointerSize,
+          type.pointerSize,
+        );
       case "ArrayType": {
         const [element, count] = [this.of(type.elementType, depth), Number(type.elementCount)];
         if (!type.isVector) return arrayOf(element, count);

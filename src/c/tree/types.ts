@@ -12,7 +12,7 @@ export type ResolvedType =
 
 /** What the types made from a type are interned in. */
 abstract class Derivable {
-  nativePointer: PointerType | undefined;
+  lastPointer: PointerType | undefined;
   derived: Map<string, CType> | undefined;
 }
 
@@ -52,6 +52,8 @@ export class PointerType extends Derivable {
   constructor(
     readonly size: number,
     readonly pointee: CType,
+    /** The size of a pointer in the data model. One of another size is an integer to C. */
+    readonly nativeSize: number,
   ) {
     super();
   }
@@ -224,9 +226,6 @@ export const FLOAT = new FloatType(4, "float");
 export const DOUBLE = new FloatType(8, "double");
 export const LONG_DOUBLE = new FloatType(16, "long double");
 
-/** The size of a pointer in function bodies. Pointers of another size are integers to C. */
-export const POINTER_SIZE = 8;
-
 const SIGNED = [I8, I16, I32, I64, I128];
 const UNSIGNED = [U8, U16, U32, U64, U128];
 
@@ -247,10 +246,15 @@ function derive<T extends CType>(from: CType, key: string, make: () => T): T {
   return type as T;
 }
 
-export function pointerTo(pointee: CType, size: number = POINTER_SIZE): PointerType {
-  if (size !== POINTER_SIZE) return derive(pointee, `*${size}`, () => new PointerType(size, pointee));
-  pointee.nativePointer ??= new PointerType(size, pointee);
-  return pointee.nativePointer;
+export function pointerTo(pointee: CType, nativeSize: number, size = nativeSize): PointerType {
+  const last = pointee.lastPointer;
+  if (last?.size === size && last.nativeSize === nativeSize) return last;
+  pointee.lastPointer = derive(
+    pointee,
+    `*${size}/${nativeSize}`,
+    () => new PointerType(size, pointee, nativeSize),
+  );
+  return pointee.lastPointer;
 }
 
 export function arrayOf(element: CType, count: number): ArrayType {
@@ -309,6 +313,10 @@ export function isSigned(type: CType): boolean {
 
 export function isPointer(type: CType): boolean {
   return type.resolved.kind === "pointer";
+}
+
+export function isNativePointer({ resolved }: CType): boolean {
+  return resolved.kind === "pointer" && resolved.size === resolved.nativeSize;
 }
 
 /** What can be tested for zero: integers, enums and pointers. */

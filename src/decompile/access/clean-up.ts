@@ -1,10 +1,10 @@
 /** After propagation: stores to whole fields, bit-fields, wide moves, and the arithmetic that is left. */
-import { isNativePointer } from "../../c/tree/casts.ts";
+
 import { bitCast, decay, withoutBitCast } from "../../c/tree/conversions.ts";
 import { assign, conditional, dereference, subscript } from "../../c/tree/expressions.ts";
 import type { Binary, Expression } from "../../c/tree/nodes.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
-import { CHAR, pointeeOf, pointerTo } from "../../c/tree/types.ts";
+import { CHAR, isNativePointer, pointeeOf, pointerTo } from "../../c/tree/types.ts";
 import { mapOperands, takesPlace } from "../../c/tree/walk.ts";
 import { readBitField, readPart, testBits, writeBits } from "./bit-fields.ts";
 import { countElements } from "./differences.ts";
@@ -118,7 +118,9 @@ export class CleanUp {
       );
     const inner = this.value(operand);
     const arithmetic =
-      isSum(inner) && !isNativePointer(inner.type) ? computePointerArithmetic(toSum(inner)) : undefined;
+      isSum(inner, cast.type.size) && !isNativePointer(inner.type)
+        ? computePointerArithmetic(toSum(inner))
+        : undefined;
     if (arithmetic === undefined) return bitCast(inner, cast.type);
     const { base, offset, terms } = arithmetic;
     const size = pointeeOf(cast.type)?.size ?? 0;
@@ -126,13 +128,20 @@ export class CleanUp {
     const stepsWhole =
       size > 0 && !hasFields && offset % size === 0 && terms.every(({ stride }) => stride % size === 0);
     const isBytes = pointeeOf(base.type)?.size === 1;
-    const stepped = stepsWhole ? bitCast(base, cast.type) : isBytes ? base : bitCast(base, pointerTo(CHAR));
+    const stepped = stepsWhole
+      ? bitCast(base, cast.type)
+      : isBytes
+        ? base
+        : bitCast(base, pointerTo(CHAR, base.type.size));
     const unit = stepsWhole ? size : 1;
     const indexed =
       terms.length === 0
         ? stepped
-        : advance(stepped, sumOf(undefined, terms, unit, stepsWhole ? offset / unit : 0));
+        : advance(stepped, sumOf(base.type.size, terms, unit, stepsWhole ? offset / unit : 0));
     const isDone = offset === 0 || (stepsWhole && terms.length > 0);
-    return bitCast(isDone ? indexed : advance(indexed, sumOf(undefined, [], unit, offset / unit)), cast.type);
+    return bitCast(
+      isDone ? indexed : advance(indexed, sumOf(base.type.size, [], unit, offset / unit)),
+      cast.type,
+    );
   }
 }

@@ -1,8 +1,9 @@
 /** The division by an element's size that follows a subtraction of pointers, as C's own `end - start`. */
+
 import { bitCast, integer, withoutBitCast } from "../../c/tree/conversions.ts";
 import { binary, pointerDifference } from "../../c/tree/expressions.ts";
 import type { Binary, Expression } from "../../c/tree/nodes.ts";
-import { I64, isSigned, POINTER_SIZE, pointeeOf, sameType } from "../../c/tree/types.ts";
+import { isNativePointer, isSigned, pointeeOf, sameType, VOID } from "../../c/tree/types.ts";
 
 /** `end - start + bytes`, in elements, if `divides` accepts their size. */
 function inElements(difference: Expression, divides: (size: bigint) => boolean): Expression | undefined {
@@ -12,7 +13,7 @@ function inElements(difference: Expression, divides: (size: bigint) => boolean):
     if (sum.kind !== "binary" || sum.right.kind !== "integer" || pointeeOf(sum.type) !== undefined)
       return sum;
     if (sum.operator !== "+" && sum.operator !== "-") return sum;
-    bytes += BigInt.asIntN(64, sum.operator === "+" ? sum.right.value : -sum.right.value);
+    bytes += BigInt.asIntN(8 * sum.type.size, sum.operator === "+" ? sum.right.value : -sum.right.value);
     return withoutBitCast(sum.left);
   };
   const core = withoutConstant(difference);
@@ -22,11 +23,11 @@ function inElements(difference: Expression, divides: (size: bigint) => boolean):
   const pointer = [end, start].find(({ type }) => divides(BigInt(pointeeOf(type)?.size ?? 0)));
   const element = pointer && pointeeOf(pointer.type);
   if (pointer === undefined || element === undefined || bytes % BigInt(element.size) !== 0n) return undefined;
-  if (pointeeOf(end.type) === undefined || pointeeOf(start.type) === undefined) return undefined;
+  if (!isNativePointer(end.type) || !isNativePointer(start.type)) return undefined;
   const like = (other: Expression): Expression =>
-    sameType(pointeeOf(other.type) ?? I64, element) ? other : bitCast(other, pointer.type);
+    sameType(pointeeOf(other.type) ?? VOID, element) ? other : bitCast(other, pointer.type);
   const count = pointerDifference(like(end), like(start));
-  return bytes === 0n ? count : binary("+", count, integer(bytes / BigInt(element.size), I64));
+  return bytes === 0n ? count : binary("+", count, integer(bytes / BigInt(element.size), count.type));
 }
 
 /** The dividend and the count, if it is an arithmetic shift to the right by a constant. */
@@ -39,15 +40,16 @@ function shiftOf(expression: Expression): [Expression, bigint] {
 /** Compilers divide exactly by shifting out the factors of two, and multiplying by the inverse of the rest. */
 export function countElements(expression: Binary): Expression | undefined {
   const { operator, left, right, type } = expression;
-  if (right.kind !== "integer" || type.size !== POINTER_SIZE || (operator !== ">>" && operator !== "*"))
-    return undefined;
+  if (right.kind !== "integer" || (operator !== ">>" && operator !== "*")) return undefined;
   const [difference, shift] = shiftOf(operator === "*" ? left : expression);
   const inverse = operator === "*" ? right.value : 1n;
   if (shift === 0n && inverse === 1n) return undefined;
   const count = inElements(
     difference,
     (size) =>
-      size > 0n && BigInt.asUintN(64, (size >> shift) * inverse) === 1n && (size >> shift) << shift === size,
+      size > 0n &&
+      BigInt.asUintN(8 * type.size, (size >> shift) * inverse) === 1n &&
+      (size >> shift) << shift === size,
   );
   return count && bitCast(count, type);
 }

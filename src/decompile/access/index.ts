@@ -15,16 +15,16 @@ import { UnalignedMoves } from "./unaligned.ts";
  */
 export function resolveAccesses(
   nodes: readonly FlowNode[],
-  table?: TypeTable,
+  table: TypeTable,
   trustsTypes = true,
   origins?: Origins,
 ): ResolvedAddress[] {
   const rewriter = new Rewriter(table, origins);
   const cleanUp = new CleanUp(rewriter.accesses, table, trustsTypes);
-  const unaligned = table && new UnalignedMoves(table, trustsTypes);
+  const unaligned = new UnalignedMoves(table, trustsTypes);
   const resolveValue = (expression: Expression): Expression => {
     const value = cleanUp.value(rewriter.start(expression));
-    return unaligned && rewriter.hasWideAccess ? unaligned.value(value) : value;
+    return rewriter.hasWideAccess ? unaligned.value(value) : value;
   };
   const resolveStatement = (statement: Statement, into: Statement[]): void => {
     if (statement.kind !== "expression") {
@@ -33,7 +33,7 @@ export function resolveAccesses(
       return;
     }
     for (const effect of cleanUp.effects(rewriter.start(statement.expression))) {
-      const expression = unaligned && rewriter.hasWideAccess ? unaligned.effect(effect) : effect;
+      const expression = rewriter.hasWideAccess ? unaligned.effect(effect) : effect;
       into.push({ ...statement, expression });
     }
   };

@@ -74,5 +74,5 @@ export function typeOfAddress(
   if (type === undefined) return undefined;
   return type === pointeeOf(pointer) && elementOf(type) === undefined
     ? unqualified(pointer)
-    : pointerTo(elementOf(type) ?? type);
+    : pointerTo(elementOf(type) ?? type, pointer.size);
 }

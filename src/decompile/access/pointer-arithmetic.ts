@@ -1,15 +1,7 @@
 /** Phase 1: an expression as a linear address. */
 import { withoutBitCast } from "../../c/tree/conversions.ts";
 import type { Expression } from "../../c/tree/nodes.ts";
-import {
-  type CType,
-  isInteger,
-  isPointer,
-  POINTER_SIZE,
-  pointeeOf,
-  sameType,
-  VOID,
-} from "../../c/tree/types.ts";
+import { type CType, isInteger, isPointer, pointeeOf, sameType, VOID } from "../../c/tree/types.ts";
 import { isSamePure } from "../../c/tree/walk.ts";
 import {
   type Arithmetic,
@@ -33,18 +25,16 @@ function constantOf(expression: Expression): number | undefined {
   if (expression.kind !== "integer") return undefined;
   const { value, type } = expression;
   const number = Number(value);
-  return number < 2 ** 31 || type.size !== POINTER_SIZE
-    ? number
-    : Number(BigInt.asIntN(type.size * 8, value));
+  return number < 2 ** 31 ? number : Number(BigInt.asIntN(type.size * 8, value));
 }
 
-function isWord(expression: Expression): boolean {
-  return expression.type.size === POINTER_SIZE && (isInteger(expression.type) || isPointer(expression.type));
+function isWord({ type }: Expression, wordSize: number): boolean {
+  return type.size === wordSize && (isInteger(type) || isPointer(type));
 }
 
-/** Whether `toSum` can take it apart. */
-export function isSum(expression: Expression): boolean {
-  if (expression.kind !== "binary" || !isWord(expression)) return false;
+/** Whether `toSum` can take it apart, and it has the size of a word, if that is given. */
+export function isSum(expression: Expression, wordSize = expression.type.size): boolean {
+  if (expression.kind !== "binary" || !isWord(expression, wordSize)) return false;
   return expression.operator === "+" || expression.operator === "-";
 }
 
@@ -56,7 +46,7 @@ const ARITHMETIC: Arithmetic<Expression> = {
     if (expression.kind === "conversion")
       return (
         expression.conversion === "bitCast" &&
-        isWord(expression.operand) &&
+        isWord(expression.operand, expression.type.size) &&
         sum.addMultiple(expression.operand, scale)
       );
     if (expression.kind === "unary")
@@ -69,7 +59,7 @@ const ARITHMETIC: Arithmetic<Expression> = {
         return sum.addMultiple(left, scale * (operator === "*" ? factor : 2 ** Math.max(factor, 0)));
       return operator === "*" && sum.addMultiple(right, scale * (constantOf(left) ?? 0));
     }
-    if ((operator !== "+" && operator !== "-") || !isWord(right)) return false;
+    if ((operator !== "+" && operator !== "-") || !isWord(right, expression.type.size)) return false;
     // The difference of two pointers is a number, in which neither is a base.
     if (operator === "-" && isPointer(withoutBitCast(right).type)) return false;
     const step = (operator === "+" ? scale : -scale) * (pointeeOf(expression.type)?.size ?? 1);

@@ -1,4 +1,3 @@
-/** Phase 3: a traversal as member accesses and subscripts, with what is left over added exactly. */
 import { asInteger, bitCast, decay, integer } from "../../c/tree/conversions.ts";
 import {
   addressOf,
@@ -15,13 +14,11 @@ import type { Expression } from "../../c/tree/nodes.ts";
 import {
   type CType,
   FunctionType,
-  I64,
+  integerType,
   isSigned,
-  POINTER_SIZE,
   pointeeOf,
   pointerTo,
   sameType,
-  U64,
   VOID,
 } from "../../c/tree/types.ts";
 import type { Step } from "./best-traversal.ts";
@@ -29,18 +26,19 @@ import type { Container } from "./containers.ts";
 import type { Route } from "./inference.ts";
 import type { PointerArithmetic, Term } from "./pointer-arithmetic.ts";
 
-/** `start + Σ (stride / unit) · index + constant`, as a 64-bit integer. */
+/** `start + Σ (stride / unit) · index + constant`, as an integer. With no `start`, give the size of one instead. */
 export function sumOf(
-  start: Expression | undefined,
+  start: Expression | number,
   terms: readonly Term[],
   unit: number,
   constant: number,
 ): Expression {
-  let sum = start;
+  const word = integerType(typeof start === "number" ? start : start.type.size, true);
+  let sum = typeof start === "number" ? undefined : start;
   const ordered =
     terms.length < 2 ? terms : [...terms].sort((a, b) => Number(a.stride < 0) - Number(b.stride < 0));
   let rest = constant;
-  if (sum === undefined && rest > 0 && ordered[0]?.stride < 0) [sum, rest] = [integer(rest, I64), 0];
+  if (sum === undefined && rest > 0 && ordered[0]?.stride < 0) [sum, rest] = [integer(rest, word), 0];
   for (const { stride, index } of ordered) {
     const value = asInteger(index, isSigned(index.type));
     const factor = Math.abs(stride / unit);
@@ -48,7 +46,7 @@ export function sumOf(
     if (sum !== undefined) sum = binary(stride < 0 ? "-" : "+", sum, scaled);
     else sum = stride < 0 ? unary("-", scaled) : scaled;
   }
-  if (sum === undefined) return integer(rest, I64);
+  if (sum === undefined) return integer(rest, word);
   return rest === 0 ? sum : binary("+", sum, integer(rest, sum.type));
 }
 
@@ -70,9 +68,9 @@ function boundedIndex(terms: readonly Term[], unit: number, constant: number): E
 }
 
 function containerOf(pointer: Expression, { record, field }: Container): Expression {
-  if (field.offset === 0) return bitCast(pointer, pointerTo(record));
-  const type = new FunctionType(pointerTo(record), [], true);
-  return call(reference({ role: "helper", name: "container_of", type, identity: "" }), [
+  if (field.offset === 0) return bitCast(pointer, pointerTo(record, pointer.type.size));
+  const type = new FunctionType(pointerTo(record, pointer.type.size), [], true);
+  return call(reference({ role: "helper", name: "container_of", type, identity: "", pointerSize: 0 }), [
     pointer,
     { kind: "type", type: record },
     { kind: "verbatim", type: VOID, text: field.name },
@@ -88,7 +86,7 @@ function follow(step: Step, base: Expression, allTerms: readonly Term[]): Expres
   const isBounded = previous !== undefined && previous.type.size > elementSize;
   const index =
     (isBounded && boundedIndex(terms, elementSize, constant)) ||
-    sumOf(undefined, terms, elementSize, constant);
+    sumOf(base.type.size, terms, elementSize, constant);
   return subscript(previous ?? base, index);
 }
 
@@ -110,7 +108,7 @@ function addressOfPlace(place: Expression, wanted: CType | undefined): Expressio
 
 /** `p + i`, or `p - i` for a negated index. */
 export function advance(pointer: Expression, index: Expression): Expression {
-  const isNegated = index.kind === "unary" && index.operator === "-" && index.type.size === POINTER_SIZE;
+  const isNegated = index.kind === "unary" && index.operator === "-" && index.type.size === pointer.type.size;
   return isNegated ? stepPointer("-", pointer, index.operand) : stepPointer("+", pointer, index);
 }
 
@@ -125,7 +123,7 @@ export function replaceAddress(
   const rich = addressOfPlace(place, pointeeOf(type));
   if (leftoverOffset === 0 && leftoverTerms === 0) return bitCast(rich, type);
   return bitCast(
-    sumOf(bitCast(rich, U64), selectTerms(arithmetic.terms, leftoverTerms), 1, leftoverOffset),
+    sumOf(asInteger(rich, false), selectTerms(arithmetic.terms, leftoverTerms), 1, leftoverOffset),
     type,
   );
 }

@@ -5,7 +5,7 @@
  * from the innermost access outwards does so at once: when a walk ends nothing is left to propagate, and
  * it ends because it meets each node once.
  */
-import { isNativePointer } from "../../c/tree/casts.ts";
+
 import { bitCast, withoutBitCast } from "../../c/tree/conversions.ts";
 import { addressOf, dereference } from "../../c/tree/expressions.ts";
 import type { Binary, Expression, Unary } from "../../c/tree/nodes.ts";
@@ -14,6 +14,7 @@ import {
   BOOL,
   type CType,
   isInteger,
+  isNativePointer,
   isPointer,
   pointeeOf,
   pointerTo,
@@ -46,8 +47,6 @@ export interface Access {
   readonly place: Expression | undefined;
 }
 
-const ANY_POINTER = pointerTo(VOID);
-
 function targetOf({ offset, terms }: PointerArithmetic, size: number, type: CType | undefined): Target {
   return { offset, strides: terms.map((term) => term.stride), size, type };
 }
@@ -59,11 +58,14 @@ export class Rewriter {
   hasWideAccess = false;
 
   readonly resolved: ResolvedAddress[] = [];
+  private readonly anyPointer: CType;
 
   constructor(
-    private readonly table: TypeTable | undefined,
+    private readonly table: TypeTable,
     private readonly origins: Origins | undefined,
-  ) {}
+  ) {
+    this.anyPointer = pointerTo(VOID, table.dataModel.pointerSize);
+  }
 
   /** Rewrites a statement's expression, and forgets the accesses of the one before. */
   start(expression: Expression): Expression {
@@ -98,7 +100,7 @@ export class Rewriter {
         );
       case "binary":
         if (expression.operator === "=") return this.assignment(expression);
-        if (isSum(expression)) return this.address(expression, wanted);
+        if (isSum(expression, this.anyPointer.size)) return this.address(expression, wanted);
         if (isComparison(expression)) return this.comparison(expression);
     }
     if (expression.kind === "conversion" && expression.conversion === "decay")
@@ -149,10 +151,14 @@ export class Rewriter {
 
   /** Rewrites what a sum is made of, but not the sum. `lacksBase` makes a union give up a pointer. */
   private indices(expression: Expression, lacksBase: boolean): Expression {
-    if (isSum(expression)) return mapOperands(expression, (operand) => this.indices(operand, lacksBase));
+    if (isSum(expression, this.anyPointer.size))
+      return mapOperands(expression, (operand) => this.indices(operand, lacksBase));
     if (expression.kind === "conversion" && expression.conversion === "bitCast")
       return bitCast(this.indices(expression.operand, lacksBase), expression.type);
-    return this.value(expression, lacksBase && !isPointer(expression.type) ? ANY_POINTER : expression.type);
+    return this.value(
+      expression,
+      lacksBase && !isPointer(expression.type) ? this.anyPointer : expression.type,
+    );
   }
 
   /** Phase 1, run again if rewriting the accesses inside the address changed it. */
@@ -210,7 +216,12 @@ export class Rewriter {
     if (qualifiersOf(accessed) & VOLATILE) {
       if (place && isExact && (isRead ? areInterchangeable : sameType)(place.type, accessed))
         return bitCast(
-          dereference(bitCast(addressOf(place), pointerTo(qualified(unqualified(place.type), VOLATILE)))),
+          dereference(
+            bitCast(
+              addressOf(place),
+              pointerTo(qualified(unqualified(place.type), VOLATILE), address.type.size),
+            ),
+          ),
           accessed,
         );
       return dereference(route && place ? replaceAddress(arithmetic, route, place, pointer.type) : address);
@@ -220,9 +231,12 @@ export class Rewriter {
       if (typed !== undefined) return typed;
     }
     // With no type to go by, read it as what it is used as.
-    const isRetyped = isRead && route === undefined && wanted !== ANY_POINTER && wanted.resolved !== BOOL;
+    const isRetyped = isRead && route === undefined && wanted !== this.anyPointer && wanted.resolved !== BOOL;
     if (isRetyped && !sameType(accessed, wanted) && areInterchangeable(accessed, wanted))
-      return bitCast(dereference(bitCast(address, pointerTo(unqualified(wanted)))), accessed);
+      return bitCast(
+        dereference(bitCast(address, pointerTo(unqualified(wanted), address.type.size))),
+        accessed,
+      );
     const result = dereference(
       route && place ? replaceAddress(arithmetic, route, place, pointer.type) : address,
     );

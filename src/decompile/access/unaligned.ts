@@ -2,8 +2,9 @@
  * Code may move 16 bytes at any address, as `_mm_loadu_si128` does through an `__m128i *`. Through an aligned
  * type, a compiler would use an instruction that faults there, so such moves go through `uint128_t`.
  */
+
 import { RecordPlans } from "../../c/header/record-plan.ts";
-import { bitCast } from "../../c/tree/conversions.ts";
+import { bitCast, pointerSizeOf } from "../../c/tree/conversions.ts";
 import { addressOf, assign, dereference } from "../../c/tree/expressions.ts";
 import type { Expression } from "../../c/tree/nodes.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
@@ -68,6 +69,9 @@ export class UnalignedMoves {
 
 function asBytes(place: Expression): Expression {
   return dereference(
-    bitCast(addressOf(place), pointerTo(qualified(U128, qualifiersOf(place.type) & VOLATILE))),
+    bitCast(
+      addressOf(place),
+      pointerTo(qualified(U128, qualifiersOf(place.type) & VOLATILE), pointerSizeOf(place)),
+    ),
   );
 }

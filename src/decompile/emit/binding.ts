@@ -1,14 +1,15 @@
 /** How a C prototype lies on the machine's arguments and results. */
+
 import { formatPlace, PART_SIZE, type Place, type PlacedPart } from "../../abi/place.ts";
 import {
   type CType,
   FLOAT,
   FunctionType,
+  integerType,
   isFloat,
   isInteger,
   isValueType,
   pointerTo,
-  U64,
   VOID,
 } from "../../c/tree/types.ts";
 import { tupleType } from "./helpers.ts";
@@ -68,6 +69,7 @@ export function bind(
   trust: Trust,
   passings: Passings,
 ): Binding | string {
+  const { pointerSize } = passings.table.dataModel;
   if (type.convention === "unknown") return "its calling convention is unknown";
   if (!type.parameters.every(isPassable)) return "a parameter has no size";
   if (type.result.resolved.kind !== "void" && !isPassable(type.result)) return "its result has no size";
@@ -79,9 +81,13 @@ export function bind(
     (type.result.size === 0 && type.result.resolved.kind !== "void")
   ) {
     // Returning the value would copy it, and an object may hold its own address.
-    const result = resultPointer ? pointerTo(type.result) : type.result.size === 0 ? VOID : type.result;
+    const result = resultPointer
+      ? pointerTo(type.result, pointerSize)
+      : type.result.size === 0
+        ? VOID
+        : type.result;
     const parameters = type.parameters.map((each, position) =>
-      byReference.includes(position) ? pointerTo(each) : each,
+      byReference.includes(position) ? pointerTo(each, pointerSize) : each,
     );
     const explicit = new FunctionType(
       result,
@@ -106,7 +112,7 @@ export function bind(
     } else if (!type.isVariadic) return `it has no parameter for ${formatPlace(place)}`;
     // A word between named arguments only aligns the next.
     else if (place.register !== undefined || place.offset > (lastOnStack?.offset ?? -1))
-      extras.push({ index, type: U64 });
+      extras.push({ index, type: integerType(pointerSize, false) });
   }
   const result: Piece[] = [];
   for (const [index, place] of places.results.entries()) {

@@ -22,7 +22,6 @@ import {
   LONG_DOUBLE,
   qualified,
   U8,
-  U64,
   U128,
   VOLATILE,
 } from "../../c/tree/types.ts";
@@ -160,7 +159,7 @@ export class ExpressionBuilder {
 
   private number(value: Value): Expression {
     const expression = this.base(value);
-    return isInteger(expression.type) ? expression : bitCast(expression, U64);
+    return isInteger(expression.type) ? expression : asInteger(expression, false);
   }
 
   private signed(value: Value, signed: boolean): Expression {

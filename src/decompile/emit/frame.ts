@@ -3,11 +3,13 @@
  * pointer may run from any of its bytes to any other: a plain local if it holds just one, else a struct.
  */
 
+import { likelyAlignment } from "../../abi/alignment.ts";
 import { addressOf, member, reference } from "../../c/tree/expressions.ts";
 import { arrayOf, type CType, elementOf, type Field, RecordType } from "../../c/tree/types.ts";
 import type { Frame, FrameRange } from "../../ir/function.ts";
 import type { Value } from "../../ir/value.ts";
 import { frameLocation } from "../../support/frame-location.ts";
+import { alignUp } from "../../support/numbers.ts";
 import type { Anchor, Environment } from "../environment.ts";
 import type { FrameSlot, FrameSlots } from "./frame-slots.ts";
 import { plainField } from "./helpers.ts";
@@ -15,7 +17,6 @@ import type { Local, Locals } from "./locals.ts";
 
 /** Compilers align a local of this size or more as strictly as this without being asked. */
 const NATURAL_ALIGNMENT = 16;
-const WORD_SIZE = 8;
 
 interface FrameObject {
   readonly start: number;
@@ -25,6 +26,7 @@ interface FrameObject {
 
 export class FrameVariables {
   private readonly objects: FrameObject[];
+  private readonly wordSize: number;
 
   /** `isResumed` says that a `longjmp` may come back into the function. */
   constructor(
@@ -34,8 +36,9 @@ export class FrameVariables {
     private readonly environment: Environment,
     private readonly locals: Locals,
   ) {
+    this.wordSize = environment.table.dataModel.pointerSize;
     const { offsets } = slots;
-    const ranges = frame.objects.length > 0 ? frame.objects : [{ offset: offsets[0], size: WORD_SIZE }];
+    const ranges = frame.objects.length > 0 ? frame.objects : [{ offset: offsets[0], size: this.wordSize }];
     this.objects = (offsets.length === 0 ? [] : ranges).map((range) => {
       const end = this.endOf(range, offsets[offsets.length - 1]);
       const inside = slots.between(range.offset, end);
@@ -93,7 +96,7 @@ export class FrameVariables {
     // Every slot keeps its alignment only if the struct starts as strictly aligned as any of them needs.
     let alignment = 1;
     for (const { offset, type } of slots) {
-      const needed = end - start < NATURAL_ALIGNMENT ? likelyAlignment(type) : frame.alignment;
+      const needed = end - start < NATURAL_ALIGNMENT ? alignmentOf(type, this.wordSize) : frame.alignment;
       alignment = Math.max(alignment, Math.min(this.alignmentAt(offset), needed));
     }
     const base = start - ((start - frame.alignedOffset) & (alignment - 1));
@@ -105,21 +108,20 @@ export class FrameVariables {
       const field = plainField(name, type, offset - base, facts?.comment, environment.localIdentity(key));
       return { ...field, isGuess: !isDeclared };
     });
-    const step = Math.min(alignment, WORD_SIZE);
+    const step = Math.min(alignment, this.wordSize);
     const name = { keyword: "struct", identifier: environment.claimName("locals"), identity: "" } as const;
-    const record = new RecordType(Math.ceil((end - base) / step) * step, name, false, () => fields);
+    const record = new RecordType(alignUp(end - base, step), name, false, () => fields);
     const local = locals.addFrame(`${frameLocation(start)}.frame`, record, "frame");
     local.definition = record;
     // A misplaced field makes the struct packed, and then it has no alignment of its own.
-    const isPacked = fields.some(({ offset, type }) => offset % likelyAlignment(type) !== 0);
+    const isPacked = fields.some(({ offset, type }) => offset % alignmentOf(type, this.wordSize) !== 0);
     if (alignment > NATURAL_ALIGNMENT || isPacked) local.alignment = alignment;
     return { start: base, end, local };
   }
 }
 
-function likelyAlignment(type: CType): number {
-  const { size } = elementOf(type) ?? type;
-  return Math.min(size & -size || 1, WORD_SIZE);
+function alignmentOf(type: CType, wordSize: number): number {
+  return likelyAlignment((elementOf(type) ?? type).size, wordSize);
 }
 
 /** The type for an object that holds one local. A number becomes an array, since more of them may follow. */

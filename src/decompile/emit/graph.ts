@@ -113,7 +113,9 @@ export class GraphBuilder implements Scratch {
     const text = `#define ${name}(list, last) __builtin_${name}(*(__builtin_${prefix}va_list *)(list), last)`;
     environment.require({ name, kind: "function", text });
     const last = reference(present(parameters.at(-1), "a named parameter"));
-    this.prepare(builtin(name, VOID, [convert(this.expressions.use(list), pointerTo(VOID)), last]));
+    this.prepare(
+      builtin(name, VOID, [convert(this.expressions.use(list), pointerTo(VOID, list.type.size)), last]),
+    );
   }
 
   /** The value of a call, or of one of its results. */
@@ -143,7 +145,7 @@ export class GraphBuilder implements Scratch {
     const character =
       callee && (CHARACTER_POSITIONS.get(callee.variable.name) ?? callee.parameterNames.indexOf("c"));
     if (character !== undefined && operands[character] !== undefined)
-      operands[character] = asCharacter(operands[character]);
+      operands[character] = asCharacter(operands[character], this.variables.environment.table.dataModel);
     for (const extra of extras)
       operands.push(
         extra.index === undefined ? unspecified(extra.type) : asExtra(values[extra.index], extra.type),
@@ -166,8 +168,12 @@ export class GraphBuilder implements Scratch {
     const isHidden =
       callee !== undefined && target.type.kind === "function" && target.type.convention !== type.convention;
     if (isHidden) variables.environment.require(HIDDEN_FUNCTION);
-    const called = isHidden ? builtin(HIDDEN_FUNCTION.name, pointerTo(VOID), [target]) : target;
-    const made = call(sameType(called.type, type) ? called : convert(called, pointerTo(type)), operands);
+    const { pointerSize } = variables.environment.table.dataModel;
+    const called = isHidden ? builtin(HIDDEN_FUNCTION.name, pointerTo(VOID, pointerSize), [target]) : target;
+    const made = call(
+      sameType(called.type, type) ? called : convert(called, pointerTo(type, pointerSize)),
+      operands,
+    );
     for (const operand of made.operands) this.graph.origins.noteAddress(operand, instruction);
     return made;
   }

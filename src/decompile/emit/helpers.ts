@@ -37,7 +37,7 @@ export const HIDDEN_FUNCTION: Helper = {
 };
 
 export function helperVariable(name: string, type: CType): Variable {
-  return { role: "helper", name, type, identity: "" };
+  return { role: "helper", name, type, identity: "", pointerSize: 0 };
 }
 
 /** Calls something that the compiler knows, with parameters of its operands' types. */

@@ -29,7 +29,10 @@ export class Local implements Variable {
   /** Its type, if that exists only for it. */
   definition: RecordType | undefined;
 
-  constructor(readonly type: CType) {}
+  constructor(
+    readonly type: CType,
+    readonly pointerSize: number,
+  ) {}
 }
 
 /** A part of the frame that is printed as a field of a struct. */
@@ -52,7 +55,7 @@ export class Locals {
 
   /** One that no instruction writes is known by its place among its like. */
   addTemporary(type: CType, key = ""): Local {
-    const local = new Local(type);
+    const local = new Local(type, this.environment.table.dataModel.pointerSize);
     this.all.push(local);
     this.identify(local, key || `temporary-${++this.temporaries}`);
     return local;

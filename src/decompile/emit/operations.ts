@@ -15,7 +15,6 @@ import {
   LONG_DOUBLE,
   pointerTo,
   U32,
-  U64,
   VOID,
 } from "../../c/tree/types.ts";
 import { isConversion, Op, opName } from "../../ir/opcodes.ts";
@@ -70,12 +69,12 @@ const STORE_80 =
   "union { long double whole; struct { uint64_t low; uint16_t high; }; } x = { b }; " +
   "*(volatile uint64_t *)a = x.low; ((volatile uint16_t *)a)[4] = x.high;";
 
-const VOID_POINTER = pointerTo(VOID);
-
 /** Spells such an operation, given its operands in C. */
 export function spellOperation(value: Value, operands: Expression[], environment: Environment): Expression {
   const { op } = value;
   const [a, b, c] = operands;
+  const { pointerSize } = environment.table.dataModel;
+  const [voidPointer, sizeType] = [pointerTo(VOID, pointerSize), integerType(pointerSize, false)];
   const define = (wanted: string, result: CType, parameters: CType[], body: string): Expression => {
     const free = environment.table.names.localScope().claim(wanted);
     const locals = [
@@ -93,7 +92,7 @@ export function spellOperation(value: Value, operands: Expression[], environment
   if (atomic !== undefined) {
     const [name, action] = atomic;
     const word = integerType(value.type.size, true);
-    const parameters = operands.map((_, index) => (index === 0 ? VOID_POINTER : word));
+    const parameters = operands.map((_, index) => (index === 0 ? voidPointer : word));
     const target = word.size === 16 ? "__int128" : spellType(word);
     const body = `return ${action.replace("(a,", `((${target} *)a,`)};`;
     return define(`${name}${value.type.bits}`, word, parameters, body);
@@ -102,27 +101,28 @@ export function spellOperation(value: Value, operands: Expression[], environment
     case Op.Strict:
       return spellStrict(value, define);
     case Op.Store:
-      return define("store80", VOID, [VOID_POINTER, LONG_DOUBLE], STORE_80);
+      return define("store80", VOID, [voidPointer, LONG_DOUBLE], STORE_80);
     case Op.FUnordered:
       return builtin("__builtin_isunordered", BOOL, operands);
     case Op.Fence:
       return builtin("__sync_synchronize", VOID, []);
     case Op.Alloca:
-      return builtin("__builtin_alloca", VOID_POINTER, [convert(a, U64)]);
+      return builtin("__builtin_alloca", voidPointer, [convert(a, sizeType)]);
     case Op.MemCopy: {
       const element = spellType(integerType(value.imm, false));
       const body = `${element} *to = a; const ${element} *from = b; while (c--) *to++ = *from++;`;
-      return define(`copy${value.imm * 8}`, VOID, [VOID_POINTER, VOID_POINTER, U64], body);
+      return define(`copy${value.imm * 8}`, VOID, [voidPointer, voidPointer, sizeType], body);
     }
     case Op.MemFill: {
       if (b.type.size === 1 || (b.kind === "integer" && b.value === 0n && c.kind === "integer")) {
-        const size = c.kind === "integer" ? integer(c.value * BigInt(b.type.size), U64) : convert(c, U64);
+        const size =
+          c.kind === "integer" ? integer(c.value * BigInt(b.type.size), sizeType) : convert(c, sizeType);
         const byte = convert(asInteger(b, false), I32);
-        return builtin("__builtin_memset", VOID, [convert(a, VOID_POINTER), byte, size]);
+        return builtin("__builtin_memset", VOID, [convert(a, voidPointer), byte, size]);
       }
       const element = integerType(b.type.size, false);
       const body = `${spellType(element)} *to = a; while (c--) *to++ = b;`;
-      return define(`fill${b.type.size * 8}`, VOID, [VOID_POINTER, element, U64], body);
+      return define(`fill${b.type.size * 8}`, VOID, [voidPointer, element, sizeType], body);
     }
     default:
       return spellBitOperation(op, a, define);

@@ -14,7 +14,7 @@ export class Passings {
   private readonly plans: RecordPlans;
 
   constructor(
-    private readonly table: TypeTable,
+    readonly table: TypeTable,
     readonly usual: CallingConvention,
   ) {
     this.plans = new RecordPlans(table);

@@ -93,8 +93,9 @@ export class Variables {
 
   /** The function with these parameters, and that body. */
   define(body: Statement[]): FunctionDefinition {
-    const { self, comment, isCautious } = this.environment;
+    const { self, comment, isCautious, table } = this.environment;
     return {
+      dataModel: table.dataModel,
       variable: self.variable,
       parameters: this.parameters,
       body,
@@ -152,7 +153,13 @@ export class Variables {
     const { binding, parameterNames } = this.environment.self;
     return binding.parameters.map((pieces, position) => {
       const type = unqualified(binding.type.parameters[position]);
-      const variable: Variable = { role: "parameter", name: parameterNames[position], type, identity: "" };
+      const variable: Variable = {
+        role: "parameter",
+        name: parameterNames[position],
+        type,
+        identity: "",
+        pointerSize: this.environment.table.dataModel.pointerSize,
+      };
       for (const piece of pieces) {
         const value = fn.parameters[piece.index];
         this.readings[value.id] = isWhole(type, pieces)

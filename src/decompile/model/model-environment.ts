@@ -9,7 +9,7 @@ import type { Scope } from "../../c/names/identifiers.ts";
 import { integer } from "../../c/tree/conversions.ts";
 import { addressOf, reference, string } from "../../c/tree/expressions.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
-import { type CType, type FunctionType, U64 } from "../../c/tree/types.ts";
+import { type CType, type FunctionType, integerType } from "../../c/tree/types.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
@@ -208,9 +208,12 @@ export class ModelEnvironment implements Environment {
       (variable === undefined || (variable.entity.origin === "Inferred" && variable.entity.name === ""))
     ) {
       const bytes = program.image.bytesAt(text.address, text.entity.size - 1);
-      const literal = string(Buffer.from(bytes).toString("latin1"));
+      const literal = string(Buffer.from(bytes).toString("latin1"), this.table.dataModel.pointerSize);
       const pointer = this.isInPlace
-        ? builtin("text_at", literal.type, [integer(text.address, U64), literal])
+        ? builtin("text_at", literal.type, [
+            integer(text.address, integerType(literal.type.size, false)),
+            literal,
+          ])
         : literal;
       return { pointer, offset: address - text.address };
     }

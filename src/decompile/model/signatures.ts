@@ -17,7 +17,6 @@ import {
   FLOAT,
   FloatType,
   FunctionType,
-  I64,
   integerType,
   LONG_DOUBLE,
   VOID,
@@ -229,7 +228,7 @@ export class Signatures {
       added.push({ index, type });
     };
     const nextPlace = (type: CType): Place =>
-      this.passings.of(new FunctionType(I64, [...types, type], false, convention)).arguments[types.length][0]
+      this.passings.of(new FunctionType(VOID, [...types, type], false, convention)).arguments[types.length][0]
         .place;
     places.forEach((place, index) => {
       const type = this.typeAt(place, convention);
@@ -243,7 +242,11 @@ export class Signatures {
         throw new InputError(
           `a signature has "${formatPlace(place)}", which is too far past its other places`,
         );
-      while (position(nextPlace(type)) < position(place)) add(undefined, this.isVector(place) ? DOUBLE : I64);
+      while (position(nextPlace(type)) < position(place))
+        add(
+          undefined,
+          this.isVector(place) ? DOUBLE : integerType(this.passings.table.dataModel.pointerSize, true),
+        );
       add(index, type);
     });
     return added;

@@ -101,7 +101,7 @@ export class Symbols {
       // From a guessed length, a compiler would conclude that no index goes past it.
       const isGuess = isOwn && entity.origin === "Inferred" && declared.kind === "array";
       const type = isGuess ? arrayOf(declared.element, 0) : declared;
-      symbol = dataSymbol(type.size === 0 && type.resolved.kind !== "array" ? BYTES : type, {
+      symbol = dataSymbol(this.table, type.size === 0 && type.resolved.kind !== "array" ? BYTES : type, {
         kind: isOwn ? "variable" : "imported-variable",
         identifier: this.table.names.of(entity),
         address: isOwn ? fromMetaAddress(entity.address) : undefined,
@@ -122,7 +122,7 @@ export class Symbols {
       ? `data_${formatAddress(where).slice(2)}${isThreadLocal ? "_tls" : ""}`
       : this.table.names.localScope().claim(where);
     let symbol = this.data.get(identifier);
-    symbol ??= dataSymbol(BYTES, {
+    symbol ??= dataSymbol(this.table, BYTES, {
       kind: isOwn ? "data" : "imported-variable",
       identifier,
       address: isOwn ? where : undefined,
@@ -151,7 +151,13 @@ export class Symbols {
       (entity.attributes.has("NoReturn") ? "_Noreturn " : "") +
       (entity.attributes.has("ReturnsTwice") ? "__attribute__((returns_twice)) " : "");
     return {
-      variable: { role: "function", name: identifier, type: binding.type, identity },
+      variable: {
+        role: "function",
+        name: identifier,
+        type: binding.type,
+        identity,
+        pointerSize: table.dataModel.pointerSize,
+      },
       reference: {
         kind: isOwn ? "function" : "imported-function",
         identifier,
@@ -170,10 +176,14 @@ export class Symbols {
   }
 }
 
-function dataSymbol(type: CType, facts: Omit<Reference, "declaration">): DataSymbol {
+function dataSymbol(
+  { dataModel: { pointerSize } }: TypeTable,
+  type: CType,
+  facts: Omit<Reference, "declaration">,
+): DataSymbol {
   const { identifier, identity } = facts;
   return {
-    variable: { role: "global", name: identifier, type, identity },
+    variable: { role: "global", name: identifier, type, identity, pointerSize },
     reference: { ...facts, declaration: spellOpenEnded(type, identifier) },
   };
 }

@@ -10,8 +10,6 @@ import { AddressParts, isKnownPointer, type KnownTypes } from "./address-parts.t
 import { holds } from "./machine-types.ts";
 import { Rank, rank } from "./rank.ts";
 
-export const BYTE_POINTER = pointerTo(CHAR);
-
 export interface DemandSources extends KnownTypes {
   readonly resultType: CType;
   typeOf(value: Value): CType;
@@ -103,6 +101,6 @@ export class Demands {
     if (base === undefined || isAddressLeaf(base.index.op)) return;
     const { size } = accessed;
     const isElement = offset % size === 0 && terms.every((term) => term === base || term.stride % size === 0);
-    this.want(base.index, isElement ? pointerTo(accessed) : BYTE_POINTER);
+    this.want(base.index, pointerTo(isElement ? accessed : CHAR, address.type.size));
   }
 }

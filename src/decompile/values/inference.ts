@@ -6,8 +6,9 @@
 import type { TypeTable } from "../../c/tree/type-table.ts";
 import {
   BOOL,
+  CHAR,
   type CType,
-  I64,
+  integerType,
   isInteger,
   isPointer,
   isSigned,
@@ -23,7 +24,7 @@ import type { Value } from "../../ir/value.ts";
 import type { Binding } from "../emit/binding.ts";
 import type { Anchor, LocalFacts } from "../environment.ts";
 import { AddressParts } from "./address-parts.ts";
-import { BYTE_POINTER, type DemandSources, Demands } from "./demands.ts";
+import { type DemandSources, Demands } from "./demands.ts";
 import { defaultType, holds, plainType } from "./machine-types.ts";
 import { Rank, rank } from "./rank.ts";
 import { Role, type Uses } from "./uses.ts";
@@ -132,7 +133,7 @@ export class Inference implements DemandSources {
       qualifiersOf(pointee) !== 0 &&
       members.some(({ id }) => demands.isWrittenThrough[id] === 1)
     )
-      return pointerTo(unqualified(pointee));
+      return pointerTo(unqualified(pointee), this.table.dataModel.pointerSize);
     // Only a call's own result is sure to be 0 or 1.
     if (best?.resolved === BOOL && type.isInteger && (members.length > 1 || op !== Op.Call)) return U8;
     const isPlain = best === undefined || (rank(best) <= Rank.Number && isInteger(best) && best.size >= 4);
@@ -184,14 +185,15 @@ export class Inference implements DemandSources {
       rank(wanted) > rank(type)
     )
       type = wanted;
-    if (type !== undefined && this.demands.isNumber[id] === 1 && isPointer(type)) type = I64;
+    if (type !== undefined && this.demands.isNumber[id] === 1 && isPointer(type))
+      type = integerType(type.size, true);
     this.known[id] = type !== undefined && holds(type, value.type) ? unqualified(type) : undefined;
   }
 
   private leafType(leaf: Value): CType {
     const parts = new AddressParts(leaf, this);
     const isFunction = parts.pointer !== undefined && pointeeOf(parts.pointer)?.resolved.kind === "function";
-    return (isFunction ? parts.pointer : parts.ownType()) ?? BYTE_POINTER;
+    return (isFunction ? parts.pointer : parts.ownType()) ?? pointerTo(CHAR, leaf.type.size);
   }
 
   private origin(value: Value): CType | undefined {
@@ -206,7 +208,7 @@ export class Inference implements DemandSources {
         return result.length === 1 ? type.result : undefined;
       }
       case Op.Alloca:
-        return pointerTo(VOID);
+        return pointerTo(VOID, value.type.size);
       case Op.Phi:
       case Op.Select:
         return this.bestOf(operands, op === Op.Phi ? 0 : 1);
@@ -254,15 +256,16 @@ export class Inference implements DemandSources {
 
   private sumType(sum: Value): CType | undefined {
     const [left, right] = sum.operands;
-    if (sum.type.size === 8) {
+    if (sum.type.size === this.table.dataModel.pointerSize) {
       // The access that uses it looks into it, and nothing else will ask.
       if (this.uses.roles[sum.id] === Role.Address && this.uses.counts[sum.id] <= 2) return undefined;
-      if (sum.op === Op.Sub && rank(this.knownType(right)) >= Rank.VoidPointer) return I64;
+      if (sum.op === Op.Sub && rank(this.knownType(right)) >= Rank.VoidPointer)
+        return integerType(sum.type.size, true);
       const parts = new AddressParts(sum, this, true);
       if (parts.pointer !== undefined) {
         const type = parts.ownType();
         this.isExact[sum.id] = type === undefined ? 0 : 1;
-        return type ?? BYTE_POINTER;
+        return type ?? pointerTo(CHAR, sum.type.size);
       }
     }
     return this.numberType(left) ?? this.numberType(right);

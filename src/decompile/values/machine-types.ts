@@ -6,7 +6,7 @@ import {
   integerType,
   isFloat,
   isInteger,
-  isPointer,
+  isNativePointer,
   LONG_DOUBLE,
 } from "../../c/tree/types.ts";
 import { F32, F64, type IRType, TypeKind } from "../../ir/types.ts";
@@ -27,7 +27,5 @@ export function defaultType(type: IRType): CType {
 export function holds(cType: CType, type: IRType): boolean {
   if (!type.isInteger)
     return type.kind !== TypeKind.Tuple && type.size > 0 && cType.resolved === plainType(type, false);
-  return (
-    cType.size === type.size && !isFloat(cType) && (isInteger(cType) || (isPointer(cType) && type.size === 8))
-  );
+  return cType.size === type.size && !isFloat(cType) && (isInteger(cType) || isNativePointer(cType));
 }

@@ -8,7 +8,7 @@ export enum Role {
   /** As the address of a load or store, or as a term of one. */
   Address = 1,
   PhiInput = 2,
-  /** As a term of a 64-bit sum. */
+  /** As a term of a sum that is as wide as an address. */
   Term = 4,
   Other = 8,
 }
@@ -20,9 +20,12 @@ export class Uses {
   /** The instructions that matter, in reverse post-order. */
   readonly instructions: Value[] = [];
 
+  private readonly wordSize: number;
+
   constructor(fn: IRFunction, cfg: Cfg) {
     const counts = new Int32Array(fn.valueCount);
     this.counts = counts;
+    this.wordSize = fn.addressType.size;
     this.roles = new Uint8Array(fn.valueCount);
     const pending: Value[] = [];
     for (const block of cfg.order)
@@ -46,7 +49,7 @@ export class Uses {
     const { op, operands } = user;
     const { roles } = this;
     let role = op === Op.Phi ? Role.PhiInput : Role.Other;
-    if (op === Op.Add && user.type.size === 8) role = Role.Term | (roles[user.id] & Role.Address);
+    if (op === Op.Add && user.type.size === this.wordSize) role = Role.Term | (roles[user.id] & Role.Address);
     for (let index = 0; index < operands.length; index++)
       roles[operands[index].id] |= index === 0 && (op === Op.Load || op === Op.Store) ? Role.Address : role;
   }

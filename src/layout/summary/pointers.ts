@@ -4,7 +4,7 @@ import { chooseBase, Likelihood } from "../../ir/analysis/linear-address.ts";
 import type { Block } from "../../ir/block.ts";
 import { isAddressLeaf, Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
-import { greatestCommonDivisor, Trait, WORD } from "../traits.ts";
+import { greatestCommonDivisor, Trait } from "../traits.ts";
 import type { Uses } from "./uses.ts";
 
 /** A larger constant or stride is no place in a struct. */
@@ -38,7 +38,7 @@ export class Pointers {
     this.isDone = new Uint8Array(valueCount);
     for (const block of blocks)
       for (let value = block.first; value !== null; value = value.next) {
-        if (value.type.size === WORD && !uses.isNumber(value)) {
+        if (value.type.size === uses.wordSize && !uses.isNumber(value)) {
           if (value.op === Op.Add || value.op === Op.Sub) this.derive(value, this.split(value));
           else if (value.op === Op.Phi) this.resolvePhi(value);
         }
@@ -82,7 +82,7 @@ export class Pointers {
     if (terms.some((term) => term.index.op === Op.Const)) return undefined;
     const displaced = { base: base.index, offset: offset * sign, stride: 0 };
     for (const term of terms) {
-      const { start, step } = progressionOf(term.index);
+      const { start, step } = progressionOf(term.index, this.uses.wordSize);
       displaced.offset += start * term.stride * sign;
       displaced.stride = Math.max(displaced.stride, Math.abs(term.stride) * step);
     }
@@ -159,11 +159,11 @@ interface Progression {
 
 const ANY_NUMBER: Progression = { start: 0, step: 1 };
 
-function progressionOf(index: Value): Progression {
+function progressionOf(index: Value, wordSize: number): Progression {
   const { op, operands, type } = index;
   if (op === Op.And && operands[1].isSmallConstant)
     return { start: 0, step: lowestBit(operands[1].imm) || 1 };
-  return op === Op.Phi && type.size === WORD ? counterOf(index) : ANY_NUMBER;
+  return op === Op.Phi && type.size === wordSize ? counterOf(index) : ANY_NUMBER;
 }
 
 /** Compilers turn `i · size` into a counter that starts at a constant and steps by the size. */

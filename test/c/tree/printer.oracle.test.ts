@@ -39,9 +39,9 @@ function randomChecks(seed) {
   const random = seededRandom(seed);
   const lines = [];
   const check = (expression, value) => {
-    const expected = printExpression(integer(value, U128));
+    const expected = printExpression(integer(value, U128), LINUX_X64);
     lines.push(
-      `{ uint128_t a = ${printExpression(convert(expression, U128))}, b = ${expected}; if (a != b) printf("%d\\n", __LINE__); }`,
+      `{ uint128_t a = ${printExpression(convert(expression, U128), LINUX_X64)}, b = ${expected}; if (a != b) printf("%d\\n", __LINE__); }`,
     );
   };
   for (let round = 0; round < 30; round++) {
@@ -50,7 +50,7 @@ function randomChecks(seed) {
       const value = isSigned(leaf.type)
         ? BigInt.asIntN(bits, randomBits(random))
         : BigInt.asUintN(bits, randomBits(random));
-      lines.push(`${printExpression(assign(leaf, integer(value, leaf.type)))};`);
+      lines.push(`${printExpression(assign(leaf, integer(value, leaf.type)), LINUX_X64)};`);
       return value;
     });
     for (let count = 0; count < 40; count++)

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { LINUX_X64 } from "../../../src/abi/data-model.ts";
 import { colourCode } from "../../../src/c/tree/colour.ts";
 import {
   bitCast,
@@ -30,7 +31,8 @@ import { printExpression, printFunction } from "../../../src/c/tree/printer.ts";
 import { spellDeclaration } from "../../../src/c/tree/spelling.ts";
 import * as T from "../../../src/c/tree/types.ts";
 
-const variable = (name, type, role = "local") => reference({ role, name, type, identity: `/${name}` });
+const variable = (name, type, role = "local") =>
+  reference({ role, name, type, identity: `/${name}`, pointerSize: 8 });
 const [i, u, b, c, n] = [
   ["i", T.I32],
   ["u", T.U32],
@@ -39,9 +41,9 @@ const [i, u, b, c, n] = [
   ["n", T.U64],
 ].map(([name, type]) => variable(name, type));
 const [x, f] = [variable("x", T.DOUBLE), variable("f", T.FLOAT)];
-const p = variable("p", T.pointerTo(T.I32));
-const text = variable("text", T.pointerTo(T.qualified(T.CHAR, T.CONST)));
-const narrow = variable("narrow", T.pointerTo(T.I32, 4));
+const p = variable("p", T.pointerTo(T.I32, 8));
+const text = variable("text", T.pointerTo(T.qualified(T.CHAR, T.CONST), 8));
+const narrow = variable("narrow", T.pointerTo(T.I32, 8, 4));
 const row = variable("row", T.arrayOf(T.I32, 4));
 const printf = variable("printf", new T.FunctionType(T.I32, [text.type], true), "function");
 
@@ -76,9 +78,9 @@ describe("casts and parentheses appear only where C needs them", () =>
     ["!(x < x)", not(compare("<", x, x))],
     [
       'printf("%ld\\n", (int64_t)i, b)',
-      call(printf, [string("%ld\n"), convert(i, T.I64), convert(b, T.I32)]),
+      call(printf, [string("%ld\n", 8), convert(i, T.I64), convert(b, T.I32)]),
     ],
-  ])("%s", (expected, expression) => expect(printExpression(expression)).toBe(expected)));
+  ])("%s", (expected, expression) => expect(printExpression(expression, LINUX_X64)).toBe(expected)));
 
 describe("each conversion has its rule", () =>
   test.each([
@@ -94,7 +96,7 @@ describe("each conversion has its rule", () =>
   ])("%s", (_, make) => expect(make).toThrow("ill-typed")));
 
 test("declarators nest inside out", () => {
-  const handler = T.pointerTo(new T.FunctionType(T.pointerTo(row.type), [T.I32], false));
+  const handler = T.pointerTo(new T.FunctionType(T.pointerTo(row.type, 8), [T.I32], false), 8);
   expect(spellDeclaration(T.arrayOf(T.qualified(handler, T.CONST), 2), "table")).toBe(
     "int (*(*const table[2])(int))[4]",
   );
@@ -104,6 +106,7 @@ describe("a function", () => {
   const effect = (expression, address?) => ({ kind: "expression", expression, address });
   const increment = assign(i, binary("+", i, integer(1, T.I32)));
   const definition = {
+    dataModel: LINUX_X64,
     variable: variable("count", new T.FunctionType(T.I32, [c.type], false), "function").variable,
     parameters: [c.variable],
     address: 0x1000,
@@ -143,11 +146,11 @@ out:;
   test("prints", () => expect(printFunction(definition).text).toBe(code));
 
   test("breaks long lines between operands, never in a string, and alike with spans", () => {
-    const words = string("one, two && three, ".repeat(4));
+    const words = string("one, two && three, ".repeat(4), 8);
     const test = compare("<", call(printf, [words, i, i]), i);
     const condition = logical("||", logical("&&", test, test), compare("==", i, i));
     const long = { ...definition, comment: "", body: [{ kind: "while", condition, body: [] }] };
-    const quoted = printExpression(words);
+    const quoted = printExpression(words, LINUX_X64);
     expect(printFunction(long).text.split("\n").slice(1, 5)).toEqual([
       `  while ((printf(${quoted}, i,`,
       "          i) < i &&",

@@ -38,11 +38,11 @@ export const INTEGERS = [
   COLOUR,
 ];
 const POINTERS = [
-  T.pointerTo(T.CHAR),
-  T.pointerTo(T.I32),
-  T.pointerTo(T.VOID),
-  T.pointerTo(T.qualified(T.CHAR, T.CONST)),
-  T.pointerTo(T.I32, 4),
+  T.pointerTo(T.CHAR, 8),
+  T.pointerTo(T.I32, 8),
+  T.pointerTo(T.VOID, 8),
+  T.pointerTo(T.qualified(T.CHAR, T.CONST), 8),
+  T.pointerTo(T.I32, 8, 4),
 ];
 export const SCALARS = [...INTEGERS, T.I32, T.U32, T.I64, T.U64, ...POINTERS];
 
@@ -68,12 +68,14 @@ const BIT_FIELDS = [
 }));
 const BITS = {
   role: "global",
+  pointerSize: 8,
   name: "bits",
   identity: "",
   type: new T.RecordType(64, name("struct", "bits"), false, () => BIT_FIELDS),
 };
 export const VARIABLES = [...new Set(SCALARS)].map((type, position) => ({
   role: "global",
+  pointerSize: 8,
   name: `v${position}`,
   type,
   identity: "",

@@ -13,7 +13,7 @@ import { at, op, printStatements, rewritten, times, variablesOver } from "./supp
 
 const SEEDS = Number(process.env.OSTEON_ACCESS_SEEDS ?? 2);
 const RECORDS = 24;
-const result = reference({ role: "global", name: "result", type: U128, identity: "" });
+const result = reference({ role: "global", name: "result", type: U128, identity: "", pointerSize: 8 });
 
 function setting(seed) {
   const random = seededRandom(seed);

@@ -1,3 +1,4 @@
+import { LINUX_X64 } from "../../../src/abi/data-model.ts";
 import { parseTypeName } from "../../../src/c/declare/index.ts";
 import { bitCast, convert, integer } from "../../../src/c/tree/conversions.ts";
 import { binary, dereference, reference } from "../../../src/c/tree/expressions.ts";
@@ -14,7 +15,7 @@ export function variablesOver(declarations, typeNames) {
   const table = new TypeTable(model);
   const variables = types.map(([name, type]) => [
     name,
-    reference({ role: "parameter", name, type: table.of(type), identity: "" }),
+    reference({ role: "parameter", name, type: table.of(type), identity: "", pointerSize: 8 }),
   ]);
   return { table, ...Object.fromEntries(variables) };
 }
@@ -24,7 +25,7 @@ const word = (part) => (typeof part === "number" ? integer(part, U64) : convert(
 /** A sum in 64-bit integers, as lifted code has it. */
 export const sum = (...parts) => parts.map(word).reduce((left, right) => binary("+", left, right));
 export const times = (index, factor) => binary("*", word(index), word(factor));
-export const address = (type, ...parts) => bitCast(sum(...parts), pointerTo(type));
+export const address = (type, ...parts) => bitCast(sum(...parts), pointerTo(type, 8));
 export const at = (type, ...parts) => dereference(address(type, ...parts));
 export const op = (operator, left, right) =>
   binary(operator, left, typeof right === "number" ? integer(right, left.type) : right);
@@ -39,7 +40,7 @@ export function rewritten(expression, table) {
 export function printStatements(expressions) {
   const variable = { role: "function", name: "f", type: new FunctionType(VOID, [], false), identity: "" };
   const body = expressions.map((expression) => ({ kind: "expression", expression }));
-  const lines = printFunction({ variable, parameters: [], body }).text.split("\n");
+  const lines = printFunction({ dataModel: LINUX_X64, variable, parameters: [], body }).text.split("\n");
   return lines
     .slice(1, -2)
     .map((line) => line.trim())
