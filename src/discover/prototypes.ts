@@ -11,7 +11,8 @@ import {
 import { definedAs, pointerTo, primitive, stableId, vectorOf } from "../../mixins/base/types.ts";
 import type { CallingConvention } from "../abi/calling-convention.ts";
 import { dataModelOf } from "../abi/data-model.ts";
-import { PART_SIZE, type Place } from "../abi/place.ts";
+import { unnameableArguments } from "../abi/passed-places.ts";
+import { formatPlace, PART_SIZE, type Place } from "../abi/place.ts";
 
 export interface PlacedSignature {
   readonly arguments: readonly Place[];
@@ -33,9 +34,11 @@ export class PrototypeMaker {
 
   /** Adds a new definition to the model. `anchor` keeps its ID the same from one analysis to the next. */
   make(anchor: string, signature: PlacedSignature): Type {
-    const args = this.argumentTypes(anchor, signature.arguments).map(
-      (type, index) => new Argument({ index, type }),
+    const unnameable = unnameableArguments(signature.arguments.map(formatPlace), this.convention);
+    const named = signature.arguments.filter(
+      (place) => unnameable.length === 0 || !unnameable.includes(formatPlace(place)),
     );
+    const args = this.argumentTypes(anchor, named).map((type, index) => new Argument({ index, type }));
     return this.define(anchor, args, this.resultType(anchor, signature.results), signature.isVariadic);
   }
 

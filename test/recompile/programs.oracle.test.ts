@@ -49,6 +49,7 @@ test.each([
   ["gcc, as imports", 100, 10],
   ["a register that gcc masks into a pair of floats", 261, 1],
   ["clang's __float128", 144, 1],
+  ["clang's __float128 before words on the stack", 340, 1],
   ["variable arguments with no va_list left", 188, 1],
 ])("random ms_abi signatures pass the same values: %s", (_, first, count) => {
   const failures = trySignatures(first, count, scratch(), { convention: "ms_abi" });

@@ -46,10 +46,11 @@ function registerPlaces(slots: Slots, registers: readonly number[], sizes: reado
     .map((size, index) => registerPlace(slots, registers[index], size));
 }
 
-/** The register of each position. One that is only handed on to unknown code may need both. */
+/** The register of each position. One that is only handed on to unknown code may need both, and so may a whole vector. */
 function positionPlaces(slots: Slots, sizes: readonly number[], count: number): Place[] {
   return Array.from({ length: count }, (_, position) => {
     const vector = slots.firstVector + position;
+    if (sizes[vector] > slots.convention.wordSize) return [position, vector];
     const used = [position, vector].filter((slot) => sizes[slot] > PRESENT);
     return used.length > 0 ? used : sizes[vector] > sizes[position] ? vector : position;
   })

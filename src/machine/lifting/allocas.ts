@@ -13,6 +13,8 @@ export const PAGE = 4096;
 const MAX_ARITHMETIC = 3;
 
 export class Allocas {
+  /** The bytes that the code keeps free for arguments at the top of the stack, and skips to reach what it allocates. */
+  reserved = 0;
   private hasProbeLoop: boolean | undefined;
   /** The part of the next alloca that a loop of probes has already taken. */
   private probed: Value | undefined;
@@ -37,7 +39,7 @@ export class Allocas {
   allocate(size: Value): void {
     const { builder } = this.machine;
     const total = this.probed === undefined ? size : builder.binary(Op.Add, this.probed, size);
-    this.setTop(builder.alloca(total));
+    this.setTop(builder.alloca(this.reserved > 0 ? builder.binaryWith(Op.Add, total, this.reserved) : total));
   }
 
   /** Allocates, and points the registers that hold `address` at the new memory. */

@@ -136,6 +136,7 @@ export class Calls {
     const { machine, own } = this;
     const { fn, builder } = machine;
     this.take(own.sideArguments);
+    if (own.convention.shadowSpace > 0) machine.stack.allocas.reserved = this.outgoingBytes();
     const sides = splitWideVectors(own.sideArguments);
     own.arguments.forEach(({ register, offset, type }, index) => {
       if (sides.includes(own.argumentLabels[index])) return;
@@ -238,6 +239,20 @@ export class Calls {
     const prototype = entity?.prototype?.resolved();
     const isKnown = prototype?.kind === "CABIFunctionDefinition" && prototype.origin === "Library";
     return isKnown && callee.op === Op.Import ? this.signatures.of(entity?.signature).arguments.length : 0;
+  }
+
+  /** Where calls need shadow space, gcc makes room for the arguments of all of them once. */
+  private outgoingBytes(): number {
+    const { blocks, code, convention } = this.machine;
+    const most = blocks
+      .flatMap(({ instructions }) =>
+        instructions.filter(({ flow }) => flow === "call" || flow === "indirect-call"),
+      )
+      .reduce(
+        (bytes, call) => Math.max(bytes, this.signatures.of(code.callFacts(call).signature).stackBytes),
+        0,
+      );
+    return Math.ceil(most / convention.stackAlignment) * convention.stackAlignment;
   }
 
   private givesOwnResults({ resultLabels, sideLabels }: Signature): boolean {
