@@ -73,6 +73,12 @@ export class PrototypeEvidence implements Declarations {
       : stated;
   }
 
+  mentions({ abi }: CallingConvention): boolean {
+    return this.model.typeDefinitions.some(
+      (each) => each.kind === "CABIFunctionDefinition" && each.abi === abi && each.origin !== "Inferred",
+    );
+  }
+
   of(routine: Routine, slots: Slots): Declaration | undefined {
     const prototype = this.prototypeOf(routine);
     if (prototype === undefined) return undefined;

@@ -1,10 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { Equality, Instance } from "../../generated/typescript/layout.ts";
 import { Binary } from "../../generated/typescript/model.ts";
+import { Alignments } from "../../src/abi/alignment.ts";
+import { LINUX_X64 } from "../../src/abi/data-model.ts";
+import { SYSTEM_V } from "../../src/abi/system-v-x64.ts";
 import { TypeMaker } from "../../src/layout/back/types.ts";
 import { LayoutGraph as Graph } from "../../src/layout/graph/graph.ts";
 import { Part } from "../../src/layout/graph/shape.ts";
-import { RESULT_POSITION } from "../../src/layout/summary/positions.ts";
+import { Positions, RESULT_POSITION } from "../../src/layout/summary/positions.ts";
 import { Trait } from "../../src/layout/traits.ts";
 import { Project } from "../../src/project/index.ts";
 import { packagePath } from "../../src/support/package-path.ts";
@@ -107,7 +110,7 @@ test("a recovered prototype leaves out a slot that no register could hold", () =
   const node = graph.addNode(Trait.Pointer);
   graph.touch(node).addSlot(new Part(RESULT_POSITION, 32, 0, Trait.None, 1));
   const model = new Binary({ architecture: "x86_64" });
-  const types = new TypeMaker(model, graph);
+  const types = new TypeMaker(model, graph, new Positions(SYSTEM_V, new Alignments(LINUX_X64)));
   const prototype = types.pointee(node, "anchor").resolved();
   types.finish();
   expect([prototype.kind, prototype.returnType]).toEqual(["CABIFunctionDefinition", undefined]);

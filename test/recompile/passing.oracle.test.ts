@@ -111,6 +111,7 @@ describe("other conventions", () => {
       /ms_abi\)\) double ms_mix\(\w+ \w+, double \w+, \w+ \w+, float \w+, \w+ \w+, \w+ \w+\)/,
     );
     expect(c("ms_total")).toMatch(/ms_total\([^,]+, \.\.\.\).* ms_va_start\(/);
+    if (types === "recovered") expect(c("repeat")).toMatch(/ chosen\(/);
     expect(c("main")).toMatch(/^int main\(int argc, char \*\*argv\)/);
     expect(warnings).toEqual([]);
     expect(behaviour(roundTrip(original, scratch(), { types }))).toBe(behaviour(original));

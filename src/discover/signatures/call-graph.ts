@@ -23,6 +23,8 @@ export interface Declaration {
 export interface Declarations {
   /** That of a function, an import, or a call to an unknown destination, if it is settled. */
   conventionOf(subject: Routine | Call, caller?: Routine): CallingConvention | undefined;
+  /** Whether some prototype, if only that of a pointer, is stated to have a convention. */
+  mentions(convention: CallingConvention): boolean;
   of(routine: Routine, slots: Slots): Declaration | undefined;
 }
 

@@ -39,7 +39,8 @@ class ConventionFinder {
   run(): void {
     const { program, candidates } = this;
     this.addAll((contract) => this.isSure(contract));
-    if (!program.contracts.some((contract) => this.isOther(contract))) return;
+    const isInUse = program.contracts.some((contract) => this.isOther(contract));
+    if (!isInUse && !program.declarations.mentions(this.other.convention)) return;
     this.addAll((contract) => this.isSure(contract) || this.isLikely(contract));
     for (const contract of candidates) {
       if (!this.found.has(contract)) {

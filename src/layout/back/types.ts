@@ -15,7 +15,7 @@ import { arrayOf, definedAs, pointerTo, primitive, stableId } from "../../../mix
 import { isRecord } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
 import type { Part, Shape } from "../graph/shape.ts";
-import { FIRST_VECTOR_POSITION, RESULT_POSITION } from "../summary/positions.ts";
+import { type Positions, RESULT_POSITION } from "../summary/positions.ts";
 import { NO_NODE } from "../summary/summary.ts";
 import { Trait } from "../traits.ts";
 
@@ -43,6 +43,7 @@ export class TypeMaker {
   constructor(
     private readonly model: Binary,
     private readonly graph: LayoutGraph,
+    private readonly positions: Positions,
   ) {}
 
   /** The type of a value of some size, with the traits of the place that holds it. */
@@ -155,11 +156,14 @@ export class TypeMaker {
     if (this.isInPrototype && this.filledPrototypes.has(shape)) return undefined;
     const earlier = this.definitions.get(shape);
     if (earlier !== undefined) return definedAs(earlier);
-    const { model } = this;
+    const { model, positions } = this;
+    // A call that was in doubt counts as the platform's, so another convention wins.
+    const conventions = slots.map(({ offset }) => positions.describe(offset).convention);
+    const other = conventions.find((convention) => convention !== positions.usual);
     const definition = new CABIFunctionDefinition({
       id: stableId(model, anchor),
       origin: "Inferred",
-      abi: model.defaultAbi,
+      abi: other?.abi ?? model.defaultAbi,
     });
     this.definitions.set(shape, definition);
     this.unfilled.push(() => {
@@ -172,24 +176,22 @@ export class TypeMaker {
         const position = slot.offset;
         // Of several widths at one position, the widest comes last.
         if (slots[index + 1]?.offset === position) continue;
-        if (
-          !REGISTER_SIZES.includes(slot.size) ||
-          (position >= MAX_ARGUMENTS && position < FIRST_VECTOR_POSITION)
-        )
-          continue;
+        const { convention, isVector, index: place } = positions.describe(position);
+        const isOwn = position === RESULT_POSITION || convention === (other ?? convention);
+        if (!REGISTER_SIZES.includes(slot.size) || place >= MAX_ARGUMENTS || !isOwn) continue;
+        if (convention.sharesPositions && definition.arguments.length > place) continue;
+        if (!isVector || convention.sharesPositions)
+          while (definition.arguments.length < place) add(primitive("Generic", this.graph.wordSize));
         const type = this.element(slot, `${definition.id}(${position})`, 0);
         if (position === RESULT_POSITION) definition.returnType = type;
-        else if (position >= FIRST_VECTOR_POSITION)
+        else if (isVector)
           add(
             primitive(
               slot.size > DOUBLE_SIZE ? "Quad" : "Float",
               slot.size > DOUBLE_SIZE ? 2 * DOUBLE_SIZE : Math.max(slot.size, 4),
             ),
           );
-        else {
-          while (definition.arguments.length < position) add(primitive("Generic", this.graph.wordSize));
-          add(isFloat(type) ? primitive("Generic", Math.min(slot.size, this.graph.wordSize)) : type);
-        }
+        else add(isFloat(type) ? primitive("Generic", Math.min(slot.size, this.graph.wordSize)) : type);
       }
       this.isInPrototype = false;
     });

@@ -21,7 +21,7 @@ import { writeGlobals } from "./globals.ts";
 import { isFloat, TypeMaker } from "./types.ts";
 
 export function writeTypes(model: Binary, analysis: Analysis): void {
-  const types = new TypeMaker(model, analysis.graph);
+  const types = new TypeMaker(model, analysis.graph, Positions.of(analysis.program));
   const writer = new Writer(model, analysis, types);
   for (const callable of [...analysis.bodies, ...analysis.outsiders]) writer.writePrototype(callable);
   writeGlobals(model, analysis, types);

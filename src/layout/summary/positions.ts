@@ -3,9 +3,9 @@
 import type { CABIFunctionDefinition, Type } from "../../../generated/typescript/model.ts";
 import { Alignments } from "../../abi/alignment.ts";
 import type { CallingConvention } from "../../abi/calling-convention.ts";
-import { conventionOf, placesOf } from "../../abi/conventions.ts";
+import { alternativesTo, conventionOf, placesOf } from "../../abi/conventions.ts";
 import { type Place, parsePlace } from "../../abi/place.ts";
-import { argumentPosition } from "../../abi/positions.ts";
+import { type ArgumentPosition, argumentPosition } from "../../abi/positions.ts";
 import type { Program } from "../../machine/program.ts";
 
 export const RESULT_POSITION = -1;
@@ -14,11 +14,14 @@ export const FIRST_VECTOR_POSITION = 1 << 16;
 /** For a register that holds no argument in C. */
 export const NO_POSITION = 1 << 17;
 
+/** The positions of each further convention start at a multiple of this, with the two kinds in turn. */
+const CONVENTION_STRIDE = 1 << 14;
+
 export class Positions {
   private readonly labels = new Map<CallingConvention, Map<string, number>>();
 
-  private constructor(
-    private readonly convention: CallingConvention,
+  constructor(
+    readonly usual: CallingConvention,
     private readonly alignments: Alignments,
   ) {}
 
@@ -32,12 +35,12 @@ export class Positions {
 
   /** `owner` is the signature or the call that has the place. */
   ofLabel(label: string, owner: { readonly abi?: string | undefined }): number {
-    const convention = conventionOf(owner, this.convention);
+    const convention = conventionOf(owner, this.usual);
     const known = this.labels.get(convention) ?? new Map<string, number>();
     let position = known.get(label);
     if (position === undefined) {
       const place = parsePlace(label);
-      position = place ? positionOf(place, convention) : NO_POSITION;
+      position = place ? this.ofPlace(place, convention) : NO_POSITION;
       this.labels.set(convention, known.set(label, position));
     }
     return position;
@@ -45,11 +48,11 @@ export class Positions {
 
   /** The position of each argument. One that is split over several places has none. */
   ofArguments(prototype: CABIFunctionDefinition): number[] {
-    const convention = conventionOf(prototype, this.convention);
+    const convention = conventionOf(prototype, this.usual);
     const assignment = placesOf(prototype, convention, this.alignments);
     return prototype.arguments.map((_, index) => {
       const parts = assignment?.arguments[index];
-      return parts?.length === 1 ? positionOf(parts[0].place, convention) : NO_POSITION;
+      return parts?.length === 1 ? this.ofPlace(parts[0].place, convention) : NO_POSITION;
     });
   }
 
@@ -69,9 +72,26 @@ export class Positions {
       if (position !== NO_POSITION) types.set(position, prototype.arguments.at(index)?.type);
     return types;
   }
-}
 
-function positionOf(place: Place, convention: CallingConvention): number {
-  const { isVector, index } = argumentPosition(convention, place);
-  return index < 0 ? NO_POSITION : isVector ? FIRST_VECTOR_POSITION + index : index;
+  /** What an argument's position stands for. */
+  describe(position: number): ArgumentPosition & { readonly convention: CallingConvention } {
+    const other = alternativesTo(this.usual)[Math.floor(position / CONVENTION_STRIDE) - 1];
+    if (other !== undefined)
+      return { convention: other, isVector: position % 2 === 1, index: (position % CONVENTION_STRIDE) >> 1 };
+    const isVector = position >= FIRST_VECTOR_POSITION;
+    return {
+      convention: this.usual,
+      isVector,
+      index: position - (isVector ? FIRST_VECTOR_POSITION : 0),
+    };
+  }
+
+  private ofPlace(place: Place, convention: CallingConvention): number {
+    const { isVector, index } = argumentPosition(convention, place);
+    if (index < 0 || 2 * index >= CONVENTION_STRIDE) return NO_POSITION;
+    if (convention === this.usual) return isVector ? FIRST_VECTOR_POSITION + index : index;
+    return (
+      (alternativesTo(this.usual).indexOf(convention) + 1) * CONVENTION_STRIDE + 2 * index + Number(isVector)
+    );
+  }
 }

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { MICROSOFT_X64 } from "../../src/abi/microsoft-x64.ts";
+import { unnameableArguments } from "../../src/abi/passed-places.ts";
 import { formatPlace } from "../../src/abi/place.ts";
 import { SYSTEM_V } from "../../src/abi/system-v-x64.ts";
 
@@ -69,4 +71,17 @@ test.each([
   ["f32", true],
 ])("whether compilers may differ on %s is %s", (type, isDisputed) => {
   expect(SYSTEM_V.assign([shape(type)], undefined).isDisputed).toBe(isDisputed);
+});
+
+test("Microsoft's convention gives each argument one position, whatever its kind", () => {
+  const types = ["f8", "i4", "f4 f4", "i8 i8", "f4"];
+  const { arguments: parts, byReference } = MICROSOFT_X64.assign(types.map(shape), shape("i8 i8"));
+  expect(parts.map(spell)).toEqual(["xmm1:8", "r8:4", "r9:8", "stack+32:8", "stack+40:4"]);
+  expect(byReference).toEqual([3]);
+});
+
+test("of two registers at one position, C names the integer", () => {
+  const labels = ["rcx:8", "xmm0:8", "xmm1:8", "r8:8"];
+  expect(unnameableArguments(labels, MICROSOFT_X64)).toEqual(["xmm0:8"]);
+  expect(unnameableArguments(labels, SYSTEM_V)).toEqual([]);
 });
