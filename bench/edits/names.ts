@@ -1,9 +1,10 @@
 // Where a project's names and comments are, told by the code alone: by addresses, and never by a type's ID.
+
 import type { Binary, Function } from "../../generated/typescript/model.ts";
+import { prototypeOf } from "../../mixins/base/types.ts";
 import { findAccesses } from "../../src/decompile/evidence/find-accesses.ts";
 import { Program } from "../../src/machine/program.ts";
 import { BinaryFile } from "../../src/project/binary-file.ts";
-import { prototypeOf } from "../../src/project/editing/prototypes.ts";
 import { definitionBehind } from "../../src/project/follow/claims.ts";
 import { fromMetaAddress } from "../../src/support/address.ts";
 

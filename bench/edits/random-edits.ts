@@ -1,9 +1,10 @@
 // Every kind of edit, aimed at random.
+
 import type { Function, StructDefinition } from "../../generated/typescript/model.ts";
+import { prototypeOf } from "../../mixins/base/types.ts";
 import { decompileFunction } from "../../src/decompile/index.ts";
 import { Program } from "../../src/machine/program.ts";
 import { BinaryFile } from "../../src/project/binary-file.ts";
-import { prototypeOf } from "../../src/project/editing/prototypes.ts";
 import { definitionBehind } from "../../src/project/follow/claims.ts";
 import type { Project } from "../../src/project/index.ts";
 import { fromMetaAddress } from "../../src/support/address.ts";

@@ -1,6 +1,7 @@
 // Names every field, gives some functions the prototypes of their source, and counts the named accesses that last.
+
 import type { Binary, Type, TypeDefinition } from "../../generated/typescript/model.ts";
-import { prototypeOf } from "../../src/project/editing/prototypes.ts";
+import { prototypeOf } from "../../mixins/base/types.ts";
 import { definitionBehind } from "../../src/project/follow/claims.ts";
 import { Project } from "../../src/project/index.ts";
 import { InputError } from "../../src/support/errors.ts";

@@ -2,6 +2,7 @@
 import {
   ArrayType,
   type Binary,
+  type CABIFunctionDefinition,
   DefinedType,
   PointerType,
   type PrimitiveKind,
@@ -37,6 +38,21 @@ export function innermost(outermost: Type | undefined): Exclude<Type, PointerTyp
   while (type?.kind === "PointerType" || type?.kind === "ArrayType")
     type = type.kind === "PointerType" ? type.pointeeType : type.elementType;
   return type;
+}
+
+/** The definition that a type holds by value, perhaps in an array. */
+export function definitionUnder(outermost: Type | undefined): TypeDefinition | undefined {
+  let type = outermost;
+  while (type?.kind === "ArrayType") type = type.elementType;
+  return type?.kind === "DefinedType" ? type.definition : undefined;
+}
+
+/** The function type of a function or an import, through typedefs. A function type stands for itself. */
+export function prototypeOf(
+  owner: { readonly prototype?: Type | undefined } | CABIFunctionDefinition | undefined,
+): CABIFunctionDefinition | undefined {
+  const definition = owner === undefined || "kind" in owner ? owner : owner.prototype?.resolved();
+  return definition?.kind === "CABIFunctionDefinition" ? definition : undefined;
 }
 
 const FNV_BASIS = 0x811c9dc5;

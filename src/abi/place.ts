@@ -11,13 +11,18 @@ export interface Place {
 const STACK = "stack";
 /** The IR has no wider value, so it takes a wider vector in parts of this size. */
 export const PART_SIZE = 16;
-const WIDE_VECTOR = /^(?!stack)(\w+):(32|64)$/;
+const WIDE_SIZES = [32, 64];
 
-export function formatPlace({ register, offset, size }: Place): string {
-  return `${register ?? STACK}${register === undefined || offset > 0 ? `+${offset}` : ""}:${size}`;
+/** A place without its size, as in `rdi` or `stack+16`. */
+export function formatLocation({ register, offset }: Place): string {
+  return `${register ?? STACK}${register === undefined || offset > 0 ? `+${offset}` : ""}`;
 }
 
-/** Undefined if the text is no place. */
+export function formatPlace(place: Place): string {
+  return `${formatLocation(place)}:${place.size}`;
+}
+
+/** The one reader of the model's and the IR's labels. Undefined if the text is no place. */
 export function parsePlace(text: string): Place | undefined {
   const match = /^([a-z]\w*)(?:\+(\d+))?:(\d+)$/.exec(text);
   if (match === null) return undefined;
@@ -28,9 +33,9 @@ export function parsePlace(text: string): Place | undefined {
 /** A signature's places as the IR has them: `xmm0:32` becomes `xmm0:16` and `xmm0+16:16`. */
 export function splitWideVectors(labels: readonly string[]): string[] {
   return labels.flatMap((label) => {
-    const [, register, size] = WIDE_VECTOR.exec(label) ?? [];
-    if (register === undefined) return label;
-    return Array.from({ length: Number(size) / PART_SIZE }, (_, part) =>
+    const { register, offset, size = 0 } = parsePlace(label) ?? {};
+    if (register === undefined || offset !== 0 || !WIDE_SIZES.includes(size)) return label;
+    return Array.from({ length: size / PART_SIZE }, (_, part) =>
       formatPlace({ register, offset: part * PART_SIZE, size: PART_SIZE }),
     );
   });

@@ -1,6 +1,7 @@
 // Gives each routine the attributes that the model has for it, with arguments as slots of the convention.
 
 import type { Binary, DynamicFunction, Function as ModelFunction } from "../../generated/typescript/model.ts";
+import { prototypeOf } from "../../mixins/base/types.ts";
 import { Alignments } from "../abi/alignment.ts";
 import type { CallingConvention } from "../abi/calling-convention.ts";
 import { conventionOf, placesOf } from "../abi/conventions.ts";
@@ -51,9 +52,8 @@ function integerSlot(
   usual: CallingConvention,
   alignments: Alignments,
 ): number | undefined {
-  const prototype = entity.prototype?.resolved();
-  if (prototype?.kind !== "CABIFunctionDefinition")
-    return index < usual.integerArguments.length ? index : undefined;
+  const prototype = prototypeOf(entity);
+  if (prototype === undefined) return index < usual.integerArguments.length ? index : undefined;
   const convention = conventionOf(prototype, usual);
   const { integerArguments, registerNames } = convention;
   const register = placesOf(prototype, convention, alignments)?.arguments[index]?.[0]?.place.register;

@@ -1,6 +1,8 @@
 // Where symbols leave it open whether an import is the C library's, its calls decide. One that they contradict
 // only shares a name with the library's function, and loses all that the table gave it.
+
 import { type Binary, type DynamicFunction, Format } from "../../generated/typescript/model.ts";
+import { prototypeOf } from "../../mixins/base/types.ts";
 import { doubtfulImports } from "../debug/library/providers.ts";
 import { present } from "../support/errors.ts";
 import type { CodeMap } from "./flow/code-map.ts";
@@ -52,10 +54,8 @@ function suspects(model: Binary, code: CodeMap): [DynamicFunction, Routine][] {
 }
 
 function libraryPrototype({ prototype }: DynamicFunction) {
-  const definition = prototype?.resolved();
-  return definition?.kind === "CABIFunctionDefinition" && definition.origin === "Library"
-    ? definition
-    : undefined;
+  const definition = prototypeOf({ prototype });
+  return definition?.origin === "Library" ? definition : undefined;
 }
 
 function disown(entity: DynamicFunction, routine: Routine): void {

@@ -2,7 +2,7 @@
 
 import type { Binary, MachineSignature } from "../../generated/typescript/model.ts";
 import type { CallingConvention } from "../abi/calling-convention.ts";
-import { formatPlace, type Place } from "../abi/place.ts";
+import { formatLocation, formatPlace, type Place } from "../abi/place.ts";
 import type { RunOptions } from "../steps/index.ts";
 import { formatAddress } from "../support/address.ts";
 import type { CodeMap } from "./flow/code-map.ts";
@@ -168,7 +168,7 @@ function contradiction(contract: Contract): string | undefined {
     argumentPlaces(slots, declared.arguments, declared.stack),
   );
   const used = beyond(resultPlaces(contract), resultPlaces(declared));
-  const names = (places: Place[]) => places.map((place) => formatPlace(place).split(":")[0]).join(", ");
+  const names = (places: Place[]) => places.map((place) => formatLocation(place)).join(", ");
   if (read.length > 0) return `which also takes ${names(read)}`;
   return used.length > 0 ? `whose callers use a result in ${names(used)}` : undefined;
 }

@@ -1,5 +1,6 @@
 // The functions of a recompilable file: the decompiler's own text, and whether it can be trusted to run.
 
+import { parsePlace } from "../abi/place.ts";
 import { decompileFunction, type Helper, type Reference } from "../decompile/index.ts";
 import { Symbols } from "../decompile/model/symbols.ts";
 import type { Caution } from "../machine/caution.ts";
@@ -42,7 +43,10 @@ function strayCode(program: Program, entry: Address, references: readonly Refere
 
 /** The chain of a nested function becomes a parameter, which only works if no trampoline on the stack passes it. */
 function nestedFunction(program: Program, entry: Address): string | undefined {
-  const hasChain = program.functionAt(entry)?.signature.arguments.some((place) => place.startsWith("r10:"));
+  const { registerNames, staticChain } = program.platform.convention;
+  const hasChain = program
+    .functionAt(entry)
+    ?.signature.arguments.some((label) => parsePlace(label)?.register === registerNames[staticChain]);
   const hasTrampolines = hasChain && program.image.relinking?.hasExecutableStack;
   return hasTrampolines ? "it is a nested function, which may be called through a trampoline" : undefined;
 }

@@ -1,14 +1,15 @@
 /** Reads C declarations into a model. */
+
 import {
   type Binary,
   DefinedType,
   type Type,
   type TypeDefinition,
 } from "../../../generated/typescript/model.ts";
+import { definitionUnder } from "../../../mixins/base/types.ts";
 import { InputError } from "../../support/errors.ts";
 import { type Entity, pathOf } from "../../tree/index.ts";
 import { walk } from "../../tree/node.ts";
-import { definitionUnder } from "../names/index.ts";
 import { checked, Reader, typeNameFragment } from "./reader.ts";
 import { findRenames } from "./renames.ts";
 import { Source } from "./source.ts";

@@ -1,11 +1,11 @@
 /** The state of reading one header, and its top-level declarations. */
 
 import type { Binary, Type, TypeDefinition } from "../../../generated/typescript/model.ts";
+import { definitionUnder } from "../../../mixins/base/types.ts";
 import { Alignments } from "../../abi/alignment.ts";
 import type { DataModel } from "../../abi/data-model.ts";
 import { present } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
-import { definitionUnder } from "../names/index.ts";
 import { TypeTable } from "../tree/type-table.ts";
 import { refuseMisplaced } from "./attributes.ts";
 import type { ConstantScope, IntegerKind } from "./constants.ts";

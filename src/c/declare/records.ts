@@ -1,8 +1,9 @@
 /** The body of a struct or a union. */
+
 import { BitField, StructField, type Type, UnionField } from "../../../generated/typescript/model.ts";
+import { definitionUnder } from "../../../mixins/base/types.ts";
 import { followsTypedefsTo, scalarAlignment } from "../../abi/alignment.ts";
 import { present } from "../../support/errors.ts";
-import { definitionUnder } from "../names/index.ts";
 import {
   automaticName,
   isPaddingName,

@@ -1,6 +1,7 @@
 /** Attaches declared prototypes and types to the functions and variables of those names. */
+
 import { type CABIFunctionDefinition, GlobalVariable } from "../../../generated/typescript/model.ts";
-import { definedAs } from "../../../mixins/base/types.ts";
+import { definedAs, prototypeOf } from "../../../mixins/base/types.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import { declaredType } from "../header/symbols.ts";
 import type { Linked } from "../names/paths.ts";
@@ -93,8 +94,7 @@ function attachPrototype(
     return;
   }
 
-  const resolved = entity.prototype?.resolved();
-  const old = resolved?.kind === "CABIFunctionDefinition" ? resolved : undefined;
+  const old = prototypeOf(entity);
   if (spelled.isVariadic && spelled.arguments.length === 0) {
     // `void f()` is how a header shows a function without a prototype. Otherwise `()` is `(void)`, as in C23.
     if (old === undefined && spelled.returnType === undefined) return;

@@ -1,6 +1,7 @@
 /** `typedef` declarations. */
+
 import { type TypeDefinition, TypedefDefinition } from "../../../generated/typescript/model.ts";
-import { definitionUnder } from "../names/index.ts";
+import { definitionUnder } from "../../../mixins/base/types.ts";
 import { askedAlignments, checkTransparency, declaredAlignment, makesVector } from "./attributes.ts";
 import { namedPrimitive } from "./built-in-types.ts";
 import { mergeComment } from "./editor.ts";

@@ -1,5 +1,5 @@
 /** Writes the declarations of functions and variables. */
-import type { CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
+import { prototypeOf } from "../../../mixins/base/types.ts";
 import { importCopiedTo, symbolLabel } from "../names/index.ts";
 import { type Linked, linkedPath } from "../names/paths.ts";
 import { unmarked } from "../tree/markup.ts";
@@ -19,14 +19,9 @@ export function declaredType(table: TypeTable, entity: Linked): CType {
     : table.of(entity.type);
 }
 
-function prototypeOf(entity: Linked): CABIFunctionDefinition | undefined {
-  const resolved = "prototype" in entity ? entity.prototype?.resolved() : undefined;
-  return resolved?.kind === "CABIFunctionDefinition" ? resolved : undefined;
-}
-
 /** The entity's comment, then its arguments' as `@param name text` and its result's as `@return text`. */
 export function symbolComment(table: TypeTable, entity: Linked): string {
-  const prototype = prototypeOf(entity);
+  const prototype = "prototype" in entity ? prototypeOf(entity) : undefined;
   if (prototype === undefined) return entity.comment;
   const lines = [entity.comment];
   prototype.arguments.forEach(({ comment }, position) => {
@@ -63,7 +58,7 @@ export function declareSymbol(table: TypeTable, entity: Linked, spelling: Spelli
       "isThreadLocal" in entity && entity.isThreadLocal ? `${mark("keyword", "_Thread_local")} ` : "";
     return `${mark("keyword", "extern")} ${local}${spellOpenEnded(type, mark("global", identifier, linkedPath(entity)), spelling)}${label};`;
   }
-  const prototype = prototypeOf(entity);
+  const prototype = "prototype" in entity ? prototypeOf(entity) : undefined;
   // Automatic names are those of the function's body, which an import lacks.
   const hasNames =
     "entry" in entity || prototype?.arguments.some(({ name, comment }) => name + comment !== "");

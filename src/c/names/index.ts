@@ -14,6 +14,7 @@ import type {
   TypeDefinition,
   TypedefDefinition,
 } from "../../../generated/typescript/model.ts";
+import { definitionUnder } from "../../../mixins/base/types.ts";
 import { dataModelOf } from "../../abi/data-model.ts";
 import { displayName } from "../../binary/demangle.ts";
 import { primitiveType } from "../tree/primitives.ts";
@@ -332,13 +333,6 @@ function rename<Owner>(
 
 function fieldsOf(record: RecordDefinition): NamedMember["field"][] {
   return record.kind === "StructDefinition" ? [...record.fields, ...record.bitFields] : [...record.fields];
-}
-
-/** The definition that a type holds by value, perhaps in an array. */
-export function definitionUnder(outermost: NamedMember["field"]["type"]): TypeDefinition | undefined {
-  let type = outermost;
-  while (type?.kind === "ArrayType") type = type.elementType;
-  return type?.kind === "DefinedType" ? type.definition : undefined;
 }
 
 function constantKey(definition: EnumDefinition, entry: EnumEntry, position: number): string {

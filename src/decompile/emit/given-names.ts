@@ -2,7 +2,9 @@
  * Which names a local may be named after: those that came with the binary or a library. Were the user's to
  * count, naming a field would rename locals all over the program, and renumber the rest.
  */
+
 import type { Origin } from "../../../generated/typescript/model.ts";
+import { prototypeOf } from "../../../mixins/base/types.ts";
 import type { Linked } from "../../c/names/paths.ts";
 import type { Variable } from "../../c/tree/nodes.ts";
 import type { CType } from "../../c/tree/types.ts";
@@ -26,8 +28,8 @@ export class GivenNames {
 
   ofParameters({ variable, parameterNames }: Callee): readonly string[] {
     const entity = this.entityOf(variable);
-    const prototype = entity && "prototype" in entity ? entity.prototype?.resolved() : undefined;
-    return prototype && "origin" in prototype && isGiven(prototype.origin) ? parameterNames : [];
+    const prototype = entity && "prototype" in entity ? prototypeOf(entity) : undefined;
+    return prototype && isGiven(prototype.origin) ? parameterNames : [];
   }
 
   private entityOf({ role, identity }: Variable): Linked | undefined {

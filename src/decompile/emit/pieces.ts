@@ -4,6 +4,7 @@ import { PART_SIZE } from "../../abi/place.ts";
 import { asInteger, convert, integer } from "../../c/tree/conversions.ts";
 import { addressOf, assign, binary, compound, member } from "../../c/tree/expressions.ts";
 import type { Expression } from "../../c/tree/nodes.ts";
+import { realOf } from "../../c/tree/primitives.ts";
 import {
   type CType,
   type Field,
@@ -25,7 +26,7 @@ import { tupleHelper } from "./helpers.ts";
 export function isWhole(type: CType, pieces: readonly Piece[]): boolean {
   const { resolved } = type;
   const isScalar =
-    resolved.kind !== "record" && !(resolved.kind === "float" && resolved.name.endsWith("_Complex"));
+    resolved.kind !== "record" && !(resolved.kind === "float" && realOf(resolved) !== resolved);
   return isScalar && type.size <= PART_SIZE && pieces.length <= 1 && (pieces[0]?.offset ?? 0) === 0;
 }
 
@@ -134,7 +135,7 @@ export function assemble(
 
 /** gcc keeps such a value in x87 registers unless it is volatile, and then loses words that are stored in it. */
 function isExtendedComplex({ resolved, size }: CType): boolean {
-  if (resolved.kind === "float") return size === 2 * LONG_DOUBLE.size && resolved.name.endsWith("_Complex");
+  if (resolved.kind === "float") return size === 2 * LONG_DOUBLE.size && realOf(resolved) !== resolved;
   const parts = resolved.kind === "record" ? resolved.fields.map(({ type }) => type) : [];
   if (resolved.kind === "array") parts.push(resolved.element);
   return parts.some((part) => part.size === size && isExtendedComplex(part));

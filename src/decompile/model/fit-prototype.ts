@@ -1,12 +1,15 @@
 /** Which prototype spells a function: the model's, a part of it, or one made from its machine signature. */
+
 import type {
   CABIFunctionDefinition,
   DynamicFunction,
   Function as ModelFunction,
 } from "../../../generated/typescript/model.ts";
+import { prototypeOf } from "../../../mixins/base/types.ts";
 import { placesOf } from "../../abi/conventions.ts";
 import type { PassedPlaces } from "../../abi/passed-places.ts";
 import type { PlaceAssignment } from "../../abi/place.ts";
+import { parsePlace } from "../../abi/place.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
 import { FunctionType, VOID } from "../../c/tree/types.ts";
 import type { Binding, Trust } from "../emit/binding.ts";
@@ -40,8 +43,8 @@ export function fitPrototype(
     trust: "none",
     contradiction,
   });
-  const prototype = entity.prototype?.resolved();
-  if (prototype?.kind !== "CABIFunctionDefinition") return plain();
+  const prototype = prototypeOf(entity);
+  if (prototype === undefined) return plain();
   const declared = table.defined(prototype).resolved;
   if (declared.kind !== "function" || signatures.passings.conventionOf(declared) !== shape.convention)
     return plain();
@@ -77,7 +80,8 @@ export function fitPrototype(
   const readsUnnamed =
     type.isVariadic &&
     shape.arguments.some(
-      (label) => typeof binding === "string" && label.startsWith("stack") && binding.endsWith(label),
+      (label) =>
+        typeof binding === "string" && parsePlace(label)?.register === undefined && binding.endsWith(label),
     );
   if (isWidened || readsUnnamed) return plain();
   const lenient = trust === "none" ? lay("user") : binding;

@@ -1,6 +1,7 @@
 /** One function's `Environment`, from the model. It collects what the function's C refers to. */
 
 import type { Function as ModelFunction } from "../../../generated/typescript/model.ts";
+import { prototypeOf } from "../../../mixins/base/types.ts";
 import type { CallingConvention } from "../../abi/calling-convention.ts";
 import { conventionOf } from "../../abi/conventions.ts";
 import { PART_SIZE, parsePlace } from "../../abi/place.ts";
@@ -170,8 +171,7 @@ export class ModelEnvironment implements Environment {
     )
       return undefined;
     const entity = this.calledEntity(call.operands[0]);
-    const prototype = entity?.prototype?.resolved();
-    if (prototype?.kind === "CABIFunctionDefinition" && prototype.origin === "Library") return undefined;
+    if (prototypeOf(entity)?.origin === "Library") return undefined;
     const isLast = call.next?.op === Op.Return || call.next?.op === Op.Result;
     const mayBeTail =
       isLast && this.self.shape.arguments.filter(isOnStack).length >= argumentPlaces.filter(isOnStack).length;

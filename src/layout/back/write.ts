@@ -1,14 +1,15 @@
 // The back end: puts the recovered types into prototypes, globals, frames, locals and call sites.
+
 import {
   type Binary,
   type CABIFunctionDefinition,
   LocalVariable,
   type Type,
 } from "../../../generated/typescript/model.ts";
+import { prototypeOf } from "../../../mixins/base/types.ts";
 import { formatAddress } from "../../support/address.ts";
 import { frameLocation } from "../../support/frame-location.ts";
 import type { Analysis, Body, Callable } from "../analysis.ts";
-import { prototypeOf } from "../front/collect.ts";
 import { isRecovered } from "../front/seeds.ts";
 import { isRecord } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
@@ -49,7 +50,7 @@ class Writer {
   }
 
   writePrototype(callable: Callable): void {
-    const prototype = prototypeOf(callable);
+    const prototype = prototypeOf(callable.entity);
     if (prototype === undefined || !this.isOpen(prototype)) return;
     const { entity, slots } = callable;
     const name = "entry" in entity ? entity.entry : entity.name;

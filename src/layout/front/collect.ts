@@ -1,6 +1,6 @@
 // The front end: joins the functions' summaries, the relocations and the declared types into one graph.
 
-import type { CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
+import { prototypeOf } from "../../../mixins/base/types.ts";
 import type { Program } from "../../machine/program.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import { frameOffsetOf } from "../../support/frame-location.ts";
@@ -27,11 +27,6 @@ import {
 } from "../summary/summary.ts";
 import { KINDS, Trait } from "../traits.ts";
 import { isDeclared, isRecovered, Seeds } from "./seeds.ts";
-
-export function prototypeOf({ entity }: Pick<Callable, "entity">): CABIFunctionDefinition | undefined {
-  const definition = entity.prototype?.resolved();
-  return definition?.kind === "CABIFunctionDefinition" ? definition : undefined;
-}
 
 /** `summaries` follows the order of the model's functions. One without a summary counts as an import does. */
 export function collect(program: Program, summaries: readonly (Summary | undefined)[]): Analysis {
@@ -78,7 +73,7 @@ class Collector {
     this.addGlobals();
     graph.touch(DATA_NODE).addAll(this.data);
     const foreign = outsiders
-      .filter((outsider) => prototypeOf(outsider)?.origin === "Inferred")
+      .filter((outsider) => prototypeOf(outsider.entity)?.origin === "Inferred")
       .flatMap(({ slots }) => [...slots.values()].map(({ node }) => node));
     return { program, graph, hubs: new Hubs(graph, foreign), bodies, outsiders };
   }
@@ -110,7 +105,7 @@ class Collector {
       typeof callee === "string"
         ? program.model.importedDynamicFunctions.get(callee)
         : program.functionAt(callee);
-    const prototype = entity && prototypeOf({ entity });
+    const prototype = prototypeOf(entity);
     const slots = new Map<number, Slot>();
     for (const [position, type] of prototype ? this.positions.typesOf(prototype) : [])
       if (type !== undefined)
@@ -233,7 +228,7 @@ class Collector {
   }
 
   private declarePrototype(callable: Callable): void {
-    const prototype = prototypeOf(callable);
+    const prototype = prototypeOf(callable.entity);
     if (prototype === undefined) return;
     const { model } = this.program;
     for (const [position, type] of this.positions.typesOf(prototype)) {

@@ -1,6 +1,7 @@
 // Parameters, calls and returns, by the machine signatures in the model.
 
 import type { MachineSignature } from "../../../generated/typescript/model.ts";
+import { prototypeOf } from "../../../mixins/base/types.ts";
 import type { CallingConvention } from "../../abi/calling-convention.ts";
 import { passedPlaces } from "../../abi/passed-places.ts";
 import { parsePlace, splitWideVectors } from "../../abi/place.ts";
@@ -236,8 +237,7 @@ export class Calls {
   /** How many arguments a call must have, if it is to a function of the C library. */
   libraryArguments({ operands: [callee] }: Value): number {
     const entity = this.machine.program.callableOf(callee);
-    const prototype = entity?.prototype?.resolved();
-    const isKnown = prototype?.kind === "CABIFunctionDefinition" && prototype.origin === "Library";
+    const isKnown = prototypeOf(entity)?.origin === "Library";
     return isKnown && callee.op === Op.Import ? this.signatures.of(entity?.signature).arguments.length : 0;
   }
 

@@ -1,3 +1,4 @@
+import { prototypeOf } from "../../../mixins/base/types.ts";
 import { declaredType } from "../../c/header/symbols.ts";
 import { currentTable } from "../../c/tree/current-table.ts";
 import { spellFunction } from "../../c/tree/spelling.ts";
@@ -10,8 +11,8 @@ export const produceFunctions: Producer = ({ model, functions }) => {
   const data = functions.map((fn) => {
     const name = table.names.of(fn);
     const type = declaredType(table, fn);
-    const definition = fn.prototype?.resolved();
-    const isKnown = definition?.kind === "CABIFunctionDefinition" && type.resolved.kind === "function";
+    const definition = prototypeOf(fn);
+    const isKnown = definition !== undefined && type.resolved.kind === "function";
     return {
       address: formatAddress(fn.address),
       size: fn.codeRanges.slice().reduce((sum, range) => sum + range.size, 0),

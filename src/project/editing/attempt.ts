@@ -1,11 +1,13 @@
 // Changes of types, which can be judged only once they are made: by the model's rules, and by the C that
 // they give. An attempt remembers enough to take them back.
+
 import {
   type Binary,
   CABIFunctionDefinition,
   Function,
   type TypeDefinition,
 } from "../../../generated/typescript/model.ts";
+import { prototypeOf } from "../../../mixins/base/types.ts";
 import { InputError } from "../../support/errors.ts";
 import {
   type Entity,
@@ -19,7 +21,7 @@ import { type Listed, referencesIn, usersOf } from "../model-index.ts";
 import { holdNames, ignoredType } from "./locals.ts";
 import { isCallable } from "./places.ts";
 import type { Code, Printed, PrintedLocal, PrintedLocals } from "./printed-locals.ts";
-import { type Callable, prototypeOf } from "./prototypes.ts";
+import type { Callable } from "./prototypes.ts";
 import { contradictionOf, fitsExactly, hasNarrowPart, refit } from "./signatures.ts";
 
 /** Runs a part of a batch, so that a refusal says which. */

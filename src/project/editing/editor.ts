@@ -1,5 +1,6 @@
 // The edits that take more than setting one attribute. They change the model, and do not commit it. One that
 // is refused leaves the model as it was.
+
 import {
   type Argument,
   type Binary,
@@ -13,6 +14,7 @@ import {
   StructField,
   type Type,
 } from "../../../generated/typescript/model.ts";
+import { prototypeOf } from "../../../mixins/base/types.ts";
 import { type DeclareResult, declare, parseTypeName } from "../../c/declare/index.ts";
 import { importCopiedTo } from "../../c/names/index.ts";
 import { spellType } from "../../c/tree/spelling.ts";
@@ -35,7 +37,7 @@ import {
   type Signed,
 } from "./places.ts";
 import { type Code, PrintedLocals } from "./printed-locals.ts";
-import { addPrintedParameters, isVoid, ownPrototype, prototypeOf, replacePrototype } from "./prototypes.ts";
+import { addPrintedParameters, isVoid, ownPrototype, replacePrototype } from "./prototypes.ts";
 import { INT_SIZE } from "./signatures.ts";
 import { mergeStructs, retypeField, splitStruct } from "./structs.ts";
 import { addVariable, retypeVariable } from "./variables.ts";

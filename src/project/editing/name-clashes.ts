@@ -1,4 +1,5 @@
 // Refuses a name that C could not print as it is, or that would take the place of another thing's.
+
 import {
   type Binary,
   type CABIFunctionDefinition,
@@ -7,6 +8,7 @@ import {
   GlobalVariable,
   LocalVariable,
 } from "../../../generated/typescript/model.ts";
+import { prototypeOf } from "../../../mixins/base/types.ts";
 import { Scope, toIdentifier } from "../../c/names/identifiers.ts";
 import { keywordOf } from "../../c/names/index.ts";
 import { isPaddingName, type RecordDefinition, unnamedRecord } from "../../c/names/members.ts";
@@ -16,7 +18,6 @@ import { InputError } from "../../support/errors.ts";
 import { automaticNamesOf, declaring, goingBy, identifierOf, type Listed, usersOf } from "../model-index.ts";
 import { type Editable, type Place, type Signed, visibleMembers } from "./places.ts";
 import { currentName, type PrintedLocals } from "./printed-locals.ts";
-import { prototypeOf } from "./prototypes.ts";
 
 /** C keeps these for what has no name, and prints a local that has one as `data_10_2`. */
 const AUTOMATIC = /^(sub|data|struct|union|enum|type)_[0-9a-f]+_*$/;

@@ -1,5 +1,6 @@
 // Finds what an edit is aimed at: an entity, or a part of one such as `main.argv` or `main.v1->next.prev`.
 // Looking never changes the model, so a place may be one for which the model has nothing yet.
+
 import {
   Argument,
   type Binary,
@@ -16,6 +17,7 @@ import {
   type TypeDefinition,
   UnionField,
 } from "../../../generated/typescript/model.ts";
+import { prototypeOf } from "../../../mixins/base/types.ts";
 import { toIdentifier } from "../../c/names/identifiers.ts";
 import { keywordOf } from "../../c/names/index.ts";
 import { MemberNames, type RecordDefinition, unnamedRecord } from "../../c/names/members.ts";
@@ -36,7 +38,7 @@ import {
 } from "../entities.ts";
 import { declaring, usersOf } from "../model-index.ts";
 import { currentName, type Printed, type PrintedLocal, type PrintedLocals } from "./printed-locals.ts";
-import { type Callable, prototypeOf } from "./prototypes.ts";
+import type { Callable } from "./prototypes.ts";
 
 type Part = StructField | BitField | UnionField | EnumEntry | Argument | LocalVariable | ImportedVariable;
 export type Editable = TopEntity | Part;

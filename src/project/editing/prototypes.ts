@@ -1,4 +1,5 @@
 // Gives a function a prototype that is its alone, or a new one that keeps the words of the old.
+
 import {
   Argument,
   type Binary,
@@ -7,7 +8,7 @@ import {
   type Function,
   type Type,
 } from "../../../generated/typescript/model.ts";
-import { definedAs, stableId } from "../../../mixins/base/types.ts";
+import { definedAs, prototypeOf, stableId } from "../../../mixins/base/types.ts";
 import { InputError } from "../../support/errors.ts";
 import { pathOf } from "../../tree/index.ts";
 import { usesOf } from "../model-index.ts";
@@ -19,13 +20,6 @@ export const isVoid = (type: Type): boolean => {
   const resolved = type.resolved();
   return resolved?.kind === "PrimitiveType" && resolved.primitiveKind === "Void";
 };
-
-export function prototypeOf(
-  owner: Callable | CABIFunctionDefinition | undefined,
-): CABIFunctionDefinition | undefined {
-  const definition = owner instanceof CABIFunctionDefinition ? owner : owner?.prototype?.resolved();
-  return definition instanceof CABIFunctionDefinition ? definition : undefined;
-}
 
 /** Debug info shares one prototype among functions that look alike, but an edit is meant for one of them. */
 export function ownPrototype(model: Binary, owner: Callable): CABIFunctionDefinition {

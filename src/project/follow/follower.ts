@@ -7,10 +7,12 @@
  * the earlier uses and members are then put back, whatever the analysis now makes of them. This reads only the
  * two models, and so holds for any layout analysis.
  */
+
 import type { Binary, CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
+import { prototypeOf } from "../../../mixins/base/types.ts";
 import { definitionPath } from "../../c/names/paths.ts";
 import { changedSince, replaceContent, revisionOf } from "../../tree/index.ts";
-import { type Callable, prototypeOf } from "../editing/prototypes.ts";
+import type { Callable } from "../editing/prototypes.ts";
 import { type Edit, LABELS, type UserEdits } from "../history/user-edits.ts";
 import { Claims, callablesOf, recoveredTypesOf, twinOf } from "./claims.ts";
 import { DefinitionCarrier } from "./definitions.ts";

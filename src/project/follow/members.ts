@@ -1,4 +1,5 @@
 // The members of a struct that the user has a stake in: theirs where they were, and around them what is now recovered.
+
 import {
   type BitField,
   type StructDefinition,
@@ -7,7 +8,7 @@ import {
   type TypeDefinition,
 } from "../../../generated/typescript/model.ts";
 import type { Member } from "../../../mixins/base/struct.ts";
-import { definitionUnder } from "../../c/names/index.ts";
+import { definitionUnder } from "../../../mixins/base/types.ts";
 import { endOf, overlap } from "../editing/structs.ts";
 import type { Claims } from "./claims.ts";
 import { isScalar, typeAt } from "./uses.ts";

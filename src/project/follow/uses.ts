@@ -1,11 +1,12 @@
 // Pairs the places that hold a type in two models of one binary. These go by the code, and so outlast any analysis.
+
 import type {
   Binary,
   CABIFunctionDefinition,
   StructDefinition,
   Type,
 } from "../../../generated/typescript/model.ts";
-import { prototypeOf } from "../editing/prototypes.ts";
+import { prototypeOf } from "../../../mixins/base/types.ts";
 import { callablesOf, definitionBehind, twinOf } from "./claims.ts";
 
 /** One place, with its type in the earlier model and in the fresh one. */

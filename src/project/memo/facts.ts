@@ -2,7 +2,9 @@
  * The facts that a result can read of a model. Each has a stamp, which is quick to get and tells within one
  * process that it may have changed; and a value, which is exact and the same in any process.
  */
+
 import type { Binary, FunctionAttribute } from "../../../generated/typescript/model.ts";
+import { prototypeOf } from "../../../mixins/base/types.ts";
 import { importCopiedTo, type Names } from "../../c/names/index.ts";
 import { type Linked, linkedPath } from "../../c/names/paths.ts";
 import { currentTable } from "../../c/tree/current-table.ts";
@@ -123,8 +125,7 @@ function parse(key: Fact): [FactKind, subject: string] {
 export const declaredTypeOf = (symbol: Linked) => ("prototype" in symbol ? symbol.prototype : symbol.type);
 
 export function prototypeBehind(symbol: Linked | undefined) {
-  const resolved = symbol && "prototype" in symbol ? symbol.prototype?.resolved() : undefined;
-  return resolved?.kind === "CABIFunctionDefinition" ? resolved : undefined;
+  return symbol && "prototype" in symbol ? prototypeOf(symbol) : undefined;
 }
 
 function callingOf(callee: ReturnType<Program["callableOf"]>): unknown {
