@@ -7,7 +7,7 @@ import type {
   DynamicFunction,
   Function as ModelFunction,
 } from "../../generated/typescript/model.ts";
-import { primitive } from "../../mixins/base/types.ts";
+import { primitive, prototypeOf } from "../../mixins/base/types.ts";
 import { Alignments } from "../abi/alignment.ts";
 import type { CallingConvention } from "../abi/calling-convention.ts";
 import { conventionOf, placesOf } from "../abi/conventions.ts";
@@ -130,8 +130,7 @@ export class PrototypeEvidence implements Declarations {
       subject instanceof Call
         ? caller && model.functionAt(caller.entry)?.callSites.get(model.codeAddress(subject.address))
         : this.entityOf(subject);
-    const definition = owner?.prototype?.resolved();
-    return definition?.kind === "CABIFunctionDefinition" ? definition : undefined;
+    return prototypeOf(owner);
   }
 
   /**

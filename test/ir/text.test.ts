@@ -120,3 +120,11 @@ test("damaged text is refused cleanly, or can be optimised and printed", () => {
   }
   expect(accepted).toBeGreaterThan(100);
 });
+
+test("32-bit addresses survive the text form, and 64-bit ones are then ill-typed", () => {
+  const text = (type) =>
+    `function f(%p:${type}) -> i8 addresses32 {\nb0:\n  %v:i8 = load %p\n  store frame(-4), %v\n  return %v\n}\n`;
+  const again = parseFunction(printFunction(parseFunction(text("i32"))));
+  expect(again.frameAddress(-4).type.name).toBe("i32");
+  expect(() => parseFunction(text("i64"))).toThrow(/load/);
+});
