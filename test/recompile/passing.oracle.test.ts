@@ -128,6 +128,17 @@ describe("other conventions", () => {
     expect(warnings).toEqual([]);
   });
 
+  test("declaring ms_abi settles at once a function whose code does not tell", () => {
+    const source = "__attribute__((ms_abi)) long add(long a, long b) { return a + 2 * b; }";
+    const { project, c, warnings } = open(build(source, "gcc -O2 -s -shared"));
+    expect(c("add")).not.toContain("ms_abi");
+    project.declare("__attribute__((ms_abi)) long add(long a, long b);");
+    expect(c("add")).toContain(
+      "__attribute__((ms_abi)) int64_t add(int64_t a, int64_t b) { return a + b * 2; }",
+    );
+    expect(warnings).toEqual([]);
+  });
+
   test("declare honours ms_abi wherever it stands, and refuses the rest", () => {
     const { project, c, warnings } = open(build(SOURCE, "gcc -O2 -s -shared -DCONVENTION=ms_abi"));
     const text = `

@@ -46,8 +46,11 @@ export function fitPrototype(
   const prototype = prototypeOf(entity);
   if (prototype === undefined) return plain();
   const declared = table.defined(prototype).resolved;
-  if (declared.kind !== "function" || signatures.passings.conventionOf(declared) !== shape.convention)
-    return plain();
+  if (declared.kind !== "function") return plain();
+  if (signatures.passings.conventionOf(declared) !== shape.convention)
+    return plain(
+      prototype.origin === "User" ? `its signature is for ${shape.convention.attribute}` : undefined,
+    );
   const hasOnlySideResults = passed.sideResults.length > 0 && passed.results.length === 0;
   const type = hasOnlySideResults
     ? new FunctionType(VOID, declared.parameters, declared.isVariadic, declared.convention)

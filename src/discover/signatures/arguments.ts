@@ -228,7 +228,8 @@ export function addPossibleArguments(program: CallGraph, origins: Origins, deman
 
 /**
  * The integer slots, past the firm arguments, from the first whose value is plainly left over from the caller's
- * entry: it has been moved to another argument, or a register before it has served as scratch.
+ * entry: it has been moved to another argument, a register before it has served as scratch, or the caller has another
+ * convention.
  */
 function leftOver(program: CallGraph, origins: Origins, site: Site, contract: Contract): number {
   const { graph } = program;
@@ -247,7 +248,7 @@ function leftOver(program: CallGraph, origins: Origins, site: Site, contract: Co
     let isMoved = false;
     for (let earlier = 0; firm & (1 << earlier); earlier++)
       isMoved ||= graph.sources(program.argumentAt(site, earlier))?.includes(entry) === true;
-    if (isMoved || followsScratch) return integers & (-1 << slot);
+    if (isMoved || followsScratch || site.caller.slots !== slots) return integers & (-1 << slot);
   }
   return 0;
 }
