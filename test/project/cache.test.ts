@@ -57,6 +57,7 @@ test.each(Object.keys(KEEPERS))("%s, a name or a comment drops only the C that p
   expect(redoneAfter(() => project.rename("item_value", "worth"))).toBe(mentioning(/\bworth\(/));
   expect(redoneAfter(() => project.comment("allocate", "Never fails."))).toBe(1);
   expect(redoneAfter(() => project.comment("item.next", "The one added before."))).toBe(0);
+  expect(redoneAfter(() => project.rename("worth", "k"))).toBe(mentioning(/\b[ijk]\d*\b/));
   const { locals } = decompileFunction(
     new Program(project.model, openPlatform(WITH_DEBUG_INFO)),
     Number(project.model.functions.named("main").address),

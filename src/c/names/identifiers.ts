@@ -72,7 +72,7 @@ export function toIdentifier(name: string): string {
 }
 
 /** A name without the number by which it may be told from others. */
-export const stemOf = (name: string): string => name.replace(/[\d_]+$/, "");
+export const withoutNumber = (name: string): string => name.replace(/[\d_]+$/, "");
 
 /** Identifiers that must differ from one another, and from those of a wider scope. */
 export class Scope {

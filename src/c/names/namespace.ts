@@ -1,4 +1,4 @@
-import { Scope, stemOf, toIdentifier } from "./identifiers.ts";
+import { Scope, toIdentifier, withoutNumber } from "./identifiers.ts";
 
 /** One namespace of C. Every wish is made before the first identifier is read. */
 export class Namespace<Owner> {
@@ -39,7 +39,7 @@ export class Namespace<Owner> {
     if (!this.scope.claimExactly(name)) return false;
     this.wishes.set(owner, name);
     this.identifiers.set(owner, name);
-    this.stems?.get(stemOf(old))?.delete(old);
+    this.stems?.get(withoutNumber(old))?.delete(old);
     this.indexStem(name);
     return true;
   }
@@ -54,7 +54,7 @@ export class Namespace<Owner> {
   }
 
   private indexStem(identifier: string): void {
-    const stem = stemOf(identifier);
+    const stem = withoutNumber(identifier);
     this.stems?.set(stem, (this.stems.get(stem) ?? new Set<string>()).add(identifier));
   }
 }

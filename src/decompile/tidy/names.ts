@@ -18,7 +18,7 @@ enum Clue {
   Source,
 }
 
-const COUNTERS = ["i", "j", "k"];
+export const COUNTERS = ["i", "j", "k"];
 /** How many numbers are tried after a stem whose names are taken. */
 const MAX_TRIES = 100;
 const AUTOMATIC = /^(a\d+|r\d|(field|member|bits|data|sub|local|stack|struct|union|type)_[0-9a-f_]+)$/;

@@ -6,7 +6,7 @@ import type { CodeMap } from "./code-map.ts";
 import { Labels } from "./labels.ts";
 import type { Dispatch } from "./routine.ts";
 import { TableReader } from "./table-reader.ts";
-import type { Position, Tracer } from "./tracer.ts";
+import type { Position, Trace } from "./trace.ts";
 
 export class DispatchResolver {
   private readonly code: CodeMap;
@@ -18,15 +18,15 @@ export class DispatchResolver {
   private readonly throughOpenTables = new Set<Address>();
   private jumpsToLabels = false;
 
-  constructor(private readonly tracer: Tracer) {
-    this.code = tracer.code;
-    this.labels = new Labels(tracer);
-    this.tables = new TableReader(tracer, this.labels);
+  constructor(private readonly trace: Trace) {
+    this.code = trace.code;
+    this.labels = new Labels(trace);
+    this.tables = new TableReader(trace, this.labels);
   }
 
   byTables({ instruction, depth }: Position): Dispatch | undefined {
     const { address } = instruction;
-    const ways = tablesOf(this.tracer.slice(), instruction).map((shapes) => {
+    const ways = tablesOf(this.trace.slice(), instruction).map((shapes) => {
       for (const shape of shapes) {
         const targets = this.tables.entriesOf(shape, instruction, depth);
         if (targets.length > 0) return { shape, targets };
@@ -61,7 +61,7 @@ export class DispatchResolver {
     const labels = this.labels.around(address);
     const { references } = this.labels.survey(address);
     const needsJump = (label: Address) =>
-      !this.tracer.traced.addresses.has(label) || references.includes(label);
+      !this.trace.traced.addresses.has(label) || references.includes(label);
     const isLocal = depth === 0 && !this.jumpsToLabels ? labels.some(needsJump) : labels.length > 0;
     this.jumpsToLabels ||= isLocal;
     return isLocal ? setOf(address, labels) : undefined;
@@ -71,7 +71,7 @@ export class DispatchResolver {
   byStrayLabels({ instruction: { address } }: Position): Dispatch | undefined {
     if (!this.throughOpenTables.has(address) || this.code.extentAt(address) === undefined) return undefined;
     const labels = this.labels.around(address);
-    return labels.some((label) => !this.tracer.traced.addresses.has(label))
+    return labels.some((label) => !this.trace.traced.addresses.has(label))
       ? setOf(address, labels)
       : undefined;
   }
@@ -84,7 +84,7 @@ export class DispatchResolver {
     { instruction: { address }, depth }: Position,
     known: Dispatch | undefined,
   ): Dispatch | undefined {
-    const { code, tracer } = this;
+    const { code, trace } = this;
     const extent = code.extentAt(address);
     if (extent === undefined || this.byTablesAlone.has(address) || (known === undefined && !(depth > 0)))
       return undefined;
@@ -94,7 +94,7 @@ export class DispatchResolver {
     for (let at = code.decode(extent.start); at && at.address < extent.end; at = code.decode(at.next)) {
       if (!code.budget.spend()) return undefined;
       if (code.architecture.isPadding(at)) continue;
-      if (followsJump && !tracer.traced.addresses.has(at.address)) orphans.push(at.address);
+      if (followsJump && !trace.traced.addresses.has(at.address)) orphans.push(at.address);
       followsJump = at.flow === "jump" || at.flow === "indirect-jump" || at.flow === "return";
       if (at.flow === "jump" || at.flow === "branch") destinations.add(at.destination);
     }

@@ -4,7 +4,7 @@ import type { MachineInstruction } from "../../machine/architecture.ts";
 import type { Address, AddressRange } from "../../support/address.ts";
 import { lastIndexAtMost } from "../../support/search.ts";
 import type { CodeMap } from "./code-map.ts";
-import type { Tracer } from "./tracer.ts";
+import type { Trace } from "./trace.ts";
 
 const MAX_LOOK_AHEAD = 64;
 /** How far past a jump its labels are looked for, where nothing says where the function ends. */
@@ -21,17 +21,17 @@ export class Labels {
   private readonly code: CodeMap;
   private readonly surveys: Survey[] = [];
 
-  constructor(private readonly tracer: Tracer) {
-    this.code = tracer.code;
+  constructor(private readonly trace: Trace) {
+    this.code = trace.code;
   }
 
   /** Most indirect jumps are tail calls, and this spares them the survey. */
   mayExist(jump: Address, depth: number): boolean {
-    const { code, tracer } = this;
+    const { code, trace } = this;
     if (depth !== 0) return true;
     const extent = code.extentAt(jump);
-    const [start, end] = [extent?.start ?? tracer.routine.entry, code.limitAfter(jump)];
-    const taken = tracer.references.filter((address) => address > start && address < end);
+    const [start, end] = [extent?.start ?? trace.routine.entry, code.limitAfter(jump)];
+    const taken = trace.references.filter((address) => address > start && address < end);
     if (extent === undefined) return taken.some((label) => this.leadsBack(label));
     return taken.length > 0 || code.pointees[lastIndexAtMost(code.pointees, end - 1)] > start;
   }
@@ -39,7 +39,7 @@ export class Labels {
   /** The instructions of the function whose address is taken, by data or by its own code. */
   around(jump: Address): Address[] {
     const { pointees } = this.code;
-    const areas = [jump, ...this.tracer.extents.filter((each) => each.isPart).map(({ start }) => start)];
+    const areas = [jump, ...this.trace.extents.filter((each) => each.isPart).map(({ start }) => start)];
     return areas.flatMap((area) => {
       const { start, end, instructionStarts, references } = this.survey(area);
       const within = (sorted: Float64Array) =>
@@ -49,15 +49,15 @@ export class Labels {
         return [...within(references), ...within(pointees)].filter(isLabel);
       // Without an extent, the area may run on into functions that are not yet known.
       const pointedTo = within(pointees).filter((label) => this.leadsBack(label));
-      return [...this.tracer.references, ...pointedTo].filter(isLabel);
+      return [...this.trace.references, ...pointedTo].filter(isLabel);
     });
   }
 
   isLabel(target: Address, jump: Address): boolean {
-    const { tracer, code } = this;
-    if (tracer.tailCallee(target) !== undefined) return false;
+    const { trace, code } = this;
+    if (trace.tailCallee(target) !== undefined) return false;
     const extent = code.extentAt(target);
-    const isOtherPart = extent !== undefined && (extent.isPart || tracer.extents.includes(extent));
+    const isOtherPart = extent !== undefined && (extent.isPart || trace.extents.includes(extent));
     return this.survey(isOtherPart ? target : jump).instructionStarts.has(target);
   }
 
@@ -65,7 +65,7 @@ export class Labels {
   leadsBack(start: Address): boolean {
     const { architecture } = this.code;
     const isOwn = (address: Address) =>
-      address !== this.tracer.routine.entry && this.tracer.traced.addresses.has(address);
+      address !== this.trace.routine.entry && this.trace.traced.addresses.has(address);
     if (isOwn(start)) return true;
     for (let [address, count, depth] = [start, 0, 0]; count < MAX_LOOK_AHEAD; count++) {
       const instruction = this.code.decode(address);
@@ -87,7 +87,7 @@ export class Labels {
     const known = this.surveys.find(({ start, end }) => start <= address && address < end);
     if (known !== undefined) return known;
     const { code } = this;
-    const { entry } = this.tracer.routine;
+    const { entry } = this.trace.routine;
     const end = Math.min(code.limitAfter(address), code.extentAt(address)?.end ?? address + MAX_BLIND_SURVEY);
     const start =
       code.extentAt(address)?.start ?? (entry <= address && code.limitAfter(entry) >= end ? entry : address);

@@ -6,7 +6,7 @@ import type { Address } from "../../support/address.ts";
 import { lastIndexAtMost } from "../../support/search.ts";
 import type { CodeMap } from "./code-map.ts";
 import type { Labels } from "./labels.ts";
-import type { Tracer } from "./tracer.ts";
+import type { Trace } from "./trace.ts";
 
 const MAX_ENTRIES = 1 << 16;
 
@@ -16,10 +16,10 @@ export class TableReader {
   private readonly known = new Map<string, readonly Address[]>();
 
   constructor(
-    private readonly tracer: Tracer,
+    private readonly trace: Trace,
     private readonly labels: Labels,
   ) {
-    this.code = tracer.code;
+    this.code = trace.code;
   }
 
   /** Empty if the shape is no table of this function's. */
@@ -63,7 +63,7 @@ export class TableReader {
     const extent = this.code.extentAt(target);
     if (extent === undefined || extent.isPart || extent.start === target) return true;
     // The part that is split off from a function without a frame looks like a function at first.
-    return extent.start < jump || this.tracer.extents.includes(extent);
+    return extent.start < jump || this.trace.extents.includes(extent);
   }
 
   /** The entries up to the first that cannot be one. */
@@ -93,7 +93,7 @@ export class TableReader {
 
   /** Cold parts lie before all other code. Without extents, nothing else tells them from other functions. */
   private mayBeColdCase(target: Address, jump: Address): boolean {
-    if (target >= this.tracer.routine.entry || !this.code.isCode(target)) return false;
+    if (target >= this.trace.routine.entry || !this.code.isCode(target)) return false;
     if (this.code.extentAt(jump) !== undefined) return this.code.extentAt(target)?.start === target;
     return !this.code.routines.has(target);
   }

@@ -13,6 +13,7 @@ import { present } from "../../support/errors.ts";
 import type { CodeMap, Extent } from "./code-map.ts";
 import { DispatchResolver } from "./dispatches.ts";
 import { Body, Call, type Dispatch, type Routine } from "./routine.ts";
+import type { Position, Trace } from "./trace.ts";
 import { Run, TracedCode } from "./traced-code.ts";
 
 /** A function with more instructions than this is left incomplete, and reported. */
@@ -21,12 +22,6 @@ const MAX_INSTRUCTIONS = 1_000_000;
 const MAX_TABLE_ROUNDS = 200;
 /** The jumps of one function for which its whole code is searched. */
 const MAX_ELIMINATIONS = 16;
-
-/** An instruction, with the bytes of stack in use at it. */
-export interface Position {
-  readonly instruction: MachineInstruction;
-  readonly depth: number;
-}
 
 /** What goes wrong in this one function is its body's `failure`. */
 export function trace(code: CodeMap, routine: Routine): Body {
@@ -62,9 +57,8 @@ function graphOf(code: CodeMap, { entry }: Routine, body: Body): FlowGraph {
   };
 }
 
-export class Tracer implements ReferenceSink {
+export class Tracer implements Trace, ReferenceSink {
   readonly traced: TracedCode;
-  /** The extents that the code has entered. */
   readonly extents: Extent[] = [];
   private body = new Body();
   /** Addresses to visit, each followed by the depth of the stack there. */
@@ -112,17 +106,14 @@ export class Tracer implements ReferenceSink {
     this.body.referenceSizes.push(size);
   }
 
-  /** The fixed addresses that the code traced so far mentions. */
   get references(): readonly Address[] {
     return this.body.references;
   }
 
-  /** For one query, backwards through the code traced so far. */
   slice(): Slice {
     return new Slice(this.code.architecture, this.code.convention, this.traced);
   }
 
-  /** What a jump to an address calls; undefined if the jump is local. */
   tailCallee(address: Address): Routine | undefined {
     const own = this.extents[0];
     // A second entry within the function's own extent takes no code from it: the two share what follows.

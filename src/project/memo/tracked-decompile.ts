@@ -1,6 +1,6 @@
 // The job that prints a function's C, and says which facts that read.
 import type { TypeDefinition } from "../../../generated/typescript/model.ts";
-import { stemOf, toIdentifier } from "../../c/names/identifiers.ts";
+import { toIdentifier, withoutNumber } from "../../c/names/identifiers.ts";
 import { definitionPath, type Linked } from "../../c/names/paths.ts";
 import {
   type DecompiledFunction,
@@ -8,6 +8,7 @@ import {
   decompileFunction,
   type Reference,
 } from "../../decompile/index.ts";
+import { COUNTERS, stemOf } from "../../decompile/tidy/names.ts";
 import type { Program } from "../../machine/program.ts";
 import { present } from "../../support/errors.ts";
 import { findAt } from "../../tree/index.ts";
@@ -16,18 +17,16 @@ import { declaredTypeOf, fact, prototypeBehind } from "./facts.ts";
 import { definitionsUsedBy } from "./layouts.ts";
 import type { Fact, Tracked } from "./memo.ts";
 
-const rivalsOf = (name: string): Fact => fact("rivals", stemOf(name));
+const rivalsOf = (name: string): Fact => fact("rivals", withoutNumber(name));
 
-/** Loop counters move on to the next letter, not to a number, when a global has their name. */
-const COUNTERS = ["i", "j", "k"].map(rivalsOf);
 /** What parameters with no name are called. */
-const PARAMETERS = ["a1", "result"];
+const AUTOMATIC_PARAMETERS = /\b(a\d|result)/g;
 
 /** A `Reference` lasts only until the model changes. */
 const readsByReference = new WeakMap<Reference, readonly Fact[]>();
 
 /** What the declaration of a function or a variable reads. */
-function readsOf({ model }: Program, { identity, identifier }: Reference): Fact[] {
+function readsOf({ model }: Program, { identity, identifier, declaration }: Reference): Fact[] {
   if (identity === "") return [rivalsOf(identifier)];
   const symbol = findAt(model, identity) as Linked;
   const [type, prototype] = [declaredTypeOf(symbol), prototypeBehind(symbol)];
@@ -42,7 +41,7 @@ function readsOf({ model }: Program, { identity, identifier }: Reference): Fact[
     fact("name", identity),
     ...declared.map(({ id }) => fact("layout", id)),
     ...Array.from(spelled, (definition) => fact("name", definitionPath(definition))),
-    ...("prototype" in symbol ? [...PARAMETERS, ...parameters].map(rivalsOf) : []),
+    ...[...parameters, ...(declaration.match(AUTOMATIC_PARAMETERS) ?? [])].map(rivalsOf),
   ];
 }
 
@@ -56,7 +55,7 @@ export const trackedDecompile: FunctionJob<DecompileOptions, Tracked<DecompiledF
   );
   const { self, references, spans, text } = result;
   const entity = present(program.functionAt(entry));
-  const reads = new Set([fact("definition", self.identity), ...COUNTERS]);
+  const reads = new Set([fact("definition", self.identity)]);
   for (const kind of ["address", "import", "attribute"] as const)
     for (const subject of lookUps[kind]) reads.add(fact(kind, subject));
   for (const { id } of definitionsUsedBy(entity)) reads.add(fact("layout", id));
@@ -72,7 +71,9 @@ export const trackedDecompile: FunctionJob<DecompileOptions, Tracked<DecompiledF
     if (kind === "local") locals.add(text.slice(start, end));
     else if (identity.startsWith("/TypeDefinitions/")) types.add(identity);
   }
-  for (const name of locals) reads.add(rivalsOf(name));
+  // Loop counters move on to the next letter, not to a number, when a global has their name.
+  for (const name of locals)
+    for (const tried of stemOf(name) === COUNTERS[0] ? COUNTERS : [name]) reads.add(rivalsOf(tried));
   for (const path of types) reads.add(fact("name", path));
   return { result: options.spans ? result : { ...result, spans: [] }, reads: [...reads] };
 };
