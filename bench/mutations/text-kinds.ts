@@ -5,7 +5,7 @@ import { Binary } from "../../generated/typescript/model.ts";
 import { describeSchema } from "../../generator/schema/describe.ts";
 import { resolveSchema } from "../../generator/schema/resolve.ts";
 import { parseModule } from "../../src/ir/text/parse.ts";
-import { printFunction } from "../../src/ir/text/print.ts";
+import { printIR } from "../../src/ir/text/print.ts";
 import { createPipeline } from "../../src/opt/pipeline.ts";
 import { Project } from "../../src/project/index.ts";
 import { readText } from "../../src/support/files.ts";
@@ -28,8 +28,7 @@ const irText: Kind = {
     const pipeline = createPipeline().audited();
     return (random) => {
       const { functions } = parseModule(mutateText(pick(texts, random), random), "mutated.ir");
-      for (const fn of functions)
-        strictly(() => parseModule(printFunction(pipeline.run(fn).fn), "printed.ir"));
+      for (const fn of functions) strictly(() => parseModule(printIR(pipeline.run(fn).fn), "printed.ir"));
     };
   },
 };

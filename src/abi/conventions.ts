@@ -5,7 +5,7 @@ import type { CallingConvention } from "./calling-convention.ts";
 import { MICROSOFT_X64 } from "./microsoft-x64.ts";
 import type { PlaceAssignment } from "./place.ts";
 import { SYSTEM_V } from "./system-v-x64.ts";
-import { shapeOf } from "./value-shape.ts";
+import { valueShapeOf } from "./value-shape.ts";
 
 const CONVENTIONS = [SYSTEM_V, MICROSOFT_X64];
 
@@ -39,8 +39,8 @@ export function placesOf(
   convention: CallingConvention,
   alignments: Alignments,
 ): PlaceAssignment | undefined {
-  const shapes = prototype.arguments.map(({ type }) => shapeOf(type, alignments));
+  const shapes = prototype.arguments.map(({ type }) => valueShapeOf(type, alignments));
   const known = shapes.filter((shape) => shape !== undefined);
   if (known.length < shapes.length || prototype.abi === "Other") return undefined;
-  return convention.assign(known, shapeOf(prototype.returnType, alignments));
+  return convention.assign(known, valueShapeOf(prototype.returnType, alignments));
 }

@@ -3,7 +3,7 @@ import { alignUp } from "../support/numbers.ts";
 import type { CallingConvention } from "./calling-convention.ts";
 import type { PlaceAssignment, PlacedPart } from "./place.ts";
 import { RegisterSet } from "./register-set.ts";
-import { MAX_REGISTER_BYTES, type Scalar, type ValueShape } from "./value-shape.ts";
+import { MAX_REGISTER_BYTES, type ScalarPart, type ValueShape } from "./value-shape.ts";
 import { firstVectors, inRegister, register, registers, WORD, X64 } from "./x64.ts";
 
 export const SYSTEM_V: CallingConvention = {
@@ -35,9 +35,9 @@ const MAX_STACK_BYTES = 1 << 16;
 const PAIR = 2 * WORD;
 
 /** A stretch of a value that goes in one register. */
-type Piece = Pick<Scalar, "offset" | "size" | "kind">;
+type Piece = Pick<ScalarPart, "offset" | "size" | "kind">;
 /** The class of one word of a value. `rest` is what the ABI calls SSEUP and X87UP. */
-type WordClass = Scalar["kind"] | "float rest" | "x87 rest" | "memory" | undefined;
+type WordClass = ScalarPart["kind"] | "float rest" | "x87 rest" | "memory" | undefined;
 
 function assign(shapes: readonly ValueShape[], result: ValueShape | undefined): PlaceAssignment {
   const free = { integer: [...SYSTEM_V.integerArguments], float: [...SYSTEM_V.vectorArguments] };

@@ -4,7 +4,7 @@ import type { Alignments } from "./alignment.ts";
 import type { DataModel } from "./data-model.ts";
 
 /** A number within a value. An `x87` one is a `long double`; a `float` may be a whole vector. */
-export interface Scalar {
+export interface ScalarPart {
   readonly offset: number;
   readonly size: number;
   readonly kind: "integer" | "float" | "x87";
@@ -17,7 +17,7 @@ export interface ValueShape {
   readonly size: number;
   readonly alignment: number;
   /** They may be left out of a value that is too large for registers. */
-  readonly scalars: readonly Scalar[];
+  readonly scalars: readonly ScalarPart[];
   /** A pointer or an enum is a `number` too. */
   readonly form: "number" | "complex" | "vector" | "record";
   /** Whether it is or holds a union, in which an unnamed bit-field leaves no gap to show for it. */
@@ -35,7 +35,7 @@ const MAX_PARTS = 4096;
 
 /** One level of a type, in whatever form types are at hand. */
 export type Makeup<T> = { readonly size: number } & (
-  | { readonly form: "number" | "complex"; readonly kind: Scalar["kind"]; readonly isDecimal?: boolean }
+  | { readonly form: "number" | "complex"; readonly kind: ScalarPart["kind"]; readonly isDecimal?: boolean }
   | { readonly form: "vector" }
   | { readonly form: "array"; readonly element: T; readonly stride: number }
   | { readonly form: "record"; readonly members: readonly Member<T>[] }
@@ -57,7 +57,7 @@ export function buildShape<T>(
   makeupOf: (type: T, offset: number, depth: number) => Makeup<T> | undefined,
 ): ValueShape {
   const outer = present(makeupOf(whole, 0, 0), "the makeup of a value");
-  const scalars: Scalar[] = [];
+  const scalars: ScalarPart[] = [];
   const parts = outer.size > MAX_REGISTER_BYTES ? [] : [{ part: outer, offset: 0, depth: 0 }];
   for (const { part, offset, depth } of parts) {
     const { size } = part;
@@ -90,13 +90,13 @@ export function buildShape<T>(
 }
 
 /** The bytes that a bit-field touches. */
-function bitField(firstBit: number, bits: number): Scalar {
+function bitField(firstBit: number, bits: number): ScalarPart {
   const offset = Math.floor(firstBit / 8);
   return { offset, size: Math.ceil((firstBit + bits) / 8) - offset, kind: "integer", isBitField: true };
 }
 
 /** Undefined for `void`, and for a type that is incomplete or unknown. An empty struct has the size 0. */
-export function shapeOf(type: Type | undefined, alignments: Alignments): ValueShape | undefined {
+export function valueShapeOf(type: Type | undefined, alignments: Alignments): ValueShape | undefined {
   const resolved = type?.resolved();
   if (resolved === undefined) return undefined;
   if ("isIncomplete" in resolved ? resolved.isIncomplete : resolved.byteSize() === 0n) return undefined;

@@ -1,7 +1,7 @@
 // C++ and Rust symbols as their source spelled them.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { Reader } from "./reader.ts";
+import { ByteReader } from "./reader.ts";
 
 /** What the WebAssembly module of gecko-profiler-demangle exports. Its own wrapper loads only through a bundler. */
 interface Demangler {
@@ -28,7 +28,7 @@ let instance: Demangler | undefined;
 
 /** Back-references let a short symbol stand for gigabytes of text. A cap on the module's memory ends that early. */
 function withMemoryLimit(module: Buffer): Buffer {
-  const reader = new Reader(module, { isBigEndian: false, pointerSize: 4, addressBias: 0 }, 8);
+  const reader = new ByteReader(module, { isBigEndian: false, pointerSize: 4, addressBias: 0 }, 8);
   while (reader.u8() !== MEMORY_SECTION) reader.skip(reader.uleb());
   const start = reader.position;
   const [memoryCount, , initialPages] = reader.take(reader.uleb());

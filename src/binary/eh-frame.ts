@@ -2,7 +2,7 @@
 
 import type { Address } from "../support/address.ts";
 import type { Memory } from "./memory.ts";
-import { MalformedError, Reader } from "./reader.ts";
+import { ByteReader, MalformedError } from "./reader.ts";
 import type { UnwindCallSite, UnwindFrame } from "./tables.ts";
 
 const OMITTED = 0xff;
@@ -10,7 +10,7 @@ const PC_RELATIVE = 0x10;
 const DATA_RELATIVE = 0x30;
 
 /** A reader that knows where its bytes are mapped, as relative pointers need. */
-class PointerReader extends Reader {
+class PointerReader extends ByteReader {
   constructor(
     memory: Memory,
     private readonly base: Address,
@@ -175,7 +175,7 @@ const Instruction = {
 } as const;
 
 /** Applies the instructions that come before the location first moves. */
-function stateAtStart(table: Reader, end: number, dataAlignment: number, state: FrameState): FrameState {
+function stateAtStart(table: ByteReader, end: number, dataAlignment: number, state: FrameState): FrameState {
   while (table.position < end) {
     const byte = table.u8();
     switch (byte & 0xc0 || byte) {

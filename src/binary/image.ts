@@ -5,10 +5,10 @@ import { lastAtMost } from "../support/search.ts";
 import type { Format } from "./identify.ts";
 import { addressOf, Memory, type Segment, startOf } from "./memory.ts";
 import type {
+  CodeRoot,
   Fixup,
   FixupTarget,
   ImageSymbol,
-  Root,
   Section,
   UnwindCallSite,
   UnwindFrame,
@@ -69,7 +69,7 @@ export abstract class Image extends Memory {
   abstract readonly linkBase: Address | undefined;
 
   /** The entry point, the constructors in the order in which they run, and the destructors. */
-  abstract readonly roots: readonly Root[];
+  abstract readonly roots: readonly CodeRoot[];
   /** The extents of functions and their parts, by address. */
   abstract readonly frames: readonly UnwindFrame[];
   /** Undefined unless Osteon can recompile this format. */

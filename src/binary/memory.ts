@@ -1,6 +1,6 @@
 import type { Address, AddressRange } from "../support/address.ts";
 import { lastAtMost } from "../support/search.ts";
-import { type Encoding, MalformedError, Reader } from "./reader.ts";
+import { ByteReader, type Encoding, MalformedError } from "./reader.ts";
 
 /** A stretch of memory, of which the first `fileSize` bytes come from the file at `offset`. The rest are zero. */
 export interface Segment {
@@ -55,8 +55,8 @@ export abstract class Memory {
     );
   }
 
-  readerAt(address: Address, length?: number): Reader {
-    return new Reader(this.bytesAt(address, length), this.encoding);
+  readerAt(address: Address, length?: number): ByteReader {
+    return new ByteReader(this.bytesAt(address, length), this.encoding);
   }
 
   /** The unsigned value of one of this file's addresses, exact even where an `Address` alone is not. */

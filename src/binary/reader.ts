@@ -20,7 +20,7 @@ const TWO_TO_32 = 2 ** 32;
 const MAX_STRING_BYTES = 1 << 16;
 
 /** A cursor over bytes. Reading past the end throws `MalformedError`. */
-export class Reader {
+export class ByteReader {
   readonly bytes: Uint8Array;
   readonly length: number;
   private readonly buffer: Buffer;

@@ -1,4 +1,4 @@
-import { MalformedError, type Reader } from "./reader.ts";
+import { type ByteReader, MalformedError } from "./reader.ts";
 
 /** Names may share their tails, but only damage makes them add up to this many times their table. */
 const MAX_OVERLAP = 32;
@@ -8,7 +8,7 @@ export class StringTable {
   private readonly decoded = new Map<number, string>();
   private lengthLeft: number;
 
-  constructor(private readonly reader: Reader) {
+  constructor(private readonly reader: ByteReader) {
     this.lengthLeft = MAX_OVERLAP * reader.length;
   }
 

@@ -85,7 +85,7 @@ export interface Fixup {
 }
 
 /** Code that the loader or the runtime calls. */
-export interface Root {
+export interface CodeRoot {
   /** As a pointer to it is spelled: see `Image.codeAt`. */
   readonly address: Address;
   readonly kind: "entry" | "constructor" | "destructor";

@@ -1,7 +1,7 @@
 // Zstandard (RFC 8878) into a buffer of known size. A linker that compresses on several threads writes one
 // frame for each share, and fzstd would put them all at the start of the buffer.
 import { decompress } from "fzstd";
-import { MalformedError, Reader } from "./reader.ts";
+import { ByteReader, MalformedError } from "./reader.ts";
 
 const FRAME_MAGIC = 0xfd2fb528;
 /** Its last four bits are free. */
@@ -9,7 +9,7 @@ const SKIPPABLE_MAGIC = 0x184d2a50;
 const REPEATED_BYTE_BLOCK = 1;
 
 export function expandZstd(compressed: Uint8Array, size: number): Uint8Array {
-  const reader = new Reader(compressed, { isBigEndian: false, pointerSize: 8, addressBias: 0 });
+  const reader = new ByteReader(compressed, { isBigEndian: false, pointerSize: 8, addressBias: 0 });
   const expanded = new Uint8Array(size);
   let filled = 0;
   while (!reader.atEnd) {
@@ -30,7 +30,7 @@ export function expandZstd(compressed: Uint8Array, size: number): Uint8Array {
 }
 
 /** Steps from a frame's magic number to its end, and gives the size of its content, if it states that. */
-function skipFrame(reader: Reader): number | undefined {
+function skipFrame(reader: ByteReader): number | undefined {
   const flags = reader.u8();
   const isOneSegment = (flags & 0x20) !== 0;
   const hasChecksum = (flags & 0x04) !== 0;

@@ -6,11 +6,11 @@ import { prototypeOf } from "../../mixins/base/types.ts";
 import { doubtfulImports } from "../debug/library/providers.ts";
 import { present } from "../support/errors.ts";
 import type { CodeMap } from "./flow/code-map.ts";
-import type { Body, Call, Routine } from "./flow/routine.ts";
+import type { Routine, TracedBody, TracedCall } from "./flow/routine.ts";
 import { Tracer } from "./flow/tracer.ts";
 import type { CallGraph } from "./signatures/call-graph.ts";
-import type { Passing, Site } from "./signatures/contract.ts";
-import { FRESH, Origins, SET, VOID } from "./signatures/origins.ts";
+import type { Passing, SignatureSite } from "./signatures/contract.ts";
+import { FRESH, SET, ValueOrigins, VOID } from "./signatures/origins.ts";
 
 /** Finds those that were taken never to return, but are called as if they did. Returns whether there are any. */
 export function disownReturning(model: Binary, code: CodeMap): boolean {
@@ -24,7 +24,7 @@ export function disownReturning(model: Binary, code: CodeMap): boolean {
           .map((call) =>
             isVariadic && !setsVectorCount(code, caller, call)
               ? "returns"
-              : verdictOn(code, caller.body as Body, call),
+              : verdictOn(code, caller.body as TracedBody, call),
           ) ?? [],
     );
     return verdicts.includes("returns") && !verdicts.includes("ends");
@@ -37,11 +37,12 @@ export function disownReturning(model: Binary, code: CodeMap): boolean {
 export function disownMisdeclared(model: Binary, program: CallGraph): boolean {
   const declared = suspects(model, program.code).filter(([entity]) => libraryPrototype(entity));
   if (declared.length === 0) return false;
-  const origins = new Origins(program);
+  const origins = new ValueOrigins(program);
   for (const { code } of program.functions) if (code !== undefined) origins.update(code);
   const contradicted = declared.filter(([, routine]) => {
     const { sites, declared: passing, named } = program.contractOf(routine);
-    const differs = (site: Site) => passing !== undefined && passesOthers(program, origins, site, passing);
+    const differs = (site: SignatureSite) =>
+      passing !== undefined && passesOthers(program, origins, site, passing);
     return named === undefined && sites.length > 0 && sites.every(differs);
   });
   for (const [entity, routine] of contradicted) disown(entity, routine);
@@ -65,7 +66,11 @@ function disown(entity: DynamicFunction, routine: Routine): void {
 }
 
 /** A compiler that knows a function never to return does not jump to it, and puts no code after it for it alone. */
-function verdictOn(code: CodeMap, body: Body, { address, isTail }: Call): "returns" | "ends" | "unknown" {
+function verdictOn(
+  code: CodeMap,
+  body: TracedBody,
+  { address, isTail }: TracedCall,
+): "returns" | "ends" | "unknown" {
   if (isTail) return "returns";
   const limit = code.limitAfter(address);
   const following = code.skipPadding(code.decode(address)?.next ?? limit, limit);
@@ -73,7 +78,7 @@ function verdictOn(code: CodeMap, body: Body, { address, isTail }: Call): "retur
   return body.covers(following) || code.decode(following)?.flow === "trap" ? "unknown" : "returns";
 }
 
-function setsVectorCount(code: CodeMap, caller: Routine, { address }: Call): boolean {
+function setsVectorCount(code: CodeMap, caller: Routine, { address }: TracedCall): boolean {
   const { variadic, vectorArguments } = code.convention;
   if (variadic.vectorCount === undefined) return true;
   const tracer = new Tracer(code, caller);
@@ -83,7 +88,12 @@ function setsVectorCount(code: CodeMap, caller: Routine, { address }: Call): boo
 }
 
 /** Whether a declared argument has no value, or the register after the last of its kind is set for nothing else. */
-function passesOthers(program: CallGraph, origins: Origins, site: Site, declared: Passing): boolean {
+function passesOthers(
+  program: CallGraph,
+  origins: ValueOrigins,
+  site: SignatureSite,
+  declared: Passing,
+): boolean {
   const { slots } = declared;
   const flagsAt = (slot: number) => origins.flags[program.argumentAt(site, slot)];
   const { integers, vectors } = slots.countsIn(declared.arguments);

@@ -15,12 +15,12 @@ import { dataModelOf } from "../abi/data-model.ts";
 import type { Place, PlaceAssignment } from "../abi/place.ts";
 import type { RunOptions } from "../steps/index.ts";
 import type { CodeMap } from "./flow/code-map.ts";
-import { Call, type Routine } from "./flow/routine.ts";
+import { type Routine, TracedCall } from "./flow/routine.ts";
 import { disownMisdeclared } from "./namesakes.ts";
 import type { PlacedSignature } from "./prototypes.ts";
 import type { Declaration, Declarations } from "./signatures/call-graph.ts";
 import { type Contract, type Passing, PRESENT } from "./signatures/contract.ts";
-import { type Inference, inferSignatures } from "./signatures/infer.ts";
+import { inferSignatures, type SignatureInference } from "./signatures/infer.ts";
 import { passingOf } from "./signatures/places.ts";
 import { maskOf } from "./signatures/results.ts";
 import type { Slots } from "./signatures/slots.ts";
@@ -37,7 +37,7 @@ export class PrototypeEvidence implements Declarations {
     Map<CABIFunctionDefinition, PlaceAssignment | undefined>
   >();
   /** The conventions that the code has shown. */
-  private readonly found = new Map<Routine | Call, CallingConvention>();
+  private readonly found = new Map<Routine | TracedCall, CallingConvention>();
   /** Those whose disputed prototypes the code has borne out. */
   private readonly confirmed = new Set<Routine | undefined>();
 
@@ -50,7 +50,7 @@ export class PrototypeEvidence implements Declarations {
   }
 
   /** Infers all signatures, and again if that settles a convention, or how a prototype is to be read. */
-  infer(watch?: RunOptions<Inference>): Inference {
+  infer(watch?: RunOptions<SignatureInference>): SignatureInference {
     const run = () => inferSignatures(this.code, this, watch);
     let inference = run();
     for (let round = 1; round < MAX_ROUNDS && this.adopt(inference.program.foundConventions); round++)
@@ -62,7 +62,7 @@ export class PrototypeEvidence implements Declarations {
   }
 
   /** gcc's debug info names no convention, so there the platform's is only a default. */
-  conventionOf(subject: Routine | Call, caller?: Routine): CallingConvention | undefined {
+  conventionOf(subject: Routine | TracedCall, caller?: Routine): CallingConvention | undefined {
     const found = this.found.get(subject);
     const prototype = this.prototypeOf(subject, caller);
     if (found !== undefined || prototype === undefined || prototype.origin === "Inferred") return found;
@@ -124,10 +124,13 @@ export class PrototypeEvidence implements Declarations {
     };
   }
 
-  prototypeOf(subject: Routine | Call | undefined, caller?: Routine): CABIFunctionDefinition | undefined {
+  prototypeOf(
+    subject: Routine | TracedCall | undefined,
+    caller?: Routine,
+  ): CABIFunctionDefinition | undefined {
     const { model } = this;
     const owner =
-      subject instanceof Call
+      subject instanceof TracedCall
         ? caller && model.functionAt(caller.entry)?.callSites.get(model.codeAddress(subject.address))
         : this.entityOf(subject);
     return prototypeOf(owner);
@@ -173,7 +176,7 @@ export class PrototypeEvidence implements Declarations {
   }
 
   /** Whether any of them is new. */
-  private adopt(conventions: ReadonlyMap<Routine | Call, CallingConvention>): boolean {
+  private adopt(conventions: ReadonlyMap<Routine | TracedCall, CallingConvention>): boolean {
     const news = [...conventions].filter(([subject]) => !this.found.has(subject));
     for (const [subject, convention] of news) {
       this.found.set(subject, convention);

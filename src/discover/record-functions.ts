@@ -10,7 +10,7 @@ import {
 } from "../../generated/typescript/model.ts";
 import type { Address, AddressRange } from "../support/address.ts";
 import type { CodeMap } from "./flow/code-map.ts";
-import type { Body, Dispatch, Routine } from "./flow/routine.ts";
+import type { Dispatch, Routine, TracedBody } from "./flow/routine.ts";
 
 export function recordCode(model: Binary, code: CodeMap): void {
   const stubsOf = ({ stubs }: Routine) => stubs.map((stub) => model.codeAddress(stub));
@@ -28,7 +28,7 @@ export function recordCode(model: Binary, code: CodeMap): void {
   }
 }
 
-function recordBody(model: Binary, code: CodeMap, fn: ModelFunction, body: Body): void {
+function recordBody(model: Binary, code: CodeMap, fn: ModelFunction, body: TracedBody): void {
   if (body.failure) fn.failure = body.failure;
   fn.codeRanges = rangesOf(code, body).map(
     ({ start, end }) => new CodeRange({ start: model.codeAddress(start), size: end - start }),
@@ -55,7 +55,7 @@ export function callSiteAt(model: Binary, fn: ModelFunction, address: Address): 
 }
 
 /** Blocks that only padding separates make one range. */
-function rangesOf(code: CodeMap, { starts, ends, deadCode }: Body): AddressRange[] {
+function rangesOf(code: CodeMap, { starts, ends, deadCode }: TracedBody): AddressRange[] {
   const blocks = starts.map((start, block) => ({ start, end: ends[block] }));
   const pieces = blocks.concat(deadCode.filter(({ start, end }) => start < end));
   const ranges: { start: Address; end: Address }[] = [];

@@ -10,8 +10,8 @@ import type { Routine } from "./flow/routine.ts";
 import { type Callable, PrototypeEvidence } from "./prototype-evidence.ts";
 import { type PlacedSignature, PrototypeMaker } from "./prototypes.ts";
 import { callSiteAt } from "./record-functions.ts";
-import type { Contract, Site } from "./signatures/contract.ts";
-import { beCautious, type Inference } from "./signatures/infer.ts";
+import type { Contract, SignatureSite } from "./signatures/contract.ts";
+import { beCautious, type SignatureInference } from "./signatures/infer.ts";
 import { argumentPlaces, resultPlaces, variadicPlaces } from "./signatures/places.ts";
 
 /** A signature in the model, what inference now says of it, and whose preserved registers it lists. */
@@ -24,7 +24,7 @@ export function recordSignatures(
   model: Binary,
   code: CodeMap,
   warn: (text: string) => void,
-  watch?: RunOptions<Inference>,
+  watch?: RunOptions<SignatureInference>,
 ): void {
   const entityOf = (routine: Routine | undefined): Callable | undefined => {
     if (routine?.importName !== undefined) return model.importedDynamicFunctions.get(routine.importName);
@@ -133,7 +133,7 @@ function writePreserved(signature: MachineSignature, { preserved, slots: { conve
 function recordSite(
   model: Binary,
   usual: CallingConvention,
-  site: Site,
+  site: SignatureSite,
   hasEntity: boolean,
 ): Recorded | undefined {
   const { callee, caller, own, call } = site;

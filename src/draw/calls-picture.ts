@@ -2,7 +2,7 @@
 import { present } from "../support/errors.ts";
 import { drawGraph } from "./graph/draw-graph.ts";
 import type { Arrow, Box } from "./graph/graph.ts";
-import { type Drawing, type Run, svgFile } from "./svg/elements.ts";
+import { type Drawing, svgFile, type TextRun } from "./svg/elements.ts";
 import { counted, shorten } from "./text.ts";
 
 const MOST_PER_COLUMN = 40;
@@ -74,7 +74,7 @@ function drawNeighbours(root: CallNode): Drawing {
   if (root.callees.includes(root)) arrows.push({ from: rootBox, to: rootBox, colour: "blue" });
   const facts = [counted(root.callers.length, "caller"), counted(root.callees.length, "callee")];
   if (root.indirectCalls > 0) facts.push(counted(root.indirectCalls, "indirect call"));
-  const key: Run[] = [
+  const key: TextRun[] = [
     { text: "→ calls", colour: "blue" },
     { text: "▢ import", colour: "teal" },
     { text: "+n further callers or callees", colour: "amber" },

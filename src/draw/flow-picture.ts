@@ -2,15 +2,15 @@
 import type { Block } from "../ir/block.ts";
 import type { IRContext } from "../ir/context.ts";
 import { Op } from "../ir/opcodes.ts";
-import { type Element, entryOf, Region, targetsOf } from "../ir/regions/region.ts";
-import { shapeOf } from "../ir/regions/shape.ts";
-import { printFunction } from "../ir/text/print.ts";
+import { entryOf, Region, type RegionElement, targetsOf } from "../ir/regions/region.ts";
+import { regionShapeOf } from "../ir/regions/shape.ts";
+import { printIR } from "../ir/text/print.ts";
 import { NO_ADDRESS } from "../ir/value.ts";
 import { type Address, formatAddress } from "../support/address.ts";
 import { present } from "../support/errors.ts";
 import { drawGraph } from "./graph/draw-graph.ts";
-import type { Arrow, Box, Frame } from "./graph/graph.ts";
-import type { Drawing, Run } from "./svg/elements.ts";
+import type { Arrow, Box, Cluster } from "./graph/graph.ts";
+import type { Drawing, TextRun } from "./svg/elements.ts";
 import type { Colour } from "./svg/palette.ts";
 import { counted, shorten } from "./text.ts";
 
@@ -42,7 +42,7 @@ export type NameAt = (address: Address) => string | undefined;
 
 /** The lines of each block, with names for addresses and without the registers of calls. */
 function listBlocks({ fn }: IRContext, nameAt: NameAt): string[][] {
-  const [, ...blocks] = printFunction(fn, { addresses: false }).split(/^b\d+:\n/m);
+  const [, ...blocks] = printIR(fn, { addresses: false }).split(/^b\d+:\n/m);
   const tidy = (line: string): string =>
     line
       .trim()
@@ -57,14 +57,14 @@ function listBlocks({ fn }: IRContext, nameAt: NameAt): string[][] {
   );
 }
 
-function highlight(line: string): Run[] {
+function highlight(line: string): TextRun[] {
   return shorten(line, LONGEST_LINE)
     .split(/(@"(?:\\.|[^"])*"?|@[^\s,]+|:\w+|"[^"]*"|%?-?\b[\w.]+)/)
     .map((text) => ({ text, colour: TOKEN_COLOURS.find(([pattern]) => pattern.test(text))?.[1] }));
 }
 
 function describeRegion(region: Region): { label: string; colour: Colour } {
-  const shape = shapeOf(region);
+  const shape = regionShapeOf(region);
   return {
     label: shape.kind === "loop" ? `${shape.form} loop` : shape.kind,
     colour: REGION_COLOURS[shape.kind],
@@ -79,7 +79,7 @@ function caseLabel({ terminator }: Block, successor: number): string {
 
 class FlowGraph {
   readonly boxes: Box[] = [];
-  readonly frames: Frame[] = [];
+  readonly frames: Cluster[] = [];
   /** The number of blocks that have no box of their own. */
   folded = 0;
   private readonly boxOf = new Map<Block, Box>();
@@ -96,7 +96,7 @@ class FlowGraph {
     this.numbers = new Map(context.fn.blocks.map((block, number) => [block, number]));
     this.listings = listBlocks(context, nameAt);
     let room = MOST_BOXES;
-    const queue = [{ region: context.regions.root, parent: undefined as Frame | undefined, depth: 0 }];
+    const queue = [{ region: context.regions.root, parent: undefined as Cluster | undefined, depth: 0 }];
     for (const { region, parent, depth } of queue) {
       const elements = this.elementsOf(region);
       const isRoot = depth === 0;
@@ -119,7 +119,7 @@ class FlowGraph {
   }
 
   /** Nearest to the entry first. */
-  private elementsOf(region: Region): Element[] {
+  private elementsOf(region: Region): RegionElement[] {
     const byEntry = new Map([...region.ownBlocks, ...region.children].map((each) => [entryOf(each), each]));
     const reached = new Set([present(byEntry.get(region.entry))]);
     for (const element of reached)
@@ -134,7 +134,7 @@ class FlowGraph {
     return present(this.numbers.get(block));
   }
 
-  private placeOf(block: Block): Run {
+  private placeOf(block: Block): TextRun {
     return { text: block.address === NO_ADDRESS ? "" : ` ${formatAddress(block.address)}`, colour: "faint" };
   }
 
@@ -148,7 +148,7 @@ class FlowGraph {
     for (const block of blocks) this.boxOf.set(block, box);
   }
 
-  private addBlock(block: Block, frame: Frame | undefined): void {
+  private addBlock(block: Block, frame: Cluster | undefined): void {
     const number = this.numberOf(block);
     const lines = this.listings[number].map(highlight);
     const most = Math.max(Math.floor(MOST_LINES / this.numbers.size), FEWEST_LINES);
@@ -168,8 +168,8 @@ class FlowGraph {
 
   private fold(
     blocks: readonly Block[],
-    { label, colour }: Omit<Frame, "parent">,
-    frame: Frame | undefined,
+    { label, colour }: Omit<Cluster, "parent">,
+    frame: Cluster | undefined,
   ): void {
     this.folded += blocks.length;
     const title = [{ text: label, colour, isBold: true }, { text: ` ${counted(blocks.length, "block")}` }];
@@ -210,7 +210,7 @@ export function drawFlow(context: IRContext, name: string, nameAt: NameAt): Draw
     ...(graph.folded > 0 ? [`Folded into dashed boxes: ${counted(graph.folded, "block")}.`] : []),
     ...(leftOut > 0 ? [`Not shown: ${counted(leftOut, "edge")}.`] : []),
   ];
-  const key: Run[] = [
+  const key: TextRun[] = [
     { text: "→ true", colour: "green" },
     { text: "→ false", colour: "red" },
     { text: "→ case", colour: "violet" },

@@ -6,7 +6,7 @@ import type { CType, Field } from "../c/tree/types.ts";
 import { present } from "../support/errors.ts";
 import { drawGraph } from "./graph/draw-graph.ts";
 import type { Arrow, Box } from "./graph/graph.ts";
-import { type Run, svgFile } from "./svg/elements.ts";
+import { svgFile, type TextRun } from "./svg/elements.ts";
 import { counted, hex, shorten } from "./text.ts";
 
 const MOST_TYPES = { around: 24, whole: 48 };
@@ -90,7 +90,7 @@ class TypeLinks {
 }
 
 /** A link to the type itself has a sign in place of an arrow. */
-function lineOf({ from, field, to, isPointer }: Link, offsetWidth: number): Run[] {
+function lineOf({ from, field, to, isPointer }: Link, offsetWidth: number): TextRun[] {
   return [
     { text: `${hex(field.offset).padStart(offsetWidth)} `, colour: "faint" },
     { text: shorten(field.name || "(anonymous)", 28), colour: isPointer ? "blue" : "red" },
@@ -178,7 +178,7 @@ export function drawTypes(table: TypeTable, definitions: readonly TypeDefinition
   const title = isWhole
     ? "Structs and unions"
     : shorten([...roots].map((root) => spellType(root)).join(", "), 80);
-  const key: Run[] = [
+  const key: TextRun[] = [
     { text: "→ points to", colour: "blue" },
     { text: "→ contains", colour: "red" },
     { text: "↺ points to its own type", colour: "faint" },

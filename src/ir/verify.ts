@@ -10,16 +10,16 @@ import { isLeaf, isTerminator, Op, opName } from "./opcodes.ts";
 import { typeProblem } from "./typing.ts";
 import type { Value } from "./value.ts";
 
-export interface Problem {
+export interface IRProblem {
   readonly block?: Block;
   readonly instruction?: Value;
   readonly message: string;
 }
 
 /** Every problem, or none. Uses are checked only once the structure is sound. */
-export function verifyFunction(fn: IRFunction): Problem[] {
+export function verifyFunction(fn: IRFunction): IRProblem[] {
   if (fn.blocks.length === 0) return [{ message: "the function has no blocks" }];
-  const problems: Problem[] = [];
+  const problems: IRProblem[] = [];
   const blocks = new Set(fn.blocks);
   if (fn.entry.predecessors.length > 0)
     problems.push({ block: fn.entry, message: "the entry has predecessors" });
@@ -39,7 +39,7 @@ export function verifyFunction(fn: IRFunction): Problem[] {
 }
 
 /** Problems as text, naming blocks as the text form does. */
-export function describeProblems(fn: IRFunction, problems: readonly Problem[]): string[] {
+export function describeProblems(fn: IRFunction, problems: readonly IRProblem[]): string[] {
   return problems.map(({ block, instruction, message }) => {
     const place = block ? `b${fn.blocks.indexOf(block)}: ` : "";
     return `${place}${instruction ? `${opName(instruction.op)}: ` : ""}${message}`;
@@ -91,8 +91,8 @@ function edgeProblem(
     : "the cases do not match the successors";
 }
 
-function useProblems(fn: IRFunction, blocks: Set<Block>): Problem[] {
-  const problems: Problem[] = [];
+function useProblems(fn: IRFunction, blocks: Set<Block>): IRProblem[] {
+  const problems: IRProblem[] = [];
   const cfg = new Cfg(fn);
   const dominators = DominatorTree.dominators(fn);
   const isBehind = new Uint8Array(fn.valueCount);

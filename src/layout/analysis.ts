@@ -7,22 +7,22 @@ import type { Hubs } from "./graph/hubs.ts";
 import { DATA_NODE, NO_NODE, type Summary, type Tables } from "./summary/summary.ts";
 import type { Table } from "./table.ts";
 
-export interface Slot {
+export interface SignatureHub {
   readonly node: number;
   readonly size: number;
 }
 
 /** A function or an import, with the hubs of its result and parameters by position. */
-export interface Callable {
+export interface CallableHubs {
   readonly entity: ModelFunction | DynamicFunction;
-  readonly slots: Map<number, Slot>;
+  readonly slots: Map<number, SignatureHub>;
 }
 
 /** A function whose code is in the graph. */
-export class Body implements Callable {
-  readonly slots = new Map<number, Slot>();
+export class AnalysedFunction implements CallableHubs {
+  readonly slots = new Map<number, SignatureHub>();
   /** By row of `tables.calls`; undefined for an indirect call. */
-  readonly callees: (Callable | undefined)[] = [];
+  readonly callees: (CallableHubs | undefined)[] = [];
 
   constructor(
     readonly entity: ModelFunction,
@@ -39,14 +39,14 @@ export class Body implements Callable {
   }
 }
 
-export interface Analysis {
+export interface LayoutAnalysis {
   readonly program: Program;
   readonly graph: LayoutGraph;
   hubs: Hubs;
   /** In the order of their addresses. */
-  readonly bodies: readonly Body[];
+  readonly bodies: readonly AnalysedFunction[];
   /** The imports that the code uses, and the functions that could not be lifted. */
-  readonly outsiders: readonly Callable[];
+  readonly outsiders: readonly CallableHubs[];
 }
 
 /** A step that works on the graph. */
@@ -55,5 +55,5 @@ export interface GraphStep {
   readonly doc: string;
   readonly dependencies: readonly string[];
   readonly invalidates?: readonly string[];
-  run(analysis: Analysis): boolean;
+  run(analysis: LayoutAnalysis): boolean;
 }

@@ -8,7 +8,7 @@ import {
 } from "../../generated/typescript/layout.ts";
 import { formatAddress } from "../support/address.ts";
 import { InputError } from "../support/errors.ts";
-import type { Analysis } from "./analysis.ts";
+import type { LayoutAnalysis } from "./analysis.ts";
 import { type LayoutGraph, LinkColumn } from "./graph/graph.ts";
 import { Hubs } from "./graph/hubs.ts";
 import { MAX_PART_SIZE, Part, UNIFORM } from "./graph/shape.ts";
@@ -43,7 +43,7 @@ export class Exposure {
   /** The graph's numbers for the nodes that the user added. */
   private readonly added = new Map<number, number>();
 
-  constructor(private readonly analysis: Analysis) {
+  constructor(private readonly analysis: LayoutAnalysis) {
     this.graph = analysis.graph;
     this.showEqualities();
     this.showShapes();

@@ -7,7 +7,7 @@ import { bindStages, Handover, type Stage } from "../steps/stage.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../support/address.ts";
 import { reasonFor } from "../support/containment.ts";
 import type { Root } from "../tree/index.ts";
-import type { Analysis, GraphStep } from "./analysis.ts";
+import type { GraphStep, LayoutAnalysis } from "./analysis.ts";
 import { writeTypes } from "./back/write.ts";
 import { Exposure } from "./exposure.ts";
 import { collect } from "./front/collect.ts";
@@ -78,7 +78,7 @@ function entriesWithin(program: Program, bytes: number): Address[] {
 }
 
 interface Graph {
-  readonly analysis: Analysis;
+  readonly analysis: LayoutAnalysis;
   /** Whether a user's step has changed it. */
   isEdited: boolean;
 }

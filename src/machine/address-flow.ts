@@ -7,7 +7,7 @@ import type { Address } from "../support/address.ts";
 import { present } from "../support/errors.ts";
 import { type Architecture, isCall, type MachineInstruction } from "./architecture.ts";
 import { join, type Known, KnownValues, STRAY } from "./known-values.ts";
-import { baseOf, type Expression } from "./meaning/expression.ts";
+import { baseOf, type MachineExpression } from "./meaning/expression.ts";
 
 /** A stack pointer that has been aligned, or moved by an unknown amount, starts a numbering this far from the others. */
 const STACK_SPACING = 2 ** 32;
@@ -171,7 +171,7 @@ export class AddressFlow {
     );
   }
 
-  private evaluate(value: Expression | undefined): Known | undefined {
+  private evaluate(value: MachineExpression | undefined): Known | undefined {
     if (value === undefined || value.size < this.convention.wordSize) return undefined;
     if (value.register >= 0) return this.get(value.register);
     switch (value.op) {
@@ -200,7 +200,7 @@ export class AddressFlow {
   }
 
   /** A fixed address, or a place in the stack. */
-  private placeOf(address: Expression): Known | undefined {
+  private placeOf(address: MachineExpression): Known | undefined {
     const { sum } = address;
     if (address.op === Op.Global) return { kind: "address", value: sum.offset };
     return sum.terms.length === 1 ? this.placeAt(baseOf(sum), sum.offset) : undefined;

@@ -5,7 +5,7 @@ import { type Address, formatAddress } from "../support/address.ts";
 import { postorder } from "../support/graph.ts";
 import { isCall, type MachineInstruction } from "./architecture.ts";
 import type { CallFacts, FunctionFacts, IndirectJump } from "./facts.ts";
-import type { FlowGraph, Known } from "./known-values.ts";
+import type { Known, MachineFlowGraph } from "./known-values.ts";
 import type { Program } from "./program.ts";
 import { MAX_RESOLUTIONS, ResolvingDecoder } from "./resolving-decoder.ts";
 
@@ -98,7 +98,7 @@ export class MachineCode<Instruction extends MachineInstruction = MachineInstruc
       this.decodeFrom(start);
   }
 
-  get graph(): FlowGraph {
+  get graph(): MachineFlowGraph {
     const startsOf = ({ kind, address, successors }: MachineBlock): Address[] =>
       kind === "dispatch" ? successors.flatMap(startsOf) : [address];
     return {

@@ -20,7 +20,7 @@ export const STRAY: Known = { kind: "stray", value: 0 };
 const MAX_OFFSETS = 64;
 
 /** One function's code, as far as it is known. */
-export interface FlowGraph {
+export interface MachineFlowGraph {
   readonly entry: Address;
   blockAt(
     start: Address,
@@ -85,7 +85,7 @@ export function join(left: Known | undefined, right: Known | undefined): Known |
 
 /** Runs `step` on the instructions until nothing changes. Its last run on each sees what holds on all paths. */
 export function followValues(
-  graph: FlowGraph,
+  graph: MachineFlowGraph,
   atEntry: KnownValues,
   step: (instruction: MachineInstruction, values: KnownValues) => void,
 ): void {

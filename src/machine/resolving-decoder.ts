@@ -5,7 +5,7 @@ import type { Address } from "../support/address.ts";
 import { present } from "../support/errors.ts";
 import { AddressFlow } from "./address-flow.ts";
 import type { Architecture, MachineInstruction } from "./architecture.ts";
-import { type FlowGraph, followValues, type Known, KnownValues } from "./known-values.ts";
+import { followValues, type Known, KnownValues, type MachineFlowGraph } from "./known-values.ts";
 import type { Platform } from "./platform.ts";
 
 /** Each round may show that a call never returns, or where a table lies. */
@@ -35,7 +35,7 @@ export class ResolvingDecoder {
   }
 
   /** `isNeverTaken` tells of a function, or of its slot, that no variable of the program can point to it. */
-  resolve(graph: FlowGraph, isNeverTaken: (value: Known) => boolean = () => false): Resolution {
+  resolve(graph: MachineFlowGraph, isNeverTaken: (value: Known) => boolean = () => false): Resolution {
     const { architecture, platform, replacements } = this;
     const flow = new AddressFlow(
       architecture,

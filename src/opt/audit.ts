@@ -1,5 +1,5 @@
 import { IRContext } from "../ir/context.ts";
-import { printFunction } from "../ir/text/print.ts";
+import { printIR } from "../ir/text/print.ts";
 import { describeProblems, verifyFunction } from "../ir/verify.ts";
 import type { Pass } from "./pass.ts";
 
@@ -9,7 +9,7 @@ export function audited(pass: Pass): Pass {
     ...pass,
     run(context: IRContext): boolean {
       const { fn } = context;
-      const before = printFunction(fn);
+      const before = printIR(fn);
       // Describing the analyses builds them, so that there is something to go stale.
       describeAnalyses(context);
       const changed = pass.run(context);
@@ -18,7 +18,7 @@ export function audited(pass: Pass): Pass {
         context.keepOnly(pass.preserves);
       }
       const problems = describeProblems(fn, verifyFunction(fn));
-      const after = printFunction(fn);
+      const after = printIR(fn);
       if (changed !== (after !== before)) problems.push(`it wrongly reports ${changed ? "a" : "no"} change`);
       if (problems.length === 0) {
         const fresh = describeAnalyses(new IRContext(fn));

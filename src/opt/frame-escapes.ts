@@ -6,7 +6,7 @@ import { hasConstant, isNonNegative } from "../ir/rules/facts.ts";
 import type { Value } from "../ir/value.ts";
 import { handsOver, returnsFirstArgument } from "./frame-handovers.ts";
 
-export interface FrameUse {
+export interface FrameAccesses {
   /** The loads and stores whose address is a `frame` leaf, volatile ones aside. */
   readonly accesses: Value[];
   /** The offsets that pointers are made from, and those that constants then move them to. */
@@ -21,7 +21,7 @@ export interface FrameUse {
 }
 
 /** `order` is a reverse post-order. */
-export function findFrameUse(order: readonly Block[], memory: ConstantMemory | undefined): FrameUse {
+export function findFrameUse(order: readonly Block[], memory: ConstantMemory | undefined): FrameAccesses {
   const accesses: Value[] = [];
   const escapes: number[] = [];
   const descents: number[] = [];

@@ -10,10 +10,10 @@ import type { Frame, FrameRange, IRFunction } from "../ir/function.ts";
 import { Op } from "../ir/opcodes.ts";
 import type { IRType } from "../ir/types.ts";
 import type { Value } from "../ir/value.ts";
-import type { FrameUse } from "./frame-escapes.ts";
+import type { FrameAccesses } from "./frame-escapes.ts";
 
 /** Bytes that overlapping accesses tie together. */
-export interface Slot {
+export interface StackSlot {
   readonly start: number;
   end: number;
   readonly accesses: Value[];
@@ -21,7 +21,7 @@ export interface Slot {
 
 export interface FramePlan {
   /** The slots that no pointer reaches. */
-  readonly free: Slot[];
+  readonly free: StackSlot[];
   /** The ranges that pointers may reach, or that the other slots need. */
   readonly kept: FrameRange[];
 }
@@ -30,14 +30,14 @@ export function accessedType(access: Value): IRType {
   return access.op === Op.Load ? access.type : access.operands[1].type;
 }
 
-export function planFrame({ frame, addressType }: IRFunction, use: FrameUse): FramePlan {
+export function planFrame({ frame, addressType }: IRFunction, use: FrameAccesses): FramePlan {
   const slots = groupAccesses(use.accesses);
-  const isPrivate = ({ start, end }: Slot) =>
+  const isPrivate = ({ start, end }: StackSlot) =>
     frame.privateSlots.some(({ offset, size }) => start >= offset && end <= offset + size);
   const shared = slots.filter((slot) => !isPrivate(slot));
   const kept = reachedRanges(frame, use, shared, addressType.size);
   const reached = [...kept];
-  const free: Slot[] = [];
+  const free: StackSlot[] = [];
   for (const slot of slots) {
     const isReached = reached.some(({ offset, size }) => slot.end > offset && slot.start < offset + size);
     if (isPrivate(slot) || !(isReached || use.returnsTwice)) free.push(slot);
@@ -46,8 +46,8 @@ export function planFrame({ frame, addressType }: IRFunction, use: FrameUse): Fr
   return { free, kept };
 }
 
-function groupAccesses(accesses: readonly Value[]): Slot[] {
-  const slots: Slot[] = [];
+function groupAccesses(accesses: readonly Value[]): StackSlot[] {
+  const slots: StackSlot[] = [];
   for (const access of accesses.toSorted((left, right) => left.operands[0].imm - right.operands[0].imm)) {
     const start = access.operands[0].imm;
     const end = start + accessedType(access).size;
@@ -62,7 +62,12 @@ function groupAccesses(accesses: readonly Value[]): Slot[] {
 }
 
 /** Locals lie below offset 0, and the caller's arguments above. No object spans both. */
-function reachedRanges(frame: Frame, use: FrameUse, slots: readonly Slot[], wordSize: number): FrameRange[] {
+function reachedRanges(
+  frame: Frame,
+  use: FrameAccesses,
+  slots: readonly StackSlot[],
+  wordSize: number,
+): FrameRange[] {
   const first = frame.objects[0];
   const last = frame.objects.at(-1);
   if (last === undefined || use.escapes.length === 0) return [];
@@ -76,7 +81,7 @@ function reachedRanges(frame: Frame, use: FrameUse, slots: readonly Slot[], word
     );
     if (lowest === Infinity) return;
     const isBoundary = use.handovers.some(isInside)
-      ? (slot: Slot) => isParameterHome(slot, use, wordSize)
+      ? (slot: StackSlot) => isParameterHome(slot, use, wordSize)
       : isVariable;
     const start = Math.min(lowest, ceiling);
     const below = slots.findLast((slot) => slot.end <= start && isBoundary(slot));
@@ -91,8 +96,8 @@ function reachedRanges(frame: Frame, use: FrameUse, slots: readonly Slot[], word
 
 /** A struct that arrives in two registers has two homes, and a pointer to the second reaches the first. */
 function isParameterHome(
-  { start, end }: Slot,
-  { parameterHomes, handovers }: FrameUse,
+  { start, end }: StackSlot,
+  { parameterHomes, handovers }: FrameAccesses,
   wordSize: number,
 ): boolean {
   return (
@@ -102,7 +107,7 @@ function isParameterHome(
 }
 
 /** A compiler need not store one constant only to load it again, unless a pointer may change it meanwhile. */
-function isVariable({ accesses }: Slot): boolean {
+function isVariable({ accesses }: StackSlot): boolean {
   const stores = accesses.filter(({ op }) => op === Op.Store);
   const varies = stores.length > 1 || stores.some(({ operands }) => operands[1].op !== Op.Const);
   return varies && stores.length < accesses.length;

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { opName } from "../ir/opcodes.ts";
 import { parseModule } from "../ir/text/parse.ts";
-import { printFunction } from "../ir/text/print.ts";
+import { printIR } from "../ir/text/print.ts";
 import { NO_ADDRESS } from "../ir/value.ts";
 import { formatAddress } from "../support/address.ts";
 import { onFile, readText } from "../support/files.ts";
@@ -27,7 +27,7 @@ export function optimiseFile(path: string, pipeline: Pipeline, { trace, explain 
       : parseModule(readText(path), path);
   pipeline.run(module, {
     afterPass: (pass, fn, changed) => {
-      if (changed) trace?.(`; after ${pass}\n${printFunction(fn)}`);
+      if (changed) trace?.(`; after ${pass}\n${printIR(fn)}`);
     },
     onBailOut:
       explain &&
@@ -36,7 +36,7 @@ export function optimiseFile(path: string, pipeline: Pipeline, { trace, explain 
         explain(`${JSON.stringify(fn.name)}: ${opName(op)}${place}: ${reason}`);
       }),
   });
-  return module.functions.map((fn) => printFunction(fn)).join("\n");
+  return module.functions.map((fn) => printIR(fn)).join("\n");
 }
 
 export function describePasses(): string {

@@ -1,7 +1,7 @@
 import { Analyses, type IRContext } from "../ir/context.ts";
 import { removeUnreachableBlocks } from "../ir/edges.ts";
 import type { IRFunction } from "../ir/function.ts";
-import { FilterManager, type RegionFilter, type Selection } from "../ir/regions/filters.ts";
+import { FilterManager, type RegionFilter, type RegionSelection } from "../ir/regions/filters.ts";
 import type { Region } from "../ir/regions/region.ts";
 import type { Pass } from "./pass.ts";
 
@@ -9,7 +9,7 @@ export interface RegionPass extends Pick<Pass, "name" | "summary"> {
   /** A quick look that spares building the tree of a function in which nothing can match. */
   mayApply(fn: IRFunction): boolean;
   readonly filter: RegionFilter;
-  readonly selection: Selection;
+  readonly selection: RegionSelection;
   /**
    * Returns whether it changed anything. It may change the edges that leave the region's blocks, and no
    * others. Blocks that this makes unreachable are removed afterwards.

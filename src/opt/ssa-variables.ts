@@ -11,7 +11,7 @@ import type { IRType } from "../ir/types.ts";
 import type { Value } from "../ir/value.ts";
 import { present } from "../support/errors.ts";
 
-export interface Variable {
+export interface SsaVariable {
   readonly type: IRType;
   /** The blocks that write it. It is `undef` until then. */
   readonly writers: readonly Block[];
@@ -36,7 +36,7 @@ export class SsaVariables {
   constructor(
     readonly context: IRContext,
     readonly builder: Builder,
-    variables: readonly Variable[],
+    variables: readonly SsaVariable[],
   ) {
     this.#values = variables.map(({ type }) => context.fn.undef(type));
     this.#placePhis(variables);
@@ -81,7 +81,7 @@ export class SsaVariables {
     for (const phi of this.#unused) phi.block?.remove(phi);
   }
 
-  #placePhis(variables: readonly Variable[]): void {
+  #placePhis(variables: readonly SsaVariable[]): void {
     const { cfg, dominators, fn } = this.context;
     const frontiers = new DominanceFrontiers(cfg, dominators);
     const lastPlaced = new Int32Array(fn.blockCount).fill(-1);

@@ -13,7 +13,7 @@ import type { BinaryFile } from "./binary-file.ts";
 import { Facts, STRUCTURE } from "./memo/facts.ts";
 import { type Memo, Query } from "./memo/memo.ts";
 import { codeShelf } from "./memo/optimised-code.ts";
-import { PrintedCode } from "./memo/printed-code.ts";
+import { DecompiledCode } from "./memo/printed-code.ts";
 import { FunctionPool } from "./pool/function-pool.ts";
 
 const PROGRAM = new Query<Program>();
@@ -85,7 +85,11 @@ export class Session {
     entries: readonly Address[],
     options: DecompileOptions,
   ): DecompiledFunction[] {
-    return new PrintedCode(this.#factsOf(model), options).of(entries, this.mapper(model, task), this.folder);
+    return new DecompiledCode(this.#factsOf(model), options).of(
+      entries,
+      this.mapper(model, task),
+      this.folder,
+    );
   }
 
   close(): void {

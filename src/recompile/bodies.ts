@@ -8,7 +8,7 @@ import type { Program } from "../machine/program.ts";
 import { type Address, formatAddress } from "../support/address.ts";
 import { defineIntrinsic, describeIntrinsic } from "./intrinsics.ts";
 
-export interface Body {
+export interface RecompiledBody {
   readonly text: string;
   /** Where the text names a global variable: a start and an end for each. */
   readonly mentions: readonly (readonly [number, number])[];
@@ -75,7 +75,7 @@ export function recompilableBody(
   plain: Program,
   entry: Address,
   { optimisation, caution }: BodyOptions,
-): Body {
+): RecompiledBody {
   const program = plain.withCaution(caution);
   const decompiled = decompileFunction(program, entry, {
     optimisation,
@@ -99,7 +99,10 @@ export function recompilableBody(
 }
 
 /** The text, with the variables in `renamed` under their other names. */
-export function textWithNames({ text, mentions }: Body, renamed: ReadonlyMap<string, string>): string {
+export function textWithNames(
+  { text, mentions }: RecompiledBody,
+  renamed: ReadonlyMap<string, string>,
+): string {
   let result = "";
   let copied = 0;
   for (const [start, end] of mentions) {

@@ -15,7 +15,7 @@ import type { Platform } from "../machine/platform.ts";
 import type { Program } from "../machine/program.ts";
 import { type Address, formatAddress } from "../support/address.ts";
 import { present } from "../support/errors.ts";
-import { type Body, textWithNames } from "./bodies.ts";
+import { type RecompiledBody, textWithNames } from "./bodies.ts";
 import { buildCommand } from "./build-command.ts";
 import { findMain } from "./find-main.ts";
 import { dataRanges, defineImage } from "./image.ts";
@@ -63,7 +63,7 @@ function imageEnd({ segments }: Image): Address {
 }
 
 /** The C file, given a cautious program and the body of every function. Throws if it would not behave as the binary does. */
-export function printRecompilable(program: Program, bodies: readonly Body[]): string {
+export function printRecompilable(program: Program, bodies: readonly RecompiledBody[]): string {
   return new Recompilation(program, bodies).print();
 }
 
@@ -71,7 +71,7 @@ class Recompilation {
   private readonly image: Image;
   private readonly symbols: Symbols;
   private readonly linkage: Linkage;
-  private readonly bodies: ReadonlyMap<Address, Body>;
+  private readonly bodies: ReadonlyMap<Address, RecompiledBody>;
   /** The functions that something other than a function's text refers to. */
   private readonly roots = new Set<Reference>();
   /** The labels that the assembler must see, even if the compiler finds no use. */
@@ -79,7 +79,7 @@ class Recompilation {
 
   constructor(
     private readonly program: Program,
-    bodies: readonly Body[],
+    bodies: readonly RecompiledBody[],
   ) {
     this.image = program.image;
     this.symbols = Symbols.of(program);
@@ -143,8 +143,8 @@ class Recompilation {
   }
 
   /** The functions that can run, in address order. Throws if any of them has a problem. */
-  private neededBodies(): Body[] {
-    const needed = new Set<Body>();
+  private neededBodies(): RecompiledBody[] {
+    const needed = new Set<RecompiledBody>();
     const reach = (references: Iterable<Reference>) => {
       for (const { kind, address } of references)
         if (kind === "function") needed.add(present(this.bodies.get(present(address)), "a function's body"));

@@ -1,7 +1,7 @@
 // What can observe a binary as it runs, and so how cautious its C must be.
 import type { Caution } from "../machine/caution.ts";
 import type { Program } from "../machine/program.ts";
-import type { Body } from "./bodies.ts";
+import type { RecompiledBody } from "./bodies.ts";
 import { isExecutable } from "./linkage.ts";
 
 /** The libraries whose functions have known attributes. Any other may start a thread or catch a signal. */
@@ -10,8 +10,8 @@ const KNOWN_LIBRARY = /^(lib(c|m|dl|rt|pthread)\.so\.\d+|ld-linux.*)$/;
 /** The bodies of all functions, and their caution. If one turns out to use the floating-point environment, all are made again. */
 export function cautiousBodies(
   program: Program,
-  decompileAll: (caution: Caution) => Body[],
-): [Body[], Caution] {
+  decompileAll: (caution: Caution) => RecompiledBody[],
+): [RecompiledBody[], Caution] {
   const caution = cautionFor(program);
   const bodies = decompileAll(caution);
   const { environmentUsers } = program.platform.architecture.inlineAssembly;

@@ -3,14 +3,14 @@ import type { ABI, Architecture } from "../../generated/typescript/model.ts";
 /** The newest version of rev.ng's model that is read, and the one that is written. */
 export const REVNG_VERSION = 10;
 
-export interface Platform {
+export interface RevngPlatform {
   readonly pointerSize: number;
   readonly isBigEndian: boolean;
   readonly abi: ABI;
 }
 
 /** The architectures that rev.ng has. Its model leaves to them what ours states. */
-export const PLATFORMS: ReadonlyMap<unknown, Platform> = new Map<Architecture, Platform>([
+export const PLATFORMS: ReadonlyMap<unknown, RevngPlatform> = new Map<Architecture, RevngPlatform>([
   ["x86", { pointerSize: 4, isBigEndian: false, abi: "SystemV_x86" }],
   ["x86_64", { pointerSize: 8, isBigEndian: false, abi: "SystemV_x86_64" }],
   ["arm", { pointerSize: 4, isBigEndian: false, abi: "AAPCS" }],

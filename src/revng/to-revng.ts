@@ -9,7 +9,7 @@ import { metaAddressBits } from "../support/address.ts";
 import { InputError } from "../support/errors.ts";
 import { dataToYaml } from "../tree/yaml-data.ts";
 import { Carrier, type Written } from "./carrier.ts";
-import { isSharedAbi, PLATFORMS, type Platform, REVNG_VERSION } from "./platforms.ts";
+import { isSharedAbi, PLATFORMS, REVNG_VERSION, type RevngPlatform } from "./platforms.ts";
 import { bytes, TypeWriter } from "./write-types.ts";
 
 export interface Exported {
@@ -29,13 +29,13 @@ export function toRevng(model: Binary): Exported {
 class BinaryWriter {
   readonly carrier = new Carrier();
   private readonly model: Binary;
-  private readonly platform: Platform | undefined;
+  private readonly platform: RevngPlatform | undefined;
   private readonly types: TypeWriter;
   private readonly segmentStructs: Written[] = [];
   private placedVariables = 0;
   private nextId = 0n;
 
-  constructor(model: Binary, platform: Platform | undefined) {
+  constructor(model: Binary, platform: RevngPlatform | undefined) {
     this.model = model;
     this.platform = platform;
     this.types = new TypeWriter(this.carrier, platform?.abi ?? "SystemV_x86_64");

@@ -1,13 +1,13 @@
 /** Applying a diff: every change or, if any does not fit, none. */
 import { assign } from "./assign.ts";
-import { DataReader, isMapping, type Source, type Trail } from "./data-reader.ts";
+import { DataReader, type DataSource, isMapping, type Trail } from "./data-reader.ts";
 import { DataWriter } from "./data-writer.ts";
 import type { Change, Diff } from "./diff.ts";
 import { Comparer } from "./equality.ts";
 import type { AnyList } from "./keyed-list.ts";
 import { compareElements, keyOf, keyText } from "./keys.ts";
 import { type Element, fieldValue, layerOf, type TreeNode } from "./node.ts";
-import { type Place, placeOf } from "./paths.ts";
+import { type FieldPlace, placeOf } from "./paths.ts";
 import { ModelError, type Problem, summarise } from "./problems.ts";
 
 type Undo = () => void;
@@ -21,7 +21,7 @@ export function apply(root: TreeNode, { changes, source }: Diff): void {
   for (const [index, change] of changes.entries()) {
     // The reader reports where in this change a value is wrong; all are looked up together at the end.
     const trails: Trail[] = [];
-    const within: Source = {
+    const within: DataSource = {
       data: undefined,
       placesOf(found) {
         trails.push(...found);
@@ -70,7 +70,7 @@ function isInPositionalList(node: TreeNode): boolean {
   );
 }
 
-function changeList({ owner, field }: Place, change: Change, reader: DataReader): Undo {
+function changeList({ owner, field }: FieldPlace, change: Change, reader: DataReader): Undo {
   if (change.add !== undefined && change.remove !== undefined)
     throw refusal(change, "a change to a keyed list has Add or Remove, not both: use two changes");
   const given = reader.element(field, change.add ?? change.remove) as Element;
@@ -95,7 +95,7 @@ function changeList({ owner, field }: Place, change: Change, reader: DataReader)
   return () => void list.add(present);
 }
 
-function changeValue({ owner, field }: Place, change: Change, reader: DataReader): Undo {
+function changeValue({ owner, field }: FieldPlace, change: Change, reader: DataReader): Undo {
   if (field.shape !== "polymorphic" && (change.add === undefined || change.remove === undefined))
     throw refusal(change, "a change to this field needs both Remove, the old value, and Add, the new one");
   const read = (side: "Add" | "Remove", data: unknown): TreeNode => {

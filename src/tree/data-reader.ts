@@ -3,7 +3,7 @@ import { KeyedList } from "./keyed-list.ts";
 import { compareElements, identityOf, keyOf, keyText } from "./keys.ts";
 import type { Layer } from "./layer.ts";
 import { MAX_NESTING } from "./limits.ts";
-import type { Element, TreeNode, Value } from "./node.ts";
+import type { Element, FieldValue, TreeNode } from "./node.ts";
 import { link } from "./ownership.ts";
 import { describe, ModelError, type Problem } from "./problems.ts";
 import { type Scalar, suggest } from "./scalars.ts";
@@ -13,7 +13,7 @@ import type { Field, ListField, Struct } from "./schema.ts";
 export type Trail = (string | number)[];
 
 /** Plain data with, if it was parsed from text, the way back to that text. */
-export interface Source {
+export interface DataSource {
   readonly data: unknown;
   /** How many values the data may unfold into, since YAML aliases can share its parts. */
   readonly budget?: number;
@@ -42,7 +42,7 @@ export function isAbsent(data: unknown): boolean {
 const TOO_MANY_ALIASES = "the file's aliases repeat too much of it";
 
 /** For those who walk a source's data themselves: refuses it if it unfolds beyond its budget. */
-export function checkAliases({ data, budget, placesOf }: Source): void {
+export function checkAliases({ data, budget, placesOf }: DataSource): void {
   if (budget === undefined) return;
   let left = budget;
   const unfold = (value: unknown, depth: number): void => {
@@ -63,18 +63,18 @@ export function store(node: TreeNode, field: Field, value: Element | Element[]):
   } else if (value.length > 0) {
     if (field.struct !== undefined) for (const child of value) link(node, field, child as TreeNode);
     if (field.shape === "keyed") node.$values[field.index] = new KeyedList(node, field, value);
-    else node.$values[field.index] = Object.freeze(value) as Value;
+    else node.$values[field.index] = Object.freeze(value) as FieldValue;
   }
 }
 
 export class DataReader {
   private readonly layer: Layer;
-  private readonly source: Source;
+  private readonly source: DataSource;
   private readonly faults: Fault[] = [];
   private budget: number;
   private depth = 0;
 
-  constructor(layer: Layer, source: Source) {
+  constructor(layer: Layer, source: DataSource) {
     this.layer = layer;
     this.source = source;
     this.budget = source.budget ?? Infinity;

@@ -1,5 +1,5 @@
 /** Diffs: lists of changes, each at a path, in rev.ng's file format. */
-import { checkAliases, isAbsent, isMapping, type Source, type Trail } from "./data-reader.ts";
+import { checkAliases, type DataSource, isAbsent, isMapping, type Trail } from "./data-reader.ts";
 import { DataWriter } from "./data-writer.ts";
 import type { Data, DataObject } from "./descriptor.ts";
 import { Comparer } from "./equality.ts";
@@ -35,9 +35,9 @@ const fields = new WeakMap<Change, Field | undefined>();
 export class Diff {
   readonly changes: readonly Change[];
   /** The text that it was read from, for messages. */
-  readonly source: Source | undefined;
+  readonly source: DataSource | undefined;
 
-  constructor(changes: readonly Change[], source?: Source) {
+  constructor(changes: readonly Change[], source?: DataSource) {
     this.changes = changes;
     this.source = source;
   }
@@ -92,7 +92,7 @@ function changeData({ path, remove, add }: Change): DataObject {
   };
 }
 
-function readDiff(source: Source): Diff {
+function readDiff(source: DataSource): Diff {
   checkAliases(source);
   const faults: [Trail, string][] = [];
   const mapping = (data: unknown, trail: Trail, keys: readonly string[]): Record<string, unknown> => {

@@ -9,7 +9,7 @@ import { type Diff, type DiffOptions, diff } from "./diff.ts";
 import { Comparer } from "./equality.ts";
 import { KeyedList } from "./keyed-list.ts";
 import { load } from "./load.ts";
-import { type Element, layerOf, TreeNode, type Value } from "./node.ts";
+import { type Element, type FieldValue, layerOf, TreeNode } from "./node.ts";
 import { claim, copy, settle } from "./ownership.ts";
 import { existingPlaceOf, isRootPath, valueAt } from "./paths.ts";
 import type { Problem } from "./problems.ts";
@@ -23,7 +23,7 @@ import { writeYaml } from "./yaml-writer.ts";
 
 type Class<Instance> = new () => Instance;
 
-function makePart(owner: Entity, field: Field): Value {
+function makePart(owner: Entity, field: Field): FieldValue {
   const part =
     field.shape === "embedded"
       ? claim(owner, field, layerOf(owner).create(field.struct))

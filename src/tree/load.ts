@@ -1,6 +1,6 @@
 /** Reading whole objects, with the migration of a root from an older version. */
 import { type InputError, messageOf } from "../support/errors.ts";
-import { checkAliases, DataReader, isAbsent, isMapping, type Source } from "./data-reader.ts";
+import { checkAliases, DataReader, type DataSource, isAbsent, isMapping } from "./data-reader.ts";
 import type { DataObject } from "./descriptor.ts";
 import type { Layer } from "./layer.ts";
 import type { TreeNode } from "./node.ts";
@@ -9,7 +9,7 @@ import { describe, ModelError } from "./problems.ts";
 import { BUILT_IN_SCALARS } from "./scalars.ts";
 
 /** Reads an object of the class that has this prototype. */
-export function load({ $layer: layer, $struct: struct }: TreeNode, source: Source): TreeNode {
+export function load({ $layer: layer, $struct: struct }: TreeNode, source: DataSource): TreeNode {
   const data = struct === layer.schema.root ? migrated(layer, source) : source.data;
   const reader = new DataReader(layer, source);
   const node = reader.object(struct, data);
@@ -17,12 +17,12 @@ export function load({ $layer: layer, $struct: struct }: TreeNode, source: Sourc
   return settle(node as TreeNode);
 }
 
-export function refuseVersion(source: Source, message: string): InputError {
+export function refuseVersion(source: DataSource, message: string): InputError {
   return new ModelError([{ place: source.placesOf?.([["Version"]])[0], path: "/Version", message }]);
 }
 
 /** The version that the data of a root states, if it does. As in rev.ng, 0 states none. */
-export function statedVersion(source: Source): number | undefined {
+export function statedVersion(source: DataSource): number | undefined {
   const stated = isMapping(source.data) ? source.data.Version : undefined;
   if (isAbsent(stated)) return undefined;
   const version = BUILT_IN_SCALARS.get("uint32_t")?.read(stated);
@@ -31,7 +31,7 @@ export function statedVersion(source: Source): number | undefined {
   return Number(version) || undefined;
 }
 
-function migrated(layer: Layer, source: Source): unknown {
+function migrated(layer: Layer, source: DataSource): unknown {
   const current = layer.schema.descriptor.version;
   const stated = statedVersion(source) ?? current;
   if (stated === current) return source.data;
@@ -54,7 +54,7 @@ function migrated(layer: Layer, source: Source): unknown {
 }
 
 /** A copy that a migration can edit: the caller's data stays as it is, and no two places share a part. */
-export function unshared(source: Source): unknown {
+export function unshared(source: DataSource): unknown {
   checkAliases(source);
   return JSON.parse(
     JSON.stringify(source.data, (_, value) => (typeof value === "bigint" ? String(value) : value)),

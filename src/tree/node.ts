@@ -11,14 +11,14 @@ import { Tree } from "./tree.ts";
 export type Element = Scalar | TreeNode;
 
 /** What a field holds. A reference holds its target, or the path of a target not yet found. */
-export type Value = Element | AnyList | readonly Element[] | undefined;
+export type FieldValue = Element | AnyList | readonly Element[] | undefined;
 
 export abstract class TreeNode {
   /** On the prototype. */
   declare readonly $struct: Struct;
   /** On the prototype. */
   declare readonly $layer: Layer;
-  declare $values: Value[];
+  declare $values: FieldValue[];
   declare $owner: TreeNode | undefined;
   /** The field of `$owner` that holds it. */
   declare $field: Field | undefined;
@@ -51,9 +51,9 @@ export function layerOf(node: TreeNode): Layer {
 }
 
 /** A field as its property gives it. */
-export function fieldValue(node: TreeNode, field: Field): Value {
-  if (field.shape === "reference") return node.$target(field.index) as Value;
-  if (field.shape === "keyed" || field.shape === "embedded") return node.$part(field.index) as Value;
+export function fieldValue(node: TreeNode, field: Field): FieldValue {
+  if (field.shape === "reference") return node.$target(field.index) as FieldValue;
+  if (field.shape === "keyed" || field.shape === "embedded") return node.$part(field.index) as FieldValue;
   return node.$values[field.index];
 }
 

@@ -71,7 +71,7 @@ export function targetPath(target: TreeNode): string {
 }
 
 /** What a path leads to: a field of an object or, with `step`, one element of that field. */
-export interface Place {
+export interface FieldPlace {
   readonly owner: TreeNode;
   readonly field: Field;
   readonly step: string | undefined;
@@ -84,7 +84,7 @@ export function isRootPath(path: string): boolean {
 /** Says why a path leads nowhere. Finding what was meant takes a search, which most callers do without. */
 type Explanation = () => string;
 
-function followPath(root: TreeNode, path: string, followsReferences: boolean): Place | Explanation {
+function followPath(root: TreeNode, path: string, followsReferences: boolean): FieldPlace | Explanation {
   if (!path.startsWith("/")) return () => 'a path starts with "/"';
   const steps = path.split("/");
   let owner = root;
@@ -103,7 +103,7 @@ function followPath(root: TreeNode, path: string, followsReferences: boolean): P
 }
 
 /** The place of a path other than the root's, if it has one. Its last element need not exist. */
-export function findPlace(root: TreeNode, path: string, followsReferences = true): Place | undefined {
+export function findPlace(root: TreeNode, path: string, followsReferences = true): FieldPlace | undefined {
   const place = followPath(root, path, followsReferences);
   return typeof place === "function" ? undefined : place;
 }
@@ -118,7 +118,7 @@ function fieldOf({ $struct }: TreeNode, step: string): Field | Explanation {
   );
 }
 
-export function valueAt({ owner, field, step }: Place): unknown {
+export function valueAt({ owner, field, step }: FieldPlace): unknown {
   if (step === undefined) return fieldValue(owner, field);
   if (field.shape === "positional")
     return /^\d+$/.test(step) ? elementsOf(owner, field)[Number(step)] : undefined;
@@ -126,7 +126,7 @@ export function valueAt({ owner, field, step }: Place): unknown {
   return key && (owner.$values[field.index] as AnyList | undefined)?.$find(key);
 }
 
-function whyAbsent({ owner, field, step }: Place): string {
+function whyAbsent({ owner, field, step }: FieldPlace): string {
   if (step === undefined) return `${field.name} is not set`;
   const near = (element: Element): boolean => keyText(keyOf(element)).startsWith(step);
   const similar = field.shape === "keyed" && step !== "" ? elementsOf(owner, field).find(near) : undefined;
@@ -142,14 +142,14 @@ export function findAt(root: TreeNode, path: string, followsReferences = true): 
 }
 
 /** As `findPlace`, but a path that leads nowhere is an error. */
-export function placeOf(root: TreeNode, path: string): Place {
+export function placeOf(root: TreeNode, path: string): FieldPlace {
   const place = followPath(root, path, true);
   if (typeof place === "function") throw new ModelError([{ path, message: place() }]);
   return place;
 }
 
 /** As `placeOf`, but its last element must exist too. */
-export function existingPlaceOf(root: TreeNode, path: string): Place {
+export function existingPlaceOf(root: TreeNode, path: string): FieldPlace {
   const place = placeOf(root, path);
   if (place.step !== undefined && valueAt(place) === undefined)
     throw new ModelError([{ path, message: whyAbsent(place) }]);

@@ -1,7 +1,7 @@
 /** A descriptor linked into the objects that the runtime consults. */
 import { present } from "../support/errors.ts";
 import type { Descriptor, FieldDescriptor, StructDescriptor } from "./descriptor.ts";
-import type { Value } from "./node.ts";
+import type { FieldValue } from "./node.ts";
 import { BUILT_IN_SCALARS, enumType, namedScalar, type ScalarType } from "./scalars.ts";
 import { yamlString } from "./yaml-scalars.ts";
 
@@ -57,7 +57,7 @@ export class Struct {
   readonly owning: Field[] = [];
   readonly references: StructField[] = [];
   /** What a new object's `$values` start as. Keyed lists and embedded structs are made on first use. */
-  readonly defaults: Value[] = [];
+  readonly defaults: FieldValue[] = [];
   /** The part of the key that alone identifies an element. */
   guid: ScalarField | undefined;
   /** The text field called `Name`. */
@@ -152,7 +152,7 @@ export class Schema {
   }
 }
 
-function defaultOf(field: Field, descriptor: FieldDescriptor): Value {
+function defaultOf(field: Field, descriptor: FieldDescriptor): FieldValue {
   if (field.shape === "scalar") return field.scalar.read(descriptor.default) ?? field.scalar.zero;
   return field.shape === "positional" ? NO_ELEMENTS : undefined;
 }

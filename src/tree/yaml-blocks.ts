@@ -4,14 +4,14 @@
  */
 import type { Struct } from "./schema.ts";
 
-export interface Block {
+export interface YamlBlock {
   /** Whole lines, without the last line break. */
   readonly text: string;
   /** The root's keyed list, if this looks like an element of one and no comment can be about it. */
   readonly list: string | undefined;
 }
 
-export function blocksOf(root: Struct, yaml: string): Block[] {
+export function blocksOf(root: Struct, yaml: string): YamlBlock[] {
   let list: string | undefined;
   let followsComment = false;
   return yaml.split(/\n(?=[^\s#]| {2}- )/).map((text) => {
@@ -28,7 +28,7 @@ export function blocksOf(root: Struct, yaml: string): Block[] {
 }
 
 /** Tells the blocks that are in all of the files alike, and that no comment is about. */
-export function unchangedIn(files: readonly (readonly Block[])[]): (block: Block) => boolean {
+export function unchangedIn(files: readonly (readonly YamlBlock[])[]): (block: YamlBlock) => boolean {
   const lists = files.map((blocks) => new Map(blocks.map(({ text, list }) => [text, list])));
   return ({ text, list }) => list !== undefined && lists.every((each) => each.get(text) === list);
 }
@@ -40,4 +40,4 @@ export function changedParts(root: Struct, from: string, to: string): string[] {
   return files.map((blocks) => joinBlocks(blocks.filter((block) => !isUnchanged(block))));
 }
 
-export const joinBlocks = (blocks: readonly Block[]): string => blocks.map(({ text }) => text).join("\n");
+export const joinBlocks = (blocks: readonly YamlBlock[]): string => blocks.map(({ text }) => text).join("\n");

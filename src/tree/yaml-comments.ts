@@ -1,7 +1,7 @@
 /** A model holds no YAML comments, so rewriting a file that has some carries them over from its text. */
 import type { Root } from "./entity.ts";
 import type { Struct } from "./schema.ts";
-import { type Block, blocksOf, joinBlocks, unchangedIn } from "./yaml-blocks.ts";
+import { blocksOf, joinBlocks, unchangedIn, type YamlBlock } from "./yaml-blocks.ts";
 import { EventTree } from "./yaml-events.ts";
 import { type OutlineEntry, outline } from "./yaml-outline.ts";
 
@@ -29,11 +29,12 @@ export function carryComments(model: Root, sources: readonly CommentSource[], ya
 
   const [fresh, ...stored] = [yaml, ...commented.map(({ text }) => text)].map((text) => blocksOf(root, text));
   const isUnchanged = unchangedIn([fresh, ...stored]);
-  const excerptOf = (blocks: Block[]): string => joinBlocks(blocks.filter((block) => !isUnchanged(block)));
+  const excerptOf = (blocks: YamlBlock[]): string =>
+    joinBlocks(blocks.filter((block) => !isUnchanged(block)));
   const comments = commented.map(({ moved }, at) => commentsOf(root, excerptOf(stored[at]), moved));
   const lines = annotatedLines(root, excerptOf(fresh), withoutRepeats(comments));
   let next = 0;
-  const annotate = ({ text }: Block): string[] => text.split("\n").map(() => lines[next++]);
+  const annotate = ({ text }: YamlBlock): string[] => text.split("\n").map(() => lines[next++]);
   return fresh.flatMap((block) => (isUnchanged(block) ? block.text : annotate(block))).join("\n");
 }
 

@@ -4,7 +4,7 @@
  */
 
 import { defineScalarTag, FAILSAFE_SCHEMA, loadAll, mergeTag, YAMLException } from "js-yaml";
-import { isAbsent, type Source } from "./data-reader.ts";
+import { type DataSource, isAbsent } from "./data-reader.ts";
 import { MAX_ALIASED_VALUES, MAX_TEXT_LENGTH, MAX_YAML_DEPTH } from "./limits.ts";
 import { ModelError } from "./problems.ts";
 import type { Struct } from "./schema.ts";
@@ -22,7 +22,7 @@ const refusal = (place: string, message: string): ModelError =>
   new ModelError([{ place, path: "", message }]);
 
 /** `file` is the name that messages give the text, and `struct` is what it should hold, if that is known. */
-export function parseYaml(text: string, file = "<text>", struct?: Struct): Source {
+export function parseYaml(text: string, file = "<text>", struct?: Struct): DataSource {
   if (text.length > MAX_TEXT_LENGTH)
     throw refusal(
       file,

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { BODY_PRELUDE, typePrelude } from "../../src/c/tree/prelude.ts";
 import { interpret } from "../../src/ir/interpreter.ts";
-import { printFunction } from "../../src/ir/text/print.ts";
+import { printIR } from "../../src/ir/text/print.ts";
 import { integerType } from "../../src/ir/types.ts";
 import { createPipeline } from "../../src/opt/pipeline.ts";
 import { seeds } from "../ir/support/random.ts";
@@ -79,7 +79,7 @@ test.each(BATCHES)("random functions run as their IR does, batch %i with %i-bit 
       lines.push(line);
       checks.push(`check("${fn.name}", ${fn.name}, ${args.join(", ")});`);
     }
-    const ir = printFunction(fn);
+    const ir = printIR(fn);
     try {
       sources.set(fn.name, { ir, c: decompileIr(fn, helpers) });
     } catch (error) {

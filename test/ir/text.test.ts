@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { IRFunction } from "../../src/ir/function.ts";
 import { parseModule } from "../../src/ir/text/parse.ts";
-import { printFunction } from "../../src/ir/text/print.ts";
+import { printIR } from "../../src/ir/text/print.ts";
 import { createPipeline } from "../../src/opt/pipeline.ts";
 import { InputError } from "../../src/support/errors.ts";
 import { behaviourOf } from "./support/behaviour.ts";
@@ -42,15 +42,15 @@ b4:
 `;
 
 test("every construct prints as it was read", () => {
-  expect(printFunction(parseFunction(EVERYTHING))).toBe(EVERYTHING);
+  expect(printIR(parseFunction(EVERYTHING))).toBe(EVERYTHING);
 });
 
 test("random functions keep their text and their behaviour", () => {
   for (const seed of seeds(60)) {
     const fn = randomFunction(seed, 5);
-    const text = printFunction(fn);
+    const text = printIR(fn);
     const copy = parseFunction(text);
-    expect(printFunction(copy)).toBe(text);
+    expect(printIR(copy)).toBe(text);
     expect(behaviourOf(copy, seed)).toEqual(behaviourOf(fn, seed));
   }
 });
@@ -59,7 +59,7 @@ test("line endings, comments and spacing do not matter", () => {
   const messy = EVERYTHING.replaceAll("\n  ", " ; note\r\n\r\n\t")
     .replaceAll(", ", " ,")
     .replace("0xdeadbeef", "0XDEADBEEF");
-  expect(printFunction(parseFunction(`# heading\n${messy.trimEnd()}`))).toBe(EVERYTHING);
+  expect(printIR(parseFunction(`# heading\n${messy.trimEnd()}`))).toBe(EVERYTHING);
 });
 
 test.each([
@@ -92,7 +92,7 @@ test("damaged text is refused cleanly, or can be optimised and printed", () => {
   let accepted = 0;
   for (const seed of seeds(1500)) {
     const random = new Random(seed);
-    const source = seed % 2 ? EVERYTHING : printFunction(randomFunction(seed % 40, 3));
+    const source = seed % 2 ? EVERYTHING : printIR(randomFunction(seed % 40, 3));
     const words = source.split(/(?<=[\s(:<])|(?=[,):>\n])/);
     const place = random.below(words.length);
     const alike = words.filter(
@@ -115,8 +115,8 @@ test("damaged text is refused cleanly, or can be optimised and printed", () => {
       continue;
     }
     if (accepted++ % 4 > 0) continue;
-    const text = printFunction(pipeline.run(fn).fn);
-    expect(printFunction(parseFunction(text))).toBe(text);
+    const text = printIR(pipeline.run(fn).fn);
+    expect(printIR(parseFunction(text))).toBe(text);
   }
   expect(accepted).toBeGreaterThan(100);
 });
@@ -124,7 +124,7 @@ test("damaged text is refused cleanly, or can be optimised and printed", () => {
 test("32-bit addresses survive the text form, and 64-bit ones are then ill-typed", () => {
   const text = (type) =>
     `function f(%p:${type}) -> i8 addresses32 {\nb0:\n  %v:i8 = load %p\n  store frame(-4), %v\n  return %v\n}\n`;
-  const again = parseFunction(printFunction(parseFunction(text("i32"))));
+  const again = parseFunction(printIR(parseFunction(text("i32"))));
   expect(again.frameAddress(-4).type.name).toBe("i32");
   expect(() => parseFunction(text("i64"))).toThrow(/load/);
 });

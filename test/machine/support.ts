@@ -1,6 +1,6 @@
 import { discoverySteps } from "../../src/discover/steps.ts";
 import { Op } from "../../src/ir/opcodes.ts";
-import { printFunction } from "../../src/ir/text/print.ts";
+import { printIR } from "../../src/ir/text/print.ts";
 import { describeProblems, verifyFunction } from "../../src/ir/verify.ts";
 import { Program } from "../../src/machine/program.ts";
 import { importFile } from "../debug/support.ts";
@@ -19,5 +19,5 @@ export function liftNamed(program, name) {
   const instructions = fn.blocks.flatMap((block) => block.instructions());
   const all = (op) => instructions.filter((instruction) => instruction.op === op);
   const intrinsics = all(Op.Intrinsic).map(({ name }) => name);
-  return { fn, all, intrinsics, text: printFunction(fn, { addresses: false }) };
+  return { fn, all, intrinsics, text: printIR(fn, { addresses: false }) };
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { printFunction } from "../../src/ir/text/print.ts";
+import { printIR } from "../../src/ir/text/print.ts";
 import { createPipeline } from "../../src/opt/pipeline.ts";
 import { behaviourOf, INVENTED_MEMORY } from "../ir/support/behaviour.ts";
 import { parseFunction } from "../ir/support/text.ts";
@@ -16,7 +16,7 @@ function run(flags: string, body: string) {
     .audited()
     .run(fn, { memory: INVENTED_MEMORY, onBailOut: (_fn, _instruction, reason) => reasons.push(reason) });
   expect(behaviour()).toEqual(before);
-  const text = printFunction(fn);
+  const text = printIR(fn);
   return { fn, text, reasons, count: (pattern: string) => text.split(pattern).length - 1 };
 }
 
@@ -35,7 +35,7 @@ describe("keep-traps", () => {
     const text = (traits: string) => {
       const fn = parseFunction(`function f(%x:f64) ${traits} {\nb0:\n%r:f64 = fmul %x, %x\nreturn\n}`);
       createPipeline().audited().run(fn);
-      return printFunction(parseFunction(printFunction(fn)));
+      return printIR(parseFunction(printIR(fn)));
     };
     expect(text("dynamicrounding floatflags")).toContain("strict fmul %0, %0");
     expect(text("dynamicrounding")).not.toContain("fmul");

@@ -3,7 +3,7 @@ import { Builder } from "../../src/ir/builder.ts";
 import { IRFunction } from "../../src/ir/function.ts";
 import { interpret } from "../../src/ir/interpreter.ts";
 import { isConversion, Op, opName } from "../../src/ir/opcodes.ts";
-import { printFunction } from "../../src/ir/text/print.ts";
+import { printIR } from "../../src/ir/text/print.ts";
 import { I8, I32 } from "../../src/ir/types.ts";
 import { createPipeline } from "../../src/opt/pipeline.ts";
 import { behaviourOf } from "../ir/support/behaviour.ts";
@@ -123,7 +123,7 @@ test.each([Op.ZExt, Op.SExt])(
         const isSigned = extension === Op.SExt;
         const floor = b.binaryWith(isSigned ? Op.AShr : Op.LShr, product, shift);
         b.return([isSigned ? b.binary(Op.Add, floor, b.binaryWith(Op.LShr, product, 31)) : floor]);
-        if (!/div/.test(printFunction(fn))) continue;
+        if (!/div/.test(printIR(fn))) continue;
         recovered++;
         const inputs = Array.from({ length: 256 }, (_, index) => index - (isSigned ? 128 : 0));
         const results = inputs.map(
@@ -152,7 +152,7 @@ test("a multiplication becomes a test of divisibility only if all 256 inputs agr
       const b = new Builder(fn);
       const sum = b.binaryWith(Op.Add, b.binaryWith(Op.Mul, fn.addParameter(I8), inverse), offset);
       b.return([b.binaryWith(Op.ULe, b.binaryWith(Op.RotR, sum, twos), bound)]);
-      if (!/rem/.test(printFunction(fn))) continue;
+      if (!/rem/.test(printIR(fn))) continue;
       recovered++;
       const inputs = [...Array(256).keys()];
       const rotated = (input) => ((((input * inverse + offset) & 255) * 257) >> twos) & 255;

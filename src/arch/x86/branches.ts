@@ -5,9 +5,9 @@ import type { Fork } from "../../machine/lifting/semantics.ts";
 import { FloatComparison } from "./flags.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import { RAX, RCX } from "./flow/registers.ts";
-import type { Machine } from "./machine.ts";
+import type { X86Machine } from "./machine.ts";
 
-export function fork(machine: Machine): Fork {
+export function fork(machine: X86Machine): Fork {
   const { instructions, successors } = machine.block;
   return (
     floatEquality(machine) ?? {
@@ -19,7 +19,7 @@ export function fork(machine: Machine): Fork {
 }
 
 /** Whether a conditional jump is taken. The `loop` instructions also count down. */
-function branchCondition(machine: Machine, { form }: Instruction): Value {
+function branchCondition(machine: X86Machine, { form }: Instruction): Value {
   const { builder } = machine;
   const { mnemonic, condition } = form;
   if (mnemonic.startsWith("loop")) {
@@ -37,7 +37,7 @@ function branchCondition(machine: Machine, { form }: Instruction): Value {
 }
 
 /** Comparing floats for equality takes two jumps, one for a NaN. If the block ends in the first, gives both. */
-function floatEquality({ flags, builder, block }: Machine): Fork | undefined {
+function floatEquality({ flags, builder, block }: X86Machine): Fork | undefined {
   if (!(flags instanceof FloatComparison)) return undefined;
   const [unequal, second] = block.successors;
   if (second.instructions.length !== 1 || second.predecessors.length !== 1) return undefined;

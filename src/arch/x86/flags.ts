@@ -27,10 +27,10 @@ const COMPARISONS_WITH_ZERO: Partial<Record<Condition, Op>> = {
   l: Op.SLt, le: Op.SLe, g: Op.SGt, ge: Op.SGe,
 };
 
-export type Flags = AnyFlags<Condition>;
+export type X86Flags = AnyFlags<Condition>;
 
 /** Flags that answer a condition from the single flags that it tests. */
-abstract class StatusFlags implements Flags {
+abstract class StatusFlags implements X86Flags {
   protected abstract flag(builder: Builder, flag: Flag): Value;
 
   /** Whether a condition holds. */
@@ -56,7 +56,7 @@ class Undefined extends StatusFlags {
   }
 }
 
-export const UNDEFINED_FLAGS: Flags = new Undefined();
+export const UNDEFINED_FLAGS: X86Flags = new Undefined();
 
 /** The flags that follow from a result alone; undefined for carry and overflow. */
 export function resultFlag(builder: Builder, flag: Flag, result: Value): Value | undefined {
@@ -109,7 +109,7 @@ export class Difference extends StatusFlags {
 }
 
 /** After `add`. */
-export class Sum extends StatusFlags {
+export class AdditionFlags extends StatusFlags {
   constructor(
     private readonly left: Value,
     private readonly right: Value,
@@ -140,11 +140,11 @@ export class Sum extends StatusFlags {
 
 /** After `inc` and `dec`, which leave the carry alone. */
 export class KeptCarry extends StatusFlags {
-  private readonly carry: Flags;
+  private readonly carry: X86Flags;
 
   constructor(
-    private readonly others: Flags,
-    previous: Flags,
+    private readonly others: X86Flags,
+    previous: X86Flags,
   ) {
     super();
     this.carry = previous instanceof KeptCarry ? previous.carry : previous;
@@ -195,19 +195,19 @@ const MAX_CHAIN = 8;
 export class ComputedFlags extends StatusFlags {
   private constructor(
     private readonly rule: FlagRule,
-    private readonly previous: Flags,
+    private readonly previous: X86Flags,
     private readonly depth: number,
   ) {
     super();
   }
 
   /** What `rule` does not give is undefined. */
-  static of(rule: FlagRule): Flags {
+  static of(rule: FlagRule): X86Flags {
     return new ComputedFlags(rule, UNDEFINED_FLAGS, 0);
   }
 
   /** What `rule` does not give stays as in `previous`. */
-  static over(builder: Builder, previous: Flags, rule: FlagRule): Flags {
+  static over(builder: Builder, previous: X86Flags, rule: FlagRule): X86Flags {
     const depth = previous instanceof ComputedFlags ? previous.depth + 1 : 0;
     if (depth < MAX_CHAIN) return new ComputedFlags(rule, previous, depth);
     const flags = ["o", "b", "e", "s", "p"] as const;

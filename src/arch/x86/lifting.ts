@@ -6,7 +6,7 @@ import { fork } from "./branches.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import type { Operand } from "./flow/operand.ts";
 import { NO_REGISTER, RAX, RDX } from "./flow/registers.ts";
-import { Machine } from "./machine.ts";
+import { X86Machine } from "./machine.ts";
 import { handlerOf } from "./semantics/index.ts";
 
 const MOVE = /^(mov(zx|sxd?)?|v?movs[sd])$/;
@@ -17,15 +17,15 @@ function memoryOf({ operands }: Instruction): Operand | undefined {
 
 export const SEMANTICS: Semantics = {
   openEndedIntrinsics: new Set(["syscall", "cpuid"]),
-  start: (workplace: Workplace<Instruction>) => new Machine(workplace),
-  execute: (machine: Machine, instruction: Instruction) => handlerOf(instruction)(machine, instruction),
+  start: (workplace: Workplace<Instruction>) => new X86Machine(workplace),
+  execute: (machine: X86Machine, instruction: Instruction) => handlerOf(instruction)(machine, instruction),
   fork,
-  destinationOf: (machine: Machine, { operands }: Instruction) => machine.read(operands[0], I64),
-  addressReadBy(machine: Machine, instruction: Instruction) {
+  destinationOf: (machine: X86Machine, { operands }: Instruction) => machine.read(operands[0], I64),
+  addressReadBy(machine: X86Machine, instruction: Instruction) {
     const memory = memoryOf(instruction);
     return memory && machine.address(memory);
   },
-  land(machine: Machine, exception, selector, argumentBytes) {
+  land(machine: X86Machine, exception, selector, argumentBytes) {
     machine.set(RAX, exception);
     machine.set(RDX, selector);
     // The unwinder pops the arguments that were pushed for the call.

@@ -11,7 +11,7 @@ import type { Operand } from "./flow/operand.ts";
 import { FS, GS, NO_REGISTER, RSP, ST0, XMM0 } from "./flow/registers.ts";
 
 /** Lifts one form of instruction. */
-export type Handler = (machine: Machine, instruction: Instruction) => void;
+export type Handler = (machine: X86Machine, instruction: Instruction) => void;
 /** By mnemonic. */
 export type Handlers = Record<string, Handler>;
 
@@ -21,7 +21,7 @@ const CANARY_OFFSET = 0x28;
 const COMMON_REGISTERS = 32;
 
 /** The processor, as instructions see it while they are lifted: they read and write operands through it. */
-export class Machine extends Processor<Instruction, Condition> {
+export class X86Machine extends Processor<Instruction, Condition> {
   /** Whether any operand of the function is, or may be, a ymm or zmm register. */
   readonly hasWideVectors: boolean;
   /** The contents of rax and rdx just after the last `cdq` or `cqo`, and the size that it extended. */

@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 import { InputError } from "../../support/errors.ts";
 import { readBytes } from "../../support/files.ts";
 import type { DebugFile } from "../image.ts";
-import { MalformedError, Reader } from "../reader.ts";
+import { ByteReader, MalformedError } from "../reader.ts";
 import { ElfFile } from "./elf-file.ts";
 import { SectionType, SegmentType } from "./headers.ts";
 import { debugSection } from "./section-content.ts";
@@ -47,7 +47,7 @@ function buildIdOf(file: ElfFile): string | undefined {
           .map((segment) => ({ ...segment, size: segment.fileSize }));
   return file.salvage("a note", undefined, () => {
     for (const { offset, size, alignment } of notes) {
-      const reader = new Reader(file.bytes.subarray(offset, offset + size), file.encoding);
+      const reader = new ByteReader(file.bytes.subarray(offset, offset + size), file.encoding);
       while (reader.position + 12 <= reader.length) {
         const [nameSize, valueSize, type] = [reader.u32(), reader.u32(), reader.u32()];
         const name = Buffer.from(reader.take(nameSize)).toString("latin1");
@@ -60,7 +60,7 @@ function buildIdOf(file: ElfFile): string | undefined {
   });
 }
 
-function align(reader: Reader, alignment: number): Reader {
+function align(reader: ByteReader, alignment: number): ByteReader {
   return reader.seek(Math.ceil(reader.position / alignment) * alignment);
 }
 

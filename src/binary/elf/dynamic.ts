@@ -1,6 +1,6 @@
 // The dynamic section. It is found through the program headers, so it needs no section headers.
 import type { Address } from "../../support/address.ts";
-import type { Reader } from "../reader.ts";
+import type { ByteReader } from "../reader.ts";
 import { StringTable } from "../string-table.ts";
 import type { ElfFile } from "./elf-file.ts";
 import { SegmentType } from "./headers.ts";
@@ -40,7 +40,7 @@ export const DynamicTag = {
 /** Empty for a static executable. */
 export class DynamicSection {
   readonly strings: StringTable;
-  private readonly reader: Reader;
+  private readonly reader: ByteReader;
   /** Where the values of each tag lie in `reader`. */
   private readonly positions = new Map<number, number[]>();
 
@@ -76,13 +76,13 @@ export class DynamicSection {
   }
 
   /** The table that `tag` points to. Without a size, it runs to the end of its segment. */
-  table(tag: number, sizeTag?: number): Reader | undefined {
+  table(tag: number, sizeTag?: number): ByteReader | undefined {
     const address = this.address(tag);
     if (address === undefined) return undefined;
     return this.file.readerAt(address, sizeTag === undefined ? undefined : (this.value(sizeTag) ?? 0));
   }
 
-  private lastEntry(tag: number): Reader | undefined {
+  private lastEntry(tag: number): ByteReader | undefined {
     const position = this.positions.get(tag)?.at(-1);
     return position === undefined ? undefined : this.reader.seek(position);
   }

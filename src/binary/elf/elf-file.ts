@@ -2,7 +2,7 @@ import { formatAddress } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
 import { formatOf, unknownFormat } from "../identify.ts";
 import { Memory } from "../memory.ts";
-import { type Encoding, MalformedError, Reader } from "../reader.ts";
+import { ByteReader, type Encoding, MalformedError } from "../reader.ts";
 import {
   type ElfSection,
   type ElfSegment,
@@ -55,10 +55,10 @@ export class ElfFile extends Memory {
   }
 
   /** A section's bytes as they are stored. Throws `MalformedError` if they are not in the file. */
-  sectionReader(section: ElfSection): Reader {
-    if (section.type === SectionType.noBits) return new Reader(NO_BYTES, this.encoding);
-    const file = new Reader(this.bytes, this.encoding, section.offset);
-    return new Reader(file.take(section.size), this.encoding);
+  sectionReader(section: ElfSection): ByteReader {
+    if (section.type === SectionType.noBits) return new ByteReader(NO_BYTES, this.encoding);
+    const file = new ByteReader(this.bytes, this.encoding, section.offset);
+    return new ByteReader(file.take(section.size), this.encoding);
   }
 
   private loadedSegments(): ElfSegment[] {

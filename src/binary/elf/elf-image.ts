@@ -4,8 +4,8 @@ import { InputError } from "../../support/errors.ts";
 import { readCallSites, readUnwindFrames } from "../eh-frame.ts";
 import { type DebugFile, Image, type Relinking } from "../image.ts";
 import type { Segment } from "../memory.ts";
-import { type Encoding, Reader } from "../reader.ts";
-import type { Fixup, ImageSymbol, Root, Section, UnwindCallSite, UnwindFrame } from "../tables.ts";
+import { ByteReader, type Encoding } from "../reader.ts";
+import type { CodeRoot, Fixup, ImageSymbol, Section, UnwindCallSite, UnwindFrame } from "../tables.ts";
 import { findDebugFile } from "./debug-files.ts";
 import { DynamicSection, DynamicTag } from "./dynamic.ts";
 import { ElfFile } from "./elf-file.ts";
@@ -36,7 +36,7 @@ export class ElfImage extends Image {
     dynamicSymbols?: ImageSymbol[];
     versions?: VersionTable;
     fixups?: Fixup[];
-    roots?: Root[];
+    roots?: CodeRoot[];
     frames?: UnwindFrame[];
   } = {};
 
@@ -87,7 +87,7 @@ export class ElfImage extends Image {
 
   get interpreter(): string | undefined {
     const segment = this.file.programHeader(SegmentType.interpreter);
-    return segment && new Reader(this.bytes, this.encoding).stringAt(segment.offset);
+    return segment && new ByteReader(this.bytes, this.encoding).stringAt(segment.offset);
   }
 
   get fixups(): readonly Fixup[] {
@@ -97,7 +97,7 @@ export class ElfImage extends Image {
     return this.tables.fixups;
   }
 
-  get roots(): readonly Root[] {
+  get roots(): readonly CodeRoot[] {
     this.tables.roots ??= readRoots(this, this.file, this.dynamic);
     return this.tables.roots;
   }

@@ -2,7 +2,7 @@
 
 import type { Address } from "../../support/address.ts";
 import type { Segment } from "../memory.ts";
-import { type Encoding, MalformedError, Reader } from "../reader.ts";
+import { ByteReader, type Encoding, MalformedError } from "../reader.ts";
 import { StringTable } from "../string-table.ts";
 
 export const FileType = { relocatable: 1, executable: 2, shared: 3, core: 4 } as const;
@@ -77,13 +77,13 @@ export function readFileHeader(bytes: Uint8Array): FileHeader {
     pointerSize: fileClass === 1 ? 4 : 8,
     addressBias: 0,
   };
-  const header = readHeaderFields(new Reader(bytes, unbiased));
+  const header = readHeaderFields(new ByteReader(bytes, unbiased));
   const base = readSegments(bytes, header).find(({ type }) => type === SegmentType.load)?.address ?? 0;
   if (Math.abs(base) < 2 ** 52) return header;
-  return readHeaderFields(new Reader(bytes, { ...unbiased, addressBias: Math.floor(base / 2 ** 32) }));
+  return readHeaderFields(new ByteReader(bytes, { ...unbiased, addressBias: Math.floor(base / 2 ** 32) }));
 }
 
-function readHeaderFields(reader: Reader): FileHeader {
+function readHeaderFields(reader: ByteReader): FileHeader {
   const type = reader.seek(16).u16();
   const machine = reader.u16();
   const entry = reader.seek(24).word() === 0 ? undefined : reader.seek(24).address();
@@ -110,7 +110,7 @@ export function readSegments(bytes: Uint8Array, header: FileHeader): ElfSegment[
     throw new MalformedError(`a program header cannot be ${entrySize} bytes long`);
   if (count > 0 && offset + count * entrySize > bytes.length)
     throw new MalformedError("the program headers lie past the end of the file");
-  const reader = new Reader(bytes, header.encoding);
+  const reader = new ByteReader(bytes, header.encoding);
   return Array.from({ length: count }, (_, index) => {
     const type = reader.seek(offset + index * entrySize).u32();
     const earlyFlags = is64Bit ? reader.u32() : 0;
@@ -142,7 +142,7 @@ export function readSections(bytes: Uint8Array, header: FileHeader): ElfSection[
   if (offset === 0) return [];
   if (entrySize < (header.encoding.pointerSize === 8 ? 64 : 40))
     throw new MalformedError(`an entry cannot be ${entrySize} bytes long`);
-  const reader = new Reader(bytes, header.encoding);
+  const reader = new ByteReader(bytes, header.encoding);
   const sectionAt = (index: number, names?: StringTable) =>
     readSection(reader.seek(offset + index * entrySize), names);
 
@@ -151,11 +151,11 @@ export function readSections(bytes: Uint8Array, header: FileHeader): ElfSection[
   reader.seek(offset).skip(count * entrySize);
   const namesIndex = header.sectionNamesIndex === EXTENDED_INDEX ? first.link : header.sectionNamesIndex;
   const table = sectionAt(namesIndex);
-  const names = new StringTable(new Reader(reader.seek(table.offset).take(table.size), header.encoding));
+  const names = new StringTable(new ByteReader(reader.seek(table.offset).take(table.size), header.encoding));
   return Array.from({ length: count }, (_, index) => sectionAt(index, names));
 }
 
-function readSection(reader: Reader, names: StringTable | undefined): ElfSection {
+function readSection(reader: ByteReader, names: StringTable | undefined): ElfSection {
   const nameOffset = reader.u32();
   const type = reader.u32();
   const flags = reader.word();

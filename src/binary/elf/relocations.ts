@@ -1,7 +1,7 @@
 // The relocations that the loader applies: REL, RELA and RELR.
 
 import type { Address } from "../../support/address.ts";
-import { MalformedError, Reader } from "../reader.ts";
+import { ByteReader, MalformedError } from "../reader.ts";
 import type { ImageSymbol } from "../tables.ts";
 import { type DynamicSection, DynamicTag } from "./dynamic.ts";
 import type { ElfFile } from "./elf-file.ts";
@@ -18,7 +18,7 @@ export interface ElfRelocation {
 }
 
 interface Table {
-  readonly entries: Reader;
+  readonly entries: ByteReader;
   readonly hasAddends: boolean;
 }
 
@@ -78,9 +78,9 @@ export function readRelocations(
   symbols: readonly ImageSymbol[],
 ): ElfRelocation[] {
   const relocations: ElfRelocation[] = [];
-  const whole = new Reader(file.bytes, file.encoding);
+  const whole = new ByteReader(file.bytes, file.encoding);
 
-  function add(address: Address, kind: RelocationKind, symbolIndex: number, explicit?: Reader) {
+  function add(address: Address, kind: RelocationKind, symbolIndex: number, explicit?: ByteReader) {
     const segment = file.segmentAt(address);
     if (!segment) return;
     const offset = address - segment.address;
@@ -107,7 +107,7 @@ export function readRelocations(
 }
 
 /** RELR: an even word is a place; an odd one is a bitmap of the places that follow. */
-function unpack(table: Reader, file: ElfFile): Address[] {
+function unpack(table: ByteReader, file: ElfFile): Address[] {
   const { pointerSize, isBigEndian } = file.encoding;
   const places: Address[] = [];
   let next = 0;

@@ -1,7 +1,7 @@
 // The functions that the loader runs: the entry point, `_init` and `_fini`, and three arrays.
 import type { Address } from "../../support/address.ts";
 import type { Image } from "../image.ts";
-import type { Root } from "../tables.ts";
+import type { CodeRoot } from "../tables.ts";
 import { type DynamicSection, DynamicTag } from "./dynamic.ts";
 import type { ElfFile } from "./elf-file.ts";
 import { SectionType } from "./headers.ts";
@@ -33,10 +33,10 @@ function readLists(image: Image, file: ElfFile, dynamic: DynamicSection) {
   };
 }
 
-export function readRoots(image: Image, file: ElfFile, dynamic: DynamicSection): Root[] {
+export function readRoots(image: Image, file: ElfFile, dynamic: DynamicSection): CodeRoot[] {
   const { entry } = file.header;
   const { early, init, constructors, destructors, fini } = readLists(image, file, dynamic);
-  const roots = (addresses: Address[], kind: Root["kind"], name?: string) =>
+  const roots = (addresses: Address[], kind: CodeRoot["kind"], name?: string) =>
     addresses.map((address) => ({ address, kind, name }));
   return [
     ...roots(entry === undefined ? [] : [entry], "entry", "_start"),

@@ -1,6 +1,6 @@
 // Symbol tables, and the versions of dynamic symbols.
 
-import { MalformedError, type Reader } from "../reader.ts";
+import { type ByteReader, MalformedError } from "../reader.ts";
 import { StringTable } from "../string-table.ts";
 import type { ImageSymbol, SymbolVersion } from "../tables.ts";
 import { type DynamicSection, DynamicTag } from "./dynamic.ts";
@@ -36,7 +36,7 @@ function symbolSize(file: ElfFile): number {
 }
 
 function readSymbol(
-  table: Reader,
+  table: ByteReader,
   names: StringTable,
   versionEntry: number,
   versions?: VersionTable,
@@ -116,11 +116,11 @@ function hashedCount(file: ElfFile, dynamic: DynamicSection): number {
 
 export function readVersions(dynamic: DynamicSection): VersionTable {
   const versions = new Map<number, SymbolVersion>();
-  const nameAt = (table: Reader, at: number) => dynamic.strings.at(table.seek(at).u32());
+  const nameAt = (table: ByteReader, at: number) => dynamic.strings.at(table.seek(at).u32());
   let records = 0;
 
   /** The positions of a list's records, each of which holds the distance to the next at `linkOffset`. */
-  function chain(table: Reader, first: number, linkOffset: number): number[] {
+  function chain(table: ByteReader, first: number, linkOffset: number): number[] {
     const positions = [];
     for (let at = first, step = -1; step !== 0; at += step) {
       if (++records > MAX_VERSION_RECORDS) throw new MalformedError("it has too many entries");

@@ -8,20 +8,20 @@ import { isPowerOfTwo } from "../../support/numbers.ts";
 import { MODE_SIZES } from "../tree/placement.ts";
 import { evaluate } from "./constants.ts";
 import type { Note } from "./extensions.ts";
-import type { Reader } from "./reader.ts";
+import type { DeclarationReader } from "./reader.ts";
 import { childOf, DeclarationError, declaratorsOf } from "./syntax.ts";
 
 const TYPE_KEYWORD =
   /^(struct|union|enum|unsigned|signed|char|short|int|long|const|volatile|_Atomic|_Complex|_BitInt|_*typeof_*)$/;
 
 /** The alignment of a type that was declared starting with the word `specifier`. */
-export function declaredAlignment(reader: Reader, type: Type, specifier: string): number {
+export function declaredAlignment(reader: DeclarationReader, type: Type, specifier: string): number {
   const element = innermostElement(type);
   const isUnaligned = element?.kind === "PrimitiveType" && !type.isAtomic && reader.unaligned.has(specifier);
   return isUnaligned ? 1 : reader.alignments.of(type);
 }
 
-function alignmentIn(reader: Reader, note: Note): number {
+function alignmentIn(reader: DeclarationReader, note: Note): number {
   if (note.argument === "") return scalarAlignment(16, reader.dataModel);
   const [word] = note.argument.split(/\W/, 1);
   const isType = TYPE_KEYWORD.test(word) || reader.isTypeName(word);
@@ -36,12 +36,12 @@ export function isAlignment({ name }: Note): boolean {
 }
 
 /** What `aligned` and `_Alignas` ask for, in order. A member takes the most, and a type the last. */
-export function askedAlignments(reader: Reader, notes: readonly Note[]): number[] {
+export function askedAlignments(reader: DeclarationReader, notes: readonly Note[]): number[] {
   return notes.filter(isAlignment).map((note) => alignmentIn(reader, note));
 }
 
 /** Applies an attribute that makes another type of a type. Any other leaves it as it is. */
-export function withAttribute(reader: Reader, type: Type, note: Note): Type {
+export function withAttribute(reader: DeclarationReader, type: Type, note: Note): Type {
   const result = changedType(reader, type, note);
   const { isConst, isVolatile, isAtomic } = type;
   return result === undefined ? type : Object.assign(result, { isConst, isVolatile, isAtomic });
@@ -52,7 +52,7 @@ export function makesVector({ name }: Note): boolean {
   return /^(vector_size|(ext|neon|neon_poly)_?vector_type)$/.test(name);
 }
 
-function changedType(reader: Reader, type: Type, note: Note): Type | undefined {
+function changedType(reader: DeclarationReader, type: Type, note: Note): Type | undefined {
   if (note.name === "mode") return inMode(reader, type, note);
   if (makesVector(note)) {
     const number = numberIn(reader, note);
@@ -82,7 +82,7 @@ function vector(element: Type, count: number, note: Note): Type {
 }
 
 /** `mode(HI)` is an integer of 2 bytes, `DF` a double, `SC` a complex float and `V4SF` four floats. */
-function inMode(reader: Reader, type: Type, note: Note): Type {
+function inMode(reader: DeclarationReader, type: Type, note: Note): Type {
   const [, lanes, mode = ""] = /^(?:V(\d+))?(.*)$/s.exec(note.argument.replaceAll("_", "")) ?? [];
   const resolved = type.resolved();
   const floatSizes: Partial<Record<string, number>> = {
@@ -110,7 +110,7 @@ function inMode(reader: Reader, type: Type, note: Note): Type {
 const UNSUPPORTED =
   /^(copy|randomize_layout|matrix_type|address_space|(arm_sve|riscv_rvv)_vector_bits|altivec)$/;
 
-export function refuseUnsupported({ model }: Reader, notes: readonly Note[]): void {
+export function refuseUnsupported({ model }: DeclarationReader, notes: readonly Note[]): void {
   for (const { name, argument, start } of notes) {
     if (UNSUPPORTED.test(name))
       throw new DeclarationError(start, `the attribute "${name}" can change a layout, and is not supported`);
@@ -130,7 +130,11 @@ export function refuseMisplaced(notes: readonly Note[]): void {
 }
 
 /** Such a union is passed as its first member. That makes no difference if this is a pointer or an integer. */
-export function checkTransparency(reader: Reader, first: Type | undefined, notes: readonly Note[]): void {
+export function checkTransparency(
+  reader: DeclarationReader,
+  first: Type | undefined,
+  notes: readonly Note[],
+): void {
   const note = notes.find(({ name }) => name === "transparent_union");
   if (note && first && first.resolved()?.kind !== "PointerType" && reader.integerKind(first) === undefined)
     throw new DeclarationError(
@@ -140,7 +144,7 @@ export function checkTransparency(reader: Reader, first: Type | undefined, notes
 }
 
 export function modeSize(
-  { dataModel: { pointerSize } }: Reader,
+  { dataModel: { pointerSize } }: DeclarationReader,
   note: Note,
   mode = note.argument.replaceAll("_", ""),
 ): number {
@@ -158,7 +162,7 @@ export function modeSize(
   return size;
 }
 
-export function numberIn(reader: Reader, note: Note): number {
+export function numberIn(reader: DeclarationReader, note: Note): number {
   if (/^[1-9]\d*$/.test(note.argument)) return Number(note.argument);
   return reader.inFragment(note, `int _ = (${note.argument});`, (node) =>
     Number(evaluate(childOf(declaratorsOf(node)[0] ?? node, "value") ?? node, reader).value),

@@ -1,40 +1,40 @@
 /** Integer constant expressions, with C's types and conversions. */
 import type { DataModel } from "../../abi/data-model.ts";
-import type { Source } from "./source.ts";
+import type { HeaderSource } from "./source.ts";
 import { childOf, DeclarationError, type SyntaxNode } from "./syntax.ts";
 
-export interface IntegerKind {
+export interface IntegerFormat {
   readonly size: number;
   readonly signed: boolean;
   readonly isBool?: boolean;
 }
 
-export interface Constant extends IntegerKind {
+export interface Constant extends IntegerFormat {
   readonly value: bigint;
 }
 
 /** What an expression can refer to. */
 export interface ConstantScope {
-  readonly source: Source;
+  readonly source: HeaderSource;
   readonly dataModel: DataModel;
   /** The value of an enum constant. */
   constant(name: SyntaxNode): bigint;
   /** The type that a type descriptor, or an identifier that the grammar took for a value, stands for. */
-  measure(type: SyntaxNode): { size: number; alignment: number; integer: IntegerKind | undefined };
+  measure(type: SyntaxNode): { size: number; alignment: number; integer: IntegerFormat | undefined };
   isTypeName(name: string): boolean;
 }
 
-const INT: IntegerKind = { size: 4, signed: true };
+const INT: IntegerFormat = { size: 4, signed: true };
 const CHARACTERS: Readonly<Record<string, number>> = { a: 7, b: 8, t: 9, n: 10, v: 11, f: 12, r: 13, e: 27 };
 
-function wrap(value: bigint, { size, signed }: IntegerKind): Constant {
+function wrap(value: bigint, { size, signed }: IntegerFormat): Constant {
   return { value: signed ? BigInt.asIntN(size * 8, value) : BigInt.asUintN(size * 8, value), size, signed };
 }
 
 const promote = (constant: Constant): Constant => (constant.size < 4 ? wrap(constant.value, INT) : constant);
 const truth = (holds: boolean): Constant => wrap(holds ? 1n : 0n, INT);
 
-function common(a: IntegerKind, b: IntegerKind): IntegerKind {
+function common(a: IntegerFormat, b: IntegerFormat): IntegerFormat {
   return a.size === b.size ? { size: a.size, signed: a.signed && b.signed } : a.size > b.size ? a : b;
 }
 
@@ -128,7 +128,7 @@ function castTo(type: SyntaxNode, value: bigint, scope: ConstantScope): Constant
 }
 
 /** The arm of `?:` that is not taken may divide by zero, or shift too far. */
-function kindOfUnevaluated(node: SyntaxNode, scope: ConstantScope): IntegerKind {
+function kindOfUnevaluated(node: SyntaxNode, scope: ConstantScope): IntegerFormat {
   try {
     return promote(evaluate(node, scope));
   } catch (error) {

@@ -3,7 +3,7 @@
 import type { CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
 import { conventionsFor } from "../../abi/conventions.ts";
 import type { Note } from "./extensions.ts";
-import type { Reader } from "./reader.ts";
+import type { DeclarationReader } from "./reader.ts";
 import { DeclarationError, type SyntaxNode } from "./syntax.ts";
 
 const CONVENTIONS = new Set(
@@ -27,7 +27,7 @@ export interface SpelledPrototype {
  * `int (__attribute__((ms_abi)) *pick(void))(int)`, and otherwise to the innermost of all.
  */
 export function applyConventions(
-  { model }: Reader,
+  { model }: DeclarationReader,
   spelled: readonly SpelledPrototype[],
   notes: readonly Note[],
 ): void {

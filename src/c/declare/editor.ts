@@ -24,7 +24,7 @@ export function mergeComment(old: string, written: string | undefined): string {
   return written === undefined || shown(old) === shown(written) ? old : written;
 }
 
-export class Editor {
+export class DeclarationEditor {
   private readonly undoings: (() => void)[] = [];
   /** The top-level entities that were added or changed, each with where the source says so. */
   readonly changed = new Map<Entity, number>();

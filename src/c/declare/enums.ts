@@ -7,11 +7,11 @@ import { isAlignment, modeSize } from "./attributes.ts";
 import { evaluate } from "./constants.ts";
 import { mergeComment } from "./editor.ts";
 import type { Note } from "./extensions.ts";
-import type { Reader } from "./reader.ts";
+import type { DeclarationReader } from "./reader.ts";
 import { childOf, DeclarationError, type SyntaxNode } from "./syntax.ts";
 
 /** Returns whether the definition is as it was. */
-export function readEnum(reader: Reader, node: SyntaxNode, definition: EnumDefinition): boolean {
+export function readEnum(reader: DeclarationReader, node: SyntaxNode, definition: EnumDefinition): boolean {
   const { source, scope, editor, table } = reader;
   const old = definition.entries.map((entry) => ({
     entry,
@@ -70,7 +70,12 @@ export function readEnum(reader: Reader, node: SyntaxNode, definition: EnumDefin
   return keepsType;
 }
 
-function underlyingType(reader: Reader, notes: readonly Note[], least: bigint, most: bigint): Type {
+function underlyingType(
+  reader: DeclarationReader,
+  notes: readonly Note[],
+  least: bigint,
+  most: bigint,
+): Type {
   const explicit = notes.find(({ name }) => name === "underlying");
   if (explicit !== undefined) return reader.typeIn(explicit);
   const mode = notes.find(({ name }) => name === "mode");

@@ -8,7 +8,7 @@ import {
 import type { Linked } from "../names/paths.ts";
 import { numberIn } from "./attributes.ts";
 import type { Note } from "./extensions.ts";
-import type { Reader } from "./reader.ts";
+import type { DeclarationReader } from "./reader.ts";
 import { DeclarationError } from "./syntax.ts";
 
 export type Callable = Extract<Linked, { prototype: unknown }>;
@@ -31,7 +31,7 @@ const STYLES = new Map<string, FormatStyle>([
 
 /** Adds what the notes say. What they leave out stays, since headers are printed without most of it. */
 export function attachAttributes(
-  reader: Reader,
+  reader: DeclarationReader,
   entity: Callable,
   prototype: CABIFunctionDefinition,
   notes: readonly Note[],

@@ -10,9 +10,9 @@ import { definitionUnder } from "../../../mixins/base/types.ts";
 import { InputError } from "../../support/errors.ts";
 import { type Entity, pathOf } from "../../tree/index.ts";
 import { walk } from "../../tree/node.ts";
-import { checked, Reader, typeNameFragment } from "./reader.ts";
+import { checked, DeclarationReader, typeNameFragment } from "./reader.ts";
 import { findRenames } from "./renames.ts";
-import { Source } from "./source.ts";
+import { HeaderSource } from "./source.ts";
 import { DeclarationError } from "./syntax.ts";
 
 export interface DeclareResult {
@@ -33,14 +33,14 @@ const MOST_ERRORS = 20;
  * says where `#include "…"` looks.
  */
 export function declare(model: Binary, text: string, fileName = "declarations.h"): DeclareResult {
-  let reader = new Reader(model, new Source(text, fileName), true);
+  let reader = new DeclarationReader(model, new HeaderSource(text, fileName), true);
   const parts = unnamedParts(reader);
   try {
     refuse(readAll(reader));
     const renames = findRenames(reader);
     if (renames.size > 0) {
       reader.editor.undo();
-      reader = new Reader(model, new Source(text, fileName), true);
+      reader = new DeclarationReader(model, new HeaderSource(text, fileName), true);
       for (const [name, definition] of renames) {
         reader.editor.set(definition, "name", name);
         reader.scope.tags.set(name, definition);
@@ -68,8 +68,8 @@ export function declare(model: Binary, text: string, fileName = "declarations.h"
  * the model, numbered by `anchor`.
  */
 export function parseTypeName(model: Binary, text: string, anchor = text): Type {
-  const source = new Source(typeNameFragment(text.replace(/[\r\n]/g, " ")), "type");
-  const reader = new Reader(model, source, false);
+  const source = new HeaderSource(typeNameFragment(text.replace(/[\r\n]/g, " ")), "type");
+  const reader = new DeclarationReader(model, source, false);
   try {
     const [first, ...others] = source.declarations;
     if (first === undefined || first.fault !== undefined || others.length > 0)
@@ -87,7 +87,7 @@ function refuse(faults: readonly string[]): void {
   if (faults.length > 0) throw new InputError(faults.slice(0, MOST_ERRORS).join("\n"));
 }
 
-function readAll(reader: Reader): string[] {
+function readAll(reader: DeclarationReader): string[] {
   const { source } = reader;
   const faults: string[] = [];
   for (const declaration of source.declarations) {
@@ -103,7 +103,7 @@ function readAll(reader: Reader): string[] {
 }
 
 /** What the changes broke, as when a struct outgrows its place in another that the header does not define. */
-function brokenRules({ model, editor, source }: Reader): string[] {
+function brokenRules({ model, editor, source }: DeclarationReader): string[] {
   const changed = [...editor.changed.keys()];
   const resized = changed.filter((entity) => "kind" in entity && !editor.added.has(entity));
   const attached = changed.filter(
@@ -123,7 +123,7 @@ function brokenRules({ model, editor, source }: Reader): string[] {
 }
 
 /** The definitions that exist only as a part of another declaration. */
-function unnamedParts({ model, table }: Reader): TypeDefinition[] {
+function unnamedParts({ model, table }: DeclarationReader): TypeDefinition[] {
   return model.typeDefinitions.filter(
     (definition) =>
       definition.name === "" &&

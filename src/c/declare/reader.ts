@@ -8,11 +8,11 @@ import { present } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import { TypeTable } from "../tree/type-table.ts";
 import { refuseMisplaced } from "./attributes.ts";
-import type { ConstantScope, IntegerKind } from "./constants.ts";
-import { Editor, mergeComment } from "./editor.ts";
+import type { ConstantScope, IntegerFormat } from "./constants.ts";
+import { DeclarationEditor, mergeComment } from "./editor.ts";
 import type { Note } from "./extensions.ts";
 import { FileScope } from "./scope.ts";
-import { Source } from "./source.ts";
+import { HeaderSource } from "./source.ts";
 import { attachSymbol } from "./symbols.ts";
 import {
   childOf,
@@ -29,10 +29,10 @@ import { readTypedef } from "./typedefs.ts";
 
 const STARTS_DECLARATION = /^(struct|union|enum|typedef|extern|void|char|short|int|long|unsigned|\w+_t)\b/;
 
-export class Reader implements ConstantScope {
+export class DeclarationReader implements ConstantScope {
   readonly table: TypeTable;
   readonly scope: FileScope;
-  readonly editor: Editor;
+  readonly editor: DeclarationEditor;
   readonly dataModel: DataModel;
   readonly warnings: string[] = [];
   /** What this header has defined, and where. */
@@ -47,13 +47,13 @@ export class Reader implements ConstantScope {
 
   constructor(
     readonly model: Binary,
-    public source: Source,
+    public source: HeaderSource,
     /** Whether mentioning an unknown `struct x` declares it, as in C, or is an error. */
     readonly mayDeclareTags: boolean,
   ) {
     this.table = new TypeTable(model);
     this.scope = new FileScope(this.table);
-    this.editor = new Editor(model, this.table);
+    this.editor = new DeclarationEditor(model, this.table);
     this.dataModel = this.table.dataModel;
     this.alignments = new Alignments(this.dataModel);
     this.system = new SystemHeaders(source, model);
@@ -136,7 +136,7 @@ export class Reader implements ConstantScope {
   inFragment<Result>(note: Note, text: string, read: (node: SyntaxNode) => Result): Result {
     const outer = this.source;
     try {
-      this.source = new Source(text, outer.fileName);
+      this.source = new HeaderSource(text, outer.fileName);
       return read(checked(this.source.declarations[0], this.source));
     } catch (error) {
       throw error instanceof DeclarationError ? new DeclarationError(note.start, error.message) : error;
@@ -161,7 +161,7 @@ export class Reader implements ConstantScope {
     return typeNamed(this, name) !== undefined;
   }
 
-  integerKind(type: Type): IntegerKind | undefined {
+  integerKind(type: Type): IntegerFormat | undefined {
     const outer = type.resolved();
     const resolved = outer?.kind === "EnumDefinition" ? outer.underlyingType?.resolved() : outer;
     if (
@@ -178,7 +178,7 @@ export class Reader implements ConstantScope {
     };
   }
 
-  measure(node: SyntaxNode): { size: number; alignment: number; integer: IntegerKind | undefined } {
+  measure(node: SyntaxNode): { size: number; alignment: number; integer: IntegerFormat | undefined } {
     const type =
       node.type === "identifier"
         ? present(typeNamed(this, this.source.textOf(node)))
@@ -198,7 +198,7 @@ export function typeNameFragment(text: string): string {
 }
 
 /** The declaration's node, if the grammar found no fault in it. */
-export function checked({ node, fault }: TopLevel, source: Source): SyntaxNode {
+export function checked({ node, fault }: TopLevel, source: HeaderSource): SyntaxNode {
   if (fault === undefined) return node;
   if (fault.isTooDeep)
     throw new DeclarationError(fault.at, `this is nested more than ${DEEPEST} levels deep`);

@@ -20,12 +20,12 @@ import {
 } from "./attributes.ts";
 import { evaluate } from "./constants.ts";
 import { mergeComment } from "./editor.ts";
-import type { Reader } from "./reader.ts";
+import type { DeclarationReader } from "./reader.ts";
 import { layOut, type Unplaced } from "./record-layout.ts";
 import { childOf, DeclarationError, declaratorsOf, type SyntaxNode } from "./syntax.ts";
-import { type Declared, nameIn, readDeclaration } from "./type-reader.ts";
+import { type Declarator, nameIn, readDeclaration } from "./type-reader.ts";
 
-interface Written extends Declared {
+interface Written extends Declarator {
   readonly comment: string | undefined;
   readonly bitSize: number | undefined;
 }
@@ -35,7 +35,7 @@ interface Placed extends Written {
 }
 
 function readMembers(
-  reader: Reader,
+  reader: DeclarationReader,
   body: SyntaxNode,
   old: readonly NamedMember[],
   anchor: string,
@@ -67,7 +67,7 @@ function readMembers(
   });
 }
 
-function readWidth(reader: Reader, { name, type }: Declared, width: SyntaxNode): number {
+function readWidth(reader: DeclarationReader, { name, type }: Declarator, width: SyntaxNode): number {
   const bits = Number(evaluate(width, reader).value);
   const room = Number(type.byteSize()) * 8;
   if (type.isAtomic) throw new DeclarationError(width, "a bit-field cannot be atomic");
@@ -80,7 +80,7 @@ function readWidth(reader: Reader, { name, type }: Declared, width: SyntaxNode):
 
 /** Fills `record`, unless it is just like `previous`, which the result tells. The two may be one object. */
 export function readRecord(
-  reader: Reader,
+  reader: DeclarationReader,
   node: SyntaxNode,
   record: RecordDefinition,
   previous: RecordDefinition | undefined,
@@ -181,7 +181,11 @@ export function readRecord(
   return false;
 }
 
-function matches({ editor }: Reader, placed: readonly Placed[], old: readonly NamedMember[]): boolean {
+function matches(
+  { editor }: DeclarationReader,
+  placed: readonly Placed[],
+  old: readonly NamedMember[],
+): boolean {
   return (
     placed.length === old.length &&
     placed.every(({ name, type, bitOffset, bitSize = 0, comment }, position) => {
@@ -198,7 +202,7 @@ function matches({ editor }: Reader, placed: readonly Placed[], old: readonly Na
 }
 
 function makeFields(
-  reader: Reader,
+  reader: DeclarationReader,
   placed: readonly Placed[],
   old: readonly NamedMember[],
   isUnion: boolean,

@@ -5,10 +5,10 @@
 import { DefinedType, type TypeDefinition } from "../../../generated/typescript/model.ts";
 import type { Entity } from "../../tree/index.ts";
 import { walk } from "../../tree/node.ts";
-import type { Reader } from "./reader.ts";
+import type { DeclarationReader } from "./reader.ts";
 
 /** The definitions that prototypes, variables and the header's own definitions lead to. */
-function stillDeclared({ model, defined }: Reader): Set<Entity | undefined> {
+function stillDeclared({ model, defined }: DeclarationReader): Set<Entity | undefined> {
   const reached = new Set<Entity | undefined>(defined.keys());
   for (const { prototype } of [...model.functions, ...model.importedDynamicFunctions]) reached.add(prototype);
   for (const { type } of [...model.globalVariables, ...model.importedVariables]) reached.add(type);
@@ -21,7 +21,7 @@ function stillDeclared({ model, defined }: Reader): Set<Entity | undefined> {
 }
 
 /** After a header has been read: each recovered definition that it renames, by its new tag. */
-export function findRenames(reader: Reader): Map<string, TypeDefinition> {
+export function findRenames(reader: DeclarationReader): Map<string, TypeDefinition> {
   const { replacements, added } = reader.editor;
   const renames = new Map<string, TypeDefinition>();
   const candidates = [...replacements].filter(([old]) => old.origin === "Inferred");

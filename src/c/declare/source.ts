@@ -31,7 +31,7 @@ function commentBody(comment: string): string {
     .trim();
 }
 
-export class Source {
+export class HeaderSource {
   readonly declarations: readonly TopLevel[];
   /** The architecture that it was preprocessed for, if it was. */
   readonly target: string | undefined;

@@ -8,14 +8,18 @@ import type { Linked } from "../names/paths.ts";
 import { isConvention } from "./conventions.ts";
 import { mergeComment } from "./editor.ts";
 import { attachAttributes, type Callable } from "./function-attributes.ts";
-import type { Reader } from "./reader.ts";
+import type { DeclarationReader } from "./reader.ts";
 import { DeclarationError } from "./syntax.ts";
-import type { Declared } from "./type-reader.ts";
+import type { Declarator } from "./type-reader.ts";
 
 /** A library's header may name hundreds of functions that a binary lacks; only the first few get a hint. */
 const MOST_HINTS = 20;
 
-export function attachSymbol(reader: Reader, declared: Declared, comment: string | undefined): void {
+export function attachSymbol(
+  reader: DeclarationReader,
+  declared: Declarator,
+  comment: string | undefined,
+): void {
   const { node, name, type } = declared;
   const prototype = type.resolved();
   const isFunction = prototype?.kind === "CABIFunctionDefinition";
@@ -34,7 +38,7 @@ export function attachSymbol(reader: Reader, declared: Declared, comment: string
 }
 
 /** `data_4010` may name a place that has no variable yet. */
-function newVariable({ model, editor, scope }: Reader, name: string): GlobalVariable | undefined {
+function newVariable({ model, editor, scope }: DeclarationReader, name: string): GlobalVariable | undefined {
   const digits = /^data_([0-9a-f]{1,16})$/.exec(name)?.[1];
   const address = digits === undefined ? undefined : BigInt(`0x${digits}`);
   if (address === undefined || model.segmentAt(address) === undefined) return undefined;
@@ -49,9 +53,9 @@ function newVariable({ model, editor, scope }: Reader, name: string): GlobalVari
 }
 
 function attachType(
-  reader: Reader,
+  reader: DeclarationReader,
   variable: Exclude<Linked, Callable>,
-  { node, name, type }: Declared,
+  { node, name, type }: Declarator,
   comment: string | undefined,
 ): void {
   const { editor, table } = reader;
@@ -78,9 +82,9 @@ function splitComment(comment: string | undefined): { own: string | undefined; p
 }
 
 function attachPrototype(
-  reader: Reader,
+  reader: DeclarationReader,
   entity: Callable,
-  { name, type, notes }: Declared,
+  { name, type, notes }: Declarator,
   spelled: CABIFunctionDefinition,
   comment: string | undefined,
 ): void {

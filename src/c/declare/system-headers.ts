@@ -3,7 +3,7 @@
 import type { Binary } from "../../../generated/typescript/model.ts";
 import { dataModelOf } from "../../abi/data-model.ts";
 import { standardTypedef } from "./built-in-types.ts";
-import type { Source } from "./source.ts";
+import type { HeaderSource } from "./source.ts";
 import { childOf, DeclarationError, declaratorsOf, type TopLevel } from "./syntax.ts";
 import { nameIn } from "./type-reader.ts";
 
@@ -13,7 +13,7 @@ export class SystemHeaders {
   private readonly taken = new Set<TopLevel>();
 
   constructor(
-    private readonly source: Source,
+    private readonly source: HeaderSource,
     private readonly model: Binary,
   ) {
     for (const declaration of source.declarations) {

@@ -8,7 +8,7 @@ import {
 import { didYouMean } from "../../support/suggest.ts";
 import { keywordOf } from "../names/index.ts";
 import { readEnum } from "./enums.ts";
-import type { Reader } from "./reader.ts";
+import type { DeclarationReader } from "./reader.ts";
 import { readRecord } from "./records.ts";
 import { childOf, DeclarationError, type SyntaxNode } from "./syntax.ts";
 import type { Setting } from "./type-reader.ts";
@@ -24,7 +24,7 @@ function isKeywordFor(keyword: string, definition: TypeDefinition): boolean {
   return (definition.kind === "EnumDefinition" ? "enum" : keywordOf(definition)) === keyword;
 }
 
-export function readTagged(reader: Reader, node: SyntaxNode, setting: Setting): TypeDefinition {
+export function readTagged(reader: DeclarationReader, node: SyntaxNode, setting: Setting): TypeDefinition {
   const keyword = node.type.slice(0, node.type.indexOf("_"));
   const tag = childOf(node, "name");
   const body = childOf(node, "body");
@@ -62,7 +62,12 @@ export function readTagged(reader: Reader, node: SyntaxNode, setting: Setting): 
   return definition;
 }
 
-function readTagless(reader: Reader, node: SyntaxNode, keyword: string, setting: Setting): TypeDefinition {
+function readTagless(
+  reader: DeclarationReader,
+  node: SyntaxNode,
+  keyword: string,
+  setting: Setting,
+): TypeDefinition {
   const { editor } = reader;
   const anchor = `${keyword} in ${setting.anchor}`;
   const known = setting.previous ?? (keyword === "enum" ? enumWithSameStart(reader, node) : undefined);
@@ -78,14 +83,17 @@ function readTagless(reader: Reader, node: SyntaxNode, keyword: string, setting:
 }
 
 /** An enum with no name at all is known by its first constant. */
-function enumWithSameStart({ scope, source }: Reader, node: SyntaxNode): TypeDefinition | undefined {
+function enumWithSameStart(
+  { scope, source }: DeclarationReader,
+  node: SyntaxNode,
+): TypeDefinition | undefined {
   const first = childOf(node, "body")?.children[0]?.children[0];
   return first && scope.constants.get(source.textOf(first))?.owner;
 }
 
 /** Fills `definition`, keeping from `previous` what the text does not change. True if that is everything. */
 function readBody(
-  reader: Reader,
+  reader: DeclarationReader,
   node: SyntaxNode,
   definition: TypeDefinition,
   previous: TypeDefinition | undefined,

@@ -23,11 +23,11 @@ import { keywordPrimitive, namedPrimitive, standardTypedef } from "./built-in-ty
 import { evaluate } from "./constants.ts";
 import { applyConventions, type SpelledPrototype } from "./conventions.ts";
 import { ATOMIC_SPECIFIER, ENUM_PREFIX, type Note } from "./extensions.ts";
-import type { Reader } from "./reader.ts";
+import type { DeclarationReader } from "./reader.ts";
 import { childOf, DeclarationError, declaratorsOf, type SyntaxNode } from "./syntax.ts";
 
 /** One declarator of a declaration. */
-export interface Declared {
+export interface Declarator {
   readonly node: SyntaxNode;
   /** Empty if it has none. */
   readonly name: string;
@@ -68,7 +68,7 @@ export function nameIn(declarator: SyntaxNode | undefined): SyntaxNode | undefin
 }
 
 /** Reads a declaration of any kind. One without declarators gives its bare type, unnamed. */
-export function readDeclaration(reader: Reader, node: SyntaxNode, setting: Setting): Declared[] {
+export function readDeclaration(reader: DeclarationReader, node: SyntaxNode, setting: Setting): Declarator[] {
   const { source } = reader;
   const specifier = childOf(node, "type");
   if (specifier === undefined) throw new DeclarationError(node, "a declaration must start with a type");
@@ -140,7 +140,7 @@ function childWidth(node: SyntaxNode | undefined): SyntaxNode | undefined {
   return node?.type === "bitfield_clause" ? node.children[0] : undefined;
 }
 
-function qualify(reader: Reader, type: Type, owner: SyntaxNode): Type {
+function qualify(reader: DeclarationReader, type: Type, owner: SyntaxNode): Type {
   for (const child of owner.children) {
     const word = child.type === "type_qualifier" ? reader.source.textOf(child) : "";
     if (word === "const") type.isConst = true;
@@ -150,7 +150,7 @@ function qualify(reader: Reader, type: Type, owner: SyntaxNode): Type {
   return type;
 }
 
-function withAttributes(reader: Reader, type: Type, notes: readonly Note[]): Type {
+function withAttributes(reader: DeclarationReader, type: Type, notes: readonly Note[]): Type {
   return notes.reduce(
     (result, note) =>
       note.name === "bitint" ? bitInteger(reader, result, note) : withAttribute(reader, result, note),
@@ -159,7 +159,7 @@ function withAttributes(reader: Reader, type: Type, notes: readonly Note[]): Typ
 }
 
 /** `_BitInt(N)`, which was read as `int`, is the integer that holds it or, past 64 bits, a struct of words. */
-function bitInteger(reader: Reader, type: Type, note: Note): Type {
+function bitInteger(reader: DeclarationReader, type: Type, note: Note): Type {
   const { scope, editor } = reader;
   const bits = numberIn(reader, note);
   const most = reader.dataModel.widestBitInt;
@@ -177,7 +177,7 @@ function bitInteger(reader: Reader, type: Type, note: Note): Type {
   return Object.assign(definedAs(struct), { isConst, isVolatile, isAtomic });
 }
 
-function readSpecifier(reader: Reader, node: SyntaxNode, setting: Setting): Type {
+function readSpecifier(reader: DeclarationReader, node: SyntaxNode, setting: Setting): Type {
   const { source } = reader;
   if (node.type.endsWith("_specifier") && /^(struct|union|enum)/.test(node.type))
     return definedAs(reader.readTagged(node, setting));
@@ -228,7 +228,7 @@ const COMMON_TYPES = [
 ];
 
 /** The type that an identifier names, if any. */
-export function typeNamed(reader: Reader, name: string): Type | undefined {
+export function typeNamed(reader: DeclarationReader, name: string): Type | undefined {
   const { scope } = reader;
   const builtIn = scope.typeNames.has(name) ? undefined : namedPrimitive(name, reader.dataModel);
   if (builtIn !== undefined) return builtIn;
@@ -246,7 +246,7 @@ export function typeNamed(reader: Reader, name: string): Type | undefined {
 }
 
 /** The compiler's own `va_list`, whose inside is of no interest here. */
-function argumentList({ dataModel, editor }: Reader, name: string): Type | undefined {
+function argumentList({ dataModel, editor }: DeclarationReader, name: string): Type | undefined {
   if (name !== "__builtin_va_list" && name !== "va_list") return undefined;
   const { argumentList: list, pointerSize } = dataModel;
   if (list === undefined) return pointerTo(primitive("Char", 1), pointerSize);
@@ -261,7 +261,7 @@ function argumentList({ dataModel, editor }: Reader, name: string): Type | undef
 
 /** The length of a parameter's own array says nothing, and need not be a constant. It adds to `prototypes`. */
 function applyDeclarator(
-  reader: Reader,
+  reader: DeclarationReader,
   declarator: SyntaxNode,
   base: Type,
   isParameter: boolean,
@@ -287,7 +287,12 @@ function applyDeclarator(
   return type;
 }
 
-function readArray(reader: Reader, node: SyntaxNode, element: Type, isVariableLength: boolean): Type {
+function readArray(
+  reader: DeclarationReader,
+  node: SyntaxNode,
+  element: Type,
+  isVariableLength: boolean,
+): Type {
   const size = childOf(node, "size");
   reader.requireComplete(element, node, "an array's element");
   const count = size === undefined || isVariableLength ? 0n : evaluate(size, reader).value;
@@ -300,7 +305,7 @@ function readArray(reader: Reader, node: SyntaxNode, element: Type, isVariableLe
   return array;
 }
 
-function readPrototype(reader: Reader, node: SyntaxNode, result: Type): CABIFunctionDefinition {
+function readPrototype(reader: DeclarationReader, node: SyntaxNode, result: Type): CABIFunctionDefinition {
   const { model } = reader;
   const resolved = result.resolved();
   if ((resolved?.kind === "ArrayType" && !resolved.isVector) || resolved?.kind === "CABIFunctionDefinition")

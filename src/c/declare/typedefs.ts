@@ -5,11 +5,11 @@ import { definitionUnder } from "../../../mixins/base/types.ts";
 import { askedAlignments, checkTransparency, declaredAlignment, makesVector } from "./attributes.ts";
 import { namedPrimitive } from "./built-in-types.ts";
 import { mergeComment } from "./editor.ts";
-import type { Reader } from "./reader.ts";
+import type { DeclarationReader } from "./reader.ts";
 import { childOf, DeclarationError, declaratorsOf, type SyntaxNode } from "./syntax.ts";
-import { type Declared, nameIn, readDeclaration } from "./type-reader.ts";
+import { type Declarator, nameIn, readDeclaration } from "./type-reader.ts";
 
-export function readTypedef(reader: Reader, node: SyntaxNode, comment: string | undefined): void {
+export function readTypedef(reader: DeclarationReader, node: SyntaxNode, comment: string | undefined): void {
   const { source, scope, editor, table } = reader;
   const first = source.textOf(nameIn(declaratorsOf(node)[0]) ?? node);
   if (/^bytes\d+_t$/.test(first) && namedPrimitive(first, reader.dataModel) !== undefined) return;
@@ -54,14 +54,14 @@ export function readTypedef(reader: Reader, node: SyntaxNode, comment: string | 
   }
 }
 
-function restatesBuiltIn({ dataModel, editor }: Reader, { name, type }: Declared): boolean {
+function restatesBuiltIn({ dataModel, editor }: DeclarationReader, { name, type }: Declarator): boolean {
   const builtIn = namedPrimitive(name, dataModel);
   const resolved = type.resolved();
   return builtIn !== undefined && resolved?.kind === "PrimitiveType" && editor.isSame(builtIn, resolved);
 }
 
 /** Besides typedefs, a header gives such names to unnamed records, empty enums and named prototypes. */
-function defineTypeName(reader: Reader, { node, name, type }: Declared): TypeDefinition {
+function defineTypeName(reader: DeclarationReader, { node, name, type }: Declarator): TypeDefinition {
   const { editor, scope, defined, source } = reader;
   const named = type.kind === "DefinedType" ? type.definition : undefined;
   const known = scope.typeNames.get(name);

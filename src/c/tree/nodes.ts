@@ -147,7 +147,7 @@ export type Expression =
   | Compound
   | TypeOperand;
 
-export interface SwitchCase {
+export interface CaseClause {
   /** In the range of the switched value's type. */
   values: bigint[];
   isDefault: boolean;
@@ -176,7 +176,7 @@ export type Statement = { address?: Address | undefined } & (
       step?: Expression | undefined;
       body: Statement[];
     }
-  | { kind: "switch"; value: Expression; cases: SwitchCase[] }
+  | { kind: "switch"; value: Expression; cases: CaseClause[] }
   | { kind: "return"; value?: Expression | undefined }
   | { kind: "break" }
   | { kind: "continue" }

@@ -1,13 +1,18 @@
 import type { Command } from "commander";
-import { chooseOperation, OPERATIONS, type Operation, usageOf } from "../../project/editing/operations.ts";
+import {
+  chooseOperation,
+  EDIT_OPERATIONS,
+  type EditOperation,
+  usageOf,
+} from "../../project/editing/operations.ts";
 import type { Project } from "../../project/index.ts";
 import { messageOf } from "../../support/errors.ts";
 import { readStandardInput, readText } from "../../support/files.ts";
 import { examples } from "../project-options.ts";
 
 /** The edits, and what cannot itself be part of a batch. */
-const COMMANDS: Record<string, Operation<Project>> = {
-  ...OPERATIONS,
+const COMMANDS: Record<string, EditOperation<Project>> = {
+  ...EDIT_OPERATIONS,
   batch: {
     operands: ["[file]"],
     doc: "make the edits in a file or on standard input, one a line: all or none",
@@ -42,7 +47,7 @@ function editAndAnalyse(project: Project, edit: (project: Project) => unknown, n
   const entries = (): string => project.model.functions.map(({ entry }) => entry).join();
   const before = entries();
   const result = edit(project);
-  const isEdit = name === "batch" || name in OPERATIONS;
+  const isEdit = name === "batch" || name in EDIT_OPERATIONS;
   if (isEdit && project.hasBinary && entries() !== before) project.analyze();
   return result;
 }

@@ -1,4 +1,4 @@
-import { MalformedError, type Reader } from "../../binary/reader.ts";
+import { type ByteReader, MalformedError } from "../../binary/reader.ts";
 import { Attribute, Form, Tag } from "./constants.ts";
 import { isBlock, readIndirectForm, readValue, sizeOfForm, type UnitFormat, VARIABLE_SIZE } from "./forms.ts";
 
@@ -39,7 +39,7 @@ export class Abbreviations {
   /** Tables do not overlap, but one may be read for each of a few unit formats. */
   private bytesLeft: number;
 
-  constructor(private readonly reader: Reader) {
+  constructor(private readonly reader: ByteReader) {
     this.bytesLeft = 8 * reader.length;
   }
 
@@ -62,7 +62,7 @@ export class Abbreviations {
   }
 }
 
-function readAbbreviation(reader: Reader, format: UnitFormat): Abbreviation {
+function readAbbreviation(reader: ByteReader, format: UnitFormat): Abbreviation {
   const tag = reader.uleb();
   const hasChildren = reader.u8() !== 0;
   const attributes: AttributeSpec[] = [];
@@ -88,7 +88,7 @@ function readAbbreviation(reader: Reader, format: UnitFormat): Abbreviation {
   return { tag, hasChildren, attributes, size: total, isWanted: WANTED_TAGS.has(tag), hasType, mayBeStatic };
 }
 
-export function skipAttributes(reader: Reader, abbreviation: Abbreviation, format: UnitFormat): void {
+export function skipAttributes(reader: ByteReader, abbreviation: Abbreviation, format: UnitFormat): void {
   if (abbreviation.size !== VARIABLE_SIZE) {
     reader.position += abbreviation.size;
     return;

@@ -2,7 +2,7 @@ import { DEBUG_ABIS } from "../../abi/debug-abi.ts";
 import type { DebugFile, Image } from "../../binary/image.ts";
 import { mergeTypes } from "../types/merge.ts";
 import { settleTypes } from "../types/settle.ts";
-import { NO_DEFINITION, type Shape } from "../types/shape.ts";
+import { NO_DEFINITION, type TypeShape } from "../types/shape.ts";
 import { Tag } from "./constants.ts";
 import { Entries } from "./entries.ts";
 import { type DebugSymbol, SymbolReader } from "./symbols.ts";
@@ -11,7 +11,7 @@ import { DwarfFile, type Unit } from "./units.ts";
 
 /** All that import takes from DWARF, as plain data. */
 export interface DebugInfo {
-  readonly shapes: readonly Shape[];
+  readonly shapes: readonly TypeShape[];
   readonly functions: readonly DebugSymbol[];
   readonly variables: readonly DebugSymbol[];
   /** The `.dwo` files that hold what units built with split DWARF leave out. */

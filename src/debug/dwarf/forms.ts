@@ -1,5 +1,5 @@
 // How attribute values are stored.
-import { MalformedError, type Reader } from "../../binary/reader.ts";
+import { type ByteReader, MalformedError } from "../../binary/reader.ts";
 import { Form } from "./constants.ts";
 
 /** What a unit's header says about the sizes of its values. */
@@ -84,14 +84,14 @@ export function isConstant(form: number): boolean {
 }
 
 /** Reads the length that leads a block. */
-export function readBlockLength(reader: Reader, form: number): number {
+export function readBlockLength(reader: ByteReader, form: number): number {
   if (form === Form.block1) return reader.u8();
   if (form === Form.block2) return reader.u16();
   return form === Form.block4 ? reader.u32() : reader.uleb();
 }
 
 /** Reads the real form of a `DW_FORM_indirect` value. */
-export function readIndirectForm(reader: Reader): number {
+export function readIndirectForm(reader: ByteReader): number {
   const form = reader.uleb();
   if (form === Form.indirect || form === Form.implicitConst)
     throw new MalformedError("an indirect form is invalid");
@@ -99,7 +99,7 @@ export function readIndirectForm(reader: Reader): number {
 }
 
 /** Steps over one value, and gives the number that it holds; 0 for a block, a string or 16 bytes. */
-export function readValue(reader: Reader, form: number, size: number): number {
+export function readValue(reader: ByteReader, form: number, size: number): number {
   if (size > 0 && size <= 8) return reader.unsigned(size);
   if (size !== VARIABLE_SIZE) {
     reader.skip(size);

@@ -2,7 +2,7 @@
 import type { DebugAbi } from "../../abi/debug-abi.ts";
 import { mangledParameterCount } from "../../binary/demangle.ts";
 import type { Address } from "../../support/address.ts";
-import { memberOf, NO_DEFINITION, shapeOf } from "../types/shape.ts";
+import { memberOf, NO_DEFINITION, newTypeShape } from "../types/shape.ts";
 import { CallingConvention, Tag } from "./constants.ts";
 import type { Entries, Entry } from "./entries.ts";
 import { type EntryId, NONE } from "./entry-table.ts";
@@ -167,7 +167,7 @@ export class SymbolReader {
 
   private readVariableType(chain: readonly Entry[]): number {
     return this.types.graph.add(
-      shapeOf("variable", { members: [memberOf(this.types.useOf(typeIn(chain)))] }),
+      newTypeShape("variable", { members: [memberOf(this.types.useOf(typeIn(chain)))] }),
     );
   }
 }

@@ -1,6 +1,6 @@
 // A file's DWARF sections, and the units in them.
 import type { DebugFile } from "../../binary/image.ts";
-import { type Encoding, MalformedError, Reader } from "../../binary/reader.ts";
+import { ByteReader, type Encoding, MalformedError } from "../../binary/reader.ts";
 import { StringTable } from "../../binary/string-table.ts";
 import type { Address } from "../../support/address.ts";
 import { Abbreviations, type AbbreviationTable } from "./abbreviations.ts";
@@ -11,7 +11,7 @@ import type { UnitFormat } from "./forms.ts";
 export class DwarfFile {
   readonly strings: StringTable;
   private lineStringTable: StringTable | undefined;
-  private readonly readers = new Map<string, Reader>();
+  private readonly readers = new Map<string, ByteReader>();
 
   /** `encoding` is the binary's own, since a shared file has no segments to take an address bias from. */
   constructor(
@@ -26,10 +26,10 @@ export class DwarfFile {
     return this.lineStringTable;
   }
 
-  section(name: string): Reader {
+  section(name: string): ByteReader {
     let reader = this.readers.get(name);
     if (!reader) {
-      reader = new Reader(this.file.dwarfSection(name), this.encoding);
+      reader = new ByteReader(this.file.dwarfSection(name), this.encoding);
       this.readers.set(name, reader);
     }
     return reader;
@@ -70,7 +70,7 @@ export class Unit implements UnitFormat {
   /** Reads the header at the reader's position. */
   constructor(
     readonly file: DwarfFile,
-    readonly reader: Reader,
+    readonly reader: ByteReader,
     abbreviations: Abbreviations,
     isInTypesSection: boolean,
   ) {

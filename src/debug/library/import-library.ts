@@ -11,7 +11,7 @@ import { dataModelOf, LINUX_X64 } from "../../abi/data-model.ts";
 import type { SymbolIndex } from "../../binary/symbol-index.ts";
 import { packagePath } from "../../support/package-path.ts";
 import { ModelTypes } from "../types/model-types.ts";
-import type { Shape, ShapeKind } from "../types/shape.ts";
+import type { ShapeKind, TypeShape } from "../types/shape.ts";
 import { setLibraryAttributes } from "./attributes.ts";
 import { isHook, runtimeDefinitions, runtimeImports } from "./providers.ts";
 import { type LibraryTable, libraryName, libraryShape } from "./table.ts";
@@ -74,7 +74,7 @@ function namesakesIn(model: Binary) {
   const byName = new Map(
     model.typeDefinitions.map((definition) => [`${definition.kind} ${definition.name}`, definition]),
   );
-  return (shape: Shape, isPointedTo: boolean): TypeDefinition | undefined => {
+  return (shape: TypeShape, isPointedTo: boolean): TypeDefinition | undefined => {
     const namesake =
       shape.name === "" ? undefined : byName.get(`${DEFINITION_KINDS[shape.kind]} ${shape.name}`);
     if (!namesake) return undefined;

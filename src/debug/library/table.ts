@@ -1,18 +1,19 @@
 // The form of data/c-library.json: how it is made from debug info, and read back.
 import type { DebugInfo } from "../dwarf/debug-info.ts";
 import type { DebugSymbol } from "../dwarf/symbols.ts";
-import { memberOf, NO_DEFINITION, type Shape, type Spelling, shapeOf } from "../types/shape.ts";
+import { memberOf, NO_DEFINITION, newTypeShape, type TypeChain, type TypeShape } from "../types/shape.ts";
 
 /** What is left off the end has its default. */
 type StoredMember = [
-  spelling: Spelling,
+  spelling: TypeChain,
   definition?: number,
   name?: string,
   bitOffset?: number,
   bitSize?: number,
 ];
 
-type StoredShape = Pick<Shape, "kind"> & Partial<Omit<Shape, "members">> & { members?: StoredMember[] };
+type StoredShape = Pick<TypeShape, "kind"> &
+  Partial<Omit<TypeShape, "members">> & { members?: StoredMember[] };
 
 export interface LibraryTable {
   /** By `libraryName`: an index into `shapes`. */
@@ -55,7 +56,7 @@ export function makeLibraryTable(info: DebugInfo): LibraryTable {
   };
 }
 
-function store(shape: Shape, indexOf: (shape: number) => number): StoredShape {
+function store(shape: TypeShape, indexOf: (shape: number) => number): StoredShape {
   const members = shape.members.map(({ spelling, definition, name, bitOffset, bitSize }): StoredMember => {
     if (bitSize > 0) return [spelling, indexOf(definition), name, bitOffset, bitSize];
     // An inline wrapper's parameters have reserved names, which would only clutter the output.
@@ -68,10 +69,10 @@ function store(shape: Shape, indexOf: (shape: number) => number): StoredShape {
   return { ...Object.fromEntries(Object.entries({ ...shape, members }).filter(isSet)), kind: shape.kind };
 }
 
-export function libraryShape(table: LibraryTable, index: number): Shape {
+export function libraryShape(table: LibraryTable, index: number): TypeShape {
   const stored = table.shapes[index];
   const members = stored.members?.map(([spelling, definition = NO_DEFINITION, name, bitOffset, bitSize]) =>
     memberOf({ spelling, definition }, name, bitOffset, bitSize),
   );
-  return shapeOf(stored.kind, { ...stored, members });
+  return newTypeShape(stored.kind, { ...stored, members });
 }

@@ -1,5 +1,5 @@
 import { MAX_TYPE_BYTES } from "../dwarf/entries.ts";
-import { Layers, type Shape, type TypeUse } from "./shape.ts";
+import { Layers, type TypeShape, type TypeUse } from "./shape.ts";
 
 /** What matters about a type where a value of it is stored or passed. */
 export interface Measure {
@@ -7,7 +7,7 @@ export interface Measure {
   readonly size: number;
   /** Whether it holds no data, as an empty C++ class of size 1 does not. */
   readonly isEmpty: boolean;
-  readonly passing: Shape["passing"];
+  readonly passing: TypeShape["passing"];
 }
 
 export function measureOf(category: Measure["category"], size = 0): Measure {

@@ -1,10 +1,10 @@
 // Makes one type of all the copies that units hold, and replaces declarations by what they declare.
 import { equivalenceClasses } from "./partition.ts";
-import { memberOf, NO_DEFINITION, type Shape, shapeOf } from "./shape.ts";
+import { memberOf, NO_DEFINITION, newTypeShape, type TypeShape } from "./shape.ts";
 import type { TypeGraph } from "./type-graph.ts";
 
 interface MergedTypes {
-  readonly shapes: Shape[];
+  readonly shapes: TypeShape[];
   /** By node of the graph: its index in `shapes`, or `NO_DEFINITION` for a declaration that was replaced. */
   readonly indexOf: Int32Array;
 }
@@ -90,7 +90,7 @@ export function mergeTypes(graph: TypeGraph): MergedTypes {
     return indexOfClass[nodeClass];
   });
   const shapes = representatives.map((node) => {
-    const shape = shapeOf(graph.shape(node).kind, graph.shape(node));
+    const shape = newTypeShape(graph.shape(node).kind, graph.shape(node));
     shape.members = shape.members.map(({ spelling, name, bitOffset, bitSize, isBase }, slot) => {
       const target = graph.targets[graph.firstTargets[node] + slot];
       const definition = target === NO_DEFINITION ? target : indexOf[target];

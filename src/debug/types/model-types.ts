@@ -21,20 +21,20 @@ import { dataModelOf } from "../../abi/data-model.ts";
 import { settleAlignments } from "../dwarf/types/alignments.ts";
 import {
   DEFINED,
+  type DebugMember,
   hasPointer,
   isRecord,
   Layers,
-  type Member,
-  type Shape,
+  type TypeShape,
   type TypeUse,
   VOID,
 } from "./shape.ts";
 
 interface ShapeSource {
   readonly origin: Origin;
-  shapeAt(index: number): Shape;
+  shapeAt(index: number): TypeShape;
   /** A definition that the model already has, and that can stand for this shape. */
-  existing?(shape: Shape, isPointedTo: boolean): TypeDefinition | undefined;
+  existing?(shape: TypeShape, isPointedTo: boolean): TypeDefinition | undefined;
 }
 
 /**
@@ -43,7 +43,7 @@ interface ShapeSource {
  */
 export class ModelTypes {
   private readonly definitions = new Map<number, TypeDefinition>();
-  private readonly hollow: [TypeDefinition, Shape][] = [];
+  private readonly hollow: [TypeDefinition, TypeShape][] = [];
   private readonly namesakes = new Map<string, number>();
   private readonly layers = new Layers();
 
@@ -88,7 +88,7 @@ export class ModelTypes {
     for (const union of sizedByFields) union.size = 0n;
   }
 
-  private create(shape: Shape, anchor: string): TypeDefinition {
+  private create(shape: TypeShape, anchor: string): TypeDefinition {
     const key = `${shape.isIncomplete ? "declared " : ""}${shape.kind} ${anchor}`;
     const earlier = this.namesakes.get(key) ?? 0;
     this.namesakes.set(key, earlier + 1);
@@ -99,7 +99,7 @@ export class ModelTypes {
     return definition;
   }
 
-  private hollowDefinition(shape: Shape, id: bigint): TypeDefinition {
+  private hollowDefinition(shape: TypeShape, id: bigint): TypeDefinition {
     const { kind, name, isIncomplete, isVariadic } = shape;
     const { origin } = this.source;
     if (kind === "prototype")
@@ -110,7 +110,7 @@ export class ModelTypes {
     return kind === "union" ? new UnionDefinition(record) : new StructDefinition(record);
   }
 
-  private fill(definition: TypeDefinition, { members, enumerators }: Shape): void {
+  private fill(definition: TypeDefinition, { members, enumerators }: TypeShape): void {
     const typeAt = (position: number) =>
       this.typeOf(members[position], `${definition.id} ${members[position].name || position}`);
     switch (definition.kind) {
@@ -153,7 +153,7 @@ export class ModelTypes {
     }
   }
 
-  private isAnonymous({ name, isBase, spelling, definition }: Member): boolean {
+  private isAnonymous({ name, isBase, spelling, definition }: DebugMember): boolean {
     return name === "" && !isBase && spelling === DEFINED && isRecord(this.source.shapeAt(definition));
   }
 
@@ -177,7 +177,7 @@ export class ModelTypes {
   }
 }
 
-function namesByValue(enumerators: Shape["enumerators"]): Map<string, string[]> {
+function namesByValue(enumerators: TypeShape["enumerators"]): Map<string, string[]> {
   const names = new Map<string, string[]>(enumerators.map(([, value]) => [value, []]));
   for (const [name, value] of enumerators) names.get(value)?.push(name);
   return names;

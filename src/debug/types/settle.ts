@@ -3,17 +3,17 @@
 import { isComplete, type Measure, Measures, measureOf } from "./measure.ts";
 import {
   DEFINED,
+  type DebugMember,
   hasPointer,
   isRecord,
-  type Member,
   memberOf,
   NO_DEFINITION,
   plain,
-  type Shape,
   spellBytes,
   spellPointer,
   spellPrimitive,
   spellQualified,
+  type TypeShape,
   VOID,
 } from "./shape.ts";
 
@@ -25,18 +25,18 @@ const MAX_SPELLED_PARTS = 10_000;
 /** gcc leaves out the type of some atomic vectors. */
 const UNTOLD_ATOMIC = spellQualified("atomic", VOID);
 
-export interface Platform {
+export interface SettleOptions {
   readonly pointerSize: number;
   /** Whether to spell out what the C++ ABI of x86-64 does with classes, so that prototypes match the code. */
   readonly lowersClasses: boolean;
 }
 
 /** Returns, by shape, whether it is a prototype or a variable's type that describes its code or data truly. */
-export function settleTypes(shapes: readonly Shape[], platform: Platform): boolean[] {
+export function settleTypes(shapes: readonly TypeShape[], platform: SettleOptions): boolean[] {
   const measures = new Measures();
-  const isSpelledOut = (shape: Shape, member: Member) =>
+  const isSpelledOut = (shape: TypeShape, member: DebugMember) =>
     !isRecord(shape) && !isRecord(shapes[member.definition]);
-  const isContained = (shape: Shape, member: Member) =>
+  const isContained = (shape: TypeShape, member: DebugMember) =>
     shape.kind !== "prototype" && !hasPointer(member.spelling);
   shortenChains(shapes, breakCycles(shapes, isSpelledOut), measures);
   for (const index of breakCycles(shapes, isContained))
@@ -50,7 +50,10 @@ export function settleTypes(shapes: readonly Shape[], platform: Platform): boole
 }
 
 /** Turns each followed use that closes a cycle into `void`. Gives the shapes, each after those that it follows. */
-function breakCycles(shapes: readonly Shape[], follows: (shape: Shape, member: Member) => boolean): number[] {
+function breakCycles(
+  shapes: readonly TypeShape[],
+  follows: (shape: TypeShape, member: DebugMember) => boolean,
+): number[] {
   const order: number[] = [];
   const [UNSEEN, OPEN, DONE] = [0, 1, 2];
   const states = new Uint8Array(shapes.length);
@@ -72,15 +75,15 @@ function breakCycles(shapes: readonly Shape[], follows: (shape: Shape, member: M
   return order;
 }
 
-function makeVoid(member: Member): void {
+function makeVoid(member: DebugMember): void {
   Object.assign(member, plain(member.spelling.replace(DEFINED, VOID)));
 }
 
 /** A chain that is too long skips typedefs, or else ends in `void`. `order` has each shape after those it uses. */
-function shortenChains(shapes: readonly Shape[], order: readonly number[], { layers }: Measures): void {
+function shortenChains(shapes: readonly TypeShape[], order: readonly number[], { layers }: Measures): void {
   const depths = new Int32Array(shapes.length);
   const parts = new Int32Array(shapes.length);
-  const below = (counts: Int32Array, { definition }: Member) =>
+  const below = (counts: Int32Array, { definition }: DebugMember) =>
     definition === NO_DEFINITION ? 0 : counts[definition];
   for (const index of order) {
     const shape = shapes[index];
@@ -98,7 +101,7 @@ function shortenChains(shapes: readonly Shape[], order: readonly number[], { lay
   }
 }
 
-function settle(shape: Shape, measures: Measures): Measure {
+function settle(shape: TypeShape, measures: Measures): Measure {
   if (shape.kind === "prototype") return measureOf("function");
   if (!isRecord(shape)) {
     const [underlying] = shape.members;
@@ -129,7 +132,7 @@ function settle(shape: Shape, measures: Measures): Measure {
 }
 
 /** Compilers leave a member's class undefined where it has a vtable, and so is never copied bit by bit. */
-function passingByMembers({ passing }: Shape, members: readonly Measured[]): Shape["passing"] {
+function passingByMembers({ passing }: TypeShape, members: readonly Measured[]): TypeShape["passing"] {
   const needsPointer = ({ member, measure }: Measured) =>
     measure.passing === "reference" ||
     (measure.category === "incomplete" && member.definition !== NO_DEFINITION);
@@ -138,7 +141,7 @@ function passingByMembers({ passing }: Shape, members: readonly Measured[]): Sha
 }
 
 interface Measured {
-  readonly member: Member;
+  readonly member: DebugMember;
   readonly measure: Measure;
 }
 
@@ -153,7 +156,7 @@ function isPlaceable({ member, measure }: Measured): boolean {
   return measure.category !== "void" && measure.category !== "function";
 }
 
-function unionMembers(members: readonly Measured[], size: number): Member[] {
+function unionMembers(members: readonly Measured[], size: number): DebugMember[] {
   return members
     .filter(
       ({ member, measure }) => member.bitOffset === 0 && (member.bitSize || 8 * measure.size) <= 8 * size,
@@ -165,7 +168,7 @@ function unionMembers(members: readonly Measured[], size: number): Member[] {
  * A struct has one field at an offset, so an empty member gives way to one with data. A member whose type
  * is unknown, or runs into the next, becomes the bytes up to there; only a base class may be overlapped.
  */
-function structMembers(members: Measured[], size: number): Member[] {
+function structMembers(members: Measured[], size: number): DebugMember[] {
   const rank = ({ measure }: Measured) => (measure.isEmpty ? 2 : isComplete(measure) ? 0 : 1);
   members.sort((a, b) => a.member.bitOffset - b.member.bitOffset || rank(a) - rank(b));
   const limits: number[] = [];
@@ -177,7 +180,7 @@ function structMembers(members: Measured[], size: number): Member[] {
     limits[index] = limit;
   }
 
-  const kept: Member[] = [];
+  const kept: DebugMember[] = [];
   let end = 0;
   for (const [index, { member, measure }] of members.entries()) {
     const room = limits[index] - member.bitOffset;
@@ -194,12 +197,12 @@ function structMembers(members: Measured[], size: number): Member[] {
   return kept;
 }
 
-function asBytes({ name, bitOffset }: Member, count: number): Member {
+function asBytes({ name, bitOffset }: DebugMember, count: number): DebugMember {
   return memberOf(plain(spellBytes(count)), name, bitOffset);
 }
 
 /** Behind a pointer, an array of what has no size becomes a pointer to that element. */
-function dropImpossibleArrays(member: Member, measures: Measures): void {
+function dropImpossibleArrays(member: DebugMember, measures: Measures): void {
   if (!member.spelling.includes("[")) return;
   const layers = measures.layers.of(member.spelling);
   if (layers.some(({ kind }, at) => kind === "array" && !isComplete(measures.of(member, at))))
@@ -207,15 +210,15 @@ function dropImpossibleArrays(member: Member, measures: Measures): void {
 }
 
 function settlePrototype(
-  prototype: Shape,
+  prototype: TypeShape,
   measures: Measures,
-  { pointerSize, lowersClasses }: Platform,
+  { pointerSize, lowersClasses }: SettleOptions,
 ): boolean {
   let isTrue = true;
-  const pointerTo = (member: Member, name: string) =>
+  const pointerTo = (member: DebugMember, name: string) =>
     memberOf({ spelling: spellPointer(pointerSize, member.spelling), definition: member.definition }, name);
 
-  prototype.members = prototype.members.flatMap((member, position): Member[] => {
+  prototype.members = prototype.members.flatMap((member, position): DebugMember[] => {
     const { category, size, isEmpty, passing } = measures.of(member);
     const isResult = position === 0;
     if (category === "void" && isResult) return [member];

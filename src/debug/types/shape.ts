@@ -5,19 +5,19 @@ import type { ABI, PrimitiveKind } from "../../../generated/typescript/model.ts"
  * The qualifiers, pointers and arrays around a type, outermost first, then a primitive or `@` for a
  * definition: `*8 const Char:1`, `[4] @`, `<4> Float:4` for a vector. As text, it compares and stores cheaply.
  */
-export type Spelling = string;
+export type TypeChain = string;
 
-export const DEFINED: Spelling = "@";
-export const VOID: Spelling = "Void:0";
+export const DEFINED: TypeChain = "@";
+export const VOID: TypeChain = "Void:0";
 export const NO_DEFINITION = -1;
 
 export interface TypeUse {
-  spelling: Spelling;
+  spelling: TypeChain;
   /** The index of the shape that `@` stands for. */
   definition: number;
 }
 
-export interface Member extends TypeUse {
+export interface DebugMember extends TypeUse {
   name: string;
   bitOffset: number;
   /** 0 unless it is a bit-field. */
@@ -27,7 +27,7 @@ export interface Member extends TypeUse {
 
 export type ShapeKind = "struct" | "union" | "enum" | "typedef" | "prototype" | "variable";
 
-export interface Shape {
+export interface TypeShape {
   readonly kind: ShapeKind;
   readonly name: string;
   /** For a type without a name, the typedef that stands in for one. */
@@ -51,12 +51,12 @@ export interface Shape {
    */
   passing: "c" | "value" | "reference" | "members" | "unspecified" | "open";
   /** A record's fields; a prototype's result, then its arguments; for other kinds, the one underlying type. */
-  members: Member[];
+  members: DebugMember[];
   /** An enum's names, with their values in decimal. */
   readonly enumerators: readonly (readonly [name: string, value: string])[];
 }
 
-export function shapeOf(kind: ShapeKind, fields: Partial<Shape>): Shape {
+export function newTypeShape(kind: ShapeKind, fields: Partial<TypeShape>): TypeShape {
   return {
     kind,
     name: fields.name ?? "",
@@ -74,57 +74,57 @@ export function shapeOf(kind: ShapeKind, fields: Partial<Shape>): Shape {
   };
 }
 
-export function memberOf(use: TypeUse, name = "", bitOffset = 0, bitSize = 0, isBase = false): Member {
+export function memberOf(use: TypeUse, name = "", bitOffset = 0, bitSize = 0, isBase = false): DebugMember {
   return { spelling: use.spelling, definition: use.definition, name, bitOffset, bitSize, isBase };
 }
 
-export function isRecord({ kind }: Shape): boolean {
+export function isRecord({ kind }: TypeShape): boolean {
   return kind === "struct" || kind === "union";
 }
 
 /** A use of no definition. */
-export function plain(spelling: Spelling): TypeUse {
+export function plain(spelling: TypeChain): TypeUse {
   return { spelling, definition: NO_DEFINITION };
 }
 
-export function spellPrimitive(kind: PrimitiveKind, size: number): Spelling {
+export function spellPrimitive(kind: PrimitiveKind, size: number): TypeChain {
   return `${kind}:${size}`;
 }
 
-export function spellPointer(size: number, pointee: Spelling): Spelling {
+export function spellPointer(size: number, pointee: TypeChain): TypeChain {
   return `*${size} ${pointee}`;
 }
 
-export function spellArray(count: number, element: Spelling): Spelling {
+export function spellArray(count: number, element: TypeChain): TypeChain {
   return `[${count}] ${element}`;
 }
 
-export function spellVector(count: number, lane: Spelling): Spelling {
+export function spellVector(count: number, lane: TypeChain): TypeChain {
   return `<${count}> ${lane}`;
 }
 
-export function spellBytes(count: number): Spelling {
+export function spellBytes(count: number): TypeChain {
   return spellArray(count, spellPrimitive("Unsigned", 1));
 }
 
 const QUALIFIERS = ["const", "volatile", "atomic"] as const;
 
 /** As in C, an array's qualifier is its elements'. */
-export function spellQualified(qualifier: (typeof QUALIFIERS)[number], inner: Spelling): Spelling {
+export function spellQualified(qualifier: (typeof QUALIFIERS)[number], inner: TypeChain): TypeChain {
   const [whole, arrays, ...had] = /^((?:\[\d+\] )*)(const )?(volatile )?(atomic )?/.exec(inner) ?? [""];
   const words = QUALIFIERS.map((each, position) => (had[position] || each === qualifier ? `${each} ` : ""));
   return arrays + words.join("") + inner.slice(whole.length);
 }
 
-export function withoutQualifiers(spelling: Spelling): Spelling {
+export function withoutQualifiers(spelling: TypeChain): TypeChain {
   return spelling.replace(/^(const )?(volatile )?(atomic )?/, "");
 }
 
-export function hasPointer(spelling: Spelling): boolean {
+export function hasPointer(spelling: TypeChain): boolean {
   return spelling.includes("*");
 }
 
-export interface Layer {
+export interface TypeLayer {
   readonly kind: "pointer" | "array" | "vector" | "defined" | PrimitiveKind;
   /** An array's or a vector's count, or the size of a pointer or a primitive. */
   readonly size: number;
@@ -135,13 +135,13 @@ export interface Layer {
 
 /** The layers of spellings, outermost first. Each spelling is parsed once. */
 export class Layers {
-  private readonly parsed = new Map<Spelling, readonly Layer[]>();
+  private readonly parsed = new Map<TypeChain, readonly TypeLayer[]>();
 
-  of(spelling: Spelling): readonly Layer[] {
+  of(spelling: TypeChain): readonly TypeLayer[] {
     const known = this.parsed.get(spelling);
     if (known) return known;
     const layers = [...spelling.matchAll(/(const )?(volatile )?(atomic )?(\*|\[|<|@|\w+):?(\d*)/g)].map(
-      ([, isConst, isVolatile, isAtomic, word, size]): Layer => ({
+      ([, isConst, isVolatile, isAtomic, word, size]): TypeLayer => ({
         kind: LAYER_KINDS[word] ?? (word as PrimitiveKind),
         size: Number(size),
         isConst: isConst !== undefined,
@@ -154,7 +154,7 @@ export class Layers {
   }
 }
 
-const LAYER_KINDS: Readonly<Record<string, Layer["kind"] | undefined>> = {
+const LAYER_KINDS: Readonly<Record<string, TypeLayer["kind"] | undefined>> = {
   "*": "pointer",
   "[": "array",
   "<": "vector",

@@ -1,4 +1,4 @@
-import { type Member, NO_DEFINITION, type Shape } from "./shape.ts";
+import { type DebugMember, NO_DEFINITION, type TypeShape } from "./shape.ts";
 
 /**
  * Every unit's types, before they are merged. A node is a label, which is all that a type says of itself,
@@ -6,7 +6,7 @@ import { type Member, NO_DEFINITION, type Shape } from "./shape.ts";
  */
 export class TypeGraph {
   /** By label: the first shape that had it. Its members' `definition`s mean nothing. */
-  readonly shapes: Shape[] = [];
+  readonly shapes: TypeShape[] = [];
   /** By node. */
   readonly labels: number[] = [];
   /** By node: where its members' targets start in `targets`. */
@@ -22,7 +22,7 @@ export class TypeGraph {
   }
 
   /** Returns whether `shape` is the first with its label. */
-  define(node: number, shape: Shape): boolean {
+  define(node: number, shape: TypeShape): boolean {
     let hash = hashOf(shape);
     let known = this.labelsByHash.get(hash);
     while (known !== undefined && !haveOneLabel(shape, this.shapes[known]))
@@ -34,13 +34,13 @@ export class TypeGraph {
     return known === undefined;
   }
 
-  add(shape: Shape): number {
+  add(shape: TypeShape): number {
     const node = this.reserve();
     this.define(node, shape);
     return node;
   }
 
-  shape(node: number): Shape {
+  shape(node: number): TypeShape {
     return this.shapes[this.labels[node]];
   }
 }
@@ -54,7 +54,7 @@ function mix(hash: number, text: string): number {
 }
 
 /** 30 bits, which the engine holds without allocating. */
-function hashOf({ name, alias, size, members, enumerators }: Shape): number {
+function hashOf({ name, alias, size, members, enumerators }: TypeShape): number {
   let hash = mix(mix(Math.imul(size + 1, FNV_PRIME), name), alias);
   for (const member of members)
     hash = mix(mix(hash ^ member.bitOffset ^ member.bitSize, member.name), member.spelling);
@@ -62,7 +62,7 @@ function hashOf({ name, alias, size, members, enumerators }: Shape): number {
   return hash >>> 2;
 }
 
-function haveOneLabel(a: Shape, b: Shape): boolean {
+function haveOneLabel(a: TypeShape, b: TypeShape): boolean {
   return (
     a.kind === b.kind &&
     a.name === b.name &&
@@ -82,7 +82,7 @@ function haveOneLabel(a: Shape, b: Shape): boolean {
   );
 }
 
-function areAlike(a: Member, b: Member): boolean {
+function areAlike(a: DebugMember, b: DebugMember): boolean {
   return (
     a.name === b.name &&
     a.spelling === b.spelling &&

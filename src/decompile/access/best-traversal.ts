@@ -15,7 +15,7 @@ import {
 } from "../../c/tree/types.ts";
 import { lastAtMost } from "../../support/search.ts";
 
-export interface Target {
+export interface AccessTarget {
   readonly offset: number;
   readonly strides: readonly number[];
   /** The bytes read or written, or 0 where only the address is taken. */
@@ -25,7 +25,7 @@ export interface Target {
 }
 
 /** `terms` has a bit for each of the target's strides that goes into the index. */
-export type Step = { readonly previous: Step | undefined } & (
+export type TraversalStep = { readonly previous: TraversalStep | undefined } & (
   | { readonly field: Field }
   | {
       readonly field: undefined;
@@ -37,7 +37,7 @@ export type Step = { readonly previous: Step | undefined } & (
 
 export interface Traversal {
   /** The last step. The first one is a subscript of the implicit array. */
-  readonly step: Step;
+  readonly step: TraversalStep;
   readonly type: CType;
   /** The bytes from the path's end to the target. */
   readonly leftoverOffset: number;
@@ -92,10 +92,10 @@ class Search {
   private bestTerms = Infinity;
   private visits = 0;
 
-  constructor(private readonly target: Target) {}
+  constructor(private readonly target: AccessTarget) {}
 
   /** Fewest leftover terms, least distance, closest size, nearest type, fewest steps; then the first. */
-  private consider(type: CType, offset: number, terms: number, step: Step, depth: number): void {
+  private consider(type: CType, offset: number, terms: number, step: TraversalStep, depth: number): void {
     const { size } = this.target;
     if (offset < 0 || step.field?.name === "" || (offset > 0 && offset + Math.max(size, 1) > type.size))
       return;
@@ -119,7 +119,7 @@ class Search {
     type: CType,
     offset: number,
     terms: number,
-    step: Step,
+    step: TraversalStep,
     depth: number,
     isLast: boolean,
   ): void {
@@ -136,7 +136,7 @@ class Search {
     record: RecordType,
     offset: number,
     terms: number,
-    previous: Step,
+    previous: TraversalStep,
     depth: number,
     isLast: boolean,
   ): void {
@@ -166,7 +166,7 @@ class Search {
     count: number,
     offset: number,
     terms: number,
-    previous: Step | undefined,
+    previous: TraversalStep | undefined,
     depth: number,
   ): void {
     const { size } = element;
@@ -181,14 +181,14 @@ class Search {
     const first = Math.floor(offset / size);
     for (let constant = first; constant <= first + (rest === 0 ? 0 : 1); constant++) {
       if (constant < least || (constant >= count && taken === 0)) continue;
-      const step: Step = { previous, field: undefined, elementSize: size, constant, terms: taken };
+      const step: TraversalStep = { previous, field: undefined, elementSize: size, constant, terms: taken };
       this.visit(element, offset - constant * size, rest, step, depth + 1, false);
     }
   }
 
   /** Within the one object that the pointer points to, which may run on past its size. */
   visitPointee(pointee: CType, terms: number): void {
-    const step: Step = {
+    const step: TraversalStep = {
       previous: undefined,
       field: undefined,
       elementSize: pointee.size,
@@ -199,12 +199,12 @@ class Search {
   }
 }
 
-export function isExact({ leftoverOffset, leftoverTerms, type }: Traversal, { size }: Target): boolean {
+export function isExact({ leftoverOffset, leftoverTerms, type }: Traversal, { size }: AccessTarget): boolean {
   return leftoverOffset === 0 && leftoverTerms === 0 && (size === 0 || type.size === size);
 }
 
 /** The best path that stays within one `pointee`. */
-export function traverseObject(pointee: CType, target: Target): Traversal | undefined {
+export function traverseObject(pointee: CType, target: AccessTarget): Traversal | undefined {
   const { kind } = pointee.resolved;
   if (kind === "void" || kind === "function") return undefined;
   const search = new Search(target);
@@ -213,7 +213,7 @@ export function traverseObject(pointee: CType, target: Target): Traversal | unde
 }
 
 /** The best path from a pointer to `pointee`, which may be one of many in a row. */
-export function computeBestTraversal(pointee: CType, target: Target): Traversal | undefined {
+export function computeBestTraversal(pointee: CType, target: AccessTarget): Traversal | undefined {
   const { offset, strides, size } = target;
   const within = traverseObject(pointee, target);
   const isRecord = pointee.resolved.kind === "record";

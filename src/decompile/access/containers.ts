@@ -1,7 +1,7 @@
 /** Finds the struct around a pointee, for an address that lies outside the pointee itself. */
 import type { TypeTable } from "../../c/tree/type-table.ts";
 import { type CType, type Field, type RecordType, sameType } from "../../c/tree/types.ts";
-import { isExact, type Target, type Traversal, traverseObject } from "./best-traversal.ts";
+import { type AccessTarget, isExact, type Traversal, traverseObject } from "./best-traversal.ts";
 
 export interface Container {
   readonly record: RecordType;
@@ -39,7 +39,7 @@ function containersOf(table: TypeTable, inner: CType): readonly Container[] {
 export function findContainer(
   table: TypeTable,
   pointee: CType,
-  target: Target,
+  target: AccessTarget,
 ): { container: Container; traversal: Traversal } | undefined {
   const { offset, type } = target;
   if (pointee.resolved.kind !== "record" || (offset >= 0 && offset < pointee.size)) return undefined;

@@ -11,22 +11,26 @@ import {
   unqualified,
 } from "../../c/tree/types.ts";
 import {
+  type AccessTarget,
   computeBestTraversal,
   isExact,
   linksToItself,
-  type Target,
   type Traversal,
 } from "./best-traversal.ts";
 import { type Container, findContainer } from "./containers.ts";
 
-export interface Route {
+export interface AccessRoute {
   /** Where the traversal starts, if not at the pointee. */
   readonly container: Container | undefined;
   readonly traversal: Traversal;
 }
 
 /** Outside its pointee, a list's link leads to the struct around it, and anything else to its neighbours. */
-export function findRoute(pointee: CType, target: Target, table: TypeTable | undefined): Route | undefined {
+export function findRoute(
+  pointee: CType,
+  target: AccessTarget,
+  table: TypeTable | undefined,
+): AccessRoute | undefined {
   const traversal = computeBestTraversal(pointee, target);
   const isOutside = target.offset < 0 || target.offset >= pointee.size;
   if (table !== undefined && isOutside && target.strides.length === 0) {
@@ -39,7 +43,7 @@ export function findRoute(pointee: CType, target: Target, table: TypeTable | und
   return traversal && { container: undefined, traversal };
 }
 
-function exactType(pointer: CType, target: Target, table: TypeTable | undefined): CType | undefined {
+function exactType(pointer: CType, target: AccessTarget, table: TypeTable | undefined): CType | undefined {
   const pointee = pointeeOf(pointer);
   const traversal = pointee && findRoute(pointee, target, table)?.traversal;
   return pointee && traversal && isExact(traversal, target)

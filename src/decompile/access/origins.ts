@@ -3,8 +3,8 @@ import { withoutBitCast } from "../../c/tree/conversions.ts";
 import type { Expression } from "../../c/tree/nodes.ts";
 import type { CType } from "../../c/tree/types.ts";
 import type { Value } from "../../ir/value.ts";
-import type { Target } from "./best-traversal.ts";
-import type { Route } from "./inference.ts";
+import type { AccessTarget } from "./best-traversal.ts";
+import type { AccessRoute } from "./inference.ts";
 import { isSum } from "./pointer-arithmetic.ts";
 
 /** An address that an instruction accesses, passes or computes. */
@@ -12,8 +12,8 @@ export interface ResolvedAddress {
   readonly instruction: Value;
   /** What its base points to. */
   readonly pointee: CType;
-  readonly target: Target;
-  readonly route: Route;
+  readonly target: AccessTarget;
+  readonly route: AccessRoute;
 }
 
 export class Origins {

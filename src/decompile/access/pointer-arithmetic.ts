@@ -13,13 +13,13 @@ import {
 } from "../../ir/analysis/linear-address.ts";
 
 /** An index is an integer or a pointer, of a pointer's size. */
-export type Term = LinearTerm<Expression>;
+export type IndexTerm = LinearTerm<Expression>;
 
 export interface PointerArithmetic extends Sum<Expression> {
   readonly base: Expression;
 }
 
-const NO_TERMS: readonly Term[] = [];
+const NO_TERMS: readonly IndexTerm[] = [];
 
 function constantOf(expression: Expression): number | undefined {
   if (expression.kind !== "integer") return undefined;
@@ -76,11 +76,11 @@ function isPointerValue({ type, kind }: Expression): boolean {
   return isPointer(type) && kind !== "integer";
 }
 
-export function isBase({ stride, index }: Term): boolean {
+export function isBase({ stride, index }: IndexTerm): boolean {
   return stride === 1 && isPointerValue(index);
 }
 
-function isOfObject({ index }: Term): boolean {
+function isOfObject({ index }: IndexTerm): boolean {
   return index.kind === "conversion" || (index.kind === "unary" && index.operator === "&");
 }
 

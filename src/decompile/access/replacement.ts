@@ -21,15 +21,15 @@ import {
   sameType,
   VOID,
 } from "../../c/tree/types.ts";
-import type { Step } from "./best-traversal.ts";
+import type { TraversalStep } from "./best-traversal.ts";
 import type { Container } from "./containers.ts";
-import type { Route } from "./inference.ts";
-import type { PointerArithmetic, Term } from "./pointer-arithmetic.ts";
+import type { AccessRoute } from "./inference.ts";
+import type { IndexTerm, PointerArithmetic } from "./pointer-arithmetic.ts";
 
 /** `start + Σ (stride / unit) · index + constant`, as an integer. With no `start`, give the size of one instead. */
 export function sumOf(
   start: Expression | number,
-  terms: readonly Term[],
+  terms: readonly IndexTerm[],
   unit: number,
   constant: number,
 ): Expression {
@@ -50,12 +50,12 @@ export function sumOf(
   return rest === 0 ? sum : binary("+", sum, integer(rest, sum.type));
 }
 
-function selectTerms(terms: readonly Term[], mask: number): readonly Term[] {
+function selectTerms(terms: readonly IndexTerm[], mask: number): readonly IndexTerm[] {
   return mask === 0 ? [] : terms.filter((_, position) => mask & (1 << position));
 }
 
 /** Within the bounds of an array, `i + 1` cannot overflow, so an `int` index need not be widened first. */
-function boundedIndex(terms: readonly Term[], unit: number, constant: number): Expression | undefined {
+function boundedIndex(terms: readonly IndexTerm[], unit: number, constant: number): Expression | undefined {
   const index = terms.length === 1 && terms[0].stride === unit ? terms[0].index : undefined;
   if (index?.kind !== "conversion" || index.conversion !== "extend" || Math.abs(constant) >= 2 ** 30)
     return undefined;
@@ -77,7 +77,7 @@ function containerOf(pointer: Expression, { record, field }: Container): Express
   ]);
 }
 
-function follow(step: Step, base: Expression, allTerms: readonly Term[]): Expression {
+function follow(step: TraversalStep, base: Expression, allTerms: readonly IndexTerm[]): Expression {
   const previous = step.previous && follow(step.previous, base, allTerms);
   if (step.field !== undefined) return member(previous ?? dereference(base), step.field);
   const { elementSize, constant } = step;
@@ -91,7 +91,10 @@ function follow(step: Step, base: Expression, allTerms: readonly Term[]): Expres
 }
 
 /** The lvalue at the end of the route. */
-export function placeOf({ base, terms }: PointerArithmetic, { container, traversal }: Route): Expression {
+export function placeOf(
+  { base, terms }: PointerArithmetic,
+  { container, traversal }: AccessRoute,
+): Expression {
   return follow(traversal.step, container === undefined ? base : containerOf(base, container), terms);
 }
 
@@ -115,7 +118,7 @@ export function advance(pointer: Expression, index: Expression): Expression {
 /** The address that `arithmetic` computes, as a pointer of type `type`, given the place on its route. */
 export function replaceAddress(
   arithmetic: PointerArithmetic,
-  route: Route,
+  route: AccessRoute,
   place: Expression,
   type: CType,
 ): Expression {

@@ -26,8 +26,8 @@ import {
   VOLATILE,
 } from "../../c/tree/types.ts";
 import { mapOperands, takesPlace } from "../../c/tree/walk.ts";
-import type { Target } from "./best-traversal.ts";
-import { findRoute, type Route } from "./inference.ts";
+import type { AccessTarget } from "./best-traversal.ts";
+import { type AccessRoute, findRoute } from "./inference.ts";
 import type { Origins, ResolvedAddress } from "./origins.ts";
 import {
   computePointerArithmetic,
@@ -42,12 +42,12 @@ import { placeOf, replaceAddress } from "./replacement.ts";
 /** A memory access that is not simply a whole field, with what the clean-up needs to do better. */
 export interface Access {
   readonly arithmetic: PointerArithmetic;
-  readonly route: Route | undefined;
+  readonly route: AccessRoute | undefined;
   /** The lvalue at the route's end. */
   readonly place: Expression | undefined;
 }
 
-function targetOf({ offset, terms }: PointerArithmetic, size: number, type: CType | undefined): Target {
+function targetOf({ offset, terms }: PointerArithmetic, size: number, type: CType | undefined): AccessTarget {
   return { offset, strides: terms.map((term) => term.stride), size, type };
 }
 
@@ -195,7 +195,11 @@ export class Rewriter {
     return replaceAddress(arithmetic, route, placeOf(arithmetic, route), wanted);
   }
 
-  private resolve(original: Expression | undefined, pointee: CType, target: Target): Route | undefined {
+  private resolve(
+    original: Expression | undefined,
+    pointee: CType,
+    target: AccessTarget,
+  ): AccessRoute | undefined {
     const route = findRoute(pointee, target, this.table);
     const instruction = route && original && this.origins?.instructionOf(original);
     if (route && instruction) this.resolved.push({ instruction, pointee, target, route });

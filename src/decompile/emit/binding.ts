@@ -16,7 +16,7 @@ import { tupleType } from "./helpers.ts";
 import type { Passings } from "./passing.ts";
 
 /** A machine argument or result, by its index, as the bytes of a C value from `offset`. */
-export interface Piece {
+export interface BoundPiece {
   readonly index: number;
   readonly offset: number;
 }
@@ -30,8 +30,8 @@ export interface Extra {
 export interface Binding {
   readonly type: FunctionType;
   /** For each parameter. One that the code ignores has none. */
-  readonly parameters: readonly (readonly Piece[])[];
-  readonly result: readonly Piece[];
+  readonly parameters: readonly (readonly BoundPiece[])[];
+  readonly result: readonly BoundPiece[];
   /** What goes to `...`. */
   readonly extras: readonly Extra[];
   /** Whether the first parameter stands for the convention's hidden pointer to the result. */
@@ -100,7 +100,7 @@ export function bind(
       ? binding
       : { ...binding, hasResultPointer: resultPointer !== undefined };
   }
-  const parameters: Piece[][] = type.parameters.map(() => []);
+  const parameters: BoundPiece[][] = type.parameters.map(() => []);
   const extras: Extra[] = [];
   const lastOnStack = passing.arguments.flat().findLast(({ place }) => place.register === undefined)?.place;
   for (const [index, place] of places.arguments.entries()) {
@@ -114,14 +114,14 @@ export function bind(
     else if (place.register !== undefined || place.offset > (lastOnStack?.offset ?? -1))
       extras.push({ index, type: integerType(pointerSize, false) });
   }
-  const result: Piece[] = [];
+  const result: BoundPiece[] = [];
   for (const [index, place] of places.results.entries()) {
     const piece = pieceOf(passing.result, type.result, place, index, trust);
     if (piece === undefined) return `its result does not cover ${formatPlace(place)}`;
     result.push(piece);
   }
   // Only such a place shows that the code was built with AVX, and gets the C built so.
-  const lacksWidePlace = (parts: readonly PlacedPart[], pieces: readonly Piece[]) =>
+  const lacksWidePlace = (parts: readonly PlacedPart[], pieces: readonly BoundPiece[]) =>
     parts.some(({ place }) => place.size > PART_SIZE && pieces.length < place.size / PART_SIZE);
   if (
     lacksWidePlace(passing.result, result) ||
@@ -149,7 +149,7 @@ function pieceOf(
   place: Place,
   index: number,
   trust: Trust,
-): Piece | undefined {
+): BoundPiece | undefined {
   const part = parts.find((candidate) => covers(candidate, place));
   if (part === undefined) return undefined;
   const within = place.offset - part.place.offset;

@@ -12,7 +12,7 @@ import { assemblyHelper } from "./assembly.ts";
 import { type Binding, machineBinding } from "./binding.ts";
 import { type Helper, helperVariable, intrinsicName } from "./helpers.ts";
 
-export class Calls {
+export class CallEmitter {
   private readonly callees = new Map<Value, Callee | undefined>();
   private readonly indirect = new Map<Value, { pointer: CType | undefined; binding: Binding }>();
 

@@ -15,7 +15,7 @@ import type { Value } from "../../ir/value.ts";
 import { frameOffsetOf } from "../../support/frame-location.ts";
 import type { Environment } from "../environment.ts";
 import { defaultType } from "../values/machine-types.ts";
-import type { Calls } from "./calls.ts";
+import type { CallEmitter } from "./calls.ts";
 import { GivenNames } from "./given-names.ts";
 
 export interface FrameSlot {
@@ -47,7 +47,7 @@ export class FrameSlots {
   private readonly evidence = new Map<number, Evidence>();
   private readonly given: GivenNames;
 
-  constructor(instructions: readonly Value[], calls: Calls, { locals, table }: Environment) {
+  constructor(instructions: readonly Value[], calls: CallEmitter, { locals, table }: Environment) {
     this.given = new GivenNames(table);
     for (const user of instructions)
       for (let index = 0; index < user.operands.length; index++)
@@ -90,7 +90,7 @@ export class FrameSlots {
     return evidence;
   }
 
-  private note(user: Value, index: number, calls: Calls): void {
+  private note(user: Value, index: number, calls: CallEmitter): void {
     const evidence = this.at(user.operands[index].imm);
     if (index === 0 && (user.op === Op.Load || user.op === Op.Store)) {
       const type = defaultType(user.op === Op.Load ? user.type : user.operands[1].type);

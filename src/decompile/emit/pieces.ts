@@ -17,13 +17,13 @@ import {
 } from "../../c/tree/types.ts";
 import { F80, type IRType } from "../../ir/types.ts";
 import { defaultType, holds } from "../values/machine-types.ts";
-import type { Piece } from "./binding.ts";
+import type { BoundPiece } from "./binding.ts";
 import { accessAt, displaced, resized } from "./bits.ts";
 import { isUnspecified, unspecifiedWhole } from "./expressions.ts";
 import { tupleHelper } from "./helpers.ts";
 
 /** Whether the C value is a scalar that travels whole, or as its low bytes. */
-export function isWhole(type: CType, pieces: readonly Piece[]): boolean {
+export function isWhole(type: CType, pieces: readonly BoundPiece[]): boolean {
   const { resolved } = type;
   const isScalar =
     resolved.kind !== "record" && !(resolved.kind === "float" && realOf(resolved) !== resolved);
@@ -47,7 +47,7 @@ function chunks(size: number): { offset: number; size: number }[] {
 }
 
 /** One machine value out of a variable. */
-export function readPiece(variable: Expression, { offset }: Piece, type: IRType): Expression {
+export function readPiece(variable: Expression, { offset }: BoundPiece, type: IRType): Expression {
   const record = variable.type.resolved;
   const field =
     record.kind === "record" ? record.fields.find((candidate) => candidate.offset === offset) : undefined;
@@ -77,7 +77,7 @@ export interface Scratch {
 /** A C value from the machine values that carry it. Bytes that none carries are unspecified. */
 export function assemble(
   type: CType,
-  pieces: readonly Piece[],
+  pieces: readonly BoundPiece[],
   values: readonly Expression[],
   scratch: Scratch,
 ): Expression {
@@ -88,7 +88,7 @@ export function assemble(
   const record = type.resolved;
   if (record.kind === "record" && !record.isUnion && record.fields.length === pieces.length) {
     const { fields } = record;
-    const fits = ({ index, offset }: Piece, position: number): boolean => {
+    const fits = ({ index, offset }: BoundPiece, position: number): boolean => {
       const field = fields[position];
       const isScalar = isWhole(field.type, []) && field.type.resolved.kind !== "array";
       return (

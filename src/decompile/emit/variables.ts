@@ -15,10 +15,10 @@ import { Inference } from "../values/inference.ts";
 import { holds } from "../values/machine-types.ts";
 import { Rank, rank } from "../values/rank.ts";
 import { Schedule } from "../values/schedule.ts";
-import { Uses } from "../values/uses.ts";
+import { ValueUses } from "../values/uses.ts";
 import { Webs } from "../values/webs.ts";
 import type { Binding } from "./binding.ts";
-import { Calls } from "./calls.ts";
+import { CallEmitter } from "./calls.ts";
 import { FrameVariables } from "./frame.ts";
 import { FrameSlots } from "./frame-slots.ts";
 import { Locals } from "./locals.ts";
@@ -28,8 +28,8 @@ import { asMachineValue, isWhole, readPiece } from "./pieces.ts";
 const UNOPTIMISED = '__attribute__((optimize("O0")))';
 
 export class Variables {
-  readonly uses: Uses;
-  readonly calls: Calls;
+  readonly uses: ValueUses;
+  readonly calls: CallEmitter;
   readonly locals: Locals;
   readonly types: Inference;
   readonly parameters: readonly Variable[];
@@ -48,8 +48,8 @@ export class Variables {
     readonly cfg: Cfg,
     readonly environment: Environment,
   ) {
-    this.uses = new Uses(fn, cfg);
-    this.calls = new Calls(environment);
+    this.uses = new ValueUses(fn, cfg);
+    this.calls = new CallEmitter(environment);
     this.locals = new Locals(environment);
     this.readings = new Array(fn.valueCount);
     this.anchors = new Array(fn.valueCount);

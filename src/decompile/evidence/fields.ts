@@ -3,8 +3,8 @@ import type { NamedMember, RecordDefinition } from "../../c/names/members.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
 import { type CType, elementOf, type Field } from "../../c/tree/types.ts";
 import { present } from "../../support/errors.ts";
-import type { Step } from "../access/best-traversal.ts";
-import type { Route } from "../access/inference.ts";
+import type { TraversalStep } from "../access/best-traversal.ts";
+import type { AccessRoute } from "../access/inference.ts";
 
 /** Types nest this deep only in a model that contains itself. */
 const MAX_DEPTH = 64;
@@ -17,9 +17,9 @@ export class FieldSet {
   private readonly fields = new Map<Field, CType>();
 
   /** Adds the fields on the route from a pointer to `pointee`, and all others that `size` bytes there overlap. */
-  addRoute(pointee: CType, { container, traversal }: Route, size: number): void {
+  addRoute(pointee: CType, { container, traversal }: AccessRoute, size: number): void {
     const { type, leftoverOffset } = traversal;
-    const typeAt = (step: Step | undefined): CType => {
+    const typeAt = (step: TraversalStep | undefined): CType => {
       if (step?.previous === undefined) return container?.record ?? pointee;
       return step.field?.type ?? present(elementOf(typeAt(step.previous)));
     };

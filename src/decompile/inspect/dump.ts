@@ -1,7 +1,7 @@
 /** A function between two passes, as text: IR while it is IR, and then C. */
 import type { Statement } from "../../c/tree/nodes.ts";
 import { printFunction } from "../../c/tree/printer.ts";
-import { printFunction as printIr } from "../../ir/text/print.ts";
+import { printIR as printIr } from "../../ir/text/print.ts";
 import type { Work } from "../pass.ts";
 import type { FlowGraph, FlowNode } from "../structure/flow-node.ts";
 

@@ -13,7 +13,7 @@ import { parsePlace } from "../../abi/place.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
 import { FunctionType, VOID } from "../../c/tree/types.ts";
 import type { Binding, Trust } from "../emit/binding.ts";
-import type { CallShape, Signatures } from "./signatures.ts";
+import type { Bindings, CallShape } from "./signatures.ts";
 
 export interface Fit {
   readonly binding: Binding;
@@ -26,7 +26,7 @@ export interface Fit {
 
 interface Context {
   readonly table: TypeTable;
-  readonly signatures: Signatures;
+  readonly signatures: Bindings;
   /** Whether a user's prototype must have room for all that the code moves. */
   readonly isExact: boolean;
 }
@@ -92,7 +92,7 @@ export function fitPrototype(
 }
 
 /** Whether all compilers give it these places, and gcc gives the same to the types as the header spells them. */
-function isSpelledTruly(places: PlaceAssignment, type: FunctionType, { passings }: Signatures): boolean {
+function isSpelledTruly(places: PlaceAssignment, type: FunctionType, { passings }: Bindings): boolean {
   return (
     !places.isDisputed &&
     JSON.stringify(places) === JSON.stringify({ ...passings.of(type), isDisputed: false })
@@ -103,7 +103,7 @@ function isSpelledTruly(places: PlaceAssignment, type: FunctionType, { passings 
  * A prototype that leaves a parameter without a place may fit only by chance, with its names on other values.
  * Before `...`, so may one that takes a place more than the code does, as the unnamed arguments would start later.
  */
-function usesAllParameters({ type, parameters }: Binding, { passings }: Signatures): boolean {
+function usesAllParameters({ type, parameters }: Binding, { passings }: Bindings): boolean {
   return passings
     .of(type)
     .arguments.every(
@@ -117,7 +117,7 @@ function fitStart(
   prototype: CABIFunctionDefinition,
   type: FunctionType,
   shape: CallShape,
-  signatures: Signatures,
+  signatures: Bindings,
 ): Fit | undefined {
   if (type.convention === "unknown" || shape.fixed >= 0) return undefined;
   // A result that may go in memory may move every argument.

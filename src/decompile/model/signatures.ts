@@ -24,11 +24,11 @@ import {
 import { InputError } from "../../support/errors.ts";
 import {
   type Binding,
+  type BoundPiece,
   bind,
   type Extra,
   type MachinePlaces,
   machineBinding,
-  type Piece,
   type Trust,
 } from "../emit/binding.ts";
 import { stackBytesType } from "../emit/helpers.ts";
@@ -74,7 +74,7 @@ function placeOf(label: string): Place {
   return place;
 }
 
-export class Signatures {
+export class Bindings {
   private readonly machine = new Map<string, Binding>();
   private readonly bound = new Map<FunctionType, Map<string, Binding | string>>();
   private readonly usual: CallingConvention;
@@ -185,7 +185,7 @@ export class Signatures {
   }
 
   /** The one type that comes back in these places, where a struct of their types would not. */
-  private wholeResult(places: readonly Place[]): { type: CType; pieces: Piece[] } | undefined {
+  private wholeResult(places: readonly Place[]): { type: CType; pieces: BoundPiece[] } | undefined {
     const [first] = joinWideVectors(places);
     if (first?.size > PART_SIZE)
       return {

@@ -20,7 +20,7 @@ import { revisionOf } from "../../tree/index.ts";
 import type { Binding, Trust } from "../emit/binding.ts";
 import { Passings } from "../emit/passing.ts";
 import { fitPrototype } from "./fit-prototype.ts";
-import { type CallShape, Signatures, shapeOfSignature } from "./signatures.ts";
+import { Bindings, type CallShape, shapeOfSignature } from "./signatures.ts";
 
 /** Something outside a function that its C names, as plain data. */
 export interface Reference {
@@ -59,7 +59,7 @@ const BYTES = arrayOf(U8, 0);
 
 export class Symbols {
   readonly table: TypeTable;
-  readonly signatures: Signatures;
+  readonly signatures: Bindings;
   private readonly revision: number;
   private readonly functions = new Map<ModelFunction | DynamicFunction, FunctionSymbol>();
   private readonly data = new Map<GlobalVariable | ImportedVariable | string, DataSymbol>();
@@ -70,7 +70,7 @@ export class Symbols {
   ) {
     this.revision = revisionOf(program.model);
     this.table = currentTable(program.model);
-    this.signatures = new Signatures(new Passings(this.table, program.platform.convention));
+    this.signatures = new Bindings(new Passings(this.table, program.platform.convention));
   }
 
   /**

@@ -5,13 +5,13 @@
  */
 
 import { not } from "../../c/tree/expressions.ts";
-import type { Statement, SwitchCase } from "../../c/tree/nodes.ts";
+import type { CaseClause, Statement } from "../../c/tree/nodes.ts";
 import { present } from "../../support/errors.ts";
 import { endsInJump } from "../tidy/jumps.ts";
 import { placeCases } from "./cases.ts";
 import type { FlowGraph, FlowNode } from "./flow-node.ts";
 import { placeExits } from "./loop-exits.ts";
-import { findNesting, type Loop, type Site } from "./nesting.ts";
+import { findNesting, type Site, type SiteLoop } from "./nesting.ts";
 import { placeJoins, type Surroundings } from "./placement.ts";
 import { isJump } from "./simplify-graph.ts";
 import { stepOf } from "./steps.ts";
@@ -53,10 +53,10 @@ export class Layout {
   }
 
   /** Prints a site and all that it dominates. `entered` is a loop that is already open. */
-  private sequence(first: Site, around: Surroundings, out: Statement[], entered?: Loop): void {
+  private sequence(first: Site, around: Surroundings, out: Statement[], entered?: SiteLoop): void {
     this.depth++;
     for (let site: Site | undefined = first; site !== undefined; ) {
-      const loop: Loop | undefined = site.headedLoop;
+      const loop: SiteLoop | undefined = site.headedLoop;
       const isOpen: boolean = loop !== undefined && loop === entered;
       const label = isOpen ? undefined : this.labels.get(site.node);
       if (label !== undefined) out.push({ kind: "label", label });
@@ -131,7 +131,7 @@ export class Layout {
     return undefined;
   }
 
-  private loop(loop: Loop, around: Surroundings, out: Statement[]): Site | undefined {
+  private loop(loop: SiteLoop, around: Surroundings, out: Statement[]): Site | undefined {
     const { header } = loop;
     const sequence = placeExits(loop, around, this.tails.isCheap);
     const breakTo = sequence[0] ?? around.next;
@@ -158,7 +158,7 @@ export class Layout {
     const { value, values, hasDefault } = present(site.node.selection);
     const { arms, sequence } = placeCases(site, joins, around, this.tails.isCheap);
     const breakTo = sequence[0] ?? around.next;
-    const caseOf = new Map<Site, SwitchCase>();
+    const caseOf = new Map<Site, CaseClause>();
     site.successors.forEach((target, index) => {
       const entry = caseOf.get(target) ?? { values: [], isDefault: false, body: [] };
       entry.values = entry.values.concat(values[index]).sort((a, b) => Number(a - b));

@@ -1,5 +1,5 @@
 /** Which of a loop's exits are printed after it, and which inside it. */
-import type { Loop, Site } from "./nesting.ts";
+import type { Site, SiteLoop } from "./nesting.ts";
 import {
   count,
   host,
@@ -15,7 +15,7 @@ const SMALL_EXIT = 8;
 
 /** The sites to print after a loop. `break` leads to the first. */
 export function placeExits(
-  loop: Loop,
+  loop: SiteLoop,
   around: Surroundings,
   isCheapToCopy: (join: Site) => boolean,
 ): readonly Site[] {
@@ -39,7 +39,7 @@ export function placeExits(
 /** Whether `break` saves more by leading to this hosted exit than to the best of the joins. */
 function isBetterFirst(
   follower: Site,
-  loop: Loop,
+  loop: SiteLoop,
   joins: readonly Site[],
   isCheapToCopy: (join: Site) => boolean,
 ): boolean {
@@ -63,7 +63,7 @@ function isDeadEnd(site: Site): boolean {
 }
 
 /** Whether leaving by it makes the loop a `while` or a `do`. */
-function isNaturalExit(exit: Site, loop: Loop): boolean {
+function isNaturalExit(exit: Site, loop: SiteLoop): boolean {
   const source = exit.dominator;
   if (source.node.condition === undefined) return false;
   const isOnlyLatch = loop.latches.length === 1 && loop.latches[0] === source;
@@ -71,7 +71,7 @@ function isNaturalExit(exit: Site, loop: Loop): boolean {
 }
 
 /** The hosted exit that is better printed after the loop, if any is. */
-function chooseFollower(loop: Loop, around: Surroundings): Site | undefined {
+function chooseFollower(loop: SiteLoop, around: Surroundings): Site | undefined {
   const exits = new Set(loop.exits);
   const leaving = loop.destinations.filter((target) => !exits.has(target));
   for (const exit of loop.exits)

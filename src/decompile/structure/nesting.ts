@@ -7,8 +7,8 @@ import { Dominators } from "../../support/dominators.ts";
 import { growLoop, postorder } from "../../support/graph.ts";
 import type { FlowGraph, FlowNode } from "./flow-node.ts";
 
-export class Loop {
-  parent: Loop | undefined;
+export class SiteLoop {
+  parent: SiteLoop | undefined;
   /** The sources of its back edges. */
   readonly latches: Site[] = [];
   /** The sites outside it whose immediate dominator is inside, for which it is the outermost such loop. */
@@ -35,7 +35,7 @@ export class Site {
   /** Shared by all the sites of a graph. */
   dominators: Dominators<Site> | undefined;
   /** The innermost loop that holds it. */
-  loop: Loop | undefined;
+  loop: SiteLoop | undefined;
   /** The sites with several predecessors that it immediately dominates, within its loops, in order. */
   readonly joins: Site[] = [];
   /** Where edges lead from the sites that it dominates, to one that it does not. */
@@ -51,7 +51,7 @@ export class Site {
     return this.first;
   }
 
-  get headedLoop(): Loop | undefined {
+  get headedLoop(): SiteLoop | undefined {
     return this.loop?.header === this ? this.loop : undefined;
   }
 
@@ -59,7 +59,7 @@ export class Site {
     return this.dominators?.dominates(this, other) === true;
   }
 
-  isIn(loop: Loop): boolean {
+  isIn(loop: SiteLoop): boolean {
     let around = this.loop;
     while (around !== undefined && around !== loop) around = around.parent;
     return around === loop;
@@ -110,10 +110,10 @@ function findLoops(preOrder: readonly Site[]): void {
     const header = preOrder[index];
     const isBelow = (site: Site): boolean => site.first >= header.first && site.first <= header.last;
     if (!header.predecessors.some(isBelow)) continue;
-    const loop = new Loop(header);
+    const loop = new SiteLoop(header);
     for (const source of header.predecessors) if (isBelow(source)) loop.latches.push(source);
     header.predecessors = header.predecessors.filter((source) => !isBelow(source));
-    const claim = (site: Site): Loop | undefined => {
+    const claim = (site: Site): SiteLoop | undefined => {
       const inner = site.loop;
       site.loop ??= loop;
       return inner;
@@ -145,7 +145,7 @@ function findDominators(order: readonly Site[]): void {
 }
 
 /** The innermost loop that holds both sites. An inner loop's header comes later in the depth-first search. */
-function sharedLoop({ loop: left }: Site, { loop: right }: Site): Loop | undefined {
+function sharedLoop({ loop: left }: Site, { loop: right }: Site): SiteLoop | undefined {
   while (left !== undefined && right !== undefined && left !== right) {
     if (left.header.first > right.header.first) left = left.parent;
     else right = right.parent;
@@ -157,7 +157,7 @@ function classify(site: Site): void {
   if (site.order === 0) return;
   const { predecessors } = site;
   if (predecessors[0] === predecessors[predecessors.length - 1]) site.host = predecessors[0];
-  let left: Loop | undefined;
+  let left: SiteLoop | undefined;
   const shared = sharedLoop(site.dominator, site);
   for (let loop = site.dominator.loop; loop !== undefined && loop !== shared; loop = loop.parent) left = loop;
   if (left !== undefined) left.exits.push(site);

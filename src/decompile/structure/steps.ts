@@ -1,25 +1,25 @@
 import { comma, not } from "../../c/tree/expressions.ts";
 import type { Expression } from "../../c/tree/nodes.ts";
-import type { Loop, Site } from "./nesting.ts";
+import type { Site, SiteLoop } from "./nesting.ts";
 import { isJump } from "./simplify-graph.ts";
 
 const MAX_STEP_STATEMENTS = 3;
 
 /** A loop's latch as part of its header, so that `continue` leads to it: a `for`'s step or a `do`'s test. */
-export interface Step {
+export interface LoopStep {
   readonly latch: Site;
   readonly expression?: Expression;
   readonly condition?: Expression;
 }
 
 /** The only latch of a loop, if several paths meet in it. */
-export function joinedLatch(loop: Loop): Site | undefined {
+export function joinedLatch(loop: SiteLoop): Site | undefined {
   const [latch] = loop.latches;
   const isJoined = latch !== loop.header && latch.loop === loop && latch.dominator.joins.includes(latch);
   return loop.latches.length === 1 && isJoined ? latch : undefined;
 }
 
-export function stepOf(loop: Loop, breakTo: Site | undefined): Step | undefined {
+export function stepOf(loop: SiteLoop, breakTo: Site | undefined): LoopStep | undefined {
   const latch = joinedLatch(loop);
   if (latch === undefined) return undefined;
   const { statements, condition, calls } = latch.node;

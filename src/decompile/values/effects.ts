@@ -4,7 +4,7 @@ import { followsRoundingMode } from "../../ir/rounding.ts";
 import type { Value } from "../../ir/value.ts";
 
 /** Bits for what an expression does beside giving its value. */
-export enum Effect {
+export enum SideEffect {
   None = 0,
   /** Reads memory or the rounding mode, or may trap. */
   Reads = 1,
@@ -12,21 +12,23 @@ export enum Effect {
 }
 
 /** The functions of the C library that change nothing that their caller can see. */
-const LIBRARY = new Map<string, Effect>([
+const LIBRARY = new Map<string, SideEffect>([
   ...`strlen strnlen wcslen strcmp strncmp strcasecmp strncasecmp memcmp bcmp strchr strrchr memchr memrchr strstr
     strspn strcspn strpbrk tolower toupper gettext dgettext dcgettext`
     .split(/\s+/)
-    .map((name) => [name, Effect.Reads] as const),
+    .map((name) => [name, SideEffect.Reads] as const),
   ...["__errno_location", "__ctype_b_loc", "__ctype_tolower_loc", "__ctype_toupper_loc"].map(
-    (name) => [name, Effect.None] as const,
+    (name) => [name, SideEffect.None] as const,
   ),
 ]);
 
 /** What an instruction does itself, whatever its operands do. */
-export function ownEffects(fn: IRFunction, value: Value): Effect {
+export function ownEffects(fn: IRFunction, value: Value): SideEffect {
   const { op, operands } = value;
-  if (op === Op.Call && operands[0].op === Op.Import) return LIBRARY.get(operands[0].name) ?? Effect.Acts;
-  if (value.hasEffect) return op >= Op.Jump ? Effect.None : Effect.Acts;
-  if (op === Op.Load || followsRoundingMode(fn, op)) return Effect.Reads;
-  return isDivision(op) && !(operands[1].op === Op.Const && operands[1].imm > 0) ? Effect.Reads : Effect.None;
+  if (op === Op.Call && operands[0].op === Op.Import) return LIBRARY.get(operands[0].name) ?? SideEffect.Acts;
+  if (value.hasEffect) return op >= Op.Jump ? SideEffect.None : SideEffect.Acts;
+  if (op === Op.Load || followsRoundingMode(fn, op)) return SideEffect.Reads;
+  return isDivision(op) && !(operands[1].op === Op.Const && operands[1].imm > 0)
+    ? SideEffect.Reads
+    : SideEffect.None;
 }

@@ -27,7 +27,7 @@ import { AddressParts } from "./address-parts.ts";
 import { type DemandSources, Demands } from "./demands.ts";
 import { defaultType, holds, plainType } from "./machine-types.ts";
 import { Rank, rank } from "./rank.ts";
-import { Role, type Uses } from "./uses.ts";
+import { UseRole, type ValueUses } from "./uses.ts";
 
 export interface TypeSources {
   readonly own: Binding;
@@ -51,7 +51,7 @@ export class Inference implements DemandSources {
 
   constructor(
     parameters: readonly Value[],
-    private readonly uses: Uses,
+    private readonly uses: ValueUses,
     private readonly sources: TypeSources,
   ) {
     const { instructions, counts } = uses;
@@ -258,7 +258,7 @@ export class Inference implements DemandSources {
     const [left, right] = sum.operands;
     if (sum.type.size === this.table.dataModel.pointerSize) {
       // The access that uses it looks into it, and nothing else will ask.
-      if (this.uses.roles[sum.id] === Role.Address && this.uses.counts[sum.id] <= 2) return undefined;
+      if (this.uses.roles[sum.id] === UseRole.Address && this.uses.counts[sum.id] <= 2) return undefined;
       if (sum.op === Op.Sub && rank(this.knownType(right)) >= Rank.VoidPointer)
         return integerType(sum.type.size, true);
       const parts = new AddressParts(sum, this, true);

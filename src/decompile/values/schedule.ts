@@ -13,8 +13,8 @@ import { isComparison, isLeaf, isPure, Op } from "../../ir/opcodes.ts";
 import { followsRoundingMode } from "../../ir/rounding.ts";
 import { BOOL, TypeKind } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import { Effect, ownEffects } from "./effects.ts";
-import { Role, type Uses } from "./uses.ts";
+import { ownEffects, SideEffect } from "./effects.ts";
+import { UseRole, type ValueUses } from "./uses.ts";
 
 /** Expressions stop growing at this many instructions, which also bounds their depth. */
 const MAX_SIZE = 18;
@@ -46,7 +46,7 @@ export class Schedule {
   constructor(
     private readonly fn: IRFunction,
     cfg: Cfg,
-    private readonly uses: Uses,
+    private readonly uses: ValueUses,
     private readonly isWellTyped: (address: Value) => boolean,
     private readonly isFoldable: (call: Value) => boolean,
   ) {
@@ -107,7 +107,7 @@ export class Schedule {
       counts[load.id] !== 2 ||
       readState !== this.states[load.id] ||
       load.isVolatile ||
-      roles[load.id] & Role.PhiInput
+      roles[load.id] & UseRole.PhiInput
     )
       return false;
     const base = baseOf(load.operands[0]);
@@ -117,7 +117,7 @@ export class Schedule {
   private isWorthRepeating(value: Value): boolean {
     const { op, operands } = value;
     const roles = this.uses.roles[value.id];
-    if (roles & Role.PhiInput) return false;
+    if (roles & UseRole.PhiInput) return false;
     switch (op) {
       case Op.Result:
       case Op.ZExt:
@@ -128,11 +128,11 @@ export class Schedule {
         return this.isAtHand(operands[0]);
       case Op.Mul:
       case Op.Shl:
-        return operands[1].op === Op.Const && (roles & Role.Other) === 0;
+        return operands[1].op === Op.Const && (roles & UseRole.Other) === 0;
       case Op.Add: {
         const isAtHand = this.isAtHand(operands[0]) && this.isAtHand(operands[1]);
-        if (roles & Role.Address && !this.isWellTyped(value)) return true;
-        if (roles === Role.Address && this.uses.counts[value.id] <= 2) return true;
+        if (roles & UseRole.Address && !this.isWellTyped(value)) return true;
+        if (roles === UseRole.Address && this.uses.counts[value.id] <= 2) return true;
         if (operands[1].op !== Op.Const) return false;
         return isAtHand && (this.uses.counts[value.id] <= 2 || this.isWellTyped(value));
       }
@@ -157,7 +157,7 @@ export class Schedule {
       if (!this.uses.matters(value)) continue;
       const own = ownEffects(this.fn, value);
       this.statesBefore[value.id] = state;
-      if (own & Effect.Acts) state = this.newState(value, state);
+      if (own & SideEffect.Acts) state = this.newState(value, state);
       if (own !== 0) this.clock++;
       this.states[value.id] = state;
       this.clocks[value.id] = this.clock;
@@ -191,7 +191,7 @@ export class Schedule {
     if (block === null || user.block === null) return false;
     const effects = this.effects[id];
     if (op === Op.Alloca || !this.isFoldable(operand)) return false;
-    if (effects & Effect.Acts) {
+    if (effects & SideEffect.Acts) {
       if (isConditional(user, index)) return false;
       return (
         block === user.block &&
@@ -216,7 +216,7 @@ export class Schedule {
 
   private isApartFrom(expression: Value, store: Value): boolean {
     const mayPassStores = expression.op === Op.Load || followsRoundingMode(this.fn, expression.op);
-    if (!mayPassStores && ownEffects(this.fn, expression) !== Effect.None) return false;
+    if (!mayPassStores && ownEffects(this.fn, expression) !== SideEffect.None) return false;
     if (expression.op === Op.Load && isClobbered(expression, store)) return false;
     return expression.operands.every(
       (operand) => this.isInline[operand.id] === 0 || this.isApartFrom(operand, store),

@@ -4,7 +4,7 @@ import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 
 /** Bits for the ways in which a value is used. */
-export enum Role {
+export enum UseRole {
   /** As the address of a load or store, or as a term of one. */
   Address = 1,
   PhiInput = 2,
@@ -14,7 +14,7 @@ export enum Role {
 }
 
 /** How the instructions that matter use each value, by ID. Dead code counts for nothing. */
-export class Uses {
+export class ValueUses {
   readonly counts: Int32Array;
   readonly roles: Uint8Array;
   /** The instructions that matter, in reverse post-order. */
@@ -48,9 +48,11 @@ export class Uses {
   private noteRoles(user: Value): void {
     const { op, operands } = user;
     const { roles } = this;
-    let role = op === Op.Phi ? Role.PhiInput : Role.Other;
-    if (op === Op.Add && user.type.size === this.wordSize) role = Role.Term | (roles[user.id] & Role.Address);
+    let role = op === Op.Phi ? UseRole.PhiInput : UseRole.Other;
+    if (op === Op.Add && user.type.size === this.wordSize)
+      role = UseRole.Term | (roles[user.id] & UseRole.Address);
     for (let index = 0; index < operands.length; index++)
-      roles[operands[index].id] |= index === 0 && (op === Op.Load || op === Op.Store) ? Role.Address : role;
+      roles[operands[index].id] |=
+        index === 0 && (op === Op.Load || op === Op.Store) ? UseRole.Address : role;
   }
 }

@@ -9,7 +9,7 @@ import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import { present } from "../../support/errors.ts";
-import type { Uses } from "./uses.ts";
+import type { ValueUses } from "./uses.ts";
 
 /** Past this many steps of liveness, the remaining values keep variables of their own. */
 const LIVENESS_BUDGET = 1_500_000;
@@ -46,7 +46,7 @@ export class Webs {
   constructor(
     private readonly fn: IRFunction,
     cfg: Cfg,
-    uses: Uses,
+    uses: ValueUses,
     private readonly hasVariable: (value: Value) => boolean,
     private readonly mayShare: (first: Value, second: Value) => boolean,
     private readonly isAlike: (first: Value, second: Value) => boolean,
@@ -104,7 +104,7 @@ export class Webs {
     for (const { ranges } of webs) if (overlap([position, position], ranges.get(block))) ranges.clear();
   }
 
-  private findReads({ instructions }: Uses): void {
+  private findReads({ instructions }: ValueUses): void {
     let position = 0;
     for (const value of instructions) {
       const block = present(value.block);

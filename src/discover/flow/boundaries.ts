@@ -2,13 +2,13 @@
 // else reveals, and what looks like a function may be a part split off from another.
 import type { Address } from "../../support/address.ts";
 import type { CodeMap } from "./code-map.ts";
-import type { Body, Routine } from "./routine.ts";
+import type { Routine, TracedBody } from "./routine.ts";
 
 /** The destinations of a function's jumps that are better read as functions. Only where extents are silent. */
 export function hiddenCallees(
   code: CodeMap,
   { entry }: Routine,
-  body: Body,
+  body: TracedBody,
   taken: ReadonlySet<Address>,
 ): Address[] {
   const { framelessJumps } = body;
@@ -44,7 +44,7 @@ function looksLikeEntry(code: CodeMap, address: Address): boolean {
 }
 
 /** The blocks at which the code falls in two, joined by nothing but frameless jumps to that very block. */
-function cleanCuts(body: Body): Set<Address> {
+function cleanCuts(body: TracedBody): Set<Address> {
   const { starts, firstEdge, edges, framelessJumps } = body;
   const jumpBlocks = new Set<number>();
   for (let index = 0; index < framelessJumps.length; index += 2)

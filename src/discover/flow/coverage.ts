@@ -1,5 +1,5 @@
 import type { Address, AddressRange } from "../../support/address.ts";
-import type { Body } from "./routine.ts";
+import type { TracedBody } from "./routine.ts";
 
 const PAGE_BITS = 12;
 
@@ -22,7 +22,7 @@ export class Coverage {
     this.pages.fill(1, from >> PAGE_BITS, ((to - 1) >> PAGE_BITS) + 1);
   }
 
-  markBody({ starts, ends, deadCode }: Body): void {
+  markBody({ starts, ends, deadCode }: TracedBody): void {
     for (const { start, end } of deadCode) this.mark(start, end);
     for (let block = 0; block < starts.length; block++) this.mark(starts[block], ends[block]);
   }

@@ -7,7 +7,7 @@ import { disguisedParts, hiddenCallees } from "./boundaries.ts";
 import type { CodeMap } from "./code-map.ts";
 import { BOLDNESS, GapSearch } from "./gaps.ts";
 import { markNeverReturning, markNeverReturningImports } from "./never-returning.ts";
-import type { Body, Routine } from "./routine.ts";
+import type { Routine, TracedBody } from "./routine.ts";
 import { trace } from "./tracer.ts";
 
 /** Real programs settle in about ten rounds. */
@@ -111,7 +111,7 @@ export class FunctionFinder {
       if (entries[index] === own) index--;
       return index >= 0 && entries[index] >= start;
     };
-    const holdsEntry = ({ starts, ends, deadCode }: Body, own: Address) =>
+    const holdsEntry = ({ starts, ends, deadCode }: TracedBody, own: Address) =>
       starts.some((start, block) => holds(start, ends[block], own)) ||
       deadCode.some(({ start, end }) => holds(start, end, own));
     for (const routine of this.code.routines.values())

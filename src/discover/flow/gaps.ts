@@ -2,7 +2,7 @@
 import type { Address } from "../../support/address.ts";
 import type { CodeMap } from "./code-map.ts";
 import { Coverage } from "./coverage.ts";
-import { type Body, Routine } from "./routine.ts";
+import { Routine, type TracedBody } from "./routine.ts";
 import { trace } from "./tracer.ts";
 
 /** A gap in which this many candidates in a row fail is taken for data. */
@@ -92,7 +92,7 @@ export class GapSearch {
   }
 
   /** Whether it jumps into known code other than as a tail call would: dead code and landing pads do. */
-  private rejoins(coverage: Coverage, entry: Address, body: Body): boolean {
+  private rejoins(coverage: Coverage, entry: Address, body: TracedBody): boolean {
     const { starts, firstEdge, edges, framelessJumps } = body;
     const { functionAlignment } = this.code.architecture;
     const ownEnd = coverage.find(entry, true);

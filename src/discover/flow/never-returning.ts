@@ -1,7 +1,7 @@
 // Which functions never return: those for which no path to a return can be shown, given the same of
 // their callees. Working up from "none returns" gets recursion right.
 import type { CodeMap } from "./code-map.ts";
-import type { Body, Call, Routine } from "./routine.ts";
+import type { Routine, TracedBody, TracedCall } from "./routine.ts";
 
 /** The search of one function. It waits at calls to functions that are not yet known to return. */
 class Search {
@@ -11,7 +11,7 @@ class Search {
 
   constructor(
     readonly routine: Routine,
-    readonly body: Body,
+    readonly body: TracedBody,
   ) {
     this.isReached = new Uint8Array(body.starts.length);
     this.nextCall = new Int32Array(body.starts.length).fill(body.calls.length);
@@ -51,7 +51,7 @@ export function markNeverReturning(code: CodeMap, settled: ReadonlySet<Routine>)
   function advance(search: Search, block: number): "returns" | "passes" | "stops" {
     const { calls, returnBlocks } = search.body;
     for (let index = search.nextCall[block]; index < calls.length && calls[index].block === block; index++) {
-      const call: Call = calls[index];
+      const call: TracedCall = calls[index];
       const waiting = call.callee && unproven.get(call.callee);
       if (waiting === undefined && call.continues && !call.callee?.neverReturns) {
         if (call.isTail) return "returns";

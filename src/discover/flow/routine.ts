@@ -6,7 +6,7 @@ import { lastIndexAtMost } from "../../support/search.ts";
 /** Something that can be called: a function of the binary, or an import. */
 export class Routine {
   /** Absent for an import, and for a function that is not yet traced. */
-  body: Body | undefined = undefined;
+  body: TracedBody | undefined = undefined;
   neverReturns = false;
   /** Whether we found that out, in which case the compiler may not have known. */
   isProvenNeverReturning = false;
@@ -42,7 +42,7 @@ export class Routine {
 }
 
 /** A call, or a jump that leaves the function. */
-export class Call {
+export class TracedCall {
   /** The index of the block that holds it. */
   block = 0;
   /** False where the code shows that this one call does not come back, whatever its callee can do. */
@@ -79,7 +79,7 @@ export interface GuardedRange extends AddressRange {
 }
 
 /** The traced code of one function. Its instructions are not kept: decoding again is cheaper. */
-export class Body {
+export class TracedBody {
   /** Blocks, in address order. */
   readonly starts: Address[] = [];
   readonly ends: Address[] = [];
@@ -89,7 +89,7 @@ export class Body {
   entryBlock = 0;
   readonly returnBlocks: number[] = [];
   /** In address order. */
-  readonly calls: Call[] = [];
+  readonly calls: TracedCall[] = [];
   readonly dispatches: Dispatch[] = [];
   readonly guardedRanges: GuardedRange[] = [];
   /** The fixed addresses that the code mentions, each with the size of the access, or 0 if it is only taken. */

@@ -1,5 +1,5 @@
 // The functions that every C program starts and ends with.
-import type { Root } from "../../binary/tables.ts";
+import type { CodeRoot } from "../../binary/tables.ts";
 import type { Address } from "../../support/address.ts";
 import type { CodeMap } from "./code-map.ts";
 import { Tracer } from "./tracer.ts";
@@ -34,7 +34,7 @@ export function startUpNames(code: CodeMap): Map<Address, string> {
   const names = new Map<Address, string>();
   for (const { address, name } of image.roots)
     if (name !== undefined && !names.has(address)) names.set(address, name);
-  const listed = (kind: Root["kind"]) =>
+  const listed = (kind: CodeRoot["kind"]) =>
     image.roots.flatMap((root) => (root.kind === kind && root.name === undefined ? root.address : []));
   for (const { entry, role } of routines.values()) if (role === "main") names.set(entry, "main");
   // gcc's crtbegin.o holds four functions in a row: two helpers, a destructor and a constructor.

@@ -4,7 +4,7 @@ import type { MachineInstruction } from "../../machine/architecture.ts";
 import type { FlowView } from "../../machine/meaning/slice.ts";
 import type { Address, AddressRange } from "../../support/address.ts";
 import type { Budget } from "./budget.ts";
-import type { Body } from "./routine.ts";
+import type { TracedBody } from "./routine.ts";
 
 const NONE: readonly MachineInstruction[] = [];
 
@@ -51,7 +51,7 @@ export class TracedCode implements FlowView {
   }
 
   /** Fills in the blocks and edges of a body. */
-  buildBlocks(body: Body): void {
+  buildBlocks(body: TracedBody): void {
     const blocks: { start: Address; last: MachineInstruction; fallsThrough: boolean }[] = [];
     for (const { start: runStart, instructions, fallsThrough } of this.runs) {
       let start = runStart;

@@ -2,7 +2,7 @@
 
 import { RegisterSet } from "../../abi/register-set.ts";
 import type { MachineInstruction, ReferenceSink } from "../../machine/architecture.ts";
-import type { FlowGraph } from "../../machine/known-values.ts";
+import type { MachineFlowGraph } from "../../machine/known-values.ts";
 import { savedRegisters } from "../../machine/meaning/saved-registers.ts";
 import { Slice } from "../../machine/meaning/slice.ts";
 import { NO_REGISTER } from "../../machine/register-file.ts";
@@ -12,7 +12,7 @@ import { reasonFor } from "../../support/containment.ts";
 import { present } from "../../support/errors.ts";
 import type { CodeMap, Extent } from "./code-map.ts";
 import { DispatchResolver } from "./dispatches.ts";
-import { Body, Call, type Dispatch, type Routine } from "./routine.ts";
+import { type Dispatch, type Routine, TracedBody, TracedCall } from "./routine.ts";
 import type { Position, Trace } from "./trace.ts";
 import { Run, TracedCode } from "./traced-code.ts";
 
@@ -24,7 +24,7 @@ const MAX_TABLE_ROUNDS = 200;
 const MAX_ELIMINATIONS = 16;
 
 /** What goes wrong in this one function is its body's `failure`. */
-export function trace(code: CodeMap, routine: Routine): Body {
+export function trace(code: CodeMap, routine: Routine): TracedBody {
   try {
     for (let round = 0; ; round++) {
       const body = new Tracer(code, routine).run();
@@ -32,13 +32,13 @@ export function trace(code: CodeMap, routine: Routine): Body {
       if (round === MAX_RESOLUTIONS) return Object.assign(body, { failure: "its addresses do not settle" });
     }
   } catch (error) {
-    const body = new Body();
+    const body = new TracedBody();
     body.failure = reasonFor(error);
     return body;
   }
 }
 
-function graphOf(code: CodeMap, { entry }: Routine, body: Body): FlowGraph {
+function graphOf(code: CodeMap, { entry }: Routine, body: TracedBody): MachineFlowGraph {
   const { starts, ends, edges, firstEdge, guardedRanges } = body;
   return {
     entry,
@@ -60,7 +60,7 @@ function graphOf(code: CodeMap, { entry }: Routine, body: Body): FlowGraph {
 export class Tracer implements Trace, ReferenceSink {
   readonly traced: TracedCode;
   readonly extents: Extent[] = [];
-  private body = new Body();
+  private body = new TracedBody();
   /** Addresses to visit, each followed by the depth of the stack there. */
   private readonly pending: number[] = [];
   private indirectJumps: Position[] = [];
@@ -68,7 +68,7 @@ export class Tracer implements Trace, ReferenceSink {
   /** Calls that never return, although the compiler may have thought that they do. */
   private readonly deadEnds: Position[] = [];
   /** Calls that seem to end the program, by the status that they pass. */
-  private readonly exits: (Position & { readonly call: Call; readonly run: Run })[] = [];
+  private readonly exits: (Position & { readonly call: TracedCall; readonly run: Run })[] = [];
   private visitedPads = 0;
 
   constructor(
@@ -78,7 +78,7 @@ export class Tracer implements Trace, ReferenceSink {
     this.traced = new TracedCode(code.budget);
   }
 
-  run(): Body {
+  run(): TracedBody {
     const { body, dispatches } = this;
     this.code.budget.startFunction();
     this.visit(this.routine.entry, 0);
@@ -123,7 +123,7 @@ export class Tracer implements Trace, ReferenceSink {
   }
 
   /** Code that can never run still belongs to the function, and must not be taken for another. */
-  private traceDeadCode(live: Body, { instruction: { address, next }, depth }: Position): void {
+  private traceDeadCode(live: TracedBody, { instruction: { address, next }, depth }: Position): void {
     const { code, traced } = this;
     const limit = code.limitAfter(address);
     const start = code.skipPadding(next, limit);
@@ -133,7 +133,7 @@ export class Tracer implements Trace, ReferenceSink {
     const first = code.decode(start);
     if (!isSure && (first === undefined || code.architecture.meaningOf(first).growth(first) > 0)) return;
     const firstRun = traced.runs.length;
-    this.body = new Body();
+    this.body = new TracedBody();
     this.indirectJumps = [];
     this.visitedPads = 0;
     this.visit(start, depth);
@@ -287,7 +287,7 @@ export class Tracer implements Trace, ReferenceSink {
   private dropDescriptorCalls(): void {
     const { calls } = this.body;
     const { architecture } = this.code;
-    const isReal = ({ callee, address }: Call) =>
+    const isReal = ({ callee, address }: TracedCall) =>
       callee !== undefined ||
       !architecture.isDescriptorCall(present(this.code.decode(address)), this.slice());
     const real = calls.filter(isReal);
@@ -329,7 +329,7 @@ export class Tracer implements Trace, ReferenceSink {
   ): boolean {
     const { code } = this;
     if (callee?.countsCalls) return true;
-    const call = new Call(instruction.address, callee, false, false, instruction.destination);
+    const call = new TracedCall(instruction.address, callee, false, false, instruction.destination);
     this.body.calls.push(call);
     if (callee?.isProvenNeverReturning) this.deadEnds.push({ instruction, depth });
     if (callee?.neverReturns) return false;
@@ -378,7 +378,7 @@ export class Tracer implements Trace, ReferenceSink {
     if (depth > 0) this.body.isImplausible = true;
     const isConditional = from.flow === "branch" && !fallsIn;
     this.body.calls.push(
-      new Call(from.address, callee, true, isConditional, fallsIn ? from.next : from.destination),
+      new TracedCall(from.address, callee, true, isConditional, fallsIn ? from.next : from.destination),
     );
   }
 

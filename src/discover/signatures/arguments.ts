@@ -1,9 +1,9 @@
 // Arguments that no callee is seen to read: those of unknown callees, and those that a function ignores.
 
 import type { CallGraph } from "./call-graph.ts";
-import { type Contract, PRESENT, type Site } from "./contract.ts";
-import type { Demand } from "./demand.ts";
-import { EMPTY, FRESH, INHERITED, type Origins } from "./origins.ts";
+import { type Contract, PRESENT, type SignatureSite } from "./contract.ts";
+import type { RegisterDemand } from "./demand.ts";
+import { EMPTY, FRESH, INHERITED, type ValueOrigins } from "./origins.ts";
 import { maskOf } from "./results.ts";
 import { type Slots, upToLast } from "./slots.ts";
 import { stackWordsAt, wordsPassedTo } from "./stack-arguments.ts";
@@ -20,9 +20,9 @@ const FIRST_SCRATCH_SLOT = 2;
  */
 export function findProvided(
   program: CallGraph,
-  origins: Origins,
+  origins: ValueOrigins,
   supposed: (contract: Contract) => number,
-  isEmpty: (site: Site, slot: number) => boolean,
+  isEmpty: (site: SignatureSite, slot: number) => boolean,
 ): void {
   for (const site of program.sites) {
     site.empty = 0;
@@ -64,7 +64,12 @@ export function findProvided(
 }
 
 /** Whole vectors and zeros that have another use are mostly on their way to memory. */
-export function lacksValue(program: CallGraph, origins: Origins, site: Site, slot: number): boolean {
+export function lacksValue(
+  program: CallGraph,
+  origins: ValueOrigins,
+  site: SignatureSite,
+  slot: number,
+): boolean {
   const { firstVector, convention } = site.callee.slots;
   const value = program.argumentAt(site, slot);
   const flags = origins.flags[value];
@@ -80,14 +85,14 @@ export function lacksValue(program: CallGraph, origins: Origins, site: Site, slo
  */
 export function supposedVectors(program: CallGraph): (contract: Contract) => number {
   const taken = takenByPointer(program);
-  const givesFloat = ({ callee }: Site) =>
+  const givesFloat = ({ callee }: SignatureSite) =>
     isOpaque(callee) && callee.results[callee.slots.firstVectorResult] > 0;
   return ({ code, slots }) =>
     maskOf(taken(slots).arguments) | (code?.calls.some(givesFloat) ? 1 << slots.firstVector : 0);
 }
 
 /** The slots that some call sets for no other purpose, with those that must come before them. */
-function intendedSlots(program: CallGraph, origins: Origins, contract: Contract): number {
+function intendedSlots(program: CallGraph, origins: ValueOrigins, contract: Contract): number {
   const { graph } = program;
   const { slots } = contract;
   let fresh = 0;
@@ -104,8 +109,8 @@ function intendedSlots(program: CallGraph, origins: Origins, contract: Contract)
 
 function requireSlots(
   program: CallGraph,
-  origins: Origins,
-  demand: Demand,
+  origins: ValueOrigins,
+  demand: RegisterDemand,
   contract: Contract,
   mask: number,
   atLeast: readonly number[] = [],
@@ -123,7 +128,7 @@ function requireSlots(
 }
 
 /** An unknown callee may read all of an integer register, as 32-bit results are zero-extended to 64. */
-function widestAt(program: CallGraph, origins: Origins, contract: Contract, slot: number): number {
+function widestAt(program: CallGraph, origins: ValueOrigins, contract: Contract, slot: number): number {
   const { firstVector, convention } = contract.slots;
   if (slot < firstVector) return convention.wordSize;
   const size = contract.sites.reduce(
@@ -134,7 +139,11 @@ function widestAt(program: CallGraph, origins: Origins, contract: Contract, slot
 }
 
 /** Unknown callees take what their callers set for them, and what they put on the stack. */
-export function addIntendedArguments(program: CallGraph, origins: Origins, demand: Demand): void {
+export function addIntendedArguments(
+  program: CallGraph,
+  origins: ValueOrigins,
+  demand: RegisterDemand,
+): void {
   for (const contract of program.contracts) {
     if (!isOpaque(contract) || contract.isExact) continue;
     const { slots } = contract;
@@ -151,7 +160,7 @@ export function addIntendedArguments(program: CallGraph, origins: Origins, deman
 }
 
 /** A function also takes what it ignores, if a caller sets that for it and none leaves it out. */
-export function addIgnoredArguments(program: CallGraph, origins: Origins, demand: Demand): void {
+export function addIgnoredArguments(program: CallGraph, origins: ValueOrigins, demand: RegisterDemand): void {
   for (const contract of program.functions) {
     if (contract.code === undefined || contract.declared !== undefined) continue;
     const { slots } = contract;
@@ -189,7 +198,11 @@ function takesOverflow({ slots, stack, provided, arguments: sizes, sites }: Cont
 }
 
 /** An unknown callee may also read any register in which every caller has some value. */
-export function addPossibleArguments(program: CallGraph, origins: Origins, demand: Demand): void {
+export function addPossibleArguments(
+  program: CallGraph,
+  origins: ValueOrigins,
+  demand: RegisterDemand,
+): void {
   const [takenIn, passedIn] = [takenByPointer(program), passedByPointer(program)];
   for (const contract of program.contracts) {
     if (!isOpaque(contract) || contract.hasFormat) continue;
@@ -231,7 +244,12 @@ export function addPossibleArguments(program: CallGraph, origins: Origins, deman
  * entry: it has been moved to another argument, a register before it has served as scratch, or the caller has another
  * convention.
  */
-function leftOver(program: CallGraph, origins: Origins, site: Site, contract: Contract): number {
+function leftOver(
+  program: CallGraph,
+  origins: ValueOrigins,
+  site: SignatureSite,
+  contract: Contract,
+): number {
   const { graph } = program;
   const { slots } = contract;
   const { integers } = slots;

@@ -3,9 +3,9 @@
 import type { FormatStyle } from "../../../generated/typescript/model.ts";
 import { formatTextAt } from "../strings.ts";
 import type { CallGraph } from "./call-graph.ts";
-import type { Contract, Site } from "./contract.ts";
+import type { Contract, SignatureSite } from "./contract.ts";
 import { conversionsOf, type FormatArgument } from "./formats.ts";
-import { Kind, type Value } from "./value-graph.ts";
+import { Kind, type ValueId } from "./value-graph.ts";
 
 /** How many calls away from `vfprintf` a function still counts as its wrapper. */
 const MAX_WRAPPER_DEPTH = 3;
@@ -55,7 +55,7 @@ function wrappedStyle(contract: Contract, depth: number, seen: Set<Contract>): F
 /** What an argument asks for, if it is a format on every path, they all agree, and so does the count of vectors. */
 function formatAt(
   program: CallGraph,
-  site: Site,
+  site: SignatureSite,
   slot: number,
   styles: readonly FormatStyle[],
   vectorCount: number | undefined,
@@ -77,7 +77,7 @@ function formatAt(
 
 function textsOf(
   program: CallGraph,
-  value: Value,
+  value: ValueId,
   style: FormatStyle,
   mayBeTranslated: boolean,
 ): string[] | undefined {
@@ -96,7 +96,7 @@ function textsOf(
   return texts;
 }
 
-function translatedTexts(program: CallGraph, value: Value, style: FormatStyle): string[] | undefined {
+function translatedTexts(program: CallGraph, value: ValueId, style: FormatStyle): string[] | undefined {
   const { graph, sites } = program;
   if (graph.kinds[value] !== Kind.result) return undefined;
   const site = sites[graph.seconds[value]];

@@ -6,10 +6,10 @@ import { RegisterSet } from "../../abi/register-set.ts";
 import type { Architecture } from "../../machine/architecture.ts";
 import type { ResolvingDecoder } from "../../machine/resolving-decoder.ts";
 import type { CodeMap } from "../flow/code-map.ts";
-import type { Call, Routine } from "../flow/routine.ts";
-import { Contract, type Passing, type Site } from "./contract.ts";
+import type { Routine, TracedCall } from "../flow/routine.ts";
+import { Contract, type Passing, type SignatureSite } from "./contract.ts";
 import { Slots } from "./slots.ts";
-import { Kind, type Value, ValueGraph } from "./value-graph.ts";
+import { Kind, ValueGraph, type ValueId } from "./value-graph.ts";
 
 /** What a prototype says of a function, if it is read in one convention. */
 export interface Declaration {
@@ -22,7 +22,7 @@ export interface Declaration {
 /** What is known before the code is read. */
 export interface Declarations {
   /** That of a function, an import, or a call to an unknown destination, if it is settled. */
-  conventionOf(subject: Routine | Call, caller?: Routine): CallingConvention | undefined;
+  conventionOf(subject: Routine | TracedCall, caller?: Routine): CallingConvention | undefined;
   /** Whether some prototype, if only that of a pointer, is stated to have a convention. */
   mentions(convention: CallingConvention): boolean;
   of(routine: Routine, slots: Slots): Declaration | undefined;
@@ -40,14 +40,14 @@ export class CallGraph {
   /** The registers that some conventions keep, and the usual one does not. */
   readonly keptByOthers: RegisterSet;
   /** What turns out to be in another convention than the one that it was scanned in. */
-  readonly foundConventions = new Map<Routine | Call, CallingConvention>();
+  readonly foundConventions = new Map<Routine | TracedCall, CallingConvention>();
   readonly graph = new ValueGraph();
   /** The binary's own functions come first, callees before their callers as far as recursion allows. */
   readonly contracts: Contract[] = [];
   readonly functions: readonly Contract[];
-  readonly sites: Site[] = [];
+  readonly sites: SignatureSite[] = [];
   /** Values that may be needed, with no firm evidence that they are. */
-  readonly doubtful: Value[] = [];
+  readonly doubtful: ValueId[] = [];
   private readonly byRoutine = new Map<Routine, Contract>();
   private scratch = new Int32Array(0);
 
@@ -89,19 +89,19 @@ export class CallGraph {
   }
 
   /** Each call to an unknown destination has a contract of its own. */
-  calleeOf(call: Call, caller: Contract): Contract {
+  calleeOf(call: TracedCall, caller: Contract): Contract {
     if (call.callee !== undefined) return this.contractOf(call.callee);
     return this.addContractIn(this.declarations.conventionOf(call, caller.routine));
   }
 
   /** Returns the site's index. */
-  addSite(site: Site): number {
+  addSite(site: SignatureSite): number {
     site.callee.sites.push(site);
     return this.sites.push(site) - 1;
   }
 
   /** Gives a call through a register to the function that the register always holds, if there is one. */
-  resolve(site: Site, destination: Value): void {
+  resolve(site: SignatureSite, destination: ValueId): void {
     const { graph, code } = this;
     const callees = graph.sources(destination)?.map((source) => {
       const [kind, address] = [graph.kinds[source], graph.firsts[source]];
@@ -121,11 +121,11 @@ export class CallGraph {
     contract.sites.push(site);
   }
 
-  argumentAt(site: Site, slot: number): Value {
+  argumentAt(site: SignatureSite, slot: number): ValueId {
     return this.graph.operands[site.firstOperand + slot];
   }
 
-  vectorCountAt(site: Site): Value {
+  vectorCountAt(site: SignatureSite): ValueId {
     return this.argumentAt(site, site.callee.slots.arguments.length);
   }
 

@@ -4,21 +4,25 @@
 import { PART_SIZE } from "../../abi/place.ts";
 import { findProvided } from "./arguments.ts";
 import type { CallGraph } from "./call-graph.ts";
-import type { Contract, Passing, ScannedCode, Site } from "./contract.ts";
-import type { Demand } from "./demand.ts";
-import { EMPTY, FRESH, INHERITED, type Origins, SET, VOID, WIPED } from "./origins.ts";
+import type { Contract, Passing, ScannedCode, SignatureSite } from "./contract.ts";
+import type { RegisterDemand } from "./demand.ts";
+import { EMPTY, FRESH, INHERITED, SET, type ValueOrigins, VOID, WIPED } from "./origins.ts";
 import { maskOf } from "./results.ts";
 import type { Slots } from "./slots.ts";
 import { wordsBelowLocals } from "./stack-arguments.ts";
 import { hasUnseenCallers, isOpaque, passedByPointer, takenByPointer } from "./unseen.ts";
-import { Kind, type Value } from "./value-graph.ts";
+import { Kind, type ValueId } from "./value-graph.ts";
 
 /** How much is kept of stack arguments whose end no code shows. */
 const UNSEEN_STACK_BYTES = 512;
 const MAX_VECTOR_SOURCES = 64;
 
 /** Widens the contracts, which must have been recorded as they were. */
-export function addConceivableValues(program: CallGraph, origins: Origins, demand: Demand): void {
+export function addConceivableValues(
+  program: CallGraph,
+  origins: ValueOrigins,
+  demand: RegisterDemand,
+): void {
   new Caution(program, origins, demand).run();
 }
 
@@ -30,8 +34,8 @@ class Caution {
 
   constructor(
     private readonly program: CallGraph,
-    private readonly origins: Origins,
-    private readonly demand: Demand,
+    private readonly origins: ValueOrigins,
+    private readonly demand: RegisterDemand,
   ) {
     this.taken = takenByPointer(program);
     this.passed = passedByPointer(program);
@@ -75,7 +79,7 @@ class Caution {
   }
 
   /** What an earlier call may have left needs carrying only if the function has other uses for such registers. */
-  private isEmptyAt(site: Site, slot: number): boolean {
+  private isEmptyAt(site: SignatureSite, slot: number): boolean {
     const { program, origins } = this;
     const flags = origins.flags[program.argumentAt(site, slot)];
     if (!(flags & EMPTY) || flags & FRESH) return false;
@@ -114,7 +118,7 @@ class Caution {
     }
   }
 
-  private vectorSize(site: Site, slot: number): number {
+  private vectorSize(site: SignatureSite, slot: number): number {
     const size = this.bytesInVector(this.program.argumentAt(site, slot));
     const most = Math.max(
       this.taken(site.callee.slots).arguments[slot],
@@ -206,7 +210,7 @@ class Caution {
   }
 
   /** How many bytes of a result register may matter, or 0 for all. A 32-bit computation also makes a 64-bit result. */
-  private bytesIn(value: Value, isVector: boolean): number {
+  private bytesIn(value: ValueId, isVector: boolean): number {
     const { graph } = this.program;
     if (isVector) return this.bytesInVector(value);
     const sizes = (graph.sources(value) ?? [value]).map((source) => {
@@ -219,7 +223,7 @@ class Caution {
   }
 
   /** The most that went into a vector, or 0 if part of it comes from where no size shows. */
-  private bytesInVector(value: Value): number {
+  private bytesInVector(value: ValueId): number {
     const { graph } = this.program;
     const seen = new Set([value]);
     let most = 0;
@@ -236,7 +240,7 @@ class Caution {
     return most;
   }
 
-  private declaredSize(result: Value): number {
+  private declaredSize(result: ValueId): number {
     const { graph, sites } = this.program;
     return sites[graph.seconds[result]].callee.declared?.results[graph.firsts[result]] ?? 0;
   }

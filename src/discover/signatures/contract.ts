@@ -1,8 +1,8 @@
 import { RegisterSet } from "../../abi/register-set.ts";
-import type { Call, Routine } from "../flow/routine.ts";
+import type { Routine, TracedCall } from "../flow/routine.ts";
 import type { FrameUse } from "./frame-use.ts";
 import type { RegisterCounts, Slots } from "./slots.ts";
-import type { Value } from "./value-graph.ts";
+import type { ValueId } from "./value-graph.ts";
 
 /** As a size: the value is there, but nothing tells how much of it is used. */
 export const PRESENT = 0.5;
@@ -25,7 +25,7 @@ export class Passing {
  * indirect call, or the arguments of one variadic call.
  */
 export class Contract extends Passing {
-  readonly sites: Site[] = [];
+  readonly sites: SignatureSite[] = [];
   /** What its prototype says, if one is given. */
   declared: Passing | undefined = undefined;
   /** Whether a compiler wrote that prototype, so that its sizes are right. */
@@ -75,19 +75,19 @@ export class Contract extends Passing {
 /** What one pass over a function's code leaves behind. */
 export interface ScannedCode {
   /** Its values are those from `firstValue` up to `endValue`. */
-  readonly firstValue: Value;
-  endValue: Value;
+  readonly firstValue: ValueId;
+  endValue: ValueId;
   /** For each result slot, what it holds on return. */
-  readonly exits: Value[];
-  readonly calls: Site[];
+  readonly exits: ValueId[];
+  readonly calls: SignatureSite[];
   /** Calls whose results on the floating-point stack, if they have any, it returns as its own. */
-  readonly lastCalls: Site[];
+  readonly lastCalls: SignatureSite[];
   readonly frame: FrameUse;
   /** The size of a whole vector, or of the widest that it works with. */
   vectorSize: number;
   /** The registers that it clears just before it returns, and the values of the result registers among them. */
   wipedRegisters: RegisterSet;
-  readonly finalZeros: Value[];
+  readonly finalZeros: ValueId[];
   /** Those that may be its result all the same. */
   doubtfulWipes: RegisterSet;
 }
@@ -97,13 +97,13 @@ export interface Outgoing {
   /** From the stack pointer on entry. */
   readonly offset: number;
   readonly size: number;
-  readonly value: Value;
+  readonly value: ValueId;
   /** `copied` is stored through a copy of the stack pointer. `filled` starts a block that may be longer than `size`. */
   readonly how: "pushed" | "stored" | "copied" | "filled";
   readonly earlier: Outgoing | undefined;
 }
 
-export class Site {
+export class SignatureSite {
   /** For a variadic call, all that this one call passes. */
   own: Contract | undefined = undefined;
   /** In a call with a known format, the slots of its arguments in order; words of stack count down from -1. */
@@ -112,13 +112,13 @@ export class Site {
   empty = 0;
   inherited = 0;
   /** The call before it, and the registers whose values it destroys, if it may be in a convention that keeps more. */
-  previous: Site | undefined = undefined;
+  previous: SignatureSite | undefined = undefined;
   destroyed = RegisterSet.NONE;
   /** Whether the caller reads one of those afterwards. */
   isKeepingReliedOn = false;
 
   constructor(
-    readonly call: Call,
+    readonly call: TracedCall,
     readonly caller: Contract,
     public callee: Contract,
     /** Where the graph keeps the values of the argument slots, and after them that of the vector count. */

@@ -2,8 +2,8 @@
 // arguments, and from the result of a call to the callee's returns.
 import { RegisterSet } from "../../abi/register-set.ts";
 import type { CallGraph } from "./call-graph.ts";
-import { type Contract, PRESENT, type Site } from "./contract.ts";
-import { Kind, type Value } from "./value-graph.ts";
+import { type Contract, PRESENT, type SignatureSite } from "./contract.ts";
+import { Kind, type ValueId } from "./value-graph.ts";
 
 /**
  * How good the evidence for a need is. The code's own reads are `proven`. What is `likely` yields to a
@@ -17,14 +17,14 @@ export class DemandLog {
   /** Counts the values whose demand has grown. */
   changes = 0;
   /** Results that callers seem to read, and that callees have yet to bear out. */
-  readonly putOff: Value[] = [];
+  readonly putOff: ValueId[] = [];
   /** Guesses at results that a user's prototype has cut short. */
   readonly overruled: [contract: Contract, slot: number, size: number][] = [];
 }
 
 /** The needs that one pass finds, which all rest on evidence of one kind. */
-export class Demand {
-  private readonly work: Value[] = [];
+export class RegisterDemand {
+  private readonly work: ValueId[] = [];
   /** Contracts whose stack arguments have grown. */
   private readonly grown = new Set<Contract>();
 
@@ -41,7 +41,7 @@ export class Demand {
   /** Starts from the uses that scanning has noted. */
   seed(): void {
     const { demands, count } = this.program.graph;
-    const read: Value[] = [];
+    const read: ValueId[] = [];
     for (let value = 0; value < count; value++) if (demands[value] > 0) read.push(value);
     for (const value of read) this.follow(value, true);
   }
@@ -56,7 +56,7 @@ export class Demand {
     for (const guess of this.log.overruled.splice(0)) this.result(...guess);
   }
 
-  value(value: Value, size: number): void {
+  value(value: ValueId, size: number): void {
     const { demands } = this.program.graph;
     if (demands[value] >= size) return;
     demands[value] = size;
@@ -121,7 +121,7 @@ export class Demand {
   }
 
   /** `isRead` says that an instruction reads this very value, on every path that leads to it. */
-  private follow(value: Value, isRead: boolean): void {
+  private follow(value: ValueId, isRead: boolean): void {
     const { graph, sites, doubtful } = this.program;
     const size = graph.demands[value];
     const first = graph.firsts[value];
@@ -174,7 +174,12 @@ export class Demand {
    * A variable that is not initialised on some path seems to hold whatever an earlier call left. Taken for
    * a result, that would spread through the whole program, so the callee's code must bear it out.
    */
-  private followResult(value: Value, { callee, caller }: Site, slot: number, isRead: boolean): void {
+  private followResult(
+    value: ValueId,
+    { callee, caller }: SignatureSite,
+    slot: number,
+    isRead: boolean,
+  ): void {
     const isProven = this.confidence === "proven";
     const plausible = isProven || this.confidence === "conceivable" ? callee.capable : callee.offered;
     const { declared, code, results } = callee;
@@ -207,12 +212,12 @@ export class Demand {
   private isOnlyMasked({ code, declared, trustsSizes, slots }: Contract, slot: number): boolean {
     if (!code || !trustsSizes || declared?.arguments[slot] !== 0 || !(code.frame.reworkedSlots & (1 << slot)))
       return false;
-    const takesIt = ({ callee: { slots: own } }: Site) =>
+    const takesIt = ({ callee: { slots: own } }: SignatureSite) =>
       own.convention.sharesPositions && own.arguments.includes(slots.arguments[slot]);
     return code.calls.some(takesIt);
   }
 
-  private followEntry(value: Value, contract: Contract, slot: number, size: number): void {
+  private followEntry(value: ValueId, contract: Contract, slot: number, size: number): void {
     const { graph } = this.program;
     const { named, declared, slots } = contract;
     const isVector = slot >= slots.firstVector;

@@ -3,14 +3,14 @@
 // apart is that the other skips some of those, keeps more registers, and has shadow space.
 import type { RegisterSet } from "../../abi/register-set.ts";
 import type { CallGraph } from "./call-graph.ts";
-import type { Contract, ScannedCode, Site } from "./contract.ts";
-import { EMPTY, FRESH, type Origins } from "./origins.ts";
+import type { Contract, ScannedCode, SignatureSite } from "./contract.ts";
+import { EMPTY, FRESH, type ValueOrigins } from "./origins.ts";
 import { maskOf } from "./results.ts";
 import type { Slots } from "./slots.ts";
 import { Kind } from "./value-graph.ts";
 
 /** Leaves what it finds in `program.foundConventions`, for the next scan. */
-export function findConventions(program: CallGraph, origins: Origins): void {
+export function findConventions(program: CallGraph, origins: ValueOrigins): void {
   for (const other of program.conventions.slice(1)) new ConventionFinder(program, origins, other).run();
 }
 
@@ -26,7 +26,7 @@ class ConventionFinder {
 
   constructor(
     private readonly program: CallGraph,
-    private readonly origins: Origins,
+    private readonly origins: ValueOrigins,
     private readonly other: Slots,
   ) {
     this.usual = program.usual;
@@ -164,7 +164,7 @@ class ConventionFinder {
   }
 
   /** Whether a call is surely to code that changes a register which only the other convention keeps. */
-  private mayDestroyKept(site: Site, depth = MAX_FORWARDING): boolean {
+  private mayDestroyKept(site: SignatureSite, depth = MAX_FORWARDING): boolean {
     const { call, callee } = site;
     if (!call.continues || call.callee?.neverReturns || this.isOther(callee)) return false;
     if (call.isDirect && !callee.clobbered.intersects(this.kept)) return false;
@@ -178,7 +178,7 @@ class ConventionFinder {
   }
 
   /** Whether the caller counts on the callee's keeping registers, for its own use or for its own caller's. */
-  private needsKeeping({ caller, call, callee, isKeepingReliedOn }: Site): boolean {
+  private needsKeeping({ caller, call, callee, isKeepingReliedOn }: SignatureSite): boolean {
     if (call.isDirect && !callee.clobbered.intersects(this.kept)) return false;
     const handsOn = this.isOther(caller) && caller.code !== undefined && !this.savesAll(caller.code);
     return isKeepingReliedOn || (handsOn && call.continues && !call.callee?.neverReturns);
@@ -196,7 +196,7 @@ class ConventionFinder {
   }
 
   /** Whether the caller has no use for the bytes that would be shadow space. A tail call hands on the caller's own. */
-  private hasRoom({ call, caller, callee, stackStart, outgoing }: Site): boolean {
+  private hasRoom({ call, caller, callee, stackStart, outgoing }: SignatureSite): boolean {
     const frame = caller.code?.frame;
     if (call.isTail || frame === undefined || callee.slots === this.other) return true;
     const end = stackStart + this.other.convention.shadowSpace;
@@ -207,7 +207,7 @@ class ConventionFinder {
   }
 
   /** Whether a call sets its registers, or pushes its words, in a way that makes no sense in the usual convention. */
-  private passesAsOther(site: Site): boolean {
+  private passesAsOther(site: SignatureSite): boolean {
     if (site.call.isTail) return false;
     const { graph } = this.program;
     const { usual, other } = this;
@@ -226,8 +226,8 @@ class ConventionFinder {
   }
 
   /** Whether no other call of its function can be what the shadow space is for. */
-  private aloneExplainsRoom(site: Site): boolean {
-    const mayNeedIt = (each: Site) =>
+  private aloneExplainsRoom(site: SignatureSite): boolean {
+    const mayNeedIt = (each: SignatureSite) =>
       each.callee !== site.callee &&
       !each.call.isTail &&
       this.hasRoom(each) &&
@@ -235,12 +235,12 @@ class ConventionFinder {
     return !site.call.isTail && site.caller.code?.calls.some(mayNeedIt) === false;
   }
 
-  private emptyAt(site: Site): number {
+  private emptyAt(site: SignatureSite): number {
     return this.slotsWith(site, EMPTY) & ~this.slotsWith(site, FRESH);
   }
 
   /** The usual argument slots whose values at a call have an origin. */
-  private slotsWith(site: Site, flag: number): number {
+  private slotsWith(site: SignatureSite, flag: number): number {
     const { code } = site.caller;
     if (code !== undefined && !this.updated.has(code)) {
       this.updated.add(code);

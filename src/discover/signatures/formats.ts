@@ -3,14 +3,14 @@ import type { FormatStyle } from "../../../generated/typescript/model.ts";
 
 export type FormatArgument = "int" | "word" | "double" | "long-double";
 
-export interface Conversion {
+export interface FormatConversion {
   readonly argument: FormatArgument;
   /** The letter, or `*` for a width or a precision. A wide string's is `S`, and all of scanf's are `p`. */
   readonly conversion: string;
 }
 
 /** A conversion, with the number of its argument if the format gives one, as in `%2$d`. */
-type Directive = Conversion & { readonly position: string | undefined };
+type Directive = FormatConversion & { readonly position: string | undefined };
 
 const POSITION = String.raw`(?:(?<position>[1-9]\d*)\$)?`;
 const LENGTH = "(?<length>hh|h|ll|l|q|L|j|z|Z|t|wf?(?:8|16|32|64))?";
@@ -31,7 +31,7 @@ const LONG_DOUBLE_LENGTH = /^(L|ll|q)$/;
 const MAX_POSITION = 4096;
 
 /** In the order of the arguments. Undefined if the C library does not know a directive, or an argument has none. */
-export function conversionsOf(format: string, style: FormatStyle): Conversion[] | undefined {
+export function conversionsOf(format: string, style: FormatStyle): FormatConversion[] | undefined {
   const read =
     style === "Strfmon" ? moneyDirectives : style.endsWith("Scanf") ? scanDirectives : printDirectives;
   const directives = read(format);
@@ -81,9 +81,9 @@ function moneyDirectives(format: string): Directive[] | undefined {
 }
 
 /** Either every directive is numbered or none is. Several may share an argument, if they agree on its kind. */
-function inArgumentOrder(directives: readonly Directive[]): Conversion[] | undefined {
+function inArgumentOrder(directives: readonly Directive[]): FormatConversion[] | undefined {
   const isNumbered = directives[0]?.position !== undefined;
-  const ordered: Conversion[] = [];
+  const ordered: FormatConversion[] = [];
   for (const { argument, conversion, position } of directives) {
     const index = isNumbered ? Number(position) - 1 : ordered.length;
     if (isNumbered !== (position !== undefined) || index >= MAX_POSITION) return undefined;

@@ -4,27 +4,27 @@ import { reasonFor } from "../../support/containment.ts";
 import type { CodeMap } from "../flow/code-map.ts";
 import { CallGraph, type Declaration, type Declarations } from "./call-graph.ts";
 import type { Contract } from "./contract.ts";
-import { Demand, DemandLog } from "./demand.ts";
-import { Origins } from "./origins.ts";
+import { DemandLog, RegisterDemand } from "./demand.ts";
+import { ValueOrigins } from "./origins.ts";
 import { CAUTIOUS_PASSES, GUESSING_PASSES, type SignaturePass } from "./passes.ts";
 import { scan } from "./scan.ts";
 
 /** What the passes work on. */
-export interface Inference {
+export interface SignatureInference {
   readonly program: CallGraph;
-  readonly origins: Origins;
+  readonly origins: ValueOrigins;
   readonly log: DemandLog;
 }
 
 /** A pass counts as a change if some value is needed further after it. */
-function scheduleOf(passes: readonly SignaturePass[]): StepManager<Inference> {
+function scheduleOf(passes: readonly SignaturePass[]): StepManager<SignatureInference> {
   return new StepManager(
     passes.map(({ name, after, confidence, refreshesOrigins, run }) => ({
       name,
       dependencies: Object.keys(after),
-      run({ program, origins, log }: Inference) {
+      run({ program, origins, log }: SignatureInference) {
         const { changes } = log;
-        const demand = new Demand(program, log, confidence);
+        const demand = new RegisterDemand(program, log, confidence);
         if (refreshesOrigins) origins.refresh(changes);
         run(program, origins, demand);
         demand.settle();
@@ -40,21 +40,21 @@ const CAUTIOUS = scheduleOf(CAUTIOUS_PASSES);
 export function inferSignatures(
   code: CodeMap,
   declarations: Declarations,
-  watch?: RunOptions<Inference>,
-): Inference {
+  watch?: RunOptions<SignatureInference>,
+): SignatureInference {
   const program = new CallGraph(code, declarations);
   for (const contract of program.contracts)
     declare(contract, contract.routine && declarations.of(contract.routine, contract.slots));
   if (!scanAll(program)) return inferSignatures(code, declarations, watch);
   for (const contract of program.functions)
     contract.named ??= contract.code?.frame.namedRegisters(contract.slots);
-  const inference = { program, origins: new Origins(program), log: new DemandLog() };
+  const inference = { program, origins: new ValueOrigins(program), log: new DemandLog() };
   GUESSING.run(inference, watch);
   return inference;
 }
 
 /** Goes on from the best guess to all that could pass, and changes the contracts to say that. */
-export function beCautious(inference: Inference, watch?: RunOptions<Inference>): void {
+export function beCautious(inference: SignatureInference, watch?: RunOptions<SignatureInference>): void {
   CAUTIOUS.run(inference, watch);
 }
 

@@ -2,11 +2,11 @@
 import { formatPlace } from "../../abi/place.ts";
 import { formatAddress } from "../../support/address.ts";
 import type { Contract } from "./contract.ts";
-import type { Inference } from "./infer.ts";
+import type { SignatureInference } from "./infer.ts";
 import { argumentPlaces, resultPlaces } from "./places.ts";
 
 /** A line for each function, import and call to an unknown callee, as in `0x13a0 (rdi:8, rsi:4) -> (rax:4)`. */
-export function printInference({ program: { contracts } }: Inference): string {
+export function printInference({ program: { contracts } }: SignatureInference): string {
   const lines = contracts
     .filter(({ routine, sites }) => routine !== undefined || sites.length > 0)
     .map((contract) => {
@@ -19,7 +19,7 @@ export function printInference({ program: { contracts } }: Inference): string {
 }
 
 /** Lists the broken invariants. It does not judge whether a signature is the right one. */
-export function verifyInference({ program: { contracts, sites } }: Inference): string[] {
+export function verifyInference({ program: { contracts, sites } }: SignatureInference): string[] {
   const problems: string[] = [];
   const isSize = (size: number) => size >= 0 && Number.isFinite(size);
   for (const contract of contracts) {

@@ -5,10 +5,18 @@ import { PART_SIZE } from "../../abi/place.ts";
 import type { RegisterSet } from "../../abi/register-set.ts";
 import type { EffectSink } from "../../machine/architecture.ts";
 import type { CallGraph } from "./call-graph.ts";
-import { type Outgoing, PRESENT, type Site } from "./contract.ts";
+import { type Outgoing, PRESENT, type SignatureSite } from "./contract.ts";
 import type { FrameUse } from "./frame-use.ts";
 import type { Slots } from "./slots.ts";
-import { ANONYMOUS, ENTRY_COUNT, GARBAGE, Kind, SAVED, type Value, type ValueGraph } from "./value-graph.ts";
+import {
+  ANONYMOUS,
+  ENTRY_COUNT,
+  GARBAGE,
+  Kind,
+  SAVED,
+  type ValueGraph,
+  type ValueId,
+} from "./value-graph.ts";
 
 /** Where the stack pointer is put when it moves by an unknown amount: far from any known offset. */
 export const UNKNOWN_DEPTH = -(1 << 28);
@@ -34,7 +42,7 @@ export class StackState {
   outgoing: Outgoing | undefined = undefined;
   floatDepth = 0;
   /** The last call, while its results may still be on the floating-point stack unseen. */
-  lastCall: Site | undefined = undefined;
+  lastCall: SignatureSite | undefined = undefined;
   /** How many such results have been seen. */
   floatResults = 0;
 
@@ -54,23 +62,23 @@ export class MachineState implements EffectSink {
   readonly registers: Int32Array;
   stack = new StackState();
   /** The value computed along with the flags. */
-  flagsValue: Value = GARBAGE;
+  flagsValue: ValueId = GARBAGE;
   /** Where the current call goes, if that is in a register. */
-  destination: Value = GARBAGE;
+  destination: ValueId = GARBAGE;
   /** What was last pushed at each offset. A push reads its register only if the word is then used. */
-  private readonly pushed = new Map<number, Value>();
+  private readonly pushed = new Map<number, ValueId>();
   /** The register that this instruction copies another to, and that of the one before. */
   private copied = NO_COPY;
   private copiedBefore = NO_COPY;
   /** The entry values that those copies take, which do not yet count as read. */
-  private source: Value = GARBAGE;
-  private sourceBefore: Value = GARBAGE;
+  private source: ValueId = GARBAGE;
+  private sourceBefore: ValueId = GARBAGE;
   /** An entry value that this instruction is the first to read. */
-  private firstRead: Value = GARBAGE;
+  private firstRead: ValueId = GARBAGE;
   private readonly convention: CallingConvention;
   private readonly graph: ValueGraph;
   /** Receives values that may be needed, with no firm evidence that they are. */
-  private readonly doubtful: Value[];
+  private readonly doubtful: ValueId[];
   private readonly passable: RegisterSet;
   private readonly keptByOthers: RegisterSet;
 
@@ -337,7 +345,7 @@ export class MachineState implements EffectSink {
     const { graph, convention } = this;
     this.read(convention.systemCallNumber, convention.wordSize);
     const values = convention.systemCallArguments.map((register) => this.registers[register]);
-    const isSetForIt = (value: Value) => SET_HERE.has(graph.kinds[value]) && graph.demands[value] === 0;
+    const isSetForIt = (value: ValueId) => SET_HERE.has(graph.kinds[value]) && graph.demands[value] === 0;
     const last = values.findLastIndex(isSetForIt);
     for (const [index, value] of values.entries()) {
       const isChain = graph.kinds[value] === Kind.entry && graph.firsts[value] === this.slots.chain;
@@ -360,7 +368,7 @@ export class MachineState implements EffectSink {
     stack.floatDepth = Math.max(stack.floatDepth, needed) + change;
   }
 
-  private set(register: number, value: Value): void {
+  private set(register: number, value: ValueId): void {
     if (register !== this.convention.stackPointer) this.registers[register] = value;
     else {
       this.stack.pointer = UNKNOWN_DEPTH;
@@ -369,7 +377,7 @@ export class MachineState implements EffectSink {
   }
 
   /** Whether a register that only some conventions keep has the value that the caller left there. */
-  private isAsOnEntry(register: number, value: Value): boolean {
+  private isAsOnEntry(register: number, value: ValueId): boolean {
     if (!this.keptByOthers.has(register)) return false;
     if (value === GARBAGE) return this.stack.lastCall === undefined;
     const { kinds, firsts } = this.graph;
@@ -381,7 +389,7 @@ export class MachineState implements EffectSink {
   /** A read of what the last calls have destroyed shows that their convention keeps the register. */
   private noteLostValue(register: number): void {
     if (!this.keptByOthers.has(register)) return;
-    const calls: Site[] = [];
+    const calls: SignatureSite[] = [];
     for (let site = this.stack.lastCall; site && calls.length < MAX_KEEPING_CALLS; site = site.previous) {
       calls.push(site);
       if (!site.destroyed.has(register)) continue;

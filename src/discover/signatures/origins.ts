@@ -2,7 +2,7 @@
 // instruction reads: a value that is set and then never used was set for a call, or for the caller.
 import type { CallGraph } from "./call-graph.ts";
 import type { Contract, ScannedCode } from "./contract.ts";
-import { ANONYMOUS, ENTRY_COUNT, GARBAGE, Kind, SAVED, type Value } from "./value-graph.ts";
+import { ANONYMOUS, ENTRY_COUNT, GARBAGE, Kind, SAVED, type ValueId } from "./value-graph.ts";
 import { findWipedValues } from "./wipes.ts";
 
 // Each bit says what the value is on at least one path.
@@ -23,12 +23,12 @@ export const WIPED = 64;
 /** Kinds whose size is only what is known to be needed of them. */
 const HANDED_ON = new Set<number>([Kind.entry, Kind.result, Kind.lanes, Kind.join, Kind.kept]);
 
-export class Origins {
+export class ValueOrigins {
   readonly flags: Uint8Array;
   /** The number of bytes that hold something. */
   readonly sizes: Uint8Array;
 
-  private readonly wiped: ReadonlySet<Value>;
+  private readonly wiped: ReadonlySet<ValueId>;
   private refreshedAt = -1;
 
   constructor(private readonly program: CallGraph) {
@@ -71,12 +71,12 @@ export class Origins {
     }
   }
 
-  private join(value: Value, first: Value, second: Value): void {
+  private join(value: ValueId, first: ValueId, second: ValueId): void {
     this.flags[value] = this.flags[first] | this.flags[second];
     this.sizes[value] = Math.max(this.sizes[first], this.sizes[second]);
   }
 
-  private classify(value: Value): void {
+  private classify(value: ValueId): void {
     const { flags, sizes } = this;
     const { graph, sites } = this.program;
     const first = graph.firsts[value];
@@ -112,7 +112,7 @@ export class Origins {
         break;
       }
       case Kind.packed: {
-        const made = (source: Value) =>
+        const made = (source: ValueId) =>
           (HANDED_ON.has(graph.kinds[source]) ? 0 : sizes[source]) || graph.sizes[value];
         sizes[value] = Math.min(graph.sizes[value], Math.max(made(first), made(second)));
         break;
@@ -134,7 +134,7 @@ export class Origins {
     }
   }
 
-  private classifyResult(value: Value, callee: Contract, slot: number, demand: number): void {
+  private classifyResult(value: ValueId, callee: Contract, slot: number, demand: number): void {
     const bit = 1 << slot;
     // A need that reached a second register by way of other values is too weak to be handed on.
     const isNeeded = callee.results[slot] > 0 && (slot === 0 || slot === callee.slots.firstVectorResult);

@@ -12,9 +12,9 @@ import {
 import type { CallGraph } from "./call-graph.ts";
 import { addConceivableValues } from "./caution.ts";
 import type { Contract, Passing } from "./contract.ts";
-import type { Confidence, Demand } from "./demand.ts";
+import type { Confidence, RegisterDemand } from "./demand.ts";
 import { findConventions } from "./find-conventions.ts";
-import type { Origins } from "./origins.ts";
+import type { ValueOrigins } from "./origins.ts";
 import {
   addUnusedResults,
   dropSurplusResults,
@@ -35,7 +35,7 @@ export interface SignaturePass {
   readonly after: Readonly<Record<string, string>>;
   /** Whether the origins of values must first be brought up to date with the demands. */
   readonly refreshesOrigins?: boolean;
-  run(program: CallGraph, origins: Origins, demand: Demand): void;
+  run(program: CallGraph, origins: ValueOrigins, demand: RegisterDemand): void;
 }
 
 /** These leave the best guess at each signature. */
@@ -202,7 +202,7 @@ export const CAUTIOUS_PASSES: readonly SignaturePass[] = [
   },
 ];
 
-function followReads(program: CallGraph, _: Origins, demand: Demand): void {
+function followReads(program: CallGraph, _: ValueOrigins, demand: RegisterDemand): void {
   const { code } = program;
   for (const contract of program.contracts) {
     // What the kernel leaves on the stack for the entry point are no arguments.
@@ -213,7 +213,7 @@ function followReads(program: CallGraph, _: Origins, demand: Demand): void {
   demand.seed();
 }
 
-function addDoubtfulValues(program: CallGraph, _: Origins, demand: Demand): void {
+function addDoubtfulValues(program: CallGraph, _: ValueOrigins, demand: RegisterDemand): void {
   const { graph, wordSize } = program;
   for (const value of program.doubtful) {
     if (graph.kinds[value] === Kind.merged) demand.value(graph.firsts[value], graph.demands[value]);
@@ -236,7 +236,7 @@ function trimNamed(contract: Contract): void {
   contract.named = named.integers > 0 ? { integers: 1, vectors: 0 } : { integers: 0, vectors: 1 };
 }
 
-function addDeclared(demand: Demand, contract: Contract, declared: Passing): void {
+function addDeclared(demand: RegisterDemand, contract: Contract, declared: Passing): void {
   for (const [slot, size] of declared.arguments.entries()) demand.argument(contract, slot, size);
   for (const [word, size] of declared.stack.entries()) demand.stackWord(contract, word, size);
   for (const [slot, size] of declared.results.entries()) demand.result(contract, slot, size);

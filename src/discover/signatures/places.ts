@@ -1,7 +1,7 @@
 // Between the slots that inference works with, and the places that the model spells.
 
 import type { Place, PlaceAssignment } from "../../abi/place.ts";
-import { type Contract, Passing, PRESENT, type Site } from "./contract.ts";
+import { type Contract, Passing, PRESENT, type SignatureSite } from "./contract.ts";
 import { maskOf } from "./results.ts";
 import type { Slots } from "./slots.ts";
 
@@ -91,7 +91,7 @@ export function resultPlaces({ slots, results, floatStackResults }: Passing): Pl
 }
 
 /** All that a variadic call passes: the named arguments, then the others, in the order of its format if any. */
-export function variadicPlaces({ callee, order }: Site, own: Contract): Place[] {
+export function variadicPlaces({ callee, order }: SignatureSite, own: Contract): Place[] {
   const { slots } = callee;
   const rivals = slots.rivalsOf(maskOf(callee.arguments));
   const isNamed = (slot: number) => callee.arguments[slot] > PRESENT || (rivals & (1 << slot)) !== 0;

@@ -1,13 +1,13 @@
 // Results that no caller is seen to use.
 import type { CallGraph } from "./call-graph.ts";
 import type { Contract, ScannedCode } from "./contract.ts";
-import type { Demand } from "./demand.ts";
-import { EMPTY, FRESH, FRESH_RESULT, INHERITED, type Origins, SET, VOID, WIPED } from "./origins.ts";
+import type { RegisterDemand } from "./demand.ts";
+import { EMPTY, FRESH, FRESH_RESULT, INHERITED, SET, type ValueOrigins, VOID, WIPED } from "./origins.ts";
 import type { Slots } from "./slots.ts";
 import { hasUnseenCallers } from "./unseen.ts";
 
 /** Works out, callees first, which result registers each function sets. */
-export function findOffers(program: CallGraph, origins: Origins): void {
+export function findOffers(program: CallGraph, origins: ValueOrigins): void {
   const pairs = indirectPairs(program);
   for (const contract of program.contracts) {
     const { declared, slots } = contract;
@@ -36,7 +36,7 @@ function indirectPairs({ contracts, conventions }: CallGraph): Map<Slots, Set<nu
   return pairs;
 }
 
-function judgeExits(origins: Origins, contract: Contract, { exits }: ScannedCode, paired: number): void {
+function judgeExits(origins: ValueOrigins, contract: Contract, { exits }: ScannedCode, paired: number): void {
   const { slots } = contract;
   contract.capable = 0;
   contract.offered = 0;
@@ -77,7 +77,7 @@ function judgeExits(origins: Origins, contract: Contract, { exits }: ScannedCode
  * A function returns what it sets for no other purpose. One that unseen code may call must also return
  * whatever could be a result, as nothing shows that it is not.
  */
-export function addUnusedResults(program: CallGraph, origins: Origins, demand: Demand): void {
+export function addUnusedResults(program: CallGraph, origins: ValueOrigins, demand: RegisterDemand): void {
   const pairs = indirectPairs(program);
   for (const contract of program.functions.toReversed()) {
     const { code, routine, results, offered, intended, slots } = contract;

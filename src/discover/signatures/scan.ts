@@ -6,16 +6,16 @@ import type { MachineInstruction } from "../../machine/architecture.ts";
 import type { Address } from "../../support/address.ts";
 import { firstVisits, postorder } from "../../support/graph.ts";
 import { partitionPoint } from "../../support/search.ts";
-import type { Body, Call } from "../flow/routine.ts";
+import type { TracedBody, TracedCall } from "../flow/routine.ts";
 import type { CallGraph } from "./call-graph.ts";
-import { type Contract, type ScannedCode, Site } from "./contract.ts";
+import { type Contract, type ScannedCode, SignatureSite } from "./contract.ts";
 import { FrameUse } from "./frame-use.ts";
 import { MachineState, StackState, UNKNOWN_DEPTH } from "./machine-state.ts";
-import { ANONYMOUS, ENTRY_COUNT, GARBAGE, Kind, SAVED, type Value } from "./value-graph.ts";
+import { ANONYMOUS, ENTRY_COUNT, GARBAGE, Kind, SAVED, type ValueId } from "./value-graph.ts";
 
 const NO_VALUE = -1;
 
-export function scan(program: CallGraph, index: number, body: Body): void {
+export function scan(program: CallGraph, index: number, body: TracedBody): void {
   new Scanner(program, index, body).run();
 }
 
@@ -29,14 +29,14 @@ class Scanner {
   /** For each block, the predecessors that are still to come. */
   private readonly waiting: Int32Array;
   private readonly isDone: Uint8Array;
-  private readonly computedCalls: { site: Site; destination: Value }[] = [];
+  private readonly computedCalls: { site: SignatureSite; destination: ValueId }[] = [];
   /** The frame at the calls that each landing pad guards. */
-  private readonly padFrames = new Map<Address, { pointer: number; framePointer: Value }>();
+  private readonly padFrames = new Map<Address, { pointer: number; framePointer: ValueId }>();
 
   constructor(
     private readonly program: CallGraph,
     private readonly index: number,
-    private readonly body: Body,
+    private readonly body: TracedBody,
   ) {
     const { graph } = program;
     const blockCount = body.starts.length;
@@ -193,7 +193,7 @@ class Scanner {
       doubtful.push(entry.value);
   }
 
-  private call(call: Call): void {
+  private call(call: TracedCall): void {
     const { state, program } = this;
     const { graph } = program;
     const callee = program.calleeOf(call, this.contract);
@@ -206,7 +206,7 @@ class Scanner {
     const { vectorCount } = convention.variadic;
     graph.addOperand(vectorCount === undefined ? GARBAGE : registers[vectorCount]);
     const stackStart = stack.pointer + (call.isTail ? slots.firstStackArgument : convention.shadowSpace);
-    const site = new Site(call, this.contract, callee, firstOperand, stackStart, stack.outgoing);
+    const site = new SignatureSite(call, this.contract, callee, firstOperand, stackStart, stack.outgoing);
     if (call.callee === undefined && state.destination !== GARBAGE)
       this.computedCalls.push({ site, destination: state.destination });
     const siteIndex = program.addSite(site);
@@ -299,12 +299,12 @@ class Scanner {
 /** The frame at a landing pad matters little, and is not worth a quadratic search. */
 const MAX_PAD_SEARCH = 256;
 
-function firstCallIn({ calls }: Body, block: number): number {
+function firstCallIn({ calls }: TracedBody, block: number): number {
   return partitionPoint(calls.length, (index) => calls[index].block < block);
 }
 
 /** The blocks that `root` reaches without passing those already `seen`, which it extends. */
-function blocksFrom({ firstEdge, edges }: Body, root: number, seen: Uint8Array): number[] {
+function blocksFrom({ firstEdge, edges }: TracedBody, root: number, seen: Uint8Array): number[] {
   const successorAt = (block: number, index: number): number | undefined =>
     firstEdge[block] + index < firstEdge[block + 1] ? edges[firstEdge[block] + index] : undefined;
   return postorder(

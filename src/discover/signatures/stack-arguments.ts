@@ -1,15 +1,15 @@
 // Arguments on the stack, as callees read them and as callers write them.
 import type { CallGraph } from "./call-graph.ts";
-import { type Contract, type Outgoing, PRESENT, type Site } from "./contract.ts";
-import type { Demand } from "./demand.ts";
+import { type Contract, type Outgoing, PRESENT, type SignatureSite } from "./contract.ts";
+import type { RegisterDemand } from "./demand.ts";
 import { type FrameUse, MAX_STACK_ARGUMENT_BYTES } from "./frame-use.ts";
-import { EMPTY, INHERITED, type Origins } from "./origins.ts";
+import { EMPTY, INHERITED, type ValueOrigins } from "./origins.ts";
 import { Kind } from "./value-graph.ts";
 
 /** The words above the return address that a function reads, writes or takes the address of. */
 export function addOwnStackArguments(
   program: CallGraph,
-  demand: Demand,
+  demand: RegisterDemand,
   contract: Contract,
   frame: FrameUse,
 ): void {
@@ -91,8 +91,8 @@ function wordsGivenTo(program: CallGraph, { sites }: Contract): number {
  */
 export function stackWordsAt(
   program: CallGraph,
-  origins: Origins,
-  site: Site,
+  origins: ValueOrigins,
+  site: SignatureSite,
   acceptsStores: boolean,
 ): number[] {
   const { wordSize, floatStackSize } = site.callee.slots.convention;
@@ -119,7 +119,7 @@ export function stackWordsAt(
 }
 
 /** The words up to the last that a caller stores below all that it has a use for, whatever holes lie between. */
-export function wordsBelowLocals(program: CallGraph, site: Site): number {
+export function wordsBelowLocals(program: CallGraph, site: SignatureSite): number {
   const { stackStart, caller } = site;
   const frame = caller.code?.frame;
   if (frame === undefined || site.outgoing === undefined) return 0;
@@ -153,7 +153,7 @@ export function wordsBelowLocals(program: CallGraph, site: Site): number {
 /** How many words of stack arguments every caller passes. */
 export function wordsPassedTo(
   program: CallGraph,
-  origins: Origins,
+  origins: ValueOrigins,
   { sites }: Contract,
   acceptsStores: boolean,
 ): number {
@@ -162,7 +162,7 @@ export function wordsPassedTo(
 }
 
 /** Whether the call gets the address of a place in the frame. */
-function isPassed(program: CallGraph, site: Site, offset: number): boolean {
+function isPassed(program: CallGraph, site: SignatureSite, offset: number): boolean {
   const { graph } = program;
   return site.callee.slots.convention.integerArguments.some((_, slot) => {
     const value = program.argumentAt(site, slot);
@@ -171,7 +171,7 @@ function isPassed(program: CallGraph, site: Site, offset: number): boolean {
 }
 
 /** gcc aligns the stack by first pushing any register: then an even number of words follows. */
-function isPadding(program: CallGraph, origins: Origins, site: Site, word: number): boolean {
+function isPadding(program: CallGraph, origins: ValueOrigins, site: SignatureSite, word: number): boolean {
   const { graph, wordSize } = program;
   const entry = site.stackWord(word, wordSize);
   if (word % 2 === 0 || entry?.how !== "pushed") return false;

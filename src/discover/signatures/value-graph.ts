@@ -1,15 +1,15 @@
 // Where the values in registers come from, for the whole program: a bare form of SSA, in typed arrays.
 
-export type Value = number;
+export type ValueId = number;
 
 /** What a register holds after a call has destroyed it. */
-export const GARBAGE: Value = 0;
+export const GARBAGE: ValueId = 0;
 /** Any value that cannot pass to or from a call as it stands, and so needs no identity. */
-export const ANONYMOUS: Value = 1;
+export const ANONYMOUS: ValueId = 1;
 /** The caller's value of a callee-saved register. */
-export const SAVED: Value = 2;
+export const SAVED: ValueId = 2;
 /** What the register that counts vector arguments holds on entry. */
-export const ENTRY_COUNT: Value = 3;
+export const ENTRY_COUNT: ValueId = 3;
 const FIRST_VALUE = 4;
 
 /** Kinds of value, with the meaning of their two links. */
@@ -57,7 +57,7 @@ export class ValueGraph {
   operands = new Int32Array(1 << 12);
   private operandCount = 0;
 
-  add(kind: number, size: number, first: number, second: number): Value {
+  add(kind: number, size: number, first: number, second: number): ValueId {
     const value = this.count++;
     if (value === this.kinds.length) {
       this.kinds = doubled(this.kinds, Uint8Array);
@@ -74,21 +74,21 @@ export class ValueGraph {
   }
 
   /** Notes a use, without following it to other values. */
-  use(value: Value, size: number): void {
+  use(value: ValueId, size: number): void {
     if (this.demands[value] < size) this.demands[value] = size;
   }
 
   /** Returns the operand's index. */
-  addOperand(value: Value): number {
+  addOperand(value: ValueId): number {
     if (this.operandCount === this.operands.length) this.operands = doubled(this.operands, Int32Array);
     this.operands[this.operandCount] = value;
     return this.operandCount++;
   }
 
   /** What a value may be, looking through copies and joins; undefined if there are many possibilities. */
-  sources(value: Value): Value[] | undefined {
+  sources(value: ValueId): ValueId[] | undefined {
     const seen = new Set([value]);
-    const sources: Value[] = [];
+    const sources: ValueId[] = [];
     for (const each of seen) {
       if (seen.size > MAX_SOURCES) return undefined;
       const kind = this.kinds[each];

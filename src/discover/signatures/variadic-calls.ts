@@ -1,12 +1,12 @@
 // What each call of a variadic function passes, from its format and from its count of vector arguments.
 import { type CallFormats, formatsOf } from "./call-formats.ts";
 import type { CallGraph } from "./call-graph.ts";
-import type { Site } from "./contract.ts";
-import type { Demand } from "./demand.ts";
+import type { SignatureSite } from "./contract.ts";
+import type { RegisterDemand } from "./demand.ts";
 import type { FormatArgument } from "./formats.ts";
-import { GARBAGE, Kind, type Value } from "./value-graph.ts";
+import { GARBAGE, Kind, type ValueId } from "./value-graph.ts";
 
-export function addVariadicCalls(program: CallGraph, demand: Demand): void {
+export function addVariadicCalls(program: CallGraph, demand: RegisterDemand): void {
   for (const contract of program.contracts.slice()) {
     const counts = contract.sites.map((site) => vectorCountAt(program, site));
     const isUnknown = contract.code === undefined && contract.declared === undefined;
@@ -28,11 +28,11 @@ export function addVariadicCalls(program: CallGraph, demand: Demand): void {
 }
 
 /** The same register holds results, and is often set early for a path that skips the call. */
-function isCountSetFor(program: CallGraph, site: Site): boolean {
+function isCountSetFor(program: CallGraph, site: SignatureSite): boolean {
   const { graph } = program;
   const sources = graph.sources(program.vectorCountAt(site)) ?? [];
   const returned = graph.sources(site.caller.code?.exits[0] ?? GARBAGE);
-  const isSpare = (value: Value) =>
+  const isSpare = (value: ValueId) =>
     graph.demands[value] === 0 &&
     (returned?.includes(value) === false || (graph.firsts[value] === 0 && !returned));
   return sources.some(isSpare);
@@ -40,8 +40,8 @@ function isCountSetFor(program: CallGraph, site: Site): boolean {
 
 function addCall(
   program: CallGraph,
-  demand: Demand,
-  site: Site,
+  demand: RegisterDemand,
+  site: SignatureSite,
   vectorCount: number | undefined,
   format: readonly FormatArgument[] | undefined,
   confidence: CallFormats["confidence"],
@@ -86,7 +86,7 @@ function addCall(
 }
 
 /** The largest count that can reach a call, if all are constants within the limit. */
-function vectorCountAt(program: CallGraph, site: Site): number | undefined {
+function vectorCountAt(program: CallGraph, site: SignatureSite): number | undefined {
   const { graph } = program;
   const { slots } = site.callee;
   const value = program.vectorCountAt(site);
@@ -98,12 +98,12 @@ function vectorCountAt(program: CallGraph, site: Site): number | undefined {
   return counts?.length && counts.every(isCount) ? Math.max(...counts) : undefined;
 }
 
-function constantOf({ graph }: CallGraph, value: Value): number | undefined {
+function constantOf({ graph }: CallGraph, value: ValueId): number | undefined {
   return graph.kinds[value] === Kind.constant ? graph.firsts[value] : undefined;
 }
 
 /** Whether the code computes all of a register, on some path. */
-function isWholeWord({ graph, wordSize }: CallGraph, value: Value): boolean {
-  const isWhole = (each: Value) => graph.sizes[each] === wordSize;
+function isWholeWord({ graph, wordSize }: CallGraph, value: ValueId): boolean {
+  const isWhole = (each: ValueId) => graph.sizes[each] === wordSize;
   return graph.kinds[value] === Kind.join ? (graph.sources(value)?.some(isWhole) ?? true) : isWhole(value);
 }

@@ -1,5 +1,5 @@
 /** What is written in and beside the cells of a byte map. */
-import { CHARACTER_WIDTH, type Run } from "../svg/elements.ts";
+import { CHARACTER_WIDTH, type TextRun } from "../svg/elements.ts";
 import type { Colour } from "../svg/palette.ts";
 import { counted, hex, shorten } from "../text.ts";
 import type { Item } from "./bands.ts";
@@ -44,7 +44,7 @@ export function needsNote({ member }: Item, width: number): boolean {
 }
 
 /** As much as fits inside a cell, line by line. */
-export function cellLabel(item: Item, width: number): Run[][] {
+export function cellLabel(item: Item, width: number): TextRun[][] {
   const room = roomIn(width);
   const { member, prefix, isUntouched } = item;
   if (member === undefined) {
@@ -70,7 +70,7 @@ export function cellLabel(item: Item, width: number): Run[][] {
 }
 
 /** For the margin: a member whose cell is too small, or a nested record. */
-export function noteLabel({ member, isUntouched }: Item): Run[] {
+export function noteLabel({ member, isUntouched }: Item): TextRun[] {
   if (member === undefined) return [];
   const name = shorten(member.name, LONGEST_NOTE);
   const colour = isUntouched ? "faint" : "text";

@@ -5,9 +5,9 @@ import {
   heading,
   LINE_HEIGHT,
   moved,
-  type Run,
   rounded,
   stack,
+  type TextRun,
   textLine,
   tooltip,
 } from "../svg/elements.ts";
@@ -15,7 +15,7 @@ import { paint } from "../svg/palette.ts";
 import {
   type Arrow,
   type Box,
-  type Frame,
+  type Cluster,
   type Graph,
   LINES_MARGIN,
   PADDING,
@@ -27,7 +27,7 @@ const DASHES = "4 3";
 /** Half the width of an arrow's head, over its length. */
 const HEAD_SPREAD = 0.4;
 
-function drawFrame({ label, colour }: Frame, { x, y, width, height }: Rectangle): string {
+function drawFrame({ label, colour }: Cluster, { x, y, width, height }: Rectangle): string {
   const style = {
     fill: paint(colour),
     "fill-opacity": "0.04",
@@ -97,7 +97,7 @@ export interface GraphText {
   readonly title: string;
   readonly detail: string;
   /** What the colours mean. */
-  readonly key: readonly Run[];
+  readonly key: readonly TextRun[];
   /** What was left out, a line each. They stand above the graph, where they cannot be missed. */
   readonly omissions: readonly string[];
 }

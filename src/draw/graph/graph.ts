@@ -1,5 +1,5 @@
 /** A graph of boxes of text, which is what the pictures of types, control flow and calls all are. */
-import { LINE_HEIGHT, type Run, widthOf } from "../svg/elements.ts";
+import { LINE_HEIGHT, type TextRun, widthOf } from "../svg/elements.ts";
 import type { Colour } from "../svg/palette.ts";
 
 export const PADDING = 8;
@@ -8,20 +8,20 @@ export const TITLE_HEIGHT = 24;
 export const LINES_MARGIN = 4;
 
 export interface Box {
-  readonly title: readonly Run[];
-  readonly lines: readonly (readonly Run[])[];
+  readonly title: readonly TextRun[];
+  readonly lines: readonly (readonly TextRun[])[];
   readonly colour: Colour;
   /** `focus` is what the picture is of. `summary` stands for something that is not drawn. */
   readonly style?: "focus" | "summary" | undefined;
   readonly tooltip?: string;
   /** The innermost frame around it. */
-  readonly frame?: Frame | undefined;
+  readonly frame?: Cluster | undefined;
 }
 
-export interface Frame {
+export interface Cluster {
   readonly label: string;
   readonly colour: Colour;
-  readonly parent: Frame | undefined;
+  readonly parent: Cluster | undefined;
 }
 
 export interface Arrow {
@@ -40,7 +40,7 @@ export interface Graph {
   readonly direction: "down" | "right";
   readonly boxes: readonly Box[];
   /** Each after its parent. */
-  readonly frames?: readonly Frame[];
+  readonly frames?: readonly Cluster[];
   readonly arrows: readonly Arrow[];
 }
 

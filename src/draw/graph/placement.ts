@@ -5,7 +5,7 @@
 import { BlockingWorker } from "../../support/blocking-worker.ts";
 import { present } from "../../support/errors.ts";
 import { CHARACTER_WIDTH, LINE_HEIGHT } from "../svg/elements.ts";
-import { type Box, type Frame, type Graph, LINES_MARGIN, sizeOf, TITLE_HEIGHT } from "./graph.ts";
+import { type Box, type Cluster, type Graph, LINES_MARGIN, sizeOf, TITLE_HEIGHT } from "./graph.ts";
 
 export interface Point {
   readonly x: number;
@@ -67,8 +67,8 @@ function nodeAttributes(box: Box, hasPorts: boolean): string {
 function toDot({ direction, boxes, frames = [], arrows }: Graph): string {
   const hasPorts = arrows.some(({ line }) => line !== undefined);
   const names = new Map(boxes.map((box, index) => [box, `b${index}`]));
-  const contents = new Map<Frame | undefined, string>();
-  const add = (frame: Frame | undefined, text: string) =>
+  const contents = new Map<Cluster | undefined, string>();
+  const add = (frame: Cluster | undefined, text: string) =>
     contents.set(frame, `${contents.get(frame) ?? ""}${text}\n`);
   for (const box of boxes) add(box.frame, `${names.get(box)} [${nodeAttributes(box, hasPorts)}]`);
   for (const [index, frame] of [...frames.entries()].reverse())

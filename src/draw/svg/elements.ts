@@ -18,7 +18,7 @@ export interface Drawing {
 }
 
 /** A piece of a line of text. */
-export interface Run {
+export interface TextRun {
   readonly text: string;
   readonly colour?: Colour;
   readonly isBold?: boolean;
@@ -41,12 +41,17 @@ export function tooltip(text: string): string {
   return element("title", {}, escapeMarkup(text));
 }
 
-export function widthOf(runs: readonly Run[]): number {
+export function widthOf(runs: readonly TextRun[]): number {
   return runs.reduce((sum, { text }) => sum + text.length, 0) * CHARACTER_WIDTH;
 }
 
 /** A line whose box, of `LINE_HEIGHT`, has its top at `y`. */
-export function textLine(x: number, y: number, runs: readonly Run[], attributes: Attributes = {}): string {
+export function textLine(
+  x: number,
+  y: number,
+  runs: readonly TextRun[],
+  attributes: Attributes = {},
+): string {
   const spans = runs
     .filter(({ text }) => text !== "")
     .map(({ text, colour = "text", isBold }) =>
@@ -59,12 +64,12 @@ export function textLine(x: number, y: number, runs: readonly Run[], attributes:
   return element("text", { x, y: y + 12, "xml:space": "preserve", ...attributes }, spans.join(""));
 }
 
-export function caption(runs: readonly Run[]): Drawing {
+export function caption(runs: readonly TextRun[]): Drawing {
   return { width: widthOf(runs), height: LINE_HEIGHT, markup: textLine(0, 0, runs) };
 }
 
 export function heading(title: string, detail: string): Drawing {
-  const runs: Run[] = [
+  const runs: TextRun[] = [
     { text: title, isBold: true },
     { text: `  ${detail}`, colour: "faint" },
   ];

@@ -16,7 +16,7 @@ export interface RegionFilter {
 }
 
 /** All matches; those inside no other match; or those that hold no other. */
-export type Selection = "all" | "maximal" | "minimal";
+export type RegionSelection = "all" | "maximal" | "minimal";
 
 /** Runs many filters in one walk of a tree, from the inside out, and keeps their answers. */
 export class FilterManager {
@@ -40,7 +40,7 @@ export class FilterManager {
   }
 
   /** The regions that one of the manager's filters matches, each after those inside it. */
-  select(filter: RegionFilter, selection: Selection): Region[] {
+  select(filter: RegionFilter, selection: RegionSelection): Region[] {
     const matched = this.#matches.get(filter);
     if (matched === undefined) throw new Error("the filter is not one of this manager's");
     /** The regions that have a match around them, or inside them. A filter need not be monotonic. */

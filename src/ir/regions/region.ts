@@ -1,7 +1,7 @@
 import type { Block } from "../block.ts";
 
 /** What a region is directly made of: a block of its own, or a child region. */
-export type Element = Block | Region;
+export type RegionElement = Block | Region;
 
 /**
  * A canonical single-entry, single-exit region. Its entry is inside it and dominates its blocks; its exit
@@ -43,11 +43,11 @@ export class Region {
   }
 }
 
-export function entryOf(element: Element): Block {
+export function entryOf(element: RegionElement): Block {
   return element instanceof Region ? element.entry : element;
 }
 
 /** Where control goes from an element. */
-export function targetsOf(element: Element): readonly Block[] {
+export function targetsOf(element: RegionElement): readonly Block[] {
   return element instanceof Region ? [element.exit as Block] : element.successors;
 }

@@ -2,10 +2,10 @@
 import { type Induction, inductionOf } from "../analysis/induction.ts";
 import type { Block } from "../block.ts";
 import { isComparison, Op } from "../opcodes.ts";
-import { type Element, entryOf, Region, targetsOf } from "./region.ts";
+import { entryOf, Region, type RegionElement, targetsOf } from "./region.ts";
 
 /** Elements that run one after the other. Sequences are a view: they are never regions themselves. */
-export type Sequence = readonly Element[];
+export type Sequence = readonly RegionElement[];
 
 class IfShape {
   readonly kind = "if";
@@ -44,9 +44,9 @@ export interface PlainShape {
   readonly body: readonly Sequence[];
 }
 
-export type Shape = IfShape | SwitchShape | LoopShape | PlainShape;
+export type RegionShape = IfShape | SwitchShape | LoopShape | PlainShape;
 
-export function shapeOf(region: Region): Shape {
+export function regionShapeOf(region: Region): RegionShape {
   const graph = new ElementGraph(region);
   if (region.exit === null) return { kind: "function", body: graph.sequences() };
   if (graph.sourcesOf(region.entry).length > 0) return loopShape(graph);
@@ -57,8 +57,8 @@ export function shapeOf(region: Region): Shape {
 }
 
 class ElementGraph {
-  readonly #byEntry = new Map<Block, Element>();
-  readonly #sources = new Map<Block, Element[]>();
+  readonly #byEntry = new Map<Block, RegionElement>();
+  readonly #sources = new Map<Block, RegionElement[]>();
 
   constructor(readonly region: Region) {
     for (const element of [...region.ownBlocks, ...region.children]) {
@@ -75,16 +75,16 @@ class ElementGraph {
     return this.#byEntry.size;
   }
 
-  at(entry: Block): Element {
-    return this.#byEntry.get(entry) as Element;
+  at(entry: Block): RegionElement {
+    return this.#byEntry.get(entry) as RegionElement;
   }
 
-  sourcesOf(block: Block): readonly Element[] {
+  sourcesOf(block: Block): readonly RegionElement[] {
     return this.#sources.get(block) ?? [];
   }
 
   /** The element that always, and only, follows this one. */
-  after(element: Element): Element | undefined {
+  after(element: RegionElement): RegionElement | undefined {
     const targets = targetsOf(element);
     const isLink =
       targets.length === 1 && targets[0] !== this.region.entry && this.sourcesOf(targets[0]).length === 1;
@@ -92,8 +92,8 @@ class ElementGraph {
   }
 
   /** Empty from the exit. */
-  sequenceFrom(start: Block): Element[] {
-    const sequence: Element[] = [];
+  sequenceFrom(start: Block): RegionElement[] {
+    const sequence: RegionElement[] = [];
     for (let element = this.#byEntry.get(start); element !== undefined; element = this.after(element))
       sequence.push(element);
     return sequence;
@@ -101,7 +101,7 @@ class ElementGraph {
 
   /** All elements but one, as maximal sequences. */
   sequences(omitted: Block | null = null): Sequence[] {
-    const sequences: Element[][] = [];
+    const sequences: RegionElement[][] = [];
     for (const element of this.#order()) {
       if (element === omitted) continue;
       const last = sequences.at(-1);
@@ -112,8 +112,8 @@ class ElementGraph {
   }
 
   /** A reverse post-order, with the first of two free successors first. */
-  #order(): Element[] {
-    const order: Element[] = [];
+  #order(): RegionElement[] {
+    const order: RegionElement[] = [];
     const seen = new Set<Block>();
     const pending = [{ block: this.region.entry, isDone: false }];
     for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
@@ -137,7 +137,7 @@ function endsAt(sequence: Sequence, isAllowed: (target: Block) => boolean): bool
 
 function ifShape(graph: ElementGraph): IfShape | undefined {
   const { entry, exit } = graph.region;
-  const condition = new Set<Element>([entry]);
+  const condition = new Set<RegionElement>([entry]);
   const open = new Set(entry.successors);
   // A block is part of the condition if it only branches on, and is reached from nothing else.
   for (const block of open) {
@@ -170,7 +170,7 @@ function switchShape(graph: ElementGraph): SwitchShape | undefined {
 
 function loopShape(graph: ElementGraph): LoopShape {
   const { entry, exit } = graph.region;
-  const isTest = (element: Element): element is Block =>
+  const isTest = (element: RegionElement): element is Block =>
     !(element instanceof Region) &&
     element.terminator.op === Op.Branch &&
     element.successors.includes(exit as Block);

@@ -8,12 +8,12 @@ import { isLeaf, Op, opName } from "../opcodes.ts";
 import { BOOL, I64, type IRType, VOID } from "../types.ts";
 import { type CallInfo, NO_ADDRESS, type Value } from "../value.ts";
 
-export interface PrintOptions {
+export interface IRPrintOptions {
   /** Whether to show each block's and instruction's address. True by default. */
   readonly addresses?: boolean;
 }
 
-export function printFunction(fn: IRFunction, { addresses = true }: PrintOptions = {}): string {
+export function printIR(fn: IRFunction, { addresses = true }: IRPrintOptions = {}): string {
   return new Printer(fn, addresses).print();
 }
 

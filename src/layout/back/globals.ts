@@ -1,14 +1,14 @@
 // Types the global variables. Inferred ones that turn out to be parts of a struct or an array make way.
 import type { Binary, GlobalVariable } from "../../../generated/typescript/model.ts";
 import { fromMetaAddress } from "../../support/address.ts";
-import type { Analysis } from "../analysis.ts";
+import type { LayoutAnalysis } from "../analysis.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
 import { firstFrom, type Part } from "../graph/shape.ts";
 import { imageStart } from "../summary/image.ts";
 import { DATA_NODE } from "../summary/summary.ts";
 import type { TypeMaker } from "./types.ts";
 
-export function writeGlobals(model: Binary, { graph, program }: Analysis, types: TypeMaker): void {
+export function writeGlobals(model: Binary, { graph, program }: LayoutAnalysis, types: TypeMaker): void {
   const { parts } = graph.touch(DATA_NODE);
   const start = imageStart(program);
   const variables = model.globalVariables.filter(({ isThreadLocal }) => !isThreadLocal);

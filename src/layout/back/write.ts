@@ -9,7 +9,7 @@ import {
 import { prototypeOf } from "../../../mixins/base/types.ts";
 import { formatAddress } from "../../support/address.ts";
 import { frameLocation } from "../../support/frame-location.ts";
-import type { Analysis, Body, Callable } from "../analysis.ts";
+import type { AnalysedFunction, CallableHubs, LayoutAnalysis } from "../analysis.ts";
 import { isRecovered } from "../front/seeds.ts";
 import { isRecord } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
@@ -21,7 +21,7 @@ import { Trait } from "../traits.ts";
 import { writeGlobals } from "./globals.ts";
 import { isFloat, TypeMaker } from "./types.ts";
 
-export function writeTypes(model: Binary, analysis: Analysis): void {
+export function writeTypes(model: Binary, analysis: LayoutAnalysis): void {
   const types = new TypeMaker(model, analysis.graph, Positions.of(analysis.program));
   const writer = new Writer(model, analysis, types);
   for (const callable of [...analysis.bodies, ...analysis.outsiders]) writer.writePrototype(callable);
@@ -41,7 +41,7 @@ class Writer {
 
   constructor(
     private readonly model: Binary,
-    { graph, program }: Analysis,
+    { graph, program }: LayoutAnalysis,
     private readonly types: TypeMaker,
   ) {
     this.graph = graph;
@@ -49,7 +49,7 @@ class Writer {
     this.start = imageStart(program);
   }
 
-  writePrototype(callable: Callable): void {
+  writePrototype(callable: CallableHubs): void {
     const prototype = prototypeOf(callable.entity);
     if (prototype === undefined || !this.isOpen(prototype)) return;
     const { entity, slots } = callable;
@@ -87,7 +87,7 @@ class Writer {
   }
 
   /** Structs, arrays and pointers to structs. The C of a frame has all it needs of the rest. */
-  writeFrame(body: Body): void {
+  writeFrame(body: AnalysedFunction): void {
     const { graph } = this;
     for (const part of graph.shapeOf(body.node(FRAME_NODE))?.parts ?? []) {
       const { offset } = part;
@@ -101,7 +101,7 @@ class Writer {
   }
 
   /** The pointers to structs whose type does not follow from where they come from. */
-  writeLocals(body: Body): void {
+  writeLocals(body: AnalysedFunction): void {
     const { graph } = this;
     const { nodes, accesses, calls } = body.tables;
     const origins = new Int32Array(nodes.length).fill(NO_NODE);
@@ -144,7 +144,7 @@ class Writer {
     }
   }
 
-  writeCallSites(body: Body): void {
+  writeCallSites(body: AnalysedFunction): void {
     const { calls } = body.tables;
     for (const [call, callee] of body.callees.entries()) {
       const target = body.node(calls.get(call, CallColumn.Target));
@@ -176,7 +176,7 @@ class Writer {
     return NO_NODE;
   }
 
-  private writeLocal({ entity }: Body, location: string, make: (anchor: string) => Type): void {
+  private writeLocal({ entity }: AnalysedFunction, location: string, make: (anchor: string) => Type): void {
     const earlier = entity.localVariables.get(location);
     if (earlier?.type !== undefined) return;
     const type = make(`${entity.entry} ${location}`);

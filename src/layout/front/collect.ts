@@ -4,7 +4,7 @@ import { prototypeOf } from "../../../mixins/base/types.ts";
 import type { Program } from "../../machine/program.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import { frameOffsetOf } from "../../support/frame-location.ts";
-import { type Analysis, Body, type Callable, type Slot } from "../analysis.ts";
+import { AnalysedFunction, type CallableHubs, type LayoutAnalysis, type SignatureHub } from "../analysis.ts";
 import { LayoutGraph } from "../graph/graph.ts";
 import { Hubs } from "../graph/hubs.ts";
 import { Part, type Shape } from "../graph/shape.ts";
@@ -29,7 +29,7 @@ import { KINDS, Trait } from "../traits.ts";
 import { isDeclared, isRecovered, Seeds } from "./seeds.ts";
 
 /** `summaries` follows the order of the model's functions. One without a summary counts as an import does. */
-export function collect(program: Program, summaries: readonly (Summary | undefined)[]): Analysis {
+export function collect(program: Program, summaries: readonly (Summary | undefined)[]): LayoutAnalysis {
   return new Collector(program).run(summaries);
 }
 
@@ -47,8 +47,8 @@ class Collector {
   private readonly graph: LayoutGraph;
   private readonly positions: Positions;
   private readonly seeds: Seeds;
-  private readonly callables = new Map<Address | string, Callable | undefined>();
-  private readonly outsiders: Callable[] = [];
+  private readonly callables = new Map<Address | string, CallableHubs | undefined>();
+  private readonly outsiders: CallableHubs[] = [];
   /** The parts of the binary's data. */
   private readonly data: Part[] = [];
 
@@ -59,7 +59,7 @@ class Collector {
     this.graph.touch(this.graph.addNode(Trait.Pointer)).isArea = true;
   }
 
-  run(summaries: readonly (Summary | undefined)[]): Analysis {
+  run(summaries: readonly (Summary | undefined)[]): LayoutAnalysis {
     const { graph, program, outsiders } = this;
     const bodies = program.model.functions.flatMap((entity, index) => {
       const summary = summaries[index];
@@ -78,9 +78,15 @@ class Collector {
     return { program, graph, hubs: new Hubs(graph, foreign), bodies, outsiders };
   }
 
-  private addBody(entity: Body["entity"], summary: Summary): Body {
+  private addBody(entity: AnalysedFunction["entity"], summary: Summary): AnalysedFunction {
     const { graph } = this;
-    const body = new Body(entity, fromMetaAddress(entity.entry), summary, tablesOf(summary), graph.nodeCount);
+    const body = new AnalysedFunction(
+      entity,
+      fromMetaAddress(entity.entry),
+      summary,
+      tablesOf(summary),
+      graph.nodeCount,
+    );
     const { nodes } = body.tables;
     for (let node = 0; node < nodes.length; node++) graph.addNode(nodes.get(node, NodeColumn.Traits));
     if (summary.frameObjects.length > 0) {
@@ -98,7 +104,7 @@ class Collector {
     return body;
   }
 
-  private callable(callee: Address | string): Callable | undefined {
+  private callable(callee: Address | string): CallableHubs | undefined {
     if (this.callables.has(callee)) return this.callables.get(callee);
     const { program } = this;
     const entity =
@@ -106,7 +112,7 @@ class Collector {
         ? program.model.importedDynamicFunctions.get(callee)
         : program.functionAt(callee);
     const prototype = prototypeOf(entity);
-    const slots = new Map<number, Slot>();
+    const slots = new Map<number, SignatureHub>();
     for (const [position, type] of prototype ? this.positions.typesOf(prototype) : [])
       if (type !== undefined)
         slots.set(position, { node: this.graph.addNode(Trait.None), size: Number(type.byteSize()) });
@@ -119,7 +125,7 @@ class Collector {
     return outsider;
   }
 
-  private addAccesses(body: Body): void {
+  private addAccesses(body: AnalysedFunction): void {
     const { accesses } = body.tables;
     for (let row = 0; row < accesses.length; row++) {
       const part = new Part(
@@ -137,7 +143,7 @@ class Collector {
     }
   }
 
-  private addFlows(body: Body): void {
+  private addFlows(body: AnalysedFunction): void {
     const { graph } = this;
     const { flows, calls, arguments: rows } = body.tables;
     for (let row = 0; row < flows.length; row++)
@@ -194,7 +200,7 @@ class Collector {
   }
 
   /** Makes a node the address of a function. */
-  private pointTo(pointer: number, callee: Callable | undefined): void {
+  private pointTo(pointer: number, callee: CallableHubs | undefined): void {
     if (callee === undefined) return;
     this.graph.touch(pointer).slots ??= [];
     for (const [position, { node, size }] of callee.slots)
@@ -227,7 +233,7 @@ class Collector {
     }
   }
 
-  private declarePrototype(callable: Callable): void {
+  private declarePrototype(callable: CallableHubs): void {
     const prototype = prototypeOf(callable.entity);
     if (prototype === undefined) return;
     const { model } = this.program;
@@ -238,7 +244,7 @@ class Collector {
     }
   }
 
-  private addDeclarations(body: Body): void {
+  private addDeclarations(body: AnalysedFunction): void {
     this.declarePrototype(body);
     if (body.entity.localVariables.length === 0) return;
     const { nodes } = body.tables;

@@ -1,4 +1,4 @@
-import type { Body, GraphStep } from "../analysis.ts";
+import type { AnalysedFunction, GraphStep } from "../analysis.ts";
 import { clashWith } from "../graph/comparison.ts";
 import { isBytes } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
@@ -17,7 +17,7 @@ export const carryCopies: GraphStep = {
   },
 };
 
-function carryIn(graph: LayoutGraph, body: Body, gains: Map<Shape, Part[]>): void {
+function carryIn(graph: LayoutGraph, body: AnalysedFunction, gains: Map<Shape, Part[]>): void {
   const { copies } = body.tables;
   const carry = (from: Shape, start: number, to: Shape, target: number, size: number): void => {
     if (to.known !== undefined || to.isArea || isBytes(to)) return;

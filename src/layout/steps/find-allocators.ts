@@ -1,4 +1,4 @@
-import type { Analysis, Body, Callable, GraphStep } from "../analysis.ts";
+import type { AnalysedFunction, CallableHubs, GraphStep, LayoutAnalysis } from "../analysis.ts";
 import { Part } from "../graph/shape.ts";
 import { Positions, RESULT_POSITION } from "../summary/positions.ts";
 import {
@@ -25,7 +25,7 @@ export const findAllocators: GraphStep = {
   dependencies: ["collect-evidence"],
   run(analysis) {
     const { bodies, outsiders, graph } = analysis;
-    const allocators = new Map<Callable, Factors>();
+    const allocators = new Map<CallableHubs, Factors>();
     const positions = Positions.of(analysis.program);
     for (const callable of [...outsiders, ...bodies]) {
       const { entity } = callable;
@@ -65,8 +65,8 @@ class Requests {
 }
 
 /** A pool or a foreign library's allocator shows in its callers: each uses as many bytes as it asked for. */
-function guessAllocators({ graph, bodies }: Analysis): Map<Callable, number> {
-  const requests = new Map<Callable, Map<number, Requests>>();
+function guessAllocators({ graph, bodies }: LayoutAnalysis): Map<CallableHubs, number> {
+  const requests = new Map<CallableHubs, Map<number, Requests>>();
   for (const body of bodies)
     for (const [call, callee] of body.callees.entries()) {
       const { calls, arguments: table } = body.tables;
@@ -93,14 +93,14 @@ function guessAllocators({ graph, bodies }: Analysis): Map<Callable, number> {
         else if (size % 4 === 0 && reach * 4 >= size * 3) found.filled.add(size);
       }
     }
-  const guesses = new Map<Callable, number>();
+  const guesses = new Map<CallableHubs, number>();
   for (const [callable, byPosition] of requests)
     for (const [position, { filled, count, exceeded }] of byPosition)
       if (filled.size >= 2 && exceeded * 10 <= count) guesses.set(callable, position);
   return guesses;
 }
 
-function rowsOf({ tables }: Body, call: number, factors: Factors): number[] {
+function rowsOf({ tables }: AnalysedFunction, call: number, factors: Factors): number[] {
   const rows: number[] = [];
   for (let row = tables.calls.get(call, CallColumn.FirstArgument); row < argumentsEnd(tables, call); row++)
     if (factors.includes(tables.arguments.get(row, ArgumentColumn.Position))) rows.push(row);
@@ -108,7 +108,10 @@ function rowsOf({ tables }: Body, call: number, factors: Factors): number[] {
 }
 
 /** A wrapper returns a new block whose size is its own argument, or the product of two. */
-function wrappedFactors(body: Body, allocators: ReadonlyMap<Callable, Factors>): Factors | undefined {
+function wrappedFactors(
+  body: AnalysedFunction,
+  allocators: ReadonlyMap<CallableHubs, Factors>,
+): Factors | undefined {
   const { calls, arguments: table } = body.tables;
   for (const [call, callee] of body.callees.entries()) {
     const factors = callee && allocators.get(callee);
@@ -126,7 +129,7 @@ function wrappedFactors(body: Body, allocators: ReadonlyMap<Callable, Factors>):
   return undefined;
 }
 
-function isReturned({ tables: { flows } }: Body, node: number): boolean {
+function isReturned({ tables: { flows } }: AnalysedFunction, node: number): boolean {
   const reached = new Set([node]);
   for (let sweep = 0; sweep < 2; sweep++)
     for (let row = 0; row < flows.length; row++)
@@ -134,7 +137,7 @@ function isReturned({ tables: { flows } }: Body, node: number): boolean {
   return reached.has(RESULT_NODE);
 }
 
-function sizeResult({ graph }: Analysis, body: Body, call: number, factors: Factors): void {
+function sizeResult({ graph }: LayoutAnalysis, body: AnalysedFunction, call: number, factors: Factors): void {
   const { calls, arguments: table } = body.tables;
   const result = body.node(calls.get(call, CallColumn.Result));
   const rows = rowsOf(body, call, factors);

@@ -4,7 +4,7 @@
  * from one source file and work on the same types, and that popular types are likelier than rare ones. The
  * likelihood says that shared fields are a coincidence the less, the rarer their offset and size.
  */
-import type { Analysis, GraphStep } from "../analysis.ts";
+import type { GraphStep, LayoutAnalysis } from "../analysis.ts";
 import { compare, compareValues } from "../graph/comparison.ts";
 import { isBytes, isRecord } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
@@ -69,7 +69,7 @@ export const matchShapes: GraphStep = {
   },
 };
 
-function usesOf({ graph, bodies }: Analysis): Use[][] {
+function usesOf({ graph, bodies }: LayoutAnalysis): Use[][] {
   return bodies.map(({ slots }, body) =>
     [...slots]
       .filter(

@@ -6,10 +6,10 @@ import type { Value } from "../../ir/value.ts";
 import type { Program } from "../../machine/program.ts";
 import { Trait } from "../traits.ts";
 import { FIRST_VECTOR_POSITION, Positions } from "./positions.ts";
-import type { Uses } from "./uses.ts";
+import type { PointerUses } from "./uses.ts";
 
 /** Marks the numbers among a variadic call's arguments, and gives the strings. */
-export function readFormat(program: Program, call: Value, uses: Uses): Value[] {
+export function readFormat(program: Program, call: Value, uses: PointerUses): Value[] {
   const { fixedArguments, argumentPlaces } = call.call;
   const [callee, format] = [call.operands[0], call.operands.at(fixedArguments)];
   const entity = program.callableOf(callee);

@@ -11,7 +11,7 @@ import { Trait } from "../traits.ts";
 import { imageStart, MAX_OFFSET } from "./image.ts";
 import type { Pointers } from "./pointers.ts";
 import { DATA_NODE, FRAME_NODE, type FunctionAddress, NO_NODE, NodeColumn, type Tables } from "./summary.ts";
-import type { Uses } from "./uses.ts";
+import type { PointerUses } from "./uses.ts";
 
 const UNSET = -2;
 
@@ -25,7 +25,7 @@ export class Nodes {
     private readonly program: Program,
     fn: IRFunction,
     private readonly tables: Tables<Table>,
-    private readonly uses: Uses,
+    private readonly uses: PointerUses,
     private readonly pointers: Pointers,
   ) {
     this.nodes = new Int32Array(fn.valueCount).fill(UNSET);

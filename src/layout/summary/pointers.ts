@@ -5,7 +5,7 @@ import type { Block } from "../../ir/block.ts";
 import { isAddressLeaf, Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import { greatestCommonDivisor, Trait } from "../traits.ts";
-import type { Uses } from "./uses.ts";
+import type { PointerUses } from "./uses.ts";
 
 /** A larger constant or stride is no place in a struct. */
 const MAX_DISPLACEMENT = 1 << 20;
@@ -30,7 +30,7 @@ export class Pointers {
   constructor(
     blocks: readonly Block[],
     valueCount: number,
-    private readonly uses: Uses,
+    private readonly uses: PointerUses,
   ) {
     this.roots = new Array(valueCount);
     this.offsets = new Int32Array(valueCount);

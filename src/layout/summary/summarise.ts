@@ -16,7 +16,7 @@ import { Nodes } from "./nodes.ts";
 import { Pointers } from "./pointers.ts";
 import { Positions } from "./positions.ts";
 import { NO_NODE, NodeColumn, RESULT_NODE, type Summary, tablesOf } from "./summary.ts";
-import { Uses } from "./uses.ts";
+import { PointerUses } from "./uses.ts";
 
 /**
  * A job for any thread. A function that cannot be lifted has no summary, and its C tells why. One that meets
@@ -37,7 +37,7 @@ export function summariseFunction(program: Program, entry: Address): Summary | s
 
 class Summariser {
   private readonly tables = tablesOf();
-  private readonly uses: Uses;
+  private readonly uses: PointerUses;
   private readonly pointers: Pointers;
   private readonly nodes: Nodes;
   private readonly positions: Positions;
@@ -52,7 +52,7 @@ class Summariser {
   ) {
     const { fn, cfg } = context;
     this.wordSize = fn.addressType.size;
-    this.uses = new Uses(cfg.order, fn.valueCount, this.wordSize);
+    this.uses = new PointerUses(cfg.order, fn.valueCount, this.wordSize);
     this.texts = this.uses.variadicCalls.flatMap((call) => readFormat(program, call, this.uses));
     this.pointers = new Pointers(cfg.order, fn.valueCount, this.uses);
     this.nodes = new Nodes(program, fn, this.tables, this.uses, this.pointers);

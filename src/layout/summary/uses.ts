@@ -8,7 +8,7 @@ import { Trait } from "../traits.ts";
 /** No address is this close to 0. */
 const FIRST_ADDRESS = 0x10000;
 
-export class Uses {
+export class PointerUses {
   /** By ID. */
   readonly traits: Uint16Array;
   readonly variadicCalls: Value[] = [];

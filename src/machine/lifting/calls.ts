@@ -60,7 +60,7 @@ function typedPlace(file: RegisterFile, label: string): TypedPlace {
 }
 
 /** Reads the model's signatures, each once. */
-export class Signatures {
+export class MachineSignatures {
   private readonly known = new Map<MachineSignature | undefined, Signature>();
   private readonly places = new Map<string, TypedPlace>();
 
@@ -120,7 +120,7 @@ export class Signatures {
 }
 
 /** The calling convention, as one function meets it. */
-export class Calls {
+export class CallLifter {
   /** The intrinsics that read side arguments and side results. */
   readonly takes: Value[] = [];
   /** Whether the tail call just made leaves this function's side results where they belong. */
@@ -128,7 +128,7 @@ export class Calls {
 
   constructor(
     private readonly machine: Processor,
-    private readonly signatures: Signatures,
+    private readonly signatures: MachineSignatures,
     readonly own: Signature,
   ) {}
 

@@ -6,7 +6,7 @@ import type { FunctionFacts } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
 import type { Program } from "../program.ts";
 import { Assumptions } from "./assumptions.ts";
-import { Signatures } from "./calls.ts";
+import { MachineSignatures } from "./calls.ts";
 import { Translation } from "./translation.ts";
 
 /** Each attempt finds the allocas of one more level of loops. */
@@ -14,13 +14,13 @@ const MAX_ATTEMPTS = 8;
 
 /** Turns a program's functions into IR. */
 export class Lifter {
-  private readonly signatures: Signatures;
+  private readonly signatures: MachineSignatures;
 
   constructor(
     private readonly program: Program,
     private readonly architecture: Architecture,
   ) {
-    this.signatures = new Signatures(
+    this.signatures = new MachineSignatures(
       architecture.registerFile,
       program.platform.convention,
       program.isCautious,

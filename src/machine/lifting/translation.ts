@@ -21,7 +21,7 @@ import { settleUnsetReads, unsetStackFrom } from "../registers/unset.ts";
 import { dropUnusedTakes } from "../side-results.ts";
 import { markVolatileLoads } from "../volatile-loads.ts";
 import type { Assumptions } from "./assumptions.ts";
-import { Calls, type Signatures } from "./calls.ts";
+import { CallLifter, type MachineSignatures } from "./calls.ts";
 import { endsInCall, Joins } from "./joins.ts";
 import { isDiscarded, isKept, isTelling, seemsUnoptimised } from "./load-evidence.ts";
 import type { Processor } from "./processor.ts";
@@ -35,7 +35,7 @@ export class Translation {
   private readonly machine: Processor;
   private readonly joins: Joins;
   private readonly merges: Merges;
-  private readonly calls: Calls;
+  private readonly calls: CallLifter;
   private readonly switches: Switches;
   /** For a block that goes on in its only predecessor's IR block, the state there. */
   private readonly continued: (State | undefined)[] = [];
@@ -48,7 +48,7 @@ export class Translation {
     private readonly program: Program,
     private readonly architecture: Architecture,
     private readonly code: MachineCode,
-    signatures: Signatures,
+    signatures: MachineSignatures,
     private readonly assumptions: Assumptions,
   ) {
     const { caution } = program;
@@ -72,7 +72,7 @@ export class Translation {
     fn.hasFloatFlags = this.machine.usesFloatEnvironment || (caution ?? program).usesFloatEnvironment;
     // Code that it shares memory with may also have set the rounding mode.
     fn.hasDynamicRounding = fn.hasFloatFlags || caution?.sharesMemory === true;
-    this.calls = new Calls(this.machine, signatures, signatures.of(entity.signature));
+    this.calls = new CallLifter(this.machine, signatures, signatures.of(entity.signature));
     this.switches = new Switches(this.machine);
   }
 

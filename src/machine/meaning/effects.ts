@@ -4,12 +4,12 @@ import { BOOL, I32, I128 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { isOnFloatStack, NO_REGISTER } from "../register-file.ts";
 import { Blank, type Content, Merge, Piece } from "../registers/content.ts";
-import { baseOf, Expression } from "./expression.ts";
-import type { Access, Outcome } from "./outcome.ts";
+import { baseOf, MachineExpression } from "./expression.ts";
+import type { InstructionOutcome, MemoryEffect } from "./outcome.ts";
 import { type Effect, isConstant, layersOf, Reads } from "./reads.ts";
 import { vectorEffect } from "./vector-effects.ts";
 
-export function effectsOf(outcome: Outcome): Effect[] {
+export function effectsOf(outcome: InstructionOutcome): Effect[] {
   return new EffectWriter(outcome).write();
 }
 
@@ -18,10 +18,10 @@ class EffectWriter {
   private readonly reads: Reads;
   /** Those that are followed, and that no effect tells of yet. */
   private readonly results: Map<number, Content>;
-  private loads: Access[];
-  private readonly stores: Access[];
+  private loads: MemoryEffect[];
+  private readonly stores: MemoryEffect[];
 
-  constructor(private readonly outcome: Outcome) {
+  constructor(private readonly outcome: InstructionOutcome) {
     const { registerCount } = outcome.architecture.registerFile;
     this.reads = new Reads(outcome);
     this.results = new Map([...outcome.results].filter(([register]) => register < registerCount));
@@ -53,8 +53,8 @@ class EffectWriter {
     return [...reads.effects(), ...effects];
   }
 
-  private parse(value: Value): Expression {
-    return new Expression(this.outcome, value);
+  private parse(value: Value): MachineExpression {
+    return new MachineExpression(this.outcome, value);
   }
 
   /** `or eax, -1` and its like load a constant, whatever they read. */
@@ -99,7 +99,7 @@ class EffectWriter {
       if (sum.terms.length === 1 && baseOf(sum) >= 0) move(baseOf(sum), sum.offset);
       else effects.push((sink) => sink.define(stackPointer, wordSize));
     }
-    const wordAt = (accesses: Access[], offset: number) => {
+    const wordAt = (accesses: MemoryEffect[], offset: number) => {
       const index = accesses.findIndex(
         ({ address, size }) => address.op === Op.Frame && address.imm === offset && size === wordSize,
       );
@@ -126,14 +126,14 @@ class EffectWriter {
   }
 
   /** The IR loads lanes beside their vector, and moves a wide vector in parts. Each is one access. */
-  private joined(accesses: readonly Access[]): Access[] {
+  private joined(accesses: readonly MemoryEffect[]): MemoryEffect[] {
     if (accesses[0]?.size !== I128.size && accesses.at(-1)?.size !== I128.size) return [...accesses];
     const parts = accesses.filter(({ size }) => size === I128.size);
     const registers = new Set(parts.map(({ value }) => value && this.parse(value).register));
     return registers.size > 1 ? parts : [{ ...parts[0], size: parts.length * I128.size }];
   }
 
-  private describeAccess({ address, size, value }: Access, isStore: boolean): void {
+  private describeAccess({ address, size, value }: MemoryEffect, isStore: boolean): void {
     const { sample } = this.outcome;
     const base = this.plainBaseOf(address);
     if (base === NO_REGISTER) return;

@@ -3,22 +3,22 @@ import { shiftAmount } from "../../ir/rules/facts.ts";
 import type { Value } from "../../ir/value.ts";
 import type { MachineInstruction } from "../architecture.ts";
 import { NO_REGISTER } from "../register-file.ts";
-import type { Outcome } from "./outcome.ts";
+import type { InstructionOutcome } from "./outcome.ts";
 
-export interface Term {
-  readonly value: Expression;
+export interface MachineTerm {
+  readonly value: MachineExpression;
   readonly scale: number;
 }
 
-export interface Sum {
-  readonly terms: readonly Term[];
+export interface MachineSum {
+  readonly terms: readonly MachineTerm[];
   readonly offset: number;
 }
 
 /** A value in the IR of one instruction, read with that instruction's own registers and numbers. */
-export class Expression {
+export class MachineExpression {
   constructor(
-    private readonly outcome: Outcome,
+    private readonly outcome: InstructionOutcome,
     readonly value: Value,
     readonly at: MachineInstruction = outcome.sample.instruction,
   ) {}
@@ -52,26 +52,26 @@ export class Expression {
   }
 
   /** Where it is loaded from, if it is. */
-  get source(): Expression | undefined {
+  get source(): MachineExpression | undefined {
     return this.op === Op.Load ? this.operand(0) : undefined;
   }
 
   /** Its terms come in the order in which the instruction names them. */
-  get sum(): Sum {
-    const terms: Term[] = [];
+  get sum(): MachineSum {
+    const terms: MachineTerm[] = [];
     return { terms, offset: this.addTerms(terms) };
   }
 
-  operand(index: number): Expression {
+  operand(index: number): MachineExpression {
     return this.with(this.value.operands[index]);
   }
 
-  private with(value: Value): Expression {
-    return new Expression(this.outcome, value, this.at);
+  private with(value: Value): MachineExpression {
+    return new MachineExpression(this.outcome, value, this.at);
   }
 
   /** Returns the constant part. */
-  private addTerms(terms: Term[]): number {
+  private addTerms(terms: MachineTerm[]): number {
     const { op, value, constant, outcome } = this;
     if (constant !== undefined) return constant;
     if (op === Op.Add) return this.operand(0).addTerms(terms) + this.operand(1).addTerms(terms);
@@ -87,12 +87,12 @@ export class Expression {
 }
 
 /** The register that a sum adds to without scaling it; otherwise `NO_REGISTER`. */
-export function baseOf({ terms }: Sum): number {
+export function baseOf({ terms }: MachineSum): number {
   return terms[0]?.scale === 1 ? terms[0].value.register : NO_REGISTER;
 }
 
 /** Whether two sums of registers are spelled alike. */
-export function isSameSum(left: Sum, right: Sum): boolean {
+export function isSameSum(left: MachineSum, right: MachineSum): boolean {
   return (
     left.offset === right.offset &&
     left.terms.length === right.terms.length &&

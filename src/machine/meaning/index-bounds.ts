@@ -2,8 +2,8 @@
 import { negatedComparison, Op } from "../../ir/opcodes.ts";
 import { isExtension, significantBits } from "../../ir/rules/facts.ts";
 import type { MachineInstruction } from "../architecture.ts";
-import { type Expression, isSameSum } from "./expression.ts";
-import { type Definition, type Location, locationOf, type Slice } from "./slice.ts";
+import { isSameSum, type MachineExpression } from "./expression.ts";
+import { type Location, locationOf, type ReachingDefinition, type Slice } from "./slice.ts";
 
 /** Instructions that are visited, over all paths. Compilers put the check close to the jump. */
 const BUDGET = 200;
@@ -44,7 +44,7 @@ interface Path {
 
 type Step = Path | { readonly count: number; readonly isChecked: boolean };
 
-export function boundsOf(slice: Slice, index: Expression): IndexBounds {
+export function boundsOf(slice: Slice, index: MachineExpression): IndexBounds {
   const { location, maximum } = copyIn(index);
   if (location === undefined) return { checkedCount: undefined, maximumCount: maximum };
   const paths: Path[] = [{ at: index.at, location, maximum, turns: [], compared: undefined }];
@@ -95,7 +95,7 @@ function isSame(left: Location, right: Location): boolean {
 }
 
 /** For a comparison that lets only small numbers through when it comes out as `holds`. */
-function checkIn(test: Expression | undefined, holds: boolean): Check | undefined {
+function checkIn(test: MachineExpression | undefined, holds: boolean): Check | undefined {
   if (test === undefined || test.op < Op.ULt || test.op > Op.UGe) return undefined;
   const op = holds ? test.op : negatedComparison(test.op);
   const [location, limit] = [locationOf(test.operand(0)), test.operand(1).unsigned];
@@ -104,7 +104,7 @@ function checkIn(test: Expression | undefined, holds: boolean): Check | undefine
 }
 
 /** Where a move or an extension takes its value from, and the number of values, from 0, that any result stays within. */
-function copyIn(value: Definition): { location: Location | undefined; maximum: number } {
+function copyIn(value: ReachingDefinition): { location: Location | undefined; maximum: number } {
   if (value === undefined) return { location: undefined, maximum: UNBOUNDED };
   if (isExtension(value.value) || value.op === Op.Trunc) {
     const { location, maximum } = copyIn(value.operand(0));

@@ -7,15 +7,15 @@ import type { Value } from "../../ir/value.ts";
 import type { EffectSink, InstructionSet, MachineInstruction } from "../architecture.ts";
 import { Merge, Piece, ZERO } from "../registers/content.ts";
 import { effectsOf } from "./effects.ts";
-import { Expression } from "./expression.ts";
-import { type Hints, Outcome } from "./outcome.ts";
+import { MachineExpression } from "./expression.ts";
+import { type Hints, InstructionOutcome } from "./outcome.ts";
 import { type Effect, layersOf } from "./reads.ts";
 import type { Sample } from "./sample.ts";
 
-export interface Store {
-  readonly address: Expression;
+export interface MachineStore {
+  readonly address: MachineExpression;
   readonly size: number;
-  readonly value: Expression | undefined;
+  readonly value: MachineExpression | undefined;
 }
 
 /** One serves all the instructions of a shape, so its methods take the instruction `at` hand. */
@@ -24,7 +24,7 @@ export class Meaning {
   readonly setsFlags: boolean;
   /** For a branch on the flags, the condition under which it is taken. */
   readonly condition: string | undefined;
-  private readonly outcome: Outcome;
+  private readonly outcome: InstructionOutcome;
   private readonly sample: Sample;
   private effects: readonly Effect[] | undefined = undefined;
   /** The sample's registers that it changes. */
@@ -34,7 +34,7 @@ export class Meaning {
 
   /** `instruction` has a `standIn` for each number that its shape leaves open. */
   constructor(architecture: InstructionSet, instruction: MachineInstruction, hints: Hints) {
-    const outcome = new Outcome(architecture, instruction, hints);
+    const outcome = new InstructionOutcome(architecture, instruction, hints);
     this.outcome = outcome;
     this.sample = outcome.sample;
     this.changed = [...outcome.results.keys()];
@@ -70,7 +70,7 @@ export class Meaning {
   }
 
   /** The value that it gives the stack pointer, if any. Its `frame` addresses count from that. */
-  newStack(at: MachineInstruction): Expression | undefined {
+  newStack(at: MachineInstruction): MachineExpression | undefined {
     return this.bind(at, this.outcome.newStack);
   }
 
@@ -94,35 +94,35 @@ export class Meaning {
   }
 
   /** The low bytes that it writes to a register: a whole word, unless it keeps or fills the rest. */
-  resultIn(at: MachineInstruction, register: number): Expression | undefined {
+  resultIn(at: MachineInstruction, register: number): MachineExpression | undefined {
     const own = this.writtenAs(at, register);
     if (own === undefined) return undefined;
     if (!this.results.has(own)) this.results.set(own, this.lowValueOf(own));
     return this.bind(at, this.results.get(own));
   }
 
-  stores(at: MachineInstruction): Store[] {
+  stores(at: MachineInstruction): MachineStore[] {
     return this.outcome.stores.map(({ address, size, value }) => ({
       size,
-      address: new Expression(this.outcome, address, at),
+      address: new MachineExpression(this.outcome, address, at),
       value: this.bind(at, value),
     }));
   }
 
   /** Where an indirect call or jump goes, or what a branch tests. */
-  control(at: MachineInstruction): Expression | undefined {
+  control(at: MachineInstruction): MachineExpression | undefined {
     return this.bind(at, this.outcome.control);
   }
 
   /** What a branch on a condition would test, if it came next. */
-  test(at: MachineInstruction, condition: string): Expression | undefined {
+  test(at: MachineInstruction, condition: string): MachineExpression | undefined {
     const { flags, builder } = this.outcome;
     if (!this.tests.has(condition)) this.tests.set(condition, flags?.test(builder, condition));
     return this.bind(at, this.tests.get(condition));
   }
 
-  private bind(at: MachineInstruction, value: Value | undefined): Expression | undefined {
-    return value && new Expression(this.outcome, value, at);
+  private bind(at: MachineInstruction, value: Value | undefined): MachineExpression | undefined {
+    return value && new MachineExpression(this.outcome, value, at);
   }
 
   private writtenAs(at: MachineInstruction, register: number): number | undefined {

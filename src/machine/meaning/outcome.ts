@@ -39,7 +39,7 @@ export interface Input {
   readonly offset: number;
 }
 
-export interface Access {
+export interface MemoryEffect {
   readonly address: Value;
   readonly size: number;
   /** What a store writes, if it has a value. */
@@ -47,13 +47,13 @@ export interface Access {
 }
 
 /** All that one instruction does. A `frame` address counts from the stack pointer, and a `Merge` is a register as it was. */
-export class Outcome {
+export class InstructionOutcome {
   readonly sample: Sample;
   readonly inputs = new Map<Value, Input>();
   /** The registers that it changes, other than the stack pointer. */
   readonly results = new Map<number, Content>();
-  readonly loads: Access[] = [];
-  readonly stores: Access[] = [];
+  readonly loads: MemoryEffect[] = [];
+  readonly stores: MemoryEffect[] = [];
   /** The IR that copies memory in bulk, or that is not modelled. */
   readonly others: Value[] = [];
   /** If it gives the stack pointer a new value, that value; an `undef` if it has none. */

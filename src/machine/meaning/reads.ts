@@ -4,9 +4,9 @@ import { F32 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { EffectSink, MachineInstruction } from "../architecture.ts";
 import { NO_REGISTER } from "../register-file.ts";
-import { type Content, isLayer, Piece, type Slice, ZERO } from "../registers/content.ts";
-import { Expression } from "./expression.ts";
-import type { Outcome } from "./outcome.ts";
+import { type ByteSlice, type Content, isLayer, Piece, ZERO } from "../registers/content.ts";
+import { MachineExpression } from "./expression.ts";
+import type { InstructionOutcome } from "./outcome.ts";
 
 /** One call of a sink, for any instruction of a shape. */
 export type Effect = (sink: EffectSink, at: MachineInstruction) => void;
@@ -17,7 +17,7 @@ export class Reads {
   /** No vector is used beyond so many bytes. */
   readonly vectorSize: number;
 
-  constructor(private readonly outcome: Outcome) {
+  constructor(private readonly outcome: InstructionOutcome) {
     this.vectorSize = (outcome.isOpaque && outcome.hints.vectorSize) || Number.POSITIVE_INFINITY;
   }
 
@@ -42,7 +42,7 @@ export class Reads {
   /** The register whose low bytes a value is, which then no longer counts as read; otherwise `NO_REGISTER`. */
   takeRegister(value: Value | undefined): number {
     const { inputs, architecture } = this.outcome;
-    const register = value === undefined ? NO_REGISTER : new Expression(this.outcome, value).register;
+    const register = value === undefined ? NO_REGISTER : new MachineExpression(this.outcome, value).register;
     if (
       value === undefined ||
       register >= architecture.registerFile.registerCount ||
@@ -85,8 +85,8 @@ export function laneSize(bytes: number): number {
 }
 
 /** The layers of some content, topmost first, and what lies beneath them all. */
-export function layersOf(content: Content): { layers: (Piece | Slice)[]; base: Content } {
-  const layers: (Piece | Slice)[] = [];
+export function layersOf(content: Content): { layers: (Piece | ByteSlice)[]; base: Content } {
+  const layers: (Piece | ByteSlice)[] = [];
   let base = content;
   for (; isLayer(base); base = base.rest) layers.push(base);
   return { layers, base };
@@ -95,7 +95,7 @@ export function layersOf(content: Content): { layers: (Piece | Slice)[]; base: C
 /** Whether all that is new in some content is constant. */
 export function isConstant(content: Content): boolean {
   const { layers } = layersOf(content);
-  const isFixed = (layer: Piece | Slice) =>
+  const isFixed = (layer: Piece | ByteSlice) =>
     layer instanceof Piece ? layer.value.op === Op.Const : isConstant(layer.source);
   return content === ZERO || (layers.length > 0 && layers.every(isFixed));
 }

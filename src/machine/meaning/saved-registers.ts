@@ -3,7 +3,7 @@
 import { RegisterSet } from "../../abi/register-set.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { InstructionSet, MachineInstruction } from "../architecture.ts";
-import type { Expression } from "./expression.ts";
+import type { MachineExpression } from "./expression.ts";
 
 /** Compilers push and pop one or two registers only to move the stack pointer. */
 const MIN_SAVED = 3;
@@ -61,6 +61,9 @@ function restoredBy(
   return restored;
 }
 
-function isWhole({ registerFile }: InstructionSet, value: Expression | undefined): value is Expression {
+function isWhole(
+  { registerFile }: InstructionSet,
+  value: MachineExpression | undefined,
+): value is MachineExpression {
   return value !== undefined && value.size >= registerFile.wordSize;
 }

@@ -3,7 +3,7 @@ import type { CallingConvention } from "../../abi/calling-convention.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { I32 } from "../../ir/types.ts";
 import { type InstructionSet, isCall, type MachineInstruction } from "../architecture.ts";
-import { baseOf, type Expression, isSameSum, type Sum } from "./expression.ts";
+import { baseOf, isSameSum, type MachineExpression, type MachineSum } from "./expression.ts";
 
 /** Instructions that one query may visit. */
 const BUDGET = 100_000;
@@ -18,13 +18,13 @@ export interface FlowView {
 }
 
 /** A register by its number, or memory by its address. */
-export type Location = number | Sum;
+export type Location = number | MachineSum;
 
 /** What an instruction writes to a location. Undefined if that is not known, as after a call. */
-export type Definition = Expression | undefined;
+export type ReachingDefinition = MachineExpression | undefined;
 
 /** Where a value is read from, if it is no more than that. */
-export function locationOf(value: Expression): Location | undefined {
+export function locationOf(value: MachineExpression): Location | undefined {
   return value.register >= 0 ? value.register : value.source?.sum;
 }
 
@@ -49,33 +49,33 @@ export class Slice {
     return architecture.meaningOf(at).writes(at, location);
   }
 
-  definitionBy(at: MachineInstruction, location: Location): Definition {
+  definitionBy(at: MachineInstruction, location: Location): ReachingDefinition {
     if (typeof location !== "number") return this.storeTo(at, location)?.value;
     const meaning = this.architecture.meaningOf(at);
     return meaning.movesStack ? undefined : meaning.resultIn(at, location);
   }
 
   /** For a value that is read from a register or a slot of the stack, what was last written there, nearest first. */
-  definitions(value: Expression, limit = ALL): Definition[] | undefined {
+  definitions(value: MachineExpression, limit = ALL): ReachingDefinition[] | undefined {
     const location = locationOf(value);
     if (location === undefined || (typeof location !== "number" && !this.isStackSlot(location)))
       return undefined;
     return this.definitionsIn(location, value.at, limit);
   }
 
-  definitionsIn(location: Location, at: MachineInstruction, limit: number): Definition[] {
+  definitionsIn(location: Location, at: MachineInstruction, limit: number): ReachingDefinition[] {
     const writers = this.nearest(at, limit, (each) => this.writes(each, location));
     return writers.map((writer) => this.definitionBy(writer, location));
   }
 
-  isStackSlot(address: Sum): boolean {
+  isStackSlot(address: MachineSum): boolean {
     const { stackPointer, framePointer } = this.architecture.registerFile;
     const base = baseOf(address);
     return address.terms.length === 1 && (base === stackPointer || base === framePointer);
   }
 
   /** The constants that a value can be, nearest first. Other values are left out. */
-  constants(value: Definition, limit: number, chain = 0): number[] {
+  constants(value: ReachingDefinition, limit: number, chain = 0): number[] {
     if (value === undefined || value.size < I32.size) return [];
     const constant = value.size === I32.size ? value.unsigned : value.constant;
     if (constant !== undefined) return [constant];
@@ -99,7 +99,7 @@ export class Slice {
   }
 
   /** A push is none, as its address counts from another stack pointer than those that follow. */
-  private storeTo(at: MachineInstruction, address: Sum) {
+  private storeTo(at: MachineInstruction, address: MachineSum) {
     const meaning = this.architecture.meaningOf(at);
     return meaning.movesStack
       ? undefined

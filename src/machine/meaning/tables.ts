@@ -4,9 +4,9 @@ import { Op } from "../../ir/opcodes.ts";
 import { isExtension } from "../../ir/rules/facts.ts";
 import type { Address } from "../../support/address.ts";
 import type { MachineInstruction } from "../architecture.ts";
-import type { Expression, Sum, Term } from "./expression.ts";
+import type { MachineExpression, MachineSum, MachineTerm } from "./expression.ts";
 import { boundsOf, type IndexBounds } from "./index-bounds.ts";
-import type { Definition, Slice } from "./slice.ts";
+import type { ReachingDefinition, Slice } from "./slice.ts";
 
 /** The longest chain of copies and extensions that is followed. */
 const MAX_CHAIN = 5;
@@ -25,7 +25,7 @@ export interface TableShape extends IndexBounds {
 }
 
 interface EntryLoad {
-  readonly load: Expression;
+  readonly load: MachineExpression;
   readonly isSigned: boolean;
 }
 
@@ -34,7 +34,7 @@ export function tablesOf(slice: Slice, jump: MachineInstruction): TableShape[][]
   return waysInto(slice, slice.architecture.meaningOf(jump).control(jump), 0);
 }
 
-function waysInto(slice: Slice, value: Definition, chain: number): TableShape[][] {
+function waysInto(slice: Slice, value: ReachingDefinition, chain: number): TableShape[][] {
   if (chain > MAX_CHAIN || value?.size !== slice.architecture.registerFile.wordSize) return [[]];
   if (value.op === Op.Add) return waysIntoSum(slice, value.sum);
   const definitions = slice.definitions(value);
@@ -44,13 +44,16 @@ function waysInto(slice: Slice, value: Definition, chain: number): TableShape[][
 }
 
 /** Each way to read a sum as one term of interest, and at most one other that is not scaled. */
-function splitsOf({ terms }: Sum): [Term, Term | undefined][] {
-  const splits = terms.map((term, index): [Term, Term | undefined] => [term, terms.at(index === 0 ? 1 : 0)]);
+function splitsOf({ terms }: MachineSum): [MachineTerm, MachineTerm | undefined][] {
+  const splits = terms.map((term, index): [MachineTerm, MachineTerm | undefined] => [
+    term,
+    terms.at(index === 0 ? 1 : 0),
+  ]);
   return terms.length > 2 ? [] : splits.filter(([, other]) => other === undefined || other.scale === 1);
 }
 
 /** One term of the sum is an entry, and the other its base. */
-function waysIntoSum(slice: Slice, sum: Sum): TableShape[][] {
+function waysIntoSum(slice: Slice, sum: MachineSum): TableShape[][] {
   for (const [entry, base] of splitsOf(sum)) {
     const loads = entry.scale === 1 ? entryLoads(slice, entry.value, false, 0) : [];
     const bases = loads.length === 0 ? [] : basesOf(slice, base, sum.offset);
@@ -60,13 +63,13 @@ function waysIntoSum(slice: Slice, sum: Sum): TableShape[][] {
 }
 
 /** The fixed addresses that a term, if there is one, and an offset may add up to. */
-function basesOf(slice: Slice, term: Term | undefined, offset: number): number[] {
+function basesOf(slice: Slice, term: MachineTerm | undefined, offset: number): number[] {
   const nearest = term === undefined ? [0] : slice.constants(term.value, 1);
   const bases = nearest.length > 0 ? nearest : slice.constants(term?.value, Number.POSITIVE_INFINITY);
   return bases.slice(0, MAX_BASES).map((base) => base + offset);
 }
 
-function entryLoads(slice: Slice, value: Definition, isSigned: boolean, chain: number): EntryLoad[] {
+function entryLoads(slice: Slice, value: ReachingDefinition, isSigned: boolean, chain: number): EntryLoad[] {
   if (value === undefined || chain > MAX_CHAIN) return [];
   if (isExtension(value.value))
     return entryLoads(slice, value.operand(0), isSigned || value.op === Op.SExt, chain);
@@ -92,13 +95,13 @@ function shapesOf(slice: Slice, { load, isSigned }: EntryLoad, bases?: number[])
 
 interface IndexedAddress {
   readonly tables: number[];
-  readonly index: Expression;
+  readonly index: MachineExpression;
 }
 
 /** Reads an address as `table + size * index`. */
 function splitAddress(
   slice: Slice,
-  address: Definition,
+  address: ReachingDefinition,
   size: number,
   chain: number,
 ): IndexedAddress | undefined {

@@ -4,8 +4,8 @@ import { Op } from "../../ir/opcodes.ts";
 import { I128 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { NO_REGISTER } from "../register-file.ts";
-import { Bitwise, type Content, isLayer, Merge, Piece, Slice, ZERO } from "../registers/content.ts";
-import type { Outcome } from "./outcome.ts";
+import { Bitwise, ByteSlice, type Content, isLayer, Merge, Piece, ZERO } from "../registers/content.ts";
+import type { InstructionOutcome } from "./outcome.ts";
 import { type Effect, isConstant, laneSize, layersOf, type Reads } from "./reads.ts";
 
 /** The `size` of a read that does not say how far it goes. */
@@ -19,14 +19,14 @@ interface Origin {
 
 /** `size` is that of the operand. */
 export function vectorEffect(
-  outcome: Outcome,
+  outcome: InstructionOutcome,
   reads: Reads,
   register: number,
   whole: Content,
   size: number,
 ): Effect {
   // What becomes of the bytes past the operand is of no interest.
-  const isWrapped = whole instanceof Slice && whole.size === size && whole.sourceOffset === 0;
+  const isWrapped = whole instanceof ByteSlice && whole.size === size && whole.sourceOffset === 0;
   const content = isWrapped ? whole.source : whole;
   const { sample, architecture } = outcome;
   const { falseDependency } = outcome.hints;
@@ -99,7 +99,7 @@ export function vectorEffect(
 function keptRegister(content: Content, operandCount: number): number | undefined {
   const { layers, base } = layersOf(content);
   if (!(base instanceof Merge) || layers.length === 0 || layers[0].size >= I128.size) return undefined;
-  const isChosen = layers[0] instanceof Slice && layers[0].source !== base && operandCount > 2;
+  const isChosen = layers[0] instanceof ByteSlice && layers[0].source !== base && operandCount > 2;
   return isChosen ? undefined : base.register;
 }
 
@@ -138,7 +138,12 @@ function copiedBytes(content: Content, bytes: readonly Origin[]): Pattern | unde
 }
 
 /** Arithmetic in which each lane needs only the same lane of its sources, or a choice between them by a mask. */
-function computedLanes(outcome: Outcome, reads: Reads, content: Content, size: number): Pattern | undefined {
+function computedLanes(
+  outcome: InstructionOutcome,
+  reads: Reads,
+  content: Content,
+  size: number,
+): Pattern | undefined {
   const { layers } = layersOf(content);
   if (layers.length < 2 || layers.length * layers[0].size !== size || outcome.isOpaque) return undefined;
   const inputs: Value[] = [];

@@ -3,7 +3,7 @@
 import type { Block } from "../../ir/block.ts";
 import type { Value } from "../../ir/value.ts";
 
-export type Content = Piece | Slice | Bitwise | Merge | Blank;
+export type Content = Piece | ByteSlice | Bitwise | Merge | Blank;
 
 /** Bytes that hold no value of the function's. Each constant below is told from the others by identity. */
 export class Blank {
@@ -31,7 +31,7 @@ export class Piece {
 }
 
 /** Bytes taken from other content, whatever their type, over a third. */
-export class Slice {
+export class ByteSlice {
   constructor(
     readonly offset: number,
     readonly size: number,
@@ -81,8 +81,8 @@ export function beneath(content: Content, offset: number, size: number): Content
   return rest;
 }
 
-export function isLayer(content: Content): content is Piece | Slice {
-  return content instanceof Piece || content instanceof Slice;
+export function isLayer(content: Content): content is Piece | ByteSlice {
+  return content instanceof Piece || content instanceof ByteSlice;
 }
 
 /** `content`, with `value` written at `offset`. */

@@ -14,9 +14,9 @@ import { type IRType, integerType } from "../../ir/types.ts";
 import { refreshOperands, type Value } from "../../ir/value.ts";
 import { isPowerOfTwo } from "../../support/numbers.ts";
 import { findFrameUse } from "../frame-escapes.ts";
-import { accessedType, planFrame, type Slot } from "../frame-slots.ts";
+import { accessedType, planFrame, type StackSlot } from "../frame-slots.ts";
 import type { Pass } from "../pass.ts";
-import { SsaVariables, type Variable } from "../ssa-variables.ts";
+import { type SsaVariable, SsaVariables } from "../ssa-variables.ts";
 
 /** A slot as consecutive variables of one type. */
 interface Cells {
@@ -34,7 +34,7 @@ export const promoteSlots: Pass = {
     if (fn.frame.objects.length === 0) return false;
     const pruned = removeUnreachableBlocks(fn, context.cfg);
     const { free, kept } = planFrame(fn, findFrameUse(context.cfg.order, context.memory));
-    const variables: Variable[] = [];
+    const variables: SsaVariable[] = [];
     const cellsOf = new Array<Cells | undefined>(fn.valueCount);
     for (const slot of free) {
       const type = cellType(slot, fn.addressType.size);
@@ -53,7 +53,7 @@ export const promoteSlots: Pass = {
   },
 };
 
-function cellType({ start, end, accesses }: Slot, wordSize: number): IRType | undefined {
+function cellType({ start, end, accesses }: StackSlot, wordSize: number): IRType | undefined {
   const first = accessedType(accesses[0]);
   if (accesses.every((access) => accessedType(access) === first && access.operands[0].imm === start))
     return first;
@@ -72,7 +72,7 @@ function cellType({ start, end, accesses }: Slot, wordSize: number): IRType | un
 }
 
 /** The blocks that store to a slot, or none if its value never outlives the one block that uses it. */
-function writersOf({ accesses }: Slot, type: IRType): Block[] {
+function writersOf({ accesses }: StackSlot, type: IRType): Block[] {
   const [first] = accesses;
   const isLocal =
     first.op === Op.Store &&
@@ -87,7 +87,7 @@ function writersOf({ accesses }: Slot, type: IRType): Block[] {
 
 function rewrite(
   context: IRContext,
-  variables: readonly Variable[],
+  variables: readonly SsaVariable[],
   cellsOf: readonly (Cells | undefined)[],
 ): void {
   const builder = new Builder(context.fn);

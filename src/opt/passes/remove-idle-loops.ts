@@ -5,7 +5,7 @@ import { jumpOnlyTo } from "../../ir/edges.ts";
 import { evaluateBinary, holds } from "../../ir/evaluate.ts";
 import { isTerminator, negatedComparison, Op } from "../../ir/opcodes.ts";
 import type { Region } from "../../ir/regions/region.ts";
-import { shapeOf } from "../../ir/regions/shape.ts";
+import { regionShapeOf } from "../../ir/regions/shape.ts";
 import { overRegions } from "../region-pass.ts";
 
 export const removeIdleLoops = overRegions({
@@ -23,7 +23,7 @@ export const removeIdleLoops = overRegions({
 
 /** Whether the region ends, given that its children do. */
 function surelyEnds(region: Region): boolean {
-  const shape = shapeOf(region);
+  const shape = regionShapeOf(region);
   if (shape.kind !== "loop") return shape.kind === "if";
   const { counter, test } = shape;
   if (counter === undefined || test === null || Math.abs(counter.step) !== 1) return false;
@@ -41,7 +41,7 @@ function surelyEnds(region: Region): boolean {
 }
 
 function runOnRegion(region: Region, context: IRContext): boolean {
-  if (shapeOf(region).kind !== "loop") return false;
+  if (regionShapeOf(region).kind !== "loop") return false;
   const { entry, exit } = region;
   const inside = new Set<Block | null>(region.blocks());
   const { defUse } = context;

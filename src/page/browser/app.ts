@@ -1,6 +1,6 @@
 /** Joins the parts of the page, and keeps them in step with the address bar and the keyboard. */
-import type { Target } from "../report/data.ts";
-import type { Catalogue, Place } from "./catalogue.ts";
+import type { LinkTarget } from "../report/data.ts";
+import type { Catalogue, DeepLink } from "./catalogue.ts";
 import { button, link, make } from "./dom.ts";
 import { EntityView } from "./entity-view.ts";
 import { overview } from "./overview.ts";
@@ -11,7 +11,7 @@ import { UsesPanel } from "./uses-panel.ts";
 /** How an entry of the history looked when it was left. */
 interface Visit {
   readonly scrollTop: number;
-  readonly uses: Target | undefined;
+  readonly uses: LinkTarget | undefined;
 }
 
 export class App {
@@ -88,7 +88,7 @@ export class App {
     this.main.scrollTo(0, 0);
   }
 
-  private showPlace(place: Place, earlier: Visit | undefined): void {
+  private showPlace(place: DeepLink, earlier: Visit | undefined): void {
     const { catalogue, main } = this;
     const { entity } = place;
     if (this.view?.entity !== entity) {
@@ -105,7 +105,7 @@ export class App {
   }
 
   /** A line may be one of the uses that are listed, so they stay. Where there is no code, uses are the page's point. */
-  private usesFor({ entity, member, line }: Place): Target | undefined {
+  private usesFor({ entity, member, line }: DeepLink): LinkTarget | undefined {
     if (member) return this.catalogue.targetOf(member);
     if (line !== undefined) return this.uses.target;
     const { kind } = this.catalogue.entities[entity];

@@ -1,17 +1,17 @@
 /** The report's contents, with the indexes that the page needs: places, names and uses. */
 import type { MemberShape } from "../../draw/byte-map/shape.ts";
 import {
-  type Entity,
   forEachTarget,
-  type Report,
+  type LinkTarget,
+  type MarkRole,
+  type ReportData,
+  type ReportEntity,
   ROLES,
-  type Role,
-  type Target,
   unpackMarks,
 } from "../report/data.ts";
 
 /** What a deep link leads to: `#function/main/12`, `#struct/item/price`. */
-export interface Place {
+export interface DeepLink {
   readonly entity: number;
   /** From 1. */
   readonly line?: number;
@@ -24,7 +24,7 @@ export interface Occurrence {
   readonly start: number;
   readonly end: number;
   readonly line: number;
-  readonly role?: Role;
+  readonly role?: MarkRole;
 }
 
 /** Gives the lines of ascending positions in a text. */
@@ -37,14 +37,14 @@ export function lineCounter(text: string): (position: number) => number {
 }
 
 export class Catalogue {
-  readonly entities: readonly Entity[];
-  private readonly members: Place[] = [];
-  private readonly inherited: Map<number, Target>;
+  readonly entities: readonly ReportEntity[];
+  private readonly members: DeepLink[] = [];
+  private readonly inherited: Map<number, LinkTarget>;
   private readonly byKey = new Map<string, number>();
   /** For each target, the entities whose C names it. */
   private readonly mentioners: number[][];
 
-  constructor(readonly report: Report) {
+  constructor(readonly report: ReportData) {
     this.entities = report.entities;
     this.inherited = new Map(report.inherited);
     for (const [entity, { members }] of report.shapes.entries())
@@ -59,22 +59,22 @@ export class Catalogue {
     }
   }
 
-  placeOf(target: Target): Place {
+  placeOf(target: LinkTarget): DeepLink {
     return target < this.entities.length ? { entity: target } : this.members[target - this.entities.length];
   }
 
-  targetOf({ id }: MemberShape): Target {
+  targetOf({ id }: MemberShape): LinkTarget {
     return this.inherited.get(id) ?? this.entities.length + id;
   }
 
-  href({ entity, line, member }: Place): string {
+  href({ entity, line, member }: DeepLink): string {
     const { kind, identifier } = this.entities[entity];
     const inside = member?.name || line;
     return `#${kind}/${encodeURIComponent(identifier)}${inside ? `/${encodeURIComponent(inside)}` : ""}`;
   }
 
   /** Undefined if the link leads nowhere. */
-  find(hash: string): Place | undefined {
+  find(hash: string): DeepLink | undefined {
     const [kind, identifier = "", inside = ""] = hash.slice(1).split("/").map(decodePart);
     const entity = this.byKey.get(`${kind}/${identifier}`);
     if (entity === undefined) return undefined;
@@ -86,13 +86,13 @@ export class Catalogue {
   }
 
   /** The functions whose C names the target. */
-  usersOf(target: Target): number[] {
+  usersOf(target: LinkTarget): number[] {
     return this.mentioners[target].filter((entity) => this.entities[entity].kind === "function");
   }
 
   /** Writes come first. A line is listed once for each role. */
-  usesOf(target: Target): Occurrence[] {
-    const byRole = new Map(ROLES.map((role): [Role, Occurrence[]] => [role, []]));
+  usesOf(target: LinkTarget): Occurrence[] {
+    const byRole = new Map(ROLES.map((role): [MarkRole, Occurrence[]] => [role, []]));
     for (const entity of this.mentioners[target]) {
       const lineAt = lineCounter(this.entities[entity].text);
       for (const { start, end, role, target: named } of unpackMarks(this.entities[entity])) {

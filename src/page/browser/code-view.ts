@@ -1,7 +1,7 @@
 /** C as elements: whole, with its names as links, or one line of it for a list. */
 
 import { hex } from "../../draw/text.ts";
-import { type Entity, type Mark, NO_TARGET, unpackMarks } from "../report/data.ts";
+import { NO_TARGET, type ReportEntity, type ReportMark, unpackMarks } from "../report/data.ts";
 import type { Catalogue, Occurrence } from "./catalogue.ts";
 import { link, make } from "./dom.ts";
 
@@ -14,8 +14,8 @@ function appendMarked(
   parent: HTMLElement,
   text: string,
   [start, end]: readonly [number, number],
-  marks: readonly Mark[],
-  render: (mark: Mark, content: string) => HTMLElement,
+  marks: readonly ReportMark[],
+  render: (mark: ReportMark, content: string) => HTMLElement,
 ): void {
   let done = start;
   for (const mark of marks) {
@@ -26,7 +26,7 @@ function appendMarked(
   parent.append(text.slice(done, end));
 }
 
-function addressOf({ address, offsets }: Entity, line: number): string {
+function addressOf({ address, offsets }: ReportEntity, line: number): string {
   const offset = offsets?.[line - 1];
   return address === undefined || typeof offset !== "number" ? "" : hex(BigInt(address) + BigInt(offset));
 }
@@ -39,7 +39,7 @@ export class CodeView {
     const entity = catalogue.entities[position];
     const { text, offsets } = entity;
     const marks = unpackMarks(entity);
-    const render = ({ style, target }: Mark, content: string): HTMLElement =>
+    const render = ({ style, target }: ReportMark, content: string): HTMLElement =>
       target === NO_TARGET
         ? make("span", style, content)
         : link(catalogue.href(catalogue.placeOf(target)), style, content);
@@ -64,7 +64,7 @@ export class CodeView {
     this.element.addEventListener("click", ({ target }) => this.showLocal(target));
   }
 
-  private addChunks({ text, offsets, address = "" }: Entity): void {
+  private addChunks({ text, offsets, address = "" }: ReportEntity): void {
     const gutter = String(this.lines.length).length + (offsets ? address.length + 1 : 0);
     const longest = text.split("\n").reduce((most, { length }) => Math.max(most, length), 0);
     this.element.style.setProperty("--gutter", `${gutter}ch`);
@@ -92,7 +92,7 @@ export class CodeView {
 }
 
 /** The line of an occurrence, with at most `lead` characters before it, and the occurrence highlighted. */
-export function excerpt(entity: Entity, occurrence: Occurrence, lead: number): HTMLElement {
+export function excerpt(entity: ReportEntity, occurrence: Occurrence, lead: number): HTMLElement {
   const { text } = entity;
   const lineStart = text.lastIndexOf("\n", occurrence.start) + 1;
   const lineEnd = `${text}\n`.indexOf("\n", occurrence.start);

@@ -3,7 +3,7 @@ import { drawByteMap } from "../../draw/byte-map/byte-map.ts";
 import type { MemberShape, RecordShape, ShapeSource } from "../../draw/byte-map/shape.ts";
 import { svgElement } from "../../draw/svg/elements.ts";
 import { counted } from "../../draw/text.ts";
-import type { Catalogue, Place } from "./catalogue.ts";
+import type { Catalogue, DeepLink } from "./catalogue.ts";
 import { CodeView } from "./code-view.ts";
 import { button, link, make } from "./dom.ts";
 
@@ -86,7 +86,7 @@ export class EntityView {
   }
 
   /** Highlights the line or the field of a place, and gives the elements of which one should be in view. */
-  select(place: Place): Element[] {
+  select(place: DeepLink): Element[] {
     const href = place.member && this.catalogue.href(place);
     for (const anchor of this.element.querySelectorAll(".byte-map a, a.field"))
       anchor.classList.toggle("selected", anchor.getAttribute("href") === href);

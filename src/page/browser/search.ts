@@ -1,6 +1,6 @@
 /** Finds entities by name or address, and lines by their text. */
-import type { Entity, EntityKind } from "../report/data.ts";
-import { type Catalogue, lineCounter, type Occurrence, type Place } from "./catalogue.ts";
+import type { EntityKind, ReportEntity } from "../report/data.ts";
+import { type Catalogue, type DeepLink, lineCounter, type Occurrence } from "./catalogue.ts";
 
 export const TABS = ["Functions", "Types", "Data", "Code"] as const;
 export type Tab = (typeof TABS)[number];
@@ -18,16 +18,16 @@ const TAB_OF: Record<EntityKind, Tab> = {
 const SHORTEST_CODE_QUERY = 3;
 export const MOST_LINES = 2000;
 
-export type Hit = Place | Occurrence;
+export type Hit = DeepLink | Occurrence;
 
 interface Candidate {
-  readonly place: Place;
+  readonly place: DeepLink;
   /** In lower case. */
   readonly name: string;
   readonly haystack: string;
 }
 
-export function tabOf({ kind }: Entity): Tab {
+export function tabOf({ kind }: ReportEntity): Tab {
   return TAB_OF[kind];
 }
 
@@ -90,8 +90,8 @@ export class Search {
 }
 
 /** Those that hold every word: first the very name, then names that start so, then the rest. */
-function matching(candidates: readonly Candidate[], words: readonly string[]): Place[] {
-  const [exact, starting, others]: Place[][] = [[], [], []];
+function matching(candidates: readonly Candidate[], words: readonly string[]): DeepLink[] {
+  const [exact, starting, others]: DeepLink[][] = [[], [], []];
   const phrase = words.join(" ");
   for (const { place, name, haystack } of candidates)
     if (words.every((word) => haystack.includes(word)))

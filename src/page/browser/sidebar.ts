@@ -1,6 +1,6 @@
 /** The search box, and the lists of functions, types, data and lines that it filters. */
 import { counted } from "../../draw/text.ts";
-import type { Catalogue, Place } from "./catalogue.ts";
+import type { Catalogue, DeepLink } from "./catalogue.ts";
 import { excerpt } from "./code-view.ts";
 import { button, link, make } from "./dom.ts";
 import { type Hit, MOST_LINES, Search, TABS, type Tab, tabOf } from "./search.ts";
@@ -38,7 +38,7 @@ export class Sidebar {
   }
 
   /** Shows where the reader is, unless that would disturb a search. */
-  reveal({ entity, member, line }: Place): void {
+  reveal({ entity, member, line }: DeepLink): void {
     const tab = tabOf(this.catalogue.entities[entity]);
     if (this.input.value === "" && tab !== this.tab) this.choose(tab);
     this.list.select((hit) => {

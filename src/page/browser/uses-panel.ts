@@ -1,7 +1,7 @@
 /** The lines that use a field, a function, a variable or a type. It stays open while they are visited. */
 
 import { counted } from "../../draw/text.ts";
-import { ROLES, type Role, type Target } from "../report/data.ts";
+import { type LinkTarget, type MarkRole, ROLES } from "../report/data.ts";
 import type { Catalogue, Occurrence } from "./catalogue.ts";
 import { excerpt } from "./code-view.ts";
 import { button, link, make } from "./dom.ts";
@@ -11,7 +11,7 @@ export class UsesPanel {
   readonly element: HTMLElement;
   readonly list = new VirtualList<Occurrence>("Uses", (use) => this.row(use));
   /** What is being listed. */
-  target: Target | undefined;
+  target: LinkTarget | undefined;
   private readonly title = make("h2", "");
   private readonly filters = make("div", "filters");
 
@@ -27,7 +27,7 @@ export class UsesPanel {
     this.element.hidden = true;
   }
 
-  show(target: Target | undefined): void {
+  show(target: LinkTarget | undefined): void {
     if (target === this.target) return;
     this.target = target;
     this.element.hidden = target === undefined;
@@ -45,7 +45,7 @@ export class UsesPanel {
     filters[0].click();
   }
 
-  private filter(uses: readonly Occurrence[], role: Role | undefined): HTMLButtonElement {
+  private filter(uses: readonly Occurrence[], role: MarkRole | undefined): HTMLButtonElement {
     const chosen = uses.filter((use) => role === undefined || use.role === role);
     const label =
       role === "address" ? counted(chosen.length, role, "addresses") : counted(chosen.length, role ?? "use");

@@ -14,7 +14,15 @@ import { RecordShapes } from "../../draw/byte-map/record-shapes.ts";
 import { counted, printable } from "../../draw/text.ts";
 import { formatAddress, fromMetaAddress, metaAddressBits } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
-import { type Code, type Entity, NO_TARGET, packMarks, type Report, type Role, type Target } from "./data.ts";
+import {
+  type LinkTarget,
+  type Listing,
+  type MarkRole,
+  NO_TARGET,
+  packMarks,
+  type ReportData,
+  type ReportEntity,
+} from "./data.ts";
 import { rolesOf } from "./roles.ts";
 
 const ORIGINS: Record<Origin, string> = {
@@ -44,7 +52,7 @@ class Contents {
   private readonly shapes: RecordShapes;
   private readonly types: Declared[];
   private readonly symbols: Linked[];
-  private readonly targets = new Map<string, Target>();
+  private readonly targets = new Map<string, LinkTarget>();
   /** Those of variables and fields, by path. */
   private readonly valueTypes = new Map<string, CType>();
 
@@ -65,7 +73,7 @@ class Contents {
       ...model.importedVariables.filter((variable) => !copied.has(variable)),
     ];
 
-    const positions = new Map<Declared | undefined, Target>(
+    const positions = new Map<Declared | undefined, LinkTarget>(
       this.types.map((type, position) => [type, position]),
     );
     for (const [definition, type] of subjects)
@@ -85,9 +93,9 @@ class Contents {
       }
   }
 
-  gather(bodies: readonly DecompiledFunction[]): Pick<Report, "entities" | "shapes" | "inherited"> {
+  gather(bodies: readonly DecompiledFunction[]): Pick<ReportData, "entities" | "shapes" | "inherited"> {
     const firstMember = this.types.length + this.symbols.length;
-    const inherited = this.shapes.fields.flatMap(({ identity }, id): [number, Target][] => {
+    const inherited = this.shapes.fields.flatMap(({ identity }, id): [number, LinkTarget][] => {
       const target = this.targets.get(identity) ?? firstMember + id;
       return target === firstMember + id ? [] : [[id, target]];
     });
@@ -98,7 +106,7 @@ class Contents {
     return { entities, shapes: this.shapes.all(), inherited };
   }
 
-  private code({ text, spans }: MarkedText, roles: readonly Role[]): Code {
+  private code({ text, spans }: MarkedText, roles: readonly MarkRole[]): Listing {
     const marks = spans.map(({ start, end, kind, identity }, index) => {
       const target = kind === "local" ? undefined : this.targets.get(identity);
       return { start, end, style: kind, role: roles[index], target: target ?? NO_TARGET };
@@ -107,7 +115,7 @@ class Contents {
   }
 
   /** `own` is the path of what `write` declares, and `type` is that thing if it is a type. */
-  private declaration(own: string, write: (writer: DefinitionWriter) => string, type?: Declared): Code {
+  private declaration(own: string, write: (writer: DefinitionWriter) => string, type?: Declared): Listing {
     const markup = new Markup();
     const sequence = type ? [type] : [];
     const order = {
@@ -125,7 +133,7 @@ class Contents {
     );
   }
 
-  private typeEntity(type: Declared): Entity {
+  private typeEntity(type: Declared): ReportEntity {
     const { name, origin } = present(this.table.definitionOf(type));
     const { identifier, identity } = type.name;
     return {
@@ -140,7 +148,7 @@ class Contents {
     };
   }
 
-  private symbolEntity(symbol: Linked, body: DecompiledFunction | undefined): Entity {
+  private symbolEntity(symbol: Linked, body: DecompiledFunction | undefined): ReportEntity {
     const { table } = this;
     const identifier = table.names.of(symbol);
     const declare = (writer: DefinitionWriter): string =>
@@ -185,7 +193,10 @@ class Contents {
 }
 
 /** `bodies` has the C of each of the model's functions, in order; or is undefined if the code cannot be lifted. */
-export function gatherReport(table: TypeTable, bodies: readonly DecompiledFunction[] | undefined): Report {
+export function gatherReport(
+  table: TypeTable,
+  bodies: readonly DecompiledFunction[] | undefined,
+): ReportData {
   const { binaries, architecture, importedLibraries } = table.model;
   const file = binaries.at(0);
   return {

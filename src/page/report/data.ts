@@ -15,21 +15,21 @@ const STYLES = [
 
 /** What a piece of C does with the thing that it names. An `update` both reads and writes. */
 export const ROLES = ["write", "update", "read", "call", "address", "mention", "declaration"] as const;
-export type Role = (typeof ROLES)[number];
+export type MarkRole = (typeof ROLES)[number];
 
 /** The position of an entity; or the number of entities plus the ID of a member. */
-export type Target = number;
-export const NO_TARGET: Target = -1;
+export type LinkTarget = number;
+export const NO_TARGET: LinkTarget = -1;
 
-export interface Mark {
+export interface ReportMark {
   readonly start: number;
   readonly end: number;
   readonly style: SpanKind;
-  readonly role: Role;
-  readonly target: Target;
+  readonly role: MarkRole;
+  readonly target: LinkTarget;
 }
 
-export interface Code {
+export interface Listing {
   readonly text: string;
   /** As `packMarks` gives them. */
   readonly marks: readonly number[];
@@ -39,7 +39,7 @@ export interface Code {
 
 export type EntityKind = "function" | "import" | "variable" | "struct" | "union" | "enum" | "typedef";
 
-export interface Entity extends Code {
+export interface ReportEntity extends Listing {
   readonly kind: EntityKind;
   /** As the C spells it. Distinct within its kind. */
   readonly identifier: string;
@@ -54,22 +54,22 @@ export interface Entity extends Code {
   readonly notes: readonly string[];
 }
 
-export interface Report {
+export interface ReportData {
   readonly name: string;
   readonly facts: readonly (readonly [label: string, value: string])[];
   /** Why there is no C, if there is none. */
   readonly notice: string | undefined;
   /** The structs and unions come first, each at the position of its shape. */
-  readonly entities: readonly Entity[];
+  readonly entities: readonly ReportEntity[];
   readonly shapes: readonly RecordShape[];
   /** The members that are really a base class's, each with the target that stands for it. */
-  readonly inherited: readonly (readonly [id: number, target: Target])[];
+  readonly inherited: readonly (readonly [id: number, target: LinkTarget])[];
 }
 
 const MARK_LENGTH = 4;
 
 /** Small, repetitive numbers, which compress well and parse quickly. */
-export function packMarks(marks: readonly Mark[]): number[] {
+export function packMarks(marks: readonly ReportMark[]): number[] {
   const packed: number[] = [];
   let done = 0;
   for (const { start, end, style, role, target } of marks) {
@@ -84,8 +84,8 @@ export function packMarks(marks: readonly Mark[]): number[] {
   return packed;
 }
 
-export function unpackMarks({ marks }: Code): Mark[] {
-  const unpacked: Mark[] = [];
+export function unpackMarks({ marks }: Listing): ReportMark[] {
+  const unpacked: ReportMark[] = [];
   for (let at = 0, end = 0; at < marks.length; at += MARK_LENGTH) {
     const start = end + marks[at];
     end = start + marks[at + 1];
@@ -98,7 +98,7 @@ export function unpackMarks({ marks }: Code): Mark[] {
   return unpacked;
 }
 
-export function forEachTarget({ marks }: Code, found: (target: Target) => void): void {
+export function forEachTarget({ marks }: Listing, found: (target: LinkTarget) => void): void {
   for (let at = MARK_LENGTH - 1; at < marks.length; at += MARK_LENGTH)
     if (marks[at] !== NO_TARGET) found(marks[at]);
 }

@@ -5,14 +5,14 @@ import { darkRules, paletteVariables } from "../../draw/svg/palette.ts";
 import { escapeMarkup } from "../../draw/text.ts";
 import { readText } from "../../support/files.ts";
 import { packagePath } from "../../support/package-path.ts";
-import type { Report } from "./data.ts";
+import type { ReportData } from "./data.ts";
 
 function hashSource(text: string): string {
   return `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 }
 
 /** The policy lets nothing run but that script, and lets nothing be fetched. */
-export function printReport(report: Report): string {
+export function printReport(report: ReportData): string {
   const script = readText(packagePath("dist", "report-page.js"));
   const style = paletteVariables() + darkRules() + readText(packagePath("dist", "report-style.css"));
   const policy = `default-src 'none'; script-src ${hashSource(script)}; style-src ${hashSource(style)}; base-uri 'none'; form-action 'none'`;

@@ -4,7 +4,7 @@
  */
 import type { Span } from "../../c/tree/markup.ts";
 import type { CType } from "../../c/tree/types.ts";
-import type { Role } from "./data.ts";
+import type { MarkRole } from "./data.ts";
 
 const ASSIGNMENT = /\s+([-+*/%&|^]|<<|>>)?=\s/y;
 const STEP = /^(\+\+|--)$/;
@@ -59,7 +59,7 @@ function postfixStart(text: string, from: number): number {
 }
 
 /** The role of a variable or a field. `later` has those of the names after it, by where they start. */
-function accessRole(text: string, span: Span, type: CType, later: ReadonlyMap<number, Role>): Role {
+function accessRole(text: string, span: Span, type: CType, later: ReadonlyMap<number, MarkRole>): MarkRole {
   let { resolved } = type;
   let { end } = span;
   for (; text[end] === "[" && resolved.kind === "array"; resolved = resolved.element.resolved)
@@ -86,12 +86,12 @@ function accessRole(text: string, span: Span, type: CType, later: ReadonlyMap<nu
 export function rolesOf(
   code: { readonly text: string; readonly spans: readonly Span[] },
   typeOf: (identity: string) => CType | undefined,
-): Role[] {
+): MarkRole[] {
   const { spans } = code;
   const text = withPlainSubscripts(blanked(code.text, spans));
   const own = spans.find(({ kind }) => kind === "function");
-  const roles = spans.map((): Role => "mention");
-  const later = new Map<number, Role>();
+  const roles = spans.map((): MarkRole => "mention");
+  const later = new Map<number, MarkRole>();
   for (let index = spans.length - 1; index >= 0; index--) {
     const span = spans[index];
     const type = span.kind === "field" || span.kind === "global" ? typeOf(span.identity) : undefined;

@@ -6,12 +6,12 @@ import { createPipeline } from "../../opt/pipeline.ts";
 import { fromMetaAddress } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
 import { readIr } from "./ir.ts";
-import { Labels } from "./listing.ts";
+import { ListingNames } from "./listing.ts";
 import type { Producer } from "./producer.ts";
 
 export const produceCfgSvg: Producer = ({ model, functions, options, program }) => {
   const view = program();
-  const labels = new Labels(model);
+  const labels = new ListingNames(model);
   const { flags } = createPipeline(options.optimisation);
   const nameAt: NameAt = (address) => {
     const referent = referentAt(view, address);

@@ -9,12 +9,12 @@ import {
 } from "../../../generated/typescript/cfg.ts";
 import type { Binary } from "../../../generated/typescript/model.ts";
 import { CodeReader, type Line } from "../../discover/listing/function-code.ts";
-import { Labels } from "./listing.ts";
+import { ListingNames } from "./listing.ts";
 import type { Producer } from "./producer.ts";
 
 export const produceCfg: Producer = ({ model, functions, program }) => {
   const reader = new CodeReader(program());
-  const labels = new Labels(model);
+  const labels = new ListingNames(model);
   return new ControlFlow({
     functions: functions.map((fn) => {
       const blocks = reader.blocks(fn).map((lines) => blockOf(model, labels, lines));
@@ -23,7 +23,7 @@ export const produceCfg: Producer = ({ model, functions, program }) => {
   });
 };
 
-function blockOf(model: Binary, labels: Labels, lines: readonly Line[]): Block {
+function blockOf(model: Binary, labels: ListingNames, lines: readonly Line[]): Block {
   const [first, last] = [lines[0], lines[lines.length - 1]];
   const calls: Call[] = [];
   const strings: StringReference[] = [];

@@ -2,14 +2,14 @@ import type { Function } from "../../../generated/typescript/model.ts";
 import { commentText } from "../../c/tree/literals.ts";
 import { CodeReader, type Line, leadersOf } from "../../discover/listing/function-code.ts";
 import { formatAddress, fromMetaAddress } from "../../support/address.ts";
-import { Labels } from "./listing.ts";
+import { ListingNames } from "./listing.ts";
 import type { Producer } from "./producer.ts";
 
 const NOTE_COLUMN = 40;
 
 export const produceDisassembly: Producer = ({ model, functions, program }) => {
   const reader = new CodeReader(program());
-  const labels = new Labels(model);
+  const labels = new ListingNames(model);
 
   function notesOn(fn: Function, { instruction, calls, references, edges, canRun }: Line): string[] {
     const notes = references.map(({ referent }) => labels.describe(referent));

@@ -1,7 +1,7 @@
 import type { Function as ModelFunction } from "../../../generated/typescript/model.ts";
 import { Symbols } from "../../decompile/model/symbols.ts";
 import type { IRContext } from "../../ir/context.ts";
-import { printFunction } from "../../ir/text/print.ts";
+import { printIR } from "../../ir/text/print.ts";
 import type { Program } from "../../machine/program.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../../support/address.ts";
@@ -49,7 +49,7 @@ function describeFailure({ name, address }: ModelFunction, failure: string): str
 }
 
 export const irJob: IrJob<string> = (program, entry, flags) =>
-  readIr(program, entry, flags, ({ fn }) => printFunction(fn));
+  readIr(program, entry, flags, ({ fn }) => printIR(fn));
 
 export const produceIr: Producer = (request) => {
   const texts = mapIr(request, irJob).map((outcome, index) =>

@@ -29,7 +29,7 @@ export function quote(text: string): string {
 }
 
 /** Names things as the C output does. */
-export class Labels {
+export class ListingNames {
   readonly names: Names;
 
   constructor(model: Binary) {

@@ -11,7 +11,7 @@ import type { Block as IRBlock } from "../../ir/block.ts";
 import type { IRContext } from "../../ir/context.ts";
 import { Op, opName } from "../../ir/opcodes.ts";
 import { Region as IRRegion } from "../../ir/regions/region.ts";
-import { type Sequence as IRSequence, shapeOf } from "../../ir/regions/shape.ts";
+import { type Sequence as IRSequence, regionShapeOf } from "../../ir/regions/shape.ts";
 import { NO_ADDRESS, type Value } from "../../ir/value.ts";
 import type { Program } from "../../machine/program.ts";
 import type { Address } from "../../support/address.ts";
@@ -54,7 +54,7 @@ function describeFunction(program: Program, { fn, regions: tree }: IRContext) {
   const elements = (sequence: IRSequence) =>
     sequence.map((item) => ({ isRegion: item instanceof IRRegion, index: indexOf(item) }));
   const describeRegion = (region: IRRegion) => {
-    const shape = shapeOf(region);
+    const shape = regionShapeOf(region);
     const tests =
       shape.kind === "if"
         ? shape.condition

@@ -1,12 +1,12 @@
 import { CodeReader } from "../../discover/listing/function-code.ts";
 import { textAt } from "../../discover/strings.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../../support/address.ts";
-import { columns, Labels, quote } from "./listing.ts";
+import { columns, ListingNames, quote } from "./listing.ts";
 import type { Producer } from "./producer.ts";
 
 export const produceStrings: Producer = ({ model, functions, isWholeBinary, program }) => {
   const reader = new CodeReader(program());
-  const { names } = new Labels(model);
+  const { names } = new ListingNames(model);
   const users = new Map<Address, Set<string>>();
   if (isWholeBinary) for (const { address } of model.strings) users.set(fromMetaAddress(address), new Set());
   for (const fn of functions)

@@ -1,14 +1,14 @@
 import { CodeReader } from "../../discover/listing/function-code.ts";
 import { pointersOf, type Referent, referentAt, referentOf } from "../../discover/listing/referents.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
-import { columns, Labels } from "./listing.ts";
+import { columns, ListingNames } from "./listing.ts";
 import type { Producer } from "./producer.ts";
 
 /** Every reference, or only those to the entities that were asked for. */
 export const produceXrefs: Producer = ({ model, functions, globals, imports, isWholeBinary, program }) => {
   const view = program();
   const reader = new CodeReader(view);
-  const labels = new Labels(model);
+  const labels = new ListingNames(model);
   const wanted = new Set<Referent["entity"]>([...functions, ...globals, ...imports]);
   const found: { place: Address; from: string; kind: string; referent: Referent }[] = [];
   const add = (place: Address, from: () => string, kind: string, referent: Referent) => {

@@ -20,7 +20,7 @@ import {
 import { type Listed, referencesIn, usersOf } from "../model-index.ts";
 import { holdNames, ignoredType } from "./locals.ts";
 import { isCallable } from "./places.ts";
-import type { Code, Printed, PrintedLocal, PrintedLocals } from "./printed-locals.ts";
+import type { PrintedLocals, PrintedScope, ProgramSource, ShownLocal } from "./printed-locals.ts";
 import type { Callable } from "./prototypes.ts";
 import { contradictionOf, fitsExactly, hasNarrowPart, refit } from "./signatures.ts";
 
@@ -46,13 +46,13 @@ export class Attempt {
   readonly #added: Listed[] = [];
   readonly #prototypes = new Map<Callable, string>();
   readonly #doubted = new Set<Callable>();
-  readonly #seen = new Map<Function, Printed>();
-  readonly #locals = new Map<Function, Map<string, { local: PrintedLocal; place: string }>>();
+  readonly #seen = new Map<Function, PrintedScope>();
+  readonly #locals = new Map<Function, Map<string, { local: ShownLocal; place: string }>>();
 
   /** `before` is a copy of the model, if the caller has made one. */
   constructor(
     private readonly model: Binary,
-    private readonly code: Code,
+    private readonly code: ProgramSource,
     private readonly printed: PrintedLocals,
     private readonly before?: Binary,
   ) {
@@ -79,7 +79,7 @@ export class Attempt {
     this.keep(fn);
   }
 
-  expectLocalType(fn: Function, local: PrintedLocal): void {
+  expectLocalType(fn: Function, local: ShownLocal): void {
     const locals = this.#locals.get(fn) ?? new Map();
     this.#locals.set(fn, locals.set(local.key, { local, place: this.place }));
   }

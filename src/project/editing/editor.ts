@@ -27,16 +27,16 @@ import { Attempt, blaming } from "./attempt.ts";
 import { type Batch, readBatch } from "./batch.ts";
 import { holdNamesakes, recordOf } from "./locals.ts";
 import { NameClashes } from "./name-clashes.ts";
-import { chooseOperation, OPERATIONS } from "./operations.ts";
+import { chooseOperation, EDIT_OPERATIONS } from "./operations.ts";
 import {
   type Editable,
+  type EditPlace,
   type EditTarget,
   isCallable,
-  type Place,
   PlaceFinder,
   type Signed,
 } from "./places.ts";
-import { type Code, PrintedLocals } from "./printed-locals.ts";
+import { PrintedLocals, type ProgramSource } from "./printed-locals.ts";
 import { addPrintedParameters, isVoid, ownPrototype, replacePrototype } from "./prototypes.ts";
 import { INT_SIZE } from "./signatures.ts";
 import { mergeStructs, retypeField, splitStruct } from "./structs.ts";
@@ -51,7 +51,7 @@ export class Editor {
 
   constructor(
     private readonly model: Binary,
-    private readonly code: Code,
+    private readonly code: ProgramSource,
   ) {
     this.#printed = new PrintedLocals(model, code);
     this.#places = new PlaceFinder(model, this.#printed);
@@ -183,7 +183,7 @@ export class Editor {
   batch(batch: Batch, fileName?: string): unknown[] {
     const operations = readBatch(batch, fileName).map(({ place, words }) => ({
       place,
-      run: blaming(place, () => chooseOperation(OPERATIONS, words)),
+      run: blaming(place, () => chooseOperation(EDIT_OPERATIONS, words)),
     }));
     const before = this.model.clone();
     const attempt = new Attempt(this.model, this.code, this.#printed, before);
@@ -215,7 +215,7 @@ export class Editor {
   }
 
   /** Tells an attempt that the type of a place is about to change. */
-  #prepare(attempt: Attempt, place: Place): void {
+  #prepare(attempt: Attempt, place: EditPlace): void {
     if (place.kind === "data") return;
     const subject =
       place.kind === "entity" ? place.entity : place.kind === "gap" ? place.struct : place.owner;
@@ -231,7 +231,7 @@ export class Editor {
         attempt.expectPrototype(user);
   }
 
-  #retypeEntity(attempt: Attempt, place: Place, type: Type): void {
+  #retypeEntity(attempt: Attempt, place: EditPlace, type: Type): void {
     if (place.kind === "local" && (place.local.type === undefined || place.local.key.endsWith(".frame")))
       throw new InputError(
         `${place.local.name} is ${place.local.type ? "made of locals; retype those" : "a label, and has no type"}`,
@@ -267,7 +267,7 @@ export class Editor {
   }
 
   /** It makes an entity for a place that has none, so all that can refuse a change of words comes first. */
-  #entityAt(place: Place, attempt?: Attempt): Editable {
+  #entityAt(place: EditPlace, attempt?: Attempt): Editable {
     switch (place.kind) {
       case "entity":
         return place.entity;
@@ -306,19 +306,19 @@ function undoing<Result>(attempt: Attempt, edit: () => Result): Result {
   }
 }
 
-function doubtIfRecovered(attempt: Attempt, place: Place): void {
+function doubtIfRecovered(attempt: Attempt, place: EditPlace): void {
   if (place.kind !== "parameter" && place.kind !== "result") return;
   if (isCallable(place.owner) && prototypeOf(place.owner)?.origin === "Inferred")
     attempt.doubtPrototype(place.owner);
 }
 
 /** Numbers a function's new prototype, so that two branches that each retype one do not collide. */
-function anchorOf(place: Place): string | undefined {
+function anchorOf(place: EditPlace): string | undefined {
   return place.kind === "entity" && isCallable(place.entity) ? pathOf(place.entity) : undefined;
 }
 
 /** The statement that a label, or an address inside a function, stands for. */
-function statementAt(place: Place, target: EditTarget): [Function, bigint] | undefined {
+function statementAt(place: EditPlace, target: EditTarget): [Function, bigint] | undefined {
   if (place.kind === "local" && place.local.type === undefined)
     return [place.owner, BigInt(present(/^0x[0-9a-f]+/.exec(place.local.key))[0])];
   const address = typeof target === "object" ? undefined : parseAddress(String(target).trim());

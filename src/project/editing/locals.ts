@@ -6,13 +6,13 @@ import { Symbols } from "../../decompile/model/symbols.ts";
 import { stemOf } from "../../decompile/tidy/names.ts";
 import type { Program } from "../../machine/program.ts";
 import { frameOffsetOf } from "../../support/frame-location.ts";
-import type { Printed, PrintedLocal } from "./printed-locals.ts";
+import type { PrintedScope, ShownLocal } from "./printed-locals.ts";
 
 /** Holding one name can free another, but hardly ever twice. */
 const MOST_ROUNDS = 4;
 
 /** The model's entry for a local, which from now on keeps the automatic name that the user saw. */
-export function recordOf(fn: Function, { key, automaticName }: PrintedLocal): LocalVariable {
+export function recordOf(fn: Function, { key, automaticName }: ShownLocal): LocalVariable {
   const local = fn.localVariables.get(key) ?? fn.localVariables.add(new LocalVariable({ location: key }));
   if (local.name === "") local.automaticName ||= automaticName;
   return local;
@@ -22,7 +22,7 @@ export function recordOf(fn: Function, { key, automaticName }: PrintedLocal): Lo
  * Gives locals back the automatic names that they had, with as few entries as will do: if `v1` became `s`,
  * and so `v2` became `v1`, holding the first brings back the second. It returns the C as it then is.
  */
-export function holdNames(fn: Function, seen: Printed, print: () => Printed): Printed {
+export function holdNames(fn: Function, seen: PrintedScope, print: () => PrintedScope): PrintedScope {
   let now = print();
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const names = new Map(now.locals.map(({ key, automaticName }) => [key, automaticName]));
@@ -42,7 +42,7 @@ export function holdNames(fn: Function, seen: Printed, print: () => Printed): Pr
 }
 
 /** Call it before a name is given up: a local that is `s2` because a parameter is `s` would take it. */
-export function holdNamesakes(fn: Function, { locals }: Printed, old: Argument | LocalVariable): void {
+export function holdNamesakes(fn: Function, { locals }: PrintedScope, old: Argument | LocalVariable): void {
   for (const local of locals) {
     const isOther = fn.localVariables.get(local.key) !== old;
     if (isOther && stemOf(local.automaticName) === stemOf(old.name))
@@ -63,9 +63,9 @@ function describe(type: CType): string {
 export function ignoredType(
   program: Program,
   fn: Function,
-  { key, name, type: old }: PrintedLocal,
-  seen: Printed,
-  now: Printed,
+  { key, name, type: old }: ShownLocal,
+  seen: PrintedScope,
+  now: PrintedScope,
 ): string | undefined {
   const declared = fn.localVariables.get(key)?.type;
   if (declared === undefined || old === undefined) return undefined;

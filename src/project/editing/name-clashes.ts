@@ -16,7 +16,7 @@ import { currentTable } from "../../c/tree/current-table.ts";
 import { formatAddress, metaAddressBits } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
 import { automaticNamesOf, declaring, goingBy, identifierOf, type Listed, usersOf } from "../model-index.ts";
-import { type Editable, type Place, type Signed, visibleMembers } from "./places.ts";
+import { type Editable, type EditPlace, type Signed, visibleMembers } from "./places.ts";
 import { currentName, type PrintedLocals } from "./printed-locals.ts";
 
 /** C keeps these for what has no name, and prints a local that has one as `data_10_2`. */
@@ -42,7 +42,7 @@ export class NameClashes {
   ) {}
 
   /** An empty name hands a thing back to its automatic one, and is always free. */
-  refuse(place: Place, name: string): void {
+  refuse(place: EditPlace, name: string): void {
     if (name === "") return;
     const identifier = toIdentifier(name);
     if (identifier === "") throw new InputError(`"${name}" has no letter or digit, so C cannot print it`);
@@ -54,7 +54,7 @@ export class NameClashes {
     throw new InputError(`${subject} in use: it means ${holder}`);
   }
 
-  #holderOf(place: Place, identifier: string): string | undefined {
+  #holderOf(place: EditPlace, identifier: string): string | undefined {
     if (place.kind === "parameter" || place.kind === "local") {
       const own = place.kind === "parameter" ? place.index : place.local.key;
       return this.#inFunction(place.owner, identifier, own) ?? this.#aroundFunctions(identifier);

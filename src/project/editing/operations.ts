@@ -5,14 +5,14 @@ import type { Editor } from "./editor.ts";
 
 type Edits = Pick<Editor, "rename" | "retype" | "comment" | "define" | "remove" | "merge" | "split">;
 
-export interface Operation<Subject = Edits> {
+export interface EditOperation<Subject = Edits> {
   /** Those in brackets may be left out. */
   readonly operands: readonly string[];
   readonly doc: string;
   run(subject: Subject, ...operands: string[]): unknown;
 }
 
-export const OPERATIONS: Readonly<Record<string, Operation>> = {
+export const EDIT_OPERATIONS: Readonly<Record<string, EditOperation>> = {
   rename: {
     operands: ["<target>", "<name>"],
     doc: "name anything",
@@ -50,12 +50,12 @@ export const OPERATIONS: Readonly<Record<string, Operation>> = {
   },
 };
 
-export const usageOf = (name: string, { operands }: Operation<never>): string =>
+export const usageOf = (name: string, { operands }: EditOperation<never>): string =>
   [name, ...operands].join(" ");
 
 /** The operation that words ask for. `command` is what goes before them in a message about their usage. */
 export function chooseOperation<Subject>(
-  table: Readonly<Record<string, Operation<Subject>>>,
+  table: Readonly<Record<string, EditOperation<Subject>>>,
   [name = "", ...operands]: readonly string[],
   command = "",
 ): (subject: Subject) => unknown {

@@ -37,7 +37,7 @@ import {
   type TopEntity,
 } from "../entities.ts";
 import { declaring, usersOf } from "../model-index.ts";
-import { currentName, type Printed, type PrintedLocal, type PrintedLocals } from "./printed-locals.ts";
+import { currentName, type PrintedLocals, type PrintedScope, type ShownLocal } from "./printed-locals.ts";
 import type { Callable } from "./prototypes.ts";
 
 type Part = StructField | BitField | UnionField | EnumEntry | Argument | LocalVariable | ImportedVariable;
@@ -47,11 +47,11 @@ export type EditTarget = EntityLike | Part;
 /** Whose parameters are meant: one function's, or those of all that share a prototype. */
 export type Signed = Callable | CABIFunctionDefinition;
 
-export type Place =
+export type EditPlace =
   | { readonly kind: "entity"; readonly entity: Editable }
   | { readonly kind: "parameter"; readonly owner: Signed; readonly index: number }
   | { readonly kind: "result"; readonly owner: Signed }
-  | { readonly kind: "local"; readonly owner: Function; readonly local: PrintedLocal }
+  | { readonly kind: "local"; readonly owner: Function; readonly local: ShownLocal }
   /** An offset at which no field starts. */
   | { readonly kind: "gap"; readonly struct: StructDefinition; readonly offset: bigint }
   /** Bytes that C calls `data_4010`, and for which the model has no variable. */
@@ -91,7 +91,7 @@ export function visibleMembers(record: RecordDefinition, names = new MemberNames
   return members.filter(({ identifier }) => identifier !== "");
 }
 
-function findMember(record: RecordDefinition, name: string): Place | undefined {
+function findMember(record: RecordDefinition, name: string): EditPlace | undefined {
   const own = record.fields.named(name);
   if (own?.name === name) return { kind: "entity", entity: own };
   const digits = /^(?:field|_padding)_([0-9a-f]{1,16})$/.exec(name)?.[1];
@@ -111,7 +111,7 @@ const findEntry = (entries: Iterable<EnumEntry>, wanted: string): EnumEntry | un
     [name, ...aliases].some((each) => each === wanted || toIdentifier(each) === wanted),
   );
 
-function findLocal(fn: Function, { locals }: Printed, name: string): PrintedLocal | undefined {
+function findLocal(fn: Function, { locals }: PrintedScope, name: string): ShownLocal | undefined {
   const [, area, digits] = /^(local|stack)_([0-9a-f]+)$/.exec(name) ?? [];
   const slot = digits && frameLocation(Number(`0x${digits}`) * (area === "local" ? -1 : 1));
   return (
@@ -127,7 +127,7 @@ export class PlaceFinder {
     private readonly printed: PrintedLocals,
   ) {}
 
-  find(target: EditTarget): Place {
+  find(target: EditTarget): EditPlace {
     const { model } = this;
     if (typeof target === "object") {
       if (target.$tree !== model.$tree)
@@ -148,14 +148,14 @@ export class PlaceFinder {
   }
 
   /** The type that the model has for a place. */
-  typeAt(place: Place): Type | undefined {
+  typeAt(place: EditPlace): Type | undefined {
     if (place.kind === "result") return prototypeOf(place.owner)?.returnType;
     if (place.kind === "parameter") return prototypeOf(place.owner)?.arguments.get(place.index)?.type;
     if (place.kind === "local") return place.owner.localVariables.get(place.local.key)?.type;
     return place.kind === "entity" && "type" in place.entity ? place.entity.type : undefined;
   }
 
-  #placeOf(entity: Editable): Place {
+  #placeOf(entity: Editable): EditPlace {
     const { $owner: holder } = entity;
     if (entity instanceof Argument) {
       const prototype = holder as CABIFunctionDefinition;
@@ -170,7 +170,7 @@ export class PlaceFinder {
     return { kind: "entity", entity };
   }
 
-  #topLevel(text: string, lookUp: typeof lookUpEntities): Place | undefined {
+  #topLevel(text: string, lookUp: typeof lookUpEntities): EditPlace | undefined {
     const { model } = this;
     const found = lookUp(model, text, EVERYTHING);
     // As in C, a bare name is a tag only if it is nothing else.
@@ -206,7 +206,7 @@ export class PlaceFinder {
     );
   }
 
-  #descend(owner: Place, ownerName: string, [name, ...rest]: readonly string[]): Place {
+  #descend(owner: EditPlace, ownerName: string, [name, ...rest]: readonly string[]): EditPlace {
     if (name === undefined) return owner;
     const holder = this.#holderAt(owner);
     const part = holder && name !== "" && this.#partOf(holder, name);
@@ -221,7 +221,7 @@ export class PlaceFinder {
   }
 
   /** What has the parts that can follow a place. The members of a frame are locals of its function. */
-  #holderAt(place: Place): Callable | TypeDefinition | undefined {
+  #holderAt(place: EditPlace): Callable | TypeDefinition | undefined {
     if (place.kind === "entity" && isCallable(place.entity)) return place.entity;
     if (place.kind === "entity" && "kind" in place.entity) return definitionBehind(place.entity);
     const declared = definitionBehind(this.typeAt(place));
@@ -232,7 +232,7 @@ export class PlaceFinder {
     return type?.kind === "record" ? place.owner : undefined;
   }
 
-  #partOf(holder: Callable | TypeDefinition, name: string): Place | undefined {
+  #partOf(holder: Callable | TypeDefinition, name: string): EditPlace | undefined {
     if (isCallable(holder) || holder.kind === "CABIFunctionDefinition") return this.#variableOf(holder, name);
     if (holder.kind === "TypedefDefinition") return undefined;
     if (holder.kind !== "EnumDefinition") return findMember(holder, name);
@@ -246,7 +246,7 @@ export class PlaceFinder {
     return definition.entries.map((entry) => names.constants(definition, entry)[0]);
   }
 
-  #variableOf(owner: Signed, name: string): Place | undefined {
+  #variableOf(owner: Signed, name: string): EditPlace | undefined {
     if (name === "return") return { kind: "result", owner };
     const parameters = prototypeOf(owner)?.arguments;
     const declared = parameters?.named(name) ?? parameters?.find((each) => toIdentifier(each.name) === name);

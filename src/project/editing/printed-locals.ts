@@ -12,12 +12,12 @@ import { messageOf } from "../../support/errors.ts";
 import { revisionOf } from "../../tree/index.ts";
 
 /** The binary's code, as a model describes it. */
-export interface Code {
+export interface ProgramSource {
   readonly hasBinary: boolean;
   program(model: Binary): Program;
 }
 
-export interface PrintedLocal {
+export interface ShownLocal {
   /** Its `Location` in the model. */
   readonly key: string;
   readonly name: string;
@@ -31,8 +31,8 @@ export interface PrintedLocal {
   readonly leadsTo: bigint | undefined;
 }
 
-export interface Printed {
-  readonly locals: readonly PrintedLocal[];
+export interface PrintedScope {
+  readonly locals: readonly ShownLocal[];
   /** There may be more than the prototype has. */
   readonly parameters: readonly { readonly name: string; readonly type: string }[];
   readonly result: string;
@@ -41,7 +41,7 @@ export interface Printed {
 }
 
 /** What a local is printed as by now, if only names have changed. */
-export function currentName(fn: Function, { key, name, automaticName, givenName }: PrintedLocal): string {
+export function currentName(fn: Function, { key, name, automaticName, givenName }: ShownLocal): string {
   const given = fn.localVariables.get(key)?.name ?? "";
   return given === givenName ? name : toIdentifier(given) || automaticName;
 }
@@ -51,7 +51,7 @@ function definitionBehind(table: TypeTable, outermost: CType): TypeDefinition | 
   return inner ? definitionBehind(table, inner) : table.definitionOf(outermost.resolved);
 }
 
-function print(programOf: () => Program, entry: string): Printed {
+function print(programOf: () => Program, entry: string): PrintedScope {
   try {
     const program = programOf();
     const { table } = Symbols.of(program);
@@ -74,18 +74,18 @@ function print(programOf: () => Program, entry: string): Printed {
 }
 
 export class PrintedLocals {
-  readonly #seen = new Map<string, Printed>();
+  readonly #seen = new Map<string, PrintedScope>();
   #program: Program | undefined;
   #revision = -1;
   #frozen: Binary | undefined;
 
   constructor(
     private readonly model: Binary,
-    private readonly code: Code,
+    private readonly code: ProgramSource,
   ) {}
 
   /** As the user last can have seen it: in a batch, that is before its first operation. */
-  of({ entry }: Function): Printed {
+  of({ entry }: Function): PrintedScope {
     this.#forgetIfChanged();
     const program = (): Program => {
       this.#program ??= this.code.program(this.#frozen ?? this.model);
@@ -96,7 +96,7 @@ export class PrintedLocals {
     return printed;
   }
 
-  now({ entry }: Function): Printed {
+  now({ entry }: Function): PrintedScope {
     return print(() => this.code.program(this.model), entry);
   }
 

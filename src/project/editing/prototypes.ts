@@ -12,7 +12,7 @@ import { definedAs, prototypeOf, stableId } from "../../../mixins/base/types.ts"
 import { InputError } from "../../support/errors.ts";
 import { pathOf } from "../../tree/index.ts";
 import { usesOf } from "../model-index.ts";
-import type { Printed } from "./printed-locals.ts";
+import type { PrintedScope } from "./printed-locals.ts";
 
 export type Callable = Function | DynamicFunction;
 
@@ -37,7 +37,7 @@ export function ownPrototype(model: Binary, owner: Callable): CABIFunctionDefini
 /** A recovered prototype leaves out the parameters that the code only passes on, though C prints them. */
 export function addPrintedParameters(
   prototype: CABIFunctionDefinition,
-  printed: Printed["parameters"],
+  printed: PrintedScope["parameters"],
   readType: (text: string) => Type,
 ): void {
   for (let index = prototype.arguments.length; index < printed.length; index++)

@@ -12,16 +12,16 @@ import { type CommentSource, carryComments } from "../../tree/yaml-comments.ts";
 import { LABELS, UserEdits } from "./user-edits.ts";
 
 /** Which of the user's edits are certainly on record: all, all but names and comments, or only some. */
-export type Coverage = "all" | "structure" | "some";
+export type EditCoverage = "all" | "structure" | "some";
 
-const COVERAGES: readonly Coverage[] = ["some", "structure", "all"];
+const COVERAGES: readonly EditCoverage[] = ["some", "structure", "all"];
 const HISTORY_START = "\nHistory:\n";
 const LABEL_LINES = new RegExp(`\\n +(?:${LABELS.join("|")}): .*`, "g");
 
-export const leastOf = (...coverages: Coverage[]): Coverage =>
+export const leastOf = (...coverages: EditCoverage[]): EditCoverage =>
   COVERAGES.find((each) => coverages.includes(each)) ?? "all";
 
-export const mostOf = (...coverages: Coverage[]): Coverage =>
+export const mostOf = (...coverages: EditCoverage[]): EditCoverage =>
   COVERAGES.findLast((each) => coverages.includes(each)) ?? "some";
 
 /** It covers the edits too, so a list that has lost one is not trusted. One that waits may be deleted. */
@@ -48,7 +48,7 @@ interface Parts {
   readonly body: string;
   /** In a model that holds nothing else. */
   readonly history: History;
-  readonly coverage: Coverage;
+  readonly coverage: EditCoverage;
 }
 
 export class Version {
@@ -61,7 +61,13 @@ export class Version {
   ) {}
 
   /** A model's text with its record. `analysis` is a `History`'s; by default, the model is one that an analysis just made. */
-  static of(file: string, body: string, edits: UserEdits, coverage: Coverage, analysis?: string): Version {
+  static of(
+    file: string,
+    body: string,
+    edits: UserEdits,
+    coverage: EditCoverage,
+    analysis?: string,
+  ): Version {
     const history = new History({ edits: edits.toStored() });
     if (coverage === "all") history.checksum = checksumOf(body, history);
     if (coverage !== "some") history.structureChecksum = structureChecksumOf(body, history);
@@ -95,7 +101,7 @@ export class Version {
     return this.#read().history;
   }
 
-  get coverage(): Coverage {
+  get coverage(): EditCoverage {
     return this.#read().coverage;
   }
 

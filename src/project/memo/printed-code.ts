@@ -27,7 +27,7 @@ const CODE = new Query<DecompiledFunction>();
 const SNAPSHOTS = new Query<Snapshot | undefined>();
 
 /** The results for one binary and one set of options, which must name passes, not a file that could change. */
-export class PrintedCode {
+export class DecompiledCode {
   readonly #variant: string;
 
   constructor(

@@ -6,14 +6,14 @@ import { BlockingWorker } from "../../support/blocking-worker.ts";
 import { revisionOf } from "../../tree/index.ts";
 import type { FunctionJob } from "../artifacts/producer.ts";
 import { JOBS } from "./jobs.ts";
-import { type Batch, type Share, takeShare } from "./messages.ts";
+import { type JobBatch, type Share, takeShare } from "./messages.ts";
 import { type Resources, resourcesNow, threadsFor } from "./thread-count.ts";
 
 /** A worker that runs out of memory dies in silence. After this long, we do its share ourselves. */
 const PATIENCE_MILLISECONDS = 60_000;
 
 interface Helper {
-  readonly thread: BlockingWorker<Batch, Share>;
+  readonly thread: BlockingWorker<JobBatch, Share>;
   /** What it holds a copy of, and the revision that the model had then. */
   program?: Program;
   revision?: number;
@@ -45,7 +45,7 @@ export class FunctionPool {
     // The largest go first, so that no thread is left alone with one at the end.
     const order = [...entries.keys()];
     if (helpers.length > 0) order.sort((a, b) => sizes[b] - sizes[a]);
-    const batch: Batch = {
+    const batch: JobBatch = {
       job: name ?? "",
       options,
       entries: order.map((index) => entries[index]),
@@ -86,7 +86,7 @@ export class FunctionPool {
     return [...this.#helpers].slice(0, Math.max(count, 0));
   }
 
-  #start(helpers: readonly Helper[], batch: Batch, program: Program): void {
+  #start(helpers: readonly Helper[], batch: JobBatch, program: Program): void {
     let model: string | undefined;
     const revision = revisionOf(program.model);
     for (const helper of helpers) {

@@ -4,11 +4,11 @@ import { openPlatform } from "../../platforms/registry.ts";
 import { serve } from "../../support/blocking-worker.ts";
 import { present } from "../../support/errors.ts";
 import { JOBS } from "./jobs.ts";
-import { type Batch, type Share, takeShare } from "./messages.ts";
+import { type JobBatch, type Share, takeShare } from "./messages.ts";
 
 let current: Program | undefined;
 
-serve((batch: Batch): Share => {
+serve((batch: JobBatch): Share => {
   if (batch.program) {
     const { model, path, bytes } = batch.program;
     const platform = bytes ? openPlatform(path, bytes) : present(current).platform;

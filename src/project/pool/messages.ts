@@ -1,7 +1,7 @@
 import type { Address } from "../../support/address.ts";
 
 /** A job on many functions, which all threads work through together. */
-export interface Batch {
+export interface JobBatch {
   readonly job: string;
   readonly options: unknown;
   readonly entries: readonly Address[];
@@ -16,7 +16,7 @@ export type Share = [position: number, result: unknown][];
 
 /** Takes functions from a batch until none is left. */
 export function takeShare(
-  { entries, next }: Batch,
+  { entries, next }: JobBatch,
   work: (entry: Address, position: number) => unknown,
 ): Share {
   const share: Share = [];

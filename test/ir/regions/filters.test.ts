@@ -2,13 +2,13 @@ import { expect, test } from "vitest";
 import { IRContext } from "../../../src/ir/context.ts";
 import { Op } from "../../../src/ir/opcodes.ts";
 import { FilterManager } from "../../../src/ir/regions/filters.ts";
-import { shapeOf } from "../../../src/ir/regions/shape.ts";
+import { regionShapeOf } from "../../../src/ir/regions/shape.ts";
 import { overRegions } from "../../../src/opt/region-pass.ts";
 import { functionOf, link, randomGraph } from "../support/graphs.ts";
 import { seeds } from "../support/random.ts";
 
 const isSwitch = ({ op }) => op === Op.Switch;
-const isLoop = (region) => shapeOf(region).kind === "loop";
+const isLoop = (region) => regionShapeOf(region).kind === "loop";
 
 /** Each filter, with the same question asked the slow way. */
 const FILTERS = [
@@ -63,7 +63,7 @@ test("a region pass gets only its regions, innermost first, and none that a chan
       name: "test",
       summary: "",
       mayApply: () => true,
-      filter: { region: (region) => shapeOf(region).kind === "if" },
+      filter: { region: (region) => regionShapeOf(region).kind === "if" },
       selection: "all",
       runOnRegion: (region) => visited.push(region.entry.id) > 0 && runOnRegion(region, context.fn),
     }).run(context);

@@ -1,14 +1,14 @@
 import { expect, test } from "vitest";
 import { IRContext } from "../../../src/ir/context.ts";
 import { Region } from "../../../src/ir/regions/region.ts";
-import { shapeOf } from "../../../src/ir/regions/shape.ts";
+import { regionShapeOf } from "../../../src/ir/regions/shape.ts";
 import { functionOf, randomGraph } from "../support/graphs.ts";
 import { seeds } from "../support/random.ts";
 import { parseFunction } from "../support/text.ts";
 
 function spell(element): string {
   if (!(element instanceof Region)) return `${element.id}`;
-  const shape = shapeOf(element);
+  const shape = regionShapeOf(element);
   const sequence = (elements) => `{${elements.map(spell).join(" ")}}`;
   if (shape.kind === "if")
     return `if(${shape.condition.map(spell)})${sequence(shape.then)}${sequence(shape.otherwise)}`;
@@ -51,7 +51,7 @@ test("a loop that tests a counter at its top is a for", () => {
       jump head
     done: return
   }`);
-  const shape = shapeOf(new IRContext(fn).regions.root.children[0]);
+  const shape = regionShapeOf(new IRContext(fn).regions.root.children[0]);
   expect(shape).toMatchObject({ kind: "loop", form: "for", counter: { step: 2 } });
 });
 

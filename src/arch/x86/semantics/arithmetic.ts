@@ -3,19 +3,27 @@ import type { Builder } from "../../../ir/builder.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import { I8, I16, I64, integerType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
-import { ComputedFlags, Difference, type Flags, KeptCarry, Logic, resultFlag, Sum } from "../flags.ts";
+import {
+  AdditionFlags,
+  ComputedFlags,
+  Difference,
+  KeptCarry,
+  Logic,
+  resultFlag,
+  type X86Flags,
+} from "../flags.ts";
 import type { Instruction } from "../flow/instruction.ts";
 import type { Operand } from "../flow/operand.ts";
 import { FS, RAX, RDX, RSP } from "../flow/registers.ts";
-import type { Handler, Handlers, Machine } from "../machine.ts";
+import type { Handler, Handlers, X86Machine } from "../machine.ts";
 import { isStackPointer, isThreadPointer } from "./moves.ts";
 
 /** Computes a result from the destination's old value and the source, and sets the flags. */
-export type Operation = (machine: Machine, left: Value, right: Value) => Value;
+export type Operation = (machine: X86Machine, left: Value, right: Value) => Value;
 
 const add: Operation = (machine, left, right) => {
   const result = machine.builder.binary(Op.Add, left, right);
-  machine.flags = new Sum(left, right, result);
+  machine.flags = new AdditionFlags(left, right, result);
   return result;
 };
 
@@ -52,7 +60,7 @@ export const OPERATIONS = {
   dec: keepingCarry(subtract),
 };
 
-function apply(machine: Machine, operation: Operation, { operands: [target, source] }: Instruction): void {
+function apply(machine: X86Machine, operation: Operation, { operands: [target, source] }: Instruction): void {
   const left = machine.read(target);
   machine.write(target, operation(machine, left, machine.read(source, left.type)));
 }
@@ -89,7 +97,11 @@ const unlessProbe =
   };
 
 /** `adc` and `sbb`. Comparisons of two-word numbers test their flags, so those are spelled as comparisons. */
-function withCarry(machine: Machine, { operands: [target, source] }: Instruction, op: Op.Add | Op.Sub): void {
+function withCarry(
+  machine: X86Machine,
+  { operands: [target, source] }: Instruction,
+  op: Op.Add | Op.Sub,
+): void {
   const { builder, fn } = machine;
   const type = integerType(target.size);
   const isMask = op === Op.Sub && target === source;
@@ -115,13 +127,13 @@ export function isNegative(builder: Builder, value: Value): Value {
   return builder.binaryWith(Op.SLt, value, 0);
 }
 
-function productFlags(overflow: Op, left: Value, right: Value): Flags {
+function productFlags(overflow: Op, left: Value, right: Value): X86Flags {
   return ComputedFlags.of((flag, builder) =>
     flag === "o" || flag === "b" ? builder.binary(overflow, left, right) : undefined,
   );
 }
 
-function multiplyWide(machine: Machine, source: Operand, isSigned: boolean): void {
+function multiplyWide(machine: X86Machine, source: Operand, isSigned: boolean): void {
   const { builder } = machine;
   const right = machine.read(source);
   const left = machine.get(RAX, right.type);
@@ -135,7 +147,7 @@ function multiplyWide(machine: Machine, source: Operand, isSigned: boolean): voi
   machine.set(RDX, builder.binary(isSigned ? Op.SMulHigh : Op.UMulHigh, left, right));
 }
 
-function divide(machine: Machine, source: Operand, isSigned: boolean): void {
+function divide(machine: X86Machine, source: Operand, isSigned: boolean): void {
   const { builder, signExtension } = machine;
   const { registers } = machine.state;
   const divisor = machine.read(source);
@@ -164,7 +176,7 @@ function divide(machine: Machine, source: Operand, isSigned: boolean): void {
 }
 
 const setCarry =
-  (carry: (machine: Machine) => Value): Handler =>
+  (carry: (machine: X86Machine) => Value): Handler =>
   (machine) => {
     const value = carry(machine);
     machine.flags = ComputedFlags.over(machine.builder, machine.flags, (flag) =>

@@ -6,7 +6,7 @@ import { Piece, ZERO } from "../../../machine/registers/content.ts";
 import { ComputedFlags, Difference } from "../flags.ts";
 import { type Instruction, LOCK } from "../flow/instruction.ts";
 import { RAX, RBX, RCX, RDX, RSP } from "../flow/registers.ts";
-import type { Handler, Handlers, Machine } from "../machine.ts";
+import type { Handler, Handlers, X86Machine } from "../machine.ts";
 import { OPERATIONS, type Operation } from "./arithmetic.ts";
 import { bitMask, locateBit, setCarryToBit } from "./bits.ts";
 import { liftIntrinsic } from "./intrinsic.ts";
@@ -17,7 +17,7 @@ const fence: Handler = ({ builder }) => {
 };
 
 /** Writes the source to the destination if that equals the accumulator, which receives the old value. */
-function compareExchange(machine: Machine, instruction: Instruction): void {
+function compareExchange(machine: X86Machine, instruction: Instruction): void {
   const [target, source] = instruction.operands;
   if (target.kind === "register") {
     liftIntrinsic(machine, instruction);
@@ -37,7 +37,7 @@ function compareExchange(machine: Machine, instruction: Instruction): void {
 }
 
 /** After a successful exchange the register is not written, so four bytes do not clear the rest. */
-function receive(machine: Machine, register: number, old: Value, isEqual: Value): void {
+function receive(machine: X86Machine, register: number, old: Value, isEqual: Value): void {
   const upper = old.type === I32 ? machine.reader.read(machine.contentOf(register), 4, I32) : undefined;
   if (upper === undefined || upper.op === Op.Undef || upper.is(0)) machine.set(register, old);
   else {
@@ -63,7 +63,7 @@ const comparePair =
     receive(machine, RDX, builder.extract(old, size, half), isEqual);
   };
 
-function exchange(machine: Machine, { operands: [target, source] }: Instruction): void {
+function exchange(machine: X86Machine, { operands: [target, source] }: Instruction): void {
   if (target.kind === "memory") {
     machine.write(
       source,
@@ -98,7 +98,7 @@ export const ATOMICS: Handlers = {
 
 /** Updates memory in one step, and sets the flags from the old value as the plain instruction would. */
 function update(
-  machine: Machine,
+  machine: X86Machine,
   instruction: Instruction,
   op: Op,
   operation: Operation,
@@ -152,6 +152,6 @@ const LOCKED: Handlers = {
   },
 };
 
-export function liftLocked(machine: Machine, instruction: Instruction): void {
+export function liftLocked(machine: X86Machine, instruction: Instruction): void {
   (LOCKED[instruction.form.mnemonic] ?? liftIntrinsic)(machine, instruction);
 }

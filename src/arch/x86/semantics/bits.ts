@@ -7,11 +7,11 @@ import { Blank } from "../../../machine/registers/content.ts";
 import { ComputedFlags, Logic, resultFlag } from "../flags.ts";
 import type { Instruction } from "../flow/instruction.ts";
 import { RAX } from "../flow/registers.ts";
-import type { Handler, Handlers, Machine } from "../machine.ts";
+import type { Handler, Handlers, X86Machine } from "../machine.ts";
 import { isOdd } from "./shifts.ts";
 
 /** The word that a bit instruction works on, and the bit's place in it. In memory, an index may leave the first word. */
-export function locateBit(machine: Machine, { operands: [target, source] }: Instruction) {
+export function locateBit(machine: X86Machine, { operands: [target, source] }: Instruction) {
   const { builder } = machine;
   const type = integerType(target.size);
   const index = machine.read(source, type);
@@ -25,7 +25,7 @@ export function locateBit(machine: Machine, { operands: [target, source] }: Inst
   return { type, position, address };
 }
 
-export function setCarryToBit(machine: Machine, word: Value, position: Value): void {
+export function setCarryToBit(machine: X86Machine, word: Value, position: Value): void {
   machine.flags = ComputedFlags.over(machine.builder, machine.flags, (flag, builder) =>
     flag === "b" ? isOdd(builder, builder.binary(Op.LShr, word, position)) : undefined,
   );

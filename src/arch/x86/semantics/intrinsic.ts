@@ -13,7 +13,7 @@ import { READ, WRITE } from "../flow/form.ts";
 import { type Instruction, LOCK, REP, REPNE, ZEROING_MASK } from "../flow/instruction.ts";
 import type { Operand } from "../flow/operand.ts";
 import { ES, K0, NO_REGISTER, RSP, ST0, XMM0 } from "../flow/registers.ts";
-import type { Machine } from "../machine.ts";
+import type { X86Machine } from "../machine.ts";
 import { Assembler, canAssemble } from "./assembly.ts";
 
 /** Each flag with its bit in a form's masks. */
@@ -35,11 +35,11 @@ function typesOf({ register, size }: Operand): IRType[] {
 }
 
 /** An x87 operand counts from the top of its stack. */
-function registerOf(machine: Machine, { register }: Operand): number {
+function registerOf(machine: X86Machine, { register }: Operand): number {
   return isFloatRegister(register) ? machine.floatRegister(register - ST0) : register;
 }
 
-function inputsOf(machine: Machine, operand: Operand): Value[] {
+function inputsOf(machine: X86Machine, operand: Operand): Value[] {
   if (operand.kind === "memory")
     return operand.index >= XMM0 ? gatherInputs(machine, operand) : [machine.address(operand)];
   if (operand.kind !== "register" || operand.register < XMM0) return [machine.read(operand)];
@@ -49,7 +49,7 @@ function inputsOf(machine: Machine, operand: Operand): Value[] {
 }
 
 /** A gather's address is a base and a vector of indices. */
-function gatherInputs(machine: Machine, { register, index, indexSize, scale, value }: Operand): Value[] {
+function gatherInputs(machine: X86Machine, { register, index, indexSize, scale, value }: Operand): Value[] {
   const { fn, reader } = machine;
   const base = register === NO_REGISTER ? fn.constant(I64, 0) : machine.get(register, I64);
   const indices = (indexSize > 32 ? [0, 16, 32, 48] : [0, 16]).map((offset) =>
@@ -58,7 +58,7 @@ function gatherInputs(machine: Machine, { register, index, indexSize, scale, val
   return [base, ...indices, fn.constant(I64, scale), fn.constant(I64, value)];
 }
 
-export function liftIntrinsic(machine: Machine, instruction: Instruction): void {
+export function liftIntrinsic(machine: X86Machine, instruction: Instruction): void {
   const { form, operands, prefixes, mask } = instruction;
   const { builder, state, neighbours, caution } = machine;
   const hasStatus = caution !== undefined && givesStatus(neighbours, neighbours.indexOf(instruction));

@@ -4,7 +4,7 @@ import type { IRType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { fromValues, withValue } from "../../../machine/registers/content.ts";
 import type { Instruction } from "../flow/instruction.ts";
-import type { Handler, Machine } from "../machine.ts";
+import type { Handler, X86Machine } from "../machine.ts";
 import { immediateOf, lanesOf, scalarOf, setVector, sourcesOf, vectorOf, XMM_SIZE } from "./vectors.ts";
 
 /** `control` is the instruction's immediate, if it has one. */
@@ -12,7 +12,7 @@ export type BinaryLane = (builder: Builder, left: Value, right: Value, control: 
 export type UnaryLane = (builder: Builder, value: Value, control: number) => Value;
 
 /** The lanes of both sources. An operation of a register with itself sees the same values twice. */
-function bothSources(machine: Machine, instruction: Instruction, type: IRType): [Value[], Value[]] {
+function bothSources(machine: X86Machine, instruction: Instruction, type: IRType): [Value[], Value[]] {
   const [first, second] = sourcesOf(instruction);
   const count = first.size / type.size;
   const left = lanesOf(machine, vectorOf(machine, first), type, count);

@@ -7,7 +7,7 @@ import { Blank, type Content, Piece, ZERO } from "../../../machine/registers/con
 import type { Instruction } from "../flow/instruction.ts";
 import type { Operand } from "../flow/operand.ts";
 import { FS, NO_REGISTER, RAX, RBP, RDX, RSP } from "../flow/registers.ts";
-import { type Handler, type Handlers, isCanary, type Machine } from "../machine.ts";
+import { type Handler, type Handlers, isCanary, type X86Machine } from "../machine.ts";
 import { liftIntrinsic } from "./intrinsic.ts";
 
 function isWholeRegister({ kind, size, register }: Operand): boolean {
@@ -19,13 +19,13 @@ export function isStackPointer({ kind, register, size }: Operand): boolean {
 }
 
 /** All eight bytes of an operand. A register's stay as narrow as they were written. */
-export function contentOf(machine: Machine, operand: Operand): Content {
+export function contentOf(machine: X86Machine, operand: Operand): Content {
   if (isWholeRegister(operand)) return machine.state.registers[operand.register];
   if (operand.kind === "register") return machine.stack.allocas.copyPointer();
   return new Piece(0, machine.read(operand, I64), ZERO);
 }
 
-export function setContent(machine: Machine, operand: Operand, content: Content): void {
+export function setContent(machine: X86Machine, operand: Operand, content: Content): void {
   if (isWholeRegister(operand)) machine.state.registers[operand.register] = content;
   else if (operand.kind === "register" || !(content instanceof Blank) || content === ZERO)
     machine.write(operand, machine.reader.read(content, 0, I64));
@@ -38,7 +38,7 @@ export function isThreadPointer({ segment, register, index, value }: Operand): b
   return segment === FS && value === 0 && register === NO_REGISTER && index === NO_REGISTER;
 }
 
-function move(machine: Machine, instruction: Instruction): void {
+function move(machine: X86Machine, instruction: Instruction): void {
   const [target, source] = instruction.operands;
   if (target.size !== 8) {
     const isAddress = source.kind === "immediate" && machine.addresses.isAbsolute(source.value);
@@ -54,7 +54,7 @@ function move(machine: Machine, instruction: Instruction): void {
 }
 
 /** Whether it is the store with which clang touches a page, between adding it to the stack and the next. */
-function isProbe({ neighbours }: Machine, instruction: Instruction): boolean {
+function isProbe({ neighbours }: X86Machine, instruction: Instruction): boolean {
   const [target, source] = instruction.operands;
   if (target.register !== RSP || target.value !== 0 || source.kind !== "immediate") return false;
   const index = neighbours.indexOf(instruction);
@@ -63,18 +63,18 @@ function isProbe({ neighbours }: Machine, instruction: Instruction): boolean {
   return before[1].value === PAGE && [before[0], after[0]].every(isStackPointer);
 }
 
-function zeroExtend(machine: Machine, { operands: [target, source] }: Instruction): void {
+function zeroExtend(machine: X86Machine, { operands: [target, source] }: Instruction): void {
   const value = machine.read(source);
   if (target.size >= 4 && target.register !== RSP)
     machine.state.registers[target.register] = new Piece(0, value, ZERO);
   else machine.write(target, machine.builder.resize(value, integerType(target.size)));
 }
 
-function signExtend(machine: Machine, { operands: [target, source] }: Instruction): void {
+function signExtend(machine: X86Machine, { operands: [target, source] }: Instruction): void {
   machine.write(target, machine.builder.resize(machine.read(source), integerType(target.size), Op.SExt));
 }
 
-function loadAddress(machine: Machine, { operands: [target, source] }: Instruction): void {
+function loadAddress(machine: X86Machine, { operands: [target, source] }: Instruction): void {
   const { builder } = machine;
   const type = source.isNarrowAddress || target.size < 8 ? I32 : I64;
   const value = machine.offset(source, machine.addresses.isAbsolute(source.value) ? I64 : type);
@@ -94,12 +94,15 @@ const spreadSign =
     machine.signExtension = { low: registers[RAX], high: registers[RDX], size: type.size };
   };
 
-export function conditionalMove(machine: Machine, { form, operands: [target, source] }: Instruction): void {
+export function conditionalMove(
+  machine: X86Machine,
+  { form, operands: [target, source] }: Instruction,
+): void {
   const value = machine.read(source);
   machine.write(target, machine.builder.select(machine.test(form.condition), value, machine.read(target)));
 }
 
-export function conditionalSet(machine: Machine, { form, operands: [target] }: Instruction): void {
+export function conditionalSet(machine: X86Machine, { form, operands: [target] }: Instruction): void {
   machine.write(target, machine.builder.convert(Op.ZExt, machine.test(form.condition), I8));
 }
 

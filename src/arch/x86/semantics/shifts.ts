@@ -5,10 +5,10 @@ import { I8, I32, type IRType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { ComputedFlags, type FlagRule, resultFlag } from "../flags.ts";
 import type { Operand } from "../flow/operand.ts";
-import type { Handler, Handlers, Machine } from "../machine.ts";
+import type { Handler, Handlers, X86Machine } from "../machine.ts";
 import { isNegative } from "./arithmetic.ts";
 
-function countOf(machine: Machine, operand: Operand, type: IRType): Value {
+function countOf(machine: X86Machine, operand: Operand, type: IRType): Value {
   const mask = type.size === 8 ? 63 : 31;
   if (operand.kind === "immediate") return machine.fn.constant(I8, operand.value & mask);
   return machine.builder.binaryWith(Op.And, machine.read(operand), mask);
@@ -28,7 +28,7 @@ export function isOdd(builder: Builder, value: Value): Value {
 }
 
 /** A count of zero leaves all the flags as they were. */
-function setFlags(machine: Machine, count: Value, rule: FlagRule): void {
+function setFlags(machine: X86Machine, count: Value, rule: FlagRule): void {
   const { builder, flags: previous } = machine;
   if (count.is(0)) return;
   machine.flags = ComputedFlags.over(builder, previous, (flag) => {

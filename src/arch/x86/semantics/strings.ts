@@ -6,12 +6,12 @@ import type { Value } from "../../../ir/value.ts";
 import { Difference } from "../flags.ts";
 import { type Instruction, REP, REPNE } from "../flow/instruction.ts";
 import { NO_REGISTER, RAX, RCX, RDI, RSI } from "../flow/registers.ts";
-import type { Handler, Handlers, Machine } from "../machine.ts";
+import type { Handler, Handlers, X86Machine } from "../machine.ts";
 import { liftIntrinsic } from "./intrinsic.ts";
 
 /** `count` is undefined without a repeat prefix. */
 type StringHandler = (
-  machine: Machine,
+  machine: X86Machine,
   type: IRType,
   count: Value | undefined,
   instruction: Instruction,
@@ -35,7 +35,7 @@ const string =
   };
 
 function advance(
-  machine: Machine,
+  machine: X86Machine,
   registers: readonly number[],
   type: IRType,
   steps: Value | undefined,

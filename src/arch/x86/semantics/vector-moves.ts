@@ -5,19 +5,19 @@ import type { Value } from "../../../ir/value.ts";
 import {
   Bitwise,
   type BitwiseOperation,
+  ByteSlice,
   beneath,
   type Content,
   fromValues,
   isLayer,
   Piece,
-  Slice,
   withValue,
   ZERO,
 } from "../../../machine/registers/content.ts";
 import { ComputedFlags } from "../flags.ts";
 import type { Instruction } from "../flow/instruction.ts";
 import { XMM0 } from "../flow/registers.ts";
-import type { Handler, Handlers, Machine } from "../machine.ts";
+import type { Handler, Handlers, X86Machine } from "../machine.ts";
 import { isNegative } from "./arithmetic.ts";
 import {
   immediateOf,
@@ -39,7 +39,7 @@ const move: Handler = (machine, instruction) =>
 
 /** `source`'s bytes from `from`, over `rest` at `to`. */
 export function overlay(rest: Content, to: number, source: Content, from: number, size: number): Content {
-  return new Slice(to, size, source, from, beneath(rest, to, size));
+  return new ByteSlice(to, size, source, from, beneath(rest, to, size));
 }
 
 const moveScalar =
@@ -109,7 +109,7 @@ function waiting(content: Content, limit: number): number {
   if (limit < 0) return Number.POSITIVE_INFINITY;
   const sides = content instanceof Bitwise ? [content.left, content.right] : [];
   if (isLayer(content)) sides.push(content.rest);
-  if (content instanceof Slice) sides.push(content.source);
+  if (content instanceof ByteSlice) sides.push(content.source);
   let count = content instanceof Bitwise ? 1 : 0;
   for (const side of sides) if (count < Number.POSITIVE_INFINITY) count += waiting(side, limit - 1);
   return count;
@@ -143,7 +143,7 @@ const signMask =
     setGeneral(machine, target, mask);
   };
 
-function testBits(machine: Machine, { operands }: Instruction): void {
+function testBits(machine: X86Machine, { operands }: Instruction): void {
   const { builder, fn } = machine;
   const [left, right] = operands.map((operand) =>
     lanesOf(machine, vectorOf(machine, operand), I128, operand.size / XMM_SIZE),

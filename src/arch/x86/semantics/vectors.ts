@@ -3,17 +3,24 @@
 import { Op } from "../../../ir/opcodes.ts";
 import { I64, I128, type IRType, integerType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
-import { beneath, type Content, fromValues, Piece, Slice, ZERO } from "../../../machine/registers/content.ts";
+import {
+  ByteSlice,
+  beneath,
+  type Content,
+  fromValues,
+  Piece,
+  ZERO,
+} from "../../../machine/registers/content.ts";
 import type { Instruction } from "../flow/instruction.ts";
 import type { Operand } from "../flow/operand.ts";
 import { XMM0 } from "../flow/registers.ts";
-import type { Machine } from "../machine.ts";
+import type { X86Machine } from "../machine.ts";
 
 /** Most operations on wider vectors work on each part of this size by itself. */
 export const XMM_SIZE = 16;
 
 /** A register's content, or what a memory operand holds, read as `type` if it is narrower than a vector. */
-export function vectorOf(machine: Machine, operand: Operand, type?: IRType): Content {
+export function vectorOf(machine: X86Machine, operand: Operand, type?: IRType): Content {
   if (operand.kind === "register") return machine.contentOf(operand.register);
   const address = machine.address(operand);
   if (operand.size < XMM_SIZE)
@@ -25,12 +32,12 @@ export function vectorOf(machine: Machine, operand: Operand, type?: IRType): Con
 }
 
 /** Masks and float constants lie in read-only memory, and what they are decides what an instruction means. */
-function load(machine: Machine, type: IRType, address: Value): Value {
+function load(machine: X86Machine, type: IRType, address: Value): Value {
   return machine.addresses.constantAt(address, type) ?? machine.load(type, address);
 }
 
 /** The lowest lane of a vector register, a general register or memory. */
-export function scalarOf(machine: Machine, operand: Operand, type: IRType): Value {
+export function scalarOf(machine: X86Machine, operand: Operand, type: IRType): Value {
   return operand.kind === "memory"
     ? load(machine, type, machine.address(operand))
     : machine.get(operand.register, type);
@@ -46,13 +53,13 @@ export function immediateOf({ form, operands }: Instruction): number {
   return operands[operands.length - 1].value & (form.mnemonic.startsWith("cmp") ? 7 : 0xff);
 }
 
-export function lanesOf(machine: Machine, content: Content, type: IRType, count: number): Value[] {
+export function lanesOf(machine: X86Machine, content: Content, type: IRType, count: number): Value[] {
   return Array.from({ length: count }, (_, index) => machine.reader.read(content, index * type.size, type));
 }
 
 /** Writes the whole of an instruction's destination, be that a register or memory. */
 export function setVector(
-  machine: Machine,
+  machine: X86Machine,
   { form, operands: [target] }: Instruction,
   content: Content,
 ): void {
@@ -63,13 +70,13 @@ export function setVector(
   const { register, size } = target;
   const above = form.encoding === "legacy" ? beneath(machine.contentOf(register), 0, size) : ZERO;
   machine.state.registers[register] = machine.hasWideVectors
-    ? new Slice(0, size, content, 0, above)
+    ? new ByteSlice(0, size, content, 0, above)
     : content;
 }
 
 /** Stores bytes of a vector. Values that were packed only to be stored are stored one by one. */
 export function storeVector(
-  machine: Machine,
+  machine: X86Machine,
   target: Operand,
   content: Content,
   start: number,
@@ -86,7 +93,7 @@ export function storeVector(
 
 /** Another thread sees the bytes of a word change at once, so where memory is shared, a word is stored whole. */
 function partsToStore(
-  machine: Machine,
+  machine: X86Machine,
   content: Content,
   start: number,
   size: number,
@@ -98,7 +105,7 @@ function partsToStore(
 }
 
 /** Writes a value to a general register or memory; a narrow one fills a register with zeros. */
-export function setGeneral(machine: Machine, target: Operand, value: Value): void {
+export function setGeneral(machine: X86Machine, target: Operand, value: Value): void {
   const isWidened = target.kind === "register" && target.register < XMM0 && value.type !== I64;
   if (isWidened) machine.state.registers[target.register] = new Piece(0, value, ZERO);
   else machine.write(target, value);
@@ -113,7 +120,7 @@ export function gather(
   let content: Content = ZERO;
   for (let lane = 0; lane < count; lane++) {
     const [source, sourceLane] = pick(lane);
-    if (source !== ZERO) content = new Slice(lane * size, size, source, sourceLane * size, content);
+    if (source !== ZERO) content = new ByteSlice(lane * size, size, source, sourceLane * size, content);
   }
   return content;
 }

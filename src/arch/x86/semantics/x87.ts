@@ -12,7 +12,7 @@ import type { Condition } from "../flow/form.ts";
 import type { Instruction } from "../flow/instruction.ts";
 import type { Operand } from "../flow/operand.ts";
 import { ST0 } from "../flow/registers.ts";
-import type { Handler, Handlers, Machine } from "../machine.ts";
+import type { Handler, Handlers, X86Machine } from "../machine.ts";
 import { liftIntrinsic } from "./intrinsic.ts";
 
 const DEFAULT_CONTROL_WORD = 0x37f;
@@ -22,30 +22,30 @@ function floatType({ size }: Operand) {
   return size === 4 ? F32 : size === 8 ? F64 : F80;
 }
 
-function get(machine: Machine, index: number): Value {
+function get(machine: X86Machine, index: number): Value {
   return machine.get(machine.floatRegister(index), F80);
 }
 
-function set(machine: Machine, index: number, value: Value): void {
+function set(machine: X86Machine, index: number, value: Value): void {
   machine.state.registers[machine.floatRegister(index)] = new Piece(0, value, UNDEFINED);
 }
 
-function push(machine: Machine, value: Value): void {
+function push(machine: X86Machine, value: Value): void {
   machine.state.floatDepth++;
   set(machine, 0, value);
 }
 
 /** Pops as many values as the instruction does. */
-function finish(machine: Machine, { form }: Instruction): void {
+function finish(machine: X86Machine, { form }: Instruction): void {
   machine.state.floatDepth += form.x87Pushes;
 }
 
-function readFloat(machine: Machine, operand: Operand): Value {
+function readFloat(machine: X86Machine, operand: Operand): Value {
   if (operand.kind === "register") return get(machine, operand.register - ST0);
   return machine.builder.convert(Op.FConvert, machine.read(operand, floatType(operand)), F80);
 }
 
-function readInteger(machine: Machine, operand: Operand): Value {
+function readInteger(machine: X86Machine, operand: Operand): Value {
   return machine.builder.convert(Op.SToF, machine.read(operand), F80);
 }
 
@@ -86,7 +86,7 @@ const store: Handler = (machine, instruction) => {
 };
 
 /** Whether the function's loads and stores of the control word are all parts of casts, and can be left out. */
-function onlyCasts({ usesFloatEnvironment, caution, fn }: Machine): boolean {
+function onlyCasts({ usesFloatEnvironment, caution, fn }: X86Machine): boolean {
   return !(caution ? fn.hasFloatFlags : usesFloatEnvironment);
 }
 

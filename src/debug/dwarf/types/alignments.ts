@@ -10,7 +10,7 @@ import {
 } from "../../../abi/alignment.ts";
 import type { DataModel } from "../../../abi/data-model.ts";
 import { alignUp, isPowerOfTwo } from "../../../support/numbers.ts";
-import type { Shape } from "../../types/shape.ts";
+import type { TypeShape } from "../../types/shape.ts";
 import { Tag } from "../constants.ts";
 import type { Entries, Entry } from "../entries.ts";
 import { findInTypeChain } from "./scalars.ts";
@@ -65,7 +65,7 @@ export function atomicArrayAlignment(entries: Entries, user: Entry): number {
 }
 
 /** Gives new definitions the alignments of their shapes, and packed structs the one that their gaps show. */
-export function settleAlignments(made: ReadonlyMap<TypeDefinition, Shape>, dataModel: DataModel): void {
+export function settleAlignments(made: ReadonlyMap<TypeDefinition, TypeShape>, dataModel: DataModel): void {
   const alignments: Alignments = new Alignments(dataModel, (definition) => {
     const shape = made.get(definition);
     if (shape === undefined || !("alignment" in definition)) return;

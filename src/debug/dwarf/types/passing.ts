@@ -1,6 +1,13 @@
 // What debug info says, or implies, of how values are passed.
 import type { ABI } from "../../../../generated/typescript/model.ts";
-import { memberOf, plain, type Shape, type Spelling, shapeOf, spellPrimitive } from "../../types/shape.ts";
+import {
+  memberOf,
+  newTypeShape,
+  plain,
+  spellPrimitive,
+  type TypeChain,
+  type TypeShape,
+} from "../../types/shape.ts";
 import { BaseEncoding, CallingConvention, DEFAULTED_IN_CLASS, Tag } from "../constants.ts";
 import type { Entries, Entry } from "../entries.ts";
 import type { EntryId } from "../entry-table.ts";
@@ -20,7 +27,7 @@ export function abiOf(chain: readonly Entry[]): ABI | undefined {
 }
 
 /** What a function with no prototype receives for a parameter of this type, if that is another type. */
-export function spellPromoted(entries: Entries, type: EntryId): Spelling | undefined {
+export function spellPromoted(entries: Entries, type: EntryId): TypeChain | undefined {
   const base =
     type < 0
       ? undefined
@@ -37,18 +44,18 @@ export function isQuadComplex({ encoding, name }: Entry): boolean {
   return encoding === BaseEncoding.complexFloat && /_[Ff]loat128/.test(name);
 }
 
-export function quadComplexShape(): Shape {
+export function quadComplexShape(): TypeShape {
   const members = ["real", "imaginary"].map((name, index) =>
     memberOf(plain(spellPrimitive("Quad", 16)), name, 128 * index),
   );
-  return shapeOf("struct", { name: "complex_float128", size: 32, members });
+  return newTypeShape("struct", { name: "complex_float128", size: 32, members });
 }
 
 /**
  * The Itanium C++ ABI passes a class through a hidden pointer when copying or destroying it runs code, or it
  * cannot be copied or moved at all. clang says so outright; for gcc it follows from the class's members.
  */
-export function passingOf(entries: Entries, record: Entry): Shape["passing"] {
+export function passingOf(entries: Entries, record: Entry): TypeShape["passing"] {
   if (record.unit.language === "c") return "c";
   if (record.unit.language === "rust" || record.unit.language === "other") return "unspecified";
   if (record.callingConvention === CallingConvention.passByReference) return "reference";

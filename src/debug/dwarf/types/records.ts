@@ -1,6 +1,6 @@
 // Structs, classes and unions.
 
-import { type Member, memberOf, type Shape, shapeOf, type TypeUse } from "../../types/shape.ts";
+import { type DebugMember, memberOf, newTypeShape, type TypeShape, type TypeUse } from "../../types/shape.ts";
 import { Tag } from "../constants.ts";
 import type { Entries, Entry } from "../entries.ts";
 import type { EntryId } from "../entry-table.ts";
@@ -15,18 +15,18 @@ export function recordShape(
   entry: Entry,
   alias: string,
   useOf: (type: EntryId) => TypeUse,
-): Shape {
+): TypeShape {
   const name = entry.name === GCC_VA_LIST ? "__va_list_tag" : entries.qualifiedName(entry);
   const kind = entry.tag === Tag.unionType ? "union" : "struct";
   const size = entry.byteSize;
   if (entry.isDeclaration || size === undefined || Number.isNaN(size))
-    return shapeOf(kind, { name, alias, isIncomplete: true });
+    return newTypeShape(kind, { name, alias, isIncomplete: true });
 
   const stated = statedAlignment(entry);
   let alignment = size % stated === 0 ? stated : 0;
   const isExact = alignment > 0 && !(entry.unit.isFromLlvm && entry.unit.language !== "rust");
-  const membersOf = (parent: EntryId): Member[] => {
-    const members: Member[] = [];
+  const membersOf = (parent: EntryId): DebugMember[] => {
+    const members: DebugMember[] = [];
     for (const id of entries.children(parent)) {
       const tag = entries.tag(id);
       if (tag !== Tag.member && tag !== Tag.inheritance) continue;
@@ -46,8 +46,8 @@ export function recordShape(
   // A Rust enum is a struct of nothing but variants, each of which spans the whole of it.
   const variants =
     members.length === 0 && entries.children(entry.id).find((id) => entries.tag(id) === Tag.variantPart);
-  if (variants) return shapeOf("union", { name, alias, size, alignment, members: membersOf(variants) });
-  return shapeOf(kind, {
+  if (variants) return newTypeShape("union", { name, alias, size, alignment, members: membersOf(variants) });
+  return newTypeShape(kind, {
     name,
     alias,
     size,
@@ -68,8 +68,8 @@ function placeOf(
   entries: Entries,
   member: Entry,
   isInUnion: boolean,
-  previous: Member | undefined,
-): Pick<Member, "bitOffset" | "bitSize"> {
+  previous: DebugMember | undefined,
+): Pick<DebugMember, "bitOffset" | "bitSize"> {
   const { bitSize, unit } = member;
   // gcc may measure a bit-field of a union from a unit that it does not mention.
   const bitOffset = isInUnion && bitSize > 0 ? 0 : bitOffsetOf(entries, member);

@@ -3,14 +3,14 @@ import { LARGEST_ALIGNMENT } from "../../../abi/alignment.ts";
 import { isPowerOfTwo } from "../../../support/numbers.ts";
 import {
   memberOf,
+  newTypeShape,
   plain,
-  type Shape,
-  type Spelling,
-  shapeOf,
   spellArray,
   spellBytes,
   spellPrimitive,
   spellVector,
+  type TypeChain,
+  type TypeShape,
   VOID,
 } from "../../types/shape.ts";
 import { BaseEncoding, Tag } from "../constants.ts";
@@ -25,7 +25,7 @@ const [BIG_ENDIAN, LITTLE_ENDIAN] = [1, 2];
 export function spellBaseType(
   { encoding, name, byteSize, endianity }: Entry,
   isBigEndian: boolean,
-): Spelling {
+): TypeChain {
   const size = byteSize || 0;
   if (size === 0) return VOID;
   const words = (count: number) => spellArray(count, spellPrimitive("Generic", size / count));
@@ -48,7 +48,7 @@ export function spellBaseType(
 }
 
 /** A vector of three lanes has room for four. Lanes that are not plain numbers read as bytes. */
-export function spellVectorType(entries: Entries, vector: Entry, count: number): Spelling {
+export function spellVectorType(entries: Entries, vector: Entry, count: number): TypeChain {
   const base = findInTypeChain(entries, vector, ({ tag }) => tag === Tag.baseType);
   const size = vector.byteSize || 2 ** Math.ceil(Math.log2(count)) * (base?.byteSize ?? 0);
   if (!isPowerOfTwo(size) || size > LARGEST_ALIGNMENT) return VOID;
@@ -84,7 +84,7 @@ export function findInTypeChain(
   return each;
 }
 
-export function enumShape(entries: Entries, entry: Entry, alias: string): Shape {
+export function enumShape(entries: Entries, entry: Entry, alias: string): TypeShape {
   const values = entries
     .children(entry.id)
     .filter((id) => entries.tag(id) === Tag.enumerator)
@@ -94,7 +94,7 @@ export function enumShape(entries: Entries, entry: Entry, alias: string): Shape 
   const encoding = findInTypeChain(entries, entry, (each) => each.encoding)?.encoding;
   const signed = encoding ? isSigned(encoding) : values.some(({ constant }) => constant < 0n);
   const wrap = signed ? BigInt.asIntN : BigInt.asUintN;
-  return shapeOf("enum", {
+  return newTypeShape("enum", {
     name: entries.qualifiedName(entry),
     alias,
     size,

@@ -4,14 +4,14 @@ import {
   DEFINED,
   isRecord,
   memberOf,
+  newTypeShape,
   plain,
-  type Shape,
-  type Spelling,
-  shapeOf,
   spellArray,
   spellPointer,
   spellPrimitive,
   spellQualified,
+  type TypeChain,
+  type TypeShape,
   type TypeUse,
   VOID,
   withoutQualifiers,
@@ -44,7 +44,7 @@ export function definesType(tag: number): boolean {
 export class TypeReader {
   readonly graph = new TypeGraph();
   /** By entry. */
-  private readonly spellings: (Spelling | undefined)[];
+  private readonly spellings: (TypeChain | undefined)[];
   private readonly nodes: Int32Array;
   /** Entries that have a node, but no shape yet. */
   private readonly pending: EntryId[] = [];
@@ -75,7 +75,7 @@ export class TypeReader {
     result: EntryId,
     parameters: readonly Pick<Entry, "name" | "type">[],
     isVariadic: boolean,
-  ): Shape {
+  ): TypeShape {
     const source = chain[chain.length - 1];
     const isOldStyle = source.unit.language === "c" && !chain.some(({ isPrototyped }) => isPrototyped);
     const members = [{ name: "", type: result }, ...parameters].map(({ name, type }, position) => {
@@ -83,7 +83,7 @@ export class TypeReader {
       const { spelling, definition } = promoted === undefined ? this.useOf(type) : plain(promoted);
       return memberOf({ spelling: withoutQualifiers(spelling), definition }, name);
     });
-    return shapeOf("prototype", { members, isVariadic, abi: abiOf(chain) });
+    return newTypeShape("prototype", { members, isVariadic, abi: abiOf(chain) });
   }
 
   /** Reads every type that has been used, and all that those use. */
@@ -99,7 +99,7 @@ export class TypeReader {
 
   private spell(entry: Entry, depth: number): TypeUse {
     if (entry.signature >= 0) return this.useOf(entry.signature, depth);
-    const around = (spell: (inner: Spelling) => Spelling): TypeUse => {
+    const around = (spell: (inner: TypeChain) => TypeChain): TypeUse => {
       const { spelling, definition } = this.useOf(entry.type, depth);
       return { spelling: spell(spelling), definition };
     };
@@ -174,13 +174,13 @@ export class TypeReader {
     return counts.length > 0 ? counts : [0];
   }
 
-  private shapeOf(entry: Entry): Shape {
+  private shapeOf(entry: Entry): TypeShape {
     const { entries } = this;
     const alias = entry.name === "" ? (this.aliases.get(entry.id) ?? "") : "";
     switch (entry.tag) {
       case Tag.typedef:
       case Tag.templateAlias:
-        return shapeOf("typedef", {
+        return newTypeShape("typedef", {
           name: entries.qualifiedName(entry),
           alignment: statedAlignment(entry) || atomicArrayAlignment(entries, entry),
           members: [memberOf(this.useOf(entry.type))],
@@ -188,7 +188,7 @@ export class TypeReader {
       case Tag.atomicType: {
         const size = clangAtomic(entries, entry)?.size ?? 0;
         const members = [memberOf(this.useOf(entry.type), "value")];
-        return shapeOf("struct", { size, alignment: size, members });
+        return newTypeShape("struct", { size, alignment: size, members });
       }
       case Tag.enumerationType:
         return enumShape(entries, entry, alias);
@@ -208,12 +208,12 @@ export class TypeReader {
   }
 
   /** As the Itanium C++ ABI lays it out. */
-  private methodPointerShape(): Shape {
+  private methodPointerShape(): TypeShape {
     const size = this.pointerSize;
     const members = [
       memberOf(plain(spellPointer(size, VOID)), "function"),
       memberOf(plain(spellPrimitive("Signed", size)), "this_adjustment", 8 * size),
     ];
-    return shapeOf("struct", { name: "method_pointer", size: 2 * size, members });
+    return newTypeShape("struct", { name: "method_pointer", size: 2 * size, members });
   }
 }
