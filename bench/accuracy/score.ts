@@ -50,7 +50,7 @@ function isHit([start, size, kind, arrays]: TrueField, offset: number, claimedSi
   return kind === "bits" ? -claimedSize < rest && rest < size : rest === 0 && size === claimedSize;
 }
 
-export function match(fields: readonly TrueField[], claim: PeerClaim): Match {
+function match(fields: readonly TrueField[], claim: PeerClaim): Match {
   const spans = groupsOf(claim?.fields ?? [], ([offset, size]) => `${offset} ${size}`);
   const found = new Set<string>();
   const kinds: number[] = [];

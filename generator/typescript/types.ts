@@ -3,7 +3,7 @@ import { parameterName } from "../names.ts";
 import type { ResolvedField, ResolvedStruct, ResolvedType } from "../resolved.ts";
 
 /** `prefix` qualifies the schema's own names, as in `$base.`. */
-export function typeName(type: ResolvedType, prefix = ""): string {
+function typeName(type: ResolvedType, prefix = ""): string {
   switch (type.kind) {
     case "bool":
       return "boolean";

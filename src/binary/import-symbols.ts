@@ -13,7 +13,7 @@ import type { SymbolIndex } from "./symbol-index.ts";
 const MAX_RANGE_BYTES = 2 ** 32 - 1;
 
 /** The `Name` and `LinkageName` of what a symbol names. */
-export function namesOf(symbolName: string): { name: string; linkageName: string } {
+function namesOf(symbolName: string): { name: string; linkageName: string } {
   const name = displayName(symbolName);
   return { name, linkageName: name === symbolName ? "" : symbolName };
 }

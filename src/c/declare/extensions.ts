@@ -66,7 +66,7 @@ const TOKEN = new RegExp(
   "g",
 );
 
-export function blank(text: string): string {
+function blank(text: string): string {
   return text.replace(/[^\n]/g, " ");
 }
 

@@ -23,20 +23,7 @@ const COLOUR = new T.EnumType(
       [4n, "BLUE"],
     ]),
 );
-export const INTEGERS = [
-  T.CHAR,
-  T.I8,
-  T.U8,
-  T.I16,
-  T.U16,
-  T.I32,
-  T.U32,
-  T.I64,
-  T.U64,
-  T.I128,
-  T.U128,
-  COLOUR,
-];
+const INTEGERS = [T.CHAR, T.I8, T.U8, T.I16, T.U16, T.I32, T.U32, T.I64, T.U64, T.I128, T.U128, COLOUR];
 const POINTERS = [
   T.pointerTo(T.CHAR, 8),
   T.pointerTo(T.I32, 8),
