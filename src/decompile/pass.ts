@@ -4,17 +4,19 @@ import type { IRContext } from "../ir/context.ts";
 import type { Pass } from "../opt/pass.ts";
 import { runPass } from "../opt/pipeline.ts";
 import { ScheduleError, StepManager } from "../steps/index.ts";
-import type { ResolvedAddress } from "./access/origins.ts";
+import type { Origins, ResolvedAddress } from "./access/origins.ts";
 import type { Local } from "./emit/locals.ts";
 import type { Variables } from "./emit/variables.ts";
 import type { Environment } from "./environment.ts";
 import type { FlowGraph } from "./structure/flow-node.ts";
 import type { Label } from "./tidy/names.ts";
 
-/** All that passes hand on. The first two are there from the start. */
+/** All that passes hand on. The first three are there from the start. */
 export interface Products {
   readonly environment: Environment;
   readonly code: IRContext;
+  /** Only for a caller who wants the `addresses`. */
+  readonly origins?: Origins;
   readonly variables: Variables;
   readonly graph: FlowGraph;
   readonly addresses: readonly ResolvedAddress[];
@@ -60,7 +62,7 @@ export function irPass({ after, ...onIr }: Pass & Pick<BackEndPass, "after">): B
 /** Throws a `ScheduleError` if a pass comes before one that it must follow, or lacks what it needs. */
 export function schedule(passes: readonly BackEndPass[]): StepManager<Work> {
   const manager = new StepManager<Work>();
-  const available = new Set<Product>(["environment", "code"]);
+  const available = new Set<Product>(["environment", "code", "origins"]);
   for (const { name, after = {}, needs, gives, usesUp, run } of passes) {
     const missing = needs.find((product) => !available.has(product));
     if (missing) throw new ScheduleError(`cannot add step "${name}": there is no ${missing} at that point`);

@@ -95,17 +95,17 @@ export const RESOLVING_PASSES = [
   pass({
     name: "build-graph",
     summary: "Spells each block as C statements, and each phi as copies on its edges.",
-    needs: ["variables"],
+    needs: ["variables", "origins"],
     gives: "graph",
-    run: ({ variables }) => new GraphBuilder(variables).graph,
+    run: ({ variables, origins }) => new GraphBuilder(variables, origins).graph,
   }),
   pass({
     name: "resolve-accesses",
     summary: "Spells addresses as fields, elements and bit-fields.",
-    needs: ["graph", "environment"],
+    needs: ["graph", "environment", "origins"],
     gives: "addresses",
-    run: ({ graph, environment }) =>
-      resolveAccesses(graph.nodes, environment.table, !environment.isCautious, graph.origins),
+    run: ({ graph, environment, origins }) =>
+      resolveAccesses(graph.nodes, environment.table, !environment.isCautious, origins),
   }),
 ];
 

@@ -104,6 +104,7 @@ export class RecordType extends Derivable {
   readonly kind = "record";
   readonly resolved: RecordType = this;
   private loadedFields: readonly Field[] | undefined;
+  private foundFlat: boolean | undefined;
   constructor(
     readonly size: number,
     readonly name: TypeName,
@@ -119,6 +120,14 @@ export class RecordType extends Derivable {
   get fields(): readonly Field[] {
     this.loadedFields ??= this.loadFields();
     return this.loadedFields;
+  }
+
+  /** Whether no field is a bit-field or a record. */
+  get isFlat(): boolean {
+    this.foundFlat ??= this.fields.every(
+      ({ bitSize, type }) => bitSize === 0 && type.resolved.kind !== "record",
+    );
+    return this.foundFlat;
   }
 }
 

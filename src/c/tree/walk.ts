@@ -2,7 +2,7 @@
 import type { Expression, Statement, Unary } from "./nodes.ts";
 import { qualifiersOf, VOLATILE } from "./types.ts";
 
-const NONE: readonly Expression[] = [];
+const NONE: readonly never[] = [];
 
 export function operandsOf(expression: Expression): readonly Expression[] {
   switch (expression.kind) {
@@ -23,6 +23,24 @@ export function operandsOf(expression: Expression): readonly Expression[] {
       return expression.operands;
     default:
       return NONE;
+  }
+}
+
+/** Tests the operands from left to right, until one passes. The common kinds need no list of them. */
+export function someOperand(expression: Expression, test: (operand: Expression) => boolean): boolean {
+  switch (expression.kind) {
+    case "variable":
+    case "integer":
+      return false;
+    case "conversion":
+    case "unary":
+      return test(expression.operand);
+    case "binary":
+      return test(expression.left) || test(expression.right);
+    case "member":
+      return test(expression.record);
+    default:
+      return operandsOf(expression).some(test);
   }
 }
 
@@ -86,7 +104,7 @@ function withOperands(
 }
 
 /** The lists of statements directly inside a statement. */
-export function bodiesOf(statement: Statement): Statement[][] {
+export function bodiesOf(statement: Statement): readonly Statement[][] {
   switch (statement.kind) {
     case "if":
       return [statement.body, statement.otherwise];
@@ -97,7 +115,7 @@ export function bodiesOf(statement: Statement): Statement[][] {
     case "switch":
       return statement.cases.map((branch) => branch.body);
     default:
-      return [];
+      return NONE;
   }
 }
 
@@ -153,7 +171,7 @@ function actsItself(expression: Expression): boolean {
 }
 
 export function hasSideEffects(expression: Expression): boolean {
-  return actsItself(expression) || operandsOf(expression).some(hasSideEffects);
+  return actsItself(expression) || someOperand(expression, hasSideEffects);
 }
 
 /** Whether the two are the same computation, and one that changes nothing. */

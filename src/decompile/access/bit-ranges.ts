@@ -83,6 +83,8 @@ export function bitFieldAt({ place, route }: Access, low: number, width: number)
     start += outermost.field.bitOffset;
     outermost = outermost.record;
   }
+  const { resolved } = outermost.type;
+  if (resolved.kind !== "record" || resolved.isFlat) return undefined;
   const pending: [Expression, number][] = [[outermost, start]];
   for (
     let budget = 200, next = pending.pop();

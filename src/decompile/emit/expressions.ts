@@ -41,7 +41,7 @@ import { spellOperation } from "./operations.ts";
 export interface ValueScope {
   readonly environment: Environment;
   readonly types: Inference;
-  readonly origins: Origins;
+  readonly origins: Origins | undefined;
   /** What a parameter, or an instruction that is not inline, is read as. */
   held(value: Value): Expression | undefined;
   anchor(leaf: Value): Anchor;
@@ -73,8 +73,9 @@ export class ExpressionBuilder {
   /** The computation of a value. */
   define(value: Value): Expression {
     const { op, operands, type } = value;
-    const [first, second] = operands;
+    if (op === Op.Const) return constant(value);
     if (isAddressLeaf(op)) return this.scope.anchor(value).alone ?? this.base(value);
+    const [first, second] = operands;
     if (isComparison(op)) return this.comparison(op, first, second);
     if (op >= Op.FEq && op <= Op.FGe)
       return compare(ORDERINGS[op - Op.FEq], this.use(first), this.use(second));
@@ -85,8 +86,6 @@ export class ExpressionBuilder {
     if (operator !== undefined)
       return type === IR_BOOL ? this.logic(value) : this.arithmetic(operator, first, second);
     switch (op) {
-      case Op.Const:
-        return constant(value);
       case Op.Undef:
         return unspecified(defaultType(type));
       case Op.Load:
@@ -133,7 +132,7 @@ export class ExpressionBuilder {
         const spelled = operands.map((operand) => this.use(operand));
         const operation = spellOperation(value, spelled, this.scope.environment);
         if (operation.kind === "call" && operation.operands.length > 0)
-          this.scope.origins.noteAddress(operation.operands[0], value);
+          this.scope.origins?.noteAddress(operation.operands[0], value);
         return operation;
       }
     }
@@ -146,7 +145,7 @@ export class ExpressionBuilder {
       this.base(instruction.operands[0]),
       instruction.isVolatile ? qualified(stored, VOLATILE) : stored,
     );
-    this.scope.origins.noteAccess(place, instruction);
+    this.scope.origins?.noteAccess(place, instruction);
     return place;
   }
 

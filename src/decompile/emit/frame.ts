@@ -103,8 +103,7 @@ export class FrameVariables {
     const fields = slots.map(({ offset, type, name: automatic, isDeclared }): Field => {
       const key = frameLocation(offset);
       const facts = environment.locals.get(key);
-      const { name, automaticName } = locals.nameInFrame(key, automatic);
-      locals.slots.push({ key, name, automaticName, type });
+      const { name } = locals.addSlot(key, type, automatic);
       const field = plainField(name, type, offset - base, facts?.comment, environment.localIdentity(key));
       return { ...field, isGuess: !isDeclared };
     });

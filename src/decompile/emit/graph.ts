@@ -22,6 +22,7 @@ import { TypeKind } from "../../ir/types.ts";
 import { NO_ADDRESS, type Value } from "../../ir/value.ts";
 import type { Address } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
+import type { Origins } from "../access/origins.ts";
 import { inputsKey } from "../prepare/blocks.ts";
 import { FlowGraph, type FlowNode } from "../structure/flow-node.ts";
 import { markFinal } from "../tidy/jumps.ts";
@@ -50,11 +51,14 @@ export class GraphBuilder implements Scratch {
   private node: FlowNode;
   private address: Address | undefined;
 
-  constructor(private readonly variables: Variables) {
+  constructor(
+    private readonly variables: Variables,
+    private readonly origins: Origins | undefined,
+  ) {
     this.expressions = new ExpressionBuilder({
       environment: variables.environment,
       types: variables.types,
-      origins: this.graph.origins,
+      origins,
       held: (value) => variables.held(value),
       anchor: (leaf) => variables.anchor(leaf),
       called: (value) => this.called(value),
@@ -97,7 +101,7 @@ export class GraphBuilder implements Scratch {
     } else if (value.op === Op.VaStart) this.startArguments(value);
     else if (target !== undefined) {
       const defined = expressions.define(value);
-      if (value.op === Op.Add || value.op === Op.Sub) this.graph.origins.noteAddress(defined, value);
+      if (value.op === Op.Add || value.op === Op.Sub) this.origins?.noteAddress(defined, value);
       this.prepare(assign(target, defined));
     } else
       this.prepare(
@@ -174,7 +178,7 @@ export class GraphBuilder implements Scratch {
       sameType(called.type, type) ? called : convert(called, pointerTo(type, pointerSize)),
       operands,
     );
-    for (const operand of made.operands) this.graph.origins.noteAddress(operand, instruction);
+    for (const operand of made.operands) this.origins?.noteAddress(operand, instruction);
     return made;
   }
 

@@ -118,7 +118,7 @@ export function stackBytesType(size: number, alignment = 1): RecordType {
 
 /** The definitions of the types in a prototype that were made here. */
 export function typeHelpers({ result, parameters }: FunctionType): Helper[] {
-  return [result, ...parameters].flatMap((type) => tupleHelpers.get(type) ?? []);
+  return [result, ...parameters].map(tupleHelper).filter((helper) => helper !== undefined);
 }
 
 /** The definition of a type, if it was made here. */

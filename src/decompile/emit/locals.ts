@@ -46,6 +46,7 @@ export interface Slot {
 export class Locals {
   readonly all: Local[] = [];
   readonly slots: Slot[] = [];
+  private readonly takenKeys = new Set<string>();
   private readonly keysAt = new Map<Address, number>();
   /** The values that the model names, with their keys. */
   private readonly named = new Map<Value, string>();
@@ -69,7 +70,14 @@ export class Locals {
     return local;
   }
 
-  nameInFrame(key: string, wanted: string): Pick<Slot, "name" | "automaticName"> {
+  addSlot(key: string, type: CType, automaticName: string): Slot {
+    const slot = { key, type, ...this.nameInFrame(key, automaticName) };
+    this.slots.push(slot);
+    this.takenKeys.add(key);
+    return slot;
+  }
+
+  private nameInFrame(key: string, wanted: string): Pick<Slot, "name" | "automaticName"> {
     const facts = this.environment.locals.get(key);
     const name = facts?.name || this.environment.claimName(wanted);
     return { name, automaticName: facts?.automaticName || (facts?.name ? wanted : name) };
@@ -113,8 +121,11 @@ export class Locals {
     this.keysAt.set(first.address, count);
     const key = count === 1 ? formatAddress(first.address) : `${formatAddress(first.address)}.${count}`;
     if (this.environment.locals.get(key)?.name && this.isFree(key)) return key;
-    const named = members.flatMap((member) => this.named.get(member) ?? []).find((each) => this.isFree(each));
-    return named ?? this.freeHome(written) ?? (this.isFree(key) ? key : "");
+    for (const member of members) {
+      const named = this.named.get(member);
+      if (named !== undefined && this.isFree(named)) return named;
+    }
+    return this.freeHome(written) ?? (this.isFree(key) ? key : "");
   }
 
   /** The key of a stack slot that these values have taken the place of, if no other variable has it. */
@@ -125,12 +136,13 @@ export class Locals {
   }
 
   private isFree(key: string): boolean {
-    return ![...this.all, ...this.slots].some((other) => other.key === key);
+    return !this.takenKeys.has(key);
   }
 
   /** Gives a variable its key, and what the model says under that. */
   private identify(local: Local, key: string): void {
     const facts = this.environment.locals.get(key);
+    this.takenKeys.add(key);
     local.key = key;
     local.identity = this.environment.localIdentity(key);
     local.comment = facts?.comment ?? "";

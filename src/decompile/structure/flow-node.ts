@@ -1,7 +1,6 @@
 import type { Expression, Statement } from "../../c/tree/nodes.ts";
 import type { Address } from "../../support/address.ts";
 import { firstVisits, postorder } from "../../support/graph.ts";
-import { Origins } from "../access/origins.ts";
 import { countCalls } from "../tidy/walk.ts";
 
 /** What a multi-way node switches on. */
@@ -58,7 +57,6 @@ export class FlowNode {
 /** A function's control flow. The first node is the entry, and no edge leads to it. */
 export class FlowGraph {
   readonly nodes: FlowNode[] = [];
-  readonly origins = new Origins();
   /** How many calls the function makes. */
   calls = 0;
 

@@ -1,7 +1,7 @@
 /** Moves a definition into the expression that follows it. */
 import type { Expression, Variable } from "../../c/tree/nodes.ts";
 import { hasSideEffects, mapOperands, operandsOf } from "../../c/tree/walk.ts";
-import { countMentions, definitionIn, isRegister, mentions } from "./walk.ts";
+import { definitionIn, isRegister, mentions } from "./walk.ts";
 
 /** `x = f(), x != 0` as `(x = f()) != 0`, if that means the same. */
 export function embedAssignment(assignment: Expression, condition: Expression): Expression | undefined {
@@ -61,7 +61,7 @@ function isInert(expression: Expression, variable: Variable, value: Expression):
 }
 
 export function setsInside(expression: Expression, variable: Variable): boolean {
-  if (countMentions(expression, variable) === 0) return false;
+  if (!mentions(expression, variable)) return false;
   const isStep =
     expression.kind === "unary" && (expression.operator === "++" || expression.operator === "--");
   return (

@@ -1,7 +1,7 @@
 /** Questions about C trees that the tidying passes share. */
 import { withoutBitCast } from "../../c/tree/conversions.ts";
 import type { Binary, Expression, Statement, Variable } from "../../c/tree/nodes.ts";
-import { bodiesOf, mapExpressions, operandsOf } from "../../c/tree/walk.ts";
+import { bodiesOf, mapExpressions, operandsOf, someOperand } from "../../c/tree/walk.ts";
 import { Local } from "../emit/locals.ts";
 
 export type Of<Kind extends Statement["kind"]> = Extract<Statement, { kind: Kind }>;
@@ -19,6 +19,11 @@ export function forEachVariable(expression: Expression, visit: (variable: Variab
     case "binary":
       forEachVariable(expression.left, visit);
       forEachVariable(expression.right, visit);
+      break;
+    case "member":
+      forEachVariable(expression.record, visit);
+      break;
+    case "integer":
       break;
     default:
       for (const operand of operandsOf(expression)) forEachVariable(operand, visit);
@@ -51,13 +56,15 @@ export function countCalls(expression: Expression): number {
 }
 
 export function mentions(expression: Expression, variable: Variable): boolean {
-  return countMentions(expression, variable) > 0;
+  const isMention = (part: Expression): boolean =>
+    part.kind === "variable" ? part.variable === variable : someOperand(part, isMention);
+  return isMention(expression);
 }
 
 export function isLargerThan(expression: Expression, limit: number): boolean {
-  const pending = [expression];
-  for (const part of pending) if (pending.push(...operandsOf(part)) > limit) return true;
-  return false;
+  let size = 0;
+  const isPastLimit = (part: Expression): boolean => ++size > limit || someOperand(part, isPastLimit);
+  return isPastLimit(expression);
 }
 
 /** Whether only its own name reaches it, so that no call or store changes it. */
