@@ -6,7 +6,7 @@ import type { DataModel } from "../../abi/data-model.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { convert, integer } from "./conversions.ts";
 import { commentLines, commentText } from "./literals.ts";
-import { type Mark, Markup, type Span, unmarked } from "./markup.ts";
+import { type Mark, Markup, type Span, type SpanKind, unmarked } from "./markup.ts";
 import type { Expression, FunctionDefinition, Statement } from "./nodes.ts";
 import { ExpressionPrinter } from "./print-expression.ts";
 import { Precedence } from "./printed.ts";
@@ -17,6 +17,8 @@ import { WIDTH, wrapLine } from "./wrapping.ts";
 export interface PrintOptions {
   /** Also say what the pieces of the text are. */
   readonly spans?: boolean | undefined;
+  /** Is told of each piece as it is spelled, even one that is then dropped. That costs far less than `spans`. */
+  readonly onPiece?: ((kind: SpanKind, text: string, identity: string) => void) | undefined;
   /** Start each line with its address, in a comment. */
   readonly addresses?: boolean | undefined;
   /**
@@ -36,7 +38,11 @@ export interface PrintedCode {
 
 export function printFunction(definition: FunctionDefinition, options: PrintOptions = {}): PrintedCode {
   const markup = options.spans ? new Markup() : undefined;
-  const mark = markup?.mark ?? unmarked;
+  const spell = markup?.mark ?? unmarked;
+  const mark: Mark = (kind, text, identity = "") => {
+    options.onPiece?.(kind, text, identity);
+    return spell(kind, text, identity);
+  };
   const { lines, lineAddresses } = new FunctionPrinter(definition, mark, options.isInPlace ?? false);
   const text = `${(options.addresses ? withAddresses(lines, lineAddresses, mark) : lines).join("\n")}\n`;
   return { ...(markup?.finish(text) ?? { text, spans: [] }), lineAddresses };

@@ -50,10 +50,15 @@ export const trackedDecompile: FunctionJob<DecompileOptions, Tracked<DecompiledF
   entry,
   options,
 ) => {
+  const [locals, types] = [new Set<string>(), new Set<string>()];
+  const onPiece: DecompileOptions["onPiece"] = (kind, text, identity) => {
+    if (kind === "local") locals.add(text);
+    else if (identity.startsWith("/TypeDefinitions/")) types.add(identity);
+  };
   const [result, lookUps] = program.recording(() =>
-    decompileFunction(program, entry, { ...options, spans: true }),
+    decompileFunction(program, entry, { ...options, onPiece }),
   );
-  const { self, references, spans, text } = result;
+  const { self, references } = result;
   const entity = present(program.functionAt(entry));
   const reads = new Set([fact("definition", self.identity)]);
   for (const kind of ["address", "import", "attribute"] as const)
@@ -66,14 +71,9 @@ export const trackedDecompile: FunctionJob<DecompileOptions, Tracked<DecompiledF
     readsByReference.set(reference, known);
     for (const read of known) reads.add(read);
   }
-  const [locals, types] = [new Set<string>(), new Set<string>()];
-  for (const { kind, identity, start, end } of spans) {
-    if (kind === "local") locals.add(text.slice(start, end));
-    else if (identity.startsWith("/TypeDefinitions/")) types.add(identity);
-  }
   // Loop counters move on to the next letter, not to a number, when a global has their name.
   for (const name of locals)
     for (const tried of stemOf(name) === COUNTERS[0] ? COUNTERS : [name]) reads.add(rivalsOf(tried));
   for (const path of types) reads.add(fact("name", path));
-  return { result: options.spans ? result : { ...result, spans: [] }, reads: [...reads] };
+  return { result, reads: [...reads] };
 };
