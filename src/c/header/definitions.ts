@@ -246,7 +246,7 @@ export class DefinitionWriter {
     };
     const spell = mayBeFlexible ? spellOpenEnded : spellDeclaration;
     const text = spell(type, identifier && this.mark("field", identifier, identity), {
-      ...this.spelling,
+      mark: this.mark,
       inline,
     });
     return bitSize > 0 ? `${text} : ${bitSize}` : text + this.trailing(aligned(askedAlignment));

@@ -13,6 +13,9 @@ import type { Callee, Environment } from "../environment.ts";
 
 const isGiven = (origin: Origin | undefined): boolean => origin === "DebugInfo" || origin === "Library";
 
+/** A symbol's `Variable` lasts only until the model changes. */
+const entities = new WeakMap<Variable, Linked>();
+
 export class GivenNames {
   constructor(private readonly table: Environment["table"]) {}
 
@@ -32,7 +35,10 @@ export class GivenNames {
     return prototype && isGiven(prototype.origin) ? parameterNames : [];
   }
 
-  private entityOf({ role, identity }: Variable): Linked | undefined {
-    return role === "local" || identity === "" ? undefined : (findAt(this.table.model, identity) as Linked);
+  private entityOf(variable: Variable): Linked | undefined {
+    const { role, identity } = variable;
+    if (role === "local" || identity === "") return undefined;
+    if (!entities.has(variable)) entities.set(variable, findAt(this.table.model, identity) as Linked);
+    return entities.get(variable);
   }
 }

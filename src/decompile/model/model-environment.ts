@@ -187,6 +187,7 @@ export class ModelEnvironment implements Environment {
   }
 
   private use(symbol: DataSymbol | FunctionSymbol): void {
+    if (this.references.has(symbol.reference)) return;
     this.references.add(symbol.reference);
     if ("binding" in symbol) for (const helper of typeHelpers(symbol.binding.type)) this.require(helper);
   }

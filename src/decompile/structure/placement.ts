@@ -38,7 +38,8 @@ export function placeJoins(
   first?: Site,
 ): readonly Site[] {
   const sequence = first === undefined ? [] : [first];
-  const onward = joins.length === 0 ? [] : waysOn(owner, around);
+  if (joins.length === 0) return sequence;
+  const onward = waysOn(owner, around);
   joins.forEach((join, index) => {
     const previous = sequence.at(-1) ?? owner;
     const later = joins.slice(index + 1, index + LOOKAHEAD);
