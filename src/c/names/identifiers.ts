@@ -55,7 +55,7 @@ function isIdentifier(name: string): boolean {
 
 /** The identifier nearest to `name`, or nothing if it has no letter or digit to keep. */
 export function toIdentifier(name: string): string {
-  if (isIdentifier(name)) return name;
+  if (name === "" || isIdentifier(name)) return name;
   const words = name
     .normalize("NFKD")
     .replace(/\p{M}/gu, "")
@@ -101,6 +101,7 @@ export class Scope {
 
   /** Takes the identifier nearest to `name`, with `_suffix` or else a number if that one is in use. */
   claim(name: string, suffix?: string): string {
+    if (this.claimExactly(name)) return name;
     const nearest = toIdentifier(name) || "unnamed";
     if (this.claimExactly(nearest)) return nearest;
     const stem = suffix === undefined ? nearest : `${nearest.replace(/_+$/, "")}_${suffix}`;

@@ -73,6 +73,7 @@ function addressOf(entity: Linked): string | undefined {
 
 export class Names {
   private memberNames = new MemberNames();
+  private readonly typeNames = new Map<TypeDefinition, TypeName>();
   private settledOrdinary: Namespace<Linked | TypeDefinition | string> | undefined;
   private settledTags: Namespace<TypeDefinition> | undefined;
   private foundOwners: Map<TypeDefinition, TypedefDefinition> | undefined;
@@ -92,6 +93,12 @@ export class Names {
 
   /** How C refers to a definition. An unnamed one goes by the typedef that owns it, or by its ID. */
   type(definition: TypeDefinition): TypeName {
+    const name = this.typeNames.get(definition) ?? this.nameType(definition);
+    this.typeNames.set(definition, name);
+    return name;
+  }
+
+  private nameType(definition: TypeDefinition): TypeName {
     const identity = definitionPath(definition);
     const keyword = keywordOf(definition);
     const owner = this.owner(definition);
@@ -163,6 +170,7 @@ export class Names {
    * other entity, it gives false, and this object is of no more use.
    */
   follow(entity: Linked | TypeDefinition): boolean {
+    this.typeNames.clear();
     if (!("kind" in entity)) return !("origin" in entity) || rename(this.settledOrdinary, entity);
     if (entity.kind === "CABIFunctionDefinition") return rename(this.settledOrdinary, entity);
     this.memberNames = new MemberNames();
