@@ -78,7 +78,10 @@ export class Program extends AddressIndex implements ConstantMemory {
     this.lookUps?.attribute.add(attribute);
     const { functions, importedDynamicFunctions } = this.model;
     this.attributesInUse ??= new Set(
-      [...functions, ...importedDynamicFunctions].flatMap((entity) => this.attributesOf(entity)),
+      [...functions, ...importedDynamicFunctions].flatMap((entity) => [
+        ...entity.attributes,
+        ...this.unstatedAttributes(entity),
+      ]),
     );
     return this.attributesInUse.has(attribute);
   }
@@ -86,12 +89,15 @@ export class Program extends AddressIndex implements ConstantMemory {
   /** Whether an operand of the IR is a function or an import that has an attribute. */
   isFunctionThat(value: Value, attribute: FunctionAttribute): boolean {
     const entity = this.callableOf(value);
-    return entity !== undefined && this.attributesOf(entity).includes(attribute);
+    return (
+      entity !== undefined &&
+      (entity.attributes.has(attribute) || this.unstatedAttributes(entity).includes(attribute))
+    );
   }
 
-  private attributesOf(entity: ModelFunction | DynamicFunction): FunctionAttribute[] {
+  private unstatedAttributes(entity: ModelFunction | DynamicFunction): readonly FunctionAttribute[] {
     const isUnstated = !this.model.hasLibraryAttributes && !("entry" in entity);
-    return [...entity.attributes, ...((isUnstated && libraryAttributes(entity.name)?.Attributes) || [])];
+    return (isUnstated && libraryAttributes(entity.name)?.Attributes) || [];
   }
 
   isReadOnly(address: Address, size: number): boolean {

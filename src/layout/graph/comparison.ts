@@ -2,7 +2,7 @@
 import { NO_NODE } from "../summary/summary.ts";
 import { Trait } from "../traits.ts";
 import type { LayoutGraph } from "./graph.ts";
-import { firstFrom, MAX_PART_SIZE, type Part, type Shape } from "./shape.ts";
+import { firstFrom, MAX_PART_SIZE, type Part, partIn, type Shape } from "./shape.ts";
 
 /** Unions and casts make conflicts within one type. This much agreement outweighs one. */
 const AGREEMENT_PER_CONFLICT = 5;
@@ -107,16 +107,18 @@ function compareParts(
   inner: Shape,
   outer: Shape,
   shift: number,
-
   deep: boolean,
 ): void {
-  const { period } = outer;
+  const { period, parts } = outer;
+  let position = 0;
   const count = Math.min(inner.parts.length, deep ? MAX_PARTS : MAX_POINTEE_PARTS);
   for (let index = 0; index < count && result.conflict < DECISIVE_CONFLICT; index++) {
     const part = inner.parts[index];
     if (part.offset < 0 && period === 0) continue;
     const offset = outer.fold(part.offset + shift);
-    const match = outer.partAt(offset, part.size);
+    // Offsets ascend, unless they are folded.
+    position = firstFrom(parts, offset, part.size, period > 0 ? 0 : position);
+    const match = partIn(parts, offset, part.size, position);
     if (match !== undefined && period > 0 && part.isFirm && match.end > period)
       result.addConflict(part.offset, 1);
     else if (match !== undefined) {
@@ -126,7 +128,7 @@ function compareParts(
         result.agreement +=
           rarity(part, graph.wordSize) * (part.size > 0 && (part.isFirm || match.isFirm) ? 1 : 0.5) + weight;
     } else if (part.size > 0) {
-      const clash = clashWith(outer, offset, part);
+      const clash = clashWith(outer, offset, part, position);
       if (period > 0 && part.isFirm && offset + part.size > period) result.addConflict(part.offset, 1);
       else if (clash !== undefined && !inner.partAt(part.offset + clash.offset - offset, clash.size))
         result.addConflict(
@@ -137,10 +139,10 @@ function compareParts(
   }
 }
 
-/** A part of the shape that cannot be a field if `part` is one at this offset. */
-export function clashWith({ parts }: Shape, offset: number, part: Part): Part | undefined {
+/** A part of the shape that cannot be a field if `part` is one at this offset. `start` is as for `firstFrom`. */
+export function clashWith({ parts }: Shape, offset: number, part: Part, start = 0): Part | undefined {
   const end = offset + part.size;
-  for (let index = firstFrom(parts, end) - 1; index >= 0; index--) {
+  for (let index = firstFrom(parts, end, 0, start) - 1; index >= 0; index--) {
     const other = parts[index];
     if (other.offset + MAX_PART_SIZE <= offset) break;
     if (other.size === 0 || other.end <= offset || (other.offset === offset && other.end === end)) continue;

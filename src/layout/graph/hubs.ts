@@ -26,9 +26,11 @@ function ownDemand(shape: Shape | undefined): Demand {
 export class Hubs {
   /** Each comes after the hubs that flow into it, except in cycles. */
   readonly order: Int32Array;
-  /** The rows of the links of node `n` are `rows[starts[n]]` up to `rows[starts[n + 1]]`. */
+  /** The spokes of node `n` are `spokes[starts[n]]` up to `spokes[starts[n + 1]]`. */
   private readonly starts: Int32Array;
-  private readonly rows: Int32Array;
+  private readonly spokes: Int32Array;
+  /** For each of those, 1 if it flows into the hub. */
+  private readonly sources: Uint8Array;
   private readonly demands: Uint8Array;
   /** For a call's result, the hub that it comes out of; for any other node, itself. */
   private readonly origins: Int32Array;
@@ -42,9 +44,13 @@ export class Hubs {
     const starts = new Int32Array(nodeCount + 2);
     for (let row = 0; row < links.length; row++) starts[links.get(row, LinkColumn.Hub) + 2]++;
     for (let node = 2; node < starts.length; node++) starts[node] += starts[node - 1];
-    this.rows = new Int32Array(links.length);
-    for (let row = 0; row < links.length; row++)
-      this.rows[starts[links.get(row, LinkColumn.Hub) + 1]++] = row;
+    this.spokes = new Int32Array(links.length);
+    this.sources = new Uint8Array(links.length);
+    for (let row = 0; row < links.length; row++) {
+      const index = starts[links.get(row, LinkColumn.Hub) + 1]++;
+      this.spokes[index] = links.get(row, LinkColumn.Spoke);
+      this.sources[index] = links.get(row, LinkColumn.IsSource);
+    }
     this.starts = starts;
     this.origins = new Int32Array(nodeCount).map((_, node) => node);
     for (let row = 0; row < links.length; row++)
@@ -63,11 +69,11 @@ export class Hubs {
   }
 
   spoke(hub: number, index: number): number {
-    return this.graph.links.get(this.rows[this.starts[hub] + index], LinkColumn.Spoke);
+    return this.spokes[this.starts[hub] + index];
   }
 
   isSource(hub: number, index: number): boolean {
-    return this.graph.links.get(this.rows[this.starts[hub] + index], LinkColumn.IsSource) === 1;
+    return this.sources[this.starts[hub] + index] === 1;
   }
 
   private findDemands(foreign: readonly number[]): Uint8Array {

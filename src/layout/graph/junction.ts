@@ -23,9 +23,20 @@ export class Junction {
   private isolated: number[] = [];
   private readonly stamps: Int32Array;
   private stamp = 0;
+  /** 1 for the classes that have been seen to say something. Merges never make one blank again. */
+  private readonly seenShaped: Uint8Array;
 
   constructor(private readonly graph: LayoutGraph) {
     this.stamps = new Int32Array(graph.nodeCount);
+    this.seenShaped = new Uint8Array(graph.nodeCount);
+  }
+
+  /** As the graph's, but for a root, and mostly without a look at its shape. */
+  isBlank(root: number): boolean {
+    if (this.seenShaped[root] === 1) return false;
+    const isBlank = this.graph.ownShape(root)?.isBlank ?? true;
+    if (!isBlank) this.seenShaped[root] = 1;
+    return isBlank;
   }
 
   get classCount(): number {
@@ -127,7 +138,7 @@ export class Junction {
     this.stamps[root] = this.stamp;
     if (graph.isIsolated(root)) this.isolated.push(root);
     else if (graph.isNumber(root)) this.numbers.push(root);
-    else (graph.isBlank(root) ? this.blank : this.shaped).push(root);
+    else (this.isBlank(root) ? this.blank : this.shaped).push(root);
   }
 
   private conflictBetween(first: number, second: number): number {

@@ -77,8 +77,9 @@ export class Merger {
     if (graph.prefixOf(hub) !== UNIFORM) return false;
     const isDemanding = hubs.demandOf(hub) === Demand.Whole;
     const own = graph.find(hub);
-    const isBlank = graph.isBlank(own) && !graph.isNumber(own);
+    const isBlank = junction.isBlank(own) && !graph.isNumber(own);
     if (!isDemanding && !isBlank) return false;
+    const waitsForSources = isDemanding && this.round === Round.Informed;
     let isInformed = true;
     let source = NO_NODE;
     let hasOneSource = true;
@@ -87,15 +88,17 @@ export class Merger {
       const spoke = graph.find(hubs.spoke(hub, index));
       if (spoke === own || graph.isIsolated(spoke)) continue;
       isOneClass = false;
+      const mayAdopt = isBlank && hasOneSource;
+      if (!isInformed || (!mayAdopt && !waitsForSources)) break;
       if (spoke === source || !hubs.isSource(hub, index)) continue;
-      if (graph.isBlank(spoke)) isInformed = false;
+      if (junction.isBlank(spoke)) isInformed = false;
       if (source !== NO_NODE) hasOneSource = false;
       source = spoke;
     }
     if (isOneClass) return false;
     if (isBlank && hasOneSource && isInformed && source !== NO_NODE && !graph.isNumber(source))
       graph.merge(hub, source);
-    else if (isDemanding && (isInformed || this.round !== Round.Informed)) {
+    else if (isDemanding && (isInformed || !waitsForSources)) {
       junction.gatherHub(hubs, hub);
       if (!graph.isNumber(hub) || junction.shaped.length === 0) graph.setPrefix(hub, this.join());
     }

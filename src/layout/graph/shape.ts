@@ -181,6 +181,8 @@ export class Shape {
 }
 
 const FEW_PARTS = 64;
+/** Up to this many parts are walked rather than bisected. */
+const NEAR_PARTS = 6;
 /** The widest access. */
 export const MAX_PART_SIZE = 16;
 
@@ -188,23 +190,43 @@ function copyOf(part: Part): Part {
   return part.copyTo(part.offset);
 }
 
-/** The index of the first part that does not come before this offset and size. */
-export function firstFrom(parts: readonly Part[], offset: number, size = 0): number {
-  return partitionPoint(parts.length, (index) => {
-    const part = parts[index];
-    return part.offset < offset || (part.offset === offset && part.size < size);
-  });
+/**
+ * The index of the first part that does not come before this offset and size. Whoever asks in ascending order
+ * passes the last answer as `start`, since the next is usually a step or two from it.
+ */
+export function firstFrom(parts: readonly Part[], offset: number, size = 0, start = 0): number {
+  const near = Math.min(start + NEAR_PARTS, parts.length);
+  if (near < parts.length && comesBefore(parts[near], offset, size)) return bisect(parts, offset, size);
+  let index = start;
+  while (index < near && comesBefore(parts[index], offset, size)) index++;
+  return index;
 }
 
-export function partIn(parts: readonly Part[], offset: number, size: number): Part | undefined {
-  const index = firstFrom(parts, offset, size);
+function bisect(parts: readonly Part[], offset: number, size: number): number {
+  return partitionPoint(parts.length, (index) => comesBefore(parts[index], offset, size));
+}
+
+function comesBefore(part: Part, offset: number, size: number): boolean {
+  return part.offset < offset || (part.offset === offset && part.size < size);
+}
+
+/** `index` is where it would lie, if that is known. */
+export function partIn(
+  parts: readonly Part[],
+  offset: number,
+  size: number,
+  index = firstFrom(parts, offset, size),
+): Part | undefined {
   if (index === parts.length) return undefined;
   return parts[index].offset === offset && parts[index].size === size ? parts[index] : undefined;
 }
 
 function insert(parts: Part[], part: Part): void {
+  if (parts.length === 0 || comesBefore(parts[parts.length - 1], part.offset, part.size)) {
+    parts.push(part);
+    return;
+  }
   const index = firstFrom(parts, part.offset, part.size);
-  if (index === parts.length) parts.push(part);
-  else if (parts[index].offset === part.offset && parts[index].size === part.size) parts[index].absorb(part);
+  if (parts[index].offset === part.offset && parts[index].size === part.size) parts[index].absorb(part);
   else parts.splice(index, 0, part);
 }
