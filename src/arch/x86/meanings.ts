@@ -29,15 +29,16 @@ export const X86: InstructionSet = {
 };
 
 function meaningOfShape(instruction: Instruction): Meaning {
+  const shape = shapeOf(instruction);
+  return meanings[instruction.form.id]?.get(shape) ?? learn(instruction, shape);
+}
+
+function learn(instruction: Instruction, shape: number): Meaning {
   const { id } = instruction.form;
+  const meaning = new Meaning(X86, sampleOf(instruction), hintsOf(instruction));
   while (meanings.length <= id) meanings.push(undefined);
   meanings[id] ??= new Map();
-  const shape = shapeOf(instruction);
-  let meaning = meanings[id].get(shape);
-  if (meaning === undefined) {
-    meaning = new Meaning(X86, sampleOf(instruction), hintsOf(instruction));
-    if (Number.isSafeInteger(shape)) meanings[id].set(shape, meaning);
-  }
+  if (Number.isSafeInteger(shape)) meanings[id].set(shape, meaning);
   return meaning;
 }
 

@@ -51,7 +51,7 @@ export class InstructionOutcome {
   readonly sample: Sample;
   readonly inputs = new Map<Value, Input>();
   /** The registers that it changes, other than the stack pointer. */
-  readonly results = new Map<number, Content>();
+  readonly results: Map<number, Content>;
   readonly loads: MemoryEffect[] = [];
   readonly stores: MemoryEffect[] = [];
   /** The IR that copies memory in bulk, or that is not modelled. */
@@ -104,9 +104,7 @@ export class InstructionOutcome {
     else if (flow === "indirect-call" || flow === "indirect-jump")
       this.control = semantics.destinationOf(machine, instruction);
 
-    for (let register = 0; register < inputs.length; register++)
-      if (state.registers[register] !== inputs[register])
-        this.results.set(register, state.registers[register]);
+    this.results = changesTo(inputs, state.registers);
     const isAllocation = this.results.delete(registerFile.stackPointer);
     this.newStack = isAllocation ? fn.undef(machine.word) : stack.assigned;
     this.stackChange = state.stackOffset;
@@ -157,6 +155,13 @@ const merges: Merge[] = [];
 function registersBefore(count: number): Content[] {
   while (merges.length < count) merges.push(new Merge(NOWHERE, merges.length, false));
   return merges.slice(0, count);
+}
+
+function changesTo(before: readonly Content[], after: readonly Content[]): Map<number, Content> {
+  const changes = new Map<number, Content>();
+  for (let register = 0; register < before.length; register++)
+    if (after[register] !== before[register]) changes.set(register, after[register]);
+  return changes;
 }
 
 /** Leaves comparisons as they are written, so that `x > 127` is still a bound, and no test of a sign. */
