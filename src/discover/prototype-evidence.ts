@@ -6,6 +6,7 @@ import type {
   CABIFunctionDefinition,
   DynamicFunction,
   Function as ModelFunction,
+  Type,
 } from "../../generated/typescript/model.ts";
 import { primitive, prototypeOf } from "../../mixins/base/types.ts";
 import { Alignments } from "../abi/alignment.ts";
@@ -68,9 +69,10 @@ export class PrototypeEvidence implements Declarations {
     if (found !== undefined || prototype === undefined || prototype.origin === "Inferred") return found;
     const usual = this.code.convention;
     const stated = conventionOf(prototype, usual);
-    return stated === usual && prototype.origin === "DebugInfo" && prototype.abi !== "Other"
-      ? undefined
-      : stated;
+    if (prototype.origin !== "DebugInfo" || prototype.abi === "Other") return stated;
+    // clang puts a `__float128` in the next free vector register, even one that the convention lacks.
+    const mayStray = !stated.hasQuadInVector && prototype.arguments.some(({ type }) => isQuad(type));
+    return stated === usual || mayStray ? undefined : stated;
   }
 
   mentions({ abi }: CallingConvention): boolean {
@@ -200,6 +202,11 @@ export class PrototypeEvidence implements Declarations {
     this.confirmed.add(routine);
     return true;
   }
+}
+
+function isQuad(type: Type | undefined): boolean {
+  const resolved = type?.resolved();
+  return resolved?.kind === "PrimitiveType" && resolved.primitiveKind === "Quad";
 }
 
 /**

@@ -50,6 +50,7 @@ test.each([
   ["a register that gcc masks into a pair of floats", 261, 1],
   ["clang's __float128", 144, 1],
   ["clang's __float128 before words on the stack", 340, 1],
+  ["clang's __float128 in a register that the convention lacks", 635, 1],
   ["variable arguments with no va_list left", 188, 1],
 ])("random ms_abi signatures pass the same values: %s", (_, first, count) => {
   const failures = trySignatures(first, count, scratch(), { convention: "ms_abi" });

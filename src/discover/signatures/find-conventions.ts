@@ -76,7 +76,9 @@ class ConventionFinder {
     const read = this.readBy(contract, code);
     if ((read & ~this.shared) !== 0 || readsVectorCount) return false;
     const { shadowSpace, wordSize } = this.other.convention;
-    const positions = this.other.sameRegisters(read, this.usual);
+    // A whole vector, which only clang passes so, takes no position.
+    const whole = maskOf(contract.arguments.map((size) => Number(size > wordSize)));
+    const positions = this.other.sameRegisters(read & ~whole, this.usual);
     const declared = routine && this.program.declarations.of(routine, this.other);
     return (
       (routine?.body?.writes.intersection(this.kept).isSubsetOf(saved) ?? false) &&
