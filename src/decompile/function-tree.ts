@@ -4,7 +4,7 @@ import type { FunctionDefinition, Statement } from "../c/tree/nodes.ts";
 import { IRContext } from "../ir/context.ts";
 import type { IRFunction } from "../ir/function.ts";
 import type { StepReport } from "../steps/index.ts";
-import { Origins } from "./access/origins.ts";
+import { ExpressionOrigins } from "./access/origins.ts";
 import type { Slot } from "./emit/locals.ts";
 import type { Environment } from "./environment.ts";
 import { dumpWork } from "./inspect/dump.ts";
@@ -46,7 +46,7 @@ export type ResolvedFunction = Pick<Products, "variables" | "addresses">;
  * those of several instructions.
  */
 export function resolveAddresses(fn: IRFunction, environment: Environment): ResolvedFunction {
-  const work: Work = { environment, code: new IRContext(fn), origins: new Origins() };
+  const work: Work = { environment, code: new IRContext(fn), origins: new ExpressionOrigins() };
   RESOLVING.run(work);
   return work as Products;
 }

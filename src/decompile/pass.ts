@@ -4,7 +4,7 @@ import type { IRContext } from "../ir/context.ts";
 import type { Pass } from "../opt/pass.ts";
 import { runPass } from "../opt/pipeline.ts";
 import { ScheduleError, StepManager } from "../steps/index.ts";
-import type { Origins, ResolvedAddress } from "./access/origins.ts";
+import type { ExpressionOrigins, ResolvedAddress } from "./access/origins.ts";
 import type { Local } from "./emit/locals.ts";
 import type { Variables } from "./emit/variables.ts";
 import type { Environment } from "./environment.ts";
@@ -16,7 +16,7 @@ export interface Products {
   readonly environment: Environment;
   readonly code: IRContext;
   /** Only for a caller who wants the `addresses`. */
-  readonly origins?: Origins;
+  readonly origins?: ExpressionOrigins;
   readonly variables: Variables;
   readonly graph: FlowGraph;
   readonly addresses: readonly ResolvedAddress[];
@@ -26,12 +26,15 @@ export interface Products {
   readonly labels: readonly Label[];
 }
 
-export type Product = keyof Products;
+export type PassProduct = keyof Products;
 
 /** One function on its way through the passes. */
 export type Work = Pick<Products, "environment" | "code"> & Partial<Products>;
 
-export interface BackEndPass<Needed extends Product = Product, Given extends Product = Product> {
+export interface BackEndPass<
+  Needed extends PassProduct = PassProduct,
+  Given extends PassProduct = PassProduct,
+> {
   readonly name: string;
   readonly summary: string;
   /** The passes that must come before it, each with the reason. */
@@ -48,7 +51,7 @@ export interface BackEndPass<Needed extends Product = Product, Given extends Pro
 }
 
 /** Has the compiler hold `run` to what the pass declares. */
-export function pass<Needed extends Product, Given extends Product = never>(
+export function pass<Needed extends PassProduct, Given extends PassProduct = never>(
   declared: BackEndPass<Needed, Given>,
 ): BackEndPass {
   return declared as BackEndPass;
@@ -62,7 +65,7 @@ export function irPass({ after, ...onIr }: Pass & Pick<BackEndPass, "after">): B
 /** Throws a `ScheduleError` if a pass comes before one that it must follow, or lacks what it needs. */
 export function schedule(passes: readonly BackEndPass[]): StepManager<Work> {
   const manager = new StepManager<Work>();
-  const available = new Set<Product>(["environment", "code", "origins"]);
+  const available = new Set<PassProduct>(["environment", "code", "origins"]);
   for (const { name, after = {}, needs, gives, usesUp, run } of passes) {
     const missing = needs.find((product) => !available.has(product));
     if (missing) throw new ScheduleError(`cannot add step "${name}": there is no ${missing} at that point`);
@@ -74,7 +77,7 @@ export function schedule(passes: readonly BackEndPass[]): StepManager<Work> {
       reasons: after,
       run(work) {
         const given: unknown = run(work as Products);
-        if (gives) (work as Record<Product, unknown>)[gives] = given;
+        if (gives) (work as Record<PassProduct, unknown>)[gives] = given;
         // Only passes on the IR tell whether they changed it.
         return given !== false;
       },

@@ -2,7 +2,7 @@
 import type { TypeDefinition } from "../../generated/typescript/model.ts";
 import { spellType } from "../c/tree/spelling.ts";
 import type { TypeTable } from "../c/tree/type-table.ts";
-import type { CType, Field } from "../c/tree/types.ts";
+import type { CType, RecordField } from "../c/tree/types.ts";
 import { present } from "../support/errors.ts";
 import { drawGraph } from "./graph/draw-graph.ts";
 import type { Arrow, Box } from "./graph/graph.ts";
@@ -20,7 +20,7 @@ const FEWEST_LINES = 5;
 /** A field that leads to another type of the picture. */
 interface Link {
   readonly from: CType;
-  readonly field: Field;
+  readonly field: RecordField;
   readonly to: CType;
   readonly isPointer: boolean;
 }

@@ -13,8 +13,8 @@ import {
   type TypedefType,
   VectorType,
 } from "../tree/types.ts";
-import { type DeclarationOrder, type Declared, forEachMemberType, forEachUse } from "./order.ts";
-import { innermostElement, RecordPlans, type Slot } from "./record-plan.ts";
+import { type DeclarationOrder, type DeclaredType, forEachMemberType, forEachUse } from "./order.ts";
+import { innermostElement, type PlannedMember, RecordPlans } from "./record-plan.ts";
 
 const INDENT = "  ";
 
@@ -42,7 +42,7 @@ export class DefinitionWriter {
   private findHosts(): void {
     const needed = new Set<CType>();
     const depths = new Map<CType, number>();
-    const need = (used: Declared): void => void needed.add(used);
+    const need = (used: DeclaredType): void => void needed.add(used);
     for (const type of this.order.sequence) {
       if (type.kind === "typedef") forEachUse(type.base, false, need);
       if (type.kind !== "record") continue;
@@ -81,7 +81,7 @@ export class DefinitionWriter {
   }
 
   /** Whether it is an enum that is there for its constants alone, and so needs no name. */
-  isBare(type: Declared): boolean {
+  isBare(type: DeclaredType): boolean {
     const isUnnamed = type.name.keyword === "enum" && this.table.definitionOf(type)?.name === "";
     return isUnnamed && !this.namesAllEnums && !this.order.mentioned.has(type);
   }
@@ -94,7 +94,7 @@ export class DefinitionWriter {
   }
 
   /** `typedef struct x {…} x;`, for neighbours in the order, if the struct can do without the typedef. */
-  private declareTogether(typedef: Declared, type: Declared): string[] | undefined {
+  private declareTogether(typedef: DeclaredType, type: DeclaredType): string[] | undefined {
     if (
       typedef.kind !== "typedef" ||
       typedef.base !== type ||
@@ -116,7 +116,7 @@ export class DefinitionWriter {
     return [...before, this.commented(this.table.definitionOf(type)?.comment, "", text)];
   }
 
-  private declare(type: Declared): string[] {
+  private declare(type: DeclaredType): string[] {
     const definition = this.table.definitionOf(type);
     const keyword = (word: string): string => this.mark("keyword", word);
     const name = this.mark("type", type.name.identifier, type.name.identity);
@@ -229,7 +229,7 @@ export class DefinitionWriter {
   }
 
   private slot(
-    { name, type, bitSize, identity, askedAlignment = 0 }: Slot,
+    { name, type, bitSize, identity, askedAlignment = 0 }: PlannedMember,
     indent: string,
     paddings: Set<string>,
     mayBeFlexible: boolean,
@@ -296,8 +296,8 @@ function aligned(alignment: number): string[] {
   return alignment > 0 ? [`aligned(${alignment})`] : [];
 }
 
-function uses(record: RecordType, type: Declared): boolean {
-  const used = new Set<Declared>();
+function uses(record: RecordType, type: DeclaredType): boolean {
+  const used = new Set<DeclaredType>();
   forEachMemberType(record, (member) => forEachUse(member, true, (found) => used.add(found)));
   return used.has(type);
 }

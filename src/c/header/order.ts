@@ -10,14 +10,14 @@ import {
   VectorType,
 } from "../tree/types.ts";
 
-export type Declared = RecordType | EnumType | TypedefType;
+export type DeclaredType = RecordType | EnumType | TypedefType;
 
 export interface DeclarationOrder {
-  readonly sequence: readonly Declared[];
+  readonly sequence: readonly DeclaredType[];
   /** Records named by a typedef that lead back to themselves, so that the typedef must come first. */
   readonly forwarded: ReadonlySet<RecordType>;
   /** What something refers to by name, other than a typedef that owns it. */
-  readonly mentioned: ReadonlySet<Declared>;
+  readonly mentioned: ReadonlySet<DeclaredType>;
   /** The sizes of pointers that differ from the target's. */
   readonly foreignPointers: ReadonlySet<number>;
 }
@@ -26,7 +26,7 @@ export interface DeclarationOrder {
 export function forEachUse(
   type: CType,
   byValue: boolean,
-  found: (used: Declared, byValue: boolean) => void,
+  found: (used: DeclaredType, byValue: boolean) => void,
   foundPointer?: (size: number) => void,
 ): void {
   const pending: [CType, boolean][] = [[type, byValue]];
@@ -69,10 +69,10 @@ export function orderDeclarations(
   roots: readonly CType[],
   uses: readonly CType[],
 ): DeclarationOrder {
-  const mentioned = new Set<Declared>();
+  const mentioned = new Set<DeclaredType>();
   const foreignPointers = new Set<number>();
-  const needs = new Map<Declared, { used: Declared; byValue: boolean }[]>();
-  const visit = (type: CType, byValue: boolean, list?: { used: Declared; byValue: boolean }[]): void =>
+  const needs = new Map<DeclaredType, { used: DeclaredType; byValue: boolean }[]>();
+  const visit = (type: CType, byValue: boolean, list?: { used: DeclaredType; byValue: boolean }[]): void =>
     forEachUse(
       type,
       byValue,
@@ -96,7 +96,7 @@ export function orderDeclarations(
     return !forwarded.has(type) && definition !== undefined && table.names.owner(definition) !== undefined;
   };
   /** A typedef that aligns a record, or makes it atomic, comes after it, unless the record uses the typedef. */
-  const awaitedBy = (type: Declared): RecordType | undefined => {
+  const awaitedBy = (type: DeclaredType): RecordType | undefined => {
     const { resolved } = type;
     if (
       type.kind !== "typedef" ||
@@ -109,7 +109,7 @@ export function orderDeclarations(
     const isAligned = definition?.kind === "TypedefDefinition" && definition.alignment > 0;
     return isAligned || qualifiersOf(type) & ATOMIC ? resolved : undefined;
   };
-  const predecessors = (type: Declared): Declared[] =>
+  const predecessors = (type: DeclaredType): DeclaredType[] =>
     (needs.get(type) ?? [])
       .flatMap(({ used, byValue }) =>
         used.kind !== "record" || byValue || isTagless(used) || used.name.identity === "" ? used : [],
@@ -128,14 +128,14 @@ export function orderDeclarations(
 }
 
 function postOrder(
-  roots: Iterable<Declared>,
-  predecessors: (type: Declared) => Declared[],
-  foundCycle: (cycle: Declared[]) => void,
-): Declared[] {
+  roots: Iterable<DeclaredType>,
+  predecessors: (type: DeclaredType) => DeclaredType[],
+  foundCycle: (cycle: DeclaredType[]) => void,
+): DeclaredType[] {
   const FINISHED = -1;
-  const sequence: Declared[] = [];
-  const depths = new Map<Declared, number>();
-  const path: Declared[] = [];
+  const sequence: DeclaredType[] = [];
+  const depths = new Map<DeclaredType, number>();
+  const path: DeclaredType[] = [];
   const left = [[...roots].reverse()];
   while (left.length > 0) {
     const next = left[left.length - 1].pop();

@@ -17,8 +17,8 @@ import {
   arrayOf,
   BOOL,
   type CType,
-  type Field,
   qualifiersOf,
+  type RecordField,
   type RecordType,
   type TypedefType,
   U8,
@@ -27,29 +27,32 @@ import {
 } from "../tree/types.ts";
 
 /** A field, or padding: an array of bytes, or a bit-field with no name. */
-export type Slot = Pick<Field, "name" | "type" | "bitOffset" | "bitSize" | "comment" | "identity"> & {
+export type PlannedMember = Pick<
+  RecordField,
+  "name" | "type" | "bitOffset" | "bitSize" | "comment" | "identity"
+> & {
   /** For an `aligned` attribute. */
   readonly askedAlignment?: number;
 };
 
 export interface RecordPlan {
-  readonly slots: readonly Slot[];
+  readonly slots: readonly PlannedMember[];
   readonly isPacked: boolean;
   /** For an `aligned` attribute, or 0. */
   readonly askedAlignment: number;
   readonly alignment: number;
 }
 
-function padding(name: string, type: CType, bitOffset: number, bitSize: number): Slot {
+function padding(name: string, type: CType, bitOffset: number, bitSize: number): PlannedMember {
   return { name, type, bitOffset, bitSize, comment: "", identity: "" };
 }
 
-function bytes(from: number, to: number): Slot {
+function bytes(from: number, to: number): PlannedMember {
   return padding(paddingName(from / 8), arrayOf(U8, (to - from) / 8), from, 0);
 }
 
 /** Padding that takes a struct from bit `from` to exactly bit `to`. */
-function fill(from: number, to: number, slots: Slot[]): void {
+function fill(from: number, to: number, slots: PlannedMember[]): void {
   const lastByte = to - (to % 8);
   const firstByte = alignUp(from, 8);
   if (firstByte < lastByte) slots.push(bytes(firstByte, lastByte));
@@ -133,7 +136,7 @@ export class RecordPlans {
     const isStated = definition !== undefined && "alignment" in definition && definition.alignment > 0;
     // Padding would change how the record is passed, so where an alignment is at work it explains the gaps.
     const mayAsk = isStated || alignments.every((alignment = 1) => alignment < (wanted ?? 0));
-    const slots: Slot[] = [];
+    const slots: PlannedMember[] = [];
     let natural = 1;
     let end = 0;
     for (const [position, field] of record.fields.entries()) {

@@ -5,7 +5,6 @@ import {
   BOOL,
   CHAR,
   type CType,
-  type Field,
   integerType,
   isFloat,
   isInteger,
@@ -16,6 +15,7 @@ import {
   pointerTo,
   qualified,
   qualifiersOf,
+  type RecordField,
   sameType,
   U8,
   unqualified,
@@ -183,7 +183,7 @@ export function addressOf(target: Expression): Expression {
   };
 }
 
-export function member(record: Expression, field: Field): Expression {
+export function member(record: Expression, field: RecordField): Expression {
   if (record.type.resolved.kind !== "record") throw illTyped("a member", record.type);
   return { kind: "member", type: qualified(field.type, qualifiersOf(record.type)), record, field };
 }

@@ -9,7 +9,7 @@
 import type { DataModel } from "../../abi/data-model.ts";
 import type { Address } from "../../support/address.ts";
 import type { Mark } from "./markup.ts";
-import type { CType, Field } from "./types.ts";
+import type { CType, RecordField } from "./types.ts";
 
 /** Anything that an identifier names. A `helper` is a builtin or a macro of the prelude. */
 export interface Variable {
@@ -101,7 +101,7 @@ export interface Member {
   readonly kind: "member";
   readonly type: CType;
   readonly record: Expression;
-  readonly field: Field;
+  readonly field: RecordField;
 }
 
 export interface Subscript {

@@ -22,11 +22,11 @@ import {
   CONST,
   type CType,
   EnumType,
-  type Field,
   FunctionType,
   integerType,
   pointerTo,
   qualified,
+  type RecordField,
   RecordType,
   TypedefType,
   U8,
@@ -203,7 +203,7 @@ export class TypeTable {
     );
   }
 
-  private fields(record: RecordDefinition): Field[] {
+  private fields(record: RecordDefinition): RecordField[] {
     return this.names.members(record).map(({ field, identifier, bitOffset, bitSize, path }) => ({
       name: identifier,
       type: this.of(field.type),

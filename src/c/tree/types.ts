@@ -73,7 +73,7 @@ export class ArrayType extends Derivable {
   }
 }
 
-export interface Field {
+export interface RecordField {
   /** Empty for an anonymous member, whose fields count as the parent's. */
   readonly name: string;
   readonly type: CType;
@@ -103,13 +103,13 @@ export interface TypeName {
 export class RecordType extends Derivable {
   readonly kind = "record";
   readonly resolved: RecordType = this;
-  private loadedFields: readonly Field[] | undefined;
+  private loadedFields: readonly RecordField[] | undefined;
   private foundFlat: boolean | undefined;
   constructor(
     readonly size: number,
     readonly name: TypeName,
     readonly isUnion: boolean,
-    private readonly loadFields: () => readonly Field[],
+    private readonly loadFields: () => readonly RecordField[],
     /** Whether it is only declared. An empty struct has the size 0 too. */
     readonly isIncomplete = false,
   ) {
@@ -117,7 +117,7 @@ export class RecordType extends Derivable {
   }
 
   /** In order of offset; a union's in order of declaration. */
-  get fields(): readonly Field[] {
+  get fields(): readonly RecordField[] {
     this.loadedFields ??= this.loadFields();
     return this.loadedFields;
   }

@@ -5,11 +5,11 @@
  */
 import {
   type CType,
-  type Field,
   isFloat,
   isInteger,
   isPointer,
   pointeeOf,
+  type RecordField,
   type RecordType,
   sameType,
 } from "../../c/tree/types.ts";
@@ -26,7 +26,7 @@ export interface AccessTarget {
 
 /** `terms` has a bit for each of the target's strides that goes into the index. */
 export type TraversalStep = { readonly previous: TraversalStep | undefined } & (
-  | { readonly field: Field }
+  | { readonly field: RecordField }
   | {
       readonly field: undefined;
       readonly elementSize: number;

@@ -8,9 +8,9 @@ import type { Binary, Expression } from "../../c/tree/nodes.ts";
 import { BOOL, CONST, I32, isInteger, isSigned, qualifiersOf } from "../../c/tree/types.ts";
 import { hasSideEffects, isSamePure } from "../../c/tree/walk.ts";
 import { bitFieldAt, bitRangeOf, lowMask, possibleBits, runOf } from "./bit-ranges.ts";
-import type { Access } from "./rewriter.ts";
+import type { PartialAccess } from "./rewriter.ts";
 
-type Accesses = ReadonlyMap<Expression, Access>;
+type Accesses = ReadonlyMap<Expression, PartialAccess>;
 
 function widthOf(field: Expression): number {
   return field.kind === "member" ? field.field.bitSize : 0;
@@ -89,7 +89,7 @@ function testEquality(
 
 /** The wider integer field of which the access is a part, and how many bits up that part lies. */
 function enclosingInteger(
-  { place, route }: Access,
+  { place, route }: PartialAccess,
   size: number,
 ): { place: Expression; shift: bigint } | undefined {
   if (place?.kind !== "member" || route?.traversal.leftoverTerms !== 0 || !isInteger(place.type))
@@ -100,7 +100,7 @@ function enclosingInteger(
 }
 
 /** A narrow read of a wider integer field, as a part of its value. */
-export function readPart(read: Expression, access: Access): Expression | undefined {
+export function readPart(read: Expression, access: PartialAccess): Expression | undefined {
   const whole = isInteger(read.type) ? enclosingInteger(access, read.type.size) : undefined;
   return whole && truncate(shifted(">>", whole.place, Number(whole.shift)), read.type);
 }
@@ -145,7 +145,7 @@ function extract(value: Expression, start: number, width: number): Expression {
 /** A store as assignments to the bit-fields that it changes, or as an update of the integer around it. */
 export function writeBits(
   { left, right }: Binary,
-  access: Access,
+  access: PartialAccess,
   mayWiden: boolean,
 ): Expression[] | undefined {
   if (!isInteger(left.type) || left.type.size > 8 || hasSideEffects(left)) return undefined;
@@ -173,7 +173,7 @@ export function writeBits(
   return [assign(field, needsMask ? binary("&", value, integer(1, value.type)) : value)];
 }
 
-function writeConstants(access: Access, changed: bigint, constant: bigint): Expression[] | undefined {
+function writeConstants(access: PartialAccess, changed: bigint, constant: bigint): Expression[] | undefined {
   const writes: Expression[] = [];
   for (let rest = changed, low = 0; rest !== 0n; ) {
     const field = rest & 1n ? bitFieldAt(access, low, 0) : undefined;
@@ -191,7 +191,12 @@ function writeConstants(access: Access, changed: bigint, constant: bigint): Expr
   return writes.length > 0 ? writes : undefined;
 }
 
-function updatePart(target: Expression, access: Access, kept: bigint, set: bigint): Expression[] | undefined {
+function updatePart(
+  target: Expression,
+  access: PartialAccess,
+  kept: bigint,
+  set: bigint,
+): Expression[] | undefined {
   const whole = enclosingInteger(access, target.type.size);
   const cleared = lowMask(target.type.size * 8) & ~kept & ~set;
   if (whole === undefined || kept === 0n) return undefined;

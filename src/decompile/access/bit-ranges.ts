@@ -2,11 +2,11 @@
 import { member } from "../../c/tree/expressions.ts";
 import type { Expression } from "../../c/tree/nodes.ts";
 import { BOOL, isInteger, isSigned } from "../../c/tree/types.ts";
-import type { Access } from "./rewriter.ts";
+import type { PartialAccess } from "./rewriter.ts";
 
 /** Bits `low` to `low + width` of an access, moved up by `shift`, with zeros or their sign above. */
 export interface BitRange {
-  readonly access: Access;
+  readonly access: PartialAccess;
   readonly low: number;
   readonly width: number;
   readonly shift: number;
@@ -39,7 +39,7 @@ function clip(range: BitRange, from: number, to: number): BitRange | undefined {
 
 export function bitRangeOf(
   expression: Expression,
-  accesses: ReadonlyMap<Expression, Access>,
+  accesses: ReadonlyMap<Expression, PartialAccess>,
 ): BitRange | undefined {
   if (!isInteger(expression.type)) return undefined;
   const bits = expression.type.size * 8;
@@ -75,7 +75,11 @@ function widened(range: BitRange, value: Expression): BitRange | undefined {
 }
 
 /** The bit-field that is exactly bits `low` to `low + width` of the access; of any width if that is 0. */
-export function bitFieldAt({ place, route }: Access, low: number, width: number): Expression | undefined {
+export function bitFieldAt(
+  { place, route }: PartialAccess,
+  low: number,
+  width: number,
+): Expression | undefined {
   if (place === undefined || route?.traversal.leftoverTerms !== 0) return undefined;
   let outermost = place;
   let start = route.traversal.leftoverOffset * 8 + low;

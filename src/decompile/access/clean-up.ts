@@ -11,10 +11,10 @@ import { countElements } from "./differences.ts";
 import { computePointerArithmetic, isSum, toSum } from "./pointer-arithmetic.ts";
 import { areInterchangeable } from "./propagation.ts";
 import { advance, sumOf } from "./replacement.ts";
-import type { Access } from "./rewriter.ts";
+import type { PartialAccess } from "./rewriter.ts";
 import { WideMoves } from "./wide-moves.ts";
 
-function wholePlace(access: Access | undefined, size: number): Expression | undefined {
+function wholePlace(access: PartialAccess | undefined, size: number): Expression | undefined {
   const traversal = access?.route?.traversal;
   const isWhole =
     traversal?.leftoverOffset === 0 && traversal.leftoverTerms === 0 && traversal.type.size === size;
@@ -25,7 +25,7 @@ export class CleanUp {
   private readonly wideMoves: WideMoves;
 
   constructor(
-    private readonly accesses: ReadonlyMap<Expression, Access>,
+    private readonly accesses: ReadonlyMap<Expression, PartialAccess>,
     table: TypeTable | undefined,
     private readonly trustsTypes: boolean,
   ) {
@@ -100,7 +100,7 @@ export class CleanUp {
   }
 
   /** `s->next = n`, with any cast on the right; or `*a = *b` for a record. */
-  private wholeStore({ left, right }: Binary, access: Access): Expression | undefined {
+  private wholeStore({ left, right }: Binary, access: PartialAccess): Expression | undefined {
     const place = wholePlace(access, left.type.size);
     if (place === undefined) return undefined;
     if (areInterchangeable(place.type, left.type)) return assign(place, right);

@@ -1,12 +1,12 @@
 /** Finds the struct around a pointee, for an address that lies outside the pointee itself. */
 import type { TypeTable } from "../../c/tree/type-table.ts";
-import { type CType, type Field, type RecordType, sameType } from "../../c/tree/types.ts";
+import { type CType, type RecordField, type RecordType, sameType } from "../../c/tree/types.ts";
 import { type AccessTarget, isExact, type Traversal, traverseObject } from "./best-traversal.ts";
 
 export interface Container {
   readonly record: RecordType;
   /** Its member that the pointer points to. */
-  readonly field: Field;
+  readonly field: RecordField;
 }
 
 /** Among more containers than this, it would be chance that just one fits. */

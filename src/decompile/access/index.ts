@@ -4,7 +4,7 @@ import type { TypeTable } from "../../c/tree/type-table.ts";
 import { mapExpressions } from "../../c/tree/walk.ts";
 import type { FlowNode } from "../structure/flow-node.ts";
 import { CleanUp } from "./clean-up.ts";
-import type { Origins, ResolvedAddress } from "./origins.ts";
+import type { ExpressionOrigins, ResolvedAddress } from "./origins.ts";
 import { Rewriter } from "./rewriter.ts";
 import { UnalignedMoves } from "./unaligned.ts";
 
@@ -17,7 +17,7 @@ export function resolveAccesses(
   nodes: readonly FlowNode[],
   table: TypeTable,
   trustsTypes = true,
-  origins?: Origins,
+  origins?: ExpressionOrigins,
 ): ResolvedAddress[] {
   const rewriter = new Rewriter(table, origins);
   const cleanUp = new CleanUp(rewriter.accesses, table, trustsTypes);

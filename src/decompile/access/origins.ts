@@ -16,7 +16,7 @@ export interface ResolvedAddress {
   readonly route: AccessRoute;
 }
 
-export class Origins {
+export class ExpressionOrigins {
   private readonly instructions = new Map<Expression, Value>();
 
   /** A load or a store, as the dereference that spells it. */

@@ -28,7 +28,7 @@ import {
 import { mapOperands, takesPlace } from "../../c/tree/walk.ts";
 import type { AccessTarget } from "./best-traversal.ts";
 import { type AccessRoute, findRoute } from "./inference.ts";
-import type { Origins, ResolvedAddress } from "./origins.ts";
+import type { ExpressionOrigins, ResolvedAddress } from "./origins.ts";
 import {
   computePointerArithmetic,
   isBase,
@@ -40,7 +40,7 @@ import { areInterchangeable, propagate } from "./propagation.ts";
 import { placeOf, replaceAddress } from "./replacement.ts";
 
 /** A memory access that is not simply a whole field, with what the clean-up needs to do better. */
-export interface Access {
+export interface PartialAccess {
   readonly arithmetic: PointerArithmetic;
   readonly route: AccessRoute | undefined;
   /** The lvalue at the route's end. */
@@ -53,7 +53,7 @@ function targetOf({ offset, terms }: PointerArithmetic, size: number, type: CTyp
 
 export class Rewriter {
   /** By the dereference that it became. */
-  readonly accesses = new Map<Expression, Access>();
+  readonly accesses = new Map<Expression, PartialAccess>();
   /** Whether the statement has an access of 16 bytes or more. */
   hasWideAccess = false;
 
@@ -62,7 +62,7 @@ export class Rewriter {
 
   constructor(
     private readonly table: TypeTable,
-    private readonly origins: Origins | undefined,
+    private readonly origins: ExpressionOrigins | undefined,
   ) {
     this.anyPointer = pointerTo(VOID, table.dataModel.pointerSize);
   }

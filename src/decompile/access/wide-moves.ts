@@ -20,19 +20,19 @@ import { findRoute } from "./inference.ts";
 import type { PointerArithmetic } from "./pointer-arithmetic.ts";
 import { areInterchangeable } from "./propagation.ts";
 import { placeOf } from "./replacement.ts";
-import type { Access } from "./rewriter.ts";
+import type { PartialAccess } from "./rewriter.ts";
 
 const SIZES = [8, 4, 2, 1];
 const MOST_PIECES = 8;
 
 export class WideMoves {
   constructor(
-    private readonly accesses: ReadonlyMap<Expression, Access>,
+    private readonly accesses: ReadonlyMap<Expression, PartialAccess>,
     private readonly table: TypeTable | undefined,
   ) {}
 
   /** Nothing unless whole fields cover every byte, and no piece changes what a later one reads. */
-  split({ left, right }: Binary, { arithmetic }: Access): Expression[] | undefined {
+  split({ left, right }: Binary, { arithmetic }: PartialAccess): Expression[] | undefined {
     const { size } = left.type;
     // A `long double` is stored as 10 bytes, not as its 16.
     if (size < 2 || size > (isFloat(left.type) ? 8 : 16) || hasSideEffects(left) || hasSideEffects(right))

@@ -29,7 +29,7 @@ import { floatToNumber, isNaNBits, numberToFloat } from "../../ir/float.ts";
 import { isAddressLeaf, isComparison, isSignedComparison, Op } from "../../ir/opcodes.ts";
 import { F80, BOOL as IR_BOOL, type IRType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import type { Origins } from "../access/origins.ts";
+import type { ExpressionOrigins } from "../access/origins.ts";
 import type { Anchor, Environment } from "../environment.ts";
 import type { Inference } from "../values/inference.ts";
 import { defaultType, plainType } from "../values/machine-types.ts";
@@ -41,7 +41,7 @@ import { spellOperation } from "./operations.ts";
 export interface ValueScope {
   readonly environment: Environment;
   readonly types: Inference;
-  readonly origins: Origins | undefined;
+  readonly origins: ExpressionOrigins | undefined;
   /** What a parameter, or an instruction that is not inline, is read as. */
   held(value: Value): Expression | undefined;
   anchor(leaf: Value): Anchor;

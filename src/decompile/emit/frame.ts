@@ -5,7 +5,7 @@
 
 import { likelyAlignment } from "../../abi/alignment.ts";
 import { addressOf, member, reference } from "../../c/tree/expressions.ts";
-import { arrayOf, type CType, elementOf, type Field, RecordType } from "../../c/tree/types.ts";
+import { arrayOf, type CType, elementOf, type RecordField, RecordType } from "../../c/tree/types.ts";
 import type { Frame, FrameRange } from "../../ir/function.ts";
 import type { Value } from "../../ir/value.ts";
 import { frameLocation } from "../../support/frame-location.ts";
@@ -100,7 +100,7 @@ export class FrameVariables {
       alignment = Math.max(alignment, Math.min(this.alignmentAt(offset), needed));
     }
     const base = start - ((start - frame.alignedOffset) & (alignment - 1));
-    const fields = slots.map(({ offset, type, name: automatic, isDeclared }): Field => {
+    const fields = slots.map(({ offset, type, name: automatic, isDeclared }): RecordField => {
       const key = frameLocation(offset);
       const facts = environment.locals.get(key);
       const { name } = locals.addSlot(key, type, automatic);

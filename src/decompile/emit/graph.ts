@@ -22,7 +22,7 @@ import { TypeKind } from "../../ir/types.ts";
 import { NO_ADDRESS, type Value } from "../../ir/value.ts";
 import type { Address } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
-import type { Origins } from "../access/origins.ts";
+import type { ExpressionOrigins } from "../access/origins.ts";
 import { inputsKey } from "../prepare/blocks.ts";
 import { FlowGraph, type FlowNode } from "../structure/flow-node.ts";
 import { markFinal } from "../tidy/jumps.ts";
@@ -53,7 +53,7 @@ export class GraphBuilder implements Scratch {
 
   constructor(
     private readonly variables: Variables,
-    private readonly origins: Origins | undefined,
+    private readonly origins: ExpressionOrigins | undefined,
   ) {
     this.expressions = new ExpressionBuilder({
       environment: variables.environment,

@@ -6,9 +6,9 @@ import { spellDeclaration, spellType } from "../../c/tree/spelling.ts";
 import {
   arrayOf,
   type CType,
-  type Field,
   FunctionType,
   integerType,
+  type RecordField,
   RecordType,
   U8,
 } from "../../c/tree/types.ts";
@@ -66,7 +66,13 @@ export function intrinsicName(name: string, inputs: readonly IRType[], results: 
   return `osteon_${name.replace(/\W/g, "_")}${given}${widths}`;
 }
 
-export function plainField(name: string, type: CType, offset: number, comment = "", identity = ""): Field {
+export function plainField(
+  name: string,
+  type: CType,
+  offset: number,
+  comment = "",
+  identity = "",
+): RecordField {
   return { name, type, offset, bitOffset: offset * 8, bitSize: 0, comment, identity };
 }
 

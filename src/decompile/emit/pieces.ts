@@ -7,11 +7,11 @@ import type { Expression } from "../../c/tree/nodes.ts";
 import { realOf } from "../../c/tree/primitives.ts";
 import {
   type CType,
-  type Field,
   integerType,
   isFloat,
   isPointer,
   LONG_DOUBLE,
+  type RecordField,
   U8,
   VOLATILE,
 } from "../../c/tree/types.ts";
@@ -141,6 +141,6 @@ function isExtendedComplex({ resolved, size }: CType): boolean {
   return parts.some((part) => part.size === size && isExtendedComplex(part));
 }
 
-function endOf({ offset, type }: Field): number {
+function endOf({ offset, type }: RecordField): number {
   return offset + type.size;
 }

@@ -1,7 +1,7 @@
 /** The model's fields that a resolved address covers. */
 import type { NamedMember, RecordDefinition } from "../../c/names/members.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
-import { type CType, elementOf, type Field } from "../../c/tree/types.ts";
+import { type CType, elementOf, type RecordField } from "../../c/tree/types.ts";
 import { present } from "../../support/errors.ts";
 import type { TraversalStep } from "../access/best-traversal.ts";
 import type { AccessRoute } from "../access/inference.ts";
@@ -14,7 +14,7 @@ type Visit = (record: RecordDefinition, index: number) => void;
 /** The fields of one instruction, at every depth. Bit-fields are left out. */
 export class FieldSet {
   /** Each with its record. */
-  private readonly fields = new Map<Field, CType>();
+  private readonly fields = new Map<RecordField, CType>();
 
   /** Adds the fields on the route from a pointer to `pointee`, and all others that `size` bytes there overlap. */
   addRoute(pointee: CType, { container, traversal }: AccessRoute, size: number): void {

@@ -1,6 +1,6 @@
 import { spellType } from "../../c/tree/spelling.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
-import type { CType, Field, RecordType } from "../../c/tree/types.ts";
+import type { CType, RecordField, RecordType } from "../../c/tree/types.ts";
 import type { MemberKind, MemberShape, RecordShape } from "./shape.ts";
 
 function kindOf({ resolved }: CType): MemberKind {
@@ -12,7 +12,7 @@ export class RecordShapes {
   /** By number. Describing one adds those that it holds. */
   readonly records: RecordType[] = [];
   /** By the ID of their members. */
-  readonly fields: Field[] = [];
+  readonly fields: RecordField[] = [];
   private readonly indices = new Map<RecordType, number>();
   private readonly shapes: RecordShape[] = [];
 
@@ -41,7 +41,7 @@ export class RecordShapes {
     return this.shapes;
   }
 
-  private member(field: Field): MemberShape {
+  private member(field: RecordField): MemberShape {
     const { name, type, bitOffset, bitSize } = field;
     const { resolved } = type;
     return {

@@ -6,7 +6,7 @@ import { type LayoutGraph, LinkColumn } from "./graph.ts";
 import type { Part, Shape } from "./shape.ts";
 
 /** How much of what a value points to is looked at, there or wherever the value goes. */
-export enum Demand {
+export enum PointeeDemand {
   /** Nothing: any pointer will do. */
   None,
   /** One scalar, which may be a struct's first field. */
@@ -14,13 +14,13 @@ export enum Demand {
   Whole,
 }
 
-function ownDemand(shape: Shape | undefined): Demand {
-  if (shape === undefined || shape.isBlank) return Demand.None;
+function ownDemand(shape: Shape | undefined): PointeeDemand {
+  if (shape === undefined || shape.isBlank) return PointeeDemand.None;
   const isScalar =
     shape.slots === undefined &&
     !isRecord(shape) &&
     (isBytes(shape) || shape.parts.every(({ offset }) => offset === 0));
-  return isScalar ? Demand.Scalar : Demand.Whole;
+  return isScalar ? PointeeDemand.Scalar : PointeeDemand.Whole;
 }
 
 export class Hubs {
@@ -60,7 +60,7 @@ export class Hubs {
     this.demands = this.findDemands(foreign);
   }
 
-  demandOf(node: number): Demand {
+  demandOf(node: number): PointeeDemand {
     return this.demands[node];
   }
 
@@ -81,22 +81,22 @@ export class Hubs {
     const demands = new Uint8Array(graph.nodeCount);
     const origins = this.origins;
     const pending: number[] = [];
-    const raise = (node: number, demand: Demand): void => {
+    const raise = (node: number, demand: PointeeDemand): void => {
       if (node === NO_NODE || demands[node] >= demand) return;
       demands[node] = demand;
       pending.push(node);
     };
     const raiseStored = (part: Part): void => {
       if (part.size === 0 || (part.traits & (Trait.Read | Trait.Write)) === Trait.Read) return;
-      raise(part.value, Demand.Whole);
-      for (const node of part.others ?? []) raise(node, Demand.Whole);
+      raise(part.value, PointeeDemand.Whole);
+      for (const node of part.others ?? []) raise(node, PointeeDemand.Whole);
     };
     graph.forEachShape((shape) => {
       shape.parts.forEach(raiseStored);
       shape.slots?.forEach(raiseStored);
     });
     for (let node = 0; node < graph.nodeCount; node++) raise(node, ownDemand(graph.shapeOf(node)));
-    for (const node of foreign) raise(node, Demand.Whole);
+    for (const node of foreign) raise(node, PointeeDemand.Whole);
     for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
       raise(origins[node], demands[node]);
       for (let index = 0; index < this.spokeCount(node); index++)

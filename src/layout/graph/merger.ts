@@ -1,7 +1,7 @@
 // Merges classes along data flow, the surest merges first.
 import { NO_NODE } from "../summary/summary.ts";
 import type { LayoutGraph } from "./graph.ts";
-import { Demand, type Hubs } from "./hubs.ts";
+import { type Hubs, PointeeDemand } from "./hubs.ts";
 import { Junction } from "./junction.ts";
 import { foldPeriod } from "./periods.ts";
 import { type Part, type Shape, UNIFORM } from "./shape.ts";
@@ -75,7 +75,7 @@ export class Merger {
   private visitHub(hub: number): boolean {
     const { graph, hubs, junction } = this;
     if (graph.prefixOf(hub) !== UNIFORM) return false;
-    const isDemanding = hubs.demandOf(hub) === Demand.Whole;
+    const isDemanding = hubs.demandOf(hub) === PointeeDemand.Whole;
     const own = graph.find(hub);
     const isBlank = junction.isBlank(own) && !graph.isNumber(own);
     if (!isDemanding && !isBlank) return false;

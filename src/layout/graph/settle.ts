@@ -3,7 +3,7 @@ import { NO_NODE } from "../summary/summary.ts";
 import { compare, compareMember } from "./comparison.ts";
 import { isRecord } from "./forms.ts";
 import type { LayoutGraph } from "./graph.ts";
-import { Demand, type Hubs } from "./hubs.ts";
+import { type Hubs, PointeeDemand } from "./hubs.ts";
 import { Junction } from "./junction.ts";
 import { UNIFORM } from "./shape.ts";
 
@@ -50,13 +50,13 @@ class Settler {
     const { graph, hubs } = this;
     if (!this.isOpen(hub) || graph.isIsolated(hub) || graph.shapeOf(hub)?.known !== undefined) return;
     const demand = hubs.demandOf(hub);
-    const share = demand === Demand.None ? 1 : demand === Demand.Scalar ? 0.51 : 0.7;
+    const share = demand === PointeeDemand.None ? 1 : demand === PointeeDemand.Scalar ? 0.51 : 0.7;
     const best = dominantClass(
       graph,
       hubs,
       hub,
       share,
-      demand === Demand.Scalar || (demand === Demand.None && hubs.spokeCount(hub) > 3),
+      demand === PointeeDemand.Scalar || (demand === PointeeDemand.None && hubs.spokeCount(hub) > 3),
     );
     if (best !== NO_NODE && this.fits(hub, best)) graph.merge(hub, best);
   }
@@ -88,7 +88,9 @@ class Settler {
     const { graph } = this;
     return (
       !graph.isNumber(hub) &&
-      (graph.prefixOf(hub) !== UNIFORM || graph.isIsolated(hub) || this.hubs.demandOf(hub) !== Demand.Whole)
+      (graph.prefixOf(hub) !== UNIFORM ||
+        graph.isIsolated(hub) ||
+        this.hubs.demandOf(hub) !== PointeeDemand.Whole)
     );
   }
 

@@ -2,7 +2,7 @@
 import type { Origin, TypeDefinition } from "../../../generated/typescript/model.ts";
 import { displayName } from "../../binary/demangle.ts";
 import { DefinitionWriter } from "../../c/header/definitions.ts";
-import type { Declared } from "../../c/header/order.ts";
+import type { DeclaredType } from "../../c/header/order.ts";
 import { declaredType, declareSymbol, symbolComment } from "../../c/header/symbols.ts";
 import { importCopiedTo } from "../../c/names/index.ts";
 import { definitionPath, type Linked, linkedPath } from "../../c/names/paths.ts";
@@ -39,7 +39,7 @@ interface MarkedText {
 }
 
 /** The type whose page stands for a definition: `typedef struct x x` leads straight to the struct. */
-function subjectOf(table: TypeTable, definition: TypeDefinition): Declared | undefined {
+function subjectOf(table: TypeTable, definition: TypeDefinition): DeclaredType | undefined {
   const type = table.defined(definition);
   if (type.kind !== "typedef") return type.kind === "record" || type.kind === "enum" ? type : undefined;
   const { base } = type;
@@ -50,7 +50,7 @@ function subjectOf(table: TypeTable, definition: TypeDefinition): Declared | und
 
 class Contents {
   private readonly shapes: RecordShapes;
-  private readonly types: Declared[];
+  private readonly types: DeclaredType[];
   private readonly symbols: Linked[];
   private readonly targets = new Map<string, LinkTarget>();
   /** Those of variables and fields, by path. */
@@ -73,7 +73,7 @@ class Contents {
       ...model.importedVariables.filter((variable) => !copied.has(variable)),
     ];
 
-    const positions = new Map<Declared | undefined, LinkTarget>(
+    const positions = new Map<DeclaredType | undefined, LinkTarget>(
       this.types.map((type, position) => [type, position]),
     );
     for (const [definition, type] of subjects)
@@ -115,7 +115,11 @@ class Contents {
   }
 
   /** `own` is the path of what `write` declares, and `type` is that thing if it is a type. */
-  private declaration(own: string, write: (writer: DefinitionWriter) => string, type?: Declared): Listing {
+  private declaration(
+    own: string,
+    write: (writer: DefinitionWriter) => string,
+    type?: DeclaredType,
+  ): Listing {
     const markup = new Markup();
     const sequence = type ? [type] : [];
     const order = {
@@ -133,7 +137,7 @@ class Contents {
     );
   }
 
-  private typeEntity(type: Declared): ReportEntity {
+  private typeEntity(type: DeclaredType): ReportEntity {
     const { name, origin } = present(this.table.definitionOf(type));
     const { identifier, identity } = type.name;
     return {
