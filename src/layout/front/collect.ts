@@ -1,5 +1,6 @@
 // The front end: joins the functions' summaries, the relocations and the declared types into one graph.
 
+import type { Type } from "../../../generated/typescript/model.ts";
 import { prototypeOf } from "../../../mixins/base/types.ts";
 import type { Program } from "../../machine/program.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
@@ -237,10 +238,12 @@ class Collector {
     const prototype = prototypeOf(callable.entity);
     if (prototype === undefined) return;
     const { model } = this.program;
+    const isSeed = (type: Type | undefined): boolean =>
+      prototype.origin === "Inferred" ? isDeclared(model, type) : !isRecovered(model, type);
+    if (!isSeed(prototype.returnType) && !prototype.arguments.some(({ type }) => isSeed(type))) return;
     for (const [position, type] of this.positions.typesOf(prototype)) {
       const slot = callable.slots.get(position);
-      const isSeed = prototype.origin === "Inferred" ? isDeclared(model, type) : !isRecovered(model, type);
-      if (slot !== undefined && isSeed) this.seeds.declare(slot.node, type);
+      if (slot !== undefined && isSeed(type)) this.seeds.declare(slot.node, type);
     }
   }
 

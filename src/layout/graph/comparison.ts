@@ -175,8 +175,7 @@ enum Kind {
   Float,
 }
 
-function kindOf(graph: LayoutGraph, part: Part): Kind {
-  const target = graph.targetOf(part);
+function kindOf(graph: LayoutGraph, part: Part, target: number): Kind {
   const traits = part.traits | (target === NO_NODE ? Trait.None : graph.traitsOf(target));
   const isPointer = (traits & Trait.Pointer) !== 0;
   if (traits & Trait.Float) return isPointer ? Kind.Unknown : Kind.Float;
@@ -186,12 +185,13 @@ function kindOf(graph: LayoutGraph, part: Part): Kind {
 
 /** The agreement between what two words hold; negative for a conflict. */
 export function compareValues(graph: LayoutGraph, first: Part, second: Part, deep: boolean): number {
-  const kind = kindOf(graph, first);
-  const otherKind = kindOf(graph, second);
-  if (kind === Kind.Unknown || otherKind === Kind.Unknown) return 0;
-  if (kind !== otherKind) return -0.75;
   const target = graph.targetOf(first);
+  const kind = kindOf(graph, first, target);
+  if (kind === Kind.Unknown) return 0;
   const otherTarget = graph.targetOf(second);
+  const otherKind = kindOf(graph, second, otherTarget);
+  if (otherKind === Kind.Unknown) return 0;
+  if (kind !== otherKind) return -0.75;
   if (kind !== Kind.Pointer || !deep || target === NO_NODE || otherTarget === NO_NODE) return 0;
   const shape = graph.ownShape(target);
   const otherShape = graph.ownShape(otherTarget);

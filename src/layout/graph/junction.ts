@@ -23,8 +23,11 @@ export class Junction {
   private isolated: number[] = [];
   private readonly stamps: Int32Array;
   private stamp = 0;
+  private isSorted = false;
   /** 1 for the classes that have been seen to say something. Merges never make one blank again. */
   private readonly seenShaped: Uint8Array;
+  private readonly largestFirst = (a: number, b: number): number =>
+    this.partCount(b) - this.partCount(a) || a - b;
 
   constructor(private readonly graph: LayoutGraph) {
     this.stamps = new Int32Array(graph.nodeCount);
@@ -74,11 +77,11 @@ export class Junction {
   mergeAlike(agreement: number): void {
     const { graph, shaped } = this;
     if (shaped.length < 2) return;
-    this.sort();
+    const large = shaped.filter((node) => this.partCount(node) * LIKELY_AGREEMENT_PER_PART >= agreement);
+    if (large.length < 2) return;
     const leaders: number[] = [];
-    for (const node of shaped) {
+    for (const node of this.isSorted ? large : large.sort(this.largestFirst)) {
       const shape = this.shapeOf(node);
-      if (shape.parts.length * LIKELY_AGREEMENT_PER_PART < agreement) return;
       const leader = leaders.find((other) => {
         const result = compare(graph, this.shapeOf(other), shape);
         return !result.isConflict && result.agreement >= agreement;
@@ -119,12 +122,17 @@ export class Junction {
   }
 
   sort(): void {
-    if (this.shaped.length > 1)
-      this.shaped.sort((a, b) => this.shapeOf(b).parts.length - this.shapeOf(a).parts.length || a - b);
+    if (!this.isSorted && this.shaped.length > 1) this.shaped.sort(this.largestFirst);
+    this.isSorted = true;
+  }
+
+  private partCount(root: number): number {
+    return this.graph.ownShape(root)?.parts.length ?? 0;
   }
 
   private clear(): void {
     this.stamp++;
+    this.isSorted = false;
     this.shaped = [];
     this.blank = [];
     this.numbers = [];

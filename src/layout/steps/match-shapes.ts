@@ -185,17 +185,17 @@ class Matcher {
     for (let index = 0; index < own.length; index += step) {
       const { body, position } = own[index];
       total += 0.5;
-      for (let other = Math.max(0, body - WINDOW); other <= body + WINDOW && other < uses.length; other++)
-        for (const use of other === body ? [] : uses[other]) {
+      for (let other = Math.max(0, body - WINDOW); other <= body + WINDOW && other < uses.length; other++) {
+        if (other === body) continue;
+        const nearness = DECAY ** (Math.abs(other - body) - 1);
+        for (const use of uses[other]) {
           const target = graph.find(use.node);
           if (target === root || !records.has(target)) continue;
-          const weight = DECAY ** (Math.abs(other - body) - 1) * kinship(position, use.position);
+          const weight = nearness * kinship(position, use.position);
           weights.set(target, (weights.get(target) ?? 0) + weight);
-          total +=
-            position <= 0
-              ? weight
-              : Math.max(weight, DECAY ** (Math.abs(other - body) - 1) * OTHER_POSITIONS);
+          total += position <= 0 ? weight : Math.max(weight, nearness * OTHER_POSITIONS);
         }
+      }
     }
     for (const [target, weight] of weights) weights.set(target, weight / total);
     return weights;

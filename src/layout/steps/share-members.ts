@@ -2,7 +2,7 @@ import type { GraphStep } from "../analysis.ts";
 import { clashWith, compare, compareMember } from "../graph/comparison.ts";
 import { isBytes } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
-import { firstFrom, type Part, type Shape } from "../graph/shape.ts";
+import { firstFrom, type Part, partIn, type Shape } from "../graph/shape.ts";
 import { NO_NODE } from "../summary/summary.ts";
 import { Trait } from "../traits.ts";
 
@@ -19,7 +19,7 @@ export const shareMembers: GraphStep = {
     for (let sweep = 0; sweep < SWEEPS; sweep++) {
       graph.forEachShape((container) => {
         const gained: Part[] = [];
-        for (const { offset, stride, value, prefix, size } of container.parts.slice())
+        for (const { offset, stride, value, prefix, size } of container.parts)
           if (size === 0 && value !== NO_NODE && prefix < 0 && (offset > 0 || container.isArea))
             changed = share(graph, container, graph.shapeOf(value), offset, stride, gained) || changed;
         container.addAll(gained);
@@ -74,18 +74,28 @@ function share(
   const end = start + (member.period || Math.max(member.size, member.extent));
   const { parts } = container;
   if (member.known === undefined)
-    for (let index = firstFrom(parts, start); index < parts.length && parts[index].offset < end; index++) {
+    for (
+      let index = firstFrom(parts, start), own = 0;
+      index < parts.length && parts[index].offset < end;
+      index++
+    ) {
       const { offset, size } = parts[index];
-      const isNew = size > 0 && offset + size <= end && !member.partAt(offset - start, size);
-      if (isNew && !clashWith(member, offset - start, parts[index]))
+      if (size === 0 || offset + size > end) continue;
+      own = firstFrom(member.parts, offset - start, size, own);
+      if (
+        !partIn(member.parts, offset - start, size, own) &&
+        !clashWith(member, offset - start, parts[index], own)
+      )
         member.add(parts[index].inherit(offset - start, 0));
     }
+  let position = 0;
   for (const part of member.parts) {
     const offset = start + part.offset;
     if (part.size === 0 || (part.offset < 0 && (offset < 0 || container.isArea))) continue;
     if (part.offset < 0) member.isLink = true;
-    const isThere = container.partAt(offset, part.size) !== undefined;
-    if (isThere || (container.known === undefined && !clashWith(container, offset, part)))
+    position = firstFrom(parts, offset, part.size, position);
+    const isThere = partIn(parts, offset, part.size, position) !== undefined;
+    if (isThere || (container.known === undefined && !clashWith(container, offset, part, position)))
       gained.push(part.inherit(offset, stride || (member.period > 0 ? 0 : part.stride)));
   }
   return true;

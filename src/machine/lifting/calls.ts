@@ -59,9 +59,33 @@ function typedPlace(file: RegisterFile, label: string): TypedPlace {
   return { register, offset: place.offset, type: float ?? integerType(size) };
 }
 
+/** All that a `Signature` is read from. */
+function textOf(source: MachineSignature): string {
+  const {
+    abi,
+    isVariadic,
+    arguments: args,
+    results,
+    cautiousArguments,
+    cautiousResults,
+    preservedRegisters,
+  } = source;
+  return JSON.stringify([
+    abi,
+    isVariadic,
+    args,
+    results,
+    cautiousArguments,
+    cautiousResults,
+    preservedRegisters,
+  ]);
+}
+
 /** Reads the model's signatures, each once. */
 export class MachineSignatures {
   private readonly known = new Map<MachineSignature | undefined, Signature>();
+  /** Most functions have one of a few signatures. */
+  private readonly byText = new Map<string, Signature>();
   private readonly places = new Map<string, TypedPlace>();
 
   constructor(
@@ -73,7 +97,9 @@ export class MachineSignatures {
   of(source: MachineSignature | undefined): Signature {
     let signature = this.known.get(source);
     if (signature === undefined) {
-      signature = this.read(source);
+      const text = source === undefined ? "" : textOf(source);
+      signature = this.byText.get(text) ?? this.read(source);
+      this.byText.set(text, signature);
       this.known.set(source, signature);
     }
     return signature;

@@ -30,12 +30,15 @@ const RIP = 70;
 
 /** Forms for each of iced's codes: with or without memory, with or without a repeat prefix. */
 const VARIANTS = 4;
+/** iced has fewer codes than this. */
+const CODE_LIMIT = 5000;
 
 /** iced's reusable instruction, and what has been learnt from it so far. One serves a whole thread. */
 class Reader {
   readonly raw = new (iced().Instruction)();
   private readonly registers = registerOperands();
-  private readonly forms = new Map<number, Form>();
+  private readonly forms = new Array<Form | undefined>(VARIANTS * CODE_LIMIT).fill(undefined);
+  private formCount = 0;
   private readonly memorySizes = new Int16Array(256).fill(-1);
 
   read(address: Address): Instruction {
@@ -72,12 +75,8 @@ class Reader {
   }
 
   private form(key: number): Form {
-    let form = this.forms.get(key);
-    if (form === undefined) {
-      form = new Form(this.forms.size, this.raw, this.registers);
-      this.forms.set(key, form);
-    }
-    return form;
+    this.forms[key] ??= new Form(this.formCount++, this.raw, this.registers);
+    return this.forms[key];
   }
 
   private kindOf(index: number): number {

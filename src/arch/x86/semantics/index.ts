@@ -53,7 +53,8 @@ const byForm: (Handler | undefined)[] = [];
 export function handlerOf({ form, prefixes, mask, operands }: Instruction): Handler {
   if (prefixes & LOCK) return liftLocked;
   if (mask !== NO_REGISTER || prefixes & (BROADCAST | OWN_ROUNDING)) return liftIntrinsic;
-  if (form.mnemonic.startsWith("kxor") && operands[1] === operands[2]) return clearMask;
+  if (operands.length === 3 && operands[1] === operands[2] && form.mnemonic.startsWith("kxor"))
+    return clearMask;
   let handler = byForm[form.id];
   if (handler === undefined) {
     // Mask, MMX, segment and system registers are not modelled.
