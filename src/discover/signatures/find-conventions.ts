@@ -124,11 +124,13 @@ class ConventionFinder {
     const readsFirst = (other.sameRegisters(read, usual) & 1) !== 0;
     const isCalled = contract.sites.some(({ call }) => !call.isTail) && this.callersFit(contract);
     const declared = contract.routine && this.program.declarations.of(contract.routine, usual)?.passing;
+    const readsBeyondShadow =
+      frame.incomingWords !== 0 && contract.stack.length > (declared?.stack.length ?? 0);
     return (
       !frame.saved.isEmpty ||
       storesInShadow ||
       // The usual convention would have to ignore its first registers, and the start of its stack arguments too.
-      ((read & usual.integers) !== 0 && frame.incomingWords !== 0 && readsFirst) ||
+      (readsFirst && readsBeyondShadow && !this.mayPassUnseen(contract, code)) ||
       (readsFirst && isCalled) ||
       (declared !== undefined && (read & ~maskOf(declared.arguments)) !== 0) ||
       calls.some(({ call, callee }) => call.isTail && this.isOther(callee) && this.takesIntegers(callee))
@@ -147,6 +149,16 @@ class ConventionFinder {
     if (code.calls.some((site) => this.mayDestroyKept(site)) || this.hasOpenEnd(contract)) return false;
     const read = this.readBy(contract, code);
     return explainsRoom || routine?.escapes === true || (read & ~this.usual.beforeGaps(~read)) !== 0;
+  }
+
+  /** Whether it may hand on the registers that it seems to ignore, or sets a result that the other convention lacks. */
+  private mayPassUnseen(contract: Contract, code: ScannedCode): boolean {
+    if (this.hasOpenEnd(contract)) return true;
+    this.origins.update(code);
+    return code.exits.some(
+      (value, slot) =>
+        this.origins.flags[value] & FRESH && !this.other.results.includes(this.usual.results[slot]),
+    );
   }
 
   private takesIntegers({ arguments: sizes, slots }: Contract): boolean {
