@@ -39,6 +39,8 @@ export function someOperand(expression: Expression, test: (operand: Expression) 
       return test(expression.left) || test(expression.right);
     case "member":
       return test(expression.record);
+    case "call":
+      return test(expression.callee) || expression.operands.some(test);
     default:
       return operandsOf(expression).some(test);
   }

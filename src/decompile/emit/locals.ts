@@ -4,8 +4,11 @@ import type { Variable } from "../../c/tree/nodes.ts";
 import type { CType, RecordType } from "../../c/tree/types.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { NO_ADDRESS, type Value } from "../../ir/value.ts";
-import { type Address, formatAddress } from "../../support/address.ts";
-import type { Environment } from "../environment.ts";
+import { type Address, formatAddress, toAddress } from "../../support/address.ts";
+import type { Environment, LocalFacts } from "../environment.ts";
+
+/** A key as `formatAddress` spells it. */
+const PLAIN_ADDRESS = /^0x(0|[1-9a-f][0-9a-f]{0,15})$/;
 
 export class Local implements Variable {
   readonly role = "local";
@@ -47,12 +50,21 @@ export class Locals {
   readonly all: Local[] = [];
   readonly slots: Slot[] = [];
   private readonly takenKeys = new Set<string>();
+  private readonly factsByAddress = new Map<Address, LocalFacts>();
   private readonly keysAt = new Map<Address, number>();
   /** The values that the model names, with their keys. */
   private readonly named = new Map<Value, string>();
   private temporaries = 0;
 
-  constructor(private readonly environment: Environment) {}
+  constructor(private readonly environment: Environment) {
+    for (const [key, facts] of environment.locals)
+      if (PLAIN_ADDRESS.test(key)) this.factsByAddress.set(toAddress(BigInt(key)), facts);
+  }
+
+  /** What the model says of the first variable that an instruction writes. */
+  factsAt(address: Address): LocalFacts | undefined {
+    return this.factsByAddress.get(address);
+  }
 
   /** One that no instruction writes is known by its place among its like. */
   addTemporary(type: CType, key = ""): Local {
@@ -89,9 +101,10 @@ export class Locals {
    */
   findNamed(values: readonly Value[], hasVariable: (value: Value) => boolean): Value[] {
     const byKey = new Map<string, Value[]>();
-    for (const value of this.environment.locals.size > 0 ? values : []) {
-      const key = value.address === NO_ADDRESS ? "" : formatAddress(value.address);
-      if (this.environment.locals.get(key)?.name) byKey.set(key, [...(byKey.get(key) ?? []), value]);
+    for (const value of values) {
+      if (value.address === NO_ADDRESS || !this.factsAt(value.address)?.name) continue;
+      const key = formatAddress(value.address);
+      byKey.set(key, [...(byKey.get(key) ?? []), value]);
     }
     const lost: Value[] = [];
     for (const [key, written] of byKey) {

@@ -8,7 +8,6 @@ import type { IRFunction } from "../../ir/function.ts";
 import { isBinary, isDivision, Op } from "../../ir/opcodes.ts";
 import { F80, TypeKind } from "../../ir/types.ts";
 import { NO_ADDRESS, type Value } from "../../ir/value.ts";
-import { formatAddress } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
 import type { Anchor, Callee, Environment, LocalFacts } from "../environment.ts";
 import { Inference } from "../values/inference.ts";
@@ -173,14 +172,14 @@ export class Variables {
   /** Of the values that one instruction computes, its type is for the last. */
   private factsOf(value: Value): LocalFacts | undefined {
     const { op, address, next } = value;
-    const { locals } = this.environment;
+    const facts = this.locals.factsAt(address);
     if (
-      locals.size === 0 ||
+      facts === undefined ||
       op === Op.Phi ||
       (next?.address === address && next.operands.includes(value) && next.type.size > 0)
     )
       return undefined;
-    return locals.get(formatAddress(address));
+    return facts;
   }
 
   /** A parameter's type is fixed, so it takes no values that are better off with another. */

@@ -71,6 +71,7 @@ export function nameLocals(
   /** What loops test and arrays are indexed by. */
   const tested = new Set<Variable>();
   const visit = (expression: Expression): void => {
+    if (expression.kind === "variable" || expression.kind === "integer") return;
     if (expression.kind === "binary" && expression.operator === "=")
       assigned(expression.left, expression.right);
     else if (expression.kind === "call") {

@@ -48,6 +48,7 @@ export function countMentions(expression: Expression, variable: Variable): numbe
 
 /** The calls of functions, as opposed to helpers. */
 export function countCalls(expression: Expression): number {
+  if (expression.kind === "variable" || expression.kind === "integer") return 0;
   let count = 0;
   for (const operand of operandsOf(expression)) count += countCalls(operand);
   if (expression.kind !== "call") return count;

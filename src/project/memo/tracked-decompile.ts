@@ -50,10 +50,10 @@ export const trackedDecompile: FunctionJob<DecompileOptions, Tracked<DecompiledF
   entry,
   options,
 ) => {
-  const [locals, types] = [new Set<string>(), new Set<string>()];
+  const [locals, paths] = [new Set<string>(), new Set<string>()];
   const onPiece: DecompileOptions["onPiece"] = (kind, text, identity) => {
     if (kind === "local") locals.add(text);
-    else if (identity.startsWith("/TypeDefinitions/")) types.add(identity);
+    else paths.add(identity);
   };
   const [result, lookUps] = program.recording(() =>
     decompileFunction(program, entry, { ...options, onPiece }),
@@ -74,6 +74,6 @@ export const trackedDecompile: FunctionJob<DecompileOptions, Tracked<DecompiledF
   // Loop counters move on to the next letter, not to a number, when a global has their name.
   for (const name of locals)
     for (const tried of stemOf(name) === COUNTERS[0] ? COUNTERS : [name]) reads.add(rivalsOf(tried));
-  for (const path of types) reads.add(fact("name", path));
+  for (const path of paths) if (path.startsWith("/TypeDefinitions/")) reads.add(fact("name", path));
   return { result, reads: [...reads] };
 };
