@@ -28,7 +28,7 @@ export interface LocalFacts {
   readonly isGuess: boolean;
 }
 
-export interface Callee {
+export interface DeclaredCallee {
   readonly variable: Variable;
   /** It fits the call's machine places. Where the variable's type does not, the call casts it. */
   readonly binding: Binding;
@@ -37,7 +37,7 @@ export interface Callee {
 
 export interface Environment {
   /** The function itself. */
-  readonly self: Callee;
+  readonly self: DeclaredCallee;
   readonly table: TypeTable;
   /** Whether the C must keep every effect, however it then reads. */
   readonly isCautious: boolean;
@@ -55,7 +55,7 @@ export interface Environment {
   /** What a global, imported or thread-local address points into. */
   anchor(leaf: Value): Anchor;
   /** What a direct call reaches. */
-  callee(call: Value): Callee | undefined;
+  callee(call: Value): DeclaredCallee | undefined;
   /** Spells an indirect call by the model's prototype for it, or by its pointer's, if either fits. */
   bindIndirect(call: Value, pointee: FunctionType | undefined): Binding;
   /** The alignment that a call's stack arguments must be given, if more than their types ask for. */

@@ -5,7 +5,7 @@ import { IRContext } from "../ir/context.ts";
 import type { IRFunction } from "../ir/function.ts";
 import type { StepReport } from "../steps/index.ts";
 import { ExpressionOrigins } from "./access/origins.ts";
-import type { Slot } from "./emit/locals.ts";
+import type { FrameMember } from "./emit/locals.ts";
 import type { Environment } from "./environment.ts";
 import { dumpWork } from "./inspect/dump.ts";
 import { verified } from "./inspect/verify.ts";
@@ -16,7 +16,7 @@ import type { Label } from "./tidy/names.ts";
 export interface FunctionTree {
   readonly definition: FunctionDefinition;
   /** The locals that the model can say something about. */
-  readonly locals: readonly Slot[];
+  readonly locals: readonly FrameMember[];
   readonly labels: readonly Label[];
   /** Whether the function was past its budget of work, and so has more variables than it needs. */
   readonly isCoarse: boolean;

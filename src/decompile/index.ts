@@ -23,9 +23,9 @@ import {
 import { ModelEnvironment, namesLocals } from "./model/model-environment.ts";
 import { findMisfit, type Misfit } from "./model/narrow-prototypes.ts";
 import { findOmittedArguments } from "./model/omitted-arguments.ts";
-import { type Reference, Symbols } from "./model/symbols.ts";
+import { type SymbolReference, Symbols } from "./model/symbols.ts";
 
-export type { Helper, Reference };
+export type { Helper, SymbolReference };
 
 export interface DecompileOptions extends PrintOptions, PassOptions {
   /** Flags that choose the passes. The default is `-O`. */
@@ -46,8 +46,8 @@ export interface PrintedLocal {
 
 interface Dependencies {
   /** The function itself. */
-  readonly self: Reference;
-  readonly references: readonly Reference[];
+  readonly self: SymbolReference;
+  readonly references: readonly SymbolReference[];
   readonly helpers: readonly Helper[];
   /** What the reader should know, such as a prototype that the code contradicts. */
   readonly warnings: readonly string[];

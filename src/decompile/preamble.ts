@@ -2,7 +2,7 @@ import { allTypes, printHeader } from "../c/header/index.ts";
 import { symbolLabel } from "../c/names/index.ts";
 import { BODY_PRELUDE } from "../c/tree/prelude.ts";
 import type { TypeTable } from "../c/tree/type-table.ts";
-import type { DecompiledFunction, Helper, Reference } from "./index.ts";
+import type { DecompiledFunction, Helper, SymbolReference } from "./index.ts";
 
 /** The helpers that these functions need, each once, the types first. */
 export function helpersOf(functions: readonly Pick<DecompiledFunction, "helpers">[]): Helper[] {
@@ -13,21 +13,24 @@ export function helpersOf(functions: readonly Pick<DecompiledFunction, "helpers"
 }
 
 /** All that these functions name outside themselves, each once. */
-export function referencesOf(functions: readonly Pick<DecompiledFunction, "references">[]): Reference[] {
-  const references = new Map<string, Reference>();
+export function referencesOf(
+  functions: readonly Pick<DecompiledFunction, "references">[],
+): SymbolReference[] {
+  const references = new Map<string, SymbolReference>();
   for (const fn of functions)
     for (const reference of fn.references) references.set(reference.identifier, reference);
   return [...references.values()].sort((a, b) => (a.address ?? -1) - (b.address ?? -1));
 }
 
-function declare({ declaration, identifier, importName, copiedName }: Reference): string {
+function declare({ declaration, identifier, importName, copiedName }: SymbolReference): string {
   return `${declaration}${symbolLabel(identifier, importName ?? copiedName)};\n`;
 }
 
 /** What must stand before these functions for them to compile: types, helpers and declarations. */
 export function printPreamble(table: TypeTable, functions: readonly DecompiledFunction[]): string {
   const references = referencesOf(functions);
-  const isFunction = ({ kind }: Reference): boolean => kind === "function" || kind === "imported-function";
+  const isFunction = ({ kind }: SymbolReference): boolean =>
+    kind === "function" || kind === "imported-function";
   const sections = [
     printHeader(table, { entities: allTypes(table), isForCode: true }).text,
     BODY_PRELUDE,

@@ -1,7 +1,7 @@
 // The functions of a recompilable file: the decompiler's own text, and whether it can be trusted to run.
 
 import { parsePlace } from "../abi/place.ts";
-import { decompileFunction, type Helper, type Reference } from "../decompile/index.ts";
+import { decompileFunction, type Helper, type SymbolReference } from "../decompile/index.ts";
 import { Symbols } from "../decompile/model/symbols.ts";
 import type { Caution } from "../machine/caution.ts";
 import type { Program } from "../machine/program.ts";
@@ -12,8 +12,8 @@ export interface RecompiledBody {
   readonly text: string;
   /** Where the text names a global variable: a start and an end for each. */
   readonly mentions: readonly (readonly [number, number])[];
-  readonly self: Reference;
-  readonly references: readonly Reference[];
+  readonly self: SymbolReference;
+  readonly references: readonly SymbolReference[];
   readonly helpers: readonly Helper[];
   /** Why it cannot be compiled to do what the original does. */
   readonly problem: string | undefined;
@@ -28,7 +28,11 @@ export interface BodyOptions {
  * Code addresses other than entries are mere numbers in the new binary. That serves the labels of a known
  * jump, and sums that only pass through the code, but not a function or a label that the model lacks.
  */
-function strayCode(program: Program, entry: Address, references: readonly Reference[]): string | undefined {
+function strayCode(
+  program: Program,
+  entry: Address,
+  references: readonly SymbolReference[],
+): string | undefined {
   const { image } = program;
   const hasJumps = program.functionAt(entry)?.jumpTables.length !== 0;
   for (const { kind, address } of references) {

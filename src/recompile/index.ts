@@ -8,7 +8,7 @@ import type { Image } from "../binary/image.ts";
 import type { Fixup, ImageSymbol } from "../binary/tables.ts";
 import { allTypes, printHeader } from "../c/header/index.ts";
 import { BODY_PRELUDE, typePrelude } from "../c/tree/prelude.ts";
-import type { Reference } from "../decompile/index.ts";
+import type { SymbolReference } from "../decompile/index.ts";
 import { Symbols } from "../decompile/model/symbols.ts";
 import { helpersOf, referencesOf } from "../decompile/preamble.ts";
 import type { Platform } from "../machine/platform.ts";
@@ -73,7 +73,7 @@ class Recompilation {
   private readonly linkage: Linkage;
   private readonly bodies: ReadonlyMap<Address, RecompiledBody>;
   /** The functions that something other than a function's text refers to. */
-  private readonly roots = new Set<Reference>();
+  private readonly roots = new Set<SymbolReference>();
   /** The labels that the assembler must see, even if the compiler finds no use. */
   private readonly exported = new Set<Address>();
 
@@ -145,7 +145,7 @@ class Recompilation {
   /** The functions that can run, in address order. Throws if any of them has a problem. */
   private neededBodies(): RecompiledBody[] {
     const needed = new Set<RecompiledBody>();
-    const reach = (references: Iterable<Reference>) => {
+    const reach = (references: Iterable<SymbolReference>) => {
       for (const { kind, address } of references)
         if (kind === "function") needed.add(present(this.bodies.get(present(address)), "a function's body"));
     };
@@ -158,7 +158,7 @@ class Recompilation {
   }
 
   /** The function at an address that the loader or other binaries use. */
-  private root(address: Address): Reference {
+  private root(address: Address): SymbolReference {
     const callee = this.program.calleeAt(address);
     if (callee === undefined)
       throw refusal(this.image, [`the model has no function at ${formatAddress(address)}`]);
@@ -179,7 +179,7 @@ class Recompilation {
     return isCode ? this.functionLabel(address) : `${ownLabel("osteon_image")} + ${formatAddress(address)}`;
   }
 
-  private declareFunction(reference: Reference): string {
+  private declareFunction(reference: SymbolReference): string {
     const { declaration, importName, address } = reference;
     if (importName !== undefined) return `${declaration}${this.linkage.importSuffix(importName)};\n`;
     const symbol = this.linkage.symbolReplacing(present(address));
@@ -190,7 +190,7 @@ class Recompilation {
   }
 
   /** The declaration only lends the macro its type. */
-  private defineVariable(variable: Reference, renamed: ReadonlyMap<string, string>): string {
+  private defineVariable(variable: SymbolReference, renamed: ReadonlyMap<string, string>): string {
     const { identifier, importName, address, isThreadLocal } = variable;
     let place: string;
     if (importName !== undefined) place = this.linkage.dataOf(importName, 0, isThreadLocal);
@@ -288,11 +288,11 @@ function widestPlace({ functions, importedDynamicFunctions }: Binary): number {
   return Math.max(0, ...Array.from(places, (place) => parsePlace(place)?.size ?? 0));
 }
 
-function isFunction({ kind }: Reference): boolean {
+function isFunction({ kind }: SymbolReference): boolean {
   return kind === "function" || kind === "imported-function";
 }
 
-function labelOfFunction({ identifier }: Reference): string {
+function labelOfFunction({ identifier }: SymbolReference): string {
   return ownLabel(identifier);
 }
 
@@ -300,7 +300,7 @@ function labelOfFunction({ identifier }: Reference): string {
 const ATTRIBUTE_WORDS = "aligned packed vector_size may_alias";
 
 /** A macro would also replace a field or a tag of its name, so such variables go by another. */
-function namesForMacros(variables: readonly Reference[], prelude: string): Map<string, string> {
+function namesForMacros(variables: readonly SymbolReference[], prelude: string): Map<string, string> {
   const taken = new Set(`${prelude} ${ATTRIBUTE_WORDS}`.match(/\w+/g));
   const clashing = variables.filter(({ identifier }) => taken.has(identifier));
   return new Map(clashing.map(({ identifier }) => [identifier, `osteon_${identifier}_global`]));

@@ -6,20 +6,20 @@ import { assemblyNamed } from "../../ir/assembly.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { resultTypes } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import type { Callee, Environment } from "../environment.ts";
+import type { DeclaredCallee, Environment } from "../environment.ts";
 import { defaultType } from "../values/machine-types.ts";
 import { assemblyHelper } from "./assembly.ts";
 import { type Binding, machineBinding } from "./binding.ts";
 import { type Helper, helperVariable, intrinsicName } from "./helpers.ts";
 
 export class CallEmitter {
-  private readonly callees = new Map<Value, Callee | undefined>();
+  private readonly callees = new Map<Value, DeclaredCallee | undefined>();
   private readonly indirect = new Map<Value, { pointer: CType | undefined; binding: Binding }>();
 
   constructor(private readonly environment: Environment) {}
 
   /** What a direct call or an intrinsic reaches. */
-  calleeOf(call: Value): Callee | undefined {
+  calleeOf(call: Value): DeclaredCallee | undefined {
     if (!this.callees.has(call))
       this.callees.set(call, call.op === Op.Intrinsic ? this.intrinsic(call) : this.environment.callee(call));
     return this.callees.get(call);
@@ -37,7 +37,7 @@ export class CallEmitter {
     return binding;
   }
 
-  private intrinsic(instruction: Value): Callee {
+  private intrinsic(instruction: Value): DeclaredCallee {
     const inputs = instruction.operands.map(({ type }) => type);
     const binding = machineBinding(
       inputs.map(defaultType),

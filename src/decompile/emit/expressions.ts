@@ -31,7 +31,7 @@ import { F80, BOOL as IR_BOOL, type IRType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { ExpressionOrigins } from "../access/origins.ts";
 import type { Anchor, Environment } from "../environment.ts";
-import type { Inference } from "../values/inference.ts";
+import type { TypeInference } from "../values/inference.ts";
 import { defaultType, plainType } from "../values/machine-types.ts";
 import { accessAt, displaced, resized } from "./bits.ts";
 import { asRange, either } from "./choices.ts";
@@ -40,7 +40,7 @@ import { spellOperation } from "./operations.ts";
 /** What spelling a value needs from the rest of the function. */
 export interface ValueScope {
   readonly environment: Environment;
-  readonly types: Inference;
+  readonly types: TypeInference;
   readonly origins: ExpressionOrigins | undefined;
   /** What a parameter, or an instruction that is not inline, is read as. */
   held(value: Value): Expression | undefined;

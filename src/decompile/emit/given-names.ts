@@ -9,7 +9,7 @@ import type { Linked } from "../../c/names/paths.ts";
 import type { Variable } from "../../c/tree/nodes.ts";
 import type { CType } from "../../c/tree/types.ts";
 import { findAt } from "../../tree/index.ts";
-import type { Callee, Environment } from "../environment.ts";
+import type { DeclaredCallee, Environment } from "../environment.ts";
 
 const isGiven = (origin: Origin | undefined): boolean => origin === "DebugInfo" || origin === "Library";
 
@@ -29,7 +29,7 @@ export class GivenNames {
     return entity && "origin" in entity && !isGiven(entity.origin) ? undefined : variable.name;
   }
 
-  ofParameters({ variable, parameterNames }: Callee): readonly string[] {
+  ofParameters({ variable, parameterNames }: DeclaredCallee): readonly string[] {
     const entity = this.entityOf(variable);
     const prototype = entity && "prototype" in entity ? prototypeOf(entity) : undefined;
     return prototype && isGiven(prototype.origin) ? parameterNames : [];

@@ -39,7 +39,7 @@ export class Local implements Variable {
 }
 
 /** A part of the frame that is printed as a field of a struct. */
-export interface Slot {
+export interface FrameMember {
   readonly key: string;
   readonly name: string;
   readonly automaticName: string;
@@ -48,7 +48,7 @@ export interface Slot {
 
 export class Locals {
   readonly all: Local[] = [];
-  readonly slots: Slot[] = [];
+  readonly slots: FrameMember[] = [];
   private readonly takenKeys = new Set<string>();
   private readonly factsByAddress = new Map<Address, LocalFacts>();
   private readonly keysAt = new Map<Address, number>();
@@ -82,14 +82,14 @@ export class Locals {
     return local;
   }
 
-  addSlot(key: string, type: CType, automaticName: string): Slot {
+  addSlot(key: string, type: CType, automaticName: string): FrameMember {
     const slot = { key, type, ...this.nameInFrame(key, automaticName) };
     this.slots.push(slot);
     this.takenKeys.add(key);
     return slot;
   }
 
-  private nameInFrame(key: string, wanted: string): Pick<Slot, "name" | "automaticName"> {
+  private nameInFrame(key: string, wanted: string): Pick<FrameMember, "name" | "automaticName"> {
     const facts = this.environment.locals.get(key);
     const name = facts?.name || this.environment.claimName(wanted);
     return { name, automaticName: facts?.automaticName || (facts?.name ? wanted : name) };

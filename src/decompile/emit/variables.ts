@@ -9,8 +9,8 @@ import { isBinary, isDivision, Op } from "../../ir/opcodes.ts";
 import { F80, TypeKind } from "../../ir/types.ts";
 import { NO_ADDRESS, type Value } from "../../ir/value.ts";
 import { present } from "../../support/errors.ts";
-import type { Anchor, Callee, Environment, LocalFacts } from "../environment.ts";
-import { Inference } from "../values/inference.ts";
+import type { Anchor, DeclaredCallee, Environment, LocalFacts } from "../environment.ts";
+import { TypeInference } from "../values/inference.ts";
 import { holds } from "../values/machine-types.ts";
 import { Rank, rank } from "../values/rank.ts";
 import { Schedule } from "../values/schedule.ts";
@@ -30,7 +30,7 @@ export class Variables {
   readonly uses: ValueUses;
   readonly calls: CallEmitter;
   readonly locals: Locals;
-  readonly types: Inference;
+  readonly types: TypeInference;
   readonly parameters: readonly Variable[];
   /** Whether the function was too large for all its variables to be joined. */
   readonly isCoarse: boolean;
@@ -57,7 +57,7 @@ export class Variables {
     const slots = new FrameSlots(instructions, this.calls, environment);
     this.isResumed = instructions.some((value) => value.op === Op.Call && value.call.returnsTwice);
     this.frame = new FrameVariables(fn.frame, slots, this.isResumed, environment, this.locals);
-    this.types = new Inference(fn.parameters, this.uses, {
+    this.types = new TypeInference(fn.parameters, this.uses, {
       own: environment.self.binding,
       table: environment.table,
       anchor: (leaf) => this.anchor(leaf),
@@ -105,8 +105,8 @@ export class Variables {
   }
 
   /** What the function calls directly. */
-  callees(): Map<Variable, Callee> {
-    const callees = new Map<Variable, Callee>();
+  callees(): Map<Variable, DeclaredCallee> {
+    const callees = new Map<Variable, DeclaredCallee>();
     for (const value of this.uses.instructions) {
       const callee = value.op === Op.Call ? this.calls.calleeOf(value) : undefined;
       if (callee !== undefined) callees.set(callee.variable, callee);

@@ -21,7 +21,7 @@ import { builtin, type Helper, typeHelpers } from "../emit/helpers.ts";
 import type { Anchor, Environment, LocalFacts } from "../environment.ts";
 import { findHomes } from "./homes.ts";
 import type { CallShape } from "./signatures.ts";
-import type { DataSymbol, FunctionSymbol, Reference, Symbols } from "./symbols.ts";
+import type { DataSymbol, FunctionSymbol, SymbolReference, Symbols } from "./symbols.ts";
 
 const WORDS_OF_WIDE_VECTOR = 4;
 const WIDEST_ALIGNMENT = 64;
@@ -38,7 +38,7 @@ export class ModelEnvironment implements Environment {
   readonly comments: Environment["comments"];
   readonly homes: Environment["homes"];
   readonly frameType: CType | undefined;
-  readonly references = new Set<Reference>();
+  readonly references = new Set<SymbolReference>();
   readonly helpers = new Map<string, Helper>();
   private readonly scope: Scope;
   private readonly realigns: boolean;

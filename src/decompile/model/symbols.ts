@@ -23,7 +23,7 @@ import { fitPrototype } from "./fit-prototype.ts";
 import { Bindings, type CallShape, shapeOfSignature } from "./signatures.ts";
 
 /** Something outside a function that its C names, as plain data. */
-export interface Reference {
+export interface SymbolReference {
   /** `data` is bytes of the binary for which the model has no variable. */
   readonly kind: "function" | "imported-function" | "variable" | "imported-variable" | "data";
   readonly identifier: string;
@@ -42,7 +42,7 @@ export interface Reference {
 
 export interface DataSymbol {
   readonly variable: Variable;
-  readonly reference: Reference;
+  readonly reference: SymbolReference;
 }
 
 export interface FunctionSymbol extends DataSymbol {
@@ -179,7 +179,7 @@ export class Symbols {
 function dataSymbol(
   { dataModel: { pointerSize } }: TypeTable,
   type: CType,
-  facts: Omit<Reference, "declaration">,
+  facts: Omit<SymbolReference, "declaration">,
 ): DataSymbol {
   const { identifier, identity } = facts;
   return {

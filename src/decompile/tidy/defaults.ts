@@ -2,9 +2,9 @@
 import type { Statement, Variable } from "../../c/tree/nodes.ts";
 import { isSamePure } from "../../c/tree/walk.ts";
 import {
-  type Definition,
   definitionOf,
   forEachExpression,
+  type LocalAssignment,
   mentions,
   type Of,
   someStatement,
@@ -34,7 +34,7 @@ export function takeDefaults({ condition, body, otherwise }: Of<"if">): Statemen
 function firstOverwrite(
   body: readonly Statement[],
   variable: Variable,
-): { statement: Statement; definition: Definition } | undefined {
+): { statement: Statement; definition: LocalAssignment } | undefined {
   const maySee = (statement: Statement): boolean => {
     let isSeen = ["label", "goto", "break", "continue"].includes(statement.kind);
     forEachExpression(statement, (expression) => {

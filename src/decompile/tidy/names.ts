@@ -5,7 +5,7 @@ import { BOOL, CHAR, type CType, isInteger, pointeeOf } from "../../c/tree/types
 import { forEachBody, operandsOf } from "../../c/tree/walk.ts";
 import { GivenNames } from "../emit/given-names.ts";
 import type { Local } from "../emit/locals.ts";
-import type { Callee, Environment } from "../environment.ts";
+import type { DeclaredCallee, Environment } from "../environment.ts";
 import { isLoop } from "./jumps.ts";
 import { forEachExpression, forEachVariable, isVariable, mentions } from "./walk.ts";
 
@@ -35,7 +35,7 @@ export function nameLocals(
   body: Statement[],
   locals: readonly Local[],
   environment: Environment,
-  callees: ReadonlyMap<Variable, Callee>,
+  callees: ReadonlyMap<Variable, DeclaredCallee>,
 ): void {
   const given = new GivenNames(environment.table);
   /** By clue: the name that it gives, or an empty one if clues of that kind disagree. */

@@ -10,12 +10,12 @@ import { replaceFirstRead, setsInside } from "./embed.ts";
 import { isLoop } from "./jumps.ts";
 import {
   countMentions,
-  type Definition,
   definitionOf,
   forEachExpression,
   forEachVariable,
   isLargerThan,
   isRegister,
+  type LocalAssignment,
 } from "./walk.ts";
 
 /** How many statements after a definition are searched for its reads. */
@@ -49,7 +49,7 @@ export function propagateDefinitions(outermost: Statement[]): void {
       if (definition !== undefined) tallyOf(definition.variable).definitions++;
     }
   });
-  const isCandidate = ({ variable, value }: Definition, next: Statement | undefined): boolean =>
+  const isCandidate = ({ variable, value }: LocalAssignment, next: Statement | undefined): boolean =>
     variable.name === "" &&
     (tallyOf(variable).definitions > 1 || isNew(value) || updatedPlace(next, variable) !== undefined);
   for (const body of bodies)
@@ -71,7 +71,7 @@ export function propagateDefinitions(outermost: Statement[]): void {
     }
 }
 
-function isBeforeReturn(body: readonly Statement[], position: number, definition: Definition): boolean {
+function isBeforeReturn(body: readonly Statement[], position: number, definition: LocalAssignment): boolean {
   const isNearEnd = body.length - position <= MAX_REACH + 1 && body[body.length - 1].kind === "return";
   return isNearEnd && readersOf(body, position, definition).at(-1)?.kind === "return";
 }
@@ -96,7 +96,7 @@ function updatedPlace(statement: Statement | undefined, variable: Variable): Exp
 }
 
 /** The statements whose own expressions surely see this definition, if they read its variable. */
-function readersOf(body: readonly Statement[], position: number, { variable }: Definition): Statement[] {
+function readersOf(body: readonly Statement[], position: number, { variable }: LocalAssignment): Statement[] {
   const readers: Statement[] = [];
   for (const statement of body.slice(position + 1, position + 1 + MAX_REACH)) {
     if (statement.kind === "label" || isLoop(statement) || isSetInside(statement, variable)) break;
@@ -163,7 +163,7 @@ function foldSum(expression: Expression): Expression {
 }
 
 /** Puts the value where the variable is read. Returns whether that was possible. */
-function substitute(body: readonly Statement[], position: number, definition: Definition): boolean {
+function substitute(body: readonly Statement[], position: number, definition: LocalAssignment): boolean {
   const { variable } = definition;
   const value = convert(definition.value, variable.type);
   const readers = readersOf(body, position, definition);

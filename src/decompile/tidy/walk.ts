@@ -76,13 +76,13 @@ export function isRegister(variable: Variable): boolean {
 }
 
 /** An assignment to a variable that only its name reaches. */
-export interface Definition {
+export interface LocalAssignment {
   readonly variable: Variable;
   readonly value: Expression;
   readonly assignment: Binary;
 }
 
-export function definitionIn(expression: Expression): Definition | undefined {
+export function definitionIn(expression: Expression): LocalAssignment | undefined {
   if (expression.kind !== "binary" || expression.operator !== "=") return undefined;
   const { left, right } = expression;
   return left.kind === "variable" && isRegister(left.variable)
@@ -90,7 +90,7 @@ export function definitionIn(expression: Expression): Definition | undefined {
     : undefined;
 }
 
-export function definitionOf(statement: Statement | undefined): Definition | undefined {
+export function definitionOf(statement: Statement | undefined): LocalAssignment | undefined {
   return statement?.kind === "expression" ? definitionIn(statement.expression) : undefined;
 }
 

@@ -39,7 +39,7 @@ export interface TypeSources {
   declared(value: Value): LocalFacts | undefined;
 }
 
-export class Inference implements DemandSources {
+export class TypeInference implements DemandSources {
   readonly table: TypeTable;
   readonly resultType: CType;
   private readonly demands: Demands;

@@ -6,7 +6,7 @@ import {
   type DecompiledFunction,
   type DecompileOptions,
   decompileFunction,
-  type Reference,
+  type SymbolReference,
 } from "../../decompile/index.ts";
 import { COUNTERS, stemOf } from "../../decompile/tidy/names.ts";
 import type { Program } from "../../machine/program.ts";
@@ -22,11 +22,11 @@ const rivalsOf = (name: string): Fact => fact("rivals", withoutNumber(name));
 /** What parameters with no name are called. */
 const AUTOMATIC_PARAMETERS = /\b(a\d|result)/g;
 
-/** A `Reference` lasts only until the model changes. */
-const readsByReference = new WeakMap<Reference, readonly Fact[]>();
+/** A `SymbolReference` lasts only until the model changes. */
+const readsByReference = new WeakMap<SymbolReference, readonly Fact[]>();
 
 /** What the declaration of a function or a variable reads. */
-function readsOf({ model }: Program, { identity, identifier, declaration }: Reference): Fact[] {
+function readsOf({ model }: Program, { identity, identifier, declaration }: SymbolReference): Fact[] {
   if (identity === "") return [rivalsOf(identifier)];
   const symbol = findAt(model, identity) as Linked;
   const [type, prototype] = [declaredTypeOf(symbol), prototypeBehind(symbol)];
