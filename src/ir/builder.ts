@@ -52,6 +52,14 @@ export class Builder {
     return false;
   }
 
+  /** Runs `build` with no rules but the folding of constants. */
+  literally<Result>(build: () => Result): Result {
+    this.#ruleDepth += MAX_RULE_DEPTH;
+    const result = build();
+    this.#ruleDepth -= MAX_RULE_DEPTH;
+    return result;
+  }
+
   /** Adds an instruction as it is, with no simplification. */
   emit(op: Op, type: IRType, operands: Value[], imm = 0, payload: Payload = undefined): Value {
     const value = this.fn.create(op, type, operands, imm, payload, this.address);

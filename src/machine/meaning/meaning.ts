@@ -114,10 +114,14 @@ export class Meaning {
     return this.bind(at, this.outcome.control);
   }
 
-  /** What a branch on a condition would test, if it came next. */
+  /** What a branch on a condition would test, if it came next. No rule turns `x > 127` into a test of the sign. */
   test(at: MachineInstruction, condition: string): MachineExpression | undefined {
     const { flags, builder } = this.outcome;
-    if (!this.tests.has(condition)) this.tests.set(condition, flags?.test(builder, condition));
+    if (!this.tests.has(condition))
+      this.tests.set(
+        condition,
+        builder.literally(() => flags?.test(builder, condition)),
+      );
     return this.bind(at, this.tests.get(condition));
   }
 

@@ -2,7 +2,7 @@
 import type { RegisterSet } from "../../abi/register-set.ts";
 import { Builder } from "../../ir/builder.ts";
 import { IRFunction } from "../../ir/function.ts";
-import { isComparison, Op } from "../../ir/opcodes.ts";
+import { Op } from "../../ir/opcodes.ts";
 import { BOOL, type IRType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { present } from "../../support/errors.ts";
@@ -67,7 +67,7 @@ export class InstructionOutcome {
   readonly flags: Flags | undefined;
   /** A branch's condition, or an indirect transfer's destination. That of the flags is a parameter, named for it. */
   readonly control: Value | undefined;
-  readonly builder = new LiteralBuilder(new IRFunction(""));
+  readonly builder = new Builder(new IRFunction(""));
   readonly reader = new ContentReader(this.builder, {
     read: ({ register }: Merge, offset: number, type: IRType) => {
       const input = this.builder.fn.addParameter(type);
@@ -162,14 +162,6 @@ function changesTo(before: readonly Content[], after: readonly Content[]): Map<n
   for (let register = 0; register < before.length; register++)
     if (after[register] !== before[register]) changes.set(register, after[register]);
   return changes;
-}
-
-/** Leaves comparisons as they are written, so that `x > 127` is still a bound, and no test of a sign. */
-class LiteralBuilder extends Builder {
-  override binary(op: Op, left: Value, right: Value): Value {
-    const isKept = isComparison(op) && left.op !== Op.Const;
-    return isKept ? this.emit(op, BOOL, [left, right]) : super.binary(op, left, right);
-  }
 }
 
 /** With no frame to judge by, a new value of the stack pointer is only noted. */
