@@ -29,7 +29,7 @@ function* openings(random) {
       yield () => [0x62, 0xf1, 0x7c | ((fields >> 2) << 7) | (fields & 3), (length << 5) | 8];
 }
 
-function* encodings(random) {
+export function* encodings(random) {
   const immediate = () => Array.from({ length: 8 }, () => random.byte());
   for (const opening of openings(random))
     for (let opcode = 0; opcode < 256; opcode++) {
