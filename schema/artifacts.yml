@@ -37,7 +37,6 @@ artifacts:
     on: [Binary, Function]
     format: text
     needsCode: true
-    ignoresTypes: true
   - name: cfg
     doc: Control-flow graphs, with their calls and string references.
     on: [Binary, Function]
@@ -51,7 +50,6 @@ artifacts:
     format: yaml
     model: regions
     needsCode: true
-    ignoresTypes: true
   - name: decompile
     doc: C with field accesses.
     on: [Binary, Function]

@@ -1,4 +1,5 @@
 // Which x86 instructions share a meaning, and the few hints that their IR needs.
+
 import { RegisterSet } from "../../abi/register-set.ts";
 import type { InstructionSet } from "../../machine/architecture.ts";
 import { Meaning } from "../../machine/meaning/meaning.ts";
@@ -10,6 +11,7 @@ import { Operand } from "./flow/operand.ts";
 import { FS, NO_REGISTER, RAX, REGISTER_FILE, RSP, XMM16 } from "./flow/registers.ts";
 import { SEMANTICS } from "./lifting.ts";
 import { isCanary } from "./machine.ts";
+import { isThreadPointer } from "./semantics/moves.ts";
 
 /** These compute one lane from one source, and keep the other lanes of an operand only for want of another encoding. */
 const FALSELY_DEPENDENT = /^v?(cvt(u?si2s[sd]|ss2sd|sd2ss)|(sqrt|round|rndscale|rcp|rsqrt)s[sd])$/;
@@ -46,13 +48,16 @@ function learn(instruction: Instruction, shape: number): Meaning {
 function isTelling(operand: Operand, { operands }: Instruction): boolean {
   const { kind, size, value } = operand;
   if (kind === "immediate") return size < 4 || value === 0 || value === -1;
-  return kind === "memory" && (isCanary(operand) || (size === 0 && operands[0].size === 2));
+  return (
+    kind === "memory" &&
+    (isCanary(operand) || isThreadPointer(operand) || (size === 0 && operands[0].size === 2))
+  );
 }
 
 /** All that handlers look at, beyond the form, as digits of one number. It is small for common instructions. */
 function shapeOf(instruction: Instruction): number {
   const { operands, prefixes, mask } = instruction;
-  let shape = 2 * prefixes + (mask === NO_REGISTER ? 0 : 1);
+  let shape = 9 * prefixes + (mask === NO_REGISTER ? 0 : 1 + (mask % 8));
   for (let position = 0; position < operands.length; position++) {
     const operand = operands[position];
     const { kind, size, value, register, index, segment } = operand;

@@ -83,7 +83,8 @@ export class DecompiledCode {
       model.functions.flatMap((fn) => {
         const entry = fromMetaAddress(fn.entry);
         const good = this.#find(entry, file);
-        return good
+        // A failure does not say what it read, and so cannot be told to be out of date.
+        return good && good.result.failure === undefined
           ? [[entry, { result: good.result, reads: Uint32Array.from(good.reads, positionOf) }]]
           : [];
       }),
