@@ -1,13 +1,8 @@
 // What prototypes tell signature inference. Most say just where their values go. Where compilers differ, or
 // debug info leaves something out, the code is read first, and a prototype counts only if the code bears it out.
 
-import type {
-  Binary,
-  CABIFunctionDefinition,
-  DynamicFunction,
-  Function as ModelFunction,
-  Type,
-} from "../../generated/typescript/model.ts";
+import type { Binary, CABIFunctionDefinition, Type } from "../../generated/typescript/model.ts";
+import type { Callable } from "../../mixins/base/function.ts";
 import { primitive, prototypeOf } from "../../mixins/base/types.ts";
 import { Alignments } from "../abi/alignment.ts";
 import type { CallingConvention } from "../abi/calling-convention.ts";
@@ -25,8 +20,6 @@ import { inferSignatures, type SignatureInference } from "./signatures/infer.ts"
 import { passingOf } from "./signatures/places.ts";
 import { maskOf } from "./signatures/results.ts";
 import type { Slots } from "./signatures/slots.ts";
-
-export type Callable = ModelFunction | DynamicFunction;
 
 /** Each round of inference finds the conventions that those of the last one show. */
 const MAX_ROUNDS = 5;

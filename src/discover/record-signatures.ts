@@ -1,13 +1,14 @@
 // Between the model and signature inference: prototypes go in as evidence, and signatures come out.
 
 import type { Binary, MachineSignature } from "../../generated/typescript/model.ts";
+import type { Callable } from "../../mixins/base/function.ts";
 import type { CallingConvention } from "../abi/calling-convention.ts";
 import { formatLocation, formatPlace, type Place } from "../abi/place.ts";
 import type { RunOptions } from "../steps/index.ts";
 import { formatAddress } from "../support/address.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import type { Routine } from "./flow/routine.ts";
-import { type Callable, PrototypeEvidence } from "./prototype-evidence.ts";
+import { PrototypeEvidence } from "./prototype-evidence.ts";
 import { type PlacedSignature, PrototypeMaker } from "./prototypes.ts";
 import { callSiteAt } from "./record-functions.ts";
 import type { Contract, SignatureSite } from "./signatures/contract.ts";

@@ -11,7 +11,7 @@ import type { Note } from "./extensions.ts";
 import type { DeclarationReader } from "./reader.ts";
 import { DeclarationError } from "./syntax.ts";
 
-export type Callable = Extract<Linked, { prototype: unknown }>;
+export type LinkedFunction = Extract<Linked, { prototype: unknown }>;
 
 const FLAGS = new Map<string, FunctionAttribute>([
   ["noreturn", "NoReturn"],
@@ -32,7 +32,7 @@ const STYLES = new Map<string, FormatStyle>([
 /** Adds what the notes say. What they leave out stays, since headers are printed without most of it. */
 export function attachAttributes(
   reader: DeclarationReader,
-  entity: Callable,
+  entity: LinkedFunction,
   prototype: CABIFunctionDefinition,
   notes: readonly Note[],
 ): void {

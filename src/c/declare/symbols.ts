@@ -7,7 +7,7 @@ import { declaredType } from "../header/symbols.ts";
 import type { Linked } from "../names/paths.ts";
 import { isConvention } from "./conventions.ts";
 import { mergeComment } from "./editor.ts";
-import { attachAttributes, type Callable } from "./function-attributes.ts";
+import { attachAttributes, type LinkedFunction } from "./function-attributes.ts";
 import type { DeclarationReader } from "./reader.ts";
 import { DeclarationError } from "./syntax.ts";
 import type { Declarator } from "./type-reader.ts";
@@ -54,7 +54,7 @@ function newVariable({ model, editor, scope }: DeclarationReader, name: string):
 
 function attachType(
   reader: DeclarationReader,
-  variable: Exclude<Linked, Callable>,
+  variable: Exclude<Linked, LinkedFunction>,
   { node, name, type }: Declarator,
   comment: string | undefined,
 ): void {
@@ -83,7 +83,7 @@ function splitComment(comment: string | undefined): { own: string | undefined; p
 
 function attachPrototype(
   reader: DeclarationReader,
-  entity: Callable,
+  entity: LinkedFunction,
   { name, type, notes }: Declarator,
   spelled: CABIFunctionDefinition,
   comment: string | undefined,

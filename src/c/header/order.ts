@@ -1,4 +1,5 @@
 /** An order in which C accepts the declarations of some types and of all that they lead to. */
+import { postorder } from "../../support/graph.ts";
 import type { TypeTable } from "../tree/type-table.ts";
 import {
   ATOMIC,
@@ -117,7 +118,7 @@ export function orderDeclarations(
       .concat(awaitedBy(type) ?? []);
   for (;;) {
     const before = forwarded.size;
-    const sequence = postOrder(needs.keys(), predecessors, (cycle) => {
+    const sequence = orderByNeeds(needs.keys(), predecessors, (cycle) => {
       for (const type of cycle) {
         const record = type.kind === "record" && isTagless(type) ? type : awaitedBy(type);
         if (record !== undefined) forwarded.add(record);
@@ -127,31 +128,25 @@ export function orderDeclarations(
   }
 }
 
-function postOrder(
+/** Each type after those that it waits for. `foundCycle` is told of the types that wait for each other. */
+function orderByNeeds(
   roots: Iterable<DeclaredType>,
   predecessors: (type: DeclaredType) => DeclaredType[],
   foundCycle: (cycle: DeclaredType[]) => void,
 ): DeclaredType[] {
-  const FINISHED = -1;
-  const sequence: DeclaredType[] = [];
-  const depths = new Map<DeclaredType, number>();
-  const path: DeclaredType[] = [];
-  const left = [[...roots].reverse()];
-  while (left.length > 0) {
-    const next = left[left.length - 1].pop();
-    if (next === undefined) {
-      left.pop();
-      for (const finished of path.splice(-1)) {
-        depths.set(finished, FINISHED);
-        sequence.push(finished);
-      }
-      continue;
-    }
-    const depth = depths.get(next);
-    if (depth === undefined) {
-      depths.set(next, path.push(next) - 1);
-      left.push(predecessors(next).reverse());
-    } else if (depth !== FINISHED) foundCycle(path.slice(depth));
-  }
-  return sequence;
+  const awaited = new Map<DeclaredType, DeclaredType[]>();
+  const [path, depths] = [[] as DeclaredType[], new Map<DeclaredType, number>()];
+  const enter = (type: DeclaredType): boolean => {
+    if (depths.has(type)) foundCycle(path.slice(depths.get(type)));
+    if (awaited.has(type)) return false;
+    awaited.set(type, predecessors(type));
+    depths.set(type, path.push(type) - 1);
+    return true;
+  };
+  const awaitedAt = (type: DeclaredType, index: number): DeclaredType | undefined => {
+    const next = awaited.get(type)?.[index];
+    if (next === undefined) depths.delete(path.pop() ?? type);
+    return next;
+  };
+  return [...roots].flatMap((root) => (awaited.has(root) ? [] : postorder(root, awaitedAt, enter)));
 }

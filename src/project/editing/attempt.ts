@@ -7,6 +7,7 @@ import {
   Function,
   type TypeDefinition,
 } from "../../../generated/typescript/model.ts";
+import type { Callable } from "../../../mixins/base/function.ts";
 import { prototypeOf } from "../../../mixins/base/types.ts";
 import { InputError } from "../../support/errors.ts";
 import {
@@ -21,7 +22,6 @@ import { type Listed, referencesIn, usersOf } from "../model-index.ts";
 import { holdNames, ignoredType } from "./locals.ts";
 import { isCallable } from "./places.ts";
 import type { PrintedLocals, PrintedScope, ProgramSource, ShownLocal } from "./printed-locals.ts";
-import type { Callable } from "./prototypes.ts";
 import { contradictionOf, fitsExactly, hasNarrowPart, refit } from "./signatures.ts";
 
 /** Runs a part of a batch, so that a refusal says which. */

@@ -17,6 +17,7 @@ import {
   type TypeDefinition,
   UnionField,
 } from "../../../generated/typescript/model.ts";
+import type { Callable } from "../../../mixins/base/function.ts";
 import { prototypeOf } from "../../../mixins/base/types.ts";
 import { toIdentifier } from "../../c/names/identifiers.ts";
 import { keywordOf } from "../../c/names/index.ts";
@@ -38,7 +39,6 @@ import {
 } from "../entities.ts";
 import { declaring, usersOf } from "../model-index.ts";
 import { currentName, type PrintedLocals, type PrintedScope, type ShownLocal } from "./printed-locals.ts";
-import type { Callable } from "./prototypes.ts";
 
 type Part = StructField | BitField | UnionField | EnumEntry | Argument | LocalVariable | ImportedVariable;
 export type Editable = TopEntity | Part;

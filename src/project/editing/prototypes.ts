@@ -4,17 +4,14 @@ import {
   Argument,
   type Binary,
   CABIFunctionDefinition,
-  type DynamicFunction,
-  type Function,
   type Type,
 } from "../../../generated/typescript/model.ts";
+import type { Callable } from "../../../mixins/base/function.ts";
 import { definedAs, prototypeOf, stableId } from "../../../mixins/base/types.ts";
 import { InputError } from "../../support/errors.ts";
 import { pathOf } from "../../tree/index.ts";
 import { usesOf } from "../model-index.ts";
 import type { PrintedScope } from "./printed-locals.ts";
-
-export type Callable = Function | DynamicFunction;
 
 export const isVoid = (type: Type): boolean => {
   const resolved = type.resolved();

@@ -3,6 +3,7 @@
 // prototype as evidence, so its inference is run now, on a copy, and what the prototypes change is kept.
 
 import type { Binary, Function, MachineSignature, Type } from "../../../generated/typescript/model.ts";
+import type { Callable } from "../../../mixins/base/function.ts";
 import { prototypeOf } from "../../../mixins/base/types.ts";
 import { sameType } from "../../c/tree/types.ts";
 import { decompileFunction } from "../../decompile/index.ts";
@@ -17,7 +18,7 @@ import { createPipeline } from "../../opt/pipeline.ts";
 import { fromMetaAddress } from "../../support/address.ts";
 import { findAt, pathOf, replaceContent } from "../../tree/index.ts";
 import { nameOf } from "./name-clashes.ts";
-import { type Callable, ownPrototype } from "./prototypes.ts";
+import { ownPrototype } from "./prototypes.ts";
 
 export const INT_SIZE = 4;
 const MOST_READERS_NAMED = 5;

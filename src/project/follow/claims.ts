@@ -1,11 +1,11 @@
 // Which of a model's types the user has a stake in.
 
 import type { Binary, Type, TypeDefinition } from "../../../generated/typescript/model.ts";
+import type { Callable } from "../../../mixins/base/function.ts";
 import { definitionUnder, innermost, prototypeOf } from "../../../mixins/base/types.ts";
 import { definitionPath } from "../../c/names/paths.ts";
 import type { TreeNode } from "../../tree/node.ts";
 import { findPlace, valueAt } from "../../tree/paths.ts";
-import type { Callable } from "../editing/prototypes.ts";
 import type { Edit, UserEdits } from "../history/user-edits.ts";
 
 export const callablesOf = (model: Binary): Callable[] => [

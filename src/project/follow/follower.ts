@@ -9,10 +9,10 @@
  */
 
 import type { Binary, CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
+import type { Callable } from "../../../mixins/base/function.ts";
 import { prototypeOf } from "../../../mixins/base/types.ts";
 import { definitionPath } from "../../c/names/paths.ts";
 import { changedSince, replaceContent, revisionOf } from "../../tree/index.ts";
-import type { Callable } from "../editing/prototypes.ts";
 import { type Edit, LABELS, type UserEdits } from "../history/user-edits.ts";
 import { Claims, callablesOf, recoveredTypesOf, twinOf } from "./claims.ts";
 import { DefinitionCarrier } from "./definitions.ts";
