@@ -941,3 +941,7 @@ definitions:
         doc: Any other.
       - name: Microsoft_x86_64
         doc: Microsoft's for x86-64, which `ms_abi` asks for.
+      - name: Apple_AAPCS64
+        doc: Apple's variant of `AAPCS64`.
+      - name: Microsoft_AAPCS64
+        doc: Windows' variant of `AAPCS64`.

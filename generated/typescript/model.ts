@@ -159,6 +159,8 @@ export type Architecture =
  * A calling convention.
  * - `Other`: Any other.
  * - `Microsoft_x86_64`: Microsoft's for x86-64, which `ms_abi` asks for.
+ * - `Apple_AAPCS64`: Apple's variant of `AAPCS64`.
+ * - `Microsoft_AAPCS64`: Windows' variant of `AAPCS64`.
  */
 export type ABI = 
   | "Invalid"
@@ -170,7 +172,9 @@ export type ABI =
   | "SystemV_MIPSEL_o32"
   | "SystemZ_s390x"
   | "Other"
-  | "Microsoft_x86_64";
+  | "Microsoft_x86_64"
+  | "Apple_AAPCS64"
+  | "Microsoft_AAPCS64";
 
 /** The kinds of `Type`. */
 export type TypeKind = 
@@ -2684,7 +2688,7 @@ const $descriptor: $.Descriptor = {
     {"name":"Origin","members":["Invalid","User","DebugInfo","Library","Inferred"]},
     {"name":"PrimitiveKind","members":["Invalid","Void","Generic","PointerOrNumber","Number","Unsigned","Signed","Float","Char","Bool","Quad","Complex","Decimal"]},
     {"name":"Architecture","members":["Invalid","x86","x86_64","arm","aarch64","mips","mipsel","systemz","mips64","ppc","ppc64","riscv32","riscv64","other"]},
-    {"name":"ABI","members":["Invalid","SystemV_x86_64","SystemV_x86","AAPCS64","AAPCS","SystemV_MIPS_o32","SystemV_MIPSEL_o32","SystemZ_s390x","Other","Microsoft_x86_64"]},
+    {"name":"ABI","members":["Invalid","SystemV_x86_64","SystemV_x86","AAPCS64","AAPCS","SystemV_MIPS_o32","SystemV_MIPSEL_o32","SystemZ_s390x","Other","Microsoft_x86_64","Apple_AAPCS64","Microsoft_AAPCS64"]},
     {"name":"TypeKind","members":["Invalid","PrimitiveType","PointerType","DefinedType","ArrayType"]},
     {"name":"TypeDefinitionKind","members":["Invalid","CABIFunctionDefinition","EnumDefinition","TypedefDefinition","StructDefinition","UnionDefinition"]}
   ],

@@ -19,7 +19,7 @@ export interface CallingMachine {
   readonly vectors: RegisterSet;
   /** The size of the widest vector that a register passes. */
   readonly vectorSize: number;
-  /** The size of a value on the floating-point stack. */
+  /** The size of a value on the floating-point stack, or 0 if there is none. */
   readonly floatStackSize: number;
   readonly systemCallArguments: readonly number[];
   readonly systemCallNumber: number;
@@ -29,14 +29,18 @@ export interface CallingMachine {
 export type VariadicScheme =
   /** It saves the registers in an area of its own frame. Callers say in `vectorCount` how many vectors they pass. */
   | { readonly kind: "save area"; readonly vectorCount: number }
-  /** Each is one word, floats too. It stores the registers in its shadow space, so that all lie in a row. */
-  | { readonly kind: "row of words"; readonly vectorCount?: undefined };
+  /** It saves the registers of each kind in an area of their own, whose ends a `va_list` holds. */
+  | { readonly kind: "two save areas"; readonly vectorCount?: undefined }
+  /** Each is one word, floats too. It stores the registers just below its stack arguments, so that all lie in a row. */
+  | { readonly kind: "row of words"; readonly vectorCount?: undefined }
+  /** All of them are on the stack, in whole words. */
+  | { readonly kind: "stack"; readonly vectorCount?: undefined };
 
 /** How one function, import or call passes values. A binary may mix several. */
 export interface CallingConvention extends CallingMachine {
   readonly abi: ABI;
-  /** What asks for it in C, where it is not the platform's own. */
-  readonly attribute: string;
+  /** What asks for it in C, where it is not the platform's own. Without one, it is only ever a whole platform's. */
+  readonly attribute: string | undefined;
   /** What the compiler then puts before `va_list` and `va_start`, in the names of its built-ins. */
   readonly builtinPrefix: string;
   readonly integerArguments: readonly number[];
@@ -45,7 +49,9 @@ export interface CallingConvention extends CallingMachine {
   readonly sharesPositions: boolean;
   /** The bytes that a caller leaves for the callee's use, below the stack arguments. Places count them in. */
   readonly shadowSpace: number;
-  /** Takes the address of a result that comes back in memory. */
+  /** Whether a number on the stack takes only its own size, and not a whole word. */
+  readonly packsStack?: boolean;
+  /** Takes the address of a result that comes back in memory. It need not be one of the `integerArguments`. */
   readonly resultPointer: number;
   /** Holds the enclosing frame of a nested function. */
   readonly staticChain: number;
@@ -60,8 +66,8 @@ export interface CallingConvention extends CallingMachine {
   readonly hasQuadInVector: boolean;
   /** The registers that a call may change. It preserves all others. */
   readonly callerSaved: RegisterSet;
-  /** Where the arguments and the result of a prototype go. */
-  assign(shapes: readonly ValueShape[], result: ValueShape | undefined): PlaceAssignment;
+  /** Where the arguments and the result of a prototype go. Of a variadic one, `named` counts those before `...`. */
+  assign(shapes: readonly ValueShape[], result: ValueShape | undefined, named?: number): PlaceAssignment;
   /** Whether gcc returns some C type in just these registers. */
   canReturn(places: readonly Place[]): boolean;
 }

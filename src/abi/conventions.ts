@@ -1,5 +1,6 @@
 // The one list of calling conventions, and where the values of a prototype go in its own.
 import type { ABI, Architecture, CABIFunctionDefinition } from "../../generated/typescript/model.ts";
+import { AAPCS64, APPLE_AAPCS64, MICROSOFT_AAPCS64 } from "./aapcs64.ts";
 import type { Alignments } from "./alignment.ts";
 import type { CallingConvention } from "./calling-convention.ts";
 import { MICROSOFT_X64 } from "./microsoft-x64.ts";
@@ -7,7 +8,7 @@ import type { PlaceAssignment } from "./place.ts";
 import { SYSTEM_V } from "./system-v-x64.ts";
 import { valueShapeOf } from "./value-shape.ts";
 
-const CONVENTIONS = [SYSTEM_V, MICROSOFT_X64];
+const CONVENTIONS = [SYSTEM_V, MICROSOFT_X64, AAPCS64, APPLE_AAPCS64, MICROSOFT_AAPCS64];
 
 /** Undefined for a convention of which nothing is known. */
 export function conventionNamed(abi: ABI): CallingConvention | undefined {
@@ -19,9 +20,11 @@ export function conventionsFor(architecture: Architecture): CallingConvention[] 
   return CONVENTIONS.filter((convention) => convention.architecture === architecture);
 }
 
-/** The other conventions that code for the same architecture may use. */
+/** The other conventions that code of the same binary may use. */
 export function alternativesTo(usual: CallingConvention): CallingConvention[] {
-  return conventionsFor(usual.architecture).filter((other) => other !== usual);
+  return conventionsFor(usual.architecture).filter(
+    (other) => other !== usual && other.attribute !== undefined,
+  );
 }
 
 /** That of a prototype, a signature or a call. One that names no convention for this architecture is read in the `usual`. */
@@ -42,5 +45,6 @@ export function placesOf(
   const shapes = prototype.arguments.map(({ type }) => valueShapeOf(type, alignments));
   const known = shapes.filter((shape) => shape !== undefined);
   if (known.length < shapes.length || prototype.abi === "Other") return undefined;
-  return convention.assign(known, valueShapeOf(prototype.returnType, alignments));
+  const named = prototype.isVariadic ? known.length : undefined;
+  return convention.assign(known, valueShapeOf(prototype.returnType, alignments), named);
 }

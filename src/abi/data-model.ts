@@ -1,5 +1,5 @@
 // What a platform's C compilers decide about types. The defaults are those of gcc under the System V ABIs.
-import type { Architecture } from "../../generated/typescript/model.ts";
+import type { ABI, Architecture } from "../../generated/typescript/model.ts";
 
 /** Sizes and alignments are in bytes. */
 export interface DataModel {
@@ -56,17 +56,43 @@ const DEPARTURES: Partial<Record<Architecture, Partial<DataModel>>> = {
   riscv64: { isCharSigned: false },
 };
 
+const WINDOWS: Partial<DataModel> = {
+  longSize: 4,
+  isCharSigned: true,
+  wideChar: { size: 2, isSigned: false },
+  longDoubleSize: 8,
+  isLongDoubleX87: false,
+  argumentList: undefined,
+  recordStyle: "ms_struct",
+};
+
+/** Where a system departs from its architecture's ABI. A binary's usual convention tells the system. */
+const SYSTEM_DEPARTURES: Partial<Record<ABI, Partial<DataModel>>> = {
+  Apple_AAPCS64: {
+    isCharSigned: true,
+    wideChar: { size: 4, isSigned: true },
+    longDoubleSize: 8,
+    argumentList: undefined,
+    unnamedBitFieldsAlign: false,
+  },
+  Microsoft_x86_64: WINDOWS,
+  Microsoft_AAPCS64: WINDOWS,
+};
+
 const known = new Map<string, DataModel>();
 
 /** That of a model or of an image. Those of one platform get the same object. */
 export function dataModelOf({
   architecture,
   pointerSize,
+  defaultAbi = "Invalid",
 }: {
   readonly architecture: Architecture;
   readonly pointerSize: number;
+  readonly defaultAbi?: ABI;
 }): DataModel {
-  const key = `${architecture} ${pointerSize}`;
+  const ofSystem = SYSTEM_DEPARTURES[defaultAbi];
+  const key = `${architecture} ${pointerSize} ${ofSystem ? defaultAbi : ""}`;
   const dataModel = known.get(key) ?? {
     pointerSize,
     longSize: pointerSize,
@@ -84,6 +110,7 @@ export function dataModelOf({
     recordStyle: "gcc_struct",
     unnamedBitFieldsAlign: false,
     ...DEPARTURES[architecture],
+    ...ofSystem,
   };
   known.set(key, dataModel);
   return dataModel;

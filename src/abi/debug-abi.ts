@@ -14,4 +14,6 @@ export interface DebugAbi {
 export const DEBUG_ABIS: Readonly<Partial<Record<Architecture, DebugAbi>>> = {
   // Register 6 is rbp. clang's other base, rsp, is at a distance that the debug info does not give.
   x86_64: { frameAddressOffset: 8, baseRegisterOffsets: new Map([[6, -8]]), lowersClasses: true },
+  // clang's bases, x29 and sp, are both at distances that the debug info does not give.
+  aarch64: { frameAddressOffset: 0, baseRegisterOffsets: new Map(), lowersClasses: true },
 };

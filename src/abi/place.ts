@@ -59,6 +59,26 @@ export interface PlacedPart {
   readonly offset: number;
 }
 
+/** A value in memory is listed word by word only up to this size. */
+const MAX_STACK_BYTES = 1 << 16;
+const WORD = 8;
+
+/** The size of the place for the next word of a value, of which `remaining` bytes are left. */
+export function partSize(remaining: number): number {
+  return remaining > 4 ? WORD : remaining > 2 ? 4 : remaining;
+}
+
+/** The parts of a value that lies on the stack from `start`. */
+export function wordsOnStack(size: number, start: number): PlacedPart[] {
+  const parts: PlacedPart[] = [];
+  for (let offset = 0; offset < Math.min(size, MAX_STACK_BYTES); offset += WORD)
+    parts.push({
+      offset,
+      place: { register: undefined, offset: start + offset, size: partSize(size - offset) },
+    });
+  return parts;
+}
+
 /** Where a calling convention puts the values of one prototype. */
 export interface PlaceAssignment {
   /** The parts of each argument. On the stack a part is a word, or a whole `long double`. */
@@ -67,8 +87,8 @@ export interface PlaceAssignment {
   readonly byReference: readonly number[];
   /** Empty for `void`, and where `resultPointer` is set. */
   readonly result: readonly PlacedPart[];
-  /** For a result in memory: where its address is passed, and where that comes back. */
-  readonly resultPointer: { readonly argument: Place; readonly result: Place } | undefined;
+  /** For a result in memory: where its address is passed, and where that comes back, if it does. */
+  readonly resultPointer: { readonly argument: Place; readonly result?: Place } | undefined;
   /** Whether another compiler, other flags, or a member that debug info omits, may give other places. */
   readonly isDisputed: boolean;
 }

@@ -1,7 +1,7 @@
 // Parameter passing, as section 3.2.3 of the System V ABI for x86-64 lays it down, and as gcc does it with AVX.
 import { alignUp } from "../support/numbers.ts";
 import type { CallingConvention } from "./calling-convention.ts";
-import type { PlaceAssignment, PlacedPart } from "./place.ts";
+import { type PlaceAssignment, type PlacedPart, partSize, wordsOnStack } from "./place.ts";
 import { RegisterSet } from "./register-set.ts";
 import { MAX_REGISTER_BYTES, type ScalarPart, type ValueShape } from "./value-shape.ts";
 import { firstVectors, inRegister, register, registers, WORD, X64 } from "./x64.ts";
@@ -29,8 +29,6 @@ export const SYSTEM_V: CallingConvention = {
     places.length <= 1 || (places.length === 2 && places.every(({ size }) => size < PAIR)),
 };
 
-/** A value in memory is listed word by word only up to this size. */
-const MAX_STACK_BYTES = 1 << 16;
 /** Only a vector that is wider than this needs AVX to go in a register. */
 const PAIR = 2 * WORD;
 
@@ -154,15 +152,9 @@ function inRegisters(pieces: readonly Piece[], free: { integer: number[]; float:
 }
 
 function onStack({ size }: ValueShape, start: number, isExtended: boolean): PlacedPart[] {
-  const parts: PlacedPart[] = [];
-  for (let offset = 0; offset < Math.min(size, MAX_STACK_BYTES); offset += isExtended ? PAIR : WORD) {
-    const used = isExtended ? SYSTEM_V.floatStackSize : partSize(size - offset);
-    parts.push({ offset, place: { register: undefined, offset: start + offset, size: used } });
-  }
-  return parts;
-}
-
-/** The size of the place for the next word of a value, of which `remaining` bytes are left. */
-function partSize(remaining: number): number {
-  return remaining > 4 ? WORD : remaining > 2 ? 4 : remaining;
+  const words = wordsOnStack(size, start);
+  if (!isExtended) return words;
+  return words
+    .filter(({ offset }) => offset % PAIR === 0)
+    .map(({ offset, place }) => ({ offset, place: { ...place, size: SYSTEM_V.floatStackSize } }));
 }

@@ -10,6 +10,7 @@ export interface ScalarPart {
   readonly kind: "integer" | "float" | "x87";
   /** A bit-field may lie at any offset. */
   readonly isBitField?: boolean;
+  readonly isVector?: boolean;
 }
 
 /** All that a calling convention needs to know of a type. */
@@ -72,7 +73,12 @@ export function buildShape<T>(
     } else if (part.form === "array") {
       for (let at = 0; part.stride > 0 && at < size; at += part.stride) within(part.element, at);
     } else if (part.form === "vector") {
-      scalars.push({ offset, size, kind: size < SMALLEST_FLOAT_VECTOR ? "integer" : "float" });
+      scalars.push({
+        offset,
+        size,
+        kind: size < SMALLEST_FLOAT_VECTOR ? "integer" : "float",
+        isVector: true,
+      });
     } else {
       const step = part.form === "complex" ? size / 2 : size;
       for (let at = 0; at < size; at += step)

@@ -69,7 +69,7 @@ export function spellFunction(
 
 function spellConvention({ convention }: FunctionType): string {
   if (convention === undefined) return "";
-  return convention === "unknown"
+  return convention === "unknown" || convention.attribute === undefined
     ? "/* in another calling convention */ "
     : `__attribute__((${convention.attribute})) `;
 }

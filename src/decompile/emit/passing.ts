@@ -31,6 +31,7 @@ export class Passings {
       passing = this.conventionOf(type).assign(
         type.parameters.map((parameter) => this.shapeOf(parameter)),
         result,
+        type.isVariadic ? type.parameters.length : undefined,
       );
       this.known.set(type, passing);
     }

@@ -49,7 +49,9 @@ export function fitPrototype(
   if (declared.kind !== "function") return plain();
   if (signatures.passings.conventionOf(declared) !== shape.convention)
     return plain(
-      prototype.origin === "User" ? `its signature is for ${shape.convention.attribute}` : undefined,
+      prototype.origin === "User"
+        ? `its signature is for ${shape.convention.attribute ?? shape.convention.abi}`
+        : undefined,
     );
   const hasOnlySideResults = passed.sideResults.length > 0 && passed.results.length === 0;
   const type = hasOnlySideResults

@@ -19,7 +19,7 @@ export function passingOf(assignment: PlaceAssignment, slots: Slots): Passing {
       passing.stack.push(size);
     }
   }
-  for (const { register = "", size } of resultPointer
+  for (const { register = "", size } of resultPointer?.result
     ? [resultPointer.result]
     : assignment.result.map(({ place }) => place)) {
     if (floatStackResults.includes(register)) passing.floatStackResults++;

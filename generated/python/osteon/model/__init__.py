@@ -235,6 +235,10 @@ class ABI(_tree.Enum):
     """Any other."""
     Microsoft_x86_64 = "Microsoft_x86_64"
     """Microsoft's for x86-64, which `ms_abi` asks for."""
+    Apple_AAPCS64 = "Apple_AAPCS64"
+    """Apple's variant of `AAPCS64`."""
+    Microsoft_AAPCS64 = "Microsoft_AAPCS64"
+    """Windows' variant of `AAPCS64`."""
 
 
 class TypeKind(_tree.Enum):

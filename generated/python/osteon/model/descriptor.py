@@ -92,6 +92,8 @@ DESCRIPTOR: dict[str, object] = {
                 "SystemZ_s390x",
                 "Other",
                 "Microsoft_x86_64",
+                "Apple_AAPCS64",
+                "Microsoft_AAPCS64",
             ],
         },
         {"name": "TypeKind", "members": ["Invalid", "PrimitiveType", "PointerType", "DefinedType", "ArrayType"]},
