@@ -1,6 +1,7 @@
 // Builds dist/: bundles for a quick start, and type declarations unless `--no-types` is given.
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, rmSync } from "node:fs";
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -14,6 +15,10 @@ const entryPoints = {
   project: "src/project/index.ts",
   "project-model": "generated/typescript/project-model.ts",
 };
+// Every other schema is imported by its name, as in `osteon/cfg`.
+for (const file of readdirSync("generated/typescript"))
+  if (!Object.values(entryPoints).includes(`generated/typescript/${file}`))
+    entryPoints[`schemas/${basename(file, ".ts")}`] = `generated/typescript/${file}`;
 // A module named `x.entry.ts` starts a thread or a process, and becomes `dist/x.js`.
 for (const folder of ["src", "python"].filter(existsSync))
   for (const file of readdirSync(folder, { recursive: true })) {

@@ -1,7 +1,9 @@
 import type { ControlFlow } from "../../generated/typescript/cfg.ts";
 import type { Evidence } from "../../generated/typescript/evidence.ts";
+import type { ArtifactName } from "../../generated/typescript/project-model.ts";
 import type { Regions } from "../../generated/typescript/regions.ts";
 import type { Data } from "../../src/tree/index.ts";
+import type { ArtifactRows } from "./rows.ts";
 
 export interface ArtifactOptions {
   /** Flags that choose the passes, such as `-Os` or `-Oconfig=FILE`. The default is `-O`. */
@@ -22,12 +24,12 @@ export interface ArtifactOptions {
 
 export type ArtifactFormat = "c" | "text" | "yaml" | "svg" | "html";
 
-export interface Artifact<Model = unknown> {
+export interface Artifact<Model = unknown, Rows = Data | undefined> {
   readonly name: string;
   readonly format: ArtifactFormat;
   readonly text: string;
   /** The rows of a list, or a model's plain data. */
-  readonly data: Data | undefined;
+  readonly data: Rows;
   /** The typed model, for the artifacts that are one. */
   readonly model: Model;
 }
@@ -39,4 +41,14 @@ interface ArtifactModels {
   regions: Regions;
 }
 
-export type ArtifactModel<Name> = Name extends keyof ArtifactModels ? ArtifactModels[Name] : undefined;
+export type ArtifactNamed<Name> = Artifact<
+  Name extends keyof ArtifactModels ? ArtifactModels[Name] : undefined,
+  Name extends keyof ArtifactRows ? ArtifactRows[Name] : Data | undefined
+>;
+
+/** A name that is written out must be one of Osteon's. Any `string` will do, such as a plug-in's `name`. */
+export type KnownArtifact<Name extends string> = string extends Name
+  ? Name
+  : Name extends ArtifactName
+    ? Name
+    : ArtifactName;

@@ -4,8 +4,12 @@ import type { Entity } from "../../src/tree/index.ts";
 import type { Artifact, ArtifactOptions } from "./artifact.ts";
 
 export interface Engine {
-  /** With no entity, the artifact covers the whole binary. */
-  artifactOf(name: string, entity: Entity | undefined, options: ArtifactOptions | undefined): Artifact;
+  /** An entity may also be a name, an address or a path. With none, the artifact covers the whole binary. */
+  artifactOf(
+    name: string,
+    entities: readonly (Entity | string | number | bigint)[],
+    options?: ArtifactOptions,
+  ): Artifact;
   commit(): void;
   revert(): void;
 }
@@ -15,6 +19,8 @@ const engines = new WeakMap<object, Engine>();
 export function attachEngine(model: Entity, engine: Engine): void {
   engines.set(model, engine);
 }
+
+export const hasEngine = (model: Entity): boolean => engines.has(model);
 
 export function engineOf(entity: Entity): Engine {
   const engine = entity.$tree && engines.get(entity.$tree.root);

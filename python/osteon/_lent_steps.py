@@ -52,15 +52,20 @@ def load_steps(file: str, source: str) -> list[Data]:
     return described
 
 
-def run_lent_step(step: int, structs: list[str], identity: int, opened: Data) -> bool:
+def run_lent_step(step: int, structs: list[str], identity: int, has_engine: bool, opened: Data) -> bool:
     """Called by the engine, with a new handle on a model whose schema has these structs."""
-    root, engine = root_class(structs), _engine.current()
+    from osteon.model.project import Binary
+    from osteon.project.session import Session
+
+    root, engine = Binary if has_engine else root_class(structs), _engine.current()
     known, model = _models.get(root, (None, None))
     if model is not None and known == identity:
         engine.release(opened["handle"])
         model._linked().pull()
     else:
         model = root._opened(engine, opened)
+        if has_engine:
+            Session(model)
         _models[root] = (identity, model)
     changed = bool(_steps[step].run(model))
     model._linked().push()

@@ -1,9 +1,11 @@
 """Python's part in a schedule that the engine runs. protocol/schedule-methods.ts is the other end."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from osteon import _engine
+from osteon.errors import ScheduleError
 from osteon.tree import Root
 
 Details = list[Any]
@@ -15,12 +17,23 @@ Listener = Callable[[str, Details], bool]
 _listeners: list[Listener] = []
 
 
+def returns_early(run: object) -> bool:
+    """Whether a function would return before it has done its work."""
+    tests = (inspect.iscoroutinefunction, inspect.isgeneratorfunction, inspect.isasyncgenfunction)
+    return any(test(run) for test in tests)
+
+
 def describe(step: object) -> dict[str, object]:
     """A step as the engine checks it. Values of a wrong type go as they are, for it to refuse."""
     if isinstance(step, type):
         raise TypeError(f"expected a step, not a class: write {step.__name__}()")
-    if not hasattr(step, "run"):
+    if not callable(run := getattr(step, "run", None)):
         raise TypeError(f"expected a step, which has a name and a method run, not {type(step).__name__}")
+    if returns_early(run):
+        raise ScheduleError(
+            f'cannot add step "{getattr(step, "name", "")}": its run is async or a generator, '
+            "and nothing waits for a step"
+        )
     described = {name: getattr(step, name, None) for name in ("name", "after")}
     for name in ("dependencies", "invalidates"):
         kinds: Any = getattr(step, name, ())

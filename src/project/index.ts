@@ -1,4 +1,5 @@
 export type { Artifact, ArtifactOptions } from "../../mixins/project/artifact.ts";
+export type { FunctionRow, PassRow, StringRow, XrefRow } from "../../mixins/project/rows.ts";
 export { InputError } from "../support/errors.ts";
 export type { AnalyzeOptions, OpenOptions, Progress, UserStep } from "./analysis/options.ts";
 export { loadSteps } from "./analysis/step-files.ts";

@@ -1,16 +1,14 @@
 import { join } from "node:path";
 import type { Type } from "../../generated/typescript/model.ts";
 import type { Binary, Function, StructDefinition } from "../../generated/typescript/project-model.ts";
-import type { Artifact, ArtifactModel, ArtifactOptions } from "../../mixins/project/artifact.ts";
-import { attachEngine } from "../../mixins/project/engine.ts";
+import type { ArtifactNamed, ArtifactOptions, KnownArtifact } from "../../mixins/project/artifact.ts";
+import { attachEngine, engineOf } from "../../mixins/project/engine.ts";
 import type { DeclareResult } from "../c/declare/index.ts";
 import type { Step, StepReport } from "../steps/index.ts";
 import { readRegularText } from "../support/files.ts";
 import { analyze } from "./analysis/analyze.ts";
 import type { AnalyzeOptions, OpenOptions } from "./analysis/options.ts";
 import { builtinSteps } from "./analysis/schedule.ts";
-import { chooseEntities, makeArtifact } from "./artifacts/make-artifact.ts";
-import { artifactNamed } from "./artifacts/table.ts";
 import { BinaryFile } from "./binary-file.ts";
 import type { Batch } from "./editing/batch.ts";
 import { Editor } from "./editing/editor.ts";
@@ -18,6 +16,7 @@ import type { EditTarget } from "./editing/places.ts";
 import type { EntityLike } from "./entities.ts";
 import { Repository } from "./history/repository.ts";
 import { Version } from "./history/version.ts";
+import { modelEngine } from "./model-engine.ts";
 import { Session } from "./session.ts";
 import { FileStore, MODEL_FILE } from "./store/file-store.ts";
 import { type BinarySource, sourceOf } from "./store/source.ts";
@@ -48,12 +47,7 @@ export class Project {
     this.#session = session;
     this.#source = source;
     this.#editor = new Editor(this.model, session);
-    attachEngine(this.model, {
-      artifactOf: (name, entity, options) =>
-        this.getArtifact(name, entity ? [entity as EntityLike] : [], options),
-      commit: () => this.commit(),
-      revert: () => this.revert(),
-    });
+    attachEngine(this.model, modelEngine(session, this.model, working));
   }
 
   /** Opens a project's folder or a model file, or analyses a binary in memory. */
@@ -142,14 +136,11 @@ export class Project {
 
   /** An artifact of some entities or, with none, of the whole binary. */
   getArtifact<Name extends string>(
-    name: Name,
+    name: KnownArtifact<Name>,
     entities: readonly EntityLike[] = [],
     options: ArtifactOptions = {},
-  ): Artifact<ArtifactModel<Name>> {
-    const entry = artifactNamed(name);
-    this.#working.verify();
-    const chosen = chooseEntities(this.model, entry, entities);
-    return makeArtifact(this.#session, this.model, entry, chosen, options) as Artifact<ArtifactModel<Name>>;
+  ): ArtifactNamed<Name> {
+    return engineOf(this.model).artifactOf(name, entities, options) as ArtifactNamed<Name>;
   }
 
   /** Reads C declarations into the model. `fileName` is for messages, and for `#include "…"`. */

@@ -1,5 +1,6 @@
 import { InputError } from "../support/errors.ts";
 import { didYouMean } from "../support/suggest.ts";
+import { formatProblem, type Problem } from "../tree/problems.ts";
 import type { Step } from "./step.ts";
 
 /** A step that does not fit the schedule. The manager is as it was before the attempt. */
@@ -37,7 +38,42 @@ export interface RunOptions<Model> {
   /** Called after each step and before `verify`, so that a broken model can be looked at. */
   readonly dump?: (model: Model, report: StepReport) => void;
   /** Lists a model's problems. Any problem after a step ends the run, and names that step. */
-  readonly verify?: (model: Model) => readonly string[];
+  readonly verify?: (model: Model) => readonly (Problem | string)[];
+}
+
+const SYNCHRONOUS = "nothing waits for a step, so do what must be awaited beforehand";
+
+const spell = (problem: Problem | string): string =>
+  typeof problem === "string" ? problem : formatProblem(problem);
+
+function refuse({ name }: Step<never>, reason: string | undefined): void {
+  if (reason) throw new ScheduleError(`cannot add step "${name}": ${reason}`);
+}
+
+/** Whether a function is `async` or a generator, and so would return before it has done its work. */
+export const returnsEarly = (run: object): boolean => Symbol.toStringTag in run;
+
+function flawOf({ name, run, dependencies = [], invalidates = [] }: Step<never>): string | undefined {
+  if (typeof name !== "string" || name === "") return "it has no name";
+  if (typeof run !== "function") return "it has no method run";
+  if (returnsEarly(run)) return `its run is async or a generator: ${SYNCHRONOUS}`;
+  if (!Array.isArray(dependencies) || !Array.isArray(invalidates))
+    return "its dependencies and invalidations must be lists of step names";
+  if (dependencies.includes(name)) return "it depends on itself";
+  return invalidates.includes(name) ? "it invalidates itself" : undefined;
+}
+
+/** Throws a `ScheduleError` for a step that no schedule can take. */
+export function requireStep(step: Step<never>): void {
+  refuse(step, flawOf(step));
+}
+
+/** Returns whether the step changed the model. */
+export function runStep<Model>(step: Step<Model>, model: Model): boolean {
+  const result: unknown = step.run(model);
+  if (result instanceof Promise)
+    throw new InputError(`step "${step.name}" returned a promise: ${SYNCHRONOUS}`);
+  return Boolean(result);
 }
 
 /**
@@ -60,8 +96,8 @@ export class StepManager<Model> {
 
   /** Appends a step, or throws a `ScheduleError` that says why it cannot run here. */
   addStep(step: Step<Model>): this {
-    const refusal = this.#refusal(step);
-    if (refusal) throw new ScheduleError(`cannot add step "${step.name}": ${refusal}`);
+    requireStep(step);
+    refuse(step, this.#unmetDependency(step));
     for (const kind of step.invalidates ?? [])
       if (this.#valid.delete(kind)) this.#invalidatedBy.set(kind, step.name);
     this.#valid.add(step.name);
@@ -83,21 +119,16 @@ export class StepManager<Model> {
       const { name } = step;
       progress?.({ name, index, total });
       const started = performance.now();
-      const changed = Boolean(step.run(model));
+      const changed = runStep(step, model);
       const report = { name, index, total, changed, milliseconds: performance.now() - started };
       dump?.(model, report);
       const problems = verify?.(model);
-      if (problems?.length) throw new VerificationError(name, problems);
+      if (problems?.length) throw new VerificationError(name, problems.map(spell));
       return report;
     });
   }
 
-  #refusal({ name, dependencies = [], invalidates = [], reasons }: Step<Model>): string | undefined {
-    if (typeof name !== "string" || name === "") return "it has no name";
-    if (!Array.isArray(dependencies) || !Array.isArray(invalidates))
-      return "its dependencies and invalidations must be lists of step names";
-    if (dependencies.includes(name)) return "it depends on itself";
-    if (invalidates.includes(name)) return "it invalidates itself";
+  #unmetDependency({ dependencies = [], reasons }: Step<Model>): string | undefined {
     for (const kind of dependencies) {
       if (this.#valid.has(kind)) continue;
       const culprit = this.#invalidatedBy.get(kind);

@@ -17,6 +17,9 @@ describe("addStep", () => {
     [step("a", ["b"]), 'cannot add step "a": it depends on "b", which has not been added'],
     [step("a", "b"), "must be lists of step names"],
     [step(""), "it has no name"],
+    [{ name: "a" }, "it has no method run"],
+    [{ name: "a", run: async () => true }, "its run is async"],
+    [{ name: "a", *run() {} }, "or a generator"],
   ])("refuses %j", (refused, message) => {
     const manager = new StepManager();
     expect(() => manager.addStep(refused)).toThrow(message);
@@ -81,6 +84,16 @@ describe("run", () => {
     });
     expect(log).toEqual(["0/3", "b", "dump b", "1/3", "dump idle", "2/3", "a", "dump a"]);
     expect(reports.map(({ changed }) => changed)).toEqual([true, false, true]);
+  });
+
+  test("stops at a step that returns a promise", () => {
+    const manager = new StepManager([{ name: "late", run: () => Promise.resolve(true) }]);
+    expect(() => manager.run([])).toThrow('step "late" returned a promise');
+  });
+
+  test("takes a model's own problems", () => {
+    const verify = () => [{ path: "/x", message: "broken" }];
+    expect(() => new StepManager([step("a")]).run([], { verify })).toThrow(/invalid:\n {2}\/x: broken$/);
   });
 
   test("stops at the step that breaks the model, and names it", () => {

@@ -1,6 +1,6 @@
 import { isatty } from "node:tty";
 import type { Command } from "commander";
-import type { PassReport } from "../../decompile/inspect/job.ts";
+import type { PassRow } from "../../../mixins/project/rows.ts";
 import { InputError } from "../../support/errors.ts";
 import { forTerminal } from "../../support/terminal-text.ts";
 import { note, printArtifact } from "../output.ts";
@@ -39,10 +39,10 @@ async function show(name: string, target: string, entities: string[], flags: Art
   const text = json ? `${forTerminal(JSON.stringify(artifact.data, undefined, 2))}\n` : artifact.text;
   if (output === undefined) printArtifact(text);
   else writeAtomically(output, text);
-  if (timings || printAfterAll) await showPasses(artifact.data as PassReport[], flags);
+  if (timings || printAfterAll) await showPasses(artifact.data as PassRow[], flags);
 }
 
-async function showPasses(reports: readonly PassReport[], flags: ArtifactFlags): Promise<void> {
+async function showPasses(reports: readonly PassRow[], flags: ArtifactFlags): Promise<void> {
   const totals = new Map<string, number>();
   for (const { pass, milliseconds, text } of reports) {
     totals.set(pass, (totals.get(pass) ?? 0) + milliseconds);

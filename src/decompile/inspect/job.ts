@@ -1,23 +1,16 @@
+import type { PassRow } from "../../../mixins/project/rows.ts";
 import type { Program } from "../../machine/program.ts";
 import type { Address } from "../../support/address.ts";
 import { type DecompiledFunction, type DecompileOptions, decompileFunction } from "../index.ts";
 
 /** What one pass did to one function. */
-export type PassReport = {
-  readonly function: string;
-  readonly pass: string;
-  readonly milliseconds: number;
-  /** The function after the first pass, and after each that changed how it prints. */
-  readonly text?: string;
-};
-
 /** A job for any thread: the same as `decompileFunction`, with a report of each pass that ran. */
 export function inspectFunction(
   program: Program,
   entry: Address,
   options: DecompileOptions & { readonly dumps?: boolean | undefined },
-): DecompiledFunction & { readonly passes: readonly PassReport[] } {
-  const passes: Omit<PassReport, "function">[] = [];
+): DecompiledFunction & { readonly passes: readonly PassRow[] } {
+  const passes: Omit<PassRow, "function">[] = [];
   let latest: string | undefined;
   const result = decompileFunction(program, entry, {
     ...options,

@@ -1,14 +1,17 @@
 // One analysis. It always starts from an empty model, and the user's edits are laid over that after every step:
 // later steps build on them, and none can overwrite them.
 import type { Binary } from "../../../generated/typescript/model.ts";
+import { attachEngine } from "../../../mixins/project/engine.ts";
 import { findPointees } from "../../decompile/evidence/pointees.ts";
 import { type Step, StepManager, type StepReport } from "../../steps/index.ts";
+import { requireStep, runStep } from "../../steps/step-manager.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { requireHeap } from "../../support/heap.ts";
 import { didYouMean } from "../../support/suggest.ts";
-import { formatProblem, ModelError, type Root, revisionOf } from "../../tree/index.ts";
+import { ModelError, type Root, revisionOf } from "../../tree/index.ts";
 import { Follower } from "../follow/follower.ts";
 import type { UserEdits } from "../history/user-edits.ts";
+import { type ModelKeeper, modelEngine } from "../model-engine.ts";
 import type { Session } from "../session.ts";
 import type { BinarySource } from "../store/source.ts";
 import type { AnalyzeOptions, UserStep } from "./options.ts";
@@ -36,12 +39,23 @@ function withRun(
 
 function runUserStep(step: UserStep, subject: Root): boolean {
   try {
-    return step.run(subject as never);
+    return runStep(step, subject as never);
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(`step "${step.name}" failed: ${messageOf(error)}`, { cause: error });
   }
 }
+
+function refuseInStep(what: string): never {
+  throw new InputError(`a step cannot ${what}; the analysis stores the model when all steps have run`);
+}
+
+/** A model under analysis may lack types that the user's edits refer to, so it is verified only at the end. */
+const IN_STEP: ModelKeeper = {
+  verify() {},
+  commit: () => refuseInStep("commit"),
+  revert: () => refuseInStep("revert"),
+};
 
 class Run {
   /** Whether the last built-in step has run. Before that, edits may refer to types that are still to be recovered. */
@@ -59,6 +73,7 @@ class Run {
   ) {
     const { session, edits, previous, options } = analysis;
     for (const { name } of options.steps ?? []) edits.forgetStep(name);
+    attachEngine(model, modelEngine(session, model, IN_STEP));
     this.#follower = previous && this.#followerOf(previous);
     this.#warn = options.warn ?? session.warn;
   }
@@ -68,7 +83,7 @@ class Run {
     const { edits, previous, options } = this.analysis;
     const { progress, dump, verifyEach } = options;
     const schedule = this.#schedule();
-    const verify = (): string[] => (this.#hasTypes || !previous ? model.verify().map(formatProblem) : []);
+    const verify = () => (this.#hasTypes || !previous ? model.verify() : []);
     const reports = new StepManager(schedule).run(model, {
       progress({ name, index, total }) {
         requireHeap("this analysis");
@@ -111,6 +126,7 @@ class Run {
       return withRun(step, run, step.expose?.bind(step));
     });
     const names = builtin.map(({ name }) => name);
+    for (const step of steps) requireStep(step);
     for (const { name, after } of steps)
       if (after !== undefined && !names.includes(after))
         throw new InputError(

@@ -1,4 +1,5 @@
 import { prototypeOf } from "../../../mixins/base/types.ts";
+import type { FunctionRow } from "../../../mixins/project/rows.ts";
 import { declaredType } from "../../c/header/symbols.ts";
 import { currentTable } from "../../c/tree/current-table.ts";
 import { spellFunction } from "../../c/tree/spelling.ts";
@@ -8,7 +9,7 @@ import type { Producer } from "./producer.ts";
 
 export const produceFunctions: Producer = ({ model, functions }) => {
   const table = currentTable(model);
-  const data = functions.map((fn) => {
+  const data = functions.map((fn): FunctionRow => {
     const name = table.names.of(fn);
     const type = declaredType(table, fn);
     const definition = prototypeOf(fn);

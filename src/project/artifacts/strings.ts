@@ -1,3 +1,4 @@
+import type { StringRow } from "../../../mixins/project/rows.ts";
 import { CodeReader } from "../../discover/listing/function-code.ts";
 import { textAt } from "../../discover/strings.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../../support/address.ts";
@@ -15,7 +16,7 @@ export const produceStrings: Producer = ({ model, functions, isWholeBinary, prog
         if (address !== undefined && text !== undefined)
           users.set(address, (users.get(address) ?? new Set<string>()).add(names.of(fn)));
   const { image } = program();
-  const data = [...users]
+  const data: StringRow[] = [...users]
     .sort(([left], [right]) => left - right)
     .map(([address, used]) => ({
       address: formatAddress(address),

@@ -1,4 +1,5 @@
 /** Python steps in a schedule of TypeScript's. */
+import { hasEngine } from "../../../mixins/project/engine.ts";
 import type { Step } from "../../steps/index.ts";
 import type { Root } from "../../tree/index.ts";
 import { type Handles, structNamesOf } from "./handles.ts";
@@ -31,6 +32,7 @@ export function borrowStep({ id, ...step }: LentStep, handles: Handles, callPyth
           step: id,
           structs: structNamesOf(model),
           identity: identityOf(model),
+          has_engine: hasEngine(model),
           opened: handles.open(model),
         }),
       ),

@@ -1,6 +1,7 @@
 /** What Python may ask of a project. A project goes by the handle of its model. */
 import type { Binary } from "../../../generated/typescript/project-model.ts";
 import type { ArtifactOptions } from "../../../mixins/project/artifact.ts";
+import { engineOf } from "../../../mixins/project/engine.ts";
 import type { Step } from "../../steps/index.ts";
 import { present } from "../../support/errors.ts";
 import { Root } from "../../tree/index.ts";
@@ -47,13 +48,17 @@ export function projectMethods(handles: Handles, callPython: CallPython) {
     analyzePath: (request: Settings & { path: string }) =>
       handOver(Project.analyzeSync(request.path, optionsOf(request))),
     analyze: (request: Handle & Settings) => projectOf(request).analyze(optionsOf(request)).map(reportFields),
-    commit: (request: Handle) => projectOf(request).commit(),
-    revert: (request: Handle) => projectOf(request).revert(),
+    commit: ({ handle }: Handle) => engineOf(handles.model(handle)).commit(),
+    revert: ({ handle }: Handle) => engineOf(handles.model(handle)).revert(),
     undo: (request: Handle) => projectOf(request).undo(),
     redo: (request: Handle) => projectOf(request).redo(),
     close: (request: Handle) => projectOf(request).close(),
     artifact(request: ArtifactRequest) {
-      const artifact = projectOf(request).getArtifact(request.name, request.entities, request.options);
+      const artifact = engineOf(handles.model(request.handle)).artifactOf(
+        request.name,
+        request.entities,
+        request.options,
+      );
       const { name, format, text, data } = artifact;
       const model: unknown = artifact.model;
       return { name, format, text, data, structs: model instanceof Root ? structNamesOf(model) : undefined };

@@ -2,7 +2,6 @@
 
 import { type Step, StepManager, type StepReport } from "../../steps/index.ts";
 import { present } from "../../support/errors.ts";
-import { formatProblem } from "../../tree/index.ts";
 import type { Handle, Handles } from "./handles.ts";
 import type { CallPython } from "./messages.ts";
 
@@ -32,8 +31,7 @@ export function scheduleMethods(handles: Handles, callPython: CallPython) {
         .run(undefined, {
           progress: ({ name, index, total }) => notify("progress", [name, index, total]),
           dump: (_, report) => notify("dump", reportFields(report)),
-          verify: () =>
-            request.verify ? handles.model(present(request.handle)).verify().map(formatProblem) : [],
+          verify: () => (request.verify ? handles.model(present(request.handle)).verify() : []),
         })
         .map(reportFields),
   };

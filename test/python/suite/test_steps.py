@@ -26,6 +26,15 @@ class Steps(unittest.TestCase):
         manager.add_step(Named("b")).add_step(Named("c", dependencies=("b",)))
         self.assertEqual([step.name for step in manager.steps], ["b", "a", "b", "c"])
 
+    def test_an_async_step_is_refused(self):
+        class Late(Step):
+            name = "late"
+
+            async def run(self, model):
+                return True
+
+        self.assertRaisesRegex(ScheduleError, '"late": its run is async', StepManager, [Late()])
+
     def test_order_reports_and_hooks_on_any_object(self):
         log = []
         reports = StepManager([Named("a", lambda seen: seen.append("ran") or True), Named("b")]).run(

@@ -1,0 +1,26 @@
+// What the accessors of a model reach: those of a project's model, and those of one that a step is working on.
+import type { Binary } from "../../generated/typescript/model.ts";
+import type { Engine } from "../../mixins/project/engine.ts";
+import { chooseEntities, makeArtifact } from "./artifacts/make-artifact.ts";
+import { artifactNamed } from "./artifacts/table.ts";
+import type { EntityLike } from "./entities.ts";
+import type { Session } from "./session.ts";
+
+/** Whoever answers for a model's state. */
+export interface ModelKeeper extends Pick<Engine, "commit" | "revert"> {
+  /** Throws if the model is not fit to be read. */
+  verify(): void;
+}
+
+export function modelEngine(session: Session, model: Binary, keeper: ModelKeeper): Engine {
+  return {
+    artifactOf(name, entities, options = {}) {
+      const entry = artifactNamed(name);
+      keeper.verify();
+      const chosen = chooseEntities(model, entry, entities as readonly EntityLike[]);
+      return makeArtifact(session, model, entry, chosen, options);
+    },
+    commit: () => keeper.commit(),
+    revert: () => keeper.revert(),
+  };
+}
