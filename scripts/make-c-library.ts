@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { readDebugInfo } from "../src/debug/dwarf/debug-info.ts";
+import { readDwarf } from "../src/debug/dwarf/read-dwarf.ts";
 import { makeLibraryTable } from "../src/debug/library/table.ts";
 import { openPlatform } from "../src/platforms/registry.ts";
 import { present } from "../src/support/errors.ts";
@@ -37,9 +37,11 @@ try {
 
   const { image } = openPlatform(join(folder, "uses.so"));
   const imported = new Set(image.dynamicSymbols.map(({ name }) => name));
-  const info = readDebugInfo(image, present(image.findDebugFile([], console.error)), (name) =>
-    imported.has(name),
-  );
+  const info = readDwarf(present(image.findDebugFile([], console.error)?.content), {
+    image,
+    wantsDeclarationOf: (name) => imported.has(name),
+    warn: console.error,
+  });
   const text = JSON.stringify(makeLibraryTable(info));
   const formatted = execFileSync(
     packagePath("node_modules", ".bin", "biome"),

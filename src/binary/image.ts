@@ -2,6 +2,7 @@
 import type { ABI, Architecture } from "../../generated/typescript/model.ts";
 import type { Address, AddressRange } from "../support/address.ts";
 import { lastAtMost } from "../support/search.ts";
+import type { DebugFile, DebugFormat } from "./debug-file.ts";
 import type { Format } from "./identify.ts";
 import { addressOf, Memory, type Segment, startOf } from "./memory.ts";
 import type {
@@ -13,18 +14,6 @@ import type {
   UnwindCallSite,
   UnwindFrame,
 } from "./tables.ts";
-
-/** The file that describes a binary: the binary itself, or one split off it. Reading may throw `MalformedError`. */
-export interface DebugFile {
-  readonly path: string;
-  readonly hasDwarf: boolean;
-  /** Its symbol table; empty where that is the binary's own. */
-  symbols(): readonly ImageSymbol[];
-  /** The bytes of a DWARF section such as `info`, decompressed; empty if it has no such section. */
-  dwarfSection(name: string): Uint8Array;
-  /** The file that it shares with others, and refers into, if any. */
-  sharedFile(): DebugFile | undefined;
-}
 
 /** What it takes, beyond the rest of an image, to link a binary again with a GNU toolchain. */
 export interface Relinking {
@@ -75,12 +64,20 @@ export abstract class Image extends Memory {
   /** Undefined unless Osteon can recompile this format. */
   abstract readonly relinking: Relinking | undefined;
 
+  /** The formats that `findDebugFile` may give. Each has a step. */
+  readonly debugFormats: readonly DebugFormat[] = ["DWARF"];
+
   /** Where the exceptions of the calls in `frame` land, by address. */
   abstract callSites(frame: UnwindFrame): UnwindCallSite[];
   /** Whether a compiler of this family has left its mark in the file. */
   abstract isBuiltBy(compiler: "llvm" | "go"): boolean;
   /** Searches `directories` first, if the binary does not describe itself. */
   abstract findDebugFile(directories: readonly string[], warn: (text: string) => void): DebugFile | undefined;
+
+  /** What toolchains call its architecture, if that says more than the model's name: `arm64e`. */
+  get variant(): string {
+    return this.architecture;
+  }
 
   get entry(): Address | undefined {
     return this.roots[0]?.kind === "entry" ? this.roots[0].address : undefined;

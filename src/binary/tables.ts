@@ -47,6 +47,8 @@ export interface ImageSymbol {
   readonly version: SymbolVersion | undefined;
   /** `name@version` rather than `name@@version`: only old programs link to it. */
   readonly isHiddenVersion: boolean;
+  /** For an import, the one of `neededLibraries` that must provide it, if the format says. */
+  readonly library?: string | undefined;
 }
 
 /** A place in this binary, or in an import. */

@@ -5,6 +5,7 @@ import { warn } from "./output.ts";
 import { progressBar } from "./progress.ts";
 
 export interface ProjectFlags {
+  readonly arch?: string;
   readonly debugInfo?: boolean;
   readonly debugDir?: string[];
   readonly jobs?: number;
@@ -19,14 +20,15 @@ function parseJobs(text: string): number {
 
 export function withProjectFlags(command: Command): Command {
   return command
+    .option("--arch <name>", "the architecture to take from a universal file, such as x86_64")
     .option("--debug-info", "use DWARF and separate debug files (the default)")
     .option("--no-debug-info", "ignore them")
     .option("--debug-dir <dir>", "look for separate debug files here too; repeatable", collect)
     .option("-j, --jobs <count>", "the most threads to use (default: one for each core)", parseJobs);
 }
 
-export function openOptions({ debugInfo, debugDir, jobs }: ProjectFlags): OpenOptions {
-  return { debugInfo, debugDirectories: debugDir, jobs, warn, progress: progressBar() };
+export function openOptions({ arch, debugInfo, debugDir, jobs }: ProjectFlags): OpenOptions {
+  return { arch, debugInfo, debugDirectories: debugDir, jobs, warn, progress: progressBar() };
 }
 
 /** The end of a command's help. */

@@ -2,7 +2,8 @@
 
 import { existsSync, statSync } from "node:fs";
 import type { Binary } from "../../generated/typescript/model.ts";
-import type { DebugFile, Image } from "../binary/image.ts";
+import type { DebugContent, DebugFile, DebugFormat } from "../binary/debug-file.ts";
+import type { Image } from "../binary/image.ts";
 import { importImage } from "../binary/import-image.ts";
 import { importFunctions, importVariables } from "../binary/import-symbols.ts";
 import { MalformedError } from "../binary/reader.ts";
@@ -10,8 +11,9 @@ import { SymbolIndex } from "../binary/symbol-index.ts";
 import type { Step } from "../steps/index.ts";
 import { bindStages, Handover, type Stage } from "../steps/stage.ts";
 import { InputError } from "../support/errors.ts";
-import { type DebugInfo, readDebugInfo } from "./dwarf/debug-info.ts";
-import { importDebugInfo } from "./dwarf/import-debug-info.ts";
+import type { DebugInfo, DebugRequest } from "./debug-info.ts";
+import { readDwarf } from "./dwarf/read-dwarf.ts";
+import { importDebugInfo } from "./import-debug-info.ts";
 import { importLibrary } from "./library/import-library.ts";
 
 export interface ImportOptions {
@@ -34,9 +36,42 @@ interface Sources {
 
 const SOURCES = new Handover<Sources>();
 
-/** The first is named after the binary's format, as `import-elf` is. */
-export function importStages(format: string): Stage<Binary, Context, Sources, Sources>[] {
-  const first = `import-${format.toLowerCase()}`;
+type ImportStage = Stage<Binary, Context, Sources, Sources>;
+
+/** As in `import-elf`, `import-macho` and `import-dwarf`. */
+const stepNameOf = (format: string): string => `import-${format.toLowerCase().replace("-", "")}`;
+
+/** Throws `MalformedError` if the debug info is damaged. */
+function readDebugInfo(content: DebugContent, request: DebugRequest): DebugInfo {
+  switch (content.format) {
+    case "DWARF":
+      return readDwarf(content, request);
+  }
+}
+
+function debugStage(format: DebugFormat, first: string): ImportStage {
+  return {
+    name: stepNameOf(format),
+    doc: "Reads types, prototypes and variables from debug info.",
+    dependencies: [first],
+    takes: SOURCES,
+    gives: SOURCES,
+    run(model, { warn }, sources) {
+      const { index, debugFile } = sources;
+      if (debugFile?.content?.format !== format) return { changed: false, output: sources };
+      const info = tryDebugInfo(index, debugFile, debugFile.content, warn);
+      if (info) importDebugInfo(model, index, info);
+      // The debug file can be far larger than the binary, so it is not handed on.
+      return { changed: info !== undefined, output: { index } };
+    },
+  };
+}
+
+export function importStages(
+  format: string,
+  debugFormats: readonly DebugFormat[] = ["DWARF"],
+): ImportStage[] {
+  const first = stepNameOf(format);
   return [
     {
       name: first,
@@ -52,19 +87,7 @@ export function importStages(format: string): Stage<Binary, Context, Sources, So
         return { changed: true, output: { index, debugFile } };
       },
     },
-    {
-      name: "import-dwarf",
-      doc: "Reads types, prototypes and variables from debug info.",
-      dependencies: [first],
-      takes: SOURCES,
-      gives: SOURCES,
-      run(model, { warn }, { index, debugFile }) {
-        const info = debugFile && tryDebugInfo(index, debugFile, warn);
-        if (info) importDebugInfo(model, index, info);
-        // The debug file can be far larger than the binary, so it is not handed on.
-        return { changed: info !== undefined, output: { index } };
-      },
-    },
+    ...debugFormats.map((debugFormat) => debugStage(debugFormat, first)),
     {
       name: "library-prototypes",
       doc: "Gives the C library's functions their prototypes.",
@@ -87,9 +110,7 @@ export function importSteps(
   for (const directory of options.debugInfo ? options.debugDirectories : [])
     if (!existsSync(directory) || !statSync(directory).isDirectory())
       throw new InputError(`cannot search ${directory} for debug info: it is not a folder`);
-  const stages = importStages(image.format).filter(
-    ({ name }) => options.debugInfo || name !== "import-dwarf",
-  );
+  const stages = importStages(image.format, options.debugInfo ? image.debugFormats : []);
   return bindStages(stages, { ...options, image, canLift });
 }
 
@@ -102,20 +123,18 @@ function staticSymbolsOf(image: Image, debugFile: DebugFile | undefined, warn: I
 function tryDebugInfo(
   { image, functions, variables }: SymbolIndex,
   debugFile: DebugFile,
+  content: DebugContent,
   warn: ImportOptions["warn"],
 ): DebugInfo | undefined {
-  if (!debugFile.hasDwarf) return undefined;
   const symbols = [image.dynamicSymbols, ...functions.values(), ...variables.values()].flat();
   const names = new Set(symbols.map(({ name }) => name));
-  const info = unlessDamaged(debugFile, "debug info", warn, () =>
-    readDebugInfo(image, debugFile, (name) => names.has(name)),
+  return unlessDamaged(debugFile, "debug info", warn, () =>
+    readDebugInfo(content, {
+      image,
+      wantsDeclarationOf: (name) => names.has(name),
+      warn: (text) => warn(`${debugFile.path}: ${text}`),
+    }),
   );
-  if (info && info.splitFiles.length > 0) {
-    const [first, ...others] = info.splitFiles;
-    const files = JSON.stringify(first) + (others.length > 0 ? ` and ${others.length} more` : "");
-    warn(`${debugFile.path}: Osteon does not read split DWARF, so the types in ${files} are missing`);
-  }
-  return info;
 }
 
 function unlessDamaged<T>(

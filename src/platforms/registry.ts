@@ -6,26 +6,38 @@ import { X86Architecture } from "../arch/x86/architecture.ts";
 import { ElfImage } from "../binary/elf/elf-image.ts";
 import { type Format, formatOf, unknownFormat } from "../binary/identify.ts";
 import type { Image } from "../binary/image.ts";
+import { absentArchitecture, canonicalArchitecture, type Opening } from "../binary/opening.ts";
 import type { Architecture } from "../machine/architecture.ts";
 import type { Platform } from "../machine/platform.ts";
 import { InputError } from "../support/errors.ts";
 import { readRegularBytes } from "../support/files.ts";
 
-const IMAGES: Record<Format, new (bytes: Uint8Array, path: string) => Image> = { ELF: ElfImage };
+/** Each may open a part of the file, such as a slice. The image's `bytes` are then that part. */
+const IMAGES: Record<Format, (bytes: Uint8Array, path: string, opening: Opening) => Image> = {
+  ELF: (bytes, path) => new ElfImage(bytes, path),
+};
 
 /** The architectures whose code is read, by their names in the model. */
 const LIFTED = new Map([["x86_64", { Architecture: X86Architecture, convention: SYSTEM_V }]]);
 
 export const canLift = (architecture: string): boolean => LIFTED.has(architecture);
 
-/** Throws `InputError` if the file is of no format that Osteon reads. */
-export function openPlatform(path: string, bytes: Uint8Array = readRegularBytes(path)): Platform {
+/** Throws `InputError` if the file is of no format that Osteon reads, or does not hold what `opening` asks for. */
+export function openPlatform(
+  path: string,
+  bytes: Uint8Array = readRegularBytes(path),
+  opening: Opening = {},
+): Platform {
   const format = formatOf(bytes);
   if (format === undefined) throw unknownFormat(bytes, path);
-  return platformOf(new IMAGES[format](bytes, path));
+  const image = IMAGES[format](bytes, path, opening);
+  const { arch } = opening;
+  if (arch !== undefined && ![image.architecture, image.variant].includes(canonicalArchitecture(arch)))
+    throw absentArchitecture(path, arch, [image.variant]);
+  return platformOf(image, opening);
 }
 
-export function platformOf(image: Image): Platform {
+export function platformOf(image: Image, opening: Opening = {}): Platform {
   const row = LIFTED.get(image.architecture);
   let architecture: Architecture | undefined;
   const lifted = () => {
@@ -37,6 +49,7 @@ export function platformOf(image: Image): Platform {
   };
   return {
     image,
+    opening,
     dataModel: dataModelOf(image),
     canLift: row !== undefined,
     get architecture() {

@@ -60,7 +60,9 @@ export class Project {
     if (!store) return Project.analyzeSync(path, options);
     const working = new WorkingModel(store, new Version(readRegularText(store.modelPath), store.modelPath));
     const source = store.readSource();
-    const session = new Session(path, source && new BinaryFile(source.binary), store.folder, options);
+    const file = source && new BinaryFile(source.binary, source.opening);
+    file?.requireOpening(options);
+    const session = new Session(path, file, store.folder, options);
     return new Project(working, store, session, source);
   }
 
@@ -75,7 +77,9 @@ export class Project {
     const binary = existing ? earlierSource?.binary : path;
     const session = new Session(
       path,
-      binary === undefined ? undefined : new BinaryFile(binary),
+      binary === undefined
+        ? undefined
+        : new BinaryFile(binary, sourceOf(binary, options, earlierSource).opening),
       existing?.folder ?? options.output,
       options,
     );
@@ -112,6 +116,7 @@ export class Project {
 
   /** Analyses the binary again, with every edit so far, and stores the result. On an error nothing changes. */
   analyze(options: Omit<AnalyzeOptions, "output"> = {}): readonly StepReport[] {
+    this.#session.binary().requireOpening(options);
     const source = sourceOf(this.#session.binary().path, options, this.#source);
     const [session, store, draft] = [this.#session, this.#store, this.#working.draft()];
     const analysed = analyze({

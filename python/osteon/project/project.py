@@ -20,6 +20,8 @@ OnProject = ParamSpec("OnProject")
 
 
 class OpenOptions(TypedDict, total=False):
+    arch: str
+    """The slice to take from a universal file, such as `x86_64`. By default, `arm64`."""
     debug_info: bool
     """False ignores DWARF and separate debug files. True by default."""
     debug_directories: Sequence[Path]
@@ -30,6 +32,7 @@ class OpenOptions(TypedDict, total=False):
 
 def _engine_options(
     *,
+    arch: str | None = None,
     debug_info: bool | None = None,
     debug_directories: Sequence[Path] | None = None,
     jobs: int | None = None,
@@ -37,7 +40,7 @@ def _engine_options(
     if isinstance(debug_directories, str):
         debug_directories = [debug_directories]
     folders = debug_directories and [os.path.abspath(folder) for folder in debug_directories]
-    options = {"debugInfo": debug_info, "debugDirectories": folders, "jobs": jobs}
+    options = {"arch": arch, "debugInfo": debug_info, "debugDirectories": folders, "jobs": jobs}
     return {name: value for name, value in options.items() if value is not None}
 
 

@@ -5,7 +5,7 @@ import { basename, dirname, join, resolve, sep } from "node:path";
 import { gzipSync } from "node:zlib";
 import { InputError } from "../../support/errors.ts";
 import { readBytes } from "../../support/files.ts";
-import type { DebugFile } from "../image.ts";
+import type { DebugFile, DwarfContent } from "../debug-file.ts";
 import { ByteReader, MalformedError } from "../reader.ts";
 import { ElfFile } from "./elf-file.ts";
 import { SectionType, SegmentType } from "./headers.ts";
@@ -21,15 +21,20 @@ export function findDebugFile(
   warn: (text: string) => void,
 ): DebugFile | undefined {
   const search = new DebugFileSearch(binary, directories, warn);
-  const describe = (file: ElfFile | undefined): DebugFile | undefined =>
+  const dwarfOf = (file: ElfFile | undefined): DwarfContent | undefined =>
+    file && {
+      format: "DWARF",
+      section: (name) => debugSection(file, name),
+      sharedFile: () => dwarfOf(search.sharedFile(file)),
+    };
+  const file = hasDwarf(binary) ? binary : search.separateFile();
+  return (
     file && {
       path: file.path,
-      hasDwarf: hasDwarf(file),
+      content: hasDwarf(file) ? dwarfOf(file) : undefined,
       symbols: () => (file === binary ? [] : readStaticSymbols(file)),
-      dwarfSection: (name) => debugSection(file, name),
-      sharedFile: () => describe(search.sharedFile(file)),
-    };
-  return describe(hasDwarf(binary) ? binary : search.separateFile());
+    }
+  );
 }
 
 function hasDwarf(file: ElfFile): boolean {

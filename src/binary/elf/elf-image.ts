@@ -1,8 +1,9 @@
 import type { ABI } from "../../../generated/typescript/model.ts";
 import type { Address, AddressRange } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
+import type { DebugFile } from "../debug-file.ts";
 import { readCallSites, readUnwindFrames } from "../eh-frame.ts";
-import { type DebugFile, Image, type Relinking } from "../image.ts";
+import { Image, type Relinking } from "../image.ts";
 import type { Segment } from "../memory.ts";
 import { ByteReader, type Encoding } from "../reader.ts";
 import type { CodeRoot, Fixup, ImageSymbol, Section, UnwindCallSite, UnwindFrame } from "../tables.ts";

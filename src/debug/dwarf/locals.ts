@@ -1,16 +1,9 @@
 // The variables that the debug info places in a function's stack frame.
 import type { DebugAbi } from "../../abi/debug-abi.ts";
+import type { DebugLocal } from "../debug-info.ts";
 import { Operation } from "./constants.ts";
 import type { Entries, Entry } from "./entries.ts";
 import type { EntryId } from "./entry-table.ts";
-
-export interface DebugLocal {
-  readonly name: string;
-  /** From the stack pointer on entry. */
-  readonly offset: number;
-  /** Its `variable` shape, or `NO_DEFINITION`. */
-  shape: number;
-}
 
 /** How far a frame base, which is one operation, lies from the stack pointer on entry, if that is known. */
 function offsetOfBase(frameBase: number, abi: DebugAbi | undefined): number | undefined {

@@ -2,35 +2,14 @@
 import type { DebugAbi } from "../../abi/debug-abi.ts";
 import { mangledParameterCount } from "../../binary/demangle.ts";
 import type { Address } from "../../support/address.ts";
+import type { DebugLocal, DebugSymbol } from "../debug-info.ts";
 import { memberOf, NO_DEFINITION, newTypeShape } from "../types/shape.ts";
 import { CallingConvention, Tag } from "./constants.ts";
 import type { Entries, Entry } from "./entries.ts";
 import { type EntryId, NONE } from "./entry-table.ts";
-import { type DebugLocal, LocalReader } from "./locals.ts";
+import { LocalReader } from "./locals.ts";
 import { readRanges } from "./ranges.ts";
 import type { TypeReader } from "./types/type-reader.ts";
-
-/** A function or a variable. */
-export interface DebugSymbol {
-  /** With its namespaces and classes. */
-  readonly name: string;
-  /** What the symbol table calls it. */
-  readonly symbolName: string;
-  /** Undefined where it is only declared. For a thread-local variable, its offset. */
-  readonly address: Address | undefined;
-  /** Where the parts of a function start, other than the first. */
-  readonly otherParts: readonly Address[];
-  readonly isThreadLocal: boolean;
-  /** Whether it is one copy of something described elsewhere, as the compiler's clones are. */
-  readonly isInstance: boolean;
-  /** Whether LLVM shows no place for one of its parameters. It drops those from local functions, unannounced before version 15. */
-  readonly mayLackParameters: boolean;
-  readonly isNoReturn: boolean;
-  /** Its `prototype` or `variable` shape, or `NO_DEFINITION`. */
-  shape: number;
-  /** A function's variables that keep one place in its frame. */
-  readonly locals: readonly DebugLocal[];
-}
 
 function symbolOf(
   entries: Entries,

@@ -1,5 +1,5 @@
 // A file's DWARF sections, and the units in them.
-import type { DebugFile } from "../../binary/image.ts";
+import type { DwarfContent } from "../../binary/debug-file.ts";
 import { ByteReader, type Encoding, MalformedError } from "../../binary/reader.ts";
 import { StringTable } from "../../binary/string-table.ts";
 import type { Address } from "../../support/address.ts";
@@ -15,7 +15,7 @@ export class DwarfFile {
 
   /** `encoding` is the binary's own, since a shared file has no segments to take an address bias from. */
   constructor(
-    private readonly file: DebugFile,
+    private readonly content: DwarfContent,
     readonly encoding: Encoding,
   ) {
     this.strings = new StringTable(this.section("str"));
@@ -29,7 +29,7 @@ export class DwarfFile {
   section(name: string): ByteReader {
     let reader = this.readers.get(name);
     if (!reader) {
-      reader = new ByteReader(this.file.dwarfSection(name), this.encoding);
+      reader = new ByteReader(this.content.section(name), this.encoding);
       this.readers.set(name, reader);
     }
     return reader;

@@ -1,6 +1,5 @@
 // The form of data/c-library.json: how it is made from debug info, and read back.
-import type { DebugInfo } from "../dwarf/debug-info.ts";
-import type { DebugSymbol } from "../dwarf/symbols.ts";
+import type { DebugInfo, DebugSymbol } from "../debug-info.ts";
 import { memberOf, NO_DEFINITION, newTypeShape, type TypeChain, type TypeShape } from "../types/shape.ts";
 
 /** What is left off the end has its default. */

@@ -1,3 +1,4 @@
+import type { Opening } from "../../binary/opening.ts";
 import type { Step, StepReport } from "../../steps/index.ts";
 import type { Root } from "../../tree/index.ts";
 
@@ -8,7 +9,7 @@ export interface Progress {
   readonly total: number;
 }
 
-export interface OpenOptions {
+export interface OpenOptions extends Opening {
   /** False ignores DWARF and separate debug files. True by default. */
   readonly debugInfo?: boolean;
   /** Where to look for separate debug files, before the usual places. */

@@ -96,7 +96,8 @@ export class FunctionPool {
       }
       model ??= JSON.stringify(program.model.toData());
       const bytes = helper.program?.image === program.image ? undefined : program.image.bytes;
-      helper.thread.send({ ...batch, program: { model, path: program.image.path, bytes } });
+      const { image, opening } = program.platform;
+      helper.thread.send({ ...batch, program: { model, path: image.path, opening, bytes } });
       helper.program = program;
       helper.revision = revision;
     }

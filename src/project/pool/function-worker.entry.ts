@@ -10,8 +10,8 @@ let current: Program | undefined;
 
 serve((batch: JobBatch): Share => {
   if (batch.program) {
-    const { model, path, bytes } = batch.program;
-    const platform = bytes ? openPlatform(path, bytes) : present(current).platform;
+    const { model, path, opening, bytes } = batch.program;
+    const platform = bytes ? openPlatform(path, bytes, opening) : present(current).platform;
     current = new Program(Binary.fromData(JSON.parse(model)), platform);
   }
   const program = present(current, "a program");

@@ -1,3 +1,4 @@
+import type { Opening } from "../../binary/opening.ts";
 import type { Address } from "../../support/address.ts";
 
 /** A job on many functions, which all threads work through together. */
@@ -8,7 +9,12 @@ export interface JobBatch {
   /** The position in `entries` of the next function that no thread has taken. */
   readonly next: Int32Array;
   /** Present when the worker's copy is out of date. The model is its plain data, as JSON. */
-  readonly program?: { readonly model: string; readonly path: string; readonly bytes?: Uint8Array };
+  readonly program?: {
+    readonly model: string;
+    readonly path: string;
+    readonly opening: Opening;
+    readonly bytes?: Uint8Array;
+  };
 }
 
 /** Results, by position in `entries`. */

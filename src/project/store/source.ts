@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { type Opening, openingOf } from "../../binary/opening.ts";
 import { InputError } from "../../support/errors.ts";
 import { readRegularText } from "../../support/files.ts";
 import type { OpenOptions } from "../analysis/options.ts";
@@ -9,6 +10,7 @@ import type { OpenOptions } from "../analysis/options.ts";
 export interface BinarySource {
   /** An absolute path. */
   readonly binary: string;
+  readonly opening: Opening;
   readonly debugInfo: boolean;
   /** Absolute paths. */
   readonly debugDirectories: readonly string[];
@@ -17,9 +19,12 @@ export interface BinarySource {
 /** Each path is stored both ways, so that the folder can move with what it names or without it. */
 export function formatSource(source: BinarySource, folder: string): string {
   const nearby = (path: string): string => relative(folder, path);
-  const { binary, debugDirectories } = source;
+  const { binary, opening, debugInfo, debugDirectories } = source;
   const stored = {
-    ...source,
+    binary,
+    ...opening,
+    debugInfo,
+    debugDirectories,
     nearbyBinary: nearby(binary),
     nearbyDebugDirectories: debugDirectories.map(nearby),
   };
@@ -47,12 +52,12 @@ function parse(text: string): Record<string, unknown> {
 }
 
 export function readSource(file: string, folder: string): BinarySource {
-  const { binary, nearbyBinary, debugInfo, debugDirectories, nearbyDebugDirectories } = parse(
-    readRegularText(file),
-  );
+  const stored = parse(readRegularText(file));
+  const { binary, nearbyBinary, debugInfo, debugDirectories, nearbyDebugDirectories } = stored;
   if (
     !isText(binary) ||
     !isText(nearbyBinary) ||
+    !isText(stored.arch ?? "") ||
     typeof debugInfo !== "boolean" ||
     !Array.isArray(debugDirectories) ||
     !debugDirectories.every(isText)
@@ -63,6 +68,7 @@ export function readSource(file: string, folder: string): BinarySource {
   const nearbyFolders: unknown[] = Array.isArray(nearbyDebugDirectories) ? nearbyDebugDirectories : [];
   return {
     binary: find(binary, nearbyBinary),
+    opening: openingOf(stored),
     debugInfo,
     debugDirectories: debugDirectories.map((path, index) => find(path, nearbyFolders[index])),
   };
@@ -71,6 +77,7 @@ export function readSource(file: string, folder: string): BinarySource {
 export function sourceOf(binary: string, options: OpenOptions, earlier?: BinarySource): BinarySource {
   return {
     binary: resolve(binary),
+    opening: { ...earlier?.opening, ...openingOf(options) },
     debugInfo: options.debugInfo ?? earlier?.debugInfo ?? true,
     debugDirectories:
       options.debugDirectories?.map((folder) => resolve(folder)) ?? earlier?.debugDirectories ?? [],

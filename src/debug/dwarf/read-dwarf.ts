@@ -1,31 +1,22 @@
 import { DEBUG_ABIS } from "../../abi/debug-abi.ts";
-import type { DebugFile, Image } from "../../binary/image.ts";
+import type { DwarfContent } from "../../binary/debug-file.ts";
+import type { DebugInfo, DebugRequest } from "../debug-info.ts";
 import { mergeTypes } from "../types/merge.ts";
 import { settleTypes } from "../types/settle.ts";
-import { NO_DEFINITION, type TypeShape } from "../types/shape.ts";
+import { NO_DEFINITION } from "../types/shape.ts";
 import { Tag } from "./constants.ts";
 import { Entries } from "./entries.ts";
-import { type DebugSymbol, SymbolReader } from "./symbols.ts";
+import { SymbolReader } from "./symbols.ts";
 import { definesType, TypeReader } from "./types/type-reader.ts";
 import { DwarfFile, type Unit } from "./units.ts";
 
-/** All that import takes from DWARF, as plain data. */
-export interface DebugInfo {
-  readonly shapes: readonly TypeShape[];
-  readonly functions: readonly DebugSymbol[];
-  readonly variables: readonly DebugSymbol[];
-  /** The `.dwo` files that hold what units built with split DWARF leave out. */
-  readonly splitFiles: readonly string[];
-}
-
 /** Throws `MalformedError` if the debug info is damaged. */
-export function readDebugInfo(
-  binary: Image,
-  debugFile: DebugFile,
-  wantsDeclarationOf: (symbolName: string) => boolean,
+export function readDwarf(
+  content: DwarfContent,
+  { image: binary, wantsDeclarationOf, warn }: DebugRequest,
 ): DebugInfo {
-  const sharedFile = debugFile.sharedFile();
-  const main = new DwarfFile(debugFile, binary.encoding);
+  const sharedFile = content.sharedFile();
+  const main = new DwarfFile(content, binary.encoding);
   const entries = new Entries(main, sharedFile && new DwarfFile(sharedFile, binary.encoding));
   const types = new TypeReader(entries);
   const abi = DEBUG_ABIS[binary.architecture];
@@ -59,5 +50,10 @@ export function readDebugInfo(
     if (symbol.shape !== NO_DEFINITION)
       symbol.shape = isTrue[indexOf[symbol.shape]] ? indexOf[symbol.shape] : NO_DEFINITION;
   const splitFiles = entries.units.map(({ splitFile }) => splitFile).filter((name) => name !== "");
-  return { shapes, functions: symbols.functions, variables: symbols.variables, splitFiles };
+  if (splitFiles.length > 0) {
+    const [first, ...others] = splitFiles;
+    const files = JSON.stringify(first) + (others.length > 0 ? ` and ${others.length} more` : "");
+    warn(`Osteon does not read split DWARF, so the types in ${files} are missing`);
+  }
+  return { shapes, functions: symbols.functions, variables: symbols.variables };
 }

@@ -1,20 +1,19 @@
-// Types, prototypes and variables from DWARF, into a model that already has the binary's symbols.
+// Types, prototypes and variables from debug info, into a model that already has the binary's symbols.
 
 import {
   type Binary,
   GlobalVariable,
   LocalVariable,
   Function as ModelFunction,
-} from "../../../generated/typescript/model.ts";
-import { isClone } from "../../binary/demangle.ts";
-import type { SymbolIndex } from "../../binary/symbol-index.ts";
-import type { ImageSymbol } from "../../binary/tables.ts";
-import type { Address } from "../../support/address.ts";
-import { frameLocation } from "../../support/frame-location.ts";
-import { ModelTypes } from "../types/model-types.ts";
-import { NO_DEFINITION } from "../types/shape.ts";
-import type { DebugInfo } from "./debug-info.ts";
-import type { DebugSymbol } from "./symbols.ts";
+} from "../../generated/typescript/model.ts";
+import { isClone } from "../binary/demangle.ts";
+import type { SymbolIndex } from "../binary/symbol-index.ts";
+import type { ImageSymbol } from "../binary/tables.ts";
+import type { Address } from "../support/address.ts";
+import { frameLocation } from "../support/frame-location.ts";
+import type { DebugInfo, DebugSymbol } from "./debug-info.ts";
+import { ModelTypes } from "./types/model-types.ts";
+import { NO_DEFINITION } from "./types/shape.ts";
 
 export function importDebugInfo(model: Binary, index: SymbolIndex, info: DebugInfo): void {
   const { shapes } = info;

@@ -1,0 +1,25 @@
+// The seam for debug info. A format finds the file and opens its container; `src/debug` reads what is inside.
+import type { ImageSymbol } from "./tables.ts";
+
+/** The DWARF sections of one file. Reading may throw `MalformedError`. */
+export interface DwarfContent {
+  readonly format: "DWARF";
+  /** The bytes of a section such as `info`, decompressed; empty if there is no such section. */
+  section(name: string): Uint8Array;
+  /** The file that it shares with others, and refers into, if any. */
+  sharedFile(): DwarfContent | undefined;
+}
+
+/** One member for each format of debug info, told apart by `format`. */
+export type DebugContent = DwarfContent;
+
+export type DebugFormat = DebugContent["format"];
+
+/** The file that describes a binary: the binary itself, or one split off it. */
+export interface DebugFile {
+  readonly path: string;
+  /** Undefined if it holds only symbols. */
+  readonly content: DebugContent | undefined;
+  /** Its symbol table; empty where that is the binary's own. It may throw `MalformedError`. */
+  symbols(): readonly ImageSymbol[];
+}
