@@ -74,6 +74,16 @@ export abstract class Image extends Memory {
   /** Searches `directories` first, if the binary does not describe itself. */
   abstract findDebugFile(directories: readonly string[], warn: (text: string) => void): DebugFile | undefined;
 
+  /** Entries that a table lists without their extents, spelled as pointers to them are. */
+  get functionStarts(): readonly Address[] {
+    return [];
+  }
+
+  /** Whether jumps to imports may lie outside the sections of stubs, so that only their code shows them. */
+  get hasUnmarkedStubs(): boolean {
+    return this.sections.length === 0;
+  }
+
   /** What toolchains call its architecture, if that says more than the model's name: `arm64e`. */
   get variant(): string {
     return this.architecture;

@@ -55,7 +55,8 @@ export function importFunctions(model: Binary, index: SymbolIndex, isTraced: boo
     (frame) => !frame.startsMidFrame && !frame.isSignalFrame && !image.coversStubs(frame),
   );
   const isInsideSymbol = symbolInteriors(index);
-  for (const value of [...image.roots.map(({ address }) => address), ...frames.map(({ start }) => start)]) {
+  const roots = image.roots.map(({ address }) => address);
+  for (const value of [...roots, ...frames.map(({ start }) => start), ...image.functionStarts]) {
     const entry = image.codeAt(value);
     if (entry === undefined || functions.has(entry) || index.coldParts.has(entry) || isInsideSymbol(entry))
       continue;

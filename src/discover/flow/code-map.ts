@@ -177,7 +177,7 @@ export class CodeMap {
 
   /** In a file without a PLT section, what the code at an address calls, if that code looks like a stub. */
   unmarkedStubAt(address: Address): Routine | undefined {
-    if (this.image.sections.length > 0) return undefined;
+    if (!this.image.hasUnmarkedStubs) return undefined;
     return this.stubs.get(address) ?? this.addStub(address, true);
   }
 
