@@ -13,6 +13,7 @@ const entryPoints = {
   steps: "src/steps/index.ts",
   model: "generated/typescript/model.ts",
   project: "src/project/index.ts",
+  plugins: "src/project/plugins/index.ts",
   "project-model": "generated/typescript/project-model.ts",
 };
 // Every other schema is imported by its name, as in `osteon/cfg`.

@@ -1,7 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { loadSteps } from "../project/analysis/step-files.ts";
-import { type AnalyzeOptions, Project } from "../project/index.ts";
+import { type AnalyzeOptions, loadSteps, Project } from "../project/index.ts";
 import { storeAt } from "../project/target.ts";
 import { InputError } from "../support/errors.ts";
 import { onFile, writeAtomically } from "../support/files.ts";
@@ -9,7 +8,7 @@ import type { AnalyzeFlags } from "./commands/analyze.ts";
 import { reportFailure } from "./failure.ts";
 import { note, print } from "./output.ts";
 import { interruptibly } from "./progress.ts";
-import { openOptions } from "./project-options.ts";
+import { openOptions, pluginsOf } from "./project-options.ts";
 import { summarise, timings } from "./summary.ts";
 import { tuneV8 } from "./tune-v8.ts";
 
@@ -55,9 +54,10 @@ function folderChooser(output: string | undefined, isAlone: boolean): (path: str
 /** One bad file does not stop the others. */
 export async function analyzeAll(paths: readonly string[], flags: AnalyzeFlags): Promise<void> {
   const steps = await loadSteps(flags.step ?? []);
+  const plugins = await pluginsOf(flags);
   tuneV8();
   const dumps = flags.dump === undefined ? {} : dumpers(flags.dump);
-  const options = { ...openOptions(flags), steps, ...dumps, verifyEach: flags.verifyEach };
+  const options = { ...openOptions(flags), plugins, steps, ...dumps, verifyEach: flags.verifyEach };
   const folderFor = folderChooser(flags.output, paths.length === 1);
   for (const path of paths)
     try {

@@ -1,6 +1,7 @@
 // The options of every command that may analyse a binary.
 import { type Command, InvalidArgumentError } from "commander";
 import type { OpenOptions } from "../project/index.ts";
+import type { Plugin } from "../project/plugins/plugin.ts";
 import { warn } from "./output.ts";
 import { progressBar } from "./progress.ts";
 
@@ -9,6 +10,7 @@ export interface ProjectFlags {
   readonly debugInfo?: boolean;
   readonly debugDir?: string[];
   readonly jobs?: number;
+  readonly plugin?: string[];
 }
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -18,8 +20,21 @@ function parseJobs(text: string): number {
   throw new InvalidArgumentError("It must be a number from 1 to 999.");
 }
 
+export function withPluginFlag(command: Command): Command {
+  return command.option(
+    "--plugin <file>",
+    "add the steps, passes and artifacts in a Python or JavaScript file; repeatable",
+    collect,
+  );
+}
+
+/** Runs the files. */
+export async function pluginsOf({ plugin }: ProjectFlags): Promise<Plugin[]> {
+  return plugin ? (await import("../project/plugins/load.ts")).loadPlugins(plugin) : [];
+}
+
 export function withProjectFlags(command: Command): Command {
-  return command
+  return withPluginFlag(command)
     .option("--arch <name>", "the architecture to take from a universal file, such as x86_64")
     .option("--debug-info", "use DWARF and separate debug files (the default)")
     .option("--no-debug-info", "ignore them")

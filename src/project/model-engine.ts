@@ -4,6 +4,7 @@ import type { Engine } from "../../mixins/project/engine.ts";
 import { chooseEntities, makeArtifact } from "./artifacts/make-artifact.ts";
 import { artifactNamed } from "./artifacts/table.ts";
 import type { EntityLike } from "./entities.ts";
+import { entryOf, produceWith } from "./plugins/artifacts.ts";
 import type { Session } from "./session.ts";
 
 /** Whoever answers for a model's state. */
@@ -15,10 +16,14 @@ export interface ModelKeeper extends Pick<Engine, "commit" | "revert"> {
 export function modelEngine(session: Session, model: Binary, keeper: ModelKeeper): Engine {
   return {
     artifactOf(name, entities, options = {}) {
-      const entry = artifactNamed(name);
+      const { producers } = session.plugins;
+      const entry = artifactNamed(name, producers.map(entryOf));
       keeper.verify();
       const chosen = chooseEntities(model, entry, entities as readonly EntityLike[]);
-      return makeArtifact(session, model, entry, chosen, options);
+      const producer = producers.find((each) => each.name === name);
+      return producer
+        ? produceWith(producer, model, chosen)
+        : makeArtifact(session, model, entry, chosen, options);
     },
     commit: () => keeper.commit(),
     revert: () => keeper.revert(),

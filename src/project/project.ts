@@ -115,7 +115,7 @@ export class Project {
   }
 
   /** Analyses the binary again, with every edit so far, and stores the result. On an error nothing changes. */
-  analyze(options: Omit<AnalyzeOptions, "output"> = {}): readonly StepReport[] {
+  analyze(options: Omit<AnalyzeOptions, "output" | "plugins"> = {}): readonly StepReport[] {
     this.#session.binary().requireOpening(options);
     const source = sourceOf(this.#session.binary().path, options, this.#source);
     const [session, store, draft] = [this.#session, this.#store, this.#working.draft()];

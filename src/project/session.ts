@@ -14,12 +14,14 @@ import { Facts, STRUCTURE } from "./memo/facts.ts";
 import { type Memo, Query } from "./memo/memo.ts";
 import { codeShelf } from "./memo/optimised-code.ts";
 import { DecompiledCode } from "./memo/printed-code.ts";
+import { Plugins } from "./plugins/plugin.ts";
 import { FunctionPool } from "./pool/function-pool.ts";
 
 const PROGRAM = new Query<Program>();
 
 export class Session {
   readonly warn: (text: string) => void;
+  readonly plugins: Plugins;
   readonly #pool: FunctionPool;
   /** An analysis works on several models. */
   #facts = new WeakMap<Binary, Facts>();
@@ -37,6 +39,7 @@ export class Session {
     const { warn = (text) => console.error(`warning: ${text}`), jobs = availableParallelism() } = options;
     if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`jobs must be 1 or more, not ${jobs}`);
     this.warn = (text) => warn(forTerminal(text));
+    this.plugins = new Plugins(options.plugins);
     this.#pool = new FunctionPool(jobs);
   }
 

@@ -69,7 +69,7 @@ export function requireStep(step: Step<never>): void {
 }
 
 /** Returns whether the step changed the model. */
-export function runStep<Model>(step: Step<Model>, model: Model): boolean {
+function runStep<Model>(step: Step<Model>, model: Model): boolean {
   const result: unknown = step.run(model);
   if (result instanceof Promise)
     throw new InputError(`step "${step.name}" returned a promise: ${SYNCHRONOUS}`);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { ControlFlow, FunctionGraph } from "../../generated/typescript/cfg.ts";
 import { Binary } from "../../generated/typescript/model.ts";
-import { loadPythonSteps } from "../../python/host/python-steps.ts";
+import { loadPythonPlugins } from "../../python/host/python-plugins.ts";
 import { StepManager } from "../../src/steps/index.ts";
 import { attemptOsteon, osteon, scratch } from "../support/programs.ts";
 import { example, INVENTORY, testBinding } from "./binding.ts";
@@ -33,7 +33,7 @@ class Finish(Step):
 `;
 
   test("each language sees what the other did, through objects that it holds", async () => {
-    const [add, finish] = await loadPythonSteps(join(scratch({ "steps.py": STEPS }), "steps.py"));
+    const [add, finish] = await loadPythonPlugins(join(scratch({ "steps.py": STEPS }), "steps.py"));
     const run = ({ functions }) => {
       functions[0].name += ", typescript";
       return true;
@@ -50,7 +50,7 @@ class Finish(Step):
 class Label(Step):
     name = "label"
     def run(self, model): model.functions[0].name = f"{type(model).__module__}.{type(model).__name__}"`;
-    const [step] = await loadPythonSteps(join(scratch({ "label.py": source }), "label.py"));
+    const [step] = await loadPythonPlugins(join(scratch({ "label.py": source }), "label.py"));
     const graphs = new ControlFlow({ functions: [new FunctionGraph()] });
     step.run(graphs);
     expect(graphs.functions[0].name).toBe("osteon.cfg.ControlFlow");
@@ -58,8 +58,8 @@ class Label(Step):
 
   test("a file that does not load is named, with the line", async () => {
     const folder = scratch({ "bad.py": "import os\nos.nothing\n", "empty.py": "" });
-    await expect(loadPythonSteps(join(folder, "bad.py"))).rejects.toThrow(/cannot load .*bad.py", line 2/s);
-    await expect(loadPythonSteps(join(folder, "empty.py"))).rejects.toThrow(
+    await expect(loadPythonPlugins(join(folder, "bad.py"))).rejects.toThrow(/cannot load .*bad.py", line 2/s);
+    await expect(loadPythonPlugins(join(folder, "empty.py"))).rejects.toThrow(
       /empty.py: it defines no subclass/,
     );
   });

@@ -23,8 +23,9 @@ _ERRORS: dict[str, type[Exception]] = {
 _CALLBACKS = {
     "warn": "osteon._engine.warnings",
     "step_event": "osteon._scheduling",
-    "load_steps": "osteon._lent_steps",
-    "run_lent_step": "osteon._lent_steps",
+    "load_file": "osteon._lending",
+    "run_step": "osteon._lending",
+    "produce": "osteon._lending",
 }
 
 _MEGABYTES_BETWEEN_COLLECTIONS = 128

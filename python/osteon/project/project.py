@@ -5,9 +5,10 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypedDict, Unpack, overload
 
-from osteon import _engine, _lent_steps
+from osteon import _engine, _lending
 from osteon.artifacts import Artifact, Options
 from osteon.model.project import Binary
+from osteon.plugins import Plugin
 from osteon.project.edits import Edits
 from osteon.project.session import Entity, Session
 from osteon.steps import Step, StepReport
@@ -69,13 +70,14 @@ def _analyze_path(
     output: Path | None = None,
     steps: Iterable[Step[Any]] = (),
     verify_each: bool = False,
+    plugins: Iterable[Plugin] = (),
     **options: Unpack[OpenOptions],
 ) -> Project:
     """Analyses a binary into the folder `output`, or a project's folder again. Both keep the user's edits."""
     settings = {**_engine_options(**options), "verifyEach": verify_each}
     folder = {} if output is None else {"output": os.path.abspath(output)}
-    with _lent_steps.lending(steps) as described:
-        return Project("analyzePath", path, {**settings, **folder}, steps=described)
+    with _lending.lending(steps) as described:
+        return Project("analyzePath", path, {**settings, **folder}, plugins, steps=described)
 
 
 def _analyze_again(
@@ -87,7 +89,7 @@ def _analyze_again(
 ) -> list[StepReport]:
     """Analyses the binary again with every edit so far, and stores that. On an error nothing changes."""
     settings = {**_engine_options(**options), "verifyEach": verify_each}
-    with _lent_steps.lending(steps) as described:
+    with _lending.lending(steps) as described:
         reports = project._session.store("analyze", options=settings, steps=described)
     project.reports = [StepReport(*report) for report in reports]
     return project.reports
@@ -96,10 +98,20 @@ def _analyze_again(
 class Project(Edits):
     """A binary with its model. Make one with `Project.open` or `Project.analyze`."""
 
-    def __init__(self, method: str, path: Path, options: Data, **arguments: object) -> None:
+    def __init__(
+        self, method: str, path: Path, options: Data, plugins: Iterable[Plugin], **arguments: object
+    ) -> None:
+        loans = [_lending.Loan(plugin) for plugin in plugins]
+
+        def call(engine: _engine.Engine, method: str, **arguments: object) -> Data:
+            """The model keeps this function for a new engine, and with it the loans."""
+            return engine.call(
+                method, options=options, plugins=[each.described for each in loans], **arguments
+            )
+
         engine = _engine.current()
         self._path = os.path.abspath(path)
-        reply = engine.call(method, path=self._path, options=options, **arguments)
+        reply = call(engine, method, path=self._path, **arguments)
         self.directory: str | None = reply.get("directory")
         """The project's folder; None if it is only in memory."""
         self.reports = [StepReport(*report) for report in reply["reports"]]
@@ -108,15 +120,15 @@ class Project(Edits):
         self.model = Binary._opened(
             engine,
             reply["opened"],
-            reopen=lambda other: other.call("openProject", path=stored, options=options)["opened"],
+            reopen=lambda other: call(other, "openProject", path=stored)["opened"],
         )
         """Edit it freely: artifacts follow at once, and `commit` stores it."""
         self._session = Session(self.model)
 
     @staticmethod
-    def open(path: Path, **options: Unpack[OpenOptions]) -> Project:
+    def open(path: Path, *, plugins: Iterable[Plugin] = (), **options: Unpack[OpenOptions]) -> Project:
         """Opens a project's folder or a model file, or analyses a binary in memory."""
-        return Project("openProject", path, _engine_options(**options))
+        return Project("openProject", path, _engine_options(**options), plugins)
 
     analyze = _ClassOrProjectMethod(_analyze_path, _analyze_again)
     """`Project.analyze(binary, output=folder)` makes a project, and `project.analyze()` renews one.

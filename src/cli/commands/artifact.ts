@@ -5,7 +5,14 @@ import { InputError } from "../../support/errors.ts";
 import { forTerminal } from "../../support/terminal-text.ts";
 import { note, printArtifact } from "../output.ts";
 import { interruptibly } from "../progress.ts";
-import { collect, examples, openOptions, type ProjectFlags, withProjectFlags } from "../project-options.ts";
+import {
+  collect,
+  examples,
+  openOptions,
+  type ProjectFlags,
+  pluginsOf,
+  withProjectFlags,
+} from "../project-options.ts";
 import { tuneV8 } from "../tune-v8.ts";
 
 interface ArtifactFlags extends ProjectFlags {
@@ -25,6 +32,7 @@ async function show(name: string, target: string, entities: string[], flags: Art
     import("../../project/project.ts"),
     import("../../support/files.ts"),
   ]);
+  const plugins = await pluginsOf(flags);
   tuneV8();
   const { output, json, addresses, assertions, optimisation, audit, timings, printAfterAll } = flags;
   const isTerminal =
@@ -32,7 +40,7 @@ async function show(name: string, target: string, entities: string[], flags: Art
   const colour = !json && (flags.color ?? isTerminal);
   const options = { addresses, assertions, optimisation, colour, audit, timings, dumps: printAfterAll };
   const artifact = interruptibly(() =>
-    Project.openSync(target, openOptions(flags)).getArtifact(name, entities, options),
+    Project.openSync(target, { ...openOptions(flags), plugins }).getArtifact(name, entities, options),
   );
   if (json && artifact.data === undefined)
     throw new InputError(`${name} is not a list or a model, and has no --json form`);

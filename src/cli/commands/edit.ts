@@ -8,7 +8,7 @@ import {
 import type { Project } from "../../project/index.ts";
 import { messageOf } from "../../support/errors.ts";
 import { readStandardInput, readText } from "../../support/files.ts";
-import { examples } from "../project-options.ts";
+import { examples, type ProjectFlags, pluginsOf, withPluginFlag } from "../project-options.ts";
 
 /** The edits, and what cannot itself be part of a batch. */
 const COMMANDS: Record<string, EditOperation<Project>> = {
@@ -53,17 +53,16 @@ function editAndAnalyse(project: Project, edit: (project: Project) => unknown, n
 }
 
 export function register(program: Command): void {
-  program
-    .command("edit")
+  withPluginFlag(program.command("edit"))
     .description("rename, retype or comment things in a project")
     .argument("<project>", "a project's folder, or a model file")
     .argument("<operation>", Object.keys(COMMANDS).join(", "))
     .argument("[operand...]")
     .passThroughOptions()
     .addHelpText("after", HELP)
-    .action(async (path: string, name: string, operands: string[], _flags: unknown, command: Command) => {
+    .action(async (path: string, name: string, operands: string[], flags: ProjectFlags, command: Command) => {
       const edit = choose([name, ...operands], command);
       const { editProject } = await import("../edit-project.ts");
-      editProject(path, (project) => editAndAnalyse(project, edit, name));
+      editProject(path, (project) => editAndAnalyse(project, edit, name), await pluginsOf(flags));
     });
 }

@@ -1,15 +1,25 @@
 import { Argument, type Command } from "commander";
+import type { Plugins } from "../../project/plugins/plugin.ts";
 import { print } from "../output.ts";
-import { examples } from "../project-options.ts";
+import { examples, type ProjectFlags, pluginsOf, withPluginFlag } from "../project-options.ts";
 
 interface Row {
   readonly name: string;
   readonly doc: string;
 }
 
-const LISTS: Record<string, () => Promise<readonly Row[]>> = {
-  artifacts: async () => (await import("../../project/artifacts/table.ts")).listArtifacts(),
-  analyses: async () => (await import("../../project/analysis/schedule.ts")).listAnalyses(),
+const LISTS: Record<string, (added: Plugins) => Promise<readonly Row[]>> = {
+  artifacts: async ({ producers }) => [
+    ...(await import("../../project/artifacts/table.ts")).listArtifacts(),
+    ...producers.map((await import("../../project/plugins/artifacts.ts")).entryOf),
+  ],
+  analyses: async ({ steps }) => [
+    ...(await import("../../project/analysis/schedule.ts")).listAnalyses(),
+    ...steps.map(({ name, after }) => ({
+      name,
+      doc: `A plug-in's, which runs ${after ? `after ${after}` : "last"}.`,
+    })),
+  ],
   passes: async () =>
     (await import("../../opt/passes/index.ts")).PASSES.map(({ name, summary }) => ({ name, doc: summary })),
   "c-passes": async () =>
@@ -17,14 +27,14 @@ const LISTS: Record<string, () => Promise<readonly Row[]>> = {
 };
 
 export function register(program: Command): void {
-  program
-    .command("list")
+  withPluginFlag(program.command("list"))
     .description("list the artifacts, the steps of an analysis, or the passes on the IR or towards C")
     .addArgument(new Argument("<what>").choices(Object.keys(LISTS)))
     .option("--json", "print JSON")
     .addHelpText("after", examples("osteon list artifacts"))
-    .action(async (what: string, { json }: { json?: boolean }) => {
-      const rows = await LISTS[what]();
+    .action(async (what: string, { json, ...flags }: ProjectFlags & { json?: boolean }) => {
+      const { Plugins } = await import("../../project/plugins/plugin.ts");
+      const rows = await LISTS[what](new Plugins(await pluginsOf(flags)));
       const width = Math.max(...rows.map(({ name }) => name.length));
       print(
         json

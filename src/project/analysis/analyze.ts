@@ -59,14 +59,16 @@ export function analyze(request: AnalysisRequest): Analysed & { readonly reports
       ? earlier
       : Version.of(file, earlier.body, edits, "all", earlier.history.analysis);
 
+  const settings = { ...session.options, ...options };
+  const steps = [...session.plugins.steps, ...(settings.steps ?? [])];
   const model = new Binary();
   const reports = runAnalysis(model, {
     session,
     source,
     edits,
     previous: edits.size > 0 ? previous : undefined,
-    options: { ...session.options, ...options },
+    options: { ...settings, steps },
   });
   const version = Version.of(file, bodyOf(model), edits, "all");
-  return { model, version, source, input, hasSteps: (options.steps ?? []).length > 0, reports };
+  return { model, version, source, input, hasSteps: steps.length > 0, reports };
 }

@@ -1,6 +1,8 @@
+import type { Binary } from "../../../generated/typescript/project-model.ts";
 import type { Opening } from "../../binary/opening.ts";
 import type { Step, StepReport } from "../../steps/index.ts";
 import type { Root } from "../../tree/index.ts";
+import type { Plugin } from "../plugins/plugin.ts";
 
 export interface Progress {
   /** The step or the artifact under way. */
@@ -16,6 +18,8 @@ export interface OpenOptions extends Opening {
   readonly debugDirectories?: readonly string[];
   /** The most threads for work on functions. By default, one for each core. */
   readonly jobs?: number;
+  /** Steps, passes and artifacts of the user's, for as long as the project is open. */
+  readonly plugins?: readonly Plugin[];
   /** By default, warnings go to standard error. */
   readonly warn?: (text: string) => void;
   readonly progress?: (progress: Progress) => void;
@@ -24,10 +28,14 @@ export interface OpenOptions extends Opening {
 /** A user's step. It runs last or, with `after`, right after that built-in step and on that step's model. */
 export type UserStep<Model = never> = Step<Model> & { readonly after?: string };
 
+/** Only one that runs last is sure to get the binary's model. */
+export type AnalysisStep =
+  (Step<Binary> & { readonly after?: undefined }) | (Step<never> & { readonly after: string });
+
 export interface AnalyzeOptions extends OpenOptions {
   /** The project's folder. Without one, the project stays in memory. */
   readonly output?: string;
-  readonly steps?: readonly UserStep[];
+  readonly steps?: readonly AnalysisStep[];
   /** Whether to verify the model after every step, to find the one that breaks it. */
   readonly verifyEach?: boolean;
   /** Called after each step, with the model that it worked on. */

@@ -4,14 +4,15 @@ import type { Binary } from "../../../generated/typescript/model.ts";
 import { attachEngine } from "../../../mixins/project/engine.ts";
 import { findPointees } from "../../decompile/evidence/pointees.ts";
 import { type Step, StepManager, type StepReport } from "../../steps/index.ts";
-import { requireStep, runStep } from "../../steps/step-manager.ts";
-import { InputError, messageOf } from "../../support/errors.ts";
+import { requireStep } from "../../steps/step-manager.ts";
+import { InputError } from "../../support/errors.ts";
 import { requireHeap } from "../../support/heap.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import { ModelError, type Root, revisionOf } from "../../tree/index.ts";
 import { Follower } from "../follow/follower.ts";
 import type { UserEdits } from "../history/user-edits.ts";
 import { type ModelKeeper, modelEngine } from "../model-engine.ts";
+import { asUsersCode } from "../plugins/plugin.ts";
 import type { Session } from "../session.ts";
 import type { BinarySource } from "../store/source.ts";
 import type { AnalyzeOptions, UserStep } from "./options.ts";
@@ -37,14 +38,8 @@ function withRun(
   return { name: step.name, dependencies: step.dependencies, invalidates: step.invalidates, run, expose };
 }
 
-function runUserStep(step: UserStep, subject: Root): boolean {
-  try {
-    return runStep(step, subject as never);
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    throw new InputError(`step "${step.name}" failed: ${messageOf(error)}`, { cause: error });
-  }
-}
+const runUserStep = (step: UserStep, subject: Root): boolean =>
+  asUsersCode(`step "${step.name}"`, () => step.run(subject as never));
 
 function refuseInStep(what: string): never {
   throw new InputError(`a step cannot ${what}; the analysis stores the model when all steps have run`);

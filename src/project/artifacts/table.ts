@@ -26,10 +26,11 @@ export function listArtifacts(): readonly ArtifactEntry[] {
   return table;
 }
 
-export function artifactNamed(name: string): ArtifactEntry {
-  const found = listArtifacts().find((entry) => entry.name === name);
+export function artifactNamed(name: string, added: readonly ArtifactEntry[]): ArtifactEntry {
+  const entries = [...listArtifacts(), ...added];
+  const found = entries.find((entry) => entry.name === name);
   if (found) return found;
-  const names = listArtifacts().map((entry) => entry.name);
+  const names = entries.map((entry) => entry.name);
   throw new InputError(
     `there is no artifact "${name}"${didYouMean(name, names) || `; there are ${names.join(", ")}`}`,
   );

@@ -5,17 +5,18 @@ import { engineOf } from "../../../mixins/project/engine.ts";
 import type { Step } from "../../steps/index.ts";
 import { present } from "../../support/errors.ts";
 import { Root } from "../../tree/index.ts";
-import type { AnalyzeOptions } from "../analysis/options.ts";
+import type { AnalysisStep, AnalyzeOptions } from "../analysis/options.ts";
 import { Project } from "../project.ts";
 import { editMethods } from "./edit-methods.ts";
 import { type Handle, type Handles, structNamesOf } from "./handles.ts";
-import { borrowStep, type LentStep } from "./lent-steps.ts";
+import { borrow, type Lent } from "./lent-plugins.ts";
 import type { CallPython } from "./messages.ts";
 import { reportFields } from "./schedule-methods.ts";
 
 interface Settings {
   readonly options: AnalyzeOptions;
-  readonly steps?: readonly LentStep[];
+  readonly steps?: readonly Lent[];
+  readonly plugins?: readonly Lent[];
 }
 
 interface ArtifactRequest extends Handle {
@@ -29,9 +30,10 @@ export function projectMethods(handles: Handles, callPython: CallPython) {
   const stateOf = (handle: number) => present(open.get(handles.model(handle)), "an open project");
   const projectOf = ({ handle }: Handle): Project => stateOf(handle).project;
 
-  const optionsOf = ({ options, steps = [] }: Settings): AnalyzeOptions => ({
+  const optionsOf = ({ options, steps = [], plugins = [] }: Settings): AnalyzeOptions => ({
     ...options,
-    steps: steps.map((step) => borrowStep(step, handles, callPython)),
+    steps: steps.map((step) => borrow(step, handles, callPython) as AnalysisStep),
+    plugins: plugins.map((plugin) => borrow(plugin, handles, callPython)),
     warn: (text) => callPython("warn", { text }),
   });
 

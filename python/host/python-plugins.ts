@@ -1,7 +1,8 @@
-/** Steps written in Python, for a schedule of TypeScript's. */
+/** Plug-ins written in Python, for TypeScript to run. */
 import { resolve } from "node:path";
+import type { Plugin } from "../../src/project/plugins/plugin.ts";
 import { createEngine, type Engine } from "../../src/project/protocol/engine.ts";
-import { borrowStep, type LentStep, type PythonStep } from "../../src/project/protocol/lent-steps.ts";
+import { borrow, type Lent } from "../../src/project/protocol/lent-plugins.ts";
 import { blaming } from "../../src/project/protocol/messages.ts";
 import { readText } from "../../src/support/files.ts";
 import { type Interpreter, startInterpreter } from "./interpreter.ts";
@@ -15,16 +16,13 @@ async function start(): Promise<Engine> {
   return engine;
 }
 
-/**
- * Runs a Python file, and gives its steps: its list `steps`, or else one of each `Step` class that it
- * defines. They run on a generated model of any schema. What Python raises becomes an `InputError`.
- */
-export async function loadPythonSteps(file: string): Promise<PythonStep[]> {
+/** Runs a Python file. Its steps work on a generated model of any schema. What Python raises becomes an `InputError`. */
+export async function loadPythonPlugins(file: string): Promise<Plugin[]> {
   const source = readText(file);
   started ??= start();
   const { callPython, handles } = await started;
   const lent = blaming(`cannot load ${file}`, () =>
-    callPython<LentStep[]>("load_steps", { file: resolve(file), source }),
+    callPython<Lent[]>("load_file", { file: resolve(file), source }),
   );
-  return lent.map((step) => borrowStep(step, handles, callPython));
+  return lent.map((plugin) => borrow(plugin, handles, callPython));
 }

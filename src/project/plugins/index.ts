@@ -1,0 +1,4 @@
+export type { UserStep } from "../analysis/options.ts";
+export type { Product } from "../artifacts/producer.ts";
+export { loadPlugins } from "./load.ts";
+export type { Plugin, Producer } from "./plugin.ts";
