@@ -312,6 +312,9 @@
     [
       snprintf,
       vsnprintf,
+      __android_log_print,
+      __android_log_vprint,
+      __android_log_assert,
       error,
       __fprintf_chk,
       __vfprintf_chk,

@@ -1,5 +1,6 @@
-// Remakes data/c-library.json from data/c-library.c, with gcc and our own importer. It needs x86-64 glibc.
-// Usage: npx tsx scripts/make-c-library.ts [output]
+// Remakes a table of data/libraries from C declarations, with gcc and our own importer.
+// Usage: npx tsx scripts/make-c-library.ts glibc|musl|bionic x86_64|aarch64 [output]
+// It needs Debian's gcc for that architecture. musl and bionic need its `musl-dev` too, installed or unpacked in $MUSL_ROOT.
 
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -11,28 +12,88 @@ import { openPlatform } from "../src/platforms/registry.ts";
 import { present } from "../src/support/errors.ts";
 import { packagePath } from "../src/support/package-path.ts";
 
+const [library, architecture, output = packagePath("data", "libraries", `${library}-${architecture}.json`)] =
+  process.argv.slice(2);
+
 /** Each set of macros makes the headers declare other symbols. Where two declare one, the first counts. */
 const VARIANTS = [[], ["-D_GNU_SOURCE"], ["-D_GNU_SOURCE", "-D_FORTIFY_SOURCE=2", "-O2"]];
 /** The copies of libm for `_Float32` and its kin, internal names, and the headers' compile-time warnings. */
 const UNWANTED =
   /f(32|64|128)x?(_r|_l)?$|^f(32|64)x?[a-z]|_(alias|warn)$|^__\w+_(missing_mode|too_many_args)$/;
+const MUSL = [
+  "-nostdinc",
+  "-isystem",
+  `${process.env.MUSL_ROOT ?? ""}/usr/include/${architecture}-linux-musl`,
+];
+const LINUX = packagePath("data", "libraries", "linux.c");
+const BIONIC = packagePath("data", "libraries", "bionic.c");
 
-const source = packagePath("data", "c-library.c");
 const folder = mkdtempSync(join(tmpdir(), "osteon-library-"));
-const gcc = (...args: string[]) => execFileSync("gcc", ["-w", "-fno-builtin", ...args], { cwd: folder });
+const gcc = (...args: string[]) =>
+  execFileSync(`${architecture}-linux-gnu-gcc`, ["-w", "-fno-builtin", ...args], { cwd: folder });
+
+/** The declaration of each function, by name. */
+function declaredIn(source: string, flags: readonly string[]): Map<string, string> {
+  gcc(...flags, "-fsyntax-only", "-aux-info", "declared.txt", source);
+  const lines = readFileSync(join(folder, "declared.txt"), "utf8").matchAll(
+    /\*\/ (extern .*?(\w+) \((?!\*).*)/g,
+  );
+  return new Map([...lines].flatMap(([, text, name]) => (UNWANTED.test(name) ? [] : [[name, text]])));
+}
+
+/** Compiles a source that takes the address of each of these functions, and names the object. */
+function useAll(source: string, names: Iterable<string>, flags: readonly string[], variant: number): string {
+  const uses = `${source}\nvoid *const used_${variant}[] = { ${[...names].join(", ")} };\n`;
+  writeFileSync(join(folder, `uses-${variant}.c`), uses);
+  gcc(...flags, "-g", "-fPIC", "-c", `uses-${variant}.c`);
+  return `uses-${variant}.o`;
+}
+
+/** Bionic's own declarations, and those of musl's that its types can spell. */
+function useBionic(): string {
+  const own = declaredIn(BIONIC, []);
+  const text = readFileSync(BIONIC, "utf8").replace(/\/\*.*?\*\//gs, "");
+  const known = new Set([
+    ...(text.match(/\w+/g) ?? []),
+    "float",
+    "double",
+    "volatile",
+    "__va_list_tag",
+    "__isoc_va_list",
+  ]);
+  const typeNames = (name: string, declaration: string) =>
+    declaration
+      .replace(/\b(struct|union) \w+/g, "")
+      .match(new RegExp(`\\b(?!${name} \\()[a-zA-Z_]\\w*`, "g")) ?? [];
+  // On x86-64, Android's `long double` is not the x87's.
+  const isAlike = (declaration: string) => architecture === "aarch64" || !declaration.includes("long double");
+  const shared = [...declaredIn(LINUX, MUSL)].filter(
+    ([name, declaration]) =>
+      !own.has(name) && isAlike(declaration) && typeNames(name, declaration).every((word) => known.has(word)),
+  );
+  const { noReturn } = JSON.parse(
+    readFileSync(packagePath("data", "libraries", `musl-${architecture}.json`), "utf8"),
+  );
+  // gcc's list has no attributes, calls a `_Noreturn` function volatile, and has an array parameter as a pointer.
+  const declarations = shared
+    .map(([name, declaration]) => (noReturn.includes(name) ? `NORETURN ${declaration}` : declaration))
+    .join("\n")
+    .replaceAll("extern volatile", "extern")
+    .replace(/__va_list_tag \*|__isoc_va_list/g, "va_list")
+    .replaceAll("struct __jmp_buf_tag *", "jmp_buf");
+  const tags = [...new Set(declarations.match(/\b(struct|union) \w+/g))].map((tag) => `${tag};`).join(" ");
+  const names = [...own.keys(), ...shared.map(([name]) => name)];
+  return useAll(`#include "${BIONIC}"\n${tags}\n${declarations}`, names, [], 0);
+}
 
 try {
-  const objects = VARIANTS.map((flags, variant) => {
-    gcc(...flags, "-fsyntax-only", "-aux-info", "declared.txt", source);
-    const declared = readFileSync(join(folder, "declared.txt"), "utf8").matchAll(
-      /\*\/ extern .*?(\w+) \((?!\*)/g,
-    );
-    const names = [...new Set([...declared].map(([, name]) => name))].filter((name) => !UNWANTED.test(name));
-    const uses = `#include "${source}"\nvoid *const used_${variant}[] = { ${names.join(", ")} };\n`;
-    writeFileSync(join(folder, `uses-${variant}.c`), uses);
-    gcc(...flags, "-g", "-fPIC", "-c", `uses-${variant}.c`);
-    return `uses-${variant}.o`;
-  });
+  const objects =
+    library === "bionic"
+      ? [useBionic()]
+      : VARIANTS.map((macros, variant) => {
+          const flags = library === "musl" ? [...macros, ...MUSL] : macros;
+          return useAll(`#include "${LINUX}"`, declaredIn(LINUX, flags).keys(), flags, variant);
+        });
   gcc("-shared", "-nostdlib", ...objects, "-o", "uses.so");
 
   const { image } = openPlatform(join(folder, "uses.so"));
@@ -51,7 +112,7 @@ try {
       cwd: packagePath(),
     },
   );
-  writeFileSync(process.argv[2] ?? packagePath("data", "c-library.json"), formatted);
+  writeFileSync(output, formatted);
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }

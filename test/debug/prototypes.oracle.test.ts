@@ -97,7 +97,7 @@ describe.each([
 
 test("the C library's table is what its script makes", () => {
   const made = join(scratch(), "table.json");
-  run(packagePath("node_modules/.bin/tsx"), [packagePath("scripts/make-c-library.ts"), made]);
+  run(packagePath("node_modules/.bin/tsx"), [packagePath("scripts/make-c-library.ts"), "glibc", "x86_64", made]);
   // Another version of glibc declares more, and orders the table differently.
   const describeAll = (path) => {
     const table = JSON.parse(readFileSync(path, "utf8"));
@@ -114,5 +114,5 @@ test("the C library's table is what its script makes", () => {
       "stat64",
     ].map((name) => [spellings(table.functions[name]), table.noReturn.includes(name)]);
   };
-  expect(describeAll(made)).toEqual(describeAll(packagePath("data/c-library.json")));
+  expect(describeAll(made)).toEqual(describeAll(packagePath("data/libraries/glibc-x86_64.json")));
 });

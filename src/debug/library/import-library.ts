@@ -1,23 +1,18 @@
 // Gives imports from the C library, and from the C++ runtime, their prototypes and attributes.
 
-import { readFileSync } from "node:fs";
 import type {
   Binary,
   DynamicFunction,
   Function as ModelFunction,
   TypeDefinition,
 } from "../../../generated/typescript/model.ts";
-import { dataModelOf, LINUX_X64 } from "../../abi/data-model.ts";
 import type { SymbolIndex } from "../../binary/symbol-index.ts";
-import { packagePath } from "../../support/package-path.ts";
 import { ModelTypes } from "../types/model-types.ts";
 import type { ShapeKind, TypeShape } from "../types/shape.ts";
 import { setLibraryAttributes } from "./attributes.ts";
+import { noReturnNames, tableFor } from "./choice.ts";
 import { isHook, runtimeDefinitions, runtimeImports } from "./providers.ts";
-import { type LibraryTable, libraryName, libraryShape } from "./table.ts";
-
-/** The C libraries of FreeBSD and Android. */
-const OTHER_SYSTEM_VERSION = /^(FBSD|LIBC)/;
+import { libraryName, libraryShape } from "./table.ts";
 
 const DEFINITION_KINDS: Readonly<Partial<Record<ShapeKind, TypeDefinition["kind"]>>> = {
   struct: "StructDefinition",
@@ -27,8 +22,8 @@ const DEFINITION_KINDS: Readonly<Partial<Record<ShapeKind, TypeDefinition["kind"
 };
 
 export function importLibrary(model: Binary, index: SymbolIndex): void {
-  const table: LibraryTable = JSON.parse(readFileSync(packagePath("data", "c-library.json"), "utf8"));
-  const noReturn = new Set(table.noReturn);
+  const table = tableFor(index.image);
+  const noReturn = new Set(noReturnNames(table));
   function setAttributes(entity: DynamicFunction | ModelFunction, name: string): void {
     if (noReturn.has(name) && !entity.attributes.has("NoReturn")) entity.attributes.add("NoReturn");
     setLibraryAttributes(entity, name);
@@ -42,12 +37,7 @@ export function importLibrary(model: Binary, index: SymbolIndex): void {
     if (fn) setAttributes(fn, name);
   }
 
-  // The table's types have the sizes and layouts of Linux on x86-64.
-  if (
-    dataModelOf(model) !== LINUX_X64 ||
-    functions.some(({ symbolVersion }) => OTHER_SYSTEM_VERSION.test(symbolVersion))
-  )
-    return;
+  if (table === undefined) return;
   const shapeAt = (at: number) => libraryShape(table, at);
   const types = new ModelTypes(model, { origin: "Library", shapeAt, existing: namesakesIn(model) });
   for (const imported of model.importedDynamicFunctions.filter(

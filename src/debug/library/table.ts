@@ -1,4 +1,4 @@
-// The form of data/c-library.json: how it is made from debug info, and read back.
+// The form of the tables in data/libraries: how one is made from debug info, and read back.
 import type { DebugInfo, DebugSymbol } from "../debug-info.ts";
 import { memberOf, NO_DEFINITION, newTypeShape, type TypeChain, type TypeShape } from "../types/shape.ts";
 

@@ -1,10 +1,8 @@
 /*
- * What `c-library.json` is made from: glibc's headers, and declarations of the symbols that compilers and
- * start-up code use without one. `scripts/make-c-library.ts` takes the address of all that this declares.
+ * What the tables of glibc and musl are made from: their headers, and declarations of the symbols that
+ * compilers and start-up code use without one. `scripts/make-c-library.ts` takes the address of all that this declares.
  */
 #include <aio.h>
-#include <argp.h>
-#include <argz.h>
 #include <arpa/inet.h>
 #include <assert.h>
 #include <complex.h>
@@ -13,8 +11,6 @@
 #include <dlfcn.h>
 #include <err.h>
 #include <errno.h>
-#include <error.h>
-#include <execinfo.h>
 #include <fcntl.h>
 #include <fenv.h>
 #include <fnmatch.h>
@@ -22,7 +18,6 @@
 #include <ftw.h>
 #include <getopt.h>
 #include <glob.h>
-#include <gnu/libc-version.h>
 #include <grp.h>
 #include <iconv.h>
 #include <ifaddrs.h>
@@ -39,7 +34,6 @@
 #include <net/if.h>
 #include <netdb.h>
 #include <netinet/in.h>
-#include <obstack.h>
 #include <poll.h>
 #include <pthread.h>
 #include <pty.h>
@@ -78,7 +72,6 @@
 #include <sys/sendfile.h>
 #include <sys/shm.h>
 #include <sys/signalfd.h>
-#include <sys/single_threaded.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
@@ -106,17 +99,28 @@
 #include <wchar.h>
 #include <wctype.h>
 #include <wordexp.h>
+#ifdef __GLIBC__
+#include <argp.h>
+#include <argz.h>
+#include <error.h>
+#include <execinfo.h>
+#include <gnu/libc-version.h>
+#include <obstack.h>
+#include <sys/single_threaded.h>
+#endif
 
 #define NORETURN __attribute__((noreturn))
 
 /* With _GNU_SOURCE, the header gives this a union of every kind of socket address. */
-#ifndef _GNU_SOURCE
+#if defined __GLIBC__ && !defined _GNU_SOURCE
 int accept4(int, struct sockaddr *, socklen_t *, int);
 #endif
 
 /* <libgen.h> hides the GNU version behind a macro. */
+#ifdef __GLIBC__
 #undef basename
 char *basename(const char *);
+#endif
 
 /* Start-up and shut-down. */
 NORETURN int __libc_start_main(int (*)(int, char **, char **), int, char **, void (*)(void), void (*)(void),
@@ -175,7 +179,7 @@ size_t strlcpy(char *, const char *, size_t);
 size_t strlcat(char *, const char *, size_t);
 size_t __strlcpy_chk(char *, const char *, size_t, size_t);
 size_t __strlcat_chk(char *, const char *, size_t, size_t);
-#ifdef _GNU_SOURCE
+#if defined __GLIBC__ && defined _GNU_SOURCE
 int __xstat64(int, const char *, struct stat64 *);
 int __lxstat64(int, const char *, struct stat64 *);
 int __fxstat64(int, int, struct stat64 *);
@@ -248,9 +252,11 @@ NORETURN void _ZSt20__throw_system_errori(int);
 
 /* The compiler lists the functions above by itself, but not the variables. */
 __attribute__((used)) static void *const used_variables[] = {
-    &stdin, &stdout, &stderr, &__environ, &optarg, &optind, &opterr, &optopt, &tzname, &timezone, &daylight,
-    &__progname, &__progname_full,
-    &error_message_count, &__libc_single_threaded, (void *)&in6addr_any, (void *)&in6addr_loopback,
+    (void *)&stdin, (void *)&stdout, (void *)&stderr, &optarg, &optind, &opterr, &optopt, &tzname, &timezone, &daylight,
+    &__progname, &__progname_full, (void *)&in6addr_any, (void *)&in6addr_loopback,
+#ifdef __GLIBC__
+    &__environ, &error_message_count, &__libc_single_threaded,
+#endif
 #ifdef _GNU_SOURCE
     &environ, &program_invocation_name, &program_invocation_short_name,
 #endif
