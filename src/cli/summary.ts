@@ -30,7 +30,7 @@ export function summarise(project: Project, { withHints }: { withHints: boolean 
     counted(model.functions.length, "function") + (failed > 0 ? ` (${failed} not analysed)` : ""),
     counted(model.importedDynamicFunctions.length, "import"),
     counted(model.globalVariables.length, "variable"),
-    `${counted(structs.length, "struct")} (${recovered} recovered from the code)`,
+    `${counted(structs.length, "struct")} (${canLift(model.architecture) ? `${recovered} recovered from the code` : "no code was analysed"})`,
   ];
   const line = `${directory}: ${parts.join(", ")}, in ${seconds.toFixed(1)} s`;
   if (!withHints) return line;

@@ -37,7 +37,13 @@ const findFunctions: Stage<Binary, Context, unknown, FunctionSearch> = {
   gives: SEARCH,
   run(model, { platform, warn }) {
     const { image, canLift } = platform;
-    if (!canLift) return { changed: false };
+    if (!canLift) {
+      warn(
+        `${image.path}: no code was analysed, because Osteon cannot read ${image.architecture} instructions; ` +
+          "the model has only what symbols and debug info say",
+      );
+      return { changed: false };
+    }
     if (image.isBuiltBy("go"))
       warn(
         `${image.path}: Go has a calling convention of its own, so the signatures and C of Go functions are wrong`,

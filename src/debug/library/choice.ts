@@ -13,7 +13,6 @@ function cLibraryOf({
   interpreter = "",
   neededLibraries,
   dynamicSymbols,
-  sections,
 }: Image): string | undefined {
   if (format !== "ELF") return undefined;
   const hasVersion = (pattern: RegExp) =>
@@ -23,7 +22,6 @@ function cLibraryOf({
   const isAndroid =
     hasVersion(/^LIBC/) ||
     interpreter.startsWith("/system/") ||
-    sections.some(({ name }) => name === ".note.android.ident") ||
     neededLibraries.some((name) => ANDROID_LIBRARY.test(name));
   if (isAndroid) return "bionic";
   return [interpreter, ...neededLibraries].some((name) => /^libc\.so$|[-.]musl-/.test(name))
@@ -40,7 +38,7 @@ function readTable(name: string): LibraryTable | undefined {
 export function tableFor(image: Image): LibraryTable | undefined {
   const library = cLibraryOf(image);
   // The tables are all for little-endian machines with 64-bit pointers, which x32 is not.
-  const isUsual = image.pointerSize === 8 && !image.isBigEndian;
+  const isUsual = image.pointerSize === 8 && !image.encoding.isBigEndian;
   return library !== undefined && isUsual ? readTable(`${library}-${image.architecture}`) : undefined;
 }
 
