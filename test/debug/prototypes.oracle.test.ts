@@ -97,7 +97,12 @@ describe.each([
 
 test("the C library's table is what its script makes", () => {
   const made = join(scratch(), "table.json");
-  run(packagePath("node_modules/.bin/tsx"), [packagePath("scripts/make-c-library.ts"), "glibc", "x86_64", made]);
+  run(packagePath("node_modules/.bin/tsx"), [
+    packagePath("scripts/make-c-library.ts"),
+    "glibc",
+    "x86_64",
+    made,
+  ]);
   // Another version of glibc declares more, and orders the table differently.
   const describeAll = (path) => {
     const table = JSON.parse(readFileSync(path, "utf8"));
