@@ -10,6 +10,7 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const entryPoints = {
   osteon: "src/cli/main.ts",
   tree: "src/tree/index.ts",
+  store: "src/store/index.ts",
   steps: "src/steps/index.ts",
   model: "generated/typescript/model.ts",
   project: "src/project/index.ts",

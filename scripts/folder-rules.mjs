@@ -4,6 +4,7 @@
 const ROWS = [
   ["src/support"],
   ["src/tree"],
+  ["src/store"],
   ["generator"],
   ["generated", "mixins"],
   ["src/steps", "src/revng"],

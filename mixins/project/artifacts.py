@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, Unpack, overload
 
 from osteon.artifacts import Artifact, Options
 from osteon.project.session import session_of
+from osteon.store import project_of
 from osteon.tree import Node
 
 if TYPE_CHECKING:
@@ -31,8 +32,8 @@ class ArtifactMixin(Node):
 class TransactionMixin(Node):
     def commit(self) -> None:
         """Verifies the model and stores it."""
-        session_of(self).store("commit")
+        project_of(self).commit()
 
     def revert(self) -> None:
         """Drops every change since the last commit."""
-        session_of(self).call("revert")
+        project_of(self).revert()

@@ -71,7 +71,8 @@ def _mirrored(handed: Data) -> Generator[Root]:
     from osteon.model.project import Binary
     from osteon.project.session import Session
 
-    root, engine = Binary if handed["hasEngine"] else root_class(handed["structs"]), _engine.current()
+    root = Binary if handed["hasEngine"] else root_class(handed["structs"], handed["layer"])
+    engine = _engine.current()
     known, model = _models.get(root, (None, None))
     if model is not None and known == (engine, handed["identity"]):
         engine.release(handed["opened"]["handle"])

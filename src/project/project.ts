@@ -5,6 +5,8 @@ import type { ArtifactNamed, ArtifactOptions, KnownArtifact } from "../../mixins
 import { attachEngine, engineOf } from "../../mixins/project/engine.ts";
 import type { DeclareResult } from "../c/declare/index.ts";
 import type { Step, StepReport } from "../steps/index.ts";
+import { ModelProject } from "../store/model-project.ts";
+import { MemoryStore } from "../store/store.ts";
 import { readRegularText } from "../support/files.ts";
 import { analyze } from "./analysis/analyze.ts";
 import type { AnalyzeOptions, OpenOptions } from "./analysis/options.ts";
@@ -18,18 +20,15 @@ import { Repository } from "./history/repository.ts";
 import { Version } from "./history/version.ts";
 import { modelEngine } from "./model-engine.ts";
 import { Session } from "./session.ts";
-import { FileStore, MODEL_FILE } from "./store/file-store.ts";
+import { FileStore, MODEL_FILE, type ProjectStore } from "./store/file-store.ts";
 import { type BinarySource, sourceOf } from "./store/source.ts";
-import { MemoryStore, type Store } from "./store/store.ts";
 import { storeAt } from "./target.ts";
 import { WorkingModel } from "./working-model.ts";
 
 /** A binary with its model. Once it is open, every call is synchronous. */
-export class Project {
-  /** Edit it freely: artifacts follow at once, and `commit` stores it. */
-  readonly model: Binary;
+export class Project extends ModelProject<Binary> {
   readonly #working: WorkingModel;
-  readonly #store: Store;
+  readonly #store: ProjectStore;
   readonly #session: Session;
   readonly #editor: Editor;
   #source: BinarySource | undefined;
@@ -37,11 +36,11 @@ export class Project {
 
   private constructor(
     working: WorkingModel,
-    store: Store,
+    store: ProjectStore,
     session: Session,
     source: BinarySource | undefined,
   ) {
-    this.model = working.model;
+    super(working);
     this.#working = working;
     this.#store = store;
     this.#session = session;
@@ -195,29 +194,6 @@ export class Project {
    */
   batch(operations: Batch, fileName?: string): unknown[] {
     return this.#editor.batch(operations, fileName);
-  }
-
-  /**
-   * Verifies the model and stores it, all or nothing. What others have stored meanwhile is merged in; if
-   * they changed the same attribute, this throws a `ConflictError`.
-   */
-  commit(): void {
-    this.#working.commit();
-  }
-
-  /** Goes back to the stored model. */
-  revert(): void {
-    this.#working.revert();
-  }
-
-  /** Takes back the last commit, by any process, with the analyses that came after it. It stores the result. */
-  undo(): void {
-    this.#working.move("undo");
-  }
-
-  /** Makes again what `undo` took back, unless there has been another edit since. */
-  redo(): void {
-    this.#working.move("redo");
   }
 
   /** Stops the project's threads, and frees the memory of those and of its results. The project stays usable. */

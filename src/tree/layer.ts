@@ -24,6 +24,8 @@ export function mix(target: { readonly prototype: object }, mixin: () => object)
 /** One class for each concrete struct of a schema. */
 export class Layer {
   readonly schema: Schema;
+  /** The layer that this one extends; nothing for the base layer. */
+  readonly below: Layer | undefined;
   /** By the version that each produces. */
   readonly migrations: ReadonlyMap<number, Migration>;
   private readonly classes: (NodeClass | undefined)[];
@@ -32,6 +34,7 @@ export class Layer {
 
   private constructor(schema: Schema, migrations: ReadonlyMap<number, Migration>, below: Layer | undefined) {
     this.schema = schema;
+    this.below = below;
     this.migrations = migrations;
     this.classes = schema.structs.map((struct) => below?.classes[struct.index]);
     this.overrides = schema.structs.map(() => undefined);

@@ -12,6 +12,7 @@ from osteon.plugins import Plugin
 from osteon.project.edits import Edits
 from osteon.project.session import Entity, Session
 from osteon.steps import Step, StepReport
+from osteon.store import ModelProject
 from osteon.tree import Root
 from osteon.tree.node import Data
 from osteon.tree.root import Path
@@ -90,12 +91,12 @@ def _analyze_again(
     """Analyses the binary again with every edit so far, and stores that. On an error nothing changes."""
     settings = {**_engine_options(**options), "verifyEach": verify_each}
     with _lending.lending(steps) as described:
-        reports = project._session.store("analyze", options=settings, steps=described)
+        reports = project._store("analyze", options=settings, steps=described)
     project.reports = [StepReport(*report) for report in reports]
     return project.reports
 
 
-class Project(Edits):
+class Project(Edits, ModelProject[Binary]):
     """A binary with its model. Make one with `Project.open` or `Project.analyze`."""
 
     def __init__(
@@ -117,12 +118,12 @@ class Project(Edits):
         self.reports = [StepReport(*report) for report in reply["reports"]]
         """What each step did in the last analysis by this object."""
         stored = options.get("output", self._path)
-        self.model = Binary._opened(
+        model = Binary._opened(
             engine,
             reply["opened"],
             reopen=lambda other: call(other, "openProject", path=stored)["opened"],
         )
-        """Edit it freely: artifacts follow at once, and `commit` stores it."""
+        super().__init__(model)
         self._session = Session(self.model)
 
     @staticmethod
@@ -147,26 +148,6 @@ class Project(Edits):
         chosen = [entities] if isinstance(entities, Entity) else entities
         return self._session.artifact(name, chosen, options)
 
-    def commit(self) -> None:
-        """Verifies the model and stores it, all or nothing.
-
-        What others have stored meanwhile is merged in. If they changed the same attribute, this raises
-        `ConflictError`.
-        """
-        self.model.commit()
-
-    def revert(self) -> None:
-        """Goes back to the stored model."""
-        self.model.revert()
-
-    def undo(self) -> None:
-        """Takes back the last commit, by any process, with the analyses after it. It stores the result."""
-        self._session.store("undo")
-
-    def redo(self) -> None:
-        """Makes again what `undo` took back, unless there has been another edit since."""
-        self._session.store("redo")
-
     def close(self) -> None:
         """Stops the project's threads and frees their memory. The project stays usable."""
         self._session.call("close")
@@ -181,9 +162,6 @@ class Project(Edits):
 
     def __repr__(self) -> str:
         return f"Project({self.directory or self._path!r})"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        raise TypeError("an open project cannot be pickled: send its path, or its model")
 
 
 class _BuiltInStep(Step[Root]):

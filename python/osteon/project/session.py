@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from osteon.artifacts import Artifact, Options
-from osteon.errors import EngineError, InputError
+from osteon.errors import InputError
 from osteon.tree import Node, Root
 
 Entity = Node | str | int
@@ -25,17 +25,6 @@ class Session:
 
     def handle(self) -> int:
         return self._link.push()[1]
-
-    def store(self, method: str, /, **arguments: object) -> Any:
-        """`call`, for a method that writes to the project's folder."""
-        self._link.push()
-        # The new engine takes the whole model as edited, and would undo what others have stored since.
-        if self._link.was_reopened:
-            raise EngineError(
-                "this project was opened by another process, or its engine has died, so it cannot be "
-                "stored from here; open it again"
-            )
-        return self.call(method, **arguments)
 
     def artifact(self, name: str, entities: Iterable[Entity], options: Options) -> Artifact[Any]:
         if unknown := options.keys() - Options.__optional_keys__:

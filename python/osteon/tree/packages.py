@@ -1,6 +1,6 @@
 """Finds the generated class for a model that the engine hands over."""
 
-import importlib
+import importlib.util
 import os
 import sys
 from typing import cast
@@ -10,15 +10,23 @@ from osteon.tree import schema
 from osteon.tree.root import Root
 
 
-def root_class(structs: list[str]) -> type[Root]:
+def root_class(structs: list[str], layer: str = "base") -> type[Root]:
     """The root of the schema with these structs: of a package that is imported, or of one of Osteon's."""
     for name in (None, *_own_packages()):
         if name:
             importlib.import_module(f"osteon.{name}")
         for candidate in schema.loaded:
             if list(candidate.classes) == structs:
-                return cast("type[Root]", candidate.classes[candidate.root.name])
+                return _in_layer(cast("type[Root]", candidate.classes[candidate.root.name]), layer)
     raise InputError(f"import the package that was generated for {', '.join(structs[:3])} and the rest")
+
+
+def _in_layer(root: type[Root], layer: str) -> type[Root]:
+    """A package that was generated without the manifest has the base layer alone."""
+    module = f"{root.__module__}.{layer}"
+    if layer == "base" or importlib.util.find_spec(module) is None:
+        return root
+    return cast("type[Root]", getattr(importlib.import_module(module), root.__name__))
 
 
 def _own_packages() -> list[str]:

@@ -1,13 +1,13 @@
 import type { Binary } from "../../../generated/typescript/model.ts";
 import type { Artifact, ArtifactOptions } from "../../../mixins/project/artifact.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
+import { Query } from "../../store/memo.ts";
 import { InputError, present } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import { forTerminal } from "../../support/terminal-text.ts";
 import { pathOf, Root } from "../../tree/index.ts";
 import { type EntityLike, findEntities, nounsOf, subjectOf, type TopEntity } from "../entities.ts";
 import { REST, TYPES } from "../memo/facts.ts";
-import { Query } from "../memo/memo.ts";
 import type { Session } from "../session.ts";
 import type { ArtifactRequest, Product } from "./producer.ts";
 import { PRODUCERS } from "./producers.ts";

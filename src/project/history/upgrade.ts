@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { InputError } from "../../support/errors.ts";
 import { type Change, overlay } from "../../tree/index.ts";
 import { findPlace } from "../../tree/paths.ts";
-import { ANALYSED_FILE, EDITS_FILE, type SeparateRecord } from "../store/store.ts";
+import { ANALYSED_FILE, EDITS_FILE, type SeparateRecord } from "../store/file-store.ts";
 import { type Edit, UserEdits } from "./user-edits.ts";
 import { bodyOf, Version } from "./version.ts";
 

@@ -6,8 +6,8 @@
 import { createHash } from "node:crypto";
 import { History } from "../../../generated/typescript/model.ts";
 import { Binary } from "../../../generated/typescript/project-model.ts";
+import { ModelVersion } from "../../store/model-version.ts";
 import { InputError } from "../../support/errors.ts";
-import { changedParts } from "../../tree/yaml-blocks.ts";
 import { type CommentSource, carryComments } from "../../tree/yaml-comments.ts";
 import { LABELS, UserEdits } from "./user-edits.ts";
 
@@ -51,14 +51,12 @@ interface Parts {
   readonly coverage: EditCoverage;
 }
 
-export class Version {
+export class Version extends ModelVersion<Binary> {
   #parts: Parts | undefined;
 
-  /** `file` is what messages call the text. */
-  constructor(
-    readonly text: string,
-    readonly file: string,
-  ) {}
+  constructor(text: string, file: string) {
+    super(Binary, text, file);
+  }
 
   /** A model's text with its record. `analysis` is a `History`'s; by default, the model is one that an analysis just made. */
   static of(
@@ -93,7 +91,7 @@ export class Version {
   }
 
   /** The text without the record. */
-  get body(): string {
+  override get body(): string {
     return this.#read().body;
   }
 
@@ -118,17 +116,6 @@ export class Version {
   /** The edits on record, without their values. */
   edits(): UserEdits {
     return UserEdits.fromStored(this.history.edits);
-  }
-
-  parse(): Binary {
-    return Binary.fromYaml(this.text, this.file);
-  }
-
-  /** This model and a later one, cut down to the entities that differ. */
-  excerpts(laterBody: string): [before: Binary, after: Binary] {
-    if (laterBody === this.body) return [new Binary(), new Binary()];
-    const [before, after] = changedParts(Binary.prototype.$struct, this.body, laterBody);
-    return [Binary.fromYaml(before, this.file), Binary.fromYaml(after)];
   }
 
   #read(): Parts {

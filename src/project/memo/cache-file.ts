@@ -4,9 +4,9 @@ import { createHash, createHmac, randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { deserialize, serialize } from "node:v8";
+import { LocalFolder } from "../../store/local-folder.ts";
 import { packagePath } from "../../support/package-path.ts";
 import { userCachePath } from "../../support/user-cache.ts";
-import { LocalFolder } from "../store/local-folder.ts";
 
 const SECRET_BYTES = 32;
 

@@ -9,11 +9,11 @@ import { importCopiedTo, type Names } from "../../c/names/index.ts";
 import { type Linked, linkedPath } from "../../c/names/paths.ts";
 import { currentTable } from "../../c/tree/current-table.ts";
 import type { Program } from "../../machine/program.ts";
+import { type Fact, Memo, Query, type Stamp } from "../../store/memo.ts";
 import type { Address } from "../../support/address.ts";
 import { type Entity, findAt, revisionOf } from "../../tree/index.ts";
 import { digest } from "./cache-file.ts";
 import { digestLayouts, namingOf } from "./layouts.ts";
-import { type Fact, Memo, Query, type Stamp } from "./memo.ts";
 import { type Aspect, Revisions } from "./revisions.ts";
 
 interface FactKind {

@@ -1,8 +1,8 @@
 // IR that layout analysis has made, kept for printing C: that saves a tenth of the time from a binary to its C.
 import type { IRFunction } from "../../ir/function.ts";
 import type { CodeShelf } from "../../machine/program.ts";
+import { type Memo, Query } from "../../store/memo.ts";
 import { STRUCTURE } from "./facts.ts";
-import { type Memo, Query } from "./memo.ts";
 
 /** About 100 MB. */
 const MOST_VALUES = 600_000;

@@ -1,11 +1,11 @@
 // The C of functions: from the memo, else from the project's cache/, else printed anew.
 import type { DecompiledFunction, DecompileOptions } from "../../decompile/index.ts";
+import { type Fact, Query, type Tracked } from "../../store/memo.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
 import type { MapFunctions } from "../artifacts/producer.ts";
 import { CacheFile, digest } from "./cache-file.ts";
 import type { Facts } from "./facts.ts";
-import { type Fact, Query, type Tracked } from "./memo.ts";
 import { trackedDecompile } from "./tracked-decompile.ts";
 
 /** Fewer functions are quicker to print again than to look up on disk. */

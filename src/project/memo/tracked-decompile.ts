@@ -10,12 +10,12 @@ import {
 } from "../../decompile/index.ts";
 import { COUNTERS, stemOf } from "../../decompile/tidy/names.ts";
 import type { Program } from "../../machine/program.ts";
+import type { Fact, Tracked } from "../../store/memo.ts";
 import { present } from "../../support/errors.ts";
 import { findAt } from "../../tree/index.ts";
 import type { FunctionJob } from "../artifacts/producer.ts";
 import { declaredTypeOf, fact, prototypeBehind } from "./facts.ts";
 import { definitionsUsedBy } from "./layouts.ts";
-import type { Fact, Tracked } from "./memo.ts";
 
 const rivalsOf = (name: string): Fact => fact("rivals", withoutNumber(name));
 

@@ -5,6 +5,7 @@ import { type CallPython, type Exchange, pythonCaller, type Request, replyWith }
 import { modelMethods } from "./model-methods.ts";
 import { projectMethods } from "./project-methods.ts";
 import { scheduleMethods } from "./schedule-methods.ts";
+import { storeMethods } from "./store-methods.ts";
 
 export interface Engine {
   /** Answers a request of Python's. It never throws. */
@@ -19,6 +20,7 @@ export function createEngine(python: Exchange): Engine {
   const methods = new Map<string, (parameters: never) => unknown>(
     Object.entries({
       ...modelMethods(handles),
+      ...storeMethods(handles),
       ...projectMethods(handles, callPython),
       ...scheduleMethods(handles, callPython),
     }),

@@ -31,6 +31,7 @@ export function borrow({ id, kind, ...attributes }: Lent, handles: Handles, call
         plugin: id,
         handed: {
           structs: structNamesOf(model),
+          layer: model.$layer.below ? "project" : "base",
           identity: identityOf(model),
           hasEngine: hasEngine(model),
           opened: handles.open(model),

@@ -3,8 +3,8 @@
  * reply. While it waits, the other side may send requests of its own, to any depth.
  */
 import { ScheduleError, VerificationError } from "../../steps/index.ts";
+import { ConflictError } from "../../store/model-repository.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
-import { ConflictError } from "../history/repository.ts";
 
 /** Sends a request, and gives its reply. */
 export type Exchange = (request: string) => string;

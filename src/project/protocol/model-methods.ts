@@ -1,27 +1,10 @@
 /** What Python may ask about a model of any schema. */
-import { Binary } from "../../../generated/typescript/model.ts";
 import { readText, writeAtomically } from "../../support/files.ts";
-import {
-  type Data,
-  type Descriptor,
-  Diff,
-  dataAt,
-  Entity,
-  merge,
-  pathOf,
-  type Root,
-  type RootClass,
-  rootClassOf,
-} from "../../tree/index.ts";
+import { type Data, Diff, dataAt, Entity, merge, pathOf, type Root } from "../../tree/index.ts";
 import { placeOf, valueAt } from "../../tree/paths.ts";
 import type { Handle, Handles } from "./handles.ts";
 import { pull, push } from "./mirror.ts";
-
-interface SchemaName {
-  /** The Python package. */
-  readonly module: string;
-  readonly descriptor: Descriptor;
-}
+import { classOf, type SchemaName } from "./root-classes.ts";
 
 /** Plain data, or else YAML: the text, or the content of the file. */
 interface Source {
@@ -56,16 +39,6 @@ function canonicalPath(model: Root, path: string): string {
 }
 
 export function modelMethods(handles: Handles) {
-  const classes = new Map<string, RootClass>();
-  function classOf({ module, descriptor }: SchemaName): RootClass {
-    // Only our own class has the rules that its mixins add to `verify`.
-    if (module === "osteon.model") return Binary;
-    const identity = JSON.stringify(descriptor);
-    const found = classes.get(identity) ?? rootClassOf(descriptor);
-    classes.set(identity, found);
-    return found;
-  }
-
   return {
     open: (request: Source & { schema: SchemaName }) => handles.open(read(classOf(request.schema), request)),
     fetch: ({ handle, field }: Handle & { field: string }) => dataAt(handles.model(handle), `/${field}`),

@@ -50,10 +50,6 @@ export function projectMethods(handles: Handles, callPython: CallPython) {
     analyzePath: (request: Settings & { path: string }) =>
       handOver(Project.analyzeSync(request.path, optionsOf(request))),
     analyze: (request: Handle & Settings) => projectOf(request).analyze(optionsOf(request)).map(reportFields),
-    commit: ({ handle }: Handle) => engineOf(handles.model(handle)).commit(),
-    revert: ({ handle }: Handle) => engineOf(handles.model(handle)).revert(),
-    undo: (request: Handle) => projectOf(request).undo(),
-    redo: (request: Handle) => projectOf(request).redo(),
     close: (request: Handle) => projectOf(request).close(),
     artifact(request: ArtifactRequest) {
       const artifact = engineOf(handles.model(request.handle)).artifactOf(

@@ -1,48 +1,40 @@
 // A project on disk. To replace several files at once, it stages each as `<name>.next`, the model first, and
 // renaming the model is the moment of commit. After a crash, a staged model means that nothing was committed;
 // without one, the other staged files are the current ones. No write follows a link in the folder.
-import { existsSync, lstatSync, mkdirSync, renameSync, rmSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import {
-  onFile,
-  readRegularText,
-  replaceFile,
-  stageFile,
-  syncFolder,
-  writeAtomically,
-} from "../../support/files.ts";
+import { existsSync, lstatSync, renameSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { LocalFolder } from "../../store/local-folder.ts";
+import { ModelFile, readIfPresent } from "../../store/model-file.ts";
+import { MemoryShelf, type Shelf, type Store, type Stored } from "../../store/store.ts";
+import { replaceFile, stageFile, syncFolder } from "../../support/files.ts";
 import { CacheFile, digest } from "../memo/cache-file.ts";
-import { LocalFolder } from "./local-folder.ts";
-import { withLock } from "./lock.ts";
 import { type BinarySource, formatSource, isStoredIn, readSource } from "./source.ts";
-import {
-  ANALYSED_FILE,
-  EDITS_FILE,
-  MemoryShelf,
-  type SeparateRecord,
-  type Shelf,
-  type Store,
-  type Stored,
-} from "./store.ts";
 
+export type ProjectStore = Store<BinarySource>;
+
+/** The texts of the two files in which Osteon 0.1.0 kept a project's edits. */
+export interface SeparateRecord {
+  readonly analysed: string;
+  readonly edits: string;
+}
+
+export const ANALYSED_FILE = "analysed.yml";
+export const EDITS_FILE = "edits.json";
 export const MODEL_FILE = "model.yml";
 const SOURCE_FILE = "source.json";
 const HISTORY_FOLDER = "history";
 
 const staged = (path: string): string => `${path}.next`;
 const isPresent = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-const readIfPresent = (path: string): string | undefined =>
-  existsSync(path) ? readRegularText(path) : undefined;
 
-export class FileStore implements Store {
-  readonly folder: string;
+export class FileStore extends ModelFile<BinarySource> {
   /** A model file of any other name stands alone, even in a project's folder. */
   readonly #canBeProject: boolean;
   readonly #verified: CacheFile<string>;
   readonly #unstored = new MemoryShelf();
 
-  constructor(readonly modelPath: string) {
-    this.folder = dirname(modelPath);
+  constructor(modelPath: string) {
+    super(modelPath);
     this.#canBeProject = basename(modelPath) === MODEL_FILE;
     this.#verified = new CacheFile(this.folder, "verified");
   }
@@ -50,10 +42,6 @@ export class FileStore implements Store {
   /** Nothing is put beside a model file that stands alone. */
   get shelf(): Shelf {
     return this.#isProject() ? new LocalFolder(this.#beside(HISTORY_FOLDER)) : this.#unstored;
-  }
-
-  readModel(): string | undefined {
-    return readIfPresent(this.modelPath);
   }
 
   readSource(): BinarySource | undefined {
@@ -68,27 +56,30 @@ export class FileStore implements Store {
     return analysed === undefined || edits === undefined ? undefined : { analysed, edits };
   }
 
-  isVerified(model: string): boolean {
+  removeSeparateRecord(): void {
+    if (this.#isProject())
+      for (const name of [EDITS_FILE, ANALYSED_FILE]) rmSync(this.#beside(name), { force: true });
+  }
+
+  override isVerified(model: string): boolean {
     return this.#verified.read() === digest(model);
   }
 
-  inspect<Result>(action: (model: string | undefined) => Result): Result {
-    return existsSync(this.modelPath) ? this.#locked(() => action(this.readModel())) : action(undefined);
+  protected override write(stored: Stored<BinarySource>): void {
+    const { model, beside: source } = stored;
+    if (source && !isStoredIn(this.#beside(SOURCE_FILE), source, this.folder))
+      this.#replaceBoth(model, source);
+    else if (this.#canBeProject) replaceFile(this.modelPath, model);
+    else super.write(stored);
+    if (!this.#isProject()) return;
+    syncFolder(this.folder);
+    this.#verified.write(digest(model));
   }
 
-  update(change: (model: string | undefined) => Stored): void {
-    this.#locked(() => {
-      const { model, hasRecord, source, afterwards } = change(this.readModel());
-      if (source && !isStoredIn(this.#beside(SOURCE_FILE), source, this.folder))
-        this.#replaceBoth(model, source);
-      else (this.#canBeProject ? replaceFile : writeAtomically)(this.modelPath, model);
-      if (this.#isProject()) {
-        syncFolder(this.folder);
-        if (hasRecord)
-          for (const name of [EDITS_FILE, ANALYSED_FILE]) rmSync(this.#beside(name), { force: true });
-        this.#verified.write(digest(model));
-      }
-      afterwards();
+  protected override locked<Result>(action: () => Result): Result {
+    return super.locked(() => {
+      this.#settle();
+      return action();
     });
   }
 
@@ -111,16 +102,6 @@ export class FileStore implements Store {
     } finally {
       this.#settle();
     }
-  }
-
-  #locked<Result>(action: () => Result): Result {
-    return onFile("write", this.modelPath, () => {
-      mkdirSync(this.folder, { recursive: true });
-      return withLock(this.modelPath, () => {
-        this.#settle();
-        return action();
-      });
-    });
   }
 
   /** Finishes or undoes a staged write, also one of Osteon 0.1.0's. It can itself be interrupted at any point. */

@@ -5,8 +5,8 @@ import { randomUUID } from "node:crypto";
 import { readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { InputError } from "../../support/errors.ts";
-import { sleep } from "../../support/sleep.ts";
+import { InputError } from "../support/errors.ts";
+import { sleep } from "../support/sleep.ts";
 
 /** No write takes this long, so an older claim is from another machine's crash, or a reused process ID. */
 const ABANDONED_MILLISECONDS = 120_000;

@@ -1,19 +1,15 @@
 // What each commit changed, so that it can be taken back. It stays on this machine, out of version control.
-import type { History } from "../../../generated/typescript/model.ts";
-import type { Binary } from "../../../generated/typescript/project-model.ts";
-import { InputError } from "../../support/errors.ts";
-import { diff } from "../../tree/diff.ts";
-import { type Change, Diff, ModelError, overlay } from "../../tree/index.ts";
-import type { Shelf } from "../store/store.ts";
-import { UserEdits } from "./user-edits.ts";
-import { bodyOf, Version } from "./version.ts";
+import { InputError } from "../support/errors.ts";
+import { type Change, Diff, ModelError, overlay, type Root } from "../tree/index.ts";
+import type { ModelVersion } from "./model-version.ts";
+import type { Shelf } from "./store.ts";
 
 /** One change of the stored model. */
 export interface Revision {
   /** False for an analysis that only followed from edits. It is undone together with the edit before it. */
   readonly isEdit: boolean;
   readonly changes: readonly Change[];
-  /** The changes of the model's `History`. */
+  /** The changes of what the repository itself records in the model. */
   readonly record: readonly Change[];
 }
 
@@ -21,16 +17,6 @@ export type Direction = "undo" | "redo";
 
 const MOST_REVISIONS = 1000;
 const NUMBER_DIGITS = 9;
-
-export function revisionBetween(
-  before: History,
-  after: History,
-  changes: readonly Change[],
-  isEdit: boolean,
-): Revision {
-  const record = diff(before, after).changes.filter(({ path }) => !path.endsWith("Checksum"));
-  return { isEdit, changes, record };
-}
 
 const inverse = (changes: readonly Change[]): readonly Change[] => new Diff(changes).invert().changes;
 
@@ -54,7 +40,10 @@ export class UndoLog {
    * The stored model with the last edit undone, or redone. Changes that other tools have made since then stay,
    * and one in the same place is an error. Call `settle` once the result is stored.
    */
-  move(direction: Direction, stored: Version): { model: Binary; version: Version; settle: () => void } {
+  move<Model extends Root>(
+    direction: Direction,
+    stored: ModelVersion<Model>,
+  ): { model: Model; settle: () => void } {
     const moved = this.#nextEdit(direction);
     if (!moved.some(([, { isEdit }]) => isEdit)) throw new InputError(`there is nothing to ${direction}`);
     const model = stored.parse();
@@ -70,21 +59,13 @@ export class UndoLog {
       const [{ path, message }] = error.problems;
       throw new InputError(`cannot ${direction}, since ${stored.file} has changed at ${path}: ${message}`);
     }
-    const { analysis, edits } = model.history;
-    const version = Version.of(
-      stored.file,
-      bodyOf(model),
-      UserEdits.fromStored(edits),
-      stored.coverage,
-      analysis,
-    );
     const settle = (): void => {
       for (const [name, revision] of moved) {
         this.#push(direction === "undo" ? "redo" : "undo", revision);
         this.shelf.remove(name);
       }
     };
-    return { model, version, settle };
+    return { model, settle };
   }
 
   /** One edit with the analyses after it, in the order in which they are to be undone or redone. */

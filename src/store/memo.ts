@@ -3,7 +3,7 @@
  * the facts that it read, and is good for as long as none of them changes. Nothing is done when the model is
  * edited: a result is checked when it is next asked for.
  */
-import { type Root, revisionOf } from "../../tree/index.ts";
+import { type Root, revisionOf } from "../tree/index.ts";
 
 /** A kind of fact and, after a space, what it is about: `name /Functions/0x1450:Code_x86_64`. */
 export type Fact = string;

@@ -2,7 +2,7 @@
 // disk is no error here. If a link stands in the folder's place, it could lead anywhere, and is not followed.
 import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { readRegularBytes, replaceFile } from "../../support/files.ts";
+import { readRegularBytes, replaceFile } from "../support/files.ts";
 import type { Shelf } from "./store.ts";
 
 export class LocalFolder implements Shelf {

@@ -1,14 +1,3 @@
-import type { BinarySource } from "./source.ts";
-
-export const ANALYSED_FILE = "analysed.yml";
-export const EDITS_FILE = "edits.json";
-
-/** The texts of the two files in which Osteon 0.1.0 kept a project's edits. */
-export interface SeparateRecord {
-  readonly analysed: string;
-  readonly edits: string;
-}
-
 /** Named texts that stay on this machine. A project can do without them, so a write may fail quietly. */
 export interface Shelf {
   names(): string[];
@@ -20,29 +9,27 @@ export interface Shelf {
 }
 
 /** A new state of a project. */
-export interface Stored {
+export interface Stored<Beside> {
   readonly model: string;
-  /** Whether the model holds the record of its edits, so that a separate one is out of date. */
-  readonly hasRecord: boolean;
-  readonly source?: BinarySource;
+  /** What else is stored with it, in the same step. */
+  readonly beside?: Beside;
   /** Runs once it is stored, while other writers still wait. */
   readonly afterwards: () => void;
 }
 
 /** Where a project's committed state lives. */
-export interface Store {
+export interface Store<Beside> {
   /** What messages call the model. */
   readonly modelPath: string;
   readonly shelf: Shelf;
   /** The committed model, if there is one yet. */
   readModel(): string | undefined;
-  readSeparateRecord(): SeparateRecord | undefined;
   /** Whether this text is known to verify, as all that `update` stores does. */
   isVerified(model: string): boolean;
   /** Runs `action` on the committed model while no writer is at work. */
   inspect<Result>(action: (model: string | undefined) => Result): Result;
   /** Replaces the state, all at once, with what `change` makes of the model that is stored just then. */
-  update(change: (model: string | undefined) => Stored): void;
+  update(change: (model: string | undefined) => Stored<Beside>): void;
 }
 
 export class MemoryShelf implements Shelf {
@@ -69,8 +56,8 @@ export class MemoryShelf implements Shelf {
   }
 }
 
-/** The store of a binary that was opened with no folder. */
-export class MemoryStore implements Store {
+/** The store of a project that has no file. */
+export class MemoryStore implements Store<unknown> {
   readonly shelf = new MemoryShelf();
   #model: string | undefined;
 
@@ -78,10 +65,6 @@ export class MemoryStore implements Store {
 
   readModel(): string | undefined {
     return this.#model;
-  }
-
-  readSeparateRecord(): undefined {
-    return undefined;
   }
 
   isVerified(model: string): boolean {
@@ -92,7 +75,7 @@ export class MemoryStore implements Store {
     return action(this.#model);
   }
 
-  update(change: (model: string | undefined) => Stored): void {
+  update(change: (model: string | undefined) => Stored<unknown>): void {
     const { model, afterwards } = change(this.#model);
     this.#model = model;
     afterwards();
