@@ -85,7 +85,7 @@ function optimisedCode(
     options.isInPlace ?? false,
   );
   if (caution) protectAccesses(program, fn, caution);
-  if (spare === undefined) pipeline.run(fn, { memory: program });
+  if (spare === undefined) program.optimise(fn, pipeline);
   const found =
     program.isCautious || misfit
       ? undefined

@@ -181,10 +181,10 @@ const ON_TREE = [
   }),
   pass({
     name: "insert-comments",
-    summary: "Puts the model's comments before their statements.",
+    summary: "Puts comments before their statements.",
     after: { "propagate-definitions": "a comment would part a definition from its use" },
-    needs: ["body", "environment"],
-    run: ({ body, environment }) => insertComments(body, environment.comments),
+    needs: ["body", "variables"],
+    run: ({ body, variables }) => insertComments(body, variables.comments()),
   }),
   pass({
     name: "name-labels",

@@ -1,4 +1,5 @@
 import type { Address } from "../support/address.ts";
+import type { Block } from "./block.ts";
 import { Op } from "./opcodes.ts";
 import { NO_ADDRESS, type Value, VOLATILE } from "./value.ts";
 
@@ -10,12 +11,19 @@ export interface Decoration {
   readonly isVolatile?: boolean;
 }
 
+export interface PlacedComment {
+  readonly address: Address;
+  readonly text: string;
+}
+
 /**
  * One view of a function's decorations. Addresses and volatility are on the values themselves, since
  * passes read them all the time; names and comments are rare, and are kept here.
  */
 export class DecorationManager {
   readonly #texts = new Map<Value, Pick<Decoration, "name" | "comment">>();
+  /** Those of deleted instructions. A comment is about a place in the code, so it outlasts them. */
+  readonly #looseComments: PlacedComment[] = [];
 
   get(value: Value): Decoration {
     return {
@@ -40,12 +48,33 @@ export class DecorationManager {
       if (to.address === NO_ADDRESS) to.address = from.address;
       if (from.isVolatile && to.op === from.op) to.imm = VOLATILE;
       const texts = this.#texts.size > 0 ? this.#texts.get(from) : undefined;
-      if (texts !== undefined) this.#texts.set(to, { ...texts, ...this.#texts.get(to) });
+      if (texts !== undefined) {
+        const own = this.#texts.get(to);
+        this.#texts.set(to, { ...texts, ...own });
+        if (own?.comment === undefined) this.#texts.delete(from);
+      }
     }
     this.forget(from);
   }
 
   forget(value: Value): void {
-    if (this.#texts.size > 0) this.#texts.delete(value);
+    if (this.#texts.size === 0) return;
+    const text = this.#texts.get(value)?.comment;
+    if (text !== undefined) this.#looseComments.push({ address: value.address, text });
+    this.#texts.delete(value);
+  }
+
+  /** The instructions that have a name. */
+  names(): Map<Value, string> {
+    return new Map([...this.#texts].flatMap(([value, { name }]) => (name ? [[value, name]] : [])));
+  }
+
+  /** All comments, but those in blocks that are not among the function's `blocks` any more. */
+  comments(blocks: readonly Block[]): PlacedComment[] {
+    const live = new Set<Block | null>(this.#texts.size === 0 ? [] : [null, ...blocks]);
+    const held = [...this.#texts].flatMap(([{ address, block }, { comment: text }]) =>
+      text !== undefined && live.has(block) ? [{ address, text }] : [],
+    );
+    return [...held, ...this.#looseComments];
   }
 }

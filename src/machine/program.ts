@@ -7,8 +7,10 @@ import type {
 } from "../../generated/typescript/model.ts";
 import { libraryAttributes } from "../debug/library/attributes.ts";
 import type { ConstantMemory } from "../ir/constant-memory.ts";
+import type { IRContext } from "../ir/context.ts";
 import type { IRFunction } from "../ir/function.ts";
 import type { Value } from "../ir/value.ts";
+import { createPipeline } from "../opt/pipeline.ts";
 import { type Address, formatAddress } from "../support/address.ts";
 import { AddressIndex } from "./address-index.ts";
 import type { Caution } from "./caution.ts";
@@ -24,6 +26,9 @@ export interface CodeShelf {
   take(entry: Address): IRFunction | undefined;
 }
 
+/** A plug-in's pass, on optimised code. It returns whether it changed more than names and comments. */
+export type ExtraPass = (program: Program, context: IRContext) => boolean;
+
 /** A read-only view of a binary and its model, which gives functions as IR. It outlasts only edits of names and comments. */
 export class Program extends AddressIndex implements ConstantMemory {
   private readonly singletons = new Map<unknown, unknown>();
@@ -35,6 +40,7 @@ export class Program extends AddressIndex implements ConstantMemory {
     model: Binary,
     readonly platform: Platform,
     readonly shelf?: CodeShelf,
+    private readonly extraPasses: readonly ExtraPass[] = [],
     /** Set in a view for C that must run as the binary does. */
     readonly caution?: Caution,
   ) {
@@ -48,7 +54,7 @@ export class Program extends AddressIndex implements ConstantMemory {
   /** The same binary and model, under a caution. Asking again for an equal one gives the same view. */
   withCaution(caution: Caution): Program {
     if (this.cautiousView === undefined || !isDeepStrictEqual(this.cautiousView.caution, caution))
-      this.cautiousView = new Program(this.model, this.platform, undefined, caution);
+      this.cautiousView = new Program(this.model, this.platform, undefined, this.extraPasses, caution);
     return this.cautiousView;
   }
 
@@ -66,6 +72,14 @@ export class Program extends AddressIndex implements ConstantMemory {
     if (entity.failure) throw new LiftError(entity.failure);
     this.lifter ??= new Lifter(this, architecture);
     return this.lifter.lift(new FunctionFacts(entity));
+  }
+
+  /** Runs a pipeline and then each plug-in's pass, with the pipeline again after one that changes the code. */
+  optimise(fn: IRFunction, pipeline = createPipeline()): IRContext {
+    let context = pipeline.run(fn, { memory: this });
+    for (const pass of this.extraPasses)
+      if (pass(this, context)) context = pipeline.run(fn, { memory: this });
+    return context;
   }
 
   /** Whether it has or imports a function that can change the rounding mode, or use the exception flags. */

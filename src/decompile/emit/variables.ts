@@ -38,6 +38,8 @@ export class Variables {
   private readonly isResumed: boolean;
   private readonly frame: FrameVariables;
   private readonly schedule: Schedule;
+  /** The names that plug-in passes have given. The model's come first. */
+  private readonly passNames: ReadonlyMap<Value, string>;
   /** By ID. */
   private readonly readings: (Expression | undefined)[];
   private readonly anchors: (Anchor | undefined)[];
@@ -74,6 +76,8 @@ export class Variables {
     const read = environment.locals.size > 0 ? instructions.filter(({ id }) => this.uses.counts[id] > 0) : [];
     for (const { id } of this.locals.findNamed(read, (value) => this.isStatement(value)))
       this.schedule.isInline[id] = 0;
+    this.passNames = fn.decorations.names();
+    for (const { id } of this.passNames.keys()) if (this.uses.counts[id] > 0) this.schedule.isInline[id] = 0;
     const webs = new Webs(
       fn,
       cfg,
@@ -81,7 +85,7 @@ export class Variables {
       (value) => (value.op === Op.Param ? this.held(value)?.kind === "variable" : this.isStatement(value)),
       (phi, input) => input.op !== Op.Param || this.suitsParameter(phi, input),
       (first, second) => sameType(this.types.typeOf(first), this.types.typeOf(second)),
-      (value) => value.op === Op.Param || this.locals.isNamed(value),
+      (value) => value.op === Op.Param || this.isNamed(value),
     );
     this.isCoarse = webs.isCoarse;
     for (const value of this.uses.instructions) if (value.op === Op.Phi) this.deferInputs(value, webs);
@@ -102,6 +106,11 @@ export class Variables {
       comment,
       specifiers: isCautious && this.isResumed ? [UNOPTIMISED] : [],
     };
+  }
+
+  /** The model's comments, and those of plug-in passes. */
+  comments(): Environment["comments"] {
+    return [...this.environment.comments, ...this.fn.decorations.comments(this.fn.blocks)];
   }
 
   /** What the function calls directly. */
@@ -146,6 +155,10 @@ export class Variables {
   returnsWhole(call: Value): boolean {
     const { type, result } = this.bindingOf(call);
     return isWhole(type.result, result);
+  }
+
+  private isNamed(value: Value): boolean {
+    return this.locals.isNamed(value) || this.passNames.has(value);
   }
 
   private bindParameters(fn: IRFunction): Variable[] {
@@ -193,7 +206,7 @@ export class Variables {
     operands.forEach((input, index) => {
       if (input.block !== block?.predecessors[index] || !isBinary(input.op) || isDivision(input.op)) return;
       if (this.uses.counts[input.id] > 1 || webs.membersWith(input).length > 1) return;
-      if (this.locals.isNamed(input)) return;
+      if (this.isNamed(input)) return;
       if (input.operands.some((operand) => operand.block !== null && !this.isStatement(operand))) return;
       let later = input.next;
       while (later !== null && later.op < Op.Jump && !this.isStatement(later)) later = later.next;
@@ -221,6 +234,8 @@ export class Variables {
           ? unqualified(declared)
           : this.types.typeOfAll(members);
     const local = this.locals.addTemporary(type, key);
+    const named = members.find((member) => this.passNames.has(member));
+    if (named) local.name ||= this.environment.claimName(present(this.passNames.get(named)));
     local.isInMemory = first.type.kind === TypeKind.Tuple;
     local.mayBeUnset = members.some(
       ({ op, operands }) => op === Op.Phi && operands.some((input) => input.op === Op.Undef),

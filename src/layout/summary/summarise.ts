@@ -5,7 +5,6 @@ import { Op } from "../../ir/opcodes.ts";
 import { F80, I64, type IRType, resultTypes } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Program } from "../../machine/program.ts";
-import { createPipeline } from "../../opt/pipeline.ts";
 import type { Address } from "../../support/address.ts";
 import { reasonFor } from "../../support/containment.ts";
 import { FunctionError, InputError } from "../../support/errors.ts";
@@ -25,7 +24,7 @@ import { PointerUses } from "./uses.ts";
 export function summariseFunction(program: Program, entry: Address): Summary | string | undefined {
   try {
     const fn = program.lift(entry);
-    const summary = new Summariser(program, createPipeline().run(fn, { memory: program })).run();
+    const summary = new Summariser(program, program.optimise(fn)).run();
     program.shelf?.keep(entry, fn);
     return summary;
   } catch (error) {

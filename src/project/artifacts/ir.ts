@@ -27,7 +27,7 @@ export function readIr<Result>(
   try {
     const fn = program.lift(entry);
     fn.name = nameOf(program, present(program.functionAt(entry)));
-    return { result: read(createPipeline(flags).run(fn, { memory: program })) };
+    return { result: read(program.optimise(fn, createPipeline(flags))) };
   } catch (error) {
     if (error instanceof InputError && !(error instanceof FunctionError)) throw error;
     return { failure: reasonFor(error) };
