@@ -34,7 +34,8 @@ class PointerReader extends ByteReader {
   pointer(encoding: number): Address | undefined {
     if (encoding === OMITTED) return undefined;
     const start = this.position;
-    const value = this.number(encoding);
+    const isWideDistance = (encoding & 0x7f) === PC_RELATIVE;
+    const value = isWideDistance ? this.signed(this.encoding.pointerSize) : this.number(encoding);
     if (value === 0) return undefined;
     const application = encoding & 0x70;
     if (application === 0) return this.position - start === 8 ? this.seek(start).address(8) : value;

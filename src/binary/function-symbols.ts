@@ -13,8 +13,8 @@ export function isLinkerEntry({ name, size, binding }: ImageSymbol): boolean {
   return size === 0 && binding === "local" && /\$(plt|pltgot|got|gottp|tlsgd|tlsdesc)$/.test(name);
 }
 
-export function isColdPart({ name }: ImageSymbol): boolean {
-  return COLD_SUFFIX.test(name);
+export function isColdPart({ name, isWhole }: ImageSymbol): boolean {
+  return !isWhole && COLD_SUFFIX.test(name);
 }
 
 /** The start of each `.cold` part in a symbol table, with the entry of the function that it belongs to. */

@@ -1,7 +1,17 @@
 import { InputError } from "../support/errors.ts";
 
 /** What the files that Osteon reads start with. */
-const MAGICS = { ELF: "\x7fELF" };
+const MAGICS = {
+  ELF: ["\x7fELF"],
+  "Mach-O": [
+    "\xcf\xfa\xed\xfe",
+    "\xce\xfa\xed\xfe",
+    "\xfe\xed\xfa\xce",
+    "\xfe\xed\xfa\xcf",
+    "\xca\xfe\xba\xbe\0\0\0",
+    "\xca\xfe\xba\xbf",
+  ],
+};
 
 export type Format = keyof typeof MAGICS;
 
@@ -10,10 +20,8 @@ const FORMATS = Object.keys(MAGICS) as Format[];
 /** What other files start with, and what to call them. */
 const OTHER_FORMATS: readonly (readonly [magic: string, name: string])[] = [
   ["MZ", "a PE file"],
-  ["\xcf\xfa\xed\xfe", "a Mach-O file"],
-  ["\xce\xfa\xed\xfe", "a Mach-O file"],
-  ["\xfe\xed\xfa", "a Mach-O file"],
-  ["\xca\xfe\xba\xbe\0\0\0", "a universal Mach-O file"],
+  ["dyld_v1", "Apple's shared cache of libraries"],
+  ["--- !tapi", "a text stub of a library"],
   ["\xca\xfe\xba\xbe", "a Java class file"],
   ["\0asm", "a WebAssembly module"],
   ["dex\n", "an Android DEX file"],
@@ -32,7 +40,7 @@ const OTHER_FORMATS: readonly (readonly [magic: string, name: string])[] = [
 const startOf = (bytes: Uint8Array): string => String.fromCharCode(...bytes.subarray(0, 16));
 
 export function formatOf(bytes: Uint8Array): Format | undefined {
-  return FORMATS.find((format) => startOf(bytes).startsWith(MAGICS[format]));
+  return FORMATS.find((format) => MAGICS[format].some((magic) => startOf(bytes).startsWith(magic)));
 }
 
 /** The error for a file of another format, which it names where that is a well-known one. */

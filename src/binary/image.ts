@@ -93,6 +93,11 @@ export abstract class Image extends Memory {
     return this.roots[0]?.kind === "entry" ? this.roots[0].address : undefined;
   }
 
+  /** Where in `threadData` the variable lies that debug info places at `value`. */
+  threadOffsetOf(value: number): number | undefined {
+    return value;
+  }
+
   sectionAt(address: Address): Section | undefined {
     return this.sections.find(
       (section) => address >= section.address && address < section.address + section.size,

@@ -62,6 +62,11 @@ export class ByteReader {
     return this.bytes.subarray(start, start + count);
   }
 
+  /** A reader of all from here on. */
+  rest(): ByteReader {
+    return new ByteReader(this.take(this.length - this.position), this.encoding);
+  }
+
   u8(): number {
     return this.bytes[this.skip(1)];
   }

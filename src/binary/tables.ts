@@ -20,6 +20,8 @@ export interface Section {
   readonly size: number;
   readonly alignment: number;
   readonly role: SectionRole;
+  /** Whether the file says that it holds only strings that end in a zero. */
+  readonly holdsStrings?: boolean;
 }
 
 export interface SymbolVersion {
@@ -49,6 +51,24 @@ export interface ImageSymbol {
   readonly isHiddenVersion: boolean;
   /** For an import, the one of `neededLibraries` that must provide it, if the format says. */
   readonly library?: string | undefined;
+  /** Whether it is a function that is called, although it is named like a `.cold` part. */
+  readonly isWhole?: boolean;
+}
+
+/** A global definition, of which nothing is known but `fields`. */
+export function symbolOf(name: string, fields: Partial<ImageSymbol>): ImageSymbol {
+  return {
+    name,
+    address: 0,
+    size: 0,
+    type: "none",
+    binding: "global",
+    isDefined: true,
+    isAbsolute: false,
+    version: undefined,
+    isHiddenVersion: false,
+    ...fields,
+  };
 }
 
 /** A place in this binary, or in an import. */
@@ -72,6 +92,8 @@ export type FixupKind =
   | "thread-distance"
   /** A function that returns that distance, and its argument. */
   | "thread-descriptor"
+  /** A function that returns the target's address when it is handed this place, and keeps all other registers. */
+  | "thread-accessor"
   | "unknown";
 
 /** A place that the loader fills. */

@@ -140,7 +140,8 @@ function importVariables(
   const declarations = declarationsIn(symbols);
   const definitions = definitionsIn(
     symbols,
-    ({ isThreadLocal }, value) => {
+    ({ isThreadLocal }, given) => {
+      const value = isThreadLocal ? (image.threadOffsetOf(given) ?? -1) : given;
       if (isThreadLocal && !(image.threadData && value >= 0 && value < image.threadData.memorySize))
         return undefined;
       const address = isThreadLocal ? (image.threadData?.address ?? 0) + value : value;

@@ -68,6 +68,7 @@ function stringSizeAt(image: Image, referred: Float64Array, address: Address): n
   if (text === undefined) return undefined;
   const end = address + text.length + 1;
   const section = image.sectionAt(address);
+  if (section?.holdsStrings) return end - address;
   const limit = Math.min(
     referred[lastIndexAtMost(referred, end - 1) + 1] ?? Number.POSITIVE_INFINITY,
     section === undefined ? Number.POSITIVE_INFINITY : section.address + section.size,

@@ -6,6 +6,7 @@ import { X86Architecture } from "../arch/x86/architecture.ts";
 import { ElfImage } from "../binary/elf/elf-image.ts";
 import { type Format, formatOf, unknownFormat } from "../binary/identify.ts";
 import type { Image } from "../binary/image.ts";
+import { MachOImage } from "../binary/macho/macho-image.ts";
 import { absentArchitecture, canonicalArchitecture, type Opening } from "../binary/opening.ts";
 import type { Architecture } from "../machine/architecture.ts";
 import type { Platform } from "../machine/platform.ts";
@@ -15,6 +16,7 @@ import { readRegularBytes } from "../support/files.ts";
 /** Each may open a part of the file, such as a slice. The image's `bytes` are then that part. */
 const IMAGES: Record<Format, (bytes: Uint8Array, path: string, opening: Opening) => Image> = {
   ELF: (bytes, path) => new ElfImage(bytes, path),
+  "Mach-O": (bytes, path, opening) => new MachOImage(bytes, path, opening),
 };
 
 /** The architectures whose code is read, by their names in the model. */

@@ -68,7 +68,10 @@ describe("analyze", () => {
     const done = attemptOsteon(["analyze", "bad.exe", WITH_DEBUG_INFO, "other/inventory", "-o", "all"], {
       cwd,
     });
-    expect([done.status, done.stderr]).toEqual([1, "osteon: bad.exe: a PE file; Osteon reads ELF\n"]);
+    expect([done.status, done.stderr]).toEqual([
+      1,
+      "osteon: bad.exe: a PE file; Osteon reads ELF or Mach-O\n",
+    ]);
     expect(readdirSync(join(cwd, "all")).sort()).toEqual(["inventory-2.osteon", "inventory.osteon"]);
   });
 

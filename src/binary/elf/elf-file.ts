@@ -1,8 +1,8 @@
-import { formatAddress } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
 import { formatOf, unknownFormat } from "../identify.ts";
 import { Memory } from "../memory.ts";
 import { ByteReader, type Encoding, MalformedError } from "../reader.ts";
+import { loadedSegments } from "../segments.ts";
 import {
   type ElfSection,
   type ElfSegment,
@@ -16,8 +16,6 @@ import {
 import { architectureOf, type ElfArchitecture } from "./machines.ts";
 
 const NO_BYTES = new Uint8Array(0);
-/** Larger segments are taken for damage: offsets into them would not be exact. */
-const MAX_SEGMENT_BYTES = 2 ** 48;
 
 /** An ELF file's headers, and the memory that they describe. `ElfImage` adds the tables that lie in it. */
 export class ElfFile extends Memory {
@@ -42,7 +40,10 @@ export class ElfFile extends Memory {
     }
     this.encoding = this.header.encoding;
     this.architecture = architectureOf(this.header);
-    this.segments = this.loadedSegments();
+    this.segments = loadedSegments(
+      this,
+      this.programHeaders.filter(({ type }) => type === SegmentType.load),
+    );
     this.sections = this.salvage("the section table", [], () => readSections(bytes, this.header));
   }
 
@@ -59,27 +60,5 @@ export class ElfFile extends Memory {
     if (section.type === SectionType.noBits) return new ByteReader(NO_BYTES, this.encoding);
     const file = new ByteReader(this.bytes, this.encoding, section.offset);
     return new ByteReader(file.take(section.size), this.encoding);
-  }
-
-  private loadedSegments(): ElfSegment[] {
-    const loaded = this.programHeaders
-      .filter(({ type, memorySize }) => type === SegmentType.load && memorySize > 0)
-      .sort((a, b) => a.address - b.address);
-    const segments: ElfSegment[] = [];
-    for (const [index, segment] of loaded.entries()) {
-      const name = `the segment at ${formatAddress(this.exactAddress(segment.address))}`;
-      const end = segment.address + segment.memorySize;
-      const wraps = this.exactAddress(segment.address) > this.exactAddress(end - 1);
-      if (segment.memorySize > MAX_SEGMENT_BYTES || !Number.isSafeInteger(end) || wraps)
-        throw new InputError(`${this.path}: ${name} has an impossible address or size`);
-      // The loader maps segments in order, so a later one replaces what it overlaps.
-      const memorySize = Math.min(end, loaded[index + 1]?.address ?? end) - segment.address;
-      const wanted = Math.min(segment.fileSize, memorySize);
-      const offset = Math.min(segment.offset, this.bytes.length);
-      const fileSize = Math.min(wanted, this.bytes.length - offset);
-      if (fileSize < wanted) this.warnings.push(`${this.path}: the file is cut short, within ${name}`);
-      if (memorySize > 0) segments.push({ ...segment, memorySize, offset, fileSize });
-    }
-    return segments;
   }
 }

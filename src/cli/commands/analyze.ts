@@ -13,7 +13,7 @@ export function register(program: Command): void {
   withProjectFlags(program.command("analyze"))
     .summary("recover the functions and types of binaries")
     .description("Analyse each binary into a project folder, or a project again. Your edits are kept.")
-    .argument("<binary...>", "ELF files, or project folders")
+    .argument("<binary...>", "binaries, or project folders")
     .option(
       "-o, --output <dir>",
       "the project's folder (default: ./<name>.osteon); for several, their parent",

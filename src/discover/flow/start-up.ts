@@ -4,11 +4,15 @@ import type { Address } from "../../support/address.ts";
 import type { CodeMap } from "./code-map.ts";
 import { Tracer } from "./tracer.ts";
 
-/** Adds `main`, which the code at the entry point hands to the C library as its first argument. */
+/** Adds `main`, which the code at the entry point hands to the C library as its first argument, or is. */
 export function findMain(code: CodeMap): void {
   const { image } = code;
   const start = image.entry === undefined ? undefined : code.routines.get(image.entry);
   if (start === undefined) return;
+  if (image.roots[0].name === "main") {
+    start.role = "main";
+    return;
+  }
   const tracer = new Tracer(code, start);
   const last = tracer.run().calls.at(-1);
   const call = last && code.decode(last.address);

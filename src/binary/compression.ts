@@ -1,0 +1,38 @@
+// Compressed sections, within limits that keep a small file from filling the memory.
+import { inflateSync } from "node:zlib";
+import { messageOf } from "../support/errors.ts";
+import { ByteReader, MalformedError } from "./reader.ts";
+import { expandZstd } from "./zstd.ts";
+
+const MAX_DECOMPRESSED_BYTES = 2 ** 30;
+/** Real debug sections shrink less than a hundredfold. Small ones may shrink by any amount. */
+const MAX_RATIO = 1000;
+const SMALL_SECTION_BYTES = 2 ** 20;
+
+/** GNU's first way to compress a debug section: `ZLIB`, the size, and the stream. Other bytes stay as they are. */
+export function expandGnuSection(name: string, bytes: Uint8Array): Uint8Array {
+  if (String.fromCharCode(...bytes.subarray(0, 4)) !== "ZLIB") return bytes;
+  const size = new ByteReader(bytes, { isBigEndian: true, pointerSize: 8, addressBias: 0 }, 4).u64();
+  return expand(name, "zlib", bytes.subarray(12), size);
+}
+
+/** `size` is what the file says that the section called `name` holds. Throws `MalformedError`. */
+export function expand(
+  name: string,
+  method: "zlib" | "zstd",
+  compressed: Uint8Array,
+  size: number,
+): Uint8Array {
+  if (size > MAX_DECOMPRESSED_BYTES)
+    throw new MalformedError(`${name} decompresses to over the limit of 1 GiB`);
+  if (size > SMALL_SECTION_BYTES + MAX_RATIO * compressed.length)
+    throw new MalformedError(`${name} decompresses to over the limit of ${MAX_RATIO} times its size`);
+  if (size === 0) return new Uint8Array(0);
+  try {
+    return method === "zlib"
+      ? inflateSync(compressed, { maxOutputLength: size, chunkSize: Math.max(size, 64) })
+      : expandZstd(compressed, size);
+  } catch (error) {
+    throw new MalformedError(`${name} does not decompress: ${messageOf(error)}`);
+  }
+}
