@@ -54,6 +54,9 @@ definitions:
       - name: TypeDefinitions
         doc: Structs, unions, enums, typedefs and prototypes.
         sequence: { type: SortedVector, elementType: TypeDefinition }
+      - name: Tags
+        doc: Words of your own, which no analysis reads.
+        sequence: { type: SortedVector, elementType: string }
       - name: History
         doc: What a project records to tell your edits from the results of analysis. Osteon alone writes it.
         type: History
@@ -244,6 +247,9 @@ definitions:
       - name: Relocations
         doc: The places that receive its address.
         sequence: { type: SortedVector, elementType: Relocation }
+      - name: Tags
+        doc: Words of your own, which no analysis reads.
+        sequence: { type: SortedVector, elementType: string }
 
   - name: ImportedVariable
     type: struct
@@ -265,6 +271,9 @@ definitions:
       - name: Relocations
         doc: The places that receive its address.
         sequence: { type: SortedVector, elementType: Relocation }
+      - name: Tags
+        doc: Words of your own, which no analysis reads.
+        sequence: { type: SortedVector, elementType: string }
 
   - name: Function
     type: struct
@@ -336,6 +345,9 @@ definitions:
       - name: Failure
         doc: Why its code could not be analysed, if it could not.
         type: string
+      - name: Tags
+        doc: Words of your own, which no analysis reads.
+        sequence: { type: SortedVector, elementType: string }
 
   - name: FunctionAttribute
     type: enum
@@ -520,6 +532,9 @@ definitions:
       - name: Type
         doc: Its type.
         type: Type
+      - name: Tags
+        doc: Words of your own, which no analysis reads.
+        sequence: { type: SortedVector, elementType: string }
 
   - name: StatementComment
     type: struct
@@ -566,6 +581,9 @@ definitions:
       - name: Type
         doc: Its type.
         type: Type
+      - name: Tags
+        doc: Words of your own, which no analysis reads.
+        sequence: { type: SortedVector, elementType: string }
 
   - name: StringLiteral
     type: struct
@@ -715,6 +733,9 @@ definitions:
         doc: Who first said that it exists.
         type: Origin
         default: User
+      - name: Tags
+        doc: Words of your own, which no analysis reads.
+        sequence: { type: SortedVector, elementType: string }
 
   - name: CABIFunctionDefinition
     type: struct
@@ -841,6 +862,9 @@ definitions:
       - name: Type
         doc: Its type.
         type: Type
+      - name: Tags
+        doc: Words of your own, which no analysis reads.
+        sequence: { type: SortedVector, elementType: string }
 
   - name: BitField
     type: struct
@@ -864,6 +888,9 @@ definitions:
       - name: Type
         doc: Its declared integer or enum type.
         type: Type
+      - name: Tags
+        doc: Words of your own, which no analysis reads.
+        sequence: { type: SortedVector, elementType: string }
 
   - name: UnionDefinition
     type: struct
@@ -906,6 +933,9 @@ definitions:
       - name: Type
         doc: Its type.
         type: Type
+      - name: Tags
+        doc: Words of your own, which no analysis reads.
+        sequence: { type: SortedVector, elementType: string }
 
   - name: Architecture
     type: enum

@@ -227,6 +227,8 @@ export interface BinaryInit {
   strings?: $.Many<StringLiteral>;
   /** Structs, unions, enums, typedefs and prototypes. */
   typeDefinitions?: $.Many<TypeDefinition>;
+  /** Words of your own, which no analysis reads. */
+  tags?: $.Many<string>;
   /** What a project records to tell your edits from the results of analysis. Osteon alone writes it. */
   history?: History;
 }
@@ -375,13 +377,22 @@ export class Binary extends $.Root {
     this.$set(14, value);
   }
 
+  /** Words of your own, which no analysis reads. */
+  get tags(): $.KeyedList<string, [value: string]> {
+    return this.$part(15) as $.KeyedList<string, [value: string]>;
+  }
+
+  set tags(value: $.Many<string>) {
+    this.$set(15, value);
+  }
+
   /** What a project records to tell your edits from the results of analysis. Osteon alone writes it. */
   get history(): History {
-    return this.$part(15) as History;
+    return this.$part(16) as History;
   }
 
   set history(value: History) {
-    this.$set(15, value);
+    this.$set(16, value);
   }
 
   /** Reads YAML text, which messages call `file`. An older version is migrated. */
@@ -763,6 +774,8 @@ export interface DynamicFunctionInit {
   stubs?: $.Many<MetaAddress>;
   /** The places that receive its address. */
   relocations?: $.Many<Relocation>;
+  /** Words of your own, which no analysis reads. */
+  tags?: $.Many<string>;
 }
 
 /** A function that another library provides. */
@@ -869,6 +882,15 @@ export class DynamicFunction extends $.Entity {
   set relocations(value: $.Many<Relocation>) {
     this.$set(10, value);
   }
+
+  /** Words of your own, which no analysis reads. */
+  get tags(): $.KeyedList<string, [value: string]> {
+    return this.$part(11) as $.KeyedList<string, [value: string]>;
+  }
+
+  set tags(value: $.Many<string>) {
+    this.$set(11, value);
+  }
 }
 
 export interface ImportedVariableInit {
@@ -882,6 +904,8 @@ export interface ImportedVariableInit {
   type?: Type | undefined;
   /** The places that receive its address. */
   relocations?: $.Many<Relocation>;
+  /** Words of your own, which no analysis reads. */
+  tags?: $.Many<string>;
 }
 
 /** A variable that another library provides. */
@@ -934,6 +958,15 @@ export class ImportedVariable extends $.Entity {
   set relocations(value: $.Many<Relocation>) {
     this.$set(4, value);
   }
+
+  /** Words of your own, which no analysis reads. */
+  get tags(): $.KeyedList<string, [value: string]> {
+    return this.$part(5) as $.KeyedList<string, [value: string]>;
+  }
+
+  set tags(value: $.Many<string>) {
+    this.$set(5, value);
+  }
 }
 
 export interface FunctionInit {
@@ -979,6 +1012,8 @@ export interface FunctionInit {
   comments?: $.Many<StatementComment>;
   /** Why its code could not be analysed, if it could not. */
   failure?: string;
+  /** Words of your own, which no analysis reads. */
+  tags?: $.Many<string>;
 }
 
 /** A function of the binary. */
@@ -1174,6 +1209,15 @@ export class Function extends $.Entity {
 
   set failure(value: string) {
     this.$set(20, value);
+  }
+
+  /** Words of your own, which no analysis reads. */
+  get tags(): $.KeyedList<string, [value: string]> {
+    return this.$part(21) as $.KeyedList<string, [value: string]>;
+  }
+
+  set tags(value: $.Many<string>) {
+    this.$set(21, value);
   }
 }
 
@@ -1533,6 +1577,8 @@ export interface LocalVariableInit {
   origin?: Origin;
   /** Its type. */
   type?: Type | undefined;
+  /** Words of your own, which no analysis reads. */
+  tags?: $.Many<string>;
 }
 
 /** A local of a function. */
@@ -1601,6 +1647,15 @@ export class LocalVariable extends $.Entity {
   set type(value: Type | undefined) {
     this.$set(5, value);
   }
+
+  /** Words of your own, which no analysis reads. */
+  get tags(): $.KeyedList<string, [value: string]> {
+    return this.$part(6) as $.KeyedList<string, [value: string]>;
+  }
+
+  set tags(value: $.Many<string>) {
+    this.$set(6, value);
+  }
 }
 
 export interface StatementCommentInit {
@@ -1654,6 +1709,8 @@ export interface GlobalVariableInit {
   isThreadLocal?: boolean;
   /** Its type. */
   type?: Type | undefined;
+  /** Words of your own, which no analysis reads. */
+  tags?: $.Many<string>;
 }
 
 /** A variable at a fixed address. */
@@ -1741,6 +1798,15 @@ export class GlobalVariable extends $.Entity {
 
   set type(value: Type | undefined) {
     this.$set(8, value);
+  }
+
+  /** Words of your own, which no analysis reads. */
+  get tags(): $.KeyedList<string, [value: string]> {
+    return this.$part(9) as $.KeyedList<string, [value: string]>;
+  }
+
+  set tags(value: $.Many<string>) {
+    this.$set(9, value);
   }
 }
 
@@ -1997,6 +2063,8 @@ export interface TypeDefinitionInit {
   comment?: string;
   /** Who first said that it exists. */
   origin?: Origin;
+  /** Words of your own, which no analysis reads. */
+  tags?: $.Many<string>;
 }
 
 /** What every `TypeDefinition` has. */
@@ -2036,6 +2104,15 @@ export abstract class TypeDefinitionBase extends $.Entity {
   set origin(value: Origin) {
     this.$set(4, value);
   }
+
+  /** Words of your own, which no analysis reads. */
+  get tags(): $.KeyedList<string, [value: string]> {
+    return this.$part(5) as $.KeyedList<string, [value: string]>;
+  }
+
+  set tags(value: $.Many<string>) {
+    this.$set(5, value);
+  }
 }
 
 
@@ -2067,47 +2144,47 @@ export class CABIFunctionDefinition extends TypeDefinitionBase {
 
   /** The calling convention. */
   get abi(): ABI {
-    return this.$values[5] as ABI;
+    return this.$values[6] as ABI;
   }
 
   set abi(value: ABI) {
-    this.$set(5, value);
+    this.$set(6, value);
   }
 
   /** What it returns; absent for `void`. */
   get returnType(): Type | undefined {
-    return this.$values[6] as Type | undefined;
+    return this.$values[7] as Type | undefined;
   }
 
   set returnType(value: Type | undefined) {
-    this.$set(6, value);
+    this.$set(7, value);
   }
 
   /** Free text on the result. */
   get returnValueComment(): string {
-    return this.$values[7] as string;
+    return this.$values[8] as string;
   }
 
   set returnValueComment(value: string) {
-    this.$set(7, value);
+    this.$set(8, value);
   }
 
   /** Its named arguments. */
   get arguments(): $.KeyedList<Argument, [index: number]> {
-    return this.$part(8) as $.KeyedList<Argument, [index: number]>;
+    return this.$part(9) as $.KeyedList<Argument, [index: number]>;
   }
 
   set arguments(value: $.Many<Argument>) {
-    this.$set(8, value);
+    this.$set(9, value);
   }
 
   /** Whether it ends in `...`. */
   get isVariadic(): boolean {
-    return this.$values[9] as boolean;
+    return this.$values[10] as boolean;
   }
 
   set isVariadic(value: boolean) {
-    this.$set(9, value);
+    this.$set(10, value);
   }
 }
 
@@ -2188,20 +2265,20 @@ export class EnumDefinition extends TypeDefinitionBase {
 
   /** The integer type that holds it. */
   get underlyingType(): Type | undefined {
-    return this.$values[5] as Type | undefined;
+    return this.$values[6] as Type | undefined;
   }
 
   set underlyingType(value: Type | undefined) {
-    this.$set(5, value);
+    this.$set(6, value);
   }
 
   /** Its named values. */
   get entries(): $.KeyedList<EnumEntry, [value: bigint]> {
-    return this.$part(6) as $.KeyedList<EnumEntry, [value: bigint]>;
+    return this.$part(7) as $.KeyedList<EnumEntry, [value: bigint]>;
   }
 
   set entries(value: $.Many<EnumEntry>) {
-    this.$set(6, value);
+    this.$set(7, value);
   }
 }
 
@@ -2279,20 +2356,20 @@ export class TypedefDefinition extends TypeDefinitionBase {
 
   /** The type that it names. */
   get underlyingType(): Type | undefined {
-    return this.$values[5] as Type | undefined;
+    return this.$values[6] as Type | undefined;
   }
 
   set underlyingType(value: Type | undefined) {
-    this.$set(5, value);
+    this.$set(6, value);
   }
 
   /** Its alignment in bytes, which may be above or below that type's; 0 for the same. */
   get alignment(): number {
-    return this.$values[6] as number;
+    return this.$values[7] as number;
   }
 
   set alignment(value: number) {
-    this.$set(6, value);
+    this.$set(7, value);
   }
 }
 
@@ -2322,47 +2399,47 @@ export class StructDefinition extends TypeDefinitionBase {
 
   /** Its size in bytes. */
   get size(): bigint {
-    return this.$values[5] as bigint;
+    return this.$values[6] as bigint;
   }
 
   set size(value: bigint) {
-    this.$set(5, value);
+    this.$set(6, value);
   }
 
   /** Its alignment in bytes, which is below its members' if it is packed; 0 for the one that they imply. */
   get alignment(): number {
-    return this.$values[6] as number;
+    return this.$values[7] as number;
   }
 
   set alignment(value: number) {
-    this.$set(6, value);
+    this.$set(7, value);
   }
 
   /** Whether it is only declared, and so has no size and no fields. */
   get isIncomplete(): boolean {
-    return this.$values[7] as boolean;
+    return this.$values[8] as boolean;
   }
 
   set isIncomplete(value: boolean) {
-    this.$set(7, value);
+    this.$set(8, value);
   }
 
   /** Its fields, bit-fields aside. */
   get fields(): $.KeyedList<StructField, [offset: bigint]> {
-    return this.$part(8) as $.KeyedList<StructField, [offset: bigint]>;
+    return this.$part(9) as $.KeyedList<StructField, [offset: bigint]>;
   }
 
   set fields(value: $.Many<StructField>) {
-    this.$set(8, value);
+    this.$set(9, value);
   }
 
   /** Its bit-fields. */
   get bitFields(): $.KeyedList<BitField, [bitOffset: bigint]> {
-    return this.$part(9) as $.KeyedList<BitField, [bitOffset: bigint]>;
+    return this.$part(10) as $.KeyedList<BitField, [bitOffset: bigint]>;
   }
 
   set bitFields(value: $.Many<BitField>) {
-    this.$set(9, value);
+    this.$set(10, value);
   }
 }
 
@@ -2382,6 +2459,8 @@ export interface StructFieldInit {
   isBaseClass?: boolean;
   /** Its type. */
   type?: Type | undefined;
+  /** Words of your own, which no analysis reads. */
+  tags?: $.Many<string>;
 }
 
 /** A field of a struct. */
@@ -2443,6 +2522,15 @@ export class StructField extends $.Entity {
   set type(value: Type | undefined) {
     this.$set(5, value);
   }
+
+  /** Words of your own, which no analysis reads. */
+  get tags(): $.KeyedList<string, [value: string]> {
+    return this.$part(6) as $.KeyedList<string, [value: string]>;
+  }
+
+  set tags(value: $.Many<string>) {
+    this.$set(6, value);
+  }
 }
 
 
@@ -2462,6 +2550,8 @@ export interface BitFieldInit {
   comment?: string;
   /** Its declared integer or enum type. */
   type?: Type | undefined;
+  /** Words of your own, which no analysis reads. */
+  tags?: $.Many<string>;
 }
 
 /** A bit-field of a struct. */
@@ -2517,6 +2607,15 @@ export class BitField extends $.Entity {
   set type(value: Type | undefined) {
     this.$set(4, value);
   }
+
+  /** Words of your own, which no analysis reads. */
+  get tags(): $.KeyedList<string, [value: string]> {
+    return this.$part(5) as $.KeyedList<string, [value: string]>;
+  }
+
+  set tags(value: $.Many<string>) {
+    this.$set(5, value);
+  }
 }
 
 
@@ -2546,38 +2645,38 @@ export class UnionDefinition extends TypeDefinitionBase {
 
   /** Its size in bytes where padding makes that more than its largest member's; otherwise 0. */
   get size(): bigint {
-    return this.$values[5] as bigint;
+    return this.$values[6] as bigint;
   }
 
   set size(value: bigint) {
-    this.$set(5, value);
+    this.$set(6, value);
   }
 
   /** Its alignment in bytes, which is below its members' if it is packed; 0 for the one that they imply. */
   get alignment(): number {
-    return this.$values[6] as number;
+    return this.$values[7] as number;
   }
 
   set alignment(value: number) {
-    this.$set(6, value);
+    this.$set(7, value);
   }
 
   /** Whether it is only declared, and so has no size and no fields. */
   get isIncomplete(): boolean {
-    return this.$values[7] as boolean;
+    return this.$values[8] as boolean;
   }
 
   set isIncomplete(value: boolean) {
-    this.$set(7, value);
+    this.$set(8, value);
   }
 
   /** Its members. */
   get fields(): $.KeyedList<UnionField, [index: number]> {
-    return this.$part(8) as $.KeyedList<UnionField, [index: number]>;
+    return this.$part(9) as $.KeyedList<UnionField, [index: number]>;
   }
 
   set fields(value: $.Many<UnionField>) {
-    this.$set(8, value);
+    this.$set(9, value);
   }
 }
 
@@ -2594,6 +2693,8 @@ export interface UnionFieldInit {
   bitSize?: number;
   /** Its type. */
   type?: Type | undefined;
+  /** Words of your own, which no analysis reads. */
+  tags?: $.Many<string>;
 }
 
 /** A member of a union. */
@@ -2655,6 +2756,15 @@ export class UnionField extends $.Entity {
   set type(value: Type | undefined) {
     this.$set(5, value);
   }
+
+  /** Words of your own, which no analysis reads. */
+  get tags(): $.KeyedList<string, [value: string]> {
+    return this.$part(6) as $.KeyedList<string, [value: string]>;
+  }
+
+  set tags(value: $.Many<string>) {
+    this.$set(6, value);
+  }
 }
 
 
@@ -2709,6 +2819,7 @@ const $descriptor: $.Descriptor = {
       {"name":"GlobalVariables","property":"globalVariables","type":"GlobalVariable","shape":"keyed"},
       {"name":"Strings","property":"strings","type":"StringLiteral","shape":"keyed"},
       {"name":"TypeDefinitions","property":"typeDefinitions","type":"TypeDefinition","shape":"keyed"},
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"},
       {"name":"History","property":"history","type":"History","bookkeeping":true}
     ]},
     {"name":"History","fields":[
@@ -2758,14 +2869,16 @@ const $descriptor: $.Descriptor = {
       {"name":"TranslatedArguments","property":"translatedArguments","type":"uint32_t","shape":"positional"},
       {"name":"Signature","property":"signature","type":"MachineSignature"},
       {"name":"Stubs","property":"stubs","type":"MetaAddress","shape":"keyed"},
-      {"name":"Relocations","property":"relocations","type":"Relocation","shape":"keyed"}
+      {"name":"Relocations","property":"relocations","type":"Relocation","shape":"keyed"},
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
     ]},
     {"name":"ImportedVariable","key":["Name"],"fields":[
       {"name":"Name","property":"name","type":"string"},
       {"name":"Comment","property":"comment","type":"string"},
       {"name":"SymbolVersion","property":"symbolVersion","type":"string"},
       {"name":"Type","property":"type","type":"Type"},
-      {"name":"Relocations","property":"relocations","type":"Relocation","shape":"keyed"}
+      {"name":"Relocations","property":"relocations","type":"Relocation","shape":"keyed"},
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
     ]},
     {"name":"Function","key":["Entry"],"fields":[
       {"name":"Entry","property":"entry","type":"MetaAddress"},
@@ -2788,7 +2901,8 @@ const $descriptor: $.Descriptor = {
       {"name":"CallSites","property":"callSites","type":"CallSite","shape":"keyed"},
       {"name":"LocalVariables","property":"localVariables","type":"LocalVariable","shape":"keyed"},
       {"name":"Comments","property":"comments","type":"StatementComment","shape":"keyed"},
-      {"name":"Failure","property":"failure","type":"string"}
+      {"name":"Failure","property":"failure","type":"string"},
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
     ]},
     {"name":"Format","fields":[
       {"name":"Style","property":"style","type":"FormatStyle"},
@@ -2832,7 +2946,8 @@ const $descriptor: $.Descriptor = {
       {"name":"AutomaticName","property":"automaticName","type":"string"},
       {"name":"Comment","property":"comment","type":"string"},
       {"name":"Origin","property":"origin","type":"Origin","default":"User"},
-      {"name":"Type","property":"type","type":"Type"}
+      {"name":"Type","property":"type","type":"Type"},
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
     ]},
     {"name":"StatementComment","key":["Address"],"fields":[
       {"name":"Address","property":"address","type":"MetaAddress"},
@@ -2847,7 +2962,8 @@ const $descriptor: $.Descriptor = {
       {"name":"ExportedNames","property":"exportedNames","type":"string","shape":"keyed"},
       {"name":"Size","property":"size","type":"uint64_t"},
       {"name":"IsThreadLocal","property":"isThreadLocal","type":"bool"},
-      {"name":"Type","property":"type","type":"Type"}
+      {"name":"Type","property":"type","type":"Type"},
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
     ]},
     {"name":"StringLiteral","key":["Address"],"fields":[
       {"name":"Address","property":"address","type":"MetaAddress"},
@@ -2880,7 +2996,8 @@ const $descriptor: $.Descriptor = {
       {"name":"Kind","property":"kind","type":"TypeDefinitionKind"},
       {"name":"Name","property":"name","type":"string"},
       {"name":"Comment","property":"comment","type":"string"},
-      {"name":"Origin","property":"origin","type":"Origin","default":"User"}
+      {"name":"Origin","property":"origin","type":"Origin","default":"User"},
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
     ]},
     {"name":"CABIFunctionDefinition","parent":"TypeDefinition","fields":[
       {"name":"ABI","property":"abi","type":"ABI"},
@@ -2922,14 +3039,16 @@ const $descriptor: $.Descriptor = {
       {"name":"Comment","property":"comment","type":"string"},
       {"name":"IsAnonymous","property":"isAnonymous","type":"bool"},
       {"name":"IsBaseClass","property":"isBaseClass","type":"bool"},
-      {"name":"Type","property":"type","type":"Type"}
+      {"name":"Type","property":"type","type":"Type"},
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
     ]},
     {"name":"BitField","key":["BitOffset"],"fields":[
       {"name":"BitOffset","property":"bitOffset","type":"uint64_t"},
       {"name":"BitSize","property":"bitSize","type":"uint32_t"},
       {"name":"Name","property":"name","type":"string"},
       {"name":"Comment","property":"comment","type":"string"},
-      {"name":"Type","property":"type","type":"Type"}
+      {"name":"Type","property":"type","type":"Type"},
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
     ]},
     {"name":"UnionDefinition","parent":"TypeDefinition","fields":[
       {"name":"Size","property":"size","type":"uint64_t"},
@@ -2943,7 +3062,8 @@ const $descriptor: $.Descriptor = {
       {"name":"Comment","property":"comment","type":"string"},
       {"name":"IsAnonymous","property":"isAnonymous","type":"bool"},
       {"name":"BitSize","property":"bitSize","type":"uint32_t"},
-      {"name":"Type","property":"type","type":"Type"}
+      {"name":"Type","property":"type","type":"Type"},
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
     ]}
   ]
 };

@@ -2,6 +2,7 @@
 
 import { BitField, StructField, type Type, UnionField } from "../../../generated/typescript/model.ts";
 import { definitionUnder } from "../../../mixins/base/types.ts";
+import { inheritUserData } from "../../../mixins/base/user-data.ts";
 import { followsTypedefsTo, scalarAlignment } from "../../abi/alignment.ts";
 import { present } from "../../support/errors.ts";
 import {
@@ -222,8 +223,9 @@ function makeFields(
     const type: Type = reader.editor.adopt(member.type, before?.type, `${anchor} ${identifier}`).clone();
     const common = { name, type, comment: mergeComment(before?.comment ?? "", member.comment) };
     const isAnonymous = identifier === "";
-    if (isUnion) return new UnionField({ ...common, index, bitSize, isAnonymous });
-    if (bitSize > 0) return new BitField({ ...common, bitOffset: BigInt(bitOffset), bitSize });
+    if (isUnion) return inheritUserData(new UnionField({ ...common, index, bitSize, isAnonymous }), before);
+    if (bitSize > 0)
+      return inheritUserData(new BitField({ ...common, bitOffset: BigInt(bitOffset), bitSize }), before);
     if (placed[index + 1]?.bitOffset === bitOffset) {
       reader.warn(
         member.node,
@@ -232,6 +234,7 @@ function makeFields(
       return [];
     }
     const isBaseClass = namesake instanceof StructField && namesake.isBaseClass;
-    return new StructField({ ...common, offset: BigInt(bitOffset / 8), isAnonymous, isBaseClass });
+    const offset = BigInt(bitOffset / 8);
+    return inheritUserData(new StructField({ ...common, offset, isAnonymous, isBaseClass }), before);
   });
 }

@@ -1,5 +1,7 @@
 // Tells edits of names and comments, which leave most of what was read from a model good, from all others.
+
 import { type Binary, Edit, History, type TypeDefinition } from "../../../generated/typescript/model.ts";
+import { USER_DATA } from "../../../mixins/base/user-data.ts";
 import { changedSince, type Entity } from "../../tree/index.ts";
 import type { Linked } from "./paths.ts";
 
@@ -12,6 +14,7 @@ const LABELS = new Set([
   "Comments",
   "LocalVariables",
   "AutomaticName",
+  ...USER_DATA,
 ]);
 const NAMED_LISTS = ["Functions", "GlobalVariables", "ImportedDynamicFunctions", "TypeDefinitions"];
 
@@ -26,7 +29,7 @@ export function relabelledSince(model: Binary, revision: number): (Linked | Type
     NAMED_LISTS.includes(entity.$field?.name ?? "");
   const isRelabelled =
     removed.length === 0 &&
-    fields.every((path) => path === "/History") &&
+    fields.every((path) => path === "/History" || path === "/Tags") &&
     [...attributes].every((name) => LABELS.has(name) || isOfHistory(name));
   return isRelabelled && entities.every(isNamed) ? [...entities] : undefined;
 }

@@ -1,5 +1,7 @@
 // Edits to a function's locals, and keeping their automatic names where they are.
+
 import { type Argument, type Function, LocalVariable } from "../../../generated/typescript/model.ts";
+import { hasUserData } from "../../../mixins/base/user-data.ts";
 import { spellType } from "../../c/tree/spelling.ts";
 import { type CType, isFloat, isScalar, sameType, unqualified } from "../../c/tree/types.ts";
 import { Symbols } from "../../decompile/model/symbols.ts";
@@ -79,8 +81,9 @@ export function ignoredType(
       : `${spellType(wanted)}, of ${wanted.size} bytes, does not fit the part of the frame in which ${name} lies`;
   const covered = seen.locals.find((other) => {
     const distance = (frameOffsetOf(other.key) ?? Number.NaN) - (start ?? Number.NaN);
-    const { name: given, comment } = fn.localVariables.get(other.key) ?? {};
-    return distance > 0 && distance < wanted.size && Boolean(given || comment);
+    const local = fn.localVariables.get(other.key);
+    const isPrecious = local !== undefined && (local.name + local.comment !== "" || hasUserData(local));
+    return distance > 0 && distance < wanted.size && isPrecious;
   });
   return (
     covered &&

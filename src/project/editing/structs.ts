@@ -1,4 +1,5 @@
 // Edits to the members of a struct, and to which uses share it.
+
 import {
   type Binary,
   type StructDefinition,
@@ -7,6 +8,7 @@ import {
 } from "../../../generated/typescript/model.ts";
 import type { Member } from "../../../mixins/base/struct.ts";
 import { definedAs, stableId } from "../../../mixins/base/types.ts";
+import { hasUserData, inheritUserData } from "../../../mixins/base/user-data.ts";
 import { InputError } from "../../support/errors.ts";
 import { pathOf } from "../../tree/index.ts";
 import { usesOf } from "../model-index.ts";
@@ -16,7 +18,7 @@ export const endOf = ({ bitOffset, bitSize }: Member): bigint => bitOffset + bit
 export const overlap = (a: Member, b: Member): boolean =>
   a.bitOffset === b.bitOffset || (a.bitOffset < endOf(b) && b.bitOffset < endOf(a));
 
-/** Whether a member holds nothing that an analysis could not say again. */
+/** Whether a member has no name, comment or type that an analysis could not give again. */
 function isDisposable(struct: StructDefinition, { field }: Member): boolean {
   return struct.origin === "Inferred" && field.name === "" && field.comment === "";
 }
@@ -31,9 +33,11 @@ export function retypeField(struct: StructDefinition, offset: bigint, type: Type
   const field = struct.fields.get(offset) ?? new StructField({ offset });
   const wanted = { field, bitOffset: offset * 8n, bitSize: type.byteSize() * 8n };
   const covered = struct.members().filter((member) => member.field !== field && overlap(member, wanted));
-  const precious = covered.find((member) => !isDisposable(struct, member));
+  const precious = covered.find((member) => !isDisposable(struct, member) || hasUserData(member.field));
   if (precious)
-    throw new InputError(`that type would cover "${precious.field.name}"; remove that field first`);
+    throw new InputError(
+      `that type would cover "${precious.field.name || precious.field.automaticNames()[0]}"; remove that field first`,
+    );
   const end = offset + type.byteSize();
   if (end > struct.size && struct.origin !== "Inferred")
     throw new InputError(`that type would end at ${end}, past the struct's ${struct.size} bytes`);
@@ -73,14 +77,21 @@ export function mergeStructs(model: Binary, kept: StructDefinition, other: Struc
 
   for (const { member, rivals } of plan) {
     const wins = !isDisposable(other, member) && rivals.every((rival) => isDisposable(kept, rival));
-    if (rivals.length > 0 && !wins) continue;
-    for (const rival of rivals) removeMember(kept, rival);
+    if (rivals.length > 0 && !wins) {
+      inheritUserData(rivals[0].field, member.field);
+      continue;
+    }
+    for (const rival of rivals) {
+      inheritUserData(member.field, rival.field);
+      removeMember(kept, rival);
+    }
     if ("offset" in member.field) kept.fields.add(member.field);
     else kept.bitFields.add(member.field);
   }
   if (other.size > kept.size) kept.size = other.size;
   kept.name ||= other.name;
   kept.comment ||= other.comment;
+  inheritUserData(kept, other);
   for (const use of usesOf(model, other)) use.definition = kept;
   model.typeDefinitions.delete(other.id);
 }

@@ -1,5 +1,7 @@
 // Edits to global variables.
+
 import { type Binary, GlobalVariable, type Type } from "../../../generated/typescript/model.ts";
+import { hasUserData } from "../../../mixins/base/user-data.ts";
 import { formatAddress, metaAddressBits } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
 import { describe } from "./name-clashes.ts";
@@ -31,7 +33,7 @@ export function retypeVariable(
       (each) => each.isThreadLocal === variable.isThreadLocal && startOf(each) > start && startOf(each) < end,
     );
     const precious = covered.find(
-      ({ origin, name, comment }) => origin !== "Inferred" || name + comment !== "",
+      (each) => each.origin !== "Inferred" || each.name + each.comment !== "" || hasUserData(each),
     );
     if (precious) throw new InputError(`that type would cover ${describe(precious)}; remove that first`);
     for (const each of covered) {

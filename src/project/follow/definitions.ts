@@ -1,4 +1,5 @@
 // Gives a fresh model's recovered types the IDs of their predecessors, and the kept ones their content too.
+
 import {
   type Binary,
   DefinedType,
@@ -7,6 +8,7 @@ import {
 } from "../../../generated/typescript/model.ts";
 import type { Member } from "../../../mixins/base/struct.ts";
 import { stableId } from "../../../mixins/base/types.ts";
+import { clearUserData } from "../../../mixins/base/user-data.ts";
 import { definitionPath } from "../../c/names/paths.ts";
 import { replaceContent } from "../../tree/index.ts";
 import { type TreeNode, walk } from "../../tree/node.ts";
@@ -40,12 +42,13 @@ function embeddedIn(model: Binary): (definition: TypeDefinition) => boolean {
   };
 }
 
-/** Names and comments are edits, and are laid over the copy later. */
+/** Names, comments and the user's own data are edits, and are laid over the copy later. */
 function withoutLabels(definition: TypeDefinition): TypeDefinition {
   const copy = definition.clone();
   walk(copy, (node) => {
     for (const field of LABELS.flatMap((name) => node.$struct.byName.get(name) ?? []))
       node.$set(field.index, "");
+    if ("tags" in node) clearUserData(node as TypeDefinition);
   });
   return copy;
 }

@@ -9,6 +9,7 @@ import {
 } from "../../../generated/typescript/model.ts";
 import type { Member } from "../../../mixins/base/struct.ts";
 import { definitionUnder } from "../../../mixins/base/types.ts";
+import { clearUserData } from "../../../mixins/base/user-data.ts";
 import { endOf, overlap } from "../editing/structs.ts";
 import type { Claims } from "./claims.ts";
 import { isScalar, typeAt } from "./uses.ts";
@@ -30,6 +31,7 @@ function copyOf(member: Member, shift = 0n, type: Type | undefined = member.fiel
     "offset" in field ? new StructField({ offset: field.offset + shift }) : field.clone();
   if ("bitOffset" in copy)
     Object.assign(copy, { bitOffset: copy.bitOffset + shift * 8n, name: "", comment: "" });
+  clearUserData(copy);
   copy.type = type?.clone();
   return { field: copy, bitOffset: member.bitOffset + shift * 8n, bitSize: member.bitSize };
 }

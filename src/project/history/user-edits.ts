@@ -1,5 +1,7 @@
 // The user's edits: the places in a model that are theirs, with values that can be laid over another model.
+
 import { type Binary, type EditAction, Edit as StoredEdit } from "../../../generated/typescript/model.ts";
+import { USER_DATA } from "../../../mixins/base/user-data.ts";
 import { InputError } from "../../support/errors.ts";
 import { DataWriter, isWritten } from "../../tree/data-writer.ts";
 import { type Change, type Data, type DataObject, replaceAt } from "../../tree/index.ts";
@@ -24,7 +26,10 @@ export interface Edit {
 /** The attributes that hold what a person calls a thing, or says of it. They change no code. */
 export const LABELS = ["Name", "Comment", "ReturnValueComment", "Body"];
 
-export const isLabel = (path: string): boolean => LABELS.includes(path.slice(path.lastIndexOf("/") + 1));
+const LABEL_PATH = new RegExp(`/(${LABELS.join("|")})$|/(${USER_DATA.join("|")})/`);
+
+/** Whether a path leads to such an attribute, or into the user's own data. */
+export const isLabel = (path: string): boolean => LABEL_PATH.test(path);
 
 const STEP_SEPARATOR = ", ";
 const DEFINITION_PATH = /^\/TypeDefinitions\/[^/]+$/;

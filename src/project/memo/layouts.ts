@@ -1,5 +1,7 @@
 // What C makes of each type, apart from the names that it prints.
+
 import type { Binary, TypeDefinition } from "../../../generated/typescript/model.ts";
+import { USER_DATA } from "../../../mixins/base/user-data.ts";
 import type { Names } from "../../c/names/index.ts";
 import { components } from "../../support/graph.ts";
 import type { Entity } from "../../tree/index.ts";
@@ -8,7 +10,7 @@ import { referencesIn } from "../model-index.ts";
 import { digest } from "./cache-file.ts";
 
 const withoutLabels = (key: string, value: unknown): unknown =>
-  LABELS.includes(key) || key === "Aliases" ? undefined : value;
+  LABELS.includes(key) || USER_DATA.includes(key) || key === "Aliases" ? undefined : value;
 
 /** The definitions that anything inside an entity refers to. */
 export const definitionsUsedBy = (entity: Entity): TypeDefinition[] =>

@@ -138,6 +138,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "GlobalVariables", "property": "globalVariables", "type": "GlobalVariable", "shape": "keyed"},
                 {"name": "Strings", "property": "strings", "type": "StringLiteral", "shape": "keyed"},
                 {"name": "TypeDefinitions", "property": "typeDefinitions", "type": "TypeDefinition", "shape": "keyed"},
+                {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
                 {"name": "History", "property": "history", "type": "History", "bookkeeping": True},
             ],
         },
@@ -216,6 +217,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Signature", "property": "signature", "type": "MachineSignature"},
                 {"name": "Stubs", "property": "stubs", "type": "MetaAddress", "shape": "keyed"},
                 {"name": "Relocations", "property": "relocations", "type": "Relocation", "shape": "keyed"},
+                {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
             ],
         },
         {
@@ -227,6 +229,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "SymbolVersion", "property": "symbolVersion", "type": "string"},
                 {"name": "Type", "property": "type", "type": "Type"},
                 {"name": "Relocations", "property": "relocations", "type": "Relocation", "shape": "keyed"},
+                {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
             ],
         },
         {
@@ -259,6 +262,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "LocalVariables", "property": "localVariables", "type": "LocalVariable", "shape": "keyed"},
                 {"name": "Comments", "property": "comments", "type": "StatementComment", "shape": "keyed"},
                 {"name": "Failure", "property": "failure", "type": "string"},
+                {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
             ],
         },
         {
@@ -334,6 +338,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Comment", "property": "comment", "type": "string"},
                 {"name": "Origin", "property": "origin", "type": "Origin", "default": "User"},
                 {"name": "Type", "property": "type", "type": "Type"},
+                {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
             ],
         },
         {
@@ -357,6 +362,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Size", "property": "size", "type": "uint64_t"},
                 {"name": "IsThreadLocal", "property": "isThreadLocal", "type": "bool"},
                 {"name": "Type", "property": "type", "type": "Type"},
+                {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
             ],
         },
         {
@@ -417,6 +423,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Name", "property": "name", "type": "string"},
                 {"name": "Comment", "property": "comment", "type": "string"},
                 {"name": "Origin", "property": "origin", "type": "Origin", "default": "User"},
+                {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
             ],
         },
         {
@@ -487,6 +494,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "IsAnonymous", "property": "isAnonymous", "type": "bool"},
                 {"name": "IsBaseClass", "property": "isBaseClass", "type": "bool"},
                 {"name": "Type", "property": "type", "type": "Type"},
+                {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
             ],
         },
         {
@@ -498,6 +506,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Name", "property": "name", "type": "string"},
                 {"name": "Comment", "property": "comment", "type": "string"},
                 {"name": "Type", "property": "type", "type": "Type"},
+                {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
             ],
         },
         {
@@ -520,6 +529,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "IsAnonymous", "property": "isAnonymous", "type": "bool"},
                 {"name": "BitSize", "property": "bitSize", "type": "uint32_t"},
                 {"name": "Type", "property": "type", "type": "Type"},
+                {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
             ],
         },
     ],

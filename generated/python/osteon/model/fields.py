@@ -49,6 +49,8 @@ class Binary(_tree.Root):
     """The read-only strings that code or data refers to."""
     type_definitions: _tree.Keyed[_model.TypeDefinition] = _tree.field("TypeDefinitions")
     """Structs, unions, enums, typedefs and prototypes."""
+    tags: _tree.Keyed[str] = _tree.field("Tags")
+    """Words of your own, which no analysis reads."""
     history: _model.History = _tree.field("History")
     """What a project records to tell your edits from the results of analysis. Osteon alone writes it."""
 
@@ -157,6 +159,8 @@ class DynamicFunction(_tree.Node):
     """The PLT stubs that jump to it."""
     relocations: _tree.Keyed[_model.Relocation] = _tree.field("Relocations")
     """The places that receive its address."""
+    tags: _tree.Keyed[str] = _tree.field("Tags")
+    """Words of your own, which no analysis reads."""
 
 
 class ImportedVariable(_tree.Node):
@@ -172,6 +176,8 @@ class ImportedVariable(_tree.Node):
     """Its type."""
     relocations: _tree.Keyed[_model.Relocation] = _tree.field("Relocations")
     """The places that receive its address."""
+    tags: _tree.Keyed[str] = _tree.field("Tags")
+    """Words of your own, which no analysis reads."""
 
 
 class Function(_tree.Node):
@@ -219,6 +225,8 @@ class Function(_tree.Node):
     """Comments on its statements."""
     failure: str = _tree.field("Failure")
     """Why its code could not be analysed, if it could not."""
+    tags: _tree.Keyed[str] = _tree.field("Tags")
+    """Words of your own, which no analysis reads."""
 
 
 class Format(_tree.Node):
@@ -323,6 +331,8 @@ class LocalVariable(_tree.Node):
     """Who first said that it exists."""
     type: _model.Type | None = _tree.field("Type")
     """Its type."""
+    tags: _tree.Keyed[str] = _tree.field("Tags")
+    """Words of your own, which no analysis reads."""
 
 
 class StatementComment(_tree.Node):
@@ -355,6 +365,8 @@ class GlobalVariable(_tree.Node):
     """Whether each thread has its own."""
     type: _model.Type | None = _tree.field("Type")
     """Its type."""
+    tags: _tree.Keyed[str] = _tree.field("Tags")
+    """Words of your own, which no analysis reads."""
 
 
 class StringLiteral(_tree.Node):
@@ -430,6 +442,8 @@ class TypeDefinition(_tree.Node):
     """Free text, printed beside it in C."""
     origin: _model.Origin = _tree.field("Origin")
     """Who first said that it exists."""
+    tags: _tree.Keyed[str] = _tree.field("Tags")
+    """Words of your own, which no analysis reads."""
 
 
 class CABIFunctionDefinition(TypeDefinition):
@@ -523,6 +537,8 @@ class StructField(_tree.Node):
     """Whether it is a C++ base class, whose tail padding later fields may reuse."""
     type: _model.Type | None = _tree.field("Type")
     """Its type."""
+    tags: _tree.Keyed[str] = _tree.field("Tags")
+    """Words of your own, which no analysis reads."""
 
 
 class BitField(_tree.Node):
@@ -540,6 +556,8 @@ class BitField(_tree.Node):
     """Free text, printed beside it in C."""
     type: _model.Type | None = _tree.field("Type")
     """Its declared integer or enum type."""
+    tags: _tree.Keyed[str] = _tree.field("Tags")
+    """Words of your own, which no analysis reads."""
 
 
 class UnionDefinition(TypeDefinition):
@@ -572,3 +590,5 @@ class UnionField(_tree.Node):
     """Its width in bits if it is a bit-field; otherwise 0."""
     type: _model.Type | None = _tree.field("Type")
     """Its type."""
+    tags: _tree.Keyed[str] = _tree.field("Tags")
+    """Words of your own, which no analysis reads."""
