@@ -3,15 +3,14 @@
  * mistake is still reported at its line. A file is read by the fields that it has, whatever its version.
  */
 import { Binary, type EnumDefinition } from "../../generated/typescript/model.ts";
-import { toMetaAddress } from "../support/address.ts";
 import { isAbsent, isMapping } from "../tree/data-reader.ts";
 import { load, refuseVersion, statedVersion, unshared } from "../tree/load.ts";
-import { namedScalar } from "../tree/scalars.ts";
 import type { Struct } from "../tree/schema.ts";
 import { parseYaml } from "../tree/yaml-reader.ts";
 import { Losses } from "./losses.ts";
-import { isSharedAbi, PLATFORMS, REVNG_VERSION } from "./platforms.ts";
+import { NEWEST_VERSION, ourAbi, PLATFORMS } from "./platforms.ts";
 import { convertRawFunction } from "./raw-functions.ts";
+import { takeVariables } from "./segment-variables.ts";
 import { integerIn, type Mapping, mappingsIn, saysSomething, take } from "./untyped.ts";
 
 export interface Converted {
@@ -20,14 +19,19 @@ export interface Converted {
   readonly losses: string[];
 }
 
+const RELOCATION_BASES = new Map<unknown, string>([
+  ["Absolute", "Absolute"],
+  ["PCRelative", "Relative"],
+]);
+
 /** `file` is the name that messages give the text. */
 export function fromRevng(text: string, file: string): Converted {
   const source = parseYaml(text, file);
-  const version = statedVersion(source) ?? REVNG_VERSION;
-  if (version > REVNG_VERSION)
+  const version = statedVersion(source) ?? NEWEST_VERSION;
+  if (version > NEWEST_VERSION)
     throw refuseVersion(
       source,
-      `this is rev.ng's version ${version}, but the newest that is known is ${REVNG_VERSION}`,
+      `this is rev.ng's version ${version}, but the newest that is known is ${NEWEST_VERSION}`,
     );
   const data = unshared(source);
   const losses = new Losses();
@@ -76,10 +80,17 @@ class Rewriter {
     Object.assign(binary, { PointerSize: platform?.pointerSize, IsBigEndian: platform?.isBigEndian });
     binary.DefaultABI ??= platform?.abi;
     this.indexDefinitions();
-    binary.GlobalVariables = mappingsIn(binary.Segments).flatMap((segment) => this.takeVariables(segment));
-    for (const definition of this.definitions)
+    const segments = mappingsIn(binary.Segments);
+    binary.GlobalVariables = segments.flatMap((segment) => takeVariables(segment, this.byPath));
+    for (const segment of segments) take(segment, "Binary");
+    for (const owner of [...segments, ...mappingsIn(binary.ImportedDynamicFunctions)])
+      this.rewriteRelocations(owner);
+    for (const definition of this.definitions) {
+      // It only limits where a struct may be used.
+      take(definition, "IsSingleton");
       if (definition.Kind === "RawFunctionDefinition")
         convertRawFunction(definition, (struct) => this.define(struct), this.losses);
+    }
     for (const identifier of mappingsIn(binary.Binaries))
       if (typeof identifier.CanonicalPath === "string")
         identifier.Name = String(take(identifier, "CanonicalPath")).replace(/.*[/\\]/, "");
@@ -114,21 +125,17 @@ class Rewriter {
     return { Kind: "DefinedType", Definition: `/TypeDefinitions/${id}-StructDefinition` };
   }
 
-  /** rev.ng's global variables are the fields of a struct that covers their segment. */
-  private takeVariables(segment: Mapping): Mapping[] {
-    take(segment, "Binary");
-    const struct = isMapping(segment.Type) ? this.byPath.get(segment.Type.Definition) : undefined;
-    const [digits, space] = String(namedScalar({ format: "address" }).read(segment.StartAddress)).split(":");
-    const start = integerIn(digits);
-    if (struct?.Kind !== "StructDefinition" || start === undefined) return [];
-    take(segment, "Type");
-    take(struct, "CanContainCode");
-    return mappingsIn(struct.Fields).map(({ Offset, Name, Comment, Type }) => ({
-      Address: toMetaAddress(start + (integerIn(Offset) ?? 0n), space),
-      Name,
-      Comment,
-      Type: structuredClone(Type),
-    }));
+  /** Since version 13, a relocation has a size beside its type. */
+  private rewriteRelocations(owner: Mapping): void {
+    if (!Array.isArray(owner.Relocations)) return;
+    owner.Relocations = owner.Relocations.filter((relocation) => {
+      const base = isMapping(relocation) && RELOCATION_BASES.get(relocation.Type);
+      if (!base) return true;
+      const size = integerIn(take(relocation, "Size"));
+      if (size === 4n || size === 8n) relocation.Type = `Write${base}Address${size * 8n}`;
+      else this.losses.note("a relocation of other than 4 or 8 bytes is dropped");
+      return size === 4n || size === 8n;
+    });
   }
 
   private rewriteFunction(fn: Mapping): void {
@@ -174,14 +181,9 @@ class Rewriter {
         if (other !== "NoReturn") this.losses.note(`the attribute ${other} is dropped`);
       return value.filter((attribute) => attribute === "NoReturn");
     }
-    if (
-      (field !== "ABI" && field !== "DefaultABI") ||
-      isAbsent(value) ||
-      value === "Invalid" ||
-      isSharedAbi(value)
-    )
-      return value;
-    this.losses.note(`the ABI ${value} became Other`);
-    return "Other";
+    if ((field !== "ABI" && field !== "DefaultABI") || isAbsent(value) || value === "Invalid") return value;
+    const abi = ourAbi(value);
+    if (abi === undefined) this.losses.note(`the ABI ${value} became Other`);
+    return abi ?? "Other";
   }
 }

@@ -1,7 +1,9 @@
 import type { ABI, Architecture } from "../../generated/typescript/model.ts";
 
-/** The newest version of rev.ng's model that is read, and the one that is written. */
-export const REVNG_VERSION = 10;
+/** The newest version of rev.ng's model that is read. */
+export const NEWEST_VERSION = 14;
+/** The version that is written. rev.ng's package on PyPI reads none later, and its later releases migrate it. */
+export const WRITTEN_VERSION = 10;
 
 export interface RevngPlatform {
   readonly pointerSize: number;
@@ -20,5 +22,16 @@ export const PLATFORMS: ReadonlyMap<unknown, RevngPlatform> = new Map<Architectu
   ["systemz", { pointerSize: 8, isBigEndian: true, abi: "SystemZ_s390x" }],
 ]);
 
-export const isSharedAbi = (abi: unknown): boolean =>
-  [...PLATFORMS.values()].some((each) => each.abi === abi);
+/** The conventions that both sides have, under one name up to version 13. */
+const SHARED_ABIS: readonly ABI[] = [
+  ...Array.from(PLATFORMS.values(), ({ abi }) => abi),
+  "Microsoft_x86_64",
+  "Microsoft_AAPCS64",
+  "Apple_AAPCS64",
+];
+
+export const isSharedAbi = (abi: ABI): boolean => SHARED_ABIS.includes(abi);
+
+/** Version 14 gives the conventions of ARM and MIPS a suffix, to tell them from new `_softfloat` ones. */
+export const ourAbi = (theirs: unknown): ABI | undefined =>
+  SHARED_ABIS.find((abi) => theirs === abi || theirs === `${abi}_hardfloat`);

@@ -8,7 +8,9 @@ import { integerIn, type Mapping, mappingsIn, saysSomething, take } from "./unty
 const X86_ORDER = { Arguments: ["rdi", "rsi", "rdx", "rcx"], ReturnValues: ["rax", "eax"] };
 const byNumber = new Intl.Collator("en", { numeric: true }).compare;
 
-const registerOf = ({ Location }: Mapping): string => String(Location).replace(/_.*/, "");
+/** Since version 11 a vector register goes by its widest name, though a value in it has at most 16 bytes. */
+const registerOf = ({ Location }: Mapping): string =>
+  String(Location).replace(/_.*/, "").replace(/^zmm/, "xmm");
 
 function takeRegisters(definition: Mapping, field: keyof typeof X86_ORDER): Mapping[] {
   const rank = (register: string): number => {

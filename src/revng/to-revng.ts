@@ -9,7 +9,7 @@ import { metaAddressBits } from "../support/address.ts";
 import { InputError } from "../support/errors.ts";
 import { dataToYaml } from "../tree/yaml-data.ts";
 import { Carrier, type Written } from "./carrier.ts";
-import { isSharedAbi, PLATFORMS, REVNG_VERSION, type RevngPlatform } from "./platforms.ts";
+import { isSharedAbi, PLATFORMS, type RevngPlatform, WRITTEN_VERSION } from "./platforms.ts";
 import { bytes, TypeWriter } from "./write-types.ts";
 
 export interface Exported {
@@ -31,14 +31,17 @@ class BinaryWriter {
   private readonly model: Binary;
   private readonly platform: RevngPlatform | undefined;
   private readonly types: TypeWriter;
-  private readonly segmentStructs: Written[] = [];
+  /** The definitions that only rev.ng needs. */
+  private readonly added: Written[] = [];
   private placedVariables = 0;
   private nextId = 0n;
 
   constructor(model: Binary, platform: RevngPlatform | undefined) {
     this.model = model;
     this.platform = platform;
-    this.types = new TypeWriter(this.carrier, platform?.abi ?? "SystemV_x86_64");
+    this.types = new TypeWriter(this.carrier, platform?.abi ?? "SystemV_x86_64", (kind, fields) =>
+      this.define(kind, fields),
+    );
   }
 
   write(): Written {
@@ -52,7 +55,7 @@ class BinaryWriter {
     const Functions = model.functions.map((fn) => this.function(fn));
     const definitions = model.typeDefinitions.map((definition) => this.types.definition(definition));
     const Segments = model.segments.map((segment) => this.segment(segment));
-    const TypeDefinitions = [...definitions, ...this.segmentStructs].sort((a, b) =>
+    const TypeDefinitions = [...definitions, ...this.added].sort((a, b) =>
       Number((a.ID as bigint) - (b.ID as bigint)),
     );
     for (const { Fields, Arguments } of TypeDefinitions)
@@ -74,7 +77,7 @@ class BinaryWriter {
       Functions,
       TypeDefinitions,
     });
-    return { Version: REVNG_VERSION, ...binary };
+    return { Version: WRITTEN_VERSION, ...binary };
   }
 
   private attributes({ attributes }: ModelFunction | DynamicFunction): string[] {
@@ -152,15 +155,17 @@ class BinaryWriter {
     }
     if (Fields.length === 0) return undefined;
     this.placedVariables += Fields.length;
-    while (this.model.definition(this.nextId)) this.nextId++;
-    const [ID, Kind] = [this.nextId++, "StructDefinition"];
-    this.segmentStructs.push({
-      ID,
-      Kind,
+    return this.define("StructDefinition", {
       Size: segment.virtualSize,
       CanContainCode: segment.isExecutable,
       Fields,
     });
+  }
+
+  private define(Kind: string, fields: Written): Written {
+    while (this.model.definition(this.nextId)) this.nextId++;
+    const ID = this.nextId++;
+    this.added.push({ ID, Kind, ...fields });
     return { Kind: "DefinedType", Definition: `/TypeDefinitions/${ID}-${Kind}` };
   }
 }

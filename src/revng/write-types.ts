@@ -32,14 +32,21 @@ export function bytes(count: bigint): Written {
   return { Kind: "ArrayType", ElementCount: count, ElementType: primitive("Generic", 1) };
 }
 
-export class TypeWriter {
-  private readonly carrier: Carrier;
-  private readonly defaultAbi: ABI;
+/** Whether it is written as an array, or as a typedef of one. */
+function becomesArray(type: Type | undefined): boolean {
+  const resolved = type?.resolved();
+  return (
+    resolved?.kind === "ArrayType" || (resolved?.kind === "PrimitiveType" && resolved.size > WIDEST_PRIMITIVE)
+  );
+}
 
-  constructor(carrier: Carrier, defaultAbi: ABI) {
-    this.carrier = carrier;
-    this.defaultAbi = defaultAbi;
-  }
+export class TypeWriter {
+  /** `define` adds a definition, and gives the type that names it. */
+  constructor(
+    private readonly carrier: Carrier,
+    private readonly defaultAbi: ABI,
+    private readonly define: (kind: TypeDefinition["kind"], fields: Written) => Written,
+  ) {}
 
   /** `isInConstArray` moves an array's `const` to its elements, the only place where rev.ng has it. */
   type(type: Type | undefined, isInConstArray = false): Written | undefined {
@@ -104,13 +111,28 @@ export class TypeWriter {
         if (definition.abi === "Other") this.carrier.losses.note(`the ABI Other became ${this.defaultAbi}`);
         return {
           ABI: isSharedAbi(definition.abi) ? definition.abi : this.defaultAbi,
-          ReturnType: isVoid ? undefined : this.type(definition.returnType),
+          ReturnType: isVoid ? undefined : this.namingArrays(this.passed(definition.returnType)),
           Arguments: definition.arguments.map((argument) =>
-            this.carrier.carry(argument, ["Index", "Name", "Comment"], { Type: this.type(argument.type) }),
+            this.carrier.carry(argument, ["Index", "Name", "Comment"], { Type: this.passed(argument.type) }),
           ),
         };
       }
     }
+  }
+
+  /** rev.ng passes and returns no array but in a struct. */
+  private passed(type: Type | undefined): Written | undefined {
+    const Type = this.type(type);
+    if (!type || !Type || !becomesArray(type)) return Type;
+    this.carrier.losses.note("an array or a wide primitive in a prototype became a struct that holds it");
+    return this.define("StructDefinition", { Size: type.byteSize() || 1n, Fields: [{ Offset: 0, Type }] });
+  }
+
+  /** A result may point to an array only through a typedef. */
+  private namingArrays(type: Written | undefined): Written | undefined {
+    if (type?.Kind === "ArrayType") return this.define("TypedefDefinition", { UnderlyingType: type });
+    const PointeeType = type?.Kind === "PointerType" && this.namingArrays(type.PointeeType as Written);
+    return PointeeType ? { ...type, PointeeType } : type;
   }
 
   private struct(struct: StructDefinition): Partial<Written> {

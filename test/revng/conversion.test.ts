@@ -35,11 +35,97 @@ test("version 7 reads as version 10 does", () => {
   expect(fromRevng(older, "m.yml").model.equals(fromRevng(THEIRS, "m.yml").model)).toBe(true);
 });
 
+test("version 14 reads as version 10 does", () => {
+  const withFloat = THEIRS.replace("r8_x86_64", "xmm0_x86_64");
+  const newer = withFloat
+    .replace("Version: 10", "Version: 14\nAddressSpaces: [{ Index: 0, IsPositionIndependent: false }]")
+    .replace("xmm0", "zmm0")
+    .replace("Type: WriteAbsoluteAddress64", "Type: Absolute, Size: 8")
+    .replace("Name: frame,", "Name: frame, IsSingleton: true,");
+  const [old, fresh] = [withFloat, newer].map((text) => fromRevng(text, "m.yml"));
+  expect([fresh.model.toYaml(), fresh.losses]).toEqual([old.model.toYaml(), old.losses]);
+  expect(names(fresh.model.functions[0].prototype.definition.arguments)).toEqual([
+    "first",
+    "second",
+    "third",
+  ]);
+});
+
+test("the conventions and relocations of version 14 become the nearest of ours", () => {
+  const { model, losses } = fromRevng(
+    `Version: 14
+Architecture: arm
+DefaultABI: AAPCS_hardfloat
+ImportedDynamicFunctions:
+  - Name: f
+    Relocations:
+      - { Address: "0x10:Generic32", Type: PCRelative, Size: 4 }
+      - { Address: "0x20:Generic32", Type: Absolute, Size: 2 }
+TypeDefinitions:
+  - { ID: 1, Kind: CABIFunctionDefinition, ABI: AAPCS_softfloat }
+  - { ID: 2, Kind: CABIFunctionDefinition, ABI: Microsoft_x86_64 }`,
+    "m.yml",
+  );
+  expect([model.defaultAbi, ...model.typeDefinitions.map(({ abi }) => abi)]).toEqual([
+    "AAPCS",
+    "Other",
+    "Microsoft_x86_64",
+  ]);
+  expect(model.importedDynamicFunctions[0].relocations.map(({ type }) => type)).toEqual([
+    "WriteRelativeAddress32",
+  ]);
+  expect(losses).toEqual([
+    "a relocation of other than 4 or 8 bytes is dropped",
+    "the ABI AAPCS_softfloat became Other",
+  ]);
+});
+
+test.each(["IsSingleton", "CanContainCode"])("a section, marked %s, holds variables and is none", (mark) => {
+  const struct = (id) => `{ Kind: DefinedType, Definition: /TypeDefinitions/${id}-StructDefinition }`;
+  const { model } = fromRevng(
+    `Architecture: x86_64
+Segments: [{ StartAddress: "0x1000:Generic64", VirtualSize: 64, Type: ${struct(1)} }]
+TypeDefinitions:
+  - { ID: 1, Kind: StructDefinition, Size: 64, Fields: [{ Offset: 16, Name: data, Type: ${struct(2)} }] }
+  - { ID: 2, Kind: StructDefinition, Size: 32, ${mark}: true, Fields: [{ Offset: 8, Name: origin, Type: ${struct(3)} }] }
+  - { ID: 3, Kind: StructDefinition, Size: 8 }`,
+    "m.yml",
+  );
+  expect(model.globalVariables.map(({ address, name }) => `${address} ${name}`)).toEqual([
+    "0x1018:Generic64 origin",
+  ]);
+});
+
+test("no prototype passes an array, or returns a bare pointer to one", () => {
+  const ours = Binary.fromYaml(`Architecture: x86_64
+TypeDefinitions:
+  - ID: 1
+    Kind: CABIFunctionDefinition
+    ABI: SystemV_x86_64
+    ReturnType:
+      Kind: PointerType
+      PointerSize: 8
+      PointeeType: { Kind: ArrayType, ElementCount: 4, ElementType: { Kind: PrimitiveType, PrimitiveKind: Signed, Size: 4 } }
+    Arguments: [{ Index: 0, Type: { Kind: PrimitiveType, PrimitiveKind: Complex, Size: 32 } }]`);
+  const { model } = fromRevng(toRevng(ours).text, "m.yml");
+  const { returnType, arguments: passed } = model.definition(1n);
+  expect(model.verify()).toEqual([]);
+  expect(
+    [returnType.pointeeType, passed[0].type].map(({ definition }) => [
+      definition.kind,
+      definition.byteSize(),
+    ]),
+  ).toEqual([
+    ["TypedefDefinition", 16n],
+    ["StructDefinition", 32n],
+  ]);
+});
+
 test("a mistake is reported at its line, and an unknown version is refused", () => {
   expect(() => fromRevng(THEIRS.replace("Size: 16", "Size: big"), "m.yml")).toThrow(
     /^m.yml:37:\d+: \/TypeDefinitions\/2-Struct/,
   );
-  expect(() => fromRevng("Version: 11", "m.yml")).toThrow("m.yml:1:1: /Version: this is rev.ng's version 11");
+  expect(() => fromRevng("Version: 15", "m.yml")).toThrow("m.yml:1:1: /Version: this is rev.ng's version 15");
 });
 
 test("our model is made to keep rev.ng's rules, and what is lost is named", () => {
