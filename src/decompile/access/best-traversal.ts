@@ -71,6 +71,12 @@ function typeDistance(found: CType, wanted: CType | undefined): number {
   return isFloat(found) === isFloat(wanted) ? 4 : 5;
 }
 
+/** Of a struct and its first member, which is meant? `(void **)&s.name` says more than `(void **)&s`. */
+function addressDistance(found: CType, wanted: CType | undefined): number {
+  if (wanted === undefined) return 2;
+  return sameType(found, wanted) ? 0 : isPointer(found) && isPointer(wanted) ? 1 : 2;
+}
+
 /** Whether it ends in an array that may go on past its size. */
 function isOpenEnded(type: CType): boolean {
   let last = type.resolved;
@@ -101,7 +107,7 @@ class Search {
       return;
     const wanted = this.target.type;
     let fit: number;
-    if (size === 0) fit = wanted !== undefined && offset === 0 && sameType(type, wanted) ? 0 : 1;
+    if (size === 0) fit = offset === 0 ? addressDistance(type, wanted) : 2;
     else if (offset > 0) fit = 0;
     else if (type.size === size) fit = typeDistance(type, wanted);
     // Of those that are too large, a number is best: its low part is being read.

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { asInteger, bitCast, convert, integer } from "../../../src/c/tree/conversions.ts";
 import { assign, compare } from "../../../src/c/tree/expressions.ts";
 import { spellType } from "../../../src/c/tree/spelling.ts";
-import { FLOAT, I8, I32, I64, U8, U16, U32, U64, U128, VOID } from "../../../src/c/tree/types.ts";
+import { FLOAT, I8, I32, I64, pointerTo, U8, U16, U32, U64, U128, VOID } from "../../../src/c/tree/types.ts";
 import { typeOfAddress, typeOfLoad } from "../../../src/decompile/access/inference.ts";
 import { Rewriter } from "../../../src/decompile/access/rewriter.ts";
 import { address, at, op, printStatements, rewritten, sum, times, variablesOver } from "./support.ts";
@@ -81,6 +81,7 @@ describe("after the clean-up", () =>
     ["value->name[i]", at(U8, value, i, 24)],
     ["&s->in", address(VOID, s, 12)],
     ["value->name", address(VOID, value, 24)],
+    ["&link->next", address(pointerTo(VOID, 8), link, 0)],
     ["container_of(link, struct item, link)->key", at(I64, link, -8)],
     ["container_of(link, struct item, link)->after", at(I32, link, 8)],
     ["&s->a == q", compare("==", sum(s), sum(q))],
