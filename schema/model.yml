@@ -34,6 +34,9 @@ definitions:
       - name: ImportedDynamicFunctions
         doc: Functions that other libraries provide.
         sequence: { type: SortedVector, elementType: DynamicFunction }
+      - name: ForwardedExports
+        doc: Names that it exports on behalf of another library.
+        sequence: { type: SortedVector, elementType: ForwardedExport }
       - name: HasLibraryAttributes
         doc: >-
           Whether imports from the C library have been given all their attributes. If not, as in a model of
@@ -208,6 +211,18 @@ definitions:
         doc: Adds the 32-bit address, relative to the place.
       - name: AddRelativeAddress64
         doc: Adds the 64-bit address, relative to the place.
+
+  - name: ForwardedExport
+    type: struct
+    doc: An export for which the loader takes another library's.
+    key: [Name]
+    fields:
+      - name: Name
+        doc: The name that other binaries import.
+        type: string
+      - name: Target
+        doc: The library and its export, as in `NTDLL.RtlAllocateHeap`.
+        type: string
 
   - name: DynamicFunction
     type: struct
@@ -975,3 +990,5 @@ definitions:
         doc: Apple's variant of `AAPCS64`.
       - name: Microsoft_AAPCS64
         doc: Windows' variant of `AAPCS64`.
+      - name: Microsoft_x86_cdecl
+        doc: The usual one of 32-bit Windows.

@@ -77,6 +77,11 @@ const SYSTEM_DEPARTURES: Partial<Record<ABI, Partial<DataModel>>> = {
   },
   Microsoft_x86_64: WINDOWS,
   Microsoft_AAPCS64: WINDOWS,
+  Microsoft_x86_cdecl: {
+    ...WINDOWS,
+    scalarAlignmentLimit: Number.POSITIVE_INFINITY,
+    isScalarLimitLoose: false,
+  },
 };
 
 const known = new Map<string, DataModel>();

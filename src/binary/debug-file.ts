@@ -1,4 +1,6 @@
 // The seam for debug info. A format finds the file and opens its container; `src/debug` reads what is inside.
+import type { Address } from "../support/address.ts";
+import type { ByteReader } from "./reader.ts";
 import type { ImageSymbol } from "./tables.ts";
 
 /** The DWARF sections of one file. Reading may throw `MalformedError`. */
@@ -10,8 +12,24 @@ export interface DwarfContent {
   sharedFile(): DwarfContent | undefined;
 }
 
+/** The streams of a PDB. Reading may throw `MalformedError`. */
+export interface PdbContent {
+  readonly format: "PDB";
+  /** The header of the type records, and then those. */
+  types(): ByteReader;
+  globalSymbols(): ByteReader;
+  /** The symbol records of each object file, at the first of them. */
+  moduleSymbols(): Iterable<ByteReader>;
+  /** The names that the linker saw, which are mangled. */
+  publicSymbols(): readonly ImageSymbol[];
+  /** Where a record's section and offset lie in the binary, unless that was dropped. */
+  addressOf(section: number, offset: number): Address | undefined;
+  /** How far a function's frame pointer lies from the stack pointer on entry, if the binary says. */
+  framePointerOffset(entry: Address): number | undefined;
+}
+
 /** One member for each format of debug info, told apart by `format`. */
-export type DebugContent = DwarfContent;
+export type DebugContent = DwarfContent | PdbContent;
 
 export type DebugFormat = DebugContent["format"];
 

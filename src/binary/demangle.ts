@@ -1,4 +1,4 @@
-// C++ and Rust symbols as their source spelled them.
+// Symbols of C++, in Itanium's or Microsoft's mangling, and of Rust, as their source spelled them.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { ByteReader } from "./reader.ts";
@@ -17,7 +17,7 @@ declare const WebAssembly: {
   Instance: new (module: object, imports: object) => { exports: Demangler };
 };
 
-const MANGLED = /^_(Z|R[A-Z])/;
+const MANGLED = /^(_Z|_R[A-Z]|\?)/;
 const MAX_MANGLED_LENGTH = 4096;
 const MEMORY_SECTION = 5;
 /** In pages of 64 KiB, of which the module starts with 17. */
@@ -63,12 +63,22 @@ export function demangle(symbol: string): string {
     const text = Buffer.from(demangler.memory.buffer, address, length).toString();
     demangler.__wbindgen_free(address, length, 1);
     // What the library cannot parse, it gives back without the leading underscore.
-    return text === symbol.slice(1) ? symbol : text;
+    if (text === symbol.slice(1)) return symbol;
+    return symbol.startsWith("?") ? withoutResult(text) : text;
   } catch {
     // It aborts when it runs out of memory or stack, and is then in no known state.
     instance = undefined;
     return symbol;
   }
+}
+
+/** The library drops MSVC's result types, but for the tail of a pointer to a function: `f(void))(int)`. */
+function withoutResult(text: string): string {
+  for (let at = 0, depth = 0; at < text.length; at++) {
+    depth += Number(text[at] === "(") - Number(text[at] === ")");
+    if (depth < 0) return text.slice(0, at);
+  }
+  return text;
 }
 
 /** Suffixes that only keep local symbols apart. */

@@ -11,6 +11,7 @@ const MAGICS = {
     "\xca\xfe\xba\xbe\0\0\0",
     "\xca\xfe\xba\xbf",
   ],
+  PE: ["MZ"],
 };
 
 export type Format = keyof typeof MAGICS;
@@ -19,7 +20,7 @@ const FORMATS = Object.keys(MAGICS) as Format[];
 
 /** What other files start with, and what to call them. */
 const OTHER_FORMATS: readonly (readonly [magic: string, name: string])[] = [
-  ["MZ", "a PE file"],
+  ["Microsoft C/C++ ", "a PDB, which is read with its binary"],
   ["dyld_v1", "Apple's shared cache of libraries"],
   ["--- !tapi", "a text stub of a library"],
   ["\xca\xfe\xba\xbe", "a Java class file"],

@@ -79,6 +79,11 @@ export abstract class Image extends Memory {
     return [];
   }
 
+  /** The names that it exports on behalf of another library, each with what it stands for. */
+  get forwarders(): ReadonlyMap<string, string> {
+    return new Map();
+  }
+
   /** Whether jumps to imports may lie outside the sections of stubs, so that only their code shows them. */
   get hasUnmarkedStubs(): boolean {
     return this.sections.length === 0;

@@ -6,6 +6,7 @@ import {
   type Binary,
   BinaryIdentifier,
   DynamicFunction,
+  ForwardedExport,
   ImportedVariable,
   Relocation,
   Segment,
@@ -28,6 +29,8 @@ export function importImage(model: Binary, index: SymbolIndex): void {
     new BinaryIdentifier({ index: 0, hash, size: BigInt(image.bytes.length), name: basename(image.path) }),
   );
   for (const library of image.neededLibraries) model.importedLibraries.add(library);
+  for (const [name, target] of image.forwarders)
+    model.forwardedExports.add(new ForwardedExport({ name, target }));
 
   const segments = new Map<MappedSegment | undefined, Segment>();
   for (const mapped of image.segments) {

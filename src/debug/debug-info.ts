@@ -1,7 +1,10 @@
 // All that import takes from debug info of any format, as plain data.
 import type { Image } from "../binary/image.ts";
 import type { Address } from "../support/address.ts";
-import type { TypeShape } from "./types/shape.ts";
+import { mergeTypes } from "./types/merge.ts";
+import { type SettleOptions, settleTypes } from "./types/settle.ts";
+import { NO_DEFINITION, type TypeShape } from "./types/shape.ts";
+import type { TypeGraph } from "./types/type-graph.ts";
 
 export interface DebugInfo {
   readonly shapes: readonly TypeShape[];
@@ -46,4 +49,19 @@ export interface DebugRequest {
   readonly wantsDeclarationOf: (symbolName: string) => boolean;
   /** For what is missing from debug info that is otherwise sound. The file's name is added. */
   readonly warn: (text: string) => void;
+}
+
+/** Merges the types in `graph`. The symbols, whose shapes were its nodes, then refer to the result. */
+export function settleDebugInfo(
+  graph: TypeGraph,
+  functions: readonly DebugSymbol[],
+  variables: readonly DebugSymbol[],
+  options: SettleOptions,
+): DebugInfo {
+  const { shapes, indexOf } = mergeTypes(graph);
+  const isTrue = settleTypes(shapes, options);
+  for (const symbol of [...functions, ...variables, ...functions.flatMap(({ locals }) => locals)])
+    if (symbol.shape !== NO_DEFINITION)
+      symbol.shape = isTrue[indexOf[symbol.shape]] ? indexOf[symbol.shape] : NO_DEFINITION;
+  return { shapes, functions, variables };
 }

@@ -15,6 +15,7 @@ import type { DebugInfo, DebugRequest } from "./debug-info.ts";
 import { readDwarf } from "./dwarf/read-dwarf.ts";
 import { importDebugInfo } from "./import-debug-info.ts";
 import { importLibrary } from "./library/import-library.ts";
+import { readPdb } from "./pdb/read-pdb.ts";
 
 export interface ImportOptions {
   /** False ignores DWARF and separate debug files. The binary's own symbols still count. */
@@ -46,6 +47,8 @@ function readDebugInfo(content: DebugContent, request: DebugRequest): DebugInfo 
   switch (content.format) {
     case "DWARF":
       return readDwarf(content, request);
+    case "PDB":
+      return readPdb(content, request);
   }
 }
 

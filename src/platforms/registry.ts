@@ -1,5 +1,6 @@
 // The one list of formats and architectures. No other file imports their folders.
 
+import { conventionNamed } from "../abi/conventions.ts";
 import { dataModelOf } from "../abi/data-model.ts";
 import { SYSTEM_V } from "../abi/system-v-x64.ts";
 import { X86Architecture } from "../arch/x86/architecture.ts";
@@ -8,6 +9,7 @@ import { type Format, formatOf, unknownFormat } from "../binary/identify.ts";
 import type { Image } from "../binary/image.ts";
 import { MachOImage } from "../binary/macho/macho-image.ts";
 import { absentArchitecture, canonicalArchitecture, type Opening } from "../binary/opening.ts";
+import { PeImage } from "../binary/pe/pe-image.ts";
 import type { Architecture } from "../machine/architecture.ts";
 import type { Platform } from "../machine/platform.ts";
 import { InputError } from "../support/errors.ts";
@@ -17,6 +19,7 @@ import { readRegularBytes } from "../support/files.ts";
 const IMAGES: Record<Format, (bytes: Uint8Array, path: string, opening: Opening) => Image> = {
   ELF: (bytes, path) => new ElfImage(bytes, path),
   "Mach-O": (bytes, path, opening) => new MachOImage(bytes, path, opening),
+  PE: (bytes, path) => new PeImage(bytes, path),
 };
 
 /** The architectures whose code is read, by their names in the model. */
@@ -59,7 +62,7 @@ export function platformOf(image: Image, opening: Opening = {}): Platform {
       return architecture;
     },
     get convention() {
-      return lifted().convention;
+      return conventionNamed(image.defaultAbi) ?? lifted().convention;
     },
   };
 }

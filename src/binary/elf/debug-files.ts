@@ -2,10 +2,10 @@
 
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { gzipSync } from "node:zlib";
 import { InputError } from "../../support/errors.ts";
 import { readBytes } from "../../support/files.ts";
 import type { DebugFile, DwarfContent } from "../debug-file.ts";
+import { crc32, readDebugLink } from "../debug-link.ts";
 import { ByteReader, MalformedError } from "../reader.ts";
 import { ElfFile } from "./elf-file.ts";
 import { SectionType, SegmentType } from "./headers.ts";
@@ -69,19 +69,11 @@ function align(reader: ByteReader, alignment: number): ByteReader {
   return reader.seek(Math.ceil(reader.position / alignment) * alignment);
 }
 
-/** A gzip stream ends in the CRC-32 of its content; `zlib.crc32` is missing before Node 20.15. */
-function crc32(bytes: Uint8Array): number {
-  const stream = gzipSync(bytes, { level: 0 });
-  return stream.readUInt32LE(stream.length - 8);
-}
-
 function debugLinkOf(file: ElfFile): { name: string; crc: number } | undefined {
   const section = file.section(".gnu_debuglink");
-  if (!section) return undefined;
-  return file.salvage("the debug link", undefined, () => {
-    const reader = file.sectionReader(section);
-    return { name: reader.string(), crc: align(reader, 4).u32() };
-  });
+  return (
+    section && file.salvage("the debug link", undefined, () => readDebugLink(file.sectionReader(section)))
+  );
 }
 
 /** dwz's own link, or the `.debug_sup` of DWARF 5. `id` is in hex. */

@@ -1,9 +1,6 @@
 import { DEBUG_ABIS } from "../../abi/debug-abi.ts";
 import type { DwarfContent } from "../../binary/debug-file.ts";
-import type { DebugInfo, DebugRequest } from "../debug-info.ts";
-import { mergeTypes } from "../types/merge.ts";
-import { settleTypes } from "../types/settle.ts";
-import { NO_DEFINITION } from "../types/shape.ts";
+import { type DebugInfo, type DebugRequest, settleDebugInfo } from "../debug-info.ts";
 import { Tag } from "./constants.ts";
 import { Entries } from "./entries.ts";
 import { SymbolReader } from "./symbols.ts";
@@ -37,23 +34,14 @@ export function readDwarf(
 
   symbols.finish();
 
-  const { shapes, indexOf } = mergeTypes(types.finish());
-  const isTrue = settleTypes(shapes, {
-    pointerSize: binary.pointerSize,
-    lowersClasses: abi?.lowersClasses ?? false,
-  });
-  for (const symbol of [
-    ...symbols.functions,
-    ...symbols.variables,
-    ...symbols.functions.flatMap(({ locals }) => locals),
-  ])
-    if (symbol.shape !== NO_DEFINITION)
-      symbol.shape = isTrue[indexOf[symbol.shape]] ? indexOf[symbol.shape] : NO_DEFINITION;
   const splitFiles = entries.units.map(({ splitFile }) => splitFile).filter((name) => name !== "");
   if (splitFiles.length > 0) {
     const [first, ...others] = splitFiles;
     const files = JSON.stringify(first) + (others.length > 0 ? ` and ${others.length} more` : "");
     warn(`Osteon does not read split DWARF, so the types in ${files} are missing`);
   }
-  return { shapes, functions: symbols.functions, variables: symbols.variables };
+  return settleDebugInfo(types.finish(), symbols.functions, symbols.variables, {
+    pointerSize: binary.pointerSize,
+    lowersClasses: abi?.lowersClasses ?? false,
+  });
 }

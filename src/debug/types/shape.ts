@@ -11,6 +11,10 @@ export const DEFINED: TypeChain = "@";
 export const VOID: TypeChain = "Void:0";
 export const NO_DEFINITION = -1;
 
+/** Pointers, arrays and qualifiers on one type, and dimensions of one array. What lies deeper reads as `void`. */
+export const MAX_LAYERS = 32;
+export const MAX_SPELLING_LENGTH = 256;
+
 export interface TypeUse {
   spelling: TypeChain;
   /** The index of the shape that `@` stands for. */

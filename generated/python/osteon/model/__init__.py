@@ -32,6 +32,7 @@ __all__ = [
     "EnumEntry",
     "Format",
     "FormatStyle",
+    "ForwardedExport",
     "Function",
     "FunctionAttribute",
     "GlobalVariable",
@@ -239,6 +240,8 @@ class ABI(_tree.Enum):
     """Apple's variant of `AAPCS64`."""
     Microsoft_AAPCS64 = "Microsoft_AAPCS64"
     """Windows' variant of `AAPCS64`."""
+    Microsoft_x86_cdecl = "Microsoft_x86_cdecl"
+    """The usual one of 32-bit Windows."""
 
 
 class TypeKind(_tree.Enum):
@@ -312,6 +315,10 @@ class Segment(fields.Segment):
 
 class Relocation(fields.Relocation):
     """A place that the loader fills with an address."""
+
+
+class ForwardedExport(fields.ForwardedExport):
+    """An export for which the loader takes another library's."""
 
 
 class DynamicFunction(fields.DynamicFunction):
@@ -453,6 +460,7 @@ _SCHEMA = _tree.Schema(
         BinaryIdentifier,
         Segment,
         Relocation,
+        ForwardedExport,
         DynamicFunction,
         ImportedVariable,
         Function,

@@ -46,6 +46,7 @@ __all__ = [
     "EnumEntry",
     "Format",
     "FormatStyle",
+    "ForwardedExport",
     "Function",
     "FunctionAttribute",
     "GlobalVariable",
@@ -92,6 +93,8 @@ class Binary(_mixin_ArtifactMixin, _mixin_TransactionMixin, _base.Binary):
     """The parts of the file that are mapped into memory."""
     imported_dynamic_functions: _tree.KeyedOf[DynamicFunction, _base.DynamicFunction] = _tree.field("ImportedDynamicFunctions")
     """Functions that other libraries provide."""
+    forwarded_exports: _tree.KeyedOf[ForwardedExport, _base.ForwardedExport] = _tree.field("ForwardedExports")
+    """Names that it exports on behalf of another library."""
     imported_variables: _tree.KeyedOf[ImportedVariable, _base.ImportedVariable] = _tree.field("ImportedVariables")
     """Variables that other libraries provide."""
     functions: _tree.KeyedOf[Function, _base.Function] = _tree.field("Functions")
@@ -182,6 +185,10 @@ class Segment(_base.Segment):
 
 class Relocation(_base.Relocation):
     """A place that the loader fills with an address."""
+
+
+class ForwardedExport(_base.ForwardedExport):
+    """An export for which the loader takes another library's."""
 
 
 class DynamicFunction(_mixin_ArtifactMixin, _base.DynamicFunction):
@@ -466,6 +473,7 @@ _base._SCHEMA.extend(
         BinaryIdentifier,
         Segment,
         Relocation,
+        ForwardedExport,
         DynamicFunction,
         ImportedVariable,
         Function,

@@ -3,6 +3,8 @@
 import {
   DEFINED,
   isRecord,
+  MAX_LAYERS,
+  MAX_SPELLING_LENGTH,
   memberOf,
   newTypeShape,
   plain,
@@ -24,10 +26,6 @@ import { atomicArrayAlignment, clangAtomic, statedAlignment } from "./alignments
 import { abiOf, isQuadComplex, passingOf, quadComplexShape, spellPromoted } from "./passing.ts";
 import { recordShape } from "./records.ts";
 import { enumShape, findInTypeChain, spellBaseType, spellVectorType } from "./scalars.ts";
-
-/** Pointers, arrays and qualifiers on one type, and dimensions of one array. What lies deeper reads as `void`. */
-const MAX_LAYERS = 32;
-const MAX_SPELLING_LENGTH = 256;
 
 /** Whether such entries are worth importing even if nothing uses them. */
 export function definesType(tag: number): boolean {

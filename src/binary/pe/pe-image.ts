@@ -1,0 +1,191 @@
+import type { ABI, Architecture } from "../../../generated/typescript/model.ts";
+import type { Address, AddressRange } from "../../support/address.ts";
+import type { DebugFile } from "../debug-file.ts";
+import { Image } from "../image.ts";
+import type { Segment } from "../memory.ts";
+import type { Encoding } from "../reader.ts";
+import { type CodeRoot, type Fixup, type ImageSymbol, type Section, symbolOf, type UnwindCallSite, type UnwindFrame } from "../tables.ts";
+import { findDebugFile } from "./debug-files.ts";
+import { nameDisguise } from "./disguises.ts";
+import { readBaseRelocations, readPseudoRelocations } from "./fixups.ts";
+import { type Imports, readImports } from "./imports.ts";
+import {
+  type LoadConfiguration,
+  readLoadConfiguration,
+  readThreadTable,
+  type ThreadTable,
+} from "./loader-tables.ts";
+import { PeFile } from "./pe-file.ts";
+import {
+  type Exports,
+  NO_EXPORTS,
+  readExports,
+  readStaticSymbols,
+  withoutStubs,
+} from "./symbols.ts";
+import { readFrames, readHandlers } from "./unwind.ts";
+
+const ABIS: Partial<Record<Architecture, ABI>> = {
+  x86: "Microsoft_x86_cdecl",
+  x86_64: "Microsoft_x86_64",
+  aarch64: "Microsoft_AAPCS64",
+};
+
+const FileFlag = { hasNoRelocations: 1, isLibrary: 0x2000 } as const;
+const Subsystem = { native: 1, firstOfUefi: 10, lastOfUefi: 13 } as const;
+const LOADER_SECTION = /^\.([eipx]data|didat|rsrc|reloc|buildid|gfids|giats|gehcont)$/;
+
+/** A program, a DLL, a driver or a UEFI image. Its addresses are those at its preferred base. */
+export class PeImage extends Image {
+  readonly format = "PE";
+  override readonly debugFormats = ["DWARF", "PDB"] as const;
+  readonly encoding: Encoding;
+  readonly segments: readonly Segment[];
+  readonly architecture: Architecture;
+  readonly defaultAbi: ABI;
+  readonly isPositionIndependent: boolean;
+  readonly sections: readonly Section[];
+  readonly sealed: readonly AddressRange[] = [];
+  readonly interpreter = undefined;
+  readonly linkBase = undefined;
+  readonly relinking = undefined;
+  readonly file: PeFile;
+  private readonly threadTable: ThreadTable | undefined;
+  private readonly configuration: LoadConfiguration | undefined;
+  private readonly tables: {
+    symbols?: ImageSymbol[];
+    dynamicSymbols?: ImageSymbol[];
+    imports?: Imports;
+    exports?: Exports;
+    fixups?: Fixup[];
+    frames?: UnwindFrame[];
+  } = {};
+
+  constructor(bytes: Uint8Array, path: string) {
+    const file = new PeFile(bytes, path);
+    super(bytes, path, file.warnings);
+    nameDisguise(file);
+    this.file = file;
+    this.encoding = file.encoding;
+    this.segments = file.segments;
+    this.architecture = file.header.architecture;
+    this.defaultAbi = ABIS[this.architecture] ?? "Other";
+    this.isPositionIndependent = (file.header.flags & FileFlag.hasNoRelocations) === 0;
+    this.sections = file.segments.map(({ section, address, memorySize: size, alignment, isExecutable }) => {
+      const isLoaders = section === undefined || LOADER_SECTION.test(section.name);
+      return { address, size, alignment, role: isExecutable ? "code" : isLoaders ? "loader" : "data" };
+    });
+    this.threadTable = this.salvage("the table of thread-local data", undefined, () => readThreadTable(file));
+    this.configuration = this.salvage("the load configuration", undefined, () => readLoadConfiguration(file));
+  }
+
+  get threadData(): Segment | undefined {
+    return this.threadTable?.data;
+  }
+
+  /** With the variables that the load configuration points to, which even a stripped file shows. */
+  get symbols(): readonly ImageSymbol[] {
+    this.tables.symbols ??= [
+      ...withoutStubs(
+        this.salvage("the symbol table", [], () => readStaticSymbols(this.file)),
+        this.imports.symbols,
+      ),
+      ...Array.from(this.configuration?.variables ?? [], ([name, address]) => symbolOf(name, { type: "object", address, size: this.pointerSize })),
+    ];
+    return this.tables.symbols;
+  }
+
+  get dynamicSymbols(): readonly ImageSymbol[] {
+    this.tables.dynamicSymbols ??= [...this.imports.symbols, ...this.exports.symbols];
+    return this.tables.dynamicSymbols;
+  }
+
+  override get forwarders(): ReadonlyMap<string, string> {
+    return this.exports.forwarders;
+  }
+
+  get neededLibraries(): readonly string[] {
+    return this.imports.libraries;
+  }
+
+  get libraryName(): string | undefined {
+    return this.file.header.flags & FileFlag.isLibrary ? this.exports.libraryName : undefined;
+  }
+
+  /** A delayed import's slot starts as a pointer to the code that loads it, and a use of a variable as one to its slot. */
+  get fixups(): readonly Fixup[] {
+    const { file, imports } = this;
+    this.tables.fixups ??= [
+      ...new Map(
+        [
+          ...this.salvage("the relocation table", [], () => readBaseRelocations(file)),
+          ...readPseudoRelocations(file, imports.slots),
+          ...imports.slots,
+        ].map((fixup) => [fixup.address, fixup]),
+      ).values(),
+    ].sort((a, b) => a.address - b.address);
+    return this.tables.fixups;
+  }
+
+  get roots(): readonly CodeRoot[] {
+    const { base, header } = this.file;
+    const callbacks = this.threadTable?.callbacks ?? [];
+    return [
+      ...(header.entryRva === 0
+        ? []
+        : [{ address: base + header.entryRva, kind: "entry", name: this.entryName } as const]),
+      ...callbacks.map(
+        (address, index) => ({ address, kind: "constructor", name: `TlsCallback_${index}` }) as const,
+      ),
+    ];
+  }
+
+  get frames(): readonly UnwindFrame[] {
+    this.tables.frames ??= this.salvage("the unwind table", [], () => readFrames(this.file));
+    return this.tables.frames;
+  }
+
+  override get functionStarts(): readonly Address[] {
+    return this.configuration?.callTargets ?? [];
+  }
+
+  override get hasUnmarkedStubs(): boolean {
+    return true;
+  }
+
+  callSites(frame: UnwindFrame): UnwindCallSite[] {
+    return this.salvage("an exception table", [], () => readHandlers(this.file, frame));
+  }
+
+  /** Only Go's linker leaves a mark: the start of its build information. */
+  isBuiltBy(compiler: "llvm" | "go"): boolean {
+    return (
+      compiler === "go" && Buffer.from(this.file.contentOf(".data")).includes("\xff Go buildinf:", "latin1")
+    );
+  }
+
+  findDebugFile(directories: readonly string[], warn: (text: string) => void): DebugFile | undefined {
+    const found = findDebugFile(this.file, directories, warn);
+    return found && { ...found, symbols: () => withoutStubs(found.symbols(), this.imports.symbols) };
+  }
+
+  private get entryName(): string {
+    const { subsystem, flags } = this.file.header;
+    if (subsystem >= Subsystem.firstOfUefi && subsystem <= Subsystem.lastOfUefi) return "_ModuleEntryPoint";
+    if (flags & FileFlag.isLibrary) return "DllEntryPoint";
+    return subsystem === Subsystem.native ? "DriverEntry" : "_start";
+  }
+
+  private get imports(): Imports {
+    if (this.tables.imports) return this.tables.imports;
+    const imports: Imports = { libraries: [], symbols: [], slots: [] };
+    this.salvage("the import table", undefined, () => readImports(this.file, imports));
+    this.tables.imports = imports;
+    return imports;
+  }
+
+  private get exports(): Exports {
+    this.tables.exports ??= this.salvage("the export table", NO_EXPORTS, () => readExports(this.file));
+    return this.tables.exports;
+  }
+}

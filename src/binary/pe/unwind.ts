@@ -1,0 +1,153 @@
+// The extents of functions from `.pdata`, and where their exceptions land. Leaf functions have no entry.
+import type { Address } from "../../support/address.ts";
+import { partitionPoint } from "../../support/search.ts";
+import { readCallSites } from "../eh-frame.ts";
+import type { UnwindCallSite, UnwindFrame } from "../tables.ts";
+import type { PeFile } from "./pe-file.ts";
+
+interface UnwindEntry {
+  readonly startRva: number;
+  readonly endRva: number;
+  readonly startsMidFrame: boolean;
+  /** Where the data of its exception handler lie. */
+  readonly handlerDataRva: number | undefined;
+}
+
+const X64_ENTRY_BYTES = 12;
+const GNU_LINKER_VERSION = 2;
+const X64Flag = { handlers: 0x18, chained: 0x20 } as const;
+
+function readX64Entry(file: PeFile, startRva: number, endRva: number, infoRva: number): UnwindEntry {
+  // An odd offset is that of another entry, whose unwind codes this one shares.
+  if (infoRva % 2 !== 0) return { startRva, endRva, startsMidFrame: true, handlerDataRva: undefined };
+  const [flags = 0, prologueBytes = 0, codeCount = 0] = file.bytesAt(file.base + infoRva, 4);
+  const isChained = (flags & X64Flag.chained) !== 0;
+  const handlerRva = infoRva + 4 + 4 * Math.ceil(codeCount / 2);
+  return {
+    startRva,
+    endRva,
+    // gcc describes a `.cold` part by an empty prologue that has made a whole frame.
+    startsMidFrame: isChained || (prologueBytes === 0 && codeCount > 0),
+    handlerDataRva: !isChained && flags & X64Flag.handlers ? handlerRva + 4 : undefined,
+  };
+}
+
+const Arm64Form = { full: 0, packed: 1, packedFragment: 2 } as const;
+/** As a first unwind code, it says that the prologue ran elsewhere. */
+const END_OF_CHAINED_SCOPE = 0xe5;
+
+function readArm64Entry(file: PeFile, startRva: number, word: number): UnwindEntry {
+  const form = word & 3;
+  if (form !== Arm64Form.full) {
+    const endRva = startRva + 4 * ((word >>> 2) & 0x7ff);
+    return { startRva, endRva, startsMidFrame: form === Arm64Form.packedFragment, handlerDataRva: undefined };
+  }
+  const info = file.at(word);
+  const header = info.u32();
+  const extension = header >>> 22 === 0 ? info.u32() : undefined;
+  const epilogueCount = extension === undefined ? (header >>> 22) & 0x1f : extension & 0xffff;
+  const codeWords = extension === undefined ? header >>> 27 : (extension >>> 16) & 0xff;
+  const [hasHandler, packsEpilogue] = [header & (1 << 20), header & (1 << 21)];
+  const codes = info.position + (packsEpilogue ? 0 : 4 * epilogueCount);
+  return {
+    startRva,
+    endRva: startRva + 4 * (header & 0x3ffff),
+    startsMidFrame: codeWords > 0 && info.bytes[codes] === END_OF_CHAINED_SCOPE,
+    handlerDataRva: hasHandler ? word + codes + 4 * codeWords + 4 : undefined,
+  };
+}
+
+function readEntries(file: PeFile): UnwindEntry[] {
+  const directory = file.directory("unwind");
+  const { architecture } = file.header;
+  if (directory === undefined || (architecture !== "x86_64" && architecture !== "aarch64")) return [];
+  const table = file.at(directory.rva, directory.size);
+  const isArm = architecture === "aarch64";
+  return Array.from({ length: Math.floor(table.length / (isArm ? 8 : X64_ENTRY_BYTES)) }, () =>
+    isArm
+      ? readArm64Entry(file, table.u32(), table.u32())
+      : readX64Entry(file, table.u32(), table.u32(), table.u32()),
+  );
+}
+
+/**
+ * MSVC starts a new entry wherever a function saves one more register, and chains it to the first. Those that
+ * follow on without a gap make one frame.
+ */
+export function readFrames(file: PeFile): UnwindFrame[] {
+  const frames: UnwindFrame[] = [];
+  const isGnu = file.header.linkerVersion === GNU_LINKER_VERSION;
+  for (const entry of readEntries(file).sort((a, b) => a.startRva - b.startRva)) {
+    const { startsMidFrame, handlerDataRva } = entry;
+    const [start, end] = [file.base + entry.startRva, file.base + entry.endRva];
+    const last = frames.at(-1);
+    if (end <= start || start < (last?.end ?? start) || !file.segmentAt(start)?.isExecutable) continue;
+    const lsda = handlerDataRva === undefined ? undefined : file.base + handlerDataRva;
+    if (startsMidFrame && last?.end === start && !last.startsMidFrame && !isGnu)
+      frames[frames.length - 1] = { ...last, end };
+    else frames.push({ start, end, startsMidFrame, isSignalFrame: false, lsda });
+  }
+  return frames;
+}
+
+const X64Code = { push: 0, allocateLarge: 1, allocateSmall: 2, setFramePointer: 3 } as const;
+/** By operation: how many more slots it takes. A large allocation takes one more if its operand says so. */
+const X64_EXTRA_SLOTS = [0, 1, 0, 0, 1, 2, 0, 2, 1, 2];
+
+/** How far from the stack pointer on entry an x64 function sets its frame pointer, if it sets one. */
+export function framePointerOffset(file: PeFile, entry: Address): number | undefined {
+  const directory = file.directory("unwind");
+  if (directory === undefined || file.header.architecture !== "x86_64") return undefined;
+  const table = file.at(directory.rva, directory.size);
+  const startAt = (index: number) => file.base + table.seek(X64_ENTRY_BYTES * index).u32();
+  const row =
+    partitionPoint(Math.floor(table.length / X64_ENTRY_BYTES), (index) => startAt(index) <= entry) - 1;
+  if (row < 0 || startAt(row) !== entry) return undefined;
+  const info = file.at(table.seek(X64_ENTRY_BYTES * row + 8).u32());
+  if (info.length < 4) return undefined;
+  const [, , codeCount, frame] = info.take(4);
+  let offset: number | undefined;
+  // The codes undo the prologue, so those after the frame pointer's ran before it was set.
+  while (info.position < 4 + 2 * codeCount) {
+    const code = info.u16() >>> 8;
+    const [operation, operand] = [code & 0xf, code >>> 4];
+    const isLarge = operation === X64Code.allocateLarge;
+    const extraSlots = (X64_EXTRA_SLOTS[operation] ?? 0) + (isLarge && operand > 0 ? 1 : 0);
+    const extra = extraSlots > 0 ? info.unsigned(2 * extraSlots) : 0;
+    if (operation === X64Code.setFramePointer) offset = frame & 0xf0;
+    else if (offset === undefined) continue;
+    else if (operation === X64Code.push) offset -= 8;
+    else if (operation === X64Code.allocateSmall) offset -= 8 * operand + 8;
+    else if (isLarge) offset -= operand === 0 ? 8 * extra : extra;
+  }
+  return offset;
+}
+
+const SCOPE_BYTES = 16;
+
+/**
+ * The `__try` blocks that have an `__except`. A stripped file does not name its handlers, so the data count as such a
+ * table if every range lies in the function.
+ */
+function readScopes(file: PeFile, frame: UnwindFrame, lsda: number): UnwindCallSite[] | undefined {
+  const table = file.readerAt(lsda);
+  const count = table.u32();
+  if (count === 0 || 4 + count * SCOPE_BYTES > table.length) return undefined;
+  const sites: UnwindCallSite[] = [];
+  for (let left = count; left > 0; left--) {
+    const [start, end, , target] = Array.from({ length: 4 }, () => file.base + table.u32());
+    if (start < frame.start || end <= start || end > frame.end + 1) return undefined;
+    // A `__finally` has no target: its funclet is called, and control never comes back here.
+    if (target !== file.base) sites.push({ start, end, landingPad: target, catches: true });
+  }
+  return sites.sort((a, b) => a.start - b.start);
+}
+
+/** MSVC's C++ handlers are funclets, and so have no landing pad. mingw keeps gcc's tables. */
+export function readHandlers(file: PeFile, frame: UnwindFrame): UnwindCallSite[] {
+  const { lsda } = frame;
+  if (lsda === undefined || file.bytesAt(lsda, 4).length < 4) return [];
+  const first = file.readerAt(lsda).u32();
+  const isGcc = (first & 0xff) === 0xff && file.segmentAt(file.base + first) === undefined;
+  return readScopes(file, frame, lsda) ?? (isGcc ? readCallSites(file, frame) : []);
+}
