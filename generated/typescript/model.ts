@@ -161,6 +161,7 @@ export type Architecture =
  * - `Microsoft_x86_64`: Microsoft's for x86-64, which `ms_abi` asks for.
  * - `Apple_AAPCS64`: Apple's variant of `AAPCS64`.
  * - `Microsoft_AAPCS64`: Windows' variant of `AAPCS64`.
+ * - `Microsoft_x86_cdecl`: The usual one of 32-bit Windows.
  */
 export type ABI = 
   | "Invalid"
@@ -174,7 +175,8 @@ export type ABI =
   | "Other"
   | "Microsoft_x86_64"
   | "Apple_AAPCS64"
-  | "Microsoft_AAPCS64";
+  | "Microsoft_AAPCS64"
+  | "Microsoft_x86_cdecl";
 
 /** The kinds of `Type`. */
 export type TypeKind = 
@@ -212,6 +214,8 @@ export interface BinaryInit {
   importedLibraries?: $.Many<string>;
   /** Functions that other libraries provide. */
   importedDynamicFunctions?: $.Many<DynamicFunction>;
+  /** Names that it exports on behalf of another library. */
+  forwardedExports?: $.Many<ForwardedExport>;
   /**
    * Whether imports from the C library have been given all their attributes. If not, as in a model of
    * Osteon 0.1.0, those that decompiling needs are looked up by name.
@@ -320,79 +324,88 @@ export class Binary extends $.Root {
     this.$set(8, value);
   }
 
+  /** Names that it exports on behalf of another library. */
+  get forwardedExports(): $.KeyedList<ForwardedExport, [name: string]> {
+    return this.$part(9) as $.KeyedList<ForwardedExport, [name: string]>;
+  }
+
+  set forwardedExports(value: $.Many<ForwardedExport>) {
+    this.$set(9, value);
+  }
+
   /**
    * Whether imports from the C library have been given all their attributes. If not, as in a model of
    * Osteon 0.1.0, those that decompiling needs are looked up by name.
    */
   get hasLibraryAttributes(): boolean {
-    return this.$values[9] as boolean;
+    return this.$values[10] as boolean;
   }
 
   set hasLibraryAttributes(value: boolean) {
-    this.$set(9, value);
+    this.$set(10, value);
   }
 
   /** Variables that other libraries provide. */
   get importedVariables(): $.KeyedList<ImportedVariable, [name: string]> {
-    return this.$part(10) as $.KeyedList<ImportedVariable, [name: string]>;
+    return this.$part(11) as $.KeyedList<ImportedVariable, [name: string]>;
   }
 
   set importedVariables(value: $.Many<ImportedVariable>) {
-    this.$set(10, value);
+    this.$set(11, value);
   }
 
   /** The binary's own functions. PLT stubs belong to their imports, and are not here. */
   get functions(): $.KeyedList<Function, [entry: MetaAddress]> {
-    return this.$part(11) as $.KeyedList<Function, [entry: MetaAddress]>;
+    return this.$part(12) as $.KeyedList<Function, [entry: MetaAddress]>;
   }
 
   set functions(value: $.Many<Function>) {
-    this.$set(11, value);
+    this.$set(12, value);
   }
 
   /** The binary's own variables. */
   get globalVariables(): $.KeyedList<GlobalVariable, [address: MetaAddress]> {
-    return this.$part(12) as $.KeyedList<GlobalVariable, [address: MetaAddress]>;
+    return this.$part(13) as $.KeyedList<GlobalVariable, [address: MetaAddress]>;
   }
 
   set globalVariables(value: $.Many<GlobalVariable>) {
-    this.$set(12, value);
+    this.$set(13, value);
   }
 
   /** The read-only strings that code or data refers to. */
   get strings(): $.KeyedList<StringLiteral, [address: MetaAddress]> {
-    return this.$part(13) as $.KeyedList<StringLiteral, [address: MetaAddress]>;
+    return this.$part(14) as $.KeyedList<StringLiteral, [address: MetaAddress]>;
   }
 
   set strings(value: $.Many<StringLiteral>) {
-    this.$set(13, value);
+    this.$set(14, value);
   }
 
   /** Structs, unions, enums, typedefs and prototypes. */
   get typeDefinitions(): $.KeyedList<TypeDefinition, [id: bigint, kind?: TypeDefinitionKind]> {
-    return this.$part(14) as $.KeyedList<TypeDefinition, [id: bigint, kind?: TypeDefinitionKind]>;
+    return this.$part(15) as $.KeyedList<TypeDefinition, [id: bigint, kind?: TypeDefinitionKind]>;
   }
 
   set typeDefinitions(value: $.Many<TypeDefinition>) {
-    this.$set(14, value);
+    this.$set(15, value);
   }
 
   /** Words of your own, which no analysis reads. */
   get tags(): $.KeyedList<string, [value: string]> {
-    return this.$part(15) as $.KeyedList<string, [value: string]>;
+    return this.$part(16) as $.KeyedList<string, [value: string]>;
   }
 
   set tags(value: $.Many<string>) {
-    this.$set(15, value);
+    this.$set(16, value);
   }
 
   /** What a project records to tell your edits from the results of analysis. Osteon alone writes it. */
   get history(): History {
-    return this.$part(16) as History;
+    return this.$part(17) as History;
   }
 
   set history(value: History) {
-    this.$set(16, value);
+    this.$set(17, value);
   }
 
   /** Reads YAML text, which messages call `file`. An older version is migrated. */
@@ -748,6 +761,38 @@ export class Relocation extends $.Entity {
 
   set addend(value: bigint) {
     this.$set(2, value);
+  }
+}
+
+export interface ForwardedExportInit {
+  /** The name that other binaries import. */
+  name?: string;
+  /** The library and its export, as in `NTDLL.RtlAllocateHeap`. */
+  target?: string;
+}
+
+/** An export for which the loader takes another library's. */
+export class ForwardedExport extends $.Entity {
+  constructor(init?: ForwardedExportInit) {
+    super(init);
+  }
+
+  /** The name that other binaries import. */
+  get name(): string {
+    return this.$values[0] as string;
+  }
+
+  set name(value: string) {
+    this.$set(0, value);
+  }
+
+  /** The library and its export, as in `NTDLL.RtlAllocateHeap`. */
+  get target(): string {
+    return this.$values[1] as string;
+  }
+
+  set target(value: string) {
+    this.$set(1, value);
   }
 }
 
@@ -2798,7 +2843,7 @@ const $descriptor: $.Descriptor = {
     {"name":"Origin","members":["Invalid","User","DebugInfo","Library","Inferred"]},
     {"name":"PrimitiveKind","members":["Invalid","Void","Generic","PointerOrNumber","Number","Unsigned","Signed","Float","Char","Bool","Quad","Complex","Decimal"]},
     {"name":"Architecture","members":["Invalid","x86","x86_64","arm","aarch64","mips","mipsel","systemz","mips64","ppc","ppc64","riscv32","riscv64","other"]},
-    {"name":"ABI","members":["Invalid","SystemV_x86_64","SystemV_x86","AAPCS64","AAPCS","SystemV_MIPS_o32","SystemV_MIPSEL_o32","SystemZ_s390x","Other","Microsoft_x86_64","Apple_AAPCS64","Microsoft_AAPCS64"]},
+    {"name":"ABI","members":["Invalid","SystemV_x86_64","SystemV_x86","AAPCS64","AAPCS","SystemV_MIPS_o32","SystemV_MIPSEL_o32","SystemZ_s390x","Other","Microsoft_x86_64","Apple_AAPCS64","Microsoft_AAPCS64","Microsoft_x86_cdecl"]},
     {"name":"TypeKind","members":["Invalid","PrimitiveType","PointerType","DefinedType","ArrayType"]},
     {"name":"TypeDefinitionKind","members":["Invalid","CABIFunctionDefinition","EnumDefinition","TypedefDefinition","StructDefinition","UnionDefinition"]}
   ],
@@ -2813,6 +2858,7 @@ const $descriptor: $.Descriptor = {
       {"name":"Segments","property":"segments","type":"Segment","shape":"keyed"},
       {"name":"ImportedLibraries","property":"importedLibraries","type":"string","shape":"keyed"},
       {"name":"ImportedDynamicFunctions","property":"importedDynamicFunctions","type":"DynamicFunction","shape":"keyed"},
+      {"name":"ForwardedExports","property":"forwardedExports","type":"ForwardedExport","shape":"keyed"},
       {"name":"HasLibraryAttributes","property":"hasLibraryAttributes","type":"bool"},
       {"name":"ImportedVariables","property":"importedVariables","type":"ImportedVariable","shape":"keyed"},
       {"name":"Functions","property":"functions","type":"Function","shape":"keyed"},
@@ -2857,6 +2903,10 @@ const $descriptor: $.Descriptor = {
       {"name":"Address","property":"address","type":"MetaAddress"},
       {"name":"Type","property":"type","type":"RelocationType"},
       {"name":"Addend","property":"addend","type":"int64_t"}
+    ]},
+    {"name":"ForwardedExport","key":["Name"],"fields":[
+      {"name":"Name","property":"name","type":"string"},
+      {"name":"Target","property":"target","type":"string"}
     ]},
     {"name":"DynamicFunction","key":["Name"],"fields":[
       {"name":"Name","property":"name","type":"string"},
@@ -3075,6 +3125,7 @@ export const $layer = $.Layer.base(new $.Schema($descriptor), {
   BinaryIdentifier,
   Segment,
   Relocation,
+  ForwardedExport,
   DynamicFunction,
   ImportedVariable,
   Function,

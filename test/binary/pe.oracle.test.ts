@@ -36,31 +36,43 @@ describe("a DLL from mingw", () => {
     expect(image.fixups.filter(({ slotFor }) => !slotFor).map(({ address }) => address - base)).toEqual(
       numbers(listed("--coff-basereloc"), /DIR64\s+Address: (\w+)/g).sort((a, b) => a - b),
     );
-    expect(image.frames.map(({ start }) => start)).toEqual(numbers(listed("--unwind"), /StartAddress:.*\((0x\w+)\)/g));
+    expect(image.frames.map(({ start }) => start)).toEqual(
+      numbers(listed("--unwind"), /StartAddress:.*\((0x\w+)\)/g),
+    );
     expect(warnings).toEqual([]);
   });
 
   test("exports by name, by ordinal and by forwarding", () => {
     expect(functionNamed(model, "measure").exportedNames.map(String)).toEqual(["measure"]);
     expect(model.functions.filter(({ exportedNames }) => exportedNames.has("ordinal_40"))).toHaveLength(1);
-    expect(model.forwardedExports.map(({ name, target }) => [name, target])).toEqual([["Nap", "kernel32.Sleep"]]);
-    const [counter, where] = ["counter", "where"].map((name) => image.dynamicSymbols.find((each) => each.name === name));
+    expect(model.forwardedExports.map(({ name, target }) => [name, target])).toEqual([
+      ["Nap", "kernel32.Sleep"],
+    ]);
+    const [counter, where] = ["counter", "where"].map((name) =>
+      image.dynamicSymbols.find((each) => each.name === name),
+    );
     expect(image.pointerAt(where.address)).toBe(counter.address);
   });
 
   test("runs its TLS callbacks before its entry point", () =>
-    expect(image.roots.map(({ address }) => BigInt(address))).toContain(functionNamed(model, "on_thread").address));
+    expect(image.roots.map(({ address }) => BigInt(address))).toContain(
+      functionNamed(model, "on_thread").address,
+    ));
 
   test("has DWARF, also in a file that was split off", () => {
     const cwd = dirname(path);
     run("x86_64-w64-mingw32-objcopy", ["--only-keep-debug", "library.dll", "split.debug"], { cwd });
-    run("x86_64-w64-mingw32-objcopy", ["-S", "--add-gnu-debuglink=split.debug", "library.dll", "split.dll"], { cwd });
+    run("x86_64-w64-mingw32-objcopy", ["-S", "--add-gnu-debuglink=split.debug", "library.dll", "split.dll"], {
+      cwd,
+    });
     for (const each of [model, importFile(join(cwd, "split.dll")).model])
       expect(show(functionNamed(each, "measure").prototype)).toBe("(point: *point) Signed4");
   });
 
   test("gives a program the variable that it uses without dllimport", () => {
-    const source = { "user.c": "extern int counter; int *next = &counter + 1; int main(void) { return *next; }" };
+    const source = {
+      "user.c": "extern int counter; int *next = &counter + 1; int main(void) { return *next; }",
+    };
     const user = open(buildWithMingw(source, "user.exe", join(dirname(path), "library.a")));
     const next = user.symbols.find(({ name }) => name === "next");
     expect(user.relocatedPointerAt(next.address)).toEqual({ importName: "counter", offset: 4 });
@@ -88,8 +100,16 @@ describe.each(["x86_64", "aarch64"])("a program for %s", (machine) => {
 
   test("has the extent of a function that makes calls", () => {
     const image = open(path);
-    const size = Number(/`start`\n.*code size = (\d+)/.exec(run("llvm-pdbutil", ["dump", "-symbols", path.replace(/exe$/, "pdb")]))[1]);
-    expect(image.frameAt(image.entry)).toMatchObject({ start: image.entry, end: image.entry + size, startsMidFrame: false });
+    const size = Number(
+      /`start`\n.*code size = (\d+)/.exec(
+        run("llvm-pdbutil", ["dump", "-symbols", path.replace(/exe$/, "pdb")]),
+      )[1],
+    );
+    expect(image.frameAt(image.entry)).toMatchObject({
+      start: image.entry,
+      end: image.entry + size,
+      startsMidFrame: false,
+    });
   });
 });
 

@@ -3,10 +3,23 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { osteon, run, scratch } from "../support/programs.ts";
 import { buildForMsvc } from "../support/windows.ts";
-import { definitionsNamed, fixture, functionNamed, importFile, layoutOf, recordNamed, show } from "./support.ts";
+import {
+  definitionsNamed,
+  fixture,
+  functionNamed,
+  importFile,
+  layoutOf,
+  recordNamed,
+  show,
+} from "./support.ts";
 
 const SOURCE = { "windows.cc": fixture("windows.cc") };
-const build = (machine, ...flags) => buildForMsvc(SOURCE, "windows.exe", { machine, flags: ["-fno-rtti", ...flags], linkerFlags: ["/force:unresolved"] });
+const build = (machine, ...flags) =>
+  buildForMsvc(SOURCE, "windows.exe", {
+    machine,
+    flags: ["-fno-rtti", ...flags],
+    linkerFlags: ["/force:unresolved"],
+  });
 const path = build("x86_64");
 
 describe("a PDB", () => {
@@ -29,12 +42,19 @@ describe("a PDB", () => {
       "real",
       ["ready@0/1", "count@1/9"],
     ]);
-    expect(recordNamed(model, "Either").fields.map(({ name, type }) => `${name}:${show(type)}`)).toEqual([":{}", "whole:Signed4"]);
+    expect(recordNamed(model, "Either").fields.map(({ name, type }) => `${name}:${show(type)}`)).toEqual([
+      ":{}",
+      "whole:Signed4",
+    ]);
     expect(warnings).toEqual([]);
   });
 
   test("has bases, vtables, enums and typedefs", () => {
-    expect(layoutOf(recordNamed(model, "Shape"))).toEqual(["base@0:Base", "base_16@16:Other", "extra@20:Signed4"]);
+    expect(layoutOf(recordNamed(model, "Shape"))).toEqual([
+      "base@0:Base",
+      "base_16@16:Other",
+      "extra@20:Signed4",
+    ]);
     expect(layoutOf(recordNamed(model, "Base"))).toEqual(["vtable@0:*void", "sides@8:Signed4"]);
     expect(definitionsNamed(model, "Colour")[0].entries.map(({ value }) => value)).toEqual([0n, 200n]);
     expect(show(definitionsNamed(model, "DWORD")[0].underlyingType)).toBe("Unsigned4");
@@ -46,7 +66,9 @@ describe("a PDB", () => {
     ["Shape::Shape", "(this: *Shape, count: Signed4) *Shape"],
     ["Shape::either", "(this: *Shape, result: *Either, which: Signed4) *Either"],
     ["keep", "(result: *Owner, owner: *Owner, plain: Either) *Owner"],
-  ])("spells out how %s is called", (name, prototype) => expect(show(functionNamed(model, name).prototype)).toBe(prototype));
+  ])("spells out how %s is called", (name, prototype) =>
+    expect(show(functionNamed(model, name).prototype)).toBe(prototype),
+  );
 
   test("types globals", () =>
     expect(show(model.globalVariables.find(({ name }) => name === "first").type)).toBe("Packet"));
@@ -54,12 +76,18 @@ describe("a PDB", () => {
   test("gives a header that agrees with clang on every offset", () => {
     const cwd = scratch({ "types.c": osteon(["artifact", "header", path, "--assertions"]) });
     expect(readFileSync(join(cwd, "types.c"), "utf8")).toContain("_Static_assert");
-    run("clang", ["--target=x86_64-pc-windows-msvc", "-ffreestanding", "-fsyntax-only", "-w", "types.c"], { cwd });
+    run("clang", ["--target=x86_64-pc-windows-msvc", "-ffreestanding", "-fsyntax-only", "-w", "types.c"], {
+      cwd,
+    });
   });
 });
 
-test.each([[[]], [["-fno-omit-frame-pointer"]]])("frame variables are where the code has them, with %j", (flags) =>
-  expect(osteon(["decompile", build("x86_64", ...flags), "start"])).toMatch(/fill\((frame\.)?numbers, &(frame\.)?either\)/),
+test.each([[[]], [["-fno-omit-frame-pointer"]]])(
+  "frame variables are where the code has them, with %j",
+  (flags) =>
+    expect(osteon(["decompile", build("x86_64", ...flags), "start"])).toMatch(
+      /fill\((frame\.)?numbers, &(frame\.)?either\)/,
+    ),
 );
 
 test.each(["aarch64", "i686"])("types are read for %s", (machine) => {
@@ -88,8 +116,12 @@ describe("finding a PDB", () => {
     const binary = alone();
     const beside = join(dirname(binary), "windows.pdb");
     renameSync(build("x86_64", "-O2").replace(/exe$/, "pdb"), beside);
-    expect(importFile(binary).warnings).toEqual([`${beside}: it belongs to another build of renamed.exe, so it is ignored`]);
+    expect(importFile(binary).warnings).toEqual([
+      `${beside}: it belongs to another build of renamed.exe, so it is ignored`,
+    ]);
     writeFileSync(beside, readFileSync(pdb).subarray(0, 5000));
-    expect(importFile(binary).warnings).toEqual([expect.stringMatching(/windows\.pdb: .*, so it is ignored/)]);
+    expect(importFile(binary).warnings).toEqual([
+      expect.stringMatching(/windows\.pdb: .*, so it is ignored/),
+    ]);
   });
 });

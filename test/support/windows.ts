@@ -24,6 +24,8 @@ export function buildForMsvc(files, output, { machine = "x86_64", flags = [], li
     return `${name}.obj`;
   });
   const entry = output.endsWith(".dll") ? ["/dll", "/noentry"] : ["/entry:start", "/subsystem:console"];
-  run("lld-link", ["/debug", "/nodefaultlib", `/out:${output}`, ...entry, ...linkerFlags, ...inputs], { cwd });
+  run("lld-link", ["/debug", "/nodefaultlib", `/out:${output}`, ...entry, ...linkerFlags, ...inputs], {
+    cwd,
+  });
   return join(cwd, output);
 }

@@ -90,7 +90,8 @@ export class PeFile extends Memory {
       throw new InputError(`${path}: the PE header is damaged: ${error.message}`);
     }
     this.segments = loadedSegments(this, this.listedSegments());
-    if (!this.segments.some(({ section }) => section)) throw new InputError(`${path}: the file has no section to load`);
+    if (!this.segments.some(({ section }) => section))
+      throw new InputError(`${path}: the file has no section to load`);
   }
 
   /** The address at which it prefers to be loaded. */
@@ -128,7 +129,13 @@ export class PeFile extends Memory {
     const loaded = this.sections.filter(
       ({ name, flags }) => !(flags & SectionFlag.discardable && /^\.(z?debug|gnu_debug)/.test(name)),
     );
-    const headers = { rva: 0, virtualSize: headerBytes, offset: 0, fileSize: headerBytes, flags: SectionFlag.readable };
+    const headers = {
+      rva: 0,
+      virtualSize: headerBytes,
+      offset: 0,
+      fileSize: headerBytes,
+      flags: SectionFlag.readable,
+    };
     return [undefined, ...loaded].map((section) => {
       const { rva, virtualSize, offset, fileSize, flags } = section ?? headers;
       // Windows reads whole sectors, unless it maps the file flat.

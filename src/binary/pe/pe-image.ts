@@ -4,7 +4,15 @@ import type { DebugFile } from "../debug-file.ts";
 import { Image } from "../image.ts";
 import type { Segment } from "../memory.ts";
 import type { Encoding } from "../reader.ts";
-import { type CodeRoot, type Fixup, type ImageSymbol, type Section, symbolOf, type UnwindCallSite, type UnwindFrame } from "../tables.ts";
+import {
+  type CodeRoot,
+  type Fixup,
+  type ImageSymbol,
+  type Section,
+  symbolOf,
+  type UnwindCallSite,
+  type UnwindFrame,
+} from "../tables.ts";
 import { findDebugFile } from "./debug-files.ts";
 import { nameDisguise } from "./disguises.ts";
 import { readBaseRelocations, readPseudoRelocations } from "./fixups.ts";
@@ -16,13 +24,7 @@ import {
   type ThreadTable,
 } from "./loader-tables.ts";
 import { PeFile } from "./pe-file.ts";
-import {
-  type Exports,
-  NO_EXPORTS,
-  readExports,
-  readStaticSymbols,
-  withoutStubs,
-} from "./symbols.ts";
+import { type Exports, NO_EXPORTS, readExports, readStaticSymbols, withoutStubs } from "./symbols.ts";
 import { readFrames, readHandlers } from "./unwind.ts";
 
 const ABIS: Partial<Record<Architecture, ABI>> = {
@@ -90,7 +92,9 @@ export class PeImage extends Image {
         this.salvage("the symbol table", [], () => readStaticSymbols(this.file)),
         this.imports.symbols,
       ),
-      ...Array.from(this.configuration?.variables ?? [], ([name, address]) => symbolOf(name, { type: "object", address, size: this.pointerSize })),
+      ...Array.from(this.configuration?.variables ?? [], ([name, address]) =>
+        symbolOf(name, { type: "object", address, size: this.pointerSize }),
+      ),
     ];
     return this.tables.symbols;
   }

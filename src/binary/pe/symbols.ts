@@ -65,7 +65,11 @@ export function staticSymbol(
   if (LINKER_NAME.test(spelled) || (isCode && !isFunction && !isGlobal)) return undefined;
   // On x86 a C name is spelled `_f`, `_f@8` or `@f@8`, by its convention.
   const name = file.header.architecture === "x86" ? spelled.replace(/^[_@](.+?)(@\d+)?$/, "$1") : spelled;
-  return symbolOf(name, { type: isCode ? "function" : "object", address, binding: isGlobal ? "global" : "local" });
+  return symbolOf(name, {
+    type: isCode ? "function" : "object",
+    address,
+    binding: isGlobal ? "global" : "local",
+  });
 }
 
 /** Less those of the linker's jumps to imports, which bear the names of the imports. */

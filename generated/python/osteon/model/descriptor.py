@@ -94,6 +94,7 @@ DESCRIPTOR: dict[str, object] = {
                 "Microsoft_x86_64",
                 "Apple_AAPCS64",
                 "Microsoft_AAPCS64",
+                "Microsoft_x86_cdecl",
             ],
         },
         {"name": "TypeKind", "members": ["Invalid", "PrimitiveType", "PointerType", "DefinedType", "ArrayType"]},
@@ -125,6 +126,12 @@ DESCRIPTOR: dict[str, object] = {
                     "name": "ImportedDynamicFunctions",
                     "property": "importedDynamicFunctions",
                     "type": "DynamicFunction",
+                    "shape": "keyed",
+                },
+                {
+                    "name": "ForwardedExports",
+                    "property": "forwardedExports",
+                    "type": "ForwardedExport",
                     "shape": "keyed",
                 },
                 {"name": "HasLibraryAttributes", "property": "hasLibraryAttributes", "type": "bool"},
@@ -195,6 +202,14 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Address", "property": "address", "type": "MetaAddress"},
                 {"name": "Type", "property": "type", "type": "RelocationType"},
                 {"name": "Addend", "property": "addend", "type": "int64_t"},
+            ],
+        },
+        {
+            "name": "ForwardedExport",
+            "key": ["Name"],
+            "fields": [
+                {"name": "Name", "property": "name", "type": "string"},
+                {"name": "Target", "property": "target", "type": "string"},
             ],
         },
         {

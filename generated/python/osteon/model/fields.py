@@ -35,6 +35,8 @@ class Binary(_tree.Root):
     """The shared libraries that the binary needs."""
     imported_dynamic_functions: _tree.Keyed[_model.DynamicFunction] = _tree.field("ImportedDynamicFunctions")
     """Functions that other libraries provide."""
+    forwarded_exports: _tree.Keyed[_model.ForwardedExport] = _tree.field("ForwardedExports")
+    """Names that it exports on behalf of another library."""
     has_library_attributes: bool = _tree.field("HasLibraryAttributes")
     """Whether imports from the C library have been given all their attributes. If not, as in a model of
     Osteon 0.1.0, those that decompiling needs are looked up by name.
@@ -132,6 +134,15 @@ class Relocation(_tree.Node):
     """How it is filled."""
     addend: int = _tree.field("Addend")
     """What is added to the symbol's address, or to the load address."""
+
+
+class ForwardedExport(_tree.Node):
+    """An export for which the loader takes another library's."""
+
+    name: str = _tree.field("Name")
+    """The name that other binaries import."""
+    target: str = _tree.field("Target")
+    """The library and its export, as in `NTDLL.RtlAllocateHeap`."""
 
 
 class DynamicFunction(_tree.Node):
