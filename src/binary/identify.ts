@@ -48,6 +48,6 @@ export function formatOf(bytes: Uint8Array): Format | undefined {
 export function unknownFormat(bytes: Uint8Array, path: string): InputError {
   if (bytes.length === 0) return new InputError(`${path}: the file is empty`);
   const other = OTHER_FORMATS.find(([magic]) => startOf(bytes).startsWith(magic))?.[1];
-  const known = FORMATS.join(" or ");
+  const known = `${FORMATS.slice(0, -1).join(", ")} or ${FORMATS.at(-1)}`;
   return new InputError(other ? `${path}: ${other}; Osteon reads ${known}` : `${path}: not an ${known} file`);
 }

@@ -8,9 +8,9 @@ const open = (bytes) => openPlatform("x", bytes).image;
 const patched = (offset, value) => readFileSync(EXAMPLE).fill(value, offset, offset + 1);
 
 test.each([
-  [Buffer.from("MZ\x90\0", "latin1"), "x: a PE file; Osteon reads ELF or Mach-O"],
-  [Buffer.from("#!/bin/sh\n"), "x: a script; Osteon reads ELF or Mach-O"],
-  [Buffer.from("some text"), "x: not an ELF or Mach-O file"],
+  [Buffer.from("MZ\x90\0", "latin1"), "x: the PE header is damaged: it is cut short, or points past its end"],
+  [Buffer.from("#!/bin/sh\n"), "x: a script; Osteon reads ELF, Mach-O or PE"],
+  [Buffer.from("some text"), "x: not an ELF, Mach-O or PE file"],
   [Buffer.alloc(0), "x: the file is empty"],
   [patched(16, 1), "x: a relocatable file; Osteon reads linked executables and shared libraries"],
   [patched(16, 4), "x: a core dump; Osteon reads linked executables and shared libraries"],

@@ -70,7 +70,7 @@ describe("analyze", () => {
     });
     expect([done.status, done.stderr]).toEqual([
       1,
-      "osteon: bad.exe: a PE file; Osteon reads ELF or Mach-O\n",
+      "osteon: bad.exe: the PE header is damaged: it is cut short, or points past its end\n",
     ]);
     expect(readdirSync(join(cwd, "all")).sort()).toEqual(["inventory-2.osteon", "inventory.osteon"]);
   });

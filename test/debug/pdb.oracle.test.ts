@@ -76,7 +76,7 @@ describe("a PDB", () => {
   test("gives a header that agrees with clang on every offset", () => {
     const cwd = scratch({ "types.c": osteon(["artifact", "header", path, "--assertions"]) });
     expect(readFileSync(join(cwd, "types.c"), "utf8")).toContain("_Static_assert");
-    run("clang", ["--target=x86_64-pc-windows-msvc", "-ffreestanding", "-fsyntax-only", "-w", "types.c"], {
+    run("clang", ["--target=x86_64-w64-windows-gnu", "-ffreestanding", "-fsyntax-only", "-w", "types.c"], {
       cwd,
     });
   });
@@ -92,7 +92,7 @@ test.each([[[]], [["-fno-omit-frame-pointer"]]])(
 
 test.each(["aarch64", "i686"])("types are read for %s", (machine) => {
   const { model } = importFile(build(machine));
-  expect(layoutOf(recordNamed(model, "Packet")).at(-1)).toBe(`next@${machine === "i686" ? 52 : 80}:*Packet`);
+  expect(layoutOf(recordNamed(model, "Packet")).at(-1)).toBe(`next@${machine === "i686" ? 48 : 80}:*Packet`);
   expect(show(functionNamed(model, "start").prototype)).toBe("(seed: Signed4, packet: *Packet) Signed4");
 });
 

@@ -172,7 +172,7 @@ describe("opening", () => {
   test.each([
     ["missing", "no such file or directory"],
     [".", "is not a project"],
-    ["program.exe", "a PE file; Osteon reads ELF"],
+    ["program.exe", "the PE header is damaged"],
   ])("%s is refused", (name, message) => {
     const folder = scratch();
     writeFileSync(join(folder, "program.exe"), Buffer.from("MZ\x90\0\0\0", "latin1"));
