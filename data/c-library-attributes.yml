@@ -62,6 +62,8 @@
       dlmopen,
       dlsym,
       dlvsym,
+      dispatch_async_f,
+      dispatch_async,
     ]
 - Attributes: [CopiesMemory]
   Functions: [memcpy, memmove, __memcpy_chk, __memmove_chk]
@@ -250,7 +252,7 @@
 - Attributes: [FindsThreadLocal]
   Functions: [__tls_get_addr]
 - Attributes: [CountsCalls]
-  Functions: [mcount, _mcount, __fentry__]
+  Functions: [mcount, _mcount, __fentry__, __chkstk_darwin, ___chkstk_darwin]
 
 - SizeArguments: [0]
   Functions:

@@ -1,13 +1,14 @@
 // Remakes a table of data/libraries from C declarations, with gcc and our own importer.
-// Usage: npx tsx scripts/make-c-library.ts glibc|musl|bionic x86_64|aarch64 [output]
+// Usage: npx tsx scripts/make-c-library.ts glibc|musl|bionic|darwin x86_64|aarch64 [output]
 // It needs Debian's gcc for that architecture. musl and bionic need its `musl-dev` too, installed or unpacked in $MUSL_ROOT.
+// darwin needs clang, and Apple's open-source headers in $DARWIN_HEADERS: Zig's `lib/libc/include/any-darwin-any`.
 
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { readDwarf } from "../src/debug/dwarf/read-dwarf.ts";
-import { makeLibraryTable } from "../src/debug/library/table.ts";
+import { libraryName, makeLibraryTable, OTHER_TYPES_VERSION } from "../src/debug/library/table.ts";
 import { openPlatform } from "../src/platforms/registry.ts";
 import { present } from "../src/support/errors.ts";
 import { packagePath } from "../src/support/package-path.ts";
@@ -27,10 +28,15 @@ const MUSL = [
 ];
 const LINUX = packagePath("data", "libraries", "linux.c");
 const BIONIC = packagePath("data", "libraries", "bionic.c");
+const DARWIN = packagePath("data", "libraries", "darwin.c");
 
 const folder = mkdtempSync(join(tmpdir(), "osteon-library-"));
 const gcc = (...args: string[]) =>
-  execFileSync(`${architecture}-linux-gnu-gcc`, ["-w", "-fno-builtin", ...args], { cwd: folder });
+  execFileSync(
+    `${library === "darwin" ? "x86_64" : architecture}-linux-gnu-gcc`,
+    ["-w", "-fno-builtin", ...args],
+    { cwd: folder },
+  );
 
 /** The declaration of each function, by name. */
 function declaredIn(source: string, flags: readonly string[]): Map<string, string> {
@@ -86,10 +92,57 @@ function useBionic(): string {
   return useAll(`#include "${BIONIC}"\n${tags}\n${declarations}`, names, [], 0);
 }
 
+/**
+ * clang describes no function that is only declared, so it preprocesses and gcc compiles. Both architectures lay out
+ * records as gcc does for x86-64, but for arm64's `long double` and `va_list`.
+ */
+function useDarwin(): string {
+  const isArm = architecture === "aarch64";
+  const text = execFileSync(
+    "clang",
+    [
+      `--target=${isArm ? "arm64" : "x86_64"}-apple-macos13`,
+      ...[
+        "-E",
+        "-P",
+        "-w",
+        "-fno-blocks",
+        "-D_FORTIFY_SOURCE=0",
+        "-Davailability(...)=",
+        "-Dunavailable(...)=",
+        "-D__builtin_assume(...)=",
+        "-D__availability__(...)=",
+      ],
+      ...[
+        "-D_Nullable=",
+        "-D_Nonnull=",
+        "-D_Null_unspecified=",
+        ...(isArm ? ["-D__builtin_va_list=char *"] : []),
+      ],
+      // clang 14 takes a system that it does not know for any that it is asked about.
+      "-D__is_target_environment(name)=0",
+      ...["-isystem", present(process.env.DARWIN_HEADERS, "$DARWIN_HEADERS"), DARWIN],
+    ],
+    { encoding: "utf8", maxBuffer: 2 ** 26 },
+  )
+    .replace(/__asm\(("[^)]*")\)/g, (_, parts: string) => {
+      const [name, ...variants] = parts.replace(/[" ]/g, "").slice(1).split("$");
+      return variants.includes(OTHER_TYPES_VERSION)
+        ? `__asm("${libraryName(name, OTHER_TYPES_VERSION)}")`
+        : "";
+    })
+    // gcc 12 has no enums of a stated type.
+    .replace(/typedef enum [^{;:]*: ([\w ]+?) \{[^}]*\}/g, "typedef $1")
+    .replace(/enum : [\w ]+? \{/g, "enum {");
+  const [source, flags] = [join(folder, "darwin.c"), isArm ? ["-mlong-double-64"] : []];
+  writeFileSync(source, text);
+  return useAll(text, declaredIn(source, flags).keys(), flags, 0);
+}
+
 try {
   const objects =
-    library === "bionic"
-      ? [useBionic()]
+    library === "bionic" || library === "darwin"
+      ? [library === "bionic" ? useBionic() : useDarwin()]
       : VARIANTS.map((macros, variant) => {
           const flags = library === "musl" ? [...macros, ...MUSL] : macros;
           return useAll(`#include "${LINUX}"`, declaredIn(LINUX, flags).keys(), flags, variant);

@@ -82,3 +82,17 @@ function importSymbols(model: Binary, image: Image): Map<ImageSymbol, DynamicFun
   }
   return imports;
 }
+
+/** A symbol with no type and no stub passes for a variable, until it is known to be called. */
+export function reimportAsFunction(model: Binary, name: string): void {
+  const variable = model.importedVariables.get(name);
+  if (variable === undefined || variable.type !== undefined) return;
+  const relocations = variable.relocations.map(
+    ({ address, type, addend }) => new Relocation({ address, type, addend }),
+  );
+  model.importedVariables.delete(name);
+  if (!model.importedDynamicFunctions.has(name))
+    model.importedDynamicFunctions.add(
+      new DynamicFunction({ name, symbolVersion: variable.symbolVersion, relocations }),
+    );
+}

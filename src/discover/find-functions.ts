@@ -2,6 +2,7 @@
 
 import { type Binary, Function as ModelFunction } from "../../generated/typescript/model.ts";
 import { coldPartsOf } from "../binary/function-symbols.ts";
+import { reimportAsFunction } from "../binary/import-image.ts";
 import type { ResolvingDecoder } from "../machine/resolving-decoder.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
 import { CodeMap } from "./flow/code-map.ts";
@@ -119,6 +120,7 @@ export class FunctionSearch {
 
   private record(): void {
     const { model, code } = this;
+    for (const name of code.imports.keys()) reimportAsFunction(model, name);
     for (const fn of model.functions)
       if (fn.origin === "Inferred" && !code.routines.has(fromMetaAddress(fn.entry)))
         model.functions.delete(fn.entry);

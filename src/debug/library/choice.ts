@@ -14,6 +14,7 @@ function cLibraryOf({
   neededLibraries,
   dynamicSymbols,
 }: Image): string | undefined {
+  if (format === "Mach-O") return "darwin";
   if (format !== "ELF") return undefined;
   const hasVersion = (pattern: RegExp) =>
     dynamicSymbols.some(({ isDefined, version }) => !isDefined && pattern.test(version?.name ?? ""));

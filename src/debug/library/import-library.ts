@@ -6,6 +6,7 @@ import type {
   Function as ModelFunction,
   TypeDefinition,
 } from "../../../generated/typescript/model.ts";
+import { reimportAsFunction } from "../../binary/import-image.ts";
 import type { SymbolIndex } from "../../binary/symbol-index.ts";
 import { ModelTypes } from "../types/model-types.ts";
 import type { ShapeKind, TypeShape } from "../types/shape.ts";
@@ -30,6 +31,9 @@ export function importLibrary(model: Binary, index: SymbolIndex): void {
   }
   model.hasLibraryAttributes = true;
   const isFromRuntime = runtimeImports(index.image);
+  for (const imported of model.importedVariables.filter(isFromRuntime))
+    if (table && Object.hasOwn(table.functions, libraryName(imported.name, imported.symbolVersion)))
+      reimportAsFunction(model, imported.name);
   const functions = model.importedDynamicFunctions.filter(isFromRuntime);
   for (const imported of functions) setAttributes(imported, imported.name);
   for (const [entry, name] of runtimeDefinitions(index)) {
@@ -43,7 +47,7 @@ export function importLibrary(model: Binary, index: SymbolIndex): void {
   for (const imported of model.importedDynamicFunctions.filter(
     (each) => isFromRuntime(each) || isHook(each.name),
   )) {
-    const name = libraryName(imported.name);
+    const name = libraryName(imported.name, imported.symbolVersion);
     if (Object.hasOwn(table.functions, name))
       imported.prototype ??= types.prototype(table.functions[name], imported.name);
   }

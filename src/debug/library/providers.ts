@@ -11,6 +11,7 @@ const RUNTIME_LIBRARY =
   /^(ld[-.]|lib(c|m|dl|rt|pthread|util|resolv|gcc_s|stdc\+\+|c\+\+|c\+\+abi|unwind|[almt]san|ubsan)\.)/;
 /** musl's C library has no symbol versions. */
 const UNVERSIONED_C_LIBRARY = /^(libc\.so$|libc\.musl|ld-musl)/;
+const DARWIN_LIBRARY = /(^|\/)(lib(System|objc|c\+\+|c\+\+abi|unwind|iconv)\.|system\/lib)[^/]*dylib$/;
 /** Names that the C standard leaves to programs, which may define them and still link the library in. */
 const UNRESERVED = /^(v?(err|warn)x?|error(_at_line)?|syslog)$/;
 
@@ -29,9 +30,18 @@ export function isHook(name: string): boolean {
   return libraryAttributes(name)?.Attributes?.includes("CountsCalls") === true;
 }
 
+function isRuntimeLibrary(library: string): boolean {
+  return [RUNTIME_LIBRARY, UNVERSIONED_C_LIBRARY, DARWIN_LIBRARY].some((pattern) => pattern.test(library));
+}
+
 function needsOnlyRuntime({ neededLibraries }: Image): boolean {
-  return neededLibraries.every(
-    (library) => RUNTIME_LIBRARY.test(library) || UNVERSIONED_C_LIBRARY.test(library),
+  return neededLibraries.every(isRuntimeLibrary);
+}
+
+/** The library that must provide each import, where the format says. */
+function librariesOf({ dynamicSymbols }: Image): Map<string, string> {
+  return new Map(
+    dynamicSymbols.flatMap(({ name, library }) => (library === undefined ? [] : [[name, library]])),
   );
 }
 
@@ -42,10 +52,14 @@ function needsOnlyRuntime({ neededLibraries }: Image): boolean {
 export function runtimeImports(image: Image): (symbol: Import) => boolean {
   const trustsNames =
     needsOnlyRuntime(image) || image.neededLibraries.some((library) => UNVERSIONED_C_LIBRARY.test(library));
-  return ({ name, symbolVersion }) =>
-    symbolVersion === ""
+  const libraries = librariesOf(image);
+  return ({ name, symbolVersion }) => {
+    const library = libraries.get(name);
+    if (library !== undefined) return isRuntimeLibrary(library) || isReplaceable(name);
+    return symbolVersion === ""
       ? trustsNames || (name.startsWith("_") && !isHook(name)) || isReplaceable(name)
       : RUNTIME_VERSION.test(symbolVersion);
+  };
 }
 
 /**
@@ -55,11 +69,12 @@ export function runtimeImports(image: Image): (symbol: Import) => boolean {
 export function doubtfulImports(image: Image): (symbol: Import) => boolean {
   const isOpen = image.interpreter === undefined || !needsOnlyRuntime(image);
   const isFromRuntime = runtimeImports(image);
+  const libraries = librariesOf(image);
   return (symbol) => {
     const { name, symbolVersion } = symbol;
     const isReserved =
       name.startsWith("_") || isReplaceable(name) || (symbolVersion !== "" && !UNRESERVED.test(name));
-    return isOpen && !isReserved && isFromRuntime(symbol);
+    return isOpen && !isReserved && !libraries.has(name) && isFromRuntime(symbol);
   };
 }
 

@@ -22,8 +22,12 @@ export interface LibraryTable {
   readonly shapes: readonly StoredShape[];
 }
 
+/** On x86-64, Darwin's `stat` has the struct of 1999, and `stat$INODE64` that of today. */
+export const OTHER_TYPES_VERSION = "INODE64";
+
 /** glibc has a copy of `scanf` and `strtol` for each standard that changed them, with one prototype. */
-export function libraryName(symbolName: string): string {
+export function libraryName(symbolName: string, symbolVersion = ""): string {
+  if (symbolVersion.includes(OTHER_TYPES_VERSION)) return `${symbolName}$${OTHER_TYPES_VERSION}`;
   return symbolName.replace(/^__isoc\d+_/, "");
 }
 

@@ -17,7 +17,7 @@ const LIBRARY = new Map<string, SideEffect>([
     strspn strcspn strpbrk tolower toupper gettext dgettext dcgettext`
     .split(/\s+/)
     .map((name) => [name, SideEffect.Reads] as const),
-  ...["__errno_location", "__ctype_b_loc", "__ctype_tolower_loc", "__ctype_toupper_loc"].map(
+  ...["__errno_location", "__error", "__ctype_b_loc", "__ctype_tolower_loc", "__ctype_toupper_loc"].map(
     (name) => [name, SideEffect.None] as const,
   ),
 ]);
