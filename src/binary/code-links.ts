@@ -55,7 +55,9 @@ export class CodeLinks {
   /** Where the descriptors of thread-local variables lie. Each starts with a function that finds its variable. */
   get threadLocalDescriptors(): ReadonlySet<Address> {
     this.descriptors ??= new Set(
-      this.image.fixups.filter(({ kind }) => kind === "thread-descriptor").map(({ address }) => address),
+      this.image.fixups
+        .filter(({ kind }) => kind === "thread-descriptor" || kind === "thread-accessor")
+        .map(({ address }) => address),
     );
     return this.descriptors;
   }

@@ -11,7 +11,7 @@ import { WRITE } from "./flow/form.ts";
 import { iced } from "./flow/iced.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import type { Operand } from "./flow/operand.ts";
-import { NO_REGISTER, RAX } from "./flow/registers.ts";
+import { NO_REGISTER, RAX, RDI } from "./flow/registers.ts";
 import { ThunkDecoder } from "./flow/thunks.ts";
 import { wipeAtEnd } from "./flow/wipes.ts";
 import { INLINE_ASSEMBLY } from "./inline-assembly.ts";
@@ -93,7 +93,9 @@ export class X86Architecture implements Architecture {
     const descriptors = this.links.threadLocalDescriptors;
     if (descriptors.size === 0 || call.flow !== "indirect-call") return false;
     const [{ kind, register, index, value }] = call.operands;
-    if (kind !== "memory" || register !== RAX || index !== NO_REGISTER || value !== 0) return false;
+    // ELF hands the descriptor over in rax, and Mach-O in rdi.
+    if (kind !== "memory" || (register !== RAX && register !== RDI) || index !== NO_REGISTER || value !== 0)
+      return false;
     const descriptor = this.meaningOf(call).control(call)?.source;
     return slice.constants(descriptor?.sum.terms[0]?.value, 1).some((address) => descriptors.has(address));
   }

@@ -101,6 +101,14 @@ export class Addresses {
     return address && this.builder.binary(Op.Sub, address, this.threadPointer());
   }
 
+  /** What a call through a thread-local variable's descriptor gives: in ELF its distance, and in Mach-O its address. */
+  resultOfDescriptor(descriptor: Address): Value | undefined {
+    return (
+      this.threadOffsetAt(descriptor, "thread-descriptor") ??
+      this.threadLocalAt(descriptor, "thread-accessor")
+    );
+  }
+
   private threadLocalAt(slot: Address, kind: FixupKind): Value | undefined {
     const fixup = this.program?.image.fixupAt(slot);
     if (fixup?.kind !== kind || fixup.target === undefined) return undefined;

@@ -204,10 +204,9 @@ export class CallLifter {
     if (instruction.flow === "call")
       return this.call(machine.fn.global(instruction.destination), facts, isTail);
     const slot = semantics.addressReadBy(machine, instruction);
-    const offset =
-      slot?.op === Op.Global ? machine.addresses.threadOffsetAt(slot.imm, "thread-descriptor") : undefined;
-    if (offset === undefined) return this.call(semantics.destinationOf(machine, instruction), facts, isTail);
-    machine.set(machine.convention.integerResults[0], offset);
+    const found = slot?.op === Op.Global ? machine.addresses.resultOfDescriptor(slot.imm) : undefined;
+    if (found === undefined) return this.call(semantics.destinationOf(machine, instruction), facts, isTail);
+    machine.set(machine.convention.integerResults[0], found);
     return 0;
   }
 
