@@ -1,4 +1,5 @@
 // Whether functions with random signatures, once recompiled, pass the same values.
+import { TARGET } from "./recompilation/toolchains.ts";
 import { SIGNATURE_TYPES, trySignatures } from "./signatures/trial.ts";
 import { scratch } from "./support/measure.ts";
 import type { Table } from "./support/table.ts";
@@ -11,7 +12,11 @@ const TYPES = SIGNATURE_TYPES.filter((types) => types === (env.OSTEON_SIGNATURE_
 
 export default async function signatures(): Promise<Table[]> {
   const folder = env.OSTEON_SIGNATURE_FOLDER ?? scratch();
-  const failures = trySignatures(FIRST, COUNT, folder, { types: TYPES, convention: env.OSTEON_CONVENTION });
+  const failures = trySignatures(FIRST, COUNT, folder, {
+    types: TYPES,
+    convention: env.OSTEON_CONVENTION,
+    target: TARGET,
+  });
   for (const { report } of failures) console.error(`${report}\n`);
   const agreeing = (failed: typeof failures) => COUNT - new Set(failed.map(({ seed }) => seed)).size;
   const rows = TYPES.map((types) => [

@@ -5,6 +5,7 @@ import { packagePath } from "../../src/support/package-path.ts";
 import { corpus } from "../support/corpus.ts";
 import { run, scratch } from "../support/measure.ts";
 import { behaviour, type RoundTripOptions, type RunOptions, roundTrip } from "./round-trip.ts";
+import { type Target, toolFor } from "./toolchains.ts";
 
 const FIXTURES = packagePath("bench/recompilation/fixtures");
 
@@ -18,14 +19,20 @@ function libraryFolder(library: string, soname: string): string {
   return folder;
 }
 
-export function tryLua(options: RoundTripOptions, folder = scratch()): Agreement {
-  const { binary, debugDirectory } = corpus("lua");
+export function tryLua(options: RoundTripOptions, folder = scratch(), target: Target = "x86_64"): Agreement {
+  const { binary, debugDirectory } = corpus(target === "aarch64" ? "lua-arm64" : "lua");
   const soname = "liblua5.4.so.0";
   const libraries = [binary, roundTrip(binary, folder, { ...options, debugDirectory })].map((each) =>
     libraryFolder(each, soname),
   );
   const host = join(folder, "host");
-  run("gcc", [join(FIXTURES, "lua-host.c"), "-o", host, `-L${libraries[0]}`, `-l:${soname}`]);
+  run(toolFor(target, "gcc")[0], [
+    join(FIXTURES, "lua-host.c"),
+    "-o",
+    host,
+    `-L${libraries[0]}`,
+    `-l:${soname}`,
+  ]);
   return readdirSync(FIXTURES)
     .filter((file) => file.endsWith(".lua"))
     .map((file) => {

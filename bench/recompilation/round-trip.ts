@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { Project } from "../../src/project/project.ts";
 import { present } from "../../src/support/errors.ts";
 import { swapTypes } from "./swap-types.ts";
+import { emulatorFor } from "./toolchains.ts";
 
 /** Where the C's types come from. `swapped` starts from debug info where there is any. */
 export type Types = "recovered" | "debug info" | "swapped";
@@ -53,7 +54,9 @@ export interface RunOptions {
 export function behaviour(program: string, args: readonly string[] = [], options: RunOptions = {}): string {
   const { input = "", seconds = 20, libraries, name = "program", folder } = options;
   const env = { ...process.env, ...(libraries && { LD_LIBRARY_PATH: libraries }) };
-  const done = spawnSync(program, args, {
+  const emulator = program.includes("/") ? emulatorFor(program, name, libraries) : undefined;
+  const [command, ...words] = [...(emulator ?? []), program, ...args];
+  const done = spawnSync(command, words, {
     input,
     env,
     argv0: name,

@@ -1,8 +1,10 @@
 // A function with a random signature, and a caller that prints a digest of all that passed between them.
 import { pick, randomSource } from "../mutations/mutators.ts";
+import type { Target } from "../recompilation/toolchains.ts";
 import { type RandomType, TYPE_PRELUDE, TypeMaker } from "./random-types.ts";
 
 export interface SignatureOptions {
+  readonly target?: Target;
   readonly compiler: string;
   /** An attribute that every function and pointer gets, such as `ms_abi`. */
   readonly convention?: string | undefined;
@@ -39,9 +41,12 @@ const fill = ({ leaves }: RandomType, variable: string, from: string): string =>
 const digest = ({ leaves }: RandomType, variable: string): string =>
   leaves.map((leaf) => `sum = sum * 31 + ${leaf.digest(variable)};`).join(" ");
 
-export function randomSignature(seed: number, { compiler, convention }: SignatureOptions): RandomSignature {
+export function randomSignature(
+  seed: number,
+  { target, compiler, convention }: SignatureOptions,
+): RandomSignature {
   const random = randomSource(seed);
-  const types = new TypeMaker(random, `t${seed}`, compiler === "gcc");
+  const types = new TypeMaker(random, `t${seed}`, compiler === "gcc", target === "aarch64");
   const result = random(8) === 0 ? undefined : types.type();
   const passed = Array.from({ length: pick([0, 1, 1, 2, 2, 3, 3, 4, 5, 7, 10, 14], random) }, () =>
     types.type(),

@@ -113,6 +113,13 @@ const GCC_ONLY = [
   "_Float16 _Complex",
   "_Float128 _Complex",
 ].map((name) => scalar(name, OPAQUE));
+const ARM_WIDER = [
+  ...WIDER.filter(({ name }) => name !== "__float128"),
+  scalar("_Float16", OPAQUE, "double"),
+];
+const HOMOGENEOUS = [...COMMON, ...ARM_WIDER].filter(({ name }) =>
+  /^(float|double|long double|v2s|v4s|_Float16)/.test(name),
+);
 // biome-ignore format: a table
 const BIT_FIELDS = [["unsigned char", 8], ["short", 16], ["int", 32], ["unsigned", 32], ["long", 64]] as const;
 const MAX_DEPTH = 2;
@@ -126,13 +133,28 @@ export class TypeMaker {
     private readonly random: Random,
     private readonly tag: string,
     private readonly isGcc: boolean,
+    private readonly isArm = false,
   ) {}
 
   type(depth = 0): RandomType {
     const { random } = this;
-    if (depth < MAX_DEPTH && random(depth === 0 ? 3 : 6) === 0) return this.record(depth);
+    if (depth < MAX_DEPTH && random(depth === 0 ? 3 : 6) === 0)
+      return this.isArm && random(3) === 0 ? this.homogeneous() : this.record(depth);
     if (random(5) > 0) return pick(COMMON, random);
+    if (this.isArm) return pick(ARM_WIDER, random);
     return pick(this.isGcc && random(6) === 0 ? GCC_ONLY : WIDER, random);
+  }
+
+  /** Up to four floats or vectors of one type have rules of their own, which five have not. */
+  private homogeneous(): RandomType {
+    const { name: member, leaves } = pick(HOMOGENEOUS, this.random);
+    const fields = Array.from({ length: 1 + this.random(5) }, (_, index) => `f${index}`);
+    const name = `struct ${this.tag}_${this.definitions.length}`;
+    this.definitions.push(`${name} { ${member} ${fields.join(", ")}; };`);
+    return {
+      name,
+      leaves: fields.flatMap((field) => leaves.map((each) => within(each, (x) => `${x}.${field}`))),
+    };
   }
 
   private record(depth: number): RandomType {

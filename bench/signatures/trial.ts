@@ -3,6 +3,7 @@ import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf } from "../../src/support/errors.ts";
 import { behaviour, roundTrip } from "../recompilation/round-trip.ts";
+import { type Target, toolFor } from "../recompilation/toolchains.ts";
 import { run } from "../support/measure.ts";
 import { PRELUDE, type RandomSignature, randomSignature } from "./random-signature.ts";
 
@@ -14,11 +15,23 @@ export type SignatureTypes = (typeof SIGNATURE_TYPES)[number];
 
 // The lengths share no factor, so that every combination comes up.
 const COMPILERS = ["gcc", "clang"];
-const FLAGS = ["-O2", "-O0", "-O2 -mavx2", "-Os", "-O1", "-O3", "-O1 -mavx"];
+const FLAGS: Record<Target, readonly string[]> = {
+  x86_64: ["-O2", "-O0", "-O2 -mavx2", "-Os", "-O1", "-O3", "-O1 -mavx"],
+  aarch64: [
+    "-O2",
+    "-O0",
+    "-O2 -mbranch-protection=standard",
+    "-Os",
+    "-O1",
+    "-O3",
+    "-O2 -fomit-frame-pointer",
+  ],
+};
 /** What is recompiled: a whole program, a library of the callees, or the program that imports them. */
 const SUBJECTS = ["executable", "library", "executable", "library", "importer"] as const;
 
 interface Build {
+  readonly target: Target;
   readonly compiler: string;
   readonly flags: string;
   readonly subject: (typeof SUBJECTS)[number];
@@ -32,6 +45,7 @@ export interface SignatureFailure {
 }
 
 export interface TrialOptions {
+  readonly target?: Target;
   readonly types?: readonly SignatureTypes[];
   readonly convention?: string | undefined;
 }
@@ -43,15 +57,16 @@ export function trySignatures(
   folder: string,
   options: TrialOptions = {},
 ): SignatureFailure[] {
+  const { target = "x86_64" } = options;
   const failures: SignatureFailure[] = [];
   for (let seed = first; seed < first + count; ) {
     const number = Math.floor(seed / SEEDS_PER_BUILD);
-    const [compiler, flags] = [COMPILERS, FLAGS].map((list) => list[number % list.length]);
-    const build = { compiler, flags, subject: SUBJECTS[number % SUBJECTS.length] };
+    const [compiler, flags] = [COMPILERS, FLAGS[target]].map((list) => list[number % list.length]);
+    const build = { target, compiler, flags, subject: SUBJECTS[number % SUBJECTS.length] };
     const signatures: RandomSignature[] = [];
     const home = join(folder, String(seed));
     for (; seed < Math.min(first + count, (number + 1) * SEEDS_PER_BUILD); seed++)
-      signatures.push(randomSignature(seed, { compiler, convention: options.convention }));
+      signatures.push(randomSignature(seed, { target, compiler, convention: options.convention }));
     const original = new Original(signatures, build, home);
     for (const types of options.types ?? SIGNATURE_TYPES)
       for (const [{ seed, description }, problem] of original.problems(types)) {
@@ -113,7 +128,7 @@ class Original {
     const problems = new Map<RandomSignature, string>();
     const output = join(folder, types === "recovered" ? "stripped" : "debug");
     const binary = types === "recovered" ? `${this.subject}.stripped` : this.subject;
-    if (types === "recovered") run("strip", ["-o", binary, this.subject]);
+    if (types === "recovered") run(toolFor(this.build.target, "strip")[0], ["-o", binary, this.subject]);
     const warnings: string[] = [];
     let recompiled: string;
     try {
@@ -167,9 +182,10 @@ class Original {
   }
 
   private compile(name: string, lines: readonly string[], extra: readonly string[]): void {
-    const { compiler, flags } = this.build;
+    const { target, compiler, flags } = this.build;
+    const [program, ...first] = toolFor(target, compiler);
     writeFileSync(join(this.folder, `${name}.c`), `${lines.join("\n")}\n`);
-    run(compiler, [...flags.split(" "), "-g", "-w", "-fPIE", `${name}.c`, "-o", name, ...extra], {
+    run(program, [...first, ...flags.split(" "), "-g", "-w", "-fPIE", `${name}.c`, "-o", name, ...extra], {
       cwd: this.folder,
     });
   }

@@ -32,6 +32,7 @@ export const AAPCS64: CallingConvention = {
   vectorResults: vectors(0, 3),
   floatStackResults: [],
   resultGroups: [generals(0, 1), vectors(0, 1), vectors(0, 2), vectors(0, 3)],
+  hasHomogeneousResults: true,
   hasQuadInVector: true,
   callerSaved: CALLER_SAVED.with(18),
   assign: (shapes, result, named) => assign(AAPCS64, shapes, result, named),

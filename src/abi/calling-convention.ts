@@ -49,6 +49,8 @@ export interface CallingConvention extends CallingMachine {
   readonly sharesPositions: boolean;
   /** The bytes that a caller leaves for the callee's use, below the stack arguments. Places count them in. */
   readonly shadowSpace: number;
+  /** Whether some structs go on the stack even while registers are free. */
+  readonly hasStackStructs?: boolean;
   /** Whether a number on the stack takes only its own size, and not a whole word. */
   readonly packsStack?: boolean;
   /** Takes the address of a result that comes back in memory. It need not be one of the `integerArguments`. */
@@ -62,7 +64,9 @@ export interface CallingConvention extends CallingMachine {
   readonly floatStackResults: readonly string[];
   /** Each list of several registers in which one value can come back. */
   readonly resultGroups: readonly (readonly number[])[];
-  /** Whether a `__float128` travels in a vector register. If not, an `__int128` comes back in one. */
+  /** Whether several floats come back only if they are alike, and lie side by side in their struct. */
+  readonly hasHomogeneousResults?: boolean;
+  /** Whether a quadruple-precision float travels in a vector register. */
   readonly hasQuadInVector: boolean;
   /** The registers that a call may change. It preserves all others. */
   readonly callerSaved: RegisterSet;
@@ -70,6 +74,12 @@ export interface CallingConvention extends CallingMachine {
   assign(shapes: readonly ValueShape[], result: ValueShape | undefined, named?: number): PlaceAssignment;
   /** Whether gcc returns some C type in just these registers. */
   canReturn(places: readonly Place[]): boolean;
+}
+
+/** The name of the register for the address of a result, if no C parameter can take that register. */
+export function separateResultPointer(convention: CallingConvention): string | undefined {
+  const { resultPointer, integerArguments, registerNames } = convention;
+  return integerArguments.includes(resultPointer) ? undefined : registerNames[resultPointer];
 }
 
 /** The offset of the caller's stack pointer from the callee's on entry. Places on the stack count from there. */

@@ -8,6 +8,8 @@ export interface DebugAbi {
   readonly baseRegisterOffsets: ReadonlyMap<number, number>;
   /** Whether C++ passes no empty class, and a non-trivial one by a pointer that C could spell as a parameter. */
   readonly lowersClasses: boolean;
+  /** Whether the pointer to such a result is not among those parameters. */
+  readonly hasResultRegister?: boolean;
 }
 
 /** Without a row, frame variables are not read, and prototypes keep their classes as declared. */
@@ -15,5 +17,10 @@ export const DEBUG_ABIS: Readonly<Partial<Record<Architecture, DebugAbi>>> = {
   // Register 6 is rbp. clang's other base, rsp, is at a distance that the debug info does not give.
   x86_64: { frameAddressOffset: 8, baseRegisterOffsets: new Map([[6, -8]]), lowersClasses: true },
   // clang's bases, x29 and sp, are both at distances that the debug info does not give.
-  aarch64: { frameAddressOffset: 0, baseRegisterOffsets: new Map(), lowersClasses: true },
+  aarch64: {
+    frameAddressOffset: 0,
+    baseRegisterOffsets: new Map(),
+    lowersClasses: true,
+    hasResultRegister: true,
+  },
 };

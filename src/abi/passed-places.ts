@@ -1,5 +1,5 @@
 import type { MachineSignature } from "../../generated/typescript/model.ts";
-import type { CallingConvention } from "./calling-convention.ts";
+import { type CallingConvention, separateResultPointer } from "./calling-convention.ts";
 import { conventionOf } from "./conventions.ts";
 import { PART_SIZE, parsePlace } from "./place.ts";
 import { argumentPosition } from "./positions.ts";
@@ -10,6 +10,10 @@ export interface PassedPlaces {
   readonly arguments: readonly string[];
   /** Those of the arguments that no C parameter can name beside the others, in that convention. */
   readonly sideArguments: readonly string[];
+  /** Whether there may be more arguments than the best guess has. */
+  readonly isWidened: boolean;
+  /** In C that must run, the address of a result if that goes in a register of its own. It is then not in `arguments`. */
+  readonly sidePointer: string | undefined;
   readonly results: readonly string[];
   /** Further registers that may hold results, where no one C type would come back in them all. */
   readonly sideResults: readonly string[];
@@ -23,9 +27,17 @@ export function passedPlaces(
 ): PassedPlaces {
   const { arguments: args, results, cautiousArguments, cautiousResults } = signature;
   const convention = conventionOf(signature, usual);
-  const passed = isCautious && cautiousArguments.length > 0 ? cautiousArguments : args;
+  const all = isCautious && cautiousArguments.length > 0 ? cautiousArguments : args;
+  const sidePointer = isCautious && startsWithResultPointer(all, convention) ? all[0] : undefined;
+  const passed = sidePointer === undefined ? all : all.slice(1);
   const returned = isCautious && cautiousResults.length > 0 ? cautiousResults : results;
-  const given = { convention, arguments: passed, sideArguments: unnameableArguments(passed, convention) };
+  const given = {
+    convention,
+    arguments: passed,
+    sideArguments: unnameableArguments(passed, convention),
+    sidePointer,
+    isWidened: all !== args,
+  };
   const canReturn = (labels: readonly string[]) =>
     convention.canReturn(labels.flatMap((label) => parsePlace(label) ?? []));
   if ((returned.length === 1 && !isCautious) || canReturn(returned))
@@ -41,6 +53,12 @@ export function passedPlaces(
       canReturn([label]),
   );
   return { ...given, results: kept, sideResults: returned.filter((label) => !kept.includes(label)) };
+}
+
+/** Whether the first of a signature's arguments is the address of its result, in a register of its own. */
+export function startsWithResultPointer(labels: readonly string[], convention: CallingConvention): boolean {
+  const register = separateResultPointer(convention);
+  return register !== undefined && labels.length > 0 && parsePlace(labels[0])?.register === register;
 }
 
 /** Where kinds share positions: a vector register that holds more than a word, or whose position an integer has too. */

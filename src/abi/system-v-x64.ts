@@ -15,6 +15,7 @@ export const SYSTEM_V: CallingConvention = {
   vectorArguments: firstVectors(8),
   sharesPositions: false,
   shadowSpace: 0,
+  hasStackStructs: true,
   resultPointer: register("rdi"),
   staticChain: register("r10"),
   variadic: { kind: "save area", vectorCount: register("rax") },

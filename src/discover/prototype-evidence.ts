@@ -20,6 +20,8 @@ import { inferSignatures, type SignatureInference } from "./signatures/infer.ts"
 import { passingOf } from "./signatures/places.ts";
 import { maskOf } from "./signatures/results.ts";
 import type { Slots } from "./signatures/slots.ts";
+import type { ValueGraph } from "./signatures/value-graph.ts";
+import { namedRegisters } from "./signatures/variadic-frames.ts";
 
 /** Each round of inference finds the conventions that those of the last one show. */
 const MAX_ROUNDS = 5;
@@ -49,7 +51,9 @@ export class PrototypeEvidence implements Declarations {
     let inference = run();
     for (let round = 1; round < MAX_ROUNDS && this.adopt(inference.program.foundConventions); round++)
       inference = run();
-    const incomplete = inference.program.contracts.filter((contract) => this.dropIncomplete(contract));
+    const incomplete = inference.program.contracts.filter((contract) =>
+      this.dropIncomplete(contract, inference.program.graph),
+    );
     const settled = inference.program.contracts.filter((contract) => this.settle(contract));
     const hasNamesakes = disownMisdeclared(this.model, inference.program);
     return incomplete.length + settled.length === 0 && !hasNamesakes ? inference : run();
@@ -64,7 +68,7 @@ export class PrototypeEvidence implements Declarations {
     const stated = conventionOf(prototype, usual);
     if (prototype.origin !== "DebugInfo" || prototype.abi === "Other") return stated;
     // clang puts a `__float128` in the next free vector register, even one that the convention lacks.
-    const mayStray = !stated.hasQuadInVector && prototype.arguments.some(({ type }) => isQuad(type));
+    const mayStray = stated.sharesPositions && prototype.arguments.some(({ type }) => isQuad(type));
     return stated === usual || mayStray ? undefined : stated;
   }
 
@@ -103,7 +107,9 @@ export class PrototypeEvidence implements Declarations {
       const same = found.arguments.find(
         ({ register, offset }) => register === place.register && offset === place.offset,
       );
-      return same && (!isOnStack(place) || (same.size > place.size && same.size <= convention.wordSize))
+      return same &&
+        (!isOnStack(place) ||
+          (!convention.packsStack && same.size > place.size && same.size <= convention.wordSize))
         ? same
         : place;
     };
@@ -135,7 +141,8 @@ export class PrototypeEvidence implements Declarations {
    * Unoptimised clang leaves an unused parameter out of its debug info if that is passed by reference, so that the
    * later ones move up. Such a prototype says nothing but the convention.
    */
-  private dropIncomplete({ routine, code, slots, provenArguments, stack }: Contract): boolean {
+  private dropIncomplete(contract: Contract, graph: ValueGraph): boolean {
+    const { routine, code, slots, provenArguments, stack } = contract;
     const [entity, prototype] = [this.entityOf(routine), this.prototypeOf(routine)];
     if (
       !routine ||
@@ -150,7 +157,7 @@ export class PrototypeEvidence implements Declarations {
     const said = passingOf(assignment, slots);
     const named = slots.countsIn(said.arguments).integers;
     const isComplete = prototype.isVariadic
-      ? named > 0 && named === (code.frame.namedRegisters(slots)?.integers ?? named)
+      ? named > 0 && named === (namedRegisters(contract, graph)?.integers ?? named)
       : stack.length <= said.stack.length;
     if (isComplete && (provenArguments & ~maskOf(said.arguments) & ~(1 << slots.chain)) === 0) return false;
     this.found.set(routine, slots.convention);

@@ -70,7 +70,8 @@ export class PrototypeMaker {
     if (!this.vectorNames.has(register)) return primitive("Generic", size);
     if (size > PART_SIZE) return vectorOf(primitive("Float", 8), size / 8);
     if (size <= this.convention.wordSize) return primitive("Float", size);
-    return primitive(this.convention.hasQuadInVector ? "Quad" : "Generic", 16);
+    if (this.convention.hasQuadInVector) return primitive("Quad", 16);
+    return this.convention.sharesPositions ? primitive("Generic", 16) : vectorOf(primitive("Float", 8), 2);
   }
 
   /** Words are on the stack because the registers of their kind ran out, or else as parts of a struct. */
@@ -84,9 +85,11 @@ export class PrototypeMaker {
     const words = onStack.filter(({ size }) => size <= wordSize);
     if (this.convention.sharesPositions || integerCount === integerArguments.length || words.length === 0)
       return [...types, ...onStack.map((place) => this.typeAt(place))];
-    if (vectorCount === vectorArguments.length)
+    const skipped = vectorArguments.length - vectorCount;
+    if (skipped === 0 || !this.convention.hasStackStructs)
       return [
         ...types,
+        ...Array.from({ length: skipped }, () => primitive("Float", wordSize)),
         ...onStack.map(({ size }) => primitive("Float", size > wordSize ? 16 : Math.max(4, size))),
       ];
     const [last] = onStack.slice(-1);
@@ -103,6 +106,10 @@ export class PrototypeMaker {
     const [first, second] = places;
     if (second === undefined) return first && this.typeAt(first);
     if (first.size === floatStackSize) return primitive("Complex", 32);
+    if (this.convention.hasHomogeneousResults && this.vectorNames.has(first.register)) {
+      const members = places.map((place, index) => ({ ...place, offset: index * first.size }));
+      return this.struct(`result of ${anchor}`, members, places.length * first.size);
+    }
     const pair = [first, second].map(({ register, size }, index) => ({
       register,
       offset: index * wordSize,

@@ -93,11 +93,11 @@ function signatureOf(contract: Contract): PlacedSignature {
   };
 }
 
-/** Without the arguments that are merely possible, and the static chain, which C cannot spell. */
+/** Without the arguments that are merely possible, and those in registers that no parameter can take. */
 function firmPart(contract: Contract, signature: PlacedSignature): PlacedSignature {
   const { slots } = contract;
   const sizes = contract.arguments.map((size, slot) =>
-    contract.firmArguments & (1 << slot) && slot !== slots.chain ? size : 0,
+    contract.firmArguments & (1 << slot) && slot < slots.chain ? size : 0,
   );
   return {
     ...signature,
@@ -162,7 +162,7 @@ function contradiction(contract: Contract): string | undefined {
     found.filter(
       (place) => !said.some(({ register, offset }) => register === place.register && offset === place.offset),
     );
-  const sizes = contract.arguments.slice(0, slots.chain);
+  const sizes = contract.arguments.with(slots.chain, 0);
   const read = beyond(
     // A variadic function may read its unnamed arguments straight from the stack.
     argumentPlaces(slots, sizes, contract.named === undefined ? contract.stack : []),

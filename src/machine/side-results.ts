@@ -1,6 +1,6 @@
 // Results that C cannot return together pass through two intrinsics, named for their places: `give_rax_8_xmm0_8` sets
 // registers just before a return, and `take_xmm0_8` reads them just after a call. On entry, it reads
-// arguments that C cannot name together.
+// arguments that C cannot name together. The address of a result in `x8` is given before a call and taken on entry.
 
 import type { Place } from "../abi/place.ts";
 import type { IRFunction } from "../ir/function.ts";

@@ -87,7 +87,7 @@ export function recompilableBody(
     isInPlace: true,
   });
   const { text, self, references, failure } = decompiled;
-  const helpers = decompiled.helpers.map((helper) => defineIntrinsic(program.platform.architecture, helper));
+  const helpers = decompiled.helpers.map((helper) => defineIntrinsic(program.platform, helper));
   const unknown = helpers.find(({ kind }) => kind === "intrinsic");
   const mentions = decompiled.spans
     .filter(({ kind }) => kind === "global")

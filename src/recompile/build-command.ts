@@ -2,6 +2,7 @@ import type { Image } from "../binary/image.ts";
 import { present } from "../support/errors.ts";
 import { isExecutable } from "./linkage.ts";
 import { plainName, refusal } from "./refusal.ts";
+import { targetOf } from "./targets.ts";
 
 export interface BuildNeeds {
   readonly hasExports: boolean;
@@ -25,9 +26,10 @@ export function buildCommand(
   { hasExports, usesMaths, swapsPairs, vectorSize }: BuildNeeds,
 ): string {
   const { searchPaths, versions } = present(image.relinking);
-  const words = [`gcc -O1 -fno-strict-aliasing -fwrapv ${AS_WRITTEN} -w out.c -o out`];
+  const { compiler, pairFlags } = targetOf(image);
+  const words = [`${compiler} -O1 -fno-strict-aliasing -fwrapv ${AS_WRITTEN} -w out.c -o out`];
   if (vectorSize > 16) words.push(vectorSize > 32 ? "-mavx512f" : "-mavx", "-mno-vzeroupper");
-  if (swapsPairs) words.push("-mcx16");
+  if (swapsPairs) words.push(...pairFlags);
   if (!isExecutable(image)) words.push("-shared -fPIC");
   else if (hasExports) words.push("-rdynamic");
   if (image.libraryName !== undefined)

@@ -20,8 +20,10 @@ import { buildCommand } from "./build-command.ts";
 import { findMain } from "./find-main.ts";
 import { dataRanges, defineImage } from "./image.ts";
 import { isExecutable, Linkage, ownLabel } from "./linkage.ts";
-import { defineProtector, PAGE, PROTECTOR } from "./protection.ts";
+import { defineProtector, PROTECTOR } from "./protection.ts";
 import { refusal } from "./refusal.ts";
+import { reserveResultPointer } from "./side-results.ts";
+import { targetOf } from "./targets.ts";
 
 /** The image is stored whole in the new binary, its zeros too. */
 const MAX_IMAGE_BYTES = 1 << 30;
@@ -107,7 +109,7 @@ class Recompilation {
       SETTINGS,
       typePrelude(table.dataModel) + BYTE_AS_BOOL,
       types,
-      BODY_PRELUDE,
+      BODY_PRELUDE + reserveResultPointer(this.program.platform.convention),
       helpers,
     ].join("\n");
 
@@ -228,7 +230,10 @@ class Recompilation {
 
   private memory(): string {
     const { image } = this;
-    const alignment = image.sections.reduce((most, section) => Math.max(most, section.alignment), PAGE);
+    const alignment = image.sections.reduce(
+      (most, section) => Math.max(most, section.alignment),
+      targetOf(image).pageSize,
+    );
     return defineImage(image, {
       name: "osteon_image",
       storage: "static",

@@ -1,11 +1,12 @@
 // The few intrinsics that a recompiled file can run.
 
+import { separateResultPointer } from "../abi/calling-convention.ts";
 import type { Helper } from "../decompile/index.ts";
-import type { Architecture } from "../machine/architecture.ts";
 import type { Macro } from "../machine/inline-assembly.ts";
+import type { Platform } from "../machine/platform.ts";
 import { unsetRegister } from "../machine/registers/unset.ts";
 import { parseSideTransfer } from "../machine/side-results.ts";
-import { sideTransferMacro } from "./side-results.ts";
+import { resultPointerMacro, sideTransferMacro } from "./side-results.ts";
 
 /** Those that need no assembly, by their names in C. */
 const MEANINGS: Readonly<Record<string, Macro | undefined>> = {
@@ -15,16 +16,19 @@ const MEANINGS: Readonly<Record<string, Macro | undefined>> = {
   osteon_fma_64_64_64: ["a, b, c", () => "__builtin_fma(a, b, c)"],
 };
 
-function meaningOf(architecture: Architecture, name: string): Macro | undefined {
+function meaningOf({ architecture, convention }: Platform, name: string): Macro | undefined {
   const transfer = parseSideTransfer(name.replace("osteon_", ""));
   const listed = MEANINGS[name] ?? architecture.inlineAssembly.macros[name];
-  return listed ?? (transfer && sideTransferMacro(architecture, transfer.direction, transfer.places));
+  if (listed !== undefined || transfer === undefined) return listed;
+  return transfer.places[0]?.register === separateResultPointer(convention)
+    ? resultPointerMacro(transfer.direction)
+    : sideTransferMacro(architecture, transfer.direction, transfer.places);
 }
 
 /** The helper with a definition, if it is an intrinsic that has one. */
-export function defineIntrinsic(architecture: Architecture, helper: Helper): Helper {
+export function defineIntrinsic(platform: Platform, helper: Helper): Helper {
   const { name, kind, text } = helper;
-  const meaning = kind === "intrinsic" ? meaningOf(architecture, name) : undefined;
+  const meaning = kind === "intrinsic" ? meaningOf(platform, name) : undefined;
   if (meaning === undefined) return helper;
   const [parameters, body] = meaning;
   const call = `${name}(${parameters})`;

@@ -5,21 +5,28 @@ import type { Platform } from "../machine/platform.ts";
 import type { AddressRange } from "../support/address.ts";
 import { formatAddress } from "../support/address.ts";
 import { ownLabel } from "./linkage.ts";
+import { targetOf } from "./targets.ts";
 
-export const PAGE = 4096;
 export const PROTECTOR = "osteon_protect";
 
-const down = (address: number) => Math.floor(address / PAGE) * PAGE;
-const up = (address: number) => Math.ceil(address / PAGE) * PAGE;
-
 /** A page that two segments share is as the later one maps it. */
-function readOnlyPages({ segments, sealed }: Image): AddressRange[] {
+function readOnlyPages(image: Image): AddressRange[] {
+  const { segments, sealed } = image;
+  const { pageSize } = targetOf(image);
+  const down = (address: number) => Math.floor(address / pageSize) * pageSize;
+  const up = (address: number) => Math.ceil(address / pageSize) * pageSize;
   const ranges = segments.flatMap(({ address, memorySize, isWritable }, index) => {
     const next = segments[index + 1];
     const end = next ? Math.min(up(address + memorySize), down(next.address)) : down(address + memorySize);
     return isWritable ? [] : [{ start: down(address), end }];
   });
-  for (const { start, end } of sealed) ranges.push({ start: down(start), end: down(end) });
+  // A binary that was linked for smaller pages may have other data before the sealed part of one.
+  const sharesPage = (start: number) =>
+    segments.some(
+      (each) => each.isWritable && each.address < start && each.address + each.memorySize > down(start),
+    );
+  for (const { start, end } of sealed)
+    ranges.push({ start: sharesPage(start) ? up(start) : down(start), end: down(end) });
   return ranges.filter(({ start, end }) => start < end);
 }
 

@@ -1,5 +1,6 @@
 // The macros through which C sets and reads result registers that its own types cannot reach.
 
+import { type CallingConvention, separateResultPointer } from "../abi/calling-convention.ts";
 import { PART_SIZE, type Place } from "../abi/place.ts";
 import type { Architecture } from "../machine/architecture.ts";
 import type { Macro } from "../machine/inline-assembly.ts";
@@ -51,6 +52,27 @@ class Holder {
   private get union(): string {
     return `union { ${this.type} whole; uint128_t parts[${this.partCount}]; }`;
   }
+}
+
+/**
+ * C cannot pass the address of a result without copying the result, and an object may hold its own address. So a register
+ * that serves only for that is a global variable, which the compiler leaves alone between its setting and the call.
+ */
+export function reserveResultPointer(convention: CallingConvention): string {
+  const register = separateResultPointer(convention);
+  return register === undefined ? "" : `register uint64_t osteon_result_pointer __asm__("${register}");\n`;
+}
+
+/** The statements that set and read that variable stay in their order among calls, even those that the compiler adds. */
+export function resultPointerMacro(direction: SideTransfer): Macro {
+  const barrier = '__asm__ volatile("" : : : "memory");';
+  return direction === "give"
+    ? ["address", () => `({ osteon_result_pointer = (uint64_t)(address); ${barrier} })`]
+    : [
+        "",
+        (call) =>
+          `({ __typeof__(${call}) osteon_r = osteon_result_pointer; __asm__ volatile("" : "+r"(osteon_r) : : "memory"); osteon_r; })`,
+      ];
 }
 
 /** Values are copied, as other code may run only once no register is held. */

@@ -5,7 +5,7 @@ import { type Linked, linkedPath } from "../names/paths.ts";
 import { unmarked } from "../tree/markup.ts";
 import { type Spelling, spellFunction, spellOpenEnded } from "../tree/spelling.ts";
 import type { TypeTable } from "../tree/type-table.ts";
-import { arrayOf, CHAR, type CType, FunctionType, I32, sameType, U8, VOID } from "../tree/types.ts";
+import { arrayOf, type CType, FunctionType, I32, isChar, sameType, U8, VOID } from "../tree/types.ts";
 import { WIDTH, wrapLine } from "../tree/wrapping.ts";
 
 /** The type to declare it with. With none in the model, a function is `void f()` and a variable is bytes. */
@@ -42,7 +42,7 @@ function isValidMain({ result, parameters }: FunctionType): boolean {
 
 function pointsToText({ resolved }: CType): boolean {
   const inner = resolved.kind === "pointer" ? resolved.pointee.resolved : VOID;
-  return inner.kind === "pointer" && inner.pointee.resolved === CHAR;
+  return inner.kind === "pointer" && isChar(inner.pointee);
 }
 
 /** The declaration, with its semicolon. */

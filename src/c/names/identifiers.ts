@@ -14,7 +14,7 @@ const PREDEFINED_MACROS = `linux unix i386 mips MIPSEB MIPSEL R3000 PPC powerpc 
   __bool_true_false_are_defined`;
 const PRELUDE = `int8_t int16_t int32_t int64_t int128_t uint8_t uint16_t uint32_t uint64_t uint128_t bytes2_t bytes4_t
   bytes10_t bytes12_t bytes16_t bytes20_t bytes24_t bytes32_t pointer32_t pointer64_t bit_cast container_of NULL UNDEF
-  vector256_t vector512_t`;
+  vector128_t vector256_t vector512_t`;
 
 const HELPERS = "ANY_ARGUMENTS text_at va_start ms_va_start va_end va_copy";
 /** The families that compilers and our own output keep. A name leaves them by ending in an underscore. */

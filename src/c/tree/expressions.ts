@@ -28,8 +28,8 @@ export function float(value: number, type: CType): Expression {
 }
 
 /** A `char *` to these bytes (latin1, without the final zero). */
-export function string(bytes: string, pointerSize: number): Expression {
-  return { kind: "string", type: pointerTo(CHAR, pointerSize), bytes };
+export function string(bytes: string, pointerSize: number, char = CHAR): Expression {
+  return { kind: "string", type: pointerTo(char, pointerSize), bytes };
 }
 
 export function reference(variable: Variable): Expression {

@@ -4,7 +4,6 @@ import type { Mark } from "./markup.ts";
 import { Precedence, Printed } from "./printed.ts";
 import {
   BOOL,
-  CHAR,
   type CType,
   DOUBLE,
   type EnumType,
@@ -12,6 +11,7 @@ import {
   I32,
   I64,
   type IntegerType,
+  isChar,
   U32,
   U64,
   U128,
@@ -141,7 +141,7 @@ export function printNamed(value: bigint, type: CType, mark: Mark): Printed | un
   if (resolved.kind === "enum") return printConstants(value, resolved, mark);
   if (resolved === BOOL && value >= 0n && value <= 1n)
     return literal(mark("literal", value === 1n ? "true" : "false"), Precedence.postfix, I32, value);
-  if (resolved !== CHAR || value < 0n || value > 126n) return undefined;
+  if (!isChar(type) || value < 0n || value > 126n) return undefined;
   const character = String.fromCharCode(Number(value));
   const escaped = value === 0n ? "\\0" : character === "'" ? "\\'" : ESCAPES[character];
   if (escaped === undefined && value < 32n) return undefined;

@@ -4,8 +4,8 @@ import type { DataModel } from "../../abi/data-model.ts";
 import {
   arrayOf,
   BOOL,
-  CHAR,
   type CType,
+  charOf,
   DOUBLE,
   FLOAT,
   FloatType,
@@ -70,7 +70,7 @@ export function primitiveType(
     case "Bool":
       return BOOL;
     case "Char":
-      return CHAR;
+      return charOf(dataModel);
     case "Float":
       return REALS.find((real) => real.size === size && hasFloat(size, dataModel)) ?? opaqueType(size);
     case "Complex":

@@ -7,9 +7,9 @@ import type { ExpressionPrinter } from "./print-expression.ts";
 import { commonType, infix, Precedence, Printed, prefixed } from "./printed.ts";
 import {
   BOOL,
-  CHAR,
   I32,
   integerType,
+  isChar,
   isFloat,
   isPointer,
   isScalar,
@@ -50,7 +50,7 @@ export function printOperation(
   const a = left.kind === "integer" ? printer.constant(left, style, I32) : printer.print(left);
   if (isShift) return printArithmetic(printer.casts, shown, a, printer.exact(second), type);
   const isNamed =
-    style === "mask" ? a.type.resolved.kind === "enum" : a.type.resolved === CHAR && startsAlphabet(second);
+    style === "mask" ? a.type.resolved.kind === "enum" : isChar(a.type) && startsAlphabet(second);
   const b =
     second.kind === "integer"
       ? printer.constant(second, style, isNamed ? a.type : I32)

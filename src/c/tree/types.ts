@@ -221,6 +221,7 @@ export const VOID = new VoidType();
 /** Holds 0 or 1: converting any other value to it is outside the tree's meaning. */
 export const BOOL = new IntegerType(1, false, "bool");
 export const CHAR = new IntegerType(1, true, "char");
+const UNSIGNED_CHAR = new IntegerType(1, false, "char");
 export const I8 = new IntegerType(1, true, "int8_t");
 export const U8 = new IntegerType(1, false, "uint8_t");
 export const I16 = new IntegerType(2, true, "int16_t");
@@ -237,6 +238,15 @@ export const LONG_DOUBLE = new FloatType(16, "long double");
 
 const SIGNED = [I8, I16, I32, I64, I128];
 const UNSIGNED = [U8, U16, U32, U64, U128];
+
+/** Plain `char`, which is `CHAR` only where it is signed. */
+export function charOf({ isCharSigned }: { readonly isCharSigned: boolean }): IntegerType {
+  return isCharSigned ? CHAR : UNSIGNED_CHAR;
+}
+
+export function isChar({ resolved }: CType): boolean {
+  return resolved === CHAR || resolved === UNSIGNED_CHAR;
+}
 
 /** The integer type of 1, 2, 4, 8 or 16 bytes. */
 export function integerType(size: number, signed: boolean): IntegerType {

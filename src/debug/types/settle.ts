@@ -27,8 +27,9 @@ const UNTOLD_ATOMIC = spellQualified("atomic", VOID);
 
 export interface SettleOptions {
   readonly pointerSize: number;
-  /** Whether to spell out what the C++ ABI of x86-64 does with classes, so that prototypes match the code. */
+  /** Whether to spell out what the Itanium C++ ABI does with classes, so that prototypes match the code. */
   readonly lowersClasses: boolean;
+  readonly hasResultRegister?: boolean | undefined;
 }
 
 /** Returns, by shape, whether it is a prototype or a variable's type that describes its code or data truly. */
@@ -212,7 +213,7 @@ function dropImpossibleArrays(member: DebugMember, measures: Measures): void {
 function settlePrototype(
   prototype: TypeShape,
   measures: Measures,
-  { pointerSize, lowersClasses }: SettleOptions,
+  { pointerSize, lowersClasses, hasResultRegister }: SettleOptions,
 ): boolean {
   let isTrue = true;
   const pointerTo = (member: DebugMember, name: string) =>
@@ -237,7 +238,9 @@ function settlePrototype(
     if (passing !== "reference") return isEmpty ? (isResult ? [memberOf(plain(VOID))] : []) : [member];
     if (!isResult) return [pointerTo(member, member.name)];
     // C returns a larger struct through a hidden pointer too.
-    return size > 2 * pointerSize ? [member] : [pointerTo(member, ""), pointerTo(member, "result")];
+    if (size > 2 * pointerSize) return [member];
+    if (hasResultRegister) isTrue = false;
+    return [pointerTo(member, ""), pointerTo(member, "result")];
   });
   return isTrue;
 }

@@ -4,7 +4,7 @@ import { bitCast, decay, withoutBitCast } from "../../c/tree/conversions.ts";
 import { assign, conditional, dereference, subscript } from "../../c/tree/expressions.ts";
 import type { Binary, Expression } from "../../c/tree/nodes.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
-import { CHAR, isNativePointer, pointeeOf, pointerTo } from "../../c/tree/types.ts";
+import { CHAR, charOf, isNativePointer, pointeeOf, pointerTo } from "../../c/tree/types.ts";
 import { mapOperands, takesPlace } from "../../c/tree/walk.ts";
 import { readBitField, readPart, testBits, writeBits } from "./bit-fields.ts";
 import { countElements } from "./differences.ts";
@@ -23,12 +23,14 @@ function wholePlace(access: PartialAccess | undefined, size: number): Expression
 
 export class CleanUp {
   private readonly wideMoves: WideMoves;
+  private readonly char: typeof CHAR;
 
   constructor(
     private readonly accesses: ReadonlyMap<Expression, PartialAccess>,
     table: TypeTable | undefined,
     private readonly trustsTypes: boolean,
   ) {
+    this.char = table ? charOf(table.dataModel) : CHAR;
     this.wideMoves = new WideMoves(accesses, table);
   }
 
@@ -132,7 +134,7 @@ export class CleanUp {
       ? bitCast(base, cast.type)
       : isBytes
         ? base
-        : bitCast(base, pointerTo(CHAR, base.type.size));
+        : bitCast(base, pointerTo(this.char, base.type.size));
     const unit = stepsWhole ? size : 1;
     const indexed =
       terms.length === 0

@@ -36,6 +36,8 @@ export interface Binding {
   readonly extras: readonly Extra[];
   /** Whether the first parameter stands for the convention's hidden pointer to the result. */
   readonly hasResultPointer: boolean;
+  /** Where that pointer has a register of its own: the type that was bound, whose parameters do not include it. */
+  readonly declared?: FunctionType;
 }
 
 export interface MachinePlaces {
@@ -44,9 +46,14 @@ export interface MachinePlaces {
 }
 
 /** Spells machine values as they are, one parameter each. `fixed` is negative unless it is variadic. */
-export function machineBinding(args: readonly CType[], results: readonly CType[], fixed: number): Binding {
+export function machineBinding(
+  args: readonly CType[],
+  results: readonly CType[],
+  fixed: number,
+  isDense = false,
+): Binding {
   const named = fixed < 0 ? args : args.slice(0, fixed);
-  const tuple = results.length > 1 ? tupleType(results) : undefined;
+  const tuple = results.length > 1 ? tupleType(results, isDense) : undefined;
   return {
     type: new FunctionType(tuple ?? results[0] ?? VOID, named, fixed >= 0),
     parameters: named.map((_, index) => [{ index, offset: 0 }]),
@@ -81,9 +88,11 @@ export function bind(
     (type.result.size === 0 && type.result.resolved.kind !== "void")
   ) {
     // Returning the value would copy it, and an object may hold its own address.
-    const result = resultPointer
+    // A pointer that does not come back has a register of its own, which `withResultPointer` spells.
+    const isFirst = resultPointer?.result !== undefined;
+    const result = isFirst
       ? pointerTo(type.result, pointerSize)
-      : type.result.size === 0
+      : type.result.size === 0 || resultPointer
         ? VOID
         : type.result;
     const parameters = type.parameters.map((each, position) =>
@@ -91,14 +100,12 @@ export function bind(
     );
     const explicit = new FunctionType(
       result,
-      resultPointer ? [result, ...parameters] : parameters,
+      isFirst ? [result, ...parameters] : parameters,
       type.isVariadic,
       type.convention,
     );
     const binding = bind(explicit, places, trust, passings);
-    return typeof binding === "string"
-      ? binding
-      : { ...binding, hasResultPointer: resultPointer !== undefined };
+    return typeof binding === "string" ? binding : { ...binding, hasResultPointer: isFirst };
   }
   const parameters: BoundPiece[][] = type.parameters.map(() => []);
   const extras: Extra[] = [];
@@ -129,6 +136,27 @@ export function bind(
   )
     return "a wide vector is not in its register";
   return { type, parameters, result, extras, hasResultPointer: false };
+}
+
+/** Puts a first parameter, for the first machine argument, before a binding that was made without that argument. */
+export function withResultPointer(binding: Binding, pointer: CType, declared: FunctionType): Binding {
+  const { result, parameters, isVariadic, convention } = binding.type;
+  return {
+    type: new FunctionType(result, [pointer, ...parameters], isVariadic, convention),
+    parameters: [
+      [{ index: 0, offset: 0 }],
+      ...binding.parameters.map((pieces) =>
+        pieces.map(({ index, offset }) => ({ index: index + 1, offset })),
+      ),
+    ],
+    result: binding.result,
+    extras: binding.extras.map(({ index, type }) => ({
+      index: index === undefined ? index : index + 1,
+      type,
+    })),
+    hasResultPointer: true,
+    declared,
+  };
 }
 
 /** An empty struct has no size, and passes nothing. */

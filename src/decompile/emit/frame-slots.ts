@@ -2,8 +2,8 @@
 
 import {
   arrayOf,
-  CHAR,
   type CType,
+  charOf,
   integerType,
   isFloat,
   pointeeOf,
@@ -46,9 +46,11 @@ export class FrameSlots {
   readonly offsets: readonly number[];
   private readonly evidence = new Map<number, Evidence>();
   private readonly given: GivenNames;
+  private readonly char: CType;
 
   constructor(instructions: readonly Value[], calls: CallEmitter, { locals, table }: Environment) {
     this.given = new GivenNames(table);
+    this.char = charOf(table.dataModel);
     for (const user of instructions)
       for (let index = 0; index < user.operands.length; index++)
         if (user.operands[index].op === Op.Frame) this.note(user, index, calls);
@@ -71,7 +73,7 @@ export class FrameSlots {
       const evidence = this.at(offset);
       const isDeclared = evidence.isDeclared ?? false;
       const limit = (isDeclared ? end : (declared.at(-1) ?? end)) - offset;
-      const type = typeFrom(evidence, this.nextSlot(offsets, position, end) - offset, limit);
+      const type = typeFrom(evidence, this.nextSlot(offsets, position, end) - offset, limit, this.char);
       slots.push({ offset, type, isDeclared, name: this.nameAt(offset) });
       taken = offset + type.size;
     });
@@ -137,6 +139,7 @@ function typeFrom(
   { type, isDeclared, isIndexed, element, accessed }: Evidence,
   room: number,
   limit: number,
+  char: CType,
 ): CType {
   const filling = (one: CType): CType =>
     isIndexed && room >= 2 * one.size ? arrayOf(one, Math.floor(room / one.size)) : one;
@@ -146,5 +149,5 @@ function typeFrom(
   if (used !== undefined && (type === undefined ? used.size <= room : used.size === room))
     return filling(used);
   const byte = type?.size === 1 ? type : undefined;
-  return room === 1 ? (byte ?? U8) : arrayOf(byte ?? CHAR, room);
+  return room === 1 ? (byte ?? U8) : arrayOf(byte ?? char, room);
 }

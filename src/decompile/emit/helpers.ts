@@ -6,6 +6,7 @@ import { spellDeclaration, spellType } from "../../c/tree/spelling.ts";
 import {
   arrayOf,
   type CType,
+  FloatType,
   FunctionType,
   integerType,
   type RecordField,
@@ -77,17 +78,32 @@ export function plainField(
 }
 
 const tuples = new Map<string, RecordType>();
-const tupleHelpers = new Map<CType, Helper>();
+/** What fills a vector register where C has no float of that size. */
+export const VECTOR_128 = new FloatType(16, "vector128_t");
+const tupleHelpers = new Map<CType, Helper>([
+  [
+    VECTOR_128,
+    {
+      name: "vector128_t",
+      kind: "type",
+      text: "typedef double vector128_t __attribute__((vector_size(16)));",
+    },
+  ],
+]);
 
-/** A struct for several results. Each takes at least eight bytes, so that it gets a register of its own. */
-export function tupleType(members: readonly CType[]): RecordType {
-  const name = `tuple_${members.map((type) => spellType(type).replace(/_t$|\W/g, "")).join("_")}`;
+/**
+ * A struct for several results. Each takes at least eight bytes, so that it gets a register of its own. With `isDense`
+ * they lie side by side, for a convention that gives each float one anyway.
+ */
+export function tupleType(members: readonly CType[], isDense = false): RecordType {
+  const least = isDense ? Math.min(8, members[0].size) : 8;
+  const name = `${least < 8 ? "dense_" : ""}tuple_${members.map((type) => spellType(type).replace(/_t$|\W/g, "")).join("_")}`;
   let tuple = tuples.get(name);
   if (tuple !== undefined) return tuple;
   let size = 0;
-  let alignment = 8;
+  let alignment = least;
   const fields = members.map((type, index) => {
-    const slot = Math.max(8, type.size);
+    const slot = Math.max(least, type.size);
     const offset = alignUp(size, slot);
     size = offset + slot;
     alignment = Math.max(alignment, slot);
@@ -97,7 +113,7 @@ export function tupleType(members: readonly CType[]): RecordType {
   tuple = new RecordType(size, { keyword: "struct", identifier: name, identity: "" }, false, () => fields);
   const declarations = fields.map(({ type, name: field }) => {
     const declaration = `${spellDeclaration(type, field)};`;
-    return type.size === 8 ? declaration : `_Alignas(${Math.max(8, type.size)}) ${declaration}`;
+    return type.size === least ? declaration : `_Alignas(${Math.max(least, type.size)}) ${declaration}`;
   });
   tuples.set(name, tuple);
   tupleHelpers.set(tuple, { name, kind: "type", text: `struct ${name} { ${declarations.join(" ")} };` });
@@ -124,7 +140,9 @@ export function stackBytesType(size: number, alignment = 1): RecordType {
 
 /** The definitions of the types in a prototype that were made here. */
 export function typeHelpers({ result, parameters }: FunctionType): Helper[] {
-  return [result, ...parameters].map(tupleHelper).filter((helper) => helper !== undefined);
+  const members =
+    result.kind === "record" && tupleHelpers.has(result) ? result.fields.map(({ type }) => type) : [];
+  return [...members, result, ...parameters].map(tupleHelper).filter((helper) => helper !== undefined);
 }
 
 /** The definition of a type, if it was made here. */

@@ -2,7 +2,7 @@
 
 import { scalarAlignment } from "../../abi/alignment.ts";
 import type { CallingConvention } from "../../abi/calling-convention.ts";
-import type { PlaceAssignment } from "../../abi/place.ts";
+import type { Place, PlaceAssignment } from "../../abi/place.ts";
 import { buildShape, type Makeup, type ValueShape } from "../../abi/value-shape.ts";
 import { RecordPlans } from "../../c/header/record-plan.ts";
 import { isLongDouble, realOf } from "../../c/tree/primitives.ts";
@@ -36,6 +36,12 @@ export class Passings {
       this.known.set(type, passing);
     }
     return passing;
+  }
+
+  /** Where the last of these arguments starts. `named` counts those before `...`, if there is one. */
+  lastPlace(types: readonly CType[], convention: CallingConvention, named: number | undefined): Place {
+    const shapes = types.map((type) => this.shapeOf(type));
+    return convention.assign(shapes, undefined, named).arguments[types.length - 1][0].place;
   }
 
   private shapeOf({ resolved: whole }: CType): ValueShape {

@@ -57,8 +57,7 @@ export function fitPrototype(
   const type = hasOnlySideResults
     ? new FunctionType(VOID, declared.parameters, declared.isVariadic, declared.convention)
     : declared;
-  const isWidened =
-    passed.arguments !== entity.signature.arguments || passed.results !== entity.signature.results;
+  const isWidened = passed.isWidened || passed.results !== entity.signature.results;
   const named = { prototype, count: type.parameters.length };
   if (prototype.origin === "Inferred") {
     const binding = signatures.complete(type, shape, "compiler");
@@ -105,9 +104,10 @@ function isSpelledTruly(places: PlaceAssignment, type: FunctionType, { passings 
  * A prototype that leaves a parameter without a place may fit only by chance, with its names on other values.
  * Before `...`, so may one that takes a place more than the code does, as the unnamed arguments would start later.
  */
-function usesAllParameters({ type, parameters }: Binding, { passings }: Bindings): boolean {
+function usesAllParameters({ type, declared, parameters: all }: Binding, { passings }: Bindings): boolean {
+  const parameters = declared ? all.slice(1) : all;
   return passings
-    .of(type)
+    .of(declared ?? type)
     .arguments.every(
       ({ length }, position) =>
         parameters[position].length >= (type.isVariadic ? length : Math.min(length, 1)),

@@ -10,7 +10,7 @@ import type { Scope } from "../../c/names/identifiers.ts";
 import { integer } from "../../c/tree/conversions.ts";
 import { addressOf, reference, string } from "../../c/tree/expressions.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
-import { type CType, type FunctionType, integerType } from "../../c/tree/types.ts";
+import { type CType, charOf, type FunctionType, integerType } from "../../c/tree/types.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
@@ -120,7 +120,7 @@ export class ModelEnvironment implements Environment {
     const shape = shapeOfCall(call, signatures.passings.usual);
     if (isSame(shape.arguments, symbol.shape.arguments) && isSame(shape.results, symbol.shape.results))
       return symbol;
-    const fitted = signatures.bind(symbol.binding.type, shape, symbol.trust);
+    const fitted = signatures.bind(symbol.binding.declared ?? symbol.binding.type, shape, symbol.trust);
     return { ...symbol, binding: typeof fitted === "string" ? signatures.ofPlaces(shape) : fitted };
   }
 
@@ -166,6 +166,7 @@ export class ModelEnvironment implements Environment {
     const { argumentPlaces, fixedArguments } = call.call;
     if (
       !program.isCautious ||
+      program.platform.convention.vectorSize <= PART_SIZE ||
       call.call.abi !== undefined ||
       argumentPlaces.filter(isOnStack).length < WORDS_OF_WIDE_VECTOR
     )
@@ -209,7 +210,8 @@ export class ModelEnvironment implements Environment {
       (variable === undefined || (variable.entity.origin === "Inferred" && variable.entity.name === ""))
     ) {
       const bytes = program.image.bytesAt(text.address, text.entity.size - 1);
-      const literal = string(Buffer.from(bytes).toString("latin1"), this.table.dataModel.pointerSize);
+      const { dataModel } = this.table;
+      const literal = string(Buffer.from(bytes).toString("latin1"), dataModel.pointerSize, charOf(dataModel));
       const pointer = this.isInPlace
         ? builtin("text_at", literal.type, [
             integer(text.address, integerType(literal.type.size, false)),

@@ -1,5 +1,6 @@
 /** Finds the calls where the guessed signature is likely to lack an argument that the function forwards. */
 import type { MachineSignature, Function as ModelFunction } from "../../../generated/typescript/model.ts";
+import type { CallingMachine } from "../../abi/calling-convention.ts";
 import { parsePlace } from "../../abi/place.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
@@ -22,7 +23,8 @@ export function findOmittedArguments(
   entity: ModelFunction,
   fn: IRFunction,
 ): OmittedArgument[] {
-  const forwarded = program.isCautious ? [] : doubtfulVectors(entity.signature);
+  const { convention } = program.platform;
+  const forwarded = program.isCautious ? [] : doubtfulVectors(entity.signature, convention);
   if (forwarded.length === 0) return [];
   const facts = new FunctionFacts(entity);
   const omitted: OmittedArgument[] = [];
@@ -32,22 +34,26 @@ export function findOmittedArguments(
       const { address, operands } = value;
       const imported = operands[0].op === Op.Import ? program.importedFunction(operands[0].name) : undefined;
       const { signature } = facts.call(address, imported && { kind: "import", entity: imported });
-      if (signature === undefined || signature.isVariadic || vectorsIn(signature.arguments).length === 0)
+      if (
+        signature === undefined ||
+        signature.isVariadic ||
+        vectorsIn(signature.arguments, convention).length === 0
+      )
         continue;
-      const [register] = doubtfulVectors(signature);
+      const [register] = doubtfulVectors(signature, convention);
       if (forwarded.includes(register)) omitted.push({ register, address });
     }
   return omitted;
 }
 
 /** The vector registers that could hold arguments, and that the best guess leaves out. */
-function doubtfulVectors(signature: MachineSignature): string[] {
-  const guessed = vectorsIn(signature.arguments);
-  return vectorsIn(signature.cautiousArguments).filter((register) => !guessed.includes(register));
+function doubtfulVectors(signature: MachineSignature, machine: CallingMachine): string[] {
+  const guessed = vectorsIn(signature.arguments, machine);
+  return vectorsIn(signature.cautiousArguments, machine).filter((register) => !guessed.includes(register));
 }
 
-function vectorsIn(labels: readonly string[]): string[] {
+function vectorsIn(labels: readonly string[], { vectors, registerNames }: CallingMachine): string[] {
   return labels
     .flatMap((label) => parsePlace(label)?.register ?? [])
-    .filter((name) => name.startsWith("xmm"));
+    .filter((name) => vectors.has(registerNames.indexOf(name)));
 }

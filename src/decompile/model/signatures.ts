@@ -1,7 +1,7 @@
 /** The prototype that spells a machine signature: the model's if it fits, else one made from the places. */
 
 import type { CallingConvention } from "../../abi/calling-convention.ts";
-import { type PassedPlaces, unnameableArguments } from "../../abi/passed-places.ts";
+import { type PassedPlaces, startsWithResultPointer, unnameableArguments } from "../../abi/passed-places.ts";
 import {
   formatPlace,
   joinWideVectors,
@@ -11,6 +11,7 @@ import {
   splitWideVectors,
 } from "../../abi/place.ts";
 import { argumentPosition } from "../../abi/positions.ts";
+import { primitiveType } from "../../c/tree/primitives.ts";
 import {
   type CType,
   DOUBLE,
@@ -19,6 +20,7 @@ import {
   FunctionType,
   integerType,
   LONG_DOUBLE,
+  pointerTo,
   VOID,
 } from "../../c/tree/types.ts";
 import { InputError } from "../../support/errors.ts";
@@ -30,13 +32,14 @@ import {
   type MachinePlaces,
   machineBinding,
   type Trust,
+  withResultPointer,
 } from "../emit/binding.ts";
-import { stackBytesType } from "../emit/helpers.ts";
+import { stackBytesType, VECTOR_128 } from "../emit/helpers.ts";
 import type { Passings } from "../emit/passing.ts";
 
-/** By size, what travels in a vector register. `__float128` is the one 16-byte scalar that does. */
+/** By size, what travels in a vector register. */
 const VECTORS: Readonly<Record<number, CType>> = {
-  16: new FloatType(16, "__float128"),
+  16: VECTOR_128,
   32: new FloatType(32, "vector256_t"),
   64: new FloatType(64, "vector512_t"),
 };
@@ -92,6 +95,7 @@ export class Bindings {
 
   /** The prototype laid on the places, or why it does not fit them. */
   bind(type: FunctionType, shape: CallShape, trust: Trust): Binding | string {
+    if (hasResultPointer(shape)) return this.afterPointer(type, this.bind(type, withoutFirst(shape), trust));
     if (shape.fixed >= 0 && !type.isVariadic) return "it lacks the `...`";
     const [unnameable] = unnameableArguments(shape.arguments, this.passings.conventionOf(type));
     if (unnameable !== undefined) return `it has no parameter for ${unnameable}`;
@@ -105,6 +109,10 @@ export class Bindings {
 
   /** A prototype of plain numbers that passes values in just these places. */
   ofPlaces(shape: CallShape): Binding {
+    if (hasResultPointer(shape)) {
+      const rest = this.ofPlaces(withoutFirst(shape));
+      return this.afterPointer<never>(rest.type, rest);
+    }
     const key = keyOf(shape);
     const binding = this.machine.get(key) ?? this.derive(shape);
     this.machine.set(key, binding);
@@ -113,6 +121,8 @@ export class Bindings {
 
   /** An inferred prototype may leave out what the code only passes on. Those places get plain numbers. */
   complete(type: FunctionType, shape: CallShape, trust: Trust): Binding | string {
+    if (hasResultPointer(shape))
+      return this.afterPointer(type, this.complete(type, withoutFirst(shape), trust));
     const fitted = this.bind(type, shape, trust);
     if (typeof fitted === "object" && type.isVariadic && shape.fixed >= 0) {
       const named = placesOf(shape).arguments.slice(0, shape.fixed);
@@ -143,6 +153,21 @@ export class Bindings {
     return typeof extended === "string" ? returning(this.ofPlaces(shape).type.result) : extended;
   }
 
+  /** C has no parameter for a result's address in a register of its own. For a reader, it is the first. */
+  private afterPointer<Failure extends string>(
+    type: FunctionType,
+    rest: Binding | Failure,
+  ): Binding | Failure {
+    if (typeof rest === "string") return rest;
+    const isInMemory = this.passings.of(type).resultPointer !== undefined;
+    const pointer = pointerTo(isInMemory ? type.result : VOID, this.passings.table.dataModel.pointerSize);
+    const { parameters, isVariadic, convention } = rest.type;
+    const declared = isInMemory
+      ? new FunctionType(type.result, parameters, isVariadic, convention)
+      : rest.type;
+    return withResultPointer(rest, pointer, declared);
+  }
+
   /** A call that its own convention cannot spell is spelled in the platform's, whose registers include the other's. */
   private derive(shape: CallShape): Binding {
     const places = placesOf(shape);
@@ -156,6 +181,7 @@ export class Bindings {
         places.arguments.map(typeAt),
         whole ? [whole.type] : places.results.map(typeAt),
         shape.fixed,
+        convention.hasHomogeneousResults && places.results.every((place) => this.isVector(place)),
       ),
       ...(whole && { result: whole.pieces }),
     };
@@ -206,7 +232,11 @@ export class Bindings {
     const integers = inRegisters.filter((place) => !this.isVector(place)).length;
     if (size === 0 || convention.sharesPositions || integers === convention.integerArguments.length)
       return this.withTypes([], places, convention);
-    return [...this.withTypes([], inRegisters, convention), stackBytesType(size)];
+    const first = this.withTypes([], inRegisters, convention);
+    if (convention.hasStackStructs) return [...first, stackBytesType(size)];
+    // With integer registers to spare, the vector registers have run out.
+    const skipped = convention.vectorArguments.length - (inRegisters.length - integers);
+    return [...first, ...new Array(skipped + size / convention.wordSize).fill(DOUBLE)];
   }
 
   private stackSize(places: readonly Place[]): number {
@@ -220,6 +250,7 @@ export class Bindings {
     first: readonly CType[],
     places: readonly Place[],
     convention: CallingConvention,
+    named?: number,
   ): Extra[] {
     const types = [...first];
     const added: Extra[] = [];
@@ -227,9 +258,7 @@ export class Bindings {
       types.push(type);
       added.push({ index, type });
     };
-    const nextPlace = (type: CType): Place =>
-      this.passings.of(new FunctionType(VOID, [...types, type], false, convention)).arguments[types.length][0]
-        .place;
+    const nextPlace = (type: CType): Place => this.passings.lastPlace([...types, type], convention, named);
     places.forEach((place, index) => {
       const type = this.typeAt(place, convention);
       // Once the vector registers have run out, the stack follows them.
@@ -269,6 +298,7 @@ export class Bindings {
       binding.type.parameters,
       indices.map((index) => places.arguments[index]),
       this.passings.conventionOf(type),
+      binding.type.parameters.length,
     ).map(({ index, type: own }) => ({
       index: index === undefined ? undefined : indices[index],
       type: own === FLOAT ? DOUBLE : own,
@@ -280,14 +310,25 @@ export class Bindings {
     return argumentPosition(this.usual, place).isVector;
   }
 
-  private typeAt(place: Place, { hasQuadInVector }: CallingConvention): CType {
+  private typeAt(place: Place, { hasQuadInVector, sharesPositions }: CallingConvention): CType {
     if (place.size === this.usual.floatStackSize) return LONG_DOUBLE;
-    if (this.isVector(place) && (hasQuadInVector || place.size !== PART_SIZE))
+    if (this.isVector(place) && place.size === PART_SIZE && hasQuadInVector)
+      return primitiveType({ primitiveKind: "Quad", size: PART_SIZE }, this.passings.table.dataModel);
+    // Microsoft's x64 convention returns an `__int128` in a vector register.
+    if (this.isVector(place) && (!sharesPositions || place.size !== PART_SIZE))
       return place.size <= 4 ? FLOAT : place.size <= 8 ? DOUBLE : VECTORS[place.size];
     if (![1, 2, 4, 8, 16].includes(place.size))
       throw new InputError(`a signature has "${formatPlace(place)}", but C has no integer of that size`);
     return integerType(place.size, place.size >= 4);
   }
+}
+
+function hasResultPointer(shape: CallShape): boolean {
+  return startsWithResultPointer(shape.arguments, shape.convention);
+}
+
+function withoutFirst(shape: CallShape): CallShape {
+  return { ...shape, arguments: shape.arguments.slice(1), fixed: Math.max(-1, shape.fixed - 1) };
 }
 
 function keyOf(shape: CallShape): string {

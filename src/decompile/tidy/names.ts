@@ -1,7 +1,7 @@
 /** Names the locals that the model does not, after where their values come from or go to. */
 import { withoutBitCast } from "../../c/tree/conversions.ts";
 import type { Expression, Statement, Variable } from "../../c/tree/nodes.ts";
-import { BOOL, CHAR, type CType, isInteger, pointeeOf } from "../../c/tree/types.ts";
+import { BOOL, type CType, isChar, isInteger, pointeeOf } from "../../c/tree/types.ts";
 import { forEachBody, operandsOf } from "../../c/tree/walk.ts";
 import { GivenNames } from "../emit/given-names.ts";
 import type { Local } from "../emit/locals.ts";
@@ -219,12 +219,12 @@ function resultName(callee: Expression, given: GivenNames): string | undefined {
 function typeName(type: CType, given: GivenNames): string {
   const { resolved } = type;
   if (resolved === BOOL) return "flag";
-  if (resolved === CHAR) return "c";
+  if (isChar(type)) return "c";
   if (resolved.kind === "float") return "x";
   if (resolved.kind === "record") return "pair";
   let pointee = pointeeOf(type);
   if (pointee === undefined) return "v";
-  if (pointee.resolved === CHAR) return "s";
+  if (isChar(pointee)) return "s";
   if (pointee.resolved.kind === "function") return "fn";
   while (pointee.kind === "qualified") pointee = pointee.base;
   const isNamed = pointee.resolved.kind === "record" && given.hasType(pointee);

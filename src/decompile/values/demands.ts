@@ -1,6 +1,6 @@
 /** What the uses of each value ask of its type. Users come first, so a phi passes on what is asked of it. */
 
-import { CHAR, type CType, pointerTo, unqualified } from "../../c/tree/types.ts";
+import { type CType, charOf, pointerTo, unqualified } from "../../c/tree/types.ts";
 import { sumOfValue } from "../../ir/analysis/addresses.ts";
 import { chooseBase, Likelihood, Tie } from "../../ir/analysis/linear-address.ts";
 import { isAddressLeaf, isComparison, isDivision, isSignedComparison, Op } from "../../ir/opcodes.ts";
@@ -101,6 +101,9 @@ export class Demands {
     if (base === undefined || isAddressLeaf(base.index.op)) return;
     const { size } = accessed;
     const isElement = offset % size === 0 && terms.every((term) => term === base || term.stride % size === 0);
-    this.want(base.index, pointerTo(isElement ? accessed : CHAR, address.type.size));
+    this.want(
+      base.index,
+      pointerTo(isElement ? accessed : charOf(this.sources.table.dataModel), address.type.size),
+    );
   }
 }

@@ -6,8 +6,8 @@
 import type { TypeTable } from "../../c/tree/type-table.ts";
 import {
   BOOL,
-  CHAR,
   type CType,
+  charOf,
   integerType,
   isInteger,
   isPointer,
@@ -193,7 +193,10 @@ export class TypeInference implements DemandSources {
   private leafType(leaf: Value): CType {
     const parts = new AddressParts(leaf, this);
     const isFunction = parts.pointer !== undefined && pointeeOf(parts.pointer)?.resolved.kind === "function";
-    return (isFunction ? parts.pointer : parts.ownType()) ?? pointerTo(CHAR, leaf.type.size);
+    return (
+      (isFunction ? parts.pointer : parts.ownType()) ??
+      pointerTo(charOf(this.table.dataModel), leaf.type.size)
+    );
   }
 
   private origin(value: Value): CType | undefined {
@@ -265,7 +268,7 @@ export class TypeInference implements DemandSources {
       if (parts.pointer !== undefined) {
         const type = parts.ownType();
         this.isExact[sum.id] = type === undefined ? 0 : 1;
-        return type ?? pointerTo(CHAR, sum.type.size);
+        return type ?? pointerTo(charOf(this.table.dataModel), sum.type.size);
       }
     }
     return this.numberType(left) ?? this.numberType(right);

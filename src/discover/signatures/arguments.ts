@@ -26,20 +26,22 @@ export function findProvided(
 ): void {
   for (const site of program.sites) {
     site.empty = 0;
-    for (let slot = 0; slot < site.callee.slots.chain; slot++) {
+    for (const slot of site.callee.slots.passed) {
       if (isEmpty(site, slot)) site.empty |= 1 << slot;
       if (origins.flags[program.argumentAt(site, slot)] & INHERITED) site.inherited |= 1 << slot;
     }
   }
   for (const contract of program.contracts) {
     const { declared, named, sites } = contract;
-    const { integers, vectors } = contract.slots;
+    const { integers, vectors, resultPointerMask } = contract.slots;
+    const rarer = vectors | resultPointerMask;
     contract.provided =
-      integers | (sites.length > 0 ? vectors : (vectors & supposed(contract)) | maskOf(contract.arguments));
+      integers | (sites.length > 0 ? rarer : (rarer & supposed(contract)) | maskOf(contract.arguments));
     const role = contract.routine?.role;
     if (role !== undefined)
       contract.provided &= (role === "main" ? MAIN_ARGUMENTS : 0) | maskOf(contract.arguments);
-    if (named !== undefined) contract.provided &= ((1 << named.integers) - 1) | maskOf(contract.arguments);
+    if (named !== undefined)
+      contract.provided &= ((1 << named.integers) - 1) | resultPointerMask | maskOf(contract.arguments);
     if (declared !== undefined) contract.provided = maskOf(declared.arguments) | maskOf(contract.arguments);
   }
   const work = program.sites.slice();
@@ -70,12 +72,12 @@ export function lacksValue(
   site: SignatureSite,
   slot: number,
 ): boolean {
-  const { firstVector, convention } = site.callee.slots;
+  const { firstVector, chain, convention } = site.callee.slots;
   const value = program.argumentAt(site, slot);
   const flags = origins.flags[value];
   const size = origins.sizes[value];
   const isScratchVector =
-    slot >= firstVector && !(flags & INHERITED) && (size === 0 || size > convention.wordSize);
+    slot >= firstVector && slot < chain && !(flags & INHERITED) && (size === 0 || size > convention.wordSize);
   return !(flags & FRESH) && ((flags & EMPTY) !== 0 || isScratchVector);
 }
 
@@ -88,7 +90,8 @@ export function supposedVectors(program: CallGraph): (contract: Contract) => num
   const givesFloat = ({ callee }: SignatureSite) =>
     isOpaque(callee) && callee.results[callee.slots.firstVectorResult] > 0;
   return ({ code, slots }) =>
-    maskOf(taken(slots).arguments) | (code?.calls.some(givesFloat) ? 1 << slots.firstVector : 0);
+    (maskOf(taken(slots).arguments) & slots.vectors) |
+    (code?.calls.some(givesFloat) ? 1 << slots.firstVector : 0);
 }
 
 /** The slots that some call sets for no other purpose, with those that must come before them. */
@@ -98,7 +101,7 @@ function intendedSlots(program: CallGraph, origins: ValueOrigins, contract: Cont
   let fresh = 0;
   for (const site of contract.sites) {
     let own = 0;
-    for (let slot = 0; slot < slots.chain; slot++) {
+    for (const slot of slots.passed) {
       const value = program.argumentAt(site, slot);
       if (origins.flags[value] & FRESH && graph.demands[value] === 0) own |= 1 << slot;
     }
@@ -116,7 +119,7 @@ function requireSlots(
   atLeast: readonly number[] = [],
 ): void {
   const { slots } = contract;
-  for (let slot = 0; slot < slots.chain; slot++) {
+  for (const slot of slots.passed) {
     if (!(mask & (1 << slot)) || contract.arguments[slot] > PRESENT) continue;
     if (slots.convention.sharesPositions && slots.rivalsOf(1 << slot) & maskOf(contract.arguments)) continue;
     const size =
@@ -129,8 +132,8 @@ function requireSlots(
 
 /** An unknown callee may read all of an integer register, as 32-bit results are zero-extended to 64. */
 function widestAt(program: CallGraph, origins: ValueOrigins, contract: Contract, slot: number): number {
-  const { firstVector, convention } = contract.slots;
-  if (slot < firstVector) return convention.wordSize;
+  const { firstVector, resultPointer, convention } = contract.slots;
+  if (slot < firstVector || slot === resultPointer) return convention.wordSize;
   const size = contract.sites.reduce(
     (most, site) => Math.max(most, origins.sizes[program.argumentAt(site, slot)]),
     0,
@@ -147,13 +150,13 @@ export function addIntendedArguments(
   for (const contract of program.contracts) {
     if (!isOpaque(contract) || contract.isExact) continue;
     const { slots } = contract;
-    let mask = intendedSlots(program, origins, contract) & (contract.countsVectors ? slots.integers : -1);
+    let mask = intendedSlots(program, origins, contract) & contract.open;
     for (const site of contract.sites) {
       const words = stackWordsAt(program, origins, site, true);
       for (const [word, size] of words.entries())
         if (!contract.hasFormat || !contract.stack[word]) demand.stackWord(contract, word, size);
       if (words.includes(program.wordSize) && contract.provided & (1 << (slots.firstVector - 1)))
-        mask = withAllIntegers(slots, mask);
+        mask = withAllIntegers(slots, mask) & contract.open;
     }
     requireSlots(program, origins, demand, contract, mask);
   }
@@ -188,6 +191,7 @@ function takesOverflow({ slots, stack, provided, arguments: sizes, sites }: Cont
   const { wordSize, sharesPositions } = slots.convention;
   if (sharesPositions) return stack.length > 0;
   if (stack.length === 0 || sizes[slots.chain - 1] > 0 || stack.some((size) => size > wordSize)) return false;
+  if (!slots.convention.hasStackStructs) return sizes[slots.chain - 3] === 0;
   // Anything else in memory is a struct of more than two words, or a pair that found only one register.
   const lastProvided = (provided & (1 << (slots.firstVector - 1))) !== 0;
   const usesRegisters = sizes.slice(0, slots.firstVector).some((size) => size > 0);
@@ -211,7 +215,10 @@ export function addPossibleArguments(
     // Of two registers at one position, a vector is meant only if functions behind pointers read it and not the other.
     const read = maskOf(taken.arguments);
     const outdone = slots.rivalsOf(contract.provided & read & slots.vectors) & ~read;
-    const possible = contract.provided & ~outdone & (contract.countsVectors ? slots.integers : -1);
+    const pointer = contract.sites.some((site) => handsOnResultPointer(program, site))
+      ? 0
+      : slots.resultPointerMask;
+    const possible = contract.provided & ~outdone & ~pointer & contract.open;
     requireSlots(
       program,
       origins,
@@ -237,6 +244,15 @@ export function addPossibleArguments(
       for (let word = 0; word < count; word++) demand.stackWord(contract, word, slots.convention.wordSize);
     }
   }
+}
+
+/** Whether the caller gets the address of a result, and has no use for it but to leave it for this call. */
+function handsOnResultPointer(program: CallGraph, site: SignatureSite): boolean {
+  const { code, slots, firmArguments } = site.caller;
+  if (code === undefined || !(firmArguments & slots.resultPointerMask)) return false;
+  const entry = code.firstValue + slots.resultPointer;
+  const sources = program.graph.sources(program.argumentAt(site, slots.resultPointer));
+  return program.graph.demands[entry] === 0 && sources?.includes(entry) === true;
 }
 
 /**

@@ -73,7 +73,8 @@ class Caution {
         !hasUnseenCallers(contract)
       )
         continue;
-      if (contract.floatStackResults === 0) this.addResults(contract, code);
+      const isInMemory = contract.firmArguments & contract.slots.resultPointerMask;
+      if (contract.floatStackResults === 0 && !isInMemory) this.addResults(contract, code);
     }
     demand.settle();
   }
@@ -97,16 +98,21 @@ class Caution {
     const { slots, doubted } = contract;
     const { firstVector, chain, convention } = slots;
     for (const site of contract.sites) {
-      for (let slot = 0; slot < chain; slot++) {
-        const isCounted = slot >= firstVector && contract.countsVectors;
-        if (slot >= firstVector && !this.isOpen && !isCounted && this.taken(slots).arguments[slot] === 0)
-          continue;
+      for (const slot of slots.passed) {
+        const isVector = slot >= firstVector && slot < chain;
+        const isCounted = !(contract.open & (1 << slot));
+        const isUnnamed = isVector && site.own === contract && convention.variadic.vectorCount === undefined;
+        const isTaken = this.isOpen || isUnnamed || this.taken(slots).arguments[slot] > 0;
+        if (slot >= firstVector && !isCounted && !isTaken) continue;
         if (isCounted ? contract.arguments[slot] === 0 : !(contract.provided & (1 << slot))) continue;
-        demand.argument(
-          contract,
-          slot,
-          slot < firstVector ? convention.wordSize : this.vectorSize(site, slot),
-        );
+        // A callee in sight, or one with a prototype, shows by itself whether it takes the address of a result.
+        if (
+          slot === slots.resultPointer &&
+          site.own === contract &&
+          (site.callee.code || site.callee.declared)
+        )
+          continue;
+        demand.argument(contract, slot, isVector ? this.vectorSize(site, slot) : convention.wordSize);
       }
       const { call, caller } = site;
       const given = call.isTail

@@ -37,6 +37,8 @@ export class Contract extends Passing {
   /** For a variadic call: whether its number of vector arguments is known, and whether its format is. */
   countsVectors = false;
   hasFormat = false;
+  /** For a variadic call, the mask of the argument slots that what its caller sets may add. */
+  open = -1;
   /** Whether that format is sure to tell all. */
   isExact = false;
   /** The mask of the argument slots in which every known caller has some value. */

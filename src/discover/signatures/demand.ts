@@ -220,9 +220,9 @@ export class RegisterDemand {
   private followEntry(value: ValueId, contract: Contract, slot: number, size: number): void {
     const { graph } = this.program;
     const { named, declared, slots } = contract;
-    const isVector = slot >= slots.firstVector;
+    const isVector = slot >= slots.firstVector && slot !== slots.resultPointer;
     const limit = named && (isVector ? slots.firstVector + named.vectors : named.integers);
-    const isUnnamed = limit !== undefined && slot >= limit && slot !== slots.chain;
+    const isUnnamed = limit !== undefined && slot >= limit && slot < slots.chain;
     const isRefuted =
       contract.arguments[slot] === 0 &&
       ((this.confidence !== "proven" && (declared?.arguments[slot] === 0 || slot === slots.chain)) ||

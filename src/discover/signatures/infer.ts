@@ -8,6 +8,7 @@ import { DemandLog, RegisterDemand } from "./demand.ts";
 import { ValueOrigins } from "./origins.ts";
 import { CAUTIOUS_PASSES, GUESSING_PASSES, type SignaturePass } from "./passes.ts";
 import { scan } from "./scan.ts";
+import { namedRegisters } from "./variadic-frames.ts";
 
 /** What the passes work on. */
 export interface SignatureInference {
@@ -46,8 +47,7 @@ export function inferSignatures(
   for (const contract of program.contracts)
     declare(contract, contract.routine && declarations.of(contract.routine, contract.slots));
   if (!scanAll(program)) return inferSignatures(code, declarations, watch);
-  for (const contract of program.functions)
-    contract.named ??= contract.code?.frame.namedRegisters(contract.slots);
+  for (const contract of program.functions) contract.named ??= namedRegisters(contract, program.graph);
   const inference = { program, origins: new ValueOrigins(program), log: new DemandLog() };
   GUESSING.run(inference, watch);
   return inference;

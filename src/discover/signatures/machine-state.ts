@@ -200,9 +200,10 @@ export class MachineState implements EffectSink {
       this.stack.pointer = Number.isNaN(place) ? UNKNOWN_DEPTH : place;
       this.stack.isInPrologue = false;
     } else if (!Number.isNaN(place)) {
-      const isFrameSetUp = register === convention.framePointer && this.stack.isInPrologue;
+      const isAtSave = register === convention.framePointer && this.frame.saves.get(register) === place;
+      const isFrameSetUp = isAtSave || (register === convention.framePointer && this.stack.isInPrologue);
       if (!isFrameSetUp) this.takeAddress(place);
-      if (base === convention.stackPointer && offset === 0) this.frame.tops.add(place);
+      if (base === convention.stackPointer && offset === 0 && !isAtSave) this.frame.tops.add(place);
       this.registers[register] = graph.add(Kind.frame, convention.wordSize, place, 0);
     } else if (offset === 0) this.combine(register, convention.wordSize, base, -1);
     else this.define(register, convention.wordSize);
@@ -228,12 +229,19 @@ export class MachineState implements EffectSink {
     if (value === GARBAGE) this.noteLostValue(source);
     const place = this.frameOffset(base) + offset;
     if (Number.isNaN(place)) return;
+    if (this.isSave(source, value)) {
+      frame.noteSave(source, place, size);
+      return;
+    }
+    if (graph.kinds[value] === Kind.frame) frame.storedAddresses.add(graph.firsts[value]);
     frame.storedWords |= this.callersWord(place);
     if (size >= PART_SIZE && this.isAsOnEntry(source, value)) frame.saved = frame.saved.with(source);
     if (source === this.convention.stackPointer) this.takeAddress(stack.pointer);
     frame.storesEnd = Math.max(frame.storesEnd, place + size);
-    if (graph.kinds[value] === Kind.entry) frame.spills.set(place, graph.firsts[value]);
-    else if (constant !== undefined) this.noteConstant(place, constant);
+    if (graph.kinds[value] === Kind.entry) {
+      frame.spills.set(place, graph.firsts[value]);
+      if (size >= PART_SIZE) frame.wholeSpills.add(place);
+    } else if (constant !== undefined) this.noteConstant(place, constant);
     else if (graph.kinds[value] === Kind.defined && graph.seconds[value] !== 0) {
       this.noteConstant(place, graph.firsts[value]);
       this.noteConstant(place + 4, graph.seconds[value]);
@@ -374,6 +382,11 @@ export class MachineState implements EffectSink {
       this.stack.pointer = UNKNOWN_DEPTH;
       this.stack.isInPrologue = false;
     }
+  }
+
+  /** A machine with a link register has no push: the first store of what the caller left in a register saves it. */
+  private isSave(register: number, value: ValueId): boolean {
+    return value === SAVED && this.convention.linkRegister !== undefined && !this.frame.saves.has(register);
   }
 
   /** Whether a register that only some conventions keep has the value that the caller left there. */

@@ -224,7 +224,8 @@ function addDoubtfulValues(program: CallGraph, _: ValueOrigins, demand: Register
 /** Where a variadic function saves no register of a kind, its named arguments are those that it reads. */
 function trimNamed(contract: Contract): void {
   const { named, declared, slots } = contract;
-  if (named === undefined || declared !== undefined || slots.convention.variadic.kind !== "save area") return;
+  if (named === undefined || declared !== undefined || slots.convention.variadic.kind === "row of words")
+    return;
   const read = slots.countsIn(contract.arguments);
   const isStackNamed = contract.stack.length > 0;
   contract.named = {

@@ -1,6 +1,6 @@
 // Between the slots that inference works with, and the places that the model spells.
 
-import type { Place, PlaceAssignment } from "../../abi/place.ts";
+import { type Place, type PlaceAssignment, partSize } from "../../abi/place.ts";
 import { type Contract, Passing, PRESENT, type SignatureSite } from "./contract.ts";
 import { maskOf } from "./results.ts";
 import type { Slots } from "./slots.ts";
@@ -14,10 +14,7 @@ export function passingOf(assignment: PlaceAssignment, slots: Slots): Passing {
   const places = assignment.arguments.flat().map(({ place }) => place);
   for (const { register, offset, size } of resultPointer ? [resultPointer.argument, ...places] : places) {
     if (register !== undefined) passing.arguments[slotOf(slots.arguments, register)] = size;
-    else {
-      while (passing.stack.length < (offset - shadowSpace) / wordSize) passing.stack.push(0);
-      passing.stack.push(size);
-    }
+    else addToStack(passing.stack, offset - shadowSpace, size, wordSize);
   }
   for (const { register = "", size } of resultPointer?.result
     ? [resultPointer.result]
@@ -26,6 +23,15 @@ export function passingOf(assignment: PlaceAssignment, slots: Slots): Passing {
     else passing.results[slotOf(slots.results, register)] = size;
   }
   return passing;
+}
+
+/** Where the stack is packed, several values may share a word, and one may run into the next. */
+function addToStack(sizes: number[], offset: number, size: number, wordSize: number): void {
+  const word = Math.floor(offset / wordSize);
+  const end = (offset % wordSize) + size;
+  while (sizes.length < word) sizes.push(0);
+  sizes[word] = end === size ? size : partSize(end);
+  if (end > size && end > wordSize) sizes.push(partSize(end - wordSize));
 }
 
 /** A register that is not used takes a whole word. */
@@ -58,10 +64,15 @@ function positionPlaces(slots: Slots, sizes: readonly number[], count: number): 
     .map((slot) => registerPlace(slots, slots.arguments[slot], sizes[slot]));
 }
 
-function stackPlaces({ convention: { wordSize, shadowSpace } }: Slots, sizes: readonly number[]): Place[] {
+function stackPlaces(
+  { convention: { wordSize, shadowSpace, packsStack } }: Slots,
+  sizes: readonly number[],
+): Place[] {
   const places: Place[] = [];
   for (let word = 0; word < sizes.length; word++) {
-    const size = sizes[word] > PRESENT ? sizes[word] : wordSize;
+    // In C, a narrow value would be packed into the word before it.
+    const mustFill = packsStack && sizes[word + 1] > PRESENT && sizes[word + 1] < wordSize;
+    const size = sizes[word] > PRESENT && !mustFill ? sizes[word] : wordSize;
     const onlyAligns = sizes[word] <= PRESENT && word % 2 === 1 && sizes[word + 1] > wordSize;
     if (!onlyAligns) places.push({ register: undefined, offset: shadowSpace + word * wordSize, size });
     if (size > wordSize) word++;
@@ -75,7 +86,10 @@ export function argumentPlaces(slots: Slots, sizes: readonly number[], stack: re
   const inRegisters = slots.convention.sharesPositions
     ? positionPlaces(slots, sizes, stack.length > 0 ? slots.firstVector : slots.countsIn(sizes).integers)
     : [...between(0, slots.firstVector), ...between(slots.firstVector, slots.chain)];
-  return [...inRegisters, ...stackPlaces(slots, stack), ...between(slots.chain)];
+  const { chain } = slots;
+  const pointer =
+    sizes[slots.resultPointer] > 0 ? [registerPlace(slots, slots.convention.resultPointer, 0)] : [];
+  return [...pointer, ...inRegisters, ...stackPlaces(slots, stack), ...between(chain, chain + 1)];
 }
 
 export function resultPlaces({ slots, results, floatStackResults }: Passing): Place[] {
@@ -84,9 +98,12 @@ export function resultPlaces({ slots, results, floatStackResults }: Passing): Pl
     return convention.floatStackResults
       .slice(0, floatStackResults)
       .map((register) => ({ register, offset: 0, size: convention.floatStackSize }));
+  const vectors = results.slice(firstVectorResult);
+  if (convention.hasHomogeneousResults)
+    vectors.fill(Math.max(...vectors), 0, vectors.findLastIndex((size) => size > 0) + 1);
   return [
     ...registerPlaces(slots, convention.integerResults, results.slice(0, firstVectorResult)),
-    ...registerPlaces(slots, convention.vectorResults, results.slice(firstVectorResult)),
+    ...registerPlaces(slots, convention.vectorResults, vectors),
   ];
 }
 

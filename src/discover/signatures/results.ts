@@ -84,12 +84,12 @@ export function addUnusedResults(program: CallGraph, origins: ValueOrigins, dema
     const firsts = 1 | (1 << slots.firstVectorResult);
     if (code === undefined || contract.declared !== undefined || contract.floatStackResults > 0) continue;
     const used = maskOf(results);
-    if (routine?.role === "loader") continue;
+    if (routine?.role === "loader" || contract.arguments[slots.resultPointer] > 0) continue;
     const isExposed = hasUnseenCallers(contract);
     const own = maskOf(code.exits.map((value) => origins.flags[value] & FRESH));
     let wanted = intended & own;
     // Registers of one kind leave no gap.
-    wanted |= (wanted & ~firsts) >> 1;
+    for (let slot = results.length - 1; slot > 0; slot--) wanted |= (wanted & ~firsts & (1 << slot)) >> 1;
     if (isExposed) wanted = used | (used !== 0 ? wanted : intended !== 0 ? intended : offered & firsts);
     const zero = slots.results.findIndex(
       (register, slot) => code.doubtfulWipes.has(register) && firsts & (1 << slot),
@@ -130,15 +130,16 @@ export function maskOf(sizes: readonly number[]): number {
 }
 
 /**
- * No type comes back in more than two registers, or in more than a word of each, except that clang without AVX splits
- * a wide vector over two. Keeps those with the best evidence.
+ * A type comes back in one of the convention's groups of registers. On x86-64 it has at most a word in each, except that
+ * clang without AVX splits a wide vector over two. Keeps those with the best evidence.
  */
 export function dropSurplusResults({ wordSize, contracts }: CallGraph): void {
   for (const contract of contracts) {
     const { results, readResults, intended, declared, slots } = contract;
     const groups = slots.resultGroups;
     const used = maskOf(results);
-    const holdsVector = results.some((size) => size > wordSize);
+    const widest = slots.convention.hasHomogeneousResults ? slots.convention.vectorSize : wordSize;
+    const holdsVector = results.some((size) => size > widest);
     if (declared !== undefined || (used & (used - 1)) === 0 || (groups.includes(used) && !holdsVector))
       continue;
     const isSplitVector =
@@ -157,7 +158,7 @@ export function dropSurplusResults({ wordSize, contracts }: CallGraph): void {
     );
     const kept = choices[weights.indexOf(Math.max(...weights))] | readResults;
     for (const slot of results.keys())
-      results[slot] = kept & (1 << slot) ? Math.min(results[slot], wordSize) : 0;
+      results[slot] = kept & (1 << slot) ? Math.min(results[slot], widest) : 0;
   }
 }
 

@@ -88,9 +88,9 @@ class Scanner {
     const { graph } = this.program;
     const { slots } = this.contract;
     const { registers } = this.state;
-    const { callerSaved, registerCount, variadic } = slots.convention;
+    const { callerSaved, linkRegister, registerCount, variadic } = slots.convention;
     for (let register = 0; register < registerCount; register++)
-      registers[register] = callerSaved.has(register) ? GARBAGE : SAVED;
+      registers[register] = callerSaved.has(register) && register !== linkRegister ? GARBAGE : SAVED;
     if (variadic.vectorCount !== undefined) registers[variadic.vectorCount] = ENTRY_COUNT;
     for (const [slot, register] of slots.arguments.entries())
       registers[register] = graph.add(Kind.entry, 0, slot, this.index);

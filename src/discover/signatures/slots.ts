@@ -1,17 +1,26 @@
-import { type CallingConvention, returnAddressSize } from "../../abi/calling-convention.ts";
+import {
+  type CallingConvention,
+  returnAddressSize,
+  separateResultPointer,
+} from "../../abi/calling-convention.ts";
 
 /** A set of slots is a mask in one positive integer, since inference computes with their order. */
 const MAX_SLOTS = 31;
 
 /**
  * Numbers a convention's registers for use as indices. Argument slots are the integer registers, the
- * vector registers, then the static chain. Result slots are the integer registers, then the vector ones.
+ * vector registers, the static chain, then any register that only takes the address of a result. Result slots are the integer registers, then the vector ones.
  */
 export class Slots {
   readonly arguments: readonly number[];
   readonly results: readonly number[];
   readonly firstVector: number;
   readonly chain: number;
+  /** That last slot, and its mask. They are -1 and 0 where the address is an ordinary argument. */
+  readonly resultPointer: number;
+  readonly resultPointerMask: number;
+  /** The argument slots that C can fill: all but the chain. */
+  readonly passed: readonly number[];
   readonly firstVectorResult: number;
   /** The masks of the argument slots of each kind. */
   readonly integers: number;
@@ -22,10 +31,15 @@ export class Slots {
   readonly firstStackArgument: number;
 
   constructor(readonly convention: CallingConvention) {
-    this.arguments = [...convention.integerArguments, ...convention.vectorArguments, convention.staticChain];
+    const { integerArguments, vectorArguments, staticChain } = convention;
+    const pointer = separateResultPointer(convention) === undefined ? [] : [convention.resultPointer];
+    this.arguments = [...integerArguments, ...vectorArguments, staticChain, ...pointer];
     this.results = [...convention.integerResults, ...convention.vectorResults];
     this.firstVector = convention.integerArguments.length;
-    this.chain = this.arguments.length - 1;
+    this.chain = integerArguments.length + vectorArguments.length;
+    this.resultPointer = pointer.length > 0 ? this.chain + 1 : -1;
+    this.resultPointerMask = pointer.length << (this.chain + 1);
+    this.passed = [...this.arguments.keys()].filter((slot) => slot !== this.chain);
     this.firstVectorResult = convention.integerResults.length;
     this.integers = (1 << this.firstVector) - 1;
     this.vectors = ((1 << this.chain) - 1) & ~this.integers;
@@ -60,14 +74,15 @@ export class Slots {
     const rivals = this.rivalsOf(mask);
     const integers = upToLast((mask | rivals) & this.integers);
     if (this.convention.sharesPositions) return mask | (integers & ~rivals);
-    return integers | (upToLast(mask & this.vectors) & this.vectors);
+    return integers | (upToLast(mask & this.vectors) & this.vectors) | (mask & this.resultPointerMask);
   }
 
   /** The argument slots that can be in use, given that these are not. Arguments leave no gaps. */
   beforeGaps(missing: number): number {
     const { integers, vectors } = this;
     const gaps = this.convention.sharesPositions ? missing & this.rivalsOf(missing) : missing;
-    return (beforeFirst(gaps & integers, integers) | beforeFirst(gaps & vectors, vectors)) & ~missing;
+    const before = beforeFirst(gaps & integers, integers) | beforeFirst(gaps & vectors, vectors);
+    return (before | this.resultPointerMask) & ~missing;
   }
 
   /** The argument slots that have the registers of some slots of another convention. */

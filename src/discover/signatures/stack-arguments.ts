@@ -23,6 +23,7 @@ export function addOwnStackArguments(
     (contract.named?.integers ?? Number.NaN) < contract.slots.firstVector
   )
     return;
+  if (convention.variadic.kind === "stack" && contract.named !== undefined) return;
   const taken = [...frame.taken].filter(isArgument);
   // A variadic function's unnamed arguments start where it takes the address.
   const end =

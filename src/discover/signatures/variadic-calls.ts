@@ -1,4 +1,5 @@
 // What each call of a variadic function passes, from its format and from its count of vector arguments.
+import { PART_SIZE } from "../../abi/place.ts";
 import { type CallFormats, formatsOf } from "./call-formats.ts";
 import type { CallGraph } from "./call-graph.ts";
 import type { SignatureSite } from "./contract.ts";
@@ -52,9 +53,12 @@ function addCall(
   const own = program.addContract(slots);
   site.own = own;
   own.sites.push(site);
-  own.countsVectors = vectorCount !== undefined || variadic.kind === "row of words";
+  const isInWords = variadic.kind === "row of words" || variadic.kind === "stack";
+  own.countsVectors = vectorCount !== undefined || isInWords;
+  if (own.countsVectors)
+    own.open = (variadic.kind === "stack" ? 0 : slots.integers) | slots.resultPointerMask;
   if (variadic.vectorCount !== undefined) demand.value(program.vectorCountAt(site), 1);
-  let integer = callee.named?.integers ?? 0;
+  let integer = variadic.kind === "stack" ? slots.firstVector : (callee.named?.integers ?? 0);
   let vector = slots.firstVector + (callee.named?.vectors ?? 0);
   for (let slot = vector; slot < slots.firstVector + (vectorCount ?? 0); slot++)
     demand.argument(own, slot, wordSize);
@@ -66,10 +70,11 @@ function addCall(
   site.order = [];
   let word = Math.max(callee.stack.length, callee.declared?.stack.length ?? 0);
   for (const wanted of format) {
-    const argument = variadic.kind === "row of words" && wanted !== "int" ? "word" : wanted;
-    const size = argument === "int" ? 4 : argument === "long-double" ? floatStackSize : wordSize;
+    const argument = isInWords && wanted !== "int" ? "word" : wanted;
+    // With no stack for it, a `long double` fills a vector register.
+    const size = argument === "int" ? 4 : argument === "long-double" ? floatStackSize || PART_SIZE : wordSize;
     const isInteger = argument === "int" || argument === "word";
-    if (isInteger ? integer < slots.firstVector : argument === "double" && vector < slots.chain) {
+    if (isInteger ? integer < slots.firstVector : size !== floatStackSize && vector < slots.chain) {
       const slot = isInteger ? integer++ : vector++;
       // In a grammar of its own, `%d` may well take a whole word.
       const isWider =
@@ -78,7 +83,8 @@ function addCall(
       site.order.push(slot);
     } else {
       if (size > wordSize) word += word % 2;
-      demand.stackWord(own, word, confidence === "stated" ? size : Math.max(size, wordSize));
+      if (size === PART_SIZE) for (const half of [0, 1]) demand.stackWord(own, word + half, wordSize);
+      else demand.stackWord(own, word, confidence === "stated" ? size : Math.max(size, wordSize));
       site.order.push(-1 - word);
       word += Math.ceil(size / wordSize);
     }

@@ -33,6 +33,8 @@ export interface Signature {
   readonly resultTypes: readonly IRType[];
   /** Those of the arguments that a definition reads through an intrinsic. */
   readonly sideArguments: readonly string[];
+  /** The address of a result, if a caller sets it and a definition reads it through an intrinsic. */
+  readonly sidePointer: string | undefined;
   /** As the model spells them, with wide vectors whole. */
   readonly sideLabels: readonly string[];
   readonly isVariadic: boolean;
@@ -132,6 +134,7 @@ export class MachineSignatures {
     return {
       convention,
       sideArguments: passed?.sideArguments ?? [],
+      sidePointer: passed?.sidePointer,
       arguments: places,
       results,
       argumentLabels,
@@ -163,6 +166,7 @@ export class CallLifter {
     const { machine, own } = this;
     const { fn, builder } = machine;
     this.take(own.sideArguments);
+    if (own.sidePointer !== undefined) this.take([own.sidePointer]);
     if (own.convention.shadowSpace > 0) machine.stack.allocas.reserved = this.outgoingBytes();
     const sides = splitWideVectors(own.sideArguments);
     own.arguments.forEach(({ register, offset, type }, index) => {
@@ -229,6 +233,7 @@ export class CallLifter {
     );
     const declared = facts.callee?.entity.signature;
     const named = declared === undefined ? 1 : this.signatures.of(declared).arguments.length;
+    if (signature.sidePointer !== undefined) this.givePointer(signature.sidePointer);
     const call = builder.call(callee, values, signature.resultTypes, {
       argumentPlaces: signature.argumentLabels,
       resultPlaces: signature.resultLabels,
@@ -283,6 +288,11 @@ export class CallLifter {
   private givesOwnResults({ resultLabels, sideLabels }: Signature): boolean {
     const { own } = this;
     return `${resultLabels} ${sideLabels}` === `${own.resultLabels} ${own.sideLabels}`;
+  }
+
+  private givePointer(label: string): void {
+    const values = this.signatures.placesOf([label]).map((place) => this.valueIn(place));
+    this.machine.builder.intrinsic(sideTransferName("give", [label]), values, []);
   }
 
   private take(sideLabels: readonly string[]): void {

@@ -28,6 +28,7 @@ import type { Processor } from "./processor.ts";
 import type { State } from "./state.ts";
 import { Switches } from "./switches.ts";
 import { VariadicDefinition } from "./variadic.ts";
+import { VariadicAreas } from "./variadic-areas.ts";
 import { VariadicRow } from "./variadic-row.ts";
 
 export class Translation {
@@ -109,12 +110,19 @@ export class Translation {
     return fn;
   }
 
-  private startVariadic(argumentsEnd: number): VariadicDefinition | VariadicRow {
-    const { convention, state, stack } = this.machine;
-    if (convention.variadic.kind === "save area")
-      return new VariadicDefinition(this.builder, convention, state.registers, argumentsEnd);
-    const named = this.builder.fn.parameters.length;
-    return new VariadicRow(this.builder, convention, state.registers, stack.frame.top, named);
+  private startVariadic(argumentsEnd: number): VariadicDefinition | VariadicAreas | VariadicRow {
+    const { builder } = this;
+    const { convention, state } = this.machine;
+    const { integerArguments, sharesPositions, variadic } = convention;
+    if (variadic.kind === "save area")
+      return new VariadicDefinition(builder, convention, state.registers, argumentsEnd);
+    if (variadic.kind === "two save areas")
+      return new VariadicAreas(builder, convention, state.registers, argumentsEnd);
+    const named = sharesPositions
+      ? builder.fn.parameters.length
+      : this.calls.own.arguments.filter(({ register }) => integerArguments.includes(register)).length;
+    const unnamed = variadic.kind === "stack" ? [] : integerArguments.slice(named);
+    return new VariadicRow(builder, unnamed, state.registers, argumentsEnd);
   }
 
   private liftBlock(block: MachineBlock): void {
