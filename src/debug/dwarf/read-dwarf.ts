@@ -43,5 +43,6 @@ export function readDwarf(
   return settleDebugInfo(types.finish(), symbols.functions, symbols.variables, {
     pointerSize: binary.pointerSize,
     lowersClasses: abi?.lowersClasses ?? false,
+    hasResultRegister: abi?.hasResultRegister,
   });
 }
