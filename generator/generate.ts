@@ -10,6 +10,7 @@ import { generateJsonSchema } from "./json-schema.ts";
 import { loadModel } from "./load.ts";
 import { type Drift, findDrift, MARK, removeDrift } from "./output.ts";
 import { generatePython } from "./python/index.ts";
+import { shippedIn } from "./python/shipping.ts";
 import { generateReference } from "./reference/index.ts";
 import type { GeneratedFile, ResolvedModel } from "./resolved.ts";
 import { descriptorText } from "./schema/describe.ts";
@@ -61,10 +62,10 @@ async function compare(plan: Plan, { acceptBreaking }: GenerateOptions): Promise
     });
     if (reasons.length > 0) breaks.push(breakMessage(job, reasons));
   }
-  return { ...findDrift(files, plan.ownFolders), breaks };
+  return { ...findDrift(files, [...plan.ownFolders, ...shippedIn(join(plan.folder, "python"))]), breaks };
 }
 
-function filesOf(model: ResolvedModel, job: Job, { folder, repository }: Plan): GeneratedFile[] {
+function filesOf(model: ResolvedModel, job: Job, { folder, repository, packageName }: Plan): GeneratedFile[] {
   const { name } = job;
   const note = `${MARK} from ${basename(job.schema).replace(/[^\w.-]/g, "_")}. Do not edit.`;
   const base = { path: join(folder, "typescript", `${name}.ts`), repository, note };
@@ -72,7 +73,11 @@ function filesOf(model: ResolvedModel, job: Job, { folder, repository }: Plan): 
   return [
     generateBaseLayer(model, base),
     ...(model.project ? [generateProjectLayer(model, model.project, project, base.path)] : []),
-    ...generatePython(model, join(folder, "python"), { name, inRepository: repository !== undefined }),
+    ...generatePython(model, join(folder, "python"), {
+      name: packageName ?? name,
+      inRepository: repository !== undefined,
+      isShipped: packageName !== undefined,
+    }),
     { path: join(folder, "json-schema", `${name}.json`), text: generateJsonSchema(model, note) },
     { path: join(folder, "docs", `${name}.md`), text: generateReference(model, note) },
   ];

@@ -3,6 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { InputError } from "../src/support/errors.ts";
 import type { SchemaFiles } from "./load.ts";
+import { checkPackageName } from "./python/shipping.ts";
 
 export interface Job extends SchemaFiles {
   /** Names the output's files, as in `typescript/<name>.ts`. */
@@ -17,14 +18,21 @@ export interface Plan {
   readonly folder: string;
   /** The folders in it that hold nothing generated but this plan's files. */
   readonly ownFolders: readonly string[];
+  /** The name under which pip installs the Python package, if it is to. */
+  readonly packageName?: string;
   /** The root of Osteon's sources, if the output is part of them. */
   readonly repository?: string;
 }
 
-export function schemaPlan(files: SchemaFiles, output: string): Plan {
+export function schemaPlan(files: SchemaFiles, output: string, packageName?: string): Plan {
+  if (packageName !== undefined) checkPackageName(packageName);
   const folder = resolve(output);
-  const ownFolders = [join(folder, "typescript"), join(folder, "python", "model")];
-  return { jobs: [{ ...files, name: "model", isStored: true }], folder, ownFolders };
+  const packages = ["model", ...(packageName ? [packageName] : [])];
+  const ownFolders = [
+    join(folder, "typescript"),
+    ...packages.map((name) => join(folder, "python", ...name.split("."))),
+  ];
+  return { jobs: [{ ...files, name: "model", isStored: true }], folder, ownFolders, packageName };
 }
 
 /** Osteon's own schemas. The manifest belongs to the model of a binary, which is also the one that is stored. */

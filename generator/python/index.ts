@@ -6,7 +6,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import Handlebars from "handlebars";
 import { packagePath } from "../../src/support/package-path.ts";
+import { isUsersOwn } from "../output.ts";
 import type { GeneratedFile, ResolvedLayer, ResolvedModel, ResolvedStruct } from "../resolved.ts";
+import { PROJECT_FILE, ShippedMixins } from "./shipping.ts";
 import { dataLiteral, stringLiteral } from "./text.ts";
 import { accessorView, type ClassView, classView, enumView, fieldView, MixinViews } from "./views.ts";
 
@@ -15,6 +17,13 @@ export interface PythonOptions {
   readonly name: string;
   /** Whether it is part of the `osteon` package. */
   readonly inRepository: boolean;
+  /** Whether pip can install it, with its mixins inside. Otherwise it loads them from where they are. */
+  readonly isShipped: boolean;
+}
+
+/** What every module of the package is made with. Templates see it too. */
+interface Shared {
+  readonly shipped: ShippedMixins | undefined;
 }
 
 const PARTIALS = ["header", "class", "enums", "mixins", "exports"];
@@ -36,9 +45,15 @@ export function generatePython(
   folder: string,
   options: PythonOptions,
 ): GeneratedFile[] {
-  const packageFolder = join(folder, options.inRepository ? "osteon" : "", options.name);
+  const module = options.inRepository ? `osteon.${options.name}` : options.name;
+  const packageFolder = join(folder, ...module.split("."));
+  const mixins = [...model.base.mixins, ...(model.project?.mixins ?? [])];
+  const mixinFiles = mixins.filter(({ language }) => language === "python").map(({ file }) => file);
+  const shipped = options.isShipped ? new ShippedMixins(mixinFiles) : undefined;
   const shared = {
     ...options,
+    module,
+    shipped,
     root: nameOf(model.root),
     enums: model.enums.map(enumView),
     structNames: model.structs.map(nameOf),
@@ -49,12 +64,21 @@ export function generatePython(
     ...(model.project ? [projectLayer(model, model.project, packageFolder, shared)] : []),
     render(join(packageFolder, "descriptor.py"), "descriptor", { descriptor: dataLiteral(model.descriptor) }),
     ...(options.inRepository ? [] : [{ path: join(packageFolder, "py.typed"), text: "" }]),
+    ...(shipped ? [...shipped.files(packageFolder, module), ...projectFile(model, folder, module)] : []),
   ];
 }
 
-function baseLayer(model: ResolvedModel, folder: string, shared: object): GeneratedFile[] {
+/** Nothing if the user has made that file their own. */
+function projectFile({ version }: ResolvedModel, folder: string, name: string): GeneratedFile[] {
+  const path = join(folder, PROJECT_FILE);
+  return isUsersOwn(path)
+    ? []
+    : [render(path, "pyproject", { name, version, folder: name.replaceAll(".", "/") })];
+}
+
+function baseLayer(model: ResolvedModel, folder: string, shared: Shared): GeneratedFile[] {
   const path = join(folder, "__init__.py");
-  const mixins = new MixinViews(model.base, path);
+  const mixins = new MixinViews(model.base, path, shared.shipped);
   const withFields = (prefix: string) =>
     model.structs.map(
       (struct): ClassView => ({
@@ -76,10 +100,10 @@ function projectLayer(
   model: ResolvedModel,
   layer: ResolvedLayer,
   folder: string,
-  shared: object,
+  shared: Shared,
 ): GeneratedFile {
   const path = join(folder, "project.py");
-  const mixins = new MixinViews(layer, path);
+  const mixins = new MixinViews(layer, path, shared.shipped);
   const classes = model.structs.map(
     (struct): ClassView => ({
       ...classView(struct, [...mixins.basesOf(struct), ...parentOf(struct), `_base.${nameOf(struct)}`]),
@@ -89,7 +113,10 @@ function projectLayer(
       accessors: layer.accessors.filter((accessor) => accessor.struct === struct).map(accessorView),
     }),
   );
-  return render(path, "project", { ...shared, classes, mixins: mixins.imports });
+  const artifacts = [
+    ...new Map(layer.accessors.map(accessorView).map((view) => [view.maker, view])).values(),
+  ];
+  return render(path, "project", { ...shared, classes, artifacts, mixins: mixins.imports });
 }
 
 const parentOf = ({ parent }: ResolvedStruct): string[] => (parent ? [nameOf(parent)] : []);

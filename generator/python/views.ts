@@ -10,6 +10,7 @@ import type {
   ResolvedType,
 } from "../resolved.ts";
 import { PYTHON_KEYWORDS } from "./reserved.ts";
+import type { ShippedMixins } from "./shipping.ts";
 import { docString, stringLiteral } from "./text.ts";
 
 export interface ClassView {
@@ -27,7 +28,7 @@ interface FieldView {
   readonly doc: string;
 }
 
-type AccessorView = Omit<FieldView, "annotation">;
+type AccessorView = Omit<FieldView, "annotation"> & { readonly maker: string };
 
 const BUILT_IN_ANNOTATIONS = { bool: "bool", string: "str", float: "float", integer: "int", scalar: "str" };
 
@@ -60,7 +61,8 @@ export function fieldView(field: ResolvedField, given: string, taken?: string): 
 }
 
 export function accessorView({ names, doc }: ResolvedAccessor): AccessorView {
-  return { name: names.python, wire: stringLiteral(names.wire), doc: docString(doc, 2) };
+  const maker = `_Makes_${names.wire.replaceAll("-", "__")}`;
+  return { name: names.python, wire: stringLiteral(names.wire), doc: docString(doc, 2), maker };
 }
 
 export function enumView({ names, doc, members }: ResolvedEnum) {
@@ -90,7 +92,7 @@ export class MixinViews {
   readonly #aliases = new Map<string, string>();
   readonly imports: { alias: string; export: string; path: string; module: string | undefined }[] = [];
 
-  constructor(layer: ResolvedLayer, file: string) {
+  constructor(layer: ResolvedLayer, file: string, shipped: ShippedMixins | undefined) {
     this.#mixins = layer.mixins.filter(({ language }) => language === "python");
     for (const mixin of this.#mixins) {
       if (this.#aliases.has(identityOf(mixin))) continue;
@@ -102,7 +104,7 @@ export class MixinViews {
         alias,
         export: mixin.export,
         path: stringLiteral(steps.join("/")),
-        module: relativeModule(steps),
+        module: shipped ? shipped.moduleOf(mixin.file) : relativeModule(steps),
       });
     }
   }

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 from osteon import _engine
 from osteon.errors import ScheduleError
@@ -59,8 +59,10 @@ def run(steps: Sequence[object], model: object, listener: Listener, *, verify: b
         _listeners.append(in_step_with_engine)
         try:
             if link is None:
-                return _engine.current().call("runSchedule", steps=described, verify=False)
-            return link.call("runSchedule", steps=described, verify=verify)
+                return cast(
+                    "list[Details]", _engine.current().call("runSchedule", steps=described, verify=False)
+                )
+            return cast("list[Details]", link.call("runSchedule", steps=described, verify=verify))
         finally:
             _listeners.pop()
 

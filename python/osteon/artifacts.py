@@ -3,7 +3,7 @@
 import html
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Generic, Literal, TypedDict, TypeVar
+from typing import Any, Generic, Literal, TypedDict, TypeVar, cast
 
 from osteon.tree.packages import root_class
 
@@ -41,8 +41,7 @@ class Artifact(Generic[Model]):
     @cached_property
     def model(self) -> Model:
         """The typed model, for the artifacts that are one. For the others it is None."""
-        found: Any = self._structs and root_class(self._structs)._wrap(self.data)
-        return found
+        return cast("Model", self._structs and root_class(self._structs)._wrap(self.data))
 
     def __str__(self) -> str:
         return self.text

@@ -113,10 +113,9 @@ def _results_of(model: Root) -> dict[Hashable, tuple[object, Node]]:
     """The results that hold for the model as it is now, with the one used longest ago first."""
     link = model._linked()
     state = (link.push(), link._revision)
-    kept: tuple[object, dict[Hashable, tuple[object, Node]]] | None = vars(model).get("_results")
-    if kept is None or kept[0] != state:
-        kept = vars(model)["_results"] = (state, {})
-    return kept[1]
+    if vars(model).get("_results_state") != state:
+        vars(model).update(_results_state=state, _results={})
+    return cast("dict[Hashable, tuple[object, Node]]", vars(model)["_results"])
 
 
 def _frozen(value: Any) -> Hashable:
@@ -124,7 +123,7 @@ def _frozen(value: Any) -> Hashable:
     kind: object = value.__class__
     if kind is dict:
         return (kind, *map(_frozen, value.items()))
-    if kind in (list, tuple):
+    if kind is list or kind is tuple:
         return (kind, *map(_frozen, value))
     if value is None or isinstance(value, str | bytes | int | float):
         return (kind, value)

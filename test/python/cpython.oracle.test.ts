@@ -91,10 +91,13 @@ print(forked == threaded == [header(n) for n in range(20)], "edited(" in "".join
 
 test("the wheel works in a fresh environment, typed, and finds the engine or says how to get it", () => {
   const folder = scratch({
-    "my project/use.py": `from osteon.project import Project
+    "my project/use.py": `from typing import assert_type
+from osteon.cfg import ControlFlow
+from osteon.project import Project
 function = Project.open("a").model.functions[0]
 size: str = function.address
 text: str = function.header().text
+assert_type(function.cfg().model, ControlFlow)
 `,
     "my project/pyrightconfig.json": JSON.stringify({
       venvPath: "..",
@@ -119,7 +122,11 @@ text: str = function.header().text
   symlinkSync(packagePath(), join(folder, "node_modules", "osteon"));
   expect(output(holes({ PATH: bin }))).toContain("struct item");
 
-  expect(typeErrors(join(folder, "my project"))).toEqual([expect.stringMatching(/^use.py:3: Type "int"/)]);
+  expect(typeErrors(join(folder, "my project"))).toEqual([expect.stringMatching(/^use.py:5: Type "int"/)]);
+  const mypy = ["-m", "mypy", "--strict", "--python-executable", python, "-p", "osteon", "-m", "use"];
+  expect(attempt("python3", mypy, { cwd: join(folder, "my project") }).stdout).toMatch(
+    /^use.py:5: error: Incompatible types.*\nFound 1 error/,
+  );
 });
 
 test("cluster.py analyses binaries on a local Dask cluster, and one bad file stops no other", () => {

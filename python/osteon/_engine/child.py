@@ -111,7 +111,7 @@ def _leave_engines_to_parent() -> None:
         child.disown()
         # The process is not this one's child, so there is nothing to wait for.
         child._process.returncode = 0
-    lock._at_fork_reinit()  # pyright: ignore[reportAttributeAccessIssue, reportUnknownMemberType]
+    lock._at_fork_reinit()  # type: ignore[attr-defined]  # pyright: ignore
 
 
 if hasattr(os, "register_at_fork"):

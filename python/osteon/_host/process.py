@@ -28,7 +28,7 @@ def join(host: Host) -> None:
     os.environ.update(cast("dict[str, str]", json.loads(host.environment)))
     for name, descriptor in (("stdin", 0), ("stdout", 1), ("stderr", 2)):
         stream = _open_standard(descriptor)
-        stream.buffer.raw.name = f"<{name}>"  # pyright: ignore[reportAttributeAccessIssue, reportUnknownMemberType]
+        stream.buffer.raw.name = f"<{name}>"  # type: ignore[attr-defined]  # pyright: ignore
         setattr(sys, name, stream)
         setattr(sys, f"__{name}__", stream)
     sys.executable = ""
@@ -51,8 +51,8 @@ def join(host: Host) -> None:
     def system(command: str) -> int:
         return host.system(command, os.getcwd(), json.dumps(dict(os.environ)))
 
-    time.sleep = sleep
-    os.system = system
+    time.sleep = sleep  # type: ignore[assignment]
+    os.system = system  # type: ignore[assignment]
     os.umask = host.umask
 
 

@@ -67,6 +67,7 @@ def import_from(folder: str) -> None:
 
 
 def _execute(command_line: list[str], namespace: dict[str, object]) -> None:
+    source: str | bytes
     match command_line:
         case ["-c", text, *arguments]:
             sys.argv = ["-c", *arguments]
@@ -97,7 +98,7 @@ def _execute(command_line: list[str], namespace: dict[str, object]) -> None:
 
 def _run_module(name: str, *, set_argv: bool) -> None:
     # The interpreter's own entry point: `run_module` would not run it in `__main__`.
-    runpy._run_module_as_main(name, set_argv)  # pyright: ignore[reportAttributeAccessIssue, reportUnknownMemberType]
+    runpy._run_module_as_main(name, set_argv)  # type: ignore[attr-defined]  # pyright: ignore
 
 
 def _read_script(file: str) -> bytes:

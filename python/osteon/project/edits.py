@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from osteon.errors import InputError
 from osteon.model import DefinedType, Type
@@ -46,18 +46,21 @@ class Edits:
 
     def define(self, address: int | str, name: str | None = None) -> Function:
         """Adds a function. The next `analyze` finds its code."""
-        return self.model.get(self._edit("define", address, name=name))
+        return cast("Function", self.model.get(self._edit("define", address, name=name)))
 
     def remove(self, target: Entity) -> None:
         self._edit("remove", target)
 
     def merge(self, kept: Entity, other: Entity) -> StructDefinition:
         """Makes two structs one, and gives it."""
-        return self.model.get(self._edit("mergeStructs", kept, other=self._session.spell(other)))
+        return cast(
+            "StructDefinition",
+            self.model.get(self._edit("mergeStructs", kept, other=self._session.spell(other))),
+        )
 
     def split(self, target: Entity) -> StructDefinition:
         """Gives a parameter, or any other pointer, its own copy of the struct that it points to."""
-        return self.model.get(self._edit("split", target))
+        return cast("StructDefinition", self.model.get(self._edit("split", target)))
 
     def batch(self, operations: str | Iterable[Iterable[Entity]]) -> list[Any]:
         """Makes many edits, or none if one is refused, and gives what each returned.

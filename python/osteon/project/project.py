@@ -3,7 +3,7 @@ from __future__ import annotations
 import functools
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Concatenate, Generic, ParamSpec, Self, TypedDict, Unpack, overload
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypedDict, Unpack, cast, overload
 
 from osteon import _engine, _lending
 from osteon.artifacts import Artifact, Options
@@ -106,8 +106,9 @@ class Project(Edits, ModelProject[Binary]):
 
         def call(engine: _engine.Engine, method: str, **arguments: object) -> Data:
             """The model keeps this function for a new engine, and with it the loans."""
-            return engine.call(
-                method, options=options, plugins=[each.described for each in loans], **arguments
+            return cast(
+                "Data",
+                engine.call(method, options=options, plugins=[each.described for each in loans], **arguments),
             )
 
         engine = _engine.current()
@@ -175,4 +176,6 @@ class _BuiltInStep(Step[Root]):
         self._id = described["id"]
 
     def run(self, model: Root) -> bool:
-        return model._linked().call("runBuiltinStep", project=self._session.handle(), step=self._id)
+        return cast(
+            "bool", model._linked().call("runBuiltinStep", project=self._session.handle(), step=self._id)
+        )

@@ -30,7 +30,7 @@ class Declared(NamedTuple):
     wire: str
 
 
-def field(wire: str, /) -> T:  # pyright: ignore[reportInvalidTypeVarUse]
+def field(wire: str, /) -> T:  # type: ignore[type-var]  # pyright: ignore[reportInvalidTypeVarUse]
     """Declares a field by the name that files give it. Its type is that of the annotation."""
     return cast("T", Declared(wire))
 

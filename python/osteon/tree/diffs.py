@@ -70,10 +70,10 @@ class Diff:
         return Diff([self._backward, self._forward])
 
     def to_yaml(self) -> str:
-        return self._forward["text"]
+        return cast("str", self._forward["text"])
 
     def to_data(self) -> Data:
-        return copy.deepcopy(self._forward["data"])
+        return cast("Data", copy.deepcopy(self._forward["data"]))
 
     def __len__(self) -> int:
         return len(self._forward["data"]["Changes"])

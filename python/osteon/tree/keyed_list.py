@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, cast, overload
 
 from osteon.tree import references
 from osteon.tree.display import MissingName
@@ -46,7 +46,8 @@ class KeyedList(ListBase[T], Sequence[T]):
     def __getitem__(self, index: int | str | tuple[object, ...] | slice) -> T | list[T]:
         try:
             if not isinstance(index, str | tuple):
-                return self._at(index)
+                placed: T | list[T] = self._at(index)
+                return placed
             found = self.get(*index) if isinstance(index, tuple) else self.get(index)
         except IndexError:
             raise IndexError(f"{self._label()} has no position {index}; for a key, use get()") from None
@@ -90,7 +91,7 @@ class KeyedList(ListBase[T], Sequence[T]):
             found = self._by_name.get(name)
         if found is None:
             raise MissingName(name, self._label(), self._by_name or ())
-        return found
+        return cast("T", found)
 
     def add(self, value: T) -> T:
         """Adds an element, and gives what was stored: a copy, if `value` was part of something else.
@@ -114,7 +115,7 @@ class KeyedList(ListBase[T], Sequence[T]):
             item._data[guid.wire] = self._free_guid(guid)
         self._put(item)
         self._owner._touch(self._field, item)
-        return item
+        return cast("T", item)
 
     def delete(self, *key: object) -> bool:
         """Removes the element with this key, and says whether there was one."""
@@ -266,7 +267,7 @@ class KeyedList(ListBase[T], Sequence[T]):
             data = element.key_data(step)
         except ValueError:
             return None
-        return self._with_key(element, data)
+        return cast("T | None", self._with_key(element, data))
 
     def _with_key(self, struct: Struct, key: Data) -> Any:
         found = self._lookup().get(struct.identity_of(key))

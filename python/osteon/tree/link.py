@@ -10,7 +10,7 @@ import contextlib
 import os
 import weakref
 from collections.abc import Callable, Generator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from osteon import _engine
 from osteon.errors import EngineError, OsteonError
@@ -56,7 +56,7 @@ class Link:
         engine, handle = self._twin
         if not engine.is_alive:
             raise EngineError("the engine that held this model has stopped; open the model again")
-        return engine.call("fetch", handle=handle, field=field.wire)
+        return cast("list[Data]", engine.call("fetch", handle=handle, field=field.wire))
 
     @contextlib.contextmanager
     def synchronised(self) -> Generator[tuple[_engine.Engine, int]]:

@@ -67,7 +67,8 @@ class ListBase(Generic[T]):
         return [wrap(item, place) for item in data]
 
     def _value(self, item: Any) -> T:
-        return self._element.load(item) if isinstance(self._element, Scalar) else item
+        value: T = self._element.load(item) if isinstance(self._element, Scalar) else item
+        return value
 
     def _check(self, value: object) -> Any:
         return self._field.check(self._owner, self._element, value)
@@ -123,7 +124,8 @@ class List(ListBase[T], MutableSequence[T]):
     @overload
     def __getitem__(self, index: slice) -> list[T]: ...
     def __getitem__(self, index: int | slice) -> T | list[T]:
-        return self._at(index)
+        found: T | list[T] = self._at(index)
+        return found
 
     @overload
     def __setitem__(self, index: int, value: T) -> None: ...

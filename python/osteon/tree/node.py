@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast, dataclass_transform
 
 from osteon.tree.display import describe, suggestion
 
@@ -84,7 +84,7 @@ class Node(_Fields):
 
     def to_data(self) -> Data:
         """Its plain data, which has the shape of its file and survives JSON exactly."""
-        return json.loads(json.dumps(self._export()))
+        return cast("Data", json.loads(json.dumps(self._export())))
 
     def model_path(self) -> str:
         """Where this node is in its model, as in `/Functions/0x9000:Code_x86_64`."""

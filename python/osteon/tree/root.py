@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from osteon import _engine
 from osteon.tree.diffs import Conflict, Diff, Merge, Problem, exact
@@ -52,7 +52,7 @@ class Root(Node):
             return Merge(cls._opened(engine, merged["opened"]), conflicts)
 
     def to_yaml(self) -> str:
-        return self._linked().call("toYaml")
+        return cast("str", self._linked().call("toYaml"))
 
     def save(self, path: Path) -> None:
         """Writes a YAML file, whole or not at all."""
@@ -95,7 +95,7 @@ class Root(Node):
 
     @classmethod
     def _open_empty(cls, engine: _engine.Engine) -> Data:
-        return engine.call("open", schema=cls._schema.name(), data=cls._struct.required)
+        return cast("Data", engine.call("open", schema=cls._schema.name(), data=cls._struct.required))
 
     @cached_property
     def _targets(self) -> Targets:

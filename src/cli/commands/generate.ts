@@ -6,6 +6,7 @@ import { externalOption, mixinsOption, type SchemaOptions } from "../schema-opti
 
 interface Options extends SchemaOptions {
   readonly output?: string;
+  readonly package?: string;
   readonly check?: boolean;
   readonly watch?: boolean;
   readonly acceptBreaking?: boolean;
@@ -17,7 +18,8 @@ DIR/docs/model.md and DIR/model.lock.json.
 
 Examples:
   osteon generate library.yml -o generated --mixins mixins/manifest.yml
-  osteon generate library.yml -o generated --mixins mixins/manifest.yml --check`;
+  osteon generate library.yml -o generated --mixins mixins/manifest.yml --check
+  osteon generate library.yml -o generated --package library && pip install generated/python`;
 
 export function register(program: Command): void {
   program
@@ -25,6 +27,7 @@ export function register(program: Command): void {
     .description("make TypeScript and Python classes, a JSON Schema and docs from a schema")
     .argument("[schema]", "the schema; without one, Osteon's own sources are regenerated")
     .option("-o, --output <dir>", "where to write")
+    .option("--package <name>", "make DIR/python a package of this name for pip, with its mixins inside")
     .addOption(mixinsOption())
     .addOption(externalOption())
     .option("--check", "write nothing; fail if the output is stale or the schema breaks stored files")
@@ -39,12 +42,12 @@ export function register(program: Command): void {
 async function run(schema: string | undefined, options: Options, command: Command): Promise<void> {
   const { output, mixins: manifest, external: externals } = options;
   if (schema !== undefined && output === undefined) command.error("error: a schema needs -o <dir>");
-  if (schema === undefined && (output ?? manifest ?? externals) !== undefined)
-    command.error("error: -o, --mixins and --external need a schema");
+  if (schema === undefined && (output ?? manifest ?? externals ?? options.package) !== undefined)
+    command.error("error: -o, --package, --mixins and --external need a schema");
   const { repositoryPlan, schemaPlan } = await import("../../../generator/jobs.ts");
   const plan =
     schema !== undefined && output !== undefined
-      ? schemaPlan({ schema, manifest, externals }, output)
+      ? schemaPlan({ schema, manifest, externals }, output, options.package)
       : repositoryPlan(packagePath());
   const { check, generate } = await import("../../../generator/generate.ts");
   if (options.check) return check(plan);
