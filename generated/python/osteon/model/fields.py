@@ -11,7 +11,7 @@ import typing as _typing
 from osteon import tree as _tree
 
 if _typing.TYPE_CHECKING:
-    from .. import model as _model
+    import osteon.model as _model
 
 
 class Binary(_tree.Root):

@@ -2,6 +2,7 @@
 # The classes refer to one another, a layer narrows the types of the one below, and mixins load by path.
 # pyright: reportImportCycles=false, reportIncompatibleVariableOverride=false, reportUnreachable=false
 # pyright: reportUnusedImport=false, reportPrivateUsage=false
+# mypy: disable-error-code="assignment"
 """The project layer: a subclass of each base class, with the project's mixins and accessors."""
 
 from __future__ import annotations
@@ -23,7 +24,58 @@ from . import TypeKind
 from . import TypeDefinitionKind
 
 if _typing.TYPE_CHECKING:
-    from .. import model as _base
+    import osteon.model as _base
+
+    # An accessor gives whatever type the mixin's `get_artifact` gives for its name.
+    _Made = _typing.TypeVar("_Made", covariant=True)
+
+    class _Makes_header(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["header"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_functions(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["functions"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_strings(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["strings"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_xrefs(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["xrefs"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_disassemble(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["disassemble"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_ir(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["ir"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_cfg(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["cfg"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_regions(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["regions"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_decompile(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["decompile"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_recompilable(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["recompilable"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_evidence(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["evidence"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_layout__svg(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["layout-svg"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_types__svg(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["types-svg"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_cfg__svg(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["cfg-svg"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_calls__svg(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["calls-svg"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_report(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["report"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
 else:
     _base = _tree.package_of(__name__)
 
@@ -108,55 +160,55 @@ class Binary(_mixin_ArtifactMixin, _mixin_TransactionMixin, _base.Binary):
     history: _tree.Narrowed[History, _base.History] = _tree.field("History")
     """What a project records to tell your edits from the results of analysis. Osteon alone writes it."""
 
-    def header(self, **options: _typing.Unpack[_Options]):
+    def header(self: _Makes_header[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """C declarations, with the types that they need."""
         return self.get_artifact("header", **options)
 
-    def functions_artifact(self, **options: _typing.Unpack[_Options]):
+    def functions_artifact(self: _Makes_functions[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """A list of functions, with their addresses, sizes and prototypes."""
         return self.get_artifact("functions", **options)
 
-    def strings_artifact(self, **options: _typing.Unpack[_Options]):
+    def strings_artifact(self: _Makes_strings[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """A list of strings, with the functions that use them."""
         return self.get_artifact("strings", **options)
 
-    def xrefs(self, **options: _typing.Unpack[_Options]):
+    def xrefs(self: _Makes_xrefs[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """A list of the calls and other references to functions and data."""
         return self.get_artifact("xrefs", **options)
 
-    def disassemble(self, **options: _typing.Unpack[_Options]):
+    def disassemble(self: _Makes_disassemble[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """Assembly, with names for what it refers to."""
         return self.get_artifact("disassemble", **options)
 
-    def ir(self, **options: _typing.Unpack[_Options]):
+    def ir(self: _Makes_ir[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """The optimised intermediate representation."""
         return self.get_artifact("ir", **options)
 
-    def cfg(self, **options: _typing.Unpack[_Options]):
+    def cfg(self: _Makes_cfg[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """Control-flow graphs, with their calls and string references."""
         return self.get_artifact("cfg", **options)
 
-    def regions(self, **options: _typing.Unpack[_Options]):
+    def regions(self: _Makes_regions[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """Trees of single-entry, single-exit regions, with each block's instructions."""
         return self.get_artifact("regions", **options)
 
-    def decompile(self, **options: _typing.Unpack[_Options]):
+    def decompile(self: _Makes_decompile[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """C with field accesses."""
         return self.get_artifact("decompile", **options)
 
-    def recompilable(self, **options: _typing.Unpack[_Options]):
+    def recompilable(self: _Makes_recompilable[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """One C file that builds into a program or library with the same behaviour."""
         return self.get_artifact("recompilable", **options)
 
-    def evidence(self, **options: _typing.Unpack[_Options]):
+    def evidence(self: _Makes_evidence[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """The instructions that read and write each field of a struct."""
         return self.get_artifact("evidence", **options)
 
-    def types_svg(self, **options: _typing.Unpack[_Options]):
+    def types_svg(self: _Makes_types__svg[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """Which types point to and contain which."""
         return self.get_artifact("types-svg", **options)
 
-    def report(self, **options: _typing.Unpack[_Options]):
+    def report(self: _Makes_report[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """One HTML file with every function and type, linked and searchable."""
         return self.get_artifact("report", **options)
 
@@ -203,7 +255,7 @@ class DynamicFunction(_mixin_ArtifactMixin, _base.DynamicFunction):
     relocations: _tree.KeyedOf[Relocation, _base.Relocation] = _tree.field("Relocations")
     """The places that receive its address."""
 
-    def xrefs(self, **options: _typing.Unpack[_Options]):
+    def xrefs(self: _Makes_xrefs[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """A list of the calls and other references to functions and data."""
         return self.get_artifact("xrefs", **options)
 
@@ -241,47 +293,47 @@ class Function(_mixin_ArtifactMixin, _base.Function):
     comments: _tree.KeyedOf[StatementComment, _base.StatementComment] = _tree.field("Comments")
     """Comments on its statements."""
 
-    def header(self, **options: _typing.Unpack[_Options]):
+    def header(self: _Makes_header[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """C declarations, with the types that they need."""
         return self.get_artifact("header", **options)
 
-    def functions(self, **options: _typing.Unpack[_Options]):
+    def functions(self: _Makes_functions[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """A list of functions, with their addresses, sizes and prototypes."""
         return self.get_artifact("functions", **options)
 
-    def strings(self, **options: _typing.Unpack[_Options]):
+    def strings(self: _Makes_strings[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """A list of strings, with the functions that use them."""
         return self.get_artifact("strings", **options)
 
-    def xrefs(self, **options: _typing.Unpack[_Options]):
+    def xrefs(self: _Makes_xrefs[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """A list of the calls and other references to functions and data."""
         return self.get_artifact("xrefs", **options)
 
-    def disassemble(self, **options: _typing.Unpack[_Options]):
+    def disassemble(self: _Makes_disassemble[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """Assembly, with names for what it refers to."""
         return self.get_artifact("disassemble", **options)
 
-    def ir(self, **options: _typing.Unpack[_Options]):
+    def ir(self: _Makes_ir[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """The optimised intermediate representation."""
         return self.get_artifact("ir", **options)
 
-    def cfg(self, **options: _typing.Unpack[_Options]):
+    def cfg(self: _Makes_cfg[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """Control-flow graphs, with their calls and string references."""
         return self.get_artifact("cfg", **options)
 
-    def regions(self, **options: _typing.Unpack[_Options]):
+    def regions(self: _Makes_regions[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """Trees of single-entry, single-exit regions, with each block's instructions."""
         return self.get_artifact("regions", **options)
 
-    def decompile(self, **options: _typing.Unpack[_Options]):
+    def decompile(self: _Makes_decompile[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """C with field accesses."""
         return self.get_artifact("decompile", **options)
 
-    def cfg_svg(self, **options: _typing.Unpack[_Options]):
+    def cfg_svg(self: _Makes_cfg__svg[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """A function's control flow, with its regions as nested boxes."""
         return self.get_artifact("cfg-svg", **options)
 
-    def calls_svg(self, **options: _typing.Unpack[_Options]):
+    def calls_svg(self: _Makes_calls__svg[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """The call graph around a function."""
         return self.get_artifact("calls-svg", **options)
 
@@ -334,7 +386,7 @@ class GlobalVariable(_mixin_ArtifactMixin, _base.GlobalVariable):
     type: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("Type")
     """Its type."""
 
-    def xrefs(self, **options: _typing.Unpack[_Options]):
+    def xrefs(self: _Makes_xrefs[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """A list of the calls and other references to functions and data."""
         return self.get_artifact("xrefs", **options)
 
@@ -375,19 +427,19 @@ class ArrayType(Type, _base.ArrayType):
 class TypeDefinition(_mixin_ArtifactMixin, _base.TypeDefinition):
     """A type with an identity of its own."""
 
-    def header(self, **options: _typing.Unpack[_Options]):
+    def header(self: _Makes_header[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """C declarations, with the types that they need."""
         return self.get_artifact("header", **options)
 
-    def evidence(self, **options: _typing.Unpack[_Options]):
+    def evidence(self: _Makes_evidence[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """The instructions that read and write each field of a struct."""
         return self.get_artifact("evidence", **options)
 
-    def layout_svg(self, **options: _typing.Unpack[_Options]):
+    def layout_svg(self: _Makes_layout__svg[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """A struct as a map of its bytes."""
         return self.get_artifact("layout-svg", **options)
 
-    def types_svg(self, **options: _typing.Unpack[_Options]):
+    def types_svg(self: _Makes_types__svg[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """Which types point to and contain which."""
         return self.get_artifact("types-svg", **options)
 
