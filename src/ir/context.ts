@@ -5,7 +5,6 @@ import { Loops } from "./analysis/loops.ts";
 import { structuredOrder } from "./analysis/structured-order.ts";
 import type { Block } from "./block.ts";
 import type { ConstantMemory } from "./constant-memory.ts";
-import type { DecorationManager } from "./decorations.ts";
 import type { IRFunction } from "./function.ts";
 import { IRModule } from "./module.ts";
 import type { Region } from "./regions/region.ts";
@@ -82,10 +81,6 @@ export class IRContext {
   get regions(): RegionTree {
     this.#regions ??= new RegionTree(this);
     return this.#regions;
-  }
-
-  get decorations(): DecorationManager {
-    return this.fn.decorations;
   }
 
   /** Drops every analysis outside the set. */

@@ -1,15 +1,16 @@
+import type { Block } from "../ir/block.ts";
 import { Analyses, type IRContext } from "../ir/context.ts";
 import { removeUnreachableBlocks } from "../ir/edges.ts";
 import type { IRFunction } from "../ir/function.ts";
-import { FilterManager, type RegionFilter, type RegionSelection } from "../ir/regions/filters.ts";
 import type { Region } from "../ir/regions/region.ts";
+import type { Value } from "../ir/value.ts";
+import { type Filter, filterRegions } from "../support/region-filters.ts";
 import type { Pass } from "./pass.ts";
 
 export interface RegionPass extends Pick<Pass, "name" | "summary"> {
   /** A quick look that spares building the tree of a function in which nothing can match. */
   mayApply(fn: IRFunction): boolean;
-  readonly filter: RegionFilter;
-  readonly selection: RegionSelection;
+  readonly filter: Filter<Region, Block, Value>;
   /**
    * Returns whether it changed anything. It may change the edges that leave the region's blocks, and no
    * others. Blocks that this makes unreachable are removed afterwards.
@@ -25,9 +26,13 @@ export function overRegions(pass: RegionPass): Pass {
     preserves: Analyses.Regions | Analyses.Loops,
     run(context: IRContext): boolean {
       if (!pass.mayApply(context.fn)) return false;
-      const { filter, selection } = pass;
+      const [regions] = filterRegions(
+        context.regions.root.subtree(),
+        (block: Block) => block.instructions(),
+        [pass.filter],
+      );
       let changed = false;
-      for (const region of new FilterManager(context.regions.root, [filter]).select(filter, selection)) {
+      for (const region of regions) {
         if (region.isDeleted || !pass.runOnRegion(region, context)) continue;
         context.regionChanged(region);
         changed = true;

@@ -50,13 +50,13 @@ test("decorations survive replacement", () => {
   const fresh = builder.load(old.type, old.operands[0]);
   context.replace(old, fresh);
   context.fn.applyReplacements();
-  expect(context.decorations.get(fresh)).toEqual({
+  expect(context.fn.decorations.get(fresh)).toEqual({
     address: 0x10,
     name: "head",
     comment: "first",
     isVolatile: true,
   });
-  expect(context.decorations.get(old).name).toBeUndefined();
+  expect(context.fn.decorations.get(old).name).toBeUndefined();
   expect(verifyFunction(context.fn)).toEqual([]);
 });
 

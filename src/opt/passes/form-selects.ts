@@ -16,8 +16,10 @@ export const formSelects = overRegions({
   summary: "turn an if that only chooses a value into a select",
   // An arm that ran on both paths could raise a flag.
   mayApply: (fn) => !fn.hasFloatFlags && fn.blocks.some((block) => chosenPhi(block) >= 0),
-  filter: { region: (region) => region.exit !== null && joinOf(region.entry) === region.exit },
-  selection: "minimal",
+  filter: {
+    selection: "minimal",
+    region: (region) => region.exit !== null && joinOf(region.entry) === region.exit,
+  },
   runOnRegion,
 });
 

@@ -13,11 +13,11 @@ export const removeIdleLoops = overRegions({
   summary: "remove counted loops that do nothing",
   mayApply: (fn) => fn.blocks.some((block) => block.first?.op === Op.Phi),
   filter: {
+    selection: "maximal",
     quantifier: "every",
     instruction: (instruction) => !instruction.hasEffect || isTerminator(instruction.op),
     region: (region, isIdle, matches) => isIdle && region.children.every(matches) && surelyEnds(region),
   },
-  selection: "maximal",
   runOnRegion,
 });
 

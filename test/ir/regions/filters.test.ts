@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
 import { IRContext } from "../../../src/ir/context.ts";
 import { Op } from "../../../src/ir/opcodes.ts";
-import { FilterManager } from "../../../src/ir/regions/filters.ts";
 import { regionShapeOf } from "../../../src/ir/regions/shape.ts";
 import { overRegions } from "../../../src/opt/region-pass.ts";
+import { filterRegions } from "../../../src/support/region-filters.ts";
 import { functionOf, link, randomGraph } from "../support/graphs.ts";
 import { seeds } from "../support/random.ts";
 
+const select = (root, filters) => filterRegions(root.subtree(), (block) => block.instructions(), filters);
 const isSwitch = ({ op }) => op === Op.Switch;
 const isLoop = (region) => regionShapeOf(region).kind === "loop";
 
@@ -27,15 +28,17 @@ const FILTERS = [
 test("filters streamed together select what each would alone", () => {
   for (const seed of seeds(200)) {
     const { root } = new IRContext(randomGraph(seed)).regions;
-    const manager = new FilterManager(
-      root,
-      FILTERS.map(([filter]) => filter),
-    );
-    for (const [filter, matches] of FILTERS) {
+    for (const [index, [, matches]] of FILTERS.entries()) {
       const all = root.subtree().reverse().filter(matches);
       const holds = (outer, inner) => outer !== inner && outer.subtree().includes(inner);
       const places = (regions) => regions.map((region) => all.indexOf(region));
-      const selected = (selection) => places(manager.select(filter, selection));
+      const selected = (selection) =>
+        places(
+          select(
+            root,
+            FILTERS.map(([filter]) => ({ ...filter, selection })),
+          )[index],
+        );
       expect(selected("all")).toEqual(places(all));
       expect(selected("maximal")).toEqual(
         places(all.filter((inner) => !all.some((outer) => holds(outer, inner)))),
@@ -50,7 +53,7 @@ test("filters streamed together select what each would alone", () => {
 test("a filter sees each instruction at most once", () => {
   const fn = randomGraph(7);
   const seen = [];
-  new FilterManager(new IRContext(fn).regions.root, [{ instruction: ({ id }) => seen.push(id) < 0 }]);
+  select(new IRContext(fn).regions.root, [{ instruction: ({ id }) => seen.push(id) < 0 }]);
   expect(seen.length).toBeGreaterThan(3);
   expect(new Set(seen).size).toBe(seen.length);
 });
@@ -64,7 +67,6 @@ test("a region pass gets only its regions, innermost first, and none that a chan
       summary: "",
       mayApply: () => true,
       filter: { region: (region) => regionShapeOf(region).kind === "if" },
-      selection: "all",
       runOnRegion: (region) => visited.push(region.entry.id) > 0 && runOnRegion(region, context.fn),
     }).run(context);
     return { visited, changed };
