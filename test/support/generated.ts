@@ -53,6 +53,7 @@ export function typeScriptErrors(folder) {
     typeRoots: [packagePath("node_modules/@types")],
     paths: {
       "osteon/tree": [packagePath("src/tree/index.ts")],
+      "osteon/store": [packagePath("src/store/index.ts")],
       "osteon/model": [packagePath("generated/typescript/model.ts")],
       "osteon/project/model": [packagePath("generated/typescript/project-model.ts")],
     },

@@ -44,7 +44,7 @@ export function loadPlugins(files: readonly string[]): Promise<Plugin[]> {
   return load(files, "step, pass or artifact", isPlugin);
 }
 
-/** As `loadPlugins`, for their steps alone. */
-export function loadSteps(files: readonly string[]): Promise<UserStep[]> {
-  return load(files, "step", isStep) as Promise<UserStep[]>;
+/** As `loadPlugins`, for their steps alone. The caller says which model they work on. */
+export function loadSteps<Model = never>(files: readonly string[]): Promise<UserStep<Model>[]> {
+  return load(files, "step", isStep) as Promise<UserStep<Model>[]>;
 }
