@@ -84,6 +84,11 @@ export abstract class Image extends Memory {
     return new Map();
   }
 
+  /** The linker's jumps that stand for its own functions, each with where it leads. No other table mentions them. */
+  get trampolines(): ReadonlyMap<Address, Address> {
+    return new Map();
+  }
+
   /** Whether jumps to imports may lie outside the sections of stubs, so that only their code shows them. */
   get hasUnmarkedStubs(): boolean {
     return this.sections.length === 0;

@@ -13,6 +13,7 @@ import type { Instruction } from "./flow/instruction.ts";
 import type { Operand } from "./flow/operand.ts";
 import { NO_REGISTER, RAX, RDI } from "./flow/registers.ts";
 import { ThunkDecoder } from "./flow/thunks.ts";
+import { WindowsDecoder } from "./flow/windows.ts";
 import { wipeAtEnd } from "./flow/wipes.ts";
 import { INLINE_ASSEMBLY } from "./inline-assembly.ts";
 import { X86 } from "./meanings.ts";
@@ -45,7 +46,10 @@ export class X86Architecture implements Architecture {
       .map(({ address }) => ({ address, bytes: image.bytesAt(address) }));
     this.isPositionIndependent = image.isPositionIndependent;
     this.links = new CodeLinks(image);
-    this.decoder = new ThunkDecoder(this.regions, this.links);
+    this.decoder =
+      image.defaultAbi === "Microsoft_x86_64"
+        ? new WindowsDecoder(this.regions, this.links, image)
+        : new ThunkDecoder(this.regions, this.links);
   }
 
   decode(address: Address): Instruction | undefined {

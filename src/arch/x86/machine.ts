@@ -8,15 +8,13 @@ import { touchesEnvironment, usesEnvironment } from "./float-environment.ts";
 import type { Condition } from "./flow/form.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import type { Operand } from "./flow/operand.ts";
-import { FS, GS, NO_REGISTER, RSP, ST0, XMM0 } from "./flow/registers.ts";
+import { CANARY_OFFSET, FS, GS, NO_REGISTER, RSP, ST0, XMM0 } from "./flow/registers.ts";
 
 /** Lifts one form of instruction. */
 export type Handler = (machine: X86Machine, instruction: Instruction) => void;
 /** By mnemonic. */
 export type Handlers = Record<string, Handler>;
 
-/** Where the C library keeps the stack canary, from the thread pointer. */
-const CANARY_OFFSET = 0x28;
 /** The general registers and the first sixteen vectors, which are all that most functions use. */
 const COMMON_REGISTERS = 32;
 

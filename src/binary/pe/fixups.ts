@@ -32,7 +32,7 @@ export function readBaseRelocations(file: PeFile): Fixup[] {
         address,
         size: isPointer ? size : 4,
         kind: isPointer ? "pointer" : "unknown",
-        target: isPointer ? { importName: undefined, address: place.address() } : undefined,
+        target: isPointer ? { importName: undefined, address: file.followed(place.address()) } : undefined,
         symbol: undefined,
         slotFor: undefined,
       });

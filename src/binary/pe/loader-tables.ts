@@ -16,7 +16,7 @@ export function readThreadTable(file: PeFile): ThreadTable | undefined {
   const [start, end, , listed] = Array.from({ length: 4 }, () => table.address());
   const callbacks: Address[] = [];
   for (const list = file.readerAt(listed); list.position + file.pointerSize <= list.length; ) {
-    const callback = list.address();
+    const callback = file.followed(list.address());
     if (!file.segmentAt(callback)?.isExecutable) break;
     callbacks.push(callback);
   }
@@ -63,7 +63,8 @@ export function readLoadConfiguration(file: PeFile): LoadConfiguration | undefin
   if (TARGET_TABLE[column] + 2 * pointerSize + 4 <= table.length) {
     const targets = file.readerAt(table.seek(TARGET_TABLE[column]).address());
     const [count, flagBytes] = [table.word(), table.u32() >>> 28];
-    for (; callTargets.length < count; targets.skip(flagBytes)) callTargets.push(file.base + targets.u32());
+    for (; callTargets.length < count; targets.skip(flagBytes))
+      callTargets.push(file.followed(file.base + targets.u32()));
   }
   return { variables, callTargets };
 }

@@ -4,6 +4,7 @@ import { Memory, type Segment } from "../memory.ts";
 import { ByteReader, type Encoding, MalformedError } from "../reader.ts";
 import { loadedSegments } from "../segments.ts";
 import { type CoffHeader, type CoffSection, readCoffHeader, readCoffSections, SectionFlag } from "./coff.ts";
+import { readTrampolines, type TrampolineTable } from "./trampolines.ts";
 
 /** The tables that the optional header points to, by their places in it. */
 export const Directory = {
@@ -77,6 +78,7 @@ export class PeFile extends Memory {
   readonly sections: readonly CoffSection[];
   /** The headers, which code finds through `__ImageBase`, and then each section that is not debug info. */
   readonly segments: readonly (Segment & { readonly section: CoffSection | undefined })[];
+  readonly trampolines: TrampolineTable | undefined;
 
   /** Throws `InputError` unless `bytes` is a PE file with sound headers. */
   constructor(bytes: Uint8Array, path: string) {
@@ -92,11 +94,17 @@ export class PeFile extends Memory {
     this.segments = loadedSegments(this, this.listedSegments());
     if (!this.segments.some(({ section }) => section))
       throw new InputError(`${path}: the file has no section to load`);
+    this.trampolines = this.header.architecture === "x86_64" ? readTrampolines(this) : undefined;
   }
 
   /** The address at which it prefers to be loaded. */
   get base(): Address {
     return this.header.base;
+  }
+
+  /** The function that a pointer stands for, if it points to one of an incremental linker's jumps; else itself. */
+  followed(address: Address): Address {
+    return this.trampolines?.targets.get(address) ?? address;
   }
 
   /** A new cursor over the whole file. */

@@ -37,6 +37,15 @@ const FileFlag = { hasNoRelocations: 1, isLibrary: 0x2000 } as const;
 const Subsystem = { native: 1, firstOfUefi: 10, lastOfUefi: 13 } as const;
 const LOADER_SECTION = /^\.([eipx]data|didat|rsrc|reloc|buildid|gfids|giats|gehcont)$/;
 
+function sectionsOf({ segments, trampolines }: PeFile): Section[] {
+  return segments.map(({ section, address: start, memorySize, alignment, isExecutable }) => {
+    const isLoaders = section === undefined || LOADER_SECTION.test(section.name);
+    const address = start === trampolines?.start ? trampolines.end : start;
+    const role = isExecutable ? "code" : isLoaders ? "loader" : "data";
+    return { address, size: start + memorySize - address, alignment, role };
+  });
+}
+
 /** A program, a DLL, a driver or a UEFI image. Its addresses are those at its preferred base. */
 export class PeImage extends Image {
   readonly format = "PE";
@@ -73,10 +82,7 @@ export class PeImage extends Image {
     this.architecture = file.header.architecture;
     this.defaultAbi = ABIS[this.architecture] ?? "Other";
     this.isPositionIndependent = (file.header.flags & FileFlag.hasNoRelocations) === 0;
-    this.sections = file.segments.map(({ section, address, memorySize: size, alignment, isExecutable }) => {
-      const isLoaders = section === undefined || LOADER_SECTION.test(section.name);
-      return { address, size, alignment, role: isExecutable ? "code" : isLoaders ? "loader" : "data" };
-    });
+    this.sections = sectionsOf(file);
     this.threadTable = this.salvage("the table of thread-local data", undefined, () => readThreadTable(file));
     this.configuration = this.salvage("the load configuration", undefined, () => readLoadConfiguration(file));
   }
@@ -137,7 +143,13 @@ export class PeImage extends Image {
     return [
       ...(header.entryRva === 0
         ? []
-        : [{ address: base + header.entryRva, kind: "entry", name: this.entryName } as const]),
+        : [
+            {
+              address: this.file.followed(base + header.entryRva),
+              kind: "entry",
+              name: this.entryName,
+            } as const,
+          ]),
       ...callbacks.map(
         (address, index) => ({ address, kind: "constructor", name: `TlsCallback_${index}` }) as const,
       ),
@@ -151,6 +163,10 @@ export class PeImage extends Image {
 
   override get functionStarts(): readonly Address[] {
     return this.configuration?.callTargets ?? [];
+  }
+
+  override get trampolines(): ReadonlyMap<Address, Address> {
+    return this.file.trampolines?.targets ?? super.trampolines;
   }
 
   override get hasUnmarkedStubs(): boolean {

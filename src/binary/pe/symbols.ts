@@ -39,7 +39,7 @@ export function readExports(file: PeFile): Exports {
   for (const [index, known] of namesByIndex.entries()) {
     const rva = targets.u32();
     if (rva === 0) continue;
-    const address = file.base + rva;
+    const address = file.followed(file.base + rva);
     const type = file.segmentAt(address)?.isExecutable ? "function" : "object";
     const isForwarder = rva >= directory.rva && rva < directory.rva + directory.size;
     for (const name of known.length > 0 ? known : [`ordinal_${firstOrdinal + index}`])

@@ -11,7 +11,10 @@ import { Kind } from "./value-graph.ts";
 
 /** Leaves what it finds in `program.foundConventions`, for the next scan. */
 export function findConventions(program: CallGraph, origins: ValueOrigins): void {
-  for (const other of program.conventions.slice(1)) new ConventionFinder(program, origins, other).run();
+  const usual = program.usual.convention.integerArguments;
+  for (const other of program.conventions.slice(1))
+    if (other.convention.integerArguments.every((register) => usual.includes(register)))
+      new ConventionFinder(program, origins, other).run();
 }
 
 class ConventionFinder {

@@ -8,30 +8,11 @@ import { WORD } from "../../../abi/x64.ts";
 import type { AddressFlow, AddressIdioms } from "../../../machine/address-flow.ts";
 import { isCall } from "../../../machine/architecture.ts";
 import type { Known } from "../../../machine/known-values.ts";
-import type { Address } from "../../../support/address.ts";
 import { present } from "../../../support/errors.ts";
-import { Decoder } from "./decoder.ts";
-import { Instruction } from "./instruction.ts";
-import { Operand } from "./operand.ts";
+import type { Instruction } from "./instruction.ts";
+import type { Operand } from "./operand.ts";
 import { NO_REGISTER } from "./registers.ts";
-
-const ENCODINGS = {
-  nothing: [0x90],
-  lea: [0x48, 0x8d, 0x05, 0, 0, 0, 0],
-  call: [0xe8, 0, 0, 0, 0],
-  jump: [0xe9, 0, 0, 0, 0],
-  callThrough: [0xff, 0x15, 0, 0, 0, 0],
-  jumpThrough: [0xff, 0x25, 0, 0, 0, 0],
-};
-type Encoding = keyof typeof ENCODINGS;
-const samples = new Map<Encoding, Instruction>();
-
-function formOf(encoding: Encoding): Instruction["form"] {
-  const bytes = Uint8Array.from(ENCODINGS[encoding]);
-  const sample = samples.get(encoding) ?? present(new Decoder([{ address: 0, bytes }]).decode(0));
-  samples.set(encoding, sample);
-  return sample.form;
-}
+import { formOf, memoryAt, replace, transferTo } from "./stand-ins.ts";
 
 export const CODE_MODELS: AddressIdioms = {
   plainFormOf,
@@ -66,8 +47,7 @@ function directFormOf(transfer: Instruction, flow: AddressFlow): Instruction | u
   const { address, isSlot } = destination;
   const verb = isCall(transfer) ? "call" : "jump";
   if (isSlot) return replace(transfer, formOf(`${verb}Through`), [memoryAt(address, WORD)]);
-  const operand = Object.assign(new Operand("branch", WORD), { value: address });
-  return Object.assign(replace(transfer, formOf(verb), [operand]), { destination: address });
+  return transferTo(transfer, formOf(verb), address);
 }
 
 function read(operand: Operand, flow: AddressFlow): Known | undefined {
@@ -85,17 +65,4 @@ function placeOf({ kind, register, index, value }: Operand, flow: AddressFlow): 
 function isSum({ kind, register, index, scale, segment, isNarrowAddress }: Operand): boolean {
   const hasBoth = kind === "memory" && register !== NO_REGISTER && index !== NO_REGISTER;
   return hasBoth && scale === 1 && segment === NO_REGISTER && !isNarrowAddress;
-}
-
-function memoryAt(address: Address, size: number): Operand {
-  return Object.assign(new Operand("memory", size), { value: address, isRipRelative: true });
-}
-
-function replace(
-  original: Instruction,
-  form: Instruction["form"],
-  operands: readonly Operand[],
-): Instruction {
-  const { address, next, prefixes, mask } = original;
-  return Object.assign(new Instruction(address, next, form, operands), { prefixes, mask });
 }

@@ -42,3 +42,6 @@ export const REGISTER_FILE = registerFile({
 
 /** The vector registers that there are without AVX-512. */
 export const VECTORS = RegisterSet.range(XMM0, XMM16);
+
+/** Where the C library keeps the stack canary, from the thread pointer. */
+export const CANARY_OFFSET = 0x28;

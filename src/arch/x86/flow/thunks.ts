@@ -39,7 +39,7 @@ export class ThunkDecoder extends Decoder {
 
   constructor(
     regions: readonly CodeRegion[],
-    private readonly links: CodeLinks,
+    protected readonly links: CodeLinks,
   ) {
     super(regions);
   }
@@ -74,22 +74,25 @@ export class ThunkDecoder extends Decoder {
 
   private readCall(call: Instruction): Instruction | undefined {
     const exit = this.thunkAt(call.destination);
-    if (exit !== undefined) return exit === RETURN ? undefined : plain("call", exit, call.address, call.next);
+    if (exit !== undefined)
+      return exit === RETURN ? undefined : plainTransfer("call", exit, call.address, call.next);
     const switcher = this.switchers.get(call.destination);
     if (switcher === undefined) return undefined;
     const isOwn = call.destination >= call.next && call.destination - call.next <= MAX_TRAP_BYTES;
-    return plain("jmp", switcher.exit, call.address, isOwn ? switcher.end : call.next);
+    return plainTransfer("jmp", switcher.exit, call.address, isOwn ? switcher.end : call.next);
   }
 
   private readJump(jump: Instruction): Instruction | undefined {
     const { address, next, destination } = jump;
     const thunk = this.thunkAt(destination) ?? (this.isBareReturnThunk(jump) ? RETURN : undefined);
-    if (thunk !== undefined) return plain("jmp", thunk, address, next);
+    if (thunk !== undefined) return plainTransfer("jmp", thunk, address, next);
     const call =
       destination > next && destination - next <= MAX_TRAP_BYTES ? super.decode(destination) : undefined;
     if (call?.flow !== "call" || call.destination !== next) return undefined;
     const exit = this.retpolineAt(next);
-    return exit === undefined || exit === RETURN ? undefined : plain("call", exit, address, call.next);
+    return exit === undefined || exit === RETURN
+      ? undefined
+      : plainTransfer("call", exit, address, call.next);
   }
 
   /** With `thunk-extern`, a return thunk may be a mere `ret`. Only its name, or being hand-written, tells it apart. */
@@ -105,7 +108,7 @@ export class ThunkDecoder extends Decoder {
     const fence = super.decode(pop.next);
     const jump = fence?.form.mnemonic === "lfence" ? super.decode(fence.next) : undefined;
     const isReturn = jump?.flow === "indirect-jump" && jump.operands[0] === pop.operands[0];
-    return isReturn ? plain("jmp", RETURN, pop.address, jump.next) : undefined;
+    return isReturn ? plainTransfer("jmp", RETURN, pop.address, jump.next) : undefined;
   }
 
   private thunkAt(address: Address): Exit | undefined {
@@ -211,7 +214,12 @@ function exitNamed(name = ""): Exit | undefined {
 const samples = new Map<string, Instruction>();
 
 /** `call reg`, `jmp reg` or `ret`, in the place of the code from `address` up to `next`. */
-function plain(mnemonic: "call" | "jmp", exit: Exit, address: Address, next: Address): Instruction {
+export function plainTransfer(
+  mnemonic: "call" | "jmp",
+  exit: Exit,
+  address: Address,
+  next: Address,
+): Instruction {
   const text = exit === RETURN ? "ret" : `${mnemonic} ${REGISTER_NAMES[exit]}`;
   let sample = samples.get(text);
   if (sample === undefined) {

@@ -1,0 +1,205 @@
+// What Windows' compilers and linkers add to a function is no part of its source. This decoder reads it as the plain
+// code, so that nothing after it need know:
+//
+//   mov eax, N; call __chkstk; sub rsp, rax               sub rsp, N
+//   mov rax, [__security_cookie]; xor rax, rsp            a canary, as on Linux
+//   xor rcx, rsp; call __security_check_cookie            nothing
+//   call [__guard_dispatch_icall_fptr]                    call rax
+//   call [__guard_check_icall_fptr]                       nothing
+//   call T, or lea rax, [T]                               the same of where T, an incremental linker's jump, leads
+import { WORD } from "../../../abi/x64.ts";
+import type { CodeLinks } from "../../../binary/code-links.ts";
+import type { Image } from "../../../binary/image.ts";
+import type { CodeRegion } from "../../../machine/architecture.ts";
+import type { Address } from "../../../support/address.ts";
+import { WRITE } from "./form.ts";
+import type { Instruction } from "./instruction.ts";
+import { Operand } from "./operand.ts";
+import { CANARY_OFFSET, FS, RAX, RBP, RCX, RSP } from "./registers.ts";
+import { formOf, memoryAt, replace, transferTo } from "./stand-ins.ts";
+import { plainTransfer, ThunkDecoder } from "./thunks.ts";
+
+/** What a call does, if it is to the runtime's plumbing. */
+type Plumbing = "probe" | "check cookie" | "check target" | "dispatch";
+
+const SLOT_NAMES: readonly (readonly [RegExp, Plumbing])[] = [
+  [/^__guard_(xfg_)?check_icall_fptr$/, "check target"],
+  [/^__guard_(xfg_(table_)?)?dispatch_icall_fptr$/, "dispatch"],
+];
+const PROBE_NAME = /^(_*chkstk|___chkstk_ms|_alloca_probe)$/;
+/** In hex: Microsoft's saves r10 and r11; that of mingw saves rcx and rax, and compares rax with a page. */
+const PROBE_CODE = /^(4883ec104c8914244c895c2408|5150483d00100000|5051483d00100000)/;
+
+/** Compilers schedule other instructions into an idiom, up to about this many bytes. */
+const MAX_IDIOM_BYTES = 64;
+const MOVE_TO_EAX = 0xb8;
+const MOVE_FROM_MEMORY = 0x8b;
+
+const CANARY = Object.assign(new Operand("memory", WORD), { segment: FS, value: CANARY_OFFSET });
+
+export class WindowsDecoder extends ThunkDecoder {
+  private readonly cookie: Address | undefined;
+  private readonly slots = new Map<Address, Plumbing>();
+  /** By the destination of a call. */
+  private readonly callees = new Map<Address, Plumbing | undefined>();
+  private readonly trampolines: ReadonlyMap<Address, Address>;
+
+  constructor(
+    regions: readonly CodeRegion[],
+    links: CodeLinks,
+    private readonly image: Image,
+  ) {
+    super(regions, links);
+    this.trampolines = image.trampolines;
+    this.cookie = image.symbols.find(({ name }) => name === "__security_cookie")?.address;
+    for (const { name, address } of image.symbols)
+      for (const [pattern, plumbing] of SLOT_NAMES) if (pattern.test(name)) this.slots.set(address, plumbing);
+  }
+
+  override decode(address: Address): Instruction | undefined {
+    const instruction = this.direct(address);
+    if (instruction === undefined) return undefined;
+    if (instruction.flow !== "next") return this.readTransfer(instruction) ?? instruction;
+    const [target, source] = instruction.operands;
+    if (source === undefined || target.kind !== "register" || target.size !== WORD) return instruction;
+    const { mnemonic } = instruction.form;
+    if (mnemonic === "sub" && target.register === RSP) return this.readAllocation(instruction) ?? instruction;
+    if (
+      this.loadsCookie(instruction) &&
+      this.next(instruction, target.register, (each) => mixesFrame(each) && each.operands[0] === target)
+    )
+      return standIn(replace(instruction, instruction.form, [target, CANARY]), "a stack canary");
+    return mixesFrame(instruction) && this.isOfCookie(instruction) ? nothing(instruction) : instruction;
+  }
+
+  override isThunk(address: Address): boolean {
+    return this.plumbingAt(address) === "dispatch" || super.isThunk(address);
+  }
+
+  /** The instruction at an address, led past the linker's jumps. */
+  private direct(address: Address): Instruction | undefined {
+    const instruction = super.decode(address);
+    if (instruction === undefined || this.trampolines.size === 0) return instruction;
+    const { form, operands } = instruction;
+    const destination = this.trampolines.get(instruction.destination);
+    if (destination !== undefined) return transferTo(instruction, form, destination);
+    const taken =
+      form.mnemonic === "lea" && operands[1].isRipRelative && this.trampolines.get(operands[1].value);
+    return taken ? replace(instruction, form, [operands[0], memoryAt(taken, 0)]) : instruction;
+  }
+
+  private readTransfer(transfer: Instruction): Instruction | undefined {
+    const { flow, address, next } = transfer;
+    const plumbing = this.plumbingOf(transfer);
+    const isCall = flow === "call" || flow === "indirect-call";
+    if (plumbing === "dispatch") return plainTransfer(isCall ? "call" : "jmp", RAX, address, next);
+    return plumbing !== undefined && isCall ? nothing(transfer) : undefined;
+  }
+
+  private plumbingOf({ flow, destination, operands: [operand] }: Instruction): Plumbing | undefined {
+    if (flow === "call" || flow === "jump") return this.plumbingAt(destination);
+    const isThroughSlot = (flow === "indirect-call" || flow === "indirect-jump") && operand.isRipRelative;
+    if (!isThroughSlot) return undefined;
+    return PROBE_NAME.test(this.links.nameThrough(operand.value) ?? "")
+      ? "probe"
+      : this.slots.get(operand.value);
+  }
+
+  private plumbingAt(entry: Address): Plumbing | undefined {
+    if (!this.callees.has(entry)) {
+      // A jump may lead back here.
+      this.callees.set(entry, undefined);
+      this.callees.set(entry, this.links.isInsideFunction(entry) ? undefined : this.recognise(entry));
+    }
+    return this.callees.get(entry);
+  }
+
+  private recognise(entry: Address): Plumbing | undefined {
+    const code = Buffer.from(this.image.bytesAt(entry, 16)).toString("hex");
+    if (PROBE_NAME.test(this.links.nameAt(entry) ?? "") || PROBE_CODE.test(code)) return "probe";
+    const first = this.direct(entry);
+    if (first?.flow === "indirect-jump") return this.plumbingOf(first);
+    const [left, right] = first?.form.mnemonic === "cmp" ? first.operands : [];
+    return left?.register === RCX && this.isCookie(right) ? "check cookie" : undefined;
+  }
+
+  /** A size that is not constant is an `alloca`, and stays. */
+  private readAllocation(subtraction: Instruction): Instruction | undefined {
+    const [stackPointer, size] = subtraction.operands;
+    if (size.kind !== "register" || size.register !== RAX) return undefined;
+    const setter = this.earlier(subtraction, RAX, (bytes) => bytes[0] === MOVE_TO_EAX);
+    if (setter === undefined || setter.operands[1].value <= 0) return undefined;
+    const constant = Object.assign(new Operand("immediate", WORD), { value: setter.operands[1].value });
+    return replace(subtraction, formOf("subtractConstant"), [stackPointer, constant]);
+  }
+
+  private isCookie(operand: Operand | undefined): boolean {
+    return operand?.isRipRelative === true && operand.value === this.cookie;
+  }
+
+  private loadsCookie({ form, operands }: Instruction): boolean {
+    return form.mnemonic === "mov" && this.isCookie(operands[1]);
+  }
+
+  /** Whether an `xor` with the frame's address follows the load of the cookie, or leads to its check. */
+  private isOfCookie(mixing: Instruction): boolean {
+    if (this.cookie === undefined) return false;
+    const [{ register }] = mixing.operands;
+    if (register === RCX && this.next(mixing, RCX, (each) => this.plumbingOf(each) === "check cookie"))
+      return true;
+    const load = this.earlier(
+      mixing,
+      register,
+      (bytes) => bytes[0] >> 3 === 9 && bytes[1] === MOVE_FROM_MEMORY,
+    );
+    return load !== undefined && this.loadsCookie(load);
+  }
+
+  /** Whether straight code leads from `start` to a `wanted` instruction, and leaves a register alone on the way. */
+  private next(start: Instruction, register: number, wanted: (each: Instruction) => boolean): boolean {
+    for (
+      let at = this.direct(start.next);
+      at && at.address - start.next < MAX_IDIOM_BYTES;
+      at = this.direct(at.next)
+    ) {
+      if (wanted(at)) return true;
+      if (at.flow === "next" ? writes(at, register) : this.plumbingOf(at) !== "probe") break;
+    }
+    return false;
+  }
+
+  /** The instruction that has last set a register before `user`, if its bytes start as `mayStart` wants. */
+  private earlier(
+    user: Instruction,
+    register: number,
+    mayStart: (bytes: Uint8Array) => boolean,
+  ): Instruction | undefined {
+    for (let address = user.address - 1; address >= user.address - MAX_IDIOM_BYTES; address--) {
+      const setter = mayStart(this.image.bytesAt(address, 2)) ? this.direct(address) : undefined;
+      if (
+        setter &&
+        writes(setter, register) &&
+        this.next(setter, register, (each) => each.address === user.address)
+      )
+        return setter;
+    }
+    return undefined;
+  }
+}
+
+function writes({ form, operands }: Instruction, register: number): boolean {
+  return (
+    form.implicitWrites.has(register) ||
+    operands.some(
+      (each, at) => each.kind === "register" && each.register === register && form.accesses[at] & WRITE,
+    )
+  );
+}
+
+function mixesFrame({ form, operands: [target, source] }: Instruction): boolean {
+  const isFrame = source?.kind === "register" && (source.register === RSP || source.register === RBP);
+  return form.mnemonic === "xor" && isFrame && target.size === WORD && target !== source;
+}
+
+const standIn = (instruction: Instruction, standsFor: string) => Object.assign(instruction, { standsFor });
+const nothing = (original: Instruction) => standIn(replace(original, formOf("nothing"), []), "nop");
