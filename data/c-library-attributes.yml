@@ -253,6 +253,18 @@
   Functions: [__tls_get_addr]
 - Attributes: [CountsCalls]
   Functions: [mcount, _mcount, __fentry__, __chkstk_darwin, ___chkstk_darwin]
+- Attributes: [Dispatches]
+  Functions:
+    [
+      objc_msgSend,
+      objc_msgSend_stret,
+      objc_msgSend_fpret,
+      objc_msgSend_fp2ret,
+      objc_msgSendSuper,
+      objc_msgSendSuper_stret,
+      objc_msgSendSuper2,
+      objc_msgSendSuper2_stret,
+    ]
 
 - SizeArguments: [0]
   Functions:

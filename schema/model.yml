@@ -393,7 +393,9 @@ definitions:
       - name: FindsThreadLocal
         doc: It gives the address of a thread-local variable, as `__tls_get_addr` does.
       - name: CountsCalls
-        doc: It is a profiler's hook, such as `mcount`. It keeps its caller's arguments, and C omits calls to it.
+        doc: It is a profiler's hook or a probe of the stack, such as `mcount`. It keeps its caller's arguments, and C omits calls to it.
+      - name: Dispatches
+        doc: It hands its arguments on to a function that it picks, as `objc_msgSend` does. Each call has a signature of its own.
 
   - name: Format
     type: struct

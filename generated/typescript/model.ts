@@ -61,8 +61,10 @@ export type RelocationType =
  * `execl`.
  * - `RunsMain`: It starts the program, and its first argument is `main`.
  * - `FindsThreadLocal`: It gives the address of a thread-local variable, as `__tls_get_addr` does.
- * - `CountsCalls`: It is a profiler's hook, such as `mcount`. It keeps its caller's arguments, and C
- * omits calls to it.
+ * - `CountsCalls`: It is a profiler's hook or a probe of the stack, such as `mcount`. It keeps its
+ * caller's arguments, and C omits calls to it.
+ * - `Dispatches`: It hands its arguments on to a function that it picks, as `objc_msgSend` does. Each
+ * call has a signature of its own.
  */
 export type FunctionAttribute = 
   | "Invalid"
@@ -78,7 +80,8 @@ export type FunctionAttribute =
   | "EndsWithNull"
   | "RunsMain"
   | "FindsThreadLocal"
-  | "CountsCalls";
+  | "CountsCalls"
+  | "Dispatches";
 
 /**
  * The grammar of a format.
@@ -2838,7 +2841,7 @@ const $descriptor: $.Descriptor = {
   "enums": [
     {"name":"EditAction","members":["Invalid","Set","Add","Remove"]},
     {"name":"RelocationType","members":["Invalid","WriteAbsoluteAddress32","WriteAbsoluteAddress64","AddAbsoluteAddress32","AddAbsoluteAddress64","WriteRelativeAddress32","WriteRelativeAddress64","AddRelativeAddress32","AddRelativeAddress64"]},
-    {"name":"FunctionAttribute","members":["Invalid","NoReturn","ReturnsTwice","ExitsOnStatus","ChangesRounding","UsesFloatEnvironment","SharesMemory","CopiesMemory","ReturnsFirstArgument","ReachesUpwards","EndsWithNull","RunsMain","FindsThreadLocal","CountsCalls"]},
+    {"name":"FunctionAttribute","members":["Invalid","NoReturn","ReturnsTwice","ExitsOnStatus","ChangesRounding","UsesFloatEnvironment","SharesMemory","CopiesMemory","ReturnsFirstArgument","ReachesUpwards","EndsWithNull","RunsMain","FindsThreadLocal","CountsCalls","Dispatches"]},
     {"name":"FormatStyle","members":["Invalid","Printf","Scanf","WidePrintf","WideScanf","Strfmon"]},
     {"name":"Origin","members":["Invalid","User","DebugInfo","Library","Inferred"]},
     {"name":"PrimitiveKind","members":["Invalid","Void","Generic","PointerOrNumber","Number","Unsigned","Signed","Float","Char","Bool","Quad","Complex","Decimal"]},

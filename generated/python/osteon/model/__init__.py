@@ -131,8 +131,12 @@ class FunctionAttribute(_tree.Enum):
     FindsThreadLocal = "FindsThreadLocal"
     """It gives the address of a thread-local variable, as `__tls_get_addr` does."""
     CountsCalls = "CountsCalls"
-    """It is a profiler's hook, such as `mcount`. It keeps its caller's arguments, and C omits calls to
-    it.
+    """It is a profiler's hook or a probe of the stack, such as `mcount`. It keeps its caller's
+    arguments, and C omits calls to it.
+    """
+    Dispatches = "Dispatches"
+    """It hands its arguments on to a function that it picks, as `objc_msgSend` does. Each call has a
+    signature of its own.
     """
 
 

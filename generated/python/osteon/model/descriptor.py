@@ -38,6 +38,7 @@ DESCRIPTOR: dict[str, object] = {
                 "RunsMain",
                 "FindsThreadLocal",
                 "CountsCalls",
+                "Dispatches",
             ],
         },
         {"name": "FormatStyle", "members": ["Invalid", "Printf", "Scanf", "WidePrintf", "WideScanf", "Strfmon"]},
