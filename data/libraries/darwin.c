@@ -78,6 +78,7 @@
 #include <mach-o/dyld.h>
 #include <mach/mach_time.h>
 #include <malloc/malloc.h>
+#include <objc/message.h>
 #include <objc/runtime.h>
 #include <os/lock.h>
 
@@ -102,7 +103,7 @@ NORETURN void _ZNSt3__121__throw_runtime_errorEPKc(const char *);
 void __chkstk_darwin(void);
 void ___chkstk_darwin(void);
 
-/* What Objective-C compiles to. objc_msgSend has the prototype of whichever method it calls, and so none here. */
+/* What Objective-C compiles to. */
 id objc_alloc(Class);
 id objc_allocWithZone(Class);
 id objc_alloc_init(Class);

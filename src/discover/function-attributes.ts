@@ -17,7 +17,7 @@ const FLOW_ATTRIBUTES = [
   ["neverReturns", "NoReturn"],
   ["exitsOnStatus", "ExitsOnStatus"],
   ["countsCalls", "CountsCalls"],
-  ["dispatches", "Dispatches"],
+  ["isDispatcher", "Dispatches"],
 ] as const;
 
 export function readFlowAttributes(routine: Routine, { attributes, name }: Callable): void {

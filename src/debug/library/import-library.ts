@@ -10,7 +10,7 @@ import { reimportAsFunction } from "../../binary/import-image.ts";
 import type { SymbolIndex } from "../../binary/symbol-index.ts";
 import { ModelTypes } from "../types/model-types.ts";
 import type { ShapeKind, TypeShape } from "../types/shape.ts";
-import { setLibraryAttributes } from "./attributes.ts";
+import { libraryAttributes, setLibraryAttributes } from "./attributes.ts";
 import { noReturnNames, tableFor } from "./choice.ts";
 import { isHook, runtimeDefinitions, runtimeImports } from "./providers.ts";
 import { libraryName, libraryShape } from "./table.ts";
@@ -31,9 +31,9 @@ export function importLibrary(model: Binary, index: SymbolIndex): void {
   }
   model.hasLibraryAttributes = true;
   const isFromRuntime = runtimeImports(index.image);
-  for (const imported of model.importedVariables.filter(isFromRuntime))
-    if (table && Object.hasOwn(table.functions, libraryName(imported.name, imported.symbolVersion)))
-      reimportAsFunction(model, imported.name);
+  for (const { name, symbolVersion } of model.importedVariables.filter(isFromRuntime))
+    if (Object.hasOwn(table?.functions ?? {}, libraryName(name, symbolVersion)) || libraryAttributes(name))
+      reimportAsFunction(model, name);
   const functions = model.importedDynamicFunctions.filter(isFromRuntime);
   for (const imported of functions) setAttributes(imported, imported.name);
   for (const [entry, name] of runtimeDefinitions(index)) {

@@ -15,7 +15,7 @@ export class Routine {
   /** Whether it is a profiler's hook, whose calls are no part of the program. */
   countsCalls = false;
   /** Whether each call to it passes what the function that it then picks takes, as with `objc_msgSend`. */
-  dispatches = false;
+  isDispatcher = false;
   /** Whether calls to it change no register, whatever its code seems to do. */
   keepsRegisters = false;
   /** The grammar of the format that it takes, and which integer register holds that. */

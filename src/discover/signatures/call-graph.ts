@@ -90,7 +90,7 @@ export class CallGraph {
 
   /** Each call to an unknown destination, or through a dispatcher, has a contract of its own. */
   calleeOf(call: TracedCall, caller: Contract): Contract {
-    if (call.callee?.dispatches === false) return this.contractOf(call.callee);
+    if (call.callee?.isDispatcher === false) return this.contractOf(call.callee);
     return this.addContractIn(this.declarations.conventionOf(call, caller.routine));
   }
 
@@ -109,7 +109,7 @@ export class CallGraph {
       return kind === Kind.fetched ? code.calleeThrough(address, false) : undefined;
     });
     const callee = callees?.[0];
-    if (callee === undefined || callee.dispatches || callees?.some((other) => other !== callee)) return;
+    if (callee === undefined || callee.isDispatcher || callees?.some((other) => other !== callee)) return;
     const contract = this.contractOf(callee);
     if (contract.slots !== site.callee.slots) {
       this.foundConventions.set(site.call, contract.slots.convention);
