@@ -1,5 +1,6 @@
 // Compressed sections, within limits that keep a small file from filling the memory.
 import { inflateSync } from "node:zlib";
+import { BlockingWorker } from "../support/blocking-worker.ts";
 import { messageOf } from "../support/errors.ts";
 import { ByteReader, MalformedError } from "./reader.ts";
 import { expandZstd } from "./zstd.ts";
@@ -35,4 +36,24 @@ export function expand(
   } catch (error) {
     throw new MalformedError(`${name} does not decompress: ${messageOf(error)}`);
   }
+}
+
+/** An xz stream, which does not say its size beforehand. Throws `MalformedError`. */
+export function expandXz(name: string, compressed: Uint8Array): Uint8Array {
+  const limit = Math.min(MAX_DECOMPRESSED_BYTES, SMALL_SECTION_BYTES + MAX_RATIO * compressed.length);
+  const thread = new BlockingWorker<object, Uint8Array | undefined>("xz");
+  let expanded: Uint8Array | undefined;
+  try {
+    // A view would take the whole file to the thread.
+    expanded = thread.call({ compressed: new Uint8Array(compressed), limit });
+  } catch (error) {
+    throw new MalformedError(`${name} does not decompress: ${messageOf(error)}`);
+  } finally {
+    thread.close();
+  }
+  if (!expanded)
+    throw new MalformedError(
+      `${name} decompresses to over the limit of 1 GiB, or ${MAX_RATIO} times its size`,
+    );
+  return expanded;
 }

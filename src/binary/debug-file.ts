@@ -10,6 +10,16 @@ export interface DwarfContent {
   section(name: string): Uint8Array;
   /** The file that it shares with others, and refers into, if any. */
   sharedFile(): DwarfContent | undefined;
+  /** Absent where the format has no split DWARF. */
+  readonly splitFiles?: SplitDwarfFiles;
+}
+
+/** The files with the units that split DWARF keeps out of the binary. They may be of another build. */
+export interface SplitDwarfFiles {
+  /** The `.dwp` file. */
+  packageFile(): DwarfContent | undefined;
+  /** The `.dwo` file that a unit names, given the folder that it was compiled in. No file is given twice. */
+  unitFile(name: string, directory: string): DwarfContent | undefined;
 }
 
 /** The streams of a PDB. Reading may throw `MalformedError`. */

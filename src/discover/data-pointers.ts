@@ -11,7 +11,8 @@ const HOLDS_POINTERS: readonly SectionRole[] = ["data", "thread-data", "links", 
 export function forEachPointer(image: Image, visit: (pointer: Address, place: Address) => void): void {
   for (const { slotFor, address } of image.fixups) {
     const pointer = slotFor === "call" ? undefined : image.pointerAt(address);
-    if (pointer !== undefined) visit(pointer, address);
+    if (pointer !== undefined && (slotFor || image.sectionAt(address)?.role !== "loader"))
+      visit(pointer, address);
   }
   if (image.isPositionIndependent) return;
   const { pointerSize } = image;

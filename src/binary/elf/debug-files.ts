@@ -1,19 +1,22 @@
-// Finds a binary's separate debug file, and the file that dwz made several of them share.
+// Finds a binary's separate debug file, the file that dwz made several of them share, and the files of split DWARF.
 
 import { existsSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { InputError } from "../../support/errors.ts";
 import { readBytes } from "../../support/files.ts";
+import { expandXz } from "../compression.ts";
 import type { DebugFile, DwarfContent } from "../debug-file.ts";
 import { crc32, readDebugLink } from "../debug-link.ts";
 import { ByteReader, MalformedError } from "../reader.ts";
 import { ElfFile } from "./elf-file.ts";
 import { SectionType, SegmentType } from "./headers.ts";
-import { debugSection } from "./section-content.ts";
+import { debugSection, splitSection } from "./section-content.ts";
 import { readStaticSymbols } from "./symbols.ts";
 
 const SYSTEM_DIRECTORY = "/usr/lib/debug";
 const BUILD_ID_NOTE = 3;
+const MAX_PATH_PARTS = 32;
 
 export function findDebugFile(
   binary: ElfFile,
@@ -26,8 +29,12 @@ export function findDebugFile(
       format: "DWARF",
       section: (name) => debugSection(file, name),
       sharedFile: () => dwarfOf(search.sharedFile(file)),
+      splitFiles: {
+        packageFile: () => splitDwarfOf(search.packageFile(file)),
+        unitFile: (name, directory) => splitDwarfOf(search.unitFile(name, directory)),
+      },
     };
-  const file = hasDwarf(binary) ? binary : search.separateFile();
+  const file = hasDwarf(binary) ? binary : (search.separateFile() ?? embeddedFile(binary, warn));
   return (
     file && {
       path: file.path,
@@ -35,6 +42,34 @@ export function findDebugFile(
       symbols: () => (file === binary ? [] : readStaticSymbols(file)),
     }
   );
+}
+
+function splitDwarfOf(file: ElfFile | undefined): DwarfContent | undefined {
+  return (
+    file && { format: "DWARF", section: (name) => splitSection(file, name), sharedFile: () => undefined }
+  );
+}
+
+/** MiniDebugInfo: a compressed ELF file, with the symbols of the functions that are not exported. */
+function embeddedFile(binary: ElfFile, warn: (text: string) => void): ElfFile | undefined {
+  const section = binary.section(".gnu_debugdata");
+  try {
+    return section && new ElfFile(expandXz(section.name, binary.sectionReader(section).bytes), binary.path);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    warn(`${binary.path}: ignoring its MiniDebugInfo: ${error.message.replace(`${binary.path}: `, "")}`);
+    return undefined;
+  }
+}
+
+/** Where debuginfod's client keeps what gdb and other tools have fetched. */
+function debuginfodCaches(): string[] {
+  const { DEBUGINFOD_CACHE_PATH, XDG_CACHE_HOME } = process.env;
+  if (DEBUGINFOD_CACHE_PATH) return [DEBUGINFOD_CACHE_PATH];
+  return [
+    join(XDG_CACHE_HOME || join(homedir(), ".cache"), "debuginfod_client"),
+    join(homedir(), ".debuginfod_client_cache"),
+  ];
 }
 
 function hasDwarf(file: ElfFile): boolean {
@@ -94,6 +129,7 @@ function sharedLinkOf(file: ElfFile): { name: string; id: string; isSupplement: 
 class DebugFileSearch {
   private readonly directories: readonly string[];
   private readonly binaryFolders: readonly string[];
+  private readonly unitFiles = new Set<string>();
 
   constructor(
     private readonly binary: ElfFile,
@@ -155,11 +191,35 @@ class DebugFileSearch {
     return found;
   }
 
+  packageFile(debugFile: ElfFile): ElfFile | undefined {
+    const name = `${basename(this.binary.path)}.dwp`;
+    const paths = [...this.linkedPaths(name), `${debugFile.path.replace(/\.debug$/, "")}.dwp`];
+    return this.firstMatch(paths, () => true);
+  }
+
+  /** Where it was compiled, if that is among the folders searched; else in each of them, by ever less of its path. */
+  unitFile(name: string, directory: string): ElfFile | undefined {
+    const recorded = resolve(directory, name);
+    const parts = recorded.split(sep).slice(1).slice(-MAX_PATH_PARTS);
+    const moved = parts.flatMap((_, index) =>
+      [...this.userDirectories, ...this.binaryFolders].map((folder) => join(folder, ...parts.slice(index))),
+    );
+    const path = [recorded, ...moved].find((each) => existsSync(each) && this.isInside(realpathSync(each)));
+    if (path === undefined || this.unitFiles.has(realpathSync(path))) return undefined;
+    this.unitFiles.add(realpathSync(path));
+    return this.firstMatch([path], () => true);
+  }
+
   private buildIdPaths(id: string | undefined): string[] {
     if (!id) return [];
-    return this.directories.map((folder) =>
-      join(folder, ".build-id", id.slice(0, 2), `${id.slice(2)}.debug`),
+    const cached = [...this.userDirectories, ...debuginfodCaches()].map((folder) =>
+      join(folder, id, "debuginfo"),
     );
+    return [
+      ...this.directories.map((folder) => join(folder, ".build-id", id.slice(0, 2), `${id.slice(2)}.debug`)),
+      // An empty file records that no server had it.
+      ...cached.filter((path) => existsSync(path) && statSync(path).size > 0),
+    ];
   }
 
   private linkedPaths(name: string): string[] {
@@ -175,16 +235,19 @@ class DebugFileSearch {
 
   /** Those of the paths made from a link's `name` that exist, and really lie in the folders searched. */
   private confined(name: string, paths: readonly string[]): string[] {
-    const roots = [...this.directories, ...this.binaryFolders]
-      .filter((root) => existsSync(root))
-      .map((root) => join(realpathSync(root), sep));
     const existing = paths.filter((path) => existsSync(path)).map((path) => realpathSync(path));
-    const inside = existing.filter((path) => roots.some((root) => path.startsWith(root)));
+    const inside = existing.filter((path) => this.isInside(path));
     if (inside.length === 0 && existing.length > 0)
       this.warn(
         `${this.binary.path}: the debug link ${JSON.stringify(name)} leads outside the folders searched`,
       );
     return inside;
+  }
+
+  private isInside(realPath: string): boolean {
+    return [...this.directories, ...this.binaryFolders].some(
+      (root) => existsSync(root) && realPath.startsWith(join(realpathSync(root), sep)),
+    );
   }
 
   private firstMatch(

@@ -1,4 +1,4 @@
-// The relocations that the loader applies: REL, RELA and RELR.
+// The relocations that the loader applies: REL, RELA and RELR, and Android's forms of each.
 
 import type { Address } from "../../support/address.ts";
 import { ByteReader, MalformedError } from "../reader.ts";
@@ -7,6 +7,7 @@ import { type DynamicSection, DynamicTag } from "./dynamic.ts";
 import type { ElfFile } from "./elf-file.ts";
 import { SectionType } from "./headers.ts";
 import { type RelocationKind, relocationKind } from "./machines.ts";
+import { unpackAndroidTable } from "./packed-relocations.ts";
 
 export interface ElfRelocation {
   /** The place that is filled. */
@@ -24,7 +25,13 @@ interface Table {
 
 function tablesOf(file: ElfFile, dynamic: DynamicSection): Table[] {
   const hasPltAddends = dynamic.value(DynamicTag.pltRelocationsFormat) === DynamicTag.rela;
+  const unpacked = (tag: number, sizeTag: number, hasAddends: boolean) => {
+    const packed = dynamic.table(tag, sizeTag);
+    return { entries: packed && unpackAndroidTable(file, packed, hasAddends), hasAddends };
+  };
   const listed = [
+    unpacked(DynamicTag.androidRela, DynamicTag.androidRelaSize, true),
+    unpacked(DynamicTag.androidRel, DynamicTag.androidRelSize, false),
     { entries: dynamic.table(DynamicTag.rela, DynamicTag.relaSize), hasAddends: true },
     { entries: dynamic.table(DynamicTag.rel, DynamicTag.relSize), hasAddends: false },
     {
@@ -99,7 +106,9 @@ export function readRelocations(
       const kind = listed === "absolute" && symbolIndex === 0 ? "relative" : listed;
       add(address, kind, symbolIndex, table.hasAddends ? table.entries : undefined);
     });
-  const packed = dynamic.table(DynamicTag.relr, DynamicTag.relrSize);
+  const packed =
+    dynamic.table(DynamicTag.relr, DynamicTag.relrSize) ??
+    dynamic.table(DynamicTag.androidRelr, DynamicTag.androidRelrSize);
   if (packed) for (const address of unpack(packed, file)) add(address, "relative", 0);
 
   relocations.sort((a, b) => a.address - b.address);

@@ -11,6 +11,18 @@ export function debugSection(file: ElfFile, name: string): Uint8Array {
   return section ? contentOf(file, section) : new Uint8Array(0);
 }
 
+/** The same for `.debug_<name>.dwo`, of which there is one for each type unit. */
+export function splitSection(file: ElfFile, name: string): Uint8Array {
+  const names = [`.debug_${name}.dwo`, `.zdebug_${name}.dwo`];
+  const parts = file.sections.filter((section) => names.includes(section.name));
+  if (parts.reduce((sum, { size }) => sum + size, 0) > file.bytes.length)
+    throw new MalformedError(`the sections ${names[0]} overlap`);
+  if (parts.length === 0) return debugSection(file, name);
+  return parts.length === 1
+    ? contentOf(file, parts[0])
+    : Buffer.concat(parts.map((part) => contentOf(file, part)));
+}
+
 function contentOf(file: ElfFile, section: ElfSection): Uint8Array {
   const { name, isCompressed } = section;
   const reader = file.sectionReader(section);

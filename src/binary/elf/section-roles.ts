@@ -3,6 +3,8 @@ import type { ElfFile } from "./elf-file.ts";
 import { type ElfSection, SectionType } from "./headers.ts";
 
 const STUBS = /^\.(i?plt(\.|$)|glink$)/;
+/** Lists of the places in code that a tracer may patch. These are no pointers of the program's. */
+const PATCH_SITES = /^__(patchable_function_entries|mcount_loc)$/;
 const ROOTS = /^\.((pre)?init|fini)_array$/;
 const LOADER =
   /^\.(interp|note.*|(gnu\.)?hash|dyn(sym|str|amic)|gnu\.version.*|rel[ar]?\..*|eh_frame.*|gcc_except_table|got.+)$/;
@@ -27,5 +29,5 @@ function roleOf({ name, isExecutable, isThreadLocal }: ElfSection): SectionRole 
   if (isThreadLocal) return "thread-data";
   if (name === ".got") return "links";
   if (ROOTS.test(name)) return "roots";
-  return LOADER.test(name) ? "loader" : "data";
+  return LOADER.test(name) || PATCH_SITES.test(name) ? "loader" : "data";
 }

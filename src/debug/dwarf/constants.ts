@@ -41,6 +41,9 @@ export const Tag = {
   formalParameterPack: 0x4108,
 } as const;
 
+/** Calls are not among the entries of the table. */
+export const CallSite = { tag: 0x48, gnuTag: 0x4109, origin: 0x7f } as const;
+
 export const Attribute = {
   location: 0x02,
   name: 0x03,
@@ -50,6 +53,7 @@ export const Attribute = {
   lowPc: 0x11,
   language: 0x13,
   import: 0x18,
+  directory: 0x1b,
   constValue: 0x1c,
   lowerBound: 0x22,
   producer: 0x25,
@@ -76,13 +80,17 @@ export const Attribute = {
   addressBase: 0x73,
   rangeListsBase: 0x74,
   dwoName: 0x76,
+  listsAllCalls: 0x7a,
   noReturn: 0x87,
   alignment: 0x88,
   deleted: 0x8a,
   defaulted: 0x8b,
   mipsLinkageName: 0x2007,
   gnuVector: 0x2107,
+  gnuListsAllCalls: 0x2117,
   gnuDwoName: 0x2130,
+  gnuDwoId: 0x2131,
+  gnuRangesBase: 0x2132,
   gnuAddressBase: 0x2133,
 } as const;
 
@@ -147,7 +155,10 @@ export const Operation = {
   formTlsAddress: 0x9b,
   callFrameCfa: 0x9c,
   addrx: 0xa1,
+  constx: 0xa2,
   gnuPushTlsAddress: 0xe0,
+  gnuAddressIndex: 0xfb,
+  gnuConstantIndex: 0xfc,
 } as const;
 
 export const BaseEncoding = {
@@ -177,8 +188,8 @@ export const DEFAULTED_IN_CLASS = 1;
 
 export type Language = "c" | "c++" | "rust" | "other" | "unknown";
 
-const C_LANGUAGES = [0x01, 0x02, 0x0c, 0x10, 0x1d, 0x2c];
-const CXX_LANGUAGES = [0x04, 0x11, 0x19, 0x1a, 0x21, 0x2a, 0x2b];
+const C_LANGUAGES = [0x01, 0x02, 0x0c, 0x10, 0x1d, 0x2c, 0x3e];
+const CXX_LANGUAGES = [0x04, 0x11, 0x19, 0x1a, 0x21, 0x2a, 0x2b, 0x3a];
 const RUST = 0x1c;
 
 export function languageOf(code: number): Language {

@@ -57,6 +57,8 @@ export class Entry {
   isNoReturn = false;
   isVirtual = false;
   isDeleted = false;
+  /** Whether each call that this function makes has an entry. */
+  listsAllCalls = false;
 
   constructor(
     readonly id: EntryId,
@@ -74,12 +76,19 @@ export class Entries extends EntryTable {
 
   constructor(main: DwarfFile, shared: DwarfFile | undefined) {
     super(main, shared);
+    this.addFile(main);
+    if (shared) this.addFile(shared);
+  }
+
+  override addFile(file: DwarfFile): Unit[] {
+    const units = super.addFile(file);
     // A root entry may use the bases of its unit's tables before it gives them, so they are read first.
-    for (const unit of this.units) {
+    for (const unit of units) {
       if (unit.firstEntry === unit.endEntry) continue;
       this.read(unit.firstEntry, true);
       unit.baseAddress = this.read(unit.firstEntry).address ?? 0;
     }
+    return units;
   }
 
   read(id: EntryId, basesOnly = false): Entry {
@@ -222,7 +231,10 @@ export class Entries extends EntryTable {
         break;
       case Attribute.ranges:
         if (entry.tag === Tag.subprogram)
-          entry.ranges = form === Form.rnglistx ? indexedRanges(unit, value) : value;
+          entry.ranges =
+            form === Form.rnglistx
+              ? indexedRanges(unit, value)
+              : value + (unit.version === 5 ? unit.shares.rangeLists : 0);
         break;
       case Attribute.location:
         entry.hasLocation = true;
@@ -255,9 +267,19 @@ export class Entries extends EntryTable {
       case Attribute.producer:
         unit.isFromLlvm = /clang|LLVM/.test(this.string(unit, form, value));
         break;
+      case Attribute.listsAllCalls:
+      case Attribute.gnuListsAllCalls:
+        entry.listsAllCalls = value !== 0;
+        break;
+      case Attribute.directory:
+        unit.directory = this.string(unit, form, value);
+        break;
+      case Attribute.gnuDwoId:
+        if (form === Form.data8) unit.splitId = unit.reader.exactU64();
+        break;
       case Attribute.dwoName:
       case Attribute.gnuDwoName:
-        unit.splitFile = this.string(unit, form, value);
+        if (!unit.file.isSplit) unit.splitFile = this.string(unit, form, value);
         break;
     }
   }
@@ -279,7 +301,7 @@ export class Entries extends EntryTable {
     }
   }
 
-  private reference(unit: Unit, form: number, value: number): EntryId {
+  reference(unit: Unit, form: number, value: number): EntryId {
     if (form >= Form.ref1 && form <= Form.refUdata) return this.inUnit(unit, unit.start + value);
     if (form === Form.refAddr) return this.inFile(unit.file, value);
     if (form === Form.refSig8) return this.withSignature(unit.reader.exactU64());
@@ -294,6 +316,7 @@ function storeBase(unit: Unit, attribute: number, value: number): void {
   else if (attribute === Attribute.addressBase || attribute === Attribute.gnuAddressBase)
     unit.addressBase = value;
   else if (attribute === Attribute.rangeListsBase) unit.rangeListsBase = value;
+  else if (attribute === Attribute.gnuRangesBase) unit.splitRangesBase = value;
 }
 
 /** Sizes and offsets above this are taken for damage: in bits, they would not be exact. */
@@ -316,6 +339,13 @@ function readMemberOffset({ reader }: Unit, form: number): number {
   return reader.position === end ? offset : Number.NaN;
 }
 
+const INDEXED_OPERATIONS = new Set<number>([
+  Operation.addrx,
+  Operation.constx,
+  Operation.gnuAddressIndex,
+  Operation.gnuConstantIndex,
+]);
+
 function readFixedLocation(entry: Entry, form: number): void {
   const { unit } = entry;
   const { reader } = unit;
@@ -329,14 +359,15 @@ function readFixedLocation(entry: Entry, form: number): void {
   }
   let value: number;
   if (operation === Operation.addr) value = reader.address(unit.addressSize);
-  else if (operation === Operation.addrx) value = unit.indexedAddress(reader.uleb());
+  else if (INDEXED_OPERATIONS.has(operation)) value = unit.indexedAddress(reader.uleb());
   else if (operation === Operation.const4u) value = reader.u32();
   else if (operation === Operation.const8u) value = reader.u64();
   else if (operation === Operation.constu) value = reader.uleb();
   else return;
   const last = reader.position + 1 === end ? reader.u8() : undefined;
   entry.isThreadLocal = last === Operation.formTlsAddress || last === Operation.gnuPushTlsAddress;
-  const isAddress = operation === Operation.addr || operation === Operation.addrx;
+  const isAddress =
+    operation === Operation.addr || operation === Operation.addrx || operation === Operation.gnuAddressIndex;
   if (entry.isThreadLocal || (isAddress && last === undefined && reader.position === end))
     entry.address = value;
 }

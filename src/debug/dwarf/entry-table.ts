@@ -28,7 +28,7 @@ const BYTES_PER_ROW = 12;
  * children of the nearest entry that is in the table.
  */
 export class EntryTable {
-  readonly units: readonly Unit[];
+  readonly units: Unit[] = [];
   private count = 0;
   private rows: Int32Array;
   private readonly infoUnits = new Map<DwarfFile | undefined, readonly Unit[]>();
@@ -38,15 +38,21 @@ export class EntryTable {
     readonly main: DwarfFile,
     readonly shared: DwarfFile | undefined,
   ) {
-    for (const file of shared ? [main, shared] : [main]) this.infoUnits.set(file, readUnits(file, "info"));
-    this.units = [...[...this.infoUnits.values()].flat(), ...readUnits(main, "types")];
     this.rows = new Int32Array(
       ROW_WIDTH * Math.min(MAX_ENTRIES, Math.ceil((main.section("info").length + 1) / BYTES_PER_ROW)),
     );
-    for (const [index, unit] of this.units.entries()) {
-      this.scan(unit, index);
+  }
+
+  /** Scans a file's units, and gives them. */
+  addFile(file: DwarfFile): Unit[] {
+    const infoUnits = readUnits(file, "info");
+    this.infoUnits.set(file, infoUnits);
+    const units = [...infoUnits, ...readUnits(file, "types")];
+    for (const unit of units) {
+      this.scan(unit, this.units.push(unit) - 1);
       if (unit.signature) this.typeUnits.set(unit.signature.hash, this.inUnit(unit, unit.signature.offset));
     }
+    return units;
   }
 
   get length(): number {

@@ -24,8 +24,8 @@ export function readRanges(unit: Unit, offset: number): AddressRange[] {
   return ranges.filter(({ start, end }) => end > start);
 }
 
-function readRangePairs({ file, addressSize, baseAddress }: Unit, offset: number): AddressRange[] {
-  const reader = file.section("ranges").seek(offset);
+function readRangePairs({ file, skeleton, addressSize, baseAddress }: Unit, offset: number): AddressRange[] {
+  const reader = (skeleton?.file ?? file).section("ranges").seek(offset + (skeleton?.splitRangesBase ?? 0));
   const ranges: AddressRange[] = [];
   let base = baseAddress;
   for (let item = 0; item < MAX_ITEMS; item++) {

@@ -3,6 +3,7 @@ import type { DwarfContent } from "../../binary/debug-file.ts";
 import { type DebugInfo, type DebugRequest, settleDebugInfo } from "../debug-info.ts";
 import { Tag } from "./constants.ts";
 import { Entries } from "./entries.ts";
+import { readSplitUnits } from "./split-units.ts";
 import { SymbolReader } from "./symbols.ts";
 import { definesType, TypeReader } from "./types/type-reader.ts";
 import { DwarfFile, type Unit } from "./units.ts";
@@ -15,12 +16,13 @@ export function readDwarf(
   const sharedFile = content.sharedFile();
   const main = new DwarfFile(content, binary.encoding);
   const entries = new Entries(main, sharedFile && new DwarfFile(sharedFile, binary.encoding));
+  const splitUnits = readSplitUnits(entries, content, warn);
   const types = new TypeReader(entries);
   const abi = DEBUG_ABIS[binary.architecture];
   const symbols = new SymbolReader(entries, types, abi, wantsDeclarationOf);
 
   // A shared file also holds other binaries' units, so only those that this one imports count.
-  const units = new Set<Unit>(entries.units.filter(({ file }) => file === main));
+  const units = new Set<Unit>([...entries.units.filter(({ file }) => file === main), ...splitUnits]);
   for (const unit of units)
     for (let id = unit.firstEntry; id < unit.endEntry; id++) {
       const { tag, mayBeStatic } = entries.abbreviation(id);
@@ -34,12 +36,6 @@ export function readDwarf(
 
   symbols.finish();
 
-  const splitFiles = entries.units.map(({ splitFile }) => splitFile).filter((name) => name !== "");
-  if (splitFiles.length > 0) {
-    const [first, ...others] = splitFiles;
-    const files = JSON.stringify(first) + (others.length > 0 ? ` and ${others.length} more` : "");
-    warn(`Osteon does not read split DWARF, so the types in ${files} are missing`);
-  }
   return settleDebugInfo(types.finish(), symbols.functions, symbols.variables, {
     pointerSize: binary.pointerSize,
     lowersClasses: abi?.lowersClasses ?? false,

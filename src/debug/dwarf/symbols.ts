@@ -5,6 +5,7 @@ import type { Address } from "../../support/address.ts";
 import type { DebugLocal, DebugSymbol } from "../debug-info.ts";
 import { memberOf, NO_DEFINITION, newTypeShape } from "../types/shape.ts";
 import { CallingConvention, Tag } from "./constants.ts";
+import { directlyCalled } from "./direct-calls.ts";
 import type { Entries, Entry } from "./entries.ts";
 import { type EntryId, NONE } from "./entry-table.ts";
 import { LocalReader } from "./locals.ts";
@@ -17,6 +18,7 @@ function symbolOf(
   starts: readonly Address[],
   shape: number,
   locals: readonly DebugLocal[],
+  mayLackParameters: boolean,
 ): DebugSymbol {
   const linkageName = chain.find((entry) => entry.linkageName)?.linkageName;
   // glibc declares `error` a second time, under another name, for the calls that it knows will not return.
@@ -28,7 +30,7 @@ function symbolOf(
     otherParts: starts.slice(1),
     isThreadLocal: chain[0].isThreadLocal,
     isInstance: chain.length > 1,
-    mayLackParameters: starts.length > 0 && chain[0].unit.isFromLlvm && lacksParameters(entries, chain),
+    mayLackParameters,
     isNoReturn: !isAlias && chain.some((entry) => entry.isNoReturn),
     shape,
     locals,
@@ -57,6 +59,7 @@ export class SymbolReader {
   private readonly declarations: Entry[] = [];
   /** Symbols whose type is known. */
   private readonly described = new Set<string>();
+  private called: ReadonlySet<EntryId> | undefined;
 
   constructor(
     private readonly entries: Entries,
@@ -88,11 +91,27 @@ export class SymbolReader {
     const isFunction = entry.tag === Tag.subprogram;
     const shape = isFunction ? this.readPrototype(chain) : this.readVariableType(chain);
     if (starts.length === 0 && shape === NO_DEFINITION) return;
-    const symbol = symbolOf(this.entries, chain, starts, shape, isFunction ? this.locals.open(entry) : []);
+    const locals = isFunction ? this.locals.open(entry) : [];
+    const symbol = symbolOf(
+      this.entries,
+      chain,
+      starts,
+      shape,
+      locals,
+      starts.length > 0 && this.mayLackParameters(chain),
+    );
     (isFunction ? this.functions : this.variables).push(symbol);
     // What the linker dropped lies at address 0.
     const isLinked = symbol.address !== 0 && chain.some(({ isExternal }) => isExternal);
     if (isLinked && shape !== NO_DEFINITION) this.described.add(symbol.symbolName);
+  }
+
+  /** A function that nothing calls by name is there because its address is taken, and so keeps its parameters. */
+  private mayLackParameters(chain: readonly Entry[]): boolean {
+    if (!chain[0].unit.isFromLlvm || !lacksParameters(this.entries, chain)) return false;
+    if (!chain[0].listsAllCalls) return true;
+    this.called ??= directlyCalled(this.entries);
+    return chain.some(({ id }) => this.called?.has(id));
   }
 
   private hasUsablePrototype(chain: readonly Entry[]): boolean {

@@ -6,6 +6,7 @@ import type { Address } from "../../support/address.ts";
 import { Abbreviations, type AbbreviationTable } from "./abbreviations.ts";
 import type { Language } from "./constants.ts";
 import type { UnitFormat } from "./forms.ts";
+import { readShares, type Shares, WHOLE_SECTIONS } from "./package-index.ts";
 
 /** The sections of one file, each decompressed when it is first needed. */
 export class DwarfFile {
@@ -17,6 +18,8 @@ export class DwarfFile {
   constructor(
     private readonly content: DwarfContent,
     readonly encoding: Encoding,
+    /** Whether it is a `.dwo` or a `.dwp` file. */
+    readonly isSplit = false,
   ) {
     this.strings = new StringTable(this.section("str"));
   }
@@ -66,6 +69,14 @@ export class Unit implements UnitFormat {
   rangeListsBase = 0;
   /** The `.dwo` file that holds its real content, with split DWARF. */
   splitFile = "";
+  /** Where it was compiled. */
+  directory = "";
+  /** What a skeleton and its split unit have in common. */
+  splitId: bigint | undefined;
+  /** Before DWARF 5, where the ranges of a skeleton's split unit start. */
+  splitRangesBase = 0;
+  /** For a split unit: the unit in the binary that has its addresses. */
+  skeleton: Unit | undefined;
 
   /** Reads the header at the reader's position. */
   constructor(
@@ -73,6 +84,7 @@ export class Unit implements UnitFormat {
     readonly reader: ByteReader,
     abbreviations: Abbreviations,
     isInTypesSection: boolean,
+    readonly shares: Shares,
   ) {
     this.start = reader.position;
     const shortLength = reader.u32();
@@ -88,11 +100,20 @@ export class Unit implements UnitFormat {
     this.addressSize = earlyAddressSize ?? reader.u8();
     if (![2, 4, 8].includes(this.addressSize))
       throw new MalformedError(`an address cannot be ${this.addressSize} bytes long`);
-    if (type === UnitType.skeleton || type === UnitType.splitCompile) reader.skip(8);
+    if (type === UnitType.skeleton || type === UnitType.splitCompile) this.splitId = reader.exactU64();
     if (isInTypesSection || type === UnitType.type || type === UnitType.splitType)
       this.signature = { hash: reader.exactU64(), offset: this.start + reader.unsigned(this.offsetSize) };
     this.contentStart = reader.position;
-    this.abbreviations = abbreviations.tableAt(abbreviationOffset, this);
+    this.abbreviations = abbreviations.tableAt(shares.abbreviations + abbreviationOffset, this);
+    if (!file.isSplit) return;
+    // A split unit states no bases. Its tables start after their headers, which only DWARF 5 has.
+    this.stringOffsetsBase = shares.stringOffsets + (this.version === 5 ? 2 * this.offsetSize : 0);
+    this.rangeListsBase = shares.rangeLists + 2 * this.offsetSize + 4;
+  }
+
+  adopt(skeleton: Unit): void {
+    this.skeleton = skeleton;
+    this.baseAddress = skeleton.baseAddress;
   }
 
   indexedString(index: number): string {
@@ -101,6 +122,7 @@ export class Unit implements UnitFormat {
   }
 
   indexedAddress(index: number): Address {
+    if (this.skeleton) return this.skeleton.indexedAddress(index);
     return this.file
       .section("addr")
       .seek(this.addressBase + index * this.addressSize)
@@ -112,9 +134,17 @@ export class Unit implements UnitFormat {
 export function readUnits(file: DwarfFile, section: "info" | "types"): Unit[] {
   const reader = file.section(section);
   const abbreviations = new Abbreviations(file.section("abbrev"));
+  const indices = file.isSplit ? [file.section("cu_index"), file.section("tu_index")] : [];
+  const shares = readShares(indices, section);
   const units: Unit[] = [];
   for (reader.seek(0); !reader.atEnd; ) {
-    const unit = new Unit(file, reader, abbreviations, section === "types");
+    const unit = new Unit(
+      file,
+      reader,
+      abbreviations,
+      section === "types",
+      shares.get(reader.position) ?? WHOLE_SECTIONS,
+    );
     units.push(unit);
     reader.seek(unit.end);
   }
