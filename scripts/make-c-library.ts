@@ -125,7 +125,7 @@ function useDarwin(): string {
     ],
     { encoding: "utf8", maxBuffer: 2 ** 26 },
   )
-    .replace(/__asm\(("[^)]*")\)/g, (_, parts: string) => {
+    .replace(/__asm(?:__)?\(("_[\w$" ]*)\)/g, (_, parts: string) => {
       const [name, ...variants] = parts.replace(/[" ]/g, "").slice(1).split("$");
       return variants.includes(OTHER_TYPES_VERSION)
         ? `__asm("${libraryName(name, OTHER_TYPES_VERSION)}")`

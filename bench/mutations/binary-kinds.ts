@@ -43,14 +43,12 @@ const anythingOf = (elf: ElfFile): Region[] =>
     ...sectionsOf(elf, /data|plt/),
   ]);
 
-/** Mutates any of the binaries that have such regions. */
-function mutator(
-  binaries: readonly string[],
-  regionsOf: (elf: ElfFile) => Region[],
+/** Mutates one region of any of the files that have some. */
+export function mutatorOf(
+  files: readonly { bytes: Uint8Array; regions: Region[] }[],
 ): (random: Random) => Buffer {
-  const subjects = binaries
-    .map((path) => new ElfFile(readFileSync(path), path))
-    .map((elf) => ({ bytes: elf.bytes, regions: regionsOf(elf).filter(({ size }) => size >= 8) }))
+  const subjects = files
+    .map(({ bytes, regions }) => ({ bytes, regions: regions.filter(({ size }) => size >= 8) }))
     .filter(({ regions }) => regions.length > 0);
   return (random) => {
     const { bytes, regions } = pick(subjects, random);
@@ -62,57 +60,54 @@ function mutator(
 const blames = (path: string) => (error: Error) =>
   !(error instanceof ModelError) && error.message.includes(path);
 
-function imported(name: string, cases: number, regionsOf: (elf: ElfFile) => Region[]): Kind {
-  return {
-    name,
-    cases,
-    prepare({ binaries, folder }) {
-      const path = join(folder, "mutated");
-      const mutate = mutator(binaries, regionsOf);
-      return (random, warn) => {
-        const platform = strictly(() => openPlatform(path, mutate(random)), blames(path));
-        const model = new Binary();
-        const steps = importSteps(platform, {
-          debugInfo: regionsOf === dwarfOf || random(4) === 0,
-          debugDirectories: [],
-          warn,
-        });
-        // Once the headers are read, damage costs only the table that it is in.
-        strictly(() => {
-          for (const step of steps) step.run(model);
-          for (const frame of platform.image.frames) platform.image.callSites(frame);
-        });
-        const [problem] = model.verify();
-        if (problem) throw new Error(`the model does not verify: ${formatProblem(problem)}`);
-      };
-    },
-  };
-}
+type Use = (
+  path: string,
+  bytes: Buffer,
+  debugInfo: boolean,
+  random: Random,
+  warn: (text: string) => void,
+) => void;
 
-function decompiled(name: string, cases: number, regionsOf: (elf: ElfFile) => Region[]): Kind {
+export const importStrictly: Use = (path, bytes, debugInfo, _, warn) => {
+  const platform = strictly(() => openPlatform(path, bytes), blames(path));
+  const model = new Binary();
+  const steps = importSteps(platform, { debugInfo, debugDirectories: [], warn });
+  // Once the headers are read, damage costs only the table that it is in.
+  strictly(() => {
+    for (const step of steps) step.run(model);
+    for (const frame of platform.image.frames) platform.image.callSites(frame);
+  });
+  const [problem] = model.verify();
+  if (problem) throw new Error(`the model does not verify: ${formatProblem(problem)}`);
+};
+
+export const decompileStrictly: Use = (path, bytes, debugInfo, random, warn) => {
+  writeFileSync(path, bytes);
+  const extra = pick(["header", "evidence", "disassemble", "xrefs", "regions"], random);
+  strictly(() => {
+    const project = Project.analyzeSync(path, { jobs: 1, debugInfo, warn });
+    for (const artifact of ["decompile", extra]) project.getArtifact(artifact);
+  }, blames(path));
+};
+
+function kind(name: string, cases: number, use: Use, regionsOf: (elf: ElfFile) => Region[]): Kind {
+  const needsDebugInfo = regionsOf === dwarfOf || regionsOf === anythingOf;
   return {
     name,
     cases,
     prepare({ binaries, folder }) {
-      const path = join(folder, "mutated");
-      const mutate = mutator(binaries, regionsOf);
-      return (random, warn) => {
-        writeFileSync(path, mutate(random));
-        const debugInfo = regionsOf !== codeOf || random(4) === 0;
-        const extra = pick(["header", "evidence", "disassemble", "xrefs", "regions"], random);
-        strictly(() => {
-          const project = Project.analyzeSync(path, { jobs: 1, debugInfo, warn });
-          for (const artifact of ["decompile", extra]) project.getArtifact(artifact);
-        }, blames(path));
-      };
+      const files = binaries.map((path) => new ElfFile(readFileSync(path), path));
+      const mutate = mutatorOf(files.map((elf) => ({ bytes: elf.bytes, regions: regionsOf(elf) })));
+      return (random, warn) =>
+        use(join(folder, "mutated"), mutate(random), needsDebugInfo || random(4) === 0, random, warn);
     },
   };
 }
 
 export const BINARY_KINDS: readonly Kind[] = [
-  imported("ELF tables", 3000, tablesOf),
-  imported("DWARF", 3000, dwarfOf),
-  imported("Unwind tables", 2000, (elf) => sectionsOf(elf, UNWIND)),
-  decompiled("Any part, to C", 400, anythingOf),
-  decompiled("Machine code, to C", 400, codeOf),
+  kind("ELF tables", 3000, importStrictly, tablesOf),
+  kind("DWARF", 3000, importStrictly, dwarfOf),
+  kind("Unwind tables", 2000, importStrictly, (elf) => sectionsOf(elf, UNWIND)),
+  kind("Any part, to C", 400, decompileStrictly, anythingOf),
+  kind("Machine code, to C", 400, decompileStrictly, codeOf),
 ];

@@ -2,6 +2,7 @@
 import { writeSync } from "node:fs";
 import { present } from "../../src/support/errors.ts";
 import { BINARY_KINDS } from "./binary-kinds.ts";
+import { MACHO_KINDS } from "./macho-kinds.ts";
 import { TEXT_KINDS } from "./text-kinds.ts";
 import { attempt, type Materials, type Outcome } from "./trial.ts";
 
@@ -20,9 +21,9 @@ export interface Report extends Outcome {
 const MAX_DETAIL = 1000;
 
 const order: Order = JSON.parse(process.argv[2]);
-const trial = present([...BINARY_KINDS, ...TEXT_KINDS].find(({ name }) => name === order.kind)).prepare(
-  order,
-);
+const trial = present(
+  [...BINARY_KINDS, ...MACHO_KINDS, ...TEXT_KINDS].find(({ name }) => name === order.kind),
+).prepare(order);
 for (let seed = order.first; seed < order.end; seed++) {
   const before = process.cpuUsage();
   const { end, detail } = attempt(trial, seed);

@@ -1,6 +1,15 @@
-import { appendFileSync, copyFileSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  copyFileSync,
+  mkdirSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { fixture, functionNamed, importFile, recordNamed } from "../debug/support.ts";
 import { compile, run, scratch } from "../support/programs.ts";
 
@@ -100,6 +109,85 @@ test.each(["zlib", "zlib-gnu", "zstd"])("sections compressed with %s are read", 
   expect(hasTypes(importFile(path))).toBe(true);
 });
 
-test("split DWARF is named in a warning", () => {
-  expect(importFile(build("-gsplit-dwarf")).warnings).toEqual([expect.stringMatching(/split DWARF.*\.dwo/)]);
+test("debuginfod's cache is searched, and its record of a miss is no damaged file", () => {
+  const { root, binary, debugFile, debugDirectories } = split(WITH_ID);
+  const cached = join(root, "debug/abcdef12/debuginfo");
+  move(debugFile, cached);
+  expect([hasTypes(importFile(binary)), hasTypes(importFile(binary, { debugDirectories }))]).toEqual([
+    false,
+    true,
+  ]);
+  vi.stubEnv("DEBUGINFOD_CACHE_PATH", join(root, "debug"));
+  expect(hasTypes(importFile(binary))).toBe(true);
+  writeFileSync(cached, "");
+  expect(importFile(binary).warnings).toEqual([]);
+  vi.unstubAllEnvs();
+});
+
+test("MiniDebugInfo names functions, and costs only its names if it is cut short", () => {
+  const { root, binary, debugFile } = split(WITH_ID);
+  const packed = join(root, "mini");
+  run("objcopy", ["--strip-all", "--keep-symbol=frame_dummy", debugFile, packed]);
+  run("xz", [packed]);
+  rmSync(debugFile);
+  const imported = () => {
+    run("objcopy", ["--add-section", `.gnu_debugdata=${packed}.xz`, binary, `${binary}2`]);
+    const { model, warnings } = importFile(`${binary}2`);
+    return [functionNamed(model, "frame_dummy") !== undefined, warnings];
+  };
+  expect(imported()).toEqual([true, []]);
+  truncateSync(`${packed}.xz`, 100);
+  expect(imported()).toEqual([false, [expect.stringContaining("ignoring its MiniDebugInfo")]]);
+});
+
+const SECOND_UNIT = `struct pair { long left; char right; };
+  __thread struct pair own = {1}; static short hidden[3]; void stop(void) __attribute__((cold));
+  int second(struct pair *pair, int index) { if (!pair) { stop(); stop(); } return hidden[index]++ + pair->right; }`;
+
+/** The model's text, but for what the layout of the file changes. */
+const describedIn = ({ model }) => model.toYaml().replace(/^Binaries:\n( .*\n)*/m, "");
+
+function twoUnits(compiler, flags) {
+  const root = scratch({ "src/a.c": fixture("layouts.c"), "src/b.c": SECOND_UNIT, "obj/.keep": "" });
+  const common = ["-w", "-O2", "-fPIC", ...flags];
+  for (const unit of "ab")
+    run(compiler, [...common, "-c", `src/${unit}.c`, "-o", `obj/${unit}.o`], { cwd: root });
+  run(compiler, ["-shared", "obj/a.o", "obj/b.o", "-o", "lib"], { cwd: root });
+  return { root, binary: join(root, "lib") };
+}
+
+test.each([
+  ["gcc", "-gdwarf-4 -fdebug-types-section", "dwp"],
+  ["gcc", "-gdwarf-5 -fdebug-types-section", undefined],
+  ["gcc", "-gdwarf-5", "llvm-dwp"],
+  ["clang", "-gdwarf-4", "llvm-dwp"],
+  ["clang", "-gdwarf-5", "llvm-dwp"],
+])(
+  "split DWARF of %s %s gives the same model as whole DWARF, and so does a package by %s",
+  (compiler, flags, packer) => {
+    const expected = describedIn(importFile(twoUnits(compiler, flags.split(" ")).binary));
+    const { root, binary } = twoUnits(compiler, [...flags.split(" "), "-gsplit-dwarf"]);
+    const loose = importFile(binary);
+    expect([describedIn(loose), loose.warnings]).toEqual([expected, []]);
+    if (packer === undefined) return;
+    run(packer, ["obj/a.dwo", "obj/b.dwo", "-o", "lib.dwp"], { cwd: root, timeout: 10_000 });
+    rmSync(join(root, "obj"), { recursive: true });
+    expect(describedIn(importFile(binary))).toBe(expected);
+  },
+);
+
+test("a .dwo file counts only in the folders searched, and only if it is of this build", () => {
+  const { root, binary } = twoUnits("gcc", ["-g", "-gsplit-dwarf"]);
+  const moved = join(scratch(), "lib");
+  copyFileSync(binary, moved);
+  expect(importFile(moved).warnings).toEqual([expect.stringContaining('no "obj/a.dwo" and 1 more')]);
+  renameSync(join(root, "obj"), join(root, "kept"));
+  const debugDirectories = [join(root, "kept")];
+  expect(importFile(moved, { debugDirectories }).warnings).toEqual([]);
+  run("gcc", ["-w", "-g", "-gsplit-dwarf", "-c", "src/a.c", "-o", "kept/a.o"], { cwd: root });
+  const stale = importFile(moved, { debugDirectories });
+  expect([hasTypes(stale), stale.warnings]).toEqual([
+    false,
+    [expect.stringContaining('no "obj/a.dwo" of this build')],
+  ]);
 });

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { coldPartsOf } from "../../src/binary/function-symbols.ts";
 import { openPlatform } from "../../src/platforms/registry.ts";
 import { fixture, functionNamed, importFile, show, withoutSectionHeaders } from "../debug/support.ts";
-import { compile, run, scratch } from "../support/programs.ts";
+import { compile, osteon, run, scratch } from "../support/programs.ts";
 
 const LIBRARY = `
 extern int outside(int), outside_data[];
@@ -153,4 +153,34 @@ test.each(["ffffffff80000000", "9800000000000000"])("addresses from 0x%s are exa
   expect(model.functions.map(({ entry, prototype }) => [entry, show(prototype)])).toEqual([
     [model.entryPoint, "(x: Signed4) Char1"],
   ]);
+});
+
+const POINTERS = `extern int other[]; static int own[64];
+  int *table[] = { ${Array.from({ length: 40 }, (_, index) => (index % 9 > 6 ? `other + ${index % 2}` : `own + ${index}`))} };`;
+
+test.each(["aarch64", "armv7a", "x86_64"])(
+  "Android's packed relocations for %s are the plain ones",
+  (machine) => {
+    const [plain, ...packed] = ["none", "android", "android+relr,--use-android-relr-tags"].map((packing) => {
+      const flags = [`--target=${machine}-linux-android`, "-shared", "-fPIC", "-nostdlib", "-fuse-ld=lld"];
+      const image = open(
+        compile(POINTERS, { compiler: "clang", flags: [...flags, `-Wl,--pack-dyn-relocs=${packing}`] }),
+      );
+      const table = image.symbols.find(({ name }) => name === "table").address;
+      return image.fixups.map(({ address, target }) => [
+        address - table,
+        target.importName,
+        target.offset ?? target.address - table,
+      ]);
+    });
+    expect(plain).toHaveLength(40);
+    expect(packed).toEqual([plain, plain]);
+  },
+);
+
+test("the nops before a patchable entry are no function", () => {
+  const path = compile("int main(int count) { return count; }", {
+    flags: ["-O2", "-s", "-fpatchable-function-entry=5,2"],
+  });
+  expect(osteon(["artifact", "functions", path])).not.toContain("sub_");
 });

@@ -135,6 +135,12 @@ export class ElfImage extends Image {
     return findDebugFile(this.file, directories, warn);
   }
 
+  /** With split DWARF, gcc gives the address of the initial value in place of its offset. */
+  override threadOffsetOf(value: number): number {
+    const { address = 0, memorySize = 0 } = this.threadData ?? {};
+    return value < memorySize ? value : value - address;
+  }
+
   /** Without sections, only their bytes show stubs. */
   override coversStubs(frame: UnwindFrame): boolean {
     if (this.sections.length > 0) return super.coversStubs(frame);

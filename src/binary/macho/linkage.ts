@@ -9,7 +9,7 @@ import { Command, type MachOFile, SectionType } from "./macho-file.ts";
 import { type RawSymbol, readIndirectSymbols, sourceName, threadOffsetOf } from "./symbols.ts";
 
 /** The C library has several copies of a function whose behaviour or types have changed: `_stat$INODE64`. */
-const VARIANT = /^(.+?)\$((?:\$?(?:UNIX2003|INODE64|DARWIN_EXTSN|NOCANCEL|1050|LDBL128))+)$/;
+const VARIANT = /^(.+?)\$((?:\$?(?:UNIX2003|INODE64|DARWIN_EXTSN|NOCANCEL|1050|LDBL128|V2))+)$/;
 
 const lookupOf = ({ name, ordinal, binding }: RawSymbol): Lookup => ({
   name,
