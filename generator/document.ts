@@ -134,6 +134,10 @@ export class Located {
     return [];
   }
 
+  isMapping(): boolean {
+    return isMap(this.node);
+  }
+
   /** The value under a key, with no complaint if this is no mapping. */
   peek(key: string): Located | undefined {
     const pairs = isMap(this.node) ? this.node.items : [];

@@ -1,19 +1,28 @@
 /** A JSON Schema (draft 7) of a model's files, for completion and checks in editors. */
-import type { ResolvedField, ResolvedSchema, ResolvedStruct, ResolvedType } from "./resolved.ts";
+import { fullDoc } from "./docs.ts";
+import type { ResolvedField, ResolvedSchema, ResolvedStruct, ResolvedType, Typing } from "./resolved.ts";
 
 type Json = Record<string, unknown>;
 
 const reference = (name: string): Json => ({ $ref: `#/definitions/${name}` });
-const described = (doc: string): Json => (doc === "" ? {} : { description: doc });
+
+/** `deprecationMessage` is what VS Code and the YAML language server read. */
+const described = ({ doc, deprecated }: Pick<ResolvedField, "doc" | "deprecated">): Json => ({
+  ...(doc !== "" && { description: doc }),
+  ...(deprecated !== undefined && { deprecated: true, deprecationMessage: deprecated || "Deprecated." }),
+});
 
 export function generateJsonSchema(schema: ResolvedSchema, note: string): string {
   const definitions: Json = {};
-  for (const { names, doc, members } of schema.enums)
+  for (const definition of schema.enums) {
+    const { names, members } = definition;
+    const numbered = members.filter(({ value }) => value !== undefined);
     definitions[names.wire] = {
-      ...described(doc),
-      enum: members.map((member) => member.names.wire),
-      enumDescriptions: members.map((member) => member.doc),
+      ...described(definition),
+      enum: [...members.map((member) => member.names.wire), ...numbered.map(({ value }) => value)],
+      enumDescriptions: [...members.map(fullDoc), ...numbered.map((member) => member.names.wire)],
     };
+  }
   for (const struct of schema.structs)
     definitions[struct.names.wire] = struct.abstract ? hierarchy(struct) : concrete(struct, schema);
   const root = schema.root.names.wire;
@@ -22,10 +31,10 @@ export function generateJsonSchema(schema: ResolvedSchema, note: string): string
 }
 
 /** Each kind has a constant `Kind`, by which editors pick the one to complete. */
-function hierarchy({ doc, concrete: kinds }: ResolvedStruct): Json {
-  const names = kinds.map((kind) => kind.names.wire);
+function hierarchy(struct: ResolvedStruct): Json {
+  const names = struct.concrete.map((kind) => kind.names.wire);
   return {
-    ...described(doc),
+    ...described(struct),
     type: "object",
     required: ["Kind"],
     properties: { Kind: { enum: names } },
@@ -37,12 +46,12 @@ function concrete(struct: ResolvedStruct, { root, version }: ResolvedSchema): Js
   const properties: Json = {};
   if (struct === root) properties.Version = { description: "The version of the schema.", enum: [version, 0] };
   for (const field of struct.fields)
-    properties[field.names.wire] = { ...described(field.doc), ...fieldType(field, struct) };
+    properties[field.names.wire] = { ...described(field), ...fieldType(field, struct) };
   const required = struct.fields.filter(
-    (field) => field.shape === "kind" || (struct !== root && struct.key.includes(field)),
+    (field) => field.shape === "kind" || field.isRequired || (struct !== root && struct.key.includes(field)),
   );
   return {
-    ...described(struct.doc),
+    ...described(struct),
     type: "object",
     additionalProperties: false,
     ...(required.length > 0 && { required: required.map(({ names }) => names.wire) }),
@@ -51,20 +60,47 @@ function concrete(struct: ResolvedStruct, { root, version }: ResolvedSchema): Js
 }
 
 function fieldType(field: ResolvedField, owner: ResolvedStruct): Json {
-  switch (field.shape) {
-    case "kind":
-      return { const: owner.names.wire };
+  if (field.shape === "kind") return { const: owner.names.wire };
+  const type = heldType(field);
+  if (field.isOptional) return { anyOf: [type, { type: "null" }] };
+  if (!field.isRequired) return { ...type, ...(field.default && { default: field.default }) };
+  if (field.shape === "reference") return PATH;
+  return { ...type, ...(type.type === "array" && { minItems: 1 }), ...(field.entry && { minProperties: 1 }) };
+}
+
+const PATH: Json = { type: "string", pattern: "^/" };
+
+function heldType(typing: Typing): Json {
+  const { shape, type, constraints, entry } = typing;
+  if (entry) {
+    const { kind } = entry.key.type;
+    const values = entry.value.shape === "reference" ? PATH : heldType(entry.value);
+    // JSON has only text for keys.
+    const keys =
+      kind === "integer"
+        ? { pattern: "^-?[0-9]+$" }
+        : kind === "bool"
+          ? { enum: ["true", "false", true, false] }
+          : heldType(entry.key);
+    return { type: "object", propertyNames: keys, additionalProperties: values };
+  }
+  const { minimum, maximum, regex } = constraints;
+  const value = {
+    ...valueType(type),
+    ...(minimum !== undefined && { minimum: Number(minimum) }),
+    ...(maximum !== undefined && { maximum: Number(maximum) }),
+    ...(regex !== undefined && { pattern: regex }),
+  };
+  switch (shape) {
     case "reference":
       return { type: "string", pattern: "^(/|$)" };
+    case "references":
+      return { type: "array", items: PATH };
     case "keyed":
     case "positional":
-      return {
-        type: "array",
-        items: valueType(field.type),
-        ...(field.shape === "keyed" && { uniqueItems: true }),
-      };
+      return { type: "array", items: value, ...(shape === "keyed" && { uniqueItems: true }) };
     default:
-      return { ...valueType(field.type), ...(field.default && { default: field.default }) };
+      return value;
   }
 }
 
@@ -74,6 +110,10 @@ function valueType(type: ResolvedType): Json {
       return { type: "boolean" };
     case "string":
       return { type: "string" };
+    case "bytes":
+      return { type: "string", contentEncoding: "base64", pattern: "^[A-Za-z0-9+/=\\s]*$" };
+    case "any":
+      return {};
     case "float":
       return { type: ["number", "string"], pattern: "^(-?\\.inf|\\.nan|-0\\.0)$" };
     case "integer": {

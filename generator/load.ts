@@ -18,7 +18,7 @@ export async function loadModel(
   onFile: (file: string) => void = () => {},
 ): Promise<ResolvedModel> {
   onFile(files.schema);
-  const schema = resolveSchema(readText(files.schema), files.schema, files.externals);
+  const schema = resolveSchema(readText(files.schema), files.schema, files.externals, onFile);
   const additions =
     files.manifest === undefined ? NO_ADDITIONS : readManifest(files.manifest, schema, onFile);
   const migrations =

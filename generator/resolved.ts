@@ -2,7 +2,7 @@
  * The resolved schema: checked, linked, and with every name settled. Back ends read nothing else, and
  * never escape or invent a name themselves.
  */
-import type { DataScalar, Descriptor } from "../src/tree/descriptor.ts";
+import type { Constraints, DataScalar, Descriptor } from "../src/tree/descriptor.ts";
 
 /** One name as files, TypeScript and Python spell it. */
 export interface Names {
@@ -33,25 +33,28 @@ export interface ResolvedModel extends ResolvedSchema {
 export type ResolvedType = BuiltInType | ResolvedScalar | ResolvedEnum | ResolvedStruct;
 
 export type BuiltInType =
-  | { readonly kind: "bool" | "string" | "float"; readonly name: string }
+  | { readonly kind: "bool" | "string" | "float" | "bytes" | "any"; readonly name: string }
   | { readonly kind: "integer"; readonly name: string; readonly bits: number; readonly signed: boolean };
 
 interface Definition {
   readonly names: Names;
   /** Raw text, possibly empty or of several lines. Each back end makes it safe for its own comments. */
   readonly doc: string;
+  /** Present if it is deprecated: the reason, which may be empty. */
+  readonly deprecated?: string | undefined;
 }
 
 /** A named kind of string: declared with `type: scalar`, or given with `--external`. */
 export interface ResolvedScalar extends Definition {
   readonly kind: "scalar";
   readonly format: "address" | undefined;
+  readonly pattern?: Constraints | undefined;
 }
 
 export interface ResolvedEnum extends Definition {
   readonly kind: "enum";
   /** In sort order, starting with `Invalid`. A hierarchy's `Kind` enum lists its concrete structs. */
-  readonly members: readonly Definition[];
+  readonly members: readonly (Definition & { readonly value?: number | undefined })[];
 }
 
 export interface ResolvedStruct extends Definition {
@@ -68,19 +71,42 @@ export interface ResolvedStruct extends Definition {
   readonly key: readonly ResolvedField[];
 }
 
-export interface ResolvedField extends Definition {
+/** What a field holds, or what a map has as its keys or its values. */
+export interface Typing {
   /**
    * - `scalar`: a built-in type, a named scalar or an enum;
    * - `kind`: the `Kind` of a hierarchy, which is the concrete struct's wire name and cannot be set;
    * - `embedded`: a concrete struct, always present;
-   * - `polymorphic`: an abstract struct, or nothing;
+   * - `polymorphic`: an abstract or optional struct, or nothing;
    * - `reference`: a struct that lives elsewhere in the model, or nothing;
    * - `keyed`: a list of unique scalars or keyed structs, in key order;
-   * - `positional`: any other list.
+   * - `positional`: any other list of values;
+   * - `references`: a positional list of references;
+   * - `map`: values by their keys, in key order.
    */
-  readonly shape: "scalar" | "kind" | "embedded" | "polymorphic" | "reference" | "keyed" | "positional";
-  /** The field's own type, its elements' or its target's. */
+  readonly shape:
+    | "scalar"
+    | "kind"
+    | "embedded"
+    | "polymorphic"
+    | "reference"
+    | "keyed"
+    | "positional"
+    | "references"
+    | "map";
+  /** The field's own type, its elements', its values' or its target's. */
   readonly type: ResolvedType;
+  /** Those of a scalar, or of each in a list. */
+  readonly constraints: Constraints;
+  /** For the shape `map`. */
+  readonly entry: { readonly key: Typing; readonly value: Typing } | undefined;
+}
+
+export interface ResolvedField extends Definition, Typing {
+  /** A scalar or a concrete struct that may be unset. */
+  readonly isOptional: boolean;
+  /** A file must give it, either as the schema says or because no default would be valid. */
+  isRequired: boolean;
   /** For the shape `scalar`, in plain-data form: the declared default, or else the type's zero. */
   readonly default: DataScalar | undefined;
   /** An integer in the key that alone identifies an element of its list. */

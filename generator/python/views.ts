@@ -1,5 +1,6 @@
 /** What the templates print, worked out from the resolved schema so that they need no logic. */
 import { dirname, relative, sep } from "node:path";
+import { fullDoc } from "../docs.ts";
 import type {
   ResolvedAccessor,
   ResolvedEnum,
@@ -8,6 +9,7 @@ import type {
   ResolvedMixin,
   ResolvedStruct,
   ResolvedType,
+  Typing,
 } from "../resolved.ts";
 import { PYTHON_KEYWORDS } from "./reserved.ts";
 import type { ShippedMixins } from "./shipping.ts";
@@ -30,7 +32,15 @@ interface FieldView {
 
 type AccessorView = Omit<FieldView, "annotation"> & { readonly maker: string };
 
-const BUILT_IN_ANNOTATIONS = { bool: "bool", string: "str", float: "float", integer: "int", scalar: "str" };
+const BUILT_IN_ANNOTATIONS = {
+  bool: "bool",
+  string: "str",
+  float: "float",
+  integer: "int",
+  scalar: "str",
+  bytes: "_tree.Bytes",
+  any: "_tree.FreeForm",
+};
 
 /** `prefix` is the module, with its dot, in which the schema's classes are found. */
 function typeName(type: ResolvedType, prefix: string): string {
@@ -39,10 +49,40 @@ function typeName(type: ResolvedType, prefix: string): string {
     : BUILT_IN_ANNOTATIONS[type.kind];
 }
 
+/** What a map or a list of references gives, or a part of one. */
+function readType({ shape, type, entry }: Typing, prefix: string): string {
+  const name = typeName(type, prefix);
+  if (entry) {
+    const isSingle = ["scalar", "embedded", "polymorphic"].includes(entry.value.shape);
+    const types = `${readType(entry.key, prefix)}, ${readType(entry.value, prefix)}`;
+    return isSingle ? `_tree.Map[${types}]` : `_tree.MapOf[${types}, ${writtenType(entry.value, prefix)}]`;
+  }
+  if (shape === "keyed" || shape === "positional")
+    return `_tree.${shape === "keyed" ? "Keyed" : ""}List[${name}]`;
+  return shape === "references"
+    ? `_tree.List[${name} | None]`
+    : shape === "reference"
+      ? `${name} | None`
+      : name;
+}
+
+function writtenType({ shape, type, entry }: Typing, prefix: string): string {
+  const name = typeName(type, prefix);
+  if (entry) return `_tree.Pairs[${writtenType(entry.key, prefix)}, ${writtenType(entry.value, prefix)}]`;
+  if (shape === "references") return `_tree.Many[${name} | None]`;
+  return shape === "keyed" || shape === "positional" ? `_tree.Many[${name}]` : name;
+}
+
 /** The types that a field gives and that it takes. */
-function annotation({ shape, type, isConst }: ResolvedField, given: string, taken = given): string {
-  const optional = shape === "polymorphic" || shape === "reference" ? " | None" : "";
-  const [read, written] = [given, taken].map((prefix) => typeName(type, prefix) + optional);
+function annotation(field: ResolvedField, given: string, taken = given): string {
+  const { shape, type, isConst } = field;
+  if (shape === "map" || shape === "references")
+    return `_tree.Narrowed[${readType(field, given)}, ${writtenType(field, taken)}]`;
+  const mayBeUnset =
+    field.isOptional || shape === "reference" || (shape === "polymorphic" && !field.isRequired);
+  const [read, written] = [given, taken].map(
+    (prefix) => typeName(type, prefix) + (mayBeUnset ? " | None" : ""),
+  );
   if (shape === "keyed" || shape === "positional") {
     const list = shape === "keyed" ? "Keyed" : "Listed";
     return read === written ? `_tree.${list}[${read}]` : `_tree.${list}Of[${read}, ${written}]`;
@@ -56,7 +96,7 @@ export function fieldView(field: ResolvedField, given: string, taken?: string): 
     name: field.names.python,
     annotation: annotation(field, given, taken),
     wire: stringLiteral(field.names.wire),
-    doc: docString(field.doc, 1),
+    doc: docString(fullDoc(field), 1),
   };
 }
 
@@ -65,24 +105,26 @@ export function accessorView({ names, doc }: ResolvedAccessor): AccessorView {
   return { name: names.python, wire: stringLiteral(names.wire), doc: docString(doc, 2), maker };
 }
 
-export function enumView({ names, doc, members }: ResolvedEnum) {
+export function enumView(definition: ResolvedEnum) {
+  const { names, members } = definition;
   return {
     name: names.python,
-    doc: docString(doc, 1),
+    doc: docString(fullDoc(definition), 1),
     members: members.map((member) => ({
       name: member.names.python,
       wire: stringLiteral(member.names.wire),
-      doc: docString(member.doc, 1),
+      doc: docString(fullDoc(member), 1),
     })),
   };
 }
 
 /** A class's first line and doc string. A class body may not be empty, so there is always one. */
-export function classView({ names, doc }: ResolvedStruct, bases: readonly string[]): ClassView {
+export function classView(struct: ResolvedStruct, bases: readonly string[]): ClassView {
+  const { names } = struct;
   return {
     name: names.python,
     bases: bases.join(", "),
-    doc: docString(doc, 1) || docString(`The struct ${names.wire}.`, 1),
+    doc: docString(fullDoc(struct), 1) || docString(`The struct ${names.wire}.`, 1),
   };
 }
 

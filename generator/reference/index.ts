@@ -2,7 +2,8 @@
 import { readFileSync } from "node:fs";
 import Handlebars from "handlebars";
 import { packagePath } from "../../src/support/package-path.ts";
-import type { ResolvedField, ResolvedModel, ResolvedStruct, ResolvedType } from "../resolved.ts";
+import { fullDoc } from "../docs.ts";
+import type { ResolvedField, ResolvedModel, ResolvedStruct, ResolvedType, Typing } from "../resolved.ts";
 
 export function generateReference(model: ResolvedModel, note: string): string {
   const template = readFileSync(packagePath("generator", "reference", "reference.hbs"), "utf8");
@@ -12,12 +13,16 @@ export function generateReference(model: ResolvedModel, note: string): string {
     root: model.root.names.wire,
     rootAnchor: anchor(model.root.names.wire),
     structs: model.structs.map((struct) => structView(struct, model)),
-    enums: model.enums.map(({ names, doc, members }) => ({
-      name: names.wire,
-      doc: prose(doc),
-      members: members.map((member) => ({ name: member.names.wire, doc: prose(member.doc) })),
+    enums: model.enums.map((each) => ({
+      name: each.names.wire,
+      doc: prose(fullDoc(each)),
+      members: each.members.map((member) => ({
+        name: member.names.wire,
+        value: member.value === undefined ? "" : ` = ${member.value}`,
+        doc: prose(fullDoc(member)),
+      })),
     })),
-    scalars: model.scalars.map(({ names, doc }) => ({ name: names.wire, doc: prose(doc) })),
+    scalars: model.scalars.map((each) => ({ name: each.names.wire, doc: prose(fullDoc(each)) })),
   });
 }
 
@@ -37,15 +42,31 @@ function link(type: ResolvedType): string {
   return "name" in type ? `\`${type.name}\`` : `[${type.names.wire}](#${anchor(type.names.wire)})`;
 }
 
-const SHAPES: Record<ResolvedField["shape"], string> = {
+const SHAPES: Record<Typing["shape"], string> = {
   scalar: "",
   kind: "",
   embedded: "",
-  polymorphic: "optional ",
+  polymorphic: "",
   reference: "reference to ",
   keyed: "keyed list of ",
   positional: "list of ",
+  references: "list of references to ",
+  map: "map from ",
 };
+
+function typingText({ shape, type, constraints: { minimum, maximum, pattern }, entry }: Typing): string {
+  if (entry) return `${SHAPES[shape]}${typingText(entry.key)} to ${typingText(entry.value)}`;
+  const limits = [
+    minimum !== undefined && `at least ${minimum}`,
+    maximum !== undefined && `at most ${maximum}`,
+    pattern !== undefined && `matching ${prose(pattern.includes("`") ? pattern : `\`${pattern}\``)}`,
+  ];
+  return [SHAPES[shape] + link(type), ...limits.filter(Boolean)].join(", ");
+}
+
+function presenceText({ shape, isOptional, isRequired }: ResolvedField): string {
+  return isRequired ? "required " : isOptional || shape === "polymorphic" ? "optional " : "";
+}
 
 function structView(struct: ResolvedStruct, { project }: ResolvedModel): object {
   const facts = [
@@ -55,13 +76,13 @@ function structView(struct: ResolvedStruct, { project }: ResolvedModel): object 
   ];
   return {
     name: struct.names.wire,
-    doc: prose(struct.doc),
+    doc: prose(fullDoc(struct)),
     facts: facts.filter(Boolean).join(" "),
     fields: struct.ownFields.map((field) => ({
       names: field.names,
-      type: `${field.isConst ? "constant " : ""}${SHAPES[field.shape]}${link(field.type)}`,
+      type: `${field.isConst ? "constant " : ""}${presenceText(field)}${typingText(field)}`,
       default: field.default ? prose(String(field.default)) : "",
-      doc: prose(field.doc),
+      doc: prose(fullDoc(field)),
     })),
     accessors: project?.accessors
       .filter((accessor) => accessor.struct === struct)

@@ -1,9 +1,12 @@
 /** The first pass over a schema: what it defines, and how its structs inherit. Fields come later. */
 import { didYouMean } from "../../src/support/suggest.ts";
 import { INTEGER_TYPES } from "../../src/tree/descriptor.ts";
+import { BUILT_IN_SCALARS } from "../../src/tree/scalars.ts";
 import type { Located } from "../document.ts";
 import { baseName, enumMemberNames, initName, readName, Scope, typeNames } from "../names.ts";
 import type { ResolvedEnum, ResolvedField, ResolvedStruct, ResolvedType } from "../resolved.ts";
+import { wireName } from "./describe.ts";
+import { readPattern } from "./pattern.ts";
 
 /** How many ancestors a struct may have. */
 const MAX_ANCESTORS = 32;
@@ -33,9 +36,25 @@ const BUILT_IN: readonly ResolvedType[] = [
   ),
 ];
 
-export const wireName = (type: ResolvedType): string => ("name" in type ? type.name : type.names.wire);
+/** These came later than the others, and a schema that defines one of the names keeps its own. */
+const YIELDING: readonly ResolvedType[] = [
+  { kind: "bytes", name: "bytes" },
+  { kind: "any", name: "any" },
+];
 
 export const readDoc = (at: Located | undefined): string => (at?.text() ?? "").trim();
+
+/** `deprecated` is a flag or a reason. */
+export function readDeprecation(at: Located | undefined): string | undefined {
+  const text = at?.text()?.trim();
+  if (text === undefined || /^(false|no)$/i.test(text)) return undefined;
+  return /^(true|yes)$/i.test(text) ? "" : text;
+}
+
+const described = (entries: Partial<Record<"doc" | "deprecated", Located>>) => ({
+  doc: readDoc(entries.doc),
+  deprecated: readDeprecation(entries.deprecated),
+});
 
 export class Definitions {
   readonly types = new Map(BUILT_IN.map((type) => [wireName(type), type]));
@@ -58,6 +77,7 @@ export class Definitions {
       if (!this.types.has(name))
         this.define({ kind: "scalar", names: typeNames(name), doc, format: undefined }, definitions[0]);
     }
+    for (const type of YIELDING) if (!this.types.has(wireName(type))) this.types.set(wireName(type), type);
     this.inherit(declared);
   }
 
@@ -88,42 +108,52 @@ export class Definitions {
   }
 
   private declareScalar(definition: Located): void {
-    const entries = definition.mapping(["name", "type"], ["doc", "format"]);
+    const entries = definition.mapping(["name", "type"], ["doc", "deprecated", "format", "pattern"]);
     const name = readName(entries.name);
     const format = entries.format?.choice(["address"]);
+    if (format) entries.pattern?.report("a scalar has a format or a pattern, not both");
+    const pattern = entries.pattern && readPattern(entries.pattern);
     if (name)
       this.define(
-        { kind: "scalar", names: typeNames(name), doc: readDoc(entries.doc), format },
+        { kind: "scalar", names: typeNames(name), ...described(entries), format, pattern },
         entries.name,
       );
   }
 
   private declareEnum(definition: Located): void {
-    const entries = definition.mapping(["name", "type", "members"], ["doc"]);
+    const entries = definition.mapping(["name", "type", "members"], ["doc", "deprecated"]);
     const members = [INVALID];
     const scope = new Scope();
-    for (const member of entries.members?.list() ?? []) {
-      const { name: nameAt, doc } = member.mapping(["name"], ["doc"]);
+    const declared = entries.members?.list() ?? [];
+    const hasValues = declared.some((member) => member.peek("value"));
+    const values = new Set<number>();
+    for (const member of declared) {
+      const { name: nameAt, ...rest } = member.mapping(["name"], ["doc", "deprecated", "value"]);
+      if (hasValues && !rest.value) member.report('other members have a "value", so this one needs one too');
+      const value = rest.value && readMemberValue(rest.value, values);
       const name = readName(nameAt);
       if (name === undefined) continue;
       const names = enumMemberNames(name);
       const clash = name === "Invalid" ? "every enum starts with Invalid: leave it out" : scope.claim(names);
-      if (clash === undefined) members.push({ names, doc: readDoc(doc) });
+      if (clash === undefined) members.push({ names, ...described(rest), value });
       else nameAt?.report(clash);
     }
     const name = readName(entries.name);
     if (name)
-      this.define({ kind: "enum", names: typeNames(name), doc: readDoc(entries.doc), members }, entries.name);
+      this.define({ kind: "enum", names: typeNames(name), ...described(entries), members }, entries.name);
   }
 
   private declareStruct(definition: Located, declared: Map<DraftStruct, StructSource>): void {
-    const entries = definition.mapping(["name", "type"], ["fields", "doc", "inherits", "abstract", "key"]);
+    const entries = definition.mapping(
+      ["name", "type"],
+      ["fields", "doc", "deprecated", "inherits", "abstract", "key"],
+    );
     const name = readName(entries.name);
     if (name === undefined) return;
     const struct: DraftStruct = {
       kind: "struct",
       names: typeNames(name),
-      doc: readDoc(entries.doc),
+      ...described(entries),
       abstract: entries.abstract?.flag() ?? false,
       parent: undefined,
       concrete: [],
@@ -177,6 +207,14 @@ export class Definitions {
         at,
       );
   }
+}
+
+function readMemberValue(at: Located, taken: Set<number>): number | undefined {
+  const text = at.text();
+  if (text === undefined) return undefined;
+  const value = Number(BUILT_IN_SCALARS.get("int64_t")?.read(text));
+  if (!Number.isSafeInteger(value)) return at.report("a member's value is an integer between -2^53 and 2^53");
+  return taken.size < taken.add(value).size ? value : at.report(`another member has the value ${value}`);
 }
 
 const INVALID: ResolvedEnum["members"][number] = { names: enumMemberNames("Invalid"), doc: "Not set." };

@@ -1,6 +1,19 @@
-import type { Descriptor, FieldDescriptor, StructDescriptor } from "../../src/tree/descriptor.ts";
-import type { ResolvedField, ResolvedSchema, ResolvedStruct } from "../resolved.ts";
-import { wireName } from "./definitions.ts";
+import type {
+  Descriptor,
+  EnumDescriptor,
+  FieldDescriptor,
+  StructDescriptor,
+} from "../../src/tree/descriptor.ts";
+import type {
+  ResolvedEnum,
+  ResolvedField,
+  ResolvedSchema,
+  ResolvedStruct,
+  ResolvedType,
+  Typing,
+} from "../resolved.ts";
+
+export const wireName = (type: ResolvedType): string => ("name" in type ? type.name : type.names.wire);
 
 /** What the runtime needs of a schema. Absent properties are `undefined`, which JSON leaves out. */
 export function describeSchema({ version, root, scalars, enums, structs }: ResolvedSchema): Descriptor {
@@ -8,11 +21,17 @@ export function describeSchema({ version, root, scalars, enums, structs }: Resol
     version,
     root: root.names.wire,
     scalars: scalars.map(({ names, format }) => ({ name: names.wire, format })),
-    enums: enums.map(({ names, members }) => ({
-      name: names.wire,
-      members: members.map((each) => each.names.wire),
-    })),
+    enums: enums.map(describeEnum),
     structs: structs.map(describeStruct),
+  };
+}
+
+export function describeEnum({ names, members }: ResolvedEnum): EnumDescriptor {
+  const values = members.flatMap(({ value }) => value ?? []);
+  return {
+    name: names.wire,
+    members: members.map((each) => each.names.wire),
+    values: values.length > 0 ? values : undefined,
   };
 }
 
@@ -27,18 +46,40 @@ function describeStruct({ names, parent, abstract, key, ownFields }: ResolvedStr
 }
 
 function describeField(field: ResolvedField): FieldDescriptor {
-  const { shape, type } = field;
+  const { type } = field;
   const isZero = !field.default || (type.kind === "enum" && field.default === "Invalid");
   return {
     name: field.names.wire,
     property: field.names.ts,
-    type: wireName(type),
-    shape: shape === "keyed" || shape === "positional" || shape === "reference" ? shape : undefined,
+    ...describeTyping(field),
     default: isZero ? undefined : field.default,
     guid: field.isGuid || undefined,
     const: field.isConst || undefined,
     bookkeeping: field.isBookkeeping || undefined,
+    optional: field.isOptional || undefined,
+    required: field.isRequired || undefined,
+    deprecated: field.deprecated,
   };
+}
+
+function describeTyping(typing: Typing): Omit<FieldDescriptor, "name" | "property"> {
+  const { shape, constraints, entry } = typing;
+  const type = wireName(typing.type);
+  if (entry) {
+    const key = { name: "Key", property: "key", ...describeTyping(entry.key) };
+    return { type, shape: "keyed", entry: [key, describeValue(entry.value)] };
+  }
+  if (shape === "references")
+    return { type, shape: "positional", entry: [describeValue({ ...typing, shape: "reference" })] };
+  const isSpelled = shape === "keyed" || shape === "positional" || shape === "reference";
+  return { type, shape: isSpelled ? shape : undefined, ...constraints };
+}
+
+/** An entry always has its value, though that may be an empty list, or free-form data's null. */
+function describeValue(typing: Typing): FieldDescriptor {
+  const isSingle = ["scalar", "embedded", "polymorphic", "reference"].includes(typing.shape);
+  const required = (isSingle && typing.type.kind !== "any") || undefined;
+  return { name: "Value", property: "value", ...describeTyping(typing), required };
 }
 
 /** JSON with one line for each scalar, enum and field. It leaves out the migrations. */

@@ -4,21 +4,35 @@ import { MAX_NESTING } from "../../src/tree/limits.ts";
 import { suggest } from "../../src/tree/scalars.ts";
 import { type Located, Mistakes, parseLocated } from "../document.ts";
 import { QUALIFIED_NAME, Scope } from "../names.ts";
-import type { ResolvedField, ResolvedSchema, ResolvedStruct } from "../resolved.ts";
-import { Definitions, type DraftStruct, type StructSource, wireName } from "./definitions.ts";
-import { readField } from "./fields.ts";
+import type { ResolvedField, ResolvedSchema, ResolvedStruct, ResolvedType, Typing } from "../resolved.ts";
+import { hasValidZero } from "./constraints.ts";
+import { Definitions, type DraftStruct, type StructSource } from "./definitions.ts";
+import { wireName } from "./describe.ts";
+import { canBeKey, readField } from "./fields.ts";
+import { gatherDefinitions } from "./imports.ts";
 
 type Places = Map<ResolvedField, Located>;
 
-/** `file` is the name that messages give the text; `externals` are outside types, taken as strings. */
-export function resolveSchema(text: string, file: string, externals: readonly string[] = []): ResolvedSchema {
+/**
+ * `file` is the name that messages give the text, and where its imports start; `onFile` hears of those.
+ * `externals` are outside types, taken as strings.
+ */
+export function resolveSchema(
+  text: string,
+  file: string,
+  externals: readonly string[] = [],
+  onFile: (file: string) => void = () => {},
+): ResolvedSchema {
   for (const name of externals)
     if (!QUALIFIED_NAME.test(name))
       throw new InputError(`--external: ${JSON.stringify(name)} is not the name of a type`);
   const mistakes = new Mistakes();
-  const entries = parseLocated(text, file, mistakes).mapping(["version", "root_type", "definitions"], []);
+  const entries = parseLocated(text, file, mistakes).mapping(
+    ["version", "root_type", "definitions"],
+    ["imports"],
+  );
   const version = entries.version?.count(1);
-  const definitions = new Definitions(entries.definitions?.list() ?? [], externals);
+  const definitions = new Definitions(gatherDefinitions(file, entries, mistakes, onFile), externals);
   const root = entries.root_type && definitions.structAt(entries.root_type);
   if (root?.abstract || root?.parent) entries.root_type?.report("the root cannot be abstract or inherit");
 
@@ -27,7 +41,11 @@ export function resolveSchema(text: string, file: string, externals: readonly st
     const unread = addFields(struct, source, definitions, places);
     addKey(struct, source, places, unread);
   }
-  for (const [field, at] of places) checkUse(field, at, definitions, root);
+  const mapped = structsInMaps([...places.keys()]);
+  for (const [field, at] of places) {
+    checkUse(field, at, root);
+    checkKeys(innermost(field), at, definitions, mapped);
+  }
   checkEmbedding([...definitions.structs.keys()], places);
   mistakes.throwIfAny();
 
@@ -92,35 +110,52 @@ function addKey(
       );
       if (name !== undefined && !unread.has(name))
         at.report(`${struct.names.wire} has no field ${JSON.stringify(name)}${hint}`);
-    } else if ((field.shape !== "scalar" && field.shape !== "kind") || field.type.kind === "float")
+    } else if ((field.shape !== "scalar" && field.shape !== "kind") || !canBeKey(field.type))
       at.report("a key is made of integers, booleans, strings and enums");
+    else if (field.isOptional) at.report(`${name} is optional, so it cannot be part of a key`);
     else if (named.has(field)) at.report(`${name} is in the key twice`);
     else named.add(field);
   }
   struct.key = struct.fields.filter((field) => named.has(field));
-  const kind = struct.ownFields.find(({ shape }) => shape === "kind");
-  if (kind && named.size > 0 && !named.has(kind))
-    source.key?.report("the key of an abstract struct must include Kind");
+  // A file always gives a key. What is left of `required` is that a new object's zero may not be valid.
+  for (const field of struct.key) field.isRequired &&= !hasValidZero(field);
   for (const guid of struct.key.filter(({ isGuid }) => isGuid))
     if (guid !== struct.key[0]) places.get(guid)?.report("a guid must be the first field of its key");
 }
 
-function checkUse(
-  field: ResolvedField,
-  at: Located,
-  definitions: Definitions,
-  root: ResolvedStruct | undefined,
-): void {
-  const { shape, type } = field;
+function checkUse(field: ResolvedField, at: Located, root: ResolvedStruct | undefined): void {
   if (field.isBookkeeping && root && (!root.fields.includes(field) || root.key.includes(field)))
     at.report("only a field of the root can be bookkeeping, and no part of a key");
   if (field.names.wire === "Version" && root?.fields.includes(field))
     at.report("the root's Version is implicit: leave it out, or rename this field");
-  if (shape === "keyed" && type.kind === "float") at.report("floats cannot be keys: use std::vector");
+}
+
+const innermost = (typing: Typing): Typing => (typing.entry ? innermost(typing.entry.value) : typing);
+
+/** The concrete structs that a map can hold, and so give a key. */
+function structsInMaps(fields: readonly ResolvedField[]): Set<ResolvedType> {
+  const values = fields.filter(({ entry }) => entry).map(innermost);
+  return new Set(
+    values.flatMap(({ shape, type }) =>
+      type.kind === "struct" && (shape === "embedded" || shape === "polymorphic") ? type.concrete : [],
+    ),
+  );
+}
+
+function checkKeys(
+  { shape, type }: Typing,
+  at: Located,
+  definitions: Definitions,
+  mapped: ReadonlySet<ResolvedType>,
+): void {
+  if (shape === "keyed" && type.kind !== "struct" && !canBeKey(type))
+    at.report(
+      `${type.kind === "float" ? "floats" : `values of type ${type.kind}`} cannot be keys: use std::vector`,
+    );
   if (type.kind !== "struct" || type.key.length > 0 || definitions.structs.get(type as DraftStruct)?.key)
     return;
   if (shape === "keyed") at.report(`${wireName(type)} has no key: give it one, or use std::vector`);
-  if (shape === "reference")
+  if ((shape === "reference" || shape === "references") && !type.concrete.some((kind) => mapped.has(kind)))
     at.report(`${wireName(type)} has no key, so nothing can refer to it: give it one`);
 }
 
@@ -132,10 +167,16 @@ function checkEmbedding(structs: readonly ResolvedStruct[], places: Places): voi
     for (const field of struct.fields) {
       if (field.shape !== "embedded" || field.type.kind !== "struct") continue;
       if (open.includes(field.type))
-        places.get(field)?.report(`${field.type.names.wire} would contain itself: use a list or a reference`);
+        places
+          .get(field)
+          ?.report(
+            `${field.type.names.wire} would contain itself: use a list or a reference, or make it optional`,
+          );
       else if (open.length >= MAX_NESTING)
         places.get(field)?.report(`structs nest more than ${MAX_NESTING} deep`);
       else visit(field.type, [...open, field.type]);
+      // Left out, it would lack its own required fields.
+      field.isRequired ||= field.type.fields.some(({ isRequired }) => isRequired);
     }
     done.add(struct);
   };

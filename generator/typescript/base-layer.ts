@@ -6,8 +6,16 @@ import {
   type SetAccessorDeclarationStructure,
   StructureKind,
 } from "ts-morph";
+import { fullDoc } from "../docs.ts";
 import { baseName, initName } from "../names.ts";
-import type { GeneratedFile, Names, ResolvedField, ResolvedModel, ResolvedStruct } from "../resolved.ts";
+import type {
+  GeneratedFile,
+  Names,
+  ResolvedEnum,
+  ResolvedField,
+  ResolvedModel,
+  ResolvedStruct,
+} from "../resolved.ts";
 import { descriptorText } from "../schema/describe.ts";
 import { type Destination, docs, Imports, print, type Statement } from "./source.ts";
 import { childrenUnion, readType, union, writeType } from "./types.ts";
@@ -15,17 +23,8 @@ import { childrenUnion, readType, union, writeType } from "./types.ts";
 export function generateBaseLayer(model: ResolvedModel, destination: Destination): GeneratedFile {
   const imports = new Imports(destination);
   const statements: Statement[] = [
-    ...model.scalars.map(({ names, doc }) => alias(names, doc, "string")),
-    ...model.enums.map(({ names, doc, members }) => {
-      const notes = members
-        .slice(1)
-        .flatMap((each) => (each.doc ? [`- \`${each.names.wire}\`: ${each.doc}`] : []));
-      return alias(
-        names,
-        [doc, ...notes].join("\n").trim(),
-        union(members.map((each) => `"${each.names.wire}"`)),
-      );
-    }),
+    ...model.scalars.map(({ names, doc, deprecated }) => alias(names, doc, "string", deprecated)),
+    ...model.enums.flatMap(enumStatements),
   ];
   const mixing: string[] = [];
   for (const struct of model.structs) {
@@ -33,7 +32,8 @@ export function generateBaseLayer(model: ResolvedModel, destination: Destination
       (mixin) => mixin.struct === struct && mixin.language === "typescript",
     );
     const functions = mixins.map((mixin) => imports.of(mixin));
-    if (struct.abstract) statements.push(alias(struct.names, struct.doc, childrenUnion(struct)));
+    if (struct.abstract)
+      statements.push(alias(struct.names, struct.doc, childrenUnion(struct), struct.deprecated));
     statements.push(initInterface(struct), classOf(struct, model));
     if (functions.length > 0) statements.push(mixinInterface(className(struct), functions));
     mixing.push(...functions.map((name) => `$.mix(${className(struct)}, ${name});`));
@@ -43,12 +43,29 @@ export function generateBaseLayer(model: ResolvedModel, destination: Destination
   return print(destination, [...imports.declarations(), ...statements]);
 }
 
-export function alias({ ts }: Names, doc: string, type: string): Statement {
+/** The union of its members and, under the same name, their values if they have any. */
+function enumStatements({ names, doc, deprecated, members }: ResolvedEnum): Statement[] {
+  const notes = members
+    .slice(1)
+    .flatMap((each) => (fullDoc(each) ? [`- \`${each.names.wire}\`: ${fullDoc(each)}`] : []));
+  const type = union(members.map((each) => `"${each.names.wire}"`));
+  const values = members.flatMap((each) =>
+    each.value === undefined ? [] : `  ${each.names.wire}: ${each.value},\n`,
+  );
+  return [
+    alias(names, [doc, ...notes].join("\n").trim(), type, deprecated),
+    ...(values.length > 0
+      ? [`\nexport const ${names.ts} = {\n  Invalid: undefined,\n${values.join("")}} as const;`]
+      : []),
+  ];
+}
+
+export function alias({ ts }: Names, doc: string, type: string, deprecated?: string): Statement {
   return {
     kind: StructureKind.TypeAlias,
     isExported: true,
     name: ts,
-    docs: docs(doc),
+    docs: docs(doc, deprecated),
     type,
     leadingTrivia: "\n",
   };
@@ -74,7 +91,7 @@ function initInterface(struct: ResolvedStruct): Statement {
         name: field.names.ts,
         hasQuestionToken: true,
         type: writeType(field),
-        docs: docs(field.doc),
+        docs: docs(field.doc, field.deprecated),
       })),
   };
 }
@@ -83,7 +100,7 @@ function classOf(struct: ResolvedStruct, model: ResolvedModel): ClassDeclaration
   const getAccessors: GetAccessorDeclarationStructure[] = [];
   const setAccessors: SetAccessorDeclarationStructure[] = [];
   for (const [index, field] of struct.fields.entries()) {
-    const shared = { name: field.names.ts, docs: docs(field.doc) };
+    const shared = { name: field.names.ts, docs: docs(field.doc, field.deprecated) };
     if (field.shape === "kind") {
       const literal = `"${struct.names.wire}"`;
       if (!struct.abstract)
@@ -105,6 +122,7 @@ function classOf(struct: ResolvedStruct, model: ResolvedModel): ClassDeclaration
         setAccessors.push({
           kind: StructureKind.SetAccessor,
           name: shared.name,
+          docs: docs("", field.deprecated),
           parameters: [{ name: "value", type: writeType(field) }],
           statements: `this.$set(${index}, value);`,
         });
@@ -116,7 +134,7 @@ function classOf(struct: ResolvedStruct, model: ResolvedModel): ClassDeclaration
     isExported: true,
     isAbstract: struct.abstract,
     name: className(struct),
-    docs: docs(struct.abstract ? `What every \`${struct.names.ts}\` has.` : struct.doc),
+    docs: docs(struct.abstract ? `What every \`${struct.names.ts}\` has.` : struct.doc, struct.deprecated),
     extends: struct.parent ? className(struct.parent) : struct === model.root ? "$.Root" : "$.Entity",
     ctors: struct.abstract ? [] : [{ parameters, statements: "super(init);" }],
     getAccessors,
@@ -152,7 +170,9 @@ export function readers(
   ];
 }
 
-function reading({ shape }: ResolvedField, index: number): string {
+function reading({ shape, type, isRequired }: ResolvedField, index: number): string {
+  const isConverted = type.kind === "bytes" || type.kind === "any" || (shape === "scalar" && isRequired);
+  if (isConverted || shape === "map" || shape === "references") return `this.$shown(${index})`;
   if (shape === "keyed" || shape === "embedded") return `this.$part(${index})`;
   if (shape === "reference") return `this.$target(${index})`;
   return `this.$values[${index}]`;

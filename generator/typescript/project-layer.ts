@@ -48,7 +48,7 @@ export function generateProjectLayer(
           kind: StructureKind.Class,
           isExported: true,
           name,
-          docs: docs(struct.doc),
+          docs: docs(struct.doc, struct.deprecated),
           extends: BASE + name,
           methods,
         },
@@ -98,7 +98,7 @@ function retyping(struct: ResolvedStruct, retyped: ReadonlySet<unknown>): Interf
     name: struct.names.ts,
     getAccessors: fields.map((field) => ({
       name: field.names.ts,
-      docs: docs(field.doc),
+      docs: docs(field.doc, field.deprecated),
       returnType: readType(field, BASE),
     })),
     setAccessors: fields

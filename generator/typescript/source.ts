@@ -24,8 +24,14 @@ export interface Destination {
 const COMMENT_WIDTH = 100;
 
 /** A doc comment that no text can break out of, or turn into a tag that tools obey. */
-export function docs(text: string): JSDocStructure[] {
-  if (text === "") return [];
+export function docs(text: string, deprecated?: string): JSDocStructure[] {
+  if (text === "" && deprecated === undefined) return [];
+  const tags = deprecated === undefined ? [] : [`@deprecated ${commentText(deprecated)}`.trim()];
+  const parts = [...(text === "" ? [] : [commentText(text)]), ...tags];
+  return [{ kind: StructureKind.JSDoc, description: parts.join("\n") }];
+}
+
+function commentText(text: string): string {
   const lines = text
     .replaceAll("*/", "*\\/")
     .replace(/(^|[\s{])@/g, "$1\\@")
@@ -37,7 +43,7 @@ export function docs(text: string): JSDocStructure[] {
           .replace(/^([*/])/, "\\$1")
           .match(WRAPPED) ?? [""],
     );
-  return [{ kind: StructureKind.JSDoc, description: lines.map((line) => line.trim()).join("\n") }];
+  return lines.map((line) => line.trim()).join("\n");
 }
 
 const WRAPPED = new RegExp(`\\S.{0,${COMMENT_WIDTH - 1}}(?=\\s+[^\\s*/]|\\s*$)|\\S.*`, "g");

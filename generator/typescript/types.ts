@@ -1,6 +1,6 @@
 /** The TypeScript types of fields. */
 import { parameterName } from "../names.ts";
-import type { ResolvedField, ResolvedStruct, ResolvedType } from "../resolved.ts";
+import type { ResolvedField, ResolvedStruct, ResolvedType, Typing } from "../resolved.ts";
 
 /** `prefix` qualifies the schema's own names, as in `$base.`. */
 function typeName(type: ResolvedType, prefix = ""): string {
@@ -11,6 +11,10 @@ function typeName(type: ResolvedType, prefix = ""): string {
       return "string";
     case "float":
       return "number";
+    case "bytes":
+      return "$.Bytes";
+    case "any":
+      return "$.FreeForm";
     case "integer":
       return type.bits > 32 ? "bigint" : "number";
     default:
@@ -28,27 +32,42 @@ function keyTuple(element: ResolvedType, prefix: string): string {
   return `[${parts.join(", ")}]`;
 }
 
+/** A field, or the value of a map, which is always there. */
+type Held = Typing & Partial<Pick<ResolvedField, "isOptional" | "isRequired">>;
+
+function mayBeUnset({ shape, isOptional, isRequired = true }: Held): boolean {
+  return isOptional === true || ((shape === "polymorphic" || shape === "reference") && !isRequired);
+}
+
 /** What reading a field gives. In a layer over `base`, keyed lists still take that layer's objects. */
-export function readType({ shape, type }: ResolvedField, base = ""): string {
-  const name = typeName(type);
+export function readType(field: Held, base = ""): string {
+  const { shape, type, entry } = field;
+  const name = typeName(type, type.kind === "struct" ? "" : base);
+  if (entry)
+    return `$.KeyedMap<${typeName(entry.key.type, base)}, ${readType(entry.value, base)}, ${writeType(entry.value, base)}>`;
   switch (shape) {
-    case "polymorphic":
     case "reference":
       return `${name} | undefined`;
+    case "references":
+      return `readonly (${name} | undefined)[]`;
     case "keyed":
       return `$.KeyedList<${name}, ${keyTuple(type, base)}${base ? `, ${typeName(type, base)}` : ""}>`;
     case "positional":
       return `readonly ${name}[]`;
     default:
-      return name;
+      return mayBeUnset(field) ? `${name} | undefined` : name;
   }
 }
 
 /** What can be assigned to a field. */
-export function writeType({ shape, type }: ResolvedField, prefix = ""): string {
+export function writeType(field: Held, prefix = ""): string {
+  const { shape, type, entry } = field;
   const name = typeName(type, prefix);
+  if (entry) return `$.Pairs<${typeName(entry.key.type, prefix)}, ${writeType(entry.value, prefix)}>`;
+  // So that what was read can be assigned again. An `undefined` in it is refused then.
+  if (shape === "references") return `$.Many<${name} | undefined>`;
   if (shape === "keyed" || shape === "positional") return `$.Many<${name}>`;
-  return shape === "polymorphic" || shape === "reference" ? `${name} | undefined` : name;
+  return mayBeUnset(field) ? `${name} | undefined` : name;
 }
 
 export function union(members: readonly string[]): string {

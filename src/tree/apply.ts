@@ -1,19 +1,22 @@
 /** Applying a diff: every change or, if any does not fit, none. */
-import { assign } from "./assign.ts";
-import { DataReader, type DataSource, isMapping, type Trail } from "./data-reader.ts";
+import { assign, assignable } from "./assign.ts";
+import { DataReader, type DataSource, dataFor, isMapping, type Trail } from "./data-reader.ts";
 import { DataWriter } from "./data-writer.ts";
 import type { Change, Diff } from "./diff.ts";
 import { Comparer } from "./equality.ts";
 import type { AnyList } from "./keyed-list.ts";
 import { compareElements, keyOf, keyText } from "./keys.ts";
-import { type Element, fieldValue, layerOf, type TreeNode } from "./node.ts";
+import { type Element, layerOf, type TreeNode } from "./node.ts";
 import { type FieldPlace, placeOf } from "./paths.ts";
 import { ModelError, type Problem, summarise } from "./problems.ts";
+import type { Field } from "./schema.ts";
 
 type Undo = () => void;
 
 /** After so many, the diff is for another model. */
 const MAX_FAILURES = 100;
+
+const END_AT_LIST = "to add or remove an element, end the path at its list or map";
 
 export function apply(root: TreeNode, { changes, source }: Diff): void {
   const undos: Undo[] = [];
@@ -55,11 +58,13 @@ function refusal({ path }: Change, message: string): ModelError {
 function applyChange(root: TreeNode, change: Change, reader: DataReader): Undo {
   const place = placeOf(root, change.path);
   const { owner, field, step } = place;
-  if (step !== undefined) throw refusal(change, "to add or remove an element, end the path at its list");
+  if (step !== undefined) throw refusal(change, END_AT_LIST);
   if (change.add === undefined && change.remove === undefined)
     throw refusal(change, "a change needs Add or Remove");
   if (field.isKind || (field.isKey && owner.$field?.shape === "keyed"))
     throw refusal(change, "to change a key or a Kind, remove the object and add another");
+  if (owner.$struct.isEntry && field.isRequired && change.add === undefined)
+    throw refusal(change, END_AT_LIST);
   if (isInPositionalList(owner)) throw refusal(change, "a positional list changes as a whole");
   return field.shape === "keyed" ? changeList(place, change, reader) : changeValue(place, change, reader);
 }
@@ -73,7 +78,12 @@ function isInPositionalList(node: TreeNode): boolean {
 function changeList({ owner, field }: FieldPlace, change: Change, reader: DataReader): Undo {
   if (change.add !== undefined && change.remove !== undefined)
     throw refusal(change, "a change to a keyed list has Add or Remove, not both: use two changes");
-  const given = reader.element(field, change.add ?? change.remove) as Element;
+  const isKeyAlone =
+    isMapping(change.remove) && Object.keys(change.remove).length === field.struct?.key.length;
+  const given = reader.element(
+    field,
+    change.add ?? (isKeyAlone ? withAnyKind(field, change.remove) : change.remove),
+  ) as Element;
   reader.finish(change.path, [change.add === undefined ? "Remove" : "Add"]);
   const list = owner.$part(field.index) as AnyList;
   const present = list.$rival(given);
@@ -85,7 +95,6 @@ function changeList({ owner, field }: FieldPlace, change: Change, reader: DataRe
   }
   if (present === undefined || compareElements(field, present, given) !== 0)
     throw refusal(change, `cannot remove ${key}, which is not there`);
-  const isKeyAlone = isMapping(change.remove) && Object.keys(change.remove).length === keyOf(given).length;
   if (!isKeyAlone && !new Comparer().elements(present, given))
     throw refusal(
       change,
@@ -95,22 +104,28 @@ function changeList({ owner, field }: FieldPlace, change: Change, reader: DataRe
   return () => void list.add(present);
 }
 
+/** A key need not include the `Kind`, without which no object can be read. */
+function withAnyKind({ struct }: Field, key: unknown): unknown {
+  if (!struct?.isAbstract || struct.key.some(({ isKind }) => isKind)) return key;
+  return { Kind: [...struct.concrete.keys()][0], ...(key as object) };
+}
+
 function changeValue({ owner, field }: FieldPlace, change: Change, reader: DataReader): Undo {
-  if (field.shape !== "polymorphic" && (change.add === undefined || change.remove === undefined))
+  if (!field.isOptional && (change.add === undefined || change.remove === undefined))
     throw refusal(change, "a change to this field needs both Remove, the old value, and Add, the new one");
-  const read = (side: "Add" | "Remove", data: unknown): TreeNode => {
+  const read = (side: "Add" | "Remove"): TreeNode => {
     const holder = layerOf(owner).create(owner.$struct);
-    reader.fill(holder, field, data);
+    reader.fill(holder, field, dataFor(field, change, side.toLowerCase()));
     reader.finish(change.path, [side]);
     return holder;
   };
-  const [expected, fresh] = [read("Remove", change.remove), read("Add", change.add)];
+  const [expected, fresh] = [read("Remove"), read("Add")];
   if (!new Comparer().fields(owner, expected, field)) {
     const [wanted, found] = [expected, owner].map((node) => summarise(new DataWriter().value(node, field)));
     throw refusal(change, `expected ${wanted}, but the model has ${found}`);
   }
   const held = (node: TreeNode): unknown =>
-    field.shape === "reference" ? node.$values[field.index] : fieldValue(node, field);
+    assignable(node, field, (referrer, { index }) => referrer.$values[index]);
   const old = held(owner);
   assign(owner, field, held(fresh));
   return () => assign(owner, field, old);

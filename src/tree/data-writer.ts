@@ -3,12 +3,12 @@ import type { Data, DataObject } from "./descriptor.ts";
 import { type Element, elementsOf, type TreeNode } from "./node.ts";
 import { ReferenceTexts } from "./references.ts";
 import type { Scalar } from "./scalars.ts";
-import type { Field } from "./schema.ts";
+import { ENTRY_KEY, type Field } from "./schema.ts";
 
 /** Whether files and plain data spell a field out: it identifies its object, or is not at its default. */
 export function isWritten(node: TreeNode, field: Field): boolean {
   const value = node.$values[field.index];
-  if (value === undefined) return false;
+  if (value === undefined) return field.isRequired && field.shape === "embedded";
   switch (field.shape) {
     case "scalar":
       return field.isKey || field.isKind || !Object.is(value, node.$struct.defaults[field.index]);
@@ -16,7 +16,7 @@ export function isWritten(node: TreeNode, field: Field): boolean {
     case "positional":
       return (value as readonly Element[]).length > 0;
     case "embedded":
-      return !isBlank(value as TreeNode);
+      return field.isRequired || !isBlank(value as TreeNode);
     default:
       return true;
   }
@@ -50,9 +50,17 @@ export class DataWriter {
     return data;
   }
 
-  /** A field's value, even at its default. An absent polymorphic one is `null`. */
+  /** A field's value, even at its default. An unset one is `null`. */
   value(node: TreeNode, field: Field): Data {
     if (field.shape === "reference") return this.references.of(node, field);
+    const { entryValue } = field;
+    if (entryValue !== undefined) {
+      const entries = elementsOf(node, field) as TreeNode[];
+      if (field.shape === "positional") return entries.map((entry) => this.value(entry, entryValue));
+      return Object.fromEntries(
+        entries.map((entry) => [entry.$values[ENTRY_KEY], this.value(entry, entryValue)]),
+      );
+    }
     if (field.shape === "keyed" || field.shape === "positional")
       return elementsOf(node, field).map((element) => this.element(field, element));
     const value = field.shape === "embedded" ? node.$part(field.index) : node.$values[field.index];

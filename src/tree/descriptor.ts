@@ -37,6 +37,8 @@ export interface EnumDescriptor {
   readonly name: string;
   /** In sort order, starting with `Invalid`. */
   readonly members: readonly string[];
+  /** The number of each member after `Invalid`, if the schema gives them. */
+  readonly values?: readonly number[];
 }
 
 export interface StructDescriptor {
@@ -49,7 +51,17 @@ export interface StructDescriptor {
   readonly fields: readonly FieldDescriptor[];
 }
 
-export interface FieldDescriptor {
+/** What narrows a scalar type. The bounds are in plain-data form. */
+export interface Constraints {
+  readonly minimum?: DataScalar;
+  readonly maximum?: DataScalar;
+  /** As the schema spells it. */
+  readonly pattern?: string;
+  /** `pattern`, spelled so that JavaScript (with the flag `u`) and Python (with `re.ASCII`) agree on it. */
+  readonly regex?: string;
+}
+
+export interface FieldDescriptor extends Constraints {
   /** As files spell it. */
   readonly name: string;
   /** As TypeScript spells it. */
@@ -61,6 +73,15 @@ export interface FieldDescriptor {
   readonly guid?: true;
   readonly const?: true;
   readonly bookkeeping?: true;
+  readonly optional?: true;
+  readonly required?: true;
+  /** Why, or nothing but that it is. */
+  readonly deprecated?: string;
+  /**
+   * The fields of the hidden struct that the list's elements are: `Key` and `Value` for a map, which is
+   * keyed, and `Value` alone for a list of references, which is positional.
+   */
+  readonly entry?: readonly FieldDescriptor[];
 }
 
 /** A migration as a self-contained CommonJS module. */
@@ -75,6 +96,9 @@ export interface MigrationScript {
  * - a struct is an object under the schema's field names, with its key and `Kind` always present and
  *   other fields left out when at their default; the root starts with `Version`;
  * - a list is an array, in key order if it is keyed;
+ * - a map is an object, whose keys are text; in a diff, one of its entries is `{ Key, Value }`;
+ * - bytes are base64;
+ * - free-form data is itself, with `{ "$number": text }` for a number that JSON would spoil;
  * - a reference is a path, as in `/TypeDefinitions/4-StructDefinition`;
  * - an integer beyond ±(2^53 - 1) is a decimal string, and a float that JSON lacks is `".inf"`,
  *   `"-.inf"`, `".nan"` or `"-0.0"`.

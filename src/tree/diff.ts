@@ -3,7 +3,7 @@ import { checkAliases, type DataSource, isAbsent, isMapping, type Trail } from "
 import { DataWriter } from "./data-writer.ts";
 import type { Data, DataObject } from "./descriptor.ts";
 import { Comparer } from "./equality.ts";
-
+import { partOf, setPart } from "./literals.ts";
 import type { TreeNode } from "./node.ts";
 import { pairElements } from "./pairing.ts";
 import { fieldPath } from "./paths.ts";
@@ -11,12 +11,12 @@ import { describe, ModelError, type Problem } from "./problems.ts";
 import { haveSameKind } from "./replace.ts";
 import { suggest } from "./scalars.ts";
 import type { Field } from "./schema.ts";
-import { dataToYaml } from "./yaml-data.ts";
+import { asElementField, dataToYaml, type ExactData } from "./yaml-data.ts";
 import { parseYaml } from "./yaml-reader.ts";
 
 /**
  * At the path of a keyed list, one whole element to add or to remove. At any other field, the value before
- * and the value after; an absent polymorphic value is left out.
+ * and the value after; one that is unset is left out.
  */
 export interface Change {
   readonly path: string;
@@ -54,7 +54,7 @@ export class Diff {
   /** The diff that undoes this one. */
   invert(): Diff {
     const inverse = this.changes.toReversed().map((change) => {
-      const inverted = { path: change.path, remove: change.add, add: change.remove };
+      const inverted = changeOf(change.path, partOf(change, "add"), partOf(change, "remove"));
       fields.set(inverted, fields.get(change));
       return inverted;
     });
@@ -73,15 +73,24 @@ export class Diff {
   toYaml(): string {
     if (this.changes.length === 0) return "Changes: []\n";
     const entries = this.changes.map((change) =>
-      Object.entries(changeData(change))
-        .map(([key, value], at) => {
-          const text = dataToYaml(value, key === "Path" ? undefined : fields.get(change), "      ");
+      Object.keys(changeData(change))
+        .map((key, at) => {
+          const field = key === "Path" ? undefined : asElementField(fields.get(change));
+          const text = dataToYaml(partOf(change, key.toLowerCase()) as ExactData, field, "      ");
           return `${at === 0 ? "  - " : "    "}${key}:${text}`;
         })
         .join(""),
     );
     return `Changes:\n${entries.join("")}`;
   }
+}
+
+/** A change whose sides may be literals. */
+function changeOf(path: string, remove: unknown, add: unknown): Change {
+  const change = { path };
+  setPart(change, "remove", remove ?? undefined);
+  setPart(change, "add", add ?? undefined);
+  return change;
 }
 
 function changeData({ path, remove, add }: Change): DataObject {
@@ -111,9 +120,9 @@ function readDiff(source: DataSource): Diff {
     faults.push([["Changes"], `expected a list, but found ${describe(list)}`]);
 
   const changes = (Array.isArray(list) ? list : []).map((entry, at) => {
-    const { Path, Remove, Add } = mapping(entry, ["Changes", at], ["Path", "Remove", "Add"]);
-    if (typeof Path !== "string") faults.push([["Changes", at], "a change needs a Path"]);
-    return { path: Path as string, remove: (Remove ?? undefined) as Data, add: (Add ?? undefined) as Data };
+    const change = mapping(entry, ["Changes", at], ["Path", "Remove", "Add"]);
+    if (typeof change.Path !== "string") faults.push([["Changes", at], "a change needs a Path"]);
+    return changeOf(change.Path as string, partOf(change, "Remove"), partOf(change, "Add"));
   });
   if (faults.length === 0) return new Diff(changes, source);
   const shown = faults.slice(0, 100);

@@ -8,14 +8,15 @@ import type { DataObject } from "./descriptor.ts";
 import { type Diff, type DiffOptions, diff } from "./diff.ts";
 import { Comparer } from "./equality.ts";
 import { KeyedList } from "./keyed-list.ts";
+import { KeyedMap } from "./keyed-map.ts";
 import { load } from "./load.ts";
-import { type Element, type FieldValue, layerOf, TreeNode } from "./node.ts";
+import { type Element, type FieldValue, fieldValue, layerOf, TreeNode } from "./node.ts";
 import { claim, copy, settle } from "./ownership.ts";
 import { existingPlaceOf, isRootPath, valueAt } from "./paths.ts";
 import type { Problem } from "./problems.ts";
 import { referenceText, targetOf } from "./references.ts";
 import type { Scalar } from "./scalars.ts";
-import type { Field, ListField, StructField } from "./schema.ts";
+import { type Field, isMap, type ListField, type StructField } from "./schema.ts";
 import { verify } from "./verify.ts";
 import { buildFromYaml } from "./yaml-builder.ts";
 import { parseYaml } from "./yaml-reader.ts";
@@ -50,7 +51,10 @@ export class Entity extends TreeNode {
   }
 
   $set(index: number, value: unknown): void {
-    assign(this, this.$struct.fields[index] as Field, value);
+    const field = this.$struct.fields[index] as Field;
+    if (field.isRequired && (value === undefined || value === null))
+      throw wrongValue(this, field, "it is required");
+    assign(this, field, value);
   }
 
   $part(index: number): unknown {
@@ -61,6 +65,16 @@ export class Entity extends TreeNode {
     const held = this.$values[index];
     if (typeof held === "object" && (held as TreeNode).$tree === this.$tree) return held;
     return targetOf(this, this.$struct.fields[index] as StructField);
+  }
+
+  $shown(index: number): unknown {
+    const field = this.$struct.fields[index] as Field;
+    if (isMap(field)) return new KeyedMap(this, field);
+    const value = fieldValue(this, field);
+    const show = field.entryValue ? (entry: Element) => (entry as TreeNode).$target(0) : field.scalar?.show;
+    if (field.shape === "positional" && show) return Object.freeze((value as Scalar[]).map(show));
+    const given = value ?? (field.isRequired ? field.scalar?.zero : undefined);
+    return show && given !== undefined ? show(given as Scalar) : given;
   }
 
   toYaml(): string {
@@ -92,7 +106,7 @@ export class Entity extends TreeNode {
     for (const field of this.$struct.fields)
       if (!field.isKind && isWritten(this, field))
         shown[field.property] =
-          field.shape === "reference" ? referenceText(this, field) : this.$values[field.index];
+          field.shape === "reference" ? referenceText(this, field) : this.$shown(field.index);
     return shown;
   }
 }

@@ -4,8 +4,10 @@ export { type Change, Diff, type DiffOptions } from "./diff.ts";
 export { type RootClass, rootClassOf } from "./dynamic.ts";
 export { Entity, fromData, fromYaml, Root } from "./entity.ts";
 export { dataAt, yamlAt } from "./extract.ts";
+export type { FreeForm } from "./free-form.ts";
 export { type Changes, changedSince, revisionOf } from "./journal.ts";
 export { KeyedList } from "./keyed-list.ts";
+export { KeyedMap, type Pairs } from "./keyed-map.ts";
 export { Layer, type Migration, type Mixin, mix } from "./layer.ts";
 export { type Conflict, type MergeOptions, type MergeResult, merge } from "./merge.ts";
 export { overlay } from "./overlay.ts";
@@ -19,6 +21,9 @@ export { locateProblems } from "./yaml-outline.ts";
 
 /** `Iterable`, under a name that no struct of a schema can hide. */
 export type Many<T> = Iterable<T>;
+
+/** `Uint8Array`, likewise. */
+export type Bytes = Uint8Array;
 
 /** A class of the layer below, seen as making the objects of this one. */
 export type ClassOf<Instance, Init> = new (init?: Init) => Instance;

@@ -31,7 +31,8 @@ export function changedSince(root: Root, mark: number): Changes {
   const [fields, entities, removed]: [string[], Entity[], string[]] = [[], [], []];
   for (const field of root.$struct.fields) {
     if (mark > 0 && (tree.fieldRevisions.get(field) ?? 0) <= mark) continue;
-    if (field.shape !== "keyed" || field.struct === undefined) fields.push(`/${field.name}`);
+    if (field.shape !== "keyed" || field.struct === undefined || field.entryValue)
+      fields.push(`/${field.name}`);
     else
       for (const entity of elementsOf(root, field) as Entity[])
         if (entity.$revision > mark) entities.push(entity);

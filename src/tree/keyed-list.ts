@@ -13,6 +13,7 @@ import { touch } from "./tree.ts";
 export type AnyList = KeyedList<Element, Scalar[]>;
 
 type Test<T> = (element: T, index: number) => unknown;
+type Fold<T, Result> = (result: Result, element: T, index: number) => Result;
 
 /**
  * A list whose elements have unique keys, and come in key order. A look-up takes constant time. An
@@ -144,6 +145,92 @@ export class KeyedList<T, Key extends unknown[], Input = T> implements Iterable<
     this.snapshot().forEach(visit);
   }
 
+  findIndex(test: Test<T>): number {
+    return this.snapshot().findIndex(test);
+  }
+
+  findLast<Found extends T>(test: (element: T, index: number) => element is Found): Found | undefined;
+  findLast(test: Test<T>): T | undefined;
+  findLast(test: Test<T>): T | undefined {
+    return this.snapshot().findLast(test);
+  }
+
+  findLastIndex(test: Test<T>): number {
+    return this.snapshot().findLastIndex(test);
+  }
+
+  reduce(fold: Fold<T, T>): T;
+  reduce<Result>(fold: Fold<T, Result>, initial: Result): Result;
+  reduce(...parameters: unknown[]): unknown {
+    return this.snapshot().reduce(...(parameters as [Fold<T, T>]));
+  }
+
+  reduceRight(fold: Fold<T, T>): T;
+  reduceRight<Result>(fold: Fold<T, Result>, initial: Result): Result;
+  reduceRight(...parameters: unknown[]): unknown {
+    return this.snapshot().reduceRight(...(parameters as [Fold<T, T>]));
+  }
+
+  /** Whether this very element is here. For a key, use `has`. */
+  includes(element: T, from?: number): boolean {
+    return this.indexOf(element, from) >= 0;
+  }
+
+  indexOf(element: T, from?: number): number {
+    return this.$sorted().indexOf(element as Element, from);
+  }
+
+  lastIndexOf(element: T, from = -1): number {
+    return this.$sorted().lastIndexOf(element as Element, from);
+  }
+
+  /** Positions with their elements, as an array gives them. */
+  entries(): ArrayIterator<[number, T]> {
+    return this.snapshot().entries();
+  }
+
+  /** The positions, as an array gives them, and not the elements' keys. */
+  keys(): ArrayIterator<number> {
+    return this.snapshot().keys();
+  }
+
+  values(): ArrayIterator<T> {
+    return this.snapshot().values();
+  }
+
+  join(separator?: string): string {
+    return this.$sorted().join(separator);
+  }
+
+  toString(): string {
+    return this.join();
+  }
+
+  concat(...more: (T | readonly T[] | KeyedList<T, Key, Input>)[]): T[] {
+    return this.slice().concat(...more.map((each) => (each instanceof KeyedList ? each.slice() : each) as T));
+  }
+
+  /** No element is a list, so this is a copy. */
+  flat(): T[] {
+    return this.slice();
+  }
+
+  toReversed(): T[] {
+    return this.slice().reverse();
+  }
+
+  toSorted(compare?: (a: T, b: T) => number): T[] {
+    return this.slice().sort(compare);
+  }
+
+  toSpliced(start: number, count = Infinity, ...elements: T[]): T[] {
+    return this.slice().toSpliced(start, count, ...elements);
+  }
+
+  with(position: number, element: T): T[] {
+    return this.slice().with(position, element);
+  }
+
   slice(start?: number, end?: number): T[] {
     return this.$sorted().slice(start, end) as T[];
   }
@@ -249,7 +336,8 @@ export class KeyedList<T, Key extends unknown[], Input = T> implements Iterable<
 
   private recordRemoval(element: TreeNode): void {
     const tree = this.owner.$tree;
-    if (tree?.root === this.owner) tree.removals.set(pathOf(element), tree.clock + 1);
+    if (tree?.root === this.owner && !element.$struct.isEntry)
+      tree.removals.set(pathOf(element), tree.clock + 1);
   }
 
   private listName(element: TreeNode): void {

@@ -52,6 +52,9 @@ export function keyText(key: readonly Scalar[]): string {
   return text;
 }
 
+export const unescapeKey = (part: string): string =>
+  part.replace(/~([012])/g, (_, digit) => "~/-".charAt(Number(digit)));
+
 /** The key that a step of a path spells, or undefined if it spells none. It may stop after a guid. */
 export function parseKey(list: Field, text: string): Scalar[] | undefined {
   const types = keyTypes(list);
@@ -59,7 +62,7 @@ export function parseKey(list: Field, text: string): Scalar[] | undefined {
   if (pieces.length > types.length) pieces.push(pieces.splice(types.length - 1).join("-"));
   const key: Scalar[] = [];
   for (const [at, piece] of pieces.entries()) {
-    const part = types[at]?.read(piece.replace(/~([012])/g, (_, digit) => "~/-".charAt(Number(digit))));
+    const part = types[at]?.read(unescapeKey(piece));
     if (part === undefined) return undefined;
     key.push(part);
   }

@@ -1,5 +1,6 @@
 import { present } from "../support/errors.ts";
 import type { DataObject } from "./descriptor.ts";
+import { Entity } from "./entity.ts";
 import type { TreeNode } from "./node.ts";
 import type { Schema, Struct } from "./schema.ts";
 
@@ -36,8 +37,8 @@ export class Layer {
     this.schema = schema;
     this.below = below;
     this.migrations = migrations;
-    this.classes = schema.structs.map((struct) => below?.classes[struct.index]);
-    this.overrides = schema.structs.map(() => undefined);
+    this.classes = [...schema.structs, ...schema.entries].map((struct) => below?.classes[struct.index]);
+    this.overrides = this.classes.map(() => undefined);
   }
 
   static base(
@@ -47,6 +48,7 @@ export class Layer {
   ): Layer {
     const layer = new Layer(schema, new Map(migrations), undefined);
     for (const [name, nodeClass] of Object.entries(classes)) layer.define(schema.struct(name), nodeClass);
+    for (const struct of schema.entries) layer.define(struct, class extends Entity {});
     return layer;
   }
 

@@ -3,6 +3,7 @@ import { type InputError, messageOf } from "../support/errors.ts";
 import { checkAliases, DataReader, type DataSource, isAbsent, isMapping } from "./data-reader.ts";
 import type { DataObject } from "./descriptor.ts";
 import type { Layer } from "./layer.ts";
+import { copyData, Literal } from "./literals.ts";
 import type { TreeNode } from "./node.ts";
 import { settle } from "./ownership.ts";
 import { describe, ModelError } from "./problems.ts";
@@ -11,7 +12,7 @@ import { BUILT_IN_SCALARS } from "./scalars.ts";
 /** Reads an object of the class that has this prototype. */
 export function load({ $layer: layer, $struct: struct }: TreeNode, source: DataSource): TreeNode {
   const data = struct === layer.schema.root ? migrated(layer, source) : source.data;
-  const reader = new DataReader(layer, source);
+  const reader = new DataReader(layer, source, { isWhole: true });
   const node = reader.object(struct, data);
   reader.finish();
   return settle(node as TreeNode);
@@ -56,7 +57,7 @@ function migrated(layer: Layer, source: DataSource): unknown {
 /** A copy that a migration can edit: the caller's data stays as it is, and no two places share a part. */
 export function unshared(source: DataSource): unknown {
   checkAliases(source);
-  return JSON.parse(
-    JSON.stringify(source.data, (_, value) => (typeof value === "bigint" ? String(value) : value)),
+  return copyData(source.data, (value, copy) =>
+    typeof value === "bigint" ? new Literal(String(value)) : copy(),
   );
 }

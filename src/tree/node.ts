@@ -43,6 +43,9 @@ export abstract class TreeNode {
 
   /** The object that a reference points at. */
   abstract $target(index: number): unknown;
+
+  /** Any field, as its property gives it. */
+  abstract $shown(index: number): unknown;
 }
 
 /** The classes of which new parts of this object are made. */
@@ -50,7 +53,7 @@ export function layerOf(node: TreeNode): Layer {
   return node.$tree?.layer ?? node.$layer;
 }
 
-/** A field as its property gives it. */
+/** A field's stored value, with a reference followed and a part made. */
 export function fieldValue(node: TreeNode, field: Field): FieldValue {
   if (field.shape === "reference") return node.$target(field.index) as FieldValue;
   if (field.shape === "keyed" || field.shape === "embedded") return node.$part(field.index) as FieldValue;
@@ -62,6 +65,14 @@ export function elementsOf(node: TreeNode, field: Field): readonly Element[] {
   const list = node.$values[field.index];
   if (field.shape === "positional") return list as readonly Element[];
   return list === undefined ? NOTHING : (list as AnyList).$sorted();
+}
+
+/** Whether a required field has yet to be given. */
+export function isMissing(node: TreeNode, field: Field): boolean {
+  if (field.shape === "keyed" || field.shape === "positional") return elementsOf(node, field).length === 0;
+  // It is always there, and is made so that its own required fields are looked at.
+  if (field.shape === "embedded") return node.$part(field.index) === undefined;
+  return Object.is(node.$values[field.index], node.$struct.defaults[field.index]);
 }
 
 const NOTHING: readonly Element[] = [];

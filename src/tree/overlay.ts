@@ -1,6 +1,7 @@
 /** Laying a change over a model that has moved on since the change was made. */
-import { DataReader } from "./data-reader.ts";
+import { DataReader, dataFor } from "./data-reader.ts";
 import { isWritten } from "./data-writer.ts";
+import type { Data } from "./descriptor.ts";
 import type { Change } from "./diff.ts";
 import type { Root } from "./entity.ts";
 import type { AnyList } from "./keyed-list.ts";
@@ -15,12 +16,15 @@ import type { Field } from "./schema.ts";
  * An added element whose key is taken lends the one that is there its fields, other than those at their
  * defaults. Doing it again changes nothing.
  */
-export function overlay(root: Root, { path, add, remove }: Change): boolean {
+export function overlay(root: Root, change: Change): boolean {
+  const { path, add, remove } = change;
   const place = findPlace(root, path);
   if (place === undefined) return false;
   const { owner, field } = place;
+  // Only the key of a map can be missing here.
+  if (place.step !== undefined && field.entryValue) return false;
   if (field.shape !== "keyed") {
-    replaceAt(root, path, add);
+    replaceAt(root, path, (dataFor(field, change, "add") ?? null) as Data);
     return true;
   }
   const reader = new DataReader(layerOf(root), { data: undefined });
@@ -29,7 +33,11 @@ export function overlay(root: Root, { path, add, remove }: Change): boolean {
   const list = owner.$part(field.index) as AnyList;
   const present = list.$rival(element);
   if (add !== undefined) overlayElement(list, element);
-  else if (present !== undefined && compareElements(field, present, element) === 0) list.$remove(present);
+  else if (
+    present === element ||
+    (haveSameKind(present, element) && compareElements(field, present as Element, element) === 0)
+  )
+    list.$remove(present as Element);
   return true;
 }
 

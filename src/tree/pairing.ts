@@ -6,7 +6,7 @@ import type { Field } from "./schema.ts";
 export interface Pairing {
   readonly removed: Element[];
   readonly added: Element[];
-  /** The objects that have the same key in both. */
+  /** The objects that have the same key and kind in both. */
   readonly kept: [TreeNode, TreeNode][];
 }
 
@@ -22,9 +22,18 @@ export function pairElements(from: TreeNode, to: TreeNode, field: Field): Pairin
           : compareElements(field, before[left], after[right]);
     if (order < 0) pairing.removed.push(before[left]);
     else if (order > 0) pairing.added.push(after[right]);
-    else if (field.struct) pairing.kept.push([before[left] as TreeNode, after[right] as TreeNode]);
+    else if (field.struct) pairAlike(pairing, before[left] as TreeNode, after[right] as TreeNode);
     if (order <= 0) left++;
     if (order >= 0) right++;
   }
   return pairing;
+}
+
+/** A key need not include the `Kind`. */
+function pairAlike({ removed, added, kept }: Pairing, before: TreeNode, after: TreeNode): void {
+  if (before.$struct === after.$struct) kept.push([before, after]);
+  else {
+    removed.push(before);
+    added.push(after);
+  }
 }

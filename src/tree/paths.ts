@@ -1,12 +1,12 @@
 /**
  * Paths name the places in a model, as in `/TypeDefinitions/4-StructDefinition/Fields/8/Name`. A field's
- * name is followed, in a list, by an element's key or position.
+ * name is followed, in a list, by an element's key or position, and in a map by a key.
  */
 import type { AnyList } from "./keyed-list.ts";
 import { keyOf, keyText, parseKey } from "./keys.ts";
-import { type Element, elementsOf, fieldValue, type TreeNode } from "./node.ts";
+import { type Element, elementsOf, type TreeNode } from "./node.ts";
 import { describe, ModelError } from "./problems.ts";
-import { suggest } from "./scalars.ts";
+import { type Scalar, suggest } from "./scalars.ts";
 import type { Field } from "./schema.ts";
 
 /** Where objects were before they left their model, so that references to them keep their spelling. */
@@ -37,7 +37,7 @@ function stepsBelowTop(node: TreeNode): string {
     const field = at.$field;
     if (field.shape === "keyed") path = `/${keyText(keyOf(at))}${path}`;
     else if (field.shape === "positional") path = `/${elementsOf(at.$owner, field).indexOf(at)}${path}`;
-    path = `/${field.name}${path}`;
+    if (!at.$owner.$struct.isEntry) path = `/${field.name}${path}`;
   }
   return path;
 }
@@ -50,13 +50,13 @@ function topOf(node: TreeNode): TreeNode {
 
 /** The path of a field, or of the object itself. */
 export function fieldPath(node: TreeNode, field: string | undefined): string {
-  return field === undefined ? pathOf(node) : `${stepsBelowTop(node)}/${field}`;
+  return field === undefined || node.$struct.isEntry ? pathOf(node) : `${stepsBelowTop(node)}/${field}`;
 }
 
 /** A place for a message: its path or, outside a model, its path from the struct that is on top. */
 export function describePlace(node: TreeNode, field: Field | undefined): string {
   if (node.$tree !== undefined) return fieldPath(node, field?.name);
-  return `${topOf(node).$struct.name}${stepsBelowTop(node)}${field ? `/${field.name}` : ""}`;
+  return `${topOf(node).$struct.name}${stepsBelowTop(node)}${field && !node.$struct.isEntry ? `/${field.name}` : ""}`;
 }
 
 /** How a reference spells its target. For one outside any model, that is where it was or would go. */
@@ -70,7 +70,10 @@ export function targetPath(target: TreeNode): string {
   return place + stepsBelowTop(target);
 }
 
-/** What a path leads to: a field of an object or, with `step`, one element of that field. */
+/**
+ * What a path leads to: a field of an object or, with `step`, one element of that field.
+ * A value that a map has, or a reference in a list, is the field `Value` of its entry.
+ */
 export interface FieldPlace {
   readonly owner: TreeNode;
   readonly field: Field;
@@ -89,13 +92,16 @@ function followPath(root: TreeNode, path: string, followsReferences: boolean): F
   const steps = path.split("/");
   let owner = root;
   for (let at = 1; ; ) {
-    const field = fieldOf(owner, steps[at++] ?? "");
+    const field = owner.$struct.isEntry
+      ? (owner.$field?.entryValue as Field)
+      : fieldOf(owner, steps[at++] ?? "");
     if (typeof field === "function") return field;
     if (field.shape === "reference" && !followsReferences) return () => `${field.name} is a reference`;
     const isList = field.shape === "keyed" || field.shape === "positional";
     const place = { owner, field, step: isList ? steps[at++] : undefined };
-    if (at >= steps.length) return place;
-    const next = valueAt(place);
+    const entry = field.entryValue && place.step !== undefined ? elementAt(place) : undefined;
+    if (at >= steps.length && entry === undefined) return place;
+    const next = entry ?? valueAt(place);
     if (next === undefined) return () => whyAbsent(place);
     if (field.struct === undefined) return () => `${field.name} has no fields`;
     owner = next as TreeNode;
@@ -118,8 +124,16 @@ function fieldOf({ $struct }: TreeNode, step: string): Field | Explanation {
   );
 }
 
-export function valueAt({ owner, field, step }: FieldPlace): unknown {
-  if (step === undefined) return fieldValue(owner, field);
+/** What is at a place, as a program sees it. */
+export function valueAt(place: FieldPlace): unknown {
+  if (place.step === undefined) return place.owner.$shown(place.field.index);
+  const element = elementAt(place);
+  const show = place.field.scalar?.show;
+  return show && element !== undefined ? show(element as Scalar) : element;
+}
+
+/** The stored element at a place that has a step. */
+export function elementAt({ owner, field, step = "" }: FieldPlace): Element | undefined {
   if (field.shape === "positional")
     return /^\d+$/.test(step) ? elementsOf(owner, field)[Number(step)] : undefined;
   const key = parseKey(field, step);

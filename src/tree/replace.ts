@@ -1,17 +1,18 @@
 /** Giving objects new content in place, so that whoever holds them, or refers to them, sees it. */
-import { assign } from "./assign.ts";
+import { assign, assignable, removeEntry } from "./assign.ts";
 import { DataReader } from "./data-reader.ts";
 
 import type { Data } from "./descriptor.ts";
 import type { Entity, Root } from "./entity.ts";
 import { Comparer } from "./equality.ts";
 import type { AnyList } from "./keyed-list.ts";
+import { unescapeKey } from "./keys.ts";
 import { type Element, fieldValue, layerOf, TreeNode } from "./node.ts";
 import { pairElements } from "./pairing.ts";
 import { placeOf, valueAt } from "./paths.ts";
 import { ModelError } from "./problems.ts";
 import { referenceText } from "./references.ts";
-import type { Field } from "./schema.ts";
+import { type Field, isMap } from "./schema.ts";
 
 /**
  * Makes `target` equal to `source`, which it leaves alone. Objects whose keys are in both keep their
@@ -49,15 +50,11 @@ export function haveSameKind(a: unknown, b: unknown): boolean {
 }
 
 export function copyField(target: TreeNode, source: TreeNode, field: Field): void {
-  assign(
-    target,
-    field,
-    field.shape === "reference" ? referenceText(source, field) : fieldValue(source, field),
-  );
+  assign(target, field, assignable(source, field, referenceText));
 }
 
 /**
- * Puts plain data at the path of a field, or of an element of a keyed list, which need not exist yet.
+ * Puts plain data at the path of a field, of an element of a keyed list or of a map's value, which need not exist yet.
  * No data resets the field or removes the element. References may name what is put there later.
  */
 export function replaceAt(root: Root, path: string, data: Data | undefined): void {
@@ -65,15 +62,21 @@ export function replaceAt(root: Root, path: string, data: Data | undefined): voi
   const { owner, field, step } = place;
   const reader = new DataReader(layerOf(root), { data });
   const holder = layerOf(root).create(owner.$struct);
+  const isNothing = data === undefined || (data === null && field.isRequired);
+  if (owner.$struct.isEntry && step === undefined && isNothing) {
+    if (!isMap(owner.$field as Field)) throw wholeListsOnly(path);
+    removeEntry(fieldValue(owner.$owner as TreeNode, owner.$field as Field) as AnyList, owner);
+    return;
+  }
   if (step === undefined) {
     reader.fill(holder, field, data);
     reader.finish(path);
     overwriteField(owner, holder, field);
     return;
   }
-  if (field.shape !== "keyed")
-    throw new ModelError([{ path, message: "a positional list is replaced as a whole" }]);
-  const fresh = data === undefined || data === null ? undefined : reader.element(field, data);
+  if (field.shape !== "keyed") throw wholeListsOnly(path);
+  const given = isMap(field) && data !== undefined ? { Key: unescapeKey(step), Value: data } : data;
+  const fresh = given === undefined || given === null ? undefined : reader.element(field, given);
   reader.finish(path);
   const list = owner.$part(field.index) as AnyList;
   const old =
@@ -84,3 +87,6 @@ export function replaceAt(root: Root, path: string, data: Data | undefined): voi
     if (fresh !== undefined) list.add(fresh);
   }
 }
+
+const wholeListsOnly = (path: string): ModelError =>
+  new ModelError([{ path, message: "a positional list is replaced as a whole" }]);

@@ -1,6 +1,13 @@
 /** The types of single values: how each is checked, read from text, written and ordered. */
 import { didYouMean } from "../support/suggest.ts";
-import { type DataScalar, type EnumDescriptor, INTEGER_TYPES, type ScalarDescriptor } from "./descriptor.ts";
+import {
+  type Constraints,
+  type Data,
+  type EnumDescriptor,
+  INTEGER_TYPES,
+  type ScalarDescriptor,
+} from "./descriptor.ts";
+import { NotFreeForm, shownForm, storedForm } from "./free-form.ts";
 import { describe } from "./problems.ts";
 
 export type Scalar = string | number | bigint | boolean;
@@ -15,10 +22,12 @@ export interface ScalarType {
   accept(value: unknown): Scalar | undefined;
   /** As `accept`, but also for any spelling that a file could hold. */
   read(data: unknown): Scalar | undefined;
-  write(value: Scalar): DataScalar;
+  write(value: Scalar): Data;
+  /** The reverse of `accept`, for the types whose values programs do not see as they are stored. */
+  readonly show: ((value: Scalar) => unknown) | undefined;
   compare(a: Scalar, b: Scalar): number;
   /** Why a value was refused. */
-  complain(value: unknown): string;
+  complain(value: unknown, isData?: boolean): string;
 }
 
 type Traits = Pick<ScalarType, "zero" | "extremes" | "accept"> & Partial<ScalarType>;
@@ -27,10 +36,11 @@ function scalarType(expected: string, traits: Traits): ScalarType {
   return {
     zero: traits.zero,
     extremes: traits.extremes,
-    isText: typeof traits.zero === "string",
+    isText: traits.isText ?? typeof traits.zero === "string",
     accept: traits.accept,
     read: traits.read ?? traits.accept,
-    write: traits.write ?? ((value) => value as DataScalar),
+    write: traits.write ?? ((value) => value as Data),
+    show: traits.show,
     compare: traits.compare ?? ((a, b) => (a < b ? -1 : a > b ? 1 : 0)),
     complain: traits.complain ?? ((value) => `expected ${expected}, but found ${describe(value)}`),
   };
@@ -117,7 +127,7 @@ function floatType(name: string, round: (value: number) => number): ScalarType {
     typeof value === "number" && (fits(value) || !Number.isFinite(value)) ? value : undefined;
   return scalarType(`a number that fits a ${name}`, {
     zero: 0,
-    extremes: [0.5, 1e300].filter(fits),
+    extremes: [0.5, 1e300, -1e300, 3e38, -3e38].filter(fits),
     accept,
     read(data) {
       if (typeof data !== "string") return accept(data);
@@ -149,9 +159,59 @@ const ADDRESS = scalarType("an address with its type, as in 0x9000:Generic64", {
   compare: (a, b) => (a as string).indexOf(":") - (b as string).indexOf(":") || (a < b ? -1 : a > b ? 1 : 0),
 });
 
+/** `String.fromCharCode` takes its bytes as arguments, of which there can be only so many. */
+const BYTES_PER_CALL = 8192;
+
+function toBase64(bytes: Uint8Array): string {
+  let text = "";
+  for (let at = 0; at < bytes.length; at += BYTES_PER_CALL)
+    text += String.fromCharCode(...bytes.subarray(at, at + BYTES_PER_CALL));
+  return btoa(text);
+}
+
+/** Stored as base64, so that no program can change them behind the model's back. */
+export const BYTES = scalarType("bytes", {
+  zero: "",
+  extremes: ["AA=="],
+  accept: (value) => (value instanceof Uint8Array ? toBase64(value) : undefined),
+  read(data) {
+    if (typeof data !== "string") return data instanceof Uint8Array ? toBase64(data) : undefined;
+    const text = data.replace(/\s+/g, "");
+    return text.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(text) ? btoa(atob(text)) : undefined;
+  },
+  show: (value) => Uint8Array.from(atob(value as string), (character) => character.charCodeAt(0)),
+  complain: (value, isData) =>
+    `expected ${isData ? "bytes in base64" : "a Uint8Array"}, but found ${describe(value)}`,
+});
+
+function storedOrRefusal(value: unknown, isData: boolean): string | NotFreeForm {
+  try {
+    return storedForm(value, isData);
+  } catch (error) {
+    if (error instanceof NotFreeForm) return error;
+    throw error;
+  }
+}
+
+const unlessRefused = (stored: string | NotFreeForm): string | undefined =>
+  typeof stored === "string" ? stored : undefined;
+
+export const FREE_FORM = scalarType("free-form data", {
+  zero: "null",
+  isText: false,
+  extremes: ["[]"],
+  accept: (value) => unlessRefused(storedOrRefusal(value, false)),
+  read: (data) => unlessRefused(storedOrRefusal(data, true)),
+  write: (value) => JSON.parse(value as string),
+  show: (value) => shownForm(value as string),
+  complain: (value, isData = false) => (storedOrRefusal(value, isData) as NotFreeForm).message,
+});
+
 export const BUILT_IN_SCALARS: ReadonlyMap<string, ScalarType> = new Map([
   ["bool", BOOL],
   ["string", STRING],
+  ["bytes", BYTES],
+  ["any", FREE_FORM],
   ["float", floatType("float", Math.fround)],
   ["double", floatType("double", Number)],
   ...INTEGER_TYPES.map((name) => [name, integerType(name)] as const),
@@ -161,18 +221,49 @@ export function namedScalar({ format }: Pick<ScalarDescriptor, "format">): Scala
   return format === "address" ? ADDRESS : STRING;
 }
 
-export function enumType({ name, members }: EnumDescriptor): ScalarType {
+export function enumType({ name, members, values = [] }: EnumDescriptor): ScalarType {
   const ordinals = new Map<unknown, number>(members.map((member, ordinal) => [member, ordinal]));
+  const accept = (value: unknown): string | undefined => {
+    const ordinal = ordinals.get(value);
+    return ordinal === undefined ? undefined : members[ordinal];
+  };
+  const byValue = new Map<unknown, string>(values.map((value, at) => [value, members[at + 1]]));
   return scalarType(name, {
     zero: "Invalid",
     extremes: members,
-    accept(value) {
-      const ordinal = ordinals.get(value);
-      return ordinal === undefined ? undefined : members[ordinal];
-    },
+    accept,
+    read: (data) => accept(data) ?? byValue.get(typeof data === "string" ? Number(parseInteger(data)) : data),
     compare: (a, b) => (ordinals.get(a) ?? 0) - (ordinals.get(b) ?? 0),
     complain: (value) => `${describe(value)} is not a member of ${name}${suggest(value, members.slice(1))}`,
   });
+}
+
+/** A type with only those of its values that meet the constraints. */
+export function constrained(type: ScalarType, { minimum, maximum, pattern, regex }: Constraints): ScalarType {
+  if (minimum === undefined && maximum === undefined && regex === undefined) return type;
+  const [low, high] = [minimum, maximum].map((bound) => type.read(bound));
+  const matcher = regex === undefined ? undefined : new RegExp(regex, "u");
+  // The comparisons are negated so that NaN fails them.
+  const fault = (value: Scalar): string | undefined => {
+    if (low !== undefined && !(value >= low)) return `${value} is below the minimum of ${minimum}`;
+    if (high !== undefined && !(value <= high)) return `${value} is above the maximum of ${maximum}`;
+    if (matcher?.test(value as string) === false) return `${describe(value)} does not match ${pattern}`;
+    return undefined;
+  };
+  const narrowed = (value: Scalar | undefined): Scalar | undefined =>
+    value === undefined || fault(value) !== undefined ? undefined : value;
+  return {
+    ...type,
+    extremes: matcher
+      ? type.extremes
+      : [...type.extremes, low, high].filter((value): value is Scalar => narrowed(value) !== undefined),
+    accept: (value) => narrowed(type.accept(value)),
+    read: (data) => narrowed(type.read(data)),
+    complain(value, isData) {
+      const typed = isData ? type.read(value) : type.accept(value);
+      return (typed === undefined ? undefined : fault(typed)) ?? type.complain(value, isData);
+    },
+  };
 }
 
 /** The end of a message about a wrong choice: the nearest right one, or all of them if they are few. */

@@ -2,7 +2,14 @@
 import { present } from "../support/errors.ts";
 import type { Descriptor, FieldDescriptor, StructDescriptor } from "./descriptor.ts";
 import type { FieldValue } from "./node.ts";
-import { BUILT_IN_SCALARS, enumType, namedScalar, type ScalarType } from "./scalars.ts";
+import {
+  BUILT_IN_SCALARS,
+  constrained,
+  enumType,
+  FREE_FORM,
+  namedScalar,
+  type ScalarType,
+} from "./scalars.ts";
 import { yamlString } from "./yaml-scalars.ts";
 
 interface FieldBase {
@@ -16,6 +23,16 @@ interface FieldBase {
   readonly isConst: boolean;
   /** Whether it is the `Kind` of a hierarchy. */
   readonly isKind: boolean;
+  /** Whether it may hold nothing, which a diff spells by leaving a side out. */
+  readonly isOptional: boolean;
+  /** Whether a model in which it is unset or empty is incomplete. */
+  readonly isRequired: boolean;
+  /** Whether it matters to it which scalars of a file were quoted. */
+  readonly readsLiterals: boolean;
+  /** What its text must match, as the schema spells it. */
+  readonly pattern: string | undefined;
+  /** For a map or a list of references, the field of each hidden element that holds the value. */
+  readonly entryValue: Field | undefined;
 }
 
 export interface ScalarField extends FieldBase {
@@ -24,6 +41,7 @@ export interface ScalarField extends FieldBase {
   readonly struct: undefined;
 }
 
+/** An optional struct is polymorphic too, with one kind. */
 export interface StructField extends FieldBase {
   readonly shape: "embedded" | "polymorphic" | "reference";
   readonly scalar: undefined;
@@ -36,6 +54,14 @@ export type ListField = FieldBase & { readonly shape: "keyed" | "positional" } &
   );
 
 export type Field = ScalarField | StructField | ListField;
+
+/** The places of the fields in the entry of a map. */
+export const [ENTRY_KEY, ENTRY_VALUE] = [0, 1];
+
+export const isMap = (field: Field): boolean => field.entryValue !== undefined && field.shape === "keyed";
+
+export const isReferenceList = (field: Field): boolean =>
+  field.entryValue !== undefined && field.shape === "positional";
 
 const NO_ELEMENTS: readonly never[] = Object.freeze([]);
 
@@ -56,6 +82,9 @@ export class Struct {
   /** The fields that can own other objects. */
   readonly owning: Field[] = [];
   readonly references: StructField[] = [];
+  readonly required: Field[] = [];
+  /** Whether it is the hidden element of a map or of a list of references. Paths pass over its `Value`. */
+  isEntry = false;
   /** What a new object's `$values` start as. Keyed lists and embedded structs are made on first use. */
   readonly defaults: FieldValue[] = [];
   /** The part of the key that alone identifies an element. */
@@ -81,12 +110,18 @@ export class Struct {
 export class Schema {
   readonly descriptor: Descriptor;
   readonly structs: readonly Struct[];
+  /** The hidden structs, whose indices follow those of `structs`. */
+  readonly entries: Struct[] = [];
   readonly root: Struct;
+  /** The names of the fields in or under which it matters which scalars of a file were quoted. */
+  readonly literalFields = new Set<string>();
+  private readonly entryStructs = new Map<FieldDescriptor, Struct>();
   private readonly structsByName: ReadonlyMap<string, Struct>;
   private readonly scalars = new Map(BUILT_IN_SCALARS);
 
   constructor(descriptor: Descriptor) {
     this.descriptor = descriptor;
+    for (const { name } of descriptor.structs) this.scalars.delete(name);
     for (const scalar of descriptor.scalars) this.scalars.set(scalar.name, namedScalar(scalar));
     for (const each of descriptor.enums) this.scalars.set(each.name, enumType(each));
     this.structs = descriptor.structs.map((struct, index) => new Struct(this, struct, index));
@@ -107,7 +142,8 @@ export class Schema {
   }
 
   private link(struct: Struct, lineage: readonly StructDescriptor[]): void {
-    if (!struct.isAbstract)
+    if (struct.isEntry) struct.concrete.set(struct.name, struct);
+    else if (!struct.isAbstract)
       for (const { name } of lineage) this.struct(name).concrete.set(struct.name, struct);
     const key = lineage[0]?.key ?? [];
     for (const descriptor of lineage.flatMap(({ fields }) => fields)) {
@@ -118,10 +154,12 @@ export class Schema {
       struct.byName.set(field.name, field);
       struct.byProperty.set(field.property, field);
       struct.defaults.push(isKind ? struct.name : defaultOf(field, descriptor));
+      if (field.isRequired) struct.required.push(field);
+      if (!struct.isEntry && holdsLiterals(field)) this.literalFields.add(field.name);
       if (field.shape === "scalar") {
         if (field.isKey) struct.key.push(field);
         if (field.isKey && descriptor.guid) struct.guid = field;
-        if (field.name === "Name" && field.scalar.isText) struct.nameField = field;
+        if (field.name === "Name" && field.scalar.isText && !field.scalar.show) struct.nameField = field;
       } else if (field.shape === "reference") struct.references.push(field);
       else if (field.struct) struct.owning.push(field);
     }
@@ -129,18 +167,53 @@ export class Schema {
 
   private field(descriptor: FieldDescriptor, index: number, isKey: boolean, isKind: boolean): Field {
     const { name, property } = descriptor;
-    const scalar = this.scalars.get(descriptor.type);
-    const struct = scalar ? undefined : this.struct(descriptor.type);
-    const shape = descriptor.shape ?? (!struct ? "scalar" : struct.isAbstract ? "polymorphic" : "embedded");
-    const isConst = isKind || descriptor.const === true;
-    const label = `${yamlString(name)}:`;
-    return { shape, name, property, label, index, isKey, isConst, isKind, scalar, struct } as Field;
+    const entry = descriptor.entry && this.entryStruct(descriptor, descriptor.entry);
+    const type = entry ? undefined : this.scalars.get(descriptor.type);
+    const scalar = type && constrained(type, descriptor);
+    const struct = entry ?? (scalar ? undefined : this.struct(descriptor.type));
+    const mayBeAbsent = struct?.isAbstract || descriptor.optional === true;
+    const shape = descriptor.shape ?? (!struct ? "scalar" : mayBeAbsent ? "polymorphic" : "embedded");
+    const isRequired = descriptor.required === true;
+    return {
+      shape,
+      name,
+      property,
+      label: `${yamlString(name)}:`,
+      index,
+      isKey,
+      isConst: isKind || descriptor.const === true,
+      isKind,
+      isOptional:
+        shape === "polymorphic" ||
+        (shape === "scalar" && !isKey && (mayBeAbsent || isRequired || scalar === FREE_FORM)),
+      isRequired,
+      readsLiterals: scalar === FREE_FORM || (scalar?.isText === true && descriptor.optional === true),
+      pattern: descriptor.pattern,
+      entryValue: entry?.fields.at(-1),
+      scalar,
+      struct,
+    } as Field;
+  }
+
+  /** Children share it with the parent from which they inherit the field. */
+  private entryStruct(field: FieldDescriptor, fields: readonly FieldDescriptor[]): Struct {
+    let struct = this.entryStructs.get(field);
+    if (struct === undefined) {
+      const descriptor = { name: `${field.name} entry`, key: ["Key"], fields };
+      struct = new Struct(this, descriptor, this.structs.length + this.entries.length);
+      struct.isEntry = true;
+      this.entries.push(struct);
+      this.entryStructs.set(field, struct);
+      this.link(struct, [descriptor]);
+    }
+    return struct;
   }
 
   private markTargetHolders(): void {
-    const owners = new Map<Struct, Struct[]>(this.structs.map((struct) => [struct, []]));
+    const structs = [...this.structs, ...this.entries];
+    const owners = new Map<Struct, Struct[]>(structs.map((struct) => [struct, []]));
     const holders = new Set<Struct>();
-    for (const struct of this.structs)
+    for (const struct of structs)
       for (const field of struct.fields)
         for (const held of field.struct?.concrete.values() ?? [])
           if (field.shape === "reference") holders.add(held);
@@ -152,7 +225,12 @@ export class Schema {
   }
 }
 
+function holdsLiterals({ readsLiterals, entryValue }: Field): boolean {
+  return readsLiterals || (entryValue !== undefined && holdsLiterals(entryValue));
+}
+
 function defaultOf(field: Field, descriptor: FieldDescriptor): FieldValue {
+  if (field.isOptional) return field.scalar === FREE_FORM ? FREE_FORM.zero : undefined;
   if (field.shape === "scalar") return field.scalar.read(descriptor.default) ?? field.scalar.zero;
   return field.shape === "positional" ? NO_ELEMENTS : undefined;
 }

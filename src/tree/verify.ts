@@ -1,9 +1,10 @@
 /**
  * Values are checked as they are read or assigned. What is left for here is what depends on the whole
- * model: dangling references, nesting, and the root's own rules.
+ * model: dangling references, required fields, nesting, and the root's own rules.
  */
+import { MISSING } from "./data-reader.ts";
 import { MAX_NESTING } from "./limits.ts";
-import { forEachChild, type TreeNode } from "./node.ts";
+import { forEachChild, isMissing, type TreeNode } from "./node.ts";
 import { fieldPath } from "./paths.ts";
 import { formatProblem, type Problem } from "./problems.ts";
 import { referenceText, targetOf } from "./references.ts";
@@ -27,6 +28,7 @@ export function verify(root: TreeNode, entities?: readonly TreeNode[]): Problem[
     for (const field of node.$struct.references)
       if (node.$values[field.index] !== undefined && targetOf(node, field)?.$tree !== node.$tree)
         report(node, `the model has no ${field.struct.name} at ${referenceText(node, field)}`, field.name);
+    for (const field of node.$struct.required) if (isMissing(node, field)) report(node, MISSING, field.name);
     if (++depth > MAX_NESTING) report(node, `structs nest more than ${MAX_NESTING} deep`);
     else forEachChild(node, check);
     depth--;

@@ -18,7 +18,7 @@ export function blocksOf(root: Struct, yaml: string): YamlBlock[] {
     const isElement = text.startsWith("  - ");
     if (!isElement) {
       const field = root.byName.get(text.split(":", 1)[0]);
-      list = field?.shape === "keyed" ? field.name : undefined;
+      list = field?.shape === "keyed" && !field.entryValue ? field.name : undefined;
     }
     const hasComment = text.includes("#");
     const isPlain = isElement && !hasComment && !followsComment && !text.endsWith("\n");

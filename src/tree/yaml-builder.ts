@@ -3,13 +3,15 @@
  * files of the current version, in block style, and explains nothing. The rest go the general way, which
  * has all of YAML, the messages and the migrations.
  */
-import { store } from "./data-reader.ts";
+import { isAbsent, store } from "./data-reader.ts";
 import { compareElements, identityOf } from "./keys.ts";
 import type { Layer } from "./layer.ts";
-import { MAX_NESTING } from "./limits.ts";
-import type { Element, TreeNode } from "./node.ts";
+import { MAX_FREE_FORM_NESTING, MAX_NESTING } from "./limits.ts";
+import { Literal, setPart, spellsLiteral } from "./literals.ts";
+import { type Element, isMissing, type TreeNode } from "./node.ts";
 import { settle } from "./ownership.ts";
-import type { Field, Struct } from "./schema.ts";
+import { FREE_FORM } from "./scalars.ts";
+import { ENTRY_KEY, type Field, isMap, type Struct } from "./schema.ts";
 import { LineCursor, Unusual, unusual } from "./yaml-lines.ts";
 
 /** An object of the class that has this prototype, or undefined if the text must go the general way. */
@@ -64,11 +66,15 @@ class Builder {
       if (!field.isKind) store(node, field, this.value(field, column, depth));
       else if (lines.scalar() !== struct.name) unusual();
     }
+    for (const field of struct.required)
+      if (lastOwners[field.index] !== serial || isMissing(node, field)) unusual();
     return lines.column < column && keyParts === struct.key.length ? node : unusual();
   }
 
   private blank(struct: Struct): TreeNode {
-    return struct.isAbstract || struct.key.length > 0 ? unusual() : this.layer.create(struct);
+    return struct.isAbstract || struct.key.length + struct.required.length > 0
+      ? unusual()
+      : this.layer.create(struct);
   }
 
   /** The field whose key comes next. Fields mostly come in order, so the search begins at `likely`. */
@@ -83,14 +89,24 @@ class Builder {
   /** What follows a key that stands at `column`. */
   private value(field: Field, column: number, depth: number): Element | Element[] {
     const { lines } = this;
-    if (field.shape === "scalar") return field.scalar.read(lines.scalar()) ?? unusual();
+    if (field.shape === "scalar") {
+      if (field.scalar === FREE_FORM) return FREE_FORM.read(this.freeForm(column, 0)) ?? unusual();
+      const text = lines.scalar();
+      if (field.readsLiterals && lines.wasPlain && isAbsent(text)) unusual();
+      return field.scalar.read(text) ?? unusual();
+    }
     if (field.shape === "reference") {
       const path = lines.scalar();
       return path.startsWith("/") ? path : unusual();
     }
+    const isStruct = field.shape === "embedded" || field.shape === "polymorphic";
+    if (!lines.isAtEnd()) {
+      if (depth + 1 >= MAX_NESTING || !lines.takeLine(isStruct || isMap(field) ? "{}" : "[]")) unusual();
+      return isStruct ? this.blank(field.struct) : [];
+    }
     lines.endLine();
-    if (field.shape === "embedded" || field.shape === "polymorphic")
-      return lines.column > column ? this.object(field.struct, depth + 1) : unusual();
+    if (isStruct) return lines.column > column ? this.object(field.struct, depth + 1) : unusual();
+    if (isMap(field) && lines.column === column) unusual();
     return lines.column >= column ? this.list(field, depth) : unusual();
   }
 
@@ -98,7 +114,8 @@ class Builder {
     const { lines } = this;
     const { column } = lines;
     const elements: Element[] = [];
-    while (lines.column === column && lines.takeDash()) elements.push(this.element(field, depth));
+    if (isMap(field)) while (lines.column === column) elements.push(this.entry(field, depth + 1));
+    else while (lines.column === column && lines.takeDash()) elements.push(this.element(field, depth));
     if (elements.length === 0) unusual();
     if (field.shape === "keyed" && !isRising(field, elements)) {
       elements.sort((a, b) => compareElements(field, a, b));
@@ -109,9 +126,60 @@ class Builder {
   }
 
   private element(list: Field, depth: number): Element {
+    if (list.scalar === FREE_FORM) return FREE_FORM.read(this.freeFormItem(0)) ?? unusual();
     if (list.scalar !== undefined) return list.scalar.read(this.lines.scalar()) ?? unusual();
+    if (list.entryValue) return this.entry(list, depth + 1);
     const isBlank = depth + 1 < MAX_NESTING && this.lines.takeLine("{}");
     return isBlank ? this.blank(list.struct) : this.object(list.struct, depth + 1);
+  }
+
+  /** A key of a map with its value, or a reference in a list. */
+  private entry(field: Field, depth: number): TreeNode {
+    const { column } = this.lines;
+    if (depth >= MAX_NESTING) unusual();
+    const entry = this.layer.create(field.struct as Struct);
+    const [key, value] = [entry.$struct.key.at(0), field.entryValue as Field];
+    if (key) entry.$values[ENTRY_KEY] = key.scalar.read(this.lines.key()) ?? unusual();
+    store(entry, value, this.value(value, column, depth));
+    return entry;
+  }
+
+  /** The free-form data after a key that stands at `column`. */
+  private freeForm(column: number, depth: number): unknown {
+    const { lines } = this;
+    if (!lines.isAtEnd()) return this.freeFormLine();
+    lines.endLine();
+    return lines.column > column ? this.freeFormItem(depth) : unusual();
+  }
+
+  /** The free-form data that starts here, at the start of a line or after a dash. */
+  private freeFormItem(depth: number): unknown {
+    const { lines } = this;
+    const { column } = lines;
+    if (depth > MAX_FREE_FORM_NESTING) unusual();
+    const list: unknown[] = [];
+    while (lines.column === column && lines.takeDash())
+      setPart(list, list.length, this.freeFormItem(depth + 1));
+    if (list.length > 0) return list;
+    if (lines.takeLine("{}")) return {};
+    if (lines.takeLine("[]")) return [];
+    const mapping = {};
+    let key = lines.key();
+    if (key === undefined) return this.freeFormLine();
+    while (!Object.hasOwn(mapping, key)) {
+      setPart(mapping, key, this.freeForm(column, depth + 1));
+      if (lines.column !== column) return mapping;
+      key = lines.key() ?? unusual();
+    }
+    return unusual();
+  }
+
+  private freeFormLine(): unknown {
+    const { lines } = this;
+    if (lines.takeLine("{}")) return {};
+    if (lines.takeLine("[]")) return [];
+    const text = lines.scalar();
+    return lines.wasPlain && spellsLiteral(text) ? new Literal(text) : text;
   }
 }
 

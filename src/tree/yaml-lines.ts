@@ -3,6 +3,7 @@
  * a line, at any indentation, among comments and blank lines, with LF or CRLF. It is several times as
  * quick as a parser of all YAML. What it cannot be sure to read as such a parser would, it gives up on.
  */
+import { LONGEST_SIMPLE_KEY } from "./yaml-scalars.ts";
 
 /** Thrown to send the text the general way. */
 export class Unusual extends Error {}
@@ -12,7 +13,7 @@ export function unusual(): never {
 }
 
 const code = (character: string): number => character.charCodeAt(0);
-const [NEWLINE, RETURN, SPACE, HASH, DASH, QUOTE] = Array.from('\n\r #-"', code);
+const [NEWLINE, RETURN, SPACE, HASH, DASH, QUOTE, COLON] = Array.from('\n\r #-":', code);
 
 /** Tabs, what YAML forbids, and what only some readers take for a line break. */
 const ODD_CHARACTER = /[^\n\r -~\u00a0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd\u{10000}-\u{10ffff}]/u;
@@ -25,6 +26,8 @@ const ESCAPED = /"[^"\\\n]*(?:\\(?:["\\bfnrt]|u[\da-f]{4})[^"\\\n]*){1,9999}"/y;
 export class LineCursor {
   /** The column of what comes next, or -1 at the end of the text. */
   column = 0;
+  /** Whether the last scalar had no quotes. */
+  wasPlain = false;
   private at = 0;
   private readonly text: string;
 
@@ -64,14 +67,37 @@ export class LineCursor {
 
   /** Reads the scalar that ends this line. */
   scalar(): string {
-    this.skipSpaces(this.at);
-    const { text, at } = this;
-    let value: string;
-    if (text.charCodeAt(at) !== QUOTE) value = this.take(PLAIN) ? text.slice(at, this.at) : unusual();
-    else if (this.take(QUOTED)) value = text.slice(at + 1, this.at - 1);
-    else value = this.take(ESCAPED) ? JSON.parse(text.slice(at, this.at)) : unusual();
+    const value = this.word();
     this.endLine();
     return value;
+  }
+
+  /** Reads any key and its colon, if that is what comes next. */
+  key(): string | undefined {
+    const { text, at } = this;
+    const key = this.word();
+    if (text.charCodeAt(this.at) !== COLON) {
+      this.at = at;
+      return undefined;
+    }
+    return text.charCodeAt(++this.at) > SPACE || this.at - at > LONGEST_SIMPLE_KEY + 1 ? unusual() : key;
+  }
+
+  /** Whether only a comment is left on this line. */
+  isAtEnd(): boolean {
+    const { at } = this;
+    const next = this.skipSpaces(at);
+    this.at = at;
+    return next === NEWLINE || next === RETURN || next === HASH;
+  }
+
+  private word(): string {
+    this.skipSpaces(this.at);
+    const { text, at } = this;
+    this.wasPlain = text.charCodeAt(at) !== QUOTE;
+    if (this.wasPlain) return this.take(PLAIN) ? text.slice(at, this.at) : unusual();
+    if (this.take(QUOTED)) return text.slice(at + 1, this.at - 1);
+    return this.take(ESCAPED) ? JSON.parse(text.slice(at, this.at)) : unusual();
   }
 
   /** The scalar under a key of this mapping, which must come before any nested value. Nothing is passed. */

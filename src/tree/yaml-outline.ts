@@ -1,8 +1,8 @@
 /** Where each path of a model lies in the text that the model was read from. */
 import type { Root } from "./entity.ts";
-import { keyText } from "./keys.ts";
+import { keyText, keyTypes } from "./keys.ts";
 import type { Problem } from "./problems.ts";
-import type { Field, Struct } from "./schema.ts";
+import { type Field, isMap, type Struct } from "./schema.ts";
 import { EventTree } from "./yaml-events.ts";
 
 /** A field's name or a list's element, in the text. */
@@ -36,13 +36,20 @@ export function outline(root: Struct, tree: EventTree, moved?: ReadonlyMap<strin
     const pairs = tree.pairs(at);
     const struct = expected?.concrete.get(tree.textOf(pairs.get("Kind")?.value) ?? "") ?? expected;
     for (const [name, { key, value }] of pairs) {
-      const entry = add(owner, name, key, false);
-      const field = struct?.byName.get(name);
-      mapping(value, field?.struct, entry);
-      for (const [position, item] of tree.items(value).entries()) {
-        const step = field?.shape === "keyed" ? keyStep(field, item, tree) : String(position);
-        mapping(item, field?.struct, add(entry, step, item, true));
-      }
+      content(value, struct?.byName.get(name), add(owner, name, key, false));
+    }
+  };
+  const content = (at: number, field: Field | undefined, owner: OutlineEntry): void => {
+    if (field !== undefined && isMap(field)) {
+      const [keyType] = keyTypes(field);
+      for (const [name, { key, value }] of tree.pairs(at))
+        content(value, field.entryValue, add(owner, keyText([keyType.read(name) ?? name]), key, true));
+      return;
+    }
+    mapping(at, field?.struct, owner);
+    for (const [position, item] of tree.items(at).entries()) {
+      const step = field?.shape === "keyed" ? keyStep(field, item, tree) : String(position);
+      mapping(item, field?.struct, add(owner, step, item, true));
     }
   };
   mapping(tree.root, root, undefined);

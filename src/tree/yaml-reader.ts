@@ -3,20 +3,20 @@
  * and `0x10` are strings.
  */
 
-import { defineScalarTag, FAILSAFE_SCHEMA, loadAll, mergeTag, YAMLException } from "js-yaml";
+import { loadAll, YAMLException } from "js-yaml";
 import { type DataSource, isAbsent } from "./data-reader.ts";
 import { MAX_ALIASED_VALUES, MAX_TEXT_LENGTH, MAX_YAML_DEPTH } from "./limits.ts";
+import { NOTING_SCHEMA, TEXT_SCHEMA, textOf } from "./literals.ts";
 import { ModelError } from "./problems.ts";
 import type { Struct } from "./schema.ts";
 import { EventTree, Lines } from "./yaml-events.ts";
 import { outline } from "./yaml-outline.ts";
 import { findSlip } from "./yaml-slips.ts";
 
-/** An explicit tag changes nothing, as the schema has the last word on a value's type. */
-const scalarTags = ["int", "float", "bool", "null"].map((name) =>
-  defineScalarTag(`tag:yaml.org,2002:${name}`, { resolve: (source) => source, identify: () => false }),
-);
-const schema = FAILSAFE_SCHEMA.withTags(mergeTag, scalarTags);
+/** A migration may move any value into a field that reads literals. */
+function needsLiterals(text: string, { schema: { literalFields, descriptor } }: Struct): boolean {
+  return [...literalFields].some((name) => descriptor.version > 1 || text.includes(name));
+}
 
 const refusal = (place: string, message: string): ModelError =>
   new ModelError([{ place, path: "", message }]);
@@ -30,7 +30,10 @@ export function parseYaml(text: string, file = "<text>", struct?: Struct): DataS
     );
   let documents: unknown[];
   try {
-    documents = loadAll(text, { schema, maxDepth: MAX_YAML_DEPTH }).filter((document) => !isAbsent(document));
+    const schema = struct === undefined || needsLiterals(text, struct) ? NOTING_SCHEMA : TEXT_SCHEMA;
+    documents = loadAll(text, { schema, maxDepth: MAX_YAML_DEPTH })
+      .map(textOf)
+      .filter((document) => !isAbsent(document));
   } catch (error) {
     throw error instanceof YAMLException ? explained(error, text, file, struct) : error;
   }

@@ -21,3 +21,11 @@ export function yamlLiteral(data: DataScalar | bigint): string {
     ? text.replace("e", ".0e")
     : text;
 }
+
+/** YAML allows a key only so many characters, unless a `?` announces it. */
+export const LONGEST_SIMPLE_KEY = 1000;
+
+/** A spelled key with its colon, for a mapping whose lines start with `indent`. */
+export function yamlKey(spelled: string, indent: string): string {
+  return spelled.length > LONGEST_SIMPLE_KEY ? `? ${spelled}\n${indent}:` : `${spelled}:`;
+}

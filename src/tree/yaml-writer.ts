@@ -1,16 +1,21 @@
 /** Model objects straight to YAML text, in block style, with no plain data in between. */
 import { InputError } from "../support/errors.ts";
-import { isWritten, versionOf } from "./data-writer.ts";
+import { MISSING } from "./data-reader.ts";
+import { DataWriter, isWritten, versionOf } from "./data-writer.ts";
+import type { DataScalar } from "./descriptor.ts";
 import { MAX_WRITTEN_LENGTH } from "./limits.ts";
-import { type Element, elementsOf, type TreeNode } from "./node.ts";
+import { type Element, elementsOf, fieldValue, isMissing, type TreeNode } from "./node.ts";
+import { fieldPath } from "./paths.ts";
+import { ModelError } from "./problems.ts";
 import { referenceText } from "./references.ts";
-import type { Scalar, ScalarType } from "./scalars.ts";
-import type { Field } from "./schema.ts";
-import { yamlLiteral, yamlString } from "./yaml-scalars.ts";
+import { FREE_FORM, type Scalar, type ScalarType } from "./scalars.ts";
+import { ENTRY_KEY, type Field, isMap } from "./schema.ts";
+import { dataToYaml } from "./yaml-data.ts";
+import { yamlKey, yamlLiteral, yamlString } from "./yaml-scalars.ts";
 
 export function writeYaml(node: TreeNode): string {
   const version = versionOf(node);
-  const writer = new YamlWriter(version === undefined ? "" : `Version: ${version}\n`);
+  const writer = new YamlWriter(version);
   if (!writer.fields(node, "", "") && version === undefined) return "{}\n";
   return writer.finish();
 }
@@ -21,9 +26,12 @@ class YamlWriter {
   private text: string;
   private readonly chunks: string[] = [];
   private readonly references = new Map<unknown, string>();
+  /** Whether this is a model's file, which must read back. */
+  private readonly isWhole: boolean;
 
-  constructor(header: string) {
-    this.text = header;
+  constructor(version: number | undefined) {
+    this.text = version === undefined ? "" : `Version: ${version}\n`;
+    this.isWhole = version !== undefined;
   }
 
   finish(): string {
@@ -35,23 +43,52 @@ class YamlWriter {
 
   /** Writes the fields, the first after `lead` and the rest after `indent`. Says whether there were any. */
   fields(node: TreeNode, lead: string, indent: string): boolean {
+    this.checkRequired(node);
     let isFirst = true;
     for (const field of node.$struct.fields) {
       if (!isWritten(node, field)) continue;
       this.text += (isFirst ? lead : indent) + field.label;
       isFirst = false;
-      const value = node.$values[field.index];
-      if (field.shape === "scalar") this.text += ` ${scalarText(field.scalar, value as Scalar)}\n`;
-      else if (field.shape === "reference") this.text += this.reference(node, field);
-      else {
-        this.text += "\n";
-        const inner = `${indent}  `;
-        if (field.shape === "keyed" || field.shape === "positional")
-          this.list(field, elementsOf(node, field), inner);
-        else this.fields(value as TreeNode, inner, inner);
-      }
+      this.value(node, field, indent);
     }
     return !isFirst;
+  }
+
+  /** What follows the colon of a key that stands after `indent`. */
+  private value(node: TreeNode, field: Field, indent: string): void {
+    const value = node.$values[field.index];
+    if (field.scalar === FREE_FORM) {
+      this.text += dataToYaml(new DataWriter().value(node, field), field, `${indent}  `);
+    } else if (field.shape === "scalar") {
+      this.text += value === undefined ? " null\n" : ` ${scalarText(field.scalar, value as Scalar)}\n`;
+    } else if (field.shape === "reference") this.text += this.reference(node, field);
+    else if (field.shape === "keyed" || field.shape === "positional") {
+      const elements = elementsOf(node, field);
+      this.text += elements.length > 0 ? "\n" : isMap(field) ? " {}\n" : " []\n";
+      if (field.entryValue) this.entries(field, field.entryValue, elements as TreeNode[], `${indent}  `);
+      else this.list(field, elements, `${indent}  `);
+    } else {
+      const [child, inner] = [fieldValue(node, field) as TreeNode | undefined, `${indent}  `];
+      if (child === undefined || !this.fields(child, `\n${inner}`, inner))
+        this.text += child ? " {}\n" : " null\n";
+    }
+  }
+
+  private entries(field: Field, value: Field, entries: readonly TreeNode[], indent: string): void {
+    const keyType = field.struct?.key[0]?.scalar;
+    for (const entry of entries) {
+      this.text +=
+        indent + (keyType ? yamlKey(scalarText(keyType, entry.$values[ENTRY_KEY] as Scalar), indent) : "-");
+      this.checkRequired(entry);
+      this.value(entry, value, indent);
+      if (this.text.length > CHUNK_LENGTH) this.flush();
+    }
+  }
+
+  private checkRequired(node: TreeNode): void {
+    for (const field of node.$struct.required)
+      if (this.isWhole && isMissing(node, field))
+        throw new ModelError([{ path: fieldPath(node, field.name), message: MISSING }]);
   }
 
   private list(field: Field, elements: readonly Element[], indent: string): void {
@@ -81,5 +118,5 @@ class YamlWriter {
 }
 
 function scalarText(type: ScalarType, value: Scalar): string {
-  return type.isText ? yamlString(value as string) : yamlLiteral(type.write(value));
+  return type.isText ? yamlString(value as string) : yamlLiteral(type.write(value) as DataScalar);
 }

@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
 
-/** The conformance cases, as JSON-safe data. Their file says how to run them. */
-export const cases = parse(readFileSync(new URL("fixtures/cases.yml", import.meta.url), "utf8"));
+/** The conformance cases, as JSON-safe data. fixtures/cases.yml says how to run them. */
+export const cases = ["cases", "part-cases"].flatMap((name) =>
+  parse(readFileSync(new URL(`fixtures/${name}.yml`, import.meta.url), "utf8")),
+);

@@ -10,6 +10,7 @@ const attribute = (name) => name.split("|")[0];
 function follow(model, route) {
   return route.reduce((at, step) => {
     if (typeof step !== "object") return at[typeof step === "string" ? attribute(step) : step];
+    if ("item" in step) return at[step.item];
     return step.key ? at.get(...evaluate(model, step.key)) : at.named(step.named);
   }, model);
 }
@@ -18,6 +19,9 @@ function evaluate(model, value) {
   if (Array.isArray(value)) return value.map((each) => evaluate(model, each));
   if (value === null || typeof value !== "object") return value ?? undefined;
   if (value.int) return BigInt(value.int);
+  if (value.bytes) return Uint8Array.from(value.bytes);
+  if (value.data) return value.data;
+  if (value.pairs) return new Map(evaluate(model, value.pairs));
   if (value.at) return follow(model, value.at);
   const fields = Object.entries(value.with ?? {}).map(([name, each]) => [
     attribute(name),
@@ -30,6 +34,7 @@ const STEPS = {
   get(model, step) {
     const found = follow(model, step.get);
     if (Array.isArray(step.is)) expect([...found]).toEqual(step.is);
+    else if (step.is?.data || step.is?.bytes) expect(found).toEqual(evaluate(model, step.is));
     else expect(found).toBe(evaluate(model, step.is));
   },
   set(model, { set, to }) {
@@ -37,6 +42,19 @@ const STEPS = {
   },
   add: (model, step) => follow(model, step.add).add(evaluate(model, step.element)),
   delete: (model, step) => follow(model, step.delete).delete(...evaluate(model, step.key)),
+  put(model, { put, key, value }) {
+    const map = follow(model, put);
+    if (map instanceof tree.KeyedMap) map.set(evaluate(model, key), evaluate(model, value));
+    else map[key] = value;
+  },
+  move(model, { move, from, to }) {
+    const map = follow(model, move);
+    const value = map.get(from);
+    map.delete(from);
+    map.set(to, value);
+  },
+  path: (model, step) => expect(model.get(step.path)).toBe(step.is),
+  member: (_, { member: [type, name], is }) => expect(classes[type][name]).toBe(is),
   apply: (model, step) => model.apply(tree.Diff.fromData({ Changes: step.apply })),
   yaml: (model, step) => expect(model.toYaml()).toBe(step.yaml),
   data: (model, step) => expect(model.toData()).toEqual(step.data),

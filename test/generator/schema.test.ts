@@ -7,9 +7,11 @@ import { describeSchema } from "../../generator/schema/describe.ts";
 import { resolveSchema } from "../../generator/schema/resolve.ts";
 import { InputError } from "../../src/support/errors.ts";
 import { rootClassOf } from "../../src/tree/index.ts";
-import { CONFORMANCE_SCHEMA } from "../support/generated.ts";
+import { CONFORMANCE_FILES } from "../support/generated.ts";
 
-const HOSTILE = readFileSync(CONFORMANCE_SCHEMA, "utf8");
+const HOSTILE =
+  String(CONFORMANCE_FILES["schema.yml"]).replace(/^imports:.*\n/m, "") +
+  String(CONFORMANCE_FILES["parts.yml"]).split("definitions:")[1];
 const descriptorOf = (text) => describeSchema(resolveSchema(text, "s.yml"));
 
 function mistakesOf(text) {

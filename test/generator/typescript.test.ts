@@ -7,7 +7,7 @@ import * as project from "../../generated/typescript/project-model.ts";
 import { packagePath } from "../../src/support/package-path.ts";
 import { CHECKOUT_PATHS, output, pyodide, typeErrors } from "../python/support.ts";
 import {
-  CONFORMANCE_SCHEMA,
+  CONFORMANCE_FILES,
   generatedProject,
   importBundled,
   typeScriptErrors,
@@ -46,7 +46,7 @@ export function shapeMixin() {
 }
 `;
   const folder = await generatedProject({
-    "schema.yml": readFileSync(CONFORMANCE_SCHEMA),
+    ...CONFORMANCE_FILES,
     "manifest.yml": `
       base: [{ struct: Shape, typescript: { file: shapes.ts, export: shapeMixin } }]
       project: [{ struct: Shape, typescript: { file: drawings.ts, export: shapeMixin } }]

@@ -8,7 +8,7 @@ import unittest
 import model as classes
 
 from osteon.errors import InputError
-from osteon.tree import Diff, Node
+from osteon.tree import Diff, Map, Node
 
 World = classes.World
 
@@ -24,6 +24,8 @@ def follow(model, route):
             at = getattr(at, attribute(step))
         elif isinstance(step, int):
             at = at[step]
+        elif "item" in step:
+            at = at[step["item"]]
         else:
             at = at.get(*evaluate(model, step["key"])) if "key" in step else at.named(step["named"])
     return at
@@ -36,6 +38,12 @@ def evaluate(model, value):
         return value
     if "int" in value:
         return int(value["int"])
+    if "bytes" in value:
+        return bytes(value["bytes"])
+    if "data" in value:
+        return value["data"]
+    if "pairs" in value:
+        return dict(evaluate(model, value["pairs"]))
     if "at" in value:
         return follow(model, value["at"])
     fields = {attribute(name): evaluate(model, each) for name, each in value.get("with", {}).items()}
@@ -69,7 +77,19 @@ class Case(unittest.TestCase):
             case {"add": route, "element": value}:
                 follow(model, route).add(evaluate(model, value))
             case {"delete": route, "key": key}:
-                follow(model, route).delete(*evaluate(model, key))
+                if isinstance(held := follow(model, route), Map):
+                    del held[key[0]]
+                else:
+                    held.delete(*evaluate(model, key))
+            case {"put": route, "key": key, "value": value}:
+                follow(model, route)[evaluate(model, key)] = evaluate(model, value)
+            case {"move": route, "from": old, "to": new}:
+                follow(model, route)[new] = follow(model, route).pop(old)
+            case {"path": path, "is": value}:
+                self.assertEqual(model.get(path), value)
+            case {"member": [enum, name], "is": value}:
+                member = getattr(classes, enum)[name]
+                self.assertEqual((int(member), getattr(classes, enum)(value)), (value, member))
             case {"apply": changes}:
                 model.apply(Diff.from_data({"Changes": changes}))
             case {"yaml": text}:

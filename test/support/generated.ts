@@ -6,6 +6,10 @@ import { packagePath } from "../../src/support/package-path.ts";
 import { attempt, scratch } from "./programs.ts";
 
 export const CONFORMANCE_SCHEMA = packagePath("test/conformance/fixtures/schema.yml");
+export const CONFORMANCE_FILES = {
+  "schema.yml": readFileSync(CONFORMANCE_SCHEMA),
+  "parts.yml": readFileSync(join(CONFORMANCE_SCHEMA, "..", "parts.yml")),
+};
 
 /** A user's project that has Osteon installed and holds `files`. */
 export function userProject(files = {}) {
@@ -16,7 +20,7 @@ export function userProject(files = {}) {
 }
 
 /** Generates a project's schema.yml, with its manifest.yml if `files` has one, into its folder `out`. */
-export async function generatedProject(files = { "schema.yml": readFileSync(CONFORMANCE_SCHEMA) }) {
+export async function generatedProject(files = CONFORMANCE_FILES) {
   const folder = userProject(files);
   const manifest = files["manifest.yml"] === undefined ? undefined : join(folder, "manifest.yml");
   await generate(schemaPlan({ schema: join(folder, "schema.yml"), manifest }, join(folder, "out")));

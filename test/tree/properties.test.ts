@@ -175,9 +175,10 @@ test("overlaying a diff applies it, and doing so again changes nothing", () => {
 test("merges of disjoint edits commute, and give all the edits", () => {
   holds(world, world, fc.func(fc.boolean()), (base, goal, isOurs) => {
     const [ours, theirs] = [base.clone(), base.clone()];
-    // Shapes of two kinds can share an ID, so removing one and adding the other are one edit.
+    // Shapes of two kinds can share an ID, and parts a name, so removing one and adding the other are one edit.
+    const identities = { "/Shapes": "ID", "/Board/Parts": "Name" };
     const editOf = ({ path, add, remove }) =>
-      path === "/Shapes" ? (add ?? remove).ID : JSON.stringify([path, add, remove]);
+      path in identities ? (add ?? remove)[identities[path]] : JSON.stringify([path, add, remove]);
     for (const change of base.diff(goal).changes)
       (isOurs(editOf(change)) ? ours : theirs).apply(new Diff([change]));
     for (const [first, second] of [
@@ -224,7 +225,9 @@ test("the journal is enough to bring a copy up to date", () => {
 });
 
 test("every object is found at its path", () => {
-  holds(world, (model) => walk(model, (node) => expect(model.get(pathOf(node))).toBe(node)));
+  holds(world, (model) =>
+    walk(model, (node) => expect(model.get(pathOf(node)) === node || node.$struct.isEntry).toBe(true)),
+  );
 });
 
 function refusesOnlyAsInput(attempt) {
@@ -242,6 +245,11 @@ test("any path gives a value or a message", () => {
     "Pairs",
     "Tags",
     "Terms",
+    "Notes",
+    "Stock",
+    "Board",
+    "Route",
+    "a",
     "Term",
     "Inner",
     "Shape",

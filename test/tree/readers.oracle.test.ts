@@ -8,7 +8,7 @@ import { packagePath } from "../../src/support/package-path.ts";
 import { examplesOf } from "../support/doc-examples.ts";
 import { generatedProject } from "../support/generated.ts";
 import { run } from "../support/programs.ts";
-import { RUNS, World, world } from "./worlds.ts";
+import { RUNS, World, world, worldData } from "./worlds.ts";
 
 /** Prints each YAML text as plain data spells it, so that a value of another type would show. */
 const PYYAML = `
@@ -35,11 +35,23 @@ function asData(value, field) {
 }
 
 test("PyYAML reads what we write as the same values", () => {
-  const models = fc.sample(world, RUNS);
+  const models = fc.sample(worldData, RUNS).map(({ Board, Notes, Stock, ...data }) => World.fromData(data));
   const read = JSON.parse(
     run("python3", ["-c", PYYAML], { input: JSON.stringify(models.map((model) => model.toYaml())) }),
   );
   expect(read.map((data) => asData(data))).toEqual(models.map((model) => model.toData()));
+});
+
+test("PyYAML and we agree on maps, bytes and free-form data, whichever of us writes them", () => {
+  const models = fc.sample(world, RUNS);
+  const script =
+    "import json, sys, yaml\nprint(json.dumps([yaml.safe_dump(yaml.safe_load(text)) for text in json.load(sys.stdin)]))";
+  const rewritten = JSON.parse(
+    run("python3", ["-c", script], { input: JSON.stringify(models.map((model) => model.toYaml())) }),
+  );
+  expect(rewritten.map((text) => World.fromYaml(text).toYaml())).toEqual(
+    models.map((model) => model.toYaml()),
+  );
 });
 
 test("a JSON Schema validator takes our files, and refuses what we refuse", async () => {
@@ -52,6 +64,13 @@ test("a JSON Schema validator takes our files, and refuses what we refuse", asyn
     "Term: {Kind: Literal, Inner: {}}",
     "Colours: [Blue]",
     "Functions: [{Entry: x}]",
+    "Board: {Layers: 33}",
+    "Board: {Drills: [-2]}",
+    "Board: {Maker: {Name: a}}",
+    "Board: {Aliases: {lower: /Board/Parts/R1}}",
+    "Board: {Route: [R1]}",
+    "Board: {Image: '*'}",
+    "Stock: {a: {Cuont: 1}}",
   ];
   for (const text of wrong) expect(() => World.fromYaml(text)).toThrow();
   const script = `

@@ -56,6 +56,57 @@ const shape = fc.oneof(
   ),
 );
 
+const freeForm = fc.letrec((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 3 },
+    fc.oneof(text, small, fc.constantFrom(null, true, "true", "3", 0.5, { $number: "18446744073709551615" })),
+    fc.double().filter((number) => Math.abs(number) < 2 ** 53 && !Object.is(number, -0)),
+    fc.array(tie("value"), { maxLength: 2 }),
+    fc.dictionary(text, tie("value"), { maxKeys: 2 }),
+  ),
+})).value;
+const map = (key, value) => fc.dictionary(key, value, { maxKeys: 3 });
+const designator = fc.constantFrom("R1", "R2", "U1");
+const partPath = designator.map((name) => `/Board/Parts/${name}`);
+const bytes = fc.uint8Array({ maxLength: 4 }).map((array) => Buffer.from(array).toString("base64"));
+const word = fc.oneof(fc.constantFrom("a", "b", "__proto__", "7"), text);
+const board = some(
+  {},
+  {
+    Count: small,
+    Label: text,
+    Finish: fc.constantFrom("Invalid", "Gold"),
+    Outline: some({}, { Width: small, Hole: some({}, { Width: small }) }),
+    Maker: some(
+      {
+        Name: text,
+        Rating: fc.constantFrom(1, 2),
+        Size: some({}, { Width: small }),
+        Cities: fc.constant(["a"]),
+      },
+      {},
+    ),
+    Image: bytes,
+    Images: fc.array(bytes, { maxLength: 2 }),
+    Extra: freeForm,
+    Extras: fc.array(freeForm, { maxLength: 2 }),
+    Parts: keyed(
+      fc.oneof(
+        some({ Name: designator, Kind: fc.constant("Resistor") }, { Ohms: small }),
+        some({ Name: designator, Kind: fc.constant("Chip") }, { Pins: small }),
+      ),
+      "Name",
+    ),
+    Route: fc.array(partPath, { maxLength: 2 }),
+    Source: fc.constantFrom("/Stock/a", "/Stock/b"),
+    Prices: map(id.map(String), small),
+    Formulas: map(fc.constantFrom("Bare", "Gold"), term),
+    Aliases: map(designator, partPath),
+    Nets: map(word, fc.array(partPath, { maxLength: 2 })),
+    Grid: map(fc.constantFrom("-1", "1"), map(word, small)),
+  },
+);
+
 export const worldData = some(
   {},
   {
@@ -77,7 +128,13 @@ export const worldData = some(
     Steps: fc.array(small, { maxLength: 3 }),
     Terms: fc.array(term, { maxLength: 2 }),
     Term: term,
+    Board: board,
+    Notes: map(word, freeForm),
+    Stock: map(word, some({}, { Count: small, Name: text })),
   },
 );
+
+// A failure shows the model by its text, and not by all that it links to.
+World.prototype[fc.toStringMethod] = World.prototype.toYaml;
 
 export const world = worldData.map((data) => World.fromData(data));

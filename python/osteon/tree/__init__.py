@@ -1,17 +1,22 @@
 """What every generated model stands on. It works from a descriptor, and knows no schema itself."""
 
 from osteon.tree.declarations import (
+    Bytes,
     Enum,
     Keyed,
     KeyedOf,
     Listed,
     ListedOf,
+    Many,
     Narrowed,
+    Pairs,
     field,
     load_mixin,
     package_of,
 )
 from osteon.tree.diffs import Change, Conflict, Diff, Merge, Problem
+from osteon.tree.entries import Map, MapOf
+from osteon.tree.free_form import FreeForm
 from osteon.tree.keyed_list import KeyedList
 from osteon.tree.lists import List
 from osteon.tree.node import Node
@@ -19,19 +24,25 @@ from osteon.tree.root import Root
 from osteon.tree.schema import Schema
 
 __all__ = [
+    "Bytes",
     "Change",
     "Conflict",
     "Diff",
     "Enum",
+    "FreeForm",
     "Keyed",
     "KeyedList",
     "KeyedOf",
     "List",
     "Listed",
     "ListedOf",
+    "Many",
+    "Map",
+    "MapOf",
     "Merge",
     "Narrowed",
     "Node",
+    "Pairs",
     "Problem",
     "Root",
     "Schema",

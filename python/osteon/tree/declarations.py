@@ -4,10 +4,10 @@ import hashlib
 import importlib.util
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from types import ModuleType
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Generic, NamedTuple, Self, TypeVar, cast
 
 from osteon.tree.keyed_list import KeyedList
 from osteon.tree.lists import List
@@ -17,11 +17,27 @@ Read = TypeVar("Read")
 Written = TypeVar("Written")
 
 
+member_values: dict[type, dict[int, str]] = {}
+"""For each enum that has values, the names of its members by those."""
+
+
 class Enum(StrEnum):
-    """A member equals its name as files spell it."""
+    """A member equals its name as files spell it. `int(member)` and `Enum(value)` go by its value."""
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}.{self.name}"
+
+    def __int__(self) -> int:
+        """The value that the schema gives it."""
+        for value, name in member_values.get(type(self), {}).items():
+            if self == name:
+                return value
+        raise TypeError(f"{self!r} has no value in its schema")
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        name = member_values.get(cls, {}).get(value) if type(value) is int else None
+        return None if name is None else cls(name)
 
 
 class Declared(NamedTuple):
@@ -43,6 +59,11 @@ class Narrowed(Generic[Read, Written]):
         def __get__(self, node: object, owner: object = None, /) -> Read: ...
         def __set__(self, node: object, value: Written, /) -> None: ...
 
+
+# Under names that no struct or field of a schema can hide.
+Bytes = bytes
+Many = Iterable
+Pairs = Mapping
 
 Keyed = Narrowed[KeyedList[T], Iterable[T]]
 Listed = Narrowed[List[T], Iterable[T]]

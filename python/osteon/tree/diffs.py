@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from osteon import _engine
 from osteon.tree.node import Data
-from osteon.tree.scalars import float_data, integer_data, require
+from osteon.tree.scalars import Binary, float_data, integer_data, require
 
 Model = TypeVar("Model", covariant=True)
 
@@ -57,7 +57,8 @@ class Diff:
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Diff:
-        return cls(_engine.current().call("readDiff", data=exact(data)))
+        sent = exact(data)
+        return cls(_engine.current().call("readDiff", data=sent), {"data": sent})
 
     @property
     def changes(self) -> list[Change]:
@@ -67,7 +68,8 @@ class Diff:
 
     def invert(self) -> Diff:
         """The diff that undoes this one."""
-        return Diff([self._backward, self._forward])
+        # Its text says which scalars are strings, which the data of a diff that was read does not.
+        return Diff([self._backward, self._forward], {"text": self._backward["text"], "file": "<diff>"})
 
     def to_yaml(self) -> str:
         return cast("str", self._forward["text"])
@@ -86,11 +88,14 @@ class Diff:
 
 
 def exact(data: object) -> object:
-    """Plain data in which the numbers that JSON would spoil are text."""
+    """Plain data in which the numbers that JSON would spoil are `{"$exact": text}`, and bytes are base64."""
     if isinstance(data, Mapping):
         return {name: exact(value) for name, value in cast("Mapping[str, object]", data).items()}
     if isinstance(data, list | tuple):
         return [exact(item) for item in cast("list[object]", data)]
-    if isinstance(data, float):
-        return float_data(data)
-    return integer_data(data) if isinstance(data, int) else data
+    if isinstance(data, bytes):
+        return Binary().dump(data)
+    if not isinstance(data, int | float):
+        return data
+    spelled = float_data(data) if isinstance(data, float) else integer_data(data)
+    return {"$exact": spelled} if isinstance(spelled, str) else spelled

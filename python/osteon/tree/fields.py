@@ -6,7 +6,8 @@ subscripts: in pyodide, the call of `dict.get` costs more than the rest of a rea
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, cast
 
 from osteon.tree import references
@@ -30,6 +31,11 @@ class Unfetched(int):
 class Field:
     owns_nodes = False
     is_positional = False
+    is_sent_by_element = False
+    """Whether, on a root, its elements cross to and from the engine one by one."""
+    is_required = False
+    is_hidden = False
+    """Whether it is the value of an entry, which paths pass over."""
 
     def __init__(self, wire: str, attribute: str, read: Reader, *, is_const: bool) -> None:
         self.read = read
@@ -37,9 +43,40 @@ class Field:
         self.attribute = attribute
         self.is_const = is_const
 
+    @property
+    def empty(self) -> Any:
+        """Its plain data where that cannot be left out."""
+        return None
+
+    def get(self, node: Node) -> Any:
+        """What a script sees. For most fields that is `read`, which their attributes then call directly."""
+        return self.read(node)
+
+    def attribute_for(self, deprecation: str | None) -> property:
+        get: Reader = self.read if type(self).get is Field.get else self.get
+        if deprecation is None:
+            return property(get, self.write, self.refuse_deletion)
+        message = f"{self.attribute} is deprecated{deprecation and ': '}{deprecation}"
+
+        def warn_and_get(node: Node) -> Any:
+            warnings.warn(message, DeprecationWarning, stacklevel=2)
+            return get(node)
+
+        def warn_and_write(node: Node, value: object) -> None:
+            warnings.warn(message, DeprecationWarning, stacklevel=3)
+            self.write(node, value)
+
+        return property(warn_and_get, warn_and_write, self.refuse_deletion)
+
+    def validate(self, node: Node, value: object, place: Field) -> Any:
+        """Checks a value that is yet to be stored, somewhere in the field `place` of `node`."""
+        raise NotImplementedError
+
     def write(self, node: Node, value: object) -> None:
         if self.is_const:
             raise AttributeError(f"{self.label(node)} cannot be changed")
+        if value is None and self.is_required:
+            raise TypeError(f"{self.label(node)}: it is required")
         self.assign(node, value)
 
     def refuse_deletion(self, node: Node) -> None:
@@ -61,7 +98,7 @@ class Field:
         return ()
 
     def path_to(self, owner: Node, child: Node) -> str:
-        return f"/{self.wire}"
+        return self._step()
 
     def is_shown(self, node: Node) -> bool:
         return self.wire in node._data
@@ -73,7 +110,7 @@ class Field:
         """For a message: the field's path or, outside a model, its path from the struct that is on top."""
         top = node._top()
         start = top._struct.name if top._as_model() is None else ""
-        return f"{start}{node.model_path().rstrip('/')}/{self.wire}"
+        return f"{start}{node.model_path().rstrip('/')}{self._step()}"
 
     def check(self, node: Node, expected: Scalar | Struct, value: object) -> Any:
         """A scalar's plain data, or the node itself."""
@@ -86,6 +123,9 @@ class Field:
         except (TypeError, ValueError) as error:
             raise type(error)(f"{self.label(node)}: {error}") from None
 
+    def _step(self) -> str:
+        return "" if self.is_hidden else f"/{self.wire}"
+
     def _store(self, node: Node, value: object) -> None:
         if value is None:
             node._data.pop(self.wire, None)
@@ -94,9 +134,20 @@ class Field:
 
 
 class ScalarField(Field):
-    def __init__(self, wire: str, attribute: str, scalar: Scalar, default: Any, *, is_const: bool) -> None:
+    def __init__(
+        self,
+        wire: str,
+        attribute: str,
+        scalar: Scalar,
+        default: Any,
+        *,
+        is_const: bool,
+        is_required: bool = False,
+    ) -> None:
+        """With no default, the field may be unset. It then reads as None or, if it is required, as zero."""
         load = scalar.load
-        unset = load(default)
+        shown = scalar.zero if is_required else default
+        unset = None if shown is None else load(shown)
 
         def read(node: Node) -> Any:
             data = node._data
@@ -111,9 +162,13 @@ class ScalarField(Field):
         self.default = default
         self.is_key = False
 
+    def validate(self, node: Node, value: object, place: Field) -> Any:
+        return place.check(node, self.scalar, value)
+
     def assign(self, node: Node, value: object) -> None:
-        data = self.check(node, self.scalar, value)
-        if data == node._data.get(self.wire, self.default):
+        data = None if value is None and self.default is None else self.check(node, self.scalar, value)
+        # In free-form data, 1 and True differ.
+        if data == node._data.get(self.wire, self.default) and self.scalar.zero is not None:
             return
         if self.is_key and node._place and isinstance(held := node._place[1], KeyedField):
             held.read(node._place[0])._change_key(node, self.wire, data)
@@ -134,12 +189,14 @@ class KindField(ScalarField):
 
 
 class StructField(Field):
-    """An embedded struct, which is always there, or a polymorphic one, which may be None."""
+    """An embedded struct, which is always there, or a polymorphic or optional one, which may be None."""
 
     owns_nodes = True
 
-    def __init__(self, wire: str, attribute: str, struct: Struct, *, is_const: bool) -> None:
-        absent: Any = None if struct.is_abstract else struct.required
+    def __init__(
+        self, wire: str, attribute: str, struct: Struct, *, is_const: bool, is_optional: bool
+    ) -> None:
+        absent: Any = None if is_optional else struct.required
 
         def read(node: Node) -> Any:
             data = node._data
@@ -152,9 +209,12 @@ class StructField(Field):
         self.struct = struct
         self._absent = absent
 
+    def validate(self, node: Node, value: object, place: Field) -> Any:
+        return place.check(node, self.struct, value)
+
     def assign(self, node: Node, value: object) -> None:
         held = node._data.get(self.wire)
-        if value is not None or not self.struct.is_abstract:
+        if value is not None or self._absent is not None:
             child = self.check(node, self.struct, value)
             if child is held:
                 return
@@ -167,7 +227,7 @@ class StructField(Field):
     def export(self, node: Node) -> Data | None:
         held = node._data[self.wire]
         data = held._export() if isinstance(held, Node) else held
-        return None if data == self._absent else data
+        return None if data == self._absent and not self.is_required else data
 
     def refresh(self, node: Node, data: Any) -> None:
         held = node._data.get(self.wire)
@@ -199,6 +259,9 @@ class ReferenceField(Field):
 
         super().__init__(wire, attribute, read, is_const=is_const)
         self.struct = struct
+
+    def validate(self, node: Node, value: object, place: Field) -> Any:
+        return place.check(node, self.struct, value)
 
     def assign(self, node: Node, value: object) -> None:
         self._store(node, None if value is None else self.check(node, self.struct, value))
@@ -235,10 +298,24 @@ class ListField(Field):
         self.owns_nodes = not isinstance(element, Scalar)
         self.load_element = element.load if isinstance(element, Scalar) and not element.is_plain else None
 
-    def assign(self, node: Node, value: object) -> None:
+    @property
+    def empty(self) -> Any:
+        return []
+
+    def listed(self, node: Node, value: object, place: Field) -> Iterable[object]:
         if isinstance(value, str | bytes) or not isinstance(value, Iterable):
-            raise TypeError(f"{self.label(node)}: {wrong_type('a list', value)}")
-        self.read(node)._replace(value)
+            raise TypeError(f"{place.label(node)}: {wrong_type('a list', value)}")
+        return cast("Iterable[object]", value)
+
+    def validate(self, node: Node, value: object, place: Field) -> None:
+        # Looking at an iterator would use it up.
+        if not isinstance(value, Iterator):
+            for element in self.listed(node, value, place):
+                place.check(node, self.element, element)
+
+    def assign(self, node: Node, value: object) -> None:
+        elements = self.listed(node, value, self)
+        self.read(node)._replace(elements)
 
     def export(self, node: Node) -> Any:
         held = node._data[self.wire]
@@ -256,7 +333,7 @@ class ListField(Field):
         return held._in_order() if isinstance(held, ListBase) and self.owns_nodes else ()
 
     def path_to(self, owner: Node, child: Node) -> str:
-        return f"/{self.wire}/{self.read(owner)._step_of(child)}"
+        return f"{self._step()}/{self.read(owner)._step_of(child)}"
 
     def is_shown(self, node: Node) -> bool:
         return bool(node._data.get(self.wire))
@@ -268,4 +345,5 @@ class ListField(Field):
 
 class KeyedField(ListField):
     is_positional = False
+    is_sent_by_element = True
     wrapper = KeyedList

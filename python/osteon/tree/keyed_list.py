@@ -19,6 +19,12 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+def _name_of(item: Any) -> str | None:
+    """Scalars have none, and nor have the structs without that field."""
+    name = getattr(item, "name", None) if isinstance(item, Node) else None
+    return name if isinstance(name, str) else None
+
+
 def _automatic_names(item: Any) -> list[str]:
     return item.automatic_names() if callable(getattr(item, "automatic_names", None)) else []
 
@@ -81,13 +87,13 @@ class KeyedList(ListBase[T], Sequence[T]):
         found = self._by_name.get(name) if self._by_name else None
         if (
             found is None
-            or (found.name != name and name not in _automatic_names(found))
+            or (_name_of(found) != name and name not in _automatic_names(found))
             or self._lookup().get(found._identity()) is not found
         ):
             items = self._in_order()[::-1]
-            unnamed_last = sorted(items, key=lambda item: not item.name)
+            unnamed_last = sorted(items, key=lambda item: not _name_of(item))
             self._by_name = {each: item for item in unnamed_last for each in _automatic_names(item)}
-            self._by_name.update((item.name, item) for item in items)
+            self._by_name.update((own, item) for item in items if (own := _name_of(item)) is not None)
             found = self._by_name.get(name)
         if found is None:
             raise MissingName(name, self._label(), self._by_name or ())
@@ -147,12 +153,12 @@ class KeyedList(ListBase[T], Sequence[T]):
         element = self._element
         if isinstance(element, Scalar):
             (value,) = key
-            return self._check(value)
+            return self._field.check(self._owner, element.unconstrained(), value)
         fields = [element.guid] if element.guid and len(key) == 1 else element.key
         if len(key) != len(fields):
             raise TypeError(f"the key of {self._label()} is {', '.join(field.attribute for field in fields)}")
         data = {
-            field.wire: self._field.check(self._owner, field.scalar, part)
+            field.wire: self._field.check(self._owner, field.scalar.unconstrained(), part)
             for field, part in zip(fields, key, strict=True)
         }
         return None if self._with_key(element, data) is None else element.identity_of(data)

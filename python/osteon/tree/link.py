@@ -101,7 +101,7 @@ class Link:
         assert self._twin
         engine, handle = self._twin
         root = self._root
-        wrapped = [wire for wire, held in root._data.items() if isinstance(held, KeyedList)]
+        wrapped = [wire for wire, held in root._data.items() if type(held) is KeyedList]
         news = engine.call("pull", handle=handle, since=self._revision, fetched=wrapped)
         for wire, data in news["fields"].items():
             root._struct.by_wire[wire].refresh(root, data)

@@ -31,6 +31,8 @@ class _Storage:
     """The owner, and its field that holds this node."""
     _home: Root | None = None
     """The model that a clone or a removed node came from, in which its references still resolve."""
+    _former_path: str | None = None
+    """Where it last was in a map, since it has no key of its own for references to spell."""
 
 
 # Wrapping is the hottest path, and these go round `Node.__setattr__`.
@@ -215,6 +217,7 @@ class Node(_Fields):
         self._home = self._model()
         if self._home is not None:
             self._home._targets.forget(self)
+            self._former_path = self.model_path() if self._place and self._place[1].is_hidden else None
         self._place = None
 
     def _no_such_field(self, name: str) -> str:

@@ -16,7 +16,7 @@ def root_class(structs: list[str], layer: str = "base") -> type[Root]:
         if name:
             importlib.import_module(f"osteon.{name}")
         for candidate in schema.loaded:
-            if list(candidate.classes) == structs:
+            if [struct["name"] for struct in candidate.descriptor["structs"]] == structs:
                 return _in_layer(cast("type[Root]", candidate.classes[candidate.root.name]), layer)
     raise InputError(f"import the package that was generated for {', '.join(structs[:3])} and the rest")
 

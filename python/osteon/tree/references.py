@@ -54,7 +54,7 @@ class Targets:
         for step in path.split("/")[1:]:
             if isinstance(value, Node):
                 field = value._struct.by_wire.get(step)
-                value = field and field.read(value)
+                value = field and field.get(value)
             else:
                 value = value._at_step(step) if hasattr(value, "_at_step") else None
         return value
@@ -104,7 +104,9 @@ def path_of(target: Node) -> str:
     if top._as_model() is not None:
         return target.model_path()
     home = top._schema.root.list_for(top._struct)
-    place = f"/{home.wire if home else top._struct.name}/{top._struct.key_text(top._data)}"
+    place = (
+        top._former_path or f"/{home.wire if home else top._struct.name}/{top._struct.key_text(top._data)}"
+    )
     return place if top is target else place + target.model_path()
 
 

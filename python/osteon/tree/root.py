@@ -9,7 +9,7 @@ from typing import Any, Self, cast
 
 from osteon import _engine
 from osteon.tree.diffs import Conflict, Diff, Merge, Problem, exact
-from osteon.tree.fields import Field, KeyedField, Unfetched
+from osteon.tree.fields import Field, Unfetched
 from osteon.tree.link import Link, Opener
 from osteon.tree.node import Data, Node
 from osteon.tree.references import Targets
@@ -95,7 +95,7 @@ class Root(Node):
 
     @classmethod
     def _open_empty(cls, engine: _engine.Engine) -> Data:
-        return cast("Data", engine.call("open", schema=cls._schema.name(), data=cls._struct.required))
+        return cast("Data", engine.call("open", schema=cls._schema.name()))
 
     @cached_property
     def _targets(self) -> Targets:
@@ -125,7 +125,7 @@ class Root(Node):
     def _note_edit(self, field: Field, element: Node | None) -> None:
         if self._link is None:
             return
-        if element is not None and isinstance(field, KeyedField):
+        if element is not None and field.is_sent_by_element:
             self._link.note_element(element, is_gone=False)
         else:
             self._link.note_field(field)
@@ -135,7 +135,7 @@ class Root(Node):
             self._note_edit(field, None)
 
     def _note_removal(self, field: Field, element: Node) -> None:
-        if self._place:
+        if self._place or not field.is_sent_by_element:
             self._touch(field)
         elif self._link is not None:
             self._link.note_element(element, is_gone=True)

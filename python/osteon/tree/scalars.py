@@ -1,5 +1,6 @@
 """The scalar types: what each accepts, and how plain data and keys spell it."""
 
+import base64
 import math
 import operator
 import re
@@ -8,7 +9,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_LARGEST_JSON_INTEGER = 2**53 - 1
+LARGEST_JSON_INTEGER = 2**53 - 1
 _SINGLE_OVERFLOW = float(2**128 - 2**103)
 _SPECIAL_FLOATS = {".inf": math.inf, "-.inf": -math.inf, ".nan": math.nan, "-0.0": -0.0}
 _FLOAT_SPELLINGS = {repr(value): text for text, value in _SPECIAL_FLOATS.items()}
@@ -26,7 +27,7 @@ def require(expected: type[T], value: object) -> T:
 
 
 def integer_data(value: int) -> int | str:
-    return value if abs(value) <= _LARGEST_JSON_INTEGER else str(value)
+    return value if abs(value) <= LARGEST_JSON_INTEGER else str(value)
 
 
 def float_data(value: float) -> float | str:
@@ -61,6 +62,27 @@ class Scalar:
         """The value that a key spells so."""
         return text if self.zero.__class__ is str else self.load(text)
 
+    def key_data(self, text: str) -> Any:
+        """The plain data of a key that the engine spelled."""
+        return text if self.zero.__class__ is str else self.dump(self.parse(text))
+
+    def unconstrained(self) -> "Scalar":
+        return self
+
+
+class Binary(Scalar):
+    """Plain data has bytes in base64."""
+
+    is_plain = False
+
+    def dump(self, value: Any) -> str:
+        if not isinstance(value, bytes | bytearray):
+            raise wrong_type("bytes", value)
+        return base64.b64encode(value).decode()
+
+    def load(self, data: Any) -> bytes:
+        return base64.b64decode(data)
+
 
 class Boolean(Scalar):
     zero = False
@@ -85,7 +107,7 @@ class Integer(Scalar):
         self._name = name
         self._lowest = 0 if name.startswith("u") else -(1 << (bits - 1))
         self._highest = self._lowest + (1 << bits) - 1
-        self.is_plain = self._highest <= _LARGEST_JSON_INTEGER
+        self.is_plain = self._highest <= LARGEST_JSON_INTEGER
 
     def dump(self, value: Any) -> int | str:
         if isinstance(value, bool) or not hasattr(value, "__index__"):
@@ -163,7 +185,40 @@ class Choice(Scalar):
         return self._ranks[data]
 
 
+class Constrained(Scalar):
+    """A type with only those of its values that meet a field's `minimum`, `maximum` and `pattern`."""
+
+    def __init__(self, scalar: Scalar, described: dict[str, Any]) -> None:
+        self._scalar = scalar
+        self._described = described
+        self._low, self._high = (
+            scalar.load(described[bound]) if bound in described else None for bound in ("minimum", "maximum")
+        )
+        self._matcher = re.compile(described["regex"], re.ASCII) if "regex" in described else None
+        self.zero = scalar.zero
+        self.is_plain = scalar.is_plain
+
+    def dump(self, value: Any) -> Any:
+        data = self._scalar.dump(value)
+        # The comparisons are negated so that NaN fails them.
+        if self._low is not None and not value >= self._low:
+            raise ValueError(f"{value} is below the minimum of {self._described['minimum']}")
+        if self._high is not None and not value <= self._high:
+            raise ValueError(f"{value} is above the maximum of {self._described['maximum']}")
+        if self._matcher is not None and not self._matcher.search(data):
+            raise ValueError(f"{value!r} does not match {self._described['pattern']}")
+        return data
+
+    def load(self, data: Any) -> Any:
+        return self._scalar.load(data)
+
+    def unconstrained(self) -> Scalar:
+        return self._scalar
+
+
 def built_in(name: str) -> Scalar:
+    if name == "bytes":
+        return Binary()
     if name == "string":
         return Scalar()
     if name == "bool":

@@ -8,7 +8,8 @@ from operator import itemgetter
 from typing import Any
 
 from osteon.tree import scalars
-from osteon.tree.declarations import Declared
+from osteon.tree.declarations import Declared, member_values
+from osteon.tree.entries import MapField, ReferenceListField
 from osteon.tree.fields import (
     Field,
     KeyedField,
@@ -18,6 +19,7 @@ from osteon.tree.fields import (
     ScalarField,
     StructField,
 )
+from osteon.tree.free_form import FreeFormType
 from osteon.tree.node import Data, Node
 from osteon.tree.references import key_parts, key_step
 from osteon.tree.scalars import Scalar
@@ -43,10 +45,17 @@ class Struct:
         self.by_attribute: dict[str, Field] = {}
         self.by_wire: dict[str, Field] = {}
         self.references: list[ReferenceField] = []
+        self.key_names: Sequence[str] = description.get("key", ())
         self.key: list[ScalarField] = []
         self.guid: ScalarField | None = None
         self.required: Data = {}
-        """The data of a new node: its key and its kind."""
+        """The data of a new node: its key, its kind and its required parts."""
+        self.deprecations: dict[str, str] = {
+            **(parent.deprecations if parent else {}),
+            **{
+                field["name"]: field["deprecated"] for field in description["fields"] if "deprecated" in field
+            },
+        }
         self.identity_of: Callable[[Data], Any] = lambda data: None
         self.holds_targets = False
         """Whether a reference can lead to or through a value of this struct."""
@@ -68,7 +77,7 @@ class Struct:
         """The reverse of `key_text`. Raises `ValueError` if the text spells no key."""
         parts = key_parts(text, len(self.key))
         return {
-            field.wire: field.scalar.dump(field.scalar.parse(part))
+            field.wire: field.scalar.unconstrained().dump(field.scalar.parse(part))
             for field, part in zip(self.key, parts, strict=True)
         }
 
@@ -91,15 +100,19 @@ class Struct:
         if self.parent and self.parent.key:
             self.key, self.guid = self.parent.key, self.parent.guid
         else:
-            names = description.get("key", ())
             guids = [field["name"] for field in description["fields"] if "guid" in field]
             self.key = [
-                field for field in self.fields if isinstance(field, ScalarField) and field.wire in names
+                field
+                for field in self.fields
+                if isinstance(field, ScalarField) and field.wire in self.key_names
             ]
             self.guid = next((field for field in self.key if field.wire in guids), None)
         for field in self.key:
             field.is_key = True
             self.required[field.wire] = field.default
+        for part in self.fields:
+            if isinstance(part, StructField) and part.is_required and part._absent is not None:
+                self.required[part.wire] = part._absent
         if self.parent:
             self.required[_KIND] = self.name
         if self.key:
@@ -128,6 +141,9 @@ class Schema:
         }
         for described, enum in zip(self.descriptor["enums"], enums, strict=True):
             self._scalars[described["name"]] = scalars.Choice(enum)
+            member_values[enum] = dict(
+                zip(described.get("values", ()), described["members"][1:], strict=False)
+            )
         for described, generated in zip(self.descriptor["structs"], structs, strict=True):
             self._define_fields(self._structs[described["name"]], described, generated)
         self._mark_targets()
@@ -146,12 +162,17 @@ class Schema:
         layer._own(structs)
 
     def _own(self, structs: Sequence[type[Node]]) -> None:
-        self.classes = dict(zip(self._structs, structs, strict=True))
+        entries = [type("Entry", (Node,), {}) for _ in range(len(self._structs) - len(structs))]
+        self.classes: dict[str, type[Node]] = dict(zip(self._structs, [*structs, *entries], strict=True))
         for name, generated in self.classes.items():
             generated._schema = self
             generated._struct = self._structs[name]
             for field in generated._struct.fields:
-                setattr(generated, field.attribute, property(field.read, field.write, field.refuse_deletion))
+                setattr(
+                    generated,
+                    field.attribute,
+                    field.attribute_for(generated._struct.deprecations.get(field.wire)),
+                )
 
     def _define_fields(self, struct: Struct, described: Data, generated: type[Node]) -> None:
         attributes = {
@@ -163,10 +184,36 @@ class Schema:
         fields = [self._field(struct, field, attributes[field["name"]]) for field in described["fields"]]
         struct._finish(described, fields)
 
+    def _entry_struct(self, fields: list[Data]) -> Struct:
+        """The hidden struct of a map or of a list of references, under a name that no schema can have."""
+        described = {"name": f"entry {len(self._structs)}", "key": ["Key"], "fields": fields}
+        struct = self._structs[f"entry {len(self._structs)}"] = Struct(described, None)
+        struct.concrete[struct.name] = struct
+        struct._finish(described, [self._field(struct, field, field["property"]) for field in fields])
+        struct.fields[-1].is_hidden = True
+        return struct
+
+    def _held_by(self, described: Data) -> Scalar | Struct:
+        if "entry" in described:
+            return self._entry_struct(described["entry"])
+        name = described["type"]
+        if name in self._structs:
+            return self._structs[name]
+        scalar = self._scalars.get(name) or (FreeFormType() if name == "any" else scalars.built_in(name))
+        is_constrained = not described.keys().isdisjoint(("minimum", "maximum", "regex"))
+        return scalars.Constrained(scalar, described) if is_constrained else scalar
+
     def _field(self, owner: Struct, described: Data, attribute: str) -> Field:
-        wire, name, is_const = described["name"], described["type"], "const" in described
-        held = self._structs.get(name) or self._scalars.get(name) or scalars.built_in(name)
+        field = self._shaped_field(owner, described, attribute)
+        field.is_required = "required" in described
+        return field
+
+    def _shaped_field(self, owner: Struct, described: Data, attribute: str) -> Field:
+        wire, is_const, held = described["name"], "const" in described, self._held_by(described)
         match described.get("shape"), held:
+            case shape, _ if "entry" in described:
+                listing = MapField if shape == "keyed" else ReferenceListField
+                return listing(wire, attribute, held, is_const=is_const)
             case "keyed", _:
                 return KeyedField(wire, attribute, held, is_const=is_const)
             case "positional", _:
@@ -174,13 +221,15 @@ class Schema:
             case "reference", Struct():
                 return ReferenceField(wire, attribute, held, is_const=is_const)
             case _, Struct():
-                return StructField(wire, attribute, held, is_const=is_const)
+                is_optional = held.is_abstract or "optional" in described
+                return StructField(wire, attribute, held, is_const=is_const, is_optional=is_optional)
             case _ if wire == _KIND and owner.is_abstract:
                 return KindField(wire, attribute, held, held.zero, is_const=True)
             case _:
-                return ScalarField(
-                    wire, attribute, held, described.get("default", held.zero), is_const=is_const
-                )
+                is_required = "required" in described
+                may_be_unset = (is_required or "optional" in described) and wire not in owner.key_names
+                default = None if may_be_unset else described.get("default", held.zero)
+                return ScalarField(wire, attribute, held, default, is_const=is_const, is_required=is_required)
 
     def _mark_targets(self) -> None:
         structs = self._structs.values()

@@ -4,6 +4,7 @@ import { type Binary, type EditAction, Edit as StoredEdit } from "../../../gener
 import { USER_DATA } from "../../../mixins/base/user-data.ts";
 import { InputError } from "../../support/errors.ts";
 import { DataWriter, isWritten } from "../../tree/data-writer.ts";
+import { dataAt } from "../../tree/extract.ts";
 import { type Change, type Data, type DataObject, replaceAt } from "../../tree/index.ts";
 import { keyOf, keyText } from "../../tree/keys.ts";
 import { type Element, elementsOf, fieldValue, type TreeNode } from "../../tree/node.ts";
@@ -172,7 +173,10 @@ export class UserEdits {
         if (!field.isKey && isWritten(node, field)) notePart(`${path}/${field.name}`, node, field);
     };
     const notePart = (path: string, node: TreeNode, field: Field): void => {
-      if (field.shape === "keyed")
+      if (field.entryValue && field.shape === "keyed")
+        for (const entry of elementsOf(node, field) as TreeNode[])
+          note(`${path}/${keyText(keyOf(entry))}`, "Set", new DataWriter().value(entry, field.entryValue));
+      else if (field.shape === "keyed")
         for (const element of elementsOf(node, field))
           noteAdded(`${path}/${keyText(keyOf(element))}`, element);
       else if (field.shape === "embedded") noteParts(path, fieldValue(node, field) as TreeNode);
@@ -183,6 +187,8 @@ export class UserEdits {
     for (const change of changes) {
       const path = placeOfChange(before, change);
       if (path === change.path) note(path, "Set", change.add, change.remove);
+      else if (change.add !== undefined && placeOf(before, change.path).field.entryValue)
+        note(path, "Set", dataAt(after, path));
       else if (change.add !== undefined) noteAdded(path, after.get(path) as Element);
       else if (!personal.has(path) && isWanted(path)) {
         removed.add(path);

@@ -34,8 +34,8 @@ const lengthOf = (model: Root, name: string): number => (model.get(`/${name}`) a
 
 export function describeOpened(model: Root, handle: number): Opened {
   const [fields, lengths] = [table<Data>(), table<number>()];
-  for (const { name, shape, struct } of model.$struct.fields)
-    if (shape === "keyed" && struct) lengths[name] = lengthOf(model, name);
+  for (const { name, shape, struct, entryValue } of model.$struct.fields)
+    if (shape === "keyed" && struct && !entryValue) lengths[name] = lengthOf(model, name);
     else fields[name] = fieldData(model, name);
   const megabytes = Math.round(process.memoryUsage.rss() / 2 ** 20);
   return { handle, megabytes, revision: revisionOf(model), fields, lengths };

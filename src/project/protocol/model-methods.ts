@@ -1,7 +1,9 @@
 /** What Python may ask about a model of any schema. */
 import { readText, writeAtomically } from "../../support/files.ts";
+import { isMapping } from "../../tree/data-reader.ts";
 import { type Data, Diff, dataAt, Entity, merge, pathOf, type Root } from "../../tree/index.ts";
-import { placeOf, valueAt } from "../../tree/paths.ts";
+import { copyData, Literal } from "../../tree/literals.ts";
+import { fieldPath, placeOf, valueAt } from "../../tree/paths.ts";
 import type { Handle, Handles } from "./handles.ts";
 import { pull, push } from "./mirror.ts";
 import { classOf, type SchemaName } from "./root-classes.ts";
@@ -18,8 +20,13 @@ interface Reader<Result> {
   fromData(data: unknown): Result;
 }
 
+/** Python sends a number that JSON would spoil as `{ "$exact": text }`. */
+function withExactNumbers(value: unknown, copy: () => unknown): unknown {
+  return isMapping(value) && typeof value.$exact === "string" ? new Literal(value.$exact) : copy();
+}
+
 function read<Result>(reader: Reader<Result>, { data, text, file }: Source): Result {
-  if (data !== undefined) return reader.fromData(data);
+  if (data !== undefined) return reader.fromData(copyData(data, withExactNumbers));
   return reader.fromYaml(text ?? readText(String(file)), file ?? undefined);
 }
 
@@ -34,13 +41,17 @@ function canonicalPath(model: Root, path: string): string {
   const place = placeOf(model, path);
   const value = valueAt(place);
   if (place.step !== undefined && value instanceof Entity) return pathOf(value);
-  const steps = [place.owner === model ? "" : pathOf(place.owner), place.field.name];
-  return [...steps, ...(place.step === undefined ? [] : [place.step])].join("/");
+  return fieldPath(place.owner, place.field.name) + (place.step === undefined ? "" : `/${place.step}`);
 }
 
 export function modelMethods(handles: Handles) {
   return {
-    open: (request: Source & { schema: SchemaName }) => handles.open(read(classOf(request.schema), request)),
+    /** With no source, the model is new, and may lack what is required. */
+    open(request: Source & { schema: SchemaName }) {
+      const rootClass = classOf(request.schema);
+      const isNew = (request.data ?? request.text ?? request.file) === undefined;
+      return handles.open(isNew ? new rootClass() : read(rootClass, request));
+    },
     fetch: ({ handle, field }: Handle & { field: string }) => dataAt(handles.model(handle), `/${field}`),
     push: ({ handle, since, changes }: Handle & { since: number; changes: [string, Data][] }) =>
       push(handles.model(handle), since, changes),
