@@ -69,6 +69,7 @@ export class AddressIndex {
 
   functionAt(entry: Address): ModelFunction | undefined {
     const callee = this.calleeAt(entry);
+    if (callee?.kind === "import") return this.model.functions.get(this.model.codeAddress(entry));
     return callee?.kind === "function" && callee.entry === entry ? callee.entity : undefined;
   }
 
@@ -151,12 +152,13 @@ export class AddressIndex {
     const add = (callee: Callee) => {
       for (const stub of callee.entity.stubs) callees.set(fromMetaAddress(stub), callee);
     };
-    for (const entity of this.model.importedDynamicFunctions) add({ kind: "import", entity });
     for (const entity of this.model.functions) {
       const callee = { kind: "function", entry: fromMetaAddress(entity.entry), entity } as const;
       callees.set(callee.entry, callee);
       add(callee);
     }
+    // A stub among the code is listed as a function too, but a call to it is one to the import.
+    for (const entity of this.model.importedDynamicFunctions) add({ kind: "import", entity });
     return callees;
   }
 }

@@ -117,7 +117,12 @@ export class X86Machine extends Processor<Instruction, Condition> {
       }
     }
     if (index !== NO_REGISTER && index !== register) {
-      const count = this.get(index, type);
+      let count = this.get(index, type);
+      // MSVC reaches a table from the image's base, which may be either register.
+      if (scale === 1 && isAddressLeaf(count.op) && displacement.op === Op.Const && !displacement.is(0)) {
+        count = fn.displaced(count, value);
+        displacement = fn.constant(type, 0);
+      }
       const scaled = scale === 1 ? count : builder.binaryWith(Op.Mul, count, scale);
       sum = sum === undefined ? scaled : builder.binary(Op.Add, sum, scaled);
     }

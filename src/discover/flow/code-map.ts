@@ -136,7 +136,7 @@ export class CodeMap {
 
   /** What a jump to an address reaches, if that is a function or a stub. */
   routineAt(address: Address): Routine | undefined {
-    return this.routines.get(address) ?? this.stubs.get(address);
+    return this.stubs.get(address) ?? this.routines.get(address);
   }
 
   /** What a call to an address reaches. A function is added there if need be. */
@@ -225,6 +225,8 @@ export class CodeMap {
     if (routine === undefined) return undefined;
     routine.stubs.push(address);
     this.stubs.set(address, routine);
+    // Among the code, it is also a function of its own, whose address a program may take.
+    if (mayBeFunction && this.image.sections.length > 0) this.add(address);
     return routine;
   }
 

@@ -2,11 +2,12 @@
 import type { Address } from "../../support/address.ts";
 import type { CodeMap } from "./code-map.ts";
 import { Coverage } from "./coverage.ts";
-import { Routine, type TracedBody } from "./routine.ts";
+import { type Dispatch, Routine, type TracedBody } from "./routine.ts";
 import { trace } from "./tracer.ts";
 
 /** A gap in which this many candidates in a row fail is taken for data. */
 const MAX_FAILURES = 16;
+const MAX_CASES = 1024;
 
 /** Where to look, surest first: at addresses that are taken, at the start of each gap, and further in. */
 export const BOLDNESS = ["taken", "first", "further"] as const;
@@ -25,7 +26,10 @@ export class GapSearch {
     for (const region of code.regions) {
       const coverage = new Coverage(region);
       for (const { start, end } of code.extents) coverage.mark(start, end);
-      for (const { body } of code.routines.values()) if (body?.leavesExtents) coverage.markBody(body);
+      for (const { body } of code.routines.values()) {
+        if (body?.leavesExtents) coverage.markBody(body);
+        for (const dispatch of body?.dispatches ?? []) this.markTable(coverage, dispatch);
+      }
       if (boldness === "taken") {
         for (const address of taken)
           if (address >= region.start && address < region.end) this.attempt(coverage, address, true);
@@ -37,6 +41,14 @@ export class GapSearch {
         start = coverage.find(end, false);
       }
     }
+  }
+
+  /** MSVC puts a jump table after its function, and after that a table of bytes that picks an entry for each case. */
+  private markTable(coverage: Coverage, { table, targets }: Dispatch): void {
+    if (table === undefined || !this.code.isCode(table.start)) return;
+    const end = table.start + table.entrySize * targets.length;
+    const picks = this.code.image.bytesAt(end, MAX_CASES).findIndex((byte) => byte >= targets.length);
+    coverage.mark(table.start, end + Math.max(0, picks));
   }
 
   private searchGap(coverage: Coverage, start: Address, end: Address, maxFailures: number): void {
@@ -65,7 +77,11 @@ export class GapSearch {
   /** A function is sound code with a balanced stack, and does not run into another. */
   private attempt(coverage: Coverage, entry: Address, isTaken: boolean): void {
     const { code } = this;
-    if (coverage.has(entry) || this.rejected.has(entry) || code.unmarkedStubAt(entry)) return;
+    if (coverage.has(entry) || this.rejected.has(entry)) return;
+    if (code.unmarkedStubAt(entry)) {
+      coverage.mark(entry, code.architecture.stubAt(entry)?.end ?? entry);
+      return;
+    }
     const known = code.untraced.length;
     const body = trace(code, new Routine(entry));
     const ownEnd = coverage.find(entry, true);

@@ -3,12 +3,13 @@ import type { CodeRoot } from "../../binary/tables.ts";
 import type { Address } from "../../support/address.ts";
 import type { CodeMap } from "./code-map.ts";
 import { Tracer } from "./tracer.ts";
+import { findWindowsMain } from "./windows-main.ts";
 
 /** Adds `main`, which the code at the entry point hands to the C library as its first argument, or is. */
 export function findMain(code: CodeMap): void {
   const { image } = code;
   const start = image.entry === undefined ? undefined : code.routines.get(image.entry);
-  if (start === undefined) return;
+  if (start === undefined || image.format === "PE") return;
   if (image.roots[0].name === "main") {
     start.role = "main";
     return;
@@ -32,7 +33,7 @@ export function markLoaderFunctions(code: CodeMap): void {
   }
 }
 
-/** The conventional names of those that are recognised, by entry. */
+/** The conventional names of those that are recognised, by entry. On Windows, this is also what finds `main`. */
 export function startUpNames(code: CodeMap): Map<Address, string> {
   const { image, entries, routines } = code;
   const names = new Map<Address, string>();
@@ -41,6 +42,11 @@ export function startUpNames(code: CodeMap): Map<Address, string> {
   const listed = (kind: CodeRoot["kind"]) =>
     image.roots.flatMap((root) => (root.kind === kind && root.name === undefined ? root.address : []));
   for (const { entry, role } of routines.values()) if (role === "main") names.set(entry, "main");
+  const windowsMain = image.format === "PE" ? findWindowsMain(code) : undefined;
+  if (windowsMain) names.set(windowsMain.routine.entry, windowsMain.name);
+  if (windowsMain?.name === "main") windowsMain.routine.role = "main";
+  for (const { importName, stubs } of code.imports.values())
+    for (const stub of stubs) if (routines.has(stub)) names.set(stub, `j_${importName}`);
   // gcc's crtbegin.o holds four functions in a row: two helpers, a destructor and a constructor.
   const calls = (caller: Address, callee: Address) =>
     routines.get(caller)?.body?.calls.some((call) => call.callee?.entry === callee);

@@ -127,7 +127,9 @@ export class WindowsDecoder extends ThunkDecoder {
   private readAllocation(subtraction: Instruction): Instruction | undefined {
     const [stackPointer, size] = subtraction.operands;
     if (size.kind !== "register" || size.register !== RAX) return undefined;
-    const setter = this.earlier(subtraction, RAX, (bytes) => bytes[0] === MOVE_TO_EAX);
+    const setter = this.earlier(subtraction, RAX, (bytes) => bytes[0] === MOVE_TO_EAX).find((each) =>
+      this.next(each, RAX, (call) => this.plumbingOf(call) === "probe"),
+    );
     if (setter === undefined || setter.operands[1].value <= 0) return undefined;
     const constant = Object.assign(new Operand("immediate", WORD), { value: setter.operands[1].value });
     return replace(subtraction, formOf("subtractConstant"), [stackPointer, constant]);
@@ -147,12 +149,12 @@ export class WindowsDecoder extends ThunkDecoder {
     const [{ register }] = mixing.operands;
     if (register === RCX && this.next(mixing, RCX, (each) => this.plumbingOf(each) === "check cookie"))
       return true;
-    const load = this.earlier(
+    const loads = this.earlier(
       mixing,
       register,
       (bytes) => bytes[0] >> 3 === 9 && bytes[1] === MOVE_FROM_MEMORY,
     );
-    return load !== undefined && this.loadsCookie(load);
+    return loads.some((load) => this.loadsCookie(load));
   }
 
   /** Whether straight code leads from `start` to a `wanted` instruction, and leaves a register alone on the way. */
@@ -168,12 +170,13 @@ export class WindowsDecoder extends ThunkDecoder {
     return false;
   }
 
-  /** The instruction that has last set a register before `user`, if its bytes start as `mayStart` wants. */
+  /** What may have last set a register before `user`, of the bytes that `mayStart` it. Code has no one reading backwards. */
   private earlier(
     user: Instruction,
     register: number,
     mayStart: (bytes: Uint8Array) => boolean,
-  ): Instruction | undefined {
+  ): Instruction[] {
+    const setters: Instruction[] = [];
     for (let address = user.address - 1; address >= user.address - MAX_IDIOM_BYTES; address--) {
       const setter = mayStart(this.image.bytesAt(address, 2)) ? this.direct(address) : undefined;
       if (
@@ -181,9 +184,9 @@ export class WindowsDecoder extends ThunkDecoder {
         writes(setter, register) &&
         this.next(setter, register, (each) => each.address === user.address)
       )
-        return setter;
+        setters.push(setter);
     }
-    return undefined;
+    return setters;
   }
 }
 
