@@ -28,8 +28,11 @@ export const SEMANTICS: Semantics = {
   land(machine: X86Machine, exception, selector, argumentBytes) {
     machine.set(RAX, exception);
     machine.set(RDX, selector);
-    // The unwinder pops the arguments that were pushed for the call.
-    if (machine.neighbours.some(({ form }) => form.mnemonic === "push"))
+    // The unwinder pops the arguments that were pushed for the call. Where there is shadow space, none are.
+    if (
+      machine.convention.shadowSpace === 0 &&
+      machine.neighbours.some(({ form }) => form.mnemonic === "push")
+    )
       machine.stack.move(Math.ceil(argumentBytes / 16) * 16);
   },
   memoryReadOf(instruction: Instruction) {

@@ -26,6 +26,7 @@ export class X86Machine extends Processor<Instruction, Condition> {
   signExtension: { readonly low: Content; readonly high: Content; readonly size: number } | undefined;
   /** The x87's status word, between an instruction that answers in it and the store that follows. */
   floatStatus: Value | undefined;
+  private baseHolders: ReadonlySet<number> | undefined;
   private lastOperand: Operand | undefined;
   private lastAddress: Value | undefined;
 
@@ -97,11 +98,41 @@ export class X86Machine extends Processor<Instruction, Condition> {
     return isRelative ? offset.operands[0] : builder.binary(Op.Add, pointer, offset);
   }
 
+  /**
+   * MSVC indexes a table as `lea rdx, [__ImageBase]; mov eax, [rdx + 4*rcx + offset]`. In a loop, what rdx holds is
+   * not known yet. So the sum is spelled `table + 4*rcx + (rdx - __ImageBase)`, whose last term folds away later.
+   */
+  private fromImageBase(register: number, index: number, scale: number, offset: number): Value | undefined {
+    const { builder, fn } = this;
+    const base = this.addresses.imageBaseFor(offset);
+    if (base === undefined || register === NO_REGISTER) return undefined;
+    this.baseHolders ??= holdersOf(this.blocks, base);
+    const holdsBase = (each: number): boolean => {
+      const value = this.baseHolders?.has(each) ? this.get(each, I64) : undefined;
+      return value === fn.global(base) || value?.op === Op.Phi;
+    };
+    const [holder, counter] = holdsBase(register)
+      ? [register, index]
+      : scale === 1 && holdsBase(index)
+        ? [index, register]
+        : [];
+    if (holder === undefined || counter === undefined) return undefined;
+    const element = builder.binary(
+      Op.Add,
+      builder.binaryWith(Op.Mul, this.get(counter, I64), scale),
+      fn.global(base + offset),
+    );
+    return builder.binary(Op.Add, element, builder.binary(Op.Sub, this.get(holder, I64), fn.global(base)));
+  }
+
   /** Base plus scaled index plus displacement, computed in `type`. */
   offset({ register, index, scale, value, wideValue, isRipRelative }: Operand, type: IRType): Value {
     const { builder, fn } = this;
     if (isRipRelative) return builder.resize(this.addresses.at(value), type);
     if (wideValue !== undefined) return this.addresses.wideImmediate(wideValue, type);
+    const inTable =
+      type === I64 && index !== NO_REGISTER ? this.fromImageBase(register, index, scale, value) : undefined;
+    if (inTable !== undefined) return inTable;
     let displacement = type === I64 ? this.addresses.immediate(value) : fn.constant(type, value);
     let sum: Value | undefined;
     if (register === RSP) {
@@ -117,12 +148,7 @@ export class X86Machine extends Processor<Instruction, Condition> {
       }
     }
     if (index !== NO_REGISTER && index !== register) {
-      let count = this.get(index, type);
-      // MSVC reaches a table from the image's base, which may be either register.
-      if (scale === 1 && isAddressLeaf(count.op) && displacement.op === Op.Const && !displacement.is(0)) {
-        count = fn.displaced(count, value);
-        displacement = fn.constant(type, 0);
-      }
+      const count = this.get(index, type);
       const scaled = scale === 1 ? count : builder.binaryWith(Op.Mul, count, scale);
       sum = sum === undefined ? scaled : builder.binary(Op.Add, sum, scaled);
     }
@@ -143,6 +169,20 @@ function needsOf(blocks: readonly { readonly instructions: readonly Instruction[
         else if (register >= XMM0 && size > 16) needs.hasWideVectors = true;
     }
   return needs;
+}
+
+/** The registers into which a function loads an address. */
+function holdersOf(
+  blocks: readonly { readonly instructions: readonly Instruction[] }[],
+  address: number,
+): Set<number> {
+  const loads = ({ form, operands: [, source] }: Instruction) =>
+    form.mnemonic === "lea" && source.isRipRelative && source.value === address;
+  return new Set(
+    blocks.flatMap(({ instructions }) =>
+      instructions.filter(loads).map(({ operands }) => operands[0].register),
+    ),
+  );
 }
 
 function isPartial(content: Content): content is Piece {

@@ -176,9 +176,12 @@ export class CodeMap {
   }
 
   /** In a file without a PLT section, what the code at an address calls, if that code looks like a stub. */
-  unmarkedStubAt(address: Address): Routine | undefined {
+  unmarkedStubAt(address: Address, isUsed = true): Routine | undefined {
     if (!this.image.hasUnmarkedStubs) return undefined;
-    return this.stubs.get(address) ?? this.addStub(address, true);
+    const routine = this.stubs.get(address) ?? this.addStub(address, true);
+    // Among the code, one that is in use is also a function of its own.
+    if (routine !== undefined && isUsed && this.image.sections.length > 0) this.add(address);
+    return routine;
   }
 
   /** Brings `entries` and `entryAfter` up to date. */
@@ -225,8 +228,6 @@ export class CodeMap {
     if (routine === undefined) return undefined;
     routine.stubs.push(address);
     this.stubs.set(address, routine);
-    // Among the code, it is also a function of its own, whose address a program may take.
-    if (mayBeFunction && this.image.sections.length > 0) this.add(address);
     return routine;
   }
 

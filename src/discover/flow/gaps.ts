@@ -78,7 +78,7 @@ export class GapSearch {
   private attempt(coverage: Coverage, entry: Address, isTaken: boolean): void {
     const { code } = this;
     if (coverage.has(entry) || this.rejected.has(entry)) return;
-    if (code.unmarkedStubAt(entry)) {
+    if (code.unmarkedStubAt(entry, isTaken)) {
       coverage.mark(entry, code.architecture.stubAt(entry)?.end ?? entry);
       return;
     }

@@ -69,18 +69,15 @@ class StartUpCalls {
     return undefined;
   }
 
-  /** If it fails to attach, the runtime tells it to detach, and then itself: `DllMain(h, 0, r); crt_init(h, 0, r)`. */
+  /** If it fails to attach, the runtime's next call tells it to detach: `if (!DllMain(h, 1, r)) DllMain(h, 0, r)`. */
   libraryMain(): WindowsMain | undefined {
-    const detaches = (call: TracedCall | undefined) =>
-      call?.callee?.body !== undefined &&
-      this.sets(call, 2) &&
-      this.argument(call, 1)?.constant === PROCESS_DETACH;
-    const callCount = (callee: Routine | undefined) =>
-      this.calls.filter((call) => call.callee === callee).length;
-    const routine = this.calls.find((call, index) => {
-      const next = this.calls.at(index + 1);
-      return detaches(call) && detaches(next) && next?.block === call.block && callCount(call.callee) > 1;
-    })?.callee;
+    const routine = this.calls.find(
+      (call, index) =>
+        call.callee?.body !== undefined &&
+        this.calls[index - 1]?.callee === call.callee &&
+        this.sets(call, 2) &&
+        this.argument(call, 1)?.constant === PROCESS_DETACH,
+    )?.callee;
     return routine && { routine, name: "DllMain" };
   }
 

@@ -34,6 +34,16 @@ export class Addresses {
     return callee === undefined ? this.builder.fn.global(address) : this.of(callee);
   }
 
+  /** Where the image starts, if an offset of this size from there is an address in it, past its headers. */
+  imageBaseFor(offset: number): Address | undefined {
+    const { image } = this.program ?? {};
+    if (image?.format !== "PE") return undefined;
+    const [headers] = image.segments;
+    return offset >= headers.memorySize && image.segmentAt(headers.address + offset)
+      ? headers.address
+      : undefined;
+  }
+
   of(callee: Callee): Value {
     const { fn } = this.builder;
     return callee.kind === "import" ? fn.importAddress(callee.entity.name) : fn.global(callee.entry);

@@ -38,7 +38,12 @@ export class Switches {
     const address = machine.architecture.semantics.addressReadBy(machine, instruction);
     if (address === undefined) return;
     const start = fn.global(table.address);
-    const bytes = address.op === Op.Add ? without(address.operands, start) : undefined;
+    // The table was found from a register's constant, so its distance from that is zero.
+    const distance =
+      address.op === Op.Add &&
+      address.operands.find((each) => each.op === Op.Sub && each.operands[1].op === Op.Global);
+    const element = (distance && without(address.operands, distance)) || address;
+    const bytes = element.op === Op.Add ? without(element.operands, start) : undefined;
     const index = unscale(builder, bytes ?? builder.binary(Op.Sub, address, start), table.entrySize);
     this.indices.set(instruction.address, index);
   }

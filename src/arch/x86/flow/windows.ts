@@ -32,7 +32,8 @@ const PROBE_CODE = /^(4883ec104c8914244c895c2408|5150483d00100000|5051483d001000
 
 /** Compilers schedule other instructions into an idiom, up to about this many bytes. */
 const MAX_IDIOM_BYTES = 64;
-const MOVE_TO_EAX = 0xb8;
+/** Unwind codes count a prologue's bytes in one byte. */
+const MAX_PROLOGUE_BYTES = 255;
 const MOVE_FROM_MEMORY = 0x8b;
 
 const CANARY = Object.assign(new Operand("memory", WORD), { segment: FS, value: CANARY_OFFSET });
@@ -66,7 +67,7 @@ export class WindowsDecoder extends ThunkDecoder {
     if (mnemonic === "sub" && target.register === RSP) return this.readAllocation(instruction) ?? instruction;
     if (
       this.loadsCookie(instruction) &&
-      this.next(instruction, target.register, (each) => mixesFrame(each) && each.operands[0] === target)
+      this.leadsTo(instruction, target.register, (each) => mixesFrame(each) && each.operands[0] === target)
     )
       return standIn(replace(instruction, instruction.form, [target, CANARY]), "a stack canary");
     return mixesFrame(instruction) && this.isOfCookie(instruction) ? nothing(instruction) : instruction;
@@ -123,16 +124,22 @@ export class WindowsDecoder extends ThunkDecoder {
     return left?.register === RCX && this.isCookie(right) ? "check cookie" : undefined;
   }
 
-  /** A size that is not constant is an `alloca`, and stays. */
+  /** Past the prologue it is an `alloca`, and stays. */
   private readAllocation(subtraction: Instruction): Instruction | undefined {
     const [stackPointer, size] = subtraction.operands;
-    if (size.kind !== "register" || size.register !== RAX) return undefined;
-    const setter = this.earlier(subtraction, RAX, (bytes) => bytes[0] === MOVE_TO_EAX).find((each) =>
-      this.next(each, RAX, (call) => this.plumbingOf(call) === "probe"),
-    );
-    if (setter === undefined || setter.operands[1].value <= 0) return undefined;
-    const constant = Object.assign(new Operand("immediate", WORD), { value: setter.operands[1].value });
-    return replace(subtraction, formOf("subtractConstant"), [stackPointer, constant]);
+    const start = size.register === RAX ? this.image.frameAt(subtraction.address)?.start : undefined;
+    if (size.kind !== "register" || start === undefined || subtraction.address - start > MAX_PROLOGUE_BYTES)
+      return undefined;
+    let bytes = 0;
+    for (let at = this.direct(start); at && at.address < subtraction.address; at = this.direct(at.next)) {
+      const [target, source] = at.operands;
+      if (writes(at, RAX))
+        bytes =
+          at.form.mnemonic === "mov" && target.size >= 4 && source.kind === "immediate" ? source.value : 0;
+      else if (at.flow !== "next" && bytes > 0 && this.plumbingOf(at) !== "probe") bytes = 0;
+    }
+    const constant = Object.assign(new Operand("immediate", WORD), { value: bytes });
+    return bytes > 0 ? replace(subtraction, formOf("subtractConstant"), [stackPointer, constant]) : undefined;
   }
 
   private isCookie(operand: Operand | undefined): boolean {
@@ -147,46 +154,28 @@ export class WindowsDecoder extends ThunkDecoder {
   private isOfCookie(mixing: Instruction): boolean {
     if (this.cookie === undefined) return false;
     const [{ register }] = mixing.operands;
-    if (register === RCX && this.next(mixing, RCX, (each) => this.plumbingOf(each) === "check cookie"))
+    if (register === RCX && this.leadsTo(mixing, RCX, (each) => this.plumbingOf(each) === "check cookie"))
       return true;
-    const loads = this.earlier(
-      mixing,
-      register,
-      (bytes) => bytes[0] >> 3 === 9 && bytes[1] === MOVE_FROM_MEMORY,
-    );
-    return loads.some((load) => this.loadsCookie(load));
+    // Code cannot be decoded backwards, but a load of just the cookie's address is no accident.
+    for (let address = mixing.address - 1; address >= mixing.address - MAX_IDIOM_BYTES; address--) {
+      const load = this.image.bytesAt(address, 2)[1] === MOVE_FROM_MEMORY ? this.direct(address) : undefined;
+      if (load && this.loadsCookie(load) && load.operands[0] === mixing.operands[0])
+        return this.leadsTo(load, register, (each) => each.address === mixing.address);
+    }
+    return false;
   }
 
   /** Whether straight code leads from `start` to a `wanted` instruction, and leaves a register alone on the way. */
-  private next(start: Instruction, register: number, wanted: (each: Instruction) => boolean): boolean {
+  private leadsTo(start: Instruction, register: number, wanted: (each: Instruction) => boolean): boolean {
     for (
       let at = this.direct(start.next);
       at && at.address - start.next < MAX_IDIOM_BYTES;
       at = this.direct(at.next)
     ) {
       if (wanted(at)) return true;
-      if (at.flow === "next" ? writes(at, register) : this.plumbingOf(at) !== "probe") break;
+      if (at.flow !== "next" || writes(at, register)) break;
     }
     return false;
-  }
-
-  /** What may have last set a register before `user`, of the bytes that `mayStart` it. Code has no one reading backwards. */
-  private earlier(
-    user: Instruction,
-    register: number,
-    mayStart: (bytes: Uint8Array) => boolean,
-  ): Instruction[] {
-    const setters: Instruction[] = [];
-    for (let address = user.address - 1; address >= user.address - MAX_IDIOM_BYTES; address--) {
-      const setter = mayStart(this.image.bytesAt(address, 2)) ? this.direct(address) : undefined;
-      if (
-        setter &&
-        writes(setter, register) &&
-        this.next(setter, register, (each) => each.address === user.address)
-      )
-        setters.push(setter);
-    }
-    return setters;
   }
 }
 
