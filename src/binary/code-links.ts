@@ -4,9 +4,13 @@ import type { Address } from "../support/address.ts";
 import { isFunctionSymbol } from "./function-symbols.ts";
 import type { Image } from "./image.ts";
 
+/** The variable from which functions copy the stack canary, where the thread has no place for it. */
+export const CANARY_NAME = "__stack_chk_guard";
+
 export class CodeLinks {
   private names: Map<Address, string> | undefined;
   private descriptors: Set<Address> | undefined;
+  private canary: Address | undefined;
 
   constructor(private readonly image: Image) {}
 
@@ -50,6 +54,19 @@ export class CodeLinks {
   /** The symbol whose address the loader writes to a slot. */
   nameThrough(slot: Address): string | undefined {
     return this.image.fixupAt(slot)?.symbol?.name;
+  }
+
+  /** Whether the binary keeps the stack canary at an address. */
+  isCanary(address: Address): boolean {
+    const { symbols, dynamicSymbols } = this.image;
+    this.canary ??=
+      [...symbols, ...dynamicSymbols].find(({ name, isDefined }) => isDefined && name === CANARY_NAME)
+        ?.address ?? Number.NaN;
+    return address === this.canary;
+  }
+
+  isCanarySlot(slot: Address): boolean {
+    return this.nameThrough(slot) === CANARY_NAME;
   }
 
   /** Where the descriptors of thread-local variables lie. Each starts with a function that finds its variable. */

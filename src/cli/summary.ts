@@ -12,7 +12,7 @@ const quoted = (word: string): string =>
   /^[\w./+@:=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 function mostInteresting({ model }: Project): Function | undefined {
-  const lifted = canLift(model.architecture) ? model.functions.filter(({ failure }) => failure === "") : [];
+  const lifted = canLift(model) ? model.functions.filter(({ failure }) => failure === "") : [];
   return (
     lifted.find(({ name }) => name === "main") ??
     lifted.find(({ exportedNames }) => exportedNames.length > 0) ??
@@ -30,7 +30,7 @@ export function summarise(project: Project, { withHints }: { withHints: boolean 
     counted(model.functions.length, "function") + (failed > 0 ? ` (${failed} not analysed)` : ""),
     counted(model.importedDynamicFunctions.length, "import"),
     counted(model.globalVariables.length, "variable"),
-    `${counted(structs.length, "struct")} (${canLift(model.architecture) ? `${recovered} recovered from the code` : "no code was analysed"})`,
+    `${counted(structs.length, "struct")} (${canLift(model) ? `${recovered} recovered from the code` : "no code was analysed"})`,
   ];
   const line = `${directory}: ${parts.join(", ")}, in ${seconds.toFixed(1)} s`;
   if (!withHints) return line;

@@ -6,6 +6,7 @@ import {
   floatOrder,
   floatToInteger,
   integerToFloat,
+  isNaNBits,
 } from "./float.ts";
 import { isTest, Op, opName } from "./opcodes.ts";
 import type { IRType } from "./types.ts";
@@ -147,9 +148,20 @@ export function evaluateUnary(op: Op, from: IRType, to: IRType, a: bigint): bigi
         ? 1n << BigInt(bits - 1)
         : BigInt.asUintN(bits, exact);
     }
+    case Op.FToSClamped:
+    case Op.FToUClamped:
+      return BigInt.asUintN(bits, clampedInteger(from, a, bits, op === Op.FToSClamped));
     case Op.FConvert:
       return convertFloat(from, to, a);
     default:
       return floatFunction(op, from, a);
   }
+}
+
+function clampedInteger(type: IRType, float: bigint, bits: number, isSigned: boolean): bigint {
+  if (isNaNBits(type, float)) return 0n;
+  const lowest = isSigned ? -(1n << BigInt(bits - 1)) : 0n;
+  const highest = lowest + (1n << BigInt(bits)) - 1n;
+  const exact = floatToInteger(type, float) ?? (float >> BigInt(type.bits - 1) ? lowest : highest);
+  return exact < lowest ? lowest : exact > highest ? highest : exact;
 }

@@ -131,6 +131,9 @@ export enum Op {
   UToF,
   /** Rounds towards zero. A NaN, or a number out of range, gives the pattern with only the top bit set. */
   FToS,
+  /** Round towards zero. A number out of range gives the nearest signed or unsigned integer, and a NaN gives 0. */
+  FToSClamped,
+  FToUClamped,
   /** To a float of another width. */
   FConvert,
 
@@ -240,6 +243,10 @@ export function isUnary(op: Op): boolean {
 
 export function isConversion(op: Op): boolean {
   return op >= Op.ZExt && op <= Op.FConvert;
+}
+
+export function isFloatToInteger(op: Op): boolean {
+  return op >= Op.FToS && op <= Op.FToUClamped;
 }
 
 /** Whether it is an instruction whose result depends on its operands alone. Phis are not. */

@@ -1,6 +1,6 @@
 /** Operations that do more than give a result: a division may trap, and a float operation may raise a flag. */
 import type { IRFunction } from "./function.ts";
-import { isDivision, Op } from "./opcodes.ts";
+import { isDivision, isFloatToInteger, Op } from "./opcodes.ts";
 import { isRounded } from "./rounding.ts";
 import { same } from "./rules/facts.ts";
 import { NO_ADDRESS, type Value } from "./value.ts";
@@ -15,7 +15,7 @@ export function mayDivisionTrap(op: Op, divisor: Value): boolean {
 export function mayTrap(fn: IRFunction, { op, operands }: Value): boolean {
   if (op === Op.Strict) return true;
   if (isDivision(op)) return mayDivisionTrap(op, operands[1]);
-  return fn.hasFloatFlags && (op === Op.FToS || isRounded(op));
+  return fn.hasFloatFlags && (isFloatToInteger(op) || isRounded(op));
 }
 
 /** Whether two divisions trap together, as the quotient and the remainder of one instruction do. */

@@ -115,6 +115,8 @@ function fitsUnary(op: Op, type: IRType, a: IRType): boolean {
     case Op.UToF:
       return type.isFloat && a.isInteger;
     case Op.FToS:
+    case Op.FToSClamped:
+    case Op.FToUClamped:
       return type.isInteger && a.isFloat;
     case Op.FConvert:
       return type.isFloat && a.isFloat && type !== a;

@@ -11,7 +11,7 @@ import { baseOf, type MachineExpression } from "./meaning/expression.ts";
 
 /** A stack pointer that has been aligned, or moved by an unknown amount, starts a numbering this far from the others. */
 const STACK_SPACING = 2 ** 32;
-const NO_VARIABLE: readonly Known["kind"][] = ["base", "label", "offset"];
+const NO_VARIABLE: readonly Known["kind"][] = ["base", "page", "label", "offset"];
 
 /** An architecture's part in following addresses. It is asked only of functions in which something `holdsOffset`. */
 export interface AddressIdioms {
@@ -52,8 +52,8 @@ export class AddressFlow {
     this.anchors.delete(this.at);
     const plain = this.architecture.addressIdioms.plainFormOf(original, this);
     this.plain.set(this.at, plain);
-    if (!isCall(original)) this.execute(plain ?? original);
-    else {
+    if (!isCall(original) || original.parts !== undefined) this.execute(plain ?? original);
+    if (isCall(original)) {
       // Compilers keep values in any other register across a call that they know to leave it alone.
       for (const [index, register] of this.convention.integerResults.entries())
         if (index === 0 || this.get(register)?.kind !== "base") values.set(register, undefined);
@@ -180,7 +180,7 @@ export class AddressFlow {
       case Op.Global:
         // An address that is only a part of one is a page.
         return value.at.holdsOffset
-          ? { kind: "base", value: present(value.constant) }
+          ? { kind: "page", value: present(value.constant) }
           : this.take(present(value.constant));
       case Op.Load:
         return this.load(this.placeOf(value.operand(0)));

@@ -1,4 +1,5 @@
 import type { RegisterSet } from "../abi/register-set.ts";
+import type { Image } from "../binary/image.ts";
 import type { Segment } from "../binary/memory.ts";
 import type { Address } from "../support/address.ts";
 import type { AddressIdioms } from "./address-flow.ts";
@@ -12,6 +13,12 @@ import type { RegisterFile } from "./register-file.ts";
 export interface CodeRegion {
   readonly address: Address;
   readonly bytes: Uint8Array;
+}
+
+export function codeRegionsOf(image: Image): CodeRegion[] {
+  return image.segments
+    .filter((segment) => segment.isExecutable)
+    .map(({ address }) => ({ address, bytes: image.bytesAt(address) }));
 }
 
 /** Where control goes after an instruction. A `branch` is conditional; a `trap` never continues. */
@@ -42,6 +49,8 @@ export interface MachineInstruction {
   readonly standsFor: string | undefined;
   /** Whether it loads a part of an address, which only a `ResolvingDecoder` can complete. */
   readonly holdsOffset: boolean;
+  /** Where a call is read as the code that it runs, those instructions. Only the last may be a call, as this one then is. */
+  readonly parts?: readonly MachineInstruction[] | undefined;
 }
 
 export function isCall({ flow }: MachineInstruction): boolean {
@@ -107,6 +116,7 @@ export interface EffectSink {
   systemCall(): void;
   /** An instruction that needs some values on the floating-point stack, and changes their number. */
   floatStack(needed: number, change: number): void;
+  endInstruction(): void;
 }
 
 /** What a run of instructions clears just before a return. */
@@ -140,7 +150,7 @@ export interface Architecture extends InstructionSet {
   references(instruction: MachineInstruction, sink: ReferenceSink): void;
   /** The fixed address from which an indirect jump or call reads its destination, if it has one. */
   slotOf(instruction: MachineInstruction): Address | undefined;
-  /** Whether the code at an address only stands for an indirect jump or a return, as a retpoline does. */
+  /** Whether the code at an address is no function but a part of those that reach it, as a retpoline or a veneer is. */
   isThunk(address: Address): boolean;
   /** Whether the code at an address starts as the C library's `mcount` does. */
   isProfilerHook(address: Address): boolean;

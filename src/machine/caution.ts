@@ -6,7 +6,7 @@
 import { baseOf } from "../ir/analysis/addresses.ts";
 import { Builder } from "../ir/builder.ts";
 import type { IRFunction } from "../ir/function.ts";
-import { isTest, Op } from "../ir/opcodes.ts";
+import { isFloatToInteger, isTest, Op } from "../ir/opcodes.ts";
 import { mayDivisionTrap } from "../ir/traps.ts";
 import { BOOL, I32, type IRType } from "../ir/types.ts";
 import type { Value } from "../ir/value.ts";
@@ -54,7 +54,7 @@ export class CautiousBuilder extends Builder {
 
   override convert(op: Op, operand: Value, type: IRType): Value {
     if (op < Op.SToF || operand.type === type) return super.convert(op, operand, type);
-    const isStrict = this.#isWatched(operand) || (op === Op.FToS && operand.op > Op.Undef);
+    const isStrict = this.#isWatched(operand) || (isFloatToInteger(op) && operand.op > Op.Undef);
     if (!isStrict) return super.convert(op, operand, type);
     return op === Op.FToS && type.size < I32.size
       ? this.#toShort(operand, type)

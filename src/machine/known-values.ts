@@ -7,14 +7,18 @@ export type Known =
   /** A distance that the linker filled in. Paths may bring several, and NaN stands for any other value. */
   | { readonly kind: "offset"; readonly values: readonly number[] }
   /**
-   * - `base`: what offsets are added to, such as the GOT or a page. No variable of the program holds it, so one path that brings it is enough.
+   * - `base`: what offsets are added to, such as the GOT. No variable of the program holds it, so one path that brings it is enough.
+   * - `page`: the upper bits of an address. A spent one may lie where a variable is not yet set, so all paths must bring it.
    * - `label`: the address in code that the instruction at `value` takes, from which the base is found.
    * - `address`: a fixed address.
    * - `pointer`: what the loader writes to the slot at this address.
    * - `stack`: a place in the stack, by an arbitrary numbering.
    * - `stray`: a sum of which only the base or only the offset is known.
    */
-  | { readonly kind: "base" | "label" | "address" | "pointer" | "stack" | "stray"; readonly value: number };
+  | {
+      readonly kind: "base" | "page" | "label" | "address" | "pointer" | "stack" | "stray";
+      readonly value: number;
+    };
 
 export const STRAY: Known = { kind: "stray", value: 0 };
 const MAX_OFFSETS = 64;

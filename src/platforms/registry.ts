@@ -1,8 +1,11 @@
 // The one list of formats and architectures. No other file imports their folders.
 
+import { AAPCS64 } from "../abi/aapcs64.ts";
+import type { CallingConvention } from "../abi/calling-convention.ts";
 import { conventionNamed } from "../abi/conventions.ts";
 import { dataModelOf } from "../abi/data-model.ts";
 import { SYSTEM_V } from "../abi/system-v-x64.ts";
+import { AArch64Architecture } from "../arch/aarch64/architecture.ts";
 import { X86Architecture } from "../arch/x86/architecture.ts";
 import { ElfImage } from "../binary/elf/elf-image.ts";
 import { type Format, formatOf, unknownFormat } from "../binary/identify.ts";
@@ -23,9 +26,21 @@ const IMAGES: Record<Format, (bytes: Uint8Array, path: string, opening: Opening)
 };
 
 /** The architectures whose code is read, by their names in the model. */
-const LIFTED = new Map([["x86_64", { Architecture: X86Architecture, convention: SYSTEM_V }]]);
+const LIFTED = new Map<
+  string,
+  { Architecture: new (image: Image) => Architecture; convention: CallingConvention }
+>([
+  ["x86_64", { Architecture: X86Architecture, convention: SYSTEM_V }],
+  ["aarch64", { Architecture: AArch64Architecture, convention: AAPCS64 }],
+]);
 
-export const canLift = (architecture: string): boolean => LIFTED.has(architecture);
+export const canLift = ({
+  architecture,
+  isBigEndian,
+}: {
+  architecture: string;
+  isBigEndian: boolean;
+}): boolean => LIFTED.has(architecture) && !isBigEndian;
 
 /** Throws `InputError` if the file is of no format that Osteon reads, or does not hold what `opening` asks for. */
 export function openPlatform(
@@ -43,13 +58,14 @@ export function openPlatform(
 }
 
 export function platformOf(image: Image, opening: Opening = {}): Platform {
-  const row = LIFTED.get(image.architecture);
+  const { isBigEndian } = image.encoding;
+  const row = isBigEndian ? undefined : LIFTED.get(image.architecture);
   let architecture: Architecture | undefined;
   const lifted = () => {
     if (row) return row;
     const known = [...LIFTED.keys()].join(" and ");
     throw new InputError(
-      `${image.path}: ${image.architecture} code cannot be lifted; Osteon lifts only ${known}`,
+      `${image.path}: ${isBigEndian ? "big-endian " : ""}${image.architecture} code cannot be lifted; Osteon lifts only ${known}`,
     );
   };
   return {

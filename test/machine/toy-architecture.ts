@@ -113,7 +113,8 @@ const PAGES = {
       const destination = flow.destinationIn(instruction.first);
       return destination && { ...instruction, flow: "call", destination: destination.address };
     }
-    const number = flow.sum(flow.get(instruction.second), { kind: "offset", values: [instruction.number] });
+    const page = flow.get(instruction.second);
+    const number = page?.kind === "page" ? page.value + instruction.number : undefined;
     return number === undefined ? undefined : { ...instruction, second: undefined, number };
   },
 };

@@ -2,7 +2,13 @@ import type * as Iced from "iced-x86";
 import { CodeLinks } from "../../binary/code-links.ts";
 import type { Image } from "../../binary/image.ts";
 import type { Segment } from "../../binary/memory.ts";
-import type { Architecture, CodeRegion, ReferenceSink, Wipe } from "../../machine/architecture.ts";
+import {
+  type Architecture,
+  type CodeRegion,
+  codeRegionsOf,
+  type ReferenceSink,
+  type Wipe,
+} from "../../machine/architecture.ts";
 import type { Slice } from "../../machine/meaning/slice.ts";
 import { type Address, addressBits } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
@@ -41,9 +47,7 @@ export class X86Architecture implements Architecture {
   private readonly links: CodeLinks;
 
   constructor(image: Image) {
-    this.regions = image.segments
-      .filter((segment) => segment.isExecutable)
-      .map(({ address }) => ({ address, bytes: image.bytesAt(address) }));
+    this.regions = codeRegionsOf(image);
     this.isPositionIndependent = image.isPositionIndependent;
     this.links = new CodeLinks(image);
     this.decoder =

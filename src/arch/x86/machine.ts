@@ -2,10 +2,9 @@ import { isAddressLeaf, Op } from "../../ir/opcodes.ts";
 import { I32, I64, type IRType, integerType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { Processor, type Workplace } from "../../machine/lifting/processor.ts";
+import { type Condition, UNDEFINED_FLAGS } from "../../machine/lifting/status-flags.ts";
 import { beneath, type Content, isLayer, Piece, ZERO } from "../../machine/registers/content.ts";
-import { UNDEFINED_FLAGS } from "./flags.ts";
 import { touchesEnvironment, usesEnvironment } from "./float-environment.ts";
-import type { Condition } from "./flow/form.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import type { Operand } from "./flow/operand.ts";
 import { CANARY_OFFSET, FS, GS, NO_REGISTER, RSP, ST0, XMM0 } from "./flow/registers.ts";
@@ -94,8 +93,7 @@ export class X86Machine extends Processor<Instruction, Condition> {
     const pointer = this.addresses.threadPointer();
     if (offset.op === Op.Add && offset.operands[1].op === Op.Const && pointer.op === Op.ThreadLocal)
       return builder.binary(Op.Add, builder.binary(Op.Add, pointer, offset.operands[1]), offset.operands[0]);
-    const isRelative = offset.op === Op.Sub && offset.operands[1] === pointer;
-    return isRelative ? offset.operands[0] : builder.binary(Op.Add, pointer, offset);
+    return this.addresses.sum(pointer, offset);
   }
 
   /**

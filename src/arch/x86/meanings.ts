@@ -112,7 +112,7 @@ function hintsOf({ form, operands }: Instruction): Hints {
     falseDependency: FALSELY_DEPENDENT.test(mnemonic) ? Number(form.encoding !== "legacy") : undefined,
     // clang sets the number of vector arguments with `mov al, 1`.
     countRegister: RAX,
-    checksCanary: operands.length === 2 && isCanary(operands[1]),
+    leavesNothing: operands.length === 2 && isCanary(operands[1]),
     vectorSize: lane
       ? LANE_SIZES[lane]
       : Math.max(16, ...operands.map(({ size, indexSize }) => Math.max(size, indexSize))),

@@ -237,7 +237,7 @@ export class ExpressionBuilder {
       case Op.UToF:
         return convertNumber(this.signed(source, op === Op.SToF), defaultType(type));
       default:
-        return convertNumber(this.use(source), plainType(type, true));
+        return convertNumber(this.use(source), plainType(type, op !== Op.FToUClamped));
     }
   }
 }

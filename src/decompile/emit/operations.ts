@@ -133,7 +133,7 @@ type Define = (name: string, result: CType, parameters: CType[], body: string) =
 
 /** A compiler can neither foresee, move nor drop what it computes from volatile variables into another. */
 function spellStrict({ operation: op, type, operands }: Value, define: Define): Expression {
-  const isSigned = op !== Op.UDiv && op !== Op.URem && op !== Op.UToF;
+  const isSigned = op !== Op.UDiv && op !== Op.URem && op !== Op.UToF && op !== Op.FToUClamped;
   const [from, to] = [plainType(operands[0].type, isSigned), plainType(type, isSigned)];
   const floatFunction = FLOAT_FUNCTIONS.get(op);
   const formula = floatFunction ? `${floatBuiltin(floatFunction, from)}(x)` : (FORMULAS.get(op) ?? "x");

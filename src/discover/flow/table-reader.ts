@@ -98,13 +98,15 @@ export class TableReader {
     return !this.code.routines.has(target);
   }
 
-  private entry({ table, entrySize, isSigned, base }: TableShape, index: number): Address | undefined {
+  private entry({ table, entrySize, isSigned, scale, base }: TableShape, index: number): Address | undefined {
     const { image } = this.code;
     const address = table + index * entrySize;
     if (!this.code.budget.spend()) return undefined;
     if (base === undefined) return entrySize === image.pointerSize ? image.pointerAt(address) : undefined;
     const reader = image.readerAt(address, entrySize);
     if (reader.length < entrySize) return undefined;
-    return base + (isSigned || entrySize === 8 ? reader.signed(entrySize) : reader.unsigned(entrySize));
+    return (
+      base + scale * (isSigned || entrySize === 8 ? reader.signed(entrySize) : reader.unsigned(entrySize))
+    );
   }
 }

@@ -304,12 +304,8 @@ export class Tracer implements Trace, ReferenceSink {
   private jump(instruction: MachineInstruction, depth: number): void {
     const { destination, address, flow } = instruction;
     if (flow === "branch") this.traced.leaders.set(instruction.next, depth);
-    // A branch cannot be read as what its thunk stands for, so the thunk becomes a block of this function.
-    if (
-      flow === "branch" &&
-      this.code.routines.has(destination) &&
-      this.code.architecture.isThunk(destination)
-    ) {
+    // What the decoder could not read as the code that it stands for becomes a block of this function.
+    if (this.code.routines.has(destination) && this.code.architecture.isThunk(destination)) {
       this.visit(destination, depth);
       return;
     }

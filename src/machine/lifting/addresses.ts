@@ -1,6 +1,7 @@
 // The addresses that code spells out: of its own data and functions, of imports through the GOT, and of
 // thread-local data in each of the ABI's access models.
 
+import { CANARY_NAME, CodeLinks } from "../../binary/code-links.ts";
 import type { FixupKind } from "../../binary/tables.ts";
 import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
@@ -13,6 +14,8 @@ import type { Program } from "../program.ts";
 /** A multiple of this is a size or a flag far more often than an address. */
 const ROUND = 0x10000;
 const NOWHERE = Number.POSITIVE_INFINITY;
+
+const linksOf = ({ image }: Program) => new CodeLinks(image);
 
 export class Addresses {
   /** In fixed-address code, a number from here up may be an address. */
@@ -94,6 +97,26 @@ export class Addresses {
     return program?.image.threadData === undefined
       ? fn.constant(fn.addressType, 0)
       : fn.threadLocal(program.platform.architecture.threadPointerFor(program.image.threadData));
+  }
+
+  /** Adds two integers, of which one may be the thread pointer and the other a distance from it. */
+  sum(left: Value, right: Value): Value {
+    for (const [pointer, distance] of [
+      [left, right],
+      [right, left],
+    ])
+      if (distance.op === Op.Sub && distance.operands[1] === pointer) return distance.operands[0];
+    return this.builder.binary(Op.Add, left, right);
+  }
+
+  isThreadData({ op, imm }: Value): boolean {
+    return op === Op.ThreadLocal && imm >= (this.program?.image.threadData?.address ?? 0);
+  }
+
+  /** Whether it is the variable that holds the stack canary, on a platform that has one. */
+  isCanary(address: Value): boolean {
+    if (address.op === Op.Import) return address.name === CANARY_NAME;
+    return address.op === Op.Global && this.program?.singleton(linksOf).isCanary(address.imm) === true;
   }
 
   /** What `__tls_get_addr` returns for the pair of GOT slots at `slot`. */

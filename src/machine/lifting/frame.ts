@@ -11,6 +11,8 @@ export class FrameFacts {
   /** Whether the prologue points the frame pointer at its saved value. */
   hasFramePointer = false;
   canarySlot: number | undefined = undefined;
+  /** Where the link register is saved. */
+  returnAddressSlot: number | undefined = undefined;
   /** Where a variadic function kept its registers, before those saves were removed. */
   saveArea: number | undefined = undefined;
   /** The top of the arguments that were pushed for calls. */

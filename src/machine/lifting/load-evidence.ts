@@ -11,11 +11,6 @@ import type { MemoryRead } from "./semantics.ts";
 /** How many instructions after a load are searched for a prefetch. */
 const PREFETCH_REACH = 8;
 
-/** Unoptimised code has a frame pointer, and saves at most one register besides that and the return address. */
-export function seemsUnoptimised({ stack: { frame }, word }: Processor): boolean {
-  return frame.hasFramePointer && frame.lowestSaved >= frame.top - 3 * word.size;
-}
-
 /** Whether optimised code would lack this load unless it is needed or volatile. */
 export function isTelling(machine: Processor, load: Value): boolean {
   return !machine.fn.isUnoptimised && isSourceLoad(machine, load);

@@ -57,9 +57,9 @@ export class LoopWrites {
     if (written !== undefined) return written;
     written = RegisterSet.NONE;
     for (const instruction of block.instructions) {
-      written = isCall(instruction)
-        ? written.union(this.callerSaved)
-        : this.architecture.meaningOf(instruction).addWrites(instruction, written);
+      if (isCall(instruction)) written = written.union(this.callerSaved);
+      if (!isCall(instruction) || instruction.parts !== undefined)
+        written = this.architecture.meaningOf(instruction).addWrites(instruction, written);
     }
     this.writes[block.order] = written;
     return written;

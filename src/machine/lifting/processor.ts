@@ -97,6 +97,18 @@ export class Processor<
     return this.block.instructions;
   }
 
+  /** Unoptimised code has a frame pointer, and saves at most one register besides that and the return address. */
+  get seemsUnoptimised(): boolean {
+    const { frame } = this.stack;
+    return frame.hasFramePointer && frame.lowestSaved >= frame.top - 3 * this.word.size;
+  }
+
+  /** Does all that an instruction does, short of passing control on. */
+  execute(instruction: MachineInstruction): void {
+    if (instruction.parts !== undefined) for (const part of instruction.parts) this.execute(part);
+    else if (instruction.flow === "next") this.architecture.semantics.execute(this, instruction);
+  }
+
   set flags(flags: Flags<Condition>) {
     this.state.flags = flags;
   }

@@ -23,7 +23,7 @@ import { markVolatileLoads } from "../volatile-loads.ts";
 import type { Assumptions } from "./assumptions.ts";
 import { CallLifter, type MachineSignatures } from "./calls.ts";
 import { endsInCall, Joins } from "./joins.ts";
-import { isDiscarded, isKept, isTelling, seemsUnoptimised } from "./load-evidence.ts";
+import { isDiscarded, isKept, isTelling } from "./load-evidence.ts";
 import type { Processor } from "./processor.ts";
 import type { State } from "./state.ts";
 import { Switches } from "./switches.ts";
@@ -93,7 +93,7 @@ export class Translation {
     this.joins.finish(builder);
     this.merges.finish(machine.reader);
     variadic?.redirect(machine.stack.frame);
-    fn.isUnoptimised = seemsUnoptimised(machine);
+    fn.isUnoptimised = machine.seemsUnoptimised;
     sweep(fn, (load, isRead) => isDiscarded(machine, load, isRead));
     dropUnusedTakes(fn, this.calls.takes);
     if (!isVariadic && fn.address !== this.program.image.entry) unsetStackFrom(builder, argumentsEnd);
@@ -137,12 +137,11 @@ export class Translation {
     else if (block.kind === "dispatch") this.dispatch(block);
     else {
       const { hasTables } = switches;
-      const { semantics } = this.architecture;
       for (const instruction of instructions) {
         builder.address = instruction.address;
         if (hasTables) switches.observe(instruction);
-        if (instruction.flow === "next") semantics.execute(machine, instruction);
-        else if (isCall(instruction))
+        machine.execute(instruction);
+        if (isCall(instruction))
           this.argumentBytes = this.calls.callAt(instruction, this.code.callFacts(instruction));
       }
       this.endBlock(block, instructions[instructions.length - 1]);

@@ -192,7 +192,7 @@ class EffectWriter {
       (method: "define" | "defineInPassing" | "merge", size: number): Effect =>
       (sink, at) =>
         sink[method](sample.register(at, register), size);
-    if (content instanceof Blank || hints.checksCanary)
+    if (content instanceof Blank || hints.leavesNothing)
       return (sink, at) => sink.spoil(sample.register(at, register));
     const isByProduct = hints.byProducts?.has(register);
     const define = isByProduct ? "defineInPassing" : "define";

@@ -46,6 +46,13 @@ export class Meaning {
 
   /** For a call, jump or return, only what it reads to find its destination. */
   describe(at: MachineInstruction, sink: EffectSink): void {
+    if (at.parts !== undefined) {
+      for (const [index, part] of at.parts.entries()) {
+        if (index > 0) sink.endInstruction();
+        this.outcome.architecture.meaningOf(part).describe(part, sink);
+      }
+      return;
+    }
     this.effects ??= effectsOf(this.outcome);
     const { effects } = this;
     for (let index = 0; index < effects.length; index++) effects[index](sink, at);

@@ -21,8 +21,8 @@ export interface Hints {
   readonly byProducts?: RegisterSet;
   /** The position of an operand that only supplies upper lanes, which compilers never mean to keep. */
   readonly falseDependency?: number | undefined;
-  /** Whether it compares with the stack canary, and so leaves nothing of use. */
-  readonly checksCanary?: boolean;
+  /** Whether its result is no value of the program, as after a comparison with the stack canary. */
+  readonly leavesNothing?: boolean;
   /** A register in which a narrow constant is a whole value. In any other, it is a part of one. */
   readonly countRegister?: number;
   /** For an intrinsic, the most bytes of a vector that it uses. */
@@ -99,8 +99,8 @@ export class InstructionOutcome {
     machine.state = state;
 
     const { flow } = instruction;
-    if (flow === "next") semantics.execute(machine, instruction);
-    else if (flow === "branch") this.control = semantics.fork(machine).condition;
+    machine.execute(instruction);
+    if (flow === "branch") this.control = semantics.fork(machine).condition;
     else if (flow === "indirect-call" || flow === "indirect-jump")
       this.control = semantics.destinationOf(machine, instruction);
 

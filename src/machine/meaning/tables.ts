@@ -1,7 +1,8 @@
 // Recognises jumps through tables. Whatever the compiler and its options, the destination is
-// `load(table + size * index)`, plus a base where entries are distances; only the spelling varies.
+// `load(table + size * index)`, plus a base where entries are distances. Those of one or two bytes may count instructions.
 import { Op } from "../../ir/opcodes.ts";
 import { isExtension } from "../../ir/rules/facts.ts";
+import { I32 } from "../../ir/types.ts";
 import type { Address } from "../../support/address.ts";
 import type { MachineInstruction } from "../architecture.ts";
 import type { MachineExpression, MachineSum, MachineTerm } from "./expression.ts";
@@ -18,7 +19,9 @@ export interface TableShape extends IndexBounds {
   readonly table: Address;
   readonly entrySize: number;
   readonly isSigned: boolean;
-  /** What is added to an entry. Undefined where entries are pointers. */
+  /** What an entry is multiplied by. */
+  readonly scale: number;
+  /** What is then added to it. Undefined where entries are pointers. */
   readonly base: Address | undefined;
   /** The instruction that reads the entry. */
   readonly load: Address;
@@ -55,9 +58,11 @@ function splitsOf({ terms }: MachineSum): [MachineTerm, MachineTerm | undefined]
 /** One term of the sum is an entry, and the other its base. */
 function waysIntoSum(slice: Slice, sum: MachineSum): TableShape[][] {
   for (const [entry, base] of splitsOf(sum)) {
-    const loads = entry.scale === 1 ? entryLoads(slice, entry.value, false, 0) : [];
+    const loads = entryLoads(slice, entry.value, false, 0).filter(
+      ({ load }) => entry.scale === 1 || load.size < I32.size,
+    );
     const bases = loads.length === 0 ? [] : basesOf(slice, base, sum.offset);
-    if (bases.length > 0) return loads.map((load) => shapesOf(slice, load, bases));
+    if (bases.length > 0) return loads.map((load) => shapesOf(slice, load, bases, entry.scale));
   }
   return [[]];
 }
@@ -79,7 +84,7 @@ function entryLoads(slice: Slice, value: ReachingDefinition, isSigned: boolean, 
   return value.source === undefined || value.source.op === Op.Global ? [] : [{ load: value, isSigned }];
 }
 
-function shapesOf(slice: Slice, { load, isSigned }: EntryLoad, bases?: number[]): TableShape[] {
+function shapesOf(slice: Slice, { load, isSigned }: EntryLoad, bases?: number[], scale = 1): TableShape[] {
   const address = splitAddress(slice, load.source, load.size, 0);
   if (address === undefined) return [];
   const bounds = boundsOf(slice, address.index);
@@ -87,6 +92,7 @@ function shapesOf(slice: Slice, { load, isSigned }: EntryLoad, bases?: number[])
     table,
     entrySize: load.size,
     isSigned,
+    scale,
     base: bases?.includes(table) ? table : bases?.[0],
     load: load.at.address,
     ...bounds,

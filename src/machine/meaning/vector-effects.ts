@@ -114,8 +114,13 @@ function originOf(whole: Content, byte: number): Origin {
 }
 
 function registersIn(contents: readonly Content[]): number[] {
-  const sides = contents.flatMap((from) => (from instanceof Bitwise ? [from.left, from.right] : from));
-  return sides.flatMap((side) => (side instanceof Merge ? side.register : []));
+  return contents.flatMap((from) =>
+    from instanceof Bitwise
+      ? registersIn([from.left, from.right])
+      : from instanceof Merge
+        ? from.register
+        : [],
+  );
 }
 
 interface Pattern {

@@ -11,7 +11,7 @@ import type { IRType } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Address } from "../../support/address.ts";
 import type { Architecture } from "../architecture.ts";
-import { isGeneral } from "../register-file.ts";
+import { isGeneral, NO_REGISTER } from "../register-file.ts";
 import { parseSideTransfer } from "../side-results.ts";
 
 const PREFIX = "unset_";
@@ -61,12 +61,16 @@ export function settleUnsetReads(
   const { fn } = builder;
   if (fn.entry.first?.op !== Op.Phi) return;
   const needed = neededBytes(fn, architecture, isAnyPathEnough, namedArguments);
+  const { registerNames, linkRegister, wordSize } = architecture.registerFile;
   const intrinsics = new Map<string, Value>();
   for (let read = fn.entry.first; read?.op === Op.Phi; read = fn.entry.first as Value) {
     let value = fn.undef(read.type);
     // Code often computes with upper bytes that it never set, but not with the lowest.
-    if (needed !== undefined && needed[read.id] & 1) {
-      const name = `${PREFIX}${read.name}${read.type.isFloat ? "_f" : "_"}${read.type.bits}`;
+    const isLink = read.name === registerNames[linkRegister ?? NO_REGISTER] && read.type.size === wordSize;
+    if (isLink || (needed !== undefined && needed[read.id] & 1)) {
+      const name = isLink
+        ? "return_address"
+        : `${PREFIX}${read.name}${read.type.isFloat ? "_f" : "_"}${read.type.bits}`;
       value = intrinsics.get(name) ?? builder.before(read).intrinsic(name, [], [read.type]);
       value.address = Math.min(value.address, read.address);
       intrinsics.set(name, value);

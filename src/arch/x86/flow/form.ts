@@ -3,6 +3,7 @@
 import type * as Iced from "iced-x86";
 import { RegisterSet } from "../../../abi/register-set.ts";
 import type { Flow } from "../../../machine/architecture.ts";
+import type { Condition } from "../../../machine/lifting/status-flags.ts";
 import { iced } from "./iced.ts";
 import type { Operand } from "./operand.ts";
 
@@ -10,7 +11,6 @@ import type { Operand } from "./operand.ts";
 export const READ = 1;
 export const WRITE = 2;
 
-export type Condition = (typeof CONDITIONS)[number];
 // biome-ignore format: a table, in the order of iced's ConditionCode
 const CONDITIONS = ["", "o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"] as const;
 

@@ -1,17 +1,15 @@
 // Integer arithmetic and logic.
-import type { Builder } from "../../../ir/builder.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import { I8, I16, I64, integerType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import {
   AdditionFlags,
   ComputedFlags,
+  carried,
   Difference,
-  KeptCarry,
   Logic,
-  resultFlag,
-  type X86Flags,
-} from "../flags.ts";
+} from "../../../machine/lifting/status-flags.ts";
+import { KeptCarry, type X86Flags } from "../flags.ts";
 import type { Instruction } from "../flow/instruction.ts";
 import type { Operand } from "../flow/operand.ts";
 import { FS, RAX, RDX, RSP } from "../flow/registers.ts";
@@ -96,7 +94,7 @@ const unlessProbe =
     if (!isProbe || source.value !== 0) handler(machine, instruction);
   };
 
-/** `adc` and `sbb`. Comparisons of two-word numbers test their flags, so those are spelled as comparisons. */
+/** `adc` and `sbb`. */
 function withCarry(
   machine: X86Machine,
   { operands: [target, source] }: Instruction,
@@ -107,24 +105,9 @@ function withCarry(
   const isMask = op === Op.Sub && target === source;
   const left = isMask ? fn.constant(type, 0) : machine.read(target);
   const right = isMask ? left : machine.read(source, type);
-  const carry = machine.test("b");
-  const result = builder.binary(op, builder.binary(op, left, right), builder.convert(Op.ZExt, carry, type));
-  const below = (strict: Op, first: Value, second: Value) => {
-    const isTie = builder.binary(Op.And, builder.binary(Op.Eq, first, second), carry);
-    return builder.binary(Op.Or, builder.binary(strict, first, second), isTie);
-  };
-  machine.flags = ComputedFlags.of((flag) => {
-    if (flag === "b") return op === Op.Sub ? below(Op.ULt, left, right) : below(Op.ULt, result, left);
-    if (flag !== "o") return resultFlag(builder, flag, result);
-    if (op === Op.Sub) return builder.binary(Op.Xor, below(Op.SLt, left, right), isNegative(builder, result));
-    const changes = [left, right].map((operand) => builder.binary(Op.Xor, operand, result));
-    return isNegative(builder, builder.binary(Op.And, changes[0], changes[1]));
-  });
+  const { result, flags } = carried(builder, op, left, right, machine.test("b"));
+  machine.flags = flags;
   machine.write(target, result);
-}
-
-export function isNegative(builder: Builder, value: Value): Value {
-  return builder.binaryWith(Op.SLt, value, 0);
 }
 
 function productFlags(overflow: Op, left: Value, right: Value): X86Flags {

@@ -2,7 +2,7 @@
 // registers of its own choice, and stores the results. Operand n gets r8 + n, xmm1 + n or k2 + n, which no
 // instruction here uses without naming it.
 import { type Assembly, SLOT_SIZE } from "../../../ir/assembly.ts";
-import type { Flag } from "../flags.ts";
+import type { Flag } from "../../../machine/lifting/status-flags.ts";
 import { BROADCAST, type Instruction, OWN_ROUNDING, ZEROING_MASK } from "../flow/instruction.ts";
 import type { Operand } from "../flow/operand.ts";
 import { K0, MM0, NO_REGISTER, R8, REGISTER_NAMES, ST0, XMM0 } from "../flow/registers.ts";

@@ -2,8 +2,8 @@
 import { Op } from "../../../ir/opcodes.ts";
 import { I32, I64, integerType, VOID } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
+import { ComputedFlags, Difference } from "../../../machine/lifting/status-flags.ts";
 import { Piece, ZERO } from "../../../machine/registers/content.ts";
-import { ComputedFlags, Difference } from "../flags.ts";
 import { type Instruction, LOCK } from "../flow/instruction.ts";
 import { RAX, RBX, RCX, RDX, RSP } from "../flow/registers.ts";
 import type { Handler, Handlers, X86Machine } from "../machine.ts";

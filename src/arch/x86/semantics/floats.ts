@@ -4,27 +4,14 @@ import { Op } from "../../../ir/opcodes.ts";
 import { F32, F64, type IRType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { signalIfUnordered } from "../../../machine/caution.ts";
+import { lanesOf, pairwise, plain } from "../../../machine/lifting/lanes.ts";
 import { maskOf } from "../../../machine/registers/bitwise.ts";
 import { fromValues, withValue } from "../../../machine/registers/content.ts";
 import { FloatComparison } from "../flags.ts";
 import type { Handler, Handlers } from "../machine.ts";
 import { liftIntrinsic } from "./intrinsic.ts";
-import {
-  type BinaryLane,
-  byParts,
-  mapped,
-  packed,
-  pairwise,
-  scalar,
-  scalarUnary,
-  type UnaryLane,
-} from "./lanes.ts";
-import { lanesOf, scalarOf, setVector, vectorOf } from "./vectors.ts";
-
-const plain =
-  (op: Op): BinaryLane =>
-  (builder, left, right) =>
-    builder.binary(op, left, right);
+import { type BinaryLane, byParts, mapped, packed, scalar, scalarUnary, type UnaryLane } from "./lanes.ts";
+import { scalarOf, setVector, vectorOf } from "./vectors.ts";
 
 /** `min` and `max` give their second operand unless the first beats it, as C's `?:` does. */
 const choosing =

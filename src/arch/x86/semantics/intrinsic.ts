@@ -6,8 +6,8 @@
 import { nameOfAssembly } from "../../../ir/assembly.ts";
 import { BOOL, F80, I16, I64, I128, type IRType, integerType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
+import { ComputedFlags, type Flag } from "../../../machine/lifting/status-flags.ts";
 import { fromValues } from "../../../machine/registers/content.ts";
-import { ComputedFlags, type Flag } from "../flags.ts";
 import { givesStatus } from "../float-environment.ts";
 import { READ, WRITE } from "../flow/form.ts";
 import { type Instruction, LOCK, REP, REPNE, ZEROING_MASK } from "../flow/instruction.ts";

@@ -2,10 +2,11 @@
 import type { Builder } from "../../../ir/builder.ts";
 import type { IRType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
+import { lanesOf } from "../../../machine/lifting/lanes.ts";
 import { fromValues, withValue } from "../../../machine/registers/content.ts";
 import type { Instruction } from "../flow/instruction.ts";
 import type { Handler, X86Machine } from "../machine.ts";
-import { immediateOf, lanesOf, scalarOf, setVector, sourcesOf, vectorOf, XMM_SIZE } from "./vectors.ts";
+import { immediateOf, scalarOf, setVector, sourcesOf, vectorOf, XMM_SIZE } from "./vectors.ts";
 
 /** `control` is the instruction's immediate, if it has one. */
 export type BinaryLane = (builder: Builder, left: Value, right: Value, control: number) => Value;
@@ -57,13 +58,6 @@ export const byParts =
       );
     setVector(machine, instruction, fromValues(lanes));
   };
-
-/** Combines each lane at an even place with the next. */
-export function pairwise(lanes: readonly Value[], combine: (even: Value, odd: Value) => Value): Value[] {
-  return Array.from({ length: lanes.length / 2 }, (_, index) =>
-    combine(lanes[2 * index], lanes[2 * index + 1]),
-  );
-}
 
 /** Only the lowest lane is computed; the others come from the first source. */
 export const scalar =

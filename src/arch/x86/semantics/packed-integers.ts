@@ -3,39 +3,23 @@ import type { Builder } from "../../../ir/builder.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import { I8, I16, I32, I64, type IRType, integerType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
-import { maskOf } from "../../../machine/registers/bitwise.ts";
+import {
+  choosing,
+  comparing,
+  type Extension,
+  lanesOf,
+  pairwise,
+  plain,
+  shifted,
+  widened,
+} from "../../../machine/lifting/lanes.ts";
+import { isNegative } from "../../../machine/lifting/status-flags.ts";
 import { fromValues } from "../../../machine/registers/content.ts";
 import type { Handler, Handlers } from "../machine.ts";
-import { isNegative } from "./arithmetic.ts";
-import { type BinaryLane, byParts, mapped, packed, pairwise } from "./lanes.ts";
-import { lanesOf, setVector, sourcesOf, vectorOf } from "./vectors.ts";
-
-type Extension = Op.ZExt | Op.SExt;
+import { type BinaryLane, byParts, mapped, packed } from "./lanes.ts";
+import { setVector, sourcesOf, vectorOf } from "./vectors.ts";
 
 const LANE_TYPES: Readonly<Record<string, IRType>> = { b: I8, w: I16, d: I32, q: I64 };
-
-const plain =
-  (op: Op): BinaryLane =>
-  (builder, left, right) =>
-    builder.binary(op, left, right);
-
-const comparing =
-  (op: Op): BinaryLane =>
-  (builder, left, right) =>
-    maskOf(
-      builder,
-      left === right ? builder.fn.bool(op === Op.Eq) : builder.binary(op, left, right),
-      left.type.size,
-    );
-
-const choosing =
-  (op: Op): BinaryLane =>
-  (builder, left, right) =>
-    builder.select(builder.binary(op, left, right), left, right);
-
-function widened(builder: Builder, extension: Extension, value: Value): Value {
-  return builder.convert(extension, value, integerType(2 * value.type.size));
-}
 
 /** A signed value, clamped to what half its width holds. */
 function saturated(builder: Builder, value: Value, extension: Extension): Value {
@@ -44,7 +28,7 @@ function saturated(builder: Builder, value: Value, extension: Extension): Value 
   const [low, high] = [lowest, lowest + 2 ** narrow.bits - 1].map((bound) =>
     builder.fn.constant(value.type, bound),
   );
-  const clamped = choosing(Op.SLt)(builder, choosing(Op.SGt)(builder, value, low, 0), high, 0);
+  const clamped = choosing(Op.SLt)(builder, choosing(Op.SGt)(builder, value, low), high);
   return builder.convert(Op.Trunc, clamped, narrow);
 }
 
@@ -80,15 +64,6 @@ const pack = (type: IRType, extension: Extension) =>
     [...left, ...right].map((lane) => saturated(builder, lane, extension)),
   );
 
-/** A count beyond the width leaves zeros, or copies of the sign. */
-function shifted(builder: Builder, op: Op, value: Value, count: Value): Value {
-  const { bits } = value.type;
-  const beyond =
-    op === Op.AShr ? builder.binaryWith(op, value, bits - 1) : builder.fn.constant(value.type, 0);
-  const within = builder.binary(op, value, builder.binaryWith(Op.And, count, bits - 1));
-  return builder.select(builder.binaryWith(Op.ULt, count, bits), within, beyond);
-}
-
 const shiftAll =
   (type: IRType, op: Op): Handler =>
   (machine, instruction) => {
@@ -107,7 +82,7 @@ const shiftAll =
 
 const sumOfDifferences = byParts(I8, (builder, left, right) => {
   const distances = left.map((lane, index) => {
-    const [high, low] = [Op.UGt, Op.ULt].map((op) => choosing(op)(builder, lane, right[index], 0));
+    const [high, low] = [Op.UGt, Op.ULt].map((op) => choosing(op)(builder, lane, right[index]));
     return builder.convert(Op.ZExt, builder.binary(Op.Sub, high, low), I64);
   });
   return [0, 8].map((start) =>

@@ -3,10 +3,14 @@ import type { Builder } from "../../../ir/builder.ts";
 import { Op } from "../../../ir/opcodes.ts";
 import { I8, I32, type IRType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
-import { ComputedFlags, type FlagRule, resultFlag } from "../flags.ts";
+import {
+  ComputedFlags,
+  type FlagRule,
+  isNegative,
+  resultFlag,
+} from "../../../machine/lifting/status-flags.ts";
 import type { Operand } from "../flow/operand.ts";
 import type { Handler, Handlers, X86Machine } from "../machine.ts";
-import { isNegative } from "./arithmetic.ts";
 
 function countOf(machine: X86Machine, operand: Operand, type: IRType): Value {
   const mask = type.size === 8 ? 63 : 31;

@@ -1,22 +1,14 @@
 // Instructions that only rearrange lanes. They make no IR: they change which bytes a register refers to.
 import { Op } from "../../../ir/opcodes.ts";
 import { F32, F64, I8, I32, type IRType, integerType } from "../../../ir/types.ts";
+import { gather, lanesOf, storeVector } from "../../../machine/lifting/lanes.ts";
+import { isNegative } from "../../../machine/lifting/status-flags.ts";
 import { type Content, fromValues, ZERO } from "../../../machine/registers/content.ts";
 import { XMM0 } from "../flow/registers.ts";
 import type { Handler, Handlers } from "../machine.ts";
-import { isNegative } from "./arithmetic.ts";
 import { liftIntrinsic } from "./intrinsic.ts";
 import { overlay } from "./vector-moves.ts";
-import {
-  gather,
-  immediateOf,
-  lanesOf,
-  setVector,
-  sourcesOf,
-  storeVector,
-  vectorOf,
-  XMM_SIZE,
-} from "./vectors.ts";
+import { immediateOf, setVector, sourcesOf, vectorOf, XMM_SIZE } from "./vectors.ts";
 
 /** Gives the source, and the lane in it, for a lane of the result. All count within one 16-byte part. */
 type Picker = (
@@ -158,7 +150,8 @@ const insertPart: Handler = (machine, instruction) => {
 const extractPart: Handler = (machine, instruction) => {
   const [target, source] = instruction.operands;
   const start = (immediateOf(instruction) * target.size) % source.size;
-  if (target.kind === "memory") storeVector(machine, target, vectorOf(machine, source), start);
+  if (target.kind === "memory")
+    storeVector(machine, machine.address(target), vectorOf(machine, source), start, target.size);
   else setVector(machine, instruction, overlay(ZERO, 0, vectorOf(machine, source), start, target.size));
 };
 

@@ -3,7 +3,7 @@
 import { Op } from "../../../ir/opcodes.ts";
 import { I64, type IRType, integerType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
-import { Difference } from "../flags.ts";
+import { Difference } from "../../../machine/lifting/status-flags.ts";
 import { type Instruction, REP, REPNE } from "../flow/instruction.ts";
 import { NO_REGISTER, RAX, RCX, RDI, RSI } from "../flow/registers.ts";
 import type { Handler, Handlers, X86Machine } from "../machine.ts";

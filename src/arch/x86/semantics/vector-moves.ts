@@ -2,6 +2,8 @@
 import { Op } from "../../../ir/opcodes.ts";
 import { F32, F64, I32, I64, I128, type IRType, integerType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
+import { lanesOf, storeVector } from "../../../machine/lifting/lanes.ts";
+import { ComputedFlags, isNegative } from "../../../machine/lifting/status-flags.ts";
 import {
   Bitwise,
   type BitwiseOperation,
@@ -14,22 +16,10 @@ import {
   withValue,
   ZERO,
 } from "../../../machine/registers/content.ts";
-import { ComputedFlags } from "../flags.ts";
 import type { Instruction } from "../flow/instruction.ts";
 import { XMM0 } from "../flow/registers.ts";
 import type { Handler, Handlers, X86Machine } from "../machine.ts";
-import { isNegative } from "./arithmetic.ts";
-import {
-  immediateOf,
-  lanesOf,
-  scalarOf,
-  setGeneral,
-  setVector,
-  sourcesOf,
-  storeVector,
-  vectorOf,
-  XMM_SIZE,
-} from "./vectors.ts";
+import { immediateOf, scalarOf, setGeneral, setVector, sourcesOf, vectorOf, XMM_SIZE } from "./vectors.ts";
 
 /** How many bitwise operations may wait for a reader: enough for a selection by masks. */
 const MAX_WAITING = 6;
@@ -46,7 +36,8 @@ const moveScalar =
   (type: IRType): Handler =>
   (machine, instruction) => {
     const [target, source] = instruction.operands;
-    if (target.kind === "memory") storeVector(machine, target, vectorOf(machine, source), 0, type);
+    if (target.kind === "memory")
+      storeVector(machine, machine.address(target), vectorOf(machine, source), 0, target.size, type);
     else if (source.kind === "memory") setVector(machine, instruction, vectorOf(machine, source, type));
     else {
       const [first, second] = sourcesOf(instruction);
@@ -63,7 +54,8 @@ const moveLow =
   (type: IRType): Handler =>
   (machine, instruction) => {
     const [target, source] = instruction.operands;
-    if (target.kind === "memory") storeVector(machine, target, vectorOf(machine, source), 0);
+    if (target.kind === "memory")
+      storeVector(machine, machine.address(target), vectorOf(machine, source), 0, target.size);
     else if (target.register < XMM0) machine.write(target, scalarOf(machine, source, type));
     else if (source.kind === "register" && source.register >= XMM0)
       setVector(machine, instruction, overlay(ZERO, 0, vectorOf(machine, source), 0, type.size));
@@ -76,7 +68,7 @@ const moveHalf =
   (machine, instruction) => {
     const [target, source] = instruction.operands;
     if (target.kind === "memory") {
-      storeVector(machine, target, vectorOf(machine, source), to, type);
+      storeVector(machine, machine.address(target), vectorOf(machine, source), to, target.size, type);
       return;
     }
     const [first, second] = sourcesOf(instruction);

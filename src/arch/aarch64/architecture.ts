@@ -1,0 +1,85 @@
+import { CodeLinks } from "../../binary/code-links.ts";
+import type { Image } from "../../binary/image.ts";
+import type { Segment } from "../../binary/memory.ts";
+import type { AddressIdioms } from "../../machine/address-flow.ts";
+import { type Architecture, codeRegionsOf, type ReferenceSink } from "../../machine/architecture.ts";
+import type { Address } from "../../support/address.ts";
+import { present } from "../../support/errors.ts";
+import { Decoder } from "./decoding/decoder.ts";
+import { INSTRUCTION_SIZE, type Instruction } from "./decoding/instruction.ts";
+import { textOf } from "./decoding/text.ts";
+import { IdiomDecoder } from "./idioms/idiom-decoder.ts";
+import { pageIdioms } from "./idioms/pages.ts";
+import { readStub } from "./idioms/stubs.ts";
+import { wipeAtEnd } from "./idioms/wipes.ts";
+import { INLINE_ASSEMBLY } from "./inline-assembly.ts";
+import { AARCH64_SET } from "./meanings.ts";
+
+/** The bytes at the thread pointer that belong to the C library. */
+const THREAD_RECORD_SIZE = 16;
+
+export class AArch64Architecture implements Architecture {
+  readonly codeAddressType = "Code_aarch64";
+  readonly addressIdioms: AddressIdioms;
+  readonly inlineAssembly = INLINE_ASSEMBLY;
+  readonly registerFile = AARCH64_SET.registerFile;
+  readonly semantics = AARCH64_SET.semantics;
+  readonly meaningOf = AARCH64_SET.meaningOf;
+  readonly functionAlignment = INSTRUCTION_SIZE;
+  readonly wipeAtEnd = wipeAtEnd;
+  private readonly plain: Decoder;
+  private readonly decoder: IdiomDecoder;
+  private readonly links: CodeLinks;
+
+  constructor(private readonly image: Image) {
+    this.links = new CodeLinks(image);
+    this.plain = new Decoder(codeRegionsOf(image));
+    this.decoder = new IdiomDecoder(this.plain, image, this.links);
+    this.addressIdioms = pageIdioms(this.decoder.complete);
+  }
+
+  decode(address: Address): Instruction | undefined {
+    return this.decoder.decode(address);
+  }
+
+  isPadding({ mnemonic, operands, parts }: Instruction): boolean {
+    return (mnemonic === "nop" && parts === undefined) || (mnemonic === "udf" && operands[0].value === 0);
+  }
+
+  references(instruction: Instruction, sink: ReferenceSink): void {
+    for (const { mnemonic, memory } of instruction.parts ?? [instruction])
+      if (memory?.isFixed && mnemonic !== "adrp")
+        sink.refer(instruction, memory.value, memory.size, mnemonic.startsWith("st"));
+  }
+
+  slotOf({ memory }: Instruction): Address | undefined {
+    return memory?.value;
+  }
+
+  isThunk(address: Address): boolean {
+    return this.decoder.isThunk(address);
+  }
+
+  /** Here `_mcount` is an ordinary function. */
+  isProfilerHook(): boolean {
+    return false;
+  }
+
+  isDescriptorCall({ memory }: Instruction): boolean {
+    return memory !== undefined && this.links.threadLocalDescriptors.has(memory.value);
+  }
+
+  stubAt(address: Address): { slot: Address; end: Address } | undefined {
+    const stub = readStub(this.plain, this.image, address);
+    return stub?.isSlot ? { slot: stub.address, end: stub.end } : undefined;
+  }
+
+  /** The data follows the pointer. */
+  threadPointerFor({ address, alignment }: Segment): Address {
+    return address - Math.max(THREAD_RECORD_SIZE, alignment);
+  }
+
+  format({ address }: Instruction): string {
+    return textOf(present(this.plain.decode(address)));
+  }
+}

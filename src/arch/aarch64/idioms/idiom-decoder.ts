@@ -1,0 +1,242 @@
+// Reads each instruction in the light of its neighbours, so that an idiom of several is one plain instruction. It looks
+// back only over instructions that always lead to the one at hand; src/machine/address-flow.ts finds the rest.
+import type { CodeLinks } from "../../../binary/code-links.ts";
+import type { Image } from "../../../binary/image.ts";
+import { NO_REGISTER } from "../../../machine/register-file.ts";
+import type { Address } from "../../../support/address.ts";
+import type { Decoder } from "../decoding/decoder.ts";
+import { INSTRUCTION_SIZE, Instruction, numberOperand, Operation } from "../decoding/instruction.ts";
+import { textOf } from "../decoding/text.ts";
+import { AARCH64_SET } from "../meanings.ts";
+import { PAGE_SIZE, SP } from "../registers.ts";
+import { atomicOfHelper, type Fragment, readFragment } from "./fragments.ts";
+import { atPage, goesThroughRegister, pageRegisterOf, transferTo } from "./pages.ts";
+import { readStub } from "./stubs.ts";
+
+/** How many instructions are searched, in either direction. */
+const REACH = 24;
+/** Instructions are kept in so many places, by the low bits of their address. */
+const CACHE_SIZE = 1 << 18;
+/** The bits that make a word `adrp`, and those of its register. */
+const ADRP = { mask: 0x9f00_001f | 0, bits: 0x9000_0000 | 0 };
+/** gcc moves the stack pointer by a large constant through these. */
+const STACK_TEMPORARIES = [12, 13, 16, 17];
+
+/** What a call or a jump to some address comes to. */
+interface Target {
+  readonly veneerTo: Address | undefined;
+  readonly fragment: Fragment | undefined;
+  readonly atomic: Instruction | undefined;
+}
+
+const writes = (instruction: Instruction, register: number) =>
+  AARCH64_SET.meaningOf(instruction).writes(instruction, register);
+
+export class IdiomDecoder {
+  private readonly cache: (Instruction | undefined)[];
+  private readonly targets = new Map<Address, Target>();
+  private readonly isByLlvm: boolean;
+  private readonly isByGo: boolean;
+
+  constructor(
+    private readonly plain: Decoder,
+    private readonly image: Image,
+    private readonly links: CodeLinks,
+  ) {
+    const words = Math.max(1, image.bytes.length / INSTRUCTION_SIZE);
+    this.cache = new Array(Math.min(CACHE_SIZE, 2 ** Math.ceil(Math.log2(words)))).fill(undefined);
+    this.isByLlvm = image.isBuiltBy("llvm");
+    this.isByGo = image.isBuiltBy("go");
+  }
+
+  decode(address: Address): Instruction | undefined {
+    const place = (address >> 2) & (this.cache.length - 1);
+    const known = this.cache[place];
+    if (known?.address === address) return known;
+    const original = this.plain.decode(address);
+    const isDirect = original?.flow === "call" || original?.flow === "jump";
+    const instruction = original && (isDirect ? this.readTransfer(original) : this.readLocally(original));
+    this.cache[place] = instruction;
+    return instruction;
+  }
+
+  /** Whether the code at an address is a veneer or a fragment. */
+  isThunk(address: Address): boolean {
+    const { veneerTo, fragment } = this.targetAt(address);
+    return veneerTo !== undefined || fragment !== undefined;
+  }
+
+  /** For an instruction whose address has just been spelt out. */
+  readonly complete = (instruction: Instruction): Instruction => {
+    const { mnemonic, memory } = instruction;
+    if (mnemonic === "ldr" && memory && this.links.threadLocalDescriptors.has(memory.value))
+      return instruction.as("nop", []);
+    instruction.operation.leavesNothing = this.takesCanary(instruction);
+    return instruction;
+  };
+
+  private readonly decodeLocally = (address: Address): Instruction | undefined => {
+    const original = this.plain.decode(address);
+    return original && this.readLocally(original);
+  };
+
+  private readLocally(instruction: Instruction): Instruction {
+    const { mnemonic, operands, memory } = instruction;
+    const page = this.pageFor(instruction);
+    if (page !== undefined) return this.complete(atPage(instruction, page));
+    if (mnemonic === "adrp") instruction.holdsOffset = this.isUsedElsewhere(instruction);
+    // To avoid a fault of the Cortex-A53, linkers may turn an `adrp` into this.
+    else if (mnemonic === "adr" && operands[1].value % PAGE_SIZE === 0) instruction.holdsOffset = true;
+    else if (memory?.isFixed) return this.complete(instruction);
+    else if (goesThroughRegister(instruction)) return this.readIndirect(instruction);
+    else if (operands[0]?.register === SP && STACK_TEMPORARIES.includes(operands[2]?.register))
+      return this.withConstantStep(instruction);
+    else if ((mnemonic === "mov" || mnemonic === "subs") && this.scrubsCanary(instruction)) {
+      const scrub = instruction.as(mnemonic, operands);
+      scrub.operation.leavesNothing = true;
+      return scrub;
+    }
+    return instruction;
+  }
+
+  /** The instruction that last wrote a register, if nothing can lead away between the two. */
+  private writerOf(register: number, { address }: Instruction): Instruction | undefined {
+    for (let count = 1; count <= REACH; count++) {
+      const earlier = this.plain.decode(address - count * INSTRUCTION_SIZE);
+      if (earlier?.flow !== "next") return undefined;
+      if (writes(earlier, register)) return earlier;
+    }
+    return undefined;
+  }
+
+  private pageFor(instruction: Instruction): Address | undefined {
+    const register = pageRegisterOf(instruction);
+    if (register === NO_REGISTER) return undefined;
+    const { plain } = this;
+    // Most registers hold no page, and the bits alone show that soonest.
+    let count = 1;
+    const isPageAt = (address: Address) =>
+      ((plain.wordAt(address) ?? 0) & ADRP.mask) === (ADRP.bits | register);
+    while (count <= REACH && !isPageAt(instruction.address - count * INSTRUCTION_SIZE)) count++;
+    const writer = count > REACH ? undefined : this.writerOf(register, instruction);
+    if (writer?.mnemonic !== "adrp") return undefined;
+    // Another path may join this one with a pointer, which a sum can use even where it holds only a spent page.
+    if (instruction.memory === undefined)
+      for (
+        let at = plain.decode(writer.next);
+        at && at.address < instruction.address;
+        at = plain.decode(at.next)
+      )
+        if (pageRegisterOf(at) === register) return undefined;
+    return writer.operands[1].value;
+  }
+
+  /** Whether a page may have uses that `pageFor` does not find. */
+  private isUsedElsewhere({ operands: [{ register }], next }: Instruction): boolean {
+    for (let count = 0; count < REACH; count++) {
+      const at = this.plain.decode(next + count * INSTRUCTION_SIZE);
+      if (at?.flow !== "next") return at?.flow !== "return";
+      const isWritten = writes(at, register);
+      const isRead = at.operands.some(
+        (each, position) => each.register === register && (position > 0 || !isWritten),
+      );
+      if (isRead && (pageRegisterOf(at) !== register || this.pageFor(at) === undefined)) return true;
+      if (isWritten) return false;
+    }
+    return true;
+  }
+
+  private readIndirect(transfer: Instruction): Instruction {
+    const before = this.plain.decode(transfer.address - INSTRUCTION_SIZE);
+    const descriptor = before?.mnemonic === "add" ? this.readLocally(before).memory?.value : undefined;
+    if (descriptor !== undefined && this.links.threadLocalDescriptors.has(descriptor))
+      return transferTo(transfer, descriptor, true);
+    // Other paths may bring other destinations, so only following the whole function can tell.
+    const writer = this.writerOf(transfer.operands[0].register, transfer);
+    transfer.holdsOffset = writer !== undefined && this.readLocally(writer).memory?.isFixed === true;
+    return transfer;
+  }
+
+  /** `mov x12, #size; sub sp, sp, x12` */
+  private withConstantStep(instruction: Instruction): Instruction {
+    const [target, first, second] = instruction.operands;
+    const last = this.writerOf(second.register, instruction);
+    const low = last?.mnemonic === "movk" ? this.writerOf(second.register, last) : last;
+    if (low?.mnemonic !== "mov" || low.operands[1].kind !== "immediate" || second.amount > 0)
+      return instruction;
+    const high =
+      last === low || last === undefined ? 0 : last.operands[1].value * 2 ** last.operands[1].amount;
+    return instruction.as(instruction.mnemonic, [
+      target,
+      first,
+      numberOperand("immediate", low.operands[1].value + high),
+    ]);
+  }
+
+  private takesCanary({ mnemonic, memory }: Instruction): boolean {
+    if (!memory?.isFixed) return false;
+    return this.links.isCanary(memory.value) || (mnemonic === "ldr" && this.links.isCanarySlot(memory.value));
+  }
+
+  /**
+   * gcc clears the register that held the canary, and what it clears must not pass for an argument or a result:
+   * `ldr x3, [guard]; str x3, [sp, #8]; mov x3, #0`, and later `ldr x1, [guard]; subs x2, x2, x1; mov x1, #0`.
+   */
+  private scrubsCanary(instruction: Instruction): boolean {
+    const at = (distance: number) => this.plain.decode(instruction.address + distance * INSTRUCTION_SIZE);
+    const isCheck = instruction.mnemonic === "subs";
+    const clear = isCheck ? at(1) : instruction;
+    if (clear?.mnemonic !== "mov") return false;
+    const [{ register, size }, zero] = clear.operands;
+    if (size !== 8 || zero.kind !== "immediate" || zero.value !== 0) return false;
+    const [load, use] = isCheck ? [at(-1), instruction] : [at(-2), at(-1)];
+    if (load?.mnemonic !== "ldr" || load.operands[0].register !== register || use === undefined) return false;
+    if (use.mnemonic === "subs") return use.operands[2].register === register && load.operands[1].value === 0;
+    const base = use.mnemonic === "str" ? this.writerOf(load.operands[1].register, load) : undefined;
+    return (
+      base !== undefined && use.operands[0].register === register && this.takesCanary(this.readLocally(base))
+    );
+  }
+
+  private readTransfer(original: Instruction): Instruction {
+    const { veneerTo } = this.targetAt(original.destination);
+    const transfer = veneerTo === undefined ? original : transferTo(original, veneerTo, false);
+    const { fragment, atomic } = this.targetAt(transfer.destination);
+    const instructions = fragment?.isCallable ? fragment.instructions : atomic && [atomic];
+    const read = instructions && transfer.flow === "call" ? inlined(transfer, instructions) : transfer;
+    if (read !== original) read.standsFor = (read.parts ?? [read]).map(textOf).join("; ");
+    return read;
+  }
+
+  private targetAt(address: Address): Target {
+    let target = this.targets.get(address);
+    if (target === undefined) {
+      const { decodeLocally, links } = this;
+      const stub = readStub(this.plain, this.image, address);
+      const mayBeFragment = stub === undefined && !this.isByGo;
+      target = {
+        veneerTo: stub && !stub.isSlot && links.isCode(stub.address) ? stub.address : undefined,
+        fragment: mayBeFragment
+          ? readFragment(decodeLocally, address, links.nameAt(address), this.isByLlvm)
+          : undefined,
+        atomic: atomicOfHelper(decodeLocally, address),
+      };
+      this.targets.set(address, target);
+    }
+    return target;
+  }
+}
+
+/** A call, as the instructions that it runs. A jump that ends them is then the call. */
+function inlined({ address }: Instruction, instructions: readonly Instruction[]): Instruction {
+  const parts = instructions.flatMap((each) => {
+    if (each.flow === "jump") return each.as("bl", each.operands, "call");
+    if (each.flow === "indirect-jump") return each.as("blr", each.operands, "indirect-call");
+    return each.flow === "return" ? [] : each;
+  });
+  const call = parts.find(({ flow }) => flow !== "next");
+  return new Instruction(
+    address,
+    new Operation(call?.mnemonic ?? "nop", call?.flow ?? "next", call?.operands ?? [], parts),
+  );
+}
