@@ -46,6 +46,7 @@ export function repositoryPlan(repository: string): Plan {
     name,
     schema: join(repository, "schema", `${name}.yml`),
     manifest: name === "model" ? join(repository, "mixins", "manifest.yml") : undefined,
+    isBuiltIn: true,
     isStored: name === "model",
   }));
   const folder = join(repository, "generated");

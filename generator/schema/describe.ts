@@ -82,7 +82,7 @@ function describeValue(typing: Typing): FieldDescriptor {
   return { name: "Value", property: "value", ...describeTyping(typing), required };
 }
 
-/** JSON with one line for each scalar, enum and field. It leaves out the migrations. */
+/** JSON with one line for each scalar, enum and field. It leaves out the scripts. */
 export function descriptorText({ version, root, scalars, enums, structs }: Descriptor): string {
   const list = (lines: readonly string[], indent: string): string =>
     lines.length === 0 ? "[]" : `[\n${lines.map((line) => `${indent}  ${line}`).join(",\n")}\n${indent}]`;

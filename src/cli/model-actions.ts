@@ -25,7 +25,6 @@ import {
   problemsBeyond,
   type Root,
   type RootClass,
-  rootClassOf,
   yamlAt,
 } from "../tree/index.ts";
 import { note, print, warn } from "./output.ts";
@@ -51,7 +50,8 @@ interface ModelFile<Model> extends ModelText {
 async function rootClassFor({ schema, mixins: manifest, external: externals }: Options): Promise<RootClass> {
   if (schema === undefined) return Binary;
   const { loadModel } = await import("../../generator/load.ts");
-  return rootClassOf((await loadModel({ schema, manifest, externals })).descriptor);
+  const { describedRootClass } = await import("../store/described-classes.ts");
+  return describedRootClass((await loadModel({ schema, manifest, externals })).descriptor);
 }
 
 function readModelText(file: string): string {
@@ -90,11 +90,14 @@ function emitModel(model: Root, source: ModelFile<Root>, options: Options): void
   emitFrom(source, carryComments(model, [source.text]), options);
 }
 
-export async function verifyFile(path: string, options: Options): Promise<void> {
-  const { file, text, model } = readModel(await rootClassFor(options), path);
+function problemLines({ file, text, model }: ModelFile<Root>): string[] {
   const problems = model.verify();
-  if (problems.length > 0)
-    throw new InputError(locateProblems(model, problems, text, file).map(formatProblem).join("\n"));
+  return problems.length === 0 ? [] : locateProblems(model, problems, text, file).map(formatProblem);
+}
+
+export async function verifyFile(path: string, options: Options): Promise<void> {
+  const problems = problemLines(readModel(await rootClassFor(options), path));
+  if (problems.length > 0) throw new InputError(problems.join("\n"));
 }
 
 export async function printPath(file: string, path: string, options: Options): Promise<void> {
@@ -159,6 +162,11 @@ export async function mergeFiles(
 
 export async function migrateFile(path: string, options: Options): Promise<void> {
   const source = readModel(await rootClassFor(options), path);
+  const problems = problemLines(source);
+  if (problems.length > 0)
+    throw new InputError(
+      ["the migrated model would have problems, so it is not written:", ...problems].join("\n"),
+    );
   emitModel(source.model, source, options);
 }
 

@@ -25,6 +25,8 @@ export interface Descriptor {
   readonly structs: readonly StructDescriptor[];
   /** For bindings that cannot import the migrations themselves. */
   readonly migrations?: readonly MigrationScript[];
+  /** Likewise, if a mixin adds rules to `verify`. */
+  readonly classes?: ClassesScript;
 }
 
 /** A named kind of string. */
@@ -89,6 +91,19 @@ export interface MigrationScript {
   readonly to: number;
   readonly export: string;
   readonly script: string;
+}
+
+/** The generated TypeScript classes with their mixins. The first module exports the class `root`. */
+export interface ClassesScript {
+  readonly root: string;
+  readonly modules: readonly ModuleScript[];
+}
+
+/** A CommonJS module. */
+export interface ModuleScript {
+  readonly script: string;
+  /** The other modules' positions, by the names under which it requires them. */
+  readonly imports: Readonly<Record<string, number>>;
 }
 
 /**

@@ -61,6 +61,28 @@ export function copyData(data: unknown, replace: (value: unknown, copy: () => un
   });
 }
 
+/** After a migration has moved scalars about, notes those whose text the old data had only as a literal. */
+export function carryLiterals(before: unknown, after: unknown): void {
+  const [literals, strings] = [new Set<unknown>(), new Set<unknown>()];
+  forEachScalar(before, (container, key) => {
+    const part = partOf(container, key);
+    if (part instanceof Literal) literals.add(part.text);
+    else if (typeof part === "string" && spellsLiteral(part)) strings.add(part);
+  });
+  forEachScalar(after, (container, key) => {
+    const part = partOf(container, key);
+    if (literals.has(part) && !strings.has(part)) setPart(container, key, new Literal(part as string));
+  });
+}
+
+function forEachScalar(data: unknown, visit: (container: object, key: string) => void): void {
+  const containers = new Set([data as object]);
+  for (const container of containers)
+    for (const [key, value] of Object.entries(container))
+      if (typeof value === "object" && value !== null) containers.add(value);
+      else visit(container, key);
+}
+
 const scalarTags = (resolve: (source: string) => unknown) =>
   ["int", "float", "bool", "null", "binary"].map((name) =>
     defineScalarTag(`tag:yaml.org,2002:${name}`, {

@@ -1,9 +1,10 @@
 /** Reading whole objects, with the migration of a root from an older version. */
 import { type InputError, messageOf } from "../support/errors.ts";
+import { ReferenceCarrier } from "./carry-references.ts";
 import { checkAliases, DataReader, type DataSource, isAbsent, isMapping } from "./data-reader.ts";
 import type { DataObject } from "./descriptor.ts";
 import type { Layer } from "./layer.ts";
-import { copyData, Literal } from "./literals.ts";
+import { carryLiterals, copyData, Literal } from "./literals.ts";
 import type { TreeNode } from "./node.ts";
 import { settle } from "./ownership.ts";
 import { describe, ModelError } from "./problems.ts";
@@ -11,11 +12,15 @@ import { BUILT_IN_SCALARS } from "./scalars.ts";
 
 /** Reads an object of the class that has this prototype. */
 export function load({ $layer: layer, $struct: struct }: TreeNode, source: DataSource): TreeNode {
-  const data = struct === layer.schema.root ? migrated(layer, source) : source.data;
-  const reader = new DataReader(layer, source, { isWhole: true });
-  const node = reader.object(struct, data);
+  const carrier = struct === layer.schema.root ? migrated(layer, source) : undefined;
+  const reader = new DataReader(layer, source, {
+    isWhole: true,
+    onObject: carrier?.noteObject.bind(carrier),
+  });
+  const node = reader.object(struct, carrier ? carrier.data : source.data) as TreeNode;
   reader.finish();
-  return settle(node as TreeNode);
+  carrier?.carry(node);
+  return settle(node);
 }
 
 export function refuseVersion(source: DataSource, message: string): InputError {
@@ -32,26 +37,29 @@ export function statedVersion(source: DataSource): number | undefined {
   return Number(version) || undefined;
 }
 
-function migrated(layer: Layer, source: DataSource): unknown {
+/** Nothing if the data is current. */
+function migrated(layer: Layer, source: DataSource): ReferenceCarrier | undefined {
   const current = layer.schema.descriptor.version;
   const stated = statedVersion(source) ?? current;
-  if (stated === current) return source.data;
+  if (stated === current) return undefined;
   if (stated > current)
     throw refuseVersion(
       source,
       `this is version ${stated}, but the newest that can be read here is ${current}`,
     );
-  const data = unshared(source) as DataObject;
+  const before = unshared(source);
+  const carrier = new ReferenceCarrier(before);
   for (let version = stated + 1; version <= current; version++) {
     const migration = layer.migrations.get(version);
     if (migration === undefined) throw refuseVersion(source, `there is no migration to version ${version}`);
     try {
-      migration(data);
+      migration(carrier.data as DataObject);
     } catch (error) {
       throw refuseVersion(source, `the migration to version ${version} failed: ${messageOf(error)}`);
     }
   }
-  return data;
+  if (layer.schema.literalFields.size > 0) carryLiterals(before, carrier.data);
+  return carrier;
 }
 
 /** A copy that a migration can edit: the caller's data stays as it is, and no two places share a part. */

@@ -75,7 +75,7 @@ const SHORT_DECIMAL = /^(0|-?[1-9]\d{0,14})$/;
 const INTEGER = /^[-+]?(0|[1-9]\d{0,40}|0x[\da-f]{1,40}|0o[0-7]{1,50}|0b[01]{1,130})$/i;
 const MAX_SAFE = BigInt(Number.MAX_SAFE_INTEGER);
 
-function parseInteger(text: string): number | bigint | undefined {
+export function parseInteger(text: string): number | bigint | undefined {
   if (SHORT_DECIMAL.test(text)) return Number(text);
   const digits = text.replace(/(?<=\w)_/g, "");
   if (!INTEGER.test(digits)) return undefined;

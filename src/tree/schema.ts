@@ -148,7 +148,13 @@ export class Schema {
     const key = lineage[0]?.key ?? [];
     for (const descriptor of lineage.flatMap(({ fields }) => fields)) {
       const isKind = descriptor.name === "Kind" && lineage[0]?.abstract === true;
-      const field = this.field(descriptor, struct.fields.length, key.includes(descriptor.name), isKind);
+      const field = this.field(
+        struct,
+        descriptor,
+        struct.fields.length,
+        key.includes(descriptor.name),
+        isKind,
+      );
       struct.fields.push(field);
       if (!descriptor.bookkeeping) struct.content.push(field);
       struct.byName.set(field.name, field);
@@ -165,9 +171,15 @@ export class Schema {
     }
   }
 
-  private field(descriptor: FieldDescriptor, index: number, isKey: boolean, isKind: boolean): Field {
+  private field(
+    owner: Struct,
+    descriptor: FieldDescriptor,
+    index: number,
+    isKey: boolean,
+    isKind: boolean,
+  ): Field {
     const { name, property } = descriptor;
-    const entry = descriptor.entry && this.entryStruct(descriptor, descriptor.entry);
+    const entry = descriptor.entry && this.entryStruct(owner, descriptor, descriptor.entry);
     const type = entry ? undefined : this.scalars.get(descriptor.type);
     const scalar = type && constrained(type, descriptor);
     const struct = entry ?? (scalar ? undefined : this.struct(descriptor.type));
@@ -196,10 +208,10 @@ export class Schema {
   }
 
   /** Children share it with the parent from which they inherit the field. */
-  private entryStruct(field: FieldDescriptor, fields: readonly FieldDescriptor[]): Struct {
+  private entryStruct(owner: Struct, field: FieldDescriptor, fields: readonly FieldDescriptor[]): Struct {
     let struct = this.entryStructs.get(field);
     if (struct === undefined) {
-      const descriptor = { name: `${field.name} entry`, key: ["Key"], fields };
+      const descriptor = { name: `${owner.name}.${field.name}`, key: ["Key"], fields };
       struct = new Struct(this, descriptor, this.structs.length + this.entries.length);
       struct.isEntry = true;
       this.entries.push(struct);

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { incompatibilities } from "../../generator/compatibility.ts";
@@ -8,6 +9,7 @@ import { resolveSchema } from "../../generator/schema/resolve.ts";
 import { InputError } from "../../src/support/errors.ts";
 import { rootClassOf } from "../../src/tree/index.ts";
 import { CONFORMANCE_FILES } from "../support/generated.ts";
+import { scratch } from "../support/programs.ts";
 
 const HOSTILE =
   String(CONFORMANCE_FILES["schema.yml"]).replace(/^imports:.*\n/m, "") +
@@ -59,6 +61,28 @@ test("an outside type is a string, under a name that both languages can spell", 
   expect(() => resolveSchema(text, "s.yml", ["a b"])).toThrow("--external");
 });
 
+test("imports may form circles, and a mistake in one names its file", () => {
+  const folder = scratch({
+    "a.yml": "{version: 1, root_type: A, imports: [b.yml, ./b.yml], definitions: [{name: A, type: struct}]}",
+    "b.yml": "imports: [a.yml]\ndefinitions:\n  - {name: B, type: struct, fields: [{name: X, type: A}]}",
+    "c.yml": "definitions:\n  - {name: A, type: struct}",
+  });
+  const [file, read] = [join(folder, "a.yml"), []];
+  const text = readFileSync(file, "utf8");
+  expect(resolveSchema(text, file, [], (each) => read.push(each)).structs).toHaveLength(2);
+  expect(read).toContain(join(folder, "b.yml"));
+  expect(() => resolveSchema(text.replace("./b", "c"), file)).toThrow(/c\.yml:2:12: "A" is defined twice/);
+});
+
+test("a schema that has its own type named bytes or any keeps it", () => {
+  const Model = rootClassOf(
+    descriptorOf(`{version: 1, root_type: A, definitions: [
+      {name: A, type: struct, fields: [{name: B, type: bytes}, {name: C, type: any}]},
+      {name: bytes, type: struct, fields: [{name: Size, type: uint8_t}]}, {name: any, type: scalar}]}`),
+  );
+  expect(Model.fromYaml("{B: {Size: 1}, C: 2}").toData()).toEqual({ Version: 1, B: { Size: 1 }, C: "2" });
+});
+
 test.each([
   ["ID", "id", "id"],
   ["DefaultABI", "defaultAbi", "default_abi"],
@@ -95,6 +119,9 @@ describe("stored files", () => {
     ["a new field", "- { name: Radius,", "- { name: New, type: string }\n      - { name: Radius,"],
     ["a wider integer", "Word, type: uint32_t", "Word, type: int64_t"],
     ["a new member", "- { name: Amber }", "- { name: Amber }\n      - { name: Blue }"],
+    ["a wider bound", "maximum: 32", "maximum: 64"],
+    ["a field that is no longer required", "Name, type: string, required: true", "Name, type: string"],
+    ["a wider value in a map", "value: int32_t", "value: int64_t"],
     ["a new name for a struct that files do not name", /\bItem\b/g, "Thing"],
   ])("survive %s", (_, from, to) => {
     expect(HOSTILE.replaceAll(from, to)).not.toBe(HOSTILE);
@@ -114,6 +141,21 @@ describe("stored files", () => {
       "SortedVector, elementType: int32_t",
       "World.Steps changes from positional to keyed",
     ],
+    ["maximum: 32", "maximum: 16", "Board.Layers can no longer hold 32"],
+    [
+      "Image, type: bytes",
+      "Image, type: string",
+      "Board.Image changes between text, bytes and free-form data",
+    ],
+    ["Unit, type: string", "Unit, type: string, required: true", "Literal.Unit becomes required"],
+    ["Label, type: string,", "Label, type: string, pattern: a,", "Board.Label must now match a"],
+    [
+      "Count, type: uint64_t, optional: true",
+      "Count, type: uint64_t",
+      'Board.Count changes its default from "unset" to "0"',
+    ],
+    ["value: int32_t", "value: uint32_t", "Board.Grid.Value.Value can no longer hold -2147483648"],
+    ["value: 0x10", "value: 2", "Finish.Gold changes its value"],
     ["version: 1", "version: 2", "the manifest has no migration to version 2"],
   ])("do not survive %s becoming %s", (from, to, reason) => {
     expect(after(from, to)).toContain(reason);

@@ -10,6 +10,7 @@ import {
   StructField,
 } from "../../generated/typescript/model.ts";
 import { changedSince, pathOf, replaceContent, revisionOf } from "../../src/tree/index.ts";
+import { World } from "./worlds.ts";
 
 const entry = (number) => `0x${number.toString(16)}:Code_x86_64`;
 
@@ -158,4 +159,36 @@ test("objects print their class and content", () => {
   expect(inspect(linkedList().fields[0].type.pointeeType, { breakLength: 200 })).toBe(
     "DefinedType { definition: '/TypeDefinitions/1-StructDefinition' }",
   );
+});
+
+test("a keyed list has every method of an array that only reads, with the same results", () => {
+  const list = World.fromData({ Tags: ["b", "a", "c"] }).get("/Tags");
+  const [isLate, glue] = [(tag) => tag > "a", (all, tag) => all + tag];
+  const calls = {
+    ...Object.fromEntries(["at", "slice", "toSpliced"].map((name) => [name, [1]])),
+    ...Object.fromEntries(
+      ["concat", "includes", "indexOf", "join", "lastIndexOf"].map((name) => [name, ["b"]]),
+    ),
+    ...Object.fromEntries(
+      ["entries", "flat", "keys", "toReversed", "toSorted", "toString", "values"].map((name) => [name, []]),
+    ),
+    reduce: [glue],
+    reduceRight: [glue, "z"],
+    with: [0, "z"],
+  };
+  const others =
+    "constructor length copyWithin fill pop push reverse shift sort splice unshift toLocaleString";
+  const listed = (result) => (result?.next ? [...result] : result);
+  for (const name of Object.getOwnPropertyNames(Array.prototype).filter(
+    (each) => !others.split(" ").includes(each),
+  )) {
+    const parameters = Object.hasOwn(calls, name) ? calls[name] : [isLate];
+    expect(listed(list[name](...parameters)), name).toEqual(listed(["a", "b", "c"][name](...parameters)));
+  }
+});
+
+test("a key too long for a plain YAML key reads back", () => {
+  const key = "k".repeat(1100);
+  const model = World.fromData({ Notes: { [key]: [{ [key]: 1, z: 2 }] }, Stock: { [key]: { Count: 1 } } });
+  expect(World.fromYaml(model.toYaml()).toData()).toEqual(model.toData());
 });

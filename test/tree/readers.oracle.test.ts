@@ -42,10 +42,11 @@ test("PyYAML reads what we write as the same values", () => {
   expect(read.map((data) => asData(data))).toEqual(models.map((model) => model.toData()));
 });
 
+// Quoted and tagged, since PyYAML would write the string 1e3 as YAML 1.2's number.
 test("PyYAML and we agree on maps, bytes and free-form data, whichever of us writes them", () => {
   const models = fc.sample(world, RUNS);
   const script =
-    "import json, sys, yaml\nprint(json.dumps([yaml.safe_dump(yaml.safe_load(text)) for text in json.load(sys.stdin)]))";
+    "import json, sys, yaml\nprint(json.dumps([yaml.safe_dump(yaml.safe_load(text), default_style=chr(34)) for text in json.load(sys.stdin)]))";
   const rewritten = JSON.parse(
     run("python3", ["-c", script], { input: JSON.stringify(models.map((model) => model.toYaml())) }),
   );

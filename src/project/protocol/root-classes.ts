@@ -1,5 +1,6 @@
 import { Binary } from "../../../generated/typescript/model.ts";
-import { type Descriptor, type RootClass, rootClassOf } from "../../tree/index.ts";
+import { describedRootClass } from "../../store/described-classes.ts";
+import type { Descriptor, RootClass } from "../../tree/index.ts";
 
 /** How a request says which schema it means. */
 export interface SchemaName {
@@ -11,10 +12,9 @@ export interface SchemaName {
 const classes = new Map<string, RootClass>();
 
 export function classOf({ module, descriptor }: SchemaName): RootClass {
-  // Only our own class has the rules that its mixins add to `verify`.
   if (module === "osteon.model") return Binary;
   const identity = JSON.stringify(descriptor);
-  const found = classes.get(identity) ?? rootClassOf(descriptor);
+  const found = classes.get(identity) ?? describedRootClass(descriptor);
   classes.set(identity, found);
   return found;
 }
