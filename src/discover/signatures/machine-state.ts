@@ -30,8 +30,6 @@ const MAX_KEEPING_CALLS = 16;
 
 const NO_COPY = -1;
 
-const SET_HERE = new Set<number>([Kind.defined, Kind.constant, Kind.frame, Kind.copy, Kind.fetched]);
-
 /** What is not in registers, at some point of the code. */
 export class StackState {
   /** The stack pointer's offset from its value on entry. */
@@ -353,8 +351,7 @@ export class MachineState implements EffectSink {
     const { graph, convention } = this;
     this.read(convention.systemCallNumber, convention.wordSize);
     const values = convention.systemCallArguments.map((register) => this.registers[register]);
-    const isSetForIt = (value: ValueId) => SET_HERE.has(graph.kinds[value]) && graph.demands[value] === 0;
-    const last = values.findLastIndex(isSetForIt);
+    const last = values.findLastIndex((value) => graph.isSetAndUnused(value));
     for (const [index, value] of values.entries()) {
       const isChain = graph.kinds[value] === Kind.entry && graph.firsts[value] === this.slots.chain;
       if (value === GARBAGE || isChain) break;

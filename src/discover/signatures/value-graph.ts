@@ -44,6 +44,8 @@ export const Kind = {
   packed: 14,
 } as const;
 
+const SET_HERE = new Set<number>([Kind.defined, Kind.constant, Kind.frame, Kind.copy, Kind.fetched]);
+
 export class ValueGraph {
   count = FIRST_VALUE;
   kinds = new Uint8Array(1 << 12);
@@ -76,6 +78,11 @@ export class ValueGraph {
   /** Notes a use, without following it to other values. */
   use(value: ValueId, size: number): void {
     if (this.demands[value] < size) this.demands[value] = size;
+  }
+
+  /** Whether the function itself sets a value, and no use of it is known so far. */
+  isSetAndUnused(value: ValueId): boolean {
+    return SET_HERE.has(this.kinds[value]) && this.demands[value] === 0;
   }
 
   /** Returns the operand's index. */

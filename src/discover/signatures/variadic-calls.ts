@@ -2,9 +2,10 @@
 import { PART_SIZE } from "../../abi/place.ts";
 import { type CallFormats, formatsOf } from "./call-formats.ts";
 import type { CallGraph } from "./call-graph.ts";
-import type { SignatureSite } from "./contract.ts";
+import type { Contract, SignatureSite } from "./contract.ts";
 import type { RegisterDemand } from "./demand.ts";
 import type { FormatArgument } from "./formats.ts";
+import type { RegisterCounts } from "./slots.ts";
 import { GARBAGE, Kind, type ValueId } from "./value-graph.ts";
 
 export function addVariadicCalls(program: CallGraph, demand: RegisterDemand): void {
@@ -19,6 +20,7 @@ export function addVariadicCalls(program: CallGraph, demand: RegisterDemand): vo
       contract.sites.some((site) => isCountSetFor(program, site))
     )
       contract.named = { integers: (contract.routine?.format?.slot ?? -1) + 1, vectors: 0 };
+    if (isUnknown && contract.routine !== undefined) contract.named ??= namedByCalls(program, contract);
     if (contract.named === undefined) continue;
     for (let slot = 0; isUnknown && slot < contract.named.integers; slot++)
       demand.argument(contract, slot, program.wordSize);
@@ -26,6 +28,33 @@ export function addVariadicCalls(program: CallGraph, demand: RegisterDemand): vo
     for (const [index, site] of contract.sites.entries())
       addCall(program, demand, site, counts[index], bySite[index], confidence);
   }
+}
+
+/**
+ * Where no register counts the vectors, only its calls show that an import is variadic: one sets a register in which
+ * another has nothing or, if unnamed arguments go on the stack, puts one there while registers are free.
+ */
+function namedByCalls(program: CallGraph, { sites, slots, routine }: Contract): RegisterCounts | undefined {
+  const { graph, wordSize } = program;
+  const { variadic, sharesPositions } = slots.convention;
+  if (variadic.vectorCount !== undefined || sharesPositions) return undefined;
+  const integersAt = (site: SignatureSite) =>
+    slots.convention.integerArguments.map((_, slot) => program.argumentAt(site, slot));
+  const setAt = (site: SignatureSite) => integersAt(site).findLastIndex((value) => graph.isSetAndUnused(value)) + 1;
+  const most = sites.reduce((count, site) => Math.max(count, setAt(site)), 0);
+  const beforeFormat = routine?.format && routine.format.slot + 1;
+  if (variadic.kind !== "stack") {
+    const differs = sites.some((site) => integersAt(site).slice(0, most).includes(GARBAGE));
+    return differs ? { integers: beforeFormat ?? 0, vectors: 0 } : undefined;
+  }
+  const usesStack = (site: SignatureSite) => {
+    const frame = site.caller.code?.frame;
+    const isLocal = frame?.loads.has(site.stackStart) || frame?.storedAddresses.has(site.stackStart);
+    return !isLocal && !frame?.taken.has(site.stackStart) && site.stackWord(0, wordSize) !== undefined;
+  };
+  const hasFreeRegister = (site: SignatureSite) => integersAt(site).includes(GARBAGE) || setAt(site) < slots.firstVector - 1;
+  const isVariadic = most < slots.firstVector && sites.some((site) => usesStack(site) && hasFreeRegister(site));
+  return isVariadic ? { integers: beforeFormat ?? Math.max(1, most), vectors: 0 } : undefined;
 }
 
 /** The same register holds results, and is often set early for a path that skips the call. */

@@ -15,7 +15,7 @@ import { isRecord } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
 import { firstFrom, partIn } from "../graph/shape.ts";
 import { imageStart } from "../summary/image.ts";
-import { Positions, RESULT_POSITION } from "../summary/positions.ts";
+import { Positions, RESULT_POINTER_POSITION, RESULT_POSITION } from "../summary/positions.ts";
 import { AccessColumn, CallColumn, FRAME_NODE, NO_NODE, NodeColumn } from "../summary/summary.ts";
 import { Trait } from "../traits.ts";
 import { writeGlobals } from "./globals.ts";
@@ -32,12 +32,14 @@ export function writeTypes(model: Binary, analysis: LayoutAnalysis): void {
     writer.writeCallSites(body);
   }
   types.finish();
+  writer.finishResults();
 }
 
 class Writer {
   private readonly graph: LayoutGraph;
   private readonly positions: Positions;
   private readonly start: number;
+  private readonly resultsInMemory = new Map<CABIFunctionDefinition, Type>();
 
   constructor(
     private readonly model: Binary,
@@ -51,9 +53,12 @@ class Writer {
 
   writePrototype(callable: CallableHubs): void {
     const prototype = prototypeOf(callable.entity);
-    if (prototype === undefined || !this.isOpen(prototype)) return;
+    if (prototype === undefined) return;
     const { entity, slots } = callable;
     const name = "entry" in entity ? entity.entry : entity.name;
+    const pointer = slots.get(RESULT_POINTER_POSITION);
+    if (pointer !== undefined) this.writeResultInMemory(prototype, pointer.node, `${name}(${RESULT_POSITION})`);
+    if (!this.isOpen(prototype)) return;
     const refined = (position: number, old: Type | undefined): Type | undefined => {
       const slot = slots.get(position);
       const size = this.openSize(prototype, old);
@@ -69,6 +74,22 @@ class Writer {
     }
     const result = refined(RESULT_POSITION, prototype.returnType);
     if (result) prototype.returnType = result;
+  }
+
+  /** The struct behind the address of a result is the result's type, if enough of it shows for C to return it so. */
+  private writeResultInMemory(prototype: CABIFunctionDefinition, node: number, anchor: string): void {
+    if (prototype.origin !== "Inferred" || prototype.returnType !== undefined) return;
+    const pointer = this.types.value(node, this.graph.wordSize, Trait.None, anchor);
+    if (pointer.kind !== "PointerType" || pointer.pointeeType?.kind !== "DefinedType") return;
+    this.resultsInMemory.set(prototype, pointer.pointeeType.clone());
+  }
+
+  /** Once the structs have their fields. */
+  finishResults(): void {
+    for (const [prototype, type] of this.resultsInMemory) {
+      prototype.returnType = type;
+      if (!this.positions.returnsInMemory(prototype)) prototype.returnType = undefined;
+    }
   }
 
   private isOpen(prototype: CABIFunctionDefinition): boolean {

@@ -2,7 +2,7 @@
 
 import type { CABIFunctionDefinition, Type } from "../../../generated/typescript/model.ts";
 import { Alignments } from "../../abi/alignment.ts";
-import type { CallingConvention } from "../../abi/calling-convention.ts";
+import { type CallingConvention, separateResultPointer } from "../../abi/calling-convention.ts";
 import { alternativesTo, conventionOf, placesOf } from "../../abi/conventions.ts";
 import { type Place, parsePlace } from "../../abi/place.ts";
 import { type ArgumentPosition, argumentPosition } from "../../abi/positions.ts";
@@ -11,6 +11,8 @@ import type { Program } from "../../machine/program.ts";
 export const RESULT_POSITION = -1;
 /** Integer registers count from 0, then stack words follow. Vector registers count from here. */
 export const FIRST_VECTOR_POSITION = 1 << 16;
+/** For the address of a result, where that has a register of its own. */
+export const RESULT_POINTER_POSITION = FIRST_VECTOR_POSITION - 1;
 /** For a register that holds no argument in C. */
 export const NO_POSITION = 1 << 17;
 
@@ -73,6 +75,11 @@ export class Positions {
     return types;
   }
 
+  /** Whether a call passes the address of its result. */
+  returnsInMemory(prototype: CABIFunctionDefinition): boolean {
+    return placesOf(prototype, conventionOf(prototype, this.usual), this.alignments)?.resultPointer !== undefined;
+  }
+
   /** What an argument's position stands for. */
   describe(position: number): ArgumentPosition & { readonly convention: CallingConvention } {
     const other = alternativesTo(this.usual)[Math.floor(position / CONVENTION_STRIDE) - 1];
@@ -87,6 +94,8 @@ export class Positions {
   }
 
   private ofPlace(place: Place, convention: CallingConvention): number {
+    if (place.register !== undefined && place.register === separateResultPointer(convention))
+      return RESULT_POINTER_POSITION;
     const { isVector, index } = argumentPosition(convention, place);
     if (index < 0 || 2 * index >= CONVENTION_STRIDE) return NO_POSITION;
     if (convention === this.usual) return isVector ? FIRST_VECTOR_POSITION + index : index;
