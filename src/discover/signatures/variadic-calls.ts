@@ -40,7 +40,8 @@ function namedByCalls(program: CallGraph, { sites, slots, routine }: Contract): 
   if (variadic.vectorCount !== undefined || sharesPositions) return undefined;
   const integersAt = (site: SignatureSite) =>
     slots.convention.integerArguments.map((_, slot) => program.argumentAt(site, slot));
-  const setAt = (site: SignatureSite) => integersAt(site).findLastIndex((value) => graph.isSetAndUnused(value)) + 1;
+  const setAt = (site: SignatureSite) =>
+    integersAt(site).findLastIndex((value) => graph.isSetAndUnused(value)) + 1;
   const most = sites.reduce((count, site) => Math.max(count, setAt(site)), 0);
   const beforeFormat = routine?.format && routine.format.slot + 1;
   if (variadic.kind !== "stack") {
@@ -52,8 +53,10 @@ function namedByCalls(program: CallGraph, { sites, slots, routine }: Contract): 
     const isLocal = frame?.loads.has(site.stackStart) || frame?.storedAddresses.has(site.stackStart);
     return !isLocal && !frame?.taken.has(site.stackStart) && site.stackWord(0, wordSize) !== undefined;
   };
-  const hasFreeRegister = (site: SignatureSite) => integersAt(site).includes(GARBAGE) || setAt(site) < slots.firstVector - 1;
-  const isVariadic = most < slots.firstVector && sites.some((site) => usesStack(site) && hasFreeRegister(site));
+  const hasFreeRegister = (site: SignatureSite) =>
+    integersAt(site).includes(GARBAGE) || setAt(site) < slots.firstVector - 1;
+  const isVariadic =
+    most < slots.firstVector && sites.some((site) => usesStack(site) && hasFreeRegister(site));
   return isVariadic ? { integers: beforeFormat ?? Math.max(1, most), vectors: 0 } : undefined;
 }
 

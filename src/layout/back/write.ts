@@ -57,7 +57,8 @@ class Writer {
     const { entity, slots } = callable;
     const name = "entry" in entity ? entity.entry : entity.name;
     const pointer = slots.get(RESULT_POINTER_POSITION);
-    if (pointer !== undefined) this.writeResultInMemory(prototype, pointer.node, `${name}(${RESULT_POSITION})`);
+    if (pointer !== undefined)
+      this.writeResultInMemory(prototype, pointer.node, `${name}(${RESULT_POSITION})`);
     if (!this.isOpen(prototype)) return;
     const refined = (position: number, old: Type | undefined): Type | undefined => {
       const slot = slots.get(position);

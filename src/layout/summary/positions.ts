@@ -77,7 +77,9 @@ export class Positions {
 
   /** Whether a call passes the address of its result. */
   returnsInMemory(prototype: CABIFunctionDefinition): boolean {
-    return placesOf(prototype, conventionOf(prototype, this.usual), this.alignments)?.resultPointer !== undefined;
+    return (
+      placesOf(prototype, conventionOf(prototype, this.usual), this.alignments)?.resultPointer !== undefined
+    );
   }
 
   /** What an argument's position stands for. */
