@@ -5,6 +5,7 @@ import { basename, join } from "node:path";
 import { InputError, messageOf } from "../src/support/errors.ts";
 import { readText } from "../src/support/files.ts";
 import { type Baseline, incompatibilities } from "./compatibility.ts";
+import { generateExtensionLayer } from "./extension/typescript.ts";
 import type { Job, Plan } from "./jobs.ts";
 import { generateJsonSchema } from "./json-schema.ts";
 import { loadModel } from "./load.ts";
@@ -51,7 +52,7 @@ async function compare(plan: Plan, { acceptBreaking }: GenerateOptions): Promise
   for (const job of plan.jobs) {
     const model = await loadModel(job);
     files.push(...filesOf(model, job, plan));
-    if (!job.isStored) continue;
+    if (!job.isStored || model.extension) continue;
     // The lock stays as it is while the schema breaks it, so that generating does not silence the check.
     const path = join(plan.folder, `${job.name}.lock.json`);
     const current = { descriptor: model.descriptor, migrations: model.migrations.map(({ to }) => to) };
@@ -70,14 +71,20 @@ function filesOf(model: ResolvedModel, job: Job, { folder, repository, packageNa
   const note = `${MARK} from ${basename(job.schema).replace(/[^\w.-]/g, "_")}. Do not edit.`;
   const base = { path: join(folder, "typescript", `${name}.ts`), repository, note };
   const project = { ...base, path: join(folder, "typescript", `project-${name}.ts`) };
-  return [
+  const classes = [
     generateBaseLayer(model, base),
-    ...(model.project ? [generateProjectLayer(model, model.project, project, base.path)] : []),
     ...generatePython(model, join(folder, "python"), {
       name: packageName ?? name,
       inRepository: repository !== undefined,
       isShipped: packageName !== undefined,
     }),
+  ];
+  // An extension has no files of its own to describe.
+  if (model.extension)
+    return [...classes, generateExtensionLayer(model, model.extension, project, base.path)];
+  return [
+    ...classes,
+    ...(model.project ? [generateProjectLayer(model, model.project, project, base.path)] : []),
     { path: join(folder, "json-schema", `${name}.json`), text: generateJsonSchema(model, note) },
     { path: join(folder, "docs", `${name}.md`), text: generateReference(model, note) },
   ];

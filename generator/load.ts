@@ -1,4 +1,5 @@
 import { readText } from "../src/support/files.ts";
+import { extensionLayers } from "./extension/layers.ts";
 import { NO_ADDITIONS, readManifest } from "./manifest.ts";
 import type { ResolvedModel } from "./resolved.ts";
 import { describeSchema } from "./schema/describe.ts";
@@ -21,8 +22,10 @@ export async function loadModel(
 ): Promise<ResolvedModel> {
   onFile(files.schema);
   const schema = resolveSchema(readText(files.schema), files.schema, files.externals, onFile);
-  const additions =
-    files.manifest === undefined ? NO_ADDITIONS : readManifest(files.manifest, schema, onFile);
+  const listed = files.manifest === undefined ? NO_ADDITIONS : readManifest(files.manifest, schema, onFile);
+  const additions = schema.extension
+    ? extensionLayers(schema.extension, listed, String(files.manifest))
+    : listed;
   const migrations =
     additions.migrations.length > 0
       ? await Promise.all(additions.migrations.map(migrationScript))

@@ -18,6 +18,16 @@ export interface ResolvedSchema {
   readonly enums: readonly ResolvedEnum[];
   /** Parents come before their children; otherwise in schema order. */
   readonly structs: readonly ResolvedStruct[];
+  /** Present if it says `extends: osteon`. Its root is then made up. */
+  readonly extension?: ResolvedExtension | undefined;
+}
+
+export interface ResolvedExtension {
+  /** What the keys of its fields in `Metadata` start with. */
+  readonly name: string;
+  readonly osteon: ResolvedSchema;
+  /** For each of Osteon's structs that it extends, its own struct with the added fields. */
+  readonly holders: ReadonlyMap<ResolvedStruct, ResolvedStruct>;
 }
 
 /** A schema with what its manifest adds: the input of a back end. */

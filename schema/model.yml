@@ -60,6 +60,9 @@ definitions:
       - name: Tags
         doc: Words of your own, which no analysis reads.
         sequence: { type: SortedVector, elementType: string }
+      - name: Metadata
+        doc: Data of your own, under a key for each tool.
+        map: { key: string, value: any }
       - name: History
         doc: What a project records to tell your edits from the results of analysis. Osteon alone writes it.
         type: History
@@ -265,6 +268,9 @@ definitions:
       - name: Tags
         doc: Words of your own, which no analysis reads.
         sequence: { type: SortedVector, elementType: string }
+      - name: Metadata
+        doc: Data of your own, under a key for each tool.
+        map: { key: string, value: any }
 
   - name: ImportedVariable
     type: struct
@@ -289,6 +295,9 @@ definitions:
       - name: Tags
         doc: Words of your own, which no analysis reads.
         sequence: { type: SortedVector, elementType: string }
+      - name: Metadata
+        doc: Data of your own, under a key for each tool.
+        map: { key: string, value: any }
 
   - name: Function
     type: struct
@@ -363,6 +372,9 @@ definitions:
       - name: Tags
         doc: Words of your own, which no analysis reads.
         sequence: { type: SortedVector, elementType: string }
+      - name: Metadata
+        doc: Data of your own, under a key for each tool.
+        map: { key: string, value: any }
 
   - name: FunctionAttribute
     type: enum
@@ -552,6 +564,9 @@ definitions:
       - name: Tags
         doc: Words of your own, which no analysis reads.
         sequence: { type: SortedVector, elementType: string }
+      - name: Metadata
+        doc: Data of your own, under a key for each tool.
+        map: { key: string, value: any }
 
   - name: StatementComment
     type: struct
@@ -601,6 +616,9 @@ definitions:
       - name: Tags
         doc: Words of your own, which no analysis reads.
         sequence: { type: SortedVector, elementType: string }
+      - name: Metadata
+        doc: Data of your own, under a key for each tool.
+        map: { key: string, value: any }
 
   - name: StringLiteral
     type: struct
@@ -753,6 +771,9 @@ definitions:
       - name: Tags
         doc: Words of your own, which no analysis reads.
         sequence: { type: SortedVector, elementType: string }
+      - name: Metadata
+        doc: Data of your own, under a key for each tool.
+        map: { key: string, value: any }
 
   - name: CABIFunctionDefinition
     type: struct
@@ -882,6 +903,9 @@ definitions:
       - name: Tags
         doc: Words of your own, which no analysis reads.
         sequence: { type: SortedVector, elementType: string }
+      - name: Metadata
+        doc: Data of your own, under a key for each tool.
+        map: { key: string, value: any }
 
   - name: BitField
     type: struct
@@ -908,6 +932,9 @@ definitions:
       - name: Tags
         doc: Words of your own, which no analysis reads.
         sequence: { type: SortedVector, elementType: string }
+      - name: Metadata
+        doc: Data of your own, under a key for each tool.
+        map: { key: string, value: any }
 
   - name: UnionDefinition
     type: struct
@@ -953,6 +980,9 @@ definitions:
       - name: Tags
         doc: Words of your own, which no analysis reads.
         sequence: { type: SortedVector, elementType: string }
+      - name: Metadata
+        doc: Data of your own, under a key for each tool.
+        map: { key: string, value: any }
 
   - name: Architecture
     type: enum

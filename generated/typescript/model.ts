@@ -236,6 +236,8 @@ export interface BinaryInit {
   typeDefinitions?: $.Many<TypeDefinition>;
   /** Words of your own, which no analysis reads. */
   tags?: $.Many<string>;
+  /** Data of your own, under a key for each tool. */
+  metadata?: $.Pairs<string, $.FreeForm>;
   /** What a project records to tell your edits from the results of analysis. Osteon alone writes it. */
   history?: History;
 }
@@ -402,13 +404,22 @@ export class Binary extends $.Root {
     this.$set(16, value);
   }
 
+  /** Data of your own, under a key for each tool. */
+  get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
+    return this.$shown(17) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+  }
+
+  set metadata(value: $.Pairs<string, $.FreeForm>) {
+    this.$set(17, value);
+  }
+
   /** What a project records to tell your edits from the results of analysis. Osteon alone writes it. */
   get history(): History {
-    return this.$part(17) as History;
+    return this.$part(18) as History;
   }
 
   set history(value: History) {
-    this.$set(17, value);
+    this.$set(18, value);
   }
 
   /** Reads YAML text, which messages call `file`. An older version is migrated. */
@@ -824,6 +835,8 @@ export interface DynamicFunctionInit {
   relocations?: $.Many<Relocation>;
   /** Words of your own, which no analysis reads. */
   tags?: $.Many<string>;
+  /** Data of your own, under a key for each tool. */
+  metadata?: $.Pairs<string, $.FreeForm>;
 }
 
 /** A function that another library provides. */
@@ -939,6 +952,15 @@ export class DynamicFunction extends $.Entity {
   set tags(value: $.Many<string>) {
     this.$set(11, value);
   }
+
+  /** Data of your own, under a key for each tool. */
+  get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
+    return this.$shown(12) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+  }
+
+  set metadata(value: $.Pairs<string, $.FreeForm>) {
+    this.$set(12, value);
+  }
 }
 
 export interface ImportedVariableInit {
@@ -954,6 +976,8 @@ export interface ImportedVariableInit {
   relocations?: $.Many<Relocation>;
   /** Words of your own, which no analysis reads. */
   tags?: $.Many<string>;
+  /** Data of your own, under a key for each tool. */
+  metadata?: $.Pairs<string, $.FreeForm>;
 }
 
 /** A variable that another library provides. */
@@ -1015,6 +1039,15 @@ export class ImportedVariable extends $.Entity {
   set tags(value: $.Many<string>) {
     this.$set(5, value);
   }
+
+  /** Data of your own, under a key for each tool. */
+  get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
+    return this.$shown(6) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+  }
+
+  set metadata(value: $.Pairs<string, $.FreeForm>) {
+    this.$set(6, value);
+  }
 }
 
 export interface FunctionInit {
@@ -1062,6 +1095,8 @@ export interface FunctionInit {
   failure?: string;
   /** Words of your own, which no analysis reads. */
   tags?: $.Many<string>;
+  /** Data of your own, under a key for each tool. */
+  metadata?: $.Pairs<string, $.FreeForm>;
 }
 
 /** A function of the binary. */
@@ -1266,6 +1301,15 @@ export class Function extends $.Entity {
 
   set tags(value: $.Many<string>) {
     this.$set(21, value);
+  }
+
+  /** Data of your own, under a key for each tool. */
+  get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
+    return this.$shown(22) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+  }
+
+  set metadata(value: $.Pairs<string, $.FreeForm>) {
+    this.$set(22, value);
   }
 }
 
@@ -1627,6 +1671,8 @@ export interface LocalVariableInit {
   type?: Type | undefined;
   /** Words of your own, which no analysis reads. */
   tags?: $.Many<string>;
+  /** Data of your own, under a key for each tool. */
+  metadata?: $.Pairs<string, $.FreeForm>;
 }
 
 /** A local of a function. */
@@ -1704,6 +1750,15 @@ export class LocalVariable extends $.Entity {
   set tags(value: $.Many<string>) {
     this.$set(6, value);
   }
+
+  /** Data of your own, under a key for each tool. */
+  get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
+    return this.$shown(7) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+  }
+
+  set metadata(value: $.Pairs<string, $.FreeForm>) {
+    this.$set(7, value);
+  }
 }
 
 export interface StatementCommentInit {
@@ -1759,6 +1814,8 @@ export interface GlobalVariableInit {
   type?: Type | undefined;
   /** Words of your own, which no analysis reads. */
   tags?: $.Many<string>;
+  /** Data of your own, under a key for each tool. */
+  metadata?: $.Pairs<string, $.FreeForm>;
 }
 
 /** A variable at a fixed address. */
@@ -1855,6 +1912,15 @@ export class GlobalVariable extends $.Entity {
 
   set tags(value: $.Many<string>) {
     this.$set(9, value);
+  }
+
+  /** Data of your own, under a key for each tool. */
+  get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
+    return this.$shown(10) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+  }
+
+  set metadata(value: $.Pairs<string, $.FreeForm>) {
+    this.$set(10, value);
   }
 }
 
@@ -2113,6 +2179,8 @@ export interface TypeDefinitionInit {
   origin?: Origin;
   /** Words of your own, which no analysis reads. */
   tags?: $.Many<string>;
+  /** Data of your own, under a key for each tool. */
+  metadata?: $.Pairs<string, $.FreeForm>;
 }
 
 /** What every `TypeDefinition` has. */
@@ -2161,6 +2229,15 @@ export abstract class TypeDefinitionBase extends $.Entity {
   set tags(value: $.Many<string>) {
     this.$set(5, value);
   }
+
+  /** Data of your own, under a key for each tool. */
+  get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
+    return this.$shown(6) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+  }
+
+  set metadata(value: $.Pairs<string, $.FreeForm>) {
+    this.$set(6, value);
+  }
 }
 
 
@@ -2192,47 +2269,47 @@ export class CABIFunctionDefinition extends TypeDefinitionBase {
 
   /** The calling convention. */
   get abi(): ABI {
-    return this.$values[6] as ABI;
+    return this.$values[7] as ABI;
   }
 
   set abi(value: ABI) {
-    this.$set(6, value);
+    this.$set(7, value);
   }
 
   /** What it returns; absent for `void`. */
   get returnType(): Type | undefined {
-    return this.$values[7] as Type | undefined;
+    return this.$values[8] as Type | undefined;
   }
 
   set returnType(value: Type | undefined) {
-    this.$set(7, value);
+    this.$set(8, value);
   }
 
   /** Free text on the result. */
   get returnValueComment(): string {
-    return this.$values[8] as string;
+    return this.$values[9] as string;
   }
 
   set returnValueComment(value: string) {
-    this.$set(8, value);
+    this.$set(9, value);
   }
 
   /** Its named arguments. */
   get arguments(): $.KeyedList<Argument, [index: number]> {
-    return this.$part(9) as $.KeyedList<Argument, [index: number]>;
+    return this.$part(10) as $.KeyedList<Argument, [index: number]>;
   }
 
   set arguments(value: $.Many<Argument>) {
-    this.$set(9, value);
+    this.$set(10, value);
   }
 
   /** Whether it ends in `...`. */
   get isVariadic(): boolean {
-    return this.$values[10] as boolean;
+    return this.$values[11] as boolean;
   }
 
   set isVariadic(value: boolean) {
-    this.$set(10, value);
+    this.$set(11, value);
   }
 }
 
@@ -2313,20 +2390,20 @@ export class EnumDefinition extends TypeDefinitionBase {
 
   /** The integer type that holds it. */
   get underlyingType(): Type | undefined {
-    return this.$values[6] as Type | undefined;
+    return this.$values[7] as Type | undefined;
   }
 
   set underlyingType(value: Type | undefined) {
-    this.$set(6, value);
+    this.$set(7, value);
   }
 
   /** Its named values. */
   get entries(): $.KeyedList<EnumEntry, [value: bigint]> {
-    return this.$part(7) as $.KeyedList<EnumEntry, [value: bigint]>;
+    return this.$part(8) as $.KeyedList<EnumEntry, [value: bigint]>;
   }
 
   set entries(value: $.Many<EnumEntry>) {
-    this.$set(7, value);
+    this.$set(8, value);
   }
 }
 
@@ -2404,20 +2481,20 @@ export class TypedefDefinition extends TypeDefinitionBase {
 
   /** The type that it names. */
   get underlyingType(): Type | undefined {
-    return this.$values[6] as Type | undefined;
+    return this.$values[7] as Type | undefined;
   }
 
   set underlyingType(value: Type | undefined) {
-    this.$set(6, value);
+    this.$set(7, value);
   }
 
   /** Its alignment in bytes, which may be above or below that type's; 0 for the same. */
   get alignment(): number {
-    return this.$values[7] as number;
+    return this.$values[8] as number;
   }
 
   set alignment(value: number) {
-    this.$set(7, value);
+    this.$set(8, value);
   }
 }
 
@@ -2447,47 +2524,47 @@ export class StructDefinition extends TypeDefinitionBase {
 
   /** Its size in bytes. */
   get size(): bigint {
-    return this.$values[6] as bigint;
+    return this.$values[7] as bigint;
   }
 
   set size(value: bigint) {
-    this.$set(6, value);
+    this.$set(7, value);
   }
 
   /** Its alignment in bytes, which is below its members' if it is packed; 0 for the one that they imply. */
   get alignment(): number {
-    return this.$values[7] as number;
+    return this.$values[8] as number;
   }
 
   set alignment(value: number) {
-    this.$set(7, value);
+    this.$set(8, value);
   }
 
   /** Whether it is only declared, and so has no size and no fields. */
   get isIncomplete(): boolean {
-    return this.$values[8] as boolean;
+    return this.$values[9] as boolean;
   }
 
   set isIncomplete(value: boolean) {
-    this.$set(8, value);
+    this.$set(9, value);
   }
 
   /** Its fields, bit-fields aside. */
   get fields(): $.KeyedList<StructField, [offset: bigint]> {
-    return this.$part(9) as $.KeyedList<StructField, [offset: bigint]>;
+    return this.$part(10) as $.KeyedList<StructField, [offset: bigint]>;
   }
 
   set fields(value: $.Many<StructField>) {
-    this.$set(9, value);
+    this.$set(10, value);
   }
 
   /** Its bit-fields. */
   get bitFields(): $.KeyedList<BitField, [bitOffset: bigint]> {
-    return this.$part(10) as $.KeyedList<BitField, [bitOffset: bigint]>;
+    return this.$part(11) as $.KeyedList<BitField, [bitOffset: bigint]>;
   }
 
   set bitFields(value: $.Many<BitField>) {
-    this.$set(10, value);
+    this.$set(11, value);
   }
 }
 
@@ -2509,6 +2586,8 @@ export interface StructFieldInit {
   type?: Type | undefined;
   /** Words of your own, which no analysis reads. */
   tags?: $.Many<string>;
+  /** Data of your own, under a key for each tool. */
+  metadata?: $.Pairs<string, $.FreeForm>;
 }
 
 /** A field of a struct. */
@@ -2579,6 +2658,15 @@ export class StructField extends $.Entity {
   set tags(value: $.Many<string>) {
     this.$set(6, value);
   }
+
+  /** Data of your own, under a key for each tool. */
+  get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
+    return this.$shown(7) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+  }
+
+  set metadata(value: $.Pairs<string, $.FreeForm>) {
+    this.$set(7, value);
+  }
 }
 
 
@@ -2600,6 +2688,8 @@ export interface BitFieldInit {
   type?: Type | undefined;
   /** Words of your own, which no analysis reads. */
   tags?: $.Many<string>;
+  /** Data of your own, under a key for each tool. */
+  metadata?: $.Pairs<string, $.FreeForm>;
 }
 
 /** A bit-field of a struct. */
@@ -2664,6 +2754,15 @@ export class BitField extends $.Entity {
   set tags(value: $.Many<string>) {
     this.$set(5, value);
   }
+
+  /** Data of your own, under a key for each tool. */
+  get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
+    return this.$shown(6) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+  }
+
+  set metadata(value: $.Pairs<string, $.FreeForm>) {
+    this.$set(6, value);
+  }
 }
 
 
@@ -2693,38 +2792,38 @@ export class UnionDefinition extends TypeDefinitionBase {
 
   /** Its size in bytes where padding makes that more than its largest member's; otherwise 0. */
   get size(): bigint {
-    return this.$values[6] as bigint;
+    return this.$values[7] as bigint;
   }
 
   set size(value: bigint) {
-    this.$set(6, value);
+    this.$set(7, value);
   }
 
   /** Its alignment in bytes, which is below its members' if it is packed; 0 for the one that they imply. */
   get alignment(): number {
-    return this.$values[7] as number;
+    return this.$values[8] as number;
   }
 
   set alignment(value: number) {
-    this.$set(7, value);
+    this.$set(8, value);
   }
 
   /** Whether it is only declared, and so has no size and no fields. */
   get isIncomplete(): boolean {
-    return this.$values[8] as boolean;
+    return this.$values[9] as boolean;
   }
 
   set isIncomplete(value: boolean) {
-    this.$set(8, value);
+    this.$set(9, value);
   }
 
   /** Its members. */
   get fields(): $.KeyedList<UnionField, [index: number]> {
-    return this.$part(9) as $.KeyedList<UnionField, [index: number]>;
+    return this.$part(10) as $.KeyedList<UnionField, [index: number]>;
   }
 
   set fields(value: $.Many<UnionField>) {
-    this.$set(9, value);
+    this.$set(10, value);
   }
 }
 
@@ -2743,6 +2842,8 @@ export interface UnionFieldInit {
   type?: Type | undefined;
   /** Words of your own, which no analysis reads. */
   tags?: $.Many<string>;
+  /** Data of your own, under a key for each tool. */
+  metadata?: $.Pairs<string, $.FreeForm>;
 }
 
 /** A member of a union. */
@@ -2813,6 +2914,15 @@ export class UnionField extends $.Entity {
   set tags(value: $.Many<string>) {
     this.$set(6, value);
   }
+
+  /** Data of your own, under a key for each tool. */
+  get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
+    return this.$shown(7) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+  }
+
+  set metadata(value: $.Pairs<string, $.FreeForm>) {
+    this.$set(7, value);
+  }
 }
 
 
@@ -2869,6 +2979,7 @@ const $descriptor: $.Descriptor = {
       {"name":"Strings","property":"strings","type":"StringLiteral","shape":"keyed"},
       {"name":"TypeDefinitions","property":"typeDefinitions","type":"TypeDefinition","shape":"keyed"},
       {"name":"Tags","property":"tags","type":"string","shape":"keyed"},
+      {"name":"Metadata","property":"metadata","type":"any","shape":"keyed","entry":[{"name":"Key","property":"key","type":"string"},{"name":"Value","property":"value","type":"any"}]},
       {"name":"History","property":"history","type":"History","bookkeeping":true}
     ]},
     {"name":"History","fields":[
@@ -2923,7 +3034,8 @@ const $descriptor: $.Descriptor = {
       {"name":"Signature","property":"signature","type":"MachineSignature"},
       {"name":"Stubs","property":"stubs","type":"MetaAddress","shape":"keyed"},
       {"name":"Relocations","property":"relocations","type":"Relocation","shape":"keyed"},
-      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"},
+      {"name":"Metadata","property":"metadata","type":"any","shape":"keyed","entry":[{"name":"Key","property":"key","type":"string"},{"name":"Value","property":"value","type":"any"}]}
     ]},
     {"name":"ImportedVariable","key":["Name"],"fields":[
       {"name":"Name","property":"name","type":"string"},
@@ -2931,7 +3043,8 @@ const $descriptor: $.Descriptor = {
       {"name":"SymbolVersion","property":"symbolVersion","type":"string"},
       {"name":"Type","property":"type","type":"Type"},
       {"name":"Relocations","property":"relocations","type":"Relocation","shape":"keyed"},
-      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"},
+      {"name":"Metadata","property":"metadata","type":"any","shape":"keyed","entry":[{"name":"Key","property":"key","type":"string"},{"name":"Value","property":"value","type":"any"}]}
     ]},
     {"name":"Function","key":["Entry"],"fields":[
       {"name":"Entry","property":"entry","type":"MetaAddress"},
@@ -2955,7 +3068,8 @@ const $descriptor: $.Descriptor = {
       {"name":"LocalVariables","property":"localVariables","type":"LocalVariable","shape":"keyed"},
       {"name":"Comments","property":"comments","type":"StatementComment","shape":"keyed"},
       {"name":"Failure","property":"failure","type":"string"},
-      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"},
+      {"name":"Metadata","property":"metadata","type":"any","shape":"keyed","entry":[{"name":"Key","property":"key","type":"string"},{"name":"Value","property":"value","type":"any"}]}
     ]},
     {"name":"Format","fields":[
       {"name":"Style","property":"style","type":"FormatStyle"},
@@ -3000,7 +3114,8 @@ const $descriptor: $.Descriptor = {
       {"name":"Comment","property":"comment","type":"string"},
       {"name":"Origin","property":"origin","type":"Origin","default":"User"},
       {"name":"Type","property":"type","type":"Type"},
-      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"},
+      {"name":"Metadata","property":"metadata","type":"any","shape":"keyed","entry":[{"name":"Key","property":"key","type":"string"},{"name":"Value","property":"value","type":"any"}]}
     ]},
     {"name":"StatementComment","key":["Address"],"fields":[
       {"name":"Address","property":"address","type":"MetaAddress"},
@@ -3016,7 +3131,8 @@ const $descriptor: $.Descriptor = {
       {"name":"Size","property":"size","type":"uint64_t"},
       {"name":"IsThreadLocal","property":"isThreadLocal","type":"bool"},
       {"name":"Type","property":"type","type":"Type"},
-      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"},
+      {"name":"Metadata","property":"metadata","type":"any","shape":"keyed","entry":[{"name":"Key","property":"key","type":"string"},{"name":"Value","property":"value","type":"any"}]}
     ]},
     {"name":"StringLiteral","key":["Address"],"fields":[
       {"name":"Address","property":"address","type":"MetaAddress"},
@@ -3050,7 +3166,8 @@ const $descriptor: $.Descriptor = {
       {"name":"Name","property":"name","type":"string"},
       {"name":"Comment","property":"comment","type":"string"},
       {"name":"Origin","property":"origin","type":"Origin","default":"User"},
-      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"},
+      {"name":"Metadata","property":"metadata","type":"any","shape":"keyed","entry":[{"name":"Key","property":"key","type":"string"},{"name":"Value","property":"value","type":"any"}]}
     ]},
     {"name":"CABIFunctionDefinition","parent":"TypeDefinition","fields":[
       {"name":"ABI","property":"abi","type":"ABI"},
@@ -3093,7 +3210,8 @@ const $descriptor: $.Descriptor = {
       {"name":"IsAnonymous","property":"isAnonymous","type":"bool"},
       {"name":"IsBaseClass","property":"isBaseClass","type":"bool"},
       {"name":"Type","property":"type","type":"Type"},
-      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"},
+      {"name":"Metadata","property":"metadata","type":"any","shape":"keyed","entry":[{"name":"Key","property":"key","type":"string"},{"name":"Value","property":"value","type":"any"}]}
     ]},
     {"name":"BitField","key":["BitOffset"],"fields":[
       {"name":"BitOffset","property":"bitOffset","type":"uint64_t"},
@@ -3101,7 +3219,8 @@ const $descriptor: $.Descriptor = {
       {"name":"Name","property":"name","type":"string"},
       {"name":"Comment","property":"comment","type":"string"},
       {"name":"Type","property":"type","type":"Type"},
-      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"},
+      {"name":"Metadata","property":"metadata","type":"any","shape":"keyed","entry":[{"name":"Key","property":"key","type":"string"},{"name":"Value","property":"value","type":"any"}]}
     ]},
     {"name":"UnionDefinition","parent":"TypeDefinition","fields":[
       {"name":"Size","property":"size","type":"uint64_t"},
@@ -3116,7 +3235,8 @@ const $descriptor: $.Descriptor = {
       {"name":"IsAnonymous","property":"isAnonymous","type":"bool"},
       {"name":"BitSize","property":"bitSize","type":"uint32_t"},
       {"name":"Type","property":"type","type":"Type"},
-      {"name":"Tags","property":"tags","type":"string","shape":"keyed"}
+      {"name":"Tags","property":"tags","type":"string","shape":"keyed"},
+      {"name":"Metadata","property":"metadata","type":"any","shape":"keyed","entry":[{"name":"Key","property":"key","type":"string"},{"name":"Value","property":"value","type":"any"}]}
     ]}
   ]
 };

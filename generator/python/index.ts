@@ -6,6 +6,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import Handlebars from "handlebars";
 import { packagePath } from "../../src/support/package-path.ts";
+import { extensionView } from "../extension/python.ts";
 import { isUsersOwn } from "../output.ts";
 import type { GeneratedFile, ResolvedLayer, ResolvedModel, ResolvedStruct } from "../resolved.ts";
 import { PROJECT_FILE, ShippedMixins } from "./shipping.ts";
@@ -104,6 +105,8 @@ function projectLayer(
 ): GeneratedFile {
   const path = join(folder, "project.py");
   const mixins = new MixinViews(layer, path, shared.shipped);
+  if (model.extension)
+    return render(path, "extension", { ...shared, ...extensionView(model.extension, mixins) });
   const classes = model.structs.map(
     (struct): ClassView => ({
       ...classView(struct, [...mixins.basesOf(struct), ...parentOf(struct), `_base.${nameOf(struct)}`]),

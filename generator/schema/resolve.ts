@@ -1,8 +1,11 @@
 /** The text of a schema to the resolved schema, with every mistake in it reported at once. */
 import { InputError, present } from "../../src/support/errors.ts";
+import { readText } from "../../src/support/files.ts";
+import { packagePath } from "../../src/support/package-path.ts";
 import { MAX_NESTING } from "../../src/tree/limits.ts";
 import { suggest } from "../../src/tree/scalars.ts";
 import { type Located, Mistakes, parseLocated } from "../document.ts";
+import { Frame } from "../extension/frame.ts";
 import { QUALIFIED_NAME, Scope } from "../names.ts";
 import type { ResolvedField, ResolvedSchema, ResolvedStruct, ResolvedType, Typing } from "../resolved.ts";
 import { hasValidZero } from "./constraints.ts";
@@ -27,13 +30,18 @@ export function resolveSchema(
     if (!QUALIFIED_NAME.test(name))
       throw new InputError(`--external: ${JSON.stringify(name)} is not the name of a type`);
   const mistakes = new Mistakes();
-  const entries = parseLocated(text, file, mistakes).mapping(
-    ["version", "root_type", "definitions"],
+  const document = parseLocated(text, file, mistakes);
+  const isExtension = document.peek("extends") !== undefined;
+  const entries = document.mapping(
+    isExtension ? ["extends", "name", "definitions"] : ["version", "root_type", "definitions"],
     ["imports"],
   );
-  const version = entries.version?.count(1);
-  const definitions = new Definitions(gatherDefinitions(file, entries, mistakes, onFile), externals);
-  const root = entries.root_type && definitions.structAt(entries.root_type);
+  const sources = gatherDefinitions(file, entries, mistakes, onFile);
+  const frame = isExtension ? new Frame(entries, sources, osteonSchema(), mistakes) : undefined;
+  const version = frame ? 1 : entries.version?.count(1);
+  const definitions = new Definitions(frame ? [...sources, frame.definition] : sources, externals);
+  const rootName = frame?.rootName ?? entries.root_type;
+  const root = rootName && definitions.structAt(rootName);
   if (root?.abstract || root?.parent) entries.root_type?.report("the root cannot be abstract or inherit");
 
   const places: Places = new Map();
@@ -47,6 +55,7 @@ export function resolveSchema(
     checkKeys(innermost(field), at, definitions, mapped);
   }
   checkEmbedding([...definitions.structs.keys()], places);
+  const extension = frame?.finish(definitions, places);
   mistakes.throwIfAny();
 
   const types = [...definitions.types.values()];
@@ -56,7 +65,13 @@ export function resolveSchema(
     scalars: types.filter((type) => type.kind === "scalar"),
     enums: types.filter((type) => type.kind === "enum"),
     structs: [...definitions.structs.keys()],
+    extension,
   };
+}
+
+function osteonSchema(): ResolvedSchema {
+  const file = packagePath("schema", "model.yml");
+  return resolveSchema(readText(file), file);
 }
 
 /** Returns the names of the fields that had a mistake, so that it is not reported again through them. */

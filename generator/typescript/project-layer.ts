@@ -7,6 +7,7 @@ import { initName } from "../names.ts";
 import type {
   GeneratedFile,
   ResolvedAccessor,
+  ResolvedField,
   ResolvedLayer,
   ResolvedModel,
   ResolvedStruct,
@@ -96,10 +97,17 @@ function retyping(struct: ResolvedStruct, retyped: ReadonlySet<unknown>): Interf
     kind: StructureKind.Interface,
     isExported: true,
     name: struct.names.ts,
+    ...accessorTypes(fields),
+  };
+}
+
+/** `layer` qualifies the structs that the fields give, if those are not this file's. */
+export function accessorTypes(fields: readonly ResolvedField[], layer = "") {
+  return {
     getAccessors: fields.map((field) => ({
       name: field.names.ts,
       docs: docs(field.doc, field.deprecated),
-      returnType: readType(field, BASE),
+      returnType: readType(field, BASE, layer),
     })),
     setAccessors: fields
       .filter(({ isConst }) => !isConst)

@@ -40,11 +40,11 @@ function mayBeUnset({ shape, isOptional, isRequired = true }: Held): boolean {
 }
 
 /** What reading a field gives. In a layer over `base`, keyed lists still take that layer's objects. */
-export function readType(field: Held, base = ""): string {
+export function readType(field: Held, base = "", layer = ""): string {
   const { shape, type, entry } = field;
-  const name = typeName(type, type.kind === "struct" ? "" : base);
+  const name = typeName(type, type.kind === "struct" ? layer : base);
   if (entry)
-    return `$.KeyedMap<${typeName(entry.key.type, base)}, ${readType(entry.value, base)}, ${writeType(entry.value, base)}>`;
+    return `$.KeyedMap<${typeName(entry.key.type, base)}, ${readType(entry.value, base, layer)}, ${writeType(entry.value, base)}>`;
   switch (shape) {
     case "reference":
       return `${name} | undefined`;

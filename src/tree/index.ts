@@ -3,6 +3,7 @@ export type { Data, DataObject, DataScalar, Descriptor } from "./descriptor.ts";
 export { type Change, Diff, type DiffOptions } from "./diff.ts";
 export { type RootClass, rootClassOf } from "./dynamic.ts";
 export { Entity, fromData, fromYaml, Root } from "./entity.ts";
+export { Extension } from "./extension.ts";
 export { dataAt, yamlAt } from "./extract.ts";
 export type { FreeForm } from "./free-form.ts";
 export { type Changes, changedSince, revisionOf } from "./journal.ts";

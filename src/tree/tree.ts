@@ -21,6 +21,9 @@ export class Tree {
   /** Whether there may be more of them by now. */
   hasNewLooseReferences = false;
 
+  /** Called after each change. */
+  onChange: (() => void) | undefined;
+
   constructor(root: TreeNode) {
     this.root = root;
     this.layer = root.$layer;
@@ -39,4 +42,5 @@ export function touch(node: TreeNode, field: Field): void {
   }
   tree.fieldRevisions.set(rootField, now);
   tree.attributeRevisions.set(field, now);
+  tree.onChange?.();
 }

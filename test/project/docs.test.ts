@@ -21,11 +21,11 @@ const env = {
   TSX: packagePath("node_modules/tsx/dist/cli.mjs"),
 };
 
-test.each(["tutorial.md", "typescript.md", "steps.md", "architecture.md"])(
+test.each(["tutorial.md", "typescript.md", "steps.md", "user-data.md", "architecture.md"])(
   "%s gives what it shows",
   (page) => {
     const { files, commands } = examplesOf(page);
-    const cwd = scratch(files);
+    const cwd = scratch({ "package.json": '{ "type": "module" }', ...files });
     mkdirSync(join(cwd, "node_modules"));
     symlinkSync(packagePath(), join(cwd, "node_modules/osteon"));
     copyFileSync(WITH_DEBUG_INFO, join(cwd, "inventory"));

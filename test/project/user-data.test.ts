@@ -1,7 +1,9 @@
 // Tags and metadata last like any edit.
 import { describe, expect, test } from "vitest";
 import { Binary } from "../../generated/typescript/model.ts";
-import { analysed, STRIPPED, structNamed } from "./support.ts";
+import { relabelledSince } from "../../src/c/names/relabelled.ts";
+import { revisionOf } from "../../src/tree/index.ts";
+import { analysed, editedPaths, STRIPPED, structNamed } from "./support.ts";
 
 const structAt = ({ model }, address) =>
   model.functionAt(address).prototype.definition.arguments[0].type.pointeeType.definition;
@@ -21,6 +23,10 @@ const placesIn = (project) => {
 
 const KINDS = {
   tags: { write: ({ tags }, word) => tags.add(word), read: ({ tags }) => [...tags] },
+  metadata: {
+    write: ({ metadata }, word) => metadata.set(word, { Name: word, sizes: [1, 2n ** 64n] }),
+    read: ({ metadata }) => Array.from(metadata.values(), ({ Name }) => Name),
+  },
 };
 
 describe.each(Object.entries(KINDS))("%s", (_, { write, read }) => {
@@ -73,4 +79,43 @@ describe.each(Object.entries(KINDS))("%s", (_, { write, read }) => {
     const merged = project.merge("twin", "item");
     expect([merged, merged.fields.get(0x40n)].map(read)).toEqual([["twin"], ["price", "second"]]);
   });
+});
+
+test("any value of metadata lasts, however it came about, and one that is deleted leaves no edit behind", () => {
+  const values = ["", null, 0, false, [], {}, "0x10", 2n ** 70n, { "a: b": [null] }];
+  const { project, open } = analysed(STRIPPED);
+  const holders = ({ model }) => [model, model.functionAt(0x1420)];
+  for (const shift of [0, 1]) {
+    const expected = values.map((_, at) => [`${at}`, values[(at + shift) % values.length]]);
+    for (const { metadata } of holders(project))
+      for (const [key, value] of expected) metadata.set(key, value);
+    project.commit();
+    project.analyze();
+    for (const { metadata } of holders(open())) expect([...metadata]).toEqual(expected);
+  }
+  for (const { metadata } of holders(project)) metadata.clear();
+  project.commit();
+  expect(editedPaths(project)).toEqual([]);
+});
+
+test("two writers who give one key different values are in conflict", () => {
+  const { project, open } = analysed();
+  const other = open();
+  project.model.metadata.set("score", 1);
+  other.model.metadata.set("score", 2);
+  project.commit();
+  expect(() => other.commit()).toThrow("/Metadata/score");
+});
+
+test("writing them counts as relabelling, which keeps the code that has been lifted", () => {
+  const { model } = analysed().project;
+  const fn = model.functions.named("main");
+  for (const value of [1, 2]) {
+    const mark = revisionOf(model);
+    for (const each of [model, fn]) {
+      each.tags.add(`${value}`);
+      each.metadata.set("score", value);
+    }
+    expect(relabelledSince(model, mark)).toEqual([fn]);
+  }
 });

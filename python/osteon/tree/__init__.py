@@ -16,6 +16,7 @@ from osteon.tree.declarations import (
 )
 from osteon.tree.diffs import Change, Conflict, Diff, Merge, Problem
 from osteon.tree.entries import Map, MapOf
+from osteon.tree.extension import Extension
 from osteon.tree.free_form import FreeForm
 from osteon.tree.keyed_list import KeyedList
 from osteon.tree.lists import List
@@ -29,6 +30,7 @@ __all__ = [
     "Conflict",
     "Diff",
     "Enum",
+    "Extension",
     "FreeForm",
     "Keyed",
     "KeyedList",

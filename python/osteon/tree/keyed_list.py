@@ -210,9 +210,10 @@ class KeyedList(ListBase[T], Sequence[T]):
             item._release()
         elif item is None:
             return False
-        else:
-            self._owner._touch(self._field)
         self._take_out(identity)
+        # A root has been told just which node left.
+        if self._owner._place or not isinstance(item, Node):
+            self._owner._touch(self._field)
         return True
 
     def _change_key(self, item: Node, wire: str, data: object) -> None:

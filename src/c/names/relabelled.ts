@@ -25,11 +25,16 @@ const isOfHistory = (attribute: string): boolean =>
 /** The entities that have changed since a revision, if only in names and comments. Otherwise nothing. */
 export function relabelledSince(model: Binary, revision: number): (Linked | TypeDefinition)[] | undefined {
   const { fields, entities, removed, attributes } = changedSince(model, revision);
+  const holders = entities.filter(({ $struct }) => !$struct.isEntry);
+  // An entry of metadata has a `Value`, but so has one of an enum.
+  const isLabel = (name: string): boolean =>
+    LABELS.has(name) ||
+    (name === "Value" && !holders.some(({ $struct }) => $struct.name === "EnumDefinition"));
   const isNamed = (entity: Entity): entity is Linked | TypeDefinition =>
     NAMED_LISTS.includes(entity.$field?.name ?? "");
   const isRelabelled =
-    removed.length === 0 &&
-    fields.every((path) => path === "/History" || path === "/Tags") &&
-    [...attributes].every((name) => LABELS.has(name) || isOfHistory(name));
-  return isRelabelled && entities.every(isNamed) ? [...entities] : undefined;
+    removed.every((path) => path.startsWith("/Metadata/")) &&
+    fields.every((path) => path === "/History" || USER_DATA.includes(path.slice(1))) &&
+    [...attributes].every((name) => isLabel(name) || isOfHistory(name));
+  return isRelabelled && holders.every(isNamed) ? holders : undefined;
 }

@@ -27,7 +27,7 @@ export interface Edit {
 /** The attributes that hold what a person calls a thing, or says of it. They change no code. */
 export const LABELS = ["Name", "Comment", "ReturnValueComment", "Body"];
 
-const LABEL_PATH = new RegExp(`/(${LABELS.join("|")})$|/(${USER_DATA.join("|")})/`);
+const LABEL_PATH = new RegExp(`/(${LABELS.join("|")})$|/(${USER_DATA.join("|")})/[^/]*$`);
 
 /** Whether a path leads to such an attribute, or into the user's own data. */
 export const isLabel = (path: string): boolean => LABEL_PATH.test(path);
@@ -37,8 +37,15 @@ const DEFINITION_PATH = /^\/TypeDefinitions\/[^/]+$/;
 /** What an analysis may find although the user added it, so that deleting it again is an edit too. */
 const RECOVERABLE_PATH = /\/(Functions|GlobalVariables|Fields|Attributes)\/[^/]+$/;
 
+/** No analysis makes these, so one is an edit for as long as it is there, even if its value is empty. */
+const METADATA_PATH = /^(\/[^/]+\/[^/]+)*\/Metadata\/[^/]*$/;
+
 const spell = (value: Data | undefined): string =>
   typeof value === "string" ? value : value === undefined || value === null ? "" : JSON.stringify(value);
+
+/** An attribute that is back at what the analysis said is the analysis's again. */
+const isTakenBack = (path: string, value: Data | undefined, was: string): boolean =>
+  spell(value) === was && !METADATA_PATH.test(path);
 
 /** All that adding an element takes. Its other attributes are edits of their own, so an analysis may fill the rest. */
 function addedData(path: string, element: Element): Data {
@@ -71,7 +78,7 @@ function lay(model: Binary, { path, action, value }: Edit): boolean {
   if (place === undefined) return action === "Remove";
   const present = valueAt(place);
   const isDone = action === "Add" ? present !== undefined && !DEFINITION_PATH.test(path) : present === value;
-  if (!isDone) replaceAt(model, path, value ?? undefined);
+  if (!isDone) replaceAt(model, path, METADATA_PATH.test(path) ? value : (value ?? undefined));
   return true;
 }
 
@@ -137,7 +144,7 @@ export class UserEdits {
       const stands =
         action === "Remove"
           ? place === undefined || (place.step !== undefined && element === undefined)
-          : value !== undefined && (action === "Add" || spell(value) !== edit.was);
+          : value !== undefined && (action === "Add" || !isTakenBack(path, value, edit.was));
       if (stands) this.#edits.set(path, { ...edit, value });
       else this.#edits.delete(path);
     }
@@ -159,8 +166,7 @@ export class UserEdits {
     const note = (path: string, action: EditAction, value: Data | undefined, old?: Data): void => {
       if (personal.has(path) || !isWanted(path)) return;
       const was = this.#edits.get(path)?.was ?? spell(old);
-      // An attribute that is back at what the analysis said is the analysis's again.
-      if (action === "Set" && spell(value) === was) this.#edits.delete(path);
+      if (action === "Set" && isTakenBack(path, value, was)) this.#edits.delete(path);
       else this.#edits.set(path, { path, action, was, steps, value });
     };
     const noteAdded = (path: string, element: Element): void => {
@@ -186,15 +192,17 @@ export class UserEdits {
     const removed = new Set<string>();
     for (const change of changes) {
       const path = placeOfChange(before, change);
-      if (path === change.path) note(path, "Set", change.add, change.remove);
-      else if (change.add !== undefined && placeOf(before, change.path).field.entryValue)
+      const isEntry = METADATA_PATH.test(path);
+      if (isEntry && (path === change.path || change.add !== undefined))
         note(path, "Set", dataAt(after, path));
+      else if (path === change.path) note(path, "Set", change.add, change.remove);
       else if (change.add !== undefined) noteAdded(path, after.get(path) as Element);
       else if (!personal.has(path) && isWanted(path)) {
         removed.add(path);
         // A recovered type goes when its last use does, and its ID may come to mean another.
         const isRecovered = DEFINITION_PATH.test(path) && (change.remove as DataObject).Origin === "Inferred";
-        const wasOnlyAdded = this.#edits.get(path)?.action === "Add" && !RECOVERABLE_PATH.test(path);
+        const wasOnlyAdded =
+          this.#edits.get(path)?.action === (isEntry ? "Set" : "Add") && !RECOVERABLE_PATH.test(path);
         if (isRecovered || wasOnlyAdded) this.#edits.delete(path);
         else note(path, "Remove", undefined);
       }

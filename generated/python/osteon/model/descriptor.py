@@ -147,6 +147,16 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Strings", "property": "strings", "type": "StringLiteral", "shape": "keyed"},
                 {"name": "TypeDefinitions", "property": "typeDefinitions", "type": "TypeDefinition", "shape": "keyed"},
                 {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
+                {
+                    "name": "Metadata",
+                    "property": "metadata",
+                    "type": "any",
+                    "shape": "keyed",
+                    "entry": [
+                        {"name": "Key", "property": "key", "type": "string"},
+                        {"name": "Value", "property": "value", "type": "any"},
+                    ],
+                },
                 {"name": "History", "property": "history", "type": "History", "bookkeeping": True},
             ],
         },
@@ -234,6 +244,16 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Stubs", "property": "stubs", "type": "MetaAddress", "shape": "keyed"},
                 {"name": "Relocations", "property": "relocations", "type": "Relocation", "shape": "keyed"},
                 {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
+                {
+                    "name": "Metadata",
+                    "property": "metadata",
+                    "type": "any",
+                    "shape": "keyed",
+                    "entry": [
+                        {"name": "Key", "property": "key", "type": "string"},
+                        {"name": "Value", "property": "value", "type": "any"},
+                    ],
+                },
             ],
         },
         {
@@ -246,6 +266,16 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Type", "property": "type", "type": "Type"},
                 {"name": "Relocations", "property": "relocations", "type": "Relocation", "shape": "keyed"},
                 {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
+                {
+                    "name": "Metadata",
+                    "property": "metadata",
+                    "type": "any",
+                    "shape": "keyed",
+                    "entry": [
+                        {"name": "Key", "property": "key", "type": "string"},
+                        {"name": "Value", "property": "value", "type": "any"},
+                    ],
+                },
             ],
         },
         {
@@ -279,6 +309,16 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Comments", "property": "comments", "type": "StatementComment", "shape": "keyed"},
                 {"name": "Failure", "property": "failure", "type": "string"},
                 {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
+                {
+                    "name": "Metadata",
+                    "property": "metadata",
+                    "type": "any",
+                    "shape": "keyed",
+                    "entry": [
+                        {"name": "Key", "property": "key", "type": "string"},
+                        {"name": "Value", "property": "value", "type": "any"},
+                    ],
+                },
             ],
         },
         {
@@ -355,6 +395,16 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Origin", "property": "origin", "type": "Origin", "default": "User"},
                 {"name": "Type", "property": "type", "type": "Type"},
                 {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
+                {
+                    "name": "Metadata",
+                    "property": "metadata",
+                    "type": "any",
+                    "shape": "keyed",
+                    "entry": [
+                        {"name": "Key", "property": "key", "type": "string"},
+                        {"name": "Value", "property": "value", "type": "any"},
+                    ],
+                },
             ],
         },
         {
@@ -379,6 +429,16 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "IsThreadLocal", "property": "isThreadLocal", "type": "bool"},
                 {"name": "Type", "property": "type", "type": "Type"},
                 {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
+                {
+                    "name": "Metadata",
+                    "property": "metadata",
+                    "type": "any",
+                    "shape": "keyed",
+                    "entry": [
+                        {"name": "Key", "property": "key", "type": "string"},
+                        {"name": "Value", "property": "value", "type": "any"},
+                    ],
+                },
             ],
         },
         {
@@ -440,6 +500,16 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Comment", "property": "comment", "type": "string"},
                 {"name": "Origin", "property": "origin", "type": "Origin", "default": "User"},
                 {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
+                {
+                    "name": "Metadata",
+                    "property": "metadata",
+                    "type": "any",
+                    "shape": "keyed",
+                    "entry": [
+                        {"name": "Key", "property": "key", "type": "string"},
+                        {"name": "Value", "property": "value", "type": "any"},
+                    ],
+                },
             ],
         },
         {
@@ -511,6 +581,16 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "IsBaseClass", "property": "isBaseClass", "type": "bool"},
                 {"name": "Type", "property": "type", "type": "Type"},
                 {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
+                {
+                    "name": "Metadata",
+                    "property": "metadata",
+                    "type": "any",
+                    "shape": "keyed",
+                    "entry": [
+                        {"name": "Key", "property": "key", "type": "string"},
+                        {"name": "Value", "property": "value", "type": "any"},
+                    ],
+                },
             ],
         },
         {
@@ -523,6 +603,16 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Comment", "property": "comment", "type": "string"},
                 {"name": "Type", "property": "type", "type": "Type"},
                 {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
+                {
+                    "name": "Metadata",
+                    "property": "metadata",
+                    "type": "any",
+                    "shape": "keyed",
+                    "entry": [
+                        {"name": "Key", "property": "key", "type": "string"},
+                        {"name": "Value", "property": "value", "type": "any"},
+                    ],
+                },
             ],
         },
         {
@@ -546,6 +636,16 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "BitSize", "property": "bitSize", "type": "uint32_t"},
                 {"name": "Type", "property": "type", "type": "Type"},
                 {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
+                {
+                    "name": "Metadata",
+                    "property": "metadata",
+                    "type": "any",
+                    "shape": "keyed",
+                    "entry": [
+                        {"name": "Key", "property": "key", "type": "string"},
+                        {"name": "Value", "property": "value", "type": "any"},
+                    ],
+                },
             ],
         },
     ],

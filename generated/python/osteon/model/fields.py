@@ -53,6 +53,8 @@ class Binary(_tree.Root):
     """Structs, unions, enums, typedefs and prototypes."""
     tags: _tree.Keyed[str] = _tree.field("Tags")
     """Words of your own, which no analysis reads."""
+    metadata: _tree.Narrowed[_tree.Map[str, _tree.FreeForm], _tree.Pairs[str, _tree.FreeForm]] = _tree.field("Metadata")
+    """Data of your own, under a key for each tool."""
     history: _model.History = _tree.field("History")
     """What a project records to tell your edits from the results of analysis. Osteon alone writes it."""
 
@@ -172,6 +174,8 @@ class DynamicFunction(_tree.Node):
     """The places that receive its address."""
     tags: _tree.Keyed[str] = _tree.field("Tags")
     """Words of your own, which no analysis reads."""
+    metadata: _tree.Narrowed[_tree.Map[str, _tree.FreeForm], _tree.Pairs[str, _tree.FreeForm]] = _tree.field("Metadata")
+    """Data of your own, under a key for each tool."""
 
 
 class ImportedVariable(_tree.Node):
@@ -189,6 +193,8 @@ class ImportedVariable(_tree.Node):
     """The places that receive its address."""
     tags: _tree.Keyed[str] = _tree.field("Tags")
     """Words of your own, which no analysis reads."""
+    metadata: _tree.Narrowed[_tree.Map[str, _tree.FreeForm], _tree.Pairs[str, _tree.FreeForm]] = _tree.field("Metadata")
+    """Data of your own, under a key for each tool."""
 
 
 class Function(_tree.Node):
@@ -238,6 +244,8 @@ class Function(_tree.Node):
     """Why its code could not be analysed, if it could not."""
     tags: _tree.Keyed[str] = _tree.field("Tags")
     """Words of your own, which no analysis reads."""
+    metadata: _tree.Narrowed[_tree.Map[str, _tree.FreeForm], _tree.Pairs[str, _tree.FreeForm]] = _tree.field("Metadata")
+    """Data of your own, under a key for each tool."""
 
 
 class Format(_tree.Node):
@@ -344,6 +352,8 @@ class LocalVariable(_tree.Node):
     """Its type."""
     tags: _tree.Keyed[str] = _tree.field("Tags")
     """Words of your own, which no analysis reads."""
+    metadata: _tree.Narrowed[_tree.Map[str, _tree.FreeForm], _tree.Pairs[str, _tree.FreeForm]] = _tree.field("Metadata")
+    """Data of your own, under a key for each tool."""
 
 
 class StatementComment(_tree.Node):
@@ -378,6 +388,8 @@ class GlobalVariable(_tree.Node):
     """Its type."""
     tags: _tree.Keyed[str] = _tree.field("Tags")
     """Words of your own, which no analysis reads."""
+    metadata: _tree.Narrowed[_tree.Map[str, _tree.FreeForm], _tree.Pairs[str, _tree.FreeForm]] = _tree.field("Metadata")
+    """Data of your own, under a key for each tool."""
 
 
 class StringLiteral(_tree.Node):
@@ -455,6 +467,8 @@ class TypeDefinition(_tree.Node):
     """Who first said that it exists."""
     tags: _tree.Keyed[str] = _tree.field("Tags")
     """Words of your own, which no analysis reads."""
+    metadata: _tree.Narrowed[_tree.Map[str, _tree.FreeForm], _tree.Pairs[str, _tree.FreeForm]] = _tree.field("Metadata")
+    """Data of your own, under a key for each tool."""
 
 
 class CABIFunctionDefinition(TypeDefinition):
@@ -550,6 +564,8 @@ class StructField(_tree.Node):
     """Its type."""
     tags: _tree.Keyed[str] = _tree.field("Tags")
     """Words of your own, which no analysis reads."""
+    metadata: _tree.Narrowed[_tree.Map[str, _tree.FreeForm], _tree.Pairs[str, _tree.FreeForm]] = _tree.field("Metadata")
+    """Data of your own, under a key for each tool."""
 
 
 class BitField(_tree.Node):
@@ -569,6 +585,8 @@ class BitField(_tree.Node):
     """Its declared integer or enum type."""
     tags: _tree.Keyed[str] = _tree.field("Tags")
     """Words of your own, which no analysis reads."""
+    metadata: _tree.Narrowed[_tree.Map[str, _tree.FreeForm], _tree.Pairs[str, _tree.FreeForm]] = _tree.field("Metadata")
+    """Data of your own, under a key for each tool."""
 
 
 class UnionDefinition(TypeDefinition):
@@ -603,3 +621,5 @@ class UnionField(_tree.Node):
     """Its type."""
     tags: _tree.Keyed[str] = _tree.field("Tags")
     """Words of your own, which no analysis reads."""
+    metadata: _tree.Narrowed[_tree.Map[str, _tree.FreeForm], _tree.Pairs[str, _tree.FreeForm]] = _tree.field("Metadata")
+    """Data of your own, under a key for each tool."""
