@@ -1,8 +1,9 @@
 // The package as users get it: packed, and installed outside the checkout in a path with spaces.
-import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { packagePath } from "../src/support/package-path.ts";
+import { examplesOf } from "./support/doc-examples.ts";
 import { run, scratch } from "./support/programs.ts";
 
 const SCHEMA = `version: 1
@@ -88,4 +89,40 @@ test("its types need no others", () => {
   expect(
     run(process.execPath, [packagePath("node_modules/typescript/bin/tsc"), "-p", "alone.json"], { cwd }),
   ).toBe("");
+});
+
+test("examples/boards generates, installs in a fresh environment, and runs as its README says", () => {
+  const [sources, venv, wheels] = ["boards", "venv", "wheels"].map((name) => join(cwd, name));
+  const python = join(venv, "bin", "python");
+  const [generation, , inTypeScript, inPython] = examplesOf("../examples/boards/README.md").commands;
+  cpSync(packagePath("examples/boards"), sources, { recursive: true });
+  const options = { cwd: sources, env: { ...process.env, PYTHONPATH: "out/python" } };
+  run(join(cwd, "node_modules/.bin/osteon"), generation.line.split(" ").slice(2), options);
+
+  const compilerOptions = { ...TSCONFIG.compilerOptions, outDir: "built" };
+  writeFileSync(join(sources, "tsconfig.json"), JSON.stringify({ compilerOptions }));
+  run(process.execPath, [packagePath("node_modules/typescript/bin/tsc")], options);
+  expect(run(process.execPath, ["built/main.js", "blinker.yml"], options)).toBe(inTypeScript.output);
+
+  const pip = (...args) => run("python3", ["-m", "pip", "--quiet", ...args], { cwd });
+  pip(
+    "wheel",
+    "--no-index",
+    "--no-build-isolation",
+    "-w",
+    wheels,
+    "node_modules/osteon/python",
+    "boards/out/python",
+  );
+  run("python3", ["-m", "venv", "--without-pip", venv]);
+  pip("--python", python, "install", "--no-index", "--find-links", wheels, "osteon", "boards");
+  for (const file of ["edit.py", "steps/measure.py", "blinker.yml"])
+    cpSync(join(sources, file), join(cwd, "user", file));
+  rmSync(sources, { recursive: true });
+
+  const asUser = { cwd: join(cwd, "user") };
+  expect(run(python, ["edit.py", "blinker.yml"], asUser)).toBe(inPython.output);
+  const checked = ["-p", "boards", "-m", "edit", "-m", "steps.measure"];
+  const mypy = ["-m", "mypy", "--strict", "--python-executable", python, ...checked];
+  expect(run("python3", mypy, asUser)).toMatch(/^Success/);
 });
