@@ -1,6 +1,7 @@
 import { watchFile } from "node:fs";
-import type { Plan } from "./jobs.ts";
+import type { Job, Plan } from "./jobs.ts";
 import { loadModel } from "./load.ts";
+import { ShippedMixins } from "./python/shipping.ts";
 
 const POLL_MILLISECONDS = 200;
 
@@ -16,10 +17,14 @@ export function watch(plan: Plan, run: () => Promise<void>): void {
     watched.add(file);
     watchFile(file, { interval: POLL_MILLISECONDS }, again);
   };
+  const addFilesOf = async (job: Job): Promise<void> => {
+    const model = await loadModel(job, add);
+    if (plan.packageName) new ShippedMixins(model, plan.packageName).sources.forEach(add);
+  };
   const again = (): void => {
     queue = queue.then(async () => {
       // `run` reports what is wrong; a manifest that cannot be read just names no more files.
-      for (const job of plan.jobs) await loadModel(job, add).catch(() => undefined);
+      for (const job of plan.jobs) await addFilesOf(job).catch(() => undefined);
       await run();
     });
   };

@@ -48,9 +48,7 @@ export function generatePython(
 ): GeneratedFile[] {
   const module = options.inRepository ? `osteon.${options.name}` : options.name;
   const packageFolder = join(folder, ...module.split("."));
-  const mixins = [...model.base.mixins, ...(model.project?.mixins ?? [])];
-  const mixinFiles = mixins.filter(({ language }) => language === "python").map(({ file }) => file);
-  const shipped = options.isShipped ? new ShippedMixins(mixinFiles) : undefined;
+  const shipped = options.isShipped ? new ShippedMixins(model, module) : undefined;
   const shared = {
     ...options,
     module,
@@ -65,7 +63,7 @@ export function generatePython(
     ...(model.project ? [projectLayer(model, model.project, packageFolder, shared)] : []),
     render(join(packageFolder, "descriptor.py"), "descriptor", { descriptor: dataLiteral(model.descriptor) }),
     ...(options.inRepository ? [] : [{ path: join(packageFolder, "py.typed"), text: "" }]),
-    ...(shipped ? [...shipped.files(packageFolder, module), ...projectFile(model, folder, module)] : []),
+    ...(shipped ? [...shipped.files(packageFolder), ...projectFile(model, folder, module)] : []),
   ];
 }
 

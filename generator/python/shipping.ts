@@ -4,7 +4,7 @@ import { basename, dirname, join, relative, sep } from "node:path";
 import { InputError } from "../../src/support/errors.ts";
 import { readText } from "../../src/support/files.ts";
 import { isUsersOwn, MARK } from "../output.ts";
-import type { GeneratedFile } from "../resolved.ts";
+import type { GeneratedFile, ResolvedModel } from "../resolved.ts";
 import { PYTHON_KEYWORDS } from "./reserved.ts";
 
 export const PROJECT_FILE = "pyproject.toml";
@@ -49,6 +49,18 @@ function importedBy(file: string, text: string): string[] {
   });
 }
 
+/** `import helper` and `from helper import f` become relative, if `isBeside` knows the name. */
+function withRelativeImports(text: string, isBeside: (name: string) => boolean): string {
+  return text
+    .replace(/^([ \t]*from[ \t]+)(\w+)(?=[\w.]*[ \t]+import\b)/gm, (all, start, name) =>
+      isBeside(name) ? `${start}.${name}` : all,
+    )
+    .replace(
+      /^([ \t]*)(import[ \t]+(\w+)(?:[ \t]+as[ \t]+\w+)?[ \t]*(?:#.*)?)$/gm,
+      (all, indent, rest, name) => (isBeside(name) ? `${indent}from . ${rest}` : all),
+    );
+}
+
 /** A mixin may call its package `model`, as it must when the package has no name of its own. */
 function withPackageName(text: string, name: string): string {
   const renamed = (item: string): string => {
@@ -74,16 +86,28 @@ function moduleName(step: string): string {
   return PYTHON_KEYWORDS.includes(name) ? `${name}_` : name;
 }
 
-/** The mixins' files, with all that they import relatively, as they lie in the package's `_mixins`. */
+/** The mixins' files, with the modules that they import from beside them, as they lie in the package's `_mixins`. */
 export class ShippedMixins {
   readonly #texts = new Map<string, string>();
   /** The deepest folder that holds them all. */
   readonly #top: string = "";
 
-  constructor(mixinFiles: readonly string[]) {
+  constructor(
+    { base, project }: ResolvedModel,
+    private readonly packageName: string,
+  ) {
+    const mixins = [...base.mixins, ...(project?.mixins ?? [])];
+    const mixinFiles = mixins.filter(({ language }) => language === "python").map(({ file }) => file);
+    const installed = ["osteon", "model", packageName.split(".")[0]];
     const files = new Set(mixinFiles);
     for (const file of files) {
-      const text = readText(file).replaceAll("\r\n", "\n");
+      // A mixin's file is named after its struct, so `import struct` beside `struct.py` means the library's.
+      const isHelper = (path: string): boolean =>
+        existsSync(path) && path !== file && !mixinFiles.includes(path);
+      const isBeside = (name: string): boolean =>
+        !installed.includes(name) &&
+        [`${name}.py`, join(name, INIT)].some((each) => isHelper(join(dirname(file), each)));
+      const text = withRelativeImports(readText(file).replaceAll("\r\n", "\n"), isBeside);
       this.#texts.set(file, text);
       for (const imported of importedBy(file, text)) files.add(imported);
     }
@@ -98,12 +122,16 @@ export class ShippedMixins {
     }
   }
 
+  get sources(): string[] {
+    return [...this.#texts.keys()];
+  }
+
   /** The import by which a module at the top of the package reaches a mixin's file. */
   moduleOf(file: string): string {
     return ["", ...this.#stepsTo(file).filter((step) => step !== "__init__")].join(".");
   }
 
-  files(packageFolder: string, packageName: string): GeneratedFile[] {
+  files(packageFolder: string): GeneratedFile[] {
     const files = new Map<string, string>();
     for (const [file, text] of this.#texts) {
       const steps = this.#stepsTo(file);
@@ -112,7 +140,7 @@ export class ShippedMixins {
         if (!files.has(marker)) files.set(marker, `# ${MARK}. Do not edit.\n`);
       }
       const note = `# ${MARK}: a copy of ${basename(file).replace(/[^\w.-]/g, "_")}. Edit the original.\n`;
-      files.set(`${join(packageFolder, ...steps)}.py`, note + withPackageName(text, packageName));
+      files.set(`${join(packageFolder, ...steps)}.py`, note + withPackageName(text, this.packageName));
     }
     return Array.from(files, ([path, text]) => ({ path, text }));
   }

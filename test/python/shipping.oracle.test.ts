@@ -26,8 +26,11 @@ class Area(fields.Box):\r
   "my mixins/maths/powers.py": "from . import TWO\ndef square(x: int) -> int: return x ** TWO\n",
   "my mixins/maths/unused.py": "",
   "my mixins/twice.py": `import os, model.fields, sys
+import factors as f  # beside it
+from factors import ONE
 class Twice(model.Box):
-    def twice(self) -> int: return self.area() * 2\n`,
+    def twice(self) -> int: return self.area() * f.TWO * ONE\n`,
+  "my mixins/factors.py": "ONE, TWO = 1, 2\n",
   ".gitignore": "out\nacme\n*.py\n",
 };
 const planIn = (folder, name) =>
