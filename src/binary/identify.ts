@@ -16,7 +16,7 @@ const MAGICS = {
 
 export type Format = keyof typeof MAGICS;
 
-const FORMATS = Object.keys(MAGICS) as Format[];
+export const FORMATS = Object.keys(MAGICS) as Format[];
 
 /** What other files start with, and what to call them. */
 const OTHER_FORMATS: readonly (readonly [magic: string, name: string])[] = [

@@ -10,6 +10,7 @@ import type {
   Fixup,
   FixupTarget,
   ImageSymbol,
+  ObjectiveCClass,
   Section,
   UnwindCallSite,
   UnwindFrame,
@@ -87,6 +88,10 @@ export abstract class Image extends Memory {
   /** The linker's jumps that stand for its own functions, each with where it leads. No other table mentions them. */
   get trampolines(): ReadonlyMap<Address, Address> {
     return new Map();
+  }
+
+  get objectiveCClasses(): readonly ObjectiveCClass[] {
+    return [];
   }
 
   /** Whether jumps to imports may lie outside the sections of stubs, so that only their code shows them. */

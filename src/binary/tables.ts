@@ -137,3 +137,14 @@ export interface UnwindCallSite extends AddressRange {
   /** False where the landing pad only cleans up. */
   readonly catches: boolean;
 }
+
+/** What the Objective-C runtime is told of a class, or of what a category adds to one. Types are in its encoding. */
+export interface ObjectiveCClass {
+  readonly name: string;
+  /** Empty unless this binary defines it. */
+  readonly superclass: string;
+  /** Of an instance, as it was compiled; 0 for a category. */
+  readonly size: number;
+  readonly variables: readonly { name: string; offset: number; size: number; encoding: string }[];
+  readonly methods: readonly { address: Address; encoding: string; isOfClass: boolean }[];
+}

@@ -3,6 +3,7 @@
 import { existsSync, statSync } from "node:fs";
 import type { Binary } from "../../generated/typescript/model.ts";
 import type { DebugContent, DebugFile, DebugFormat } from "../binary/debug-file.ts";
+import { FORMATS } from "../binary/identify.ts";
 import type { Image } from "../binary/image.ts";
 import { importImage } from "../binary/import-image.ts";
 import { importFunctions, importVariables } from "../binary/import-symbols.ts";
@@ -15,6 +16,7 @@ import type { DebugInfo, DebugRequest } from "./debug-info.ts";
 import { readDwarf } from "./dwarf/read-dwarf.ts";
 import { importDebugInfo } from "./import-debug-info.ts";
 import { importLibrary } from "./library/import-library.ts";
+import { readClasses } from "./objective-c/read-classes.ts";
 import { readPdb } from "./pdb/read-pdb.ts";
 
 export interface ImportOptions {
@@ -70,6 +72,26 @@ function debugStage(format: DebugFormat, first: string): ImportStage {
   };
 }
 
+function objectiveCStage(first: string): ImportStage {
+  return {
+    name: "import-objective-c",
+    doc: "Gives Objective-C classes their structs, and methods their prototypes.",
+    dependencies: [first],
+    takes: SOURCES,
+    gives: SOURCES,
+    run(model, { image }, sources) {
+      // Debug info tells all of this better.
+      const changed =
+        model.typeDefinitions.length === 0 && image.pointerSize === 8 && image.objectiveCClasses.length > 0;
+      if (changed) importDebugInfo(model, sources.index, readClasses(image.objectiveCClasses));
+      return { changed, output: sources };
+    },
+  };
+}
+
+/** Whether a step of this name reads the tables of some format. A step that follows one follows any. */
+export const readsFormat = (name: string): boolean => FORMATS.some((format) => stepNameOf(format) === name);
+
 export function importStages(
   format: string,
   debugFormats: readonly DebugFormat[] = ["DWARF"],
@@ -91,6 +113,7 @@ export function importStages(
       },
     },
     ...debugFormats.map((debugFormat) => debugStage(debugFormat, first)),
+    ...(format === "Mach-O" ? [objectiveCStage(first)] : []),
     {
       name: "library-prototypes",
       doc: "Gives the C library's functions their prototypes.",

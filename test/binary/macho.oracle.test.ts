@@ -110,7 +110,7 @@ describe.each(["x86_64", "arm64"])("%s", (arch) => {
       const { address } = open(path).symbols.find(({ name }) => name === "_ZN6shapes7guardedEi");
       const image = open(stripped(path));
       const frame = image.frameAt(address);
-      const [, lsda] = rows(path, "--unwind-info", /, LSDA offset=0x(\w+)/g)[0];
+      const [, lsda] = rows(path, "--unwind-info", /function offset=\w+, LSDA offset=0x(\w+)/g)[0];
       expect([frame.start, frame.lsda]).toEqual([address, image.file.base + Number.parseInt(lsda, 16)]);
       expect(placeIn(open(path), frame.end)).toBe("_Z5firsti+0");
       expect(image.callSites(frame).some(({ catches }) => catches)).toBe(true);
@@ -131,6 +131,28 @@ describe.each(["x86_64", "arm64"])("%s", (arch) => {
     for (const [, address, name] of named)
       expect([name, found.get(name)]).toEqual([name, Number.parseInt(address, 16)]);
     expect(found.has("cfstr_area_of")).toBe(true);
+  });
+
+  test("Objective-C metadata gives the layouts and prototypes that DWARF does", () => {
+    const path = buildMachO(folder, "darwin.m", { arch, flags: ["-g"] });
+    run("dsymutil", [path]);
+    const [described, bare] = [true, false].map((debugInfo) => importFile(path, { debugInfo }).model);
+    expect(layoutOf(recordNamed(bare, "Shape"))).toEqual([
+      "isa@0:Class",
+      "width@8:Signed4",
+      "scale@16:Float8",
+      "origin@24:{}",
+      "parent@40:*Shape",
+    ]);
+    expect(recordNamed(bare, "Shape").size).toBe(recordNamed(described, "Shape").size);
+    const prototypes = (model) =>
+      ["+[Shape unit]", "-[Shape grow:times:]"].map((name) =>
+        show(functionNamed(model, name).prototype).replace(/(by|count): /g, ""),
+      );
+    expect(prototypes(bare)).toEqual(prototypes(described));
+    expect(
+      functionNamed(bare, "-[Shape moveTo:]").prototype.definition.arguments.get(2).type.byteSize(),
+    ).toBe(16n);
   });
 
   test("the linker's stubs for selectors are named after them", () => {

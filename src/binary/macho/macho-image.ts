@@ -8,12 +8,20 @@ import { Image } from "../image.ts";
 import type { Segment } from "../memory.ts";
 import type { Opening } from "../opening.ts";
 import type { Encoding } from "../reader.ts";
-import type { CodeRoot, Fixup, ImageSymbol, Section, UnwindCallSite, UnwindFrame } from "../tables.ts";
+import type {
+  CodeRoot,
+  Fixup,
+  ImageSymbol,
+  ObjectiveCClass,
+  Section,
+  UnwindCallSite,
+  UnwindFrame,
+} from "../tables.ts";
 import { dwarfIn, findDebugBundle } from "./debug-bundles.ts";
 import { type CompactUnwind, framesOf, readCompactUnwind, readFunctionStarts } from "./frames.ts";
 import { Linkage } from "./linkage.ts";
 import { Command, MachOFile } from "./macho-file.ts";
-import { objectiveCSymbols, selectorStubs } from "./objective-c.ts";
+import { type ObjectiveCMetadata, readObjectiveC, selectorStubs } from "./objective-c.ts";
 import { readRoots } from "./roots.ts";
 import { mappedSections, sealedRanges, threadDataOf } from "./section-roles.ts";
 import { definitionOf, type RawSymbol, readExports, readSymbolTable, threadOffsetOf } from "./symbols.ts";
@@ -71,7 +79,7 @@ export class MachOImage extends Image {
   private readonly tables: {
     rawSymbols?: RawSymbol[];
     symbols?: ImageSymbol[];
-    metadata?: ImageSymbol[];
+    metadata?: ObjectiveCMetadata;
     exports?: Map<string, ImageSymbol>;
     dynamicSymbols?: ImageSymbol[];
     linkage?: Linkage;
@@ -143,6 +151,10 @@ export class MachOImage extends Image {
     return this.compactUnwind.runs.flatMap(({ start, canUnwind }) => (canUnwind ? start : []));
   }
 
+  override get objectiveCClasses(): readonly ObjectiveCClass[] {
+    return this.metadata.classes;
+  }
+
   callSites(frame: UnwindFrame): UnwindCallSite[] {
     return this.salvage("an exception table", [], () => readCallSites(this, frame));
   }
@@ -205,6 +217,11 @@ export class MachOImage extends Image {
     return this.tables.starts.all;
   }
 
+  private get metadata(): ObjectiveCMetadata {
+    this.tables.metadata ??= readObjectiveC(this, this.file);
+    return this.tables.metadata;
+  }
+
   private get compactUnwind(): CompactUnwind {
     this.tables.unwind ??= readCompactUnwind(this.file);
     return this.tables.unwind;
@@ -219,7 +236,6 @@ export class MachOImage extends Image {
       .filter(({ kind }) => kind === "defined" || kind === "absolute")
       .map((raw) => definitionOf(this.file, raw, startsFunction));
     const named = new Set(symbols.flatMap(({ type, address }) => (type === "none" ? [] : address)));
-    this.tables.metadata ??= objectiveCSymbols(this, this.file);
-    return [...symbols, ...this.tables.metadata.filter(({ address }) => !named.has(address))];
+    return [...symbols, ...this.metadata.symbols.filter(({ address }) => !named.has(address))];
   }
 }

@@ -1,33 +1,41 @@
-// The names that the Objective-C runtime needs, and that stripping therefore leaves.
+// The names and types that the Objective-C runtime needs, and that stripping therefore leaves.
 import type { Address } from "../../support/address.ts";
 import type { Image } from "../image.ts";
 import { MalformedError } from "../reader.ts";
-import { type ImageSymbol, symbolOf } from "../tables.ts";
+import { type ImageSymbol, type ObjectiveCClass, symbolOf } from "../tables.ts";
 import type { MachOFile } from "./macho-file.ts";
 
 /** The pointers in each record, by their positions in words. */
-const Class = { metaclass: 0, description: 4 } as const;
+const Class = { metaclass: 0, superclass: 1, description: 4 } as const;
 /** These count from the first pointer, which follows three numbers. */
 const Description = { name: 1, methods: 2, variables: 4 } as const;
 const Category = { name: 0, class: 1, methods: 2, classMethods: 3 } as const;
-const Method = { selector: 0, code: 2 } as const;
-const Variable = { offset: 0, name: 1 } as const;
+const Method = { selector: 0, encoding: 1, code: 2 } as const;
+const Variable = { offset: 0, name: 1, encoding: 2 } as const;
 const STRING_TEXT = 2;
+/** The third of a description's numbers is the size of an instance. */
+const SIZE_OFFSET = 8;
 
 /** A list with this flag holds 32-bit distances in place of pointers. */
 const RELATIVE_LIST = 0x80000000;
 const MAX_NAME_BYTES = 1024;
 const MAX_LITERAL_NAME = 32;
 
-/** Symbols for methods, classes, the offsets of instance variables, string literals and the stubs that send messages. */
-export function objectiveCSymbols(image: Image, file: MachOFile): ImageSymbol[] {
+export interface ObjectiveCMetadata {
+  /** For methods, classes, the offsets of instance variables, string literals and the stubs that send messages. */
+  readonly symbols: readonly ImageSymbol[];
+  readonly classes: readonly ObjectiveCClass[];
+}
+
+export function readObjectiveC(image: Image, file: MachOFile): ObjectiveCMetadata {
   const reader = new MetadataReader(image, file);
   file.salvage("the Objective-C metadata", undefined, () => reader.read());
-  return reader.symbols;
+  return { symbols: reader.symbols, classes: reader.classes };
 }
 
 class MetadataReader {
   readonly symbols: ImageSymbol[] = [];
+  readonly classes: ObjectiveCClass[] = [];
   private readonly seenLists = new Set<Address>();
   private entriesLeft: number;
 
@@ -65,24 +73,55 @@ class MetadataReader {
     return address ? this.image.readerAt(address, MAX_NAME_BYTES).stringAt(0) : "";
   }
 
-  /** Swift keeps flags in the low bits of the pointer to a class's description. */
-  private described(record: Address | undefined, position: number): Address | undefined {
+  private numberAt(address: Address | undefined): number {
+    return address ? this.image.readerAt(address, 4).u32() : 0;
+  }
+
+  /** Swift keeps flags in the low bits of this pointer. */
+  private descriptionOf(record: Address | undefined): Address | undefined {
     const pointer = this.field(record, Class.description);
-    return pointer && this.field(pointer - (pointer % 4) + 8 + this.image.pointerSize, position);
+    return pointer && pointer - (pointer % 4);
+  }
+
+  private described(record: Address | undefined, position: number): Address | undefined {
+    const description = this.descriptionOf(record);
+    return description && this.field(description + SIZE_OFFSET + this.image.pointerSize, position);
+  }
+
+  private nameOf(record: Address | undefined): string {
+    return this.textAt(this.described(record, Description.name));
   }
 
   private readClass(record: Address | undefined): void {
-    const name = this.textAt(this.described(record, Description.name));
+    const name = this.nameOf(record);
     if (name === "") return;
     const metaclass = this.field(record, Class.metaclass);
     this.add(`OBJC_CLASS_$_${name}`, record, "object");
     this.add(`OBJC_METACLASS_$_${name}`, metaclass, "object");
-    this.readMethods(`-[${name}`, this.described(record, Description.methods));
-    this.readMethods(`+[${name}`, this.described(metaclass, Description.methods));
-    for (const entry of this.listAt(this.described(record, Description.variables)).entries) {
-      const variable = this.textAt(this.field(entry, Variable.name));
-      this.add(`OBJC_IVAR_$_${name}.${variable}`, this.field(entry, Variable.offset), "object");
-    }
+    const variables = this.listAt(this.described(record, Description.variables)).entries.map((entry) => {
+      const [offset, variable] = [
+        this.field(entry, Variable.offset),
+        this.textAt(this.field(entry, Variable.name)),
+      ];
+      this.add(`OBJC_IVAR_$_${name}.${variable}`, offset, "object");
+      return {
+        name: variable,
+        offset: this.numberAt(offset),
+        // After the three pointers come the alignment and the size.
+        size: this.numberAt(entry + 3 * this.image.pointerSize + 4),
+        encoding: this.textAt(this.field(entry, Variable.encoding)),
+      };
+    });
+    this.classes.push({
+      name,
+      superclass: this.nameOf(this.field(record, Class.superclass)),
+      size: this.numberAt((this.descriptionOf(record) ?? 0) + SIZE_OFFSET),
+      variables,
+      methods: [
+        ...this.readMethods(name, this.described(record, Description.methods), false),
+        ...this.readMethods(name, this.described(metaclass, Description.methods), true),
+      ],
+    });
   }
 
   private readCategory(record: Address | undefined): void {
@@ -90,22 +129,32 @@ class MetadataReader {
     const imported = this.image.relocatedPointerAt(
       record + Category.class * this.image.pointerSize,
     )?.importName;
-    const className =
-      imported?.replace("OBJC_CLASS_$_", "") ??
-      this.textAt(this.described(this.field(record, Category.class), Description.name));
-    const name = `${className}(${this.textAt(this.field(record, Category.name))})`;
-    this.readMethods(`-[${name}`, this.field(record, Category.methods));
-    this.readMethods(`+[${name}`, this.field(record, Category.classMethods));
+    const name = imported?.replace("OBJC_CLASS_$_", "") ?? this.nameOf(this.field(record, Category.class));
+    const owner = `${name}(${this.textAt(this.field(record, Category.name))})`;
+    const methods = [
+      ...this.readMethods(owner, this.field(record, Category.methods), false),
+      ...this.readMethods(owner, this.field(record, Category.classMethods), true),
+    ];
+    this.classes.push({ name, superclass: "", size: 0, variables: [], methods });
   }
 
-  private readMethods(prefix: string, list: Address | undefined): void {
+  private readMethods(
+    owner: string,
+    list: Address | undefined,
+    isOfClass: boolean,
+  ): ObjectiveCClass["methods"] {
     const { entries, isRelative } = this.listAt(list);
-    const distant = (place: Address) => place + this.image.readerAt(place, 4).signed(4);
-    for (const entry of entries) {
-      const selector = this.field(isRelative ? distant(entry) : entry, Method.selector);
-      const code = isRelative ? distant(entry + 4 * Method.code) : this.field(entry, Method.code);
-      this.add(`${prefix} ${this.textAt(selector)}]`, code, "function");
-    }
+    return entries.flatMap((entry) => {
+      const [named, encoding, address] = [Method.selector, Method.encoding, Method.code].map((position) =>
+        isRelative
+          ? entry + 4 * position + (this.numberAt(entry + 4 * position) | 0)
+          : this.field(entry, position),
+      );
+      // A relative entry leads to the slot that holds its selector.
+      const selector = this.textAt(isRelative ? this.field(named, 0) : named);
+      this.add(`${isOfClass ? "+" : "-"}[${owner} ${selector}]`, address, "function");
+      return address ? { address, encoding: this.textAt(encoding), isOfClass } : [];
+    });
   }
 
   private listAt(list: Address | undefined): { entries: Address[]; isRelative: boolean } {

@@ -18,8 +18,11 @@ const ROLES: Readonly<Record<number, SectionRole | undefined>> = {
 /** The runtime may replace a selector by an equal string, and changes nothing else that code can tell. */
 const LINKS = /^__(got|auth_got|objc_(sel|class|super|proto)refs)$/;
 const LOADER = /^__(stub_helper|unwind_info|eh_frame|gcc_except_tab)$/;
-/** Constants that hold pointers. Before `__DATA_CONST`, they lay among the variables. */
-const CONSTANT = /^__(const|cfstring)$/;
+/**
+ * Constants that lay among the variables before there was `__DATA_CONST`. The runtime moves an instance variable if a
+ * superclass has grown, but its offset as compiled means the same field.
+ */
+const CONSTANT = /^__(const|cfstring|objc_ivar)$/;
 
 export function roleOf({ name, type, isCode }: MachOSection): SectionRole {
   if (LOADER.test(name)) return "loader";

@@ -2,6 +2,7 @@
 // later steps build on them, and none can overwrite them.
 import type { Binary } from "../../../generated/typescript/model.ts";
 import { attachEngine } from "../../../mixins/project/engine.ts";
+import { readsFormat } from "../../debug/steps.ts";
 import { findPointees } from "../../decompile/evidence/pointees.ts";
 import { type Step, StepManager, type StepReport } from "../../steps/index.ts";
 import { requireStep } from "../../steps/step-manager.ts";
@@ -36,6 +37,19 @@ function withRun(
   expose?: BuiltinStep["expose"],
 ): BuiltinStep {
   return { name: step.name, dependencies: step.dependencies, invalidates: step.invalidates, run, expose };
+}
+
+/** A step that names `import-elf`, or the like, runs on a file of any format. `first` is this file's. */
+function forAnyFormat(step: UserStep, first: string): UserStep {
+  const renamed = (name: string) => (readsFormat(name) ? first : name);
+  const { name, after, dependencies, invalidates } = step;
+  return {
+    name,
+    after: after && renamed(after),
+    dependencies: dependencies?.map(renamed),
+    invalidates,
+    run: (model) => step.run(model),
+  };
 }
 
 const runUserStep = (step: UserStep, subject: Root): boolean =>
@@ -110,7 +124,6 @@ class Run {
   /** The built-in steps with the user's among them. */
   #schedule(): BuiltinStep[] {
     const { session, source, options } = this.analysis;
-    const { steps = [] } = options;
     const builtin = builtinSteps(session, source, this.#warn, options).map((step, index, all) => {
       const run = (model: Binary): boolean => {
         const changed = step.run(model);
@@ -121,7 +134,8 @@ class Run {
       return withRun(step, run, step.expose?.bind(step));
     });
     const names = builtin.map(({ name }) => name);
-    for (const step of steps) requireStep(step);
+    for (const step of options.steps ?? []) requireStep(step);
+    const steps = (options.steps ?? []).map((step) => forAnyFormat(step, names[0]));
     for (const { name, after } of steps)
       if (after !== undefined && !names.includes(after))
         throw new InputError(
