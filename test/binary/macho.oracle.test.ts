@@ -274,7 +274,7 @@ describe("a dSYM bundle", () => {
   });
 });
 
-describe.each(["x86_64"])("the C of %s code", (arch) => {
+describe.each(["x86_64", "arm64"])("the C of %s code", (arch) => {
   const analysed = (fixture, options) =>
     Project.analyzeSync(
       stripped(buildMachO(folder, fixture, { arch, flags: ["-fstack-protector-strong"] })),

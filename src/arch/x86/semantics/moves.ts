@@ -38,6 +38,14 @@ export function isThreadPointer({ segment, register, index, value }: Operand): b
   return segment === FS && value === 0 && register === NO_REGISTER && index === NO_REGISTER;
 }
 
+/** On Linux the canary lies at a fixed distance from the thread pointer. On Darwin it is an imported variable. */
+function readsCanary(machine: X86Machine, source: Operand): boolean {
+  if (source.segment === FS) return isCanary(source);
+  const { kind, register, index, value } = source;
+  const isBarePointer = kind === "memory" && register !== NO_REGISTER && index === NO_REGISTER && value === 0;
+  return isBarePointer && machine.addresses.isCanary(machine.address(source));
+}
+
 function move(machine: X86Machine, instruction: Instruction): void {
   const [target, source] = instruction.operands;
   if (target.size !== 8) {
@@ -45,7 +53,7 @@ function move(machine: X86Machine, instruction: Instruction): void {
     const type =
       isAddress && target.kind === "register" && target.size === 4 ? I64 : integerType(target.size);
     machine.write(target, machine.read(source, type));
-  } else if (source.segment === FS && isCanary(source)) setContent(machine, target, CANARY);
+  } else if (readsCanary(machine, source)) setContent(machine, target, CANARY);
   else if (source.segment === FS && isThreadPointer(source))
     machine.write(target, machine.addresses.threadPointer());
   else if (!isProbe(machine, instruction)) setContent(machine, target, contentOf(machine, source));
