@@ -283,16 +283,22 @@ describe.each(["x86_64", "arm64"])("the C of %s code", (arch) => {
 
   test("shows thread-local variables and Darwin's C library, and no canary", () => {
     const text = analysed("darwin.c").getArtifact("decompile").text;
-    expect(text).toMatch(/fprintf\(__stderrp, "%d\\n", \*__error\(\)\)/);
+    expect(text).toMatch(/fprintf\(__stderrp, "%d\\n", [^,]*\*__error\(\)\)/);
     expect(text).toMatch(/_Thread_local \w+ total/);
     expect(text).toMatch(/int main\(int argc, char \*\*argv\)/);
-    expect(text).not.toMatch(/tlv_bootstrap|__stack_chk_fail\(\);|UNDEF[,;)]/);
+    expect(text).not.toMatch(/tlv_bootstrap|volatile int|__stack_chk_fail\(\);|UNDEF[,;)]/);
   });
 
   test("shows each message with its selector and its own arguments", () => {
     const text = analysed("darwin.m").getArtifact("decompile").text.replace(/\s+/g, " ");
     expect(text).toMatch(/objc_msgSend\)\([^;]*"grow:times:", [^,]*argc, 1\.5\)/);
     expect(text).toMatch(/objc_msgSend\)\([^;]*"hash"\)/);
+  });
+
+  test("has no probe of the stack", () => {
+    const { text } = analysed("darwin-probe.S").getArtifact("decompile");
+    expect(text).toMatch(/\w = argc;\s+return puts\(/);
+    expect(text).not.toContain("chkstk");
   });
 
   test("comes after steps that were written for ELF", () => {

@@ -3,6 +3,7 @@ import type { Image } from "../../binary/image.ts";
 import type { Segment } from "../../binary/memory.ts";
 import type { AddressIdioms } from "../../machine/address-flow.ts";
 import { type Architecture, codeRegionsOf, type ReferenceSink } from "../../machine/architecture.ts";
+import type { Slice } from "../../machine/meaning/slice.ts";
 import type { Address } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
 import { Decoder } from "./decoding/decoder.ts";
@@ -14,6 +15,7 @@ import { readStub } from "./idioms/stubs.ts";
 import { wipeAtEnd } from "./idioms/wipes.ts";
 import { INLINE_ASSEMBLY } from "./inline-assembly.ts";
 import { AARCH64_SET } from "./meanings.ts";
+import { X0 } from "./registers.ts";
 
 /** The bytes at the thread pointer that belong to the C library. */
 const THREAD_RECORD_SIZE = 16;
@@ -65,8 +67,12 @@ export class AArch64Architecture implements Architecture {
     return false;
   }
 
-  isDescriptorCall({ memory }: Instruction): boolean {
-    return memory !== undefined && this.links.threadLocalDescriptors.has(memory.value);
+  /** Darwin's call is through a register, and shows only by the descriptor in x0. */
+  isDescriptorCall(call: Instruction, slice: Slice): boolean {
+    const descriptors = this.links.threadLocalDescriptors;
+    if (descriptors.size === 0) return false;
+    const descriptor = call.memory?.value ?? slice.soleConstant(X0, call);
+    return descriptor !== undefined && descriptors.has(descriptor);
   }
 
   stubAt(address: Address): { slot: Address; end: Address } | undefined {

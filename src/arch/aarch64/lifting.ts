@@ -5,6 +5,7 @@ import type { Value } from "../../ir/value.ts";
 import type { Workplace } from "../../machine/lifting/processor.ts";
 import type { Semantics } from "../../machine/lifting/semantics.ts";
 import { NO_REGISTER } from "../../machine/register-file.ts";
+import { Blank } from "../../machine/registers/content.ts";
 import type { Instruction } from "./decoding/instruction.ts";
 import { holds } from "./flags.ts";
 import { AArch64Machine } from "./machine.ts";
@@ -36,7 +37,8 @@ export const SEMANTICS: Semantics = {
   },
   destinationOf: (machine: AArch64Machine, { operands: [source] }: Instruction) =>
     source.kind === "memory" ? machine.load(I64, machine.address(source)) : machine.read(source),
-  addressReadBy: (machine: AArch64Machine, { memory }: Instruction) => memory && machine.address(memory),
+  addressReadBy: (machine: AArch64Machine, { memory }: Instruction) =>
+    memory ? machine.address(memory) : descriptorPassed(machine),
   land(machine, exception, selector) {
     machine.set(X0, exception);
     machine.set(X1, selector);
@@ -45,3 +47,11 @@ export const SEMANTICS: Semantics = {
     memory && { size: memory.size, isIndexed: memory.index !== NO_REGISTER, isMove: operands.length === 2 },
   isPrefetch: ({ mnemonic }: Instruction) => mnemonic.startsWith("prf"),
 };
+
+/** Darwin calls through a thread-local variable's descriptor in two steps: `ldr x8, [x0]; blr x8`. */
+function descriptorPassed(machine: AArch64Machine): Value | undefined {
+  const image = machine.program?.image;
+  if (image?.threadData === undefined || machine.contentOf(X0) instanceof Blank) return undefined;
+  const first = machine.get(X0, I64);
+  return first.op === Op.Global && image.fixupAt(first.imm)?.kind === "thread-accessor" ? first : undefined;
+}

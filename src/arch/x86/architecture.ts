@@ -13,6 +13,7 @@ import type { Slice } from "../../machine/meaning/slice.ts";
 import { type Address, addressBits } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
 import { CODE_MODELS } from "./flow/code-models.ts";
+import { DarwinDecoder } from "./flow/darwin.ts";
 import { WRITE } from "./flow/form.ts";
 import { iced } from "./flow/iced.ts";
 import type { Instruction } from "./flow/instruction.ts";
@@ -53,7 +54,7 @@ export class X86Architecture implements Architecture {
     this.decoder =
       image.defaultAbi === "Microsoft_x86_64"
         ? new WindowsDecoder(this.regions, this.links, image)
-        : new ThunkDecoder(this.regions, this.links);
+        : new (image.format === "Mach-O" ? DarwinDecoder : ThunkDecoder)(this.regions, this.links);
   }
 
   decode(address: Address): Instruction | undefined {

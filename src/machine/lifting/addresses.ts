@@ -15,6 +15,9 @@ import type { Program } from "../program.ts";
 const ROUND = 0x10000;
 const NOWHERE = Number.POSITIVE_INFINITY;
 
+/** What a Mach-O thread-local descriptor starts with. Calls to it become the variable's address. */
+const ACCESSOR_NAME = "_tlv_bootstrap";
+
 const linksOf = ({ image }: Program) => new CodeLinks(image);
 
 export class Addresses {
@@ -78,6 +81,8 @@ export class Addresses {
   constantPointerAt(slot: Address): Value | undefined {
     const { fn } = this.builder;
     const pointer = this.program?.image.constantPointerAt(slot);
+    if (this.program?.image.fixupAt(slot)?.kind === "thread-accessor")
+      return fn.importAddress(ACCESSOR_NAME, 0);
     if (pointer === undefined) return this.threadOffsetAt(slot, "thread-distance");
     if (pointer.importName === undefined) return fn.global(pointer.address);
     return fn.importAddress(pointer.importName, pointer.offset);
