@@ -365,3 +365,50 @@
   Functions: [strfmon]
 - Format: { Style: Strfmon, Argument: 3 }
   Functions: [strfmon_l]
+
+# Windows
+- Attributes: [ReturnsTwice]
+  Functions: [_setjmp3, _setjmpex, __intrinsic_setjmp, __intrinsic_setjmpex]
+- Attributes: [ChangesRounding]
+  Functions: [_controlfp, _controlfp_s, _control87]
+- Attributes: [SharesMemory]
+  Functions:
+    [
+      CreateThread,
+      _beginthread,
+      _beginthreadex,
+      QueueUserWorkItem,
+      CreateThreadpoolWork,
+      MapViewOfFile,
+      MapViewOfFileEx,
+      SetConsoleCtrlHandler,
+    ]
+- Attributes: [NoReturn]
+  Functions:
+    - ?_Xlength_error@std@@YAXPEBD@Z
+    - ?_Xout_of_range@std@@YAXPEBD@Z
+    - ?_Xinvalid_argument@std@@YAXPEBD@Z
+    - ?_Xoverflow_error@std@@YAXPEBD@Z
+    - ?_Xruntime_error@std@@YAXPEBD@Z
+    - ?_Xbad_alloc@std@@YAXXZ
+    - ?_Xbad_function_call@std@@YAXXZ
+    - ?_Throw_Cpp_error@std@@YAXH@Z
+    - ?terminate@@YAXXZ
+- SizeArguments: [0]
+  Functions: [CoTaskMemAlloc, _aligned_malloc, "??2@YAPEAX_K@Z", "??_U@YAPEAX_K@Z", _Znwy, _Znay]
+- SizeArguments: [1]
+  Functions: [LocalAlloc, ExAllocatePool, ExAllocatePoolWithTag, ExAllocatePool2]
+- SizeArguments: [2]
+  Functions: [HeapAlloc, RtlAllocateHeap]
+- SizeArguments: [3]
+  Functions: [HeapReAlloc]
+- Format: { Style: Printf, Argument: 0 }
+  Functions: [DbgPrint, printf_s, _scprintf, _cprintf]
+- Format: { Style: Printf, Argument: 1 }
+  Functions: [wsprintfA, fprintf_s]
+- Format: { Style: Printf, Argument: 2 }
+  Functions: [_snprintf, _vsnprintf, sprintf_s, vsprintf_s, DbgPrintEx]
+- Format: { Style: WidePrintf, Argument: 1 }
+  Functions: [wsprintfW]
+- Format: { Style: WidePrintf, Argument: 2 }
+  Functions: [_snwprintf, _vsnwprintf, swprintf_s]

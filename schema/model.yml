@@ -631,6 +631,9 @@ definitions:
       - name: Size
         doc: Its size in bytes, with the final zero.
         type: uint32_t
+      - name: CharacterSize
+        doc: 2 for UTF-16. Unset for bytes.
+        type: uint8_t
 
   - name: Origin
     type: enum

@@ -7,11 +7,10 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { readDwarf } from "../src/debug/dwarf/read-dwarf.ts";
 import { libraryName, makeLibraryTable, OTHER_TYPES_VERSION } from "../src/debug/library/table.ts";
-import { openPlatform } from "../src/platforms/registry.ts";
 import { present } from "../src/support/errors.ts";
 import { packagePath } from "../src/support/package-path.ts";
+import { declarationsIn } from "./library-declarations.ts";
 
 const [library, architecture, output = packagePath("data", "libraries", `${library}-${architecture}.json`)] =
   process.argv.slice(2);
@@ -149,14 +148,7 @@ try {
         });
   gcc("-shared", "-nostdlib", ...objects, "-o", "uses.so");
 
-  const { image } = openPlatform(join(folder, "uses.so"));
-  const imported = new Set(image.dynamicSymbols.map(({ name }) => name));
-  const info = readDwarf(present(image.findDebugFile([], console.error)?.content), {
-    image,
-    wantsDeclarationOf: (name) => imported.has(name),
-    warn: console.error,
-  });
-  const text = JSON.stringify(makeLibraryTable(info));
+  const text = JSON.stringify(makeLibraryTable(declarationsIn(join(folder, "uses.so"))));
   const formatted = execFileSync(
     packagePath("node_modules", ".bin", "biome"),
     ["format", "--stdin-file-path=table.json"],

@@ -1932,6 +1932,8 @@ export interface StringLiteralInit {
   address?: MetaAddress;
   /** Its size in bytes, with the final zero. */
   size?: number;
+  /** 2 for UTF-16. Unset for bytes. */
+  characterSize?: number;
 }
 
 /** A string in read-only memory. Its text stays in the binary. */
@@ -1956,6 +1958,15 @@ export class StringLiteral extends $.Entity {
 
   set size(value: number) {
     this.$set(1, value);
+  }
+
+  /** 2 for UTF-16. Unset for bytes. */
+  get characterSize(): number {
+    return this.$values[2] as number;
+  }
+
+  set characterSize(value: number) {
+    this.$set(2, value);
   }
 }
 
@@ -3136,7 +3147,8 @@ const $descriptor: $.Descriptor = {
     ]},
     {"name":"StringLiteral","key":["Address"],"fields":[
       {"name":"Address","property":"address","type":"MetaAddress"},
-      {"name":"Size","property":"size","type":"uint32_t"}
+      {"name":"Size","property":"size","type":"uint32_t"},
+      {"name":"CharacterSize","property":"characterSize","type":"uint8_t"}
     ]},
     {"name":"Type","abstract":true,"fields":[
       {"name":"Kind","property":"kind","type":"TypeKind"},

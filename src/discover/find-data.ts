@@ -1,11 +1,13 @@
 // The strings and the variables that code and data refer to.
 
 import { type Binary, GlobalVariable, StringLiteral } from "../../generated/typescript/model.ts";
+import { dataModelOf } from "../abi/data-model.ts";
 import type { Image } from "../binary/image.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
 import { lastIndexAtMost } from "../support/search.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import { textBytesAt } from "./strings.ts";
+import { UTF16_BYTES, wideStringSizeAt } from "./wide-strings.ts";
 
 /** Text this long is rarely a table of small numbers. */
 const CONVINCING_LENGTH = 4;
@@ -30,19 +32,23 @@ export function findData(model: Binary, code: CodeMap): void {
   const starts = declared.map(({ start }) => start);
   const referred = Float64Array.from(new Set([...fromCode.keys(), ...code.dataPointees, ...starts])).sort();
 
+  const hasUtf16 = dataModelOf(image).wideChar.size === UTF16_BYTES;
   let [coveredEnd, nextDeclared] = [Number.NEGATIVE_INFINITY, 0];
   for (const [index, address] of referred.entries()) {
     for (; nextDeclared < declared.length && starts[nextDeclared] <= address; nextDeclared++)
       coveredEnd = Math.max(coveredEnd, starts[nextDeclared] + declared[nextDeclared].size);
     if (address < coveredEnd || tables.has(address) || !isProgramData(code, address)) continue;
     const size = fromCode.get(address);
-    const stringSize = size ? undefined : stringSizeAt(image, referred, address);
+    const next = referred[index + 1] ?? Number.POSITIVE_INFINITY;
+    const wideSize = size || !hasUtf16 ? undefined : wideStringSizeAt(image, address, next);
+    const stringSize = wideSize ?? (size ? undefined : stringSizeAt(image, referred, address));
     if (stringSize !== undefined) {
       const literal = new StringLiteral({ address: model.dataAddress(address), size: stringSize });
+      if (wideSize !== undefined) literal.characterSize = UTF16_BYTES;
       if (!model.strings.has(literal.address)) model.strings.add(literal);
     } else if (size !== undefined && !(size > 0 && image.segmentAt(address)?.isWritable === false)) {
       // What is only loaded from read-only memory is a constant, not a variable.
-      const room = (referred[index + 1] ?? Number.POSITIVE_INFINITY) - address;
+      const room = next - address;
       const variable = { address: model.dataAddress(address), size: BigInt(size <= room ? size : 0) };
       if (!model.globalAt(address))
         model.globalVariables.add(new GlobalVariable({ ...variable, origin: "Inferred" }));

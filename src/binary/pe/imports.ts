@@ -1,4 +1,6 @@
 // What a PE file takes from other libraries, at once or on the first call.
+import { readFileSync } from "node:fs";
+import { packagePath } from "../../support/package-path.ts";
 import { MalformedError } from "../reader.ts";
 import { type Fixup, type ImageSymbol, symbolOf } from "../tables.ts";
 import type { PeFile } from "./pe-file.ts";
@@ -42,9 +44,14 @@ function* importLists(file: PeFile): Generator<ImportList> {
   }
 }
 
-/** An import that has only a number is named after its library, as in `ws2_32_ordinal_23`. */
-const ordinalName = (library: string, ordinal: number): string =>
-  `${library.toLowerCase().replace(/\.\w+$/, "")}_ordinal_${ordinal}`;
+let knownOrdinals: Partial<Record<string, Partial<Record<number, string>>>> | undefined;
+
+/** Windows' sockets and automation have fixed numbers. Any other is named after its library, as in `mfc140_ordinal_23`. */
+function ordinalName(library: string, ordinal: number): string {
+  const stem = library.toLowerCase().replace(/\.\w+$/, "");
+  knownOrdinals ??= JSON.parse(readFileSync(packagePath("data/libraries/windows/ordinals.json"), "utf8"));
+  return knownOrdinals?.[stem]?.[ordinal] ?? `${stem}_ordinal_${ordinal}`;
+}
 
 /** Adds to `imports` as it reads, so that damage costs only what follows it. */
 export function readImports(file: PeFile, imports: Imports): void {

@@ -12,8 +12,10 @@ import {
   isPointer,
   isSigned,
   isValueType,
+  pointeeOf,
   pointerTo,
   sameType,
+  U16,
   unqualified,
 } from "./types.ts";
 
@@ -70,6 +72,8 @@ export function bitCast(operand: Expression, type: CType): Expression {
     const value = type.size === 4 ? BITS.getFloat32(0, true) : BITS.getFloat64(0, true);
     if (!Number.isNaN(value)) return { kind: "float", type, value };
   }
+  if (source.kind === "string" && source.isAlsoWide && pointeeOf(type)?.resolved === U16)
+    return bitCast({ kind: "string", type: pointerTo(U16, type.size), bytes: source.bytes }, type);
   return source.kind !== "integer" && sameType(source.type, type)
     ? source
     : conversion("bitCast", source, type);

@@ -28,8 +28,8 @@ export function float(value: number, type: CType): Expression {
 }
 
 /** A `char *` to these bytes (latin1, without the final zero). */
-export function string(bytes: string, pointerSize: number, char = CHAR): Expression {
-  return { kind: "string", type: pointerTo(char, pointerSize), bytes };
+export function string(bytes: string, pointerSize: number, char = CHAR, isAlsoWide = false): Expression {
+  return { kind: "string", type: pointerTo(char, pointerSize), bytes, isAlsoWide };
 }
 
 export function reference(variable: Variable): Expression {

@@ -169,6 +169,18 @@ export function quoteBytes(bytes: string): string {
   return `"${escaped}"`;
 }
 
+/** A wide literal. A unit past Latin-1 is in hex, and ends its literal if a digit would run into it. */
+export function quoteUnits(units: string): string {
+  const escaped = units
+    .split(/([\u0100-\uffff])/)
+    .map((part, at, parts) =>
+      at % 2 === 0
+        ? quoteBytes(part).slice(1, -1)
+        : `\\x${part.charCodeAt(0).toString(16)}${/^[\da-f]/i.test(parts[at + 1]) ? '" L"' : ""}`,
+    );
+  return `L"${escaped.join("")}"`;
+}
+
 /** A `float` for that type, and a `double` for any other. */
 export function printFloat(value: number, type: CType, mark: Mark): Printed {
   const isSingle = type.resolved === FLOAT;

@@ -36,11 +36,13 @@ export interface FloatLiteral {
   readonly value: number;
 }
 
-/** A `char *`. `bytes` has one character per byte (latin1), without the final zero. */
+/** A `char *` or a `wchar_t *`. `bytes` has one character for each byte or unit of UTF-16, without the final zero. */
 export interface StringLiteral {
   readonly kind: "string";
   readonly type: CType;
   readonly bytes: string;
+  /** Whether its memory is the same text in UTF-16, as that of `"a"` is when zeros follow. */
+  readonly isAlsoWide?: boolean;
 }
 
 export interface Reference {

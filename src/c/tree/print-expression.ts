@@ -5,7 +5,14 @@ import { mayLeaveArray } from "./bounds.ts";
 import { Casts } from "./casts.ts";
 import { integer, withoutBitCast } from "./conversions.ts";
 import { stepPointer } from "./expressions.ts";
-import { type LiteralStyle, printFloat, printNamed, printNumber, quoteBytes } from "./literals.ts";
+import {
+  type LiteralStyle,
+  printFloat,
+  printNamed,
+  printNumber,
+  quoteBytes,
+  quoteUnits,
+} from "./literals.ts";
 import type { Mark } from "./markup.ts";
 import type {
   Binary,
@@ -108,8 +115,10 @@ export class ExpressionPrinter {
         const literal = printFloat(expression.value, type, this.mark);
         return sameType(literal.type, type) ? literal : this.numeric(literal, type);
       }
-      case "string":
-        return new Printed(this.mark("literal", quoteBytes(expression.bytes)), Precedence.postfix, type);
+      case "string": {
+        const quote = pointeeOf(type)?.size === 1 ? quoteBytes : quoteUnits;
+        return new Printed(this.mark("literal", quote(expression.bytes)), Precedence.postfix, type);
+      }
       case "variable":
         return lvalue(this.name(expression.variable), Precedence.postfix, type, expression);
       case "verbatim":

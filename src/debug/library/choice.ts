@@ -1,8 +1,6 @@
 // Which C library a binary was built for, and the table in data/libraries that has its types on that architecture.
-import { existsSync, readFileSync } from "node:fs";
 import type { Image } from "../../binary/image.ts";
-import { packagePath } from "../../support/package-path.ts";
-import type { LibraryTable } from "./table.ts";
+import { type LibraryTable, readLibraryTable } from "./table.ts";
 
 /** Only Android has these. Its C library has musl's name, `libc.so`, but never comes without `libdl.so`. */
 const ANDROID_LIBRARY = /^lib(dl|m|log|android)\.so$/;
@@ -30,20 +28,15 @@ function cLibraryOf({
     : "glibc";
 }
 
-function readTable(name: string): LibraryTable | undefined {
-  const path = packagePath("data", "libraries", `${name}.json`);
-  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
-}
-
 /** Undefined if there is none for its library and architecture. */
 export function tableFor(image: Image): LibraryTable | undefined {
   const library = cLibraryOf(image);
   // The tables are all for little-endian machines with 64-bit pointers, which x32 is not.
   const isUsual = image.pointerSize === 8 && !image.encoding.isBigEndian;
-  return library !== undefined && isUsual ? readTable(`${library}-${image.architecture}`) : undefined;
+  return library !== undefined && isUsual ? readLibraryTable(`${library}-${image.architecture}`) : undefined;
 }
 
 /** `exit` and its like never return on any system, so a binary with no table takes glibc's word for that. */
 export function noReturnNames(table: LibraryTable | undefined): readonly string[] {
-  return (table ?? readTable("glibc-x86_64"))?.noReturn ?? [];
+  return (table ?? readLibraryTable("glibc-x86_64"))?.noReturn ?? [];
 }

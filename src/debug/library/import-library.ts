@@ -6,14 +6,16 @@ import type {
   Function as ModelFunction,
   TypeDefinition,
 } from "../../../generated/typescript/model.ts";
+import type { Image } from "../../binary/image.ts";
 import { reimportAsFunction } from "../../binary/import-image.ts";
 import type { SymbolIndex } from "../../binary/symbol-index.ts";
 import { ModelTypes } from "../types/model-types.ts";
-import type { ShapeKind, TypeShape } from "../types/shape.ts";
+import { newTypeShape, type ShapeKind, type TypeShape } from "../types/shape.ts";
 import { libraryAttributes, setLibraryAttributes } from "./attributes.ts";
 import { noReturnNames, tableFor } from "./choice.ts";
-import { isHook, runtimeDefinitions, runtimeImports } from "./providers.ts";
-import { libraryName, libraryShape } from "./table.ts";
+import { isHook, librariesOf, runtimeDefinitions, runtimeImports } from "./providers.ts";
+import { type LibraryTable, libraryName, libraryShape } from "./table.ts";
+import { WindowsTables, X64_RECORD } from "./windows.ts";
 
 const DEFINITION_KINDS: Readonly<Partial<Record<ShapeKind, TypeDefinition["kind"]>>> = {
   struct: "StructDefinition",
@@ -41,6 +43,7 @@ export function importLibrary(model: Binary, index: SymbolIndex): void {
     if (fn) setAttributes(fn, name);
   }
 
+  if (index.image.format === "PE") importWindowsApi(model, index.image);
   if (table === undefined) return;
   const shapeAt = (at: number) => libraryShape(table, at);
   const types = new ModelTypes(model, { origin: "Library", shapeAt, existing: namesakesIn(model) });
@@ -61,6 +64,31 @@ export function importLibrary(model: Binary, index: SymbolIndex): void {
       copy.type ??= variableType(symbol.name);
   }
   types.finish();
+}
+
+/** Each DLL's table has its own copy of common types, and takes those that an earlier one gave. */
+function importWindowsApi(model: Binary, image: Image): void {
+  const tables = new WindowsTables();
+  const byTable = new Map<LibraryTable, DynamicFunction[]>();
+  for (const [name, library] of librariesOf(image)) {
+    const imported = model.importedDynamicFunctions.get(name);
+    const table = imported && tables.describing(library, name);
+    if (table) byTable.get(table)?.push(imported) ?? byTable.set(table, [imported]);
+  }
+  for (const [table, imports] of byTable) {
+    for (const { name, attributes } of imports)
+      if (table.noReturn.includes(name) && !attributes.has("NoReturn")) attributes.add("NoReturn");
+    if (image.pointerSize !== 8) continue;
+    const shapeAt = (at: number): TypeShape => {
+      const shape = libraryShape(table, at);
+      const isForeign = image.architecture !== "x86_64" && X64_RECORD.test(shape.name);
+      return isForeign ? newTypeShape(shape.kind, { name: shape.name, isIncomplete: true }) : shape;
+    };
+    const types = new ModelTypes(model, { origin: "Library", shapeAt, existing: namesakesIn(model) });
+    for (const imported of imports)
+      imported.prototype ??= types.prototype(table.functions[imported.name], imported.name);
+    types.finish();
+  }
 }
 
 /** Finds the type of the same name that debug info gave, unless its size shows it to be something else. */

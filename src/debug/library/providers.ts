@@ -4,6 +4,7 @@ import type { Image } from "../../binary/image.ts";
 import type { SymbolIndex } from "../../binary/symbol-index.ts";
 import type { Address } from "../../support/address.ts";
 import { libraryAttributes } from "./attributes.ts";
+import { isWindowsRuntime } from "./windows.ts";
 
 const RUNTIME_VERSION = /^(GLIBC|GLIBCXX|CXXABI|GCC|FBSD|LIBC)(_|$)/;
 /** The parts of the runtime, and the sanitizers, which wrap its functions. */
@@ -31,7 +32,10 @@ export function isHook(name: string): boolean {
 }
 
 function isRuntimeLibrary(library: string): boolean {
-  return [RUNTIME_LIBRARY, UNVERSIONED_C_LIBRARY, DARWIN_LIBRARY].some((pattern) => pattern.test(library));
+  return (
+    isWindowsRuntime(library) ||
+    [RUNTIME_LIBRARY, UNVERSIONED_C_LIBRARY, DARWIN_LIBRARY].some((pattern) => pattern.test(library))
+  );
 }
 
 function needsOnlyRuntime({ neededLibraries }: Image): boolean {
@@ -39,7 +43,7 @@ function needsOnlyRuntime({ neededLibraries }: Image): boolean {
 }
 
 /** The library that must provide each import, where the format says. */
-function librariesOf({ dynamicSymbols }: Image): Map<string, string> {
+export function librariesOf({ dynamicSymbols }: Image): Map<string, string> {
   return new Map(
     dynamicSymbols.flatMap(({ name, library }) => (library === undefined ? [] : [[name, library]])),
   );

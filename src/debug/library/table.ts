@@ -1,4 +1,6 @@
 // The form of the tables in data/libraries: how one is made from debug info, and read back.
+import { existsSync, readFileSync } from "node:fs";
+import { packagePath } from "../../support/package-path.ts";
 import type { DebugInfo, DebugSymbol } from "../debug-info.ts";
 import { memberOf, NO_DEFINITION, newTypeShape, type TypeChain, type TypeShape } from "../types/shape.ts";
 
@@ -22,6 +24,11 @@ export interface LibraryTable {
   readonly shapes: readonly StoredShape[];
 }
 
+export function readLibraryTable(name: string): LibraryTable | undefined {
+  const path = packagePath("data", "libraries", `${name}.json`);
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
+}
+
 /** On x86-64, Darwin's `stat` has the struct of 1999, and `stat$INODE64` that of today. */
 export const OTHER_TYPES_VERSION = "INODE64";
 
@@ -32,7 +39,7 @@ export function libraryName(symbolName: string, symbolVersion = ""): string {
 }
 
 /** The declarations in `info`, with only the types that they use. */
-export function makeLibraryTable(info: DebugInfo): LibraryTable {
+export function makeLibraryTable(info: DebugInfo, namesParameters = false): LibraryTable {
   const indices = new Map<number, number>();
   const indexOf = (shape: number): number => {
     if (shape === NO_DEFINITION) return shape;
@@ -51,7 +58,7 @@ export function makeLibraryTable(info: DebugInfo): LibraryTable {
   const functions = declared(info.functions);
   const table = { functions: byName(functions), variables: byName(declared(info.variables)) };
   const shapes: StoredShape[] = [];
-  for (const original of indices.keys()) shapes.push(store(info.shapes[original], indexOf));
+  for (const original of indices.keys()) shapes.push(store(info.shapes[original], indexOf, namesParameters));
   return {
     ...table,
     noReturn: functions.filter(({ isNoReturn }) => isNoReturn).map(({ name }) => name),
@@ -59,12 +66,13 @@ export function makeLibraryTable(info: DebugInfo): LibraryTable {
   };
 }
 
-function store(shape: TypeShape, indexOf: (shape: number) => number): StoredShape {
+function store(shape: TypeShape, indexOf: (shape: number) => number, namesParameters: boolean): StoredShape {
   const members = shape.members.map(({ spelling, definition, name, bitOffset, bitSize }): StoredMember => {
     if (bitSize > 0) return [spelling, indexOf(definition), name, bitOffset, bitSize];
-    // An inline wrapper's parameters have reserved names, which would only clutter the output.
     if (shape.kind === "struct" || shape.kind === "union")
       return [spelling, indexOf(definition), name, bitOffset];
+    // In glibc, only inline wrappers name their parameters, and with reserved names that would clutter the output.
+    if (namesParameters && name !== "") return [spelling, indexOf(definition), name];
     return definition === NO_DEFINITION ? [spelling] : [spelling, indexOf(definition)];
   });
   const isSet = ([key, value]: [string, unknown]) =>

@@ -1,6 +1,6 @@
 /** One function's `Environment`, from the model. It collects what the function's C refers to. */
 
-import type { Function as ModelFunction } from "../../../generated/typescript/model.ts";
+import type { Function as ModelFunction, StringLiteral } from "../../../generated/typescript/model.ts";
 import { prototypeOf } from "../../../mixins/base/types.ts";
 import type { CallingConvention } from "../../abi/calling-convention.ts";
 import { conventionOf } from "../../abi/conventions.ts";
@@ -9,11 +9,13 @@ import { symbolComment } from "../../c/header/symbols.ts";
 import type { Scope } from "../../c/names/identifiers.ts";
 import { integer } from "../../c/tree/conversions.ts";
 import { addressOf, reference, string } from "../../c/tree/expressions.ts";
+import type { Expression } from "../../c/tree/nodes.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
-import { type CType, charOf, type FunctionType, integerType } from "../../c/tree/types.ts";
+import { type CType, charOf, type FunctionType, integerType, U16 } from "../../c/tree/types.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
+import type { Located } from "../../machine/address-index.ts";
 import type { Callee as CalledEntity } from "../../machine/facts.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import type { Binding } from "../emit/binding.ts";
@@ -209,9 +211,7 @@ export class ModelEnvironment implements Environment {
       text !== undefined &&
       (variable === undefined || (variable.entity.origin === "Inferred" && variable.entity.name === ""))
     ) {
-      const bytes = program.image.bytesAt(text.address, text.entity.size - 1);
-      const { dataModel } = this.table;
-      const literal = string(Buffer.from(bytes).toString("latin1"), dataModel.pointerSize, charOf(dataModel));
+      const literal = this.literalOf(text);
       const pointer = this.isInPlace
         ? builtin("text_at", literal.type, [
             integer(text.address, integerType(literal.type.size, false)),
@@ -226,6 +226,18 @@ export class ModelEnvironment implements Environment {
     if (owner !== undefined)
       return this.into(symbols.function(owner), address - fromMetaAddress(owner.entry));
     return this.into(symbols.bytes(address, false), 0);
+  }
+
+  private literalOf({ address, entity: { size, characterSize } }: Located<StringLiteral>): Expression {
+    const { image } = this.symbols.program;
+    const { dataModel } = this.table;
+    const bytes = Buffer.from(image.bytesAt(address, size - (characterSize || 1)));
+    if (characterSize > 0) return string(bytes.toString("utf16le"), dataModel.pointerSize, U16);
+    const isAlsoWide =
+      dataModel.wideChar.size === U16.size &&
+      size <= 2 &&
+      image.readConstant(address + 2 * bytes.length, 2) === 0n;
+    return string(bytes.toString("latin1"), dataModel.pointerSize, charOf(dataModel), isAlsoWide);
   }
 
   private threadLocal(address: Address): Anchor {

@@ -5,7 +5,8 @@ import { isSameJump } from "./jumps.ts";
 
 function isSameExpression(first: Expression, second: Expression): boolean {
   if (first.kind !== second.kind || first.type.resolved !== second.type.resolved) return false;
-  if (first.kind === "string") return second.kind === "string" && first.bytes === second.bytes;
+  if (first.kind === "string")
+    return second.kind === "string" && first.bytes === second.bytes && first.type === second.type;
   if (first.kind === "verbatim") return second.kind === "verbatim" && first.text === second.text;
   const [own, other] = [operandsOf(first), operandsOf(second)];
   if (own.length === 0) return isSamePure(first, second);

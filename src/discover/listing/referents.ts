@@ -9,7 +9,7 @@ import type { Callee } from "../../machine/facts.ts";
 import type { Program } from "../../machine/program.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import { forEachPointer } from "../data-pointers.ts";
-import { textAt } from "../strings.ts";
+import { literalText } from "../wide-strings.ts";
 
 export interface Referent {
   /** Undefined for an import. */
@@ -34,7 +34,8 @@ export function referentAt(program: Program, address: Address): Referent | undef
   if (variable !== undefined)
     return { address, entity: variable.entity, offset: address - variable.address, text: undefined };
   if (program.image.segmentAt(address) === undefined) return undefined;
-  const text = program.stringContaining(address) && textAt(program.image, address);
+  const literal = program.stringContaining(address);
+  const text = literal && literalText(program.image, literal.entity, address);
   return { address, entity: undefined, offset: 0, text };
 }
 

@@ -116,7 +116,8 @@ export class Nodes {
       const address = root.imm + pointers.offsetOf(value);
       const callee = program.calleeAt(address);
       if (callee) return this.addFunction(callee.kind === "import" ? callee.entity.name : callee.entry);
-      if (program.stringContaining(address)) return this.addText();
+      const text = program.stringContaining(address);
+      if (text) return text.entity.characterSize === 0 ? this.addText() : NO_NODE;
     } else if (root.op === Op.Const) return NO_NODE;
     else if (root.op !== Op.Frame) {
       const traits = uses.kindOf(value);

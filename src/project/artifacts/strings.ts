@@ -1,5 +1,6 @@
 import type { StringRow } from "../../../mixins/project/rows.ts";
 import { CodeReader } from "../../discover/listing/function-code.ts";
+import { referentAt } from "../../discover/listing/referents.ts";
 import { textAt } from "../../discover/strings.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../../support/address.ts";
 import { columns, ListingNames, quote } from "./listing.ts";
@@ -20,7 +21,7 @@ export const produceStrings: Producer = ({ model, functions, isWholeBinary, prog
     .sort(([left], [right]) => left - right)
     .map(([address, used]) => ({
       address: formatAddress(address),
-      text: textAt(image, address) ?? "",
+      text: referentAt(program(), address)?.text ?? textAt(image, address) ?? "",
       functions: [...used],
     }));
   const rows = data.map(({ address, text, functions: used }) => [address, quote(text), used.join(", ")]);

@@ -447,6 +447,7 @@ DESCRIPTOR: dict[str, object] = {
             "fields": [
                 {"name": "Address", "property": "address", "type": "MetaAddress"},
                 {"name": "Size", "property": "size", "type": "uint32_t"},
+                {"name": "CharacterSize", "property": "characterSize", "type": "uint8_t"},
             ],
         },
         {

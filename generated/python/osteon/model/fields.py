@@ -399,6 +399,8 @@ class StringLiteral(_tree.Node):
     """Its first byte."""
     size: int = _tree.field("Size")
     """Its size in bytes, with the final zero."""
+    character_size: int = _tree.field("CharacterSize")
+    """2 for UTF-16. Unset for bytes."""
 
 
 class Type(_tree.Node):
