@@ -17,7 +17,8 @@ const NO_ARGUMENTS = RegisterSet.range(9, 18)
   .union(CALLEE_SAVED)
   .union(RegisterSet.range(V0 + 8, V0 + 32));
 const NO_RESULTS = RegisterSet.range(2, 18);
-const OUTLINED_NAME = /^_?OUTLINED_FUNCTION_\d+/;
+/** Apple's linker also writes a fragment for each selector, which loads it and goes on to `objc_msgSend`. */
+const OUTLINED_NAME = /^(_?OUTLINED_FUNCTION_\d+|objc_msgSend\$)/;
 const ATOMIC_HELPER = /^(bti )?adrp ldrb cbz (cas|swp|ld(add|clr|eor|set))\w* ret$/;
 
 export interface Fragment {
