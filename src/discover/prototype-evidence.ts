@@ -8,8 +8,10 @@ import { Alignments } from "../abi/alignment.ts";
 import type { CallingConvention } from "../abi/calling-convention.ts";
 import { conventionOf, placesOf } from "../abi/conventions.ts";
 import { dataModelOf } from "../abi/data-model.ts";
-import type { Place, PlaceAssignment } from "../abi/place.ts";
+import type { Place, PlaceAssignment, PlacedPart } from "../abi/place.ts";
+import { argumentPosition } from "../abi/positions.ts";
 import type { RunOptions } from "../steps/index.ts";
+import { present } from "../support/errors.ts";
 import type { CodeMap } from "./flow/code-map.ts";
 import { type Routine, TracedCall } from "./flow/routine.ts";
 import { disownMisdeclared } from "./namesakes.ts";
@@ -17,6 +19,7 @@ import type { PlacedSignature } from "./prototypes.ts";
 import type { Declaration, Declarations } from "./signatures/call-graph.ts";
 import { type Contract, type Passing, PRESENT } from "./signatures/contract.ts";
 import { inferSignatures, type SignatureInference } from "./signatures/infer.ts";
+import { FRESH } from "./signatures/origins.ts";
 import { passingOf } from "./signatures/places.ts";
 import { maskOf } from "./signatures/results.ts";
 import type { Slots } from "./signatures/slots.ts";
@@ -51,8 +54,9 @@ export class PrototypeEvidence implements Declarations {
     let inference = run();
     for (let round = 1; round < MAX_ROUNDS && this.adopt(inference.program.foundConventions); round++)
       inference = run();
-    const incomplete = inference.program.contracts.filter((contract) =>
-      this.dropIncomplete(contract, inference.program.graph),
+    const incomplete = inference.program.contracts.filter(
+      (contract) =>
+        this.dropIncomplete(contract, inference.program.graph) || this.dropInhomogeneous(contract, inference),
     );
     const settled = inference.program.contracts.filter((contract) => this.settle(contract));
     const hasNamesakes = disownMisdeclared(this.model, inference.program);
@@ -163,6 +167,31 @@ export class PrototypeEvidence implements Declarations {
     this.found.set(routine, slots.convention);
     entity.prototype = undefined;
     return true;
+  }
+
+  /**
+   * To clang before version 15, a bit-field of no width makes a struct of floats go in integer registers, and debug info
+   * does not show one. A prototype with such a struct is dropped if the code takes or gives integers beyond it.
+   */
+  private dropInhomogeneous(contract: Contract, { origins }: SignatureInference): boolean {
+    const { routine, code, slots, declared, provenArguments, readResults } = contract;
+    const [entity, prototype] = [this.entityOf(routine), this.prototypeOf(routine)];
+    if (!entity || !declared || prototype?.origin !== "DebugInfo" || !slots.convention.hasHomogeneousResults)
+      return false;
+    const assignment = present(this.assignmentOf(prototype, slots));
+    const isInVectors = (type: Type | undefined, [first]: readonly PlacedPart[]) =>
+      type?.resolved()?.kind === "StructDefinition" &&
+      first !== undefined &&
+      argumentPosition(slots.convention, first.place).isVector;
+    const beyond = provenArguments & ~maskOf(declared.arguments);
+    const givesInteger =
+      readResults & 1 || (code && origins.flags[code.exits[0]] & FRESH) || beyond & slots.resultPointerMask;
+    const isRefuted =
+      (givesInteger && isInVectors(prototype.returnType, assignment.result)) ||
+      (beyond & slots.integers &&
+        prototype.arguments.some(({ type, index }) => isInVectors(type, assignment.arguments[index] ?? [])));
+    if (isRefuted) entity.prototype = undefined;
+    return Boolean(isRefuted);
   }
 
   private assignmentOf(

@@ -87,7 +87,7 @@ function fitMain(contract: Contract): number | undefined {
 
 function signatureOf(contract: Contract): PlacedSignature {
   return {
-    arguments: argumentPlaces(contract.slots, contract.arguments, contract.stack),
+    arguments: argumentPlaces(contract.slots, contract.arguments, contract.stack, contract.declared),
     results: resultPlaces(contract),
     isVariadic: contract.named !== undefined,
   };
@@ -145,7 +145,9 @@ function recordSite(
   if (fn === undefined) return undefined;
   const { signature } = callSiteAt(model, fn, call.address);
   const placed = () => ({
-    arguments: own ? variadicPlaces(site, own) : argumentPlaces(callee.slots, callee.arguments, callee.stack),
+    arguments: own
+      ? variadicPlaces(site, own)
+      : argumentPlaces(callee.slots, callee.arguments, callee.stack, callee.declared),
     results: resultPlaces(callee),
     isVariadic: own !== undefined,
   });

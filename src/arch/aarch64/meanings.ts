@@ -76,8 +76,10 @@ function hintsOf({ mnemonic, operands, leavesNothing }: Operation): Hints {
   const memory = operands.find(({ kind }) => kind === "memory");
   const moved =
     memory === undefined || memory.update === "" ? RegisterSet.NONE : RegisterSet.of(memory.register);
+  // gcc knows that the register that held the canary ends up as zero, and may pass that on.
+  const isScrub = leavesNothing && mnemonic === "mov";
   return {
-    byProducts: HAS_BY_PRODUCTS.test(mnemonic) ? RegisterSet.ALL : moved,
-    leavesNothing: leavesNothing || mnemonic === "adrp",
+    byProducts: isScrub || HAS_BY_PRODUCTS.test(mnemonic) ? RegisterSet.ALL : moved,
+    leavesNothing: (leavesNothing && !isScrub) || mnemonic === "adrp",
   };
 }

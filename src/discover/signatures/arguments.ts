@@ -8,6 +8,7 @@ import { maskOf } from "./results.ts";
 import { type Slots, upToLast } from "./slots.ts";
 import { stackWordsAt, wordsPassedTo } from "./stack-arguments.ts";
 import { isOpaque, passedByPointer, takenByPointer } from "./unseen.ts";
+import { GARBAGE, Kind, type ValueId } from "./value-graph.ts";
 
 /** The slots of `argc` and `argv`. `envp` counts only if it is read. */
 const MAIN_ARGUMENTS = 0b11;
@@ -78,7 +79,21 @@ export function lacksValue(
   const size = origins.sizes[value];
   const isScratchVector =
     slot >= firstVector && slot < chain && !(flags & INHERITED) && (size === 0 || size > convention.wordSize);
-  return !(flags & FRESH) && ((flags & EMPTY) !== 0 || isScratchVector);
+  return (
+    !(flags & FRESH) && ((flags & EMPTY) !== 0 || isScratchVector || holdsDestination(program, site, value))
+  );
+}
+
+/** With no call through memory, gcc loads the address into the first register that no argument takes. */
+function holdsDestination(
+  { graph }: CallGraph,
+  { callee, destination }: SignatureSite,
+  value: ValueId,
+): boolean {
+  if (callee.slots.convention.linkRegister === undefined || destination === GARBAGE) return false;
+  return (
+    value === destination || (graph.kinds[destination] === Kind.copy && graph.firsts[destination] === value)
+  );
 }
 
 /**

@@ -101,9 +101,9 @@ export class CallGraph {
   }
 
   /** Gives a call through a register to the function that the register always holds, if there is one. */
-  resolve(site: SignatureSite, destination: ValueId): void {
+  resolve(site: SignatureSite): void {
     const { graph, code } = this;
-    const callees = graph.sources(destination)?.map((source) => {
+    const callees = graph.sources(site.destination)?.map((source) => {
       const [kind, address] = [graph.kinds[source], graph.firsts[source]];
       if (kind === Kind.constant) return code.routineAt(address);
       return kind === Kind.fetched ? code.calleeThrough(address, false) : undefined;

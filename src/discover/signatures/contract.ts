@@ -2,7 +2,7 @@ import { RegisterSet } from "../../abi/register-set.ts";
 import type { Routine, TracedCall } from "../flow/routine.ts";
 import type { FrameUse } from "./frame-use.ts";
 import type { RegisterCounts, Slots } from "./slots.ts";
-import type { ValueId } from "./value-graph.ts";
+import { GARBAGE, type ValueId } from "./value-graph.ts";
 
 /** As a size: the value is there, but nothing tells how much of it is used. */
 export const PRESENT = 0.5;
@@ -113,6 +113,8 @@ export class SignatureSite {
   /** Masks of argument slots: with no value on some path, and with the caller's own entry value on some. */
   empty = 0;
   inherited = 0;
+  /** Where it goes, if that is in a register. */
+  destination: ValueId = GARBAGE;
   /** The call before it, and the registers whose values it destroys, if it may be in a convention that keeps more. */
   previous: SignatureSite | undefined = undefined;
   destroyed = RegisterSet.NONE;

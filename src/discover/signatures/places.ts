@@ -80,12 +80,23 @@ function stackPlaces(
   return places;
 }
 
-export function argumentPlaces(slots: Slots, sizes: readonly number[], stack: readonly number[]): Place[] {
+/** A register that the `declared` arguments skip, to start a pair at an even one, is left out unless it is used. */
+export function argumentPlaces(
+  slots: Slots,
+  sizes: readonly number[],
+  stack: readonly number[],
+  declared?: Passing,
+): Place[] {
+  const isSkipped = (slot: number) =>
+    sizes[slot] === 0 && declared?.arguments[slot] === 0 && declared.arguments[slot + 1] > 0;
   const between = (first: number, end?: number) =>
     registerPlaces(slots, slots.arguments.slice(first, end), sizes.slice(first, end));
   const inRegisters = slots.convention.sharesPositions
     ? positionPlaces(slots, sizes, stack.length > 0 ? slots.firstVector : slots.countsIn(sizes).integers)
-    : [...between(0, slots.firstVector), ...between(slots.firstVector, slots.chain)];
+    : [
+        ...between(0, slots.firstVector).filter((_, slot) => !isSkipped(slot)),
+        ...between(slots.firstVector, slots.chain),
+      ];
   const { chain } = slots;
   const pointer =
     sizes[slots.resultPointer] > 0 ? [registerPlace(slots, slots.convention.resultPointer, 0)] : [];
@@ -118,7 +129,7 @@ export function variadicPlaces({ callee, order }: SignatureSite, own: Contract):
   const stack = Array.from({ length: Math.max(own.stack.length, callee.stack.length) }, (_, word) =>
     Math.max(own.stack[word] ?? 0, callee.stack[word] ?? 0),
   );
-  const places = argumentPlaces(slots, sizes, stack);
+  const places = argumentPlaces(slots, sizes, stack, callee.declared);
   if (order === undefined || slots.convention.sharesPositions) return places;
   const { registerNames, wordSize } = slots.convention;
   const positions = places.map(({ register, offset }) =>
@@ -130,7 +141,7 @@ export function variadicPlaces({ callee, order }: SignatureSite, own: Contract):
   );
   const isComplete =
     positions.filter((position) => position < 0).length ===
-    argumentPlaces(slots, callee.arguments, callee.stack).length;
+    argumentPlaces(slots, callee.arguments, callee.stack, callee.declared).length;
   if (!isComplete) return places;
   return [...places.keys()]
     .sort((left, right) => positions[left] - positions[right])

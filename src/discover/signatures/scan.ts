@@ -29,7 +29,7 @@ class Scanner {
   /** For each block, the predecessors that are still to come. */
   private readonly waiting: Int32Array;
   private readonly isDone: Uint8Array;
-  private readonly computedCalls: { site: SignatureSite; destination: ValueId }[] = [];
+  private readonly computedCalls: SignatureSite[] = [];
   /** The frame at the calls that each landing pad guards. */
   private readonly padFrames = new Map<Address, { pointer: number; framePointer: ValueId }>();
 
@@ -76,7 +76,7 @@ class Scanner {
       for (const block of blocksFrom(body, pad, seen)) this.scanBlock(block);
     }
     for (const [slot, value] of code.exits.entries()) if (value === NO_VALUE) code.exits[slot] = GARBAGE;
-    for (const { site, destination } of this.computedCalls) this.program.resolve(site, destination);
+    for (const site of this.computedCalls) this.program.resolve(site);
     const { count, sizes } = this.program.graph;
     code.endValue = count;
     for (let value = code.firstValue; value < count; value++)
@@ -207,8 +207,8 @@ class Scanner {
     graph.addOperand(vectorCount === undefined ? GARBAGE : registers[vectorCount]);
     const stackStart = stack.pointer + (call.isTail ? slots.firstStackArgument : convention.shadowSpace);
     const site = new SignatureSite(call, this.contract, callee, firstOperand, stackStart, stack.outgoing);
-    if (call.callee === undefined && state.destination !== GARBAGE)
-      this.computedCalls.push({ site, destination: state.destination });
+    site.destination = state.destination;
+    if (call.callee === undefined && state.destination !== GARBAGE) this.computedCalls.push(site);
     const siteIndex = program.addSite(site);
     this.code.calls.push(site);
     if (this.body.guardedRanges.length > 0) this.notePadFrame(call.address);

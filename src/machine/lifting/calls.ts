@@ -167,7 +167,11 @@ export class CallLifter {
     const { fn, builder } = machine;
     this.take(own.sideArguments);
     if (own.sidePointer !== undefined) this.take([own.sidePointer]);
-    if (own.convention.shadowSpace > 0) machine.stack.allocas.reserved = this.outgoingBytes();
+    const { shadowSpace, linkRegister, stackAlignment } = own.convention;
+    if (shadowSpace > 0) machine.stack.allocas.reserved = this.outgoingBytes();
+    // There gcc also keeps a word free for its probes of the stack.
+    else if (linkRegister !== undefined)
+      machine.stack.allocas.reserved = Math.max(this.outgoingBytes(), stackAlignment);
     const sides = splitWideVectors(own.sideArguments);
     own.arguments.forEach(({ register, offset, type }, index) => {
       if (sides.includes(own.argumentLabels[index])) return;
@@ -271,7 +275,7 @@ export class CallLifter {
     return isKnown && callee.op === Op.Import ? this.signatures.of(entity?.signature).arguments.length : 0;
   }
 
-  /** Where calls need shadow space, gcc makes room for the arguments of all of them once. */
+  /** Where calls need shadow space, or nothing is pushed, gcc makes room for the arguments of all of them once. */
   private outgoingBytes(): number {
     const { blocks, code, convention } = this.machine;
     const most = blocks
