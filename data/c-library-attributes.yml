@@ -412,3 +412,97 @@
   Functions: [wsprintfW]
 - Format: { Style: WidePrintf, Argument: 2 }
   Functions: [_snwprintf, _vsnwprintf, swprintf_s]
+
+# How data moves through a function, for `flows`. The model does not hold these. Numbers are argument positions, and
+# `2...` is that argument and all after it. `LibraryFlow` in src/debug/library/attributes.ts explains the keys.
+- Writes: { As: Copy, To: 0, From: [1], Size: [2] }
+  Functions: [memcpy, memmove, mempcpy, __mempcpy, __memcpy_chk, __memmove_chk, __mempcpy_chk]
+- Writes: { As: Copy, To: 1, From: [0], Size: [2] }
+  Functions: [bcopy]
+- Writes: { As: Bytes, To: 0, From: [1], Size: [2] }
+  Functions: [memset, __memset_chk]
+- Writes: { As: Bytes, To: 0, Size: [1] }
+  Functions: [bzero, __bzero, explicit_bzero, __explicit_bzero_chk, getrandom, getentropy]
+- Writes: { As: Bytes, To: 1, Size: [2] }
+  Functions:
+    [read, __read, _read, __read_chk, pread, pread64, __pread_chk, __pread64_chk, readlink, __readlink_chk]
+- Writes: { As: Bytes, To: 1, Size: [2] }
+  Functions: [recv, __recv_chk, recvfrom, __recvfrom_chk, SSL_read, BIO_read, gzread, ReadFile]
+- Writes: { As: Bytes, To: 0, Size: [1, 2] }
+  Functions: [fread, fread_unlocked]
+- Writes: { As: Bytes, To: 0, Size: [2, 3] }
+  Functions: [__fread_chk, __fread_unlocked_chk]
+- Writes: { As: Bytes, To: 1, Through: [0] }
+  Functions: [readv, preadv, preadv64]
+- Writes: { As: Bytes, To: 1, Through: [2, 0] }
+  Functions: [recvmsg]
+- Writes: { As: Text, To: 0, Size: [1] }
+  Functions: [fgets, fgets_unlocked, __fgets_chk, __fgets_unlocked_chk, getcwd, __getcwd_chk, gethostname]
+- Writes: { As: Text, To: 0 }
+  Functions: [gets, __gets_chk]
+- Writes: { As: Text, To: 0, Through: [0] }
+  Functions: [getline, getdelim, __getdelim]
+- Writes: { As: Text, To: 0, From: [1] }
+  Functions: [strcpy, __strcpy_chk, stpcpy, __stpcpy, __stpcpy_chk, wcscpy, __wcscpy_chk, lstrcpyA, lstrcpyW]
+- Writes: { As: Text, To: 0, From: [1], Size: [2] }
+  Functions: [strncpy, __strncpy_chk, stpncpy, __stpncpy_chk, strlcpy, __strlcpy_chk, strxfrm]
+- Writes: { As: Text, To: 0, From: [1] }
+  Functions: [wcsncpy, mbstowcs, wcstombs, memccpy]
+- Writes: { As: Text, To: 1, From: [0] }
+  Functions: [realpath, __realpath_chk]
+- Writes: { As: Suffix, To: 0, From: [1] }
+  Functions: [strcat, __strcat_chk, strncat, __strncat_chk, strlcat, __strlcat_chk, wcscat, wcsncat, lstrcatA]
+- Writes: { As: Text, To: 0, From: [1...] }
+  Functions: [sprintf]
+- Writes: { As: Text, To: 0, From: [3...] }
+  Functions: [__sprintf_chk]
+- Writes: { As: Text, To: 0, From: [2...], Size: [1] }
+  Functions: [snprintf, __snprintf, _snprintf]
+- Writes: { As: Text, To: 0, From: [4...], Size: [1] }
+  Functions: [__snprintf_chk]
+- Writes: { As: Text, To: 0, From: [1...], Through: [0] }
+  Functions: [asprintf, __asprintf, __asprintf_chk]
+- Writes: { As: Text, To: 0, From: [1], List: 2 }
+  Functions: [vsprintf]
+- Writes: { As: Text, To: 0, From: [3], List: 4 }
+  Functions: [__vsprintf_chk]
+- Writes: { As: Text, To: 0, From: [2], List: 3, Size: [1] }
+  Functions: [vsnprintf, __vsnprintf, _vsnprintf]
+- Writes: { As: Text, To: 0, From: [4], List: 5, Size: [1] }
+  Functions: [__vsnprintf_chk]
+- Writes: { As: Text, To: 0, From: [1], List: 2, Through: [0] }
+  Functions: [vasprintf]
+- Writes: { As: Text, To: 0, From: [2], List: 3, Through: [0] }
+  Functions: [__vasprintf_chk]
+- Writes: { As: Suffix, To: 2..., From: [0] }
+  Functions: [sscanf]
+- Writes: { As: Suffix, To: 2... }
+  Functions: [fscanf]
+- Writes: { As: Suffix, To: 1... }
+  Functions: [scanf]
+- Writes: { As: Text, To: Result, From: [0] }
+  Functions: [strdup, __strdup, _strdup, strndup, __strndup, wcsdup, canonicalize_file_name]
+
+- Returns: { Same: 0 }
+  Functions: [realloc, reallocarray, fgets, fgets_unlocked, __fgets_chk, gets, getcwd, wcscpy, wcscat]
+- Returns: { Into: 0 }
+  Functions: [stpcpy, __stpcpy, __stpcpy_chk, stpncpy, __stpncpy_chk, mempcpy, __mempcpy, __mempcpy_chk]
+- Returns: { Into: 0, From: [0] }
+  Functions: [strchr, strrchr, strchrnul, index, rindex, strstr, strcasestr, strpbrk, memchr, memrchr, memmem]
+- Returns: { Into: 0, From: [0] }
+  Functions: [rawmemchr, __rawmemchr, basename, __xpg_basename, dirname, wcschr, wcsrchr, wcsstr]
+- Returns: { Into: 0, From: [0], Resumes: true }
+  Functions: [strtok, strtok_r, __strtok_r]
+- Returns: { List: 0 }
+  Functions: [strsep]
+- Returns: { From: [0] }
+  Functions: [strlen, strnlen, wcslen, strspn, strcspn, atoi, atol, atoll, atof, strtod, strtof, strtold]
+- Returns: { From: [0] }
+  Functions: [strtol, strtoll, strtoul, strtoull, strtoimax, strtoumax, inet_addr, realpath, __realpath_chk]
+- Returns: { From: [0] }
+  Functions: [ntohl, ntohs, htonl, htons, tolower, toupper, towlower, towupper, abs, labs, llabs, gettext]
+
+- Calls: { Function: 2, Argument: 3 }
+  Functions: [pthread_create, CreateThread]
+- Calls: { Function: 1, Argument: 2 }
+  Functions: [thrd_create]

@@ -74,4 +74,4 @@ definitions:
       - name: Write
         doc: It stores into it.
       - name: Address
-        doc: It passes its address to a call.
+        doc: It passes, stores or returns its address.

@@ -1,6 +1,7 @@
 /** From one function's IR to its C tree, by the table of passes. */
 
 import type { FunctionDefinition, Statement } from "../c/tree/nodes.ts";
+import { observingRebuilds } from "../c/tree/walk.ts";
 import { IRContext } from "../ir/context.ts";
 import type { IRFunction } from "../ir/function.ts";
 import type { StepReport } from "../steps/index.ts";
@@ -12,6 +13,7 @@ import { verified } from "./inspect/verify.ts";
 import { type Products, schedule, type Work } from "./pass.ts";
 import { C_PASSES, RESOLVING_PASSES } from "./passes.ts";
 import type { Label } from "./tidy/names.ts";
+import type { ValueTrace } from "./value-trace.ts";
 
 export interface FunctionTree {
   readonly definition: FunctionDefinition;
@@ -27,6 +29,8 @@ export interface PassOptions {
   readonly audit?: boolean | undefined;
   /** Called after each pass. `dump` prints the function as it then is. */
   readonly afterPass?: ((report: StepReport, dump: () => string) => void) | undefined;
+  /** Learns which value each expression spells. */
+  readonly trace?: ValueTrace | undefined;
 }
 
 const COARSE_NOTE: Statement = {
@@ -55,12 +59,16 @@ export function resolveAddresses(fn: IRFunction, environment: Environment): Reso
 export function buildFunctionTree(
   fn: IRFunction,
   environment: Environment,
-  { audit, afterPass }: PassOptions = {},
+  { audit, afterPass, trace }: PassOptions = {},
 ): FunctionTree {
-  const work: Work = { environment, code: new IRContext(fn) };
-  (audit ? AUDITED : PLAIN).run(work, {
-    dump: afterPass && ((_, report) => afterPass(report, () => dumpWork(work))),
-  });
+  const work: Work = { environment, code: new IRContext(fn), origins: trace && new ExpressionOrigins(trace) };
+  const run = () =>
+    (audit ? AUDITED : PLAIN).run(work, {
+      dump: afterPass && ((_, report) => afterPass(report, () => dumpWork(work))),
+    });
+  trace?.onStart(fn);
+  if (trace) observingRebuilds(trace.carry, run);
+  else run();
   const { variables, body, locals, labels } = work as Products;
   const { isCoarse } = variables;
   return {

@@ -12,7 +12,10 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 /** The bytes of the text at an address of read-only memory, without the zero that ends it. */
 export function textBytesAt(image: Image, address: Address): Uint8Array | undefined {
   if (image.segmentAt(address)?.isWritable !== false) return undefined;
-  const bytes = image.bytesAt(address, MAX_STRING_BYTES);
+  return textBytesIn(image.bytesAt(address, MAX_STRING_BYTES));
+}
+
+function textBytesIn(bytes: Uint8Array): Uint8Array | undefined {
   let isAscii = true;
   for (let index = 0; index < bytes.length; index++) {
     const byte = bytes[index];
@@ -27,6 +30,12 @@ export function textBytesAt(image: Image, address: Address): Uint8Array | undefi
 export function textAt(image: Image, address: Address): string | undefined {
   const bytes = textBytesAt(image, address);
   return bytes && decoder.decode(bytes);
+}
+
+/** The text that these bytes start with, if a zero ends it. */
+export function decodeText(bytes: Uint8Array): string | undefined {
+  const text = textBytesIn(bytes.subarray(0, MAX_STRING_BYTES));
+  return text && decoder.decode(text);
 }
 
 /** The format at an address of read-only memory. In a wide one, what is not ASCII reads as `?`. */

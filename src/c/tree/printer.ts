@@ -11,7 +11,7 @@ import type { Expression, FunctionDefinition, Statement } from "./nodes.ts";
 import { ExpressionPrinter } from "./print-expression.ts";
 import { Precedence } from "./printed.ts";
 import { spellDeclaration, spellFunction } from "./spelling.ts";
-import { type CType, FunctionType, isInteger, VOID } from "./types.ts";
+import { FunctionType, isInteger, VOID } from "./types.ts";
 import { WIDTH, wrapLine } from "./wrapping.ts";
 
 export interface PrintOptions {
@@ -43,9 +43,16 @@ export function printFunction(definition: FunctionDefinition, options: PrintOpti
     options.onPiece?.(kind, text, identity);
     return spell(kind, text, identity);
   };
-  const { lines, lineAddresses } = new FunctionPrinter(definition, mark, options.isInPlace ?? false);
+  const { lines, lineAddresses } = new FunctionPrinter(definition, mark, options.isInPlace ?? false).whole();
   const text = `${(options.addresses ? withAddresses(lines, lineAddresses, mark) : lines).join("\n")}\n`;
   return { ...(markup?.finish(text) ?? { text, spans: [] }), lineAddresses };
+}
+
+/** Some of a function's statements, by themselves. */
+export function printStatements(definition: FunctionDefinition, body: readonly Statement[]): string {
+  const printer = new FunctionPrinter(definition, unmarked, false);
+  printer.statements(body, "");
+  return printer.lines.join("\n");
 }
 
 /** As the initialiser of something of its own type. */
@@ -77,23 +84,28 @@ class FunctionPrinter {
   readonly lines: string[] = [];
   readonly lineAddresses: (Address | undefined)[] = [];
   private readonly expressions: ExpressionPrinter;
-  private readonly result: CType;
+  private readonly type: FunctionType;
 
   constructor(
-    { dataModel, variable, parameters, body, address, comment, specifiers = [] }: FunctionDefinition,
+    private readonly definition: FunctionDefinition,
     private readonly mark: Mark,
     distrustsBounds: boolean,
   ) {
-    this.expressions = new ExpressionPrinter(mark, dataModel, distrustsBounds);
-    const { resolved } = variable.type;
-    const type = resolved.kind === "function" ? resolved : new FunctionType(VOID, [], false);
-    this.result = type.result;
+    this.expressions = new ExpressionPrinter(mark, definition.dataModel, distrustsBounds);
+    const { resolved } = definition.variable.type;
+    this.type = resolved.kind === "function" ? resolved : new FunctionType(VOID, [], false);
+  }
+
+  whole(): this {
+    const { variable, parameters, body, address, comment, specifiers = [] } = this.definition;
+    const { type } = this;
     if (comment) this.comment("", comment);
     const names = parameters.map((parameter) => this.expressions.name(parameter));
     const head = spellFunction(type, this.expressions.name(variable), names, this.expressions.casts.spelling);
     this.line(`${specifiers.map((word) => `${this.keyword(word)} `).join("")}${head} {`, address);
     this.statements(body, INDENT);
     this.line("}");
+    return this;
   }
 
   private line(text: string, address?: Address): void {
@@ -114,7 +126,7 @@ class FunctionPrinter {
     for (const line of commentLines(text)) this.unbroken(indent + this.mark("comment", line));
   }
 
-  private statements(body: readonly Statement[], indent: string): void {
+  statements(body: readonly Statement[], indent: string): void {
     for (let position = 0; position < body.length; position++) {
       const statement = body[position];
       if (statement.kind !== "label") this.statement(statement, indent);
@@ -178,7 +190,7 @@ class FunctionPrinter {
       }
       case "return":
         if (statement.value === undefined) return this.keyword("return");
-        return `${this.keyword("return")} ${expressions.assigned(convert(statement.value, this.result), this.result).text}`;
+        return `${this.keyword("return")} ${expressions.assigned(convert(statement.value, this.type.result), this.type.result).text}`;
       case "goto":
         return `${this.keyword("goto")} ${statement.label}`;
       case "computedGoto": {

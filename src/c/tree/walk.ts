@@ -46,8 +46,32 @@ export function someOperand(expression: Expression, test: (operand: Expression) 
   }
 }
 
+type RebuildObserver = (original: Expression, rebuilt: Expression) => void;
+
+let observer: RebuildObserver | undefined;
+
+/** Tells `observe` of each expression that `work` rebuilds, so that what is known of a node can outlast it. */
+export function observingRebuilds<Result>(observe: RebuildObserver, work: () => Result): Result {
+  observer = observe;
+  try {
+    return work();
+  } finally {
+    observer = undefined;
+  }
+}
+
+/** Gives `rebuilt`, which takes the place of `original`. */
+export function rebuiltFrom(original: Expression, rebuilt: Expression): Expression {
+  observer?.(original, rebuilt);
+  return rebuilt;
+}
+
 /** The expression with each operand replaced by one of the same type; itself if none changes. */
 export function mapOperands(expression: Expression, map: (operand: Expression) => Expression): Expression {
+  return rebuiltFrom(expression, withMappedOperands(expression, map));
+}
+
+function withMappedOperands(expression: Expression, map: (operand: Expression) => Expression): Expression {
   const { type } = expression;
   switch (expression.kind) {
     case "conversion": {

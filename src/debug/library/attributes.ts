@@ -10,7 +10,40 @@ import type {
 import { packagePath } from "../../support/package-path.ts";
 import { libraryName } from "./table.ts";
 
-interface LibraryAttributes {
+/** An argument's position from 0, or as in `2...`, that argument and all after it. */
+export type Positions = number | `${number}...`;
+
+/** The arguments whose data goes on. That is a number itself, or the text that a pointer leads to. */
+export interface LibraryInputs {
+  readonly From?: readonly Positions[];
+  /** An argument whose data lies behind any number of pointers, as a `va_list`'s does. */
+  readonly List?: number;
+}
+
+export interface LibraryWrite extends LibraryInputs {
+  /** A `Copy` keeps each byte's offset. `Text` ends what was there before, and a `Suffix` may leave it. */
+  readonly As: "Copy" | "Bytes" | "Text" | "Suffix";
+  readonly To: Positions | "Result";
+  /** The arguments whose product is the most bytes that it writes. */
+  readonly Size?: readonly number[];
+  /** The pointers to follow from `To` first, each by its position among the pointers of its struct. */
+  readonly Through?: readonly number[];
+}
+
+interface LibraryFlow {
+  readonly Writes?: LibraryWrite;
+  readonly Returns?: LibraryInputs & {
+    /** The argument that the result stands for, or that it points somewhere into. */
+    readonly Same?: number;
+    readonly Into?: number;
+    /** Whether a later call with a null pointer goes on in the same text. */
+    readonly Resumes?: boolean;
+  };
+  /** It calls one argument with another. */
+  readonly Calls?: { readonly Function: number; readonly Argument: number };
+}
+
+export interface LibraryAttributes extends LibraryFlow {
   readonly Attributes?: readonly FunctionAttribute[];
   readonly Format?: { readonly Style: FormatStyle; readonly Argument: number };
   readonly SizeArguments?: readonly number[];

@@ -5,7 +5,7 @@ import { assign, conditional, dereference, subscript } from "../../c/tree/expres
 import type { Binary, Expression } from "../../c/tree/nodes.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
 import { CHAR, charOf, isNativePointer, pointeeOf, pointerTo } from "../../c/tree/types.ts";
-import { mapOperands, takesPlace } from "../../c/tree/walk.ts";
+import { mapOperands, rebuiltFrom, takesPlace } from "../../c/tree/walk.ts";
 import { readBitField, readPart, testBits, writeBits } from "./bit-fields.ts";
 import { countElements } from "./differences.ts";
 import { computePointerArithmetic, isSum, toSum } from "./pointer-arithmetic.ts";
@@ -46,10 +46,12 @@ export class CleanUp {
       ? [whole]
       : (writeBits(expression, access, this.trustsTypes) ??
         (this.trustsTypes ? this.wideMoves.split(expression, access) : undefined));
-    return (stores ?? [expression]).map(this.value);
+    return (stores ?? [expression]).map((store) => rebuiltFrom(expression, this.value(store)));
   }
 
-  readonly value = (expression: Expression): Expression => {
+  readonly value = (expression: Expression): Expression => rebuiltFrom(expression, this.respell(expression));
+
+  private respell(expression: Expression): Expression {
     if (expression.kind === "variable" || expression.kind === "integer") return expression;
     if (this.accesses.size > 0) {
       const named = this.namedBits(expression);
@@ -76,14 +78,14 @@ export class CleanUp {
       default:
         return mapOperands(expression, this.value);
     }
-  };
+  }
 
   private readonly lvalue = (expression: Expression): Expression => {
     if (expression.kind === "member") return mapOperands(expression, this.lvalue);
     if (expression.kind !== "unary" || expression.operator !== "*") return this.value(expression);
     const pointer = this.value(expression.operand);
     const isStep = pointer.kind === "binary" && pointer.operator === "+";
-    return isStep ? subscript(pointer.left, pointer.right) : dereference(pointer);
+    return rebuiltFrom(expression, isStep ? subscript(pointer.left, pointer.right) : dereference(pointer));
   };
 
   private namedBits(expression: Expression): Expression | undefined {

@@ -3,6 +3,7 @@ import { withoutBitCast } from "../../c/tree/conversions.ts";
 import type { Expression } from "../../c/tree/nodes.ts";
 import type { CType } from "../../c/tree/types.ts";
 import type { Value } from "../../ir/value.ts";
+import type { ValueTrace } from "../value-trace.ts";
 import type { AccessTarget } from "./best-traversal.ts";
 import type { AccessRoute } from "./inference.ts";
 import { isSum } from "./pointer-arithmetic.ts";
@@ -18,6 +19,9 @@ export interface ResolvedAddress {
 
 export class ExpressionOrigins {
   private readonly instructions = new Map<Expression, Value>();
+
+  /** Only for a caller who wants the value of every expression. */
+  constructor(readonly trace?: ValueTrace) {}
 
   /** A load or a store, as the dereference that spells it. */
   noteAccess(place: Expression, instruction: Value): void {

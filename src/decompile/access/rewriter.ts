@@ -25,7 +25,7 @@ import {
   VOID,
   VOLATILE,
 } from "../../c/tree/types.ts";
-import { mapOperands, takesPlace } from "../../c/tree/walk.ts";
+import { mapOperands, rebuiltFrom, takesPlace } from "../../c/tree/walk.ts";
 import type { AccessTarget } from "./best-traversal.ts";
 import { type AccessRoute, findRoute } from "./inference.ts";
 import type { ExpressionOrigins, ResolvedAddress } from "./origins.ts";
@@ -78,6 +78,10 @@ export class Rewriter {
 
   /** `wanted` is the type in which the value is used. */
   private value(expression: Expression, wanted: CType): Expression {
+    return rebuiltFrom(expression, this.respell(expression, wanted));
+  }
+
+  private respell(expression: Expression, wanted: CType): Expression {
     switch (expression.kind) {
       case "integer":
       case "variable":
@@ -143,7 +147,7 @@ export class Rewriter {
 
   private lvalue(expression: Expression, wanted: CType): Expression {
     if (expression.kind === "unary" && expression.operator === "*")
-      return this.indirection(expression, wanted, false);
+      return rebuiltFrom(expression, this.indirection(expression, wanted, false));
     if (expression.kind === "member")
       return mapOperands(expression, (record) => this.lvalue(record, record.type));
     return expression.kind === "subscript" ? mapOperands(expression, this.rewrite) : this.rewrite(expression);

@@ -67,11 +67,21 @@ export class ExpressionBuilder {
 
   /** A value where it is used. */
   use(value: Value): Expression {
-    return this.scope.held(value) ?? this.define(value);
+    const held = this.scope.held(value);
+    return held === undefined ? this.define(value) : this.traced(held, value);
   }
 
   /** The computation of a value. */
   define(value: Value): Expression {
+    return this.traced(this.spell(value), value);
+  }
+
+  /** The expression to use for one that spells `value`. */
+  traced(expression: Expression, value: Value): Expression {
+    return this.scope.origins?.trace?.note(expression, value) ?? expression;
+  }
+
+  private spell(value: Value): Expression {
     const { op, operands, type } = value;
     if (op === Op.Const) return constant(value);
     if (isAddressLeaf(op)) return this.scope.anchor(value).alone ?? this.base(value);
@@ -146,7 +156,7 @@ export class ExpressionBuilder {
       instruction.isVolatile ? qualified(stored, VOLATILE) : stored,
     );
     this.scope.origins?.noteAccess(place, instruction);
-    return place;
+    return this.traced(place, instruction);
   }
 
   /** A value that an offset may be added to. */

@@ -97,12 +97,12 @@ export class GraphBuilder implements Scratch {
     if (value.op === Op.Store && variables.needsExactWidth(value)) this.prepare(expressions.define(value));
     else if (value.op === Op.Store) {
       const stored = expressions.use(value.operands[1]);
-      this.prepare(assign(expressions.access(value, unqualified(stored.type)), stored));
+      this.prepare(expressions.traced(assign(expressions.access(value, unqualified(stored.type)), stored), value));
     } else if (value.op === Op.VaStart) this.startArguments(value);
     else if (target !== undefined) {
       const defined = expressions.define(value);
       if (value.op === Op.Add || value.op === Op.Sub) this.origins?.noteAddress(defined, value);
-      this.prepare(assign(target, defined));
+      this.prepare(expressions.traced(assign(expressions.traced(target, value), defined), value));
     } else
       this.prepare(
         value.op === Op.Call || value.op === Op.Intrinsic ? this.call(value) : expressions.define(value),
@@ -179,7 +179,7 @@ export class GraphBuilder implements Scratch {
       operands,
     );
     for (const operand of made.operands) this.origins?.noteAddress(operand, instruction);
-    return made;
+    return expressions.traced(made, instruction);
   }
 
   private requireTypes(type: FunctionType): void {

@@ -1,4 +1,9 @@
 /** Which fields a function's instructions touch, as its C shows them. It follows the model's types, whoever made those. */
+import type { Binary, StructField, UnionField } from "../../../generated/typescript/model.ts";
+import { pointeeOf } from "../../c/tree/types.ts";
+import { present } from "../../support/errors.ts";
+import type { ResolvedFunction } from "../function-tree.ts";
+import { AddressParts } from "../values/address-parts.ts";
 import { sumOfValue } from "../../ir/analysis/addresses.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { NO_ADDRESS, type Value } from "../../ir/value.ts";
@@ -33,11 +38,33 @@ function useOf({ op, operands, type }: Value): Use | undefined {
   return op === Op.Call ? { kinds: ["Address"], size: 0, addresses: operands.slice(1) } : undefined;
 }
 
+/** The blocks that an instruction copies or fills, and the addresses that it stores or returns. */
+function unspelledUsesOf({ op, operands, imm }: Value): Use[] {
+  if (op === Op.Store || op === Op.Return)
+    return [{ kinds: ["Address"], size: 0, addresses: operands.slice(op === Op.Store ? 1 : 0) }];
+  if (op !== Op.MemCopy && op !== Op.MemFill) return [];
+  const [to, from, count] = operands;
+  const element = op === Op.MemCopy ? imm : from.type.size;
+  const size = element * (count.isSmallConstant && count.imm > 0 && count.imm < 2 ** 24 ? count.imm : 1);
+  const written: Use = { kinds: ["Write"], size, addresses: [to] };
+  return op === Op.MemFill ? [written] : [written, { kinds: ["Read"], size, addresses: [from] }];
+}
+
 /** A job for any thread. An access to a nested field is listed for each struct around it too. */
 export function findAccesses(program: Program, entry: Address): FieldAccess[] {
   const resolved = resolveFunction(program, entry);
-  if (resolved === undefined) return [];
-  const { environment, uses } = resolved.variables;
+  return resolved === undefined ? [] : [...accessesOf(resolved).values()].flat();
+}
+
+export function fieldOf(model: Binary, { definition, index }: FieldAccess): StructField | UnionField {
+  const record = model.definition(definition);
+  return present(record && "fields" in record ? record.fields.at(index) : undefined, "an accessed field");
+}
+
+/** By instruction. */
+export function accessesOf(resolved: ResolvedFunction): Map<Value, FieldAccess[]> {
+  const { environment, uses, types } = resolved.variables;
+  const { pointerSize } = environment.table.dataModel;
   const byInstruction = new Map<Value, ResolvedAddress[]>();
   for (const each of resolved.addresses)
     byInstruction.set(each.instruction, [...(byInstruction.get(each.instruction) ?? []), each]);
@@ -61,19 +88,38 @@ export function findAccesses(program: Program, entry: Address): FieldAccess[] {
       if (route !== undefined) fields.addRoute(pointee, route, size);
     }
   };
-  const found: FieldAccess[] = [];
+  /** An address that no dereference or argument spells, such as one that is stored. */
+  const addByTypes = (fields: FieldSet, address: Value, size: number): void => {
+    const { pointer, offset, strides } = new AddressParts(address, types);
+    const pointee = pointer && pointeeOf(pointer);
+    // A pointer to a struct is no use of its first field.
+    if (pointee === undefined || (size === 0 && offset === 0)) return;
+    const route = findRoute(pointee, { offset, strides, size, type: undefined }, environment.table);
+    if (route !== undefined) fields.addRoute(pointee, route, size);
+  };
+  const found = new Map<Value, FieldAccess[]>();
   for (const instruction of uses.instructions) {
-    const use = useOf(instruction);
     const { address } = instruction;
-    if (use === undefined || address === NO_ADDRESS) continue;
-    const { kinds, size } = use;
-    const fields = new FieldSet();
-    for (const { pointee, route } of byInstruction.get(instruction) ?? [])
-      fields.addRoute(pointee, route, size);
-    for (const operand of use.addresses) addThroughVariable(fields, operand, size);
-    fields.forEach(environment.table, ({ id }, index) => {
-      for (const kind of kinds) found.push({ definition: id, index, address, kind, size });
-    });
+    if (address === NO_ADDRESS) continue;
+    const accesses: FieldAccess[] = [];
+    const note = (fields: FieldSet, kinds: Use["kinds"], size: number): void =>
+      fields.forEach(environment.table, ({ id }, index) => {
+        for (const kind of kinds) accesses.push({ definition: id, index, address, kind, size });
+      });
+    const use = useOf(instruction);
+    if (use !== undefined) {
+      const fields = new FieldSet();
+      for (const { pointee, route } of byInstruction.get(instruction) ?? [])
+        fields.addRoute(pointee, route, use.size);
+      for (const operand of use.addresses) addThroughVariable(fields, operand, use.size);
+      note(fields, use.kinds, use.size);
+    }
+    for (const { kinds, size, addresses } of unspelledUsesOf(instruction)) {
+      const fields = new FieldSet();
+      for (const operand of addresses) if (operand.type.size === pointerSize) addByTypes(fields, operand, size);
+      note(fields, kinds, size);
+    }
+    if (accesses.length > 0) found.set(instruction, accesses);
   }
   return found;
 }

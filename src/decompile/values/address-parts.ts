@@ -22,7 +22,7 @@ export class AddressParts {
   /** The base's type. */
   readonly pointer: CType | undefined;
   readonly offset: number;
-  private readonly strides: number[] = [];
+  readonly strides: number[] = [];
 
   /** With `isOwnSum`, the address itself is taken apart even if it has a declared type. */
   constructor(
