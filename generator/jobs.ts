@@ -35,7 +35,7 @@ export function schemaPlan(files: SchemaFiles, output: string, packageName?: str
   return { jobs: [{ ...files, name: "model", isStored: true }], folder, ownFolders, packageName };
 }
 
-/** Osteon's own schemas. The manifest belongs to the model of a binary, which is also the one that is stored. */
+/** Osteon's own schemas. Only the model of a binary is stored. Another may have a manifest of its own name. */
 export function repositoryPlan(repository: string): Plan {
   if (!existsSync(join(repository, "scripts", "generate.ts")))
     throw new InputError("name a schema and a folder, as in `osteon generate schema.yml -o generated`");
@@ -45,8 +45,10 @@ export function repositoryPlan(repository: string): Plan {
   const jobs = names.sort().map((name) => ({
     name,
     schema: join(repository, "schema", `${name}.yml`),
-    manifest: name === "model" ? join(repository, "mixins", "manifest.yml") : undefined,
     isBuiltIn: true,
+    manifest: [join(repository, "mixins", name === "model" ? "manifest.yml" : `project/${name}.yml`)].find(
+      existsSync,
+    ),
     isStored: name === "model",
   }));
   const folder = join(repository, "generated");

@@ -142,7 +142,7 @@ function readAccessors(table: Located, schema: ResolvedSchema): ResolvedAccessor
       at.report("an artifact needs a name in lower case, such as call-graph");
     for (const structName of at.peek("on")?.list() ?? []) {
       const struct = structAt(structName, schema);
-      if (struct === undefined) continue;
+      if (struct === undefined || at.peek("mixinOn")?.text() === struct.names.wire) continue;
       const plain = memberNames(wire);
       const isTaken = struct.concrete.some(({ fields }) => fields.some(({ names }) => names.ts === plain.ts));
       const names = isTaken ? { ...memberNames(`${wire}-artifact`), wire } : plain;

@@ -57,5 +57,41 @@ project:
   - struct: DynamicFunction
     typescript: { file: project/artifacts.ts, export: artifactMixin }
     python: { file: project/artifacts.py, export: ArtifactMixin }
+  - struct: Binary
+    typescript: { file: project/inquiry.ts, export: programInquiryMixin }
+    python: { file: project/inquiry.py, export: ProgramInquiryMixin }
+  - struct: Function
+    typescript: { file: project/inquiry.ts, export: functionInquiryMixin }
+    python: { file: project/inquiry.py, export: FunctionInquiryMixin }
+  - struct: Function
+    typescript: { file: project/inquiry.ts, export: calleeInquiryMixin }
+    python: { file: project/inquiry.py, export: CalleeInquiryMixin }
+  - struct: DynamicFunction
+    typescript: { file: project/inquiry.ts, export: calleeInquiryMixin }
+    python: { file: project/inquiry.py, export: CalleeInquiryMixin }
+  - struct: GlobalVariable
+    typescript: { file: project/inquiry.ts, export: variableInquiryMixin }
+    python: { file: project/inquiry.py, export: VariableInquiryMixin }
+  - struct: Function
+    typescript: { file: project/inquiry.ts, export: usesMixin }
+    python: { file: project/inquiry.py, export: UsesMixin }
+  - struct: DynamicFunction
+    typescript: { file: project/inquiry.ts, export: usesMixin }
+    python: { file: project/inquiry.py, export: UsesMixin }
+  - struct: GlobalVariable
+    typescript: { file: project/inquiry.ts, export: usesMixin }
+    python: { file: project/inquiry.py, export: UsesMixin }
+  - struct: ImportedVariable
+    typescript: { file: project/inquiry.ts, export: usesMixin }
+    python: { file: project/inquiry.py, export: UsesMixin }
+  - struct: StructField
+    typescript: { file: project/inquiry.ts, export: usesMixin }
+    python: { file: project/inquiry.py, export: UsesMixin }
+  - struct: BitField
+    typescript: { file: project/inquiry.ts, export: usesMixin }
+    python: { file: project/inquiry.py, export: UsesMixin }
+  - struct: UnionField
+    typescript: { file: project/inquiry.ts, export: usesMixin }
+    python: { file: project/inquiry.py, export: UsesMixin }
 
 artifacts: ../schema/artifacts.yml

@@ -1,6 +1,8 @@
 # The artifacts. The command line, both languages' accessors and the docs follow this table.
 #
 #   on            the structs that have an accessor for it; on Binary it covers the whole program
+#   mixinOn       one of those whose accessor a mixin defines
+#   takesAnyName  whether it looks up what it is asked for by itself: also fields, strings and bare addresses
 #   format        what its text is: c, text, yaml, svg or html
 #   model         the schema in this folder of which it is also a typed model
 #   needsCode     whether it reads the binary's bytes, and so cannot be made from a model file alone
@@ -21,21 +23,36 @@ artifacts:
     needsCode: true
     ignoresTypes: true
   - name: xrefs
-    doc: A list of the calls and other references to functions and data.
+    doc: A list of the calls and other references to functions, data, strings and fields.
     on: [Binary, Function, GlobalVariable, DynamicFunction]
+    takesAnyName: true
     format: text
     needsCode: true
-    ignoresTypes: true
   - name: disassemble
     doc: Assembly, with names for what it refers to.
     on: [Binary, Function]
     format: text
+    model: disassembly
     needsCode: true
     ignoresTypes: true
   - name: ir
     doc: The optimised intermediate representation.
     on: [Binary, Function]
     format: text
+    needsCode: true
+  - name: code
+    doc: Blocks and values in SSA form, with their types and the fields that they access.
+    on: [Binary, Function]
+    mixinOn: Function
+    format: yaml
+    model: code
+    needsCode: true
+  - name: syntax
+    doc: The C as a tree, with the address and the value of each expression.
+    on: [Binary, Function]
+    mixinOn: Function
+    format: yaml
+    model: syntax
     needsCode: true
   - name: cfg
     doc: Control-flow graphs, with their calls and string references.

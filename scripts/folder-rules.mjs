@@ -21,6 +21,7 @@ const ROWS = [
   ["src/c"],
   ["src/decompile"],
   ["src/recompile"],
+  ["src/query"],
   ["src/draw"],
   ["src/page"],
   ["src/project", "python"],

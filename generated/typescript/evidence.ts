@@ -8,7 +8,7 @@ export type MetaAddress = string;
  * What an instruction does with a field.
  * - `Read`: It loads from it.
  * - `Write`: It stores into it.
- * - `Address`: It passes its address to a call.
+ * - `Address`: It passes, stores or returns its address.
  */
 export type AccessKind = "Invalid" | "Read" | "Write" | "Address";
 

@@ -2,6 +2,7 @@
 import * as $ from "../../src/tree/index.ts";
 import { transactionMixin as $transactionMixin } from "../../mixins/project/binary.ts";
 import { artifactMixin as $artifactMixin } from "../../mixins/project/artifacts.ts";
+import { programInquiryMixin as $programInquiryMixin, calleeInquiryMixin as $calleeInquiryMixin, usesMixin as $usesMixin, functionInquiryMixin as $functionInquiryMixin, variableInquiryMixin as $variableInquiryMixin } from "../../mixins/project/inquiry.ts";
 import * as $base from "./model.ts";
 export * from "./model.ts";
 
@@ -12,6 +13,8 @@ export type ArtifactName =
   | "xrefs"
   | "disassemble"
   | "ir"
+  | "code"
+  | "syntax"
   | "cfg"
   | "regions"
   | "decompile"
@@ -50,7 +53,7 @@ export class Binary extends $base.Binary {
     return this.getArtifact("strings", options);
   }
 
-  /** A list of the calls and other references to functions and data. */
+  /** A list of the calls and other references to functions, data, strings and fields. */
   xrefs(options?: $.OptionsOf<this["getArtifact"]>) {
     return this.getArtifact("xrefs", options);
   }
@@ -63,6 +66,16 @@ export class Binary extends $base.Binary {
   /** The optimised intermediate representation. */
   ir(options?: $.OptionsOf<this["getArtifact"]>) {
     return this.getArtifact("ir", options);
+  }
+
+  /** Blocks and values in SSA form, with their types and the fields that they access. */
+  code(options?: $.OptionsOf<this["getArtifact"]>) {
+    return this.getArtifact("code", options);
+  }
+
+  /** The C as a tree, with the address and the value of each expression. */
+  syntax(options?: $.OptionsOf<this["getArtifact"]>) {
+    return this.getArtifact("syntax", options);
   }
 
   /** Control-flow graphs, with their calls and string references. */
@@ -101,7 +114,7 @@ export class Binary extends $base.Binary {
   }
 }
 
-export interface Binary extends $.Mixin<typeof $transactionMixin>, $.Mixin<typeof $artifactMixin> {
+export interface Binary extends $.Mixin<typeof $transactionMixin>, $.Mixin<typeof $artifactMixin>, $.Mixin<typeof $programInquiryMixin> {
   /** Functions that other libraries provide. */
   get importedDynamicFunctions(): $.KeyedList<DynamicFunction, [name: string], $base.DynamicFunction>;
   set importedDynamicFunctions(value: $.Many<$base.DynamicFunction>);
@@ -121,27 +134,27 @@ export interface Binary extends $.Mixin<typeof $transactionMixin>, $.Mixin<typeo
 
 /** A function that another library provides. */
 export class DynamicFunction extends $base.DynamicFunction {
-  /** A list of the calls and other references to functions and data. */
+  /** A list of the calls and other references to functions, data, strings and fields. */
   xrefs(options?: $.OptionsOf<this["getArtifact"]>) {
     return this.getArtifact("xrefs", options);
   }
 }
 
-export interface DynamicFunction extends $.Mixin<typeof $artifactMixin> {
+export interface DynamicFunction extends $.Mixin<typeof $artifactMixin>, $.Mixin<typeof $calleeInquiryMixin>, $.Mixin<typeof $usesMixin> {
   /** Its C prototype. */
   get prototype(): Type | undefined;
   set prototype(value: $base.Type | undefined);
 }
 
 /** A variable that another library provides. */
-export interface ImportedVariable extends $base.ImportedVariable {
+export class ImportedVariable extends $base.ImportedVariable {
+}
+
+export interface ImportedVariable extends $.Mixin<typeof $usesMixin> {
   /** Its type. */
   get type(): Type | undefined;
   set type(value: $base.Type | undefined);
 }
-
-
-export const ImportedVariable = $base.ImportedVariable as unknown as $.ClassOf<ImportedVariable, $base.ImportedVariableInit>;
 
 /** A function of the binary. */
 export class Function extends $base.Function {
@@ -160,7 +173,7 @@ export class Function extends $base.Function {
     return this.getArtifact("strings", options);
   }
 
-  /** A list of the calls and other references to functions and data. */
+  /** A list of the calls and other references to functions, data, strings and fields. */
   xrefs(options?: $.OptionsOf<this["getArtifact"]>) {
     return this.getArtifact("xrefs", options);
   }
@@ -201,7 +214,7 @@ export class Function extends $base.Function {
   }
 }
 
-export interface Function extends $.Mixin<typeof $artifactMixin> {
+export interface Function extends $.Mixin<typeof $artifactMixin>, $.Mixin<typeof $functionInquiryMixin>, $.Mixin<typeof $calleeInquiryMixin>, $.Mixin<typeof $usesMixin> {
   /** Its C prototype. It changes how the code is spelled, never what it does. */
   get prototype(): Type | undefined;
   set prototype(value: $base.Type | undefined);
@@ -238,13 +251,13 @@ export const LocalVariable = $base.LocalVariable as unknown as $.ClassOf<LocalVa
 
 /** A variable at a fixed address. */
 export class GlobalVariable extends $base.GlobalVariable {
-  /** A list of the calls and other references to functions and data. */
+  /** A list of the calls and other references to functions, data, strings and fields. */
   xrefs(options?: $.OptionsOf<this["getArtifact"]>) {
     return this.getArtifact("xrefs", options);
   }
 }
 
-export interface GlobalVariable extends $.Mixin<typeof $artifactMixin> {
+export interface GlobalVariable extends $.Mixin<typeof $artifactMixin>, $.Mixin<typeof $variableInquiryMixin>, $.Mixin<typeof $usesMixin> {
   /** Its type. */
   get type(): Type | undefined;
   set type(value: $base.Type | undefined);
@@ -432,24 +445,24 @@ export interface StructDefinition extends $.Mixin<typeof $artifactMixin> {
 }
 
 /** A field of a struct. */
-export interface StructField extends $base.StructField {
+export class StructField extends $base.StructField {
+}
+
+export interface StructField extends $.Mixin<typeof $usesMixin> {
   /** Its type. */
   get type(): Type | undefined;
   set type(value: $base.Type | undefined);
 }
 
-
-export const StructField = $base.StructField as unknown as $.ClassOf<StructField, $base.StructFieldInit>;
-
 /** A bit-field of a struct. */
-export interface BitField extends $base.BitField {
+export class BitField extends $base.BitField {
+}
+
+export interface BitField extends $.Mixin<typeof $usesMixin> {
   /** Its declared integer or enum type. */
   get type(): Type | undefined;
   set type(value: $base.Type | undefined);
 }
-
-
-export const BitField = $base.BitField as unknown as $.ClassOf<BitField, $base.BitFieldInit>;
 
 /** A union. */
 export class UnionDefinition extends $base.UnionDefinition {
@@ -481,25 +494,38 @@ export interface UnionDefinition extends $.Mixin<typeof $artifactMixin> {
 }
 
 /** A member of a union. */
-export interface UnionField extends $base.UnionField {
+export class UnionField extends $base.UnionField {
+}
+
+export interface UnionField extends $.Mixin<typeof $usesMixin> {
   /** Its type. */
   get type(): Type | undefined;
   set type(value: $base.Type | undefined);
 }
 
 
-export const UnionField = $base.UnionField as unknown as $.ClassOf<UnionField, $base.UnionFieldInit>;
-
 $.mix(Binary, $transactionMixin);
 $.mix(Binary, $artifactMixin);
+$.mix(Binary, $programInquiryMixin);
 $.mix(DynamicFunction, $artifactMixin);
+$.mix(DynamicFunction, $calleeInquiryMixin);
+$.mix(DynamicFunction, $usesMixin);
+$.mix(ImportedVariable, $usesMixin);
 $.mix(Function, $artifactMixin);
+$.mix(Function, $functionInquiryMixin);
+$.mix(Function, $calleeInquiryMixin);
+$.mix(Function, $usesMixin);
 $.mix(GlobalVariable, $artifactMixin);
+$.mix(GlobalVariable, $variableInquiryMixin);
+$.mix(GlobalVariable, $usesMixin);
 $.mix(CABIFunctionDefinition, $artifactMixin);
 $.mix(EnumDefinition, $artifactMixin);
 $.mix(TypedefDefinition, $artifactMixin);
 $.mix(StructDefinition, $artifactMixin);
+$.mix(StructField, $usesMixin);
+$.mix(BitField, $usesMixin);
 $.mix(UnionDefinition, $artifactMixin);
+$.mix(UnionField, $usesMixin);
 
 export const $layer = $base.$layer.extend({
   Binary,
@@ -511,4 +537,8 @@ export const $layer = $base.$layer.extend({
   UnionDefinition,
   GlobalVariable,
   DynamicFunction,
+  ImportedVariable,
+  StructField,
+  BitField,
+  UnionField,
 });

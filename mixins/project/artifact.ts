@@ -1,7 +1,10 @@
 import type { ControlFlow } from "../../generated/typescript/cfg.ts";
+import type { Code } from "../../generated/typescript/code.ts";
+import type { Disassembly } from "../../generated/typescript/disassembly.ts";
 import type { Evidence } from "../../generated/typescript/evidence.ts";
 import type { ArtifactName } from "../../generated/typescript/project-model.ts";
 import type { Regions } from "../../generated/typescript/regions.ts";
+import type { Syntax } from "../../generated/typescript/syntax.ts";
 import type { Data } from "../../src/tree/index.ts";
 import type { ArtifactRows } from "./rows.ts";
 
@@ -37,7 +40,10 @@ export interface Artifact<Model = unknown, Rows = Data | undefined> {
 /** The root class of each artifact that is a generated model. */
 interface ArtifactModels {
   cfg: ControlFlow;
+  code: Code;
+  disassemble: Disassembly;
   evidence: Evidence;
+  syntax: Syntax;
   regions: Regions;
 }
 

@@ -11,11 +11,22 @@ from osteon.tree import Node
 
 if TYPE_CHECKING:
     from osteon.cfg import ControlFlow
+    from osteon.code import Code
+    from osteon.disassembly import Disassembly
     from osteon.evidence import Evidence
     from osteon.regions import Regions
+    from osteon.syntax import Syntax
 
 
 class ArtifactMixin(Node):
+    @overload
+    def get_artifact(self, name: Literal["code"], **options: Unpack[Options]) -> Artifact[Code]: ...
+    @overload
+    def get_artifact(self, name: Literal["syntax"], **options: Unpack[Options]) -> Artifact[Syntax]: ...
+    @overload
+    def get_artifact(
+        self, name: Literal["disassemble"], **options: Unpack[Options]
+    ) -> Artifact[Disassembly]: ...
     @overload
     def get_artifact(self, name: Literal["cfg"], **options: Unpack[Options]) -> Artifact[ControlFlow]: ...
     @overload

@@ -2,6 +2,7 @@
 import { InputError } from "../../src/support/errors.ts";
 import type { Entity } from "../../src/tree/index.ts";
 import type { Artifact, ArtifactOptions } from "./artifact.ts";
+import type { Questions } from "./questions.ts";
 
 export interface Engine {
   /** An entity may also be a name, an address or a path. With none, the artifact covers the whole binary. */
@@ -10,6 +11,7 @@ export interface Engine {
     entities: readonly (Entity | string | number | bigint)[],
     options?: ArtifactOptions,
   ): Artifact;
+  readonly questions: Questions;
   commit(): void;
   revert(): void;
 }

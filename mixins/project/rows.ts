@@ -28,6 +28,8 @@ export type XrefRow = {
   to: string;
   /** The address referred to; empty for an import. */
   target: string;
+  /** Only where it refers to a table: the pointer in that which leads on. */
+  through?: string;
 };
 
 export type PassRow = {

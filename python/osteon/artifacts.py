@@ -30,7 +30,8 @@ class Options(TypedDict, total=False):
 class Artifact(Generic[Model]):
     """Prints as its text, and shows itself in Jupyter."""
 
-    def __init__(self, reply: dict[str, Any]) -> None:
+    def __init__(self, reply: dict[str, Any], session: object = None) -> None:
+        self._session = session
         self.name: str = reply["name"]
         self.format: Literal["c", "text", "yaml", "svg", "html"] = reply["format"]
         self.text: str = reply["text"]
@@ -41,7 +42,10 @@ class Artifact(Generic[Model]):
     @cached_property
     def model(self) -> Model:
         """The typed model, for the artifacts that are one. For the others it is None."""
-        return cast("Model", self._structs and root_class(self._structs)._wrap(self.data))
+        root = root_class(self._structs)._wrap(self.data) if self._structs else None
+        if root is not None:
+            vars(root)["_session"] = self._session
+        return cast("Model", root)
 
     def __str__(self) -> str:
         return self.text

@@ -65,7 +65,7 @@ export interface DecompiledFunction extends Dependencies {
 }
 
 /** After a `misfit` has shown a user's prototype to be too narrow, it starts again without such prototypes. */
-function optimisedCode(
+export function optimisedCode(
   program: Program,
   entry: Address,
   options: DecompileOptions,
@@ -95,12 +95,21 @@ function optimisedCode(
 
 /** The types and field accesses that the function's C has. Nothing if it has no C; decompiling it says why. */
 export function resolveFunction(program: Program, entry: Address): ResolvedFunction | undefined {
-  try {
+  const outcome = attempt(() => {
     const { fn, environment } = optimisedCode(program, entry, {});
     return resolveAddresses(fn, environment);
+  });
+  return "result" in outcome ? outcome.result : undefined;
+}
+
+export type Outcome<Result> = { readonly result: Result } | { readonly failure: string };
+
+/** What some work on one function gives, or why that function cannot be read. */
+export function attempt<Result>(work: () => Result): Outcome<Result> {
+  try {
+    return { result: work() };
   } catch (error) {
-    failureOf(error);
-    return undefined;
+    return { failure: failureOf(error) };
   }
 }
 

@@ -1,10 +1,13 @@
 // What the accessors of a model reach: those of a project's model, and those of one that a step is working on.
+
 import type { Binary } from "../../generated/typescript/model.ts";
+import { spell } from "../../mixins/project/answers.ts";
 import type { Engine } from "../../mixins/project/engine.ts";
 import { chooseEntities, makeArtifact } from "./artifacts/make-artifact.ts";
 import { artifactNamed } from "./artifacts/table.ts";
 import type { EntityLike } from "./entities.ts";
 import { entryOf, produceWith } from "./plugins/artifacts.ts";
+import { Answerer } from "./questions/answer.ts";
 import type { Session } from "./session.ts";
 
 /** Whoever answers for a model's state. */
@@ -19,12 +22,19 @@ export function modelEngine(session: Session, model: Binary, keeper: ModelKeeper
       const { producers } = session.plugins;
       const entry = artifactNamed(name, producers.map(entryOf));
       keeper.verify();
-      const chosen = chooseEntities(model, entry, entities as readonly EntityLike[]);
+      const chosen = entry.takesAnyName
+        ? entities.map((each) => spell(model, each))
+        : chooseEntities(model, entry, entities as readonly EntityLike[]);
       const producer = producers.find((each) => each.name === name);
       return producer
-        ? produceWith(producer, model, chosen)
+        ? produceWith(
+            producer,
+            model,
+            chosen.filter((each) => typeof each !== "string"),
+          )
         : makeArtifact(session, model, entry, chosen, options);
     },
+    questions: new Answerer(session, model, () => keeper.verify()),
     commit: () => keeper.commit(),
     revert: () => keeper.revert(),
   };

@@ -36,7 +36,9 @@ export function readBytes(image: Image, start: Address, size: number): Uint8Arra
     const pointer = image.pointerAt(fixup.address);
     for (let index = 0; pointer !== undefined && index < fixup.size; index++) {
       const significance = image.encoding.isBigEndian ? fixup.size - 1 - index : index;
-      bytes[fixup.address + index - start] = Number((image.exactAddress(pointer) >> BigInt(8 * significance)) & 0xffn);
+      bytes[fixup.address + index - start] = Number(
+        (image.exactAddress(pointer) >> BigInt(8 * significance)) & 0xffn,
+      );
     }
   }
   return bytes;
@@ -77,7 +79,9 @@ export function readValue(image: Image, start: Address, size: number, whole: CTy
     const length = Math.ceil((skipped + bitSize) / 8);
     const bits = readNumber(image, record + offset, length);
     const shift = image.encoding.isBigEndian ? 8 * length - skipped - bitSize : skipped;
-    return bits === undefined ? undefined : toInteger(BigInt.asUintN(bitSize, bits >> BigInt(shift)), bitSize, type);
+    return bits === undefined
+      ? undefined
+      : toInteger(BigInt.asUintN(bitSize, bits >> BigInt(shift)), bitSize, type);
   }
 
   function entriesOf(record: Address, fields: readonly RecordField[]): [string, InitialValue][] {
@@ -98,7 +102,8 @@ export function readValue(image: Image, start: Address, size: number, whole: CTy
   }
 
   function read(address: Address, type: CType): InitialValue {
-    if (++parts > MOST_PARTS) throw new InputError(`this value has more than ${MOST_PARTS} parts; read its bytes`);
+    if (++parts > MOST_PARTS)
+      throw new InputError(`this value has more than ${MOST_PARTS} parts; read its bytes`);
     const { resolved } = type;
     if (resolved.kind === "array") {
       const { element } = resolved;
@@ -114,10 +119,13 @@ export function readValue(image: Image, start: Address, size: number, whole: CTy
       const target = bits !== 0n && isCharacter(pointeeOf(type)) ? image.pointerAt(address) : undefined;
       return (target === undefined ? undefined : readText(image, target)) ?? bits;
     }
-    const isExtended = resolved.kind === "float" && resolved.name === "long double" && image.architecture.startsWith("x86");
+    const isExtended =
+      resolved.kind === "float" && resolved.name === "long double" && image.architecture.startsWith("x86");
     const format = resolved.kind === "float" ? { float: F32, double: F64 }[resolved.name] : undefined;
     const known = isExtended ? F80 : format;
-    return known ? floatToNumber(known, BigInt.asUintN(known.bits, bits)) : readBytes(image, address, type.size);
+    return known
+      ? floatToNumber(known, BigInt.asUintN(known.bits, bits))
+      : readBytes(image, address, type.size);
   }
 
   return read(start, whole);

@@ -33,10 +33,12 @@ export function callsJob(program: Program, entry: Address) {
           address,
           calleePath: callee && linkedPath(callee),
           isTail: instruction !== undefined && !isCall(instruction),
-          arguments: argumentsOf(call, environment.callee(call)?.binding).map(({ value, type }, position) => ({
-            position,
-            ...(value && literalOf(program, value, type)),
-          })),
+          arguments: argumentsOf(call, environment.callee(call)?.binding).map(
+            ({ value, type }, position) => ({
+              position,
+              ...(value && literalOf(program, value, type)),
+            }),
+          ),
         });
       }
     return calls.sort((a, b) => a.address - b.address);

@@ -2,10 +2,10 @@
 import {
   Block,
   type BlockInit,
+  Value as CodeValue,
   FunctionCode,
   SwitchCase,
   type SwitchCaseInit,
-  Value as CodeValue,
   type ValueInit,
 } from "../../generated/typescript/code.ts";
 import type { Binary } from "../../generated/typescript/model.ts";
@@ -131,7 +131,9 @@ export function toFunctionCode(entry: bigint, name: string, { blocks, values }: 
   return new FunctionCode({
     entry,
     name,
-    blocks: blocks.map((block) => new Block({ ...block, cases: block.cases.map((each) => new SwitchCase(each)) })),
+    blocks: blocks.map(
+      (block) => new Block({ ...block, cases: block.cases.map((each) => new SwitchCase(each)) }),
+    ),
     values: values.map((value) => new CodeValue(value)),
   });
 }

@@ -1,5 +1,5 @@
 // What is known of an operand without looking further: its number, its text, or the entity that it points into.
-import { type Linked } from "../c/names/paths.ts";
+import type { Linked } from "../c/names/paths.ts";
 import { type CType, isInteger, isPointer, isSigned } from "../c/tree/types.ts";
 import type { Binding } from "../decompile/emit/binding.ts";
 import { textAt } from "../discover/strings.ts";
@@ -48,7 +48,10 @@ export function argumentsOf({ operands }: Value, binding: Binding | undefined): 
   const at = (index: number | undefined) => (index === undefined ? undefined : operands[index + 1]);
   const { parameters, extras, type } = binding;
   return [
-    ...parameters.map((pieces, position) => ({ value: at(pieces[0]?.index), type: type.parameters[position] })),
+    ...parameters.map((pieces, position) => ({
+      value: at(pieces[0]?.index),
+      type: type.parameters[position],
+    })),
     ...extras.map(({ index }) => ({ value: at(index), type: undefined })),
   ];
 }

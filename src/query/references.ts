@@ -65,7 +65,8 @@ export class ReferenceIndex {
       .sort((a, b) => targetOf(a) - targetOf(b));
     for (const mention of this.all) {
       const { entity } = mention.referent;
-      if (entity !== undefined && !this.byEntity.get(entity)?.push(mention)) this.byEntity.set(entity, [mention]);
+      if (entity !== undefined && !this.byEntity.get(entity)?.push(mention))
+        this.byEntity.set(entity, [mention]);
     }
   }
 

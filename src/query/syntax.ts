@@ -117,7 +117,11 @@ class Flattener {
 
   private block(parent: Row, body: readonly Statement[], role: NodeRole): void {
     const address = body.find((statement) => statement.address !== undefined)?.address;
-    const row = this.add(parent, address, { kind: "Block", role, text: printStatements(this.definition, body) });
+    const row = this.add(parent, address, {
+      kind: "Block",
+      role,
+      text: printStatements(this.definition, body),
+    });
     for (const statement of body) this.statement(row, statement);
   }
 
@@ -132,29 +136,36 @@ class Flattener {
     });
     switch (statement.kind) {
       case "expression":
-        return this.expression(row, statement.expression);
+        this.expression(row, statement.expression);
+        break;
       case "declaration":
-        return this.expression(row, statement.initializer);
+        this.expression(row, statement.initializer);
+        break;
       case "return":
-        return this.expression(row, statement.value);
+        this.expression(row, statement.value);
+        break;
       case "computedGoto":
-        return this.expression(row, statement.target);
+        this.expression(row, statement.target);
+        break;
       case "if":
         this.expression(row, statement.condition, "Condition");
         this.block(row, statement.body, "Body");
         if (statement.otherwise.length > 0) this.block(row, statement.otherwise, "Otherwise");
-        return;
+        break;
       case "while":
         this.expression(row, statement.condition, "Condition");
-        return this.block(row, statement.body, "Body");
+        this.block(row, statement.body, "Body");
+        break;
       case "do":
         this.block(row, statement.body, "Body");
-        return this.expression(row, statement.condition, "Condition");
+        this.expression(row, statement.condition, "Condition");
+        break;
       case "for":
         if (statement.start) this.statement(row, statement.start, "Start");
         this.expression(row, statement.condition, "Condition");
         this.expression(row, statement.step, "Step");
-        return this.block(row, statement.body, "Body");
+        this.block(row, statement.body, "Body");
+        break;
       case "switch":
         this.expression(row, statement.value, "Condition");
         for (const clause of statement.cases) this.cases(row, clause);
@@ -203,6 +214,7 @@ export function syntaxJob(program: Program, entry: Address, optimisation: readon
     const trace = new ValueTrace((fn) => {
       indices = numberValues(fn);
     });
-    return new Flattener(decompileTree(program, entry, { optimisation, trace }).definition, trace, indices).rows;
+    return new Flattener(decompileTree(program, entry, { optimisation, trace }).definition, trace, indices)
+      .rows;
   });
 }

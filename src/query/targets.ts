@@ -9,9 +9,9 @@ import type { CType } from "../c/tree/types.ts";
 import { Symbols } from "../decompile/model/symbols.ts";
 import { Op } from "../ir/opcodes.ts";
 import type { Value } from "../ir/value.ts";
+import { greatestCommonDivisor as gcd } from "../layout/traits.ts";
 import type { Program } from "../machine/program.ts";
 import type { Address } from "../support/address.ts";
-import { gcd } from "../support/numbers.ts";
 import { DirectCalls } from "./call-graph.ts";
 import { PointerMap, type Target } from "./flows/pointer-map.ts";
 import { overlaps, spanOf } from "./flows/spans.ts";
@@ -30,7 +30,8 @@ type Content = { readonly map: PointerMap; readonly value: Value } | Mention;
 /** How many parameters, results and loads are traced for one call, not counting the addresses that they give. */
 const MOST_VISITS = 64;
 
-const isCallable = (entity: object | undefined): entity is Callable => entity !== undefined && "signature" in entity;
+const isCallable = (entity: object | undefined): entity is Callable =>
+  entity !== undefined && "signature" in entity;
 
 /** The path of the innermost field at an offset. */
 function fieldAt(whole: CType | undefined, start: number): string | undefined {
@@ -83,6 +84,13 @@ export class CallTargets {
     return found;
   }
 
+  /** What the call at an address of a function may reach. */
+  at(fn: ModelFunction, address: Address): readonly Callable[] {
+    const map = PointerMap.of(this.program, fn);
+    const call = map?.calls.find((each) => each.address === address);
+    return map && call ? this.behind(map, call.operands[0]) : [];
+  }
+
   /** The calls through pointers that may reach a function. */
   indirectCallsTo(callee: Callable): readonly CallSite[] {
     if (!this.direct.isAddressTaken(callee)) return [];
@@ -91,7 +99,8 @@ export class CallTargets {
       for (const map of this.mapsOf(this.references.indirectCallers))
         for (const call of map.calls.filter(({ operands }) => !this.program.callableOf(operands[0])))
           for (const target of this.behind(map, call.operands[0]))
-            if (!this.indirectSites.get(target)?.push({ map, call })) this.indirectSites.set(target, [{ map, call }]);
+            if (!this.indirectSites.get(target)?.push({ map, call }))
+              this.indirectSites.set(target, [{ map, call }]);
     }
     return this.indirectSites.get(callee) ?? [];
   }
@@ -100,7 +109,9 @@ export class CallTargets {
     const found =
       this.sites.get(callee) ??
       this.mapsOf(this.direct.mentioners(callee)).flatMap((map) =>
-        map.calls.filter(({ operands }) => this.program.callableOf(operands[0]) === callee).map((call) => ({ map, call })),
+        map.calls
+          .filter(({ operands }) => this.program.callableOf(operands[0]) === callee)
+          .map((call) => ({ map, call })),
       );
     this.sites.set(callee, found);
     return found;
@@ -111,7 +122,12 @@ export class CallTargets {
   }
 
   /** An import that data points to has no place, and goes to `imports`. */
-  private placesOf(map: PointerMap, pointer: Value, seen: Map<Value, Place[]>, imports: Set<Callable>): Place[] {
+  private placesOf(
+    map: PointerMap,
+    pointer: Value,
+    seen: Map<Value, Place[]>,
+    imports: Set<Callable>,
+  ): Place[] {
     return map.targetsOf(pointer).flatMap((target) => {
       const { base, offset, stride } = target;
       if (typeof base === "string") return { ...target, map };
@@ -123,7 +139,8 @@ export class CallTargets {
           if (address === undefined && isCallable(entity)) imports.add(entity);
           return address === undefined ? [] : [{ map, base: "globals", offset: address, stride: 0 }];
         });
-        const keyOf = (place: Place) => (place.base === "globals" ? `${place.offset} ${place.stride}` : place);
+        const keyOf = (place: Place) =>
+          place.base === "globals" ? `${place.offset} ${place.stride}` : place;
         seen.set(base, [...new Map(places.map((place) => [keyOf(place), place])).values()].slice(0, 4096));
       }
       const moved = (seen.get(base) ?? []).map((place) => ({
@@ -144,7 +161,10 @@ export class CallTargets {
     if (base.op === Op.Load) {
       const places = this.placesOf(map, base.operands[0], seen, new Set());
       const fields = map.targetsOf(base.operands[0]).flatMap((target) => this.fieldOf(map, target) ?? []);
-      const contents = [...places.flatMap((place) => this.contentsAt(place)), ...fields.flatMap((each) => this.storedIn(each))];
+      const contents = [
+        ...places.flatMap((place) => this.contentsAt(place)),
+        ...fields.flatMap((each) => this.storedIn(each)),
+      ];
       return [...new Set(contents)];
     }
     const call = base.op === Op.Result ? base.operands[0] : base;
@@ -159,11 +179,19 @@ export class CallTargets {
     const storedBy = (map: PointerMap, span = spanOf(offset, size, "scalar")): Content[] =>
       map
         .usesOf(base)
-        .flatMap((use) => (use.role === "store" && overlaps(use.at, 1, span) ? { map, value: use.write.value } : []));
-    if (base !== "globals") return storedBy(place.map, stride === 0 ? undefined : { ...spanOf(offset, 64 * stride, "scalar"), stride, width: size });
+        .flatMap((use) =>
+          use.role === "store" && overlaps(use.at, 1, span) ? { map, value: use.write.value } : [],
+        );
+    if (base !== "globals")
+      return storedBy(
+        place.map,
+        stride === 0 ? undefined : { ...spanOf(offset, 64 * stride, "scalar"), stride, width: size },
+      );
     const end = stride === 0 ? offset + size : this.endOfTable(offset, stride);
     const span = { ...spanOf(offset, end - offset, "scalar"), floor: offset - stride, stride, width: size };
-    const initial = this.references.pointersIn(span).filter((each) => overlaps({ offset: each.place, stride: 0 }, 1, span));
+    const initial = this.references
+      .pointersIn(span)
+      .filter((each) => overlaps({ offset: each.place, stride: 0 }, 1, span));
     if (this.program.isReadOnly(offset, size)) return initial;
     const writers = this.references.into({ start: offset - Math.max(stride, size), end });
     const functions = new Set(writers.flatMap(({ fn, kind }) => (kind === "Read" ? [] : (fn ?? []))));
@@ -174,7 +202,8 @@ export class CallTargets {
   private endOfTable(start: Address, stride: number): Address {
     const { image } = this.program;
     const variable = this.program.variableContaining(start);
-    if (variable && variable.entity.origin !== "Inferred") return variable.address + Number(variable.entity.size);
+    if (variable && variable.entity.origin !== "Inferred")
+      return variable.address + Number(variable.entity.size);
     const section = image.sectionAt(start);
     const end = section ? section.address + section.size : start + 4096 * stride;
     return this.references.into({ start: start + stride, end }).find(takesAddress)?.referent.address ?? end;
@@ -197,13 +226,17 @@ export class CallTargets {
       const add = (key: string | undefined, content: Content): void => {
         if (key && !byField.get(key)?.push(content)) byField.set(key, [content]);
       };
-      const ofFunctions = this.references.all.filter((each) => takesAddress(each) && isCallable(each.referent.entity));
+      const ofFunctions = this.references.all.filter(
+        (each) => takesAddress(each) && isCallable(each.referent.entity),
+      );
       const mentions = this.references.withTables(ofFunctions).filter(takesAddress);
       for (const mention of mentions) if (!mention.fn) add(this.fieldAtAddress(mention.place), mention);
       const addresses = new Set(mentions.map(({ referent }) => referent.address));
       const held = new Set<Value>();
       const isHeld = ({ base, offset }: Target): boolean =>
-        base === "globals" ? addresses.has(offset) : typeof base !== "string" && (base.op === Op.Import || held.has(base));
+        base === "globals"
+          ? addresses.has(offset)
+          : typeof base !== "string" && (base.op === Op.Import || held.has(base));
       const pending = this.mapsOf(new Set(mentions.flatMap(({ fn }) => fn ?? [])));
       const done = new Set<Content | object>();
       for (const map of pending) {
@@ -212,7 +245,8 @@ export class CallTargets {
             for (const target of write.targets) add(this.fieldOf(map, target), { map, value: write.value });
         for (const call of map.calls)
           call.operands.forEach((operand, index) => {
-            const callee = index > 0 && map.targetsOf(operand).some(isHeld) && this.program.callableOf(call.operands[0]);
+            const callee =
+              index > 0 && map.targetsOf(operand).some(isHeld) && this.program.callableOf(call.operands[0]);
             const inner = callee && "entry" in callee ? PointerMap.of(this.program, callee) : undefined;
             const parameter = inner?.parameterFor(call, index);
             if (inner && parameter && held.size < held.add(parameter).size) pending.push(inner);

@@ -35,7 +35,7 @@ class Session:
                 _anchored(flag) for flag in ([flags] if isinstance(flags, str) else flags)
             ]
         chosen = [self.spell(entity) for entity in entities]
-        return Artifact(self.call("artifact", name=name, entities=chosen, options=settings))
+        return Artifact(self.call("artifact", name=name, entities=chosen, options=settings), self)
 
     def spell(self, entity: Entity) -> str:
         """An entity as the engine looks it up."""

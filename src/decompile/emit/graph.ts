@@ -97,7 +97,9 @@ export class GraphBuilder implements Scratch {
     if (value.op === Op.Store && variables.needsExactWidth(value)) this.prepare(expressions.define(value));
     else if (value.op === Op.Store) {
       const stored = expressions.use(value.operands[1]);
-      this.prepare(expressions.traced(assign(expressions.access(value, unqualified(stored.type)), stored), value));
+      this.prepare(
+        expressions.traced(assign(expressions.access(value, unqualified(stored.type)), stored), value),
+      );
     } else if (value.op === Op.VaStart) this.startArguments(value);
     else if (target !== undefined) {
       const defined = expressions.define(value);

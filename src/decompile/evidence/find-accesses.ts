@@ -1,17 +1,17 @@
 /** Which fields a function's instructions touch, as its C shows them. It follows the model's types, whoever made those. */
 import type { Binary, StructField, UnionField } from "../../../generated/typescript/model.ts";
 import { pointeeOf } from "../../c/tree/types.ts";
-import { present } from "../../support/errors.ts";
-import type { ResolvedFunction } from "../function-tree.ts";
-import { AddressParts } from "../values/address-parts.ts";
 import { sumOfValue } from "../../ir/analysis/addresses.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { NO_ADDRESS, type Value } from "../../ir/value.ts";
 import type { Program } from "../../machine/program.ts";
 import type { Address } from "../../support/address.ts";
+import { present } from "../../support/errors.ts";
 import { findRoute } from "../access/inference.ts";
 import type { ResolvedAddress } from "../access/origins.ts";
+import type { ResolvedFunction } from "../function-tree.ts";
 import { resolveFunction } from "../index.ts";
+import { AddressParts } from "../values/address-parts.ts";
 import { FieldSet } from "./fields.ts";
 
 export interface FieldAccess {
@@ -116,7 +116,8 @@ export function accessesOf(resolved: ResolvedFunction): Map<Value, FieldAccess[]
     }
     for (const { kinds, size, addresses } of unspelledUsesOf(instruction)) {
       const fields = new FieldSet();
-      for (const operand of addresses) if (operand.type.size === pointerSize) addByTypes(fields, operand, size);
+      for (const operand of addresses)
+        if (operand.type.size === pointerSize) addByTypes(fields, operand, size);
       note(fields, kinds, size);
     }
     if (accesses.length > 0) found.set(instruction, accesses);

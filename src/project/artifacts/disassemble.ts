@@ -1,7 +1,10 @@
+import { Disassembly, FunctionDisassembly, Instruction } from "../../../generated/typescript/disassembly.ts";
 import type { Function } from "../../../generated/typescript/model.ts";
+import { linkedPath } from "../../c/names/paths.ts";
 import { commentText } from "../../c/tree/literals.ts";
 import { CodeReader, type Line, leadersOf } from "../../discover/listing/function-code.ts";
-import { formatAddress, fromMetaAddress } from "../../support/address.ts";
+import { referentOf } from "../../discover/listing/referents.ts";
+import { addressBits, formatAddress, fromMetaAddress } from "../../support/address.ts";
 import { ListingNames } from "./listing.ts";
 import type { Producer } from "./producer.ts";
 
@@ -9,6 +12,7 @@ const NOTE_COLUMN = 40;
 
 export const produceDisassembly: Producer = ({ model, functions, program }) => {
   const reader = new CodeReader(program());
+  const { image } = program();
   const labels = new ListingNames(model);
 
   function notesOn(fn: Function, { instruction, calls, references, edges, canRun }: Line): string[] {
@@ -54,5 +58,34 @@ export const produceDisassembly: Producer = ({ model, functions, program }) => {
     return `${text.join("\n")}\n`;
   }
 
-  return { text: functions.map(listingOf).join("\n") };
+  function describe(fn: Function, line: Line): Instruction {
+    const { instruction, calls, references, edges } = line;
+    const { address, next, flow } = instruction;
+    const text = reader.architecture.format(instruction);
+    const called = calls.flatMap(({ callee }) => (callee ? referentOf(callee) : []));
+    const referents = [...called, ...references.map(({ referent }) => referent)];
+    return new Instruction({
+      address: addressBits(address),
+      size: next - address,
+      hex: Buffer.from(image.bytesAt(address, next - address)).toString("hex"),
+      text,
+      mnemonic: text.split(" ", 1)[0],
+      flow,
+      successors: edges.map(({ target }) => addressBits(target)),
+      targets: referents.flatMap((each) => (each.address === undefined ? [] : addressBits(each.address))),
+      entityPaths: referents.flatMap(({ entity }) => (entity ? linkedPath(entity) : [])),
+      notes: notesOn(fn, line),
+    });
+  }
+
+  const toFunction = (fn: Function) =>
+    new FunctionDisassembly({
+      entry: fn.address,
+      name: labels.names.of(fn),
+      instructions: reader.lines(fn).map((line) => describe(fn, line)),
+    });
+  return {
+    text: functions.map(listingOf).join("\n"),
+    toModel: () => new Disassembly({ functions: functions.map(toFunction) }),
+  };
 };

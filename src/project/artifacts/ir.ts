@@ -1,16 +1,16 @@
 import type { Function as ModelFunction } from "../../../generated/typescript/model.ts";
+import { attempt, type Outcome } from "../../decompile/index.ts";
 import { Symbols } from "../../decompile/model/symbols.ts";
 import type { IRContext } from "../../ir/context.ts";
 import { printIR } from "../../ir/text/print.ts";
 import type { Program } from "../../machine/program.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../../support/address.ts";
-import { reasonFor } from "../../support/containment.ts";
-import { FunctionError, InputError, present } from "../../support/errors.ts";
+import { present } from "../../support/errors.ts";
 import type { ArtifactRequest, FunctionJob, Producer } from "./producer.ts";
 
 /** A job on optimised IR. Its options are the pipeline's flags. */
-export type IrJob<Result> = FunctionJob<readonly string[], { result: Result } | { failure: string }>;
+export type IrJob<Result> = FunctionJob<readonly string[], Outcome<Result>>;
 
 /** A function's own name or, if it has none, the one that its C has. */
 export function nameOf(program: Program, entity: ModelFunction): string {
@@ -24,14 +24,11 @@ export function readIr<Result>(
   flags: readonly string[],
   read: (context: IRContext) => Result,
 ): ReturnType<IrJob<Result>> {
-  try {
+  return attempt(() => {
     const fn = program.lift(entry);
     fn.name = nameOf(program, present(program.functionAt(entry)));
-    return { result: read(program.optimise(fn, createPipeline(flags))) };
-  } catch (error) {
-    if (error instanceof InputError && !(error instanceof FunctionError)) throw error;
-    return { failure: reasonFor(error) };
-  }
+    return read(program.optimise(fn, createPipeline(flags)));
+  });
 }
 
 /** Runs a job on each function of a request, and warns of each failure. */
@@ -44,7 +41,7 @@ export function mapIr<Result>({ functions, options, map, warn }: ArtifactRequest
   return outcomes;
 }
 
-function describeFailure({ name, address }: ModelFunction, failure: string): string {
+export function describeFailure({ name, address }: ModelFunction, failure: string): string {
   return `${name ? JSON.stringify(name) : formatAddress(address)} cannot be lifted: ${failure}`;
 }
 

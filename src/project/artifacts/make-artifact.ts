@@ -1,4 +1,5 @@
 import type { Binary } from "../../../generated/typescript/model.ts";
+import { bindAnswer } from "../../../mixins/project/answers.ts";
 import type { Artifact, ArtifactOptions } from "../../../mixins/project/artifact.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
 import { Query } from "../../store/memo.ts";
@@ -48,21 +49,37 @@ export function chooseEntities(
   return [...new Set(entities)];
 }
 
-/** A model's text and data are made only if they are read. */
-function toArtifact({ name, format }: ArtifactEntry, made: Product | Root, isColoured: boolean): Artifact {
-  if (!(made instanceof Root)) {
-    const text = isColoured ? made.text : forTerminal(made.text);
-    return { name, format, text, data: made.data, model: undefined };
-  }
+/** A model's text and data are made only if they are read, and so is the model of a text. */
+function toArtifact(
+  { name, format }: ArtifactEntry,
+  binary: Binary,
+  made: Product | Root,
+  isColoured: boolean,
+): Artifact {
+  if (!(made instanceof Root || made.toModel))
+    return {
+      name,
+      format,
+      text: isColoured ? made.text : forTerminal(made.text),
+      data: made.data,
+      model: undefined,
+    };
+  let root: Root | undefined;
+  const modelOf = (): Root => {
+    root ??= bindAnswer(made instanceof Root ? made : present(made.toModel)(), binary);
+    return root;
+  };
   return {
     name,
     format,
-    model: made,
     get text() {
-      return forTerminal(made.toYaml());
+      return forTerminal(made instanceof Root ? made.toYaml() : made.text);
+    },
+    get model() {
+      return modelOf();
     },
     get data() {
-      return made.toData();
+      return modelOf().toData();
     },
   };
 }
@@ -71,7 +88,7 @@ export function makeArtifact(
   session: Session,
   model: Binary,
   entry: ArtifactEntry,
-  entities: readonly TopEntity[],
+  entities: readonly (TopEntity | string)[],
   given: ArtifactOptions,
 ): Artifact {
   const unknown = Object.keys(given).find((key) => !OPTIONS.some((option) => option === key));
@@ -80,11 +97,15 @@ export function makeArtifact(
   const options = { ...given, optimisation: createPipeline(given.optimisation).flags };
   if (entry.needsCode) session.program(model);
   const chosen = <Chosen extends TopEntity>(subject: Subject): Chosen[] =>
-    entities.filter((entity): entity is Chosen => subjectOf(entity) === subject);
+    entities.filter(
+      (entity): entity is Chosen => typeof entity !== "string" && subjectOf(entity) === subject,
+    );
+  const subjects = entities.map((entity) => (typeof entity === "string" ? entity : pathOf(entity)));
   const isWholeBinary = entities.length === 0;
   const request: ArtifactRequest = {
     model,
     isWholeBinary,
+    subjects,
     functions: isWholeBinary ? model.functions.slice() : chosen("Function"),
     types: chosen("TypeDefinition"),
     globals: chosen("GlobalVariable"),
@@ -97,10 +118,10 @@ export function makeArtifact(
     warn: session.warn,
   };
   const produce = present(PRODUCERS.get(entry.name), `a producer of ${entry.name}`);
-  const key = JSON.stringify([entry.name, entities.map(pathOf), options]);
+  const key = JSON.stringify([entry.name, subjects, options]);
   const reads = entry.ignoresTypes ? [REST] : [REST, TYPES];
   const made = session.memoOf(model).get(ARTIFACTS, key, reads, () => produce(request));
   // The caller gets a copy of whatever it could change.
-  const copy = made instanceof Root ? made.clone() : { text: made.text, data: structuredClone(made.data) };
-  return toArtifact(entry, copy, given.colour === true && COLOURED.includes(entry.name));
+  const copy = made instanceof Root ? made.clone() : { ...made, data: structuredClone(made.data) };
+  return toArtifact(entry, model, copy, given.colour === true && COLOURED.includes(entry.name));
 }

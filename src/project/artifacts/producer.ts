@@ -25,6 +25,8 @@ export interface ArtifactRequest {
   readonly model: Binary;
   /** Whether no entity was named. `functions` then holds every function, and the other lists are empty. */
   readonly isWholeBinary: boolean;
+  /** What was named, as paths or, if the artifact `takesAnyName`, as it was given. */
+  readonly subjects: readonly string[];
   readonly functions: readonly Function[];
   readonly types: readonly TypeDefinition[];
   readonly globals: readonly GlobalVariable[];
@@ -45,6 +47,8 @@ export interface Product {
   readonly text: string;
   /** The rows of a list, for `--json` and for scripts. */
   readonly data?: Data;
+  /** For a text that is also a typed model, whose plain data is then the `data`. */
+  readonly toModel?: () => Root;
 }
 
 /** An artifact that the table gives a `model` returns that model's root, whose YAML is its text. */

@@ -1,6 +1,7 @@
 import { produceCallsSvg } from "./calls-svg.ts";
 import { produceCfg } from "./cfg.ts";
 import { produceCfgSvg } from "./cfg-svg.ts";
+import { produceCode, produceSyntax } from "./code.ts";
 import { produceDecompile } from "./decompile.ts";
 import { produceDisassembly } from "./disassemble.ts";
 import { produceEvidence } from "./evidence.ts";
@@ -20,6 +21,8 @@ import { produceXrefs } from "./xrefs.ts";
 export const PRODUCERS = new Map<string, Producer>([
   ["header", produceHeader],
   ["ir", produceIr],
+  ["code", produceCode],
+  ["syntax", produceSyntax],
   ["decompile", produceDecompile],
   ["regions", produceRegions],
   ["recompilable", produceRecompilable],

@@ -1,6 +1,9 @@
 import { findAccesses } from "../../decompile/evidence/find-accesses.ts";
 import { inspectFunction } from "../../decompile/inspect/job.ts";
 import { summariseFunction } from "../../layout/summary/summarise.ts";
+import { callsJob } from "../../query/calls.ts";
+import { codeJob } from "../../query/code.ts";
+import { syntaxJob } from "../../query/syntax.ts";
 import { recompilableBody } from "../../recompile/bodies.ts";
 import { irJob } from "../artifacts/ir.ts";
 import type { FunctionJob } from "../artifacts/producer.ts";
@@ -10,6 +13,9 @@ import { trackedDecompile } from "../memo/tracked-decompile.ts";
 /** The jobs that other threads can run, by a name that can be sent to them. */
 export const JOBS = new Map<string, FunctionJob<never, unknown>>([
   ["ir", irJob],
+  ["calls", callsJob],
+  ["code", codeJob],
+  ["syntax", syntaxJob],
   ["decompile", trackedDecompile],
   ["inspect", inspectFunction],
   ["evidence", findAccesses],

@@ -1,9 +1,11 @@
 /** The engine as Python sees it: a table of methods behind one function from text to text. */
+
 import { present } from "../../support/errors.ts";
 import { Handles } from "./handles.ts";
 import { type CallPython, type Exchange, pythonCaller, type Request, replyWith } from "./messages.ts";
 import { modelMethods } from "./model-methods.ts";
 import { projectMethods } from "./project-methods.ts";
+import { questionMethods } from "./question-methods.ts";
 import { scheduleMethods } from "./schedule-methods.ts";
 import { storeMethods } from "./store-methods.ts";
 
@@ -21,6 +23,7 @@ export function createEngine(python: Exchange): Engine {
     Object.entries({
       ...modelMethods(handles),
       ...storeMethods(handles),
+      ...questionMethods(handles),
       ...projectMethods(handles, callPython),
       ...scheduleMethods(handles, callPython),
     }),

@@ -46,10 +46,15 @@ function findEdges(map: PointerMap, base: Base): Edges {
         others.push(offset);
     } else if (use.role === "passed" && use.index === 1 && map.libraryOf(use.user)?.Writes?.As === "Copy") {
       const [, , from, size] = use.user.operands;
-      if (from?.op === Op.Global && size?.isSmallConstant) joints.add(offset + size.imm).add(offset + size.imm - 1);
+      if (from?.op === Op.Global && size?.isSmallConstant)
+        joints.add(offset + size.imm).add(offset + size.imm - 1);
     }
   }
-  return { starts: ascending(starts.filter((start) => !joints.has(start))), others: ascending(others), joints };
+  return {
+    starts: ascending(starts.filter((start) => !joints.has(start))),
+    others: ascending(others),
+    joints,
+  };
 }
 
 function edgesAround(map: PointerMap, base: Base, offset: number): Edges {
@@ -68,14 +73,16 @@ function edgesAround(map: PointerMap, base: Base, offset: number): Edges {
 export function withinVariable(map: PointerMap, base: Base, span: Span): Span {
   const { starts, others } = edgesAround(map, base, span.start);
   const variable = base === "globals" ? map.program.variableContaining(span.start)?.entity : undefined;
-  const declared = variable && variable.origin !== "Inferred" && variable.size > 0n ? extentOf(variable) : undefined;
+  const declared =
+    variable && variable.origin !== "Inferred" && variable.size > 0n ? extentOf(variable) : undefined;
   const isBuffer = span.form === "text" || span.end === Number.POSITIVE_INFINITY;
   let index = lastIndexAtMost(starts, span.start);
   while (isBuffer && index > 0 && span.start - starts[index - 1] < SHORTEST_BUFFER) index--;
   const floor = Math.max(span.floor, starts[index] ?? span.floor, declared?.start ?? span.floor);
   if (span.end !== Number.POSITIVE_INFINITY) return floor === span.floor ? span : { ...span, floor };
   const least = span.start + Math.max(SHORTEST_BUFFER, span.stride);
-  const next = (sorted: readonly number[]): number => sorted[lastIndexAtMost(sorted, least - 1) + 1] ?? span.end;
+  const next = (sorted: readonly number[]): number =>
+    sorted[lastIndexAtMost(sorted, least - 1) + 1] ?? span.end;
   const segment = base === "globals" ? map.program.image.segmentAt(span.start) : undefined;
   const limit = declared?.end ?? (segment ? segment.address + segment.memorySize : span.end);
   return { ...span, floor, end: Math.min(next(starts), next(others), limit) };

@@ -29,7 +29,9 @@ function endsAt(program: Program, place: EndPlace): End[] {
   const map = PointerMap.of(program, place.fn);
   if (map === undefined) return [];
   if ("index" in place)
-    return [...numberValues(map.fn).keys()].slice(place.index, place.index + 1).map((value) => ({ map, value, call: undefined }));
+    return [...numberValues(map.fn).keys()]
+      .slice(place.index, place.index + 1)
+      .map((value) => ({ map, value, call: undefined }));
   return map.calls
     .filter(({ address }) => address === place.address)
     .flatMap((call): End[] => {
@@ -50,7 +52,8 @@ function stepsTo(last: Fact): PlacedStep[] {
     }
     const { context, step, inner, cause } = next;
     if (step) pending.push({ ...step, map: context.map });
-    if (step && inner) pending.push(inner.fact, { kind: "Call", instruction: step.instruction, map: context.map });
+    if (step && inner)
+      pending.push(inner.fact, { kind: "Call", instruction: step.instruction, map: context.map });
     if (cause) pending.push(cause);
   }
   return steps;
@@ -58,7 +61,9 @@ function stepsTo(last: Fact): PlacedStep[] {
 
 /** The steps to each sink that a source's contexts lead to, by the fewest contexts. */
 function sinksFrom(starts: readonly Context[]): Map<number, PlacedStep[]> {
-  const arrivals = new Map<Context, { from: Context; link: Link } | undefined>(starts.map((each) => [each, undefined]));
+  const arrivals = new Map<Context, { from: Context; link: Link } | undefined>(
+    starts.map((each) => [each, undefined]),
+  );
   const found = new Map<number, PlacedStep[]>();
   for (const context of arrivals.keys()) {
     for (const [position, fact] of context.sinks) {
@@ -70,14 +75,18 @@ function sinksFrom(starts: readonly Context[]): Map<number, PlacedStep[]> {
       }
       found.set(position, legs.reverse().flat());
     }
-    for (const link of context.links) if (!arrivals.has(link.to)) arrivals.set(link.to, { from: context, link });
+    for (const link of context.links)
+      if (!arrivals.has(link.to)) arrivals.set(link.to, { from: context, link });
   }
   return found;
 }
 
 /** A parameter or a constant has no instruction, and is placed at its function's entry. */
 function locate({ entity, fn }: PointerMap, { address }: Value) {
-  return { address: addressBits(address === NO_ADDRESS ? fn.address : address), functionPath: linkedPath(entity) };
+  return {
+    address: addressBits(address === NO_ADDRESS ? fn.address : address),
+    functionPath: linkedPath(entity),
+  };
 }
 
 export function findFlows(
@@ -86,7 +95,9 @@ export function findFlows(
   sinkPlaces: readonly EndPlace[],
   budget = DEFAULT_BUDGET,
 ): Answer {
-  const [sources, sinks] = [sourcePlaces, sinkPlaces].map((places) => places.map((place) => endsAt(program, place)));
+  const [sources, sinks] = [sourcePlaces, sinkPlaces].map((places) =>
+    places.map((place) => endsAt(program, place)),
+  );
   if (sinks.flat().length === 0) return new Answer();
   const search = new Search(program, sinks);
   const starts = sources.map((ends) => ends.map((end) => search.addSource(end)));
@@ -95,10 +106,15 @@ export function findFlows(
   const { names } = Symbols.of(program).table;
   const describe = ({ kind, instruction, map }: PlacedStep): FlowStep => {
     const { op, operands } = instruction;
-    const entity = op === Op.Call || op === Op.Load || op === Op.Store ? entityOf(program, operands[0]) : undefined;
+    const entity =
+      op === Op.Call || op === Op.Load || op === Op.Store ? entityOf(program, operands[0]) : undefined;
     return new FlowStep({ kind, ...locate(map, instruction), name: entity && names.of(entity) });
   };
-  const atEnd = (kind: Step["kind"], [{ map, value, call }]: End[]): PlacedStep => ({ kind, map, instruction: call ?? value });
+  const atEnd = (kind: Step["kind"], [{ map, value, call }]: End[]): PlacedStep => ({
+    kind,
+    map,
+    instruction: call ?? value,
+  });
   const flows = starts.flatMap((contexts, sourceIndex) =>
     [...sinksFrom(contexts)]
       .sort(([a], [b]) => a - b)
@@ -107,6 +123,9 @@ export function findFlows(
         return new Flow({ sourceIndex, sinkIndex, steps: steps.map(describe) });
       }),
   );
-  const limits = Array.from(search.cuts, ([instruction, { kind, map }]) => new Limit({ kind, ...locate(map, instruction) }));
+  const limits = Array.from(
+    search.cuts,
+    ([instruction, { kind, map }]) => new Limit({ kind, ...locate(map, instruction) }),
+  );
   return new Answer({ flows, limits });
 }

@@ -22,7 +22,8 @@ const unended = new WeakMap<Block, Uint8Array>();
 /** The function that a call reaches, if it is small, as accessors and initialisers are. */
 export function helperOf({ program }: PointerMap, call: Value): PointerMap | undefined {
   const callee = call.op === Op.Call ? program.callableOf(call.operands[0]) : undefined;
-  const isSmall = callee && "entry" in callee && program.codeSize(fromMetaAddress(callee.entry)) <= HELPER_SIZE;
+  const isSmall =
+    callee && "entry" in callee && program.codeSize(fromMetaAddress(callee.entry)) <= HELPER_SIZE;
   return isSmall ? PointerMap.of(program, callee) : undefined;
 }
 
@@ -39,7 +40,11 @@ function blocksAfter({ fn }: PointerMap, first: Block, stops: (block: Block) => 
 }
 
 /** From just after `start`, or from the entry, until one of `ends`. */
-export function lifetimeFrom(map: PointerMap, start: Value | undefined, ends: readonly Value[] = []): Lifetime {
+export function lifetimeFrom(
+  map: PointerMap,
+  start: Value | undefined,
+  ends: readonly Value[] = [],
+): Lifetime {
   const { ranks } = map;
   const first = start?.block ?? map.fn.entry;
   const startRank = start?.block ? ranks[start.id] : -1;
@@ -80,7 +85,8 @@ function overwrites(map: PointerMap, use: PointerUse, span: Span, depth: number)
     if (!to.includes(user.operands[use.index]) || path.depth > 1 || form === "Suffix") return false;
     if (Number.isFinite(size) && at.offset + size >= span.end) return true;
     const isString = form === "Text" || (form === "Copy" && transfer.from[0]?.op === Op.Global);
-    if (isString && isBuffer) return at.offset >= Math.min(span.floor, span.start) && span.start - at.offset < size;
+    if (isString && isBuffer)
+      return at.offset >= Math.min(span.floor, span.start) && span.start - at.offset < size;
     return span.form === "text" && at.offset === span.start && Number.isFinite(size);
   }
   const helper = depth < DEEPEST_HELPER && span.start - at.offset < 4096 ? helperOf(map, user) : undefined;

@@ -16,9 +16,9 @@ import { DefUse } from "../../ir/analysis/def-use.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { isAddressLeaf, Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
+import { greatestCommonDivisor as gcd } from "../../layout/traits.ts";
 import type { Program } from "../../machine/program.ts";
 import { fromMetaAddress } from "../../support/address.ts";
-import { gcd } from "../../support/numbers.ts";
 import { argumentsOf, type CallArgument } from "../operands.ts";
 import type { Position } from "./spans.ts";
 
@@ -139,7 +139,9 @@ export class PointerMap {
 
   /** The operand of a call that one of this function's parameters takes. */
   operandFor(call: Value, parameter: Value): Value | undefined {
-    const index = call.call.argumentPlaces.findIndex((label) => locationOf(label) === locationOf(parameter.name));
+    const index = call.call.argumentPlaces.findIndex(
+      (label) => locationOf(label) === locationOf(parameter.name),
+    );
     return index < 0 ? undefined : call.operands[index + 1];
   }
 
@@ -184,7 +186,8 @@ export class PointerMap {
       visited.set(value, offset);
       if (op === Op.Phi || op === Op.Select)
         for (const input of op === Op.Phi ? operands : operands.slice(1)) visit(input, offset, stride);
-      else if (op === Op.And && operands[1].op === Op.Const && operands[1].imm < 0) visit(operands[0], offset, stride);
+      else if (op === Op.And && operands[1].op === Op.Const && operands[1].imm < 0)
+        visit(operands[0], offset, stride);
       else if (op === Op.Add || op === Op.Sub) {
         const sum = sumOfValue(value, () => true);
         const terms = sum.terms.filter((term) => term.stride === 1 && this.mayBePointer(term.index));
@@ -197,7 +200,8 @@ export class PointerMap {
         const { Attributes, Returns } = this.libraryOf(value) ?? {};
         const position = Attributes?.includes("ReturnsFirstArgument") ? 0 : (Returns?.Same ?? Returns?.Into);
         const argument = position === undefined ? undefined : this.argumentsOf(value)[position]?.value;
-        if (argument && argument.op !== Op.Const) visit(argument, offset, Returns?.Into === undefined ? stride : 1);
+        if (argument && argument.op !== Op.Const)
+          visit(argument, offset, Returns?.Into === undefined ? stride : 1);
         else if (MAY_GIVE_POINTER.has(op)) found.push({ base: value, offset, stride });
       }
     };

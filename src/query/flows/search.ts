@@ -32,7 +32,17 @@ import {
 import { helperOf, type Lifetime, lifetimeFrom, overwritersOf } from "./lifetimes.ts";
 import { type Base, PointerMap, type PointerUse, type Target } from "./pointer-map.ts";
 import { LARGEST_STRUCT, Sharing } from "./sharing.ts";
-import { bytesLoaded, isInText, overlaps, type Path, pathOf, placedAt, runsInto, seenFrom, spanOf } from "./spans.ts";
+import {
+  bytesLoaded,
+  isInText,
+  overlaps,
+  type Path,
+  pathOf,
+  placedAt,
+  runsInto,
+  seenFrom,
+  spanOf,
+} from "./spans.ts";
 import { type Inputs, inputsOf, transferOf } from "./transfers.ts";
 import { isIndexIn, lookUpsBy, throughOperation } from "./values.ts";
 
@@ -84,7 +94,8 @@ export class Search {
     this.direct = DirectCalls.of(program);
     this.targets = CallTargets.of(program);
     for (const [position, ends] of sinks.entries())
-      for (const { value, call } of ends) this.sinks.set(value, [...(this.sinks.get(value) ?? []), { position, call }]);
+      for (const { value, call } of ends)
+        this.sinks.set(value, [...(this.sinks.get(value) ?? []), { position, call }]);
   }
 
   /** An argument that is a pointer stands for what the call leaves behind it. */
@@ -92,7 +103,8 @@ export class Search {
     const context = new Context(map, "open");
     const origin = { context, cause: undefined, step: undefined };
     const transfer = call && transferOf(map, call);
-    if (call && transfer?.to.includes(value)) this.write(origin, value, transfer.path, call, transfer.path.depth - 1);
+    if (call && transfer?.to.includes(value))
+      this.write(origin, value, transfer.path, call, transfer.path.depth - 1);
     else if (call && map.isPointer(value))
       this.write(origin, value, pathOf(spanOf(0, Number.POSITIVE_INFINITY, "bytes")), call, 0);
     else this.add(origin, wholly(value));
@@ -107,7 +119,10 @@ export class Search {
       const { claim, context } = fact;
       if (done >= budget) {
         const place = "value" in claim ? claim.value : claim.since;
-        this.cuts.set(place?.block ? place : context.map.fn.entry.terminator, { kind: "Budget", map: context.map });
+        this.cuts.set(place?.block ? place : context.map.fn.entry.terminator, {
+          kind: "Budget",
+          map: context.map,
+        });
         return;
       }
       if ("value" in claim) this.followValue(fact, claim);
@@ -121,11 +136,26 @@ export class Search {
   }
 
   /** The data lies along `path` from wherever `pointer` points. */
-  private write(origin: Origin, pointer: Value, path: Path, since: Value | undefined, written?: number, holder?: Holder) {
-    for (const target of origin.context.map.targetsOf(pointer)) this.writeAt(origin, target, path, since, written, holder);
+  private write(
+    origin: Origin,
+    pointer: Value,
+    path: Path,
+    since: Value | undefined,
+    written?: number,
+    holder?: Holder,
+  ) {
+    for (const target of origin.context.map.targetsOf(pointer))
+      this.writeAt(origin, target, path, since, written, holder);
   }
 
-  private writeAt(origin: Origin, at: Target, from: Path, since: Value | undefined, written?: number, inner?: Holder) {
+  private writeAt(
+    origin: Origin,
+    at: Target,
+    from: Path,
+    since: Value | undefined,
+    written?: number,
+    inner?: Holder,
+  ) {
     const { map } = origin.context;
     const { base } = at;
     const path = pathOf(withinVariable(map, base, placedAt(at, from.span)), from.rest);
@@ -175,7 +205,8 @@ export class Search {
   private reachSinks(fact: Fact, value: Value, user: Value | undefined): void {
     const { sinks } = fact.context;
     for (const { position, call } of this.sinks.get(value) ?? [])
-      if ((call === undefined || user === undefined || call === user) && !sinks.has(position)) sinks.set(position, fact);
+      if ((call === undefined || user === undefined || call === user) && !sinks.has(position))
+        sinks.set(position, fact);
   }
 
   // Data in memory.
@@ -192,7 +223,11 @@ export class Search {
         const bytes = bytesLoaded(use.at, size, path.span);
         if (bytes === undefined) continue;
         if (use.role === "load" && isLive(use.user))
-          this.define(after(fact, "Load", use.user), use.user, { low: bytes[0], high: bytes[1], path: path.rest });
+          this.define(after(fact, "Load", use.user), use.user, {
+            low: bytes[0],
+            high: bytes[1],
+            path: path.rest,
+          });
         // The pointer that these bytes held before now leads to the data, wherever else it is kept.
         if (written && path.rest && since && this.precedes(map, use.user, since, ends)) {
           const pointer = use.role === "load" ? use.user : use.write.value;
@@ -218,28 +253,33 @@ export class Search {
     if (base === "globals" && !this.mayBeOneVariable(at.offset, claim.path.span.start)) return;
     const path = pathOf(span, claim.path.rest);
     const isAfter = isLive(user) || (user === since && user.op === Op.Return);
-    const isBefore = written !== undefined && since !== undefined && user !== since && this.precedes(map, user, since);
+    const isBefore =
+      written !== undefined && since !== undefined && user !== since && this.precedes(map, user, since);
     if (use.role === "stored") {
       const slot = pathOf(spanOf(0, map.pointerSize, "scalar"), path);
       const origin = after(fact, "Store", user);
       for (const target of use.write.targets) {
         if (isAfter) this.writeAt(origin, target, slot, user, 0);
         const ends = isBefore && overwritersOf(map, target.base, placedAt(target, slot.span));
-        if (ends && this.precedes(map, user, since, ends)) this.writeAt(origin, target, slot, since, written + 1, holder);
+        if (ends && this.precedes(map, user, since, ends))
+          this.writeAt(origin, target, slot, since, written + 1, holder);
       }
     } else if (use.role === "passed") {
       const carried = { low: 0, high: map.pointerSize, path };
-      if (isAfter) this.pass(fact, user, use.index, fact.context.kind === "alias" ? { ...carried, written } : carried);
+      if (isAfter)
+        this.pass(fact, user, use.index, fact.context.kind === "alias" ? { ...carried, written } : carried);
       const helper = isBefore ? helperOf(map, user) : undefined;
       const parameter = helper?.parameterFor(user, use.index);
       if (helper && parameter)
-        for (const exit of helper.returns) this.askAliases({ fact, call: user }, helper, parameter, path, exit);
+        for (const exit of helper.returns)
+          this.askAliases({ fact, call: user }, helper, parameter, path, exit);
     }
   }
 
   private mayBeOneVariable(pointer: number, data: number): boolean {
     const variable = this.program.variableContaining(pointer);
-    if (variable && variable.entity.origin !== "Inferred") return data < variable.address + Number(variable.entity.size);
+    if (variable && variable.entity.origin !== "Inferred")
+      return data < variable.address + Number(variable.entity.size);
     return this.program.image.sectionAt(pointer) === this.program.image.sectionAt(data);
   }
 
@@ -279,7 +319,13 @@ export class Search {
     const key = `${base} ${path.key}`;
     for (const call of map.calls) {
       const callee = this.program.callableOf(call.operands[0]);
-      if (callee && "entry" in callee && above.has(callee) && !this.direct.runsAtAnyTime(callee) && isLive(call)) {
+      if (
+        callee &&
+        "entry" in callee &&
+        above.has(callee) &&
+        !this.direct.runsAtAnyTime(callee) &&
+        isLive(call)
+      ) {
         const inner = this.mapOf(callee, call, map);
         if (inner) this.call({ fact, call }, this.contextFor(inner, "call", key, start));
       }
@@ -289,7 +335,8 @@ export class Search {
     const isUnordered = this.direct.runsAtAnyTime(map.entity);
     this.share(fact, "Global", `${key} ${isUnordered}`, () =>
       readers.flatMap((reader) => {
-        const inner = isUnordered || this.direct.runsAtAnyTime(reader) ? PointerMap.of(this.program, reader) : undefined;
+        const inner =
+          isUnordered || this.direct.runsAtAnyTime(reader) ? PointerMap.of(this.program, reader) : undefined;
         return inner ? this.contextFor(inner, "open", key, start) : [];
       }),
     );
@@ -303,9 +350,20 @@ export class Search {
     const { span, rest } = path;
     const at = (offset: number): Target => ({ base: "globals", offset, stride: 0 });
     const { pointerSize } = fact.context.map;
-    for (const { place, fn, referent } of references.into({ start: Math.max(span.floor, span.start - LARGEST_STRUCT), end: span.end })) {
+    for (const { place, fn, referent } of references.into({
+      start: Math.max(span.floor, span.start - LARGEST_STRUCT),
+      end: span.end,
+    })) {
       const seen = fn === undefined && seenFrom(at(referent.address ?? 0), span);
-      if (seen) this.writeAt(after(fact), at(place), pathOf(spanOf(0, pointerSize, "scalar"), pathOf(seen, rest)), since, written + 1, holder);
+      if (seen)
+        this.writeAt(
+          after(fact),
+          at(place),
+          pathOf(spanOf(0, pointerSize, "scalar"), pathOf(seen, rest)),
+          since,
+          written + 1,
+          holder,
+        );
     }
     if (written > 0 && rest)
       for (const { place, referent } of references.pointersIn(span))
@@ -365,8 +423,10 @@ export class Search {
   private isRead(map: PointerMap, user: Value, pointer: Value, path: Path): boolean {
     const start = { offset: 0, stride: 0 };
     const transfer = transferOf(map, user);
-    if (transfer?.form === "Copy" && Number.isFinite(transfer.size)) return overlaps(start, transfer.size, path.span);
-    const type = user.op === Op.Call ? map.argumentsOf(user).find(({ value }) => value === pointer)?.type : undefined;
+    if (transfer?.form === "Copy" && Number.isFinite(transfer.size))
+      return overlaps(start, transfer.size, path.span);
+    const type =
+      user.op === Op.Call ? map.argumentsOf(user).find(({ value }) => value === pointer)?.type : undefined;
     const pointee = type && pointeeOf(type);
     if (pointee?.resolved.kind === "record") return overlaps(start, pointee.size, path.span);
     if (type && (pointee?.size ?? 0) !== 1) return runsInto(start, path.span);
@@ -386,21 +446,34 @@ export class Search {
       const { span, rest } = path;
       const { size } = transfer;
       const isInside = Number.isFinite(size) ? span.start < size : span.floor <= 0;
-      const copied = { ...span, start: Math.max(span.start, span.stride ? span.start : 0), end: Math.min(span.end, size) };
+      const copied = {
+        ...span,
+        start: Math.max(span.start, span.stride ? span.start : 0),
+        end: Math.min(span.end, size),
+      };
       // The end of the source buffer says nothing of the destination's.
       const fitted = Number.isFinite(size) || span.form === "scalar" ? copied : { ...copied, end: size };
       if (transfer.from.includes(operand) && isInside)
-        for (const to of transfer.to) this.write(origin, to, pathOf({ ...fitted, floor: span.floor > 0 ? span.floor : Number.NEGATIVE_INFINITY }, rest), user, 0);
+        for (const to of transfer.to)
+          this.write(
+            origin,
+            to,
+            pathOf({ ...fitted, floor: span.floor > 0 ? span.floor : Number.NEGATIVE_INFINITY }, rest),
+            user,
+            0,
+          );
     } else if (transfer && isInput(transfer))
       for (const to of transfer.to) this.write(origin, to, transfer.path, user, transfer.path.depth - 1);
     const { Returns, Calls, Attributes } = map.libraryOf(user) ?? {};
     if (Returns && isInput(inputsOf(map, user, Returns))) {
       const isLater = lifetimeFrom(map, user);
-      const resumes = (call: Value) => map.libraryOf(call)?.Returns === Returns && call.operands[1]?.is(0) && isLater(call);
+      const resumes = (call: Value) =>
+        map.libraryOf(call)?.Returns === Returns && call.operands[1]?.is(0) && isLater(call);
       for (const call of [user, ...(Returns.Resumes ? map.calls.filter(resumes) : [])])
         this.add(after(fact, "Library", call), wholly(call));
     }
-    const argumentAt = (position: number | undefined) => (position === undefined ? undefined : map.argumentsOf(user)[position]?.value);
+    const argumentAt = (position: number | undefined) =>
+      position === undefined ? undefined : map.argumentsOf(user)[position]?.value;
     if (!path && argumentAt(Attributes?.includes("ReturnsFirstArgument") ? 0 : Returns?.Same) === operand)
       this.add(origin, wholly(user));
     const callback = argumentAt(Calls?.Argument) === operand ? argumentAt(Calls?.Function) : undefined;
@@ -408,7 +481,11 @@ export class Search {
       const inner = "entry" in callee ? this.mapOf(callee, user, map) : undefined;
       const parameter = inner?.fn.parameters[0];
       if (inner && parameter)
-        fact.context.links.push({ fact, step: { kind: "Call", instruction: user }, to: this.entered(inner, parameter, carried) });
+        fact.context.links.push({
+          fact,
+          step: { kind: "Call", instruction: user },
+          to: this.entered(inner, parameter, carried),
+        });
     }
   }
 
@@ -419,7 +496,8 @@ export class Search {
   }
 
   private enter(caller: Caller, callee: PointerMap, parameter: Value | undefined, carried: Carried): void {
-    if (parameter !== undefined || callee.listStarts.length > 0) this.call(caller, this.entered(callee, parameter, carried));
+    if (parameter !== undefined || callee.listStarts.length > 0)
+      this.call(caller, this.entered(callee, parameter, carried));
   }
 
   /** With no `parameter`, it is one of the variable arguments. */
@@ -435,7 +513,12 @@ export class Search {
     });
   }
 
-  private contextFor(map: PointerMap, kind: Context["kind"], key: string, start: (origin: Origin) => void): Context {
+  private contextFor(
+    map: PointerMap,
+    kind: Context["kind"],
+    key: string,
+    start: (origin: Origin) => void,
+  ): Context {
     const whole = `${map.fn.address} ${kind} ${key}`;
     let context = this.contexts.get(whole);
     if (context === undefined) {
@@ -458,7 +541,8 @@ export class Search {
     if (since?.op === Op.Return || fact.context.map.returns.some(isLive))
       this.exit({ fact, through: base, claim: { low: 0, high: 0, path, written, holder } });
     const { kind, map } = fact.context;
-    if (holder && kind === "open" && typeof base !== "string" && this.direct.isOpen(map.entity)) this.shareField(fact, holder);
+    if (holder && kind === "open" && typeof base !== "string" && this.direct.isOpen(map.entity))
+      this.shareField(fact, holder);
   }
 
   private exit(exit: Exit): void {
@@ -472,7 +556,10 @@ export class Search {
     const { entity } = context.map;
     // Such a global has gone to all its readers already.
     if (context.kind !== "open" || (typeof through === "string" && this.direct.runsAtAnyTime(entity))) return;
-    for (const { map, call } of [...this.targets.directCallsTo(entity), ...this.targets.indirectCallsTo(entity)]) {
+    for (const { map, call } of [
+      ...this.targets.directCallsTo(entity),
+      ...this.targets.indirectCallsTo(entity),
+    ]) {
       const step: Step = { kind: "Return", instruction: call };
       const start = (origin: Origin) => this.receive({ ...origin, step }, call, exit, call, claim.holder);
       const to = this.contextFor(map, "open", `${call.id} ${context.map.fn.address} ${key}`, start);
@@ -486,7 +573,13 @@ export class Search {
     else this.receive({ ...after(fact, "Return", call), inner: exit }, call, exit, call, exit.claim.holder);
   }
 
-  private receive(origin: Origin, call: Value, exit: Exit, since: Value | undefined, holder: Holder | undefined): void {
+  private receive(
+    origin: Origin,
+    call: Value,
+    exit: Exit,
+    since: Value | undefined,
+    holder: Holder | undefined,
+  ): void {
     const { map } = origin.context;
     const callee = exit.fact.context.map;
     const { through, claim } = exit;
@@ -497,11 +590,20 @@ export class Search {
       else if (result) this.define(origin, result, claim);
     } else if (path) {
       const operand = typeof through === "string" ? undefined : callee.operandFor(call, through);
-      const own: Target[] = typeof through === "string" ? [{ base: through as Base, offset: 0, stride: 0 }] : [];
+      const own: Target[] =
+        typeof through === "string" ? [{ base: through as Base, offset: 0, stride: 0 }] : [];
       for (const at of operand ? map.targetsOf(operand) : own) {
         // A function that calls itself with `p + 1` would move the data on for ever.
-        const stride = callee === map && at.base === through && at.stride === 0 ? Math.abs(at.offset) : at.stride;
-        this.writeAt(origin, stride === at.stride ? at : { ...at, offset: 0, stride }, path, since, written, holder);
+        const stride =
+          callee === map && at.base === through && at.stride === 0 ? Math.abs(at.offset) : at.stride;
+        this.writeAt(
+          origin,
+          stride === at.stride ? at : { ...at, offset: 0, stride },
+          path,
+          since,
+          written,
+          holder,
+        );
       }
     }
   }

@@ -61,7 +61,8 @@ export class Sharing {
         for (const base of map?.byBase.keys() ?? []) {
           if (map === undefined || typeof base === "string") continue;
           const isLoaded = base.op === Op.Load && base.operands[0].op !== Op.Frame;
-          const record = isLoaded || (base.op === Op.Param && direct.isOpen(fn)) ? map.recordAt(base) : undefined;
+          const record =
+            isLoaded || (base.op === Op.Param && direct.isOpen(fn)) ? map.recordAt(base) : undefined;
           if (record) this.add(record, { map, base, offset: 0 });
         }
       }

@@ -2,7 +2,7 @@
  * Which bytes hold the data, counted from some pointer. A `Path` is a span that holds the data, or that holds a
  * pointer from which the rest of the path leads to it.
  */
-import { gcd } from "../../support/numbers.ts";
+import { greatestCommonDivisor as gcd } from "../../layout/traits.ts";
 
 /** Where a pointer lies in an object: at `offset`, plus any multiple of `stride` unless that is 0. */
 export interface Position {
@@ -90,7 +90,13 @@ export function seenFrom(at: Position, span: Span): Span | undefined {
   const period = gcd(stride, span.stride);
   const width = widthOf(span);
   if (width >= period) return { ...spanOf(0, moved.end, span.form === "scalar" ? "bytes" : span.form) };
-  return { ...moved, start: modulo(moved.start, period), floor: Number.NEGATIVE_INFINITY, stride: period, width };
+  return {
+    ...moved,
+    start: modulo(moved.start, period),
+    floor: Number.NEGATIVE_INFINITY,
+    stride: period,
+    width,
+  };
 }
 
 /** The reverse: a span that was counted from a pointer at that position, counted from the pointer's object. */

@@ -29,11 +29,15 @@ function argumentsAt(map: PointerMap, call: Value, positions: readonly Positions
 }
 
 export function inputsOf(map: PointerMap, call: Value, { From, List }: LibraryInputs): Inputs {
-  return { from: argumentsAt(map, call, From), list: argumentsAt(map, call, List === undefined ? [] : [List])[0] };
+  return {
+    from: argumentsAt(map, call, From),
+    list: argumentsAt(map, call, List === undefined ? [] : [List])[0],
+  };
 }
 
 function productOf(factors: readonly Value[], unit = 1): number {
-  const isKnown = factors.length > 0 && factors.every(({ isSmallConstant, imm }) => isSmallConstant && imm > 0);
+  const isKnown =
+    factors.length > 0 && factors.every(({ isSmallConstant, imm }) => isSmallConstant && imm > 0);
   return isKnown ? factors.reduce((size, { imm }) => size * imm, unit) : Number.POSITIVE_INFINITY;
 }
 

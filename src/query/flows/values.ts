@@ -41,7 +41,8 @@ export function throughOperation(user: Value, { value, low, high, path }: InValu
     case Op.Shl:
     case Op.LShr:
     case Op.AShr:
-      if (constant && constant.imm % 8 === 0) return moved((op === Op.Shl ? constant.imm : -constant.imm) / 8);
+      if (constant && constant.imm % 8 === 0)
+        return moved((op === Op.Shl ? constant.imm : -constant.imm) / 8);
   }
   const isComputed = (isPure(op) && !isTest(op)) || op === Op.Strict || op === Op.Intrinsic;
   return isComputed && path === undefined ? wholly(user) : undefined;

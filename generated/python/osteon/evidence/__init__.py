@@ -31,7 +31,7 @@ class AccessKind(_tree.Enum):
     Write = "Write"
     """It stores into it."""
     Address = "Address"
-    """It passes its address to a call."""
+    """It passes, stores or returns its address."""
 
 
 class Evidence(_tree.Root):

@@ -47,6 +47,12 @@ if _typing.TYPE_CHECKING:
     class _Makes_ir(_typing.Protocol[_Made]):
         def get_artifact(self, name: _typing.Literal["ir"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
 
+    class _Makes_code(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["code"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_syntax(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["syntax"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
     class _Makes_cfg(_typing.Protocol[_Made]):
         def get_artifact(self, name: _typing.Literal["cfg"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
 
@@ -131,12 +137,22 @@ __all__ = [
 if _typing.TYPE_CHECKING:
     from .....mixins.project.artifacts import TransactionMixin as _mixin_TransactionMixin
     from .....mixins.project.artifacts import ArtifactMixin as _mixin_ArtifactMixin
+    from .....mixins.project.inquiry import ProgramInquiryMixin as _mixin_ProgramInquiryMixin
+    from .....mixins.project.inquiry import FunctionInquiryMixin as _mixin_FunctionInquiryMixin
+    from .....mixins.project.inquiry import CalleeInquiryMixin as _mixin_CalleeInquiryMixin
+    from .....mixins.project.inquiry import VariableInquiryMixin as _mixin_VariableInquiryMixin
+    from .....mixins.project.inquiry import UsesMixin as _mixin_UsesMixin
 else:
     _mixin_TransactionMixin = _tree.load_mixin(__file__, "../../../../mixins/project/artifacts.py", "TransactionMixin")
     _mixin_ArtifactMixin = _tree.load_mixin(__file__, "../../../../mixins/project/artifacts.py", "ArtifactMixin")
+    _mixin_ProgramInquiryMixin = _tree.load_mixin(__file__, "../../../../mixins/project/inquiry.py", "ProgramInquiryMixin")
+    _mixin_FunctionInquiryMixin = _tree.load_mixin(__file__, "../../../../mixins/project/inquiry.py", "FunctionInquiryMixin")
+    _mixin_CalleeInquiryMixin = _tree.load_mixin(__file__, "../../../../mixins/project/inquiry.py", "CalleeInquiryMixin")
+    _mixin_VariableInquiryMixin = _tree.load_mixin(__file__, "../../../../mixins/project/inquiry.py", "VariableInquiryMixin")
+    _mixin_UsesMixin = _tree.load_mixin(__file__, "../../../../mixins/project/inquiry.py", "UsesMixin")
 
 
-class Binary(_mixin_ArtifactMixin, _mixin_TransactionMixin, _base.Binary):
+class Binary(_mixin_ProgramInquiryMixin, _mixin_ArtifactMixin, _mixin_TransactionMixin, _base.Binary):
     """Everything known about one executable or shared library."""
 
     binaries: _tree.KeyedOf[BinaryIdentifier, _base.BinaryIdentifier] = _tree.field("Binaries")
@@ -173,7 +189,7 @@ class Binary(_mixin_ArtifactMixin, _mixin_TransactionMixin, _base.Binary):
         return self.get_artifact("strings", **options)
 
     def xrefs(self: _Makes_xrefs[_Made], **options: _typing.Unpack[_Options]) -> _Made:
-        """A list of the calls and other references to functions and data."""
+        """A list of the calls and other references to functions, data, strings and fields."""
         return self.get_artifact("xrefs", **options)
 
     def disassemble(self: _Makes_disassemble[_Made], **options: _typing.Unpack[_Options]) -> _Made:
@@ -183,6 +199,14 @@ class Binary(_mixin_ArtifactMixin, _mixin_TransactionMixin, _base.Binary):
     def ir(self: _Makes_ir[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """The optimised intermediate representation."""
         return self.get_artifact("ir", **options)
+
+    def code(self: _Makes_code[_Made], **options: _typing.Unpack[_Options]) -> _Made:
+        """Blocks and values in SSA form, with their types and the fields that they access."""
+        return self.get_artifact("code", **options)
+
+    def syntax(self: _Makes_syntax[_Made], **options: _typing.Unpack[_Options]) -> _Made:
+        """The C as a tree, with the address and the value of each expression."""
+        return self.get_artifact("syntax", **options)
 
     def cfg(self: _Makes_cfg[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """Control-flow graphs, with their calls and string references."""
@@ -243,7 +267,7 @@ class ForwardedExport(_base.ForwardedExport):
     """An export for which the loader takes another library's."""
 
 
-class DynamicFunction(_mixin_ArtifactMixin, _base.DynamicFunction):
+class DynamicFunction(_mixin_UsesMixin, _mixin_CalleeInquiryMixin, _mixin_ArtifactMixin, _base.DynamicFunction):
     """A function that another library provides."""
 
     prototype: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("Prototype")
@@ -256,11 +280,11 @@ class DynamicFunction(_mixin_ArtifactMixin, _base.DynamicFunction):
     """The places that receive its address."""
 
     def xrefs(self: _Makes_xrefs[_Made], **options: _typing.Unpack[_Options]) -> _Made:
-        """A list of the calls and other references to functions and data."""
+        """A list of the calls and other references to functions, data, strings and fields."""
         return self.get_artifact("xrefs", **options)
 
 
-class ImportedVariable(_base.ImportedVariable):
+class ImportedVariable(_mixin_UsesMixin, _base.ImportedVariable):
     """A variable that another library provides."""
 
     type: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("Type")
@@ -269,7 +293,7 @@ class ImportedVariable(_base.ImportedVariable):
     """The places that receive its address."""
 
 
-class Function(_mixin_ArtifactMixin, _base.Function):
+class Function(_mixin_UsesMixin, _mixin_CalleeInquiryMixin, _mixin_FunctionInquiryMixin, _mixin_ArtifactMixin, _base.Function):
     """A function of the binary."""
 
     prototype: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("Prototype")
@@ -306,7 +330,7 @@ class Function(_mixin_ArtifactMixin, _base.Function):
         return self.get_artifact("strings", **options)
 
     def xrefs(self: _Makes_xrefs[_Made], **options: _typing.Unpack[_Options]) -> _Made:
-        """A list of the calls and other references to functions and data."""
+        """A list of the calls and other references to functions, data, strings and fields."""
         return self.get_artifact("xrefs", **options)
 
     def disassemble(self: _Makes_disassemble[_Made], **options: _typing.Unpack[_Options]) -> _Made:
@@ -380,14 +404,14 @@ class StatementComment(_base.StatementComment):
     """A comment in a function's body."""
 
 
-class GlobalVariable(_mixin_ArtifactMixin, _base.GlobalVariable):
+class GlobalVariable(_mixin_UsesMixin, _mixin_VariableInquiryMixin, _mixin_ArtifactMixin, _base.GlobalVariable):
     """A variable at a fixed address."""
 
     type: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("Type")
     """Its type."""
 
     def xrefs(self: _Makes_xrefs[_Made], **options: _typing.Unpack[_Options]) -> _Made:
-        """A list of the calls and other references to functions and data."""
+        """A list of the calls and other references to functions, data, strings and fields."""
         return self.get_artifact("xrefs", **options)
 
 
@@ -489,14 +513,14 @@ class StructDefinition(TypeDefinition, _base.StructDefinition):
     """Its bit-fields."""
 
 
-class StructField(_base.StructField):
+class StructField(_mixin_UsesMixin, _base.StructField):
     """A field of a struct."""
 
     type: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("Type")
     """Its type."""
 
 
-class BitField(_base.BitField):
+class BitField(_mixin_UsesMixin, _base.BitField):
     """A bit-field of a struct."""
 
     type: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("Type")
@@ -510,7 +534,7 @@ class UnionDefinition(TypeDefinition, _base.UnionDefinition):
     """Its members."""
 
 
-class UnionField(_base.UnionField):
+class UnionField(_mixin_UsesMixin, _base.UnionField):
     """A member of a union."""
 
     type: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("Type")

@@ -1,0 +1,14 @@
+# The mixins of schema/code.yml. After a change, run `osteon generate`.
+base:
+  - struct: FunctionCode
+    typescript: { file: code.ts, export: functionCodeMixin }
+    python: { file: code.py, export: FunctionCodeMixin }
+  - struct: Block
+    typescript: { file: code.ts, export: blockMixin }
+    python: { file: code.py, export: BlockMixin }
+  - struct: SwitchCase
+    typescript: { file: code.ts, export: switchCaseMixin }
+    python: { file: code.py, export: SwitchCaseMixin }
+  - struct: Value
+    typescript: { file: code.ts, export: valueMixin }
+    python: { file: code.py, export: ValueMixin }

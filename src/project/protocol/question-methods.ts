@@ -1,0 +1,31 @@
+/** Python's questions about a program. python/osteon/_answers.py is the other end. */
+import { engineOf } from "../../../mixins/project/engine.ts";
+import type { Questions } from "../../../mixins/project/questions.ts";
+import { Root } from "../../tree/index.ts";
+import type { Handle, Handles } from "./handles.ts";
+
+interface Question extends Handle {
+  readonly question: keyof Questions;
+  readonly parameters: readonly unknown[];
+}
+
+/** What JSON cannot hold goes under a key that no field of C can have. */
+function packed(value: unknown): unknown {
+  if (typeof value === "bigint") return { "an int": `${value}` };
+  if (typeof value === "number") return Number.isSafeInteger(value) ? value : { "a float": `${value}` };
+  if (typeof value !== "object" || value === null) return value ?? null;
+  if (value instanceof Root) return value.toData();
+  if (value instanceof Uint8Array) return { "some bytes": Buffer.from(value).toString("base64") };
+  if (Array.isArray(value)) return value.map(packed);
+  return Object.fromEntries(Object.entries(value).map(([name, field]) => [name, packed(field)]));
+}
+
+export function questionMethods(handles: Handles) {
+  return {
+    ask({ handle, question, parameters }: Question): unknown {
+      const { questions } = engineOf(handles.model(handle));
+      const given = parameters.map((each) => each ?? undefined);
+      return packed(Reflect.apply(questions[question], questions, given));
+    },
+  };
+}
