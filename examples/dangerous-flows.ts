@@ -15,5 +15,7 @@ const sinks = [...argumentsOf("system", 0), ...argumentsOf("memcpy", 2), ...argu
 for (const { steps } of model.flows(sources, sinks)) {
   console.log(`${steps[0].name} -> ${steps[steps.length - 1].name}`);
   for (const { address, function: fn, kind, name } of steps)
-    console.log(`  0x${address.toString(16)} in ${fn.name || fn.automaticNames()[0]}: ${kind} ${name}`.trimEnd());
+    console.log(
+      `  0x${address.toString(16)} in ${fn.name || fn.automaticNames()[0]}: ${kind} ${name}`.trimEnd(),
+    );
 }

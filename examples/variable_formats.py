@@ -25,4 +25,6 @@ for callee in model.imported_dynamic_functions:
     for call in model.calls_to(callee) if callee.format.style == "Printf" else []:
         format = call.arguments[callee.format.argument]
         if format.string is None and not is_constant(format.value):
-            print(f"{call.address:#x} in {call.caller.name or call.caller.automatic_names()[0]}: {callee.name}")
+            print(
+                f"{call.address:#x} in {call.caller.name or call.caller.automatic_names()[0]}: {callee.name}"
+            )
