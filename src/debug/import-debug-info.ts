@@ -56,9 +56,11 @@ function definitionsIn(
 
 /** Whether the code takes the arguments that the source gave it. Only its symbol tells a clone from a plain copy. */
 function keepsArguments(
-  { isInstance, mayLackParameters }: DebugSymbol,
+  { name, isInstance, mayLackParameters }: DebugSymbol,
   symbol: ImageSymbol | undefined,
 ): boolean {
+  // LLVM describes a run of instructions that it has moved out of line as `void (void)`.
+  if (name.startsWith("OUTLINED_FUNCTION_")) return false;
   if (!symbol) return !isInstance && !mayLackParameters;
   return !isClone(symbol.name) && !(mayLackParameters && symbol.binding === "local");
 }

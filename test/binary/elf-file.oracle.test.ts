@@ -178,6 +178,21 @@ test.each(["aarch64", "armv7a", "x86_64"])(
   },
 );
 
+test("the nops after a patchable entry are no function, although gcc 12 leaves them out of the unwind entry", () => {
+  const source =
+    "__attribute__((noinline)) static int twice(int x) { return 2 * x; } int f(int x) { return twice(x) + 1; }";
+  const flags = [
+    "-O2",
+    "-s",
+    "-shared",
+    "-nostdlib",
+    "-mbranch-protection=standard",
+    "-fpatchable-function-entry=5,2",
+  ];
+  const path = compile(source, { compiler: "aarch64-linux-gnu-gcc", flags });
+  expect(osteon(["artifact", "functions", path]).match(/sub_/g)).toHaveLength(1);
+});
+
 test("the nops before a patchable entry are no function", () => {
   const path = compile("int main(int count) { return count; }", {
     flags: ["-O2", "-s", "-fpatchable-function-entry=5,2"],

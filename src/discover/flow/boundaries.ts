@@ -97,3 +97,24 @@ export function disguisedParts(code: CodeMap): Routine[] {
   }
   return parts;
 }
+
+/**
+ * On AArch64, gcc 12 starts a function's unwind entry after the nops of its patchable entry. What follows them looks
+ * like a function, which nothing reaches but a function that does nothing before it falls into it.
+ */
+export function partsAfterNops(code: CodeMap): Routine[] {
+  const parts = new Set<Routine>();
+  for (const { entry, body } of code.routines.values()) {
+    const callee = body?.calls.length === 1 && body.calls[0].isTail ? body.calls[0].callee : undefined;
+    if (!callee?.body || callee.isDeclared || callee.escapes || code.extentAt(entry) || callee.entry <= entry)
+      continue;
+    // The first instruction may be a landing pad for indirect calls.
+    const [first, call] = [code.decode(entry), code.decode(body?.calls[0].address ?? entry)];
+    const isNops = first?.flow === "next" && call && code.architecture.isPadding(call);
+    if (isNops && code.skipPadding(first.next, callee.entry) === callee.entry) parts.add(callee);
+  }
+  for (const { entry, body } of parts.size > 0 ? code.routines.values() : [])
+    for (const { callee, address } of body?.calls ?? [])
+      if (callee && !(entry < callee.entry && code.decode(address)?.flow === "next")) parts.delete(callee);
+  return [...parts];
+}

@@ -3,7 +3,7 @@
 // until nothing changes.
 import type { Address } from "../../support/address.ts";
 import { lastIndexAtMost } from "../../support/search.ts";
-import { disguisedParts, hiddenCallees } from "./boundaries.ts";
+import { disguisedParts, hiddenCallees, partsAfterNops } from "./boundaries.ts";
 import type { CodeMap } from "./code-map.ts";
 import { BOLDNESS, GapSearch } from "./gaps.ts";
 import { markNeverReturning, markNeverReturningImports } from "./never-returning.ts";
@@ -38,7 +38,7 @@ export class FunctionFinder {
         level = 0;
       }
     }
-    const parts = disguisedParts(code);
+    const parts = [...disguisedParts(code), ...partsAfterNops(code)];
     for (const { entry } of parts) {
       code.remove(entry);
       const extent = code.extentAt(entry);
