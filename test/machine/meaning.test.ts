@@ -9,7 +9,7 @@ import { savedRegisters } from "../../src/machine/meaning/saved-registers.ts";
 import { Slice } from "../../src/machine/meaning/slice.ts";
 import { tablesOf } from "../../src/machine/meaning/tables.ts";
 import { encodings } from "../arch/x86/forms.ts";
-import { Random } from "../arch/x86/random.ts";
+import { Random } from "../arch/random.ts";
 
 const { registerNames, generalCount, stackPointer } = X86.registerFile;
 const START = 0x1000;

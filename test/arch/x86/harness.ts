@@ -1,17 +1,9 @@
 // Runs pieces of machine code both on this processor and, lifted, in the IR's interpreter. Each piece is
 // wrapped in a function that loads its registers from a page of memory, and stores them and the flags back.
 
-import { join } from "node:path";
-import { Binary, CodeRange, Function as ModelFunction } from "../../../generated/typescript/model.ts";
 import { REGISTER_NAMES, RSP, ST0, XMM0 } from "../../../src/arch/x86/flow/registers.ts";
-import { interpret } from "../../../src/ir/interpreter.ts";
-import { Program } from "../../../src/machine/program.ts";
-import { openPlatform } from "../../../src/platforms/registry.ts";
-import { toMetaAddress } from "../../../src/support/address.ts";
-import { packagePath } from "../../../src/support/package-path.ts";
-import { run, scratch } from "../../support/programs.ts";
+import { buildRunner, PAGE, PieceRunner } from "../piece-runner.ts";
 
-export const PAGE = 0x10000000;
 /** Offsets in the page. Operands in memory lie around `data`. */
 export const AT = {
   general: 0,
@@ -25,7 +17,6 @@ export const AT = {
 // biome-ignore format: in the order of their encodings
 export const CONDITIONS = ["o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"];
 const FLOAT_INPUTS = 3;
-const STACK_SIZE = 64;
 
 export const offsetOf = (register) =>
   register < XMM0 ? AT.general + 8 * register : AT.vectors + 32 * (register - XMM0);
@@ -76,67 +67,13 @@ function assemble(pieces) {
     ...pieces.map((_, index) => `.quad piece${index}`),
     '.section .note.GNU-stack, ""\n',
   ];
-  const cwd = scratch({ "pieces.s": source.join("\n") });
-  const runner = packagePath("test/arch/x86/fixtures/runner.c");
-  run("gcc", [`-DPAGE_ADDRESS=${PAGE}`, `-DPAGE_SIZE=${AT.end}`, runner, "pieces.s", "-o", "runner"], {
-    cwd,
-  });
-  return join(cwd, "runner");
+  return buildRunner("gcc", source.join("\n"), AT.end);
 }
 
-export class Harness {
+export class Harness extends PieceRunner {
   constructor(pieces) {
-    this.path = assemble(pieces);
-    const platform = openPlatform(this.path);
-    const image = platform.image;
-    const model = new Binary();
-    this.entries = [];
-    for (const { name, address, size } of image.symbols.filter(
-      (symbol) => symbol.name.startsWith("piece") && symbol.size,
-    )) {
-      const entry = toMetaAddress(address, "Code_x86_64");
-      model.functions.add(
-        new ModelFunction({ entry, name, codeRanges: [new CodeRange({ start: entry, size })] }),
-      );
-      this.entries[Number(name.slice("piece".length))] = address;
-    }
-    this.program = new Program(model, platform);
+    super(assemble(pieces));
   }
-
-  lift(index) {
-    return this.program.lift(this.entries[index]);
-  }
-
-  /** For each case, an index and a page: the page afterwards, or undefined if a signal stopped it. */
-  runNatively(cases) {
-    const input = Buffer.concat(
-      cases.flatMap(({ index, page }) => [new Uint8Array(Int32Array.of(index).buffer), page]),
-    );
-    const output = run(this.path, [], { input, encoding: "buffer" });
-    return cases.map((_, index) => {
-      const start = index * (4 + AT.end);
-      return output.readInt32LE(start) === 0 ? output.subarray(start + 4, start + 4 + AT.end) : undefined;
-    });
-  }
-}
-
-/** The page after a lifted function has run on it. */
-export function runLifted(fn, before) {
-  const page = Buffer.concat([before, Buffer.alloc(STACK_SIZE)]);
-  const outcome = interpret(fn, [], {
-    frameBase: BigInt(PAGE + page.length),
-    garbage: 0x5555_5555_5555_5555n,
-    load(address, size) {
-      const start = Number(address) - PAGE;
-      return page.subarray(start, start + size).reduceRight((bits, byte) => (bits << 8n) | BigInt(byte), 0n);
-    },
-    store(address, size, value) {
-      for (let index = 0; index < size; index++)
-        page[Number(address) - PAGE + index] = Number((value >> BigInt(8 * index)) & 255n);
-    },
-  });
-  if (outcome.kind !== "return") throw new Error(`the lifted code ended in ${outcome.kind}`);
-  return page.subarray(0, before.length);
 }
 
 /** Where two pages first differ, with the input there; undefined if they agree. */
