@@ -16,7 +16,9 @@ const STACK_SIZE = 64;
 export function buildRunner(compiler, assembly, pageSize, flags = []) {
   const cwd = scratch({ "pieces.s": assembly });
   const sources = [packagePath("test/arch/fixtures/runner.c"), "pieces.s"];
-  run(compiler, [`-DPAGE_ADDRESS=${PAGE}`, `-DPAGE_SIZE=${pageSize}`, ...flags, ...sources, "-o", "runner"], { cwd });
+  run(compiler, [`-DPAGE_ADDRESS=${PAGE}`, `-DPAGE_SIZE=${pageSize}`, ...flags, ...sources, "-o", "runner"], {
+    cwd,
+  });
   return join(cwd, "runner");
 }
 
@@ -52,7 +54,9 @@ export class PieceRunner {
     const output = run(...this.command, { input, encoding: "buffer" });
     return cases.map(({ page }, index) => {
       const start = index * (4 + page.length);
-      return output.readInt32LE(start) === 0 ? output.subarray(start + 4, start + 4 + page.length) : undefined;
+      return output.readInt32LE(start) === 0
+        ? output.subarray(start + 4, start + 4 + page.length)
+        : undefined;
     });
   }
 }
@@ -76,4 +80,3 @@ export function runLifted(fn, before, call = undefined) {
   if (outcome.kind !== "return") throw new Error(`the lifted code ended in ${outcome.kind}`);
   return page.subarray(0, before.length);
 }
-

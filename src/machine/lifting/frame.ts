@@ -62,8 +62,10 @@ export class FrameFacts {
     if (pushedEnd > low && pushedEnd <= Math.min(lowestEscape, privateSlots[0].offset))
       privateSlots.unshift({ offset: low, size: pushedEnd - low });
     const { frame } = fn;
-    frame.objects = [{ offset: low, size: high - low }];
-    frame.privateSlots = privateSlots;
+    // With a link register, a frame may be empty, and yet the code may take the address of its top.
+    const size = high - low || (highestEscape === 0 ? this.stackAlignment : 0);
+    frame.objects = size > 0 ? [{ offset: low, size }] : [];
+    frame.privateSlots = privateSlots.filter((slot) => slot.size > 0);
     frame.alignment = this.alignment;
     frame.alignedOffset = this.top;
   }

@@ -4,10 +4,10 @@ import { isNaNBits, numberToFloat } from "../../../src/ir/float.ts";
 import { Op } from "../../../src/ir/opcodes.ts";
 import { F32, F64, F80 } from "../../../src/ir/types.ts";
 import { describeProblems, verifyFunction } from "../../../src/ir/verify.ts";
-import { modelledInstructions } from "./forms.ts";
-import { AT, difference, Harness, offsetOf, registersOf } from "./harness.ts";
 import { PAGE, runLifted } from "../piece-runner.ts";
 import { Random } from "../random.ts";
+import { modelledInstructions } from "./forms.ts";
+import { AT, difference, Harness, offsetOf, registersOf } from "./harness.ts";
 
 /** Raises the number of instructions for each form, and of operands for each instruction. */
 const EFFORT = Number(process.env.OSTEON_CPU_EFFORT ?? 1);

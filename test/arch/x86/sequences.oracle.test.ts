@@ -2,9 +2,9 @@
 import { expect, test } from "vitest";
 import { XMM0 } from "../../../src/arch/x86/flow/registers.ts";
 import { describeProblems, verifyFunction } from "../../../src/ir/verify.ts";
-import { AT, CONDITIONS, difference, Harness } from "./harness.ts";
 import { PAGE, runLifted } from "../piece-runner.ts";
 import { Random } from "../random.ts";
+import { AT, CONDITIONS, difference, Harness } from "./harness.ts";
 
 const EFFORT = Number(process.env.OSTEON_CPU_EFFORT ?? 1);
 const random = new Random(EFFORT);

@@ -14,7 +14,7 @@ const IMMEDIATES = `
 .a010001 0....... ........ ........  {a:add|sub}               Pd Pn imm12
 .a110001 0....... ........ ........  {a:adds|subs}             Rd Pn imm12
 z1110010 0y...... ........ ...11111  tst                       Rn mask
-z0110010 0y...... ......11 111.....  mov                       Pd mask
+z0110010 0y...... ......11 111.....  mov                       Pd movedMask
 z1110010 0y...... ........ ........  ands                      Rd Rn mask
 zaa10010 0y...... ........ ........  {a:and|orr|eor|-}         Pd Rn mask
 z.010010 1y...... ........ ........  mov                       Rd wide

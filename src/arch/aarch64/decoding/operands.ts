@@ -196,6 +196,13 @@ const READERS: Readonly<Record<string, OperandReader>> = {
     return wideImmediate(f.at(30) ? bits : ~bits, f.size);
   },
   mask: bitMask,
+  /** An `orr` is written as `mov` only if no `movz` or `movn` could do the same. */
+  movedMask: (f) => {
+    const mask = bitMask(f);
+    const bits = mask?.wideValue ?? BigInt(mask?.value ?? 0);
+    const halves = Array.from({ length: f.size / 2 }, (_, half) => (bits >> BigInt(16 * half)) & 0xffffn);
+    return [0n, 0xffffn].some((rest) => halves.filter((half) => half !== rest).length < 2) ? undefined : mask;
+  },
   immr: (f) => immediate(f.at(16, 6)),
   imms: (f) => immediate(f.at(10, 6)),
   /** The position and the width of a field that is inserted, and of one that is extracted. */
