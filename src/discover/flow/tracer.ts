@@ -211,8 +211,8 @@ export class Tracer implements Trace, ReferenceSink {
       if (instruction.holdsOffset) body.holdsOffsets = true;
       const meaning = architecture.meaningOf(instruction);
       body.writes = meaning.addWrites(instruction, body.writes);
-      if (instruction.flow === "next") depth = meaning.depthAfter(instruction, depth);
-      else if (!this.transfer(instruction, depth, limit)) return;
+      depth = meaning.depthAfter(instruction, depth);
+      if (instruction.flow !== "next" && !this.transfer(instruction, depth, limit)) return;
       if (depth < 0) body.isImplausible = true;
       address = instruction.next;
       const callee = address >= firstEntry ? this.tailCallee(address) : undefined;

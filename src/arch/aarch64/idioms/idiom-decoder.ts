@@ -9,7 +9,7 @@ import { INSTRUCTION_SIZE, Instruction, numberOperand, Operation } from "../deco
 import { textOf } from "../decoding/text.ts";
 import { AARCH64_SET } from "../meanings.ts";
 import { PAGE_SIZE, SP } from "../registers.ts";
-import { atomicOfHelper, type Fragment, readFragment } from "./fragments.ts";
+import { atomicOfHelper, Fragments, isCallable, type Run } from "./fragments.ts";
 import { atPage, goesThroughRegister, pageRegisterOf, transferTo } from "./pages.ts";
 import { readStub } from "./stubs.ts";
 
@@ -25,7 +25,7 @@ const STACK_TEMPORARIES = [12, 13, 16, 17];
 /** What a call or a jump to some address comes to. */
 interface Target {
   readonly veneerTo: Address | undefined;
-  readonly fragment: Fragment | undefined;
+  readonly fragment: Run | undefined;
   readonly atomic: Instruction | undefined;
 }
 
@@ -35,8 +35,8 @@ const writes = (instruction: Instruction, register: number) =>
 export class IdiomDecoder {
   private readonly cache: (Instruction | undefined)[];
   private readonly targets = new Map<Address, Target>();
-  private readonly isByLlvm: boolean;
-  private readonly isByGo: boolean;
+  /** Go has conventions of its own, which all its functions would seem to break. */
+  private readonly fragments: Fragments | undefined;
 
   constructor(
     private readonly plain: Decoder,
@@ -45,8 +45,7 @@ export class IdiomDecoder {
   ) {
     const words = Math.max(1, image.bytes.length / INSTRUCTION_SIZE);
     this.cache = new Array(Math.min(CACHE_SIZE, 2 ** Math.ceil(Math.log2(words)))).fill(undefined);
-    this.isByLlvm = image.isBuiltBy("llvm");
-    this.isByGo = image.isBuiltBy("go");
+    this.fragments = image.isBuiltBy("go") ? undefined : new Fragments(this.decodeLocally, links, image.isBuiltBy("llvm"));
   }
 
   decode(address: Address): Instruction | undefined {
@@ -202,7 +201,7 @@ export class IdiomDecoder {
     const { veneerTo } = this.targetAt(original.destination);
     const transfer = veneerTo === undefined ? original : transferTo(original, veneerTo, false);
     const { fragment, atomic } = this.targetAt(transfer.destination);
-    const instructions = fragment?.isCallable ? fragment.instructions : atomic && [atomic];
+    const instructions = fragment && isCallable(fragment) ? fragment : atomic && [atomic];
     const read = instructions && transfer.flow === "call" ? inlined(transfer, instructions) : transfer;
     if (read !== original) read.standsFor = (read.parts ?? [read]).map(textOf).join("; ");
     return read;
@@ -213,12 +212,9 @@ export class IdiomDecoder {
     if (target === undefined) {
       const { decodeLocally, links } = this;
       const stub = readStub(this.plain, this.image, address);
-      const mayBeFragment = stub === undefined && !this.isByGo;
       target = {
         veneerTo: stub && !stub.isSlot && links.isCode(stub.address) ? stub.address : undefined,
-        fragment: mayBeFragment
-          ? readFragment(decodeLocally, address, links.nameAt(address), this.isByLlvm)
-          : undefined,
+        fragment: stub ? undefined : this.fragments?.at(address),
         atomic: atomicOfHelper(decodeLocally, address),
       };
       this.targets.set(address, target);
