@@ -10,6 +10,7 @@ export const CANARY_NAME = "__stack_chk_guard";
 export class CodeLinks {
   private names: Map<Address, string> | undefined;
   private descriptors: Set<Address> | undefined;
+  private starts: Set<Address> | undefined;
   private canary: Address | undefined;
 
   constructor(private readonly image: Image) {}
@@ -27,6 +28,12 @@ export class CodeLinks {
   /** Whether the unwind table shows an address to lie past the start of a function. */
   isInsideFunction(address: Address): boolean {
     return (this.image.frameAt(address)?.start ?? address) !== address;
+  }
+
+  /** Whether the unwind table, or a list of entries, starts a function at an address. */
+  startsFunction(address: Address): boolean {
+    this.starts ??= new Set(this.image.functionStarts);
+    return this.starts.has(address) || this.image.frameAt(address)?.start === address;
   }
 
   /** Whether an unwind entry covers an address, as one does all that a compiler makes by default. */

@@ -10,7 +10,6 @@ import { Decoder } from "./decoding/decoder.ts";
 import { INSTRUCTION_SIZE, type Instruction } from "./decoding/instruction.ts";
 import { textOf } from "./decoding/text.ts";
 import { IdiomDecoder } from "./idioms/idiom-decoder.ts";
-import { pageIdioms } from "./idioms/pages.ts";
 import { readStub } from "./idioms/stubs.ts";
 import { wipeAtEnd } from "./idioms/wipes.ts";
 import { INLINE_ASSEMBLY } from "./inline-assembly.ts";
@@ -37,7 +36,7 @@ export class AArch64Architecture implements Architecture {
     this.links = new CodeLinks(image);
     this.plain = new Decoder(codeRegionsOf(image));
     this.decoder = new IdiomDecoder(this.plain, image, this.links);
-    this.addressIdioms = pageIdioms(this.decoder.complete);
+    this.addressIdioms = this.decoder.pages;
   }
 
   decode(address: Address): Instruction | undefined {
@@ -49,13 +48,20 @@ export class AArch64Architecture implements Architecture {
   }
 
   references(instruction: Instruction, sink: ReferenceSink): void {
-    for (const { mnemonic, memory } of instruction.parts ?? [instruction])
-      if (memory?.isFixed && mnemonic !== "adrp")
-        sink.refer(instruction, memory.value, memory.size, mnemonic.startsWith("st"));
+    const { mnemonic, operands, memory, parts, referent, isOnlyBase } = instruction;
+    if (parts !== undefined)
+      for (const part of parts)
+        this.references(part, { refer: (_, ...reference) => sink.refer(instruction, ...reference) });
+    const address = memory?.isFixed && mnemonic !== "adrp" && !isOnlyBase ? memory.value : referent;
+    if (address === undefined) return;
+    const count = /^(ld|st)n?p/.test(mnemonic) ? operands.length - 1 : 1;
+    const size = (memory?.size ?? 0) / count;
+    for (let index = 0; index < count; index++)
+      sink.refer(instruction, address + index * size, size, mnemonic.startsWith("st"));
   }
 
   slotOf({ memory }: Instruction): Address | undefined {
-    return memory?.value;
+    return memory?.isFixed ? memory.value : undefined;
   }
 
   isThunk(address: Address): boolean {

@@ -87,6 +87,10 @@ export class Instruction implements MachineInstruction {
   readonly parts: readonly Instruction[] | undefined;
   standsFor: string | undefined = undefined;
   holdsOffset = false;
+  /** The fixed address that its base register and displacement come to, if that is known. */
+  referent: Address | undefined = undefined;
+  /** Whether it takes an address only for the instructions after it to add to. */
+  isOnlyBase = false;
 
   constructor(
     readonly address: Address,

@@ -69,7 +69,11 @@ export class Fragments {
     const after = (known: Run) => this.runFrom(known[known.length - 1].next);
     const before = ([{ address }]: Run) => {
       let start = address - INSTRUCTION_SIZE;
-      for (let count = 0; count < MAX_LENGTH && this.decode(start - INSTRUCTION_SIZE)?.flow === "next"; count++)
+      for (
+        let count = 0;
+        count < MAX_LENGTH && this.decode(start - INSTRUCTION_SIZE)?.flow === "next";
+        count++
+      )
         start -= INSTRUCTION_SIZE;
       return this.links.startsFunction(start) ? this.runFrom(start) : undefined;
     };
@@ -89,7 +93,10 @@ const endsRun = ({ flow }: Instruction) => flow === "return" || flow === "jump" 
 
 /** One that restores the link register ends its function, and is only jumped to. */
 export function isCallable(run: Run): boolean {
-  return !run.some(({ mnemonic, operands }) => /^(aut.*sp|reta)/.test(mnemonic) || operands.some(({ register }) => register === LR));
+  return !run.some(
+    ({ mnemonic, operands }) =>
+      /^(aut.*sp|reta)/.test(mnemonic) || operands.some(({ register }) => register === LR),
+  );
 }
 
 /** The atomic instruction that the helper at an address stands for. */

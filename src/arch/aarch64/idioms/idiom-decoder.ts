@@ -2,23 +2,18 @@
 // back only over instructions that always lead to the one at hand; src/machine/address-flow.ts finds the rest.
 import type { CodeLinks } from "../../../binary/code-links.ts";
 import type { Image } from "../../../binary/image.ts";
-import { NO_REGISTER } from "../../../machine/register-file.ts";
 import type { Address } from "../../../support/address.ts";
 import type { Decoder } from "../decoding/decoder.ts";
 import { INSTRUCTION_SIZE, Instruction, numberOperand, Operation } from "../decoding/instruction.ts";
 import { textOf } from "../decoding/text.ts";
-import { AARCH64_SET } from "../meanings.ts";
-import { PAGE_SIZE, SP } from "../registers.ts";
+import { SP } from "../registers.ts";
 import { atomicOfHelper, Fragments, isCallable, type Run } from "./fragments.ts";
-import { atPage, goesThroughRegister, pageRegisterOf, transferTo } from "./pages.ts";
+import { writerOf } from "./neighbours.ts";
+import { goesThroughRegister, Pages, transferTo } from "./pages.ts";
 import { readStub } from "./stubs.ts";
 
-/** How many instructions are searched, in either direction. */
-const REACH = 24;
 /** Instructions are kept in so many places, by the low bits of their address. */
 const CACHE_SIZE = 1 << 18;
-/** The bits that make a word `adrp`, and those of its register. */
-const ADRP = { mask: 0x9f00_001f | 0, bits: 0x9000_0000 | 0 };
 /** gcc moves the stack pointer by a large constant through these. */
 const STACK_TEMPORARIES = [12, 13, 16, 17];
 
@@ -29,10 +24,8 @@ interface Target {
   readonly atomic: Instruction | undefined;
 }
 
-const writes = (instruction: Instruction, register: number) =>
-  AARCH64_SET.meaningOf(instruction).writes(instruction, register);
-
 export class IdiomDecoder {
+  readonly pages: Pages;
   private readonly cache: (Instruction | undefined)[];
   private readonly targets = new Map<Address, Target>();
   /** Go has conventions of its own, which all its functions would seem to break. */
@@ -43,9 +36,12 @@ export class IdiomDecoder {
     private readonly image: Image,
     private readonly links: CodeLinks,
   ) {
+    this.pages = new Pages(plain, image, links);
     const words = Math.max(1, image.bytes.length / INSTRUCTION_SIZE);
     this.cache = new Array(Math.min(CACHE_SIZE, 2 ** Math.ceil(Math.log2(words)))).fill(undefined);
-    this.fragments = image.isBuiltBy("go") ? undefined : new Fragments(this.decodeLocally, links, image.isBuiltBy("llvm"));
+    this.fragments = image.isBuiltBy("go")
+      ? undefined
+      : new Fragments(this.decodeLocally, links, image.isBuiltBy("llvm"));
   }
 
   decode(address: Address): Instruction | undefined {
@@ -65,84 +61,22 @@ export class IdiomDecoder {
     return veneerTo !== undefined || fragment !== undefined;
   }
 
-  /** For an instruction whose address has just been spelt out. */
-  readonly complete = (instruction: Instruction): Instruction => {
-    const { mnemonic, memory } = instruction;
-    if (mnemonic === "ldr" && memory && this.links.threadLocalDescriptors.has(memory.value))
-      return instruction.as("nop", []);
-    instruction.operation.leavesNothing = this.takesCanary(instruction);
-    return instruction;
-  };
-
   private readonly decodeLocally = (address: Address): Instruction | undefined => {
     const original = this.plain.decode(address);
     return original && this.readLocally(original);
   };
 
   private readLocally(instruction: Instruction): Instruction {
-    const { mnemonic, operands, memory } = instruction;
-    const page = this.pageFor(instruction);
-    if (page !== undefined) return this.complete(atPage(instruction, page));
-    if (mnemonic === "adrp") instruction.holdsOffset = this.isUsedElsewhere(instruction);
-    // To avoid a fault of the Cortex-A53, linkers may turn an `adrp` into this.
-    else if (mnemonic === "adr" && operands[1].value % PAGE_SIZE === 0) instruction.holdsOffset = true;
-    else if (memory?.isFixed) return this.complete(instruction);
-    else if (goesThroughRegister(instruction)) return this.readIndirect(instruction);
-    else if (operands[0]?.register === SP && STACK_TEMPORARIES.includes(operands[2]?.register))
+    const { mnemonic, operands } = instruction;
+    const plain = this.pages.read(instruction);
+    if (plain !== undefined) return plain;
+    if (goesThroughRegister(instruction)) return this.readIndirect(instruction);
+    if (operands[0]?.register === SP && STACK_TEMPORARIES.includes(operands[2]?.register))
       return this.withConstantStep(instruction);
-    else if ((mnemonic === "mov" || mnemonic === "subs") && this.scrubsCanary(instruction)) {
-      const scrub = instruction.as(mnemonic, operands);
-      scrub.operation.leavesNothing = true;
-      return scrub;
-    }
-    return instruction;
-  }
-
-  /** The instruction that last wrote a register, if nothing can lead away between the two. */
-  private writerOf(register: number, { address }: Instruction): Instruction | undefined {
-    for (let count = 1; count <= REACH; count++) {
-      const earlier = this.plain.decode(address - count * INSTRUCTION_SIZE);
-      if (earlier?.flow !== "next") return undefined;
-      if (writes(earlier, register)) return earlier;
-    }
-    return undefined;
-  }
-
-  private pageFor(instruction: Instruction): Address | undefined {
-    const register = pageRegisterOf(instruction);
-    if (register === NO_REGISTER) return undefined;
-    const { plain } = this;
-    // Most registers hold no page, and the bits alone show that soonest.
-    let count = 1;
-    const isPageAt = (address: Address) =>
-      ((plain.wordAt(address) ?? 0) & ADRP.mask) === (ADRP.bits | register);
-    while (count <= REACH && !isPageAt(instruction.address - count * INSTRUCTION_SIZE)) count++;
-    const writer = count > REACH ? undefined : this.writerOf(register, instruction);
-    if (writer?.mnemonic !== "adrp") return undefined;
-    // Another path may join this one with a pointer, which a sum can use even where it holds only a spent page.
-    if (instruction.memory === undefined)
-      for (
-        let at = plain.decode(writer.next);
-        at && at.address < instruction.address;
-        at = plain.decode(at.next)
-      )
-        if (pageRegisterOf(at) === register) return undefined;
-    return writer.operands[1].value;
-  }
-
-  /** Whether a page may have uses that `pageFor` does not find. */
-  private isUsedElsewhere({ operands: [{ register }], next }: Instruction): boolean {
-    for (let count = 0; count < REACH; count++) {
-      const at = this.plain.decode(next + count * INSTRUCTION_SIZE);
-      if (at?.flow !== "next") return at?.flow !== "return";
-      const isWritten = writes(at, register);
-      const isRead = at.operands.some(
-        (each, position) => each.register === register && (position > 0 || !isWritten),
-      );
-      if (isRead && (pageRegisterOf(at) !== register || this.pageFor(at) === undefined)) return true;
-      if (isWritten) return false;
-    }
-    return true;
+    if ((mnemonic !== "mov" && mnemonic !== "subs") || !this.scrubsCanary(instruction)) return instruction;
+    const scrub = instruction.as(mnemonic, operands);
+    scrub.operation.leavesNothing = true;
+    return scrub;
   }
 
   private readIndirect(transfer: Instruction): Instruction {
@@ -151,7 +85,7 @@ export class IdiomDecoder {
     if (descriptor !== undefined && this.links.threadLocalDescriptors.has(descriptor))
       return transferTo(transfer, descriptor, true);
     // Other paths may bring other destinations, so only following the whole function can tell.
-    const writer = this.writerOf(transfer.operands[0].register, transfer);
+    const writer = writerOf(this.plain, transfer.operands[0].register, transfer);
     transfer.holdsOffset = writer !== undefined && this.readLocally(writer).memory?.isFixed === true;
     return transfer;
   }
@@ -159,8 +93,8 @@ export class IdiomDecoder {
   /** `mov x12, #size; sub sp, sp, x12` */
   private withConstantStep(instruction: Instruction): Instruction {
     const [target, first, second] = instruction.operands;
-    const last = this.writerOf(second.register, instruction);
-    const low = last?.mnemonic === "movk" ? this.writerOf(second.register, last) : last;
+    const last = writerOf(this.plain, second.register, instruction);
+    const low = last?.mnemonic === "movk" ? writerOf(this.plain, second.register, last) : last;
     if (low?.mnemonic !== "mov" || low.operands[1].kind !== "immediate" || second.amount > 0)
       return instruction;
     const high =
@@ -170,11 +104,6 @@ export class IdiomDecoder {
       first,
       numberOperand("immediate", low.operands[1].value + high),
     ]);
-  }
-
-  private takesCanary({ mnemonic, memory }: Instruction): boolean {
-    if (!memory?.isFixed) return false;
-    return this.links.isCanary(memory.value) || (mnemonic === "ldr" && this.links.isCanarySlot(memory.value));
   }
 
   /**
@@ -191,9 +120,11 @@ export class IdiomDecoder {
     const [load, use] = isCheck ? [at(-1), instruction] : [at(-2), at(-1)];
     if (load?.mnemonic !== "ldr" || load.operands[0].register !== register || use === undefined) return false;
     if (use.mnemonic === "subs") return use.operands[2].register === register && load.operands[1].value === 0;
-    const base = use.mnemonic === "str" ? this.writerOf(load.operands[1].register, load) : undefined;
+    const base = use.mnemonic === "str" ? writerOf(this.plain, load.operands[1].register, load) : undefined;
     return (
-      base !== undefined && use.operands[0].register === register && this.takesCanary(this.readLocally(base))
+      base !== undefined &&
+      use.operands[0].register === register &&
+      this.readLocally(base).operation.leavesNothing
     );
   }
 
