@@ -8,6 +8,7 @@ import { present } from "../support/errors.ts";
 import { type Architecture, isCall, type MachineInstruction } from "./architecture.ts";
 import { join, type Known, KnownValues, STRAY } from "./known-values.ts";
 import { baseOf, type MachineExpression } from "./meaning/expression.ts";
+import { NO_REGISTER } from "./register-file.ts";
 
 /** A stack pointer that has been aligned, or moved by an unknown amount, starts a numbering this far from the others. */
 const STACK_SPACING = 2 ** 32;
@@ -154,6 +155,10 @@ export class AddressFlow {
     const { architecture, values, stackNumberings } = this;
     const { stackPointer } = architecture.registerFile;
     const meaning = architecture.meaningOf(instruction);
+    if (!meaning.movesStack && !this.mayInvolveAddress(instruction)) {
+      for (const register of meaning.written(instruction)) values.set(register, undefined);
+      return;
+    }
     const newStack = meaning.newStack(instruction);
     if (newStack !== undefined) values.set(stackPointer, this.evaluate(newStack));
     const written = meaning.written(instruction);
@@ -169,6 +174,15 @@ export class AddressFlow {
       stackPointer,
       top ?? { kind: "stack", value: present(stackNumberings.get(this.at)) * STACK_SPACING },
     );
+  }
+
+  /** Most instructions do not, and this spares them a closer look. */
+  private mayInvolveAddress({ operands, holdsOffset, parts }: MachineInstruction): boolean {
+    const { registers } = this.values;
+    for (const { kind, register, index } of operands)
+      if (register === NO_REGISTER ? kind === "memory" : registers.has(register) || registers.has(index))
+        return true;
+    return holdsOffset || parts !== undefined;
   }
 
   private evaluate(value: MachineExpression | undefined): Known | undefined {

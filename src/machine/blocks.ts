@@ -50,8 +50,12 @@ export function readCode(program: Program, facts: FunctionFacts): MachineCode {
   for (let round = 0; ; round++) {
     const code = new MachineCode(program, decoder, facts);
     if (!code.holdsOffsets || code.failure) return code;
-    const { isChanged, unresolved } = decoder.resolve(code.graph, (value) => returnsTwice(program, value));
+    const { isChanged, changesFlow, unresolved } = decoder.resolve(code.graph, (value) =>
+      returnsTwice(program, value),
+    );
     code.strayTransfer = unresolved.find((address) => !facts.jumps.has(address));
+    if (isChanged && !changesFlow)
+      return Object.assign(new MachineCode(program, decoder, facts), { strayTransfer: code.strayTransfer });
     if (isChanged && round === MAX_RESOLUTIONS) code.failure = "its addresses do not settle";
     if (!isChanged || code.failure) return code;
   }

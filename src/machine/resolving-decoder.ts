@@ -15,6 +15,8 @@ export const MAX_RESOLUTIONS = 16;
 export interface Resolution {
   /** Whether some instruction now decodes differently, so that the control flow must be followed again. */
   readonly isChanged: boolean;
+  /** Whether one of those is a call or a jump. */
+  readonly changesFlow: boolean;
   /** The instructions that may reach code by a sum which is not known. A jump through a table is one. */
   readonly unresolved: readonly Address[];
 }
@@ -48,13 +50,19 @@ export class ResolvingDecoder {
     followValues(graph, atEntry, ({ address }, values) =>
       flow.step(present(architecture.decode(address)), values),
     );
-    let isChanged = false;
+    let [isChanged, changesFlow] = [false, false];
     for (const [address, plain] of flow.finish()) {
-      isChanged ||= this.addressesIn(plain) !== this.addressesIn(replacements.get(address));
+      const former = replacements.get(address);
+      const changed = plain ?? former;
+      if (changed === undefined) continue;
+      if (this.addressesIn(plain) !== this.addressesIn(former)) {
+        isChanged = true;
+        changesFlow ||= changed.flow !== "next";
+      }
       if (plain === undefined) replacements.delete(address);
       else replacements.set(address, plain);
     }
-    return { isChanged, unresolved: [...flow.unresolved] };
+    return { isChanged, changesFlow, unresolved: [...flow.unresolved] };
   }
 
   private addressesIn(plain: MachineInstruction | undefined): string {

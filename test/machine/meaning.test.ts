@@ -8,8 +8,8 @@ import { X86 } from "../../src/arch/x86/meanings.ts";
 import { savedRegisters } from "../../src/machine/meaning/saved-registers.ts";
 import { Slice } from "../../src/machine/meaning/slice.ts";
 import { tablesOf } from "../../src/machine/meaning/tables.ts";
-import { encodings } from "../arch/x86/forms.ts";
 import { Random } from "../arch/random.ts";
+import { encodings } from "../arch/x86/forms.ts";
 
 const { registerNames, generalCount, stackPointer } = X86.registerFile;
 const START = 0x1000;

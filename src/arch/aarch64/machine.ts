@@ -90,6 +90,7 @@ export class AArch64Machine extends Processor<Instruction, Condition> {
 
   /** Whether an instruction compares with the canary. The other side is the canary too, even if that cannot be seen. */
   checksCanary(left: Operand, right: Operand): boolean {
+    if (left.register === NO_REGISTER || right.register === NO_REGISTER) return false;
     return this.contentOf(left.register) === CANARY || this.contentOf(right.register) === CANARY;
   }
 

@@ -72,8 +72,7 @@ function roleOf(operands: readonly Operand[], place: number): string {
   return register < V0 ? "x" : "v";
 }
 
-function hintsOf({ mnemonic, operands, leavesNothing }: Operation): Hints {
-  const memory = operands.find(({ kind }) => kind === "memory");
+function hintsOf({ mnemonic, memory, leavesNothing }: Operation): Hints {
   const moved =
     memory === undefined || memory.update === "" ? RegisterSet.NONE : RegisterSet.of(memory.register);
   // gcc knows that the register that held the canary ends up as zero, and may pass that on.

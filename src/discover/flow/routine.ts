@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { FormatStyle } from "../../../generated/typescript/model.ts";
 import { RegisterSet } from "../../abi/register-set.ts";
 import type { Address, AddressRange } from "../../support/address.ts";
@@ -117,6 +118,12 @@ export class TracedBody {
   blockAt(address: Address): number {
     const block = this.blockBefore(address);
     return block >= 0 && this.starts[block] === address ? block : -1;
+  }
+
+  hasSameFlowAs(other: TracedBody): boolean {
+    return (["starts", "ends", "firstEdge", "edges"] as const).every((key) =>
+      isDeepStrictEqual(this[key], other[key]),
+    );
   }
 
   covers(address: Address): boolean {

@@ -26,8 +26,10 @@ const MAX_ELIMINATIONS = 16;
 /** What goes wrong in this one function is its body's `failure`. */
 export function trace(code: CodeMap, routine: Routine): TracedBody {
   try {
-    for (let round = 0; ; round++) {
+    for (let round = 0, former: TracedBody | undefined; ; round++) {
       const body = new Tracer(code, routine).run();
+      if (former?.hasSameFlowAs(body)) return body;
+      former = body;
       if (!body.holdsOffsets || !code.decoder.resolve(graphOf(code, routine, body)).isChanged) return body;
       if (round === MAX_RESOLUTIONS) return Object.assign(body, { failure: "its addresses do not settle" });
     }

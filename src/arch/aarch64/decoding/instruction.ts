@@ -64,6 +64,7 @@ export class Operation {
   meaning: Meaning | undefined = undefined;
   /** Whether its result only comes from the check of a canary, and so is no value of the program. */
   leavesNothing = false;
+  readonly memory: Operand | undefined;
   readonly isExclusive: boolean;
 
   /** `mnemonic` is the alias that assemblers prefer, such as `cmp` or `lsl`. */
@@ -73,7 +74,8 @@ export class Operation {
     readonly operands: readonly Operand[],
     readonly parts: readonly Instruction[] | undefined = undefined,
   ) {
-    this.isExclusive = operands.at(-1)?.kind === "memory" && /x[rp]/.test(mnemonic);
+    this.memory = operands.find(({ kind }) => kind === "memory");
+    this.isExclusive = this.memory !== undefined && /x[rp]/.test(mnemonic);
   }
 }
 
@@ -83,6 +85,7 @@ export class Instruction implements MachineInstruction {
   readonly mnemonic: string;
   readonly flow: Flow;
   readonly operands: readonly Operand[];
+  readonly memory: Operand | undefined;
   readonly destination: Address;
   readonly parts: readonly Instruction[] | undefined;
   standsFor: string | undefined = undefined;
@@ -104,11 +107,7 @@ export class Instruction implements MachineInstruction {
     this.destination =
       flow === "jump" || flow === "branch" || flow === "call" ? operands[operands.length - 1].value : 0;
     this.parts = parts;
-  }
-
-  get memory(): Operand | undefined {
-    const last = this.operands.at(-1);
-    return last?.kind === "memory" ? last : undefined;
+    this.memory = operation.memory;
   }
 
   /** Another instruction, in the place of this one. */

@@ -98,9 +98,8 @@ const store: Handler = (machine, instruction) => {
   machine.access(memory, (start) => {
     for (const [index, source] of sources.entries()) {
       const address = machine.plus(start, index * size);
-      const content = machine.contentOf(source.register);
-      if (source.register !== NO_REGISTER && size >= I64.size && isSave(machine, source, content, address))
-        continue;
+      const content = source.register === NO_REGISTER ? ZERO : machine.contentOf(source.register);
+      if (size >= I64.size && isSave(machine, source, content, address)) continue;
       if (source.register >= V0) storeVector(machine, address, content, 0, size, FLOAT_TYPES[size]);
       else machine.builder.store(address, machine.read(source, integerType(size)));
     }
