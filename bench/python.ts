@@ -1,12 +1,11 @@
 // The Python binding: starting, reading a large model, and committing an edit.
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Binary } from "../generated/typescript/model.ts";
 import { packagePath } from "../src/support/package-path.ts";
 import type { DataObject } from "../src/tree/index.ts";
 import { corpus } from "./support/corpus.ts";
-import { CHECKOUT_PYTHON, osteon, run, scratch, seconds } from "./support/measure.ts";
+import { CHECKOUT_PYTHON, osteon, pythonWith, run, scratch, seconds } from "./support/measure.ts";
 import type { Table } from "./support/table.ts";
 
 const START_RUNS = 5;
@@ -23,15 +22,6 @@ interface Visit {
 
 const measure = <Result>(python: Python, script: string, ...args: string[]): Result =>
   JSON.parse(python([packagePath("bench", "python", script), ...args]));
-
-/** An environment of its own, because revng and angr need different versions of one library. */
-function pythonWithPeers(): string {
-  const folder = join(homedir(), ".cache", "osteon-model-peers");
-  const python = join(folder, "bin", "python");
-  if (!existsSync(python)) run("python3", ["-m", "venv", folder]);
-  run(python, ["-m", "pip", "install", "--quiet", "msgspec", "pyyaml", "revng==0.1.1789132351"]);
-  return python;
-}
 
 function startUp(): Table {
   const script = join(scratch(), "one.py");
@@ -112,7 +102,8 @@ function committing(project: string, pythons: Record<string, Python>): Table {
 }
 
 export default async function python(): Promise<Table[]> {
-  const interpreter = pythonWithPeers();
+  // An environment of its own, because revng and angr need different versions of one library.
+  const interpreter = pythonWith("osteon-model-peers", ["msgspec", "pyyaml", "revng==0.1.1789132351"]);
   const cpython: Python = (args) => run(interpreter, args, { env: CHECKOUT_PYTHON });
   const pyodide: Python = (args) => osteon(["run", ...args]);
 

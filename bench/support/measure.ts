@@ -1,6 +1,6 @@
 import { execFile, type SpawnSyncOptions, spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { packagePath } from "../../src/support/package-path.ts";
 
@@ -19,6 +19,15 @@ export const CHECKOUT_PYTHON = {
   ...process.env,
   PYTHONPATH: [packagePath("python"), packagePath("generated", "python")].join(delimiter),
 };
+
+/** The interpreter of a cached virtual environment that has these packages. */
+export function pythonWith(name: string, packages: readonly string[]): string {
+  const folder = join(homedir(), ".cache", name);
+  const python = join(folder, "bin", "python");
+  if (!existsSync(python)) run("python3", ["-m", "venv", folder]);
+  run(python, ["-m", "pip", "install", "--quiet", ...packages]);
+  return python;
+}
 
 /** Runs the command line as a whole process. */
 export function osteon(args: readonly string[], options: SpawnSyncOptions = {}): string {
