@@ -29,7 +29,9 @@ function largeBoard(): DataObject {
       Number: `PN${at % 1000}`,
       Position: { X: (at % 997) / 4, Y: (at % 991) / 8 },
       ...(at % 3 === 0 && { Side: "Bottom" }),
-      ...(at % 5 === 0 ? { Kind: "Chip", Firmware: btoa(`boot ${at}`) } : { Kind: "Resistor", Ohms: at % 4700 }),
+      ...(at % 5 === 0
+        ? { Kind: "Chip", Firmware: btoa(`boot ${at}`) }
+        : { Kind: "Resistor", Ohms: at % 4700 }),
     })),
     Holes: times(nets, (at) => ({ ID: at, Kind: "Via", Diameter: 0.4 })),
     Nets: times(nets, (at) => ({
@@ -44,15 +46,29 @@ function largeBoard(): DataObject {
 export default async function schemas(): Promise<Table[]> {
   const folder = scratch();
   const [schema, file] = [join(EXAMPLE, "board.yml"), join(folder, "board.yml")];
-  osteon(["generate", schema, "--mixins", join(EXAMPLE, "manifest.yml"), "--package", "boards", "-o", folder]);
+  osteon([
+    "generate",
+    schema,
+    "--mixins",
+    join(EXAMPLE, "manifest.yml"),
+    "--package",
+    "boards",
+    "-o",
+    folder,
+  ]);
   const Board = rootClassOf((await loadModel({ schema })).descriptor);
   writeFileSync(file, Board.fromData(largeBoard()).toYaml());
 
   const python = pythonWith("osteon-schema-peers", ["pydantic", "pyyaml"]);
-  const env = { ...CHECKOUT_PYTHON, PYTHONPATH: CHECKOUT_PYTHON.PYTHONPATH + delimiter + join(folder, "python") };
+  const env = {
+    ...CHECKOUT_PYTHON,
+    PYTHONPATH: CHECKOUT_PYTHON.PYTHONPATH + delimiter + join(folder, "python"),
+  };
   const [ours, peer] = ["osteon", "pydantic"].map((library) => {
     const saved = join(folder, `${library}.yml`);
-    const costs: Costs = JSON.parse(run(python, [packagePath("bench", "schemas", "edit.py"), library, file, saved], { env }));
+    const costs: Costs = JSON.parse(
+      run(python, [packagePath("bench", "schemas", "edit.py"), library, file, saved], { env }),
+    );
     return { costs, result: Board.fromYaml(readFileSync(saved, "utf8")) };
   });
   if (!ours.result.equals(peer.result)) throw new Error("the two libraries saved different models");
@@ -60,7 +76,9 @@ export default async function schemas(): Promise<Table[]> {
   const row = (name: string, phases: readonly (keyof Costs)[]): (string | number)[] => [
     name,
     ...(["cpu", "wall"] as const).flatMap((clock) => {
-      const [mine, theirs] = [ours, peer].map(({ costs }) => phases.reduce((sum, phase) => sum + costs[phase][clock], 0));
+      const [mine, theirs] = [ours, peer].map(({ costs }) =>
+        phases.reduce((sum, phase) => sum + costs[phase][clock], 0),
+      );
       return [mine, theirs, theirs / mine];
     }),
   ];
@@ -68,7 +86,11 @@ export default async function schemas(): Promise<Table[]> {
     {
       title: `A ${(statSync(file).size / 1e6).toFixed(1)} MB circuit board in CPython; Osteon's CPU time includes its engine`,
       columns: ["Phase", "Osteon, CPU s", "pydantic, CPU s", "Ratio", "Osteon, s", "pydantic, s", "Ratio"],
-      rows: [...PHASES.map((phase) => row(phase, [phase])), row("load, read and edit", PHASES.slice(0, 3)), row("all", PHASES)],
+      rows: [
+        ...PHASES.map((phase) => row(phase, [phase])),
+        row("load, read and edit", PHASES.slice(0, 3)),
+        row("all", PHASES),
+      ],
     },
   ];
 }

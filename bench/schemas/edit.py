@@ -12,9 +12,13 @@ from typing import Any
 
 def cpu_seconds() -> float:
     """Of this process and of its running children, which is where Osteon's engine is."""
-    children = [pid for task in Path("/proc/self/task").iterdir() for pid in (task / "children").read_text().split()]
+    children = [
+        pid for task in Path("/proc/self/task").iterdir() for pid in (task / "children").read_text().split()
+    ]
     stats = [Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in children]
-    return time.process_time() + sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
+    return time.process_time() + sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf(
+        "SC_CLK_TCK"
+    )
 
 
 costs: dict[str, dict[str, float]] = {}

@@ -81,7 +81,7 @@ function structView(struct: ResolvedStruct, { project }: ResolvedModel): object 
     fields: struct.ownFields.map((field) => ({
       names: field.names,
       type: `${field.isConst ? "constant " : ""}${presenceText(field)}${typingText(field)}`,
-      default: field.default ? prose(String(field.default)) : "",
+      default: field.default && !field.isOptional && !field.isRequired ? prose(String(field.default)) : "",
       doc: prose(fullDoc(field)),
     })),
     accessors: project?.accessors

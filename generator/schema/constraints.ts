@@ -1,13 +1,9 @@
 /** What narrows the values of a scalar type: `minimum`, `maximum` and `pattern`. */
+
 import { present } from "../../src/support/errors.ts";
+import { constrained } from "../../src/tree/constraints.ts";
 import type { Constraints, DataScalar } from "../../src/tree/descriptor.ts";
-import {
-  BUILT_IN_SCALARS,
-  constrained,
-  enumType,
-  namedScalar,
-  type ScalarType,
-} from "../../src/tree/scalars.ts";
+import { BUILT_IN_SCALARS, enumType, namedScalar, type ScalarType } from "../../src/tree/scalars.ts";
 import type { Located } from "../document.ts";
 import type { ResolvedStruct, ResolvedType, Typing } from "../resolved.ts";
 import { describeEnum } from "./describe.ts";

@@ -1,6 +1,7 @@
 /** One field of a struct: its shape, its type, its default and whether it must be there. */
+import { constrained } from "../../src/tree/constraints.ts";
 import type { DataScalar } from "../../src/tree/descriptor.ts";
-import { constrained, type ScalarType } from "../../src/tree/scalars.ts";
+import type { ScalarType } from "../../src/tree/scalars.ts";
 import type { Located } from "../document.ts";
 import { memberNames, readName } from "../names.ts";
 import type { ResolvedField, ResolvedStruct, ResolvedType, Typing } from "../resolved.ts";

@@ -1,4 +1,6 @@
 import { removeEntry, setEntry } from "./assign.ts";
+import { DataWriter } from "./data-writer.ts";
+import type { Data } from "./descriptor.ts";
 import type { AnyList } from "./keyed-list.ts";
 import type { TreeNode } from "./node.ts";
 import type { Scalar } from "./scalars.ts";
@@ -75,8 +77,8 @@ export class KeyedMap<Key, Value, Input = Value> implements Iterable<[Key, Value
     for (const [key, value] of this) visit(value, key);
   }
 
-  toJSON(): unknown {
-    return Object.fromEntries(this);
+  toJSON(): Data {
+    return new DataWriter().value(this.#owner, this.#field);
   }
 
   [Symbol.for("nodejs.util.inspect.custom")](): Map<Key, Value> {

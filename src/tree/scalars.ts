@@ -1,12 +1,6 @@
 /** The types of single values: how each is checked, read from text, written and ordered. */
 import { didYouMean } from "../support/suggest.ts";
-import {
-  type Constraints,
-  type Data,
-  type EnumDescriptor,
-  INTEGER_TYPES,
-  type ScalarDescriptor,
-} from "./descriptor.ts";
+import { type Data, type EnumDescriptor, INTEGER_TYPES, type ScalarDescriptor } from "./descriptor.ts";
 import { NotFreeForm, shownForm, storedForm } from "./free-form.ts";
 import { describe } from "./problems.ts";
 
@@ -236,34 +230,6 @@ export function enumType({ name, members, values = [] }: EnumDescriptor): Scalar
     compare: (a, b) => (ordinals.get(a) ?? 0) - (ordinals.get(b) ?? 0),
     complain: (value) => `${describe(value)} is not a member of ${name}${suggest(value, members.slice(1))}`,
   });
-}
-
-/** A type with only those of its values that meet the constraints. */
-export function constrained(type: ScalarType, { minimum, maximum, pattern, regex }: Constraints): ScalarType {
-  if (minimum === undefined && maximum === undefined && regex === undefined) return type;
-  const [low, high] = [minimum, maximum].map((bound) => type.read(bound));
-  const matcher = regex === undefined ? undefined : new RegExp(regex, "u");
-  // The comparisons are negated so that NaN fails them.
-  const fault = (value: Scalar): string | undefined => {
-    if (low !== undefined && !(value >= low)) return `${value} is below the minimum of ${minimum}`;
-    if (high !== undefined && !(value <= high)) return `${value} is above the maximum of ${maximum}`;
-    if (matcher?.test(value as string) === false) return `${describe(value)} does not match ${pattern}`;
-    return undefined;
-  };
-  const narrowed = (value: Scalar | undefined): Scalar | undefined =>
-    value === undefined || fault(value) !== undefined ? undefined : value;
-  return {
-    ...type,
-    extremes: matcher
-      ? type.extremes
-      : [...type.extremes, low, high].filter((value): value is Scalar => narrowed(value) !== undefined),
-    accept: (value) => narrowed(type.accept(value)),
-    read: (data) => narrowed(type.read(data)),
-    complain(value, isData) {
-      const typed = isData ? type.read(value) : type.accept(value);
-      return (typed === undefined ? undefined : fault(typed)) ?? type.complain(value, isData);
-    },
-  };
 }
 
 /** The end of a message about a wrong choice: the nearest right one, or all of them if they are few. */

@@ -1,15 +1,10 @@
 /** A descriptor linked into the objects that the runtime consults. */
+
 import { present } from "../support/errors.ts";
+import { constrained } from "./constraints.ts";
 import type { Descriptor, FieldDescriptor, StructDescriptor } from "./descriptor.ts";
 import type { FieldValue } from "./node.ts";
-import {
-  BUILT_IN_SCALARS,
-  constrained,
-  enumType,
-  FREE_FORM,
-  namedScalar,
-  type ScalarType,
-} from "./scalars.ts";
+import { BUILT_IN_SCALARS, enumType, FREE_FORM, namedScalar, type ScalarType } from "./scalars.ts";
 import { yamlString } from "./yaml-scalars.ts";
 
 interface FieldBase {

@@ -6,12 +6,12 @@
 import { isAbsent, store } from "./data-reader.ts";
 import { compareElements, identityOf } from "./keys.ts";
 import type { Layer } from "./layer.ts";
-import { MAX_FREE_FORM_NESTING, MAX_NESTING } from "./limits.ts";
-import { Literal, setPart, spellsLiteral } from "./literals.ts";
+import { MAX_NESTING } from "./limits.ts";
 import { type Element, isMissing, type TreeNode } from "./node.ts";
 import { settle } from "./ownership.ts";
 import { FREE_FORM } from "./scalars.ts";
 import { ENTRY_KEY, type Field, isMap, type Struct } from "./schema.ts";
+import { freeForm, freeFormItem } from "./yaml-free-form.ts";
 import { LineCursor, Unusual, unusual } from "./yaml-lines.ts";
 
 /** An object of the class that has this prototype, or undefined if the text must go the general way. */
@@ -66,8 +66,9 @@ class Builder {
       if (!field.isKind) store(node, field, this.value(field, column, depth));
       else if (lines.scalar() !== struct.name) unusual();
     }
-    for (const field of struct.required)
-      if (lastOwners[field.index] !== serial || isMissing(node, field)) unusual();
+    if (struct.required.length > 0)
+      for (const field of struct.required)
+        if (lastOwners[field.index] !== serial || isMissing(node, field)) unusual();
     return lines.column < column && keyParts === struct.key.length ? node : unusual();
   }
 
@@ -90,7 +91,7 @@ class Builder {
   private value(field: Field, column: number, depth: number): Element | Element[] {
     const { lines } = this;
     if (field.shape === "scalar") {
-      if (field.scalar === FREE_FORM) return FREE_FORM.read(this.freeForm(column, 0)) ?? unusual();
+      if (field.scalar === FREE_FORM) return FREE_FORM.read(freeForm(this.lines, column, 0)) ?? unusual();
       const text = lines.scalar();
       if (field.readsLiterals && lines.wasPlain && isAbsent(text)) unusual();
       return field.scalar.read(text) ?? unusual();
@@ -126,7 +127,7 @@ class Builder {
   }
 
   private element(list: Field, depth: number): Element {
-    if (list.scalar === FREE_FORM) return FREE_FORM.read(this.freeFormItem(0)) ?? unusual();
+    if (list.scalar === FREE_FORM) return FREE_FORM.read(freeFormItem(this.lines, 0)) ?? unusual();
     if (list.scalar !== undefined) return list.scalar.read(this.lines.scalar()) ?? unusual();
     if (list.entryValue) return this.entry(list, depth + 1);
     const isBlank = depth + 1 < MAX_NESTING && this.lines.takeLine("{}");
@@ -142,44 +143,6 @@ class Builder {
     if (key) entry.$values[ENTRY_KEY] = key.scalar.read(this.lines.key()) ?? unusual();
     store(entry, value, this.value(value, column, depth));
     return entry;
-  }
-
-  /** The free-form data after a key that stands at `column`. */
-  private freeForm(column: number, depth: number): unknown {
-    const { lines } = this;
-    if (!lines.isAtEnd()) return this.freeFormLine();
-    lines.endLine();
-    return lines.column > column ? this.freeFormItem(depth) : unusual();
-  }
-
-  /** The free-form data that starts here, at the start of a line or after a dash. */
-  private freeFormItem(depth: number): unknown {
-    const { lines } = this;
-    const { column } = lines;
-    if (depth > MAX_FREE_FORM_NESTING) unusual();
-    const list: unknown[] = [];
-    while (lines.column === column && lines.takeDash())
-      setPart(list, list.length, this.freeFormItem(depth + 1));
-    if (list.length > 0) return list;
-    if (lines.takeLine("{}")) return {};
-    if (lines.takeLine("[]")) return [];
-    const mapping = {};
-    let key = lines.key();
-    if (key === undefined) return this.freeFormLine();
-    while (!Object.hasOwn(mapping, key)) {
-      setPart(mapping, key, this.freeForm(column, depth + 1));
-      if (lines.column !== column) return mapping;
-      key = lines.key() ?? unusual();
-    }
-    return unusual();
-  }
-
-  private freeFormLine(): unknown {
-    const { lines } = this;
-    if (lines.takeLine("{}")) return {};
-    if (lines.takeLine("[]")) return [];
-    const text = lines.scalar();
-    return lines.wasPlain && spellsLiteral(text) ? new Literal(text) : text;
   }
 }
 

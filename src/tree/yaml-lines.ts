@@ -86,6 +86,7 @@ export class LineCursor {
   /** Whether only a comment is left on this line. */
   isAtEnd(): boolean {
     const { at } = this;
+    if (this.text.charCodeAt(at) === NEWLINE) return true;
     const next = this.skipSpaces(at);
     this.at = at;
     return next === NEWLINE || next === RETURN || next === HASH;

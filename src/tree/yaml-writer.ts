@@ -43,7 +43,7 @@ class YamlWriter {
 
   /** Writes the fields, the first after `lead` and the rest after `indent`. Says whether there were any. */
   fields(node: TreeNode, lead: string, indent: string): boolean {
-    this.checkRequired(node);
+    if (node.$struct.required.length > 0) this.checkRequired(node);
     let isFirst = true;
     for (const field of node.$struct.fields) {
       if (!isWritten(node, field)) continue;

@@ -34,6 +34,15 @@ export function never(): void {
   world.steps.push(1); // wrong
   world.colours.add("Green"); // wrong
   circle.drawing(1); // wrong
+  world.notes = { a: [1n, { b: null }] };
+  world.board.grid.set(1, new Map([["a", 1]])).get(1)?.set("b", base.Finish.Gold);
+  world.board.route = [...world.board.route, new base.Resistor()];
+  world.board.formulas.set("Gold", new base.Object_({ shape: circle }));
+  world.board.image = new Uint8Array(world.items.reduce((sum, item) => sum + item.index, 0));
+  world.board.prices.set(1, 2); // wrong
+  world.board.count + 1n; // wrong
+  world.board.route[0].name; // wrong
+  world.notes.set("a", new Date()); // wrong
 }
 `;
   const shapes = `import { Circle, type Shape } from "./out/typescript/model.js";

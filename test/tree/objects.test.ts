@@ -9,7 +9,15 @@ import {
   StructDefinition,
   StructField,
 } from "../../generated/typescript/model.ts";
-import { changedSince, pathOf, replaceContent, revisionOf } from "../../src/tree/index.ts";
+import {
+  carryComments,
+  changedSince,
+  merge,
+  pathOf,
+  replaceAt,
+  replaceContent,
+  revisionOf,
+} from "../../src/tree/index.ts";
 import { World } from "./worlds.ts";
 
 const entry = (number) => `0x${number.toString(16)}:Code_x86_64`;
@@ -191,4 +199,22 @@ test("a key too long for a plain YAML key reads back", () => {
   const key = "k".repeat(1100);
   const model = World.fromData({ Notes: { [key]: [{ [key]: 1, z: 2 }] }, Stock: { [key]: { Count: 1 } } });
   expect(World.fromYaml(model.toYaml()).toData()).toEqual(model.toData());
+});
+
+test("a map merges key by key, and keeps its comments", () => {
+  const text = "Version: 1\nNotes:\n  a: 1 # one\n  b: 2 # two\nStock:\n  x:\n    Count: 1 # few\n";
+  const [base, ours, theirs] = [0, 1, 2].map(() => World.fromYaml(text));
+  ours.get("/Notes").set("a", [0]).set("c", false).delete("b");
+  theirs.get("/Notes").set("c", 0).set("d", null);
+  const { merged, conflicts } = merge(base, ours, theirs);
+  expect(conflicts).toMatchObject([{ path: "/Notes/c", ours: false, theirs: 0 }]);
+  expect(carryComments(merged, [text])).toBe(
+    "Version: 1\nNotes:\n  a: # one\n    - 0\n  c: false\n  d: null\nStock:\n  x:\n    Count: 1 # few\n",
+  );
+});
+
+test("a model that lacks what is required is not written, since it would not read back", () => {
+  const model = new World();
+  replaceAt(model, "/Board/Maker", { Name: "a" });
+  expect(() => model.toYaml()).toThrow("/Board/Maker/Rating: it is required");
 });
