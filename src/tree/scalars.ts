@@ -164,7 +164,7 @@ function toBase64(bytes: Uint8Array): string {
 }
 
 /** Stored as base64, so that no program can change them behind the model's back. */
-export const BYTES = scalarType("bytes", {
+const BYTES = scalarType("bytes", {
   zero: "",
   extremes: ["AA=="],
   accept: (value) => (value instanceof Uint8Array ? toBase64(value) : undefined),

@@ -1,12 +1,15 @@
 // Tests that hold for every Python: binding.test.ts runs them in pyodide, and its oracle twin in CPython.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Project } from "../../src/project/index.ts";
 import { packagePath } from "../../src/support/package-path.ts";
+import { merge } from "../../src/tree/index.ts";
 import { cases } from "../conformance/cases.ts";
 import { generatedProject } from "../support/generated.ts";
 import { osteon, scratch } from "../support/programs.ts";
+import { RUNS, world } from "../tree/worlds.ts";
 import { output } from "./support.ts";
 
 export const INVENTORY = packagePath("examples", "inventory");
@@ -26,6 +29,28 @@ export function testBinding(python) {
       input: JSON.stringify(cases),
     });
     expect(done.stderr).toMatch(new RegExp(`Ran ${cases.length} tests.*\\n\\nOK\\n$`));
+  });
+
+  test("random models read, diff and merge as they do in TypeScript", async () => {
+    const triples = fc.sample(fc.tuple(world, world, world), {
+      ...RUNS,
+      numRuns: Math.ceil(RUNS.numRuns / 5),
+    });
+    const done = python([packagePath("test", "python", "properties.py")], {
+      folders: [join(await generatedProject(), "out", "python")],
+      input: JSON.stringify(triples.map((models) => models.map((model) => model.toYaml()))),
+    });
+    const expected = triples.map(([base, ours, theirs]) => {
+      const { merged, conflicts } = merge(base, ours, theirs);
+      return {
+        data: base.toData(),
+        text: base.toYaml(),
+        diff: base.diff(ours).toYaml(),
+        merged: merged.toData(),
+        conflicts: conflicts.map(({ path }) => path),
+      };
+    });
+    expect(JSON.parse(output(done))).toEqual(expected);
   });
 
   test("the examples of docs/python.md run as one script", () => {

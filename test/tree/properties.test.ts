@@ -110,7 +110,7 @@ test("the quick reader takes comments, CRLF and other indentation", () => {
   holds(world, (model) => {
     const edited = model
       .toYaml()
-      .replace(/^ *(- )?/gm, (lead) => lead.replace(/ {2}/g, "    ").replace("- ", "-   "));
+      .replace(/^ *(- )*/gm, (lead) => lead.replace(/ {2}/g, "    ").replaceAll("- ", "-   "));
     expectSame(
       buildFromYaml(World.prototype, `# Mine\n---\n${edited.replaceAll("\n", " # c\r\n\r\n")}`),
       model,

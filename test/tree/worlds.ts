@@ -60,7 +60,8 @@ const freeForm = fc.letrec((tie) => ({
   value: fc.oneof(
     { maxDepth: 3 },
     fc.oneof(text, small, fc.constantFrom(null, true, "true", "3", 0.5, { $number: "18446744073709551615" })),
-    fc.double().filter((number) => Math.abs(number) < 2 ** 53 && !Object.is(number, -0)),
+    fc.double(),
+    fc.constantFrom(2 ** 53 + 2, -1e17),
     fc.array(tie("value"), { maxLength: 2 }),
     fc.dictionary(text, tie("value"), { maxKeys: 2 }),
   ),

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from decimal import Decimal
 from typing import Any, NoReturn, TypeAlias, cast
 
-from osteon.tree.scalars import LARGEST_JSON_INTEGER, Scalar, float_data
+from osteon.tree.scalars import LARGEST_JSON_INTEGER, Scalar, float_data, shortest_digits
 
 FreeForm: TypeAlias = "bool | int | float | str | Sequence[FreeForm] | Mapping[str, FreeForm] | None"
 
@@ -101,5 +100,5 @@ def _float_data(value: float) -> object:
     if abs(value) <= LARGEST_JSON_INTEGER:
         # JavaScript has one kind of number, so 2.0 would come back as 2.
         return int(value) if value == math.floor(value) else value
-    digits, exponent = f"{Decimal(repr(value)).normalize():e}".split("e")
-    return {_NUMBER_KEY: f"{digits if '.' in digits else f'{digits}.0'}e{exponent}"}
+    digits, exponent = shortest_digits(value)
+    return {_NUMBER_KEY: f"{'-' if value < 0 else ''}{digits[0]}.{digits[1:] or 0}e+{exponent}"}

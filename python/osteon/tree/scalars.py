@@ -1,6 +1,6 @@
 """The scalar types: what each accepts, and how plain data and keys spell it."""
 
-import base64
+import binascii
 import math
 import operator
 import re
@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 LARGEST_JSON_INTEGER = 2**53 - 1
+_SMALLEST_JSON_EXPONENT = 1e21
 _SINGLE_OVERFLOW = float(2**128 - 2**103)
 _SPECIAL_FLOATS = {".inf": math.inf, "-.inf": -math.inf, ".nan": math.nan, "-0.0": -0.0}
 _FLOAT_SPELLINGS = {repr(value): text for text, value in _SPECIAL_FLOATS.items()}
@@ -32,6 +33,12 @@ def integer_data(value: int) -> int | str:
 
 def float_data(value: float) -> float | str:
     return _FLOAT_SPELLINGS.get(repr(value), value)
+
+
+def shortest_digits(value: float) -> tuple[str, int]:
+    """The digits that identify a finite float beyond ±1, and the power of ten of the first."""
+    mantissa, _, exponent = repr(abs(value)).partition("e")
+    return mantissa.replace(".", "").rstrip("0"), int(exponent) if exponent else mantissa.index(".") - 1
 
 
 class Scalar:
@@ -78,10 +85,10 @@ class Binary(Scalar):
     def dump(self, value: Any) -> str:
         if not isinstance(value, bytes | bytearray):
             raise wrong_type("bytes", value)
-        return base64.b64encode(value).decode()
+        return binascii.b2a_base64(value, newline=False).decode()
 
     def load(self, data: Any) -> bytes:
-        return base64.b64decode(data)
+        return binascii.a2b_base64(data)
 
 
 class Boolean(Scalar):
@@ -134,6 +141,10 @@ class Float(Scalar):
             raise wrong_type("float", value)
         if self._limit <= abs(value) < math.inf:
             raise ValueError(f"{value} does not fit {self._name}")
+        if LARGEST_JSON_INTEGER < abs(value) < _SMALLEST_JSON_EXPONENT:
+            # So the engine's JSON spells it, and equal values must have equal data.
+            digits, exponent = shortest_digits(float(value))
+            return int(digits.ljust(exponent + 1, "0")) * (-1 if value < 0 else 1)
         return float_data(float(value))
 
     def load(self, data: Any) -> float:
