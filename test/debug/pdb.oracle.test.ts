@@ -76,7 +76,7 @@ describe("a PDB", () => {
   test("gives a header that agrees with clang on every offset", () => {
     const cwd = scratch({ "types.c": osteon(["artifact", "header", path, "--assertions"]) });
     expect(readFileSync(join(cwd, "types.c"), "utf8")).toContain("_Static_assert");
-    run("clang", ["--target=x86_64-w64-windows-gnu", "-ffreestanding", "-fsyntax-only", "-w", "types.c"], {
+    run("clang", ["--target=x86_64-pc-windows-msvc", "-ffreestanding", "-fsyntax-only", "-w", "types.c"], {
       cwd,
     });
   });

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { run, scratch } from "./programs.ts";
 
-export const MINGW = "x86_64-w64-mingw32-gcc";
+const MINGW = "x86_64-w64-mingw32-gcc";
 
 /** Builds with mingw's gcc, in a new folder that holds `files`. */
 export function buildWithMingw(files, output, ...flags) {

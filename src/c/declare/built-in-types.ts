@@ -64,6 +64,10 @@ export function keywordPrimitive(words: readonly string[], dataModel: DataModel)
     ["", 4],
     ["long", dataModel.longSize],
     ["long long", 8],
+    ["__int8", 1],
+    ["__int16", 2],
+    ["__int32", 4],
+    ["__int64", 8],
     ["__int128", 16],
   ]);
   const size = sizes.get(rest.replace(/^int(?: (?=short|long)|$)/, ""));

@@ -2,6 +2,7 @@
 
 import type { CABIFunctionDefinition } from "../../../generated/typescript/model.ts";
 import { conventionsFor } from "../../abi/conventions.ts";
+import { X86_CONVENTION } from "./dialects.ts";
 import type { Note } from "./extensions.ts";
 import type { DeclarationReader } from "./reader.ts";
 import { DeclarationError, type SyntaxNode } from "./syntax.ts";
@@ -9,7 +10,9 @@ import { DeclarationError, type SyntaxNode } from "./syntax.ts";
 const CONVENTIONS = new Set(
   `ms_abi sysv_abi regparm sseregparm stdcall fastcall thiscall pascal vectorcall regcall callee_pop_aggregate_return
   preserve_most preserve_all preserve_none no_caller_saved_registers no_callee_saved_registers interrupt swiftcall
-  swiftasynccall intel_ocl_bicc pcs aarch64_vector_pcs aarch64_sve_pcs riscv_vector_cc`.split(/\s+/),
+  swiftasynccall intel_ocl_bicc pcs aarch64_vector_pcs aarch64_sve_pcs riscv_vector_cc usercall ${X86_CONVENTION}`.split(
+    /\s+/,
+  ),
 );
 
 export function isConvention({ name }: Note): boolean {
@@ -32,7 +35,14 @@ export function applyConventions(
   notes: readonly Note[],
 ): void {
   for (const { name, start } of notes.filter(isConvention)) {
-    const abi = conventionsFor(model.architecture).find(({ attribute }) => attribute === name)?.abi;
+    // Windows' compilers accept the conventions of x86 anywhere, and IDA calls every 64-bit one `__fastcall`.
+    const isOfX86 =
+      name === X86_CONVENTION ||
+      (model.defaultAbi.startsWith("Microsoft") && /^(std|fast|this)call$/.test(name));
+    if (isOfX86 && model.architecture !== "x86") continue;
+    const abi = isOfX86
+      ? "Other"
+      : conventionsFor(model.architecture).find(({ attribute }) => attribute === name)?.abi;
     if (abi === undefined)
       throw new DeclarationError(
         start,

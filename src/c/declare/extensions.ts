@@ -4,6 +4,7 @@
  */
 
 import { ANY_ARGUMENTS } from "../tree/prelude.ts";
+import { annotationsIn, DIALECT_WORDS } from "./dialects.ts";
 
 export interface Note {
   readonly start: number;
@@ -35,7 +36,7 @@ const WORDS: Readonly<Record<string, string>> = {
   _Nonnull: "",
   __inline: "",
   __inline__: "",
-  __cdecl: "",
+  ...DIALECT_WORDS,
 };
 /** What stands for the `_Atomic` of `_Atomic(int)`, which the grammar then takes for a macro. */
 export const ATOMIC_SPECIFIER = "_atomic";
@@ -48,11 +49,11 @@ const ALIASES: Readonly<Record<string, string>> = {
 };
 /** Words that are followed by parentheses. */
 const GROUPS =
-  "__attribute__|__attribute|__declspec|_Alignas|alignas|_BitInt|_ExtInt|_Static_assert|static_assert|__asm__|__asm|asm";
+  "__attribute__|__attribute|__declspec|_Pragma|__pragma|_Alignas|alignas|_BitInt|_ExtInt|_Static_assert|static_assert|__asm__|__asm|asm";
 
 /** The grammar cannot read `enum e : 3`, a bit-field with no name. So its type becomes one word, `enum$e`. */
 export const ENUM_PREFIX = "enum$";
-const INTEGER_WORDS = /^\s*((un)?signed|char|short|int|long|bool|_Bool|\w+_t)\b/;
+const INTEGER_WORDS = /^\s*((un)?signed|char|short|int|long|bool|_Bool|\w+_t|__int\d+)\b/;
 
 const COMMENT_OR_DIRECTIVE = new RegExp(String.raw`${COMMENT_OR_LITERAL.source}|(?<=^|\n)[ \t]*#[^\n]*`, "g");
 const TOKEN = new RegExp(
@@ -112,10 +113,19 @@ export function maskExtensions(original: string): { masked: string; notes: Note[
   const note = (start: number, name: string, argument = ""): void =>
     void notes.push({ start, name, argument, isTaken: false });
   // These go first, since the preprocessor may put a line marker between any two tokens.
-  const text = original.replace(COMMENT_OR_DIRECTIVE, (token: string, start: number) => {
+  const code = original.replace(COMMENT_OR_DIRECTIVE, (token: string, start: number) => {
     if (/^\s*#/.test(token)) note(start, "directive", token.trim());
     return /^["']/.test(token) || isUnclosed(token) ? token : blank(token);
   });
+  let text = "";
+  for (const { start, end, hasArguments, note: name } of annotationsIn(code)) {
+    if (start < text.length) continue;
+    if (name) note(start, name);
+    text +=
+      code.slice(text.length, start) +
+      blank(code.slice(start, (hasArguments && readGroup(code, end)?.end) || end));
+  }
+  text += code.slice(text.length);
   let masked = "";
   const tokens = new RegExp(TOKEN);
   for (let match = tokens.exec(text); match !== null; match = tokens.exec(text)) {
@@ -133,6 +143,9 @@ export function maskExtensions(original: string): { masked: string; notes: Note[
       else if (/^_?alignas/i.test(token)) note(start, "alignas", inside);
       else if (/^_(Bit|Ext)Int/.test(token)) note(start, "bitint", inside);
       else if (declspec) note(start, "aligned", declspec[1].trim());
+      else if (/^__declspec/.test(token) && /\bnoreturn\b/.test(inside)) note(start, "noreturn");
+      else if (/^_+pragma/i.test(token))
+        note(start, "directive", `#pragma ${inside.replace(/^"(.*)"$/s, "$1")}`);
       end = group.end;
     }
     const standIn =

@@ -45,15 +45,19 @@ const TARGET_MACROS = {
   riscv32: "__riscv",
 };
 export const TARGET_PRAGMA = "#pragma osteon_target ";
-/** Makes the preprocessor say which architecture its system headers describe. */
+export const ON_WINDOWS = " on Windows";
+/** Makes the preprocessor say which architecture its system headers describe, and whether they are Windows'. */
 const TARGET_PROBE = `#if 0\n${Object.entries(TARGET_MACROS)
-  .map(([architecture, macro]) => `#elif ${macro}\n${TARGET_PRAGMA}${architecture}\n`)
+  .map(
+    ([architecture, macro]) =>
+      `#elif ${macro} && _WIN32\n${TARGET_PRAGMA}${architecture}${ON_WINDOWS}\n#elif ${macro}\n${TARGET_PRAGMA}${architecture}\n`,
+  )
   .join("")}#else\n${TARGET_PRAGMA}other\n#endif\n`;
 
 function needsPreprocessor(text: string): boolean {
   const code = text.replace(COMMENT_OR_LITERAL, " ");
   const directives = code.match(/^[ \t]*#.*/gm) ?? [];
-  if (/\\[ \t]*$|\b_Pragma\b/m.test(code)) return true;
+  if (/\\[ \t]*$/m.test(code)) return true;
   return (
     directives.some((line) => !UNDERSTOOD.test(line)) || (directives.length > 0 && MACROS_OF_THOSE.test(code))
   );

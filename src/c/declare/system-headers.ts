@@ -3,6 +3,7 @@
 import type { Binary } from "../../../generated/typescript/model.ts";
 import { dataModelOf } from "../../abi/data-model.ts";
 import { standardTypedef } from "./built-in-types.ts";
+import { ON_WINDOWS } from "./preprocess.ts";
 import type { HeaderSource } from "./source.ts";
 import { childOf, DeclarationError, declaratorsOf, type TopLevel } from "./syntax.ts";
 import { nameIn } from "./type-reader.ts";
@@ -39,11 +40,12 @@ export class SystemHeaders {
     const declaration = this.providers.get(key);
     if (declaration === undefined || this.taken.has(declaration)) return undefined;
     const { source, model } = this;
-    if (source.target !== undefined && source.target !== model.architecture) {
+    const target = model.architecture + (model.defaultAbi.startsWith("Microsoft") ? ON_WINDOWS : "");
+    if (source.target !== undefined && source.target !== target) {
       if (standardTypedef(key, dataModelOf(model)) !== undefined || key === "va_list") return undefined;
       throw new DeclarationError(
         declaration.node,
-        `"${key.replace("tag ", "")}" would come from the system headers of ${source.target}, but the binary is for ${model.architecture}; name a compiler for that in CC`,
+        `"${key.replace("tag ", "")}" would come from the system headers of ${source.target}, but the binary is for ${target}; name a compiler for that in CC`,
       );
     }
     this.taken.add(declaration);

@@ -10,7 +10,6 @@ import {
 } from "../../../generated/typescript/model.ts";
 import { arrayOf, definedAs, pointerTo, primitive } from "../../../mixins/base/types.ts";
 import { didYouMean } from "../../support/suggest.ts";
-import { keywordOf } from "../names/index.ts";
 import {
   askedAlignments,
   makesVector,
@@ -22,6 +21,7 @@ import {
 import { keywordPrimitive, namedPrimitive, standardTypedef } from "./built-in-types.ts";
 import { evaluate } from "./constants.ts";
 import { applyConventions, type SpelledPrototype } from "./conventions.ts";
+import { toolType } from "./dialects.ts";
 import { ATOMIC_SPECIFIER, ENUM_PREFIX, type Note } from "./extensions.ts";
 import type { DeclarationReader } from "./reader.ts";
 import { childOf, DeclarationError, declaratorsOf, type SyntaxNode } from "./syntax.ts";
@@ -204,10 +204,11 @@ function readSpecifier(reader: DeclarationReader, node: SyntaxNode, setting: Set
     (words.length === 1 ? typeNamed(reader, words[0]) : undefined);
   if (type !== undefined) return type;
   if (words.length > 1) throw new DeclarationError(node, `"${words.join(" ")}" is not a type`);
+  // As in C++, and in what IDA and Ghidra export, a tag alone names its type.
   const tagged = reader.scope.tags.get(words[0]);
-  const hint = tagged
-    ? `; write "${keywordOf(tagged)} ${words[0]}"`
-    : didYouMean(words[0], [...COMMON_TYPES, ...reader.scope.typeNames.keys()]);
+  const implied = tagged ? definedAs(tagged) : toolType(words[0], reader.dataModel);
+  if (implied !== undefined) return implied;
+  const hint = didYouMean(words[0], [...COMMON_TYPES, ...reader.scope.typeNames.keys()]);
   throw new DeclarationError(node, `unknown type "${words[0]}"${hint}`);
 }
 

@@ -219,8 +219,12 @@ export class DefinitionWriter {
     indent: string,
     paddings: Set<string>,
   ): { attributes: string[]; lines: string[] } {
-    const { slots, isPacked, askedAlignment } = this.plans.of(record);
-    const attributes = [...(isPacked ? ["packed"] : []), ...aligned(askedAlignment)];
+    const { slots, isPacked, needsGccRules, askedAlignment } = this.plans.of(record);
+    const attributes = [
+      ...(isPacked ? ["packed"] : []),
+      ...(needsGccRules ? ["gcc_struct"] : []),
+      ...aligned(askedAlignment),
+    ];
     const lines = slots.map((slot, position) => {
       const mayBeFlexible = position > 0 && position === slots.length - 1 && !record.isUnion;
       return this.commented(slot.comment, indent, `${this.slot(slot, indent, paddings, mayBeFlexible)};`);
@@ -286,9 +290,11 @@ export class DefinitionWriter {
       }),
     );
     const sizeIf = (isPacked: boolean): number => enumSize(values[0], values[values.length - 1], isPacked);
-    if (sizeIf(false) === type.size) return { attributes: [], lines };
+    // With Microsoft's rules an enum is an `int` whatever its values, even a packed one.
+    const isAlwaysInt = this.table.dataModel.recordStyle === "ms_struct";
+    if (sizeIf(false) === type.size && !(isAlwaysInt && type.size > 4)) return { attributes: [], lines };
     const mode = Object.keys(MODE_SIZES).find((name) => MODE_SIZES[name] === type.size);
-    return { attributes: [sizeIf(true) === type.size ? "packed" : `mode(${mode})`], lines };
+    return { attributes: [sizeIf(true) === type.size && !isAlwaysInt ? "packed" : `mode(${mode})`], lines };
   }
 }
 

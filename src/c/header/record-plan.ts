@@ -17,6 +17,7 @@ import {
   arrayOf,
   BOOL,
   type CType,
+  integerType,
   qualifiersOf,
   type RecordField,
   type RecordType,
@@ -38,6 +39,8 @@ export type PlannedMember = Pick<
 export interface RecordPlan {
   readonly slots: readonly PlannedMember[];
   readonly isPacked: boolean;
+  /** On Windows: whether its bit-fields lie where Microsoft's rules cannot put them. */
+  readonly needsGccRules: boolean;
   /** For an `aligned` attribute, or 0. */
   readonly askedAlignment: number;
   readonly alignment: number;
@@ -58,6 +61,53 @@ function fill(from: number, to: number, slots: PlannedMember[]): void {
   if (firstByte < lastByte) slots.push(bytes(firstByte, lastByte));
   else if (from < lastByte) slots.push(padding("", U8, from, lastByte - from));
   if (to > lastByte) slots.push(padding("", U8, Math.max(from, lastByte), to - Math.max(from, lastByte)));
+}
+
+/** By Microsoft's rules, a run of bit-fields whose types have one size fills units of that size. All are in bits. */
+interface BitFieldUnit {
+  readonly size: number;
+  readonly used: number;
+  readonly end: number;
+}
+
+/** Adds a bit-field, with the padding that leads to it, and gives its unit; or nothing if no unit can hold it. */
+function placeInUnit(
+  record: RecordType,
+  position: number,
+  previous: BitFieldUnit | undefined,
+  { end, alignment }: { readonly end: number; readonly alignment: number },
+  slots: PlannedMember[],
+): BitFieldUnit | undefined {
+  const field = record.fields[position];
+  const { bitOffset, bitSize, type } = field;
+  const [size, used] = [type.size * 8, bitOffset + bitSize];
+  const pad = (from: number, to: number) =>
+    to > from && slots.push(padding("", integerType(type.size, false), from, to - from));
+  let unit = previous?.size === size ? previous : undefined;
+  if (unit === undefined || used > unit.end) {
+    // In a packed record a unit may start at any byte. Whatever else it covers must be of the same run.
+    const shares = (other: RecordField, limit: number) =>
+      other.bitOffset >= limit ||
+      (other.bitSize > 0 && other.type.size === type.size && other.bitOffset + other.bitSize <= limit);
+    const step = alignment * 8;
+    const start = Array.from(
+      { length: size / step },
+      (_, back) => bitOffset - (bitOffset % step) - back * step,
+    ).find(
+      (from) =>
+        from >= end &&
+        used <= from + size &&
+        from + size <= record.size * 8 &&
+        record.fields.slice(position + 1, position + 1 + size).every((other) => shares(other, from + size)),
+    );
+    if (start === undefined) return undefined;
+    if (start > placeField(end, alignment)) fill(end, start, slots);
+    else if (unit && unit.used + (bitOffset - start || bitSize) <= unit.end) pad(unit.used, unit.end);
+    unit = { size, used: start, end: start + size };
+  }
+  pad(unit.used, bitOffset);
+  slots.push(field);
+  return { ...unit, used };
 }
 
 /** A record belongs to one table, so all the writers of that table can share its plan. */
@@ -126,10 +176,10 @@ export class RecordPlans {
   }
 
   private packed(record: RecordType): RecordPlan {
-    return present(this.plan(record, true), "a packed layout");
+    return this.plan(record, true) ?? present(this.plan(record, true, true), "a packed layout");
   }
 
-  private plan(record: RecordType, isPacked: boolean): RecordPlan | undefined {
+  private plan(record: RecordType, isPacked: boolean, needsGccRules = false): RecordPlan | undefined {
     const definition = this.table.definitionOf(record);
     const wanted = definition && this.table.alignments.of(definition);
     const alignments = record.fields.map(({ type }) => (isPacked ? 1 : this.alignmentOf(type)));
@@ -139,6 +189,8 @@ export class RecordPlans {
     const slots: PlannedMember[] = [];
     let natural = 1;
     let end = 0;
+    const hasUnits = this.table.dataModel.recordStyle === "ms_struct" && !needsGccRules && !record.isUnion;
+    let unit: BitFieldUnit | undefined;
     for (const [position, field] of record.fields.entries()) {
       const alignment = alignments[position];
       const { bitOffset, bitSize, type } = field;
@@ -146,6 +198,14 @@ export class RecordPlans {
       // Compilers differ on bit-fields whose type has an alignment of its own.
       if (bitSize > 0 && !isPacked && alignment !== scalarAlignment(type.size, this.table.dataModel))
         return undefined;
+      if (hasUnits && bitSize > 0) {
+        unit = placeInUnit(record, position, unit, { end, alignment }, slots);
+        if (unit === undefined) return undefined;
+        [natural, end] = [Math.max(natural, alignment), unit.end];
+        continue;
+      }
+      if (unit !== undefined && bitOffset < end && type.size > 0) return undefined;
+      unit = undefined;
       const place = (after: number): number => {
         if (bitSize === 0) return placeField(after, alignment);
         return isPacked ? after : placeBitField(after, bitSize, type.size, alignment);
@@ -173,7 +233,7 @@ export class RecordPlans {
     if (record.size % natural !== 0 || natural > alignment) return undefined;
     if (alignUp(end, alignment * 8) !== record.size * 8)
       slots.push(bytes(record.isUnion ? 0 : alignUp(end, 8), record.size * 8));
-    return { slots, isPacked, askedAlignment: alignment > natural ? alignment : 0, alignment };
+    return { slots, isPacked, needsGccRules, askedAlignment: alignment > natural ? alignment : 0, alignment };
   }
 }
 

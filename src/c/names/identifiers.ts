@@ -21,6 +21,10 @@ const HELPERS = "ANY_ARGUMENTS text_at va_start ms_va_start va_end va_copy";
 const FAMILIES =
   /^(__(builtin|sync|atomic|c11_atomic)_.*[^_]|__.*[^_]__|osteon_.*[^_]|tuple(_(u?int\d*|(__)?float\d*|(long)?double|vector\d+)){2,4})$/;
 
+/** What compilers for Microsoft's ABI build in, and the runtime defines all the same. */
+const MICROSOFT_INTRINSICS =
+  /^(_Interlocked\w*[^_]|_BitScan\w*[^_]|_abnormal_termination|_exception_(code|info)|_alloca|_ReturnAddress|__(debugbreak|fastfail|noop|assume))$/;
+
 const RESERVED = new Set(`${HELPERS} ${KEYWORDS} ${PREDEFINED_MACROS} ${PRELUDE}`.split(/\s+/));
 
 const OPERATOR_WORDS: Partial<Record<string, string>> = {
@@ -45,7 +49,7 @@ const OPERATOR_WORDS: Partial<Record<string, string>> = {
 const LONGEST = 120;
 
 function isReserved(name: string): boolean {
-  return RESERVED.has(name) || FAMILIES.test(name);
+  return RESERVED.has(name) || FAMILIES.test(name) || MICROSOFT_INTRINSICS.test(name);
 }
 
 /** Whether C can use the name just as it is. */

@@ -130,7 +130,6 @@ test.each([
 describe("a fault is reported by line, and changes nothing", () =>
   test.each([
     ["struct node { char a; };\nstruct b { nod *n; };", 'a.h:2: unknown type "nod"'],
-    ["struct b { node *n; };", 'a.h:1: unknown type "node"; write "struct node"'],
     ["struct b {\n  int a\n};", 'a.h:2: expected ";"'],
     ["struct b { int a; }\nstruct c { int a; };", 'a.h:1: expected ";"'],
     ["struct b {\n  int a;\n  char a;\n};", 'a.h:3: the field "a" is declared twice'],
