@@ -1,11 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import type { FormatStyle } from "../../generated/typescript/model.ts";
+import { dataModelOf } from "../abi/data-model.ts";
 import type { Image } from "../binary/image.ts";
 import type { Address } from "../support/address.ts";
 
 /** Longer text is data of another kind. */
 const MAX_STRING_BYTES = 1 << 20;
-const WIDE_CHARACTER_BYTES = 4;
 const ESCAPE = 0x1b;
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -38,15 +38,27 @@ export function decodeText(bytes: Uint8Array): string | undefined {
   return text && decoder.decode(text);
 }
 
-/** The format at an address of read-only memory. In a wide one, what is not ASCII reads as `?`. */
+/** The format at an address of read-only memory, in glibc's grammar. In a wide one, what is not ASCII reads as `?`. */
 export function formatTextAt(image: Image, address: Address, style: FormatStyle): string | undefined {
-  if (!style.startsWith("Wide")) return textAt(image, address);
+  const text = style.startsWith("Wide") ? wideFormatAt(image, address) : textAt(image, address);
+  return image.format === "PE" ? text?.replace(MICROSOFT_LENGTH, inGlibcTerms) : text;
+}
+
+const MICROSOFT_LENGTH = /%%|(%[-+ #\d.*]*)(I64|I32|I|w|l(?=[diouxX])|L)/g;
+/** There a `long` has 32 bits, and a `long double` 64. */
+const GLIBC_LENGTHS: Partial<Record<string, string>> = { I64: "ll", I: "z", w: "l" };
+const inGlibcTerms = (whole: string, start?: string, length = ""): string =>
+  start === undefined ? whole : start + (GLIBC_LENGTHS[length] ?? "");
+
+function wideFormatAt(image: Image, address: Address): string | undefined {
   if (image.segmentAt(address)?.isWritable !== false) return undefined;
-  const bytes = image.bytesAt(address, MAX_STRING_BYTES);
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const { size } = dataModelOf(image).wideChar;
   let text = "";
-  for (let offset = 0; offset + WIDE_CHARACTER_BYTES <= bytes.length; offset += WIDE_CHARACTER_BYTES) {
-    const character = view.getUint32(offset, true);
+  for (
+    const characters = image.readerAt(address, MAX_STRING_BYTES);
+    characters.position + size <= characters.length;
+  ) {
+    const character = characters.unsigned(size);
     if (character === 0) return text;
     text += character < 0x80 ? String.fromCharCode(character) : "?";
   }
