@@ -24,6 +24,7 @@ export const AAPCS64: CallingConvention = {
   integerArguments: generals(0, 7),
   vectorArguments: vectors(0, 7),
   sharesPositions: false,
+  alignsPairs: true,
   shadowSpace: 0,
   resultPointer: 8,
   staticChain: 18,
@@ -52,6 +53,7 @@ const WITH_PLATFORM_REGISTER = {
 export const APPLE_AAPCS64: CallingConvention = {
   ...WITH_PLATFORM_REGISTER,
   abi: "Apple_AAPCS64",
+  alignsPairs: false,
   packsStack: true,
   variadic: { kind: "stack" },
   systemCallArguments: generals(0, 7),
@@ -79,15 +81,19 @@ function assign(
   result: ValueShape | undefined,
   named: number | undefined,
 ): PlaceAssignment {
-  const { packsStack, variadic } = convention;
+  const { alignsPairs, packsStack, variadic } = convention;
   // Microsoft's variadic functions take even their named floats as integers.
   const isRow = named !== undefined && variadic.kind === "row of words";
   const byReference: number[] = [];
   let [nextInteger, nextVector, stackSize] = [0, 0, 0];
 
-  const onStack = ({ size, alignment }: ValueShape, isPacked: boolean): PlacedPart[] => {
+  let isPlaceDisputed = false;
+
+  const onStack = (shape: ValueShape, isPacked: boolean): PlacedPart[] => {
+    const { size } = shape;
+    isPlaceDisputed ||= stackSize % PAIR !== 0 && isAlignmentDisputed(shape);
     const unit = isPacked ? 1 : WORD;
-    const start = alignUp(stackSize, Math.max(unit, Math.min(alignment, PAIR)));
+    const start = alignUp(stackSize, Math.max(unit, Math.min(naturalAlignment(shape), PAIR)));
     stackSize = start + alignUp(size, unit);
     return wordsOnStack(size, start);
   };
@@ -103,9 +109,10 @@ function assign(
       const first = nextVector;
       nextVector += shape.size / member;
       if (nextVector <= ARGUMENT_REGISTERS) return inVectors(shape, member, first);
-      return onStack({ ...shape, alignment: packsStack ? member : shape.alignment }, packsStack === true);
+      return onStack(packsStack ? { ...shape, memberAlignment: member } : shape, packsStack === true);
     }
-    const first = shape.alignment >= PAIR && !packsStack ? alignUp(nextInteger, 2) : nextInteger;
+    isPlaceDisputed ||= nextInteger % 2 === 1 && isAlignmentDisputed(shape);
+    const first = naturalAlignment(shape) >= PAIR && alignsPairs ? alignUp(nextInteger, 2) : nextInteger;
     nextInteger = first + Math.ceil(shape.size / WORD);
     if (nextInteger <= ARGUMENT_REGISTERS) return inIntegers(shape, first);
     if (isRow && first < ARGUMENT_REGISTERS) {
@@ -128,7 +135,7 @@ function assign(
     resultPointer: isInMemory
       ? { argument: { register: registerNames[convention.resultPointer], offset: 0, size: WORD } }
       : undefined,
-    isDisputed: shapes.some(isAlignmentDisputed) || (result ? [result, ...shapes] : shapes).some(isDisputed),
+    isDisputed: isPlaceDisputed || (result ? [result, ...shapes] : shapes).some(isDisputed),
   };
 }
 
@@ -172,9 +179,12 @@ function isDisputed(shape: ValueShape): boolean {
   return scalars.length === 0 && size > 0;
 }
 
-/** What counts is the alignment of a struct's members, which debug info does not tell from that of the struct. */
-function isAlignmentDisputed(shape: ValueShape): boolean {
-  const { size, form, alignment, scalars } = shape;
-  const isByValue = size <= PAIR || vectorMemberSize(shape) !== undefined;
-  return form === "record" && isByValue && (alignment >= PAIR || scalars.some((each) => each.size === PAIR));
+/** An attribute on a whole struct does not count, and one on a member does. */
+function naturalAlignment({ alignment, memberAlignment }: ValueShape): number {
+  return memberAlignment ?? alignment;
+}
+
+/** Debug info does not tell those two attributes apart, or show that a struct is packed. */
+function isAlignmentDisputed({ form, alignment, scalars }: ValueShape): boolean {
+  return form === "record" && (alignment >= PAIR || scalars.some(({ size }) => size === PAIR));
 }

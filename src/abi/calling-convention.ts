@@ -49,6 +49,8 @@ export interface CallingConvention extends CallingMachine {
   readonly sharesPositions: boolean;
   /** The bytes that a caller leaves for the callee's use, below the stack arguments. Places count them in. */
   readonly shadowSpace: number;
+  /** Whether a value that is aligned to two words starts at an even register, and so may leave one unused. */
+  readonly alignsPairs?: boolean;
   /** Whether some structs go on the stack even while registers are free. */
   readonly hasStackStructs?: boolean;
   /** Whether a number on the stack takes only its own size, and not a whole word. */

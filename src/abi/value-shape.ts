@@ -17,6 +17,8 @@ export interface ScalarPart {
 export interface ValueShape {
   readonly size: number;
   readonly alignment: number;
+  /** Of a record, the strictest alignment of a member, where that is less than its own. */
+  readonly memberAlignment?: number | undefined;
   /** They may be left out of a value that is too large for registers. */
   readonly scalars: readonly ScalarPart[];
   /** A pointer or an enum is a `number` too. */
@@ -117,7 +119,9 @@ export function valueShapeOf(type: Type | undefined, alignments: Alignments): Va
       offset % alignments.of(part) !== 0 || (depth > 0 && each?.isAtomic === true) || isDisputed(part);
     return makeupOf(part, alignments.dataModel);
   });
-  return shape.size > MAX_REGISTER_BYTES ? shape : { ...shape, hasUnion, isExotic };
+  const isRecord = resolved.kind === "StructDefinition" || resolved.kind === "UnionDefinition";
+  const memberAlignment = isRecord ? Math.min(alignments.implied(resolved), shape.alignment) : undefined;
+  return shape.size > MAX_REGISTER_BYTES ? shape : { ...shape, hasUnion, isExotic, memberAlignment };
 }
 
 function makeupOf(part: Type | TypeDefinition, { isLongDoubleX87 }: DataModel): Makeup<Type | undefined> {

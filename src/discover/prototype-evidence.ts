@@ -56,7 +56,7 @@ export class PrototypeEvidence implements Declarations {
       inference = run();
     const incomplete = inference.program.contracts.filter(
       (contract) =>
-        this.dropIncomplete(contract, inference.program.graph) || this.dropInhomogeneous(contract, inference),
+        this.dropIncomplete(contract, inference.program.graph) || this.dropRefuted(contract, inference),
     );
     const settled = inference.program.contracts.filter((contract) => this.settle(contract));
     const hasNamesakes = disownMisdeclared(this.model, inference.program);
@@ -92,6 +92,7 @@ export class PrototypeEvidence implements Declarations {
       passing: counts ? passingOf(assignment, slots) : undefined,
       isVariadic: prototype.isVariadic,
       isFromCompiler: prototype.origin !== "User" && !isDisputed,
+      isDisputed,
     };
   }
 
@@ -170,10 +171,11 @@ export class PrototypeEvidence implements Declarations {
   }
 
   /**
-   * To clang before version 15, a bit-field of no width makes a struct of floats go in integer registers, and debug info
-   * does not show one. A prototype with such a struct is dropped if the code takes or gives integers beyond it.
+   * Drops a prototype that the code contradicts because of what clang's debug info leaves out. Before version 15, a
+   * bit-field of no width makes a struct of floats go in integer registers. And a static function may get the members
+   * of a struct in place of its address.
    */
-  private dropInhomogeneous(contract: Contract, { origins }: SignatureInference): boolean {
+  private dropRefuted(contract: Contract, { origins }: SignatureInference): boolean {
     const { routine, code, slots, declared, provenArguments, readResults } = contract;
     const [entity, prototype] = [this.entityOf(routine), this.prototypeOf(routine)];
     if (!entity || !declared || prototype?.origin !== "DebugInfo" || !slots.convention.hasHomogeneousResults)
@@ -187,6 +189,7 @@ export class PrototypeEvidence implements Declarations {
     const givesInteger =
       readResults & 1 || (code && origins.flags[code.exits[0]] & FRESH) || beyond & slots.resultPointerMask;
     const isRefuted =
+      (beyond !== 0 && assignment.byReference.length > 0) ||
       (givesInteger && isInVectors(prototype.returnType, assignment.result)) ||
       (beyond & slots.integers &&
         prototype.arguments.some(({ type, index }) => isInVectors(type, assignment.arguments[index] ?? [])));

@@ -50,7 +50,17 @@ export class Passings {
     const alignment = isWide
       ? scalarAlignment(whole.size, this.table.dataModel)
       : this.plans.alignmentOf(whole);
-    return buildShape<CType>(whole, alignment ?? whole.size, ({ resolved }) => this.makeupOf(resolved));
+    const shape = buildShape<CType>(whole, alignment ?? whole.size, ({ resolved }) =>
+      this.makeupOf(resolved),
+    );
+    if (whole.kind !== "record" || whole.size === 0 || !this.table.definitionOf(whole)) return shape;
+    const { slots, isPacked } = this.plans.of(whole);
+    const memberAlignment = slots.reduce(
+      (most, { type, askedAlignment = 1 }) =>
+        Math.max(most, askedAlignment, isPacked ? 1 : (this.plans.alignmentOf(type) ?? 1)),
+      1,
+    );
+    return { ...shape, memberAlignment };
   }
 
   private makeupOf(type: ResolvedType): Makeup<CType> {

@@ -3,7 +3,7 @@
 import type { CallGraph } from "./call-graph.ts";
 import { type Contract, PRESENT, type SignatureSite } from "./contract.ts";
 import type { RegisterDemand } from "./demand.ts";
-import { EMPTY, FRESH, INHERITED, type ValueOrigins } from "./origins.ts";
+import { EMPTY, FRESH, INHERITED, SET, type ValueOrigins } from "./origins.ts";
 import { maskOf } from "./results.ts";
 import { type Slots, upToLast } from "./slots.ts";
 import { stackWordsAt, wordsPassedTo } from "./stack-arguments.ts";
@@ -28,7 +28,7 @@ export function findProvided(
   for (const site of program.sites) {
     site.empty = 0;
     for (const slot of site.callee.slots.passed) {
-      if (isEmpty(site, slot)) site.empty |= 1 << slot;
+      if (isEmpty(site, slot) && !alignsPair(program, origins, site, slot)) site.empty |= 1 << slot;
       if (origins.flags[program.argumentAt(site, slot)] & INHERITED) site.inherited |= 1 << slot;
     }
   }
@@ -62,8 +62,23 @@ export function findProvided(
     const missing =
       site.empty | (site.inherited & ~callee.slots.sameRegisters(caller.provided, caller.slots));
     narrow(callee, missing);
-    if (site.own !== undefined) narrow(site.own, missing);
+    if (site.own !== undefined) narrow(site.own, missing & ~namedSlots(callee));
   }
+}
+
+/** Whether an odd register may only have been skipped for a pair, which the caller has set in the next two. */
+function alignsPair(program: CallGraph, origins: ValueOrigins, site: SignatureSite, slot: number): boolean {
+  const { convention, firstVector } = site.callee.slots;
+  if (!convention.alignsPairs || slot % 2 === 0 || slot + 2 >= firstVector) return false;
+  return [slot + 1, slot + 2].every((half) => {
+    const flags = origins.flags[program.argumentAt(site, half)];
+    return flags & SET && !(flags & EMPTY);
+  });
+}
+
+/** Those of a variadic callee. clang leaves out the ones that it ignores, which does not end the unnamed ones. */
+function namedSlots({ named, slots }: Contract): number {
+  return named ? ((1 << named.integers) - 1) | (((1 << named.vectors) - 1) << slots.firstVector) : 0;
 }
 
 /** Whole vectors and zeros that have another use are mostly on their way to memory. */
@@ -120,7 +135,7 @@ function intendedSlots(program: CallGraph, origins: ValueOrigins, contract: Cont
       const value = program.argumentAt(site, slot);
       if (origins.flags[value] & FRESH && graph.demands[value] === 0) own |= 1 << slot;
     }
-    fresh |= own & slots.beforeGaps(site.empty);
+    fresh |= own & slots.beforeGaps(site.empty & ~namedSlots(site.callee));
   }
   return slots.withEarlier(fresh);
 }
@@ -183,9 +198,7 @@ export function addIgnoredArguments(program: CallGraph, origins: ValueOrigins, d
     if (contract.code === undefined || contract.declared !== undefined) continue;
     const { slots } = contract;
     let mask = slots.withEarlier(maskOf(contract.arguments));
-    if (contract.named !== undefined)
-      mask |=
-        ((1 << contract.named.integers) - 1) | (((1 << contract.named.vectors) - 1) << slots.firstVector);
+    if (contract.named !== undefined) mask |= namedSlots(contract);
     else {
       mask |= intendedSlots(program, origins, contract) & contract.provided;
       const count = wordsPassedTo(program, origins, contract, false);

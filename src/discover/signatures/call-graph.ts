@@ -17,6 +17,7 @@ export interface Declaration {
   readonly passing: Passing | undefined;
   readonly isVariadic: boolean;
   readonly isFromCompiler: boolean;
+  readonly isDisputed: boolean;
 }
 
 /** What is known before the code is read. */

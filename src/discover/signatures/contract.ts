@@ -30,6 +30,8 @@ export class Contract extends Passing {
   declared: Passing | undefined = undefined;
   /** Whether a compiler wrote that prototype, so that its sizes are right. */
   trustsSizes = false;
+  /** Whether its arguments may lie a register or a word from where that says, unseen in code that only hands them on. */
+  isPlaceInDoubt = false;
   /** Absent where we cannot see the code. */
   code: ScannedCode | undefined = undefined;
   /** For a variadic callee, how many integer and vector registers its named arguments take. */

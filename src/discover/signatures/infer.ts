@@ -77,6 +77,8 @@ function scanAll(program: CallGraph): boolean {
 function declare(contract: Contract, declaration: Declaration | undefined): void {
   contract.declared = declaration?.passing;
   contract.trustsSizes = declaration?.isFromCompiler === true;
+  contract.isPlaceInDoubt =
+    declaration?.isDisputed === true && contract.slots.convention.alignsPairs === true;
   contract.floatStackResults = declaration?.passing?.floatStackResults ?? 0;
   contract.named =
     declaration?.isVariadic && declaration.passing

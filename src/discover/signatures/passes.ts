@@ -180,7 +180,8 @@ export const CAUTIOUS_PASSES: readonly SignaturePass[] = [
     confidence: "conceivable",
     after: {},
     run({ contracts }) {
-      for (const contract of contracts) if (contract.doubted !== undefined) contract.declared = undefined;
+      for (const contract of contracts)
+        if (contract.doubted !== undefined || contract.isPlaceInDoubt) contract.declared = undefined;
     },
   },
   { name: "restore-surplus-results", confidence: "conceivable", after: {}, run: restoreSurplusResults },

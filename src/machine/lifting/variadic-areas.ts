@@ -131,7 +131,8 @@ export class VariadicAreas {
     const { integers, vectors } = this;
     const [upper, lower] = integers.end === 0 ? [integers, vectors] : [vectors, integers];
     const start = upper.start - lower.end < STACK_ALIGNMENT ? lower.start : upper.start;
-    if (isAsReal) for (const area of [integers, vectors]) area.removeSaves();
+    if (integers.isWhole && integers.end === 0) integers.removeSaves();
+    if (isAsReal) vectors.removeSaves();
     redirectFrame(this.builder, (offset, isAccessed) => {
       if (offset < start || offset > 0 || (offset === 0 && (isAccessed || this.overflow === 0)))
         return undefined;
