@@ -27,9 +27,7 @@ export function isExposed(program: Program, { operands: [address] }: Value): boo
   const base = baseOf(address);
   const table = base.op === Op.Add ? base.operands[0] : base;
   if (table.op === Op.Global) return !program.image.isReadOnly(table.imm, 1);
-  // A variadic function's own `va_list` has no address yet, and leads only to its saved registers.
-  const isUnnamedArgument = base.op === Op.Load && base.operands[0].op === Op.Undef;
-  return address.op !== Op.Frame && address.op !== Op.Undef && !isUnnamedArgument;
+  return address.op !== Op.Frame && address.op !== Op.Undef;
 }
 
 /** Builds as `strict` each operation that a C compiler could fold or move where the processor would not. */

@@ -71,6 +71,11 @@ class SaveArea {
     return this.saves.length === this.unnamed.size;
   }
 
+  /** Removes the loads of the registers that are not `used`, which C that must run would otherwise keep. */
+  removeLoads(used: ReadonlySet<Value>): void {
+    for (const load of this.unnamed.keys()) if (!used.has(load)) load.block?.remove(load);
+  }
+
   removeSaves(): void {
     for (const store of this.saves) store.block?.remove(store);
   }
@@ -117,6 +122,10 @@ export class VariadicAreas {
     if (isAtTop) this.redirectTop(isAsReal);
     else for (const area of areas) this.redirectArea(area);
     redirectFrame(builder, (offset) => (offset >= overflow ? [this.stack, offset - overflow] : undefined));
+    const used = new Set(
+      builder.fn.blocks.flatMap((block) => block.instructions().flatMap(({ operands }) => operands)),
+    );
+    for (const area of areas) area.removeLoads(used);
   }
 
   start(): boolean {
