@@ -27,6 +27,7 @@ import {
   type RootClass,
   yamlAt,
 } from "../tree/index.ts";
+import { migratedSource } from "../tree/yaml-comments.ts";
 import { note, print, warn } from "./output.ts";
 import type { SchemaOptions } from "./schema-options.ts";
 
@@ -167,7 +168,7 @@ export async function migrateFile(path: string, options: Options): Promise<void>
     throw new InputError(
       ["the migrated model would have problems, so it is not written:", ...problems].join("\n"),
     );
-  emitModel(source.model, source, options);
+  emitFrom(source, carryComments(source.model, [migratedSource(source.model, source.text)]), options);
 }
 
 export async function convertFromRevng(file: string, { output }: Options): Promise<void> {

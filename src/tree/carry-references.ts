@@ -4,7 +4,7 @@
  * that its target became. The old schema is not at hand, so the look-up goes by the values in the data.
  */
 import { isMapping } from "./data-reader.ts";
-import { keyOf, unescapeKey } from "./keys.ts";
+import { keyOf, keyText, unescapeKey } from "./keys.ts";
 import { copyData } from "./literals.ts";
 import { TreeNode, walk } from "./node.ts";
 import { findAt } from "./paths.ts";
@@ -63,6 +63,15 @@ export class ReferenceCarrier {
         if (target !== undefined && field.struct.admits(target.$struct)) node.$values[field.index] = target;
       }
     });
+  }
+
+  /** What each old mapping became, by the keys and list positions that led to it, as in `/Parts/0`. */
+  successorsByPosition(): Map<string, TreeNode | undefined> {
+    const positions = new Map([[this.#before, ""]]);
+    for (const [data, position] of positions)
+      for (const [key, part] of Object.entries(data as object))
+        if (typeof part === "object" && part !== null) positions.set(part, `${position}/${keyText([key])}`);
+    return new Map(Array.from(positions, ([data, position]) => [position, this.#successors.get(data)]));
   }
 
   #isUntouched(referrer: TreeNode, reference: StructField, path: string): boolean {

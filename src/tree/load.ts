@@ -11,7 +11,11 @@ import { describe, ModelError } from "./problems.ts";
 import { BUILT_IN_SCALARS } from "./scalars.ts";
 
 /** Reads an object of the class that has this prototype. */
-export function load({ $layer: layer, $struct: struct }: TreeNode, source: DataSource): TreeNode {
+export function load(
+  { $layer: layer, $struct: struct }: TreeNode,
+  source: DataSource,
+  onMigrated?: (carrier: ReferenceCarrier) => void,
+): TreeNode {
   const carrier = struct === layer.schema.root ? migrated(layer, source) : undefined;
   const reader = new DataReader(layer, source, {
     isWhole: true,
@@ -20,6 +24,7 @@ export function load({ $layer: layer, $struct: struct }: TreeNode, source: DataS
   const node = reader.object(struct, carrier ? carrier.data : source.data) as TreeNode;
   reader.finish();
   carrier?.carry(node);
+  if (carrier) onMigrated?.(carrier);
   return settle(node);
 }
 

@@ -1,9 +1,11 @@
 /** A model holds no YAML comments, so rewriting a file that has some carries them over from its text. */
 import type { Root } from "./entity.ts";
+import { load } from "./load.ts";
 import type { Struct } from "./schema.ts";
 import { blocksOf, joinBlocks, unchangedIn, type YamlBlock } from "./yaml-blocks.ts";
 import { EventTree } from "./yaml-events.ts";
-import { type OutlineEntry, outline } from "./yaml-outline.ts";
+import { movesOf, type OutlineEntry, outline } from "./yaml-outline.ts";
+import { parseYaml } from "./yaml-reader.ts";
 
 interface Comment {
   readonly text: string;
@@ -36,6 +38,16 @@ export function carryComments(model: Root, sources: readonly CommentSource[], ya
   let next = 0;
   const annotate = ({ text }: YamlBlock): string[] => text.split("\n").map(() => lines[next++]);
   return fresh.flatMap((block) => (isUnchanged(block) ? block.text : annotate(block))).join("\n");
+}
+
+/** The text that a model was read from, with the paths that a migration gave its elements. */
+export function migratedSource(model: Root, text: string): CommentSource {
+  let source: CommentSource = text;
+  if (text.includes("#"))
+    load(model, parseYaml(text, undefined, model.$struct), (carrier) => {
+      source = { text, moved: movesOf(model.$struct, text, carrier.successorsByPosition()) };
+    });
+  return source;
 }
 
 /** Each line of `text`, with the comments that go above it and after it. */

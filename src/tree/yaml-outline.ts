@@ -1,6 +1,8 @@
 /** Where each path of a model lies in the text that the model was read from. */
 import type { Root } from "./entity.ts";
 import { keyText, keyTypes } from "./keys.ts";
+import type { TreeNode } from "./node.ts";
+import { pathOf } from "./paths.ts";
 import type { Problem } from "./problems.ts";
 import { type Field, isMap, type Struct } from "./schema.ts";
 import { EventTree } from "./yaml-events.ts";
@@ -8,6 +10,8 @@ import { EventTree } from "./yaml-events.ts";
 /** A field's name or a list's element, in the text. */
 export interface OutlineEntry {
   readonly path: string;
+  /** Its last step in the data: a key or a position. */
+  readonly position: string;
   readonly offset: number;
   readonly isElement: boolean;
   readonly parent: OutlineEntry | undefined;
@@ -21,10 +25,12 @@ export function outline(root: Struct, tree: EventTree, moved?: ReadonlyMap<strin
     step: string,
     at: number,
     isElement: boolean,
+    position = step,
   ): OutlineEntry => {
     const path = `${parent?.path ?? ""}/${step}`;
     const entry = {
       path: moved?.get(path) ?? path,
+      position,
       offset: tree.startOf(at) ?? parent?.offset ?? 0,
       isElement,
       parent,
@@ -43,13 +49,17 @@ export function outline(root: Struct, tree: EventTree, moved?: ReadonlyMap<strin
     if (field !== undefined && isMap(field)) {
       const [keyType] = keyTypes(field);
       for (const [name, { key, value }] of tree.pairs(at))
-        content(value, field.entryValue, add(owner, keyText([keyType.read(name) ?? name]), key, true));
+        content(
+          value,
+          field.entryValue,
+          add(owner, keyText([keyType.read(name) ?? name]), key, true, keyText([name])),
+        );
       return;
     }
     mapping(at, field?.struct, owner);
     for (const [position, item] of tree.items(at).entries()) {
       const step = field?.shape === "keyed" ? keyStep(field, item, tree) : String(position);
-      mapping(item, field?.struct, add(owner, step, item, true));
+      mapping(item, field?.struct, add(owner, step, item, true, String(position)));
     }
   };
   mapping(tree.root, root, undefined);
@@ -62,6 +72,26 @@ function keyStep(list: Field, item: number, tree: EventTree): string {
   return keyText(
     list.struct.key.map(({ name, scalar }) => scalar.read(tree.textOf(pairs.get(name)?.value)) ?? ""),
   );
+}
+
+/** For a text of an older version, the `moved` under which `outline` gives the paths after the migration. */
+export function movesOf(
+  root: Struct,
+  text: string,
+  successors: ReadonlyMap<string, TreeNode | undefined>,
+): Map<string, string> {
+  const moved = new Map<string, string>();
+  const places = new Map<OutlineEntry | undefined, { position: string; path: string }>();
+  for (const entry of outline(root, new EventTree(text))) {
+    const above = places.get(entry.parent) ?? { position: "", path: "" };
+    const position = `${above.position}/${entry.position}`;
+    const unmoved = above.path + entry.path.slice(entry.parent?.path.length ?? 0);
+    const successor = successors.get(position);
+    const path = successor ? pathOf(successor) : unmoved;
+    if (path !== unmoved) moved.set(unmoved, path);
+    places.set(entry, { position, path });
+  }
+  return moved;
 }
 
 /** The problems with the file, line and column of each, or of the nearest thing around it that the text spells out. */

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { describeSchema } from "../../generator/schema/describe.ts";
 import { resolveSchema } from "../../generator/schema/resolve.ts";
 import { rootClassOf } from "../../src/tree/index.ts";
+import { carryComments, migratedSource } from "../../src/tree/yaml-comments.ts";
 
 const schema = (key) => `
 version: 2
@@ -101,4 +102,13 @@ test("free-form data keeps its types wherever it is moved", () => {
   const text = 'Old: {a: 1, b: "2", c: [3, "3"]}';
   const model = migrate(text, "board.Notes = { ...board.Old }; delete board.Old;");
   expect(model.toData().Notes).toEqual({ a: 1, b: "2", c: [3, "3"] });
+});
+
+test("comments stay on the elements whose paths change", () => {
+  const text =
+    "Parts:\n  # the clock\n  - ID: 2\n    Kind: IC\n    Size: 1 # small\n  - ID: 1 # spare\n    Kind: IC\n";
+  const model = migrate(text, RENAME);
+  expect(carryComments(model, [migratedSource(model, `Version: 1\n${text}`)])).toBe(
+    "Version: 2\nParts:\n  - ID: 1 # spare\n    Kind: Chip\n  # the clock\n  - ID: 2\n    Kind: Chip\n    Size: 1 # small\n",
+  );
 });
