@@ -36,6 +36,65 @@ definitions:
         doc: Its parameters, then its instructions, then the constants and addresses that those use.
         sequence: { type: std::vector, elementType: Value }
         const: true
+      - name: Regions
+        doc: Its regions, each before those inside it. Region 0 is the whole function.
+        sequence: { type: std::vector, elementType: Region }
+        const: true
+      - name: StructuredOrder
+        doc: The blocks in a reverse post-order in which each loop's are consecutive.
+        sequence: { type: std::vector, elementType: uint32_t }
+        const: true
+
+  - name: Region
+    type: struct
+    doc: >-
+      Blocks that are entered at one block and left towards one other, and that are not a sequence of
+      smaller regions. The `regions` artifact has their parts too.
+    key: [Index]
+    fields:
+      - name: Index
+        doc: Its position in `Regions`.
+        type: uint32_t
+        const: true
+      - name: Kind
+        doc: What sort of control flow it is.
+        type: RegionKind
+        const: true
+      - name: EntryIndex
+        doc: Its first block.
+        type: uint32_t
+        const: true
+      - name: ExitIndex
+        doc: The block after it, unless it is the whole function.
+        type: uint32_t
+        optional: true
+        const: true
+      - name: ParentIndex
+        doc: The region around it, unless it is the whole function.
+        type: uint32_t
+        optional: true
+        const: true
+      - name: ChildIndices
+        doc: The regions directly inside it.
+        sequence: { type: std::vector, elementType: uint32_t }
+        const: true
+      - name: OwnBlockIndices
+        doc: Its blocks that are in no child.
+        sequence: { type: std::vector, elementType: uint32_t }
+        const: true
+
+  - name: RegionKind
+    type: enum
+    doc: What sort of control flow a region is.
+    members:
+      - name: Function
+        doc: The whole function.
+      - name: If
+      - name: Switch
+      - name: Loop
+        doc: Control returns to its entry from within.
+      - name: Unstructured
+        doc: None of the others.
 
   - name: Block
     type: struct

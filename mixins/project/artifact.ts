@@ -11,6 +11,8 @@ import type { ArtifactRows } from "./rows.ts";
 export interface ArtifactOptions {
   /** Flags that choose the passes, such as `-Os` or `-Oconfig=FILE`. The default is `-O`. */
   readonly optimisation?: readonly string[];
+  /** Whether each function that is asked for brings all that it calls, at any depth. */
+  readonly callTree?: boolean;
   /** Whether each line of C shows the address that it comes from. */
   readonly addresses?: boolean;
   /** Whether a header asserts every size and offset at compile time. */

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal, Unpack, overload
 
-from osteon.artifacts import Artifact, Options
+from osteon.artifacts import Artifact, Listing, Options
 from osteon.project.session import session_of
 from osteon.store import project_of
 from osteon.tree import Node
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from osteon.disassembly import Disassembly
     from osteon.evidence import Evidence
     from osteon.regions import Regions
+    from osteon.rows import FunctionRow, StringRow, XrefRow
     from osteon.syntax import Syntax
 
 
@@ -33,6 +34,14 @@ class ArtifactMixin(Node):
     def get_artifact(self, name: Literal["regions"], **options: Unpack[Options]) -> Artifact[Regions]: ...
     @overload
     def get_artifact(self, name: Literal["evidence"], **options: Unpack[Options]) -> Artifact[Evidence]: ...
+    @overload
+    def get_artifact(
+        self, name: Literal["functions"], **options: Unpack[Options]
+    ) -> Listing[FunctionRow]: ...
+    @overload
+    def get_artifact(self, name: Literal["strings"], **options: Unpack[Options]) -> Listing[StringRow]: ...
+    @overload
+    def get_artifact(self, name: Literal["xrefs"], **options: Unpack[Options]) -> Listing[XrefRow]: ...
     @overload
     def get_artifact(self, name: str, **options: Unpack[Options]) -> Artifact[object]: ...
     def get_artifact(self, name: str, **options: Unpack[Options]) -> Artifact[object]:

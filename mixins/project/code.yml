@@ -12,3 +12,9 @@ base:
   - struct: Value
     typescript: { file: code.ts, export: valueMixin }
     python: { file: code.py, export: ValueMixin }
+  - struct: FunctionCode
+    typescript: { file: regions.ts, export: structureMixin }
+    python: { file: regions.py, export: StructureMixin }
+  - struct: Region
+    typescript: { file: regions.ts, export: regionMixin }
+    python: { file: regions.py, export: RegionMixin }

@@ -116,6 +116,10 @@ class FunctionInquiryMixin(Node):
         """What those are known to reach, each once."""
         return [required_at(self, path) for path in ask(self, "callees", self.model_path())]
 
+    def call_tree(self) -> list[Function]:
+        """Itself, and then all the binary's functions that it calls at any depth, nearest first."""
+        return [required_at(self, path) for path in ask(self, "callTree", self.model_path())]
+
 
 class CalleeInquiryMixin(Node):
     def callers(self) -> list[Function]:

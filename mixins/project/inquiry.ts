@@ -91,7 +91,13 @@ export function functionInquiryMixin() {
     calls(): readonly Call[] {
       return questionsOf(this).callsIn(spell(this, this)).calls;
     },
-    /** What those are known to reach, each once. */
+    /** Itself, and then all the binary's functions that it calls at any depth, nearest first. */
+    callTree(): Function[] {
+      return questionsOf(this)
+        .callTree(spell(this, this))
+        .map((path) => requiredAt(this, path));
+    },
+    /** What its calls are known to reach, each once. */
     callees(): (Function | DynamicFunction)[] {
       return questionsOf(this)
         .callees(spell(this, this))

@@ -29,6 +29,7 @@ export interface Questions {
   callsTo(callee: string): Answer;
   targets(fn: string, call: string): string[];
   callers(callee: string): string[];
+  callTree(fn: string): string[];
   callees(fn: string): string[];
   functionContaining(address: string): string | undefined;
   references(target: string): Answer;

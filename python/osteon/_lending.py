@@ -56,6 +56,12 @@ def run_step(plugin: int, handed: Data) -> bool:
         return bool(_loans[plugin].plugin.run(model))
 
 
+def rewrite(plugin: int, handed: Data, rewriter: int, path: str) -> None:
+    """Called by the engine."""
+    with _mirrored(handed) as model:
+        _loans[plugin].plugin.rewrite(plugins.Rewriter(rewriter, model._targets.value_at(path)))
+
+
 def produce(plugin: int, handed: Data, paths: list[str]) -> object:
     """Called by the engine."""
     with _mirrored(handed) as model:
@@ -88,8 +94,11 @@ def _mirrored(handed: Data) -> Generator[Root]:
 
 def _describe(plugin: object) -> Data:
     """Values of a wrong type go as they are, for the engine to refuse."""
+    method: object
     if isinstance(plugin, plugins.Producer):
-        kind, method, attributes = "artifact", plugin.produce, ("name", "doc", "on", "format")
+        kind, method, attributes = "artifact", plugin.produce, ["name", "doc", "on", "format"]
+    elif isinstance(plugin, plugins.Pass):
+        kind, method, attributes = "pass", plugin.rewrite, ["name", "doc"]
     else:
         return {**_scheduling.describe(plugin), "kind": "step"}
     described = {name: getattr(plugin, name, None) for name in attributes}

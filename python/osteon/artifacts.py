@@ -3,16 +3,19 @@
 import html
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Generic, Literal, TypedDict, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict, TypeVar, cast
 
 from osteon.tree.packages import root_class
 
 Model = TypeVar("Model", covariant=True)
+Row = TypeVar("Row")
 
 
 class Options(TypedDict, total=False):
     optimisation: Sequence[str]
     """Flags that choose the passes, such as `-Os` or `-Oconfig=FILE`. The default is `-O`."""
+    call_tree: bool
+    """Whether each function that is asked for brings all that it calls, at any depth."""
     addresses: bool
     """Whether each line of C shows the address that it comes from."""
     assertions: bool
@@ -35,14 +38,16 @@ class Artifact(Generic[Model]):
         self.name: str = reply["name"]
         self.format: Literal["c", "text", "yaml", "svg", "html"] = reply["format"]
         self.text: str = reply["text"]
-        self.data: Any = reply.get("data")
+        self.data: object = reply.get("data")
         """The rows of a list, or a model's plain data."""
         self._structs: list[str] | None = reply.get("structs")
 
     @cached_property
     def model(self) -> Model:
         """The typed model, for the artifacts that are one. For the others it is None."""
-        root = root_class(self._structs)._wrap(self.data) if self._structs else None
+        root = (
+            root_class(self._structs)._wrap(cast("dict[str, object]", self.data)) if self._structs else None
+        )
         if root is not None:
             vars(root)["_session"] = self._session
         return cast("Model", root)
@@ -66,3 +71,14 @@ class Artifact(Generic[Model]):
                 f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.text)}"></iframe>'
             )
         return f"<pre>{html.escape(self.text)}</pre>"
+
+
+if TYPE_CHECKING:
+
+    class Listing(Artifact[None], Generic[Row]):
+        """An artifact whose `data` is a list of rows."""
+
+        data: list[Row]  # pyright: ignore[reportIncompatibleVariableOverride]
+
+else:
+    Listing = Artifact

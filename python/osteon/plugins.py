@@ -12,16 +12,29 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Never, TypeAlias
 
+from osteon._rewriter import Rewriter
 from osteon.errors import InputError
 from osteon.steps import Step
 
 if TYPE_CHECKING:
     from osteon.model.project import Binary, DynamicFunction, Function, GlobalVariable, TypeDefinition
 
-__all__ = ["Entity", "Plugin", "Producer", "Product", "Step", "load_plugins"]
+__all__ = ["Entity", "Pass", "Plugin", "Producer", "Product", "Rewriter", "Step", "load_plugins"]
 
 Entity: TypeAlias = "Function | TypeDefinition | GlobalVariable | DynamicFunction"
 Subject = Literal["Binary", "Function", "TypeDefinition", "GlobalVariable", "DynamicFunction"]
+
+
+class Pass(ABC):
+    """Changes the IR of functions, before their types are recovered and their C is printed."""
+
+    name: str
+    doc: str = ""
+    """One line, for `osteon list passes`."""
+
+    @abstractmethod
+    def rewrite(self, rewriter: Rewriter) -> None:
+        """Runs whenever a function's code is needed, which may be several times."""
 
 
 class Product(NamedTuple):
@@ -45,9 +58,9 @@ class Producer(ABC):
         """`entities` are those that were asked for, and none for the whole binary."""
 
 
-Plugin: TypeAlias = Step[Never] | Producer
+Plugin: TypeAlias = Step[Never] | Pass | Producer
 
-_KINDS = (Step, Producer)
+_KINDS = (Step, Pass, Producer)
 _numbers = itertools.count()
 
 

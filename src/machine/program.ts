@@ -27,7 +27,7 @@ export interface CodeShelf {
 }
 
 /** A plug-in's pass, on optimised code. It returns whether it changed more than names and comments. */
-export type ExtraPass = (program: Program, context: IRContext) => boolean;
+export type ExtraPass = (program: Program, fn: IRFunction) => boolean;
 
 /** A read-only view of a binary and its model, which gives functions as IR. It outlasts only edits of names and comments. */
 export class Program extends AddressIndex implements ConstantMemory {
@@ -77,8 +77,7 @@ export class Program extends AddressIndex implements ConstantMemory {
   /** Runs a pipeline and then each plug-in's pass, with the pipeline again after one that changes the code. */
   optimise(fn: IRFunction, pipeline = createPipeline()): IRContext {
     let context = pipeline.run(fn, { memory: this });
-    for (const pass of this.extraPasses)
-      if (pass(this, context)) context = pipeline.run(fn, { memory: this });
+    for (const pass of this.extraPasses) if (pass(this, fn)) context = pipeline.run(fn, { memory: this });
     return context;
   }
 

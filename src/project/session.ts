@@ -2,12 +2,13 @@
 import { availableParallelism } from "node:os";
 import type { Binary } from "../../generated/typescript/model.ts";
 import type { DecompiledFunction, DecompileOptions } from "../decompile/index.ts";
-import { Program } from "../machine/program.ts";
+import { type ExtraPass, Program } from "../machine/program.ts";
 import { type Memo, Query } from "../store/memo.ts";
 import type { Address } from "../support/address.ts";
-import { InputError } from "../support/errors.ts";
+import { InputError, present } from "../support/errors.ts";
 import { requireHeap } from "../support/heap.ts";
 import { forTerminal } from "../support/terminal-text.ts";
+import { revisionOf } from "../tree/index.ts";
 import type { OpenOptions } from "./analysis/options.ts";
 import type { MapFunctions } from "./artifacts/producer.ts";
 import type { BinaryFile } from "./binary-file.ts";
@@ -15,6 +16,7 @@ import { Facts, STRUCTURE } from "./memo/facts.ts";
 import { codeShelf } from "./memo/optimised-code.ts";
 import { DecompiledCode } from "./memo/printed-code.ts";
 import { Plugins } from "./plugins/plugin.ts";
+import { runPass } from "./plugins/run-pass.ts";
 import { FunctionPool } from "./pool/function-pool.ts";
 
 const PROGRAM = new Query<Program>();
@@ -25,6 +27,9 @@ export class Session {
   readonly #pool: FunctionPool;
   /** An analysis works on several models. */
   #facts = new WeakMap<Binary, Facts>();
+  /** Those with the plug-ins' passes, which may read anything. So they last only until the model changes. */
+  #rewritten = new WeakMap<Binary, { facts: Facts; revision: number }>();
+  #isInPass = false;
 
   /**
    * `file` is absent for a model file with no project around it, which messages call `name`. A project in
@@ -40,7 +45,8 @@ export class Session {
     if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`jobs must be 1 or more, not ${jobs}`);
     this.warn = (text) => warn(forTerminal(text));
     this.plugins = new Plugins(options.plugins);
-    this.#pool = new FunctionPool(jobs);
+    // Other threads do not have the user's code.
+    this.#pool = new FunctionPool(this.plugins.passes.length > 0 ? 1 : jobs);
   }
 
   get hasBinary(): boolean {
@@ -63,6 +69,7 @@ export class Session {
         throw new InputError(
           `${file.path} has changed since it was analysed; put it back, or analyse it again`,
         );
+      if (this.#isRewriting) return new Program(model, file.platform, undefined, this.#extraPasses());
       // Whoever analyses into a folder mostly asks for the C from another process.
       return new Program(model, file.platform, this.folder === undefined ? codeShelf(memo) : undefined);
     });
@@ -91,17 +98,41 @@ export class Session {
     return new DecompiledCode(this.#factsOf(model), options).of(
       entries,
       this.mapper(model, task),
-      this.folder,
+      this.#isRewriting ? undefined : this.folder,
     );
   }
 
   close(): void {
     this.#pool.close();
     this.#facts = new WeakMap();
+    this.#rewritten = new WeakMap();
+  }
+
+  /** Whether code goes through plug-ins' passes. What a pass itself asks for does not, so that none waits for itself. */
+  get #isRewriting(): boolean {
+    return this.plugins.passes.length > 0 && !this.#isInPass;
+  }
+
+  #extraPasses(): ExtraPass[] {
+    return this.plugins.passes.map((pass) => (program, fn) => {
+      this.#isInPass = true;
+      try {
+        return runPass(pass, program, fn);
+      } finally {
+        this.#isInPass = false;
+      }
+    });
   }
 
   #factsOf(model: Binary): Facts {
-    const facts = this.#facts.get(model) ?? new Facts(model, () => this.program(model));
+    const make = () => new Facts(model, () => this.program(model));
+    if (this.#isRewriting) {
+      const revision = revisionOf(model);
+      if (this.#rewritten.get(model)?.revision !== revision)
+        this.#rewritten.set(model, { facts: make(), revision });
+      return present(this.#rewritten.get(model)).facts;
+    }
+    const facts = this.#facts.get(model) ?? make();
     this.#facts.set(model, facts);
     return facts;
   }

@@ -4,6 +4,7 @@ import {
   type BlockInit,
   Value as CodeValue,
   FunctionCode,
+  Region,
   SwitchCase,
   type SwitchCaseInit,
   type ValueInit,
@@ -26,9 +27,10 @@ import type { Program } from "../machine/program.ts";
 import { type Address, addressBits } from "../support/address.ts";
 import { pathOf } from "../tree/index.ts";
 import { argumentsOf, entityOf, literalOf } from "./operands.ts";
+import { describeStructure, type StructureData } from "./regions.ts";
 
 /** Plain data, which can cross between threads. */
-export interface CodeData {
+export interface CodeData extends StructureData {
   readonly blocks: readonly (Omit<BlockInit, "cases"> & { readonly cases: readonly SwitchCaseInit[] })[];
   readonly values: readonly ValueInit[];
 }
@@ -116,7 +118,7 @@ export function describeCode(program: Program, fn: IRFunction, resolved?: Resolv
       blockIndex: blockIndexOf(block.successors[successor]),
     })),
   }));
-  return { blocks, values: [...indices.keys()].map(describeValue) };
+  return { blocks, values: [...indices.keys()].map(describeValue), ...describeStructure(fn, blockIndexOf) };
 }
 
 /** A job for any thread. */
@@ -127,7 +129,11 @@ export function codeJob(program: Program, entry: Address, optimisation: readonly
   });
 }
 
-export function toFunctionCode(entry: bigint, name: string, { blocks, values }: CodeData): FunctionCode {
+export function toFunctionCode(
+  entry: bigint,
+  name: string,
+  { blocks, values, regions, structuredOrder }: CodeData,
+): FunctionCode {
   return new FunctionCode({
     entry,
     name,
@@ -135,5 +141,7 @@ export function toFunctionCode(entry: bigint, name: string, { blocks, values }: 
       (block) => new Block({ ...block, cases: block.cases.map((each) => new SwitchCase(each)) }),
     ),
     values: values.map((value) => new CodeValue(value)),
+    regions: regions.map((region) => new Region(region)),
+    structuredOrder,
   });
 }

@@ -21,7 +21,7 @@ const env = {
   TSX: packagePath("node_modules/tsx/dist/cli.mjs"),
 };
 
-test.each(["tutorial.md", "typescript.md", "steps.md", "user-data.md", "architecture.md"])(
+test.each(["tutorial.md", "typescript.md", "steps.md", "plugins.md", "user-data.md", "architecture.md"])(
   "%s gives what it shows",
   (page) => {
     const { files, commands } = examplesOf(page);

@@ -25,6 +25,7 @@ _CALLBACKS = {
     "step_event": "osteon._scheduling",
     "load_file": "osteon._lending",
     "run_step": "osteon._lending",
+    "rewrite": "osteon._lending",
     "produce": "osteon._lending",
 }
 

@@ -3,10 +3,22 @@ from __future__ import annotations
 import functools
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Concatenate, Generic, ParamSpec, Self, TypedDict, Unpack, cast, overload
+from typing import (
+    TYPE_CHECKING,
+    Concatenate,
+    Generic,
+    Literal,
+    Never,
+    ParamSpec,
+    Self,
+    TypedDict,
+    Unpack,
+    cast,
+    overload,
+)
 
 from osteon import _engine, _lending
-from osteon.artifacts import Artifact, Options
+from osteon.artifacts import Artifact, Listing, Options
 from osteon.model.project import Binary
 from osteon.plugins import Plugin
 from osteon.project.edits import Edits
@@ -17,6 +29,16 @@ from osteon.tree import Root
 from osteon.tree.node import Data
 from osteon.tree.root import Path
 
+if TYPE_CHECKING:
+    from osteon.cfg import ControlFlow
+    from osteon.code import Code
+    from osteon.disassembly import Disassembly
+    from osteon.evidence import Evidence
+    from osteon.regions import Regions
+    from osteon.rows import FunctionRow, StringRow, XrefRow
+    from osteon.syntax import Syntax
+
+Entities = Entity | Iterable[Entity]
 OnClass = ParamSpec("OnClass")
 OnProject = ParamSpec("OnProject")
 
@@ -69,7 +91,7 @@ def _analyze_path(
     path: Path,
     *,
     output: Path | None = None,
-    steps: Iterable[Step[Any]] = (),
+    steps: Iterable[Step[Never]] = (),
     verify_each: bool = False,
     plugins: Iterable[Plugin] = (),
     **options: Unpack[OpenOptions],
@@ -84,7 +106,7 @@ def _analyze_path(
 def _analyze_again(
     project: Project,
     *,
-    steps: Iterable[Step[Any]] = (),
+    steps: Iterable[Step[Never]] = (),
     verify_each: bool = False,
     **options: Unpack[OpenOptions],
 ) -> list[StepReport]:
@@ -142,9 +164,49 @@ class Project(Edits, ModelProject[Binary]):
         """Fresh instances of the steps that `analyze` runs, for a schedule of one's own."""
         return [_BuiltInStep(self._session, described) for described in self._session.call("builtinSteps")]
 
+    @overload
     def get_artifact(
-        self, name: str, entities: Entity | Iterable[Entity] = (), **options: Unpack[Options]
-    ) -> Artifact[Any]:
+        self, name: Literal["functions"], entities: Entities = (), **options: Unpack[Options]
+    ) -> Listing[FunctionRow]: ...
+    @overload
+    def get_artifact(
+        self, name: Literal["strings"], entities: Entities = (), **options: Unpack[Options]
+    ) -> Listing[StringRow]: ...
+    @overload
+    def get_artifact(
+        self, name: Literal["xrefs"], entities: Entities = (), **options: Unpack[Options]
+    ) -> Listing[XrefRow]: ...
+    @overload
+    def get_artifact(
+        self, name: Literal["code"], entities: Entities = (), **options: Unpack[Options]
+    ) -> Artifact[Code]: ...
+    @overload
+    def get_artifact(
+        self, name: Literal["syntax"], entities: Entities = (), **options: Unpack[Options]
+    ) -> Artifact[Syntax]: ...
+    @overload
+    def get_artifact(
+        self, name: Literal["disassemble"], entities: Entities = (), **options: Unpack[Options]
+    ) -> Artifact[Disassembly]: ...
+    @overload
+    def get_artifact(
+        self, name: Literal["cfg"], entities: Entities = (), **options: Unpack[Options]
+    ) -> Artifact[ControlFlow]: ...
+    @overload
+    def get_artifact(
+        self, name: Literal["regions"], entities: Entities = (), **options: Unpack[Options]
+    ) -> Artifact[Regions]: ...
+    @overload
+    def get_artifact(
+        self, name: Literal["evidence"], entities: Entities = (), **options: Unpack[Options]
+    ) -> Artifact[Evidence]: ...
+    @overload
+    def get_artifact(
+        self, name: str, entities: Entities = (), **options: Unpack[Options]
+    ) -> Artifact[object]: ...
+    def get_artifact(
+        self, name: str, entities: Entities = (), **options: Unpack[Options]
+    ) -> Artifact[object]:
         """An artifact of some entities or, with none, of the whole binary."""
         chosen = [entities] if isinstance(entities, Entity) else entities
         return self._session.artifact(name, chosen, options)

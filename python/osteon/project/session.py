@@ -30,6 +30,7 @@ class Session:
         if unknown := options.keys() - Options.__optional_keys__:
             raise TypeError(f"no artifact has the option {min(unknown)!r}")
         settings: dict[str, object] = dict(options)
+        settings["callTree"] = settings.pop("call_tree", False)
         if (flags := options.get("optimisation")) is not None:
             settings["optimisation"] = [
                 _anchored(flag) for flag in ([flags] if isinstance(flags, str) else flags)

@@ -48,7 +48,8 @@ class Extension:
 
         def holder_of(owner: Any) -> Node:
             stored = owner.metadata.get(key)
-            known: tuple[Node, object] | None = vars(owner).get(key)
+            views: dict[str, tuple[Node, object]] = owner.__dict__
+            known = views.get(key)
             if known is not None and known[1] == stored:
                 return known[0]
             root = self._load(struct, field, stored, f"{owner.model_path()}: {key}")
@@ -59,10 +60,10 @@ class Extension:
                     owner.metadata.pop(key, None)
                 else:
                     owner.metadata[key] = data
-                vars(owner)[key] = (holder, owner.metadata.get(key))
+                views[key] = (holder, owner.metadata.get(key))
 
             vars(root)["_note_edit"] = store
-            vars(owner)[key] = (holder, stored)
+            views[key] = (holder, stored)
             return holder
 
         return property(

@@ -18,6 +18,7 @@ import { tuneV8 } from "../tune-v8.ts";
 interface ArtifactFlags extends ProjectFlags {
   readonly output?: string;
   readonly json?: boolean;
+  readonly callTree?: boolean;
   readonly addresses?: boolean;
   readonly assertions?: boolean;
   readonly color?: boolean;
@@ -38,7 +39,16 @@ async function show(name: string, target: string, entities: string[], flags: Art
   const isTerminal =
     output === undefined && isatty(1) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
   const colour = !json && (flags.color ?? isTerminal);
-  const options = { addresses, assertions, optimisation, colour, audit, timings, dumps: printAfterAll };
+  const options = {
+    callTree: flags.callTree,
+    addresses,
+    assertions,
+    optimisation,
+    colour,
+    audit,
+    timings,
+    dumps: printAfterAll,
+  };
   const artifact = interruptibly(() =>
     Project.openSync(target, { ...openOptions(flags), plugins }).getArtifact(name, entities, options),
   );
@@ -64,6 +74,7 @@ function withArtifactFlags(command: Command): Command {
   return withProjectFlags(command)
     .option("-o, --output <file>", "write to a file, not to standard output")
     .option("--optimisation <flag>", "also written -O0, -O (the default), -Os or -Oconfig=FILE", collect)
+    .option("--call-tree", "add all the functions that the named ones call, at any depth")
     .option("--addresses", "give each line of C its address")
     .option("--color", "colour C (the default on a terminal)")
     .option("--no-color", "do not");

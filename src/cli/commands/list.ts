@@ -20,8 +20,13 @@ const LISTS: Record<string, (added: Plugins) => Promise<readonly Row[]>> = {
       doc: `A plug-in's, which runs ${after ? `after ${after}` : "last"}.`,
     })),
   ],
-  passes: async () =>
-    (await import("../../opt/passes/index.ts")).PASSES.map(({ name, summary }) => ({ name, doc: summary })),
+  passes: async ({ passes }) => [
+    ...(await import("../../opt/passes/index.ts")).PASSES.map(({ name, summary }) => ({
+      name,
+      doc: summary,
+    })),
+    ...passes.map(({ name, doc = "" }) => ({ name, doc })),
+  ],
   "c-passes": async () =>
     (await import("../../decompile/passes.ts")).C_PASSES.map(({ name, summary }) => ({ name, doc: summary })),
 };

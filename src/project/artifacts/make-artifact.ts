@@ -16,6 +16,7 @@ import type { ArtifactEntry, Subject } from "./table.ts";
 
 const OPTIONS: readonly (keyof ArtifactOptions)[] = [
   "optimisation",
+  "callTree",
   "addresses",
   "assertions",
   "colour",

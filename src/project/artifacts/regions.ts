@@ -14,17 +14,11 @@ import { Region as IRRegion } from "../../ir/regions/region.ts";
 import { type Sequence as IRSequence, regionShapeOf } from "../../ir/regions/shape.ts";
 import { NO_ADDRESS, type Value } from "../../ir/value.ts";
 import type { Program } from "../../machine/program.ts";
+import { REGION_KINDS } from "../../query/regions.ts";
 import type { Address } from "../../support/address.ts";
 import { type IrJob, mapIr, nameOf, readIr } from "./ir.ts";
 import type { Producer } from "./producer.ts";
 
-const KINDS = {
-  function: "Function",
-  if: "If",
-  switch: "Switch",
-  loop: "Loop",
-  unstructured: "Unstructured",
-} as const;
 const LOOP_FORMS = { while: "While", "do-while": "DoWhile", for: "For" } as const;
 
 function spell({ model }: Program, address: Address): string {
@@ -65,7 +59,7 @@ function describeFunction(program: Program, { fn, regions: tree }: IRContext) {
             : [];
     return {
       index: indexOf(region),
-      kind: KINDS[shape.kind],
+      kind: REGION_KINDS[shape.kind],
       loopForm: shape.kind === "loop" ? LOOP_FORMS[shape.form] : undefined,
       entryBlock: indexOf(region.entry),
       exitBlock: indexOf(region.exit),

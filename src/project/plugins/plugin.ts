@@ -7,12 +7,14 @@ import type {
   TypeDefinition,
 } from "../../../generated/typescript/project-model.ts";
 import type { ArtifactFormat } from "../../../mixins/project/artifact.ts";
+import { EditError } from "../../opt/edits.ts";
 import { requireStep, returnsEarly } from "../../steps/step-manager.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import type { AnalysisStep } from "../analysis/options.ts";
 import type { Product } from "../artifacts/producer.ts";
 import { listArtifacts, type Subject } from "../artifacts/table.ts";
+import type { Pass } from "./rewriter.ts";
 
 /** Makes an artifact. Its result is never cached. */
 export interface Producer {
@@ -31,9 +33,9 @@ export interface Producer {
 }
 
 /** Its method says which it is. */
-export type Plugin = AnalysisStep | Producer;
+export type Plugin = AnalysisStep | Pass | Producer;
 
-const METHODS = ["run", "produce"];
+const METHODS = ["run", "rewrite", "produce"];
 const SUBJECTS: readonly Subject[] = [
   "Binary",
   "Function",
@@ -50,6 +52,8 @@ export const isPlugin = (value: unknown): value is Plugin => METHODS.some((metho
 
 export const isStep = (plugin: Plugin): plugin is AnalysisStep => has(plugin, "run");
 
+const isPass = (plugin: Plugin): plugin is Pass => has(plugin, "rewrite");
+
 const isProducer = (plugin: Plugin): plugin is Producer => has(plugin, "produce");
 
 /** Runs a plug-in's code. Whatever that throws is the user's fault, and no bug of Osteon's. */
@@ -59,7 +63,7 @@ export function asUsersCode<Result>(culprit: string, work: () => Result): Result
     if (result instanceof Promise) throw new Error("it returned a promise, and nothing waits for a plug-in");
     return result;
   } catch (error) {
-    if (error instanceof InputError) throw error;
+    if (error instanceof InputError && !(error instanceof EditError)) throw error;
     throw new InputError(`${culprit} failed: ${messageOf(error)}`, { cause: error });
   }
 }
@@ -87,6 +91,7 @@ function refuse(kind: string, name: string, flaw: string | undefined): void {
 /** Some plug-ins by kind, each checked. */
 export class Plugins {
   readonly steps: AnalysisStep[] = [];
+  readonly passes: Pass[] = [];
   readonly producers: Producer[] = [];
 
   constructor(plugins: readonly Plugin[] = []) {
@@ -95,6 +100,9 @@ export class Plugins {
       if (isStep(plugin)) {
         requireStep(plugin);
         this.steps.push(plugin);
+      } else if (isPass(plugin)) {
+        refuse("pass", name, flawOfMethod(name, plugin.rewrite));
+        this.passes.push(plugin);
       } else if (isProducer(plugin)) {
         const taken = new Set([...listArtifacts(), ...this.producers].map((each) => each.name));
         refuse("artifact", name, flawOfMethod(name, plugin.produce) ?? flawOfProducer(plugin, taken));

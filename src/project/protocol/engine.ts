@@ -2,6 +2,7 @@
 
 import { present } from "../../support/errors.ts";
 import { Handles } from "./handles.ts";
+import { rewriterMethods } from "./lent-plugins.ts";
 import { type CallPython, type Exchange, pythonCaller, type Request, replyWith } from "./messages.ts";
 import { modelMethods } from "./model-methods.ts";
 import { projectMethods } from "./project-methods.ts";
@@ -25,6 +26,7 @@ export function createEngine(python: Exchange): Engine {
       ...storeMethods(handles),
       ...questionMethods(handles),
       ...projectMethods(handles, callPython),
+      ...rewriterMethods,
       ...scheduleMethods(handles, callPython),
     }),
   );

@@ -89,6 +89,14 @@ export class Answerer implements Questions {
     return [...new Set(paths)];
   }
 
+  callTree(fn: string): string[] {
+    const paths = new Set([linkedPath(this.functionAt(fn))]);
+    for (const path of paths)
+      for (const callee of this.callees(path))
+        if (findAt(this.model, callee) instanceof Function) paths.add(callee);
+    return [...paths];
+  }
+
   functionContaining(address: string): string | undefined {
     const bits = addressBits(addressIn(address));
     const [fn] = lookUpEntities(this.model, `${bits}`, ["Function"]);

@@ -17,9 +17,26 @@ __all__ = [
     "Block",
     "Code",
     "FunctionCode",
+    "Region",
+    "RegionKind",
     "SwitchCase",
     "Value",
 ]
+
+
+class RegionKind(_tree.Enum):
+    """What sort of control flow a region is."""
+
+    Invalid = "Invalid"
+    """Not set."""
+    Function = "Function"
+    """The whole function."""
+    If = "If"
+    Switch = "Switch"
+    Loop = "Loop"
+    """Control returns to its entry from within."""
+    Unstructured = "Unstructured"
+    """None of the others."""
 
 
 if _typing.TYPE_CHECKING:
@@ -27,19 +44,29 @@ if _typing.TYPE_CHECKING:
     from .....mixins.project.code import BlockMixin as _mixin_BlockMixin
     from .....mixins.project.code import SwitchCaseMixin as _mixin_SwitchCaseMixin
     from .....mixins.project.code import ValueMixin as _mixin_ValueMixin
+    from .....mixins.project.regions import StructureMixin as _mixin_StructureMixin
+    from .....mixins.project.regions import RegionMixin as _mixin_RegionMixin
 else:
     _mixin_FunctionCodeMixin = _tree.load_mixin(__file__, "../../../../mixins/project/code.py", "FunctionCodeMixin")
     _mixin_BlockMixin = _tree.load_mixin(__file__, "../../../../mixins/project/code.py", "BlockMixin")
     _mixin_SwitchCaseMixin = _tree.load_mixin(__file__, "../../../../mixins/project/code.py", "SwitchCaseMixin")
     _mixin_ValueMixin = _tree.load_mixin(__file__, "../../../../mixins/project/code.py", "ValueMixin")
+    _mixin_StructureMixin = _tree.load_mixin(__file__, "../../../../mixins/project/regions.py", "StructureMixin")
+    _mixin_RegionMixin = _tree.load_mixin(__file__, "../../../../mixins/project/regions.py", "RegionMixin")
 
 
 class Code(fields.Code):
     """The optimised IR of some functions, with the types that their C has."""
 
 
-class FunctionCode(_mixin_FunctionCodeMixin, fields.FunctionCode):
+class FunctionCode(_mixin_StructureMixin, _mixin_FunctionCodeMixin, fields.FunctionCode):
     """One function in SSA form."""
+
+
+class Region(_mixin_RegionMixin, fields.Region):
+    """Blocks that are entered at one block and left towards one other, and that are not a sequence of
+    smaller regions. The `regions` artifact has their parts too.
+    """
 
 
 class Block(_mixin_BlockMixin, fields.Block):
@@ -57,10 +84,12 @@ class Value(_mixin_ValueMixin, fields.Value):
 _SCHEMA = _tree.Schema(
     _DESCRIPTOR,
     enums=[
+        RegionKind,
     ],
     structs=[
         Code,
         FunctionCode,
+        Region,
         Block,
         SwitchCase,
         Value,

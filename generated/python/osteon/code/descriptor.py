@@ -5,7 +5,7 @@ DESCRIPTOR: dict[str, object] = {
     "version": 1,
     "root": "Code",
     "scalars": [],
-    "enums": [],
+    "enums": [{"name": "RegionKind", "members": ["Invalid", "Function", "If", "Switch", "Loop", "Unstructured"]}],
     "structs": [
         {
             "name": "Code",
@@ -28,6 +28,39 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Failure", "property": "failure", "type": "string", "const": True},
                 {"name": "Blocks", "property": "blocks", "type": "Block", "shape": "positional", "const": True},
                 {"name": "Values", "property": "values", "type": "Value", "shape": "positional", "const": True},
+                {"name": "Regions", "property": "regions", "type": "Region", "shape": "positional", "const": True},
+                {
+                    "name": "StructuredOrder",
+                    "property": "structuredOrder",
+                    "type": "uint32_t",
+                    "shape": "positional",
+                    "const": True,
+                },
+            ],
+        },
+        {
+            "name": "Region",
+            "key": ["Index"],
+            "fields": [
+                {"name": "Index", "property": "index", "type": "uint32_t", "const": True},
+                {"name": "Kind", "property": "kind", "type": "RegionKind", "const": True},
+                {"name": "EntryIndex", "property": "entryIndex", "type": "uint32_t", "const": True},
+                {"name": "ExitIndex", "property": "exitIndex", "type": "uint32_t", "const": True, "optional": True},
+                {"name": "ParentIndex", "property": "parentIndex", "type": "uint32_t", "const": True, "optional": True},
+                {
+                    "name": "ChildIndices",
+                    "property": "childIndices",
+                    "type": "uint32_t",
+                    "shape": "positional",
+                    "const": True,
+                },
+                {
+                    "name": "OwnBlockIndices",
+                    "property": "ownBlockIndices",
+                    "type": "uint32_t",
+                    "shape": "positional",
+                    "const": True,
+                },
             ],
         },
         {

@@ -34,6 +34,31 @@ class FunctionCode(_tree.Node):
     """Its basic blocks, numbered as in the `ir` artifact. Block 0 is the entry."""
     values: _tree.Listed[_model.Value] = _tree.field("Values")
     """Its parameters, then its instructions, then the constants and addresses that those use."""
+    regions: _tree.Listed[_model.Region] = _tree.field("Regions")
+    """Its regions, each before those inside it. Region 0 is the whole function."""
+    structured_order: _tree.Listed[int] = _tree.field("StructuredOrder")
+    """The blocks in a reverse post-order in which each loop's are consecutive."""
+
+
+class Region(_tree.Node):
+    """Blocks that are entered at one block and left towards one other, and that are not a sequence of
+    smaller regions. The `regions` artifact has their parts too.
+    """
+
+    index: _typing.Final[int] = _tree.field("Index")
+    """Its position in `Regions`."""
+    kind: _typing.Final[_model.RegionKind] = _tree.field("Kind")
+    """What sort of control flow it is."""
+    entry_index: _typing.Final[int] = _tree.field("EntryIndex")
+    """Its first block."""
+    exit_index: _typing.Final[int | None] = _tree.field("ExitIndex")
+    """The block after it, unless it is the whole function."""
+    parent_index: _typing.Final[int | None] = _tree.field("ParentIndex")
+    """The region around it, unless it is the whole function."""
+    child_indices: _tree.Listed[int] = _tree.field("ChildIndices")
+    """The regions directly inside it."""
+    own_block_indices: _tree.Listed[int] = _tree.field("OwnBlockIndices")
+    """Its blocks that are in no child."""
 
 
 class Block(_tree.Node):
