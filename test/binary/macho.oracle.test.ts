@@ -210,6 +210,11 @@ describe("a universal file", () => {
     expect(() => open("/bin/sh", { arch: "ppc" })).toThrow("it holds no ppc code");
   });
 
+  test("takes its slice from a Python script too", () => {
+    const script = `from osteon.project import Project\nprint(Project.open(${JSON.stringify(path)}, arch="x86_64").model.architecture)`;
+    expect(osteon(["run", join(scratch({ "slice.py": script }), "slice.py")])).toBe("x86_64\n");
+  });
+
   test("has a project that keeps its slice", () => {
     const project = join(folder, "universal.osteon");
     osteon(["analyze", path, "--arch", "x86_64", "-o", project]);
