@@ -75,6 +75,21 @@ test("a strict TypeScript project compiles against it, with a schema of its own"
   );
 });
 
+test("plug-ins and an extension of its schema compile strictly, with no any", () => {
+  const source = readFileSync(packagePath("test/project/fixtures/typed-plugins.txt"));
+  const compilerOptions = { strict: true, module: "nodenext", target: "es2022", noEmit: true };
+  const files = {
+    ...examplesOf("user-data.md").files,
+    "plugins.mts": source,
+    "plugins.json": JSON.stringify({ compilerOptions, files: ["plugins.mts"] }),
+  };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
+  osteon("generate", "audit.yml", "--mixins", "mixins.yml", "-o", "audit", "--package", "audit");
+  expect(
+    run(process.execPath, [packagePath("node_modules/typescript/bin/tsc"), "-p", "plugins.json"], { cwd }),
+  ).toBe("");
+});
+
 test("its types need no others", () => {
   const source =
     'import { Project } from "osteon/project";\nexport const { model } = await Project.open("program");\n';

@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { packagePath } from "../../src/support/package-path.ts";
-import { attempt, run, scratch } from "../support/programs.ts";
+import { examplesOf } from "../support/doc-examples.ts";
+import { attempt, osteon, run, scratch } from "../support/programs.ts";
 import { example, INVENTORY, testBinding } from "./binding.ts";
 import { checkoutEnvironment, cpython, output, pyodide, typeErrors } from "./support.ts";
 
@@ -91,6 +92,10 @@ print(forked == threaded == [header(n) for n in range(20)], "edited(" in "".join
 
 test("the wheel works in a fresh environment, typed, and finds the engine or says how to get it", () => {
   const folder = scratch({
+    "my project/typed_plugins.py": readFileSync(packagePath("test/python/fixtures/typed_plugins.py")),
+    "my project/opaque_predicates.py": readFileSync(example("opaque_predicates.py")),
+    "my project/xored_strings.py": readFileSync(example("xored_strings.py")),
+    ...examplesOf("user-data.md").files,
     "my project/use.py": `from typing import assert_type
 from osteon.cfg import ControlFlow
 from osteon.project import Project
@@ -122,8 +127,16 @@ assert_type(function.cfg().model, ControlFlow)
   symlinkSync(packagePath(), join(folder, "node_modules", "osteon"));
   expect(output(holes({ PATH: bin }))).toContain("struct item");
 
+  osteon(["generate", "audit.yml", "--mixins", "mixins.yml", "-o", "out", "--package", "audit"], {
+    cwd: folder,
+  });
+  cpSync(join(folder, "out/python/audit"), join(folder, "my project/audit"), { recursive: true });
   expect(typeErrors(join(folder, "my project"))).toEqual([expect.stringMatching(/^use.py:5: Type "int"/)]);
-  const mypy = ["-m", "mypy", "--strict", "--python-executable", python, "-p", "osteon", "-m", "use"];
+  const modules = ["use", "typed_plugins", "opaque_predicates", "xored_strings"].flatMap((name) => [
+    "-m",
+    name,
+  ]);
+  const mypy = ["-m", "mypy", "--strict", "--python-executable", python, "-p", "osteon", ...modules];
   expect(attempt("python3", mypy, { cwd: join(folder, "my project") }).stdout).toMatch(
     /^use.py:5: error: Incompatible types.*\nFound 1 error/,
   );

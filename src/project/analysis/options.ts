@@ -28,9 +28,8 @@ export interface OpenOptions extends Opening {
 /** A user's step. It runs last or, with `after`, right after that built-in step and on that step's model. */
 export type UserStep<Model = never> = Step<Model> & { readonly after?: string };
 
-/** Only one that runs last is sure to get the binary's model. */
-export type AnalysisStep =
-  (Step<Binary> & { readonly after?: undefined }) | (Step<never> & { readonly after: string });
+/** A step on any model. One that is written in place, with no type for its parameter, is taken to get the binary's. */
+export type AnalysisStep = UserStep<Binary> | (Omit<UserStep, "run"> & { readonly run: CallableFunction });
 
 export interface AnalyzeOptions extends OpenOptions {
   /** The project's folder. Without one, the project stays in memory. */

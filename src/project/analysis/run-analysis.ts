@@ -134,8 +134,9 @@ class Run {
       return withRun(step, run, step.expose?.bind(step));
     });
     const names = builtin.map(({ name }) => name);
-    for (const step of options.steps ?? []) requireStep(step);
-    const steps = (options.steps ?? []).map((step) => forAnyFormat(step, names[0]));
+    const given = (options.steps ?? []) as readonly UserStep[];
+    for (const step of given) requireStep(step);
+    const steps = given.map((step) => forAnyFormat(step, names[0]));
     for (const { name, after } of steps)
       if (after !== undefined && !names.includes(after))
         throw new InputError(

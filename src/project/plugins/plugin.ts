@@ -11,7 +11,7 @@ import { EditError } from "../../opt/edits.ts";
 import { requireStep, returnsEarly } from "../../steps/step-manager.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
-import type { AnalysisStep } from "../analysis/options.ts";
+import type { AnalysisStep, UserStep } from "../analysis/options.ts";
 import type { Product } from "../artifacts/producer.ts";
 import { listArtifacts, type Subject } from "../artifacts/table.ts";
 import type { Pass } from "./rewriter.ts";
@@ -50,7 +50,7 @@ const has = (value: unknown, method: string): boolean =>
 
 export const isPlugin = (value: unknown): value is Plugin => METHODS.some((method) => has(value, method));
 
-export const isStep = (plugin: Plugin): plugin is AnalysisStep => has(plugin, "run");
+export const isStep = (plugin: Plugin): plugin is UserStep => has(plugin, "run");
 
 const isPass = (plugin: Plugin): plugin is Pass => has(plugin, "rewrite");
 
@@ -90,7 +90,7 @@ function refuse(kind: string, name: string, flaw: string | undefined): void {
 
 /** Some plug-ins by kind, each checked. */
 export class Plugins {
-  readonly steps: AnalysisStep[] = [];
+  readonly steps: UserStep[] = [];
   readonly passes: Pass[] = [];
   readonly producers: Producer[] = [];
 
