@@ -97,8 +97,8 @@ export interface EffectSink {
   callThrough(register: number): void;
   /** The register is left with nothing of use to the program. */
   spoil(register: number): void;
-  /** register = base + offset, in full width. */
-  offset(register: number, base: number, offset: number): void;
+  /** register = base + offset, in full width. If it `isOnlyBase`, no object need lie there. */
+  offset(register: number, base: number, offset: number, isOnlyBase?: boolean): void;
   /** Some unknown place near base + offset is accessed, or its address is taken. */
   index(base: number, offset: number): void;
   load(base: number, offset: number, size: number): void;

@@ -48,11 +48,11 @@ export class AArch64Architecture implements Architecture {
   }
 
   references(instruction: Instruction, sink: ReferenceSink): void {
-    const { mnemonic, operands, memory, parts, referent, isOnlyBase } = instruction;
+    const { mnemonic, operands, memory, parts, referent, operation } = instruction;
     if (parts !== undefined)
       for (const part of parts)
         this.references(part, { refer: (_, ...reference) => sink.refer(instruction, ...reference) });
-    const address = memory?.isFixed && mnemonic !== "adrp" && !isOnlyBase ? memory.value : referent;
+    const address = memory?.isFixed && mnemonic !== "adrp" && !operation.isOnlyBase ? memory.value : referent;
     if (address === undefined) return;
     const count = /^(ld|st)n?p/.test(mnemonic) ? operands.length - 1 : 1;
     const size = (memory?.size ?? 0) / count;

@@ -47,8 +47,8 @@ function isOpen(mnemonic: string, { kind, value, modifier }: Operand): boolean {
 }
 
 /** All that handlers look at. */
-function shapeOf({ mnemonic, flow, operands, leavesNothing }: Operation): string {
-  let shape = leavesNothing ? `-${mnemonic}` : mnemonic;
+function shapeOf({ mnemonic, flow, operands, leavesNothing, isOnlyBase }: Operation): string {
+  let shape = (leavesNothing ? "-" : isOnlyBase ? "+" : "") + mnemonic;
   if (flow === "jump" || flow === "call") return shape;
   for (let position = 0; position < operands.length; position++) {
     const operand = operands[position];
@@ -72,7 +72,7 @@ function roleOf(operands: readonly Operand[], place: number): string {
   return register < V0 ? "x" : "v";
 }
 
-function hintsOf({ mnemonic, memory, leavesNothing }: Operation): Hints {
+function hintsOf({ mnemonic, memory, leavesNothing, isOnlyBase }: Operation): Hints {
   const moved =
     memory === undefined || memory.update === "" ? RegisterSet.NONE : RegisterSet.of(memory.register);
   // gcc knows that the register that held the canary ends up as zero, and may pass that on.
@@ -80,5 +80,6 @@ function hintsOf({ mnemonic, memory, leavesNothing }: Operation): Hints {
   return {
     byProducts: isScrub || HAS_BY_PRODUCTS.test(mnemonic) ? RegisterSet.ALL : moved,
     leavesNothing: (leavesNothing && !isScrub) || mnemonic === "adrp",
+    isOnlyBase,
   };
 }

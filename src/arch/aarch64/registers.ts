@@ -4,6 +4,7 @@ import { registerFile } from "../../machine/register-file.ts";
 
 export const X0 = 0;
 export const X1 = 1;
+export const X8 = 8;
 /** The two that linkers may use between a call and its callee. */
 export const X16 = 16;
 export const X17 = 17;

@@ -20,8 +20,17 @@ export function findMain(code: CodeMap): void {
   const isOtherImport = last?.callee?.importName?.includes("libc_") === false;
   if (call === undefined || isOtherImport) return;
   const entry = tracer.slice().soleConstant(code.convention.integerArguments[0], call);
-  const main = entry === undefined ? undefined : code.add(entry);
+  const main = entry === undefined ? undefined : code.add(pastWrapper(code, entry, start.entry));
   if (main !== undefined) main.role = "main";
+}
+
+/** The start-up code may pass the address of a few instructions of its own, which only jump to `main`. */
+function pastWrapper(code: CodeMap, address: Address, start: Address): Address {
+  const extent = code.extentAt(address);
+  if (extent === undefined || extent !== code.extentAt(start)) return address;
+  let at = code.decode(address);
+  while (at?.flow === "next" && at.next < extent.end) at = code.decode(at.next);
+  return at?.flow === "jump" ? at.destination : address;
 }
 
 export function markLoaderFunctions(code: CodeMap): void {

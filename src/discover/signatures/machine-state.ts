@@ -187,7 +187,7 @@ export class MachineState implements EffectSink {
     this.set(register, GARBAGE);
   }
 
-  offset(register: number, base: number, offset: number): void {
+  offset(register: number, base: number, offset: number, isOnlyBase = false): void {
     const { graph, convention } = this;
     const place = this.frameOffset(base) + offset;
     const isCopy = offset === 0 && register !== base && register !== convention.stackPointer;
@@ -200,7 +200,7 @@ export class MachineState implements EffectSink {
     } else if (!Number.isNaN(place)) {
       const isAtSave = register === convention.framePointer && this.frame.saves.get(register) === place;
       const isFrameSetUp = isAtSave || (register === convention.framePointer && this.stack.isInPrologue);
-      if (!isFrameSetUp) this.takeAddress(place);
+      if (!isFrameSetUp && !isOnlyBase) this.takeAddress(place);
       if (base === convention.stackPointer && offset === 0 && !isAtSave) this.frame.tops.add(place);
       this.registers[register] = graph.add(Kind.frame, convention.wordSize, place, 0);
     } else if (offset === 0) this.combine(register, convention.wordSize, base, -1);

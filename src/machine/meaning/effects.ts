@@ -250,6 +250,11 @@ class EffectWriter {
     if (base === NO_REGISTER || base >= generalCount || size < wordSize) return undefined;
     this.reads.excuse(sum.terms[0].value.value);
     return (sink, at) =>
-      sink.offset(sample.register(at, register), sample.register(at, base), sample.number(at, sum.offset));
+      sink.offset(
+        sample.register(at, register),
+        sample.register(at, base),
+        sample.number(at, sum.offset),
+        this.outcome.hints.isOnlyBase,
+      );
   }
 }

@@ -23,6 +23,8 @@ export interface Hints {
   readonly falseDependency?: number | undefined;
   /** Whether its result is no value of the program, as after a comparison with the stack canary. */
   readonly leavesNothing?: boolean;
+  /** Whether its result is an address that only later displacements count from, and so may point to nothing. */
+  readonly isOnlyBase?: boolean;
   /** A register in which a narrow constant is a whole value. In any other, it is a part of one. */
   readonly countRegister?: number;
   /** For an intrinsic, the most bytes of a vector that it uses. */

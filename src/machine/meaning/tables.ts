@@ -1,5 +1,5 @@
 // Recognises jumps through tables. Whatever the compiler and its options, the destination is
-// `load(table + size * index)`, plus a base where entries are distances. Those of one or two bytes may count instructions.
+// `load(table + size * index)`, plus a base where entries are distances. Those may count instructions.
 import { Op } from "../../ir/opcodes.ts";
 import { isExtension } from "../../ir/rules/facts.ts";
 import { I32 } from "../../ir/types.ts";
@@ -59,7 +59,7 @@ function splitsOf({ terms }: MachineSum): [MachineTerm, MachineTerm | undefined]
 function waysIntoSum(slice: Slice, sum: MachineSum): TableShape[][] {
   for (const [entry, base] of splitsOf(sum)) {
     const loads = entryLoads(slice, entry.value, false, 0).filter(
-      ({ load }) => entry.scale === 1 || load.size < I32.size,
+      ({ load }) => entry.scale === 1 || load.size <= I32.size,
     );
     const bases = loads.length === 0 ? [] : basesOf(slice, base, sum.offset);
     if (bases.length > 0) return loads.map((load) => shapesOf(slice, load, bases, entry.scale));

@@ -4,7 +4,7 @@ import { operationOf, UNKNOWN } from "../../../src/arch/aarch64/decoding/forms.t
 import { textOf } from "../../../src/arch/aarch64/decoding/text.ts";
 
 /** Those that the tables cover. */
-const FEATURES = "+v8.5a,+crypto,+sha3,+fullfp16,+dotprod";
+const FEATURES = "+v8.5a,+crypto,+sha3,+fullfp16,+dotprod,+mte";
 
 const bytesOf = (word) =>
   [0, 8, 16, 24].map((shift) => `0x${((word >>> shift) & 255).toString(16)}`).join(",");

@@ -130,6 +130,17 @@ ss111000 oo1..... 0aaa00.. ........  ld{a:add|clr|eor|set|smax|smin|umax|umin}${
 ss111000 oo1..... 100000.. ........  swp${ORDERED}${SIZED}     @access:bhsd Gm Gd []
 `;
 
+/** Allocators use these where the processor has memory tags. */
+const TAGS = `
+1a010001 10...... ........ ........  {a:addg|subg}             Pd Pn tagOffsets
+10011010 110..... 000100.. ........  irg                       Pd Pn Xm
+10011010 110..... 000101.. ........  gmi                       Xd Pn Xm
+10011010 110..... 000000.. ........  subp                      Xd Pn Pm
+11011001 011..... ....00.. ........  ldg                       @q Xd [tag]
+11011001 aa1..... .....1.. ........  {a:stg|stzg|st2g|stz2g}   @q Pd [tag]
+11011001 aa1..... ....10.. ........  {a:stg|stzg|st2g|stz2g}   @q Pd [tag]
+`;
+
 const FLOATS = `
 00011110 00100110 000000.. ........  fmov                      Wd Sn
 00011110 00100111 000000.. ........  fmov                      Sd Wn
@@ -161,4 +172,4 @@ const FLOATS = `
 00011111 ..a..... a....... ........  {a:fmadd|fmsub|fnmadd|fnmsub}  @type:hsd Ed En Em Ea
 `;
 
-export const ENCODINGS = IMMEDIATES + REGISTERS + CONTROL + MEMORY + FLOATS;
+export const ENCODINGS = IMMEDIATES + REGISTERS + CONTROL + MEMORY + TAGS + FLOATS;

@@ -64,6 +64,8 @@ export class Operation {
   meaning: Meaning | undefined = undefined;
   /** Whether its result only comes from the check of a canary, and so is no value of the program. */
   leavesNothing = false;
+  /** Whether it takes an address only for the instructions after it to add to. */
+  isOnlyBase = false;
   readonly memory: Operand | undefined;
   readonly isExclusive: boolean;
 
@@ -92,8 +94,6 @@ export class Instruction implements MachineInstruction {
   holdsOffset = false;
   /** The fixed address that its base register and displacement come to, if that is known. */
   referent: Address | undefined = undefined;
-  /** Whether it takes an address only for the instructions after it to add to. */
-  isOnlyBase = false;
 
   constructor(
     readonly address: Address,

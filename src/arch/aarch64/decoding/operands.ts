@@ -35,6 +35,7 @@ export class Fields {
 /** Undefined where the bits are reserved, or do not suit this row of the table. */
 export type OperandReader = (fields: Fields) => Operand | readonly Operand[] | undefined;
 
+const UPDATES = ["", "after", "", "before"] as const;
 const SHIFTS = ["lsl", "lsr", "asr", "ror"];
 const EXTENSIONS = ["uxtb", "uxth", "uxtw", "uxtx", "sxtb", "sxth", "sxtw", "sxtx"];
 // biome-ignore format: a table
@@ -189,6 +190,7 @@ const READERS: Readonly<Record<string, OperandReader>> = {
   imm5: (f) => immediate(f.at(16, 5)),
   imm4: (f) => immediate(f.at(8, 4)),
   udf16: (f) => immediate(f.at(0, 16)),
+  tagOffsets: (f) => [immediate(16 * f.at(16, 6)), immediate(f.at(10, 4))],
   hint: (f) => immediate(f.at(5, 7)),
   half: (f) => modified(immediate(f.at(5, 16)), "lsl", 16 * f.at(21, 2)),
   wide: (f) => {
@@ -260,10 +262,10 @@ const READERS: Readonly<Record<string, OperandReader>> = {
   "[]": (f) => memory(f, 0),
   "[pair]": (f) => memory(f, 0, "", 2),
   "[u12]": (f) => memory(f, f.element * f.at(10, 12)),
-  "[s9]": (f) => memory(f, f.signed(12, 9), (["", "after", "", "before"] as const)[f.at(10, 2)]),
+  "[s9]": (f) => memory(f, f.signed(12, 9), UPDATES[f.at(10, 2)]),
+  "[tag]": (f) => memory(f, 16 * f.signed(12, 9), UPDATES[f.at(10, 2)]),
   "[s10]": (f) => memory(f, 8 * (f.at(12, 9) - 512 * f.at(22)), f.at(11) ? "before" : ""),
-  "[s7]": (f) =>
-    memory(f, f.element * f.signed(15, 7), (["", "after", "", "before"] as const)[f.at(23, 2)], 2),
+  "[s7]": (f) => memory(f, f.element * f.signed(15, 7), UPDATES[f.at(23, 2)], 2),
   "[index]": (f) => {
     const operand = Object.assign(memory(f, 0), { index: general(f.at(16, 5), 8).register });
     const modifier = f.at(13, 3) === 3 ? "lsl" : EXTENSIONS[f.at(13, 3)];

@@ -8,11 +8,12 @@ import { RegisterSet } from "../../../abi/register-set.ts";
 import type { CodeLinks } from "../../../binary/code-links.ts";
 import type { Address } from "../../../support/address.ts";
 import { CONDITIONS, INSTRUCTION_SIZE, type Instruction } from "../decoding/instruction.ts";
+import { textOf } from "../decoding/text.ts";
 import { AARCH64_SET } from "../meanings.ts";
-import { LR, SP, V0, X16 } from "../registers.ts";
+import { LR, SP, V0, X8, X16, X17 } from "../registers.ts";
 
 const MAX_LENGTH = 64;
-const MAX_NEIGHBOURS = 16;
+const MAX_NEIGHBOURS = 48;
 const CALLEE_SAVED = RegisterSet.range(19, LR);
 /** No convention passes a value in these. */
 const NO_ARGUMENTS = RegisterSet.range(9, 18)
@@ -21,13 +22,24 @@ const NO_ARGUMENTS = RegisterSet.range(9, 18)
 const NO_RESULTS = RegisterSet.range(2, 18);
 /** Apple's linker also writes a fragment for each selector, which loads it and goes on to `objc_msgSend`. */
 const OUTLINED_NAME = /^(_?OUTLINED_FUNCTION_\d+|objc_msgSend\$)/;
-const ATOMIC_HELPER = /^(bti )?adrp ldrb cbz (cas|swp|ld(add|clr|eor|set))\w* ret$/;
+/** The code of each helper, and which of its instructions has all the effect that callers see. */
+const HELPERS: readonly (readonly [RegExp, number])[] = [
+  [/^adrp x16, \w+; ldrb w16, [^;]+; cbz w16, \w+; (cas|swp|ld(add|clr|eor|set))[^;]+; ret/, 3],
+  // Microsoft's `__security_push_cookie` and `__security_pop_cookie`.
+  [/^sub sp, sp, #0x10; adrp x17, \w+; ldr x17, \w+; sub x17, sp, x17, uxtx; str x17, \[sp, #8]; ret/, 0],
+  [
+    /^adrp x17, \w+; ldr x16, \[sp, #8]; ldr x17, \w+; sub x16, sp, x16, uxtx; cmp x16, x17; b\.ne \w+; add sp, sp, #0x10/,
+    6,
+  ],
+];
+const HELPER_LENGTH = 7;
 
 /** Instructions that run one after another. The last is a return, or a jump that stands for a call. */
 export type Run = readonly Instruction[];
 type Decode = (address: Address) => Instruction | undefined;
 
 export class Fragments {
+  private readonly runs = new Map<Address, Run | undefined>();
   /** By the start of each run that has been looked at, whether it shows by itself that it is a fragment. */
   private readonly sure = new Map<Address, boolean>();
 
@@ -43,7 +55,13 @@ export class Fragments {
     return run && (this.isSure(run) || this.liesAmongFragments(run)) ? run : undefined;
   }
 
-  private runFrom(start: Address): Run | undefined {
+  /** The run at an address, whether or not it is a fragment. */
+  runFrom(start: Address): Run | undefined {
+    if (!this.runs.has(start)) this.runs.set(start, this.readRun(start));
+    return this.runs.get(start);
+  }
+
+  private readRun(start: Address): Run | undefined {
     const run: Instruction[] = [];
     let [depth, hasFrame] = [0, false];
     for (let at = this.decode(start); at && run.length < MAX_LENGTH; at = this.decode(at.next)) {
@@ -99,19 +117,24 @@ export function isCallable(run: Run): boolean {
   );
 }
 
-/** The atomic instruction that the helper at an address stands for. */
-export function atomicOfHelper(decode: Decode, start: Address): Instruction | undefined {
+/** The one instruction that the helper at an address stands for. */
+export function gistOfHelper(decode: Decode, start: Address): Instruction | undefined {
   const first = decode(start);
-  const test = first?.mnemonic === "bti" ? decode(first.next) : first;
-  if (test?.mnemonic !== "adrp" || test.operands[0].register !== X16) return undefined;
-  const run = [0, 4, 8, 12, 16].map((offset) => decode(test.address + offset));
-  return ATOMIC_HELPER.test(run.map((each) => each?.mnemonic).join(" ")) ? run[3] : undefined;
+  const begin = first?.mnemonic === "bti" ? decode(first.next) : first;
+  const usesScratch = (address: Address) => [X16, X17].includes(decode(address)?.operands[0]?.register ?? 0);
+  if (begin === undefined || !usesScratch(begin.next)) return undefined;
+  const run = Array.from({ length: HELPER_LENGTH }, (_, index) =>
+    decode(begin.address + index * INSTRUCTION_SIZE),
+  );
+  const text = run.map((each) => each && textOf(each)).join("; ");
+  const helper = HELPERS.find(([pattern]) => pattern.test(text));
+  return helper && run[helper[1]];
 }
 
 /** Whether a run takes or leaves a value where no function would. */
 function breaksConvention(instructions: Run, isLikely: boolean): boolean {
   let [written, unread] = [RegisterSet.NONE, RegisterSet.NONE];
-  let [hasFlags, hasUnreadFlags, breaks] = [false, false, false];
+  let [hasFlags, hasUnreadFlags, breaks, takesX8] = [false, false, false, false];
   for (const instruction of instructions) {
     const { mnemonic, operands, memory } = instruction;
     const meaning = AARCH64_SET.meaningOf(instruction);
@@ -133,11 +156,14 @@ function breaksConvention(instructions: Run, isLikely: boolean): boolean {
     unread = unread
       .difference(read)
       .union(operands.length <= 3 && !memory?.update && mnemonic !== "ldp" ? results : RegisterSet.NONE);
+    takesX8 ||= read.has(X8) && !written.has(X8);
     written = written.union(results);
     hasFlags ||= meaning.setsFlags;
     hasUnreadFlags = (hasUnreadFlags && !readsFlags) || /^(f?cmp|cmn|tst)/.test(mnemonic);
   }
-  const leavesValues =
-    instructions.at(-1)?.flow === "return" && (hasUnreadFlags || unread.intersects(NO_RESULTS));
-  return breaks || (isLikely && leavesValues);
+  const returns = instructions.at(-1)?.flow === "return";
+  const leavesValues = returns && (hasUnreadFlags || unread.intersects(NO_RESULTS));
+  // A function that takes the address of its result in x8 stores through it, or hands it on.
+  const ignoresResult = returns && takesX8 && !instructions.some(({ mnemonic }) => mnemonic.startsWith("st"));
+  return breaks || ignoresResult || (isLikely && leavesValues);
 }

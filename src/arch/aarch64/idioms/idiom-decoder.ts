@@ -6,14 +6,16 @@ import type { Address } from "../../../support/address.ts";
 import type { Decoder } from "../decoding/decoder.ts";
 import { INSTRUCTION_SIZE, Instruction, numberOperand, Operation } from "../decoding/instruction.ts";
 import { textOf } from "../decoding/text.ts";
-import { SP } from "../registers.ts";
-import { atomicOfHelper, Fragments, isCallable, type Run } from "./fragments.ts";
-import { writerOf } from "./neighbours.ts";
-import { goesThroughRegister, Pages, transferTo } from "./pages.ts";
+import { LR, SP } from "../registers.ts";
+import { Fragments, gistOfHelper, isCallable, type Run } from "./fragments.ts";
+import { readersOf, writerOf } from "./neighbours.ts";
+import { goesThroughRegister, isAnchoredAt, Pages, transferTo } from "./pages.ts";
 import { readStub } from "./stubs.ts";
 
 /** Instructions are kept in so many places, by the low bits of their address. */
 const CACHE_SIZE = 1 << 18;
+/** An unscaled displacement reaches less far than this. */
+const FAR_SLOT = 256;
 /** gcc moves the stack pointer by a large constant through these. */
 const STACK_TEMPORARIES = [12, 13, 16, 17];
 
@@ -21,7 +23,7 @@ const STACK_TEMPORARIES = [12, 13, 16, 17];
 interface Target {
   readonly veneerTo: Address | undefined;
   readonly fragment: Run | undefined;
-  readonly atomic: Instruction | undefined;
+  readonly gist: Instruction | undefined;
 }
 
 export class IdiomDecoder {
@@ -50,15 +52,17 @@ export class IdiomDecoder {
     if (known?.address === address) return known;
     const original = this.plain.decode(address);
     const isDirect = original?.flow === "call" || original?.flow === "jump";
-    const instruction = original && (isDirect ? this.readTransfer(original) : this.readLocally(original));
+    let instruction = original && (isDirect ? this.readTransfer(original) : this.readLocally(original));
+    if (instruction?.mnemonic === "mov" && this.onlyKeepsLink(instruction))
+      instruction = instruction.as("hint", []);
     this.cache[place] = instruction;
     return instruction;
   }
 
-  /** Whether the code at an address is a veneer or a fragment. */
+  /** Whether the code at an address is a veneer or a fragment of the code decoded so far. What nothing uses stays a function. */
   isThunk(address: Address): boolean {
-    const { veneerTo, fragment } = this.targetAt(address);
-    return veneerTo !== undefined || fragment !== undefined;
+    const target = this.targets.get(address);
+    return target?.veneerTo !== undefined || target?.fragment !== undefined;
   }
 
   private readonly decodeLocally = (address: Address): Instruction | undefined => {
@@ -73,10 +77,10 @@ export class IdiomDecoder {
     if (goesThroughRegister(instruction)) return this.readIndirect(instruction);
     if (operands[0]?.register === SP && STACK_TEMPORARIES.includes(operands[2]?.register))
       return this.withConstantStep(instruction);
+    if (mnemonic === "add" && operands[1].register === SP && this.reachesIntoFrame(instruction))
+      return withHint(instruction, "isOnlyBase");
     if ((mnemonic !== "mov" && mnemonic !== "subs") || !this.scrubsCanary(instruction)) return instruction;
-    const scrub = instruction.as(mnemonic, operands);
-    scrub.operation.leavesNothing = true;
-    return scrub;
+    return withHint(instruction, "leavesNothing");
   }
 
   private readIndirect(transfer: Instruction): Instruction {
@@ -88,6 +92,17 @@ export class IdiomDecoder {
     const writer = writerOf(this.plain, transfer.operands[0].register, transfer);
     transfer.holdsOffset = writer !== undefined && this.readLocally(writer).memory?.isFixed === true;
     return transfer;
+  }
+
+  /** For a slot that is too far for one instruction: `add x0, sp, #0x200; sturh w1, [x0, #-250]`. */
+  private reachesIntoFrame(sum: Instruction): boolean {
+    const [{ register }] = sum.operands;
+    const readers =
+      register === SP || sum.operands[2].value < FAR_SLOT ? [] : readersOf(this.plain, sum).readers;
+    return (
+      readers.length > 0 &&
+      readers.every((each) => isAnchoredAt(each, register) && (each.memory?.value ?? 0) < 0)
+    );
   }
 
   /** `mov x12, #size; sub sp, sp, x12` */
@@ -128,11 +143,29 @@ export class IdiomDecoder {
     );
   }
 
+  /** `mov x1, x30; bl fragment; mov x30, x1` */
+  private keepsLinkAround(call: Address): boolean {
+    const [before, after] = [-1, 1].map((step) => this.plain.decode(call + step * INSTRUCTION_SIZE));
+    if (before?.mnemonic !== "mov" || after?.mnemonic !== "mov") return false;
+    const [[keeper, saved], [restored, source]] = [before.operands, after.operands];
+    return saved.register === LR && restored.register === LR && keeper.register === source.register;
+  }
+
+  /** Whether it is one of those two moves, which a fragment that is read in place does not need. */
+  private onlyKeepsLink({ address, operands: [target, source] }: Instruction): boolean {
+    if (target.register !== LR && source.register !== LR) return false;
+    const call = address + (target.register === LR ? -1 : 1) * INSTRUCTION_SIZE;
+    return this.keepsLinkAround(call) && this.decode(call)?.parts !== undefined;
+  }
+
   private readTransfer(original: Instruction): Instruction {
     const { veneerTo } = this.targetAt(original.destination);
     const transfer = veneerTo === undefined ? original : transferTo(original, veneerTo, false);
-    const { fragment, atomic } = this.targetAt(transfer.destination);
-    const instructions = fragment && isCallable(fragment) ? fragment : atomic && [atomic];
+    const target = this.targetAt(transfer.destination);
+    const fragment =
+      target.fragment ??
+      (this.keepsLinkAround(original.address) ? this.fragments?.runFrom(transfer.destination) : undefined);
+    const instructions = target.gist ? [target.gist] : fragment && isCallable(fragment) && fragment;
     const read = instructions && transfer.flow === "call" ? inlined(transfer, instructions) : transfer;
     if (read !== original) read.standsFor = (read.parts ?? [read]).map(textOf).join("; ");
     return read;
@@ -146,7 +179,7 @@ export class IdiomDecoder {
       target = {
         veneerTo: stub && !stub.isSlot && links.isCode(stub.address) ? stub.address : undefined,
         fragment: stub ? undefined : this.fragments?.at(address),
-        atomic: atomicOfHelper(decodeLocally, address),
+        gist: gistOfHelper(decodeLocally, address),
       };
       this.targets.set(address, target);
     }
@@ -166,4 +199,11 @@ function inlined({ address }: Instruction, instructions: readonly Instruction[])
     address,
     new Operation(call?.mnemonic ?? "nop", call?.flow ?? "next", call?.operands ?? [], parts),
   );
+}
+
+/** Instructions with the same bits share their operation, so one with a hint needs its own. */
+function withHint(instruction: Instruction, hint: "leavesNothing" | "isOnlyBase"): Instruction {
+  const copy = instruction.as(instruction.mnemonic, instruction.operands);
+  copy.operation[hint] = true;
+  return copy;
 }

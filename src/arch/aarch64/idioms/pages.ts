@@ -79,8 +79,10 @@ export class Pages implements AddressIdioms {
       return page === undefined ? undefined : this.complete(atPage(instruction, page));
     }
     // To avoid a fault of the Cortex-A53, linkers may turn an `adrp` into an `adr`.
-    if (mnemonic === "adr") instruction.holdsOffset = memory.value % PAGE_SIZE === 0;
-    else if (mnemonic === "adrp") instruction.holdsOffset = this.needsFollowing(instruction);
+    if (mnemonic === "adr") {
+      instruction.holdsOffset = memory.value % PAGE_SIZE === 0;
+      instruction.operation.isOnlyBase = this.isBaseOfCases(instruction);
+    } else if (mnemonic === "adrp") instruction.holdsOffset = this.needsFollowing(instruction);
     else return this.complete(instruction);
     return instruction;
   }
@@ -112,7 +114,7 @@ export class Pages implements AddressIdioms {
       links.isCanary(address) || (isPointer && links.isCanarySlot(address));
     if (mnemonic === "adr") {
       const { readers, end } = readersOf(this.plain, instruction);
-      instruction.isOnlyBase =
+      instruction.operation.isOnlyBase =
         end === undefined &&
         readers.length > 0 &&
         readers.every((each) => isAnchoredAt(each, operands[0].register));
@@ -141,14 +143,18 @@ export class Pages implements AddressIdioms {
     const writer = count > REACH ? undefined : writerOf(plain, register, instruction);
     if (writer?.mnemonic !== "adrp") return undefined;
     // Another path may join this one with a pointer, which a sum can use even where it holds only a spent page.
-    if (instruction.memory === undefined)
+    const page = writer.operands[1].value;
+    if (
+      instruction.memory === undefined &&
+      !this.links.threadLocalDescriptors.has(page + instruction.operands[2].value)
+    )
       for (
         let at = plain.decode(writer.next);
         at && at.address < instruction.address;
         at = plain.decode(at.next)
       )
         if (pageRegisterOf(at) === register) return undefined;
-    return writer.operands[1].value;
+    return page;
   }
 
   /** Whether a page may have uses that `pageFor` does not find, or may lead to an anchor. */
@@ -161,6 +167,15 @@ export class Pages implements AddressIdioms {
     });
   }
 
+  /** The label from which a jump table's entries count is no target of a computed `goto`. */
+  private isBaseOfCases(adr: Instruction): boolean {
+    const { readers } = readersOf(this.plain, adr);
+    const [sum] = readers;
+    return (
+      sum?.mnemonic === "add" && sum.operands[2].amount === 2 && this.links.isCode(adr.operands[1].value)
+    );
+  }
+
   private mayBeAnchor(adr: Instruction): boolean {
     const [{ register }, { value }] = adr.operands;
     const { readers, end } = readersOf(this.plain, adr);
@@ -170,7 +185,8 @@ export class Pages implements AddressIdioms {
   }
 }
 
-function isAnchoredAt(instruction: Instruction, register: number): boolean {
+/** Whether an instruction only adds a constant to a register, for an address. */
+export function isAnchoredAt(instruction: Instruction, register: number): boolean {
   const isStored =
     instruction.mnemonic.startsWith("st") &&
     instruction.operands.some((each) => each.kind === "register" && each.register === register);

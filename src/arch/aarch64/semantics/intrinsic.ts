@@ -11,14 +11,14 @@ import type { AArch64Machine } from "../machine.ts";
 import { V0 } from "../registers.ts";
 import { FLOAT_TYPES } from "./memory.ts";
 
-const WRITES_NOTHING = /^(msr|sys|dc|ic|fc?cmpe?)$/;
+const WRITES_NOTHING = /^(msr|sys|dc|ic|fc?cmpe?|stz?2?g)$/;
 /** These also read their result's register. So does any that fills only its upper half. */
-const ACCUMULATES = /ml[as]|sra$|dot$|^(suqadd|usqadd|tbx|aes[ed]|sha(?!1h))|[nh]2$/;
+const ACCUMULATES = /ml[as]|sra$|dot$|^(ldg|suqadd|usqadd|tbx|aes[ed]|sha(?!1h))|[nh]2$/;
 const HAS_FLOATS = /^f/;
 /** Operand n of the assembly gets the register that is n past these. */
 const FIRST_GENERAL = 9;
 const FIRST_VECTOR = V0 + 16;
-const EXTENSIONS = ".arch armv8.5-a+crc+crypto+sha3+fp16+dotprod";
+const EXTENSIONS = ".arch armv8.5-a+crc+crypto+sha3+fp16+dotprod+memtag";
 
 function typeOf(mnemonic: string, { register, size, laneSize }: Operand): IRType {
   const isFloat = register >= V0 && laneSize === 0 && HAS_FLOATS.test(mnemonic);
@@ -35,7 +35,7 @@ export function liftIntrinsic(machine: AArch64Machine, instruction: Instruction)
   const { mnemonic, operands, memory } = instruction;
   const hasResult = operands[0]?.kind === "register" && !WRITES_NOTHING.test(mnemonic);
   // An atomic update names its source first.
-  const result = hasResult ? Number(memory !== undefined) : -1;
+  const result = hasResult ? Number(/^ld[su]m/.test(mnemonic)) : -1;
   const read = operands.flatMap(({ name }, position) =>
     name === "" && (position !== result || ACCUMULATES.test(mnemonic)) ? position : [],
   );
@@ -51,6 +51,7 @@ export function liftIntrinsic(machine: AArch64Machine, instruction: Instruction)
     inputs.flatMap((values) => (machine.caution ? values[0] : values)),
     hasResult ? [typeOf(mnemonic, operands[result])] : [],
   );
+  if (memory?.update) machine.access(memory, () => {});
   if (hasResult) machine.write(operands[result], value);
 }
 
@@ -60,7 +61,9 @@ function assemblyOf(instruction: Instruction, read: readonly number[], result: n
     const first = operand.register >= V0 ? FIRST_VECTOR : FIRST_GENERAL;
     // A lane of halves can be named only in the first sixteen vectors.
     const register = operand.lane >= 0 ? V0 + position : first + position;
-    return operand.register === NO_REGISTER ? operand : operand.with({ register });
+    return operand.register === NO_REGISTER
+      ? operand
+      : operand.with(operand.kind === "memory" ? { register, value: 0, update: "" } : { register });
   });
   const transfer = (verb: string, { kind, register, size }: Operand, slot: number) =>
     kind === "immediate"
