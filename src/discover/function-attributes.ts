@@ -21,6 +21,7 @@ const FLOW_ATTRIBUTES = [
 ] as const;
 
 export function readFlowAttributes(routine: Routine, { attributes, name }: Callable): void {
+  routine.suppliesSelector = name.startsWith("objc_msgSend$");
   routine.keepsRegisters = isHook(name);
   for (const [field, attribute] of FLOW_ATTRIBUTES) routine[field] = attributes.has(attribute);
 }

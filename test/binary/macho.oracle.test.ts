@@ -300,6 +300,11 @@ describe.each(["x86_64", "arm64"])("the C of %s code", (arch) => {
     expect(text).toMatch(/objc_msgSend\)\([^;]*"hash"\)/);
   });
 
+  test("keeps the arguments of a message that goes through a stub", () => {
+    const text = analysed("selector-stubs.c").getArtifact("decompile", ["main"]).text.replace(/\s+/g, " ");
+    expect(text).toMatch(/setCount[^;]*, (\(\w+\))*argc\);/);
+  });
+
   test("has no probe of the stack", () => {
     const { text } = analysed("darwin-probe.S").getArtifact("decompile");
     expect(text).toMatch(/\w = argc;\s+return puts\(/);

@@ -17,6 +17,8 @@ export class Routine {
   countsCalls = false;
   /** Whether each call to it passes what the function that it then picks takes, as with `objc_msgSend`. */
   isDispatcher = false;
+  /** Whether it is the linker's stub for a selector, whose callers leave out the second argument and no later one. */
+  suppliesSelector = false;
   /** Whether calls to it change no register, whatever its code seems to do. */
   keepsRegisters = false;
   /** The grammar of the format that it takes, and which integer register holds that. */

@@ -27,6 +27,8 @@ import { addOwnStackArguments, splitSharedWords } from "./stack-arguments.ts";
 import { Kind } from "./value-graph.ts";
 import { addVariadicCalls } from "./variadic-calls.ts";
 
+const SELECTOR_SLOT = 1;
+
 export interface SignaturePass {
   readonly name: string;
   /** How good the evidence is for what it demands. All of that is followed before the next pass. */
@@ -94,8 +96,13 @@ export const GUESSING_PASSES: readonly SignaturePass[] = [
     },
     refreshesOrigins: true,
     run: (program, origins) =>
-      findProvided(program, origins, supposedVectors(program), (site, slot) =>
-        lacksValue(program, origins, site, slot),
+      findProvided(
+        program,
+        origins,
+        supposedVectors(program),
+        (site, slot) =>
+          !(slot === SELECTOR_SLOT && site.callee.routine?.suppliesSelector) &&
+          lacksValue(program, origins, site, slot),
       ),
   },
   {
