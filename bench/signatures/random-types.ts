@@ -113,10 +113,7 @@ const GCC_ONLY = [
   "_Float16 _Complex",
   "_Float128 _Complex",
 ].map((name) => scalar(name, OPAQUE));
-const ARM_WIDER = [
-  ...WIDER.filter(({ name }) => name !== "__float128"),
-  scalar("_Float16", OPAQUE, "double"),
-];
+const ARM_WIDER = [...WIDER.filter(({ name }) => name !== "__float128"), scalar("_Float16", OPAQUE)];
 const HOMOGENEOUS = [...COMMON, ...ARM_WIDER].filter(({ name }) =>
   /^(float|double|long double|v2s|v4s|_Float16)/.test(name),
 );

@@ -13,7 +13,7 @@ import { type PlacedSignature, PrototypeMaker } from "./prototypes.ts";
 import { callSiteAt } from "./record-functions.ts";
 import type { Contract, SignatureSite } from "./signatures/contract.ts";
 import { beCautious, type SignatureInference } from "./signatures/infer.ts";
-import { argumentPlaces, resultPlaces, variadicPlaces } from "./signatures/places.ts";
+import { argumentPlaces, resultPlaces, splitPackedWords, variadicPlaces } from "./signatures/places.ts";
 
 /** A signature in the model, what inference now says of it, and whose preserved registers it lists. */
 type Recorded = readonly [MachineSignature, () => PlacedSignature, Contract | undefined];
@@ -87,7 +87,10 @@ function fitMain(contract: Contract): number | undefined {
 
 function signatureOf(contract: Contract): PlacedSignature {
   return {
-    arguments: argumentPlaces(contract.slots, contract.arguments, contract.stack, contract.declared),
+    arguments: splitPackedWords(
+      contract,
+      argumentPlaces(contract.slots, contract.arguments, contract.stack, contract.declared),
+    ),
     results: resultPlaces(contract),
     isVariadic: contract.named !== undefined,
   };
@@ -101,7 +104,10 @@ function firmPart(contract: Contract, signature: PlacedSignature): PlacedSignatu
   );
   return {
     ...signature,
-    arguments: argumentPlaces(slots, sizes, contract.stack.slice(0, contract.firmStack.length)),
+    arguments: splitPackedWords(
+      contract,
+      argumentPlaces(slots, sizes, contract.stack.slice(0, contract.firmStack.length)),
+    ),
   };
 }
 

@@ -25,6 +25,8 @@ export interface BoundPiece {
 export interface Extra {
   readonly index: number | undefined;
   readonly type: CType;
+  /** Whether a `double` would go to the same place as that integer. */
+  readonly takesDouble?: boolean;
 }
 
 export interface Binding {
@@ -150,10 +152,9 @@ export function withResultPointer(binding: Binding, pointer: CType, declared: Fu
       ),
     ],
     result: binding.result,
-    extras: binding.extras.map(({ index, type }) => ({
-      index: index === undefined ? index : index + 1,
-      type,
-    })),
+    extras: binding.extras.map((extra) =>
+      extra.index === undefined ? extra : { ...extra, index: extra.index + 1 },
+    ),
     hasResultPointer: true,
     declared,
   };

@@ -5,7 +5,17 @@ import { bitCast, convert, integer, withoutBitCast } from "../../c/tree/conversi
 import { binary, dereference } from "../../c/tree/expressions.ts";
 import type { Expression } from "../../c/tree/nodes.ts";
 import { printExpression } from "../../c/tree/printer.ts";
-import { CHAR, type CType, I32, integerType, isFloat, isInteger, pointerTo } from "../../c/tree/types.ts";
+import {
+  CHAR,
+  type CType,
+  DOUBLE,
+  I32,
+  integerType,
+  isFloat,
+  isInteger,
+  pointerTo,
+} from "../../c/tree/types.ts";
+import type { Extra } from "./binding.ts";
 
 /** An address some bytes from a pointer, in the form that field accesses are found in. */
 export function displaced(pointer: Expression, offset: number): Expression {
@@ -33,6 +43,7 @@ export function asCharacter(value: Expression, dataModel: DataModel): Expression
 }
 
 /** A value for `...`. Only one that C would promote, or pass elsewhere, needs the given type. */
-export function asExtra(value: Expression, type: CType): Expression {
+export function asExtra(value: Expression, { type, takesDouble }: Extra): Expression {
+  if (takesDouble && withoutBitCast(value).type.resolved === DOUBLE) return withoutBitCast(value);
   return isFloat(type) ? convert(value, type) : value;
 }

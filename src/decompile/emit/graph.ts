@@ -154,7 +154,7 @@ export class GraphBuilder implements Scratch {
       operands[character] = asCharacter(operands[character], this.variables.environment.table.dataModel);
     for (const extra of extras)
       operands.push(
-        extra.index === undefined ? unspecified(extra.type) : asExtra(values[extra.index], extra.type),
+        extra.index === undefined ? unspecified(extra.type) : asExtra(values[extra.index], extra),
       );
     const target =
       callee === undefined ? expressions.use(instruction.operands[0]) : reference(callee.variable);

@@ -294,6 +294,8 @@ export class Bindings {
     const binding = bind(type, places, trust, this.passings);
     if (typeof binding === "string" || binding.extras.length === 0) return binding;
     const indices = binding.extras.flatMap(({ index }) => index ?? []);
+    const { variadic, sharesPositions } = this.passings.conventionOf(type);
+    const takesDouble = variadic.kind === "stack" || (variadic.kind === "row of words" && !sharesPositions);
     const extras = this.fillGaps(
       binding.type.parameters,
       indices.map((index) => places.arguments[index]),
@@ -302,6 +304,7 @@ export class Bindings {
     ).map(({ index, type: own }) => ({
       index: index === undefined ? undefined : indices[index],
       type: own === FLOAT ? DOUBLE : own,
+      takesDouble,
     }));
     return { ...binding, extras };
   }

@@ -103,6 +103,29 @@ export function argumentPlaces(
   return [...pointer, ...inRegisters, ...stackPlaces(slots, stack), ...between(chain, chain + 1)];
 }
 
+/**
+ * Where the stack is packed, a word that the function reads piece by piece holds several arguments. It stays whole
+ * unless C would put those pieces, and the next argument, in just these places.
+ */
+export function splitPackedWords({ slots, code, declared }: Contract, places: Place[]): Place[] {
+  const { packsStack, wordSize } = slots.convention;
+  if (!packsStack || code === undefined || declared !== undefined) return places;
+  const { loads } = code.frame;
+  return places.flatMap((place, index) => {
+    const pieces: Place[] = [];
+    let end = place.offset;
+    for (let size = loads.get(end); size && size < wordSize && end % size === 0; size = loads.get(end)) {
+      pieces.push({ register: undefined, offset: end, size });
+      end += size;
+      if (end % wordSize === 0) break;
+    }
+    const isRest = (offset: number) => offset > end && offset < place.offset + wordSize;
+    const isLast = end % wordSize === 0 || index === places.length - 1;
+    const isSplit = place.register === undefined && pieces.length > 1 && isLast;
+    return isSplit && !code.frame.taken.has(place.offset) && ![...loads.keys()].some(isRest) ? pieces : place;
+  });
+}
+
 export function resultPlaces({ slots, results, floatStackResults }: Passing): Place[] {
   const { convention, firstVectorResult } = slots;
   if (floatStackResults > 0)

@@ -75,16 +75,16 @@ function namedBeforeOwnRow(frame: FrameUse, { convention, firstVector }: Slots):
   return isRow ? { integers: first, vectors: 0 } : undefined;
 }
 
-/** It keeps the address of stack arguments, although the registers have not run out. */
+/** It keeps the address of stack arguments, or reads through that, although the registers have not run out. */
 function namedBeforeStack(
   frame: FrameUse,
   { firstVector, chain }: Slots,
   isRead: (slot: number) => boolean,
 ): RegisterCounts | undefined {
-  const isVariadic =
-    [...frame.storedAddresses].some((offset) => offset >= 0) &&
-    !isRead(firstVector - 1) &&
-    !isRead(chain - 1);
+  const hasOverflow = (offsets: Iterable<number>) => [...offsets].some((offset) => offset >= 0);
+  const isListed =
+    hasOverflow(frame.storedAddresses) || (hasOverflow(frame.taken) && hasOverflow(frame.loads.keys()));
+  const isVariadic = isListed && !isRead(firstVector - 1) && !isRead(chain - 1);
   return isVariadic ? { integers: firstVector, vectors: chain - firstVector } : undefined;
 }
 

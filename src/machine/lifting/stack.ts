@@ -117,8 +117,10 @@ export class Stack {
 
   /** Notes that a call takes this many bytes of arguments from the top of the stack. */
   noteArguments(bytes: number, shadowSpace: number): void {
-    const { stackOffset } = this.machine.state;
-    if (bytes > shadowSpace && this.lastPush === stackOffset + shadowSpace)
+    const { stackOffset, allocaOffset } = this.machine.state;
+    // Where nothing is pushed, the bottom of the frame is kept for arguments.
+    const isReserved = this.machine.registerFile.linkRegister !== undefined && allocaOffset === undefined;
+    if (bytes > shadowSpace && (isReserved || this.lastPush === stackOffset + shadowSpace))
       this.frame.pushedEnd = Math.max(this.frame.pushedEnd, stackOffset + bytes);
   }
 
