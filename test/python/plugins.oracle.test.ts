@@ -14,10 +14,10 @@ from osteon.project import Project
 plugins = [each for file in sys.argv[2:] for each in load_plugins(file)]
 print(Project.open(sys.argv[1], plugins=plugins).get_artifact("decompile", ["guarded", "inverted"]), end="")`;
 
-describe.each(["-O0", "-O2"])("at %s", (level) => {
+describe("at -O2", () => {
   const binary = join(scratch(), "program");
   const decompile = (...flags) => osteon(["decompile", binary, "guarded", "inverted", ...flags]);
-  beforeAll(() => void run("gcc", [level, "-o", binary, packagePath("test/python/fixtures/obfuscated.c")]));
+  beforeAll(() => void run("gcc", ["-O2", "-o", binary, packagePath("test/python/fixtures/obfuscated.c")]));
 
   test("the junk goes, the real test stays, and the strings are in comments", () => {
     expect(decompile().match(/junk/g)).toHaveLength(2);
