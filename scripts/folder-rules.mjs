@@ -27,8 +27,8 @@ const ROWS = [
   ["src/project", "python"],
   ["src/cli"],
 ];
-/** The folder of one format or architecture. */
-const PLATFORM_FOLDER = /^src\/(binary|arch)\/[^/]+\//;
+/** The folder of one format or architecture. All formats share `linking`. */
+const PLATFORM_FOLDER = /^src\/(binary|arch)\/(?!linking\/)[^/]+\//;
 const REGISTRY = "src/platforms/registry.ts";
 
 /** Negative for a file that the rules do not cover, such as a test. */

@@ -69,7 +69,7 @@ export class CodeLinks {
     this.canary ??=
       [...symbols, ...dynamicSymbols].find(({ name, isDefined }) => isDefined && name === CANARY_NAME)
         ?.address ?? Number.NaN;
-    return address === this.canary;
+    return address === this.canary || this.image.importAt(address)?.importName === CANARY_NAME;
   }
 
   isCanarySlot(slot: Address): boolean {

@@ -1,9 +1,9 @@
-// Compressed sections, within limits that keep a small file from filling the memory.
-import { inflateSync } from "node:zlib";
+// Compressed sections and files, within limits that keep a small file from filling the memory.
+import { gunzipSync, inflateSync } from "node:zlib";
 import { BlockingWorker } from "../support/blocking-worker.ts";
 import { messageOf } from "../support/errors.ts";
 import { ByteReader, MalformedError } from "./reader.ts";
-import { expandZstd } from "./zstd.ts";
+import { expandZstd, statedSize } from "./zstd.ts";
 
 const MAX_DECOMPRESSED_BYTES = 2 ** 30;
 /** Real debug sections shrink less than a hundredfold. Small ones may shrink by any amount. */
@@ -38,9 +38,27 @@ export function expand(
   }
 }
 
+const limitFor = ({ length }: Uint8Array): number =>
+  Math.min(MAX_DECOMPRESSED_BYTES, SMALL_SECTION_BYTES + MAX_RATIO * length);
+
+/** What a file holds that is compressed as kernel modules are; undefined for any other. Throws `MalformedError`. */
+export function expandFile(path: string, bytes: Uint8Array): Uint8Array | undefined {
+  const magic = Buffer.from(bytes.subarray(0, 5)).toString("hex");
+  if (magic === "fd377a585a") return expandXz(path, bytes);
+  try {
+    if (magic.startsWith("1f8b")) return gunzipSync(bytes, { maxOutputLength: limitFor(bytes) });
+    if (!magic.startsWith("28b52ffd")) return undefined;
+    const size = statedSize(bytes);
+    if (size === undefined) throw new MalformedError("it does not state its size; run `unzstd` on it first");
+    return expand("it", "zstd", bytes, size);
+  } catch (error) {
+    throw new MalformedError(`${path} does not decompress: ${messageOf(error)}`);
+  }
+}
+
 /** An xz stream, which does not say its size beforehand. Throws `MalformedError`. */
 export function expandXz(name: string, compressed: Uint8Array): Uint8Array {
-  const limit = Math.min(MAX_DECOMPRESSED_BYTES, SMALL_SECTION_BYTES + MAX_RATIO * compressed.length);
+  const limit = limitFor(compressed);
   const thread = new BlockingWorker<object, Uint8Array | undefined>("xz");
   let expanded: Uint8Array | undefined;
   try {

@@ -10,7 +10,9 @@ import type {
   Fixup,
   FixupTarget,
   ImageSymbol,
+  ImportedPlace,
   ObjectiveCClass,
+  RelocatedPlace,
   Section,
   UnwindCallSite,
   UnwindFrame,
@@ -88,6 +90,21 @@ export abstract class Image extends Memory {
   /** The linker's jumps that stand for its own functions, each with where it leads. No other table mentions them. */
   get trampolines(): ReadonlyMap<Address, Address> {
     return new Map();
+  }
+
+  /** By address. Only an object has any. */
+  get relocatedPlaces(): readonly RelocatedPlace[] {
+    return [];
+  }
+
+  /** The only numbers in code at a fixed address that are addresses, if the file tells. Fixups then mark all in data. */
+  get absoluteAddresses(): ReadonlySet<Address> | undefined {
+    return undefined;
+  }
+
+  /** An object uses imported variables directly, so each has addresses that stand for it. */
+  importAt(_address: Address): ImportedPlace | undefined {
+    return undefined;
   }
 
   get objectiveCClasses(): readonly ObjectiveCClass[] {

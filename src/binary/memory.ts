@@ -36,6 +36,11 @@ export abstract class Memory {
     return this.encoding.pointerSize;
   }
 
+  /** What the offsets of segments refer to. That is the file, unless it had to be linked first. */
+  protected get content(): Uint8Array {
+    return this.bytes;
+  }
+
   segmentAt(address: Address): Segment | undefined {
     const segment = this.segments[lastAtMost(this.segments, address, addressOf)];
     return segment && address < segment.address + segment.memorySize ? segment : undefined;
@@ -49,7 +54,7 @@ export abstract class Memory {
     const segment = this.segmentAt(address);
     if (!segment) return NO_BYTES;
     const start = address - segment.address;
-    return this.bytes.subarray(
+    return this.content.subarray(
       segment.offset + start,
       segment.offset + Math.min(segment.fileSize, start + length),
     );

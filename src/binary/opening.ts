@@ -5,6 +5,8 @@ import { InputError } from "../support/errors.ts";
 export interface Opening {
   /** The slice to take from a universal file, such as `arm64`. Any other file must be for this architecture. */
   readonly arch?: string;
+  /** The member to take from a static archive. Without one, all are linked together. */
+  readonly member?: string;
 }
 
 const ALIASES = new Map([
@@ -27,10 +29,15 @@ export function absentArchitecture(path: string, wanted: string, held: readonly 
   return new InputError(`${path}: it holds no ${wanted} code, only ${held.join(" and ")}`);
 }
 
+function nameIn(value: unknown, option: string, what: string): string {
+  if (typeof value === "string" && value !== "") return value;
+  throw new InputError(`${option} must name ${what}, not ${JSON.stringify(value)}`);
+}
+
 /** The opening among some options or in a stored record, with no key for what is not said. */
-export function openingOf({ arch }: { readonly arch?: unknown }): Opening {
-  if (arch === undefined) return {};
-  if (typeof arch !== "string" || arch === "")
-    throw new InputError(`arch must name an architecture, not ${JSON.stringify(arch)}`);
-  return { arch };
+export function openingOf({ arch, member }: { readonly [Key in keyof Opening]?: unknown }): Opening {
+  return {
+    ...(arch !== undefined && { arch: nameIn(arch, "arch", "an architecture") }),
+    ...(member !== undefined && { member: nameIn(member, "member", "a file in an archive") }),
+  };
 }

@@ -15,6 +15,8 @@ export interface Encoding {
   readonly addressBias: number;
 }
 
+export const LITTLE_ENDIAN_64: Encoding = { isBigEndian: false, pointerSize: 8, addressBias: 0 };
+
 const TWO_TO_32 = 2 ** 32;
 /** Longer names are cut. */
 const MAX_STRING_BYTES = 1 << 16;

@@ -71,10 +71,22 @@ export function symbolOf(name: string, fields: Partial<ImageSymbol>): ImageSymbo
   };
 }
 
+export interface ImportedPlace {
+  readonly importName: string;
+  readonly offset: number;
+}
+
 /** A place in this binary, or in an import. */
-export type FixupTarget =
-  | { readonly importName: undefined; readonly address: Address }
-  | { readonly importName: string; readonly offset: number };
+export type FixupTarget = { readonly importName: undefined; readonly address: Address } | ImportedPlace;
+
+/** Bytes of an object that a linker fills, and that so differ from one program to the next. */
+export interface RelocatedPlace {
+  readonly address: Address;
+  /** On AArch64, the whole instruction. */
+  readonly size: number;
+  /** Of the symbol that it refers to; empty for a place in a section. */
+  readonly name: string;
+}
 
 /** What the loader writes. The targets of the `thread` kinds are thread-local variables. */
 export type FixupKind =

@@ -1,7 +1,7 @@
 // Zstandard (RFC 8878) into a buffer of known size. A linker that compresses on several threads writes one
 // frame for each share, and fzstd would put them all at the start of the buffer.
 import { decompress } from "fzstd";
-import { ByteReader, MalformedError } from "./reader.ts";
+import { ByteReader, LITTLE_ENDIAN_64, MalformedError } from "./reader.ts";
 
 const FRAME_MAGIC = 0xfd2fb528;
 /** Its last four bits are free. */
@@ -9,7 +9,7 @@ const SKIPPABLE_MAGIC = 0x184d2a50;
 const REPEATED_BYTE_BLOCK = 1;
 
 export function expandZstd(compressed: Uint8Array, size: number): Uint8Array {
-  const reader = new ByteReader(compressed, { isBigEndian: false, pointerSize: 8, addressBias: 0 });
+  const reader = new ByteReader(compressed, LITTLE_ENDIAN_64);
   const expanded = new Uint8Array(size);
   let filled = 0;
   while (!reader.atEnd) {
@@ -27,6 +27,11 @@ export function expandZstd(compressed: Uint8Array, size: number): Uint8Array {
     filled = end;
   }
   return expanded.subarray(0, filled);
+}
+
+/** The size that a stream's first frame states for its content, if any. */
+export function statedSize(compressed: Uint8Array): number | undefined {
+  return skipFrame(new ByteReader(compressed, LITTLE_ENDIAN_64, 4));
 }
 
 /** Steps from a frame's magic number to its end, and gives the size of its content, if it states that. */

@@ -7,6 +7,7 @@ import { progressBar } from "./progress.ts";
 
 export interface ProjectFlags {
   readonly arch?: string;
+  readonly member?: string;
   readonly debugInfo?: boolean;
   readonly debugDir?: string[];
   readonly jobs?: number;
@@ -36,14 +37,15 @@ export async function pluginsOf({ plugin }: ProjectFlags): Promise<Plugin[]> {
 export function withProjectFlags(command: Command): Command {
   return withPluginFlag(command)
     .option("--arch <name>", "the architecture to take from a universal file, such as x86_64")
+    .option("--member <name>", "the object to take from a static archive (default: all, linked together)")
     .option("--debug-info", "use DWARF and separate debug files (the default)")
     .option("--no-debug-info", "ignore them")
     .option("--debug-dir <dir>", "look for separate debug files here too; repeatable", collect)
     .option("-j, --jobs <count>", "the most threads to use (default: one for each core)", parseJobs);
 }
 
-export function openOptions({ arch, debugInfo, debugDir, jobs }: ProjectFlags): OpenOptions {
-  return { arch, debugInfo, debugDirectories: debugDir, jobs, warn, progress: progressBar() };
+export function openOptions({ arch, member, debugInfo, debugDir, jobs }: ProjectFlags): OpenOptions {
+  return { arch, member, debugInfo, debugDirectories: debugDir, jobs, warn, progress: progressBar() };
 }
 
 /** The end of a command's help. */

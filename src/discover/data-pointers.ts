@@ -14,7 +14,7 @@ export function forEachPointer(image: Image, visit: (pointer: Address, place: Ad
     if (pointer !== undefined && (slotFor || image.sectionAt(address)?.role !== "loader"))
       visit(pointer, address);
   }
-  if (image.isPositionIndependent) return;
+  if (image.isPositionIndependent || image.absoluteAddresses) return;
   const { pointerSize } = image;
   const areas =
     image.sections.length > 0

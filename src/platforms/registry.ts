@@ -7,16 +7,23 @@ import { dataModelOf } from "../abi/data-model.ts";
 import { SYSTEM_V } from "../abi/system-v-x64.ts";
 import { AArch64Architecture } from "../arch/aarch64/architecture.ts";
 import { X86Architecture } from "../arch/x86/architecture.ts";
+import { type ArchiveMember, isArchive, readArchive } from "../binary/archive.ts";
+import { expandFile } from "../binary/compression.ts";
 import { ElfImage } from "../binary/elf/elf-image.ts";
+import { isElfObject, readElfObject } from "../binary/elf/elf-object.ts";
 import { type Format, formatOf, unknownFormat } from "../binary/identify.ts";
 import type { Image } from "../binary/image.ts";
+import { LinkedImage, readingObject } from "../binary/linking/linked-image.ts";
+import type { ObjectFile } from "../binary/linking/object-file.ts";
 import { MachOImage } from "../binary/macho/macho-image.ts";
 import { absentArchitecture, canonicalArchitecture, type Opening } from "../binary/opening.ts";
+import { isCoffObject, readCoffObject } from "../binary/pe/coff-object.ts";
 import { PeImage } from "../binary/pe/pe-image.ts";
 import type { Architecture } from "../machine/architecture.ts";
 import type { Platform } from "../machine/platform.ts";
 import { InputError } from "../support/errors.ts";
 import { readRegularBytes } from "../support/files.ts";
+import { didYouMean } from "../support/suggest.ts";
 
 /** Each may open a part of the file, such as a slice. The image's `bytes` are then that part. */
 const IMAGES: Record<Format, (bytes: Uint8Array, path: string, opening: Opening) => Image> = {
@@ -48,13 +55,60 @@ export function openPlatform(
   bytes: Uint8Array = readRegularBytes(path),
   opening: Opening = {},
 ): Platform {
-  const format = formatOf(bytes);
-  if (format === undefined) throw unknownFormat(bytes, path);
-  const image = IMAGES[format](bytes, path, opening);
+  // The image's bytes are the member's alone.
+  const { member, ...rest } = opening;
+  const image = member === undefined ? openImage(bytes, path, rest) : openMember(bytes, path, member, rest);
   const { arch } = opening;
   if (arch !== undefined && ![image.architecture, image.variant].includes(canonicalArchitecture(arch)))
     throw absentArchitecture(path, arch, [image.variant]);
-  return platformOf(image, opening);
+  return platformOf(image, rest);
+}
+
+/** Each object of a static archive by itself. One is read only when it is opened, which may throw `InputError`. */
+export function membersOf(
+  path: string,
+  bytes: Uint8Array = readRegularBytes(path),
+): { name: string; open(): Platform }[] {
+  return membersIn(bytes, path)
+    .filter((member) => objectReaderFor(member.bytes))
+    .map((member) => ({ name: member.name, open: () => openPlatform(pathOf(member, path), member.bytes) }));
+}
+
+const pathOf = ({ name }: ArchiveMember, archive: string): string => `${archive}(${name})`;
+
+function membersIn(bytes: Uint8Array, path: string): ArchiveMember[] {
+  if (isArchive(bytes)) return readArchive(bytes, path);
+  throw new InputError(`${path}: it is no static archive, so it has no members`);
+}
+
+function openMember(bytes: Uint8Array, path: string, wanted: string, opening: Opening): Image {
+  const members = membersIn(bytes, path);
+  const member = members.find(({ name }) => name === wanted);
+  if (member) return openImage(member.bytes, pathOf(member, path), opening);
+  const names = members.map(({ name }) => name);
+  throw new InputError(`${path}: it has no member ${wanted}${didYouMean(wanted, names)}`);
+}
+
+function objectReaderFor(bytes: Uint8Array): ((bytes: Uint8Array, path: string) => ObjectFile) | undefined {
+  if (formatOf(bytes) === "ELF") return isElfObject(bytes) ? readElfObject : undefined;
+  return isCoffObject(bytes) ? readCoffObject : undefined;
+}
+
+function objectsIn(bytes: Uint8Array, path: string): ObjectFile[] {
+  const read = objectReaderFor(bytes);
+  return read ? [readingObject(path, () => read(bytes, path))] : [];
+}
+
+function openImage(stored: Uint8Array, path: string, opening: Opening): Image {
+  const bytes = expandFile(path, stored) ?? stored;
+  const objects = isArchive(bytes)
+    ? readArchive(bytes, path).flatMap((member) => objectsIn(member.bytes, pathOf(member, path)))
+    : objectsIn(bytes, path);
+  if (objects.length > 0) return new LinkedImage(bytes, path, objects);
+  if (isArchive(bytes)) throw new InputError(`${path}: the archive holds no ELF or COFF object`);
+  const format = formatOf(bytes);
+  if (format === undefined) throw unknownFormat(stored, path);
+  return IMAGES[format](bytes, path, opening);
 }
 
 export function platformOf(image: Image, opening: Opening = {}): Platform {

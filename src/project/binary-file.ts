@@ -28,7 +28,7 @@ export class BinaryFile {
     const { image } = this.platform;
     if (Buffer.compare(openPlatform(this.path, undefined, asked).image.bytes, image.bytes) !== 0)
       throw new InputError(
-        `the project is of the ${image.variant} code in ${this.path}; analyse the other into a folder of its own`,
+        `the project is of the ${image.variant} code in ${image.path}; analyse the other into a folder of its own`,
       );
   }
 

@@ -46,6 +46,8 @@ OnProject = ParamSpec("OnProject")
 class OpenOptions(TypedDict, total=False):
     arch: str
     """The slice to take from a universal file, such as `x86_64`. By default, `arm64`."""
+    member: str
+    """The object to take from a static archive. By default, all are linked together."""
     debug_info: bool
     """False ignores DWARF and separate debug files. True by default."""
     debug_directories: Sequence[Path]
@@ -57,6 +59,7 @@ class OpenOptions(TypedDict, total=False):
 def _engine_options(
     *,
     arch: str | None = None,
+    member: str | None = None,
     debug_info: bool | None = None,
     debug_directories: Sequence[Path] | None = None,
     jobs: int | None = None,
@@ -64,7 +67,13 @@ def _engine_options(
     if isinstance(debug_directories, str):
         debug_directories = [debug_directories]
     folders = debug_directories and [os.path.abspath(folder) for folder in debug_directories]
-    options = {"arch": arch, "debugInfo": debug_info, "debugDirectories": folders, "jobs": jobs}
+    options = {
+        "arch": arch,
+        "member": member,
+        "debugInfo": debug_info,
+        "debugDirectories": folders,
+        "jobs": jobs,
+    }
     return {name: value for name, value in options.items() if value is not None}
 
 

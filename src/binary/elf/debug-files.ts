@@ -44,6 +44,16 @@ export function findDebugFile(
   );
 }
 
+/** The file that was split off this one, if it has DWARF. */
+export function findSeparateFile(
+  binary: ElfFile,
+  directories: readonly string[],
+  warn: (text: string) => void,
+): ElfFile | undefined {
+  const file = new DebugFileSearch(binary, directories, warn).separateFile();
+  return file && hasDwarf(file) ? file : undefined;
+}
+
 function splitDwarfOf(file: ElfFile | undefined): DwarfContent | undefined {
   return (
     file && { format: "DWARF", section: (name) => splitSection(file, name), sharedFile: () => undefined }

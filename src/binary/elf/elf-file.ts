@@ -47,6 +47,11 @@ export class ElfFile extends Memory {
     this.sections = this.salvage("the section table", [], () => readSections(bytes, this.header));
   }
 
+  get isBuiltByLlvm(): boolean {
+    const { offset = 0, size = 0 } = this.section(".comment") ?? {};
+    return /clang|rustc/.test(Buffer.from(this.bytes.subarray(offset, offset + size)).toString("latin1"));
+  }
+
   programHeader(type: number): ElfSegment | undefined {
     return this.programHeaders.find((segment) => segment.type === type);
   }

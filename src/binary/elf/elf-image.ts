@@ -46,9 +46,8 @@ export class ElfImage extends Image {
     super(bytes, path, file.warnings);
     const { type } = file.header;
     if (type !== FileType.executable && type !== FileType.shared) {
-      const known = { [FileType.relocatable]: "a relocatable file", [FileType.core]: "a core dump" }[type];
-      const kind = known ?? `an ELF file of type ${type}`;
-      throw new InputError(`${path}: ${kind}; Osteon reads linked executables and shared libraries`);
+      const kind = type === FileType.core ? "a core dump" : `an ELF file of type ${type}`;
+      throw new InputError(`${path}: ${kind}; Osteon reads executables, shared libraries and objects`);
     }
     if (file.segments.length === 0) throw new InputError(`${path}: the file has no segment to load`);
     this.file = file;
@@ -126,9 +125,7 @@ export class ElfImage extends Image {
   }
 
   isBuiltBy(compiler: "llvm" | "go"): boolean {
-    if (compiler === "go") return this.file.section(".go.buildinfo") !== undefined;
-    const { offset = 0, size = 0 } = this.file.section(".comment") ?? {};
-    return /clang|rustc/.test(Buffer.from(this.bytes.subarray(offset, offset + size)).toString("latin1"));
+    return compiler === "go" ? this.file.section(".go.buildinfo") !== undefined : this.file.isBuiltByLlvm;
   }
 
   findDebugFile(directories: readonly string[], warn: (text: string) => void): DebugFile | undefined {

@@ -28,6 +28,9 @@ export const SectionType = {
   initArray: 14,
   finiArray: 15,
   preinitArray: 16,
+  group: 17,
+  symbolSections: 18,
+  compactRelocations: 0x4000_0014,
 } as const;
 
 export interface FileHeader {
@@ -59,6 +62,7 @@ export interface ElfSection {
   readonly offset: number;
   readonly size: number;
   readonly link: number;
+  readonly info: number;
   readonly alignment: number;
   readonly isAllocated: boolean;
   readonly isWritable: boolean;
@@ -134,8 +138,8 @@ export function readSegments(bytes: Uint8Array, header: FileHeader): ElfSegment[
   });
 }
 
-/** Says that the real index of the names' section is in the first section header. */
-const EXTENDED_INDEX = 0xffff;
+/** Says that the real index of a section is elsewhere. That of the names' section is in the first section header. */
+export const EXTENDED_INDEX = 0xffff;
 
 export function readSections(bytes: Uint8Array, header: FileHeader): ElfSection[] {
   const { offset, entrySize, count: shortCount } = header.sectionHeaders;
@@ -162,8 +166,7 @@ function readSection(reader: ByteReader, names: StringTable | undefined): ElfSec
   const address = reader.address();
   const offset = reader.word();
   const size = reader.word();
-  const link = reader.u32();
-  reader.skip(4);
+  const [link, info] = [reader.u32(), reader.u32()];
   return {
     name: names?.at(nameOffset) ?? "",
     type,
@@ -171,6 +174,7 @@ function readSection(reader: ByteReader, names: StringTable | undefined): ElfSec
     offset,
     size,
     link,
+    info,
     alignment: reader.word(),
     isWritable: (flags & 0x1) !== 0,
     isAllocated: (flags & 0x2) !== 0,

@@ -23,7 +23,7 @@ export function splitSection(file: ElfFile, name: string): Uint8Array {
     : Buffer.concat(parts.map((part) => contentOf(file, part)));
 }
 
-function contentOf(file: ElfFile, section: ElfSection): Uint8Array {
+export function contentOf(file: ElfFile, section: ElfSection): Uint8Array {
   const { name, isCompressed } = section;
   const reader = file.sectionReader(section);
   if (!isCompressed) return name.startsWith(".zdebug") ? expandGnuSection(name, reader.bytes) : reader.bytes;

@@ -5,9 +5,9 @@ import { type ElfSection, SectionType } from "./headers.ts";
 const STUBS = /^\.(i?plt(\.|$)|glink$)/;
 /** Lists of the places in code that a tracer may patch. These are no pointers of the program's. */
 const PATCH_SITES = /^__(patchable_function_entries|mcount_loc)$/;
-const ROOTS = /^\.((pre)?init|fini)_array$/;
+const ROOTS = /^\.((pre)?init|fini)_array(\.\d+)?$/;
 const LOADER =
-  /^\.(interp|note.*|(gnu\.)?hash|dyn(sym|str|amic)|gnu\.version.*|rel[ar]?\..*|eh_frame.*|gcc_except_table|got.+)$/;
+  /^\.(interp|note.*|(gnu\.)?hash|dyn(sym|str|amic)|gnu\.version.*|rel[ar]?\..*|eh_frame.*|gcc_except_table.*|got.+)$/;
 
 /** Thread-local variables without an initial value take no room, so their section is not among these. */
 export function mappedSections(file: ElfFile): Section[] {
@@ -24,7 +24,7 @@ export function mappedSections(file: ElfFile): Section[] {
     }));
 }
 
-function roleOf({ name, isExecutable, isThreadLocal }: ElfSection): SectionRole {
+export function roleOf({ name, isExecutable, isThreadLocal }: ElfSection): SectionRole {
   if (isExecutable) return STUBS.test(name) ? "stubs" : "code";
   if (isThreadLocal) return "thread-data";
   if (name === ".got") return "links";

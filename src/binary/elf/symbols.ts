@@ -5,7 +5,7 @@ import { StringTable } from "../string-table.ts";
 import type { ImageSymbol, SymbolVersion } from "../tables.ts";
 import { type DynamicSection, DynamicTag } from "./dynamic.ts";
 import type { ElfFile } from "./elf-file.ts";
-import { SectionType } from "./headers.ts";
+import { EXTENDED_INDEX, SectionType } from "./headers.ts";
 
 const TYPES: Readonly<Record<number, ImageSymbol["type"] | undefined>> = {
   0: "none",
@@ -22,7 +22,10 @@ const BINDINGS: Readonly<Record<number, ImageSymbol["binding"] | undefined>> = {
   2: "weak",
   10: "unique",
 };
+const FIRST_RESERVED_SECTION = 0xff00;
 const ABSOLUTE_SECTION = 0xfff1;
+/** The second is x86-64's, for large variables. */
+const COMMON_SECTIONS = [0xfff2, 0xff02];
 const HIDDEN_VERSION = 0x8000;
 /** Marks the version definition that only names the file. */
 const BASE_VERSION = 1;
@@ -76,6 +79,20 @@ export function readStaticSymbols(file: ElfFile): ImageSymbol[] {
   return Array.from({ length: Math.floor(table.length / symbolSize(file)) }, () =>
     readSymbol(table, names, 0),
   );
+}
+
+/** The section of each static symbol of a 64-bit object, or 0 for none. */
+export function readSectionIndices(file: ElfFile): (number | "common")[] {
+  const [table, extended] = [SectionType.symbols, SectionType.symbolSections].map((wanted) => {
+    const section = file.sections.find(({ type }) => type === wanted);
+    return section && file.sectionReader(section);
+  });
+  if (!table) return [];
+  return Array.from({ length: Math.floor(table.length / symbolSize(file)) }, (_, at) => {
+    const index = table.seek(at * symbolSize(file) + 6).u16();
+    if (index === EXTENDED_INDEX) return extended?.seek(4 * at).u32() ?? 0;
+    return COMMON_SECTIONS.includes(index) ? "common" : index < FIRST_RESERVED_SECTION ? index : 0;
+  });
 }
 
 /** `usedCount` gives how many symbols the relocations reach; it is asked only when no section gives the count. */

@@ -22,7 +22,7 @@ export const SectionFlag = {
   writable: 0x8000_0000,
 } as const;
 
-export const StorageClass = { external: 2, static: 3, file: 103 } as const;
+export const StorageClass = { external: 2, static: 3, file: 103, weak: 105 } as const;
 
 export interface CoffHeader {
   readonly architecture: Architecture;
@@ -30,6 +30,8 @@ export interface CoffHeader {
   readonly timeStamp: number;
   readonly symbolOffset: number;
   readonly symbolCount: number;
+  /** Those of a `/bigobj` file have longer section numbers. */
+  readonly symbolBytes: 18 | 20;
   readonly flags: number;
   /** Where the optional header starts, and the section table after it. */
   readonly optionalOffset: number;
@@ -43,10 +45,14 @@ export interface CoffSection {
   readonly virtualSize: number;
   readonly offset: number;
   readonly fileSize: number;
+  readonly relocationOffset: number;
+  readonly relocationCount: number;
   readonly flags: number;
 }
 
 export interface CoffSymbol {
+  /** Its place in the table, by which relocations name it. */
+  readonly index: number;
   readonly name: string;
   /** Its offset in the section. */
   readonly value: number;
@@ -54,15 +60,20 @@ export interface CoffSymbol {
   readonly section: number;
   readonly isFunction: boolean;
   readonly storageClass: number;
+  /** The records that follow it. */
+  details(): ByteReader;
 }
 
 const HEADER_BYTES = 20;
-const SYMBOL_BYTES = 18;
+const BIG_HEADER_BYTES = 56;
+/** Short section numbers from here up are negative. */
+const FIRST_SPECIAL_SECTION = 0xff00;
 const NAME_BYTES = 8;
 const FUNCTION_TYPE = 0x20;
 
 /** Reads from the reader's position. */
-export function readCoffHeader(file: ByteReader): CoffHeader {
+export function readCoffHeader(file: ByteReader, isBig = false): CoffHeader {
+  if (isBig) return readBigHeader(file);
   const optionalOffset = file.position + HEADER_BYTES;
   return {
     architecture: MACHINES[file.u16()] ?? "other",
@@ -70,15 +81,33 @@ export function readCoffHeader(file: ByteReader): CoffHeader {
     timeStamp: file.u32(),
     symbolOffset: file.u32(),
     symbolCount: file.u32(),
+    symbolBytes: 18,
     optionalOffset,
     sectionOffset: optionalOffset + file.u16(),
     flags: file.u16(),
   };
 }
 
+function readBigHeader(file: ByteReader): CoffHeader {
+  return {
+    architecture: MACHINES[file.seek(6).u16()] ?? "other",
+    timeStamp: file.u32(),
+    sectionCount: file.seek(44).u32(),
+    symbolOffset: file.u32(),
+    symbolCount: file.u32(),
+    symbolBytes: 20,
+    flags: 0,
+    optionalOffset: BIG_HEADER_BYTES,
+    sectionOffset: BIG_HEADER_BYTES,
+  };
+}
+
 /** Names of more than eight bytes follow the symbols. */
-function longNames({ bytes, encoding }: ByteReader, { symbolOffset, symbolCount }: CoffHeader): ByteReader {
-  const start = symbolOffset === 0 ? bytes.length : symbolOffset + symbolCount * SYMBOL_BYTES;
+function longNames(
+  { bytes, encoding }: ByteReader,
+  { symbolOffset, symbolCount, symbolBytes }: CoffHeader,
+): ByteReader {
+  const start = symbolOffset === 0 ? bytes.length : symbolOffset + symbolCount * symbolBytes;
   return new ByteReader(bytes.subarray(start), encoding);
 }
 
@@ -87,28 +116,42 @@ const shortName = (file: ByteReader): string =>
 
 export function readCoffSections(file: ByteReader, header: CoffHeader): CoffSection[] {
   const names = longNames(file, header);
+  if (header.sectionCount > file.length) throw new MalformedError("it is cut short");
   file.seek(header.sectionOffset);
   return Array.from({ length: header.sectionCount }, () => {
     const name = shortName(file);
     const [virtualSize, rva, fileSize, offset] = [file.u32(), file.u32(), file.u32(), file.u32()];
-    file.skip(12);
+    const [relocationOffset, , relocationCount] = [file.u32(), file.u32(), file.u16(), file.u16()];
     const longName = /^\/\d+$/.test(name) ? names.stringAt(Number(name.slice(1))) : "";
-    return { name: longName || name, rva, virtualSize, offset, fileSize, flags: file.u32() };
+    return {
+      name: longName || name,
+      rva,
+      virtualSize,
+      offset,
+      fileSize,
+      relocationOffset,
+      relocationCount,
+      flags: file.u32(),
+    };
   });
 }
 
+const shortSectionNumber = (bits: number): number => (bits < FIRST_SPECIAL_SECTION ? bits : bits - 0x10000);
+
 export function readCoffSymbols(file: ByteReader, header: CoffHeader): CoffSymbol[] {
-  const { symbolOffset, symbolCount } = header;
+  const { symbolOffset, symbolCount, symbolBytes } = header;
   if (symbolOffset === 0) return [];
-  if (symbolOffset + symbolCount * SYMBOL_BYTES > file.length) throw new MalformedError("it is cut short");
+  if (symbolOffset + symbolCount * symbolBytes > file.length) throw new MalformedError("it is cut short");
   const names = new StringTable(longNames(file, header));
   const symbols: CoffSymbol[] = [];
   for (let index = 0; index < symbolCount; index += 1 + file.u8()) {
-    const start = symbolOffset + index * SYMBOL_BYTES;
+    const start = symbolOffset + index * symbolBytes;
     symbols.push({
+      index,
+      details: () => file.seek(start + symbolBytes).rest(),
       name: file.seek(start).u32() === 0 ? names.at(file.u32()) : shortName(file.seek(start)),
       value: file.u32(),
-      section: file.signed(2),
+      section: symbolBytes === 20 ? file.signed(4) : shortSectionNumber(file.u16()),
       isFunction: (file.u16() & 0xf0) === FUNCTION_TYPE,
       storageClass: file.u8(),
     });

@@ -174,7 +174,9 @@ export class PeImage extends Image {
   }
 
   callSites(frame: UnwindFrame): UnwindCallSite[] {
-    return this.salvage("an exception table", [], () => readHandlers(this.file, frame));
+    return this.salvage("an exception table", [], () =>
+      readHandlers({ memory: this, base: this.file.base }, frame),
+    );
   }
 
   /** Only Go's linker leaves a mark: the start of its build information. */

@@ -53,22 +53,33 @@ export function readExports(file: PeFile): Exports {
 const LINKER_NAME =
   /^([.\x7f]|_?__imp_|_?__nm_|_?_head_|_?__fu\d+_|\?\?_C@|__(real|[xyz]mm|mask)@|__(NULL_|DELAY_)?IMPORT_DESCRIPTOR|.*_iname$|_+(etext|end|ImageBase|image_base__|[CD]TOR_LIST__|RUNTIME_PSEUDO_RELOC_LIST(_END)?__|rt_psrelocs_\w+|\w*_(start|end)\w?__)$|_?etext$|_?end$)/;
 
+interface SymbolKind {
+  readonly isFunction: boolean;
+  readonly isGlobal: boolean;
+}
+
+/** Functions written in assembly have no type. A local symbol without one is a label. */
+export const namesProgramPart = (
+  name: string,
+  isCode: boolean,
+  { isFunction, isGlobal }: SymbolKind,
+): boolean => !LINKER_NAME.test(name) && (!isCode || isFunction || isGlobal);
+
 /** A symbol of COFF or of a PDB, unless it names no function or variable of the program. */
 export function staticSymbol(
   file: PeFile,
   spelled: string,
   address: Address,
-  { isFunction, isGlobal }: { readonly isFunction: boolean; readonly isGlobal: boolean },
+  kind: SymbolKind,
 ): ImageSymbol | undefined {
-  const isCode = file.segmentAt(address)?.isExecutable;
-  // Functions written in assembly have no type. A local symbol without one is a label.
-  if (LINKER_NAME.test(spelled) || (isCode && !isFunction && !isGlobal)) return undefined;
+  const isCode = file.segmentAt(address)?.isExecutable === true;
+  if (!namesProgramPart(spelled, isCode, kind)) return undefined;
   // On x86 a C name is spelled `_f`, `_f@8` or `@f@8`, by its convention.
   const name = file.header.architecture === "x86" ? spelled.replace(/^[_@](.+?)(@\d+)?$/, "$1") : spelled;
   return symbolOf(name, {
     type: isCode ? "function" : "object",
     address,
-    binding: isGlobal ? "global" : "local",
+    binding: kind.isGlobal ? "global" : "local",
   });
 }
 

@@ -2,8 +2,16 @@
 import type { Address } from "../../support/address.ts";
 import { partitionPoint } from "../../support/search.ts";
 import { readCallSites } from "../eh-frame.ts";
+import type { Memory } from "../memory.ts";
+import type { ByteReader } from "../reader.ts";
 import type { UnwindCallSite, UnwindFrame } from "../tables.ts";
 import type { PeFile } from "./pe-file.ts";
+
+/** An image, or linked objects, with the address from which its tables count. */
+interface Mapping {
+  readonly memory: Memory;
+  readonly base: Address;
+}
 
 interface UnwindEntry {
   readonly startRva: number;
@@ -17,10 +25,15 @@ const X64_ENTRY_BYTES = 12;
 const GNU_LINKER_VERSION = 2;
 const X64Flag = { handlers: 0x18, chained: 0x20 } as const;
 
-function readX64Entry(file: PeFile, startRva: number, endRva: number, infoRva: number): UnwindEntry {
+function readX64Entry(
+  { memory, base }: Mapping,
+  startRva: number,
+  endRva: number,
+  infoRva: number,
+): UnwindEntry {
   // An odd offset is that of another entry, whose unwind codes this one shares.
   if (infoRva % 2 !== 0) return { startRva, endRva, startsMidFrame: true, handlerDataRva: undefined };
-  const [flags = 0, prologueBytes = 0, codeCount = 0] = file.bytesAt(file.base + infoRva, 4);
+  const [flags = 0, prologueBytes = 0, codeCount = 0] = memory.bytesAt(base + infoRva, 4);
   const isChained = (flags & X64Flag.chained) !== 0;
   const handlerRva = infoRva + 4 + 4 * Math.ceil(codeCount / 2);
   return {
@@ -36,13 +49,13 @@ const Arm64Form = { full: 0, packed: 1, packedFragment: 2 } as const;
 /** As a first unwind code, it says that the prologue ran elsewhere. */
 const END_OF_CHAINED_SCOPE = 0xe5;
 
-function readArm64Entry(file: PeFile, startRva: number, word: number): UnwindEntry {
+function readArm64Entry({ memory, base }: Mapping, startRva: number, word: number): UnwindEntry {
   const form = word & 3;
   if (form !== Arm64Form.full) {
     const endRva = startRva + 4 * ((word >>> 2) & 0x7ff);
     return { startRva, endRva, startsMidFrame: form === Arm64Form.packedFragment, handlerDataRva: undefined };
   }
-  const info = file.at(word);
+  const info = memory.readerAt(base + word);
   const header = info.u32();
   const extension = header >>> 22 === 0 ? info.u32() : undefined;
   const epilogueCount = extension === undefined ? (header >>> 22) & 0x1f : extension & 0xffff;
@@ -57,33 +70,47 @@ function readArm64Entry(file: PeFile, startRva: number, word: number): UnwindEnt
   };
 }
 
-function readEntries(file: PeFile): UnwindEntry[] {
-  const directory = file.directory("unwind");
-  const { architecture } = file.header;
-  if (directory === undefined || (architecture !== "x86_64" && architecture !== "aarch64")) return [];
-  const table = file.at(directory.rva, directory.size);
-  const isArm = architecture === "aarch64";
+function readEntries(mapping: Mapping, isArm: boolean, table: ByteReader): UnwindEntry[] {
   return Array.from({ length: Math.floor(table.length / (isArm ? 8 : X64_ENTRY_BYTES)) }, () =>
     isArm
-      ? readArm64Entry(file, table.u32(), table.u32())
-      : readX64Entry(file, table.u32(), table.u32(), table.u32()),
+      ? readArm64Entry(mapping, table.u32(), table.u32())
+      : readX64Entry(mapping, table.u32(), table.u32(), table.u32()),
+  );
+}
+
+export function readFrames(file: PeFile): UnwindFrame[] {
+  const directory = file.directory("unwind");
+  const { architecture, linkerVersion } = file.header;
+  if (directory === undefined || (architecture !== "x86_64" && architecture !== "aarch64")) return [];
+  const table = file.at(directory.rva, directory.size);
+  return framesIn(
+    { memory: file, base: file.base },
+    architecture,
+    [table],
+    () => linkerVersion === GNU_LINKER_VERSION,
   );
 }
 
 /**
  * MSVC starts a new entry wherever a function saves one more register, and chains it to the first. Those that
- * follow on without a gap make one frame.
+ * follow on without a gap make one frame, unless the later one `staysApart`, as gcc's `.cold` parts do.
  */
-export function readFrames(file: PeFile): UnwindFrame[] {
+export function framesIn(
+  mapping: Mapping,
+  architecture: "x86_64" | "aarch64",
+  tables: readonly ByteReader[],
+  staysApart: (start: Address) => boolean,
+): UnwindFrame[] {
+  const { memory, base } = mapping;
+  const entries = tables.flatMap((table) => readEntries(mapping, architecture === "aarch64", table));
   const frames: UnwindFrame[] = [];
-  const isGnu = file.header.linkerVersion === GNU_LINKER_VERSION;
-  for (const entry of readEntries(file).sort((a, b) => a.startRva - b.startRva)) {
+  for (const entry of entries.sort((a, b) => a.startRva - b.startRva)) {
     const { startsMidFrame, handlerDataRva } = entry;
-    const [start, end] = [file.base + entry.startRva, file.base + entry.endRva];
+    const [start, end] = [base + entry.startRva, base + entry.endRva];
     const last = frames.at(-1);
-    if (end <= start || start < (last?.end ?? start) || !file.segmentAt(start)?.isExecutable) continue;
-    const lsda = handlerDataRva === undefined ? undefined : file.base + handlerDataRva;
-    if (startsMidFrame && last?.end === start && !last.startsMidFrame && !isGnu)
+    if (end <= start || start < (last?.end ?? start) || !memory.segmentAt(start)?.isExecutable) continue;
+    const lsda = handlerDataRva === undefined ? undefined : base + handlerDataRva;
+    if (startsMidFrame && last?.end === start && !last.startsMidFrame && !staysApart(start))
       frames[frames.length - 1] = { ...last, end };
     else frames.push({ start, end, startsMidFrame, isSignalFrame: false, lsda });
   }
@@ -129,25 +156,29 @@ const SCOPE_BYTES = 16;
  * The `__try` blocks that have an `__except`. A stripped file does not name its handlers, so the data count as such a
  * table if every range lies in the function.
  */
-function readScopes(file: PeFile, frame: UnwindFrame, lsda: number): UnwindCallSite[] | undefined {
-  const table = file.readerAt(lsda);
+function readScopes(
+  { memory, base }: Mapping,
+  frame: UnwindFrame,
+  lsda: number,
+): UnwindCallSite[] | undefined {
+  const table = memory.readerAt(lsda);
   const count = table.u32();
   if (count === 0 || 4 + count * SCOPE_BYTES > table.length) return undefined;
   const sites: UnwindCallSite[] = [];
   for (let left = count; left > 0; left--) {
-    const [start, end, , target] = Array.from({ length: 4 }, () => file.base + table.u32());
+    const [start, end, , target] = Array.from({ length: 4 }, () => base + table.u32());
     if (start < frame.start || end <= start || end > frame.end + 1) return undefined;
     // A `__finally` has no target: its funclet is called, and control never comes back here.
-    if (target !== file.base) sites.push({ start, end, landingPad: target, catches: true });
+    if (target !== base) sites.push({ start, end, landingPad: target, catches: true });
   }
   return sites.sort((a, b) => a.start - b.start);
 }
 
 /** MSVC's C++ handlers are funclets, and so have no landing pad. mingw keeps gcc's tables. */
-export function readHandlers(file: PeFile, frame: UnwindFrame): UnwindCallSite[] {
+export function readHandlers({ memory, base }: Mapping, frame: UnwindFrame): UnwindCallSite[] {
   const { lsda } = frame;
-  if (lsda === undefined || file.bytesAt(lsda, 4).length < 4) return [];
-  const first = file.readerAt(lsda).u32();
-  const isGcc = (first & 0xff) === 0xff && file.segmentAt(file.base + first) === undefined;
-  return readScopes(file, frame, lsda) ?? (isGcc ? readCallSites(file, frame) : []);
+  if (lsda === undefined || memory.bytesAt(lsda, 4).length < 4) return [];
+  const first = memory.readerAt(lsda).u32();
+  const isGcc = (first & 0xff) === 0xff && memory.segmentAt(base + first) === undefined;
+  return readScopes({ memory, base }, frame, lsda) ?? (isGcc ? readCallSites(memory, frame) : []);
 }

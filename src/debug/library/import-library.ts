@@ -13,7 +13,7 @@ import { ModelTypes } from "../types/model-types.ts";
 import { newTypeShape, type ShapeKind, type TypeShape } from "../types/shape.ts";
 import { libraryAttributes, setLibraryAttributes } from "./attributes.ts";
 import { noReturnNames, tableFor } from "./choice.ts";
-import { isHook, librariesOf, runtimeDefinitions, runtimeImports } from "./providers.ts";
+import { isHook, runtimeDefinitions, runtimeImports } from "./providers.ts";
 import { type LibraryTable, libraryName, libraryShape } from "./table.ts";
 import { WindowsTables, X64_RECORD } from "./windows.ts";
 
@@ -70,10 +70,11 @@ export function importLibrary(model: Binary, index: SymbolIndex): void {
 function importWindowsApi(model: Binary, image: Image): void {
   const tables = new WindowsTables();
   const byTable = new Map<LibraryTable, DynamicFunction[]>();
-  for (const [name, library] of librariesOf(image)) {
+  for (const { name, library, isDefined } of image.dynamicSymbols) {
+    const table = isDefined ? undefined : tables.describing(library, name);
+    if (table) reimportAsFunction(model, name);
     const imported = model.importedDynamicFunctions.get(name);
-    const table = imported && tables.describing(library, name);
-    if (table) byTable.get(table)?.push(imported) ?? byTable.set(table, [imported]);
+    if (table && imported) byTable.get(table)?.push(imported) ?? byTable.set(table, [imported]);
   }
   for (const [table, imports] of byTable) {
     for (const { name, attributes } of imports)

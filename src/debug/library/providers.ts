@@ -43,7 +43,7 @@ function needsOnlyRuntime({ neededLibraries }: Image): boolean {
 }
 
 /** The library that must provide each import, where the format says. */
-export function librariesOf({ dynamicSymbols }: Image): Map<string, string> {
+function librariesOf({ dynamicSymbols }: Image): Map<string, string> {
   return new Map(
     dynamicSymbols.flatMap(({ name, library }) => (library === undefined ? [] : [[name, library]])),
   );

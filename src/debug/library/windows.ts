@@ -5,6 +5,9 @@ import { type LibraryTable, readLibraryTable } from "./table.ts";
 const BEHIND_API_SETS =
   "kernel32 advapi32 ole32 ntdll user32 shlwapi shell32 psapi version bcrypt rpcrt4 oleaut32".split(" ");
 
+/** What Microsoft's and mingw's linkers search unless they are told otherwise. */
+const LINKED_BY_DEFAULT = "ucrtbase msvcrt kernel32 user32 advapi32 shell32".split(" ");
+
 /** DLLs that have no table of their own, with those in which their functions are described. */
 const OTHER_NAMES: readonly (readonly [RegExp, readonly string[]])[] = [
   [/^(api-ms-win-crt-.*|ucrtbased?|vcruntime\d+(_1)?d?)$/, ["ucrtbase"]],
@@ -26,9 +29,9 @@ const CXX_RUNTIME = /^(msvcp\d+\w*|libstdc\+\+-6|libgcc_s_seh-1|libc\+\+)$/;
 export class WindowsTables {
   private readonly tables = new Map<string, LibraryTable | undefined>();
 
-  /** The table that has a function of a DLL, if that is a system's. */
-  describing(library: string, name: string): LibraryTable | undefined {
-    for (const candidate of candidatesFor(library)) {
+  /** The table that has a function of a DLL, if that is a system's. An object does not say which DLL it means. */
+  describing(library: string | undefined, name: string): LibraryTable | undefined {
+    for (const candidate of library === undefined ? LINKED_BY_DEFAULT : candidatesFor(library)) {
       if (!this.tables.has(candidate)) this.tables.set(candidate, readLibraryTable(`windows/${candidate}`));
       const table = this.tables.get(candidate);
       if (table?.functions && Object.hasOwn(table.functions, name)) return table;

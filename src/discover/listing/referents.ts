@@ -5,6 +5,7 @@ import type {
   ImportedVariable,
   Function as ModelFunction,
 } from "../../../generated/typescript/model.ts";
+import type { ImportedPlace } from "../../binary/tables.ts";
 import type { Callee } from "../../machine/facts.ts";
 import type { Program } from "../../machine/program.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
@@ -28,6 +29,8 @@ export function referentOf(callee: Callee): Referent {
 
 /** Undefined if nothing is mapped there. */
 export function referentAt(program: Program, address: Address): Referent | undefined {
+  const imported = program.image.importAt(address);
+  if (imported !== undefined) return importedReferent(program, imported);
   const callee = program.calleeAt(address);
   if (callee !== undefined) return referentOf(callee);
   const variable = program.variableContaining(address);
@@ -49,12 +52,16 @@ export function referentThrough(program: Program, slot: Address): Referent | und
 }
 
 function pointeeAt(program: Program, place: Address): Referent | undefined {
-  const { model, image } = program;
+  const { image } = program;
   const pointer = program.image.relocatedPointerAt(place);
   if (pointer?.importName === undefined) {
     const address = pointer?.address ?? image.pointerAt(place);
     return address === undefined ? undefined : referentAt(program, address);
   }
+  return importedReferent(program, pointer);
+}
+
+function importedReferent({ model }: Program, pointer: ImportedPlace): Referent | undefined {
   const entity =
     model.importedDynamicFunctions.get(pointer.importName) ?? model.importedVariables.get(pointer.importName);
   return entity && { address: undefined, entity, offset: pointer.offset, text: undefined };

@@ -36,6 +36,8 @@ export class Addresses {
 
   /** An address in the binary. That of a PLT stub stands for what the stub leads to. */
   at(address: Address): Value {
+    const imported = this.program?.image.importAt(address);
+    if (imported) return this.builder.fn.importAddress(imported.importName, imported.offset);
     const callee = this.program?.calleeAt(address);
     return callee === undefined ? this.builder.fn.global(address) : this.of(callee);
   }
@@ -58,6 +60,8 @@ export class Addresses {
   /** Whether a number in an instruction is taken for an address: in fixed-address code, one that is mapped. */
   isAbsolute(number: number): boolean {
     const { program } = this;
+    const marked = program?.image.absoluteAddresses;
+    if (marked) return marked.has(number);
     if (number < this.lowestAbsolute || number % ROUND === 0 || program === undefined) return false;
     const segment = program.image.segmentAt(number) ?? program.image.segmentAt(number - 1);
     if (segment === undefined) return false;
