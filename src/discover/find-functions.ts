@@ -91,6 +91,9 @@ export class FunctionSearch {
         fn.attributes.add("CountsCalls");
       readFlowAttributes(routine, fn);
     }
+    // Import passed over these, since only their code shows that they are functions.
+    for (const { start, startsMidFrame } of image.frames)
+      if (startsMidFrame && code.extentAt(start)?.isPart === false) code.add(start);
     for (const imported of model.importedDynamicFunctions) {
       const routine = code.importNamed(imported.name);
       readFlowAttributes(routine, imported);

@@ -173,7 +173,7 @@ export class PrototypeEvidence implements Declarations {
   /**
    * Drops a prototype that the code contradicts because of what clang's debug info leaves out. Before version 15, a
    * bit-field of no width makes a struct of floats go in integer registers. And a static function may get the members
-   * of a struct in place of its address.
+   * of a struct in place of its address, or the address of its result in `x0`.
    */
   private dropRefuted(contract: Contract, { origins }: SignatureInference): boolean {
     const { routine, code, slots, declared, provenArguments, readResults } = contract;
@@ -189,7 +189,7 @@ export class PrototypeEvidence implements Declarations {
     const givesInteger =
       readResults & 1 || (code && origins.flags[code.exits[0]] & FRESH) || beyond & slots.resultPointerMask;
     const isRefuted =
-      (beyond !== 0 && assignment.byReference.length > 0) ||
+      (beyond !== 0 && (assignment.byReference.length > 0 || assignment.resultPointer !== undefined)) ||
       (givesInteger && isInVectors(prototype.returnType, assignment.result)) ||
       (beyond & slots.integers &&
         prototype.arguments.some(({ type, index }) => isInVectors(type, assignment.arguments[index] ?? [])));

@@ -47,9 +47,11 @@ test.each([7, 10])("Csmith program %i prints its checksum", (seed) => {
 
 test.each([
   [125, "recovered"],
-  [467, "debug info"],
+  [1176, "debug info"],
+  [1366, "debug info"],
+  [1893, "recovered"],
 ])("random signatures from seed %i pass the same values, with %s types", (first, types) => {
-  const failures = trySignatures(first, 5, scratch(), { target: "aarch64", types: [types] });
+  const failures = trySignatures(first, 3, scratch(), { target: "aarch64", types: [types] });
   expect(failures.map(({ report }) => report)).toEqual([]);
 });
 

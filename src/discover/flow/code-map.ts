@@ -77,7 +77,7 @@ export class CodeMap {
     // Without sections, the executable segments may be mostly data.
     if (sections.length > 0) requireHeap(image.path, codeBytes * HEAP_BYTES_PER_CODE_BYTE);
     this.budget = new Budget(codeBytes);
-    this.extents = extentsOf(image).filter(({ start }) => this.isCode(start));
+    this.extents = extentsOf(image, this.architecture).filter(({ start }) => this.isCode(start));
     this.extentStarts = this.extents.map(({ start }) => start);
     const pointees = new Set<Address>();
     for (const resolver of image.fixups.map(resolverOf))
@@ -263,11 +263,25 @@ function resolverOf(fixup: Fixup | undefined): Address | undefined {
     : undefined;
 }
 
-function extentsOf(image: Image): Extent[] {
+/** How far into a function its prologue is looked for. */
+const PROLOGUE_REACH = 8;
+
+/** For AArch64, clang 14 may describe a function's frame before the instruction that makes it. No cold part makes one. */
+function makesFrame(architecture: Architecture, start: Address): boolean {
+  if (architecture.registerFile.linkRegister === undefined) return false;
+  let instruction = architecture.decode(start);
+  for (let count = 0; instruction?.flow === "next" && count < PROLOGUE_REACH; count++) {
+    if (architecture.meaningOf(instruction).growth(instruction) > 0) return true;
+    instruction = architecture.decode(instruction.next);
+  }
+  return false;
+}
+
+function extentsOf(image: Image, architecture: Architecture): Extent[] {
   const extents: Extent[] = image.frames.map((frame) => ({
     start: frame.start,
     end: frame.end,
-    isPart: frame.startsMidFrame,
+    isPart: frame.startsMidFrame && !makesFrame(architecture, frame.start),
     frame,
   }));
   const seen = new Set<Address>();

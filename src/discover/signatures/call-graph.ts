@@ -65,6 +65,8 @@ export class CallGraph {
     this.passable = RegisterSet.of(
       ...this.conventions.flatMap((each) => [...each.arguments, ...each.results]),
     );
+    // Compilers for AArch64 compute in the higher vector registers, and copy all 16 bytes whatever the size.
+    if (convention.hasHomogeneousResults) this.passable = this.passable.union(convention.vectors);
     this.keptByOthers = convention.callerSaved.difference(
       this.conventions.reduce((all, each) => all.intersection(each.convention.callerSaved), RegisterSet.ALL),
     );

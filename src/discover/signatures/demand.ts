@@ -162,7 +162,8 @@ export class RegisterDemand {
         if (size > PRESENT) this.followResult(value, sites[second], first, isRead);
         break;
       case Kind.kept: {
-        const { callee } = sites[Math.floor(second / RegisterSet.CAPACITY)];
+        const { callee, caller } = sites[Math.floor(second / RegisterSet.CAPACITY)];
+        if (this.isLeftUndefined(caller, first)) break;
         callee.preserved = callee.preserved.with(second % RegisterSet.CAPACITY);
         this.value(first, size);
         break;
@@ -194,6 +195,16 @@ export class RegisterDemand {
     if (isRead || isBorneOut || results[slot] > 0)
       this.result(callee, slot, this.program.graph.demands[value]);
     else if (isProven) this.log.putOff.push(value);
+  }
+
+  /**
+   * clang sets no register for an argument that the callee turns out to ignore. What a function got in that one, and
+   * an earlier call happens to leave alone, is no argument if its prototype lacks it.
+   */
+  private isLeftUndefined({ declared, trustsSizes }: Contract, kept: ValueId): boolean {
+    const { graph, code } = this.program;
+    if (!trustsSizes || graph.kinds[kept] !== Kind.entry) return false;
+    return declared?.arguments[graph.firsts[kept]] === 0 && code.image.isBuiltBy("llvm");
   }
 
   /** Whether some caller passes it the address of a frame, as a nested function needs. */
