@@ -25,6 +25,8 @@ export interface Relinking {
   /** The symbol versions that it defines. */
   readonly versions: readonly string[];
   readonly hasExecutableStack: boolean;
+  /** The size of the first thread's stack, where the file sets it. */
+  readonly stackBytes?: number;
   /** The constructors and destructors that no toolchain makes afresh, by the section that must list them. */
   readonly startUpLists: ReadonlyMap<string, readonly Address[]>;
 }

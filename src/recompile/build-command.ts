@@ -6,6 +6,8 @@ import { targetOf } from "./targets.ts";
 
 export interface BuildNeeds {
   readonly hasExports: boolean;
+  /** Whether it starts at `wmain`. */
+  readonly isWide: boolean;
   /** The compiler may call the maths library for what was one instruction. */
   readonly usesMaths: boolean;
   /** Whether it has an atomic operation on 16 bytes. */
@@ -23,13 +25,15 @@ const AS_WRITTEN = "-fno-builtin -fno-math-errno -frounding-math -fsignaling-nan
 /** The shell command that builds `out.c` into `out`. */
 export function buildCommand(
   image: Image,
-  { hasExports, usesMaths, swapsPairs, vectorSize }: BuildNeeds,
+  { hasExports, isWide, usesMaths, swapsPairs, vectorSize }: BuildNeeds,
 ): string {
-  const { searchPaths, versions } = present(image.relinking);
+  const { searchPaths, versions, stackBytes } = present(image.relinking);
   const { compiler, pairFlags } = targetOf(image);
   const words = [`${compiler} -O1 -fno-strict-aliasing -fwrapv ${AS_WRITTEN} -w out.c -o out`];
   if (vectorSize > 16) words.push(vectorSize > 32 ? "-mavx512f" : "-mavx", "-mno-vzeroupper");
   if (swapsPairs) words.push(...pairFlags);
+  if (image.format === "PE")
+    return [...words, ...(isWide ? ["-municode"] : []), `-Wl,--stack,${stackBytes}`].join(" ");
   if (!isExecutable(image)) words.push("-shared -fPIC");
   else if (hasExports) words.push("-rdynamic");
   if (image.libraryName !== undefined)

@@ -5,8 +5,9 @@ import { dataModelOf } from "../abi/data-model.ts";
 import type { Image } from "../binary/image.ts";
 import type { Fixup } from "../binary/tables.ts";
 import { quoteBytes } from "../c/tree/literals.ts";
+import type { Program } from "../machine/program.ts";
 import type { AddressRange } from "../support/address.ts";
-import { type Address, formatAddress } from "../support/address.ts";
+import { type Address, formatAddress, fromMetaAddress } from "../support/address.ts";
 import { ownLabel } from "./linkage.ts";
 
 /** This many zeros end a field, and are left to C's own initialisation. */
@@ -24,8 +25,18 @@ export interface ImageOptions extends AddressRange {
 }
 
 /** The ranges that hold the program's own data, thread-local data aside. The new binary gets its own of the rest. */
-export function dataRanges(image: Image): AddressRange[] {
+export function dataRanges({ image, model }: Program): AddressRange[] {
   const { sections } = image;
+  if (image.format === "PE") {
+    // Its headers and import slots are read by address, and mingw lists the constructors after the last function.
+    const codeEnd = model.functions.at(-1)?.codeRanges.at(-1);
+    const tail = codeEnd ? fromMetaAddress(codeEnd.start) + codeEnd.size : 0;
+    return sections.flatMap(({ address, size, role }) =>
+      role === "roots"
+        ? []
+        : { start: role === "code" ? Math.max(address, tail) : address, end: address + size },
+    );
+  }
   if (sections.length === 0)
     return image.segments.map(({ address, fileSize }) => ({ start: address, end: address + fileSize }));
   return sections

@@ -24,6 +24,7 @@ import { defineProtector, PROTECTOR } from "./protection.ts";
 import { refusal } from "./refusal.ts";
 import { reserveResultPointer } from "./side-results.ts";
 import { targetOf } from "./targets.ts";
+import { WindowsLinkage, windowsObstacles } from "./windows.ts";
 
 /** The image is stored whole in the new binary, its zeros too. */
 const MAX_IMAGE_BYTES = 1 << 30;
@@ -33,7 +34,8 @@ const SETTINGS = `/* Types here only spell the code, and may be wrong: the compi
 #pragma GCC optimize("no-aggressive-loop-optimizations", "fp-contract=off", "optimize-sibling-calls")
 `;
 const BYTE_AS_BOOL = "#undef bool\n#define bool unsigned char\n";
-const ADDRESS_MACROS = `#define osteon_at(address) ((char *)&osteon_image + (address))
+const addressMacros = (origin: Address): string =>
+  `#define osteon_at(address) ((char *)&osteon_image + (${origin === 0 ? "address" : `(address) - ${formatAddress(origin)}`}))
 #define text_at(address, text) osteon_at(address)
 `;
 
@@ -50,14 +52,17 @@ export function requireRecompilable({ image, canLift }: Platform): void {
     image.dynamicSymbols.length <= 1
   )
     reasons.push("it is statically linked");
-  else if (imageEnd(image) > MAX_IMAGE_BYTES)
+  else if (imageEnd(image) - originOf(image) > MAX_IMAGE_BYTES)
     reasons.push(`it maps more than ${MAX_IMAGE_BYTES >> 30} GiB of memory`);
+  if (image.format === "PE") reasons.push(...windowsObstacles(image));
   const hasResolver =
     image.fixups.some(({ kind }) => kind === "chosen") ||
     image.dynamicSymbols.some(({ type, isDefined }) => type === "ifunc" && isDefined);
   if (hasResolver) reasons.push("it chooses functions as it loads (IFUNC)");
   if (reasons.length > 0) throw refusal(image, reasons);
 }
+
+const originOf = ({ format, segments }: Image): Address => (format === "PE" ? segments[0].address : 0);
 
 function imageEnd({ segments }: Image): Address {
   const last = segments[segments.length - 1];
@@ -85,7 +90,7 @@ class Recompilation {
   ) {
     this.image = program.image;
     this.symbols = Symbols.of(program);
-    this.linkage = new Linkage(program.image);
+    this.linkage = new (program.image.format === "PE" ? WindowsLinkage : Linkage)(program.image);
     this.bodies = new Map(bodies.map((body) => [present(body.self.address), body]));
   }
 
@@ -93,8 +98,9 @@ class Recompilation {
     const { image, linkage } = this;
     const { table } = this.symbols;
     for (const symbol of linkage.exports) linkage.define(symbol, this.labelOf(symbol));
-    if (isExecutable(image) && !linkage.exports.some(({ name }) => name === "main"))
-      linkage.defineMain(this.functionLabel(findMain(this.program)));
+    const needsMain = isExecutable(image) && !linkage.exports.some(({ name }) => name === "main");
+    const main = needsMain ? findMain(this.program) : undefined;
+    if (main) linkage.defineMain(main.name, this.functionLabel(main.entry));
     const data = [this.memory(), this.threadMemory(), this.startUp()];
     const bodies = this.neededBodies();
     const references = referencesOf([
@@ -126,6 +132,7 @@ class Recompilation {
     );
     const command = buildCommand(image, {
       hasExports: linkage.exports.length > 0,
+      isWide: main?.name === "wmain",
       usesMaths,
       swapsPairs: helpers.includes("compare_and_swap((__int128 *)"),
       vectorSize: widestPlace(this.program.model),
@@ -135,7 +142,7 @@ class Recompilation {
       prelude,
       functions,
       linkage.dataDeclarations(),
-      ADDRESS_MACROS,
+      addressMacros(originOf(image)),
       ...data,
       linkage.assemblerStatements(),
       macros,
@@ -208,8 +215,10 @@ class Recompilation {
     return this.linkage.movableAt(address) ?? `osteon_at(${spelled})`;
   }
 
-  private spellPointer({ address, kind }: Fixup): string | undefined {
+  private spellPointer(fixup: Fixup): string | undefined {
     const { program } = this;
+    const { address, kind } = fixup;
+    if (this.linkage.isFilledLater(fixup)) return undefined;
     const pointer = program.image.relocatedPointerAt(address);
     if (pointer === undefined) {
       if (kind !== "unknown") return undefined;
@@ -237,17 +246,18 @@ class Recompilation {
     return defineImage(image, {
       name: "osteon_image",
       storage: "static",
-      start: 0,
+      start: originOf(image),
       end: imageEnd(image),
       alignment,
-      contents: dataRanges(image),
+      contents: dataRanges(this.program),
       spellPointer: (fixup) => this.spellPointer(fixup),
     });
   }
 
   private threadMemory(): string {
     const tls = this.image.threadData;
-    if (tls === undefined || tls.memorySize === 0) return "";
+    // On Windows, code that uses this goes through the thread's own block, and is refused.
+    if (tls === undefined || tls.memorySize === 0 || this.image.format === "PE") return "";
     return defineImage(this.image, {
       name: "osteon_thread",
       storage: "static __thread",
@@ -261,10 +271,12 @@ class Recompilation {
 
   private startUp(): string {
     const copier = this.linkage.copier();
-    const lists = [...present(this.image.relinking).startUpLists].map(([section, entries]) => {
+    const { startUpLists } = present(this.image.relinking);
+    const lists = [...startUpLists].map(([section, entries]) => {
       const names = entries.map((entry) => this.root(entry).identifier);
       if (copier !== undefined && section === "preinit_array") names.unshift("osteon_copy");
       if (section === "init_array") names.unshift(PROTECTOR);
+      if (section === "ctors") names.push(PROTECTOR, "osteon_copy");
       const attributes = `__attribute__((used, aligned(${dataModelOf(this.image).pointerSize}), section(".${section}")))`;
       return names.length === 0
         ? ""

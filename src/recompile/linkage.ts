@@ -2,7 +2,7 @@
 
 import type { Image } from "../binary/image.ts";
 import { addressOf } from "../binary/memory.ts";
-import type { FixupKind, ImageSymbol } from "../binary/tables.ts";
+import type { Fixup, FixupKind, ImageSymbol } from "../binary/tables.ts";
 import { type Address, formatAddress } from "../support/address.ts";
 import { lastAtMost } from "../support/search.ts";
 import { plainName, refusal } from "./refusal.ts";
@@ -15,7 +15,7 @@ const SYMBOL_TYPES: Readonly<Record<string, string | undefined>> = {
 };
 
 export function isExecutable(image: Image): boolean {
-  return image.interpreter !== undefined && image.libraryName === undefined;
+  return image.format === "PE" || (image.interpreter !== undefined && image.libraryName === undefined);
 }
 
 /** The assembler's name for something static. No symbol has this form, so it never captures an import or an export. */
@@ -37,7 +37,7 @@ export class Linkage {
   private readonly directives = new Set<string>();
   private readonly declarations: string[] = [];
 
-  constructor(private readonly image: Image) {
+  constructor(protected readonly image: Image) {
     const symbolsOf = (wanted: FixupKind) => [
       ...new Set(
         image.fixups.flatMap(({ kind, symbol }) => (symbol?.isDefined && kind === wanted ? symbol : [])),
@@ -141,8 +141,13 @@ ${copies.join("")}}
     this.directives.add(lines.join("; "));
   }
 
-  defineMain(target: string): void {
-    this.directives.add(`.globl main; .set main, ${target}`);
+  /** Whether a pointer gets its value only as the program starts, so that the image keeps the file's bytes there. */
+  isFilledLater(_: Fixup): boolean {
+    return false;
+  }
+
+  defineMain(name: string, target: string): void {
+    this.directives.add(`.globl ${name}; .set ${name}, ${target}`);
   }
 
   /** The declarations that `dataOf` has promised. */

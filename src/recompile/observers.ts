@@ -5,7 +5,7 @@ import type { RecompiledBody } from "./bodies.ts";
 import { isExecutable } from "./linkage.ts";
 
 /** The libraries whose functions have known attributes. Any other may start a thread or catch a signal. */
-const KNOWN_LIBRARY = /^(lib(c|m|dl|rt|pthread)\.so\.\d+|ld-linux.*)$/;
+const KNOWN_LIBRARY = /^(lib(c|m|dl|rt|pthread)\.so\.\d+|ld-linux.*|msvcrt\.dll|kernel32\.dll)$/i;
 
 /** The bodies of all functions, and their caution. If one turns out to use the floating-point environment, all are made again. */
 export function cautiousBodies(

@@ -9,6 +9,8 @@ import { targetOf } from "./targets.ts";
 
 export const PROTECTOR = "osteon_protect";
 
+const VIRTUAL_PROTECT = `int osteon_virtual_protect(void *, uint64_t, int, int *) __asm__("VirtualProtect");\n`;
+
 /** A page that two segments share is as the later one maps it. */
 function readOnlyPages(image: Image): AddressRange[] {
   const { segments, sealed } = image;
@@ -30,13 +32,14 @@ function readOnlyPages(image: Image): AddressRange[] {
   return ranges.filter(({ start, end }) => start < end);
 }
 
-/** It makes the system call itself, since the binary may have an `mprotect` of its own. */
+/** On Linux it makes the system call itself, since the binary may have an `mprotect` of its own. */
 export function defineProtector({ image, architecture: { inlineAssembly } }: Platform): string {
-  const calls = readOnlyPages(image).map(
-    ({ start, end }) =>
-      `  ${inlineAssembly.protect(`osteon_at(${formatAddress(start)})`, `${formatAddress(end - start)}L`, "1L")}\n`,
-  );
-  return `/* Makes read-only what was so in the original: mprotect(start, size, PROT_READ). */
+  const isWindows = image.format === "PE";
+  const calls = readOnlyPages(image).map(({ start, end }) => {
+    const [place, size] = [`osteon_at(${formatAddress(start)})`, `${formatAddress(end - start)}L`];
+    return `  ${isWindows ? `osteon_virtual_protect(${place}, ${size}, 2, &(int){0});` : inlineAssembly.protect(place, size, "1L")}\n`;
+  });
+  return `${isWindows ? VIRTUAL_PROTECT : ""}/* Makes read-only what was so in the original. */
 static void ${PROTECTOR}(void) __asm__("${ownLabel(PROTECTOR)}");
 static void ${PROTECTOR}(void) {
 ${calls.join("")}}

@@ -11,10 +11,17 @@ export function refusal(image: Image, reasons: readonly string[]): InputError {
   return new InputError(`${image.path} cannot be recompiled faithfully:${list}`);
 }
 
+const PLAIN_NAMES = {
+  symbol: /^[A-Za-z_][\w.$]*$/,
+  version: /^[A-Za-z_][\w.]*$/,
+  library: /^[\w.+][\w.+-]*$/,
+  /** In a PE file's import table, where it is a string. */
+  import: /^[\w.$@?]+$/,
+};
+
 /** A name from the binary that goes into assembler text or a command, where only plain ones are safe. */
-export function plainName(image: Image, name: string, what: "symbol" | "version" | "library"): string {
-  const isPlain = what === "library" ? /^[\w.+][\w.+-]*$/.test(name) : /^[A-Za-z_][\w.$]*$/.test(name);
-  if (!isPlain || (what === "version" && name.includes("$")))
+export function plainName(image: Image, name: string, what: keyof typeof PLAIN_NAMES): string {
+  if (!PLAIN_NAMES[what].test(name))
     throw refusal(image, [`the ${what} name ${JSON.stringify(name)} cannot be written safely`]);
   return name;
 }

@@ -17,6 +17,9 @@ const TARGETS: Partial<Record<Architecture, BuildTarget>> = {
   aarch64: { compiler: "aarch64-linux-gnu-gcc -ffp-contract=off", pageSize: 1 << 16, pairFlags: [] },
 };
 
-export function targetOf({ architecture }: Image): BuildTarget {
+const WINDOWS: BuildTarget = { compiler: "x86_64-w64-mingw32-gcc", pageSize: 1 << 12, pairFlags: ["-mcx16"] };
+
+export function targetOf({ architecture, format }: Image): BuildTarget {
+  if (format === "PE") return WINDOWS;
   return present(TARGETS[architecture], "a compiler for an architecture that is lifted");
 }

@@ -6,6 +6,7 @@ function instruction(mnemonic: string, outputs: string, inputs: string): (call: 
   return (call) => `({ __typeof__(${call}) osteon_r; ${statement}; osteon_r; })`;
 }
 
+const FLOAT_STACK = Array.from({ length: 8 }, (_, index) => (index === 0 ? '"st"' : `"st(${index})"`)).join(", ");
 const PAIR = '"=a"(osteon_r.r0), "=d"(osteon_r.r1)';
 
 export const INLINE_ASSEMBLY: InlineAssembly = {
@@ -25,6 +26,7 @@ export const INLINE_ASSEMBLY: InlineAssembly = {
       () => '({ long double osteon_r = (value); __asm__ volatile("fldt %0" : : "m"(osteon_r) : "memory"); })',
     ],
     osteon_take_st0_10: ["", instruction("fstpt %0", '"=m"(osteon_r)', "")],
+    osteon_fninit: ["", () => `({ __asm__ volatile("fninit" : : : "memory", ${FLOAT_STACK}); })`],
     osteon_rdtsc: ["", instruction("rdtsc", PAIR, "")],
     osteon_xgetbv_32: ["index", instruction("xgetbv", PAIR, '"c"(index)')],
     osteon_cpuid_32_32: [

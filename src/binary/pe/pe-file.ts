@@ -33,6 +33,7 @@ interface PeHeader extends CoffHeader {
   readonly sectionAlignment: number;
   readonly headerBytes: number;
   readonly subsystem: number;
+  readonly stackBytes: number;
   readonly directories: readonly Span[];
 }
 
@@ -67,6 +68,7 @@ function readHeader(bytes: Uint8Array, path: string): PeHeader {
     sectionAlignment: at(32).u32(),
     headerBytes: at(60).u32(),
     subsystem: at(68).u16(),
+    stackBytes: at(72).unsigned(pointerSize),
   };
 }
 

@@ -1,7 +1,7 @@
 import type { ABI, Architecture } from "../../../generated/typescript/model.ts";
 import type { Address, AddressRange } from "../../support/address.ts";
 import type { DebugFile } from "../debug-file.ts";
-import { Image } from "../image.ts";
+import { Image, type Relinking } from "../image.ts";
 import type { Segment } from "../memory.ts";
 import type { Encoding } from "../reader.ts";
 import {
@@ -41,7 +41,7 @@ function sectionsOf({ segments, trampolines }: PeFile): Section[] {
   return segments.map(({ section, address: start, memorySize, alignment, isExecutable }) => {
     const isLoaders = section === undefined || LOADER_SECTION.test(section.name);
     const address = start === trampolines?.start ? trampolines.end : start;
-    const role = isExecutable ? "code" : isLoaders ? "loader" : "data";
+    const role = isExecutable ? "code" : isLoaders ? "loader" : section.name === ".CRT" ? "roots" : "data";
     return { address, size: start + memorySize - address, alignment, role };
   });
 }
@@ -59,7 +59,6 @@ export class PeImage extends Image {
   readonly sealed: readonly AddressRange[] = [];
   readonly interpreter = undefined;
   readonly linkBase = undefined;
-  readonly relinking = undefined;
   readonly file: PeFile;
   private readonly threadTable: ThreadTable | undefined;
   private readonly configuration: LoadConfiguration | undefined;
@@ -159,6 +158,18 @@ export class PeImage extends Image {
   get frames(): readonly UnwindFrame[] {
     this.tables.frames ??= this.salvage("the unwind table", [], () => readFrames(this.file));
     return this.tables.frames;
+  }
+
+  /** mingw's `main` runs the constructors itself. */
+  get relinking(): Relinking {
+    const startUpLists = new Map([["ctors", []]]);
+    return {
+      searchPaths: [],
+      versions: [],
+      hasExecutableStack: false,
+      stackBytes: this.file.header.stackBytes,
+      startUpLists,
+    };
   }
 
   override get functionStarts(): readonly Address[] {
