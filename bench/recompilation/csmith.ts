@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { messageOf } from "../../src/support/errors.ts";
 import { run } from "../support/measure.ts";
 import { behaviour, type RoundTripOptions, roundTrip } from "./round-trip.ts";
-import { type Target, toolFor } from "./toolchains.ts";
+import { programName, type Target, toolFor } from "./toolchains.ts";
 
 const PLAIN_BUILDS = ["gcc", "clang"].flatMap((compiler) =>
   ["-O0", "-O2", "-Os"].map((level) => `${compiler} ${level}`),
@@ -11,6 +11,7 @@ const PLAIN_BUILDS = ["gcc", "clang"].flatMap((compiler) =>
 
 const BUILDS: Record<Target, readonly string[]> = {
   x86_64: PLAIN_BUILDS,
+  windows: PLAIN_BUILDS,
   aarch64: [...PLAIN_BUILDS, ...PLAIN_BUILDS.map((build) => `${build} -mbranch-protection=standard`)],
 };
 
@@ -32,11 +33,11 @@ export function tryCsmith(seed: number, folder: string, options: CsmithOptions =
   const { build = BUILDS[target][seed % BUILDS[target].length] } = options;
   const [name, ...chosen] = build.split(" ");
   const [compiler, ...flags] = [...toolFor(target, name), ...chosen];
-  const binary = join(folder, "program");
+  const binary = join(folder, programName(target, "program"));
   flags.push(types === "recovered" ? "-s" : "-g", "-w", "-fPIE", "-pie", "-I/usr/include/csmith");
   run("csmith", ["--seed", String(seed), "-o", "program.c"], { cwd: folder });
   run(compiler, [...flags, "program.c", "-o", binary], { cwd: folder });
-  if (!behaviour(binary, [], { folder, seconds: 1 }).endsWith("ended with 0"))
+  if (!behaviour(binary, [], { folder, seconds: target === "windows" ? 3 : 1 }).endsWith("ended with 0"))
     return { build, verdict: "skipped", detail: "" };
   try {
     // A profiled program leaves a file where it runs.

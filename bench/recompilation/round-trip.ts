@@ -36,7 +36,7 @@ export function roundTrip(binary: string, folder: string, options: RoundTripOpti
   const [, command] = present(/^ \* {3}(.*gcc .*)$/m.exec(text), "a build command");
   const built = spawnSync("sh", ["-c", command], { cwd: folder, encoding: "utf8", maxBuffer: 1 << 28 });
   if (built.status !== 0) throw new Error(`out.c does not build:\n${built.stderr.slice(0, 2000)}`);
-  return join(folder, "out");
+  return join(folder, command.includes("mingw") ? "out.exe" : "out");
 }
 
 export interface RunOptions {

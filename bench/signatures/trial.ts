@@ -3,7 +3,7 @@ import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf } from "../../src/support/errors.ts";
 import { behaviour, roundTrip } from "../recompilation/round-trip.ts";
-import { type Target, toolFor } from "../recompilation/toolchains.ts";
+import { programName, type Target, toolFor } from "../recompilation/toolchains.ts";
 import { run } from "../support/measure.ts";
 import { PRELUDE, type RandomSignature, randomSignature } from "./random-signature.ts";
 
@@ -17,6 +17,8 @@ export type SignatureTypes = (typeof SIGNATURE_TYPES)[number];
 const COMPILERS = ["gcc", "clang"];
 const FLAGS: Record<Target, readonly string[]> = {
   x86_64: ["-O2", "-O0", "-O2 -mavx2", "-Os", "-O1", "-O3", "-O1 -mavx"],
+  // With AVX, gcc for Windows misaligns the stack.
+  windows: ["-O2", "-O0", "-Os", "-O1", "-O3", "-O2 -fno-omit-frame-pointer", "-O2 -fno-inline"],
   aarch64: [
     "-O2",
     "-O0",
@@ -62,7 +64,10 @@ export function trySignatures(
   for (let seed = first; seed < first + count; ) {
     const number = Math.floor(seed / SEEDS_PER_BUILD);
     const [compiler, flags] = [COMPILERS, FLAGS[target]].map((list) => list[number % list.length]);
-    const build = { target, compiler, flags, subject: SUBJECTS[number % SUBJECTS.length] };
+    const chosen = SUBJECTS[number % SUBJECTS.length];
+    // A DLL cannot be recompiled.
+    const subject = target === "windows" && chosen === "library" ? "importer" : chosen;
+    const build = { target, compiler, flags, subject };
     const signatures: RandomSignature[] = [];
     const home = join(folder, String(seed));
     for (; seed < Math.min(first + count, (number + 1) * SEEDS_PER_BUILD); seed++)
@@ -77,18 +82,21 @@ export function trySignatures(
   return failures;
 }
 
-/** Each caller runs in a process of its own, so that a crash costs one line. */
-function mainOf(signatures: readonly RandomSignature[]): string {
-  return `#include <unistd.h>
-#include <sys/wait.h>
+/** Where there is `fork`, each caller runs in a process of its own, so that a crash costs one line. */
+function mainOf(signatures: readonly RandomSignature[], target: Target): string {
+  const isWindows = target === "windows";
+  return `${isWindows ? "" : "#include <unistd.h>\n#include <sys/wait.h>"}
 ${signatures.map(({ seed }) => `void caller_${seed}(word);`).join("\n")}
 void (*const callers[])(word) = { ${signatures.map(({ seed }) => `caller_${seed}, `).join("")}0 };
 int main(int count, char **arguments) {
   for (void (*const *next)(word) = callers; *next; next++)
-    if (fork() == 0) { alarm(2); (*next)(count); return 0; } else wait(0);
+    ${isWindows ? "{ (*next)(count); fflush(stdout); }" : "if (fork() == 0) { alarm(2); (*next)(count); return 0; } else wait(0);"}
   return 0;
 }`;
 }
+
+const withWideLongs = (source: string): string =>
+  source.replace(/\blong( long)?\b(?! double)/g, "long long").replaceAll("%lx", "%llx");
 
 class Original {
   /** The binary that is recompiled, with its debug info. */
@@ -108,10 +116,14 @@ class Original {
     const library = ["word seen;", ...callees];
     const user = [
       ...signatures.flatMap(({ caller, isStatic }) => (isStatic ? [] : caller)),
-      mainOf(signatures),
+      mainOf(signatures, build.target),
     ];
-    if (build.subject === "executable") this.compile("program", [...shared, ...library, ...user], []);
-    else {
+    const program = programName(build.target, "program");
+    if (build.subject === "executable") this.compile(program, [...shared, ...library, ...user], []);
+    else if (build.target === "windows") {
+      this.compile("callees.dll", [...shared, ...library], ["-shared"]);
+      this.compile(program, [...shared, ...user], ["callees.dll"]);
+    } else {
       this.compile(
         "libcallees.so",
         [...shared, ...library],
@@ -119,7 +131,7 @@ class Original {
       );
       this.compile("program", [...shared, ...user], ["libcallees.so", `-Wl,-rpath,${folder}`]);
     }
-    this.subject = join(folder, build.subject === "library" ? "libcallees.so" : "program");
+    this.subject = join(folder, build.subject === "library" ? "libcallees.so" : program);
     this.expected = this.linesWith(this.subject);
   }
 
@@ -171,7 +183,7 @@ class Original {
 
   /** The signatures whose functions a message names, by symbol or by address. Undefined for none. */
   private namedIn(message: string): RandomSignature[] | undefined {
-    const symbols = run("nm", [this.subject]);
+    const symbols = run(toolFor(this.build.target, "nm")[0], [this.subject]);
     const named = message.replace(
       /function_(?:0x)?([\da-f]+)/g,
       (whole, address) => new RegExp(`^0*${address} . (.*)`, "m").exec(symbols)?.[1] ?? whole,
@@ -184,7 +196,8 @@ class Original {
   private compile(name: string, lines: readonly string[], extra: readonly string[]): void {
     const { target, compiler, flags } = this.build;
     const [program, ...first] = toolFor(target, compiler);
-    writeFileSync(join(this.folder, `${name}.c`), `${lines.join("\n")}\n`);
+    const source = `${lines.join("\n")}\n`;
+    writeFileSync(join(this.folder, `${name}.c`), target === "windows" ? withWideLongs(source) : source);
     run(program, [...first, ...flags.split(" "), "-g", "-w", "-fPIE", `${name}.c`, "-o", name, ...extra], {
       cwd: this.folder,
     });
@@ -195,7 +208,7 @@ class Original {
     const isLibrary = this.build.subject === "library";
     if (isLibrary && binary !== this.subject) copyFileSync(binary, join(dirname(binary), "libcallees.so"));
     const printed = behaviour(isLibrary ? join(this.folder, "program") : binary, [], {
-      libraries: dirname(binary),
+      libraries: isLibrary ? dirname(binary) : this.folder,
     });
     return new Map([...printed.matchAll(/^(\d+) (.*)$/gm)].map(([, seed, text]) => [Number(seed), text]));
   }
