@@ -51,7 +51,9 @@ export default async function recompilation(): Promise<Table[]> {
       title: "Runs of recompiled libraries that match the original's",
       columns: ["Binary", ...TYPES],
       rows: [
-        ...(TARGET === "windows" ? [] : [["lua", ...TYPES.map((types) => summarise(() => tryLua({ types }, scratch(), TARGET)))]]),
+        ...(TARGET === "windows"
+          ? []
+          : [["lua", ...TYPES.map((types) => summarise(() => tryLua({ types }, scratch(), TARGET)))]]),
         ...(IS_NATIVE
           ? [["bzip2 and libbz2", ...TYPES.map((types) => summarise(() => tryBzip2({ types })))]]
           : []),

@@ -34,6 +34,9 @@ definitions:
       - name: ImportedDynamicFunctions
         doc: Functions that other libraries provide.
         sequence: { type: SortedVector, elementType: DynamicFunction }
+      - name: IsMinGW
+        doc: Whether it was built for Windows with mingw, whose `long double` is wider than Microsoft's.
+        type: bool
       - name: ForwardedExports
         doc: Names that it exports on behalf of another library.
         sequence: { type: SortedVector, elementType: ForwardedExport }

@@ -217,6 +217,8 @@ export interface BinaryInit {
   importedLibraries?: $.Many<string>;
   /** Functions that other libraries provide. */
   importedDynamicFunctions?: $.Many<DynamicFunction>;
+  /** Whether it was built for Windows with mingw, whose `long double` is wider than Microsoft's. */
+  isMinGw?: boolean;
   /** Names that it exports on behalf of another library. */
   forwardedExports?: $.Many<ForwardedExport>;
   /**
@@ -329,13 +331,22 @@ export class Binary extends $.Root {
     this.$set(8, value);
   }
 
+  /** Whether it was built for Windows with mingw, whose `long double` is wider than Microsoft's. */
+  get isMinGw(): boolean {
+    return this.$values[9] as boolean;
+  }
+
+  set isMinGw(value: boolean) {
+    this.$set(9, value);
+  }
+
   /** Names that it exports on behalf of another library. */
   get forwardedExports(): $.KeyedList<ForwardedExport, [name: string]> {
-    return this.$part(9) as $.KeyedList<ForwardedExport, [name: string]>;
+    return this.$part(10) as $.KeyedList<ForwardedExport, [name: string]>;
   }
 
   set forwardedExports(value: $.Many<ForwardedExport>) {
-    this.$set(9, value);
+    this.$set(10, value);
   }
 
   /**
@@ -343,83 +354,83 @@ export class Binary extends $.Root {
    * Osteon 0.1.0, those that decompiling needs are looked up by name.
    */
   get hasLibraryAttributes(): boolean {
-    return this.$values[10] as boolean;
+    return this.$values[11] as boolean;
   }
 
   set hasLibraryAttributes(value: boolean) {
-    this.$set(10, value);
+    this.$set(11, value);
   }
 
   /** Variables that other libraries provide. */
   get importedVariables(): $.KeyedList<ImportedVariable, [name: string]> {
-    return this.$part(11) as $.KeyedList<ImportedVariable, [name: string]>;
+    return this.$part(12) as $.KeyedList<ImportedVariable, [name: string]>;
   }
 
   set importedVariables(value: $.Many<ImportedVariable>) {
-    this.$set(11, value);
+    this.$set(12, value);
   }
 
   /** The binary's own functions. PLT stubs belong to their imports, and are not here. */
   get functions(): $.KeyedList<Function, [entry: MetaAddress]> {
-    return this.$part(12) as $.KeyedList<Function, [entry: MetaAddress]>;
+    return this.$part(13) as $.KeyedList<Function, [entry: MetaAddress]>;
   }
 
   set functions(value: $.Many<Function>) {
-    this.$set(12, value);
+    this.$set(13, value);
   }
 
   /** The binary's own variables. */
   get globalVariables(): $.KeyedList<GlobalVariable, [address: MetaAddress]> {
-    return this.$part(13) as $.KeyedList<GlobalVariable, [address: MetaAddress]>;
+    return this.$part(14) as $.KeyedList<GlobalVariable, [address: MetaAddress]>;
   }
 
   set globalVariables(value: $.Many<GlobalVariable>) {
-    this.$set(13, value);
+    this.$set(14, value);
   }
 
   /** The read-only strings that code or data refers to. */
   get strings(): $.KeyedList<StringLiteral, [address: MetaAddress]> {
-    return this.$part(14) as $.KeyedList<StringLiteral, [address: MetaAddress]>;
+    return this.$part(15) as $.KeyedList<StringLiteral, [address: MetaAddress]>;
   }
 
   set strings(value: $.Many<StringLiteral>) {
-    this.$set(14, value);
+    this.$set(15, value);
   }
 
   /** Structs, unions, enums, typedefs and prototypes. */
   get typeDefinitions(): $.KeyedList<TypeDefinition, [id: bigint, kind?: TypeDefinitionKind]> {
-    return this.$part(15) as $.KeyedList<TypeDefinition, [id: bigint, kind?: TypeDefinitionKind]>;
+    return this.$part(16) as $.KeyedList<TypeDefinition, [id: bigint, kind?: TypeDefinitionKind]>;
   }
 
   set typeDefinitions(value: $.Many<TypeDefinition>) {
-    this.$set(15, value);
+    this.$set(16, value);
   }
 
   /** Words of your own, which no analysis reads. */
   get tags(): $.KeyedList<string, [value: string]> {
-    return this.$part(16) as $.KeyedList<string, [value: string]>;
+    return this.$part(17) as $.KeyedList<string, [value: string]>;
   }
 
   set tags(value: $.Many<string>) {
-    this.$set(16, value);
+    this.$set(17, value);
   }
 
   /** Data of your own, under a key for each tool. */
   get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
-    return this.$shown(17) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+    return this.$shown(18) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
   }
 
   set metadata(value: $.Pairs<string, $.FreeForm>) {
-    this.$set(17, value);
+    this.$set(18, value);
   }
 
   /** What a project records to tell your edits from the results of analysis. Osteon alone writes it. */
   get history(): History {
-    return this.$part(18) as History;
+    return this.$part(19) as History;
   }
 
   set history(value: History) {
-    this.$set(18, value);
+    this.$set(19, value);
   }
 
   /** Reads YAML text, which messages call `file`. An older version is migrated. */
@@ -2982,6 +2993,7 @@ const $descriptor: $.Descriptor = {
       {"name":"Segments","property":"segments","type":"Segment","shape":"keyed"},
       {"name":"ImportedLibraries","property":"importedLibraries","type":"string","shape":"keyed"},
       {"name":"ImportedDynamicFunctions","property":"importedDynamicFunctions","type":"DynamicFunction","shape":"keyed"},
+      {"name":"IsMinGW","property":"isMinGw","type":"bool"},
       {"name":"ForwardedExports","property":"forwardedExports","type":"ForwardedExport","shape":"keyed"},
       {"name":"HasLibraryAttributes","property":"hasLibraryAttributes","type":"bool"},
       {"name":"ImportedVariables","property":"importedVariables","type":"ImportedVariable","shape":"keyed"},

@@ -91,13 +91,15 @@ export function dataModelOf({
   architecture,
   pointerSize,
   defaultAbi = "Invalid",
+  isMinGw = false,
 }: {
   readonly architecture: Architecture;
   readonly pointerSize: number;
   readonly defaultAbi?: ABI;
+  readonly isMinGw?: boolean;
 }): DataModel {
   const ofSystem = SYSTEM_DEPARTURES[defaultAbi];
-  const key = `${architecture} ${pointerSize} ${ofSystem ? defaultAbi : ""}`;
+  const key = `${architecture} ${pointerSize} ${ofSystem ? defaultAbi : ""} ${isMinGw}`;
   const dataModel = known.get(key) ?? {
     pointerSize,
     longSize: pointerSize,
@@ -116,6 +118,11 @@ export function dataModelOf({
     unnamedBitFieldsAlign: false,
     ...DEPARTURES[architecture],
     ...ofSystem,
+    ...(isMinGw &&
+      architecture.startsWith("x86") && {
+        longDoubleSize: pointerSize === 8 ? 16 : 12,
+        isLongDoubleX87: true,
+      }),
   };
   known.set(key, dataModel);
   return dataModel;

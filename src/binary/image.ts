@@ -84,6 +84,11 @@ export abstract class Image extends Memory {
     return [];
   }
 
+  /** Whether it was built for Windows with mingw. */
+  get isMinGw(): boolean {
+    return false;
+  }
+
   /** The names that it exports on behalf of another library, each with what it stands for. */
   get forwarders(): ReadonlyMap<string, string> {
     return new Map();

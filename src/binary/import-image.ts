@@ -22,6 +22,7 @@ export function importImage(model: Binary, index: SymbolIndex): void {
   model.isBigEndian = image.encoding.isBigEndian;
   model.pointerSize = image.pointerSize;
   model.defaultAbi = image.defaultAbi;
+  model.isMinGw = image.isMinGw;
   const entry = image.entry === undefined ? undefined : image.codeAt(image.entry);
   if (entry !== undefined) model.entryPoint = index.codeAddress(entry, entry !== image.entry);
   const hash = createHash("sha256").update(image.bytes).digest("hex");

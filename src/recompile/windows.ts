@@ -18,13 +18,11 @@ const ORDINAL_NAME = /_ordinal_(\d+)$/;
 
 /** Why a PE file cannot be recompiled, as far as its tables tell. */
 export function windowsObstacles(image: Image): string[] {
-  const { roots, symbols, dynamicSymbols, fixups } = image;
+  const { roots, dynamicSymbols, fixups } = image;
   if (image.architecture !== "x86_64" || roots[0]?.name !== "_start")
     return ["of Windows' binaries, only x64 programs can be"];
-  if (symbols.some(({ name }) => name === "__security_cookie"))
-    return ["it has Microsoft's start-up code, which mingw's cannot replace"];
-  const initialisers =
-    fixups.filter(({ address }) => image.sectionAt(address)?.role === "roots").length;
+  if (!image.isMinGw) return ["it has Microsoft's start-up code, which mingw's cannot replace"];
+  const initialisers = fixups.filter(({ address }) => image.sectionAt(address)?.role === "roots").length;
   return [
     ...(dynamicSymbols.some(({ isDefined }) => isDefined) ? ["it is a program with exports"] : []),
     ...(dynamicSymbols.some(({ name }) => RESOURCE_READER.test(name))

@@ -6,7 +6,9 @@ function instruction(mnemonic: string, outputs: string, inputs: string): (call: 
   return (call) => `({ __typeof__(${call}) osteon_r; ${statement}; osteon_r; })`;
 }
 
-const FLOAT_STACK = Array.from({ length: 8 }, (_, index) => (index === 0 ? '"st"' : `"st(${index})"`)).join(", ");
+const FLOAT_STACK = Array.from({ length: 8 }, (_, index) => (index === 0 ? '"st"' : `"st(${index})"`)).join(
+  ", ",
+);
 const PAIR = '"=a"(osteon_r.r0), "=d"(osteon_r.r1)';
 
 export const INLINE_ASSEMBLY: InlineAssembly = {

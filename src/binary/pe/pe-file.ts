@@ -41,6 +41,7 @@ const NEW_HEADER_POINTER = 0x3c;
 const PE_SIGNATURE = 0x4550;
 const POINTER_SIZES: Readonly<Record<number, 4 | 8 | undefined>> = { 267: 4, 523: 8 };
 const DIRECTORY_COUNT = 16;
+const GNU_LINKER_VERSION = 2;
 const PAGE_BYTES = 4096;
 const SECTOR_BYTES = 512;
 
@@ -107,6 +108,10 @@ export class PeFile extends Memory {
   /** The function that a pointer stands for, if it points to one of an incremental linker's jumps; else itself. */
   followed(address: Address): Address {
     return this.trampolines?.targets.get(address) ?? address;
+  }
+
+  get isFromGnuLinker(): boolean {
+    return this.header.linkerVersion === GNU_LINKER_VERSION;
   }
 
   /** A new cursor over the whole file. */

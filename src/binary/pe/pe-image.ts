@@ -109,6 +109,11 @@ export class PeImage extends Image {
     return this.tables.dynamicSymbols;
   }
 
+  /** LLVM's linker marks its output for mingw with a build ID. */
+  override get isMinGw(): boolean {
+    return this.file.isFromGnuLinker || this.file.sections.some(({ name }) => name === ".buildid");
+  }
+
   override get forwarders(): ReadonlyMap<string, string> {
     return this.exports.forwarders;
   }

@@ -22,7 +22,6 @@ interface UnwindEntry {
 }
 
 const X64_ENTRY_BYTES = 12;
-const GNU_LINKER_VERSION = 2;
 const X64Flag = { handlers: 0x18, chained: 0x20 } as const;
 
 function readX64Entry(
@@ -80,14 +79,14 @@ function readEntries(mapping: Mapping, isArm: boolean, table: ByteReader): Unwin
 
 export function readFrames(file: PeFile): UnwindFrame[] {
   const directory = file.directory("unwind");
-  const { architecture, linkerVersion } = file.header;
+  const { architecture } = file.header;
   if (directory === undefined || (architecture !== "x86_64" && architecture !== "aarch64")) return [];
   const table = file.at(directory.rva, directory.size);
   return framesIn(
     { memory: file, base: file.base },
     architecture,
     [table],
-    () => linkerVersion === GNU_LINKER_VERSION,
+    () => file.isFromGnuLinker,
   );
 }
 

@@ -1,6 +1,7 @@
 /** The prototype that spells a machine signature: the model's if it fits, else one made from the places. */
 
 import type { CallingConvention } from "../../abi/calling-convention.ts";
+import { alternativesTo } from "../../abi/conventions.ts";
 import { type PassedPlaces, startsWithResultPointer, unnameableArguments } from "../../abi/passed-places.ts";
 import {
   formatPlace,
@@ -81,9 +82,13 @@ export class Bindings {
   private readonly machine = new Map<string, Binding>();
   private readonly bound = new Map<FunctionType, Map<string, Binding | string>>();
   private readonly usual: CallingConvention;
+  /** The convention that can name every argument register at once. */
+  private readonly widest: CallingConvention;
 
   constructor(readonly passings: Passings) {
     this.usual = passings.usual;
+    this.widest =
+      [this.usual, ...alternativesTo(this.usual)].find((each) => !each.sharesPositions) ?? this.usual;
   }
 
   /** A type that names no convention, or the platform's, as it would be in that of a call. */
@@ -168,11 +173,11 @@ export class Bindings {
     return withResultPointer(rest, pointer, declared);
   }
 
-  /** A call that its own convention cannot spell is spelled in the platform's, whose registers include the other's. */
+  /** A call that its own convention cannot spell is spelled in the one whose registers include the other's. */
   private derive(shape: CallShape): Binding {
     const places = placesOf(shape);
     const isSpellable = unnameableArguments(shape.arguments, shape.convention).length === 0;
-    const convention = isSpellable ? shape.convention : this.usual;
+    const convention = isSpellable ? shape.convention : this.widest;
     const spelled = convention === this.usual ? undefined : convention;
     const typeAt = (place: Place): CType => this.typeAt(place, convention);
     const whole = this.wholeResult(places.results);
@@ -188,7 +193,7 @@ export class Bindings {
     const named = places.arguments.slice(0, plain.parameters.length);
     const parameters =
       shape.fixed < 0
-        ? this.withTypes([], isSpellable ? named : this.asUsual(named, shape.convention), convention)
+        ? this.withTypes([], isSpellable ? named : this.asWidest(named, shape.convention), convention)
         : this.namedTypes(named, convention);
     const filled = new FunctionType(plain.type.result, parameters, plain.type.isVariadic, spelled);
     const withoutResult = new FunctionType(VOID, parameters, filled.isVariadic, spelled);
@@ -200,10 +205,10 @@ export class Bindings {
       : { ...plain, type: filled, parameters: binding.parameters, extras: binding.extras };
   }
 
-  /** The places of a call in another convention, in the platform's order, up to the end of the shadow space at least. */
-  private asUsual(places: readonly Place[], { shadowSpace, wordSize }: CallingConvention): Place[] {
+  /** The places of a call in another convention, in the order of the widest, up to the end of the shadow space at least. */
+  private asWidest(places: readonly Place[], { shadowSpace, wordSize }: CallingConvention): Place[] {
     const order = (place: Place) => {
-      const { isVector, index } = argumentPosition(this.usual, place);
+      const { isVector, index } = argumentPosition(this.widest, place);
       return isVector ? index - MAX_FILLERS : index;
     };
     const lastOfShadow = { register: undefined, offset: shadowSpace - wordSize, size: wordSize };

@@ -129,6 +129,7 @@ DESCRIPTOR: dict[str, object] = {
                     "type": "DynamicFunction",
                     "shape": "keyed",
                 },
+                {"name": "IsMinGW", "property": "isMinGw", "type": "bool"},
                 {
                     "name": "ForwardedExports",
                     "property": "forwardedExports",

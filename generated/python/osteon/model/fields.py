@@ -35,6 +35,8 @@ class Binary(_tree.Root):
     """The shared libraries that the binary needs."""
     imported_dynamic_functions: _tree.Keyed[_model.DynamicFunction] = _tree.field("ImportedDynamicFunctions")
     """Functions that other libraries provide."""
+    is_min_gw: bool = _tree.field("IsMinGW")
+    """Whether it was built for Windows with mingw, whose `long double` is wider than Microsoft's."""
     forwarded_exports: _tree.Keyed[_model.ForwardedExport] = _tree.field("ForwardedExports")
     """Names that it exports on behalf of another library."""
     has_library_attributes: bool = _tree.field("HasLibraryAttributes")
