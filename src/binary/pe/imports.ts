@@ -53,8 +53,8 @@ function ordinalName(library: string, ordinal: number): string {
   return knownOrdinals?.[stem]?.[ordinal] ?? `${stem}_ordinal_${ordinal}`;
 }
 
-/** Adds to `imports` as it reads, so that damage costs only what follows it. */
-export function readImports(file: PeFile, imports: Imports): void {
+/** Adds to `imports` as it reads, so that damage costs only what follows it. `variables` has names known to be such. */
+export function readImports(file: PeFile, imports: Imports, variables: ReadonlySet<string>): void {
   const { pointerSize } = file;
   const byOrdinal = 1n << BigInt(8 * pointerSize - 1);
   const libraries = new Set<string>();
@@ -74,7 +74,7 @@ export function readImports(file: PeFile, imports: Imports): void {
           : nameAt(file, Number(entry & 0xffff_ffffn) - origin + 2);
       if (name === "" || !file.segmentAt(address))
         throw new MalformedError("an import has no name or no slot");
-      const isVariable = VARIABLE.test(name);
+      const isVariable = VARIABLE.test(name) || variables.has(name);
       const symbol = symbolOf(name, { type: isVariable ? "object" : "function", isDefined: false, library });
       imports.symbols.push(symbol);
       imports.slots.push({

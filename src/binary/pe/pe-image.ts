@@ -133,7 +133,7 @@ export class PeImage extends Image {
       ...new Map(
         [
           ...this.salvage("the relocation table", [], () => readBaseRelocations(file)),
-          ...readPseudoRelocations(file, imports.slots),
+          ...(this.isMinGw ? readPseudoRelocations(file, imports.slots) : []),
           ...imports.slots,
         ].map((fixup) => [fixup.address, fixup]),
       ).values(),
@@ -214,12 +214,19 @@ export class PeImage extends Image {
     return subsystem === Subsystem.native ? "DriverEntry" : "_start";
   }
 
+  /** Only a variable needs a pseudo-relocation, and those are found by the slots: so the table may be read twice. */
   private get imports(): Imports {
-    if (this.tables.imports) return this.tables.imports;
-    const imports: Imports = { libraries: [], symbols: [], slots: [] };
-    this.salvage("the import table", undefined, () => readImports(this.file, imports));
-    this.tables.imports = imports;
-    return imports;
+    const read = (variables: ReadonlySet<string>): Imports => {
+      const imports: Imports = { libraries: [], symbols: [], slots: [] };
+      this.salvage("the import table", undefined, () => readImports(this.file, imports, variables));
+      return imports;
+    };
+    if (this.tables.imports === undefined) {
+      const first = read(new Set());
+      const patched = this.isMinGw ? readPseudoRelocations(this.file, first.slots) : [];
+      this.tables.imports = patched.length > 0 ? read(new Set(patched.map(({ symbol }) => symbol?.name ?? ""))) : first;
+    }
+    return this.tables.imports;
   }
 
   private get exports(): Exports {

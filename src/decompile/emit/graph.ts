@@ -163,7 +163,7 @@ export class GraphBuilder implements Scratch {
       // One more argument, which the callee never sees, makes the compiler align them all.
       const spacer = stackBytesType(alignment, alignment);
       operands.push(this.temporary(spacer));
-      const longer = new FunctionType(type.result, [...type.parameters, spacer], false);
+      const longer = new FunctionType(type.result, [...type.parameters, spacer], false, type.convention);
       this.requireTypes(longer);
       if (!type.isVariadic) type = longer;
     }
