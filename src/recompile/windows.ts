@@ -58,7 +58,9 @@ export class WindowsLinkage extends Linkage {
 
   override importSuffix(name: string): string {
     const label = `osteon_import_${formatAddress(this.slotOf(name))}`;
-    this.jumps.add(`.set __imp_${label}, ${this.placeOf(this.slotOf(name))}; ${label}: jmp *__imp_${label}(%rip)`);
+    this.jumps.add(
+      `.set __imp_${label}, ${this.placeOf(this.slotOf(name))}; ${label}: jmp *__imp_${label}(%rip)`,
+    );
     // What seems a function may be a variable, so its address must be the one in the slot.
     return ` __asm__("${label}") __attribute__((dllimport))`;
   }

@@ -224,7 +224,8 @@ export class PeImage extends Image {
     if (this.tables.imports === undefined) {
       const first = read(new Set());
       const patched = this.isMinGw ? readPseudoRelocations(this.file, first.slots) : [];
-      this.tables.imports = patched.length > 0 ? read(new Set(patched.map(({ symbol }) => symbol?.name ?? ""))) : first;
+      this.tables.imports =
+        patched.length > 0 ? read(new Set(patched.map(({ symbol }) => symbol?.name ?? ""))) : first;
     }
     return this.tables.imports;
   }

@@ -82,12 +82,7 @@ export function readFrames(file: PeFile): UnwindFrame[] {
   const { architecture } = file.header;
   if (directory === undefined || (architecture !== "x86_64" && architecture !== "aarch64")) return [];
   const table = file.at(directory.rva, directory.size);
-  return framesIn(
-    { memory: file, base: file.base },
-    architecture,
-    [table],
-    () => file.isFromGnuLinker,
-  );
+  return framesIn({ memory: file, base: file.base }, architecture, [table], () => file.isFromGnuLinker);
 }
 
 /**
