@@ -53,8 +53,8 @@ class StartUpCalls {
 
   /** `main(*__p___argc(), *__p___argv(), envp)`, or `WinMain(&__ImageBase, NULL, line, show)`. */
   programMain(): WindowsMain | undefined {
-    const { image, imports } = this.code;
-    const isWide = WIDE_START_UP.some((name) => imports.has(name));
+    const { image } = this.code;
+    const isWide = image.dynamicSymbols.some(({ name }) => WIDE_START_UP.includes(name));
     const loads = (value: ReachingDefinition, size: number) =>
       value?.source !== undefined && value.size === size;
     for (const call of this.calls) {
