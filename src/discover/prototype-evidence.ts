@@ -96,6 +96,18 @@ export class PrototypeEvidence implements Declarations {
     };
   }
 
+  callbackOf(routine: Routine, slots: Slots, slot: number): Passing | undefined {
+    const prototype = this.prototypeOf(routine);
+    const register = slots.convention.registerNames[slots.arguments[slot]];
+    const places = prototype && this.assignmentOf(prototype, slots)?.arguments;
+    const index = places?.findIndex(([first]) => first?.place.register === register) ?? -1;
+    const pointer = index < 0 ? undefined : prototype?.arguments.at(index)?.type?.resolved();
+    const callback =
+      pointer?.kind === "PointerType" ? prototypeOf({ prototype: pointer.pointeeType }) : undefined;
+    const assignment = callback && !callback.isVariadic ? this.assignmentOf(callback, slots) : undefined;
+    return assignment && passingOf(assignment, slots);
+  }
+
   /**
    * The signature that was found, in the places of its prototype where that accounts for all of it. Words that
    * only align an argument on the stack are then left out, and so are those of a row of unnamed ones.

@@ -124,20 +124,15 @@ export function supposedVectors(program: CallGraph): (contract: Contract) => num
     (code?.calls.some(givesFloat) ? 1 << slots.firstVector : 0);
 }
 
-/** The slots that some call sets for no other purpose, with those that must come before them. */
-function intendedSlots(program: CallGraph, origins: ValueOrigins, contract: Contract): number {
-  const { graph } = program;
-  const { slots } = contract;
+/** The slots that a call sets for no other purpose. */
+function intendedAt(program: CallGraph, origins: ValueOrigins, site: SignatureSite): number {
+  const { slots } = site.callee;
   let fresh = 0;
-  for (const site of contract.sites) {
-    let own = 0;
-    for (const slot of slots.passed) {
-      const value = program.argumentAt(site, slot);
-      if (origins.flags[value] & FRESH && graph.demands[value] === 0) own |= 1 << slot;
-    }
-    fresh |= own & slots.beforeGaps(site.empty & ~namedSlots(site.callee));
+  for (const slot of slots.passed) {
+    const value = program.argumentAt(site, slot);
+    if (origins.flags[value] & FRESH && program.graph.demands[value] === 0) fresh |= 1 << slot;
   }
-  return slots.withEarlier(fresh);
+  return fresh & slots.beforeGaps(site.empty & ~namedSlots(site.callee));
 }
 
 function requireSlots(
@@ -180,16 +175,47 @@ export function addIntendedArguments(
   for (const contract of program.contracts) {
     if (!isOpaque(contract) || contract.isExact) continue;
     const { slots } = contract;
-    let mask = intendedSlots(program, origins, contract) & contract.open;
-    for (const site of contract.sites) {
-      const words = stackWordsAt(program, origins, site, true);
-      for (const [word, size] of words.entries())
-        if (!contract.hasFormat || !contract.stack[word]) demand.stackWord(contract, word, size);
-      if (words.includes(program.wordSize) && contract.provided & (1 << (slots.firstVector - 1)))
-        mask = withAllIntegers(slots, mask) & contract.open;
+    const masks = contract.sites.map((site) => intendedAt(program, origins, site));
+    const stacks = contract.sites.map((site) => stackWordsAt(program, origins, site, true));
+    const require = (needs: RegisterDemand, agreed: number, wordCount: number) => {
+      let mask = slots.withEarlier(masks.reduce((all, each) => all | each, 0) & agreed);
+      for (const words of stacks.map((each) => each.slice(0, wordCount))) {
+        for (const [word, size] of words.entries())
+          if (!contract.hasFormat || !contract.stack[word]) needs.stackWord(contract, word, size);
+        if (words.includes(program.wordSize) && contract.provided & (1 << (slots.firstVector - 1)))
+          mask = withAllIntegers(slots, mask);
+      }
+      requireSlots(program, origins, needs, contract, mask & contract.open);
+    };
+    const requireAll = (needs: RegisterDemand) => require(needs, -1, Number.POSITIVE_INFINITY);
+    if (contract.sites.length < 2) requireAll(demand);
+    else {
+      require(demand, agreedSlots(contract, masks), agreedWordCount(contract, stacks));
+      demand.onlyIfCautious(requireAll);
     }
-    requireSlots(program, origins, demand, contract, mask);
   }
+}
+
+/**
+ * The slots that more calls set than leave empty. A value that is set before a branch, for a call on one side of it,
+ * looks as if it were meant for the call on the other side too.
+ */
+function agreedSlots({ slots, sites }: Contract, masks: readonly number[]): number {
+  const votes = slots.arguments.map(() => 0);
+  for (const [index, { empty, inherited, caller }] of sites.entries()) {
+    const set = slots.withEarlier(masks[index]);
+    const filled = slots.beforeGaps(
+      empty | (inherited & ~slots.sameRegisters(caller.provided, caller.slots)),
+    );
+    for (const slot of slots.passed) votes[slot] += set & (1 << slot) ? 1 : filled & (1 << slot) ? 0 : -1;
+  }
+  return maskOf(votes);
+}
+
+/** How many words at least half of the calls put on the stack. Tail calls show none. */
+function agreedWordCount({ sites }: Contract, stacks: readonly (readonly number[])[]): number {
+  const counts = stacks.filter((_, index) => !sites[index].call.isTail).map(({ length }) => length);
+  return counts.sort((left, right) => left - right)[counts.length >> 1] ?? 0;
 }
 
 /** A function also takes what it ignores, if a caller sets that for it and none leaves it out. */
@@ -200,7 +226,8 @@ export function addIgnoredArguments(program: CallGraph, origins: ValueOrigins, d
     let mask = slots.withEarlier(maskOf(contract.arguments));
     if (contract.named !== undefined) mask |= namedSlots(contract);
     else {
-      mask |= intendedSlots(program, origins, contract) & contract.provided;
+      const intended = contract.sites.reduce((all, site) => all | intendedAt(program, origins, site), 0);
+      mask |= slots.withEarlier(intended) & contract.provided;
       const count = wordsPassedTo(program, origins, contract, false);
       // The last of an even number of words may only be there to align the stack.
       for (let word = 0; word < count - 1 + (count % 2); word++) demand.stackWord(contract, word, PRESENT);
@@ -255,21 +282,22 @@ export function addPossibleArguments(
       contract.sites.reduce((mask, site) => mask & ~leftOver(program, origins, site, contract), possible),
       contract.routine === undefined ? taken.arguments : [],
     );
-    for (const { call, caller } of contract.sites) {
+    const isFull = contract.arguments[slots.firstVector - 1] > 0 || contract.arguments[slots.chain - 1] > 0;
+    const isOnlyJumpedTo = contract.sites.every(({ call }) => call.isTail);
+    for (const { call, caller } of isFull ? contract.sites : []) {
       if (!call.isTail) continue;
-      const isFull = contract.arguments[slots.firstVector - 1] > 0 || contract.arguments[slots.chain - 1] > 0;
-      if (!isFull) continue;
       // With no caller in sight, it gets what an indirect call may pass and a function behind a pointer reads.
       const isUnseen =
         caller.sites.length === 0 && caller.declared === undefined && caller.routine?.role === undefined;
       const unseen = caller.routine?.isExported
         ? taken.stack.length
         : Math.min(taken.stack.length, passed.stack.length);
-      const count = Math.max(
-        caller.stack.length,
-        isUnseen ? unseen : wordsPassedTo(program, origins, caller, true),
-      );
-      for (let word = 0; word < count; word++) demand.stackWord(contract, word, slots.convention.wordSize);
+      const inSight = Math.max(caller.stack.length, wordsPassedTo(program, origins, caller, true));
+      const requireWords = (needs: RegisterDemand, count: number) => {
+        for (let word = 0; word < count; word++) needs.stackWord(contract, word, slots.convention.wordSize);
+      };
+      if (isOnlyJumpedTo) requireWords(demand, inSight);
+      demand.onlyIfCautious((cautious) => requireWords(cautious, Math.max(inSight, isUnseen ? unseen : 0)));
     }
   }
 }

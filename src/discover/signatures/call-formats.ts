@@ -5,7 +5,7 @@ import { formatTextAt } from "../strings.ts";
 import type { CallGraph } from "./call-graph.ts";
 import type { Contract, SignatureSite } from "./contract.ts";
 import { conversionsOf, type FormatArgument } from "./formats.ts";
-import { Kind, type ValueId } from "./value-graph.ts";
+import { GARBAGE, Kind, type ValueId } from "./value-graph.ts";
 
 /** How many calls away from `vfprintf` a function still counts as its wrapper. */
 const MAX_WRAPPER_DEPTH = 3;
@@ -38,6 +38,30 @@ export function formatsOf(
   if (routine?.format !== undefined || (stated && examples > 0)) return { bySite, confidence: "stated" };
   if (examples > 1 || /printf|scanf/.test(name)) return { bySite, confidence: "likely" };
   return { bySite: examples > 0 ? bySite : [], confidence: "possible" };
+}
+
+/**
+ * The integer slot in which an unknown callee seems to take a format: several calls have one there that asks for
+ * different numbers of arguments, and they all have a value in each register that it asks for.
+ */
+export function formatSlotOf(program: CallGraph, { sites, slots }: Contract): number | undefined {
+  const { variadic, sharesPositions } = slots.convention;
+  for (let slot = 0; sites.length > 1 && slot < slots.firstVector; slot++) {
+    const lengths = new Set<number>();
+    const fits = sites.every((site) => {
+      const format = formatAt(program, site, slot, ["Printf"], undefined);
+      if (format !== undefined) lengths.add(format.length);
+      const words = format?.filter(
+        (argument) => sharesPositions || argument === "int" || argument === "word",
+      );
+      const end = slot + 1 + (variadic.kind === "stack" ? 0 : (words?.length ?? 0));
+      for (let each = 0; each < Math.min(end, slots.firstVector); each++)
+        if (program.argumentAt(site, each) === GARBAGE) return false;
+      return true;
+    });
+    if (fits && lengths.size > 1) return slot;
+  }
+  return undefined;
 }
 
 /** The grammar of a function that takes a `va_list`, such as `vfprintf`, if the code calls one. */
@@ -84,10 +108,8 @@ function textsOf(
   const { graph } = program;
   const texts: string[] = [];
   for (const source of graph.sources(value) ?? [value]) {
-    const text =
-      graph.kinds[source] === Kind.constant
-        ? formatTextAt(program.code.image, graph.firsts[source], style)
-        : undefined;
+    const address = graph.numberIn(source);
+    const text = address === undefined ? undefined : formatTextAt(program.code.image, address, style);
     const found =
       text !== undefined ? [text] : mayBeTranslated ? translatedTexts(program, source, style) : undefined;
     if (found === undefined) return undefined;

@@ -7,9 +7,9 @@ import type { Architecture } from "../../machine/architecture.ts";
 import type { ResolvingDecoder } from "../../machine/resolving-decoder.ts";
 import type { CodeMap } from "../flow/code-map.ts";
 import type { Routine, TracedCall } from "../flow/routine.ts";
-import { Contract, type Passing, type SignatureSite } from "./contract.ts";
+import { Contract, type Passing, type PeerGroup, type SignatureSite } from "./contract.ts";
 import { Slots } from "./slots.ts";
-import { Kind, ValueGraph, type ValueId } from "./value-graph.ts";
+import { ValueGraph, type ValueId } from "./value-graph.ts";
 
 /** What a prototype says of a function, if it is read in one convention. */
 export interface Declaration {
@@ -27,6 +27,8 @@ export interface Declarations {
   /** Whether some prototype, if only that of a pointer, is stated to have a convention. */
   mentions(convention: CallingConvention): boolean;
   of(routine: Routine, slots: Slots): Declaration | undefined;
+  /** What passes to the function that an argument slot is declared to point to. */
+  callbackOf(routine: Routine, slots: Slots, slot: number): Passing | undefined;
 }
 
 export class CallGraph {
@@ -47,6 +49,7 @@ export class CallGraph {
   readonly contracts: Contract[] = [];
   readonly functions: readonly Contract[];
   readonly sites: SignatureSite[] = [];
+  readonly peers: PeerGroup[] = [];
   /** Values that may be needed, with no firm evidence that they are. */
   readonly doubtful: ValueId[] = [];
   private readonly byRoutine = new Map<Routine, Contract>();
@@ -107,9 +110,9 @@ export class CallGraph {
   resolve(site: SignatureSite): void {
     const { graph, code } = this;
     const callees = graph.sources(site.destination)?.map((source) => {
-      const [kind, address] = [graph.kinds[source], graph.firsts[source]];
-      if (kind === Kind.constant) return code.routineAt(address);
-      return kind === Kind.fetched ? code.calleeThrough(address, false) : undefined;
+      const [address, place] = [graph.numberIn(source), graph.placeOf(source)];
+      if (address !== undefined) return code.routineAt(address);
+      return place === undefined ? undefined : code.calleeThrough(place, false);
     });
     const callee = callees?.[0];
     if (callee === undefined || callee.isDispatcher || callees?.some((other) => other !== callee)) return;

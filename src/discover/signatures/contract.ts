@@ -76,6 +76,14 @@ export class Contract extends Passing {
   }
 }
 
+/** Functions that one pointer may call. */
+export interface PeerGroup {
+  /** Functions of the binary. */
+  readonly members: readonly Contract[];
+  /** Other views of their prototype: calls through the pointer, or the type that it is declared to have. */
+  readonly models: readonly Passing[];
+}
+
 /** What one pass over a function's code leaves behind. */
 export interface ScannedCode {
   /** Its values are those from `firstValue` up to `endValue`. */
@@ -115,6 +123,8 @@ export class SignatureSite {
   /** Masks of argument slots: with no value on some path, and with the caller's own entry value on some. */
   empty = 0;
   inherited = 0;
+  /** Values from this one on are made in the block of the call, so they cannot be meant for another path. */
+  firstNearValue: ValueId = GARBAGE;
   /** Where it goes, if that is in a register. */
   destination: ValueId = GARBAGE;
   /** The call before it, and the registers whose values it destroys, if it may be in a convention that keeps more. */

@@ -18,8 +18,8 @@ export class DemandLog {
   changes = 0;
   /** Results that callers seem to read, and that callees have yet to bear out. */
   readonly putOff: ValueId[] = [];
-  /** Guesses at results that a user's prototype has cut short. */
-  readonly overruled: [contract: Contract, slot: number, size: number][] = [];
+  /** Needs that the best guess leaves out, since a user's prototype or better evidence speaks against them. */
+  readonly overruled: ((cautious: RegisterDemand) => void)[] = [];
 }
 
 /** The needs that one pass finds, which all rest on evidence of one kind. */
@@ -51,9 +51,13 @@ export class RegisterDemand {
     for (const value of this.log.putOff.splice(0)) this.follow(value, false);
   }
 
-  /** Takes up the guesses that a user's prototype overruled, as it may be too narrow. */
+  /** Keeps a need out of the best guess, but not out of the cautious signatures. */
+  onlyIfCautious(need: (cautious: RegisterDemand) => void): void {
+    this.log.overruled.push(need);
+  }
+
   reconsiderOverruled(): void {
-    for (const guess of this.log.overruled.splice(0)) this.result(...guess);
+    for (const need of this.log.overruled.splice(0)) need(this);
   }
 
   value(value: ValueId, size: number): void {
@@ -87,7 +91,7 @@ export class RegisterDemand {
     // That a caller returns it to unseen code does not show how much of it is read.
     const isGuess = this.confidence === "likely" || this.confidence === "possible";
     const isOverruled = !isSettled && isGuess && said > 0 && size > said;
-    if (isOverruled) this.log.overruled.push([contract, slot, size]);
+    if (isOverruled) this.onlyIfCautious((cautious) => cautious.result(contract, slot, size));
     const needed = isSettled || isOverruled ? said : size;
     if (results[slot] >= needed) return;
     results[slot] = needed;

@@ -136,7 +136,7 @@ export class MachineState implements EffectSink {
   constant(register: number, size: number, value: number): void {
     const upper = size < 4 ? this.registers[register] : GARBAGE;
     if ((value | 0) === value) this.set(register, this.graph.add(Kind.constant, size, value, upper));
-    else this.set(register, this.graph.add(Kind.defined, size, value % 2 ** 32, Math.floor(value / 2 ** 32)));
+    else this.set(register, this.graph.addWide(Kind.defined, size, value));
   }
 
   combine(register: number, size: number, first: number, second: number): void {
@@ -174,9 +174,8 @@ export class MachineState implements EffectSink {
   }
 
   fetch(register: number, address: number): void {
-    if ((address | 0) !== address || this.convention.vectors.has(register))
-      this.define(register, this.convention.wordSize);
-    else this.set(register, this.graph.add(Kind.fetched, this.convention.wordSize, address, 0));
+    if (this.convention.vectors.has(register)) this.define(register, this.convention.wordSize);
+    else this.set(register, this.graph.addWide(Kind.fetched, this.convention.wordSize, address));
   }
 
   callThrough(register: number): void {
@@ -196,6 +195,15 @@ export class MachineState implements EffectSink {
     else this.read(base, convention.wordSize);
     if (register === convention.stackPointer) {
       this.stack.pointer = Number.isNaN(place) ? UNKNOWN_DEPTH : place;
+      // The size that was handed to a stack probe stays behind, and is no result.
+      const probed = this.registers[convention.integerResults[0]];
+      if (
+        this.stack.lastCall === undefined &&
+        graph.kinds[probed] === Kind.constant &&
+        offset < 0 &&
+        graph.firsts[probed] === -offset
+      )
+        graph.use(probed, PRESENT);
       this.stack.isInPrologue = false;
     } else if (!Number.isNaN(place)) {
       const isAtSave = register === convention.framePointer && this.frame.saves.get(register) === place;

@@ -15,6 +15,7 @@ import type { Contract, Passing } from "./contract.ts";
 import type { Confidence, RegisterDemand } from "./demand.ts";
 import { findConventions } from "./find-conventions.ts";
 import type { ValueOrigins } from "./origins.ts";
+import { addPeerArguments, findPeers } from "./peers.ts";
 import {
   addUnusedResults,
   dropSurplusResults,
@@ -135,9 +136,22 @@ export const GUESSING_PASSES: readonly SignaturePass[] = [
     run: findOffers,
   },
   {
+    name: "find-peers",
+    confidence: "likely",
+    after: { "late-offers": "functions of which some return a value and others do not are of several types" },
+    run: findPeers,
+  },
+  {
+    name: "peer-arguments",
+    confidence: "possible",
+    after: { "find-peers": "it says which functions share a prototype" },
+    run: addPeerArguments,
+  },
+  {
     name: "unused-results",
     confidence: "possible",
     after: {
+      "find-peers": "a function returns a value if its peers do",
       "late-offers": "a function returns what it sets for no other purpose",
       "float-stack-results": "a function with such a result has no other",
     },
@@ -146,7 +160,10 @@ export const GUESSING_PASSES: readonly SignaturePass[] = [
   {
     name: "note-firm",
     confidence: "possible",
-    after: { "unused-results": "an argument that is only returned belongs in the prototype" },
+    after: {
+      "unused-results": "an argument that is only returned belongs in the prototype",
+      "peer-arguments": "so does one that only its peers read",
+    },
     run({ contracts }) {
       for (const contract of contracts) {
         contract.firmArguments = maskOf(contract.arguments);

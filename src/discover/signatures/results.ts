@@ -2,6 +2,7 @@
 import type { CallGraph } from "./call-graph.ts";
 import type { Contract, ScannedCode } from "./contract.ts";
 import type { RegisterDemand } from "./demand.ts";
+import { ResultWorth } from "./leftovers.ts";
 import { EMPTY, FRESH, FRESH_RESULT, INHERITED, SET, type ValueOrigins, VOID, WIPED } from "./origins.ts";
 import type { Slots } from "./slots.ts";
 import { hasUnseenCallers } from "./unseen.ts";
@@ -74,11 +75,12 @@ function judgeExits(origins: ValueOrigins, contract: Contract, { exits }: Scanne
 }
 
 /**
- * A function returns what it sets for no other purpose. One that unseen code may call must also return
- * whatever could be a result, as nothing shows that it is not.
+ * A function returns what it sets for no other purpose. One that unseen code may call can return whatever else
+ * could be a result. That joins the best guess if it looks meant, and is otherwise left for the cautious signature.
  */
 export function addUnusedResults(program: CallGraph, origins: ValueOrigins, demand: RegisterDemand): void {
   const pairs = indirectPairs(program);
+  const worth = new ResultWorth(program, origins);
   for (const contract of program.functions.toReversed()) {
     const { code, routine, results, offered, intended, slots } = contract;
     const firsts = 1 | (1 << slots.firstVectorResult);
@@ -99,10 +101,14 @@ export function addUnusedResults(program: CallGraph, origins: ValueOrigins, dema
     if (routine?.isTaken && contract.readResults === 0)
       for (const pair of pairs.get(slots) ?? [])
         if ((pair & ~offered) === 0 && (pair & intended) !== 0 && (wanted & ~pair) === 0) wanted |= pair;
+    const isInDoubt = used === 0 && (intended & wanted & ~1) === 0;
     for (let slot = 0; slot < results.length; slot++) {
       if (!(wanted & (1 << slot)) || (used & (1 << slot) && !isExposed)) continue;
       const size = contract.offeredSizes[slot] || (results[slot] > 0 ? 0 : slots.convention.wordSize);
-      demand.result(contract, slot, size);
+      // Few functions leave a float behind by chance, and any leaves an integer.
+      const isLeftOver = isInDoubt && (slot === 0 ? !worth.isMeant(contract) : worth.isDropped(contract));
+      if (isLeftOver) demand.onlyIfCautious((cautious) => cautious.result(contract, slot, size));
+      else demand.result(contract, slot, size);
     }
     demand.settle();
   }

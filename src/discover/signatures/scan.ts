@@ -115,6 +115,7 @@ class Scanner {
     const { body, state, program } = this;
     const { architecture, decoder } = program;
     this.enterBlock(block);
+    const firstNearValue = program.graph.count;
     let callIndex = firstCallIn(body, block);
     const scanned: MachineInstruction[] = [];
     for (let address = body.starts[block]; address < body.ends[block]; ) {
@@ -124,7 +125,7 @@ class Scanner {
       architecture.meaningOf(instruction).describe(instruction, state);
       state.endInstruction();
       for (; callIndex < body.calls.length && body.calls[callIndex].address === address; callIndex++)
-        this.call(body.calls[callIndex]);
+        this.call(body.calls[callIndex], firstNearValue);
       if (instruction.flow === "return") this.leave(scanned);
       scanned.push(instruction);
       address = instruction.next;
@@ -193,7 +194,7 @@ class Scanner {
       doubtful.push(entry.value);
   }
 
-  private call(call: TracedCall): void {
+  private call(call: TracedCall, firstNearValue: ValueId): void {
     const { state, program } = this;
     const { graph } = program;
     const callee = program.calleeOf(call, this.contract);
@@ -208,6 +209,7 @@ class Scanner {
     const stackStart = stack.pointer + (call.isTail ? slots.firstStackArgument : convention.shadowSpace);
     const site = new SignatureSite(call, this.contract, callee, firstOperand, stackStart, stack.outgoing);
     site.destination = state.destination;
+    site.firstNearValue = firstNearValue;
     if (call.callee === undefined && state.destination !== GARBAGE) this.computedCalls.push(site);
     const siteIndex = program.addSite(site);
     this.code.calls.push(site);

@@ -44,11 +44,22 @@ export function addOwnStackArguments(
     return;
   }
   if (isArgument(frame.storesEnd - 1)) demand.stackWord(contract, wordOf(frame.storesEnd - 1), PRESENT);
-  // gcc takes that address to realign a frame, too, and `main` has nothing there.
   if (taken.length === 0 || contract.declared !== undefined || contract.routine?.role === "main") return;
+  if (taken.length === 1 && onlyRealigns(program, contract, frame)) return;
   const count = Math.max(wordOf(Math.max(...taken)) + 1, wordsGivenTo(program, contract));
   for (let word = wordOf(Math.min(...taken)); word < count; word++)
     demand.stackWord(contract, word, wordSize);
+}
+
+/** To realign its frame, gcc takes the address of the stack arguments, and copies the return address from below them. */
+function onlyRealigns(program: CallGraph, { code, slots }: Contract, frame: FrameUse): boolean {
+  const { graph } = program;
+  const start = slots.firstStackArgument;
+  if (code === undefined || start === 0 || !frame.loads.has(0) || !frame.taken.has(start)) return false;
+  let copies = 0;
+  for (let value = code.firstValue; value < code.endValue; value++)
+    if (graph.kinds[value] === Kind.frame && graph.firsts[value] === start) copies++;
+  return copies === 1 && !frame.storedAddresses.has(start) && !frame.loads.has(start);
 }
 
 /** A `long double` whose padding something else needs, as in a packed struct or a union, passes as plain words. */

@@ -38,7 +38,7 @@ export const Kind = {
   kept: 11,
   /** What was pushed, popped after a call: more likely a way to free the stack than a value. */
   popped: 12,
-  /** The address from which it is loaded. */
+  /** The halves of the address from which it is loaded. */
   fetched: 13,
   /** As `lanes`, but computed by arithmetic on several. */
   packed: 14,
@@ -83,6 +83,27 @@ export class ValueGraph {
   /** Whether the function itself sets a value, and no use of it is known so far. */
   isSetAndUnused(value: ValueId): boolean {
     return SET_HERE.has(this.kinds[value]) && this.demands[value] === 0;
+  }
+
+  /** The number that an instruction sets a value to, if it does. One of over 32 bits is `defined`, with both its halves. */
+  numberIn(value: ValueId): number | undefined {
+    const kind = this.kinds[value];
+    if (kind === Kind.constant) return this.firsts[value];
+    return kind === Kind.defined && this.seconds[value] !== 0 ? this.wholeOf(value) : undefined;
+  }
+
+  /** The fixed address from which a value is loaded, if it is. */
+  placeOf(value: ValueId): number | undefined {
+    return this.kinds[value] === Kind.fetched ? this.wholeOf(value) : undefined;
+  }
+
+  /** Adds a value whose links are the halves of a number. */
+  addWide(kind: number, size: number, number: number): ValueId {
+    return this.add(kind, size, number % 2 ** 32, Math.floor(number / 2 ** 32));
+  }
+
+  private wholeOf(value: ValueId): number {
+    return (this.firsts[value] >>> 0) + this.seconds[value] * 2 ** 32;
   }
 
   /** Returns the operand's index. */

@@ -1,6 +1,6 @@
 // What each call of a variadic function passes, from its format and from its count of vector arguments.
 import { PART_SIZE } from "../../abi/place.ts";
-import { type CallFormats, formatsOf } from "./call-formats.ts";
+import { type CallFormats, formatSlotOf, formatsOf } from "./call-formats.ts";
 import type { CallGraph } from "./call-graph.ts";
 import type { Contract, SignatureSite } from "./contract.ts";
 import type { RegisterDemand } from "./demand.ts";
@@ -12,15 +12,8 @@ export function addVariadicCalls(program: CallGraph, demand: RegisterDemand): vo
   for (const contract of program.contracts.slice()) {
     const counts = contract.sites.map((site) => vectorCountAt(program, site));
     const isUnknown = contract.code === undefined && contract.declared === undefined;
-    // A caller sets the count only for a variadic callee, or for one that was declared without a prototype.
-    if (
-      isUnknown &&
-      counts.length > 0 &&
-      counts.every((count) => count !== undefined) &&
-      contract.sites.some((site) => isCountSetFor(program, site))
-    )
-      contract.named = { integers: (contract.routine?.format?.slot ?? -1) + 1, vectors: 0 };
-    if (isUnknown && contract.routine !== undefined) contract.named ??= namedByCalls(program, contract);
+    if (isUnknown && isVariadicByCalls(program, contract, counts))
+      contract.named = namedOf(program, contract);
     if (contract.named === undefined) continue;
     for (let slot = 0; isUnknown && slot < contract.named.integers; slot++)
       demand.argument(contract, slot, program.wordSize);
@@ -31,33 +24,66 @@ export function addVariadicCalls(program: CallGraph, demand: RegisterDemand): vo
 }
 
 /**
- * Where no register counts the vectors, only its calls show that an import is variadic: one sets a register in which
+ * Whether the calls of an unknown callee show that it is variadic. A caller sets the count of vectors only for such a
+ * callee, or for one that was declared without a prototype. Where there is no count, one call sets a register in which
  * another has nothing or, if unnamed arguments go on the stack, puts one there while registers are free.
  */
-function namedByCalls(program: CallGraph, { sites, slots, routine }: Contract): RegisterCounts | undefined {
+function isVariadicByCalls(
+  program: CallGraph,
+  contract: Contract,
+  counts: readonly (number | undefined)[],
+): boolean {
   const { graph, wordSize } = program;
-  const { variadic, sharesPositions } = slots.convention;
-  if (variadic.vectorCount !== undefined || sharesPositions) return undefined;
-  const integersAt = (site: SignatureSite) =>
-    slots.convention.integerArguments.map((_, slot) => program.argumentAt(site, slot));
-  const setAt = (site: SignatureSite) =>
-    integersAt(site).findLastIndex((value) => graph.isSetAndUnused(value)) + 1;
-  const most = sites.reduce((count, site) => Math.max(count, setAt(site)), 0);
-  const beforeFormat = routine?.format && routine.format.slot + 1;
-  if (variadic.kind !== "stack") {
-    const differs = sites.some((site) => integersAt(site).slice(0, most).includes(GARBAGE));
-    return differs ? { integers: beforeFormat ?? 0, vectors: 0 } : undefined;
+  const { sites, slots, routine } = contract;
+  const { variadic } = slots.convention;
+  if (variadic.vectorCount !== undefined) {
+    const counted = sites.filter((_, index) => counts[index] !== undefined);
+    const sure = counted.filter((site) => isCountSetFor(program, site)).length;
+    // A count does not show where the caller knows the register to hold it already.
+    return sure > sites.length - counted.length;
   }
+  if (routine === undefined) return false;
   const usesStack = (site: SignatureSite) => {
     const frame = site.caller.code?.frame;
     const isLocal = frame?.loads.has(site.stackStart) || frame?.storedAddresses.has(site.stackStart);
     return !isLocal && !frame?.taken.has(site.stackStart) && site.stackWord(0, wordSize) !== undefined;
   };
-  const hasFreeRegister = (site: SignatureSite) =>
-    integersAt(site).includes(GARBAGE) || setAt(site) < slots.firstVector - 1;
-  const isVariadic =
-    most < slots.firstVector && sites.some((site) => usesStack(site) && hasFreeRegister(site));
-  return isVariadic ? { integers: beforeFormat ?? Math.max(1, most), vectors: 0 } : undefined;
+  if (variadic.kind === "stack") {
+    const hasFreeRegister = (site: SignatureSite) =>
+      integersAt(program, site).includes(GARBAGE) || setAt(program, site) < slots.firstVector - 1;
+    return (
+      sites.every((site) => setAt(program, site) < slots.firstVector) &&
+      sites.some((site) => usesStack(site) && hasFreeRegister(site))
+    );
+  }
+  // A value from an earlier block may be meant for a call on another path.
+  const surelySetAt = (site: SignatureSite) =>
+    integersAt(program, site).findLastIndex(
+      (value) => value >= site.firstNearValue && graph.isSetAndUnused(value),
+    ) + 1;
+  const heldAt = (site: SignatureSite) => [...integersAt(program, site), GARBAGE].indexOf(GARBAGE);
+  const most = sites.reduce((count, site) => Math.max(count, Math.min(surelySetAt(site), heldAt(site))), 0);
+  return sites.some((site) => heldAt(site) < most) || formatSlotOf(program, contract) !== undefined;
+}
+
+/** The named arguments of an unknown variadic callee end with its format, if it has one. */
+function namedOf(program: CallGraph, contract: Contract): RegisterCounts {
+  const { routine, sites, slots } = contract;
+  const { variadic, sharesPositions } = slots.convention;
+  const format = routine?.format?.slot ?? formatSlotOf(program, contract);
+  const inRegisters =
+    variadic.kind === "stack" ? sites.reduce((most, site) => Math.max(most, setAt(program, site)), 1) : 0;
+  const integers = Math.max((format ?? -1) + 1, routine?.format ? 0 : inRegisters);
+  return { integers, vectors: sharesPositions ? integers : 0 };
+}
+
+function integersAt(program: CallGraph, site: SignatureSite): ValueId[] {
+  return site.callee.slots.convention.integerArguments.map((_, slot) => program.argumentAt(site, slot));
+}
+
+/** How many integer registers a call takes, up to the last that is set for no other purpose. */
+function setAt(program: CallGraph, site: SignatureSite): number {
+  return integersAt(program, site).findLastIndex((value) => program.graph.isSetAndUnused(value)) + 1;
 }
 
 /** The same register holds results, and is often set early for a path that skips the call. */

@@ -97,6 +97,10 @@ function namedBeforeRow(frame: FrameUse, { convention, firstVector }: Slots): Re
   let first = firstVector;
   while (first > 0 && frame.spills.get(offsetOf(first - 1)) === first - 1) first--;
   if (first === firstVector) return undefined;
+  // gcc also parks named arguments there across a call, and then fetches each of them back.
+  const isParked = (position: number) => position < first || frame.loads.has(offsetOf(position));
+  const takesRow = [...frame.taken].some((offset) => offset >= offsetOf(first));
+  if (!takesRow && convention.integerArguments.every((_, position) => isParked(position))) return undefined;
   if (first > 0 && (frame.storedWords & ((1 << first) - 1)) === 0) return { integers: first, vectors: first };
   const start = Math.min(...[...frame.taken].filter((offset) => offset >= offsetOf(Math.max(first, 1))));
   const count = (start - offsetOf(0)) / convention.wordSize;
