@@ -21,8 +21,7 @@ import { type Contract, type Passing, PRESENT } from "./signatures/contract.ts";
 import { inferSignatures, type SignatureInference } from "./signatures/infer.ts";
 import { FRESH } from "./signatures/origins.ts";
 import { passingOf } from "./signatures/places.ts";
-import { maskOf } from "./signatures/results.ts";
-import type { Slots } from "./signatures/slots.ts";
+import { maskOf, type Slots } from "./signatures/slots.ts";
 import type { ValueGraph } from "./signatures/value-graph.ts";
 import { namedRegisters } from "./signatures/variadic-frames.ts";
 

@@ -5,8 +5,7 @@ import type { RegisterSet } from "../../abi/register-set.ts";
 import type { CallGraph } from "./call-graph.ts";
 import type { Contract, ScannedCode, SignatureSite } from "./contract.ts";
 import { EMPTY, FRESH, type ValueOrigins } from "./origins.ts";
-import { maskOf } from "./results.ts";
-import type { Slots } from "./slots.ts";
+import { maskOf, type Slots } from "./slots.ts";
 import { Kind } from "./value-graph.ts";
 
 /** Leaves what it finds in `program.foundConventions`, for the next scan. */

@@ -20,10 +20,10 @@ import {
   addUnusedResults,
   dropSurplusResults,
   findOffers,
-  maskOf,
   restoreSurplusResults,
   shareFloatStackResults,
 } from "./results.ts";
+import { maskOf } from "./slots.ts";
 import { addOwnStackArguments, splitSharedWords } from "./stack-arguments.ts";
 import { Kind } from "./value-graph.ts";
 import { addVariadicCalls } from "./variadic-calls.ts";

@@ -6,7 +6,7 @@ import { type Contract, type Passing, type PeerGroup, PRESENT } from "./contract
 import type { RegisterDemand } from "./demand.ts";
 import { findFunctionTables } from "./function-tables.ts";
 import { FRESH, type ValueOrigins } from "./origins.ts";
-import { maskOf } from "./results.ts";
+import { maskOf } from "./slots.ts";
 import { Kind } from "./value-graph.ts";
 
 /** The most functions in an element of an array that holds nothing else. */

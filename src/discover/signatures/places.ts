@@ -2,8 +2,7 @@
 
 import { type Place, type PlaceAssignment, partSize } from "../../abi/place.ts";
 import { type Contract, Passing, PRESENT, type SignatureSite } from "./contract.ts";
-import { maskOf } from "./results.ts";
-import type { Slots } from "./slots.ts";
+import { maskOf, type Slots } from "./slots.ts";
 
 export function passingOf(assignment: PlaceAssignment, slots: Slots): Passing {
   const { registerNames, wordSize, floatStackResults, shadowSpace } = slots.convention;

@@ -4,7 +4,7 @@ import type { Contract, ScannedCode } from "./contract.ts";
 import type { RegisterDemand } from "./demand.ts";
 import { ResultWorth } from "./leftovers.ts";
 import { EMPTY, FRESH, FRESH_RESULT, INHERITED, SET, type ValueOrigins, VOID, WIPED } from "./origins.ts";
-import type { Slots } from "./slots.ts";
+import { maskOf, type Slots } from "./slots.ts";
 import { hasUnseenCallers } from "./unseen.ts";
 
 /** Works out, callees first, which result registers each function sets. */
@@ -129,10 +129,6 @@ export function shareFloatStackResults(program: CallGraph): void {
       }
     }
   }
-}
-
-export function maskOf(sizes: readonly number[]): number {
-  return sizes.reduce((mask, size, slot) => (size > 0 ? mask | (1 << slot) : mask), 0);
 }
 
 /**

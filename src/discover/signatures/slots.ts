@@ -114,3 +114,8 @@ function beforeFirst(mask: number, kind: number): number {
 export function upToLast(mask: number): number {
   return mask === 0 ? 0 : -1 >>> Math.clz32(mask);
 }
+
+/** The slots whose size is above zero. */
+export function maskOf(sizes: readonly number[]): number {
+  return sizes.reduce((mask, size, slot) => (size > 0 ? mask | (1 << slot) : mask), 0);
+}
