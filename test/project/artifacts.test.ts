@@ -16,7 +16,7 @@ const SUBJECTS = {
 };
 const STARTS = { c: /\S/, text: /\S/, yaml: /^Version:/m, svg: /^<svg/, html: /^<!doctype html>/i };
 
-describe.each(listArtifacts())("$name", ({ name, on, format, model: schema }) => {
+describe.each(listArtifacts())("$name", ({ name, on, format, model: schema, mixinOn, takesAnyName }) => {
   test("has an accessor on what it applies to, and on nothing else", () => {
     const accessor = name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
     for (const [kind, subject] of Object.entries(SUBJECTS)) {
@@ -25,10 +25,10 @@ describe.each(listArtifacts())("$name", ({ name, on, format, model: schema }) =>
       );
       expect(method !== undefined, kind).toBe(on.includes(kind));
       if (!method) {
-        expect(() => subject.getArtifact(name)).toThrow(name);
+        if (!takesAnyName) expect(() => subject.getArtifact(name)).toThrow(name);
         continue;
       }
-      const artifact = method.call(subject);
+      const artifact = kind === mixinOn ? subject.getArtifact(name) : method.call(subject);
       expect(artifact.text, kind).toMatch(STARTS[format]);
       expect(artifact.model !== undefined).toBe(schema !== undefined);
     }

@@ -12,6 +12,7 @@ export interface ArtifactEntry {
   readonly name: string;
   readonly doc: string;
   readonly on: readonly Subject[];
+  readonly mixinOn?: Subject;
   readonly takesAnyName?: boolean;
   readonly format: ArtifactFormat;
   readonly model?: string;

@@ -2,17 +2,23 @@
  * Where the variables in an object start and end. Stripped code does not say, so a variable is taken to start
  * wherever code takes an address, and to end where the next one starts.
  */
+import { pointeeOf } from "../../c/tree/types.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
+import type { Program } from "../../machine/program.ts";
 import { lastIndexAtMost } from "../../support/search.ts";
 import { extentOf, ReferenceIndex, takesAddress } from "../references.ts";
-import type { Base, PointerMap } from "./pointer-map.ts";
+import type { Base, PointerMap, PointerUse } from "./pointer-map.ts";
 import type { Span } from "./spans.ts";
 
 /** An address that is taken this near to the start of a buffer lies in it, as `line + 4` does after a prefix. */
 const SHORTEST_BUFFER = 16;
-/** How far around an address the program's other references are looked at. */
-const NEIGHBOURHOOD = 1 << 16;
+/** How many of the addresses that the program takes are looked at, on either side of a global. */
+const NEIGHBOURS = 20;
+/** A pointer to a variable is taken to reach no further than this into those that seem to follow it. */
+export const LARGEST_STRUCT = 4096;
+/** The same for one whose type is no struct. */
+const LARGEST_HEADER = 64;
 
 interface Edges {
   readonly starts: readonly number[];
@@ -57,16 +63,49 @@ function findEdges(map: PointerMap, base: Base): Edges {
   };
 }
 
+const takenAddresses = (program: Program): number[] =>
+  ascending(
+    ReferenceIndex.of(program).all.flatMap((each) =>
+      takesAddress(each) ? (each.referent.address ?? []) : [],
+    ),
+  );
+
 function edgesAround(map: PointerMap, base: Base, offset: number): Edges {
   const known = edges.get(map) ?? new Map<Base, Edges>();
   const own = known.get(base) ?? findEdges(map, base);
   edges.set(map, known.set(base, own));
   if (base !== "globals") return own;
-  const taken = ReferenceIndex.of(map.program)
-    .into({ start: offset - NEIGHBOURHOOD, end: offset + NEIGHBOURHOOD })
-    .flatMap((mention) => (takesAddress(mention) ? (mention.referent.address ?? []) : []))
-    .filter((address) => !own.joints.has(address));
-  return { ...own, starts: ascending([...own.starts, ...taken]) };
+  const near = (sorted: readonly number[]): number[] => {
+    const index = lastIndexAtMost(sorted, offset);
+    return sorted.slice(Math.max(index - NEIGHBOURS, 0), index + NEIGHBOURS);
+  };
+  const taken = near(map.program.singleton(takenAddresses)).filter((address) => !own.joints.has(address));
+  return { ...own, starts: ascending([...near(own.starts), ...taken]) };
+}
+
+/**
+ * Whether a pointer that is stored or passed may be used to get to a span, which is counted from it. With another
+ * variable's start in between, it must point to a struct around both.
+ */
+export function mayLeadTo(map: PointerMap, use: PointerUse, span: Span): boolean {
+  const { at, user } = use;
+  const { program } = map;
+  if (at.base === "globals") {
+    const variable = program.variableContaining(at.offset)?.entity;
+    if (variable && variable.origin !== "Inferred") return at.offset + span.start < extentOf(variable).end;
+    if (program.isReadOnly(at.offset, 1) !== program.isReadOnly(at.offset + Math.max(span.start, 0), 1))
+      return false;
+  }
+  if (span.floor <= 0 || (typeof at.base !== "string" && at.offset === 0)) return true;
+  if (span.floor > LARGEST_STRUCT) return false;
+  const pointer =
+    use.role === "passed" ? user.operands[use.index] : use.role === "stored" ? use.write.value : user;
+  const passedAs =
+    user.op === Op.Call ? map.argumentsOf(user).find(({ value }) => value === pointer)?.type : undefined;
+  const pointee = passedAs && pointeeOf(passedAs)?.resolved;
+  if (pointee === undefined || pointee.size === 0)
+    return span.start < (typeof at.base === "string" ? LARGEST_STRUCT : LARGEST_HEADER);
+  return span.start < (pointee.kind === "record" ? pointee.size : LARGEST_HEADER);
 }
 
 /** The span with what this function knows of the variable around it. */

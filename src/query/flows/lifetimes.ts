@@ -4,7 +4,8 @@ import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import { fromMetaAddress } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
-import { printableLength } from "./extents.ts";
+import { ReferenceIndex } from "../references.ts";
+import { mayLeadTo, printableLength } from "./extents.ts";
 import { type Base, PointerMap, type PointerUse } from "./pointer-map.ts";
 import { type Span, seenFrom } from "./spans.ts";
 import { transferOf } from "./transfers.ts";
@@ -66,6 +67,11 @@ export function lifetimeFrom(
   };
 }
 
+/** Whether `later` can run after `earlier`, with none of `ends` between them. */
+export function precedes(map: PointerMap, earlier: Value, later: Value, ends?: readonly Value[]): boolean {
+  return earlier === later || lifetimeFrom(map, earlier, ends)(later);
+}
+
 function overwrites(map: PointerMap, use: PointerUse, span: Span, depth: number): boolean {
   const { user, at } = use;
   if (at.stride !== 0 || at.offset > span.start) return false;
@@ -89,9 +95,10 @@ function overwrites(map: PointerMap, use: PointerUse, span: Span, depth: number)
       return at.offset >= Math.min(span.floor, span.start) && span.start - at.offset < size;
     return span.form === "text" && at.offset === span.start && Number.isFinite(size);
   }
-  const helper = depth < DEEPEST_HELPER && span.start - at.offset < 4096 ? helperOf(map, user) : undefined;
-  const parameter = helper?.parameterFor(user, use.index);
   const seen = seenFrom(at, span);
+  const helper =
+    depth < DEEPEST_HELPER && seen && mayLeadTo(map, use, seen) ? helperOf(map, user) : undefined;
+  const parameter = helper?.parameterFor(user, use.index);
   return helper && parameter && seen ? alwaysOverwrites(helper, parameter, seen, depth + 1) : false;
 }
 
@@ -103,8 +110,10 @@ function alwaysOverwrites(helper: PointerMap, base: Base, span: Span, depth: num
 export function overwritersOf(map: PointerMap, base: Base, span: Span, depth = 0): Value[] {
   const ends = map.usesOf(base).flatMap((use) => (overwrites(map, use, span, depth) ? use.user : []));
   if (base !== "globals" || depth >= DEEPEST_HELPER) return ends;
+  const writers = ReferenceIndex.of(map.program).into({ start: span.start, end: span.start + 1 });
   const resets = (call: Value): boolean => {
-    const helper = helperOf(map, call);
+    const callee = map.program.callableOf(call.operands[0]);
+    const helper = callee && writers.some(({ fn }) => fn === callee) ? helperOf(map, call) : undefined;
     return helper !== undefined && alwaysOverwrites(helper, base, span, DEEPEST_HELPER);
   };
   return [...ends, ...map.calls.filter(resets)];

@@ -10,7 +10,7 @@ import { Variables } from "../../decompile/emit/variables.ts";
 import type { Environment } from "../../decompile/environment.ts";
 import { attempt, optimisedCode } from "../../decompile/index.ts";
 import type { TypeInference } from "../../decompile/values/inference.ts";
-import { sumOfValue } from "../../ir/analysis/addresses.ts";
+import { baseOf, offsetOf, sumOfValue } from "../../ir/analysis/addresses.ts";
 import { Cfg } from "../../ir/analysis/cfg.ts";
 import { DefUse } from "../../ir/analysis/def-use.ts";
 import type { IRFunction } from "../../ir/function.ts";
@@ -65,6 +65,7 @@ export class PointerMap {
   readonly byBase = new Map<Base, PointerUse[]>();
   private readonly targets: (readonly Target[] | undefined)[];
   private readonly arguments = new Map<Value, CallArgument[]>();
+  private readonly libraries = new Map<Value, LibraryAttributes | undefined>();
   private inference: TypeInference | undefined;
 
   /** Nothing if the function cannot be lifted. */
@@ -127,8 +128,11 @@ export class PointerMap {
 
   /** What is known of the function that a call reaches, by its name. */
   libraryOf(call: Value): LibraryAttributes | undefined {
-    const name = call.op === Op.Call ? this.program.callableOf(call.operands[0])?.name : undefined;
-    return name ? libraryAttributes(name) : undefined;
+    if (call.op !== Op.Call) return undefined;
+    const [callee] = call.operands;
+    if (!this.libraries.has(callee))
+      this.libraries.set(callee, libraryAttributes(this.program.callableOf(callee)?.name ?? ""));
+    return this.libraries.get(callee);
   }
 
   /** The parameter that takes a call's operand. */
@@ -163,16 +167,25 @@ export class PointerMap {
 
   targetsOf(pointer: Value): readonly Target[] {
     if (pointer.type.size !== this.pointerSize || pointer.op === Op.Const) return NO_TARGETS;
-    const known = this.targets[pointer.id] ?? this.findTargets(pointer);
+    const known = this.targets[pointer.id] ?? this.plainTarget(pointer) ?? this.findTargets(pointer);
     this.targets[pointer.id] = known;
     return known;
+  }
+
+  /** Most pointers are a parameter or a load, plus a constant. */
+  private plainTarget(pointer: Value): Target[] | undefined {
+    const base = baseOf(pointer);
+    return base.op === Op.Param || base.op === Op.Load
+      ? [{ base, offset: offsetOf(pointer), stride: 0 }]
+      : undefined;
   }
 
   private findTargets(pointer: Value): Target[] {
     const found: Target[] = [];
     const visited = new Map<Value, number>();
-    /** To meet a value again at another offset is to have gone round a loop. */
-    let step = 0;
+    /** To meet a value again on one path is to have gone round a loop, by the difference of the offsets. */
+    const onPath = new Map<Value, number>();
+    let [step, visits] = [0, 0];
     const visit = (value: Value, offset: number, stride: number): void => {
       const { op, operands } = value;
       if (isAddressLeaf(op)) {
@@ -180,10 +193,11 @@ export class PointerMap {
         found.push({ base, offset: offset + (base === value ? 0 : value.imm), stride });
         return;
       }
-      const before = visited.get(value);
-      if (before !== undefined) step = gcd(step, gcd(Math.abs(offset - before), stride));
-      if (before !== undefined || visited.size >= MOST_VISITS) return;
+      const before = onPath.get(value);
+      if (before !== undefined) step = gcd(step, gcd(offset - before, stride));
+      if (before !== undefined || visited.get(value) === offset || ++visits > MOST_VISITS) return;
       visited.set(value, offset);
+      onPath.set(value, offset);
       if (op === Op.Phi || op === Op.Select)
         for (const input of op === Op.Phi ? operands : operands.slice(1)) visit(input, offset, stride);
       else if (op === Op.And && operands[1].op === Op.Const && operands[1].imm < 0)
@@ -204,6 +218,7 @@ export class PointerMap {
           visit(argument, offset, Returns?.Into === undefined ? stride : 1);
         else if (MAY_GIVE_POINTER.has(op)) found.push({ base: value, offset, stride });
       }
+      onPath.delete(value);
     };
     visit(pointer, 0, 0);
     return step === 0 ? found : found.map((target) => ({ ...target, stride: gcd(target.stride, step) }));

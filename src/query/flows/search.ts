@@ -15,7 +15,7 @@ import type { Program } from "../../machine/program.ts";
 import { DirectCalls } from "../call-graph.ts";
 import { ReferenceIndex } from "../references.ts";
 import { CallTargets } from "../targets.ts";
-import { withinVariable } from "./extents.ts";
+import { LARGEST_STRUCT, mayLeadTo, withinVariable } from "./extents.ts";
 import {
   type Caller,
   type Claim,
@@ -29,9 +29,9 @@ import {
   type Step,
   wholly,
 } from "./facts.ts";
-import { helperOf, type Lifetime, lifetimeFrom, overwritersOf } from "./lifetimes.ts";
+import { helperOf, type Lifetime, lifetimeFrom, overwritersOf, precedes } from "./lifetimes.ts";
 import { type Base, PointerMap, type PointerUse, type Target } from "./pointer-map.ts";
-import { LARGEST_STRUCT, Sharing } from "./sharing.ts";
+import { Sharing } from "./sharing.ts";
 import {
   bytesLoaded,
   isInText,
@@ -229,7 +229,7 @@ export class Search {
             path: path.rest,
           });
         // The pointer that these bytes held before now leads to the data, wherever else it is kept.
-        if (written && path.rest && since && this.precedes(map, use.user, since, ends)) {
+        if (written && path.rest && since && precedes(map, use.user, since, ends)) {
           const pointer = use.role === "load" ? use.user : use.write.value;
           this.write(after(fact), pointer, path.rest, since, written - 1, claim.holder);
         }
@@ -239,29 +239,24 @@ export class Search {
     else if (base !== "frame" && written !== undefined) this.traceBase(fact, claim, base, written, isLive);
   }
 
-  private precedes(map: PointerMap, earlier: Value, later: Value, ends?: readonly Value[]): boolean {
-    return earlier === later || lifetimeFrom(map, earlier, ends)(later);
-  }
-
   /** A pointer into the object is stored, passed or returned. */
   private followPointer(fact: Fact, claim: InMemory, use: PointerUse, isLive: Lifetime): void {
     const { map } = fact.context;
-    const { base, since, written, holder } = claim;
+    const { since, written, holder } = claim;
     const { user, at } = use;
     const span = seenFrom(at, claim.path.span);
-    if (span === undefined || (typeof base === "string" && span.floor > LARGEST_STRUCT)) return;
-    if (base === "globals" && !this.mayBeOneVariable(at.offset, claim.path.span.start)) return;
+    if (span === undefined || !mayLeadTo(map, use, span)) return;
     const path = pathOf(span, claim.path.rest);
     const isAfter = isLive(user) || (user === since && user.op === Op.Return);
     const isBefore =
-      written !== undefined && since !== undefined && user !== since && this.precedes(map, user, since);
+      written !== undefined && since !== undefined && user !== since && precedes(map, user, since);
     if (use.role === "stored") {
       const slot = pathOf(spanOf(0, map.pointerSize, "scalar"), path);
       const origin = after(fact, "Store", user);
       for (const target of use.write.targets) {
         if (isAfter) this.writeAt(origin, target, slot, user, 0);
         const ends = isBefore && overwritersOf(map, target.base, placedAt(target, slot.span));
-        if (ends && this.precedes(map, user, since, ends))
+        if (ends && precedes(map, user, since, ends))
           this.writeAt(origin, target, slot, since, written + 1, holder);
       }
     } else if (use.role === "passed") {
@@ -274,13 +269,6 @@ export class Search {
         for (const exit of helper.returns)
           this.askAliases({ fact, call: user }, helper, parameter, path, exit);
     }
-  }
-
-  private mayBeOneVariable(pointer: number, data: number): boolean {
-    const variable = this.program.variableContaining(pointer);
-    if (variable && variable.entity.origin !== "Inferred")
-      return data < variable.address + Number(variable.entity.size);
-    return this.program.image.sectionAt(pointer) === this.program.image.sectionAt(data);
   }
 
   /** Memory behind `base` has been written: where else is that pointer? */

@@ -6,11 +6,10 @@ import type { Value } from "../../ir/value.ts";
 import type { Program } from "../../machine/program.ts";
 import { DirectCalls } from "../call-graph.ts";
 import { ReferenceIndex, takesAddress } from "../references.ts";
+import { LARGEST_STRUCT } from "./extents.ts";
 import { PointerMap } from "./pointer-map.ts";
 import type { Span } from "./spans.ts";
 
-/** A pointer to a struct in the frame or among the globals is taken to reach no further than this. */
-export const LARGEST_STRUCT = 4096;
 const WIDEST_LOAD = 16;
 
 export interface GlobalUsers {

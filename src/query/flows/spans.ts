@@ -81,15 +81,22 @@ export function isInText(at: Position, span: Span): boolean {
   return runsInto(at, span);
 }
 
+function movedBy(bytes: number, span: Span): Span {
+  const { start, end, floor, stride, width, form } = span;
+  return bytes === 0
+    ? span
+    : { start: start + bytes, end: end + bytes, floor: floor + bytes, stride, width, form };
+}
+
 /** The span as seen from a pointer at that position. Nothing if it lies wholly behind. */
 export function seenFrom(at: Position, span: Span): Span | undefined {
   const { offset, stride } = at;
   if (offset >= span.end || (stride !== 0 && !runsInto(at, span))) return undefined;
-  const moved = { ...span, start: span.start - offset, end: span.end - offset, floor: span.floor - offset };
+  const moved = movedBy(-offset, span);
   if (stride === 0) return moved;
   const period = gcd(stride, span.stride);
   const width = widthOf(span);
-  if (width >= period) return { ...spanOf(0, moved.end, span.form === "scalar" ? "bytes" : span.form) };
+  if (width >= period) return spanOf(0, moved.end, span.form === "scalar" ? "bytes" : span.form);
   return {
     ...moved,
     start: modulo(moved.start, period),
@@ -101,7 +108,7 @@ export function seenFrom(at: Position, span: Span): Span | undefined {
 
 /** The reverse: a span that was counted from a pointer at that position, counted from the pointer's object. */
 export function placedAt({ offset, stride }: Position, span: Span): Span {
-  const moved = { ...span, start: span.start + offset, end: span.end + offset, floor: span.floor + offset };
+  const moved = movedBy(offset, span);
   if (stride === 0) return moved;
   const period = gcd(stride, span.stride);
   const width = widthOf(span);

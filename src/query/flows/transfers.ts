@@ -41,7 +41,16 @@ function productOf(factors: readonly Value[], unit = 1): number {
   return isKnown ? factors.reduce((size, { imm }) => size * imm, unit) : Number.POSITIVE_INFINITY;
 }
 
+const transfers = new WeakMap<Value, Transfer>();
+
 export function transferOf(map: PointerMap, user: Value): Transfer | undefined {
+  if (user.op === Op.Call && map.libraryOf(user)?.Writes === undefined) return undefined;
+  const transfer = transfers.get(user) ?? readTransfer(map, user);
+  if (transfer) transfers.set(user, transfer);
+  return transfer;
+}
+
+function readTransfer(map: PointerMap, user: Value): Transfer | undefined {
   if (user.op === Op.MemCopy || user.op === Op.MemFill) {
     const [to, from, count] = user.operands;
     const isCopy = user.op === Op.MemCopy;
