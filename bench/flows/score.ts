@@ -6,7 +6,7 @@ import { packagePath } from "../../src/support/package-path.ts";
 import { run, scratch } from "../support/measure.ts";
 
 /** By position, with -1 for the result. */
-const SOURCES = { getenv: -1, read: 1, recv: 1, recvfrom: 1, fgets: 0, fread: 0, getline: 0 };
+const SOURCES = { getenv: -1, read: 1, recv: 1, recvfrom: 1, fgets: 0, fread: 0, getdelim: 0 };
 const SINKS = { system: 0, popen: 0, execv: 1, memcpy: 2, strcpy: 1 };
 
 export interface Score {

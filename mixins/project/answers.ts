@@ -14,7 +14,7 @@ export function bindAnswer<Answer extends Root>(answer: Answer, model: Binary): 
 }
 
 /** The model that a node is part of, or is an answer about. */
-export function binaryOf(node: Entity): Binary {
+function binaryOf(node: Entity): Binary {
   const root = node.$tree?.root ?? node;
   const model = binaries.get(root) ?? (root.$struct.name === "Binary" ? (root as Binary) : undefined);
   if (model) return model;

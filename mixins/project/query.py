@@ -35,10 +35,10 @@ class CallMixin(Placed, fields.Call):
     @property
     def value(self) -> Value:
         """The same call in its function's `code()`."""
-        codes: dict[str, FunctionCode] = vars(owner_of(self)).setdefault("_codes", {})
-        if self.caller_path not in codes:
-            codes[self.caller_path] = self.caller.code()
-        values = codes[self.caller_path].values
+        kept: dict[str, object] = vars(owner_of(self))
+        if self.caller_path not in kept:
+            kept[self.caller_path] = self.caller.code()
+        values = cast("FunctionCode", kept[self.caller_path]).values
         return next(value for value in values if value.opcode == "call" and value.address == self.address)
 
     def _where(self) -> tuple[str, int]:

@@ -25,7 +25,7 @@ class Placed(Node):
         raise NotImplementedError
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and isinstance(other, Placed) and self._where() == other._where()
+        return isinstance(other, Placed) and self._struct is other._struct and self._where() == other._where()
 
     def __hash__(self) -> int:
         return hash(self._where())

@@ -28,7 +28,9 @@ type Place = Target & { readonly map: PointerMap };
 type Content = { readonly map: PointerMap; readonly value: Value } | Mention;
 
 /** How many parameters, results and loads are traced for one call, not counting the addresses that they give. */
-const MOST_VISITS = 64;
+const MOST_VISITS = 16;
+
+const MOST_PLACES = 1024;
 
 const isCallable = (entity: object | undefined): entity is Callable =>
   entity !== undefined && "signature" in entity;
@@ -141,7 +143,10 @@ export class CallTargets {
         });
         const keyOf = (place: Place) =>
           place.base === "globals" ? `${place.offset} ${place.stride}` : place;
-        seen.set(base, [...new Map(places.map((place) => [keyOf(place), place])).values()].slice(0, 4096));
+        seen.set(
+          base,
+          [...new Map(places.map((place) => [keyOf(place), place])).values()].slice(0, MOST_PLACES),
+        );
       }
       const moved = (seen.get(base) ?? []).map((place) => ({
         ...place,

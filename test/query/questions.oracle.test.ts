@@ -4,6 +4,7 @@ import { programsIn, scoreFlows } from "../../bench/flows/score.ts";
 import { CHECKOUT_PYTHON } from "../../bench/support/measure.ts";
 import { Project } from "../../src/project/index.ts";
 import { packagePath } from "../../src/support/package-path.ts";
+import { examplesOf } from "../support/doc-examples.ts";
 import { compile, osteon, run, scratch } from "../support/programs.ts";
 
 const SOURCE = `
@@ -114,6 +115,12 @@ print([use.function.name for use in model.type_definitions.named("span").fields[
     );
     expect(printed).toContain("['from', 'to'] main");
     expect(printed).toMatch(/\[.*'clear'.*\] ret/);
+  });
+
+  test("of the manual run", () => {
+    const script = join(scratch(examplesOf("code.md").files), "ask.py");
+    const printed = run("python3", [script, packagePath("examples", "inventory")], { env: CHECKOUT_PYTHON });
+    expect(printed).toContain("struct location *\n['shelf', 'items_on_shelf', 'position']\n['id % 4']");
   });
 
   test("run in TypeScript", () => {

@@ -105,7 +105,9 @@ export function mayLeadTo(map: PointerMap, use: PointerUse, span: Span): boolean
   const pointee = passedAs && pointeeOf(passedAs)?.resolved;
   if (pointee === undefined || pointee.size === 0)
     return span.start < (typeof at.base === "string" ? LARGEST_STRUCT : LARGEST_HEADER);
-  return span.start < (pointee.kind === "record" ? pointee.size : LARGEST_HEADER);
+  if (pointee.kind !== "record") return span.start < LARGEST_HEADER;
+  // A last array of unknown length adds nothing to the size.
+  return span.start < pointee.size || pointee.fields.at(-1)?.type.resolved.kind === "array";
 }
 
 /** The span with what this function knows of the variable around it. */
@@ -119,10 +121,17 @@ export function withinVariable(map: PointerMap, base: Base, span: Span): Span {
   while (isBuffer && index > 0 && span.start - starts[index - 1] < SHORTEST_BUFFER) index--;
   const floor = Math.max(span.floor, starts[index] ?? span.floor, declared?.start ?? span.floor);
   if (span.end !== Number.POSITIVE_INFINITY) return floor === span.floor ? span : { ...span, floor };
-  const least = span.start + Math.max(SHORTEST_BUFFER, span.stride);
-  const next = (sorted: readonly number[]): number =>
-    sorted[lastIndexAtMost(sorted, least - 1) + 1] ?? span.end;
+  const next = (sorted: readonly number[], least: number): number =>
+    sorted[lastIndexAtMost(sorted, span.start + Math.max(least, span.stride) - 1) + 1] ?? span.end;
   const segment = base === "globals" ? map.program.image.segmentAt(span.start) : undefined;
   const limit = declared?.end ?? (segment ? segment.address + segment.memorySize : span.end);
-  return { ...span, floor, end: Math.min(next(starts), next(others), limit) };
+  return {
+    ...span,
+    floor,
+    end: Math.min(
+      next(starts, SHORTEST_BUFFER),
+      next(others, span.form === "text" ? SHORTEST_BUFFER : 1),
+      limit,
+    ),
+  };
 }

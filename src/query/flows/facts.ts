@@ -2,6 +2,7 @@
 import type { StepKind } from "../../../generated/typescript/query.ts";
 import type { RecordType } from "../../c/tree/types.ts";
 import type { Value } from "../../ir/value.ts";
+import { type Lifetime, precedes } from "./lifetimes.ts";
 import type { Base, PointerMap } from "./pointer-map.ts";
 import type { Path } from "./spans.ts";
 
@@ -77,6 +78,7 @@ export interface Link {
  */
 export class Context {
   readonly seen = new Set<string>();
+  private readonly lifetimes = new Map<string, { since: Value | undefined; outlasts: Lifetime }[]>();
   readonly exits: Exit[] = [];
   readonly callers: Caller[] = [];
   readonly links: Link[] = [];
@@ -86,12 +88,34 @@ export class Context {
     readonly map: PointerMap,
     readonly kind: "call" | "alias" | "open",
   ) {}
+
+  noteLifetime(claim: InMemory, outlasts: Lifetime): void {
+    const key = placeKeyOf(claim);
+    this.lifetimes.set(key, [...(this.lifetimes.get(key) ?? []), { since: claim.since, outlasts }]);
+  }
+
+  /**
+   * Whether the same bytes are known to hold the data by then.
+   * A later write may have more aliases, unless both are in one loop.
+   */
+  covers(claim: InMemory): boolean {
+    const { since: later, written } = claim;
+    const known = later && this.lifetimes.get(placeKeyOf(claim));
+    if (!known) return false;
+    return known.some(
+      ({ since, outlasts }) =>
+        outlasts(later) && (written === undefined || (since && precedes(this.map, later, since))),
+    );
+  }
 }
 
 export function keyOf(claim: Claim): string {
   if ("value" in claim) return `${claim.value.id} ${claim.low} ${claim.high} ${claim.path?.key ?? ""}`;
-  const { base, path, since, written } = claim;
-  return `${typeof base === "string" ? base : base.id}@${since?.id} ${written} ${path.key}`;
+  return `${claim.since?.id}@${placeKeyOf(claim)}`;
+}
+
+function placeKeyOf({ base, path, written }: InMemory): string {
+  return `${typeof base === "string" ? base : base.id} ${written} ${path.key}`;
 }
 
 /** A value that is the data, all of it. */

@@ -21,7 +21,7 @@ export type EndPlace = { readonly fn: ModelFunction } & (
 
 type PlacedStep = Step & { readonly map: PointerMap };
 
-/** How many facts a search may follow. */
+/** How many steps a search may take. */
 const DEFAULT_BUDGET = 50_000;
 
 /** A pass may have copied a call. An argument that the code does not set, or a result that it drops, has no end. */

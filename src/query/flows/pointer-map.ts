@@ -51,7 +51,7 @@ const HAS_POINTER_OPERANDS = new Set([Op.Call, Op.Return, Op.MemCopy, Op.MemFill
 const MAY_GIVE_POINTER = new Set([Op.Param, Op.Load, Op.Call, Op.Result, Op.Alloca, Op.Trunc, Op.Intrinsic]);
 
 /** A place's label without its size. */
-export const locationOf = (label: string): string => label.slice(0, label.indexOf(":"));
+const locationOf = (label: string): string => label.slice(0, label.indexOf(":"));
 
 export class PointerMap {
   readonly calls: Value[] = [];

@@ -63,6 +63,8 @@ const DEEPEST = 4;
 /** A `va_list` is up to three pointers, which lead to somewhere among the arguments. */
 const LIST_POINTERS = 3;
 const ALL_ARGUMENTS = spanOf(-256, Number.POSITIVE_INFINITY, "bytes");
+/** To look at this many uses of an object costs about as much as to follow a fact. */
+const USES_PER_STEP = 32;
 const PASSES_ON = new Set([Op.Call, Op.MemCopy, Op.MemFill]);
 
 /** What an operand has of the data: some of its bytes, or a path from it. */
@@ -78,7 +80,8 @@ const after = (cause: Fact, kind?: StepKind, instruction?: Value): Origin => ({
 export class Search {
   /** By the instruction. */
   readonly cuts = new Map<Value, Cut>();
-  private readonly pending: Fact[] = [];
+  /** By how many pointers lie before the data. Each is taken in order. */
+  private readonly queues = Array.from({ length: DEEPEST + 1 }, () => ({ facts: [] as Fact[], taken: 0 }));
   private readonly contexts = new Map<string, Context>();
   /** The positions of the sinks, by their values. */
   private readonly sinks = new Map<Value, { position: number; call: Value | undefined }[]>();
@@ -111,11 +114,12 @@ export class Search {
     return context;
   }
 
-  /** Takes the facts in the order in which they were found, so that a budget costs the longest flows. */
+  /** Takes the plainest facts first, so that a budget costs the least likely flows. */
   run(budget: number): void {
-    const { pending } = this;
-    for (let done = 0; done < pending.length; done++) {
-      const fact = pending[done];
+    for (let done = 0; ; done++) {
+      const queue = this.queues.find(({ facts, taken }) => taken < facts.length);
+      if (queue === undefined) return;
+      const fact = queue.facts[queue.taken++];
       const { claim, context } = fact;
       if (done >= budget) {
         const place = "value" in claim ? claim.value : claim.since;
@@ -126,13 +130,17 @@ export class Search {
         return;
       }
       if ("value" in claim) this.followValue(fact, claim);
-      else this.followMemory(fact, claim);
+      else {
+        this.followMemory(fact, claim);
+        done += context.map.usesOf(claim.base).length / USES_PER_STEP;
+      }
     }
   }
 
   private add({ context, cause, step, inner }: Origin, claim: Claim): void {
     const { seen } = context;
-    if (seen.size < seen.add(keyOf(claim)).size) this.pending.push({ claim, context, cause, step, inner });
+    if (seen.size === seen.add(keyOf(claim)).size || ("base" in claim && context.covers(claim))) return;
+    this.queues[Math.min(claim.path?.depth ?? 0, DEEPEST)].facts.push({ claim, context, cause, step, inner });
   }
 
   /** The data lies along `path` from wherever `pointer` points. */
@@ -217,6 +225,7 @@ export class Search {
     const { base, path, since, written } = claim;
     const ends = overwritersOf(map, base, path.span);
     const isLive = lifetimeFrom(map, since, ends);
+    context.noteLifetime(claim, (later) => isLive(later) && !ends.includes(later));
     for (const use of map.usesOf(base)) {
       if (use.role === "load" || use.role === "store") {
         const size = use.role === "load" ? use.user.type.size : use.write.value.type.size;
