@@ -10,7 +10,8 @@ import { PYTHON_KEYWORDS } from "./reserved.ts";
 export const PROJECT_FILE = "pyproject.toml";
 const MIXINS_PACKAGE = "_mixins";
 const INIT = "__init__.py";
-const RELATIVE_IMPORT = /^[ \t]*from[ \t]+(\.+)([\w.]*)[ \t]+import\b[ \t]*(\([^)]*\)|(?:\\\n|.)*)/gm;
+const RELATIVE_IMPORT =
+  /(?:^|;)[ \t]*from[ \t]+(\.+)([\w.]*)[ \t]+import\b[ \t]*(\([^)]*\)|(?:\\\n|[^;\n])*)/gm;
 
 /** Throws unless both Python and pip can take the name. It may have dots, as in `acme.boards`. */
 export function checkPackageName(name: string): void {
@@ -49,35 +50,52 @@ function importedBy(file: string, text: string): string[] {
   });
 }
 
-/** `import helper` and `from helper import f` become relative, if `isBeside` knows the name. */
-function withRelativeImports(text: string, isBeside: (name: string) => boolean): string {
-  return text
-    .replace(/^([ \t]*from[ \t]+)(\w+)(?=[\w.]*[ \t]+import\b)/gm, (all, start, name) =>
-      isBeside(name) ? `${start}.${name}` : all,
-    )
-    .replace(
-      /^([ \t]*)(import[ \t]+(\w+)(?:[ \t]+as[ \t]+\w+)?[ \t]*(?:#.*)?)$/gm,
-      (all, indent, rest, name) => (isBeside(name) ? `${indent}from . ${rest}` : all),
-    );
+/** One item of an `import` statement, as in `a.b as c`. */
+interface Imported {
+  readonly module: string;
+  readonly alias: string | undefined;
+}
+
+/** Gives the items of each `import` statement to `respell`, which may put a statement in the place of one. */
+function withImports(text: string, respell: (item: Imported) => string | undefined): string {
+  return text.replace(/((?:^|;)[ \t]*)import[ \t]+([\w., \t]*\w)/gm, (all, start, list: string) => {
+    const items = list.split(",").map((item) => item.trim());
+    const statements = items.map((item) => {
+      const [module, alias] = item.split(/\s+as\s+/);
+      return respell({ module, alias });
+    });
+    if (!statements.some(Boolean)) return all;
+    return start + items.map((item, at) => statements[at] ?? `import ${item}`).join("; ");
+  });
+}
+
+/** Imports of helpers become relative. `dotsTo` gives the dots that lead to a helper's module, and nothing for another. */
+function withRelativeImports(text: string, dotsTo: (module: string) => string | undefined): string {
+  const relativeFrom = text.replace(
+    /^([ \t]*from[ \t]+)(\w[\w.]*)(?=[ \t]+import\b[ \t(\n]*(\w*))/gm,
+    (_, start, module, member) => `${start}${dotsTo(`${module}.${member}`) ?? ""}${module}`,
+  );
+  return withImports(relativeFrom, ({ module, alias }) => {
+    const dots = dotsTo(module);
+    if (dots === undefined) return undefined;
+    const steps = module.split(".");
+    const last = `from ${dots}${steps.slice(0, -1).join(".")} import ${steps.at(-1)}`;
+    if (alias) return `${last} as ${alias}`;
+    // `import a.b` loads `b`, but binds `a`.
+    return steps.length === 1 ? last : `from ${dots} import ${steps[0]}; ${last} as _${steps.join("_")}`;
+  });
 }
 
 /** A mixin may call its package `model`, as it must when the package has no name of its own. */
 function withPackageName(text: string, name: string): string {
-  const renamed = (item: string): string => {
-    if (!/^model\b/.test(item) || name === "model") return item;
-    const spelled = name + item.slice("model".length);
-    if (/\sas\s/.test(item)) return spelled;
-    return item === "model" ? `${name} as model` : `${name} as model, ${spelled}`;
-  };
-  return text.replace(/^([ \t]*from[ \t]+)model(?=[. \t][\w. \t]*\bimport\b)/gm, `$1${name}`).replace(
-    /^([ \t]*import[ \t]+)([\w., \t]*\w)/gm,
-    (_, start, items: string) =>
-      start +
-      items
-        .split(/(?<=,[ \t]*)(?=\w)/)
-        .map((item) => item.replace(/^[^,]*\w/, renamed))
-        .join(""),
-  );
+  if (name === "model") return text;
+  const renamedFrom = text.replace(/^([ \t]*from[ \t]+)model(?=[. \t][\w. \t]*\bimport\b)/gm, `$1${name}`);
+  return withImports(renamedFrom, ({ module, alias }) => {
+    if (!/^model\b/.test(module)) return undefined;
+    const spelled = name + module.slice("model".length);
+    if (alias) return `import ${spelled} as ${alias}`;
+    return module === "model" ? `import ${name} as model` : `import ${name} as model, ${spelled}`;
+  });
 }
 
 /** Spells a folder's or a file's name as a module's. One that an import can already spell stays as it is. */
@@ -99,15 +117,25 @@ export class ShippedMixins {
     const mixins = [...base.mixins, ...(project?.mixins ?? [])];
     const mixinFiles = mixins.filter(({ language }) => language === "python").map(({ file }) => file);
     const installed = ["osteon", "model", packageName.split(".")[0]];
+    const mixinFolders = mixinFiles.map((file) => dirname(file)).sort((a, b) => b.length - a.length);
     const files = new Set(mixinFiles);
     for (const file of files) {
       // A mixin's file is named after its struct, so `import struct` beside `struct.py` means the library's.
       const isHelper = (path: string): boolean =>
         existsSync(path) && path !== file && !mixinFiles.includes(path);
-      const isBeside = (name: string): boolean =>
-        !installed.includes(name) &&
-        [`${name}.py`, join(name, INIT)].some((each) => isHelper(join(dirname(file), each)));
-      const text = withRelativeImports(readText(file).replaceAll("\r\n", "\n"), isBeside);
+      // A module of a helper package names others as the mixin does: from the mixin's folder.
+      const folder = mixinFiles.includes(file)
+        ? dirname(file)
+        : (mixinFolders.find((each) => file.startsWith(each + sep)) ?? dirname(file));
+      const dotsTo = (module: string): string | undefined => {
+        const steps = module.split(".");
+        const paths = steps.map((_, at) => join(folder, ...steps.slice(0, at + 1)));
+        const isBeside = paths.some((path) => isHelper(`${path}.py`) || isHelper(join(path, INIT)));
+        return isBeside && !installed.includes(steps[0])
+          ? ".".repeat(relative(folder, file).split(sep).length)
+          : undefined;
+      };
+      const text = withRelativeImports(readText(file).replaceAll("\r\n", "\n"), dotsTo);
       this.#texts.set(file, text);
       for (const imported of importedBy(file, text)) files.add(imported);
     }

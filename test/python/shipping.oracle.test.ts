@@ -25,11 +25,16 @@ class Area(fields.Box):\r
   "my mixins/maths/__init__.py": "TWO = 2\n",
   "my mixins/maths/powers.py": "from . import TWO\ndef square(x: int) -> int: return x ** TWO\n",
   "my mixins/maths/unused.py": "",
-  "my mixins/twice.py": `import os, model.fields, sys
-import factors as f  # beside it
+  "my mixins/twice.py": `import os, factors as f, model.fields, sys  # beside it
+import units.metric, units.metric as metric
 from factors import ONE
+from plain import leaf
 class Twice(model.Box):
-    def twice(self) -> int: return self.area() * f.TWO * ONE\n`,
+    def twice(self) -> int: return self.area() * f.TWO * ONE * units.metric.M * metric.M * leaf.ONE\n`,
+  "my mixins/units/__init__.py": "",
+  "my mixins/units/metric.py": "import json\nfrom units.json import M as M\nassert json.dumps(M)\n",
+  "my mixins/units/json.py": "from factors import ONE\nM = ONE\n",
+  "my mixins/plain/leaf.py": "ONE = 1\n",
   "my mixins/factors.py": "ONE, TWO = 1, 2\n",
   ".gitignore": "out\nacme\n*.py\n",
 };
