@@ -24,6 +24,7 @@ export async function migrationScript({
 }
 
 const RELATIVE_IMPORT = /\brequire\("(\.\.?\/[^"]*)"\)/g;
+const RELATIVE_SOURCE = /\bfrom\s*["'](\.\.?\/[^"']*)["']/g;
 const GENERATED_CLASSES = /(^|[\\/])typescript[\\/]model(\.[jt]s)?$/;
 
 /**
@@ -36,8 +37,7 @@ export async function classesScript(
   onFile: (file: string) => void,
 ): Promise<ClassesScript | undefined> {
   const hasRules = model.base.mixins.some(
-    ({ struct, language, file }) =>
-      struct === model.root && language === "typescript" && readText(file).includes("checkRules"),
+    ({ struct, language, file }) => struct === model.root && language === "typescript" && reachesRules(file),
   );
   if (!hasRules) return undefined;
   const { generateBaseLayer } = await import("./typescript/base-layer.ts");
@@ -45,13 +45,11 @@ export async function classesScript(
   const files = [classes.path];
   const modules: ModuleScript[] = [];
   for (const file of files) {
-    const script = await toCommonJs(file === classes.path ? classes.text : readText(file));
+    const script = await (file === classes.path ? toCommonJs(classes.text) : moduleScript(file));
     const imports: Record<string, number> = {};
     for (const [, specifier] of script.matchAll(RELATIVE_IMPORT)) {
       const path = resolve(dirname(file), specifier);
-      const found = sourceAt(path);
-      // The generated file may be stale, or not there yet.
-      const imported = GENERATED_CLASSES.test(path) && !(found && isUsersOwn(found)) ? classes.path : found;
+      const imported = isGeneratedClasses(path) ? classes.path : sourceAt(path);
       if (imported === undefined) continue;
       if (!files.includes(imported)) {
         files.push(imported);
@@ -64,7 +62,35 @@ export async function classesScript(
   return { root: model.root.names.ts, modules };
 }
 
+/** Whether a mixin's file names `checkRules`, or one that it imports does. It is quicker than compiling them. */
+function reachesRules(mixin: string): boolean {
+  const files = new Set([mixin]);
+  for (const file of files) {
+    const text = readText(file);
+    if (text.includes("checkRules")) return true;
+    for (const [, specifier] of text.matchAll(RELATIVE_SOURCE)) {
+      const path = resolve(dirname(file), specifier);
+      const imported = isGeneratedClasses(path) ? undefined : sourceAt(path);
+      if (imported !== undefined) files.add(imported);
+    }
+  }
+  return false;
+}
+
+async function moduleScript(file: string): Promise<string> {
+  if (!file.endsWith(".json")) return toCommonJs(readText(file));
+  return toCommonJs(`export default JSON.parse(${JSON.stringify(readText(file))});`);
+}
+
+/** The generated file may be stale, or not there yet. */
+function isGeneratedClasses(path: string): boolean {
+  const found = sourceAt(path);
+  return GENERATED_CLASSES.test(path) && !(found && isUsersOwn(found));
+}
+
 function sourceAt(path: string): string | undefined {
   const candidates = [path.replace(/\.(m?)js$/, ".$1ts"), path, `${path}.ts`, resolve(path, "index.ts")];
-  return candidates.find((file) => /\.m?[jt]s$/.test(file) && existsSync(file) && statSync(file).isFile());
+  return candidates.find(
+    (file) => /\.(m?[jt]s|json)$/.test(file) && existsSync(file) && statSync(file).isFile(),
+  );
 }

@@ -52,7 +52,7 @@ async function rootClassFor({ schema, mixins: manifest, external: externals }: O
   if (schema === undefined) return Binary;
   const { loadModel } = await import("../../generator/load.ts");
   const { describedRootClass } = await import("../store/described-classes.ts");
-  return describedRootClass((await loadModel({ schema, manifest, externals })).descriptor);
+  return describedRootClass((await loadModel({ schema, manifest, externals })).descriptor, manifest);
 }
 
 function readModelText(file: string): string {

@@ -17,19 +17,30 @@ const folder = await generatedProject({
       - { name: Book, type: struct, key: [Number], fields: [{ name: Number, type: uint8_t }, { name: Pages, type: uint32_t }] }`,
   "manifest.yml": `
     base:
-      - { struct: Library, typescript: { file: mixins.ts, export: libraryMixin } }
+      - { struct: Library, typescript: { file: library.ts, export: libraryMixin } }
       - { struct: Book, typescript: { file: mixins.ts, export: bookMixin } }
     migrations: [{ to: 2, file: migration.ts, export: keep }]`,
   "migration.ts": "export function keep(): void {}",
-  "limits.ts": "export const MOST_PAGES: number = 300;",
+  "limits.json": '{ "pages": 100 }',
+  "limits.ts": `
+    import { factor } from "binding";
+    import limits from "./limits.json" with { type: "json" };
+    export const mostPages = (): number => limits.pages * factor;`,
+  "library.ts": `
+    import { libraryRules } from "./mixins.js";
+    export function libraryMixin() { return libraryRules(); }`,
+  "node_modules/binding/index.js": "exports.factor = 3;",
+  "node_modules/binding/package.json": "{}",
+  "stranger/node_modules/binding/index.js": "exports.factor = 9;",
+  "stranger/node_modules/binding/package.json": "{}",
   "mixins.ts": `
     import { pathOf, type Report } from "osteon/tree";
-    import { MOST_PAGES } from "./limits.js";
+    import { mostPages } from "./limits.js";
     import { Book, type Library } from "./out/typescript/model.js";
     export function bookMixin() {
-      return { get isLong(): boolean { return this.pages > MOST_PAGES; } } satisfies ThisType<Book>;
+      return { get isLong(): boolean { return this.pages > mostPages(); } } satisfies ThisType<Book>;
     }
-    export function libraryMixin() {
+    export function libraryRules() {
       return {
         checkRules(report: Report): void {
           for (const book of this.books)
@@ -52,6 +63,19 @@ test("TypeScript and `model verify` find the same problem", async () => {
   });
 });
 
+test("the rules' packages do not come from the working folder", () => {
+  const words = [
+    "model",
+    "verify",
+    "../books.yml",
+    "--schema",
+    "../schema.yml",
+    "--mixins",
+    "../manifest.yml",
+  ];
+  expect(attemptOsteon(words, { cwd: join(folder, "stranger") }).stderr).toContain(PROBLEM);
+});
+
 test("`model migrate` writes no result that has problems", () => {
   expect(model("migrate", "books.yml", "-o", "new.yml")).toMatchObject({
     status: 1,
@@ -61,11 +85,11 @@ test("`model migrate` writes no result that has problems", () => {
 });
 
 test("Python finds it too, with the TypeScript sources gone", () => {
-  for (const file of ["mixins.ts", "limits.ts", "out/typescript"])
+  for (const file of ["mixins.ts", "limits.ts", "limits.json", "out/typescript"])
     rmSync(join(folder, file), { recursive: true });
   const script = `
 from model import Library
-library = Library.load("books.yml")
+library = Library.load("../books.yml")
 print(*library.verify())
 library.books[0].pages = 1
 print(library.verify())
@@ -74,6 +98,8 @@ try:
 except KeyError as error:
     print(error)`;
   writeFileSync(join(folder, "check.py"), script);
-  const printed = output(pyodide(["check.py"], { cwd: folder, folders: [join(folder, "out", "python")] }));
+  const printed = output(
+    pyodide(["../check.py"], { cwd: join(folder, "stranger"), folders: [join(folder, "out", "python")] }),
+  );
   expect(printed).toBe(`${PROBLEM}\n[]\nnothing in /Books is named 'x'\n`);
 });

@@ -14,7 +14,7 @@ export const CONFORMANCE_FILES = {
 /** A user's project that has Osteon installed and holds `files`. */
 export function userProject(files = {}) {
   const folder = scratch({ "package.json": '{ "type": "module" }', ...files });
-  mkdirSync(join(folder, "node_modules"));
+  mkdirSync(join(folder, "node_modules"), { recursive: true });
   symlinkSync(packagePath(), join(folder, "node_modules", "osteon"));
   return folder;
 }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from collections.abc import Callable, Container, Sequence
 from enum import StrEnum
 from operator import itemgetter
@@ -153,7 +155,9 @@ class Schema:
 
     def name(self) -> Data:
         """How a request tells the engine which schema it means."""
-        return {"module": self.base.classes[self.root.name].__module__, "descriptor": self.descriptor}
+        module = self.base.classes[self.root.name].__module__
+        file = getattr(sys.modules.get(module), "__file__", None)
+        return {"module": module, "file": file and os.path.realpath(file), "descriptor": self.descriptor}
 
     def extend(self, structs: Sequence[type[Node]]) -> None:
         """Adds a layer: a subclass of each class, whose nested values are of that layer too."""
