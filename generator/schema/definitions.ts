@@ -8,6 +8,15 @@ import type { ResolvedEnum, ResolvedField, ResolvedStruct, ResolvedType } from "
 import { wireName } from "./describe.ts";
 import { readPattern } from "./pattern.ts";
 
+/** What other schema languages call the built-in types. */
+const USUAL_NAMES = new Map([
+  ["int", "int32_t"],
+  ["integer", "int32_t"],
+  ["number", "double"],
+  ["boolean", "bool"],
+  ["str", "string"],
+]);
+
 /** How many ancestors a struct may have. */
 const MAX_ANCESTORS = 32;
 
@@ -86,7 +95,7 @@ export class Definitions {
     const name = at.text();
     if (name === undefined) return undefined;
     const hint = (): string =>
-      ` (--external takes an outside one as a string)${didYouMean(name, this.types.keys())}`;
+      ` (--external takes an outside one as a string)${didYouMean(USUAL_NAMES.get(name.toLowerCase()) ?? name, this.types.keys())}`;
     return this.types.get(name) ?? at.report(`there is no type ${JSON.stringify(name)}${hint()}`);
   }
 

@@ -12,6 +12,7 @@ export interface Pattern {
 }
 
 const SPACES = " \\t\\n\\r\\f\\v";
+const ALL_BUT_SPACES = "\\x00-\\x08\\x0e-\\x1f!-\u{10ffff}";
 const OUTSIDE_CLASS: Record<string, string> = {
   ".": "[^\\n]",
   $: "(?![\\s\\S])",
@@ -64,6 +65,7 @@ function spellOutsideClass(token: string): string | undefined {
 /** Python warns that it may come to read `[[`, `&&`, `||`, `~~` and `--` as operations on sets. */
 function spellInClass(token: string, before: string): string | undefined {
   if (token === "\\s") return SPACES;
+  if (token === "\\S") return ALL_BUT_SPACES;
   if (token.startsWith("\\")) return spellEscape(token);
   return "[&|~".includes(token) || (token === "-" && before.endsWith("-")) ? hexEscape(token) : token;
 }

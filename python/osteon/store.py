@@ -67,6 +67,9 @@ def open_project(root: type[Model], path: Path) -> ModelProject[Model]:
 
     An older version is migrated, and the file stays as it is until an edit is committed.
     """
+    given: object = root
+    if not (isinstance(given, type) and issubclass(given, Root)):  # pyright: ignore[reportUnnecessaryIsInstance]
+        raise TypeError(f"open_project takes the class of a schema's root and then a path, not {root!r}")
     request = {"schema": root._schema.name(), "path": os.path.abspath(path)}
 
     def opener(engine: Any) -> Any:

@@ -3,6 +3,8 @@ import { realpathSync } from "node:fs";
 import { basename, join } from "node:path";
 import { onFile, readRegularText } from "../support/files.ts";
 import { carryComments, merge, type Root, type RootClass } from "../tree/index.ts";
+import { renames } from "../tree/renames.ts";
+import { migratedSource } from "../tree/yaml-comments.ts";
 import { LocalFolder } from "./local-folder.ts";
 import { ModelFile } from "./model-file.ts";
 import { ModelProject } from "./model-project.ts";
@@ -12,7 +14,7 @@ import type { Revision } from "./undo-log.ts";
 import { WorkingCopy } from "./working-copy.ts";
 
 class PlainFile extends ModelFile {
-  readonly shelf = new LocalFolder(join(this.folder, `.${basename(this.modelPath)}.history`));
+  readonly shelf = new LocalFolder(join(this.folder, `.${basename(this.modelPath)}.history`), this.modelPath);
 }
 
 class PlainRepository<Model extends Root> extends ModelRepository<Model, ModelVersion<Model>> {
@@ -46,8 +48,14 @@ class PlainRepository<Model extends Root> extends ModelRepository<Model, ModelVe
     return this.versionOf(model.toYaml());
   }
 
-  protected withCommentsOf({ text }: ModelVersion<Model>, earlier: string): ModelVersion<Model> {
-    return this.versionOf(carryComments(new this.rootClass(), [earlier], text));
+  /** They follow their elements through a migration, and then through changes of keys. */
+  protected withCommentsOf(version: ModelVersion<Model>, earlier: string): ModelVersion<Model> {
+    if (!earlier.includes("#")) return version;
+    const [blank, stored] = [new this.rootClass(), this.versionOf(earlier)];
+    const { body } = stored;
+    const text = body === earlier ? earlier : carryComments(blank, [migratedSource(blank, earlier)], body);
+    const moved = renames(...this.versionOf(body).excerpts(version.text));
+    return this.versionOf(carryComments(blank, [{ text, moved }], version.text));
   }
 }
 

@@ -16,6 +16,9 @@ type Mapping = Record<string, unknown>;
 /** A symbol is invisible to a migration, yet goes along when it writes `{ ...old, Kind: "New" }`. */
 const ORIGIN = Symbol("origin");
 
+/** The old mapping of which a migration made this one. */
+export const originOf = (data: object): Mapping | undefined => (data as { [ORIGIN]?: Mapping })[ORIGIN];
+
 /** The most parts that an old key is taken to have had. */
 const MAX_KEY_PARTS = 8;
 
@@ -43,8 +46,8 @@ export class ReferenceCarrier {
   }
 
   /** Hears that an object was read from a mapping of the migrated data. */
-  noteObject(node: TreeNode, data: { [ORIGIN]?: Mapping }): void {
-    const origin = data[ORIGIN];
+  noteObject(node: TreeNode, data: object): void {
+    const origin = originOf(data);
     if (origin === undefined) return;
     this.#origins.set(node, origin);
     this.#successors.set(origin, this.#successors.has(origin) ? undefined : node);

@@ -3,7 +3,7 @@ import { checkAliases, type DataSource, isAbsent, isMapping, type Trail } from "
 import { DataWriter } from "./data-writer.ts";
 import type { Data, DataObject } from "./descriptor.ts";
 import { Comparer } from "./equality.ts";
-import { partOf, setPart } from "./literals.ts";
+import { copyData, forEachSpelling, isLiteral, Literal, partOf, setPart } from "./literals.ts";
 import type { TreeNode } from "./node.ts";
 import { pairElements } from "./pairing.ts";
 import { fieldPath } from "./paths.ts";
@@ -67,7 +67,7 @@ export class Diff {
   }
 
   toData(): DataObject {
-    return { Changes: this.changes.map(changeData) };
+    return { Changes: this.changes.map(withLiteralsListed) };
   }
 
   toYaml(): string {
@@ -93,12 +93,36 @@ function changeOf(path: string, remove: unknown, add: unknown): Change {
   return change;
 }
 
-function changeData({ path, remove, add }: Change): DataObject {
-  return {
-    Path: path,
-    ...(remove !== undefined && { Remove: remove }),
-    ...(add !== undefined && { Add: add }),
-  };
+function changeData(change: Change): DataObject {
+  const data = { Path: change.path };
+  for (const side of ["Remove", "Add"]) {
+    const value = partOf(change, side.toLowerCase());
+    if (value !== undefined) setPart(data, side, value);
+  }
+  return data;
+}
+
+/**
+ * A diff is read without its schema, so all its scalars are text. JSON would forget which of them were
+ * literals, as in `Add: { a: 3 }`: they are listed, as `Unquoted: [["Add", "a"]]`.
+ */
+function withLiteralsListed(change: Change): DataObject {
+  const data = changeData(change);
+  const trails: string[][] = [];
+  forEachSpelling(data, (container, key, _text, trail) => {
+    if (isLiteral(container, key)) trails.push(trail());
+  });
+  return trails.length === 0 ? data : { ...data, Unquoted: trails };
+}
+
+function withLiteralsNoted(change: Record<string, unknown>): object {
+  if (!Array.isArray(change.Unquoted)) return change;
+  const listed = new Set(change.Unquoted.map((trail) => JSON.stringify(trail)));
+  const noted = copyData(change, (_, copy) => copy()) as object;
+  forEachSpelling(noted, (container, key, text, trail) => {
+    if (listed.has(JSON.stringify(trail()))) setPart(container, key, new Literal(text));
+  });
+  return noted;
 }
 
 function readDiff(source: DataSource): Diff {
@@ -120,9 +144,10 @@ function readDiff(source: DataSource): Diff {
     faults.push([["Changes"], `expected a list, but found ${describe(list)}`]);
 
   const changes = (Array.isArray(list) ? list : []).map((entry, at) => {
-    const change = mapping(entry, ["Changes", at], ["Path", "Remove", "Add"]);
+    const change = mapping(entry, ["Changes", at], ["Path", "Remove", "Add", "Unquoted"]);
     if (typeof change.Path !== "string") faults.push([["Changes", at], "a change needs a Path"]);
-    return changeOf(change.Path as string, partOf(change, "Remove"), partOf(change, "Add"));
+    const noted = withLiteralsNoted(change);
+    return changeOf(change.Path as string, partOf(noted, "Remove"), partOf(noted, "Add"));
   });
   if (faults.length === 0) return new Diff(changes, source);
   const shown = faults.slice(0, 100);

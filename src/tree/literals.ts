@@ -61,27 +61,26 @@ export function copyData(data: unknown, replace: (value: unknown, copy: () => un
   });
 }
 
-/** After a migration has moved scalars about, notes those whose text the old data had only as a literal. */
-export function carryLiterals(before: unknown, after: unknown): void {
-  const [literals, strings] = [new Set<unknown>(), new Set<unknown>()];
-  forEachScalar(before, (container, key) => {
-    const part = partOf(container, key);
-    if (part instanceof Literal) literals.add(part.text);
-    else if (typeof part === "string" && spellsLiteral(part)) strings.add(part);
-  });
-  forEachScalar(after, (container, key) => {
-    const part = partOf(container, key);
-    if (literals.has(part) && !strings.has(part)) setPart(container, key, new Literal(part as string));
-  });
+/** Calls `visit` for each scalar that spells a literal, whether it is one or not. `trail` leads to it. */
+export function forEachSpelling(
+  data: unknown,
+  visit: (container: object, key: string, text: string, trail: () => string[]) => void,
+): void {
+  const places = new Map<object, [container: object, key: string] | undefined>([[data as object, undefined]]);
+  const trailTo = (container: object, key: string): string[] => {
+    const place = places.get(container);
+    return [...(place ? trailTo(...place) : []), key];
+  };
+  for (const container of places.keys())
+    for (const [key, value] of Object.entries(container))
+      if (typeof value === "string" && spellsLiteral(value))
+        visit(container, key, value, () => trailTo(container, key));
+      else if (typeof value === "object" && value !== null && !places.has(value))
+        places.set(value, [container, key]);
 }
 
-function forEachScalar(data: unknown, visit: (container: object, key: string) => void): void {
-  const containers = new Set([data as object]);
-  for (const container of containers)
-    for (const [key, value] of Object.entries(container))
-      if (typeof value === "object" && value !== null) containers.add(value);
-      else visit(container, key);
-}
+export const isLiteral = (container: object, key: string): boolean =>
+  partOf(container, key) instanceof Literal;
 
 const scalarTags = (resolve: (source: string) => unknown) =>
   ["int", "float", "bool", "null", "binary"].map((name) =>

@@ -1,10 +1,11 @@
 /** Reading whole objects, with the migration of a root from an older version. */
 import { type InputError, messageOf } from "../support/errors.ts";
-import { ReferenceCarrier } from "./carry-references.ts";
+import { carryLiterals } from "./carry-literals.ts";
+import { originOf, ReferenceCarrier } from "./carry-references.ts";
 import { checkAliases, DataReader, type DataSource, isAbsent, isMapping } from "./data-reader.ts";
 import type { DataObject } from "./descriptor.ts";
 import type { Layer } from "./layer.ts";
-import { carryLiterals, copyData, Literal } from "./literals.ts";
+import { copyData, Literal } from "./literals.ts";
 import type { TreeNode } from "./node.ts";
 import { settle } from "./ownership.ts";
 import { describe, ModelError } from "./problems.ts";
@@ -63,7 +64,7 @@ function migrated(layer: Layer, source: DataSource): ReferenceCarrier | undefine
       throw refuseVersion(source, `the migration to version ${version} failed: ${messageOf(error)}`);
     }
   }
-  if (layer.schema.literalFields.size > 0) carryLiterals(before, carrier.data);
+  if (layer.schema.literalFields.size > 0) carryLiterals(before, carrier.data, originOf);
   return carrier;
 }
 

@@ -56,6 +56,11 @@ export function merge<Model extends Root>(
   return { merged, conflicts: [...merger.conflicts, ...fresh], renumbered };
 }
 
+/** Whether two new elements with one key can be combined. A map's `null` or `[]` is a value, and not a blank. */
+function hasParts({ entryValue }: Field): boolean {
+  return entryValue?.shape !== "scalar" && entryValue?.shape !== "positional";
+}
+
 /** Brings their changes into ours, in place. */
 class Merger {
   readonly conflicts: Conflict[] = [];
@@ -83,7 +88,7 @@ class Merger {
         else
           this.conflict(
             fieldPath(ours, field.name),
-            sides.map((side) => this.writer.value(side, field)),
+            sides.map((side) => this.writer.value(side, field) ?? undefined),
           );
       }
     }
@@ -96,25 +101,32 @@ class Merger {
       const sides = lists.map((list) => list.$rival(element));
       const [was, mine, other] = sides;
       if (this.comparer.elements(was, other) || this.comparer.elements(mine, other)) continue;
-      if (haveSameKind(mine, other) && (was === undefined || haveSameKind(was, mine))) {
+      if (haveSameKind(mine, other) && (was === undefined ? hasParts(field) : haveSameKind(was, mine))) {
         const start = (was as TreeNode | undefined) ?? layerOf(ours).create((mine as TreeNode).$struct);
         this.objects(start, mine as TreeNode, other as TreeNode);
       } else if (this.comparer.elements(was, mine)) {
         if (mine !== undefined) lists[1].$remove(mine);
         if (other !== undefined) lists[1].add(other);
       } else {
-        const data = (side: Element | undefined): Data =>
-          side === undefined ? null : this.writer.element(field, side);
+        const data = (side: Element | undefined): Data | undefined => {
+          if (side === undefined) return undefined;
+          const { entryValue } = field;
+          return entryValue
+            ? this.writer.value(side as TreeNode, entryValue)
+            : this.writer.element(field, side);
+        };
         this.conflict(`${fieldPath(ours, field.name)}/${keyText(keyOf(mine ?? element))}`, sides.map(data));
       }
     }
   }
 
-  private conflict(path: string, [base, ours, theirs]: readonly Data[]): void {
-    const did = (value: Data): string => (value === null ? "removed it" : `made it ${summarise(value)}`);
+  private conflict(path: string, sides: readonly (Data | undefined)[]): void {
+    const did = (value: Data | undefined): string =>
+      value === undefined ? "removed it" : `made it ${summarise(value)}`;
+    const [base, ours, theirs] = sides.map((side) => side ?? null);
     this.conflicts.push({
       path,
-      message: `ours ${did(ours)}, and theirs ${did(theirs)}`,
+      message: `ours ${did(sides[1])}, and theirs ${did(sides[2])}`,
       base,
       ours,
       theirs,

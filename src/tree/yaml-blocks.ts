@@ -37,7 +37,14 @@ export function unchangedIn(files: readonly (readonly YamlBlock[])[]): (block: Y
 export function changedParts(root: Struct, from: string, to: string): string[] {
   const files = [from, to].map((text) => blocksOf(root, text));
   const isUnchanged = unchangedIn(files);
-  return files.map((blocks) => joinBlocks(blocks.filter((block) => !isUnchanged(block))));
+  // A required list cannot be read without an element, so it keeps one.
+  const samples = root.required.map(({ name }) =>
+    files[0].find((each) => each.list === name && isUnchanged(each)),
+  );
+  const isKept = (block: YamlBlock): boolean =>
+    !isUnchanged(block) ||
+    samples.some((sample) => sample?.text === block.text && sample.list === block.list);
+  return files.map((blocks) => joinBlocks(blocks.filter(isKept)));
 }
 
 export const joinBlocks = (blocks: readonly YamlBlock[]): string => blocks.map(({ text }) => text).join("\n");

@@ -159,13 +159,16 @@ except ConflictError as error: print(str(error).splitlines()[1])
 ours.undo()
 print(blurbs()[0])
 late.revert()
-late.redo()`;
+late.redo()
+try: open_project(sys.argv[1], Library)
+except TypeError as error: print(str(error).split(",")[0])`;
   const file = fileWith(STORED);
   writeFileSync(join(folder, "script.py"), script);
   expect(output(pyodide([join(folder, "script.py"), file], { folders: [join(folder, "out/python")] }))).toBe(
     `Persuasion {'width': True} 4
   /Books/1/Name: ours made it "Sanditon", and theirs made it "Persuasion"
 Emma {'width': 1}
+open_project takes the class of a schema's root and then a path
 `,
   );
   expect(read(file)).toBe(STORED.replace("Emma", "Persuasion"));

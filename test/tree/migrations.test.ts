@@ -112,3 +112,16 @@ test("comments stay on the elements whose paths change", () => {
     "Version: 2\nParts:\n  - ID: 1 # spare\n    Kind: Chip\n  # the clock\n  - ID: 2\n    Kind: Chip\n    Size: 1 # small\n",
   );
 });
+
+test("a number and a string that read alike stay apart", () => {
+  const notes = 'Notes: {a: {Count: 1, Code: "1"}, b: {Old: 1, Code: "1"}, c: [1, "1"], d: {Old: "1"}}';
+  const body = `const { a, b, c, d } = board.Notes;
+    for (const each of [b, d]) { each.New = each.Old; delete each.Old; }
+    board.Notes = { a: { ...a }, b, c: [...c], d };`;
+  expect(migrate(notes, body).toData().Notes).toEqual({
+    a: { Count: 1, Code: "1" },
+    b: { New: 1, Code: "1" },
+    c: [1, "1"],
+    d: { New: "1" },
+  });
+});

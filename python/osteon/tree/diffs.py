@@ -68,8 +68,7 @@ class Diff:
 
     def invert(self) -> Diff:
         """The diff that undoes this one."""
-        # Its text says which scalars are strings, which the data of a diff that was read does not.
-        return Diff([self._backward, self._forward], {"text": self._backward["text"], "file": "<diff>"})
+        return Diff([self._backward, self._forward])
 
     def to_yaml(self) -> str:
         return cast("str", self._forward["text"])
@@ -81,7 +80,7 @@ class Diff:
         return len(self._forward["data"]["Changes"])
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Diff) and self._forward["data"] == other._forward["data"]
+        return isinstance(other, Diff) and self.changes == other.changes
 
     def __repr__(self) -> str:
         return f"Diff(changes=[{len(self)}])"

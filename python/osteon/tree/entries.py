@@ -7,7 +7,7 @@ references need know nothing of them. Scripts see the views here, and plain data
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast, overload
 
 from osteon.tree import references
 from osteon.tree.fields import Field, KeyedField, ListField, StructField
@@ -149,6 +149,23 @@ class Map(MutableMapping[K, V]):
     def clear(self) -> None:
         for key in self:
             del self[key]
+
+    def copy(self) -> dict[K, V]:
+        """A plain `dict` of the same values."""
+        return dict(self)
+
+    def __reversed__(self) -> Iterator[K]:
+        return reversed(list(self))
+
+    def __or__(self, other: Mapping[K, V]) -> dict[K, V]:
+        return {**self, **other}
+
+    def __ror__(self, other: Mapping[K, V]) -> dict[K, V]:
+        return {**other, **self}
+
+    def __ior__(self, other: Mapping[K, V]) -> Self:
+        self.update(other)
+        return self
 
     def __repr__(self) -> str:
         shown = [f"{key!r}: {self[key]!r}" for key, _ in zip(self, range(_SHOWN_ENTRIES), strict=False)]

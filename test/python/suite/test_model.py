@@ -204,6 +204,13 @@ class Lists(ModelCase):
         self.assertIsNone(use.definition)
         self.assertIn(f"{use.model_path()}/Definition", [problem.path for problem in self.model.verify()])
 
+    def test_a_map_has_the_operators_of_a_dict(self):
+        metadata = self.model.metadata
+        metadata |= {"b": 1, "a": 2}
+        self.assertEqual(list(reversed(self.model.metadata)), ["b", "a"])
+        self.assertEqual(metadata | {"a": 3}, {"a": 3, "b": 1})
+        self.assertEqual({"a": 3} | metadata, metadata.copy())
+
     def test_scalar_lists(self):
         function = self.model.functions[0]
         function.attributes = [FunctionAttribute.ReturnsTwice, "NoReturn", "NoReturn"]
