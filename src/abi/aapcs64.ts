@@ -162,10 +162,14 @@ function inVectors({ size }: ValueShape, member: number, first: number): PlacedP
   }));
 }
 
-function inIntegers({ size }: ValueShape, first: number): PlacedPart[] {
+function inIntegers({ size, scalars }: ValueShape, first: number): PlacedPart[] {
   return wordsOnStack(size, 0).map(({ offset, place }, index) => ({
     offset,
     place: { register: registerNames[first + index], offset: 0, size: place.size },
+    // A struct with no fields at all is one whose fields are unknown.
+    isPadding:
+      scalars.length > 0 &&
+      scalars.every((each) => each.offset + each.size <= offset || each.offset >= offset + WORD),
   }));
 }
 

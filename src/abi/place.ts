@@ -57,6 +57,8 @@ export interface PlacedPart {
   readonly place: Place;
   /** Where the part starts within the value. */
   readonly offset: number;
+  /** Whether it takes a register only for padding, which a caller need not set. */
+  readonly isPadding?: boolean;
 }
 
 /** A value in memory is listed word by word only up to this size. */

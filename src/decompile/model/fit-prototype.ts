@@ -94,10 +94,10 @@ export function fitPrototype(
 
 /** Whether all compilers give it these places, and gcc gives the same to the types as the header spells them. */
 function isSpelledTruly(places: PlaceAssignment, type: FunctionType, { passings }: Bindings): boolean {
-  return (
-    !places.isDisputed &&
-    JSON.stringify(places) === JSON.stringify({ ...passings.of(type), isDisputed: false })
-  );
+  // The header spells padding as members.
+  const textOf = (each: PlaceAssignment) =>
+    JSON.stringify(each, (key, value) => (key === "isPadding" || key === "isDisputed" ? undefined : value));
+  return !places.isDisputed && textOf(places) === textOf(passings.of(type));
 }
 
 /**

@@ -269,7 +269,10 @@ export class MachineState implements EffectSink {
       };
     const isFromTop =
       base === stackPointer || (base !== framePointer && this.frameOffset(base) === stack.pointer);
-    if (isFromTop && offset >= 0 && offset < MAX_OUTGOING_OFFSET)
+    // With a link register, gcc fills each struct among the arguments through an address of its own.
+    const isFromWithin = base !== framePointer && this.convention.linkRegister !== undefined;
+    const distance = place - stack.pointer;
+    if ((isFromTop || isFromWithin) && distance >= 0 && distance < MAX_OUTGOING_OFFSET)
       stack.outgoing = {
         offset: place,
         size,

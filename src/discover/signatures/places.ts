@@ -10,7 +10,9 @@ export function passingOf(assignment: PlaceAssignment, slots: Slots): Passing {
   const { resultPointer } = assignment;
   const slotOf = (registers: readonly number[], name: string) =>
     registers.indexOf(registerNames.indexOf(name));
-  const places = assignment.arguments.flat().map(({ place }) => place);
+  const places = assignment.arguments
+    .flat()
+    .map(({ place, isPadding }) => (isPadding ? { ...place, size: PRESENT } : place));
   for (const { register, offset, size } of resultPointer ? [resultPointer.argument, ...places] : places) {
     if (register !== undefined) passing.arguments[slotOf(slots.arguments, register)] = size;
     else addToStack(passing.stack, offset - shadowSpace, size, wordSize);
