@@ -35,7 +35,8 @@ class CallMixin(Placed, fields.Call):
     @property
     def value(self) -> Value:
         """The same call in its function's `code()`."""
-        kept: dict[str, object] = vars(owner_of(self))
+        answer: object = owner_of(self)
+        kept = vars(answer)
         if self.caller_path not in kept:
             kept[self.caller_path] = self.caller.code()
         values = cast("FunctionCode", kept[self.caller_path]).values
