@@ -53,6 +53,9 @@ const describeVariable = ({ name, type, identity }: Variable): SyntaxNodeInit =>
   entityPath: identity,
 });
 
+/** As `pathOf` spells it, which does not say what kind of definition declares a list. */
+const plainPath = (identity: string): string => identity.replace(/\/\w+Definition::/, "/");
+
 const isArrow = (record: Expression): record is Extract<Expression, { kind: "unary" }> =>
   record.kind === "unary" && record.operator === "*";
 
@@ -74,7 +77,11 @@ function detailsOf(expression: Expression): SyntaxNodeInit {
       return { operator: expression.operator, kind: expression.operator === "=" ? "Assignment" : "Binary" };
     case "member": {
       const { record, field } = expression;
-      return { operator: isArrow(record) ? "->" : ".", name: field.name, entityPath: field.identity };
+      return {
+        operator: isArrow(record) ? "->" : ".",
+        name: field.name,
+        entityPath: plainPath(field.identity),
+      };
     }
     case "call": {
       const callee = withoutConversions(expression.callee);
