@@ -85,9 +85,10 @@ export class Names {
 
   /** A function, a variable or an import. The unnamed are `sub_9000` and `data_4010`. */
   of(entity: Linked): string {
+    const suffix = "isThreadLocal" in entity && entity.isThreadLocal ? "_tls" : "";
     return (
       this.ordinary.get(entity) ??
-      this.automatic(`${"entry" in entity ? "sub" : "data"}_${addressOf(entity) ?? "0"}`)
+      this.automatic(`${"entry" in entity ? "sub" : "data"}_${addressOf(entity) ?? "0"}${suffix}`)
     );
   }
 

@@ -8,7 +8,7 @@ import type { Program } from "../../machine/program.ts";
 import type { Address } from "../../support/address.ts";
 import type { Table } from "../table.ts";
 import { Trait } from "../traits.ts";
-import { imageStart, MAX_OFFSET } from "./image.ts";
+import { imageStart, MAX_OFFSET, threadShift } from "./image.ts";
 import type { Pointers } from "./pointers.ts";
 import { DATA_NODE, FRAME_NODE, type FunctionAddress, NO_NODE, NodeColumn, type Tables } from "./summary.ts";
 import type { PointerUses } from "./uses.ts";
@@ -57,7 +57,8 @@ export class Nodes {
   baseOf(address: Value): number {
     const root = this.pointers.rootOf(address);
     if (root.op === Op.Frame) return FRAME_NODE;
-    if (!this.isInImage(root)) return root.op === Op.Const ? NO_NODE : this.of(root, address);
+    if (!this.isInImage(root) && !isOwnThreadLocal(root))
+      return root.op === Op.Const ? NO_NODE : this.of(root, address);
     return this.offsetOf(address) < MAX_OFFSET ? DATA_NODE : NO_NODE;
   }
 
@@ -65,6 +66,7 @@ export class Nodes {
     const root = this.pointers.rootOf(address);
     const offset = this.pointers.offsetOf(address);
     if (root.op === Op.Frame) return offset + root.imm;
+    if (isOwnThreadLocal(root)) return offset + root.imm + threadShift(this.program);
     return this.isInImage(root) ? offset + root.imm - this.start : offset;
   }
 
@@ -119,7 +121,7 @@ export class Nodes {
       const text = program.stringContaining(address);
       if (text) return text.entity.characterSize === 0 ? this.addText() : NO_NODE;
     } else if (root.op === Op.Const) return NO_NODE;
-    else if (root.op !== Op.Frame) {
+    else if (root.op !== Op.Frame && !isOwnThreadLocal(root)) {
       const traits = uses.kindOf(value);
 
       if (root === value) return this.add(traits);
@@ -145,6 +147,10 @@ export class Nodes {
     this.markText(node);
     return node;
   }
+}
+
+function isOwnThreadLocal({ op, name }: Value): boolean {
+  return op === Op.ThreadLocal && name === "";
 }
 
 /** Whether it is its machine instruction's result, and not an address or an operand on the way to that. */
