@@ -99,14 +99,18 @@ function printWide(value: bigint, mark: Mark): Printed {
   return new Printed(`((${mark("type", U128.name)})${high} << 64) | ${low}`, Precedence["|"], U128);
 }
 
-/** Whether an enum with these values is a set of flags, nearly all of them one bit. */
+/** Whether an enum with these values is a set of flags: nearly all are one bit, or most are and the rest combine those. */
 export function areFlags(values: readonly bigint[]): boolean {
   const single = values.filter((value) => (value & (value - 1n)) === 0n);
+  const named = single.reduce((all, value) => all | value, 0n);
+  const onlyCombines = values.every((value) => (value & ~named) === 0n);
+  // One that counts has 3, and ends at about its length.
+  const counts = values.includes(3n) && single.every((value) => value <= BigInt(values.length));
   return (
     values.length > 2 &&
     single.some((value) => value > 2n) &&
-    single.length >= values.length * 0.8 &&
-    !values.includes(3n)
+    single.length >= values.length * (onlyCombines ? 0.65 : 0.8) &&
+    !counts
   );
 }
 

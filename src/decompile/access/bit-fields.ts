@@ -3,10 +3,11 @@
  * an operation on an ordinary integer to the bytes that matter; that is shown on the whole integer.
  */
 import { convert, integer, truncate } from "../../c/tree/conversions.ts";
-import { assign, binary, compare } from "../../c/tree/expressions.ts";
+import { assign, binary, compare, logical, unary } from "../../c/tree/expressions.ts";
 import type { Binary, Expression } from "../../c/tree/nodes.ts";
 import { BOOL, CONST, I32, isInteger, isSigned, qualifiersOf } from "../../c/tree/types.ts";
 import { hasSideEffects, isSamePure } from "../../c/tree/walk.ts";
+import { readsOnlyRegisters } from "../tidy/walk.ts";
 import { bitFieldAt, bitRangeOf, lowMask, possibleBits, runOf } from "./bit-ranges.ts";
 import type { PartialAccess } from "./rewriter.ts";
 
@@ -24,7 +25,7 @@ function shifted(operator: "<<" | ">>", value: Expression, count: number): Expre
 export function readBitField(expression: Expression, accesses: Accesses): Expression | undefined {
   const range = bitRangeOf(expression, accesses);
   const field = range && bitFieldAt(range.access, range.low, range.width);
-  if (range === undefined || field === undefined) return undefined;
+  if (range === undefined || field === undefined) return readUnderMask(expression, accesses);
   const { type } = expression;
   const fillsType = range.shift + range.width === type.size * 8;
   if (range.signed && !isSigned(field.type)) return undefined;
@@ -34,6 +35,63 @@ export function readBitField(expression: Expression, accesses: Accesses): Expres
     shifted("<<", needsMask ? binary("&", value, integer(lowMask(range.width), type)) : value, range.shift),
     type,
   );
+}
+
+/** `(a >> 3) & ~(a >> 4) & 1`: the one mask at the end serves each read within. */
+function readUnderMask(expression: Expression, accesses: Accesses): Expression | undefined {
+  if (expression.kind !== "binary" || expression.operator !== "&") return undefined;
+  const { left, right } = expression;
+  const run = right.kind === "integer" && right.value > 0n ? runOf(right.value) : undefined;
+  if (run?.start !== 0 || bitRangeOf(left, accesses) !== undefined) return undefined;
+  const named = nameLowBits(left, run.width, accesses);
+  return named === left ? undefined : binary("&", named, right);
+}
+
+/** A value with the same low `width` bits, that reads them from bit-fields. The value itself if it reads none. */
+function nameLowBits(value: Expression, width: number, accesses: Accesses): Expression {
+  if (value.type.resolved === BOOL) return value;
+  const range = bitRangeOf(value, accesses);
+  if (range !== undefined) {
+    const field =
+      range.shift === 0 && range.width >= width ? bitFieldAt(range.access, range.low, 0) : undefined;
+    return field !== undefined && widthOf(field) >= width ? convert(field, value.type) : value;
+  }
+  const name = (operand: Expression) => nameLowBits(operand, width, accesses);
+  if (
+    value.kind === "binary" &&
+    (value.operator === "&" || value.operator === "|" || value.operator === "^")
+  ) {
+    const [left, right] = [name(value.left), name(value.right)];
+    return left === value.left && right === value.right ? value : binary(value.operator, left, right);
+  }
+  const isComplement = value.kind === "unary" && value.operator === "~";
+  if (!isComplement && !(value.kind === "conversion" && isInteger(value.operand.type))) return value;
+  const operand = value.operand.type.size * 8 >= width ? name(value.operand) : value.operand;
+  if (operand === value.operand) return value;
+  return isComplement ? unary("~", operand) : convert(operand, value.type);
+}
+
+/** The bit-fields of an access that make up a mask, lowest first. Undefined if it cuts one, or has other bits. */
+function fieldsIn(
+  access: PartialAccess,
+  mask: bigint,
+): { field: Expression; low: number; bits: bigint }[] | undefined {
+  const fields = [];
+  for (let low = 0; mask >> BigInt(low) !== 0n; low++) {
+    if (((mask >> BigInt(low)) & 1n) === 0n) continue;
+    const field = bitFieldAt(access, low, 0);
+    const bits = field === undefined ? 0n : lowMask(widthOf(field)) << BigInt(low);
+    if (field === undefined || (bits & ~mask) !== 0n) return undefined;
+    fields.push({ field, low, bits });
+    low += widthOf(field) - 1;
+  }
+  return fields;
+}
+
+/** What a bit-field holds if the bits from its own start up are these. */
+function constantFor(field: Expression, bits: bigint): Expression {
+  const width = widthOf(field);
+  return integer(isSigned(field.type) ? BigInt.asIntN(width, bits) : BigInt.asUintN(width, bits), field.type);
 }
 
 /** A comparison with a constant as a test of a bit-field, or of some bits of a wider integer. */
@@ -66,25 +124,41 @@ function testEquality(
   if (range !== undefined && field !== undefined) {
     const bits = value >> BigInt(range.shift);
     if (bits << BigInt(range.shift) !== value || bits > lowMask(range.width)) return undefined;
-    return compare(
-      operator,
-      field,
-      integer(isSigned(field.type) ? BigInt.asIntN(range.width, bits) : bits, field.type),
-    );
+    return compare(operator, field, constantFor(field, bits));
   }
-  if (!mayWiden || left.kind !== "binary" || left.operator !== "&" || left.right.kind !== "integer")
-    return undefined;
+  if (left.kind !== "binary" || left.operator !== "&" || left.right.kind !== "integer") return undefined;
   const inner = bitRangeOf(left.left, accesses);
-  const whole =
-    inner?.low === 0 && inner.shift === 0 ? enclosingInteger(inner.access, inner.width / 8) : undefined;
   const mask = BigInt.asUintN(left.type.size * 8, left.right.value);
-  if (inner === undefined || whole === undefined || (mask | value) > lowMask(inner.width)) return undefined;
+  if (inner?.low !== 0 || inner.shift !== 0 || (mask | value) > lowMask(inner.width)) return undefined;
+  const several = hasSideEffects(left) ? undefined : testFields(operator, inner.access, mask, value);
+  const whole = mayWiden ? enclosingInteger(inner.access, inner.width / 8) : undefined;
+  if (several !== undefined || whole === undefined) return several;
   const { place, shift } = whole;
   return compare(
     operator,
     binary("&", place, integer(mask << shift, place.type)),
     integer(value << shift, place.type),
   );
+}
+
+/** `(byte & 0x18) == 8` as `ready != 0 && fault == 0`. */
+function testFields(
+  operator: "==" | "!=",
+  access: PartialAccess,
+  mask: bigint,
+  value: bigint,
+): Expression | undefined {
+  const tests =
+    (value & ~mask) !== 0n
+      ? []
+      : (fieldsIn(access, mask) ?? []).map(({ field, low, bits }) =>
+          widthOf(field) === 1 && (value & bits) !== 0n
+            ? compare(operator === "==" ? "!=" : "==", field, integer(0, field.type))
+            : compare(operator, field, constantFor(field, value >> BigInt(low))),
+        );
+  return tests.length === 0
+    ? undefined
+    : tests.reduce((all, test) => logical(operator === "==" ? "&&" : "||", all, test));
 }
 
 /** The wider integer field of which the access is a part, and how many bits up that part lies. */
@@ -146,7 +220,8 @@ function extract(value: Expression, start: number, width: number): Expression {
 export function writeBits(
   { left, right }: Binary,
   access: PartialAccess,
-  mayWiden: boolean,
+  accesses: Accesses,
+  trustsTypes: boolean,
 ): Expression[] | undefined {
   if (!isInteger(left.type) || left.type.size > 8 || hasSideEffects(left)) return undefined;
   const all = lowMask(left.type.size * 8);
@@ -156,39 +231,34 @@ export function writeBits(
     0n,
   );
   const variables = inserted.filter((part) => part.kind !== "integer");
-  const changed = (all & ~kept) | constant;
-  if (variables.length === 0)
-    return (
-      writeConstants(access, changed, constant) ??
-      (mayWiden ? updatePart(left, access, kept, constant) : undefined)
-    );
-  const run = runOf(changed);
-  if (run === undefined || inserted.length > 1 || (possibleBits(variables[0]) & kept) !== 0n)
+  const fields = fieldsIn(access, (all & ~kept) | constant) ?? [];
+  if (fields.length === 0 || fields.some(({ field }) => qualifiersOf(field.type) & CONST))
+    return trustsTypes && variables.length === 0 ? updatePart(left, access, kept, constant) : undefined;
+  // Each computed part must be all that goes into one field.
+  const owners = variables.map((part) =>
+    fields.find(({ bits }) => (possibleBits(part) & all & ~bits) === 0n),
+  );
+  if (
+    new Set(owners).size < owners.length ||
+    owners.some((owner) => !owner || owner.bits & (constant | kept))
+  )
     return undefined;
-  const field = bitFieldAt(access, run.start, run.width);
-  if (field === undefined || qualifiersOf(field.type) & CONST) return undefined;
-  const value = extract(variables[0], run.start, run.width);
-  // Storing to a `bool` tests for zero, so the bits above must go.
-  const needsMask = field.type.resolved === BOOL && possibleBits(value) > 1n;
-  return [assign(field, needsMask ? binary("&", value, integer(1, value.type)) : value)];
-}
-
-function writeConstants(access: PartialAccess, changed: bigint, constant: bigint): Expression[] | undefined {
-  const writes: Expression[] = [];
-  for (let rest = changed, low = 0; rest !== 0n; ) {
-    const field = rest & 1n ? bitFieldAt(access, low, 0) : undefined;
-    const width = field === undefined ? 1 : widthOf(field);
-    if (rest & 1n) {
-      if (field === undefined || (~rest & lowMask(width)) !== 0n || qualifiersOf(field.type) & CONST)
-        return undefined;
-      const bits = constant >> BigInt(low);
-      const value = isSigned(field.type) ? BigInt.asIntN(width, bits) : BigInt.asUintN(width, bits);
-      writes.push(assign(field, integer(value, field.type)));
-    }
-    rest >>= BigInt(width);
-    low += width;
-  }
-  return writes.length > 0 ? writes : undefined;
+  // The first store must not change what goes into the next, so the one part that may read memory comes first.
+  const [first, ...later] = variables.filter((part) => !readsOnlyRegisters(part));
+  if (variables.length > 0 && fields.length > 1 && (!trustsTypes || later.length > 0)) return undefined;
+  const partOf = (owner: (typeof fields)[number]) => variables[owners.indexOf(owner)];
+  const isFirst = (owner: (typeof fields)[number]) => Number(first !== undefined && partOf(owner) === first);
+  return fields
+    .sort((a, b) => isFirst(b) - isFirst(a))
+    .map((owner) => {
+      const { field, low } = owner;
+      const part = partOf(owner);
+      if (part === undefined) return assign(field, constantFor(field, constant >> BigInt(low)));
+      const value = nameLowBits(extract(part, low, widthOf(field)), widthOf(field), accesses);
+      // Storing to a `bool` tests for zero, so the bits above must go.
+      const needsMask = field.type.resolved === BOOL && possibleBits(value) > 1n;
+      return assign(field, needsMask ? binary("&", value, integer(1, value.type)) : value);
+    });
 }
 
 function updatePart(

@@ -44,7 +44,7 @@ export class CleanUp {
     const whole = this.wholeStore(expression, access);
     const stores = whole
       ? [whole]
-      : (writeBits(expression, access, this.trustsTypes) ??
+      : (writeBits(expression, access, this.accesses, this.trustsTypes) ??
         (this.trustsTypes ? this.wideMoves.split(expression, access) : undefined));
     return (stores ?? [expression]).map((store) => rebuiltFrom(expression, this.value(store)));
   }

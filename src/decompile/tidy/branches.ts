@@ -8,7 +8,15 @@ import { either, isNegative } from "../emit/choices.ts";
 import { takeDefaults } from "./defaults.ts";
 import { endsInJump, isJump, isSameJump } from "./jumps.ts";
 import { commonEnding, isSameTest } from "./sameness.ts";
-import { countLines, definitionOf, isLargerThan, isRegister, isVariable, mentions, type Of } from "./walk.ts";
+import {
+  countLines,
+  definitionOf,
+  isLargerThan,
+  isVariable,
+  mentions,
+  type Of,
+  readsOnlyRegisters,
+} from "./walk.ts";
 
 const MAX_CONDITION_SIZE = 60;
 const MAX_ARM_SIZE = 14;
@@ -116,19 +124,6 @@ function joinUpdates(previous: Statement | undefined, { condition, body, otherwi
   previous.body.push(...(isSame ? body : otherwise));
   previous.otherwise.push(...(isSame ? otherwise : body));
   return true;
-}
-
-function isAccess(expression: Expression): boolean {
-  return expression.kind === "unary"
-    ? expression.operator === "*"
-    : expression.kind === "member" || expression.kind === "subscript";
-}
-
-function readsOnlyRegisters(expression: Expression): boolean {
-  if (expression.kind === "variable") return isRegister(expression.variable);
-  return (
-    !isAccess(expression) && !hasSideEffects(expression) && operandsOf(expression).every(readsOnlyRegisters)
-  );
 }
 
 function isPlainArm(value: Expression): boolean {

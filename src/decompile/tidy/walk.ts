@@ -1,7 +1,7 @@
 /** Questions about C trees that the tidying passes share. */
 import { withoutBitCast } from "../../c/tree/conversions.ts";
 import type { Binary, Expression, Statement, Variable } from "../../c/tree/nodes.ts";
-import { bodiesOf, mapExpressions, operandsOf, someOperand } from "../../c/tree/walk.ts";
+import { bodiesOf, hasSideEffects, mapExpressions, operandsOf, someOperand } from "../../c/tree/walk.ts";
 import { Local } from "../emit/locals.ts";
 
 export type Of<Kind extends Statement["kind"]> = Extract<Statement, { kind: Kind }>;
@@ -66,6 +66,19 @@ export function isLargerThan(expression: Expression, limit: number): boolean {
   let size = 0;
   const isPastLimit = (part: Expression): boolean => ++size > limit || someOperand(part, isPastLimit);
   return isPastLimit(expression);
+}
+
+function isAccess(expression: Expression): boolean {
+  return expression.kind === "unary"
+    ? expression.operator === "*"
+    : expression.kind === "member" || expression.kind === "subscript";
+}
+
+export function readsOnlyRegisters(expression: Expression): boolean {
+  if (expression.kind === "variable") return isRegister(expression.variable);
+  return (
+    !isAccess(expression) && !hasSideEffects(expression) && operandsOf(expression).every(readsOnlyRegisters)
+  );
 }
 
 /** Whether only its own name reaches it, so that no call or store changes it. */

@@ -13,7 +13,7 @@ const { table, s, t, q, i, j, n, k, link, flags, tab, value, other, any } = vari
    struct link { struct link *next; };
    struct item { long key; struct link link; int after; };
    enum state { IDLE, BUSY, DONE };
-   struct flags { unsigned ready : 1, count : 5; int delta : 4; enum state state : 2; uint32_t mask; enum state next; enum { READ = 1, WRITE = 2, SEEK = 4 } mode; };
+   struct flags { unsigned ready : 1, count : 5; int delta : 4; enum state state : 2; uint32_t mask; enum state next; enum { READ = 1, WRITE = 2, BOTH = 3, SEEK = 4, LOCK = 64 } mode; };
    struct entry { int first[4]; int second, third, fourth; };
    struct value { union { long number; struct S *object; double real; }; struct value *left, *right; char name[]; };`,
   {
@@ -115,6 +115,12 @@ describe("bit-fields", () => {
     [
       "flags->delta = k",
       assign(half, op("|", op("&", half, 0xfc3f), op("<<", op("&", convert(k, U16), 15), 6))),
+    ],
+    ["flags->ready && flags->count == 3", compare("==", op("&", byte, 0x3f), integer(7, U8))],
+    ["flags->ready || flags->count", compare("!=", op("&", byte, 0x3f), integer(0, U8))],
+    [
+      "flags->ready = 1; flags->count = k",
+      assign(byte, op("|", op("|", op("&", byte, 0xc0), 1), op("<<", op("&", convert(k, U8), 31), 1))),
     ],
     ["(flags->mask & 0x400) != 0", compare("!=", op("&", at(U8, flags, 5), 4), integer(0, U8))],
     ["(flags->mask & 0x80) != 0", compare("<", at(I8, flags, 4), integer(0, I8))],
