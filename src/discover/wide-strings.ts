@@ -29,7 +29,8 @@ export function wideStringSizeAt(image: Image, address: Address, next: Address):
   if (text === undefined || next <= address + UTF16_BYTES) return undefined;
   // A table of numbers rarely holds only ASCII, or three letters in a row.
   const isWord = ALPHABETIC.test(text) && (/^[\t-\r -~]+$/.test(text) || /\p{L}{3}/u.test(text));
-  const isText = isWord || (EAST_ASIAN.test(text) && textAt(image, address) === undefined);
+  const isVaried = new Set(text).size > Math.sqrt(text.length);
+  const isText = isWord || (EAST_ASIAN.test(text) && isVaried && textAt(image, address) === undefined);
   return isText ? UTF16_BYTES * (text.length + 1) : undefined;
 }
 

@@ -36,7 +36,7 @@ const SETTINGS = `/* Types here only spell the code, and may be wrong: the compi
 const BYTE_AS_BOOL = "#undef bool\n#define bool unsigned char\n";
 const addressMacros = (origin: Address): string =>
   `#define osteon_at(address) ((char *)&osteon_image + (${origin === 0 ? "address" : `(address) - ${formatAddress(origin)}`}))
-#define text_at(address, text) osteon_at(address)
+#define text_at(address, text) ((__typeof__(&*(text)))osteon_at(address))
 `;
 
 /** Throws unless the binary is of a kind that can be recompiled. It is cheap, so call it before decompiling. */

@@ -20,9 +20,9 @@ test.each([
     "7 word 0.666667\r\nlate\r\nended with 3",
   ],
   [
-    "wmain, a thread and a large frame",
+    "wmain, a thread, a wide literal and a large frame",
     `#include <windows.h>
-     static DWORD WINAPI work(void *text) { volatile char room[9000]; room[8999] = lstrlenW(text); return room[8999]; }
+     static DWORD WINAPI work(void *text) { volatile char room[9000]; room[8999] = L"uvwxyz"[lstrlenW(text)] - 'u'; return room[8999]; }
      int wmain(int count, wchar_t **words) {
        DWORD code;
        HANDLE thread = CreateThread(0, 0, work, words[1], 0, 0);
