@@ -5,7 +5,6 @@ import type { AddressIdioms } from "../../machine/address-flow.ts";
 import { type Architecture, codeRegionsOf, type ReferenceSink } from "../../machine/architecture.ts";
 import type { Slice } from "../../machine/meaning/slice.ts";
 import type { Address } from "../../support/address.ts";
-import { present } from "../../support/errors.ts";
 import { Decoder } from "./decoding/decoder.ts";
 import { INSTRUCTION_SIZE, type Instruction } from "./decoding/instruction.ts";
 import { textOf } from "./decoding/text.ts";
@@ -65,7 +64,7 @@ export class AArch64Architecture implements Architecture {
   }
 
   isThunk(address: Address): boolean {
-    return this.decoder.isThunk(address);
+    return this.decoder.transfers.isThunk(address);
   }
 
   /** Here `_mcount` is an ordinary function. */
@@ -91,7 +90,9 @@ export class AArch64Architecture implements Architecture {
     return address - Math.max(THREAD_RECORD_SIZE, alignment);
   }
 
+  /** The later pieces of a fragment have no text of their own. */
   format({ address }: Instruction): string {
-    return textOf(present(this.plain.decode(address)));
+    const original = this.plain.decode(address);
+    return original === undefined ? "..." : textOf(original);
   }
 }

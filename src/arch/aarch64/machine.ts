@@ -29,8 +29,8 @@ const EXTENDED_TYPES: Readonly<Record<string, IRType>> = { b: I8, h: I16, w: I32
 
 /** The processor, as instructions see it while they are lifted: they read and write operands through it. */
 export class AArch64Machine extends Processor<Instruction, Condition> {
-  /** What the last `rbit` or `cnt` made, and from what. With the next instruction, each is one operation of the source. */
-  prepared: { readonly mnemonic: string; readonly result: Content; readonly source: Content } | undefined;
+  /** What each `rbit` and `cnt` made, and from what. With a later instruction, each is one operation of the source. */
+  readonly prepared = new Map<Content, { readonly mnemonic: string; readonly source: Content }>();
   /** What a register holds once the thread pointer is read into it. */
   threadPointer: Content | undefined;
 

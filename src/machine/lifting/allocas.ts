@@ -9,6 +9,8 @@ import { type Content, Piece, ZERO } from "../registers/content.ts";
 import type { Processor } from "./processor.ts";
 
 export const PAGE = 4096;
+/** The step of probes where pages may be this large. */
+export const LARGE_PAGE = 0x10000;
 /** How many additions and subtractions may lie between reading the stack pointer and writing it back. */
 const MAX_ARITHMETIC = 3;
 
@@ -168,6 +170,6 @@ function isProbeLoop(
 ): boolean {
   return (
     successors.some((successor) => successor.order <= order) &&
-    instructions.some((each) => architecture.meaningOf(each).growth(each) === PAGE)
+    instructions.some((each) => [PAGE, LARGE_PAGE].includes(architecture.meaningOf(each).growth(each)))
   );
 }

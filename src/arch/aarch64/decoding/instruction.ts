@@ -98,9 +98,10 @@ export class Instruction implements MachineInstruction {
   constructor(
     readonly address: Address,
     readonly operation: Operation,
+    size = INSTRUCTION_SIZE,
   ) {
     const { mnemonic, flow, operands, parts } = operation;
-    this.next = address + INSTRUCTION_SIZE;
+    this.next = address + size;
     this.mnemonic = mnemonic;
     this.flow = flow;
     this.operands = operands;

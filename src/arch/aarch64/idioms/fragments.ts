@@ -6,11 +6,12 @@
 // Both compilers also call helpers such as `__aarch64_ldadd4_relax`, which run one atomic instruction if there is such.
 import { RegisterSet } from "../../../abi/register-set.ts";
 import type { CodeLinks } from "../../../binary/code-links.ts";
+import { isCall } from "../../../machine/architecture.ts";
 import type { Address } from "../../../support/address.ts";
 import { CONDITIONS, INSTRUCTION_SIZE, type Instruction } from "../decoding/instruction.ts";
 import { textOf } from "../decoding/text.ts";
 import { AARCH64_SET } from "../meanings.ts";
-import { LR, SP, V0, X8, X16, X17 } from "../registers.ts";
+import { FP, LR, SP, V0, X8, X16, X17 } from "../registers.ts";
 
 const MAX_LENGTH = 64;
 const MAX_NEIGHBOURS = 48;
@@ -36,7 +37,7 @@ const HELPER_LENGTH = 7;
 
 /** Instructions that run one after another. The last is a return, or a jump that stands for a call. */
 export type Run = readonly Instruction[];
-type Decode = (address: Address) => Instruction | undefined;
+export type Decode = (address: Address) => Instruction | undefined;
 
 export class Fragments {
   private readonly runs = new Map<Address, Run | undefined>();
@@ -62,13 +63,18 @@ export class Fragments {
   }
 
   private readRun(start: Address): Run | undefined {
+    const { links } = this;
     const run: Instruction[] = [];
     let [depth, hasFrame] = [0, false];
     for (let at = this.decode(start); at && run.length < MAX_LENGTH; at = this.decode(at.next)) {
+      if (run.length > 0 && links.startsFunction(at.address)) break;
       run.push(at);
-      if (endsRun(at)) return !hasFrame || (depth > 0 && at.flow === "return") ? run : undefined;
-      if (at.flow !== "next") break;
-      depth += AARCH64_SET.meaningOf(at).growth(at);
+      if (endsRun(at)) {
+        const isPrologue = depth > 0 && at.flow === "return";
+        return (!hasFrame || isPrologue) && !links.isInsideFunction(at.next) ? run : undefined;
+      }
+      if (isCall(at) ? hasFrame : at.flow !== "next") break;
+      if (!movesLink(at)) depth += AARCH64_SET.meaningOf(at).growth(at);
       hasFrame ||= depth > 0;
     }
     return undefined;
@@ -109,11 +115,20 @@ export class Fragments {
 
 const endsRun = ({ flow }: Instruction) => flow === "return" || flow === "jump" || flow === "indirect-jump";
 
-/** One that restores the link register ends its function, and is only jumped to. */
+/** A fragment that makes calls pushes and pops the link register, by itself. */
+function movesLink({ mnemonic, operands: [first, second] }: Instruction): boolean {
+  return (mnemonic === "str" || mnemonic === "ldr") && first.register === LR && second.update !== "";
+}
+
+/** One that restores a link register which it has not saved ends its function, and is only jumped to. */
 export function isCallable(run: Run): boolean {
+  const saves = run.filter(movesLink);
+  if (saves.length > 0) return saves.length === 2 && saves[0].mnemonic === "str";
   return !run.some(
-    ({ mnemonic, operands }) =>
-      /^(aut.*sp|reta)/.test(mnemonic) || operands.some(({ register }) => register === LR),
+    (each) =>
+      isCall(each) ||
+      /^(aut.*sp|reta)/.test(each.mnemonic) ||
+      each.operands.some(({ register }) => register === LR),
   );
 }
 
@@ -135,8 +150,14 @@ export function gistOfHelper(decode: Decode, start: Address): Instruction | unde
 function breaksConvention(instructions: Run, isLikely: boolean): boolean {
   let [written, unread] = [RegisterSet.NONE, RegisterSet.NONE];
   let [hasFlags, hasUnreadFlags, breaks, takesX8] = [false, false, false, false];
+  let ownBytes = 0;
   for (const instruction of instructions) {
     const { mnemonic, operands, memory } = instruction;
+    if (movesLink(instruction) && isCallable(instructions)) {
+      ownBytes -= operands[1].value;
+      continue;
+    }
+    if (isCall(instruction)) [written, unread] = [written.with(X8), RegisterSet.NONE];
     const meaning = AARCH64_SET.meaningOf(instruction);
     const results = meaning.addWrites(instruction, RegisterSet.NONE);
     const sources = operands.filter(
@@ -148,9 +169,10 @@ function breaksConvention(instructions: Run, isLikely: boolean): boolean {
     const readsFlags = operands.some(({ name }) => CONDITIONS.some((condition) => condition === name));
     // `setjmp`, `longjmp` and their like break every rule, and are functions all the same.
     const switchesContext =
-      read.has(LR) || (results.has(LR) && memory?.register !== SP) || meaning.newStack(instruction);
+      read.has(LR) || (results.has(LR) && memory?.register !== SP) || (meaning.newStack(instruction) && !read.has(FP));
     if (switchesContext || mnemonic === "svc") return false;
-    const sharesFrame = meaning.movesStack || (read.has(SP) && !mnemonic.startsWith("ld"));
+    const isAbove = ((memory ?? operands[2])?.value ?? 0) >= ownBytes;
+    const sharesFrame = meaning.movesStack || (read.has(SP) && isAbove && !mnemonic.startsWith("ld"));
     breaks ||= sharesFrame || (readsFlags && !hasFlags) || results.intersects(CALLEE_SAVED);
     breaks ||= read.difference(written).intersects(NO_ARGUMENTS);
     unread = unread
@@ -164,6 +186,6 @@ function breaksConvention(instructions: Run, isLikely: boolean): boolean {
   const returns = instructions.at(-1)?.flow === "return";
   const leavesValues = returns && (hasUnreadFlags || unread.intersects(NO_RESULTS));
   // A function that takes the address of its result in x8 stores through it, or hands it on.
-  const ignoresResult = returns && takesX8 && !instructions.some(({ mnemonic }) => mnemonic.startsWith("st"));
+  const ignoresResult = returns && takesX8 && !instructions.some(({ mnemonic }) => /^(st|bl)/.test(mnemonic));
   return breaks || ignoresResult || (isLikely && leavesValues);
 }

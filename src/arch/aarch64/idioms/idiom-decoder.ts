@@ -4,13 +4,11 @@ import type { CodeLinks } from "../../../binary/code-links.ts";
 import type { Image } from "../../../binary/image.ts";
 import type { Address } from "../../../support/address.ts";
 import type { Decoder } from "../decoding/decoder.ts";
-import { INSTRUCTION_SIZE, Instruction, numberOperand, Operation } from "../decoding/instruction.ts";
-import { textOf } from "../decoding/text.ts";
-import { LR, SP } from "../registers.ts";
-import { Fragments, gistOfHelper, isCallable, type Run } from "./fragments.ts";
+import { INSTRUCTION_SIZE, type Instruction, numberOperand } from "../decoding/instruction.ts";
+import { SP } from "../registers.ts";
 import { readersOf, writerOf } from "./neighbours.ts";
 import { goesThroughRegister, isAnchoredAt, Pages, transferTo } from "./pages.ts";
-import { readStub } from "./stubs.ts";
+import { Transfers } from "./transfers.ts";
 
 /** Instructions are kept in so many places, by the low bits of their address. */
 const CACHE_SIZE = 1 << 18;
@@ -19,50 +17,31 @@ const FAR_SLOT = 256;
 /** gcc moves the stack pointer by a large constant through these. */
 const STACK_TEMPORARIES = [12, 13, 16, 17];
 
-/** What a call or a jump to some address comes to. */
-interface Target {
-  readonly veneerTo: Address | undefined;
-  readonly fragment: Run | undefined;
-  readonly gist: Instruction | undefined;
-}
-
 export class IdiomDecoder {
   readonly pages: Pages;
+  readonly transfers: Transfers;
   private readonly cache: (Instruction | undefined)[];
-  private readonly targets = new Map<Address, Target>();
-  /** Go has conventions of its own, which all its functions would seem to break. */
-  private readonly fragments: Fragments | undefined;
 
   constructor(
     private readonly plain: Decoder,
-    private readonly image: Image,
+    image: Image,
     private readonly links: CodeLinks,
   ) {
     this.pages = new Pages(plain, image, links);
+    this.transfers = new Transfers(plain, this.decodeLocally, image, links);
     const words = Math.max(1, image.bytes.length / INSTRUCTION_SIZE);
     this.cache = new Array(Math.min(CACHE_SIZE, 2 ** Math.ceil(Math.log2(words)))).fill(undefined);
-    this.fragments = image.isBuiltBy("go")
-      ? undefined
-      : new Fragments(this.decodeLocally, links, image.isBuiltBy("llvm"));
   }
 
   decode(address: Address): Instruction | undefined {
     const place = (address >> 2) & (this.cache.length - 1);
     const known = this.cache[place];
     if (known?.address === address) return known;
-    const original = this.plain.decode(address);
-    const isDirect = original?.flow === "call" || original?.flow === "jump";
-    let instruction = original && (isDirect ? this.readTransfer(original) : this.readLocally(original));
-    if (instruction?.mnemonic === "mov" && this.onlyKeepsLink(instruction))
-      instruction = instruction.as("hint", []);
+    const original = this.plain.decode(address - (address & 3));
+    const replaced = original && this.transfers.read(original);
+    const instruction = (replaced ?? [original && this.readLocally(original)])[address & 3];
     this.cache[place] = instruction;
     return instruction;
-  }
-
-  /** Whether the code at an address is a veneer or a fragment of the code decoded so far. What nothing uses stays a function. */
-  isThunk(address: Address): boolean {
-    const target = this.targets.get(address);
-    return target?.veneerTo !== undefined || target?.fragment !== undefined;
   }
 
   private readonly decodeLocally = (address: Address): Instruction | undefined => {
@@ -142,63 +121,6 @@ export class IdiomDecoder {
       this.readLocally(base).operation.leavesNothing
     );
   }
-
-  /** `mov x1, x30; bl fragment; mov x30, x1` */
-  private keepsLinkAround(call: Address): boolean {
-    const [before, after] = [-1, 1].map((step) => this.plain.decode(call + step * INSTRUCTION_SIZE));
-    if (before?.mnemonic !== "mov" || after?.mnemonic !== "mov") return false;
-    const [[keeper, saved], [restored, source]] = [before.operands, after.operands];
-    return saved.register === LR && restored.register === LR && keeper.register === source.register;
-  }
-
-  /** Whether it is one of those two moves, which a fragment that is read in place does not need. */
-  private onlyKeepsLink({ address, operands: [target, source] }: Instruction): boolean {
-    if (target.register !== LR && source.register !== LR) return false;
-    const call = address + (target.register === LR ? -1 : 1) * INSTRUCTION_SIZE;
-    return this.keepsLinkAround(call) && this.decode(call)?.parts !== undefined;
-  }
-
-  private readTransfer(original: Instruction): Instruction {
-    const { veneerTo } = this.targetAt(original.destination);
-    const transfer = veneerTo === undefined ? original : transferTo(original, veneerTo, false);
-    const target = this.targetAt(transfer.destination);
-    const fragment =
-      target.fragment ??
-      (this.keepsLinkAround(original.address) ? this.fragments?.runFrom(transfer.destination) : undefined);
-    const instructions = target.gist ? [target.gist] : fragment && isCallable(fragment) && fragment;
-    const read = instructions && transfer.flow === "call" ? inlined(transfer, instructions) : transfer;
-    if (read !== original) read.standsFor = (read.parts ?? [read]).map(textOf).join("; ");
-    return read;
-  }
-
-  private targetAt(address: Address): Target {
-    let target = this.targets.get(address);
-    if (target === undefined) {
-      const { decodeLocally, links } = this;
-      const stub = readStub(this.plain, this.image, address);
-      target = {
-        veneerTo: stub && !stub.isSlot && links.isCode(stub.address) ? stub.address : undefined,
-        fragment: stub ? undefined : this.fragments?.at(address),
-        gist: gistOfHelper(decodeLocally, address),
-      };
-      this.targets.set(address, target);
-    }
-    return target;
-  }
-}
-
-/** A call, as the instructions that it runs. A jump that ends them is then the call. */
-function inlined({ address }: Instruction, instructions: readonly Instruction[]): Instruction {
-  const parts = instructions.flatMap((each) => {
-    if (each.flow === "jump") return each.as("bl", each.operands, "call");
-    if (each.flow === "indirect-jump") return each.as("blr", each.operands, "indirect-call");
-    return each.flow === "return" ? [] : each;
-  });
-  const call = parts.find(({ flow }) => flow !== "next");
-  return new Instruction(
-    address,
-    new Operation(call?.mnemonic ?? "nop", call?.flow ?? "next", call?.operands ?? [], parts),
-  );
 }
 
 /** Instructions with the same bits share their operation, so one with a hint needs its own. */

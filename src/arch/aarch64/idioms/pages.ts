@@ -23,12 +23,12 @@ const ADRP = { mask: 0x9f00_001f | 0, bits: 0x9000_0000 | 0 };
 const FIRST_SAVED = 19;
 
 /** The register from which an instruction could take a page; otherwise `NO_REGISTER`. */
-function pageRegisterOf({ mnemonic, operands, memory, parts }: Instruction): number {
+function pageRegisterOf({ mnemonic, operands, memory }: Instruction): number {
   if (memory !== undefined) {
     const isPlain = memory.update === "" && memory.modifier === "" && operands.length === 2;
     return isPlain && memory.register !== SP ? memory.register : NO_REGISTER;
   }
-  const isSum = mnemonic === "add" && operands[2].kind === "immediate" && operands[0].size === 8 && !parts;
+  const isSum = mnemonic === "add" && operands[2].kind === "immediate" && operands[0].size === 8;
   return isSum && operands[2].value < PAGE_SIZE && operands[1].register !== SP
     ? operands[1].register
     : NO_REGISTER;
@@ -58,8 +58,8 @@ export function transferTo(transfer: Instruction, address: Address, isSlot: bool
   return transfer.as(links ? "bl" : "b", [numberOperand("branch", address)], links ? "call" : "jump");
 }
 
-export function goesThroughRegister({ flow, operands, parts }: Instruction): boolean {
-  return (flow === "indirect-call" || flow === "indirect-jump") && operands[0].kind === "register" && !parts;
+export function goesThroughRegister({ flow, operands }: Instruction): boolean {
+  return (flow === "indirect-call" || flow === "indirect-jump") && operands[0].kind === "register";
 }
 
 export class Pages implements AddressIdioms {
@@ -88,6 +88,7 @@ export class Pages implements AddressIdioms {
   }
 
   plainFormOf(instruction: Instruction, flow: AddressFlow): Instruction | undefined {
+    if (instruction.parts !== undefined) return undefined;
     if (goesThroughRegister(instruction)) {
       const destination = flow.destinationIn(instruction.operands[0].register);
       return destination && transferTo(instruction, destination.address, destination.isSlot);

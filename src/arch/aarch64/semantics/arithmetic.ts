@@ -128,7 +128,10 @@ const logic =
     if (target.register === SP && op === Op.And && second.value < 0) {
       machine.stack.assign(machine.read(first, I64));
       machine.stack.align(-second.value);
-    } else machine.write(target, bitwise(machine, op, first, second, inverts));
+    } else if (op === Op.And && second.kind === "immediate" && second.value > 0 && second.value < 2 ** 31)
+      // An argument of 32 bits may be masked as a whole register.
+      machine.write(target, bitwise(machine, op, first.with({ size: I32.size }), second));
+    else machine.write(target, bitwise(machine, op, first, second, inverts));
   };
 
 function test(machine: AArch64Machine, first: Operand, second: Operand, inverts = false): Value {

@@ -137,16 +137,15 @@ export const BITS: Handlers = {
   rbit(machine, { mnemonic, operands: [target, source] }) {
     const value = machine.read(source);
     machine.write(target, reversedBits(machine.builder, value));
-    machine.prepared = {
+    machine.prepared.set(machine.contentIn(target), {
       mnemonic: mnemonic + target.size,
-      result: machine.contentIn(target),
       source: fromValues([value]),
-    };
+    });
   },
   clz(machine, { operands: [target, source] }) {
-    const { builder, reader, prepared } = machine;
-    const isReversed =
-      prepared?.result === machine.contentIn(source) && prepared.mnemonic === `rbit${source.size}`;
+    const { builder, reader } = machine;
+    const prepared = machine.prepared.get(machine.contentIn(source));
+    const isReversed = prepared?.mnemonic === `rbit${source.size}`;
     const count = isReversed
       ? builder.unary(Op.Ctz, reader.read(prepared.source, 0, integerType(source.size)))
       : builder.unary(Op.Clz, machine.read(source));

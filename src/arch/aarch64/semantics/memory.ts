@@ -2,6 +2,7 @@
 import { Op } from "../../../ir/opcodes.ts";
 import { F32, F64, I64, type IRType, integerType } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
+import { LARGE_PAGE } from "../../../machine/lifting/allocas.ts";
 import { loadLanes, storeVector } from "../../../machine/lifting/lanes.ts";
 import { CANARY } from "../../../machine/lifting/stack.ts";
 import { NO_REGISTER } from "../../../machine/register-file.ts";
@@ -14,12 +15,14 @@ import { LR, REGISTER_FILE, SP, V0 } from "../registers.ts";
 const RETURN_ADDRESS = REGISTER_FILE.unset[LR];
 /** Where Android keeps the stack canary, from the thread pointer. */
 const CANARY_OFFSET = 0x28;
+/** Where gcc touches each page of a large frame. */
+const PROBE_OFFSET = 0x400;
 /** How many instructions after a load are searched for its use. */
 const USE_REACH = 12;
 
 export const FLOAT_TYPES: Readonly<Record<number, IRType | undefined>> = { 4: F32, 8: F64 };
 
-/** `d0` holds a `double` or a short vector, and only the instruction that uses it next tells which. */
+/** `d0` holds a `double` or a short vector, and only the instruction that uses it next tells which. A copy claims nothing. */
 function vectorType({ neighbours }: AArch64Machine, load: Instruction, { register, size }: Operand): IRType {
   const float = FLOAT_TYPES[size];
   if (float === undefined) return integerType(size);
@@ -27,8 +30,7 @@ function vectorType({ neighbours }: AArch64Machine, load: Instruction, { registe
   for (const { mnemonic, operands } of neighbours.slice(start, start + USE_REACH)) {
     const use = operands.findLast((operand) => operand.register === register);
     if (use === undefined) continue;
-    const isFloat =
-      mnemonic === "fmov" ? operands[0].register >= V0 : /^(f|st[^1-4]|ld|mov|dup)/.test(mnemonic);
+    const isFloat = mnemonic === "fmov" ? operands[0].register >= V0 : /^(f|ld|mov|dup)/.test(mnemonic);
     return isFloat && (use.laneSize === 0 || use.laneSize === size || use.laneSize === 1)
       ? float
       : integerType(size);
@@ -83,12 +85,16 @@ function isSave({ stack }: AArch64Machine, source: Operand, content: Content, ad
   );
 }
 
-/** Whether it is the store with which gcc or clang touches a page that it has just added to the stack. */
-function isProbe({ neighbours, state }: AArch64Machine, instruction: Instruction): boolean {
+/** Whether it is the store with which gcc touches a page that it has just added to the stack. */
+function isProbe({ neighbours }: AArch64Machine, instruction: Instruction): boolean {
   const [source, memory] = instruction.operands;
   if (source.register !== NO_REGISTER || memory.register !== SP || source.size !== I64.size) return false;
   const before = neighbours[neighbours.indexOf(instruction) - 1];
-  return state.allocaOffset !== undefined && (before === undefined || before.operands[0]?.register === SP);
+  return (
+    memory.value === PROBE_OFFSET &&
+    before?.operands[0]?.register === SP &&
+    before.operands[2]?.value === LARGE_PAGE
+  );
 }
 
 const store: Handler = (machine, instruction) => {

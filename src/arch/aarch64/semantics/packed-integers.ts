@@ -86,10 +86,10 @@ const across =
 const sumOfLanes =
   (extension: Extension): Handler =>
   (machine, instruction) => {
-    const { builder, reader, prepared } = machine;
+    const { builder, reader } = machine;
     const [target, source] = instruction.operands;
-    const isCount = prepared?.mnemonic === "cnt" && prepared.result === machine.contentIn(source);
-    if (isCount && source.size === I64.size && source.laneSize === 1) {
+    const prepared = machine.prepared.get(machine.contentIn(source));
+    if (prepared?.mnemonic === "cnt" && source.size === I64.size && source.laneSize === 1) {
       const count = builder.unary(Op.PopCount, reader.read(prepared.source, 0, I64));
       machine.write(target, builder.resize(count, integerType(target.size)));
     } else across(plain(Op.Add), extension)(machine, instruction);
@@ -200,6 +200,6 @@ export const PACKED_INTEGERS: Handlers = {
     const [target, operand] = instruction.operands;
     const source = machine.contentIn(operand);
     countBits(machine, instruction);
-    machine.prepared = { mnemonic: instruction.mnemonic, result: machine.contentIn(target), source };
+    machine.prepared.set(machine.contentIn(target), { mnemonic: instruction.mnemonic, source });
   },
 };
