@@ -47,5 +47,11 @@ function measure(name: string): (string | number)[] {
 
 export default async function lifting(): Promise<Table[]> {
   const columns = ["Binary", "Functions", "Lifted, %", "Instructions", "Intrinsics, %", "µs an instruction"];
-  return [{ title: "Lifting, on one core", columns, rows: [...CORE, ...LARGE].map(measure) }];
+  return [
+    {
+      title: "Lifting, on one core",
+      columns,
+      rows: [...CORE, ...LARGE, "lua-arm64"].map(measure),
+    },
+  ];
 }

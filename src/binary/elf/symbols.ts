@@ -22,6 +22,8 @@ const BINDINGS: Readonly<Record<number, ImageSymbol["binding"] | undefined>> = {
   2: "weak",
   10: "unique",
 };
+/** These mark where ARM code and data start. In thread-local data, they have the type of a variable. */
+const MAPPING_SYMBOL = /^\$[adtx](\.|$)/;
 const FIRST_RESERVED_SECTION = 0xff00;
 const ABSOLUTE_SECTION = 0xfff1;
 /** The second is x86-64's, for large variables. */
@@ -61,7 +63,7 @@ function readSymbol(
     name: versionStart > 0 ? name.slice(0, versionStart) : name,
     address,
     size,
-    type,
+    type: size === 0 && MAPPING_SYMBOL.test(name) ? "other" : type,
     binding: BINDINGS[info >> 4] ?? "global",
     isDefined: sectionIndex !== 0,
     isAbsolute: sectionIndex === ABSOLUTE_SECTION,

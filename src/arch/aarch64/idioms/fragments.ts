@@ -169,7 +169,9 @@ function breaksConvention(instructions: Run, isLikely: boolean): boolean {
     const readsFlags = operands.some(({ name }) => CONDITIONS.some((condition) => condition === name));
     // `setjmp`, `longjmp` and their like break every rule, and are functions all the same.
     const switchesContext =
-      read.has(LR) || (results.has(LR) && memory?.register !== SP) || (meaning.newStack(instruction) && !read.has(FP));
+      read.has(LR) ||
+      (results.has(LR) && memory?.register !== SP) ||
+      (meaning.newStack(instruction) && !read.has(FP));
     if (switchesContext || mnemonic === "svc") return false;
     const isAbove = ((memory ?? operands[2])?.value ?? 0) >= ownBytes;
     const sharesFrame = meaning.movesStack || (read.has(SP) && isAbove && !mnemonic.startsWith("ld"));
