@@ -25,6 +25,9 @@ test.each(["gcc", "clang"])(
     void greet(int n) { printf("%d", n); }
     void chat(int n) { printf("a%d", n); printf("b%d", n); printf("c%d", n); printf("d%d", n); exit(0); }
     long *make(long n) { long *p = malloc(24); p[1] = n; return p; }
+    static int count;
+    int next(void) { return ++count; }
+    long grow(long *p, long by) { return *p += by; }
     long forward(long (*f)(void)) { return f(); }`,
       compiler,
     );
@@ -34,6 +37,7 @@ test.each(["gcc", "clang"])(
       "value(1)",
       "value(1)",
     ]);
+    expect(shapes("next", "grow")).toEqual(["value(0)", "value(2)"]);
     for (const name of ["copy", "greet"]) expect(named(name).signature.cautiousResults[0]).toMatch(/^rax/);
   },
 );
@@ -85,6 +89,17 @@ test("a value that is set for the call on another path is no argument of an impo
   const { signature } = model.importedDynamicFunctions.get("lock");
   expect(show(signature)).toMatch(/^rdi:8 ->/);
   expect(signature.cautiousArguments).toContain("rsi:8");
+});
+
+test("registers that a function leaves alone are no arguments once it has replaced an earlier one unread", () => {
+  const { named } = library(
+    `void use(), pass(); void fill(void) { char a[64]; use(a, 64); }
+    void wrap(char *p, long b, long c) { pass(p + 1, b, c); }`,
+    "gcc",
+  );
+  expect(named("fill").signature.arguments).toEqual([]);
+  expect(named("fill").signature.cautiousArguments).toContain("rdx:8");
+  expect(named("wrap").signature.arguments).toContain("rdx:8");
 });
 
 test("on Windows, the calls of an import show that it is variadic, and parked arguments do not", () => {

@@ -312,8 +312,8 @@ function handsOnResultPointer(program: CallGraph, site: SignatureSite): boolean 
 
 /**
  * The integer slots, past the firm arguments, from the first whose value is plainly left over from the caller's
- * entry: it has been moved to another argument, a register before it has served as scratch, or the caller has another
- * convention.
+ * entry: it has been moved to another argument, a register before it has served as scratch or was replaced unread, or
+ * the caller has another convention.
  */
 function leftOver(
   program: CallGraph,
@@ -326,7 +326,11 @@ function leftOver(
   const { integers } = slots;
   const firmSlots = contract.firmArguments | site.callee.firmArguments;
   const firm = upToLast((firmSlots | slots.rivalsOf(firmSlots)) & integers);
-  let followsScratch = false;
+  const { caller } = site;
+  // A function that ignores one of its own parameters rarely hands on the next.
+  const unread =
+    ~caller.slots.withEarlier(caller.firmArguments) & ~caller.slots.rivalsOf(caller.firmArguments);
+  let followsScratch = (firmSlots & integers & unread & ~site.inherited) !== 0;
   for (let slot = 32 - Math.clz32(firm); slot < slots.firstVector; slot++) {
     const value = program.argumentAt(site, slot);
     if (origins.flags[value] !== INHERITED) {

@@ -21,6 +21,8 @@ export class FrameUse {
   readonly wholeSpills = new Set<number>();
   /** Offsets that receive a small constant. */
   readonly constants = new Map<number, number>();
+  /** Whether it stores a register, outside the frame, to the place of its last load. */
+  writesBack = false;
   /** The end of the highest store. */
   storesEnd = 0;
   /** The lowest offset at which a callee-saved register is kept. */

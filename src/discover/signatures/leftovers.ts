@@ -60,7 +60,8 @@ export class ResultWorth {
     return reception;
   }
 
-  private judge(contract: Contract, { exits }: ScannedCode): boolean {
+  private judge(contract: Contract, code: ScannedCode): boolean {
+    const { exits } = code;
     const { graph } = this.program;
     const { used, dropped } = this.receptionOf(contract);
     if (contract.declared !== undefined) return contract.declared.results[0] > 0;
@@ -68,6 +69,7 @@ export class ResultWorth {
     if (!(contract.offered & 1)) return false;
     const vote = this.votes.get(contract) ?? 0;
     if (vote !== 0 || dropped > 0) return vote > 0;
+    if (updatesInRegister(contract, code)) return true;
     const sources = graph.sources(exits[0]) ?? [];
     const isSpare = (source: ValueId) => this.matters(source) && graph.demands[source] === 0;
     const isResult = (source: ValueId) => this.matters(source) || this.isForwarded(source);
@@ -92,4 +94,15 @@ export class ResultWorth {
     const { callee, call } = sites[graph.seconds[value]];
     return call.isTail && isOpaque(callee) && this.receptionOf(callee).dropped === 0;
   }
+}
+
+/**
+ * Whether all that it does is to take a variable through a register, as `return ++count` does. A machine that can
+ * compute in memory would do so if the value were of no further use.
+ */
+function updatesInRegister({ routine, slots }: Contract, { calls, frame }: ScannedCode): boolean {
+  const body = routine?.body;
+  if (body?.starts.length !== 1 || calls.length > 0 || slots.convention.linkRegister !== undefined)
+    return false;
+  return frame.writesBack || new Set(body.references).size < body.references.length;
 }

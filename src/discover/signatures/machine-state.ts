@@ -73,6 +73,9 @@ export class MachineState implements EffectSink {
   private sourceBefore: ValueId = GARBAGE;
   /** An entry value that this instruction is the first to read. */
   private firstRead: ValueId = GARBAGE;
+  /** The address of the last load. */
+  private loadedBase: ValueId = GARBAGE;
+  private loadedOffset = 0;
   private readonly convention: CallingConvention;
   private readonly graph: ValueGraph;
   /** Receives values that may be needed, with no firm evidence that they are. */
@@ -222,6 +225,8 @@ export class MachineState implements EffectSink {
 
   load(base: number, offset: number, size: number): void {
     const place = this.frameOffset(base) + offset;
+    this.loadedBase = this.registers[base];
+    this.loadedOffset = offset;
     if (Number.isNaN(place)) return;
     this.frame.incomingWords |= this.callersWord(place) & ~this.frame.storedWords;
     if (size > (this.frame.loads.get(place) ?? 0)) this.frame.loads.set(place, size);
@@ -234,7 +239,11 @@ export class MachineState implements EffectSink {
     graph.use(value, size);
     if (value === GARBAGE) this.noteLostValue(source);
     const place = this.frameOffset(base) + offset;
-    if (Number.isNaN(place)) return;
+    if (Number.isNaN(place)) {
+      frame.writesBack ||=
+        source >= 0 && this.registers[base] === this.loadedBase && offset === this.loadedOffset;
+      return;
+    }
     if (this.isSave(source, value)) {
       frame.noteSave(source, place, size);
       return;

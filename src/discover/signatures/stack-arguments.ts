@@ -45,7 +45,8 @@ export function addOwnStackArguments(
   }
   if (isArgument(frame.storesEnd - 1)) demand.stackWord(contract, wordOf(frame.storesEnd - 1), PRESENT);
   if (taken.length === 0 || contract.declared !== undefined || contract.routine?.role === "main") return;
-  if (taken.length === 1 && onlyRealigns(program, contract, frame)) return;
+  if (taken.length === 1 && (onlyRealigns(program, contract, frame) || onlyEndsLocal(contract, frame)))
+    return;
   const count = Math.max(wordOf(Math.max(...taken)) + 1, wordsGivenTo(program, contract));
   for (let word = wordOf(Math.min(...taken)); word < count; word++)
     demand.stackWord(contract, word, wordSize);
@@ -60,6 +61,18 @@ function onlyRealigns(program: CallGraph, { code, slots }: Contract, frame: Fram
   for (let value = code.firstValue; value < code.endValue; value++)
     if (graph.kinds[value] === Kind.frame && graph.firsts[value] === start) copies++;
   return copies === 1 && !frame.storedAddresses.has(start) && !frame.loads.has(start);
+}
+
+/** With no return address between them, the end of the last local array is also the start of the stack arguments. */
+function onlyEndsLocal({ slots, sites, stack }: Contract, { taken }: FrameUse): boolean {
+  const isFilled = (site: SignatureSite) => site.call.isTail || site.stackWord(0, 1) !== undefined;
+  return (
+    slots.firstStackArgument === 0 &&
+    stack.length === 0 &&
+    taken.has(0) &&
+    taken.size > 1 &&
+    !(sites.length > 0 && sites.every(isFilled))
+  );
 }
 
 /** A `long double` whose padding something else needs, as in a packed struct or a union, passes as plain words. */
