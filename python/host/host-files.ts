@@ -4,10 +4,12 @@
  * name, resolves links itself and knows only plain files.
  */
 import * as fs from "node:fs";
-import { dirname } from "node:path";
+import { posix } from "node:path";
 import { isatty } from "node:tty";
+import { renamePatiently } from "../../src/support/files.ts";
 import { sleep } from "../../src/support/sleep.ts";
 import type { FileNode, FileSystem, Stream } from "./emscripten.ts";
+import { hostPath, pythonPath } from "./paths.ts";
 
 /** Where pyodide believes its standard library to be. */
 const STANDARD_LIBRARY = /^\/lib\/python\d+\.zip/;
@@ -50,7 +52,8 @@ interface Attributes {
   readonly mtime?: number | null;
 }
 
-function setAttributes({ path }: FileNode, { mode, size, atime, mtime }: Attributes): void {
+function setAttributes(node: FileNode, { mode, size, atime, mtime }: Attributes): void {
+  const path = hostPath(node.path);
   if (mode !== undefined) fs.chmodSync(path, mode);
   if (size !== undefined) fs.truncateSync(path, size);
   if (typeof (atime ?? mtime) !== "number") return;
@@ -61,10 +64,14 @@ function setAttributes({ path }: FileNode, { mode, size, atime, mtime }: Attribu
 export function useHostFiles(system: FileSystem, { standardLibrary, readInput }: HostFileOptions): void {
   const { NODEFS } = system.filesystems;
   // Python's working directory is its own: a thread cannot change that of the process.
-  const onHost = (path: string): string =>
-    /^[^/]/.test(path)
-      ? `${system.currentPath}/${path}`
-      : path.replace(STANDARD_LIBRARY, () => standardLibrary);
+  const onHost = (given: string): string => {
+    const path = pythonPath(given);
+    return hostPath(
+      /^[^/]/.test(path)
+        ? `${system.currentPath}/${path}`
+        : path.replace(STANDARD_LIBRARY, () => pythonPath(standardLibrary)),
+    );
+  };
   const translating = (operations: Record<string, (...parameters: never[]) => unknown>) =>
     Object.fromEntries(
       Object.entries(operations).map(([name, operation]) => [
@@ -126,22 +133,22 @@ export function useHostFiles(system: FileSystem, { standardLibrary, readInput }:
     translating({
       stat,
       statfs: (path: string) => fs.statfsSync(onHost(path)),
-      mkdir: (path: string, mode: number) => fs.mkdirSync(path, mode & ~creationMask),
+      mkdir: (path: string, mode: number) => fs.mkdirSync(onHost(path), mode & ~creationMask),
       rmdir: (path: string) => fs.rmdirSync(onHost(path)),
-      readdir: (path: string) => fs.readdirSync(path),
-      readlink: (path: string) => fs.readlinkSync(path),
-      unlink: fs.unlinkSync,
-      rename: fs.renameSync,
-      symlink: fs.symlinkSync,
+      readdir: (path: string) => fs.readdirSync(onHost(path)),
+      readlink: (path: string) => pythonPath(fs.readlinkSync(onHost(path))),
+      unlink: (path: string) => fs.unlinkSync(onHost(path)),
+      rename: (from: string, to: string) => renamePatiently(onHost(from), onHost(to)),
+      symlink: (target: string, path: string) => fs.symlinkSync(hostPath(target), onHost(path)),
       lookupNode: ({ path }: FileNode, name: string) =>
         nodeOf(`${path}/${name}`, stat(`${path}/${name}`, true)),
       lookupPath(given: string, options?: { follow?: boolean; parent?: boolean }) {
-        const path = onHost(options?.parent ? dirname(given) : given);
+        const path = pythonPath(onHost(options?.parent ? posix.dirname(pythonPath(given)) : given));
         return { path, node: nodeOf(path, stat(path, !options?.follow)) };
       },
       chdir(path: string) {
         requireDirectory(path);
-        system.currentPath = fs.realpathSync.native(onHost(path));
+        system.currentPath = pythonPath(fs.realpathSync.native(onHost(path)));
       },
       open(path: string, flags: number, mode: number) {
         if (flags & DIRECTORY_ONLY) requireDirectory(path);
@@ -153,7 +160,7 @@ export function useHostFiles(system: FileSystem, { standardLibrary, readInput }:
       },
     }),
   );
-  system.currentPath = process.cwd();
+  system.currentPath = pythonPath(process.cwd());
   adopt(STANDARD_INPUT, "/dev/stdin", 0, true);
   adopt(1, "/dev/stdout", WRITE_ONLY, true);
   adopt(2, "/dev/stderr", WRITE_ONLY, true);

@@ -3,13 +3,14 @@ import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { constants } from "node:os";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import type { PyodideAPI, PyodideConfig } from "pyodide";
 import type { Exchange } from "../../src/project/protocol/messages.ts";
 import { packagePath } from "../../src/support/package-path.ts";
 import type { Internals } from "./emscripten.ts";
 import { umask, useHostFiles } from "./host-files.ts";
+import { hostPath, pythonPath } from "./paths.ts";
 import { SnapshotCache } from "./snapshot-cache.ts";
 
 const PYODIDE = join(createRequire(import.meta.url).resolve("pyodide/package.json"), "..");
@@ -21,7 +22,7 @@ const SOURCE_FOLDERS = [...IMPORT_ROOTS.map((root) => join(root, "osteon")), pac
 const IMPORT_HOST = `
 import sys
 sys.dont_write_bytecode = True
-sys.path[:1] = ${JSON.stringify(IMPORT_ROOTS)}
+sys.path[:1] = ${JSON.stringify(IMPORT_ROOTS.map((root) => pythonPath(root)))}
 import osteon._host
 `;
 
@@ -99,7 +100,7 @@ function system(command: string, cwd: string, environment: string): number {
   const { status, signal } = spawnSync(command, {
     shell: true,
     stdio: "inherit",
-    cwd,
+    cwd: hostPath(cwd),
     env: JSON.parse(environment),
   });
   return signal ? constants.signals[signal] : (status ?? 127) << 8;
@@ -113,6 +114,9 @@ export async function startInterpreter(options: InterpreterOptions): Promise<Int
   const host = pyodide.pyimport("osteon._host");
   host.start({
     environment: JSON.stringify(process.env),
+    import_paths: JSON.stringify(process.env.PYTHONPATH?.split(delimiter) ?? []),
+    host_path: hostPath,
+    python_path: process.platform === "win32" ? pythonPath : undefined,
     engine,
     system,
     umask,

@@ -6,6 +6,7 @@ import { borrow, type Lent } from "../../src/project/protocol/lent-plugins.ts";
 import { blaming } from "../../src/project/protocol/messages.ts";
 import { readText } from "../../src/support/files.ts";
 import { type Interpreter, startInterpreter } from "./interpreter.ts";
+import { pythonPath } from "./paths.ts";
 
 /** One interpreter serves all the files that a thread loads. */
 let started: Promise<Engine> | undefined;
@@ -22,7 +23,7 @@ export async function loadPythonPlugins(file: string): Promise<Plugin[]> {
   started ??= start();
   const { callPython, handles } = await started;
   const lent = blaming(`cannot load ${file}`, () =>
-    callPython<Lent[]>("load_file", { file: resolve(file), source }),
+    callPython<Lent[]>("load_file", { file: pythonPath(resolve(file)), source }),
   );
   return lent.map((plugin) => borrow(plugin, handles, callPython));
 }

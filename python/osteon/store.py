@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import functools
-import os
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, NoReturn, TypeVar, cast
 
+from osteon import _engine
 from osteon.errors import ConflictError, EngineError, InputError
 from osteon.tree import Node, Root
 from osteon.tree.root import Path
@@ -70,7 +70,7 @@ def open_project(root: type[Model], path: Path) -> ModelProject[Model]:
     given: object = root
     if not (isinstance(given, type) and issubclass(given, Root)):  # pyright: ignore[reportUnnecessaryIsInstance]
         raise TypeError(f"open_project takes the class of a schema's root and then a path, not {root!r}")
-    request = {"schema": root._schema.name(), "path": os.path.abspath(path)}
+    request = {"schema": root._schema.name(), "path": _engine.path_for(path)}
 
     def opener(engine: Any) -> Any:
         return engine.call("openModelProject", **request)

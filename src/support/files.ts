@@ -17,6 +17,7 @@ import {
 } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { InputError } from "./errors.ts";
+import { sleep } from "./sleep.ts";
 
 /** Runs `action`, and turns what the operating system or the decoder refuses into an `InputError`. */
 export function onFile<Result>(verb: "read" | "write", path: string, action: () => Result): Result {
@@ -82,6 +83,24 @@ export function stageFile(staged: string, replaces: string, content: string | Ui
   });
 }
 
+const BUSY_CODES = new Set<string | undefined>(["EPERM", "EACCES", "EBUSY"]);
+/** The waits double, to about four seconds in all. */
+const LONGEST_WAIT_MILLISECONDS = 2048;
+
+/** Windows refuses to replace a file that a reader, an indexer or a virus scanner has open, so this tries again. */
+export function renamePatiently(from: string, to: string): void {
+  for (let wait = 1; ; wait *= 2) {
+    try {
+      renameSync(from, to);
+      return;
+    } catch (error) {
+      const isBusy = process.platform === "win32" && BUSY_CODES.has((error as NodeJS.ErrnoException).code);
+      if (!isBusy || wait > LONGEST_WAIT_MILLISECONDS) throw error;
+      sleep(wait);
+    }
+  }
+}
+
 /** Makes the renames so far in a folder reach the disk before any later one does. */
 export function syncFolder(folder: string): void {
   // Windows cannot open a folder, and keeps its changes in order.
@@ -100,7 +119,7 @@ function stageAndRename(path: string, content: string | Uint8Array): void {
   const staged = `${path}.${randomUUID()}.tmp`;
   try {
     stageFile(staged, path, content);
-    renameSync(staged, path);
+    renamePatiently(staged, path);
   } finally {
     rmSync(staged, { force: true });
   }

@@ -1,10 +1,14 @@
 """The TypeScript engine that this process uses."""
 
+import os
+from collections.abc import Callable
+
 from osteon._engine.calls import Engine, Exchange, lock
 
-__all__ = ["Engine", "current", "lock", "use_direct_calls"]
+__all__ = ["Engine", "current", "lock", "path_for", "use_direct_calls"]
 
 _current: Engine | None = None
+_host_path: Callable[[str], str] = str
 
 
 def current() -> Engine:
@@ -18,7 +22,12 @@ def current() -> Engine:
         return _current
 
 
-def use_direct_calls(exchange: Exchange) -> None:
+def path_for(path: "str | os.PathLike[str]") -> str:
+    """A file's path as the engine takes it. The engine has a working folder of its own."""
+    return _host_path(os.path.abspath(path))
+
+
+def use_direct_calls(exchange: Exchange, host_path: Callable[[str], str]) -> None:
     """Uses the engine of the Node process that hosts this interpreter."""
-    global _current
-    _current = Engine(exchange)
+    global _current, _host_path
+    _current, _host_path = Engine(exchange), host_path

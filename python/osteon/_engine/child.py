@@ -27,6 +27,7 @@ class ChildEngine(Engine):
             stdout=subprocess.PIPE,
             bufsize=0,
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         assert self._process.stdin and self._process.stdout
         self._to_engine, self._from_engine = self._process.stdin, self._process.stdout

@@ -33,7 +33,7 @@ def start(host: process.Host) -> None:
     """Joins a new or a restored interpreter to the process that it is now in."""
     process.join(host)
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    _engine.use_direct_calls(host.engine)
+    _engine.use_direct_calls(host.engine, host.host_path)
 
 
 def run(command_line: str) -> int:

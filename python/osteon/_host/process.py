@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Callable
 from typing import Protocol, TextIO, cast
 
 # Python looks for signals only now and then, so a sleep wakes this often to let it.
@@ -16,8 +17,12 @@ class Host(Protocol):
     """The object that python/host/interpreter.ts passes in."""
 
     environment: str
+    import_paths: str
+    python_path: Callable[[str], str] | None
+    """On Windows: spells a path of the host as pyodide sees it."""
 
     def engine(self, request: str, /) -> str: ...
+    def host_path(self, path: str, /) -> str: ...
     def system(self, command: str, directory: str, environment: str, /) -> int: ...
     def umask(self, mask: int, /) -> int: ...
     def wait(self, milliseconds: float, /) -> None: ...
@@ -34,7 +39,11 @@ def join(host: Host) -> None:
     sys.executable = ""
     sys.excepthook = sys.__excepthook__
     sys.path[:] = filter(None, sys.path)
-    sys.path[:0] = [os.path.abspath(path) for path in os.getenv("PYTHONPATH", "").split(":") if path]
+    if host.python_path:
+        _accept_windows_paths(host.python_path)
+    sys.path[:0] = [
+        os.path.abspath(path) for path in cast("list[str]", json.loads(host.import_paths)) if path
+    ]
     sys.dont_write_bytecode = bool(os.getenv("PYTHONDONTWRITEBYTECODE"))
     sys.path_importer_cache.clear()
     if "random" in sys.modules:
@@ -54,6 +63,20 @@ def join(host: Host) -> None:
     time.sleep = sleep  # type: ignore[assignment]
     os.system = system  # type: ignore[assignment]
     os.umask = host.umask
+
+
+def _accept_windows_paths(python_path: Callable[[str], str]) -> None:
+    """Lets `os.path` take `C:\\work` and `..\\work`, as `open` does."""
+
+    def accepting(function: Callable[..., object]) -> Callable[..., object]:
+        def respelling(path: "str | bytes | os.PathLike[str]", **options: object) -> object:
+            plain = os.fspath(path)
+            return function(python_path(plain) if isinstance(plain, str) else plain, **options)
+
+        return respelling
+
+    for name in ("abspath", "realpath", "isabs", "split", "dirname", "basename"):
+        setattr(os.path, name, accepting(cast("Callable[..., object]", getattr(os.path, name))))
 
 
 def _open_standard(descriptor: int) -> TextIO:

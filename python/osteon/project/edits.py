@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from typing import Any, NamedTuple, cast
 
+from osteon import _engine
 from osteon.errors import InputError
 from osteon.model import DefinedType, Type
 from osteon.model.project import Binary, Function, StructDefinition
@@ -30,7 +30,7 @@ class Edits:
 
     def declare(self, text: str, file: Path = "declarations.h") -> Declared:
         """Reads C declarations into the model. `file` is for messages, and for `#include "…"`."""
-        counts = self._session.call("declare", text=require(str, text), file=os.path.abspath(file))
+        counts = self._session.call("declare", text=require(str, text), file=_engine.path_for(file))
         return Declared(*(counts[name] for name in Declared._fields))
 
     def rename(self, target: Entity, name: str) -> None:

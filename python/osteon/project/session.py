@@ -1,9 +1,9 @@
 """The calls that a project and the entities of its model share."""
 
-import os
 from collections.abc import Iterable
 from typing import Any
 
+from osteon import _engine
 from osteon.artifacts import Artifact, Options
 from osteon.errors import InputError
 from osteon.tree import Node, Root
@@ -58,4 +58,4 @@ def _anchored(flag: str) -> str:
     """The engine does not follow Python's working directory."""
     if not flag.startswith(_CONFIG_FLAG):
         return flag
-    return _CONFIG_FLAG + os.path.abspath(flag.removeprefix(_CONFIG_FLAG))
+    return _CONFIG_FLAG + _engine.path_for(flag.removeprefix(_CONFIG_FLAG))

@@ -32,7 +32,7 @@ class Root(Node):
     @classmethod
     def load(cls, path: Path) -> Self:
         """Reads a YAML file. An older version is migrated, and the file is left as it is."""
-        file = os.path.abspath(path)
+        file = _engine.path_for(path)
         return cls._open(lambda engine: engine.call("open", schema=cls._schema.name(), file=file))
 
     @classmethod
@@ -56,7 +56,7 @@ class Root(Node):
 
     def save(self, path: Path) -> None:
         """Writes a YAML file, whole or not at all."""
-        self._linked().call("save", file=os.path.abspath(path))
+        self._linked().call("save", file=_engine.path_for(path))
 
     def to_data(self) -> Data:
         return {"Version": self._schema.descriptor["version"], **super().to_data()}

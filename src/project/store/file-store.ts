@@ -1,12 +1,12 @@
 // A project on disk. To replace several files at once, it stages each as `<name>.next`, the model first, and
 // renaming the model is the moment of commit. After a crash, a staged model means that nothing was committed;
 // without one, the other staged files are the current ones. No write follows a link in the folder.
-import { existsSync, lstatSync, renameSync, rmSync } from "node:fs";
+import { existsSync, lstatSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { LocalFolder } from "../../store/local-folder.ts";
 import { ModelFile, readIfPresent } from "../../store/model-file.ts";
 import { MemoryShelf, type Shelf, type Store, type Stored } from "../../store/store.ts";
-import { replaceFile, stageFile, syncFolder } from "../../support/files.ts";
+import { renamePatiently, replaceFile, stageFile, syncFolder } from "../../support/files.ts";
 import { CacheFile, digest } from "../memo/cache-file.ts";
 import { type BinarySource, formatSource, isStoredIn, readSource } from "./source.ts";
 
@@ -98,7 +98,7 @@ export class FileStore extends ModelFile<BinarySource> {
       syncFolder(this.folder);
       stageFile(staged(sourcePath), sourcePath, formatSource(source, this.folder));
       syncFolder(this.folder);
-      renameSync(staged(this.modelPath), this.modelPath);
+      renamePatiently(staged(this.modelPath), this.modelPath);
     } finally {
       this.#settle();
     }
@@ -111,7 +111,7 @@ export class FileStore extends ModelFile<BinarySource> {
     const paths = [SOURCE_FILE, ANALYSED_FILE, EDITS_FILE].map((name) => this.#beside(name));
     for (const path of paths.filter((each) => isPresent(staged(each)))) {
       syncFolder(this.folder);
-      if (wasCommitted && lstatSync(staged(path)).isFile()) renameSync(staged(path), path);
+      if (wasCommitted && lstatSync(staged(path)).isFile()) renamePatiently(staged(path), path);
       else rmSync(staged(path));
     }
     if (wasCommitted) return;

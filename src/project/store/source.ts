@@ -1,6 +1,6 @@
 // Which binary a project describes, and how it was analysed.
 import { existsSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { relative, resolve, sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Opening, openingOf } from "../../binary/opening.ts";
 import { InputError } from "../../support/errors.ts";
@@ -16,9 +16,9 @@ export interface BinarySource {
   readonly debugDirectories: readonly string[];
 }
 
-/** Each path is stored both ways, so that the folder can move with what it names or without it. */
+/** Each path is stored both ways, so that the folder can move with what it names or without it, to any system. */
 export function formatSource(source: BinarySource, folder: string): string {
-  const nearby = (path: string): string => relative(folder, path);
+  const nearby = (path: string): string => relative(folder, path).replaceAll(sep, "/");
   const { binary, opening, debugInfo, debugDirectories } = source;
   const stored = {
     binary,
