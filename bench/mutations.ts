@@ -7,6 +7,7 @@ import { packagePath } from "../src/support/package-path.ts";
 import { BINARY_KINDS } from "./mutations/binary-kinds.ts";
 import { buildBinaries, EXAMPLES } from "./mutations/builds.ts";
 import { MACHO_KINDS } from "./mutations/macho-kinds.ts";
+import { OBJECT_KINDS } from "./mutations/object-kinds.ts";
 import { PE_KINDS } from "./mutations/pe-kinds.ts";
 import type { Order, Report } from "./mutations/runner.ts";
 import { TEXT_KINDS } from "./mutations/text-kinds.ts";
@@ -69,7 +70,13 @@ export default async function mutateInputs(): Promise<Table[]> {
   const first = Number(OSTEON_FUZZ_FIRST);
   const binaries = [...EXAMPLES, ...buildBinaries(scratch())];
   const byKind = new Map<string, Report[]>();
-  for (const { name, cases } of [...BINARY_KINDS, ...MACHO_KINDS, ...PE_KINDS, ...TEXT_KINDS]) {
+  for (const { name, cases } of [
+    ...BINARY_KINDS,
+    ...MACHO_KINDS,
+    ...PE_KINDS,
+    ...OBJECT_KINDS,
+    ...TEXT_KINDS,
+  ]) {
     if (!name.includes(OSTEON_FUZZ_KIND)) continue;
     const end = first + Number(OSTEON_FUZZ_CASES ?? cases);
     let reports: Report[] = [];

@@ -3,6 +3,7 @@ import { writeSync } from "node:fs";
 import { present } from "../../src/support/errors.ts";
 import { BINARY_KINDS } from "./binary-kinds.ts";
 import { MACHO_KINDS } from "./macho-kinds.ts";
+import { OBJECT_KINDS } from "./object-kinds.ts";
 import { PE_KINDS } from "./pe-kinds.ts";
 import { TEXT_KINDS } from "./text-kinds.ts";
 import { attempt, type Materials, type Outcome } from "./trial.ts";
@@ -23,7 +24,9 @@ const MAX_DETAIL = 1000;
 
 const order: Order = JSON.parse(process.argv[2]);
 const trial = present(
-  [...BINARY_KINDS, ...MACHO_KINDS, ...PE_KINDS, ...TEXT_KINDS].find(({ name }) => name === order.kind),
+  [...BINARY_KINDS, ...MACHO_KINDS, ...PE_KINDS, ...OBJECT_KINDS, ...TEXT_KINDS].find(
+    ({ name }) => name === order.kind,
+  ),
 ).prepare(order);
 for (let seed = order.first; seed < order.end; seed++) {
   const before = process.cpuUsage();

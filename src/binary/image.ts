@@ -1,5 +1,5 @@
 // The seam for file formats. A format supplies the abstract members; what follows from them is written here, once.
-import type { ABI, Architecture } from "../../generated/typescript/model.ts";
+import type { ABI, Architecture, Binary } from "../../generated/typescript/model.ts";
 import type { Address, AddressRange } from "../support/address.ts";
 import { lastAtMost } from "../support/search.ts";
 import type { DebugFile, DebugFormat } from "./debug-file.ts";
@@ -36,7 +36,7 @@ export interface Relinking {
  * adds to `warnings`. A table that the format lacks is empty too.
  */
 export abstract class Image extends Memory {
-  abstract readonly format: Format;
+  abstract readonly format: Format | "Raw";
   abstract readonly architecture: Architecture;
   abstract readonly defaultAbi: ABI;
   /** Whether fixups mark all the pointers in it, so that no other number is an address. */
@@ -107,6 +107,16 @@ export abstract class Image extends Memory {
   /** The only numbers in code at a fixed address that are addresses, if the file tells. Fixups then mark all in data. */
   get absoluteAddresses(): ReadonlySet<Address> | undefined {
     return undefined;
+  }
+
+  /** For a module of the Linux kernel alone: the traps that only log a warning, and after which the code goes on. */
+  get kernelWarnings(): ReadonlySet<Address> | undefined {
+    return undefined;
+  }
+
+  /** The image with the segments that a model lists, if those are the user's to say. */
+  mappedBy(_model: Binary): Image {
+    return this;
   }
 
   /** An object uses imported variables directly, so each has addresses that stand for it. */
@@ -187,6 +197,11 @@ export abstract class Image extends Memory {
   constantPointerAt(address: Address): FixupTarget | undefined {
     const fixup = this.fixupAt(address);
     return fixup && (fixup.slotFor || this.isReadOnly(address, fixup.size)) ? pointerOf(fixup) : undefined;
+  }
+
+  /** Whether constants and variables may lie side by side at an address. Text and jump tables there count as fixed. */
+  isUndivided(address: Address): boolean {
+    return this.format === "Raw" && this.segmentAt(address)?.isExecutable === true;
   }
 
   isReadOnly(address: Address, size: number): boolean {

@@ -18,6 +18,11 @@ export interface Encoding {
 export const LITTLE_ENDIAN_64: Encoding = { isBigEndian: false, pointerSize: 8, addressBias: 0 };
 
 const TWO_TO_32 = 2 ** 32;
+
+/** The `addressBias` of a file that is loaded at about this address. */
+export const biasFor = (base: number): number =>
+  Math.abs(base) < 2 ** 52 ? 0 : Math.floor(base / TWO_TO_32);
+
 /** Longer names are cut. */
 const MAX_STRING_BYTES = 1 << 16;
 

@@ -36,10 +36,14 @@ function dumpers(folder: string): Pick<AnalyzeOptions, "dump" | "dumpSignatures"
 }
 
 /** Gives each binary its folder. Of several with one name, the later ones get a number. */
-function folderChooser(output: string | undefined, isAlone: boolean): (path: string) => string | undefined {
+function folderChooser(
+  output: string | undefined,
+  isAlone: boolean,
+  isRaw?: boolean,
+): (path: string) => string | undefined {
   const taken = new Set<string>();
   return (path) => {
-    if (storeAt(path)?.readSource()) {
+    if (storeAt(path, isRaw)?.readSource()) {
       if (output === undefined) return undefined;
       throw new InputError(`${path} is a project already, and is analysed where it is; leave out -o`);
     }
@@ -58,7 +62,7 @@ export async function analyzeAll(paths: readonly string[], flags: AnalyzeFlags):
   tuneV8();
   const dumps = flags.dump === undefined ? {} : dumpers(flags.dump);
   const options = { ...openOptions(flags), plugins, steps, ...dumps, verifyEach: flags.verifyEach };
-  const folderFor = folderChooser(flags.output, paths.length === 1);
+  const folderFor = folderChooser(flags.output, paths.length === 1, flags.raw);
   for (const path of paths)
     try {
       const project = interruptibly(() => Project.analyzeSync(path, { ...options, output: folderFor(path) }));

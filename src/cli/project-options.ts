@@ -8,6 +8,9 @@ import { progressBar } from "./progress.ts";
 export interface ProjectFlags {
   readonly arch?: string;
   readonly member?: string;
+  readonly raw?: boolean;
+  readonly base?: string;
+  readonly entry?: string[];
   readonly debugInfo?: boolean;
   readonly debugDir?: string[];
   readonly jobs?: number;
@@ -36,16 +39,24 @@ export async function pluginsOf({ plugin }: ProjectFlags): Promise<Plugin[]> {
 
 export function withProjectFlags(command: Command): Command {
   return withPluginFlag(command)
-    .option("--arch <name>", "the architecture to take from a universal file, such as x86_64")
+    .option(
+      "--arch <name>",
+      "the architecture to take from a universal file, or of a raw image, such as x86_64",
+    )
     .option("--member <name>", "the object to take from a static archive (default: all, linked together)")
+    .option("--raw", "read the file as bare code and data; needs --arch")
+    .option("--base <address>", "the address of a raw image's first byte (default: 0)")
+    .option("--entry <address>", "where code starts in a raw image; repeatable", collect)
     .option("--debug-info", "use DWARF and separate debug files (the default)")
     .option("--no-debug-info", "ignore them")
     .option("--debug-dir <dir>", "look for separate debug files here too; repeatable", collect)
     .option("-j, --jobs <count>", "the most threads to use (default: one for each core)", parseJobs);
 }
 
-export function openOptions({ arch, member, debugInfo, debugDir, jobs }: ProjectFlags): OpenOptions {
-  return { arch, member, debugInfo, debugDirectories: debugDir, jobs, warn, progress: progressBar() };
+export function openOptions(flags: ProjectFlags): OpenOptions {
+  const { arch, member, raw, base, entry, debugInfo, debugDir, jobs } = flags;
+  const opening = { arch, member, raw, base, entries: entry };
+  return { ...opening, debugInfo, debugDirectories: debugDir, jobs, warn, progress: progressBar() };
 }
 
 /** The end of a command's help. */

@@ -90,7 +90,8 @@ function objectiveCStage(first: string): ImportStage {
 }
 
 /** Whether a step of this name reads the tables of some format. A step that follows one follows any. */
-export const readsFormat = (name: string): boolean => FORMATS.some((format) => stepNameOf(format) === name);
+export const readsFormat = (name: string): boolean =>
+  [...FORMATS, "Raw"].some((format) => stepNameOf(format) === name);
 
 export function importStages(
   format: string,

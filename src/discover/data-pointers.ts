@@ -20,7 +20,7 @@ export function forEachPointer(image: Image, visit: (pointer: Address, place: Ad
     image.sections.length > 0
       ? image.sections.filter(({ role }) => HOLDS_POINTERS.includes(role))
       : image.segments
-          .filter((each) => !each.isExecutable)
+          .filter((each) => !each.isExecutable || image.format === "Raw")
           .map(({ address, fileSize }) => ({ address, size: fileSize }));
   for (const { address, size } of areas) {
     const start = Math.ceil(address / pointerSize) * pointerSize;

@@ -50,7 +50,7 @@ const findFunctions: Stage<Binary, Context, unknown, FunctionSearch> = {
       );
     return {
       changed: true,
-      output: new FunctionSearch(model, new ResolvingDecoder(platform)),
+      output: new FunctionSearch(model, new ResolvingDecoder(platform.mappedBy(model))),
     };
   },
 };

@@ -11,7 +11,7 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** The bytes of the text at an address of read-only memory, without the zero that ends it. */
 export function textBytesAt(image: Image, address: Address): Uint8Array | undefined {
-  if (image.segmentAt(address)?.isWritable !== false) return undefined;
+  if (image.segmentAt(address)?.isWritable !== false && !image.isUndivided(address)) return undefined;
   return textBytesIn(image.bytesAt(address, MAX_STRING_BYTES));
 }
 

@@ -1,3 +1,4 @@
+import type { Binary } from "../../generated/typescript/model.ts";
 import type { CallingConvention } from "../abi/calling-convention.ts";
 import type { DataModel } from "../abi/data-model.ts";
 import type { Image } from "../binary/image.ts";
@@ -14,4 +15,6 @@ export interface Platform {
   readonly canLift: boolean;
   readonly architecture: Architecture;
   readonly convention: CallingConvention;
+  /** The platform with the segments that a model lists. Only those of a raw image can differ from the file's. */
+  mappedBy(model: Binary): Platform;
 }

@@ -19,6 +19,7 @@ import { MachOImage } from "../binary/macho/macho-image.ts";
 import { absentArchitecture, canonicalArchitecture, type Opening } from "../binary/opening.ts";
 import { isCoffObject, readCoffObject } from "../binary/pe/coff-object.ts";
 import { PeImage } from "../binary/pe/pe-image.ts";
+import { RawImage } from "../binary/raw/raw-image.ts";
 import type { Architecture } from "../machine/architecture.ts";
 import type { Platform } from "../machine/platform.ts";
 import { InputError } from "../support/errors.ts";
@@ -100,6 +101,9 @@ function objectsIn(bytes: Uint8Array, path: string): ObjectFile[] {
 }
 
 function openImage(stored: Uint8Array, path: string, opening: Opening): Image {
+  if (opening.raw) return new RawImage(stored, path, opening);
+  if (opening.base !== undefined || opening.entries !== undefined)
+    throw new InputError(`${path}: --base and --entry are for raw images; add --raw`);
   const bytes = expandFile(path, stored) ?? stored;
   const objects = isArchive(bytes)
     ? readArchive(bytes, path).flatMap((member) => objectsIn(member.bytes, pathOf(member, path)))
@@ -127,6 +131,10 @@ export function platformOf(image: Image, opening: Opening = {}): Platform {
     opening,
     dataModel: dataModelOf(image),
     canLift: row !== undefined,
+    mappedBy(model) {
+      const mapped = image.mappedBy(model);
+      return mapped === image ? this : platformOf(mapped, opening);
+    },
     get architecture() {
       architecture ??= new (lifted().Architecture)(image);
       return architecture;

@@ -26,6 +26,10 @@ export class BinaryFile {
     const asked = { ...this.opening, ...openingOf(options) };
     if (isDeepStrictEqual(asked, this.opening)) return;
     const { image } = this.platform;
+    if (this.opening.raw || asked.raw)
+      throw new InputError(
+        `the project reads ${image.path} in another way; analyse its folder again to change that`,
+      );
     if (Buffer.compare(openPlatform(this.path, undefined, asked).image.bytes, image.bytes) !== 0)
       throw new InputError(
         `the project is of the ${image.variant} code in ${image.path}; analyse the other into a folder of its own`,

@@ -55,7 +55,7 @@ export class Project extends ModelProject<Binary> {
   }
 
   static openSync(path: string, options: OpenOptions = {}): Project {
-    const store = storeAt(path);
+    const store = storeAt(path, options.raw);
     if (!store) return Project.analyzeSync(path, options);
     const working = new WorkingModel(store, new Version(readRegularText(store.modelPath), store.modelPath));
     const source = store.readSource();
@@ -71,7 +71,7 @@ export class Project extends ModelProject<Binary> {
   }
 
   static analyzeSync(path: string, options: AnalyzeOptions = {}): Project {
-    const existing = options.output === undefined ? storeAt(path) : undefined;
+    const existing = options.output === undefined ? storeAt(path, options.raw) : undefined;
     const earlierSource = existing?.readSource();
     const binary = existing ? earlierSource?.binary : path;
     const session = new Session(

@@ -69,9 +69,10 @@ export class Session {
         throw new InputError(
           `${file.path} has changed since it was analysed; put it back, or analyse it again`,
         );
-      if (this.#isRewriting) return new Program(model, file.platform, undefined, this.#extraPasses());
+      const platform = file.platform.mappedBy(model);
+      if (this.#isRewriting) return new Program(model, platform, undefined, this.#extraPasses());
       // Whoever analyses into a folder mostly asks for the C from another process.
-      return new Program(model, file.platform, this.folder === undefined ? codeShelf(memo) : undefined);
+      return new Program(model, platform, this.folder === undefined ? codeShelf(memo) : undefined);
     });
   }
 

@@ -21,10 +21,11 @@ function looksLikeModel(path: string): boolean {
 }
 
 /** The store of a project's folder or a model file; nothing for any other file, which is taken as a binary. */
-export function storeAt(path: string): FileStore | undefined {
+export function storeAt(path: string, isRaw = false): FileStore | undefined {
   return onFile("read", path, () => {
     const stats = statSync(path);
-    if (!stats.isDirectory()) return stats.isFile() && looksLikeModel(path) ? new FileStore(path) : undefined;
+    if (!stats.isDirectory())
+      return stats.isFile() && !isRaw && looksLikeModel(path) ? new FileStore(path) : undefined;
     if (existsSync(join(path, MODEL_FILE))) return new FileStore(join(path, MODEL_FILE));
     throw new InputError(`${path} is not a project: it has no ${MODEL_FILE}`);
   });

@@ -13,7 +13,7 @@ test.each([
   [Buffer.from("some text"), "x: not an ELF, Mach-O or PE file"],
   [Buffer.alloc(0), "x: the file is empty"],
   [patched(16, 9), "x: an ELF file of type 9; Osteon reads executables, shared libraries and objects"],
-  [patched(16, 4), "x: a core dump; Osteon reads linked executables and shared libraries"],
+  [patched(16, 4), "x: a core dump; Osteon reads executables, shared libraries and objects"],
   [patched(4, 7), "x: the ELF header is damaged: unknown class 7"],
   [readFileSync(EXAMPLE).subarray(0, 40), "x: the ELF header is damaged: it is cut short"],
 ])("refuses what it cannot read, by name (%#)", (bytes, message) => {

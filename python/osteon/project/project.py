@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import functools
-import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import (
     TYPE_CHECKING,
@@ -48,6 +47,12 @@ class OpenOptions(TypedDict, total=False):
     """The slice to take from a universal file, such as `x86_64`. By default, `arm64`."""
     member: str
     """The object to take from a static archive. By default, all are linked together."""
+    raw: bool
+    """Whether the file is bare code and data, for the architecture that `arch` names."""
+    base: int
+    """The address of a raw image's first byte. 0 by default."""
+    entries: Sequence[int]
+    """Addresses at which a raw image's code starts. Functions are searched for with or without them."""
     debug_info: bool
     """False ignores DWARF and separate debug files. True by default."""
     debug_directories: Sequence[Path]
@@ -60,14 +65,20 @@ def _engine_options(
     *,
     arch: str | None = None,
     member: str | None = None,
+    raw: bool | None = None,
+    base: int | None = None,
+    entries: Sequence[int] | None = None,
     debug_info: bool | None = None,
     debug_directories: Sequence[Path] | None = None,
     jobs: int | None = None,
 ) -> Data:
     if isinstance(debug_directories, str):
         debug_directories = [debug_directories]
-    folders = debug_directories and [os.path.abspath(folder) for folder in debug_directories]
+    folders = debug_directories and [_engine.path_for(folder) for folder in debug_directories]
     options = {
+        "raw": raw,
+        "base": None if base is None else str(base),
+        "entries": None if entries is None else [str(entry) for entry in entries],
         "arch": arch,
         "member": member,
         "debugInfo": debug_info,
@@ -107,7 +118,7 @@ def _analyze_path(
 ) -> Project:
     """Analyses a binary into the folder `output`, or a project's folder again. Both keep the user's edits."""
     settings = {**_engine_options(**options), "verifyEach": verify_each}
-    folder = {} if output is None else {"output": os.path.abspath(output)}
+    folder = {} if output is None else {"output": _engine.path_for(output)}
     with _lending.lending(steps) as described:
         return Project("analyzePath", path, {**settings, **folder}, plugins, steps=described)
 
@@ -143,7 +154,7 @@ class Project(Edits, ModelProject[Binary]):
             )
 
         engine = _engine.current()
-        self._path = os.path.abspath(path)
+        self._path = _engine.path_for(path)
         reply = call(engine, method, path=self._path, **arguments)
         self.directory: str | None = reply.get("directory")
         """The project's folder; None if it is only in memory."""

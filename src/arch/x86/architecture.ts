@@ -17,6 +17,7 @@ import { DarwinDecoder } from "./flow/darwin.ts";
 import { WRITE } from "./flow/form.ts";
 import { iced } from "./flow/iced.ts";
 import type { Instruction } from "./flow/instruction.ts";
+import { KernelDecoder } from "./flow/kernel.ts";
 import type { Operand } from "./flow/operand.ts";
 import { NO_REGISTER, RAX, RDI } from "./flow/registers.ts";
 import { ThunkDecoder } from "./flow/thunks.ts";
@@ -51,10 +52,7 @@ export class X86Architecture implements Architecture {
     this.regions = codeRegionsOf(image);
     this.isPositionIndependent = image.isPositionIndependent;
     this.links = new CodeLinks(image);
-    this.decoder =
-      image.defaultAbi === "Microsoft_x86_64"
-        ? new WindowsDecoder(this.regions, this.links, image)
-        : new (image.format === "Mach-O" ? DarwinDecoder : ThunkDecoder)(this.regions, this.links);
+    this.decoder = new (decoderFor(image))(this.regions, this.links, image);
   }
 
   decode(address: Address): Instruction | undefined {
@@ -154,4 +152,10 @@ function newFormatter(): Iced.Formatter {
     showBranchSize: false,
     branchLeadingZeros: false,
   });
+}
+
+function decoderFor({ defaultAbi, format, kernelWarnings }: Image) {
+  if (defaultAbi === "Microsoft_x86_64") return WindowsDecoder;
+  if (kernelWarnings) return KernelDecoder;
+  return format === "Mach-O" ? DarwinDecoder : ThunkDecoder;
 }

@@ -25,6 +25,9 @@ import { readSectionIndices, readStaticSymbols } from "./symbols.ts";
 
 const RELOCATION_BYTES = 24;
 const COMDAT = 1;
+const BUG_IS_WARNING = 1;
+/** An entry without a file and a line, which is padded after its flags. */
+const SHORT_BUG_BYTES = 8;
 /** The kernel's lists of places in a module's code. They are no pointers of the module's. */
 const KERNEL_TABLE =
   /^(\.(orc_.*|altinstructions|parainstructions|smp_locks|\w+_sites|ibt_endbr_seal|kcfi_traps)|__(jump|bug|ex)_table)$/;
@@ -65,6 +68,7 @@ class ElfObject implements ObjectFile {
   readonly sections: LoadedSection[] = [];
   readonly debugSections: DebugSection[] = [];
   readonly symbols: ObjectSymbol[];
+  readonly kernelWarnings: Relocation[] | undefined;
   /** By the index of the section that they apply to. */
   private readonly relocationTables = new Map<number, ElfSection>();
 
@@ -94,6 +98,7 @@ class ElfObject implements ObjectFile {
     });
     if (listed.some(({ type, isDefined }) => type === "tls" && !isDefined))
       adoptThreadLocals(this.sections, this.symbols);
+    if (file.section(".gnu.linkonce.this_module")) this.kernelWarnings = this.readWarnings();
   }
 
   get isBuiltByLlvm(): boolean {
@@ -109,6 +114,22 @@ class ElfObject implements ObjectFile {
       warn(`${found?.path}: ${error.message}, so it is ignored`);
       return undefined;
     }
+  }
+
+  /** An entry of the table starts with the trap's place and ends with flags. The rest depends on the kernel's build. */
+  private readWarnings(): Relocation[] {
+    const { file } = this;
+    const table = file.section("__bug_table");
+    if (table === undefined) return [];
+    const traps = this.readRelocations(table, this.relocationTables.get(file.sections.indexOf(table))).filter(
+      ({ symbol: { section } }) => section && "role" in section && section.role === "code",
+    );
+    const entryBytes = table.size / traps.length;
+    const flagsOffset = entryBytes <= SHORT_BUG_BYTES ? 4 : entryBytes - 2;
+    const entries = file.sectionReader(table);
+    return traps.filter(
+      ({ offset }) => entries.seek(offset + Math.floor(flagsOffset)).u16() & BUG_IS_WARNING,
+    );
   }
 
   /** The name of each section's COMDAT group, by the section's index. */

@@ -2,7 +2,7 @@
 
 import type { Address } from "../../support/address.ts";
 import type { Segment } from "../memory.ts";
-import { ByteReader, type Encoding, MalformedError } from "../reader.ts";
+import { ByteReader, biasFor, type Encoding, MalformedError } from "../reader.ts";
 import { StringTable } from "../string-table.ts";
 
 export const FileType = { relocatable: 1, executable: 2, shared: 3, core: 4 } as const;
@@ -83,8 +83,8 @@ export function readFileHeader(bytes: Uint8Array): FileHeader {
   };
   const header = readHeaderFields(new ByteReader(bytes, unbiased));
   const base = readSegments(bytes, header).find(({ type }) => type === SegmentType.load)?.address ?? 0;
-  if (Math.abs(base) < 2 ** 52) return header;
-  return readHeaderFields(new ByteReader(bytes, { ...unbiased, addressBias: Math.floor(base / 2 ** 32) }));
+  const addressBias = biasFor(base);
+  return addressBias === 0 ? header : readHeaderFields(new ByteReader(bytes, { ...unbiased, addressBias }));
 }
 
 function readHeaderFields(reader: ByteReader): FileHeader {

@@ -52,6 +52,7 @@ export class LinkedImage extends Image {
   readonly linkBase: Address;
   private readonly link: Link;
   private readonly target: ObjectTarget;
+  private readonly warningTraps: ReadonlySet<Address> | undefined;
   private unwindFrames: UnwindFrame[] | undefined;
 
   /** There must be at least one object. */
@@ -79,6 +80,10 @@ export class LinkedImage extends Image {
     this.threadData = link.placement.threadData;
     this.fixups = link.fixups;
     this.linkBase = link.linkage.slotsStart;
+    const warnings = objects[0].kernelWarnings;
+    this.warningTraps =
+      warnings &&
+      new Set(warnings.map(({ symbol, addend }) => (link.placement.addressOf(symbol) ?? 0) + addend));
     this.symbols = objects.flatMap(({ symbols }) =>
       symbols.flatMap((symbol) => {
         const address = link.placement.addressOf(symbol);
@@ -105,6 +110,10 @@ export class LinkedImage extends Image {
 
   override get absoluteAddresses(): ReadonlySet<Address> {
     return this.link.absoluteAddresses;
+  }
+
+  override get kernelWarnings(): ReadonlySet<Address> | undefined {
+    return this.warningTraps;
   }
 
   override get hasUnmarkedStubs(): boolean {

@@ -68,6 +68,8 @@ export interface ObjectFile {
   /** In the file's order. One of the type `other` is for relocations alone. */
   readonly symbols: readonly ObjectSymbol[];
   readonly isBuiltByLlvm: boolean;
+  /** For a kernel module: what points to each trap that is only a warning. */
+  readonly kernelWarnings?: readonly Relocation[] | undefined;
   /** The object that was split off this one, with the same sections and its debug info. */
   findDebugObject?(directories: readonly string[], warn: (text: string) => void): ObjectFile | undefined;
 }

@@ -1,7 +1,7 @@
 import type { Address } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
 import { Memory, type Segment } from "../memory.ts";
-import { ByteReader, type Encoding, MalformedError } from "../reader.ts";
+import { ByteReader, biasFor, type Encoding, LITTLE_ENDIAN_64, MalformedError } from "../reader.ts";
 import { loadedSegments } from "../segments.ts";
 import { type CoffHeader, type CoffSection, readCoffHeader, readCoffSections, SectionFlag } from "./coff.ts";
 import { readTrampolines, type TrampolineTable } from "./trampolines.ts";
@@ -46,7 +46,7 @@ const PAGE_BYTES = 4096;
 const SECTOR_BYTES = 512;
 
 function readHeader(bytes: Uint8Array, path: string): PeHeader {
-  const file = new ByteReader(bytes, { isBigEndian: false, pointerSize: 8, addressBias: 0 });
+  const file = new ByteReader(bytes, LITTLE_ENDIAN_64);
   const start = file.seek(NEW_HEADER_POINTER).u32();
   if (start + 4 > file.length || file.seek(start).u32() !== PE_SIGNATURE)
     throw new InputError(`${path}: a DOS or 16-bit Windows program, with no PE header`);
@@ -56,7 +56,7 @@ function readHeader(bytes: Uint8Array, path: string): PeHeader {
   if (pointerSize === undefined) throw new MalformedError("it is neither PE32 nor PE32+");
   const baseOffset = coff.optionalOffset + 32 - pointerSize;
   const unbiased = file.seek(baseOffset).address(pointerSize);
-  const addressBias = Math.abs(unbiased) < 2 ** 52 ? 0 : Math.floor(unbiased / 2 ** 32);
+  const addressBias = biasFor(unbiased);
   const encoding = { isBigEndian: false, pointerSize, addressBias };
   const directoryCount = Math.min(at(76 + 4 * pointerSize).u32(), DIRECTORY_COUNT);
   return {

@@ -26,6 +26,7 @@ export class DispatchResolver {
 
   byTables({ instruction, depth }: Position): Dispatch | undefined {
     const { address } = instruction;
+    const { image } = this.code;
     const ways = tablesOf(this.trace.slice(), instruction).map((shapes) => {
       for (const shape of shapes) {
         const targets = this.tables.entriesOf(shape, instruction, depth);
@@ -37,7 +38,7 @@ export class DispatchResolver {
     if (found.length === 0) return undefined;
     const [{ shape, targets }] = found;
     if (shape.base === undefined && shape.checkedCount === undefined) this.throughOpenTables.add(address);
-    if (ways.length === 1 && this.code.image.isReadOnly(shape.table, 1))
+    if (ways.length === 1 && (image.isReadOnly(shape.table, 1) || image.isUndivided(shape.table)))
       return {
         address,
         targets,

@@ -1,7 +1,9 @@
 // Looks for functions in the code that nothing else accounts for.
 import type { Address } from "../../support/address.ts";
+import { lastIndexAtMost } from "../../support/search.ts";
 import type { CodeMap } from "./code-map.ts";
 import { Coverage } from "./coverage.ts";
+import { startsAfresh } from "./fresh-start.ts";
 import { type Dispatch, Routine, type TracedBody } from "./routine.ts";
 import { trace } from "./tracer.ts";
 
@@ -15,14 +17,16 @@ type Boldness = (typeof BOLDNESS)[number];
 
 export class GapSearch {
   private readonly rejected = new Set<Address>();
+  /** The function that was found last, which the sorted entries may still lack. */
+  private latest: { readonly entry: Address; readonly body: TracedBody } | undefined;
 
   constructor(private readonly code: CodeMap) {}
 
   /** Adds the functions found. `taken` holds the addresses in code that are referred to, sorted. */
   run(taken: Float64Array, boldness: Boldness): void {
     const { code } = this;
-    // Without section headers, executable memory may well hold data.
-    if (boldness !== "taken" && code.image.sections.length === 0) return;
+    // Without section headers, executable memory may well hold data. But a raw image has nothing else to go by.
+    if (boldness !== "taken" && code.image.sections.length === 0 && code.image.format !== "Raw") return;
     for (const region of code.regions) {
       const coverage = new Coverage(region);
       for (const { start, end } of code.extents) coverage.mark(start, end);
@@ -32,7 +36,8 @@ export class GapSearch {
       }
       if (boldness === "taken") {
         for (const address of taken)
-          if (address >= region.start && address < region.end) this.attempt(coverage, address, true);
+          if (address >= region.start && address < region.end && !this.isLostCase(address))
+            this.attempt(coverage, address, true);
         continue;
       }
       for (let start = coverage.find(region.start, false); start < region.end; ) {
@@ -55,11 +60,33 @@ export class GapSearch {
     for (let next = start, failures = 0; failures < maxFailures; ) {
       const candidate = this.code.skipPadding(next, end);
       if (candidate >= end) return;
-      this.attempt(coverage, candidate, false);
+      const isCase = this.isLostCase(candidate);
+      if (!isCase) this.attempt(coverage, candidate, false);
       const isCovered = coverage.has(candidate);
       next = isCovered ? coverage.find(candidate, false) : this.endOfRun(candidate, end);
-      failures = isCovered ? 0 : failures + 1;
+      failures = isCovered || isCase ? 0 : failures + 1;
     }
+  }
+
+  /**
+   * A raw image may lack the table of a jump, and then nothing leads to its cases. So what follows such a function is
+   * its own, until some code is aligned as that function is and keeps the stack as only a function does.
+   */
+  private isLostCase(candidate: Address): boolean {
+    const { code } = this;
+    if (code.image.format !== "Raw") return false;
+    const known = code.routines.get(code.entries[lastIndexAtMost(code.entries, candidate)]);
+    const { entry = 0, body } =
+      this.latest &&
+      this.latest.entry < candidate &&
+      this.latest.entry > (known?.entry ?? Number.NEGATIVE_INFINITY)
+        ? this.latest
+        : (known ?? {});
+    const hasOpenJump = body?.calls.some(
+      ({ callee, address }) => callee === undefined && code.decode(address)?.flow === "indirect-jump",
+    );
+    const unit = entry % code.architecture.functionAlignment === 0 ? code.architecture.functionAlignment : 1;
+    return hasOpenJump === true && !(candidate % unit === 0 && startsAfresh(code, candidate));
   }
 
   /** The address after the first instruction that does not fall through. */
@@ -89,7 +116,11 @@ export class GapSearch {
       start >= entry && start <= ownEnd && body.ends[block] > ownEnd;
     const callsNowhere = code.untraced.slice(known).some((callee) => code.extentAt(callee.entry));
     const onlyTraps = body.starts.length === 1 && body.calls.length === 0 && body.returnBlocks.length === 0;
-    const isBad = body.isImplausible || callsNowhere || onlyTraps || body.starts.some(intrudes);
+    const isBad =
+      (body.isImplausible && !this.isStartUp(entry, body)) ||
+      callsNowhere ||
+      onlyTraps ||
+      body.starts.some(intrudes);
     const isVouchedFor = isTaken && (code.image.isPositionIndependent || this.followsBreak(coverage, entry));
     if (isBad || (isTaken ? !isVouchedFor : this.rejoins(coverage, entry, body))) {
       for (const callee of code.untraced.splice(known)) code.routines.delete(callee.entry);
@@ -97,7 +128,16 @@ export class GapSearch {
     } else {
       code.add(entry);
       coverage.markBody(body);
+      this.latest = { entry, body };
     }
+  }
+
+  /** Where a program starts, it takes its arguments off the stack, makes one call, and traps if that returns. */
+  private isStartUp(entry: Address, { calls, ends }: TracedBody): boolean {
+    const { code } = this;
+    if (code.image.format !== "Raw" || entry % code.architecture.functionAlignment !== 0) return false;
+    const following = calls.length === 1 ? code.decode(calls[0].following) : undefined;
+    return following?.flow === "trap" && following.next === ends.at(-1);
   }
 
   /** In code at a fixed address any number may look like a pointer, so it must lie where a function could. */

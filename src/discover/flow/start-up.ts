@@ -9,7 +9,7 @@ import { findWindowsMain } from "./windows-main.ts";
 export function findMain(code: CodeMap): void {
   const { image } = code;
   const start = image.entry === undefined ? undefined : code.routines.get(image.entry);
-  if (start === undefined || image.format === "PE") return;
+  if (start === undefined || image.format === "PE" || image.format === "Raw") return;
   if (image.roots[0].name === "main") {
     start.role = "main";
     return;
@@ -38,7 +38,8 @@ export function markLoaderFunctions(code: CodeMap): void {
     const routine = code.routines.get(address);
     if (routine === undefined || routine.escapes) continue;
     routine.escapes = true;
-    routine.role = "loader";
+    // The entries of a raw image may be any functions.
+    if (code.image.format !== "Raw") routine.role = "loader";
   }
 }
 

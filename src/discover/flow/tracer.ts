@@ -12,6 +12,7 @@ import { reasonFor } from "../../support/containment.ts";
 import { present } from "../../support/errors.ts";
 import type { CodeMap, Extent } from "./code-map.ts";
 import { DispatchResolver } from "./dispatches.ts";
+import { startsAfresh } from "./fresh-start.ts";
 import { type Dispatch, type Routine, TracedBody, TracedCall } from "./routine.ts";
 import type { Position, Trace } from "./trace.ts";
 import { Run, TracedCode } from "./traced-code.ts";
@@ -89,7 +90,9 @@ export class Tracer implements Trace, ReferenceSink {
     if (this.code.budget.isSpent) body.failure ||= "its control flow takes too much work to follow";
     for (const { instruction, depth } of this.indirectJumps) {
       const dispatch = dispatches.get(instruction.address);
-      if (dispatch === undefined) this.addTailCall(instruction, undefined, depth);
+      // A raw image may lack the table that a jump goes through, so stack in use is no sign of data there.
+      if (dispatch === undefined)
+        this.addTailCall(instruction, undefined, this.code.image.format === "Raw" ? 0 : depth);
       else body.dispatches.push(dispatch);
     }
     this.dropDescriptorCalls();
@@ -336,7 +339,11 @@ export class Tracer implements Trace, ReferenceSink {
       return false;
     }
     const following = code.skipPadding(instruction.next, limit);
-    const isLast = following >= limit || this.tailCallee(following) !== undefined || !code.isCode(following);
+    const isLast =
+      following >= limit ||
+      this.tailCallee(following) !== undefined ||
+      !code.isCode(following) ||
+      (depth > 0 && code.image.format === "Raw" && startsAfresh(code, following));
     // Where other paths arrive with another depth of stack, this one cannot join them.
     const clashes =
       following !== instruction.next && Math.abs((this.traced.leaders.get(following) ?? depth) - depth) > 0;

@@ -17,5 +17,5 @@ export function threadShift(program: Program): number {
 
 /** The address from which summaries count. */
 export function imageStart({ image }: Program): Address {
-  return image.segments[0].address;
+  return image.segments.at(0)?.address ?? 0;
 }

@@ -37,7 +37,13 @@ export class DecompiledCode {
     const { binaries, architecture, pointerSize, isBigEndian, defaultAbi, hasLibraryAttributes } =
       facts.model;
     const platform = [binaries, architecture, pointerSize, isBigEndian, defaultAbi, hasLibraryAttributes];
-    this.#variant = digest(JSON.stringify([platform, options]))
+    // Those of a raw image are the user's to say.
+    const segments = facts.model.segments.map((each) => [
+      `${each.startAddress} ${each.virtualSize} ${each.startOffset} ${each.fileSize}`,
+      each.isWriteable,
+      each.isExecutable,
+    ]);
+    this.#variant = digest(JSON.stringify([platform, segments, options]))
       .replace(/\W/g, "")
       .slice(0, 12);
   }

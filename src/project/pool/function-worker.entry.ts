@@ -12,7 +12,8 @@ serve((batch: JobBatch): Share => {
   if (batch.program) {
     const { model, path, opening, bytes } = batch.program;
     const platform = bytes ? openPlatform(path, bytes, opening) : present(current).platform;
-    current = new Program(Binary.fromData(JSON.parse(model)), platform);
+    const described = Binary.fromData(JSON.parse(model));
+    current = new Program(described, platform.mappedBy(described));
   }
   const program = present(current, "a program");
   const job = present(JOBS.get(batch.job), "a listed job");

@@ -24,7 +24,7 @@ export class IdiomDecoder {
 
   constructor(
     private readonly plain: Decoder,
-    image: Image,
+    private readonly image: Image,
     private readonly links: CodeLinks,
   ) {
     this.pages = new Pages(plain, image, links);
@@ -50,6 +50,8 @@ export class IdiomDecoder {
   };
 
   private readLocally(instruction: Instruction): Instruction {
+    if (instruction.flow === "trap" && this.image.kernelWarnings?.has(instruction.address))
+      return instruction.as("hint", []);
     const { mnemonic, operands } = instruction;
     const plain = this.pages.read(instruction);
     if (plain !== undefined) return plain;

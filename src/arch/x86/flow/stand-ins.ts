@@ -5,6 +5,7 @@ import { present } from "../../../support/errors.ts";
 import { Decoder } from "./decoder.ts";
 import { Instruction } from "./instruction.ts";
 import { Operand } from "./operand.ts";
+import { CANARY_OFFSET, FS } from "./registers.ts";
 
 const ENCODINGS = {
   nothing: [0x90],
@@ -17,6 +18,9 @@ const ENCODINGS = {
 };
 type Encoding = keyof typeof ENCODINGS;
 const samples = new Map<Encoding, Instruction>();
+
+/** The stack canary, where the C library keeps it. */
+export const CANARY = Object.assign(new Operand("memory", WORD), { segment: FS, value: CANARY_OFFSET });
 
 export function formOf(encoding: Encoding): Instruction["form"] {
   const bytes = Uint8Array.from(ENCODINGS[encoding]);

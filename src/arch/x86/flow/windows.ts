@@ -15,8 +15,8 @@ import type { Address } from "../../../support/address.ts";
 import { WRITE } from "./form.ts";
 import type { Instruction } from "./instruction.ts";
 import { Operand } from "./operand.ts";
-import { CANARY_OFFSET, FS, RAX, RBP, RCX, RSP } from "./registers.ts";
-import { formOf, memoryAt, replace, transferTo } from "./stand-ins.ts";
+import { RAX, RBP, RCX, RSP } from "./registers.ts";
+import { CANARY, formOf, memoryAt, replace, transferTo } from "./stand-ins.ts";
 import { plainTransfer, ThunkDecoder } from "./thunks.ts";
 
 /** What a call does, if it is to the runtime's plumbing. */
@@ -35,8 +35,6 @@ const MAX_IDIOM_BYTES = 64;
 /** Unwind codes count a prologue's bytes in one byte. */
 const MAX_PROLOGUE_BYTES = 255;
 const MOVE_FROM_MEMORY = 0x8b;
-
-const CANARY = Object.assign(new Operand("memory", WORD), { segment: FS, value: CANARY_OFFSET });
 
 export class WindowsDecoder extends ThunkDecoder {
   private readonly cookie: Address | undefined;
