@@ -38,7 +38,11 @@ export class DispatchResolver {
     if (found.length === 0) return undefined;
     const [{ shape, targets }] = found;
     if (shape.base === undefined && shape.checkedCount === undefined) this.throughOpenTables.add(address);
-    if (ways.length === 1 && (image.isReadOnly(shape.table, 1) || image.isUndivided(shape.table)))
+    if (
+      ways.length === 1 &&
+      shape.maximumCount > 1 &&
+      (image.isReadOnly(shape.table, 1) || image.isUndivided(shape.table))
+    )
       return {
         address,
         targets,

@@ -13,6 +13,7 @@ const START_DEPTH = 1 << 24;
 /** Whether the code at an address is a function, rather than the rest of one that has stack in use. */
 export function startsAfresh(code: CodeMap, start: Address): boolean {
   const seen = new Set<Address>();
+  let hasFrame = false;
   const pending = [{ address: start, depth: START_DEPTH }];
   for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
     for (let { address, depth } = next; !seen.has(address); ) {
@@ -25,6 +26,8 @@ export function startsAfresh(code: CodeMap, start: Address): boolean {
       // A function makes a frame before it calls.
       if (depth < START_DEPTH || (isLevel && (flow === "call" || flow === "indirect-call"))) return false;
       if (isLevel && (flow === "return" || (flow === "jump" && !code.isCode(destination)))) return true;
+      hasFrame ||= depth > START_DEPTH;
+      if (isLevel && hasFrame && flow === "indirect-jump") return true;
       if (flow === "jump" || flow === "branch") pending.push({ address: destination, depth });
       if (Number.isNaN(depth) || !(flow === "next" || flow === "branch" || flow.endsWith("call"))) break;
       address = instruction.next;

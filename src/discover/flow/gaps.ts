@@ -27,6 +27,8 @@ export class GapSearch {
     const { code } = this;
     // Without section headers, executable memory may well hold data. But a raw image has nothing else to go by.
     if (boldness !== "taken" && code.image.sections.length === 0 && code.image.format !== "Raw") return;
+    // There, a candidate may have failed only because its callees were not yet known.
+    if (boldness === "further" && code.image.format === "Raw") this.rejected.clear();
     for (const region of code.regions) {
       const coverage = new Coverage(region);
       for (const { start, end } of code.extents) coverage.mark(start, end);

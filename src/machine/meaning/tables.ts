@@ -62,7 +62,11 @@ function waysIntoSum(slice: Slice, sum: MachineSum): TableShape[][] {
       ({ load }) => entry.scale === 1 || load.size <= I32.size,
     );
     const bases = loads.length === 0 ? [] : basesOf(slice, base, sum.offset);
-    if (bases.length > 0) return loads.map((load) => shapesOf(slice, load, bases, entry.scale));
+    const entries = loads.filter(
+      ({ load: { source } }) => source?.op !== Op.Global || bases.some((each) => each === source.constant),
+    );
+    if (bases.length > 0 && entries.length > 0)
+      return entries.map((load) => shapesOf(slice, load, bases, entry.scale));
   }
   return [[]];
 }
@@ -81,10 +85,25 @@ function entryLoads(slice: Slice, value: ReachingDefinition, isSigned: boolean, 
   const definitions = slice.definitions(value, MAX_BASES);
   if (definitions !== undefined)
     return definitions.flatMap((each) => entryLoads(slice, each, isSigned, chain + 1));
-  return value.source === undefined || value.source.op === Op.Global ? [] : [{ load: value, isSigned }];
+  return value.source === undefined ? [] : [{ load: value, isSigned }];
 }
 
 function shapesOf(slice: Slice, { load, isSigned }: EntryLoad, bases?: number[], scale = 1): TableShape[] {
+  const fixed = load.source?.op === Op.Global ? load.source.constant : undefined;
+  // Where gcc knows a switch's value too late, it still adds the table's first entry to the table.
+  if (fixed !== undefined && bases !== undefined)
+    return [
+      {
+        table: fixed,
+        entrySize: load.size,
+        isSigned,
+        scale,
+        base: fixed,
+        load: load.at.address,
+        checkedCount: 1,
+        maximumCount: 1,
+      },
+    ];
   const address = splitAddress(slice, load.source, load.size, 0);
   if (address === undefined) return [];
   const bounds = boundsOf(slice, address.index);
