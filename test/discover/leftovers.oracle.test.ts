@@ -65,6 +65,17 @@ test.each(["gcc", "clang"])("%s: functions that one pointer may call have one pr
   expect(shapes("on_signal", "count")).toEqual(["void(1)", "void(2)"]);
 });
 
+test("flags beside the functions of a table may stand for their types", () => {
+  const { shapes } = library(
+    `long one(long a) { return a + 1; } long uno(long a) { return a + 2; }
+    long two(long a, long b) { return a * b; } long dos(long a, long b) { return a + 3; }
+    struct { const char *name; void *run; long flags; } methods[] = {
+      { "a", one, 4 }, { "b", two, 8 }, { "c", uno, 4 }, { "d", dos, 8 }, { 0 } };`,
+    "gcc",
+  );
+  expect(shapes("one", "uno", "dos")).toEqual(["value(1)", "value(1)", "value(2)"]);
+});
+
 test("the members of one struct of functions keep their own prototypes", () => {
   const methods = Array.from({ length: 30 }, (_, index) => {
     const parameters = ["a", "b", "c", "d"].slice(0, index % 7 === 0 ? 4 : 1 + (index % 2));

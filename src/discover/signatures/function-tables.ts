@@ -78,9 +78,28 @@ class TableFinder {
     for (let stride = 2; stride <= MAX_STRIDE; stride++) {
       const column = this.columnAt(start, stride);
       if (column.length < MIN_ELEMENTS) continue;
-      for (const place of column) this.link(start, place);
+      const tags = this.tagsOf(column);
+      const firsts = new Map<string, Address>();
+      for (const [index, place] of column.entries()) {
+        if (!firsts.has(tags[index])) firsts.set(tags[index], place);
+        this.link(firsts.get(tags[index]) ?? place, place);
+      }
       return;
     }
+  }
+
+  /** The numbers beside each function, unless they all differ as keys do. Flags there may say how it is to be called. */
+  private tagsOf(column: readonly Address[]): string[] {
+    const tags = column.map(() => "");
+    for (const side of [-1, 1]) {
+      const places = column.map((place) => place + side * this.word);
+      const numbers = places.map((place) =>
+        this.kindAt(place) === "number" ? this.code.image.pointerAt(place) : 0,
+      );
+      if (new Set(numbers).size < numbers.length)
+        for (const [at, number] of numbers.entries()) tags[at] += ` ${number}`;
+    }
+    return tags;
   }
 
   /** Empty unless the elements hold something besides functions, as in `{ "name", handler }`. */
@@ -98,7 +117,8 @@ class TableFinder {
         if (holes === 0 && column.length >= MIN_ELEMENTS) column.push(place);
         break;
       }
-      if (this.differ(kinds, element)) break;
+      // An element of zeros ends an array, and another may follow.
+      if (this.differ(kinds, element) || element.every((kind) => kind === "any")) break;
       for (const [index, kind] of element.entries()) {
         if (kind !== "any") kinds[index] = kind;
         if (own === "function" && (kind === "pointer" || kind === "number")) others[index]++;
