@@ -82,15 +82,22 @@ export function trySignatures(
   return failures;
 }
 
-/** Where there is `fork`, each caller runs in a process of its own, so that a crash costs one line. */
+/** Each caller runs in a process or a thread of its own, so that a crash costs one line. */
+const ISOLATION = {
+  posix:
+    "#include <unistd.h>\n#include <sys/wait.h>\n#define ISOLATE(caller, n) if (fork() == 0) { alarm(2); caller(n); return 0; } else wait(0)",
+  windows: `void *CreateThread(void *, word, void (*)(word), word, int, int *), AddVectoredExceptionHandler(int, void (*)(int));
+void WaitForSingleObject(void *, int), ExitThread(int);
+#define ISOLATE(caller, n) AddVectoredExceptionHandler(1, ExitThread), WaitForSingleObject(CreateThread(0, 0, caller, n, 0, 0), 20000)`,
+};
+
 function mainOf(signatures: readonly RandomSignature[], target: Target): string {
-  const isWindows = target === "windows";
-  return `${isWindows ? "" : "#include <unistd.h>\n#include <sys/wait.h>"}
+  return `${ISOLATION[target === "windows" ? target : "posix"]}
 ${signatures.map(({ seed }) => `void caller_${seed}(word);`).join("\n")}
 void (*const callers[])(word) = { ${signatures.map(({ seed }) => `caller_${seed}, `).join("")}0 };
 int main(int count, char **arguments) {
   for (void (*const *next)(word) = callers; *next; next++)
-    ${isWindows ? "{ (*next)(count); fflush(stdout); }" : "if (fork() == 0) { alarm(2); (*next)(count); return 0; } else wait(0);"}
+    ISOLATE((*next), count);
   return 0;
 }`;
 }
