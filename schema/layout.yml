@@ -76,7 +76,7 @@ definitions:
         type: uint32_t
         default: 1
       - name: Accesses
-        doc: How many instructions show it.
+        doc: How many functions show it; 0 if only a container, a member or a copy does.
         type: uint32_t
       - name: Traits
         doc: What those show.

@@ -40,7 +40,7 @@ export interface Match {
   readonly kinds: readonly number[];
 }
 
-function isHit([start, size, kind, arrays]: TrueField, offset: number, claimedSize: number): boolean {
+export function isHit([start, size, kind, arrays]: TrueField, offset: number, claimedSize: number): boolean {
   let rest = offset - start;
   for (const [stride, count] of arrays) {
     const index = Math.floor(Math.max(rest, 0) / stride);

@@ -1,5 +1,5 @@
 // The truth about a binary's parameters, from a model that was imported from its debug info.
-import type { Binary, Type } from "../../generated/typescript/model.ts";
+import type { Binary, StructDefinition, Type, UnionDefinition } from "../../generated/typescript/model.ts";
 import type { ResolvedType } from "../../mixins/base/sizes.ts";
 import { fromMetaAddress } from "../../src/support/address.ts";
 import { INTEGER_REGISTERS } from "./claims.ts";
@@ -13,7 +13,12 @@ function isNumber(type: ResolvedType | undefined): boolean {
   return type?.kind === "EnumDefinition" || (type?.kind === "PrimitiveType" && type.size > 0);
 }
 
-function fieldsOf(type: ResolvedType | undefined, offset: number, arrays: TrueField[3]): TrueField[] {
+/** Each compilation unit may have its own copy of a type. */
+export function keyOfRecord(type: StructDefinition | UnionDefinition): string {
+  return `${type.name || type.id}:${type.byteSize()}`;
+}
+
+export function fieldsOf(type: ResolvedType | undefined, offset: number, arrays: TrueField[3]): TrueField[] {
   const inner = (part: Type | undefined, start: bigint): TrueField[] =>
     fieldsOf(part?.resolved(), offset + Number(start), arrays);
   const bits = (start: number, size: number): TrueField => [
@@ -51,7 +56,7 @@ export function truthOf(model: Binary, symbols: ReadonlyMap<number, string>): Tr
     const pointee = type?.kind === "PointerType" ? type.pointeeType?.resolved() : type;
     if (isNumber(pointee)) return false;
     if (pointee?.kind !== "StructDefinition" || pointee.size === 0n) return null;
-    const key = `${pointee.name || pointee.id}:${pointee.size}`;
+    const key = keyOfRecord(pointee);
     structs[key] ??= fieldsOf(pointee, 0, []);
     return structs[key].length > 0 ? key : null;
   };

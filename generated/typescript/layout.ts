@@ -196,7 +196,7 @@ export interface InstanceInit {
   stride?: number;
   /** The number of elements, once `find-arrays` has run; 0 for an array without an end. */
   count?: number;
-  /** How many instructions show it. */
+  /** How many functions show it; 0 if only a container, a member or a copy does. */
   accesses?: number;
   /** What those show. */
   traits?: $.Many<Trait>;
@@ -251,7 +251,7 @@ export class Instance extends $.Entity {
     this.$set(3, value);
   }
 
-  /** How many instructions show it. */
+  /** How many functions show it; 0 if only a container, a member or a copy does. */
   get accesses(): number {
     return this.$values[4] as number;
   }

@@ -2,7 +2,7 @@
 import type { DynamicFunction, Function as ModelFunction } from "../../generated/typescript/model.ts";
 import type { Program } from "../machine/program.ts";
 import type { Address } from "../support/address.ts";
-import type { LayoutGraph } from "./graph/graph.ts";
+import type { LayoutGraph, Reason } from "./graph/graph.ts";
 import type { Hubs } from "./graph/hubs.ts";
 import { DATA_NODE, NO_NODE, type Summary, type Tables } from "./summary/summary.ts";
 import type { Table } from "./table.ts";
@@ -16,11 +16,14 @@ export interface SignatureHub {
 export interface CallableHubs {
   readonly entity: ModelFunction | DynamicFunction;
   readonly slots: Map<number, SignatureHub>;
+  /** The nodes that are its address, where that is stored or passed. */
+  readonly addresses: number[];
 }
 
 /** A function whose code is in the graph. */
 export class AnalysedFunction implements CallableHubs {
   readonly slots = new Map<number, SignatureHub>();
+  readonly addresses: number[] = [];
   /** By row of `tables.calls`; undefined for an indirect call. */
   readonly callees: (CallableHubs | undefined)[] = [];
 
@@ -39,6 +42,13 @@ export class AnalysedFunction implements CallableHubs {
   }
 }
 
+/** Two nodes that may have one type, although no value goes from one to the other. */
+export interface Hint {
+  readonly first: number;
+  readonly second: number;
+  readonly reason: Reason;
+}
+
 export interface LayoutAnalysis {
   readonly program: Program;
   readonly graph: LayoutGraph;
@@ -47,6 +57,7 @@ export interface LayoutAnalysis {
   readonly bodies: readonly AnalysedFunction[];
   /** The imports that the code uses, and the functions that could not be lifted. */
   readonly outsiders: readonly CallableHubs[];
+  readonly hints: readonly Hint[];
 }
 
 /** A step that works on the graph. */

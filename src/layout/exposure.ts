@@ -9,9 +9,9 @@ import {
 import { formatAddress } from "../support/address.ts";
 import { InputError } from "../support/errors.ts";
 import type { LayoutAnalysis } from "./analysis.ts";
-import { type LayoutGraph, LinkColumn } from "./graph/graph.ts";
+import { type LayoutGraph, LinkColumn, Reason } from "./graph/graph.ts";
 import { Hubs } from "./graph/hubs.ts";
-import { MAX_PART_SIZE, Part, UNIFORM } from "./graph/shape.ts";
+import { MAX_PART_SIZE, Part } from "./graph/shape.ts";
 import { MAX_OFFSET } from "./summary/image.ts";
 import { RESULT_POSITION } from "./summary/positions.ts";
 import { NO_NODE } from "./summary/summary.ts";
@@ -104,10 +104,10 @@ export class Exposure {
       size: part.size,
       stride: part.stride,
       count: part.length,
-      accesses: part.count,
+      accesses: part.support,
       traits: TRAITS.filter((name) => part.traits & Trait[name]),
       targets: [...new Set(values.map((node) => this.nodeFor(node).id))],
-      isPolymorphic: part.prefix !== UNIFORM,
+      isPolymorphic: part.isPolymorphic,
     });
   }
 
@@ -138,11 +138,20 @@ export class Exposure {
     if (shape.known !== undefined) return;
     if (Math.max(node.size, node.limit, node.period) >= MAX_OFFSET)
       throw new InputError(`node ${node.id} of the layout graph must be smaller than ${MAX_OFFSET} bytes`);
+    if (node.size !== shape.size) shape.allocations = undefined;
     shape.size = node.size;
     shape.limit = node.limit;
     shape.period = node.period;
+    const parts = node.instances.map((instance) => this.takePart(node, instance));
+    for (const part of parts) {
+      const earlier = shape.partAt(part.offset, part.size);
+      part.traits |= earlier ? earlier.traits & (Trait.Piece | Trait.Stated) : Trait.Stated;
+      if (earlier === undefined) continue;
+      [part.asPointer, part.asNumber] = [earlier.asPointer, earlier.asNumber];
+      if (part.stride === earlier.stride) part.indexed = earlier.indexed;
+    }
     shape.parts = [];
-    shape.addAll(node.instances.map((instance) => this.takePart(node, instance)));
+    shape.addAll(parts);
     shape.slots &&= [];
     for (const slot of node.slots) shape.addSlot(this.takePart(node, slot));
   }
@@ -156,7 +165,7 @@ export class Exposure {
     const traits = TRAITS.reduce((all, name) => (instance.traits.has(name) ? all | Trait[name] : all), 0);
     const part = new Part(offset, size, stride, traits, accesses);
     part.length = instance.count;
-    part.prefix = instance.isPolymorphic ? 0 : UNIFORM;
+    part.isPolymorphic = instance.isPolymorphic;
     for (const id of instance.targets) part.addValue(this.numberOf(id));
     return part;
   }
@@ -173,8 +182,8 @@ export class Exposure {
         throw new InputError(
           `nodes ${from} and ${to} of the layout graph cannot be equal, since one is an area`,
         );
-      if (isCertain) graph.merge(source, target);
-      else graph.link(target, source, true);
+      if (isCertain) graph.join(source, target, Reason.Declared);
+      else graph.link(target, source, true, Reason.Choice);
       changed = true;
     }
     const { links } = graph;

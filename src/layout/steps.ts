@@ -16,12 +16,13 @@ import { findAllocators } from "./steps/find-allocators.ts";
 import { findArrays } from "./steps/find-arrays.ts";
 import { findPolymorphism } from "./steps/find-polymorphism.ts";
 import { matchShapes } from "./steps/match-shapes.ts";
-import { mergeFlows } from "./steps/merge-flows.ts";
+import { mergeFlows, mergeFlowsAgain } from "./steps/merge-flows.ts";
 import { nestMembers } from "./steps/nest-members.ts";
 import { resolveOverlaps } from "./steps/resolve-overlaps.ts";
 import { shareMembers } from "./steps/share-members.ts";
 import { splitWideMoves } from "./steps/split-wide-moves.ts";
 import { spreadKinds } from "./steps/spread-kinds.ts";
+import { weighFields } from "./steps/weigh-fields.ts";
 import { summariseFunction } from "./summary/summarise.ts";
 
 /** Runs a job on each entry, perhaps on other threads, and keeps the order. */
@@ -50,14 +51,14 @@ export interface LayoutStep extends Step<Binary> {
 export const GRAPH_STEPS: readonly GraphStep[] = [
   findAllocators,
   spreadKinds,
-  findPolymorphism,
   mergeFlows,
-  shareMembers,
   matchShapes,
-  mergeFlows,
+  mergeFlowsAgain,
+  findPolymorphism,
   carryCopies,
-  shareMembers,
   splitWideMoves,
+  weighFields,
+  shareMembers,
   resolveOverlaps,
   findArrays,
   nestMembers,

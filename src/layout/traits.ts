@@ -22,6 +22,10 @@ export enum Trait {
   Integer = 1 << 11,
   /** The code switches on it. */
   Tag = 1 << 12,
+  /** It is what remains of a wider move, between the fields that are known. */
+  Piece = 1 << 13,
+  /** A user's step says that it is a field. */
+  Stated = 1 << 14,
 }
 
 /** The traits that describe a value, and not the way to it. */

@@ -1,6 +1,7 @@
 // The back end: puts the recovered types into prototypes, globals, frames, locals and call sites.
 
 import {
+  Argument,
   type Binary,
   type CABIFunctionDefinition,
   LocalVariable,
@@ -9,6 +10,7 @@ import {
 import { prototypeOf } from "../../../mixins/base/types.ts";
 import { formatAddress } from "../../support/address.ts";
 import { frameLocation } from "../../support/frame-location.ts";
+import { isPowerOfTwo } from "../../support/numbers.ts";
 import type { AnalysedFunction, CallableHubs, LayoutAnalysis } from "../analysis.ts";
 import { isRecovered } from "../front/seeds.ts";
 import { isRecord } from "../graph/forms.ts";
@@ -20,11 +22,14 @@ import { AccessColumn, CallColumn, FRAME_NODE, NO_NODE, NodeColumn } from "../su
 import { Trait } from "../traits.ts";
 import { writeGlobals } from "./globals.ts";
 import { isFloat, TypeMaker } from "./types.ts";
+import { unreadSlots } from "./unread.ts";
 
 export function writeTypes(model: Binary, analysis: LayoutAnalysis): void {
   const types = new TypeMaker(model, analysis.graph, Positions.of(analysis.program));
   const writer = new Writer(model, analysis, types);
   for (const callable of [...analysis.bodies, ...analysis.outsiders]) writer.writePrototype(callable);
+  const called = new Set(analysis.bodies.flatMap(({ callees }) => callees));
+  for (const body of analysis.bodies) if (!called.has(body)) writer.writeUnreadParameters(body);
   writeGlobals(model, analysis, types);
   for (const body of analysis.bodies) {
     writer.writeFrame(body);
@@ -90,6 +95,26 @@ class Writer {
     for (const [prototype, type] of this.resultsInMemory) {
       prototype.returnType = type;
       if (!this.positions.returnsInMemory(prototype)) prototype.returnType = undefined;
+  }
+
+  /** A function that is also called directly keeps its parameters, since those calls show no value for more. */
+  writeUnreadParameters(body: AnalysedFunction): void {
+    const prototype = prototypeOf(body.entity);
+    if (body.addresses.length === 0 || prototype?.origin !== "Inferred" || prototype.isVariadic) return;
+    const { usual } = this.positions;
+    const first = prototype.arguments.length;
+    const isPlain = this.positions.ofArguments(prototype).every((position, index) => position === index);
+    if (!isPlain || prototype.abi !== usual.abi) return;
+    for (const slot of unreadSlots(this.graph, body, first, usual.integerArguments.length)) {
+      const index = slot.offset;
+      const type = this.types.value(
+        this.graph.targetOf(slot),
+        slot.size,
+        slot.traits & ~Trait.Float,
+        `${body.entity.entry}(${index})`,
+      );
+      if (isFloat(type) || slot.size > this.graph.wordSize || !isPowerOfTwo(slot.size)) return;
+      prototype.arguments.add(new Argument({ index, type }));
     }
   }
 

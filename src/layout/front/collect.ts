@@ -2,11 +2,18 @@
 
 import type { Type } from "../../../generated/typescript/model.ts";
 import { prototypeOf } from "../../../mixins/base/types.ts";
+import { forEachPointer } from "../../discover/data-pointers.ts";
 import type { Program } from "../../machine/program.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import { frameOffsetOf } from "../../support/frame-location.ts";
-import { AnalysedFunction, type CallableHubs, type LayoutAnalysis, type SignatureHub } from "../analysis.ts";
-import { LayoutGraph } from "../graph/graph.ts";
+import {
+  AnalysedFunction,
+  type CallableHubs,
+  type Hint,
+  type LayoutAnalysis,
+  type SignatureHub,
+} from "../analysis.ts";
+import { LayoutGraph, Reason } from "../graph/graph.ts";
 import { Hubs } from "../graph/hubs.ts";
 import { Part, type Shape } from "../graph/shape.ts";
 import { imageStart, MAX_OFFSET } from "../summary/image.ts";
@@ -28,6 +35,7 @@ import {
 } from "../summary/summary.ts";
 import { KINDS, Trait } from "../traits.ts";
 import { isDeclared, isRecovered, Seeds } from "./seeds.ts";
+import { readTables, type StoredPointer } from "./tables.ts";
 
 /** `summaries` follows the order of the model's functions. One without a summary counts as an import does. */
 export function collect(program: Program, summaries: readonly (Summary | undefined)[]): LayoutAnalysis {
@@ -52,6 +60,8 @@ class Collector {
   private readonly outsiders: CallableHubs[] = [];
   /** The parts of the binary's data. */
   private readonly data: Part[] = [];
+  private readonly methods: Hint[] = [];
+  private readonly pointers: StoredPointer[] = [];
 
   constructor(private readonly program: Program) {
     this.graph = new LayoutGraph(program.platform.dataModel.pointerSize);
@@ -69,14 +79,15 @@ class Collector {
     for (const body of bodies) this.addAccesses(body);
     graph.forEachShape(dropWidenedLoads);
     for (const body of bodies) this.addFlows(body);
-    this.addRelocations();
+    this.addStoredPointers();
     for (const body of bodies) this.addDeclarations(body);
     this.addGlobals();
     graph.touch(DATA_NODE).addAll(this.data);
+    const hints = [...this.methods, ...readTables(graph, this.pointers)];
     const foreign = outsiders
       .filter((outsider) => prototypeOf(outsider.entity)?.origin === "Inferred")
       .flatMap(({ slots }) => [...slots.values()].map(({ node }) => node));
-    return { program, graph, hubs: new Hubs(graph, foreign), bodies, outsiders };
+    return { program, graph, hubs: new Hubs(graph, foreign), bodies, outsiders, hints };
   }
 
   private addBody(entity: AnalysedFunction["entity"], summary: Summary): AnalysedFunction {
@@ -117,7 +128,7 @@ class Collector {
     for (const [position, type] of prototype ? this.positions.typesOf(prototype) : [])
       if (type !== undefined)
         slots.set(position, { node: this.graph.addNode(Trait.None), size: Number(type.byteSize()) });
-    const outsider = entity && { entity, slots };
+    const outsider = entity && { entity, slots, addresses: [] };
     this.callables.set(callee, outsider);
     if (outsider !== undefined) {
       this.outsiders.push(outsider);
@@ -136,19 +147,22 @@ class Collector {
         accesses.get(row, AccessColumn.Traits),
         1,
       );
+      part.witness = body.firstNode;
       part.addValue(body.node(accesses.get(row, AccessColumn.Value)));
       const base = body.node(accesses.get(row, AccessColumn.Base));
       if (part.size > 0) this.graph.addTraits(base, Trait.Pointer);
       if (base === DATA_NODE) this.data.push(part);
-      else this.graph.touch(base).add(part);
+      else this.graph.touch(base).observe(part);
     }
   }
 
   private addFlows(body: AnalysedFunction): void {
     const { graph } = this;
     const { flows, calls, arguments: rows } = body.tables;
-    for (let row = 0; row < flows.length; row++)
-      graph.link(body.node(flows.get(row, FlowColumn.To)), body.node(flows.get(row, FlowColumn.From)), true);
+    for (let row = 0; row < flows.length; row++) {
+      const [from, to] = [flows.get(row, FlowColumn.From), flows.get(row, FlowColumn.To)];
+      graph.link(body.node(to), body.node(from), true, to === RESULT_NODE ? Reason.Result : Reason.Choice);
+    }
     const functions = new Map(
       body.summary.functions.map(({ node, callee }) => [node, this.callable(callee)]),
     );
@@ -182,7 +196,13 @@ class Collector {
       }
     }
     const { accesses } = body.tables;
-    for (let row = 0; row < accesses.length; row++) passed.add(accesses.get(row, AccessColumn.Value));
+    for (let row = 0; row < accesses.length; row++) {
+      const [base, value] = [accesses.get(row, AccessColumn.Base), accesses.get(row, AccessColumn.Value)];
+      passed.add(value);
+      const self = base === DATA_NODE || base === FRAME_NODE ? undefined : functions.get(value)?.slots.get(0);
+      if (self?.size === graph.wordSize)
+        this.methods.push({ first: body.node(base), second: self.node, reason: Reason.Method });
+    }
     for (let row = 0; row < flows.length; row++) passed.add(flows.get(row, FlowColumn.From));
     for (const [node, callee] of functions) if (passed.has(node)) this.pointTo(body.node(node), callee);
   }
@@ -191,7 +211,8 @@ class Collector {
     const { graph } = this;
     if (node === NO_NODE || size !== this.graph.wordSize || traits & Trait.Float)
       graph.addTraits(hub, traits & (position === RESULT_POSITION ? KINDS : Trait.Number));
-    else graph.link(hub, node, position !== RESULT_POSITION);
+    else if (position === RESULT_POSITION) graph.link(hub, node, false, Reason.Result);
+    else graph.link(hub, node, true, Reason.Argument);
   }
 
   private addSlot(pointer: number, position: number, size: number, traits: Trait, node: number): void {
@@ -203,34 +224,47 @@ class Collector {
   /** Makes a node the address of a function. */
   private pointTo(pointer: number, callee: CallableHubs | undefined): void {
     if (callee === undefined) return;
+    callee.addresses.push(pointer);
     this.graph.touch(pointer).slots ??= [];
     for (const [position, { node, size }] of callee.slots)
       this.addSlot(pointer, position, size, this.graph.traitsOf(node), node);
   }
 
-  private addRelocations(): void {
+  private addStoredPointers(): void {
+    const { image } = this.program;
+    for (const { address, slotFor } of image.fixups) {
+      const name = slotFor ? undefined : image.relocatedPointerAt(address)?.importName;
+      if (name !== undefined) this.addStoredPointer(address, name);
+    }
+    forEachPointer(image, (target, address) => {
+      if (!image.fixupAt(address)?.slotFor) this.addStoredPointer(address, target);
+    });
+    this.pointers.sort((a, b) => a.offset - b.offset);
+  }
+
+  /** `target` is an address, or the name of an import. */
+  private addStoredPointer(address: Address, target: Address | string): void {
     const { program, graph } = this;
     const start = imageStart(program);
-    for (const { address, slotFor } of program.image.fixups) {
-      const pointer = slotFor ? undefined : program.image.relocatedPointerAt(address);
-      if (pointer === undefined || address - start >= MAX_OFFSET) continue;
-      const part = new Part(address - start, this.graph.wordSize, 0, Trait.Pointer | Trait.Firm, 0);
-      part.addValue(graph.addNode(Trait.Pointer));
-      this.data.push(part);
-      if (pointer.importName !== undefined) {
-        this.pointTo(part.value, this.callable(pointer.importName));
-        continue;
-      }
-      const callee = program.calleeAt(pointer.address);
-      if (callee)
-        this.pointTo(part.value, this.callable(callee.kind === "import" ? callee.entity.name : callee.entry));
-      else if (program.stringContaining(pointer.address))
-        graph.touch(part.value).add(new Part(0, 1, 1, Trait.Text | Trait.Firm, 1));
-      else if (Math.abs(pointer.address - start) < MAX_OFFSET) {
-        const member = new Part(pointer.address - start, 0, 0, Trait.None, 0);
-        member.addValue(part.value);
-        this.data.push(member);
-      }
+    if (address - start >= MAX_OFFSET) return;
+    const found = typeof target === "string" ? undefined : program.calleeAt(target);
+    const name = found?.kind === "import" ? found.entity.name : (found?.entry ?? target);
+    const isCode = found !== undefined || typeof target === "string";
+    // A number may look like an address in the middle of a function.
+    if (!isCode && program.image.sectionAt(target)?.role === "code") return;
+    const node = graph.addNode(Trait.Pointer);
+    const part = new Part(address - start, graph.wordSize, 0, Trait.Pointer | Trait.Firm, 0);
+    part.addValue(node);
+    this.data.push(part);
+    const callee = isCode ? this.callable(name) : undefined;
+    this.pointers.push({ offset: part.offset, node, callee });
+    if (isCode) this.pointTo(node, callee);
+    else if (program.stringContaining(target))
+      graph.touch(node).add(new Part(0, 1, 1, Trait.Text | Trait.Firm, 1));
+    else if (Math.abs(target - start) < MAX_OFFSET) {
+      const member = new Part(target - start, 0, 0, Trait.None, 0);
+      member.addValue(node);
+      this.data.push(member);
     }
   }
 

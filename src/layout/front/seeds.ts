@@ -2,7 +2,7 @@
 import type { Binary, Type } from "../../../generated/typescript/model.ts";
 import type { ResolvedType } from "../../../mixins/base/sizes.ts";
 import { innermost } from "../../../mixins/base/types.ts";
-import type { LayoutGraph } from "../graph/graph.ts";
+import { type LayoutGraph, Reason } from "../graph/graph.ts";
 import { Part, type Shape } from "../graph/shape.ts";
 import { MAX_OFFSET } from "../summary/image.ts";
 import type { Positions } from "../summary/positions.ts";
@@ -62,11 +62,8 @@ export class Seeds {
     graph.addTraits(hub, traitsOfType(type) & ~Trait.Text);
     const pointee = this.pointeeClass(type);
     this.finish();
-    if (pointee === NO_NODE) graph.setIsolated(hub, true);
-    else {
-      graph.setPrefix(hub, graph.touch(pointee).size);
-      graph.merge(pointee, hub);
-    }
+    if (pointee === NO_NODE) graph.isolate(hub);
+    else graph.join(pointee, hub, Reason.Declared);
   }
 
   /** Adds a variable of a declared type to a frame or to the binary's data. */
@@ -121,7 +118,7 @@ export class Seeds {
       1,
     );
     part.addValue(this.pointeeClass(type));
-    if (part.value === NO_NODE && part.traits & Trait.Pointer) part.prefix = 0;
+    if (part.value === NO_NODE && part.traits & Trait.Pointer) part.isPolymorphic = true;
     return part;
   }
 
@@ -144,7 +141,7 @@ export class Seeds {
           push(resolved.elementType, element * sizeOf(resolved.elementType), isShared);
       else if (sizeOf(type) > 0) {
         const part = this.scalar(type, offset);
-        if (isShared) part.prefix = 0;
+        if (isShared) part.isPolymorphic = true;
         add(part);
       }
       const isFirstHere = index === 0 ? isMember : offset !== start;

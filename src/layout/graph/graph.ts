@@ -1,17 +1,21 @@
 /**
- * The layout graph in the compact form that the steps work on. Nodes that are found to point to one type
- * are merged into a *class*, which its root node names and its `Shape` describes.
+ * The layout graph in the compact form that the steps work on. Nodes that are found to point to one type are
+ * *joined* into a *class*, which its root node names. A class's `Shape` is the sum of its nodes' evidence, so
+ * a join can be cut again.
  */
 import { NO_NODE } from "../summary/summary.ts";
 import { Table } from "../table.ts";
 import { Trait } from "../traits.ts";
-import { type Part, Shape, UNIFORM } from "./shape.ts";
+import { type Part, Shape } from "./shape.ts";
 
 enum Column {
   Parent,
   Traits,
-  Prefix,
+  /** For a root: the number of nodes in its class. */
+  Population,
   IsIsolated,
+  /** The chance, in percent, that it does not belong with its parent. */
+  Doubt,
 }
 
 /**
@@ -22,22 +26,62 @@ export enum LinkColumn {
   Hub,
   Spoke,
   IsSource,
+  Reason,
+}
+
+/** Why two nodes have one type. */
+export enum Reason {
+  /** A declaration or a user's step says so. */
+  Declared,
+  /** One is passed as the other. */
+  Argument,
+  /** One is returned as the other. */
+  Result,
+  /** They meet in a phi. */
+  Choice,
+  /** One field holds both. */
+  Field,
+  /** One global variable holds both. */
+  Variable,
+  /** One slot of a frame holds both. */
+  FrameSlot,
+  /** Both are the address of one member or variable. */
+  Member,
+  /** They point to elements of one array. */
+  Element,
+  /** One is in a field of a member, and the other in the same bytes of the struct around it. */
+  Nested,
+  /** They are one argument, or the result, of functions that one pointer may call. */
+  Slot,
+  /** One is copied to the other as a block. */
+  Copy,
+  /** They are tables with the same function in the same place. */
+  Table,
+  /** One holds a function in a field, and the other is that function's first parameter. */
+  Method,
+  /** Their fields are alike, and so are the functions around them. */
+  Likeness,
+}
+
+/** The joins form a forest over the nodes, so one path of them explains any two nodes of a class. */
+export enum JoinColumn {
+  First,
+  Second,
+  Reason,
+  /** The chance, in percent, that it is wrong. */
+  Doubt,
 }
 
 export class LayoutGraph {
-  /** Pairs of a node and one whose type lies at the start of the first one's: its base, or first member. */
-  readonly bases: [container: number, base: number][] = [];
-  /** How many merges there have been. */
-  merges = 0;
-  private grown: number[] = [];
+  readonly links = new Table(LinkColumn.Reason + 1);
+  readonly joins = new Table(JoinColumn.Doubt + 1);
+  private nodes = new Table(Column.Doubt + 1);
+  private shapes: (Shape | undefined)[] = [];
+  /** The graph as it was sealed. A class shares its root's evidence until it is changed. */
+  private evidence = { nodes: this.nodes.pack(), shapes: this.shapes.slice(), joinCount: 0 };
 
-  constructor(
-    /** The size of a pointer. */
-    readonly wordSize: number,
-    private readonly nodes = new Table(Column.IsIsolated + 1),
-    private readonly shapes: (Shape | undefined)[] = [],
-    readonly links = new Table(LinkColumn.IsSource + 1),
-  ) {}
+  /** `wordSize` is the size of a pointer. */
+  constructor(readonly wordSize: number) {}
 
   get nodeCount(): number {
     return this.nodes.length;
@@ -45,11 +89,11 @@ export class LayoutGraph {
 
   addNode(traits: Trait): number {
     this.shapes.push(undefined);
-    return this.nodes.add(this.nodes.length, traits, UNIFORM);
+    return this.nodes.add(this.nodes.length, traits, 1);
   }
 
-  link(hub: number, spoke: number, isSource: boolean): void {
-    if (hub !== NO_NODE && spoke !== NO_NODE) this.links.add(hub, spoke, isSource ? 1 : 0);
+  link(hub: number, spoke: number, isSource: boolean, reason: Reason): void {
+    if (hub !== NO_NODE && spoke !== NO_NODE) this.links.add(hub, spoke, isSource ? 1 : 0, reason);
   }
 
   find(node: number): number {
@@ -57,11 +101,26 @@ export class LayoutGraph {
     let current = node;
     for (let parent = nodes.get(current, Column.Parent); parent !== current; ) {
       const grandparent = nodes.get(parent, Column.Parent);
+      if (grandparent === parent) return parent;
       nodes.set(current, Column.Parent, grandparent);
+      nodes.set(current, Column.Doubt, nodes.get(current, Column.Doubt) + nodes.get(parent, Column.Doubt));
       current = grandparent;
       parent = nodes.get(current, Column.Parent);
     }
     return current;
+  }
+
+  /** The chances of error in the joins that brought a node into its class, added up. */
+  doubtOf(node: number): number {
+    const { nodes } = this;
+    let sum = 0;
+    for (
+      let current = node;
+      nodes.get(current, Column.Parent) !== current;
+      current = nodes.get(current, Column.Parent)
+    )
+      sum += nodes.get(current, Column.Doubt);
+    return sum / 100;
   }
 
   /** Visits each class that has a shape, those that are added meanwhile too. */
@@ -81,16 +140,26 @@ export class LayoutGraph {
     return this.shapes[this.find(node)];
   }
 
+  /** What the node itself showed when the graph was sealed. */
+  evidenceOf(node: number): Shape | undefined {
+    return this.evidence.shapes[node];
+  }
+
   /** The shape of a node's class, to be changed. */
   touch(node: number): Shape {
     const root = this.find(node);
-    const shape = this.shapes[root] ?? new Shape(this.wordSize);
+    let shape = this.shapes[root] ?? new Shape(this.wordSize);
+    if (shape === this.evidenceOf(root)) shape = shape.copy();
     this.shapes[root] = shape;
     return shape;
   }
 
   isBlank(node: number): boolean {
     return this.shapeOf(node)?.isBlank ?? true;
+  }
+
+  populationOf(root: number): number {
+    return this.nodes.get(root, Column.Population);
   }
 
   traitsOf(node: number): Trait {
@@ -114,83 +183,87 @@ export class LayoutGraph {
     return (traits & (Trait.Number | Trait.Float)) !== 0 && (traits & Trait.Pointer) === 0;
   }
 
-  /** For a polymorphic hub, how many leading bytes its spokes have in common; otherwise `UNIFORM`. */
-  prefixOf(hub: number): number {
-    return this.nodes.get(hub, Column.Prefix);
-  }
-
-  setPrefix(hub: number, prefix: number): void {
-    this.nodes.set(hub, Column.Prefix, prefix);
-  }
-
-  /** Whether a value points to different types at different times, and so is merged with none. */
+  /** Whether a value points to different types at different times, and so is joined with none. */
   isIsolated(node: number): boolean {
     return this.nodes.get(node, Column.IsIsolated) === 1;
   }
 
-  setIsolated(node: number, isIsolated: boolean): void {
-    this.nodes.set(node, Column.IsIsolated, isIsolated ? 1 : 0);
+  isolate(node: number): void {
+    this.nodes.set(node, Column.IsIsolated, 1);
   }
 
   /** The class that a field points to or that a member has, if it has just one. */
   targetOf(part: Part): number {
-    return part.value === NO_NODE || part.prefix !== UNIFORM ? NO_NODE : this.find(part.value);
+    return part.value === NO_NODE || part.isPolymorphic ? NO_NODE : this.find(part.value);
   }
 
-  /** Makes one class of two, without any check, and gives its root. What fields point to is not merged. */
-  merge(first: number, second: number): number {
-    let root = this.find(first);
-    let other = this.find(second);
+  /** Makes one class of two, without any check, and gives its root. What fields point to is not joined. */
+  join(first: number, second: number, reason: Reason, logOdds = Number.POSITIVE_INFINITY): number {
+    let [root, other] = [this.find(first), this.find(second)];
     if (root === other) return root;
-    if (weightOf(this.shapes[other]) > weightOf(this.shapes[root])) {
-      other = root;
-      root = this.find(second);
-    }
-    this.addTraits(root, this.traitsOf(other));
-    this.nodes.set(other, Column.Parent, root);
-    const lost = this.shapes[other];
+    if (this.weightOf(other) > this.weightOf(root)) [root, other] = [other, root];
+    const doubt = Math.round(100 / (1 + Math.exp(logOdds)));
+    this.joins.add(first, second, reason, doubt);
+    const lost = this.shapes[other] && this.touch(other);
+    this.unite(root, other, doubt);
     this.shapes[other] = undefined;
-    if (lost !== undefined) absorb(this.touch(root), lost);
-    if (this.shapes[root] !== undefined) this.grown.push(root);
-    this.merges++;
+    if (lost !== undefined) this.touch(root).absorb(lost);
     return root;
   }
 
-  /** The classes with a shape that have gained nodes since this was last asked. */
-  takeGrown(): Set<number> {
-    const roots = new Set<number>();
-    for (const node of this.grown) roots.add(this.find(node));
-    this.grown = [];
-    return roots;
+  /** Takes what the classes now show for evidence, and the joins so far for final. */
+  seal(): void {
+    this.evidence = { nodes: this.nodes.pack(), shapes: this.shapes.slice(), joinCount: this.joins.length };
   }
 
-  /** A graph on which to try merges. It shares the links. */
-  copy(): LayoutGraph {
-    const nodes = new Table(Column.IsIsolated + 1, this.nodes.pack());
-    return new LayoutGraph(
-      this.wordSize,
-      nodes,
-      this.shapes.map((shape) => shape?.copy()),
-      this.links,
-    );
+  /**
+   * Undoes the joins since `seal` whose rows are chosen, and computes every shape anew. Nodes come function by
+   * function, so the support of each part is exact afterwards.
+   */
+  cut(isCut: (row: number) => boolean): void {
+    const { joins, evidence } = this;
+    const kept: [number, number, Reason, number][] = [];
+    for (let row = evidence.joinCount; row < joins.length; row++)
+      if (!isCut(row))
+        kept.push([
+          joins.get(row, JoinColumn.First),
+          joins.get(row, JoinColumn.Second),
+          joins.get(row, JoinColumn.Reason),
+          joins.get(row, JoinColumn.Doubt),
+        ]);
+    joins.length = evidence.joinCount;
+    this.nodes = new Table(Column.Doubt + 1, evidence.nodes.slice());
+    this.shapes = evidence.shapes.slice();
+    for (const [first, second, reason, doubt] of kept) {
+      const [one, other] = [this.find(first), this.find(second)];
+      if (this.weightOf(other) > this.weightOf(one)) this.unite(other, one, doubt);
+      else this.unite(one, other, doubt);
+      joins.add(first, second, reason, doubt);
+    }
+    const isShared = (root: number): boolean => this.populationOf(root) > this.sealedPopulationOf(root);
+    for (let node = 0; node < this.nodeCount; node++)
+      if (isShared(this.find(node)) && (this.find(node) !== node || !this.shapes[node]?.known))
+        this.shapes[node] = undefined;
+    for (const [node, shape] of evidence.shapes.entries())
+      if (shape !== undefined && isShared(this.find(node)) && (this.find(node) !== node || !shape.known))
+        this.touch(node).absorb(shape.copy());
   }
-}
 
-function weightOf(shape: Shape | undefined): number {
-  if (shape === undefined) return -1;
-  return shape.known === undefined ? shape.parts.length : Number.MAX_SAFE_INTEGER;
-}
-
-function absorb(shape: Shape, other: Shape): void {
-  for (const slot of other.slots ?? []) shape.addSlot(slot);
-  if (shape.known !== undefined) {
-    if (other.period > 0 && shape.period === 0) shape.setPeriod(shape.size);
-    for (const part of other.parts) shape.partAt(shape.fold(part.offset), part.size)?.absorb(part);
-    return;
+  private sealedPopulationOf(root: number): number {
+    return this.evidence.nodes[root * (Column.Doubt + 1) + Column.Population];
   }
-  if (other.period > 0 && (shape.period === 0 || other.period < shape.period)) shape.setPeriod(other.period);
-  for (const part of other.parts) shape.add(part);
-  shape.size ||= other.size;
-  shape.isLink ||= other.isLink;
-  if (other.limit > 0) shape.limit = Math.min(shape.limit || other.limit, other.limit);
+
+  private unite(root: number, other: number, doubt: number): void {
+    this.nodes.set(other, Column.Doubt, doubt);
+    this.addTraits(root, this.traitsOf(other));
+    this.nodes.set(root, Column.Population, this.populationOf(root) + this.populationOf(other));
+    this.nodes.set(other, Column.Parent, root);
+  }
+
+  /** The heavier of two classes stays the root. */
+  private weightOf(root: number): number {
+    const shape = this.shapes[root];
+    if (shape?.known !== undefined) return Number.MAX_SAFE_INTEGER;
+    return this.populationOf(root) + (shape === undefined ? 0 : 1 + shape.parts.length);
+  }
 }

@@ -2,7 +2,7 @@
 import { NO_NODE } from "../summary/summary.ts";
 import { Trait } from "../traits.ts";
 import { isBytes, isRecord } from "./forms.ts";
-import { type LayoutGraph, LinkColumn } from "./graph.ts";
+import { type LayoutGraph, LinkColumn, type Reason } from "./graph.ts";
 import type { Part, Shape } from "./shape.ts";
 
 /** How much of what a value points to is looked at, there or wherever the value goes. */
@@ -11,6 +11,8 @@ export enum PointeeDemand {
   None,
   /** One scalar, which may be a struct's first field. */
   Scalar,
+  /** Unknown: it is stored, or passed to code that is not at hand. */
+  Unknown,
   Whole,
 }
 
@@ -31,6 +33,7 @@ export class Hubs {
   private readonly spokes: Int32Array;
   /** For each of those, 1 if it flows into the hub. */
   private readonly sources: Uint8Array;
+  private readonly reasons: Uint8Array;
   private readonly demands: Uint8Array;
   /** For a call's result, the hub that it comes out of; for any other node, itself. */
   private readonly origins: Int32Array;
@@ -45,10 +48,12 @@ export class Hubs {
     for (let row = 0; row < links.length; row++) starts[links.get(row, LinkColumn.Hub) + 2]++;
     for (let node = 2; node < starts.length; node++) starts[node] += starts[node - 1];
     this.spokes = new Int32Array(links.length);
+    this.reasons = new Uint8Array(nodeCount);
     this.sources = new Uint8Array(links.length);
     for (let row = 0; row < links.length; row++) {
       const index = starts[links.get(row, LinkColumn.Hub) + 1]++;
       this.spokes[index] = links.get(row, LinkColumn.Spoke);
+      this.reasons[links.get(row, LinkColumn.Hub)] = links.get(row, LinkColumn.Reason);
       this.sources[index] = links.get(row, LinkColumn.IsSource);
     }
     this.starts = starts;
@@ -62,6 +67,10 @@ export class Hubs {
 
   demandOf(node: number): PointeeDemand {
     return this.demands[node];
+  }
+
+  reasonOf(hub: number): Reason {
+    return this.reasons[hub];
   }
 
   spokeCount(hub: number): number {
@@ -88,15 +97,15 @@ export class Hubs {
     };
     const raiseStored = (part: Part): void => {
       if (part.size === 0 || (part.traits & (Trait.Read | Trait.Write)) === Trait.Read) return;
-      raise(part.value, PointeeDemand.Whole);
-      for (const node of part.others ?? []) raise(node, PointeeDemand.Whole);
+      raise(part.value, PointeeDemand.Unknown);
+      for (const node of part.others ?? []) raise(node, PointeeDemand.Unknown);
     };
     graph.forEachShape((shape) => {
       shape.parts.forEach(raiseStored);
       shape.slots?.forEach(raiseStored);
     });
     for (let node = 0; node < graph.nodeCount; node++) raise(node, ownDemand(graph.shapeOf(node)));
-    for (const node of foreign) raise(node, PointeeDemand.Whole);
+    for (const node of foreign) raise(node, PointeeDemand.Unknown);
     for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
       raise(origins[node], demands[node]);
       for (let index = 0; index < this.spokeCount(node); index++)

@@ -1,24 +1,20 @@
 // Finds the classes whose pointers step or are indexed, and so point into arrays.
 import { NO_NODE } from "../summary/summary.ts";
 import { greatestCommonDivisor, Trait } from "../traits.ts";
-import { clashWith } from "./comparison.ts";
 import type { LayoutGraph } from "./graph.ts";
-import { Shape } from "./shape.ts";
+import { clashWith, Shape } from "./shape.ts";
 
 const MAX_ATTEMPTS = 4;
+const FREE_REACHES = 6;
 /** An access this many elements on is to another array, or to a field behind this one. */
 const FAR_ELEMENTS = 16;
 
-/** Folds a class into one element, if it is an array. */
-export function foldPeriod(graph: LayoutGraph, root: number, shape: Shape): void {
-  const period =
-    shape.isArea || shape.period === 1 || !(graph.traitsOf(root) & Trait.Pointer)
-      ? 0
-      : periodOf(graph, root, shape);
-  if (period > 0) shape.setPeriod(period);
-}
-
-function periodOf(graph: LayoutGraph, root: number, shape: Shape): number {
+/**
+ * The size of a class's elements if it is an array, or else 0. This is a guess from the evidence so far, which a
+ * later join may refute, so nothing is folded until the joins are over.
+ */
+export function periodOf(graph: LayoutGraph, root: number, shape: Shape): number {
+  if (shape.period > 0 || shape.isArea || !(graph.traitsOf(root) & Trait.Pointer)) return shape.period;
   let best = 0;
   let steps = 0;
   const refused: number[] = [];
@@ -39,21 +35,27 @@ function periodOf(graph: LayoutGraph, root: number, shape: Shape): number {
       : offset < stride || (offset <= 2 * stride && shape.parts.length === 1)
         ? stride
         : 0;
-    const isBetter = candidate > 0 && candidate < (best || shape.period || Number.POSITIVE_INFINITY);
+    const isBetter = candidate > 0 && candidate < (best || Number.POSITIVE_INFINITY);
     if (!isBetter || refused.length >= MAX_ATTEMPTS || refused.includes(candidate)) continue;
-    if (folds(shape, candidate)) best = candidate;
+    if (folds(graph, root, shape, candidate)) best = candidate;
     else refused.push(candidate);
   }
-  return steps > 0 && steps < best && folds(shape, steps) ? steps : best;
+  return steps > 0 && steps < best && folds(graph, root, shape, steps) ? steps : best;
 }
 
 /** Whether the fields beyond one element repeat those within it. */
-function folds(shape: Shape, period: number): boolean {
+function folds(graph: LayoutGraph, root: number, shape: Shape, period: number): boolean {
   if (shape.known !== undefined) return period === shape.size;
-  if (shape.period % period !== 0 || shape.size % period !== 0) return false;
+  if (shape.size % period !== 0) return false;
   const folded = new Shape(shape.wordSize);
   folded.period = period;
-  let [fitting, clashing, distant] = [0, 0, 0];
+  let stepping = 0;
+  for (const { offset, size, stride, support, value, others = [] } of shape.parts) {
+    if (stride > 0 && stride % period === 0) stepping += support;
+    else if (size === 0 && Math.abs(offset) === period && value !== NO_NODE)
+      stepping += Math.min(support, [value, ...others].filter((node) => graph.find(node) === root).length);
+  }
+  let [fitting, clashing, distant, later] = [0, 0, 0, 0];
   for (const part of shape.parts) {
     if (!part.isFirm) continue;
     const offset = folded.fold(part.offset);
@@ -62,12 +64,15 @@ function folds(shape: Shape, period: number): boolean {
     const clash = twin === undefined && (isNew || part.offset < 0) && clashWith(folded, offset, part);
     const differs =
       twin !== undefined && part.size === shape.wordSize && isPointerAndNumber(twin.traits, part.traits);
-    if (offset + part.size > period || clash || differs) clashing += part.count;
-    else fitting += part.count;
+    if (offset + part.size > period || clash || differs) clashing += part.support;
+    else fitting += part.support;
     if (isNew && part.offset > 0 && part.stride === 0) distant++;
+    if (part.offset >= period && part.stride === 0) later += part.support;
     if (part.offset >= FAR_ELEMENTS * period && period > 1) return false;
-    if (twin === undefined && !clash) folded.add(part.copyTo(offset));
+    if (twin === undefined && !clash) folded.add(part.inherit(offset, 0));
   }
+  // Code that walks an array seldom reaches into other elements than the one at hand.
+  if (later > (period === 1 ? 4 : 1) * (FREE_REACHES + stepping / 2)) return false;
   if (period === 1)
     return clashing * 2 <= fitting && !shape.parts.some(({ traits }) => traits & Trait.Pointer);
   return clashing * 8 <= fitting && distant < 3;

@@ -4,8 +4,8 @@ import { partitionPoint } from "../../support/search.ts";
 import { NO_NODE } from "../summary/summary.ts";
 import { greatestCommonDivisor, Trait } from "../traits.ts";
 
-/** The `prefix` of a place that holds pointers to one type only. */
-export const UNIFORM = -1;
+/** The `witness` of evidence that comes from no function's code. */
+const NO_WITNESS = -1;
 /** The `length` of an array that runs past the end of its struct. */
 export const OPEN_ENDED = 0;
 
@@ -17,8 +17,15 @@ export class Part {
   value = NO_NODE;
   /** Values that are not known to be of `value`'s class. */
   others: number[] | undefined = undefined;
-  /** Where its values point to different types: how many leading bytes those have in common. */
-  prefix = UNIFORM;
+  /** Whether its values point to different types. */
+  isPolymorphic = false;
+  /** The function that last added to its support. */
+  witness = NO_WITNESS;
+  /** How many of its accesses take it for a pointer, and how many for a number. */
+  asPointer = 0;
+  asNumber = 0;
+  /** How much of its support indexes it. */
+  indexed: number;
   /** Once arrays are found: how many elements it has, `OPEN_ENDED`, or 1 if it is no array. */
   length = 1;
   /** If it is the widest member of a union: the others, each a row of fields. */
@@ -30,9 +37,11 @@ export class Part {
     /** 0 unless it is indexed. */
     public stride: number,
     public traits: Trait,
-    /** The number of accesses. */
-    public count: number,
-  ) {}
+    /** The number of functions that show it. */
+    public support: number,
+  ) {
+    this.indexed = stride > 0 ? support : 0;
+  }
 
   get end(): number {
     return this.offset + this.size;
@@ -42,6 +51,11 @@ export class Part {
     return (this.traits & Trait.Firm) !== 0;
   }
 
+  /** How evenly its accesses are divided between pointers and numbers, from 0 to 1. */
+  get ambivalence(): number {
+    return Math.min(this.asPointer, this.asNumber) / Math.max(this.asPointer, this.asNumber, 1);
+  }
+
   addValue(node: number): void {
     if (node === NO_NODE || node === this.value) return;
     if (this.value === NO_NODE) this.value = node;
@@ -49,22 +63,15 @@ export class Part {
     else this.others.push(node);
   }
 
-  /** Removes its values, and gives them. */
-  takeValues(): number[] {
-    const values = this.others ?? [];
-    if (this.value !== NO_NODE) values.push(this.value);
-    this.value = NO_NODE;
-    this.others = undefined;
-    return values;
-  }
-
   /** Takes over the evidence of a part, which must not be used afterwards. */
   absorb(other: Part): void {
     this.stride = greatestCommonDivisor(this.stride, other.stride);
     this.traits |= other.traits;
-    this.count += other.count;
-    if (other.prefix !== UNIFORM)
-      this.prefix = this.prefix === UNIFORM ? other.prefix : Math.min(this.prefix, other.prefix);
+    addSupport(this, other);
+    this.asPointer += other.asPointer;
+    this.asNumber += other.asNumber;
+    this.indexed += other.indexed;
+    this.isPolymorphic ||= other.isPolymorphic;
     this.addValue(other.value);
     let fewer = other.others;
     if (fewer !== undefined && fewer.length > (this.others?.length ?? 0))
@@ -73,10 +80,14 @@ export class Part {
   }
 
   copyTo(offset: number): Part {
-    const copy = new Part(offset, this.size, this.stride, this.traits, this.count);
+    const copy = new Part(offset, this.size, this.stride, this.traits, this.support);
     copy.value = this.value;
     copy.others = this.others?.slice();
-    copy.prefix = this.prefix;
+    copy.isPolymorphic = this.isPolymorphic;
+    copy.asPointer = this.asPointer;
+    copy.asNumber = this.asNumber;
+    copy.witness = this.witness;
+    copy.indexed = this.indexed;
     copy.length = this.length;
     copy.alternatives = this.alternatives?.map((row) =>
       row.map((part) => part.copyTo(part.offset + offset - this.offset)),
@@ -84,11 +95,13 @@ export class Part {
     return copy;
   }
 
-  /** A copy for another shape, which has it on hearsay. */
+  /** A copy for another shape, in which it has no support of its own. */
   inherit(offset: number, stride: number): Part {
-    const copy = new Part(offset, this.size, stride, this.traits, 1);
+    const copy = new Part(offset, this.size, stride, this.traits, 0);
     copy.value = this.value;
-    copy.prefix = this.prefix;
+    copy.isPolymorphic = this.isPolymorphic;
+    copy.asPointer = this.asPointer;
+    copy.asNumber = this.asNumber;
     return copy;
   }
 }
@@ -110,6 +123,13 @@ export class Shape {
   isArea = false;
   /** Whether code gets from it to the struct around it, so that it is a struct even with one field. */
   isLink = false;
+  /** The number of functions that access it, and the last of them. */
+  support = 0;
+  witness = NO_WITNESS;
+  /** A node whose type lies at its start: its base, or first member. */
+  base = NO_NODE;
+  /** The size of each allocation of it. */
+  allocations: number[] | undefined = undefined;
 
   /** `wordSize` is the size of a pointer. */
   constructor(readonly wordSize: number) {}
@@ -128,6 +148,15 @@ export class Shape {
     return extent;
   }
 
+  /** The support of the fields from an offset on. */
+  supportFrom(start: number): number {
+    const { parts } = this;
+    let support = 0;
+    for (let index = parts.length - 1; index >= 0 && parts[index].offset >= start; index--)
+      if (parts[index].size > 0) support += parts[index].support;
+    return support;
+  }
+
   /** Where an offset lies within one element. */
   fold(offset: number): number {
     const { period } = this;
@@ -142,6 +171,12 @@ export class Shape {
   add(part: Part): void {
     const offset = this.fold(part.offset);
     insert(this.parts, offset === part.offset ? part : part.copyTo(offset));
+  }
+
+  /** As `add`, for what an instruction shows. */
+  observe(part: Part): void {
+    if (part.size > 0) addSupport(this, part);
+    this.add(part);
   }
 
   /** As `add` for each, in time that stays near-linear for the many parts of the binary's data. */
@@ -166,6 +201,48 @@ export class Shape {
     for (const part of parts) this.add(part);
   }
 
+  /** Takes over the evidence of a shape, which must not be used afterwards. A declared type gains no fields. */
+  absorb(other: Shape): void {
+    for (const slot of other.slots ?? []) this.addSlot(slot);
+    if (other.slots !== undefined) this.slots ??= [];
+    addSupport(this, other);
+    if (this.known !== undefined) {
+      for (const part of other.parts) {
+        const isElement = part.size === 0 && this.size > 0 && part.offset % this.size === 0;
+        if (isElement && part.stride % this.size === 0) {
+          this.period = this.size;
+          this.add(part);
+        } else this.partAt(this.fold(part.offset), part.size)?.absorb(part);
+      }
+      return;
+    }
+    if (other.period > 0 && (this.period === 0 || other.period < this.period)) this.setPeriod(other.period);
+    this.addAll(other.parts);
+    this.size = Math.max(this.size, other.size);
+    if (other.limit > 0) this.limit = Math.min(this.limit || other.limit, other.limit);
+    for (const size of other.allocations ?? []) this.addAllocation(size);
+    this.isLink ||= other.isLink;
+  }
+
+  addAllocation(size: number): void {
+    this.allocations ??= [];
+    this.allocations.push(size);
+  }
+
+  /** One element, with just the first value of each part. */
+  folded(period: number): Shape {
+    const element = new Shape(this.wordSize);
+    element.period = period;
+    element.support = this.support;
+    element.known = this.known;
+    for (const part of this.parts) {
+      const copy = part.inherit(part.offset, part.stride);
+      copy.support = part.support;
+      element.add(copy);
+    }
+    return element;
+  }
+
   copy(): Shape {
     const copy = new Shape(this.wordSize);
     copy.parts = this.parts.map(copyOf);
@@ -176,6 +253,10 @@ export class Shape {
     copy.known = this.known;
     copy.isArea = this.isArea;
     copy.isLink = this.isLink;
+    copy.support = this.support;
+    copy.base = this.base;
+    copy.witness = this.witness;
+    copy.allocations = this.allocations?.slice();
     return copy;
   }
 }
@@ -185,6 +266,13 @@ const FEW_PARTS = 64;
 const NEAR_PARTS = 6;
 /** The widest access. */
 export const MAX_PART_SIZE = 16;
+
+/** A function counts once, as long as its evidence comes in a row. */
+function addSupport(sum: Part | Shape, { support, witness }: Part | Shape): void {
+  if (support === 0) return;
+  sum.support += witness !== NO_WITNESS && witness === sum.witness ? support - 1 : support;
+  sum.witness = witness;
+}
 
 function copyOf(part: Part): Part {
   return part.copyTo(part.offset);
@@ -229,4 +317,25 @@ function insert(parts: Part[], part: Part): void {
   const index = firstFrom(parts, part.offset, part.size);
   if (parts[index].offset === part.offset && parts[index].size === part.size) parts[index].absorb(part);
   else parts.splice(index, 0, part);
+}
+
+/** A part of the shape that cannot be a field if `part` is one at this offset. `start` is as for `firstFrom`. */
+export function clashWith({ parts }: Shape, offset: number, part: Part, start = 0): Part | undefined {
+  const end = offset + part.size;
+  for (let index = firstFrom(parts, end, 0, start) - 1; index >= 0; index--) {
+    const other = parts[index];
+    if (other.offset + MAX_PART_SIZE <= offset) break;
+    if (other.size === 0 || other.end <= offset || (other.offset === offset && other.end === end)) continue;
+    const isInside = other.offset <= offset && end <= other.end;
+    const isAround = offset <= other.offset && other.end <= end;
+    if (isInside ? excludes(other, part) : isAround ? excludes(part, other) : part.isFirm || other.isFirm)
+      return other;
+  }
+  return undefined;
+}
+
+/** A wide move may cover fields, and a test of some bits may be narrowed, unless they are a pointer's. */
+function excludes(wide: Part, narrow: Part): boolean {
+  const isNarrowed = !narrow.isFirm && (narrow.traits & Trait.Bits) !== 0;
+  return isNarrowed ? (wide.traits & Trait.Pointer) !== 0 : wide.isFirm;
 }

@@ -1,8 +1,7 @@
 import type { AnalysedFunction, GraphStep } from "../analysis.ts";
-import { clashWith } from "../graph/comparison.ts";
 import { isBytes } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
-import { firstFrom, type Part, type Shape } from "../graph/shape.ts";
+import { clashWith, firstFrom, type Part, type Shape } from "../graph/shape.ts";
 import { CopyColumn } from "../summary/summary.ts";
 
 export const carryCopies: GraphStep = {

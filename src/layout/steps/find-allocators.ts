@@ -44,7 +44,7 @@ export const findAllocators: GraphStep = {
     for (const { slots } of allocators.keys()) {
       const result = slots.get(RESULT_POSITION);
       if (result === undefined) continue;
-      graph.setIsolated(result.node, true);
+      graph.isolate(result.node);
       graph.addTraits(result.node, Trait.Pointer);
     }
     for (const body of bodies)
@@ -152,7 +152,9 @@ function sizeResult({ graph }: LayoutAnalysis, body: AnalysedFunction, call: num
     unit *= scale || constant;
   }
   if (unit <= 1 || unit > MAX_STRUCT_SIZE || graph.touch(result).known !== undefined) return;
-  if (!isArray) graph.touch(result).size = unit;
-  else if (unit >= graph.wordSize && graph.touch(result).extent <= unit)
+  if (!isArray) {
+    graph.touch(result).size = unit;
+    graph.touch(result).addAllocation(unit);
+  } else if (unit >= graph.wordSize && graph.touch(result).extent <= unit)
     graph.touch(result).add(new Part(0, 0, unit, Trait.None, 1));
 }

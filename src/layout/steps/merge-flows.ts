@@ -1,17 +1,29 @@
 import type { GraphStep } from "../analysis.ts";
-import { Merger } from "../graph/merger.ts";
-import { settleHubs } from "../graph/settle.ts";
+import { cutBridges } from "../joining/cuts.ts";
+import { Merger } from "../joining/merger.ts";
+import { BARS } from "../weights.ts";
 
 export const mergeFlows: GraphStep = {
   name: "merge-flows",
-  doc: "Merges the types that data flow connects, the surest first, unless they conflict.",
+  doc: "Joins the types that data flow connects, the surest first, and cuts the joins that hindsight refutes.",
   dependencies: ["collect-evidence"],
-  run({ graph, hubs }) {
-    const before = graph.merges;
-    const merger = new Merger(graph, hubs);
-    merger.mergeFlows();
-    settleHubs(graph, hubs);
-    merger.mergeRest();
-    return graph.merges > before;
+  run(analysis) {
+    const { graph } = analysis;
+    const before = graph.joins.length;
+    graph.seal();
+    new Merger(analysis).run(BARS.flow);
+    cutBridges(graph);
+    new Merger(analysis).run(BARS.afterCuts);
+    return graph.joins.length > before;
+  },
+};
+
+/** Follows what `match-shapes`, or a user's step after it, has joined. */
+export const mergeFlowsAgain: GraphStep = {
+  ...mergeFlows,
+  run(analysis) {
+    const before = analysis.graph.joins.length;
+    new Merger(analysis).run(BARS.flow.slice(-1));
+    return analysis.graph.joins.length > before;
   },
 };

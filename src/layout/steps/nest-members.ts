@@ -3,7 +3,7 @@ import { alignUp } from "../../support/numbers.ts";
 import type { GraphStep } from "../analysis.ts";
 import { isRecord } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
-import { firstFrom, OPEN_ENDED, Part, type Shape } from "../graph/shape.ts";
+import { firstFrom, OPEN_ENDED, type Part, type Shape } from "../graph/shape.ts";
 import { NO_NODE } from "../summary/summary.ts";
 import { Trait } from "../traits.ts";
 
@@ -16,33 +16,11 @@ export const nestMembers: GraphStep = {
   doc: "Replaces the fields of each embedded struct by one member, and settles every size.",
   dependencies: ["find-arrays"],
   run({ graph }) {
-    for (const [node, base] of graph.bases) addBase(graph, graph.touch(node), base);
     const nester = new Nester(graph);
     graph.forEachShape((shape) => nester.finish(shape, 0));
     return true;
   },
 };
-
-function addBase(graph: LayoutGraph, container: Shape, base: number): void {
-  const shape = graph.shapeOf(base);
-  if (
-    container.known !== undefined ||
-    shape === undefined ||
-    shape === container ||
-    !isRecord(shape) ||
-    !isRecord(container)
-  )
-    return;
-  const member = container.partAt(0, 0) ?? new Part(0, 0, 0, Trait.None, 1);
-  const earlier = member.value === NO_NODE ? undefined : graph.shapeOf(member.value);
-  if (
-    member.length !== 1 ||
-    (earlier !== undefined && earlier !== container && earlier.extent >= shape.extent)
-  )
-    return;
-  member.value = base;
-  if (!container.parts.includes(member)) container.parts.unshift(member);
-}
 
 class Nester {
   /** The alignment of each finished shape; 0 while it is being finished. */

@@ -55,9 +55,9 @@ function withoutOverlaps(graph: LayoutGraph, { parts, isArea, period }: Shape): 
 }
 
 /** Narrow reads truncate or test a wider field, and misaligned ones pick it apart. */
-function credit({ isFirm, traits, count, offset, size }: Part, wordSize: number): number {
+function credit({ isFirm, traits, support, offset, size }: Part, wordSize: number): number {
   const weight = isFirm ? (traits & Trait.Write ? 1 : 0.3) : 0.02;
-  return (1 + count) * weight * (offset % Math.min(size, wordSize) === 0 ? 1 : 0.2) * Math.sqrt(size);
+  return (1 + support) * weight * (offset % Math.min(size, wordSize) === 0 ? 1 : 0.2) * Math.sqrt(size);
 }
 
 function overlap(first: Part, second: Part): boolean {
@@ -74,7 +74,7 @@ function resolve(graph: LayoutGraph, group: Part[], isArea: boolean): Part[] {
     wide.isFirm &&
     !(narrow.traits & Trait.Write) &&
     !isWhole(wide) &&
-    wide.count * 2 >= narrow.count;
+    wide.support * 2 >= narrow.support;
   const isAlternative = (part: Part, rival: Part): boolean => {
     const [narrow, wide] = part.size < rival.size ? [part, rival] : [rival, part];
     const isOwnWay = isWhole(wide) || (narrow.traits & wide.traits & Trait.Write) !== 0;
@@ -84,7 +84,8 @@ function resolve(graph: LayoutGraph, group: Part[], isArea: boolean): Part[] {
       part.isFirm &&
       rival.isFirm &&
       part.offset % part.size === 0 &&
-      part.count * RARITY_OF_CASTS >= rival.count
+      part.support > 0 &&
+      part.support * RARITY_OF_CASTS >= rival.support
     );
   };
   const ranked = group

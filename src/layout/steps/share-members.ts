@@ -1,102 +1,133 @@
+/**
+ * A struct has the fields of the members whose addresses it passes on, and of its base. But a callee that takes a
+ * list's link also reaches the fields behind it, which differ from one container to the next. So each field is weighed
+ * for each container. The fields are lent only now, after the last join, and have no support there.
+ */
 import type { GraphStep } from "../analysis.ts";
-import { clashWith, compare, compareMember } from "../graph/comparison.ts";
 import { isBytes } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
-import { firstFrom, type Part, partIn, type Shape } from "../graph/shape.ts";
+import { clashWith, firstFrom, Part, type Shape } from "../graph/shape.ts";
+import { Comparer } from "../joining/comparison.ts";
+import { type Place, placesOf, roomOf } from "../joining/places.ts";
 import { NO_NODE } from "../summary/summary.ts";
 import { Trait } from "../traits.ts";
+import { MEMBER } from "../weights.ts";
 
 /** A field gets through this many levels of members. */
-const SWEEPS = 2;
+const MAX_DEPTH = 4;
+/** A member is not embedded if more than this share of its fields are refused. */
+const MAX_REFUSED = 0.2;
+
+const { at, signs } = MEMBER;
 
 export const shareMembers: GraphStep = {
   name: "share-members",
-  doc: "Gives a struct the fields of the members whose addresses it passes on, and them its own.",
-  dependencies: ["merge-flows"],
-  invalidates: ["merge-flows"],
+  doc: "Gives a struct the fields of its base, and of the members whose addresses it passes on.",
+  dependencies: ["weigh-fields"],
   run({ graph }) {
-    let changed = false;
-    for (let sweep = 0; sweep < SWEEPS; sweep++) {
-      graph.forEachShape((container) => {
-        const gained: Part[] = [];
-        for (const { offset, stride, value, prefix, size } of container.parts)
-          if (size === 0 && value !== NO_NODE && prefix < 0 && (offset > 0 || container.isArea))
-            changed = share(graph, container, graph.shapeOf(value), offset, stride, gained) || changed;
-        container.addAll(gained);
-      });
-      for (const [node, base] of graph.bases) {
-        const gained: Part[] = [];
-        changed = share(graph, graph.touch(node), graph.shapeOf(base), 0, 0, gained) || changed;
-        graph.touch(node).addAll(gained);
-      }
-      graph.forEachShape((shape, root) => {
-        if (shape.isLink) joinNeighbours(graph, root);
-      });
-    }
-    return changed;
+    const lender = new Lender(graph);
+    graph.forEachShape((_, root) => lender.finish(root, 0));
+    return lender.hasLent;
   },
 };
 
-/** What a list's link points to, and what points back to it, is another link. */
-function joinNeighbours(graph: LayoutGraph, link: number): void {
-  for (const part of graph.touch(link).parts.slice()) {
-    const target = part.size === graph.wordSize && part.offset >= 0 ? graph.targetOf(part) : NO_NODE;
-    const other = target === NO_NODE || graph.isIsolated(target) ? undefined : graph.ownShape(target);
-    if (other === undefined || other.extent > 2 * graph.wordSize) continue;
-    const pointsBack = other.parts.some(
-      (field) => field.size === graph.wordSize && graph.targetOf(field) === graph.find(link),
-    );
-    if (pointsBack && !compare(graph, graph.touch(link), other).isConflict) graph.merge(link, target);
+class Lender {
+  hasLent = false;
+  private readonly comparer: Comparer;
+  private readonly places: ReadonlyMap<number, readonly Place[]>;
+  private readonly seen = new Set<number>();
+
+  constructor(private readonly graph: LayoutGraph) {
+    this.comparer = new Comparer(graph);
+    this.places = placesOf(this.comparer);
+  }
+
+  /** Members come first, so that they have their own members' fields to lend. */
+  finish(root: number, depth: number): void {
+    const { graph } = this;
+    const shape = graph.ownShape(root);
+    if (shape === undefined || shape.known !== undefined || depth > MAX_DEPTH || this.seen.has(root)) return;
+    this.seen.add(root);
+    const isMember = (part: Part): boolean =>
+      part.size === 0 && (part.offset > 0 || shape.isArea) && graph.targetOf(part) !== NO_NODE;
+    if (shape.base === NO_NODE && !shape.parts.some(isMember)) return;
+    if (!shape.isArea && isBytes(shape)) return;
+    const container = graph.touch(root);
+    const members = container.parts.filter(isMember);
+    if (container.base !== NO_NODE && (container.partAt(0, 0)?.stride ?? 0) === 0) {
+      const base = new Part(0, 0, 0, Trait.None, 1);
+      base.addValue(container.base);
+      container.parts = container.parts.filter(({ offset, size }) => offset !== 0 || size > 0);
+      container.add(base);
+      members.unshift(base);
+    }
+    const gained: Part[] = [];
+    for (const member of members) {
+      this.finish(graph.targetOf(member), depth + 1);
+      this.lend(root, container, member, gained);
+    }
+    container.addAll(gained);
+    this.hasLent ||= gained.length > 0;
+  }
+
+  private lend(root: number, container: Shape, member: Part, gained: Part[]): void {
+    const { graph } = this;
+    const target = graph.targetOf(member);
+    const inner = graph.ownShape(target);
+    if (inner === undefined || inner === container || inner.extent === 0) return;
+    const { offset: start, stride } = member;
+    const overlay = this.comparer.overlay(inner, container, start, Number.POSITIVE_INFINITY, false);
+    const { likely, most } = roomOf(graph, container, member);
+    if (container.isArea && (overlay.isConflict || inner.extent > most)) return;
+    const isText = isBytes(inner);
+    const fields = isText
+      ? [new Part(0, 1, 1, Trait.Firm | ((inner.partAt(0, 1)?.traits ?? 0) & Trait.Text), inner.support)]
+      : inner.parts;
+    const extent = Math.max(container.extent, container.size);
+    let [offered, refused] = [0, 0];
+    for (const field of fields) {
+      const offset = start + field.offset;
+      if (field.size === 0 || (field.offset < 0 && (offset < 0 || container.isArea))) continue;
+      if (field.offset < 0) graph.touch(target).isLink = true;
+      else offered++;
+      const part = field.inherit(
+        offset,
+        isText ? Math.max(stride, 1) : stride || (inner.period > 0 ? 0 : field.stride),
+      );
+      const twin = container.partAt(offset, field.size);
+      const clash = twin === undefined ? clashWith(container, offset, part) : undefined;
+      let stands = twin !== undefined || clash === undefined;
+      if (!container.isArea && twin === undefined && !clash?.isFirm) {
+        signs.fill(0);
+        signs[at.lent] = 1;
+        signs[at.ofBase] = Number(start === 0);
+        signs[at.ofDeclared] = Number(inner.known !== undefined && !isText);
+        signs[at.ofBytes] = Number(isText);
+        signs[at.ofText] = Number((field.traits & Trait.Text) !== 0);
+        signs[at.atStart] = Number(field.offset === 0);
+        signs[at.before] = Number(field.offset < 0);
+        signs[at.firm] = Number(field.isFirm);
+        signs[at.support] = Math.log1p(inner.known ? 1 : field.support);
+        signs[at.rarity] = inner.known ? 0 : Math.log((inner.support + 1) / (field.support + 1));
+        signs[at.containers] = Math.log(this.places.get(target)?.length ?? 1);
+        signs[at.agreement] = Math.log1p(overlay.agreement);
+        signs[at.conflict] = Math.log1p(overlay.clashes + overlay.otherKinds);
+        signs[at.overlapped] = Number(isOverlapped(container, part));
+        signs[at.pastNextMember] = Number(field.end > likely);
+        signs[at.pastRoom] = Number(field.end > most);
+        signs[at.pastExtent] = Number(offset >= extent);
+        signs[at.afterRefused] = Math.log1p(refused);
+        MEMBER.observer?.(signs, MEMBER.blend, root, part);
+        stands = MEMBER.logOdds() > 0;
+      }
+      if (stands) gained.push(part);
+      else if (field.offset >= 0) refused++;
+    }
+    if (refused > MAX_REFUSED * offered && !container.isArea) member.isPolymorphic = true;
   }
 }
 
-function share(
-  graph: LayoutGraph,
-  container: Shape,
-  member: Shape | undefined,
-  start: number,
-  stride: number,
-  gained: Part[],
-): boolean {
-  if (member === undefined || member === container || member.extent === 0) return false;
-  if (compareMember(graph, member, container, start).isConflict) return false;
-  if (isBytes(member)) {
-    const first = member.partAt(0, 1);
-    if (first === undefined || container.known !== undefined || clashWith(container, start, first))
-      return false;
-    const bytes = first.copyTo(start);
-    bytes.traits &= Trait.Text;
-    bytes.stride = stride > 1 ? stride : 1;
-    bytes.count = 1;
-    gained.push(bytes);
-    return true;
-  }
-  const end = start + (member.period || Math.max(member.size, member.extent));
-  const { parts } = container;
-  if (member.known === undefined)
-    for (
-      let index = firstFrom(parts, start), own = 0;
-      index < parts.length && parts[index].offset < end;
-      index++
-    ) {
-      const { offset, size } = parts[index];
-      if (size === 0 || offset + size > end) continue;
-      own = firstFrom(member.parts, offset - start, size, own);
-      if (
-        !partIn(member.parts, offset - start, size, own) &&
-        !clashWith(member, offset - start, parts[index], own)
-      )
-        member.add(parts[index].inherit(offset - start, 0));
-    }
-  let position = 0;
-  for (const part of member.parts) {
-    const offset = start + part.offset;
-    if (part.size === 0 || (part.offset < 0 && (offset < 0 || container.isArea))) continue;
-    if (part.offset < 0) member.isLink = true;
-    position = firstFrom(parts, offset, part.size, position);
-    const isThere = partIn(parts, offset, part.size, position) !== undefined;
-    if (isThere || (container.known === undefined && !clashWith(container, offset, part, position)))
-      gained.push(part.inherit(offset, stride || (member.period > 0 ? 0 : part.stride)));
-  }
-  return true;
+function isOverlapped({ parts }: Shape, { offset, end }: Part): boolean {
+  const last = firstFrom(parts, end);
+  return parts.slice(Math.max(0, last - 4), last).some((other) => other.size > 0 && other.end > offset);
 }

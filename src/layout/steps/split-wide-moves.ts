@@ -1,4 +1,5 @@
 import type { GraphStep } from "../analysis.ts";
+import { isBytes } from "../graph/forms.ts";
 import { firstFrom, Part, type Shape } from "../graph/shape.ts";
 import { Trait } from "../traits.ts";
 
@@ -9,11 +10,13 @@ import { Trait } from "../traits.ts";
 export const splitWideMoves: GraphStep = {
   name: "split-wide-moves",
   doc: "Splits each copy or constant store that covers several fields along their boundaries.",
-  dependencies: ["share-members"],
+  dependencies: ["merge-flows"],
   run({ graph }) {
     let changed = false;
-    graph.forEachShape((shape) => {
-      if (shape.known !== undefined || shape.parts.every(isSettled)) return;
+    graph.forEachShape((whole, root) => {
+      if (whole.known !== undefined || whole.parts.every(isSettled) || (!whole.isArea && isBytes(whole)))
+        return;
+      const shape = graph.touch(root);
       const moves = shape.parts.filter((part) => !isSettled(part)).sort((a, b) => a.size - b.size);
       shape.parts = shape.parts.filter(isSettled);
       for (const size of new Set(moves.map((move) => move.size))) {
@@ -33,7 +36,7 @@ export const splitWideMoves: GraphStep = {
 };
 
 function isSettled(part: Part): boolean {
-  return part.isFirm || part.size <= 1 || (part.traits & Trait.Bits) !== 0;
+  return part.isFirm || part.size <= 1 || (part.traits & (Trait.Bits | Trait.Stated)) !== 0;
 }
 
 /** Adds a field for each stretch of the move that has none. */
@@ -51,7 +54,15 @@ function fill(shape: Shape, move: Part, added: Part[]): void {
       const isPadding =
         size < shape.wordSize && previousSize > 0 && size !== previousSize && size !== nextSize;
       if (!isPadding)
-        added.push(new Part(position, size, move.stride, move.traits & (Trait.Read | Trait.Write), 1));
+        added.push(
+          new Part(
+            position,
+            size,
+            move.stride,
+            (move.traits & (Trait.Read | Trait.Write)) | Trait.Piece,
+            move.support,
+          ),
+        );
       position += size;
     }
   };

@@ -1,5 +1,6 @@
 import type { GraphStep } from "../analysis.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
+import type { Part } from "../graph/shape.ts";
 import { NO_NODE } from "../summary/summary.ts";
 import { Table } from "../table.ts";
 import { Trait } from "../traits.ts";
@@ -34,10 +35,18 @@ export const spreadKinds: GraphStep = {
     // A sum with a number in the place of its base was no address.
     graph.forEachShape((shape, root) => {
       if (graph.isNumber(root)) shape.parts = [];
+      for (const part of shape.parts) countKinds(graph, part);
+      for (const slot of shape.slots ?? []) countKinds(graph, slot);
     });
     return changed;
   },
 };
+
+function countKinds(graph: LayoutGraph, part: Part): void {
+  const traits = part.size === graph.wordSize ? graph.traitsOfValues(part) : Trait.None;
+  if (traits & Trait.Pointer) part.asPointer = Math.max(1, part.support);
+  else if (traits & (Trait.Number | Trait.Float)) part.asNumber = Math.max(1, part.support);
+}
 
 /** `sums` pairs each base with the sum that is made of it. */
 function spreadOnce(graph: LayoutGraph, sums: Table): boolean {

@@ -108,7 +108,7 @@ class Instance(_tree.Node):
     count: int = _tree.field("Count")
     """The number of elements, once `find-arrays` has run; 0 for an array without an end."""
     accesses: int = _tree.field("Accesses")
-    """How many instructions show it."""
+    """How many functions show it; 0 if only a container, a member or a copy does."""
     traits: _tree.Keyed[Trait] = _tree.field("Traits")
     """What those show."""
     targets: _tree.Listed[int] = _tree.field("Targets")
