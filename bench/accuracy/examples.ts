@@ -74,8 +74,18 @@ export class Teacher {
       const isRight =
         hits.length > 0 || (size > graph.wordSize && startsAt(offset) && startsAt(offset + size / 2));
       const weight =
-        (majority.importance / ((graph.ownShape(root)?.parts.length ?? 0) + fields.length)) ** 0.8;
+        (majority.importance / ((graph.ownShape(root)?.parts.length ?? 0) + fields.length)) ** 0.5;
       examples.push({ signs: spread(signs, blend), truth: Number(isRight), weight });
+    };
+  }
+
+  /** For decisions on whether a class is a struct. */
+  forms(examples: Example[]): Observer {
+    return (signs, blend, root) => {
+      const majority = this.majorityOf(root);
+      if (majority === undefined || majority.name.startsWith("mixed")) return;
+      const truth = Number(majority.name in this.labels.fields);
+      examples.push({ signs: spread(signs, blend), truth, weight: majority.importance ** 0.6 });
     };
   }
 

@@ -8,7 +8,7 @@ export interface Example {
 }
 
 /** How strongly each weight is drawn to 0, where the examples weigh 1 together. */
-const RIDGE = 2e-5;
+const RIDGE = 1e-4;
 const STEPS = 8;
 
 /** The weights under which the examples are likeliest, found from `start`. */

@@ -1,30 +1,45 @@
-// One binary of the corpus, ready to be analysed and scored several times.
+// One binary with its truth, ready to be analysed and scored several times.
 
 import { Binary } from "../../generated/typescript/model.ts";
 import { importSteps } from "../../src/debug/steps.ts";
 import { discoverySteps } from "../../src/discover/steps.ts";
-import { layoutSteps } from "../../src/layout/steps.ts";
+import type { LayoutAnalysis } from "../../src/layout/analysis.ts";
+import { writeTypes } from "../../src/layout/back/write.ts";
+import { collect } from "../../src/layout/front/collect.ts";
+import { GRAPH_STEPS } from "../../src/layout/steps.ts";
+import { summariseFunction } from "../../src/layout/summary/summarise.ts";
+import type { Summary } from "../../src/layout/summary/summary.ts";
 import type { Platform } from "../../src/machine/platform.ts";
 import { Program } from "../../src/machine/program.ts";
 import { openPlatform } from "../../src/platforms/registry.ts";
 import { StepManager } from "../../src/steps/index.ts";
-import { type CorpusBinary, corpus } from "../support/corpus.ts";
+import { fromMetaAddress } from "../../src/support/address.ts";
+import type { CorpusBinary } from "../support/corpus.ts";
 import { runPeer, symbolFunctions } from "../support/peers.ts";
+import { seededRandom } from "../support/random.ts";
 import { claimsOf } from "./claims.ts";
+import { type Labels, labelsOf } from "./labels.ts";
 import { type Figures, score, type Truth } from "./score.ts";
 import { truthOf } from "./truth.ts";
 
+interface Trial {
+  /** A step to leave out. */
+  readonly without?: string;
+  /** The seed with which to leave out one function in twenty. */
+  readonly thinned?: number;
+  /** Is shown the graph before the steps run on it. */
+  readonly watch?: (analysis: LayoutAnalysis) => void;
+}
+
 export class Subject {
-  private readonly target: CorpusBinary;
+  readonly labels: Labels;
   private readonly platform: Platform;
   private readonly truth: Truth;
   /** The model of the stripped binary, before layout analysis. */
   private readonly discovered = new Binary();
-  /** The functions' summaries, which no step changes. */
-  private summaries: unknown[] | undefined;
+  private readonly summaries: readonly (Summary | undefined)[];
 
-  constructor(readonly name: string) {
-    const target = corpus(name);
+  constructor(readonly target: CorpusBinary) {
     const platform = openPlatform(target.binary);
     const options = { debugDirectories: [target.debugDirectory], warn: () => {} };
     const declared = new Binary();
@@ -33,25 +48,25 @@ export class Subject {
       ...importSteps(platform, { ...options, debugInfo: false }),
       ...discoverySteps(platform, options),
     ]).run(this.discovered);
-    this.target = target;
+    const program = new Program(this.discovered, platform);
+    const symbols = symbolFunctions(target);
     this.platform = platform;
-    this.truth = truthOf(declared, symbolFunctions(target));
+    this.truth = truthOf(declared, symbols);
+    this.summaries = this.discovered.functions.map(({ entry }) => {
+      const summary = summariseFunction(program, fromMetaAddress(entry));
+      return typeof summary === "string" ? undefined : summary;
+    });
+    this.labels = labelsOf(collect(program, this.summaries), declared, symbols);
   }
 
-  /** Our figures, with every instance of one step left out if `without` names it. */
-  ours(without?: string): Figures {
+  ours({ without, thinned, watch }: Trial = {}): Figures {
     const model = this.discovered.clone();
-    const program = new Program(model, this.platform);
-    const steps = layoutSteps({
-      program: () => program,
-      retyping: (_, write) => write(),
-      warn: console.error,
-      map: () => (job, entries, options) => {
-        this.summaries ??= entries.map((entry) => job(program, entry, options));
-        return this.summaries as ReturnType<typeof job>[];
-      },
-    });
-    for (const step of steps) if (step.name !== without) step.run(model);
+    const random = thinned === undefined ? undefined : seededRandom(thinned);
+    const summaries = this.summaries.map((summary) => (random?.below(20) === 0 ? undefined : summary));
+    const analysis = collect(new Program(model, this.platform), summaries);
+    watch?.(analysis);
+    for (const step of GRAPH_STEPS) if (step.name !== without) step.run(analysis);
+    writeTypes(model, analysis);
     return score(this.truth, claimsOf(model));
   }
 

@@ -21,6 +21,16 @@ const SOURCES: Record<string, Source> = {
   nl: { package: "libnl-3-200", file: /^libnl-3\.so\.200\./ },
   ctf: { package: "libctf0", file: /^libctf\.so\.0\./ },
   vsftpd: { package: "vsftpd", file: /^vsftpd$/ },
+  tspi: { package: "libtspi1", debugPackage: "trousers-dbg", file: /^libtspi\.so\.1\./ },
+  psm: { package: "libpsm-infinipath1", file: /^libpsm_infinipath\.so\.1\./ },
+  adns: { package: "libadns1", file: /^libadns\.so\.1\./ },
+  gas: { package: "binutils-aarch64-linux-gnu", file: /^aarch64-linux-gnu-as$/ },
+  syslogng: {
+    package: "syslog-ng-core",
+    debugPackage: "syslog-ng-dbg",
+    file: /^libsyslog-ng-3\.38\.so\.0\./,
+  },
+  memcheck: { package: "valgrind", file: /^memcheck-amd64-linux$/ },
   bfd: { package: "libbinutils", file: /^libbfd-.*-system\.so$/ },
   db: { package: "libdb5.3", file: /^libdb-5\.3\.so$/ },
   libc: { package: "libc6", file: /^libc\.so\.6$/ },
@@ -32,6 +42,7 @@ const SOURCES: Record<string, Source> = {
 };
 
 export const CORE = ["lua", "pcre", "nl", "ctf", "vsftpd"];
+export const WIDE = ["tspi", "psm", "adns", "gas", "syslogng", "memcheck"];
 export const LARGE = ["bfd", "db", "libc", "python"];
 export const OTHER = ["lua-arm64", "lua-i386", "lua-s390x", "lua-cxx"];
 
@@ -76,7 +87,9 @@ function fetchInto(entry: CorpusBinary, source: Source): void {
   const file = present(
     readdirSync(root, { recursive: true, withFileTypes: true }).find(
       (found) =>
-        found.isFile() && source.file.test(found.name) && /\/(s?bin|lib\/[^/]+)$/.test(found.parentPath),
+        found.isFile() &&
+        source.file.test(found.name) &&
+        /\/(s?bin|lib|lib(exec)?\/[^/]+)$/.test(found.parentPath),
     ),
     `the binary of ${source.package}`,
   );

@@ -8,8 +8,9 @@ import type { LayoutGraph } from "../graph/graph.ts";
 import type { Part } from "../graph/shape.ts";
 import { NO_NODE } from "../summary/summary.ts";
 
-/** A call may seem to pass a leftover register. So this share of a pointer's calls and functions must show a position. */
+/** A call may seem to pass a leftover register. So this share and number of a pointer's calls and functions must show a position. */
 const SHARE = 0.9;
+const MIN_WITNESSES = 3;
 /** It takes fewer if they agree on a struct. */
 const SHARE_FOR_STRUCTS = 0.2;
 
@@ -49,8 +50,9 @@ function slotsFrom(
     if (slot === undefined) break;
     found.push(slot);
     const target = graph.targetOf(slot);
-    const share = target !== NO_NODE && isRecord(graph.ownShape(target)) ? SHARE_FOR_STRUCTS : SHARE;
-    if (supportAt(position) >= share * others) count = found.length;
+    const isStruct = target !== NO_NODE && isRecord(graph.ownShape(target));
+    const needed = isStruct ? SHARE_FOR_STRUCTS * others : Math.max(MIN_WITNESSES, SHARE * others);
+    if (supportAt(position) >= needed) count = found.length;
   }
   return found.slice(0, count);
 }

@@ -95,6 +95,7 @@ class Writer {
     for (const [prototype, type] of this.resultsInMemory) {
       prototype.returnType = type;
       if (!this.positions.returnsInMemory(prototype)) prototype.returnType = undefined;
+    }
   }
 
   /** A function that is also called directly keeps its parameters, since those calls show no value for more. */

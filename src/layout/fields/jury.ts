@@ -7,6 +7,7 @@ import { baseSizeOf } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
 import { clashWith, firstFrom, MAX_PART_SIZE, type Part, type Shape } from "../graph/shape.ts";
 import { type Place, type Room, roomOf, sampleOf } from "../joining/places.ts";
+import { DATA_NODE } from "../summary/summary.ts";
 import { Trait } from "../traits.ts";
 import { BARS, FIELD } from "../weights.ts";
 
@@ -24,12 +25,15 @@ interface Setting extends Room {
   readonly container: Shape;
   readonly offset: number;
   readonly isCredible: boolean;
+  readonly isGlobal: boolean;
 }
 
 export class Jury {
   private readonly settings: Setting[] = [];
   /** The class's own parts, and those that its containers have in its room. */
   private readonly shape: Shape;
+  /** The first container that showed each part past the class's end. */
+  private readonly proposers = new Map<string, Shape>();
   private readonly total: number;
   private readonly baseSize: number;
   private readonly sizeCount: number;
@@ -51,7 +55,13 @@ export class Jury {
       if (container === undefined || container === own) continue;
       const room = roomOf(graph, container, part);
       const isCredible = own.supportFrom(room.likely) < CREDIBLE_EXCESS * this.total;
-      this.settings.push({ container, offset: part.offset, ...room, isCredible });
+      this.settings.push({
+        container,
+        offset: part.offset,
+        ...room,
+        isCredible,
+        isGlobal: node === DATA_NODE,
+      });
     }
     this.baseSize = baseSizeOf(own);
     this.sizeCount = new Set(own.allocations).size;
@@ -71,16 +81,21 @@ export class Jury {
     };
   }
 
-  private borrow({ container: { parts }, offset, likely, most }: Setting): void {
-    const { own, shape } = this;
-    const guess = Math.min(likely, own.extent + MAX_GUESSED);
-    const end = offset + Math.min(most, own.period || Math.max(own.extent, own.size, guess));
+  /** What follows a member in one container may be anything. Past the class's own end, two must show a part. */
+  private borrow({ container, offset, likely, most, isGlobal }: Setting): void {
+    const { own, shape, proposers } = this;
+    const { parts } = container;
+    const known = own.period || Math.max(own.extent, own.size);
+    const guess = isGlobal || own.period > 0 ? 0 : Math.min(likely, known + MAX_GUESSED);
+    const end = offset + Math.min(most, Math.max(known, guess));
     const first = firstFrom(parts, offset);
     for (const part of parts.slice(first, first + MAX_OFFERED)) {
       if (part.offset >= end) break;
-      if (part.size === 0 || part.end > end) continue;
-      const twin = shape.partAt(part.offset - offset, part.size);
-      if (twin === undefined) shape.add(part.inherit(part.offset - offset, 0));
+      if (part.size === 0 || part.end > end || shape.partAt(part.offset - offset, part.size)) continue;
+      const key = `${part.offset - offset} ${part.size}`;
+      if (part.end - offset <= known || (proposers.get(key) ?? container) !== container)
+        shape.add(part.inherit(part.offset - offset, 0));
+      else proposers.set(key, container);
     }
   }
 

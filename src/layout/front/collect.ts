@@ -16,7 +16,7 @@ import {
 import { LayoutGraph, Reason } from "../graph/graph.ts";
 import { Hubs } from "../graph/hubs.ts";
 import { Part, type Shape } from "../graph/shape.ts";
-import { imageStart, MAX_OFFSET } from "../summary/image.ts";
+import { imageStart, MAX_OFFSET, threadShift } from "../summary/image.ts";
 import { NO_POSITION, Positions, RESULT_POSITION } from "../summary/positions.ts";
 import {
   AccessColumn,
@@ -34,6 +34,7 @@ import {
   tablesOf,
 } from "../summary/summary.ts";
 import { KINDS, Trait } from "../traits.ts";
+import { deadEndsOf } from "./dead-ends.ts";
 import { isDeclared, isRecovered, Seeds } from "./seeds.ts";
 import { readTables, type StoredPointer } from "./tables.ts";
 
@@ -76,9 +77,10 @@ class Collector {
       const summary = summaries[index];
       return summary ? this.addBody(entity, summary) : [];
     });
-    for (const body of bodies) this.addAccesses(body);
+    const deadEnds = bodies.map(deadEndsOf);
+    for (const [index, body] of bodies.entries()) this.addAccesses(body, deadEnds[index]);
     graph.forEachShape(dropWidenedLoads);
-    for (const body of bodies) this.addFlows(body);
+    for (const [index, body] of bodies.entries()) this.addFlows(body, deadEnds[index]);
     this.addStoredPointers();
     for (const body of bodies) this.addDeclarations(body);
     this.addGlobals();
@@ -137,7 +139,7 @@ class Collector {
     return outsider;
   }
 
-  private addAccesses(body: AnalysedFunction): void {
+  private addAccesses(body: AnalysedFunction, isDeadEnd: (node: number) => boolean): void {
     const { accesses } = body.tables;
     for (let row = 0; row < accesses.length; row++) {
       const part = new Part(
@@ -148,7 +150,8 @@ class Collector {
         1,
       );
       part.witness = body.firstNode;
-      part.addValue(body.node(accesses.get(row, AccessColumn.Value)));
+      const value = accesses.get(row, AccessColumn.Value);
+      if (!(part.traits & Trait.Read && isDeadEnd(value))) part.addValue(body.node(value));
       const base = body.node(accesses.get(row, AccessColumn.Base));
       if (part.size > 0) this.graph.addTraits(base, Trait.Pointer);
       if (base === DATA_NODE) this.data.push(part);
@@ -156,7 +159,7 @@ class Collector {
     }
   }
 
-  private addFlows(body: AnalysedFunction): void {
+  private addFlows(body: AnalysedFunction, isDeadEnd: (node: number) => boolean): void {
     const { graph } = this;
     const { flows, calls, arguments: rows } = body.tables;
     for (let row = 0; row < flows.length; row++) {
@@ -178,7 +181,7 @@ class Collector {
         else if (pointer !== NO_NODE) this.addSlot(pointer, position, size, traits, node);
       };
       const result = body.node(calls.get(call, CallColumn.Result));
-      if (result !== NO_NODE)
+      if (result !== NO_NODE && !(callee && isDeadEnd(calls.get(call, CallColumn.Result))))
         pass(RESULT_POSITION, calls.get(call, CallColumn.ResultSize), graph.traitsOf(result), result);
       for (
         let row = calls.get(call, CallColumn.FirstArgument);
@@ -308,8 +311,8 @@ class Collector {
         this.data.push(new Part(address - start, 0, 0, Trait.Boundary, 0));
     };
     for (const { address, size, type, isThreadLocal, origin } of model.globalVariables) {
-      const first = fromMetaAddress(address);
-      if (isThreadLocal || Math.abs(first - start) >= MAX_OFFSET) continue;
+      const first = fromMetaAddress(address) + (isThreadLocal ? threadShift(this.program) + start : 0);
+      if (Math.abs(first - start) >= MAX_OFFSET) continue;
       if (isDeclared(model, type)) this.seeds.declareVariable(this.data, first - start, type);
       if (origin === "Inferred") continue;
       addBoundary(first);

@@ -39,6 +39,8 @@ export function readTables(graph: LayoutGraph, pointers: readonly StoredPointer[
     const fields: Part[] = [];
     for (let index = next; index < last && pointers[index].offset < end; index++) {
       const { node, callee } = pointers[index];
+      // `__dso_handle` points to itself, and is no list.
+      if (graph.find(node) === graph.find(part.value) && pointers[index].offset === start) continue;
       const distance = pointers[index].offset - start;
       const offset = stride >= graph.wordSize ? distance % stride : distance;
       if (part.size > 0) {

@@ -1,9 +1,10 @@
 // Which kind of C type a shape calls for.
 import { Trait } from "../traits.ts";
-import { clashWith, type Part, type Shape } from "./shape.ts";
+import type { Part, Shape } from "./shape.ts";
 
 /** Whether it is text or raw bytes, which code also reads and writes several at a time. */
 export function isBytes(shape: Shape): boolean {
+  if (shape.isStruct) return false;
   if (shape.period > 0) return shape.period === 1;
   let narrow = 0;
   let wide = 0;
@@ -28,10 +29,11 @@ export function isCode({ slots, parts, support }: Shape): boolean {
   );
 }
 
-/** Of the words from a base's end on, at least this many and this share are used in two ways. */
+/** Of the words from a base's end on, at least this many and this share are used in two ways, and have most support. */
 const MIN_CONTESTED = 3;
 const CONTESTED_SHARE = 0.4;
-/** So many words are looked at. */
+/** So many words are looked at, in all and from each possible end on. */
+const MAX_WORDS = 48;
 const HORIZON = 10;
 /** A way to use a word that is this many times rarer than another is an accident. */
 const RARITY = 30;
@@ -43,30 +45,37 @@ const RARITY = 30;
 export function baseSizeOf(shape: Shape): number {
   const { parts, wordSize } = shape;
   if (shape.support < 2 * MIN_CONTESTED || shape.period > 0) return 0;
-  const words: { offset: number; isContested: boolean }[] = [];
+  const byWord = new Map<number, Part[]>();
   for (const part of parts) {
-    if (!part.isFirm || part.offset < 0) continue;
+    if (!part.isFirm || part.offset < wordSize) continue;
     const offset = part.offset - (part.offset % wordSize);
-    if (words.at(-1)?.offset !== offset) words.push({ offset, isContested: false });
-    words[words.length - 1].isContested ||= isContested(shape, part);
+    if (!byWord.has(offset) && byWord.size === MAX_WORDS) break;
+    byWord.set(offset, [...(byWord.get(offset) ?? []), part]);
   }
-  for (const [index, { offset, isContested }] of words.entries()) {
-    if (!isContested || offset === 0) continue;
-    const following = words.slice(index, index + HORIZON);
-    const count = following.filter((word) => word.isContested).length;
-    if (count >= Math.max(MIN_CONTESTED, CONTESTED_SHARE * following.length)) return offset;
-  }
-  return 0;
+  const contested = [...byWord.values()].map(isContested);
+  const supports = [...byWord.values()].map((word) => word.reduce((sum, { support }) => sum + support, 0));
+  const first = contested.findIndex((isSo, index) => {
+    const balance = supports.reduce(
+      (sum, each, at) => (at < index ? sum : sum + (contested[at] ? each : -each)),
+      0,
+    );
+    if (balance < 0) return false;
+    const following = isSo ? contested.slice(index, index + HORIZON) : [];
+    return following.filter(Boolean).length >= Math.max(MIN_CONTESTED, CONTESTED_SHARE * following.length);
+  });
+  return first < 0 ? 0 : [...byWord.keys()][first];
 }
 
-function isContested(shape: Shape, part: Part): boolean {
-  if (part.ambivalence * RARITY > 3) return true;
-  const rival = part.size > 1 && part.size < shape.wordSize ? clashWith(shape, part.offset, part) : undefined;
-  if (rival === undefined || !rival.isFirm || rival.size < part.size) return false;
-  const isTruncation = rival.offset === part.offset && !(part.traits & Trait.Write) && rival.asPointer === 0;
-  return (
-    !isTruncation && Math.min(part.support, rival.support) * RARITY > Math.max(part.support, rival.support)
-  );
+/** Whether the commonest way to use a word has a rival. Reading the low bytes of a number is none. */
+function isContested(parts: readonly Part[]): boolean {
+  const usual = parts.reduce((best, part) => (part.support > best.support ? part : best));
+  const isRival = (part: Part): boolean => {
+    const [narrow, wide] = part.size < usual.size ? [part, usual] : [usual, part];
+    const isOverlap = part !== usual && part.offset < usual.end && usual.offset < part.end;
+    const isOwnWay = (narrow.traits & Trait.Write && narrow.size > 1) || wide.asPointer > wide.asNumber;
+    return isOverlap && isOwnWay && part.support * RARITY > usual.support;
+  };
+  return usual.ambivalence * RARITY > 2 || parts.some(isRival);
 }
 
 /** Whether it needs a struct or a union: it has several fields, or one that is not at its start. */

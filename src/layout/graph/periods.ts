@@ -5,9 +5,9 @@ import type { LayoutGraph } from "./graph.ts";
 import { clashWith, Shape } from "./shape.ts";
 
 const MAX_ATTEMPTS = 4;
-const FREE_REACHES = 6;
+const FREE_REACHES = 4;
 /** An access this many elements on is to another array, or to a field behind this one. */
-const FAR_ELEMENTS = 16;
+export const FAR_ELEMENTS = 16;
 
 /**
  * The size of a class's elements if it is an array, or else 0. This is a guess from the evidence so far, which a
@@ -50,8 +50,8 @@ function folds(graph: LayoutGraph, root: number, shape: Shape, period: number): 
   const folded = new Shape(shape.wordSize);
   folded.period = period;
   let stepping = 0;
-  for (const { offset, size, stride, support, value, others = [] } of shape.parts) {
-    if (stride > 0 && stride % period === 0) stepping += support;
+  for (const { offset, size, stride, support, indexed, value, others = [] } of shape.parts) {
+    if (stride > 0 && stride % period === 0) stepping += Math.min(support, indexed);
     else if (size === 0 && Math.abs(offset) === period && value !== NO_NODE)
       stepping += Math.min(support, [value, ...others].filter((node) => graph.find(node) === root).length);
   }
@@ -66,8 +66,8 @@ function folds(graph: LayoutGraph, root: number, shape: Shape, period: number): 
       twin !== undefined && part.size === shape.wordSize && isPointerAndNumber(twin.traits, part.traits);
     if (offset + part.size > period || clash || differs) clashing += part.support;
     else fitting += part.support;
-    if (isNew && part.offset > 0 && part.stride === 0) distant++;
-    if (part.offset >= period && part.stride === 0) later += part.support;
+    if (isNew && part.offset > 0 && part.indexed < part.support) distant++;
+    if (part.offset >= period) later += Math.max(0, part.support - part.indexed);
     if (part.offset >= FAR_ELEMENTS * period && period > 1) return false;
     if (twin === undefined && !clash) folded.add(part.inherit(offset, 0));
   }

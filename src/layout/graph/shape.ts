@@ -123,6 +123,8 @@ export class Shape {
   isArea = false;
   /** Whether code gets from it to the struct around it, so that it is a struct even with one field. */
   isLink = false;
+  /** Whether it has been judged a struct, however much it looks like bytes. */
+  isStruct = false;
   /** The number of functions that access it, and the last of them. */
   support = 0;
   witness = NO_WITNESS;
@@ -254,6 +256,7 @@ export class Shape {
     copy.isArea = this.isArea;
     copy.isLink = this.isLink;
     copy.support = this.support;
+    copy.isStruct = this.isStruct;
     copy.base = this.base;
     copy.witness = this.witness;
     copy.allocations = this.allocations?.slice();

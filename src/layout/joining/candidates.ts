@@ -5,7 +5,7 @@ import { type Hubs, PointeeDemand } from "../graph/hubs.ts";
 import type { Part } from "../graph/shape.ts";
 import { NO_NODE } from "../summary/summary.ts";
 import { FLOW } from "../weights.ts";
-import { type Comparer, canBeOne } from "./comparison.ts";
+import { type Comparer, canBeOne, type Profile } from "./comparison.ts";
 import { Maturity } from "./fit.ts";
 import type { JunctionVisitor } from "./junctions.ts";
 
@@ -175,6 +175,7 @@ export class Candidates implements JunctionVisitor {
         if (!this.comparer.profileOf(root).isBlank) informed += counts[root];
         if (root !== own && this.isEstablished(root)) established += counts[root];
       }
+      const ownExtent = this.comparer.profileOf(own).extent;
       this.describe(centre, reason, informed);
       signs[at.contested] = Number(isContested);
       const [plain, otherwise] = [SIGN_OF_REASON.get(reason) ?? 0, at.received];
@@ -185,6 +186,8 @@ export class Candidates implements JunctionVisitor {
         signs[otherwise] = Number(direction < 0);
         signs[at.share] = counts[root] / nodes;
         signs[at.backing] = Math.log(Math.min(counts[root], counts[own] || counts[root]));
+        const { extent } = this.comparer.profileOf(root);
+        signs[at.forks] = ownExtent > 0 && extent > ownExtent ? signs[at.discord] : 0;
         signs[at.held] = counts[own] / nodes;
         signs[at.rivals] = (established - (this.isEstablished(root) ? counts[root] : 0)) / (informed + 1);
         this.offer(this.samples[root], centre, reason, direction);
@@ -210,15 +213,18 @@ export class Candidates implements JunctionVisitor {
     signs[at.scalarSpread] = demand === PointeeDemand.Scalar ? spread : 0;
     if (classes.length < 2 || informed < 2) return;
     const leader = comparer.profileOf(this.heaviest());
+    const conflicts = (first: Profile, second: Profile): boolean =>
+      first !== second && (!canBeOne(first, second) || comparer.compare(first, second, false).isConflict);
+    // Two classes may each fit the leader, and differ past its end.
+    let longer: Profile | undefined;
     let [compared, all, conflicting] = [0, 0, 0];
     for (const root of classes) {
       const profile = comparer.profileOf(root);
       if (profile.isBlank || (profile !== leader && compared++ >= MAX_COMPARED)) continue;
       all += counts[root];
-      if (
-        profile !== leader &&
-        (!canBeOne(leader, profile) || comparer.compare(leader, profile, false).isConflict)
-      )
+      const isLonger = profile.extent > leader.extent;
+      if (isLonger) longer ??= profile;
+      if (conflicts(leader, profile) || (isLonger && longer && conflicts(longer, profile)))
         conflicting += counts[root];
     }
     signs[at.discord] = Math.sqrt(conflicting / all);

@@ -51,6 +51,8 @@ export class Overlay {
   clashes = 0;
   /** The words that one uses as a pointer and the other as a number. */
   otherKinds = 0;
+  /** Those of them that the accesses themselves show to be so. */
+  sureKinds = 0;
   /** The pointers that lead to one struct in both, to two that are alike, and to two that are not. */
   samePointees = 0;
   alikePointees = 0;
@@ -64,7 +66,7 @@ export class Overlay {
   overlap = 0;
 
   clear(): this {
-    this.agreement = this.clashes = this.otherKinds = 0;
+    this.agreement = this.clashes = this.otherKinds = this.sureKinds = 0;
     this.samePointees = this.alikePointees = this.otherPointees = 0;
     this.newWithin = this.newBeyond = this.met = this.overlap = 0;
     return this;
@@ -162,6 +164,7 @@ export class Comparer {
     if (kind === Trait.None || otherKind === Trait.None) return true;
     if (kind !== otherKind) {
       result.otherKinds++;
+      if (isSure(first, kind) && isSure(second, otherKind)) result.sureKinds++;
       return false;
     }
     if (kind !== Trait.Pointer || !deep || target === NO_NODE || otherTarget === NO_NODE) return true;
@@ -215,6 +218,10 @@ function clashWeight(part: Part, clash: Part, offset: number): number {
   const isTruncation = offset === clash.offset && (narrow.traits & Trait.Write) === 0;
   const weight = isTruncation && (wide.traits & (Trait.Pointer | Trait.Text)) === 0 ? 0.25 : 1;
   return weight * (1 + Math.log2(Math.max(1, Math.min(part.support, clash.support))));
+}
+
+function isSure({ traits, ambivalence }: Part, kind: Trait): boolean {
+  return ambivalence === 0 && (traits & (kind === Trait.Pointer ? kind : Trait.Integer | Trait.Float)) !== 0;
 }
 
 /** `Pointer`, `Number`, or `None` if it is unknown or in doubt. */

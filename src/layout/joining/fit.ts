@@ -1,4 +1,5 @@
 // The signs that two classes' own evidence gives for or against one type, whatever brought them together.
+import type { Type } from "../../../generated/typescript/model.ts";
 import type { Part } from "../graph/shape.ts";
 import { Trait } from "../traits.ts";
 import { FLOW } from "../weights.ts";
@@ -50,7 +51,7 @@ export function noteFit(
   }
   if (!outer.isBlank) notePlaces(comparer, places.get(innerRoot), inner, outerRoot);
   if (!inner.isBlank) notePlaces(comparer, places.get(outerRoot), outer, innerRoot);
-  if (outer.shape.known !== undefined && outer.isRecord) {
+  if (outer.isRecord && isLibrarys(outer.shape.known)) {
     signs[at.named] = 1;
     signs[at.namedOverEvidence] = inner.isBlank ? signs[at.population] : innerSupport;
   }
@@ -61,6 +62,7 @@ export function noteFit(
   signs[at.agreement] = Math.log1p(overlay.agreement);
   signs[at.clashes] = Math.log1p(overlay.clashes);
   signs[at.otherKinds] = Math.log1p(overlay.otherKinds);
+  signs[at.sureKinds] = Math.log1p(overlay.sureKinds);
   signs[at.conflictShare] = conflict / (conflict + overlay.agreement + 0.5);
   signs[at.samePointees] = Math.log1p(overlay.samePointees);
   signs[at.alikePointees] = Math.log1p(overlay.alikePointees);
@@ -84,6 +86,12 @@ export function noteFit(
   const isUpcast = isFirstOuter ? direction : -direction;
   signs[at.upcast] = Math.max(0, isUpcast) * beyond;
   signs[at.downcast] = Math.max(0, -isUpcast) * beyond;
+}
+
+/** A library's type reaches far on little evidence, whereas the program's own are declared wherever they are used. */
+function isLibrarys(type: Type | undefined): boolean {
+  const resolved = type?.resolved();
+  return resolved !== undefined && "origin" in resolved && resolved.origin === "Library";
 }
 
 /** A declared type is as well known as any. */

@@ -21,6 +21,8 @@ const DECAY = 0.75;
 const MAX_SAMPLES = 12;
 /** How many of the most used classes that have a field are candidates for it. */
 const MAX_PER_FIELD = 6;
+/** From this logarithm of uses on, a struct counts as widely shared. */
+const SHARED_WIDELY = 2;
 /** A share of the neighbours below which a class is not worth weighing for that alone. */
 const NEGLIGIBLE_SHARE = 0.02;
 
@@ -82,6 +84,7 @@ export class Matcher {
   /** By an offset and the struct that it points to: the classes that have such a field. */
   private readonly byPointee = new Map<string, number[]>();
   private total = 0;
+  private readonly locality: number;
 
   constructor(
     private readonly merger: Merger,
@@ -105,6 +108,7 @@ export class Matcher {
         if (key && holders && holders.length < MAX_PER_FIELD && holders.push(root) === 1)
           this.byPointee.set(key, holders);
       }
+    this.locality = this.findLocality();
   }
 
   run(bar: number): void {
@@ -128,6 +132,17 @@ export class Matcher {
 
   private profileOf(root: number): Profile {
     return this.merger.comparer.profileOf(root);
+  }
+
+  /** How widely this binary shares its structs: the logarithm of the uses that a struct parameter's class has, on average. */
+  private findLocality(): number {
+    let [sum, count] = [0, 1];
+    for (const [root, { length }] of this.classes) {
+      if (!this.profileOf(root).isRecord) continue;
+      sum += length * Math.log(length);
+      count += length;
+    }
+    return sum / count;
   }
 
   private pointeeKeyOf(part: Part): string | undefined {
@@ -217,6 +232,7 @@ export class Matcher {
     const [profile, rival] = [this.profileOf(root), this.profileOf(other)];
     signs.fill(0);
     signs[at.match] = 1;
+    signs[at.fewShared] = Math.max(0, SHARED_WIDELY - this.locality);
     signs[at.aligned] = Math.sqrt(nearness.aligned);
     signs[at.alignedAndBlank] = profile.isBlank ? nearness.aligned : 0;
     signs[at.anywhere] = Math.sqrt(nearness.anywhere);

@@ -1,7 +1,6 @@
 import type { GraphStep } from "../analysis.ts";
-import { isBytes } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
-import { Part, type Shape } from "../graph/shape.ts";
+import type { Part, Shape } from "../graph/shape.ts";
 import { Trait } from "../traits.ts";
 
 /** A way to use some bytes that is this many times rarer than another is a cast, and no member of a union. */
@@ -12,26 +11,18 @@ const MAX_GROUP = 32;
 export const resolveOverlaps: GraphStep = {
   name: "resolve-overlaps",
   doc: "Chooses between accesses that overlap, and makes a union where one place is really used in two ways.",
-  dependencies: ["split-wide-moves"],
+  dependencies: ["share-members"],
   run({ graph }) {
     let changed = false;
     graph.forEachShape((shape) => {
       if (shape.known !== undefined) return;
       const before = shape.parts.length;
-      if (!shape.isArea && isBytes(shape)) reduceToByte(shape);
-      else shape.parts = withoutOverlaps(graph, shape);
+      shape.parts = withoutOverlaps(graph, shape);
       changed ||= shape.parts.length !== before;
     });
     return changed;
   },
 };
-
-function reduceToByte(shape: Shape): void {
-  const byte = new Part(0, 1, 0, Trait.Firm, 0);
-  for (const part of shape.parts) if (part.size === 1) byte.absorb(part);
-  shape.parts = [byte];
-  shape.period = 1;
-}
 
 function withoutOverlaps(graph: LayoutGraph, { parts, isArea, period }: Shape): Part[] {
   const kept: Part[] = [];

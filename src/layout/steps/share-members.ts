@@ -78,8 +78,12 @@ class Lender {
     const { offset: start, stride } = member;
     const overlay = this.comparer.overlay(inner, container, start, Number.POSITIVE_INFINITY, false);
     const { likely, most } = roomOf(graph, container, member);
-    if (container.isArea && (overlay.isConflict || inner.extent > most)) return;
     const isText = isBytes(inner);
+    const isWhole = container.isArea || (inner.known !== undefined && !isText);
+    if (isWhole && (overlay.isConflict || inner.extent > most)) {
+      member.isPolymorphic ||= !container.isArea;
+      return;
+    }
     const fields = isText
       ? [new Part(0, 1, 1, Trait.Firm | ((inner.partAt(0, 1)?.traits ?? 0) & Trait.Text), inner.support)]
       : inner.parts;
