@@ -2,7 +2,13 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Program } from "../../src/machine/program.ts";
+import { openPlatform } from "../../src/platforms/registry.ts";
 import { Project } from "../../src/project/project.ts";
+import { recompilableBody } from "../../src/recompile/bodies.ts";
+import { printRecompilable } from "../../src/recompile/index.ts";
+import { cautiousBodies } from "../../src/recompile/observers.ts";
+import { fromMetaAddress } from "../../src/support/address.ts";
 import { present } from "../../src/support/errors.ts";
 import { swapTypes } from "./swap-types.ts";
 import { emulatorFor } from "./toolchains.ts";
@@ -15,12 +21,26 @@ export interface RoundTripOptions {
   readonly debugDirectory?: string;
   readonly seed?: number;
   readonly optimisation?: readonly string[];
+  /** Whether to make the choices that `decompile` makes for a reader. `OSTEON_FOR_READER=1` makes that the default. */
+  readonly isForReader?: boolean;
   readonly warn?: (text: string) => void;
+}
+
+function withReadersChoices(program: Program, optimisation: readonly string[]): string {
+  const entries = program.model.functions.map(({ entry }) => fromMetaAddress(entry));
+  const [bodies, caution] = cautiousBodies(program, (each) =>
+    entries.map((entry) =>
+      recompilableBody(program, entry, { optimisation, caution: { ...each, isForReader: true } }),
+    ),
+  );
+  return printRecompilable(program.withCaution({ ...caution, isForReader: true }), bodies);
 }
 
 /** Writes `out.c` in `folder`, builds it, and gives the path of the result. */
 export function roundTrip(binary: string, folder: string, options: RoundTripOptions = {}): string {
   const { types = "recovered", debugDirectory, seed = 1, optimisation = [] } = options;
+  // Separate locals are only as true as their types.
+  const { isForReader = process.env.OSTEON_FOR_READER === "1" && types !== "swapped" } = options;
   const debugDirectories = debugDirectory === undefined ? [] : [debugDirectory];
   const project = Project.analyzeSync(binary, {
     debugInfo: types !== "recovered",
@@ -29,7 +49,9 @@ export function roundTrip(binary: string, folder: string, options: RoundTripOpti
     ...(options.warn && { warn: options.warn }),
   });
   if (types === "swapped") swapTypes(project.model, seed);
-  const { text } = project.getArtifact("recompilable", [], { optimisation });
+  const text = isForReader
+    ? withReadersChoices(new Program(project.model, openPlatform(binary)), optimisation)
+    : project.getArtifact("recompilable", [], { optimisation }).text;
   project.close();
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "out.c"), text);

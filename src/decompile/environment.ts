@@ -7,6 +7,7 @@ import type { Value } from "../ir/value.ts";
 import type { Address } from "../support/address.ts";
 import type { Binding } from "./emit/binding.ts";
 import type { Helper } from "./emit/helpers.ts";
+import type { Handover, Reach } from "./frame/pointer-flow.ts";
 
 /** An address, as a typed pointer and a distance in bytes from it. */
 export interface Anchor {
@@ -41,6 +42,8 @@ export interface Environment {
   readonly table: TypeTable;
   /** Whether the C must keep every effect, however it then reads. */
   readonly isCautious: boolean;
+  /** Whether the frame may be divided into separate variables. */
+  readonly splitsFrame: boolean;
   readonly comment: string;
   /** By the model's key. */
   readonly locals: ReadonlyMap<string, LocalFacts>;
@@ -56,6 +59,8 @@ export interface Environment {
   anchor(leaf: Value): Anchor;
   /** What a direct call reaches. */
   callee(call: Value): DeclaredCallee | undefined;
+  /** Adds to a pointer's reach what a call does with it. */
+  followCall(reach: Reach, handover: Handover): void;
   /** Spells an indirect call by the model's prototype for it, or by its pointer's, if either fits. */
   bindIndirect(call: Value, pointee: FunctionType | undefined): Binding;
   /** The alignment that a call's stack arguments must be given, if more than their types ask for. */

@@ -20,6 +20,7 @@ import {
   type ResolvedFunction,
   resolveAddresses,
 } from "./function-tree.ts";
+import { lowestEditedSlot } from "./model/homes.ts";
 import { ModelEnvironment, namesLocals } from "./model/model-environment.ts";
 import { findMisfit, type Misfit } from "./model/narrow-prototypes.ts";
 import { findOmittedArguments } from "./model/omitted-arguments.ts";
@@ -74,10 +75,16 @@ export function optimisedCode(
   const entity = program.functionAt(entry);
   const pipeline = createPipeline(options.optimisation);
   const { caution } = program;
+  const lowestEdited = entity === undefined ? 0 : lowestEditedSlot(entity);
   const canUseSpare =
-    !caution && entity !== undefined && !namesLocals(entity) && pipeline.equals(createPipeline());
+    !caution &&
+    entity !== undefined &&
+    !namesLocals(entity) &&
+    lowestEdited >= 0 &&
+    pipeline.equals(createPipeline());
   const spare = canUseSpare ? program.shelf?.take(entry) : undefined;
   const fn = spare ?? program.lift(entry);
+  fn.frame.spillLimit = Math.min(fn.frame.spillLimit, lowestEdited);
   const environment = new ModelEnvironment(
     Symbols.of(program, program.isCautious || misfit !== undefined),
     present(entity),

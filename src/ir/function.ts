@@ -23,6 +23,10 @@ export class Frame {
   /** The address of offset `alignedOffset` is a multiple of `alignment`. */
   alignment = 16;
   alignedOffset = 0;
+  /** Slots that end at or below this offset may be taken for spilled registers, which no pointer reaches. */
+  spillLimit = Number.NEGATIVE_INFINITY;
+  /** Whether the function seems to have run out of registers. */
+  isCrowded = false;
 }
 
 export interface FunctionResult {

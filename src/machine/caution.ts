@@ -20,6 +20,8 @@ export interface Caution {
   readonly isLibrary: boolean;
   /** Whether it changes the rounding mode, or looks at the exception flags. */
   readonly usesFloatEnvironment: boolean;
+  /** Makes the choices of readable C all the same, such as separate locals, so that they can be run. */
+  readonly isForReader?: boolean;
 }
 
 /** Whether a load reads memory that may change or be unmapped: neither a fixed slot of the frame nor a constant. */

@@ -9,12 +9,13 @@ import { libraryAttributes } from "../debug/library/attributes.ts";
 import type { ConstantMemory } from "../ir/constant-memory.ts";
 import type { IRContext } from "../ir/context.ts";
 import type { IRFunction } from "../ir/function.ts";
+import { Op } from "../ir/opcodes.ts";
 import type { Value } from "../ir/value.ts";
 import { createPipeline } from "../opt/pipeline.ts";
 import { type Address, formatAddress } from "../support/address.ts";
 import { AddressIndex } from "./address-index.ts";
 import type { Caution } from "./caution.ts";
-import { FunctionFacts } from "./facts.ts";
+import { type Callee, FunctionFacts } from "./facts.ts";
 import { LiftError } from "./lift-error.ts";
 import { Lifter } from "./lifting/lifter.ts";
 import type { Platform } from "./platform.ts";
@@ -49,6 +50,17 @@ export class Program extends AddressIndex implements ConstantMemory {
 
   get isCautious(): boolean {
     return this.caution !== undefined;
+  }
+
+  /** Whether its C may go by evidence for where objects end. */
+  get isForReader(): boolean {
+    return this.caution === undefined || this.caution.isForReader === true;
+  }
+
+  /** The function or import that a call's first operand is. */
+  calledEntity(target: Value): Callee["entity"] | undefined {
+    if (target.op === Op.Global) return this.calleeAt(target.imm)?.entity;
+    return target.op === Op.Import && target.imm === 0 ? this.importedFunction(target.name) : undefined;
   }
 
   /** The same binary and model, under a caution. Asking again for an equal one gives the same view. */

@@ -104,7 +104,7 @@ function unscaled(value: Value): Value {
 }
 
 /** Whether it is an unsigned value or a counter that rises from one, perhaps scaled. */
-function isUpwardIndex(value: Value): boolean {
+export function isUpwardIndex(value: Value): boolean {
   const index = unscaled(value);
   if (index.op !== Op.Phi) return isNonNegative(index);
   return index.operands.every(

@@ -4,6 +4,7 @@
  * takes a signed index also reaches everything below it, but for the parameters of unoptimised code: a spilled
  * register looks just like a field that `container_of` leads to. Any other reaches down over bytes that make
  * no sense as variables of their own: those never read, never written, or only set to one constant.
+ * None reaches down past a slot that is sure to be a spilled register.
  */
 
 import type { Frame, FrameRange, IRFunction } from "../ir/function.ts";
@@ -30,12 +31,16 @@ export function accessedType(access: Value): IRType {
   return access.op === Op.Load ? access.type : access.operands[1].type;
 }
 
-export function planFrame({ frame, addressType }: IRFunction, use: FrameAccesses): FramePlan {
+export function planFrame(
+  { frame, addressType }: IRFunction,
+  use: FrameAccesses,
+  spills: ReadonlySet<number>,
+): FramePlan {
   const slots = groupAccesses(use.accesses);
   const isPrivate = ({ start, end }: StackSlot) =>
     frame.privateSlots.some(({ offset, size }) => start >= offset && end <= offset + size);
   const shared = slots.filter((slot) => !isPrivate(slot));
-  const kept = reachedRanges(frame, use, shared, addressType.size);
+  const kept = reachedRanges(frame, use, shared, spills, addressType.size);
   const reached = [...kept];
   const free: StackSlot[] = [];
   for (const slot of slots) {
@@ -46,7 +51,7 @@ export function planFrame({ frame, addressType }: IRFunction, use: FrameAccesses
   return { free, kept };
 }
 
-function groupAccesses(accesses: readonly Value[]): StackSlot[] {
+export function groupAccesses(accesses: readonly Value[]): StackSlot[] {
   const slots: StackSlot[] = [];
   for (const access of accesses.toSorted((left, right) => left.operands[0].imm - right.operands[0].imm)) {
     const start = access.operands[0].imm;
@@ -66,6 +71,7 @@ function reachedRanges(
   frame: Frame,
   use: FrameAccesses,
   slots: readonly StackSlot[],
+  spills: ReadonlySet<number>,
   wordSize: number,
 ): FrameRange[] {
   const first = frame.objects[0];
@@ -86,7 +92,10 @@ function reachedRanges(
     const start = Math.min(lowest, ceiling);
     const below = slots.findLast((slot) => slot.end <= start && isBoundary(slot));
     const from = below === undefined || use.descents.some(isInside) ? floor : below.end;
-    const range = withoutPrivateEnds(frame, Math.max(from, floor), ceiling);
+    const spill = slots.findLast(
+      (slot) => slot.end <= Math.min(start, frame.spillLimit) && spills.has(slot.start) && isVariable(slot),
+    );
+    const range = withoutPrivateEnds(frame, Math.max(from, floor, spill?.end ?? floor), ceiling);
     if (range.size > 0) ranges.push(range);
   };
   reach(bottom, Math.min(top, 0), (offset) => offset <= 0);
@@ -107,7 +116,7 @@ function isParameterHome(
 }
 
 /** A compiler need not store one constant only to load it again, unless a pointer may change it meanwhile. */
-function isVariable({ accesses }: StackSlot): boolean {
+export function isVariable({ accesses }: StackSlot): boolean {
   const stores = accesses.filter(({ op }) => op === Op.Store);
   const varies = stores.length > 1 || stores.some(({ operands }) => operands[1].op !== Op.Const);
   return varies && stores.length < accesses.length;

@@ -10,6 +10,8 @@ import { F80, TypeKind } from "../../ir/types.ts";
 import { NO_ADDRESS, type Value } from "../../ir/value.ts";
 import { present } from "../../support/errors.ts";
 import type { Anchor, DeclaredCallee, Environment, LocalFacts } from "../environment.ts";
+import { FrameSlots } from "../frame/slots.ts";
+import { FrameVariables } from "../frame/variables.ts";
 import { TypeInference } from "../values/inference.ts";
 import { holds } from "../values/machine-types.ts";
 import { Rank, rank } from "../values/rank.ts";
@@ -18,8 +20,6 @@ import { ValueUses } from "../values/uses.ts";
 import { Webs } from "../values/webs.ts";
 import type { Binding } from "./binding.ts";
 import { CallEmitter } from "./calls.ts";
-import { FrameVariables } from "./frame.ts";
-import { FrameSlots } from "./frame-slots.ts";
 import { Locals } from "./locals.ts";
 import { asMachineValue, isWhole, readPiece } from "./pieces.ts";
 
@@ -58,7 +58,7 @@ export class Variables {
     const { instructions } = this.uses;
     const slots = new FrameSlots(instructions, this.calls, environment);
     this.isResumed = instructions.some((value) => value.op === Op.Call && value.call.returnsTwice);
-    this.frame = new FrameVariables(fn.frame, slots, this.isResumed, environment, this.locals);
+    this.frame = new FrameVariables(fn, instructions, slots, this.isResumed, environment, this.locals);
     this.types = new TypeInference(fn.parameters, this.uses, {
       own: environment.self.binding,
       table: environment.table,

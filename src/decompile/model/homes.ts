@@ -1,7 +1,8 @@
+import type { Function as ModelFunction } from "../../../generated/typescript/model.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Address } from "../../support/address.ts";
-import { frameLocation } from "../../support/frame-location.ts";
+import { frameLocation, frameOffsetOf } from "../../support/frame-location.ts";
 
 /**
  * For each instruction whose result is stored in a local of the model, that local's key. It must be found
@@ -19,4 +20,17 @@ export function findHomes(lifted: IRFunction, isKnown: (key: string) => boolean)
       if (isKnown(key)) homes.set(stored.address, key);
     }
   return homes;
+}
+
+/** Whether the model has a type for the frame as one object. */
+export const keepsWholeFrame = (entity: ModelFunction): boolean => entity.stackFrameType !== undefined;
+
+/** The offset from which slots stay in memory, even if they are spills, since the user has said something of them. */
+export function lowestEditedSlot(entity: ModelFunction): number {
+  if (keepsWholeFrame(entity)) return Number.NEGATIVE_INFINITY;
+  let lowest = Number.POSITIVE_INFINITY;
+  for (const { location, origin } of entity.localVariables)
+    if (origin === "User")
+      lowest = Math.min(lowest, frameOffsetOf(location.replace(/\.frame$/, "")) ?? lowest);
+  return lowest;
 }

@@ -16,12 +16,13 @@ import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Located } from "../../machine/address-index.ts";
-import type { Callee as CalledEntity } from "../../machine/facts.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import type { Binding } from "../emit/binding.ts";
 import { builtin, type Helper, typeHelpers } from "../emit/helpers.ts";
 import type { Anchor, Environment, LocalFacts } from "../environment.ts";
-import { findHomes } from "./homes.ts";
+import { CalleeReach } from "../frame/callee-reach.ts";
+import type { Handover, Reach } from "../frame/pointer-flow.ts";
+import { findHomes, keepsWholeFrame } from "./homes.ts";
 import type { CallShape } from "./signatures.ts";
 import type { DataSymbol, FunctionSymbol, SymbolReference, Symbols } from "./symbols.ts";
 
@@ -40,6 +41,7 @@ export class ModelEnvironment implements Environment {
   readonly comments: Environment["comments"];
   readonly homes: Environment["homes"];
   readonly frameType: CType | undefined;
+  readonly splitsFrame: boolean;
   readonly references = new Set<SymbolReference>();
   readonly helpers = new Map<string, Helper>();
   private readonly scope: Scope;
@@ -77,6 +79,7 @@ export class ModelEnvironment implements Environment {
       text: body,
     }));
     this.frameType = entity.stackFrameType && table.of(entity.stackFrameType);
+    this.splitsFrame = symbols.program.isForReader && !keepsWholeFrame(entity);
   }
 
   get isCautious(): boolean {
@@ -114,7 +117,7 @@ export class ModelEnvironment implements Environment {
   }
 
   callee(call: Value): FunctionSymbol | undefined {
-    const entity = this.calledEntity(call.operands[0]);
+    const entity = this.symbols.program.calledEntity(call.operands[0]);
     if (entity === undefined) return undefined;
     const { signatures } = this.symbols;
     const symbol = this.symbols.function(entity);
@@ -124,6 +127,10 @@ export class ModelEnvironment implements Environment {
       return symbol;
     const fitted = signatures.bind(symbol.binding.declared ?? symbol.binding.type, shape, symbol.trust);
     return { ...symbol, binding: typeof fitted === "string" ? signatures.ofPlaces(shape) : fitted };
+  }
+
+  followCall(reach: Reach, handover: Handover): void {
+    CalleeReach.of(this.symbols.program).extend(reach, handover);
   }
 
   bindIndirect(call: Value, pointee: FunctionType | undefined): Binding {
@@ -173,7 +180,7 @@ export class ModelEnvironment implements Environment {
       argumentPlaces.filter(isOnStack).length < WORDS_OF_WIDE_VECTOR
     )
       return undefined;
-    const entity = this.calledEntity(call.operands[0]);
+    const entity = this.symbols.program.calledEntity(call.operands[0]);
     if (prototypeOf(entity)?.origin === "Library") return undefined;
     const isLast = call.next?.op === Op.Return || call.next?.op === Op.Result;
     const mayBeTail =
@@ -181,12 +188,6 @@ export class ModelEnvironment implements Environment {
     const isOwn = entity !== undefined && "entry" in entity;
     const isNeeded = this.realigns || (isOwn ? fixedArguments >= 0 : !mayBeTail);
     return isNeeded ? WIDEST_ALIGNMENT : undefined;
-  }
-
-  private calledEntity(target: Value): CalledEntity["entity"] | undefined {
-    const { program } = this.symbols;
-    if (target.op === Op.Global) return program.calleeAt(target.imm)?.entity;
-    return target.op === Op.Import && target.imm === 0 ? program.importedFunction(target.name) : undefined;
   }
 
   private use(symbol: DataSymbol | FunctionSymbol): void {

@@ -3,6 +3,9 @@ import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Address } from "../../support/address.ts";
 
+/** A function that saves this many words has used up the registers that calls preserve. */
+const CROWDED_SAVES = 7;
+
 export class FrameFacts {
   /** The frame offset that each constant growth of the stack reached, by its instruction. */
   readonly growths = new Map<Address, number>();
@@ -17,6 +20,8 @@ export class FrameFacts {
   saveArea: number | undefined = undefined;
   /** The top of the arguments that were pushed for calls. */
   pushedEnd = Number.NEGATIVE_INFINITY;
+  /** Just below the saved registers, a push of any register makes room for locals. */
+  lowestPushed = 0;
   alignment: number;
 
   /** `top` is the frame offset of the caller's stack pointer, just above any return address. */
@@ -33,7 +38,7 @@ export class FrameFacts {
 
   /** Fills in `fn.frame`, once all of the function's code is known. */
   describe(fn: IRFunction, argumentBytes: number): void {
-    let low = this.lowestSaved;
+    let low = Math.min(this.lowestSaved, this.lowestPushed);
     let high = this.top + argumentBytes;
     let lowestEscape = 0;
     let highestEscape = Number.NEGATIVE_INFINITY;
@@ -68,5 +73,6 @@ export class FrameFacts {
     frame.privateSlots = privateSlots.filter((slot) => slot.size > 0);
     frame.alignment = this.alignment;
     frame.alignedOffset = this.top;
+    frame.isCrowded = this.top - this.lowestSaved >= CROWDED_SAVES * fn.addressType.size;
   }
 }

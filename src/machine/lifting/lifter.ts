@@ -37,7 +37,9 @@ export class Lifter {
           `${formatAddress(code.strayTransfer)} reaches code by an offset from the GOT that is not known`,
         );
       const fn = new Translation(this.program, this.architecture, code, this.signatures, assumptions).run();
-      if (fn !== undefined) return fn;
+      if (fn === undefined) continue;
+      if (this.program.isForReader && !fn.isUnoptimised) fn.frame.spillLimit = 0;
+      return fn;
     }
     throw new LiftError("its stack grows in a loop");
   }

@@ -68,6 +68,7 @@ export class Stack {
     state.stackOffset -= word.size;
     this.storeWord(0, content);
     if (this.frame.lowestSaved === lowestSaved) this.lastPush = state.stackOffset;
+    if (state.stackOffset === lowestSaved - word.size) this.frame.lowestPushed = state.stackOffset;
   }
 
   pop(register: number): Content {

@@ -15,6 +15,7 @@ import { refreshOperands, type Value } from "../../ir/value.ts";
 import { isPowerOfTwo } from "../../support/numbers.ts";
 import { findFrameUse } from "../frame-escapes.ts";
 import { accessedType, planFrame, type StackSlot } from "../frame-slots.ts";
+import { findSpills } from "../frame-spills.ts";
 import type { Pass } from "../pass.ts";
 import { type SsaVariable, SsaVariables } from "../ssa-variables.ts";
 
@@ -33,7 +34,12 @@ export const promoteSlots: Pass = {
     const { fn } = context;
     if (fn.frame.objects.length === 0) return false;
     const pruned = removeUnreachableBlocks(fn, context.cfg);
-    const { free, kept } = planFrame(fn, findFrameUse(context.cfg.order, context.memory));
+    const use = findFrameUse(context.cfg.order, context.memory);
+    const seeksSpills = use.escapes.length > 0 && Number.isFinite(fn.frame.spillLimit);
+    const spills = seeksSpills ? findSpills(context.cfg.order, fn.frame.isCrowded) : new Set<number>();
+    const { free, kept } = planFrame(fn, use, spills);
+    // Once passes have moved loads about, a repeated one says nothing of the compiler.
+    fn.frame.spillLimit = Number.NEGATIVE_INFINITY;
     const variables: SsaVariable[] = [];
     const cellsOf = new Array<Cells | undefined>(fn.valueCount);
     for (const slot of free) {

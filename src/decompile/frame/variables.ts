@@ -1,59 +1,72 @@
 /**
- * The part of a frame that stays in memory. Each of the IR's frame objects is one C variable, since a
+ * The part of a frame that stays in memory. Each of its objects is one C variable, since a
  * pointer may run from any of its bytes to any other: a plain local if it holds just one, else a struct.
  */
 
 import { likelyAlignment } from "../../abi/alignment.ts";
 import { addressOf, member, reference } from "../../c/tree/expressions.ts";
 import { arrayOf, type CType, elementOf, type RecordField, RecordType } from "../../c/tree/types.ts";
-import type { Frame, FrameRange } from "../../ir/function.ts";
+import type { Frame, FrameRange, IRFunction } from "../../ir/function.ts";
 import type { Value } from "../../ir/value.ts";
 import { frameLocation } from "../../support/frame-location.ts";
 import { alignUp } from "../../support/numbers.ts";
+import { plainField } from "../emit/helpers.ts";
+import type { Local, Locals } from "../emit/locals.ts";
 import type { Anchor, Environment } from "../environment.ts";
-import type { FrameSlot, FrameSlots } from "./frame-slots.ts";
-import { plainField } from "./helpers.ts";
-import type { Local, Locals } from "./locals.ts";
+import { splitFrame } from "./objects.ts";
+import type { FrameSlot, FrameSlots } from "./slots.ts";
 
 /** Compilers align a local of this size or more as strictly as this without being asked. */
 const NATURAL_ALIGNMENT = 16;
 
 interface FrameObject {
   readonly start: number;
+  /** Where its variable starts, which is earlier if padding aligns it. */
+  readonly base: number;
   readonly end: number;
   readonly local: Local;
 }
 
 export class FrameVariables {
   private readonly objects: FrameObject[];
+  private readonly frame: Frame;
   private readonly wordSize: number;
 
   /** `isResumed` says that a `longjmp` may come back into the function. */
   constructor(
-    private readonly frame: Frame,
+    fn: IRFunction,
+    instructions: readonly Value[],
     private readonly slots: FrameSlots,
     isResumed: boolean,
     private readonly environment: Environment,
     private readonly locals: Locals,
   ) {
+    const { frame } = fn;
+    this.frame = frame;
     this.wordSize = environment.table.dataModel.pointerSize;
     const { offsets } = slots;
     const ranges = frame.objects.length > 0 ? frame.objects : [{ offset: offsets[0], size: this.wordSize }];
-    this.objects = (offsets.length === 0 ? [] : ranges).map((range) => {
-      const end = this.endOf(range, offsets[offsets.length - 1]);
-      const inside = slots.between(range.offset, end);
-      return this.asPlain(range.offset, end, inside) ?? this.asStruct(range.offset, end, inside);
+    this.objects = (offsets.length === 0 ? [] : ranges).flatMap((range) => {
+      const whole = { start: range.offset, end: this.endOf(range, offsets[offsets.length - 1]) };
+      const isNamed = environment.locals.get(`${frameLocation(whole.start)}.frame`)?.name;
+      const parts =
+        environment.splitsFrame && !isNamed ? splitFrame(fn, instructions, whole, slots, environment) : [];
+      return (parts.length > 0 ? parts : [whole]).map(({ start, end }) => {
+        const inside = slots.between(start, end);
+        return this.asPlain(start, end, inside) ?? this.asStruct(start, end, inside);
+      });
     });
     for (const { local } of this.objects) local.isVolatile = isResumed;
   }
 
   anchor({ imm: offset }: Value): Anchor {
     const { objects } = this;
-    const { start, local } =
+    const { base: start, local } =
       objects.findLast((object) => object.start <= offset && offset <= object.end) ??
       objects.find((object) => object.start > offset) ??
       objects[objects.length - 1];
-    const first = offset === start ? local.definition?.fields.at(0) : undefined;
+    const first =
+      offset === start && local.key.endsWith(".frame") ? local.definition?.fields.at(0) : undefined;
     const alone = first?.offset === 0 ? addressOf(member(reference(local), first)) : undefined;
     return { pointer: addressOf(reference(local)), offset: offset - start, alone };
   }
@@ -88,7 +101,24 @@ export class FrameVariables {
     if (type === undefined) return undefined;
     const local = this.locals.addFrame(frameLocation(start), type, whole ? "frame" : first.name);
     if (this.alignmentAt(start) > NATURAL_ALIGNMENT) local.alignment = this.alignmentAt(start);
-    return { start, end, local };
+    return { start, base: start, end, local };
+  }
+
+  /** Whether the slots are the fields of one struct: only its start has its address taken, and none has a name. */
+  private isOneLocal(start: number, [first, ...rest]: readonly FrameSlot[]): boolean {
+    const { slots, environment } = this;
+    const isSaidOf = (key: string): boolean => {
+      const facts = environment.locals.get(key);
+      return facts !== undefined && (!facts.isGuess || facts.name + facts.comment !== "");
+    };
+    return (
+      environment.splitsFrame &&
+      first?.offset === start &&
+      slots.isAddressTakenAt(start) &&
+      !slots.isKnownAt(start) &&
+      !isSaidOf(`${frameLocation(start)}.frame`) &&
+      rest.every(({ offset }) => !slots.isAddressTakenAt(offset) && !isSaidOf(frameLocation(offset)))
+    );
   }
 
   private asStruct(start: number, end: number, slots: readonly FrameSlot[]): FrameObject {
@@ -100,7 +130,10 @@ export class FrameVariables {
       alignment = Math.max(alignment, Math.min(this.alignmentAt(offset), needed));
     }
     const base = start - ((start - frame.alignedOffset) & (alignment - 1));
+    const isOneLocal = base === start && this.isOneLocal(start, slots);
     const fields = slots.map(({ offset, type, name: automatic, isDeclared }): RecordField => {
+      if (isOneLocal)
+        return { ...plainField(`field_${(offset - base).toString(16)}`, type, offset - base), isGuess: true };
       const key = frameLocation(offset);
       const facts = environment.locals.get(key);
       const { name } = locals.addSlot(key, type, automatic);
@@ -110,12 +143,14 @@ export class FrameVariables {
     const step = Math.min(alignment, this.wordSize);
     const name = { keyword: "struct", identifier: environment.claimName("locals"), identity: "" } as const;
     const record = new RecordType(alignUp(end - base, step), name, false, () => fields);
-    const local = locals.addFrame(`${frameLocation(start)}.frame`, record, "frame");
+    const local = isOneLocal
+      ? locals.addFrame(frameLocation(start), record, slots[0].name)
+      : locals.addFrame(`${frameLocation(start)}.frame`, record, "frame");
     local.definition = record;
     // A misplaced field makes the struct packed, and then it has no alignment of its own.
     const isPacked = fields.some(({ offset, type }) => offset % alignmentOf(type, this.wordSize) !== 0);
     if (alignment > NATURAL_ALIGNMENT || isPacked) local.alignment = alignment;
-    return { start: base, end, local };
+    return { start, base, end, local };
   }
 }
 

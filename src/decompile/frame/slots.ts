@@ -13,10 +13,10 @@ import {
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import { frameOffsetOf } from "../../support/frame-location.ts";
+import type { CallEmitter } from "../emit/calls.ts";
+import { GivenNames } from "../emit/given-names.ts";
 import type { Environment } from "../environment.ts";
 import { defaultType } from "../values/machine-types.ts";
-import type { CallEmitter } from "./calls.ts";
-import { GivenNames } from "./given-names.ts";
 
 export interface FrameSlot {
   readonly offset: number;
@@ -32,6 +32,10 @@ interface Evidence {
   /** By the model, or else by a prototype that its address is passed to. */
   type?: CType;
   isDeclared?: boolean;
+  /** Whether debug info or the user gives the type, so that the object surely starts and ends there. */
+  isKnown?: boolean;
+  /** By each prototype that its address is passed to. */
+  passedAs?: CType[];
   accessed?: CType;
   isIndexed?: boolean;
   isAddressTaken?: boolean;
@@ -54,11 +58,36 @@ export class FrameSlots {
     for (const user of instructions)
       for (let index = 0; index < user.operands.length; index++)
         if (user.operands[index].op === Op.Frame) this.note(user, index, calls);
-    for (const [key, { type }] of this.evidence.size > 0 ? locals : []) {
+    for (const [key, { type, isGuess }] of this.evidence.size > 0 ? locals : []) {
       const offset = frameOffsetOf(key);
-      if (offset !== undefined) Object.assign(this.at(offset), type?.size ? { type, isDeclared: true } : {});
+      if (offset !== undefined)
+        Object.assign(this.at(offset), type?.size ? { type, isDeclared: true, isKnown: !isGuess } : {});
     }
     this.offsets = [...this.evidence.keys()].sort((a, b) => a - b);
+  }
+
+  /** By the model, or else by a prototype. */
+  typeAt(offset: number): CType | undefined {
+    return this.evidence.get(offset)?.type;
+  }
+
+  typesAt(offset: number): CType[] {
+    const { type, passedAs = [] } = this.evidence.get(offset) ?? {};
+    return type === undefined ? passedAs : [type, ...passedAs];
+  }
+
+  isKnownAt(offset: number): boolean {
+    return this.evidence.get(offset)?.isKnown ?? false;
+  }
+
+  isAddressTakenAt(offset: number): boolean {
+    return this.evidence.get(offset)?.isAddressTaken ?? false;
+  }
+
+  declaredExtents(): { start: number; end: number }[] {
+    return [...this.evidence].flatMap(([start, { type, isDeclared }]) =>
+      isDeclared && type ? { start, end: start + type.size } : [],
+    );
   }
 
   /** The locals in the bytes from `start` up to `end`. */
@@ -106,6 +135,8 @@ export class FrameSlots {
       const position = binding?.parameters.findIndex((pieces) => pieces[0]?.index === index - 1) ?? -1;
       const pointee = binding && position >= 0 ? pointeeOf(binding.type.parameters[position]) : undefined;
       evidence.name ??= callee && this.given.ofParameters(callee)[position];
+      if (pointee !== undefined && !evidence.passedAs?.includes(pointee))
+        evidence.passedAs = [...(evidence.passedAs ?? []), pointee];
       if (pointee !== undefined && pointee.size > (evidence.type?.size ?? 0))
         evidence.type = unqualified(pointee);
     } else if (user.op === Op.Add || user.op === Op.Phi) {

@@ -1,0 +1,97 @@
+/** Follows a pointer through one function, to the bytes that it touches there and the calls that it is passed to. */
+import { isTest, Op } from "../../ir/opcodes.ts";
+import type { Value } from "../../ir/value.ts";
+import { isUpwardIndex } from "../../opt/frame-escapes.ts";
+import { accessedType } from "../../opt/frame-slots.ts";
+
+/** How a pointer goes on beyond the bytes that it is seen to touch. Flags. */
+export const Spread = {
+  /** Up to a zero byte. */
+  Text: 1,
+  /** To further objects of the type that a library takes it for. */
+  Siblings: 2,
+  /** Upwards, by an index or a length that is not known. */
+  Up: 4,
+  /** By an index that could be negative. */
+  Signed: 8,
+  /** Upwards in a loop, or to a limit. */
+  Walk: 16,
+  /** Downwards, by a distance that is not known. */
+  Down: 32,
+  /** Into memory, or to code that is out of sight. */
+  Lost: 64,
+} as const;
+
+/** Bytes are counted from where the pointer points. */
+export class Reach {
+  start = 0;
+  end = 0;
+  spread = 0;
+  /** Where the buffer ends, if a library is told so; else 0. */
+  limit = 0;
+
+  touch(offset: number, size: number): void {
+    this.start = Math.min(this.start, offset);
+    this.end = Math.max(this.end, offset + size);
+  }
+}
+
+/** A call that takes the pointer, moved by `offset`, as its argument number `position`. */
+export interface Handover {
+  readonly call: Value;
+  readonly position: number;
+  readonly offset: number;
+}
+
+export class PointerFlow {
+  readonly reach = new Reach();
+  readonly handovers: Handover[] = [];
+  /** The comparisons and differences that it is in. They tie it to any other pointer that is in them. */
+  readonly meetings: Value[] = [];
+  /** The values that are computed from it, with the constant part of their distance. */
+  private readonly offsets = new Map<Value, number>();
+
+  /** `users` are those of the root, of which some may be left out. */
+  constructor(root: Value, users: readonly Value[], usersOf: (value: Value) => readonly Value[]) {
+    this.offsets.set(root, 0);
+    for (const [pointer, offset] of this.offsets)
+      for (const user of pointer === root ? users : usersOf(pointer))
+        user.operands.forEach((operand, index) => {
+          if (operand === pointer) this.follow(user, index, offset);
+        });
+  }
+
+  private follow(user: Value, index: number, offset: number): void {
+    const { reach } = this;
+    const { op, operands } = user;
+    const other = operands[1 - index];
+    if (op === Op.Call) this.handovers.push({ call: user, position: index - 1, offset });
+    else if ((op === Op.Load || op === Op.Store) && index === 0) reach.touch(offset, accessedType(user).size);
+    else if (op === Op.Phi || op === Op.Select) this.derive(user, offset);
+    else if ((op === Op.Add || (op === Op.Sub && index === 0)) && other.isSmallConstant)
+      this.derive(user, op === Op.Add ? offset + other.imm : offset - other.imm);
+    else if (op === Op.Add) {
+      reach.spread |= isUpwardIndex(other) ? Spread.Up : Spread.Up | Spread.Signed;
+      this.derive(user, offset);
+    } else if (op === Op.Sub || isTest(op)) {
+      this.meetings.push(user);
+      if (op === Op.Sub && index === 0) reach.spread |= Spread.Down;
+      else if (op !== Op.Eq && op !== Op.Ne) reach.spread |= Spread.Walk;
+    } else if (op === Op.MemCopy || (op === Op.MemFill && index === 0)) {
+      const count = operands[2];
+      const unit = op === Op.MemCopy ? user.imm : operands[1].type.size;
+      reach.touch(offset, count.isSmallConstant ? count.imm * unit : 0);
+      if (!count.isSmallConstant) reach.spread |= Spread.Up;
+    } else if (op === Op.And) reach.spread |= Spread.Down | Spread.Walk;
+    else {
+      reach.touch(offset, 0);
+      reach.spread |= Spread.Lost;
+    }
+  }
+
+  private derive(value: Value, offset: number): void {
+    const known = this.offsets.get(value);
+    if (known === undefined) this.offsets.set(value, offset);
+    else if (known !== offset) this.reach.spread |= offset < known ? Spread.Down | Spread.Walk : Spread.Walk;
+  }
+}

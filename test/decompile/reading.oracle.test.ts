@@ -1,0 +1,25 @@
+// The choices that are made for a reader: how each one reads, and that the program still runs the same with it.
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { behaviour, roundTrip } from "../../bench/recompilation/round-trip.ts";
+import { decompileFunction } from "../../src/decompile/index.ts";
+import { compile, scratch } from "../support/programs.ts";
+import { programOf } from "./support.ts";
+
+const sourceOf = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
+
+/** Checks that the program survives, and gives a way to read its functions. */
+function survive(path, compiler, flags = ["-O2"]) {
+  const binary = compile(sourceOf(path), { compiler, flags: [...flags, "-w"] });
+  const types = flags.includes("-g") ? "debug info" : "recovered";
+  expect(behaviour(roundTrip(binary, scratch(), { isForReader: true, types }))).toBe(behaviour(binary));
+  const program = programOf(binary, { debugInfo: flags.includes("-g") });
+  return (name) => decompileFunction(program, Number(program.model.functions.named(name).address)).text;
+}
+
+test.each(["gcc", "clang"])("a frame of %s is split only where no pointer runs on", (compiler) => {
+  const textOf = survive("fixtures/frames.c", compiler);
+  for (const name of ["separate", "library"]) expect(textOf(name)).not.toContain("frame");
+  expect(textOf("library")).toMatch(/char \w+\[64\];/);
+  survive("../opt/fixtures/stepping-down.c", compiler);
+});
