@@ -42,6 +42,8 @@ export interface Environment {
   readonly table: TypeTable;
   /** Whether the C must keep every effect, however it then reads. */
   readonly isCautious: boolean;
+  /** Whether the C may go by types, and by other evidence that falls short of proof. */
+  readonly isForReader: boolean;
   /** Whether the frame may be divided into separate variables. */
   readonly splitsFrame: boolean;
   readonly comment: string;

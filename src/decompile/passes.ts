@@ -5,7 +5,9 @@ import { resolveAccesses } from "./access/index.ts";
 import { GraphBuilder } from "./emit/graph.ts";
 import { Variables } from "./emit/variables.ts";
 import { type BackEndPass, irPass, pass } from "./pass.ts";
+import { joinBlockMoves } from "./prepare/block-moves.ts";
 import { unrotateLoops } from "./prepare/loops.ts";
+import { LazyMoveFacts } from "./prepare/move-facts.ts";
 import { recomputePhis } from "./prepare/phis.ts";
 import { returnKnownConstants, splitReturns } from "./prepare/returns.ts";
 import { sinkSteps } from "./prepare/steps.ts";
@@ -80,6 +82,13 @@ const ON_IR = [
     preserves: Analyses.ControlFlow,
     run: sinkSteps,
   }),
+  pass({
+    name: "join-moves",
+    summary: "Makes one fill, copy or string of the stores that a compiler inlined it as.",
+    needs: ["code", "environment"],
+    run: ({ code, environment }) =>
+      environment.isForReader && joinBlockMoves(code.fn, new LazyMoveFacts(code, environment)),
+  }),
 ];
 
 /** They type the values, and spell them as C. */
@@ -105,7 +114,7 @@ export const RESOLVING_PASSES = [
     needs: ["graph", "environment", "origins"],
     gives: "addresses",
     run: ({ graph, environment, origins }) =>
-      resolveAccesses(graph.nodes, environment.table, !environment.isCautious, origins),
+      resolveAccesses(graph.nodes, environment.table, environment.isForReader, origins),
   }),
 ];
 

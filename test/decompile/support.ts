@@ -38,6 +38,7 @@ export function decompileIr(fn, helpers = new Map(), options = { audit: true }) 
     homes: new Map(),
     frameType: undefined,
     isCautious: false,
+    isForReader: true,
     splitsFrame: false,
     localIdentity: () => "",
     anchor: ({ name, imm }) => ({

@@ -1,11 +1,22 @@
 /** After propagation: stores to whole fields, bit-fields, wide moves, and the arithmetic that is left. */
 
-import { bitCast, decay, withoutBitCast } from "../../c/tree/conversions.ts";
-import { assign, conditional, dereference, subscript } from "../../c/tree/expressions.ts";
+import { bitCast, decay, integer, withoutBitCast } from "../../c/tree/conversions.ts";
+import { addressOf, assign, compare, conditional, dereference, subscript } from "../../c/tree/expressions.ts";
 import type { Binary, Expression } from "../../c/tree/nodes.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
-import { CHAR, charOf, isNativePointer, pointeeOf, pointerTo } from "../../c/tree/types.ts";
+import {
+  CHAR,
+  charOf,
+  I32,
+  isInteger,
+  isNativePointer,
+  pointeeOf,
+  pointerTo,
+  U128,
+} from "../../c/tree/types.ts";
 import { mapOperands, rebuiltFrom, takesPlace } from "../../c/tree/walk.ts";
+import { compareText, copyBytes, zeroBytes } from "../emit/memory-calls.ts";
+import { bytesOfNumber } from "../prepare/stored-text.ts";
 import { readBitField, readPart, testBits, writeBits } from "./bit-fields.ts";
 import { countElements } from "./differences.ts";
 import { computePointerArithmetic, isSum, toSum } from "./pointer-arithmetic.ts";
@@ -45,8 +56,40 @@ export class CleanUp {
     const stores = whole
       ? [whole]
       : (writeBits(expression, access, this.accesses, this.trustsTypes) ??
-        (this.trustsTypes ? this.wideMoves.split(expression, access) : undefined));
+        (this.trustsTypes
+          ? (this.wideMoves.split(expression, access) ?? this.asLibraryCall(expression))
+          : undefined));
     return (stores ?? [expression]).map((store) => rebuiltFrom(expression, this.value(store)));
+  }
+
+  /** A move of 16 bytes that no fields cover. */
+  private asLibraryCall({ left, right }: Binary): Expression[] | undefined {
+    const { size } = left.type;
+    if (size !== U128.size || !isInteger(left.type)) return undefined;
+    const value = withoutBitCast(right);
+    if (value.kind === "integer" && value.value === 0n) return [zeroBytes(this.addressIn(left), size)];
+    return this.accesses.has(value)
+      ? [copyBytes(this.addressIn(left), this.addressIn(value), size, true)]
+      : undefined;
+  }
+
+  /** `*(int *)s == 0x50545448` as `!memcmp(s, "HTTP", 4)`. */
+  private asTextComparison({ operator, left, right }: Binary): Expression | undefined {
+    if ((operator !== "==" && operator !== "!=") || right.kind !== "integer" || left.type.size < 4)
+      return undefined;
+    const read = withoutBitCast(left);
+    const bytes = this.accesses.has(read) ? bytesOfNumber(right.value, left.type.size) : "";
+    return /^[ -~\n\t]{3,}\0?$/.test(bytes)
+      ? compare(operator, compareText(this.addressIn(read), bytes), integer(0, I32))
+      : undefined;
+  }
+
+  /** The address of a partial access, without the cast that gave it its width. */
+  private addressIn(access: Expression): Expression {
+    const address = withoutBitCast(addressOf(access));
+    return isNativePointer(address.type)
+      ? address
+      : bitCast(address, pointerTo(this.char, address.type.size));
   }
 
   readonly value = (expression: Expression): Expression => rebuiltFrom(expression, this.respell(expression));
@@ -90,7 +133,10 @@ export class CleanUp {
 
   private namedBits(expression: Expression): Expression | undefined {
     const tested =
-      expression.kind === "binary" ? testBits(expression, this.accesses, this.trustsTypes) : undefined;
+      expression.kind === "binary"
+        ? (testBits(expression, this.accesses, this.trustsTypes) ??
+          (this.trustsTypes ? this.asTextComparison(expression) : undefined))
+        : undefined;
     const access = this.trustsTypes ? this.accesses.get(expression) : undefined;
     return tested ?? readBitField(expression, this.accesses) ?? (access && readPart(expression, access));
   }

@@ -35,6 +35,7 @@ import type { TypeInference } from "../values/inference.ts";
 import { defaultType, plainType } from "../values/machine-types.ts";
 import { accessAt, displaced, resized } from "./bits.ts";
 import { asRange, either } from "./choices.ts";
+import { spellFloatBits } from "./float-bits.ts";
 import { spellOperation } from "./operations.ts";
 
 /** What spelling a value needs from the rest of the function. */
@@ -242,7 +243,10 @@ export class ExpressionBuilder {
         );
       }
       case Op.BitCast:
-        return bitCast(this.use(source), plainType(type, false));
+        return (
+          spellFloatBits(value, this.scope, (operand) => this.use(operand)) ??
+          bitCast(this.use(source), plainType(type, false))
+        );
       case Op.SToF:
       case Op.UToF:
         return convertNumber(this.signed(source, op === Op.SToF), defaultType(type));

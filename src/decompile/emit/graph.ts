@@ -23,13 +23,16 @@ import { NO_ADDRESS, type Value } from "../../ir/value.ts";
 import type { Address } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
 import type { ExpressionOrigins } from "../access/origins.ts";
+import { isPlainCopy } from "../prepare/block-moves.ts";
 import { inputsKey } from "../prepare/blocks.ts";
+import { storedText } from "../prepare/stored-text.ts";
 import { FlowGraph, type FlowNode } from "../structure/flow-node.ts";
 import { markFinal } from "../tidy/jumps.ts";
-import { asCharacter, asExtra } from "./bits.ts";
+import { accessAt, asCharacter, asExtra } from "./bits.ts";
 import { type Copy, sequenceCopies } from "./copies.ts";
 import { ExpressionBuilder, unspecified } from "./expressions.ts";
 import { builtin, HIDDEN_FUNCTION, ONCE, stackBytesType, typeHelpers } from "./helpers.ts";
+import { copyBytes, copyText } from "./memory-calls.ts";
 import { asMachineValue, assemble, isWhole, readPiece, type Scratch } from "./pieces.ts";
 import type { Variables } from "./variables.ts";
 
@@ -94,7 +97,13 @@ export class GraphBuilder implements Scratch {
   private instruction(value: Value): void {
     const { expressions, variables } = this;
     const target = variables.held(value);
-    if (value.op === Op.Store && variables.needsExactWidth(value)) this.prepare(expressions.define(value));
+    const text = storedText(value);
+    if (text !== undefined)
+      this.prepare(expressions.traced(copyText(expressions.use(value.operands[0]), text), value));
+    else if (value.op === Op.MemCopy && value.operands[2].is(1))
+      this.prepare(expressions.traced(this.copy(value), value));
+    else if (value.op === Op.Store && variables.needsExactWidth(value))
+      this.prepare(expressions.define(value));
     else if (value.op === Op.Store) {
       const stored = expressions.use(value.operands[1]);
       this.prepare(
@@ -109,6 +118,19 @@ export class GraphBuilder implements Scratch {
       this.prepare(
         value.op === Op.Call || value.op === Op.Intrinsic ? this.call(value) : expressions.define(value),
       );
+  }
+
+  /** A struct's assignment, if both sides have the same one. */
+  private copy(instruction: Value): Expression {
+    const { operands, imm: size } = instruction;
+    const [to, from] = operands.map((operand) => this.expressions.use(operand));
+    const [one, other] = operands.slice(0, 2).map((address) => this.variables.types.recordAt(address, size));
+    return one !== undefined &&
+      other !== undefined &&
+      sameType(one, other) &&
+      this.variables.environment.isForReader
+      ? assign(accessAt(to, one), accessAt(from, one))
+      : copyBytes(to, from, size, !isPlainCopy(instruction));
   }
 
   private startArguments({ operands: [list] }: Value): void {

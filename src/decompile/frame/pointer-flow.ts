@@ -3,6 +3,7 @@ import { isTest, Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import { isUpwardIndex } from "../../opt/frame-escapes.ts";
 import { accessedType } from "../../opt/frame-slots.ts";
+import { storedText } from "../prepare/stored-text.ts";
 
 /** How a pointer goes on beyond the bytes that it is seen to touch. Flags. */
 export const Spread = {
@@ -65,7 +66,9 @@ export class PointerFlow {
     const { reach } = this;
     const { op, operands } = user;
     const other = operands[1 - index];
-    if (op === Op.Call) this.handovers.push({ call: user, position: index - 1, offset });
+    const text = storedText(user);
+    if (text !== undefined) reach.touch(offset, text.length);
+    else if (op === Op.Call) this.handovers.push({ call: user, position: index - 1, offset });
     else if ((op === Op.Load || op === Op.Store) && index === 0) reach.touch(offset, accessedType(user).size);
     else if (op === Op.Phi || op === Op.Select) this.derive(user, offset);
     else if ((op === Op.Add || (op === Op.Sub && index === 0)) && other.isSmallConstant)

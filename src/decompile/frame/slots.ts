@@ -16,6 +16,7 @@ import { frameOffsetOf } from "../../support/frame-location.ts";
 import type { CallEmitter } from "../emit/calls.ts";
 import { GivenNames } from "../emit/given-names.ts";
 import type { Environment } from "../environment.ts";
+import { storedText } from "../prepare/stored-text.ts";
 import { defaultType } from "../values/machine-types.ts";
 
 export interface FrameSlot {
@@ -126,9 +127,10 @@ export class FrameSlots {
     if (index === 0 && (user.op === Op.Load || user.op === Op.Store)) {
       const type = defaultType(user.op === Op.Load ? user.type : user.operands[1].type);
       // A read may take part of a variable, and a 16-byte move several at once.
-      const worth = (size: number): number => (size > 8 && !isFloat(type) ? 0 : size);
-      if (evidence.accessed === undefined || worth(type.size) > worth(evidence.accessed.size))
+      if ((type.size <= 8 || isFloat(type)) && type.size > (evidence.accessed?.size ?? 0))
         evidence.accessed = type;
+    } else if (storedText(user) !== undefined) {
+      evidence.type ??= this.char;
     } else if (user.op === Op.Call) {
       const callee = calls.calleeOf(user);
       const binding = callee?.binding;

@@ -86,6 +86,10 @@ export class ModelEnvironment implements Environment {
     return this.symbols.program.isCautious;
   }
 
+  get isForReader(): boolean {
+    return this.symbols.program.isForReader;
+  }
+
   localIdentity(key: string): string {
     return `${this.self.variable.identity}/LocalVariables/${key}`;
   }

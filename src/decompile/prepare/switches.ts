@@ -111,13 +111,21 @@ function findOutcomes(tests: readonly Block[], subject: Value): Outcome[] | unde
       [source, target] = [target, target.successors[0]];
       inputs = phiInputs(target, source);
     }
-    const key = `${target.id} ${inputsKey(inputs)}`;
+    const key = returnKey(target, inputs) ?? `${target.id} ${inputsKey(inputs)}`;
     const outcome = outcomes.get(key) ?? { target, inputs, values: [], isWide: false };
     outcomes.set(key, outcome);
     if (end - start > MAX_RANGE) outcome.isWide = true;
     else for (let value = start; value < end; value++) outcome.values.push(value);
   }
   return [...outcomes.values()];
+}
+
+/** The same for all blocks that only return the same: compilers give a table's holes a copy of the default. */
+function returnKey(block: Block, inputs: readonly Value[]): string | undefined {
+  const last = block.terminator;
+  if (last.op !== Op.Return || (last.previous !== null && last.previous.op !== Op.Phi)) return undefined;
+  const phis = block.instructions();
+  return `return ${inputsKey(last.operands.map((result) => inputs[phis.indexOf(result)] ?? result))}`;
 }
 
 function replaceTests(

@@ -81,6 +81,7 @@ function isNew(value: Expression): boolean {
   if (value.kind === "conversion") return isNew(value.operand);
   if (value.kind === "unary")
     return value.operator === "++" || value.operator === "--" || value.operator === "!";
+  if (value.kind === "binary" && value.operator === "=") return true;
   return value.kind === "conditional" || value.type === BOOL;
 }
 

@@ -22,7 +22,7 @@ export class Demands {
   /** Signed uses less unsigned ones. */
   readonly signs: Int32Array;
   readonly isWrittenThrough: Uint8Array;
-  /** Whether it is extended, multiplied or divided, as no pointer is. */
+  /** Whether it is extended, multiplied, divided or given a sign, as no pointer is. */
   readonly isNumber: Uint8Array;
 
   constructor(
@@ -40,6 +40,9 @@ export class Demands {
     const { sources } = this;
     const first = operands[0];
     if (op === Op.ZExt || op === Op.SExt) this.isNumber[user.id] = 1;
+    if (op === Op.SToF || op === Op.UToF || op === Op.Shl || op === Op.Xor || op === Op.AShr)
+      this.isNumber[first.id] = 1;
+    if (isSignedComparison(op)) for (const { id } of operands) this.isNumber[id] = 1;
     if (op === Op.Load || op === Op.Store) this.askOfAccess(user);
     else if (op === Op.Call) {
       const { type, parameters } = sources.bindingOf(user);

@@ -9,6 +9,7 @@ import {
   type CType,
   charOf,
   integerType,
+  isChar,
   isInteger,
   isPointer,
   isSigned,
@@ -21,6 +22,8 @@ import {
 } from "../../c/tree/types.ts";
 import { isAddressLeaf, Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
+import { isExact } from "../access/best-traversal.ts";
+import { findRoute } from "../access/inference.ts";
 import type { Binding } from "../emit/binding.ts";
 import type { Anchor, LocalFacts } from "../environment.ts";
 import { AddressParts } from "./address-parts.ts";
@@ -136,8 +139,20 @@ export class TypeInference implements DemandSources {
       return pointerTo(unqualified(pointee), this.table.dataModel.pointerSize);
     // Only a call's own result is sure to be 0 or 1.
     if (best?.resolved === BOOL && type.isInteger && (members.length > 1 || op !== Op.Call)) return U8;
+    // Text that is worked on as numbers is `unsigned char` in source too.
+    if (best !== undefined && isChar(best) && sign < 0) return U8;
     const isPlain = best === undefined || (rank(best) <= Rank.Number && isInteger(best) && best.size >= 4);
     return isPlain && sign !== 0 ? plainType(type, sign > 0) : (best ?? defaultType(type));
+  }
+
+  /** The struct or union of this size that starts at an address. */
+  recordAt(address: Value, size: number): CType | undefined {
+    const { pointer, offset, strides } = new AddressParts(address, this);
+    const pointee = pointer && pointeeOf(pointer);
+    const target = { offset, strides, size, type: undefined };
+    const traversal = pointee && findRoute(pointee, target, this.table)?.traversal;
+    const isRecord = traversal && isExact(traversal, target) && traversal.type.resolved.kind === "record";
+    return isRecord ? unqualified(traversal.type) : undefined;
   }
 
   isWellTyped(address: Value): boolean {

@@ -236,6 +236,8 @@ function isConditional(user: Value, index: number): boolean {
 }
 
 function isClobbered({ operands: [read], type }: Value, { operands: [written, stored] }: Value): boolean {
+  // The caller cannot have passed a pointer to this function's locals.
+  if (baseOf(read).op === Op.Param && written.op === Op.Frame && written.imm < 0) return false;
   return mayOverlap(
     baseOf(read),
     offsetOf(read),

@@ -5,8 +5,18 @@
 import type { Builder } from "../builder.ts";
 import { isAddressLeaf, Op } from "../opcodes.ts";
 import type { Value } from "../value.ts";
-import { recoverSignedDivision } from "./division.ts";
-import { factorOf, hasConstant, isExtension, isWidenedBool, same, shiftAmount, termOf } from "./facts.ts";
+import { recoverScaledDivision, recoverSignedDivision } from "./division.ts";
+import {
+  areZero,
+  exactLog2,
+  factorOf,
+  hasConstant,
+  isExtension,
+  isWidenedBool,
+  same,
+  shiftAmount,
+  termOf,
+} from "./facts.ts";
 import { recoverRemainder } from "./remainder.ts";
 import { intoConstantSelect, maskCondition } from "./select.ts";
 
@@ -66,7 +76,9 @@ export function simplifyMul(b: Builder, x: Value, y: Value): Value | null {
   if (y.imm === -1) return b.unary(Op.Neg, x);
   const term = termOf(x);
   if (term !== x) return b.binary(Op.Mul, term, b.binary(Op.Mul, factorOf(b, x), y));
-  return intoConstantSelect(b, Op.Mul, x, y);
+  const amount = shiftAmount(x, Op.LShr);
+  if (amount > 0 && exactLog2(y) === amount && areZero(x.operands[0], 0, amount)) return x.operands[0];
+  return recoverScaledDivision(b, x, y) ?? intoConstantSelect(b, Op.Mul, x, y);
 }
 
 export function simplifyNeg(b: Builder, x: Value): Value | null {

@@ -6,9 +6,11 @@ import type { Value } from "../value.ts";
 import { recoverUnsignedDivision } from "./division.ts";
 import {
   areZero,
+  beforeRounding,
   bitsAre,
   fitsUnsigned,
   hasConstant,
+  isExtension,
   isWidenedBool,
   same,
   shiftAmount,
@@ -42,6 +44,8 @@ export function simplifyOr(b: Builder, x: Value, y: Value): Value | null {
     mergeHalves(b, x, y) ??
     mergeHalves(b, y, x) ??
     mergeSelects(b, x, y) ??
+    mergeFloatSelect(b, x, y) ??
+    mergeFloatSelect(b, y, x) ??
     recoverFloatToUnsigned(b, x, y) ??
     recoverFloatToUnsigned(b, y, x) ??
     underExtensions(b, Op.Or, x, y)
@@ -114,6 +118,16 @@ function applyMask(b: Builder, x: Value, mask: Value): Value | null {
       if (inner.type === BOOL) return null;
       return b.convert(Op.ZExt, b.binary(Op.And, inner, b.resize(mask, inner.type)), type);
     }
+    case Op.Add: {
+      const aligned = beforeRounding(x, low);
+      return aligned && b.binary(Op.And, aligned, mask);
+    }
+    case Op.Shl: {
+      // Source masks first, as in `(c & 0x3f) << 6`.
+      const amount = shiftAmount(x, Op.Shl);
+      if (amount <= 0 || low < amount || !isExtension(inner) || !b.isPrivate(x)) return null;
+      return b.binary(Op.Shl, b.binary(Op.And, inner, b.binaryWith(Op.LShr, mask, amount)), other);
+    }
     case Op.UMulHigh: {
       // Masking a product's low bits scales the quotient that shifting them out would give.
       const quotient = bitsAre(mask, low, type.bits, 1) ? recoverUnsignedDivision(b, x, low) : null;
@@ -147,6 +161,21 @@ function mergeSelects(b: Builder, x: Value, y: Value): Value | null {
   if (!same(condition, other)) return null;
   if (xFalse.is(0) && yTrue.is(0)) return b.select(condition, xTrue, yFalse);
   return xTrue.is(0) && yFalse.is(0) ? b.select(condition, yTrue, xFalse) : null;
+}
+
+/** The same, where one side chooses between floats. */
+function mergeFloatSelect(b: Builder, cast: Value, other: Value): Value | null {
+  const choice = cast.op === Op.BitCast ? cast.operands[0] : undefined;
+  if (choice?.op !== Op.Select || other.op !== Op.Select || !same(choice.operands[0], other.operands[0]))
+    return null;
+  const isClear = (value: Value): boolean => value.op === Op.Const && value.bits === 0n;
+  const [condition, ifTrue, ifFalse] = choice.operands;
+  const bitsOf = (float: Value): Value => b.convert(Op.BitCast, float, cast.type);
+  if (isClear(ifTrue) && isClear(other.operands[2]))
+    return b.select(condition, other.operands[1], bitsOf(ifFalse));
+  return isClear(ifFalse) && isClear(other.operands[1])
+    ? b.select(condition, bitsOf(ifTrue), other.operands[2])
+    : null;
 }
 
 /** Rotations, and a value put back together from its own two parts. */

@@ -143,6 +143,17 @@ export function recoverSignedDivision(b: Builder, op: Op, x: Value, y: Value): V
   return negated && b.unary(Op.Neg, negated);
 }
 
+/** Such a sum before it is multiplied by an even `factor`, which lets a compiler get its top bits wrong. */
+export function recoverScaledDivision(b: Builder, sum: Value, factor: Value): Value | null {
+  if (sum.op !== Op.Add || factor.bits & 1n) return null;
+  const bits = sum.type.bits - ((factor.bits & -factor.bits).toString(2).length - 1);
+  const [x, y] = sum.operands;
+  const quotient =
+    correctedQuotient(b, x, signSource(y, Op.LShr), bits) ??
+    correctedQuotient(b, y, signSource(x, Op.LShr), bits);
+  return quotient && b.binary(Op.Mul, quotient, factor);
+}
+
 /** The value whose sign bit this spreads (`ashr`) or isolates (`lshr`). */
 function signSource(value: Value, shift: Op): Value | null {
   const isResized = value.op === Op.Trunc || value.op === (shift === Op.LShr ? Op.ZExt : Op.SExt);
@@ -150,9 +161,14 @@ function signSource(value: Value, shift: Op): Value | null {
   return inner.op === shift && shiftAmount(inner, shift) === inner.type.bits - 1 ? inner.operands[0] : null;
 }
 
-function correctedQuotient(b: Builder, floor: Value, signed: Value | null): Value | null {
+function correctedQuotient(
+  b: Builder,
+  floor: Value,
+  signed: Value | null,
+  bits = floor.type.bits,
+): Value | null {
   if (signed === null) return null;
-  const product = signedProduct(floor, floor.type.bits, MAX_DEPTH);
+  const product = signedProduct(floor, bits, MAX_DEPTH);
   if (!product) return null;
   const { dividend } = product;
   const isNegative = product.multiplier < 0n;

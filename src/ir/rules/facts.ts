@@ -7,6 +7,8 @@ import { BOOL } from "../types.ts";
 import type { Value } from "../value.ts";
 
 const DEPTH = 4;
+/** The stack is aligned to 16 bytes. */
+const ALLOCA_ZERO_BITS = 4;
 
 /** Whether two values are the same computation, numbered alike or not. */
 export function same(x: Value, y: Value, depth = 3): boolean {
@@ -57,6 +59,7 @@ export function areZero(value: Value, from: number, to: number, depth = DEPTH): 
   const high = Math.min(to, value.type.bits);
   if (low >= high) return true;
   if (value.op === Op.Const) return bitsAre(value, low, high, 0);
+  if (value.op === Op.Alloca) return high <= ALLOCA_ZERO_BITS;
   if (depth === 0 || !isPure(value.op)) return false;
   const x = value.operands[0];
   const y = value.operands[value.operands.length - 1];
@@ -131,6 +134,12 @@ export function isSignOf(sign: Value, value: Value): boolean {
     source = source.operands[0];
   }
   return true;
+}
+
+/** The `x` of `x + c`, if the constant only fills low bits, of which `x` has this many clear. */
+export function beforeRounding(sum: Value, bits: number): Value | null {
+  const isSmall = hasConstant(sum, Op.Add) && fitsUnsigned(sum.operands[1], bits);
+  return isSmall && areZero(sum.operands[0], 0, bits) ? sum.operands[0] : null;
 }
 
 export function isWidenedBool(value: Value): boolean {

@@ -5,6 +5,7 @@ import type { Value } from "../value.ts";
 import { recoverUnsignedDivision } from "./division.ts";
 import {
   areZero,
+  beforeRounding,
   bitsAre,
   factorOf,
   fitsUnsigned,
@@ -87,6 +88,10 @@ function shiftRight(b: Builder, x: Value, amount: number): Value | null {
     case Op.Or:
       if (fitsUnsigned(other, amount)) return b.binaryWith(Op.LShr, inner, amount);
       return fitsUnsigned(inner, amount) ? b.binaryWith(Op.LShr, other, amount) : null;
+    case Op.Add: {
+      const aligned = beforeRounding(x, amount);
+      return aligned ? b.binaryWith(Op.LShr, aligned, amount) : recoverUnsignedDivision(b, x, amount);
+    }
     case Op.UDiv:
       if (other.op !== Op.Const || !areZero(other, type.bits - amount, type.bits)) return null;
       return b.binary(Op.UDiv, inner, b.binaryWith(Op.Shl, other, amount));
