@@ -27,6 +27,8 @@ export interface LocalFacts {
   readonly type: CType | undefined;
   /** Whether an analysis guessed the type, so that one from debug info may be better. */
   readonly isGuess: boolean;
+  /** Whether debug info gives it, so that it is a whole variable of the source. */
+  readonly isFromSource: boolean;
 }
 
 export interface DeclaredCallee {

@@ -4,6 +4,7 @@ import { removeUnreachableBlocks } from "../ir/edges.ts";
 import { resolveAccesses } from "./access/index.ts";
 import { GraphBuilder } from "./emit/graph.ts";
 import { Variables } from "./emit/variables.ts";
+import { partReusedSlots } from "./frame/reused-slots.ts";
 import { type BackEndPass, irPass, pass } from "./pass.ts";
 import { joinBlockMoves } from "./prepare/block-moves.ts";
 import { unrotateLoops } from "./prepare/loops.ts";
@@ -13,6 +14,7 @@ import { returnKnownConstants, splitReturns } from "./prepare/returns.ts";
 import { sinkSteps } from "./prepare/steps.ts";
 import { formSwitches } from "./prepare/switches.ts";
 import { mergeTwinBranches } from "./prepare/twins.ts";
+import { recoverVariableArguments } from "./prepare/variable-arguments.ts";
 import { simplifyGraph } from "./structure/simplify-graph.ts";
 import { structure } from "./structure/structure.ts";
 import { insertComments } from "./tidy/comments.ts";
@@ -24,6 +26,12 @@ import { shapeLastReturn, shapeStatements } from "./tidy/tidy.ts";
 
 /** They undo what compilers do to source. */
 const ON_IR = [
+  irPass({
+    name: "recover-va-arg",
+    summary: "Makes va_arg of the choice between a saved register and the stack.",
+    preserves: Analyses.None,
+    run: recoverVariableArguments,
+  }),
   irPass({
     name: "merge-twins",
     summary: "Merges the copies of one test that lead to the same places.",
@@ -81,6 +89,16 @@ const ON_IR = [
     after: { "unrotate-loops": "a test at the bottom of a loop holds its step in place" },
     preserves: Analyses.ControlFlow,
     run: sinkSteps,
+  }),
+  pass({
+    name: "part-slots",
+    summary: "Gives each struct its own room, where several take turns in one slot.",
+    needs: ["code", "environment"],
+    run: ({ code, environment }) => {
+      const changed = environment.splitsFrame && partReusedSlots(code.fn, environment);
+      if (changed) code.keepOnly(Analyses.ControlFlow);
+      return changed;
+    },
   }),
   pass({
     name: "join-moves",

@@ -23,3 +23,26 @@ test.each(["gcc", "clang"])("a frame of %s is split only where no pointer runs o
   expect(textOf("library")).toMatch(/char \w+\[64\];/);
   survive("../opt/fixtures/stepping-down.c", compiler);
 });
+
+const IDIOMS = {
+  greet: /strcpy\(\w+, "good evening"\)/,
+  padded: /strncpy\([\w.]+, "lanterns along the old canal", 48\)/,
+  is_header: /!__builtin_memcmp\(s, "RIFF", 4\)/,
+  replace: /\*to = \*from;/,
+  clear: /memset\(e, 0, 40\)/,
+  is_due: /\+\+c->count/,
+  with_sign: /copysign\(a, b\)/,
+  at_least: /2\.5/,
+  scale: /p\.y \* by\.y/,
+  hour: /n % 24/,
+  corners: /^(?!.*(~3|>> 2))/s,
+  first_extra: /va_arg\(/,
+  print_next: /va_arg\(list, double\)/,
+  in_turn: /sysname.*tm_yday/s,
+  letter: /^(?!.*case ('e'|101))/s,
+};
+
+test.each(["gcc", "clang"])("what %s inlines or rewrites reads as in source", (compiler) => {
+  const textOf = survive("fixtures/idioms.c", compiler, ["-O2", "-g"]);
+  for (const [name, pattern] of Object.entries(IDIOMS)) expect.soft(textOf(name)).toMatch(pattern);
+});

@@ -7,6 +7,7 @@ import { Op } from "../../ir/opcodes.ts";
 import { resultTypes } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { DeclaredCallee, Environment } from "../environment.ts";
+import { VA_ARG } from "../prepare/variable-arguments.ts";
 import { defaultType } from "../values/machine-types.ts";
 import { assemblyHelper } from "./assembly.ts";
 import { type Binding, machineBinding } from "./binding.ts";
@@ -51,7 +52,7 @@ export class CallEmitter {
           intrinsicName(instruction.name, inputs, resultTypes(instruction.type)),
           binding.type,
         );
-    this.environment.require(helper);
+    if (instruction.name !== VA_ARG) this.environment.require(helper);
     return { variable: helperVariable(helper.name, binding.type), binding, parameterNames: [] };
   }
 }

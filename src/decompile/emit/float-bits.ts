@@ -6,6 +6,7 @@ import { Op } from "../../ir/opcodes.ts";
 import { hasConstant, shiftAmount } from "../../ir/rules/facts.ts";
 import { F32, F64 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
+import { accessAt, displaced } from "./bits.ts";
 import type { ValueScope } from "./expressions.ts";
 import { builtin, helperVariable, inlineHelper } from "./helpers.ts";
 
@@ -48,18 +49,18 @@ export function spellFloatBits(
   }
 
   const [high, low] = inside(bits, Op.Concat).map((half) => inside(half, Op.BitCast)[0]);
-  if (high?.type === F32 && low?.type === F32)
+  // Where a prototype gives the struct, its fields are shown instead.
+  const returnsStruct = scope.environment.self.binding.type.result.resolved.kind === "record";
+  if (high?.type === F32 && low?.type === F32 && !returnsStruct)
     return helper("osteon_float_pair", DOUBLE, [low, high], `${PAIR} = { .half = { a, b } }; return x.both;`);
 
   const [wide] = inside(bits, Op.Trunc);
   const isHigh = wide !== undefined && shiftAmount(wide, Op.LShr) === F32.bits;
   const [pair] = inside(isHigh ? inside(wide, Op.LShr)[0] : wide, Op.BitCast);
-  return pair?.type === F64
-    ? helper(
-        `osteon_${isHigh ? "second" : "first"}_float`,
-        FLOAT,
-        [pair],
-        `${PAIR} = { a }; return x.half[${Number(isHigh)}];`,
-      )
-    : undefined;
+  if (pair?.type !== F64) return undefined;
+  const piece = scope.held(pair);
+  if (piece?.kind === "unary" && piece.operator === "*")
+    return accessAt(displaced(piece.operand, isHigh ? FLOAT.size : 0), FLOAT);
+  const body = `${PAIR} = { a }; return x.half[${Number(isHigh)}];`;
+  return helper(`osteon_${isHigh ? "second" : "first"}_float`, FLOAT, [pair], body);
 }

@@ -26,12 +26,13 @@ import type { ExpressionOrigins } from "../access/origins.ts";
 import { isPlainCopy } from "../prepare/block-moves.ts";
 import { inputsKey } from "../prepare/blocks.ts";
 import { storedText } from "../prepare/stored-text.ts";
+import { VA_ARG } from "../prepare/variable-arguments.ts";
 import { FlowGraph, type FlowNode } from "../structure/flow-node.ts";
 import { markFinal } from "../tidy/jumps.ts";
 import { accessAt, asCharacter, asExtra } from "./bits.ts";
 import { type Copy, sequenceCopies } from "./copies.ts";
 import { ExpressionBuilder, unspecified } from "./expressions.ts";
-import { builtin, HIDDEN_FUNCTION, ONCE, stackBytesType, typeHelpers } from "./helpers.ts";
+import { builtin, HIDDEN_FUNCTION, helperVariable, ONCE, stackBytesType, typeHelpers } from "./helpers.ts";
 import { copyBytes, copyText } from "./memory-calls.ts";
 import { asMachineValue, assemble, isWhole, readPiece, type Scratch } from "./pieces.ts";
 import type { Variables } from "./variables.ts";
@@ -146,6 +147,17 @@ export class GraphBuilder implements Scratch {
     );
   }
 
+  private nextArgument(instruction: Value): Expression {
+    const { environment, types } = this.variables;
+    const text =
+      "#define va_arg(list, type) __builtin_va_arg(*(__builtin_va_list *)(list), __typeof__(type))";
+    environment.require({ name: VA_ARG, kind: "function", text });
+    const list = this.expressions.use(instruction.operands[0]);
+    const type = types.typeOf(instruction);
+    const macro = helperVariable(VA_ARG, new FunctionType(type, [], true));
+    return call(reference(macro), [list, { kind: "type", type }]);
+  }
+
   /** The value of a call, or of one of its results. */
   private called(value: Value): Expression {
     const source = value.op === Op.Result ? value.operands[0] : value;
@@ -162,6 +174,7 @@ export class GraphBuilder implements Scratch {
 
   private call(instruction: Value): Expression {
     const { variables, expressions } = this;
+    if (instruction.op === Op.Intrinsic && instruction.name === VA_ARG) return this.nextArgument(instruction);
     const { type: bound, parameters, extras } = variables.bindingOf(instruction);
     let type = bound;
     const callee = variables.calls.calleeOf(instruction);

@@ -91,6 +91,7 @@ class Bounds {
     const { slots, whole } = this;
     const type = slots.typeAt(offset);
     const seen = offset + Math.max(end, type?.size ?? 1);
+    if (slots.isMemberAt(offset) && this.isHeld(offset)) return seen;
     if (spread === 0) {
       // A recovered prototype may take a number for the start of a struct.
       const isCut = this.pointers.some(
@@ -98,11 +99,14 @@ class Bounds {
       );
       return isCut || seen > whole.end ? offset + Math.max(end, 1) : seen;
     }
+    // An index may be biased, so that its base lies just below the array.
+    const isBiased = spread & (Spread.Up | Spread.Walk) && !slots.isKnownAt(offset);
+    const ceiling = isBiased ? whole.end : Math.min(whole.end, slots.nextVariable(seen));
     const isRecord = type?.resolved.kind === "record";
     const isBounded = isRecord ? !(spread & Spread.Walk) : limit > 0 && !(spread & Spread.Lost);
-    if (!isBounded && !slots.isKnownAt(offset) && spread & ~(Spread.Text | Spread.Siblings)) return whole.end;
+    if (!isBounded && !slots.isKnownAt(offset) && spread & ~(Spread.Text | Spread.Siblings)) return ceiling;
     const isText = spread & Spread.Text && !isBounded && !slots.isKnownAt(offset);
-    let next = whole.end;
+    let next = ceiling;
     let last = seen;
     for (const other of this.pointers) {
       if (other.offset < last) continue;
@@ -115,7 +119,7 @@ class Bounds {
           (other.offset - offset) % type.size === 0 &&
           slots.typesAt(other.offset).some((own) => sameType(own, type));
       if (!isSame) {
-        next = other.offset;
+        next = Math.min(next, other.offset);
         break;
       }
       last = other.offset + Math.max(1, isText ? 0 : (type?.size ?? 0));
@@ -124,15 +128,29 @@ class Bounds {
       if (slot.end > last && slot.start < next && !(slots.isKnownAt(offset) && isVariable(slot)))
         last = slot.end;
     if (slots.isKnownAt(offset) || limit > 0) return last;
-    const isPadding = isRecord ? next - last < LEAST_HIDDEN_OBJECT : next - last < (type?.size ?? 0);
+    const isPadding =
+      isRecord && spread !== Spread.Siblings
+        ? next - last < LEAST_HIDDEN_OBJECT
+        : next - last < (type?.size ?? 0);
     return isPadding && !isText ? last : Math.max(last, next);
+  }
+
+  /** A recovered struct may stop short, so it bounds its members only if a pointer to its start claims the rest. */
+  private isHeld(member: number): boolean {
+    const { slots } = this;
+    return this.pointers.some(
+      ({ offset, reach }) =>
+        offset < member &&
+        member < offset + (slots.typeAt(offset)?.size ?? 0) &&
+        (slots.isKnownAt(offset) || reach.spread !== 0),
+    );
   }
 
   /** A pointer that is out of sight may be to a member, so it claims what lies below, as far as the next object. */
   private startOf({ offset, reach }: Pointer, lower: Pointer | undefined, claimed: number): number {
     const { slots } = this;
     let start = offset + reach.start;
-    if (slots.isKnownAt(offset)) return start;
+    if (slots.isKnownAt(offset) || (slots.isMemberAt(offset) && this.isHeld(offset))) return start;
     const isRecord = slots.typeAt(offset)?.resolved.kind === "record";
     if (reach.spread & Spread.Down && !isRecord) return this.whole.start;
     if (!(reach.spread & (Spread.Lost | Spread.Signed | Spread.Down))) return start;

@@ -4,6 +4,7 @@ import type { Value } from "../../ir/value.ts";
 import { isUpwardIndex } from "../../opt/frame-escapes.ts";
 import { accessedType } from "../../opt/frame-slots.ts";
 import { storedText } from "../prepare/stored-text.ts";
+import { VA_ARG, VA_LIST_SIZE } from "../prepare/variable-arguments.ts";
 
 /** How a pointer goes on beyond the bytes that it is seen to touch. Flags. */
 export const Spread = {
@@ -68,6 +69,8 @@ export class PointerFlow {
     const other = operands[1 - index];
     const text = storedText(user);
     if (text !== undefined) reach.touch(offset, text.length);
+    else if (op === Op.Intrinsic && user.name === VA_ARG) reach.touch(offset, VA_LIST_SIZE);
+    else if (op === Op.VaStart) reach.spread |= Spread.Siblings;
     else if (op === Op.Call) this.handovers.push({ call: user, position: index - 1, offset });
     else if ((op === Op.Load || op === Op.Store) && index === 0) reach.touch(offset, accessedType(user).size);
     else if (op === Op.Phi || op === Op.Select) this.derive(user, offset);

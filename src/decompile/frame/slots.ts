@@ -6,6 +6,7 @@ import {
   charOf,
   integerType,
   isFloat,
+  isScalar,
   pointeeOf,
   U8,
   unqualified,
@@ -33,7 +34,8 @@ interface Evidence {
   /** By the model, or else by a prototype that its address is passed to. */
   type?: CType;
   isDeclared?: boolean;
-  /** Whether debug info or the user gives the type, so that the object surely starts and ends there. */
+  isFromSource?: boolean;
+  /** Whether debug info gives the type, or the user a struct or an array, so that the object surely starts and ends there. */
   isKnown?: boolean;
   /** By each prototype that its address is passed to. */
   passedAs?: CType[];
@@ -50,6 +52,8 @@ export class FrameSlots {
   /** The offsets that the code or the model mentions, ascending. Empty if the code mentions none. */
   readonly offsets: readonly number[];
   private readonly evidence = new Map<number, Evidence>();
+  private wholes: readonly { start: number; end: number }[] | undefined;
+  private variables: readonly number[] | undefined;
   private readonly given: GivenNames;
   private readonly char: CType;
 
@@ -59,10 +63,28 @@ export class FrameSlots {
     for (const user of instructions)
       for (let index = 0; index < user.operands.length; index++)
         if (user.operands[index].op === Op.Frame) this.note(user, index, calls);
-    for (const [key, { type, isGuess }] of this.evidence.size > 0 ? locals : []) {
+    for (const [key, { type, isGuess, isFromSource }] of this.evidence.size > 0 ? locals : []) {
       const offset = frameOffsetOf(key);
+      const isScalarGuess = isGuess && type !== undefined && isScalar(type);
+      if (offset !== undefined && isScalarGuess && !this.evidence.has(offset)) continue;
+      // A library's larger struct says more than a guess.
+      const passed = offset === undefined ? undefined : this.evidence.get(offset)?.type;
+      if (
+        isGuess &&
+        passed &&
+        type &&
+        passed.size > type.size &&
+        table.definitionOf(passed.resolved)?.origin !== "Inferred" &&
+        passed.resolved.kind === "record"
+      )
+        continue;
       if (offset !== undefined)
-        Object.assign(this.at(offset), type?.size ? { type, isDeclared: true, isKnown: !isGuess } : {});
+        Object.assign(
+          this.at(offset),
+          type?.size
+            ? { type, isDeclared: true, isFromSource, isKnown: isFromSource || !(isGuess || isScalar(type)) }
+            : {},
+        );
     }
     this.offsets = [...this.evidence.keys()].sort((a, b) => a - b);
   }
@@ -79,6 +101,20 @@ export class FrameSlots {
 
   isKnownAt(offset: number): boolean {
     return this.evidence.get(offset)?.isKnown ?? false;
+  }
+
+  /** Whether it lies inside, and not at the start of, a struct that the model gives or an array that is known. */
+  isMemberAt(offset: number): boolean {
+    this.wholes ??= this.declaredExtents().filter(
+      ({ start }) => this.isKnownAt(start) || this.typeAt(start)?.resolved.kind === "record",
+    );
+    return this.wholes.some(({ start, end }) => start < offset && offset < end);
+  }
+
+  /** Where the first variable of the source starts that lies at or above an offset. */
+  nextVariable(from: number): number {
+    this.variables ??= this.offsets.filter((offset) => this.at(offset).isFromSource);
+    return this.variables.find((offset) => offset >= from) ?? Number.POSITIVE_INFINITY;
   }
 
   isAddressTakenAt(offset: number): boolean {

@@ -68,6 +68,7 @@ export class ModelEnvironment implements Environment {
         comment,
         type: type && table.of(type),
         isGuess: origin === "Inferred",
+        isFromSource: origin === "DebugInfo",
       });
     for (const [key, facts] of this.locals)
       if (this.scope.claimExactly(facts.automaticName) && facts.name === "")

@@ -168,7 +168,7 @@ export class Schedule {
   private fold(value: Value): void {
     const { id, operands } = value;
     let effects: number = ownEffects(this.fn, value);
-    let size = isExtension(value) ? 0 : 1;
+    let size = isExtension(value) || value.op === Op.BitCast ? 0 : 1;
     for (let index = 0; index < operands.length; index++) {
       const operand = operands[index];
       if (operand.block === null) continue;
