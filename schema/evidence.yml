@@ -29,6 +29,64 @@ definitions:
       - name: Fields
         doc: Each of its fields, also those that no instruction touches.
         sequence: { type: SortedVector, elementType: FieldEvidence }
+      - name: Parameters
+        doc: With the option `reasons`, the parameters that point to it, and why they do.
+        sequence: { type: std::vector, elementType: Parameter }
+
+  - name: Parameter
+    type: struct
+    doc: A parameter, and another to which data flow or likeness ties it. Following those leads from any to the first.
+    fields:
+      - name: Function
+        doc: The entry of its function.
+        type: MetaAddress
+      - name: Index
+        doc: Its position among the prototype's arguments, from 0.
+        type: uint32_t
+      - name: JoinedFunction
+        doc: The other's function. Empty for the first, and for one that only a declaration, a slot or an edit ties.
+        type: MetaAddress
+      - name: JoinedIndex
+        doc: The other's position.
+        type: uint32_t
+      - name: Reasons
+        doc: The joins on the way from this one to the other. Several of one kind in a row count once.
+        sequence: { type: std::vector, elementType: Reason }
+
+  - name: Reason
+    type: enum
+    doc: Why two values have one type.
+    members:
+      - name: Declared
+        doc: A declaration or a user's step says so.
+      - name: Argument
+        doc: One is passed as the other.
+      - name: Result
+        doc: One is returned as the other.
+      - name: Choice
+        doc: They meet in a phi.
+      - name: Field
+        doc: One field holds both.
+      - name: Variable
+        doc: One global variable holds both.
+      - name: FrameSlot
+        doc: One slot of a frame holds both.
+      - name: Member
+        doc: Both are the address of one member or variable.
+      - name: Element
+        doc: They point to elements of one array.
+      - name: Nested
+        doc: One is in a field of a member, and the other in the same bytes of the struct around it.
+      - name: Slot
+        doc: They are one argument, or the result, of functions that one pointer may call.
+      - name: Copy
+        doc: One is copied to the other as a block.
+      - name: Table
+        doc: They are tables with the same function in the same place.
+      - name: Method
+        doc: One holds a function in a field, and the other is that function's first parameter.
+      - name: Likeness
+        doc: Their fields are alike, and so are the functions around them.
 
   - name: FieldEvidence
     type: struct

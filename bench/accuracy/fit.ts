@@ -10,7 +10,7 @@ import { join } from "node:path";
 import type { Scorecard } from "../../src/layout/scorecard.ts";
 import { FIELD, FLOW, FORM, LIKENESS, MEMBER } from "../../src/layout/weights.ts";
 import { packagePath } from "../../src/support/package-path.ts";
-import { CORE, type CorpusBinary, corpus, LARGE, WIDE } from "../support/corpus.ts";
+import { CORE, type CorpusBinary, corpus, SCORED_LARGE, WIDE } from "../support/corpus.ts";
 import { mean, run, scratch } from "../support/measure.ts";
 import { formatTable } from "../support/table.ts";
 import { Teacher } from "./examples.ts";
@@ -101,14 +101,14 @@ function writeWeights(): void {
 }
 
 const own = BUILDS.map((command, index) => build(command, index + 1));
-const pupils = [...own, ...[...CORE, ...WIDE, ...LARGE].map(corpus)].map(
+const pupils = [...own, ...[...CORE, ...WIDE, ...SCORED_LARGE].map(corpus)].map(
   (target): Pupil => ({
     subject: new Subject(target),
     isOwn: own.includes(target),
     examples: CARDS.map(() => []),
   }),
 );
-for (let round = Number(process.argv[2] ?? 3); round > 0; round--) {
+for (let round = Number(process.argv[2] ?? 2); round > 0; round--) {
   pupils.forEach(watch);
   fit(pupils);
   writeWeights();

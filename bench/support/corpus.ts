@@ -44,6 +44,8 @@ const SOURCES: Record<string, Source> = {
 export const CORE = ["lua", "pcre", "nl", "ctf", "vsftpd"];
 export const WIDE = ["tspi", "psm", "adns", "gas", "syslogng", "memcheck"];
 export const LARGE = ["bfd", "db", "libc", "python"];
+/** Those whose layouts are scored. */
+export const SCORED_LARGE = ["bfd", "db", "python"];
 export const OTHER = ["lua-arm64", "lua-i386", "lua-s390x", "lua-cxx"];
 
 const CACHE = process.env.OSTEON_CORPUS ?? join(homedir(), ".cache", "osteon-corpus");

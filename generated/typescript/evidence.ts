@@ -5,6 +5,42 @@ import * as $ from "../../src/tree/index.ts";
 export type MetaAddress = string;
 
 /**
+ * Why two values have one type.
+ * - `Declared`: A declaration or a user's step says so.
+ * - `Argument`: One is passed as the other.
+ * - `Result`: One is returned as the other.
+ * - `Choice`: They meet in a phi.
+ * - `Field`: One field holds both.
+ * - `Variable`: One global variable holds both.
+ * - `FrameSlot`: One slot of a frame holds both.
+ * - `Member`: Both are the address of one member or variable.
+ * - `Element`: They point to elements of one array.
+ * - `Nested`: One is in a field of a member, and the other in the same bytes of the struct around it.
+ * - `Slot`: They are one argument, or the result, of functions that one pointer may call.
+ * - `Copy`: One is copied to the other as a block.
+ * - `Table`: They are tables with the same function in the same place.
+ * - `Method`: One holds a function in a field, and the other is that function's first parameter.
+ * - `Likeness`: Their fields are alike, and so are the functions around them.
+ */
+export type Reason = 
+  | "Invalid"
+  | "Declared"
+  | "Argument"
+  | "Result"
+  | "Choice"
+  | "Field"
+  | "Variable"
+  | "FrameSlot"
+  | "Member"
+  | "Element"
+  | "Nested"
+  | "Slot"
+  | "Copy"
+  | "Table"
+  | "Method"
+  | "Likeness";
+
+/**
  * What an instruction does with a field.
  * - `Read`: It loads from it.
  * - `Write`: It stores into it.
@@ -50,6 +86,8 @@ export interface TypeEvidenceInit {
   name?: string;
   /** Each of its fields, also those that no instruction touches. */
   fields?: $.Many<FieldEvidence>;
+  /** With the option `reasons`, the parameters that point to it, and why they do. */
+  parameters?: $.Many<Parameter>;
 }
 
 /** The accesses to one struct or union. */
@@ -83,6 +121,89 @@ export class TypeEvidence extends $.Entity {
 
   set fields(value: $.Many<FieldEvidence>) {
     this.$set(2, value);
+  }
+
+  /** With the option `reasons`, the parameters that point to it, and why they do. */
+  get parameters(): readonly Parameter[] {
+    return this.$values[3] as readonly Parameter[];
+  }
+
+  set parameters(value: $.Many<Parameter>) {
+    this.$set(3, value);
+  }
+}
+
+export interface ParameterInit {
+  /** The entry of its function. */
+  function?: MetaAddress;
+  /** Its position among the prototype's arguments, from 0. */
+  index?: number;
+  /**
+   * The other's function. Empty for the first, and for one that only a declaration, a slot or an edit
+   * ties.
+   */
+  joinedFunction?: MetaAddress;
+  /** The other's position. */
+  joinedIndex?: number;
+  /** The joins on the way from this one to the other. Several of one kind in a row count once. */
+  reasons?: $.Many<Reason>;
+}
+
+/**
+ * A parameter, and another to which data flow or likeness ties it. Following those leads from any to
+ * the first.
+ */
+export class Parameter extends $.Entity {
+  constructor(init?: ParameterInit) {
+    super(init);
+  }
+
+  /** The entry of its function. */
+  get function(): MetaAddress {
+    return this.$values[0] as MetaAddress;
+  }
+
+  set function(value: MetaAddress) {
+    this.$set(0, value);
+  }
+
+  /** Its position among the prototype's arguments, from 0. */
+  get index(): number {
+    return this.$values[1] as number;
+  }
+
+  set index(value: number) {
+    this.$set(1, value);
+  }
+
+  /**
+   * The other's function. Empty for the first, and for one that only a declaration, a slot or an edit
+   * ties.
+   */
+  get joinedFunction(): MetaAddress {
+    return this.$values[2] as MetaAddress;
+  }
+
+  set joinedFunction(value: MetaAddress) {
+    this.$set(2, value);
+  }
+
+  /** The other's position. */
+  get joinedIndex(): number {
+    return this.$values[3] as number;
+  }
+
+  set joinedIndex(value: number) {
+    this.$set(3, value);
+  }
+
+  /** The joins on the way from this one to the other. Several of one kind in a row count once. */
+  get reasons(): readonly Reason[] {
+    return this.$values[4] as readonly Reason[];
+  }
+
+  set reasons(value: $.Many<Reason>) {
+    this.$set(4, value);
   }
 }
 
@@ -202,6 +323,7 @@ const $descriptor: $.Descriptor = {
     {"name":"MetaAddress","format":"address"}
   ],
   "enums": [
+    {"name":"Reason","members":["Invalid","Declared","Argument","Result","Choice","Field","Variable","FrameSlot","Member","Element","Nested","Slot","Copy","Table","Method","Likeness"]},
     {"name":"AccessKind","members":["Invalid","Read","Write","Address"]}
   ],
   "structs": [
@@ -211,7 +333,15 @@ const $descriptor: $.Descriptor = {
     {"name":"TypeEvidence","key":["ID"],"fields":[
       {"name":"ID","property":"id","type":"uint64_t"},
       {"name":"Name","property":"name","type":"string"},
-      {"name":"Fields","property":"fields","type":"FieldEvidence","shape":"keyed"}
+      {"name":"Fields","property":"fields","type":"FieldEvidence","shape":"keyed"},
+      {"name":"Parameters","property":"parameters","type":"Parameter","shape":"positional"}
+    ]},
+    {"name":"Parameter","fields":[
+      {"name":"Function","property":"function","type":"MetaAddress"},
+      {"name":"Index","property":"index","type":"uint32_t"},
+      {"name":"JoinedFunction","property":"joinedFunction","type":"MetaAddress"},
+      {"name":"JoinedIndex","property":"joinedIndex","type":"uint32_t"},
+      {"name":"Reasons","property":"reasons","type":"Reason","shape":"positional"}
     ]},
     {"name":"FieldEvidence","key":["Index"],"fields":[
       {"name":"Index","property":"index","type":"uint32_t"},
@@ -231,6 +361,7 @@ const $descriptor: $.Descriptor = {
 export const $layer = $.Layer.base(new $.Schema($descriptor), {
   Evidence,
   TypeEvidence,
+  Parameter,
   FieldEvidence,
   Access,
 });

@@ -17,6 +17,8 @@ export interface ArtifactOptions {
   readonly addresses?: boolean;
   /** Whether a header asserts every size and offset at compile time. */
   readonly assertions?: boolean;
+  /** Whether `evidence` tells why parameters share a type, for which it analyses the whole binary again. */
+  readonly reasons?: boolean;
   /** Whether C is coloured for a terminal. */
   readonly colour?: boolean;
   /** Whether `decompile` verifies each function after each of its passes. */

@@ -20,6 +20,8 @@ class Options(TypedDict, total=False):
     """Whether each line of C shows the address that it comes from."""
     assertions: bool
     """Whether a header asserts every size and offset at compile time."""
+    reasons: bool
+    """Whether `evidence` tells why parameters share a type, for which it analyses the whole binary again."""
     colour: bool
     """Whether C is coloured for a terminal."""
     audit: bool

@@ -24,6 +24,7 @@ import { splitWideMoves } from "./steps/split-wide-moves.ts";
 import { spreadKinds } from "./steps/spread-kinds.ts";
 import { weighFields } from "./steps/weigh-fields.ts";
 import { summariseFunction } from "./summary/summarise.ts";
+import type { Summary } from "./summary/summary.ts";
 
 /** Runs a job on each entry, perhaps on other threads, and keeps the order. */
 type MapFunctions = <Options, Result>(
@@ -78,6 +79,32 @@ function entriesWithin(program: Program, bytes: number): Address[] {
     });
 }
 
+/** What the caller's progress callback throws must end the run, so this is not contained. */
+function summariesOf(
+  program: Program,
+  map: MapFunctions,
+  warn: (text: string) => void,
+): (Summary | undefined)[] {
+  const { model } = program;
+  const entries = entriesWithin(program, MOST_CODE_MEGABYTES * 2 ** 20);
+  if (entries.length < model.functions.length)
+    warn(
+      `layouts come from only the first ${MOST_CODE_MEGABYTES} MiB of code, ${entries.length} functions of ${model.functions.length}`,
+    );
+  return map(summariseFunction, entries, undefined).map((summary, index) => {
+    if (typeof summary !== "string") return summary;
+    warn(`layouts leave out the function at ${formatAddress(entries[index])}: ${summary}`);
+    return undefined;
+  });
+}
+
+/** The graph of an analysed model, as far as the last join. */
+export function joinAgain(program: Program, map: MapFunctions, warn: (text: string) => void): LayoutAnalysis {
+  const analysis = collect(program, program.platform.canLift ? summariesOf(program, map, warn) : []);
+  for (const step of GRAPH_STEPS.slice(0, GRAPH_STEPS.indexOf(findPolymorphism))) step.run(analysis);
+  return analysis;
+}
+
 interface Graph {
   readonly analysis: LayoutAnalysis;
   /** Whether a user's step has changed it. */
@@ -107,19 +134,7 @@ const front: LayoutStage = {
   run(model, inputs) {
     const program = inputs.program(model);
     if (!program.platform.canLift) return { changed: false };
-    const entries = entriesWithin(program, MOST_CODE_MEGABYTES * 2 ** 20);
-    if (entries.length < model.functions.length)
-      inputs.warn(
-        `layouts come from only the first ${MOST_CODE_MEGABYTES} MiB of code, ${entries.length} functions of ${model.functions.length}`,
-      );
-    // What the caller's progress callback throws must end the run.
-    const summaries = inputs
-      .map(model)(summariseFunction, entries, undefined)
-      .map((summary, index) => {
-        if (typeof summary !== "string") return summary;
-        inputs.warn(`layouts leave out the function at ${formatAddress(entries[index])}: ${summary}`);
-        return undefined;
-      });
+    const summaries = summariesOf(program, inputs.map(model), inputs.warn);
     return contained(front.name, inputs, () => ({
       changed: true,
       output: { analysis: collect(program, summaries), isEdited: false },

@@ -105,6 +105,22 @@ test("the evidence lists instructions of the function that it names, for nearly 
   }
 });
 
+test("the evidence ties each parameter of a struct to the first, with reasons", async () => {
+  const project = await Project.analyze(BINARY);
+  const item = pointeeOf(project.model.functionAt(0x1370).prototype.resolved().arguments.at(0).type);
+  const parametersOf = (options) => [
+    ...project.getArtifact("evidence", [item], options).model.types.get(item.id).parameters,
+  ];
+  const [first, ...others] = parametersOf({ reasons: true });
+  const byPlace = new Map([first, ...others].map((each) => [`${each.function} ${each.index}`, each]));
+  const rootOf = (each) =>
+    each.joinedFunction ? rootOf(byPlace.get(`${each.joinedFunction} ${each.joinedIndex}`)) : each;
+  expect(others.length).toBeGreaterThan(2);
+  for (const other of others) expect(rootOf(other)).toBe(first);
+  expect(others.flatMap(({ reasons }) => [...reasons])).toContain("Argument");
+  expect(parametersOf({})).toEqual([]);
+});
+
 test("a recovered prototype leaves out a slot that no register could hold", () => {
   const graph = new Graph(8);
   const node = graph.addNode(Trait.Pointer);

@@ -21,6 +21,7 @@ interface ArtifactFlags extends ProjectFlags {
   readonly callTree?: boolean;
   readonly addresses?: boolean;
   readonly assertions?: boolean;
+  readonly reasons?: boolean;
   readonly color?: boolean;
   readonly optimisation?: string[];
   readonly audit?: boolean;
@@ -35,7 +36,7 @@ async function show(name: string, target: string, entities: string[], flags: Art
   ]);
   const plugins = await pluginsOf(flags);
   tuneV8();
-  const { output, json, addresses, assertions, optimisation, audit, timings, printAfterAll } = flags;
+  const { output, json, addresses, assertions, reasons, optimisation, audit, timings, printAfterAll } = flags;
   const isTerminal =
     output === undefined && isatty(1) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
   const colour = !json && (flags.color ?? isTerminal);
@@ -43,6 +44,7 @@ async function show(name: string, target: string, entities: string[], flags: Art
     callTree: flags.callTree,
     addresses,
     assertions,
+    reasons,
     optimisation,
     colour,
     audit,
@@ -94,6 +96,7 @@ export function register(program: Command): void {
     .argument("<target>", target)
     .argument("[entity...]", "names or addresses (default: the whole binary)")
     .option("--assertions", "make a header assert every size and offset")
+    .option("--reasons", "make evidence tell why parameters share a type")
     .option("--json", "print a list or a model as JSON")
     .addHelpText(
       "after",

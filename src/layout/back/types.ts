@@ -148,6 +148,8 @@ export class TypeMaker {
     }
     const traits = this.traitsOfValues.get(part) ?? graph.traitsOfValues(part);
     if (part.others) this.traitsOfValues.set(part, traits);
+    // One access in a large class may take a number for a pointer.
+    if (part.isMostlyNumber) return this.value(NO_NODE, part.size, traits & ~Trait.Pointer, anchor, depth);
     return this.value(graph.targetOf(part), part.size, traits, anchor, depth);
   }
 

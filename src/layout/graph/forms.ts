@@ -53,14 +53,16 @@ export function baseSizeOf(shape: Shape): number {
     byWord.set(offset, [...(byWord.get(offset) ?? []), part]);
   }
   const contested = [...byWord.values()].map(isContested);
+  if (!contested.includes(true)) return 0;
   const supports = [...byWord.values()].map((word) => word.reduce((sum, { support }) => sum + support, 0));
   const first = contested.findIndex((isSo, index) => {
+    if (!isSo) return false;
     const balance = supports.reduce(
       (sum, each, at) => (at < index ? sum : sum + (contested[at] ? each : -each)),
       0,
     );
     if (balance < 0) return false;
-    const following = isSo ? contested.slice(index, index + HORIZON) : [];
+    const following = contested.slice(index, index + HORIZON);
     return following.filter(Boolean).length >= Math.max(MIN_CONTESTED, CONTESTED_SHARE * following.length);
   });
   return first < 0 ? 0 : [...byWord.keys()][first];

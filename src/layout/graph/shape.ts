@@ -56,6 +56,10 @@ export class Part {
     return Math.min(this.asPointer, this.asNumber) / Math.max(this.asPointer, this.asNumber, 1);
   }
 
+  get isMostlyNumber(): boolean {
+    return this.asPointer > 0 && this.asNumber > 2 * this.asPointer;
+  }
+
   addValue(node: number): void {
     if (node === NO_NODE || node === this.value) return;
     if (this.value === NO_NODE) this.value = node;

@@ -51,7 +51,7 @@ export function noteFit(
   }
   if (!outer.isBlank) notePlaces(comparer, places.get(innerRoot), inner, outerRoot);
   if (!inner.isBlank) notePlaces(comparer, places.get(outerRoot), outer, innerRoot);
-  if (outer.isRecord && isLibrarys(outer.shape.known)) {
+  if (outer.isRecord && isFromLibrary(outer.shape.known)) {
     signs[at.named] = 1;
     signs[at.namedOverEvidence] = inner.isBlank ? signs[at.population] : innerSupport;
   }
@@ -89,7 +89,7 @@ export function noteFit(
 }
 
 /** A library's type reaches far on little evidence, whereas the program's own are declared wherever they are used. */
-function isLibrarys(type: Type | undefined): boolean {
+function isFromLibrary(type: Type | undefined): boolean {
   const resolved = type?.resolved();
   return resolved !== undefined && "origin" in resolved && resolved.origin === "Library";
 }

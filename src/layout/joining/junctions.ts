@@ -54,6 +54,7 @@ export class Junctions {
     if (slots !== undefined)
       for (const slot of slots)
         if (slot.others !== undefined && !slot.isPolymorphic) visitor.part(slot, Reason.Slot, false);
+    if (parts.length === 1 && parts[0].size > 0 && parts[0].others === undefined) return;
     const { shape: element, baseSize } = this.comparer.profileOf(root);
     for (const part of parts) {
       if (part.value === NO_NODE || part.isPolymorphic) continue;

@@ -7,7 +7,7 @@ import type { Comparer } from "./comparison.ts";
 
 /** The search for the end of a member's room gives up after this many parts. */
 const MAX_SCANNED = 24;
-export const UNBOUNDED = Number.POSITIVE_INFINITY;
+const UNBOUNDED = Number.POSITIVE_INFINITY;
 
 /** An edge from a class to a container that it is a member of. */
 export interface Place {

@@ -49,8 +49,7 @@ function settle(graph: LayoutGraph, part: Part): void {
     if ((counts.get(root) ?? 0) > (counts.get(best) ?? 0)) best = root;
   }
   if (best === NO_NODE) return;
-  const isNumber = part.asNumber > 2 * part.asPointer && (counts.get(best) ?? 0) < part.asNumber;
-  if (2 * (counts.get(best) ?? 0) <= total || isNumber) part.isPolymorphic = true;
+  if (2 * (counts.get(best) ?? 0) <= total) part.isPolymorphic = true;
   else if (graph.find(part.value) !== best) {
     part.others.push(part.value);
     part.value = best;

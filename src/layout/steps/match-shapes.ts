@@ -1,6 +1,7 @@
 import type { GraphStep } from "../analysis.ts";
-import { Matcher, usesOf } from "../joining/likeness.ts";
+import { Matcher } from "../joining/likeness.ts";
 import { Merger } from "../joining/merger.ts";
+import { usesOf } from "../joining/neighbours.ts";
 import { BARS } from "../weights.ts";
 
 export const matchShapes: GraphStep = {

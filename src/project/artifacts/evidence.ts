@@ -5,6 +5,7 @@ import { findAccesses } from "../../decompile/evidence/find-accesses.ts";
 import { fromMetaAddress } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
 import type { ArtifactRequest } from "./producer.ts";
+import { parametersOf } from "./reasons.ts";
 import { possibleUsersOf } from "./type-users.ts";
 
 function recordsOf({ model, isWholeBinary, types }: ArtifactRequest): Set<RecordDefinition> {
@@ -42,6 +43,7 @@ function accessesTo(
 export function produceEvidence(request: ArtifactRequest): Evidence {
   const records = recordsOf(request);
   const accesses = accessesTo(records, request);
+  const parameters = request.options.reasons ? parametersOf(records, request) : undefined;
   const { names } = currentTable(request.model);
   const describe = (record: RecordDefinition): TypeEvidence => {
     const identifiers = new Map(names.members(record).map(({ field, identifier }) => [field, identifier]));
@@ -54,7 +56,12 @@ export function produceEvidence(request: ArtifactRequest): Evidence {
           accesses: accesses.get(`${record.id}.${index}`),
         }),
     );
-    return new TypeEvidence({ id: record.id, name: names.type(record).identifier, fields });
+    return new TypeEvidence({
+      id: record.id,
+      name: names.type(record).identifier,
+      fields,
+      parameters: parameters?.get(record),
+    });
   };
   return new Evidence({ types: [...records].map(describe) });
 }

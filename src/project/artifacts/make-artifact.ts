@@ -19,6 +19,7 @@ const OPTIONS: readonly (keyof ArtifactOptions)[] = [
   "callTree",
   "addresses",
   "assertions",
+  "reasons",
   "colour",
   "audit",
   "timings",

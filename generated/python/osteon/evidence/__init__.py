@@ -17,8 +17,47 @@ __all__ = [
     "AccessKind",
     "Evidence",
     "FieldEvidence",
+    "Parameter",
+    "Reason",
     "TypeEvidence",
 ]
+
+
+class Reason(_tree.Enum):
+    """Why two values have one type."""
+
+    Invalid = "Invalid"
+    """Not set."""
+    Declared = "Declared"
+    """A declaration or a user's step says so."""
+    Argument = "Argument"
+    """One is passed as the other."""
+    Result = "Result"
+    """One is returned as the other."""
+    Choice = "Choice"
+    """They meet in a phi."""
+    Field = "Field"
+    """One field holds both."""
+    Variable = "Variable"
+    """One global variable holds both."""
+    FrameSlot = "FrameSlot"
+    """One slot of a frame holds both."""
+    Member = "Member"
+    """Both are the address of one member or variable."""
+    Element = "Element"
+    """They point to elements of one array."""
+    Nested = "Nested"
+    """One is in a field of a member, and the other in the same bytes of the struct around it."""
+    Slot = "Slot"
+    """They are one argument, or the result, of functions that one pointer may call."""
+    Copy = "Copy"
+    """One is copied to the other as a block."""
+    Table = "Table"
+    """They are tables with the same function in the same place."""
+    Method = "Method"
+    """One holds a function in a field, and the other is that function's first parameter."""
+    Likeness = "Likeness"
+    """Their fields are alike, and so are the functions around them."""
 
 
 class AccessKind(_tree.Enum):
@@ -50,6 +89,27 @@ class TypeEvidence(_tree.Node):
     """Its name in C."""
     fields: _tree.Keyed[FieldEvidence] = _tree.field("Fields")
     """Each of its fields, also those that no instruction touches."""
+    parameters: _tree.Listed[Parameter] = _tree.field("Parameters")
+    """With the option `reasons`, the parameters that point to it, and why they do."""
+
+
+class Parameter(_tree.Node):
+    """A parameter, and another to which data flow or likeness ties it. Following those leads from any
+    to the first.
+    """
+
+    function: str = _tree.field("Function")
+    """The entry of its function."""
+    index: int = _tree.field("Index")
+    """Its position among the prototype's arguments, from 0."""
+    joined_function: str = _tree.field("JoinedFunction")
+    """The other's function. Empty for the first, and for one that only a declaration, a slot or an edit
+    ties.
+    """
+    joined_index: int = _tree.field("JoinedIndex")
+    """The other's position."""
+    reasons: _tree.Listed[Reason] = _tree.field("Reasons")
+    """The joins on the way from this one to the other. Several of one kind in a row count once."""
 
 
 class FieldEvidence(_tree.Node):
@@ -81,11 +141,13 @@ class Access(_tree.Node):
 _SCHEMA = _tree.Schema(
     _DESCRIPTOR,
     enums=[
+        Reason,
         AccessKind,
     ],
     structs=[
         Evidence,
         TypeEvidence,
+        Parameter,
         FieldEvidence,
         Access,
     ],

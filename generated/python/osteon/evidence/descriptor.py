@@ -5,7 +5,30 @@ DESCRIPTOR: dict[str, object] = {
     "version": 1,
     "root": "Evidence",
     "scalars": [{"name": "MetaAddress", "format": "address"}],
-    "enums": [{"name": "AccessKind", "members": ["Invalid", "Read", "Write", "Address"]}],
+    "enums": [
+        {
+            "name": "Reason",
+            "members": [
+                "Invalid",
+                "Declared",
+                "Argument",
+                "Result",
+                "Choice",
+                "Field",
+                "Variable",
+                "FrameSlot",
+                "Member",
+                "Element",
+                "Nested",
+                "Slot",
+                "Copy",
+                "Table",
+                "Method",
+                "Likeness",
+            ],
+        },
+        {"name": "AccessKind", "members": ["Invalid", "Read", "Write", "Address"]},
+    ],
     "structs": [
         {
             "name": "Evidence",
@@ -18,6 +41,17 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "ID", "property": "id", "type": "uint64_t"},
                 {"name": "Name", "property": "name", "type": "string"},
                 {"name": "Fields", "property": "fields", "type": "FieldEvidence", "shape": "keyed"},
+                {"name": "Parameters", "property": "parameters", "type": "Parameter", "shape": "positional"},
+            ],
+        },
+        {
+            "name": "Parameter",
+            "fields": [
+                {"name": "Function", "property": "function", "type": "MetaAddress"},
+                {"name": "Index", "property": "index", "type": "uint32_t"},
+                {"name": "JoinedFunction", "property": "joinedFunction", "type": "MetaAddress"},
+                {"name": "JoinedIndex", "property": "joinedIndex", "type": "uint32_t"},
+                {"name": "Reasons", "property": "reasons", "type": "Reason", "shape": "positional"},
             ],
         },
         {
