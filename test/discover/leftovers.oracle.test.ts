@@ -113,6 +113,16 @@ test("registers that a function leaves alone are no arguments once it has replac
   expect(named("wrap").signature.arguments).toContain("rdx:8");
 });
 
+test("the calls through one global pointer bound each other's arguments", () => {
+  const { named } = library(
+    `void *(*allocate)(long); void tick(void);
+    long first(long n) { return (long)allocate(n + 1) + 1; }
+    long second(void) { tick(); return (long)allocate(8) + 1; }`,
+    "gcc",
+  );
+  expect(named("first").signature.arguments).toEqual(["rdi:8"]);
+});
+
 test("on Windows, the calls of an import show that it is variadic, and parked arguments do not", () => {
   const folder = scratch({
     "say.def": "LIBRARY say.dll\nEXPORTS\nsay\n",

@@ -165,12 +165,31 @@ function widestAt(program: CallGraph, origins: ValueOrigins, contract: Contract,
   return size > 1 ? size : convention.wordSize;
 }
 
+/**
+ * The calls through one global pointer have one prototype, so each bounds the others. For the callee of one of them,
+ * this gives the bits that the masks of all have, and for any other callee all bits.
+ */
+function commonThroughPointers(
+  { sites }: CallGraph,
+  maskAt: (site: SignatureSite) => number,
+): (callee: Contract) => number {
+  const common = new Map<number | undefined, number>();
+  const counts = ({ pointer, callee }: SignatureSite) =>
+    pointer !== undefined && callee.routine === undefined && callee.named === undefined;
+  for (const site of sites.filter(counts))
+    common.set(site.pointer, (common.get(site.pointer) ?? -1) & maskAt(site));
+  return ({ sites: [site] }) => (site && counts(site) ? common.get(site.pointer) : undefined) ?? -1;
+}
+
 /** Unknown callees take what their callers set for them, and what they put on the stack. */
 export function addIntendedArguments(
   program: CallGraph,
   origins: ValueOrigins,
   demand: RegisterDemand,
 ): void {
+  const usesStackThrough = commonThroughPointers(program, (site) =>
+    Number(site.call.isTail || stackWordsAt(program, origins, site, true).length > 0),
+  );
   for (const contract of program.contracts) {
     if (!isOpaque(contract) || contract.isExact) continue;
     const { slots } = contract;
@@ -187,9 +206,10 @@ export function addIntendedArguments(
       requireSlots(program, origins, needs, contract, mask & contract.open);
     };
     const requireAll = (needs: RegisterDemand) => require(needs, -1, Number.POSITIVE_INFINITY);
-    if (contract.sites.length < 2) requireAll(demand);
+    const mayUseStack = usesStackThrough(contract) !== 0;
+    if (contract.sites.length < 2 && mayUseStack) requireAll(demand);
     else {
-      require(demand, agreedSlots(contract, masks), agreedWordCount(contract, stacks));
+      require(demand, agreedSlots(contract, masks), mayUseStack ? agreedWordCount(contract, stacks) : 0);
       demand.onlyIfCautious(requireAll);
     }
   }
@@ -262,6 +282,7 @@ export function addPossibleArguments(
   demand: RegisterDemand,
 ): void {
   const [takenIn, passedIn] = [takenByPointer(program), passedByPointer(program)];
+  const providedThrough = commonThroughPointers(program, ({ callee }) => callee.provided);
   for (const contract of program.contracts) {
     if (!isOpaque(contract) || contract.hasFormat) continue;
     const { slots } = contract;
@@ -272,7 +293,7 @@ export function addPossibleArguments(
     const pointer = contract.sites.some((site) => handsOnResultPointer(program, site))
       ? 0
       : slots.resultPointerMask;
-    const possible = contract.provided & ~outdone & ~pointer & contract.open;
+    const possible = contract.provided & providedThrough(contract) & ~outdone & ~pointer & contract.open;
     requireSlots(
       program,
       origins,

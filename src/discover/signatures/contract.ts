@@ -127,6 +127,8 @@ export class SignatureSite {
   firstNearValue: ValueId = GARBAGE;
   /** Where it goes, if that is in a register. */
   destination: ValueId = GARBAGE;
+  /** The address of the global pointer through which it calls, if it does. */
+  pointer: number | undefined = undefined;
   /** The call before it, and the registers whose values it destroys, if it may be in a convention that keeps more. */
   previous: SignatureSite | undefined = undefined;
   destroyed = RegisterSet.NONE;

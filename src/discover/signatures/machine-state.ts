@@ -3,7 +3,9 @@
 import { type CallingConvention, returnAddressSize } from "../../abi/calling-convention.ts";
 import { PART_SIZE } from "../../abi/place.ts";
 import type { RegisterSet } from "../../abi/register-set.ts";
+import type { Image } from "../../binary/image.ts";
 import type { EffectSink } from "../../machine/architecture.ts";
+import type { Address } from "../../support/address.ts";
 import type { CallGraph } from "./call-graph.ts";
 import { type Outgoing, PRESENT, type SignatureSite } from "./contract.ts";
 import type { FrameUse } from "./frame-use.ts";
@@ -76,6 +78,8 @@ export class MachineState implements EffectSink {
   /** The address of the last load. */
   private loadedBase: ValueId = GARBAGE;
   private loadedOffset = 0;
+  /** Whether that load is the current instruction's. */
+  loadsNow = false;
   private readonly convention: CallingConvention;
   private readonly graph: ValueGraph;
   /** Receives values that may be needed, with no firm evidence that they are. */
@@ -185,6 +189,16 @@ export class MachineState implements EffectSink {
     this.destination = this.registers[register];
   }
 
+  /** The global that holds the destination of the current call, where a register has that or the global's address. */
+  calledPointer(image: Image): Address | undefined {
+    const { graph, destination, loadedBase } = this;
+    if (destination !== GARBAGE || !this.loadsNow) return graph.placeOf(destination);
+    const slot = graph.placeOf(loadedBase);
+    const pointer = slot === undefined ? undefined : image.constantPointerAt(slot);
+    const base = pointer?.importName === undefined ? (pointer?.address ?? graph.numberIn(loadedBase)) : slot;
+    return base === undefined ? undefined : base + this.loadedOffset;
+  }
+
   spoil(register: number): void {
     this.set(register, GARBAGE);
   }
@@ -227,6 +241,7 @@ export class MachineState implements EffectSink {
     const place = this.frameOffset(base) + offset;
     this.loadedBase = this.registers[base];
     this.loadedOffset = offset;
+    this.loadsNow = true;
     if (Number.isNaN(place)) return;
     this.frame.incomingWords |= this.callersWord(place) & ~this.frame.storedWords;
     if (size > (this.frame.loads.get(place) ?? 0)) this.frame.loads.set(place, size);

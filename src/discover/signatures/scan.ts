@@ -122,10 +122,11 @@ class Scanner {
       const instruction = decoder.decode(address);
       if (instruction === undefined) break;
       state.destination = GARBAGE;
+      state.loadsNow = false;
       architecture.meaningOf(instruction).describe(instruction, state);
       state.endInstruction();
       for (; callIndex < body.calls.length && body.calls[callIndex].address === address; callIndex++)
-        this.call(body.calls[callIndex], firstNearValue);
+        this.call(body.calls[callIndex], instruction, firstNearValue);
       if (instruction.flow === "return") this.leave(scanned);
       scanned.push(instruction);
       address = instruction.next;
@@ -194,7 +195,7 @@ class Scanner {
       doubtful.push(entry.value);
   }
 
-  private call(call: TracedCall, firstNearValue: ValueId): void {
+  private call(call: TracedCall, instruction: MachineInstruction, firstNearValue: ValueId): void {
     const { state, program } = this;
     const { graph } = program;
     const callee = program.calleeOf(call, this.contract);
@@ -209,6 +210,8 @@ class Scanner {
     const stackStart = stack.pointer + (call.isTail ? slots.firstStackArgument : convention.shadowSpace);
     const site = new SignatureSite(call, this.contract, callee, firstOperand, stackStart, stack.outgoing);
     site.destination = state.destination;
+    if (call.callee === undefined)
+      site.pointer = program.architecture.slotOf(instruction) ?? state.calledPointer(program.code.image);
     site.firstNearValue = firstNearValue;
     if (call.callee === undefined && state.destination !== GARBAGE) this.computedCalls.push(site);
     const siteIndex = program.addSite(site);
