@@ -61,7 +61,7 @@ test.each([
   ["mov dl, 1", "b201", "merge rdx 1"],
   ["mov dh, cl", "88ce", "read rdx 1; read rcx 1; merge rdx 2"],
   ["sete al", "0f94c0", "readFlags; setFlag rax"],
-  ["lea rdi, [rbp-0x30]", "488d7dd0", "offset rdi rbp -48"],
+  ["lea rdi, [rbp-0x30]", "488d7dd0", "offset rdi rbp -48 -"],
   ["lea rdi, [rbp+rax*4-0x30]", "488d7c85d0", "read rbp 8; read rax 8; index rbp -48; define rdi 8"],
   ["mov rcx, [rip+0x10]", "488b0d10000000", "fetch rcx 4119"],
   ["mov dword ptr [rsp+4], 48", "c744240430000000", "store rsp 4 4 - 48"],
