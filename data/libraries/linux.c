@@ -29,6 +29,10 @@
 #include <locale.h>
 #include <malloc.h>
 #include <math.h>
+#if __has_include(<mcheck.h>)
+#include <mcheck.h>
+#endif
+#include <monetary.h>
 #include <mntent.h>
 #include <mqueue.h>
 #include <net/if.h>
@@ -39,6 +43,7 @@
 #include <pty.h>
 #include <pwd.h>
 #include <regex.h>
+#include <resolv.h>
 #include <sched.h>
 #include <search.h>
 #include <semaphore.h>

@@ -2,7 +2,8 @@
 
 import type { Expression, Variable } from "../c/tree/nodes.ts";
 import type { TypeTable } from "../c/tree/type-table.ts";
-import type { CType, FunctionType } from "../c/tree/types.ts";
+import type { CType, FunctionType, RecordField } from "../c/tree/types.ts";
+import type { SystemConstants } from "../debug/library/constants.ts";
 import type { Value } from "../ir/value.ts";
 import type { Address } from "../support/address.ts";
 import type { Binding } from "./emit/binding.ts";
@@ -57,6 +58,10 @@ export interface Environment {
   readonly comments: readonly { readonly address: Address; readonly text: string }[];
   /** A type for the whole frame, when that is one object. */
   readonly frameType: CType | undefined;
+  /** The named constants of the binary's system. */
+  readonly constants?: SystemConstants | undefined;
+  /** The family of constants that the model gives a field, a variable or a parameter, or a `place` of a function. */
+  familyOf?(holder: Variable | RecordField, place?: number | "result"): string | undefined;
   /** The path in the model of the local with this key. */
   localIdentity(key: string): string;
   /** What a global, imported or thread-local address points into. */

@@ -2,6 +2,8 @@
 import { Analyses } from "../ir/context.ts";
 import { removeUnreachableBlocks } from "../ir/edges.ts";
 import { resolveAccesses } from "./access/index.ts";
+import { restoreMacros } from "./constants/macros.ts";
+import { nameConstants } from "./constants/name-constants.ts";
 import { GraphBuilder } from "./emit/graph.ts";
 import { Variables } from "./emit/variables.ts";
 import { partReusedSlots } from "./frame/reused-slots.ts";
@@ -185,6 +187,20 @@ const ON_TREE = [
     after: { "shape-statements": "a ?: makes one definition of two" },
     needs: ["body"],
     run: ({ body }) => propagateDefinitions(body),
+  }),
+  pass({
+    name: "restore-macros",
+    summary: "Makes errno, the tests of ctype.h and S_ISDIR of what they expand to.",
+    after: { "propagate-definitions": "it would take errno for a variable that no call changes" },
+    needs: ["body", "environment"],
+    run: ({ body, environment }) => restoreMacros(body, environment),
+  }),
+  pass({
+    name: "name-constants",
+    summary: "Shows flags, error numbers and the like by the system's names for them.",
+    after: { "restore-macros": "errno has a family of constants" },
+    needs: ["body", "environment"],
+    run: ({ body, environment }) => nameConstants(body, environment),
   }),
   pass({
     name: "declare-locals",

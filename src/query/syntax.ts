@@ -1,4 +1,5 @@
 // A function's C as the plain data of schema/syntax.yml.
+import { withoutConversions } from "../c/tree/conversions.ts";
 import type { NodeKind, NodeRole, SyntaxNodeInit } from "../../generated/typescript/syntax.ts";
 import { unmarked } from "../c/tree/markup.ts";
 import type { CaseClause, Expression, FunctionDefinition, Statement, Variable } from "../c/tree/nodes.ts";
@@ -58,10 +59,6 @@ const plainPath = (identity: string): string => identity.replace(/\/\w+Definitio
 
 const isArrow = (record: Expression): record is Extract<Expression, { kind: "unary" }> =>
   record.kind === "unary" && record.operator === "*";
-
-function withoutConversions(expression: Expression): Expression {
-  return expression.kind === "conversion" ? withoutConversions(expression.operand) : expression;
-}
 
 function detailsOf(expression: Expression): SyntaxNodeInit {
   switch (expression.kind) {

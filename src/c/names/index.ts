@@ -79,6 +79,7 @@ export class Names {
   private foundOwners: Map<TypeDefinition, TypedefDefinition> | undefined;
   private foundHosts: Map<TypeDefinition, RecordDefinition> | undefined;
 
+  private foundConstants: Map<string, bigint> | undefined;
   private foundEndings: Map<string, string[]> | undefined;
 
   constructor(private readonly model: Binary) {}
@@ -137,6 +138,20 @@ export class Names {
     return [entry.name, ...entry.aliases].map(
       (_, position) => this.ordinary.get(constantKey(definition, entry, position)) ?? "",
     );
+  }
+
+  /** The value of the enum's entry that has this identifier. */
+  constantNamed(identifier: string): bigint | undefined {
+    this.foundConstants ??= new Map(
+      this.model.typeDefinitions.flatMap((definition) =>
+        definition.kind === "EnumDefinition"
+          ? definition.entries.flatMap((entry) =>
+              this.constants(definition, entry).map((name) => [name, entry.value] as const),
+            )
+          : [],
+      ),
+    );
+    return this.foundConstants.get(identifier);
   }
 
   /** A scope for a function's parameters, locals and labels, in which none hides a global identifier. */

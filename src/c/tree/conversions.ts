@@ -86,6 +86,12 @@ export function withoutBitCast(expression: Expression): Expression {
     : expression;
 }
 
+export function withoutConversions(expression: Expression): Expression {
+  let bare = expression;
+  while (bare.kind === "conversion") bare = bare.operand;
+  return bare;
+}
+
 /** An integer as a strictly wider one: with its sign if the operand's type is signed, else with zeros. */
 export function extend(operand: Expression, type: CType): Expression {
   if (!isInteger(operand.type) || !isInteger(type) || type.size <= operand.type.size)

@@ -1,6 +1,7 @@
 /** Literals and comments. Whatever text they hold, it stays inside them. */
 import type { DataModel } from "../../abi/data-model.ts";
 import type { Mark } from "./markup.ts";
+import type { Spelling } from "./nodes.ts";
 import { Precedence, Printed } from "./printed.ts";
 import {
   BOOL,
@@ -137,6 +138,18 @@ function printConstants(value: bigint, { constants, name, size }: EnumType, mark
   return bits === value
     ? joined
     : literal(`~${joined.at(Precedence.prefix)}`, Precedence.prefix, I32, signed);
+}
+
+/** `voidPointer` is the type of a spelling that is a pointer. */
+export function printSpelling(spelling: Spelling, voidPointer: CType, mark: Mark): Printed {
+  const { words, value, isComplement, isUnsigned, isPointer } = spelling;
+  const joined = words.map((word) => mark("literal", word)).join(" | ");
+  if (isPointer) return new Printed(joined, Precedence.postfix, voidPointer);
+  const single = joined.startsWith("-") ? Precedence.prefix : Precedence.postfix;
+  const type = isUnsigned ? U32 : value < 0n ? I32 : typeOfDigits(value, true);
+  const plain = new Printed(joined, words.length > 1 ? Precedence["|"] : single, type);
+  const printed = isComplement ? new Printed(`~${plain.at(Precedence.prefix)}`, Precedence.prefix, type) : plain;
+  return printed.within(bitLength(value), value < 0n);
 }
 
 /** The value as a constant of an enum, a character or a truth value, if `type` is one and it has a name. */

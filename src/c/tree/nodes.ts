@@ -23,11 +23,22 @@ export interface Variable {
   readonly pointerSize: number;
 }
 
+/** How a literal is to be shown: `words` joined by `|`, or the complement of that. */
+export interface Spelling {
+  readonly words: readonly string[];
+  /** What C makes of it. Its type is that of such a number in hex, unless one of the last two says otherwise. */
+  readonly value: bigint;
+  readonly isComplement?: boolean;
+  readonly isUnsigned?: boolean;
+  readonly isPointer?: boolean;
+}
+
 /** An integer, an enum constant or a constant pointer. `value` lies in the range of `type`. */
 export interface IntegerLiteral {
   readonly kind: "integer";
   readonly type: CType;
   readonly value: bigint;
+  readonly spelling?: Spelling | undefined;
 }
 
 export interface FloatLiteral {
@@ -152,6 +163,7 @@ export type Expression =
 export interface CaseClause {
   /** In the range of the switched value's type. */
   values: bigint[];
+  spellings?: ReadonlyMap<bigint, Spelling | undefined> | undefined;
   isDefault: boolean;
   /** Falls through, as in C, unless it ends in a jump. */
   body: Statement[];

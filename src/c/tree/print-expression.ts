@@ -10,6 +10,7 @@ import {
   printFloat,
   printNamed,
   printNumber,
+  printSpelling,
   quoteBytes,
   quoteUnits,
 } from "./literals.ts";
@@ -95,7 +96,9 @@ export class ExpressionPrinter {
   }
 
   /** A literal, by name if it stands beside a value of an enum, `char` or pointer type. */
-  constant({ value, type }: IntegerLiteral, style: LiteralStyle, beside: CType): Printed {
+  constant({ value, type, spelling }: IntegerLiteral, style: LiteralStyle, beside: CType): Printed {
+    if (spelling && (style !== "exact" || spelling.value === value))
+      return printSpelling(spelling, this.casts.pointerTo(VOID), this.mark);
     if (value === 0n && isNativePointer(beside))
       return new Printed(this.mark("literal", "NULL"), Precedence.postfix, this.casts.pointerTo(VOID));
     const seen = isInteger(beside) && beside.size === type.size ? integer(value, beside).value : value;

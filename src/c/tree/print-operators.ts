@@ -87,7 +87,8 @@ export function printTest(
     printed.truth = value;
     return printed;
   }
-  const literal = integer(right.value, integerType(type.size, equalitySign(a, type)));
+  const { value, spelling } = right;
+  const literal = { ...integer(value, integerType(type.size, equalitySign(a, type))), spelling };
   const style = a.parts?.operator === "&" ? "mask" : type.size < 4 ? "exact" : "number";
   return printComparison(
     printer.casts,

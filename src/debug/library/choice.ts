@@ -6,7 +6,7 @@ import { type LibraryTable, readLibraryTable } from "./table.ts";
 const ANDROID_LIBRARY = /^lib(dl|m|log|android)\.so$/;
 
 /** Undefined for a system whose types are not known. */
-function cLibraryOf({
+export function cLibraryOf({
   format,
   interpreter = "",
   neededLibraries,

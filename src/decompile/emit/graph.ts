@@ -183,8 +183,9 @@ export class GraphBuilder implements Scratch {
     const operands = parameters.map((pieces, position) =>
       assemble(bound.parameters[position], pieces, values, this),
     );
-    const character =
-      callee && (CHARACTER_POSITIONS.get(callee.variable.name) ?? callee.parameterNames.indexOf("c"));
+    // After an `a` and a `b`, a `c` is only the next letter.
+    const names = callee?.parameterNames.includes("b") ? [] : callee?.parameterNames;
+    const character = callee && (CHARACTER_POSITIONS.get(callee.variable.name) ?? names?.indexOf("c"));
     if (character !== undefined && operands[character] !== undefined)
       operands[character] = asCharacter(operands[character], this.variables.environment.table.dataModel);
     for (const extra of extras)

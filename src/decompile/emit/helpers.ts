@@ -20,7 +20,7 @@ import { alignUp } from "../../support/numbers.ts";
 export interface Helper {
   readonly name: string;
   /** An `intrinsic` is only declared: it stands for a machine instruction that the IR does not model. */
-  readonly kind: "type" | "function" | "intrinsic";
+  readonly kind: "type" | "constant" | "function" | "intrinsic";
   readonly text: string;
 }
 

@@ -12,10 +12,13 @@ import { addressOf, reference, string } from "../../c/tree/expressions.ts";
 import type { Expression } from "../../c/tree/nodes.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
 import { type CType, charOf, type FunctionType, integerType, U16 } from "../../c/tree/types.ts";
+import { SystemConstants } from "../../debug/library/constants.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Located } from "../../machine/address-index.ts";
+import type { Callee as CalledEntity } from "../../machine/facts.ts";
+import type { Program } from "../../machine/program.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import type { Binding } from "../emit/binding.ts";
 import { builtin, type Helper, typeHelpers } from "../emit/helpers.ts";
@@ -28,6 +31,8 @@ import type { DataSymbol, FunctionSymbol, SymbolReference, Symbols } from "./sym
 
 const WORDS_OF_WIDE_VECTOR = 4;
 const WIDEST_ALIGNMENT = 64;
+
+const constantsOf = ({ image }: Program) => SystemConstants.of(image);
 
 /** Named locals are found in the IR as it was lifted, before any pass. */
 export const namesLocals = (entity: ModelFunction): boolean =>
@@ -89,6 +94,8 @@ export class ModelEnvironment implements Environment {
 
   get isForReader(): boolean {
     return this.symbols.program.isForReader;
+  get constants(): SystemConstants | undefined {
+    return this.symbols.program.singleton(constantsOf);
   }
 
   localIdentity(key: string): string {

@@ -1,5 +1,5 @@
 /** Names the locals that the model does not, after where their values come from or go to. */
-import { withoutBitCast } from "../../c/tree/conversions.ts";
+import { withoutBitCast, withoutConversions } from "../../c/tree/conversions.ts";
 import type { Expression, Statement, Variable } from "../../c/tree/nodes.ts";
 import { BOOL, type CType, isChar, isInteger, pointeeOf } from "../../c/tree/types.ts";
 import { forEachBody, operandsOf } from "../../c/tree/walk.ts";
@@ -175,12 +175,6 @@ export function nameLabels(body: Statement[], environment: Environment): Label[]
 
 function numbered(stem: string, count: number): string {
   return count === 1 && stem !== "v" ? stem : `${stem}${/\d$/.test(stem) ? "_" : ""}${count}`;
-}
-
-function withoutConversions(expression: Expression): Expression {
-  let bare = expression;
-  while (bare.kind === "conversion") bare = bare.operand;
-  return bare;
 }
 
 function isCounting(variable: Variable, value: Expression): boolean {

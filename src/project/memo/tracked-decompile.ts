@@ -71,6 +71,7 @@ export const trackedDecompile: FunctionJob<DecompileOptions, Tracked<DecompiledF
     readsByReference.set(reference, known);
     for (const read of known) reads.add(read);
   }
+  for (const { name, kind } of result.helpers) if (kind === "constant") reads.add(rivalsOf(name));
   // Loop counters move on to the next letter, not to a number, when a global has their name.
   for (const name of locals)
     for (const tried of stemOf(name) === COUNTERS[0] ? COUNTERS : [name]) reads.add(rivalsOf(tried));
