@@ -369,6 +369,9 @@ definitions:
       - name: Comments
         doc: Comments on its statements.
         sequence: { type: SortedVector, elementType: StatementComment }
+      - name: ShownLiterals
+        doc: Numbers that its C shows in a chosen way.
+        sequence: { type: SortedVector, elementType: ShownLiteral }
       - name: Failure
         doc: Why its code could not be analysed, if it could not.
         type: string
@@ -582,6 +585,24 @@ definitions:
       - name: Body
         doc: The text.
         type: string
+
+  - name: ShownLiteral
+    type: struct
+    doc: How a number is shown in a function's C.
+    key: [Address, Value]
+    fields:
+      - name: Address
+        doc: An instruction of its statement, or the function's entry for all statements.
+        type: MetaAddress
+      - name: Value
+        doc: The number.
+        type: int128_t
+      - name: Style
+        doc: One of `hex`, `octal`, `decimal` and `char`, or a family of the system's constants, such as `errno`.
+        type: string
+      - name: Type
+        doc: Instead of a style, the enum whose entries spell it.
+        type: Type
 
   - name: GlobalVariable
     type: struct

@@ -71,7 +71,9 @@ const macros = findMacros();
 const matching = (patterns: string | undefined, header = ""): string[] =>
   wordsOf(patterns).flatMap((pattern) => {
     const [name, file] = [new RegExp(`^(${pattern})$`), new RegExp(header)];
-    return [...macros].filter(([macro, place]) => name.test(macro) && file.test(place)).map(([macro]) => macro);
+    return [...macros]
+      .filter(([macro, place]) => name.test(macro) && file.test(place))
+      .map(([macro]) => macro);
   });
 
 const all = load(readFileSync(packagePath("data", "constants", "families.yml"), "utf8"));

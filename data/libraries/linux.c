@@ -182,10 +182,39 @@ int __fxstatat64(int, int, const char *, struct stat64 *, int);
 
 #include "runtime.h"
 
+/* Types that no prototype mentions, and that a user may still name. */
+#include <netinet/ip.h>
+#include <netinet/tcp.h>
+#include <netinet/udp.h>
+#include <sys/un.h>
+#include <sys/user.h>
+extern union {
+  struct sockaddr_in in;
+  struct sockaddr_in6 in6;
+  struct sockaddr_un un;
+  struct sockaddr_storage storage;
+  struct linger linger;
+  struct ip_mreq membership;
+  struct iphdr ip;
+  struct tcphdr tcp;
+  struct udphdr udp;
+  struct ifreq interface;
+  struct ifconf interfaces;
+  struct flock lock;
+  struct inotify_event change;
+  struct signalfd_siginfo signal;
+  struct user_regs_struct registers;
+  Elf64_Ehdr file;
+  Elf64_Shdr section;
+  Elf64_Sym symbol;
+  Elf64_Rela relocation;
+  Elf64_Dyn dynamic;
+} __other_types;
+
 /* The compiler lists the functions above by itself, but not the variables. */
 __attribute__((used)) static void *const used_variables[] = {
     (void *)&stdin, (void *)&stdout, (void *)&stderr, &optarg, &optind, &opterr, &optopt, &tzname, &timezone, &daylight,
-    &__progname, &__progname_full, (void *)&in6addr_any, (void *)&in6addr_loopback,
+    &__other_types, &__progname, &__progname_full, (void *)&in6addr_any, (void *)&in6addr_loopback,
 #ifdef __GLIBC__
     &__environ, &error_message_count, &__libc_single_threaded,
 #endif

@@ -1102,6 +1102,8 @@ export interface FunctionInit {
   localVariables?: $.Many<LocalVariable>;
   /** Comments on its statements. */
   comments?: $.Many<StatementComment>;
+  /** Numbers that its C shows in a chosen way. */
+  shownLiterals?: $.Many<ShownLiteral>;
   /** Why its code could not be analysed, if it could not. */
   failure?: string;
   /** Words of your own, which no analysis reads. */
@@ -1296,31 +1298,40 @@ export class Function extends $.Entity {
     this.$set(19, value);
   }
 
+  /** Numbers that its C shows in a chosen way. */
+  get shownLiterals(): $.KeyedList<ShownLiteral, [address: MetaAddress, value: bigint]> {
+    return this.$part(20) as $.KeyedList<ShownLiteral, [address: MetaAddress, value: bigint]>;
+  }
+
+  set shownLiterals(value: $.Many<ShownLiteral>) {
+    this.$set(20, value);
+  }
+
   /** Why its code could not be analysed, if it could not. */
   get failure(): string {
-    return this.$values[20] as string;
+    return this.$values[21] as string;
   }
 
   set failure(value: string) {
-    this.$set(20, value);
+    this.$set(21, value);
   }
 
   /** Words of your own, which no analysis reads. */
   get tags(): $.KeyedList<string, [value: string]> {
-    return this.$part(21) as $.KeyedList<string, [value: string]>;
+    return this.$part(22) as $.KeyedList<string, [value: string]>;
   }
 
   set tags(value: $.Many<string>) {
-    this.$set(21, value);
+    this.$set(22, value);
   }
 
   /** Data of your own, under a key for each tool. */
   get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
-    return this.$shown(22) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+    return this.$shown(23) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
   }
 
   set metadata(value: $.Pairs<string, $.FreeForm>) {
-    this.$set(22, value);
+    this.$set(23, value);
   }
 }
 
@@ -1801,6 +1812,60 @@ export class StatementComment extends $.Entity {
 
   set body(value: string) {
     this.$set(1, value);
+  }
+}
+
+export interface ShownLiteralInit {
+  /** An instruction of its statement, or the function's entry for all statements. */
+  address?: MetaAddress;
+  /** The number. */
+  value?: bigint;
+  /** One of `hex`, `octal`, `decimal` and `char`, or a family of the system's constants, such as `errno`. */
+  style?: string;
+  /** Instead of a style, the enum whose entries spell it. */
+  type?: Type | undefined;
+}
+
+/** How a number is shown in a function's C. */
+export class ShownLiteral extends $.Entity {
+  constructor(init?: ShownLiteralInit) {
+    super(init);
+  }
+
+  /** An instruction of its statement, or the function's entry for all statements. */
+  get address(): MetaAddress {
+    return this.$values[0] as MetaAddress;
+  }
+
+  set address(value: MetaAddress) {
+    this.$set(0, value);
+  }
+
+  /** The number. */
+  get value(): bigint {
+    return this.$values[1] as bigint;
+  }
+
+  set value(value: bigint) {
+    this.$set(1, value);
+  }
+
+  /** One of `hex`, `octal`, `decimal` and `char`, or a family of the system's constants, such as `errno`. */
+  get style(): string {
+    return this.$values[2] as string;
+  }
+
+  set style(value: string) {
+    this.$set(2, value);
+  }
+
+  /** Instead of a style, the enum whose entries spell it. */
+  get type(): Type | undefined {
+    return this.$values[3] as Type | undefined;
+  }
+
+  set type(value: Type | undefined) {
+    this.$set(3, value);
   }
 }
 
@@ -3090,6 +3155,7 @@ const $descriptor: $.Descriptor = {
       {"name":"CallSites","property":"callSites","type":"CallSite","shape":"keyed"},
       {"name":"LocalVariables","property":"localVariables","type":"LocalVariable","shape":"keyed"},
       {"name":"Comments","property":"comments","type":"StatementComment","shape":"keyed"},
+      {"name":"ShownLiterals","property":"shownLiterals","type":"ShownLiteral","shape":"keyed"},
       {"name":"Failure","property":"failure","type":"string"},
       {"name":"Tags","property":"tags","type":"string","shape":"keyed"},
       {"name":"Metadata","property":"metadata","type":"any","shape":"keyed","entry":[{"name":"Key","property":"key","type":"string"},{"name":"Value","property":"value","type":"any"}]}
@@ -3143,6 +3209,12 @@ const $descriptor: $.Descriptor = {
     {"name":"StatementComment","key":["Address"],"fields":[
       {"name":"Address","property":"address","type":"MetaAddress"},
       {"name":"Body","property":"body","type":"string"}
+    ]},
+    {"name":"ShownLiteral","key":["Address","Value"],"fields":[
+      {"name":"Address","property":"address","type":"MetaAddress"},
+      {"name":"Value","property":"value","type":"int128_t"},
+      {"name":"Style","property":"style","type":"string"},
+      {"name":"Type","property":"type","type":"Type"}
     ]},
     {"name":"GlobalVariable","key":["Address"],"fields":[
       {"name":"Address","property":"address","type":"MetaAddress"},
@@ -3284,6 +3356,7 @@ export const $layer = $.Layer.base(new $.Schema($descriptor), {
   CallSite,
   LocalVariable,
   StatementComment,
+  ShownLiteral,
   GlobalVariable,
   StringLiteral,
   PrimitiveType,

@@ -227,6 +227,9 @@ export interface Function extends $.Mixin<typeof $artifactMixin>, $.Mixin<typeof
   /** The locals that have a name, a type or a comment. */
   get localVariables(): $.KeyedList<LocalVariable, [location: string], $base.LocalVariable>;
   set localVariables(value: $.Many<$base.LocalVariable>);
+  /** Numbers that its C shows in a chosen way. */
+  get shownLiterals(): $.KeyedList<ShownLiteral, [address: $base.MetaAddress, value: bigint], $base.ShownLiteral>;
+  set shownLiterals(value: $.Many<$base.ShownLiteral>);
 }
 
 /** A call or tail call that is indirect or variadic, or that never returns although its callee can. */
@@ -248,6 +251,16 @@ export interface LocalVariable extends $base.LocalVariable {
 
 
 export const LocalVariable = $base.LocalVariable as unknown as $.ClassOf<LocalVariable, $base.LocalVariableInit>;
+
+/** How a number is shown in a function's C. */
+export interface ShownLiteral extends $base.ShownLiteral {
+  /** Instead of a style, the enum whose entries spell it. */
+  get type(): Type | undefined;
+  set type(value: $base.Type | undefined);
+}
+
+
+export const ShownLiteral = $base.ShownLiteral as unknown as $.ClassOf<ShownLiteral, $base.ShownLiteralInit>;
 
 /** A variable at a fixed address. */
 export class GlobalVariable extends $base.GlobalVariable {

@@ -32,6 +32,15 @@ export interface LocalFacts {
   readonly isFromSource: boolean;
 }
 
+/** How the user wants a number shown: by an enum `type`, or else in a `style`. */
+export interface ShownLiteral {
+  /** Undefined for all statements. */
+  readonly address: Address | undefined;
+  readonly value: bigint;
+  readonly style: string;
+  readonly type: CType | undefined;
+}
+
 export interface DeclaredCallee {
   readonly variable: Variable;
   /** It fits the call's machine places. Where the variable's type does not, the call casts it. */
@@ -60,6 +69,8 @@ export interface Environment {
   readonly frameType: CType | undefined;
   /** The named constants of the binary's system. */
   readonly constants?: SystemConstants | undefined;
+  /** In order of address. */
+  readonly shownLiterals?: readonly ShownLiteral[];
   /** The family of constants that the model gives a field, a variable or a parameter, or a `place` of a function. */
   familyOf?(holder: Variable | RecordField, place?: number | "result"): string | undefined;
   /** The path in the model of the local with this key. */

@@ -7,7 +7,9 @@ import type { DecompiledFunction, Helper, SymbolReference } from "./index.ts";
 /** The helpers that these functions need, each once, the types first. */
 export function helpersOf(functions: readonly Pick<DecompiledFunction, "helpers">[]): Helper[] {
   const helpers = new Map(
-    functions.flatMap((fn) => fn.helpers.filter(({ text }) => text !== "").map((helper) => [helper.name, helper] as const)),
+    functions.flatMap((fn) =>
+      fn.helpers.filter(({ text }) => text !== "").map((helper) => [helper.name, helper] as const),
+    ),
   );
   return [...helpers.values()].sort((a, b) => Number(b.kind === "type") - Number(a.kind === "type"));
 }

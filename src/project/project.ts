@@ -183,6 +183,11 @@ export class Project extends ModelProject<Binary> {
     return this.#editor.merge(kept, other) as StructDefinition;
   }
 
+  /** Shows a number in a function, or in the statement at an address, as `hex`, `char` or an enum's members. */
+  show(target: EditTarget, number: bigint | number, style: string): void {
+    this.#editor.show(target, number, style);
+  }
+
   /** Gives a parameter, or any other pointer, its own copy of the struct that it points to. */
   split(target: EditTarget): StructDefinition {
     return this.#editor.split(target) as StructDefinition;

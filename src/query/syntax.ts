@@ -1,6 +1,7 @@
 // A function's C as the plain data of schema/syntax.yml.
-import { withoutConversions } from "../c/tree/conversions.ts";
+
 import type { NodeKind, NodeRole, SyntaxNodeInit } from "../../generated/typescript/syntax.ts";
+import { withoutConversions } from "../c/tree/conversions.ts";
 import { unmarked } from "../c/tree/markup.ts";
 import type { CaseClause, Expression, FunctionDefinition, Statement, Variable } from "../c/tree/nodes.ts";
 import { ExpressionPrinter } from "../c/tree/print-expression.ts";

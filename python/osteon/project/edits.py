@@ -58,6 +58,10 @@ class Edits:
             self.model.get(self._edit("mergeStructs", kept, other=self._session.spell(other))),
         )
 
+    def show(self, target: Entity, number: int, style: str) -> None:
+        """Shows a number in a function, or in the statement at an address, as `hex`, `char` or an enum's members."""
+        self._edit("show", target, number=str(int(number)), style=style)
+
     def split(self, target: Entity) -> StructDefinition:
         """Gives a parameter, or any other pointer, its own copy of the struct that it points to."""
         return cast("StructDefinition", self.model.get(self._edit("split", target)))

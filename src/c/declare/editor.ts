@@ -70,6 +70,12 @@ export class DeclarationEditor {
     return definition;
   }
 
+  /** Takes on definitions that were added to the model directly. */
+  own(definitions: readonly TypeDefinition[]): void {
+    for (const { id, kind } of definitions)
+      this.undoings.push(() => this.model.typeDefinitions.delete(id, kind));
+  }
+
   undo(): void {
     for (const undoing of this.undoings.splice(0).reverse()) undoing();
   }

@@ -7,6 +7,7 @@ import {
   type TypeDefinition,
 } from "../../../generated/typescript/model.ts";
 import { definitionUnder } from "../../../mixins/base/types.ts";
+import type { Image } from "../../binary/image.ts";
 import { InputError } from "../../support/errors.ts";
 import { type Entity, pathOf } from "../../tree/index.ts";
 import { walk } from "../../tree/node.ts";
@@ -32,15 +33,20 @@ const MOST_ERRORS = 20;
  * changes nothing, and throws an `InputError` with a line for each fault. `fileName` is for messages, and
  * says where `#include "…"` looks.
  */
-export function declare(model: Binary, text: string, fileName = "declarations.h"): DeclareResult {
-  let reader = new DeclarationReader(model, new HeaderSource(text, fileName), true);
+export function declare(
+  model: Binary,
+  text: string,
+  fileName = "declarations.h",
+  image?: () => Image | undefined,
+): DeclareResult {
+  let reader = new DeclarationReader(model, new HeaderSource(text, fileName), true, image);
   const parts = unnamedParts(reader);
   try {
     refuse(readAll(reader));
     const renames = findRenames(reader);
     if (renames.size > 0) {
       reader.editor.undo();
-      reader = new DeclarationReader(model, new HeaderSource(text, fileName), true);
+      reader = new DeclarationReader(model, new HeaderSource(text, fileName), true, image);
       for (const [name, definition] of renames) {
         reader.editor.set(definition, "name", name);
         reader.scope.tags.set(name, definition);
@@ -67,9 +73,14 @@ export function declare(model: Binary, text: string, fileName = "declarations.h"
  * The type that a name such as `struct node *` or `int (*)(void)` stands for. It adds any prototype in it to
  * the model, numbered by `anchor`.
  */
-export function parseTypeName(model: Binary, text: string, anchor = text): Type {
+export function parseTypeName(
+  model: Binary,
+  text: string,
+  anchor = text,
+  image?: () => Image | undefined,
+): Type {
   const source = new HeaderSource(typeNameFragment(text.replace(/[\r\n]/g, " ")), "type");
-  const reader = new DeclarationReader(model, source, false);
+  const reader = new DeclarationReader(model, source, false, image);
   try {
     const [first, ...others] = source.declarations;
     if (first === undefined || first.fault !== undefined || others.length > 0)

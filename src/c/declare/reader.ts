@@ -4,6 +4,8 @@ import type { Binary, Type, TypeDefinition } from "../../../generated/typescript
 import { definitionUnder } from "../../../mixins/base/types.ts";
 import { Alignments } from "../../abi/alignment.ts";
 import type { DataModel } from "../../abi/data-model.ts";
+import type { Image } from "../../binary/image.ts";
+import { importSystemType } from "../../debug/library/system-types.ts";
 import { present } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import { TypeTable } from "../tree/type-table.ts";
@@ -50,6 +52,8 @@ export class DeclarationReader implements ConstantScope {
     public source: HeaderSource,
     /** Whether mentioning an unknown `struct x` declares it, as in C, or is an error. */
     readonly mayDeclareTags: boolean,
+    /** The binary, whose system's types need no header. */
+    private readonly image?: () => Image | undefined,
   ) {
     this.table = new TypeTable(model);
     this.scope = new FileScope(this.table);
@@ -104,6 +108,18 @@ export class DeclarationReader implements ConstantScope {
     this.read(holdsVariables ? { ...declaration, node: childOf(node, "type") ?? node } : declaration);
     this.systemDepth--;
     this.editor.position = position;
+  }
+
+  /** Brings in a type that is known of the binary's system, as a last resort. */
+  loadLibrary(name: string, isTag: boolean): TypeDefinition | undefined {
+    const image = this.image?.();
+    const added = image ? importSystemType(this.model, image, name, isTag) : [];
+    this.editor.own(added);
+    for (const definition of added) {
+      const names = definition.kind === "TypedefDefinition" ? this.scope.typeNames : this.scope.tags;
+      if (definition.name !== "" && !names.has(definition.name)) names.set(definition.name, definition);
+    }
+    return added[0];
   }
 
   requireComplete(type: Type, node: SyntaxNode, what: string): void {

@@ -39,6 +39,7 @@ export class HeaderSource {
   private readonly notes: readonly Note[];
   private readonly lineStarts: readonly number[];
   private readonly origins: Origin[];
+  private ownTags: ReadonlySet<string> | undefined;
   private readonly pragmas = new Pragmas();
   /** The comments of the file itself, by the line that they stand above or end. */
   private readonly commentsAbove = new Map<number, string>();
@@ -67,6 +68,14 @@ export class HeaderSource {
 
   textOf({ start, end }: SyntaxNode): string {
     return this.text.slice(start, end);
+  }
+
+  /** Whether it has a `struct name;` or a `struct name {` of its own. */
+  declaresTag(name: string): boolean {
+    this.ownTags ??= new Set(
+      Array.from(this.text.matchAll(/\b(?:struct|union|enum)\s+(\w+)\s*[;{]/g), ([, tag]) => tag),
+    );
+    return this.ownTags.has(name);
   }
 
   /** The first few tokens from a position on, for a message. */

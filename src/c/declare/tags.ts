@@ -35,6 +35,8 @@ export function readTagged(reader: DeclarationReader, node: SyntaxNode, setting:
   const isDefined = (known: TypeDefinition | undefined): boolean =>
     known !== undefined && !("isIncomplete" in known && known.isIncomplete);
   if (body === undefined && !isDefined(scope.tags.get(name))) reader.loadSystem(`tag ${name}`);
+  if (body === undefined && !scope.tags.has(name) && !source.declaresTag(name))
+    reader.loadLibrary(name, true);
 
   let definition = scope.tags.get(name);
   if (definition !== undefined && !isKeywordFor(keyword, definition))

@@ -208,6 +208,8 @@ function readSpecifier(reader: DeclarationReader, node: SyntaxNode, setting: Set
   const tagged = reader.scope.tags.get(words[0]);
   const implied = tagged ? definedAs(tagged) : toolType(words[0], reader.dataModel);
   if (implied !== undefined) return implied;
+  const known = reader.loadLibrary(words[0], false) ?? reader.loadLibrary(words[0], true);
+  if (known !== undefined) return definedAs(known);
   const hint = didYouMean(words[0], [...COMMON_TYPES, ...reader.scope.typeNames.keys()]);
   throw new DeclarationError(node, `unknown type "${words[0]}"${hint}`);
 }

@@ -148,7 +148,9 @@ export function printSpelling(spelling: Spelling, voidPointer: CType, mark: Mark
   const single = joined.startsWith("-") ? Precedence.prefix : Precedence.postfix;
   const type = isUnsigned ? U32 : value < 0n ? I32 : typeOfDigits(value, true);
   const plain = new Printed(joined, words.length > 1 ? Precedence["|"] : single, type);
-  const printed = isComplement ? new Printed(`~${plain.at(Precedence.prefix)}`, Precedence.prefix, type) : plain;
+  const printed = isComplement
+    ? new Printed(`~${plain.at(Precedence.prefix)}`, Precedence.prefix, type)
+    : plain;
   return printed.within(bitLength(value), value < 0n);
 }
 

@@ -253,7 +253,13 @@ class FunctionPrinter {
     const type = isInteger(natural.type) && natural.type.size === value.type.size ? natural.type : value.type;
     let subject = expressions.casts.exact(natural, type);
     const labels = cases.map(({ values, spellings }) =>
-      values.map((label) => expressions.constant({ ...integer(label, type), spelling: spellings?.get(label) }, "exact", subject.type)),
+      values.map((label) =>
+        expressions.constant(
+          { ...integer(label, type), spelling: spellings?.get(label) },
+          "exact",
+          subject.type,
+        ),
+      ),
     );
     if (labels.some((group) => group.some((label) => !label.fits(subject.promoted))))
       subject = expressions.casts.cast(subject, type);

@@ -26,7 +26,7 @@ const COMMANDS: Record<string, EditOperation<Project>> = {
 const HELP = `
 Operations:
 ${Object.entries(COMMANDS)
-  .map(([name, operation]) => `  ${usageOf(name, operation).padEnd(26)}${operation.doc}`)
+  .map(([name, operation]) => `  ${usageOf(name, operation).padEnd(28)}${operation.doc}`)
   .join("\n")}
 
 A target is a name as C prints it, an address, a path in the model, or a part: node.next (a field),

@@ -51,7 +51,8 @@ export class SystemConstants {
 
   private constructor(stored: Readonly<Record<string, StoredFamily>>) {
     for (const [name, family] of Object.entries(stored)) this.families.set(name, { name, ...family });
-    const valueOf = (name: string) => Object.values(stored).find(({ values }) => name in values)?.values[name];
+    const valueOf = (name: string) =>
+      Object.values(stored).find(({ values }) => name in values)?.values[name];
     for (const family of this.families.values())
       for (const use of family.uses) {
         const [callee, place, position, name] = use.split(/[.?=]/);
@@ -65,6 +66,10 @@ export class SystemConstants {
       }
   }
 
+  get familyNames(): string[] {
+    return [...this.families.keys()];
+  }
+
   named(family: string): ConstantFamily | undefined {
     return this.families.get(family);
   }
@@ -74,7 +79,11 @@ export class SystemConstants {
   }
 
   /** `syscall(SYS_openat, …)` takes after its number what `openat` takes. */
-  ofCall(callee: string, place: number | "result", constantAt: ConstantArguments): ConstantFamily | undefined {
+  ofCall(
+    callee: string,
+    place: number | "result",
+    constantAt: ConstantArguments,
+  ): ConstantFamily | undefined {
     if (callee === "syscall" && place !== 0) {
       const numbers = Object.entries(this.named("system-call")?.values ?? {});
       const [name] = numbers.find(([, number]) => number === constantAt(0)) ?? [];
@@ -117,7 +126,8 @@ export function decompose(family: ConstantFamily, bits: number, isWhole: boolean
     .sort(([, a], [, b]) => (a >>> 0) - (b >>> 0));
   // A number that is mostly unknown bits is something else.
   if (flags.length === 0) return undefined;
-  const value = valueWith(rest);
+  // A lone name for zero, such as `PROT_NONE`, says that there are no flags.
+  const value = rest !== 0 || Object.keys(family.values).length > 1 ? valueWith(rest) : undefined;
   if (value) return { parts: [value, ...flags], rest: 0 };
   return countBits(rest) > 1 ? undefined : { parts: flags, rest: rest >>> 0 };
 }

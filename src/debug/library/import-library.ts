@@ -80,11 +80,7 @@ function importWindowsApi(model: Binary, image: Image): void {
     for (const { name, attributes } of imports)
       if (table.noReturn.includes(name) && !attributes.has("NoReturn")) attributes.add("NoReturn");
     if (image.pointerSize !== 8) continue;
-    const shapeAt = (at: number): TypeShape => {
-      const shape = libraryShape(table, at);
-      const isForeign = image.architecture !== "x86_64" && X64_RECORD.test(shape.name);
-      return isForeign ? newTypeShape(shape.kind, { name: shape.name, isIncomplete: true }) : shape;
-    };
+    const shapeAt = (at: number) => windowsShape(image, table, at);
     const types = new ModelTypes(model, { origin: "Library", shapeAt, existing: namesakesIn(model) });
     for (const imported of imports)
       imported.prototype ??= types.prototype(table.functions[imported.name], imported.name);
@@ -92,8 +88,14 @@ function importWindowsApi(model: Binary, image: Image): void {
   }
 }
 
+export function windowsShape(image: Image, table: LibraryTable, index: number): TypeShape {
+  const shape = libraryShape(table, index);
+  const isForeign = image.architecture !== "x86_64" && X64_RECORD.test(shape.name);
+  return isForeign ? newTypeShape(shape.kind, { name: shape.name, isIncomplete: true }) : shape;
+}
+
 /** Finds the type of the same name that debug info gave, unless its size shows it to be something else. */
-function namesakesIn(model: Binary) {
+export function namesakesIn(model: Binary) {
   const byName = new Map(
     model.typeDefinitions.map((definition) => [`${definition.kind} ${definition.name}`, definition]),
   );

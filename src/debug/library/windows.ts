@@ -1,4 +1,6 @@
 // Which table of data/libraries/windows describes an import. A table is read only if some import needs it.
+import { readdirSync } from "node:fs";
+import { packagePath } from "../../support/package-path.ts";
 import { type LibraryTable, readLibraryTable } from "./table.ts";
 
 /** An API set is a name for part of one of these. */
@@ -38,6 +40,16 @@ export class WindowsTables {
     }
     return undefined;
   }
+}
+
+/** Each is read as it is reached. The kernel's have other types under some names, and come last. */
+export function* allWindowsTables(): Generator<LibraryTable | undefined> {
+  const names = readdirSync(packagePath("data", "libraries", "windows")).map((file) =>
+    file.replace(".json", ""),
+  );
+  const others = names.filter((name) => !["ordinals", "hal", "ntoskrnl"].includes(name));
+  for (const name of new Set([...BEHIND_API_SETS, ...others, "ntoskrnl", "hal"]))
+    yield readLibraryTable(`windows/${name}`);
 }
 
 const stemOf = (library: string): string => library.toLowerCase().replace(/\.(dll|exe|sys)$/, "");

@@ -2,7 +2,7 @@
 import { convert, integer, withoutBitCast, withoutConversions } from "../../c/tree/conversions.ts";
 import { compare, reference } from "../../c/tree/expressions.ts";
 import type { Binary, Expression, Statement, Variable } from "../../c/tree/nodes.ts";
-import { I32, isInteger, isSigned, qualifiersOf } from "../../c/tree/types.ts";
+import { BOOL, type CType, I32, isInteger, isSigned, qualifiersOf, U16 } from "../../c/tree/types.ts";
 import { forEachBody, mapExpressions, mapOperands, operandsOf, rebuiltFrom } from "../../c/tree/walk.ts";
 import { builtin } from "../emit/helpers.ts";
 import type { Environment } from "../environment.ts";
@@ -14,9 +14,16 @@ const ERRNO_LOCATION = /^(__errno_location|__error|__errno|_errno)$/;
 const TABLE_LOCATION = /^__ctype_(b|toupper|tolower)_loc$/;
 
 /** The bits of an entry in glibc's table, from the lowest. */
-const CLASSES = ["blank", "cntrl", "punct", "alnum", "", "", "", ""].concat(
-  ["upper", "lower", "alpha", "digit", "xdigit", "space", "print", "graph"],
-);
+const CLASSES = ["blank", "cntrl", "punct", "alnum", "", "", "", ""].concat([
+  "upper",
+  "lower",
+  "alpha",
+  "digit",
+  "xdigit",
+  "space",
+  "print",
+  "graph",
+]);
 
 const FILE_TYPE_MASK = 0xf000n;
 const FILE_TYPES: Readonly<Partial<Record<number, string>>> = {
@@ -30,23 +37,34 @@ const FILE_TYPES: Readonly<Partial<Record<number, string>>> = {
 };
 
 /** A use of a macro with one `int`, unless the program has its name for something else. */
-function macroCall(environment: Environment, name: string, body: string, operand: Expression) {
+function macroCall(
+  environment: Environment,
+  name: string,
+  body: string,
+  operand: Expression,
+  result: CType = I32,
+) {
   if (environment.table.names.localScope().has(name)) return undefined;
   environment.claimExactly(name);
   environment.require({ name, kind: "constant", text: `#define ${name}(x) (${body})` });
-  return builtin(name, I32, [convert(operand, I32)]);
+  return builtin(name, result, [convert(operand, I32)]);
 }
 
 /** `(mode & 0xf000) == 0x4000` as `S_ISDIR(mode) != 0`, for a test of what is known to be a file's mode. */
-export function asFileTest({ operator, left, right }: Binary, environment: Environment): Expression | undefined {
+export function asFileTest(
+  { operator, left, right }: Binary,
+  environment: Environment,
+): Expression | undefined {
   const masked = withoutConversions(left);
   if (masked.kind !== "binary" || masked.operator !== "&" || right.kind !== "integer") return undefined;
   const kind = FILE_TYPES[Number(BigInt.asUintN(right.type.size * 8, right.value)) / 0x1000];
-  const isMask = masked.right.kind === "integer" && BigInt.asUintN(masked.type.size * 8, masked.right.value) === FILE_TYPE_MASK;
+  const isMask =
+    masked.right.kind === "integer" &&
+    BigInt.asUintN(masked.type.size * 8, masked.right.value) === FILE_TYPE_MASK;
   if (!isMask || kind === undefined || left.type.size < 2) return undefined;
   const body = `((x) & 0xf000) == 0x${BigInt.asUintN(16, right.value).toString(16)}`;
-  const test = macroCall(environment, `S_IS${kind}`, body, masked.left);
-  return test && compare(operator === "==" ? "!=" : "==", test, integer(0, I32));
+  const test = macroCall(environment, `S_IS${kind}`, body, masked.left, BOOL);
+  return test && compare(operator === "==" ? "!=" : "==", test, integer(0, BOOL));
 }
 
 class Restorer {
@@ -59,7 +77,8 @@ class Restorer {
 
   readonly collect = (expression: Expression): void => {
     const { variable, value } = definitionIn(expression) ?? {};
-    if (variable && value && !this.definitions.get(variable)?.push(value)) this.definitions.set(variable, [value]);
+    if (variable && value && !this.definitions.get(variable)?.push(value))
+      this.definitions.set(variable, [value]);
     const stepped = expression.kind === "unary" && expression.operator.length === 2 && expression.operand;
     if (stepped && stepped.kind === "variable") this.sources.set(stepped.variable, undefined);
     const callee = libraryCallee(expression);
@@ -74,7 +93,11 @@ class Restorer {
       const name = (expression.operands.length === 0 && libraryCallee(expression)) || "";
       return ERRNO_LOCATION.test(name) || TABLE_LOCATION.test(name) ? name : undefined;
     }
-    if (expression.kind === "unary" && expression.operator === "*" && expression.type.size === expression.operand.type.size) {
+    if (
+      expression.kind === "unary" &&
+      expression.operator === "*" &&
+      expression.type.size === expression.operand.type.size
+    ) {
       const location = this.sourceOf(expression.operand) ?? "";
       return TABLE_LOCATION.test(location) ? `*${location}` : undefined;
     }
@@ -88,23 +111,32 @@ class Restorer {
     return this.sources.get(variable);
   }
 
-  /** `isTruth` says that only its being zero matters. */
-  restore(expression: Expression, isTruth = false): Expression {
-    const macro = this.asErrno(expression) ?? this.asClassTest(expression, isTruth) ?? this.asCaseChange(expression);
-    if (macro) return rebuiltFrom(expression, macro);
-    const isTest =
-      expression.kind === "binary" &&
-      (expression.operator === "==" || expression.operator === "!=") &&
-      expression.right.kind === "integer" &&
-      expression.right.value === 0n;
-    return mapOperands(expression, (operand) => this.restore(operand, isTest));
+  readonly restore = (expression: Expression): Expression => {
+    const macro = this.asErrno(expression) ?? this.asClassUse(expression) ?? this.asCaseChange(expression);
+    return macro ? rebuiltFrom(expression, macro) : mapOperands(expression, this.restore);
+  };
+
+  private asClassUse(expression: Expression): Expression | undefined {
+    if (expression.kind !== "binary") return undefined;
+    const { operator, left, right, type } = expression;
+    if (operator !== "==" && operator !== "!=") {
+      const bit = this.asClassTest(expression, false);
+      return bit && convert(bit, type);
+    }
+    const test =
+      right.kind === "integer" && right.value === 0n
+        ? this.asClassTest(withoutBitCast(left), true)
+        : undefined;
+    return test && compare(operator, test, integer(0, test.type));
   }
 
   private asErrno(expression: Expression): Expression | undefined {
     const { type } = expression;
-    if (expression.kind !== "unary" || expression.operator !== "*" || qualifiersOf(type) !== 0) return undefined;
+    if (expression.kind !== "unary" || expression.operator !== "*" || qualifiersOf(type) !== 0)
+      return undefined;
     const source = this.sourceOf(expression.operand) ?? "";
-    if (!ERRNO_LOCATION.test(source) || type.size !== 4 || !isInteger(type) || !isSigned(type)) return undefined;
+    if (!ERRNO_LOCATION.test(source) || type.size !== 4 || !isInteger(type) || !isSigned(type))
+      return undefined;
     // mingw's stddef.h has a definition of its own.
     const text = `#undef errno\n#define errno (*(int *)${source}())`;
     this.environment.require({ name: ERRNO.name, kind: "constant", text });
@@ -112,7 +144,8 @@ class Restorer {
   }
 
   private asCaseChange(expression: Expression): Expression | undefined {
-    if (expression.kind !== "subscript" || expression.type.size !== 4 || !isInteger(expression.type)) return undefined;
+    if (expression.kind !== "subscript" || expression.type.size !== 4 || !isInteger(expression.type))
+      return undefined;
     const [, name] = /^\*__ctype_(to\w+)_loc$/.exec(this.sourceOf(expression.pointer) ?? "") ?? [];
     if (name === undefined) return undefined;
     const body = `(*(const int **)__ctype_${name}_loc())[(int)(x)]`;
@@ -133,10 +166,7 @@ class Restorer {
     const name = bit < size * 8 ? CLASSES[bit + 8 * byte] : undefined;
     if (!name) return undefined;
     const body = `(*(const uint16_t **)__ctype_b_loc())[(int)(x)] & 0x${(2 ** (bit + 8 * byte)).toString(16)}`;
-    const test = macroCall(this.environment, `is${name}`, body, this.restore(index));
-    // A truth that is cut to a byte would lose its bit.
-    if (test === undefined || size === 2) return test && convert(test, expression.type);
-    return convert(compare("!=", test, integer(0, I32)), expression.type);
+    return macroCall(this.environment, `is${name}`, body, this.restore(index), U16);
   }
 }
 
@@ -179,7 +209,7 @@ export function restoreMacros(body: Statement[], environment: Environment): void
   });
   if (!restorer.isNeeded) return;
   forEachBody(body, (list) => {
-    for (const statement of list) mapExpressions(statement, (expression) => restorer.restore(expression));
+    for (const statement of list) mapExpressions(statement, restorer.restore);
   });
   // A table's variable may be all that reads the variable of its location.
   if (removeUnread(body, restorer)) removeUnread(body, restorer);

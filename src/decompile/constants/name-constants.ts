@@ -5,15 +5,16 @@
  *     flags = 0x441; if (quiet) flags |= 0x800; open(path, flags);
  *     flags = O_WRONLY | O_CREAT | O_APPEND; if (quiet) flags |= O_NONBLOCK; open(path, flags);
  */
-import { withoutConversions } from "../../c/tree/conversions.ts";
+import { integer, withoutConversions } from "../../c/tree/conversions.ts";
 import type { Call, Expression, Statement, Variable } from "../../c/tree/nodes.ts";
-import { type CType, isPointer, type RecordField } from "../../c/tree/types.ts";
+import { type CType, I32, isPointer, pointeeOf, type RecordField } from "../../c/tree/types.ts";
 import { forEachBody, mapExpressions, mapOperands, operandsOf, rebuiltFrom } from "../../c/tree/walk.ts";
 import type { ConstantFamily, SystemConstants } from "../../debug/library/constants.ts";
 import type { Environment } from "../environment.ts";
 import { forEachExpression } from "../tidy/walk.ts";
 import { ERRNO, libraryCallee } from "./library-calls.ts";
 import { asFileTest } from "./macros.ts";
+import { showLiterals } from "./shown-literals.ts";
 import { Speller } from "./speller.ts";
 
 type Holder = Variable | RecordField;
@@ -39,7 +40,7 @@ class Families {
 
   constructor(
     private readonly constants: SystemConstants,
-    private readonly environment: Environment,
+    readonly environment: Environment,
   ) {}
 
   ofCall(call: Call, place: number | "result"): ConstantFamily | undefined {
@@ -138,19 +139,21 @@ function isPlain(value: Expression): boolean {
 }
 
 export function nameConstants(body: Statement[], environment: Environment): void {
-  const { constants } = environment;
-  if (constants === undefined) return;
-  const families = new Families(constants, environment);
   const statements: Statement[] = [];
   forEachBody(body, (list) => {
     for (const statement of list) statements.push(statement);
   });
+  const speller = new Speller(environment);
+  if (environment.constants) nameByUse(statements, new Families(environment.constants, environment), speller);
+  if (environment.shownLiterals?.length) showLiterals(statements, environment, speller);
+}
+
+function nameByUse(statements: readonly Statement[], families: Families, speller: Speller): void {
   for (let round = 0; round === 0 || (families.hasChanged && round < MOST_ROUNDS); round++) {
     families.hasChanged = false;
     for (const statement of statements) forEachExpression(statement, families.visit);
   }
   if (!families.isUsed) return;
-  const speller = new Speller(environment);
 
   function spell(expression: Expression, family?: ConstantFamily, role: Role = "whole"): Expression {
     const both = (left: Expression, right: Expression): Expression => {
@@ -166,12 +169,21 @@ export function nameConstants(body: Statement[], environment: Environment): void
       case "conversion":
         return mapOperands(expression, (operand) => spell(operand, family, role));
       case "conditional":
-        return mapOperands(expression, (part) => spell(part, part === expression.condition ? undefined : family, role));
-      case "call": {
-        let position = -2;
-        return mapOperands(expression, (operand) =>
-          spell(operand, ++position < 0 ? undefined : families.ofCall(expression, position)),
+        return mapOperands(expression, (part) =>
+          spell(part, part === expression.condition ? undefined : family, role),
         );
+      case "call": {
+        const prototype = pointeeOf(expression.callee.type)?.resolved;
+        const fixed = prototype?.kind === "function" ? prototype.parameters.length : Infinity;
+        let position = -2;
+        return mapOperands(expression, (operand) => {
+          const wanted = ++position < 0 ? undefined : families.ofCall(expression, position);
+          // Past the named parameters, a literal is as wide as its register, though the source had an `int`.
+          const isInt =
+            wanted && position >= fixed && operand.kind === "integer" && operand.value >> 32n === 0n;
+          const narrow = isInt && spell(integer(operand.value, I32), wanted);
+          return narrow && "spelling" in narrow ? rebuiltFrom(operand, narrow) : spell(operand, wanted);
+        });
       }
       case "binary": {
         const { operator, left, right } = expression;
@@ -184,7 +196,8 @@ export function nameConstants(body: Statement[], environment: Environment): void
         const isZero = right.kind === "integer" && right.value === 0n;
         if (operator === "=") return both(spell(left), spell(right, families.of(left)));
         const tested = (operator === "==" || operator === "!=") && !isZero ? families.of(left) : undefined;
-        const fileTest = tested?.name === "file-mode" ? asFileTest(expression, environment) : undefined;
+        const fileTest =
+          tested?.name === "file-mode" ? asFileTest(expression, families.environment) : undefined;
         return fileTest ? rebuiltFrom(expression, fileTest) : both(spell(left), spell(right, tested));
       }
       default:
@@ -198,7 +211,10 @@ export function nameConstants(body: Statement[], environment: Environment): void
     if (statement.kind === "switch" && family && family.style !== "pointer")
       for (const clause of statement.cases)
         clause.spellings = new Map(
-          clause.values.map((value) => [value, speller.of({ value, type: statement.value.type }, family, true)]),
+          clause.values.map((value) => [
+            value,
+            speller.of({ value, type: statement.value.type }, family, true),
+          ]),
         );
   }
 }

@@ -52,8 +52,15 @@ export class Speller {
     if (!usable.has(name)) {
       const isFree = environment.claimExactly(name);
       // One with no text still records that the C depends on who has the name.
-      environment.require({ name, kind: "constant", text: isFree ? definitionOf(name, value, isPointer) : "" });
-      usable.set(name, isFree || (!isPointer && environment.table.names.constantNamed(name) === BigInt(value)));
+      environment.require({
+        name,
+        kind: "constant",
+        text: isFree ? definitionOf(name, value, isPointer) : "",
+      });
+      usable.set(
+        name,
+        isFree || (!isPointer && environment.table.names.constantNamed(name) === BigInt(value)),
+      );
     }
     return usable.get(name) === true;
   }

@@ -26,6 +26,8 @@ import type { Anchor, Environment, LocalFacts } from "../environment.ts";
 import { CalleeReach } from "../frame/callee-reach.ts";
 import type { Handover, Reach } from "../frame/pointer-flow.ts";
 import { findHomes, keepsWholeFrame } from "./homes.ts";
+import type { Anchor, Environment, LocalFacts, ShownLiteral } from "../environment.ts";
+import { findHomes } from "./homes.ts";
 import type { CallShape } from "./signatures.ts";
 import type { DataSymbol, FunctionSymbol, SymbolReference, Symbols } from "./symbols.ts";
 
@@ -96,6 +98,15 @@ export class ModelEnvironment implements Environment {
     return this.symbols.program.isForReader;
   get constants(): SystemConstants | undefined {
     return this.symbols.program.singleton(constantsOf);
+  }
+
+  get shownLiterals(): ShownLiteral[] {
+    return this.entity.shownLiterals.map(({ address, value, style, type }) => ({
+      address: address === this.entity.entry ? undefined : fromMetaAddress(address),
+      value,
+      style,
+      type: type && this.table.of(type),
+    }));
   }
 
   localIdentity(key: string): string {

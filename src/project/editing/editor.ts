@@ -15,9 +15,11 @@ import {
   type Type,
 } from "../../../generated/typescript/model.ts";
 import { prototypeOf } from "../../../mixins/base/types.ts";
+import type { Image } from "../../binary/image.ts";
 import { type DeclareResult, declare, parseTypeName } from "../../c/declare/index.ts";
 import { importCopiedTo } from "../../c/names/index.ts";
 import { spellType } from "../../c/tree/spelling.ts";
+import { SystemConstants } from "../../debug/library/constants.ts";
 import { formatAddress } from "../../support/address.ts";
 import { InputError, present } from "../../support/errors.ts";
 import { changedSince, pathOf, replaceAt, revisionOf } from "../../tree/index.ts";
@@ -25,6 +27,7 @@ import { parseAddress } from "../entities.ts";
 import { usersOf, usesOf } from "../model-index.ts";
 import { Attempt, blaming } from "./attempt.ts";
 import { type Batch, readBatch } from "./batch.ts";
+import { showLiteral } from "./literals.ts";
 import { holdNamesakes, recordOf } from "./locals.ts";
 import { NameClashes } from "./name-clashes.ts";
 import { chooseOperation, EDIT_OPERATIONS } from "./operations.ts";
@@ -83,7 +86,8 @@ export class Editor {
     const place = this.#places.find(target);
     this.#attempt((attempt) => {
       this.#prepare(attempt, place);
-      const type = typeof given === "string" ? parseTypeName(model, given, anchorOf(place)) : given;
+      const type =
+        typeof given === "string" ? parseTypeName(model, given, anchorOf(place), this.#image) : given;
       if (type.byteSize() < INT_SIZE && !isVoid(type)) doubtIfRecovered(attempt, place);
       if (place.kind === "entity" && isCallable(place.entity)) replacePrototype(model, place.entity, type);
       else if (place.kind === "result")
@@ -105,6 +109,16 @@ export class Editor {
         if (text !== "") fn.comments.add(new StatementComment({ address: at, body: text }));
       } else this.#entityAt(place).comment = text;
     });
+  }
+
+  /** `target` is a function, for all its statements, or the address of one. */
+  show(target: EditTarget, number: string | bigint | number, style: string): void {
+    const place = this.#places.find(target);
+    if (place.kind !== "entity" || !(place.entity instanceof Function))
+      throw new InputError("a number is shown in a function, or at an address in one");
+    const statement = statementAt(place, target) ?? ([place.entity, place.entity.address] as const);
+    const image = this.#image();
+    showLiteral(this.model, statement, String(number), style, image && SystemConstants.of(image));
   }
 
   define(where: string | bigint | number, name = ""): Function {
@@ -169,7 +183,7 @@ export class Editor {
     const before = model.clone();
     const revision = revisionOf(model);
     const attempt = new Attempt(model, this.code, this.#printed, before);
-    const result = declare(model, text, fileName);
+    const result = declare(model, text, fileName, this.#image);
     const warnings = [...result.warnings];
     for (const entity of changedSince(model, revision).entities.filter(isCallable)) {
       attempt.keep(entity, before.get(pathOf(entity)) as typeof entity);
@@ -203,6 +217,9 @@ export class Editor {
       this.#batch = undefined;
     }
   }
+
+  readonly #image = (): Image | undefined =>
+    this.code.hasBinary ? this.code.program(this.model).image : undefined;
 
   #attempt<Result>(edit: (attempt: Attempt) => Result): Result {
     if (this.#batch) return edit(this.#batch);

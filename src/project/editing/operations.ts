@@ -3,7 +3,7 @@ import { InputError } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import type { Editor } from "./editor.ts";
 
-type Edits = Pick<Editor, "rename" | "retype" | "comment" | "define" | "remove" | "merge" | "split">;
+type Edits = Pick<Editor, "rename" | "retype" | "comment" | "show" | "define" | "remove" | "merge" | "split">;
 
 export interface EditOperation<Subject = Edits> {
   /** Those in brackets may be left out. */
@@ -27,6 +27,11 @@ export const EDIT_OPERATIONS: Readonly<Record<string, EditOperation>> = {
     operands: ["<target>", "<text>"],
     doc: "comment it, or the statement at an address",
     run: (edits, target, text) => edits.comment(target, text),
+  },
+  show: {
+    operands: ["<place>", "<number>", "<as>"],
+    doc: "show it as hex, octal, decimal, char, an enum or default",
+    run: (edits, place, number, style) => edits.show(place, number, style),
   },
   define: {
     operands: ["<address>", "[name]"],

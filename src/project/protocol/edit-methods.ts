@@ -34,6 +34,8 @@ export function editMethods(projectOf: (request: Handle) => Project) {
       project.retype(target, typeof type === "string" ? type : readType(project, type));
     },
     comment: (request: Target & { text: string }) => projectOf(request).comment(request.target, request.text),
+    show: (request: Target & { number: string; style: string }) =>
+      projectOf(request).show(request.target, BigInt(request.number), request.style),
     define: (request: Target & { name: string | null }) =>
       pathOf(projectOf(request).define(request.target, request.name ?? undefined)),
     remove: (request: Target) => projectOf(request).remove(request.target),

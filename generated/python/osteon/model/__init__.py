@@ -49,6 +49,7 @@ __all__ = [
     "Relocation",
     "RelocationType",
     "Segment",
+    "ShownLiteral",
     "StatementComment",
     "StringLiteral",
     "StructDefinition",
@@ -371,6 +372,10 @@ class StatementComment(fields.StatementComment):
     """A comment in a function's body."""
 
 
+class ShownLiteral(fields.ShownLiteral):
+    """How a number is shown in a function's C."""
+
+
 class GlobalVariable(_mixin_VariableNames, fields.GlobalVariable):
     """A variable at a fixed address."""
 
@@ -476,6 +481,7 @@ _SCHEMA = _tree.Schema(
         CallSite,
         LocalVariable,
         StatementComment,
+        ShownLiteral,
         GlobalVariable,
         StringLiteral,
         Type,

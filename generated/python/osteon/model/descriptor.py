@@ -308,6 +308,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "CallSites", "property": "callSites", "type": "CallSite", "shape": "keyed"},
                 {"name": "LocalVariables", "property": "localVariables", "type": "LocalVariable", "shape": "keyed"},
                 {"name": "Comments", "property": "comments", "type": "StatementComment", "shape": "keyed"},
+                {"name": "ShownLiterals", "property": "shownLiterals", "type": "ShownLiteral", "shape": "keyed"},
                 {"name": "Failure", "property": "failure", "type": "string"},
                 {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
                 {
@@ -414,6 +415,16 @@ DESCRIPTOR: dict[str, object] = {
             "fields": [
                 {"name": "Address", "property": "address", "type": "MetaAddress"},
                 {"name": "Body", "property": "body", "type": "string"},
+            ],
+        },
+        {
+            "name": "ShownLiteral",
+            "key": ["Address", "Value"],
+            "fields": [
+                {"name": "Address", "property": "address", "type": "MetaAddress"},
+                {"name": "Value", "property": "value", "type": "int128_t"},
+                {"name": "Style", "property": "style", "type": "string"},
+                {"name": "Type", "property": "type", "type": "Type"},
             ],
         },
         {

@@ -242,6 +242,8 @@ class Function(_tree.Node):
     """The locals that have a name, a type or a comment."""
     comments: _tree.Keyed[_model.StatementComment] = _tree.field("Comments")
     """Comments on its statements."""
+    shown_literals: _tree.Keyed[_model.ShownLiteral] = _tree.field("ShownLiterals")
+    """Numbers that its C shows in a chosen way."""
     failure: str = _tree.field("Failure")
     """Why its code could not be analysed, if it could not."""
     tags: _tree.Keyed[str] = _tree.field("Tags")
@@ -365,6 +367,21 @@ class StatementComment(_tree.Node):
     """An instruction of the statement."""
     body: str = _tree.field("Body")
     """The text."""
+
+
+class ShownLiteral(_tree.Node):
+    """How a number is shown in a function's C."""
+
+    address: str = _tree.field("Address")
+    """An instruction of its statement, or the function's entry for all statements."""
+    value: int = _tree.field("Value")
+    """The number."""
+    style: str = _tree.field("Style")
+    """One of `hex`, `octal`, `decimal` and `char`, or a family of the system's constants, such as
+    `errno`.
+    """
+    type: _model.Type | None = _tree.field("Type")
+    """Instead of a style, the enum whose entries spell it."""
 
 
 class GlobalVariable(_tree.Node):

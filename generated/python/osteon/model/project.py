@@ -121,6 +121,7 @@ __all__ = [
     "Relocation",
     "RelocationType",
     "Segment",
+    "ShownLiteral",
     "StatementComment",
     "StringLiteral",
     "StructDefinition",
@@ -316,6 +317,8 @@ class Function(_mixin_UsesMixin, _mixin_CalleeInquiryMixin, _mixin_FunctionInqui
     """The locals that have a name, a type or a comment."""
     comments: _tree.KeyedOf[StatementComment, _base.StatementComment] = _tree.field("Comments")
     """Comments on its statements."""
+    shown_literals: _tree.KeyedOf[ShownLiteral, _base.ShownLiteral] = _tree.field("ShownLiterals")
+    """Numbers that its C shows in a chosen way."""
 
     def header(self: _Makes_header[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """C declarations, with the types that they need."""
@@ -402,6 +405,13 @@ class LocalVariable(_base.LocalVariable):
 
 class StatementComment(_base.StatementComment):
     """A comment in a function's body."""
+
+
+class ShownLiteral(_base.ShownLiteral):
+    """How a number is shown in a function's C."""
+
+    type: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("Type")
+    """Instead of a style, the enum whose entries spell it."""
 
 
 class GlobalVariable(_mixin_UsesMixin, _mixin_VariableInquiryMixin, _mixin_ArtifactMixin, _base.GlobalVariable):
@@ -561,6 +571,7 @@ _base._SCHEMA.extend(
         CallSite,
         LocalVariable,
         StatementComment,
+        ShownLiteral,
         GlobalVariable,
         StringLiteral,
         Type,
