@@ -19,7 +19,7 @@ const [library, architecture, output = packagePath("data", "libraries", `${libra
 const VARIANTS = [[], ["-D_GNU_SOURCE"], ["-D_GNU_SOURCE", "-D_FORTIFY_SOURCE=2", "-O2"]];
 /** The copies of libm for `_Float32` and its kin, internal names, and the headers' compile-time warnings. */
 const UNWANTED =
-  /f(32|64|128)x?(_r|_l)?$|^f(32|64)x?[a-z]|_(alias|warn)$|^__\w+_(missing_mode|too_many_args)$/;
+  /(?<!lock)f(32|64|128)x?(_r|_l)?$|^f(32|64)x?[a-z]|_(alias|warn)$|^__\w+_(missing_mode|too_many_args)$/;
 const MUSL = [
   "-nostdinc",
   "-isystem",
