@@ -59,7 +59,7 @@ class Edits:
         )
 
     def show(self, target: Entity, number: int, style: str) -> None:
-        """Shows a number in a function, or in the statement at an address, as `hex`, `char` or an enum's members."""
+        """Shows a number in a function, or in the statement at an address, as `hex`, `char` or an enum."""
         self._edit("show", target, number=str(int(number)), style=style)
 
     def split(self, target: Entity) -> StructDefinition:

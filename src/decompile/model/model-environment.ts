@@ -17,17 +17,14 @@ import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Located } from "../../machine/address-index.ts";
-import type { Callee as CalledEntity } from "../../machine/facts.ts";
 import type { Program } from "../../machine/program.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import type { Binding } from "../emit/binding.ts";
 import { builtin, type Helper, typeHelpers } from "../emit/helpers.ts";
-import type { Anchor, Environment, LocalFacts } from "../environment.ts";
+import type { Anchor, Environment, LocalFacts, ShownLiteral } from "../environment.ts";
 import { CalleeReach } from "../frame/callee-reach.ts";
 import type { Handover, Reach } from "../frame/pointer-flow.ts";
 import { findHomes, keepsWholeFrame } from "./homes.ts";
-import type { Anchor, Environment, LocalFacts, ShownLiteral } from "../environment.ts";
-import { findHomes } from "./homes.ts";
 import type { CallShape } from "./signatures.ts";
 import type { DataSymbol, FunctionSymbol, SymbolReference, Symbols } from "./symbols.ts";
 
@@ -96,6 +93,8 @@ export class ModelEnvironment implements Environment {
 
   get isForReader(): boolean {
     return this.symbols.program.isForReader;
+  }
+
   get constants(): SystemConstants | undefined {
     return this.symbols.program.singleton(constantsOf);
   }
