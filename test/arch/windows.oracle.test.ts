@@ -115,3 +115,80 @@ test.each([
   run("x86_64-w64-mingw32-strip", [path]);
   expect(Project.analyzeSync(path).model.functions.named(name).address).toBe(BigInt(`0x${address}`));
 });
+
+/** The runtime's part is as in Microsoft's own; `chained` and `early` have the unwind entries that MSVC gives them. */
+const ARM64 = `
+  .globl __chkstk, __security_check_cookie, __security_cookie, __guard_check_icall_fptr, _load_config_used
+  .globl pushed, chained, early, process
+  .text
+  __chkstk: ldr x17, [x18, 16]; subs x16, sp, x15, lsl 4; cmp x16, x17; b.lo 1f; ret; 1: brk 1
+  __security_check_cookie: adrp x16, __security_cookie; add x16, x16, :lo12:__security_cookie
+    ldr x16, [x16]; cmp x0, x16; b.ne 1f; ret; 1: brk 1
+  push_cookie: sub sp, sp, 16; adrp x17, __security_cookie; ldr x17, [x17, :lo12:__security_cookie]
+    sub x17, sp, x17; str x17, [sp, 8]; ret
+  pop_cookie: adrp x17, __security_cookie; ldr x16, [sp, 8]; ldr x17, [x17, :lo12:__security_cookie]
+    sub x16, sp, x16; cmp x16, x17; b.ne 1f; add sp, sp, 16; ret; 1: brk 1
+  check: ret
+  check_thunk: adrp x16, __guard_check_icall_fptr; ldr x16, [x16, :lo12:__guard_check_icall_fptr]; br x16
+  veneer: adrp x16, process; add x16, x16, :lo12:process; br x16
+  process: ldr x8, [x18, 96]; ldr w0, [x8, 188]; ret
+  pushed: stp x19, x30, [sp, -16]!; bl push_cookie
+    mov x15, x1; bl check_thunk; blr x15; bl veneer
+    bl pop_cookie; ldp x19, x30, [sp], 16; ret
+  chained: sub sp, sp, 16; cbz x0, 1f
+  saves: str x30, [sp]; bl process; ldr x30, [sp]
+  1: add sp, sp, 16; ret
+  early: cbz x0, 1f
+  late: str x30, [sp, -16]!; bl process; ldr x30, [sp], 16
+  1: ret
+  .section .pdata, "dr"
+  .long chained@IMGREL, first@IMGREL, saves@IMGREL, second@IMGREL, late@IMGREL, third@IMGREL
+  .section .xdata, "dr"
+  .p2align 2
+  first: .long 0x08000002; .byte 0x01, 0xe4, 0, 0
+  second: .long 0x08000005; .byte 0xd2, 0xc0, 0xe5, 0xe4
+  third: .long 0x08000003; .byte 0xd5, 0x61, 0xe4, 0
+  .data
+  .p2align 3
+  __security_cookie: .quad 0x2b992ddfa232
+  .section .rdata, "dr"
+  .p2align 3
+  __guard_check_icall_fptr: .quad check
+  _load_config_used: .long 256; .fill 84; .quad __security_cookie; .fill 16; .quad __guard_check_icall_fptr; .fill 136
+`;
+
+describe("MSVC's plumbing on ARM64", () => {
+  const exported = ["chained", "early", "process", "pushed"];
+  const source = `${SOURCE.replace(/int start.*/, "")} int start(void) { return 0; }`;
+  const path = buildForMsvc({ "a.c": source, "runtime.s": ARM64 }, "a.exe", {
+    machine: "aarch64",
+    flags: ["-O2", "-fstack-protector-strong", "-Xclang", "-cfguard"],
+    linkerFlags: exported.map((name) => `/export:${name}`),
+  });
+  const warnings = [];
+  const { model } = Project.analyzeSync(path, { debugInfo: false, warn: (text) => warnings.push(text) });
+  const decompile = (name) => model.functions.named(name).decompile().text;
+
+  test("a probe, a cookie and a guarded call leave no trace", () => {
+    const text = decompile("guarded");
+    expect(text).toMatch(/return .*a1\)?\(.*\) \+ a2;/);
+    expect(text).not.toMatch(/cookie|sub_|alloca|guard_|unset/);
+  });
+
+  test("nor do a pushed cookie, a check through a thunk, and a linker's jump", () => {
+    const text = decompile("pushed");
+    expect(text).toMatch(/a2\)?\(.*process\(/s);
+    expect(text).not.toMatch(/cookie|sub_|guard_|unset/);
+  });
+
+  test("x18 is the thread pointer", () => expect(decompile("process")).toContain("thread_pointer()"));
+
+  test.each(["chained", "early"])("%s is one function, though an unwind entry starts within it", (name) =>
+    expect(decompile(name)).toContain("process()"),
+  );
+
+  test("every function lifts", () => {
+    model.decompile();
+    expect(warnings).toEqual([]);
+  });
+});

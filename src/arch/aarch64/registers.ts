@@ -8,6 +8,8 @@ export const X8 = 8;
 /** The two that linkers may use between a call and its callee. */
 export const X16 = 16;
 export const X17 = 17;
+/** On Windows, it always points to the record of the thread. */
+export const X18 = 18;
 export const FP = AARCH64.framePointer;
 export const LR = 30;
 export const SP = AARCH64.stackPointer;

@@ -134,6 +134,7 @@ export class PeImage extends Image {
         [
           ...this.salvage("the relocation table", [], () => readBaseRelocations(file)),
           ...(this.isMinGw ? readPseudoRelocations(file, imports.slots) : []),
+          ...this.guardSlots,
           ...imports.slots,
         ].map((fixup) => [fixup.address, fixup]),
       ).values(),
@@ -215,6 +216,14 @@ export class PeImage extends Image {
   }
 
   /** Only a variable needs a pseudo-relocation, and those are found by the slots: so the table may be read twice. */
+  /** Where calls are guarded, the loader points these at its own checks. */
+  private get guardSlots(): Fixup[] {
+    const slot = { size: this.pointerSize, kind: "unknown", target: undefined, symbol: undefined } as const;
+    return [...(this.configuration?.variables ?? [])].flatMap(([name, address]) =>
+      name.startsWith("__guard_") ? { ...slot, address, slotFor: "address" } : [],
+    );
+  }
+
   private get imports(): Imports {
     const read = (variables: ReadonlySet<string>): Imports => {
       const imports: Imports = { libraries: [], symbols: [], slots: [] };

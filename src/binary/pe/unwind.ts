@@ -45,8 +45,20 @@ function readX64Entry(
 }
 
 const Arm64Form = { full: 0, packed: 1, packedFragment: 2 } as const;
-/** As a first unwind code, it says that the prologue ran elsewhere. */
-const END_OF_CHAINED_SCOPE = 0xe5;
+const Arm64Code = { firstOfTwoBytes: 0xc0, allocateLarge: 0xe0, end: 0xe4, endOfChainedScope: 0xe5 } as const;
+/** The lengths of the later codes that take more than a byte. */
+const ARM64_CODE_BYTES: Readonly<Record<number, number | undefined>> = { 224: 4, 226: 2, 231: 3 };
+
+/** Whether the codes of a prologue end by saying that an earlier part of it ran elsewhere. */
+function continuesPrologue(codes: Uint8Array): boolean {
+  for (let at = 0; at < codes.length && codes[at] !== Arm64Code.end; ) {
+    const code = codes[at];
+    if (code === Arm64Code.endOfChainedScope) return true;
+    at +=
+      code >= Arm64Code.firstOfTwoBytes && code < Arm64Code.allocateLarge ? 2 : (ARM64_CODE_BYTES[code] ?? 1);
+  }
+  return false;
+}
 
 function readArm64Entry({ memory, base }: Mapping, startRva: number, word: number): UnwindEntry {
   const form = word & 3;
@@ -64,9 +76,31 @@ function readArm64Entry({ memory, base }: Mapping, startRva: number, word: numbe
   return {
     startRva,
     endRva: startRva + 4 * (header & 0x3ffff),
-    startsMidFrame: codeWords > 0 && info.bytes[codes] === END_OF_CHAINED_SCOPE,
+    startsMidFrame: continuesPrologue(info.bytes.subarray(codes, codes + 4 * codeWords)),
     handlerDataRva: hasHandler ? word + codes + 4 * codeWords + 4 : undefined,
   };
+}
+
+/** How far the test of an early exit reaches back, and how far past the entry it may lead. */
+const [MAX_TEST_BYTES, MAX_EXIT_BYTES] = [128, 1024];
+
+/**
+ * MSVC leaves a function's first test out of its entry, if that can skip the prologue: `cbz x0, done; sub sp, sp, #16`.
+ * The entry then follows a conditional branch, and the function starts after the last instruction that cannot lead to that.
+ */
+function startOfEarlyExit(memory: Memory, start: Address, end: Address, limit: Address): Address {
+  const wordBefore = (address: Address) =>
+    address > limit && memory.bytesAt(address - 4, 4).length === 4 ? memory.readerAt(address - 4).u32() : 0;
+  const branch = wordBefore(start);
+  const testsBit = (branch & 0x7e00_0000) === 0x3600_0000;
+  const isBranch = testsBit || (branch & 0x7e00_0000) === 0x3400_0000 || branch >>> 24 === 0x54;
+  const target = start - 4 + 4 * ((branch >>> 5) & (testsBit ? 0x3fff : 0x7ffff));
+  if (!isBranch || target <= start || target > end + MAX_EXIT_BYTES) return start;
+  // Padding, `b`, a trap, and `br` or `ret`.
+  const endsPath = (word: number) => word === 0 || word >>> 26 === 5 || [0xd4, 0xd6].includes(word >>> 24);
+  for (let first = start; start - first < MAX_TEST_BYTES; first -= 4)
+    if (endsPath(wordBefore(first))) return first;
+  return start;
 }
 
 function readEntries(mapping: Mapping, isArm: boolean, table: ByteReader): UnwindEntry[] {
@@ -106,7 +140,11 @@ export function framesIn(
     const lsda = handlerDataRva === undefined ? undefined : base + handlerDataRva;
     if (startsMidFrame && last?.end === start && !last.startsMidFrame && !staysApart(start))
       frames[frames.length - 1] = { ...last, end };
-    else frames.push({ start, end, startsMidFrame, isSignalFrame: false, lsda });
+    else {
+      const mayStartEarlier = architecture === "aarch64" && !startsMidFrame;
+      const first = mayStartEarlier ? startOfEarlyExit(memory, start, end, last?.end ?? 0) : start;
+      frames.push({ start: first, end, startsMidFrame, isSignalFrame: false, lsda });
+    }
   }
   return frames;
 }

@@ -138,12 +138,15 @@ export function gistOfHelper(decode: Decode, start: Address): Instruction | unde
   const begin = first?.mnemonic === "bti" ? decode(first.next) : first;
   const usesScratch = (address: Address) => [X16, X17].includes(decode(address)?.operands[0]?.register ?? 0);
   if (begin === undefined || !usesScratch(begin.next)) return undefined;
-  const run = Array.from({ length: HELPER_LENGTH }, (_, index) =>
-    decode(begin.address + index * INSTRUCTION_SIZE),
-  );
-  const text = run.map((each) => each && textOf(each)).join("; ");
+  const text = textFrom(decode, begin.address, HELPER_LENGTH);
   const helper = HELPERS.find(([pattern]) => pattern.test(text));
-  return helper && run[helper[1]];
+  return helper && decode(begin.address + helper[1] * INSTRUCTION_SIZE);
+}
+
+/** So many instructions as one line, for a pattern to match. */
+export function textFrom(decode: Decode, start: Address, length: number): string {
+  const run = Array.from({ length }, (_, index) => decode(start + index * INSTRUCTION_SIZE));
+  return run.map((each) => each && textOf(each)).join("; ");
 }
 
 /** Whether a run takes or leaves a value where no function would. */

@@ -9,17 +9,19 @@ import { SP } from "../registers.ts";
 import { readersOf, writerOf } from "./neighbours.ts";
 import { goesThroughRegister, isAnchoredAt, Pages, transferTo } from "./pages.ts";
 import { Transfers } from "./transfers.ts";
+import { WindowsIdioms } from "./windows.ts";
 
 /** Instructions are kept in so many places, by the low bits of their address. */
 const CACHE_SIZE = 1 << 18;
 /** An unscaled displacement reaches less far than this. */
 const FAR_SLOT = 256;
-/** gcc moves the stack pointer by a large constant through these. */
-const STACK_TEMPORARIES = [12, 13, 16, 17];
+/** Compilers move the stack pointer by a large constant through these. */
+const STACK_TEMPORARIES = [12, 13, 15, 16, 17];
 
 export class IdiomDecoder {
   readonly pages: Pages;
   readonly transfers: Transfers;
+  private readonly windows: WindowsIdioms | undefined;
   private readonly cache: (Instruction | undefined)[];
 
   constructor(
@@ -27,7 +29,9 @@ export class IdiomDecoder {
     private readonly image: Image,
     private readonly links: CodeLinks,
   ) {
-    this.pages = new Pages(plain, image, links);
+    if (image.defaultAbi === "Microsoft_AAPCS64")
+      this.windows = new WindowsIdioms(plain, this.decodeLocally, image, links);
+    this.pages = new Pages(plain, image, links, this.windows);
     this.transfers = new Transfers(plain, this.decodeLocally, image, links);
     const words = Math.max(1, image.bytes.length / INSTRUCTION_SIZE);
     this.cache = new Array(Math.min(CACHE_SIZE, 2 ** Math.ceil(Math.log2(words)))).fill(undefined);
@@ -38,10 +42,16 @@ export class IdiomDecoder {
     const known = this.cache[place];
     if (known?.address === address) return known;
     const original = this.plain.decode(address - (address & 3));
-    const replaced = original && this.transfers.read(original);
-    const instruction = (replaced ?? [original && this.readLocally(original)])[address & 3];
+    const instruction = original && this.read(original)[address & 3];
     this.cache[place] = instruction;
     return instruction;
+  }
+
+  /** The pieces that take an instruction's addresses. */
+  private read(original: Instruction): Instruction[] {
+    const local = this.readLocally(original);
+    const plumbing = this.windows?.read(local);
+    return plumbing ? [plumbing] : (this.transfers.read(original) ?? [local]);
   }
 
   private readonly decodeLocally = (address: Address): Instruction | undefined => {
@@ -89,16 +99,15 @@ export class IdiomDecoder {
   /** `mov x12, #size; sub sp, sp, x12` */
   private withConstantStep(instruction: Instruction): Instruction {
     const [target, first, second] = instruction.operands;
-    const last = writerOf(this.plain, second.register, instruction);
+    const last = writerOf(this.plain, second.register, this.windows?.probeBefore(instruction) ?? instruction);
     const low = last?.mnemonic === "movk" ? writerOf(this.plain, second.register, last) : last;
-    if (low?.mnemonic !== "mov" || low.operands[1].kind !== "immediate" || second.amount > 0)
-      return instruction;
+    if (low?.mnemonic !== "mov" || low.operands[1].kind !== "immediate") return instruction;
     const high =
       last === low || last === undefined ? 0 : last.operands[1].value * 2 ** last.operands[1].amount;
     return instruction.as(instruction.mnemonic, [
       target,
       first,
-      numberOperand("immediate", low.operands[1].value + high),
+      numberOperand("immediate", (low.operands[1].value + high) * 2 ** second.amount),
     ]);
   }
 

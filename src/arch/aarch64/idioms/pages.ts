@@ -16,6 +16,7 @@ import type { Decoder } from "../decoding/decoder.ts";
 import { INSTRUCTION_SIZE, Instruction, numberOperand } from "../decoding/instruction.ts";
 import { PAGE_SIZE, SP } from "../registers.ts";
 import { REACH, readersOf, writerOf } from "./neighbours.ts";
+import type { WindowsIdioms } from "./windows.ts";
 
 /** The bits that make a word `adrp`, and those of its register. */
 const ADRP = { mask: 0x9f00_001f | 0, bits: 0x9000_0000 | 0 };
@@ -69,6 +70,7 @@ export class Pages implements AddressIdioms {
     private readonly plain: Decoder,
     private readonly image: Image,
     private readonly links: CodeLinks,
+    private readonly windows: WindowsIdioms | undefined,
   ) {}
 
   /** For an instruction that gives or uses a page, what its neighbours show of it. */
@@ -88,6 +90,11 @@ export class Pages implements AddressIdioms {
   }
 
   plainFormOf(instruction: Instruction, flow: AddressFlow): Instruction | undefined {
+    const plain = this.speltOut(instruction, flow);
+    return plain && (this.windows?.read(plain) ?? plain);
+  }
+
+  private speltOut(instruction: Instruction, flow: AddressFlow): Instruction | undefined {
     if (instruction.parts !== undefined) return undefined;
     if (goesThroughRegister(instruction)) {
       const destination = flow.destinationIn(instruction.operands[0].register);
@@ -112,7 +119,8 @@ export class Pages implements AddressIdioms {
     const own = isPointer ? this.ownAddressIn(address) : undefined;
     if (own !== undefined) return this.complete(taking(instruction, own));
     instruction.operation.leavesNothing =
-      links.isCanary(address) || (isPointer && links.isCanarySlot(address));
+      links.isCanary(address) ||
+      (isPointer && (links.isCanarySlot(address) || this.windows?.isPlumbingSlot(address) === true));
     if (mnemonic === "adr") {
       const { readers, end } = readersOf(this.plain, instruction);
       instruction.operation.isOnlyBase =

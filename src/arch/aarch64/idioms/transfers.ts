@@ -7,7 +7,7 @@ import type { Address } from "../../../support/address.ts";
 import type { Decoder } from "../decoding/decoder.ts";
 import { INSTRUCTION_SIZE, Instruction, Operation } from "../decoding/instruction.ts";
 import { textOf } from "../decoding/text.ts";
-import { LR } from "../registers.ts";
+import { LR, SP } from "../registers.ts";
 import { type Decode, Fragments, gistOfHelper, isCallable, type Run } from "./fragments.ts";
 import { transferTo } from "./pages.ts";
 import { readStub } from "./stubs.ts";
@@ -53,7 +53,8 @@ export class Transfers {
   /** Whether the code at an address is a veneer or a fragment of the code decoded so far. What nothing uses stays a function. */
   isThunk(address: Address): boolean {
     const target = this.targets.get(address);
-    return target?.veneerTo !== undefined || target?.fragment !== undefined;
+    const movesStack = target?.gist?.operands[0].register === SP;
+    return target?.veneerTo !== undefined || target?.fragment !== undefined || movesStack;
   }
 
   private pastVeneer(transfer: Instruction): Instruction {

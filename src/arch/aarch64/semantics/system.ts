@@ -1,6 +1,7 @@
 // System calls, system registers and barriers.
 import { Op } from "../../../ir/opcodes.ts";
 import { I64 } from "../../../ir/types.ts";
+import { CANARY } from "../../../machine/lifting/stack.ts";
 import type { Flag } from "../../../machine/lifting/status-flags.ts";
 import { fromValues } from "../../../machine/registers/content.ts";
 import { FLAG_BITS, flagsFrom } from "../flags.ts";
@@ -18,7 +19,14 @@ const DARWIN_CALL = 0x80;
 /** Programs behave the same with their pointers unsigned, as they do on a processor that cannot sign them. */
 export const WITHOUT_EFFECT = /^(nop|hint|bti|yield|csdb|clrex|prfu?m|xpac.*|(pac|aut)[id].*)$/;
 
+/** No real instructions: an idiom is read as one of these. */
+export const LOAD_CANARY = ".canary";
+export const LOAD_THREAD_POINTER = ".thread";
+
 export const SYSTEM: Handlers = {
+  [LOAD_CANARY]: (machine, { operands: [target] }) => machine.setContent(target, CANARY),
+  [LOAD_THREAD_POINTER]: (machine, { operands: [target] }) =>
+    machine.write(target, machine.builder.intrinsic("thread_pointer", [], [I64])),
   dmb: fence,
   svc(machine, { operands: [{ value }] }) {
     const { systemCallNumber, systemCallArguments } = REGISTER_FILE;

@@ -10,6 +10,7 @@
 import { WORD } from "../../../abi/x64.ts";
 import type { CodeLinks } from "../../../binary/code-links.ts";
 import type { Image } from "../../../binary/image.ts";
+import { type Plumbing, PROBE_NAME, WindowsRuntime } from "../../../binary/windows-runtime.ts";
 import type { CodeRegion } from "../../../machine/architecture.ts";
 import type { Address } from "../../../support/address.ts";
 import { WRITE } from "./form.ts";
@@ -19,14 +20,6 @@ import { RAX, RBP, RCX, RSP } from "./registers.ts";
 import { CANARY, formOf, memoryAt, replace, transferTo } from "./stand-ins.ts";
 import { plainTransfer, ThunkDecoder } from "./thunks.ts";
 
-/** What a call does, if it is to the runtime's plumbing. */
-type Plumbing = "probe" | "check cookie" | "check target" | "dispatch";
-
-const SLOT_NAMES: readonly (readonly [RegExp, Plumbing])[] = [
-  [/^__guard_(xfg_)?check_icall_fptr$/, "check target"],
-  [/^__guard_(xfg_(table_)?)?dispatch_icall_fptr$/, "dispatch"],
-];
-const PROBE_NAME = /^(_*chkstk|___chkstk_ms|_alloca_probe)$/;
 /** In hex: Microsoft's saves r10 and r11; that of mingw saves rcx and rax, and compares rax with a page. */
 const PROBE_CODE = /^(4883ec104c8914244c895c2408|5150483d00100000|5051483d00100000)/;
 
@@ -37,8 +30,7 @@ const MAX_PROLOGUE_BYTES = 255;
 const MOVE_FROM_MEMORY = 0x8b;
 
 export class WindowsDecoder extends ThunkDecoder {
-  private readonly cookie: Address | undefined;
-  private readonly slots = new Map<Address, Plumbing>();
+  private readonly runtime: WindowsRuntime;
   /** By the destination of a call. */
   private readonly callees = new Map<Address, Plumbing | undefined>();
   private readonly trampolines: ReadonlyMap<Address, Address>;
@@ -50,9 +42,7 @@ export class WindowsDecoder extends ThunkDecoder {
   ) {
     super(regions, links);
     this.trampolines = image.trampolines;
-    this.cookie = image.symbols.find(({ name }) => name === "__security_cookie")?.address;
-    for (const { name, address } of image.symbols)
-      for (const [pattern, plumbing] of SLOT_NAMES) if (pattern.test(name)) this.slots.set(address, plumbing);
+    this.runtime = new WindowsRuntime(image);
   }
 
   override decode(address: Address): Instruction | undefined {
@@ -98,10 +88,7 @@ export class WindowsDecoder extends ThunkDecoder {
   private plumbingOf({ flow, destination, operands: [operand] }: Instruction): Plumbing | undefined {
     if (flow === "call" || flow === "jump") return this.plumbingAt(destination);
     const isThroughSlot = (flow === "indirect-call" || flow === "indirect-jump") && operand.isRipRelative;
-    if (!isThroughSlot) return undefined;
-    return PROBE_NAME.test(this.links.nameThrough(operand.value) ?? "")
-      ? "probe"
-      : this.slots.get(operand.value);
+    return isThroughSlot ? this.runtime.plumbingThrough(operand.value) : undefined;
   }
 
   private plumbingAt(entry: Address): Plumbing | undefined {
@@ -141,7 +128,7 @@ export class WindowsDecoder extends ThunkDecoder {
   }
 
   private isCookie(operand: Operand | undefined): boolean {
-    return operand?.isRipRelative === true && operand.value === this.cookie;
+    return operand?.isRipRelative === true && operand.value === this.runtime.cookie;
   }
 
   private loadsCookie({ form, operands }: Instruction): boolean {
@@ -150,7 +137,7 @@ export class WindowsDecoder extends ThunkDecoder {
 
   /** Whether an `xor` with the frame's address follows the load of the cookie, or leads to its check. */
   private isOfCookie(mixing: Instruction): boolean {
-    if (this.cookie === undefined) return false;
+    if (this.runtime.cookie === undefined) return false;
     const [{ register }] = mixing.operands;
     if (register === RCX && this.leadsTo(mixing, RCX, (each) => this.plumbingOf(each) === "check cookie"))
       return true;
