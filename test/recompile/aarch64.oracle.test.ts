@@ -50,6 +50,7 @@ test.each([
   [1176, "debug info"],
   [1366, "debug info"],
   [1893, "recovered"],
+  [3946, "recovered"],
 ])("random signatures from seed %i pass the same values, with %s types", (first, types) => {
   const failures = trySignatures(first, 3, scratch(), { target: "aarch64", types: [types] });
   expect(failures.map(({ report }) => report)).toEqual([]);

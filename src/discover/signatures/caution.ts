@@ -30,6 +30,8 @@ class Caution {
   private readonly passed: (slots: Slots) => Passing;
   /** Whether other binaries may call the functions whose address it takes, or hand it pointers to theirs. */
   private readonly isOpen: boolean;
+  /** Whether a call through a pointer may reach a variadic function. */
+  private readonly takesVariadic: boolean;
 
   constructor(
     private readonly program: CallGraph,
@@ -38,6 +40,9 @@ class Caution {
   ) {
     this.taken = takenByPointer(program);
     this.passed = passedByPointer(program);
+    this.takesVariadic = program.contracts.some(
+      ({ routine, named }) => routine?.isTaken && named !== undefined,
+    );
     // Every program has weak imports for profilers and the like, which its start-up code calls.
     const weak = new Set(
       program.code.image.dynamicSymbols.flatMap(({ name, binding }) => (binding === "weak" ? name : [])),
@@ -100,7 +105,8 @@ class Caution {
       for (const slot of slots.passed) {
         const isVector = slot >= firstVector && slot < chain;
         const isCounted = !(contract.open & (1 << slot));
-        const isUnnamed = isVector && site.own === contract && convention.variadic.vectorCount === undefined;
+        const mayBeVariadic = site.own === contract || (contract.routine === undefined && this.takesVariadic);
+        const isUnnamed = isVector && mayBeVariadic && convention.variadic.vectorCount === undefined;
         const isTaken = this.isOpen || isUnnamed || this.taken(slots).arguments[slot] > 0;
         if (slot >= firstVector && !isCounted && !isTaken) continue;
         if (isCounted ? contract.arguments[slot] === 0 : !(contract.provided & (1 << slot))) continue;
