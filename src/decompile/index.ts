@@ -12,7 +12,7 @@ import { type Address, formatAddress } from "../support/address.ts";
 import { reasonFor } from "../support/containment.ts";
 import { FunctionError, InputError, present } from "../support/errors.ts";
 import { protectAccesses } from "./cautious.ts";
-import type { Helper } from "./emit/helpers.ts";
+import { type Helper, UNBOUNDED_ARRAYS } from "./emit/helpers.ts";
 import {
   buildFunctionTree,
   type FunctionTree,
@@ -186,12 +186,13 @@ export function decompileFunction(
       options,
     );
     const printed = locals.map(({ key, name, type }) => ({ key, name, type: spellType(type) }));
+    const { mayPassBounds, ...code } = printFunction(definition, options);
     return {
-      ...printFunction(definition, options),
+      ...code,
       locals: printed,
       self,
       references,
-      helpers,
+      helpers: mayPassBounds ? [...helpers, UNBOUNDED_ARRAYS] : helpers,
       warnings,
       failure: undefined,
     };

@@ -71,7 +71,7 @@ const INDEXES_DRIVER = `${TABLE} int main() { struct table t = { 7 }; printf("%d
 test("an index may pass the guessed end of an array", () => {
   const { text, expected, actual } = roundTrip(INDEXES, INDEXES_DRIVER);
   expect([expected, actual]).toEqual(["7", "7"]);
-  expect(text).toContain("(&a1->field_8[0])[a2] =");
+  expect(text).toContain("a1->field_8[a2] =");
 });
 
 test("a known length is trusted", () => {

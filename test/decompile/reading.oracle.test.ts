@@ -39,6 +39,7 @@ const IDIOMS = {
   first_extra: /va_arg\(/,
   print_next: /va_arg\(list, double\)/,
   in_turn: /sysname.*tm_yday/s,
+  checked: /^(?!.* {4}if)/s,
   letter: /^(?!.*case ('e'|101))/s,
 };
 

@@ -3,7 +3,7 @@ import type { Expression, Subscript } from "./nodes.ts";
 import { isSigned } from "./types.ts";
 
 /**
- * Whether `s->v[i]` must be spelled `(&s->v[0])[i]`, from which gcc concludes nothing about `i`. That is so if the
+ * Whether gcc must be kept from concluding anything about the `i` of `s->v[i]`. That is so if the
  * length is a guess and more of the object follows. `distrustsAll` extends it to every array.
  */
 export function mayLeaveArray({ pointer, index }: Subscript, distrustsAll: boolean): boolean {

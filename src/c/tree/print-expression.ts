@@ -54,6 +54,8 @@ import { isSamePure } from "./walk.ts";
 
 export class ExpressionPrinter {
   readonly casts: Casts;
+  /** Whether it has printed an index that may pass its array's guessed end. */
+  mayPassBounds = false;
 
   constructor(
     private readonly mark: Mark,
@@ -141,7 +143,9 @@ export class ExpressionPrinter {
       case "subscript": {
         const pointer = this.pointer(expression.pointer);
         const row = pointer.at(Precedence.postfix);
-        const hidesBounds = mayLeaveArray(expression, this.isInPlace);
+        const mayLeave = mayLeaveArray(expression, this.isInPlace);
+        const hidesBounds = mayLeave && this.isInPlace;
+        this.mayPassBounds ||= mayLeave && !hidesBounds;
         const text = `${hidesBounds ? `(&${row}[0])` : row}[${this.index(expression.index).text}]`;
         return lvalue(text, Precedence.postfix, pointeeOf(pointer.type) ?? type, expression);
       }

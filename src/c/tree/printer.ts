@@ -23,7 +23,7 @@ export interface PrintOptions {
   readonly addresses?: boolean | undefined;
   /**
    * The code will run on the binary's own memory, where an array may be longer than its type says. So
-   * every array is indexed as those of guessed length are: see `mayLeaveArray`.
+   * every array is indexed as `(&v[0])[i]`, from which gcc concludes nothing about `i`.
    */
   readonly isInPlace?: boolean | undefined;
 }
@@ -36,16 +36,27 @@ export interface PrintedCode {
   readonly lineAddresses: readonly (Address | undefined)[];
 }
 
-export function printFunction(definition: FunctionDefinition, options: PrintOptions = {}): PrintedCode {
+export function printFunction(
+  definition: FunctionDefinition,
+  options: PrintOptions = {},
+): PrintedCode & { mayPassBounds: boolean } {
   const markup = options.spans ? new Markup() : undefined;
   const spell = markup?.mark ?? unmarked;
   const mark: Mark = (kind, text, identity = "") => {
     options.onPiece?.(kind, text, identity);
     return spell(kind, text, identity);
   };
-  const { lines, lineAddresses } = new FunctionPrinter(definition, mark, options.isInPlace ?? false).whole();
+  const { lines, lineAddresses, expressions } = new FunctionPrinter(
+    definition,
+    mark,
+    options.isInPlace ?? false,
+  ).whole();
   const text = `${(options.addresses ? withAddresses(lines, lineAddresses, mark) : lines).join("\n")}\n`;
-  return { ...(markup?.finish(text) ?? { text, spans: [] }), lineAddresses };
+  return {
+    ...(markup?.finish(text) ?? { text, spans: [] }),
+    lineAddresses,
+    mayPassBounds: expressions.mayPassBounds,
+  };
 }
 
 /** Some of a function's statements, by themselves. */
@@ -83,7 +94,7 @@ function needsBraces(body: readonly Statement[]): boolean {
 class FunctionPrinter {
   readonly lines: string[] = [];
   readonly lineAddresses: (Address | undefined)[] = [];
-  private readonly expressions: ExpressionPrinter;
+  readonly expressions: ExpressionPrinter;
   private readonly type: FunctionType;
 
   constructor(

@@ -31,6 +31,15 @@ export const ONCE: Helper = {
   text: "#define osteon_once(place) (*(volatile __typeof__(place) *)&(place))",
 };
 
+/** No single flag keeps gcc's optimiser from taking an index to be inside its array. clang never does so for a member. */
+export const UNBOUNDED_ARRAYS: Helper = {
+  name: "osteon_unbounded_arrays",
+  kind: "type",
+  text: `#ifndef __clang__ /* An index below may pass the guessed end of its array. */
+#pragma GCC optimize("O0", "no-strict-aliasing", "wrapv")
+#endif`,
+};
+
 export const HIDDEN_FUNCTION: Helper = {
   name: "osteon_hidden",
   kind: "function",

@@ -1,7 +1,7 @@
 /** The operations of the IR that C spells as calls. */
 
 import { asInteger, convert, integer } from "../../c/tree/conversions.ts";
-import { call, reference } from "../../c/tree/expressions.ts";
+import { binary, call, reference } from "../../c/tree/expressions.ts";
 import type { Expression } from "../../c/tree/nodes.ts";
 import { spellType } from "../../c/tree/spelling.ts";
 import {
@@ -114,9 +114,10 @@ export function spellOperation(value: Value, operands: Expression[], environment
       return define(`copy${value.imm * 8}`, VOID, [voidPointer, voidPointer, sizeType], body);
     }
     case Op.MemFill: {
-      if (b.type.size === 1 || (b.kind === "integer" && b.value === 0n && c.kind === "integer")) {
-        const size =
-          c.kind === "integer" ? integer(c.value * BigInt(b.type.size), sizeType) : convert(c, sizeType);
+      if (b.type.size === 1 || (b.kind === "integer" && b.value === 0n)) {
+        const count = convert(c, sizeType);
+        const scaled = b.type.size === 1 ? count : binary("*", count, integer(b.type.size, sizeType));
+        const size = c.kind === "integer" ? integer(c.value * BigInt(b.type.size), sizeType) : scaled;
         const byte = convert(asInteger(b, false), I32);
         return builtin("__builtin_memset", VOID, [convert(a, voidPointer), byte, size]);
       }

@@ -16,7 +16,7 @@ import type { Value } from "../../ir/value.ts";
 import { frameOffsetOf } from "../../support/frame-location.ts";
 import type { CallEmitter } from "../emit/calls.ts";
 import { GivenNames } from "../emit/given-names.ts";
-import type { Environment } from "../environment.ts";
+import type { Environment, LocalFacts } from "../environment.ts";
 import { storedText } from "../prepare/stored-text.ts";
 import { defaultType } from "../values/machine-types.ts";
 
@@ -63,28 +63,12 @@ export class FrameSlots {
     for (const user of instructions)
       for (let index = 0; index < user.operands.length; index++)
         if (user.operands[index].op === Op.Frame) this.note(user, index, calls);
-    for (const [key, { type, isGuess, isFromSource }] of this.evidence.size > 0 ? locals : []) {
+    const passed = [...this.evidence].flatMap(([start, { type }]) =>
+      type?.resolved.kind === "record" ? { start, end: start + type.size } : [],
+    );
+    for (const [key, facts] of this.evidence.size > 0 ? locals : []) {
       const offset = frameOffsetOf(key);
-      const isScalarGuess = isGuess && type !== undefined && isScalar(type);
-      if (offset !== undefined && isScalarGuess && !this.evidence.has(offset)) continue;
-      // A library's larger struct says more than a guess.
-      const passed = offset === undefined ? undefined : this.evidence.get(offset)?.type;
-      if (
-        isGuess &&
-        passed &&
-        type &&
-        passed.size > type.size &&
-        table.definitionOf(passed.resolved)?.origin !== "Inferred" &&
-        passed.resolved.kind === "record"
-      )
-        continue;
-      if (offset !== undefined)
-        Object.assign(
-          this.at(offset),
-          type?.size
-            ? { type, isDeclared: true, isFromSource, isKnown: isFromSource || !(isGuess || isScalar(type)) }
-            : {},
-        );
+      if (offset !== undefined) this.declare(offset, facts, passed);
     }
     this.offsets = [...this.evidence.keys()].sort((a, b) => a - b);
   }
@@ -103,11 +87,11 @@ export class FrameSlots {
     return this.evidence.get(offset)?.isKnown ?? false;
   }
 
-  /** Whether it lies inside, and not at the start of, a struct that the model gives or an array that is known. */
+  /** Whether it lies inside, and not at the start of, a struct or an array that is known. */
   isMemberAt(offset: number): boolean {
-    this.wholes ??= this.declaredExtents().filter(
-      ({ start }) => this.isKnownAt(start) || this.typeAt(start)?.resolved.kind === "record",
-    );
+    this.wholes ??= [...this.evidence]
+      .map(([start, { type }]) => ({ start, end: start + (type?.size ?? 0) }))
+      .filter(({ start }) => this.isKnownAt(start) || this.typeAt(start)?.resolved.kind === "record");
     return this.wholes.some(({ start, end }) => start < offset && offset < end);
   }
 
@@ -144,6 +128,28 @@ export class FrameSlots {
       taken = offset + type.size;
     });
     return slots;
+  }
+
+  /** A guess gives way to a larger struct around it, as which its bytes are `passed`. */
+  private declare(
+    offset: number,
+    { type, isGuess, isFromSource }: LocalFacts,
+    passed: readonly { start: number; end: number }[],
+  ): void {
+    if (isGuess && type !== undefined && isScalar(type) && !this.evidence.has(offset)) return;
+    const evidence = this.at(offset);
+    if (!type?.size) return;
+    const isCovered = passed.some(
+      ({ start, end }) => start <= offset && offset + type.size <= end && type.size < end - start,
+    );
+    if (!isGuess || !isCovered)
+      Object.assign(evidence, {
+        type,
+        isDeclared: true,
+        isFromSource,
+        isKnown: isFromSource || !(isGuess || isScalar(type)),
+      });
+    else if (isScalar(type)) evidence.accessed = type;
   }
 
   private nameAt(offset: number): string {

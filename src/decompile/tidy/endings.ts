@@ -3,13 +3,14 @@ import { not } from "../../c/tree/expressions.ts";
 import type { Statement } from "../../c/tree/nodes.ts";
 import { appendIf, invert, joinWithPrevious, soleIf } from "./branches.ts";
 import { endsInJump, hasLabel, isFinal, isSameJump } from "./jumps.ts";
-import { countLines, type Of } from "./walk.ts";
+import { countLines, isLargerThan, type Of } from "./walk.ts";
 
 /** Up to this many lines are as clear inside an `if` as after an early exit. */
 const SHORT = 4;
 
 /** `if (c) { long; return a; } return b;` as `if (!c) return b; long; return a;`. */
 export function leaveEarly(body: Statement[]): void {
+  flattenChecks(body);
   const position = lastIf(body);
   const statement = body[position];
   if (statement?.kind !== "if" || statement.otherwise.length > 0 || !endsInJump(statement.body)) return;
@@ -23,6 +24,26 @@ export function leaveEarly(body: Statement[]): void {
   body.length = position;
   appendIf(body, { ...statement, condition: not(statement.condition), body: rest });
   for (const following of long) body.push(following);
+}
+
+/** `if (a) { x; if (b) { y; return 0; } } return -1;` as `if (!a) return -1; x; if (!b) return -1; y; return 0;`. */
+function flattenChecks(body: Statement[]): void {
+  const failure = body.at(-1);
+  if (failure?.kind !== "return" || (failure.value !== undefined && isLargerThan(failure.value, 2))) return;
+  const checks: Of<"if">[] = [];
+  for (let last = body.at(-2); last?.kind === "if" && last.otherwise.length === 0; last = last.body.at(-1))
+    checks.push(last);
+  if (checks.length < 2 || checks.at(-1)?.body.at(-1)?.kind !== "return") return;
+  body.pop();
+  for (const check of checks) {
+    body.pop();
+    appendIf(body, {
+      ...check,
+      condition: not(check.condition),
+      body: [{ ...failure, address: check.address }],
+    });
+    for (const statement of check.body) body.push(statement);
+  }
 }
 
 /** The position of the last `if`, if few statements follow it. */
