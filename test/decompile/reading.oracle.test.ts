@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { behaviour, roundTrip } from "../../bench/recompilation/round-trip.ts";
 import { decompileFunction } from "../../src/decompile/index.ts";
-import { compile, scratch } from "../support/programs.ts";
+import { compile, osteon, scratch } from "../support/programs.ts";
 import { programOf } from "./support.ts";
 
 const sourceOf = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
@@ -46,4 +46,11 @@ const IDIOMS = {
 test.each(["gcc", "clang"])("what %s inlines or rewrites reads as in source", (compiler) => {
   const textOf = survive("fixtures/idioms.c", compiler, ["-O2", "-g"]);
   for (const [name, pattern] of Object.entries(IDIOMS)) expect.soft(textOf(name)).toMatch(pattern);
+});
+
+test("text that is stored as numbers is listed", () => {
+  const binary = compile('int puts(); int main() { char s[] = "good evening"; return puts(s); }', {
+    flags: ["-O2"],
+  });
+  expect(osteon(["artifact", "strings", binary])).toMatch(/"good evening" +main/);
 });

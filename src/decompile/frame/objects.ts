@@ -16,7 +16,7 @@ import type { FrameSlots } from "./slots.ts";
 /** Alignment explains a gap that is shorter than this. */
 const LEAST_HIDDEN_OBJECT = 16;
 /** The members that `container_of` starts from, such as links and listeners, are no larger than this. */
-const LARGEST_LINK = 32;
+const LARGEST_LINK = 64;
 
 export interface Extent {
   start: number;
@@ -154,6 +154,7 @@ class Bounds {
     const isRecord = slots.typeAt(offset)?.resolved.kind === "record";
     if (reach.spread & Spread.Down && !isRecord) return this.whole.start;
     if (!(reach.spread & (Spread.Lost | Spread.Signed | Spread.Down))) return start;
+    if (isRecord && (slots.typeAt(offset)?.size ?? 0) > LARGEST_LINK) return start;
     let floor = claimed;
     for (const slot of this.direct.toReversed()) {
       if (slot.start >= start) continue;
@@ -165,11 +166,7 @@ class Bounds {
       start = slot.start;
     }
     const mayBeInArray = reach.spread & Spread.Signed && !isRecord && floor === claimed;
-    const mayBeLink =
-      reach.spread & Spread.Lost &&
-      isRecord &&
-      (slots.typeAt(offset)?.size ?? 0) <= LARGEST_LINK &&
-      floor === claimed;
+    const mayBeLink = reach.spread & Spread.Lost && isRecord && floor === claimed;
     const isAboveRecord = lower && slots.typeAt(lower.offset)?.resolved.kind === "record";
     if (lower && !slots.isKnownAt(lower.offset) && (isAboveRecord ? mayBeLink : mayBeInArray))
       return Math.min(start, lower.offset);

@@ -1,4 +1,5 @@
 import type { StringRow } from "../../../mixins/project/rows.ts";
+import { inlinedTexts } from "../../decompile/inlined-texts.ts";
 import { CodeReader } from "../../discover/listing/function-code.ts";
 import { referentAt } from "../../discover/listing/referents.ts";
 import { textAt } from "../../discover/strings.ts";
@@ -11,17 +12,24 @@ export const produceStrings: Producer = ({ model, functions, isWholeBinary, prog
   const { names } = new ListingNames(model);
   const users = new Map<Address, Set<string>>();
   if (isWholeBinary) for (const { address } of model.strings) users.set(fromMetaAddress(address), new Set());
-  for (const fn of functions)
-    for (const { references } of reader.lines(fn))
+  const inlined = new Map<Address, string>();
+  for (const fn of functions) {
+    const lines = reader.lines(fn);
+    for (const { address, text } of inlinedTexts(program(), fromMetaAddress(fn.entry), lines)) {
+      inlined.set(address, text);
+      users.set(address, new Set([names.of(fn)]));
+    }
+    for (const { references } of lines)
       for (const { address, text } of references.map(({ referent }) => referent))
         if (address !== undefined && text !== undefined)
           users.set(address, (users.get(address) ?? new Set<string>()).add(names.of(fn)));
+  }
   const { image } = program();
   const data: StringRow[] = [...users]
     .sort(([left], [right]) => left - right)
     .map(([address, used]) => ({
       address: formatAddress(address),
-      text: referentAt(program(), address)?.text ?? textAt(image, address) ?? "",
+      text: inlined.get(address) ?? referentAt(program(), address)?.text ?? textAt(image, address) ?? "",
       functions: [...used],
     }));
   const rows = data.map(({ address, text, functions: used }) => [address, quote(text), used.join(", ")]);
