@@ -1,6 +1,6 @@
 /** How far a callee reaches from a pointer: by its code if the binary has that, and else by its prototype. */
 import { prototypeOf } from "../../../mixins/base/types.ts";
-import { pointeeOf } from "../../c/tree/types.ts";
+import { CONST, pointeeOf, qualifiersOf } from "../../c/tree/types.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Callee } from "../../machine/facts.ts";
@@ -85,7 +85,8 @@ export class CalleeReach {
       reach.spread |= Spread.Lost;
       return;
     }
-    const { start, end, spread } = flow.reach;
+    const { start, end, spread, stride } = flow.reach;
+    reach.stride = Math.max(reach.stride, stride);
     reach.touch(offset + start, end - start);
     // A pointer to a member stays in that member, so only the object's own pointer walks out of it.
     reach.spread |= offset > 0 && spread & Spread.Walk ? (spread & ~Spread.Walk) | Spread.Up : spread;
@@ -105,21 +106,24 @@ export class CalleeReach {
     if (length?.buffers.includes(position)) {
       const size = length.factors.reduce((product, factor) => product * (values[factor] ?? Number.NaN), 1);
       if (size >= 0) reach.touch(offset, size);
-      else reach.spread |= Spread.Up;
+      else reach.runOn(offset);
+      reach.isChecked ||= size > 0 && /^__(?!v?snprintf).*_chk$/.test(callee.name);
       if (size > 0 && length.isWhole) reach.limit = Math.max(reach.limit, offset + size);
       return;
     }
     const parameter = binding.parameters.findIndex((pieces) => pieces[0]?.index === position);
-    const size = parameter < 0 ? 0 : (pointeeOf(binding.type.parameters[parameter])?.size ?? 0);
+    const pointee = parameter < 0 ? undefined : pointeeOf(binding.type.parameters[parameter]);
+    const size = pointee?.size ?? 0;
     reach.touch(offset, size);
-    if (size === 1) reach.spread |= Spread.Text;
+    if (pointee && size === 1)
+      reach.spread |= qualifiersOf(pointee) & CONST ? Spread.Text : Spread.Text | Spread.Grows;
     else if (size === 0 && parameter < 0)
       reach.spread |= /printf/.test(callee.name) ? Spread.Text : Spread.Up;
     else if (size === 0) reach.spread |= Spread.Lost;
     else reach.spread |= Spread.Siblings;
     const isCounted = size > 0 && COUNT.test(parameterNames[parameter + 1] ?? "");
     const count = values[position + 1];
-    if (isCounted && count === undefined) reach.spread |= Spread.Up;
+    if (isCounted && count === undefined) reach.runOn(offset);
     else if (isCounted && count !== undefined && binding.type.parameters[parameter].size > 0)
       reach.touch(
         offset,

@@ -87,7 +87,7 @@ class Bounds {
     });
   }
 
-  private endOf({ offset, reach: { end, spread, limit } }: Pointer): number {
+  private endOf({ offset, reach: { end, spread, limit, isChecked, stride } }: Pointer): number {
     const { slots, whole } = this;
     const type = slots.typeAt(offset);
     const seen = offset + Math.max(end, type?.size ?? 1);
@@ -103,8 +103,11 @@ class Bounds {
     const isBiased = spread & (Spread.Up | Spread.Walk) && !slots.isKnownAt(offset);
     const ceiling = isBiased ? whole.end : Math.min(whole.end, slots.nextVariable(seen));
     const isRecord = type?.resolved.kind === "record";
-    const isBounded = isRecord ? !(spread & Spread.Walk) : limit > 0 && !(spread & Spread.Lost);
-    if (!isBounded && !slots.isKnownAt(offset) && spread & ~(Spread.Text | Spread.Siblings)) return ceiling;
+    const isBounded = isRecord
+      ? !(spread & Spread.Walk) && stride < type.size
+      : limit > 0 && !(spread & Spread.Lost);
+    if (!isBounded && !slots.isKnownAt(offset) && spread & ~(Spread.Text | Spread.Grows | Spread.Siblings))
+      return ceiling;
     const isText = spread & Spread.Text && !isBounded && !slots.isKnownAt(offset);
     let next = ceiling;
     let last = seen;
@@ -127,10 +130,10 @@ class Bounds {
     for (const slot of this.direct)
       if (slot.end > last && slot.start < next && !(slots.isKnownAt(offset) && isVariable(slot)))
         last = slot.end;
-    if (slots.isKnownAt(offset) || limit > 0) return last;
+    if (slots.isKnownAt(offset) || isChecked || (limit > 0 && spread === Spread.Text)) return last;
     const isPadding =
       isRecord && spread !== Spread.Siblings
-        ? next - last < LEAST_HIDDEN_OBJECT
+        ? next - last < Math.min(type.size, LEAST_HIDDEN_OBJECT)
         : next - last < (type?.size ?? 0);
     return isPadding && !isText ? last : Math.max(last, next);
   }
@@ -152,9 +155,11 @@ class Bounds {
     let start = offset + reach.start;
     if (slots.isKnownAt(offset) || (slots.isMemberAt(offset) && this.isHeld(offset))) return start;
     const isRecord = slots.typeAt(offset)?.resolved.kind === "record";
-    if (reach.spread & Spread.Down && !isRecord) return this.whole.start;
+    const size = slots.typeAt(offset)?.size ?? 0;
+    const isElement = !isRecord || reach.spread & Spread.Walk || reach.stride >= size;
+    if (reach.spread & Spread.Down && isElement) return this.whole.start;
     if (!(reach.spread & (Spread.Lost | Spread.Signed | Spread.Down))) return start;
-    if (isRecord && (slots.typeAt(offset)?.size ?? 0) > LARGEST_LINK) return start;
+    if (!isElement && size > LARGEST_LINK) return start;
     let floor = claimed;
     for (const slot of this.direct.toReversed()) {
       if (slot.start >= start) continue;
@@ -165,7 +170,7 @@ class Bounds {
       }
       start = slot.start;
     }
-    const mayBeInArray = reach.spread & Spread.Signed && !isRecord && floor === claimed;
+    const mayBeInArray = reach.spread & Spread.Signed && isElement && floor === claimed;
     const mayBeLink = reach.spread & Spread.Lost && isRecord && floor === claimed;
     const isAboveRecord = lower && slots.typeAt(lower.offset)?.resolved.kind === "record";
     if (lower && !slots.isKnownAt(lower.offset) && (isAboveRecord ? mayBeLink : mayBeInArray))

@@ -1,5 +1,6 @@
 /** Follows a pointer through one function, to the bytes that it touches there and the calls that it is passed to. */
 import { isTest, Op } from "../../ir/opcodes.ts";
+import { hasConstant } from "../../ir/rules/facts.ts";
 import type { Value } from "../../ir/value.ts";
 import { isUpwardIndex } from "../../opt/frame-escapes.ts";
 import { accessedType } from "../../opt/frame-slots.ts";
@@ -22,6 +23,8 @@ export const Spread = {
   Down: 32,
   /** Into memory, or to code that is out of sight. */
   Lost: 64,
+  /** It is written as text, for as long as that is. */
+  Grows: 128,
 } as const;
 
 /** Bytes are counted from where the pointer points. */
@@ -31,6 +34,15 @@ export class Reach {
   spread = 0;
   /** Where the buffer ends, if a library is told so; else 0. */
   limit = 0;
+  /** Whether the compiler gave that limit, to a `_chk` function. A programmer may leave room beyond theirs. */
+  isChecked = false;
+  /** The largest factor of an index. */
+  stride = 0;
+
+  /** A length that is not known covers a member if it starts at one, and else any number of whole objects. */
+  runOn(offset: number): void {
+    this.spread |= offset > 0 ? Spread.Up : Spread.Walk;
+  }
 
   touch(offset: number, size: number): void {
     this.start = Math.min(this.start, offset);
@@ -78,6 +90,7 @@ export class PointerFlow {
       this.derive(user, op === Op.Add ? offset + other.imm : offset - other.imm);
     else if (op === Op.Add) {
       reach.spread |= isUpwardIndex(other) ? Spread.Up : Spread.Up | Spread.Signed;
+      if (hasConstant(other, Op.Mul)) reach.stride = Math.max(reach.stride, Math.abs(other.operands[1].imm));
       this.derive(user, offset);
     } else if (op === Op.Sub || isTest(op)) {
       this.meetings.push(user);
@@ -87,7 +100,7 @@ export class PointerFlow {
       const count = operands[2];
       const unit = op === Op.MemCopy ? user.imm : operands[1].type.size;
       reach.touch(offset, count.isSmallConstant ? count.imm * unit : 0);
-      if (!count.isSmallConstant) reach.spread |= Spread.Up;
+      if (!count.isSmallConstant) reach.runOn(offset);
     } else if (op === Op.And) reach.spread |= Spread.Down | Spread.Walk;
     else {
       reach.touch(offset, 0);
