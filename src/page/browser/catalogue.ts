@@ -95,7 +95,12 @@ export class Catalogue {
     const byRole = new Map(ROLES.map((role): [MarkRole, Occurrence[]] => [role, []]));
     for (const entity of this.mentioners[target]) {
       const lineAt = lineCounter(this.entities[entity].text);
-      for (const { start, end, role, target: named } of unpackMarks(this.entities[entity])) {
+      const { covered = [] } = this.entities[entity];
+      const marks = [
+        ...unpackMarks(this.entities[entity]),
+        ...covered.map(([start, end, field]) => ({ start, end, role: "write" as const, target: field })),
+      ].sort((a, b) => a.start - b.start);
+      for (const { start, end, role, target: named } of marks) {
         if (named !== target || role === "declaration") continue;
         const [line, list] = [lineAt(start), byRole.get(role)];
         const last = list?.at(-1);

@@ -9,6 +9,7 @@ import { definitionPath, type Linked, linkedPath } from "../../c/names/paths.ts"
 import { Markup, type Span } from "../../c/tree/markup.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
 import type { CType } from "../../c/tree/types.ts";
+import type { FieldAccess } from "../../decompile/evidence/find-accesses.ts";
 import type { DecompiledFunction } from "../../decompile/index.ts";
 import { RecordShapes } from "../../draw/byte-map/record-shapes.ts";
 import { counted, printable } from "../../draw/text.ts";
@@ -24,6 +25,7 @@ import {
   type ReportEntity,
 } from "./data.ts";
 import { rolesOf } from "./roles.ts";
+import { fieldsUnderCasts } from "./wide-stores.ts";
 
 const ORIGINS: Record<Origin, string> = {
   Invalid: "",
@@ -32,6 +34,9 @@ const ORIGINS: Record<Origin, string> = {
   Library: "from the C library's headers",
   Inferred: "recovered from the code",
 };
+
+/** A function's C, with its accesses to fields if it `storesThroughCast`. */
+type Body = DecompiledFunction & { readonly accesses?: readonly FieldAccess[] | undefined };
 
 interface MarkedText {
   readonly text: string;
@@ -93,7 +98,7 @@ class Contents {
       }
   }
 
-  gather(bodies: readonly DecompiledFunction[]): Pick<ReportData, "entities" | "shapes" | "inherited"> {
+  gather(bodies: readonly Body[]): Pick<ReportData, "entities" | "shapes" | "inherited"> {
     const firstMember = this.types.length + this.symbols.length;
     const inherited = this.shapes.fields.flatMap(({ identity }, id): [number, LinkTarget][] => {
       const target = this.targets.get(identity) ?? firstMember + id;
@@ -152,7 +157,7 @@ class Contents {
     };
   }
 
-  private symbolEntity(symbol: Linked, body: DecompiledFunction | undefined): ReportEntity {
+  private symbolEntity(symbol: Linked, body: Body | undefined): ReportEntity {
     const { table } = this;
     const identifier = table.names.of(symbol);
     const declare = (writer: DefinitionWriter): string =>
@@ -192,15 +197,18 @@ class Contents {
       size: symbol.codeRanges.slice().reduce((sum, { size }) => sum + size, 0),
       notes,
       offsets: body?.lineAddresses.map((address) => (address === undefined ? null : address - entry)),
+      covered:
+        body?.accesses &&
+        fieldsUnderCasts(table, body, body.accesses).flatMap(({ start, end, identity }) => {
+          const target = this.targets.get(identity);
+          return target === undefined ? [] : [[start, end, target] as const];
+        }),
     };
   }
 }
 
 /** `bodies` has the C of each of the model's functions, in order; or is undefined if the code cannot be lifted. */
-export function gatherReport(
-  table: TypeTable,
-  bodies: readonly DecompiledFunction[] | undefined,
-): ReportData {
+export function gatherReport(table: TypeTable, bodies: readonly Body[] | undefined): ReportData {
   const { binaries, architecture, importedLibraries } = table.model;
   const file = binaries.at(0);
   return {

@@ -35,6 +35,8 @@ export interface Listing {
   readonly marks: readonly number[];
   /** For each line, its address less the function's; null where it has none. */
   readonly offsets?: readonly (number | null)[];
+  /** The fields that a store through a cast covers, which its C need not name. */
+  readonly covered?: readonly (readonly [start: number, end: number, target: LinkTarget])[] | undefined;
 }
 
 export type EntityKind = "function" | "import" | "variable" | "struct" | "union" | "enum" | "typedef";
@@ -98,7 +100,8 @@ export function unpackMarks({ marks }: Listing): ReportMark[] {
   return unpacked;
 }
 
-export function forEachTarget({ marks }: Listing, found: (target: LinkTarget) => void): void {
+export function forEachTarget({ marks, covered = [] }: Listing, found: (target: LinkTarget) => void): void {
+  for (const [, , target] of covered) found(target);
   for (let at = MARK_LENGTH - 1; at < marks.length; at += MARK_LENGTH)
     if (marks[at] !== NO_TARGET) found(marks[at]);
 }
