@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from osteon import _engine
 from osteon.errors import InputError
 from osteon.model import DefinedType, Type
 from osteon.model.project import Binary, Function, StructDefinition
 from osteon.project.session import Entity, Session
+from osteon.tree import Node
 from osteon.tree.root import Path
 from osteon.tree.scalars import require
 
@@ -46,16 +47,15 @@ class Edits:
 
     def define(self, address: int | str, name: str | None = None) -> Function:
         """Adds a function. The next `analyze` finds its code."""
-        return cast("Function", self.model.get(self._edit("define", address, name=name)))
+        return self.model.get(self._edit("define", address, name=name), Function)
 
     def remove(self, target: Entity) -> None:
         self._edit("remove", target)
 
     def merge(self, kept: Entity, other: Entity) -> StructDefinition:
         """Makes two structs one, and gives it."""
-        return cast(
-            "StructDefinition",
-            self.model.get(self._edit("mergeStructs", kept, other=self._session.spell(other))),
+        return self.model.get(
+            self._edit("mergeStructs", kept, other=self._session.spell(other)), StructDefinition
         )
 
     def show(self, target: Entity, number: int, style: str) -> None:
@@ -64,16 +64,17 @@ class Edits:
 
     def split(self, target: Entity) -> StructDefinition:
         """Gives a parameter, or any other pointer, its own copy of the struct that it points to."""
-        return cast("StructDefinition", self.model.get(self._edit("split", target)))
+        return self.model.get(self._edit("split", target), StructDefinition)
 
-    def batch(self, operations: str | Iterable[Iterable[Entity]]) -> list[Any]:
+    def batch(self, operations: str | Iterable[Iterable[Entity]]) -> list[Node | None]:
         """Makes many edits, or none if one is refused, and gives what each returned.
 
         They are lines as `osteon edit` takes them, or lists such as `("rename", "sub_1450", "usage")`.
         """
         spell = self._session.spell
         given = operations if isinstance(operations, str) else [list(map(spell, each)) for each in operations]
-        return [path and self.model.get(path) for path in self._session.call("batch", operations=given)]
+        paths = self._session.call("batch", operations=given)
+        return [self.model.get(path, Node) if path else None for path in paths]
 
     def _edit(self, method: str, target: Entity, **arguments: object) -> Any:
         return self._session.call(method, target=self._session.spell(target), **arguments)

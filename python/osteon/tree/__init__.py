@@ -20,7 +20,7 @@ from osteon.tree.extension import Extension
 from osteon.tree.free_form import FreeForm
 from osteon.tree.keyed_list import KeyedList
 from osteon.tree.lists import List
-from osteon.tree.node import Node
+from osteon.tree.node import Node, PlainData
 from osteon.tree.root import Root
 from osteon.tree.schema import Schema
 
@@ -45,6 +45,7 @@ __all__ = [
     "Narrowed",
     "Node",
     "Pairs",
+    "PlainData",
     "Problem",
     "Root",
     "Schema",

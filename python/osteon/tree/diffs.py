@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping
-from typing import Any, Generic, NamedTuple, TypeVar, cast
+from typing import Generic, NamedTuple, TypeVar, cast
 
 from osteon import _engine
-from osteon.tree.node import Data
+from osteon.tree.node import Data, PlainData
 from osteon.tree.scalars import Binary, float_data, integer_data, require
 
 Model = TypeVar("Model", covariant=True)
@@ -36,8 +36,8 @@ class Change(NamedTuple):
     """What leaves a path and what enters it, as plain data. None is nothing."""
 
     path: str
-    remove: Any
-    add: Any
+    remove: PlainData
+    add: PlainData
 
 
 class Diff:
@@ -56,15 +56,14 @@ class Diff:
         return cls(_engine.current().call("readDiff", text=text, file=file), {"text": text, "file": file})
 
     @classmethod
-    def from_data(cls, data: Mapping[str, Any]) -> Diff:
+    def from_data(cls, data: Mapping[str, object]) -> Diff:
         sent = exact(data)
         return cls(_engine.current().call("readDiff", data=sent), {"data": sent})
 
     @property
     def changes(self) -> list[Change]:
-        return [
-            Change(each["Path"], each.get("Remove"), each.get("Add")) for each in self.to_data()["Changes"]
-        ]
+        changes = cast("list[Data]", self.to_data()["Changes"])
+        return [Change(each["Path"], each.get("Remove"), each.get("Add")) for each in changes]
 
     def invert(self) -> Diff:
         """The diff that undoes this one."""
@@ -73,7 +72,7 @@ class Diff:
     def to_yaml(self) -> str:
         return cast("str", self._forward["text"])
 
-    def to_data(self) -> Data:
+    def to_data(self) -> dict[str, PlainData]:
         return cast("Data", copy.deepcopy(self._forward["data"]))
 
     def __len__(self) -> int:

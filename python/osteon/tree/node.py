@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, ClassVar, Self, cast, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, cast, dataclass_transform
 
 from osteon.tree.display import describe, suggestion
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from osteon.tree.root import Root
     from osteon.tree.schema import Schema, Struct
 
+PlainData: TypeAlias = "bool | int | float | str | list[PlainData] | dict[str, PlainData] | None"
 Data = dict[str, Any]
 Place = tuple["Node", "Field"]
 
@@ -84,7 +85,7 @@ class Node(_Fields):
         copy._home = self._model()
         return copy
 
-    def to_data(self) -> Data:
+    def to_data(self) -> dict[str, PlainData]:
         """Its plain data, which has the shape of its file and survives JSON exactly."""
         return cast("Data", json.loads(json.dumps(self._export())))
 

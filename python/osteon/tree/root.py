@@ -5,17 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, Self, cast
+from typing import Self, TypeVar, cast, overload
 
 from osteon import _engine
 from osteon.tree.diffs import Conflict, Diff, Merge, Problem, exact
 from osteon.tree.fields import Field, Unfetched
 from osteon.tree.link import Link, Opener
-from osteon.tree.node import Data, Node
+from osteon.tree.node import Data, Node, PlainData
 from osteon.tree.references import Targets
 from osteon.tree.scalars import require
 
 Path = str | os.PathLike[str]
+Found = TypeVar("Found")
 
 
 class Root(Node):
@@ -36,7 +37,7 @@ class Root(Node):
         return cls._open(lambda engine: engine.call("open", schema=cls._schema.name(), file=file))
 
     @classmethod
-    def from_data(cls, data: Mapping[str, Any]) -> Self:
+    def from_data(cls, data: Mapping[str, object]) -> Self:
         """Reads plain data, which has the shape of the file."""
         return cls._open(lambda engine: engine.call("open", schema=cls._schema.name(), data=exact(data)))
 
@@ -58,17 +59,21 @@ class Root(Node):
         """Writes a YAML file, whole or not at all."""
         self._linked().call("save", file=_engine.path_for(path))
 
-    def to_data(self) -> Data:
+    def to_data(self) -> dict[str, PlainData]:
         return {"Version": self._schema.descriptor["version"], **super().to_data()}
 
     def verify(self) -> list[Problem]:
         """Every problem of the model; none if it is sound."""
         return [Problem(each["path"], each["message"]) for each in self._linked().call("verify")]
 
-    def get(self, path: str) -> Any:
-        """The node, list or value at a path. A path that leads nowhere is an `InputError`."""
+    @overload
+    def get(self, path: str) -> object: ...
+    @overload
+    def get(self, path: str, kind: type[Found]) -> Found: ...
+    def get(self, path: str, kind: type[object] = object) -> object:
+        """What is at a path, which must be of `kind`. A path that leads nowhere is an `InputError`."""
         canonical: str = self._linked().call("locate", path=require(str, path))
-        return self if canonical == "/" else self._targets.value_at(canonical)
+        return require(kind, self if canonical == "/" else self._targets.value_at(canonical))
 
     def diff(self, other: Root) -> Diff:
         """The changes that turn this model into `other`."""
