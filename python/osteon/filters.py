@@ -1,10 +1,13 @@
-"""Filters for `code.find_regions`. They mean what those of src/support/region-filters.ts do."""
+"""Filters for `code.find_regions`. Their tests run here, and the engine chooses the regions."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING, Literal
+
+from osteon import _engine
 
 if TYPE_CHECKING:
     from osteon.code import Block, Region, Value
@@ -31,33 +34,29 @@ class RegionFilter:
 
     def select(self, regions: Sequence[Region]) -> list[Region]:
         """`regions` are a whole tree, each before its children."""
-        matched = dict.fromkeys(self._matches(regions))
-        shadowed: set[Region | None] = set()
-        if self.selection == "maximal":
-            for each in regions:
-                if each.parent in matched or each.parent in shadowed:
-                    shadowed.add(each)
-        elif self.selection == "minimal":
-            for each in reversed(regions):
-                if each in matched or each in shadowed:
-                    shadowed.add(each.parent)
-        return [each for each in matched if each not in shadowed]
+        parents = [region.parent_index for region in regions]
 
-    def _matches(self, regions: Sequence[Region]) -> list[Region]:
-        # A witness passes a `some` filter or fails an `every` one, and so settles each region around it.
-        witness = self.quantifier == "some"
-        settled: set[Region | None] = set()
-        matched: dict[Region, None] = {}
+        def ask(**question: object) -> list[int]:
+            return _engine.current().call("filterRegions", parents=parents, **question)
+
+        has_tests = self.block or self.instruction
+        answers = [self._test(region.own_blocks) for region in regions] if has_tests else None
+        if self.region is None:
+            chosen = ask(answers=answers, quantifier=self.quantifier, selection=self.selection)
+            return [regions[index] for index in chosen]
+        by_contents = set(ask(answers=answers, quantifier=self.quantifier))
+        matched: set[Region] = set()
         for region in reversed(regions):
-            if region in settled or any(self._holds_witness(each, witness) for each in region.own_blocks):
-                settled.update((region, region.parent))
-            contents = not (self.block or self.instruction) or (region in settled) == witness
-            if self.region(region, contents, matched.__contains__) if self.region else contents:
-                matched[region] = None
-        return list(matched)
+            if self.region(region, region.index in by_contents, matched.__contains__):
+                matched.add(region)
+        chosen = ask(matched=[region in matched for region in regions], selection=self.selection)
+        return [regions[index] for index in chosen]
 
-    def _holds_witness(self, block: Block, witness: bool) -> bool:
-        if self.block and bool(self.block(block)) == witness:
-            return True
-        test = self.instruction
-        return test is not None and any(bool(test(value)) == witness for value in block.values)
+    def _test(self, blocks: Sequence[Block]) -> bool:
+        answers = chain(
+            map(self.block, blocks) if self.block else (),
+            (self.instruction(value) for block in blocks for value in block.values)
+            if self.instruction
+            else (),
+        )
+        return any(answers) if self.quantifier == "some" else all(answers)

@@ -1,5 +1,6 @@
 import os
 import unittest
+from dataclasses import replace
 
 from osteon.errors import InputError
 from osteon.filters import RegionFilter
@@ -86,3 +87,5 @@ class Plugins(unittest.TestCase):
                 maximal = [r for r in found if not any(within(r, other) for other in found)]
                 minimal = [r for r in found if not any(within(other, r) for other in found)]
                 self.assertEqual(code.find_regions(*filters), [found, maximal, minimal])
+                last_words = [replace(each, region=lambda _, contents, __: contents) for each in filters]
+                self.assertEqual(code.find_regions(*last_words), [found, maximal, minimal])
