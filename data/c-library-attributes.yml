@@ -474,6 +474,18 @@
   Functions: [vasprintf]
 - Writes: { As: Text, To: 0, From: [2], List: 3, Through: [0] }
   Functions: [__vasprintf_chk]
+- Writes: { As: Text, To: 0, From: [1...] }
+  Functions: [wsprintfA, wsprintfW]
+- Writes: { As: Text, To: 0, From: [2...], Size: [1] }
+  Functions: [sprintf_s, strcpy_s]
+- Writes: { As: Text, To: 1, From: [3], List: 5, Size: [2] }
+  Functions: [__stdio_common_vsprintf, __stdio_common_vsprintf_s]
+- Writes: { As: Suffix, To: 0, From: [2] }
+  Functions: [strcat_s]
+- Writes: { As: Copy, To: 0, From: [2], Size: [3] }
+  Functions: [memcpy_s, memmove_s]
+- Writes: { As: Text, To: 4, From: [2] }
+  Functions: [MultiByteToWideChar, WideCharToMultiByte]
 - Writes: { As: Suffix, To: 2..., From: [0] }
   Functions: [sscanf]
 - Writes: { As: Suffix, To: 2... }
@@ -501,6 +513,30 @@
   Functions: [strtol, strtoll, strtoul, strtoull, strtoimax, strtoumax, inet_addr, realpath, __realpath_chk]
 - Returns: { From: [0] }
   Functions: [ntohl, ntohs, htonl, htons, tolower, toupper, towlower, towupper, abs, labs, llabs, gettext]
+
+- Absorbs: true
+  Functions:
+    [puts, fputs, fputs_unlocked, putchar, putc, fputc, fwrite, fwrite_unlocked, perror, fflush, fclose]
+- Absorbs: true
+  Functions: [printf, vprintf, fprintf, vfprintf, dprintf, syslog, vsyslog, err, errx, warn, warnx, error]
+- Absorbs: true
+  Functions:
+    [__printf_chk, __vprintf_chk, __fprintf_chk, __vfprintf_chk, __syslog_chk, __vsyslog_chk, _vscprintf]
+- Absorbs: true
+  Functions:
+    [write, pwrite, pwrite64, writev, send, sendto, sendmsg, WriteFile, SSL_write, close, lseek, lseek64]
+- Absorbs: true
+  Functions: [strcmp, strncmp, strcasecmp, strncasecmp, strcoll, memcmp, bcmp, _stricmp, _strnicmp]
+- Absorbs: true
+  Functions: [malloc, calloc, free, _Znwm, _Znam, _ZdlPv, _ZdaPv, _ZdlPvm, mmap, mmap64, munmap, mprotect]
+- Absorbs: true
+  Functions:
+    [open, open64, __open_2, __open64_2, openat, fopen, fopen64, opendir, access, unlink, rename, chdir]
+- Absorbs: true
+  Functions:
+    [stat, stat64, lstat, lstat64, fstat, fstat64, mkdir, rmdir, chmod, getenv, bind, connect, setsockopt]
+- Absorbs: true
+  Functions: [system, popen, execv, execve, execvp, execl, execle, execlp]
 
 - Calls: { Function: 2, Argument: 3 }
   Functions: [pthread_create, CreateThread]

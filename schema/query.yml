@@ -199,6 +199,10 @@ definitions:
         doc: The function that holds it.
         type: string
         const: true
+      - name: Name
+        doc: The function that it calls, if it names one.
+        type: string
+        const: true
 
   - name: LimitKind
     type: enum
@@ -212,3 +216,5 @@ definitions:
         doc: The data went to an indirect call with no known target.
       - name: NotLifted
         doc: The data went to a function that cannot be lifted.
+      - name: UnknownImport
+        doc: The data went to an import that may pass it on, and nothing says how.

@@ -44,8 +44,15 @@ export type StepKind =
  * - `Depth`: The data lay behind too many pointers.
  * - `UnknownCallee`: The data went to an indirect call with no known target.
  * - `NotLifted`: The data went to a function that cannot be lifted.
+ * - `UnknownImport`: The data went to an import that may pass it on, and nothing says how.
  */
-export type LimitKind = "Invalid" | "Budget" | "Depth" | "UnknownCallee" | "NotLifted";
+export type LimitKind = 
+  | "Invalid"
+  | "Budget"
+  | "Depth"
+  | "UnknownCallee"
+  | "NotLifted"
+  | "UnknownImport";
 
 export interface AnswerInit {
   /** Calls, in the order of their callers. */
@@ -335,6 +342,8 @@ export interface LimitInit {
   address?: bigint;
   /** The function that holds it. */
   functionPath?: string;
+  /** The function that it calls, if it names one. */
+  name?: string;
 }
 
 /** A place past which the data was not followed. */
@@ -357,6 +366,11 @@ export class Limit extends $.Entity {
   get functionPath(): string {
     return this.$values[2] as string;
   }
+
+  /** The function that it calls, if it names one. */
+  get name(): string {
+    return this.$values[3] as string;
+  }
 }
 
 
@@ -377,7 +391,7 @@ const $descriptor: $.Descriptor = {
   "enums": [
     {"name":"ReferenceKind","members":["Invalid","Call","TailCall","IndirectCall","Read","Write","Address","Pointer"]},
     {"name":"StepKind","members":["Invalid","Source","Load","Store","Call","Return","Library","Global","Field","Sink"]},
-    {"name":"LimitKind","members":["Invalid","Budget","Depth","UnknownCallee","NotLifted"]}
+    {"name":"LimitKind","members":["Invalid","Budget","Depth","UnknownCallee","NotLifted","UnknownImport"]}
   ],
   "structs": [
     {"name":"Answer","fields":[
@@ -423,7 +437,8 @@ const $descriptor: $.Descriptor = {
     {"name":"Limit","fields":[
       {"name":"Kind","property":"kind","type":"LimitKind","const":true},
       {"name":"Address","property":"address","type":"uint64_t","const":true},
-      {"name":"FunctionPath","property":"functionPath","type":"string","const":true}
+      {"name":"FunctionPath","property":"functionPath","type":"string","const":true},
+      {"name":"Name","property":"name","type":"string","const":true}
     ]}
   ]
 };

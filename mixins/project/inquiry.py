@@ -37,7 +37,12 @@ def _place_of(model: Node, end: object) -> list[object]:
     if isinstance(end, CallValue):
         return [_spell(model, end.function), hex(end.address), end.position]
     if isinstance(end, Value):
-        return [_spell(model, end.function), end.index]
+        return [
+            _spell(model, end.function),
+            end.index,
+            end.opcode,
+            "" if end.address is None else str(end.address),
+        ]
     raise TypeError(f"a {type(end).__name__} is no argument or result of a call, and no value of code()")
 
 

@@ -21,7 +21,9 @@ function placeOf(model: Entity, end: End): FlowEnd {
   if (!(end instanceof Entity && ("position" in end || "opcode" in end)))
     throw new InputError("a source or a sink must be a call's argument or result, or a value of code()");
   const fn = spell(model, end.function);
-  return "position" in end ? [fn, `${end.address}`, end.position] : [fn, end.index];
+  return "position" in end
+    ? [fn, `${end.address}`, end.position]
+    : [fn, end.index, end.opcode, `${end.address ?? ""}`];
 }
 
 const referencesTo = (entity: Entity): readonly Reference[] =>

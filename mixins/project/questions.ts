@@ -17,9 +17,10 @@ export type InitialValue =
   | InitialValue[]
   | { [field: string]: InitialValue };
 
-/** A value by its index in a function's code, or by a call's address and its position there. */
+/** A value by its index in a function's code, with what must still be there, or by a call's address and its position. */
 export type FlowEnd =
-  readonly [fn: string, index: number] | readonly [fn: string, call: string, position: number];
+  | readonly [fn: string, index: number, opcode: string, address: string]
+  | readonly [fn: string, call: string, position: number];
 
 export interface Questions {
   /** The model of an artifact of one function. */

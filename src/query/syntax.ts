@@ -9,11 +9,11 @@ import { printFunction, printStatements } from "../c/tree/printer.ts";
 import { spellDeclaration, spellType } from "../c/tree/spelling.ts";
 import { operandsOf } from "../c/tree/walk.ts";
 import { attempt, decompileTree } from "../decompile/index.ts";
-import { ValueTrace } from "../decompile/value-trace.ts";
 import type { Value } from "../ir/value.ts";
 import type { Program } from "../machine/program.ts";
 import type { Address } from "../support/address.ts";
-import { knownAddress, numberValues } from "./code.ts";
+import { knownAddress } from "./code.ts";
+import { SyntaxValues } from "./syntax-values.ts";
 
 type Row = SyntaxNodeInit & { index: number; childIndices: number[] };
 
@@ -97,8 +97,7 @@ class Flattener {
 
   constructor(
     private readonly definition: FunctionDefinition,
-    private readonly trace: ValueTrace,
-    private readonly indices: ReadonlyMap<Value, number>,
+    private readonly values: SyntaxValues,
   ) {
     const { variable, parameters, body, address, dataModel } = definition;
     this.printer = new ExpressionPrinter(unmarked, dataModel);
@@ -185,41 +184,39 @@ class Flattener {
   }
 
   /** The tree has a node for each conversion. Only one that the text shows as a cast stays. */
-  private expression(parent: Row, whole: Expression | undefined, role?: NodeRole): void {
+  private expression(parent: Row, whole: Expression | undefined, role?: NodeRole, expected?: Value): void {
     if (whole === undefined) return;
     let expression = whole;
-    let value = this.trace.valueAt(whole);
     let { text } = this.printer.print(whole);
     while (expression.kind === "conversion") {
       const inner = this.printer.print(expression.operand).text;
       if (inner !== text && parent.text?.includes(text)) break;
       [expression, text] = [expression.operand, inner];
-      value = this.trace.valueAt(expression) ?? value;
     }
+    const value = this.values.of(expression) ?? this.values.of(whole) ?? expected;
     // A reading of a variable has the value that was put there, but happens in the statement that reads it.
-    const address = expression.kind === "variable" ? undefined : value?.address;
+    const address = operandsOf(expression).length === 0 ? undefined : value?.address;
     const row = this.add(parent, address, {
       kind: KINDS[expression.kind],
       role,
       text,
       type: spellType(expression.type),
-      valueIndex: value && this.indices.get(value),
+      valueIndex: value && this.values.indices.get(value),
       ...detailsOf(expression),
     });
     const record = expression.kind === "member" ? expression.record : undefined;
-    for (const operand of operandsOf(record && isArrow(record) ? record : expression))
-      this.expression(row, operand);
+    const operands = operandsOf(record && isArrow(record) ? record : expression);
+    const values = record ? [] : this.values.ofOperands(expression, value);
+    for (const [position, operand] of operands.entries())
+      this.expression(row, operand, undefined, values[position]);
   }
 }
 
 /** A job for any thread. */
 export function syntaxJob(program: Program, entry: Address, optimisation: readonly string[] | undefined) {
   return attempt((): readonly SyntaxNodeInit[] => {
-    let indices = new Map<Value, number>();
-    const trace = new ValueTrace((fn) => {
-      indices = numberValues(fn);
-    });
-    return new Flattener(decompileTree(program, entry, { optimisation, trace }).definition, trace, indices)
-      .rows;
+    const values = new SyntaxValues();
+    const { definition } = decompileTree(program, entry, { optimisation, trace: values.trace });
+    return new Flattener(definition, values).rows;
   });
 }

@@ -69,6 +69,17 @@ describe("questions", () => {
     project.revert();
   });
 
+  test("flows take a value of code(), unless an edit has since changed that code", () => {
+    const { values, parameters } = assign.code();
+    const stored = values.find(({ opcode }) => opcode === "store").operands[1];
+    expect(model.flows([parameters[2]], [stored])).toHaveLength(1);
+    const main = model.functions.named("main");
+    const last = main.code().values.findLast(({ opcode }) => opcode === "call");
+    model.functions.named("inventory_add").attributes.add("NoReturn");
+    expect(() => model.flows([last], [stored])).toThrow("has changed");
+    project.revert();
+  });
+
   test("what cannot be answered is the user's error", () => {
     expect(() => model.read(0x7000000, 4)).toThrow("nothing is mapped at 0x7000000");
     expect(() => model.read(0, -1)).toThrow("a size must be");

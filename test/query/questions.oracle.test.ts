@@ -6,6 +6,7 @@ import { Project } from "../../src/project/index.ts";
 import { packagePath } from "../../src/support/package-path.ts";
 import { examplesOf } from "../support/doc-examples.ts";
 import { compile, osteon, run, scratch } from "../support/programs.ts";
+import { buildWithMingw } from "../support/windows.ts";
 
 const SOURCE = `
 #include <stdio.h>
@@ -56,6 +57,25 @@ test("uses are found through wide stores, bit-fields and tables", () => {
   expect(describeUses(model.referencesToString("timeout"))).toEqual(["Address find", "Pointer settings"]);
 });
 
+test("the nodes that late passes make have their values", () => {
+  const source = `void copy(char *to, const char *from) { while (*from != ';') *to++ = *from++; *to = 0; }
+    struct node { struct node *next; }; int puts(const void *);
+    void show(struct node *p) { for (; p; p = p->next) puts(p); }
+    int main() {}`;
+  const { functions } = Project.openSync(
+    compile(source, { compiler: "clang", flags: ["-O1", "-g", "-w"] }),
+  ).model;
+  const nodes = ["copy", "show"].flatMap((name) => functions.named(name).syntax().nodes);
+  const valueOf = (pattern) => nodes.find(({ type, text }) => type && pattern.test(text)).value;
+  expect(valueOf(/^\w+\+\+$/).type).toMatch(/char \*$/);
+  expect(valueOf(/^\*\w+\+\+$/).opcode).toMatch(/^(load|store)$/);
+  expect(valueOf(/^';'$/).constant).toBe(59n);
+  expect(
+    nodes.findLast(({ role }) => role === "Condition").value.users.map(({ opcode }) => opcode),
+  ).toContain("branch");
+  expect(valueOf(/^puts$/).entity.name).toBe("puts");
+});
+
 test("a variable's value follows its type and its relocations", () => {
   const { address } = model.globalVariables.named("port");
   const value = (name) => model.globalVariables.named(name).value();
@@ -73,7 +93,46 @@ test("a search that runs out of budget says so", () => {
   expect(warnings).toEqual([expect.stringContaining("the budget ran out")]);
 });
 
-test.each(programsIn("tuned").map((source, index) => [basename(source), source, index]))(
+/** From every `getenv` to every `system`. */
+function commandFlows(path) {
+  const { model } = Project.openSync(path, { jobs: 1, warn: () => {} });
+  const commands = model.callsTo("system").map((call) => call.arguments[0]);
+  const sources = model.callsTo("getenv").map((call) => call.result);
+  const flows = model.flows(sources, commands);
+  const found = flows.map(({ source }) => source.call.arguments[0].string).sort();
+  return { model, found, limits: flows.limits.map(({ kind, name }) => `${kind} ${name}`) };
+}
+
+test("a search ends although a loop moves the data on, and lists the imports that may hide a flow", () => {
+  const source = `#include <stdio.h>
+    #include <stdlib.h>
+    #include <string.h>
+    #include <libintl.h>
+    __attribute__((noipa)) void shift(char *p, int n) { memmove(p + 1, p, n); }
+    __attribute__((noipa)) void pad(char *p, int n) { while (n--) shift(p, n); system(p); }
+    int main(int argc, char **argv) {
+      strcpy(argv[1], getenv("MOVED")); pad(argv[1], argc);
+      puts(getenv("SHOWN"));
+      return system(dgettext("x", getenv("HIDDEN")));
+    }`;
+  const { found, limits } = commandFlows(compile(source, { flags: ["-O2", "-s", "-w"] }));
+  expect(found).toEqual(["MOVED"]);
+  expect(limits).toEqual(["UnknownImport dcgettext"]);
+});
+
+test("on Windows, data goes through a va_list that is one pointer, and an import's stub is no caller", () => {
+  const source = `char *getenv(const char *); int system(const char *), snprintf(char *, unsigned long long, const char *, ...);
+    int Beep(int, int), (*kept)(int, int) = Beep;
+    int main(int argc) { char line[99]; snprintf(line, 99, "%d %s", argc, getenv("A")); return system(line) + Beep(1, 2); }`;
+  const { model, found } = commandFlows(buildWithMingw({ "main.c": source }, "main.exe", "-O2", "-s", "-w"));
+  expect(found).toEqual(["A"]);
+  expect(model.callsTo("Beep").map(({ caller }) => caller.name)).toEqual(["main"]);
+});
+
+// `npm run bench -- flows` runs them all.
+const SAMPLE = programsIn("tuned").filter((_, index) => index % 2 === 0);
+
+test.each(SAMPLE.map((source, index) => [basename(source), source, index]))(
   "the flows of %s",
   (_, source, index) => {
     const { found, ...faults } = scoreFlows(source, "gcc", index % 2 === 0 ? "-O2" : "-O0");

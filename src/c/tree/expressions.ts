@@ -20,6 +20,7 @@ import {
   U8,
   unqualified,
 } from "./types.ts";
+import { rebuiltFrom } from "./walk.ts";
 
 /** `value` must be exact in `type`. For a NaN whose payload matters, bit-cast an integer instead. */
 export function float(value: number, type: CType): Expression {
@@ -112,6 +113,10 @@ const OPPOSITES: Partial<Record<string, ComparisonOperator>> = {
 
 /** The opposite of a condition, as a `bool`. Comparisons flip, and `&&` and `||` follow De Morgan. */
 export function not(condition: Expression): Expression {
+  return rebuiltFrom(condition, oppositeOf(condition));
+}
+
+function oppositeOf(condition: Expression): Expression {
   if (!isScalar(condition.type)) throw illTyped("!", condition.type);
   if (condition.kind === "unary" && condition.operator === "!" && condition.operand.type === BOOL)
     return condition.operand;

@@ -39,6 +39,8 @@ interface LibraryFlow {
     /** Whether a later call with a null pointer goes on in the same text. */
     readonly Resumes?: boolean;
   };
+  /** Nothing that it is given comes back, so a search that ends there has lost nothing. */
+  readonly Absorbs?: boolean;
   /** It calls one argument with another. */
   readonly Calls?: { readonly Function: number; readonly Argument: number };
 }

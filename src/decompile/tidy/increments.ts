@@ -3,7 +3,14 @@ import { convert, withoutBitCast } from "../../c/tree/conversions.ts";
 import { assign, postfix } from "../../c/tree/expressions.ts";
 import type { Binary, Expression, Statement } from "../../c/tree/nodes.ts";
 import { BOOL, isInteger, isPointer, sameType } from "../../c/tree/types.ts";
-import { forEachBody, hasSideEffects, isSamePure, mapOperands, operandsOf } from "../../c/tree/walk.ts";
+import {
+  forEachBody,
+  hasSideEffects,
+  isSamePure,
+  mapOperands,
+  operandsOf,
+  rebuiltFrom,
+} from "../../c/tree/walk.ts";
 import { countMentions, definitionIn, isVariable, mentions } from "./walk.ts";
 
 export function joinIncrements(outermost: Statement[]): void {
@@ -60,7 +67,7 @@ function afterAccess(first: Binary, second: Binary): Expression | undefined {
     )
       return mapOperands(part, replace);
     isDone = true;
-    return { ...part, operand: postfix(step.operator, part.operand) };
+    return rebuiltFrom(part, { ...part, operand: postfix(step.operator, part.operand) });
   };
   const joined = replace(first);
   return isDone ? joined : undefined;

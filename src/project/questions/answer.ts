@@ -40,6 +40,7 @@ const LIMIT_REASONS = {
   Depth: "the data lies behind too many pointers",
   UnknownCallee: "an indirect call has no known target",
   NotLifted: "a callee cannot be lifted",
+  UnknownImport: "nothing says what an import does with the data",
 };
 
 function addressIn(text: string): Address {
@@ -118,8 +119,13 @@ export class Answerer implements Questions {
     if (budget !== undefined && !(Number.isInteger(budget) && budget > 0))
       throw new InputError(`a budget must be a whole number above 0, not ${budget}`);
     const placeOf = (end: FlowEnd): EndPlace =>
-      end.length === 2
-        ? { fn: this.functionAt(end[0]), index: end[1] }
+      end.length === 4
+        ? {
+            fn: this.functionAt(end[0]),
+            index: end[1],
+            opcode: end[2],
+            at: end[3] ? BigInt(end[3]) : undefined,
+          }
         : { fn: this.functionAt(end[0]), address: addressIn(end[1]), position: end[2] };
     const answer = findFlows(this.program, sources.map(placeOf), sinks.map(placeOf), budget);
     const reasons = new Set(answer.limits.map(({ kind }) => LIMIT_REASONS[kind]));
@@ -200,7 +206,9 @@ export class Answerer implements Questions {
         ...DirectCalls.of(program).mentioners(callee),
         ...indirect.map(({ map }) => map.entity),
       ]);
-      return this.callsOf([...callers]).flatMap(([caller, calls]) =>
+      // An import's stub is a function too once its address is taken, but its calls are listed as the import's.
+      const others = [...callers].filter(({ entry }) => !callee.stubs.includes(entry));
+      return this.callsOf(others).flatMap(([caller, calls]) =>
         calls
           .filter(({ calleePath, address }) => calleePath === path || through.has(address))
           .map((call): [Function, CallData, string] => [caller, call, path]),

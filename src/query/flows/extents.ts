@@ -19,6 +19,8 @@ const NEIGHBOURS = 20;
 export const LARGEST_STRUCT = 4096;
 /** The same for one whose type is no struct. */
 const LARGEST_HEADER = 64;
+/** A global struct of unknown type is taken to have no more fields than this whose own addresses are taken. */
+const MOST_PARTS = 8;
 
 interface Edges {
   readonly starts: readonly number[];
@@ -100,11 +102,14 @@ export function mayLeadTo(map: PointerMap, use: PointerUse, span: Span): boolean
   if (span.floor > LARGEST_STRUCT) return false;
   const pointer =
     use.role === "passed" ? user.operands[use.index] : use.role === "stored" ? use.write.value : user;
-  const passedAs =
-    user.op === Op.Call ? map.argumentsOf(user).find(({ value }) => value === pointer)?.type : undefined;
+  const passedAs = map.typePassedBy(user, pointer);
   const pointee = passedAs && pointeeOf(passedAs)?.resolved;
-  if (pointee === undefined || pointee.size === 0)
-    return span.start < (typeof at.base === "string" ? LARGEST_STRUCT : LARGEST_HEADER);
+  if (pointee === undefined || pointee.size === 0) {
+    if (typeof at.base !== "string") return span.start < LARGEST_HEADER;
+    const taken = at.base === "globals" ? program.singleton(takenAddresses) : [];
+    const passed = lastIndexAtMost(taken, at.offset + span.floor) - lastIndexAtMost(taken, at.offset);
+    return span.start < LARGEST_STRUCT && passed <= MOST_PARTS;
+  }
   if (pointee.kind !== "record") return span.start < LARGEST_HEADER;
   // A last array of unknown length adds nothing to the size.
   return span.start < pointee.size || pointee.fields.at(-1)?.type.resolved.kind === "array";

@@ -4,7 +4,9 @@ import type { RecordType } from "../../c/tree/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { type Lifetime, precedes } from "./lifetimes.ts";
 import type { Base, PointerMap } from "./pointer-map.ts";
-import type { Path } from "./spans.ts";
+import { type Path, pathOf, placedAt } from "./spans.ts";
+
+const EXACT_ROUNDS = 3;
 
 /** The bytes of a value from `low` up to `high` are the data or, with a `path`, a pointer to it. */
 export interface InValue {
@@ -87,6 +89,8 @@ export class Context {
   constructor(
     readonly map: PointerMap,
     readonly kind: "call" | "alias" | "open",
+    /** The first of the facts that were handed over to it. */
+    readonly heirOf?: Fact,
   ) {}
 
   noteLifetime(claim: InMemory, outlasts: Lifetime): void {
@@ -109,12 +113,31 @@ export class Context {
   }
 }
 
+/**
+ * `copy(p + 1, p)` in a loop moves the data on by a byte each time round, and would do so for ever. After a few
+ * rounds it is taken to lie at every such step.
+ */
+export function widened(claim: InMemory, cause: Fact | undefined): InMemory {
+  const { base, since, path } = claim;
+  let [last, step, rounds] = [path.span, 0, 0];
+  for (let fact = cause; fact && rounds < EXACT_ROUNDS; fact = fact.cause ?? fact.context.heirOf) {
+    const earlier = fact.claim;
+    if (!("base" in earlier) || earlier.base !== base || earlier.since !== since) continue;
+    const moved = last.start - earlier.path.span.start;
+    if (moved === 0 || earlier.path.rest?.key !== path.rest?.key) continue;
+    if (rounds++ > 0 && moved !== step) return claim;
+    [last, step] = [earlier.path.span, moved];
+  }
+  if (rounds < EXACT_ROUNDS) return claim;
+  return { ...claim, path: pathOf(placedAt({ offset: 0, stride: Math.abs(step) }, last), path.rest) };
+}
+
 export function keyOf(claim: Claim): string {
   if ("value" in claim) return `${claim.value.id} ${claim.low} ${claim.high} ${claim.path?.key ?? ""}`;
   return `${claim.since?.id}@${placeKeyOf(claim)}`;
 }
 
-function placeKeyOf({ base, path, written }: InMemory): string {
+export function placeKeyOf({ base, path, written }: InMemory): string {
   return `${typeof base === "string" ? base : base.id} ${written} ${path.key}`;
 }
 

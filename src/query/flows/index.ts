@@ -3,11 +3,12 @@ import type { Function as ModelFunction } from "../../../generated/typescript/mo
 import { Answer, Flow, FlowStep, Limit } from "../../../generated/typescript/query.ts";
 import { linkedPath } from "../../c/names/paths.ts";
 import { Symbols } from "../../decompile/model/symbols.ts";
-import { Op } from "../../ir/opcodes.ts";
+import { Op, opName } from "../../ir/opcodes.ts";
 import { NO_ADDRESS, type Value } from "../../ir/value.ts";
 import type { Program } from "../../machine/program.ts";
 import { type Address, addressBits } from "../../support/address.ts";
-import { numberValues } from "../code.ts";
+import { InputError } from "../../support/errors.ts";
+import { knownAddress, numberValues } from "../code.ts";
 import { entityOf } from "../operands.ts";
 import type { Context, Fact, Link, Step } from "./facts.ts";
 import { PointerMap } from "./pointer-map.ts";
@@ -15,23 +16,25 @@ import { type End, Search } from "./search.ts";
 
 /** A value by its index in the function's code, or by a call's address and its position there; -1 is the result. */
 export type EndPlace = { readonly fn: ModelFunction } & (
-  | { readonly index: number }
+  | { readonly index: number; readonly opcode: string; readonly at: bigint | undefined }
   | { readonly address: Address; readonly position: number }
 );
 
 type PlacedStep = Step & { readonly map: PointerMap };
 
 /** How many steps a search may take. */
-const DEFAULT_BUDGET = 50_000;
+const DEFAULT_BUDGET = 250_000;
 
 /** A pass may have copied a call. An argument that the code does not set, or a result that it drops, has no end. */
 function endsAt(program: Program, place: EndPlace): End[] {
   const map = PointerMap.of(program, place.fn);
   if (map === undefined) return [];
-  if ("index" in place)
-    return [...numberValues(map.fn).keys()]
-      .slice(place.index, place.index + 1)
-      .map((value) => ({ map, value, call: undefined }));
+  if ("index" in place) {
+    const value = [...numberValues(map.fn).keys()].at(place.index);
+    if (value && opName(value.op) === place.opcode && knownAddress(value.address) === place.at)
+      return [{ map, value, call: undefined }];
+    throw new InputError(`the code of ${linkedPath(place.fn)} has changed since a value was taken from it`);
+  }
   return map.calls
     .filter(({ address }) => address === place.address)
     .flatMap((call): End[] => {
@@ -104,12 +107,13 @@ export function findFlows(
   search.run(budget);
 
   const { names } = Symbols.of(program).table;
-  const describe = ({ kind, instruction, map }: PlacedStep): FlowStep => {
-    const { op, operands } = instruction;
+  const nameAt = ({ op, operands }: Value): string | undefined => {
     const entity =
       op === Op.Call || op === Op.Load || op === Op.Store ? entityOf(program, operands[0]) : undefined;
-    return new FlowStep({ kind, ...locate(map, instruction), name: entity && names.of(entity) });
+    return entity && names.of(entity);
   };
+  const describe = ({ kind, instruction, map }: PlacedStep): FlowStep =>
+    new FlowStep({ kind, ...locate(map, instruction), name: nameAt(instruction) });
   const atEnd = (kind: Step["kind"], [{ map, value, call }]: End[]): PlacedStep => ({
     kind,
     map,
@@ -125,7 +129,8 @@ export function findFlows(
   );
   const limits = Array.from(
     search.cuts,
-    ([instruction, { kind, map }]) => new Limit({ kind, ...locate(map, instruction) }),
+    ([instruction, { kind, map }]) =>
+      new Limit({ kind, ...locate(map, instruction), name: nameAt(instruction) }),
   );
   return new Answer({ flows, limits });
 }

@@ -4,7 +4,7 @@
  * be one object; whoever follows data must find that out.
  */
 import type { Function as ModelFunction } from "../../../generated/typescript/model.ts";
-import { isPointer, pointeeOf, type RecordType } from "../../c/tree/types.ts";
+import { type CType, isPointer, pointeeOf, type RecordType } from "../../c/tree/types.ts";
 import { type LibraryAttributes, libraryAttributes } from "../../debug/library/attributes.ts";
 import { Variables } from "../../decompile/emit/variables.ts";
 import type { Environment } from "../../decompile/environment.ts";
@@ -124,6 +124,14 @@ export class PointerMap {
     const known = this.arguments.get(call) ?? argumentsOf(call, this.environment.callee(call)?.binding);
     this.arguments.set(call, known);
     return known;
+  }
+
+  /** The type that a call's argument, or the result that a return gives, is declared with. */
+  typePassedBy(user: Value, operand: Value): CType | undefined {
+    if (user.op === Op.Return) return this.environment.self.binding.type.result;
+    return user.op === Op.Call
+      ? this.argumentsOf(user).find(({ value }) => value === operand)?.type
+      : undefined;
   }
 
   /** What is known of the function that a call reaches, by its name. */

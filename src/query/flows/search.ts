@@ -9,7 +9,8 @@
  */
 import type { LimitKind, StepKind } from "../../../generated/typescript/query.ts";
 import { pointeeOf } from "../../c/tree/types.ts";
-import { Op } from "../../ir/opcodes.ts";
+import { libraryAttributes } from "../../debug/library/attributes.ts";
+import { isTest, Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Program } from "../../machine/program.ts";
 import { DirectCalls } from "../call-graph.ts";
@@ -26,8 +27,10 @@ import {
   type InMemory,
   type InValue,
   keyOf,
+  placeKeyOf,
   type Step,
   wholly,
+  widened,
 } from "./facts.ts";
 import { helperOf, type Lifetime, lifetimeFrom, overwritersOf, precedes } from "./lifetimes.ts";
 import { type Base, PointerMap, type PointerUse, type Target } from "./pointer-map.ts";
@@ -60,9 +63,9 @@ export interface Cut {
 
 /** How many pointers a path may hold. */
 const DEEPEST = 4;
-/** A `va_list` is up to three pointers, which lead to somewhere among the arguments. */
+/** A `va_list` is up to three pointers, which lead to somewhere among the arguments. No variable ends those. */
 const LIST_POINTERS = 3;
-const ALL_ARGUMENTS = spanOf(-256, Number.POSITIVE_INFINITY, "bytes");
+const ALL_ARGUMENTS = spanOf(-256, LARGEST_STRUCT, "bytes");
 /** To look at this many uses of an object costs about as much as to follow a fact. */
 const USES_PER_STEP = 32;
 const PASSES_ON = new Set([Op.Call, Op.MemCopy, Op.MemFill]);
@@ -70,6 +73,13 @@ const PASSES_ON = new Set([Op.Call, Op.MemCopy, Op.MemFill]);
 /** What an operand has of the data: some of its bytes, or a path from it. */
 type Carried = Exit["claim"];
 type Origin = Pick<Fact, "context" | "cause" | "step" | "inner">;
+
+interface Heir {
+  readonly context: Context;
+  readonly since: Value | undefined;
+  readonly ends: readonly Value[];
+  readonly isLive: Lifetime;
+}
 
 const after = (cause: Fact, kind?: StepKind, instruction?: Value): Origin => ({
   context: cause.context,
@@ -83,6 +93,8 @@ export class Search {
   /** By how many pointers lie before the data. Each is taken in order. */
   private readonly queues = Array.from({ length: DEEPEST + 1 }, () => ({ facts: [] as Fact[], taken: 0 }));
   private readonly contexts = new Map<string, Context>();
+  /** By function and place. */
+  private readonly heirs = new Map<string, Heir[]>();
   /** The positions of the sinks, by their values. */
   private readonly sinks = new Map<Value, { position: number; call: Value | undefined }[]>();
   private readonly sharing: Sharing;
@@ -116,7 +128,7 @@ export class Search {
 
   /** Takes the plainest facts first, so that a budget costs the least likely flows. */
   run(budget: number): void {
-    for (let done = 0; ; done++) {
+    for (let done = 0; ; ) {
       const queue = this.queues.find(({ facts, taken }) => taken < facts.length);
       if (queue === undefined) return;
       const fact = queue.facts[queue.taken++];
@@ -129,12 +141,48 @@ export class Search {
         });
         return;
       }
-      if ("value" in claim) this.followValue(fact, claim);
-      else {
-        this.followMemory(fact, claim);
-        done += context.map.usesOf(claim.base).length / USES_PER_STEP;
-      }
+      done += this.follow(fact);
     }
+  }
+
+  /** Gives its cost, in steps. */
+  private follow(fact: Fact): number {
+    const { claim, context } = fact;
+    if ("value" in claim) {
+      this.followValue(fact, claim);
+      return 1;
+    }
+    if (context.kind === "open" && fact.inner) this.handOver(fact, claim);
+    // What was followed while it waited may cover it.
+    else if (!context.covers(claim)) {
+      this.followMemory(fact, claim);
+      return 1 + context.map.usesOf(claim.base).length / USES_PER_STEP;
+    }
+    return 1 / USES_PER_STEP;
+  }
+
+  /**
+   * Many searches that come up from below meet in a program's main loop. What a call leaves in memory there gets
+   * a context of its own, so that they follow it once. Two calls that can each outlast the other share that.
+   */
+  private handOver(fact: Fact, claim: InMemory): void {
+    const { map, links } = fact.context;
+    const key = `${map.fn.address} ${placeKeyOf(claim)}`;
+    const heirs = this.heirs.get(key) ?? [];
+    const { since } = claim;
+    const ends = heirs[0]?.ends ?? overwritersOf(map, claim.base, claim.path.span);
+    const isLive = lifetimeFrom(map, since, ends);
+    const passes = (lifetime: Lifetime, call: Value | undefined) =>
+      call !== undefined && lifetime(call) && !ends.includes(call);
+    let heir = heirs.find(
+      (each) => each.since === since || (passes(each.isLive, since) && passes(isLive, each.since)),
+    );
+    if (heir === undefined) {
+      heir = { since, ends, isLive, context: new Context(map, "open", fact) };
+      this.heirs.set(key, [...heirs, heir]);
+      this.add({ context: heir.context, cause: undefined, step: undefined }, claim);
+    }
+    links.push({ fact, step: undefined, to: heir.context });
   }
 
   private add({ context, cause, step, inner }: Origin, claim: Claim): void {
@@ -165,12 +213,15 @@ export class Search {
     inner?: Holder,
   ) {
     const { map } = origin.context;
-    const { base } = at;
+    const { base, stride } = at;
+    // A pointer is not kept at just any byte of a buffer.
+    if (from.rest && stride > 0 && stride < map.pointerSize) return;
     const path = pathOf(withinVariable(map, base, placedAt(at, from.span)), from.rest);
     if (base === "globals" && written === 0 && this.program.isReadOnly(path.span.start, 1)) return;
     const record = written !== undefined && inner === undefined ? map.recordAt(base) : undefined;
     const holder = inner ?? (record && path.depth <= DEEPEST ? { record, path } : undefined);
-    if (path.depth <= DEEPEST) this.add(origin, { base, path, since, written, holder });
+    if (path.depth <= DEEPEST)
+      this.add(origin, widened({ base, path, since, written, holder }, origin.cause));
     else if (holder && origin.cause) this.shareField(origin.cause, holder);
     else if (since) this.cuts.set(since, { kind: "Depth", map });
   }
@@ -413,7 +464,21 @@ export class Search {
     for (const callee of callees) {
       const inner = "entry" in callee ? this.mapOf(callee, user, map) : undefined;
       if (inner) this.enter({ fact, call: user }, inner, inner.parameterFor(user, index), carried);
+      else if (!("entry" in callee) && this.mayPassOn(map, user, operand, carried, callee.name))
+        this.cuts.set(user, { kind: "UnknownImport", map });
     }
+  }
+
+  /** Whether an import that has no rule gets the data, and has a result or a pointer to give it back through. */
+  private mayPassOn(map: PointerMap, call: Value, operand: Value, { path }: Carried, name: string): boolean {
+    const isSink = this.sinks.get(operand)?.some((sink) => sink.call === call);
+    if (isSink || libraryAttributes(name)?.Absorbs) return false;
+    if (path && !this.isRead(map, call, operand, path)) return false;
+    const mayBeWritten = (value: Value): boolean =>
+      value !== operand &&
+      map.isPointer(value) &&
+      !(value.op === Op.Global && this.program.isReadOnly(value.imm, 1));
+    return map.uses.users(call).some(({ op }) => !isTest(op)) || call.operands.slice(1).some(mayBeWritten);
   }
 
   /** Whether a sink that is a pointer gets to the data. A `char *` leads only to its own text. */
@@ -422,8 +487,7 @@ export class Search {
     const transfer = transferOf(map, user);
     if (transfer?.form === "Copy" && Number.isFinite(transfer.size))
       return overlaps(start, transfer.size, path.span);
-    const type =
-      user.op === Op.Call ? map.argumentsOf(user).find(({ value }) => value === pointer)?.type : undefined;
+    const type = map.typePassedBy(user, pointer);
     const pointee = type && pointeeOf(type);
     if (pointee?.resolved.kind === "record") return overlaps(start, pointee.size, path.span);
     if (type && (pointee?.size ?? 0) !== 1) return runsInto(start, path.span);

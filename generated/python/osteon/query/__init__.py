@@ -78,6 +78,8 @@ class LimitKind(_tree.Enum):
     """The data went to an indirect call with no known target."""
     NotLifted = "NotLifted"
     """The data went to a function that cannot be lifted."""
+    UnknownImport = "UnknownImport"
+    """The data went to an import that may pass it on, and nothing says how."""
 
 
 if _typing.TYPE_CHECKING:

@@ -14,7 +14,7 @@ DESCRIPTOR: dict[str, object] = {
             "name": "StepKind",
             "members": ["Invalid", "Source", "Load", "Store", "Call", "Return", "Library", "Global", "Field", "Sink"],
         },
-        {"name": "LimitKind", "members": ["Invalid", "Budget", "Depth", "UnknownCallee", "NotLifted"]},
+        {"name": "LimitKind", "members": ["Invalid", "Budget", "Depth", "UnknownCallee", "NotLifted", "UnknownImport"]},
     ],
     "structs": [
         {
@@ -93,6 +93,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Kind", "property": "kind", "type": "LimitKind", "const": True},
                 {"name": "Address", "property": "address", "type": "uint64_t", "const": True},
                 {"name": "FunctionPath", "property": "functionPath", "type": "string", "const": True},
+                {"name": "Name", "property": "name", "type": "string", "const": True},
             ],
         },
     ],

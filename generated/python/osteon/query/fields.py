@@ -109,3 +109,5 @@ class Limit(_tree.Node):
     """The instruction."""
     function_path: _typing.Final[str] = _tree.field("FunctionPath")
     """The function that holds it."""
+    name: _typing.Final[str] = _tree.field("Name")
+    """The function that it calls, if it names one."""
