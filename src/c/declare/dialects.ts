@@ -1,6 +1,6 @@
 /** What headers from Windows, IDA and Ghidra have beyond C. */
 import type { PrimitiveKind, Type } from "../../../generated/typescript/model.ts";
-import { pointerTo, primitive } from "../../../mixins/base/types.ts";
+import { arrayOf, pointerTo, primitive } from "../../../mixins/base/types.ts";
 import type { DataModel } from "../../abi/data-model.ts";
 
 /** The note for a convention that matters only on 32-bit x86. */
@@ -12,7 +12,7 @@ export const DIALECT_WORDS: Readonly<Record<string, string>> = {
     ["__stdcall", "_stdcall", "__fastcall", "_fastcall", "__thiscall"].map((word) => [word, X86_CONVENTION]),
   ),
   ...Object.fromEntries(
-    "__cdecl _cdecl __forceinline __ptr64 __w64 __hidden __return_ptr __struct_ptr __cppobj __fixed"
+    "__cdecl _cdecl __forceinline __ptr64 __w64 __hidden __return_ptr __struct_ptr __cppobj __fixed __bitmask __udec __sbin __soct __shex"
       .split(" ")
       .map((word) => [word, ""]),
   ),
@@ -24,6 +24,7 @@ export const DIALECT_WORDS: Readonly<Record<string, string>> = {
 
 const SAL =
   "In|Out|Inout|Outptr|Outref|COM_Outptr|Deref|Ret|Result|Return_type|Success|When|At|Always|On_failure|Check_return|Must_inspect|Pre|Post|Field|Struct_size|Printf|Scanf|Null|NullNull|Notnull|Maybenull|Reserved|Frees_ptr|Use_decl|IRQL|Function_class|Dispatch_type|Acquires|Releases|Requires|Analysis";
+const NUMBER_STYLE = "__(?:hex|dec|oct|bin|char|lzero)";
 const CONVENTION_MACRO = "WINAPI|APIENTRY|CALLBACK|NTAPI|WSAAPI|STDMETHODCALLTYPE";
 
 /**
@@ -32,12 +33,17 @@ const CONVENTION_MACRO = "WINAPI|APIENTRY|CALLBACK|NTAPI|WSAAPI|STDMETHODCALLTYP
  */
 const ANNOTATION = new RegExp(
   [
-    String.raw`\b_(?:${SAL})_(?:\w*_)?\b(?<arguments>\s*\()?`,
+    String.raw`\b_(?:${SAL})_(?:\w*_)?\b(?:\s*\()?`,
     String.raw`\b(?<convention>${CONVENTION_MACRO})(?=\s+\w|\s*\*)`,
     String.raw`\b(?:IN|OUT|WIN(?:BASE|USER|GDI|ADV)API|NTSYS(?:CALL)?API|__(?:in|out|inout)(?:_opt)?)(?=\s+[A-Za-z_])`,
     String.raw`\bOPTIONAL(?=\s*[,)])(?<=[\w\]]\s{1,40}OPTIONAL)`,
     String.raw`\[(?:in|out)(?:,\s*(?:out|optional))*\](?<=[(,]\s{0,80}\[[^\]]{2,30}\])`,
     String.raw`\b__unaligned\b`,
+    // How IDA shows an enum or a member.
+    String.raw`\b${NUMBER_STYLE}(?=\s+\w)(?<=\benum [\w ]{1,60})`,
+    String.raw`\b__(?:offset|strlit|stroff|enum|shifted)\(`,
+    // Ghidra gives these the nearest size that C has, though it lays out its structs with the true one.
+    String.raw`\btypedef unsigned (?:int|long|long long) +undefined[3567];`,
   ].join("|"),
   "g",
 );
@@ -69,7 +75,7 @@ export function annotationsIn(text: string): Annotation[] {
       word === "__unaligned" &&
       /\b(struct|union)\s+(__cppobj\s+)?$/.test(text.slice(Math.max(0, start - 40), start));
     const note = packs ? "packed" : groups.convention && X86_CONVENTION;
-    return { start, end: start + word.length, hasArguments: groups.arguments !== undefined, note };
+    return { start, end: start + word.length, hasArguments: word.endsWith("("), note };
   });
 }
 
@@ -89,6 +95,7 @@ const TYPES: readonly (readonly [PrimitiveKind, Readonly<Record<string, number>>
       wchar32: 4,
       qword: 8,
       ulonglong: 8,
+      ImageBaseOffset32: 4,
     },
   ],
   ["Signed", { sbyte: 1, sword: 2, sdword: 4, sqword: 8, longlong: 8, _BOOL2: 2, _BOOL4: 4, _BOOL8: 8 }],
@@ -99,7 +106,9 @@ const TYPES: readonly (readonly [PrimitiveKind, Readonly<Record<string, number>>
 /** The type that IDA or Ghidra means by a name, for a header that gives it no other. */
 export function toolType(name: string, { longSize, pointerSize }: DataModel): Type | undefined {
   if (name === "ulong") return primitive("Unsigned", longSize);
-  if (name === "pointer") return pointerTo(primitive("Void", 0), pointerSize);
+  const pointer = /^pointer(32|64)?$/.exec(name);
+  if (pointer) return pointerTo(primitive("Void", 0), Number(pointer[1]) / 8 || pointerSize);
+  if (/^undefined[3567]$/.test(name)) return arrayOf(primitive("Generic", 1), Number(name.at(-1)));
   const [kind, sizes] = TYPES.find(([, names]) => Object.hasOwn(names, name)) ?? [];
   return kind && sizes && primitive(kind, sizes[name]);
 }

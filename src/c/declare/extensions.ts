@@ -46,6 +46,8 @@ const ALIASES: Readonly<Record<string, string>> = {
   __volatile__: "volatile",
   __signed: "signed",
   __signed__: "signed",
+  // The grammar knows only the word that may come with it.
+  __ptr32: "__sptr",
 };
 /** Words that are followed by parentheses. */
 const GROUPS =
@@ -154,6 +156,10 @@ export function maskExtensions(original: string): { masked: string; notes: Note[
     tokens.lastIndex = end;
   }
   masked = (masked + text.slice(masked.length))
+    // The grammar would take the second word of `f(unsigned __int64)` for the parameter's name.
+    .replace(/\b((?:un)?signed)(\s+)(__int(?:8|16|32|64|128))\b/g, "$3$2$1")
+    // IDA names a type as C++ does.
+    .replace(/\b::\b/g, "__")
     .replace(
       /\benum(\s+\w+)?(\s*):([\w\s]*)(.?)/g,
       (whole, tag = "", space: string, type: string, next: string, start: number) => {

@@ -272,9 +272,10 @@ function applyDeclarator(
 ): Type {
   let type = base;
   for (let node: SyntaxNode | undefined = declarator; node !== undefined; node = innerDeclarator(node)) {
-    if (node.type.endsWith("pointer_declarator"))
-      type = qualify(reader, pointerTo(type, reader.dataModel.pointerSize), node);
-    else if (node.type.endsWith("array_declarator"))
+    if (node.type.endsWith("pointer_declarator")) {
+      const isShort = node.children.some((child) => child.type === "ms_pointer_modifier");
+      type = qualify(reader, pointerTo(type, isShort ? 4 : reader.dataModel.pointerSize), node);
+    } else if (node.type.endsWith("array_declarator"))
       type = readArray(
         reader,
         node,

@@ -45,3 +45,37 @@ test("a name that is not reserved keeps the meaning that a header gives it", () 
 
 test("a convention of the user's own is refused", () =>
   expect(() => prototypeIn("int __usercall parse(int a);")).toThrow("changes the calling convention"));
+
+test("what else IDA writes: C++ names, short pointers, and how to show a value", () =>
+  expect(
+    layoutIn(`struct std::exception { char *what; };
+      enum __bitmask __hex flags : unsigned __int32 { FIRST = 0x1 };
+      struct item { void *__ptr32 map; flags set; std::exception *error; int name __offset(OFF64,0x3C0);
+        char text[4] __strlit(C,"UTF-8"); int count __udec; int __hex; };`),
+  ).toEqual([
+    "map@0:*void",
+    "set@4:flags",
+    "error@8:*std__exception",
+    "name@16:Signed4",
+    "text@20:[4]Char1",
+    "count@24:Signed4",
+    "__hex@28:Signed4",
+  ]));
+
+test("Ghidra's odd sizes are those of their names, whatever its typedefs say", () =>
+  expect(
+    layoutIn(`typedef pointer32 ImageBaseOffset32;\r\ntypedef unsigned int    undefined3;\r
+      struct item { undefined field0_0x0; undefined3 field1_0x1; ImageBaseOffset32 field2_0x4; pointer64 field3_0x8; };`),
+  ).toEqual([
+    "field0_0x0@0:Generic1",
+    "field1_0x1@1:[3]Generic1",
+    "field2_0x4@4:ImageBaseOffset32",
+    "field3_0x8@8:*void",
+  ]));
+
+test("a sized integer needs no name after it", () =>
+  expect(
+    prototypeIn(
+      "unsigned __int64 parse(unsigned __int64, signed __int16, const unsigned __int8 *, unsigned __int128, char (*)[sizeof(unsigned __int64)]);",
+    ),
+  ).toBe("(Unsigned8, Signed2, *const Unsigned1, Unsigned16, *[8]Char1) Unsigned8"));
