@@ -125,3 +125,45 @@ describe("finding a PDB", () => {
     ]);
   });
 });
+
+describe("what a PDB leaves open", () => {
+  const { model } = importFile(
+    buildForMsvc(
+      {
+        "a.cc": `
+          struct Owner { Owner(const Owner &); int *held; };
+          struct Wrapper { const Owner owners[1]; };
+          struct Pair { short a, b; };
+          struct Derived : Pair {};
+          class Secret { int hidden; };
+          struct Maker { static Pair pair(); static Owner own(Owner *); };
+          Owner::Owner(const Owner &) {}
+          Pair Maker::pair() { return {}; }
+          Owner Maker::own(Owner *from) { return *from; }
+          Derived derived() { Derived made; return made; }
+          Secret secret() { Secret made; return made; }
+          int wrapped(Wrapper wrapper) { return *wrapper.owners[0].held; }`,
+        "b.c": "struct state { int left, right; }; int start(struct state *s) { return s->right; }",
+        "c.c": "struct state { char *text; }; char *other(struct state *s) { return s->text; }",
+      },
+      "a.exe",
+    ),
+  );
+
+  test.each([
+    ["Maker::pair", "() Pair"],
+    ["Maker::own", "(result: *Owner, from: *Owner) *Owner"],
+    ["derived", "(result: *Derived) *Derived"],
+    ["secret", "(result: *Secret) *Secret"],
+    ["wrapped", "(wrapper: *Wrapper) Signed4"],
+  ])("how %s passes a class", (name, prototype) =>
+    expect(show(functionNamed(model, name).prototype)).toBe(prototype),
+  );
+
+  test("a pointer is to neither of two structs of one name and size", () =>
+    expect(
+      definitionsNamed(model, "state")
+        .map(({ fields }) => fields.length)
+        .sort(),
+    ).toEqual([0, 1, 2]));
+});

@@ -38,8 +38,9 @@ export class TypeReader {
   private readonly uses = new Map<TypeIndex, TypeUse>();
   /** Records that have a node, but no shape yet. */
   private readonly pending: [TypeIndex, node: number][] = [];
-  /** By unique name: what a declaration means, or 0 if types of several sizes have that name. */
+  /** By unique name: what a declaration means, or 0 if different types have that name. */
   private readonly definitions = new Map<string, TypeIndex>();
+  private readonly classes = new Map<TagRecord, boolean>();
   private readonly copiedByCode = new Map<TagRecord, boolean>();
 
   constructor(
@@ -51,7 +52,7 @@ export class TypeReader {
       const tag = records.tagAt(index);
       if (tag === undefined || tag.isDeclaration) continue;
       const known = this.definitions.get(tag.uniqueName);
-      const agrees = known === undefined || records.tagAt(known)?.size === tag.size;
+      const agrees = known === undefined || this.haveOneLayout(records.tagAt(known), tag);
       this.definitions.set(tag.uniqueName, agrees ? (known ?? index) : 0);
       if (tag.name === "" ? tag.kind === "enum" : known === undefined || !agrees) named.push(index);
     }
@@ -94,8 +95,7 @@ export class TypeReader {
         name,
       );
     };
-    const hasResultPointer =
-      this.recordOf(record.result) !== undefined && (record.hasResultPointer || self !== 0);
+    const hasResultPointer = this.returnsByAddress(record);
     const isVariadic = parameters.at(-1) === 0;
     const members = [
       isConstructor && self !== 0 ? member(self) : member(record.result, "", hasResultPointer),
@@ -118,6 +118,16 @@ export class TypeReader {
       else if ("uniqueName" in record) this.graph.define(node, this.tagShape(record));
     }
     return this.graph;
+  }
+
+  /** Units may list other methods for one class, or mean other types by one name. */
+  private haveOneLayout(first: TagRecord | undefined, second: TagRecord): boolean {
+    const spell = (tag: TagRecord) =>
+      this.records
+        .fieldsOf(tag)
+        .flatMap((field) => ("offset" in field ? `${field.name}@${field.offset}` : []))
+        .join();
+    return first?.size === second.size && (first.fields === second.fields || spell(first) === spell(second));
   }
 
   private definitionOf(index: TypeIndex): TypeIndex {
@@ -208,8 +218,29 @@ export class TypeReader {
     });
   }
 
-  /** A class that lists a copy or move constructor is passed by its address, however small it is. */
-  private isCopiedByCode(index: TypeIndex): boolean {
+  /**
+   * Only a plain struct of C is returned as C does it, and never by a method that has `this`. The record's flag cannot
+   * settle this: clang sets it for every static method, and not for a class that only has a base or a private member.
+   */
+  private returnsByAddress({ result, self, isStatic, hasResultPointer }: ProcedureRecord): boolean {
+    const tag = this.recordOf(result);
+    if (tag === undefined) return false;
+    if (self !== 0 || (hasResultPointer && (!isStatic || tag.hasSpecialMethods || tag.isDeclaration)))
+      return true;
+    const isClass =
+      this.classes.get(tag) ??
+      this.records
+        .fieldsOf(tag)
+        .some((field) => (field.kind === "member" ? !field.isPublic : "offset" in field));
+    this.classes.set(tag, isClass);
+    return isClass;
+  }
+
+  /** A class with a copy or move constructor, a table, or a part that has one, is passed by its address at any size. */
+  private isCopiedByCode(index: TypeIndex, depth = 0): boolean {
+    if (depth > MAX_LAYERS) return false;
+    const record = this.records.at(this.unqualified(index));
+    if (record.kind === "array") return this.isCopiedByCode(record.inner, depth + 1);
     const tag = this.recordOf(index);
     if (tag === undefined) return false;
     const copies = (type: TypeIndex): boolean => {
@@ -219,9 +250,17 @@ export class TypeReader {
       const source = this.records.at(method.parameters[0]);
       return source.kind === "pointer" && source.form === "reference" && this.recordOf(source.inner) === tag;
     };
-    const answer =
-      this.copiedByCode.get(tag) ??
-      this.records.fieldsOf(tag).some((field) => field.kind === "method" && field.types().some(copies));
+    const known = this.copiedByCode.get(tag);
+    if (known !== undefined) return known;
+    // In a damaged file a class may hold itself.
+    this.copiedByCode.set(tag, false);
+    const answer = this.records
+      .fieldsOf(tag)
+      .some((field) =>
+        field.kind === "method"
+          ? field.types().some(copies)
+          : field.kind === "table" || ("type" in field && this.isCopiedByCode(field.type, depth + 1)),
+      );
     this.copiedByCode.set(tag, answer);
     return answer;
   }

@@ -13,6 +13,8 @@ export interface TagRecord {
   /** What joins a declaration to its definition. */
   readonly uniqueName: string;
   readonly isDeclaration: boolean;
+  /** Whether it has a constructor, a destructor or an assignment operator. */
+  readonly hasSpecialMethods: boolean;
   readonly fields: TypeIndex;
   /** An enum has none, but an `underlying` type. */
   readonly size: number;
@@ -24,6 +26,7 @@ export interface ProcedureRecord {
   readonly result: TypeIndex;
   /** 0 unless it is a method that is not static. */
   readonly self: TypeIndex;
+  readonly isStatic: boolean;
   readonly convention: number;
   readonly hasResultPointer: boolean;
   readonly isConstructor: boolean;
@@ -64,6 +67,7 @@ export type FieldRecord =
       readonly name: string;
       readonly type: TypeIndex;
       readonly offset: number;
+      readonly isPublic: boolean;
     }
   /** The pointer to the table of virtual functions, or to that of virtual bases. */
   | { readonly kind: "table"; readonly name: "vtable" | "vbtable"; readonly offset: number }
@@ -104,7 +108,8 @@ const Leaf = {
   wideUnion: 0x160a,
 } as const;
 
-const Property = { declaration: 0x80, hasUniqueName: 0x200 } as const;
+const Property = { specialMethods: 0x22, declaration: 0x80, hasUniqueName: 0x200 } as const;
+const PUBLIC = 3;
 const FIRST_PADDING = 0xf0;
 const OTHER: TypeRecord = { kind: "other" };
 const UNNAMED = /(^|::)(<(unnamed|anonymous)-[^:]*>|__unnamed)$/;
@@ -234,6 +239,7 @@ export class TypeRecords {
       kind: "procedure",
       result,
       self,
+      isStatic: isMethod && self === 0,
       convention,
       hasResultPointer: (flags & 1) !== 0,
       isConstructor: (flags & 6) !== 0,
@@ -257,6 +263,7 @@ export class TypeRecords {
       name: UNNAMED.test(name) ? "" : name,
       uniqueName: properties & Property.hasUniqueName ? stream.string() : name,
       isDeclaration: (properties & Property.declaration) !== 0,
+      hasSpecialMethods: (properties & Property.specialMethods) !== 0,
       fields,
       size,
       underlying,
@@ -269,11 +276,12 @@ export class TypeRecords {
     if (leaf === Leaf.enumerator)
       return { kind: "enumerator", value: readNumber(stream), name: stream.string() };
     const type = stream.u32();
+    const isPublic = (attributes & PUBLIC) === PUBLIC;
     switch (leaf) {
       case Leaf.member:
-        return { kind: "member", type, offset: Number(readNumber(stream)), name: stream.string() };
+        return { kind: "member", type, isPublic, offset: Number(readNumber(stream)), name: stream.string() };
       case Leaf.base:
-        return { kind: "base", type, offset: Number(readNumber(stream)), name: "" };
+        return { kind: "base", type, isPublic, offset: Number(readNumber(stream)), name: "" };
       case Leaf.virtualBase:
       case Leaf.indirectVirtualBase: {
         const [, offset] = [stream.u32(), readNumber(stream), readNumber(stream)];
