@@ -57,7 +57,7 @@ function readDebugInfo(content: DebugContent, request: DebugRequest): DebugInfo 
 function debugStage(format: DebugFormat, first: string): ImportStage {
   return {
     name: stepNameOf(format),
-    doc: "Reads types, prototypes and variables from debug info.",
+    doc: `Reads types, prototypes and variables from ${format} debug info.`,
     dependencies: [first],
     takes: SOURCES,
     gives: SOURCES,
@@ -93,15 +93,21 @@ function objectiveCStage(first: string): ImportStage {
 export const readsFormat = (name: string): boolean =>
   [...FORMATS, "Raw"].some((format) => stepNameOf(format) === name);
 
-export function importStages(
-  format: string,
-  debugFormats: readonly DebugFormat[] = ["DWARF"],
-): ImportStage[] {
+/** Those of all formats, in an order that suits each. */
+export function allImportStages(): ImportStage[] {
+  const firsts = [...FORMATS, "Raw"].map((format) => importStages(format)[0]);
+  return [...firsts, ...importStages("Mach-O", ["DWARF", "PDB"]).slice(1)];
+}
+
+function importStages(format: string, debugFormats: readonly DebugFormat[] = ["DWARF"]): ImportStage[] {
   const first = stepNameOf(format);
   return [
     {
       name: first,
-      doc: "Reads segments, symbols, imports, relocations and unwind tables.",
+      doc:
+        format === "Raw"
+          ? "Maps a raw image, with its entries."
+          : `Reads ${format} segments, symbols, imports, relocations and unwind tables.`,
       gives: SOURCES,
       run(model, { image, canLift, debugInfo, debugDirectories, warn }) {
         const debugFile = debugInfo ? image.findDebugFile(debugDirectories, warn) : undefined;

@@ -1,6 +1,6 @@
 // The built-in steps, in order.
 import type { Binary } from "../../../generated/typescript/model.ts";
-import { importStages, importSteps } from "../../debug/steps.ts";
+import { allImportStages, importSteps } from "../../debug/steps.ts";
 import { DISCOVERY_STAGES, type DiscoveryOptions, discoverySteps } from "../../discover/steps.ts";
 import { LAYOUT_STAGES, layoutSteps } from "../../layout/steps.ts";
 import type { Step } from "../../steps/index.ts";
@@ -37,6 +37,6 @@ export function builtinSteps(
 }
 
 export function listAnalyses(): { name: string; doc: string }[] {
-  const stages = [...importStages("ELF"), ...DISCOVERY_STAGES, ...LAYOUT_STAGES];
+  const stages = [...allImportStages(), ...DISCOVERY_STAGES, ...LAYOUT_STAGES];
   return stages.map(({ name, doc }) => ({ name, doc }));
 }
