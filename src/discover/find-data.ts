@@ -1,7 +1,6 @@
 // The strings and the variables that code and data refer to.
 
 import { type Binary, GlobalVariable, StringLiteral } from "../../generated/typescript/model.ts";
-import { dataModelOf } from "../abi/data-model.ts";
 import type { Image } from "../binary/image.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
 import { lastIndexAtMost } from "../support/search.ts";
@@ -32,7 +31,7 @@ export function findData(model: Binary, code: CodeMap): void {
   const starts = declared.map(({ start }) => start);
   const referred = Float64Array.from(new Set([...fromCode.keys(), ...code.dataPointees, ...starts])).sort();
 
-  const hasUtf16 = dataModelOf(image).wideChar.size === UTF16_BYTES;
+  const hasUtf16 = image.format === "PE";
   let [coveredEnd, nextDeclared] = [Number.NEGATIVE_INFINITY, 0];
   for (const [index, address] of referred.entries()) {
     for (; nextDeclared < declared.length && starts[nextDeclared] <= address; nextDeclared++)

@@ -9,9 +9,12 @@ const MAX_STRING_BYTES = 1 << 20;
 const ESCAPE = 0x1b;
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
+export const mayHoldLiteral = (image: Image, address: Address): boolean =>
+  image.segmentAt(address)?.isWritable === false || image.isUndivided(address);
+
 /** The bytes of the text at an address of read-only memory, without the zero that ends it. */
 export function textBytesAt(image: Image, address: Address): Uint8Array | undefined {
-  if (image.segmentAt(address)?.isWritable !== false && !image.isUndivided(address)) return undefined;
+  if (!mayHoldLiteral(image, address)) return undefined;
   return textBytesIn(image.bytesAt(address, MAX_STRING_BYTES));
 }
 

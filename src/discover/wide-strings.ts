@@ -2,7 +2,7 @@
 import type { StringLiteral } from "../../generated/typescript/model.ts";
 import type { Image } from "../binary/image.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
-import { textAt } from "./strings.ts";
+import { mayHoldLiteral, textAt } from "./strings.ts";
 
 export const UTF16_BYTES = 2;
 const MAX_STRING_BYTES = 1 << 17;
@@ -12,7 +12,7 @@ const ALPHABETIC = /^[\t-\r -~\xa0-\u06ff\u2010-\u20bf]{2,}$/;
 const EAST_ASIAN = /^[\t-\r -~\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff5e]{4,}$/;
 
 function unitsAt(image: Image, address: Address): string | undefined {
-  if (address % UTF16_BYTES !== 0 || image.segmentAt(address)?.isWritable !== false) return undefined;
+  if (address % UTF16_BYTES !== 0 || !mayHoldLiteral(image, address)) return undefined;
   const units = image.readerAt(address, MAX_STRING_BYTES);
   while (units.position + UTF16_BYTES <= units.length)
     if (units.u16() === 0)

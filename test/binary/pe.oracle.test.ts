@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openPlatform } from "../../src/platforms/registry.ts";
 import { functionNamed, importFile, show } from "../debug/support.ts";
-import { run } from "../support/programs.ts";
+import { osteon, run, scratch } from "../support/programs.ts";
 import { buildForMsvc, buildWithMingw } from "../support/windows.ts";
 
 const open = (path, bytes) => openPlatform(path, bytes).image;
@@ -146,4 +146,84 @@ describe("what is no plain program", () => {
     };
     expect(() => patched(managed)).toThrow("x: a .NET assembly, which holds no machine code");
   });
+});
+
+test("MSVC's names tell imported variables from functions", () => {
+  const names = ["?swap@@YAXAEAVItem@@0@Z", "?count@Item@@2HA", "??$zero@H@@3HB"];
+  const uses = names.map((name, at) => `.quad \\"__imp_${name}\\"; u${at}:`).join(" ");
+  const files = {
+    "a.c": `__asm__(".data; ${uses}; .text"); int start(void) { return 0; }`,
+    "a.def": `LIBRARY a.dll\nEXPORTS\n${names.join("\n")}\n`,
+  };
+  const { dynamicSymbols } = open(buildForMsvc(files, "a.exe"));
+  expect(names.map((name) => dynamicSymbols.find((each) => each.name === name).type)).toEqual([
+    "function",
+    "object",
+    "object",
+  ]);
+});
+
+test("a function may have the name of a linker's mark", () => {
+  const { model } = importFile(
+    buildWithMingw({ "a.c": "int end(void) { return 1; } int main(void) { return end(); }" }, "a.exe"),
+  );
+  expect(functionNamed(model, "end")).toBeDefined();
+});
+
+test("exports that all share one long name are damage", () => {
+  const source = `
+    struct { unsigned head[10], names[4000]; short numbers[4000]; char name[4000]; } table = {{0x21212121}};
+    int start(void) { return table.head[0]; }`;
+  const bytes = readFileSync(buildForMsvc({ "a.c": source }, "a.exe"));
+  const [at, { segments }] = [bytes.indexOf("!!!!"), open("x", bytes)];
+  const rva = segments.find(({ offset }) => offset === at).address - segments[0].address;
+  for (const [index, word] of [1, 4000, rva, rva + 40, rva + 16040].entries())
+    bytes.writeUInt32LE(word, at + 20 + 4 * index);
+  for (let index = 0; index < 4000; index++) bytes.writeUInt32LE(rva + 24040, at + 40 + 4 * index);
+  bytes.fill("x", at + 24040, at + 28039).writeUInt32LE(rva, bytes.readUInt32LE(0x3c) + 24 + 112);
+  const image = open("x", bytes);
+  expect([image.dynamicSymbols, image.warnings]).toEqual([[], [expect.stringContaining("names are longer")]]);
+});
+
+test("a program is mingw's also if LLVM links and strips it", () => {
+  const cwd = scratch({ "a.c": "int main(void) { return 0; }" });
+  const libraries = dirname(run("x86_64-w64-mingw32-gcc", ["-print-libgcc-file-name"]).trim());
+  run(
+    "clang",
+    ["--target=x86_64-w64-mingw32", "-s", "-fuse-ld=lld", `-L${libraries}`, "a.c", "-o", "a.exe"],
+    { cwd },
+  );
+  expect(open(join(cwd, "a.exe")).isMinGw).toBe(true);
+});
+
+test("a UEFI image that was converted from ELF keeps its convention, strings and pointers", () => {
+  const cwd = scratch({
+    "a.c": `
+      typedef __attribute__((ms_abi)) long (*Output)(void *, const unsigned short *);
+      __attribute__((noipa)) static long say(Output *console, const unsigned short *text) { return console[1](console, text) + 1; }
+      void *pointer = say;
+      long start(Output *console) { return say(console, u"Booting") + 2; }`,
+    "a.ld":
+      "SECTIONS { . = 0x1000; .text : { *(.text) } . = 0x2000; .data : { *(.rodata*) *(.data*) } . = 0x3000; .dynamic : { *(.dynamic) } . = 0x4000; .rela : { *(.rela*) } . = 0x5000; .dynsym : { *(.dynsym) } }",
+  });
+  run(
+    "gcc",
+    [
+      "-O2",
+      "-fpic",
+      "-shared",
+      "-nostdlib",
+      "-Wl,-Bsymbolic,-estart,--build-id=none",
+      "-Ta.ld",
+      "a.c",
+      "-o",
+      "a.so",
+    ],
+    { cwd },
+  );
+  const kept = [".text", ".data", ".dynamic", ".rela"].flatMap((name) => ["-j", name]);
+  run("objcopy", [...kept, "--target=efi-app-x86_64", "a.so", "a.efi"], { cwd });
+  const image = open(join(cwd, "a.efi"));
+  expect(image.fixups.map(({ target }) => target.address)).toEqual([image.segments[1].address]);
+  expect(osteon(["decompile", join(cwd, "a.efi")])).toMatch(/sub_1000\(a1, .*L"Booting"\)/);
 });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { tryCsmith } from "../../bench/recompilation/csmith.ts";
 import { behaviour, roundTrip } from "../../bench/recompilation/round-trip.ts";
 import { trySignatures } from "../../bench/signatures/trial.ts";
-import { scratch } from "../support/programs.ts";
+import { run, scratch } from "../support/programs.ts";
 import { buildForMsvc, buildWithMingw } from "../support/windows.ts";
 
 const build = (source, ...flags) => buildWithMingw({ "a.c": source }, "a.exe", "-O2", "-s", ...flags);
@@ -51,6 +51,16 @@ test("random signatures pass the same values, in a program and to a DLL", () =>
 test.each([
   ["only x64 programs", () => buildWithMingw({ "a.c": "int one(void) { return 1; }" }, "a.dll", "-shared")],
   ["Microsoft's start-up code", () => buildForMsvc({ "a.c": "int start(void) { return 0; }" }, "a.exe")],
+  [
+    "it uses gs_base",
+    () => {
+      const cwd = scratch({
+        "a.c": "_Thread_local int depth = 5; int main(int count) { return depth += count; }",
+      });
+      run("clang", ["--target=x86_64-w64-mingw32", "-w", "-O2", "-c", "a.c"], { cwd });
+      return buildWithMingw({}, "a.exe", "-s", `${cwd}/a.o`);
+    },
+  ],
   [
     "TLS callbacks of its own",
     () =>

@@ -4,7 +4,7 @@ import { packagePath } from "../../support/package-path.ts";
 import { MalformedError } from "../reader.ts";
 import { type Fixup, type ImageSymbol, symbolOf } from "../tables.ts";
 import type { PeFile } from "./pe-file.ts";
-import { nameAt } from "./symbols.ts";
+import { nameReader } from "./symbols.ts";
 
 export interface Imports {
   readonly libraries: string[];
@@ -24,9 +24,12 @@ interface ImportList {
 
 const MAX_IMPORTS = 1 << 18;
 
-/** The format does not tell variables from functions. These are the mangled forms, and the C runtime's own. */
+/**
+ * The format does not tell variables from functions. These are the mangled forms, and the C runtime's own. MSVC ends
+ * a variable's name with its qualifiers, and a function's with `Z`.
+ */
 const VARIABLE =
-  /^(\?[^?].*@@[0-4]|\?\?_[78R]|_ZT[VIST]|_ZSt4c(out|err|log)$|_ZSt3cin$|(_[aw]cmdln|_commode|_fmode|__w?initenv|_w?environ|__argc|__w?argv|_iob|__mb_cur_max|_p?w?ctype|_timezone|_daylight|_tzname|_HUGE|_w?pgmptr|_sys_errlist|_sys_nerr|_osver|_winver|_winmajor|_winminor|_adjust_fdiv)$)/;
+  /^(\?(?!\?_9).*[A-D]$|\?\?_[78R]|_ZT[VIST]|_ZSt4c(out|err|log)$|_ZSt3cin$|(_[aw]cmdln|_commode|_fmode|__w?initenv|_w?environ|__argc|__w?argv|_iob|__mb_cur_max|_p?w?ctype|_timezone|_daylight|_tzname|_HUGE|_w?pgmptr|_sys_errlist|_sys_nerr|_osver|_winver|_winmajor|_winminor|_adjust_fdiv)$)/;
 
 function* importLists(file: PeFile): Generator<ImportList> {
   const direct = file.directory("imports");
@@ -57,9 +60,10 @@ function ordinalName(library: string, ordinal: number): string {
 export function readImports(file: PeFile, imports: Imports, variables: ReadonlySet<string>): void {
   const { pointerSize } = file;
   const byOrdinal = 1n << BigInt(8 * pointerSize - 1);
+  const nameAt = nameReader(file);
   const libraries = new Set<string>();
   for (const { nameRva, lookupRva, slotRva, origin } of importLists(file)) {
-    const library = nameAt(file, nameRva);
+    const library = nameAt(nameRva);
     if (library !== "" && libraries.size < libraries.add(library).size) imports.libraries.push(library);
     const lookup = file.at(lookupRva);
     for (let address = file.base + slotRva; !lookup.atEnd; address += pointerSize) {
@@ -71,7 +75,7 @@ export function readImports(file: PeFile, imports: Imports, variables: ReadonlyS
       const name =
         entry & byOrdinal
           ? ordinalName(library, Number(entry & 0xffffn))
-          : nameAt(file, Number(entry & 0xffff_ffffn) - origin + 2);
+          : nameAt(Number(entry & 0xffff_ffffn) - origin + 2);
       if (name === "" || !file.segmentAt(address))
         throw new MalformedError("an import has no name or no slot");
       const isVariable = VARIABLE.test(name) || variables.has(name);

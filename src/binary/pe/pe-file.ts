@@ -114,6 +114,15 @@ export class PeFile extends Memory {
     return this.header.linkerVersion === GNU_LINKER_VERSION;
   }
 
+  hasSection(name: string): boolean {
+    return this.sections.some((each) => each.name === name);
+  }
+
+  sectionHolds(name: string, text: string): boolean {
+    const { buffer, byteOffset, length } = this.contentOf(name);
+    return Buffer.from(buffer, byteOffset, length).includes(text, "latin1");
+  }
+
   /** A new cursor over the whole file. */
   get reader(): ByteReader {
     return new ByteReader(this.bytes, this.encoding);

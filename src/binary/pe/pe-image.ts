@@ -16,6 +16,7 @@ import {
 import { findDebugFile } from "./debug-files.ts";
 import { nameDisguise } from "./disguises.ts";
 import { readBaseRelocations, readPseudoRelocations } from "./fixups.ts";
+import { readOwnRelocations } from "./gnu-efi.ts";
 import { type Imports, readImports } from "./imports.ts";
 import {
   type LoadConfiguration,
@@ -32,10 +33,11 @@ const ABIS: Partial<Record<Architecture, ABI>> = {
   x86_64: "Microsoft_x86_64",
   aarch64: "Microsoft_AAPCS64",
 };
+const GNU_EFI_ABIS: typeof ABIS = { x86_64: "SystemV_x86_64", aarch64: "AAPCS64" };
 
 const FileFlag = { hasNoRelocations: 1, isLibrary: 0x2000 } as const;
 const Subsystem = { native: 1, firstOfUefi: 10, lastOfUefi: 13 } as const;
-const LOADER_SECTION = /^\.([eipx]data|didat|rsrc|reloc|buildid|gfids|giats|gehcont)$/;
+const LOADER_SECTION = /^\.([eipx]data|didat|rsrc|reloc|buildid|gfids|giats|gehcont|dynamic|dynsym|rela)$/;
 
 function sectionsOf({ segments, trampolines }: PeFile): Section[] {
   return segments.map(({ section, address: start, memorySize, alignment, isExecutable }) => {
@@ -60,9 +62,12 @@ export class PeImage extends Image {
   readonly interpreter = undefined;
   readonly linkBase = undefined;
   readonly file: PeFile;
+  private readonly isFromGnuEfi: boolean;
+  private readonly keepsConstantsInData: boolean;
   private readonly threadTable: ThreadTable | undefined;
   private readonly configuration: LoadConfiguration | undefined;
   private readonly tables: {
+    isMinGw?: boolean;
     symbols?: ImageSymbol[];
     dynamicSymbols?: ImageSymbol[];
     imports?: Imports;
@@ -79,7 +84,9 @@ export class PeImage extends Image {
     this.encoding = file.encoding;
     this.segments = file.segments;
     this.architecture = file.header.architecture;
-    this.defaultAbi = ABIS[this.architecture] ?? "Other";
+    this.isFromGnuEfi = this.isUefi && file.hasSection(".dynamic");
+    this.keepsConstantsInData = this.isFromGnuEfi && !file.hasSection(".rodata");
+    this.defaultAbi = (this.isFromGnuEfi ? GNU_EFI_ABIS : ABIS)[this.architecture] ?? "Other";
     this.isPositionIndependent = (file.header.flags & FileFlag.hasNoRelocations) === 0;
     this.sections = sectionsOf(file);
     this.threadTable = this.salvage("the table of thread-local data", undefined, () => readThreadTable(file));
@@ -109,9 +116,19 @@ export class PeImage extends Image {
     return this.tables.dynamicSymbols;
   }
 
-  /** LLVM's linker marks its output for mingw with a build ID. */
+  /** LLVM's linker marks its output for mingw with a build ID, unless it strips it. The runtime has a message of its own. */
   override get isMinGw(): boolean {
-    return this.file.isFromGnuLinker || this.file.sections.some(({ name }) => name === ".buildid");
+    const { file } = this;
+    this.tables.isMinGw ??=
+      !this.isFromGnuEfi &&
+      (file.isFromGnuLinker ||
+        file.hasSection(".buildid") ||
+        file.sectionHolds(".rdata", "Mingw-w64 runtime failure"));
+    return this.tables.isMinGw;
+  }
+
+  override isUndivided(address: Address): boolean {
+    return this.keepsConstantsInData && this.segmentAt(address)?.isWritable === true;
   }
 
   override get forwarders(): ReadonlyMap<string, string> {
@@ -135,6 +152,7 @@ export class PeImage extends Image {
           ...this.salvage("the relocation table", [], () => readBaseRelocations(file)),
           ...(this.isMinGw ? readPseudoRelocations(file, imports.slots) : []),
           ...this.guardSlots,
+          ...(this.isFromGnuEfi ? readOwnRelocations(file) : []),
           ...imports.slots,
         ].map((fixup) => [fixup.address, fixup]),
       ).values(),
@@ -198,9 +216,7 @@ export class PeImage extends Image {
 
   /** Only Go's linker leaves a mark: the start of its build information. */
   isBuiltBy(compiler: "llvm" | "go"): boolean {
-    return (
-      compiler === "go" && Buffer.from(this.file.contentOf(".data")).includes("\xff Go buildinf:", "latin1")
-    );
+    return compiler === "go" && this.file.sectionHolds(".data", "\xff Go buildinf:");
   }
 
   findDebugFile(directories: readonly string[], warn: (text: string) => void): DebugFile | undefined {
@@ -208,9 +224,14 @@ export class PeImage extends Image {
     return found && { ...found, symbols: () => withoutStubs(found.symbols(), this.imports.symbols) };
   }
 
+  private get isUefi(): boolean {
+    const { subsystem } = this.file.header;
+    return subsystem >= Subsystem.firstOfUefi && subsystem <= Subsystem.lastOfUefi;
+  }
+
   private get entryName(): string {
     const { subsystem, flags } = this.file.header;
-    if (subsystem >= Subsystem.firstOfUefi && subsystem <= Subsystem.lastOfUefi) return "_ModuleEntryPoint";
+    if (this.isUefi) return "_ModuleEntryPoint";
     if (flags & FileFlag.isLibrary) return "DllEntryPoint";
     return subsystem === Subsystem.native ? "DriverEntry" : "_start";
   }

@@ -18,19 +18,30 @@ export const NO_EXPORTS: Exports = { libraryName: undefined, symbols: [], forwar
 const MAX_EXPORTS = 1 << 16;
 /** MSVC cuts its symbols at this length. */
 const MAX_NAME_BYTES = 4096;
+const MAX_SHARED_BYTES = 1 << 20;
 
-export const nameAt = (file: PeFile, rva: number): string => file.at(rva, MAX_NAME_BYTES).stringAt(0);
+/** Reads the names of one table. Entries may share a name, but not so often that a small file fills the memory. */
+export function nameReader(file: PeFile): (rva: number) => string {
+  let budget = file.bytes.length + MAX_SHARED_BYTES;
+  return (rva) => {
+    const name = file.at(rva, MAX_NAME_BYTES).stringAt(0);
+    budget -= name.length;
+    if (budget < 0) throw new MalformedError("its names are longer than the file");
+    return name;
+  };
+}
 
 export function readExports(file: PeFile): Exports {
   const directory = file.directory("exports");
   if (directory === undefined) return NO_EXPORTS;
+  const nameAt = nameReader(file);
   const table = file.at(directory.rva).seek(12);
   const [nameRva, firstOrdinal, count, nameCount] = [table.u32(), table.u32(), table.u32(), table.u32()];
   if (Math.max(count, nameCount) > MAX_EXPORTS) throw new MalformedError("it has more entries than ordinals");
   const [targets, names, indices] = [file.at(table.u32()), file.at(table.u32()), file.at(table.u32())];
   const namesByIndex = Array.from({ length: count }, (): string[] => []);
   for (let left = nameCount; left > 0; left--) {
-    const name = nameAt(file, names.u32());
+    const name = nameAt(names.u32());
     namesByIndex[indices.u16()]?.push(name);
   }
 
@@ -43,15 +54,18 @@ export function readExports(file: PeFile): Exports {
     const type = file.segmentAt(address)?.isExecutable ? "function" : "object";
     const isForwarder = rva >= directory.rva && rva < directory.rva + directory.size;
     for (const name of known.length > 0 ? known : [`ordinal_${firstOrdinal + index}`])
-      if (isForwarder) forwarders.set(name, nameAt(file, rva));
+      if (isForwarder) forwarders.set(name, nameAt(rva));
       else symbols.push(symbolOf(name, { type, address }));
   }
-  return { libraryName: nameAt(file, nameRva) || undefined, symbols, forwarders };
+  return { libraryName: nameAt(nameRva) || undefined, symbols, forwarders };
 }
 
-/** Sections, the slots of imports, literals, and the marks that linkers set around their tables. */
+/** Sections, the slots of imports, and literals. */
 const LINKER_NAME =
-  /^([.\x7f]|_?__imp_|_?__nm_|_?_head_|_?__fu\d+_|\?\?_C@|__(real|[xyz]mm|mask)@|__(NULL_|DELAY_)?IMPORT_DESCRIPTOR|.*_iname$|_+(etext|end|ImageBase|image_base__|[CD]TOR_LIST__|RUNTIME_PSEUDO_RELOC_LIST(_END)?__|rt_psrelocs_\w+|\w*_(start|end)\w?__)$|_?etext$|_?end$)/;
+  /^([.\x7f]|_?__imp_|_?__nm_|_?_head_|_?__fu\d+_|\?\?_C@|__(real|[xyz]mm|mask)@|__(NULL_|DELAY_)?IMPORT_DESCRIPTOR|.*_iname$)/;
+/** What linkers set around their tables. These have no type, so a function may still be called `end`. */
+const LINKER_MARK =
+  /^(_*(etext|end)|_+(ImageBase|image_base__|[CD]TOR_LIST__|RUNTIME_PSEUDO_RELOC_LIST(_END)?__|rt_psrelocs_\w+)|_\w*_(start|end)\w?__)$/;
 
 interface SymbolKind {
   readonly isFunction: boolean;
@@ -63,7 +77,7 @@ export const namesProgramPart = (
   name: string,
   isCode: boolean,
   { isFunction, isGlobal }: SymbolKind,
-): boolean => !LINKER_NAME.test(name) && (!isCode || isFunction || isGlobal);
+): boolean => !LINKER_NAME.test(name) && (isFunction || (!LINKER_MARK.test(name) && (!isCode || isGlobal)));
 
 /** A symbol of COFF or of a PDB, unless it names no function or variable of the program. */
 export function staticSymbol(
