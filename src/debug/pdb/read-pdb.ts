@@ -33,15 +33,6 @@ export function readPdb(content: PdbContent, { image }: DebugRequest): DebugInfo
   });
 }
 
-const PLAIN_SYMBOL = {
-  otherParts: [],
-  locals: [],
-  isThreadLocal: false,
-  isInstance: false,
-  mayLackParameters: false,
-  isNoReturn: false,
-};
-
 class SymbolReader {
   readonly types: TypeReader;
   readonly functions: DebugSymbol[] = [];
@@ -96,7 +87,8 @@ class SymbolReader {
   }
 
   private openProcedure(record: ByteReader) {
-    const [, end, , , , , type] = Array.from({ length: 7 }, () => record.u32());
+    const start = record.position;
+    const [end, type] = [record.seek(start + 4).u32(), record.seek(start + 24).u32()];
     const [address, flags, name] = [this.readAddress(record), record.u8(), record.string()];
     const body = new ProcedureReader();
     const close = () => {
@@ -118,10 +110,13 @@ class SymbolReader {
     const names = body.parameterNames(prototype?.parameters.filter((each) => each !== 0).length ?? 0);
     const publicNames = this.publicNames.get(address) ?? [];
     this.functions.push({
-      ...PLAIN_SYMBOL,
       name,
       symbolName: (publicNames.length > 1 && this.publicNamed(name, publicNames)) || name,
       address,
+      otherParts: [],
+      isThreadLocal: false,
+      isInstance: false,
+      mayLackParameters: false,
       isNoReturn,
       shape: prototype ? types.graph.add(types.prototypeOf(prototype, names)) : NO_DEFINITION,
       locals: body
@@ -151,6 +146,17 @@ class SymbolReader {
       return;
     const address = isThreadLocal ? place - (this.image.threadData?.address ?? 0) : place;
     const shape = type === 0 ? NO_DEFINITION : this.types.addVariable(type);
-    this.variables.push({ ...PLAIN_SYMBOL, name, symbolName: name, address, isThreadLocal, shape });
+    this.variables.push({
+      name,
+      symbolName: name,
+      address,
+      otherParts: [],
+      isThreadLocal,
+      isInstance: false,
+      mayLackParameters: false,
+      isNoReturn: false,
+      shape,
+      locals: [],
+    });
   }
 }
