@@ -30,11 +30,10 @@ async function table(debugInfo: boolean): Promise<Table> {
   found.set("all", [...found.values()].flat());
   return {
     title: `Memory accesses with no byte arithmetic behind their address, ${debugInfo ? "with debug info" : "stripped"}`,
-    columns: ["Binary", "Accesses", "Through temporaries, %", "Through every variable, %"],
+    columns: ["Binary", "Accesses", "Through every variable, %"],
     rows: [...found].map(([name, accesses]) => [
       name,
       accesses.length,
-      (100 * accesses.filter(({ isTyped }) => isTyped).length) / accesses.length,
       (100 * accesses.filter(({ isStrictlyTyped }) => isStrictlyTyped).length) / accesses.length,
     ]),
   };

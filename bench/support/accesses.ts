@@ -3,15 +3,13 @@
 // An access is a read or a write through a pointer, or of a member or an element of a variable. Plain
 // variables do not count. Byte arithmetic is a sum of integers that becomes a pointer, a step whose result is
 // cast to another type, or a step on a cast pointer, as in `((int *)p)[2]`. The value is followed through
-// temporaries, which are the variables assigned once; and, for the stricter figure, through every variable that
-// is given such a value anywhere in the function.
+// every variable that is given such a value anywhere in the function.
 import type { Expression, FunctionDefinition, Variable } from "../../src/c/tree/nodes.ts";
 import { isPointer, pointeeOf } from "../../src/c/tree/types.ts";
 import { forEachBody, mapExpressions, operandsOf } from "../../src/c/tree/walk.ts";
 
 export interface ClassifiedAccess {
   readonly access: Expression;
-  readonly isTyped: boolean;
   readonly isStrictlyTyped: boolean;
 }
 
@@ -60,7 +58,7 @@ function isAccess(expression: Expression): boolean {
   return isPlace && expression.type.size > 0;
 }
 
-export function classifyAccesses({ body, parameters }: FunctionDefinition): ClassifiedAccess[] {
+export function classifyAccesses({ body }: FunctionDefinition): ClassifiedAccess[] {
   const accesses: Expression[] = [];
   const definitions: [Variable, Expression][] = [];
   const visit = (expression: Expression, isAccessed: boolean): void => {
@@ -84,13 +82,9 @@ export function classifyAccesses({ body, parameters }: FunctionDefinition): Clas
       });
     }
   });
-  const counts = new Map(parameters.map((parameter) => [parameter, 1]));
-  for (const [variable] of definitions) counts.set(variable, (counts.get(variable) ?? 0) + 1);
-  const temporaries = spoiledBy(definitions.filter(([variable]) => counts.get(variable) === 1));
   const variables = spoiledBy(definitions);
   return accesses.map((access) => ({
     access,
-    isTyped: !isSpoiledPlace(access, temporaries),
     isStrictlyTyped: !isSpoiledPlace(access, variables),
   }));
 }

@@ -22,6 +22,8 @@ export class FrameFacts {
   pushedEnd = Number.NEGATIVE_INFINITY;
   /** Just below the saved registers, a push of any register makes room for locals. */
   lowestPushed = 0;
+  /** Where the room ends that the deepest call leaves to its callee, if the convention has such. */
+  shadowEnd: number | undefined;
   alignment: number;
 
   /** `top` is the frame offset of the caller's stack pointer, just above any return address. */
@@ -58,7 +60,8 @@ export class FrameFacts {
         }
 
     // No object spans the canary or the save area, so what lies above is reached only by its own addresses.
-    const { canarySlot, saveArea, pushedEnd } = this;
+    const { canarySlot, saveArea } = this;
+    const pushedEnd = Math.max(this.pushedEnd, this.shadowEnd ?? this.pushedEnd);
     let bottom = this.lowestSaved;
     for (const barrier of [canarySlot, saveArea])
       if (barrier !== undefined && barrier >= Math.max(low, highestEscape))

@@ -123,6 +123,8 @@ export class Stack {
     const isReserved = this.machine.registerFile.linkRegister !== undefined && allocaOffset === undefined;
     if (bytes > shadowSpace && (isReserved || this.lastPush === stackOffset + shadowSpace))
       this.frame.pushedEnd = Math.max(this.frame.pushedEnd, stackOffset + bytes);
+    if (shadowSpace > 0 && allocaOffset === undefined)
+      this.frame.shadowEnd = Math.min(this.frame.shadowEnd ?? 0, stackOffset + shadowSpace);
   }
 
   /** Throws unless a return or a tail call finds the stack as the function did. */
