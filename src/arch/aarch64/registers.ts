@@ -8,7 +8,7 @@ export const X8 = 8;
 /** The two that linkers may use between a call and its callee. */
 export const X16 = 16;
 export const X17 = 17;
-/** On Windows, it always points to the record of the thread. */
+/** The platform's: on Windows it points to the record of the thread, and on Android to the shadow call stack. */
 export const X18 = 18;
 export const FP = AARCH64.framePointer;
 export const LR = 30;

@@ -51,6 +51,23 @@ test("outlined fragments are parts of their callers, even those that make calls"
   expect(warnings).toEqual([]);
 });
 
+test("a function that replaces its stack arguments for a tail call is no fragment", () => {
+  const source = `typedef long L;
+    L (*volatile next)(L, L, L, L, L, L, L, L, L);
+    __attribute__((noinline)) L wrapper(L a, L b, L c, L d, L e, L f, L g, L h, L i) {
+      return next(a, b, c, d, e, f, g, h, i + 1);
+    }
+    int main(int count) { return wrapper(1, 2, 3, 4, 5, 6, 7, 8, count) + 1; }`;
+  expect(open(build("gcc -O2", source)).textOf("decompile", "main")).toMatch(/wrapper\(1, .*8, .*argc\)/);
+});
+
+test("the shadow call stack leaves no trace", () => {
+  const source = "int puts(const char *); int main(int count, char **words) { return puts(*words) + 1; }";
+  const { textOf, warnings } = open(build("gcc -O2 -ffixed-x18 -fsanitize=shadow-call-stack", source));
+  expect(textOf("decompile", "main")).toMatch(/\{\s+return puts\(\*argv\) \+ 1;/);
+  expect(warnings).toEqual([]);
+});
+
 test("a call goes through a veneer to its callee", () => {
   const source = `__attribute__((section(".far"), noinline)) int far(int x) { return 3 * x; }
     int main(int count) { return far(count) + 1; }`;

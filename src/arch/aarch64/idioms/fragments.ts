@@ -154,6 +154,7 @@ function breaksConvention(instructions: Run, isLikely: boolean): boolean {
   let [written, unread] = [RegisterSet.NONE, RegisterSet.NONE];
   let [hasFlags, hasUnreadFlags, breaks, takesX8] = [false, false, false, false];
   let ownBytes = 0;
+  const returns = instructions.at(-1)?.flow === "return";
   for (const instruction of instructions) {
     const { mnemonic, operands, memory } = instruction;
     if (movesLink(instruction) && isCallable(instructions)) {
@@ -177,7 +178,9 @@ function breaksConvention(instructions: Run, isLikely: boolean): boolean {
       (meaning.newStack(instruction) && !read.has(FP));
     if (switchesContext || mnemonic === "svc") return false;
     const isAbove = ((memory ?? operands[2])?.value ?? 0) >= ownBytes;
-    const sharesFrame = meaning.movesStack || (read.has(SP) && isAbove && !mnemonic.startsWith("ld"));
+    // A function may read its stack arguments, and replace them with those of its tail call.
+    const mayBeArgument = mnemonic.startsWith("ld") || (mnemonic.startsWith("st") && !returns);
+    const sharesFrame = meaning.movesStack || (read.has(SP) && isAbove && !mayBeArgument);
     breaks ||= sharesFrame || (readsFlags && !hasFlags) || results.intersects(CALLEE_SAVED);
     breaks ||= read.difference(written).intersects(NO_ARGUMENTS);
     unread = unread
@@ -188,7 +191,6 @@ function breaksConvention(instructions: Run, isLikely: boolean): boolean {
     hasFlags ||= meaning.setsFlags;
     hasUnreadFlags = (hasUnreadFlags && !readsFlags) || /^(f?cmp|cmn|tst)/.test(mnemonic);
   }
-  const returns = instructions.at(-1)?.flow === "return";
   const leavesValues = returns && (hasUnreadFlags || unread.intersects(NO_RESULTS));
   // A function that takes the address of its result in x8 stores through it, or hands it on.
   const ignoresResult = returns && takesX8 && !instructions.some(({ mnemonic }) => /^(st|bl)/.test(mnemonic));

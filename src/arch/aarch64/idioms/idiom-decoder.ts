@@ -5,7 +5,7 @@ import type { Image } from "../../../binary/image.ts";
 import type { Address } from "../../../support/address.ts";
 import type { Decoder } from "../decoding/decoder.ts";
 import { INSTRUCTION_SIZE, type Instruction, numberOperand } from "../decoding/instruction.ts";
-import { SP } from "../registers.ts";
+import { LR, SP, X18 } from "../registers.ts";
 import { readersOf, writerOf } from "./neighbours.ts";
 import { goesThroughRegister, isAnchoredAt, Pages, transferTo } from "./pages.ts";
 import { Transfers } from "./transfers.ts";
@@ -63,6 +63,7 @@ export class IdiomDecoder {
     if (instruction.flow === "trap" && this.image.kernelWarnings?.has(instruction.address))
       return instruction.as("hint", []);
     const { mnemonic, operands } = instruction;
+    if (usesShadowStack(instruction)) return instruction.as("hint", []);
     const plain = this.pages.read(instruction);
     if (plain !== undefined) return plain;
     if (goesThroughRegister(instruction)) return this.readIndirect(instruction);
@@ -132,6 +133,11 @@ export class IdiomDecoder {
       this.readLocally(base).operation.leavesNothing
     );
   }
+}
+
+/** Android keeps a second copy of each return address: `str x30, [x18], #8`, and later `ldr x30, [x18, #-8]!`. */
+function usesShadowStack({ operands, memory }: Instruction): boolean {
+  return memory?.register === X18 && memory.update !== "" && operands[0].register === LR;
 }
 
 /** Instructions with the same bits share their operation, so one with a hint needs its own. */
