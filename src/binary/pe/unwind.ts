@@ -86,7 +86,7 @@ const [MAX_TEST_BYTES, MAX_EXIT_BYTES] = [128, 1024];
 
 /**
  * MSVC leaves a function's first test out of its entry, if that can skip the prologue: `cbz x0, done; sub sp, sp, #16`.
- * The entry then follows a conditional branch, and the function starts after the last instruction that cannot lead to that.
+ * The entry is then chained to none, and follows a conditional branch, and the function starts after the last instruction that cannot lead to that.
  */
 function startOfEarlyExit(memory: Memory, start: Address, end: Address, limit: Address): Address {
   const wordBefore = (address: Address) =>
@@ -141,9 +141,15 @@ export function framesIn(
     if (startsMidFrame && last?.end === start && !last.startsMidFrame && !staysApart(start))
       frames[frames.length - 1] = { ...last, end };
     else {
-      const mayStartEarlier = architecture === "aarch64" && !startsMidFrame;
+      const mayStartEarlier = architecture === "aarch64" && startsMidFrame;
       const first = mayStartEarlier ? startOfEarlyExit(memory, start, end, last?.end ?? 0) : start;
-      frames.push({ start: first, end, startsMidFrame, isSignalFrame: false, lsda });
+      frames.push({
+        start: first,
+        end,
+        startsMidFrame: startsMidFrame && first === start,
+        isSignalFrame: false,
+        lsda,
+      });
     }
   }
   return frames;
