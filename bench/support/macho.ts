@@ -13,6 +13,7 @@ exports:
   - targets: [x86_64-macos, arm64-macos]
     symbols: [dyld_stub_binder, __tlv_bootstrap, ___stack_chk_fail, ___stack_chk_guard, ___stderrp, ___error, _exit,
       _fprintf, _malloc, _maybe_there, _optind, _puts, _snprintf, _stat, _stat$INODE64]
+    thread-local-symbols: [_depth]
 ...
 `;
 

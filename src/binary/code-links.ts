@@ -76,6 +76,12 @@ export class CodeLinks {
     return this.nameThrough(slot) === CANARY_NAME;
   }
 
+  /** Whether a slot points to a thread-local variable's descriptor. A load from it is read as taking its address. */
+  standsForDescriptor(slot: Address): boolean {
+    const fixup = this.image.fixupAt(slot);
+    return fixup?.kind === "thread-accessor" && fixup.slotFor !== undefined;
+  }
+
   /** Where the descriptors of thread-local variables lie. Each starts with a function that finds its variable. */
   get threadLocalDescriptors(): ReadonlySet<Address> {
     this.descriptors ??= new Set(

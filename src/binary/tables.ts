@@ -104,7 +104,10 @@ export type FixupKind =
   | "thread-distance"
   /** A function that returns that distance, and its argument. */
   | "thread-descriptor"
-  /** A function that returns the target's address when it is handed this place, and keeps all other registers. */
+  /**
+   * A function that returns the target's address when it is handed this place, and keeps all other registers. A slot
+   * that points to another binary's such place stands for that.
+   */
   | "thread-accessor"
   | "unknown";
 

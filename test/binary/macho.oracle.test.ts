@@ -288,10 +288,17 @@ describe.each(["x86_64", "arm64"])("the C of %s code", (arch) => {
 
   test("shows thread-local variables and Darwin's C library, and no canary", () => {
     const text = analysed("darwin.c").getArtifact("decompile").text;
-    expect(text).toMatch(/fprintf\(__stderrp, "%d\\n", [^,]*\*__error\(\)\)/);
+    expect(text).toMatch(/fprintf\(__stderrp, "%d\\n", errno\)/);
     expect(text).toMatch(/_Thread_local \w+ total/);
     expect(text).toMatch(/int main\(int argc, char \*\*argv\)/);
     expect(text).not.toMatch(/tlv_bootstrap|volatile int|__stack_chk_fail\(\);|UNDEF[,;)]/);
+  });
+
+  test("shows an imported thread-local variable as a variable", () => {
+    const { text } = analysed("imported-thread-local.c").getArtifact("decompile");
+    expect(text).toMatch(/extern _Thread_local .*depth/);
+    expect(text).toMatch(/depth = v1;\s+return v1 \* a2;/);
+    expect(text).not.toMatch(/unset|tlv_bootstrap|volatile int/);
   });
 
   test("shows each message with its selector and its own arguments", () => {

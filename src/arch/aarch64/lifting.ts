@@ -51,7 +51,7 @@ export const SEMANTICS: Semantics = {
 /** Darwin calls through a thread-local variable's descriptor in two steps: `ldr x8, [x0]; blr x8`. */
 function descriptorPassed(machine: AArch64Machine): Value | undefined {
   const image = machine.program?.image;
-  if (image?.threadData === undefined || machine.contentOf(X0) instanceof Blank) return undefined;
+  if (image?.format !== "Mach-O" || machine.contentOf(X0) instanceof Blank) return undefined;
   const first = machine.get(X0, I64);
   return first.op === Op.Global && image.fixupAt(first.imm)?.kind === "thread-accessor" ? first : undefined;
 }

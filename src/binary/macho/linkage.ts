@@ -45,6 +45,8 @@ export class Linkage {
   private readonly libraries: readonly string[];
   /** The names of the symbols that have stubs. Nothing else in the file tells a function from a variable. */
   private readonly called: ReadonlySet<string>;
+  /** The places that point to the descriptors of thread-local variables. */
+  private readonly threadSlots: ReadonlySet<Address>;
 
   constructor(
     private readonly image: Image,
@@ -57,6 +59,9 @@ export class Linkage {
       ...readIndirectSymbols(file, symbols, SectionType.stubs).values(),
     ]);
     this.called = new Set(stubs.map(({ name }) => name));
+    this.threadSlots = new Set(
+      file.sectionsOf(SectionType.threadPointers).flatMap((each) => file.entriesOf(each)),
+    );
     this.fixups = [...readWrites(file, symbols).values]
       .map(([place, value]) => this.fixupOf(place, value))
       .sort((a, b) => a.address - b.address);
@@ -98,6 +103,12 @@ export class Linkage {
     const target: FixupTarget = own
       ? { importName: undefined, address: own.address + addend }
       : { importName: symbol.name, offset: addend };
+    if (this.threadSlots.has(address) && (!own || (own.type === "tls" && image.threadData))) {
+      const variable = own
+        ? { importName: undefined, address: (image.threadData?.address ?? 0) + own.address }
+        : target;
+      return { ...fixup, kind: "thread-accessor", target: variable, symbol, slotFor: "address" };
+    }
     const slotFor = !isSlot ? undefined : this.called.has(name) ? "call" : "address";
     return { ...fixup, kind: own?.type === "ifunc" ? "chosen" : "pointer", target, symbol, slotFor };
   }

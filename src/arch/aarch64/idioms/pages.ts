@@ -115,6 +115,7 @@ export class Pages implements AddressIdioms {
     const { mnemonic, operands } = instruction;
     const { value: address, size } = operands[1];
     const isPointer = mnemonic === "ldr" && size === 8 && operands[0].register < SP;
+    if (isPointer && links.standsForDescriptor(address)) return this.complete(taking(instruction, address));
     if (isPointer && links.threadLocalDescriptors.has(address)) return instruction.as("nop", []);
     const own = isPointer ? this.ownAddressIn(address) : undefined;
     if (own !== undefined) return this.complete(taking(instruction, own));

@@ -1,12 +1,14 @@
-// Apple's compiler probes a large frame through the C library. This decoder reads that as the plain code:
+// Apple's compiler probes a large frame through the C library, and finds an imported thread-local variable through a
+// slot. This decoder reads both as the plain code:
 //
 //   mov eax, N; call ___chkstk_darwin; sub rsp, rax          sub rsp, N
+//   mov rdi, [slot]; call [rdi]                              lea rdi, [slot]; call [rdi]
 import { WORD } from "../../../abi/x64.ts";
 import type { Address } from "../../../support/address.ts";
 import type { Instruction } from "./instruction.ts";
 import { Operand } from "./operand.ts";
 import { RAX, RSP } from "./registers.ts";
-import { formOf, replace } from "./stand-ins.ts";
+import { formOf, memoryAt, replace } from "./stand-ins.ts";
 import { ThunkDecoder } from "./thunks.ts";
 
 const DARWIN_PROBE = "___chkstk_darwin";
@@ -17,6 +19,7 @@ const STEP = 5;
 export class DarwinDecoder extends ThunkDecoder {
   override decode(address: Address): Instruction | undefined {
     const instruction = super.decode(address);
+    if (instruction?.form.mnemonic === "mov") return this.takingDescriptor(instruction) ?? instruction;
     if (instruction?.form.mnemonic !== "sub") return instruction;
     const [target, source] = instruction.operands;
     const isAllocation =
@@ -27,6 +30,12 @@ export class DarwinDecoder extends ThunkDecoder {
     if (size === undefined) return instruction;
     const constant = Object.assign(new Operand("immediate", WORD), { value: size });
     return replace(instruction, formOf("subtractConstant"), [target, constant]);
+  }
+
+  private takingDescriptor(move: Instruction): Instruction | undefined {
+    const [target, source] = move.operands;
+    if (!source.isRipRelative || !this.links.standsForDescriptor(source.value)) return undefined;
+    return replace(move, formOf("lea"), [target, memoryAt(source.value, 0)]);
   }
 
   private sizeProbedBefore(address: Address): number | undefined {
