@@ -536,6 +536,10 @@
   Functions:
     [stat, stat64, lstat, lstat64, fstat, fstat64, mkdir, rmdir, chmod, getenv, bind, connect, setsockopt]
 - Absorbs: true
+  Functions: [pthread_mutex_lock, pthread_mutex_trylock, pthread_mutex_unlock, pthread_rwlock_unlock]
+- Absorbs: true
+  Functions: [pthread_cond_wait, pthread_cond_timedwait, pthread_cond_signal, pthread_cond_broadcast]
+- Absorbs: true
   Functions: [system, popen, execv, execve, execvp, execl, execle, execlp]
 
 - Calls: { Function: 2, Argument: 3 }

@@ -23,7 +23,7 @@ export type EndPlace = { readonly fn: ModelFunction } & (
 type PlacedStep = Step & { readonly map: PointerMap };
 
 /** How many steps a search may take. */
-const DEFAULT_BUDGET = 250_000;
+const DEFAULT_BUDGET = 200_000;
 
 /** A pass may have copied a call. An argument that the code does not set, or a result that it drops, has no end. */
 function endsAt(program: Program, place: EndPlace): End[] {
