@@ -227,3 +227,16 @@ test("a UEFI image that was converted from ELF keeps its convention, strings and
   expect(image.fixups.map(({ target }) => target.address)).toEqual([image.segments[1].address]);
   expect(osteon(["decompile", join(cwd, "a.efi")])).toMatch(/sub_1000\(a1, .*L"Booting"\)/);
 });
+
+test.each([
+  ["ntoskrnl.exe", ["/dll"], "DriverEntry"],
+  ["ntdll.dll", [], "_start"],
+])("the entry of a native file that needs %s has its name and its result", (library, flags, name) => {
+  const files = {
+    "a.c":
+      "__declspec(dllimport) void prepare(void); int start(int *device) { prepare(); return device ? 0xc0000001 : 7; }",
+    "a.def": `LIBRARY ${library}\nEXPORTS\n prepare\n`,
+  };
+  const path = buildForMsvc(files, "a.sys", { flags: ["-O2"], linkerFlags: ["/subsystem:native", ...flags] });
+  expect(osteon(["decompile", path, name, "--no-debug-info"])).toMatch(/return .*7/);
+});

@@ -37,6 +37,7 @@ const GNU_EFI_ABIS: typeof ABIS = { x86_64: "SystemV_x86_64", aarch64: "AAPCS64"
 
 const FileFlag = { hasNoRelocations: 1, isLibrary: 0x2000 } as const;
 const Subsystem = { native: 1, firstOfUefi: 10, lastOfUefi: 13 } as const;
+const KERNEL_PART = /^(ntoskrnl|hal)\.|\.sys$/i;
 const LOADER_SECTION = /^\.([eipx]data|didat|rsrc|reloc|buildid|gfids|giats|gehcont|dynamic|dynsym|rela)$/;
 
 function sectionsOf({ segments, trampolines }: PeFile): Section[] {
@@ -232,8 +233,12 @@ export class PeImage extends Image {
   private get entryName(): string {
     const { subsystem, flags } = this.file.header;
     if (this.isUefi) return "_ModuleEntryPoint";
-    if (flags & FileFlag.isLibrary) return "DllEntryPoint";
-    return subsystem === Subsystem.native ? "DriverEntry" : "_start";
+    const isLibrary = (flags & FileFlag.isLibrary) !== 0;
+    const needs = (pattern: RegExp) => this.neededLibraries.some((name) => pattern.test(name));
+    // A driver may be marked as a library, and the programs that run while Windows starts are native too.
+    if (subsystem === Subsystem.native && (needs(KERNEL_PART) || !(isLibrary || needs(/^ntdll\./i))))
+      return "DriverEntry";
+    return isLibrary ? "DllEntryPoint" : "_start";
   }
 
   /** Only a variable needs a pseudo-relocation, and those are found by the slots: so the table may be read twice. */

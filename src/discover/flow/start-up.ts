@@ -34,12 +34,13 @@ function pastWrapper(code: CodeMap, address: Address, start: Address): Address {
 }
 
 export function markLoaderFunctions(code: CodeMap): void {
-  for (const { address } of code.image.roots) {
+  for (const { address, kind } of code.image.roots) {
     const routine = code.routines.get(address);
     if (routine === undefined || routine.escapes) continue;
     routine.escapes = true;
-    // The entries of a raw image may be any functions.
-    if (code.image.format !== "Raw") routine.role = "loader";
+    // The entries of a raw image may be any functions. Windows and UEFI call an entry point, and use its result.
+    const { format } = code.image;
+    if (format !== "Raw" && !(format === "PE" && kind === "entry")) routine.role = "loader";
   }
 }
 
