@@ -68,3 +68,15 @@ test.each([
 ])("refuses options that do not fit (%#)", (options, message) => {
   expect(() => Project.analyzeSync(EXAMPLE, options)).toThrow(message);
 });
+
+test("the cases of a switch with no frame and no table are no functions", () => {
+  const code = [
+    // cmp edi, 2; ja 0x20; lea rdx, [rip+0x10000]; mov edi, edi; movsxd rax, [rdx+4*rdi]; add rax, rdx; jmp rax
+    "83ff02771b488d150000010089ff486304ba4801d0ffe0".padEnd(64, "90"),
+    // Three leaves, each `mov eax, N; ret`, and then `push rbx; call 0; pop rbx; ret`.
+    ...[1, 2, 3].map((result) => `b80${result}000000c3`.padEnd(32, "90")),
+    "53e8aaffffff5bc3",
+  ];
+  const path = saved("switch", Buffer.from(code.join(""), "hex"));
+  expect(entriesOf(Project.analyzeSync(path, { ...RAW, base: "0x80000" }))).toEqual([0x80000n, 0x80050n]);
+});

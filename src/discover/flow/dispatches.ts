@@ -29,6 +29,8 @@ export class DispatchResolver {
     const { image } = this.code;
     const ways = tablesOf(this.trace.slice(), instruction).map((shapes) => {
       for (const shape of shapes) {
+        if (depth === 0 && shape.checkedCount !== undefined && !image.segmentAt(shape.table))
+          this.trace.body.lacksFramelessTable = true;
         const targets = this.tables.entriesOf(shape, instruction, depth);
         if (targets.length > 0) return { shape, targets };
       }

@@ -10,8 +10,8 @@ const MAX_INSTRUCTIONS = 4000;
 /** Stands for the depth at the start, so that an instruction that resets the stack gives a lower one. */
 const START_DEPTH = 1 << 24;
 
-/** Whether the code at an address is a function, rather than the rest of one that has stack in use. */
-export function startsAfresh(code: CodeMap, start: Address): boolean {
+/** Whether the code at an address is a function, rather than the rest of one that has stack in use. With `needsFrame`, a leaf does not count. */
+export function startsAfresh(code: CodeMap, start: Address, needsFrame = false): boolean {
   const seen = new Set<Address>();
   let hasFrame = false;
   const pending = [{ address: start, depth: START_DEPTH }];
@@ -25,7 +25,10 @@ export function startsAfresh(code: CodeMap, start: Address): boolean {
       const isLevel = depth === START_DEPTH;
       // A function makes a frame before it calls.
       if (depth < START_DEPTH || (isLevel && (flow === "call" || flow === "indirect-call"))) return false;
-      if (isLevel && (flow === "return" || (flow === "jump" && !code.isCode(destination)))) return true;
+      if (isLevel && (flow === "return" || (flow === "jump" && !code.isCode(destination)))) {
+        if (hasFrame || !needsFrame) return true;
+        break;
+      }
       hasFrame ||= depth > START_DEPTH;
       if (isLevel && hasFrame && flow === "indirect-jump") return true;
       if (flow === "jump" || flow === "branch") pending.push({ address: destination, depth });

@@ -72,7 +72,8 @@ export class GapSearch {
 
   /**
    * A raw image may lack the table of a jump, and then nothing leads to its cases. So what follows such a function is
-   * its own, until some code is aligned as that function is and keeps the stack as only a function does.
+   * its own, until some code is aligned as that function is and keeps the stack as only a function does. The cases
+   * of a `switch` that has no frame look like leaf functions, so there it must make a frame.
    */
   private isLostCase(candidate: Address): boolean {
     const { code } = this;
@@ -88,7 +89,10 @@ export class GapSearch {
       ({ callee, address }) => callee === undefined && code.decode(address)?.flow === "indirect-jump",
     );
     const unit = entry % code.architecture.functionAlignment === 0 ? code.architecture.functionAlignment : 1;
-    return hasOpenJump === true && !(candidate % unit === 0 && startsAfresh(code, candidate));
+    return (
+      hasOpenJump === true &&
+      !(candidate % unit === 0 && startsAfresh(code, candidate, body?.lacksFramelessTable))
+    );
   }
 
   /** The address after the first instruction that does not fall through. */

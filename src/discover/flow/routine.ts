@@ -112,6 +112,8 @@ export class TracedBody {
   leavesExtents = false;
   /** Whether it runs into bytes that are no instruction, or pops more than it has pushed. */
   isImplausible = false;
+  /** Whether it has a `switch` whose table is not in the image, and whose cases start with no stack in use. */
+  lacksFramelessTable = false;
   /** Whether it builds addresses in several instructions. */
   holdsOffsets = false;
   failure = "";

@@ -2,7 +2,7 @@ import type { MachineInstruction } from "../../machine/architecture.ts";
 import type { Slice } from "../../machine/meaning/slice.ts";
 import type { Address } from "../../support/address.ts";
 import type { CodeMap, Extent } from "./code-map.ts";
-import type { Routine } from "./routine.ts";
+import type { Routine, TracedBody } from "./routine.ts";
 import type { TracedCode } from "./traced-code.ts";
 
 /** An instruction, with the bytes of stack in use at it. */
@@ -15,6 +15,7 @@ export interface Position {
 export interface Trace {
   readonly code: CodeMap;
   readonly routine: Routine;
+  readonly body: TracedBody;
   readonly traced: TracedCode;
   /** The extents that the code has entered. */
   readonly extents: readonly Extent[];

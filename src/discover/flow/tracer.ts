@@ -63,7 +63,7 @@ function graphOf(code: CodeMap, { entry }: Routine, body: TracedBody): MachineFl
 export class Tracer implements Trace, ReferenceSink {
   readonly traced: TracedCode;
   readonly extents: Extent[] = [];
-  private body = new TracedBody();
+  body = new TracedBody();
   /** Addresses to visit, each followed by the depth of the stack there. */
   private readonly pending: number[] = [];
   private indirectJumps: Position[] = [];
