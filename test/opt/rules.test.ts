@@ -35,6 +35,11 @@ function optimised(source: string, change = (_fn) => {}): string {
 }
 
 const CASES = [
+  ["shl(zext32(and(trunc8(a), 31)), 6)", "i8 trunc %a; i32 zext %1; i32 shl %2, 6; i32 and %3, 1984"],
+  [
+    "srem(a, 12)",
+    "i64 sext %a; i64 mul %1, 715827883; i64 lshr %2, 63; i64 lshr %2, 33; i32 trunc %4; i32 trunc %3; i32 add %5, %6; i32 mul %7, 12; i32 sub %a, %8",
+  ],
   ["slt(a, 5)", "i32 add %a, -5; bool slt %1, 0:i32; bool ssuboverflow %a, 5:i32; bool xor %2, %3"],
   ["fne(x, y)", "bool feq %x, %y; bool funordered %x, %y; bool or %1, %2; bool not %3; bool or %4, %2"],
   [

@@ -89,6 +89,14 @@ export class Locals {
     return slot;
   }
 
+  /** A slot whose automatic name is a field's, which other structs may have too. */
+  addField(key: string, type: CType, automaticName: string): FrameMember {
+    const slot = { key, type, name: this.environment.locals.get(key)?.name || automaticName, automaticName };
+    this.slots.push(slot);
+    this.takenKeys.add(key);
+    return slot;
+  }
+
   private nameInFrame(key: string, wanted: string): Pick<FrameMember, "name" | "automaticName"> {
     const facts = this.environment.locals.get(key);
     const name = facts?.name || this.environment.claimName(wanted);

@@ -104,20 +104,16 @@ export class FrameVariables {
     return { start, base: start, end, local };
   }
 
-  /** Whether the slots are the fields of one struct: only its start has its address taken, and none has a name. */
+  /** Whether the slots are the fields of one struct: only its start has its address taken. */
   private isOneLocal(start: number, [first, ...rest]: readonly FrameSlot[]): boolean {
     const { slots, environment } = this;
-    const isSaidOf = (key: string): boolean => {
-      const facts = environment.locals.get(key);
-      return facts !== undefined && (!facts.isGuess || facts.name + facts.comment !== "");
-    };
     return (
       environment.splitsFrame &&
       first?.offset === start &&
       slots.isAddressTakenAt(start) &&
       !slots.isKnownAt(start) &&
-      !isSaidOf(`${frameLocation(start)}.frame`) &&
-      rest.every(({ offset }) => !slots.isAddressTakenAt(offset) && !isSaidOf(frameLocation(offset)))
+      !environment.locals.has(`${frameLocation(start)}.frame`) &&
+      rest.every(({ offset }) => !slots.isAddressTakenAt(offset))
     );
   }
 
@@ -132,11 +128,12 @@ export class FrameVariables {
     const base = start - ((start - frame.alignedOffset) & (alignment - 1));
     const isOneLocal = base === start && this.isOneLocal(start, slots);
     const fields = slots.map(({ offset, type, name: automatic, isDeclared }): RecordField => {
-      if (isOneLocal)
-        return { ...plainField(`field_${(offset - base).toString(16)}`, type, offset - base), isGuess: true };
+      const own = `field_${(offset - base).toString(16)}`;
+      // The first field shares its key with the struct.
+      if (isOneLocal && offset === start) return { ...plainField(own, type, 0), isGuess: true };
       const key = frameLocation(offset);
       const facts = environment.locals.get(key);
-      const { name } = locals.addSlot(key, type, automatic);
+      const { name } = isOneLocal ? locals.addField(key, type, own) : locals.addSlot(key, type, automatic);
       const field = plainField(name, type, offset - base, facts?.comment, environment.localIdentity(key));
       return { ...field, isGuess: !isDeclared };
     });
