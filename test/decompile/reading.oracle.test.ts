@@ -30,6 +30,7 @@ const IDIOMS = {
   is_header: /!__builtin_memcmp\(s, "RIFF", 4\)/,
   replace: /\*to = \*from;/,
   clear: /memset\(e, 0, 40\)/,
+  swap_ends: /^(?!.*int128)/s,
   is_due: /\+\+c->count/,
   with_sign: /copysign\(a, b\)/,
   at_least: /2\.5/,

@@ -7,7 +7,7 @@ import { baseOf, offsetOf } from "../../ir/analysis/addresses.ts";
 import { Builder } from "../../ir/builder.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { isAddressLeaf, Op } from "../../ir/opcodes.ts";
-import { I8 } from "../../ir/types.ts";
+import { I8, I64, I128 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { accessedType } from "../../opt/frame-slots.ts";
 import { present } from "../../support/errors.ts";
@@ -44,12 +44,14 @@ export interface MoveFacts {
 }
 
 export function joinBlockMoves(fn: IRFunction, facts: MoveFacts): void {
+  const wideStores: Value[] = [];
   for (const block of fn.blocks) {
     let stretch: Value[] = [];
     let isWorthy = false;
     for (let value = block.first; value !== null; value = value.next) {
       const isAccess = (value.op === Op.Load || value.op === Op.Store) && !value.isVolatile;
       if (isAccess) stretch.push(value);
+      if (isAccess && value.operands[1]?.type === I128) wideStores.push(value);
       if (isAccess && value.op === Op.Store) isWorthy ||= mayStartBlock(value.operands[1]);
       else if (stretch.length > 0 && ((!isAccess && value.hasEffect) || stretch.length > MAX_STRETCH)) {
         if (isWorthy) new Stretch(fn, stretch, facts).join();
@@ -57,6 +59,22 @@ export function joinBlockMoves(fn: IRFunction, facts: MoveFacts): void {
       }
     }
   }
+  for (const store of wideStores) halveHeldMove(fn, store, facts);
+}
+
+/** Sixteen bytes that wait in a register while memory changes need a variable. Two words can at least be fields. */
+function halveHeldMove(fn: IRFunction, store: Value, facts: MoveFacts): void {
+  const [to, load] = store.operands;
+  if (store.block === null || load.op !== Op.Load || load.isVolatile || facts.useCount(load) !== 1) return;
+  let between = load.next;
+  while (between !== null && !between.hasEffect) between = between.next;
+  if (between === store) return;
+  const builder = new Builder(fn);
+  for (const offset of [0, I64.size]) {
+    const half = builder.before(load).load(I64, builder.binaryWith(Op.Add, load.operands[0], offset));
+    builder.before(store).store(builder.binaryWith(Op.Add, to, offset), half);
+  }
+  for (const whole of [store, load]) whole.block?.remove(whole);
 }
 
 function mayStartBlock({ op, type, imm }: Value): boolean {
