@@ -246,7 +246,7 @@ export class PeImage extends Image {
   private get guardSlots(): Fixup[] {
     const slot = { size: this.pointerSize, kind: "unknown", target: undefined, symbol: undefined } as const;
     return [...(this.configuration?.variables ?? [])].flatMap(([name, address]) =>
-      name.startsWith("__guard_") ? { ...slot, address, slotFor: "address" } : [],
+      name.endsWith("_check_icall_fptr") ? { ...slot, address, slotFor: "address" } : [],
     );
   }
 
