@@ -68,6 +68,14 @@ test("the shadow call stack leaves no trace", () => {
   expect(warnings).toEqual([]);
 });
 
+test("a register that only carries one lane from memory to memory is no argument", () => {
+  const source = `__attribute__((noinline)) void copy(char *to, char *from) {
+      __asm__ volatile("ld2 {v0.b, v1.b}[0], [%1]; st2 {v0.b, v1.b}[0], [%0]" : : "r"(to), "r"(from) : "v0", "v1", "memory");
+    }
+    int main(int count, char **words) { copy(words[0], words[1]); return 0; }`;
+  expect(open(build("gcc -O2", source)).textOf("functions", "copy")).toMatch(/copy\([^,]*a1, [^,]*a2\)/);
+});
+
 test("a call goes through a veneer to its callee", () => {
   const source = `__attribute__((section(".far"), noinline)) int far(int x) { return 3 * x; }
     int main(int count) { return far(count) + 1; }`;

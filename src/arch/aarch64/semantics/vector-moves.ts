@@ -9,6 +9,7 @@ import {
   beneath,
   type Content,
   fromValues,
+  withValue,
   ZERO,
 } from "../../../machine/registers/content.ts";
 import { present } from "../../../support/errors.ts";
@@ -139,7 +140,10 @@ const loadStructures: Handler = (machine, { mnemonic, operands, memory }) => {
       const { laneSize, size, lane } = target;
       const lanes = new Array(size / laneSize);
       if (lane >= 0)
-        machine.setContent(target, withLane(machine, target, fromValues([read(index, laneSize)])));
+        machine.setContent(
+          target,
+          withValue(machine.contentIn(target), lane * laneSize, read(index, laneSize)),
+        );
       else if (mnemonic === "ld1") machine.write(target, read(index, size));
       else if (mnemonic.endsWith("r"))
         machine.setContent(target, fromValues(lanes.fill(read(index, laneSize))));
