@@ -158,6 +158,8 @@ export function maskExtensions(original: string): { masked: string; notes: Note[
   masked = (masked + text.slice(masked.length))
     // The grammar would take the second word of `f(unsigned __int64)` for the parameter's name.
     .replace(/\b((?:un)?signed)(\s+)(__int(?:8|16|32|64|128))\b/g, "$3$2$1")
+    // A qualifier means nothing where nothing but the tag is declared.
+    .replace(/\b(const|volatile)(?=\s+(struct|union)\s+[\w$:]+\s*(\{[^{}]*\}\s*)?;)/g, blank)
     // IDA names a type as C++ does.
     .replace(/\b::\b/g, "__")
     .replace(

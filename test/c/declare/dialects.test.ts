@@ -48,7 +48,7 @@ test("a convention of the user's own is refused", () =>
 
 test("what else IDA writes: C++ names, short pointers, and how to show a value", () =>
   expect(
-    layoutIn(`struct std::exception { char *what; };
+    layoutIn(`const struct std::exception { char *what; };
       enum __bitmask __hex flags : unsigned __int32 { FIRST = 0x1 };
       struct item { void *__ptr32 map; flags set; std::exception *error; int name __offset(OFF64,0x3C0);
         char text[4] __strlit(C,"UTF-8"); int count __udec; int __hex; };`),
