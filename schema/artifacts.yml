@@ -22,6 +22,11 @@ artifacts:
     format: text
     needsCode: true
     ignoresTypes: true
+  - name: data
+    doc: Variables with their initial values, as C. For a function, those that it names.
+    on: [Binary, Function, GlobalVariable]
+    format: c
+    needsCode: true
   - name: xrefs
     doc: A list of the calls and other references to functions, data, strings and fields.
     on: [Binary, Function, GlobalVariable, DynamicFunction]

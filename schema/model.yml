@@ -313,6 +313,12 @@ definitions:
       - name: Name
         doc: The function's name. Any text will do; C output derives an identifier from it.
         type: string
+      - name: InferredName
+        doc: The name that evidence gives it. It is also the `Name`, unless you chose another.
+        type: string
+      - name: NameReason
+        doc: That evidence.
+        type: string
       - name: LinkageName
         doc: Its mangled symbol, where that differs from `Name`.
         type: string
@@ -615,6 +621,12 @@ definitions:
       - name: Name
         doc: The variable's name. Any text will do; C output derives an identifier from it.
         type: string
+      - name: InferredName
+        doc: The name that evidence gives it. It is also the `Name`, unless you chose another.
+        type: string
+      - name: NameReason
+        doc: That evidence.
+        type: string
       - name: LinkageName
         doc: Its mangled symbol, where that differs from `Name`.
         type: string
@@ -788,6 +800,12 @@ definitions:
       - name: Name
         doc: The type's name. Any text will do; C output derives an identifier from it.
         type: string
+      - name: InferredName
+        doc: The name that evidence gives it. It is also the `Name`, unless you chose another.
+        type: string
+      - name: NameReason
+        doc: That evidence.
+        type: string
       - name: Comment
         doc: Free text, printed beside it in C.
         type: string
@@ -833,6 +851,12 @@ definitions:
         type: uint32_t
       - name: Name
         doc: The argument's name. Any text will do; C output derives an identifier from it.
+        type: string
+      - name: InferredName
+        doc: The name that evidence gives it. It is also the `Name`, unless you chose another.
+        type: string
+      - name: NameReason
+        doc: That evidence.
         type: string
       - name: Comment
         doc: Free text, printed beside it in C.
@@ -914,6 +938,12 @@ definitions:
         type: uint64_t
       - name: Name
         doc: The field's name. Any text will do; C output derives an identifier from it.
+        type: string
+      - name: InferredName
+        doc: The name that evidence gives it. It is also the `Name`, unless you chose another.
+        type: string
+      - name: NameReason
+        doc: That evidence.
         type: string
       - name: Comment
         doc: Free text, printed beside it in C.

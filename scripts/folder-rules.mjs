@@ -19,6 +19,7 @@ const ROWS = [
   ["src/discover"],
   ["src/layout"],
   ["src/c"],
+  ["src/naming"],
   ["src/decompile"],
   ["src/recompile"],
   ["src/query"],

@@ -1066,6 +1066,10 @@ export interface FunctionInit {
   entry?: MetaAddress;
   /** The function's name. Any text will do; C output derives an identifier from it. */
   name?: string;
+  /** The name that evidence gives it. It is also the `Name`, unless you chose another. */
+  inferredName?: string;
+  /** That evidence. */
+  nameReason?: string;
   /** Its mangled symbol, where that differs from `Name`. */
   linkageName?: string;
   /** Free text, printed beside it in C. */
@@ -1136,202 +1140,220 @@ export class Function extends $.Entity {
     this.$set(1, value);
   }
 
-  /** Its mangled symbol, where that differs from `Name`. */
-  get linkageName(): string {
+  /** The name that evidence gives it. It is also the `Name`, unless you chose another. */
+  get inferredName(): string {
     return this.$values[2] as string;
   }
 
-  set linkageName(value: string) {
+  set inferredName(value: string) {
     this.$set(2, value);
+  }
+
+  /** That evidence. */
+  get nameReason(): string {
+    return this.$values[3] as string;
+  }
+
+  set nameReason(value: string) {
+    this.$set(3, value);
+  }
+
+  /** Its mangled symbol, where that differs from `Name`. */
+  get linkageName(): string {
+    return this.$values[4] as string;
+  }
+
+  set linkageName(value: string) {
+    this.$set(4, value);
   }
 
   /** Free text, printed beside it in C. */
   get comment(): string {
-    return this.$values[3] as string;
+    return this.$values[5] as string;
   }
 
   set comment(value: string) {
-    this.$set(3, value);
+    this.$set(5, value);
   }
 
   /** Who first said that it exists. */
   get origin(): Origin {
-    return this.$values[4] as Origin;
+    return this.$values[6] as Origin;
   }
 
   set origin(value: Origin) {
-    this.$set(4, value);
+    this.$set(6, value);
   }
 
   /** The symbols under which other binaries can find it. */
   get exportedNames(): $.KeyedList<string, [value: string]> {
-    return this.$part(5) as $.KeyedList<string, [value: string]>;
+    return this.$part(7) as $.KeyedList<string, [value: string]>;
   }
 
   set exportedNames(value: $.Many<string>) {
-    this.$set(5, value);
+    this.$set(7, value);
   }
 
   /** Its C prototype. It changes how the code is spelled, never what it does. */
   get prototype(): Type | undefined {
-    return this.$values[6] as Type | undefined;
+    return this.$values[8] as Type | undefined;
   }
 
   set prototype(value: Type | undefined) {
-    this.$set(6, value);
+    this.$set(8, value);
   }
 
   /** How calls to it behave. */
   get attributes(): $.KeyedList<FunctionAttribute, [value: FunctionAttribute]> {
-    return this.$part(7) as $.KeyedList<FunctionAttribute, [value: FunctionAttribute]>;
+    return this.$part(9) as $.KeyedList<FunctionAttribute, [value: FunctionAttribute]>;
   }
 
   set attributes(value: $.Many<FunctionAttribute>) {
-    this.$set(7, value);
+    this.$set(9, value);
   }
 
   /** The format that describes its variadic arguments or its `va_list`, if it takes one. */
   get format(): Format {
-    return this.$part(8) as Format;
+    return this.$part(10) as Format;
   }
 
   set format(value: Format) {
-    this.$set(8, value);
+    this.$set(10, value);
   }
 
   /** For an allocator, the indices of the arguments whose product is the size of the new block. */
   get sizeArguments(): readonly number[] {
-    return this.$values[9] as readonly number[];
+    return this.$values[11] as readonly number[];
   }
 
   set sizeArguments(value: $.Many<number>) {
-    this.$set(9, value);
+    this.$set(11, value);
   }
 
   /** The indices of the formats of which it returns a translation, as `gettext` does. */
   get translatedArguments(): readonly number[] {
-    return this.$values[10] as readonly number[];
+    return this.$values[12] as readonly number[];
   }
 
   set translatedArguments(value: $.Many<number>) {
-    this.$set(10, value);
+    this.$set(12, value);
   }
 
   /** A struct for the part of its stack frame whose address is taken. */
   get stackFrameType(): Type | undefined {
-    return this.$values[11] as Type | undefined;
+    return this.$values[13] as Type | undefined;
   }
 
   set stackFrameType(value: Type | undefined) {
-    this.$set(11, value);
+    this.$set(13, value);
   }
 
   /** The bytes that hold its code, `.cold` parts included. A jump that leaves them is a tail call. */
   get codeRanges(): $.KeyedList<CodeRange, [start: MetaAddress]> {
-    return this.$part(12) as $.KeyedList<CodeRange, [start: MetaAddress]>;
+    return this.$part(14) as $.KeyedList<CodeRange, [start: MetaAddress]>;
   }
 
   set codeRanges(value: $.Many<CodeRange>) {
-    this.$set(12, value);
+    this.$set(14, value);
   }
 
   /** Where the code really takes its arguments and leaves its results. */
   get signature(): MachineSignature {
-    return this.$part(13) as MachineSignature;
+    return this.$part(15) as MachineSignature;
   }
 
   set signature(value: MachineSignature) {
-    this.$set(13, value);
+    this.$set(15, value);
   }
 
   /** The PLT stubs that jump to it. */
   get stubs(): $.KeyedList<MetaAddress, [value: MetaAddress]> {
-    return this.$part(14) as $.KeyedList<MetaAddress, [value: MetaAddress]>;
+    return this.$part(16) as $.KeyedList<MetaAddress, [value: MetaAddress]>;
   }
 
   set stubs(value: $.Many<MetaAddress>) {
-    this.$set(14, value);
+    this.$set(16, value);
   }
 
   /** Where its indirect jumps can go. */
   get jumpTables(): $.KeyedList<JumpTable, [address: MetaAddress]> {
-    return this.$part(15) as $.KeyedList<JumpTable, [address: MetaAddress]>;
+    return this.$part(17) as $.KeyedList<JumpTable, [address: MetaAddress]>;
   }
 
   set jumpTables(value: $.Many<JumpTable>) {
-    this.$set(15, value);
+    this.$set(17, value);
   }
 
   /** Where exceptions enter its code. */
   get landingPads(): $.KeyedList<LandingPad, [start: MetaAddress]> {
-    return this.$part(16) as $.KeyedList<LandingPad, [start: MetaAddress]>;
+    return this.$part(18) as $.KeyedList<LandingPad, [start: MetaAddress]>;
   }
 
   set landingPads(value: $.Many<LandingPad>) {
-    this.$set(16, value);
+    this.$set(18, value);
   }
 
   /** The calls that their callee does not fully describe. */
   get callSites(): $.KeyedList<CallSite, [address: MetaAddress]> {
-    return this.$part(17) as $.KeyedList<CallSite, [address: MetaAddress]>;
+    return this.$part(19) as $.KeyedList<CallSite, [address: MetaAddress]>;
   }
 
   set callSites(value: $.Many<CallSite>) {
-    this.$set(17, value);
+    this.$set(19, value);
   }
 
   /** The locals that have a name, a type or a comment. */
   get localVariables(): $.KeyedList<LocalVariable, [location: string]> {
-    return this.$part(18) as $.KeyedList<LocalVariable, [location: string]>;
+    return this.$part(20) as $.KeyedList<LocalVariable, [location: string]>;
   }
 
   set localVariables(value: $.Many<LocalVariable>) {
-    this.$set(18, value);
+    this.$set(20, value);
   }
 
   /** Comments on its statements. */
   get comments(): $.KeyedList<StatementComment, [address: MetaAddress]> {
-    return this.$part(19) as $.KeyedList<StatementComment, [address: MetaAddress]>;
+    return this.$part(21) as $.KeyedList<StatementComment, [address: MetaAddress]>;
   }
 
   set comments(value: $.Many<StatementComment>) {
-    this.$set(19, value);
+    this.$set(21, value);
   }
 
   /** Numbers that its C shows in a chosen way. */
   get shownLiterals(): $.KeyedList<ShownLiteral, [address: MetaAddress, value: bigint]> {
-    return this.$part(20) as $.KeyedList<ShownLiteral, [address: MetaAddress, value: bigint]>;
+    return this.$part(22) as $.KeyedList<ShownLiteral, [address: MetaAddress, value: bigint]>;
   }
 
   set shownLiterals(value: $.Many<ShownLiteral>) {
-    this.$set(20, value);
+    this.$set(22, value);
   }
 
   /** Why its code could not be analysed, if it could not. */
   get failure(): string {
-    return this.$values[21] as string;
+    return this.$values[23] as string;
   }
 
   set failure(value: string) {
-    this.$set(21, value);
+    this.$set(23, value);
   }
 
   /** Words of your own, which no analysis reads. */
   get tags(): $.KeyedList<string, [value: string]> {
-    return this.$part(22) as $.KeyedList<string, [value: string]>;
+    return this.$part(24) as $.KeyedList<string, [value: string]>;
   }
 
   set tags(value: $.Many<string>) {
-    this.$set(22, value);
+    this.$set(24, value);
   }
 
   /** Data of your own, under a key for each tool. */
   get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
-    return this.$shown(23) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+    return this.$shown(25) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
   }
 
   set metadata(value: $.Pairs<string, $.FreeForm>) {
-    this.$set(23, value);
+    this.$set(25, value);
   }
 }
 
@@ -1874,6 +1896,10 @@ export interface GlobalVariableInit {
   address?: MetaAddress;
   /** The variable's name. Any text will do; C output derives an identifier from it. */
   name?: string;
+  /** The name that evidence gives it. It is also the `Name`, unless you chose another. */
+  inferredName?: string;
+  /** That evidence. */
+  nameReason?: string;
   /** Its mangled symbol, where that differs from `Name`. */
   linkageName?: string;
   /** Free text, printed beside it in C. */
@@ -1918,85 +1944,103 @@ export class GlobalVariable extends $.Entity {
     this.$set(1, value);
   }
 
-  /** Its mangled symbol, where that differs from `Name`. */
-  get linkageName(): string {
+  /** The name that evidence gives it. It is also the `Name`, unless you chose another. */
+  get inferredName(): string {
     return this.$values[2] as string;
   }
 
-  set linkageName(value: string) {
+  set inferredName(value: string) {
     this.$set(2, value);
+  }
+
+  /** That evidence. */
+  get nameReason(): string {
+    return this.$values[3] as string;
+  }
+
+  set nameReason(value: string) {
+    this.$set(3, value);
+  }
+
+  /** Its mangled symbol, where that differs from `Name`. */
+  get linkageName(): string {
+    return this.$values[4] as string;
+  }
+
+  set linkageName(value: string) {
+    this.$set(4, value);
   }
 
   /** Free text, printed beside it in C. */
   get comment(): string {
-    return this.$values[3] as string;
+    return this.$values[5] as string;
   }
 
   set comment(value: string) {
-    this.$set(3, value);
+    this.$set(5, value);
   }
 
   /** Who first said that it exists. */
   get origin(): Origin {
-    return this.$values[4] as Origin;
+    return this.$values[6] as Origin;
   }
 
   set origin(value: Origin) {
-    this.$set(4, value);
+    this.$set(6, value);
   }
 
   /** The symbols under which other binaries can find it. */
   get exportedNames(): $.KeyedList<string, [value: string]> {
-    return this.$part(5) as $.KeyedList<string, [value: string]>;
+    return this.$part(7) as $.KeyedList<string, [value: string]>;
   }
 
   set exportedNames(value: $.Many<string>) {
-    this.$set(5, value);
+    this.$set(7, value);
   }
 
   /** Its size in bytes, or 0 if unknown. */
   get size(): bigint {
-    return this.$values[6] as bigint;
+    return this.$values[8] as bigint;
   }
 
   set size(value: bigint) {
-    this.$set(6, value);
+    this.$set(8, value);
   }
 
   /** Whether each thread has its own. */
   get isThreadLocal(): boolean {
-    return this.$values[7] as boolean;
+    return this.$values[9] as boolean;
   }
 
   set isThreadLocal(value: boolean) {
-    this.$set(7, value);
+    this.$set(9, value);
   }
 
   /** Its type. */
   get type(): Type | undefined {
-    return this.$values[8] as Type | undefined;
+    return this.$values[10] as Type | undefined;
   }
 
   set type(value: Type | undefined) {
-    this.$set(8, value);
+    this.$set(10, value);
   }
 
   /** Words of your own, which no analysis reads. */
   get tags(): $.KeyedList<string, [value: string]> {
-    return this.$part(9) as $.KeyedList<string, [value: string]>;
+    return this.$part(11) as $.KeyedList<string, [value: string]>;
   }
 
   set tags(value: $.Many<string>) {
-    this.$set(9, value);
+    this.$set(11, value);
   }
 
   /** Data of your own, under a key for each tool. */
   get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
-    return this.$shown(10) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+    return this.$shown(12) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
   }
 
   set metadata(value: $.Pairs<string, $.FreeForm>) {
-    this.$set(10, value);
+    this.$set(12, value);
   }
 }
 
@@ -2260,6 +2304,10 @@ export interface TypeDefinitionInit {
   id?: bigint;
   /** The type's name. Any text will do; C output derives an identifier from it. */
   name?: string;
+  /** The name that evidence gives it. It is also the `Name`, unless you chose another. */
+  inferredName?: string;
+  /** That evidence. */
+  nameReason?: string;
   /** Free text, printed beside it in C. */
   comment?: string;
   /** Who first said that it exists. */
@@ -2290,40 +2338,58 @@ export abstract class TypeDefinitionBase extends $.Entity {
     this.$set(2, value);
   }
 
-  /** Free text, printed beside it in C. */
-  get comment(): string {
+  /** The name that evidence gives it. It is also the `Name`, unless you chose another. */
+  get inferredName(): string {
     return this.$values[3] as string;
   }
 
-  set comment(value: string) {
+  set inferredName(value: string) {
     this.$set(3, value);
+  }
+
+  /** That evidence. */
+  get nameReason(): string {
+    return this.$values[4] as string;
+  }
+
+  set nameReason(value: string) {
+    this.$set(4, value);
+  }
+
+  /** Free text, printed beside it in C. */
+  get comment(): string {
+    return this.$values[5] as string;
+  }
+
+  set comment(value: string) {
+    this.$set(5, value);
   }
 
   /** Who first said that it exists. */
   get origin(): Origin {
-    return this.$values[4] as Origin;
+    return this.$values[6] as Origin;
   }
 
   set origin(value: Origin) {
-    this.$set(4, value);
+    this.$set(6, value);
   }
 
   /** Words of your own, which no analysis reads. */
   get tags(): $.KeyedList<string, [value: string]> {
-    return this.$part(5) as $.KeyedList<string, [value: string]>;
+    return this.$part(7) as $.KeyedList<string, [value: string]>;
   }
 
   set tags(value: $.Many<string>) {
-    this.$set(5, value);
+    this.$set(7, value);
   }
 
   /** Data of your own, under a key for each tool. */
   get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
-    return this.$shown(6) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+    return this.$shown(8) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
   }
 
   set metadata(value: $.Pairs<string, $.FreeForm>) {
-    this.$set(6, value);
+    this.$set(8, value);
   }
 }
 
@@ -2356,47 +2422,47 @@ export class CABIFunctionDefinition extends TypeDefinitionBase {
 
   /** The calling convention. */
   get abi(): ABI {
-    return this.$values[7] as ABI;
+    return this.$values[9] as ABI;
   }
 
   set abi(value: ABI) {
-    this.$set(7, value);
+    this.$set(9, value);
   }
 
   /** What it returns; absent for `void`. */
   get returnType(): Type | undefined {
-    return this.$values[8] as Type | undefined;
+    return this.$values[10] as Type | undefined;
   }
 
   set returnType(value: Type | undefined) {
-    this.$set(8, value);
+    this.$set(10, value);
   }
 
   /** Free text on the result. */
   get returnValueComment(): string {
-    return this.$values[9] as string;
+    return this.$values[11] as string;
   }
 
   set returnValueComment(value: string) {
-    this.$set(9, value);
+    this.$set(11, value);
   }
 
   /** Its named arguments. */
   get arguments(): $.KeyedList<Argument, [index: number]> {
-    return this.$part(10) as $.KeyedList<Argument, [index: number]>;
+    return this.$part(12) as $.KeyedList<Argument, [index: number]>;
   }
 
   set arguments(value: $.Many<Argument>) {
-    this.$set(10, value);
+    this.$set(12, value);
   }
 
   /** Whether it ends in `...`. */
   get isVariadic(): boolean {
-    return this.$values[11] as boolean;
+    return this.$values[13] as boolean;
   }
 
   set isVariadic(value: boolean) {
-    this.$set(11, value);
+    this.$set(13, value);
   }
 }
 
@@ -2405,6 +2471,10 @@ export interface ArgumentInit {
   index?: number;
   /** The argument's name. Any text will do; C output derives an identifier from it. */
   name?: string;
+  /** The name that evidence gives it. It is also the `Name`, unless you chose another. */
+  inferredName?: string;
+  /** That evidence. */
+  nameReason?: string;
   /** Free text, printed beside it in C. */
   comment?: string;
   /** Its type. */
@@ -2435,22 +2505,40 @@ export class Argument extends $.Entity {
     this.$set(1, value);
   }
 
-  /** Free text, printed beside it in C. */
-  get comment(): string {
+  /** The name that evidence gives it. It is also the `Name`, unless you chose another. */
+  get inferredName(): string {
     return this.$values[2] as string;
   }
 
-  set comment(value: string) {
+  set inferredName(value: string) {
     this.$set(2, value);
+  }
+
+  /** That evidence. */
+  get nameReason(): string {
+    return this.$values[3] as string;
+  }
+
+  set nameReason(value: string) {
+    this.$set(3, value);
+  }
+
+  /** Free text, printed beside it in C. */
+  get comment(): string {
+    return this.$values[4] as string;
+  }
+
+  set comment(value: string) {
+    this.$set(4, value);
   }
 
   /** Its type. */
   get type(): Type | undefined {
-    return this.$values[3] as Type | undefined;
+    return this.$values[5] as Type | undefined;
   }
 
   set type(value: Type | undefined) {
-    this.$set(3, value);
+    this.$set(5, value);
   }
 }
 
@@ -2477,20 +2565,20 @@ export class EnumDefinition extends TypeDefinitionBase {
 
   /** The integer type that holds it. */
   get underlyingType(): Type | undefined {
-    return this.$values[7] as Type | undefined;
+    return this.$values[9] as Type | undefined;
   }
 
   set underlyingType(value: Type | undefined) {
-    this.$set(7, value);
+    this.$set(9, value);
   }
 
   /** Its named values. */
   get entries(): $.KeyedList<EnumEntry, [value: bigint]> {
-    return this.$part(8) as $.KeyedList<EnumEntry, [value: bigint]>;
+    return this.$part(10) as $.KeyedList<EnumEntry, [value: bigint]>;
   }
 
   set entries(value: $.Many<EnumEntry>) {
-    this.$set(8, value);
+    this.$set(10, value);
   }
 }
 
@@ -2568,20 +2656,20 @@ export class TypedefDefinition extends TypeDefinitionBase {
 
   /** The type that it names. */
   get underlyingType(): Type | undefined {
-    return this.$values[7] as Type | undefined;
+    return this.$values[9] as Type | undefined;
   }
 
   set underlyingType(value: Type | undefined) {
-    this.$set(7, value);
+    this.$set(9, value);
   }
 
   /** Its alignment in bytes, which may be above or below that type's; 0 for the same. */
   get alignment(): number {
-    return this.$values[8] as number;
+    return this.$values[10] as number;
   }
 
   set alignment(value: number) {
-    this.$set(8, value);
+    this.$set(10, value);
   }
 }
 
@@ -2611,47 +2699,47 @@ export class StructDefinition extends TypeDefinitionBase {
 
   /** Its size in bytes. */
   get size(): bigint {
-    return this.$values[7] as bigint;
+    return this.$values[9] as bigint;
   }
 
   set size(value: bigint) {
-    this.$set(7, value);
+    this.$set(9, value);
   }
 
   /** Its alignment in bytes, which is below its members' if it is packed; 0 for the one that they imply. */
   get alignment(): number {
-    return this.$values[8] as number;
+    return this.$values[10] as number;
   }
 
   set alignment(value: number) {
-    this.$set(8, value);
+    this.$set(10, value);
   }
 
   /** Whether it is only declared, and so has no size and no fields. */
   get isIncomplete(): boolean {
-    return this.$values[9] as boolean;
+    return this.$values[11] as boolean;
   }
 
   set isIncomplete(value: boolean) {
-    this.$set(9, value);
+    this.$set(11, value);
   }
 
   /** Its fields, bit-fields aside. */
   get fields(): $.KeyedList<StructField, [offset: bigint]> {
-    return this.$part(10) as $.KeyedList<StructField, [offset: bigint]>;
+    return this.$part(12) as $.KeyedList<StructField, [offset: bigint]>;
   }
 
   set fields(value: $.Many<StructField>) {
-    this.$set(10, value);
+    this.$set(12, value);
   }
 
   /** Its bit-fields. */
   get bitFields(): $.KeyedList<BitField, [bitOffset: bigint]> {
-    return this.$part(11) as $.KeyedList<BitField, [bitOffset: bigint]>;
+    return this.$part(13) as $.KeyedList<BitField, [bitOffset: bigint]>;
   }
 
   set bitFields(value: $.Many<BitField>) {
-    this.$set(11, value);
+    this.$set(13, value);
   }
 }
 
@@ -2663,6 +2751,10 @@ export interface StructFieldInit {
   offset?: bigint;
   /** The field's name. Any text will do; C output derives an identifier from it. */
   name?: string;
+  /** The name that evidence gives it. It is also the `Name`, unless you chose another. */
+  inferredName?: string;
+  /** That evidence. */
+  nameReason?: string;
   /** Free text, printed beside it in C. */
   comment?: string;
   /** Whether it is a C11 anonymous member, whose fields count as the parent's. */
@@ -2701,58 +2793,76 @@ export class StructField extends $.Entity {
     this.$set(1, value);
   }
 
-  /** Free text, printed beside it in C. */
-  get comment(): string {
+  /** The name that evidence gives it. It is also the `Name`, unless you chose another. */
+  get inferredName(): string {
     return this.$values[2] as string;
   }
 
-  set comment(value: string) {
+  set inferredName(value: string) {
     this.$set(2, value);
+  }
+
+  /** That evidence. */
+  get nameReason(): string {
+    return this.$values[3] as string;
+  }
+
+  set nameReason(value: string) {
+    this.$set(3, value);
+  }
+
+  /** Free text, printed beside it in C. */
+  get comment(): string {
+    return this.$values[4] as string;
+  }
+
+  set comment(value: string) {
+    this.$set(4, value);
   }
 
   /** Whether it is a C11 anonymous member, whose fields count as the parent's. */
   get isAnonymous(): boolean {
-    return this.$values[3] as boolean;
+    return this.$values[5] as boolean;
   }
 
   set isAnonymous(value: boolean) {
-    this.$set(3, value);
+    this.$set(5, value);
   }
 
   /** Whether it is a C++ base class, whose tail padding later fields may reuse. */
   get isBaseClass(): boolean {
-    return this.$values[4] as boolean;
+    return this.$values[6] as boolean;
   }
 
   set isBaseClass(value: boolean) {
-    this.$set(4, value);
+    this.$set(6, value);
   }
 
   /** Its type. */
   get type(): Type | undefined {
-    return this.$values[5] as Type | undefined;
+    return this.$values[7] as Type | undefined;
   }
 
   set type(value: Type | undefined) {
-    this.$set(5, value);
+    this.$set(7, value);
   }
 
   /** Words of your own, which no analysis reads. */
   get tags(): $.KeyedList<string, [value: string]> {
-    return this.$part(6) as $.KeyedList<string, [value: string]>;
+    return this.$part(8) as $.KeyedList<string, [value: string]>;
   }
 
   set tags(value: $.Many<string>) {
-    this.$set(6, value);
+    this.$set(8, value);
   }
 
   /** Data of your own, under a key for each tool. */
   get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
-    return this.$shown(7) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+    return this.$shown(9) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
   }
 
   set metadata(value: $.Pairs<string, $.FreeForm>) {
-    this.$set(7, value);
+    this.$set(9, value);
   }
 }
 
@@ -2879,38 +2989,38 @@ export class UnionDefinition extends TypeDefinitionBase {
 
   /** Its size in bytes where padding makes that more than its largest member's; otherwise 0. */
   get size(): bigint {
-    return this.$values[7] as bigint;
+    return this.$values[9] as bigint;
   }
 
   set size(value: bigint) {
-    this.$set(7, value);
+    this.$set(9, value);
   }
 
   /** Its alignment in bytes, which is below its members' if it is packed; 0 for the one that they imply. */
   get alignment(): number {
-    return this.$values[8] as number;
+    return this.$values[10] as number;
   }
 
   set alignment(value: number) {
-    this.$set(8, value);
+    this.$set(10, value);
   }
 
   /** Whether it is only declared, and so has no size and no fields. */
   get isIncomplete(): boolean {
-    return this.$values[9] as boolean;
+    return this.$values[11] as boolean;
   }
 
   set isIncomplete(value: boolean) {
-    this.$set(9, value);
+    this.$set(11, value);
   }
 
   /** Its members. */
   get fields(): $.KeyedList<UnionField, [index: number]> {
-    return this.$part(10) as $.KeyedList<UnionField, [index: number]>;
+    return this.$part(12) as $.KeyedList<UnionField, [index: number]>;
   }
 
   set fields(value: $.Many<UnionField>) {
-    this.$set(10, value);
+    this.$set(12, value);
   }
 }
 
@@ -3137,6 +3247,8 @@ const $descriptor: $.Descriptor = {
     {"name":"Function","key":["Entry"],"fields":[
       {"name":"Entry","property":"entry","type":"MetaAddress"},
       {"name":"Name","property":"name","type":"string"},
+      {"name":"InferredName","property":"inferredName","type":"string"},
+      {"name":"NameReason","property":"nameReason","type":"string"},
       {"name":"LinkageName","property":"linkageName","type":"string"},
       {"name":"Comment","property":"comment","type":"string"},
       {"name":"Origin","property":"origin","type":"Origin","default":"User"},
@@ -3219,6 +3331,8 @@ const $descriptor: $.Descriptor = {
     {"name":"GlobalVariable","key":["Address"],"fields":[
       {"name":"Address","property":"address","type":"MetaAddress"},
       {"name":"Name","property":"name","type":"string"},
+      {"name":"InferredName","property":"inferredName","type":"string"},
+      {"name":"NameReason","property":"nameReason","type":"string"},
       {"name":"LinkageName","property":"linkageName","type":"string"},
       {"name":"Comment","property":"comment","type":"string"},
       {"name":"Origin","property":"origin","type":"Origin","default":"User"},
@@ -3260,6 +3374,8 @@ const $descriptor: $.Descriptor = {
       {"name":"ID","property":"id","type":"uint64_t","guid":true},
       {"name":"Kind","property":"kind","type":"TypeDefinitionKind"},
       {"name":"Name","property":"name","type":"string"},
+      {"name":"InferredName","property":"inferredName","type":"string"},
+      {"name":"NameReason","property":"nameReason","type":"string"},
       {"name":"Comment","property":"comment","type":"string"},
       {"name":"Origin","property":"origin","type":"Origin","default":"User"},
       {"name":"Tags","property":"tags","type":"string","shape":"keyed"},
@@ -3275,6 +3391,8 @@ const $descriptor: $.Descriptor = {
     {"name":"Argument","key":["Index"],"fields":[
       {"name":"Index","property":"index","type":"uint32_t"},
       {"name":"Name","property":"name","type":"string"},
+      {"name":"InferredName","property":"inferredName","type":"string"},
+      {"name":"NameReason","property":"nameReason","type":"string"},
       {"name":"Comment","property":"comment","type":"string"},
       {"name":"Type","property":"type","type":"Type"}
     ]},
@@ -3302,6 +3420,8 @@ const $descriptor: $.Descriptor = {
     {"name":"StructField","key":["Offset"],"fields":[
       {"name":"Offset","property":"offset","type":"uint64_t"},
       {"name":"Name","property":"name","type":"string"},
+      {"name":"InferredName","property":"inferredName","type":"string"},
+      {"name":"NameReason","property":"nameReason","type":"string"},
       {"name":"Comment","property":"comment","type":"string"},
       {"name":"IsAnonymous","property":"isAnonymous","type":"bool"},
       {"name":"IsBaseClass","property":"isBaseClass","type":"bool"},

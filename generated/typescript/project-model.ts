@@ -10,6 +10,7 @@ export type ArtifactName =
   | "header"
   | "functions"
   | "strings"
+  | "data"
   | "xrefs"
   | "disassemble"
   | "ir"
@@ -51,6 +52,11 @@ export class Binary extends $base.Binary {
   /** A list of strings, with the functions that use them. */
   stringsArtifact(options?: $.OptionsOf<this["getArtifact"]>) {
     return this.getArtifact("strings", options);
+  }
+
+  /** Variables with their initial values, as C. For a function, those that it names. */
+  data(options?: $.OptionsOf<this["getArtifact"]>) {
+    return this.getArtifact("data", options);
   }
 
   /** A list of the calls and other references to functions, data, strings and fields. */
@@ -173,6 +179,11 @@ export class Function extends $base.Function {
     return this.getArtifact("strings", options);
   }
 
+  /** Variables with their initial values, as C. For a function, those that it names. */
+  data(options?: $.OptionsOf<this["getArtifact"]>) {
+    return this.getArtifact("data", options);
+  }
+
   /** A list of the calls and other references to functions, data, strings and fields. */
   xrefs(options?: $.OptionsOf<this["getArtifact"]>) {
     return this.getArtifact("xrefs", options);
@@ -264,6 +275,11 @@ export const ShownLiteral = $base.ShownLiteral as unknown as $.ClassOf<ShownLite
 
 /** A variable at a fixed address. */
 export class GlobalVariable extends $base.GlobalVariable {
+  /** Variables with their initial values, as C. For a function, those that it names. */
+  data(options?: $.OptionsOf<this["getArtifact"]>) {
+    return this.getArtifact("data", options);
+  }
+
   /** A list of the calls and other references to functions, data, strings and fields. */
   xrefs(options?: $.OptionsOf<this["getArtifact"]>) {
     return this.getArtifact("xrefs", options);

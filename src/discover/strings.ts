@@ -67,3 +67,17 @@ function wideFormatAt(image: Image, address: Address): string | undefined {
   }
   return undefined;
 }
+
+/** Where a table of 32-bit distances from its own start leads, if each leads to a text outside it. */
+export function relativeTexts(image: Image, table: Address, count: number): Address[] | undefined {
+  const targets: Address[] = [];
+  for (let place = table; targets.length < count; place += 4) {
+    const distance = Number(BigInt.asIntN(32, image.readConstant(place, 4) ?? 0n));
+    const isInside = distance >= 0 && distance < 4 * count;
+    if (isInside || !textBytesAt(image, table + distance)?.length) return undefined;
+    targets.push(table + distance);
+  }
+  // Small numbers lead into a text nearby as well, but not to the starts of several.
+  const starts = new Set(targets.filter((target) => image.readConstant(target - 1, 1) === 0n));
+  return starts.size >= Math.max(2, new Set(targets).size / 2) ? targets : undefined;
+}

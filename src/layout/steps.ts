@@ -8,6 +8,7 @@ import { type Address, formatAddress, fromMetaAddress } from "../support/address
 import { reasonFor } from "../support/containment.ts";
 import type { Root } from "../tree/index.ts";
 import type { GraphStep, LayoutAnalysis } from "./analysis.ts";
+import { typeTables } from "./back/tables.ts";
 import { writeTypes } from "./back/write.ts";
 import { Exposure } from "./exposure.ts";
 import { collect } from "./front/collect.ts";
@@ -36,6 +37,8 @@ type MapFunctions = <Options, Result>(
 export interface LayoutInputs {
   program(model: Binary): Program;
   map(model: Binary): MapFunctions;
+  /** For a caller who reads more from the code than its summaries, in the same pass. */
+  summarise?(model: Binary, entries: readonly Address[]): ReturnType<typeof summariseFunction>[];
   /** Runs `write`, which changes the types of the model and nothing that lifting reads. */
   retyping(model: Binary, write: () => void): void;
   warn(text: string): void;
@@ -82,8 +85,7 @@ function entriesWithin(program: Program, bytes: number): Address[] {
 /** What the caller's progress callback throws must end the run, so this is not contained. */
 function summariesOf(
   program: Program,
-  map: MapFunctions,
-  warn: (text: string) => void,
+  { map, summarise, warn }: Pick<LayoutInputs, "map" | "summarise" | "warn">,
 ): (Summary | undefined)[] {
   const { model } = program;
   const entries = entriesWithin(program, MOST_CODE_MEGABYTES * 2 ** 20);
@@ -91,7 +93,8 @@ function summariesOf(
     warn(
       `layouts come from only the first ${MOST_CODE_MEGABYTES} MiB of code, ${entries.length} functions of ${model.functions.length}`,
     );
-  return map(summariseFunction, entries, undefined).map((summary, index) => {
+  const summaries = summarise?.(model, entries) ?? map(model)(summariseFunction, entries, undefined);
+  return summaries.map((summary, index) => {
     if (typeof summary !== "string") return summary;
     warn(`layouts leave out the function at ${formatAddress(entries[index])}: ${summary}`);
     return undefined;
@@ -100,7 +103,10 @@ function summariesOf(
 
 /** The graph of an analysed model, as far as the last join. */
 export function joinAgain(program: Program, map: MapFunctions, warn: (text: string) => void): LayoutAnalysis {
-  const analysis = collect(program, program.platform.canLift ? summariesOf(program, map, warn) : []);
+  const analysis = collect(
+    program,
+    program.platform.canLift ? summariesOf(program, { map: () => map, warn }) : [],
+  );
   for (const step of GRAPH_STEPS.slice(0, GRAPH_STEPS.indexOf(findPolymorphism))) step.run(analysis);
   return analysis;
 }
@@ -134,7 +140,7 @@ const front: LayoutStage = {
   run(model, inputs) {
     const program = inputs.program(model);
     if (!program.platform.canLift) return { changed: false };
-    const summaries = summariesOf(program, inputs.map(model), inputs.warn);
+    const summaries = summariesOf(program, inputs);
     return contained(front.name, inputs, () => ({
       changed: true,
       output: { analysis: collect(program, summaries), isEdited: false },
@@ -159,7 +165,10 @@ const back: LayoutStage = {
     contained(back.name, inputs, () => {
       // An edit may have made fields overlap, or outgrow their struct.
       if (isEdited) for (const step of [resolveOverlaps, nestMembers]) step.run(analysis);
-      inputs.retyping(model, () => writeTypes(model, analysis));
+      inputs.retyping(model, () => {
+        writeTypes(model, analysis);
+        typeTables(analysis.program);
+      });
       return { changed: true };
     }),
 };

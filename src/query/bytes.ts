@@ -55,6 +55,18 @@ export function readNumber(image: Image, address: Address, size: number): bigint
   );
 }
 
+export function readBitField(
+  image: Image,
+  record: Address,
+  { offset, bitOffset, bitSize }: RecordField,
+): bigint | undefined {
+  const skipped = bitOffset - 8 * offset;
+  const length = Math.ceil((skipped + bitSize) / 8);
+  const bits = readNumber(image, record + offset, length);
+  const shift = image.encoding.isBigEndian ? 8 * length - skipped - bitSize : skipped;
+  return bits === undefined ? undefined : BigInt.asUintN(bitSize, bits >> BigInt(shift));
+}
+
 /** Text in any memory, as the program starts. */
 export function readText(image: Image, address: Address): string | undefined {
   return image.fixupAt(address) ? undefined : decodeText(image.bytesAt(address));
@@ -73,15 +85,11 @@ function toInteger(bits: bigint, width: number, type: CType): InitialValue {
 export function readValue(image: Image, start: Address, size: number, whole: CType): InitialValue {
   let parts = 0;
 
-  function readField(record: Address, { offset, type, bitOffset, bitSize }: RecordField): InitialValue {
+  function readField(record: Address, field: RecordField): InitialValue {
+    const { offset, type, bitSize } = field;
     if (bitSize === 0) return read(record + offset, type);
-    const skipped = bitOffset - 8 * offset;
-    const length = Math.ceil((skipped + bitSize) / 8);
-    const bits = readNumber(image, record + offset, length);
-    const shift = image.encoding.isBigEndian ? 8 * length - skipped - bitSize : skipped;
-    return bits === undefined
-      ? undefined
-      : toInteger(BigInt.asUintN(bitSize, bits >> BigInt(shift)), bitSize, type);
+    const bits = readBitField(image, record, field);
+    return bits === undefined ? undefined : toInteger(bits, bitSize, type);
   }
 
   function entriesOf(record: Address, fields: readonly RecordField[]): [string, InitialValue][] {

@@ -1,5 +1,5 @@
 /**
- * Which names a local may be named after: those that came with the binary or a library. Were the user's to
+ * Which names a local may be named after: those that came with the binary or a library, or were inferred. Were the user's to
  * count, naming a field would rename locals all over the program, and renumber the rest.
  */
 
@@ -24,15 +24,27 @@ export class GivenNames {
     return isGiven(this.table.definitionOf(type)?.origin);
   }
 
+  /** The name that was inferred for the type or the field at a path, whatever the user has called it since. */
+  inferredAt(path: string): string | undefined {
+    const { inferredName } =
+      (path === "" ? undefined : (findAt(this.table.model, path) as { inferredName?: string })) ?? {};
+    return inferredName || undefined;
+  }
+
   ofSymbol(variable: Variable): string | undefined {
     const entity = this.entityOf(variable);
-    return entity && "origin" in entity && !isGiven(entity.origin) ? undefined : variable.name;
+    return entity && "origin" in entity && !isGiven(entity.origin)
+      ? entity.inferredName || undefined
+      : variable.name;
   }
 
   ofParameters({ variable, parameterNames }: DeclaredCallee): readonly string[] {
     const entity = this.entityOf(variable);
     const prototype = entity && "prototype" in entity ? prototypeOf(entity) : undefined;
-    return prototype && isGiven(prototype.origin) ? parameterNames : [];
+    if (prototype === undefined) return [];
+    return isGiven(prototype.origin)
+      ? parameterNames
+      : prototype.arguments.map(({ inferredName }) => inferredName);
   }
 
   private entityOf(variable: Variable): Linked | undefined {

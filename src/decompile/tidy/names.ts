@@ -192,7 +192,7 @@ function fieldName(expression: Expression, given: GivenNames): string | undefine
   if (expression.kind !== "member") return undefined;
   const { name } = expression.field;
   const record = expression.record.type.resolved;
-  if (!given.hasType(record)) return undefined;
+  if (!given.hasType(record)) return given.inferredAt(expression.field.identity);
   const isInUnion = record.kind === "record" && record.isUnion;
   return (isInUnion && name.length <= 2 ? fieldName(expression.record, given) : undefined) ?? name;
 }
@@ -222,8 +222,8 @@ function typeName(type: CType, given: GivenNames): string {
   if (pointee.resolved.kind === "function") return "fn";
   while (pointee.kind === "qualified") pointee = pointee.base;
   const isNamed = pointee.resolved.kind === "record" && given.hasType(pointee);
-  const name =
-    isNamed && "name" in pointee && typeof pointee.name === "object" ? pointee.name.identifier : "";
+  const tag = "name" in pointee && typeof pointee.name === "object" ? pointee.name : undefined;
+  const name = (isNamed ? tag?.identifier : given.inferredAt(tag?.identity ?? "")?.replace(/_\d$/, "")) ?? "";
   const word = name.replace(/_t$/, "").match(/[A-Z]?[a-z]{2,}$|[A-Z]{2,}$/)?.[0];
   return word === undefined || AUTOMATIC.test(name) ? "p" : word.toLowerCase();
 }

@@ -1,6 +1,7 @@
 // The front end's work on one function: from optimised IR to a summary.
 import { hasOffset } from "../../ir/analysis/addresses.ts";
 import type { IRContext } from "../../ir/context.ts";
+import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { F80, I64, type IRType, resultTypes } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
@@ -19,12 +20,17 @@ import { PointerUses } from "./uses.ts";
 
 /**
  * A job for any thread. A function that cannot be lifted has no summary, and its C tells why. One that meets
- * a bug of ours gives the reason instead.
+ * a bug of ours gives the reason instead. `read` sees the optimised code too.
  */
-export function summariseFunction(program: Program, entry: Address): Summary | string | undefined {
+export function summariseFunction(
+  program: Program,
+  entry: Address,
+  read?: (fn: IRFunction) => void,
+): Summary | string | undefined {
   try {
     const fn = program.lift(entry);
     const summary = new Summariser(program, program.optimise(fn)).run();
+    read?.(fn);
     program.shelf?.keep(entry, fn);
     return summary;
   } catch (error) {

@@ -2,6 +2,7 @@
 import { Binary } from "../../../generated/typescript/project-model.ts";
 import type { StepReport } from "../../steps/index.ts";
 import { InputError } from "../../support/errors.ts";
+import { findAt } from "../../tree/index.ts";
 import type { Analysed, Draft, Repository } from "../history/repository.ts";
 import { type Edit, isLabel, UserEdits } from "../history/user-edits.ts";
 import { bodyOf, Version } from "../history/version.ts";
@@ -45,7 +46,18 @@ function findEdits(request: AnalysisRequest, draft: Draft, previous: Binary): Us
   const options = { ...session.options, warn: () => {} };
   const found = new UserEdits(edits.all.filter((edit) => !replacesLabel(edit)));
   runAnalysis(model, { session, source, edits: new UserEdits(found.all), previous, options });
-  found.record(model, previous, [], version.coverage === "structure" ? isLabel : undefined);
+  // An earlier Osteon inferred fewer names, and their lack is no edit.
+  const isLacking = (path: string): boolean =>
+    /\/(InferredName|NameReason)$/.test(path) ||
+    (path.endsWith("/Name") &&
+      !findAt(previous, path) &&
+      !findAt(previous, path.replace(/Name$/, "InferredName")));
+  found.record(
+    model,
+    previous,
+    [],
+    (path) => !isLacking(path) && (version.coverage !== "structure" || isLabel(path)),
+  );
   return found.readValues(previous);
 }
 

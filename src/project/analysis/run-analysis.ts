@@ -4,6 +4,8 @@ import type { Binary } from "../../../generated/typescript/model.ts";
 import { attachEngine } from "../../../mixins/project/engine.ts";
 import { readsFormat } from "../../debug/steps.ts";
 import { findPointees } from "../../decompile/evidence/pointees.ts";
+import { LAYOUT_STAGES } from "../../layout/steps.ts";
+import { NAMING_STAGE } from "../../naming/steps.ts";
 import { type Step, StepManager, type StepReport } from "../../steps/index.ts";
 import { requireStep } from "../../steps/step-manager.ts";
 import { InputError } from "../../support/errors.ts";
@@ -67,7 +69,7 @@ const IN_STEP: ModelKeeper = {
 };
 
 class Run {
-  /** Whether the last built-in step has run. Before that, edits may refer to types that are still to be recovered. */
+  /** Whether the last layout step has run. Before that, edits may refer to types that are still to be recovered. */
   #hasTypes = false;
   #laidRevision: number | undefined;
   #verifiedRevision: number | undefined;
@@ -124,10 +126,13 @@ class Run {
   /** The built-in steps with the user's among them. */
   #schedule(): BuiltinStep[] {
     const { session, source, options } = this.analysis;
-    const builtin = builtinSteps(session, source, this.#warn, options).map((step, index, all) => {
+    const builtin = builtinSteps(session, source, this.#warn, options).map((step) => {
       const run = (model: Binary): boolean => {
+        const wasVerified = revisionOf(model) === this.#verifiedRevision;
         const changed = step.run(model);
-        if (index === all.length - 1) this.#finishTypes();
+        // Inferred names break no rule, and a second check of a large model takes long.
+        if (wasVerified && step.name === NAMING_STAGE.name) this.#verifiedRevision = revisionOf(model);
+        if (step.name === LAYOUT_STAGES.at(-1)?.name) this.#finishTypes();
         else this.#lay();
         return changed;
       };

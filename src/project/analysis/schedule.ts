@@ -2,7 +2,8 @@
 import type { Binary } from "../../../generated/typescript/model.ts";
 import { allImportStages, importSteps } from "../../debug/steps.ts";
 import { DISCOVERY_STAGES, type DiscoveryOptions, discoverySteps } from "../../discover/steps.ts";
-import { LAYOUT_STAGES, layoutSteps } from "../../layout/steps.ts";
+import { LAYOUT_STAGES, type LayoutInputs, layoutSteps } from "../../layout/steps.ts";
+import { NAMING_STAGE, namingStep } from "../../naming/steps.ts";
 import type { Step } from "../../steps/index.ts";
 import type { Root } from "../../tree/index.ts";
 import { OPTIMISED_CODE } from "../memo/optimised-code.ts";
@@ -14,13 +15,15 @@ export interface BuiltinStep extends Step<Binary> {
   readonly expose?: <Result>(model: Binary, use: (subject: Root) => Result) => Result;
 }
 
-export const layoutStepsOf = (session: Session, warn = session.warn) =>
-  layoutSteps({
-    program: (model) => session.program(model),
-    map: (model) => session.mapper(model, "collect-evidence"),
-    retyping: (model, write) => session.memoOf(model).keepThrough(OPTIMISED_CODE, write),
-    warn,
-  });
+const inputsOf = (session: Session, warn: Session["warn"]): LayoutInputs => ({
+  program: (model) => session.program(model),
+  map: (model) => session.mapper(model, "collect-evidence"),
+  retyping: (model, write) => session.memoOf(model).keepThrough(OPTIMISED_CODE, write),
+  warn,
+});
+
+export const layoutStepsOf = (session: Session, warn: Session["warn"]) =>
+  layoutSteps(inputsOf(session, warn));
 
 export function builtinSteps(
   session: Session,
@@ -29,14 +32,16 @@ export function builtinSteps(
   watch: Omit<DiscoveryOptions, "warn"> = {},
 ): BuiltinStep[] {
   const { platform } = session.binary();
+  const naming = namingStep(inputsOf(session, warn));
   return [
     ...importSteps(platform, { ...source, warn }),
     ...discoverySteps(platform, { ...watch, warn }),
-    ...layoutStepsOf(session, warn),
+    ...layoutSteps(naming.inputs),
+    naming.step,
   ];
 }
 
 export function listAnalyses(): { name: string; doc: string }[] {
-  const stages = [...allImportStages(), ...DISCOVERY_STAGES, ...LAYOUT_STAGES];
+  const stages = [...allImportStages(), ...DISCOVERY_STAGES, ...LAYOUT_STAGES, NAMING_STAGE];
   return stages.map(({ name, doc }) => ({ name, doc }));
 }

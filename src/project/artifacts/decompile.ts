@@ -3,6 +3,7 @@ import { currentTable } from "../../c/tree/current-table.ts";
 import { inspectFunction } from "../../decompile/inspect/job.ts";
 import { printPreamble } from "../../decompile/preamble.ts";
 import { fromMetaAddress } from "../../support/address.ts";
+import { tablesBeside } from "./data.ts";
 import type { Producer } from "./producer.ts";
 
 /** The chosen functions alone; or, for the whole binary, a file that compiles. */
@@ -12,6 +13,7 @@ export const produceDecompile: Producer = ({
   isWholeBinary,
   options,
   map,
+  program,
   decompile,
   warn,
 }) => {
@@ -22,7 +24,11 @@ export const produceDecompile: Producer = ({
     audit || timings || dumps ? map(inspectFunction, entries, { ...plain, audit, dumps }) : undefined;
   const results = inspected ?? decompile(entries, plain);
   for (const { warnings } of results) for (const warning of warnings) warn(warning);
-  const texts = results.map((result) => (colour ? colourCode(result) : result.text));
+  const texts = results.map(
+    (result) =>
+      (isWholeBinary ? "" : tablesBeside(model, program, result)) +
+      (colour ? colourCode(result) : result.text),
+  );
   if (isWholeBinary) texts.unshift(printPreamble(currentTable(model), results));
   return { text: texts.join("\n"), data: inspected?.flatMap(({ passes }) => passes) };
 };

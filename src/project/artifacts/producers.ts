@@ -2,6 +2,7 @@ import { produceCallsSvg } from "./calls-svg.ts";
 import { produceCfg } from "./cfg.ts";
 import { produceCfgSvg } from "./cfg-svg.ts";
 import { produceCode, produceSyntax } from "./code.ts";
+import { produceData } from "./data.ts";
 import { produceDecompile } from "./decompile.ts";
 import { produceDisassembly } from "./disassemble.ts";
 import { produceEvidence } from "./evidence.ts";
@@ -26,6 +27,7 @@ export const PRODUCERS = new Map<string, Producer>([
   ["decompile", produceDecompile],
   ["regions", produceRegions],
   ["recompilable", produceRecompilable],
+  ["data", produceData],
   ["functions", produceFunctions],
   ["strings", produceStrings],
   ["xrefs", produceXrefs],

@@ -67,7 +67,7 @@ export class Editor {
     const isCopy = entity instanceof GlobalVariable && importCopiedTo(this.model, entity) !== undefined;
     if (entity instanceof DynamicFunction || entity instanceof ImportedVariable || isCopy)
       throw new InputError(`${entity.name} is an import, and the loader needs its name`);
-    if (entity?.name !== name) this.#clashes.refuse(place, name);
+    if (entity?.name !== name) this.#clashes.free(place, name);
     this.#printed.keepThrough(() => {
       if ((place.kind === "parameter" || place.kind === "local") && place.owner instanceof Function) {
         const { owner } = place;
@@ -128,7 +128,7 @@ export class Editor {
     if (!model.segmentAt(address)?.isExecutable)
       throw new InputError(`${formatAddress(address)} is not in executable memory`);
     const known = model.functionAt(address);
-    if (!known) this.#clashes.refuse({ kind: "data", address }, name);
+    if (!known) this.#clashes.free({ kind: "data", address }, name);
     else if (name !== "") this.rename(known, name);
     return known ?? model.functions.add(new Function({ entry: model.codeAddress(address), name }));
   }

@@ -7,6 +7,8 @@ import {
   Function,
   GlobalVariable,
   LocalVariable,
+  type StructDefinition,
+  StructField,
 } from "../../../generated/typescript/model.ts";
 import { prototypeOf } from "../../../mixins/base/types.ts";
 import { Scope, toIdentifier } from "../../c/names/identifiers.ts";
@@ -40,6 +42,37 @@ export class NameClashes {
     private readonly model: Binary,
     private readonly printed: PrintedLocals,
   ) {}
+
+  /** Takes the name from whatever has it only by inference, and refuses it if it is still not free. */
+  free(place: EditPlace, name: string): void {
+    const yielding = this.#rivalsOf(place, toIdentifier(name)).filter(
+      (rival) =>
+        rival.name === toIdentifier(name) && "inferredName" in rival && rival.inferredName === rival.name,
+    );
+    const old = yielding[0]?.name;
+    for (const rival of yielding) rival.name = "";
+    try {
+      this.refuse(place, name);
+    } catch (error) {
+      for (const rival of yielding) rival.name = old;
+      throw error;
+    }
+  }
+
+  /** What shares a namespace with a place, and may have this identifier. */
+  #rivalsOf(place: EditPlace, identifier: string): { name: string }[] {
+    const entity = place.kind === "entity" ? place.entity : undefined;
+    if (entity instanceof StructField) return (entity.$owner as StructDefinition).fields.slice();
+    if (entity && entity.$owner !== this.model) return [];
+    const isTag = entity !== undefined && "kind" in entity && isTagged(entity as Listed);
+    const global = goingBy(this.model, identifier).filter((each) => isTagged(each) === isTag);
+    if (isTag) return global;
+    const prototypes = "owner" in place ? [prototypeOf(place.owner)] : declaring(this.model, identifier);
+    return [
+      ...global,
+      ...prototypes.flatMap((each) => (each && "arguments" in each ? each.arguments.slice() : [])),
+    ];
+  }
 
   /** An empty name hands a thing back to its automatic one, and is always free. */
   refuse(place: EditPlace, name: string): void {

@@ -20,7 +20,11 @@ export const overlap = (a: Member, b: Member): boolean =>
 
 /** Whether a member has no name, comment or type that an analysis could not give again. */
 function isDisposable(struct: StructDefinition, { field }: Member): boolean {
-  return struct.origin === "Inferred" && field.name === "" && field.comment === "";
+  return (
+    struct.origin === "Inferred" &&
+    field.name === ("inferredName" in field ? field.inferredName : "") &&
+    field.comment === ""
+  );
 }
 
 export function removeMember(struct: StructDefinition, { field }: Member): void {

@@ -1,6 +1,7 @@
 import { findAccesses } from "../../decompile/evidence/find-accesses.ts";
 import { inspectFunction } from "../../decompile/inspect/job.ts";
 import { summariseFunction } from "../../layout/summary/summarise.ts";
+import { summariseWithClues } from "../../naming/clues.ts";
 import { callsJob } from "../../query/calls.ts";
 import { codeJob } from "../../query/code.ts";
 import { syntaxJob } from "../../query/syntax.ts";
@@ -21,5 +22,6 @@ export const JOBS = new Map<string, FunctionJob<never, unknown>>([
   ["evidence", findAccesses],
   ["regions", regionsJob],
   ["recompilable", recompilableBody],
+  ["clues", summariseWithClues],
   ["summarise", summariseFunction],
 ]);

@@ -285,6 +285,8 @@ DESCRIPTOR: dict[str, object] = {
             "fields": [
                 {"name": "Entry", "property": "entry", "type": "MetaAddress"},
                 {"name": "Name", "property": "name", "type": "string"},
+                {"name": "InferredName", "property": "inferredName", "type": "string"},
+                {"name": "NameReason", "property": "nameReason", "type": "string"},
                 {"name": "LinkageName", "property": "linkageName", "type": "string"},
                 {"name": "Comment", "property": "comment", "type": "string"},
                 {"name": "Origin", "property": "origin", "type": "Origin", "default": "User"},
@@ -433,6 +435,8 @@ DESCRIPTOR: dict[str, object] = {
             "fields": [
                 {"name": "Address", "property": "address", "type": "MetaAddress"},
                 {"name": "Name", "property": "name", "type": "string"},
+                {"name": "InferredName", "property": "inferredName", "type": "string"},
+                {"name": "NameReason", "property": "nameReason", "type": "string"},
                 {"name": "LinkageName", "property": "linkageName", "type": "string"},
                 {"name": "Comment", "property": "comment", "type": "string"},
                 {"name": "Origin", "property": "origin", "type": "Origin", "default": "User"},
@@ -510,6 +514,8 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "ID", "property": "id", "type": "uint64_t", "guid": True},
                 {"name": "Kind", "property": "kind", "type": "TypeDefinitionKind"},
                 {"name": "Name", "property": "name", "type": "string"},
+                {"name": "InferredName", "property": "inferredName", "type": "string"},
+                {"name": "NameReason", "property": "nameReason", "type": "string"},
                 {"name": "Comment", "property": "comment", "type": "string"},
                 {"name": "Origin", "property": "origin", "type": "Origin", "default": "User"},
                 {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
@@ -542,6 +548,8 @@ DESCRIPTOR: dict[str, object] = {
             "fields": [
                 {"name": "Index", "property": "index", "type": "uint32_t"},
                 {"name": "Name", "property": "name", "type": "string"},
+                {"name": "InferredName", "property": "inferredName", "type": "string"},
+                {"name": "NameReason", "property": "nameReason", "type": "string"},
                 {"name": "Comment", "property": "comment", "type": "string"},
                 {"name": "Type", "property": "type", "type": "Type"},
             ],
@@ -589,6 +597,8 @@ DESCRIPTOR: dict[str, object] = {
             "fields": [
                 {"name": "Offset", "property": "offset", "type": "uint64_t"},
                 {"name": "Name", "property": "name", "type": "string"},
+                {"name": "InferredName", "property": "inferredName", "type": "string"},
+                {"name": "NameReason", "property": "nameReason", "type": "string"},
                 {"name": "Comment", "property": "comment", "type": "string"},
                 {"name": "IsAnonymous", "property": "isAnonymous", "type": "bool"},
                 {"name": "IsBaseClass", "property": "isBaseClass", "type": "bool"},

@@ -206,6 +206,10 @@ class Function(_tree.Node):
     """Its first instruction."""
     name: str = _tree.field("Name")
     """The function's name. Any text will do; C output derives an identifier from it."""
+    inferred_name: str = _tree.field("InferredName")
+    """The name that evidence gives it. It is also the `Name`, unless you chose another."""
+    name_reason: str = _tree.field("NameReason")
+    """That evidence."""
     linkage_name: str = _tree.field("LinkageName")
     """Its mangled symbol, where that differs from `Name`."""
     comment: str = _tree.field("Comment")
@@ -391,6 +395,10 @@ class GlobalVariable(_tree.Node):
     """Its first byte. A thread-local variable has the address of its initial value."""
     name: str = _tree.field("Name")
     """The variable's name. Any text will do; C output derives an identifier from it."""
+    inferred_name: str = _tree.field("InferredName")
+    """The name that evidence gives it. It is also the `Name`, unless you chose another."""
+    name_reason: str = _tree.field("NameReason")
+    """That evidence."""
     linkage_name: str = _tree.field("LinkageName")
     """Its mangled symbol, where that differs from `Name`."""
     comment: str = _tree.field("Comment")
@@ -482,6 +490,10 @@ class TypeDefinition(_tree.Node):
     """Which kind of definition it is."""
     name: str = _tree.field("Name")
     """The type's name. Any text will do; C output derives an identifier from it."""
+    inferred_name: str = _tree.field("InferredName")
+    """The name that evidence gives it. It is also the `Name`, unless you chose another."""
+    name_reason: str = _tree.field("NameReason")
+    """That evidence."""
     comment: str = _tree.field("Comment")
     """Free text, printed beside it in C."""
     origin: _model.Origin = _tree.field("Origin")
@@ -514,6 +526,10 @@ class Argument(_tree.Node):
     """Its position, from 0."""
     name: str = _tree.field("Name")
     """The argument's name. Any text will do; C output derives an identifier from it."""
+    inferred_name: str = _tree.field("InferredName")
+    """The name that evidence gives it. It is also the `Name`, unless you chose another."""
+    name_reason: str = _tree.field("NameReason")
+    """That evidence."""
     comment: str = _tree.field("Comment")
     """Free text, printed beside it in C."""
     type: _model.Type | None = _tree.field("Type")
@@ -575,6 +591,10 @@ class StructField(_tree.Node):
     """Its distance in bytes from the start of the struct."""
     name: str = _tree.field("Name")
     """The field's name. Any text will do; C output derives an identifier from it."""
+    inferred_name: str = _tree.field("InferredName")
+    """The name that evidence gives it. It is also the `Name`, unless you chose another."""
+    name_reason: str = _tree.field("NameReason")
+    """That evidence."""
     comment: str = _tree.field("Comment")
     """Free text, printed beside it in C."""
     is_anonymous: bool = _tree.field("IsAnonymous")

@@ -38,6 +38,9 @@ if _typing.TYPE_CHECKING:
     class _Makes_strings(_typing.Protocol[_Made]):
         def get_artifact(self, name: _typing.Literal["strings"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
 
+    class _Makes_data(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["data"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
     class _Makes_xrefs(_typing.Protocol[_Made]):
         def get_artifact(self, name: _typing.Literal["xrefs"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
 
@@ -189,6 +192,10 @@ class Binary(_mixin_ProgramInquiryMixin, _mixin_ArtifactMixin, _mixin_Transactio
         """A list of strings, with the functions that use them."""
         return self.get_artifact("strings", **options)
 
+    def data(self: _Makes_data[_Made], **options: _typing.Unpack[_Options]) -> _Made:
+        """Variables with their initial values, as C. For a function, those that it names."""
+        return self.get_artifact("data", **options)
+
     def xrefs(self: _Makes_xrefs[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """A list of the calls and other references to functions, data, strings and fields."""
         return self.get_artifact("xrefs", **options)
@@ -332,6 +339,10 @@ class Function(_mixin_UsesMixin, _mixin_CalleeInquiryMixin, _mixin_FunctionInqui
         """A list of strings, with the functions that use them."""
         return self.get_artifact("strings", **options)
 
+    def data(self: _Makes_data[_Made], **options: _typing.Unpack[_Options]) -> _Made:
+        """Variables with their initial values, as C. For a function, those that it names."""
+        return self.get_artifact("data", **options)
+
     def xrefs(self: _Makes_xrefs[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """A list of the calls and other references to functions, data, strings and fields."""
         return self.get_artifact("xrefs", **options)
@@ -419,6 +430,10 @@ class GlobalVariable(_mixin_UsesMixin, _mixin_VariableInquiryMixin, _mixin_Artif
 
     type: _tree.Narrowed[Type | None, _base.Type | None] = _tree.field("Type")
     """Its type."""
+
+    def data(self: _Makes_data[_Made], **options: _typing.Unpack[_Options]) -> _Made:
+        """Variables with their initial values, as C. For a function, those that it names."""
+        return self.get_artifact("data", **options)
 
     def xrefs(self: _Makes_xrefs[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """A list of the calls and other references to functions, data, strings and fields."""
