@@ -627,6 +627,9 @@ definitions:
       - name: NameReason
         doc: That evidence.
         type: string
+      - name: Constants
+        doc: The family of the system's constants that it holds, such as `errno` or `open`, if any.
+        type: string
       - name: LinkageName
         doc: Its mangled symbol, where that differs from `Name`.
         type: string
@@ -858,6 +861,9 @@ definitions:
       - name: NameReason
         doc: That evidence.
         type: string
+      - name: Constants
+        doc: The family of the system's constants that it holds, such as `errno` or `open`, if any.
+        type: string
       - name: Comment
         doc: Free text, printed beside it in C.
         type: string
@@ -944,6 +950,9 @@ definitions:
         type: string
       - name: NameReason
         doc: That evidence.
+        type: string
+      - name: Constants
+        doc: The family of the system's constants that it holds, such as `errno` or `open`, if any.
         type: string
       - name: Comment
         doc: Free text, printed beside it in C.

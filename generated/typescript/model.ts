@@ -1900,6 +1900,8 @@ export interface GlobalVariableInit {
   inferredName?: string;
   /** That evidence. */
   nameReason?: string;
+  /** The family of the system's constants that it holds, such as `errno` or `open`, if any. */
+  constants?: string;
   /** Its mangled symbol, where that differs from `Name`. */
   linkageName?: string;
   /** Free text, printed beside it in C. */
@@ -1962,85 +1964,94 @@ export class GlobalVariable extends $.Entity {
     this.$set(3, value);
   }
 
-  /** Its mangled symbol, where that differs from `Name`. */
-  get linkageName(): string {
+  /** The family of the system's constants that it holds, such as `errno` or `open`, if any. */
+  get constants(): string {
     return this.$values[4] as string;
   }
 
-  set linkageName(value: string) {
+  set constants(value: string) {
     this.$set(4, value);
+  }
+
+  /** Its mangled symbol, where that differs from `Name`. */
+  get linkageName(): string {
+    return this.$values[5] as string;
+  }
+
+  set linkageName(value: string) {
+    this.$set(5, value);
   }
 
   /** Free text, printed beside it in C. */
   get comment(): string {
-    return this.$values[5] as string;
+    return this.$values[6] as string;
   }
 
   set comment(value: string) {
-    this.$set(5, value);
+    this.$set(6, value);
   }
 
   /** Who first said that it exists. */
   get origin(): Origin {
-    return this.$values[6] as Origin;
+    return this.$values[7] as Origin;
   }
 
   set origin(value: Origin) {
-    this.$set(6, value);
+    this.$set(7, value);
   }
 
   /** The symbols under which other binaries can find it. */
   get exportedNames(): $.KeyedList<string, [value: string]> {
-    return this.$part(7) as $.KeyedList<string, [value: string]>;
+    return this.$part(8) as $.KeyedList<string, [value: string]>;
   }
 
   set exportedNames(value: $.Many<string>) {
-    this.$set(7, value);
+    this.$set(8, value);
   }
 
   /** Its size in bytes, or 0 if unknown. */
   get size(): bigint {
-    return this.$values[8] as bigint;
+    return this.$values[9] as bigint;
   }
 
   set size(value: bigint) {
-    this.$set(8, value);
+    this.$set(9, value);
   }
 
   /** Whether each thread has its own. */
   get isThreadLocal(): boolean {
-    return this.$values[9] as boolean;
+    return this.$values[10] as boolean;
   }
 
   set isThreadLocal(value: boolean) {
-    this.$set(9, value);
+    this.$set(10, value);
   }
 
   /** Its type. */
   get type(): Type | undefined {
-    return this.$values[10] as Type | undefined;
+    return this.$values[11] as Type | undefined;
   }
 
   set type(value: Type | undefined) {
-    this.$set(10, value);
+    this.$set(11, value);
   }
 
   /** Words of your own, which no analysis reads. */
   get tags(): $.KeyedList<string, [value: string]> {
-    return this.$part(11) as $.KeyedList<string, [value: string]>;
+    return this.$part(12) as $.KeyedList<string, [value: string]>;
   }
 
   set tags(value: $.Many<string>) {
-    this.$set(11, value);
+    this.$set(12, value);
   }
 
   /** Data of your own, under a key for each tool. */
   get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
-    return this.$shown(12) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+    return this.$shown(13) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
   }
 
   set metadata(value: $.Pairs<string, $.FreeForm>) {
-    this.$set(12, value);
+    this.$set(13, value);
   }
 }
 
@@ -2475,6 +2486,8 @@ export interface ArgumentInit {
   inferredName?: string;
   /** That evidence. */
   nameReason?: string;
+  /** The family of the system's constants that it holds, such as `errno` or `open`, if any. */
+  constants?: string;
   /** Free text, printed beside it in C. */
   comment?: string;
   /** Its type. */
@@ -2523,22 +2536,31 @@ export class Argument extends $.Entity {
     this.$set(3, value);
   }
 
-  /** Free text, printed beside it in C. */
-  get comment(): string {
+  /** The family of the system's constants that it holds, such as `errno` or `open`, if any. */
+  get constants(): string {
     return this.$values[4] as string;
   }
 
-  set comment(value: string) {
+  set constants(value: string) {
     this.$set(4, value);
+  }
+
+  /** Free text, printed beside it in C. */
+  get comment(): string {
+    return this.$values[5] as string;
+  }
+
+  set comment(value: string) {
+    this.$set(5, value);
   }
 
   /** Its type. */
   get type(): Type | undefined {
-    return this.$values[5] as Type | undefined;
+    return this.$values[6] as Type | undefined;
   }
 
   set type(value: Type | undefined) {
-    this.$set(5, value);
+    this.$set(6, value);
   }
 }
 
@@ -2755,6 +2777,8 @@ export interface StructFieldInit {
   inferredName?: string;
   /** That evidence. */
   nameReason?: string;
+  /** The family of the system's constants that it holds, such as `errno` or `open`, if any. */
+  constants?: string;
   /** Free text, printed beside it in C. */
   comment?: string;
   /** Whether it is a C11 anonymous member, whose fields count as the parent's. */
@@ -2811,58 +2835,67 @@ export class StructField extends $.Entity {
     this.$set(3, value);
   }
 
-  /** Free text, printed beside it in C. */
-  get comment(): string {
+  /** The family of the system's constants that it holds, such as `errno` or `open`, if any. */
+  get constants(): string {
     return this.$values[4] as string;
   }
 
-  set comment(value: string) {
+  set constants(value: string) {
     this.$set(4, value);
+  }
+
+  /** Free text, printed beside it in C. */
+  get comment(): string {
+    return this.$values[5] as string;
+  }
+
+  set comment(value: string) {
+    this.$set(5, value);
   }
 
   /** Whether it is a C11 anonymous member, whose fields count as the parent's. */
   get isAnonymous(): boolean {
-    return this.$values[5] as boolean;
+    return this.$values[6] as boolean;
   }
 
   set isAnonymous(value: boolean) {
-    this.$set(5, value);
+    this.$set(6, value);
   }
 
   /** Whether it is a C++ base class, whose tail padding later fields may reuse. */
   get isBaseClass(): boolean {
-    return this.$values[6] as boolean;
+    return this.$values[7] as boolean;
   }
 
   set isBaseClass(value: boolean) {
-    this.$set(6, value);
+    this.$set(7, value);
   }
 
   /** Its type. */
   get type(): Type | undefined {
-    return this.$values[7] as Type | undefined;
+    return this.$values[8] as Type | undefined;
   }
 
   set type(value: Type | undefined) {
-    this.$set(7, value);
+    this.$set(8, value);
   }
 
   /** Words of your own, which no analysis reads. */
   get tags(): $.KeyedList<string, [value: string]> {
-    return this.$part(8) as $.KeyedList<string, [value: string]>;
+    return this.$part(9) as $.KeyedList<string, [value: string]>;
   }
 
   set tags(value: $.Many<string>) {
-    this.$set(8, value);
+    this.$set(9, value);
   }
 
   /** Data of your own, under a key for each tool. */
   get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
-    return this.$shown(9) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+    return this.$shown(10) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
   }
 
   set metadata(value: $.Pairs<string, $.FreeForm>) {
-    this.$set(9, value);
+    this.$set(10, value);
   }
 }
 
@@ -3333,6 +3366,7 @@ const $descriptor: $.Descriptor = {
       {"name":"Name","property":"name","type":"string"},
       {"name":"InferredName","property":"inferredName","type":"string"},
       {"name":"NameReason","property":"nameReason","type":"string"},
+      {"name":"Constants","property":"constants","type":"string"},
       {"name":"LinkageName","property":"linkageName","type":"string"},
       {"name":"Comment","property":"comment","type":"string"},
       {"name":"Origin","property":"origin","type":"Origin","default":"User"},
@@ -3393,6 +3427,7 @@ const $descriptor: $.Descriptor = {
       {"name":"Name","property":"name","type":"string"},
       {"name":"InferredName","property":"inferredName","type":"string"},
       {"name":"NameReason","property":"nameReason","type":"string"},
+      {"name":"Constants","property":"constants","type":"string"},
       {"name":"Comment","property":"comment","type":"string"},
       {"name":"Type","property":"type","type":"Type"}
     ]},
@@ -3422,6 +3457,7 @@ const $descriptor: $.Descriptor = {
       {"name":"Name","property":"name","type":"string"},
       {"name":"InferredName","property":"inferredName","type":"string"},
       {"name":"NameReason","property":"nameReason","type":"string"},
+      {"name":"Constants","property":"constants","type":"string"},
       {"name":"Comment","property":"comment","type":"string"},
       {"name":"IsAnonymous","property":"isAnonymous","type":"bool"},
       {"name":"IsBaseClass","property":"isBaseClass","type":"bool"},

@@ -26,6 +26,7 @@ export interface Access {
 /** Where a value comes from, whatever conversions lie between. */
 export type Term =
   | { readonly kind: "parameter"; readonly position: number }
+  | { readonly kind: "frame"; readonly offset: number }
   | { readonly kind: "constant"; readonly value: number }
   | { readonly kind: "address"; readonly address: Address }
   | { readonly kind: "result"; readonly callee: CalleeKey; readonly first: Term | undefined }
@@ -108,7 +109,7 @@ class ClueReader {
 
   private readStore(address: Value, stored: Value, size: number): void {
     const place = this.accessOf(address, size, 0);
-    if (place === undefined) return;
+    if (place === undefined || (place.base.kind === "frame" && stored.op !== Op.Const && size > 4)) return;
     const [old, amount] = stored.op === Op.Add || stored.op === Op.Or ? stored.operands : [];
     const isUpdate = amount?.isSmallConstant && bare(old).op === Op.Load && bare(old).operands[0] === address;
     const update = isUpdate ? { isOr: stored.op === Op.Or, amount: amount.imm } : undefined;
@@ -169,6 +170,7 @@ class ClueReader {
     const { op, operands, imm } = value;
     if (op === Op.Const) return value.isSmallConstant ? { kind: "constant", value: imm } : undefined;
     if (op === Op.Global) return { kind: "address", address: imm };
+    if (op === Op.Frame) return { kind: "frame", offset: imm };
     if (op === Op.Load) return this.accessOf(operands[0], value.type.size, depth);
     if (op === Op.Add) return baseOf(value) === value ? undefined : this.accessOf(value, 0, depth);
     if (op === Op.Param) {

@@ -12,6 +12,7 @@ import { textAt } from "../discover/strings.ts";
 import { Positions } from "../layout/summary/positions.ts";
 import type { Program } from "../machine/program.ts";
 import type { Address } from "../support/address.ts";
+import { groupBy } from "../support/group-by.ts";
 import { lastAtMost } from "../support/search.ts";
 import type { Access, CalleeKey, Clues, Term } from "./clues.ts";
 
@@ -21,9 +22,10 @@ export type Holder = StructField | GlobalVariable | Argument;
 export interface Described extends Clues {
   readonly fn: ModelFunction;
   readonly entry: Address;
+  /** These are not among the `stores`. */
+  readonly frameStores: Clues["stores"];
 }
 
-/** A field or a variable, with the offset that is left inside it. */
 interface Found {
   readonly holder: StructField | GlobalVariable;
   readonly type: Type | undefined;
@@ -47,7 +49,10 @@ export class Evidence {
   ) {
     this.functions = [...clues].flatMap(([entry, each]) => {
       const fn = program.functionAt(entry);
-      return fn ? [{ ...each, fn, entry }] : [];
+      const inFrame = groupBy(each.stores, ({ place }) => place.base.kind === "frame");
+      return fn
+        ? [{ ...each, fn, entry, stores: inFrame.get(false) ?? [], frameStores: inFrame.get(true) ?? [] }]
+        : [];
     });
   }
 

@@ -1,6 +1,7 @@
 /** Names functions: from the `__func__` that they report, their messages, tables, and the one import that they wrap. */
 
 import type { Function as ModelFunction } from "../../generated/typescript/model.ts";
+import { isErrnoLocation } from "../debug/library/constants.ts";
 import { libraryName } from "../debug/library/table.ts";
 import { formatAddress } from "../support/address.ts";
 import { groupBy } from "../support/group-by.ts";
@@ -118,7 +119,7 @@ function proposeWrappers({ functions, program }: Evidence, ballot: Ballot<ModelF
   const calleesOf = ({ calls }: Described) => [
     ...new Set(
       calls
-        .filter(({ noReturn, callee }) => !noReturn && callee !== "__errno_location")
+        .filter(({ noReturn, callee }) => !noReturn && !isErrnoLocation(String(callee)))
         .map(({ callee }) => callee),
     ),
   ];

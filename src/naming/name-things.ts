@@ -6,15 +6,18 @@ import type {
   StructDefinition,
 } from "../../generated/typescript/model.ts";
 import { prototypeOf } from "../../mixins/base/types.ts";
+import { SystemConstants } from "../debug/library/constants.ts";
 import type { Program } from "../machine/program.ts";
 import { type Address, formatAddress } from "../support/address.ts";
 import { groupBy } from "../support/group-by.ts";
 import { proposeFromAccessor } from "./accessors.ts";
 import { Ballot, type Proposal, Strength } from "./ballot.ts";
 import type { Clues } from "./clues.ts";
+import { markConstantHolders } from "./constant-holders.ts";
 import { Evidence, type Holder, structBehind } from "./evidence.ts";
 import { proposeFunctionNames } from "./functions.ts";
 import { HolderNames } from "./holders.ts";
+import { typeSocketAddresses } from "./socket-addresses.ts";
 import { proposeStructNames } from "./structs.ts";
 import { findTableRows, type TableRow } from "./tables.ts";
 import { quoted, wordsOf } from "./words.ts";
@@ -80,8 +83,7 @@ function proposeParameterNames(
   }
 }
 
-/** Says whether it named anything. */
-export function nameThings(program: Program, clues: ReadonlyMap<Address, Clues>): boolean {
+export function nameThings(program: Program, clues: ReadonlyMap<Address, Clues>): void {
   const evidence = new Evidence(program, clues);
   const writer = new NameWriter(program);
   const rows = findTableRows(program);
@@ -121,5 +123,9 @@ export function nameThings(program: Program, clues: ReadonlyMap<Address, Clues>)
     if (owner.kind === "StructDefinition") writer.part(holder, proposal, owner.fields);
     else if (sharers.get(owner)?.length === 1) writer.part(holder, proposal, owner.arguments);
   }
-  return writer.hasChanged;
+
+  const constants = SystemConstants.of(program.image);
+  if (constants === undefined) return;
+  markConstantHolders(evidence, constants);
+  typeSocketAddresses(evidence, constants);
 }

@@ -4,6 +4,7 @@ import type { LayoutInputs } from "../layout/steps.ts";
 import type { Step } from "../steps/index.ts";
 import type { Address } from "../support/address.ts";
 import { reasonFor } from "../support/containment.ts";
+import { revisionOf } from "../tree/index.ts";
 import { type Clues, summariseWithClues } from "./clues.ts";
 import { nameThings } from "./name-things.ts";
 
@@ -29,15 +30,13 @@ export function namingStep(inputs: LayoutInputs): { step: Step<Binary>; inputs: 
     cluesByModel.delete(model);
     if (clues === undefined) return false;
     const program = inputs.program(model);
-    let hasChanged = true;
+    const revision = revisionOf(model);
     try {
-      inputs.retyping(model, () => {
-        hasChanged = nameThings(program, clues);
-      });
+      inputs.retyping(model, () => nameThings(program, clues));
     } catch (error) {
       inputs.warn(`some names are missing, because ${NAMING_STAGE.name} failed: ${reasonFor(error)}`);
     }
-    return hasChanged;
+    return revisionOf(model) !== revision;
   };
   return { step: { ...NAMING_STAGE, run }, inputs: { ...inputs, summarise } };
 }

@@ -21,7 +21,6 @@ const AUTOMATIC =
 const MOST_NAMESAKES = 9;
 
 export class NameWriter {
-  hasChanged = false;
   private readonly ordinary: Set<string>;
   private readonly tags: Set<string>;
   private readonly isLibraryName: (name: string) => boolean;
@@ -87,6 +86,5 @@ export class NameWriter {
     entity.inferredName = name;
     entity.nameReason = reason;
     entity.name ||= name;
-    this.hasChanged = true;
   }
 }

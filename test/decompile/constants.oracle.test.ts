@@ -12,7 +12,17 @@ const textOf = (project, ...names) => project.getArtifact("decompile", names).te
 test.each(["gcc", "clang", "aarch64-linux-gnu-gcc"])("%s's numbers read as in the source", (compiler) => {
   const binary = compile(SOURCE, { compiler, flags: ["-O2"] });
   const project = open(binary);
-  const text = textOf(project, "mapped", "opened", "option", "raw", "is_folder", "digits");
+  const text = textOf(
+    project,
+    "mapped",
+    "opened",
+    "option",
+    "raw",
+    "is_folder",
+    "digits",
+    "keep_old",
+    "dial",
+  );
   for (const expected of [
     "PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS",
     "MAP_FAILED",
@@ -24,6 +34,8 @@ test.each(["gcc", "clang", "aarch64-linux-gnu-gcc"])("%s's numbers read as in th
     "SYS_openat",
     "AT_FDCWD",
     "O_RDONLY | O_CLOEXEC",
+    "= O_WRONLY | O_APPEND;",
+    ".sin6_port = ",
     "S_ISDIR(",
     "isdigit(",
     "toupper(",

@@ -6,7 +6,8 @@ import { Project } from "../../src/project/index.ts";
 import { compile, run, scratch } from "../support/programs.ts";
 
 const SOURCE = readFileSync(new URL("fixtures/queue.c", import.meta.url), "utf8");
-const build = (compiler = "gcc") => compile(SOURCE, { compiler, flags: ["-O1", "-shared", "-fPIC", "-s"] });
+const build = (compiler = "gcc") =>
+  compile(SOURCE, { compiler, flags: ["-O1", "-fno-inline", "-shared", "-fPIC", "-s"] });
 const fieldsOf = ({ model }, name) => model.typeDefinitions.named(name).fields.map((field) => field.name);
 
 test.each(["gcc", "clang", "aarch64-linux-gnu-gcc"])("%s leaves evidence for names", (compiler) => {

@@ -29,6 +29,10 @@ export type ConstantArguments = (position: number) => number | undefined;
 const plainName = (name: string): string =>
   name.replace(/^__(\w+)_2$/, "$1").replace(/(?<=[a-z])(64|[AW])$|(?<=_DATA)[AW]$/, "");
 
+/** Whether a function gives the address of `errno`, which is the same whenever a thread calls it. */
+export const isErrnoLocation = (name: string): boolean =>
+  /^(__errno_location|__error|__errno|_errno)$/.test(name);
+
 export class SystemConstants {
   private static readonly bySystem = new Map<string, SystemConstants | undefined>();
   private readonly families = new Map<string, ConstantFamily>();

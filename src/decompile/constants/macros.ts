@@ -4,13 +4,13 @@ import { compare, reference } from "../../c/tree/expressions.ts";
 import type { Binary, Expression, Statement, Variable } from "../../c/tree/nodes.ts";
 import { BOOL, type CType, I32, isInteger, isSigned, qualifiersOf, U16 } from "../../c/tree/types.ts";
 import { forEachBody, mapExpressions, mapOperands, operandsOf, rebuiltFrom } from "../../c/tree/walk.ts";
+import { isErrnoLocation } from "../../debug/library/constants.ts";
 import { builtin } from "../emit/helpers.ts";
 import type { Environment } from "../environment.ts";
 import { definitionIn, definitionOf, forEachExpression, forEachVariable } from "../tidy/walk.ts";
 import { ERRNO, libraryCallee } from "./library-calls.ts";
 
 /** Each gives the same address whenever a thread calls it. */
-const ERRNO_LOCATION = /^(__errno_location|__error|__errno|_errno)$/;
 const TABLE_LOCATION = /^__ctype_(b|toupper|tolower)_loc$/;
 
 /** The bits of an entry in glibc's table, from the lowest. */
@@ -82,7 +82,7 @@ class Restorer {
     const stepped = expression.kind === "unary" && expression.operator.length === 2 && expression.operand;
     if (stepped && stepped.kind === "variable") this.sources.set(stepped.variable, undefined);
     const callee = libraryCallee(expression);
-    if (callee && (ERRNO_LOCATION.test(callee) || TABLE_LOCATION.test(callee))) this.isNeeded = true;
+    if (callee && (isErrnoLocation(callee) || TABLE_LOCATION.test(callee))) this.isNeeded = true;
     for (const operand of operandsOf(expression)) this.collect(operand);
   };
 
@@ -91,7 +91,7 @@ class Restorer {
     const expression = withoutBitCast(whole);
     if (expression.kind === "call") {
       const name = (expression.operands.length === 0 && libraryCallee(expression)) || "";
-      return ERRNO_LOCATION.test(name) || TABLE_LOCATION.test(name) ? name : undefined;
+      return isErrnoLocation(name) || TABLE_LOCATION.test(name) ? name : undefined;
     }
     if (
       expression.kind === "unary" &&
@@ -135,8 +135,7 @@ class Restorer {
     if (expression.kind !== "unary" || expression.operator !== "*" || qualifiersOf(type) !== 0)
       return undefined;
     const source = this.sourceOf(expression.operand) ?? "";
-    if (!ERRNO_LOCATION.test(source) || type.size !== 4 || !isInteger(type) || !isSigned(type))
-      return undefined;
+    if (!isErrnoLocation(source) || type.size !== 4 || !isInteger(type) || !isSigned(type)) return undefined;
     // mingw's stddef.h has a definition of its own.
     const text = `#undef errno\n#define errno (*(int *)${source}())`;
     this.environment.require({ name: ERRNO.name, kind: "constant", text });

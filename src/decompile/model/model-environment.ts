@@ -9,9 +9,16 @@ import { symbolComment } from "../../c/header/symbols.ts";
 import type { Scope } from "../../c/names/identifiers.ts";
 import { integer } from "../../c/tree/conversions.ts";
 import { addressOf, reference, string } from "../../c/tree/expressions.ts";
-import type { Expression } from "../../c/tree/nodes.ts";
+import type { Expression, Variable } from "../../c/tree/nodes.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
-import { type CType, charOf, type FunctionType, integerType, U16 } from "../../c/tree/types.ts";
+import {
+  type CType,
+  charOf,
+  type FunctionType,
+  integerType,
+  type RecordField,
+  U16,
+} from "../../c/tree/types.ts";
 import { SystemConstants } from "../../debug/library/constants.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
@@ -24,6 +31,7 @@ import { builtin, type Helper, typeHelpers } from "../emit/helpers.ts";
 import type { Anchor, Environment, LocalFacts, ShownLiteral } from "../environment.ts";
 import { CalleeReach } from "../frame/callee-reach.ts";
 import type { Handover, Reach } from "../frame/pointer-flow.ts";
+import { statedFamily } from "./constant-families.ts";
 import { findHomes, keepsWholeFrame } from "./homes.ts";
 import type { CallShape } from "./signatures.ts";
 import type { DataSymbol, FunctionSymbol, SymbolReference, Symbols } from "./symbols.ts";
@@ -106,6 +114,16 @@ export class ModelEnvironment implements Environment {
       style,
       type: type && this.table.of(type),
     }));
+  }
+
+  familyOf(holder: Variable | RecordField, place?: number | "result"): string | undefined {
+    const { model } = this.table;
+    const role = "role" in holder ? holder.role : undefined;
+    if (role === "parameter")
+      return statedFamily(model, this.self.variable, this.self.parameterNames.indexOf(holder.name));
+    if (role === "local" || place === "result" || (role === "function") !== (place !== undefined))
+      return undefined;
+    return statedFamily(model, holder, place);
   }
 
   localIdentity(key: string): string {

@@ -49,6 +49,7 @@ function findEdits(request: AnalysisRequest, draft: Draft, previous: Binary): Us
   // An earlier Osteon inferred fewer names, and their lack is no edit.
   const isLacking = (path: string): boolean =>
     /\/(InferredName|NameReason)$/.test(path) ||
+    (path.endsWith("/Constants") && !findAt(previous, path)) ||
     (path.endsWith("/Name") &&
       !findAt(previous, path) &&
       !findAt(previous, path.replace(/Name$/, "InferredName")));

@@ -164,7 +164,12 @@ function describeDeclaration(facts: Facts, path: string): string {
     declaredTypeOf(symbol),
     prototypeBehind(symbol),
     "prototype" in symbol && callingOf(symbol),
-    "size" in symbol && [`${symbol.size}`, symbol.isThreadLocal, importCopiedTo(facts.model, symbol)?.name],
+    "size" in symbol && [
+      `${symbol.size}`,
+      symbol.isThreadLocal,
+      symbol.constants,
+      importCopiedTo(facts.model, symbol)?.name,
+    ],
   ]);
 }
 

@@ -399,6 +399,8 @@ class GlobalVariable(_tree.Node):
     """The name that evidence gives it. It is also the `Name`, unless you chose another."""
     name_reason: str = _tree.field("NameReason")
     """That evidence."""
+    constants: str = _tree.field("Constants")
+    """The family of the system's constants that it holds, such as `errno` or `open`, if any."""
     linkage_name: str = _tree.field("LinkageName")
     """Its mangled symbol, where that differs from `Name`."""
     comment: str = _tree.field("Comment")
@@ -530,6 +532,8 @@ class Argument(_tree.Node):
     """The name that evidence gives it. It is also the `Name`, unless you chose another."""
     name_reason: str = _tree.field("NameReason")
     """That evidence."""
+    constants: str = _tree.field("Constants")
+    """The family of the system's constants that it holds, such as `errno` or `open`, if any."""
     comment: str = _tree.field("Comment")
     """Free text, printed beside it in C."""
     type: _model.Type | None = _tree.field("Type")
@@ -595,6 +599,8 @@ class StructField(_tree.Node):
     """The name that evidence gives it. It is also the `Name`, unless you chose another."""
     name_reason: str = _tree.field("NameReason")
     """That evidence."""
+    constants: str = _tree.field("Constants")
+    """The family of the system's constants that it holds, such as `errno` or `open`, if any."""
     comment: str = _tree.field("Comment")
     """Free text, printed beside it in C."""
     is_anonymous: bool = _tree.field("IsAnonymous")
