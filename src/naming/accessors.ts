@@ -37,8 +37,7 @@ export function proposeFromAccessor(
       (term) => placeOf(term) ?? (term?.kind === "access" ? evidence.placeOf(fn, term) : undefined),
     ),
   );
-  const isPlain = isSmall && working.length === 0 && stores.length === 0 && words.length > 1;
-  const gotten = wordsAfter("get", words) ?? (isPlain ? (wordsAfter("is", words) ?? last) : undefined);
+  const gotten = wordsAfter("get", words);
   ballot.propose(got, gotten, Strength.Neighbour, `${name} returns it`);
 
   const isGiven = (term: Term | undefined): boolean =>

@@ -26,7 +26,7 @@ const LIBRARY_ROLES: Readonly<Record<string, string>> = {
   uid: "getuid geteuid setuid.0 seteuid.0",
   gid: "getgid getegid setgid.0 setegid.0",
   length: "strlen memcpy.2 memmove.2 memcmp.2 strncmp.2 read.2 write.2 send.2 recv.2",
-  name: "strcmp.0 strcmp.1 strcasecmp.0 strcasecmp.1 getenv.0",
+  name: "getenv.0",
   size: "malloc.0 realloc.1 mmap.1 munmap.1",
   format: "vsnprintf.2 vfprintf.1 vprintf.0 vasprintf.1",
 };
@@ -102,6 +102,8 @@ export class HolderNames {
   private proposeLinks(next: StructField): void {
     const struct = next.$owner as StructDefinition;
     const others = struct.fields.filter((field) => field !== next && structBehind(field.type) === struct);
+    // It is then a node of a tree or a graph.
+    if (others.length > 1) return;
     const size = next.type?.byteSize() ?? 0n;
     this.ballot.propose(next, "next", Strength.Use, "a loop follows it from one of these to another");
     if (others.length === 1 && [next.offset - size, next.offset + size].includes(others[0].offset))
@@ -118,6 +120,16 @@ export class HolderNames {
     if (typeof callee !== "string") return;
     // The checked forms of `printf` have further arguments before the format.
     const name = callee.includes("printf_chk") ? callee : plainName(callee);
+    const key = /^str(case)?cmp$/.test(name)
+      ? passed.slice(0, 2).findIndex((term) => term?.kind === "parameter")
+      : -1;
+    if (key >= 0 && passed[1 - key]?.kind === "access")
+      this.ballot.propose(
+        this.evidence.holderOf(fn, passed[1 - key]),
+        "name",
+        Strength.Use,
+        "it is compared with a text that is looked for",
+      );
     passed.forEach((term, position) => {
       const [value, place] = [`${name}.${position}`, `${name}.&${position}`];
       if (ROLES.has(value))
@@ -135,7 +147,9 @@ export class HolderNames {
       position += star.length;
       const holder = this.evidence.holderOf(fn, values[position++]);
       // In "cannot open: %s", the word before the colon is the end of a sentence.
-      const isSentence = !whole.includes("=") && (letter === "s" || /[a-z] $/i.test(format.slice(0, index)));
+      const isProse =
+        letter === "s" || /^[A-Z][a-z]+$/.test(label ?? "") || /[a-z] $/i.test(format.slice(0, index));
+      const isSentence = isProse && !whole.includes("=");
       if (label && !isSentence)
         this.ballot.propose(holder, label, Strength.Neighbour, `it is printed by ${quoted(format)}`);
     }
