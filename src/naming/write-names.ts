@@ -83,8 +83,9 @@ export class NameWriter {
       name = `${stem}_${number}`;
     }
     taken.add(name);
+    // A struct that the user has edited is carried over with the names that were inferred last time.
+    if (entity.name === "" || entity.name === entity.inferredName) entity.name = name;
     entity.inferredName = name;
     entity.nameReason = reason;
-    entity.name ||= name;
   }
 }
