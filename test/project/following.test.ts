@@ -7,7 +7,7 @@ import { UserEdits } from "../../src/project/history/user-edits.ts";
 import { analysed, codeOf, editedPaths, STRIPPED, structNamed, withNames } from "./support.ts";
 
 const namesIn = (project, ...functions) =>
-  codeOf(project, ...functions).match(/->(link|price|first|trader)\b(?!\.)/g);
+  codeOf(project, ...functions).match(/->(after|price|first|trader)\b(?!\.)/g);
 const OTHERS = ["0x1690", "0x15a0", "0x1710", "0x14e0"];
 
 describe("after another edit and an analysis, names are where they were", () => {

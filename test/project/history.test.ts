@@ -177,7 +177,7 @@ describe("a merge of two analysed branches", () => {
   test("knows the edits of a base that has no record of them", () => {
     const { conflicts, project } = merged(
       (ours) => ours.batch("rename item.price cost\nrename shop.first ''"),
-      (theirs) => theirs.rename("item.next", "link"),
+      (theirs) => theirs.rename("item.after", "link"),
       ({ editText }) => editText((yaml) => yaml.slice(0, yaml.indexOf("History:"))),
     );
     expect(conflicts).toEqual([]);
@@ -257,7 +257,9 @@ describe("undo and redo", () => {
     const { project, open, editText, text, again } = withNames();
     project.rename("0x1710", "clear");
     project.commit();
-    editText((yaml) => yaml.replace("Name: main\n", "Name: start\n").replace("Name: next\n", "Name: link\n"));
+    editText((yaml) =>
+      yaml.replace("Name: main\n", "Name: start\n").replace("Name: after\n", "Name: link\n"),
+    );
     open().undo();
     expect(again().model.functionAt(0x1710).name).toBe("");
     const typed = text();

@@ -46,7 +46,7 @@ export function withNames() {
   project.rename(structOf(0x1450, 0), "shop");
   project.rename(structOf(0x1450, 3), "supplier");
   for (const [target, name] of Object.entries({
-    "item.0x8": "next",
+    "item.0x8": "after",
     "item.0x40": "price",
     "shop.0x0": "first",
     "supplier.0x8": "trader",

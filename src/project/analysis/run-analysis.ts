@@ -133,6 +133,7 @@ class Run {
         // Inferred names break no rule, and a second check of a large model takes long.
         if (wasVerified && step.name === NAMING_STAGE.name) this.#verifiedRevision = revisionOf(model);
         if (step.name === LAYOUT_STAGES.at(-1)?.name) this.#finishTypes();
+        else if (step.name === NAMING_STAGE.name) this.analysis.edits.layOver(model);
         else this.#lay();
         return changed;
       };
