@@ -75,7 +75,7 @@ test("an image of another format is imported, traced and decompiled, but not rec
   for (const step of steps) step.run(model);
   expect([steps[0].name, model.verify()]).toEqual(["import-flat", []]);
   expect(decompileFunction(new Program(model, platform), CODE).text).toMatch(
-    /greet\(void\).*puts\("hello, world"\)/s,
+    /greet\(void\).*puts\(.*"hello, world"\)/s,
   );
   expect(() => requireRecompilable(platform)).toThrow("Flat files cannot be linked again");
 });

@@ -54,6 +54,7 @@ function toyProgram(sum) {
   const image = {
     isPositionIndependent: true,
     sections: [],
+    importAt: () => undefined,
     segmentAt,
     fixupAt: () => undefined,
     frameAt: () => undefined,
