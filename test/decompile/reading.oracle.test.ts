@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { behaviour, roundTrip } from "../../bench/recompilation/round-trip.ts";
 import { decompileFunction } from "../../src/decompile/index.ts";
+import { Project } from "../../src/project/index.ts";
 import { compile, osteon, scratch } from "../support/programs.ts";
 import { programOf } from "./support.ts";
 
@@ -54,4 +55,14 @@ test("text that is stored as numbers is listed", () => {
     flags: ["-O2"],
   });
   expect(osteon(["artifact", "strings", binary])).toMatch(/"good evening" +main/);
+});
+
+test("separate locals, and the fields of a local struct, can be named", () => {
+  const project = Project.analyzeSync(
+    compile(sourceOf("fixtures/frames.c"), { compiler: "clang", flags: ["-O2", "-w"] }),
+  );
+  project.batch("rename library.frame.local_48 text\nrename range.local_18.field_8 second");
+  const { text } = project.getArtifact("decompile", ["library", "range"]);
+  project.close();
+  expect(text).toMatch(/char text\[64\];.*local_18\.second = /s);
 });

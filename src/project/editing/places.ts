@@ -24,7 +24,7 @@ import { keywordOf } from "../../c/names/index.ts";
 import { MemberNames, type RecordDefinition, unnamedRecord } from "../../c/names/members.ts";
 import { currentTable } from "../../c/tree/current-table.ts";
 import { InputError } from "../../support/errors.ts";
-import { frameLocation } from "../../support/frame-location.ts";
+import { frameLocation, frameOffsetOf } from "../../support/frame-location.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import { findAt, pathOf } from "../../tree/index.ts";
 import type { Subject } from "../artifacts/table.ts";
@@ -121,6 +121,15 @@ function findLocal(fn: Function, { locals }: PrintedScope, name: string): ShownL
   );
 }
 
+/** A local struct's field as the slot that it is, since several structs may have a `field_8`. */
+function asSlot(owner: EditPlace, name: string): string {
+  const digits = /^field_([0-9a-f]+)$/.exec(name)?.[1];
+  const start = owner.kind === "local" ? frameOffsetOf(owner.local.key) : undefined;
+  if (digits === undefined || start === undefined || Number(`0x${digits}`) === 0) return name;
+  const offset = start + Number(`0x${digits}`);
+  return `${offset < 0 ? "local" : "stack"}_${Math.abs(offset).toString(16)}`;
+}
+
 export class PlaceFinder {
   constructor(
     private readonly model: Binary,
@@ -209,8 +218,12 @@ export class PlaceFinder {
   #descend(owner: EditPlace, ownerName: string, [name, ...rest]: readonly string[]): EditPlace {
     if (name === undefined) return owner;
     const holder = this.#holderAt(owner);
-    const part = holder && name !== "" && this.#partOf(holder, name);
+    const part =
+      holder && name !== "" && this.#partOf(holder, holder instanceof Function ? asSlot(owner, name) : name);
     if (part) return this.#descend(part, `${ownerName}.${name}`, rest);
+    // A slot is in the frame even where it prints as a separate local.
+    if (holder instanceof Function && name === "frame" && rest.length > 0)
+      return this.#descend(owner, ownerName, rest);
     const known = holder ? this.#namesIn(holder) : [];
     const failure = holder instanceof Function ? this.printed.now(holder).failure : undefined;
     const listed = known.slice(0, MOST_LISTED).join(", ") + (known.length > MOST_LISTED ? " and more" : "");
