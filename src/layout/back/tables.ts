@@ -37,6 +37,14 @@ function readRows(cells: readonly Cell[], width: number): { columns: Cell[]; row
       return undefined;
     for (const [at, cell] of row.entries()) if (cell !== "zero") [columns[at], filled] = [cell, rows + 1];
   }
+  // A first row that lacks what all others have is another variable, before a table that code enters elsewhere.
+  const isLacking = (_: Cell, at: number): boolean =>
+    cells[at] === "zero" &&
+    columns[at] !== "number" &&
+    Array.from({ length: Math.max(filled - 2, 1) }, (_, row) => cells[(row + 1) * width + at]).every(
+      (cell) => cell !== "zero",
+    );
+  if (columns.some(isLacking)) return undefined;
   // One row of zeros ends the table, and more are padding.
   const isWhole = cells.slice(rows * width).every((cell) => cell === "zero");
   return isWhole && filled >= FEWEST_ROWS ? { columns, rows: Math.min(rows, filled + 1) } : undefined;
