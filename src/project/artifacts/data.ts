@@ -23,6 +23,7 @@ export const produceData: Producer = ({ model, isWholeBinary, globals, functions
   const used = entries.length > 0 ? decompile(entries, {}).flatMap((fn) => variablesOf(model, fn)) : [];
   const printer = new InitialiserPrinter(program(), currentTable(model));
   const variables = new Set(isWholeBinary ? model.globalVariables : [...globals, ...used]);
+  if (variables.size === 0) return { text: "/* No variables. */\n" };
   return { text: Array.from(variables, (variable) => `${printer.definition(variable)}\n`).join("") };
 };
 
