@@ -1,5 +1,7 @@
 // One binary with its truth, ready to be analysed and scored several times.
 
+import { realpathSync } from "node:fs";
+import { dirname } from "node:path";
 import { Binary } from "../../generated/typescript/model.ts";
 import { importSteps } from "../../src/debug/steps.ts";
 import { discoverySteps } from "../../src/discover/steps.ts";
@@ -41,7 +43,8 @@ export class Subject {
 
   constructor(readonly target: CorpusBinary) {
     const platform = openPlatform(target.binary);
-    const options = { debugDirectories: [target.debugDirectory], warn: () => {} };
+    const debugDirectories = [target.debugDirectory, dirname(realpathSync(target.debugFile))];
+    const options = { debugDirectories, warn: () => {} };
     const declared = new Binary();
     new StepManager(importSteps(platform, { ...options, debugInfo: true })).run(declared);
     new StepManager([

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { copyFileSync, cpSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { present } from "../../src/support/errors.ts";
 import { run, scratch } from "./measure.ts";
 
@@ -101,7 +101,12 @@ function fetchInto(entry: CorpusBinary, source: Source): void {
     /Build ID: (..)(\w+)/.exec(run("readelf", ["-n", entry.binary])),
     "a build ID",
   );
-  symlinkSync(join("debug", ".build-id", head, `${tail}.debug`), entry.debugFile);
+  // Older packages file it under the binary's own path.
+  const byId = join(".build-id", head, `${tail}.debug`);
+  const place = existsSync(join(entry.debugDirectory, byId))
+    ? byId
+    : relative(root, join(file.parentPath, file.name));
+  symlinkSync(join("debug", place), entry.debugFile);
 }
 
 /** One binary of the corpus, downloaded on first use. */

@@ -96,6 +96,8 @@ export const FLOW = new Scorecard({
   agreement: [0, 0.89, 0.64],
   /** The Bhattacharyya coefficient of how often each uses each field. */
   similarity: [0, 0.83, 1.07],
+  /** Their agreement, if they use the fields very nearly alike. */
+  twins: [0, 0, 0],
   /** How much likelier the lesser class's fields are under the other's type than under any, twice logarithmic. */
   likelihood: [0, 0.22, 0.18],
   /** The logarithm of the number of functions that access the less known class. */
@@ -224,6 +226,7 @@ export const LIKENESS = new Scorecard({
   littleRoom: [-1.57, -0.59],
   clashesInPlace: [-1.3, -0.68],
   similarity: [1.05, 0.25],
+  twins: [0, 0],
   castOfBase: [0.06, -0.02],
   castPastBase: [0.02, -0.35],
   growsPast: [-0.07, 0.05],

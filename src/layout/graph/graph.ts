@@ -249,6 +249,11 @@ export class LayoutGraph {
         this.touch(node).absorb(shape.copy());
   }
 
+  /** Frees the nodes' own evidence, once no join is to be cut any more. */
+  release(): void {
+    this.evidence = { nodes: new Int32Array(0), shapes: [], joinCount: this.joins.length };
+  }
+
   private sealedPopulationOf(root: number): number {
     return this.evidence.nodes[root * (Column.Doubt + 1) + Column.Population];
   }

@@ -18,6 +18,8 @@ export enum Maturity {
 
 /** A class that this many functions access is mature. */
 const MATURE_SUPPORT = 12;
+/** Only a similarity near 1 survives this power. */
+const TWIN_POWER = 8;
 
 const { at, signs, blend } = FLOW;
 
@@ -72,6 +74,7 @@ export function noteFit(
   noteSizes(inner, outer);
   if (inner.total === 0 || outer.total === 0 || inner.isBytes || outer.isBytes) return;
   signs[at.similarity] = overlay.overlap / Math.sqrt(inner.total * outer.total);
+  signs[at.twins] = signs[at.similarity] ** TWIN_POWER * signs[at.agreement];
   const [lesser, greater] = inner.total < outer.total ? [inner, outer] : [outer, inner];
   const ratio = logLikelihoodRatio(lesser, greater);
   signs[at.likelihood] = Math.sign(ratio) * Math.log1p(Math.abs(ratio));

@@ -51,7 +51,7 @@ export class Merger {
     const [kept, lost] = root === one ? [before, otherBefore] : [otherBefore, before];
     if (!graph.isBlank(root)) this.grown.add(root);
     // A large class's sums hardly change with each small one that it gains, and can wait for the next survey.
-    const isSlight = kept.total > SLIGHT * (lost.total + 1) && kept.shape === graph.ownShape(root);
+    const isSlight = kept.total > SLIGHT * (lost.total + 1);
     if (!isSlight && !(lost.isBlank && !kept.isBlank)) this.comparer.forget(root);
     return root;
   }

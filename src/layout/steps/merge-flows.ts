@@ -14,6 +14,7 @@ export const mergeFlows: GraphStep = {
     new Merger(analysis).run(BARS.flow);
     cutBridges(graph);
     new Merger(analysis).run(BARS.afterCuts);
+    graph.release();
     return graph.joins.length > before;
   },
 };
