@@ -18,6 +18,9 @@ const MAX_OFFERED = 64;
 const MAX_GUESSED = 64;
 /** A room is believed if less than this share of the class's support lies beyond it. */
 const CREDIBLE_EXCESS = 0.25;
+/** What varies behind a base is no union if it has more parts than this, and is this many times as large. */
+const MAX_UNION_PARTS = 64;
+const MAX_UNION_RATIO = 16;
 
 const { at, signs } = FIELD;
 
@@ -37,6 +40,8 @@ export class Jury {
   private readonly total: number;
   private readonly baseSize: number;
   private readonly sizeCount: number;
+  /** No field ends past this. */
+  private readonly limit: number;
   /** Of the parts so far: their support, how much of that was contested or refused, and where the last that stood ends. */
   private passed = 0;
   private contested = 0;
@@ -64,6 +69,10 @@ export class Jury {
       });
     }
     this.baseSize = baseSizeOf(own);
+    const varying =
+      this.baseSize === 0 ? [] : own.parts.filter(({ offset, isFirm }) => isFirm && offset >= this.baseSize);
+    const isFamily = varying.length > MAX_UNION_PARTS && own.extent > MAX_UNION_RATIO * this.baseSize;
+    this.limit = own.limit || (isFamily ? this.baseSize : Number.POSITIVE_INFINITY);
     this.sizeCount = new Set(own.allocations).size;
     this.shape = this.settings.length > 0 ? own.copy() : own;
     for (const setting of this.settings) this.borrow(setting);
@@ -133,9 +142,8 @@ export class Jury {
     }
     const contest = this.noteRivals(part, index);
     this.noteRoom(part);
-    FIELD.observer?.(signs, FIELD.blend, this.root, part);
-    const stands =
-      (traits & Trait.Stated) !== 0 || (FIELD.logOdds() > BARS.field && part.end <= (own.limit || part.end));
+    if (part.end <= this.limit) FIELD.observer?.(signs, FIELD.blend, this.root, part);
+    const stands = (traits & Trait.Stated) !== 0 || (FIELD.logOdds() > BARS.field && part.end <= this.limit);
     this.passed += support;
     this.contested += contest / Math.max(1, this.shape.parts.length / own.wordSize);
     if (stands) [this.end, this.refused] = [Math.max(this.end, part.end), 0];
