@@ -229,6 +229,6 @@ export class Matcher {
     for (const [index, flowIndex] of SIGNS_OF_SHAPES) signs[index] = FLOW.signs[flowIndex];
     const maturity = FLOW.blend[Maturity.Mature];
     LIKENESS.blend.set([1 - maturity, maturity]);
-    return LIKENESS.logOdds() - BARS.likenessCaution * maturity;
+    return LIKENESS.logOdds() - BARS.likenessCaution * (maturity + signs[at.fewShared]);
   }
 }

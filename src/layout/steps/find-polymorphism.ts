@@ -1,6 +1,6 @@
 import type { GraphStep } from "../analysis.ts";
 import { isCode } from "../graph/forms.ts";
-import { type LayoutGraph, LinkColumn } from "../graph/graph.ts";
+import { type LayoutGraph, LinkColumn, Reason } from "../graph/graph.ts";
 import { periodOf } from "../graph/periods.ts";
 import type { Part } from "../graph/shape.ts";
 import { Comparer } from "../joining/comparison.ts";
@@ -12,6 +12,10 @@ export const findPolymorphism: GraphStep = {
   dependencies: ["merge-flows"],
   run({ graph }) {
     joinNumbers(graph);
+    graph.forEachShape((shape, root) => {
+      if (!shape.isArea && shape.known === undefined && shape.parts[0]?.offset < 0)
+        joinNeighbours(graph, root);
+    });
     graph.forEachShape((shape, root) => {
       if (shape.slots !== undefined && !isCode(shape)) graph.touch(root).slots = undefined;
       const period = periodOf(graph, root, shape);
@@ -33,6 +37,18 @@ function joinNumbers(graph: LayoutGraph): void {
   for (let row = 0; row < links.length; row++) {
     const [hub, spoke] = [links.get(row, LinkColumn.Hub), links.get(row, LinkColumn.Spoke)];
     if (isFree(hub) && isFree(spoke)) graph.join(hub, spoke, links.get(row, LinkColumn.Reason));
+  }
+}
+
+/** Code reaches backwards from a list's link. What that points to, and what points back to it, is another link. */
+function joinNeighbours(graph: LayoutGraph, link: number): void {
+  const isWord = ({ offset, size }: Part): boolean => size === graph.wordSize && offset >= 0;
+  for (const part of graph.touch(link).parts.filter(isWord)) {
+    const target = graph.targetOf(part);
+    const other = target === NO_NODE || graph.isIsolated(target) ? undefined : graph.ownShape(target);
+    if (other === undefined || other.known !== undefined || other.extent > 2 * graph.wordSize) continue;
+    if (other.parts.every(isWord) && other.parts.some((field) => graph.targetOf(field) === graph.find(link)))
+      graph.join(link, target, Reason.Field);
   }
 }
 

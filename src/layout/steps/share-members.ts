@@ -122,7 +122,10 @@ class Lender {
         signs[at.pastExtent] = Number(offset >= extent);
         signs[at.afterRefused] = Math.log1p(refused);
         MEMBER.observer?.(signs, MEMBER.blend, root, part);
-        stands = MEMBER.logOdds() > 0;
+        // A member with one place has its fields from code that works on this very container.
+        const isOwn = start > 0 && !isText && this.places.get(target)?.length === 1 && inner.support <= 1;
+        const isUndisputed = signs[at.conflict] + signs[at.overlapped] + signs[at.pastRoom] === 0;
+        stands = (isOwn && isUndisputed) || MEMBER.logOdds() > 0;
       }
       if (stands) gained.push(part);
       else if (field.offset >= 0) refused++;
