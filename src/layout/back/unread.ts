@@ -8,11 +8,11 @@ import type { LayoutGraph } from "../graph/graph.ts";
 import type { Part } from "../graph/shape.ts";
 import { NO_NODE } from "../summary/summary.ts";
 
-/** A call may seem to pass a leftover register. So this share and number of a pointer's calls and functions must show a position. */
-const SHARE = 0.9;
-const MIN_WITNESSES = 3;
-/** It takes fewer if they agree on a struct. */
-const SHARE_FOR_STRUCTS = 0.2;
+/**
+ * A call may seem to pass a leftover register. So a position counts only up to the last that has a struct, in this
+ * share of a pointer's calls and functions.
+ */
+const SHARE = 0.2;
 
 /** The slots of the parameters from position `first` on, and before `limit`. */
 export function unreadSlots(
@@ -51,8 +51,7 @@ function slotsFrom(
     found.push(slot);
     const target = graph.targetOf(slot);
     const isStruct = target !== NO_NODE && isRecord(graph.ownShape(target));
-    const needed = isStruct ? SHARE_FOR_STRUCTS * others : Math.max(MIN_WITNESSES, SHARE * others);
-    if (supportAt(position) >= needed) count = found.length;
+    if (isStruct && supportAt(position) >= SHARE * others) count = found.length;
   }
   return found.slice(0, count);
 }
