@@ -26,6 +26,8 @@ export interface LookUps {
   readonly address: Set<Address>;
   readonly import: Set<string>;
   readonly attribute: Set<FunctionAttribute>;
+  /** Functions whose prototypes were read, though the C may not name them. */
+  readonly prototype: Set<Callee["entity"]>;
 }
 
 /**
@@ -46,15 +48,35 @@ export class AddressIndex {
     readonly image: Image,
   ) {}
 
-  /** Runs a job, and says what it looked up. */
+  /** Runs a job, and says what it looked up. A recording around this one learns of that only by `repeat`. */
   recording<Result>(job: () => Result): [Result, LookUps] {
-    const lookUps: LookUps = { address: new Set(), import: new Set(), attribute: new Set() };
+    const outer = this.lookUps;
+    const lookUps: LookUps = {
+      address: new Set(),
+      import: new Set(),
+      attribute: new Set(),
+      prototype: new Set(),
+    };
     this.lookUps = lookUps;
     try {
       return [job(), lookUps];
     } finally {
-      this.lookUps = undefined;
+      this.lookUps = outer;
     }
+  }
+
+  /** A job that uses a kept result depends on all that was looked up to make it. */
+  repeat(earlier: LookUps): void {
+    const { lookUps } = this;
+    if (lookUps === undefined) return;
+    for (const address of earlier.address) lookUps.address.add(address);
+    for (const name of earlier.import) lookUps.import.add(name);
+    for (const attribute of earlier.attribute) lookUps.attribute.add(attribute);
+    for (const callee of earlier.prototype) lookUps.prototype.add(callee);
+  }
+
+  notePrototypeRead(callee: Callee["entity"]): void {
+    this.lookUps?.prototype.add(callee);
   }
 
   importedFunction(name: string): DynamicFunction | undefined {

@@ -65,10 +65,12 @@ test.each(Object.keys(KEEPERS))("%s, a name or a comment drops only the C that p
   expect(redoneAfter(() => project.rename(`main.${locals[0].name}`, "first"))).toBe(1);
 });
 
-test("on disk, a change to how a function is called drops only it and its callers", () => {
+test("on disk, a change to how a function is called drops only it, its callers and who looks into them", () => {
   const { project, redoneAfter, mentioning } = keeper("on disk");
-  const redone = redoneAfter(() => project.model.functions.named("item_value").attributes.add("NoReturn"));
-  expect(redone).toBe(mentioning(/\bitem_value\(/));
+  const neverReturns = (name) => () => project.model.functions.named(name).attributes.add("NoReturn");
+  // The size of main's local comes from the code of inventory_report, which calls item_value.
+  expect(redoneAfter(neverReturns("item_value"))).toBe(mentioning(/\b(item_value|inventory_report)\(/));
+  expect(redoneAfter(neverReturns("supplier_new"))).toBe(mentioning(/\bsupplier_new\(/));
 });
 
 test("one function's C outlasts the renaming of what it does not print", () => {
@@ -116,7 +118,8 @@ test("a project in memory prints C from the code that its analysis has optimised
   const inMemory = Project.openSync(STRIPPED, { warn() {} });
   const lift = vi.spyOn(Program.prototype, "lift");
   const { text } = inMemory.getArtifact("decompile");
-  expect(lift).not.toHaveBeenCalled();
+  // main passes the address of a local to these. Each is lifted once to follow it, and none to be printed.
+  expect(lift.mock.calls.flat().sort()).toEqual([0x1420, 0x1450, 0x14e0, 0x1630, 0x1690, 0x1710]);
   lift.mockRestore();
   expect(text).toBe(project.getArtifact("decompile").text);
 });

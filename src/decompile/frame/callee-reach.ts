@@ -3,6 +3,7 @@ import { prototypeOf } from "../../../mixins/base/types.ts";
 import { CONST, pointeeOf, qualifiersOf } from "../../c/tree/types.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
+import type { LookUps } from "../../machine/address-index.ts";
 import type { Callee } from "../../machine/facts.ts";
 import type { Program } from "../../machine/program.ts";
 import { promoteSlots } from "../../opt/passes/promote-slots.ts";
@@ -40,8 +41,10 @@ interface ParameterFlow {
   readonly passings: readonly Passing[];
 }
 
+type Flows = ReadonlyMap<string, ParameterFlow>;
+
 export class CalleeReach {
-  private readonly flows = new Map<Address, ReadonlyMap<string, ParameterFlow> | undefined>();
+  private readonly flows = new Map<Address, [Flows | undefined, LookUps]>();
   private readonly followed = new Set<string>();
 
   private constructor(private readonly program: Program) {}
@@ -101,6 +104,7 @@ export class CalleeReach {
     offset: number,
     values: readonly (number | undefined)[],
   ): void {
+    this.program.notePrototypeRead(callee);
     const { binding, parameterNames } = Symbols.of(this.program).function(callee);
     const length = LIBRARY_LENGTHS.get(callee.name);
     if (length?.buffers.includes(position)) {
@@ -132,18 +136,24 @@ export class CalleeReach {
   }
 
   /** By the place of each parameter. Nothing if the function cannot be lifted. */
-  private flowsOf(entry: Address): ReadonlyMap<string, ParameterFlow> | undefined {
-    if (!this.flows.has(entry))
-      try {
-        this.flows.set(entry, this.findFlows(entry));
-      } catch (error) {
-        if (!(error instanceof FunctionError)) throw error;
-        this.flows.set(entry, undefined);
-      }
-    return this.flows.get(entry);
+  private flowsOf(entry: Address): Flows | undefined {
+    const known = this.flows.get(entry) ?? this.program.recording(() => this.tryFlows(entry));
+    this.flows.set(entry, known);
+    const [flows, lookUps] = known;
+    this.program.repeat(lookUps);
+    return flows;
   }
 
-  private findFlows(entry: Address): Map<string, ParameterFlow> {
+  private tryFlows(entry: Address): Flows | undefined {
+    try {
+      return this.findFlows(entry);
+    } catch (error) {
+      if (error instanceof FunctionError) return undefined;
+      throw error;
+    }
+  }
+
+  private findFlows(entry: Address): Flows {
     const fn = this.program.lift(entry);
     const { defUse } = PROMOTION.run(fn, { memory: this.program });
     const usersOf = (value: Value): readonly Value[] => defUse.users(value);

@@ -8,6 +8,7 @@ import {
   decompileFunction,
   type SymbolReference,
 } from "../../decompile/index.ts";
+import { Symbols } from "../../decompile/model/symbols.ts";
 import { COUNTERS, stemOf } from "../../decompile/tidy/names.ts";
 import type { Program } from "../../machine/program.ts";
 import type { Fact, Tracked } from "../../store/memo.ts";
@@ -66,7 +67,8 @@ export const trackedDecompile: FunctionJob<DecompileOptions, Tracked<DecompiledF
   for (const { id } of definitionsUsedBy(entity)) reads.add(fact("layout", id));
   for (const { name, automaticName } of entity.localVariables)
     reads.add(rivalsOf(toIdentifier(name))).add(rivalsOf(automaticName));
-  for (const reference of [self, ...references]) {
+  const consulted = Array.from(lookUps.prototype, (callee) => Symbols.of(program).function(callee).reference);
+  for (const reference of [self, ...references, ...consulted]) {
     const known = readsByReference.get(reference) ?? readsOf(program, reference);
     readsByReference.set(reference, known);
     for (const read of known) reads.add(read);
