@@ -88,12 +88,12 @@ describe("model.yml alone tells its edits", () => {
 
   test("after a field is removed, made again and removed again", () => {
     const { project } = withNames();
-    for (const edit of ["remove shop.0xc", "retype shop.0xc int", "remove shop.0xc"]) {
+    for (const edit of ["remove shop.0x8", "retype shop.0x8 int", "remove shop.0x8"]) {
       project.batch(edit);
       project.commit();
     }
     project.analyze();
-    expect(structNamed(project.model, "shop").fields.has(12n)).toBe(false);
+    expect(structNamed(project.model, "shop").fields.has(8n)).toBe(false);
   });
 
   test("and that record is no part of a diff", () => {
