@@ -6,7 +6,8 @@ import { osteon, scratch } from "../support/programs.ts";
 import { EXAMPLE } from "./support.ts";
 
 test("the commands in docs/import.md run", () => {
-  const folder = scratch({ "examples/inventory": readFileSync(EXAMPLE) });
+  const ret = Buffer.from("c0035fd6", "hex");
+  const folder = scratch({ "examples/inventory": readFileSync(EXAMPLE), "firmware.bin": ret });
   for (const [, command] of readFileSync(packagePath("docs/import.md"), "utf8").matchAll(/^osteon (.*)$/gm))
     osteon(command.split(" "), { cwd: folder });
   const namesField = (project) =>

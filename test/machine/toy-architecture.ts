@@ -49,7 +49,9 @@ export function assemble(start, lines) {
       flow,
       destination,
       holdsOffset: op === "page",
-      operands: [],
+      operands: [first, second, third].flatMap((register) =>
+        register === undefined ? [] : { kind: "register", register, index: -1 },
+      ),
       op,
       first,
       second,

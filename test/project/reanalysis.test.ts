@@ -138,5 +138,8 @@ describe("after a crash while storing", () => {
 
 test("the list of analyses is the schedule", () => {
   const names = (steps) => [...new Set(steps.map(({ name }) => name))];
-  expect(names(listAnalyses())).toEqual(names(analysed().project.reports));
+  const ofOtherFormats = /^import-(macho|pe|coff|archive|raw|pdb|objective-c)$/;
+  expect(names(listAnalyses()).filter((name) => !ofOtherFormats.test(name))).toEqual(
+    names(analysed().project.reports),
+  );
 });
