@@ -32,8 +32,8 @@ const ROWS = [
   ["src/serve"],
   ["src/cli"],
 ];
-/** The folder of one format or architecture. All formats share `linking`. */
-const PLATFORM_FOLDER = /^src\/(binary|arch)\/(?!linking\/)[^/]+\//;
+/** The folder of one format or architecture. All formats share `linking` and `mangling`. */
+const PLATFORM_FOLDER = /^src\/(binary|arch)\/(?!linking\/|mangling\/)[^/]+\//;
 const REGISTRY = "src/platforms/registry.ts";
 
 /** Negative for a file that the rules do not cover, such as a test. */
