@@ -7,11 +7,27 @@
 #   model         the schema in this folder of which it is also a typed model
 #   needsCode     whether it reads the binary's bytes, and so cannot be made from a model file alone
 #   ignoresTypes  whether it reads no type definition, and so stays cached when one changes
+#   readsHistory  whether it reads the record of edits, which a commit changes
 artifacts:
   - name: header
     doc: C declarations, with the types that they need.
     on: [Binary, Function, TypeDefinition]
     format: c
+  - name: overview
+    doc: What the binary is, how much is in it, and where to start reading.
+    on: [Binary]
+    format: text
+  - name: search
+    doc: A list of the functions, variables, types, fields, constants and strings that match words or an address.
+    on: [Binary]
+    mixinOn: Binary
+    takesAnyName: true
+    format: text
+  - name: edits
+    doc: A list of the edits that are on record, with their authors and what the analysis had said.
+    on: [Binary]
+    format: text
+    readsHistory: true
   - name: functions
     doc: A list of functions, with their addresses, sizes and prototypes.
     on: [Binary, Function]

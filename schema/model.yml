@@ -106,6 +106,9 @@ definitions:
       - name: Step
         doc: The user's step that made the edit, if one did.
         type: string
+      - name: Author
+        doc: Who committed it, if they gave a name. The MCP server gives `agent`.
+        type: string
       - name: Waiting
         doc: The value as JSON, for as long as the model has no place for it.
         type: string

@@ -516,6 +516,8 @@ export interface EditInit {
   was?: string;
   /** The user's step that made the edit, if one did. */
   step?: string;
+  /** Who committed it, if they gave a name. The MCP server gives `agent`. */
+  author?: string;
   /** The value as JSON, for as long as the model has no place for it. */
   waiting?: string;
 }
@@ -562,13 +564,22 @@ export class Edit extends $.Entity {
     this.$set(3, value);
   }
 
-  /** The value as JSON, for as long as the model has no place for it. */
-  get waiting(): string {
+  /** Who committed it, if they gave a name. The MCP server gives `agent`. */
+  get author(): string {
     return this.$values[4] as string;
   }
 
-  set waiting(value: string) {
+  set author(value: string) {
     this.$set(4, value);
+  }
+
+  /** The value as JSON, for as long as the model has no place for it. */
+  get waiting(): string {
+    return this.$values[5] as string;
+  }
+
+  set waiting(value: string) {
+    this.$set(5, value);
   }
 }
 
@@ -3224,6 +3235,7 @@ const $descriptor: $.Descriptor = {
       {"name":"Action","property":"action","type":"EditAction","default":"Set"},
       {"name":"Was","property":"was","type":"string"},
       {"name":"Step","property":"step","type":"string"},
+      {"name":"Author","property":"author","type":"string"},
       {"name":"Waiting","property":"waiting","type":"string"}
     ]},
     {"name":"BinaryIdentifier","key":["Index"],"fields":[

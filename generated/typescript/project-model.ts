@@ -8,6 +8,8 @@ export * from "./model.ts";
 
 export type ArtifactName = 
   | "header"
+  | "overview"
+  | "edits"
   | "functions"
   | "strings"
   | "data"
@@ -42,6 +44,16 @@ export class Binary extends $base.Binary {
   /** C declarations, with the types that they need. */
   header(options?: $.OptionsOf<this["getArtifact"]>) {
     return this.getArtifact("header", options);
+  }
+
+  /** What the binary is, how much is in it, and where to start reading. */
+  overview(options?: $.OptionsOf<this["getArtifact"]>) {
+    return this.getArtifact("overview", options);
+  }
+
+  /** A list of the edits that are on record, with their authors and what the analysis had said. */
+  edits(options?: $.OptionsOf<this["getArtifact"]>) {
+    return this.getArtifact("edits", options);
   }
 
   /** A list of functions, with their addresses, sizes and prototypes. */

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from osteon.disassembly import Disassembly
     from osteon.evidence import Evidence
     from osteon.regions import Regions
-    from osteon.rows import FunctionRow, StringRow, XrefRow
+    from osteon.rows import EditRow, FunctionRow, StringRow, XrefRow
     from osteon.syntax import Syntax
 
 
@@ -42,6 +42,8 @@ class ArtifactMixin(Node):
     def get_artifact(self, name: Literal["strings"], **options: Unpack[Options]) -> Listing[StringRow]: ...
     @overload
     def get_artifact(self, name: Literal["xrefs"], **options: Unpack[Options]) -> Listing[XrefRow]: ...
+    @overload
+    def get_artifact(self, name: Literal["edits"], **options: Unpack[Options]) -> Listing[EditRow]: ...
     @overload
     def get_artifact(self, name: str, **options: Unpack[Options]) -> Artifact[object]: ...
     def get_artifact(self, name: str, **options: Unpack[Options]) -> Artifact[object]:

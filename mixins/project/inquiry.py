@@ -11,10 +11,12 @@ from osteon.tree import Node
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from osteon.artifacts import Listing
     from osteon.code import FunctionCode, Value
     from osteon.disassembly import Instruction
     from osteon.model.project import DynamicFunction, Function
     from osteon.query import Answer, Call, CallValue, Reference
+    from osteon.rows import SearchRow
     from osteon.syntax import FunctionSyntax
 
 # The packages of the answers are imported when they are first needed, to keep the start quick.
@@ -47,6 +49,10 @@ def _place_of(model: Node, end: object) -> list[object]:
 
 
 class ProgramInquiryMixin(Node):
+    def search(self, query: str = "") -> Listing[SearchRow]:
+        """What has all the words in its name or its text, or lies at an address."""
+        return cast("Listing[SearchRow]", session_behind(self).artifact("search", [query], {}))
+
     def calls(self) -> list[Call]:
         """Every call in the program."""
         return list(_answer(self, "callsIn").calls)

@@ -7,6 +7,8 @@ import type { FunctionSyntax, Syntax } from "../../generated/typescript/syntax.t
 import { InputError } from "../../src/support/errors.ts";
 import { Entity } from "../../src/tree/index.ts";
 import { entityAt, questionsOf, requiredAt, spell } from "./answers.ts";
+import type { ArtifactNamed } from "./artifact.ts";
+import { engineOf } from "./engine.ts";
 import { type End, rememberEnds } from "./query.ts";
 import type { FlowEnd, InitialValue } from "./questions.ts";
 
@@ -31,6 +33,10 @@ const referencesTo = (entity: Entity): readonly Reference[] =>
 
 export function programInquiryMixin() {
   return {
+    /** What has all the words in its name or its text, or lies at an address. */
+    search(query = ""): ArtifactNamed<"search"> {
+      return engineOf(this).artifactOf("search", [query]) as ArtifactNamed<"search">;
+    },
     /** Every call in the program. */
     calls(): readonly Call[] {
       return questionsOf(this).callsIn().calls;

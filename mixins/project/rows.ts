@@ -1,5 +1,5 @@
 // The `data` of the artifacts that are lists. Addresses are text, as in `0x1420`. python/osteon/rows.py has the same.
-import type { FunctionAttribute } from "../../generated/typescript/model.ts";
+import type { EditAction, FunctionAttribute } from "../../generated/typescript/model.ts";
 
 export type FunctionRow = {
   address: string;
@@ -32,6 +32,52 @@ export type XrefRow = {
   through?: string;
 };
 
+export type SearchRow = {
+  kind:
+    | "function"
+    | "import"
+    | "variable"
+    | "struct"
+    | "union"
+    | "enum"
+    | "typedef"
+    | "field"
+    | "constant"
+    | "string";
+  /** As C prints it, with a field as `node.next`; or a string's text. */
+  name: string;
+  /** Its own, or the one inside it that was asked for. Empty for a type or an import. */
+  address: string;
+  path: string;
+};
+
+export type EditRow = {
+  path: string;
+  action: EditAction;
+  /** The name that its commit gave, or the steps that made it; otherwise empty. */
+  author: string;
+  /** What the analysis had said, and what is there now, as text or as JSON. */
+  was: string;
+  value: string;
+};
+
+type SizedFunction = { name: string; address: string; size: number };
+
+export type Overview = {
+  binary: string;
+  architecture: string;
+  libraries: string[];
+  counts: Record<
+    "functions" | "unnamedFunctions" | "failedFunctions" | "imports" | "variables" | "strings" | "structs",
+    number
+  >;
+  /** `main`, the entry point and the largest exports. */
+  starts: SizedFunction[];
+  largest: SizedFunction[];
+  /** Those that the most prototypes, variables and other types refer to. */
+  structs: { name: string; size: number; users: number }[];
+};
+
 export type PassRow = {
   function: string;
   pass: string;
@@ -44,6 +90,9 @@ export interface ArtifactRows {
   functions: FunctionRow[];
   strings: StringRow[];
   xrefs: XrefRow[];
+  search: SearchRow[];
+  edits: EditRow[];
+  overview: Overview;
   /** Only with `audit`, `timings` or `dumps`. */
   decompile: PassRow[] | undefined;
 }

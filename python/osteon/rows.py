@@ -18,6 +18,21 @@ class StringRow(TypedDict):
     functions: list[str]
 
 
+class SearchRow(TypedDict):
+    kind: str
+    name: str
+    address: str
+    path: str
+
+
+class EditRow(TypedDict):
+    path: str
+    action: str
+    author: str
+    was: str
+    value: str
+
+
 XrefRow = TypedDict(
     "XrefRow",
     {"address": str, "from": str, "kind": str, "to": str, "target": str, "through": NotRequired[str]},

@@ -26,21 +26,24 @@ class ModelProject(Generic[Model]):
         self.model = model
         """Edit it freely: artifacts follow at once, and `commit` stores it."""
 
-    def commit(self) -> None:
+    def commit(self, *, author: str | None = None) -> None:
         """Verifies the model and stores it, all or nothing.
 
         What others have stored meanwhile is merged in. If they changed the same attribute, this raises
-        `ConflictError`.
+        `ConflictError`. An `author` is recorded with the changes.
         """
-        self._store("commit")
+        self._store("commit", author=author)
 
     def revert(self) -> None:
         """Goes back to the stored model."""
         self.model._linked().call("revert")
 
-    def undo(self) -> None:
-        """Takes back the last commit, by any process, with any analyses after it. It stores the result."""
-        self._store("undo")
+    def undo(self, *, author: str | None = None, all: bool = False) -> None:
+        """Takes back the last commit, by any process, with any analyses after it. It stores the result.
+
+        With an `author`, it is the last of theirs, or `all` of them, and others' later commits stay.
+        """
+        self._store("undo", author=author, all=all)
 
     def redo(self) -> None:
         """Makes again what `undo` took back, unless there has been another edit since."""

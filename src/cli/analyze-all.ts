@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type AnalyzeOptions, loadSteps, Project } from "../project/index.ts";
-import { storeAt } from "../project/target.ts";
+import { defaultFolder, storeAt } from "../project/target.ts";
 import { InputError } from "../support/errors.ts";
 import { onFile, writeAtomically } from "../support/files.ts";
 import type { AnalyzeFlags } from "./commands/analyze.ts";
@@ -51,7 +51,7 @@ function folderChooser(
     let name = basename(path);
     for (let number = 2; taken.has(name); number++) name = `${basename(path)}-${number}`;
     taken.add(name);
-    return join(output ?? ".", `${name}.osteon`);
+    return join(output ?? ".", defaultFolder(name));
   };
 }
 

@@ -7,6 +7,7 @@ import { register as declare } from "./commands/declare.ts";
 import { register as edit } from "./commands/edit.ts";
 import { register as generate } from "./commands/generate.ts";
 import { register as list } from "./commands/list.ts";
+import { register as mcp } from "./commands/mcp.ts";
 import { register as model } from "./commands/model.ts";
 import { register as opt } from "./commands/opt.ts";
 import { register as run } from "./commands/run.ts";
@@ -15,7 +16,7 @@ import { note, print } from "./output.ts";
 
 const WRONG_USAGE = 2;
 
-const COMMANDS = [analyze, artifact, run, opt, declare, edit, list, model, generate];
+const COMMANDS = [analyze, artifact, run, opt, declare, edit, list, mcp, model, generate];
 
 function createProgram(): Command {
   const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));

@@ -1,5 +1,13 @@
 export type { Artifact, ArtifactOptions } from "../../mixins/project/artifact.ts";
-export type { FunctionRow, PassRow, StringRow, XrefRow } from "../../mixins/project/rows.ts";
+export type {
+  EditRow,
+  FunctionRow,
+  Overview,
+  PassRow,
+  SearchRow,
+  StringRow,
+  XrefRow,
+} from "../../mixins/project/rows.ts";
 export { ConflictError } from "../store/model-repository.ts";
 export { InputError } from "../support/errors.ts";
 export type { AnalyzeOptions, OpenOptions, Progress, UserStep } from "./analysis/options.ts";

@@ -3,7 +3,7 @@ import type { Type } from "../../generated/typescript/model.ts";
 import type { Binary, Function, StructDefinition } from "../../generated/typescript/project-model.ts";
 import type { ArtifactNamed, ArtifactOptions, KnownArtifact } from "../../mixins/project/artifact.ts";
 import { attachEngine, engineOf } from "../../mixins/project/engine.ts";
-import type { DeclareResult } from "../c/declare/index.ts";
+import type { DeclareOptions, DeclareResult } from "../c/declare/index.ts";
 import type { Step, StepReport } from "../steps/index.ts";
 import { ModelProject } from "../store/model-project.ts";
 import { MemoryStore } from "../store/store.ts";
@@ -148,8 +148,8 @@ export class Project extends ModelProject<Binary> {
   }
 
   /** Reads C declarations into the model. `fileName` is for messages, and for `#include "…"`. */
-  declare(text: string, fileName?: string): DeclareResult {
-    const result = this.#editor.declare(text, fileName);
+  declare(text: string, fileName?: string, options?: DeclareOptions): DeclareResult {
+    const result = this.#editor.declare(text, fileName, options);
     for (const warning of result.warnings) this.#session.warn(warning);
     return result;
   }

@@ -1,6 +1,6 @@
 // What a path that a user gives stands for.
 import { closeSync, existsSync, openSync, readSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { InputError } from "../support/errors.ts";
 import { onFile } from "../support/files.ts";
 import { FileStore, MODEL_FILE } from "./store/file-store.ts";
@@ -30,3 +30,6 @@ export function storeAt(path: string, isRaw = false): FileStore | undefined {
     throw new InputError(`${path} is not a project: it has no ${MODEL_FILE}`);
   });
 }
+
+/** The folder of a binary's project, unless the user names one. */
+export const defaultFolder = (binary: string): string => `${basename(binary)}.osteon`;

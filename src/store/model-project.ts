@@ -1,8 +1,12 @@
 import { InputError } from "../support/errors.ts";
 import type { Entity, Root } from "../tree/index.ts";
+import type { Commit, Direction, Selection } from "./undo-log.ts";
 import type { WorkingCopy } from "./working-copy.ts";
 
-type Stored<Model extends Root> = Pick<WorkingCopy<Model>, "model" | "commit" | "revert" | "move">;
+type Stored<Model extends Root> = Pick<
+  WorkingCopy<Model>,
+  "model" | "commit" | "revert" | "move" | "commits"
+>;
 
 const projects = new WeakMap<object, ModelProject<Root>>();
 
@@ -20,10 +24,10 @@ export class ModelProject<Model extends Root> {
 
   /**
    * Verifies the model and stores it, all or nothing. What others have stored meanwhile is merged in; if
-   * they changed the same attribute, this throws a `ConflictError`.
+   * they changed the same attribute, this throws a `ConflictError`. An `author` is recorded with the changes.
    */
-  commit(): void {
-    this.#working.commit();
+  commit({ author }: { author?: string } = {}): void {
+    this.#working.commit(author || undefined);
   }
 
   /** Goes back to the stored model. */
@@ -31,9 +35,17 @@ export class ModelProject<Model extends Root> {
     this.#working.revert();
   }
 
-  /** Takes back the last commit, by any process, with any analyses that came after it. It stores the result. */
-  undo(): void {
-    this.#working.move("undo");
+  /**
+   * Takes back the last commit, by any process, with any analyses that came after it. It stores the result.
+   * With an `author`, it is the last of theirs, or `all` of them, and others' later commits stay.
+   */
+  undo(selection?: Selection): void {
+    this.#working.move("undo", selection);
+  }
+
+  /** The commits that `undo`, or `redo`, would go through, with the next first. */
+  commits(direction: Direction = "undo", count = Infinity): Commit[] {
+    return this.#working.commits(direction, count);
   }
 
   /** Makes again what `undo` took back, unless there has been another edit since. */

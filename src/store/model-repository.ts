@@ -4,7 +4,7 @@ import { InputError, present } from "../support/errors.ts";
 import { type Conflict, formatProblem, type Root } from "../tree/index.ts";
 import type { ModelVersion } from "./model-version.ts";
 import type { Store } from "./store.ts";
-import { type Direction, type Revision, UndoLog } from "./undo-log.ts";
+import { type Commit, type Direction, type Revision, type Selection, UndoLog } from "./undo-log.ts";
 
 /** Another writer changed the same attributes. Nothing was stored, and the model keeps our changes. */
 export class ConflictError extends InputError {
@@ -36,6 +36,7 @@ export interface Draft<Model, Version> extends Committed<Model, Version> {
 export interface Working<Version> {
   readonly base: Version;
   readonly body: string | undefined;
+  readonly author?: string;
 }
 
 export abstract class ModelRepository<
@@ -48,7 +49,11 @@ export abstract class ModelRepository<
   /** A model's text, without what the repository itself records in it. */
   abstract bodyOf(model: Model): string;
   protected abstract versionOf(text: string): Version;
-  protected abstract edited(from: Version, body: string): { version: Version; revision: Revision };
+  protected abstract edited(
+    from: Version,
+    body: string,
+    author?: string,
+  ): { version: Version; revision: Revision };
   protected abstract merged(base: Version, ours: Version, theirs: Version): Merged<Model, Version>;
   /** The version of a model that an undo or a redo made of `stored`. */
   protected abstract moved(stored: Version, model: Model): Version;
@@ -80,18 +85,23 @@ export abstract class ModelRepository<
     });
   }
 
-  commit(base: Version, edited: Model): Committed<Model, Version> {
+  commit(base: Version, edited: Model, author?: string): Committed<Model, Version> {
     const body = this.bodyOf(edited);
     return this.update((stored) => {
-      const { revision, ...draft } = this.#draft(stored, { base, body });
-      return { ...draft, afterwards: (log) => revision && log.add(revision) };
+      const { revision, ...draft } = this.#draft(stored, { base, body, author });
+      return { ...draft, afterwards: (log) => revision && log.add({ ...revision, author }) };
     }, base.text);
   }
 
-  move(direction: Direction): Committed<Model, Version> {
+  /** The commits that can be undone, or redone, with the next first. */
+  commits(direction: Direction, count: number): Commit[] {
+    return this.store.inspect(() => new UndoLog(this.store.shelf).commits(direction, count));
+  }
+
+  move(direction: Direction, selection?: Selection): Committed<Model, Version> {
     return this.update((text) => {
       const stored = this.versionOf(text ?? "");
-      const { model, settle } = new UndoLog(this.store.shelf).move(direction, stored);
+      const { model, settle } = new UndoLog(this.store.shelf).move(direction, stored, selection);
       return { version: this.moved(stored, model), model, afterwards: settle };
     });
   }
@@ -124,11 +134,11 @@ export abstract class ModelRepository<
     return present(committed);
   }
 
-  #draft(stored: string | undefined, { base, body }: Working<Version>): Draft<Model, Version> {
+  #draft(stored: string | undefined, { base, body, author }: Working<Version>): Draft<Model, Version> {
     const isAlone = stored === undefined || stored === base.text;
     const start = this.upgraded(isAlone ? base : this.versionOf(stored));
     if (body === undefined) return { stored, start, version: start };
-    const ours = this.edited(isAlone ? start : base, body);
+    const ours = this.edited(isAlone ? start : base, body, author);
     return { stored, start, ...ours, ...(!isAlone && this.merge(base, ours.version, start)) };
   }
 }

@@ -4,16 +4,28 @@ import { type Change, Diff, ModelError, overlay, type Root } from "../tree/index
 import type { ModelVersion } from "./model-version.ts";
 import type { Shelf } from "./store.ts";
 
+export interface Commit {
+  readonly author?: string;
+  readonly changes: readonly Change[];
+}
+
+/** Which commits to undo: the last one, unless `all` is set; and only an `author`'s, if one is given. */
+export interface Selection {
+  readonly author?: string;
+  readonly all?: boolean;
+}
+
 /** One change of the stored model. */
-export interface Revision {
+export interface Revision extends Commit {
   /** False for an analysis that only followed from edits. It is undone together with the edit before it. */
   readonly isEdit: boolean;
-  readonly changes: readonly Change[];
   /** The changes of what the repository itself records in the model. */
   readonly record: readonly Change[];
 }
 
 export type Direction = "undo" | "redo";
+
+type Shelved = [name: string, revision: Revision];
 
 const MOST_REVISIONS = 1000;
 const NUMBER_DIGITS = 9;
@@ -43,9 +55,16 @@ export class UndoLog {
   move<Model extends Root>(
     direction: Direction,
     stored: ModelVersion<Model>,
+    { author, all = false }: Selection = {},
   ): { model: Model; settle: () => void } {
-    const moved = this.#nextEdit(direction);
-    if (!moved.some(([, { isEdit }]) => isEdit)) throw new InputError(`there is nothing to ${direction}`);
+    const moved: Shelved[] = [];
+    for (const { edit, revisions } of this.#edits(direction)) {
+      if (author !== undefined && edit.author !== author) continue;
+      moved.push(...revisions);
+      if (!all) break;
+    }
+    if (moved.length === 0)
+      throw new InputError(`there is nothing ${author === undefined ? "" : `by ${author} `}to ${direction}`);
     const model = stored.parse();
     try {
       for (const [, { changes, record }] of moved) {
@@ -68,29 +87,40 @@ export class UndoLog {
     return { model, settle };
   }
 
-  /** One edit with the analyses after it, in the order in which they are to be undone or redone. */
-  #nextEdit(direction: Direction): [name: string, revision: Revision][] {
-    const found: [string, Revision][] = [];
-    for (const name of this.#names(direction).reverse()) {
-      const revision = this.#read(name);
-      if (direction === "redo" && revision.isEdit && found.length > 0) break;
-      found.push([name, revision]);
-      if (direction === "undo" && revision.isEdit) break;
+  commits(direction: Direction, count: number): Commit[] {
+    const found: Commit[] = [];
+    for (const { edit } of this.#edits(direction)) {
+      if (found.length >= count) break;
+      found.push({ author: edit.author, changes: edit.changes });
     }
     return found;
   }
 
+  /** Each edit with the analyses after it, in the order in which they are to be undone or redone. */
+  *#edits(direction: Direction): Generator<{ edit: Revision; revisions: Shelved[] }> {
+    const revisions: Shelved[] = [];
+    for (const name of this.#names(direction).reverse()) {
+      const revision = this.#read(name);
+      if (direction === "redo" && revision.isEdit && revisions.length > 0)
+        yield { edit: revisions[0][1], revisions: revisions.splice(0) };
+      revisions.push([name, revision]);
+      if (direction === "undo" && revision.isEdit) yield { edit: revision, revisions: revisions.splice(0) };
+    }
+    if (revisions.at(0)?.[1].isEdit) yield { edit: revisions[0][1], revisions };
+  }
+
   #read(name: string): Revision {
     try {
-      const { isEdit, changes, record } = JSON.parse(this.shelf.read(name) ?? "");
+      const { isEdit, author, changes, record } = JSON.parse(this.shelf.read(name) ?? "");
       const [checked, recorded] = [changes, record].map((data) => Diff.fromData(data).changes);
-      return { isEdit: isEdit === true, changes: checked, record: recorded };
+      const signed = typeof author === "string" ? author : undefined;
+      return { isEdit: isEdit === true, author: signed, changes: checked, record: recorded };
     } catch {
       throw new InputError(`${this.shelf.pathOf(name)}: it is damaged; delete it`);
     }
   }
 
-  #push(direction: Direction, { isEdit, changes, record }: Revision): void {
+  #push(direction: Direction, { isEdit, author, changes, record }: Revision): void {
     const last = Number.parseInt(
       this.#names(direction)
         .at(-1)
@@ -98,7 +128,7 @@ export class UndoLog {
       10,
     );
     const name = `${direction}-${String(last + 1).padStart(NUMBER_DIGITS, "0")}.json`;
-    const data = { isEdit, changes: new Diff(changes).toData(), record: new Diff(record).toData() };
+    const data = { isEdit, author, changes: new Diff(changes).toData(), record: new Diff(record).toData() };
     this.shelf.write(name, JSON.stringify(data));
   }
 

@@ -11,7 +11,7 @@ import {
 } from "../tree/index.ts";
 import type { Committed, Draft, ModelRepository } from "./model-repository.ts";
 import type { ModelVersion } from "./model-version.ts";
-import type { Direction } from "./undo-log.ts";
+import type { Commit, Direction, Selection } from "./undo-log.ts";
 
 export class WorkingCopy<Model extends Root, Version extends ModelVersion<Model> = ModelVersion<Model>> {
   readonly model: Model;
@@ -45,10 +45,10 @@ export class WorkingCopy<Model extends Root, Version extends ModelVersion<Model>
     this.#verifiedRevision = revision;
   }
 
-  commit(): void {
+  commit(author?: string): void {
     this.verify();
     if (!this.#isChanged()) return;
-    const committed = this.repository.commit(this.#base.version, this.model);
+    const committed = this.repository.commit(this.#base.version, this.model, author);
     this.become(committed, committed.model === undefined);
   }
 
@@ -59,12 +59,16 @@ export class WorkingCopy<Model extends Root, Version extends ModelVersion<Model>
   }
 
   /** Undoes or redoes the last edit that was stored. */
-  move(direction: Direction): void {
+  move(direction: Direction, selection?: Selection): void {
     if (this.#isChanged() && !this.model.equals(this.#base.version.parse()))
       throw new InputError(
         `cannot ${direction} while there are changes to commit; commit or revert them first`,
       );
-    this.become(this.repository.move(direction), true);
+    this.become(this.repository.move(direction, selection), true);
+  }
+
+  commits(direction: Direction, count: number): Commit[] {
+    return this.repository.commits(direction, count);
   }
 
   /** What a commit would store. */

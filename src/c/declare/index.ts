@@ -25,6 +25,11 @@ export interface DeclareResult {
   readonly warnings: readonly string[];
 }
 
+export interface DeclareOptions {
+  /** False refuses macros and includes, so that the text can make Osteon run nothing and read no file. */
+  readonly preprocess?: boolean;
+}
+
 const MOST_ERRORS = 20;
 
 /**
@@ -38,15 +43,16 @@ export function declare(
   text: string,
   fileName = "declarations.h",
   image?: () => Image | undefined,
+  { preprocess = true }: DeclareOptions = {},
 ): DeclareResult {
-  let reader = new DeclarationReader(model, new HeaderSource(text, fileName), true, image);
+  let reader = new DeclarationReader(model, new HeaderSource(text, fileName, preprocess), true, image);
   const parts = unnamedParts(reader);
   try {
     refuse(readAll(reader));
     const renames = findRenames(reader);
     if (renames.size > 0) {
       reader.editor.undo();
-      reader = new DeclarationReader(model, new HeaderSource(text, fileName), true, image);
+      reader = new DeclarationReader(model, new HeaderSource(text, fileName, preprocess), true, image);
       for (const [name, definition] of renames) {
         reader.editor.set(definition, "name", name);
         reader.scope.tags.set(name, definition);

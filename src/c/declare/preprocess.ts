@@ -64,9 +64,11 @@ function needsPreprocessor(text: string): boolean {
 }
 
 /** The text itself if it has no macros or includes, else the preprocessor's output, with line markers. */
-export function preprocess(original: string, fileName: string): string {
+export function preprocess(original: string, fileName: string, isTrusted: boolean): string {
   const text = withoutPrelude(original);
   if (!needsPreprocessor(text)) return text;
+  if (!isTrusted)
+    throw new InputError("macros and includes are not read here; write them out, or use `osteon declare`");
   const [compiler, ...flags] = (process.env.CC || "cc").trim().split(/\s+/);
   const folder = dirname(fileName);
   const done = spawnSync(compiler, [...flags, "-E", "-xc", "-w", "-I.", "-Ulinux", "-Uunix", "-Ui386", "-"], {

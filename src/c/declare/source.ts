@@ -48,12 +48,14 @@ export class HeaderSource {
   constructor(
     typed: string,
     readonly fileName: string,
+    /** Whether it may run the preprocessor, which reads any file that the text names. */
+    isTrusted = false,
   ) {
     const original = typed
       .replace(/^\uFEFF/, "")
       .replace(/\r\n?/g, "\n")
       .replace(/[\u00A0\f]/g, " ");
-    const { masked, notes } = maskExtensions(preprocess(original, fileName));
+    const { masked, notes } = maskExtensions(preprocess(original, fileName, isTrusted));
     this.text = masked;
     this.notes = notes.filter(({ name }) => name !== "directive");
     this.lineStarts = lineStartsOf(masked);

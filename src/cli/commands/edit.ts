@@ -4,6 +4,7 @@ import {
   EDIT_OPERATIONS,
   type EditOperation,
   usageOf,
+  watchFunctions,
 } from "../../project/editing/operations.ts";
 import type { Project } from "../../project/index.ts";
 import { messageOf } from "../../support/errors.ts";
@@ -19,7 +20,11 @@ const COMMANDS: Record<string, EditOperation<Project>> = {
     run: (project, file = "-") =>
       file === "-" ? project.batch(readStandardInput()) : project.batch(readText(file), file),
   },
-  undo: { operands: [], doc: "take back the last edit", run: (project) => project.undo() },
+  undo: {
+    operands: ["[author]"],
+    doc: "take back the last edit, or all those of an author such as agent",
+    run: (project, author?: string) => project.undo({ author, all: author !== undefined }),
+  },
   redo: { operands: [], doc: "make again what undo took back", run: (project) => project.redo() },
 };
 
@@ -42,16 +47,6 @@ function choose(words: readonly string[], command: Command): (project: Project) 
   }
 }
 
-/** Finding the code of functions that came or went takes an analysis. */
-function editAndAnalyse(project: Project, edit: (project: Project) => unknown, name: string): unknown {
-  const entries = (): string => project.model.functions.map(({ entry }) => entry).join();
-  const before = entries();
-  const result = edit(project);
-  const isEdit = name === "batch" || name in EDIT_OPERATIONS;
-  if (isEdit && project.hasBinary && entries() !== before) project.analyze();
-  return result;
-}
-
 export function register(program: Command): void {
   withPluginFlag(program.command("edit"))
     .description("rename, retype or comment things in a project")
@@ -63,6 +58,12 @@ export function register(program: Command): void {
     .action(async (path: string, name: string, operands: string[], flags: ProjectFlags, command: Command) => {
       const edit = choose([name, ...operands], command);
       const { editProject } = await import("../edit-project.ts");
-      editProject(path, (project) => editAndAnalyse(project, edit, name), await pluginsOf(flags));
+      const isEdit = name === "batch" || name in EDIT_OPERATIONS;
+      const editAndAnalyse = (project: Project): unknown => {
+        const { result, needsAnalysis } = watchFunctions(project, () => edit(project));
+        if (isEdit && needsAnalysis) project.analyze();
+        return result;
+      };
+      editProject(path, editAndAnalyse, await pluginsOf(flags));
     });
 }

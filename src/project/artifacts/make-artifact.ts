@@ -6,7 +6,7 @@ import { Query } from "../../store/memo.ts";
 import { InputError, present } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import { forTerminal } from "../../support/terminal-text.ts";
-import { pathOf, Root } from "../../tree/index.ts";
+import { pathOf, Root, revisionOf } from "../../tree/index.ts";
 import { type EntityLike, findEntities, nounsOf, subjectOf, type TopEntity } from "../entities.ts";
 import { REST, TYPES } from "../memo/facts.ts";
 import type { Session } from "../session.ts";
@@ -120,7 +120,7 @@ export function makeArtifact(
     warn: session.warn,
   };
   const produce = present(PRODUCERS.get(entry.name), `a producer of ${entry.name}`);
-  const key = JSON.stringify([entry.name, subjects, options]);
+  const key = JSON.stringify([entry.name, subjects, options, entry.readsHistory && revisionOf(model)]);
   const reads = entry.ignoresTypes ? [REST] : [REST, TYPES];
   const made = session.memoOf(model).get(ARTIFACTS, key, reads, () => produce(request));
   // The caller gets a copy of whatever it could change.

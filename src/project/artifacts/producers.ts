@@ -5,15 +5,18 @@ import { produceCode, produceSyntax } from "./code.ts";
 import { produceData } from "./data.ts";
 import { produceDecompile } from "./decompile.ts";
 import { produceDisassembly } from "./disassemble.ts";
+import { produceEdits } from "./edits.ts";
 import { produceEvidence } from "./evidence.ts";
 import { produceFunctions } from "./functions.ts";
 import { produceHeader } from "./header.ts";
 import { produceIr } from "./ir.ts";
 import { produceLayoutSvg } from "./layout-svg.ts";
+import { produceOverview } from "./overview.ts";
 import type { Producer } from "./producer.ts";
 import { produceRecompilable } from "./recompilable.ts";
 import { produceRegions } from "./regions.ts";
 import { produceReport } from "./report.ts";
+import { produceSearch } from "./search.ts";
 import { produceStrings } from "./strings.ts";
 import { produceTypesSvg } from "./types-svg.ts";
 import { produceXrefs } from "./xrefs.ts";
@@ -28,6 +31,9 @@ export const PRODUCERS = new Map<string, Producer>([
   ["regions", produceRegions],
   ["recompilable", produceRecompilable],
   ["data", produceData],
+  ["overview", produceOverview],
+  ["search", produceSearch],
+  ["edits", produceEdits],
   ["functions", produceFunctions],
   ["strings", produceStrings],
   ["xrefs", produceXrefs],

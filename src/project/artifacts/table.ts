@@ -18,6 +18,7 @@ export interface ArtifactEntry {
   readonly model?: string;
   readonly needsCode?: boolean;
   readonly ignoresTypes?: boolean;
+  readonly readsHistory?: boolean;
 }
 
 let table: readonly ArtifactEntry[] | undefined;

@@ -16,7 +16,7 @@ import {
 } from "../../../generated/typescript/model.ts";
 import { prototypeOf } from "../../../mixins/base/types.ts";
 import type { Image } from "../../binary/image.ts";
-import { type DeclareResult, declare, parseTypeName } from "../../c/declare/index.ts";
+import { type DeclareOptions, type DeclareResult, declare, parseTypeName } from "../../c/declare/index.ts";
 import { importCopiedTo } from "../../c/names/index.ts";
 import { spellType } from "../../c/tree/spelling.ts";
 import { SystemConstants } from "../../debug/library/constants.ts";
@@ -178,12 +178,12 @@ export class Editor {
   }
 
   /** A prototype that the code contradicts is only reported, since a header speaks of many functions. */
-  declare(text: string, fileName?: string): DeclareResult {
+  declare(text: string, fileName?: string, options?: DeclareOptions): DeclareResult {
     const { model } = this;
     const before = model.clone();
     const revision = revisionOf(model);
     const attempt = new Attempt(model, this.code, this.#printed, before);
-    const result = declare(model, text, fileName, this.#image);
+    const result = declare(model, text, fileName, this.#image, options);
     const warnings = [...result.warnings];
     for (const entity of changedSince(model, revision).entities.filter(isCallable)) {
       attempt.keep(entity, before.get(pathOf(entity)) as typeof entity);

@@ -1,4 +1,5 @@
 // The edits as words, which is how the command line and a batch give them.
+import type { Binary } from "../../../generated/typescript/model.ts";
 import { InputError } from "../../support/errors.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import type { Editor } from "./editor.ts";
@@ -74,4 +75,15 @@ export function chooseOperation<Subject>(
       `usage: ${command}${usageOf(name, operation)}${isTooMany ? "; put quotes around text that has spaces" : ""}`,
     );
   return (subject) => operation.run(subject, ...operands);
+}
+
+/** Makes edits, and tells whether functions came or went: finding their code takes an analysis. */
+export function watchFunctions<Result>(
+  { model, hasBinary }: { readonly model: Binary; readonly hasBinary: boolean },
+  edit: () => Result,
+): { result: Result; needsAnalysis: boolean } {
+  const entries = (): string => model.functions.map(({ entry }) => entry).join();
+  const before = entries();
+  const result = edit();
+  return { result, needsAnalysis: hasBinary && entries() !== before };
 }

@@ -77,9 +77,9 @@ export class Repository extends ModelRepository<Binary, Version, BinarySource> {
     return new Version(text, this.store.modelPath);
   }
 
-  protected edited(from: Version, body: string): { version: Version; revision: Revision } {
+  protected edited(from: Version, body: string, author?: string): { version: Version; revision: Revision } {
     const edits = from.edits();
-    const changes = edits.record(...from.excerpts(body));
+    const changes = edits.recordBy(author, ...from.excerpts(body));
     const version = from.hasRecord
       ? Version.of(from.file, body, edits, from.coverage, from.history.analysis)
       : new Version(body, from.file);

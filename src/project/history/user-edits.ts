@@ -18,6 +18,7 @@ export interface Edit {
   readonly was: string;
   /** The user's steps that made it; none for a person. */
   readonly steps: readonly string[];
+  readonly author?: string;
   /** What is set, or added: a whole type definition, or the key of any other element. */
   readonly value?: Data;
   /** Whether the model has no place for it, so that its value must be stored beside its path. */
@@ -98,6 +99,7 @@ export class UserEdits {
         action: edit.action,
         was: edit.was,
         steps: edit.step === "" ? [] : edit.step.split(STEP_SEPARATOR),
+        author: edit.author,
         ...(edit.waiting !== "" && { value: parseWaiting(edit), isWaiting: true }),
       })),
     );
@@ -105,12 +107,13 @@ export class UserEdits {
 
   toStored(): StoredEdit[] {
     return this.all.map(
-      ({ path, action, was, steps, value, isWaiting }) =>
+      ({ path, action, was, steps, author = "", value, isWaiting }) =>
         new StoredEdit({
           path,
           action,
           was,
           step: steps.join(STEP_SEPARATOR),
+          author,
           waiting: isWaiting ? JSON.stringify(value ?? null) : "",
         }),
     );
@@ -210,6 +213,15 @@ export class UserEdits {
     if (removed.size > 0)
       for (const path of this.#edits.keys())
         if ([...pathsAbove(path)].some((owner) => removed.has(owner))) this.#edits.delete(path);
+    return changes;
+  }
+
+  /** As `record`, for a commit whose edits bear a name. */
+  recordBy(author: string | undefined, before: Binary, after: Binary): readonly Change[] {
+    const earlier = new Set(author === undefined ? [] : this.#edits.values());
+    const changes = this.record(before, after);
+    if (author !== undefined)
+      for (const edit of this.all) if (!earlier.has(edit)) this.#edits.set(edit.path, { ...edit, author });
     return changes;
   }
 

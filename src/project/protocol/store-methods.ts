@@ -4,6 +4,8 @@ import { openProject, projectOf } from "../../store/index.ts";
 import type { Handle, Handles } from "./handles.ts";
 import { classOf, type SchemaName } from "./root-classes.ts";
 
+type Signed = Handle & { readonly author?: string | null };
+
 export function storeMethods(handles: Handles) {
   const projectAt = ({ handle }: Handle) => projectOf(handles.model(handle));
   /** A binary's model may be that of an analysis, whose engine says why it cannot be stored. */
@@ -14,9 +16,11 @@ export function storeMethods(handles: Handles) {
   return {
     openModelProject: ({ schema, path }: { schema: SchemaName; path: string }) =>
       handles.open(openProject(classOf(schema), path).model),
-    commit: (request: Handle) => keeperOf(request).commit(),
+    commit: ({ author, ...request }: Signed) =>
+      author ? projectAt(request).commit({ author }) : keeperOf(request).commit(),
     revert: (request: Handle) => keeperOf(request).revert(),
-    undo: (request: Handle) => projectAt(request).undo(),
+    undo: ({ author, all, ...request }: Signed & { all?: boolean }) =>
+      projectAt(request).undo({ author: author ?? undefined, all }),
     redo: (request: Handle) => projectAt(request).redo(),
   };
 }

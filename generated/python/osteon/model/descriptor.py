@@ -178,6 +178,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Action", "property": "action", "type": "EditAction", "default": "Set"},
                 {"name": "Was", "property": "was", "type": "string"},
                 {"name": "Step", "property": "step", "type": "string"},
+                {"name": "Author", "property": "author", "type": "string"},
                 {"name": "Waiting", "property": "waiting", "type": "string"},
             ],
         },

@@ -87,6 +87,8 @@ class Edit(_tree.Node):
     """What the analysis had said, as text or as JSON. Setting that again ends the edit."""
     step: str = _tree.field("Step")
     """The user's step that made the edit, if one did."""
+    author: str = _tree.field("Author")
+    """Who committed it, if they gave a name. The MCP server gives `agent`."""
     waiting: str = _tree.field("Waiting")
     """The value as JSON, for as long as the model has no place for it."""
 

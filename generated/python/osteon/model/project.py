@@ -32,6 +32,12 @@ if _typing.TYPE_CHECKING:
     class _Makes_header(_typing.Protocol[_Made]):
         def get_artifact(self, name: _typing.Literal["header"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
 
+    class _Makes_overview(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["overview"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_edits(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["edits"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
     class _Makes_functions(_typing.Protocol[_Made]):
         def get_artifact(self, name: _typing.Literal["functions"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
 
@@ -183,6 +189,14 @@ class Binary(_mixin_ProgramInquiryMixin, _mixin_ArtifactMixin, _mixin_Transactio
     def header(self: _Makes_header[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """C declarations, with the types that they need."""
         return self.get_artifact("header", **options)
+
+    def overview(self: _Makes_overview[_Made], **options: _typing.Unpack[_Options]) -> _Made:
+        """What the binary is, how much is in it, and where to start reading."""
+        return self.get_artifact("overview", **options)
+
+    def edits(self: _Makes_edits[_Made], **options: _typing.Unpack[_Options]) -> _Made:
+        """A list of the edits that are on record, with their authors and what the analysis had said."""
+        return self.get_artifact("edits", **options)
 
     def functions_artifact(self: _Makes_functions[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """A list of functions, with their addresses, sizes and prototypes."""
