@@ -1,5 +1,6 @@
 // Writes are synchronous: the engine blocks the event loop, so buffered output would come late.
 import { writeSync } from "node:fs";
+import { isatty } from "node:tty";
 import { sleep } from "../support/sleep.ts";
 import { forTerminal } from "../support/terminal-text.ts";
 
@@ -52,6 +53,10 @@ export function printArtifact(text: string): void {
   showStatus("");
   write(STANDARD_OUTPUT, asLines(text));
 }
+
+/** Whether results are coloured by default. */
+export const showsColour = (): boolean =>
+  isatty(STANDARD_OUTPUT) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
 
 /** Writes a message to standard error, as whole lines. */
 export function note(text: string): void {

@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { packagePath } from "../support/package-path.ts";
 import { register as analyze } from "./commands/analyze.ts";
 import { register as artifact, spellOptimisationFlags } from "./commands/artifact.ts";
+import { register as compare } from "./commands/compare.ts";
 import { register as declare } from "./commands/declare.ts";
 import { register as edit } from "./commands/edit.ts";
 import { register as generate } from "./commands/generate.ts";
@@ -16,7 +17,7 @@ import { note, print } from "./output.ts";
 
 const WRONG_USAGE = 2;
 
-const COMMANDS = [analyze, artifact, run, opt, declare, edit, list, mcp, model, generate];
+const COMMANDS = [analyze, artifact, run, opt, declare, edit, compare, list, mcp, model, generate];
 
 function createProgram(): Command {
   const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));

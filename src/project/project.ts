@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import type { Differences } from "../../generated/typescript/diff.ts";
+import type { Matching } from "../../generated/typescript/match.ts";
 import type { Type } from "../../generated/typescript/model.ts";
 import type { Binary, Function, StructDefinition } from "../../generated/typescript/project-model.ts";
 import type { ArtifactNamed, ArtifactOptions, KnownArtifact } from "../../mixins/project/artifact.ts";
@@ -12,6 +14,9 @@ import { analyze } from "./analysis/analyze.ts";
 import type { AnalyzeOptions, OpenOptions } from "./analysis/options.ts";
 import { builtinSteps } from "./analysis/schedule.ts";
 import { BinaryFile } from "./binary-file.ts";
+import type { Opened } from "./compare/builds.ts";
+import { diffProjects } from "./compare/differences.ts";
+import { matchProjects } from "./compare/matching.ts";
 import type { Batch } from "./editing/batch.ts";
 import { Editor } from "./editing/editor.ts";
 import type { EditTarget } from "./editing/places.ts";
@@ -147,6 +152,16 @@ export class Project extends ModelProject<Binary> {
     return engineOf(this.model).artifactOf(name, entities, options) as ArtifactNamed<Name>;
   }
 
+  /** Which of this project's functions, variables and types is which in a newer build. Neither project changes. */
+  match(newer: Project): Matching {
+    return matchProjects(this.#opened(), newer.#opened());
+  }
+
+  /** What changed from this project's binary to a newer build, in some functions of either or, with none, in all. */
+  diff(newer: Project, functions: readonly EntityLike[] = []): Differences {
+    return diffProjects(this.#opened(), newer.#opened(), functions);
+  }
+
   /** Reads C declarations into the model. `fileName` is for messages, and for `#include "…"`. */
   declare(text: string, fileName?: string, options?: DeclareOptions): DeclareResult {
     const result = this.#editor.declare(text, fileName, options);
@@ -204,5 +219,10 @@ export class Project extends ModelProject<Binary> {
   /** Stops the project's threads, and frees the memory of those and of its results. The project stays usable. */
   close(): void {
     this.#session.close();
+  }
+
+  #opened(): Opened {
+    this.#working.verify();
+    return { session: this.#session, model: this.model };
   }
 }

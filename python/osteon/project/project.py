@@ -24,15 +24,17 @@ from osteon.project.edits import Edits
 from osteon.project.session import Entity, Session
 from osteon.steps import Step, StepReport
 from osteon.store import ModelProject
-from osteon.tree import Root
+from osteon.tree import Node, Root
 from osteon.tree.node import Data
 from osteon.tree.root import Path
 
 if TYPE_CHECKING:
     from osteon.cfg import ControlFlow
     from osteon.code import Code
+    from osteon.diff import Differences
     from osteon.disassembly import Disassembly
     from osteon.evidence import Evidence
+    from osteon.match import Matching
     from osteon.regions import Regions
     from osteon.rows import FunctionRow, StringRow, XrefRow
     from osteon.syntax import Syntax
@@ -230,6 +232,26 @@ class Project(Edits, ModelProject[Binary]):
         """An artifact of some entities or, with none, of the whole binary."""
         chosen = [entities] if isinstance(entities, Entity) else entities
         return self._session.artifact(name, chosen, options)
+
+    def match(self, newer: Project) -> Matching:
+        """Which of this project's functions, variables and types is which in a newer build."""
+        from osteon.match import Matching
+
+        return Matching._wrap(self._session.call("match", newer=newer._session.handle()))
+
+    def diff(self, newer: Project, functions: Entities = ()) -> Differences:
+        """What changed from this project's binary to a newer build, in some functions of either, or in all."""
+        from osteon.diff import Differences
+
+        def spell(entity: Entity) -> tuple[str, str]:
+            if not isinstance(entity, Node):
+                return "either", self._session.spell(entity)
+            if entity._top() is newer.model:
+                return "new", newer._session.spell(entity)
+            return "old", self._session.spell(entity)
+
+        chosen = [spell(each) for each in ([functions] if isinstance(functions, Entity) else functions)]
+        return Differences._wrap(self._session.call("diff", newer=newer._session.handle(), functions=chosen))
 
     def close(self) -> None:
         """Stops the project's threads and frees their memory. The project stays usable."""

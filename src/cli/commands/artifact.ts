@@ -1,9 +1,8 @@
-import { isatty } from "node:tty";
 import type { Command } from "commander";
 import type { PassRow } from "../../../mixins/project/rows.ts";
 import { InputError } from "../../support/errors.ts";
 import { forTerminal } from "../../support/terminal-text.ts";
-import { note, printArtifact } from "../output.ts";
+import { note, printArtifact, showsColour } from "../output.ts";
 import { interruptibly } from "../progress.ts";
 import {
   collect,
@@ -37,8 +36,7 @@ async function show(name: string, target: string, entities: string[], flags: Art
   const plugins = await pluginsOf(flags);
   tuneV8();
   const { output, json, addresses, assertions, reasons, optimisation, audit, timings, printAfterAll } = flags;
-  const isTerminal =
-    output === undefined && isatty(1) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  const isTerminal = output === undefined && showsColour();
   const colour = !json && (flags.color ?? isTerminal);
   const options = {
     callTree: flags.callTree,

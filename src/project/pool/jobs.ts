@@ -1,6 +1,7 @@
 import { findAccesses } from "../../decompile/evidence/find-accesses.ts";
 import { inspectFunction } from "../../decompile/inspect/job.ts";
 import { summariseFunction } from "../../layout/summary/summarise.ts";
+import { featuresJob, sitesJob } from "../../match/function-features.ts";
 import { summariseWithClues } from "../../naming/clues.ts";
 import { callsJob } from "../../query/calls.ts";
 import { codeJob } from "../../query/code.ts";
@@ -22,6 +23,8 @@ export const JOBS = new Map<string, FunctionJob<never, unknown>>([
   ["evidence", findAccesses],
   ["regions", regionsJob],
   ["recompilable", recompilableBody],
+  ["features", featuresJob],
+  ["sites", sitesJob],
   ["clues", summariseWithClues],
   ["summarise", summariseFunction],
 ]);

@@ -6,6 +6,7 @@ import type { Step } from "../../steps/index.ts";
 import { present } from "../../support/errors.ts";
 import { Root } from "../../tree/index.ts";
 import type { AnalysisStep, AnalyzeOptions } from "../analysis/options.ts";
+import { type EntityLike, findEntities } from "../entities.ts";
 import { Project } from "../project.ts";
 import { editMethods } from "./edit-methods.ts";
 import { type Handle, type Handles, structNamesOf } from "./handles.ts";
@@ -23,6 +24,10 @@ interface ArtifactRequest extends Handle {
   readonly name: string;
   readonly entities: readonly string[];
   readonly options: ArtifactOptions;
+}
+
+interface Comparing extends Handle {
+  readonly newer: number;
 }
 
 export function projectMethods(handles: Handles, callPython: CallPython) {
@@ -60,6 +65,17 @@ export function projectMethods(handles: Handles, callPython: CallPython) {
       const { name, format, text, data } = artifact;
       const model: unknown = artifact.model;
       return { name, format, text, data, structs: model instanceof Root ? structNamesOf(model) : undefined };
+    },
+    match: (request: Comparing) =>
+      projectOf(request)
+        .match(projectOf({ handle: request.newer }))
+        .toData(),
+    diff(request: Comparing & { functions: [side: "old" | "new" | "either", spelling: string][] }) {
+      const [old, newer] = [projectOf(request), projectOf({ handle: request.newer })];
+      const functions = request.functions.flatMap<EntityLike>(([side, text]) =>
+        side === "either" ? text : findEntities((side === "old" ? old : newer).model, text, ["Function"]),
+      );
+      return old.diff(newer, functions).toData();
     },
     builtinSteps({ handle }: Handle) {
       const { project, steps } = stateOf(handle);

@@ -1,0 +1,28 @@
+import { Matching, Pair as PairResult, Unpaired } from "../../../generated/typescript/match.ts";
+import type { Features } from "../../match/features.ts";
+import type { Pair } from "../../match/matcher.ts";
+import { type Address, addressBits, fromMetaAddress } from "../../support/address.ts";
+import { correspond, nameAt, type Opened } from "./builds.ts";
+
+export function matchProjects(old: Opened, fresh: Opened): Matching {
+  const pairs = correspond(old, fresh);
+  const describe = (before: Address, after: Address, { similarity, reason }: Pair) =>
+    new PairResult({
+      oldAddress: addressBits(before),
+      newAddress: addressBits(after),
+      oldName: nameAt(old, before),
+      newName: nameAt(fresh, after),
+      similarity: Math.round(similarity * 100) / 100,
+      reason,
+    });
+  const unpaired = (side: Opened, functions: readonly Features[]) =>
+    functions.map(({ key }) => new Unpaired({ address: addressBits(key), name: nameAt(side, key) }));
+  return new Matching({
+    functions: pairs.functions.map((pair) => describe(pair.old.key, pair.new.key, pair)),
+    removed: unpaired(old, pairs.removed),
+    added: unpaired(fresh, pairs.added),
+    variables: pairs.variables.map(({ variable, address, parts }) =>
+      describe(fromMetaAddress(variable.address), address, parts[0]),
+    ),
+  });
+}
