@@ -240,7 +240,7 @@ class Project(Edits, ModelProject[Binary]):
         return Matching._wrap(self._session.call("match", newer=newer._session.handle()))
 
     def diff(self, newer: Project, functions: Entities = ()) -> Differences:
-        """What changed from this project's binary to a newer build, in some functions of either, or in all."""
+        """What changed from this project's binary to a newer build, in some functions or in all."""
         from osteon.diff import Differences
 
         def spell(entity: Entity) -> tuple[str, str]:
