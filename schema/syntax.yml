@@ -120,6 +120,10 @@ definitions:
       - name: Switch
       - name: Case
         doc: One `case` or `default`. The last of several in a row has their body.
+      - name: Try
+        doc: Its children are its body and its handlers.
+      - name: Catch
+        doc: One handler. Its `Name` is the C++ type that it takes, or `...`.
       - name: Return
       - name: Break
       - name: Continue

@@ -8,6 +8,8 @@ import { functionSyntaxMixin as $functionSyntaxMixin, syntaxNodeMixin as $syntax
  * - `Block`: A list of statements.
  * - `Declaration`: Of a variable, with its initial value if it has one, or of a local type.
  * - `Case`: One `case` or `default`. The last of several in a row has their body.
+ * - `Try`: Its children are its body and its handlers.
+ * - `Catch`: One handler. Its `Name` is the C++ type that it takes, or `...`.
  * - `Goto`: A computed one has a child.
  * - `Variable`: The name of a variable or a function.
  * - `Call`: Its children are what it calls, and then its arguments.
@@ -27,6 +29,8 @@ export type NodeKind =
   | "For"
   | "Switch"
   | "Case"
+  | "Try"
+  | "Catch"
   | "Return"
   | "Break"
   | "Continue"
@@ -245,7 +249,7 @@ const $descriptor: $.Descriptor = {
   "root": "Syntax",
   "scalars": [],
   "enums": [
-    {"name":"NodeKind","members":["Invalid","Function","Parameter","Block","Declaration","ExpressionStatement","If","While","Do","For","Switch","Case","Return","Break","Continue","Goto","Label","Comment","Integer","Float","String","Variable","Cast","Unary","Binary","Assignment","Conditional","Member","Subscript","Call","Compound","Other"]},
+    {"name":"NodeKind","members":["Invalid","Function","Parameter","Block","Declaration","ExpressionStatement","If","While","Do","For","Switch","Case","Try","Catch","Return","Break","Continue","Goto","Label","Comment","Integer","Float","String","Variable","Cast","Unary","Binary","Assignment","Conditional","Member","Subscript","Call","Compound","Other"]},
     {"name":"NodeRole","members":["Invalid","Condition","Body","Otherwise","Start","Step"]}
   ],
   "structs": [

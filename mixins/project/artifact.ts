@@ -15,6 +15,8 @@ export interface ArtifactOptions {
   readonly callTree?: boolean;
   /** Whether each line of C shows the address that it comes from. */
   readonly addresses?: boolean;
+  /** Whether C shows all that an exception runs, in place of `try` and `catch`. */
+  readonly cleanups?: boolean;
   /** Whether a header asserts every size and offset at compile time. */
   readonly assertions?: boolean;
   /** Whether `evidence` tells why parameters share a type, for which it analyses the whole binary again. */

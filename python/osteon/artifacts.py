@@ -18,6 +18,8 @@ class Options(TypedDict, total=False):
     """Whether each function that is asked for brings all that it calls, at any depth."""
     addresses: bool
     """Whether each line of C shows the address that it comes from."""
+    cleanups: bool
+    """Whether C shows all that an exception runs, in place of `try` and `catch`."""
     assertions: bool
     """Whether a header asserts every size and offset at compile time."""
     reasons: bool

@@ -3,11 +3,12 @@
 import type { Address } from "../support/address.ts";
 import type { Memory } from "./memory.ts";
 import { ByteReader, MalformedError } from "./reader.ts";
-import type { UnwindCallSite, UnwindFrame } from "./tables.ts";
+import type { CatchClause, UnwindCallSite, UnwindFrame } from "./tables.ts";
 
 const OMITTED = 0xff;
 const PC_RELATIVE = 0x10;
 const DATA_RELATIVE = 0x30;
+const INDIRECT = 0x80;
 
 /** A reader that knows where its bytes are mapped, as relative pointers need. */
 class PointerReader extends ByteReader {
@@ -240,7 +241,8 @@ export function readCallSites(memory: Memory, frame: UnwindFrame): UnwindCallSit
   if (frame.lsda === undefined) return [];
   const table = new PointerReader(memory, frame.lsda);
   const landingBase = table.pointer(table.u8()) ?? frame.start;
-  if (table.u8() !== OMITTED) table.uleb();
+  const typeEncoding = table.u8();
+  const typesEnd = typeEncoding === OMITTED ? undefined : table.uleb() + table.position;
   const encoding = table.u8();
   const length = table.uleb();
   const tableEnd = table.position + length;
@@ -249,10 +251,37 @@ export function readCallSites(memory: Memory, frame: UnwindFrame): UnwindCallSit
     const start = frame.start + table.number(encoding);
     const end = start + table.number(encoding);
     const landingOffset = table.number(encoding);
-    const catches = table.uleb() !== 0;
+    const action = table.uleb();
     // With clang's basic-block sections, the tables of a function's parts run on into each other.
     if (start < (sites.at(-1)?.end ?? frame.start) || end <= start || end > frame.end) break;
-    sites.push({ start, end, landingPad: landingOffset ? landingBase + landingOffset : undefined, catches });
+    const clauses =
+      action === 0 || typesEnd === undefined
+        ? []
+        : readClauses(new PointerReader(memory, frame.lsda), tableEnd + action - 1, typesEnd, typeEncoding);
+    sites.push({ start, end, landingPad: landingOffset ? landingBase + landingOffset : undefined, clauses });
   }
   return sites;
+}
+
+const MAX_ACTIONS = 1000;
+
+/**
+ * A chain of actions. A positive one is a `catch`, and counts back from the end of the table of types. The others
+ * clean up, or check what the function may throw.
+ */
+function readClauses(table: PointerReader, first: number, typesEnd: number, encoding: number): CatchClause[] {
+  const clauses: CatchClause[] = [];
+  const entryBytes = encoding & 7 ? 1 << ((encoding & 7) - 1) : table.encoding.pointerSize;
+  for (let position = first, count = 0; count < MAX_ACTIONS; count++) {
+    const selector = table.seek(position).sleb();
+    const link = table.position;
+    position = link + table.sleb();
+    if (selector > 0) {
+      const address = table.seek(typesEnd - selector * entryBytes).pointer(encoding);
+      const type = address === undefined ? undefined : { address, isIndirect: (encoding & INDIRECT) !== 0 };
+      clauses.push({ selector, type });
+    }
+    if (position === link) return clauses;
+  }
+  throw new MalformedError("a chain of actions does not end");
 }

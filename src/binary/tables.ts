@@ -149,8 +149,16 @@ export interface UnwindFrame extends AddressRange {
 export interface UnwindCallSite extends AddressRange {
   /** Undefined where exceptions pass on to the caller. */
   readonly landingPad: Address | undefined;
-  /** False where the landing pad only cleans up. */
-  readonly catches: boolean;
+  /** In the order in which they are tried. None where the landing pad only cleans up. */
+  readonly clauses: readonly CatchClause[];
+}
+
+/** One `catch`. */
+export interface CatchClause {
+  /** What the landing pad is told, if this one takes the exception. */
+  readonly selector: number;
+  /** Where the description of its type lies, or a pointer to that. Undefined if it takes anything. */
+  readonly type: { readonly address: Address; readonly isIndirect: boolean } | undefined;
 }
 
 /** What the Objective-C runtime is told of a class, or of what a category adds to one. Types are in its encoding. */

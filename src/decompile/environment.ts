@@ -8,6 +8,7 @@ import type { Value } from "../ir/value.ts";
 import type { Address } from "../support/address.ts";
 import type { Binding } from "./emit/binding.ts";
 import type { Helper } from "./emit/helpers.ts";
+import type { Exceptions } from "./exceptions/model.ts";
 import type { Handover, Reach } from "./frame/pointer-flow.ts";
 
 /** An address, as a typed pointer and a distance in bytes from it. */
@@ -67,6 +68,8 @@ export interface Environment {
   readonly comments: readonly { readonly address: Address; readonly text: string }[];
   /** A type for the whole frame, when that is one object. */
   readonly frameType: CType | undefined;
+  /** Undefined where the C must run, and so cannot leave any path out. */
+  readonly exceptions?: Exceptions | undefined;
   /** The named constants of the binary's system. */
   readonly constants?: SystemConstants | undefined;
   /** In order of address. */

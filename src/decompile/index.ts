@@ -13,6 +13,7 @@ import { reasonFor } from "../support/containment.ts";
 import { FunctionError, InputError, present } from "../support/errors.ts";
 import { protectAccesses } from "./cautious.ts";
 import { type Helper, UNBOUNDED_ARRAYS } from "./emit/helpers.ts";
+import { Exceptions } from "./exceptions/model.ts";
 import {
   buildFunctionTree,
   type FunctionTree,
@@ -36,6 +37,8 @@ export interface DecompileOptions extends PrintOptions, PassOptions {
    * whole: a string is `text_at(address, "…")`, which that output must define.
    */
   readonly isInPlace?: boolean | undefined;
+  /** Shows all that an exception runs, as the machine does it. */
+  readonly cleanups?: boolean | undefined;
 }
 
 /** A local as it is printed, with the `Location` under which the model can name, type or comment it. */
@@ -90,6 +93,7 @@ export function optimisedCode(
     present(entity),
     fn,
     options.isInPlace ?? false,
+    caution ? undefined : new Exceptions(program, present(entity), pipeline, options.cleanups ?? false),
   );
   if (caution) protectAccesses(program, fn, caution);
   if (spare === undefined) program.optimise(fn, pipeline);

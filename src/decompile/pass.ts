@@ -8,6 +8,7 @@ import type { ExpressionOrigins, ResolvedAddress } from "./access/origins.ts";
 import type { Local } from "./emit/locals.ts";
 import type { Variables } from "./emit/variables.ts";
 import type { Environment } from "./environment.ts";
+import type { Handlers } from "./exceptions/handlers.ts";
 import type { FlowGraph } from "./structure/flow-node.ts";
 import type { Label } from "./tidy/names.ts";
 
@@ -17,6 +18,7 @@ export interface Products {
   readonly code: IRContext;
   /** Only for a caller who wants the `addresses`. */
   readonly origins?: ExpressionOrigins;
+  readonly handlers: Handlers;
   readonly variables: Variables;
   readonly graph: FlowGraph;
   readonly addresses: readonly ResolvedAddress[];

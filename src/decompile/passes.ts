@@ -6,6 +6,7 @@ import { restoreMacros } from "./constants/macros.ts";
 import { nameConstants } from "./constants/name-constants.ts";
 import { GraphBuilder } from "./emit/graph.ts";
 import { Variables } from "./emit/variables.ts";
+import { FIND_HANDLERS, FORM_TRY_BLOCKS, NOTE_CLEANUPS, PART_GUARDED_CALLS } from "./exceptions/passes.ts";
 import { partReusedSlots } from "./frame/reused-slots.ts";
 import { type BackEndPass, irPass, pass } from "./pass.ts";
 import { joinBlockMoves } from "./prepare/block-moves.ts";
@@ -28,6 +29,7 @@ import { shapeLastReturn, shapeStatements } from "./tidy/tidy.ts";
 
 /** They undo what compilers do to source. */
 const ON_IR = [
+  FIND_HANDLERS,
   irPass({
     name: "recover-va-arg",
     summary: "Makes va_arg of the choice between a saved register and the stack.",
@@ -109,6 +111,7 @@ const ON_IR = [
     run: ({ code, environment }) =>
       environment.isForReader && joinBlockMoves(code.fn, new LazyMoveFacts(code, environment)),
   }),
+  PART_GUARDED_CALLS,
 ];
 
 /** They type the values, and spell them as C. */
@@ -139,6 +142,7 @@ export const RESOLVING_PASSES = [
 ];
 
 const ON_GRAPH = [
+  FORM_TRY_BLOCKS,
   pass({
     name: "simplify-graph",
     summary: "Joins chains of nodes into one, and tests into && and ||.",
@@ -229,6 +233,7 @@ const ON_TREE = [
     needs: ["body", "variables"],
     run: ({ body, variables }) => insertComments(body, variables.comments()),
   }),
+  NOTE_CLEANUPS,
   pass({
     name: "name-labels",
     summary: "Gives labels the names that the model has for them.",

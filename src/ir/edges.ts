@@ -3,6 +3,7 @@ import type { Cfg } from "./analysis/cfg.ts";
 import type { Block } from "./block.ts";
 import type { IRFunction } from "./function.ts";
 import { Op } from "./opcodes.ts";
+import { VOID } from "./types.ts";
 import { current, type Value } from "./value.ts";
 
 /** What the phis of `target` receive from `source`. */
@@ -75,6 +76,23 @@ export function absorbSuccessor(fn: IRFunction, block: Block): void {
   for (const target of next.successors) target.predecessors[target.predecessors.indexOf(next)] = block;
   next.successors = [];
   next.predecessors = [];
+}
+
+/** Moves an instruction, which is no phi, and those after it to a new block, to which theirs then jumps. */
+export function splitBefore(fn: IRFunction, first: Value): Block {
+  const block = first.block as Block;
+  const rest = fn.addBlock(first.address);
+  for (let value: Value | null = first; value !== null; ) {
+    const next: Value | null = value.next;
+    block.remove(value);
+    rest.insert(value, null);
+    value = next;
+  }
+  [rest.successors, block.successors] = [block.successors, []];
+  for (const target of rest.successors) target.predecessors[target.predecessors.indexOf(block)] = rest;
+  block.insert(fn.create(Op.Jump, VOID, [], 0, undefined, first.address), null);
+  block.addSuccessor(rest);
+  return rest;
 }
 
 /** Returns whether there were any. */

@@ -40,6 +40,7 @@ const KINDS: Record<Expression["kind"] | Exclude<Statement["kind"], "blank">, No
   do: "Do",
   for: "For",
   switch: "Switch",
+  try: "Try",
   return: "Return",
   break: "Break",
   continue: "Continue",
@@ -169,6 +170,11 @@ class Flattener {
         this.expression(row, statement.condition, "Condition");
         this.expression(row, statement.step, "Step");
         this.block(row, statement.body, "Body");
+        break;
+      case "try":
+        this.block(row, statement.body, "Body");
+        for (const { type, body } of statement.handlers)
+          this.block(this.add(row, undefined, { kind: "Catch", name: type, text: `catch (${type})` }), body, "Body");
         break;
       case "switch":
         this.expression(row, statement.value, "Condition");

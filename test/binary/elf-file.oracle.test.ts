@@ -133,7 +133,7 @@ test("landing pads and cold parts belong to their function", () => {
   const addressOf = (name) => image.symbols.find((each) => each.name === name).address;
   const main = image.frameAt(addressOf("main"));
   const [site, ...others] = image.callSites(main).filter(({ landingPad }) => landingPad);
-  expect([others, site.catches, image.frameAt(site.landingPad)]).toEqual([[], true, main]);
+  expect([others, site.clauses.length > 0, image.frameAt(site.landingPad)]).toEqual([[], true, main]);
   const listing = run("objdump", ["-d", `--start-address=${site.start}`, `--stop-address=${site.end}`, path]);
   expect(listing).toContain("<_Z4faili>");
   expect(coldPartsOf(image.symbols).get(addressOf("main.cold"))).toBe(main.start);

@@ -113,7 +113,7 @@ describe.each(["x86_64", "arm64"])("%s", (arch) => {
       const [, lsda] = rows(path, "--unwind-info", /function offset=\w+, LSDA offset=0x(\w+)/g)[0];
       expect([frame.start, frame.lsda]).toEqual([address, image.file.base + Number.parseInt(lsda, 16)]);
       expect(placeIn(open(path), frame.end)).toBe("_Z5firsti+0");
-      expect(image.callSites(frame).some(({ catches }) => catches)).toBe(true);
+      expect(image.callSites(frame).some(({ clauses }) => clauses.length > 0)).toBe(true);
     }
   });
 

@@ -191,6 +191,8 @@ export type Statement = { address?: Address | undefined } & (
       body: Statement[];
     }
   | { kind: "switch"; value: Expression; cases: CaseClause[] }
+  /** A handler's `type` is printed as it is. */
+  | { kind: "try"; body: Statement[]; handlers: { type: string; body: Statement[] }[] }
   | { kind: "return"; value?: Expression | undefined }
   | { kind: "break" }
   | { kind: "continue" }

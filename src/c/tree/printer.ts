@@ -168,6 +168,15 @@ class FunctionPrinter {
       case "switch":
         this.switch(statement, indent);
         break;
+      case "try":
+        this.line(`${indent}${this.keyword("try")} {`);
+        this.statements(statement.body, indent + INDENT);
+        for (const { type, body } of statement.handlers) {
+          this.line(`${indent}} ${this.keyword("catch")} (${type}) {`);
+          this.statements(body, indent + INDENT);
+        }
+        this.line(`${indent}}`);
+        break;
       case "comment":
         this.comment(indent, statement.text);
         break;

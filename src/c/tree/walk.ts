@@ -140,6 +140,8 @@ export function bodiesOf(statement: Statement): readonly Statement[][] {
       return [statement.body];
     case "switch":
       return statement.cases.map((branch) => branch.body);
+    case "try":
+      return [statement.body, ...statement.handlers.map((handler) => handler.body)];
     default:
       return NONE;
   }

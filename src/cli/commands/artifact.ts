@@ -19,6 +19,7 @@ interface ArtifactFlags extends ProjectFlags {
   readonly json?: boolean;
   readonly callTree?: boolean;
   readonly addresses?: boolean;
+  readonly cleanups?: boolean;
   readonly assertions?: boolean;
   readonly reasons?: boolean;
   readonly color?: boolean;
@@ -41,6 +42,7 @@ async function show(name: string, target: string, entities: string[], flags: Art
   const options = {
     callTree: flags.callTree,
     addresses,
+    cleanups: flags.cleanups,
     assertions,
     reasons,
     optimisation,
@@ -76,6 +78,7 @@ function withArtifactFlags(command: Command): Command {
     .option("--optimisation <flag>", "also written -O0, -O (the default), -Os or -Oconfig=FILE", collect)
     .option("--call-tree", "add all the functions that the named ones call, at any depth")
     .option("--addresses", "give each line of C its address")
+    .option("--cleanups", "show all that an exception runs, in place of try and catch")
     .option("--color", "colour C (the default on a terminal)")
     .option("--no-color", "do not");
 }

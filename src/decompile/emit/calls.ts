@@ -1,11 +1,12 @@
 /** Which prototype spells each call. */
 
 import { spellDeclaration, spellType } from "../../c/tree/spelling.ts";
-import { type CType, type FunctionType, pointeeOf } from "../../c/tree/types.ts";
+import { type CType, type FunctionType, pointeeOf, pointerTo, VOID } from "../../c/tree/types.ts";
 import { assemblyNamed } from "../../ir/assembly.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { resultTypes } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
+import { CAUGHT } from "../../machine/exceptions.ts";
 import type { DeclaredCallee, Environment } from "../environment.ts";
 import { VA_ARG } from "../prepare/variable-arguments.ts";
 import { defaultType } from "../values/machine-types.ts";
@@ -40,11 +41,11 @@ export class CallEmitter {
 
   private intrinsic(instruction: Value): DeclaredCallee {
     const inputs = instruction.operands.map(({ type }) => type);
-    const binding = machineBinding(
-      inputs.map(defaultType),
-      resultTypes(instruction.type).map(defaultType),
-      -1,
-    );
+    const results =
+      instruction.name === CAUGHT
+        ? [pointerTo(VOID, instruction.type.size)]
+        : resultTypes(instruction.type).map(defaultType);
+    const binding = machineBinding(inputs.map(defaultType), results, -1);
     const assembly = assemblyNamed(instruction.name);
     const helper = assembly
       ? assemblyHelper(assembly, binding.type)

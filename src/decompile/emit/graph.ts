@@ -23,6 +23,7 @@ import { NO_ADDRESS, type Value } from "../../ir/value.ts";
 import type { Address } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
 import type { ExpressionOrigins } from "../access/origins.ts";
+import { spellThrow } from "../exceptions/macros.ts";
 import { isPlainCopy } from "../prepare/block-moves.ts";
 import { inputsKey } from "../prepare/blocks.ts";
 import { storedText } from "../prepare/stored-text.ts";
@@ -175,6 +176,8 @@ export class GraphBuilder implements Scratch {
   private call(instruction: Value): Expression {
     const { variables, expressions } = this;
     if (instruction.op === Op.Intrinsic && instruction.name === VA_ARG) return this.nextArgument(instruction);
+    const thrown = spellThrow(instruction, variables.environment, (operand) => expressions.use(operand));
+    if (thrown !== undefined) return expressions.traced(thrown, instruction);
     const { type: bound, parameters, extras } = variables.bindingOf(instruction);
     let type = bound;
     const callee = variables.calls.calleeOf(instruction);

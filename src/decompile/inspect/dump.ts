@@ -29,9 +29,11 @@ function withGotos(graph: FlowGraph): Statement[] {
     .flatMap((node) => [{ kind: "label", label: `n${node.id}` }, ...node.statements, ...exitOf(node)]);
 }
 
-function exitOf({ condition, selection, successors }: FlowNode): Statement[] {
+function exitOf({ condition, selection, successors, opens }: FlowNode): Statement[] {
   const jumps = successors.map(({ id }): Statement => ({ kind: "goto", label: `n${id}` }));
   if (condition) return [{ kind: "if", condition, body: [jumps[0]], otherwise: [jumps[1]] }];
+  const handlers = opens?.types.map((type, index) => ({ type, body: [jumps[1 + index]] }));
+  if (handlers) return [{ kind: "try", body: [jumps[0]], handlers }];
   if (selection === undefined) return jumps;
   const cases = jumps.map((jump, index) => ({
     values: [...selection.values[index]],

@@ -63,7 +63,8 @@ function verifyGraph(graph: FlowGraph): string[] {
   });
 }
 
-function exitProblems({ condition, selection, successors }: FlowNode): string[] {
+function exitProblems({ condition, selection, successors, opens }: FlowNode): string[] {
+  if (opens) return successors.length > opens.types.length ? [] : ["it lacks a handler"];
   const exits = selection?.values.length ?? (condition ? 2 : Math.min(successors.length, 1));
   if (condition && selection) return ["it has both a condition and cases"];
   if (successors.length !== exits) return [`it has ${successors.length} successors for ${exits} exits`];
@@ -111,7 +112,7 @@ function verifyBody(outermost: readonly Statement[], hasDeclarations: boolean): 
         forEachVariable(expression, checkMention);
       });
       for (const inner of bodiesOf(statement))
-        visit(inner, canBreak || kind !== "if", canContinue || isLoop(statement));
+        visit(inner, canBreak || kind === "switch" || isLoop(statement), canContinue || isLoop(statement));
       if (variable && kind === "for") visible.delete(keyOf(variable));
     }
     for (const variable of declared) visible.delete(keyOf(variable));

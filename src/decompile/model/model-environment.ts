@@ -29,6 +29,7 @@ import { type Address, fromMetaAddress } from "../../support/address.ts";
 import type { Binding } from "../emit/binding.ts";
 import { builtin, type Helper, typeHelpers } from "../emit/helpers.ts";
 import type { Anchor, Environment, LocalFacts, ShownLiteral } from "../environment.ts";
+import type { Exceptions } from "../exceptions/model.ts";
 import { CalleeReach } from "../frame/callee-reach.ts";
 import type { Handover, Reach } from "../frame/pointer-flow.ts";
 import { statedFamily } from "./constant-families.ts";
@@ -65,6 +66,7 @@ export class ModelEnvironment implements Environment {
     private readonly entity: ModelFunction,
     lifted: IRFunction,
     private readonly isInPlace: boolean,
+    readonly exceptions?: Exceptions,
   ) {
     const { table } = symbols;
     this.table = table;

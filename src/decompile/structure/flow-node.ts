@@ -12,6 +12,11 @@ export interface Selection {
   readonly hasDefault: boolean;
 }
 
+/** A `try` block, by the types that its handlers take. */
+export interface TryBlock {
+  readonly types: readonly string[];
+}
+
 /**
  * Straight-line C and the way on from it. With a `condition`, control goes to successor 0 if it holds and
  * to successor 1 if not. Without successors, the last statement returns or never finishes.
@@ -21,6 +26,10 @@ export class FlowNode {
   successors: FlowNode[] = [];
   condition: Expression | undefined;
   selection: Selection | undefined;
+  /** Its successors are then the block's body, its handlers, and the nodes that must come after them all. */
+  opens: TryBlock | undefined;
+  /** In a function that catches: the innermost block that guards its calls; null if they may throw, and none does. */
+  within: TryBlock | null | undefined;
 
   /** The instruction that ends it. */
   exitAddress: Address | undefined;

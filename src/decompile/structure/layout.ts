@@ -9,10 +9,10 @@ import type { CaseClause, Statement } from "../../c/tree/nodes.ts";
 import { present } from "../../support/errors.ts";
 import { endsInJump } from "../tidy/jumps.ts";
 import { placeCases } from "./cases.ts";
-import type { FlowGraph, FlowNode } from "./flow-node.ts";
+import type { FlowGraph, FlowNode, TryBlock } from "./flow-node.ts";
 import { placeExits } from "./loop-exits.ts";
 import { findNesting, type Site, type SiteLoop } from "./nesting.ts";
-import { placeJoins, type Surroundings } from "./placement.ts";
+import { isLoneExit, placeJoins, type Surroundings } from "./placement.ts";
 import { isJump } from "./simplify-graph.ts";
 import { stepOf } from "./steps.ts";
 import { TailCopier } from "./tails.ts";
@@ -24,6 +24,12 @@ const NOWHERE: Surroundings = { next: undefined, breakTo: undefined, continueTo:
 export interface Edge {
   readonly source: Site;
   readonly target: Site;
+}
+
+/** For code that the compiler has shared or moved, so that it is not printed in its own `try` block. */
+function strayNote(block: TryBlock | null): Statement {
+  const handlers = block?.types.map((type) => `catch (${type})`).join(", ");
+  return { kind: "comment", text: `Exceptions from here go to ${handlers ?? "the caller"}.` };
 }
 
 export class Layout {
@@ -69,11 +75,13 @@ export class Layout {
   private site(site: Site, around: Surroundings, out: Statement[]): Site | undefined {
     const { node } = site;
     this.printed++;
+    if (node.within !== undefined && node.within !== this.tails.within) out.push(strayNote(node.within));
     for (const statement of node.statements) out.push(statement);
     if (site.successors.length === 0) return undefined;
     const joins = site.joins.filter((join) => !this.steps.has(join));
     if (node.selection !== undefined) return this.switch(site, joins, around, out);
     const sequence = placeJoins(site, joins, around, this.tails.isCheap);
+    if (node.opens !== undefined) return this.try(site, node.opens, sequence, around, out);
     const inner = sequence.length === 0 ? around : { ...around, next: sequence[0] };
     const rest = isJump(node)
       ? this.edge(site, site.successors[0], inner, out)
@@ -146,6 +154,33 @@ export class Layout {
     const address = header.node.address;
     if (condition !== undefined) out.push({ kind: "do", condition, body, address });
     else out.push({ kind: "for", step: step?.expression, body, address });
+    return this.allButLast(sequence, around, out);
+  }
+
+  private try(
+    site: Site,
+    block: TryBlock,
+    joins: readonly Site[],
+    around: Surroundings,
+    out: Statement[],
+  ): Site | undefined {
+    const [first, ...others] = site.successors;
+    const arms = others.slice(0, block.types.length);
+    // What other paths lead to as well is no part of the block, wherever it would have been hosted.
+    const isInBlock = (host: Site | undefined): boolean => host !== undefined && first.dominates(host);
+    const later = new Set([
+      ...first.frontier.filter((target) => target !== first && isInBlock(target.host) && !isLoneExit(target)),
+      ...others.filter((target, index) => target.host === site && arms.indexOf(target) !== index),
+    ]);
+    for (const target of later) target.host = undefined;
+    const sequence = [...joins, ...later].sort((a, b) => a.order - b.order);
+    const inner = sequence.length === 0 ? around : { ...around, next: sequence[0] };
+    const outer = this.tails.within;
+    this.tails.within = block;
+    const body = this.arm(site, first, inner);
+    this.tails.within = outer;
+    const handlers = block.types.map((type, index) => ({ type, body: this.arm(site, arms[index], inner) }));
+    out.push({ kind: "try", body, handlers, address: site.node.exitAddress });
     return this.allButLast(sequence, around, out);
   }
 

@@ -100,6 +100,6 @@ export function host(join: Site, isPreferred: (source: Site) => boolean): void {
 }
 
 /** A `return` with nothing before it, which any path can have for itself. */
-function isLoneExit({ node }: Site): boolean {
+export function isLoneExit({ node }: Site): boolean {
   return node.statements.length === 1 && node.statements[0].kind === "return" && node.calls === 0;
 }

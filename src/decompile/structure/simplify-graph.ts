@@ -51,6 +51,8 @@ function joinChain(node: FlowNode): boolean {
   for (const statement of next.statements) node.statements.push(statement);
   node.condition = next.condition;
   node.selection = next.selection;
+  node.opens = next.opens;
+  if (node.within === undefined) node.within = next.within;
   node.exitAddress = next.exitAddress;
   takeOver(node, next, next.successors);
   return true;
@@ -82,6 +84,7 @@ function joinTests(node: FlowNode): boolean {
     const sharedSide = second.successors.indexOf(shared);
     const leadsOn = side === 0 ? first : not(first);
     node.condition = sharedSide === 1 ? logical("&&", leadsOn, last) : logical("||", not(leadsOn), last);
+    if (node.within === undefined) node.within = second.within;
     shared.entries--;
     takeOver(node, second, second.successors);
     return true;

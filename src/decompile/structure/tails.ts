@@ -1,5 +1,6 @@
 /** Saves a `goto` by printing a few lines twice. This undoes the merging of tails that compilers do. */
 import type { Statement } from "../../c/tree/nodes.ts";
+import type { TryBlock } from "./flow-node.ts";
 import type { Site } from "./nesting.ts";
 import { isFree, type Surroundings } from "./placement.ts";
 
@@ -11,6 +12,8 @@ const SPARE_CALLS = 2;
 const SPARE_CALL_SHARE = 0.15;
 
 export class TailCopier {
+  /** The `try` block that is being printed. A copy must not move a call into or out of one. */
+  within: TryBlock | null = null;
   private spareCalls: number;
   private lines = 0;
   private calls = 0;
@@ -51,7 +54,8 @@ export class TailCopier {
     if (isEnd(site)) return true;
     const { node } = site;
     this.lines += Math.max(1, node.weight + (node.condition === undefined ? 0 : 1));
-    if (this.lines > MAX_LINES || node.selection !== undefined) return false;
+    if (this.lines > MAX_LINES || node.selection !== undefined || node.opens !== undefined) return false;
+    if (node.within !== undefined && node.within !== this.within) return false;
     this.calls += node.calls;
     if (this.calls > MAX_CALLS) return false;
     return site.successors.every((successor) => this.measure(successor, isEnd));

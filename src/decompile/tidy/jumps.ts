@@ -1,5 +1,5 @@
 import type { Statement } from "../../c/tree/nodes.ts";
-import { isSamePure } from "../../c/tree/walk.ts";
+import { bodiesOf, isSamePure } from "../../c/tree/walk.ts";
 import { someStatement } from "./walk.ts";
 
 /** Marks a call that control never gets past. Copies of the statement keep the mark. */
@@ -27,6 +27,7 @@ export function endsInJump(body: readonly Statement[]): boolean {
   const last = body.at(-1);
   if (last === undefined) return false;
   if (last.kind === "if") return endsInJump(last.otherwise) && endsInJump(last.body);
+  if (last.kind === "try") return bodiesOf(last).every(endsInJump);
   if (last.kind === "for") return last.condition === undefined && !hasBreak(last.body);
   if (last.kind !== "switch") return isJump(last);
   return last.cases.some(({ isDefault }) => isDefault) && !last.cases.some(({ body: arm }) => hasBreak(arm));
@@ -37,7 +38,7 @@ export function hasBreak(body: readonly Statement[]): boolean {
   return someStatement(
     body,
     ({ kind }) => kind === "break",
-    (statement) => statement.kind === "if",
+    (statement) => statement.kind === "if" || statement.kind === "try",
   );
 }
 

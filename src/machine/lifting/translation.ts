@@ -12,6 +12,7 @@ import { type Address, formatAddress } from "../../support/address.ts";
 import { type Architecture, isCall, type MachineInstruction } from "../architecture.ts";
 import type { MachineBlock, MachineCode } from "../blocks.ts";
 import { CautiousBuilder } from "../caution.ts";
+import { EXCEPTION, UNWINDING } from "../exceptions.ts";
 import type { IndirectJump } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
 import type { Program } from "../program.ts";
@@ -202,11 +203,11 @@ export class Translation {
     }
     if (next !== undefined) {
       const landing = builder.fn.addBlock(call.address);
-      builder.branch(builder.intrinsic("unwinding", [], [BOOL]), landing, this.edgeTo(next));
+      builder.branch(builder.intrinsic(UNWINDING, [], [BOOL]), landing, this.edgeTo(next));
       machine.state = machine.state.copy();
       builder.atEnd(landing);
     }
-    const exception = builder.intrinsic("exception", [], [machine.word, I32]);
+    const exception = builder.intrinsic(EXCEPTION, [], [machine.word, I32]);
     const [pointer, selector] = [0, 1].map((index) => builder.result(exception, index));
     this.architecture.semantics.land(machine, pointer, selector, this.argumentBytes);
     this.goTo(pad);

@@ -17,9 +17,9 @@ export const produceDecompile: Producer = ({
   decompile,
   warn,
 }) => {
-  const { optimisation, addresses, colour, audit, timings, dumps } = options;
+  const { optimisation, addresses, cleanups, colour, audit, timings, dumps } = options;
   const entries = functions.map(({ entry }) => fromMetaAddress(entry));
-  const plain = { optimisation, addresses, spans: colour };
+  const plain = { optimisation, addresses, cleanups, spans: colour };
   const inspected =
     audit || timings || dumps ? map(inspectFunction, entries, { ...plain, audit, dumps }) : undefined;
   const results = inspected ?? decompile(entries, plain);

@@ -18,6 +18,7 @@ const OPTIONS: readonly (keyof ArtifactOptions)[] = [
   "optimisation",
   "callTree",
   "addresses",
+  "cleanups",
   "assertions",
   "reasons",
   "colour",

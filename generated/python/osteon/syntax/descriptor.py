@@ -21,6 +21,8 @@ DESCRIPTOR: dict[str, object] = {
                 "For",
                 "Switch",
                 "Case",
+                "Try",
+                "Catch",
                 "Return",
                 "Break",
                 "Continue",

@@ -1,0 +1,75 @@
+/** What the C of one function needs to know of exceptions, from the binary and the model. */
+import type { Function as ModelFunction } from "../../../generated/typescript/model.ts";
+import type { IRFunction } from "../../ir/function.ts";
+import { Op } from "../../ir/opcodes.ts";
+import type { Value } from "../../ir/value.ts";
+import type { Program } from "../../machine/program.ts";
+import type { Pipeline } from "../../opt/pipeline.ts";
+import { type Catch, ExceptionTables } from "../../runtime/exceptions/exception-tables.ts";
+import { thrownTypeName } from "../../runtime/exceptions/type-names.ts";
+import type { Address } from "../../support/address.ts";
+
+type Role = "begin-catch" | "end-catch" | "throw" | "rethrow" | "terminate";
+
+const ROLES = new Map<string, Role>([
+  ["__cxa_begin_catch", "begin-catch"],
+  ["__cxa_end_catch", "end-catch"],
+  ["__cxa_throw", "throw"],
+  ["_CxxThrowException", "throw"],
+  ["__cxa_rethrow", "rethrow"],
+  ["_ZSt9terminatev", "terminate"],
+  ["std::terminate", "terminate"],
+]);
+
+export class Exceptions {
+  private readonly tables: ExceptionTables;
+
+  constructor(
+    private readonly program: Program,
+    private readonly entity: ModelFunction,
+    private readonly pipeline: Pipeline,
+    /** Whether landing pads stay as the machine has them. */
+    readonly showsCleanups: boolean,
+  ) {
+    this.tables = new ExceptionTables(program.image);
+  }
+
+  get hasLandingPads(): boolean {
+    return this.entity.landingPads.length > 0;
+  }
+
+  /** Undefined for a landing pad that the binary's tables do not explain. */
+  catchesAt(call: Address): Catch[] | undefined {
+    return this.tables.catchesAt(call);
+  }
+
+  mayThrow(call: Value): boolean {
+    return call.op === Op.Call && this.tables.mayThrowAt(call.address);
+  }
+
+  /** What a call does, if it is to the C++ runtime. */
+  roleOf(call: Value): Role | undefined {
+    const name = call.op === Op.Call ? this.program.calledEntity(call.operands[0])?.name : undefined;
+    return name === undefined ? undefined : ROLES.get(name);
+  }
+
+  /** Of a call that throws a new exception. In a stripped static binary, only its arguments show that it does. */
+  thrownType(call: Value): string | undefined {
+    const [callee, , description] = call.operands;
+    if (call.op !== Op.Call || description === undefined) return undefined;
+    if (description.op !== Op.Global && description.op !== Op.Import) return undefined;
+    const entity = this.program.calledEntity(callee);
+    const mayBeThrow = entity?.name === "" && entity.attributes.has("NoReturn");
+    if (!mayBeThrow && this.roleOf(call) !== "throw") return undefined;
+    return thrownTypeName(
+      this.program.image,
+      description.op === Op.Import
+        ? { importName: description.name, offset: description.imm }
+        : { importName: undefined, address: description.imm },
+    );
+  }
+
+  optimise(fn: IRFunction): void {
+    this.pipeline.run(fn, { memory: this.program });
+  }
+}

@@ -1,0 +1,44 @@
+/** What a function's exception tables say of each call, with types by their names. */
+import type { Image } from "../../binary/image.ts";
+import type { CatchClause, UnwindCallSite, UnwindFrame } from "../../binary/tables.ts";
+import { startOf } from "../../binary/memory.ts";
+import type { Address } from "../../support/address.ts";
+import { lastAtMost } from "../../support/search.ts";
+import { caughtTypeName } from "./type-names.ts";
+
+/** A `catch` that an exception from some call may reach. */
+export interface Catch {
+  /** What the landing pad is told, if this one is chosen. */
+  readonly selector: number;
+  /** As C++ spells it; `...` for anything. */
+  readonly type: string;
+}
+
+export class ExceptionTables {
+  private readonly sites = new Map<UnwindFrame, readonly UnwindCallSite[]>();
+
+  constructor(private readonly image: Image) {}
+
+  /** In the order in which they are tried. */
+  catchesAt(call: Address): Catch[] {
+    const named = (clause: CatchClause) => ({
+      selector: clause.selector,
+      type: caughtTypeName(this.image, clause),
+    });
+    return this.siteAt(call)?.clauses.map(named) ?? [];
+  }
+
+  /** Compilers list no call that they know not to throw, unless it lies between two that may. */
+  mayThrowAt(call: Address): boolean {
+    return this.siteAt(call) !== undefined || this.image.frameAt(call)?.lsda === undefined;
+  }
+
+  private siteAt(call: Address): UnwindCallSite | undefined {
+    const frame = this.image.frameAt(call);
+    if (frame?.lsda === undefined) return undefined;
+    const sites = this.sites.get(frame) ?? this.image.callSites(frame);
+    this.sites.set(frame, sites);
+    const site = sites[lastAtMost(sites, call, startOf)];
+    return site !== undefined && call < site.end ? site : undefined;
+  }
+}
