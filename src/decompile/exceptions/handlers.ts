@@ -27,18 +27,22 @@ export interface Handlers {
   /** The type that each `catch` takes, by its number. */
   readonly types: readonly string[];
   readonly hidesCleanups: boolean;
+  /** What the cleanups call. C++ lets none of that throw. */
+  readonly destructors: ReadonlySet<Value>;
 }
 
 interface Handler {
   readonly type: string;
   /** The instruction that takes the exception from the runtime. */
   readonly start: Value;
+  /** Its own code, which no test of the selector follows. */
+  readonly body: Block;
   /** The new way in. Its predecessors are in the order of the `landings`. */
   readonly entry: Block;
   readonly landings: Landing[];
 }
 
-export const NO_HANDLERS: Handlers = { types: [], hidesCleanups: false };
+export const NO_HANDLERS: Handlers = { types: [], hidesCleanups: false, destructors: new Set() };
 
 export function findHandlers(context: IRContext, exceptions: Exceptions): Handlers {
   return new HandlerFinder(context, exceptions).run();
@@ -63,13 +67,13 @@ class HandlerFinder {
       .flatMap((exception) => this.siteOf(exception) ?? []);
     if (sites.length === 0) return NO_HANDLERS;
     const routes = sites.map((site) => ({ site, landings: this.landingsOf(site) }));
-    const hidesCleanups = routes.some(
-      ({ site, landings }) => landings !== undefined && this.cleansUp(landings.at(-1)?.landing ?? new Landing(this.builder, site, 0)),
+    const cleanups = routes.flatMap(({ site, landings }) =>
+      landings ? this.cleanupsOf(landings.at(-1)?.landing ?? new Landing(this.builder, site, 0)) : [],
     );
     const bodies = new Map<Value, Block>();
     for (const { landing } of routes.flatMap(({ landings }) => landings ?? []))
-      for (const start of landing.starts)
-        if (!bodies.has(start)) bodies.set(start, splitBefore(fn, present(start.next)));
+      for (const first of landing.starts.values())
+        if (!bodies.has(first)) bodies.set(first, splitBefore(fn, first));
     context.keepOnly(Analyses.None);
     const { dominators } = context;
     for (const { site, landings } of routes) {
@@ -84,7 +88,11 @@ class HandlerFinder {
     fn.applyReplacements();
     exceptions.optimise(fn);
     context.keepOnly(Analyses.None);
-    return { types: this.handlers.map(({ type }) => type), hidesCleanups };
+    return {
+      types: this.handlers.map(({ type }) => type),
+      hidesCleanups: cleanups.length > 0,
+      destructors: new Set(cleanups.filter(({ op }) => op === Op.Call).map(({ operands }) => operands[0])),
+    };
   }
 
   /** Also parts the call's block, so that all that only an exception runs is in others. */
@@ -111,12 +119,12 @@ class HandlerFinder {
 
   /** clang implements `noexcept` as a handler that ends the program. */
   private terminates({ starts }: Landing): boolean {
-    return [...starts].every(({ next }) => next !== null && this.exceptions.roleOf(next) === "terminate");
+    return [...starts.values()].every((first) => this.exceptions.roleOf(first) === "terminate");
   }
 
-  /** Whether it does more than to end the handler that it leaves. */
-  private cleansUp({ passed, handovers }: Landing): boolean {
-    return [...passed].some((value) =>
+  /** What it does, other than to end the handler that it leaves. */
+  private cleanupsOf({ passed, handovers }: Landing): Value[] {
+    return [...passed].filter((value) =>
       value.op === Op.Call
         ? !handovers.has(value) && this.exceptions.roleOf(value) !== "end-catch"
         : value.op === Op.Store && value.operands[0].op !== Op.Frame,
@@ -124,12 +132,13 @@ class HandlerFinder {
   }
 
   private handlerFor(type: string, landing: Landing, bodies: ReadonlyMap<Value, Block>): Handler {
-    const [start] = landing.starts;
-    let handler = this.handlers.find((each) => each.start === start && each.type === type);
+    const [[start, first]] = landing.starts;
+    const body = present(bodies.get(first));
+    let handler = this.handlers.find((each) => each.body === body && each.start === start && each.type === type);
     if (handler === undefined) {
-      handler = { type, start, entry: this.context.fn.addBlock(start.address), landings: [] };
+      handler = { type, start, body, entry: this.context.fn.addBlock(start.address), landings: [] };
       this.builder.address = start.address;
-      this.builder.atEnd(handler.entry).jump(present(bodies.get(start)));
+      this.builder.atEnd(handler.entry).jump(body);
       this.handlers.push(handler);
     }
     if (handler.landings.at(-1)?.site !== landing.site) handler.landings.push(landing);
@@ -176,9 +185,9 @@ class HandlerFinder {
     for (let count = -1; count < used.size; ) {
       count = used.size;
       for (const carrier of carriers) {
-        const { entry, start, landings } = carrier.handler;
+        const { entry, body, landings } = carrier.handler;
         for (const value of landings[0].passed) {
-          const isBefore = value.block !== null && old.dominates(value.block, present(start.block));
+          const isBefore = value.block !== null && old.dominates(value.block, body);
           if (!used.has(value) || !isBefore || !carrier.isPassed(value)) continue;
           const writes = variables.get(value) ?? new Map<Block, Value>();
           variables.set(value, writes.set(entry, carrier.atEntry(value)));
@@ -243,7 +252,7 @@ export function partUnguardedCalls({ fn }: IRContext, exceptions: Exceptions): v
     const test = block.terminator.previous;
     if (test === null || !isIntrinsic(test, CATCHES)) continue;
     const calls = block.instructions().filter(({ op }) => op === Op.Call);
-    const last = calls.slice(0, -1).findLast((call) => exceptions.mayThrow(call));
+    const last = calls.slice(0, -1).findLast((call) => exceptions.isListed(call));
     if (last !== undefined) splitBefore(fn, present(last.next));
   }
 }

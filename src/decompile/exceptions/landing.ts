@@ -10,6 +10,7 @@ import type { Builder } from "../../ir/builder.ts";
 import { isBinary, isConversion, isPure, Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import { CAUGHT, EXCEPTION, isIntrinsic, UNWINDING } from "../../machine/exceptions.ts";
+import { present } from "../../support/errors.ts";
 
 /** A call that has a landing pad. It ends its block, but for a jump to `rest`. */
 export interface GuardedCall {
@@ -30,8 +31,11 @@ function neverReturns(call: Value): boolean {
 
 /** The code that runs between one call and the handler for one selector. */
 export class Landing {
-  /** Where the handler starts. Several, if the compiler has copied that; none, if the program ends first. */
-  readonly starts = new Set<Value>();
+  /**
+   * What takes the exception, with the handler's first instruction. There are several if the compiler has copied
+   * those, and none if the program ends first.
+   */
+  readonly starts = new Map<Value, Value>();
   /** Those, and the calls that pass the exception on or end the program for it. */
   readonly handovers = new Set<Value>();
   /** The instructions on the way, and for each block the ones that lead to it. */
@@ -80,17 +84,48 @@ export class Landing {
       const takesException = value.op === Op.Call && this.known.get(value.operands[1]) === exception;
       if (takesException || isIntrinsic(value, CAUGHT)) {
         this.handovers.add(value);
-        if (!takesException || !neverReturns(value)) this.starts.add(value);
+        if (!takesException || !neverReturns(value)) this.starts.set(value, this.pastSelection(value));
         return [];
       }
-      const known = this.evaluate(value);
-      if (known !== undefined) this.known.set(value, known);
+      this.note(value);
     }
-    const { op, operands } = block.terminator;
+    const chosen = this.choiceOf(block);
+    return chosen ? [chosen] : block.successors;
+  }
+
+  private choiceOf({ terminator: { op, operands }, terminator, successors }: Block): Block | undefined {
     const choice = op === Op.Branch || op === Op.Switch ? this.knownValue(operands[0]) : undefined;
-    if (choice?.op !== Op.Const) return block.successors;
-    if (op === Op.Branch) return [block.successors[choice.is(0) ? 1 : 0]];
-    return [block.successors[block.terminator.cases.find(({ value }) => choice.is(value))?.successor ?? 0]];
+    if (choice?.op !== Op.Const) return undefined;
+    if (op === Op.Branch) return successors[choice.is(0) ? 1 : 0];
+    return successors[terminator.cases.find(({ value }) => choice.is(value))?.successor ?? 0];
+  }
+
+  /** clang takes the exception once for several handlers, and only then tells them apart. */
+  private pastSelection(start: Value): Value {
+    let first = present(start.next);
+    for (let block = present(start.block); ; ) {
+      const skipped: Value[] = [];
+      for (let value = first; value !== block.terminator; value = present(value.next)) {
+        if (value.hasEffect) return first;
+        skipped.push(value);
+        this.note(value);
+      }
+      const chosen = this.choiceOf(block);
+      if (chosen === undefined || this.sources.has(chosen)) return first;
+      this.sources.set(chosen, [block]);
+      first = present(chosen.firstAfterPhis);
+      for (let phi = present(chosen.first); phi !== first; phi = present(phi.next)) {
+        skipped.push(phi);
+        this.note(phi);
+      }
+      for (const value of skipped) this.passed.add(value);
+      block = chosen;
+    }
+  }
+
+  private note(value: Value): void {
+    const known = this.evaluate(value);
+    if (known !== undefined) this.known.set(value, known);
   }
 
   private evaluate(value: Value): Value | undefined {

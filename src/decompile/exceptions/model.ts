@@ -6,6 +6,7 @@ import type { Value } from "../../ir/value.ts";
 import type { Program } from "../../machine/program.ts";
 import type { Pipeline } from "../../opt/pipeline.ts";
 import { type Catch, ExceptionTables } from "../../runtime/exceptions/exception-tables.ts";
+import { neverThrows } from "../../runtime/exceptions/never-throws.ts";
 import { thrownTypeName } from "../../runtime/exceptions/type-names.ts";
 import type { Address } from "../../support/address.ts";
 
@@ -43,8 +44,16 @@ export class Exceptions {
     return this.tables.catchesAt(call);
   }
 
-  mayThrow(call: Value): boolean {
+  /** Whether it is a call that the tables expect exceptions from. */
+  isListed(call: Value): boolean {
     return call.op === Op.Call && this.tables.mayThrowAt(call.address);
+  }
+
+  /** The tables list ranges, which also hold calls that cannot throw. */
+  cannotThrow({ operands: [target] }: Value): boolean {
+    const imported = target.op === Op.Import ? this.program.importedFunction(target.name) : undefined;
+    const callee = target.op === Op.Global ? this.program.calleeAt(target.imm) : undefined;
+    return neverThrows(this.program, imported ? { kind: "import", entity: imported } : callee);
   }
 
   /** What a call does, if it is to the C++ runtime. */

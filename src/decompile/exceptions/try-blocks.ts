@@ -55,39 +55,44 @@ function isCallOf(helper: string, statement: Statement): boolean {
 export function formTryBlocks(
   graph: FlowGraph,
   variables: Variables,
-  { types }: Handlers,
+  handlers: Handlers,
   exceptions: Exceptions,
 ): void {
-  new TryFormer(graph, variables, types, exceptions).run();
+  new TryFormer(graph, variables, handlers, exceptions).run();
 }
 
 class TryFormer {
   /** The edges to handlers that no block has taken yet. */
   private readonly pending = new Map<FlowNode, Clause[]>();
+  /** The nodes that the tables leave unguarded, and that cannot throw all the same. */
+  private readonly harmless = new Set<FlowNode>();
   private predecessors = new Map<FlowNode, FlowNode[]>();
   private dominators!: Dominators<FlowNode>;
 
   constructor(
     private readonly graph: FlowGraph,
     private readonly variables: Variables,
-    private readonly types: readonly string[],
+    private readonly handlers: Handlers,
     private readonly exceptions: Exceptions,
   ) {}
 
   run(): void {
     const { graph, variables, exceptions } = this;
     const blocks = variables.cfg.order;
+    const sites: FlowNode[][] = [];
     blocks.forEach((block, index) => {
-      const throws = block.instructions().some((value) => exceptions.mayThrow(value));
-      if (throws) graph.nodes[index].within = null;
+      const node = graph.nodes[index];
+      const calls = block.instructions().filter((value) => exceptions.isListed(value));
+      if (calls.length > 0) node.within = null;
+      if (calls.length > 0 && calls.every((call) => this.handlers.destructors.has(call.operands[0]) || exceptions.cannotThrow(call))) this.harmless.add(node);
+      if (this.clauseOf(node) && !this.isOnlyTest(node)) sites.push(this.testsFrom(node));
     });
-    const sites = graph.nodes.filter((node) => this.clauseOf(node) && node.statements.length > 0);
     hoistCopies(
-      sites.flatMap((site) => this.testsAfter(site).map((test) => ({ site, test }))),
+      sites.flatMap((tests) => tests.map((test) => ({ site: tests[0], test }))),
       ({ id }) => id >= blocks.length,
       (type) => reference(variables.locals.addTemporary(type)),
     );
-    for (const site of sites) this.takeTests(site);
+    for (const tests of sites) this.takeTests(tests);
     for (const node of graph.nodes)
       node.statements = node.statements.filter((statement) => !isCallOf(intrinsicName(CAUGHT, [], []), statement));
     const root = new Group(undefined);
@@ -100,20 +105,25 @@ class TryFormer {
   private clauseOf({ id, successors }: FlowNode): Clause | undefined {
     const test = this.variables.cfg.order.at(id)?.terminator.operands.at(0);
     return test !== undefined && isIntrinsic(test, CATCHES)
-      ? { type: this.types[test.operands[0].imm], node: successors[0] }
+      ? { type: this.handlers.types[test.operands[0].imm], node: successors[0] }
       : undefined;
   }
 
-  private testsAfter(site: FlowNode): FlowNode[] {
+  private isOnlyTest({ id }: FlowNode): boolean {
+    const first = this.variables.cfg.order.at(id)?.first;
+    return first != null && isIntrinsic(first, CATCHES);
+  }
+
+  /** The node of a call, and those of the further tests after it. */
+  private testsFrom(site: FlowNode): FlowNode[] {
     const tests = [site];
-    for (let [, next] = site.successors; next.statements.length === 0 && this.clauseOf(next); [, next] = next.successors)
-      tests.push(next);
+    for (let [, next] = site.successors; this.isOnlyTest(next); [, next] = next.successors) tests.push(next);
     return tests;
   }
 
   /** Leaves the call alone in a node, with no tests after it. */
-  private takeTests(site: FlowNode): void {
-    const tests = this.testsAfter(site);
+  private takeTests(tests: readonly FlowNode[]): void {
+    const [site] = tests;
     const clauses = tests.map((test) => present(this.clauseOf(test)));
     const next = present(tests.at(-1)).successors[1];
     site.condition = undefined;
@@ -125,6 +135,7 @@ class TryFormer {
     }
     const call = this.split(site, position);
     site.within = undefined;
+    this.harmless.delete(site);
     this.pending.set(call, clauses);
   }
 
@@ -220,7 +231,7 @@ class TryFormer {
 
   private fits(nodes: Iterable<FlowNode>, group: Group): boolean {
     const isHandler = (node: FlowNode) => group.clauses.some((clause) => clause.node === node);
-    return ![...nodes].some((node) => this.isForeign(node, group) || isHandler(node));
+    return ![...nodes].some((node) => (this.isForeign(node, group) && !this.harmless.has(node)) || isHandler(node));
   }
 
   /** The least code with one entry that holds the members, and whole loops where it can. */
@@ -255,7 +266,7 @@ class TryFormer {
     const { entry, inside, holdsLoop } = present(this.regionOf(members, group));
     const start = graph.add(entry.address);
     let body = entry;
-    if (holdsLoop || members.includes(entry)) {
+    if (holdsLoop || entry.opens || members.includes(entry)) {
       for (const source of this.predecessors.get(entry) ?? [])
         if (!holdsLoop || !inside.has(source))
           source.successors = source.successors.map((target) => (target === entry ? start : target));
@@ -264,6 +275,7 @@ class TryFormer {
       entry.successors = [start];
     }
     inside.add(body);
+    for (const node of inside) if (this.harmless.has(node)) node.within = undefined;
     start.opens = group;
     start.exitAddress = members[0].exitAddress;
     start.successors = [body, ...group.clauses.map(({ node }) => node)];
