@@ -8,6 +8,8 @@ export const UNWINDING = "unwinding";
 export const EXCEPTION = "exception";
 /** Starts a handler, and gives the object that was thrown. */
 export const CAUGHT = "caught";
+/** Only on the way to C: whether the `catch` with this number takes an exception from the call before it. */
+export const CATCHES = "catches";
 
 export function isIntrinsic(value: Value, name: string): boolean {
   return value.op === Op.Intrinsic && value.name === name;

@@ -174,7 +174,11 @@ class Flattener {
       case "try":
         this.block(row, statement.body, "Body");
         for (const { type, body } of statement.handlers)
-          this.block(this.add(row, undefined, { kind: "Catch", name: type, text: `catch (${type})` }), body, "Body");
+          this.block(
+            this.add(row, undefined, { kind: "Catch", name: type, text: `catch (${type})` }),
+            body,
+            "Body",
+          );
         break;
       case "switch":
         this.expression(row, statement.value, "Condition");

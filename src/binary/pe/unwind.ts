@@ -207,7 +207,8 @@ function readScopes(
     const [start, end, , target] = Array.from({ length: 4 }, () => base + table.u32());
     if (start < frame.start || end <= start || end > frame.end + 1) return undefined;
     // A `__finally` has no target: its funclet is called, and control never comes back here.
-    if (target !== base) sites.push({ start, end, landingPad: target, clauses: [{ selector: 1, type: undefined }] });
+    if (target !== base)
+      sites.push({ start, end, landingPad: target, clauses: [{ selector: 1, type: undefined }] });
   }
   return sites.sort((a, b) => a.start - b.start);
 }

@@ -6,7 +6,7 @@ import { assemblyNamed } from "../../ir/assembly.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { resultTypes } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import { CAUGHT } from "../../machine/exceptions.ts";
+import { CATCHES, CAUGHT } from "../../machine/exceptions.ts";
 import type { DeclaredCallee, Environment } from "../environment.ts";
 import { VA_ARG } from "../prepare/variable-arguments.ts";
 import { defaultType } from "../values/machine-types.ts";
@@ -53,7 +53,8 @@ export class CallEmitter {
           intrinsicName(instruction.name, inputs, resultTypes(instruction.type)),
           binding.type,
         );
-    if (instruction.name !== VA_ARG) this.environment.require(helper);
+    // Later passes spell these two.
+    if (instruction.name !== VA_ARG && instruction.name !== CATCHES) this.environment.require(helper);
     return { variable: helperVariable(helper.name, binding.type), binding, parameterNames: [] };
   }
 }

@@ -47,7 +47,9 @@ export function hoistCopies(
   for (const [handler, sharers] of groupBy(edges, handlerOf)) {
     const ways = sharers.map(({ test }) => test.successors[0]);
     if (ways.every((way) => way === ways[0])) continue;
-    const lists = ways.map((way) => (way === handler ? [] : way.statements.flatMap((each) => copyIn(each) ?? [])));
+    const lists = ways.map((way) =>
+      way === handler ? [] : way.statements.flatMap((each) => copyIn(each) ?? []),
+    );
     const detours = new Map<Variable, Copy>();
     lists.forEach((copies, index) => {
       for (const { variable, target } of copies)

@@ -12,14 +12,12 @@ import { jumpOnlyTo, removeUnreachableBlocks, splitBefore } from "../../ir/edges
 import { isPure, Op } from "../../ir/opcodes.ts";
 import { BOOL, I32, TypeKind } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import { CAUGHT, EXCEPTION, isIntrinsic, UNWINDING } from "../../machine/exceptions.ts";
+import { CATCHES, CAUGHT, EXCEPTION, isIntrinsic, UNWINDING } from "../../machine/exceptions.ts";
 import { SsaVariables } from "../../opt/ssa-variables.ts";
 import { present } from "../../support/errors.ts";
 import { type GuardedCall, Landing } from "./landing.ts";
 import type { Exceptions } from "./model.ts";
 
-/** Whether the `catch` with this number takes an exception from the call before it. */
-export const CATCHES = "catches";
 /** Stands for a value that only the code which is left out computes. */
 const FROM_CLEANUP = "set_by_cleanup";
 
@@ -134,7 +132,9 @@ class HandlerFinder {
   private handlerFor(type: string, landing: Landing, bodies: ReadonlyMap<Value, Block>): Handler {
     const [[start, first]] = landing.starts;
     const body = present(bodies.get(first));
-    let handler = this.handlers.find((each) => each.body === body && each.start === start && each.type === type);
+    let handler = this.handlers.find(
+      (each) => each.body === body && each.start === start && each.type === type,
+    );
     if (handler === undefined) {
       handler = { type, start, body, entry: this.context.fn.addBlock(start.address), landings: [] };
       this.builder.address = start.address;
@@ -177,7 +177,9 @@ class HandlerFinder {
     const { context, builder, handlers } = this;
     const { fn, cfg } = context;
     const live = handlers.filter(({ entry }) => cfg.isReachable(entry));
-    const used = new Set(cfg.order.flatMap((block) => block.instructions().flatMap(({ operands }) => operands)));
+    const used = new Set(
+      cfg.order.flatMap((block) => block.instructions().flatMap(({ operands }) => operands)),
+    );
     /** For each such value, what it is at the entries of the handlers. */
     const variables = new Map<Value, Map<Block, Value>>();
     const carriers = live.map((handler) => new Carrier(builder, handler));
@@ -333,7 +335,9 @@ class Carrier {
     if (!isPure(value.op) && !isReload(value)) return undefined;
     const operands = value.operands.map((operand) => this.beforeCall(operand, landing, seen));
     if (!operands.every((operand) => operand !== undefined)) return undefined;
-    return this.builder.before(landing.site.call).emit(value.op, value.type, operands, value.imm, value.payload);
+    return this.builder
+      .before(landing.site.call)
+      .emit(value.op, value.type, operands, value.imm, value.payload);
   }
 }
 

@@ -26,8 +26,8 @@ const RETHROW: Helper = { name: "rethrow", kind: "intrinsic", text: "_Noreturn v
 /** As a macro's argument. A name that could be more than that, as one from a hostile file, keeps only its words. */
 export function asArgument(type: string): string {
   let depth = 0;
-  const isBalanced = [...type].every((each) => (depth += Number(each === "(") - Number(each === ")")) >= 0);
-  const plain = isBalanced && depth === 0 ? type : type.replace(/[()]/g, "_");
+  for (const each of type) if (depth >= 0) depth += Number(each === "(") - Number(each === ")");
+  const plain = depth === 0 ? type : type.replace(/[()]/g, "_");
   return plain.replace(/[^\w :<>,*&()[\].~+-]/g, "_");
 }
 
@@ -49,8 +49,8 @@ export function spellThrow(
   environment.require(THROW);
   const object = use(instruction.operands[1]);
   const name: Expression = { kind: "verbatim", type: object.type, text: asArgument(type) };
-  return call(reference(helperVariable(THROW.name, new FunctionType(VOID, [object.type, name.type], false))), [
-    object,
-    name,
-  ]);
+  return call(
+    reference(helperVariable(THROW.name, new FunctionType(VOID, [object.type, name.type], false))),
+    [object, name],
+  );
 }

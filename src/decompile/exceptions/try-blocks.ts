@@ -5,7 +5,7 @@
  */
 import { reference } from "../../c/tree/expressions.ts";
 import type { Statement } from "../../c/tree/nodes.ts";
-import { CAUGHT, isIntrinsic } from "../../machine/exceptions.ts";
+import { CATCHES, CAUGHT, isIntrinsic } from "../../machine/exceptions.ts";
 import { Dominators } from "../../support/dominators.ts";
 import { present } from "../../support/errors.ts";
 import { groupBy } from "../../support/group-by.ts";
@@ -15,7 +15,7 @@ import type { FlowGraph, FlowNode, TryBlock } from "../structure/flow-node.ts";
 import { markFinal } from "../tidy/jumps.ts";
 import { countCalls } from "../tidy/walk.ts";
 import { hoistCopies, positionOfCall } from "./edge-copies.ts";
-import { CATCHES, type Handlers } from "./handlers.ts";
+import type { Handlers } from "./handlers.ts";
 import { asArgument, TRY_AND_CATCH } from "./macros.ts";
 import type { Exceptions } from "./model.ts";
 
@@ -30,9 +30,10 @@ interface Clause {
 /** The clauses that the same calls end their lists with. Those of inner blocks come before, and are tried first. */
 class Group implements TryBlock {
   readonly clauses: Clause[] = [];
-  readonly inner = new Map<FlowNode, Group>();
+  readonly inner: Group[] = [];
   /** The calls directly in it, and the starts of the blocks in it. */
   readonly members: FlowNode[] = [];
+  isFormed = false;
 
   constructor(readonly outer: Group | undefined) {}
 
@@ -84,7 +85,11 @@ class TryFormer {
       const node = graph.nodes[index];
       const calls = block.instructions().filter((value) => exceptions.isListed(value));
       if (calls.length > 0) node.within = null;
-      if (calls.length > 0 && calls.every((call) => this.handlers.destructors.has(call.operands[0]) || exceptions.cannotThrow(call))) this.harmless.add(node);
+      if (
+        calls.length > 0 &&
+        calls.every((call) => this.handlers.destructors.has(call.operands[0]) || exceptions.cannotThrow(call))
+      )
+        this.harmless.add(node);
       if (this.clauseOf(node) && !this.isOnlyTest(node)) sites.push(this.testsFrom(node));
     });
     hoistCopies(
@@ -94,7 +99,9 @@ class TryFormer {
     );
     for (const tests of sites) this.takeTests(tests);
     for (const node of graph.nodes)
-      node.statements = node.statements.filter((statement) => !isCallOf(intrinsicName(CAUGHT, [], []), statement));
+      node.statements = node.statements.filter(
+        (statement) => !isCallOf(intrinsicName(CAUGHT, [], []), statement),
+      );
     const root = new Group(undefined);
     this.addGroups(root, [...this.pending], 0);
     this.form(root);
@@ -142,7 +149,12 @@ class TryFormer {
   /** Moves a node's exit, and its statements from a position, to a new one that follows it. */
   private split(node: FlowNode, position: number): FlowNode {
     const { condition, selection, successors, exitAddress } = node;
-    const rest = Object.assign(this.graph.add(node.address), { condition, selection, successors, exitAddress });
+    const rest = Object.assign(this.graph.add(node.address), {
+      condition,
+      selection,
+      successors,
+      exitAddress,
+    });
     rest.statements = node.statements.splice(position);
     Object.assign(node, { condition: undefined, selection: undefined, successors: [rest] });
     return rest;
@@ -157,9 +169,11 @@ class TryFormer {
         continue;
       }
       const inner = new Group(group);
-      group.inner.set(node, inner);
+      group.inner.push(inner);
       for (;;) {
-        const [next, ...others] = sharers.map(([, clauses]) => clauseAt(clauses, depth + inner.clauses.length));
+        const [next, ...others] = sharers.map(([, clauses]) =>
+          clauseAt(clauses, depth + inner.clauses.length),
+        );
         if (next === undefined || others.some((other) => other?.node !== next.node)) break;
         inner.clauses.unshift(next);
       }
@@ -169,7 +183,7 @@ class TryFormer {
 
   /** Inner blocks first. Calls that no one block can hold get several, which share their handlers. */
   private form(group: Group): void {
-    for (const inner of group.inner.values()) this.form(inner);
+    for (const inner of group.inner.toSorted((a, b) => a.members.length - b.members.length)) this.form(inner);
     if (group.outer === undefined) return;
     this.analyse();
     const members = group.members.filter((node) => this.predecessors.has(node));
@@ -187,6 +201,7 @@ class TryFormer {
       group.outer.members.push(this.enclose(region, group));
       this.analyse();
     }
+    group.isFormed = true;
   }
 
   private successorsOf(node: FlowNode): FlowNode[] {
@@ -216,8 +231,9 @@ class TryFormer {
     if (within === undefined) return false;
     if (!(within instanceof Group)) return true;
     // The tables do not list a clause after an inner one that takes all that it would.
-    const isTaken = ({ type }: Clause) => within.clauses.some((own) => own.type === type || own.type === "...");
-    return !within.isIn(group) && !group.clauses.every(isTaken);
+    const isTaken = ({ type }: Clause) =>
+      within.clauses.some((own) => own.type === type || own.type === "...");
+    return !within.isIn(group) && !(within.isFormed && group.clauses.every(isTaken));
   }
 
   /** The nodes on the ways from `entry` to the `members`, without `entry`. */
@@ -231,7 +247,9 @@ class TryFormer {
 
   private fits(nodes: Iterable<FlowNode>, group: Group): boolean {
     const isHandler = (node: FlowNode) => group.clauses.some((clause) => clause.node === node);
-    return ![...nodes].some((node) => (this.isForeign(node, group) && !this.harmless.has(node)) || isHandler(node));
+    return ![...nodes].some(
+      (node) => (this.isForeign(node, group) && !this.harmless.has(node)) || isHandler(node),
+    );
   }
 
   /** The least code with one entry that holds the members, and whole loops where it can. */

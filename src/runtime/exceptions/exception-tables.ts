@@ -1,7 +1,7 @@
 /** What a function's exception tables say of each call, with types by their names. */
 import type { Image } from "../../binary/image.ts";
-import type { CatchClause, UnwindCallSite, UnwindFrame } from "../../binary/tables.ts";
 import { startOf } from "../../binary/memory.ts";
+import type { CatchClause, UnwindCallSite, UnwindFrame } from "../../binary/tables.ts";
 import type { Address } from "../../support/address.ts";
 import { lastAtMost } from "../../support/search.ts";
 import { caughtTypeName } from "./type-names.ts";

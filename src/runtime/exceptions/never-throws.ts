@@ -18,7 +18,9 @@ export function neverThrows(program: Program, callee: Callee | undefined, depth 
   if (callee === undefined) return false;
   if (callee.kind === "import") {
     const { name } = callee.entity;
-    return RELEASES.test(name) || (prototypeOf(callee.entity)?.origin === "Library" && !NOT_PLAIN_C.test(name));
+    return (
+      RELEASES.test(name) || (prototypeOf(callee.entity)?.origin === "Library" && !NOT_PLAIN_C.test(name))
+    );
   }
   const bytes = callee.entity.codeRanges.reduce((total, { size }) => total + size, 0);
   if (depth > MAX_DEPTH || bytes > MAX_BYTES || callee.entity.failure) return false;
@@ -27,7 +29,9 @@ export function neverThrows(program: Program, callee: Callee | undefined, depth 
     kind === "outside"
       ? [program.calleeAt(address)]
       : instructions
-          .filter((each) => isCall(each) || (each.flow === "indirect-jump" && !code.facts.jumps.has(each.address)))
+          .filter(
+            (each) => isCall(each) || (each.flow === "indirect-jump" && !code.facts.jumps.has(each.address)),
+          )
           .map((call) => code.callFacts(call).callee),
   );
   return code.failure === "" && [...new Set(callees)].every((each) => neverThrows(program, each, depth + 1));

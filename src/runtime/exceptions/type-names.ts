@@ -1,6 +1,7 @@
 /** The names of the types that are thrown and caught, from the descriptions that the runtime matches them by. */
-import { demangle } from "../../binary/demangle.ts";
+import { readTypeName } from "../../binary/demangle.ts";
 import type { Image } from "../../binary/image.ts";
+import { printType } from "../../binary/mangling/print.ts";
 import type { CatchClause, FixupTarget } from "../../binary/tables.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 
@@ -13,9 +14,13 @@ function textAt(image: Image, address: Address | undefined): string | undefined 
   return bytes && length > 0 ? Buffer.from(bytes.subarray(0, length)).toString("latin1") : undefined;
 }
 
-function nameOfSymbol(symbol: string | undefined): string | undefined {
-  if (!symbol?.startsWith(TYPE_INFO_PREFIX)) return undefined;
-  return /^typeinfo for (.*)/.exec(demangle(symbol))?.[1];
+function spelled(mangled: string | undefined): string | undefined {
+  const type = mangled === undefined ? undefined : readTypeName(mangled);
+  return type && printType(type);
+}
+
+function nameOfSymbol(symbol: string): string | undefined {
+  return symbol.startsWith(TYPE_INFO_PREFIX) ? spelled(symbol.slice(TYPE_INFO_PREFIX.length)) : undefined;
 }
 
 /** Of Itanium's `type_info`: a vtable, and then the mangled name. One that is imported has only its symbol. */
@@ -25,9 +30,7 @@ function itaniumName(image: Image, typeInfo: FixupTarget): string | undefined {
   const fixup = image.fixupAt(address);
   const imported = fixup?.kind === "copy" ? fixup.symbol?.name : image.importAt(address)?.importName;
   if (imported !== undefined) return nameOfSymbol(imported);
-  // gcc marks with `*` a name that is compared by its address.
-  const mangled = textAt(image, image.pointerAt(address + image.pointerSize))?.replace(/^\*/, "");
-  return mangled && nameOfSymbol(TYPE_INFO_PREFIX + mangled);
+  return spelled(textAt(image, image.pointerAt(address + image.pointerSize)));
 }
 
 /** `...` for a clause that takes anything. A description that cannot be read goes by its place. */
@@ -38,7 +41,8 @@ export function caughtTypeName(image: Image, { type }: CatchClause): string {
     importName: undefined,
     address: address ?? type.address,
   };
-  const place = target.importName === undefined ? `type_at_${formatAddress(target.address)}` : target.importName;
+  const place =
+    target.importName === undefined ? `type_at_${formatAddress(target.address)}` : target.importName;
   return itaniumName(image, target) ?? place;
 }
 
