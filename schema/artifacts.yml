@@ -3,7 +3,7 @@
 #   on            the structs that have an accessor for it; on Binary it covers the whole program
 #   mixinOn       one of those whose accessor a mixin defines
 #   takesAnyName  whether it looks up what it is asked for by itself: also fields, strings and bare addresses
-#   format        what its text is: c, text, yaml, svg or html
+#   format        what its text is: c, text, yaml, svg, html or java; an elf is bytes, and its text is C
 #   model         the schema in this folder of which it is also a typed model
 #   needsCode     whether it reads the binary's bytes, and so cannot be made from a model file alone
 #   ignoresTypes  whether it reads no type definition, and so stays cached when one changes
@@ -128,4 +128,14 @@ artifacts:
     doc: One HTML file with every function and type, linked and searchable.
     on: [Binary]
     format: html
+    needsCode: true
+  - name: debug-elf
+    doc: The binary with the model as its symbols and DWARF, and the C that a debugger steps through.
+    on: [Binary]
+    format: elf
+    needsCode: true
+  - name: ghidra-script
+    doc: A script that gives the same binary in Ghidra the model's types, prototypes, names and comments.
+    on: [Binary]
+    format: java
     needsCode: true

@@ -27,7 +27,9 @@ export type ArtifactName =
   | "types-svg"
   | "cfg-svg"
   | "calls-svg"
-  | "report";
+  | "report"
+  | "debug-elf"
+  | "ghidra-script";
 
 /** Everything known about one executable or shared library. */
 export class Binary extends $base.Binary {
@@ -129,6 +131,16 @@ export class Binary extends $base.Binary {
   /** One HTML file with every function and type, linked and searchable. */
   report(options?: $.OptionsOf<this["getArtifact"]>) {
     return this.getArtifact("report", options);
+  }
+
+  /** The binary with the model as its symbols and DWARF, and the C that a debugger steps through. */
+  debugElf(options?: $.OptionsOf<this["getArtifact"]>) {
+    return this.getArtifact("debug-elf", options);
+  }
+
+  /** A script that gives the same binary in Ghidra the model's types, prototypes, names and comments. */
+  ghidraScript(options?: $.OptionsOf<this["getArtifact"]>) {
+    return this.getArtifact("ghidra-script", options);
   }
 }
 

@@ -29,14 +29,22 @@ export interface ArtifactOptions {
   readonly timings?: boolean;
   /** As `timings`, and each row has the function's `text` if the pass changed that. */
   readonly dumps?: boolean;
+  /** Where you will save it. `debug-elf` looks for its C beside that, and `ghidra-script` names its class after it. */
+  readonly path?: string;
 }
 
-export type ArtifactFormat = "c" | "text" | "yaml" | "svg" | "html";
+/** What the path of a `debug-elf` gains to be that of its C. A plain `.c` could be the user's own source. */
+export const SOURCE_ENDING = ".osteon.c";
+
+export type ArtifactFormat = "c" | "text" | "yaml" | "svg" | "html" | "java" | "elf";
 
 export interface Artifact<Model = unknown, Rows = Data | undefined> {
   readonly name: string;
   readonly format: ArtifactFormat;
+  /** For an ELF file, its C. */
   readonly text: string;
+  /** The content of its file: an ELF file itself, or else the text as UTF-8. */
+  readonly bytes: Uint8Array;
   /** The rows of a list, or a model's plain data. */
   readonly data: Rows;
   /** The typed model, for the artifacts that are one. */

@@ -1,6 +1,8 @@
 """What a project makes of its model: headers, C, listings and pictures."""
 
+import base64
 import html
+import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict, TypeVar, cast
@@ -32,6 +34,8 @@ class Options(TypedDict, total=False):
     """Whether `decompile` gives, as its `data`, the time of each pass on each function."""
     dumps: bool
     """As `timings`, and each row has the function's `text` if the pass changed that."""
+    path: str | os.PathLike[str]
+    """Where you will save it. `debug-elf` looks for its C there, and `ghidra-script` is named after it."""
 
 
 class Artifact(Generic[Model]):
@@ -40,8 +44,10 @@ class Artifact(Generic[Model]):
     def __init__(self, reply: dict[str, Any], session: object = None) -> None:
         self._session = session
         self.name: str = reply["name"]
-        self.format: Literal["c", "text", "yaml", "svg", "html"] = reply["format"]
+        self.format: Literal["c", "text", "yaml", "svg", "html", "java", "elf"] = reply["format"]
         self.text: str = reply["text"]
+        """For an ELF file, its C."""
+        self._bytes: str | None = reply.get("bytes")
         self.data: object = reply.get("data")
         """The rows of a list, or a model's plain data."""
         self._structs: list[str] | None = reply.get("structs")
@@ -55,6 +61,11 @@ class Artifact(Generic[Model]):
         if root is not None:
             vars(root)["_session"] = self._session
         return cast("Model", root)
+
+    @cached_property
+    def bytes(self) -> bytes:
+        """The content of its file: an ELF file itself, or else the text as UTF-8."""
+        return self.text.encode() if self._bytes is None else base64.b64decode(self._bytes)
 
     def __str__(self) -> str:
         return self.text

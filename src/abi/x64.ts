@@ -6,7 +6,7 @@ import { RegisterSet } from "./register-set.ts";
 
 export const WORD = 8;
 
-const numbered = (prefix: string, first: number, count: number) =>
+export const numbered = (prefix: string, first: number, count: number) =>
   Array.from({ length: count }, (_, index) => `${prefix}${first + index}`);
 
 /** The name of each register, by number. */

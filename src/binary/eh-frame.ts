@@ -80,6 +80,12 @@ function locate(memory: Memory, header: PointerReader): { table: PointerReader; 
   return { table, last };
 }
 
+/** Where the table starts that a header points to. */
+export function unwindTableStart(memory: Memory, header: Address): Address | undefined {
+  const reader = new PointerReader(memory, header);
+  return memory.salvage("the unwind table", undefined, () => reader.pointer(reader.take(4)[1]));
+}
+
 /** Given the place of the table, or of its header. In address order; damage costs the entries from there on. */
 export function readUnwindFrames(
   memory: Memory,

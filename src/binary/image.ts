@@ -31,6 +31,13 @@ export interface Relinking {
   readonly startUpLists: ReadonlyMap<string, readonly Address[]>;
 }
 
+/** What debuggers read of a binary, and its loader does not. */
+export interface DebugTables {
+  readonly symbols: readonly ImageSymbol[];
+  /** DWARF's sections, by name, as in `.debug_info`. */
+  readonly sections: ReadonlyMap<string, Uint8Array>;
+}
+
 /**
  * A binary as it is once loaded at its own addresses. Only making one throws: a damaged table reads as empty, and
  * adds to `warnings`. A table that the format lacks is empty too.
@@ -78,6 +85,9 @@ export abstract class Image extends Memory {
   abstract isBuiltBy(compiler: "llvm" | "go"): boolean;
   /** Searches `directories` first, if the binary does not describe itself. */
   abstract findDebugFile(directories: readonly string[], warn: (text: string) => void): DebugFile | undefined;
+
+  /** A copy of the file with these tables in place of its own. Absent unless Osteon can write this format. */
+  withDebugTables?(tables: DebugTables): Uint8Array;
 
   /** Entries that a table lists without their extents, spelled as pointers to them are. */
   get functionStarts(): readonly Address[] {

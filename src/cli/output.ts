@@ -8,8 +8,8 @@ const STANDARD_OUTPUT = 1;
 const STANDARD_ERROR = 2;
 const RETRY_MILLISECONDS = 1;
 
-function write(descriptor: number, text: string): void {
-  const bytes = Buffer.from(text);
+function write(descriptor: number, content: string | Uint8Array): void {
+  const bytes = typeof content === "string" ? Buffer.from(content) : content;
   for (let written = 0; written < bytes.length; ) {
     try {
       written += writeSync(descriptor, bytes, written);
@@ -57,6 +57,10 @@ export function printArtifact(text: string): void {
 /** Whether results are coloured by default. */
 export const showsColour = (): boolean =>
   isatty(STANDARD_OUTPUT) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+export function printBytes(bytes: Uint8Array): void {
+  showStatus("");
+  write(STANDARD_OUTPUT, bytes);
+}
 
 /** Writes a message to standard error, as whole lines. */
 export function note(text: string): void {

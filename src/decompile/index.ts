@@ -25,7 +25,7 @@ import { lowestEditedSlot } from "./model/homes.ts";
 import { ModelEnvironment, namesLocals } from "./model/model-environment.ts";
 import { findMisfit, type Misfit } from "./model/narrow-prototypes.ts";
 import { findOmittedArguments } from "./model/omitted-arguments.ts";
-import { type SymbolReference, Symbols } from "./model/symbols.ts";
+import { type FunctionSymbol, type SymbolReference, Symbols } from "./model/symbols.ts";
 
 export type { Helper, SymbolReference };
 
@@ -57,7 +57,9 @@ interface Dependencies {
   readonly warnings: readonly string[];
 }
 
-export interface DecompiledTree extends FunctionTree, Dependencies {}
+export interface DecompiledTree extends FunctionTree, Dependencies {
+  readonly declaration: FunctionSymbol;
+}
 
 export interface DecompiledFunction extends Dependencies {
   /** The definition; or a comment with the reason, if there is a `failure`. */
@@ -169,6 +171,7 @@ export function decompileTree(
   if (tree.isCoarse) warnings.push(`${self.identifier}: too large to merge all its variables`);
   return {
     ...tree,
+    declaration: environment.self,
     self,
     references: [...environment.references],
     helpers: [...environment.helpers.values()],
@@ -181,14 +184,13 @@ export function decompileFunction(
   program: Program,
   entry: Address,
   options: DecompileOptions = {},
+  onTree?: (tree: DecompiledTree) => void,
 ): DecompiledFunction {
   createPipeline(options.optimisation);
   try {
-    const { definition, locals, self, references, helpers, warnings } = decompileTree(
-      program,
-      entry,
-      options,
-    );
+    const tree = decompileTree(program, entry, options);
+    onTree?.(tree);
+    const { definition, locals, self, references, helpers, warnings } = tree;
     const printed = locals.map(({ key, name, type }) => ({ key, name, type: spellType(type) }));
     const { mayPassBounds, ...code } = printFunction(definition, options);
     return {

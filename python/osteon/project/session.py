@@ -1,5 +1,6 @@
 """The calls that a project and the entities of its model share."""
 
+import os
 from collections.abc import Iterable
 from typing import Any
 
@@ -31,6 +32,8 @@ class Session:
             raise TypeError(f"no artifact has the option {min(unknown)!r}")
         settings: dict[str, object] = dict(options)
         settings["callTree"] = settings.pop("call_tree", False)
+        if (path := options.get("path")) is not None:
+            settings["path"] = os.path.abspath(path)
         if (flags := options.get("optimisation")) is not None:
             settings["optimisation"] = [
                 _anchored(flag) for flag in ([flags] if isinstance(flags, str) else flags)

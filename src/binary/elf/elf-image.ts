@@ -3,7 +3,7 @@ import type { Address, AddressRange } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
 import type { DebugFile } from "../debug-file.ts";
 import { readCallSites, readUnwindFrames } from "../eh-frame.ts";
-import { Image, type Relinking } from "../image.ts";
+import { type DebugTables, Image, type Relinking } from "../image.ts";
 import type { Segment } from "../memory.ts";
 import { ByteReader, type Encoding } from "../reader.ts";
 import type { CodeRoot, Fixup, ImageSymbol, Section, UnwindCallSite, UnwindFrame } from "../tables.ts";
@@ -17,6 +17,7 @@ import { countRelocatedSymbols, readRelocations } from "./relocations.ts";
 import { readRoots, startUpLists } from "./roots.ts";
 import { mappedSections } from "./section-roles.ts";
 import { readDynamicSymbols, readStaticSymbols, readVersions, type VersionTable } from "./symbols.ts";
+import { writeDebugTables } from "./write-debug-tables.ts";
 
 /** An executable or a shared library. Only the headers are read at first, and each table when it is first asked for. */
 export class ElfImage extends Image {
@@ -62,6 +63,10 @@ export class ElfImage extends Image {
     this.threadData = file.programHeader(SegmentType.tls);
     this.linkBase = (file.section(".got.plt") ?? file.section(".got"))?.address;
     this.dynamic = new DynamicSection(file);
+  }
+
+  override withDebugTables(tables: DebugTables): Uint8Array {
+    return writeDebugTables(this.file, tables);
   }
 
   get symbols(): readonly ImageSymbol[] {

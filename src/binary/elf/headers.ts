@@ -19,8 +19,11 @@ export const SegmentType = {
 } as const;
 
 export const SectionType = {
+  programBits: 1,
   symbols: 2,
+  strings: 3,
   rela: 4,
+  dynamic: 6,
   note: 7,
   noBits: 8,
   rel: 9,

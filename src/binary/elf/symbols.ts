@@ -24,8 +24,8 @@ const BINDINGS: Readonly<Record<number, ImageSymbol["binding"] | undefined>> = {
 };
 /** These mark where ARM code and data start. In thread-local data, they have the type of a variable. */
 const MAPPING_SYMBOL = /^\$[adtx](\.|$)/;
-const FIRST_RESERVED_SECTION = 0xff00;
-const ABSOLUTE_SECTION = 0xfff1;
+export const FIRST_RESERVED_SECTION = 0xff00;
+export const ABSOLUTE_SECTION = 0xfff1;
 /** The second is x86-64's, for large variables. */
 const COMMON_SECTIONS = [0xfff2, 0xff02];
 const HIDDEN_VERSION = 0x8000;
@@ -36,7 +36,7 @@ const MAX_VERSION_RECORDS = 1 << 17;
 /** Versions by the index that symbols use for them. */
 export type VersionTable = ReadonlyMap<number, SymbolVersion>;
 
-function symbolSize(file: ElfFile): number {
+export function symbolSize(file: ElfFile): number {
   return file.pointerSize === 8 ? 24 : 16;
 }
 

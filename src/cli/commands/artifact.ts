@@ -1,3 +1,5 @@
+import { resolve } from "node:path";
+import { isatty } from "node:tty";
 import type { Command } from "commander";
 import type { PassRow } from "../../../mixins/project/rows.ts";
 import { InputError } from "../../support/errors.ts";
@@ -50,14 +52,15 @@ async function show(name: string, target: string, entities: string[], flags: Art
     audit,
     timings,
     dumps: printAfterAll,
+    path: output && resolve(output),
   };
-  const artifact = interruptibly(() =>
-    Project.openSync(target, { ...openOptions(flags), plugins }).getArtifact(name, entities, options),
-  );
+  const project = interruptibly(() => Project.openSync(target, { ...openOptions(flags), plugins }));
+  const artifact = interruptibly(() => project.getArtifact(name, entities, options));
   if (json && artifact.data === undefined)
     throw new InputError(`${name} is not a list or a model, and has no --json form`);
   const text = json ? `${forTerminal(JSON.stringify(artifact.data, undefined, 2))}\n` : artifact.text;
-  if (output === undefined) printArtifact(text);
+  if (artifact.format === "elf") (await import("../save-elf.ts")).saveElf(artifact, project.model, output);
+  else if (output === undefined) printArtifact(text);
   else writeAtomically(output, text);
   if (timings || printAfterAll) await showPasses(artifact.data as PassRow[], flags);
 }

@@ -18,6 +18,8 @@ import type { DwarfFile, Unit } from "./units.ts";
 export class Entry {
   name = "";
   linkageName = "";
+  /** Of a base type only. */
+  description = "";
   type = NONE;
   /** The entry that this one completes, is an instance of, or imports. */
   origin = NONE;
@@ -168,6 +170,9 @@ export class Entries extends EntryTable {
       case Attribute.linkageName:
       case Attribute.mipsLinkageName:
         entry.linkageName = this.string(unit, form, value);
+        break;
+      case Attribute.description:
+        if (entry.tag === Tag.baseType) entry.description = this.string(unit, form, value);
         break;
       case Attribute.type:
         entry.type = this.reference(unit, form, value);

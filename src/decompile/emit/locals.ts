@@ -24,6 +24,8 @@ export class Local implements Variable {
   isInMemory = false;
   /** Whether it is part of the frame, so that pointers to it may outlive its last mention. */
   isInFrame = false;
+  /** Where it then starts, from the stack pointer on entry. */
+  frameOffset: number | undefined;
   /** Whether some path reads it before any writes it, so that it must outlive every loop. */
   mayBeUnset = false;
   /** Whether its value must survive a `longjmp`. */

@@ -56,7 +56,10 @@ export class FrameVariables {
         return this.asPlain(start, end, inside) ?? this.asStruct(start, end, inside);
       });
     });
-    for (const { local } of this.objects) local.isVolatile = isResumed;
+    for (const { local, base } of this.objects) {
+      local.isVolatile = isResumed;
+      local.frameOffset = base;
+    }
   }
 
   anchor({ imm: offset }: Value): Anchor {

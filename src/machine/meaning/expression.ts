@@ -39,6 +39,11 @@ export class MachineExpression {
     return sample.register(this.at, inputs.get(this.value)?.register ?? NO_REGISTER);
   }
 
+  /** As `register`, unless it is read from other than the register's lowest bytes. */
+  get lowRegister(): number {
+    return this.outcome.inputs.get(this.value)?.offset ? NO_REGISTER : this.register;
+  }
+
   /** Its value, read as signed, if it is a constant or a fixed address. */
   get constant(): number | undefined {
     const { op, imm } = this.value;

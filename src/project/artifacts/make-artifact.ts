@@ -25,6 +25,7 @@ const OPTIONS: readonly (keyof ArtifactOptions)[] = [
   "audit",
   "timings",
   "dumps",
+  "path",
 ];
 /** `colourCode` has made these safe for a terminal already. */
 const COLOURED = ["decompile", "header"];
@@ -64,6 +65,9 @@ function toArtifact(
       name,
       format,
       text: isColoured ? made.text : forTerminal(made.text),
+      get bytes() {
+        return made.bytes ? Buffer.from(made.bytes) : Buffer.from(this.text);
+      },
       data: made.data,
       model: undefined,
     };
@@ -77,6 +81,9 @@ function toArtifact(
     format,
     get text() {
       return forTerminal(made instanceof Root ? made.toYaml() : made.text);
+    },
+    get bytes() {
+      return Buffer.from(this.text);
     },
     get model() {
       return modelOf();

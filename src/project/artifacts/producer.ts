@@ -45,6 +45,8 @@ export interface ArtifactRequest {
 
 export interface Product {
   readonly text: string;
+  /** The file itself, if that is not the text. */
+  readonly bytes?: Uint8Array;
   /** The rows of a list, for `--json` and for scripts. */
   readonly data?: Data;
   /** For a text that is also a typed model, whose plain data is then the `data`. */

@@ -7,6 +7,7 @@ import { produceDecompile } from "./decompile.ts";
 import { produceDisassembly } from "./disassemble.ts";
 import { produceEdits } from "./edits.ts";
 import { produceEvidence } from "./evidence.ts";
+import { produceDebugElf, produceGhidraScript } from "./exports.ts";
 import { produceFunctions } from "./functions.ts";
 import { produceHeader } from "./header.ts";
 import { produceIr } from "./ir.ts";
@@ -45,4 +46,6 @@ export const PRODUCERS = new Map<string, Producer>([
   ["cfg-svg", produceCfgSvg],
   ["calls-svg", produceCallsSvg],
   ["report", produceReport],
+  ["debug-elf", produceDebugElf],
+  ["ghidra-script", produceGhidraScript],
 ]);

@@ -21,5 +21,6 @@ export function produceWith(producer: Producer, model: Binary, entities: readonl
   const { text, data } = typeof made === "string" ? { text: made, data: undefined } : (made ?? {});
   if (typeof text !== "string")
     throw new InputError(`artifact "${name}" gave ${describe(made)}, not text or a product with text`);
-  return { name, format, text: forTerminal(text), data, model: undefined };
+  const safe = forTerminal(text);
+  return { name, format, text: safe, bytes: Buffer.from(safe), data, model: undefined };
 }

@@ -1,5 +1,6 @@
 import { findAccesses } from "../../decompile/evidence/find-accesses.ts";
 import { inspectFunction } from "../../decompile/inspect/job.ts";
+import { describeScope } from "../../export/dwarf/scope.ts";
 import { summariseFunction } from "../../layout/summary/summarise.ts";
 import { featuresJob, sitesJob } from "../../match/function-features.ts";
 import { summariseWithClues } from "../../naming/clues.ts";
@@ -25,6 +26,7 @@ export const JOBS = new Map<string, FunctionJob<never, unknown>>([
   ["recompilable", recompilableBody],
   ["features", featuresJob],
   ["sites", sitesJob],
+  ["scope", describeScope],
   ["clues", summariseWithClues],
   ["summarise", summariseFunction],
 ]);

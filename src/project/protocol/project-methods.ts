@@ -64,7 +64,15 @@ export function projectMethods(handles: Handles, callPython: CallPython) {
       );
       const { name, format, text, data } = artifact;
       const model: unknown = artifact.model;
-      return { name, format, text, data, structs: model instanceof Root ? structNamesOf(model) : undefined };
+      const bytes = format === "elf" ? Buffer.from(artifact.bytes).toString("base64") : undefined;
+      return {
+        name,
+        format,
+        text,
+        bytes,
+        data,
+        structs: model instanceof Root ? structNamesOf(model) : undefined,
+      };
     },
     match: (request: Comparing) =>
       projectOf(request)

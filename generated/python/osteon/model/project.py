@@ -91,6 +91,12 @@ if _typing.TYPE_CHECKING:
 
     class _Makes_report(_typing.Protocol[_Made]):
         def get_artifact(self, name: _typing.Literal["report"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_debug__elf(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["debug-elf"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_ghidra__script(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["ghidra-script"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
 else:
     _base = _tree.package_of(__name__)
 
@@ -257,6 +263,16 @@ class Binary(_mixin_ProgramInquiryMixin, _mixin_ArtifactMixin, _mixin_Transactio
     def report(self: _Makes_report[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """One HTML file with every function and type, linked and searchable."""
         return self.get_artifact("report", **options)
+
+    def debug_elf(self: _Makes_debug__elf[_Made], **options: _typing.Unpack[_Options]) -> _Made:
+        """The binary with the model as its symbols and DWARF, and the C that a debugger steps through."""
+        return self.get_artifact("debug-elf", **options)
+
+    def ghidra_script(self: _Makes_ghidra__script[_Made], **options: _typing.Unpack[_Options]) -> _Made:
+        """A script that gives the same binary in Ghidra the model's types, prototypes, names and
+        comments.
+        """
+        return self.get_artifact("ghidra-script", **options)
 
 
 class History(_base.History):

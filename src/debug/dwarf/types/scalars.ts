@@ -18,12 +18,14 @@ import type { Entries, Entry } from "../entries.ts";
 
 const INTEGER_SIZES = [1, 2, 4, 8, 16];
 const FLOAT_SIZES = [2, 4, 8, 10, 12, 16];
+/** DWARF has no encoding for these, so `debug-elf` gives the kind as the type's description. */
+export const VAGUE_KINDS = ["Generic", "PointerOrNumber", "Number"] as const;
 const MAX_CHAIN = 64;
 const [BIG_ENDIAN, LITTLE_ENDIAN] = [1, 2];
 
 /** What the model has no primitive for, such as a fixed-point number, keeps only its size. */
 export function spellBaseType(
-  { encoding, name, byteSize, endianity }: Entry,
+  { encoding, name, byteSize, endianity, description }: Entry,
   isBigEndian: boolean,
 ): TypeChain {
   const size = byteSize || 0;
@@ -41,6 +43,8 @@ export function spellBaseType(
   if (encoding === BaseEncoding.complexFloat && FLOAT_SIZES.includes(size / 2))
     return spellPrimitive("Complex", size);
   if (!INTEGER_SIZES.includes(size)) return spellBytes(size);
+  const vague = VAGUE_KINDS.find((kind) => kind === description);
+  if (vague) return spellPrimitive(vague, size);
   if (size === 1 && name === "char") return spellPrimitive("Char", 1);
   if (size === 1 && encoding === BaseEncoding.boolean) return spellPrimitive("Bool", 1);
   if (isSigned(encoding)) return spellPrimitive("Signed", size);
