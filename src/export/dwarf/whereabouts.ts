@@ -79,8 +79,14 @@ class State {
   }
 
   frameOffsetOf(expression: MachineExpression): number | undefined {
+    if (expression.op === Op.Add) {
+      const left = this.frameOffsetOf(expression.operand(0));
+      const right = left === undefined ? undefined : expression.operand(1).constant;
+      return left === undefined || right === undefined ? undefined : left + right;
+    }
+    if (expression.op !== Op.Frame && expression.op !== Op.Param) return undefined;
     const { terms, offset } = expression.sum;
-    const base = terms.length === 1 && terms[0].scale === 1 && this.registers.get(terms[0].value.register);
+    const base = this.registers.get(terms[0].value.register);
     return typeof base === "number" ? base + offset : undefined;
   }
 }
