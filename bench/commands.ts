@@ -24,11 +24,19 @@ function timeCommands(binary: string): Record<string, number> {
   time("analyze", "analyze", binary, "--no-debug-info", "-o", "project");
   const { fn, struct } = subjectIn(join(cwd, "project"));
   time("decompile, one function", "decompile", "project", fn);
-  for (const { name, on } of listArtifacts()) {
+  for (const { name, on, format } of listArtifacts()) {
     // It refuses code that handles exceptions.
     if (name === "recompilable" && readFileSync(binary).includes(".gcc_except_table")) continue;
     const entity = on.includes("Binary") ? [] : [on.includes("Function") ? fn : struct];
-    time(`artifact ${name}`, "artifact", name, "project", ...entity, "-o", name);
+    time(
+      `artifact ${name}`,
+      "artifact",
+      name,
+      "project",
+      ...entity,
+      "-o",
+      format === "java" ? "Osteon.java" : name,
+    );
   }
   time("opt, on all functions", "opt", "ir", "-o", "output");
   time("run, padding_holes.py", "run", packagePath("examples", "padding_holes.py"), "project");

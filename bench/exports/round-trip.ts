@@ -8,7 +8,9 @@ export function describeTypes(model: Binary): string[] {
   const nameOf = (definition: TypeDefinition): string =>
     names.isBuiltIn(definition) ? definition.name : names.tag(definition);
   const use = (definition: TypeDefinition): string =>
-    definition.kind === "CABIFunctionDefinition" && definition.name === "" ? body(definition) : nameOf(definition);
+    definition.kind === "CABIFunctionDefinition" && definition.name === ""
+      ? body(definition)
+      : nameOf(definition);
 
   function spell(type: Type | undefined): string {
     if (type === undefined) return "Void0";
@@ -32,7 +34,10 @@ export function describeTypes(model: Binary): string[] {
       default: {
         const members = names
           .members(definition)
-          .map(({ identifier, bitOffset, bitSize, field }) => `${identifier}@${bitOffset}:${bitSize} ${spell(field.type)}`);
+          .map(
+            ({ identifier, bitOffset, bitSize, field }) =>
+              `${identifier}@${bitOffset}:${bitSize} ${spell(field.type)}`,
+          );
         return `${definition.kind} ${definition.byteSize()} {${members.join("; ")}}`;
       }
     }
@@ -45,7 +50,9 @@ export function describeTypes(model: Binary): string[] {
     ...[...model.functions, ...model.importedDynamicFunctions].flatMap((fn) =>
       fn.prototype ? `function ${names.of(fn)}: ${spell(fn.prototype)}` : [],
     ),
-    ...model.globalVariables.flatMap((each) => (each.type ? `variable ${names.of(each)}: ${spell(each.type)}` : [])),
+    ...model.globalVariables.flatMap((each) =>
+      each.type ? `variable ${names.of(each)}: ${spell(each.type)}` : [],
+    ),
   ];
 }
 

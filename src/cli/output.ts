@@ -57,6 +57,7 @@ export function printArtifact(text: string): void {
 /** Whether results are coloured by default. */
 export const showsColour = (): boolean =>
   isatty(STANDARD_OUTPUT) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+
 export function printBytes(bytes: Uint8Array): void {
   showStatus("");
   write(STANDARD_OUTPUT, bytes);

@@ -39,9 +39,21 @@ describe("a stripped program", () => {
     const path = save(project);
     expect(run(path)).toBe(run(STRIPPED));
     expect(readFileSync(`${path}.osteon.c`, "utf8")).toBe(project.getArtifact("decompile").text);
-    const session = gdb(path, "break add_item", "run", "print *a1", "next", "step", "backtrace", "finish", "next");
+    const session = gdb(
+      path,
+      "break add_item",
+      "run",
+      "print *a1",
+      "next",
+      "step",
+      "backtrace",
+      "finish",
+      "next",
+    );
     expect(session).toMatch(/Breakpoint 1, add_item \(a1=0x\w+, a2=0x\w+ "nails"/);
-    expect(session).toMatch(/\$1 = \{field_0 = 0x0, .*<sub_1370>, field_18 = \{0, 0, 0, 0\}, threshold = 10\}/);
+    expect(session).toMatch(
+      /\$1 = \{field_0 = 0x0, .*<sub_1370>, field_18 = \{0, 0, 0, 0\}, threshold = 10\}/,
+    );
     expect(session).toMatch(/= sub_13a0\(80\);\nsub_13a0 \(a1=80\)/);
     expect(session).toMatch(/#1 .* in add_item \(a1=0x\w+, a2=0x\w+ "nails"/);
     expect(session).toMatch(/\+\+a1->field_8;\n(.*\n)?\d+\t {2}result->field_0 = v1;/);
@@ -52,7 +64,9 @@ describe("a stripped program", () => {
     const folder = scratch({ bare: withoutSectionHeaders(readFileSync(STRIPPED)) });
     const path = join(folder, "program");
     writeFileSync(path, renamed(join(folder, "bare")).getArtifact("debug-elf").bytes, { mode: 0o755 });
-    expect(gdb(path, "break add_item", "run", "print a1->threshold", "backtrace")).toMatch(/\$1 = 10\n#0 .*\n#1 .* in main/);
+    expect(gdb(path, "break add_item", "run", "print a1->threshold", "backtrace")).toMatch(
+      /\$1 = 10\n#0 .*\n#1 .* in main/,
+    );
   });
 
   test("the command line writes a program and its C, and spares the binary", () => {
@@ -74,11 +88,27 @@ test.each([
   const project = open(compile(SHAPES, { compiler, flags: [level, "-g"] }));
   project.rename("describe", "tell");
   const path = save(project);
-  const { shown, missing, wrong } = JSON.parse(/RESULT (.*)/.exec(gdb(path, `source ${fixture("check_arguments.py")}`))[1]);
+  const { shown, missing, wrong } = JSON.parse(
+    /RESULT (.*)/.exec(gdb(path, `source ${fixture("check_arguments.py")}`))[1],
+  );
   expect(wrong).toEqual([]);
   expect(shown).toBeGreaterThan(Math.max(500, missing));
-  const session = gdb(path, "break tell", "break weigh", "run", "print *shape", "break puts", "continue", "up", "info locals", "continue", "print calls");
-  expect(session).toMatch(/"first", is_shown = 1, depth = 700, slope = -3, rank = HIGH, \{radius = .*, box = \{width = 6, height = 7\}\}/);
+  const session = gdb(
+    path,
+    "break tell",
+    "break weigh",
+    "run",
+    "print *shape",
+    "break puts",
+    "continue",
+    "up",
+    "info locals",
+    "continue",
+    "print calls",
+  );
+  expect(session).toMatch(
+    /"first", is_shown = 1, depth = 700, slope = -3, rank = HIGH, \{radius = .*, box = \{width = 6, height = 7\}\}/,
+  );
   expect(session).toMatch(/\n(line|local_\w+) = "first x4611/);
   expect(session).toContain("load=..., factor=0.25, bonus=201");
   expect(session).toContain("$2 = 40");
@@ -88,7 +118,19 @@ test.each([
   ["gcc", []],
   ["gcc", ["-m32"]],
   ["aarch64-linux-gnu-gcc", []],
-  ["clang", ["--target=s390x-linux-gnu", "-nostdlib", "-shared", "-fPIC", "-fuse-ld=lld-19", "-Wl,--hash-style=gnu", "-isystem", "/usr/aarch64-linux-gnu/include"]],
+  [
+    "clang",
+    [
+      "--target=s390x-linux-gnu",
+      "-nostdlib",
+      "-shared",
+      "-fPIC",
+      "-fuse-ld=lld-19",
+      "-Wl,--hash-style=gnu",
+      "-isystem",
+      "/usr/aarch64-linux-gnu/include",
+    ],
+  ],
 ])("importing it gives the types back: %s %s", (compiler, flags) => {
   const project = open(compile(SHAPES, { compiler, flags: ["-O1", "-g", ...flags] }));
   const lost = lostTypes(project.model, importFile(save(project)).model);
@@ -97,7 +139,7 @@ test.each([
 });
 
 test("other files are refused", () => {
-  expect(() => open(compile("int f(void) { return 1; }", { flags: ["-c"] })).getArtifact("debug-elf")).toThrow(
-    "debug-elf is for ELF programs and shared libraries",
-  );
+  expect(() =>
+    open(compile("int f(void) { return 1; }", { flags: ["-c"] })).getArtifact("debug-elf"),
+  ).toThrow("debug-elf is for ELF programs and shared libraries");
 });

@@ -19,6 +19,8 @@ test("names and comments change only the script's data", () => {
 });
 
 test("its class is named after its file", () => {
-  expect(project.model.ghidraScript({ path: "scripts/Mine.java" }).text).toContain("public class Mine extends");
+  expect(project.model.ghidraScript({ path: "scripts/Mine.java" }).text).toContain(
+    "public class Mine extends",
+  );
   expect(() => project.model.ghidraScript({ path: "my-script.py" })).toThrow("the name of a Java class");
 });

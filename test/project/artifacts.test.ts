@@ -14,7 +14,15 @@ const SUBJECTS = {
   GlobalVariable: model.globalVariables.named("statistics"),
   DynamicFunction: model.importedDynamicFunctions.get("printf"),
 };
-const STARTS = { c: /\S/, text: /\S/, yaml: /^Version:/m, svg: /^<svg/, html: /^<!doctype html>/i };
+const STARTS = {
+  elf: /\S/,
+  java: /^public class/m,
+  c: /\S/,
+  text: /\S/,
+  yaml: /^Version:/m,
+  svg: /^<svg/,
+  html: /^<!doctype html>/i,
+};
 
 describe.each(listArtifacts())("$name", ({ name, on, format, model: schema, mixinOn, takesAnyName }) => {
   test("has an accessor on what it applies to, and on nothing else", () => {
@@ -36,7 +44,8 @@ describe.each(listArtifacts())("$name", ({ name, on, format, model: schema, mixi
 
   test("is the same from the command line", () => {
     const subject = SUBJECTS[on.at(-1)];
-    const printed = osteon(["artifact", name, output, ...(subject === model ? [] : [pathOf(subject)])]);
-    expect(printed.trimEnd()).toBe(subject.getArtifact(name).text.trimEnd());
+    const entities = subject === model ? [] : [pathOf(subject)];
+    const printed = osteon(["artifact", name, output, ...entities], { encoding: "latin1" });
+    expect(printed.trimEnd()).toBe(subject.getArtifact(name).bytes.toString("latin1").trimEnd());
   });
 });

@@ -51,6 +51,7 @@ describe.each(Object.keys(BINARIES).map((name, index) => [name, folders[index]])
         for (const subject of on.filter((each) => each in entities)) {
           const make = () => textOf(name, ...entities[subject]);
           if (name === "recompilable" && platform !== "AArch64 ELF") expect(make).toThrow(/recompil/);
+          else if (name === "debug-elf" && !platform.endsWith("ELF")) expect(make).toThrow("is for ELF");
           else expect(make(), `${name} of a ${subject}`).toMatch(/\w/);
         }
       expect(textOf("strings")).toMatch(/spread .*spreading a pair|spreading a pair.* spread/);

@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { isatty } from "node:tty";
 import type { Command } from "commander";
 import type { PassRow } from "../../../mixins/project/rows.ts";
 import { InputError } from "../../support/errors.ts";
