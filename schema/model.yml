@@ -870,6 +870,9 @@ definitions:
       - name: Comment
         doc: Free text, printed beside it in C.
         type: string
+      - name: SourceType
+        doc: Its C++ type as the function's symbol gives it, such as `geo::Shape const&`.
+        type: string
       - name: Type
         doc: Its type.
         type: Type

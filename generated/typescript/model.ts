@@ -2501,6 +2501,8 @@ export interface ArgumentInit {
   constants?: string;
   /** Free text, printed beside it in C. */
   comment?: string;
+  /** Its C++ type as the function's symbol gives it, such as `geo::Shape const&`. */
+  sourceType?: string;
   /** Its type. */
   type?: Type | undefined;
 }
@@ -2565,13 +2567,22 @@ export class Argument extends $.Entity {
     this.$set(5, value);
   }
 
+  /** Its C++ type as the function's symbol gives it, such as `geo::Shape const&`. */
+  get sourceType(): string {
+    return this.$values[6] as string;
+  }
+
+  set sourceType(value: string) {
+    this.$set(6, value);
+  }
+
   /** Its type. */
   get type(): Type | undefined {
-    return this.$values[6] as Type | undefined;
+    return this.$values[7] as Type | undefined;
   }
 
   set type(value: Type | undefined) {
-    this.$set(6, value);
+    this.$set(7, value);
   }
 }
 
@@ -3441,6 +3452,7 @@ const $descriptor: $.Descriptor = {
       {"name":"NameReason","property":"nameReason","type":"string"},
       {"name":"Constants","property":"constants","type":"string"},
       {"name":"Comment","property":"comment","type":"string"},
+      {"name":"SourceType","property":"sourceType","type":"string"},
       {"name":"Type","property":"type","type":"Type"}
     ]},
     {"name":"EnumDefinition","parent":"TypeDefinition","fields":[

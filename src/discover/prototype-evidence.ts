@@ -24,12 +24,14 @@ import { passingOf } from "./signatures/places.ts";
 import { maskOf, type Slots } from "./signatures/slots.ts";
 import type { ValueGraph } from "./signatures/value-graph.ts";
 import { namedRegisters } from "./signatures/variadic-frames.ts";
+import { SymbolReader, type SymbolReadings } from "./symbol-readings.ts";
 
 /** Each round of inference finds the conventions that those of the last one show. */
 const MAX_ROUNDS = 5;
 
 export class PrototypeEvidence implements Declarations {
   private readonly alignments: Alignments;
+  private readonly symbols: SymbolReader;
   private readonly assignments = new Map<
     CallingConvention,
     Map<CABIFunctionDefinition, PlaceAssignment | undefined>
@@ -45,6 +47,7 @@ export class PrototypeEvidence implements Declarations {
     private readonly entityOf: (routine: Routine | undefined) => Callable | undefined,
   ) {
     this.alignments = new Alignments(dataModelOf(model));
+    this.symbols = new SymbolReader(model);
   }
 
   /** Infers all signatures, and again if that settles a convention, or how a prototype is to be read. */
@@ -93,6 +96,12 @@ export class PrototypeEvidence implements Declarations {
       isFromCompiler: prototype.origin !== "User" && !isDisputed,
       isDisputed,
     };
+  }
+
+  symbolOf(routine: Routine, { convention }: Slots): SymbolReadings | undefined {
+    const entity = this.entityOf(routine);
+    const isOpen = entity !== undefined && (prototypeOf(entity)?.origin ?? "Inferred") === "Inferred";
+    return isOpen ? this.symbols.readingsOf(entity, convention) : undefined;
   }
 
   callbackOf(routine: Routine, slots: Slots, slot: number): Passing | undefined {

@@ -12,7 +12,9 @@ import { definedAs, pointerTo, primitive, stableId, vectorOf } from "../../mixin
 import type { CallingConvention } from "../abi/calling-convention.ts";
 import { dataModelOf } from "../abi/data-model.ts";
 import { unnameableArguments } from "../abi/passed-places.ts";
-import { formatPlace, PART_SIZE, type Place } from "../abi/place.ts";
+import { formatLocation, formatPlace, PART_SIZE, type Place } from "../abi/place.ts";
+import { printType } from "../binary/mangling/print.ts";
+import type { Reading } from "./symbol-readings.ts";
 
 export interface PlacedSignature {
   readonly arguments: readonly Place[];
@@ -32,14 +34,45 @@ export class PrototypeMaker {
     );
   }
 
-  /** Adds a new definition to the model. `anchor` keeps its ID the same from one analysis to the next. */
-  make(anchor: string, signature: PlacedSignature): Type {
+  /**
+   * Adds a new definition to the model. `anchor` keeps its ID the same from one analysis to the next. A C++ symbol's
+   * `reading` of the same places, and its `statedResult`, give their types.
+   */
+  make(anchor: string, signature: PlacedSignature, reading?: Reading, statedResult?: Type): Type {
     const unnameable = unnameableArguments(signature.arguments.map(formatPlace), this.convention);
     const named = signature.arguments.filter(
       (place) => unnameable.length === 0 || !unnameable.includes(formatPlace(place)),
     );
-    const args = this.argumentTypes(anchor, named).map((type, index) => new Argument({ index, type }));
-    return this.define(anchor, args, this.resultType(anchor, signature.results), signature.isVariadic);
+    const args = reading
+      ? this.readArguments(reading, named)
+      : this.argumentTypes(anchor, named).map((type, index) => new Argument({ index, type }));
+    const [first, second] = signature.results;
+    const result =
+      statedResult && first && !second
+        ? this.ifWideEnough(statedResult, first)
+        : this.resultType(anchor, signature.results);
+    return this.define(anchor, args, result, signature.isVariadic);
+  }
+
+  private readArguments(reading: Reading, places: readonly Place[]): Argument[] {
+    const found = new Map(places.map((place) => [formatLocation(place), place]));
+    return reading.arguments.map(({ type, name, source }, index) => {
+      const [{ place }] = reading.places.arguments[index];
+      return new Argument({
+        index,
+        name,
+        type: this.ifWideEnough(type, found.get(formatLocation(place)) ?? place),
+        sourceType: source && printType(source),
+      });
+    });
+  }
+
+  /** A type that would cut off bytes that the code uses gives way, in case the symbol was misread. */
+  private ifWideEnough(type: Type, place: Place): Type {
+    const isUnknown = type.kind === "PrimitiveType" && type.primitiveKind === "Generic";
+    const isFloat = type.kind === "PrimitiveType" && type.primitiveKind === "Float";
+    const isAlike = place.register === undefined || isFloat === this.vectorNames.has(place.register);
+    return !isUnknown && isAlike && type.byteSize() >= place.size ? type.clone() : this.typeAt(place);
   }
 
   /** The prototype of `main`, with the first `count` of its arguments. */

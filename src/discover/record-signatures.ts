@@ -14,6 +14,7 @@ import { callSiteAt } from "./record-functions.ts";
 import type { Contract, SignatureSite } from "./signatures/contract.ts";
 import { beCautious, type SignatureInference } from "./signatures/infer.ts";
 import { argumentPlaces, resultPlaces, splitPackedWords, variadicPlaces } from "./signatures/places.ts";
+import { readingOf } from "./signatures/symbols.ts";
 
 /** A signature in the model, what inference now says of it, and whose preserved registers it lists. */
 type Recorded = readonly [MachineSignature, () => PlacedSignature, Contract | undefined];
@@ -52,6 +53,8 @@ export function recordSignatures(
       entity.prototype = maker.make(
         "entry" in entity ? entity.entry : entity.name,
         firmPart(contract, signature),
+        readingOf(contract),
+        contract.symbol?.result,
       );
     const problem = contradiction(contract);
     if (problem === undefined) continue;

@@ -134,6 +134,12 @@ function intendedAt(program: CallGraph, origins: ValueOrigins, site: SignatureSi
   return fresh & slots.beforeGaps(site.empty & ~namedSlots(site.callee));
 }
 
+/** The slots that most calls set for no other purpose. */
+export function intendedByCallers(program: CallGraph, origins: ValueOrigins, contract: Contract): number {
+  const masks = contract.sites.map((site) => intendedAt(program, origins, site));
+  return masks.reduce((all, each) => all | each, 0) & agreedSlots(contract, masks);
+}
+
 function requireSlots(
   program: CallGraph,
   origins: ValueOrigins,

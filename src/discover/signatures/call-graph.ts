@@ -7,6 +7,7 @@ import type { Architecture } from "../../machine/architecture.ts";
 import type { ResolvingDecoder } from "../../machine/resolving-decoder.ts";
 import type { CodeMap } from "../flow/code-map.ts";
 import type { Routine, TracedCall } from "../flow/routine.ts";
+import type { SymbolReadings } from "../symbol-readings.ts";
 import { Contract, type Passing, type PeerGroup, type SignatureSite } from "./contract.ts";
 import { Slots } from "./slots.ts";
 import { ValueGraph, type ValueId } from "./value-graph.ts";
@@ -27,6 +28,8 @@ export interface Declarations {
   /** Whether some prototype, if only that of a pointer, is stated to have a convention. */
   mentions(convention: CallingConvention): boolean;
   of(routine: Routine, slots: Slots): Declaration | undefined;
+  /** What the C++ symbol of a function with no prototype says. */
+  symbolOf(routine: Routine, slots: Slots): SymbolReadings | undefined;
   /** What passes to the function that an argument slot is declared to point to. */
   callbackOf(routine: Routine, slots: Slots, slot: number): Passing | undefined;
 }

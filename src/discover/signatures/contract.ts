@@ -1,5 +1,6 @@
 import { RegisterSet } from "../../abi/register-set.ts";
 import type { Routine, TracedCall } from "../flow/routine.ts";
+import type { SymbolReadings } from "../symbol-readings.ts";
 import type { FrameUse } from "./frame-use.ts";
 import type { RegisterCounts, Slots } from "./slots.ts";
 import { GARBAGE, type ValueId } from "./value-graph.ts";
@@ -28,6 +29,9 @@ export class Contract extends Passing {
   readonly sites: SignatureSite[] = [];
   /** What its prototype says, if one is given. */
   declared: Passing | undefined = undefined;
+  /** Failing that, what its C++ symbol says, and the results if it states them. */
+  symbol: SymbolReadings | undefined = undefined;
+  statedResults: readonly number[] | undefined = undefined;
   /** Whether a compiler wrote that prototype, so that its sizes are right. */
   trustsSizes = false;
   /** Whether its arguments may lie a register or a word from where that says, unseen in code that only hands them on. */
@@ -39,7 +43,7 @@ export class Contract extends Passing {
   /** For a variadic call: whether its number of vector arguments is known, and whether its format is. */
   countsVectors = false;
   hasFormat = false;
-  /** For a variadic call, the mask of the argument slots that what its caller sets may add. */
+  /** For a variadic call or a C++ symbol, the mask of the argument slots that what a caller sets may add. */
   open = -1;
   /** Whether that format is sure to tell all. */
   isExact = false;

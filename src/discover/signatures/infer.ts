@@ -7,6 +7,7 @@ import type { Contract } from "./contract.ts";
 import { DemandLog, RegisterDemand } from "./demand.ts";
 import { ValueOrigins } from "./origins.ts";
 import { CAUTIOUS_PASSES, GUESSING_PASSES, type SignaturePass } from "./passes.ts";
+import { passingOf } from "./places.ts";
 import { scan } from "./scan.ts";
 import { namedRegisters } from "./variadic-frames.ts";
 
@@ -44,8 +45,13 @@ export function inferSignatures(
   watch?: RunOptions<SignatureInference>,
 ): SignatureInference {
   const program = new CallGraph(code, declarations);
-  for (const contract of program.contracts)
-    declare(contract, contract.routine && declarations.of(contract.routine, contract.slots));
+  for (const contract of program.contracts) {
+    const { routine, slots } = contract;
+    declare(contract, routine && declarations.of(routine, slots));
+    contract.symbol = routine && declarations.symbolOf(routine, slots);
+    if (contract.symbol?.result)
+      contract.statedResults = passingOf(contract.symbol.readings[0].places, slots).results;
+  }
   if (!scanAll(program)) return inferSignatures(code, declarations, watch);
   for (const contract of program.functions) contract.named ??= namedRegisters(contract, program.graph);
   const inference = { program, origins: new ValueOrigins(program), log: new DemandLog() };

@@ -25,6 +25,7 @@ import {
 } from "./results.ts";
 import { maskOf } from "./slots.ts";
 import { addOwnStackArguments, splitSharedWords } from "./stack-arguments.ts";
+import { addSymbolArguments, slotsInSymbol } from "./symbols.ts";
 import { Kind } from "./value-graph.ts";
 import { addVariadicCalls } from "./variadic-calls.ts";
 
@@ -96,15 +97,17 @@ export const GUESSING_PASSES: readonly SignaturePass[] = [
       "find-conventions": "a gap does not end the arguments where the convention is in doubt",
     },
     refreshesOrigins: true,
-    run: (program, origins) =>
+    run(program, origins) {
+      const supposed = supposedVectors(program);
       findProvided(
         program,
         origins,
-        supposedVectors(program),
+        (contract) => supposed(contract) | slotsInSymbol(contract),
         (site, slot) =>
           !(slot === SELECTOR_SLOT && site.callee.routine?.suppliesSelector) &&
           lacksValue(program, origins, site, slot),
-      ),
+      );
+    },
   },
   {
     name: "prototypes",
@@ -116,9 +119,19 @@ export const GUESSING_PASSES: readonly SignaturePass[] = [
     },
   },
   {
+    name: "symbols",
+    confidence: "possible",
+    after: { prototypes: "a reading of a symbol must have all that its function hands on" },
+    refreshesOrigins: true,
+    run: addSymbolArguments,
+  },
+  {
     name: "intended-arguments",
     confidence: "likely",
-    after: { prototypes: "a value looks meant for a call only if nothing else uses it" },
+    after: {
+      prototypes: "a value looks meant for a call only if nothing else uses it",
+      symbols: "an import takes no more than its symbol allows",
+    },
     refreshesOrigins: true,
     run: addIntendedArguments,
   },

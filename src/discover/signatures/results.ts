@@ -11,19 +11,20 @@ import { hasUnseenCallers } from "./unseen.ts";
 export function findOffers(program: CallGraph, origins: ValueOrigins): void {
   const pairs = indirectPairs(program);
   for (const contract of program.contracts) {
-    const { declared, slots } = contract;
+    const said = contract.declared?.results ?? contract.statedResults;
+    const { slots } = contract;
     // Until its own turn comes, a function is taken to return a word, so that recursion changes nothing.
-    contract.offered = declared ? maskOf(declared.results) : 1;
-    contract.intended = declared ? contract.offered : 0;
-    contract.capable = declared ? contract.offered : -1;
-    if (declared !== undefined) contract.offeredSizes.splice(0, slots.results.length, ...declared.results);
+    contract.offered = said ? maskOf(said) : 1;
+    contract.intended = said ? contract.offered : 0;
+    contract.capable = said ? contract.offered : -1;
+    if (said !== undefined) contract.offeredSizes.splice(0, slots.results.length, ...said);
     else if (contract.code === undefined) contract.offeredSizes[0] = slots.convention.wordSize;
   }
   for (const contract of program.functions) {
     if (contract.code === undefined) continue;
     origins.update(contract.code);
     const paired = [...(pairs.get(contract.slots) ?? [])].reduce((mask, pair) => mask | pair, 0);
-    if (contract.declared === undefined) judgeExits(origins, contract, contract.code, paired);
+    if (!contract.declared && !contract.statedResults) judgeExits(origins, contract, contract.code, paired);
   }
 }
 
@@ -85,6 +86,12 @@ export function addUnusedResults(program: CallGraph, origins: ValueOrigins, dema
     const { code, routine, results, offered, intended, slots } = contract;
     const firsts = 1 | (1 << slots.firstVectorResult);
     if (code === undefined || contract.declared !== undefined || contract.floatStackResults > 0) continue;
+    if (contract.statedResults !== undefined) {
+      // clang drops the result of a local function whose callers all ignore it.
+      if (hasUnseenCallers(contract))
+        for (const [slot, size] of contract.statedResults.entries()) demand.result(contract, slot, size);
+      continue;
+    }
     const used = maskOf(results);
     if (routine?.role === "loader" || contract.arguments[slots.resultPointer] > 0) continue;
     const isExposed = hasUnseenCallers(contract);

@@ -554,6 +554,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "NameReason", "property": "nameReason", "type": "string"},
                 {"name": "Constants", "property": "constants", "type": "string"},
                 {"name": "Comment", "property": "comment", "type": "string"},
+                {"name": "SourceType", "property": "sourceType", "type": "string"},
                 {"name": "Type", "property": "type", "type": "Type"},
             ],
         },

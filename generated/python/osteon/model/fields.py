@@ -538,6 +538,8 @@ class Argument(_tree.Node):
     """The family of the system's constants that it holds, such as `errno` or `open`, if any."""
     comment: str = _tree.field("Comment")
     """Free text, printed beside it in C."""
+    source_type: str = _tree.field("SourceType")
+    """Its C++ type as the function's symbol gives it, such as `geo::Shape const&`."""
     type: _model.Type | None = _tree.field("Type")
     """Its type."""
 
