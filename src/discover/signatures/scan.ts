@@ -216,7 +216,8 @@ class Scanner {
     if (call.callee === undefined && state.destination !== GARBAGE) this.computedCalls.push(site);
     const siteIndex = program.addSite(site);
     this.code.calls.push(site);
-    if (this.body.guardedRanges.length > 0) this.notePadFrame(call.address);
+    // A range may take in a tail call, for which the frame is gone.
+    if (this.body.guardedRanges.length > 0 && !call.isTail) this.notePadFrame(call.address);
     if (!call.continues || call.callee?.neverReturns) return;
 
     site.previous = stack.lastCall;
