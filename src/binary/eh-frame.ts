@@ -52,6 +52,9 @@ interface FrameState {
   register: number;
   offset: number;
   hasSaves: boolean;
+  /** In a common entry: the column that a call itself may save, and the first whole rule for the frame address. */
+  readonly returnColumn?: number;
+  first?: { readonly register: number; readonly offset: number };
 }
 
 /** A common information entry. */
@@ -124,8 +127,7 @@ function readCommon(table: PointerReader, end: number): Common {
   if (version >= 4) table.skip(2);
   table.uleb();
   const dataAlignment = table.sleb();
-  if (version === 1) table.u8();
-  else table.uleb();
+  const returnColumn = version === 1 ? table.u8() : table.uleb();
   let [addressEncoding, lsdaEncoding] = [0, OMITTED];
   const hasAugmentationData = augmentation.startsWith("z");
   if (hasAugmentationData) {
@@ -138,7 +140,12 @@ function readCommon(table: PointerReader, end: number): Common {
     }
     table.seek(dataEnd);
   }
-  const entryState = stateAtStart(table, end, dataAlignment, { register: 0, offset: 0, hasSaves: false });
+  const entryState = stateAtStart(table, end, dataAlignment, {
+    register: 0,
+    offset: 0,
+    hasSaves: false,
+    returnColumn,
+  });
   const isSignalFrame = augmentation.includes("S");
   return { dataAlignment, hasAugmentationData, addressEncoding, lsdaEncoding, isSignalFrame, entryState };
 }
@@ -154,9 +161,10 @@ function readFrame(table: PointerReader, end: number, common: Common): UnwindFra
     if (length > 0) lsda = table.pointer(common.lsdaEncoding);
     table.seek(dataEnd);
   }
-  const { register, offset } = common.entryState;
-  const state = stateAtStart(table, end, common.dataAlignment, { register, offset, hasSaves: false });
-  const startsMidFrame = state.hasSaves || state.register !== register || state.offset !== offset;
+  // The assembler may move all that a cold part starts with into a common entry of its own, after the usual rules.
+  const { register, offset, hasSaves, first = common.entryState } = common.entryState;
+  const state = stateAtStart(table, end, common.dataAlignment, { register, offset, hasSaves });
+  const startsMidFrame = state.hasSaves || state.register !== first.register || state.offset !== first.offset;
   return { start, end: start + size, startsMidFrame, isSignalFrame: common.isSignalFrame, lsda };
 }
 
@@ -206,7 +214,7 @@ function stateAtStart(table: ByteReader, end: number, dataAlignment: number, sta
         break;
       case Instruction.offset:
         table.uleb();
-        state.hasSaves = true;
+        state.hasSaves ||= (byte & 0x3f) !== state.returnColumn;
         break;
       case Instruction.offsetExtended:
       case Instruction.offsetExtendedSigned:
@@ -221,6 +229,7 @@ function stateAtStart(table: ByteReader, end: number, dataAlignment: number, sta
       case Instruction.defineCfa:
         state.register = table.uleb();
         state.offset = table.uleb();
+        state.first ??= { register: state.register, offset: state.offset };
         break;
       case Instruction.defineCfaSigned:
         state.register = table.uleb();
