@@ -1,5 +1,6 @@
 import { allTypes, printHeader } from "../c/header/index.ts";
 import { symbolLabel } from "../c/names/index.ts";
+import { commentLines } from "../c/tree/literals.ts";
 import { BODY_PRELUDE } from "../c/tree/prelude.ts";
 import type { TypeTable } from "../c/tree/type-table.ts";
 import type { DecompiledFunction, Helper, SymbolReference } from "./index.ts";
@@ -24,8 +25,9 @@ export function referencesOf(
   return [...references.values()].sort((a, b) => (a.address ?? -1) - (b.address ?? -1));
 }
 
-function declare({ declaration, identifier, importName, copiedName }: SymbolReference): string {
-  return `${declaration}${symbolLabel(identifier, importName ?? copiedName)};\n`;
+function declare({ declaration, identifier, importName, copiedName, fullName }: SymbolReference): string {
+  const comment = fullName ? ` ${commentLines(fullName).join(" ")}` : "";
+  return `${declaration}${symbolLabel(identifier, importName ?? copiedName)};${comment}\n`;
 }
 
 /** What must stand before these functions for them to compile: types, helpers and declarations. */

@@ -1,4 +1,6 @@
-/** Names functions: from the `__func__` that they report, their messages, tables, and the one import that they wrap. */
+/** Names functions: from the `__func__` that they report, their messages, tables, and the one import { displayName } from "../binary/demangle.ts";
+import { symbolIdentifier } from "../c/names/qualified.ts";
+import that they wrap. */
 
 import type { Function as ModelFunction } from "../../generated/typescript/model.ts";
 import { isErrnoLocation } from "../debug/library/constants.ts";
@@ -141,7 +143,7 @@ function proposeWrappers({ functions, program }: Evidence, ballot: Ballot<ModelF
       !((handsOn && program.codeSize(described.entry) < 64) || callers.get(callee)?.length === 1)
     )
       continue;
-    const name = libraryName(callee).replace(/^_+|(64)?(_chk)?$/g, "");
+    const name = symbolIdentifier(displayName(libraryName(callee))).replace(/^_+|(64)?(_chk)?$/g, "");
     ballot.propose(described.fn, `call_${name}`, Strength.Use, `it does little but call ${callee}`);
   }
 }

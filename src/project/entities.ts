@@ -14,7 +14,7 @@ import { lastAtMost } from "../support/search.ts";
 import { didYouMean } from "../support/suggest.ts";
 import { findAt } from "../tree/index.ts";
 import type { Subject } from "./artifacts/table.ts";
-import { goingBy, identifierOf, symbolsOf } from "./model-index.ts";
+import { goingBy, identifierOf, longIdentifierOf, symbolsOf } from "./model-index.ts";
 
 export type TopEntity = Function | TypeDefinition | GlobalVariable | DynamicFunction;
 
@@ -33,6 +33,7 @@ const ADDRESS = /^(0x[0-9a-f]+|\d+)(:\w+)?$/i;
 const CLOSEST_FIRST: readonly ((entity: TopEntity, word: string) => boolean)[] = [
   (entity, word) => entity.name === word || symbolsOf(entity).includes(word),
   (entity, word) => identifierOf(entity) === word,
+  (entity, word) => longIdentifierOf(entity) === word,
   (entity) => entity.name === "" && !("arguments" in entity),
   () => true,
 ];

@@ -11,13 +11,14 @@ import {
 } from "../../generated/typescript/model.ts";
 import { displayName } from "../binary/demangle.ts";
 import { toIdentifier } from "../c/names/identifiers.ts";
+import { symbolIdentifier, typeIdentifier } from "../c/names/qualified.ts";
 import { changedSince, type Entity, revisionOf } from "../tree/index.ts";
 import { walk } from "../tree/node.ts";
 
 /** What the model's own lists hold, and can have a name. */
 export type Listed = Function | TypeDefinition | GlobalVariable | DynamicFunction | ImportedVariable;
 
-const isListed = (entity: Entity): entity is Listed =>
+export const isListed = (entity: Entity): entity is Listed =>
   [Function, GlobalVariable, DynamicFunction, ImportedVariable].some((kind) => entity instanceof kind) ||
   "kind" in entity;
 
@@ -59,8 +60,13 @@ function indexBy<Key>(keysOf: (entity: Listed) => readonly Key[]): (model: Binar
 }
 
 /** The identifier that C gives an entity's name, unless something else has it first. */
-export const identifierOf = (entity: Listed): string =>
-  toIdentifier("origin" in entity ? entity.name : displayName(entity.name));
+export const identifierOf = (entity: Listed, name = fullNameOf(entity)): string =>
+  "kind" in entity ? typeIdentifier(name) : symbolIdentifier(name);
+
+const fullNameOf = (entity: Listed): string => ("origin" in entity ? entity.name : displayName(entity.name));
+
+/** The same with all of a C++ name in it, as in `std_vector_int_std_allocator_int_size`. */
+export const longIdentifierOf = (entity: Listed): string => toIdentifier(fullNameOf(entity));
 
 export const symbolsOf = (entity: Listed): string[] =>
   "exportedNames" in entity ? [entity.linkageName, ...entity.exportedNames] : [];
@@ -70,7 +76,13 @@ export const automaticNamesOf = (entity: Listed): string[] =>
 
 /** Those that have this as their name, its identifier, a symbol or an automatic name. */
 export const goingBy = indexBy<string>((entity) =>
-  [entity.name, identifierOf(entity), ...symbolsOf(entity), ...automaticNamesOf(entity)].filter(Boolean),
+  [
+    entity.name,
+    identifierOf(entity),
+    longIdentifierOf(entity),
+    ...symbolsOf(entity),
+    ...automaticNamesOf(entity),
+  ].filter(Boolean),
 );
 
 /** The enums, prototypes and functions that have an entry, a parameter or a local with this identifier. */

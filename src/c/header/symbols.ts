@@ -1,7 +1,9 @@
 /** Writes the declarations of functions and variables. */
 import { prototypeOf } from "../../../mixins/base/types.ts";
+import { demangle } from "../../binary/demangle.ts";
 import { importCopiedTo, symbolLabel } from "../names/index.ts";
 import { type Linked, linkedPath } from "../names/paths.ts";
+import { shortName } from "../names/qualified.ts";
 import { unmarked } from "../tree/markup.ts";
 import { type Spelling, spellFunction, spellOpenEnded } from "../tree/spelling.ts";
 import type { TypeTable } from "../tree/type-table.ts";
@@ -19,11 +21,19 @@ export function declaredType(table: TypeTable, entity: Linked): CType {
     : table.of(entity.type);
 }
 
-/** The entity's comment, then its arguments' as `@param name text` and its result's as `@return text`. */
+/** What its identifier leaves out of a C++ name, as in `geo::Shape::scale(double) const`. Empty for any other. */
+export function fullName(entity: Linked): string {
+  const symbol = "origin" in entity ? entity.linkageName : entity.name;
+  const demangled = demangle(symbol);
+  if (demangled !== symbol) return shortName(demangled);
+  return entity.name.includes("::") ? shortName(entity.name) : "";
+}
+
+/** The entity's full name and comment, then its arguments' as `@param name text` and its result's as `@return text`. */
 export function symbolComment(table: TypeTable, entity: Linked): string {
   const prototype = "prototype" in entity ? prototypeOf(entity) : undefined;
-  if (prototype === undefined) return entity.comment;
-  const lines = [entity.comment];
+  const lines = [fullName(entity), entity.comment];
+  if (prototype === undefined) return lines.filter((line) => line !== "").join("\n");
   prototype.arguments.forEach(({ comment }, position) => {
     if (comment !== "") lines.push(`@param ${table.names.parameters(prototype)[position]} ${comment}`);
   });

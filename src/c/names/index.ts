@@ -23,6 +23,7 @@ import { Scope, toIdentifier } from "./identifiers.ts";
 import { MemberNames, type NamedMember, type RecordDefinition } from "./members.ts";
 import { Namespace } from "./namespace.ts";
 import { definitionPath, type Linked } from "./paths.ts";
+import { symbolIdentifier, typeIdentifier } from "./qualified.ts";
 
 const KEYWORDS = {
   StructDefinition: "struct",
@@ -249,12 +250,12 @@ export class Names {
     for (const entity of symbols) {
       const name = "origin" in entity ? entity.name : displayName(entity.name);
       if (name !== entity.name) demangled.set(entity, name);
-      else namespace.wish(entity, name, () => addressOf(entity) ?? "import");
+      else namespace.wish(entity, name, () => addressOf(entity) ?? "import", symbolIdentifier);
     }
     for (const definition of model.typeDefinitions) {
       const suffix = (): string => this.shortId(definition);
       if (definition.name !== "" && keywordOf(definition) === "" && !this.isBuiltIn(definition))
-        namespace.wish(definition, definition.name, suffix);
+        namespace.wish(definition, definition.name, suffix, typeIdentifier);
       if (definition.kind !== "EnumDefinition") continue;
       for (const entry of definition.entries)
         [entry.name, ...entry.aliases].forEach((name, position) => {
@@ -266,7 +267,7 @@ export class Names {
         });
     }
     // These are linked by a label, so any other name may go first.
-    for (const [entity, name] of demangled) namespace.wish(entity, name, () => undefined);
+    for (const [entity, name] of demangled) namespace.wish(entity, name, () => undefined, symbolIdentifier);
     this.settledOrdinary = namespace.settle();
     return namespace;
   }
@@ -275,7 +276,7 @@ export class Names {
     if (this.settledTags !== undefined) return this.settledTags;
     const namespace = new Namespace<TypeDefinition>();
     const wish = (definition: TypeDefinition, name: string): void =>
-      namespace.wish(definition, name, () => this.shortId(definition));
+      namespace.wish(definition, name, () => this.shortId(definition), typeIdentifier);
     const tagged = this.model.typeDefinitions.filter((definition) => keywordOf(definition) !== "");
     const isIncomplete = (definition: TypeDefinition): boolean =>
       "isIncomplete" in definition && definition.isIncomplete;

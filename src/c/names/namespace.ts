@@ -8,10 +8,11 @@ export class Namespace<Owner> {
   private readonly refused: { owner: Owner; name: string; suffix: () => string | undefined }[] = [];
   private stems: Map<string, Set<string>> | undefined;
 
-  wish(owner: Owner, name: string, suffix: () => string | undefined): void {
+  /** A name that is no identifier gives way to all that are, and then asks for its `nearest` one. */
+  wish(owner: Owner, name: string, suffix: () => string | undefined, nearest = toIdentifier): void {
     this.wishes.set(owner, name);
     if (this.scope.claimExactly(name)) this.identifiers.set(owner, name);
-    else if (toIdentifier(name) !== "") this.refused.push({ owner, name, suffix });
+    else if (toIdentifier(name) !== "") this.refused.push({ owner, name: nearest(name), suffix });
   }
 
   settle(): this {

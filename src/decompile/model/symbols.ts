@@ -6,7 +6,7 @@ import type {
   Function as ModelFunction,
 } from "../../../generated/typescript/model.ts";
 import { passedPlaces } from "../../abi/passed-places.ts";
-import { declaredType } from "../../c/header/symbols.ts";
+import { declaredType, fullName } from "../../c/header/symbols.ts";
 import { importCopiedTo } from "../../c/names/index.ts";
 import { linkedPath } from "../../c/names/paths.ts";
 import { currentTable } from "../../c/tree/current-table.ts";
@@ -34,6 +34,8 @@ export interface SymbolReference {
   /** The symbol of the import that the loader copies here. */
   readonly copiedName?: string | undefined;
   readonly isThreadLocal: boolean;
+  /** Its name in C++, if it has one. */
+  readonly fullName?: string;
   /** Its path in the model, or empty. */
   readonly identity: string;
   /** The declaration that the C expects, with no storage class and no semicolon. */
@@ -108,6 +110,7 @@ export class Symbols {
         importName: isOwn ? undefined : entity.name,
         copiedName: isOwn ? importCopiedTo(this.program.model, entity)?.name : undefined,
         isThreadLocal,
+        fullName: fullName(entity),
         identity: linkedPath(entity),
       });
       this.data.set(entity, symbol);
@@ -164,6 +167,7 @@ export class Symbols {
         address: isOwn ? fromMetaAddress(entity.entry) : undefined,
         importName: isOwn ? undefined : entity.name,
         isThreadLocal: false,
+        fullName: fullName(entity),
         identity,
         declaration: attributes + spellFunction(binding.type, identifier, parameterNames),
       },

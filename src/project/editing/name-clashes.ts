@@ -17,7 +17,15 @@ import { isPaddingName, type RecordDefinition, unnamedRecord } from "../../c/nam
 import { currentTable } from "../../c/tree/current-table.ts";
 import { formatAddress, metaAddressBits } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
-import { automaticNamesOf, declaring, goingBy, identifierOf, type Listed, usersOf } from "../model-index.ts";
+import {
+  automaticNamesOf,
+  declaring,
+  goingBy,
+  identifierOf,
+  isListed,
+  type Listed,
+  usersOf,
+} from "../model-index.ts";
 import { type Editable, type EditPlace, type Signed, visibleMembers } from "./places.ts";
 import { currentName, type PrintedLocals } from "./printed-locals.ts";
 
@@ -77,7 +85,8 @@ export class NameClashes {
   /** An empty name hands a thing back to its automatic one, and is always free. */
   refuse(place: EditPlace, name: string): void {
     if (name === "") return;
-    const identifier = toIdentifier(name);
+    const listed = place.kind === "entity" && isListed(place.entity) ? place.entity : undefined;
+    const identifier = listed ? identifierOf(listed, name) : toIdentifier(name);
     if (identifier === "") throw new InputError(`"${name}" has no letter or digit, so C cannot print it`);
     if (identifier === `${name}_` && !new Scope().claimExactly(name))
       throw new InputError(`"${name}" is reserved in C, which would print it as ${identifier}`);
