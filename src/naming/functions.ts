@@ -1,8 +1,8 @@
-/** Names functions: from the `__func__` that they report, their messages, tables, and the one import { displayName } from "../binary/demangle.ts";
-import { symbolIdentifier } from "../c/names/qualified.ts";
-import that they wrap. */
+/** Names functions: from the `__func__` that they report, their messages, tables, and the one import that they wrap. */
 
 import type { Function as ModelFunction } from "../../generated/typescript/model.ts";
+import { displayName } from "../binary/demangle.ts";
+import { symbolIdentifier } from "../c/names/qualified.ts";
 import { isErrnoLocation } from "../debug/library/constants.ts";
 import { libraryName } from "../debug/library/table.ts";
 import { formatAddress } from "../support/address.ts";

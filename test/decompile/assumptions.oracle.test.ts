@@ -92,7 +92,7 @@ test("the copy of a C++ library's variable is declared once, under its symbol", 
   const source = '#include <iostream>\nint main() { std::cout << "text"; }';
   const project = Project.openSync(compile(source, { compiler: "g++", flags: ["-O1"] }));
   for (const name of ["header", "decompile"])
-    expect(project.getArtifact(name).text.match(/^extern .*std_cout.*/gm)).toEqual([
+    expect(project.getArtifact(name).text.match(/^extern .*std__cout.*/gm)).toEqual([
       expect.stringContaining('__asm__("_ZSt4cout")'),
     ]);
 });
