@@ -381,6 +381,9 @@ definitions:
       - name: ShownLiterals
         doc: Numbers that its C shows in a chosen way.
         sequence: { type: SortedVector, elementType: ShownLiteral }
+      - name: SourceFile
+        doc: The file that it was compiled from, where Go's tables or Rust's panics tell.
+        type: string
       - name: Failure
         doc: Why its code could not be analysed, if it could not.
         type: string
@@ -671,8 +674,14 @@ definitions:
         doc: Its first byte.
         type: MetaAddress
       - name: Size
-        doc: Its size in bytes, with the final zero.
+        doc: Its size in bytes, with the final zero if it has one.
         type: uint32_t
+      - name: IsCounted
+        doc: Whether code passes its length, as in Go and Rust, so that no zero ends it.
+        type: bool
+      - name: IsTemplate
+        doc: Whether it is a format of Rust's, compiled to pieces of text and marks for its arguments.
+        type: bool
       - name: CharacterSize
         doc: 2 for UTF-16. Unset for bytes.
         type: uint8_t
@@ -1096,3 +1105,11 @@ definitions:
         doc: Windows' variant of `AAPCS64`.
       - name: Microsoft_x86_cdecl
         doc: The usual one of 32-bit Windows.
+      - name: Go_x86_64
+        doc: Go's for x86-64, which passes arguments and several results in registers.
+      - name: Go_aarch64
+        doc: The same for AArch64.
+      - name: Go_ABI0_x86_64
+        doc: That of Go's assembly and of Go before 1.17, which passes arguments and results on the stack.
+      - name: Go_ABI0_aarch64
+        doc: The same for AArch64, where Go used it until 1.18.

@@ -165,6 +165,11 @@ export type Architecture =
  * - `Apple_AAPCS64`: Apple's variant of `AAPCS64`.
  * - `Microsoft_AAPCS64`: Windows' variant of `AAPCS64`.
  * - `Microsoft_x86_cdecl`: The usual one of 32-bit Windows.
+ * - `Go_x86_64`: Go's for x86-64, which passes arguments and several results in registers.
+ * - `Go_aarch64`: The same for AArch64.
+ * - `Go_ABI0_x86_64`: That of Go's assembly and of Go before 1.17, which passes arguments and results
+ * on the stack.
+ * - `Go_ABI0_aarch64`: The same for AArch64, where Go used it until 1.18.
  */
 export type ABI = 
   | "Invalid"
@@ -179,7 +184,11 @@ export type ABI =
   | "Microsoft_x86_64"
   | "Apple_AAPCS64"
   | "Microsoft_AAPCS64"
-  | "Microsoft_x86_cdecl";
+  | "Microsoft_x86_cdecl"
+  | "Go_x86_64"
+  | "Go_aarch64"
+  | "Go_ABI0_x86_64"
+  | "Go_ABI0_aarch64";
 
 /** The kinds of `Type`. */
 export type TypeKind = 
@@ -1119,6 +1128,8 @@ export interface FunctionInit {
   comments?: $.Many<StatementComment>;
   /** Numbers that its C shows in a chosen way. */
   shownLiterals?: $.Many<ShownLiteral>;
+  /** The file that it was compiled from, where Go's tables or Rust's panics tell. */
+  sourceFile?: string;
   /** Why its code could not be analysed, if it could not. */
   failure?: string;
   /** Words of your own, which no analysis reads. */
@@ -1340,31 +1351,40 @@ export class Function extends $.Entity {
     this.$set(22, value);
   }
 
-  /** Why its code could not be analysed, if it could not. */
-  get failure(): string {
+  /** The file that it was compiled from, where Go's tables or Rust's panics tell. */
+  get sourceFile(): string {
     return this.$values[23] as string;
   }
 
-  set failure(value: string) {
+  set sourceFile(value: string) {
     this.$set(23, value);
+  }
+
+  /** Why its code could not be analysed, if it could not. */
+  get failure(): string {
+    return this.$values[24] as string;
+  }
+
+  set failure(value: string) {
+    this.$set(24, value);
   }
 
   /** Words of your own, which no analysis reads. */
   get tags(): $.KeyedList<string, [value: string]> {
-    return this.$part(24) as $.KeyedList<string, [value: string]>;
+    return this.$part(25) as $.KeyedList<string, [value: string]>;
   }
 
   set tags(value: $.Many<string>) {
-    this.$set(24, value);
+    this.$set(25, value);
   }
 
   /** Data of your own, under a key for each tool. */
   get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
-    return this.$shown(25) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+    return this.$shown(26) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
   }
 
   set metadata(value: $.Pairs<string, $.FreeForm>) {
-    this.$set(25, value);
+    this.$set(26, value);
   }
 }
 
@@ -2072,8 +2092,12 @@ export interface GlobalVariable extends $.Mixin<typeof $automaticNameMixin> {}
 export interface StringLiteralInit {
   /** Its first byte. */
   address?: MetaAddress;
-  /** Its size in bytes, with the final zero. */
+  /** Its size in bytes, with the final zero if it has one. */
   size?: number;
+  /** Whether code passes its length, as in Go and Rust, so that no zero ends it. */
+  isCounted?: boolean;
+  /** Whether it is a format of Rust's, compiled to pieces of text and marks for its arguments. */
+  isTemplate?: boolean;
   /** 2 for UTF-16. Unset for bytes. */
   characterSize?: number;
 }
@@ -2093,7 +2117,7 @@ export class StringLiteral extends $.Entity {
     this.$set(0, value);
   }
 
-  /** Its size in bytes, with the final zero. */
+  /** Its size in bytes, with the final zero if it has one. */
   get size(): number {
     return this.$values[1] as number;
   }
@@ -2102,13 +2126,31 @@ export class StringLiteral extends $.Entity {
     this.$set(1, value);
   }
 
+  /** Whether code passes its length, as in Go and Rust, so that no zero ends it. */
+  get isCounted(): boolean {
+    return this.$values[2] as boolean;
+  }
+
+  set isCounted(value: boolean) {
+    this.$set(2, value);
+  }
+
+  /** Whether it is a format of Rust's, compiled to pieces of text and marks for its arguments. */
+  get isTemplate(): boolean {
+    return this.$values[3] as boolean;
+  }
+
+  set isTemplate(value: boolean) {
+    this.$set(3, value);
+  }
+
   /** 2 for UTF-16. Unset for bytes. */
   get characterSize(): number {
-    return this.$values[2] as number;
+    return this.$values[4] as number;
   }
 
   set characterSize(value: number) {
-    this.$set(2, value);
+    this.$set(4, value);
   }
 }
 
@@ -3208,7 +3250,7 @@ const $descriptor: $.Descriptor = {
     {"name":"Origin","members":["Invalid","User","DebugInfo","Library","Inferred"]},
     {"name":"PrimitiveKind","members":["Invalid","Void","Generic","PointerOrNumber","Number","Unsigned","Signed","Float","Char","Bool","Quad","Complex","Decimal"]},
     {"name":"Architecture","members":["Invalid","x86","x86_64","arm","aarch64","mips","mipsel","systemz","mips64","ppc","ppc64","riscv32","riscv64","other"]},
-    {"name":"ABI","members":["Invalid","SystemV_x86_64","SystemV_x86","AAPCS64","AAPCS","SystemV_MIPS_o32","SystemV_MIPSEL_o32","SystemZ_s390x","Other","Microsoft_x86_64","Apple_AAPCS64","Microsoft_AAPCS64","Microsoft_x86_cdecl"]},
+    {"name":"ABI","members":["Invalid","SystemV_x86_64","SystemV_x86","AAPCS64","AAPCS","SystemV_MIPS_o32","SystemV_MIPSEL_o32","SystemZ_s390x","Other","Microsoft_x86_64","Apple_AAPCS64","Microsoft_AAPCS64","Microsoft_x86_cdecl","Go_x86_64","Go_aarch64","Go_ABI0_x86_64","Go_ABI0_aarch64"]},
     {"name":"TypeKind","members":["Invalid","PrimitiveType","PointerType","DefinedType","ArrayType"]},
     {"name":"TypeDefinitionKind","members":["Invalid","CABIFunctionDefinition","EnumDefinition","TypedefDefinition","StructDefinition","UnionDefinition"]}
   ],
@@ -3324,6 +3366,7 @@ const $descriptor: $.Descriptor = {
       {"name":"LocalVariables","property":"localVariables","type":"LocalVariable","shape":"keyed"},
       {"name":"Comments","property":"comments","type":"StatementComment","shape":"keyed"},
       {"name":"ShownLiterals","property":"shownLiterals","type":"ShownLiteral","shape":"keyed"},
+      {"name":"SourceFile","property":"sourceFile","type":"string"},
       {"name":"Failure","property":"failure","type":"string"},
       {"name":"Tags","property":"tags","type":"string","shape":"keyed"},
       {"name":"Metadata","property":"metadata","type":"any","shape":"keyed","entry":[{"name":"Key","property":"key","type":"string"},{"name":"Value","property":"value","type":"any"}]}
@@ -3403,6 +3446,8 @@ const $descriptor: $.Descriptor = {
     {"name":"StringLiteral","key":["Address"],"fields":[
       {"name":"Address","property":"address","type":"MetaAddress"},
       {"name":"Size","property":"size","type":"uint32_t"},
+      {"name":"IsCounted","property":"isCounted","type":"bool"},
+      {"name":"IsTemplate","property":"isTemplate","type":"bool"},
       {"name":"CharacterSize","property":"characterSize","type":"uint8_t"}
     ]},
     {"name":"Type","abstract":true,"fields":[

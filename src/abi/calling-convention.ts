@@ -39,6 +39,8 @@ export type VariadicScheme =
 /** How one function, import or call passes values. A binary may mix several. */
 export interface CallingConvention extends CallingMachine {
   readonly abi: ABI;
+  /** Set in Go's conventions: the registers that always hold the running goroutine and, if one does, zero. */
+  readonly go?: { readonly goroutine: number; readonly zero: number | undefined };
   /** What asks for it in C, where it is not the platform's own. Without one, it is only ever a whole platform's. */
   readonly attribute: string | undefined;
   /** What the compiler then puts before `va_list` and `va_start`, in the names of its built-ins. */

@@ -3,12 +3,31 @@ import type { ABI, Architecture, CABIFunctionDefinition } from "../../generated/
 import { AAPCS64, APPLE_AAPCS64, MICROSOFT_AAPCS64 } from "./aapcs64.ts";
 import type { Alignments } from "./alignment.ts";
 import type { CallingConvention } from "./calling-convention.ts";
+import { GO_AARCH64, GO_ABI0_AARCH64, GO_ABI0_X64, GO_X64 } from "./go.ts";
 import { MICROSOFT_X64 } from "./microsoft-x64.ts";
 import type { PlaceAssignment } from "./place.ts";
 import { SYSTEM_V } from "./system-v-x64.ts";
 import { valueShapeOf } from "./value-shape.ts";
 
-const CONVENTIONS = [SYSTEM_V, MICROSOFT_X64, AAPCS64, APPLE_AAPCS64, MICROSOFT_AAPCS64];
+const GO_IN_REGISTERS = [GO_X64, GO_AARCH64];
+const GO_ON_STACK = [GO_ABI0_X64, GO_ABI0_AARCH64];
+const CONVENTIONS = [
+  SYSTEM_V,
+  MICROSOFT_X64,
+  AAPCS64,
+  APPLE_AAPCS64,
+  MICROSOFT_AAPCS64,
+  ...GO_IN_REGISTERS,
+  ...GO_ON_STACK,
+];
+
+/** Undefined for an architecture whose code is not read. */
+export function goConventionFor(
+  architecture: Architecture,
+  usesRegisters: boolean,
+): CallingConvention | undefined {
+  return (usesRegisters ? GO_IN_REGISTERS : GO_ON_STACK).find((each) => each.architecture === architecture);
+}
 
 /** Undefined for a convention of which nothing is known. */
 export function conventionNamed(abi: ABI): CallingConvention | undefined {
@@ -20,10 +39,10 @@ export function conventionsFor(architecture: Architecture): CallingConvention[] 
   return CONVENTIONS.filter((convention) => convention.architecture === architecture);
 }
 
-/** The other conventions that code of the same binary may use. */
+/** The other conventions that code of the same binary may use. A Go program has assembly, and may have C. */
 export function alternativesTo(usual: CallingConvention): CallingConvention[] {
   return conventionsFor(usual.architecture).filter(
-    (other) => other !== usual && other.attribute !== undefined,
+    (other) => other !== usual && (other.attribute !== undefined || usual.go !== undefined),
   );
 }
 

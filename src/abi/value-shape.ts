@@ -27,6 +27,8 @@ export interface ValueShape {
   readonly hasUnion?: boolean;
   /** Whether it holds something that gcc and clang class differently, such as a `__float128`. */
   readonly isExotic?: boolean;
+  /** Whether it holds an array of several elements. Of a large value, only its own members are looked at. */
+  readonly hasArray?: boolean;
   /** Whether the whole is one decimal float. */
   readonly isDecimal?: boolean;
 }
@@ -88,7 +90,12 @@ export function buildShape<T>(
     }
   }
   const isDecimal = outer.form === "number" && outer.isDecimal === true;
+  const inner =
+    parts.length === 0 && outer.form === "record"
+      ? outer.members.map(({ type, bitOffset }) => makeupOf(type, bitOffset / 8, 1))
+      : parts.map(({ part }) => part);
   return {
+    hasArray: inner.some((part) => part?.form === "array" && part.size > part.stride),
     size: outer.size,
     alignment,
     scalars,

@@ -3,6 +3,7 @@ import type { ABI, Architecture, Binary } from "../../generated/typescript/model
 import type { Address, AddressRange } from "../support/address.ts";
 import { lastAtMost } from "../support/search.ts";
 import type { DebugFile, DebugFormat } from "./debug-file.ts";
+import { GoTable } from "./go-table.ts";
 import type { Format } from "./identify.ts";
 import { addressOf, Memory, type Segment, startOf } from "./memory.ts";
 import type {
@@ -17,6 +18,8 @@ import type {
   UnwindCallSite,
   UnwindFrame,
 } from "./tables.ts";
+
+const RUST_MARKS = ["library/core/src/", "library\\core\\src\\", "src/libcore/"];
 
 /** What it takes, beyond the rest of an image, to link a binary again with a GNU toolchain. */
 export interface Relinking {
@@ -88,6 +91,22 @@ export abstract class Image extends Memory {
 
   /** A copy of the file with these tables in place of its own. Absent unless Osteon can write this format. */
   withDebugTables?(tables: DebugTables): Uint8Array;
+
+  private isRust: boolean | undefined;
+  private goTable: { readonly found: GoTable | undefined } | undefined;
+
+  /** What Go's runtime knows of the program, if it is one of Go's. */
+  get go(): GoTable | undefined {
+    this.goTable ??= { found: this.isBuiltBy("go") ? GoTable.find(this) : undefined };
+    return this.goTable.found;
+  }
+
+  /** Whether some of it was compiled from Rust, whose panics name the files of its core library. */
+  get holdsRust(): boolean {
+    const { buffer, byteOffset, length } = this.bytes;
+    this.isRust ??= RUST_MARKS.some((mark) => Buffer.from(buffer, byteOffset, length).includes(mark));
+    return this.isRust;
+  }
 
   /** Entries that a table lists without their extents, spelled as pointers to them are. */
   get functionStarts(): readonly Address[] {

@@ -111,7 +111,8 @@ function importStages(format: string, debugFormats: readonly DebugFormat[] = ["D
       gives: SOURCES,
       run(model, { image, canLift, debugInfo, debugDirectories, warn }) {
         const debugFile = debugInfo ? image.findDebugFile(debugDirectories, warn) : undefined;
-        const index = new SymbolIndex(image, staticSymbolsOf(image, debugFile, warn));
+        const symbols = staticSymbolsOf(image, debugFile, warn);
+        const index = new SymbolIndex(image, symbols.concat(image.go?.symbolsBeside(symbols) ?? []));
         importImage(model, index);
         importFunctions(model, index, canLift);
         importVariables(model, index);

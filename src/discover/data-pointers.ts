@@ -16,6 +16,7 @@ export function forEachPointer(image: Image, visit: (pointer: Address, place: Ad
   }
   if (image.isPositionIndependent || image.absoluteAddresses) return;
   const { pointerSize } = image;
+  const numbers = image.go?.extent ?? { start: 0, end: 0 };
   const areas =
     image.sections.length > 0
       ? image.sections.filter(({ role }) => HOLDS_POINTERS.includes(role))
@@ -27,7 +28,9 @@ export function forEachPointer(image: Image, visit: (pointer: Address, place: Ad
     const words = image.readerAt(start, Math.max(0, address + size - start));
     for (let offset = 0; offset + pointerSize <= words.length; offset += pointerSize) {
       const word = words.address();
-      if (image.segmentAt(word) !== undefined) visit(word, start + offset);
+      const place = start + offset;
+      if ((place < numbers.start || place >= numbers.end) && image.segmentAt(word) !== undefined)
+        visit(word, place);
     }
   }
 }

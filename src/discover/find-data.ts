@@ -4,8 +4,9 @@ import { type Binary, GlobalVariable, StringLiteral } from "../../generated/type
 import type { Image } from "../binary/image.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
 import { lastIndexAtMost } from "../support/search.ts";
+import { findCountedStrings } from "./counted-strings.ts";
 import type { CodeMap } from "./flow/code-map.ts";
-import { textBytesAt } from "./strings.ts";
+import { MAX_STRING_BYTES, textBytesAt } from "./strings.ts";
 import { UTF16_BYTES, wideStringSizeAt } from "./wide-strings.ts";
 
 /** Text this long is rarely a table of small numbers. */
@@ -31,16 +32,35 @@ export function findData(model: Binary, code: CodeMap): void {
   const starts = declared.map(({ start }) => start);
   const referred = Float64Array.from(new Set([...fromCode.keys(), ...code.dataPointees, ...starts])).sort();
 
+  const counted = findCountedStrings(code, referred);
+  for (const [address, { size, isTemplate = false }] of counted) {
+    const literal = new StringLiteral({
+      address: model.dataAddress(address),
+      size,
+      isCounted: true,
+      isTemplate,
+    });
+    if (!model.strings.has(literal.address)) model.strings.add(literal);
+  }
+
   const hasUtf16 = image.format === "PE";
   let [coveredEnd, nextDeclared] = [Number.NEGATIVE_INFINITY, 0];
   for (const [index, address] of referred.entries()) {
     for (; nextDeclared < declared.length && starts[nextDeclared] <= address; nextDeclared++)
       coveredEnd = Math.max(coveredEnd, starts[nextDeclared] + declared[nextDeclared].size);
+    coveredEnd = Math.max(coveredEnd, address + (counted.get(address)?.size ?? 0));
     if (address < coveredEnd || tables.has(address) || !isProgramData(code, address)) continue;
     const size = fromCode.get(address);
     const next = referred[index + 1] ?? Number.POSITIVE_INFINITY;
     const wideSize = size || !hasUtf16 ? undefined : wideStringSizeAt(image, address, next);
-    const stringSize = wideSize ?? (size ? undefined : stringSizeAt(image, referred, address));
+    // Beside counted strings, text that runs on into the next thing is no C string, and Go's linker makes none.
+    const mayBeC =
+      counted.size === 0 ||
+      (!isGoData(image, address) &&
+        image.bytesAt(address, Math.min(next - address, MAX_STRING_BYTES)).includes(0));
+    const stringSize = !mayBeC
+      ? undefined
+      : (wideSize ?? (size ? undefined : stringSizeAt(image, referred, address)));
     if (stringSize !== undefined) {
       const literal = new StringLiteral({ address: model.dataAddress(address), size: stringSize });
       if (wideSize !== undefined) literal.characterSize = UTF16_BYTES;
@@ -53,6 +73,10 @@ export function findData(model: Binary, code: CodeMap): void {
         model.globalVariables.add(new GlobalVariable({ ...variable, origin: "Inferred" }));
     }
   }
+}
+
+function isGoData({ go }: Image, address: Address): boolean {
+  return go?.module !== undefined && address >= go.module.types.start && address < go.extent.end;
 }
 
 function isProgramData(code: CodeMap, address: Address): boolean {

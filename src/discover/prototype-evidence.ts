@@ -6,7 +6,7 @@ import type { Callable } from "../../mixins/base/function.ts";
 import { primitive, prototypeOf } from "../../mixins/base/types.ts";
 import { Alignments } from "../abi/alignment.ts";
 import type { CallingConvention } from "../abi/calling-convention.ts";
-import { conventionOf, placesOf } from "../abi/conventions.ts";
+import { conventionNamed, conventionOf, placesOf } from "../abi/conventions.ts";
 import { dataModelOf } from "../abi/data-model.ts";
 import type { Place, PlaceAssignment, PlacedPart } from "../abi/place.ts";
 import { argumentPosition } from "../abi/positions.ts";
@@ -67,6 +67,12 @@ export class PrototypeEvidence implements Declarations {
 
   /** gcc's debug info names no convention, so there the platform's is only a default. */
   conventionOf(subject: Routine | TracedCall, caller?: Routine): CallingConvention | undefined {
+    const { go, defaultAbi } = this.code.image;
+    if (go !== undefined) {
+      const routine = subject instanceof TracedCall ? caller : subject;
+      const isGo = routine !== undefined && go.functionContaining(routine.entry) !== undefined;
+      return isGo ? this.code.convention : conventionNamed(defaultAbi);
+    }
     const found = this.found.get(subject);
     const prototype = this.prototypeOf(subject, caller);
     if (found !== undefined || prototype === undefined || prototype.origin === "Inferred") return found;

@@ -14,6 +14,7 @@ import { dataModelOf } from "../abi/data-model.ts";
 import { unnameableArguments } from "../abi/passed-places.ts";
 import { formatLocation, formatPlace, PART_SIZE, type Place } from "../abi/place.ts";
 import { printType } from "../binary/mangling/print.ts";
+import { alignUp } from "../support/numbers.ts";
 import type { Reading } from "./symbol-readings.ts";
 
 export interface PlacedSignature {
@@ -22,12 +23,16 @@ export interface PlacedSignature {
   readonly isVariadic: boolean;
 }
 
+/** The name of a struct of more results only counts them. */
+const MAX_SPELLED_RESULTS = 6;
+
 export class PrototypeMaker {
   private readonly vectorNames: ReadonlySet<string | undefined>;
 
   constructor(
     private readonly model: Binary,
     private readonly convention: CallingConvention,
+    private readonly sharedResults = new Map<string, StructDefinition>(),
   ) {
     this.vectorNames = new Set(
       convention.vectorArguments.map((register) => convention.registerNames[register]),
@@ -110,6 +115,7 @@ export class PrototypeMaker {
   /** Words are on the stack because the registers of their kind ran out, or else as parts of a struct. */
   private argumentTypes(anchor: string, places: readonly Place[]): Type[] {
     const { integerArguments, vectorArguments, wordSize } = this.convention;
+    if (this.convention.go !== undefined) return places.map((place) => this.typeAt(place));
     const inRegisters = places.filter(({ register }) => register !== undefined);
     const onStack = places.filter(({ register }) => register === undefined);
     const vectorCount = inRegisters.filter(({ register }) => this.vectorNames.has(register)).length;
@@ -138,6 +144,7 @@ export class PrototypeMaker {
     const { wordSize, floatStackSize } = this.convention;
     const [first, second] = places;
     if (second === undefined) return first && this.typeAt(first);
+    if (this.convention.go !== undefined) return this.severalResults(places);
     if (first.size === floatStackSize) return primitive("Complex", 32);
     if (this.convention.hasHomogeneousResults && this.vectorNames.has(first.register)) {
       const members = places.map((place, index) => ({ ...place, offset: index * first.size }));
@@ -149,6 +156,28 @@ export class PrototypeMaker {
       size: index === 0 ? wordSize : Math.min(size, wordSize),
     }));
     return this.struct(`result of ${anchor}`, pair, 2 * wordSize);
+  }
+
+  /** Go's results are the members of one struct, which all functions with such results share. */
+  private severalResults(places: readonly Place[]): Type {
+    const kinds = places.map(
+      ({ register, size }) => `${this.vectorNames.has(register) ? "f" : "i"}${8 * size}`,
+    );
+    const name = `results_${kinds.length > MAX_SPELLED_RESULTS ? kinds.length : kinds.join("_")}`;
+    const known = this.sharedResults.get(kinds.join());
+    if (known !== undefined) return definedAs(known);
+    let end = 0;
+    const fields = places.map((place, index) => {
+      const offset = alignUp(end, place.size);
+      end = offset + place.size;
+      return new StructField({ offset: BigInt(offset), name: `r${index}`, type: this.typeAt(place) });
+    });
+    const size = BigInt(alignUp(end, Math.max(...places.map((place) => place.size))));
+    const id = stableId(this.model, `results ${kinds}`);
+    const definition = new StructDefinition({ id, name, origin: "DebugInfo", size, fields });
+    this.model.typeDefinitions.add(definition);
+    this.sharedResults.set(kinds.join(), definition);
+    return definedAs(definition);
   }
 
   private struct(anchor: string, places: readonly Place[], size: number): Type {

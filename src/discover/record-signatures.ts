@@ -1,8 +1,9 @@
 // Between the model and signature inference: prototypes go in as evidence, and signatures come out.
 
-import type { Binary, MachineSignature } from "../../generated/typescript/model.ts";
+import type { Binary, MachineSignature, StructDefinition } from "../../generated/typescript/model.ts";
 import type { Callable } from "../../mixins/base/function.ts";
 import type { CallingConvention } from "../abi/calling-convention.ts";
+import { goConventionFor } from "../abi/conventions.ts";
 import { formatLocation, formatPlace, type Place } from "../abi/place.ts";
 import type { RunOptions } from "../steps/index.ts";
 import { formatAddress } from "../support/address.ts";
@@ -14,6 +15,7 @@ import { callSiteAt } from "./record-functions.ts";
 import type { Contract, SignatureSite } from "./signatures/contract.ts";
 import { beCautious, type SignatureInference } from "./signatures/infer.ts";
 import { argumentPlaces, resultPlaces, splitPackedWords, variadicPlaces } from "./signatures/places.ts";
+import { maskOf } from "./signatures/slots.ts";
 import { readingOf } from "./signatures/symbols.ts";
 
 /** A signature in the model, what inference now says of it, and whose preserved registers it lists. */
@@ -38,14 +40,15 @@ export function recordSignatures(
   const usual = program.usual.convention;
   const contradictions: string[] = [];
   const recorded: Recorded[] = [];
+  const sharedResults = new Map<string, StructDefinition>();
   for (const contract of program.contracts) {
     const entity = entityOf(contract.routine);
     if (entity === undefined) continue;
     if ("entry" in entity && contract.routine?.body?.failure) entity.failure = contract.routine.body.failure;
-    const maker = new PrototypeMaker(model, contract.slots.convention);
+    const maker = new PrototypeMaker(model, conventionShown(contract), sharedResults);
     const mainCount = entity.prototype === undefined ? fitMain(contract) : undefined;
     if (mainCount !== undefined) entity.prototype = maker.makeMain("main", mainCount);
-    const placed = () => evidence.tidy(contract, signatureOf(contract));
+    const placed = () => withGoFrame(contract, evidence.tidy(contract, signatureOf(contract)));
     const signature = placed();
     write(entity.signature, signature, contract, usual);
     recorded.push([entity.signature, placed, contract]);
@@ -69,7 +72,8 @@ export function recordSignatures(
     const record = recordSite(model, usual, site, entityOf(site.callee.routine) !== undefined);
     if (record !== undefined) recorded.push(record);
   }
-  beCautious(inference, watch);
+  // No Go program is recompiled.
+  if (usual.go === undefined) beCautious(inference, watch);
   for (const [signature, placed, callee] of recorded) {
     writeCautious(signature, placed());
     if (callee !== undefined) writePreserved(signature, callee);
@@ -99,9 +103,35 @@ function signatureOf(contract: Contract): PlacedSignature {
   };
 }
 
+/** Adds what a Go function passes on the stack. The context of a closure stays the last argument. */
+function withGoFrame(
+  { goFrame, arguments: sizes, slots }: Contract,
+  placed: PlacedSignature,
+): PlacedSignature {
+  if (goFrame === undefined) return placed;
+  const end = placed.arguments.length - Number(sizes[slots.chain] > 0);
+  return {
+    ...placed,
+    arguments: placed.arguments.toSpliced(end, 0, ...goFrame.arguments),
+    results: [...placed.results, ...goFrame.results],
+  };
+}
+
+/** Go's two conventions are inferred as one. Assembly that passes nothing in registers is in ABI0. */
+function conventionShown({ slots, goFrame, arguments: sizes, results }: Contract): CallingConvention {
+  const isOnStack =
+    goFrame?.isOnStack || (goFrame?.isByHand && maskOf(sizes.slice(0, slots.chain)) + maskOf(results) === 0);
+  return (isOnStack && goConventionFor(slots.convention.architecture, false)) || slots.convention;
+}
+
 /** Without the arguments that are merely possible, and those in registers that no parameter can take. */
 function firmPart(contract: Contract, signature: PlacedSignature): PlacedSignature {
-  const { slots } = contract;
+  const { slots, goFrame } = contract;
+  if (goFrame !== undefined)
+    return {
+      ...signature,
+      arguments: signature.arguments.slice(0, contract.arguments[slots.chain] > 0 ? -1 : undefined),
+    };
   const sizes = contract.arguments.map((size, slot) =>
     contract.firmArguments & (1 << slot) && slot < slots.chain ? size : 0,
   );
@@ -117,10 +147,11 @@ function firmPart(contract: Contract, signature: PlacedSignature): PlacedSignatu
 function write(
   signature: MachineSignature,
   placed: PlacedSignature,
-  { slots }: Contract,
+  contract: Contract,
   usual: CallingConvention,
 ): void {
-  signature.abi = slots.convention === usual ? "Invalid" : slots.convention.abi;
+  const convention = conventionShown(contract);
+  signature.abi = convention === usual ? "Invalid" : convention.abi;
   signature.arguments = placed.arguments.map(formatPlace);
   signature.results = placed.results.map(formatPlace);
   signature.isVariadic = placed.isVariadic;
@@ -153,13 +184,14 @@ function recordSite(
       : undefined;
   if (fn === undefined) return undefined;
   const { signature } = callSiteAt(model, fn, call.address);
-  const placed = () => ({
-    arguments: own
-      ? variadicPlaces(site, own)
-      : argumentPlaces(callee.slots, callee.arguments, callee.stack, callee.declared),
-    results: resultPlaces(callee),
-    isVariadic: own !== undefined,
-  });
+  const placed = () =>
+    withGoFrame(callee, {
+      arguments: own
+        ? variadicPlaces(site, own)
+        : argumentPlaces(callee.slots, callee.arguments, callee.stack, callee.declared),
+      results: resultPlaces(callee),
+      isVariadic: own !== undefined,
+    });
   write(signature, placed(), callee, usual);
   return [signature, placed, call.isDirect ? callee : undefined];
 }

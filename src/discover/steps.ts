@@ -44,10 +44,6 @@ const findFunctions: Stage<Binary, Context, unknown, FunctionSearch> = {
       );
       return { changed: false };
     }
-    if (image.isBuiltBy("go"))
-      warn(
-        `${image.path}: Go has a calling convention of its own, so the signatures and C of Go functions are wrong`,
-      );
     return {
       changed: true,
       output: new FunctionSearch(model, new ResolvingDecoder(platform.mappedBy(model))),

@@ -5,7 +5,7 @@ import type { Image } from "../binary/image.ts";
 import type { Address } from "../support/address.ts";
 
 /** Longer text is data of another kind. */
-const MAX_STRING_BYTES = 1 << 20;
+export const MAX_STRING_BYTES = 1 << 20;
 const ESCAPE = 0x1b;
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -18,13 +18,18 @@ export function textBytesAt(image: Image, address: Address): Uint8Array | undefi
   return textBytesIn(image.bytesAt(address, MAX_STRING_BYTES));
 }
 
+/** Of the control characters, text has only those with an escape in C, and the one that drives terminals. */
+export const isControl = (byte: number): boolean =>
+  byte < 0x20 ? (byte < 7 || byte > 13) && byte !== ESCAPE : byte === 0x7f;
+
+export const isText = (bytes: Uint8Array): boolean => !bytes.some(isControl) && isUtf8(bytes);
+
 function textBytesIn(bytes: Uint8Array): Uint8Array | undefined {
   let isAscii = true;
   for (let index = 0; index < bytes.length; index++) {
     const byte = bytes[index];
     if (byte === 0) return isAscii || isUtf8(bytes.subarray(0, index)) ? bytes.subarray(0, index) : undefined;
-    // Of the control characters, text has only those with an escape in C, and the one that drives terminals.
-    if (byte < 0x20 ? (byte < 7 || byte > 13) && byte !== ESCAPE : byte === 0x7f) return undefined;
+    if (isControl(byte)) return undefined;
     isAscii &&= byte < 0x80;
   }
   return undefined;

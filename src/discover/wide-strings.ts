@@ -1,7 +1,9 @@
 // UTF-16 text, as Windows programs have it.
 import type { StringLiteral } from "../../generated/typescript/model.ts";
 import type { Image } from "../binary/image.ts";
+import type { AddressIndex } from "../machine/address-index.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
+import { templateText } from "./rust-templates.ts";
 import { mayHoldLiteral, textAt } from "./strings.ts";
 
 export const UTF16_BYTES = 2;
@@ -40,5 +42,17 @@ export function literalText(
   literal: StringLiteral,
   from = fromMetaAddress(literal.address),
 ): string | undefined {
+  if (literal.isCounted) {
+    const bytes = image.bytesAt(from, fromMetaAddress(literal.address) + literal.size - from);
+    return (literal.isTemplate && templateText(bytes)) || Buffer.from(bytes).toString();
+  }
   return literal.characterSize === UTF16_BYTES ? unitsAt(image, from) : textAt(image, from);
+}
+
+/** The text that code gets with an address. Where strings go by their lengths, only the model tells where it ends. */
+export function passedText(index: AddressIndex, address: Address): string | undefined {
+  const { image } = index;
+  if (image.go === undefined && !image.holdsRust) return textAt(image, address);
+  const literal = index.stringContaining(address);
+  return literal && literalText(image, literal.entity, address);
 }

@@ -140,6 +140,10 @@ export interface Architecture extends InstructionSet {
   readonly codeAddressType: string;
   readonly addressIdioms: AddressIdioms;
   readonly inlineAssembly: InlineAssembly;
+  /** Set in a Go program. */
+  readonly goPlumbing?:
+    | { savesBeforeGrowth(entry: Address): readonly MachineInstruction[] | undefined }
+    | undefined;
   /** Optimising compilers start functions at multiples of this. */
   readonly functionAlignment: number;
 

@@ -8,7 +8,7 @@ import type {
   Type,
 } from "../../generated/typescript/model.ts";
 import { prototypeOf } from "../../mixins/base/types.ts";
-import { textAt } from "../discover/strings.ts";
+import { passedText } from "../discover/wide-strings.ts";
 import { Positions } from "../layout/summary/positions.ts";
 import type { Program } from "../machine/program.ts";
 import type { Address } from "../support/address.ts";
@@ -58,7 +58,7 @@ export class Evidence {
 
   textOf(term: Term | undefined): string | undefined {
     if (term?.kind !== "address") return undefined;
-    if (!this.texts.has(term.address)) this.texts.set(term.address, textAt(this.program.image, term.address));
+    if (!this.texts.has(term.address)) this.texts.set(term.address, passedText(this.program, term.address));
     return this.texts.get(term.address);
   }
 

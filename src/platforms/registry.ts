@@ -2,7 +2,7 @@
 
 import { AAPCS64 } from "../abi/aapcs64.ts";
 import type { CallingConvention } from "../abi/calling-convention.ts";
-import { conventionNamed } from "../abi/conventions.ts";
+import { conventionNamed, goConventionFor } from "../abi/conventions.ts";
 import { dataModelOf } from "../abi/data-model.ts";
 import { SYSTEM_V } from "../abi/system-v-x64.ts";
 import { AArch64Architecture } from "../arch/aarch64/architecture.ts";
@@ -140,7 +140,12 @@ export function platformOf(image: Image, opening: Opening = {}): Platform {
       return architecture;
     },
     get convention() {
-      return conventionNamed(image.defaultAbi) ?? lifted().convention;
+      const { go, architecture, defaultAbi } = image;
+      return (
+        (go && goConventionFor(architecture, go.usesRegisters)) ??
+        conventionNamed(defaultAbi) ??
+        lifted().convention
+      );
     },
   };
 }

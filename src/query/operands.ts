@@ -2,7 +2,7 @@
 import type { Linked } from "../c/names/paths.ts";
 import { type CType, isInteger, isPointer, isSigned } from "../c/tree/types.ts";
 import type { Binding } from "../decompile/emit/binding.ts";
-import { textAt } from "../discover/strings.ts";
+import { passedText } from "../discover/wide-strings.ts";
 import { Op } from "../ir/opcodes.ts";
 import type { Value } from "../ir/value.ts";
 import type { Program } from "../machine/program.ts";
@@ -23,8 +23,9 @@ export interface CallArgument {
 const NOTHING: Literal = {};
 
 /** With no `type`, a number is read as signed. */
-export function literalOf({ image }: Program, value: Value, type: CType | undefined): Literal {
-  if (value.op === Op.Global) return { target: addressBits(value.imm), string: textAt(image, value.imm) };
+export function literalOf(program: Program, value: Value, type: CType | undefined): Literal {
+  if (value.op === Op.Global)
+    return { target: addressBits(value.imm), string: passedText(program, value.imm) };
   if (value.op !== Op.Const || value.type.isFloat) return NOTHING;
   const isUnsigned = type !== undefined && (isPointer(type) || (isInteger(type) && !isSigned(type)));
   const bits = Math.min(value.type.bits, 8 * (type?.size || value.type.size));

@@ -44,6 +44,8 @@ export function requireRecompilable({ image, canLift }: Platform): void {
   const reasons: string[] = [];
   if (image.relinking === undefined) reasons.push(`${image.format} files cannot be linked again`);
   else if (!canLift) reasons.push(`${image.architecture} code cannot be lifted`);
+  else if (image.go)
+    reasons.push("it is a Go program, whose runtime moves stacks and scans them by its own tables");
   else if (!image.isPositionIndependent)
     reasons.push("it is not position-independent, so its addresses cannot be told from its numbers");
   else if (

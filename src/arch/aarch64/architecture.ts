@@ -38,6 +38,10 @@ export class AArch64Architecture implements Architecture {
     this.addressIdioms = this.decoder.pages;
   }
 
+  get goPlumbing(): Architecture["goPlumbing"] {
+    return this.decoder.go;
+  }
+
   decode(address: Address): Instruction | undefined {
     return this.decoder.decode(address);
   }

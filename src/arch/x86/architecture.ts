@@ -15,6 +15,7 @@ import { present } from "../../support/errors.ts";
 import { CODE_MODELS } from "./flow/code-models.ts";
 import { DarwinDecoder } from "./flow/darwin.ts";
 import { WRITE } from "./flow/form.ts";
+import { GoDecoder } from "./flow/go.ts";
 import { iced } from "./flow/iced.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import { KernelDecoder } from "./flow/kernel.ts";
@@ -55,11 +56,16 @@ export class X86Architecture implements Architecture {
     this.decoder = new (decoderFor(image))(this.regions, this.links, image);
   }
 
+  get goPlumbing(): Architecture["goPlumbing"] {
+    return this.decoder instanceof GoDecoder ? this.decoder.plumbing : undefined;
+  }
+
   decode(address: Address): Instruction | undefined {
     return this.decoder.decode(address);
   }
 
-  isPadding({ form: { mnemonic }, operands, address, next }: Instruction): boolean {
+  isPadding({ form: { mnemonic }, operands, address, next, parts }: Instruction): boolean {
+    if (parts !== undefined) return false;
     if (mnemonic === "nop" || mnemonic === "int3") return true;
     if (mnemonic === "xchg") return operands[0] === operands[1];
     return mnemonic === "add" && this.bytesOf(address, next).every((byte) => byte === 0);
@@ -154,7 +160,8 @@ function newFormatter(): Iced.Formatter {
   });
 }
 
-function decoderFor({ defaultAbi, format, kernelWarnings }: Image) {
+function decoderFor({ defaultAbi, format, kernelWarnings, go }: Image) {
+  if (go) return GoDecoder;
   if (defaultAbi === "Microsoft_x86_64") return WindowsDecoder;
   if (kernelWarnings) return KernelDecoder;
   return format === "Mach-O" ? DarwinDecoder : ThunkDecoder;

@@ -31,6 +31,7 @@ export const X86: InstructionSet = {
 };
 
 function meaningOfShape(instruction: Instruction): Meaning {
+  if (instruction.parts !== undefined) return new Meaning(X86, instruction, {});
   const shape = shapeOf(instruction);
   return meanings[instruction.form.id]?.get(shape) ?? learn(instruction, shape);
 }

@@ -130,7 +130,8 @@ export class ElfImage extends Image {
   }
 
   isBuiltBy(compiler: "llvm" | "go"): boolean {
-    return compiler === "go" ? this.file.section(".go.buildinfo") !== undefined : this.file.isBuiltByLlvm;
+    if (compiler === "llvm") return this.file.isBuiltByLlvm;
+    return [".go.buildinfo", ".gopclntab"].some((name) => this.file.section(name) !== undefined);
   }
 
   findDebugFile(directories: readonly string[], warn: (text: string) => void): DebugFile | undefined {

@@ -69,6 +69,7 @@ export function spellFunction(
 
 function spellConvention({ convention }: FunctionType): string {
   if (convention === undefined) return "";
+  if (convention !== "unknown" && convention.go !== undefined) return `/* ${convention.abi} */ `;
   return convention === "unknown" || convention.attribute === undefined
     ? "/* in another calling convention */ "
     : `__attribute__((${convention.attribute})) `;

@@ -140,6 +140,34 @@ export function bind(
   return { type, parameters, result, extras, hasResultPointer: false };
 }
 
+/**
+ * Gives the `plain` binding of some places the types of a prototype that has one number or pointer for each, in turn.
+ * No C compiler passes values as Go does, so their order is all that counts. Undefined if the prototype is no such.
+ */
+export function bindInOrder(type: FunctionType, plain: Binding): Binding | undefined {
+  const fits = (given: CType, own: CType | undefined) =>
+    given.resolved.kind !== "record" && given.size === own?.size && isFloat(given) === isFloat(own);
+  const { parameters, result } = plain.type;
+  if (!type.parameters.every((each, index) => fits(each, parameters[index]))) return undefined;
+  const membersOf = (whole: CType) =>
+    whole.resolved.kind === "record" ? whole.resolved.fields : [{ type: whole, offset: 0 }];
+  const [given, own] = [membersOf(type.result), membersOf(result)];
+  const keepsResult =
+    plain.result.length > 0 &&
+    given.length === own.length &&
+    given.every((each, index) => fits(each.type, own[index].type));
+  return {
+    ...plain,
+    type: new FunctionType(
+      keepsResult ? type.result : result,
+      [...type.parameters, ...parameters.slice(type.parameters.length)],
+      false,
+      type.convention,
+    ),
+    result: keepsResult ? given.map(({ offset }, index) => ({ index, offset })) : plain.result,
+  };
+}
+
 /** Puts a first parameter, for the first machine argument, before a binding that was made without that argument. */
 export function withResultPointer(binding: Binding, pointer: CType, declared: FunctionType): Binding {
   const { result, parameters, isVariadic, convention } = binding.type;

@@ -72,7 +72,9 @@ export class ModelEnvironment implements Environment {
     this.table = table;
     this.realigns = lifted.frame.alignment > PART_SIZE;
     this.self = symbols.function(entity);
-    this.comment = symbolComment(table, entity);
+    this.comment = [entity.sourceFile && `From ${entity.sourceFile}`, symbolComment(table, entity)]
+      .filter(Boolean)
+      .join("\n");
     this.scope = table.names.localScope();
     for (const name of this.self.parameterNames) this.scope.claimExactly(name);
     for (const { location, name, automaticName, comment, type, origin } of entity.localVariables)
@@ -271,10 +273,13 @@ export class ModelEnvironment implements Environment {
     return this.into(symbols.bytes(address, false), 0);
   }
 
-  private literalOf({ address, entity: { size, characterSize } }: Located<StringLiteral>): Expression {
+  private literalOf({
+    address,
+    entity: { size, characterSize, isCounted },
+  }: Located<StringLiteral>): Expression {
     const { image } = this.symbols.program;
     const { dataModel } = this.table;
-    const bytes = Buffer.from(image.bytesAt(address, size - (characterSize || 1)));
+    const bytes = Buffer.from(image.bytesAt(address, size - (isCounted ? 0 : characterSize || 1)));
     if (characterSize > 0) return string(bytes.toString("utf16le"), dataModel.pointerSize, U16);
     const isAlsoWide =
       dataModel.wideChar.size === U16.size &&

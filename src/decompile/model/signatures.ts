@@ -29,6 +29,7 @@ import {
   type Binding,
   type BoundPiece,
   bind,
+  bindInOrder,
   type Extra,
   type MachinePlaces,
   machineBinding,
@@ -101,6 +102,8 @@ export class Bindings {
   /** The prototype laid on the places, or why it does not fit them. */
   bind(type: FunctionType, shape: CallShape, trust: Trust): Binding | string {
     if (hasResultPointer(shape)) return this.afterPointer(type, this.bind(type, withoutFirst(shape), trust));
+    if (hasClosureContext(shape))
+      return this.beforeContext(this.bind(type, withoutLast(shape), trust), shape);
     if (shape.fixed >= 0 && !type.isVariadic) return "it lacks the `...`";
     const [unnameable] = unnameableArguments(shape.arguments, this.passings.conventionOf(type));
     if (unnameable !== undefined) return `it has no parameter for ${unnameable}`;
@@ -128,6 +131,8 @@ export class Bindings {
   complete(type: FunctionType, shape: CallShape, trust: Trust): Binding | string {
     if (hasResultPointer(shape))
       return this.afterPointer(type, this.complete(type, withoutFirst(shape), trust));
+    if (shape.convention.go !== undefined)
+      return bindInOrder(type, this.ofPlaces(shape)) ?? this.bind(type, shape, trust);
     const fitted = this.bind(type, shape, trust);
     if (typeof fitted === "object" && type.isVariadic && shape.fixed >= 0) {
       const named = placesOf(shape).arguments.slice(0, shape.fixed);
@@ -173,6 +178,18 @@ export class Bindings {
     return withResultPointer(rest, pointer, declared);
   }
 
+  /** Nor has it one for the context of a Go closure. For a reader, that is the last. */
+  private beforeContext(rest: Binding | string, shape: CallShape): Binding | string {
+    if (typeof rest === "string") return rest;
+    const { result, parameters, convention } = rest.type;
+    const context = integerType(this.usual.wordSize, true);
+    return {
+      ...rest,
+      type: new FunctionType(result, [...parameters, context], false, convention),
+      parameters: [...rest.parameters, [{ index: shape.arguments.length - 1, offset: 0 }]],
+    };
+  }
+
   /** A call that its own convention cannot spell is spelled in the one whose registers include the other's. */
   private derive(shape: CallShape): Binding {
     const places = placesOf(shape);
@@ -190,6 +207,7 @@ export class Bindings {
       ),
       ...(whole && { result: whole.pieces }),
     };
+    if (convention.go !== undefined) return plain;
     const named = places.arguments.slice(0, plain.parameters.length);
     const parameters =
       shape.fixed < 0
@@ -333,6 +351,15 @@ export class Bindings {
 
 function hasResultPointer(shape: CallShape): boolean {
   return startsWithResultPointer(shape.arguments, shape.convention);
+}
+
+function hasClosureContext({ arguments: labels, convention }: CallShape): boolean {
+  const { go, registerNames, staticChain } = convention;
+  return go !== undefined && parsePlace(labels.at(-1) ?? "")?.register === registerNames[staticChain];
+}
+
+function withoutLast(shape: CallShape): CallShape {
+  return { ...shape, arguments: shape.arguments.slice(0, -1) };
 }
 
 function withoutFirst(shape: CallShape): CallShape {

@@ -285,7 +285,8 @@ function extentsOf(image: Image, architecture: Architecture): Extent[] {
     frame,
   }));
   const seen = new Set<Address>();
-  for (const { type, isDefined, address, size } of [...image.symbols, ...image.dynamicSymbols]) {
+  const symbols = [...(image.go?.symbolsBeside([]) ?? []), ...image.symbols, ...image.dynamicSymbols];
+  for (const { type, isDefined, address, size } of symbols) {
     if (type !== "function" || !isDefined || size === 0 || seen.has(address) || image.frameAt(address))
       continue;
     seen.add(address);

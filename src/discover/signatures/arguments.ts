@@ -43,6 +43,7 @@ export function findProvided(
     if (named !== undefined)
       contract.provided &= ((1 << named.integers) - 1) | resultPointerMask | maskOf(contract.arguments);
     if (declared !== undefined) contract.provided = maskOf(declared.arguments) | maskOf(contract.arguments);
+    if (contract.goFrame !== undefined) contract.provided &= maskOf(contract.goFrame.limits);
   }
   const work = program.sites.slice();
   const narrow = (contract: Contract, missing: number) => {
@@ -91,6 +92,8 @@ export function lacksValue(
   const value = program.argumentAt(site, slot);
   const flags = origins.flags[value];
   const size = origins.sizes[value];
+  // Go sets every argument on every path, and calls through a register that holds none.
+  if (convention.go !== undefined && (flags & EMPTY || holdsDestination(program, site, value))) return true;
   const isScratchVector =
     slot >= firstVector && slot < chain && !(flags & INHERITED) && (size === 0 || size > convention.wordSize);
   return (
@@ -104,7 +107,8 @@ function holdsDestination(
   { callee, destination }: SignatureSite,
   value: ValueId,
 ): boolean {
-  if (callee.slots.convention.linkRegister === undefined || destination === GARBAGE) return false;
+  const { linkRegister, go } = callee.slots.convention;
+  if ((linkRegister === undefined && go === undefined) || destination === GARBAGE) return false;
   return (
     value === destination || (graph.kinds[destination] === Kind.copy && graph.firsts[destination] === value)
   );

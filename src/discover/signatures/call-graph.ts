@@ -157,8 +157,13 @@ export class CallGraph {
     for (const contract of this.functions) {
       const body = contract.routine?.body;
       const { callerSaved } = contract.slots.convention;
+      // Go's compiler keeps nothing in a register across a call, and a result may be an argument left in place.
+      const isCompiledGo =
+        this.code.image.go?.functionContaining(contract.routine?.entry ?? 0)?.isAssembly === false;
       contract.clobbered =
-        body === undefined || body.failure ? callerSaved : body.writes.intersection(callerSaved);
+        body === undefined || body.failure || isCompiledGo
+          ? callerSaved
+          : body.writes.intersection(callerSaved);
       for (const call of body?.calls ?? []) {
         const { callee, isDirect, continues } = call;
         if (!continues || callee?.neverReturns) continue;

@@ -1,3 +1,4 @@
+import type { Place } from "../../abi/place.ts";
 import { RegisterSet } from "../../abi/register-set.ts";
 import type { Routine, TracedCall } from "../flow/routine.ts";
 import type { SymbolReadings } from "../symbol-readings.ts";
@@ -36,6 +37,8 @@ export class Contract extends Passing {
   trustsSizes = false;
   /** Whether its arguments may lie a register or a word from where that says, unseen in code that only hands them on. */
   isPlaceInDoubt = false;
+  /** Set for a Go function, and for an unknown callee of one. Its `stack` then stays empty. */
+  goFrame: GoFrame | undefined = undefined;
   /** Absent where we cannot see the code. */
   code: ScannedCode | undefined = undefined;
   /** For a variadic callee, how many integer and vector registers its named arguments take. */
@@ -78,6 +81,24 @@ export class Contract extends Passing {
     super(slots);
     this.offeredSizes = slots.results.map(() => 0);
   }
+}
+
+/** What passes to and from a Go function, as far as that is known before any value is followed. */
+export interface GoFrame {
+  /** The most bytes that each argument slot can pass. */
+  readonly limits: number[];
+  /** The sizes of its register arguments, if it is not known which of them are floats. */
+  readonly unplaced: readonly number[] | undefined;
+  /** Whether it is assembly, which takes whichever registers it reads. */
+  readonly isByHand: boolean;
+  /** Whether it surely is in ABI0, and so passes nothing in registers. */
+  readonly isOnStack: boolean;
+  /** Whether it has no result in registers but those that a caller is seen to read. */
+  readonly hidesResults: boolean;
+  /** The size of the room that its caller leaves, and the values that pass there. */
+  readonly size: number;
+  readonly arguments: readonly Place[];
+  readonly results: readonly Place[];
 }
 
 /** Functions that one pointer may call. */
@@ -138,6 +159,8 @@ export class SignatureSite {
   destroyed = RegisterSet.NONE;
   /** Whether the caller reads one of those afterwards. */
   isKeepingReliedOn = false;
+  /** In Go, the frame offsets that the caller reads afterwards without writing them, with the sizes. */
+  readBack: Map<number, number> | undefined = undefined;
 
   constructor(
     readonly call: TracedCall,

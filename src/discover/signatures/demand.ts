@@ -68,14 +68,16 @@ export class RegisterDemand {
     this.work.push(value);
   }
 
-  argument(contract: Contract, slot: number, size: number): void {
+  argument(contract: Contract, slot: number, wanted: number): void {
+    const size = Math.min(wanted, contract.goFrame?.limits[slot] ?? wanted);
     if (contract.arguments[slot] >= size) return;
     contract.arguments[slot] = size;
     for (const site of contract.sites) this.value(this.program.argumentAt(site, slot), size);
   }
 
   stackWord(contract: Contract, word: number, size: number): void {
-    const { stack } = contract;
+    const { stack, goFrame } = contract;
+    if (goFrame !== undefined) return;
     while (stack.length <= word) stack.push(0);
     if (stack[word] >= size) return;
     stack[word] = size;
@@ -83,7 +85,8 @@ export class RegisterDemand {
   }
 
   result(contract: Contract, slot: number, size: number): void {
-    const { code, declared, results } = contract;
+    const { code, declared, results, goFrame } = contract;
+    if (goFrame?.isOnStack) return;
     // Callers copy narrow results with wide moves, and a library has no code to overrule its prototype.
     const isSettled =
       declared !== undefined && (code === undefined || (declared.results[slot] > 0 && contract.trustsSizes));
@@ -196,7 +199,11 @@ export class RegisterDemand {
     const isBorneOut = declared
       ? declared.results[slot] > 0
       : (isProven && (slot === 0 || code === undefined)) || isVouchedFor || plausible & (1 << slot);
-    if (isRead || isBorneOut || results[slot] > 0)
+    if (
+      isRead ||
+      (callee.goFrame && code && !declared ? plausible & (1 << slot) : isBorneOut) ||
+      results[slot] > 0
+    )
       this.result(callee, slot, this.program.graph.demands[value]);
     else if (isProven) this.log.putOff.push(value);
   }
@@ -242,7 +249,7 @@ export class RegisterDemand {
       contract.arguments[slot] === 0 &&
       ((this.confidence !== "proven" && (declared?.arguments[slot] === 0 || slot === slots.chain)) ||
         ((this.isWeak || size === PRESENT) && !(contract.provided & (1 << slot))));
-    if (isUnnamed || isRefuted || this.isOnlyMasked(contract, slot)) {
+    if (isUnnamed || isRefuted || contract.goFrame?.limits[slot] === 0 || this.isOnlyMasked(contract, slot)) {
       graph.demands[value] = 0;
       return;
     }

@@ -10,7 +10,8 @@ import { Kind } from "./value-graph.ts";
 
 /** Leaves what it finds in `program.foundConventions`, for the next scan. */
 export function findConventions(program: CallGraph, origins: ValueOrigins): void {
-  const usual = program.usual.convention.integerArguments;
+  const { integerArguments: usual, go } = program.usual.convention;
+  if (go !== undefined) return;
   for (const other of program.conventions.slice(1))
     if (other.convention.integerArguments.every((register) => usual.includes(register)))
       new ConventionFinder(program, origins, other).run();

@@ -7,6 +7,9 @@ export const MAX_STACK_ARGUMENT_BYTES = 4096;
 export class FrameUse {
   /** Offsets that are read, with the largest size. */
   readonly loads = new Map<number, number>();
+  /** Only in Go: offsets that are written, and those that are read before that, with the largest size. */
+  readonly stores = new Map<number, number>();
+  readonly incoming = new Map<number, number>();
   /** Offsets whose address is taken. */
   readonly taken = new Set<number>();
   /** Those of them that are taken as a plain copy of the stack pointer, as for filling in arguments. */

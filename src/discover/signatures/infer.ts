@@ -5,6 +5,7 @@ import type { CodeMap } from "../flow/code-map.ts";
 import { CallGraph, type Declaration, type Declarations } from "./call-graph.ts";
 import type { Contract } from "./contract.ts";
 import { DemandLog, RegisterDemand } from "./demand.ts";
+import { readGoFrames } from "./go-frames.ts";
 import { ValueOrigins } from "./origins.ts";
 import { CAUTIOUS_PASSES, GUESSING_PASSES, type SignaturePass } from "./passes.ts";
 import { passingOf } from "./places.ts";
@@ -53,7 +54,9 @@ export function inferSignatures(
       contract.statedResults = passingOf(contract.symbol.readings[0].places, slots).results;
   }
   if (!scanAll(program)) return inferSignatures(code, declarations, watch);
-  for (const contract of program.functions) contract.named ??= namedRegisters(contract, program.graph);
+  readGoFrames(program);
+  for (const contract of program.functions)
+    if (contract.goFrame === undefined) contract.named ??= namedRegisters(contract, program.graph);
   const inference = { program, origins: new ValueOrigins(program), log: new DemandLog() };
   GUESSING.run(inference, watch);
   return inference;

@@ -8,7 +8,7 @@ import type { EffectSink } from "../../machine/architecture.ts";
 import type { Address } from "../../support/address.ts";
 import type { CallGraph } from "./call-graph.ts";
 import { type Outgoing, PRESENT, type SignatureSite } from "./contract.ts";
-import type { FrameUse } from "./frame-use.ts";
+import { type FrameUse, MAX_STACK_ARGUMENT_BYTES } from "./frame-use.ts";
 import type { Slots } from "./slots.ts";
 import {
   ANONYMOUS,
@@ -243,6 +243,7 @@ export class MachineState implements EffectSink {
     this.loadedOffset = offset;
     this.loadsNow = true;
     if (Number.isNaN(place)) return;
+    if (this.convention.go !== undefined) this.noteGoLoad(place, size);
     this.frame.incomingWords |= this.callersWord(place) & ~this.frame.storedWords;
     if (size > (this.frame.loads.get(place) ?? 0)) this.frame.loads.set(place, size);
     this.graph.use(this.pushed.get(place) ?? GARBAGE, size);
@@ -259,7 +260,12 @@ export class MachineState implements EffectSink {
         source >= 0 && this.registers[base] === this.loadedBase && offset === this.loadedOffset;
       return;
     }
-    if (this.isSave(source, value)) {
+    if (this.convention.go !== undefined) {
+      // A wide store counts for each of its words.
+      const step = Math.min(size, this.convention.wordSize);
+      for (let at = place; step > 0 && at < place + Math.min(size, MAX_STACK_ARGUMENT_BYTES); at += step)
+        frame.stores.set(at, Math.max(step, frame.stores.get(at) ?? 0));
+    } else if (this.isSave(source, value)) {
       frame.noteSave(source, place, size);
       return;
     }
@@ -414,6 +420,19 @@ export class MachineState implements EffectSink {
       this.stack.pointer = UNKNOWN_DEPTH;
       this.stack.isInPrologue = false;
     }
+  }
+
+  /** Go's results may come back on the stack, so a read may be of what the caller or the last callee has left. */
+  private noteGoLoad(place: number, size: number): void {
+    const { frame, stack } = this;
+    const isStored = frame.stores.has(place) || frame.stores.has(place & -this.convention.wordSize);
+    if (place > 0 && !isStored) frame.incoming.set(place, Math.max(size, frame.incoming.get(place) ?? 0));
+    const call = stack.lastCall;
+    if (call === undefined || call.callee.routine !== undefined) return;
+    for (let entry = stack.outgoing; entry !== undefined; entry = entry.earlier)
+      if (place >= entry.offset && place < entry.offset + entry.size) return;
+    call.readBack ??= new Map();
+    call.readBack.set(place, Math.max(size, call.readBack.get(place) ?? 0));
   }
 
   /** A machine with a link register has no push: the first store of what the caller left in a register saves it. */

@@ -14,6 +14,7 @@ import { addConceivableValues } from "./caution.ts";
 import type { Contract, Passing } from "./contract.ts";
 import type { Confidence, RegisterDemand } from "./demand.ts";
 import { findConventions } from "./find-conventions.ts";
+import { addGoArguments } from "./go-frames.ts";
 import type { ValueOrigins } from "./origins.ts";
 import { addPeerArguments, findPeers } from "./peers.ts";
 import {
@@ -45,6 +46,12 @@ export interface SignaturePass {
 /** These leave the best guess at each signature. */
 export const GUESSING_PASSES: readonly SignaturePass[] = [
   { name: "follow-reads", confidence: "proven", after: {}, run: followReads },
+  {
+    name: "go-arguments",
+    confidence: "proven",
+    after: { "follow-reads": "only the reads tell which arguments of a leaf are floats" },
+    run: (program, _, demand) => addGoArguments(program, demand),
+  },
   {
     name: "find-conventions",
     confidence: "proven",

@@ -19,6 +19,8 @@ const MIN_FULL_SHARE = 0.2;
 const MIN_CALLBACK_SHARE = 0.3;
 
 export function findPeers(program: CallGraph, origins: ValueOrigins): void {
+  // Go's tables hold the methods of one type, which share nothing.
+  if (program.usual.convention.go !== undefined) return;
   const { columns, runs } = findFunctionTables(program.code);
   const membersOf = (routines: readonly (Routine | undefined)[]) =>
     [...new Set(routines)].flatMap((routine) => (routine?.body ? program.contractOf(routine) : []));

@@ -21,7 +21,7 @@ export function passingOf(assignment: PlaceAssignment, slots: Slots): Passing {
     ? [resultPointer.result]
     : assignment.result.map(({ place }) => place)) {
     if (floatStackResults.includes(register)) passing.floatStackResults++;
-    else passing.results[slotOf(slots.results, register)] = size;
+    else if (register !== "") passing.results[slotOf(slots.results, register)] = size;
   }
   return passing;
 }

@@ -25,7 +25,24 @@ export function findOffers(program: CallGraph, origins: ValueOrigins): void {
     origins.update(contract.code);
     const paired = [...(pairs.get(contract.slots) ?? [])].reduce((mask, pair) => mask | pair, 0);
     if (!contract.declared && !contract.statedResults) judgeExits(origins, contract, contract.code, paired);
+    if (contract.declared === undefined && contract.goFrame) limitGoResults(origins, contract, contract.code);
   }
+}
+
+/** Go sets each result on every path, and leaves no gap between them. It returns nothing by leaving it behind. */
+function limitGoResults(origins: ValueOrigins, contract: Contract, { exits }: ScannedCode): void {
+  const { slots, goFrame, arguments: sizes } = contract;
+  const leading = (lacking: number) =>
+    exits.reduce((mask, value, slot) => {
+      const flags = origins.flags[value];
+      const follows = slot === 0 || slot === slots.firstVectorResult || mask & (1 << (slot - 1));
+      return follows && !(flags & lacking) && !(flags & INHERITED && !sizes[slot])
+        ? mask | (1 << slot)
+        : mask;
+    }, 0);
+  if (!goFrame?.isByHand) contract.capable = leading(VOID);
+  contract.intended &= goFrame?.hidesResults ? 0 : leading(EMPTY);
+  contract.offered = contract.intended;
 }
 
 /** The pairs of results that indirect calls of each convention take. Any function that sets both may be the callee. */
@@ -149,7 +166,12 @@ export function dropSurplusResults({ wordSize, contracts }: CallGraph): void {
     const used = maskOf(results);
     const widest = slots.convention.hasHomogeneousResults ? slots.convention.vectorSize : wordSize;
     const holdsVector = results.some((size) => size > widest);
-    if (declared !== undefined || (used & (used - 1)) === 0 || (groups.includes(used) && !holdsVector))
+    if (
+      declared !== undefined ||
+      slots.convention.go !== undefined ||
+      (used & (used - 1)) === 0 ||
+      (groups.includes(used) && !holdsVector)
+    )
       continue;
     const isSplitVector =
       used === 0b11 << slots.firstVectorResult &&

@@ -11,6 +11,8 @@ export const matchShapes: GraphStep = {
   invalidates: ["merge-flows"],
   run(analysis) {
     const { graph } = analysis;
+    // Go's structs are made of the same few pairs and triples of words, so that likeness there is mostly chance.
+    if (analysis.program.image.go) return false;
     const before = graph.joins.length;
     const uses = usesOf(analysis);
     const merger = new Merger(analysis);

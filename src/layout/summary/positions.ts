@@ -17,7 +17,7 @@ export const RESULT_POINTER_POSITION = FIRST_VECTOR_POSITION - 1;
 export const NO_POSITION = 1 << 17;
 
 /** The positions of each further convention start at a multiple of this, with the two kinds in turn. */
-const CONVENTION_STRIDE = 1 << 14;
+const CONVENTION_STRIDE = 1 << 13;
 
 export class Positions {
   private readonly labels = new Map<CallingConvention, Map<string, number>>();

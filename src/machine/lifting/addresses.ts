@@ -103,6 +103,9 @@ export class Addresses {
   threadPointer(): Value {
     const { program } = this;
     const { fn } = this.builder;
+    // Go's runtime sets the pointer itself, just past a word of its own.
+    if (program?.image.go && !program.image.threadData)
+      return this.builder.intrinsic("thread_pointer", [], [fn.addressType]);
     return program?.image.threadData === undefined
       ? fn.constant(fn.addressType, 0)
       : fn.threadLocal(program.platform.architecture.threadPointerFor(program.image.threadData));

@@ -13,7 +13,7 @@ import type { MachineInstruction } from "../architecture.ts";
 import type { CallFacts } from "../facts.ts";
 import { LiftError } from "../lift-error.ts";
 import { isOnFloatStack, NO_REGISTER, type RegisterFile } from "../register-file.ts";
-import { Piece } from "../registers/content.ts";
+import { Piece, ZERO } from "../registers/content.ts";
 import { sideTransferName } from "../side-results.ts";
 import type { Processor } from "./processor.ts";
 
@@ -40,7 +40,7 @@ export interface Signature {
   readonly isVariadic: boolean;
   /** The registers that a call changes. */
   readonly clobbered: RegisterSet;
-  /** The size of the stack arguments, in whole slots, with any shadow space. */
+  /** The size of the stack's arguments and results, in whole slots, with any shadow space. */
   readonly stackBytes: number;
 }
 
@@ -128,7 +128,7 @@ export class MachineSignatures {
       RegisterSet.of(...preserved.filter((register) => register >= 0)),
     );
     let stackBytes = convention.shadowSpace;
-    for (const { register, offset, type } of places)
+    for (const { register, offset, type } of [...places, ...results])
       if (register === NO_REGISTER)
         stackBytes = Math.max(stackBytes, Math.ceil((offset + type.size) / wordSize) * wordSize);
     return {
@@ -172,6 +172,7 @@ export class CallLifter {
     // There gcc also keeps a word free for its probes of the stack.
     else if (linkRegister !== undefined)
       machine.stack.allocas.reserved = Math.max(this.outgoingBytes(), stackAlignment);
+    if (own.convention.go !== undefined) this.enterGo(own.convention.go);
     const sides = splitWideVectors(own.sideArguments);
     own.arguments.forEach(({ register, offset, type }, index) => {
       if (sides.includes(own.argumentLabels[index])) return;
@@ -187,7 +188,11 @@ export class CallLifter {
   return(): void {
     const { machine } = this;
     machine.stack.requireBalance();
-    const values = this.own.results.map((place) => this.valueIn(place));
+    const values = this.own.results.map((place) =>
+      place.register === NO_REGISTER
+        ? machine.builder.load(place.type, machine.fn.frameAddress(machine.stack.frame.top + place.offset))
+        : this.valueIn(place),
+    );
     const { resultLabels, sideLabels } = this.own;
     if (sideLabels.length > 0 && !this.hasHandedOver) {
       const sides = this.signatures
@@ -230,10 +235,9 @@ export class CallLifter {
       return 0;
     }
     if (!isTail) stack.noteArguments(signature.stackBytes, signature.convention.shadowSpace);
+    const onStack = (offset: number) => stack.addressAt(offset + (isTail ? stack.frame.top : 0));
     const values = signature.arguments.map((place) =>
-      place.register === NO_REGISTER
-        ? builder.load(place.type, stack.addressAt(place.offset + (isTail ? machine.stack.frame.top : 0)))
-        : this.valueIn(place),
+      place.register === NO_REGISTER ? builder.load(place.type, onStack(place.offset)) : this.valueIn(place),
     );
     const declared = facts.callee?.entity.signature;
     const named = declared === undefined ? 1 : this.signatures.of(declared).arguments.length;
@@ -261,7 +265,8 @@ export class CallLifter {
       isOnFloatStack(machine.registerFile, register),
     ).length;
     for (const [index, { register, offset }] of signature.results.entries())
-      this.receive(machine.holderOf(register), offset, builder.result(call, index));
+      if (register === NO_REGISTER) builder.store(onStack(offset), builder.result(call, index));
+      else this.receive(machine.holderOf(register), offset, builder.result(call, index));
     if (facts.noReturn) return signature.stackBytes;
     if (isTail && this.givesOwnResults(signature)) this.hasHandedOver = true;
     else this.take(signature.sideLabels);
@@ -273,6 +278,15 @@ export class CallLifter {
     const entity = this.machine.program.callableOf(callee);
     const isKnown = prototypeOf(entity)?.origin === "Library";
     return isKnown && callee.op === Op.Import ? this.signatures.of(entity?.signature).arguments.length : 0;
+  }
+
+  private enterGo({ goroutine, zero }: NonNullable<CallingConvention["go"]>): void {
+    const { machine } = this;
+    const running = machine.builder.intrinsic("goroutine", [], [machine.word]);
+    this.takes.push(running);
+    machine.set(goroutine, running);
+    if (zero !== undefined) machine.state.registers[zero] = ZERO;
+    machine.stack.frame.ownsCallersRoom = true;
   }
 
   /** Where calls need shadow space, or nothing is pushed, gcc makes room for the arguments of all of them once. */

@@ -24,6 +24,8 @@ export class FrameFacts {
   lowestPushed = 0;
   /** Where the room ends that the deepest call leaves to its callee, if the convention has such. */
   shadowEnd: number | undefined;
+  /** Whether it keeps values above the return address, as Go does with its register arguments. */
+  ownsCallersRoom = false;
   alignment: number;
 
   /** `top` is the frame offset of the caller's stack pointer, just above any return address. */
@@ -43,6 +45,7 @@ export class FrameFacts {
     let low = Math.min(this.lowestSaved, this.lowestPushed);
     let high = this.top + argumentBytes;
     let lowestEscape = 0;
+    let lowestAbove = Number.POSITIVE_INFINITY;
     let highestEscape = Number.NEGATIVE_INFINITY;
     for (const reached of this.growths.values()) low = Math.min(low, reached);
     for (const block of fn.blocks)
@@ -54,6 +57,7 @@ export class FrameFacts {
           const accessed = value.op === Op.Store ? value.operands[1] : value;
           low = Math.min(low, imm);
           high = Math.max(high, imm + (isAccess ? accessed.type.size : 0));
+          if (!isAccess && imm > 0) lowestAbove = Math.min(lowestAbove, imm);
           if (isAccess || imm > 0) continue;
           lowestEscape = Math.min(lowestEscape, imm);
           highestEscape = Math.max(highestEscape, imm);
@@ -66,7 +70,8 @@ export class FrameFacts {
     for (const barrier of [canarySlot, saveArea])
       if (barrier !== undefined && barrier >= Math.max(low, highestEscape))
         bottom = Math.min(bottom, barrier);
-    const privateSlots = [{ offset: bottom, size: this.top - bottom }];
+    const ceiling = this.ownsCallersRoom ? Math.max(this.top, Math.min(high, lowestAbove)) : this.top;
+    const privateSlots = [{ offset: bottom, size: ceiling - bottom }];
     if (pushedEnd > low && pushedEnd <= Math.min(lowestEscape, privateSlots[0].offset))
       privateSlots.unshift({ offset: low, size: pushedEnd - low });
     const { frame } = fn;

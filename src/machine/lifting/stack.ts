@@ -120,7 +120,8 @@ export class Stack {
   noteArguments(bytes: number, shadowSpace: number): void {
     const { stackOffset, allocaOffset } = this.machine.state;
     // Where nothing is pushed, the bottom of the frame is kept for arguments.
-    const isReserved = this.machine.registerFile.linkRegister !== undefined && allocaOffset === undefined;
+    const { linkRegister, go } = this.machine.convention;
+    const isReserved = (linkRegister !== undefined || go !== undefined) && allocaOffset === undefined;
     if (bytes > shadowSpace && (isReserved || this.lastPush === stackOffset + shadowSpace))
       this.frame.pushedEnd = Math.max(this.frame.pushedEnd, stackOffset + bytes);
     if (shadowSpace > 0 && allocaOffset === undefined)

@@ -94,10 +94,12 @@ export class Translation {
     this.joins.finish(builder);
     this.merges.finish(machine.reader);
     variadic?.redirect(machine.stack.frame);
-    fn.isUnoptimised = machine.seemsUnoptimised;
+    // Go keeps a frame pointer and saves no registers, as unoptimised C does.
+    fn.isUnoptimised = machine.convention.go === undefined && machine.seemsUnoptimised;
     sweep(fn, (load, isRead) => isDiscarded(machine, load, isRead));
     dropUnusedTakes(fn, this.calls.takes);
-    if (!isVariadic && fn.address !== this.program.image.entry) unsetStackFrom(builder, argumentsEnd);
+    if (!isVariadic && fn.address !== this.program.image.entry && !machine.stack.frame.ownsCallersRoom)
+      unsetStackFrom(builder, argumentsEnd);
     settleUnsetReads(builder, this.architecture, this.program.splitFrom(fn.address) !== undefined, (call) =>
       this.calls.libraryArguments(call),
     );

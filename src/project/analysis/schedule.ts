@@ -4,6 +4,7 @@ import { allImportStages, importSteps } from "../../debug/steps.ts";
 import { DISCOVERY_STAGES, type DiscoveryOptions, discoverySteps } from "../../discover/steps.ts";
 import { LAYOUT_STAGES, type LayoutInputs, layoutSteps } from "../../layout/steps.ts";
 import { NAMING_STAGE, namingStep } from "../../naming/steps.ts";
+import { aroundDiscovery, LANGUAGE_STAGES, languageSteps } from "../../runtime/language-steps.ts";
 import type { Step } from "../../steps/index.ts";
 import type { Root } from "../../tree/index.ts";
 import { OPTIMISED_CODE } from "../memo/optimised-code.ts";
@@ -35,13 +36,18 @@ export function builtinSteps(
   const naming = namingStep(inputsOf(session, warn));
   return [
     ...importSteps(platform, { ...source, warn }),
-    ...discoverySteps(platform, { ...watch, warn }),
+    ...aroundDiscovery(languageSteps({ platform, warn }), discoverySteps(platform, { ...watch, warn })),
     ...layoutSteps(naming.inputs),
     naming.step,
   ];
 }
 
 export function listAnalyses(): { name: string; doc: string }[] {
-  const stages = [...allImportStages(), ...DISCOVERY_STAGES, ...LAYOUT_STAGES, NAMING_STAGE];
+  const stages = [
+    ...allImportStages(),
+    ...aroundDiscovery<{ name: string; doc: string }>(LANGUAGE_STAGES, DISCOVERY_STAGES),
+    ...LAYOUT_STAGES,
+    NAMING_STAGE,
+  ];
   return stages.map(({ name, doc }) => ({ name, doc }));
 }

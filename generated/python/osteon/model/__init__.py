@@ -247,6 +247,14 @@ class ABI(_tree.Enum):
     """Windows' variant of `AAPCS64`."""
     Microsoft_x86_cdecl = "Microsoft_x86_cdecl"
     """The usual one of 32-bit Windows."""
+    Go_x86_64 = "Go_x86_64"
+    """Go's for x86-64, which passes arguments and several results in registers."""
+    Go_aarch64 = "Go_aarch64"
+    """The same for AArch64."""
+    Go_ABI0_x86_64 = "Go_ABI0_x86_64"
+    """That of Go's assembly and of Go before 1.17, which passes arguments and results on the stack."""
+    Go_ABI0_aarch64 = "Go_ABI0_aarch64"
+    """The same for AArch64, where Go used it until 1.18."""
 
 
 class TypeKind(_tree.Enum):

@@ -96,6 +96,10 @@ DESCRIPTOR: dict[str, object] = {
                 "Apple_AAPCS64",
                 "Microsoft_AAPCS64",
                 "Microsoft_x86_cdecl",
+                "Go_x86_64",
+                "Go_aarch64",
+                "Go_ABI0_x86_64",
+                "Go_ABI0_aarch64",
             ],
         },
         {"name": "TypeKind", "members": ["Invalid", "PrimitiveType", "PointerType", "DefinedType", "ArrayType"]},
@@ -312,6 +316,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "LocalVariables", "property": "localVariables", "type": "LocalVariable", "shape": "keyed"},
                 {"name": "Comments", "property": "comments", "type": "StatementComment", "shape": "keyed"},
                 {"name": "ShownLiterals", "property": "shownLiterals", "type": "ShownLiteral", "shape": "keyed"},
+                {"name": "SourceFile", "property": "sourceFile", "type": "string"},
                 {"name": "Failure", "property": "failure", "type": "string"},
                 {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
                 {
@@ -465,6 +470,8 @@ DESCRIPTOR: dict[str, object] = {
             "fields": [
                 {"name": "Address", "property": "address", "type": "MetaAddress"},
                 {"name": "Size", "property": "size", "type": "uint32_t"},
+                {"name": "IsCounted", "property": "isCounted", "type": "bool"},
+                {"name": "IsTemplate", "property": "isTemplate", "type": "bool"},
                 {"name": "CharacterSize", "property": "characterSize", "type": "uint8_t"},
             ],
         },

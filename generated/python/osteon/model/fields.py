@@ -250,6 +250,8 @@ class Function(_tree.Node):
     """Comments on its statements."""
     shown_literals: _tree.Keyed[_model.ShownLiteral] = _tree.field("ShownLiterals")
     """Numbers that its C shows in a chosen way."""
+    source_file: str = _tree.field("SourceFile")
+    """The file that it was compiled from, where Go's tables or Rust's panics tell."""
     failure: str = _tree.field("Failure")
     """Why its code could not be analysed, if it could not."""
     tags: _tree.Keyed[str] = _tree.field("Tags")
@@ -429,7 +431,11 @@ class StringLiteral(_tree.Node):
     address: str = _tree.field("Address")
     """Its first byte."""
     size: int = _tree.field("Size")
-    """Its size in bytes, with the final zero."""
+    """Its size in bytes, with the final zero if it has one."""
+    is_counted: bool = _tree.field("IsCounted")
+    """Whether code passes its length, as in Go and Rust, so that no zero ends it."""
+    is_template: bool = _tree.field("IsTemplate")
+    """Whether it is a format of Rust's, compiled to pieces of text and marks for its arguments."""
     character_size: int = _tree.field("CharacterSize")
     """2 for UTF-16. Unset for bytes."""
 

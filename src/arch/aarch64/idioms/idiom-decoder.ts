@@ -2,10 +2,12 @@
 // back only over instructions that always lead to the one at hand; src/machine/address-flow.ts finds the rest.
 import type { CodeLinks } from "../../../binary/code-links.ts";
 import type { Image } from "../../../binary/image.ts";
+import type { GoPlumbing } from "../../../machine/go-plumbing.ts";
 import type { Address } from "../../../support/address.ts";
 import type { Decoder } from "../decoding/decoder.ts";
 import { INSTRUCTION_SIZE, type Instruction, numberOperand } from "../decoding/instruction.ts";
 import { LR, SP, X18 } from "../registers.ts";
+import { goPlumbingOf } from "./go.ts";
 import { readersOf, writerOf } from "./neighbours.ts";
 import { goesThroughRegister, isAnchoredAt, Pages, transferTo } from "./pages.ts";
 import { Transfers } from "./transfers.ts";
@@ -21,6 +23,7 @@ const STACK_TEMPORARIES = [12, 13, 15, 16, 17];
 export class IdiomDecoder {
   readonly pages: Pages;
   readonly transfers: Transfers;
+  readonly go: GoPlumbing<Instruction> | undefined;
   private readonly windows: WindowsIdioms | undefined;
   private readonly cache: (Instruction | undefined)[];
 
@@ -33,6 +36,7 @@ export class IdiomDecoder {
       this.windows = new WindowsIdioms(plain, this.decodeLocally, image, links);
     this.pages = new Pages(plain, image, links, this.windows);
     this.transfers = new Transfers(plain, this.decodeLocally, image, links);
+    this.go = image.go && goPlumbingOf(image.go, this.decodeLocally);
     const words = Math.max(1, image.bytes.length / INSTRUCTION_SIZE);
     this.cache = new Array(Math.min(CACHE_SIZE, 2 ** Math.ceil(Math.log2(words)))).fill(undefined);
   }
@@ -50,7 +54,7 @@ export class IdiomDecoder {
   /** The pieces that take an instruction's addresses. */
   private read(original: Instruction): Instruction[] {
     const local = this.readLocally(original);
-    const plumbing = this.windows?.read(local);
+    const plumbing = this.go?.read(original.address) ?? this.windows?.read(local);
     return plumbing ? [plumbing] : (this.transfers.read(original) ?? [local]);
   }
 

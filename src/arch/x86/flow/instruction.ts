@@ -24,6 +24,7 @@ export class Instruction implements MachineInstruction {
   readonly holdsOffset: boolean;
   destination: Address = 0;
   standsFor: string | undefined = undefined;
+  parts: readonly Instruction[] | undefined = undefined;
   /** Once it has been asked for. */
   meaning: Meaning | undefined = undefined;
   prefixes = 0;

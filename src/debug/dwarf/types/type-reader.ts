@@ -146,8 +146,11 @@ export class TypeReader {
         if (entry.name === "") return this.useOf(entry.type, depth);
         if (!this.aliases.has(entry.type)) this.aliases.set(entry.type, this.entries.qualifiedName(entry));
         return this.define(entry);
+      case Tag.subroutineType:
+        // Only Go gives a function's type a size: its value is a pointer to a closure.
+        return entry.byteSize ? plain(spellPointer(this.pointerSize, VOID)) : this.define(entry);
       default:
-        if (entry.tag === Tag.subroutineType || definesType(entry.tag)) return this.define(entry);
+        if (definesType(entry.tag)) return this.define(entry);
         return plain(VOID);
     }
   }
