@@ -3,6 +3,7 @@
 #   on            the structs that have an accessor for it; on Binary it covers the whole program
 #   mixinOn       one of those whose accessor a mixin defines
 #   takesAnyName  whether it looks up what it is asked for by itself: also fields, strings and bare addresses
+#   canHide       whether, on the whole binary, it leaves out the functions that have a tag of the option `hide`
 #   format        what its text is: c, text, yaml, svg, html or java; an elf is bytes, and its text is C
 #   model         the schema in this folder of which it is also a typed model
 #   needsCode     whether it reads the binary's bytes, and so cannot be made from a model file alone
@@ -31,10 +32,12 @@ artifacts:
   - name: functions
     doc: A list of functions, with their addresses, sizes and prototypes.
     on: [Binary, Function]
+    canHide: true
     format: text
   - name: strings
     doc: A list of strings, with the functions that use them.
     on: [Binary, Function]
+    canHide: true
     format: text
     needsCode: true
     ignoresTypes: true
@@ -52,6 +55,7 @@ artifacts:
   - name: disassemble
     doc: Assembly, with names for what it refers to.
     on: [Binary, Function]
+    canHide: true
     format: text
     model: disassembly
     needsCode: true
@@ -59,11 +63,13 @@ artifacts:
   - name: ir
     doc: The optimised intermediate representation.
     on: [Binary, Function]
+    canHide: true
     format: text
     needsCode: true
   - name: code
     doc: Blocks and values in SSA form, with their types and the fields that they access.
     on: [Binary, Function]
+    canHide: true
     mixinOn: Function
     format: yaml
     model: code
@@ -71,6 +77,7 @@ artifacts:
   - name: syntax
     doc: The C as a tree, with the address and the value of each expression.
     on: [Binary, Function]
+    canHide: true
     mixinOn: Function
     format: yaml
     model: syntax
@@ -78,6 +85,7 @@ artifacts:
   - name: cfg
     doc: Control-flow graphs, with their calls and string references.
     on: [Binary, Function]
+    canHide: true
     format: yaml
     model: cfg
     needsCode: true
@@ -85,12 +93,14 @@ artifacts:
   - name: regions
     doc: Trees of single-entry, single-exit regions, with each block's instructions.
     on: [Binary, Function]
+    canHide: true
     format: yaml
     model: regions
     needsCode: true
   - name: decompile
     doc: C with field accesses.
     on: [Binary, Function]
+    canHide: true
     format: c
     needsCode: true
   - name: recompilable
@@ -132,6 +142,7 @@ artifacts:
   - name: debug-elf
     doc: The binary with the model as its symbols and DWARF, and the C that a debugger steps through.
     on: [Binary]
+    canHide: true
     format: elf
     needsCode: true
   - name: ghidra-script

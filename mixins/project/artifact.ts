@@ -29,6 +29,8 @@ export interface ArtifactOptions {
   readonly timings?: boolean;
   /** As `timings`, and each row has the function's `text` if the pass changed that. */
   readonly dumps?: boolean;
+  /** Tags, such as `library`, whose functions an artifact of the whole binary leaves out. */
+  readonly hide?: readonly string[];
   /** Where you will save it. `debug-elf` looks for its C beside that, and `ghidra-script` names its class after it. */
   readonly path?: string;
 }

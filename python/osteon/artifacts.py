@@ -34,6 +34,8 @@ class Options(TypedDict, total=False):
     """Whether `decompile` gives, as its `data`, the time of each pass on each function."""
     dumps: bool
     """As `timings`, and each row has the function's `text` if the pass changed that."""
+    hide: Sequence[str]
+    """Tags, such as `library`, whose functions an artifact of the whole binary leaves out."""
     path: str | os.PathLike[str]
     """Where you will save it. `debug-elf` looks for its C there, and `ghidra-script` is named after it."""
 

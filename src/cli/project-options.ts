@@ -13,11 +13,12 @@ export interface ProjectFlags {
   readonly entry?: string[];
   readonly debugInfo?: boolean;
   readonly debugDir?: string[];
+  readonly with?: string[] | false;
   readonly jobs?: number;
   readonly plugin?: string[];
 }
 
-export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const collect = (value: string, earlier?: string[] | false): string[] => [...(earlier || []), value];
 
 function parseJobs(text: string): number {
   if (/^[1-9]\d{0,2}$/.test(text)) return Number(text);
@@ -50,13 +51,28 @@ export function withProjectFlags(command: Command): Command {
     .option("--debug-info", "use DWARF and separate debug files (the default)")
     .option("--no-debug-info", "ignore them")
     .option("--debug-dir <dir>", "look for separate debug files here too; repeatable", collect)
+    .option(
+      "--with <file>",
+      "take names and types from an archive, a library, a header or a project; repeatable",
+      collect,
+    )
+    .option("--no-with", "forget those that the project remembers")
     .option("-j, --jobs <count>", "the most threads to use (default: one for each core)", parseJobs);
 }
 
 export function openOptions(flags: ProjectFlags): OpenOptions {
   const { arch, member, raw, base, entry, debugInfo, debugDir, jobs } = flags;
   const opening = { arch, member, raw, base, entries: entry };
-  return { ...opening, debugInfo, debugDirectories: debugDir, jobs, warn, progress: progressBar() };
+  const libraries = flags.with === false ? [] : flags.with;
+  return {
+    ...opening,
+    libraries,
+    debugInfo,
+    debugDirectories: debugDir,
+    jobs,
+    warn,
+    progress: progressBar(),
+  };
 }
 
 /** The end of a command's help. */

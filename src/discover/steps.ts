@@ -106,3 +106,8 @@ export const DISCOVERY_STAGES: readonly Stage<Binary, Context>[] = [
 export function discoverySteps(platform: Platform, options: DiscoveryOptions): Step<Binary>[] {
   return bindStages(DISCOVERY_STAGES, { ...options, platform });
 }
+
+/** Only as far as each function's code. */
+export function tracingSteps(platform: Platform, options: DiscoveryOptions): Step<Binary>[] {
+  return bindStages([findFunctions, traceFunctions], { ...options, platform });
+}

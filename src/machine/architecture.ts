@@ -166,6 +166,8 @@ export interface Architecture extends InstructionSet {
   wipeAtEnd(instructions: readonly MachineInstruction[]): Wipe;
   /** Where the thread pointer points, among the addresses of an executable's own thread-local data. */
   threadPointerFor(threadData: Segment): Address;
+  /** The name of its operation, which is far quicker to get than its text. */
+  mnemonicOf(instruction: MachineInstruction): string;
   /** The instruction as assembly text. */
   format(instruction: MachineInstruction): string;
 }

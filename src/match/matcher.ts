@@ -41,6 +41,7 @@ const WEIGHTS = { graph: 0.6, conflict: 0.4, votes: 0.3, order: 0.3 };
 /** The weight of shared neighbours, and that of tokens, at which each kind of evidence counts half. */
 const FEW_NEIGHBOURS = 0.7;
 const FEW_TOKENS = 10;
+const STRICT_SAMENESS = 0.4;
 const STRICT_LIKENESS = 0.6;
 
 const MOST_LOOKALIKES = 8;
@@ -245,7 +246,15 @@ class Matcher {
     // Two short functions are alike by chance more easily than two long ones.
     const size = Math.min(a.weight, b.weight);
     const code = likeness && (likeness * size) / (size + FEW_TOKENS);
-    return code + graphScore(a, b) + WEIGHTS.votes * voteScore(a, b) + WEIGHTS.order * orderScore(a, b);
+    // Where the code was compiled just once, that is what tells two entries to one body apart.
+    const sameness =
+      this.options.isStrict && a.features?.kind === "function" && haveSameCode(a, b) ? STRICT_SAMENESS : 0;
+    return (
+      code * (1 + sameness) +
+      graphScore(a, b) +
+      WEIGHTS.votes * voteScore(a, b) +
+      WEIGHTS.order * orderScore(a, b)
+    );
   }
 
   #candidates(node: Node): Set<Node> {

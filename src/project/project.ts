@@ -26,7 +26,7 @@ import { Version } from "./history/version.ts";
 import { modelEngine } from "./model-engine.ts";
 import { Session } from "./session.ts";
 import { FileStore, MODEL_FILE, type ProjectStore } from "./store/file-store.ts";
-import { type BinarySource, sourceOf } from "./store/source.ts";
+import { type BinarySource, requireLibraries, sourceOf } from "./store/source.ts";
 import { storeAt } from "./target.ts";
 import { WorkingModel } from "./working-model.ts";
 
@@ -66,6 +66,7 @@ export class Project extends ModelProject<Binary> {
     const source = store.readSource();
     const file = source && new BinaryFile(source.binary, source.opening);
     file?.requireOpening(options);
+    requireLibraries(path, source, options);
     const session = new Session(path, file, store.folder, options);
     return new Project(working, store, session, source);
   }

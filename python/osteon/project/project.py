@@ -59,6 +59,8 @@ class OpenOptions(TypedDict, total=False):
     """False ignores DWARF and separate debug files. True by default."""
     debug_directories: Sequence[Path]
     """Where to look for separate debug files, before the usual places."""
+    libraries: Sequence[Path]
+    """Archives, shared libraries, headers and projects, as for `--with`. An empty list forgets them."""
     jobs: int
     """The most threads for work on functions. By default, one for each core."""
 
@@ -72,8 +74,11 @@ def _engine_options(
     entries: Sequence[int] | None = None,
     debug_info: bool | None = None,
     debug_directories: Sequence[Path] | None = None,
+    libraries: Sequence[Path] | None = None,
     jobs: int | None = None,
 ) -> Data:
+    if isinstance(libraries, str):
+        libraries = [libraries]
     if isinstance(debug_directories, str):
         debug_directories = [debug_directories]
     folders = debug_directories and [_engine.path_for(folder) for folder in debug_directories]
@@ -85,6 +90,7 @@ def _engine_options(
         "member": member,
         "debugInfo": debug_info,
         "debugDirectories": folders,
+        "libraries": libraries and [_engine.path_for(path) for path in libraries],
         "jobs": jobs,
     }
     return {name: value for name, value in options.items() if value is not None}

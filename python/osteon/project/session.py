@@ -32,6 +32,8 @@ class Session:
             raise TypeError(f"no artifact has the option {min(unknown)!r}")
         settings: dict[str, object] = dict(options)
         settings["callTree"] = settings.pop("call_tree", False)
+        if (tags := options.get("hide")) is not None:
+            settings["hide"] = [tags] if isinstance(tags, str) else list(tags)
         if (path := options.get("path")) is not None:
             settings["path"] = os.path.abspath(path)
         if (flags := options.get("optimisation")) is not None:

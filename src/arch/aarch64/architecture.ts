@@ -50,6 +50,10 @@ export class AArch64Architecture implements Architecture {
     return (mnemonic === "nop" && parts === undefined) || (mnemonic === "udf" && operands[0].value === 0);
   }
 
+  mnemonicOf({ mnemonic }: Instruction): string {
+    return mnemonic;
+  }
+
   references(instruction: Instruction, sink: ReferenceSink): void {
     const { mnemonic, operands, memory, parts, referent, operation } = instruction;
     if (parts !== undefined)

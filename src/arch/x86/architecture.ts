@@ -71,6 +71,10 @@ export class X86Architecture implements Architecture {
     return mnemonic === "add" && this.bytesOf(address, next).every((byte) => byte === 0);
   }
 
+  mnemonicOf({ form }: Instruction): string {
+    return form.mnemonic;
+  }
+
   wipeAtEnd(instructions: readonly Instruction[]): Wipe {
     return wipeAtEnd(instructions);
   }

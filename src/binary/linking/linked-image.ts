@@ -88,8 +88,10 @@ export class LinkedImage extends Image {
       symbols.flatMap((symbol) => {
         const address = link.placement.addressOf(symbol);
         if (address === undefined || symbol.type === "other") return [];
+        const isOverridden = symbol.binding === "weak" && link.linkage.resolve(symbol).binding === "global";
         return {
           ...symbol,
+          binding: isOverridden ? "local" : symbol.binding,
           address: address - (symbol.type === "tls" ? (this.threadData?.address ?? 0) : 0),
         };
       }),

@@ -19,6 +19,7 @@ interface ArtifactFlags extends ProjectFlags {
   readonly output?: string;
   readonly json?: boolean;
   readonly callTree?: boolean;
+  readonly hide?: string[];
   readonly addresses?: boolean;
   readonly cleanups?: boolean;
   readonly assertions?: boolean;
@@ -51,6 +52,7 @@ async function show(name: string, target: string, entities: string[], flags: Art
     audit,
     timings,
     dumps: printAfterAll,
+    hide: flags.hide,
     path: output && resolve(output),
   };
   const project = interruptibly(() => Project.openSync(target, { ...openOptions(flags), plugins }));
@@ -79,6 +81,7 @@ function withArtifactFlags(command: Command): Command {
     .option("-o, --output <file>", "write to a file, not to standard output")
     .option("--optimisation <flag>", "also written -O0, -O (the default), -Os or -Oconfig=FILE", collect)
     .option("--call-tree", "add all the functions that the named ones call, at any depth")
+    .option("--hide <tag>", "leave out the functions with this tag, such as library; repeatable", collect)
     .option("--addresses", "give each line of C its address")
     .option("--cleanups", "show all that an exception runs, in place of try and catch")
     .option("--color", "colour C (the default on a terminal)")

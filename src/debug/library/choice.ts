@@ -18,6 +18,7 @@ export function cLibraryOf({
     dynamicSymbols.some(({ isDefined, version }) => !isDefined && pattern.test(version?.name ?? ""));
   if (hasVersion(/^GLIBC_/)) return "glibc";
   if (hasVersion(/^FBSD/)) return undefined;
+  if (dynamicSymbols.some(({ name, isDefined }) => isDefined && name === "__init_libc")) return "musl";
   const isAndroid =
     hasVersion(/^LIBC/) ||
     interpreter.startsWith("/system/") ||

@@ -3,6 +3,7 @@
 import type {
   Binary,
   DynamicFunction,
+  GlobalVariable,
   Function as ModelFunction,
   TypeDefinition,
 } from "../../../generated/typescript/model.ts";
@@ -13,7 +14,7 @@ import { ModelTypes } from "../types/model-types.ts";
 import { newTypeShape, type ShapeKind, type TypeShape } from "../types/shape.ts";
 import { libraryAttributes, setLibraryAttributes } from "./attributes.ts";
 import { noReturnNames, tableFor } from "./choice.ts";
-import { isHook, runtimeDefinitions, runtimeImports } from "./providers.ts";
+import { isHook, isRuntimePart, runtimeDefinitions, runtimeImports } from "./providers.ts";
 import { type LibraryTable, libraryName, libraryShape } from "./table.ts";
 import { WindowsTables, X64_RECORD } from "./windows.ts";
 
@@ -63,6 +64,28 @@ export function importLibrary(model: Binary, index: SymbolIndex): void {
     if (copy && symbol && isFromRuntime({ name: symbol.name, symbolVersion: symbol.version?.name ?? "" }))
       copy.type ??= variableType(symbol.name);
   }
+  types.finish();
+}
+
+/** If `library` is a part of the C library, gives what was linked in from it the types that its symbols have there. */
+export function describeAsRuntime(
+  model: Binary,
+  library: Image,
+  symbols: ReadonlyMap<ModelFunction | GlobalVariable, readonly string[]>,
+): void {
+  const table = isRuntimePart(library) ? tableFor(library) : undefined;
+  if (table === undefined) return;
+  const shapeAt = (at: number) => libraryShape(table, at);
+  const types = new ModelTypes(model, { origin: "Library", shapeAt, existing: namesakesIn(model) });
+  for (const [entity, names] of symbols)
+    for (const name of names.map((each) => libraryName(each))) {
+      if ("entry" in entity) {
+        setLibraryAttributes(entity, name);
+        if (Object.hasOwn(table.functions, name))
+          entity.prototype ??= types.prototype(table.functions[name], entity.entry);
+      } else if (Object.hasOwn(table.variables, name))
+        entity.type ??= types.variableType(table.variables[name], name);
+    }
   types.finish();
 }
 

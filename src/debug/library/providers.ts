@@ -1,5 +1,6 @@
 // Which symbols are the runtime's: the C library's, or the C++ runtime's. A name does not tell, since any
 // library may have an `err`, a `gamma` or an `index` of its own.
+import { basename } from "node:path";
 import type { Image } from "../../binary/image.ts";
 import type { SymbolIndex } from "../../binary/symbol-index.ts";
 import type { Address } from "../../support/address.ts";
@@ -35,6 +36,16 @@ function isRuntimeLibrary(library: string): boolean {
   return (
     isWindowsRuntime(library) ||
     [RUNTIME_LIBRARY, UNVERSIONED_C_LIBRARY, DARWIN_LIBRARY].some((pattern) => pattern.test(library))
+  );
+}
+
+/** Whether a file is the runtime itself, or a part of it. glibc's `libm.a` is really `libm-2.36.a`. */
+export function isRuntimePart({ path, dynamicSymbols }: Image): boolean {
+  return (
+    isRuntimeLibrary(basename(path).replace(/-\d/, ".")) ||
+    dynamicSymbols.some(
+      ({ name, isDefined }) => isDefined && libraryAttributes(name)?.Attributes?.includes("RunsMain"),
+    )
   );
 }
 

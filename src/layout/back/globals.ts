@@ -3,7 +3,7 @@ import { type Binary, GlobalVariable } from "../../../generated/typescript/model
 import { fromMetaAddress } from "../../support/address.ts";
 import type { LayoutAnalysis } from "../analysis.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
-import { firstFrom } from "../graph/shape.ts";
+import { firstFrom, type Part } from "../graph/shape.ts";
 import { imageStart, threadShift } from "../summary/image.ts";
 import { DATA_NODE } from "../summary/summary.ts";
 import type { TypeMaker } from "./types.ts";
@@ -62,7 +62,7 @@ function typeVariables(
       .slice(firstFrom(parts, offset), firstFrom(parts, limit))
       .filter(({ length }) => length > 0);
     if (own.length === 0) continue;
-    const end = own.reduce((most, part) => Math.max(most, graph.endOf(part)), offset);
+    const end = own.reduce((most, part) => Math.max(most, endOf(graph, part)), offset);
     if (hasSize) {
       const isWhole = end === limit && own.length === 1 && own[0].offset === offset;
       if (isWhole) variable.type = types.field(own[0], variable.address);
@@ -78,6 +78,10 @@ function typeVariables(
     variable.size = BigInt(end - offset);
     index = next - 1;
   }
+}
+
+function endOf(graph: LayoutGraph, part: Part): number {
+  return part.offset + (part.size || graph.touch(part.value).size) * part.length;
 }
 
 function isUntouched({ origin, name, comment, type }: GlobalVariable): boolean {

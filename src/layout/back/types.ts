@@ -2,7 +2,6 @@
 import {
   Argument,
   type Binary,
-  type BitField,
   CABIFunctionDefinition,
   type PrimitiveKind,
   StructDefinition,
@@ -19,7 +18,6 @@ import type { Part, Shape } from "../graph/shape.ts";
 import { type Positions, RESULT_POSITION } from "../summary/positions.ts";
 import { NO_NODE } from "../summary/summary.ts";
 import { Trait } from "../traits.ts";
-import { carveBitFields, type gatherBitUses } from "./bit-fields.ts";
 
 /** More stars than this come from a cycle. */
 const MAX_INDIRECTION = 3;
@@ -46,7 +44,6 @@ export class TypeMaker {
     private readonly model: Binary,
     private readonly graph: LayoutGraph,
     private readonly positions: Positions,
-    private readonly bitUses: ReturnType<typeof gatherBitUses>,
   ) {}
 
   /** The type of a value of some size, with the traits of the place that holds it. */
@@ -103,18 +100,11 @@ export class TypeMaker {
   }
 
   /** A struct for parts that lie from `start` on. */
-  struct(
-    parts: readonly Part[],
-    start: number,
-    size: number,
-    anchor: string,
-    bitFields: BitField[] = [],
-  ): Type {
+  struct(parts: readonly Part[], start: number, size: number, anchor: string): Type {
     const definition = new StructDefinition({
       id: stableId(this.model, anchor),
       origin: "Inferred",
       size: BigInt(size),
-      bitFields,
     });
     this.unfilled.push(() => {
       for (const part of parts) {
@@ -138,9 +128,7 @@ export class TypeMaker {
   private record(shape: Shape, anchor: string): Type {
     const earlier = this.definitions.get(shape);
     if (earlier !== undefined) return definedAs(earlier);
-    const runs = this.bitUses.get(shape);
-    const { parts, bitFields = [] } = runs ? carveBitFields(this.graph, shape, runs) : { parts: shape.parts };
-    const type = this.struct(parts, 0, shape.size, anchor, bitFields);
+    const type = this.struct(shape.parts, 0, shape.size, anchor);
     if (type.kind === "DefinedType" && type.definition) this.definitions.set(shape, type.definition);
     return type;
   }

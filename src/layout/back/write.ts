@@ -20,13 +20,12 @@ import { imageStart } from "../summary/image.ts";
 import { Positions, RESULT_POINTER_POSITION, RESULT_POSITION } from "../summary/positions.ts";
 import { AccessColumn, CallColumn, FRAME_NODE, NO_NODE, NodeColumn } from "../summary/summary.ts";
 import { Trait } from "../traits.ts";
-import { gatherBitUses } from "./bit-fields.ts";
 import { writeGlobals } from "./globals.ts";
 import { isFloat, TypeMaker } from "./types.ts";
 import { unreadSlots } from "./unread.ts";
 
 export function writeTypes(model: Binary, analysis: LayoutAnalysis): void {
-  const types = new TypeMaker(model, analysis.graph, Positions.of(analysis.program), gatherBitUses(analysis));
+  const types = new TypeMaker(model, analysis.graph, Positions.of(analysis.program));
   const writer = new Writer(model, analysis, types);
   for (const callable of [...analysis.bodies, ...analysis.outsiders]) writer.writePrototype(callable);
   const called = new Set(analysis.bodies.flatMap(({ callees }) => callees));

@@ -158,11 +158,6 @@ export class LayoutGraph {
     return this.shapeOf(node)?.isBlank ?? true;
   }
 
-  /** Where a finished part ends, with all its elements. */
-  endOf(part: Part): number {
-    return part.offset + (part.size || this.touch(part.value).size) * part.length;
-  }
-
   populationOf(root: number): number {
     return this.nodes.get(root, Column.Population);
   }

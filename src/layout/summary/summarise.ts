@@ -10,13 +10,12 @@ import type { Address } from "../../support/address.ts";
 import { reasonFor } from "../../support/containment.ts";
 import { FunctionError, InputError } from "../../support/errors.ts";
 import { Trait } from "../traits.ts";
-import { findBitUses } from "./bit-uses.ts";
 import { readFormat } from "./formats.ts";
 import { MAX_OFFSET } from "./image.ts";
 import { Nodes } from "./nodes.ts";
 import { Pointers } from "./pointers.ts";
 import { Positions } from "./positions.ts";
-import { type BitUse, NO_NODE, NodeColumn, RESULT_NODE, type Summary, tablesOf } from "./summary.ts";
+import { NO_NODE, NodeColumn, RESULT_NODE, type Summary, tablesOf } from "./summary.ts";
 import { PointerUses } from "./uses.ts";
 
 /**
@@ -72,7 +71,6 @@ class Summariser {
     for (const block of cfg.order)
       for (let value = block.first; value !== null; value = value.next) this.visit(value);
     for (const text of this.texts) this.nodes.markText(this.nodes.of(text, text));
-    findBitUses(cfg.order, (...use) => this.addBitUse(...use));
     this.nodes.noteDefinitions(cfg.order);
     return {
       nodes: tables.nodes.pack(),
@@ -81,7 +79,6 @@ class Summariser {
       calls: tables.calls.pack(),
       arguments: tables.arguments.pack(),
       copies: tables.copies.pack(),
-      bits: tables.bits.pack(),
       parameters: fn.parameters.map(({ name, type }) => ({
         position: positions.ofLabel(name, this.signature),
         size: type.size,
@@ -133,11 +130,6 @@ class Summariser {
       value,
       nodes.addressOf(user),
     );
-  }
-
-  private addBitUse({ operands: [address] }: Value, start: number, width: number, use: BitUse): void {
-    const base = this.pointers.strideOf(address) === 0 ? this.nodes.baseOf(address) : NO_NODE;
-    if (base >= RESULT_NODE) this.tables.bits.add(base, this.nodes.offsetOf(address) * 8 + start, width, use);
   }
 
   /** A `long double` takes more room than its loads and stores touch. */

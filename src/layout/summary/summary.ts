@@ -67,27 +67,6 @@ export enum CopyColumn {
   Size,
 }
 
-/** What code does with a run of bits. The earlier ones tell the bounds of a bit-field more surely. */
-export enum BitUse {
-  /** It takes or stores all of an integer. */
-  Whole,
-  /** It stores a computed value there, and keeps the bits around it. */
-  Insert,
-  SignedExtract,
-  Extract,
-  /** It sets or clears them. */
-  Update,
-  Test,
-}
-
-/** `Width` bits, `Start` bits from `Base`. */
-export enum BitColumn {
-  Base,
-  Start,
-  Width,
-  Use,
-}
-
 /** A node that is the address of a function: its entry, or an import's name. */
 export interface FunctionAddress {
   readonly node: number;
@@ -106,7 +85,6 @@ export interface Tables<Rows> {
   readonly calls: Rows;
   readonly arguments: Rows;
   readonly copies: Rows;
-  readonly bits: Rows;
 }
 
 export interface Summary extends Tables<Int32Array> {
@@ -126,7 +104,6 @@ export function tablesOf(summary?: Summary): Tables<Table> {
     calls: new Table(CallColumn.Address + 1, summary?.calls),
     arguments: new Table(ArgumentColumn.Source + 1, summary?.arguments),
     copies: new Table(CopyColumn.Size + 1, summary?.copies),
-    bits: new Table(BitColumn.Use + 1, summary?.bits),
   };
 }
 

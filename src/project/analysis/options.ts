@@ -16,6 +16,11 @@ export interface OpenOptions extends Opening {
   readonly debugInfo?: boolean;
   /** Where to look for separate debug files, before the usual places. */
   readonly debugDirectories?: readonly string[];
+  /**
+   * Static archives, shared libraries, headers and projects to take names and types from, as `--with` does. They are
+   * added to those that the project remembers, and an empty list forgets those.
+   */
+  readonly libraries?: readonly string[];
   /** The most threads for work on functions. By default, one for each core. */
   readonly jobs?: number;
   /** Steps, passes and artifacts of the user's, for as long as the project is open. */

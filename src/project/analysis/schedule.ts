@@ -1,15 +1,18 @@
 // The built-in steps, in order.
-import type { Binary } from "../../../generated/typescript/model.ts";
+import { Binary } from "../../../generated/typescript/model.ts";
 import { allImportStages, importSteps } from "../../debug/steps.ts";
 import { DISCOVERY_STAGES, type DiscoveryOptions, discoverySteps } from "../../discover/steps.ts";
 import { LAYOUT_STAGES, type LayoutInputs, layoutSteps } from "../../layout/steps.ts";
 import { NAMING_STAGE, namingStep } from "../../naming/steps.ts";
 import { aroundDiscovery, LANGUAGE_STAGES, languageSteps } from "../../runtime/language-steps.ts";
 import type { Step } from "../../steps/index.ts";
+import { bindStages } from "../../steps/stage.ts";
 import type { Root } from "../../tree/index.ts";
+import type { BinaryFile } from "../binary-file.ts";
+import { LIBRARY_STAGE } from "../libraries/step.ts";
 import { OPTIMISED_CODE } from "../memo/optimised-code.ts";
-import type { Session } from "../session.ts";
-import type { BinarySource } from "../store/source.ts";
+import { Session } from "../session.ts";
+import { type BinarySource, sourceOf } from "../store/source.ts";
 
 export interface BuiltinStep extends Step<Binary> {
   /** For a step that works on a model of its own: lends that model out, and takes back any change to it. */
@@ -26,6 +29,29 @@ const inputsOf = (session: Session, warn: Session["warn"]): LayoutInputs => ({
 export const layoutStepsOf = (session: Session, warn: Session["warn"]) =>
   layoutSteps(inputsOf(session, warn));
 
+function libraryStepsOf(session: Session, source: BinarySource, warn: Session["warn"]): Step<Binary>[] {
+  const { libraries, debugDirectories } = source;
+  if (libraries.length === 0) return [];
+  const analyse = (file: BinaryFile): Binary => {
+    const { jobs, progress } = session.options;
+    const own = new Session(file.path, file, undefined, { jobs, progress, warn() {} });
+    const model = new Binary();
+    try {
+      for (const step of builtinSteps(own, sourceOf(file.path, { debugDirectories }))) step.run(model);
+    } finally {
+      own.close();
+    }
+    return model;
+  };
+  return bindStages([LIBRARY_STAGE], {
+    platform: session.binary().platform,
+    libraries,
+    debugDirectories,
+    analyse,
+    warn,
+  });
+}
+
 export function builtinSteps(
   session: Session,
   source: BinarySource,
@@ -36,6 +62,7 @@ export function builtinSteps(
   const naming = namingStep(inputsOf(session, warn));
   return [
     ...importSteps(platform, { ...source, warn }),
+    ...libraryStepsOf(session, source, warn),
     ...aroundDiscovery(languageSteps({ platform, warn }), discoverySteps(platform, { ...watch, warn })),
     ...layoutSteps(naming.inputs),
     naming.step,
@@ -45,6 +72,7 @@ export function builtinSteps(
 export function listAnalyses(): { name: string; doc: string }[] {
   const stages = [
     ...allImportStages(),
+    LIBRARY_STAGE,
     ...aroundDiscovery<{ name: string; doc: string }>(LANGUAGE_STAGES, DISCOVERY_STAGES),
     ...LAYOUT_STAGES,
     NAMING_STAGE,

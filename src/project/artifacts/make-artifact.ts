@@ -1,4 +1,4 @@
-import type { Binary } from "../../../generated/typescript/model.ts";
+import type { Binary, Function } from "../../../generated/typescript/model.ts";
 import { bindAnswer } from "../../../mixins/project/answers.ts";
 import type { Artifact, ArtifactOptions } from "../../../mixins/project/artifact.ts";
 import { createPipeline } from "../../opt/pipeline.ts";
@@ -25,6 +25,7 @@ const OPTIONS: readonly (keyof ArtifactOptions)[] = [
   "audit",
   "timings",
   "dumps",
+  "hide",
   "path",
 ];
 /** `colourCode` has made these safe for a terminal already. */
@@ -94,6 +95,16 @@ function toArtifact(
   };
 }
 
+function shownFunctions(
+  { functions }: Binary,
+  { name, canHide }: ArtifactEntry,
+  { hide = [] }: ArtifactOptions,
+): Function[] {
+  if (!Array.isArray(hide)) throw new InputError("hide must be a list of tags");
+  if (hide.length > 0 && !canHide) throw new InputError(`${name} cannot hide functions`);
+  return functions.filter(({ tags }) => !hide.some((tag) => tags.has(tag)));
+}
+
 export function makeArtifact(
   session: Session,
   model: Binary,
@@ -116,7 +127,7 @@ export function makeArtifact(
     model,
     isWholeBinary,
     subjects,
-    functions: isWholeBinary ? model.functions.slice() : chosen("Function"),
+    functions: isWholeBinary ? shownFunctions(model, entry, options) : chosen("Function"),
     types: chosen("TypeDefinition"),
     globals: chosen("GlobalVariable"),
     imports: chosen("DynamicFunction"),

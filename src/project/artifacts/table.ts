@@ -16,6 +16,7 @@ export interface ArtifactEntry {
   readonly takesAnyName?: boolean;
   readonly format: ArtifactFormat;
   readonly model?: string;
+  readonly canHide?: boolean;
   readonly needsCode?: boolean;
   readonly ignoresTypes?: boolean;
   readonly readsHistory?: boolean;
