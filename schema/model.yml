@@ -855,6 +855,11 @@ definitions:
       - name: IsVariadic
         doc: Whether it ends in `...`.
         type: bool
+      - name: DictionaryPosition
+        doc: >-
+          A generic function of Go's also gets a dictionary of its types, which its source does not name. This is the
+          place of that among the arguments, from 1; otherwise 0.
+        type: uint32_t
 
   - name: Argument
     type: struct

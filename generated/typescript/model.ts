@@ -2471,6 +2471,11 @@ export interface CABIFunctionDefinitionInit extends TypeDefinitionInit {
   arguments?: $.Many<Argument>;
   /** Whether it ends in `...`. */
   isVariadic?: boolean;
+  /**
+   * A generic function of Go's also gets a dictionary of its types, which its source does not name. This
+   * is the place of that among the arguments, from 1; otherwise 0.
+   */
+  dictionaryPosition?: number;
 }
 
 /** A C function prototype. */
@@ -2527,6 +2532,18 @@ export class CABIFunctionDefinition extends TypeDefinitionBase {
 
   set isVariadic(value: boolean) {
     this.$set(13, value);
+  }
+
+  /**
+   * A generic function of Go's also gets a dictionary of its types, which its source does not name. This
+   * is the place of that among the arguments, from 1; otherwise 0.
+   */
+  get dictionaryPosition(): number {
+    return this.$values[14] as number;
+  }
+
+  set dictionaryPosition(value: number) {
+    this.$set(14, value);
   }
 }
 
@@ -3488,7 +3505,8 @@ const $descriptor: $.Descriptor = {
       {"name":"ReturnType","property":"returnType","type":"Type"},
       {"name":"ReturnValueComment","property":"returnValueComment","type":"string"},
       {"name":"Arguments","property":"arguments","type":"Argument","shape":"keyed"},
-      {"name":"IsVariadic","property":"isVariadic","type":"bool"}
+      {"name":"IsVariadic","property":"isVariadic","type":"bool"},
+      {"name":"DictionaryPosition","property":"dictionaryPosition","type":"uint32_t"}
     ]},
     {"name":"Argument","key":["Index"],"fields":[
       {"name":"Index","property":"index","type":"uint32_t"},

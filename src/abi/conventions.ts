@@ -7,7 +7,7 @@ import { GO_AARCH64, GO_ABI0_AARCH64, GO_ABI0_X64, GO_X64 } from "./go.ts";
 import { MICROSOFT_X64 } from "./microsoft-x64.ts";
 import type { PlaceAssignment } from "./place.ts";
 import { SYSTEM_V } from "./system-v-x64.ts";
-import { valueShapeOf } from "./value-shape.ts";
+import { type ValueShape, valueShapeOf } from "./value-shape.ts";
 
 const GO_IN_REGISTERS = [GO_X64, GO_AARCH64];
 const GO_ON_STACK = [GO_ABI0_X64, GO_ABI0_AARCH64];
@@ -65,5 +65,16 @@ export function placesOf(
   const known = shapes.filter((shape) => shape !== undefined);
   if (known.length < shapes.length || prototype.abi === "Other") return undefined;
   const named = prototype.isVariadic ? known.length : undefined;
-  return convention.assign(known, valueShapeOf(prototype.returnType, alignments), named);
+  const result = valueShapeOf(prototype.returnType, alignments);
+  const hidden = prototype.dictionaryPosition - 1;
+  if (hidden < 0) return convention.assign(known, result, named);
+  const size = convention.wordSize;
+  const word: ValueShape = {
+    size,
+    alignment: size,
+    form: "number",
+    scalars: [{ offset: 0, size, kind: "integer" }],
+  };
+  const all = convention.assign(known.toSpliced(hidden, 0, word), result, named);
+  return { ...all, arguments: all.arguments.toSpliced(hidden, 1) };
 }

@@ -57,6 +57,7 @@ export interface Environment {
   readonly isCautious: boolean;
   /** Whether the C may go by types, and by other evidence that falls short of proof. */
   readonly isForReader: boolean;
+  readonly holdsRust?: boolean;
   /** Whether the frame may be divided into separate variables. */
   readonly splitsFrame: boolean;
   readonly comment: string;

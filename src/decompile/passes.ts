@@ -2,6 +2,7 @@
 import { Analyses } from "../ir/context.ts";
 import { removeUnreachableBlocks } from "../ir/edges.ts";
 import { resolveAccesses } from "./access/index.ts";
+import { spellDangling } from "./constants/dangling.ts";
 import { restoreMacros } from "./constants/macros.ts";
 import { nameConstants } from "./constants/name-constants.ts";
 import { GraphBuilder } from "./emit/graph.ts";
@@ -198,6 +199,12 @@ const ON_TREE = [
     after: { "propagate-definitions": "it would take errno for a variable that no call changes" },
     needs: ["body", "environment"],
     run: ({ body, environment }) => restoreMacros(body, environment),
+  }),
+  pass({
+    name: "spell-dangling",
+    summary: "Shows the small numbers that Rust keeps in the pointers of empty collections as what they are.",
+    needs: ["body", "environment"],
+    run: ({ body, environment }) => spellDangling(body, environment),
   }),
   pass({
     name: "name-constants",

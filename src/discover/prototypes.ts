@@ -21,6 +21,8 @@ export interface PlacedSignature {
   readonly arguments: readonly Place[];
   readonly results: readonly Place[];
   readonly isVariadic: boolean;
+  /** As a prototype has it. The `arguments` then lack that one. */
+  readonly dictionaryPosition?: number;
 }
 
 /** The name of a struct of more results only counts them. */

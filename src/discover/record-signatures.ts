@@ -103,18 +103,24 @@ function signatureOf(contract: Contract): PlacedSignature {
   };
 }
 
-/** Adds what a Go function passes on the stack. The context of a closure stays the last argument. */
-function withGoFrame(
-  { goFrame, arguments: sizes, slots }: Contract,
-  placed: PlacedSignature,
-): PlacedSignature {
+/** Adds what a Go function passes on the stack. What its source does not name comes last: a dictionary, and a context. */
+function withGoFrame(contract: Contract, placed: PlacedSignature): PlacedSignature {
+  const { goFrame, arguments: sizes, slots } = contract;
   if (goFrame === undefined) return placed;
-  const end = placed.arguments.length - Number(sizes[slots.chain] > 0);
+  const named = [...placed.arguments];
+  const context = sizes[slots.chain] > 0 ? named.splice(-1) : [];
+  const position = dictionaryPositionOf(contract);
+  const dictionary = position > 0 ? named.splice(position - 1, 1) : [];
   return {
     ...placed,
-    arguments: placed.arguments.toSpliced(end, 0, ...goFrame.arguments),
+    arguments: [...named, ...goFrame.arguments, ...dictionary, ...context],
     results: [...placed.results, ...goFrame.results],
   };
+}
+
+/** From 1; 0 if it has none. */
+function dictionaryPositionOf({ goFrame, arguments: sizes }: Contract): number {
+  return goFrame?.dictionary !== undefined && sizes[goFrame.dictionary] > 0 ? goFrame.dictionary + 1 : 0;
 }
 
 /** Go's two conventions are inferred as one. Assembly that passes nothing in registers is in ABI0. */
@@ -127,11 +133,15 @@ function conventionShown({ slots, goFrame, arguments: sizes, results }: Contract
 /** Without the arguments that are merely possible, and those in registers that no parameter can take. */
 function firmPart(contract: Contract, signature: PlacedSignature): PlacedSignature {
   const { slots, goFrame } = contract;
-  if (goFrame !== undefined)
+  if (goFrame !== undefined) {
+    const dictionaryPosition = dictionaryPositionOf(contract);
+    const hidden = Number(dictionaryPosition > 0) + Number(contract.arguments[slots.chain] > 0);
     return {
       ...signature,
-      arguments: signature.arguments.slice(0, contract.arguments[slots.chain] > 0 ? -1 : undefined),
+      dictionaryPosition,
+      arguments: signature.arguments.slice(0, signature.arguments.length - hidden),
     };
+  }
   const sizes = contract.arguments.map((size, slot) =>
     contract.firmArguments & (1 << slot) && slot < slots.chain ? size : 0,
   );

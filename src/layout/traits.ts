@@ -26,6 +26,8 @@ export enum Trait {
   Piece = 1 << 13,
   /** A user's step says that it is a field. */
   Stated = 1 << 14,
+  /** Rust stores a small number there that no pointer can be. It keeps values of many types in one place. */
+  SmallNumber = 1 << 20,
 }
 
 /** The traits that describe a value, and not the way to it. */

@@ -33,6 +33,8 @@ const MAX_SAVES = 40;
 /** The compiler may schedule moves and spills between the test of the flag and its branch. */
 const MAX_MOVES = 32;
 const MAX_DUFFS_MOVES = 512;
+/** Where a goroutine's record holds its panic. */
+const PANIC_OFFSET = 32;
 
 export class GoPlumbing<Instruction extends MachineInstruction> {
   /** By function, what takes the place of the instructions at some addresses. */
@@ -72,9 +74,12 @@ export class GoPlumbing<Instruction extends MachineInstruction> {
     const replace = (plain: Instruction, standsFor: string) =>
       found.set(plain.address, Object.assign(plain, { standsFor }));
     // Assembly may go on to use what its check has loaded.
-    for (const each of this.checkAt(fn.start))
+    const check = this.checkAt(fn.start);
+    for (const each of check)
       if (!fn.isAssembly || each.flow === "branch")
         replace(dialect.nothing(each), "nothing: a check of the stack's size");
+    for (const each of this.panicTestAt(check.at(-1)?.next ?? fn.start))
+      replace(dialect.nothing(each), "nothing: a wrapper's test for a panic");
     this.barrierFlag ??= this.findBarrierFlag();
     const instructions = this.instructionsOf(fn);
     for (const [index, instruction] of instructions.entries()) {
@@ -108,6 +113,24 @@ export class GoPlumbing<Instruction extends MachineInstruction> {
       if (!GROWS_STACK.test(this.calleeOf(this.runFrom(branch.destination, MAX_SAVES).at(-1)))) return check;
       check.push(...run);
     }
+  }
+
+  /**
+   * Until Go 1.26, a wrapper first makes a panic that is under way look past its frame. This gives the load of that panic,
+   * and the branch to the code that compares it with the frame, changes it, and comes back either way.
+   */
+  private panicTestAt(start: Address): Instruction[] {
+    const run = this.runFrom(start, MAX_CHECK);
+    const branch = run.at(-1);
+    const load = run
+      .slice(-3)
+      .find(({ operands }) => operands[1]?.kind === "memory" && operands[1].value === PANIC_OFFSET);
+    if (branch?.flow !== "branch" || load === undefined) return [];
+    const compared = this.runFrom(branch.destination, 4).at(-1);
+    const changed = compared?.flow === "branch" ? this.runFrom(compared.next, 3).at(-1) : undefined;
+    const comesBack =
+      changed?.flow === "jump" && [compared, changed].every((each) => each?.destination === branch.next);
+    return comesBack ? run.slice(run.indexOf(load)) : [];
   }
 
   /** No symbol names it in a stripped program. It is the flag that is last read before a barrier. NaN if there is none. */

@@ -135,7 +135,11 @@ export class InitialiserPrinter {
   }
 
   private text(address: Address): string | undefined {
-    const bytes = textBytesAt(this.program.image, address);
+    const { image } = this.program;
+    const literal = this.program.stringContaining(address);
+    const bytes = literal?.entity.isCounted
+      ? image.bytesAt(address, literal.address + literal.entity.size - address)
+      : textBytesAt(image, address);
     return bytes && quoteBytes(latin1(bytes));
   }
 

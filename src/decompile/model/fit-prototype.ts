@@ -59,7 +59,7 @@ export function fitPrototype(
     : declared;
   const isWidened = passed.isWidened || passed.results !== entity.signature.results;
   const named = { prototype, count: type.parameters.length };
-  if (prototype.origin === "Inferred") {
+  if (prototype.origin === "Inferred" || prototype.dictionaryPosition > 0) {
     const binding = signatures.complete(type, shape, "compiler");
     return typeof binding === "string" ? plain() : { binding, named, trust: "none" };
   }

@@ -50,6 +50,7 @@ export class ModelEnvironment implements Environment {
   readonly self: FunctionSymbol;
   readonly table: TypeTable;
   readonly comment: string;
+  readonly holdsRust: boolean;
   readonly locals = new Map<string, LocalFacts>();
   readonly comments: Environment["comments"];
   readonly homes: Environment["homes"];
@@ -72,9 +73,10 @@ export class ModelEnvironment implements Environment {
     this.table = table;
     this.realigns = lifted.frame.alignment > PART_SIZE;
     this.self = symbols.function(entity);
-    this.comment = [entity.sourceFile && `From ${entity.sourceFile}`, symbolComment(table, entity)]
-      .filter(Boolean)
-      .join("\n");
+    const { go, holdsRust } = symbols.program.image;
+    this.holdsRust = holdsRust;
+    const source = entity.sourceFile && `${go ? "From" : "Its panics name"} ${entity.sourceFile}`;
+    this.comment = [source, symbolComment(table, entity)].filter(Boolean).join("\n");
     this.scope = table.names.localScope();
     for (const name of this.self.parameterNames) this.scope.claimExactly(name);
     for (const { location, name, automaticName, comment, type, origin } of entity.localVariables)

@@ -95,6 +95,8 @@ export interface GoFrame {
   readonly isOnStack: boolean;
   /** Whether it has no result in registers but those that a caller is seen to read. */
   readonly hidesResults: boolean;
+  /** For a generic function, the slot that holds the dictionary of its types. */
+  readonly dictionary?: number | undefined;
   /** The size of the room that its caller leaves, and the values that pass there. */
   readonly size: number;
   readonly arguments: readonly Place[];

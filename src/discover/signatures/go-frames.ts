@@ -133,12 +133,34 @@ class FrameReader {
       for (const [slot, piece] of saved) limits[slot] = piece.size;
       const offsets = Array.from(saved.values(), ({ offset }) => offset);
       const isKnown = this.listed.tooFar === offsets.filter((offset) => offset >= FIRST_MARK).length;
-      return { ...frame, ...this.inMemory(Math.min(size, ...offsets), isKnown) };
+      return {
+        ...frame,
+        dictionary: this.dictionaryAmong(saved),
+        ...this.inMemory(Math.min(size, ...offsets), isKnown),
+      };
     }
     const homes = this.homes();
     limits.fill(wordSize, 0, Math.min(homes.length, slots.firstVector));
     limits.fill(wordSize, slots.firstVector, Math.min(slots.firstVector + homes.length, slots.chain));
-    return { ...frame, unplaced: homes.map((home) => home.size), ...this.inMemory(homes[0]?.offset ?? size) };
+    return {
+      ...frame,
+      dictionary: this.dictionaryAmong(new Map(homes.entries())),
+      unplaced: homes.map((home) => home.size),
+      ...this.inMemory(homes[0]?.offset ?? size),
+    };
+  }
+
+  /** It comes first, or after the receiver. The list skips the first argument, so that a method's starts with it. */
+  private dictionaryAmong(homes: ReadonlyMap<number, Piece>): number | undefined {
+    const { name } = this.fn;
+    if (!name.includes("[go.shape.") || name.startsWith("type")) return undefined;
+    const isMethod = /\]\)?\.(?!(func|deferwrap|gowrap)\d)\w+$/.test(name);
+    if (!isMethod) return name.endsWith("]") && homes.has(0) ? 0 : undefined;
+    const [first] = this.listed.parameters;
+    const slot = [...homes].find(([, { offset }]) => offset === first?.[0].offset)?.[0];
+    return first?.length === 1 && slot !== undefined && slot < this.contract.slots.firstVector
+      ? slot
+      : undefined;
   }
 
   /** By slot, the home of each register argument. Undefined in a function that never checks the size of its stack. */

@@ -82,7 +82,8 @@ export class TypeMaker {
   }
 
   field(part: Part, anchor: string): Type {
-    const type = this.element(part, anchor, 0);
+    const isNumber = part.traits & Trait.SmallNumber && part.size === this.graph.wordSize;
+    const type = isNumber ? primitive("Number", part.size) : this.element(part, anchor, 0);
     const members = [type];
     // A field that is used both as a float and as something else is a union too.
     const { traits, size } = part;

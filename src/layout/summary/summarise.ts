@@ -6,6 +6,7 @@ import { Op } from "../../ir/opcodes.ts";
 import { F80, I64, type IRType, resultTypes } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Program } from "../../machine/program.ts";
+import { isRustAlignment } from "../../runtime/rust/dangling.ts";
 import type { Address } from "../../support/address.ts";
 import { reasonFor } from "../../support/containment.ts";
 import { FunctionError, InputError } from "../../support/errors.ts";
@@ -168,6 +169,9 @@ class Summariser {
     else if (type.size === 1 || type.isFloat) traits |= Trait.Firm;
     else if (op === Op.Const) {
       if (value !== NO_NODE) traits |= Trait.Firm;
+      else if (this.program.image.holdsRust && !isRustAlignment(stored.imm))
+        traits |= traits & Trait.Number ? Trait.SmallNumber : Trait.None;
+      else if (this.program.image.holdsRust && type.size === this.wordSize) traits &= ~Trait.Number;
     } else if (type.size <= this.wordSize && !isPair(stored, this.wordSize) && !uses.isCopied(stored))
       traits |= Trait.Firm;
     this.access(store, this.storedSize(type), traits, value);

@@ -24,6 +24,13 @@ export const produceStrings: Producer = ({ model, functions, isWholeBinary, prog
         if (address !== undefined && text !== undefined)
           users.set(address, (users.get(address) ?? new Set<string>()).add(names.of(fn)));
   }
+  // Whoever uses a format of Rust's uses its pieces.
+  let template: { end: Address; used: Set<string> | undefined } | undefined;
+  for (const literal of model.strings) {
+    const address = fromMetaAddress(literal.address);
+    if (literal.isTemplate) template = { end: address + literal.size, used: users.get(address) };
+    else if (template?.used && address < template.end) users.set(address, template.used);
+  }
   const { image } = program();
   const data: StringRow[] = [...users]
     .sort(([left], [right]) => left - right)

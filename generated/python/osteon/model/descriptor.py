@@ -549,6 +549,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "ReturnValueComment", "property": "returnValueComment", "type": "string"},
                 {"name": "Arguments", "property": "arguments", "type": "Argument", "shape": "keyed"},
                 {"name": "IsVariadic", "property": "isVariadic", "type": "bool"},
+                {"name": "DictionaryPosition", "property": "dictionaryPosition", "type": "uint32_t"},
             ],
         },
         {

@@ -527,6 +527,10 @@ class CABIFunctionDefinition(TypeDefinition):
     """Its named arguments."""
     is_variadic: bool = _tree.field("IsVariadic")
     """Whether it ends in `...`."""
+    dictionary_position: int = _tree.field("DictionaryPosition")
+    """A generic function of Go's also gets a dictionary of its types, which its source does not name.
+    This is the place of that among the arguments, from 1; otherwise 0.
+    """
 
 
 class Argument(_tree.Node):
