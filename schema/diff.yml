@@ -10,6 +10,10 @@ definitions:
         doc: The changed functions, then the removed, then the added, each by address.
         sequence: { type: std::vector, elementType: Difference }
         const: true
+      - name: Variables
+        doc: The variables that start with another value, by address. Empty if functions were named.
+        sequence: { type: std::vector, elementType: Difference }
+        const: true
       - name: Unchanged
         doc: How many of the functions that were compared are the same.
         type: uint32_t

@@ -22,6 +22,60 @@ definitions:
         doc: The pairs of variables, by their old addresses.
         sequence: { type: std::vector, elementType: Pair }
         const: true
+      - name: Types
+        doc: The pairs of structs, by their old IDs.
+        sequence: { type: std::vector, elementType: TypePair }
+        const: true
+
+  - name: TypePair
+    type: struct
+    doc: One struct, in both models. Paired functions, variables or fields use them in the same way.
+    fields:
+      - name: OldID
+        doc: Its ID in the old model.
+        type: uint64_t
+        const: true
+      - name: NewID
+        doc: Its ID in the new model.
+        type: uint64_t
+        const: true
+      - name: OldName
+        doc: What the old project's C calls it.
+        type: string
+        const: true
+      - name: NewName
+        doc: What the new project's C calls it.
+        type: string
+        const: true
+      - name: Similarity
+        doc: The paired fields' share of all fields, from 0 to 1.
+        type: double
+        const: true
+      - name: Fields
+        doc: The pairs of fields, by their old offsets.
+        sequence: { type: std::vector, elementType: FieldPair }
+        const: true
+
+  - name: FieldPair
+    type: struct
+    doc: One field, in both structs.
+    fields:
+      - name: OldOffset
+        doc: Where it was.
+        type: uint64_t
+        const: true
+      - name: NewOffset
+        doc: Where it is.
+        type: uint64_t
+        const: true
+      - name: OldName
+        doc: Its name in the old model, or its automatic one.
+        type: string
+        const: true
+      - name: NewName
+        doc: The same in the new model.
+        type: string
+        const: true
 
   - name: Pair
     type: struct

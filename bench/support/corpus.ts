@@ -35,13 +35,14 @@ const SOURCES: Record<string, Source> = {
   db: { package: "libdb5.3", file: /^libdb-5\.3\.so$/ },
   libc: { package: "libc6", file: /^libc\.so\.6$/ },
   python: { package: "python3.11-minimal", debugPackage: "python3.11-dbg", file: /^python3\.11$/ },
-  "lua-arm64": { ...LUA, architecture: "arm64" },
+  lua53: { package: "liblua5.3-0", file: /^liblua5\.3\.so\.0\./ },
   "lua-i386": { ...LUA, architecture: "i386" },
   "lua-s390x": { ...LUA, architecture: "s390x" },
   "lua-cxx": { ...LUA, file: /^liblua5\.4-c\+\+\.so\.0\./ },
 };
 
 export const CORE = ["lua", "pcre", "nl", "ctf", "vsftpd"];
+for (const name of CORE) SOURCES[`${name}-arm64`] = { ...SOURCES[name], architecture: "arm64" };
 export const WIDE = ["tspi", "psm", "adns", "gas", "syslogng", "memcheck"];
 export const LARGE = ["bfd", "db", "libc", "python"];
 /** Those whose layouts are scored. */

@@ -12,6 +12,8 @@ export type Status = "Invalid" | "Changed" | "Removed" | "Added";
 export interface DifferencesInit {
   /** The changed functions, then the removed, then the added, each by address. */
   functions?: $.Many<Difference>;
+  /** The variables that start with another value, by address. Empty if functions were named. */
+  variables?: $.Many<Difference>;
   /** How many of the functions that were compared are the same. */
   unchanged?: number;
 }
@@ -27,9 +29,14 @@ export class Differences extends $.Root {
     return this.$values[0] as readonly Difference[];
   }
 
+  /** The variables that start with another value, by address. Empty if functions were named. */
+  get variables(): readonly Difference[] {
+    return this.$values[1] as readonly Difference[];
+  }
+
   /** How many of the functions that were compared are the same. */
   get unchanged(): number {
-    return this.$values[1] as number;
+    return this.$values[2] as number;
   }
 
   /** Reads YAML text, which messages call `file`. An older version is migrated. */
@@ -106,6 +113,7 @@ const $descriptor: $.Descriptor = {
   "structs": [
     {"name":"Differences","fields":[
       {"name":"Functions","property":"functions","type":"Difference","shape":"positional","const":true},
+      {"name":"Variables","property":"variables","type":"Difference","shape":"positional","const":true},
       {"name":"Unchanged","property":"unchanged","type":"uint32_t","const":true}
     ]},
     {"name":"Difference","fields":[

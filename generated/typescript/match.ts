@@ -28,6 +28,8 @@ export interface MatchingInit {
   added?: $.Many<Unpaired>;
   /** The pairs of variables, by their old addresses. */
   variables?: $.Many<Pair>;
+  /** The pairs of structs, by their old IDs. */
+  types?: $.Many<TypePair>;
 }
 
 /** Which function, variable and type of an old binary is which of a new one. */
@@ -56,6 +58,11 @@ export class Matching extends $.Root {
     return this.$values[3] as readonly Pair[];
   }
 
+  /** The pairs of structs, by their old IDs. */
+  get types(): readonly TypePair[] {
+    return this.$values[4] as readonly TypePair[];
+  }
+
   /** Reads YAML text, which messages call `file`. An older version is migrated. */
   static fromYaml(text: string, file?: string): Matching {
     return $.fromYaml(Matching, text, file);
@@ -64,6 +71,96 @@ export class Matching extends $.Root {
   /** Reads plain data. An older version is migrated. */
   static fromData(data: unknown): Matching {
     return $.fromData(Matching, data);
+  }
+}
+
+export interface TypePairInit {
+  /** Its ID in the old model. */
+  oldId?: bigint;
+  /** Its ID in the new model. */
+  newId?: bigint;
+  /** What the old project's C calls it. */
+  oldName?: string;
+  /** What the new project's C calls it. */
+  newName?: string;
+  /** The paired fields' share of all fields, from 0 to 1. */
+  similarity?: number;
+  /** The pairs of fields, by their old offsets. */
+  fields?: $.Many<FieldPair>;
+}
+
+/** One struct, in both models. Paired functions, variables or fields use them in the same way. */
+export class TypePair extends $.Entity {
+  constructor(init?: TypePairInit) {
+    super(init);
+  }
+
+  /** Its ID in the old model. */
+  get oldId(): bigint {
+    return this.$values[0] as bigint;
+  }
+
+  /** Its ID in the new model. */
+  get newId(): bigint {
+    return this.$values[1] as bigint;
+  }
+
+  /** What the old project's C calls it. */
+  get oldName(): string {
+    return this.$values[2] as string;
+  }
+
+  /** What the new project's C calls it. */
+  get newName(): string {
+    return this.$values[3] as string;
+  }
+
+  /** The paired fields' share of all fields, from 0 to 1. */
+  get similarity(): number {
+    return this.$values[4] as number;
+  }
+
+  /** The pairs of fields, by their old offsets. */
+  get fields(): readonly FieldPair[] {
+    return this.$values[5] as readonly FieldPair[];
+  }
+}
+
+export interface FieldPairInit {
+  /** Where it was. */
+  oldOffset?: bigint;
+  /** Where it is. */
+  newOffset?: bigint;
+  /** Its name in the old model, or its automatic one. */
+  oldName?: string;
+  /** The same in the new model. */
+  newName?: string;
+}
+
+/** One field, in both structs. */
+export class FieldPair extends $.Entity {
+  constructor(init?: FieldPairInit) {
+    super(init);
+  }
+
+  /** Where it was. */
+  get oldOffset(): bigint {
+    return this.$values[0] as bigint;
+  }
+
+  /** Where it is. */
+  get newOffset(): bigint {
+    return this.$values[1] as bigint;
+  }
+
+  /** Its name in the old model, or its automatic one. */
+  get oldName(): string {
+    return this.$values[2] as string;
+  }
+
+  /** The same in the new model. */
+  get newName(): string {
+    return this.$values[3] as string;
   }
 }
 
@@ -156,7 +253,22 @@ const $descriptor: $.Descriptor = {
       {"name":"Functions","property":"functions","type":"Pair","shape":"positional","const":true},
       {"name":"Removed","property":"removed","type":"Unpaired","shape":"positional","const":true},
       {"name":"Added","property":"added","type":"Unpaired","shape":"positional","const":true},
-      {"name":"Variables","property":"variables","type":"Pair","shape":"positional","const":true}
+      {"name":"Variables","property":"variables","type":"Pair","shape":"positional","const":true},
+      {"name":"Types","property":"types","type":"TypePair","shape":"positional","const":true}
+    ]},
+    {"name":"TypePair","fields":[
+      {"name":"OldID","property":"oldId","type":"uint64_t","const":true},
+      {"name":"NewID","property":"newId","type":"uint64_t","const":true},
+      {"name":"OldName","property":"oldName","type":"string","const":true},
+      {"name":"NewName","property":"newName","type":"string","const":true},
+      {"name":"Similarity","property":"similarity","type":"double","const":true},
+      {"name":"Fields","property":"fields","type":"FieldPair","shape":"positional","const":true}
+    ]},
+    {"name":"FieldPair","fields":[
+      {"name":"OldOffset","property":"oldOffset","type":"uint64_t","const":true},
+      {"name":"NewOffset","property":"newOffset","type":"uint64_t","const":true},
+      {"name":"OldName","property":"oldName","type":"string","const":true},
+      {"name":"NewName","property":"newName","type":"string","const":true}
     ]},
     {"name":"Pair","fields":[
       {"name":"OldAddress","property":"oldAddress","type":"uint64_t","const":true},
@@ -175,6 +287,8 @@ const $descriptor: $.Descriptor = {
 
 export const $layer = $.Layer.base(new $.Schema($descriptor), {
   Matching,
+  TypePair,
+  FieldPair,
   Pair,
   Unpaired,
 });

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { type AnalyzeOptions, loadSteps, Project } from "../project/index.ts";
 import { defaultFolder, storeAt } from "../project/target.ts";
 import { InputError } from "../support/errors.ts";
-import { onFile, writeAtomically } from "../support/files.ts";
+import { isSameFile, onFile, writeAtomically } from "../support/files.ts";
 import type { AnalyzeFlags } from "./commands/analyze.ts";
 import { reportFailure } from "./failure.ts";
 import { note, print } from "./output.ts";
@@ -35,11 +35,11 @@ function dumpers(folder: string): Pick<AnalyzeOptions, "dump" | "dumpSignatures"
   };
 }
 
-/** Gives each binary its folder. Of several with one name, the later ones get a number. */
+/** Gives each binary its folder. Of several with one name, the later ones get a number, as does a new build. */
 function folderChooser(
   output: string | undefined,
   isAlone: boolean,
-  isRaw?: boolean,
+  { raw: isRaw, from }: AnalyzeFlags,
 ): (path: string) => string | undefined {
   const taken = new Set<string>();
   return (path) => {
@@ -49,9 +49,11 @@ function folderChooser(
     }
     if (isAlone && output !== undefined) return output;
     let name = basename(path);
-    for (let number = 2; taken.has(name); number++) name = `${basename(path)}-${number}`;
+    const folderOf = (each: string) => join(output ?? ".", defaultFolder(each));
+    const isOld = (each: string) => from !== undefined && isSameFile(folderOf(each), from);
+    for (let number = 2; taken.has(name) || isOld(name); number++) name = `${basename(path)}-${number}`;
     taken.add(name);
-    return join(output ?? ".", defaultFolder(name));
+    return folderOf(name);
   };
 }
 
@@ -61,8 +63,15 @@ export async function analyzeAll(paths: readonly string[], flags: AnalyzeFlags):
   const plugins = await pluginsOf(flags);
   tuneV8();
   const dumps = flags.dump === undefined ? {} : dumpers(flags.dump);
-  const options = { ...openOptions(flags), plugins, steps, ...dumps, verifyEach: flags.verifyEach };
-  const folderFor = folderChooser(flags.output, paths.length === 1, flags.raw);
+  const options = {
+    ...openOptions(flags),
+    plugins,
+    steps,
+    ...dumps,
+    verifyEach: flags.verifyEach,
+    from: flags.from,
+  };
+  const folderFor = folderChooser(flags.output, paths.length === 1, flags);
   for (const path of paths)
     try {
       const project = interruptibly(() => Project.analyzeSync(path, { ...options, output: folderFor(path) }));

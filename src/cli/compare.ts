@@ -25,7 +25,7 @@ const asJson = (result: Root): string => JSON.stringify(result.toData(), undefin
 
 const WIDEST_NAME = 40;
 
-function tabulate({ functions, removed, added, variables }: Matching): string {
+function tabulate({ functions, removed, added, variables, types }: Matching): string {
   const place = (address: bigint, name: string) => `${formatAddress(address)} ${name}`;
   const pairRow = ({ oldAddress, oldName, newAddress, newName, similarity, reason }: Pair) => [
     place(oldAddress, oldName),
@@ -38,6 +38,16 @@ function tabulate({ functions, removed, added, variables }: Matching): string {
     ...removed.map((each) => [lone(each), "-", "removed"]),
     ...added.map((each) => ["-", lone(each), "added"]),
     ...variables.map(pairRow),
+    ...types.flatMap(({ oldName, newName, similarity, fields }) => [
+      [`struct ${oldName}`, `struct ${newName}`, `${similarity.toFixed(2)}  references`],
+      ...fields
+        .filter(({ oldOffset, newOffset }) => oldOffset !== newOffset)
+        .map((each) => [
+          `  +${place(each.oldOffset, each.oldName)}`,
+          `  +${place(each.newOffset, each.newName)}`,
+          "moved",
+        ]),
+    ]),
   ];
   const [left, right] = [0, 1].map((column) =>
     Math.min(
@@ -51,10 +61,10 @@ function tabulate({ functions, removed, added, variables }: Matching): string {
 export async function showMatch(old: string, fresh: string, flags: CompareFlags): Promise<void> {
   const matching = await compare([old, fresh], flags, (before, after) => before.match(after));
   if (flags.json) return print(asJson(matching));
-  const { functions, removed, added, variables } = matching;
+  const { functions, removed, added, variables, types } = matching;
   print(tabulate(matching));
   note(
-    `Matched ${counted(functions.length, "function")} and ${counted(variables.length, "variable")}; ${removed.length} removed, ${added.length} added.`,
+    `Matched ${counted(functions.length, "function")}, ${counted(variables.length, "variable")} and ${counted(types.length, "struct")}; ${counted(removed.length, "function")} removed, ${added.length} added.`,
   );
 }
 
@@ -70,9 +80,9 @@ function colourLine(line: string): string {
   return code === undefined ? line : `\x1b[${code}m${line}\x1b[0m`;
 }
 
-function summaryOf({ functions, unchanged }: Differences): string {
+function summaryOf({ functions, variables, unchanged }: Differences): string {
   const count = (wanted: string) => functions.filter(({ status }) => status === wanted).length;
-  return `${counted(count("Changed"), "function")} changed, ${count("Removed")} removed, ${count("Added")} added, ${unchanged} the same.`;
+  return `${counted(count("Changed"), "function")} changed, ${count("Removed")} removed, ${count("Added")} added, ${unchanged} the same; ${counted(variables.length, "variable")} changed.`;
 }
 
 export async function showDiff(
@@ -83,7 +93,9 @@ export async function showDiff(
 ): Promise<void> {
   const differences = await compare([old, fresh], flags, (before, after) => before.diff(after, names));
   if (flags.json) return print(asJson(differences));
-  const text = forTerminal(differences.functions.map(({ patch }) => patch).join(""));
+  const text = forTerminal(
+    [...differences.functions, ...differences.variables].map(({ patch }) => patch).join(""),
+  );
   printArtifact((flags.color ?? showsColour()) ? text.replace(/^.+$/gm, colourLine) : text);
   note(summaryOf(differences));
 }

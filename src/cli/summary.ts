@@ -36,6 +36,16 @@ function seemsStatic({
   return needsNothing && entryPoint !== "" && unnamed > Math.max(FEWEST_LINKED, functions.length / 2);
 }
 
+function carriedLines({ carried }: Project): string[] {
+  if (carried === undefined) return [];
+  const { functions, variables, types, lost } = carried;
+  return [
+    `Carried ${counted(functions, "function")}, ${counted(variables, "variable")} and ${counted(types, "type")}.`,
+    ...(lost.length > 0 ? ["Not carried:"] : []),
+    ...new Set(lost.map(({ subject, reason }) => `  ${subject}: ${reason}`)),
+  ];
+}
+
 export function summarise(project: Project, { withHints }: { withHints: boolean }): string {
   const { model, directory = "", reports } = project;
   const structs = model.typeDefinitions.filter(({ kind }) => kind === "StructDefinition");
@@ -52,7 +62,10 @@ export function summarise(project: Project, { withHints }: { withHints: boolean 
     counted(model.globalVariables.length, "variable"),
     `${counted(structs.length, "struct")} (${canLift(model) ? `${recovered} recovered from the code` : "no code was analysed"})`,
   ];
-  const line = `${directory}: ${parts.join(", ")}, in ${seconds.toFixed(1)} s`;
+  const line = [
+    `${directory}: ${parts.join(", ")}, in ${seconds.toFixed(1)} s`,
+    ...carriedLines(project),
+  ].join("\n");
   if (!withHints) return line;
 
   const folder = quoted(directory);

@@ -2,11 +2,14 @@
 import type { GlobalVariable } from "../../generated/typescript/model.ts";
 import type { Program } from "../machine/program.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
+import { present } from "../support/errors.ts";
 import { lastAtMost } from "../support/search.ts";
 import type { Features } from "./features.ts";
 import { featuresJob } from "./function-features.ts";
 import { gatherFeatures } from "./gather.ts";
 import { matchFeatures, type Pair } from "./matcher.ts";
+import { type Outline, outlineJob } from "./outline.ts";
+import { Sameness } from "./sameness.ts";
 
 export interface Build {
   readonly program: Program;
@@ -33,6 +36,8 @@ export class Correspondence {
   /** The functions that have no pair. */
   readonly removed: readonly Features[];
   readonly added: readonly Features[];
+  readonly sameness: Sameness;
+  readonly #outlines = new Map<Pair, [Outline, Outline]>();
   readonly #forwards: ReadonlyMap<Address, Address>;
   readonly #backwards: ReadonlyMap<Address, Address>;
 
@@ -48,6 +53,26 @@ export class Correspondence {
     this.removed = before.filter(({ kind, key }) => kind === "function" && !this.#forwards.has(key));
     this.added = after.filter(({ kind, key }) => kind === "function" && !this.#backwards.has(key));
     this.variables = this.#pairVariables(pairs.filter((pair) => pair.old.kind === "data"));
+    this.sameness = new Sameness(this);
+  }
+
+  get isOneMachine(): boolean {
+    return this.old.program.model.architecture === this.fresh.program.model.architecture;
+  }
+
+  /** Those of the old and the new function of each pair. They are made when they are first asked for. */
+  outlines(pairs: readonly Pair[]): [Outline, Outline][] {
+    const missing = pairs.filter((pair) => !this.#outlines.has(pair));
+    const before = this.old.map(
+      outlineJob,
+      missing.map((pair) => pair.old.key),
+    );
+    const after = this.fresh.map(
+      outlineJob,
+      missing.map((pair) => pair.new.key),
+    );
+    for (const [index, pair] of missing.entries()) this.#outlines.set(pair, [before[index], after[index]]);
+    return pairs.map((pair) => present(this.#outlines.get(pair)));
   }
 
   /** For a function's entry, or an address that code refers to. */

@@ -7,7 +7,8 @@ import { pointersOf } from "../discover/listing/referents.ts";
 import type { Program } from "../machine/program.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
 import { Digest, type Features, mix, type Reference, TokenBag } from "./features.ts";
-import { type CodeFeatures, hashOfTextAt } from "./function-features.ts";
+import type { CodeFeatures } from "./function-features.ts";
+import { hashOfTextAt } from "./shapes.ts";
 
 const UNREAD: CodeFeatures = { digest: 0, tokens: new Int32Array(), texts: [], references: [] };
 const MOST_BYTES = 64;

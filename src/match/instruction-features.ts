@@ -10,7 +10,8 @@ import type { MachineOperand } from "../machine/architecture.ts";
 import type { Program } from "../machine/program.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
 import { Digest, hashText, mix, type Reference, TokenBag } from "./features.ts";
-import { type CodeFeatures, hashOfTextAt } from "./function-features.ts";
+import type { CodeFeatures } from "./function-features.ts";
+import { hashOfTextAt } from "./shapes.ts";
 
 /** Linkers turn a load from the GOT into a `lea` or a constant, and a call through it into a direct one. */
 const [TAKES_ADDRESS, CALLS] = [1, 2];

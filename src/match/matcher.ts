@@ -42,6 +42,7 @@ const WEIGHTS = { graph: 0.6, conflict: 0.4, votes: 0.3, order: 0.3 };
 const FEW_NEIGHBOURS = 0.7;
 const FEW_TOKENS = 10;
 const STRICT_SAMENESS = 0.4;
+const GAP_LIKENESS = 0.6;
 const STRICT_LIKENESS = 0.6;
 
 const MOST_LOOKALIKES = 8;
@@ -70,9 +71,9 @@ function anchorOf(node: Node, direction: Direction): [Node, number] | undefined 
   return undefined;
 }
 
-function* unpairedBeside(node: Node | undefined, direction: Direction): Generator<Node> {
+function* unpairedBeside(node: Node | undefined, direction: Direction, reach = REACH): Generator<Node> {
   let next = node?.[direction];
-  for (let distance = 1; next && !next.mate && distance <= REACH; distance++, next = next[direction])
+  for (let distance = 1; next && !next.mate && distance <= reach; distance++, next = next[direction])
     yield next;
 }
 
@@ -161,6 +162,7 @@ class Matcher {
     }
     for (const stage of STAGES) this.#spread(stage);
     this.#review();
+    if (this.#fillGaps()) this.#spread(STAGES[STAGES.length - 1]);
     return old.nodes.flatMap((node) => {
       const { features, mate } = node;
       if (!features || !mate?.features) return [];
@@ -198,6 +200,28 @@ class Matcher {
       node.mate = undefined;
     }
     this.#spread(last);
+  }
+
+  /**
+   * Twins, such as a row of empty functions, tie for every candidate. Where two pairs have as many items between them on
+   * both sides, and those are alike in turn, their order tells them apart. It returns whether it paired any.
+   */
+  #fillGaps(): boolean {
+    const fits = (a: Node, b: Node): boolean =>
+      graphScore(a, b) >= 0 && (haveSameCode(a, b) || this.#vocabulary.likeness(a, b) >= GAP_LIKENESS);
+    let hasFilled = false;
+    for (const node of this.sides[0].nodes) {
+      if (node.mate === undefined || node.after?.mate) continue;
+      const [here, there] = [node, node.mate].map((each) => [
+        ...unpairedBeside(each, "after", Number.POSITIVE_INFINITY),
+      ]);
+      if (here.length === 0 || here.length !== there.length) continue;
+      const [next, theirNext] = [here, there].map((gap) => gap[gap.length - 1].after);
+      if (next?.mate !== theirNext || !here.every((each, index) => fits(each, there[index]))) continue;
+      for (const [index, each] of here.entries()) this.#join(each, there[index]);
+      hasFilled = true;
+    }
+    return hasFilled;
   }
 
   /** Gives the unpaired nodes on which the new pair has a bearing. */

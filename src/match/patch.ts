@@ -13,6 +13,8 @@ import { winners } from "./votes.ts";
 export interface Code {
   readonly text: string;
   readonly spans: readonly Span[];
+  /** Whether its lines are rows of data, which stay apart although they end in commas. */
+  readonly isTable?: boolean;
 }
 
 /** What an identifier stands for on both sides, and how the diff spells it. */
@@ -31,7 +33,7 @@ interface Piece {
   /** Whether two of these differ if their names do, once those are learnt. */
   readonly isLocal?: boolean;
   /** For a field. */
-  readonly offset?: number;
+  readonly bitOffset?: number;
 }
 
 type Line = Piece[];
@@ -40,31 +42,29 @@ const CONTEXT_LINES = 3;
 const LABEL = /(?<=goto |&&)([A-Za-z_]\w*)|(?<=^ *)(?!default)([A-Za-z_]\w*)(?=:;?$)/;
 /** Where `wrapLine` breaks a statement, which depends on the length of its names. */
 const WRAP = /(?<=,|\|\||&&)\n +|\n +(?=[?:] )/g;
-const FIELD_PATH = /-StructDefinition\/Fields\/(\d+)$/;
+const FIELD_PATH = /StructDefinition::(Bit)?Fields\/(\d+)$/;
 
-function linesOf({ text, spans }: Code, interpret: Interpreter): Line[] {
+function linesOf({ text, spans, isTable }: Code, interpret: Interpreter): Line[] {
   const lines: Line[] = [[]];
   const add = (piece: Piece) => lines[lines.length - 1].push(piece);
   const addPlain = (plain: string): void =>
-    plain
-      .replace(WRAP, " ")
-      .split("\n")
-      .forEach((part, row) => {
-        if (row > 0) lines.push([]);
-        const isLabelled = lines[lines.length - 1].at(-1)?.text === "goto";
-        const pieces = isLabelled
-          ? part.split(/(\w+)/)
-          : part.split(LABEL).filter((each) => each !== undefined);
-        for (const [index, each] of pieces.entries())
-          add(index % 2 === 1 ? { text: each, key: undefined, isLocal: true } : { text: each, key: each });
-      });
+    (isTable ? plain : plain.replace(WRAP, " ")).split("\n").forEach((part, row) => {
+      if (row > 0) lines.push([]);
+      const isLabelled = lines[lines.length - 1].at(-1)?.text === "goto";
+      const pieces = isLabelled
+        ? part.split(/(\w+)/)
+        : part.split(LABEL).filter((each) => each !== undefined);
+      for (const [index, each] of pieces.entries())
+        add(index % 2 === 1 ? { text: each, key: undefined, isLocal: true } : { text: each, key: each });
+    });
   let done = 0;
   for (const span of spans) {
     addPlain(text.slice(done, span.start));
     done = span.end;
     const own = text.slice(span.start, span.end);
-    const offset = span.kind === "field" ? FIELD_PATH.exec(span.identity)?.[1] : undefined;
-    if (offset !== undefined) add({ text: own, key: `+${offset}`, offset: Number(offset) });
+    const field = span.kind === "field" ? FIELD_PATH.exec(span.identity) : null;
+    const bitOffset = field && Number(field[2]) * (field[1] ? 1 : 8);
+    if (bitOffset !== null) add({ text: own, key: `+${bitOffset}`, bitOffset });
     else if (span.kind === "local") add({ text: own, key: undefined, isLocal: true });
     else if (span.kind !== "comment") add({ text: own, key: undefined, ...interpret(span, own) });
   }
@@ -108,13 +108,14 @@ function adoptNames(old: readonly Line[], fresh: readonly Line[]): void {
 
 /** A field that has moved keeps its name, so its offset is shown beside that. */
 function speller(other: readonly Line[]): (line: Line) => string {
-  const fields = other.flat().filter(({ offset }) => offset !== undefined);
+  const fields = other.flat().filter(({ bitOffset }) => bitOffset !== undefined);
   const names = new Set(fields.map(({ text }) => text));
-  const places = new Set(fields.map(({ text, offset }) => `${text} ${offset}`));
-  const spell = ({ text, offset }: Piece): string =>
-    offset !== undefined && names.has(text) && !places.has(`${text} ${offset}`)
-      ? `${text} /* +${formatAddress(offset)} */`
-      : text;
+  const places = new Set(fields.map(({ text, bitOffset }) => `${text} ${bitOffset}`));
+  const spell = ({ text, bitOffset }: Piece): string => {
+    if (bitOffset === undefined || !names.has(text) || places.has(`${text} ${bitOffset}`)) return text;
+    const bit = bitOffset % 8;
+    return `${text} /* +${formatAddress((bitOffset - bit) / 8)}${bit === 0 ? "" : `, bit ${bit}`} */`;
+  };
   return (line) => line.map(spell).join("").trimEnd();
 }
 

@@ -1,15 +1,17 @@
-// Whether a function has only moved.
+// Whether a function or a variable has only moved.
+import type { GlobalVariable } from "../../generated/typescript/model.ts";
 import { CodeReader, type Line } from "../discover/listing/function-code.ts";
+import { pointersOf } from "../discover/listing/referents.ts";
 import { textAt } from "../discover/strings.ts";
 import type { Program } from "../machine/program.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
-import type { Correspondence } from "./correspondence.ts";
+import type { Correspondence, VariablePair } from "./correspondence.ts";
 import type { Reference } from "./features.ts";
 import type { Pair } from "./matcher.ts";
 
 type Target = Reference["target"];
 
-/** A function's instructions with no address in them, and what those addresses were. */
+/** Instructions or bytes with no address in them, and what those addresses were. */
 interface Listing {
   readonly text: string;
   readonly targets: readonly Target[];
@@ -59,7 +61,31 @@ function listingOf(program: Program, entry: Address): Listing | undefined {
   return { text: lines.map(describe).join("\n"), targets };
 }
 
+const pointersByPlace = (program: Program) =>
+  new Map(pointersOf(program).map(({ place, referent }) => [place, referent]));
+
+/** The first `size` bytes of a variable, with no address in them. */
+function contentOf(program: Program, start: Address, size: number): Listing {
+  const { image } = program;
+  const [bytes, pointers] = [Buffer.from(image.bytesAt(start, size)), program.singleton(pointersByPlace)];
+  const [texts, targets]: [unknown[], Target[]] = [[], []];
+  for (let at = 0; at < bytes.length; at++) {
+    const referent = pointers.get(start + at);
+    if (referent === undefined) continue;
+    const text =
+      referent.address === undefined || program.calleeAt(referent.address)
+        ? undefined
+        : textAt(image, referent.address);
+    bytes.fill(0, at, Math.min(at + image.pointerSize, bytes.length));
+    texts.push(at, text);
+    if (text === undefined) targets.push(referent.address ?? referent.entity?.name ?? "");
+  }
+  // Zeros may be in the file or not.
+  return { text: `${bytes.toString("hex", 0, bytes.findLastIndex(Boolean) + 1)} ${texts}`, targets };
+}
+
 export class Sameness {
+  readonly #known = new Map<Pair, boolean>();
   /** The old addresses that lie at another offset of their variable now, whose type was declared. */
   readonly #shifted = new Set<Address>();
 
@@ -77,13 +103,29 @@ export class Sameness {
    * Whether it does the same to the same things. The IR shows that even after registers have been chosen anew. But it
    * depends on prototypes, which only one side may have, so the instructions decide if it differs.
    */
-  holds({ old, new: fresh }: Pair): boolean {
+  holds(pair: Pair): boolean {
+    const holds = this.#known.get(pair) ?? this.#compare(pair);
+    this.#known.set(pair, holds);
+    return holds;
+  }
+
+  /** Whether it starts with the same value. Where a size is a guess, only the bytes that both sides give it count. */
+  holdsFor({ variable, address }: VariablePair, twin: GlobalVariable): boolean {
+    const isSure = variable.origin === "DebugInfo" && twin.origin === "DebugInfo";
+    const sizes = [variable, twin].map(({ size }) => Number(size));
+    const [was, is] = isSure ? sizes : sizes.map(() => Math.min(...sizes));
+    const before = contentOf(this.pairs.old.program, fromMetaAddress(variable.address), was);
+    const after = contentOf(this.pairs.fresh.program, address, is);
+    return before.text === after.text && this.#agree(before.targets, after.targets);
+  }
+
+  #compare({ old, new: fresh }: Pair): boolean {
     if (old.digest !== 0 && old.digest === fresh.digest) {
       const [before, after] = [old, fresh].map(({ references }) => references.map(({ target }) => target));
       return this.#agree(before, after);
     }
     const [here, there] = [this.pairs.old.program, this.pairs.fresh.program];
-    if (here.model.architecture !== there.model.architecture) return false;
+    if (!this.pairs.isOneMachine) return false;
     const [before, after] = [listingOf(here, old.key), listingOf(there, fresh.key)];
     return before !== undefined && before.text === after?.text && this.#agree(before.targets, after.targets);
   }

@@ -2,9 +2,14 @@
  * Hashes of the expression that ends in each value, to a fixed depth. They leave out what compilers and
  * architectures choose freely: widenings, the order of commutative operands, and which way round a test is.
  */
+import { textAt } from "../discover/strings.ts";
 import { baseOf, hasOffset, offsetOf } from "../ir/analysis/addresses.ts";
+import type { IRFunction } from "../ir/function.ts";
 import { isCommutative, isComparison, isLeaf, Op } from "../ir/opcodes.ts";
 import type { Value } from "../ir/value.ts";
+import { Positions } from "../layout/summary/positions.ts";
+import type { Program } from "../machine/program.ts";
+import type { Address } from "../support/address.ts";
 import { hashText, mix } from "./features.ts";
 
 const isResize = ({ op }: Value): boolean => op === Op.ZExt || op === Op.SExt || op === Op.Trunc;
@@ -46,18 +51,49 @@ export function numberOf(value: Value): number | undefined {
   return (hashConstant(operands[1]) + (INCLUDES_BOUND.has(op) ? 1 : 0)) | 0;
 }
 
+export function hashOfTextAt(program: Program, address: Address): number | undefined {
+  const text = program.calleeAt(address) ? undefined : textAt(program.image, address);
+  return text === undefined ? undefined : hashText(text);
+}
+
+/** A string goes by its text and a parameter by its position. All other addresses are alike. */
+export class Leaves {
+  /** The hash of the string at each address that has been asked about. */
+  readonly texts = new Map<Value, number | undefined>();
+
+  constructor(
+    private readonly program: Program,
+    readonly fn: IRFunction,
+  ) {}
+
+  textOf(global: Value): number | undefined {
+    if (!this.texts.has(global)) this.texts.set(global, hashOfTextAt(this.program, global.imm));
+    return this.texts.get(global);
+  }
+
+  positionOf(parameter: Value): number {
+    const signature = this.program.functionAt(this.fn.address)?.signature ?? {};
+    return Positions.of(this.program).ofLabel(parameter.name, signature);
+  }
+
+  hash(leaf: Value): number {
+    if (leaf.op === Op.Const) return mix(Op.Const, hashConstant(leaf));
+    if (leaf.op === Op.Global) return this.textOf(leaf) ?? mix(Op.Global, 0);
+    return mix(kindOf(leaf), leaf.op === Op.Param ? this.positionOf(leaf) : 0);
+  }
+}
+
 export const DEEPEST = 3;
 
 export class Shapes {
   readonly #known: Int32Array;
 
-  /** Without `hasOffsets`, an access has the same shape after its field has moved. */
+  /** Without `hasOffsets`, an access has the same shape after its field has moved, and its struct has grown. */
   constructor(
-    valueCount: number,
-    private readonly hashLeaf: (leaf: Value) => number,
+    private readonly leaves: Leaves,
     private readonly hasOffsets: boolean,
   ) {
-    this.#known = new Int32Array(valueCount * DEEPEST);
+    this.#known = new Int32Array(leaves.fn.valueCount * DEEPEST);
   }
 
   /** At depth 1 it is the instruction alone. */
@@ -66,14 +102,22 @@ export class Shapes {
     if (!this.hasOffsets && hasOffset(value)) return this.of(baseOf(value), depth);
     const isOpaque = isLeaf(value.op);
     const slot = value.id * DEEPEST + (isOpaque ? 0 : depth - 1);
-    this.#known[slot] ||= isOpaque ? this.hashLeaf(value) : this.#hash(value, depth);
+    this.#known[slot] ||= isOpaque ? this.leaves.hash(value) : this.#hash(value, depth);
     return this.#known[slot];
+  }
+
+  /** How an instruction uses an operand. A call goes by its arguments. */
+  contextOf(user: Value, index: number): number {
+    if (user.op !== Op.Call) return mix(this.of(user, 2), user.op === Op.Phi ? 0 : index);
+    let hash = mix(Op.Call, index);
+    for (const argument of user.operands.slice(1)) hash = mix(hash, this.of(argument, 1));
+    return hash;
   }
 
   #hash(value: Value, depth: number): number {
     const { op, operands } = value;
     const number = numberOf(value);
-    const isKept = number !== undefined && (this.hasOffsets || !isAccess(value));
+    const isKept = number !== undefined && (this.hasOffsets || !(isAccess(value) || op === Op.Mul));
     let hash = mix(kindOf(value), isKept ? number : 0x7fff);
     if (depth === 1 || op === Op.Phi || op === Op.Select || op === Op.Call || op === Op.Result) return hash;
     if (isAccess(value)) {

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Carried } from "../../generated/typescript/carry.ts";
 import type { Differences } from "../../generated/typescript/diff.ts";
 import type { Matching } from "../../generated/typescript/match.ts";
 import type { Type } from "../../generated/typescript/model.ts";
@@ -9,13 +10,15 @@ import type { DeclareOptions, DeclareResult } from "../c/declare/index.ts";
 import type { Step, StepReport } from "../steps/index.ts";
 import { ModelProject } from "../store/model-project.ts";
 import { MemoryStore } from "../store/store.ts";
-import { readRegularText } from "../support/files.ts";
+import { InputError } from "../support/errors.ts";
+import { isSameFile, readRegularText } from "../support/files.ts";
 import { analyze } from "./analysis/analyze.ts";
 import type { AnalyzeOptions, OpenOptions } from "./analysis/options.ts";
 import { builtinSteps } from "./analysis/schedule.ts";
 import { BinaryFile } from "./binary-file.ts";
 import type { Opened } from "./compare/builds.ts";
 import { diffProjects } from "./compare/differences.ts";
+import { withKeptBinary } from "./compare/kept-binary.ts";
 import { matchProjects } from "./compare/matching.ts";
 import type { Batch } from "./editing/batch.ts";
 import { Editor } from "./editing/editor.ts";
@@ -38,6 +41,7 @@ export class Project extends ModelProject<Binary> {
   readonly #editor: Editor;
   #source: BinarySource | undefined;
   #reports: readonly StepReport[] = [];
+  #carried: Carried | undefined;
 
   private constructor(
     working: WorkingModel,
@@ -96,12 +100,39 @@ export class Project extends ModelProject<Binary> {
         : new FileStore(join(options.output, MODEL_FILE)));
     const repository = new Repository(store);
     const draft = repository.draft();
-    const analysed = analyze({ session, repository, file: store.modelPath, source, draft, options });
+    const analysed = Project.#withOld(store, options, (old) =>
+      analyze({ session, repository, file: store.modelPath, source, draft, options, old }),
+    );
     const working = new WorkingModel(store, analysed.version, analysed.model);
     working.commitAnalysis(draft, analysed);
     const project = new Project(working, store, session, source);
     project.#reports = analysed.reports;
+    project.#carried = analysed.carried;
     return project;
+  }
+
+  /** Opens the project that `options.from` names, if any, for as long as `store`'s is analysed. */
+  static #withOld<Result>(
+    store: ProjectStore,
+    options: AnalyzeOptions,
+    run: (old: Opened | undefined) => Result,
+  ): Result {
+    const { from, jobs, warn, progress, debugDirectories } = options;
+    if (from === undefined) return run(undefined);
+    const project = Project.openSync(from, { jobs, warn, progress, debugDirectories });
+    if (
+      store instanceof FileStore &&
+      project.directory !== undefined &&
+      isSameFile(store.folder, project.directory)
+    )
+      throw new InputError(
+        `${from} is the old project, which stays as it is; give the new build another folder`,
+      );
+    try {
+      return project.#compared(run);
+    } finally {
+      project.close();
+    }
   }
 
   /** The project's folder; nothing if it is only in memory. */
@@ -119,22 +150,24 @@ export class Project extends ModelProject<Binary> {
     return this.#reports;
   }
 
+  /** What that analysis took from the project named by `from`, and what it could not. */
+  get carried(): Carried | undefined {
+    return this.#carried;
+  }
+
   /** Analyses the binary again, with every edit so far, and stores the result. On an error nothing changes. */
   analyze(options: Omit<AnalyzeOptions, "output" | "plugins"> = {}): readonly StepReport[] {
     this.#session.binary().requireOpening(options);
     const source = sourceOf(this.#session.binary().path, options, this.#source);
     const [session, store, draft] = [this.#session, this.#store, this.#working.draft()];
-    const analysed = analyze({
-      session,
-      repository: new Repository(store),
-      file: store.modelPath,
-      source,
-      draft,
-      options,
-    });
+    const [repository, file] = [new Repository(store), store.modelPath];
+    const analysed = Project.#withOld(store, options, (old) =>
+      analyze({ session, repository, file, source, draft, options, old }),
+    );
     this.#working.commitAnalysis(draft, analysed);
     this.#source = source;
     this.#reports = analysed.reports;
+    this.#carried = analysed.carried;
     return analysed.reports;
   }
 
@@ -155,12 +188,12 @@ export class Project extends ModelProject<Binary> {
 
   /** Which of this project's functions, variables and types is which in a newer build. Neither project changes. */
   match(newer: Project): Matching {
-    return matchProjects(this.#opened(), newer.#opened());
+    return this.#compared((old) => newer.#compared((fresh) => matchProjects(old, fresh)));
   }
 
   /** What changed from this project's binary to a newer build, in some functions of either or, with none, in all. */
   diff(newer: Project, functions: readonly EntityLike[] = []): Differences {
-    return diffProjects(this.#opened(), newer.#opened(), functions);
+    return this.#compared((old) => newer.#compared((fresh) => diffProjects(old, fresh, functions)));
   }
 
   /** Reads C declarations into the model. `fileName` is for messages, and for `#include "…"`. */
@@ -222,8 +255,14 @@ export class Project extends ModelProject<Binary> {
     this.#session.close();
   }
 
-  #opened(): Opened {
+  #compared<Result>(compare: (side: Opened) => Result): Result {
     this.#working.verify();
-    return { session: this.#session, model: this.model };
+    const source = this.#source ?? sourceOf(this.#session.binary().path, {});
+    const side = withKeptBinary({ session: this.#session, model: this.model, source }, this.#store);
+    try {
+      return compare(side);
+    } finally {
+      if (side.session !== this.#session) side.session.close();
+    }
   }
 }

@@ -21,6 +21,9 @@ import { FunctionPool } from "./pool/function-pool.ts";
 
 const PROGRAM = new Query<Program>();
 
+export const carryCommand = (binary: string, folder: string): string =>
+  `\`osteon analyze ${binary} --from ${folder} -o <new folder>\``;
+
 export class Session {
   readonly warn: (text: string) => void;
   readonly plugins: Plugins;
@@ -67,7 +70,7 @@ export class Session {
       const file = this.binary();
       if (!file.isDescribedBy(model))
         throw new InputError(
-          `${file.path} has changed since it was analysed; put it back, or analyse it again`,
+          `${file.path} has changed since it was analysed; put it back, or carry your work to it: ${carryCommand(file.path, this.folder ?? this.name)}`,
         );
       const platform = file.platform.mappedBy(model);
       if (this.#isRewriting) return new Program(model, platform, undefined, this.#extraPasses());

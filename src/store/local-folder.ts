@@ -28,11 +28,11 @@ export class LocalFolder implements Shelf {
     return this.#ifUsable(() => readRegularBytes(this.pathOf(name)));
   }
 
-  write(name: string, content: string | Uint8Array): void {
+  write(name: string, content: string | Uint8Array, mode?: number): void {
     this.#ifUsable(() => {
       mkdirSync(this.folder, { recursive: true, mode: this.#mode() });
       if (!existsSync(this.pathOf(".gitignore"))) replaceFile(this.pathOf(".gitignore"), "*\n");
-      replaceFile(this.pathOf(name), content);
+      replaceFile(this.pathOf(name), content, mode);
     });
   }
 

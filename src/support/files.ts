@@ -71,13 +71,18 @@ export const readStandardInput = (): string => readText("standard input", () => 
 export const readRegularText = (path: string): string => readText(path, readRegularBytes);
 
 /**
- * Writes `staged` through to the disk, with the permissions of the file that it will replace. Whatever had
- * that name goes first, so a link there is not followed.
+ * Writes `staged` through to the disk, with the permissions of the file that it will replace, or else `mode`.
+ * Whatever had that name goes first, so a link there is not followed.
  */
-export function stageFile(staged: string, replaces: string, content: string | Uint8Array): void {
+export function stageFile(
+  staged: string,
+  replaces: string,
+  content: string | Uint8Array,
+  mode?: number,
+): void {
   const replaced = lstatSync(replaces, { throwIfNoEntry: false });
   rmSync(staged, { force: true });
-  withOpen(openSync(staged, "wx", replaced?.isFile() ? replaced.mode & 0o777 : undefined), (descriptor) => {
+  withOpen(openSync(staged, "wx", replaced?.isFile() ? replaced.mode & 0o777 : mode), (descriptor) => {
     writeFileSync(descriptor, content);
     fsyncSync(descriptor);
   });
@@ -111,14 +116,14 @@ export function syncFolder(folder: string): void {
  * Puts a file at `path`, so that a crash or a full disk leaves the old content or the new, whole. A link, a
  * pipe or a device there is itself replaced, and never written through.
  */
-export function replaceFile(path: string, content: string | Uint8Array): void {
-  onFile("write", path, () => stageAndRename(path, content));
+export function replaceFile(path: string, content: string | Uint8Array, mode?: number): void {
+  onFile("write", path, () => stageAndRename(path, content, mode));
 }
 
-function stageAndRename(path: string, content: string | Uint8Array): void {
+function stageAndRename(path: string, content: string | Uint8Array, mode?: number): void {
   const staged = `${path}.${randomUUID()}.tmp`;
   try {
-    stageFile(staged, path, content);
+    stageFile(staged, path, content, mode);
     renamePatiently(staged, path);
   } finally {
     rmSync(staged, { force: true });
@@ -140,4 +145,10 @@ export function writeAtomically(path: string, content: string | Uint8Array): voi
     if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) writeToStream(path, content);
     else stageAndRename(existsSync(path) ? realpathSync(path) : path, content);
   });
+}
+
+/** Whether two paths lead to one file or folder that exists. */
+export function isSameFile(first: string, second: string): boolean {
+  const [a, b] = [first, second].map((path) => statSync(path, { throwIfNoEntry: false, bigint: true }));
+  return a !== undefined && a.dev === b?.dev && a.ino === b.ino;
 }

@@ -286,6 +286,7 @@ test.each([
   "edits.json",
   "history",
   "history/analysed.yml",
+  "history/binary",
 ])("nothing is written through a link at %s", (name) => {
   const { folder, output, binary, open } = withNames();
   const [outside, inside] = [join(folder, "outside"), join(output, name)];

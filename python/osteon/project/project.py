@@ -29,6 +29,7 @@ from osteon.tree.node import Data
 from osteon.tree.root import Path
 
 if TYPE_CHECKING:
+    from osteon.carry import Carried
     from osteon.cfg import ControlFlow
     from osteon.code import Code
     from osteon.diff import Differences
@@ -96,6 +97,10 @@ def _engine_options(
     return {name: value for name, value in options.items() if value is not None}
 
 
+def _old_project(path: Path | None) -> Data:
+    return {} if path is None else {"from": _engine.path_for(path)}
+
+
 class _ClassOrProjectMethod(Generic[OnClass, OnProject]):
     """One name for two methods, as TypeScript has a static and an instance `analyze`."""
 
@@ -119,13 +124,14 @@ def _analyze_path(
     path: Path,
     *,
     output: Path | None = None,
+    from_: Path | None = None,
     steps: Iterable[Step[Never]] = (),
     verify_each: bool = False,
     plugins: Iterable[Plugin] = (),
     **options: Unpack[OpenOptions],
 ) -> Project:
     """Analyses a binary into the folder `output`, or a project's folder again. Both keep the user's edits."""
-    settings = {**_engine_options(**options), "verifyEach": verify_each}
+    settings = {**_engine_options(**options), "verifyEach": verify_each, **_old_project(from_)}
     folder = {} if output is None else {"output": _engine.path_for(output)}
     with _lending.lending(steps) as described:
         return Project("analyzePath", path, {**settings, **folder}, plugins, steps=described)
@@ -134,12 +140,13 @@ def _analyze_path(
 def _analyze_again(
     project: Project,
     *,
+    from_: Path | None = None,
     steps: Iterable[Step[Never]] = (),
     verify_each: bool = False,
     **options: Unpack[OpenOptions],
 ) -> list[StepReport]:
     """Analyses the binary again with every edit so far, and stores that. On an error nothing changes."""
-    settings = {**_engine_options(**options), "verifyEach": verify_each}
+    settings = {**_engine_options(**options), "verifyEach": verify_each, **_old_project(from_)}
     with _lending.lending(steps) as described:
         reports = project._store("analyze", options=settings, steps=described)
     project.reports = [StepReport(*report) for report in reports]
@@ -186,7 +193,16 @@ class Project(Edits, ModelProject[Binary]):
     """`Project.analyze(binary, output=folder)` makes a project, and `project.analyze()` renews one.
 
     Each of `steps` runs last or, if it has `after`, right after that built-in step and on that step's model.
+    `from_` is the project of another build, whose names, types and comments become edits of this one.
     """
+
+    @property
+    def carried(self) -> Carried | None:
+        """What the last analysis by this object took from the project `from_`, and what it could not."""
+        from osteon.carry import Carried
+
+        data = self._session.call("carried")
+        return None if data is None else Carried._wrap(data)
 
     def builtin_steps(self) -> list[Step[Root]]:
         """Fresh instances of the steps that `analyze` runs, for a schedule of one's own."""

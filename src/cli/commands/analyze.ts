@@ -3,6 +3,7 @@ import { collect, examples, type ProjectFlags, withProjectFlags } from "../proje
 
 export interface AnalyzeFlags extends ProjectFlags {
   readonly output?: string;
+  readonly from?: string;
   readonly step?: string[];
   readonly verifyEach?: boolean;
   readonly dump?: string;
@@ -18,6 +19,7 @@ export function register(program: Command): void {
       "-o, --output <dir>",
       "the project's folder (default: ./<name>.osteon); for several, their parent",
     )
+    .option("--from <project>", "carry the names, types and comments of another build's project")
     .option("--step <file>", "also run the steps in a Python or JavaScript file; repeatable", collect)
     .option("--verify-each", "verify the model after every step")
     .option("--dump <dir>", "write the model here after every step")

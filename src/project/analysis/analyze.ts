@@ -1,12 +1,16 @@
 // An analysis of a project that may have been analysed, and edited, before.
+import { dirname } from "node:path";
+import type { Carried } from "../../../generated/typescript/carry.ts";
 import { Binary } from "../../../generated/typescript/project-model.ts";
 import type { StepReport } from "../../steps/index.ts";
 import { InputError } from "../../support/errors.ts";
 import { findAt } from "../../tree/index.ts";
+import { carryOver, type Start } from "../carry/carry-over.ts";
+import type { Opened } from "../compare/builds.ts";
 import type { Analysed, Draft, Repository } from "../history/repository.ts";
 import { type Edit, isLabel, UserEdits } from "../history/user-edits.ts";
 import { bodyOf, Version } from "../history/version.ts";
-import type { Session } from "../session.ts";
+import { carryCommand, type Session } from "../session.ts";
 import type { BinarySource } from "../store/source.ts";
 import type { AnalyzeOptions } from "./options.ts";
 import { runAnalysis } from "./run-analysis.ts";
@@ -19,6 +23,8 @@ export interface AnalysisRequest {
   readonly source: BinarySource;
   readonly draft: Draft | undefined;
   readonly options: AnalyzeOptions;
+  /** The project that `options.from` names. */
+  readonly old: Opened | undefined;
 }
 
 /** The name that such an edit replaced may have been typed, and must not pass for the analysis's. */
@@ -38,7 +44,7 @@ function findEdits(request: AnalysisRequest, draft: Draft, previous: Binary): Us
   const binary = session.binary();
   if (!binary.isDescribedBy(previous) && (!isComplete || edits.size > 0))
     throw new InputError(
-      `${file} holds your work on a binary other than ${binary.path}; analyse into another folder, or delete that one`,
+      `${file} holds your work on a binary other than ${binary.path}; ${carryCommand(binary.path, dirname(file))} carries that work over`,
     );
   if (isComplete) return edits;
   // With no copy of the last analysis, the other edits are whatever a new one would not say.
@@ -62,26 +68,42 @@ function findEdits(request: AnalysisRequest, draft: Draft, previous: Binary): Us
   return found.readValues(previous);
 }
 
-export function analyze(request: AnalysisRequest): Analysed & { readonly reports: StepReport[] } {
-  const { session, source, draft, file, options } = request;
+export interface Outcome extends Analysed {
+  readonly reports: StepReport[];
+  readonly carried: Carried | undefined;
+}
+
+export function analyze(request: AnalysisRequest): Outcome {
+  const { session, source, draft, file, options, old } = request;
   const earlier = draft?.version;
   const previous = earlier?.isUntouched === false ? earlier.parse() : undefined;
-  const edits = draft && previous ? findEdits(request, draft, previous) : new UserEdits();
+  const found = draft && previous ? findEdits(request, draft, previous) : new UserEdits();
   const input =
     earlier === undefined || earlier.coverage === "all"
       ? earlier
-      : Version.of(file, earlier.body, edits, "all", earlier.history.analysis);
+      : Version.of(file, earlier.body, found, "all", earlier.history.analysis);
 
   const settings = { ...session.options, ...options };
   const steps = [...session.plugins.steps, ...(settings.steps ?? [])];
+  const own: Start = { edits: found, previous: found.size > 0 ? previous : undefined };
+  const start = old ? carryOver(old, { session, source }, own, settings) : own;
+  const { edits, carried } = start;
   const model = new Binary();
   const reports = runAnalysis(model, {
     session,
     source,
     edits,
-    previous: edits.size > 0 ? previous : undefined,
+    previous: start.previous,
     options: { ...settings, steps },
   });
   const version = Version.of(file, bodyOf(model), edits, "all");
-  return { model, version, source, input, hasSteps: steps.length > 0, reports };
+  return {
+    model,
+    version,
+    source,
+    input,
+    hasSteps: steps.length > 0 || old !== undefined,
+    reports: [...(start.reports ?? []), ...reports],
+    carried,
+  };
 }

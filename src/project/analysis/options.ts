@@ -39,6 +39,8 @@ export type AnalysisStep = UserStep<Binary> | (Omit<UserStep, "run"> & { readonl
 export interface AnalyzeOptions extends OpenOptions {
   /** The project's folder. Without one, the project stays in memory. */
   readonly output?: string;
+  /** The project, or the binary, of another build. Its names, types and comments become edits of this one. */
+  readonly from?: string;
   readonly steps?: readonly AnalysisStep[];
   /** Whether to verify the model after every step, to find the one that breaks it. */
   readonly verifyEach?: boolean;

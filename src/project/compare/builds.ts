@@ -6,10 +6,12 @@ import { canLift } from "../../platforms/registry.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
 import type { Session } from "../session.ts";
+import type { BinarySource } from "../store/source.ts";
 
 export interface Opened {
   readonly session: Session;
   readonly model: Binary;
+  readonly source: BinarySource;
 }
 
 function buildOf({ session, model }: Opened): Build {

@@ -3,6 +3,7 @@ import type { Features } from "../../match/features.ts";
 import type { Pair } from "../../match/matcher.ts";
 import { type Address, addressBits, fromMetaAddress } from "../../support/address.ts";
 import { correspond, nameAt, type Opened } from "./builds.ts";
+import { matchStructs } from "./structs.ts";
 
 export function matchProjects(old: Opened, fresh: Opened): Matching {
   const pairs = correspond(old, fresh);
@@ -21,6 +22,7 @@ export function matchProjects(old: Opened, fresh: Opened): Matching {
     functions: pairs.functions.map((pair) => describe(pair.old.key, pair.new.key, pair)),
     removed: unpaired(old, pairs.removed),
     added: unpaired(fresh, pairs.added),
+    types: matchStructs(pairs),
     variables: pairs.variables.map(({ variable, address, parts }) =>
       describe(fromMetaAddress(variable.address), address, parts[0]),
     ),

@@ -17,13 +17,16 @@ import type { Claims } from "./claims.ts";
 import { combineMembers, haveOneLayout } from "./members.ts";
 import type { Successors } from "./successors.ts";
 
-function forEachUse(top: TreeNode, visit: (use: DefinedType, definition: TypeDefinition) => void): void {
+export function forEachUse(
+  top: TreeNode,
+  visit: (use: DefinedType, definition: TypeDefinition) => void,
+): void {
   walk(top, (node) => {
     if (node instanceof DefinedType && node.definition) visit(node, node.definition);
   });
 }
 
-function isPointedTo({ $owner }: TreeNode): boolean {
+export function isPointedTo({ $owner }: TreeNode): boolean {
   return (
     $owner?.$struct.name === "PointerType" || ($owner?.$struct.name === "ArrayType" && isPointedTo($owner))
   );

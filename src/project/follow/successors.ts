@@ -3,26 +3,51 @@
  * pointed to `session` and now points to `struct_0d33`, that is a vote for the pair. The fields of each pair
  * that wins vote in the next round, for the types that only fields lead to.
  */
-import type { StructDefinition, Type, TypeDefinition } from "../../../generated/typescript/model.ts";
+import type {
+  StructDefinition,
+  StructField,
+  Type,
+  TypeDefinition,
+} from "../../../generated/typescript/model.ts";
 import { type Claims, definitionBehind } from "./claims.ts";
 import { isScalar, pairSlots, typeAt, type Use } from "./uses.ts";
 
 /** For each earlier type, the fresh ones that stand for it, the most used first. Only a kept type has several. */
 export type Successors = Map<TypeDefinition, TypeDefinition[]>;
 
+/** What matching needs to know of the earlier model. Across builds, it also needs where each field now lies. */
+type Earlier = Pick<Claims, "model" | "recovered" | "kept" | "written"> & {
+  readonly offsetOf?: (struct: StructDefinition, field: StructField) => bigint | undefined;
+};
+
 function depthOf(type: Type | undefined): number {
   if (type?.kind === "ArrayType") return depthOf(type.elementType);
   return type?.kind === "PointerType" ? 1 + depthOf(type.pointeeType) : 0;
 }
 
-function pairParts(old: TypeDefinition, fresh: TypeDefinition): Use[] {
+/** The definition behind a type, and behind how many pointers. It sees through typedefs but for the `candidates`. */
+function targetOf(
+  type: Type | undefined,
+  candidates: ReadonlySet<TypeDefinition>,
+): [TypeDefinition | undefined, number] {
+  const definition = definitionBehind(type);
+  if (definition?.kind !== "TypedefDefinition" || candidates.has(definition))
+    return [definition, depthOf(type)];
+  const [inner, depth] = targetOf(definition.underlyingType, candidates);
+  return [inner, depth + depthOf(type)];
+}
+
+function pairParts(old: TypeDefinition, fresh: TypeDefinition, { offsetOf }: Earlier): Use[] {
   if (old.kind === "CABIFunctionDefinition" && fresh.kind === old.kind) return pairSlots(old, fresh);
   if (old.kind === "UnionDefinition" && fresh.kind === old.kind)
     return old.fields.map(({ index, type }) => ({ old: type, fresh: fresh.fields.get(index)?.type }));
   if (old.kind !== "StructDefinition" || fresh.kind !== old.kind) return [];
   return old.fields
     .filter(({ type }) => definitionBehind(type) !== undefined)
-    .map(({ offset, type }) => ({ old: type, fresh: typeAt(fresh, offset, type) }));
+    .flatMap((field) => {
+      const offset = offsetOf ? offsetOf(old, field) : field.offset;
+      return offset === undefined ? [] : { old: field.type, fresh: typeAt(fresh, offset, field.type) };
+    });
 }
 
 /** Whether all that the code does to one struct could be done to the other. */
@@ -42,7 +67,7 @@ class Ballot {
 
   constructor(
     readonly fresh: TypeDefinition,
-    private readonly claims: Claims,
+    private readonly claims: Earlier,
   ) {}
 
   add(old: TypeDefinition, isWritten: boolean): void {
@@ -64,7 +89,7 @@ class Ballot {
 
 export function findSuccessors(
   uses: readonly Use[],
-  claims: Claims,
+  claims: Earlier,
   recovered: ReadonlySet<TypeDefinition>,
 ): Successors {
   const successors: Successors = new Map();
@@ -72,10 +97,13 @@ export function findSuccessors(
   for (let voters = uses; voters.length > 0; ) {
     const ballots = new Map<TypeDefinition, Ballot>();
     for (const use of voters) {
-      const [old, fresh] = [definitionBehind(use.old), definitionBehind(use.fresh)];
+      const [[old, oldDepth], [fresh, freshDepth]] = [
+        targetOf(use.old, claims.recovered),
+        targetOf(use.fresh, recovered),
+      ];
       if (!old || !fresh || old.kind !== fresh.kind || !undecided.has(fresh) || !claims.recovered.has(old))
         continue;
-      if (depthOf(use.old) !== depthOf(use.fresh)) continue;
+      if (oldDepth !== freshDepth) continue;
       const ballot = ballots.get(fresh) ?? new Ballot(fresh, claims);
       ballots.set(fresh, ballot);
       ballot.add(old, claims.written.has(use.old));
@@ -87,7 +115,7 @@ export function findSuccessors(
         if (successors.has(old) && !claims.kept.has(old)) return [];
         undecided.delete(fresh);
         if (!successors.get(old)?.push(fresh)) successors.set(old, [fresh]);
-        return pairParts(old, fresh);
+        return pairParts(old, fresh, claims);
       });
   }
   // With nothing to say otherwise, an ID that no edit depends on still means the same.

@@ -59,6 +59,7 @@ export class Repository extends ModelRepository<Binary, Version, BinarySource> {
         : this.merge(draft?.start ?? analysed.version, analysed.version, this.versionOf(stored));
       const afterwards = (log: UndoLog): void => {
         this.store.shelf.write(ANALYSED_FILE, analysed.version.text);
+        if (this.store instanceof FileStore) this.store.keepBinary(source.binary);
         if (draft?.revision) log.add(draft.revision);
         if (input === undefined || (log.isEmpty && !hasSteps)) return;
         const changes = input.changesTo(analysed.version.body);

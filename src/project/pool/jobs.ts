@@ -2,7 +2,8 @@ import { findAccesses } from "../../decompile/evidence/find-accesses.ts";
 import { inspectFunction } from "../../decompile/inspect/job.ts";
 import { describeScope } from "../../export/dwarf/scope.ts";
 import { summariseFunction } from "../../layout/summary/summarise.ts";
-import { featuresJob, sitesJob } from "../../match/function-features.ts";
+import { featuresJob } from "../../match/function-features.ts";
+import { outlineJob } from "../../match/outline.ts";
 import { summariseWithClues } from "../../naming/clues.ts";
 import { callsJob } from "../../query/calls.ts";
 import { codeJob } from "../../query/code.ts";
@@ -25,8 +26,8 @@ export const JOBS = new Map<string, FunctionJob<never, unknown>>([
   ["regions", regionsJob],
   ["recompilable", recompilableBody],
   ["features", featuresJob],
-  ["sites", sitesJob],
   ["scope", describeScope],
+  ["outline", outlineJob],
   ["clues", summariseWithClues],
   ["summarise", summariseFunction],
 ]);

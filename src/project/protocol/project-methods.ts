@@ -55,6 +55,7 @@ export function projectMethods(handles: Handles, callPython: CallPython) {
     analyzePath: (request: Settings & { path: string }) =>
       handOver(Project.analyzeSync(request.path, optionsOf(request))),
     analyze: (request: Handle & Settings) => projectOf(request).analyze(optionsOf(request)).map(reportFields),
+    carried: (request: Handle) => projectOf(request).carried?.toData() ?? null,
     close: (request: Handle) => projectOf(request).close(),
     artifact(request: ArtifactRequest) {
       const artifact = engineOf(handles.model(request.handle)).artifactOf(

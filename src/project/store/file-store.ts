@@ -6,7 +6,7 @@ import { basename, join } from "node:path";
 import { LocalFolder } from "../../store/local-folder.ts";
 import { ModelFile, readIfPresent } from "../../store/model-file.ts";
 import { MemoryShelf, type Shelf, type Store, type Stored } from "../../store/store.ts";
-import { renamePatiently, replaceFile, stageFile, syncFolder } from "../../support/files.ts";
+import { readBytes, renamePatiently, replaceFile, stageFile, syncFolder } from "../../support/files.ts";
 import { CacheFile, digest } from "../memo/cache-file.ts";
 import { type BinarySource, formatSource, isStoredIn, readSource } from "./source.ts";
 
@@ -22,6 +22,7 @@ export const ANALYSED_FILE = "analysed.yml";
 export const EDITS_FILE = "edits.json";
 export const MODEL_FILE = "model.yml";
 const SOURCE_FILE = "source.json";
+const KEPT_BINARY = "binary";
 const HISTORY_FOLDER = "history";
 
 const staged = (path: string): string => `${path}.next`;
@@ -42,6 +43,16 @@ export class FileStore extends ModelFile<BinarySource> {
   /** Nothing is put beside a model file that stands alone. */
   get shelf(): Shelf {
     return this.#isProject() ? new LocalFolder(this.#beside(HISTORY_FOLDER)) : this.#unstored;
+  }
+
+  get keptBinaryPath(): string {
+    return join(this.#beside(HISTORY_FOLDER), KEPT_BINARY);
+  }
+
+  /** Keeps a copy of the analysed file, for when a new build has overwritten it. The file may be private, so the copy is. */
+  keepBinary(path: string): void {
+    const [folder, bytes] = [new LocalFolder(this.#beside(HISTORY_FOLDER)), readBytes(path)];
+    if (!folder.readBytes(KEPT_BINARY)?.equals(bytes)) folder.write(KEPT_BINARY, bytes, 0o600);
   }
 
   readSource(): BinarySource | undefined {

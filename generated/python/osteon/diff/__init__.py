@@ -37,6 +37,8 @@ class Differences(_tree.Root):
 
     functions: _tree.Listed[Difference] = _tree.field("Functions")
     """The changed functions, then the removed, then the added, each by address."""
+    variables: _tree.Listed[Difference] = _tree.field("Variables")
+    """The variables that start with another value, by address. Empty if functions were named."""
     unchanged: _typing.Final[int] = _tree.field("Unchanged")
     """How many of the functions that were compared are the same."""
 

@@ -17,6 +17,13 @@ DESCRIPTOR: dict[str, object] = {
                     "shape": "positional",
                     "const": True,
                 },
+                {
+                    "name": "Variables",
+                    "property": "variables",
+                    "type": "Difference",
+                    "shape": "positional",
+                    "const": True,
+                },
                 {"name": "Unchanged", "property": "unchanged", "type": "uint32_t", "const": True},
             ],
         },

@@ -13,9 +13,11 @@ from osteon import tree as _tree
 from .descriptor import DESCRIPTOR as _DESCRIPTOR
 
 __all__ = [
+    "FieldPair",
     "Matching",
     "Pair",
     "Reason",
+    "TypePair",
     "Unpaired",
 ]
 
@@ -50,6 +52,38 @@ class Matching(_tree.Root):
     """The new functions that have no pair."""
     variables: _tree.Listed[Pair] = _tree.field("Variables")
     """The pairs of variables, by their old addresses."""
+    types: _tree.Listed[TypePair] = _tree.field("Types")
+    """The pairs of structs, by their old IDs."""
+
+
+class TypePair(_tree.Node):
+    """One struct, in both models. Paired functions, variables or fields use them in the same way."""
+
+    old_id: _typing.Final[int] = _tree.field("OldID")
+    """Its ID in the old model."""
+    new_id: _typing.Final[int] = _tree.field("NewID")
+    """Its ID in the new model."""
+    old_name: _typing.Final[str] = _tree.field("OldName")
+    """What the old project's C calls it."""
+    new_name: _typing.Final[str] = _tree.field("NewName")
+    """What the new project's C calls it."""
+    similarity: _typing.Final[float] = _tree.field("Similarity")
+    """The paired fields' share of all fields, from 0 to 1."""
+    fields: _tree.Listed[FieldPair] = _tree.field("Fields")
+    """The pairs of fields, by their old offsets."""
+
+
+class FieldPair(_tree.Node):
+    """One field, in both structs."""
+
+    old_offset: _typing.Final[int] = _tree.field("OldOffset")
+    """Where it was."""
+    new_offset: _typing.Final[int] = _tree.field("NewOffset")
+    """Where it is."""
+    old_name: _typing.Final[str] = _tree.field("OldName")
+    """Its name in the old model, or its automatic one."""
+    new_name: _typing.Final[str] = _tree.field("NewName")
+    """The same in the new model."""
 
 
 class Pair(_tree.Node):
@@ -85,6 +119,8 @@ _SCHEMA = _tree.Schema(
     ],
     structs=[
         Matching,
+        TypePair,
+        FieldPair,
         Pair,
         Unpaired,
     ],

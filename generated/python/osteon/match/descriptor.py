@@ -19,6 +19,27 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Removed", "property": "removed", "type": "Unpaired", "shape": "positional", "const": True},
                 {"name": "Added", "property": "added", "type": "Unpaired", "shape": "positional", "const": True},
                 {"name": "Variables", "property": "variables", "type": "Pair", "shape": "positional", "const": True},
+                {"name": "Types", "property": "types", "type": "TypePair", "shape": "positional", "const": True},
+            ],
+        },
+        {
+            "name": "TypePair",
+            "fields": [
+                {"name": "OldID", "property": "oldId", "type": "uint64_t", "const": True},
+                {"name": "NewID", "property": "newId", "type": "uint64_t", "const": True},
+                {"name": "OldName", "property": "oldName", "type": "string", "const": True},
+                {"name": "NewName", "property": "newName", "type": "string", "const": True},
+                {"name": "Similarity", "property": "similarity", "type": "double", "const": True},
+                {"name": "Fields", "property": "fields", "type": "FieldPair", "shape": "positional", "const": True},
+            ],
+        },
+        {
+            "name": "FieldPair",
+            "fields": [
+                {"name": "OldOffset", "property": "oldOffset", "type": "uint64_t", "const": True},
+                {"name": "NewOffset", "property": "newOffset", "type": "uint64_t", "const": True},
+                {"name": "OldName", "property": "oldName", "type": "string", "const": True},
+                {"name": "NewName", "property": "newName", "type": "string", "const": True},
             ],
         },
         {

@@ -1,0 +1,94 @@
+// What has become of the parts of one function: its statements, locals and parameters.
+import type { CABIFunctionDefinition, Function, LocalVariable } from "../../../generated/typescript/model.ts";
+import { type Outline, renumbering } from "../../match/outline.ts";
+import { type Address, formatAddress, fromMetaAddress, toAddress } from "../../support/address.ts";
+import { frameLocation, frameOffsetOf } from "../../support/frame-location.ts";
+import { ranksOf } from "../follow/uses.ts";
+
+const SUFFIX = /\.(label|frame)$/;
+
+export class FunctionMap {
+  readonly #renumberings = new Map<keyof Outline, Map<number, number>>();
+
+  /** `isSame` says that it has only moved. `outlines` is called only if they are needed. */
+  constructor(
+    readonly old: Function,
+    readonly fresh: Function,
+    readonly isSame: boolean,
+    private readonly outlines: () => readonly [Outline, Outline],
+  ) {}
+
+  /** An instruction that left nothing in the IR, such as a move, goes with the next that did. */
+  address(address: Address): Address | undefined {
+    if (address === fromMetaAddress(this.old.entry)) return fromMetaAddress(this.fresh.entry);
+    const known = this.#renumbering("instructions");
+    const [{ instructions }] = this.outlines();
+    const next = instructions.reduce(
+      (least, each) => (each.address >= address && each.address < least ? each.address : least),
+      Number.POSITIVE_INFINITY,
+    );
+    return known.get(address) ?? this.#atSameOffset(address) ?? known.get(next);
+  }
+
+  location({ location, type }: LocalVariable): string | undefined {
+    const [place, suffix = ""] = [location.replace(SUFFIX, ""), SUFFIX.exec(location)?.[0]];
+    const start = frameOffsetOf(place);
+    if (start !== undefined) {
+      const end = start + Number(type?.byteSize() || 1n);
+      const [first] = [...this.#renumbering("slots")]
+        .filter(([at]) => at >= start && at < end)
+        .sort(([a], [b]) => a - b);
+      if (first) return frameLocation(start + first[1] - first[0]) + suffix;
+    } else if (/^0x[\da-f]+$/.test(place)) {
+      const old = toAddress(BigInt(place));
+      const address = suffix
+        ? this.address(old)
+        : (this.#renumbering("instructions").get(old) ?? this.#atSameOffset(old));
+      return address === undefined ? undefined : formatAddress(address) + suffix;
+    }
+    return this.isSame ? location : undefined;
+  }
+
+  /** Whether the code uses some parameter as it used another. */
+  get hasReorderedParameters(): boolean {
+    if (this.isSame) return false;
+    const [old, fresh] = this.outlines().map(({ parameters }) => parameters);
+    const uses = (sites: typeof old, position: number) =>
+      new Set(sites.flatMap(({ number, shape }) => (number === position ? shape : [])));
+    return [...this.#renumbering("parameters")].some(([was, is]) => {
+      if (was === is) return false;
+      const [before, stayed, moved] = [uses(old, was), uses(fresh, was), uses(fresh, is)];
+      const shared = (after: Set<number>) => [...before].filter((shape) => after.has(shape)).length;
+      return shared(moved) > 2 * shared(stayed);
+    });
+  }
+
+  /** The index in the new prototype of a parameter of the old one. */
+  parameter(index: number, old: CABIFunctionDefinition, fresh: CABIFunctionDefinition): number | undefined {
+    const rank = ranksOf(old)[index];
+    const isMoved = rank >= 0 && this.hasReorderedParameters;
+    const found = ranksOf(fresh).indexOf(
+      isMoved ? (this.#renumbering("parameters").get(rank) ?? Number.NaN) : rank,
+    );
+    // A recovered prototype leaves out the last parameters if the code only passes them on.
+    return found >= 0 ? found : this.isSame && index >= fresh.arguments.length ? index : undefined;
+  }
+
+  #renumbering(sites: keyof Outline): Map<number, number> {
+    const known =
+      this.#renumberings.get(sites) ?? renumbering(this.outlines()[0][sites], this.outlines()[1][sites]);
+    this.#renumberings.set(sites, known);
+    return known;
+  }
+
+  #atSameOffset(address: Address): Address | undefined {
+    const [before, after] = [this.old, this.fresh].map(({ codeRanges }) => codeRanges.slice());
+    if (!this.isSame || before.length !== after.length) return undefined;
+    for (const [index, { start, size }] of before.entries()) {
+      const offset = address - fromMetaAddress(start);
+      if (offset >= 0 && offset < size && size === after[index].size)
+        return fromMetaAddress(after[index].start) + offset;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,51 @@
+// What an old project knows that no analysis of a new build would find: its edits, and its debug info as if edits.
+import type { Binary, Function, GlobalVariable } from "../../../generated/typescript/model.ts";
+import { prototypeOf } from "../../../mixins/base/types.ts";
+import { definitionPath, linkedPath } from "../../c/names/paths.ts";
+import { pathOf } from "../../tree/index.ts";
+import { type Claims, callablesOf, definitionBehind } from "../follow/claims.ts";
+import { type Edit, UserEdits } from "../history/user-edits.ts";
+
+/** The author of the edits that came from debug info or symbols. They give way to a later build's own. */
+export const DEBUG_INFO = "debug info";
+
+export function knowledgeOf({ model, edits, edited, recovered }: Claims): Edit[] {
+  const implied: Edit[] = [];
+  const imply = (path: string, author: string | undefined, action: Edit["action"] = "Set") =>
+    edits.at(path) ?? implied.push({ path, action, was: "", steps: [], author });
+  const implyAll = (path: string, attributes: readonly string[]): void => {
+    imply(path, DEBUG_INFO, "Add");
+    for (const attribute of attributes) imply(`${path}/${attribute}`, DEBUG_INFO);
+  };
+  const implyName = (entity: Function | GlobalVariable) =>
+    entity.name !== entity.inferredName && imply(`${linkedPath(entity)}/Name`, DEBUG_INFO);
+
+  for (const callable of callablesOf(model)) {
+    const prototype = prototypeOf(callable);
+    if (prototype === undefined || prototype.origin === "Inferred") continue;
+    const author = edits.at(definitionPath(prototype))?.author;
+    const isEdited = edited.has(prototype) && author !== DEBUG_INFO;
+    if (isEdited || prototype.origin === "DebugInfo")
+      imply(`${linkedPath(callable)}/Prototype`, isEdited ? author : DEBUG_INFO);
+  }
+  for (const fn of model.functions) {
+    implyName(fn);
+    for (const local of fn.localVariables)
+      if (local.origin === "DebugInfo") implyAll(pathOf(local), ["Name", "Origin", "Type"]);
+  }
+  // A symbol alone leaves a variable's type to the analysis.
+  const hasTypes = hasDebugTypes(model);
+  for (const variable of model.globalVariables) {
+    // The linker's marks, such as `_DYNAMIC`, have no size.
+    if (variable.size === 0n && variable.type === undefined) continue;
+    implyName(variable);
+    const definition = definitionBehind(variable.type);
+    if (variable.origin === "DebugInfo" && hasTypes && !(definition && recovered.has(definition)))
+      implyAll(linkedPath(variable), ["Origin", "Size", "Type"]);
+  }
+  const known = [...edits.all, ...new UserEdits(implied).readValues(model).all];
+  return known.sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+export const hasDebugTypes = (model: Binary): boolean =>
+  model.typeDefinitions.some(({ origin }) => origin === "DebugInfo");
