@@ -1,4 +1,6 @@
 /** Names fields and variables after the named functions that do little but get, set, count or call them. */
+import type { Function as ModelFunction } from "../../generated/typescript/model.ts";
+import { groupBy } from "../support/group-by.ts";
 import { type Ballot, Strength } from "./ballot.ts";
 import type { Term } from "./clues.ts";
 import type { Described, Evidence, Holder } from "./evidence.ts";
@@ -7,6 +9,7 @@ import { wordSet, wordsOf } from "./words.ts";
 const COPIES = /dup$|_ref$/;
 const TAKES_REFERENCE = wordSet("ref get retain hold");
 const LARGEST_GETTER = 48;
+const FEWEST_RIVAL_FAMILIES = 3;
 
 /** `peer_port` for `socket_get_peer_port`, and `hook` for `lua_gethook`. */
 function wordsAfter(verb: string, words: readonly string[]): string | undefined {
@@ -19,11 +22,11 @@ function only<Item>(items: readonly Item[]): Item | undefined {
   return new Set(items).size === 1 ? items[0] : undefined;
 }
 
-export function proposeFromAccessor(
+function readAccessor(
   evidence: Evidence,
   { fn, entry, calls, stores, results }: Described,
   name: string,
-  ballot: Ballot<Holder>,
+  propose: (holder: Holder | undefined, name: string | undefined, reason: string) => void,
 ): void {
   const words = wordsOf(name);
   const last = words.at(-1) ?? "";
@@ -38,7 +41,7 @@ export function proposeFromAccessor(
     ),
   );
   const gotten = wordsAfter("get", words);
-  ballot.propose(got, gotten, Strength.Neighbour, `${name} returns it`);
+  propose(got, gotten, `${name} returns it`);
 
   const isGiven = (term: Term | undefined): boolean =>
     term?.kind === "result"
@@ -49,15 +52,48 @@ export function proposeFromAccessor(
   const set = only((given.length > 0 ? given : stores).map(({ place }) => placeOf(place)));
   const isBit =
     given.length === 0 && (stores.some(({ update }) => update) || !stores.some(({ value }) => value));
-  if (!isBit) ballot.propose(set, wordsAfter("set", words), Strength.Neighbour, `${name} sets it`);
+  if (!isBit) propose(set, wordsAfter("set", words), `${name} sets it`);
 
   const counted = only(
     stores.map(({ place, update }) => (update?.amount === 1 && !update.isOr ? placeOf(place) : undefined)),
   );
-  if (TAKES_REFERENCE.has(last))
-    ballot.propose(counted, "ref_count", Strength.Neighbour, `${name} counts it up`);
+  if (TAKES_REFERENCE.has(last)) propose(counted, "ref_count", `${name} counts it up`);
 
   const called = only(working.map(({ target }) => placeOf(target)));
-  if (words.length > 1 && stores.length === 0 && isSmall)
-    ballot.propose(called, last, Strength.Neighbour, `${name} only calls it`);
+  if (words.length > 1 && stores.length === 0 && isSmall) propose(called, last, `${name} only calls it`);
+}
+
+/**
+ * A struct that `key_set_size`, `policy_set_type` and `context_get_mode` all take is several that layouts have joined. Each
+ * name would be wrong for the others, so only a family with most of a struct's accessors counts.
+ */
+export function proposeFromAccessors(
+  evidence: Evidence,
+  names: ReadonlyMap<ModelFunction, string>,
+  ballot: Ballot<Holder>,
+): void {
+  const found: { holder: Holder; name: string; reason: string; family: string }[] = [];
+  for (const described of evidence.functions) {
+    const accessor = names.get(described.fn);
+    if (accessor === undefined) continue;
+    const words = wordsOf(accessor);
+    const family = words
+      .slice(
+        0,
+        words.findIndex((word) => /^[gs]et/.test(word)),
+      )
+      .join("_");
+    readAccessor(evidence, described, accessor, (holder, name, reason) => {
+      if (holder && name) found.push({ holder, name, reason, family });
+    });
+  }
+  for (const all of groupBy(found, ({ holder }) => ("offset" in holder ? holder.$owner : holder)).values()) {
+    const families = [...groupBy(all, ({ family }) => family).values()];
+    const trusted =
+      families.length < FEWEST_RIVAL_FAMILIES
+        ? families
+        : families.filter(({ length }) => length * 2 > all.length);
+    for (const { holder, name, reason } of trusted.flat())
+      ballot.propose(holder, name, Strength.Neighbour, reason);
+  }
 }

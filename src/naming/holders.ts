@@ -1,6 +1,10 @@
 /** Names fields, variables and parameters after the texts that speak of them, and after how they are used. */
 
-import type { StructDefinition, StructField } from "../../generated/typescript/model.ts";
+import type {
+  Function as ModelFunction,
+  StructDefinition,
+  StructField,
+} from "../../generated/typescript/model.ts";
 import { libraryName } from "../debug/library/table.ts";
 import { groupBy } from "../support/group-by.ts";
 import { type Ballot, Strength } from "./ballot.ts";
@@ -44,17 +48,26 @@ const CONVERSION = /%%|(?:\b([A-Za-z_]\w+)(?: ?= ?|: ?)(?:0x|['"<])?)?%[-+ #\d.]
 const MEMBERS = /[A-Za-z_]\w*(?:\s*(?:->|\.)\s*[A-Za-z_]\w*)*(?!\w|\s*\()/g;
 const NO_VARIABLE =
   /^([A-Z\d_]+|void|int|char|long|unsigned|const|struct|sizeof|nullptr|true|false|self|this|\w+_t)$/;
+/** A variable's name tells nothing of its type if it is an abbreviation, or one of these. */
+const VAGUE = /^(.{1,3}|[^aeiou]+|self|this|other|result|curr|next|prev|dest|first|last)$/;
 const FEWEST_FLAGS = 3;
 
 const plainName = (callee: string): string => libraryName(callee).replace(/^__(\w+)_chk$|64$/, "$1");
 
 export class HolderNames {
   private readonly masks = new Map<Holder, Set<number>>();
+  private readonly assertedPointers: {
+    struct: StructDefinition;
+    name: string;
+    fn: ModelFunction;
+    text: string;
+  }[] = [];
   private readonly links = new Set<StructField>();
 
   constructor(
     private readonly evidence: Evidence,
     private readonly ballot: Ballot<Holder>,
+    private readonly structBallot: Ballot<StructDefinition>,
   ) {}
 
   read(described: Described): void {
@@ -90,6 +103,10 @@ export class HolderNames {
 
   /** Proposes what takes all functions to see. */
   finish(): void {
+    for (const group of groupBy(this.assertedPointers, ({ struct, name }) => `${struct.id} ${name}`).values())
+      if (new Set(group.map(({ fn }) => fn)).size > 1)
+        for (const { struct, name, text } of group)
+          this.structBallot.propose(struct, name, Strength.Use, `it is asserted that ${quoted(text)}`);
     const flagged = [...this.masks].filter(([, bits]) => bits.size >= FEWEST_FLAGS).map(([holder]) => holder);
     for (const [holder, other] of groupBy(flagged, ({ $owner }) => $owner).values())
       if (other === undefined && !("address" in holder))
@@ -155,6 +172,25 @@ export class HolderNames {
     }
   }
 
+  /** Whatever holds the `list` of `list->head`, that is a name for what it points to. */
+  private readAssertedPointer(
+    fn: ModelFunction,
+    text: string,
+    paths: string[],
+    tested: readonly Term[],
+  ): void {
+    const chains = paths.map((path) => path.split(/\s*->\s*/)).filter((steps) => steps.length > 1);
+    const [name, ...others] = new Set(chains.map(([first]) => first));
+    const isPlain = chains.every((steps) => steps.length === 2) && !VAGUE.test(name ?? "");
+    if (name === undefined || others.length > 0 || !isPlain) return;
+    const [struct, ...rivals] = new Set(
+      tested.flatMap(
+        (term) => (term.kind === "access" && structBehind(this.evidence.typeOf(fn, term.base))) || [],
+      ),
+    );
+    if (struct && rivals.length === 0) this.assertedPointers.push({ struct, name, fn, text });
+  }
+
   /** A failed `assert(list->head != NULL)` passes that text, just after a test of what it speaks of. */
   private readAssertion(
     { fn }: Described,
@@ -168,6 +204,7 @@ export class HolderNames {
     const paths = [...new Set(text.match(MEMBERS))].filter(
       (path) => !NO_VARIABLE.test(path) && !/^x[\da-f]+$/i.test(path),
     );
+    this.readAssertedPointer(fn, text, paths, tested);
     const holders = new Set(tested.map((term) => this.evidence.holderOf(fn, term)));
     if (paths.length !== 1 || holders.size !== 1) return;
     const steps = paths[0].split("->").map((step) => step.split(".").at(-1)?.trim());

@@ -1,33 +1,30 @@
 /** Names from evidence: functions first, since their names are evidence for structs, fields and parameters. */
 
-import type {
-  Argument,
-  Function as ModelFunction,
-  StructDefinition,
-} from "../../generated/typescript/model.ts";
+import type { Function as ModelFunction, StructDefinition } from "../../generated/typescript/model.ts";
 import { prototypeOf } from "../../mixins/base/types.ts";
 import { SystemConstants } from "../debug/library/constants.ts";
 import type { Program } from "../machine/program.ts";
 import { type Address, formatAddress } from "../support/address.ts";
 import { groupBy } from "../support/group-by.ts";
-import { proposeFromAccessor } from "./accessors.ts";
-import { Ballot, type Proposal, Strength } from "./ballot.ts";
+import { proposeFromAccessors } from "./accessors.ts";
+import { Ballot, Strength } from "./ballot.ts";
 import type { Clues } from "./clues.ts";
 import { markConstantHolders } from "./constant-holders.ts";
-import { Evidence, type Holder, structBehind } from "./evidence.ts";
+import { Evidence, type Holder } from "./evidence.ts";
 import { proposeFunctionNames } from "./functions.ts";
 import { HolderNames } from "./holders.ts";
+import { proposeMemberNames, proposeParameterNames } from "./neighbours.ts";
 import { typeSocketAddresses } from "./socket-addresses.ts";
 import { proposeStructNames } from "./structs.ts";
 import { findTableRows, type TableRow } from "./tables.ts";
-import { quoted, wordsOf } from "./words.ts";
+import { isMangled, quoted } from "./words.ts";
 import { NameWriter } from "./write-names.ts";
 
 /** A user's name is no evidence: giving one must not change others at the next analysis. */
 const symbolOf = (fn: ModelFunction): string | undefined =>
   fn.exportedNames.at(0) ?? (fn.origin === "DebugInfo" ? fn.linkageName || fn.name : undefined);
 
-/** Gives the names that came from the source. Mangled ones speak of classes, which have their own analysis. */
+/** Gives the names that came from the source. */
 function nameFunctions(
   evidence: Evidence,
   rows: readonly TableRow[],
@@ -37,7 +34,7 @@ function nameFunctions(
   const names = new Map<ModelFunction, string>();
   for (const fn of model.functions) {
     const symbol = symbolOf(fn);
-    if (symbol && !/^(_Z|_R|\?)/.test(symbol)) names.set(fn, symbol.replace(/\..*/, ""));
+    if (symbol && !isMangled(symbol)) names.set(fn, symbol.replace(/\..*/, ""));
   }
   const symbols = new Set([...names.values(), ...model.importedDynamicFunctions.map(({ name }) => name)]);
   const ballot = new Ballot<ModelFunction>();
@@ -50,39 +47,6 @@ function nameFunctions(
   return names;
 }
 
-/** A parameter takes the name of the field that it is stored in, of the parameter that it is handed to, or of its struct. */
-function proposeParameterNames(
-  evidence: Evidence,
-  structs: ReadonlyMap<StructDefinition, Proposal>,
-  ballot: Ballot<Holder>,
-): void {
-  const known = ballot.winners();
-  const propose = (parameter: Argument | undefined, source: Holder | undefined, relation: string): void => {
-    const name = source && known.get(source)?.name;
-    if (parameter && !known.has(parameter))
-      ballot.propose(parameter, name, Strength.Use, `it is ${relation} ${name}`);
-  };
-  for (const { fn, stores, calls } of evidence.functions) {
-    for (const { place, value } of stores)
-      if (value?.kind === "parameter")
-        propose(evidence.parameterOf(fn, value.position), evidence.holderOf(fn, place), "stored in");
-    for (const { callee, arguments: passed } of calls)
-      passed.forEach((term, position) => {
-        if (term?.kind === "parameter")
-          propose(
-            evidence.parameterOf(fn, term.position),
-            evidence.parameterOf(evidence.functionOf(callee), position),
-            "passed as",
-          );
-      });
-    for (const parameter of prototypeOf(fn)?.arguments ?? []) {
-      const struct = structBehind(parameter.type);
-      const name = struct && structs.get(struct)?.name;
-      if (name) ballot.propose(parameter, wordsOf(name).at(-1), Strength.Neighbour, `it points to a ${name}`);
-    }
-  }
-}
-
 export function nameThings(program: Program, clues: ReadonlyMap<Address, Clues>): void {
   const evidence = new Evidence(program, clues);
   const writer = new NameWriter(program);
@@ -90,18 +54,11 @@ export function nameThings(program: Program, clues: ReadonlyMap<Address, Clues>)
   const names = nameFunctions(evidence, rows, writer);
 
   const structBallot = new Ballot<StructDefinition>();
-  proposeStructNames(evidence, names, structBallot);
-  const structs = new Map([...structBallot.winners()].filter(([{ origin }]) => origin === "Inferred"));
-  for (const [struct, proposal] of structs) writer.struct(struct, proposal);
-
   const ballot = new Ballot<Holder>();
-  const holders = new HolderNames(evidence, ballot);
-  for (const described of evidence.functions) {
-    holders.read(described);
-    const name = names.get(described.fn);
-    if (name) proposeFromAccessor(evidence, described, name, ballot);
-  }
+  const holders = new HolderNames(evidence, ballot, structBallot);
+  for (const described of evidence.functions) holders.read(described);
   holders.finish();
+  proposeFromAccessors(evidence, names, ballot);
   for (const { word, target, table } of rows)
     if (!("entry" in target))
       ballot.propose(
@@ -110,6 +67,11 @@ export function nameThings(program: Program, clues: ReadonlyMap<Address, Clues>)
         Strength.Source,
         `the table at ${formatAddress(table)} pairs it with ${quoted(word)}`,
       );
+
+  proposeStructNames(evidence, names, structBallot);
+  const structs = new Map([...structBallot.winners()].filter(([{ origin }]) => origin === "Inferred"));
+  for (const [struct, proposal] of structs) writer.struct(struct, proposal);
+  proposeMemberNames(evidence, structs, ballot);
   proposeParameterNames(evidence, structs, ballot);
 
   // A prototype that several functions share has no one name for a parameter.

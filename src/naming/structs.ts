@@ -2,12 +2,16 @@
  * Names structs after the named functions that make, free and take them. `list_new` and `list_free` give `list`. Failing
  * such, so does a start that its functions share and few others have.
  */
-import type { Function as ModelFunction, StructDefinition } from "../../generated/typescript/model.ts";
+import type {
+  DynamicFunction,
+  Function as ModelFunction,
+  StructDefinition,
+} from "../../generated/typescript/model.ts";
 import { prototypeOf } from "../../mixins/base/types.ts";
 import { groupBy } from "../support/group-by.ts";
 import { type Ballot, Strength } from "./ballot.ts";
 import { type Evidence, structBehind } from "./evidence.ts";
-import { wordSet, wordsOf } from "./words.ts";
+import { isMangled, wordSet, wordsOf } from "./words.ts";
 
 const MAKES = wordSet("new alloc create open make clone dup");
 const ENDS = wordSet("free destroy delete close ref unref release fini deinit init clear");
@@ -32,7 +36,7 @@ interface Named {
 }
 
 function describe(
-  fn: ModelFunction,
+  fn: ModelFunction | DynamicFunction,
   name: string,
   words: readonly string[],
   prefix: string | undefined,
@@ -54,6 +58,13 @@ function describe(
     subject:
       made ?? (MAKES.has(words.at(-1) ?? "") ? undefined : structBehind(prototype?.arguments.at(0)?.type)),
   };
+}
+
+/** A library that only initialises the caller's memory may have been given a first member, and says nothing of the whole. */
+function describeImports({ program }: Evidence): Named[] {
+  return program.model.importedDynamicFunctions
+    .filter(({ name }) => !isMangled(name) && !/_(init|clear)$/.test(name))
+    .map((fn) => ({ ...describe(fn, fn.name, wordsOf(fn.name), undefined), isAccessor: false }));
 }
 
 /** The functions that have each phrase. */
@@ -90,6 +101,7 @@ export function proposeStructNames(
         calls.every(({ noReturn }) => noReturn) && results.some((term) => term?.kind === "access");
       return name ? [{ ...describe(fn, name, wordsOf(split(name)), prefix), isAccessor }] : [];
     })
+    .concat(describeImports(evidence))
     .filter(({ subject }) => subject);
   const everywhere = byPhrase(functions);
 

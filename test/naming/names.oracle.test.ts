@@ -24,6 +24,29 @@ test.each(["gcc", "clang", "aarch64-linux-gnu-gcc"])("%s leaves evidence for nam
   });
 });
 
+test("structs are named after imports and assertions, and members after their structs", () => {
+  const source = `
+    #include <assert.h>
+    struct text { char *bytes; long used; };
+    struct text *lib_text_new(void); void lib_text_free(struct text *); void lib_text_append(struct text *, int);
+    struct parser { long depth; long line; int state; };
+    struct reader { long count; char *name; struct parser parser; };
+    long first(struct parser *parser) { assert(parser->depth < 9); return parser->depth++ + parser->line; }
+    long second(struct parser *parser) { assert(parser->state != 2); return first(parser) + parser->state; }
+    long third(struct reader *r) { return r->count + *r->name + second(&r->parser); }
+    long fourth(int c) {
+      struct text *t = lib_text_new();
+      lib_text_append(t, c);
+      long sum = t->used + *t->bytes;
+      lib_text_free(t);
+      return sum;
+    }`;
+  const binary = compile(source, { flags: ["-O1", "-fno-inline", "-shared", "-fPIC", "-s"] });
+  const project = Project.analyzeSync(binary, { jobs: 1 });
+  expect(project.getArtifact("decompile", ["third"]).text).toContain("second(&a1->parser)");
+  expect(project.model.typeDefinitions.named("lib_text").nameReason).toContain("lib_text_new");
+});
+
 test("an inferred name is no edit, gives way to the user's, and leaves the automatic ones working", () => {
   const folder = join(scratch(), "queue.osteon");
   const project = Project.analyzeSync(build(), { jobs: 1, output: folder });
