@@ -46,6 +46,12 @@ artifacts:
     on: [Binary, Function, GlobalVariable]
     format: c
     needsCode: true
+  - name: classes
+    doc: C++ classes, with their bases, vtables and methods.
+    on: [Binary, TypeDefinition]
+    format: text
+    model: classes
+    needsCode: true
   - name: xrefs
     doc: A list of the calls and other references to functions, data, strings and fields.
     on: [Binary, Function, GlobalVariable, DynamicFunction]

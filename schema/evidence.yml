@@ -87,6 +87,8 @@ definitions:
         doc: One holds a function in a field, and the other is that function's first parameter.
       - name: Likeness
         doc: Their fields are alike, and so are the functions around them.
+      - name: Class
+        doc: A vtable, a constructor or a symbol shows that both point to one C++ class.
 
   - name: FieldEvidence
     type: struct

@@ -57,6 +57,9 @@ definitions:
       - name: Strings
         doc: The read-only strings that code or data refers to.
         sequence: { type: SortedVector, elementType: StringLiteral }
+      - name: ClassHierarchy
+        doc: The C++ classes. Each one's fields are in the struct that has its name.
+        sequence: { type: SortedVector, elementType: CxxClass }
       - name: TypeDefinitions
         doc: Structs, unions, enums, typedefs and prototypes.
         sequence: { type: SortedVector, elementType: TypeDefinition }
@@ -685,6 +688,95 @@ definitions:
       - name: CharacterSize
         doc: 2 for UTF-16. Unset for bytes.
         type: uint8_t
+
+  - name: CxxClass
+    type: struct
+    doc: A C++ class, as RTTI, vtables, constructors and symbols show it.
+    key: [Name]
+    fields:
+      - name: Name
+        doc: With its namespace. One that the binary does not name is `class_1`, `class_2` and so on.
+        type: string
+      - name: TypeInfo
+        doc: Its RTTI, if the binary holds any.
+        type: MetaAddress
+      - name: IsImported
+        doc: Whether another library defines it, so that its own bases are unknown.
+        type: bool
+      - name: Bases
+        doc: Its direct bases, in the order of the source.
+        sequence: { type: std::vector, elementType: BaseClass }
+      - name: VirtualBases
+        doc: The virtual bases, indirect ones too, whose place in a complete object is known.
+        sequence: { type: std::vector, elementType: BaseClass }
+      - name: Vtables
+        doc: The tables that a complete object points to.
+        sequence: { type: SortedVector, elementType: Vtable }
+      - name: Methods
+        doc: Its own functions.
+        sequence: { type: SortedVector, elementType: Method }
+
+  - name: BaseClass
+    type: struct
+    doc: A class that another derives from.
+    fields:
+      - name: Name
+        doc: The base's name.
+        type: string
+      - name: Offset
+        doc: Where it lies in the derived class. That of a virtual base is in `VirtualBases` alone.
+        type: uint32_t
+      - name: IsVirtual
+        doc: Whether all that derive from it share one copy.
+        type: bool
+      - name: IsEmpty
+        doc: Whether it is known to take no room.
+        type: bool
+
+  - name: Vtable
+    type: struct
+    doc: A table of virtual functions.
+    key: [Address]
+    fields:
+      - name: Address
+        doc: Its first slot, which is what objects point to.
+        type: MetaAddress
+      - name: Offset
+        doc: Where the pointer to it lies in the object.
+        type: uint32_t
+      - name: Length
+        doc: The number of its slots.
+        type: uint32_t
+
+  - name: Method
+    type: struct
+    doc: A function that belongs to a class.
+    key: [Entry]
+    fields:
+      - name: Entry
+        doc: The function.
+        type: MetaAddress
+      - name: Role
+        doc: What it does for the class.
+        type: MethodRole
+        default: Plain
+
+  - name: MethodRole
+    type: enum
+    doc: What a function does for its class.
+    members:
+      - name: Plain
+        doc: It is called directly.
+      - name: Virtual
+        doc: It fills a slot of a vtable.
+      - name: Constructor
+        doc: It makes an object.
+      - name: Destructor
+        doc: It ends an object.
+      - name: DeletingDestructor
+        doc: It ends an object, and can free it.
+      - name: Thunk
+        doc: It takes the address of a later base, and stands for a virtual function of the whole object.
 
   - name: Origin
     type: enum

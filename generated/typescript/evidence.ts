@@ -21,6 +21,7 @@ export type MetaAddress = string;
  * - `Table`: They are tables with the same function in the same place.
  * - `Method`: One holds a function in a field, and the other is that function's first parameter.
  * - `Likeness`: Their fields are alike, and so are the functions around them.
+ * - `Class`: A vtable, a constructor or a symbol shows that both point to one C++ class.
  */
 export type Reason = 
   | "Invalid"
@@ -38,7 +39,8 @@ export type Reason =
   | "Copy"
   | "Table"
   | "Method"
-  | "Likeness";
+  | "Likeness"
+  | "Class";
 
 /**
  * What an instruction does with a field.
@@ -323,7 +325,7 @@ const $descriptor: $.Descriptor = {
     {"name":"MetaAddress","format":"address"}
   ],
   "enums": [
-    {"name":"Reason","members":["Invalid","Declared","Argument","Result","Choice","Field","Variable","FrameSlot","Member","Element","Nested","Slot","Copy","Table","Method","Likeness"]},
+    {"name":"Reason","members":["Invalid","Declared","Argument","Result","Choice","Field","Variable","FrameSlot","Member","Element","Nested","Slot","Copy","Table","Method","Likeness","Class"]},
     {"name":"AccessKind","members":["Invalid","Read","Write","Address"]}
   ],
   "structs": [

@@ -100,6 +100,25 @@ export type FormatStyle =
   | "Strfmon";
 
 /**
+ * What a function does for its class.
+ * - `Plain`: It is called directly.
+ * - `Virtual`: It fills a slot of a vtable.
+ * - `Constructor`: It makes an object.
+ * - `Destructor`: It ends an object.
+ * - `DeletingDestructor`: It ends an object, and can free it.
+ * - `Thunk`: It takes the address of a later base, and stands for a virtual function of the whole
+ * object.
+ */
+export type MethodRole = 
+  | "Invalid"
+  | "Plain"
+  | "Virtual"
+  | "Constructor"
+  | "Destructor"
+  | "DeletingDestructor"
+  | "Thunk";
+
+/**
  * Who said that an entity exists. Analyses refine only what was inferred.
  * - `User`: A person or their script.
  * - `DebugInfo`: The binary's debug info or symbols.
@@ -243,6 +262,8 @@ export interface BinaryInit {
   globalVariables?: $.Many<GlobalVariable>;
   /** The read-only strings that code or data refers to. */
   strings?: $.Many<StringLiteral>;
+  /** The C++ classes. Each one's fields are in the struct that has its name. */
+  classHierarchy?: $.Many<CxxClass>;
   /** Structs, unions, enums, typedefs and prototypes. */
   typeDefinitions?: $.Many<TypeDefinition>;
   /** Words of your own, which no analysis reads. */
@@ -406,40 +427,49 @@ export class Binary extends $.Root {
     this.$set(15, value);
   }
 
+  /** The C++ classes. Each one's fields are in the struct that has its name. */
+  get classHierarchy(): $.KeyedList<CxxClass, [name: string]> {
+    return this.$part(16) as $.KeyedList<CxxClass, [name: string]>;
+  }
+
+  set classHierarchy(value: $.Many<CxxClass>) {
+    this.$set(16, value);
+  }
+
   /** Structs, unions, enums, typedefs and prototypes. */
   get typeDefinitions(): $.KeyedList<TypeDefinition, [id: bigint, kind?: TypeDefinitionKind]> {
-    return this.$part(16) as $.KeyedList<TypeDefinition, [id: bigint, kind?: TypeDefinitionKind]>;
+    return this.$part(17) as $.KeyedList<TypeDefinition, [id: bigint, kind?: TypeDefinitionKind]>;
   }
 
   set typeDefinitions(value: $.Many<TypeDefinition>) {
-    this.$set(16, value);
+    this.$set(17, value);
   }
 
   /** Words of your own, which no analysis reads. */
   get tags(): $.KeyedList<string, [value: string]> {
-    return this.$part(17) as $.KeyedList<string, [value: string]>;
+    return this.$part(18) as $.KeyedList<string, [value: string]>;
   }
 
   set tags(value: $.Many<string>) {
-    this.$set(17, value);
+    this.$set(18, value);
   }
 
   /** Data of your own, under a key for each tool. */
   get metadata(): $.KeyedMap<string, $.FreeForm, $.FreeForm> {
-    return this.$shown(18) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
+    return this.$shown(19) as $.KeyedMap<string, $.FreeForm, $.FreeForm>;
   }
 
   set metadata(value: $.Pairs<string, $.FreeForm>) {
-    this.$set(18, value);
+    this.$set(19, value);
   }
 
   /** What a project records to tell your edits from the results of analysis. Osteon alone writes it. */
   get history(): History {
-    return this.$part(19) as History;
+    return this.$part(20) as History;
   }
 
   set history(value: History) {
-    this.$set(19, value);
+    this.$set(20, value);
   }
 
   /** Reads YAML text, which messages call `file`. An older version is migrated. */
@@ -2154,6 +2184,222 @@ export class StringLiteral extends $.Entity {
   }
 }
 
+export interface CxxClassInit {
+  /** With its namespace. One that the binary does not name is `class_1`, `class_2` and so on. */
+  name?: string;
+  /** Its RTTI, if the binary holds any. */
+  typeInfo?: MetaAddress;
+  /** Whether another library defines it, so that its own bases are unknown. */
+  isImported?: boolean;
+  /** Its direct bases, in the order of the source. */
+  bases?: $.Many<BaseClass>;
+  /** The virtual bases, indirect ones too, whose place in a complete object is known. */
+  virtualBases?: $.Many<BaseClass>;
+  /** The tables that a complete object points to. */
+  vtables?: $.Many<Vtable>;
+  /** Its own functions. */
+  methods?: $.Many<Method>;
+}
+
+/** A C++ class, as RTTI, vtables, constructors and symbols show it. */
+export class CxxClass extends $.Entity {
+  constructor(init?: CxxClassInit) {
+    super(init);
+  }
+
+  /** With its namespace. One that the binary does not name is `class_1`, `class_2` and so on. */
+  get name(): string {
+    return this.$values[0] as string;
+  }
+
+  set name(value: string) {
+    this.$set(0, value);
+  }
+
+  /** Its RTTI, if the binary holds any. */
+  get typeInfo(): MetaAddress {
+    return this.$values[1] as MetaAddress;
+  }
+
+  set typeInfo(value: MetaAddress) {
+    this.$set(1, value);
+  }
+
+  /** Whether another library defines it, so that its own bases are unknown. */
+  get isImported(): boolean {
+    return this.$values[2] as boolean;
+  }
+
+  set isImported(value: boolean) {
+    this.$set(2, value);
+  }
+
+  /** Its direct bases, in the order of the source. */
+  get bases(): readonly BaseClass[] {
+    return this.$values[3] as readonly BaseClass[];
+  }
+
+  set bases(value: $.Many<BaseClass>) {
+    this.$set(3, value);
+  }
+
+  /** The virtual bases, indirect ones too, whose place in a complete object is known. */
+  get virtualBases(): readonly BaseClass[] {
+    return this.$values[4] as readonly BaseClass[];
+  }
+
+  set virtualBases(value: $.Many<BaseClass>) {
+    this.$set(4, value);
+  }
+
+  /** The tables that a complete object points to. */
+  get vtables(): $.KeyedList<Vtable, [address: MetaAddress]> {
+    return this.$part(5) as $.KeyedList<Vtable, [address: MetaAddress]>;
+  }
+
+  set vtables(value: $.Many<Vtable>) {
+    this.$set(5, value);
+  }
+
+  /** Its own functions. */
+  get methods(): $.KeyedList<Method, [entry: MetaAddress]> {
+    return this.$part(6) as $.KeyedList<Method, [entry: MetaAddress]>;
+  }
+
+  set methods(value: $.Many<Method>) {
+    this.$set(6, value);
+  }
+}
+
+export interface BaseClassInit {
+  /** The base's name. */
+  name?: string;
+  /** Where it lies in the derived class. That of a virtual base is in `VirtualBases` alone. */
+  offset?: number;
+  /** Whether all that derive from it share one copy. */
+  isVirtual?: boolean;
+  /** Whether it is known to take no room. */
+  isEmpty?: boolean;
+}
+
+/** A class that another derives from. */
+export class BaseClass extends $.Entity {
+  constructor(init?: BaseClassInit) {
+    super(init);
+  }
+
+  /** The base's name. */
+  get name(): string {
+    return this.$values[0] as string;
+  }
+
+  set name(value: string) {
+    this.$set(0, value);
+  }
+
+  /** Where it lies in the derived class. That of a virtual base is in `VirtualBases` alone. */
+  get offset(): number {
+    return this.$values[1] as number;
+  }
+
+  set offset(value: number) {
+    this.$set(1, value);
+  }
+
+  /** Whether all that derive from it share one copy. */
+  get isVirtual(): boolean {
+    return this.$values[2] as boolean;
+  }
+
+  set isVirtual(value: boolean) {
+    this.$set(2, value);
+  }
+
+  /** Whether it is known to take no room. */
+  get isEmpty(): boolean {
+    return this.$values[3] as boolean;
+  }
+
+  set isEmpty(value: boolean) {
+    this.$set(3, value);
+  }
+}
+
+export interface VtableInit {
+  /** Its first slot, which is what objects point to. */
+  address?: MetaAddress;
+  /** Where the pointer to it lies in the object. */
+  offset?: number;
+  /** The number of its slots. */
+  length?: number;
+}
+
+/** A table of virtual functions. */
+export class Vtable extends $.Entity {
+  constructor(init?: VtableInit) {
+    super(init);
+  }
+
+  /** Its first slot, which is what objects point to. */
+  get address(): MetaAddress {
+    return this.$values[0] as MetaAddress;
+  }
+
+  set address(value: MetaAddress) {
+    this.$set(0, value);
+  }
+
+  /** Where the pointer to it lies in the object. */
+  get offset(): number {
+    return this.$values[1] as number;
+  }
+
+  set offset(value: number) {
+    this.$set(1, value);
+  }
+
+  /** The number of its slots. */
+  get length(): number {
+    return this.$values[2] as number;
+  }
+
+  set length(value: number) {
+    this.$set(2, value);
+  }
+}
+
+export interface MethodInit {
+  /** The function. */
+  entry?: MetaAddress;
+  /** What it does for the class. */
+  role?: MethodRole;
+}
+
+/** A function that belongs to a class. */
+export class Method extends $.Entity {
+  constructor(init?: MethodInit) {
+    super(init);
+  }
+
+  /** The function. */
+  get entry(): MetaAddress {
+    return this.$values[0] as MetaAddress;
+  }
+
+  set entry(value: MetaAddress) {
+    this.$set(0, value);
+  }
+
+  /** What it does for the class. */
+  get role(): MethodRole {
+    return this.$values[1] as MethodRole;
+  }
+
+  set role(value: MethodRole) {
+    this.$set(1, value);
+  }
+}
+
 
 /** A use of a type. */
 export type Type = PrimitiveType | PointerType | DefinedType | ArrayType;
@@ -3264,6 +3510,7 @@ const $descriptor: $.Descriptor = {
     {"name":"RelocationType","members":["Invalid","WriteAbsoluteAddress32","WriteAbsoluteAddress64","AddAbsoluteAddress32","AddAbsoluteAddress64","WriteRelativeAddress32","WriteRelativeAddress64","AddRelativeAddress32","AddRelativeAddress64"]},
     {"name":"FunctionAttribute","members":["Invalid","NoReturn","ReturnsTwice","ExitsOnStatus","ChangesRounding","UsesFloatEnvironment","SharesMemory","CopiesMemory","ReturnsFirstArgument","ReachesUpwards","EndsWithNull","RunsMain","FindsThreadLocal","CountsCalls","Dispatches"]},
     {"name":"FormatStyle","members":["Invalid","Printf","Scanf","WidePrintf","WideScanf","Strfmon"]},
+    {"name":"MethodRole","members":["Invalid","Plain","Virtual","Constructor","Destructor","DeletingDestructor","Thunk"]},
     {"name":"Origin","members":["Invalid","User","DebugInfo","Library","Inferred"]},
     {"name":"PrimitiveKind","members":["Invalid","Void","Generic","PointerOrNumber","Number","Unsigned","Signed","Float","Char","Bool","Quad","Complex","Decimal"]},
     {"name":"Architecture","members":["Invalid","x86","x86_64","arm","aarch64","mips","mipsel","systemz","mips64","ppc","ppc64","riscv32","riscv64","other"]},
@@ -3289,6 +3536,7 @@ const $descriptor: $.Descriptor = {
       {"name":"Functions","property":"functions","type":"Function","shape":"keyed"},
       {"name":"GlobalVariables","property":"globalVariables","type":"GlobalVariable","shape":"keyed"},
       {"name":"Strings","property":"strings","type":"StringLiteral","shape":"keyed"},
+      {"name":"ClassHierarchy","property":"classHierarchy","type":"CxxClass","shape":"keyed"},
       {"name":"TypeDefinitions","property":"typeDefinitions","type":"TypeDefinition","shape":"keyed"},
       {"name":"Tags","property":"tags","type":"string","shape":"keyed"},
       {"name":"Metadata","property":"metadata","type":"any","shape":"keyed","entry":[{"name":"Key","property":"key","type":"string"},{"name":"Value","property":"value","type":"any"}]},
@@ -3467,6 +3715,30 @@ const $descriptor: $.Descriptor = {
       {"name":"IsTemplate","property":"isTemplate","type":"bool"},
       {"name":"CharacterSize","property":"characterSize","type":"uint8_t"}
     ]},
+    {"name":"CxxClass","key":["Name"],"fields":[
+      {"name":"Name","property":"name","type":"string"},
+      {"name":"TypeInfo","property":"typeInfo","type":"MetaAddress"},
+      {"name":"IsImported","property":"isImported","type":"bool"},
+      {"name":"Bases","property":"bases","type":"BaseClass","shape":"positional"},
+      {"name":"VirtualBases","property":"virtualBases","type":"BaseClass","shape":"positional"},
+      {"name":"Vtables","property":"vtables","type":"Vtable","shape":"keyed"},
+      {"name":"Methods","property":"methods","type":"Method","shape":"keyed"}
+    ]},
+    {"name":"BaseClass","fields":[
+      {"name":"Name","property":"name","type":"string"},
+      {"name":"Offset","property":"offset","type":"uint32_t"},
+      {"name":"IsVirtual","property":"isVirtual","type":"bool"},
+      {"name":"IsEmpty","property":"isEmpty","type":"bool"}
+    ]},
+    {"name":"Vtable","key":["Address"],"fields":[
+      {"name":"Address","property":"address","type":"MetaAddress"},
+      {"name":"Offset","property":"offset","type":"uint32_t"},
+      {"name":"Length","property":"length","type":"uint32_t"}
+    ]},
+    {"name":"Method","key":["Entry"],"fields":[
+      {"name":"Entry","property":"entry","type":"MetaAddress"},
+      {"name":"Role","property":"role","type":"MethodRole","default":"Plain"}
+    ]},
     {"name":"Type","abstract":true,"fields":[
       {"name":"Kind","property":"kind","type":"TypeKind"},
       {"name":"IsConst","property":"isConst","type":"bool"},
@@ -3602,6 +3874,10 @@ export const $layer = $.Layer.base(new $.Schema($descriptor), {
   ShownLiteral,
   GlobalVariable,
   StringLiteral,
+  CxxClass,
+  BaseClass,
+  Vtable,
+  Method,
   PrimitiveType,
   PointerType,
   DefinedType,

@@ -13,6 +13,7 @@ export type ArtifactName =
   | "functions"
   | "strings"
   | "data"
+  | "classes"
   | "xrefs"
   | "disassemble"
   | "ir"
@@ -71,6 +72,11 @@ export class Binary extends $base.Binary {
   /** Variables with their initial values, as C. For a function, those that it names. */
   data(options?: $.OptionsOf<this["getArtifact"]>) {
     return this.getArtifact("data", options);
+  }
+
+  /** C++ classes, with their bases, vtables and methods. */
+  classes(options?: $.OptionsOf<this["getArtifact"]>) {
+    return this.getArtifact("classes", options);
   }
 
   /** A list of the calls and other references to functions, data, strings and fields. */
@@ -372,6 +378,11 @@ export class CABIFunctionDefinition extends $base.CABIFunctionDefinition {
     return this.getArtifact("header", options);
   }
 
+  /** C++ classes, with their bases, vtables and methods. */
+  classes(options?: $.OptionsOf<this["getArtifact"]>) {
+    return this.getArtifact("classes", options);
+  }
+
   /** The instructions that read and write each field of a struct. */
   evidence(options?: $.OptionsOf<this["getArtifact"]>) {
     return this.getArtifact("evidence", options);
@@ -414,6 +425,11 @@ export class EnumDefinition extends $base.EnumDefinition {
     return this.getArtifact("header", options);
   }
 
+  /** C++ classes, with their bases, vtables and methods. */
+  classes(options?: $.OptionsOf<this["getArtifact"]>) {
+    return this.getArtifact("classes", options);
+  }
+
   /** The instructions that read and write each field of a struct. */
   evidence(options?: $.OptionsOf<this["getArtifact"]>) {
     return this.getArtifact("evidence", options);
@@ -443,6 +459,11 @@ export class TypedefDefinition extends $base.TypedefDefinition {
     return this.getArtifact("header", options);
   }
 
+  /** C++ classes, with their bases, vtables and methods. */
+  classes(options?: $.OptionsOf<this["getArtifact"]>) {
+    return this.getArtifact("classes", options);
+  }
+
   /** The instructions that read and write each field of a struct. */
   evidence(options?: $.OptionsOf<this["getArtifact"]>) {
     return this.getArtifact("evidence", options);
@@ -470,6 +491,11 @@ export class StructDefinition extends $base.StructDefinition {
   /** C declarations, with the types that they need. */
   header(options?: $.OptionsOf<this["getArtifact"]>) {
     return this.getArtifact("header", options);
+  }
+
+  /** C++ classes, with their bases, vtables and methods. */
+  classes(options?: $.OptionsOf<this["getArtifact"]>) {
+    return this.getArtifact("classes", options);
   }
 
   /** The instructions that read and write each field of a struct. */
@@ -522,6 +548,11 @@ export class UnionDefinition extends $base.UnionDefinition {
   /** C declarations, with the types that they need. */
   header(options?: $.OptionsOf<this["getArtifact"]>) {
     return this.getArtifact("header", options);
+  }
+
+  /** C++ classes, with their bases, vtables and methods. */
+  classes(options?: $.OptionsOf<this["getArtifact"]>) {
+    return this.getArtifact("classes", options);
   }
 
   /** The instructions that read and write each field of a struct. */

@@ -1,4 +1,5 @@
 import type { ControlFlow } from "../../generated/typescript/cfg.ts";
+import type { Classes } from "../../generated/typescript/classes.ts";
 import type { Code } from "../../generated/typescript/code.ts";
 import type { Disassembly } from "../../generated/typescript/disassembly.ts";
 import type { Evidence } from "../../generated/typescript/evidence.ts";
@@ -57,6 +58,7 @@ export interface Artifact<Model = unknown, Rows = Data | undefined> {
 interface ArtifactModels {
   cfg: ControlFlow;
   code: Code;
+  classes: Classes;
   disassemble: Disassembly;
   evidence: Evidence;
   syntax: Syntax;

@@ -11,6 +11,7 @@ from osteon.tree import Node
 
 if TYPE_CHECKING:
     from osteon.cfg import ControlFlow
+    from osteon.classes import Classes
     from osteon.code import Code
     from osteon.disassembly import Disassembly
     from osteon.evidence import Evidence
@@ -28,6 +29,8 @@ class ArtifactMixin(Node):
     def get_artifact(
         self, name: Literal["disassemble"], **options: Unpack[Options]
     ) -> Artifact[Disassembly]: ...
+    @overload
+    def get_artifact(self, name: Literal["classes"], **options: Unpack[Options]) -> Artifact[Classes]: ...
     @overload
     def get_artifact(self, name: Literal["cfg"], **options: Unpack[Options]) -> Artifact[ControlFlow]: ...
     @overload

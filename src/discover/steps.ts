@@ -8,6 +8,7 @@ import { bindStages, Handover, type Stage } from "../steps/stage.ts";
 import { reasonFor } from "../support/containment.ts";
 import { findData } from "./find-data.ts";
 import { FunctionSearch } from "./find-functions.ts";
+import type { CodeMap } from "./flow/code-map.ts";
 import { readFormatAttributes } from "./function-attributes.ts";
 import { recordCode } from "./record-functions.ts";
 import { recordSignatures } from "./record-signatures.ts";
@@ -95,16 +96,44 @@ const findStringsAndVariables: SearchStage = {
   },
 };
 
+/** A step from a later folder that reads the traced code, and that signatures build on. */
+export interface CodeStep {
+  readonly name: string;
+  readonly doc: string;
+  run(model: Binary, code: CodeMap): boolean;
+}
+
+const stageOf = ({ name, doc, run }: CodeStep): SearchStage => ({
+  name,
+  doc,
+  dependencies: [traceFunctions.name],
+  takes: SEARCH,
+  gives: SEARCH,
+  run(model, { warn }, search) {
+    try {
+      return { changed: run(model, search.code), output: search };
+    } catch (error) {
+      warn(`${name} failed: ${reasonFor(error)}`);
+      return { changed: true, output: search };
+    }
+  },
+});
+
 /** They change nothing for an architecture that is not lifted. Functions may come or go between the first two. */
-export const DISCOVERY_STAGES: readonly Stage<Binary, Context>[] = [
+export const discoveryStages = (others: readonly CodeStep[]): Stage<Binary, Context>[] => [
   findFunctions,
   traceFunctions,
+  ...others.map(stageOf),
   inferSignatures,
   findStringsAndVariables,
 ];
 
-export function discoverySteps(platform: Platform, options: DiscoveryOptions): Step<Binary>[] {
-  return bindStages(DISCOVERY_STAGES, { ...options, platform });
+export function discoverySteps(
+  platform: Platform,
+  options: DiscoveryOptions,
+  others: readonly CodeStep[] = [],
+): Step<Binary>[] {
+  return bindStages(discoveryStages(others), { ...options, platform });
 }
 
 /** Only as far as each function's code. */

@@ -7,6 +7,7 @@ import { present } from "../support/errors.ts";
 import { drawGraph } from "./graph/draw-graph.ts";
 import type { Arrow, Box } from "./graph/graph.ts";
 import { svgFile, type TextRun } from "./svg/elements.ts";
+import type { Colour } from "./svg/palette.ts";
 import { counted, hex, shorten } from "./text.ts";
 
 const MOST_TYPES = { around: 24, whole: 48 };
@@ -20,10 +21,13 @@ const FEWEST_LINES = 5;
 /** A field that leads to another type of the picture. */
 interface Link {
   readonly from: CType;
-  readonly field: RecordField;
+  readonly field: Pick<RecordField, "name" | "offset" | "type">;
   readonly to: CType;
   readonly isPointer: boolean;
+  readonly isBase?: boolean;
 }
+
+const colourOf = ({ isPointer, isBase }: Link): Colour => (isBase ? "green" : isPointer ? "blue" : "red");
 
 /** Looks through pointers, arrays and typedefs for a record, or for one of `wanted`. */
 function targetOf(type: CType, wanted: ReadonlySet<CType>): Pick<Link, "to" | "isPointer"> | undefined {
@@ -44,15 +48,28 @@ class TypeLinks {
   private readonly users = new Map<CType, Set<CType>>();
 
   constructor(table: TypeTable, wanted: ReadonlySet<CType>) {
-    const records = table.model.typeDefinitions
-      .filter(({ kind }) => kind === "StructDefinition" || kind === "UnionDefinition")
-      .map((definition) => table.defined(definition));
-    this.records = records;
-    for (const from of records) {
-      const links = (from.kind === "record" ? from.fields : []).flatMap((field) => {
+    const definitions = table.model.typeDefinitions.filter(
+      ({ kind }) => kind === "StructDefinition" || kind === "UnionDefinition",
+    );
+    this.records = definitions.map((definition) => table.defined(definition));
+    for (const definition of definitions) {
+      const from = table.defined(definition);
+      // The bases come from the model, since C dissolves one whose tail holds later fields.
+      const bases = (definition.kind === "StructDefinition" ? definition.fields.slice() : []).flatMap(
+        ({ isBaseClass, name, offset, type }): Link[] => {
+          const base = isBaseClass && type ? table.of(type) : undefined;
+          if (base === undefined) return [];
+          const field = { name, offset: Number(offset), type: base };
+          return [{ from, field, to: base.resolved, isPointer: false, isBase: true }];
+        },
+      );
+      const links = [...bases];
+      for (const field of from.kind === "record" ? from.fields : []) {
         const target = targetOf(field.type, wanted);
-        return target ? [{ from, field, ...target }] : [];
-      });
+        if (target && !bases.some((base) => base.field.offset === field.offset))
+          links.push({ from, field, ...target });
+      }
+      links.sort((a, b) => a.field.offset - b.field.offset);
       this.outgoing.set(from, links);
       for (const { to } of links) this.users.set(to, (this.users.get(to) ?? new Set()).add(from));
     }
@@ -90,10 +107,11 @@ class TypeLinks {
 }
 
 /** A link to the type itself has a sign in place of an arrow. */
-function lineOf({ from, field, to, isPointer }: Link, offsetWidth: number): TextRun[] {
+function lineOf(link: Link, offsetWidth: number): TextRun[] {
+  const { from, field, to } = link;
   return [
     { text: `${hex(field.offset).padStart(offsetWidth)} `, colour: "faint" },
-    { text: shorten(field.name || "(anonymous)", 28), colour: isPointer ? "blue" : "red" },
+    { text: shorten(field.name || "(anonymous)", 28), colour: colourOf(link) },
     { text: field.type.resolved.kind === "array" ? `[${field.type.resolved.count}]` : "", colour: "faint" },
     { text: from === to ? " ↺" : "", colour: "blue" },
   ];
@@ -147,10 +165,10 @@ function connect(links: TypeLinks, shown: ReadonlySet<CType>, roots: ReadonlySet
     }),
   );
   const arrows = [...nodes.values()].flatMap(({ box, chosen }) =>
-    chosen.flatMap(({ from, to, isPointer }, line): Arrow[] =>
-      from === to
+    chosen.flatMap((link, line): Arrow[] =>
+      link.from === link.to
         ? []
-        : [{ from: box, to: present(nodes.get(to)).box, line, colour: isPointer ? "blue" : "red" }],
+        : [{ from: box, to: present(nodes.get(link.to)).box, line, colour: colourOf(link) }],
     ),
   );
   return { boxes: Array.from(nodes.values(), ({ box }) => box), arrows, omitted };
@@ -181,6 +199,9 @@ export function drawTypes(table: TypeTable, definitions: readonly TypeDefinition
   const key: TextRun[] = [
     { text: "→ points to", colour: "blue" },
     { text: "→ contains", colour: "red" },
+    ...(arrows.some(({ colour }) => colour === "green")
+      ? [{ text: "→ derives from", colour: "green" } as const]
+      : []),
     { text: "↺ points to its own type", colour: "faint" },
   ];
   const text = {

@@ -2,6 +2,7 @@
 import type { DynamicFunction, Function as ModelFunction } from "../../generated/typescript/model.ts";
 import type { Program } from "../machine/program.ts";
 import type { Address } from "../support/address.ts";
+import type { ClassGraph } from "./classes/class-graph.ts";
 import type { LayoutGraph, Reason } from "./graph/graph.ts";
 import type { Hubs } from "./graph/hubs.ts";
 import { DATA_NODE, NO_NODE, type Summary, type Tables } from "./summary/summary.ts";
@@ -58,6 +59,8 @@ export interface LayoutAnalysis {
   /** The imports that the code uses, and the functions that could not be lifted. */
   readonly outsiders: readonly CallableHubs[];
   readonly hints: readonly Hint[];
+  /** For a binary from C++, once `bind-classes` has run. */
+  classes?: ClassGraph;
 }
 
 /** A step that works on the graph. */

@@ -10,6 +10,8 @@ import type { Root } from "../tree/index.ts";
 import type { GraphStep, LayoutAnalysis } from "./analysis.ts";
 import { typeTables } from "./back/tables.ts";
 import { writeTypes } from "./back/write.ts";
+import { bindClasses } from "./classes/bind.ts";
+import { inheritFields } from "./classes/inherit.ts";
 import { Exposure } from "./exposure.ts";
 import { collect } from "./front/collect.ts";
 import { carryCopies } from "./steps/carry-copies.ts";
@@ -55,9 +57,11 @@ export interface LayoutStep extends Step<Binary> {
 export const GRAPH_STEPS: readonly GraphStep[] = [
   findAllocators,
   spreadKinds,
+  bindClasses,
   mergeFlows,
   matchShapes,
   mergeFlowsAgain,
+  inheritFields,
   findPolymorphism,
   carryCopies,
   splitWideMoves,

@@ -28,6 +28,8 @@ export enum Trait {
   Stated = 1 << 14,
   /** Rust stores a small number there that no pointer can be. It keeps values of many types in one place. */
   SmallNumber = 1 << 20,
+  /** The member is a base of a C++ class. */
+  Base = 1 << 21,
 }
 
 /** The traits that describe a value, and not the way to it. */

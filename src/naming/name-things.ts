@@ -69,7 +69,12 @@ export function nameThings(program: Program, clues: ReadonlyMap<Address, Clues>)
       );
 
   proposeStructNames(evidence, names, structBallot);
-  const structs = new Map([...structBallot.winners()].filter(([{ origin }]) => origin === "Inferred"));
+  const structs = new Map(
+    [...structBallot.winners()].filter(
+      ([{ origin, inferredName }]) =>
+        origin === "Inferred" && !program.model.classHierarchy.has(inferredName),
+    ),
+  );
   for (const [struct, proposal] of structs) writer.struct(struct, proposal);
   proposeMemberNames(evidence, structs, ballot);
   proposeParameterNames(evidence, structs, ballot);

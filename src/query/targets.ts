@@ -16,6 +16,7 @@ import { DirectCalls } from "./call-graph.ts";
 import { PointerMap, type Target } from "./flows/pointer-map.ts";
 import { overlaps, spanOf } from "./flows/spans.ts";
 import { type Mention, ReferenceIndex, takesAddress } from "./references.ts";
+import { VirtualCalls } from "./virtual-calls.ts";
 
 export interface CallSite {
   readonly map: PointerMap;
@@ -55,6 +56,7 @@ function fieldAt(whole: CType | undefined, start: number): string | undefined {
 export class CallTargets {
   private readonly references: ReferenceIndex;
   private readonly direct: DirectCalls;
+  private readonly virtual: VirtualCalls;
   private readonly known = new Map<Value, readonly Callable[]>();
   private readonly sites = new Map<Callable, readonly CallSite[]>();
   private indirectSites: Map<Callable, CallSite[]> | undefined;
@@ -66,13 +68,14 @@ export class CallTargets {
   private constructor(private readonly program: Program) {
     this.references = ReferenceIndex.of(program);
     this.direct = DirectCalls.of(program);
+    this.virtual = new VirtualCalls(program);
   }
 
   /** The functions that a value may be the address of. */
   behind(map: PointerMap, pointer: Value): readonly Callable[] {
     const callee = this.program.callableOf(pointer);
     if (callee !== undefined) return [callee];
-    let found = this.known.get(pointer);
+    let found = this.known.get(pointer) ?? this.virtual.behind(map, pointer);
     if (found === undefined) {
       const callables = new Set<Callable>();
       for (const { base, offset } of this.placesOf(map, pointer, new Map(), callables)) {
@@ -81,8 +84,8 @@ export class CallTargets {
         for (const each of [entity, imported]) if (each) callables.add(each);
       }
       found = [...callables];
-      this.known.set(pointer, found);
     }
+    this.known.set(pointer, found);
     return found;
   }
 

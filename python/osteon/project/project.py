@@ -31,6 +31,7 @@ from osteon.tree.root import Path
 if TYPE_CHECKING:
     from osteon.carry import Carried
     from osteon.cfg import ControlFlow
+    from osteon.classes import Classes
     from osteon.code import Code
     from osteon.diff import Differences
     from osteon.disassembly import Disassembly
@@ -232,6 +233,10 @@ class Project(Edits, ModelProject[Binary]):
     def get_artifact(
         self, name: Literal["disassemble"], entities: Entities = (), **options: Unpack[Options]
     ) -> Artifact[Disassembly]: ...
+    @overload
+    def get_artifact(
+        self, name: Literal["classes"], entities: Entities = (), **options: Unpack[Options]
+    ) -> Artifact[Classes]: ...
     @overload
     def get_artifact(
         self, name: Literal["cfg"], entities: Entities = (), **options: Unpack[Options]

@@ -183,6 +183,6 @@ function namesByValue(enumerators: TypeShape["enumerators"]): Map<string, string
   return names;
 }
 
-function baseName(offset: bigint): string {
+export function baseName(offset: bigint): string {
   return offset === 0n ? "base" : `base_${offset}`;
 }

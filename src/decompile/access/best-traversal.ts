@@ -92,6 +92,14 @@ export function linksToItself({ resolved }: CType): boolean {
   );
 }
 
+/** Around a table of functions lie other things than its like, and behind a C++ base the rest of its object. */
+function standsAlone({ resolved }: CType): boolean {
+  if (resolved.kind !== "record" || resolved.fields.length === 0) return false;
+  const [first] = resolved.fields;
+  const isTable = resolved.fields.every(({ type }) => pointeeOf(type)?.resolved.kind === "function");
+  return isTable || first.name === "vtable" || (first.name === "base" && standsAlone(first.type));
+}
+
 class Search {
   best: Traversal | undefined;
   private bestRank = Infinity;
@@ -236,6 +244,7 @@ export function computeBestTraversal(pointee: CType, target: AccessTarget): Trav
     return within;
   if (strides.some((stride) => stride % pointee.size === 0)) return best;
   if (!isRecord) return pointee.resolved.kind === "array" ? within : best;
+  if (standsAlone(pointee)) return within;
   const isStep = size === 0 && Math.abs(offset) === pointee.size;
   const isSmall = pointee.size <= LARGEST_NEIGHBOUR;
   const isNeighbour = isSmall

@@ -41,6 +41,8 @@ export class CodeMap {
   readonly dataPointees = new Set<Address>();
   /** The function that stands for each indirect function, by the entry of its resolver. */
   readonly implementations = new Map<Address, Routine>();
+  /** For each virtual function of C++, the entries of its overrides. */
+  overrides: readonly (readonly Address[])[] = [];
   /** Addresses that must not become functions. */
   readonly banned = new Set<Address>();
   /** Functions that have been added, and are not yet traced. */

@@ -109,6 +109,8 @@ export interface PeerGroup {
   readonly members: readonly Contract[];
   /** Other views of their prototype: calls through the pointer, or the type that it is declared to have. */
   readonly models: readonly Passing[];
+  /** Whether they override one virtual function, and so take `this` at least. */
+  readonly isVirtual?: boolean;
 }
 
 /** What one pass over a function's code leaves behind. */

@@ -32,6 +32,10 @@ export function findPeers(program: CallGraph, origins: ValueOrigins): void {
     ...callbackGroups(program),
   ];
   program.peers.push(...groups.filter((group) => isCoherent(origins, group)));
+  for (const entries of program.code.overrides) {
+    const members = membersOf(entries.map((entry) => program.code.routineAt(entry)));
+    if (members.length > 0) program.peers.push({ members, models: [], isVirtual: true });
+  }
 }
 
 /**
@@ -136,7 +140,9 @@ function fullShare(members: readonly Contract[], count: number): number {
 
 /** A function takes as many arguments as its peers, unless a caller in sight has no value for them. */
 export function addPeerArguments(program: CallGraph, _: ValueOrigins, demand: RegisterDemand): void {
-  const counts = program.peers.map(({ members, models }) => mostArguments([...members, ...models]));
+  const counts = program.peers.map(({ members, models, isVirtual }) =>
+    Math.max(mostArguments([...members, ...models]), isVirtual ? 1 : 0),
+  );
   for (const [index, { members, models }] of program.peers.entries()) {
     const floats = [...members, ...models].reduce((all, each) => all | maskOf(each.arguments), 0);
     for (const contract of members) {

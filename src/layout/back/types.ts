@@ -12,9 +12,10 @@ import {
   UnionField,
 } from "../../../generated/typescript/model.ts";
 import { arrayOf, definedAs, pointerTo, primitive, stableId } from "../../../mixins/base/types.ts";
+import { baseName } from "../../debug/types/model-types.ts";
 import { isRecord } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
-import type { Part, Shape } from "../graph/shape.ts";
+import type { Identity, Part, Shape } from "../graph/shape.ts";
 import { type Positions, RESULT_POSITION } from "../summary/positions.ts";
 import { NO_NODE } from "../summary/summary.ts";
 import { Trait } from "../traits.ts";
@@ -64,6 +65,7 @@ export class TypeMaker {
     if (shape === undefined || shape.isArea) return undefined;
     if (shape.known !== undefined) return unqualified(shape.known);
     if (shape.slots !== undefined) return this.prototype(shape, shape.slots, anchor);
+    if (shape.identity !== undefined) return this.record(shape, anchor);
     const [first] = shape.parts;
     if (first === undefined) return undefined;
     const isRecursive = first.value !== NO_NODE && this.graph.shapeOf(first.value) === shape;
@@ -101,18 +103,25 @@ export class TypeMaker {
   }
 
   /** A struct for parts that lie from `start` on. */
-  struct(parts: readonly Part[], start: number, size: number, anchor: string): Type {
+  struct(parts: readonly Part[], start: number, size: number, anchor: string, identity?: Identity): Type {
     const definition = new StructDefinition({
       id: stableId(this.model, anchor),
       origin: "Inferred",
       size: BigInt(size),
+      ...(identity && {
+        name: identity.name,
+        inferredName: identity.name,
+        nameReason: identity.reason,
+        isIncomplete: size === 0 && parts.length === 0,
+      }),
     });
     this.unfilled.push(() => {
       for (const part of parts) {
         const offset = part.offset - start;
-        definition.fields.add(
-          new StructField({ offset: BigInt(offset), type: this.field(part, `${definition.id}+${offset}`) }),
-        );
+        const isBaseClass = (part.traits & Trait.Base) !== 0;
+        const name = isBaseClass ? baseName(BigInt(offset)) : (identity?.fieldNames.get(offset) ?? "");
+        const type = this.field(part, `${definition.id}+${offset}`);
+        definition.fields.add(new StructField({ offset: BigInt(offset), name, isBaseClass, type }));
       }
     });
     return this.define(definition);
@@ -129,7 +138,7 @@ export class TypeMaker {
   private record(shape: Shape, anchor: string): Type {
     const earlier = this.definitions.get(shape);
     if (earlier !== undefined) return definedAs(earlier);
-    const type = this.struct(shape.parts, 0, shape.size, anchor);
+    const type = this.struct(shape.parts, 0, shape.size, anchor, shape.identity);
     if (type.kind === "DefinedType" && type.definition) this.definitions.set(shape, type.definition);
     return type;
   }
@@ -182,7 +191,7 @@ export class TypeMaker {
         const { convention, isVector, index: place } = positions.describe(position);
         const isOwn = position === RESULT_POSITION || convention === (other ?? convention);
         if (!REGISTER_SIZES.includes(slot.size) || place >= MAX_ARGUMENTS || !isOwn) continue;
-        if (convention.sharesPositions && definition.arguments.length > place) continue;
+        if (convention.sharesPositions && place >= 0 && definition.arguments.length > place) continue;
         if (!isVector || convention.sharesPositions)
           while (definition.arguments.length < place) add(primitive("Generic", this.graph.wordSize));
         const type = this.element(slot, `${definition.id}(${position})`, 0);

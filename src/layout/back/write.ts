@@ -20,6 +20,7 @@ import { imageStart } from "../summary/image.ts";
 import { Positions, RESULT_POINTER_POSITION, RESULT_POSITION } from "../summary/positions.ts";
 import { AccessColumn, CallColumn, FRAME_NODE, NO_NODE, NodeColumn } from "../summary/summary.ts";
 import { Trait } from "../traits.ts";
+import { ClassWriter } from "./classes.ts";
 import { writeGlobals } from "./globals.ts";
 import { isFloat, TypeMaker } from "./types.ts";
 import { unreadSlots } from "./unread.ts";
@@ -27,6 +28,7 @@ import { unreadSlots } from "./unread.ts";
 export function writeTypes(model: Binary, analysis: LayoutAnalysis): void {
   const types = new TypeMaker(model, analysis.graph, Positions.of(analysis.program));
   const writer = new Writer(model, analysis, types);
+  const classes = analysis.classes && new ClassWriter(model, analysis, analysis.classes);
   for (const callable of [...analysis.bodies, ...analysis.outsiders]) writer.writePrototype(callable);
   const called = new Set(analysis.bodies.flatMap(({ callees }) => callees));
   for (const body of analysis.bodies) if (!called.has(body)) writer.writeUnreadParameters(body);
@@ -36,6 +38,7 @@ export function writeTypes(model: Binary, analysis: LayoutAnalysis): void {
     writer.writeLocals(body);
     writer.writeCallSites(body);
   }
+  classes?.write(types);
   types.finish();
   writer.finishResults();
 }

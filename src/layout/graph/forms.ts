@@ -4,7 +4,7 @@ import type { Part, Shape } from "./shape.ts";
 
 /** Whether it is text or raw bytes, which code also reads and writes several at a time. */
 export function isBytes(shape: Shape): boolean {
-  if (shape.isStruct) return false;
+  if (shape.isStruct || shape.identity) return false;
   if (shape.period > 0) return shape.period === 1;
   let narrow = 0;
   let wide = 0;
@@ -22,7 +22,8 @@ export function isBytes(shape: Shape): boolean {
 }
 
 /** Whether it is called more than it is accessed. */
-export function isCode({ slots, parts, support }: Shape): boolean {
+export function isCode({ slots, parts, support, identity }: Shape): boolean {
+  if (identity) return identity.name === "";
   return (
     slots !== undefined &&
     (parts.length === 0 || support === 0 || slots.some((slot) => slot.support >= support))
@@ -44,7 +45,7 @@ const RARITY = 30;
  */
 export function baseSizeOf(shape: Shape): number {
   const { parts, wordSize } = shape;
-  if (shape.support < 2 * MIN_CONTESTED || shape.period > 0) return 0;
+  if (shape.support < 2 * MIN_CONTESTED || shape.period > 0 || shape.identity) return 0;
   const byWord = new Map<number, Part[]>();
   for (const part of parts) {
     if (!part.isFirm || part.offset < wordSize) continue;
@@ -87,6 +88,7 @@ export function isRecord(shape: Shape | undefined): boolean {
     const kind = shape.known.resolved()?.kind;
     return kind === "StructDefinition" || kind === "UnionDefinition";
   }
+  if (shape.identity) return true;
   let first: Part | undefined;
   for (const part of shape.parts) {
     if (part.size === 0 || part.offset < 0) continue;

@@ -61,6 +61,8 @@ export enum Reason {
   Method,
   /** Their fields are alike, and so are the functions around them. */
   Likeness,
+  /** A vtable, a constructor or a symbol shows that both point to one C++ class. */
+  Class,
 }
 
 /** The joins form a forest over the nodes, so one path of them explains any two nodes of a class. */

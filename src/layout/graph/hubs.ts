@@ -81,6 +81,16 @@ export class Hubs {
     return this.spokes[this.starts[hub] + index];
   }
 
+  sourcesOf(hub: number): number[] {
+    const [start, end] = [this.starts[hub], this.starts[hub + 1]];
+    return Array.from(this.spokes.subarray(start, end)).filter((_, index) => this.isSource(hub, index));
+  }
+
+  /** For a call's result, the hub that it comes out of; for any other node, itself. */
+  originOf(node: number): number {
+    return this.origins[node] ?? node;
+  }
+
   isSource(hub: number, index: number): boolean {
     return this.sources[this.starts[hub] + index] === 1;
   }

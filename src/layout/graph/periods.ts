@@ -15,6 +15,8 @@ export const FAR_ELEMENTS = 16;
  */
 export function periodOf(graph: LayoutGraph, root: number, shape: Shape): number {
   if (shape.period > 0 || shape.isArea || !(graph.traitsOf(root) & Trait.Pointer)) return shape.period;
+  // A wrong guess would fold a class onto itself, and with it all that derive from it.
+  if (shape.identity) return 0;
   let best = 0;
   let steps = 0;
   const refused: number[] = [];

@@ -110,6 +110,26 @@ export class Part {
   }
 }
 
+/** A base of a C++ class. Its own fields start in the first `length` bytes. */
+export interface Inherited {
+  readonly node: number;
+  readonly offset: number;
+  readonly length: number;
+  readonly isVirtual: boolean;
+}
+
+/** What sets a type apart from all others, whatever its fields: it is a certain C++ class, vtable or virtual function. */
+export interface Identity {
+  readonly name: string;
+  readonly reason: string;
+  /** By offset. */
+  readonly fieldNames: Map<number, string>;
+  /** No node that reaches further is joined with it. */
+  room?: number | undefined;
+  /** By offset. */
+  bases?: readonly Inherited[];
+}
+
 export class Shape {
   /** By offset, and then by size. */
   parts: Part[] = [];
@@ -123,6 +143,7 @@ export class Shape {
   period = 0;
   /** The declared type, which nothing changes. */
   known: Type | undefined = undefined;
+  identity: Identity | undefined = undefined;
   /** Whether it is a frame or the binary's data: a row of variables, and no type. */
   isArea = false;
   /** Whether code gets from it to the struct around it, so that it is a struct even with one field. */
@@ -142,7 +163,13 @@ export class Shape {
 
   /** Whether it says anything that another shape could agree or conflict with. */
   get isBlank(): boolean {
-    return this.parts.length === 0 && this.size === 0 && this.slots === undefined && this.known === undefined;
+    return (
+      this.parts.length === 0 &&
+      this.size === 0 &&
+      this.slots === undefined &&
+      this.known === undefined &&
+      this.identity === undefined
+    );
   }
 
   /** The end of the last field. */
@@ -222,6 +249,7 @@ export class Shape {
       }
       return;
     }
+    this.identity ??= other.identity;
     if (other.period > 0 && (this.period === 0 || other.period < this.period)) this.setPeriod(other.period);
     this.addAll(other.parts);
     this.size = Math.max(this.size, other.size);
@@ -241,6 +269,7 @@ export class Shape {
     element.period = period;
     element.support = this.support;
     element.known = this.known;
+    element.identity = this.identity;
     for (const part of this.parts) {
       const copy = part.inherit(part.offset, part.stride);
       copy.support = part.support;
@@ -257,6 +286,7 @@ export class Shape {
     copy.limit = this.limit;
     copy.period = this.period;
     copy.known = this.known;
+    copy.identity = this.identity;
     copy.isArea = this.isArea;
     copy.isLink = this.isLink;
     copy.support = this.support;

@@ -194,13 +194,15 @@ export function goesOutside(first: Profile, second: Profile): boolean {
 /** False where no evidence could make one type of two. */
 export function canBeOne(first: Profile, second: Profile): boolean {
   const [one, other] = [first.shape, second.shape];
-  if (one.known !== undefined && other.known !== undefined) return false;
+  if ((one.known ?? one.identity) !== undefined && (other.known ?? other.identity) !== undefined)
+    return false;
   return holds(first, second) && holds(second, first);
 }
 
 /** A declared type gains no fields, so an incomplete one would swallow every struct that it met. */
 function holds(declared: Profile, { extent, isRecord, shape }: Profile): boolean {
-  const { known, size } = declared.shape;
+  const { known, size, identity } = declared.shape;
+  if (identity) return Math.max(extent, shape.size) <= (identity.room ?? Number.POSITIVE_INFINITY);
   if (known === undefined || extent <= size) return true;
   return size > 0 && !declared.isRecord && (!isRecord || shape.support <= 1);
 }

@@ -128,7 +128,10 @@ export class Matcher {
   private bestMatch(root: number, own: readonly Use[], isFresh: boolean) {
     const { graph, classes } = this;
     const profile = this.profileOf(root);
-    if (profile.shape.known !== undefined || !(profile.isBlank || isCandidate(this.profileOf(root))))
+    if (
+      (profile.shape.known ?? profile.shape.identity) !== undefined ||
+      !(profile.isBlank || isCandidate(this.profileOf(root)))
+    )
       return undefined;
     const candidates = this.neighbours.around(root, own);
     let clashing = 0;
@@ -139,7 +142,9 @@ export class Matcher {
     for (const [other, nearness] of candidates) {
       if (nearness.aligned + nearness.anywhere < NEGLIGIBLE_SHARE && !sharing.has(other)) continue;
       const rival = this.profileOf(other);
-      const isLesser = (rival.total - profile.total || other - root) < 0 && rival.shape.known === undefined;
+      const isLesser =
+        (rival.total - profile.total || other - root) < 0 &&
+        (rival.shape.known ?? rival.shape.identity) === undefined;
       if (isLesser || !canBeOne(profile, rival)) continue;
       const odds = this.weigh(root, own, other, nearness, clashing);
       if (isFresh) LIKENESS.observer?.(LIKENESS.signs, LIKENESS.blend, root, other);

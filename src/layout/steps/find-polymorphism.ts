@@ -33,7 +33,8 @@ export const findPolymorphism: GraphStep = {
 /** Numbers that meet share their signedness. */
 function joinNumbers(graph: LayoutGraph): void {
   const { links } = graph;
-  const isFree = (node: number): boolean => graph.isNumber(node) && !graph.isIsolated(node);
+  const isFree = (node: number): boolean =>
+    graph.isNumber(node) && !graph.isIsolated(node) && !graph.shapeOf(node)?.identity;
   for (let row = 0; row < links.length; row++) {
     const [hub, spoke] = [links.get(row, LinkColumn.Hub), links.get(row, LinkColumn.Spoke)];
     if (isFree(hub) && isFree(spoke)) graph.join(hub, spoke, links.get(row, LinkColumn.Reason));
@@ -46,7 +47,12 @@ function joinNeighbours(graph: LayoutGraph, link: number): void {
   for (const part of graph.touch(link).parts.filter(isWord)) {
     const target = graph.targetOf(part);
     const other = target === NO_NODE || graph.isIsolated(target) ? undefined : graph.ownShape(target);
-    if (other === undefined || other.known !== undefined || other.extent > 2 * graph.wordSize) continue;
+    if (
+      other === undefined ||
+      (other.known ?? other.identity) !== undefined ||
+      other.extent > 2 * graph.wordSize
+    )
+      continue;
     if (other.parts.every(isWord) && other.parts.some((field) => graph.targetOf(field) === graph.find(link)))
       graph.join(link, target, Reason.Field);
   }
@@ -85,6 +91,9 @@ function findBases(graph: LayoutGraph): void {
     seen.add(pair);
     const [base, derived] = [comparer.profileOf(hub), comparer.profileOf(spoke)];
     if (!base.isRecord || !derived.isRecord || derived.shape.known !== undefined) continue;
+    // RTTI knows better, and a class with a vtable starts with no member.
+    if (derived.shape.identity?.fieldNames.has(0) || derived.shape.identity?.bases?.[0]?.offset === 0)
+      continue;
     const size = base.baseSize || base.extent;
     const earlier = graph.touch(spoke).base;
     if (earlier !== NO_NODE && comparer.profileOf(earlier).extent >= base.extent) continue;

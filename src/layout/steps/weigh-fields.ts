@@ -20,7 +20,8 @@ export const weighFields: GraphStep = {
     graph.forEachShape((shape, root) => {
       if (shape.known !== undefined || shape.isArea || shape.extent === 0) return;
       const isText = isBytes(shape);
-      const isStated = shape.parts.some(({ traits }) => traits & Trait.Stated);
+      const isStated =
+        shape.identity !== undefined || shape.parts.some(({ traits }) => traits & Trait.Stated);
       const isInDoubt = !isStated && shape.parts.some(({ offset, size }) => offset > 0 && size > 0);
       if (isInDoubt ? !isStruct(graph, root, shape, places.get(root)?.length ?? 0) : isText && !isStated)
         reduceToScalar(graph.touch(root), isText);

@@ -1,9 +1,10 @@
 // The built-in steps, in order.
 import { Binary } from "../../../generated/typescript/model.ts";
 import { allImportStages, importSteps } from "../../debug/steps.ts";
-import { DISCOVERY_STAGES, type DiscoveryOptions, discoverySteps } from "../../discover/steps.ts";
+import { type DiscoveryOptions, discoveryStages, discoverySteps } from "../../discover/steps.ts";
 import { LAYOUT_STAGES, type LayoutInputs, layoutSteps } from "../../layout/steps.ts";
 import { NAMING_STAGE, namingStep } from "../../naming/steps.ts";
+import { FIND_CLASSES } from "../../runtime/classes/steps.ts";
 import { aroundDiscovery, LANGUAGE_STAGES, languageSteps } from "../../runtime/language-steps.ts";
 import type { Step } from "../../steps/index.ts";
 import { bindStages } from "../../steps/stage.ts";
@@ -63,7 +64,10 @@ export function builtinSteps(
   return [
     ...importSteps(platform, { ...source, warn }),
     ...libraryStepsOf(session, source, warn),
-    ...aroundDiscovery(languageSteps({ platform, warn }), discoverySteps(platform, { ...watch, warn })),
+    ...aroundDiscovery(
+      languageSteps({ platform, warn }),
+      discoverySteps(platform, { ...watch, warn }, [FIND_CLASSES]),
+    ),
     ...layoutSteps(naming.inputs),
     naming.step,
   ];
@@ -73,7 +77,7 @@ export function listAnalyses(): { name: string; doc: string }[] {
   const stages = [
     ...allImportStages(),
     LIBRARY_STAGE,
-    ...aroundDiscovery<{ name: string; doc: string }>(LANGUAGE_STAGES, DISCOVERY_STAGES),
+    ...aroundDiscovery<{ name: string; doc: string }>(LANGUAGE_STAGES, discoveryStages([FIND_CLASSES])),
     ...LAYOUT_STAGES,
     NAMING_STAGE,
   ];

@@ -1,6 +1,7 @@
 import { produceCallsSvg } from "./calls-svg.ts";
 import { produceCfg } from "./cfg.ts";
 import { produceCfgSvg } from "./cfg-svg.ts";
+import { produceClasses } from "./classes.ts";
 import { produceCode, produceSyntax } from "./code.ts";
 import { produceData } from "./data.ts";
 import { produceDecompile } from "./decompile.ts";
@@ -37,6 +38,7 @@ export const PRODUCERS = new Map<string, Producer>([
   ["edits", produceEdits],
   ["functions", produceFunctions],
   ["strings", produceStrings],
+  ["classes", produceClasses],
   ["xrefs", produceXrefs],
   ["disassemble", produceDisassembly],
   ["cfg", produceCfg],

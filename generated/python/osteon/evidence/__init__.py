@@ -58,6 +58,8 @@ class Reason(_tree.Enum):
     """One holds a function in a field, and the other is that function's first parameter."""
     Likeness = "Likeness"
     """Their fields are alike, and so are the functions around them."""
+    Class = "Class"
+    """A vtable, a constructor or a symbol shows that both point to one C++ class."""
 
 
 class AccessKind(_tree.Enum):

@@ -25,6 +25,7 @@ DESCRIPTOR: dict[str, object] = {
                 "Table",
                 "Method",
                 "Likeness",
+                "Class",
             ],
         },
         {"name": "AccessKind", "members": ["Invalid", "Read", "Write", "Address"]},

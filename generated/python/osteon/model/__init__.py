@@ -18,12 +18,14 @@ __all__ = [
     "Architecture",
     "Argument",
     "ArrayType",
+    "BaseClass",
     "Binary",
     "BinaryIdentifier",
     "BitField",
     "CABIFunctionDefinition",
     "CallSite",
     "CodeRange",
+    "CxxClass",
     "DefinedType",
     "DynamicFunction",
     "Edit",
@@ -42,6 +44,8 @@ __all__ = [
     "LandingPad",
     "LocalVariable",
     "MachineSignature",
+    "Method",
+    "MethodRole",
     "Origin",
     "PointerType",
     "PrimitiveKind",
@@ -61,6 +65,7 @@ __all__ = [
     "TypedefDefinition",
     "UnionDefinition",
     "UnionField",
+    "Vtable",
 ]
 
 
@@ -156,6 +161,25 @@ class FormatStyle(_tree.Enum):
     """That of `wscanf`, in wide characters."""
     Strfmon = "Strfmon"
     """That of `strfmon`."""
+
+
+class MethodRole(_tree.Enum):
+    """What a function does for its class."""
+
+    Invalid = "Invalid"
+    """Not set."""
+    Plain = "Plain"
+    """It is called directly."""
+    Virtual = "Virtual"
+    """It fills a slot of a vtable."""
+    Constructor = "Constructor"
+    """It makes an object."""
+    Destructor = "Destructor"
+    """It ends an object."""
+    DeletingDestructor = "DeletingDestructor"
+    """It ends an object, and can free it."""
+    Thunk = "Thunk"
+    """It takes the address of a later base, and stands for a virtual function of the whole object."""
 
 
 class Origin(_tree.Enum):
@@ -392,6 +416,22 @@ class StringLiteral(fields.StringLiteral):
     """A string in read-only memory. Its text stays in the binary."""
 
 
+class CxxClass(fields.CxxClass):
+    """A C++ class, as RTTI, vtables, constructors and symbols show it."""
+
+
+class BaseClass(fields.BaseClass):
+    """A class that another derives from."""
+
+
+class Vtable(fields.Vtable):
+    """A table of virtual functions."""
+
+
+class Method(fields.Method):
+    """A function that belongs to a class."""
+
+
 class Type(_mixin_SizeMixin, fields.Type):
     """A use of a type."""
 
@@ -463,6 +503,7 @@ _SCHEMA = _tree.Schema(
         RelocationType,
         FunctionAttribute,
         FormatStyle,
+        MethodRole,
         Origin,
         PrimitiveKind,
         Architecture,
@@ -492,6 +533,10 @@ _SCHEMA = _tree.Schema(
         ShownLiteral,
         GlobalVariable,
         StringLiteral,
+        CxxClass,
+        BaseClass,
+        Vtable,
+        Method,
         Type,
         PrimitiveType,
         PointerType,

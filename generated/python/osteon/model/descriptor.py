@@ -42,6 +42,10 @@ DESCRIPTOR: dict[str, object] = {
             ],
         },
         {"name": "FormatStyle", "members": ["Invalid", "Printf", "Scanf", "WidePrintf", "WideScanf", "Strfmon"]},
+        {
+            "name": "MethodRole",
+            "members": ["Invalid", "Plain", "Virtual", "Constructor", "Destructor", "DeletingDestructor", "Thunk"],
+        },
         {"name": "Origin", "members": ["Invalid", "User", "DebugInfo", "Library", "Inferred"]},
         {
             "name": "PrimitiveKind",
@@ -150,6 +154,7 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "Functions", "property": "functions", "type": "Function", "shape": "keyed"},
                 {"name": "GlobalVariables", "property": "globalVariables", "type": "GlobalVariable", "shape": "keyed"},
                 {"name": "Strings", "property": "strings", "type": "StringLiteral", "shape": "keyed"},
+                {"name": "ClassHierarchy", "property": "classHierarchy", "type": "CxxClass", "shape": "keyed"},
                 {"name": "TypeDefinitions", "property": "typeDefinitions", "type": "TypeDefinition", "shape": "keyed"},
                 {"name": "Tags", "property": "tags", "type": "string", "shape": "keyed"},
                 {
@@ -473,6 +478,45 @@ DESCRIPTOR: dict[str, object] = {
                 {"name": "IsCounted", "property": "isCounted", "type": "bool"},
                 {"name": "IsTemplate", "property": "isTemplate", "type": "bool"},
                 {"name": "CharacterSize", "property": "characterSize", "type": "uint8_t"},
+            ],
+        },
+        {
+            "name": "CxxClass",
+            "key": ["Name"],
+            "fields": [
+                {"name": "Name", "property": "name", "type": "string"},
+                {"name": "TypeInfo", "property": "typeInfo", "type": "MetaAddress"},
+                {"name": "IsImported", "property": "isImported", "type": "bool"},
+                {"name": "Bases", "property": "bases", "type": "BaseClass", "shape": "positional"},
+                {"name": "VirtualBases", "property": "virtualBases", "type": "BaseClass", "shape": "positional"},
+                {"name": "Vtables", "property": "vtables", "type": "Vtable", "shape": "keyed"},
+                {"name": "Methods", "property": "methods", "type": "Method", "shape": "keyed"},
+            ],
+        },
+        {
+            "name": "BaseClass",
+            "fields": [
+                {"name": "Name", "property": "name", "type": "string"},
+                {"name": "Offset", "property": "offset", "type": "uint32_t"},
+                {"name": "IsVirtual", "property": "isVirtual", "type": "bool"},
+                {"name": "IsEmpty", "property": "isEmpty", "type": "bool"},
+            ],
+        },
+        {
+            "name": "Vtable",
+            "key": ["Address"],
+            "fields": [
+                {"name": "Address", "property": "address", "type": "MetaAddress"},
+                {"name": "Offset", "property": "offset", "type": "uint32_t"},
+                {"name": "Length", "property": "length", "type": "uint32_t"},
+            ],
+        },
+        {
+            "name": "Method",
+            "key": ["Entry"],
+            "fields": [
+                {"name": "Entry", "property": "entry", "type": "MetaAddress"},
+                {"name": "Role", "property": "role", "type": "MethodRole", "default": "Plain"},
             ],
         },
         {

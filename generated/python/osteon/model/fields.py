@@ -51,6 +51,8 @@ class Binary(_tree.Root):
     """The binary's own variables."""
     strings: _tree.Keyed[_model.StringLiteral] = _tree.field("Strings")
     """The read-only strings that code or data refers to."""
+    class_hierarchy: _tree.Keyed[_model.CxxClass] = _tree.field("ClassHierarchy")
+    """The C++ classes. Each one's fields are in the struct that has its name."""
     type_definitions: _tree.Keyed[_model.TypeDefinition] = _tree.field("TypeDefinitions")
     """Structs, unions, enums, typedefs and prototypes."""
     tags: _tree.Keyed[str] = _tree.field("Tags")
@@ -438,6 +440,58 @@ class StringLiteral(_tree.Node):
     """Whether it is a format of Rust's, compiled to pieces of text and marks for its arguments."""
     character_size: int = _tree.field("CharacterSize")
     """2 for UTF-16. Unset for bytes."""
+
+
+class CxxClass(_tree.Node):
+    """A C++ class, as RTTI, vtables, constructors and symbols show it."""
+
+    name: str = _tree.field("Name")
+    """With its namespace. One that the binary does not name is `class_1`, `class_2` and so on."""
+    type_info: str = _tree.field("TypeInfo")
+    """Its RTTI, if the binary holds any."""
+    is_imported: bool = _tree.field("IsImported")
+    """Whether another library defines it, so that its own bases are unknown."""
+    bases: _tree.Listed[_model.BaseClass] = _tree.field("Bases")
+    """Its direct bases, in the order of the source."""
+    virtual_bases: _tree.Listed[_model.BaseClass] = _tree.field("VirtualBases")
+    """The virtual bases, indirect ones too, whose place in a complete object is known."""
+    vtables: _tree.Keyed[_model.Vtable] = _tree.field("Vtables")
+    """The tables that a complete object points to."""
+    methods: _tree.Keyed[_model.Method] = _tree.field("Methods")
+    """Its own functions."""
+
+
+class BaseClass(_tree.Node):
+    """A class that another derives from."""
+
+    name: str = _tree.field("Name")
+    """The base's name."""
+    offset: int = _tree.field("Offset")
+    """Where it lies in the derived class. That of a virtual base is in `VirtualBases` alone."""
+    is_virtual: bool = _tree.field("IsVirtual")
+    """Whether all that derive from it share one copy."""
+    is_empty: bool = _tree.field("IsEmpty")
+    """Whether it is known to take no room."""
+
+
+class Vtable(_tree.Node):
+    """A table of virtual functions."""
+
+    address: str = _tree.field("Address")
+    """Its first slot, which is what objects point to."""
+    offset: int = _tree.field("Offset")
+    """Where the pointer to it lies in the object."""
+    length: int = _tree.field("Length")
+    """The number of its slots."""
+
+
+class Method(_tree.Node):
+    """A function that belongs to a class."""
+
+    entry: str = _tree.field("Entry")
+    """The function."""
+    role: _model.MethodRole = _tree.field("Role")
+    """What it does for the class."""
 
 
 class Type(_tree.Node):

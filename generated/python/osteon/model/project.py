@@ -16,6 +16,7 @@ from . import EditAction
 from . import RelocationType
 from . import FunctionAttribute
 from . import FormatStyle
+from . import MethodRole
 from . import Origin
 from . import PrimitiveKind
 from . import Architecture
@@ -46,6 +47,9 @@ if _typing.TYPE_CHECKING:
 
     class _Makes_data(_typing.Protocol[_Made]):
         def get_artifact(self, name: _typing.Literal["data"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
+
+    class _Makes_classes(_typing.Protocol[_Made]):
+        def get_artifact(self, name: _typing.Literal["classes"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
 
     class _Makes_xrefs(_typing.Protocol[_Made]):
         def get_artifact(self, name: _typing.Literal["xrefs"], /, *_: _typing.Any, **options: _typing.Any) -> _Made: ...
@@ -105,12 +109,14 @@ __all__ = [
     "Architecture",
     "Argument",
     "ArrayType",
+    "BaseClass",
     "Binary",
     "BinaryIdentifier",
     "BitField",
     "CABIFunctionDefinition",
     "CallSite",
     "CodeRange",
+    "CxxClass",
     "DefinedType",
     "DynamicFunction",
     "Edit",
@@ -129,6 +135,8 @@ __all__ = [
     "LandingPad",
     "LocalVariable",
     "MachineSignature",
+    "Method",
+    "MethodRole",
     "Origin",
     "PointerType",
     "PrimitiveKind",
@@ -148,6 +156,7 @@ __all__ = [
     "TypedefDefinition",
     "UnionDefinition",
     "UnionField",
+    "Vtable",
 ]
 
 if _typing.TYPE_CHECKING:
@@ -187,6 +196,8 @@ class Binary(_mixin_ProgramInquiryMixin, _mixin_ArtifactMixin, _mixin_Transactio
     """The binary's own variables."""
     strings: _tree.KeyedOf[StringLiteral, _base.StringLiteral] = _tree.field("Strings")
     """The read-only strings that code or data refers to."""
+    class_hierarchy: _tree.KeyedOf[CxxClass, _base.CxxClass] = _tree.field("ClassHierarchy")
+    """The C++ classes. Each one's fields are in the struct that has its name."""
     type_definitions: _tree.KeyedOf[TypeDefinition, _base.TypeDefinition] = _tree.field("TypeDefinitions")
     """Structs, unions, enums, typedefs and prototypes."""
     history: _tree.Narrowed[History, _base.History] = _tree.field("History")
@@ -215,6 +226,10 @@ class Binary(_mixin_ProgramInquiryMixin, _mixin_ArtifactMixin, _mixin_Transactio
     def data(self: _Makes_data[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """Variables with their initial values, as C. For a function, those that it names."""
         return self.get_artifact("data", **options)
+
+    def classes(self: _Makes_classes[_Made], **options: _typing.Unpack[_Options]) -> _Made:
+        """C++ classes, with their bases, vtables and methods."""
+        return self.get_artifact("classes", **options)
 
     def xrefs(self: _Makes_xrefs[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """A list of the calls and other references to functions, data, strings and fields."""
@@ -474,6 +489,31 @@ class StringLiteral(_base.StringLiteral):
     """A string in read-only memory. Its text stays in the binary."""
 
 
+class CxxClass(_base.CxxClass):
+    """A C++ class, as RTTI, vtables, constructors and symbols show it."""
+
+    bases: _tree.ListedOf[BaseClass, _base.BaseClass] = _tree.field("Bases")
+    """Its direct bases, in the order of the source."""
+    virtual_bases: _tree.ListedOf[BaseClass, _base.BaseClass] = _tree.field("VirtualBases")
+    """The virtual bases, indirect ones too, whose place in a complete object is known."""
+    vtables: _tree.KeyedOf[Vtable, _base.Vtable] = _tree.field("Vtables")
+    """The tables that a complete object points to."""
+    methods: _tree.KeyedOf[Method, _base.Method] = _tree.field("Methods")
+    """Its own functions."""
+
+
+class BaseClass(_base.BaseClass):
+    """A class that another derives from."""
+
+
+class Vtable(_base.Vtable):
+    """A table of virtual functions."""
+
+
+class Method(_base.Method):
+    """A function that belongs to a class."""
+
+
 class Type(_base.Type):
     """A use of a type."""
 
@@ -509,6 +549,10 @@ class TypeDefinition(_mixin_ArtifactMixin, _base.TypeDefinition):
     def header(self: _Makes_header[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """C declarations, with the types that they need."""
         return self.get_artifact("header", **options)
+
+    def classes(self: _Makes_classes[_Made], **options: _typing.Unpack[_Options]) -> _Made:
+        """C++ classes, with their bases, vtables and methods."""
+        return self.get_artifact("classes", **options)
 
     def evidence(self: _Makes_evidence[_Made], **options: _typing.Unpack[_Options]) -> _Made:
         """The instructions that read and write each field of a struct."""
@@ -619,6 +663,10 @@ _base._SCHEMA.extend(
         ShownLiteral,
         GlobalVariable,
         StringLiteral,
+        CxxClass,
+        BaseClass,
+        Vtable,
+        Method,
         Type,
         PrimitiveType,
         PointerType,
