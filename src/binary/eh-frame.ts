@@ -112,7 +112,7 @@ export function readUnwindFrames(
       else {
         const common = commons.get(body - distanceToCommon);
         if (!common) throw new MalformedError("an entry has no common information");
-        const frame = readFrame(table, end, common);
+        const frame = readFrame(memory, table, end, common);
         if (frame && memory.segmentAt(frame.start)?.isExecutable) frames.push(frame);
       }
       table.seek(end);
@@ -150,7 +150,20 @@ function readCommon(table: PointerReader, end: number): Common {
   return { dataAlignment, hasAugmentationData, addressEncoding, lsdaEncoding, isSignalFrame, entryState };
 }
 
-function readFrame(table: PointerReader, end: number, common: Common): UnwindFrame | undefined {
+/** x86's and AArch64's. */
+const NOPS = [[0x90], [0x1f, 0x20, 0x03, 0xd5]];
+
+function startsWithNop(memory: Memory, start: Address): boolean {
+  const bytes = memory.bytesAt(start, 4);
+  return NOPS.some((nop) => nop.every((byte, index) => bytes[index] === byte));
+}
+
+function readFrame(
+  memory: Memory,
+  table: PointerReader,
+  end: number,
+  common: Common,
+): UnwindFrame | undefined {
   const start = table.pointer(common.addressEncoding);
   const size = table.number(common.addressEncoding);
   if (start === undefined || size <= 0) return undefined;
@@ -161,6 +174,14 @@ function readFrame(table: PointerReader, end: number, common: Common): UnwindFra
     if (length > 0) lsda = table.pointer(common.lsdaEncoding);
     table.seek(dataEnd);
   }
+  // A landing pad cannot be at offset 0, so gcc puts a `nop` before one that starts a cold part, and the rules after it.
+  const { position } = table;
+  const isPadded =
+    lsda !== undefined &&
+    position < end &&
+    table.u8() === Instruction.advance + 1 &&
+    startsWithNop(memory, start);
+  if (!isPadded) table.seek(position);
   // The assembler may move all that a cold part starts with into a common entry of its own, after the usual rules.
   const { register, offset, hasSaves, first = common.entryState } = common.entryState;
   const state = stateAtStart(table, end, common.dataAlignment, { register, offset, hasSaves });

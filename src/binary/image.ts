@@ -113,6 +113,11 @@ export abstract class Image extends Memory {
     return [];
   }
 
+  /** On Windows, the address from which its tables count. */
+  get imageBase(): Address | undefined {
+    return undefined;
+  }
+
   /** Whether it was built for Windows with mingw. */
   get isMinGw(): boolean {
     return false;

@@ -151,6 +151,8 @@ export interface UnwindCallSite extends AddressRange {
   readonly landingPad: Address | undefined;
   /** In the order in which they are tried. None where the landing pad only cleans up. */
   readonly clauses: readonly CatchClause[];
+  /** With Microsoft's tables, the functions that clean up in place of a landing pad. */
+  readonly cleanups?: readonly Address[];
 }
 
 /** One `catch`. */
@@ -159,6 +161,25 @@ export interface CatchClause {
   readonly selector: number;
   /** Where the description of its type lies, or a pointer to that. Undefined if it takes anything. */
   readonly type: { readonly address: Address; readonly isIndirect: boolean } | undefined;
+  /** Where its code starts, if the runtime goes straight there, as on Windows. */
+  readonly handler?: Address;
+  readonly funclet?: Funclet;
+  /** Of an `__except`: the function that decides whether it takes an exception, or 1 if it takes all. */
+  readonly filter?: Address;
+}
+
+/** A handler that is a function of its own, and works on its parent's frame. */
+export interface Funclet {
+  /** Where its parent may go on. It returns one of these, or with `returnsIndex` the position of one. */
+  readonly continuations: readonly Address[];
+  readonly returnsIndex: boolean;
+  /** Where in the parent's frame the runtime puts a copy of the object that was thrown, or its address. */
+  readonly objectOffset: number | undefined;
+  readonly takesReference: boolean;
+  /** Whether a pointer that it takes is to a constant, which the type's description does not say. */
+  readonly isConstant: boolean;
+  /** The clauses around it that its own tables do not list. */
+  readonly outer: readonly CatchClause[];
 }
 
 /** What the Objective-C runtime is told of a class, or of what a category adds to one. Types are in its encoding. */

@@ -7,7 +7,13 @@ import { restoreMacros } from "./constants/macros.ts";
 import { nameConstants } from "./constants/name-constants.ts";
 import { GraphBuilder } from "./emit/graph.ts";
 import { Variables } from "./emit/variables.ts";
-import { FIND_HANDLERS, FORM_TRY_BLOCKS, NOTE_CLEANUPS, PART_GUARDED_CALLS } from "./exceptions/passes.ts";
+import {
+  FIND_HANDLERS,
+  FORM_TRY_BLOCKS,
+  NOTE_CLEANUPS,
+  PART_GUARDED_CALLS,
+  SPLIT_THROWS,
+} from "./exceptions/passes.ts";
 import { partReusedSlots } from "./frame/reused-slots.ts";
 import { type BackEndPass, irPass, pass } from "./pass.ts";
 import { joinBlockMoves } from "./prepare/block-moves.ts";
@@ -31,6 +37,7 @@ import { shapeLastReturn, shapeStatements } from "./tidy/tidy.ts";
 /** They undo what compilers do to source. */
 const ON_IR = [
   FIND_HANDLERS,
+  SPLIT_THROWS,
   irPass({
     name: "recover-va-arg",
     summary: "Makes va_arg of the choice between a saved register and the stack.",

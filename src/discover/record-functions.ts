@@ -34,7 +34,8 @@ function recordBody(model: Binary, code: CodeMap, fn: ModelFunction, body: Trace
     ({ start, end }) => new CodeRange({ start: model.codeAddress(start), size: end - start }),
   );
   if (body.dispatches.length > 0) fn.jumpTables = jumpTablesOf(model, body.dispatches);
-  for (const { start, end, handler } of body.guardedRanges) {
+  for (const { start, end, handler, isIndirect } of body.guardedRanges) {
+    if (isIndirect) continue;
     const pad = new LandingPad({
       start: model.codeAddress(start),
       size: end - start,

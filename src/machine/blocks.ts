@@ -14,7 +14,7 @@ const MAX_INSTRUCTIONS = 2_000_000;
 
 /**
  * - `code` holds instructions. Its successors are a branch's destination and then the next instruction, or
- *   the instruction after a call and then the call's landing pad.
+ *   the instruction after a call and then the call's landing pad or handlers, or where a funclet's return leads.
  * - `outside` stands for a destination that is not this function's: a tail call, or nowhere.
  * - `dispatch` chooses among the targets of indirect jumps. All jumps through one table share it, so that a
  *   threaded interpreter becomes one loop around one switch.
@@ -134,9 +134,13 @@ export class MachineCode<Instruction extends MachineInstruction = MachineInstruc
         }));
       case "call":
       case "indirect-call": {
-        const handler = this.facts.handlerOf(address);
-        const edges = this.callFacts(instruction).noReturn ? [] : [onwards];
-        return handler === undefined ? edges : [...edges, { target: handler, kind: "Exception" }];
+        const edges: MachineEdge[] = this.callFacts(instruction).noReturn ? [] : [onwards];
+        for (const target of this.facts.handlersOf(address)) edges.push({ target, kind: "Exception" });
+        return edges;
+      }
+      case "return": {
+        const continuations = this.facts.handlers?.funcletHolding(address)?.funclet.continuations ?? [];
+        return continuations.map((target) => ({ target, kind: "Jump" }));
       }
       default:
         return [];
@@ -194,7 +198,7 @@ export class MachineCode<Instruction extends MachineInstruction = MachineInstruc
 
   private endsBlock(instruction: MachineInstruction): boolean {
     if (!isCall(instruction)) return true;
-    return this.callFacts(instruction).noReturn || this.facts.handlerOf(instruction.address) !== undefined;
+    return this.callFacts(instruction).noReturn || this.facts.handlersOf(instruction.address).length > 0;
   }
 
   private targetsToDecode(last: MachineInstruction): readonly Address[] {

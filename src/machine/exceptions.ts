@@ -8,6 +8,8 @@ export const UNWINDING = "unwinding";
 export const EXCEPTION = "exception";
 /** Starts a handler, and gives the object that was thrown. */
 export const CAUGHT = "caught";
+/** Copies that object to its operand, for a handler that takes it by value. */
+export const COPY_CAUGHT = "copy_caught";
 /** Only on the way to C: whether the `catch` with this number takes an exception from the call before it. */
 export const CATCHES = "catches";
 

@@ -8,6 +8,7 @@ import type {
 } from "../../generated/typescript/model.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
 import { lastAtMost } from "../support/search.ts";
+import type { DirectHandlers } from "./direct-handlers.ts";
 
 /** A function that code can call by its address. */
 export type Callee =
@@ -36,6 +37,8 @@ interface Range {
   readonly end: Address;
 }
 
+const NOWHERE: readonly Address[] = [];
+
 export class FunctionFacts {
   readonly entry: Address;
   readonly jumps = new Map<Address, IndirectJump>();
@@ -43,8 +46,17 @@ export class FunctionFacts {
   private readonly guarded: (Range & { readonly handler: Address })[] = [];
   private readonly callSites = new Map<Address, CallSite>();
 
-  constructor(readonly entity: ModelFunction) {
+  /** With `handlers`, the function's funclets count as its own code. */
+  constructor(
+    readonly entity: ModelFunction,
+    readonly handlers?: DirectHandlers,
+  ) {
     this.entry = fromMetaAddress(entity.entry);
+    for (const part of [entity, ...(handlers?.parts ?? [])]) this.add(part);
+    if (handlers) for (const list of [this.ranges, this.guarded]) list.sort((a, b) => a.start - b.start);
+  }
+
+  private add(entity: ModelFunction): void {
     for (const range of entity.codeRanges) this.ranges.push(rangeOf(range));
     for (const pad of entity.landingPads)
       this.guarded.push({ ...rangeOf(pad), handler: fromMetaAddress(pad.handler) });
@@ -72,9 +84,11 @@ export class FunctionFacts {
     return containing(this.ranges, address)?.end;
   }
 
-  /** Where an exception from the call at an address lands. */
-  handlerOf(address: Address): Address | undefined {
-    return containing(this.guarded, address)?.handler;
+  /** Where an exception from the call at an address lands: one pad, or each handler in turn. */
+  handlersOf(address: Address): readonly Address[] {
+    if (this.handlers) return this.handlers.clausesAt(address).map(({ handler }) => handler);
+    const pad = containing(this.guarded, address);
+    return pad === undefined ? NOWHERE : [pad.handler];
   }
 
   /** What is known of the call or tail call at an address. */

@@ -15,6 +15,7 @@ import { createPipeline } from "../opt/pipeline.ts";
 import { type Address, formatAddress } from "../support/address.ts";
 import { AddressIndex } from "./address-index.ts";
 import type { Caution } from "./caution.ts";
+import { DirectHandlers } from "./direct-handlers.ts";
 import { type Callee, FunctionFacts } from "./facts.ts";
 import { LiftError } from "./lift-error.ts";
 import { Lifter } from "./lifting/lifter.ts";
@@ -83,7 +84,7 @@ export class Program extends AddressIndex implements ConstantMemory {
     if (entity === undefined) throw new LiftError(`no function starts at ${formatAddress(entry)}`);
     if (entity.failure) throw new LiftError(entity.failure);
     this.lifter ??= new Lifter(this, architecture);
-    return this.lifter.lift(new FunctionFacts(entity));
+    return this.lifter.lift(new FunctionFacts(entity, DirectHandlers.of(this, entity)));
   }
 
   /** Runs a pipeline and then each plug-in's pass, with the pipeline again after one that changes the code. */

@@ -140,6 +140,10 @@ export class LinkedImage extends Image {
     return this.unwindFrames;
   }
 
+  override get imageBase(): Address {
+    return this.link.linkage.imageBase;
+  }
+
   callSites(frame: UnwindFrame): UnwindCallSite[] {
     return this.salvage("an exception table", [], () =>
       this.target.readCallSites(this, frame, this.link.linkage.imageBase),

@@ -56,7 +56,7 @@ function targetOf({ architecture }: CoffHeader, path: string): ObjectTarget {
       const named = new Set(memory.symbols.map(({ address }) => address));
       return framesIn({ memory, base }, architecture, readers, (start) => named.has(start));
     },
-    readCallSites: (memory, frame, base) => readHandlers({ memory, base }, frame),
+    readCallSites: (image, frame, base) => readHandlers(image, base, frame),
   };
 }
 

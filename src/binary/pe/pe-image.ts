@@ -209,10 +209,12 @@ export class PeImage extends Image {
     return true;
   }
 
+  override get imageBase(): Address {
+    return this.file.base;
+  }
+
   callSites(frame: UnwindFrame): UnwindCallSite[] {
-    return this.salvage("an exception table", [], () =>
-      readHandlers({ memory: this, base: this.file.base }, frame),
-    );
+    return this.salvage("an exception table", [], () => readHandlers(this, this.file.base, frame));
   }
 
   /** Only Go's linker leaves a mark: the start of its build information. */

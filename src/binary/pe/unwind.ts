@@ -1,10 +1,12 @@
 // The extents of functions from `.pdata`, and where their exceptions land. Leaf functions have no entry.
-import type { Address } from "../../support/address.ts";
+import type { Address, AddressRange } from "../../support/address.ts";
 import { partitionPoint } from "../../support/search.ts";
 import { readCallSites } from "../eh-frame.ts";
+import type { Image } from "../image.ts";
 import type { Memory } from "../memory.ts";
 import type { ByteReader } from "../reader.ts";
-import type { UnwindCallSite, UnwindFrame } from "../tables.ts";
+import type { CatchClause, UnwindCallSite, UnwindFrame } from "../tables.ts";
+import { readCxxHandlers } from "./frame-handlers.ts";
 import type { PeFile } from "./pe-file.ts";
 
 /** An image, or linked objects, with the address from which its tables count. */
@@ -202,22 +204,45 @@ function readScopes(
   const table = memory.readerAt(lsda);
   const count = table.u32();
   if (count === 0 || 4 + count * SCOPE_BYTES > table.length) return undefined;
-  const sites: UnwindCallSite[] = [];
+  const scopes: (AddressRange & { clause: CatchClause })[] = [];
   for (let left = count; left > 0; left--) {
-    const [start, end, , target] = Array.from({ length: 4 }, () => base + table.u32());
+    const [start, end, filter, handler] = Array.from({ length: 4 }, () => base + table.u32());
     if (start < frame.start || end <= start || end > frame.end + 1) return undefined;
+    const clause = {
+      selector: handler - base,
+      type: undefined,
+      handler,
+      filter: filter === base + 1 ? 1 : filter,
+    };
     // A `__finally` has no target: its funclet is called, and control never comes back here.
-    if (target !== base)
-      sites.push({ start, end, landingPad: target, clauses: [{ selector: 1, type: undefined }] });
+    if (handler !== base) scopes.push({ start, end, clause });
   }
-  return sites.sort((a, b) => a.start - b.start);
+  // Scopes nest, and the inner ones come first. clang starts each a byte late, as return addresses are looked up.
+  const bounds = [...new Set(scopes.flatMap(({ start, end }) => [start, end]))].sort((a, b) => a - b);
+  return bounds.flatMap((start, index) => {
+    const clauses = scopes
+      .filter((each) => each.start <= start && start < each.end)
+      .map(({ clause }) => clause);
+    if (clauses.length === 0) return [];
+    return [
+      {
+        start: Math.max(frame.start, start - 1),
+        end: bounds[index + 1] - 1,
+        landingPad: clauses[0].handler,
+        clauses,
+      },
+    ];
+  });
 }
 
-/** MSVC's C++ handlers are funclets, and so have no landing pad. mingw keeps gcc's tables. */
-export function readHandlers({ memory, base }: Mapping, frame: UnwindFrame): UnwindCallSite[] {
+/** mingw keeps gcc's tables. */
+export function readHandlers(image: Image, base: Address, frame: UnwindFrame): UnwindCallSite[] {
   const { lsda } = frame;
-  if (lsda === undefined || memory.bytesAt(lsda, 4).length < 4) return [];
-  const first = memory.readerAt(lsda).u32();
-  const isGcc = (first & 0xff) === 0xff && memory.segmentAt(base + first) === undefined;
-  return readScopes({ memory, base }, frame, lsda) ?? (isGcc ? readCallSites(memory, frame) : []);
+  if (lsda === undefined || image.bytesAt(lsda, 4).length < 4) return [];
+  const first = image.readerAt(lsda).u32();
+  const isGcc = (first & 0xff) === 0xff && image.segmentAt(base + first) === undefined;
+  return (
+    readScopes({ memory: image, base }, frame, lsda) ??
+    (isGcc ? readCallSites(image, frame) : (readCxxHandlers(image, base, frame, first) ?? []))
+  );
 }

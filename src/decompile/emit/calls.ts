@@ -4,9 +4,9 @@ import { spellDeclaration, spellType } from "../../c/tree/spelling.ts";
 import { type CType, type FunctionType, pointeeOf, pointerTo, VOID } from "../../c/tree/types.ts";
 import { assemblyNamed } from "../../ir/assembly.ts";
 import { Op } from "../../ir/opcodes.ts";
-import { resultTypes } from "../../ir/types.ts";
+import { type IRType, resultTypes } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import { CATCHES, CAUGHT } from "../../machine/exceptions.ts";
+import { CATCHES, CAUGHT, COPY_CAUGHT } from "../../machine/exceptions.ts";
 import type { DeclaredCallee, Environment } from "../environment.ts";
 import { VA_ARG } from "../prepare/variable-arguments.ts";
 import { defaultType } from "../values/machine-types.ts";
@@ -41,16 +41,14 @@ export class CallEmitter {
 
   private intrinsic(instruction: Value): DeclaredCallee {
     const inputs = instruction.operands.map(({ type }) => type);
-    const results =
-      instruction.name === CAUGHT
-        ? [pointerTo(VOID, instruction.type.size)]
-        : resultTypes(instruction.type).map(defaultType);
-    const binding = machineBinding(inputs.map(defaultType), results, -1);
+    const takesPointers = instruction.name === CAUGHT || instruction.name === COPY_CAUGHT;
+    const typeOf = (type: IRType): CType => (takesPointers ? pointerTo(VOID, type.size) : defaultType(type));
+    const binding = machineBinding(inputs.map(typeOf), resultTypes(instruction.type).map(typeOf), -1);
     const assembly = assemblyNamed(instruction.name);
     const helper = assembly
       ? assemblyHelper(assembly, binding.type)
       : declareIntrinsic(
-          intrinsicName(instruction.name, inputs, resultTypes(instruction.type)),
+          intrinsicName(instruction.name, takesPointers ? [] : inputs, resultTypes(instruction.type)),
           binding.type,
         );
     // Later passes spell these two.

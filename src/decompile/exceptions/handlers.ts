@@ -60,10 +60,14 @@ class HandlerFinder {
   run(): Handlers {
     const { context, exceptions } = this;
     const { fn } = context;
-    const sites = fn.blocks
-      .flatMap((block) => block.instructions().filter((value) => isIntrinsic(value, EXCEPTION)))
-      .flatMap((exception) => this.siteOf(exception) ?? []);
-    if (sites.length === 0) return NO_HANDLERS;
+    const instructions = fn.blocks.flatMap((block) => block.instructions());
+    const hasCleanupFunclets = instructions.some(
+      ({ op, address }) => op === Op.Call && exceptions.tables.cleanupsAt(address).length > 0,
+    );
+    const sites = instructions.flatMap(
+      (value) => (isIntrinsic(value, EXCEPTION) && this.siteOf(value)) || [],
+    );
+    if (sites.length === 0) return { ...NO_HANDLERS, hidesCleanups: hasCleanupFunclets };
     const routes = sites.map((site) => ({ site, landings: this.landingsOf(site) }));
     const cleanups = routes.flatMap(({ site, landings }) =>
       landings ? this.cleanupsOf(landings.at(-1)?.landing ?? new Landing(this.builder, site, 0)) : [],
@@ -88,7 +92,7 @@ class HandlerFinder {
     context.keepOnly(Analyses.None);
     return {
       types: this.handlers.map(({ type }) => type),
-      hidesCleanups: cleanups.length > 0,
+      hidesCleanups: hasCleanupFunclets || cleanups.length > 0,
       destructors: new Set(cleanups.filter(({ op }) => op === Op.Call).map(({ operands }) => operands[0])),
     };
   }
@@ -107,7 +111,7 @@ class HandlerFinder {
 
   /** One for each real handler. Undefined if one cannot be found, and so the landing pad must stay. */
   private landingsOf(site: GuardedCall): { type: string; landing: Landing }[] | undefined {
-    const catches = this.exceptions.catchesAt(site.call.address);
+    const catches = this.exceptions.tables.catchesAt(site.call.address);
     if (catches === undefined) return undefined;
     const landings = catches
       .map(({ type, selector }) => ({ type, landing: new Landing(this.builder, site, selector) }))

@@ -1,7 +1,8 @@
 /** `try`, `catch` and `throw` in a file that is C. They compile, and stand for what only the C++ runtime can do. */
+import { bitCast } from "../../c/tree/conversions.ts";
 import { call, reference } from "../../c/tree/expressions.ts";
 import type { Expression } from "../../c/tree/nodes.ts";
-import { FunctionType, VOID } from "../../c/tree/types.ts";
+import { FunctionType, pointerTo, VOID } from "../../c/tree/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { builtin, type Helper, helperVariable } from "../emit/helpers.ts";
 import type { Environment } from "../environment.ts";
@@ -47,7 +48,8 @@ export function spellThrow(
   const type = exceptions.thrownType(instruction);
   if (type === undefined) return undefined;
   environment.require(THROW);
-  const object = use(instruction.operands[1]);
+  const [, thrown] = instruction.operands;
+  const object = bitCast(use(thrown), pointerTo(VOID, thrown.type.size));
   const name: Expression = { kind: "verbatim", type: object.type, text: asArgument(type) };
   return call(
     reference(helperVariable(THROW.name, new FunctionType(VOID, [object.type, name.type], false))),

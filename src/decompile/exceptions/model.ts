@@ -3,12 +3,13 @@ import type { Function as ModelFunction } from "../../../generated/typescript/mo
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
+import { DirectHandlers } from "../../machine/direct-handlers.ts";
 import type { Program } from "../../machine/program.ts";
 import type { Pipeline } from "../../opt/pipeline.ts";
-import { type Catch, ExceptionTables } from "../../runtime/exceptions/exception-tables.ts";
+import { ExceptionTables } from "../../runtime/exceptions/exception-tables.ts";
 import { neverThrows } from "../../runtime/exceptions/never-throws.ts";
 import { thrownTypeName } from "../../runtime/exceptions/type-names.ts";
-import type { Address } from "../../support/address.ts";
+import { fromMetaAddress } from "../../support/address.ts";
 
 type Role = "begin-catch" | "end-catch" | "throw" | "rethrow" | "terminate";
 
@@ -23,25 +24,20 @@ const ROLES = new Map<string, Role>([
 ]);
 
 export class Exceptions {
-  private readonly tables: ExceptionTables;
+  readonly hasTables: boolean;
+  readonly tables: ExceptionTables;
 
   constructor(
     private readonly program: Program,
-    private readonly entity: ModelFunction,
+    entity: ModelFunction,
     private readonly pipeline: Pipeline,
     /** Whether landing pads stay as the machine has them. */
     readonly showsCleanups: boolean,
   ) {
-    this.tables = new ExceptionTables(program.image);
-  }
-
-  get hasLandingPads(): boolean {
-    return this.entity.landingPads.length > 0;
-  }
-
-  /** Undefined for a landing pad that the binary's tables do not explain. */
-  catchesAt(call: Address): Catch[] | undefined {
-    return this.tables.catchesAt(call);
+    this.hasTables =
+      program.image.frameAt(fromMetaAddress(entity.entry))?.lsda !== undefined ||
+      entity.landingPads.length > 0;
+    this.tables = new ExceptionTables(program.image, DirectHandlers.of(program, entity));
   }
 
   /** Whether it is a call that the tables expect exceptions from. */

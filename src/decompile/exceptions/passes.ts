@@ -1,7 +1,12 @@
 /** The passes that show exceptions as their source did. A function with no landing pad skips them all. */
+
+import type { Block } from "../../ir/block.ts";
 import { Analyses } from "../../ir/context.ts";
+import { Op } from "../../ir/opcodes.ts";
 import { pass } from "../pass.ts";
+import { splitExits } from "../prepare/returns.ts";
 import { findHandlers, NO_HANDLERS, partUnguardedCalls } from "./handlers.ts";
+import { explainLandingPads } from "./notes.ts";
 import { formTryBlocks } from "./try-blocks.ts";
 
 export const FIND_HANDLERS = pass({
@@ -9,8 +14,29 @@ export const FIND_HANDLERS = pass({
   summary: "Leaves out the paths that only clean up, and leads each guarded call straight to its handlers.",
   needs: ["code", "environment"],
   gives: "handlers",
-  run: ({ code, environment: { exceptions } }) =>
-    exceptions?.hasLandingPads && !exceptions.showsCleanups ? findHandlers(code, exceptions) : NO_HANDLERS,
+  run({ code, environment: { exceptions } }) {
+    if (!exceptions?.hasTables) return NO_HANDLERS;
+    const handlers = exceptions.showsCleanups ? NO_HANDLERS : findHandlers(code, exceptions);
+    explainLandingPads(code.fn, exceptions);
+    return handlers;
+  },
+});
+
+export const SPLIT_THROWS = pass({
+  name: "split-throws",
+  summary: "Gives each type its own throw, where a compiler has merged them.",
+  after: { "find-handlers": "a landing pad is a successor" },
+  needs: ["code", "environment"],
+  run({ code, environment: { exceptions } }) {
+    const isMergedThrow = (block: Block): boolean => {
+      const call = block.firstAfterPhis;
+      const isLast = block.terminator.op === Op.Unreachable && call?.next === block.terminator;
+      return isLast && exceptions?.roleOf(call) === "throw" && call.operands[2]?.block === block;
+    };
+    if (!splitExits(code.fn, isMergedThrow)) return false;
+    code.keepOnly(Analyses.None);
+    return true;
+  },
 });
 
 export const PART_GUARDED_CALLS = pass({

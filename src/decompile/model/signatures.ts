@@ -338,7 +338,7 @@ export class Bindings {
 
   private typeAt(place: Place, { hasQuadInVector, sharesPositions }: CallingConvention): CType {
     if (place.size === this.usual.floatStackSize) return LONG_DOUBLE;
-    if (this.isVector(place) && place.size === PART_SIZE && hasQuadInVector)
+    if (this.isVector(place) && place.size === PART_SIZE && hasQuadInVector && this.usual.hasQuadInVector)
       return primitiveType({ primitiveKind: "Quad", size: PART_SIZE }, this.passings.table.dataModel);
     // Microsoft's x64 convention returns an `__int128` in a vector register.
     if (this.isVector(place) && (!sharesPositions || place.size !== PART_SIZE))

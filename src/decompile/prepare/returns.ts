@@ -16,7 +16,12 @@ import { inputsKey, testTowards } from "./blocks.ts";
 const MAX_COPIED = 2;
 
 export function splitReturns({ fn }: IRContext): boolean {
-  const pending = fn.blocks.filter(isMergedReturn);
+  return splitExits(fn, isMergedReturn);
+}
+
+/** Copies each of these blocks, which have no successors, once for each set of inputs to its phis. */
+export function splitExits(fn: IRFunction, isMerged: (block: Block) => boolean): boolean {
+  const pending = fn.blocks.filter(isMerged);
   if (pending.length === 0) return false;
   const split = new Set<Block>();
   for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
@@ -29,7 +34,7 @@ export function splitReturns({ fn }: IRContext): boolean {
     }
     for (const edges of edgesByInputs.values()) {
       const copy = copyFor(fn, block, edges);
-      if (isMergedReturn(copy)) pending.push(copy);
+      if (isMerged(copy)) pending.push(copy);
     }
     split.add(block);
   }
@@ -92,10 +97,10 @@ function returnKnownConstant(block: Block): boolean {
 }
 
 /** The instruction on other operands, simplified if they allow that. */
-function rebuild(builder: Builder, { op, type }: Value, operands: Value[]): Value {
+function rebuild(builder: Builder, { op, type, imm, payload }: Value, operands: Value[]): Value {
   const [first, second, third] = operands;
   if (op === Op.Select) return builder.select(first, second, third);
   if (isBinary(op)) return builder.binary(op, first, second);
   if (isConversion(op)) return builder.convert(op, first, type);
-  return isUnary(op) ? builder.unary(op, first) : builder.emit(op, type, operands);
+  return isUnary(op) ? builder.unary(op, first) : builder.emit(op, type, operands, imm, payload);
 }

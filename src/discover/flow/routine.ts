@@ -81,6 +81,8 @@ export interface Dispatch {
 
 export interface GuardedRange extends AddressRange {
   readonly handler: Address;
+  /** Whether it is no landing pad, but where some other handler starts or the code goes on after one. */
+  readonly isIndirect?: boolean;
 }
 
 /** The traced code of one function. Its instructions are not kept: decoding again is cheaper. */

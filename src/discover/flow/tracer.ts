@@ -1,6 +1,7 @@
 // Follows the control flow of one function from its entry, given what is known of the others.
 
 import { RegisterSet } from "../../abi/register-set.ts";
+import type { UnwindFrame } from "../../binary/tables.ts";
 import type { MachineInstruction, ReferenceSink } from "../../machine/architecture.ts";
 import type { MachineFlowGraph } from "../../machine/known-values.ts";
 import { savedRegisters } from "../../machine/meaning/saved-registers.ts";
@@ -241,11 +242,21 @@ export class Tracer implements Trace, ReferenceSink {
     if (extent === undefined || this.extents.includes(extent)) return extent;
     this.extents.push(extent);
     const isOurs = extent.isPart || this.extents.length === 1;
-    if (isOurs && extent.frame?.lsda !== undefined)
-      for (const { start, end, landingPad } of this.code.image.callSites(extent.frame))
-        if (landingPad !== undefined && this.code.isCode(landingPad))
-          this.body.guardedRanges.push({ start, end, handler: landingPad });
+    if (isOurs && extent.frame?.lsda !== undefined) this.addGuardedRanges(extent.frame);
     return extent;
+  }
+
+  private addGuardedRanges(frame: UnwindFrame): void {
+    const { guardedRanges } = this.body;
+    for (const { start, end, landingPad, clauses } of this.code.image.callSites(frame)) {
+      if (landingPad !== undefined && this.code.isCode(landingPad))
+        guardedRanges.push({ start, end, handler: landingPad });
+      for (const handler of clauses.flatMap(
+        (clause) => clause.funclet?.continuations ?? clause.handler ?? [],
+      ))
+        if (handler !== landingPad && handler > frame.start && handler < frame.end)
+          guardedRanges.push({ start, end, handler, isIndirect: true });
+    }
   }
 
   /** Follows a transfer of control. Returns whether the next instruction can run after it. */

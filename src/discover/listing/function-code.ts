@@ -7,6 +7,7 @@ import {
   type ReferenceSink,
 } from "../../machine/architecture.ts";
 import { type MachineCode, type MachineEdge, readCode } from "../../machine/blocks.ts";
+import { DirectHandlers } from "../../machine/direct-handlers.ts";
 import { type Callee, FunctionFacts } from "../../machine/facts.ts";
 import type { Program } from "../../machine/program.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
@@ -49,6 +50,8 @@ export class CodeReader implements ReferenceSink {
   lines(fn: ModelFunction): Line[] {
     const { architecture } = this;
     const code = readCode(this.program, new FunctionFacts(fn));
+    for (const target of DirectHandlers.of(this.program, fn)?.targets ?? [])
+      if (code.facts.rangeEnd(target) !== undefined) code.explore(target);
     const runningCount = code.instructions.size;
     for (const { start, size } of fn.codeRanges) {
       for (let address = fromMetaAddress(start), end = address + size; address < end; ) {

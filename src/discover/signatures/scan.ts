@@ -261,13 +261,12 @@ class Scanner {
 
   private notePadFrame(address: Address): void {
     const { guardedRanges } = this.body;
-    const range =
-      guardedRanges.length < MAX_PAD_SEARCH || this.padFrames.size === 0
-        ? guardedRanges.find(({ start, end }) => start <= address && address < end)
-        : undefined;
-    if (range === undefined) return;
+    if (guardedRanges.length === 0 || (guardedRanges.length >= MAX_PAD_SEARCH && this.padFrames.size > 0))
+      return;
     const framePointer = this.state.registers[this.contract.slots.convention.framePointer];
-    this.padFrames.set(range.handler, { pointer: this.state.stack.pointer, framePointer });
+    for (const { start, end, handler } of guardedRanges)
+      if (start <= address && address < end)
+        this.padFrames.set(handler, { pointer: this.state.stack.pointer, framePointer });
   }
 
   private leave(before: readonly MachineInstruction[]): void {

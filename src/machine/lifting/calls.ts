@@ -359,7 +359,7 @@ export class CallLifter {
 
   /** A call with a landing pad may be left by an exception, even if it never returns. */
   private isGuarded(): boolean {
-    return this.machine.code.facts.handlerOf(this.machine.builder.address) !== undefined;
+    return this.machine.code.facts.handlersOf(this.machine.builder.address).length > 0;
   }
 
   private threadLocalFrom(callee: Value): Value | undefined {

@@ -8,6 +8,7 @@ import { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { sweep } from "../../ir/sweep.ts";
 import { BOOL, I32, integerType } from "../../ir/types.ts";
+import type { Value } from "../../ir/value.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { type Architecture, isCall, type MachineInstruction } from "../architecture.ts";
 import type { MachineBlock, MachineCode } from "../blocks.ts";
@@ -23,6 +24,7 @@ import { dropUnusedTakes } from "../side-results.ts";
 import { markVolatileLoads } from "../volatile-loads.ts";
 import type { Assumptions } from "./assumptions.ts";
 import { CallLifter, type MachineSignatures } from "./calls.ts";
+import { HandlerFrames } from "./funclets.ts";
 import { endsInCall, Joins } from "./joins.ts";
 import { isDiscarded, isKept, isTelling } from "./load-evidence.ts";
 import type { Processor } from "./processor.ts";
@@ -39,6 +41,7 @@ export class Translation {
   private readonly merges: Merges;
   private readonly calls: CallLifter;
   private readonly switches: Switches;
+  private readonly handlerFrames: HandlerFrames;
   /** For a block that goes on in its only predecessor's IR block, the state there. */
   private readonly continued: (State | undefined)[] = [];
   /** The size of the stack arguments of the last call. */
@@ -76,6 +79,7 @@ export class Translation {
     fn.hasDynamicRounding = fn.hasFloatFlags || caution?.sharesMemory === true;
     this.calls = new CallLifter(this.machine, signatures, signatures.of(entity.signature));
     this.switches = new Switches(this.machine);
+    this.handlerFrames = new HandlerFrames(this.machine);
   }
 
   /** Undefined if an assumption proved wrong. */
@@ -97,6 +101,7 @@ export class Translation {
     // Go keeps a frame pointer and saves no registers, as unoptimised C does.
     fn.isUnoptimised = machine.convention.go === undefined && machine.seemsUnoptimised;
     sweep(fn, (load, isRead) => isDiscarded(machine, load, isRead));
+    if (this.handlerFrames.dropPrologues()) sweep(fn, () => false);
     dropUnusedTakes(fn, this.calls.takes);
     if (!isVariadic && fn.address !== this.program.image.entry && !machine.stack.frame.ownsCallersRoom)
       unsetStackFrom(builder, argumentsEnd);
@@ -140,6 +145,8 @@ export class Translation {
     else if (block.kind === "dispatch") this.dispatch(block);
     else {
       const { hasTables } = switches;
+      const clause = this.code.facts.handlers?.startingAt(block.address);
+      if (clause !== undefined) this.handlerFrames.enter(clause);
       for (const instruction of instructions) {
         builder.address = instruction.address;
         if (hasTables) switches.observe(instruction);
@@ -177,9 +184,14 @@ export class Translation {
         }
         break;
       }
-      case "return":
-        this.calls.return();
+      case "return": {
+        const clause = code.facts.handlers?.funcletHolding(last.address);
+        if (clause === undefined) this.calls.return();
+        else if (block.successors.length === 0)
+          throw new LiftError(`the handler at ${formatAddress(clause.handler)} returns to an unknown place`);
+        else this.goToFirst(this.handlerFrames.leave(clause.handler, clause.funclet), block.successors);
         break;
+      }
       default:
         builder.trap();
     }
@@ -212,7 +224,36 @@ export class Translation {
     const exception = builder.intrinsic(EXCEPTION, [], [machine.word, I32]);
     const [pointer, selector] = [0, 1].map((index) => builder.result(exception, index));
     this.architecture.semantics.land(machine, pointer, selector, this.argumentBytes);
-    this.goTo(pad);
+    const clauses = this.code.facts.handlers?.clausesAt(call.address) ?? [];
+    if (clauses.length === 0) {
+      this.goTo(pad);
+      return;
+    }
+    const tests = clauses.slice(0, -1).map((clause) => builder.binaryWith(Op.Eq, selector, clause.selector));
+    this.goToFirst(tests, block.successors.slice(-clauses.length), (index) =>
+      this.handlerFrames.leadTo(clauses[index]),
+    );
+  }
+
+  /** To the first target whose test holds. The last has none. */
+  private goToFirst(
+    tests: readonly Value[],
+    targets: readonly MachineBlock[],
+    prepare?: (index: number) => void,
+  ): void {
+    const { builder, machine } = this;
+    const { state } = machine;
+    targets.forEach((target, index) => {
+      machine.state = state.copy();
+      prepare?.(index);
+      if (index === tests.length) {
+        builder.jump(this.edgeTo(target));
+        return;
+      }
+      const next = builder.fn.addBlock(builder.address);
+      builder.branch(tests[index], this.edgeTo(target), next);
+      builder.atEnd(next);
+    });
   }
 
   private dispatch(block: MachineBlock): void {

@@ -2,6 +2,7 @@
 import type { Image } from "../../binary/image.ts";
 import { startOf } from "../../binary/memory.ts";
 import type { CatchClause, UnwindCallSite, UnwindFrame } from "../../binary/tables.ts";
+import { type DirectHandlers, isDirect } from "../../machine/direct-handlers.ts";
 import type { Address } from "../../support/address.ts";
 import { lastAtMost } from "../../support/search.ts";
 import { caughtTypeName } from "./type-names.ts";
@@ -17,15 +18,24 @@ export interface Catch {
 export class ExceptionTables {
   private readonly sites = new Map<UnwindFrame, readonly UnwindCallSite[]>();
 
-  constructor(private readonly image: Image) {}
+  constructor(
+    private readonly image: Image,
+    private readonly direct: DirectHandlers | undefined,
+  ) {}
 
-  /** In the order in which they are tried. */
-  catchesAt(call: Address): Catch[] {
+  /** In the order in which they are tried. Undefined for a landing pad that the tables do not explain. */
+  catchesAt(call: Address): Catch[] | undefined {
     const named = (clause: CatchClause) => ({
       selector: clause.selector,
       type: caughtTypeName(this.image, clause),
     });
-    return this.siteAt(call)?.clauses.map(named) ?? [];
+    const clauses = this.direct?.clausesAt(call) ?? this.siteAt(call)?.clauses;
+    return this.direct || !clauses?.some(isDirect) ? clauses?.map(named) : undefined;
+  }
+
+  /** The functions that an exception from a call runs, where those are not in a landing pad. */
+  cleanupsAt(call: Address): readonly Address[] {
+    return this.siteAt(call)?.cleanups ?? [];
   }
 
   /** Compilers list no call that they know not to throw, unless it lies between two that may. */

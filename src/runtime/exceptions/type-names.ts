@@ -33,9 +33,33 @@ function itaniumName(image: Image, typeInfo: FixupTarget): string | undefined {
   return spelled(textAt(image, image.pointerAt(address + image.pointerSize)));
 }
 
+/** Of Microsoft's `TypeDescriptor`: a vtable, a spare pointer, and then the decorated name. */
+function microsoftName(image: Image, descriptor: Address, isConstant: boolean): string | undefined {
+  const name = textAt(image, descriptor + 2 * image.pointerSize);
+  return name?.startsWith(".") ? spelled(name)?.replace(/\*$/, isConstant ? " const*" : "*") : undefined;
+}
+
+/** From a `ThrowInfo` to its array of the types that can catch it, to the first of those, and to its descriptor. */
+const THROW_INFO_PATH = [12, 4, 4];
+const THROWS_CONSTANT = 1;
+
+function firstCatchableName(image: Image, throwInfo: Address): string | undefined {
+  const { imageBase } = image;
+  if (imageBase === undefined) return undefined;
+  let address = throwInfo;
+  for (const offset of THROW_INFO_PATH) {
+    if (image.bytesAt(address + offset, 4).length < 4) return undefined;
+    address = imageBase + image.readerAt(address + offset).u32();
+  }
+  return microsoftName(image, address, (image.bytesAt(throwInfo, 1)[0] & THROWS_CONSTANT) !== 0);
+}
+
 /** `...` for a clause that takes anything. A description that cannot be read goes by its place. */
-export function caughtTypeName(image: Image, { type }: CatchClause): string {
+export function caughtTypeName(image: Image, { type, filter, funclet }: CatchClause): string {
+  if (filter !== undefined) return `__except(${filter === 1 ? filter : formatAddress(filter)})`;
   if (type === undefined) return "...";
+  if (funclet !== undefined)
+    return microsoftName(image, type.address, funclet.isConstant) ?? `type_at_${formatAddress(type.address)}`;
   const address = type.isIndirect ? image.pointerAt(type.address) : type.address;
   const target = (type.isIndirect ? image.relocatedPointerAt(type.address) : undefined) ?? {
     importName: undefined,
@@ -48,5 +72,8 @@ export function caughtTypeName(image: Image, { type }: CatchClause): string {
 
 /** The type that the second argument of the runtime's function for `throw` describes, if it describes one. */
 export function thrownTypeName(image: Image, description: FixupTarget): string | undefined {
-  return itaniumName(image, description);
+  const isLocal = description.importName === undefined;
+  return (
+    itaniumName(image, description) ?? (isLocal ? firstCatchableName(image, description.address) : undefined)
+  );
 }

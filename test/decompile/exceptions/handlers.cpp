@@ -1,5 +1,9 @@
 // Handlers of every shape. It includes no header, so that it builds for any target.
+#ifdef _WIN32
+#define KEEP extern "C" __declspec(dllexport) __attribute__((noinline))
+#else
 #define KEEP extern "C" __attribute__((noinline))
+#endif
 
 struct Jam { int code; };
 struct Base { virtual ~Base() {} virtual int size() const { return 1; } };
