@@ -43,9 +43,9 @@ await build({
   packages: "external",
   logLevel: "warning",
 });
-// The report's script and styles run in a browser, and are copied into each report.
+// The page's script and styles run in a browser, and are copied into each report and into the workbench.
 await build({
-  entryPoints: { "report-page": "src/page/browser/main.ts", "report-style": "src/page/browser/style.css" },
+  entryPoints: { "page-script": "src/page/browser/main.tsx", "page-style": "src/page/browser/style.css" },
   absWorkingDir: process.cwd(),
   outdir: "dist",
   bundle: true,

@@ -7,7 +7,7 @@ import { importFault, rowOf } from "./folder-rules.mjs";
 
 const files = execFileSync(
   "git",
-  ["ls-files", "--cached", "--others", "--exclude-standard", "*.ts", "*.py"],
+  ["ls-files", "--cached", "--others", "--exclude-standard", "*.ts", "*.tsx", "*.py"],
   {
     encoding: "utf8",
   },
@@ -21,7 +21,7 @@ for (const [file, text] of texts) {
   if (file.endsWith(".py")) continue;
   if (file.startsWith("src/") && rowOf(file) < 0) faults.push(`${file}: its folder has no row`);
   for (const [, specifier] of text.matchAll(
-    /(?:^(?:import|export|\}).* from |\bimport\()"(\.[^"]+\.ts)"/gm,
+    /(?:^(?:import|export|\}).* from |\bimport\()"(\.[^"]+\.tsx?)"/gm,
   )) {
     const fault = importFault(file, join(dirname(file), specifier));
     if (fault) faults.push(`${file}: ${fault}`);

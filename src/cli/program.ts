@@ -10,6 +10,7 @@ import { register as generate } from "./commands/generate.ts";
 import { register as list } from "./commands/list.ts";
 import { register as mcp } from "./commands/mcp.ts";
 import { register as model } from "./commands/model.ts";
+import { register as open } from "./commands/open.ts";
 import { register as opt } from "./commands/opt.ts";
 import { register as run } from "./commands/run.ts";
 import { reportFailure } from "./failure.ts";
@@ -17,7 +18,7 @@ import { note, print } from "./output.ts";
 
 const WRONG_USAGE = 2;
 
-const COMMANDS = [analyze, artifact, run, opt, declare, edit, compare, list, mcp, model, generate];
+const COMMANDS = [analyze, open, artifact, run, opt, declare, edit, compare, list, mcp, model, generate];
 
 function createProgram(): Command {
   const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));

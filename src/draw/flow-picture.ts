@@ -160,8 +160,22 @@ class FlowGraph {
       .join(", ");
     if (isEntry && parameters) lines.unshift([{ text: shorten(parameters, LONGEST_LINE), colour: "faint" }]);
     const title = [{ text: `b${number}`, isBold: true }, this.placeOf(block)];
+    const placed = new Set(
+      block
+        .instructions()
+        .map(({ address }) => address)
+        .filter((each) => each !== NO_ADDRESS),
+    );
+    const addresses = Array.from(placed, formatAddress);
     this.add(
-      { title, lines, colour: isEntry ? "amber" : "faint", style: isEntry ? "focus" : undefined, frame },
+      {
+        title,
+        lines,
+        addresses,
+        colour: isEntry ? "amber" : "faint",
+        style: isEntry ? "focus" : undefined,
+        frame,
+      },
       [block],
     );
   }

@@ -10,7 +10,7 @@ import type { DeclareOptions, DeclareResult } from "../c/declare/index.ts";
 import type { Step, StepReport } from "../steps/index.ts";
 import { ModelProject } from "../store/model-project.ts";
 import { MemoryStore } from "../store/store.ts";
-import { InputError } from "../support/errors.ts";
+import { InputError, present } from "../support/errors.ts";
 import { isSameFile, readRegularText } from "../support/files.ts";
 import { analyze } from "./analysis/analyze.ts";
 import type { AnalyzeOptions, OpenOptions } from "./analysis/options.ts";
@@ -27,11 +27,26 @@ import type { EntityLike } from "./entities.ts";
 import { Repository } from "./history/repository.ts";
 import { Version } from "./history/version.ts";
 import { modelEngine } from "./model-engine.ts";
+import type { PageContext } from "./pages/pages.ts";
 import { Session } from "./session.ts";
 import { FileStore, MODEL_FILE, type ProjectStore } from "./store/file-store.ts";
 import { type BinarySource, requireLibraries, sourceOf } from "./store/source.ts";
 import { storeAt } from "./target.ts";
 import { WorkingModel } from "./working-model.ts";
+
+const sessions = new WeakMap<Project, Session>();
+
+/** A project's code, for the faces that show more of it than artifacts hold. */
+export function codeOf(project: Project): PageContext {
+  const [{ model }, session] = [project, present(sessions.get(project))];
+  return {
+    model,
+    hasBinary: session.hasBinary,
+    program: () => session.program(model),
+    map: session.mapper(model, "page"),
+    decompile: (entries, options) => session.decompile(model, "page", entries, options),
+  };
+}
 
 /** A binary with its model. Once it is open, every call is synchronous. */
 export class Project extends ModelProject<Binary> {
@@ -54,6 +69,7 @@ export class Project extends ModelProject<Binary> {
     this.#store = store;
     this.#session = session;
     this.#source = source;
+    sessions.set(this, session);
     this.#editor = new Editor(this.model, session);
     attachEngine(this.model, modelEngine(session, this.model, working));
   }

@@ -1,7 +1,9 @@
 // A variable's initial value as a C initialiser, with pointers shown as what they point to.
 import type { GlobalVariable } from "../../generated/typescript/model.ts";
 import { declaredType } from "../c/header/symbols.ts";
+import { linkedPath } from "../c/names/paths.ts";
 import { commentLines, printFloat, printNamed, printNumber, quoteBytes } from "../c/tree/literals.ts";
+import { MARK_SYNTAX, type Mark, unmarked } from "../c/tree/markup.ts";
 import { spellDeclaration } from "../c/tree/spelling.ts";
 import type { TypeTable } from "../c/tree/type-table.ts";
 import { arrayOf, type CType, isChar, isSigned, type RecordField, U8 } from "../c/tree/types.ts";
@@ -14,14 +16,16 @@ import { readBitField, readBytes, readNumber, readValue } from "./bytes.ts";
 const WIDTH = 100;
 /** Further elements are left out, with a comment. */
 const MOST_ELEMENTS = 1 << 16;
-const plain = (_: string, text: string): string => text;
 const latin1 = (bytes: Uint8Array): string => Buffer.from(bytes).toString("latin1");
+
+const MARKS = new RegExp(MARK_SYNTAX, "g");
+const widthOf = (text: string): number => text.replace(MARKS, "").length;
 
 /** On one line if they fit; otherwise numbers fill lines, and anything longer has its own. */
 function braced(items: readonly string[], indent: string): string {
   const line = `{ ${items.join(", ") || "0"} }`;
-  if (line.length + indent.length <= WIDTH - 20 && !line.includes("\n")) return line;
-  const widest = items.reduce((most, { length }) => Math.max(most, length), 0);
+  if (widthOf(line) + indent.length <= WIDTH - 20 && !line.includes("\n")) return line;
+  const widest = items.reduce((most, item) => Math.max(most, widthOf(item)), 0);
   const perLine = widest > 12 ? 1 : widest > 4 ? 8 : 16;
   const lines = [];
   for (let at = 0; at < items.length; at += perLine)
@@ -33,6 +37,7 @@ export class InitialiserPrinter {
   constructor(
     private readonly program: Program,
     private readonly table: TypeTable,
+    private readonly mark: Mark = unmarked,
   ) {}
 
   /** One with no type is its bytes, and one with no size only declared. */
@@ -44,13 +49,16 @@ export class InitialiserPrinter {
     const element = resolved.kind === "array" ? resolved.element : U8;
     const count = Math.floor(Number(variable.size) / Math.max(element.size, 1));
     const type = declared.size === 0 && count > 0 ? arrayOf(element, count) : declared;
-    const head = `${variable.isThreadLocal ? "_Thread_local " : ""}${spellDeclaration(type, this.table.names.of(variable))}`;
+    const { mark } = this;
+    const name = mark("global", this.table.names.of(variable), linkedPath(variable));
+    const storage = variable.isThreadLocal ? `${mark("keyword", "_Thread_local")} ` : "";
+    const head = storage + spellDeclaration(type, name, { mark });
     const isForeign = image.fixupAt(address)?.kind === "copy";
     const isMapped = [address, address + type.size - 1].every(
       (end) => image.segmentAt(end) === image.segmentAt(address),
     );
     if (type.size === 0 || isForeign || !isMapped || image.segmentAt(address) === undefined)
-      return `extern ${head};`;
+      return `${mark("keyword", "extern")} ${head};`;
     // Thread-locals that start as zero have no bytes of their own in the file.
     const { threadData } = image;
     const isUnstored =
@@ -87,7 +95,7 @@ export class InitialiserPrinter {
     }
     if (resolved.kind === "float") {
       const value = readValue(image, address, type.size, type);
-      if (typeof value === "number") return printFloat(value, type, plain).text;
+      if (typeof value === "number") return printFloat(value, type, this.mark).text;
     }
     const pointer =
       type.size === image.pointerSize ? this.pointer(address, resolved.kind === "pointer") : undefined;
@@ -107,24 +115,28 @@ export class InitialiserPrinter {
 
   private number(bits: bigint, width: number, type: CType): string {
     const value = isSigned(type) ? BigInt.asIntN(width, bits) : bits;
-    return (printNamed(value, type, plain) ?? printNumber(value, type.size, "exact", plain)).text;
+    return (printNamed(value, type, this.mark) ?? printNumber(value, type.size, "exact", this.mark)).text;
   }
 
   private field(record: Address, field: RecordField, indent: string): string[] {
-    const { name, offset, type, bitSize } = field;
+    const { name, offset, type, bitSize, identity } = field;
     if (type.size === 0 || this.isZero(record + offset, type.size)) return [];
     const bits = bitSize > 0 ? readBitField(this.program.image, record, field) : undefined;
     const value =
       bits === undefined ? this.value(record + offset, type, indent) : this.number(bits, bitSize, type);
     // The members of an anonymous one are designated as the record's own.
-    return [name === "" ? value.replace(/^\{\s*|,?\s*\}$/g, "") : `.${name} = ${value}`];
+    return [
+      name === ""
+        ? value.replace(/^\{\s*|,?\s*\}$/g, "")
+        : `.${this.mark("field", name, identity)} = ${value}`,
+    ];
   }
 
   private array(address: Address, element: CType, count: number, indent: string): string {
     const { image } = this.program;
     if (isChar(element) && count <= MOST_ELEMENTS) {
       const text = latin1(readBytes(image, address, count)).replace(/\0+$/, "");
-      if (/^[ -~\t\n\r]*$/.test(text)) return quoteBytes(text);
+      if (/^[ -~\t\n\r]*$/.test(text)) return this.mark("literal", quoteBytes(text));
     }
     const targets = element.size === 4 ? relativeTexts(image, address, count) : undefined;
     const items = Array.from({ length: Math.min(count, MOST_ELEMENTS) }, (_, at) => {
@@ -159,9 +171,15 @@ export class InitialiserPrinter {
               model.importedVariables.get(relocated.importName),
           }
         : (target && referentAt(program, target)) || {};
-    if (entity === undefined)
-      return target && program.stringContaining(target) ? this.text(target) : undefined;
-    const name = table.names.of(entity);
+    if (entity === undefined) {
+      const text = target && program.stringContaining(target) ? this.text(target) : undefined;
+      return text && this.mark("literal", text);
+    }
+    const name = this.mark(
+      "stubs" in entity ? "function" : "global",
+      table.names.of(entity),
+      linkedPath(entity),
+    );
     if (offset !== 0) return `(char *)&${name} + ${offset}`;
     return "stubs" in entity || entity.type?.kind === "ArrayType" ? name : `&${name}`;
   }

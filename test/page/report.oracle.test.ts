@@ -7,18 +7,13 @@ import { open } from "../draw/support.ts";
 import { STRIPPED, WITH_DEBUG_INFO } from "../project/support.ts";
 import { examplesOf, runExample } from "../support/doc-examples.ts";
 import { compile, run, scratch } from "../support/programs.ts";
-import { saved, textOf, visit } from "./browser.ts";
+import { answer, eventually, saved, textOf, visit } from "./browser.ts";
 
 const reportOf = (project) => saved(project.getArtifact("report").text);
 const inventory = open(WITH_DEBUG_INFO);
 const report = reportOf(inventory);
 
-async function search(page, query) {
-  await page.locator("article").waitFor();
-  await page.keyboard.press("/");
-  await page.keyboard.type(query);
-  await page.keyboard.press("Enter");
-}
+const search = (page, query) => answer(page, "/", query);
 
 /** Searches for a struct, clicks a field in its byte map, and goes to the first line that writes it. */
 async function followField(page, struct, field) {
@@ -41,7 +36,7 @@ test("a search leads to a struct, a field to its uses, and the back button home"
   await page.goBack();
   await textOf(page, "a.field.selected").toBe("price");
   await page.goBack();
-  await textOf(page, ".uses:not([hidden])").toBe("");
+  await textOf(page, ".uses").toBe("");
   await page.goBack();
   await textOf(page, "h1").toBe("inventory");
 });
@@ -65,11 +60,90 @@ test("a function's page has its very C, with links, callers and callees", async 
 test("a search finds strings, fields and addresses", async () => {
   const page = await visit(report);
   await search(page, "out of memory");
-  await textOf(page, ".line.selected").toContain('"out of memory');
+  await textOf(page, ".line").toContain('"out of memory');
+  await textOf(page, ".use .where").toMatch(/^allocate:\d+$/);
+  await search(page, "UNIT_CRATES");
+  await textOf(page, ".uses h2").toBe("Uses of unit.UNIT_CRATES");
   await search(page, "supplier.rating");
   await textOf(page, ".uses h2").toBe("Uses of supplier.rating");
-  await search(page, `0x${inventory.model.functions.named("reorder").address.toString(16)}`);
+  const { address } = inventory.model.functions.named("reorder");
+  await search(page, `0x${address.toString(16)}`);
   await textOf(page, "h1").toBe("function reorder");
+  await search(page, (address + 9n).toString(16).padStart(8, "0"));
+  await textOf(page, ".line.selected").toContain("printf(");
+  await search(page, "amount.pieces = 1200");
+  await textOf(page, "h1").toBe("function main");
+  await page.keyboard.press("2");
+  expect(await page.locator(".search").inputValue()).toBe("");
+  await textOf(page, ".tab[aria-pressed=true]").toBe("Types");
+});
+
+test("the list of uses keeps its row and its filter through Back and a reload", async () => {
+  const page = await visit(`${report}#struct/item/next`);
+  const row = ".use[aria-selected=true] .where";
+  await page.locator(".filters .chip", { hasText: "reads" }).click();
+  const reads = await page.locator(".use .where").allTextContents();
+  for (const read of reads.slice(0, 3)) {
+    await page.keyboard.press("n");
+    await textOf(page, row).toBe(read);
+  }
+  await page.goBack();
+  await textOf(page, row).toBe(reads[1]);
+  await page.reload();
+  await textOf(page, row).toBe(reads[1]);
+  await textOf(page, ".use .where").toBe(reads.join("\n"));
+  await page.keyboard.press("n");
+  await textOf(page, row).toBe(reads[2]);
+});
+
+test("the keyboard goes on from where a search or a list led", async () => {
+  const page = await visit(report);
+  await search(page, "->unit = ");
+  await textOf(page, ".line.selected").toContain("->unit = ");
+  await page.keyboard.press("Tab");
+  await textOf(page, ":focus").toBe("unit");
+  await search(page, "allocate");
+  await textOf(page, "h1").toBe("function allocate");
+  await page.keyboard.press("x");
+  await textOf(page, ".use .where").toMatch(/^supplier_new:\d+\ninventory_add:\d+$/);
+  for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
+  await textOf(page, "h1").toBe("function inventory_add");
+});
+
+test("links lead to the very spot, and the frame stays usable", async () => {
+  const page = await visit(`${report}#struct/item`, { viewport: { width: 900, height: 500 } });
+  await page.locator('.byte-map a[href$="location.position"] .cell').click();
+  await textOf(page, ".uses h2").toBe("Uses of location.position");
+  await textOf(page, "h1").toBe("struct item");
+  await page.goto(`${report}#function/inventory_clear`);
+  await page.locator(".callers a").click();
+  await textOf(page, ".line.selected").toContain("inventory_clear(");
+  await eventually(() => page.locator(".source").evaluate((pane) => pane.scrollTop)).toBeGreaterThan(0);
+  expect((await page.locator("h1").boundingBox()).y).toBeGreaterThan(0);
+  await page.locator(".menu").click();
+  expect(await page.locator(".sidebar").isVisible()).toBe(false);
+  for (const place of ["function/main/999", "struct/item/colour"]) {
+    await page.goto(`${report}#${place}`);
+    await textOf(page, ".notice").toContain(`has nothing at "${place.split("/")[2]}"`);
+  }
+});
+
+test.each(["light", "dark"])("calls stand out and the gutter is legible, in %s", async (colorScheme) => {
+  const page = await visit(`${report}#function/inventory_add`, { colorScheme });
+  const colour = (selector, property = "color") =>
+    page
+      .locator(selector)
+      .first()
+      .evaluate((element, name) => getComputedStyle(element)[name], property);
+  // As WCAG 2 defines it.
+  const luminance = (rgb) =>
+    rgb
+      .match(/\d+/g)
+      .map((value) => (value <= 10 ? value / 255 / 12.92 : ((value / 255 + 0.055) / 1.055) ** 2.4))
+      .reduce((sum, value, channel) => sum + value * [0.2126, 0.7152, 0.0722][channel], 0.05);
+  const ratio = luminance(await colour(".number")) / luminance(await colour("body", "backgroundColor"));
+  expect(Math.max(ratio, 1 / ratio)).toBeGreaterThan(4.5);
+  expect([await colour(".line"), await colour(".local")]).not.toContain(await colour("a.function"));
 });
 
 test("a recovered field leads to its uses, in a dark and narrow window", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { arrayOf, I32, pointerTo } from "../../src/c/tree/types.ts";
-import { rolesOf } from "../../src/page/report/roles.ts";
+import { rolesOf } from "../../src/page/compose/roles.ts";
 
 const TYPES = {
   n: I32,

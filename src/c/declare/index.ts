@@ -85,7 +85,7 @@ export function parseTypeName(
   anchor = text,
   image?: () => Image | undefined,
 ): Type {
-  const source = new HeaderSource(typeNameFragment(text.replace(/[\r\n]/g, " ")), "type");
+  const source = new HeaderSource(typeNameFragment(text.replace(/[\r\n]/g, " ")), "type", false);
   const reader = new DeclarationReader(model, source, false, image);
   try {
     const [first, ...others] = source.declarations;

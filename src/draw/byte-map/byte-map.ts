@@ -132,7 +132,7 @@ class ByteMap {
   }
 
   private wrap(item: Item, markup: string): string {
-    const href = item.member && this.source.link?.(item.member);
+    const href = item.member && this.source.link?.(item.member, item.prefix);
     return element(href ? "a" : "g", { href }, tooltip(describe(item)) + markup);
   }
 

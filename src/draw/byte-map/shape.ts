@@ -30,6 +30,6 @@ export interface ShapeSource {
   shape(index: number): RecordShape;
   /** Whether the code was searched for uses of the member, and none was found. */
   isUnused(member: MemberShape): boolean;
-  /** Where the member leads, in a page. */
-  link?(member: MemberShape): string;
+  /** Where the member leads, in a page. `prefix` names those that it lies in, as in `amount.crates.`. */
+  link?(member: MemberShape, prefix: string): string;
 }

@@ -65,7 +65,8 @@ function drawBox(box: Box, { x, y, width, height }: Rectangle): string {
     textLine(PADDING, (TITLE_HEIGHT - LINE_HEIGHT) / 2, title),
     ...lines.map((runs, line) => textLine(PADDING, TITLE_HEIGHT + LINES_MARGIN + line * LINE_HEIGHT, runs)),
   ];
-  return moved(x, y, parts.join(""));
+  const tied = box.addresses && element("g", { "data-addresses": box.addresses.join(" ") }, parts.join(""));
+  return moved(x, y, tied ?? parts.join(""));
 }
 
 function spell(points: readonly Point[]): string {

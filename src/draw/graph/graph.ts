@@ -14,6 +14,8 @@ export interface Box {
   /** `focus` is what the picture is of. `summary` stands for something that is not drawn. */
   readonly style?: "focus" | "summary" | undefined;
   readonly tooltip?: string;
+  /** Those of the instructions that it shows, by which a page ties it to other views. */
+  readonly addresses?: readonly string[];
   /** The innermost frame around it. */
   readonly frame?: Cluster | undefined;
 }

@@ -7,17 +7,12 @@ import { currentTable } from "../../c/tree/current-table.ts";
 import { literalText } from "../../discover/wide-strings.ts";
 import type { Program } from "../../machine/program.ts";
 import { formatAddress, fromMetaAddress, toAddress } from "../../support/address.ts";
+import { addressIn, rankMatches, type Searchable } from "../../support/word-search.ts";
 import { pathOf } from "../../tree/index.ts";
-import { lookUpEntities, parseAddress } from "../entities.ts";
+import { lookUpEntities } from "../entities.ts";
 import { automaticNamesOf, symbolsOf } from "../model-index.ts";
 
-interface Candidate {
-  readonly row: SearchRow;
-  /** Its own name, in lower case. */
-  readonly word: string;
-  /** All that it goes by, in lower case. */
-  readonly haystack: string;
-}
+type Candidate = Searchable<SearchRow>;
 
 const TYPE_KINDS = {
   StructDefinition: "struct",
@@ -72,7 +67,7 @@ const stringsOf = ({ model, image }: Program): Candidate[] =>
     }),
   );
 
-function* candidatesOf(model: Binary, program: Program | undefined): Generator<Candidate> {
+export function* candidatesOf(model: Binary, program: Program | undefined): Generator<Candidate> {
   const { names } = currentTable(model);
   const { functions, importedDynamicFunctions, globalVariables, importedVariables } = model;
   for (const list of [functions, importedDynamicFunctions, globalVariables, importedVariables])
@@ -82,10 +77,8 @@ function* candidatesOf(model: Binary, program: Program | undefined): Generator<C
   yield* program?.singleton(stringsOf) ?? [];
 }
 
-/** What holds an address, which may be written in hex with no prefix, as other tools' listings have it. */
 function atAddress(model: Binary, program: Program | undefined, query: string): SearchRow[] {
-  const digits = /^(?:0x)?([0-9a-f]+)h?$/.exec(query)?.[1];
-  const bits = digits === undefined ? undefined : parseAddress(`0x${digits}`);
+  const bits = addressIn(query);
   if (bits === undefined || !model.segmentAt(bits)) return [];
   const { names } = currentTable(model);
   const holders = lookUpEntities(model, `${bits}`, ["Function", "GlobalVariable", "DynamicFunction"]);
@@ -98,22 +91,9 @@ function atAddress(model: Binary, program: Program | undefined, query: string): 
   return rows.map((row) => ({ ...row, address: formatAddress(bits) }));
 }
 
-/**
- * Those that hold every word, in any case: first the very name and what lies at the address, then names that start
- * so, then the rest. A field is found by its own name or as `type.field`, but not by its type's name alone.
- * Without a program, there are no strings.
- */
+/** First the very name, then what lies at the address, then the rest. Without a program, there are no strings. */
 export function search(model: Binary, program: Program | undefined, query: string): SearchRow[] {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  const phrase = words.join(" ");
-  const [exact, starting, others]: SearchRow[][] = [[], [], []];
-  for (const { row, word, haystack } of candidatesOf(model, program)) {
-    if (!words.every((each) => haystack.includes(each))) continue;
-    if (row.kind === "field" && !words.some((each) => each.includes(".") || word.includes(each))) continue;
-    const isExact = word === phrase || haystack.split("\n").includes(phrase);
-    (isExact ? exact : word.startsWith(phrase) ? starting : others).push(row);
-  }
-  const located = atAddress(model, program, phrase);
-  const rest = [...starting, ...others].filter((row) => !located.some(({ path }) => path === row.path));
-  return [...exact, ...located, ...rest];
+  const { exact, others } = rankMatches(candidatesOf(model, program), query);
+  const located = atAddress(model, program, query);
+  return [...exact, ...located, ...others.filter((row) => !located.some(({ path }) => path === row.path))];
 }

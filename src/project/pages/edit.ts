@@ -1,0 +1,49 @@
+// An edit that the page asks for, as a commit of its own.
+import { shorten } from "../../draw/text.ts";
+import { type Edit, REPLACED } from "../../page/content/questions.ts";
+import { InputError } from "../../support/errors.ts";
+import { chooseOperation, EDIT_OPERATIONS, watchFunctions } from "../editing/operations.ts";
+import type { Project } from "../project.ts";
+import { describe, targetOf } from "./describe.ts";
+import type { Pages } from "./pages.ts";
+
+const AUTHOR = "workbench";
+const LONGEST_QUOTED = 60;
+
+function requireUnchanged(pages: Pages, { operation, subject, was }: Edit): void {
+  if (was === undefined || subject === undefined || !(operation in REPLACED)) return;
+  const attribute = REPLACED[operation as keyof typeof REPLACED];
+  const now = describe(pages, subject)[attribute] ?? "";
+  if (now === was) return;
+  const value = attribute === "declaration" ? "" : ` to "${shorten(now, LONGEST_QUOTED)}"`;
+  throw new InputError(
+    `another writer has changed its ${attribute}${value} meanwhile; confirm again to replace that`,
+  );
+}
+
+function apply(project: Project, pages: Pages, { operation, subject, operands }: Edit): void {
+  if (operation === "undo") project.undo({ author: operands.at(0) });
+  else if (operation === "redo") project.redo();
+  else if (operation === "declare")
+    project.declare(operands.join("\n"), "declaration", { preprocess: false });
+  else
+    chooseOperation(EDIT_OPERATIONS, [
+      operation,
+      ...(subject ? [targetOf(pages, subject)] : []),
+      ...operands,
+    ])(project);
+}
+
+/** Stores it, or throws and changes nothing. Tells whether functions came or went, and need an analysis. */
+export function commitEdit(project: Project, pages: Pages, edit: Edit): boolean {
+  project.revert();
+  try {
+    requireUnchanged(pages, edit);
+    const { needsAnalysis } = watchFunctions(project, () => apply(project, pages, edit));
+    project.commit({ author: AUTHOR });
+    return needsAnalysis && edit.operation !== "undo" && edit.operation !== "redo";
+  } catch (error) {
+    project.revert();
+    throw error;
+  }
+}
