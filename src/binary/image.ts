@@ -217,8 +217,7 @@ export abstract class Image extends Memory {
       const pointer = pointerOf(fixup);
       return pointer?.importName === undefined ? pointer?.address : undefined;
     }
-    const place = this.readerAt(address, this.pointerSize);
-    return place.length === this.pointerSize ? place.address() : undefined;
+    return this.storedPointerAt(address);
   }
 
   /** The pointer that the loader writes at an address. The program may change it later. */

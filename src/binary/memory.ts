@@ -24,6 +24,7 @@ export abstract class Memory {
   abstract readonly encoding: Encoding;
   /** By address, and without overlap. `fileSize` counts only bytes that the file really has. */
   abstract readonly segments: readonly Segment[];
+  #reader: ByteReader | undefined;
 
   constructor(
     readonly bytes: Uint8Array,
@@ -62,6 +63,16 @@ export abstract class Memory {
 
   readerAt(address: Address, length?: number): ByteReader {
     return new ByteReader(this.bytesAt(address, length), this.encoding);
+  }
+
+  /** What the file's own bytes spell there. Scans of all data ask this, so it makes no reader. */
+  protected storedPointerAt(address: Address): Address | undefined {
+    const segment = this.segmentAt(address);
+    if (!segment) return undefined;
+    const start = address - segment.address;
+    if (start + this.pointerSize > segment.fileSize) return undefined;
+    this.#reader ??= new ByteReader(this.content, this.encoding);
+    return this.#reader.seek(segment.offset + start).address();
   }
 
   /** The unsigned value of one of this file's addresses, exact even where an `Address` alone is not. */

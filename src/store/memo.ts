@@ -32,6 +32,8 @@ export class Memo {
   readonly #tables = new Map<Query<unknown>, Map<string, Entry<unknown>>>();
   /** The stamps that have been asked for since the model last changed. */
   readonly #stamps = new Map<Fact, Stamp>();
+  /** One copy of each fact that a result has read, since thousands of results may read it. */
+  readonly #facts = new Map<Fact, Fact>();
   #revision = -1;
 
   constructor(
@@ -57,7 +59,8 @@ export class Memo {
   keep<Result>(query: Query<Result>, subject: string, { result, reads }: Tracked<Result>): void {
     this.#catchUp();
     const table = this.#tableOf(query);
-    table.set(subject, { result, reads, stamps: reads.map((fact) => this.#stampOf(fact)) });
+    const facts = reads.map((fact) => this.#facts.get(fact) ?? this.#intern(fact));
+    table.set(subject, { result, reads: facts, stamps: facts.map((fact) => this.#stampOf(fact)) });
     if (table.size > query.most) table.delete(table.keys().next().value as string);
   }
 
@@ -87,6 +90,11 @@ export class Memo {
   #tableOf<Result>(query: Query<Result>): Map<string, Entry<Result>> {
     if (!this.#tables.has(query)) this.#tables.set(query, new Map());
     return this.#tables.get(query) as Map<string, Entry<Result>>;
+  }
+
+  #intern(fact: Fact): Fact {
+    this.#facts.set(fact, fact);
+    return fact;
   }
 
   #catchUp(): void {

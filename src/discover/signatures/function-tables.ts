@@ -10,6 +10,8 @@ import type { Routine } from "../flow/routine.ts";
 const MAX_STRIDE = 16;
 /** Fewer elements that look alike may be members of one struct. */
 const MIN_ELEMENTS = 3;
+/** This many show whether an array holds anything but functions. To follow a long run from each of its words is quadratic. */
+const TELLING_ELEMENTS = 16;
 /** How many elements in a row may have no function in the column. */
 const MAX_HOLES = 8;
 /** Two tables are laid out alike if they have this many functions in common, each in the same slot of both. */
@@ -108,6 +110,7 @@ class TableFinder {
     const kinds = new Array<WordKind>(stride).fill("any");
     const others = new Array<number>(stride).fill(0);
     const column: Address[] = [];
+    const holdsOthers = (): boolean => 2 * Math.max(...others) > column.length;
     for (let place = start, holes = 0; holes <= MAX_HOLES; place += stride * word) {
       const own = this.kindAt(place);
       if (own !== "function" && own !== "any") break;
@@ -125,8 +128,9 @@ class TableFinder {
       }
       holes = own === "function" ? 0 : holes + 1;
       if (own === "function") column.push(place);
+      if (column.length === TELLING_ELEMENTS && !holdsOthers()) break;
     }
-    return 2 * Math.max(...others) > column.length ? column : [];
+    return holdsOthers() ? column : [];
   }
 
   private differ(first: readonly WordKind[], second: readonly WordKind[]): boolean {
