@@ -1,4 +1,4 @@
-// Which folder may import which. docs/architecture.md explains each row.
+// Which folder may import which. docs/internals/architecture.md explains each row.
 
 /** A folder imports only from its own row and those above. */
 const ROWS = [

@@ -79,7 +79,7 @@ test("plug-ins and an extension of its schema compile strictly, with no any", ()
   const source = readFileSync(packagePath("test/project/fixtures/typed-plugins.txt"));
   const compilerOptions = { strict: true, module: "nodenext", target: "es2022", noEmit: true };
   const files = {
-    ...examplesOf("user-data.md").files,
+    ...examplesOf("internals/user-data.md").files,
     "plugins.mts": source,
     "plugins.json": JSON.stringify({ compilerOptions, files: ["plugins.mts"] }),
   };

@@ -1,4 +1,4 @@
-// Scores claims against the truth. docs/layouts.md defines the figures.
+// Scores claims against the truth. docs/internals/layouts.md defines the figures.
 import { mean } from "../support/measure.ts";
 import type { PeerClaim } from "../support/peers.ts";
 import type { Claims } from "./claims.ts";

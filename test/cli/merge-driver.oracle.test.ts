@@ -5,7 +5,9 @@ import { Binary } from "../../generated/typescript/model.ts";
 import { packagePath } from "../../src/support/package-path.ts";
 import { attempt, OSTEON, run, scratch } from "../support/programs.ts";
 
-const [setUp] = /^git config .*\n.*\n/m.exec(readFileSync(packagePath("docs/model-files.md"), "utf8"));
+const [setUp] = /^git config .*\n.*\n/m.exec(
+  readFileSync(packagePath("docs/internals/model-files.md"), "utf8"),
+);
 
 const model = (name, type) => `Functions:
   - { Entry: "0x10:Code_x86_64", Name: ${name} }

@@ -6,7 +6,7 @@ import { examplesOf, runExample } from "../support/doc-examples.ts";
 import { userProject } from "../support/generated.ts";
 import { attemptOsteon, scratch } from "../support/programs.ts";
 
-const { files, commands } = examplesOf("model-files.md");
+const { files, commands } = examplesOf("internals/model-files.md");
 const BASE = files["base.yml"];
 
 function inFolder(contents) {
@@ -17,7 +17,7 @@ function inFolder(contents) {
   };
 }
 
-test("the examples of docs/model-files.md run", () => {
+test("the examples of docs/internals/model-files.md run", () => {
   const folder = userProject(files);
   expect(commands.length).toBeGreaterThan(3);
   for (const { line, output } of commands) expect(runExample(line, folder), line).toBe(output);

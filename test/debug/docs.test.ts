@@ -5,10 +5,12 @@ import { packagePath } from "../../src/support/package-path.ts";
 import { osteon, scratch } from "../support/programs.ts";
 import { EXAMPLE } from "./support.ts";
 
-test("the commands in docs/import.md run", () => {
+test("the commands in docs/internals/import.md run", () => {
   const ret = Buffer.from("c0035fd6", "hex");
   const folder = scratch({ "examples/inventory": readFileSync(EXAMPLE), "firmware.bin": ret });
-  for (const [, command] of readFileSync(packagePath("docs/import.md"), "utf8").matchAll(/^osteon (.*)$/gm))
+  for (const [, command] of readFileSync(packagePath("docs/internals/import.md"), "utf8").matchAll(
+    /^osteon (.*)$/gm,
+  ))
     osteon(command.split(" "), { cwd: folder });
   const namesField = (project) =>
     readFileSync(join(folder, project, "model.yml"), "utf8").includes("discount_percent");

@@ -64,7 +64,7 @@ test("cfg's edges join its blocks, which do not overlap", () => {
 test("the page's commands give what it shows", () => {
   const cwd = scratch();
   copyFileSync(STRIPPED, join(cwd, "inventory-stripped"));
-  const { commands } = examplesOf("discovery.md");
+  const { commands } = examplesOf("internals/discovery.md");
   expect(commands.length).toBe(4);
   for (const { line, output } of commands) {
     const shown = output.replace(/\.\.\.\n$/, "");

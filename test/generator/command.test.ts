@@ -11,7 +11,7 @@ import { examplesOf, runExample } from "../support/doc-examples.ts";
 import { importBundled, typeScriptErrors, userProject } from "../support/generated.ts";
 import { attemptOsteon, OSTEON } from "../support/programs.ts";
 
-const { files, commands } = examplesOf("schemas.md");
+const { files, commands } = examplesOf("schemas.md", "internals/schema-reference.md");
 const SCHEMA = files["library.yml"];
 const RENAMED = SCHEMA.replace("Pages", "PageCount");
 const SECOND = RENAMED.replace("version: 1", "version: 2");

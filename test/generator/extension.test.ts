@@ -1,4 +1,4 @@
-// A user's schema that extends Osteon's. docs/user-data.md has the example, and its test runs that.
+// A user's schema that extends Osteon's. docs/internals/user-data.md has the example, and its test runs that.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";

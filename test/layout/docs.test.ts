@@ -4,9 +4,9 @@ import { listAnalyses } from "../../src/project/analysis/schedule.ts";
 import { packagePath } from "../../src/support/package-path.ts";
 import { osteon, scratch } from "../support/programs.ts";
 
-const PAGE = readFileSync(packagePath("docs/layouts.md"), "utf8");
+const PAGE = readFileSync(packagePath("docs/internals/layouts.md"), "utf8");
 
-test("the commands and the step in docs/layouts.md run", () => {
+test("the commands and the step in docs/internals/layouts.md run", () => {
   const folder = scratch({
     "examples/inventory-stripped": readFileSync(packagePath("examples/inventory-stripped")),
     "same_type.py": /title="same_type.py"\n(.*?)```/s.exec(PAGE)[1],
@@ -16,7 +16,7 @@ test("the commands and the step in docs/layouts.md run", () => {
   expect(header).toMatch(/sub_1420\((\w+) \*a1, \1 \*a2/);
 });
 
-test("docs/layouts.md lists every layout step", () => {
+test("docs/internals/layouts.md lists every layout step", () => {
   const names = listAnalyses().map(({ name }) => name);
   for (const name of names.slice(names.indexOf("collect-evidence"))) expect(PAGE).toContain(`| \`${name}\``);
 });

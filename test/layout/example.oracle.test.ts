@@ -1,4 +1,4 @@
-// The program of docs/layout-algorithm.md gives the types that the page says.
+// The program of docs/internals/layout-algorithm.md gives the types that the page says.
 import { expect, test } from "vitest";
 import { Project } from "../../src/project/index.ts";
 import { readText } from "../../src/support/files.ts";
@@ -6,7 +6,9 @@ import { packagePath } from "../../src/support/package-path.ts";
 import { compile } from "../support/programs.ts";
 import { fieldOf, parameterOf, prototypeOf, spans } from "./support.ts";
 
-const [, SOURCE] = /title="shapes.c"\n(.*?)```/s.exec(readText(packagePath("docs/layout-algorithm.md")));
+const [, SOURCE] = /title="shapes.c"\n(.*?)```/s.exec(
+  readText(packagePath("docs/internals/layout-algorithm.md")),
+);
 
 test.each(["gcc", "clang"])("%s", async (compiler) => {
   const flags = ["-O1", "-fno-inline", "-shared", "-fPIC", "-Wl,-Bsymbolic", "-s"];

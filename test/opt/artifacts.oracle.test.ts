@@ -32,6 +32,6 @@ test("the regions artifact gives kinds, parts and callees", () => {
 });
 
 test("the manual's Python filter finds the loop that calls", () => {
-  const script = join(scratch(examplesOf("ir.md").files), "calling_loops.py");
+  const script = join(scratch(examplesOf("internals/ir.md").files), "calling_loops.py");
   expect(osteon(["run", script, binary])).toMatch(/^greet 0x[\da-f]+:Code_x86_64 puts twice\n$/);
 });

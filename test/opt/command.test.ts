@@ -6,7 +6,7 @@ import { packagePath } from "../../src/support/package-path.ts";
 import { examplesOf, runExample } from "../support/doc-examples.ts";
 import { attemptOsteon, osteon, scratch } from "../support/programs.ts";
 
-const { files, commands } = examplesOf("ir.md");
+const { files, commands } = examplesOf("internals/ir.md");
 const passesOf = (flags, cwd) =>
   osteon(["opt", "--print-passes", ...flags], { cwd })
     .trim()
@@ -17,7 +17,7 @@ test.each(commands)("the manual's `$line` prints what it says", ({ line, output 
 });
 
 test("the manual lists every pass", () => {
-  const page = readFileSync(packagePath("docs/ir.md"), "utf8");
+  const page = readFileSync(packagePath("docs/internals/ir.md"), "utf8");
   for (const { name } of PASSES) expect(page).toContain(`| \`${name}\` `);
 });
 

@@ -239,7 +239,7 @@ test("a binary that cannot be lifted still has its types and prototypes", async 
 
 test("the manual's commands make files", () => {
   const folder = scratch({ "examples/inventory": readFileSync(WITH_DEBUG_INFO) });
-  const { commands } = examplesOf("pictures.md");
+  const { commands } = examplesOf("internals/pictures.md");
   expect(commands).toHaveLength(5);
   for (const { line } of commands) {
     runExample(line, folder);

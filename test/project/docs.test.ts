@@ -21,20 +21,24 @@ const env = {
   TSX: packagePath("node_modules/tsx/dist/cli.mjs"),
 };
 
-test.each(["tutorial.md", "typescript.md", "steps.md", "plugins.md", "user-data.md", "architecture.md"])(
-  "%s gives what it shows",
-  (page) => {
-    const { files, commands } = examplesOf(page);
-    const cwd = scratch({ "package.json": '{ "type": "module" }', ...files });
-    mkdirSync(join(cwd, "node_modules"));
-    symlinkSync(packagePath(), join(cwd, "node_modules/osteon"));
-    copyFileSync(WITH_DEBUG_INFO, join(cwd, "inventory"));
-    copyFileSync(STRIPPED, join(cwd, "inventory-stripped"));
-    expect(commands.length).toBeGreaterThan(0);
-    for (const { line, output } of commands)
-      expect(run("sh", ["-c", `${SHELL_FUNCTIONS}; ${line}`], { cwd, env }), line).toMatch(patternOf(output));
-  },
-);
+test.each([
+  "tutorial.md",
+  "scripting.md",
+  "internals/steps.md",
+  "internals/plugins.md",
+  "internals/user-data.md",
+  "internals/architecture.md",
+])("%s gives what it shows", (page) => {
+  const { files, commands } = examplesOf(page);
+  const cwd = scratch({ "package.json": '{ "type": "module" }', ...files });
+  mkdirSync(join(cwd, "node_modules"));
+  symlinkSync(packagePath(), join(cwd, "node_modules/osteon"));
+  copyFileSync(WITH_DEBUG_INFO, join(cwd, "inventory"));
+  copyFileSync(STRIPPED, join(cwd, "inventory-stripped"));
+  expect(commands.length).toBeGreaterThan(0);
+  for (const { line, output } of commands)
+    expect(run("sh", ["-c", `${SHELL_FUNCTIONS}; ${line}`], { cwd, env }), line).toMatch(patternOf(output));
+});
 
 test("the command line's page lists the table of artifacts", () => {
   const page = readFileSync(packagePath("docs/command-line.md"), "utf8");

@@ -53,8 +53,8 @@ export function testBinding(python) {
     expect(JSON.parse(output(done))).toEqual(expected);
   });
 
-  test("the examples of docs/python.md run as one script", () => {
-    const page = readFileSync(packagePath("docs", "python.md"), "utf8");
+  test("the examples of docs/internals/python.md run as one script", () => {
+    const page = readFileSync(packagePath("docs", "internals/python.md"), "utf8");
     const cwd = scratch({ "script.py": page.match(/(?<=^```python\n).*?(?=^```)/gms).join("\n") });
     osteon(["analyze", INVENTORY, "-o", "inventory.osteon"], { cwd });
     output(python(["script.py", "inventory.osteon"], { cwd }));

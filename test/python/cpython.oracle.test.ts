@@ -95,7 +95,7 @@ test("the wheel works in a fresh environment, typed, and finds the engine or say
     "my project/typed_plugins.py": readFileSync(packagePath("test/python/fixtures/typed_plugins.py")),
     "my project/opaque_predicates.py": readFileSync(example("opaque_predicates.py")),
     "my project/xored_strings.py": readFileSync(example("xored_strings.py")),
-    ...examplesOf("user-data.md").files,
+    ...examplesOf("internals/user-data.md").files,
     "my project/use.py": `from typing import assert_type
 from osteon.cfg import ControlFlow
 from osteon.project import Project

@@ -177,8 +177,9 @@ print([use.function.name for use in model.type_definitions.named("span").fields[
   });
 
   test("of the manual run", () => {
-    const script = join(scratch(examplesOf("code.md").files), "ask.py");
-    const printed = run("python3", [script, packagePath("examples", "inventory")], { env: CHECKOUT_PYTHON });
+    const cwd = scratch(examplesOf("scripting.md").files);
+    osteon(["analyze", packagePath("examples", "inventory")], { cwd });
+    const printed = run("python3", ["ask.py"], { cwd, env: CHECKOUT_PYTHON });
     expect(printed).toContain("struct location *\n['shelf', 'items_on_shelf', 'position']\n['id % 4']");
   });
 

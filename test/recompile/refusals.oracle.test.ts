@@ -67,7 +67,9 @@ test("a symbol's name never reaches the assembler as code", () => {
 });
 
 test("the example in the manual runs", () => {
-  const [, commands] = /```sh\n([^`]*)```/.exec(readFileSync(packagePath("docs/recompiling.md"), "utf8"));
+  const [, commands] = /```sh\n([^`]*)```/.exec(
+    readFileSync(packagePath("docs/internals/recompiling.md"), "utf8"),
+  );
   const cwd = scratch();
   const preamble = `set -e; ln -s '${packagePath("examples")}' .; osteon() { node '${OSTEON}' "$@"; }\n`;
   run("bash", ["-c", preamble + commands], { cwd });

@@ -4,9 +4,9 @@ import { OSTEON, run } from "./programs.ts";
 
 const PROGRAMS = { osteon: OSTEON, tsx: packagePath("node_modules/tsx/dist/cli.mjs") };
 
-/** The blocks of a page that have a `title`, as files, and the commands of its `console` blocks. */
-export function examplesOf(page) {
-  const text = readFileSync(packagePath("docs", page), "utf8");
+/** The blocks of some pages that have a `title`, as files, and the commands of their `console` blocks. */
+export function examplesOf(...pages) {
+  const text = pages.map((page) => readFileSync(packagePath("docs", page), "utf8")).join("\n");
   const files = Object.fromEntries(
     Array.from(text.matchAll(/^```\w+ title="([^"]+)"\n(.*?)^```/gms), (block) => block.slice(1)),
   );

@@ -101,7 +101,7 @@ test("osteon/model bundles for a browser, and reads a model in Chromium", async 
       const model = globalThis.osteon.Binary.fromYaml(text);
       const { type } = model.typeDefinitions.named("node").fields[0];
       return [type.pointeeType.definition.name, String(type.byteSize()), model.verify().length];
-    }, examplesOf("model-files.md").files["base.yml"]);
+    }, examplesOf("internals/model-files.md").files["base.yml"]);
     expect(seen).toEqual(["node", "8", 0]);
   } finally {
     await browser.close();

@@ -18,7 +18,7 @@ _BUFFERED_FILES = frozenset({io.TextIOWrapper, io.BufferedWriter, io.BufferedRan
 _LIMITS = ("does not support processes", "can't start new thread", "stack switching not supported")
 _WAY_OUT = (
     "`osteon run` has no subprocesses, threads or native packages, and finds other packages on PYTHONPATH.\n"
-    "The same script runs under `python` with the osteon wheel; see docs/python.md."
+    "The same script runs under `python` with the osteon wheel; see docs/internals/python.md."
 )
 
 

@@ -183,7 +183,7 @@ describe("type names", () => {
 });
 
 test("the manual's example", () => {
-  const [, example] = /```c declare\n([^`]*)```/.exec(readText(packagePath("docs/c-types.md")));
+  const [, example] = /```c declare\n([^`]*)```/.exec(readText(packagePath("docs/internals/c-types.md")));
   const model = modelOf();
   expect(declare(model, example)).toEqual({ types: 2, functions: 1, variables: 1, warnings: [] });
   expect(offsets(model.typeDefinitions.named("entry"))).toEqual([
