@@ -29,10 +29,12 @@ import { simplifyGraph } from "./structure/simplify-graph.ts";
 import { structure } from "./structure/structure.ts";
 import { insertComments } from "./tidy/comments.ts";
 import { declareLocals } from "./tidy/declare.ts";
+import { foldLocals } from "./tidy/fold-locals.ts";
 import { joinIncrements } from "./tidy/increments.ts";
 import { nameLabels, nameLocals } from "./tidy/names.ts";
 import { propagateDefinitions } from "./tidy/propagate.ts";
-import { shapeLastReturn, shapeStatements } from "./tidy/tidy.ts";
+import { shareLocals } from "./tidy/share-locals.ts";
+import { joinChoices, shapeLastReturn, shapeStatements } from "./tidy/tidy.ts";
 
 /** They undo what compilers do to source. */
 const ON_IR = [
@@ -194,6 +196,13 @@ const ON_TREE = [
     run: ({ body }) => joinIncrements(body),
   }),
   pass({
+    name: "join-choices",
+    summary: "Makes ?: of the branches that have since become simple.",
+    after: { "join-increments": "it makes one statement of two" },
+    needs: ["body"],
+    run: ({ body }) => joinChoices(body),
+  }),
+  pass({
     name: "propagate-definitions",
     summary: "Folds a variable into the statement that follows each of its definitions.",
     after: { "shape-statements": "a ?: makes one definition of two" },
@@ -201,9 +210,17 @@ const ON_TREE = [
     run: ({ body }) => propagateDefinitions(body),
   }),
   pass({
+    name: "fold-locals",
+    summary: "Names a field again, where a local only holds what was read from it or stored in it.",
+    after: { "propagate-definitions": "it leaves fewer reads of each variable" },
+    needs: ["body", "variables", "environment"],
+    run: ({ body, variables, environment }) =>
+      environment.isForReader && !variables.isResumed && foldLocals(body),
+  }),
+  pass({
     name: "restore-macros",
     summary: "Makes errno, the tests of ctype.h and S_ISDIR of what they expand to.",
-    after: { "propagate-definitions": "it would take errno for a variable that no call changes" },
+    after: { "fold-locals": "it would take errno for a variable, and isdigit for a call" },
     needs: ["body", "environment"],
     run: ({ body, environment }) => restoreMacros(body, environment),
   }),
@@ -219,6 +236,16 @@ const ON_TREE = [
     after: { "restore-macros": "errno has a family of constants" },
     needs: ["body", "environment"],
     run: ({ body, environment }) => nameConstants(body, environment),
+  }),
+  pass({
+    name: "share-locals",
+    summary: "Gives one variable to the locals that play one part in turn.",
+    after: {
+      "fold-locals": "it folds only what is set once",
+      "name-constants": "a family of constants would spread from one use to the others",
+    },
+    needs: ["body", "variables", "environment"],
+    run: ({ body, variables, environment }) => !variables.isResumed && shareLocals(body, environment),
   }),
   pass({
     name: "declare-locals",

@@ -35,7 +35,7 @@ export class Variables {
   /** Whether the function was too large for all its variables to be joined. */
   readonly isCoarse: boolean;
   /** Whether a `longjmp` may come back into the function. */
-  private readonly isResumed: boolean;
+  readonly isResumed: boolean;
   private readonly frame: FrameVariables;
   private readonly schedule: Schedule;
   /** The names that plug-in passes have given. The model's come first. */

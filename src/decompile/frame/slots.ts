@@ -154,7 +154,7 @@ export class FrameSlots {
 
   private nameAt(offset: number): string {
     const { name } = this.at(offset);
-    if (name !== undefined && !/^a\d+$/.test(name)) return name;
+    if (name && !/^a\d+$/.test(name)) return name;
     return `${offset < 0 ? "local" : "stack"}_${Math.abs(offset).toString(16)}`;
   }
 
@@ -178,7 +178,7 @@ export class FrameSlots {
       const binding = callee?.binding;
       const position = binding?.parameters.findIndex((pieces) => pieces[0]?.index === index - 1) ?? -1;
       const pointee = binding && position >= 0 ? pointeeOf(binding.type.parameters[position]) : undefined;
-      evidence.name ??= callee && this.given.ofParameters(callee)[position];
+      evidence.name ||= callee && this.given.ofParameters(callee)[position];
       if (pointee !== undefined && !evidence.passedAs?.includes(pointee))
         evidence.passedAs = [...(evidence.passedAs ?? []), pointee];
       if (pointee !== undefined && pointee.size > (evidence.type?.size ?? 0))

@@ -154,7 +154,7 @@ function asWhile({ condition, body, otherwise, address }: Of<"if">): Statement |
 }
 
 /** `if (c) x = a; else x = b;` as `x = c ? a : b;`. */
-function asChoice({ condition, body, otherwise, address }: Of<"if">): Statement | undefined {
+export function asChoice({ condition, body, otherwise, address }: Of<"if">): Statement | undefined {
   const [first, second] = [definitionOf(body[0]), definitionOf(otherwise[0])];
   if (
     body.length !== 1 ||

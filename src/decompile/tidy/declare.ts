@@ -67,6 +67,13 @@ export function declareLocals(body: Statement[], table: TypeTable): Local[] {
   return [...survey.extents.keys()];
 }
 
+/** The locals that live only from the start of one statement to the end of another, with no label between. */
+export function confinedLocals(body: Statement[]): { local: Local; first: Statement; last: Statement }[] {
+  return [...new Survey(body).extents]
+    .filter(([local, extent]) => !local.isInMemory && !local.mayBeUnset && !hasLabels(extent))
+    .map(([local, { scope, first, last }]) => ({ local, first: scope.body[first], last: scope.body[last] }));
+}
+
 function hasLabels({ scope, first, last }: Extent): boolean {
   return scope.labelled.some((position) => position >= first && position <= last);
 }

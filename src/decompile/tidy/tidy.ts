@@ -1,7 +1,7 @@
 /** Rewrites structured statements into those that a person would write. Inner lists go first. */
 import type { Statement } from "../../c/tree/nodes.ts";
-import { bodiesOf } from "../../c/tree/walk.ts";
-import { appendIf, asUpdate, dropLoopGuard, returnCondition } from "./branches.ts";
+import { bodiesOf, forEachBody } from "../../c/tree/walk.ts";
+import { appendIf, asChoice, asUpdate, dropLoopGuard, returnCondition } from "./branches.ts";
 import { leaveEarly, shapeEnding } from "./endings.ts";
 import { endsInJump, hasLabel } from "./jumps.ts";
 import { appendLoop } from "./loops.ts";
@@ -14,6 +14,15 @@ export function shapeLastReturn(body: Statement[]): void {
   body.pop();
   shapeEnding(body, last);
   if (last.value !== undefined && !endsInJump(body)) body.push(last);
+}
+
+/** Arms that `*p++` or a folded variable has made one statement each may be a `?:` after all. */
+export function joinChoices(outermost: Statement[]): void {
+  forEachBody(outermost, (body) => {
+    body.forEach((statement, position) => {
+      if (statement.kind === "if") body[position] = asChoice(statement) ?? statement;
+    });
+  });
 }
 
 export function shapeStatements(body: Statement[]): void {

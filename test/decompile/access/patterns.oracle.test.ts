@@ -48,10 +48,8 @@ describe.each(BUILDS)("%s %s", (compiler, level) => {
   test("a callee that only passes its pointer on", () => expect(struct("forward")).toBe(struct("post")));
 
   test("recursive types", () => {
-    expect(header("last")).toContain(`  ${struct("last")} *field_8;`);
-    expect(header("tree_sum")).toContain(
-      `  ${struct("tree_sum")} *field_8;\n  ${struct("tree_sum")} *field_10;`,
-    );
+    const links = (name) => header(name).split(`\n  ${struct(name)} *`).length - 1;
+    expect([links("last"), links("tree_sum")]).toEqual([1, 2]);
   });
 
   test("a global pointer", () => {
@@ -72,8 +70,8 @@ describe.each(BUILDS)("%s %s", (compiler, level) => {
     expect(code("previous_second")).toMatch(/return \w+\[(a2 )?- ?1\]\.field_4;/));
 
   test("neighbouring fields in one move", () => {
-    expect(code("range_clear")).toContain("a1->field_0 = NULL;\n  a1->field_8 = NULL;");
-    expect(code("range_copy")).toContain("a1->field_0 = a2->field_0;\n  a1->field_8 = a2->field_8;");
+    expect(code("range_clear")).toMatch(/(\w+)->field_0 = NULL;\n {2}\1->field_8 = NULL;/);
+    expect(code("range_copy")).toMatch(/->field_0 = \w+->field_0;\n.*->field_8 = \w+->field_8;/);
     expect(header("range_copy")).not.toContain("union");
   });
 
