@@ -24,6 +24,7 @@ import {
 import { lowestEditedSlot } from "./model/homes.ts";
 import { ModelEnvironment, namesLocals } from "./model/model-environment.ts";
 import { findMisfit, type Misfit } from "./model/narrow-prototypes.ts";
+import { narrowByCallers } from "./model/narrow-values.ts";
 import { findOmittedArguments } from "./model/omitted-arguments.ts";
 import { type FunctionSymbol, type SymbolReference, Symbols } from "./model/symbols.ts";
 
@@ -99,6 +100,8 @@ export function optimisedCode(
   );
   if (caution) protectAccesses(program, fn, caution);
   if (spare === undefined) program.optimise(fn, pipeline);
+  if (program.isForReader && narrowByCallers(program, present(entity), environment.self, fn))
+    pipeline.run(fn, { memory: program });
   const found =
     program.isCautious || misfit
       ? undefined

@@ -35,11 +35,18 @@ import { nameLabels, nameLocals } from "./tidy/names.ts";
 import { propagateDefinitions } from "./tidy/propagate.ts";
 import { shareLocals } from "./tidy/share-locals.ts";
 import { joinChoices, shapeLastReturn, shapeStatements } from "./tidy/tidy.ts";
+import { dropWideLoops } from "./unroll/wide-loops.ts";
 
 /** They undo what compilers do to source. */
 const ON_IR = [
   FIND_HANDLERS,
   SPLIT_THROWS,
+  pass({
+    name: "drop-wide-loops",
+    summary: "Leaves out the vectorised or unrolled copy of a loop whose plain twin does the same.",
+    needs: ["code", "environment"],
+    run: ({ code, environment }) => environment.isForReader && dropWideLoops(code),
+  }),
   irPass({
     name: "recover-va-arg",
     summary: "Makes va_arg of the choice between a saved register and the stack.",

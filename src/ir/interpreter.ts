@@ -1,4 +1,4 @@
-/** Runs a function, for tests. Every value is an unsigned bit pattern, floats included. */
+/** Runs a function, or a part of one. Every value is an unsigned bit pattern, floats included. */
 import { addressBits } from "../support/address.ts";
 import type { Block } from "./block.ts";
 import { evaluateBinary, evaluateUnary } from "./evaluate.ts";
@@ -23,7 +23,20 @@ export interface Machine {
 
 export type Outcome =
   | { readonly kind: "return"; readonly values: readonly bigint[] }
-  | { readonly kind: "trap" | "unreachable" | "bad-division" | "out-of-fuel" };
+  | { readonly kind: "trap" | "unreachable" | "bad-division" | "out-of-fuel" | "stopped" };
+
+/** A run that starts at a block's terminator. */
+export interface Excursion {
+  readonly start: Block;
+  /** It stops once the phis of this block have their values. */
+  readonly end: Block | null;
+  /** What a parameter or an earlier instruction is, unless it is to be computed from its operands. */
+  given(value: Value): bigint | undefined;
+  /** The value to read in the place of one. */
+  substitute(value: Value): Value;
+  /** Where to go from a block whose terminator has chosen `target`. */
+  follow(block: Block, target: Block): Block;
+}
 
 const RMW_OPERATIONS: Partial<Record<Op, Op>> = {
   [Op.AtomicAdd]: Op.Add,
@@ -37,6 +50,17 @@ export function interpret(fn: IRFunction, args: readonly bigint[], machine: Mach
   return new Activation(fn, args, machine, fuel).run();
 }
 
+/** Also gives a way to read the values as the run leaves them. */
+export function interpretPart(
+  fn: IRFunction,
+  excursion: Excursion,
+  machine: Machine,
+  fuel: number,
+): { outcome: Outcome; read: (value: Value) => bigint } {
+  const activation = new Activation(fn, [], machine, fuel, excursion);
+  return { outcome: activation.run(), read: (value) => activation.read(value) };
+}
+
 class Activation {
   readonly #values: bigint[] = [];
   readonly #tuples = new Map<Value, readonly bigint[]>();
@@ -47,14 +71,17 @@ class Activation {
     readonly args: readonly bigint[],
     readonly machine: Machine,
     public fuel: number,
+    readonly excursion?: Excursion,
   ) {
     this.#stackTop = machine.frameBase + BigInt(Math.min(0, fn.frame.objects[0]?.offset ?? 0));
   }
 
   run(): Outcome {
-    for (let block = this.fn.entry; ; ) {
+    const { excursion } = this;
+    for (let block = excursion?.start ?? this.fn.entry; ; ) {
       const { terminator } = block;
-      for (let value = block.firstAfterPhis as Value; value !== terminator; value = value.next as Value) {
+      const first = block === excursion?.start ? terminator : (block.firstAfterPhis as Value);
+      for (let value = first; value !== terminator; value = value.next as Value) {
         const result = this.#execute(value, this.#operandsOf(value));
         if (result === undefined && isDivision(value.operation)) return { kind: "bad-division" };
         this.#values[value.id] = BigInt.asUintN(value.type.bits, result ?? this.machine.garbage ?? 0n);
@@ -63,24 +90,27 @@ class Activation {
       if (terminator.op === Op.Return) return { kind: "return", values: this.#operandsOf(terminator) };
       if (terminator.op > Op.Return) return { kind: terminator.op === Op.Trap ? "trap" : "unreachable" };
       if (--this.fuel < 0) return { kind: "out-of-fuel" };
-      const target = block.successors[this.#chooseSuccessor(terminator)];
+      const chosen = block.successors[this.#chooseSuccessor(terminator)];
+      const target = excursion?.follow(block, chosen) ?? chosen;
       this.#runPhis(block, target);
+      if (target === excursion?.end) return { kind: "stopped" };
       block = target;
     }
   }
 
   #operandsOf(instruction: Value): bigint[] {
-    return instruction.operands.map((operand) => this.#read(operand));
+    return instruction.operands.map((operand) => this.read(operand));
   }
 
-  #read(value: Value): bigint {
+  read(wanted: Value): bigint {
+    const value = this.excursion?.substitute(wanted) ?? wanted;
     switch (value.op) {
       case Op.Const:
         return value.bits;
       case Op.Undef:
         return BigInt.asUintN(value.type.bits, this.machine.garbage ?? 0n);
       case Op.Param:
-        return BigInt.asUintN(value.type.bits, this.args[value.imm]);
+        return BigInt.asUintN(value.type.bits, this.excursion?.given(value) ?? this.args[value.imm]);
       case Op.Frame:
         return BigInt.asUintN(value.type.bits, this.machine.frameBase + BigInt(value.imm));
       case Op.Global:
@@ -88,15 +118,20 @@ class Activation {
       case Op.ThreadLocal:
         return BigInt.asUintN(value.type.bits, this.machine.addressOf?.(value) ?? addressBits(value.imm));
       default:
+        this.#values[value.id] ??= BigInt.asUintN(value.type.bits, this.#earlier(value) ?? 0n);
         return this.#values[value.id];
     }
+  }
+
+  #earlier(value: Value): bigint | undefined {
+    return this.excursion?.given(value) ?? this.#execute(value, this.#operandsOf(value));
   }
 
   #chooseSuccessor(terminator: Value): number {
     if (terminator.op === Op.Jump) return 0;
     const [selector] = terminator.operands;
-    if (terminator.op === Op.Branch) return this.#read(selector) ? 0 : 1;
-    const selected = BigInt.asIntN(selector.type.bits, this.#read(selector));
+    if (terminator.op === Op.Branch) return this.read(selector) ? 0 : 1;
+    const selected = BigInt.asIntN(selector.type.bits, this.read(selector));
     return terminator.cases.find(({ value }) => BigInt(value) === selected)?.successor ?? 0;
   }
 
@@ -104,7 +139,7 @@ class Activation {
     const edge = target.predecessors.indexOf(source);
     const inputs: [Value, bigint][] = [];
     for (let phi = target.first; phi?.op === Op.Phi; phi = phi.next)
-      inputs.push([phi, this.#read(phi.operands[edge])]);
+      inputs.push([phi, this.read(phi.operands[edge])]);
     for (const [phi, input] of inputs) this.#values[phi.id] = input;
   }
 

@@ -37,6 +37,8 @@ const IDIOMS = {
   at_least: /2\.5/,
   scale: /p\.y \* by\.y/,
   hour: /n % 24/,
+  last_digit: /n % 10/,
+  mark: /\| 0x8000/,
   corners: /^(?!.*(~3|>> 2))/s,
   first_extra: /va_arg\(/,
   print_next: /va_arg\(list, double\)/,
@@ -48,6 +50,13 @@ const IDIOMS = {
 test.each(["gcc", "clang"])("what %s inlines or rewrites reads as in source", (compiler) => {
   const textOf = survive("fixtures/idioms.c", compiler, ["-O2", "-g"]);
   for (const [name, pattern] of Object.entries(IDIOMS)) expect.soft(textOf(name)).toMatch(pattern);
+});
+
+test("a wide loop is left out only where its plain twin does the same", () => {
+  const textOf = survive("fixtures/loops.c", "clang", ["-O3"]);
+  const loopsIn = (name) => textOf(name).match(/\b(for|while) \(/g).length;
+  expect(["total", "add_to", "digest", "lopsided", "in_fours"].map(loopsIn)).toEqual([1, 1, 1, 2, 2]);
+  survive("fixtures/loops.c", "gcc", ["-O3"]);
 });
 
 test("text that is stored as numbers is listed", () => {

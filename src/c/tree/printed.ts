@@ -114,13 +114,23 @@ export function commonType(left: Printed, right: Printed): IntegerType {
 export function infix(operator: InfixOperator, left: Printed, right: Printed, type: CType): Printed {
   const precedence = Precedence[operator];
   const first = isConfusing(precedence, left) ? `(${left.text})` : left.at(precedence);
-  const isAssociative = operator === "&&" || operator === "||";
+  const isAssociative = operator === "&&" || operator === "||" || regroupsFreely(operator, left, right);
   const second = isConfusing(precedence, right)
     ? `(${right.text})`
     : right.at(isAssociative ? precedence : precedence + 1);
   const printed = new Printed(`${first} ${operator} ${second}`, precedence, type);
   printed.parts = { operator, left, right };
   return printed;
+}
+
+/** Whether `a | (b | c)` is `a | b | c`, as it is where no operand is widened. */
+function regroupsFreely(operator: InfixOperator, left: Printed, right: Printed): boolean {
+  const { parts } = right;
+  if (parts?.operator !== operator || !["|", "&", "^"].includes(operator)) return false;
+  const isAsWide = (part: Printed): boolean =>
+    part.promoted.size === left.promoted.size &&
+    (part.parts?.operator !== operator || (isAsWide(part.parts.left) && isAsWide(part.parts.right)));
+  return isAsWide(right);
 }
 
 function isConfusing(outer: number, operand: Printed): boolean {

@@ -6,13 +6,16 @@ import type { DataModel } from "../../abi/data-model.ts";
 import { type Address, formatAddress } from "../../support/address.ts";
 import { convert, integer } from "./conversions.ts";
 import { commentLines, commentText } from "./literals.ts";
-import { type Mark, Markup, type Span, type SpanKind, unmarked } from "./markup.ts";
+import { MARK_SYNTAX, type Mark, Markup, type Span, type SpanKind, unmarked } from "./markup.ts";
 import type { Expression, FunctionDefinition, Statement } from "./nodes.ts";
 import { ExpressionPrinter } from "./print-expression.ts";
-import { Precedence } from "./printed.ts";
+import { Precedence, type Printed } from "./printed.ts";
 import { spellDeclaration, spellFunction } from "./spelling.ts";
 import { FunctionType, isInteger, VOID } from "./types.ts";
 import { WIDTH, wrapLine } from "./wrapping.ts";
+
+const PLAIN_LABEL = new RegExp(`^(${MARK_SYNTAX})?(\\d|'[A-Za-z0-9]')`);
+const SHORTEST_RANGE = 4;
 
 export interface PrintOptions {
   /** Also say what the pieces of the text are. */
@@ -285,9 +288,7 @@ class FunctionPrinter {
       subject = expressions.casts.cast(subject, type);
     this.line(`${indent}${this.keyword("switch")} (${subject.text}) {`, address);
     cases.forEach(({ isDefault, body }, position) => {
-      const heads = labels[position].map(
-        (label) => `${this.keyword("case")} ${label.at(Precedence.conditional)}:`,
-      );
+      const heads = caseRanges(labels[position]).map((range) => `${this.keyword("case")} ${range}:`);
       if (isDefault) heads.push(`${this.keyword("default")}:`);
       const fallsOn = body.length === 0 && position < cases.length - 1;
       const hasBraces = body.some(({ kind }) => kind === "declaration" || kind === "definition");
@@ -299,6 +300,23 @@ class FunctionPrinter {
     });
     this.line(`${indent}}`);
   }
+}
+
+/** Spells a run of plain numbers, digits or letters as `1 ... 9`. Named constants each keep their name. */
+function caseRanges(labels: readonly Printed[]): string[] {
+  const runs: Printed[][] = [];
+  const numberOf = (label: Printed | undefined) =>
+    label && PLAIN_LABEL.test(label.text) ? label.literal : undefined;
+  for (const label of labels) {
+    const run = runs.at(-1);
+    const [last, next] = [numberOf(run?.at(-1)), numberOf(label)];
+    if (run && last !== undefined && next === last + 1n) run.push(label);
+    else runs.push([label]);
+  }
+  return runs.flatMap((run) => {
+    const texts = run.map((label) => label.at(Precedence.conditional));
+    return run.length < SHORTEST_RANGE ? texts : `${texts[0]} ... ${texts.at(-1)}`;
+  });
 }
 
 /** Before C23, a label must be followed by a statement, which a declaration is not. */

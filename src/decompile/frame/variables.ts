@@ -13,7 +13,7 @@ import { alignUp } from "../../support/numbers.ts";
 import { plainField } from "../emit/helpers.ts";
 import type { Local, Locals } from "../emit/locals.ts";
 import type { Anchor, Environment } from "../environment.ts";
-import { splitFrame } from "./objects.ts";
+import { type Extent, splitFrame } from "./objects.ts";
 import type { FrameSlot, FrameSlots } from "./slots.ts";
 
 /** Compilers align a local of this size or more as strictly as this without being asked. */
@@ -46,16 +46,17 @@ export class FrameVariables {
     this.wordSize = environment.table.dataModel.pointerSize;
     const { offsets } = slots;
     const ranges = frame.objects.length > 0 ? frame.objects : [{ offset: offsets[0], size: this.wordSize }];
-    this.objects = (offsets.length === 0 ? [] : ranges).flatMap((range) => {
-      const whole = { start: range.offset, end: this.endOf(range, offsets[offsets.length - 1]) };
-      const isNamed = environment.locals.get(`${frameLocation(whole.start)}.frame`)?.name;
-      const parts =
-        environment.splitsFrame && !isNamed ? splitFrame(fn, instructions, whole, slots, environment) : [];
-      return (parts.length > 0 ? parts : [whole]).map(({ start, end }) => {
-        const inside = slots.between(start, end);
-        return this.asPlain(start, end, inside) ?? this.asStruct(start, end, inside);
+    this.objects = (offsets.length === 0 ? [] : ranges)
+      .flatMap((range) => this.wholesOf(range))
+      .flatMap((whole) => {
+        const isNamed = environment.locals.get(`${frameLocation(whole.start)}.frame`)?.name;
+        const parts =
+          environment.splitsFrame && !isNamed ? splitFrame(fn, instructions, whole, slots, environment) : [];
+        return (parts.length > 0 ? parts : [whole]).map(({ start, end }) => {
+          const inside = slots.between(start, end);
+          return this.asPlain(start, end, inside) ?? this.asStruct(start, end, inside);
+        });
       });
-    });
     for (const { local, base } of this.objects) {
       local.isVolatile = isResumed;
       local.frameOffset = base;
@@ -81,6 +82,27 @@ export class FrameVariables {
       this.objects.some(({ start, end }) => start <= offset && limit <= end) &&
       !this.slots.offsets.some((other) => other > offset + size / 2 && other < limit)
     );
+  }
+
+  /** A return address parts the locals from the stack arguments. */
+  private wholesOf(range: FrameRange): Extent[] {
+    const { offsets } = this.slots;
+    const { offset: start, size } = range;
+    const whole = { start, end: this.endOf(range, offsets[offsets.length - 1]) };
+    const [local, argument] = [
+      offsets.findLast((offset) => offset <= 0),
+      offsets.find((offset) => offset > 0),
+    ];
+    const isNamed = this.environment.locals.get(`${frameLocation(start)}.frame`)?.name;
+    if (!this.environment.splitsFrame || isNamed || local === undefined || argument === undefined)
+      return [whole];
+    const end = this.endOf(range, local);
+    return start <= local && end <= 0 && argument < start + size
+      ? [
+          { start, end },
+          { start: this.wordSize, end: whole.end },
+        ]
+      : [whole];
   }
 
   /** No pointer runs past the stack protector or a saved register, so what lies beyond them is left out. */

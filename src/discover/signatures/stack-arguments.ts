@@ -91,7 +91,7 @@ export function splitSharedWords({ contracts, usual }: CallGraph): void {
 /** How large the arguments are of a function that takes their address, going by its callers. */
 function wordsGivenTo(program: CallGraph, { sites }: Contract): number {
   const { wordSize } = program;
-  let written = 0;
+  const counts = new Set<number>();
   let copied = Number.POSITIVE_INFINITY;
   for (const site of sites) {
     const frame = site.caller.code?.frame;
@@ -100,14 +100,19 @@ function wordsGivenTo(program: CallGraph, { sites }: Contract): number {
     const limit = Math.min(frame.nextUsedAbove(stackStart), stackStart + MAX_STACK_ARGUMENT_BYTES);
     // Large structs are copied through a pointer, and may fill all the room that there is.
     if (frame.taken.has(stackStart)) copied = Math.min(copied, limit - stackStart);
+    let written = 0;
     for (let entry = site.outgoing; entry !== undefined; entry = entry.earlier) {
       // A word may have been pushed before the stack moved far, or by an unknown amount.
       const end = entry.offset + entry.size - stackStart;
       if ((entry.how === "pushed" || entry.offset < limit) && end <= MAX_STACK_ARGUMENT_BYTES)
         written = Math.max(written, end);
     }
+    counts.add(Math.ceil(written / wordSize));
   }
-  return Math.ceil(Math.max(written, Number.isFinite(copied) ? copied : 0) / wordSize);
+  const most = Math.max(0, ...counts);
+  // A last word that only some callers push aligns the stack.
+  const words = most % 2 === 0 && counts.has(most - 1) ? most - 1 : most;
+  return Math.max(words, Math.ceil((Number.isFinite(copied) ? copied : 0) / wordSize));
 }
 
 /**

@@ -17,6 +17,7 @@ import {
   significantBits,
 } from "./facts.ts";
 import { areOpposite } from "./logic.ts";
+import { mergeChangedPart } from "./partial-registers.ts";
 import { intoConstantSelect, maskCondition } from "./select.ts";
 import { recoverFloatToUnsigned } from "./unsigned-float.ts";
 
@@ -43,6 +44,8 @@ export function simplifyOr(b: Builder, x: Value, y: Value): Value | null {
   return (
     mergeHalves(b, x, y) ??
     mergeHalves(b, y, x) ??
+    mergeChangedPart(b, x, y) ??
+    mergeChangedPart(b, y, x) ??
     mergeSelects(b, x, y) ??
     mergeFloatSelect(b, x, y) ??
     mergeFloatSelect(b, y, x) ??

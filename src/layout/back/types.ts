@@ -28,6 +28,8 @@ const INT_SIZE = 4;
 const DOUBLE_SIZE = 8;
 const REGISTER_SIZES = [1, 2, 4, 8, 16];
 const MAX_ARGUMENTS = 32;
+/** Last arguments that only one in this many functions passes are what its registers happened to hold. */
+const RARITY = 8;
 
 /**
  * An `anchor` says where a type is used. A definition takes its ID from the first that asks for it, so
@@ -184,8 +186,11 @@ export class TypeMaker {
       const add = (type: Type): void => {
         definition.arguments.add(new Argument({ index: definition.arguments.length, type }));
       };
+      const usual = Math.max(...slots.map(({ support }) => support));
+      const last = slots.findLastIndex(({ support }) => support * RARITY > usual);
       for (const [index, slot] of slots.entries()) {
         const position = slot.offset;
+        if (index > last && position !== RESULT_POSITION) continue;
         // Of several widths at one position, the widest comes last.
         if (slots[index + 1]?.offset === position) continue;
         const { convention, isVector, index: place } = positions.describe(position);

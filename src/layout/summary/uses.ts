@@ -2,6 +2,7 @@
 import { hasOffset } from "../../ir/analysis/addresses.ts";
 import type { Block } from "../../ir/block.ts";
 import { isAddressLeaf, isSignedComparison, Op } from "../../ir/opcodes.ts";
+import { hasConstant } from "../../ir/rules/facts.ts";
 import type { Value } from "../../ir/value.ts";
 import { Trait } from "../traits.ts";
 
@@ -117,6 +118,7 @@ export class PointerUses {
       this.examined[operands[index].id] = 1;
       if (!isMask) this.unmasked[operands[index].id] = 1;
     }
+    if (op === Op.Store) this.noteBitUpdate(user);
     switch (op) {
       case Op.Load:
       case Op.Store:
@@ -164,6 +166,16 @@ export class PointerUses {
       default:
         if (isSignedComparison(op)) this.markBoth(user, Trait.Signed | Trait.Number);
     }
+  }
+
+  /** C has no `|=` for pointers, so a field whose bits are set in place is a number, even if it is a tagged address. */
+  private noteBitUpdate({ operands: [address, stored] }: Value): void {
+    if (!hasConstant(stored, Op.Or)) return;
+    const [changed] = stored.operands;
+    const old = hasConstant(changed, Op.And) ? changed.operands[0] : changed;
+    if (old.op !== Op.Load || old.operands[0] !== address) return;
+    this.mark(old, Trait.Number);
+    this.mark(stored, Trait.Number);
   }
 
   private noteAddress(address: Value, size: number): void {
