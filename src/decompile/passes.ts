@@ -16,11 +16,13 @@ import {
 } from "./exceptions/passes.ts";
 import { partReusedSlots } from "./frame/reused-slots.ts";
 import { type BackEndPass, irPass, pass } from "./pass.ts";
+import { joinAlignedMoves } from "./prepare/aligned-moves.ts";
 import { joinBlockMoves } from "./prepare/block-moves.ts";
 import { unrotateLoops } from "./prepare/loops.ts";
 import { LazyMoveFacts } from "./prepare/move-facts.ts";
 import { recomputePhis } from "./prepare/phis.ts";
 import { returnKnownConstants, splitReturns } from "./prepare/returns.ts";
+import { restoreRounding } from "./prepare/rounding.ts";
 import { sinkSteps } from "./prepare/steps.ts";
 import { formSwitches } from "./prepare/switches.ts";
 import { mergeTwinBranches } from "./prepare/twins.ts";
@@ -39,14 +41,26 @@ import { dropWideLoops } from "./unroll/wide-loops.ts";
 
 /** They undo what compilers do to source. */
 const ON_IR = [
-  FIND_HANDLERS,
-  SPLIT_THROWS,
   pass({
     name: "drop-wide-loops",
     summary: "Leaves out the vectorised or unrolled copy of a loop whose plain twin does the same.",
     needs: ["code", "environment"],
     run: ({ code, environment }) => environment.isForReader && dropWideLoops(code),
   }),
+  pass({
+    name: "restore-rounding",
+    summary: "Makes floor, ceil and trunc of the arithmetic that a compiler inlined them as.",
+    needs: ["code", "environment"],
+    run: ({ code, environment }) => environment.isForReader && restoreRounding(code),
+  }),
+  pass({
+    name: "join-aligned-moves",
+    summary: "Makes one fill or copy of a repeated move and the two words at its ends.",
+    needs: ["code", "environment"],
+    run: ({ code, environment }) => environment.isForReader && joinAlignedMoves(code),
+  }),
+  FIND_HANDLERS,
+  SPLIT_THROWS,
   irPass({
     name: "recover-va-arg",
     summary: "Makes va_arg of the choice between a saved register and the stack.",

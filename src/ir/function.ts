@@ -27,6 +27,8 @@ export class Frame {
   spillLimit = Number.NEGATIVE_INFINITY;
   /** Whether the function seems to have run out of registers. */
   isCrowded = false;
+  /** Whether any variable below all the locals that have their address taken counts as a spilled register. */
+  presumesSpills = false;
 }
 
 export interface FunctionResult {

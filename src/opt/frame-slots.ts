@@ -93,7 +93,10 @@ function reachedRanges(
     const below = slots.findLast((slot) => slot.end <= start && isBoundary(slot));
     const from = below === undefined || use.descents.some(isInside) ? floor : below.end;
     const spill = slots.findLast(
-      (slot) => slot.end <= Math.min(start, frame.spillLimit) && spills.has(slot.start) && isVariable(slot),
+      (slot) =>
+        slot.end <= Math.min(start, frame.spillLimit) &&
+        (frame.presumesSpills || spills.has(slot.start)) &&
+        isVariable(slot),
     );
     const range = withoutPrivateEnds(frame, Math.max(from, floor, spill?.end ?? floor), ceiling);
     if (range.size > 0) ranges.push(range);

@@ -11,7 +11,7 @@ const sourceOf = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
 
 /** Checks that the program survives, and gives a way to read its functions. */
 function survive(path, compiler, flags = ["-O2"]) {
-  const binary = compile(sourceOf(path), { compiler, flags: [...flags, "-w"] });
+  const binary = compile(sourceOf(path), { compiler, flags: [...flags, "-w", "-lm"] });
   const types = flags.includes("-g") ? "debug info" : "recovered";
   expect(behaviour(roundTrip(binary, scratch(), { isForReader: true, types }))).toBe(behaviour(binary));
   const program = programOf(binary, { debugInfo: flags.includes("-g") });
@@ -39,6 +39,10 @@ const IDIOMS = {
   hour: /n % 24/,
   last_digit: /n % 10/,
   mark: /\| 0x8000/,
+  steps: /^(?!.*fabs)(?=.*floor)(?=.*ceil).*trunc/s,
+  blank: /memset\(.*, 0, 300\)/,
+  reprint: /mem(cpy|move)\(.*, from, 300\)/,
+  column: /at - line \+ 1/,
   corners: /^(?!.*(~3|>> 2))/s,
   first_extra: /va_arg\(/,
   print_next: /va_arg\(list, double\)/,

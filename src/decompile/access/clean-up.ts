@@ -18,7 +18,7 @@ import { mapOperands, rebuiltFrom, takesPlace } from "../../c/tree/walk.ts";
 import { compareText, copyBytes, zeroBytes } from "../emit/memory-calls.ts";
 import { bytesOfNumber } from "../prepare/stored-text.ts";
 import { readBitField, readPart, testBits, writeBits } from "./bit-fields.ts";
-import { countElements } from "./differences.ts";
+import { countElements, pairPointers } from "./differences.ts";
 import { computePointerArithmetic, isSum, toSum } from "./pointer-arithmetic.ts";
 import { areInterchangeable } from "./propagation.ts";
 import { advance, sumOf } from "./replacement.ts";
@@ -104,7 +104,10 @@ export class CleanUp {
       case "binary":
         return expression.operator === "="
           ? this.assignment(expression)
-          : mapOperands((this.trustsTypes && countElements(expression)) || expression, this.value);
+          : mapOperands(
+              (this.trustsTypes && (countElements(expression) ?? pairPointers(expression))) || expression,
+              this.value,
+            );
       case "conversion":
         if (expression.conversion === "bitCast" && isNativePointer(expression.type))
           return this.pointer(expression);

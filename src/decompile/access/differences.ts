@@ -1,9 +1,9 @@
-/** The division by an element's size that follows a subtraction of pointers, as C's own `end - start`. */
+/** Subtractions of pointers, and the division by an element's size that follows, as C's own `end - start`. */
 
-import { bitCast, integer, withoutBitCast } from "../../c/tree/conversions.ts";
+import { asInteger, bitCast, convert, integer, withoutBitCast } from "../../c/tree/conversions.ts";
 import { binary, pointerDifference } from "../../c/tree/expressions.ts";
 import type { Binary, Expression } from "../../c/tree/nodes.ts";
-import { isNativePointer, isSigned, pointeeOf, sameType, VOID } from "../../c/tree/types.ts";
+import { isInteger, isNativePointer, isSigned, pointeeOf, sameType, VOID } from "../../c/tree/types.ts";
 
 /** `end - start + bytes`, in elements, if `divides` accepts their size. */
 function inElements(difference: Expression, divides: (size: bigint) => boolean): Expression | undefined {
@@ -52,4 +52,28 @@ export function countElements(expression: Binary): Expression | undefined {
       (size >> shift) << shift === size,
   );
   return count && bitCast(count, type);
+}
+
+/** The pointer of which it is all the bits, or the low ones. */
+function pointerIn(number: Expression): Expression | undefined {
+  let inner = number;
+  while (inner.kind === "conversion" && (inner.conversion === "bitCast" || inner.conversion === "truncate"))
+    inner = inner.operand;
+  return isNativePointer(inner.type) ? inner : undefined;
+}
+
+/** `(int)end + 3 - (int)start` as `end - start + 3`. Compilers narrow and reorder the terms. */
+export function pairPointers({ operator, left, right, type }: Binary): Expression | undefined {
+  const start = operator === "-" && isInteger(type) && isInteger(left.type) ? pointerIn(right) : undefined;
+  if (start === undefined) return undefined;
+  const distanceTo = (end: Expression): Expression =>
+    convert(binary("-", asInteger(end, true), asInteger(start, true)), type);
+  const alone = pointerIn(left);
+  if (alone !== undefined) return type.size < start.type.size ? distanceTo(alone) : undefined;
+  const sum = withoutBitCast(left);
+  if (sum.kind !== "binary" || (sum.operator !== "+" && sum.operator !== "-") || !isInteger(sum.left.type))
+    return undefined;
+  const [first, second] = [pointerIn(sum.left), pointerIn(sum.right)];
+  if (first && !second) return binary(sum.operator, distanceTo(first), sum.right);
+  return second && !first && sum.operator === "+" ? binary("+", distanceTo(second), sum.left) : undefined;
 }

@@ -155,6 +155,8 @@ export class CalleeReach {
 
   private findFlows(entry: Address): Flows {
     const fn = this.program.lift(entry);
+    // A pointer that waits in a spill slot is still in sight.
+    fn.frame.presumesSpills = true;
     const { defUse } = PROMOTION.run(fn, { memory: this.program });
     const usersOf = (value: Value): readonly Value[] => defUse.users(value);
     return new Map(

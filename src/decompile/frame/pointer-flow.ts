@@ -64,6 +64,7 @@ export class PointerFlow {
   readonly meetings: Value[] = [];
   /** The values that are computed from it, with the constant part of their distance. */
   private readonly offsets = new Map<Value, number>();
+  private readonly stores: [place: Value, offset: number][] = [];
 
   /** `users` are those of the root, of which some may be left out. */
   constructor(root: Value, users: readonly Value[], usersOf: (value: Value) => readonly Value[]) {
@@ -73,6 +74,9 @@ export class PointerFlow {
         user.operands.forEach((operand, index) => {
           if (operand === pointer) this.follow(user, index, offset);
         });
+    // An object that points further into itself is a buffer with room of its own.
+    for (const [place, offset] of this.stores)
+      this.reach.spread |= (this.offsets.get(place) ?? offset) < offset ? Spread.Up : Spread.Lost;
   }
 
   private follow(user: Value, index: number, offset: number): void {
@@ -85,7 +89,10 @@ export class PointerFlow {
     else if (op === Op.VaStart) reach.spread |= Spread.Siblings;
     else if (op === Op.Call) this.handovers.push({ call: user, position: index - 1, offset });
     else if ((op === Op.Load || op === Op.Store) && index === 0) reach.touch(offset, accessedType(user).size);
-    else if (op === Op.Phi || op === Op.Select) this.derive(user, offset);
+    else if (op === Op.Store) {
+      reach.touch(offset, 0);
+      this.stores.push([operands[0], offset]);
+    } else if (op === Op.Phi || op === Op.Select) this.derive(user, offset);
     else if ((op === Op.Add || (op === Op.Sub && index === 0)) && other.isSmallConstant)
       this.derive(user, op === Op.Add ? offset + other.imm : offset - other.imm);
     else if (op === Op.Add) {

@@ -3,14 +3,14 @@
  * the place of the last, if nothing between them can tell.
  */
 import { type CType, sameType } from "../../c/tree/types.ts";
-import { baseOf, offsetOf } from "../../ir/analysis/addresses.ts";
 import { Builder } from "../../ir/builder.ts";
 import type { IRFunction } from "../../ir/function.ts";
-import { isAddressLeaf, Op } from "../../ir/opcodes.ts";
+import { Op } from "../../ir/opcodes.ts";
 import { I8, I64, I128 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { accessedType } from "../../opt/frame-slots.ts";
 import { present } from "../../support/errors.ts";
+import { areApart, type Bytes, bytesAt, isGlobal } from "./bytes.ts";
 import { bytesOfNumber, storeText } from "./stored-text.ts";
 
 const WIDE = 16;
@@ -20,13 +20,6 @@ const LEAST_BLOCK = 24;
 const TEXT = /^[ -~\n\t]{5,}\0*$/;
 /** Longer stretches without a call are cut, which keeps the search linear. */
 const MAX_STRETCH = 256;
-
-/** Bytes from a base. The frame's base is undefined. */
-interface Bytes {
-  readonly base: Value | undefined;
-  readonly start: number;
-  readonly end: number;
-}
 
 interface Move extends Bytes {
   readonly store: Value;
@@ -222,27 +215,12 @@ function constantBytes(value: Value): string | undefined {
 
 const isWide = ({ start, end }: Bytes): boolean => end - start === WIDE;
 
-/** Neighbouring globals are separate variables in C. */
-const isGlobal = ({ base }: Bytes): boolean => base !== undefined && isAddressLeaf(base.op);
-
 function bytesOf(access: Value): Bytes {
   return bytesAt(access.operands[0], accessedType(access).size);
 }
 
-function bytesAt(address: Value, size: number): Bytes {
-  const start = address.op === Op.Frame ? address.imm : offsetOf(address);
-  return { base: address.op === Op.Frame ? undefined : baseOf(address), start, end: start + size };
-}
-
 function extentOf(parts: readonly Bytes[]): Bytes {
   return { base: parts[0].base, start: parts[0].start, end: Math.max(...parts.map(({ end }) => end)) };
-}
-
-/** Neither a parameter nor a global points into the frame. */
-function areApart(first: Bytes, second: Bytes): boolean {
-  if (first.base === second.base) return first.end <= second.start || second.end <= first.start;
-  const other = first.base === undefined ? second : second.base === undefined ? first : undefined;
-  return other !== undefined && (other.base?.op === Op.Param || isGlobal(other));
 }
 
 /** Whether the two blocks of a copy are sure not to overlap. */

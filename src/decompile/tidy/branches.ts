@@ -1,8 +1,8 @@
 /** Gives each `if` the shape that reads best. */
 import { integer, withoutBitCast } from "../../c/tree/conversions.ts";
 import { assign, logical, not } from "../../c/tree/expressions.ts";
-import type { Expression, Statement } from "../../c/tree/nodes.ts";
-import { isInteger } from "../../c/tree/types.ts";
+import type { Binary, Expression, Statement } from "../../c/tree/nodes.ts";
+import { isInteger, isScalar } from "../../c/tree/types.ts";
 import { hasSideEffects, isSamePure, operandsOf } from "../../c/tree/walk.ts";
 import { either, isNegative } from "../emit/choices.ts";
 import { takeDefaults } from "./defaults.ts";
@@ -155,21 +155,23 @@ function asWhile({ condition, body, otherwise, address }: Of<"if">): Statement |
 
 /** `if (c) x = a; else x = b;` as `x = c ? a : b;`. */
 export function asChoice({ condition, body, otherwise, address }: Of<"if">): Statement | undefined {
-  const [first, second] = [definitionOf(body[0]), definitionOf(otherwise[0])];
-  if (
-    body.length !== 1 ||
-    otherwise.length !== 1 ||
-    first === undefined ||
-    first.variable !== second?.variable
-  )
+  const [first, second] = [soleAssignment(body), soleAssignment(otherwise)];
+  if (first === undefined || second === undefined || !isSamePure(first.left, second.left)) return undefined;
+  if (!isPlainArm(first.right) || !isPlainArm(second.right) || isLargerThan(condition, MAX_CONDITION_SIZE))
     return undefined;
-  if (!isPlainArm(first.value) || !isPlainArm(second.value) || isLargerThan(condition, MAX_CONDITION_SIZE))
-    return undefined;
+  // C may work out where to store before it tests the condition.
+  const isMovable = isScalar(first.type) && ![condition, first.right, second.right].some(hasSideEffects);
+  if (definitionOf(body[0]) === undefined && !isMovable) return undefined;
   return {
     kind: "expression",
-    expression: assign(first.assignment.left, either(condition, first.value, second.value)),
+    expression: assign(first.left, either(condition, first.right, second.right)),
     address,
   };
+}
+
+function soleAssignment(body: readonly Statement[]): Binary | undefined {
+  const only = body.length === 1 && body[0].kind === "expression" ? body[0].expression : undefined;
+  return only?.kind === "binary" && only.operator === "=" ? only : undefined;
 }
 
 /** `if (c) return 1; return 0;` as `return c;`. */

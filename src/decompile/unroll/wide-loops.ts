@@ -16,11 +16,7 @@ import { Op } from "../../ir/opcodes.ts";
 import { hasConstant } from "../../ir/rules/facts.ts";
 import type { Value } from "../../ir/value.ts";
 import { accessedType } from "../../opt/frame-slots.ts";
-import { cleanCfg } from "../../opt/passes/clean-cfg.ts";
-import { propagate } from "../../opt/passes/propagate.ts";
-import { removeDeadCode } from "../../opt/passes/remove-dead-code.ts";
-import { simplify } from "../../opt/passes/simplify.ts";
-import { runPass } from "../../opt/pipeline.ts";
+import { cleanUpCode } from "../prepare/clean-up.ts";
 import { type Bypass, conditionsOf, isAccess, isRunnable, Stretch, sliceOf } from "./stretch.ts";
 import { runsAgree } from "./trials.ts";
 
@@ -29,7 +25,6 @@ const LEAST_ACCESSES = 3;
 const MAX_GUARDS = 10;
 const MAX_DISTANCE = 32;
 const MAX_TRIED = 48;
-const CLEAN_UP = [cleanCfg, propagate, simplify, removeDeadCode, cleanCfg];
 const NOTE = "A vectorised or unrolled copy of this loop is left out.";
 
 export function dropWideLoops(code: IRContext): boolean {
@@ -45,9 +40,7 @@ export function dropWideLoops(code: IRContext): boolean {
       hasChanged = true;
       jumpOnlyTo(guard, slow);
       if (mask) code.replace(mask, mask.operands[0]);
-      code.fn.applyReplacements();
-      code.keepOnly(Analyses.None);
-      for (const pass of CLEAN_UP) runPass(pass, code);
+      cleanUpCode(code);
       isChanging = true;
       break;
     }
