@@ -166,6 +166,11 @@ export interface Architecture extends InstructionSet {
   wipeAtEnd(instructions: readonly MachineInstruction[]): Wipe;
   /** Where the thread pointer points, among the addresses of an executable's own thread-local data. */
   threadPointerFor(threadData: Segment): Address;
+  /**
+   * A linker turns a load of a thread-local variable's offset into instructions that hold it. For one that may be such,
+   * this is the offset. It is 0 for one that only begins such a load, in either form.
+   */
+  threadOffsetIn(instruction: MachineInstruction): number | undefined;
   /** The name of its operation, which is far quicker to get than its text. */
   mnemonicOf(instruction: MachineInstruction): string;
   /** The instruction as assembly text. */

@@ -17,11 +17,9 @@ import { hashOfTextAt } from "./shapes.ts";
 const [TAKES_ADDRESS, CALLS] = [1, 2];
 /** An instruction may hold only the part of an address that lies within a page. */
 const PAGE_BYTES = 4096;
-const MOST_THREAD_BYTES = 1 << 16;
 
-/** As in `mov rax, -0x40`, which a linker makes of a load of a thread-local variable's offset. */
-const mayBeThreadOffset = ({ kind, value }: MachineOperand): boolean =>
-  kind === "immediate" && value < 0 && value > -MOST_THREAD_BYTES && value % 4 === 0;
+/** A thread-local variable has no address, so its key is a negative number. */
+const threadKey = (offset: number | undefined): number[] => (offset ? [-Math.abs(offset)] : []);
 
 class InstructionReader {
   private readonly code: CodeReader;
@@ -64,6 +62,7 @@ class InstructionReader {
     const { architecture } = this.code;
     const instruction = architecture.decode(resolved.address) ?? resolved;
     const { operands, flow, holdsOffset } = instruction;
+    if (architecture.threadOffsetIn(instruction) !== undefined) return mix(TAKES_ADDRESS, operands[0].register);
     const addresses = resolved.operands.flatMap(({ value }) => (this.isMapped(value) ? value : []));
     architecture.references(resolved, {
       refer: (_, address) => void (this.isMapped(address) && addresses.push(address)),
@@ -73,7 +72,7 @@ class InstructionReader {
     const hasAddress = operands.some(isLinked);
     const takesAddress =
       references.some(({ access }) => access === "Address") || addresses.some((each) => this.isSlot(each));
-    if ((hasAddress && takesAddress) || operands.some(mayBeThreadOffset))
+    if (hasAddress && takesAddress)
       return mix(TAKES_ADDRESS, operands[0].register);
     let hash = hashText(architecture.mnemonicOf(instruction));
     for (const { kind, size, register, index, value } of operands) {
@@ -84,12 +83,16 @@ class InstructionReader {
     return hash;
   }
 
-  private targetsOf({ calls, references }: Line): Reference["target"][] {
+  private targetsOf({ instruction, calls, references }: Line): Reference["target"][] {
+    const offset = this.code.architecture.threadOffsetIn(instruction);
+    if (offset !== undefined) return threadKey(offset);
     const called = calls.flatMap(({ callee }) => (callee ? referentOf(callee) : []));
     return [...called, ...references.map(({ referent }) => referent)].flatMap(({ address, entity }) => {
       if (address === undefined || !this.isSlot(address)) return address ?? entity?.name ?? [];
       const pointer = this.program.image.pointerAt(address);
-      return pointer !== undefined && this.isMapped(pointer) ? pointer : [];
+      if (pointer !== undefined && this.isMapped(pointer)) return pointer;
+      const bytes = Buffer.from(this.program.image.bytesAt(address, 4));
+      return threadKey(bytes.length === 4 ? bytes.readInt32LE() : undefined);
     });
   }
 

@@ -18,6 +18,9 @@ import { X0 } from "./registers.ts";
 /** The bytes at the thread pointer that belong to the C library. */
 const THREAD_RECORD_SIZE = 16;
 
+/** The top 11 bits of 64-bit moves to the lowest halfword, and to the next. */
+const [MOVK_LOW, MOVZ_SECOND] = [0x794, 0x695];
+
 export class AArch64Architecture implements Architecture {
   readonly codeAddressType = "Code_aarch64";
   readonly addressIdioms: AddressIdioms;
@@ -48,6 +51,15 @@ export class AArch64Architecture implements Architecture {
 
   isPadding({ mnemonic, operands, parts }: Instruction): boolean {
     return (mnemonic === "nop" && parts === undefined) || (mnemonic === "udf" && operands[0].value === 0);
+  }
+
+  /** `adrp` and `ldr` become `movz x0, #0, lsl #16` and `movk x0, #offset`, which no compiler writes. */
+  threadOffsetIn({ address, mnemonic }: Instruction): number | undefined {
+    if (mnemonic === "adrp") return 0;
+    if (!mnemonic.startsWith("mov")) return undefined;
+    const word = Buffer.from(this.image.bytesAt(address, INSTRUCTION_SIZE)).readUInt32LE();
+    const [operation, value] = [word >>> 21, (word >>> 5) & 0xffff];
+    return operation === MOVK_LOW || (operation === MOVZ_SECOND && value === 0) ? value : undefined;
   }
 
   mnemonicOf({ mnemonic }: Instruction): string {

@@ -27,6 +27,7 @@ import { wipeAtEnd } from "./flow/wipes.ts";
 import { INLINE_ASSEMBLY } from "./inline-assembly.ts";
 import { X86 } from "./meanings.ts";
 
+const MOST_THREAD_BYTES = 1 << 16;
 /** In code at a fixed address, smaller numbers are never addresses: the first page is not mapped. */
 const LOWEST_ADDRESS = 0x1000;
 
@@ -69,6 +70,12 @@ export class X86Architecture implements Architecture {
     if (mnemonic === "nop" || mnemonic === "int3") return true;
     if (mnemonic === "xchg") return operands[0] === operands[1];
     return mnemonic === "add" && this.bytesOf(address, next).every((byte) => byte === 0);
+  }
+
+  threadOffsetIn({ form, operands: [target, source] }: Instruction): number | undefined {
+    if (form.mnemonic !== "mov" || target.kind !== "register" || target.size !== 8) return undefined;
+    const { kind, value } = source;
+    return kind === "immediate" && value < 0 && value > -MOST_THREAD_BYTES && value % 4 === 0 ? value : undefined;
   }
 
   mnemonicOf({ form }: Instruction): string {

@@ -12,13 +12,11 @@ import { readInstructionFeatures } from "../../match/instruction-features.ts";
 import { matchFeatures, type Pair } from "../../match/matcher.ts";
 import { present } from "../../support/errors.ts";
 import { Borrower } from "./borrower.ts";
+import { borneOut } from "./borne-out.ts";
 import type { Library } from "./library.ts";
 
 /** Marks the functions that came from a library. */
 export const LIBRARY_TAG = "library";
-
-/** A function of the program's own may have the name of one of the library's, as `main` or `error` may. */
-const LEAST_SIMILARITY = 0.3;
 
 export const featuresOf = (program: Program): Features[] =>
   gatherFeatures(program, (entries) =>
@@ -30,9 +28,7 @@ export function nameLinkedCode(model: Binary, features: readonly Features[], lib
   const theirs = library.program();
   if (theirs === undefined) return [];
   const items = featuresOf(theirs);
-  const pairs = matchFeatures(items, features, { isStrict: true }).filter(
-    ({ old, similarity }) => old.kind === "data" || similarity >= LEAST_SIMILARITY,
-  );
+  const pairs = borneOut(matchFeatures(items, features, { isStrict: true }), features);
   const borrower = new Borrower(model);
   const standsFor = indirectNames(theirs, items);
   const symbols = new Map<ModelFunction | GlobalVariable, readonly string[]>();
