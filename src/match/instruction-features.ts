@@ -62,7 +62,8 @@ class InstructionReader {
     const { architecture } = this.code;
     const instruction = architecture.decode(resolved.address) ?? resolved;
     const { operands, flow, holdsOffset } = instruction;
-    if (architecture.threadOffsetIn(instruction) !== undefined) return mix(TAKES_ADDRESS, operands[0].register);
+    if (architecture.threadOffsetIn(instruction) !== undefined)
+      return mix(TAKES_ADDRESS, operands[0].register);
     const addresses = resolved.operands.flatMap(({ value }) => (this.isMapped(value) ? value : []));
     architecture.references(resolved, {
       refer: (_, address) => void (this.isMapped(address) && addresses.push(address)),
@@ -72,8 +73,7 @@ class InstructionReader {
     const hasAddress = operands.some(isLinked);
     const takesAddress =
       references.some(({ access }) => access === "Address") || addresses.some((each) => this.isSlot(each));
-    if (hasAddress && takesAddress)
-      return mix(TAKES_ADDRESS, operands[0].register);
+    if (hasAddress && takesAddress) return mix(TAKES_ADDRESS, operands[0].register);
     let hash = hashText(architecture.mnemonicOf(instruction));
     for (const { kind, size, register, index, value } of operands) {
       hash = mix(mix(mix(hash, size), register), index);
@@ -86,13 +86,15 @@ class InstructionReader {
   private targetsOf({ instruction, calls, references }: Line): Reference["target"][] {
     const offset = this.code.architecture.threadOffsetIn(instruction);
     if (offset !== undefined) return threadKey(offset);
+    const { image } = this.program;
     const called = calls.flatMap(({ callee }) => (callee ? referentOf(callee) : []));
     return [...called, ...references.map(({ referent }) => referent)].flatMap(({ address, entity }) => {
       if (address === undefined || !this.isSlot(address)) return address ?? entity?.name ?? [];
-      const pointer = this.program.image.pointerAt(address);
-      if (pointer !== undefined && this.isMapped(pointer)) return pointer;
-      const bytes = Buffer.from(this.program.image.bytesAt(address, 4));
-      return threadKey(bytes.length === 4 ? bytes.readInt32LE() : undefined);
+      const { kind, target } = image.fixupAt(address) ?? {};
+      if (kind === "thread-distance")
+        return threadKey(target && "address" in target ? target.address : undefined);
+      const pointer = image.pointerAt(address);
+      return pointer !== undefined && this.isMapped(pointer) ? pointer : [];
     });
   }
 

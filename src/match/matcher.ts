@@ -135,6 +135,14 @@ function* alignedTargets(a: Node, b: Node): Generator<[Node, Node]> {
   }
 }
 
+/** Whether a linker may have made one function of the other: they have the same code, and no pair says that it leads elsewhere. */
+function isCopy(a: Node, b: Node): boolean {
+  if (a.features?.kind !== "function" || !haveSameCode(a, b)) return false;
+  return a.targets.every(
+    (target, index) => !target?.mate || !b.targets[index] || target.mate === b.targets[index],
+  );
+}
+
 class Matcher {
   readonly #vocabulary: Vocabulary;
   readonly #lookalikes = new Map<Node, Node[]>();
@@ -270,9 +278,7 @@ class Matcher {
     // Two short functions are alike by chance more easily than two long ones.
     const size = Math.min(a.weight, b.weight);
     const code = likeness && (likeness * size) / (size + FEW_TOKENS);
-    // Where the code was compiled just once, that is what tells two entries to one body apart.
-    const sameness =
-      this.options.isStrict && a.features?.kind === "function" && haveSameCode(a, b) ? STRICT_SAMENESS : 0;
+    const sameness = this.options.isStrict && isCopy(a, b) ? STRICT_SAMENESS : 0;
     return (
       code * (1 + sameness) +
       graphScore(a, b) +

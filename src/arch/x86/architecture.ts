@@ -75,7 +75,9 @@ export class X86Architecture implements Architecture {
   threadOffsetIn({ form, operands: [target, source] }: Instruction): number | undefined {
     if (form.mnemonic !== "mov" || target.kind !== "register" || target.size !== 8) return undefined;
     const { kind, value } = source;
-    return kind === "immediate" && value < 0 && value > -MOST_THREAD_BYTES && value % 4 === 0 ? value : undefined;
+    return kind === "immediate" && value < 0 && value > -MOST_THREAD_BYTES && value % 4 === 0
+      ? value
+      : undefined;
   }
 
   mnemonicOf({ form }: Instruction): string {

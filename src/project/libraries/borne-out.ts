@@ -22,11 +22,15 @@ const isSure = ({ old, similarity, reason }: Pair): boolean =>
 export function borneOut(pairs: readonly Pair[], features: readonly Features[]): Pair[] {
   const likely = pairs.filter(({ old, similarity }) => old.kind === "data" || similarity >= LEAST_SIMILARITY);
   const byKey = new Map<number | string, Pair>(likely.map((pair) => [pair.new.key, pair]));
-  const functions = features.flatMap(({ kind, key }) => (kind === "function" ? key : [])).sort((a, b) => a - b);
+  const functions = features
+    .flatMap(({ kind, key }) => (kind === "function" ? key : []))
+    .sort((a, b) => a - b);
   const places = new Map(functions.map((key, index) => [key, index]));
   const usedBy = ({ old, new: own }: Pair): Pair[] => {
     const theirs = new Set(old.references.map(({ target }) => target));
-    return own.references.flatMap(({ target }) => byKey.get(target) ?? []).filter((used) => theirs.has(used.old.key));
+    return own.references
+      .flatMap(({ target }) => byKey.get(target) ?? [])
+      .filter((used) => theirs.has(used.old.key));
   };
   const beside = ({ new: { key } }: Pair): Pair[] => {
     const place = places.get(key);

@@ -11,8 +11,8 @@ import { gatherFeatures } from "../../match/gather.ts";
 import { readInstructionFeatures } from "../../match/instruction-features.ts";
 import { matchFeatures, type Pair } from "../../match/matcher.ts";
 import { present } from "../../support/errors.ts";
-import { Borrower } from "./borrower.ts";
 import { borneOut } from "./borne-out.ts";
+import { Borrower } from "./borrower.ts";
 import type { Library } from "./library.ts";
 
 /** Marks the functions that came from a library. */
