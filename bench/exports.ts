@@ -9,7 +9,7 @@ import { scratch, seconds } from "./support/measure.ts";
 import type { Table } from "./support/table.ts";
 
 export default async function measure(): Promise<Table[]> {
-  const rows = [...CORE, "lua-arm64"].map((name) => {
+  const rows = [...CORE, ...CORE.map((name) => `${name}-arm64`)].map((name) => {
     const path = join(scratch(), name);
     const project = Project.analyzeSync(corpus(name).binary, { debugInfo: false });
     const time = seconds(() => writeFileSync(path, project.getArtifact("debug-elf").bytes));

@@ -119,6 +119,13 @@ test("the wrong file is refused, or warned of", () => {
   expect(warnings).toEqual([expect.stringContaining("dump.o: nothing in it was found")]);
 });
 
+test("a short function of the program's own does not pass for a library's", () => {
+  const getter = (name) => `long ${name}(long *p) { return p[5] ^ p[77]; }`;
+  const object = compile(getter("theirs"), { flags: ["-O2", "-c"] });
+  const binary = compile(`${getter("own")} int main() {}`, { flags: ["-O2", "-s"] });
+  expect(linkedIn(analyse(binary, [object], { warn() {} }))).toEqual([]);
+});
+
 test("libc.a names a static program's functions, and gives their prototypes", () => {
   const source = readFileSync(packagePath("examples/inventory.c"), "utf8");
   const binary = compile(source, { flags: ["-O2", "-static"] });
@@ -128,7 +135,13 @@ test("libc.a names a static program's functions, and gives their prototypes", ()
   const { linked, right, wrong } = scoreNames(model, binary, [libc]);
   expect(right / linked).toBeGreaterThan(0.95);
   expect(right / (right + wrong.length)).toBeGreaterThan(0.99);
-  expect(model.functions.named("calloc").prototype.definition.arguments).toHaveLength(2);
+  const argumentsOf = (name) => model.functions.named(name).prototype?.definition.arguments;
+  expect(argumentsOf("calloc")).toHaveLength(2);
+  // An indirect function's prototype is that of each version, and not of the code that picks one.
+  expect(argumentsOf("__strcmp_sse2")).toHaveLength(2);
+  expect(argumentsOf("strcmp_ifunc")).toBeUndefined();
+  // It differs from several others only in its thread-local variable.
+  expect(model.functions.named("__ctype_toupper_loc")).toBeDefined();
 }, 120_000);
 
 test("the examples of docs/libraries.md run, and Python has the same options", () => {

@@ -26,10 +26,6 @@ function exportsOf<Entity extends { readonly exportedNames: Iterable<string> }>(
     byName.get(name)?.length === 1 ? byName.get(name)?.[0].entity : undefined;
 }
 
-/** A resolver only picks the function that its symbol stands for, and has a prototype of its own. */
-const functionsOf = ({ functions }: Binary) =>
-  exportsOf(functions.filter(({ name }) => !name.endsWith(".resolver")));
-
 /** Whether the loader, and not the linker, gives the binary this library's functions. */
 export function isImported(model: Binary, library: Library): boolean {
   return library.model.functions.some(({ exportedNames }) =>
@@ -47,6 +43,7 @@ export function describeImports(
   library: Library,
   asCalled: () => Binary,
 ): number {
+  const functionsOf = ({ functions }: Binary) => exportsOf(functions.filter((fn) => !library.isResolver(fn)));
   const stated = functionsOf(library.model);
   const isUntyped = ({ name, prototype }: DynamicFunction) =>
     prototype === undefined && stated(name) !== undefined && stated(name)?.prototype === undefined;

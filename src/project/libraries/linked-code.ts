@@ -30,7 +30,7 @@ export function nameLinkedCode(model: Binary, features: readonly Features[], lib
   const items = featuresOf(theirs);
   const pairs = borneOut(matchFeatures(items, features, { isStrict: true }), features);
   const borrower = new Borrower(model);
-  const standsFor = indirectNames(theirs, items);
+  const standsFor = indirectNames(library, theirs, items);
   const symbols = new Map<ModelFunction | GlobalVariable, readonly string[]>();
   const used = pairs.filter(({ old, new: { key } }) => {
     const known = old.kind === "function" ? theirs.functionAt(old.key) : library.model.globalAt(old.key);
@@ -45,10 +45,8 @@ export function nameLinkedCode(model: Binary, features: readonly Features[], lib
       own.linkageName = known.linkageName;
       own.nameReason = `it matches ${known.name} of ${library.name}`;
     }
-    symbols.set(
-      own,
-      standsFor.get(old.key) ?? (known.name.endsWith(".resolver") ? [] : [...known.exportedNames]),
-    );
+    const isResolver = "entry" in known && library.isResolver(known);
+    symbols.set(own, standsFor.get(old.key) ?? (isResolver ? [] : [...known.exportedNames]));
     return true;
   });
   describeAsRuntime(model, theirs.image, symbols);
@@ -56,17 +54,22 @@ export function nameLinkedCode(model: Binary, features: readonly Features[], lib
 }
 
 /** For each function that a resolver may pick, such as `__strlen_avx2`, the names under which it is called. */
-function indirectNames(library: Program, items: readonly Features[]): Map<number, readonly string[]> {
+function indirectNames(
+  library: Library,
+  code: Program,
+  items: readonly Features[],
+): Map<number, readonly string[]> {
   const names = new Map<number, readonly string[]>();
   for (const { key, references } of items) {
-    const resolver = library.functionAt(key);
-    if (!resolver?.name.endsWith(".resolver")) continue;
-    for (const { target } of references)
-      if (
-        typeof target === "number" &&
-        library.functionAt(target)?.name.includes(resolver.name.replace(/^_+|\.resolver$/g, ""))
-      )
-        names.set(target, [...resolver.exportedNames]);
+    const resolver = code.functionAt(key);
+    if (resolver === undefined || !library.isResolver(resolver)) continue;
+    const exported = [...resolver.exportedNames];
+    const stems = exported.map((name) => name.replace(/^_+/, ""));
+    for (const { target } of references) {
+      if (typeof target !== "number") continue;
+      const name = code.functionAt(target)?.name ?? "";
+      if (stems.some((stem) => name.includes(stem))) names.set(target, exported);
+    }
   }
   return names;
 }
