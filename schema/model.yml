@@ -417,6 +417,8 @@ definitions:
         doc: Its first three arguments are a destination, a source and a size, as those of `memcpy` are.
       - name: ReturnsFirstArgument
         doc: It returns its first argument, as `strcpy` does.
+      - name: ReturnsNewMemory
+        doc: Each call gives a new block of any type, as Go's `newobject` does. `SizeArguments` implies it.
       - name: ReachesUpwards
         doc: It only reaches upwards from its pointers, keeps none, and calls nothing back, as `strlen` does.
       - name: EndsWithNull

@@ -6,9 +6,9 @@ import { Binary } from "../../generated/typescript/model.ts";
 import { prototypeOf } from "../../mixins/base/types.ts";
 import { importSteps } from "../../src/debug/steps.ts";
 import { discoverySteps } from "../../src/discover/steps.ts";
-import { literalText } from "../../src/discover/wide-strings.ts";
 import { Program } from "../../src/machine/program.ts";
 import { openPlatform } from "../../src/platforms/registry.ts";
+import { listStrings } from "../../src/project/artifacts/strings.ts";
 import { aroundDiscovery, languageSteps } from "../../src/runtime/language-steps.ts";
 import { packagePath } from "../../src/support/package-path.ts";
 
@@ -63,13 +63,17 @@ export function wrongFunctions(program: Program, truth: readonly TrueFunction[])
   };
 }
 
-export const listedTexts = ({ model, image }: Program): string[] =>
-  model.strings.map((literal) => literalText(image, literal) ?? "");
+/** What the artifact `strings` lists. Of the text that only code holds, it reads that of Go's `main` package, or all of Rust's. */
+export function listedTexts(program: Program): string[] {
+  const { model, image } = program;
+  const functions = model.functions.filter(({ name }) => !image.go || name.startsWith("main."));
+  return listStrings(program, functions, true).map(({ text }) => text);
+}
 
 /** The literals of a source file. Each piece of a Rust format counts, and `ln` adds a new line to the last. */
 export function literalsIn(source: string): string[] {
   const code = readFileSync(source, "utf8").replace(/^import (\([^)]*\)|".*")/m, "");
-  const literals = [...code.matchAll(/(\w+!\()?("(?:[^"\\\n]|\\.)*")/g)].flatMap(([, macro, quoted]) => {
+  const literals = [...code.matchAll(/(\w+!\()?\s*("(?:[^"\\\n]|\\.)*")/g)].flatMap(([, macro, quoted]) => {
     const text: string = JSON.parse(quoted);
     return macro ? `${text}${macro.endsWith("ln!(") ? "\n" : ""}`.split(/\{[^}]*\}/) : text;
   });

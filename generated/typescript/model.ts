@@ -55,6 +55,8 @@ export type RelocationType =
  * - `CopiesMemory`: Its first three arguments are a destination, a source and a size, as those of
  * `memcpy` are.
  * - `ReturnsFirstArgument`: It returns its first argument, as `strcpy` does.
+ * - `ReturnsNewMemory`: Each call gives a new block of any type, as Go's `newobject` does.
+ * `SizeArguments` implies it.
  * - `ReachesUpwards`: It only reaches upwards from its pointers, keeps none, and calls nothing back,
  * as `strlen` does.
  * - `EndsWithNull`: A null pointer, and no format, says where its variadic arguments end, as with
@@ -76,6 +78,7 @@ export type FunctionAttribute =
   | "SharesMemory"
   | "CopiesMemory"
   | "ReturnsFirstArgument"
+  | "ReturnsNewMemory"
   | "ReachesUpwards"
   | "EndsWithNull"
   | "RunsMain"
@@ -3508,7 +3511,7 @@ const $descriptor: $.Descriptor = {
   "enums": [
     {"name":"EditAction","members":["Invalid","Set","Add","Remove"]},
     {"name":"RelocationType","members":["Invalid","WriteAbsoluteAddress32","WriteAbsoluteAddress64","AddAbsoluteAddress32","AddAbsoluteAddress64","WriteRelativeAddress32","WriteRelativeAddress64","AddRelativeAddress32","AddRelativeAddress64"]},
-    {"name":"FunctionAttribute","members":["Invalid","NoReturn","ReturnsTwice","ExitsOnStatus","ChangesRounding","UsesFloatEnvironment","SharesMemory","CopiesMemory","ReturnsFirstArgument","ReachesUpwards","EndsWithNull","RunsMain","FindsThreadLocal","CountsCalls","Dispatches"]},
+    {"name":"FunctionAttribute","members":["Invalid","NoReturn","ReturnsTwice","ExitsOnStatus","ChangesRounding","UsesFloatEnvironment","SharesMemory","CopiesMemory","ReturnsFirstArgument","ReturnsNewMemory","ReachesUpwards","EndsWithNull","RunsMain","FindsThreadLocal","CountsCalls","Dispatches"]},
     {"name":"FormatStyle","members":["Invalid","Printf","Scanf","WidePrintf","WideScanf","Strfmon"]},
     {"name":"MethodRole","members":["Invalid","Plain","Virtual","Constructor","Destructor","DeletingDestructor","Thunk"]},
     {"name":"Origin","members":["Invalid","User","DebugInfo","Library","Inferred"]},

@@ -23,6 +23,10 @@ const REACH = 10;
 const CONVINCING_LENGTH = 4;
 /** A short literal is copied or compared by loads of up to this size, and the rest of it is spelled as numbers. */
 const WIDEST_LOAD = 32;
+const VECTOR_SIZE = 16;
+const MAX_PADDING = 32;
+/** The data of an interface is taken at most this many instructions after its type. */
+const BOX_REACH = 3;
 
 /** By address. `referred` is sorted, and has all that code and data refer to. */
 export function findCountedStrings(code: CodeMap, referred: Float64Array): Map<Address, CountedString> {
@@ -30,7 +34,9 @@ export function findCountedStrings(code: CodeMap, referred: Float64Array): Map<A
   const found = new Map<Address, CountedString>();
   if (image.go === undefined && !image.holdsRust) return found;
   const evidence = new LengthEvidence(code);
-  const starts = referred.filter((address) => !evidence.laterLoads.has(address) || evidence.isTaken(address));
+  const starts = Float64Array.from(new Set([...referred, ...evidence.readRelativeTables(referred)]))
+    .filter((address) => !evidence.laterLoads.has(address) || evidence.isTaken(address))
+    .sort();
   const isStart = (address: Address) => starts[lastIndexAtMost(starts, address)] === address;
   let end = 0;
   for (const [index, address] of starts.entries()) {
@@ -73,12 +79,22 @@ function sizeAt(
   // Go's strings may hold any bytes.
   const isBinary = (size: number) =>
     size === gap && followsLiteral && (image.go !== undefined || isUtf8(image.bytesAt(address, size)));
+  // Go's linker keeps one copy of all that differs only in trailing zeros. So "?" may stand among numbers, as 63.
+  const isPadded = (size: number) =>
+    image.go !== undefined &&
+    gap <= MAX_PADDING &&
+    size < gap &&
+    holdsText(size) &&
+    image.bytesAt(address + size, gap - size).every((byte) => byte === 0);
   const beside = stored.filter(
-    (size) => (holdsText(size) && (size > 1 || size === gap || followsLiteral)) || isBinary(size),
+    (size) =>
+      (holdsText(size) && (size > 1 || size === gap || followsLiteral)) || isBinary(size) || isPadded(size),
   );
   if (beside.length > 0) return Math.max(...beside);
   const fitting = nearby.filter((size) => (isStart(address + size) && holdsText(size)) || isBinary(size));
   if (fitting.length > 0) return Math.min(...fitting);
+  const padded = evidence.unboxed.has(address) ? nearby.find(isPadded) : undefined;
+  if (padded !== undefined) return padded;
   const loaded = evidence.loaded.get(address);
   if (holdsText(gap) && (followsLiteral || gap >= CONVINCING_LENGTH)) {
     if (!evidence.isTaken(address))
@@ -114,6 +130,10 @@ class LengthEvidence {
   readonly loaded = new Map<Address, number>();
   /** Where the other loads of such rows start. */
   readonly laterLoads = new Set<Address>();
+  /** Those that are somewhere taken other than just after a type, as a constant in an interface is. */
+  readonly unboxed = new Set<Address>();
+  /** The other addresses that are taken around one. */
+  private readonly neighbours = new Map<Address, Address[]>();
 
   constructor(private readonly code: CodeMap) {
     const { image } = code;
@@ -139,7 +159,38 @@ class LengthEvidence {
   }
 
   isTaken(address: Address): boolean {
-    return this.nearby.has(address) || this.code.dataPointees.has(address);
+    return this.nearby.has(address) || this.code.dataPointees.has(address) || this.stored.has(address);
+  }
+
+  /**
+   * A `match` that gives strings becomes two tables: their 32-bit distances from the table, and their lengths. Records
+   * those lengths as `stored`, and gives the strings' addresses.
+   */
+  readRelativeTables(referred: Float64Array): Address[] {
+    const { image } = this.code;
+    const { pointerSize } = image;
+    const roomAt = (address: Address) =>
+      (referred[lastIndexAtMost(referred, address) + 1] ?? Infinity) - address;
+    const found: Address[] = [];
+    for (const [table, others] of image.holdsRust ? this.neighbours : [])
+      for (const lengths of table % 4 === 0 ? new Set(others) : []) {
+        const room = Math.min(roomAt(table) / 4, roomAt(lengths) / pointerSize);
+        const rows: [Address, number][] = [];
+        while (rows.length + 1 <= room) {
+          const distance = image.readConstant(table + 4 * rows.length, 4) ?? 0n;
+          const text = table + Number(BigInt.asIntN(32, distance));
+          const size = Number(image.readConstant(lengths + pointerSize * rows.length, pointerSize) ?? 0n);
+          const fits = size <= MAX_STRING_BYTES && text !== table && this.mayBeText(text);
+          if (!fits || !isText(image.bytesAt(text, size))) break;
+          rows.push([text, size]);
+        }
+        const texts = rows.filter(([, size]) => size > 0);
+        for (const [text, size] of texts.length >= 2 ? texts : []) {
+          add(this.stored, text, [size]);
+          found.push(text);
+        }
+      }
+    return found;
   }
 
   private readNumbers({ starts, ends }: TracedBody): void {
@@ -152,6 +203,7 @@ class LengthEvidence {
       instructions[index]?.operands.flatMap(({ kind, value }) =>
         kind === "immediate" && value > 0 ? value : [],
       ) ?? [];
+    const taken: { index: number; address: Address }[] = [];
     for (const [index, instruction] of instructions.entries())
       code.architecture.references(instruction, {
         refer: (_, address, size) => {
@@ -165,8 +217,26 @@ class LengthEvidence {
             ? numbers.filter((each) => each % 2 === 1).map((each) => each >> 1)
             : [];
           add(this.nearby, address, [...numbers, ...halves]);
+          const earlier = taken
+            .slice(-REACH)
+            .filter((each) => each.index >= index - REACH && each.address !== address);
+          for (const each of earlier) {
+            add(this.neighbours, address, [each.address]);
+            add(this.neighbours, each.address, [address]);
+          }
+          const isBoxed = earlier.some(
+            (each) => each.index >= index - BOX_REACH && this.isType(each.address),
+          );
+          if (!isBoxed || numbersAt(index + 1).length > 0) this.unboxed.add(address);
+          taken.push({ index, address });
         },
       });
+  }
+
+  /** A descriptor or a table of methods has a hash as its third word, where a short literal has its neighbour's padding. */
+  private isType(address: Address): boolean {
+    const { image } = this.code;
+    return image.readConstant(address + 4, 4) === 0n && Number(image.readConstant(address + 16, 4)) > 0xffff;
   }
 
   /** `movups xmm0, [text]; movups xmm1, [text+16]; movups xmm2, [text+27]`. One that overlaps the one before is the last. */
@@ -186,7 +256,9 @@ class LengthEvidence {
       else start = address;
       isOpen = !continues || address === end;
       [last, end] = [address, address + size];
-      this.loaded.set(start, end - start);
+      // Whole aligned vectors are the compiler's own constants: parts of literals, in any order.
+      if (address % VECTOR_SIZE !== 0 || size !== VECTOR_SIZE || this.loaded.has(start))
+        this.loaded.set(start, end - start);
     }
   }
 }

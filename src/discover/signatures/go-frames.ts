@@ -117,7 +117,8 @@ class FrameReader {
   read(): GoFrame {
     const { program, contract, fn, size, wordSize } = this;
     const { slots, routine } = contract;
-    const limits = slots.arguments.map((_, slot) => (slot === slots.chain ? wordSize : 0));
+    const savesAll = SAVES_ALL.test(fn.name);
+    const limits = slots.arguments.map((_, slot) => (slot === slots.chain && !savesAll ? wordSize : 0));
     const isOnStack =
       !present(program.code.image.go).usesRegisters ||
       (fn.isAssembly ? this.usesRoom() : this.wrapsForAssembly());
@@ -125,8 +126,7 @@ class FrameReader {
     const frame = { limits, size, isByHand: fn.isAssembly, isOnStack, hidesResults, unplaced: undefined };
     if (isOnStack) return { ...frame, ...this.inMemory(size) };
     // What saves every register on its way to a panic takes none of them.
-    if (fn.isAssembly && !(size === 0 && routine?.neverReturns) && !SAVES_ALL.test(fn.name))
-      limits.fill(wordSize);
+    if (fn.isAssembly && !(size === 0 && routine?.neverReturns) && !savesAll) limits.fill(wordSize);
     if (fn.isAssembly) return { ...frame, arguments: [], results: [] };
     const saved = this.savedBeforeGrowth();
     if (saved !== undefined) {

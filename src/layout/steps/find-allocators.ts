@@ -30,7 +30,7 @@ export const findAllocators: GraphStep = {
     for (const callable of [...outsiders, ...bodies]) {
       const { entity } = callable;
       const factors = entity.sizeArguments.map((index) => positions.ofArgument(entity.prototype, index));
-      if (factors.length > 0) allocators.set(callable, factors);
+      if (factors.length > 0 || entity.attributes.has("ReturnsNewMemory")) allocators.set(callable, factors);
     }
     for (const [callable, position] of guessAllocators(analysis))
       if (!allocators.has(callable)) allocators.set(callable, [position]);

@@ -128,6 +128,8 @@ class FunctionAttribute(_tree.Enum):
     """Its first three arguments are a destination, a source and a size, as those of `memcpy` are."""
     ReturnsFirstArgument = "ReturnsFirstArgument"
     """It returns its first argument, as `strcpy` does."""
+    ReturnsNewMemory = "ReturnsNewMemory"
+    """Each call gives a new block of any type, as Go's `newobject` does. `SizeArguments` implies it."""
     ReachesUpwards = "ReachesUpwards"
     """It only reaches upwards from its pointers, keeps none, and calls nothing back, as `strlen` does."""
     EndsWithNull = "EndsWithNull"

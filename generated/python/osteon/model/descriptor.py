@@ -33,6 +33,7 @@ DESCRIPTOR: dict[str, object] = {
                 "SharesMemory",
                 "CopiesMemory",
                 "ReturnsFirstArgument",
+                "ReturnsNewMemory",
                 "ReachesUpwards",
                 "EndsWithNull",
                 "RunsMain",

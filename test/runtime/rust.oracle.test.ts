@@ -1,0 +1,37 @@
+import { beforeAll, describe, expect, test } from "vitest";
+import { buildRust, discover, listedTexts, literalsIn } from "../../bench/go-and-rust/measures.ts";
+import { packagePath } from "../../src/support/package-path.ts";
+import { osteon, run, scratch } from "../support/programs.ts";
+
+const fixture = (name) => packagePath("test/runtime/fixtures", name);
+
+test("each literal is listed, and no part of one", () => {
+  const source = fixture("literals.rs");
+  const listed = listedTexts(discover(buildRust(source, scratch())));
+  expect(literalsIn(source).filter((text) => !listed.includes(text))).toEqual([]);
+  expect(listed).not.toContain("a much longer co");
+});
+
+describe("the C of a stripped program", () => {
+  let c = "";
+  let own = "";
+  beforeAll(() => {
+    const cwd = scratch();
+    osteon(["analyze", buildRust(fixture("words.rs"), cwd)], { cwd });
+    c = osteon(["decompile", "rust.osteon"], { cwd });
+    own = c.match(/^\/\* Its panics name [^\n]*words\.rs \*\/$.*?^\}/gms).join("\n");
+  });
+
+  test("compiles", () => {
+    run("gcc", ["-fsyntax-only", "-w", "-xc", "-"], { input: c });
+  });
+
+  test("returns a string in two registers", () => {
+    expect(own).toMatch(/return \(\w+\)\{ (\(\w+\))?"many things", 11 \};/);
+  });
+
+  test("takes no small number for a pointer", () => {
+    expect(c).toContain("= DANGLING(8);");
+    expect(own).not.toMatch(/= \(\w+ \*+\)\d+;/);
+  });
+});
