@@ -38,6 +38,7 @@ import {
 } from "./pointer-arithmetic.ts";
 import { areInterchangeable, propagate } from "./propagation.ts";
 import { placeOf, replaceAddress } from "./replacement.ts";
+import { inDerivedVtable } from "./vtables.ts";
 
 /** A memory access that is not simply a whole field, with what the clean-up needs to do better. */
 export interface PartialAccess {
@@ -173,10 +174,11 @@ export class Rewriter {
     const sum = toSum(original);
     const isPlain = sum.terms.every(({ index }) => index.kind === "variable");
     const address = isPlain ? original : this.indices(original, isPointer(wanted) && !sum.terms.some(isBase));
-    return {
-      address,
-      arithmetic: computePointerArithmetic(address === original ? sum : toSum(address), pointeeOf(wanted)),
-    };
+    const arithmetic = computePointerArithmetic(
+      address === original ? sum : toSum(address),
+      pointeeOf(wanted),
+    );
+    return { address, arithmetic: arithmetic && inDerivedVtable(this.table, arithmetic) };
   }
 
   private address(original: Expression, wanted: CType): Expression {

@@ -17,6 +17,7 @@ import { findBareClasses, usesCxx } from "./bare-classes.ts";
 import { ClassGraph } from "./class-graph.ts";
 import { CodeFacts } from "./code-facts.ts";
 import { Methods, mostDerived, type Surroundings } from "./methods.ts";
+import { settleRooms } from "./rooms.ts";
 import { spreadClasses } from "./spread.ts";
 import { namedParametersOf, roleBySymbol } from "./symbols.ts";
 
@@ -48,11 +49,7 @@ export const bindClasses: GraphStep = {
     for (const slot of world.hierarchy.slots) joinOverrides(classes, slot);
     spreadClasses(analysis, classes);
     classes.tie();
-    for (const [owner, node] of classes.nodes) {
-      const { identity, size, extent } = graph.touch(node);
-      // What flows into a base may be any class that derives from it.
-      if (identity) identity.room = size || (owner.derived.length > 0 ? extent : undefined);
-    }
+    settleRooms(analysis, classes);
     return classes.nodes.size > 0;
   },
 };
@@ -130,8 +127,7 @@ function bindObjects(classes: ClassGraph, facts: CodeFacts): void {
     if (offset === 0 && !container.isArea) classes.bind(object, owner);
     else if (container.known === undefined && (offset > 0 || container.isArea)) {
       if (classes.classOf(object)?.subobjects.some((base) => base.offset === offset)) continue;
-      const earlier = container.partAt(offset, 0);
-      const values = earlier ? [earlier.value, ...(earlier.others ?? [])] : [];
+      const values = container.partAt(offset, 0)?.values ?? [];
       // Other functions' nodes are in a struct's member too, and it may only start with this class.
       if (container.isArea) for (const value of values) classes.bind(value, owner);
       const member = new Part(offset, 0, 0, Trait.None, 1);

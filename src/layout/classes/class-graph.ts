@@ -65,8 +65,7 @@ export class ClassGraph {
   /** Whether a class has all the slots that code calls through a node. */
   hasSlotsFor(node: number, { slots }: ClassNode): boolean {
     const { graph } = this;
-    const pointer = graph.shapeOf(node)?.partAt(0, graph.wordSize);
-    const values = pointer && pointer.value !== NO_NODE ? [pointer.value, ...(pointer.others ?? [])] : [];
+    const values = graph.shapeOf(node)?.partAt(0, graph.wordSize)?.values ?? [];
     return values.every(
       (value) =>
         graph.isIsolated(value) || (graph.shapeOf(value)?.extent ?? 0) <= slots.length * graph.wordSize,
@@ -135,7 +134,7 @@ export class ClassGraph {
         const inner = this.nodes.get(base);
         if (offset === 0 || inner === undefined) continue;
         const member = graph.touch(node).partAt(offset, 0);
-        for (const value of member ? [member.value, ...(member.others ?? [])] : []) this.bind(value, base);
+        for (const value of member?.values ?? []) this.bind(value, base);
         if (this.isDynamic(base)) this.tiePart(node, offset, wordSize, this.vtableOf(base));
       }
     }
@@ -168,8 +167,7 @@ export class ClassGraph {
   private tiePart(holder: number, offset: number, size: number, target: number): void {
     const { graph } = this;
     const shape = graph.touch(holder);
-    const earlier = shape.partAt(offset, size);
-    const values = earlier ? [earlier.value, ...(earlier.others ?? [])] : [];
+    const values = shape.partAt(offset, size)?.values ?? [];
     shape.add(this.pointerPart(offset, target));
     const part = shape.partAt(offset, size);
     if (part)

@@ -104,7 +104,7 @@ function hoist({ graph, nodes }: ClassGraph, owner: ClassNode, ends: ReadonlyMap
 
 /** A field that holds objects of several classes points to the base that they share. */
 function generalise(classes: ClassGraph, part: Part): void {
-  const held = [part.value, ...(part.others ?? [])].flatMap((node) => classes.classOf(node) ?? []);
+  const held = part.values.flatMap((node) => classes.classOf(node) ?? []);
   const common = new Set(held).size > 1 ? nearestCommon(held) : undefined;
   const node = common && classes.nodes.get(common);
   if (node !== undefined) Object.assign(part, { value: node, others: undefined, isPolymorphic: false });

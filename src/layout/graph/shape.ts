@@ -47,6 +47,10 @@ export class Part {
     return this.offset + this.size;
   }
 
+  get values(): number[] {
+    return this.value === NO_NODE ? [] : [this.value, ...(this.others ?? [])];
+  }
+
   get isFirm(): boolean {
     return (this.traits & Trait.Firm) !== 0;
   }
@@ -179,6 +183,11 @@ export class Shape {
     for (let index = parts.length - 1; index >= 0 && parts[index].offset + MAX_PART_SIZE > extent; index--)
       if (parts[index].size > 0) extent = Math.max(extent, parts[index].end);
     return extent;
+  }
+
+  /** As `extent`, but a member has a byte too. */
+  get reach(): number {
+    return Math.max(this.extent, (this.parts.at(-1)?.offset ?? -1) + 1);
   }
 
   /** The support of the fields from an offset on. */

@@ -22,6 +22,8 @@ const MAX_PER_FIELD = 6;
 const SHARED_WIDELY = 2;
 /** A share of the neighbours below which a class is not worth weighing for that alone. */
 const NEGLIGIBLE_SHARE = 0.02;
+/** With this share of the neighbours, a function lies among the methods of a C++ class. */
+const AMONG_METHODS = 0.25;
 /** A candidate with lower log-odds is no rival, and neither is one with this much in common with the best. */
 const NEGLIGIBLE_ODDS = -2;
 const ALIKE = 1.5;
@@ -145,7 +147,9 @@ export class Matcher {
       const isLesser =
         (rival.total - profile.total || other - root) < 0 &&
         (rival.shape.known ?? rival.shape.identity) === undefined;
-      if (isLesser || !canBeOne(profile, rival)) continue;
+      // A name is a claim, and many small classes look alike. So only a class's own methods may show that one is missing.
+      const isStranger = rival.shape.identity !== undefined && nearness.aligned < AMONG_METHODS;
+      if (isLesser || isStranger || !canBeOne(profile, rival)) continue;
       const odds = this.weigh(root, own, other, nearness, clashing);
       if (isFresh) LIKENESS.observer?.(LIKENESS.signs, LIKENESS.blend, root, other);
       weighed.push({

@@ -17,6 +17,11 @@ export const nestMembers: GraphStep = {
   doc: "Replaces the fields of each embedded struct by one member, and settles every size.",
   dependencies: ["find-arrays"],
   run({ graph }) {
+    // The fields of a derived class follow its base.
+    graph.forEachShape(({ identity }) => {
+      for (const { node } of identity?.bases ?? [])
+        for (const part of graph.touch(node).parts) if (part.length === OPEN_ENDED) part.length = 1;
+    });
     const nester = new Nester(graph);
     graph.forEachShape((shape) => nester.finish(shape, 0));
     return true;
@@ -79,7 +84,6 @@ class Nester {
     const lengths = new Map<Part, number>();
     for (const { node, offset, length } of shape.identity?.bases ?? []) {
       const base = this.graph.touch(node);
-      for (const part of base.parts) if (part.length === OPEN_ENDED) part.length = 1;
       if (depth < MAX_BASE_DEPTH) this.finish(base, depth + 1);
       if (!this.alignments.get(base) || base.size === 0) continue;
       const end = offset + (this.ownEnds.get(base) ?? length);

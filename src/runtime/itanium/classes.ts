@@ -89,7 +89,8 @@ class ClassReader {
           }),
       );
       entity.virtualBases = this.virtualBasesOf(address, own);
-      for (const vtable of entity.vtables) vtable.length = this.lengthAt(fromMetaAddress(vtable.address));
+      for (const vtable of entity.vtables)
+        vtable.length = this.lengthAt(entity, fromMetaAddress(vtable.address));
     }
     return [...this.classes.values()];
   }
@@ -223,7 +224,7 @@ class ClassReader {
     return count;
   }
 
-  private lengthAt(address: Address): number {
+  private lengthAt(entity: CxxClass, address: Address): number {
     const { image, word } = this;
     const stated = this.symbols.get(address - 2 * word);
     const isBoundary = (place: Address): boolean =>
@@ -246,20 +247,21 @@ class ClassReader {
       else if (stated === next) return length + empty;
       else if (empty < DESTRUCTOR_SLOTS) return length;
       else
-        return this.mayEndEmpty(address, length, gap + DESTRUCTOR_SLOTS * word)
-          ? length + DESTRUCTOR_SLOTS
-          : length;
+        return this.mayEndEmpty(entity, gap + DESTRUCTOR_SLOTS * word) ? length + DESTRUCTOR_SLOTS : length;
     }
   }
 
   /** Zeros at the end may also be padding, or the offsets that the next table starts with. */
-  private mayEndEmpty(address: Address, count: number, next: Address): boolean {
+  private mayEndEmpty({ vtables }: CxxClass, next: Address): boolean {
     const { image, word } = this;
-    const slots = Array.from({ length: count }, (_, index) => functionAt(image, address + index * word));
+    const isAbstract = vtables.some(({ address }) => {
+      const start = fromMetaAddress(address);
+      const length = countFunctions(image, start, () => false);
+      return Array.from({ length }, (_, index) => functionAt(image, start + index * word)).includes(
+        "__cxa_pure_virtual",
+      );
+    });
     const following = this.tables.get(next + 2 * word);
-    return (
-      slots.includes("__cxa_pure_virtual") ||
-      (following !== undefined && !this.hasVirtualBases(following.info))
-    );
+    return isAbstract || (following !== undefined && !this.hasVirtualBases(following.info));
   }
 }
