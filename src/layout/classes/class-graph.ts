@@ -149,7 +149,12 @@ export class ClassGraph {
     const { typeInfo, isImported, vtables } = owner.entity;
     const reason =
       typeInfo || isImported ? "RTTI names it" : vtables.length > 0 ? "it has a vtable" : "a symbol names it";
-    const identity: Identity = { name: owner.name, reason, fieldNames: new Map() };
+    const identity: Identity = {
+      name: owner.name,
+      reason,
+      fieldNames: new Map(),
+      isLeaf: owner.derived.length === 0,
+    };
     if (this.isDynamic(owner)) identity.fieldNames.set(0, "vtable");
     this.graph.touch(node).identity = identity;
     this.nodes.set(owner, node);

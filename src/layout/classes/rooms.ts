@@ -31,12 +31,14 @@ export function settleRooms({ graph }: LayoutAnalysis, classes: ClassGraph): voi
   });
   const distances = distancesBetweenSiblings(placed);
   for (const [owner, node] of classes.nodes) {
-    const { identity, size, reach } = graph.touch(node);
+    const shape = graph.touch(node);
+    const { identity, size, reach } = shape;
     const found = distances.get(owner)?.sort((left, right) => left - right) ?? [];
     const bound = found.at(Math.floor(found.length * FALSE_DISTANCES));
+    if (identity === undefined) continue;
     // What flows into a base may be any class that derives from it.
-    if (identity)
-      identity.room = size || (owner.derived.length > 0 ? reach : bound && Math.max(bound, reach));
+    identity.room = size || (identity.isLeaf ? bound && Math.max(bound, reach) : reach);
+    if (identity.isLeaf && size === 0 && bound !== undefined && bound >= reach) shape.limit = bound;
   }
   const startsWith = (outer: ClassNode, inner: ClassNode): boolean => {
     const node = classes.nodes.get(outer);

@@ -15,8 +15,9 @@ export const FAR_ELEMENTS = 16;
  */
 export function periodOf(graph: LayoutGraph, root: number, shape: Shape): number {
   if (shape.period > 0 || shape.isArea || !(graph.traitsOf(root) & Trait.Pointer)) return shape.period;
-  // A wrong guess would fold a class onto itself, and with it all that derive from it.
-  if (shape.identity) return 0;
+  // A wrong guess would fold a base onto itself, and with it all that derive from it.
+  if (shape.identity && !shape.identity.isLeaf) return 0;
+  const least = shape.identity ? Math.max(shape.size, shape.wordSize + 1) : 1;
   let best = 0;
   let steps = 0;
   const refused: number[] = [];
@@ -37,12 +38,12 @@ export function periodOf(graph: LayoutGraph, root: number, shape: Shape): number
       : offset < stride || (offset <= 2 * stride && shape.parts.length === 1)
         ? stride
         : 0;
-    const isBetter = candidate > 0 && candidate < (best || Number.POSITIVE_INFINITY);
+    const isBetter = candidate >= least && candidate < (best || Number.POSITIVE_INFINITY);
     if (!isBetter || refused.length >= MAX_ATTEMPTS || refused.includes(candidate)) continue;
     if (folds(graph, root, shape, candidate)) best = candidate;
     else refused.push(candidate);
   }
-  return steps > 0 && steps < best && folds(graph, root, shape, steps) ? steps : best;
+  return steps >= least && steps < best && folds(graph, root, shape, steps) ? steps : best;
 }
 
 /** Whether the fields beyond one element repeat those within it. */

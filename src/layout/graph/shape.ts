@@ -128,6 +128,8 @@ export interface Identity {
   readonly reason: string;
   /** By offset. */
   readonly fieldNames: Map<number, string>;
+  /** Whether it is a class that none derives from, so that there may be arrays of it. */
+  isLeaf?: boolean;
   /** No node that reaches further is joined with it. */
   room?: number | undefined;
   /** By offset. */

@@ -29,10 +29,14 @@ export const findArrays: GraphStep = {
   },
 };
 
-function isIndexed(graph: LayoutGraph, { period }: Shape, part: Part): boolean {
+function isIndexed(graph: LayoutGraph, shape: Shape, part: Part): boolean {
   const { stride, size } = part;
-  if (stride === 0 || (period > 0 && stride >= period)) return false;
-  return size > 0 ? stride >= size : elementOf(graph, part, stride) !== undefined;
+  // What steps over a whole class indexes an array of it, and none in it.
+  const whole = shape.period || (shape.identity ? shape.size || shape.extent : 0);
+  if (stride === 0 || (whole > 0 && stride >= whole)) return false;
+  if (size > 0) return stride >= size;
+  const element = elementOf(graph, part, stride);
+  return element !== undefined && !(shape.identity && element === shape);
 }
 
 /** The struct of a member that can be an element of this size. */

@@ -95,6 +95,8 @@ function findBases(graph: LayoutGraph): void {
     if (derived.shape.identity?.fieldNames.has(0) || derived.shape.identity?.bases?.[0]?.offset === 0)
       continue;
     const size = base.baseSize || base.extent;
+    // A function that serves all instances of a template shows each whole, and no part of it.
+    if (derived.shape.identity && !base.shape.identity && base.extent >= derived.extent) continue;
     const earlier = graph.touch(spoke).base;
     if (earlier !== NO_NODE && comparer.profileOf(earlier).extent >= base.extent) continue;
     if (size > Math.max(derived.extent, derived.shape.size) || graph.touch(hub).base === spoke) continue;
