@@ -5,6 +5,7 @@ import type { TypeTable } from "../c/tree/type-table.ts";
 import type { CType, FunctionType, RecordField } from "../c/tree/types.ts";
 import type { SystemConstants } from "../debug/library/constants.ts";
 import type { Value } from "../ir/value.ts";
+import type { StandardLibrary } from "../runtime/std/library.ts";
 import type { Address } from "../support/address.ts";
 import type { Binding } from "./emit/binding.ts";
 import type { Helper } from "./emit/helpers.ts";
@@ -71,6 +72,8 @@ export interface Environment {
   readonly frameType: CType | undefined;
   /** Undefined where the C must run, and so cannot leave any path out. */
   readonly exceptions?: Exceptions | undefined;
+  /** The library whose inlined operations are to print as calls. */
+  readonly standardLibrary?: StandardLibrary | undefined;
   /** The named constants of the binary's system. */
   readonly constants?: SystemConstants | undefined;
   /** In order of address. */
@@ -83,6 +86,8 @@ export interface Environment {
   anchor(leaf: Value): Anchor;
   /** What a direct call reaches. */
   callee(call: Value): DeclaredCallee | undefined;
+  /** The symbol of what a call reaches: empty if that has none, and undefined if the call is indirect. */
+  symbolCalledBy?(call: Value): string | undefined;
   /** Adds to a pointer's reach what a call does with it. */
   followCall(reach: Reach, handover: Handover): void;
   /** Spells an indirect call by the model's prototype for it, or by its pointer's, if either fits. */

@@ -27,6 +27,8 @@ import { sinkSteps } from "./prepare/steps.ts";
 import { formSwitches } from "./prepare/switches.ts";
 import { mergeTwinBranches } from "./prepare/twins.ts";
 import { recoverVariableArguments } from "./prepare/variable-arguments.ts";
+import { foldOperations } from "./std/fold.ts";
+import { foldVectorSizes } from "./std/vector-sizes.ts";
 import { simplifyGraph } from "./structure/simplify-graph.ts";
 import { structure } from "./structure/structure.ts";
 import { insertComments } from "./tidy/comments.ts";
@@ -72,6 +74,13 @@ const ON_IR = [
     summary: "Merges the copies of one test that lead to the same places.",
     preserves: Analyses.None,
     run: mergeTwinBranches,
+  }),
+  pass({
+    name: "fold-library",
+    summary: "Makes one call of each inlined operation of C++'s standard library.",
+    after: { "merge-twins": "the paths of one operation may each end in a copy of the next one's test" },
+    needs: ["code", "environment"],
+    run: ({ code, environment }) => foldOperations(code, environment),
   }),
   irPass({
     name: "unrotate-loops",
@@ -250,6 +259,13 @@ const ON_TREE = [
     summary: "Shows the small numbers that Rust keeps in the pointers of empty collections as what they are.",
     needs: ["body", "environment"],
     run: ({ body, environment }) => spellDangling(body, environment),
+  }),
+  pass({
+    name: "fold-vector-sizes",
+    summary: "Makes std_vector_size of the distance between a vector's pointers.",
+    after: { "propagate-definitions": "it would take the macro for a call that may change anything" },
+    needs: ["body", "environment"],
+    run: ({ body, environment }) => foldVectorSizes(body, environment),
   }),
   pass({
     name: "name-constants",

@@ -6,13 +6,24 @@ import type { TypeTable } from "../c/tree/type-table.ts";
 import type { DecompiledFunction, Helper, SymbolReference } from "./index.ts";
 
 /** The helpers that these functions need, each once, the types first. */
-export function helpersOf(functions: readonly Pick<DecompiledFunction, "helpers">[]): Helper[] {
+function helpersOf(functions: readonly Pick<DecompiledFunction, "helpers">[]): Helper[] {
   const helpers = new Map(
     functions.flatMap((fn) =>
       fn.helpers.filter(({ text }) => text !== "").map((helper) => [helper.name, helper] as const),
     ),
   );
   return [...helpers.values()].sort((a, b) => Number(b.kind === "type") - Number(a.kind === "type"));
+}
+
+/** The `operations` go after the declarations of functions, and the other `helpers` before. */
+export function printHelpers(functions: readonly Pick<DecompiledFunction, "helpers">[]) {
+  const all = helpersOf(functions);
+  const print = (areOperations: boolean): string =>
+    all
+      .filter(({ kind }) => (kind === "operation") === areOperations)
+      .map(({ text }) => `${text}\n`)
+      .join("");
+  return { helpers: print(false), operations: print(true) };
 }
 
 /** All that these functions name outside themselves, each once. */
@@ -35,17 +46,17 @@ export function printPreamble(table: TypeTable, functions: readonly DecompiledFu
   const references = referencesOf(functions);
   const isFunction = ({ kind }: SymbolReference): boolean =>
     kind === "function" || kind === "imported-function";
+  const { helpers, operations } = printHelpers(functions);
   const sections = [
     printHeader(table, { entities: allTypes(table), isForCode: true }).text,
     BODY_PRELUDE,
-    helpersOf(functions)
-      .map(({ text }) => `${text}\n`)
-      .join(""),
+    helpers,
     references
       .filter((reference) => !isFunction(reference))
       .map((reference) => `extern ${reference.isThreadLocal ? "_Thread_local " : ""}${declare(reference)}`)
       .join(""),
     references.filter(isFunction).map(declare).join(""),
+    operations,
   ];
   return sections.filter((section) => section !== "").join("\n");
 }

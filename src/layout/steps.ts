@@ -15,6 +15,7 @@ import { inheritFields } from "./classes/inherit.ts";
 import { Exposure } from "./exposure.ts";
 import { collect } from "./front/collect.ts";
 import { carryCopies } from "./steps/carry-copies.ts";
+import { embedLibrary, outlineLibrary } from "./steps/embed-library.ts";
 import { findAllocators } from "./steps/find-allocators.ts";
 import { findArrays } from "./steps/find-arrays.ts";
 import { findPolymorphism } from "./steps/find-polymorphism.ts";
@@ -58,6 +59,7 @@ export const GRAPH_STEPS: readonly GraphStep[] = [
   findAllocators,
   spreadKinds,
   bindClasses,
+  outlineLibrary,
   mergeFlows,
   matchShapes,
   mergeFlowsAgain,
@@ -69,6 +71,7 @@ export const GRAPH_STEPS: readonly GraphStep[] = [
   shareMembers,
   resolveOverlaps,
   findArrays,
+  embedLibrary,
   nestMembers,
 ];
 

@@ -35,6 +35,8 @@ const IDENTIFIER = /^[A-Za-z_]\w{2,}$/;
 const COMPOUND = /[a-z\d]_+[a-z]|[a-z][A-Z]/;
 /** `name: …`, `name(): …` or `name(…`. */
 const MESSAGE = /^\W{0,4}([A-Za-z_]\w{3,})(\(\))?(?:: |\s?\(| \()/;
+/** It names what a compiler inlined from the standard library of C++. */
+const LIBRARY_MESSAGE = /^basic_string(_view)?:/;
 /** `int list::size() const`. */
 const PRETTY_FUNCTION = /^[\w\s:*&<>,]*?([\w:]+)\([^%]*\)( const)?$/;
 
@@ -92,6 +94,7 @@ function findMessages(evidence: Evidence): Report[] {
     calls.flatMap(({ arguments: passed }) =>
       passed.flatMap((term) => {
         const text = evidence.textOf(term) ?? "";
+        if (LIBRARY_MESSAGE.test(text)) return [];
         const [start, name = "", parentheses] = MESSAGE.exec(text) ?? [];
         const isName =
           parentheses !== undefined || (COMPOUND.test(name) && (start?.includes(":") || text.includes("%")));

@@ -10,7 +10,7 @@ import { allTypes, printHeader } from "../c/header/index.ts";
 import { BODY_PRELUDE, typePrelude } from "../c/tree/prelude.ts";
 import type { SymbolReference } from "../decompile/index.ts";
 import { Symbols } from "../decompile/model/symbols.ts";
-import { helpersOf, referencesOf } from "../decompile/preamble.ts";
+import { printHelpers, referencesOf } from "../decompile/preamble.ts";
 import type { Platform } from "../machine/platform.ts";
 import type { Program } from "../machine/program.ts";
 import { type Address, formatAddress } from "../support/address.ts";
@@ -109,9 +109,7 @@ class Recompilation {
       ...bodies,
       { references: [...this.roots, ...bodies.map(({ self }) => self)] },
     ]);
-    const helpers = helpersOf(bodies)
-      .map(({ text }) => `${text}\n`)
-      .join("");
+    const { helpers, operations } = printHelpers(bodies);
     const types = printHeader(table, { entities: allTypes(table), bare: true, isForCode: true }).text;
     const prelude = [
       SETTINGS,
@@ -143,6 +141,7 @@ class Recompilation {
       `/* Recompilable C, written by Osteon. Save it as out.c, and build it with:\n *   ${command}\n */\n`,
       prelude,
       functions,
+      operations,
       linkage.dataDeclarations(),
       addressMacros(originOf(image)),
       ...data,

@@ -9,6 +9,7 @@ import type { Value } from "../../ir/value.ts";
 import { CATCHES, CAUGHT, COPY_CAUGHT } from "../../machine/exceptions.ts";
 import type { DeclaredCallee, Environment } from "../environment.ts";
 import { VA_ARG } from "../prepare/variable-arguments.ts";
+import { bindingOfHelper, libraryHelperOf } from "../std/helpers.ts";
 import { defaultType } from "../values/machine-types.ts";
 import { assemblyHelper } from "./assembly.ts";
 import { type Binding, machineBinding } from "./binding.ts";
@@ -40,6 +41,11 @@ export class CallEmitter {
   }
 
   private intrinsic(instruction: Value): DeclaredCallee {
+    const operation = libraryHelperOf(instruction);
+    if (operation !== undefined) {
+      const binding = bindingOfHelper(operation);
+      return { variable: helperVariable(operation.name, binding.type), binding, parameterNames: [] };
+    }
     const inputs = instruction.operands.map(({ type }) => type);
     const takesPointers = instruction.name === CAUGHT || instruction.name === COPY_CAUGHT;
     const typeOf = (type: IRType): CType => (takesPointers ? pointerTo(VOID, type.size) : defaultType(type));

@@ -19,8 +19,9 @@ import { alignUp } from "../../support/numbers.ts";
 /** Something that must stand before the functions that use it. */
 export interface Helper {
   readonly name: string;
-  /** An `intrinsic` is only declared: it stands for a machine instruction that the IR does not model. */
-  readonly kind: "type" | "constant" | "function" | "intrinsic";
+  /** An `intrinsic` is only declared: it stands for a machine instruction that the IR does not model. An
+   * `operation` may call functions of the binary, and so follows their declarations. */
+  readonly kind: "type" | "constant" | "function" | "intrinsic" | "operation";
   readonly text: string;
 }
 

@@ -6,6 +6,7 @@ import { isUpwardIndex } from "../../opt/frame-escapes.ts";
 import { accessedType } from "../../opt/frame-slots.ts";
 import { storedText } from "../prepare/stored-text.ts";
 import { VA_ARG, VA_LIST_SIZE } from "../prepare/variable-arguments.ts";
+import { libraryHelperOf } from "../std/helpers.ts";
 
 /** How a pointer goes on beyond the bytes that it is seen to touch. Flags. */
 export const Spread = {
@@ -84,7 +85,10 @@ export class PointerFlow {
     const { op, operands } = user;
     const other = operands[1 - index];
     const text = storedText(user);
+    const helper = libraryHelperOf(user);
     if (text !== undefined) reach.touch(offset, text.length);
+    else if (helper && index === 0) reach.touch(offset, helper.objectSize);
+    else if (helper) reach.runOn(offset);
     else if (op === Op.Intrinsic && user.name === VA_ARG) reach.touch(offset, VA_LIST_SIZE);
     else if (op === Op.VaStart) reach.spread |= Spread.Siblings;
     else if (op === Op.Call) this.handovers.push({ call: user, position: index - 1, offset });

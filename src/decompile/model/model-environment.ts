@@ -25,6 +25,7 @@ import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Located } from "../../machine/address-index.ts";
 import type { Program } from "../../machine/program.ts";
+import { type StandardLibrary, standardLibraryOf } from "../../runtime/std/library.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import type { Binding } from "../emit/binding.ts";
 import { builtin, type Helper, typeHelpers } from "../emit/helpers.ts";
@@ -109,6 +110,10 @@ export class ModelEnvironment implements Environment {
     return this.symbols.program.isForReader;
   }
 
+  get standardLibrary(): StandardLibrary | undefined {
+    return this.isForReader ? standardLibraryOf(this.symbols.program) : undefined;
+  }
+
   get constants(): SystemConstants | undefined {
     return this.symbols.program.singleton(constantsOf);
   }
@@ -173,6 +178,11 @@ export class ModelEnvironment implements Environment {
       return symbol;
     const fitted = signatures.bind(symbol.binding.declared ?? symbol.binding.type, shape, symbol.trust);
     return { ...symbol, binding: typeof fitted === "string" ? signatures.ofPlaces(shape) : fitted };
+  }
+
+  symbolCalledBy(call: Value): string | undefined {
+    const entity = this.symbols.program.calledEntity(call.operands[0]);
+    return entity && (("linkageName" in entity && entity.linkageName) || entity.name);
   }
 
   followCall(reach: Reach, handover: Handover): void {

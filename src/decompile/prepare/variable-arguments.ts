@@ -7,7 +7,7 @@
  *
  * For the first unnamed argument, a compiler knows the offset, and leaves just the read from `saved`.
  */
-import { baseOf, offsetOf } from "../../ir/analysis/addresses.ts";
+import { distanceBetween } from "../../ir/analysis/addresses.ts";
 import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
 import { Analyses, type IRContext } from "../../ir/context.ts";
@@ -49,12 +49,6 @@ export function recoverVariableArguments(context: IRContext): boolean {
   return true;
 }
 
-/** How far `address` is above `origin`, if they have one base. */
-function distance(origin: Value, address: Value): number | undefined {
-  if (origin.op === Op.Frame) return address.op === Op.Frame ? address.imm - origin.imm : undefined;
-  return baseOf(origin) === baseOf(address) ? offsetOf(address) - offsetOf(origin) : undefined;
-}
-
 const isSum = (sum: Value, term: Value, step: number): boolean =>
   hasConstant(sum, Op.Add) && sum.operands[0] === term && sum.operands[1].is(step);
 
@@ -94,7 +88,7 @@ function findRead(
 ): Value | undefined {
   const [join] = inRegister.successors;
   const fieldOf = ({ operands }: Value): number =>
-    (distance(offset.operands[0], operands[0]) ?? Number.NaN) + kind.field;
+    (distanceBetween(offset.operands[0], operands[0]) ?? Number.NaN) + kind.field;
   const isField = (load: Value, field: number, arm: Block): boolean =>
     load.op === Op.Load && load.block === arm && fieldOf(load) === field;
   const [[bump, ...more], [advance, ...others]] = [inRegister, onStack].map((arm) =>

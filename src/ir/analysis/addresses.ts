@@ -76,3 +76,12 @@ export function mayOverlap(
   }
   return distance < size && -distance < otherSize;
 }
+
+/** How far `address` is above `origin`, if they have one base. */
+export function distanceBetween(origin: Value, address: Value): number | undefined {
+  if (isAddressLeaf(origin.op))
+    return address.op === origin.op && address.payload === origin.payload
+      ? address.imm - origin.imm
+      : undefined;
+  return baseOf(origin) === baseOf(address) ? offsetOf(address) - offsetOf(origin) : undefined;
+}

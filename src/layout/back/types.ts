@@ -36,7 +36,7 @@ const RARITY = 8;
  * ask in a stable order. Definitions are filled last, in `finish`.
  */
 export class TypeMaker {
-  private readonly definitions = new Map<Shape, TypeDefinition>();
+  private readonly definitions = new Map<Shape | Identity, TypeDefinition>();
   private readonly unfilled: (() => void)[] = [];
   private readonly filledPrototypes = new Set<Shape>();
   /** A field may have as many values as there are functions, and as many uses. */
@@ -98,7 +98,7 @@ export class TypeMaker {
     for (const row of part.alternatives ?? []) {
       const inner = `${anchor}.${members.length}`;
       const isScalar = row.length === 1 && row[0].offset === part.offset;
-      members.push(isScalar ? this.element(row[0], inner, 0) : this.struct(row, part.offset, size, inner));
+      members.push(isScalar ? this.field(row[0], inner) : this.struct(row, part.offset, size, inner));
     }
     const whole = members.length === 1 ? type : this.union(members, anchor);
     return part.length === 1 ? whole : arrayOf(whole, part.length);
@@ -123,7 +123,14 @@ export class TypeMaker {
         const isBaseClass = (part.traits & Trait.Base) !== 0;
         const name = isBaseClass ? baseName(BigInt(offset)) : (identity?.fieldNames.get(offset) ?? "");
         const type = this.field(part, `${definition.id}+${offset}`);
-        definition.fields.add(new StructField({ offset: BigInt(offset), name, isBaseClass, type }));
+        const variants = identity?.variantNames?.get(offset);
+        const union = variants && type.resolved();
+        if (union?.kind === "UnionDefinition")
+          for (const each of union.fields) each.name = variants?.[each.index] ?? "";
+        const isAnonymous = variants !== undefined;
+        definition.fields.add(
+          new StructField({ offset: BigInt(offset), name, isBaseClass, isAnonymous, type }),
+        );
       }
     });
     return this.define(definition);
@@ -138,10 +145,11 @@ export class TypeMaker {
   }
 
   private record(shape: Shape, anchor: string): Type {
-    const earlier = this.definitions.get(shape);
+    const earlier = this.definitions.get(shape.identity ?? shape);
     if (earlier !== undefined) return definedAs(earlier);
     const type = this.struct(shape.parts, 0, shape.size, anchor, shape.identity);
-    if (type.kind === "DefinedType" && type.definition) this.definitions.set(shape, type.definition);
+    if (type.kind === "DefinedType" && type.definition)
+      this.definitions.set(shape.identity ?? shape, type.definition);
     return type;
   }
 

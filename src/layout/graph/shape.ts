@@ -130,6 +130,8 @@ export interface Identity {
   readonly fieldNames: Map<number, string>;
   /** Whether it is a class that none derives from, so that there may be arrays of it. */
   isLeaf?: boolean;
+  /** By offset: the names of the members of an anonymous union. */
+  variantNames?: Map<number, readonly string[]>;
   /** No node that reaches further is joined with it. */
   room?: number | undefined;
   /** By offset. */

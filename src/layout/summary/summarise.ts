@@ -7,6 +7,8 @@ import { F80, I64, type IRType, resultTypes } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Program } from "../../machine/program.ts";
 import { isRustAlignment } from "../../runtime/rust/dangling.ts";
+import { standardLibraryOf } from "../../runtime/std/library.ts";
+import { findMarks } from "../../runtime/std/marks.ts";
 import type { Address } from "../../support/address.ts";
 import { reasonFor } from "../../support/containment.ts";
 import { FunctionError, InputError } from "../../support/errors.ts";
@@ -16,7 +18,7 @@ import { MAX_OFFSET } from "./image.ts";
 import { Nodes } from "./nodes.ts";
 import { Pointers } from "./pointers.ts";
 import { Positions } from "./positions.ts";
-import { NO_NODE, NodeColumn, RESULT_NODE, type Summary, tablesOf } from "./summary.ts";
+import { type LibraryObject, NO_NODE, NodeColumn, RESULT_NODE, type Summary, tablesOf } from "./summary.ts";
 import { PointerUses } from "./uses.ts";
 
 /**
@@ -72,6 +74,7 @@ class Summariser {
     for (const block of cfg.order)
       for (let value = block.first; value !== null; value = value.next) this.visit(value);
     for (const text of this.texts) this.nodes.markText(this.nodes.of(text, text));
+    const libraryObjects = this.libraryObjects();
     this.nodes.noteDefinitions(cfg.order);
     return {
       nodes: tables.nodes.pack(),
@@ -87,7 +90,19 @@ class Summariser {
       resultSize: fn.results.length === 1 ? fn.results[0].type.size : 0,
       functions: this.nodes.functions,
       frameObjects: fn.frame.objects,
+      libraryObjects,
     };
+  }
+
+  private libraryObjects(): LibraryObject[] {
+    const { nodes, pointers } = this;
+    const library = standardLibraryOf(this.program);
+    return (library ? findMarks(this.context.cfg.order, library) : []).flatMap(
+      ({ kind, address, offset }) => {
+        const node = pointers.strideOf(address) === 0 ? nodes.baseOf(address) : NO_NODE;
+        return node === NO_NODE ? [] : { kind, node, offset: nodes.offsetOf(address) + offset };
+      },
+    );
   }
 
   private visit(value: Value): void {

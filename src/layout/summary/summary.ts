@@ -3,6 +3,7 @@
  * that the value points to, if it is a pointer. Addresses count from the start of the image.
  */
 import type { FrameRange } from "../../ir/function.ts";
+import type { ClassKind } from "../../runtime/std/classes.ts";
 import { Table } from "../table.ts";
 
 export const NO_NODE = -1;
@@ -78,6 +79,13 @@ export interface Parameter {
   readonly size: number;
 }
 
+/** An object of C++'s standard library, at an offset from a node. */
+export interface LibraryObject {
+  readonly kind: ClassKind;
+  readonly node: number;
+  readonly offset: number;
+}
+
 export interface Tables<Rows> {
   readonly nodes: Rows;
   readonly accesses: Rows;
@@ -93,6 +101,7 @@ export interface Summary extends Tables<Int32Array> {
   readonly resultSize: number;
   readonly functions: readonly FunctionAddress[];
   readonly frameObjects: readonly FrameRange[];
+  readonly libraryObjects: readonly LibraryObject[];
 }
 
 /** A summary's tables, or empty ones. */

@@ -1,0 +1,56 @@
+// The standard library's objects and inlined operations in stripped programs, against their source.
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { behaviour, roundTrip } from "../../../bench/recompilation/round-trip.ts";
+import { decompileFunction } from "../../../src/decompile/index.ts";
+import { libraryClassNamed } from "../../../src/runtime/std/classes.ts";
+import { programOf } from "../../decompile/support.ts";
+import { compile, scratch } from "../../support/programs.ts";
+
+const SOURCE = readFileSync(new URL("library.cpp", import.meta.url), "utf8");
+
+describe.each([
+  ["g++", [], ["_Rb_tree", "_Hashtable"], "_M_string_length + *"],
+  ["clang++", ["-stdlib=libc++"], ["__tree", "__hash_table"], "std_string_size("],
+])("%s %s", (compiler, flags, [tree, table], measure) => {
+  const build = (...more) => compile(SOURCE, { compiler, flags: ["-O2", ...flags, ...more] });
+
+  test("containers are fields, and their operations are calls", () => {
+    const program = programOf(build(), { debugInfo: false });
+    const named = (name) => program.model.functions.named(name);
+    const textOf = (name) => decompileFunction(program, Number(named(name).address), { audit: true }).text;
+    const book = named("close_book").prototype.resolved().arguments.at(0).type.pointeeType.resolved();
+    expect(book.fields.map(({ type }) => type.resolved().name?.replace(/<.*|_\d+$/, ""))).toEqual([
+      undefined,
+      expect.stringMatching(/^std::(\w+::basic_)?string$/),
+      ...["vector", "shared_ptr", tree, "list", table].map((name) =>
+        expect.stringMatching(`^std::(__1::)?${name}$`),
+      ),
+    ]);
+    expect(textOf(compiler === "g++" ? "close_book" : "Book::~Book")).toMatch(
+      /std_shared_release\(.*std_vector_free\(.*std_string_destroy\(/s,
+    );
+    expect(textOf("count_marks")).toContain("std_vector_size(");
+    expect(textOf("measure")).toContain(measure);
+    expect(textOf("greet")).toMatch(/struct std_string \w+;/);
+    expect(textOf("share")).not.toContain("atomic_add32");
+  });
+
+  test("the program runs the same with those calls", () => {
+    const binary = build("-fno-exceptions", "-fno-rtti");
+    expect(behaviour(roundTrip(binary, scratch(), { isForReader: true, types: "recovered" }))).toBe(
+      behaviour(binary),
+    );
+  });
+});
+
+test.each([
+  ["std::vector<int, std::allocator<int> >", "vector"],
+  ["std::vector<bool, std::allocator<bool> >", undefined],
+  ["std::vector<int, std::allocator<int> >::iterator<int>", undefined],
+  ["std::__cxx11::list<int, std::allocator<int> >", "list"],
+  ["std::list<int, std::allocator<int> >", undefined],
+  ["mine::vector<int>", undefined],
+])("in libstdc++, %s is a %s", (name, kind) => {
+  expect(libraryClassNamed("libstdc++", name)?.kind).toBe(kind);
+});
