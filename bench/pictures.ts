@@ -2,9 +2,9 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium, type Page } from "playwright-core";
+import { untilPainted, withChromium } from "./support/chromium.ts";
 import { corpus } from "./support/corpus.ts";
-import { osteon, run, scratch, seconds } from "./support/measure.ts";
+import { osteon, scratch, seconds } from "./support/measure.ts";
 import type { Table } from "./support/table.ts";
 
 /** For each binary, a large struct and a large function. */
@@ -13,26 +13,16 @@ const SUBJECTS = [
   { name: "db", struct: "__db_env", fn: "__rep_process_message_int" },
 ];
 const QUERIES = ["g", "get", "get_", "lock", "0x1", "return", "no such text"];
-const PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))";
 
-/** The milliseconds from a statement in the page until what it changed has been painted. */
-function untilPainted(page: Page, statement: string): Promise<number> {
-  return page.evaluate(
-    `(async () => { const start = performance.now(); ${statement}; await ${PAINTED}; return performance.now() - start; })()`,
-  );
-}
-
-async function browse(file: string, hashes: readonly string[]): Promise<number[]> {
-  const browser = await chromium.launch({ executablePath: run("which", ["chromium"]).trim() });
-  try {
-    const page = await browser.newPage();
+function browse(file: string, hashes: readonly string[]): Promise<number[]> {
+  return withChromium(async (page) => {
     await page.goto(pathToFileURL(file).href);
     await page.waitForFunction("document.querySelector('article') !== null");
     const load: number = await page.evaluate("performance.now()");
     const searches: number[] = [];
     for (const query of QUERIES) {
-      const type = `const box = document.querySelector("input"); box.value = "${query}"; box.dispatchEvent(new Event("input"))`;
-      searches.push(await untilPainted(page, type));
+      const type = `const box = document.querySelector("input"); box.value = "${query}"; box.dispatchEvent(new Event("input")); await null`;
+      searches.push(await untilPainted(page, type, `document.querySelector(".sidebar[aria-busy=false]")`));
     }
     const visits: number[] = [];
     for (const hash of hashes) {
@@ -40,9 +30,7 @@ async function browse(file: string, hashes: readonly string[]): Promise<number[]
       visits.push(await untilPainted(page, go));
     }
     return [load, Math.max(...searches), ...visits];
-  } finally {
-    await browser.close();
-  }
+  });
 }
 
 export default async function (): Promise<Table[]> {

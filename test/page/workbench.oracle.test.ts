@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { analysed, STRIPPED } from "../project/support.ts";
 import { served } from "../serve/support.ts";
 import { compile, run, scratch } from "../support/programs.ts";
-import { answer, eventually, textOf, visit } from "./browser.ts";
+import { answer, eventually, saved, textOf, visit } from "./browser.ts";
 
 const token = (page, text) => page.locator(".line > [data-mark]").getByText(text, { exact: true }).first();
 
@@ -187,4 +187,24 @@ test("a binary becomes a project, hostile names stay text, and another build sho
   await textOf(page, ".patch .removed").toMatch(/ [34]\b/);
   await textOf(page, ".patch .added").toMatch(/ [78]\b/);
   expect(await page.locator("img").count()).toBe(0);
+});
+
+test("classes show as a tree, and lead to their methods and fields, in the report too", async () => {
+  const source = `struct Shape { virtual int area() = 0; int id; };
+    struct Box : Shape { int area() override; int side; };
+    int Box::area() { return side * side; }
+    int main() { return (new Box)->area(); }`;
+  const { output, project } = analysed(compile(source, { compiler: "g++" }));
+  for (const url of [(await served([output])).url, saved(project.getArtifact("report").text)]) {
+    const page = await visit(`${url}#classes`);
+    await textOf(page, ".master > .list .name").toBe("Shape\n  Box");
+    await textOf(page, ".members").toContain("(pure)");
+    await page.keyboard.press("ArrowDown");
+    await textOf(page, ".members h2").toMatch(/^Bases\nVtable at 0x\w+\nMethods$/);
+    await page.locator(".members a", { hasText: "area" }).first().click();
+    await textOf(page, "h1").toContain("Box::area");
+    await page.keyboard.press("Escape");
+    await page.getByRole("link", { name: "Fields" }).click();
+    await textOf(page, "h1").toBe("struct Box");
+  }
 });

@@ -53,6 +53,22 @@ export interface Related {
   readonly referrers: readonly Link[];
 }
 
+export interface ClassMember {
+  /** What stands before its name, such as the number of a slot. */
+  readonly label?: string;
+  readonly name: string;
+  readonly place?: Place | undefined;
+  readonly note?: string;
+}
+
+export interface ClassEntry extends Link {
+  /** The name of its first base. */
+  readonly base: string | undefined;
+  readonly detail: string;
+  readonly struct: Place | undefined;
+  readonly groups: readonly { readonly title: string; readonly members: readonly ClassMember[] }[];
+}
+
 export interface Questions {
   overview(request: object): Overview;
   page(request: Anchor): Shown;
@@ -60,6 +76,7 @@ export interface Questions {
   /** The best come first. */
   search(request: { readonly query: string }): Row[];
   related(request: Anchor): Related;
+  classes(request: object): readonly ClassEntry[];
   /** The subject as it is spelled now. */
   locate(request: Anchor): Anchor;
   uses(request: Anchor & { readonly from: number }): Slice<Occurrence>;

@@ -36,6 +36,10 @@ export class Catalogue implements Questions {
     return this.report.overview;
   }
 
+  classes() {
+    return this.report.classes;
+  }
+
   page({ place }: Anchor): Shown {
     const { kind, identifier } = parsePlace(place);
     const page = this.#pages.get(within(place));

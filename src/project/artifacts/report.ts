@@ -1,11 +1,14 @@
+import type { Classes } from "../../../generated/typescript/classes.ts";
 import type { Overview } from "../../../mixins/project/rows.ts";
 import type { Page } from "../../page/content/page.ts";
 import { printReport } from "../../page/html.ts";
 import type { ReportData } from "../../page/report/data.ts";
 import { formatAddress, metaAddressBits } from "../../support/address.ts";
+import { classEntries } from "../pages/classes.ts";
 import { Pages } from "../pages/pages.ts";
 import { inListOrder, overviewOf, rowOf } from "../pages/rows.ts";
 import { candidatesOf } from "../questions/search.ts";
+import { produceClasses } from "./classes.ts";
 import { produceOverview } from "./overview.ts";
 import type { ArtifactRequest, Producer, Product } from "./producer.ts";
 
@@ -46,6 +49,10 @@ function gatherReport(request: ArtifactRequest): ReportData {
   });
   return {
     overview: overviewOf(source, (produceOverview(request) as Product).data as Overview),
+    classes: classEntries(
+      source,
+      () => (produceClasses({ ...request, isWholeBinary: true }) as Product).toModel?.() as Classes,
+    ),
     pages,
     index: index.sort((left, right) => inListOrder(left.row, right.row)),
     extents: pages.flatMap(extentsOf),

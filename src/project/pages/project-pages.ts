@@ -8,6 +8,7 @@ import { formatAddress, metaAddressBits } from "../../support/address.ts";
 import { InputError, present } from "../../support/errors.ts";
 import type { Project } from "../project.ts";
 import { search } from "../questions/search.ts";
+import { classEntries } from "./classes.ts";
 import { describe, locate } from "./describe.ts";
 import { historyEntry } from "./history.ts";
 import { instructionRows } from "./instructions.ts";
@@ -47,6 +48,7 @@ export function questionsOf(
       ).sort(inListOrder),
     search: ({ query }) => rows(bestOfEachList(found(query))),
     related: (anchor) => mentions.related(anchor),
+    classes: () => classEntries(pages, () => project.getArtifact("classes").model),
     locate: (anchor) => locate(pages, anchor),
     uses: ({ from, ...anchor }) => mentions.uses(anchor, from),
     evidence: ({ from, ...anchor }) => mentions.evidence(anchor, from),

@@ -6,7 +6,7 @@ import type { Link, Tie } from "../../page/content/questions.ts";
 import { present } from "../../support/errors.ts";
 import type { Pages } from "./pages.ts";
 
-const REASONS: Partial<Record<Reason | "Class", string>> = {
+const REASONS: Partial<Record<Reason, string>> = {
   Class: "both point to one class",
   Declared: "a declaration says so",
   Argument: "one is passed as the other",

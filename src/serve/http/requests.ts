@@ -23,6 +23,7 @@ export const REQUESTS: { readonly [Name in keyof Calls]: readonly [LaneName, z.Z
   bytes: ["quick", z.object({ address: z.string(), size: z.int().min(0).max(MOST_BYTES) })],
   typeNames: ["quick", nothing],
   history: ["quick", nothing],
+  classes: ["slow", nothing],
   related: ["slow", anchor],
   uses: ["slow", anchor.extend({ from })],
   evidence: ["slow", anchor.extend({ from })],

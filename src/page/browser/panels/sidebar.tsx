@@ -144,7 +144,7 @@ export function Sidebar() {
   };
   const isSearching = results.tab === "Code" && query.length >= SHORTEST_TEXT;
   return (
-    <nav class="sidebar" aria-label="Lists" hidden={!isSidebarShown.value}>
+    <nav class="sidebar" aria-label="Lists" aria-busy={!results.isCurrent} hidden={!isSidebarShown.value}>
       <label class="search-box">
         <Icon name="search" />
         <input

@@ -39,7 +39,7 @@ export class Workspace {
   #toastTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(readonly source: Source) {
-    this.router = new Router(source, source.isLive ? ["", "diff", "history"] : [""]);
+    this.router = new Router(source, source.isLive ? ["", "classes", "diff", "history"] : ["", "classes"]);
     if (source.isLive && ROOMY.matches) this.sidePane.value = "disassembly";
     source.watch((status) => {
       this.isOffline.value = status === undefined;

@@ -2,7 +2,7 @@
 import { useMemo } from "preact/hooks";
 import { makePlace, type Place } from "../../content/place.ts";
 import type { ComparedFunction, Comparison } from "../../content/questions.ts";
-import { LinkList } from "../parts/link-list.tsx";
+import { MasterDetail } from "../parts/master-detail.tsx";
 import { Empty, Pending } from "../parts/messages.tsx";
 import { useAnswer } from "../state/answers.ts";
 import { useWorkspace } from "../state/workspace.ts";
@@ -34,16 +34,11 @@ function Changes({
   comparison: Comparison;
   place: Place;
 }) {
-  const { router, status } = useWorkspace();
+  const { status } = useWorkspace();
   const items = useMemo(
     () => functions.map((fn) => ({ fn, place: makePlace("diff", fn.status, fn.name) })),
     [functions],
   );
-  const cursor = Math.max(
-    items.findIndex((item) => item.place === place),
-    0,
-  );
-  const choose = (index: number) => router.go(items[index].place);
   const counts = STATUSES.map((each) => `${functions.filter((fn) => fn.status === each).length} ${each}`);
   return (
     <>
@@ -59,16 +54,16 @@ function Changes({
       {items.length === 0 ? (
         <Empty>No function differs.</Empty>
       ) : (
-        <div class="panes master">
-          <LinkList
-            label="Functions that differ"
-            items={items}
-            choice={{ count: items.length, cursor, move: choose, choose }}
-          >
-            {({ fn }) => [<span class="name">{fn.name}</span>, <small class={fn.status}>{fn.status}</small>]}
-          </LinkList>
-          <Patch key={cursor} fn={items[cursor].fn} />
-        </div>
+        <MasterDetail
+          label="Functions that differ"
+          items={items}
+          place={place}
+          row={({ fn }) => [
+            <span class="name">{fn.name}</span>,
+            <small class={fn.status}>{fn.status}</small>,
+          ]}
+          detail={(item) => <Patch key={item.place} fn={item.fn} />}
+        />
       )}
     </>
   );

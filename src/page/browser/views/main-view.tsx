@@ -2,6 +2,7 @@
 import { isTypeKind, parsePlace } from "../../content/place.ts";
 import { Notice } from "../parts/messages.tsx";
 import type { View } from "../state/router.ts";
+import { ClassesView } from "./classes-view.tsx";
 import { DataView } from "./data-view.tsx";
 import { DiffView } from "./diff-view.tsx";
 import { FunctionView } from "./function-view.tsx";
@@ -13,12 +14,9 @@ function Content({ view }: { view: View }) {
   const { place, sheet, notice, memory } = view;
   const { kind } = parsePlace(place);
   if (sheet === undefined) {
-    if (notice === undefined && kind === "history") return <HistoryView />;
-    return notice === undefined && kind === "diff" ? (
-      <DiffView place={place} />
-    ) : (
-      <Overview notice={notice} />
-    );
+    if (kind === "classes") return <ClassesView place={place} />;
+    if (kind === "diff" && notice === undefined) return <DiffView place={place} />;
+    return kind === "history" && notice === undefined ? <HistoryView /> : <Overview notice={notice} />;
   }
   if (isTypeKind(kind)) return <TypeView sheet={sheet} view={view} />;
   const Shown = kind === "function" || kind === "import" ? FunctionView : DataView;
