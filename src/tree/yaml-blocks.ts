@@ -33,10 +33,25 @@ export function unchangedIn(files: readonly (readonly YamlBlock[])[]): (block: Y
   return ({ text, list }) => list !== undefined && lists.every((each) => each.get(text) === list);
 }
 
+/** The unchanged elements that are as far from the start, or from the end, in both files. Finding them hashes no text. */
+function blocksInStep(left: readonly YamlBlock[], right: readonly YamlBlock[]): Set<YamlBlock> {
+  const found = new Set<YamlBlock>();
+  for (const shift of new Set([0, right.length - left.length]))
+    for (const [index, block] of left.entries()) {
+      const other = right[index + shift];
+      if (block.list === undefined || block.list !== other?.list || found.has(block) || found.has(other))
+        continue;
+      if (block.text === other.text) found.add(block).add(other);
+    }
+  return found;
+}
+
 /** Two files without the elements that they have in common. What is left has the same diff, and is quicker to read. */
 export function changedParts(root: Struct, from: string, to: string): string[] {
   const files = [from, to].map((text) => blocksOf(root, text));
-  const isUnchanged = unchangedIn(files);
+  const inStep = blocksInStep(files[0], files[1]);
+  const isElsewhere = unchangedIn(files.map((blocks) => blocks.filter((block) => !inStep.has(block))));
+  const isUnchanged = (block: YamlBlock): boolean => inStep.has(block) || isElsewhere(block);
   // A required list cannot be read without an element, so it keeps one.
   const samples = root.required.map(({ name }) =>
     files[0].find((each) => each.list === name && isUnchanged(each)),

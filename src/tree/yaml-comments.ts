@@ -26,7 +26,7 @@ export function carryComments(model: Root, sources: readonly CommentSource[], ya
   const root = model.$struct;
   const commented = sources
     .map((source) => (typeof source === "string" ? { text: source, moved: undefined } : source))
-    .filter(({ text }) => text.includes("#") && /(^|\s)#/.test(text));
+    .filter(({ text }) => text.includes("#") && /(?<!\S)#/.test(text));
   if (commented.length === 0) return yaml;
 
   const [fresh, ...stored] = [yaml, ...commented.map(({ text }) => text)].map((text) => blocksOf(root, text));

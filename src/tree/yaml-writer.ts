@@ -3,6 +3,8 @@ import { InputError } from "../support/errors.ts";
 import { MISSING } from "./data-reader.ts";
 import { DataWriter, isWritten, versionOf } from "./data-writer.ts";
 import type { DataScalar } from "./descriptor.ts";
+import type { Entity, Root } from "./entity.ts";
+import { revisionOf } from "./journal.ts";
 import { MAX_WRITTEN_LENGTH } from "./limits.ts";
 import { type Element, elementsOf, fieldValue, isMissing, type TreeNode } from "./node.ts";
 import { fieldPath } from "./paths.ts";
@@ -13,9 +15,21 @@ import { ENTRY_KEY, type Field, isMap } from "./schema.ts";
 import { dataToYaml } from "./yaml-data.ts";
 import { yamlKey, yamlLiteral, yamlString } from "./yaml-scalars.ts";
 
-export function writeYaml(node: TreeNode): string {
+/** The text of each element of a root's keyed lists, as it was at a revision of its own. */
+type ElementTexts = WeakMap<TreeNode, { readonly revision: number; readonly text: string }>;
+
+const elementTexts = new WeakMap<Root, ElementTexts>();
+
+/** `toYaml` for a model that is written again and again. It keeps the text, and spells only what has changed. */
+export function rewriteYaml(root: Root): string {
+  const earlier = elementTexts.get(root) ?? new WeakMap();
+  elementTexts.set(root, earlier);
+  return writeYaml(root, earlier);
+}
+
+export function writeYaml(node: TreeNode, earlier?: ElementTexts): string {
   const version = versionOf(node);
-  const writer = new YamlWriter(version);
+  const writer = new YamlWriter(version, earlier);
   if (!writer.fields(node, "", "") && version === undefined) return "{}\n";
   return writer.finish();
 }
@@ -29,7 +43,10 @@ class YamlWriter {
   /** Whether this is a model's file, which must read back. */
   private readonly isWhole: boolean;
 
-  constructor(version: number | undefined) {
+  constructor(
+    version: number | undefined,
+    private readonly earlier: ElementTexts | undefined,
+  ) {
     this.text = version === undefined ? "" : `Version: ${version}\n`;
     this.isWhole = version !== undefined;
   }
@@ -66,6 +83,8 @@ class YamlWriter {
       const elements = elementsOf(node, field);
       this.text += elements.length > 0 ? "\n" : isMap(field) ? " {}\n" : " []\n";
       if (field.entryValue) this.entries(field, field.entryValue, elements as TreeNode[], `${indent}  `);
+      else if (this.earlier && indent === "" && field.shape === "keyed" && field.struct)
+        this.rootList(field, elements as Entity[], this.earlier);
       else this.list(field, elements, `${indent}  `);
     } else {
       const [child, inner] = [fieldValue(node, field) as TreeNode | undefined, `${indent}  `];
@@ -97,6 +116,20 @@ class YamlWriter {
       if (field.scalar !== undefined) this.text += `${lead}${scalarText(field.scalar, element as Scalar)}\n`;
       else if (!this.fields(element as TreeNode, lead, inner)) this.text += `${lead}{}\n`;
       if (this.text.length > CHUNK_LENGTH) this.flush();
+    }
+  }
+
+  private rootList(field: Field, elements: readonly Entity[], earlier: ElementTexts): void {
+    this.flush();
+    for (const element of elements) {
+      const [known, revision] = [earlier.get(element), revisionOf(element)];
+      if (known?.revision === revision) this.chunks.push(known.text);
+      else {
+        const first = this.chunks.length;
+        this.list(field, [element], "  ");
+        this.flush();
+        earlier.set(element, { revision, text: this.chunks.slice(first).join("") });
+      }
     }
   }
 

@@ -17,6 +17,7 @@ import { load } from "../../src/tree/load.ts";
 import { walk } from "../../src/tree/node.ts";
 import { buildFromYaml } from "../../src/tree/yaml-builder.ts";
 import { parseYaml } from "../../src/tree/yaml-reader.ts";
+import { rewriteYaml } from "../../src/tree/yaml-writer.ts";
 import { RUNS, text, World, world, worldData } from "./worlds.ts";
 
 const holds = (...parts) => fc.assert(fc.property(...parts), RUNS);
@@ -221,6 +222,20 @@ test("the journal is enough to bring a copy up to date", () => {
       removed: [],
       attributes: new Set(),
     });
+  });
+});
+
+test("a model that is written again has the text of one that is written anew", () => {
+  holds(world, world, world, (model, ...goals) => {
+    for (const goal of goals) {
+      expect(rewriteYaml(model)).toBe(model.toYaml());
+      replaceContent(model, goal);
+      expect(rewriteYaml(model)).toBe(model.toYaml());
+      model
+        .get("/Shapes")
+        .at(0)
+        ?.$set(0, BigInt(7_700 + goals.indexOf(goal)));
+    }
   });
 });
 

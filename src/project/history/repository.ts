@@ -9,6 +9,7 @@ import {
 } from "../../store/model-repository.ts";
 import type { Revision, UndoLog } from "../../store/undo-log.ts";
 import { type Change, diff } from "../../tree/diff.ts";
+import { rewriteYaml } from "../../tree/yaml-writer.ts";
 import { ANALYSED_FILE, FileStore } from "../store/file-store.ts";
 import type { BinarySource } from "../store/source.ts";
 import { mergeVersions } from "./merge-versions.ts";
@@ -71,7 +72,7 @@ export class Repository extends ModelRepository<Binary, Version, BinarySource> {
   }
 
   bodyOf(model: Binary): string {
-    return bodyOf(model);
+    return bodyOf(model, rewriteYaml(model));
   }
 
   protected versionOf(text: string): Version {

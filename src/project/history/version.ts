@@ -42,7 +42,7 @@ function splitText(text: string): [body: string, history: string] {
 }
 
 /** The text of a model without its `History`. */
-export const bodyOf = (model: Binary): string => splitText(model.toYaml())[0];
+export const bodyOf = (model: Binary, yaml = model.toYaml()): string => splitText(yaml)[0];
 
 interface Parts {
   readonly body: string;
