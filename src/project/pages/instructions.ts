@@ -35,7 +35,7 @@ export function instructionRows(
   instructions: readonly Instruction[],
 ): InstructionRow[] {
   const lines = new Map<string | undefined, number>();
-  for (let line = page.offsets?.length ?? 0; line > 1; line--) lines.set(lineAddress(page, line), line);
+  for (let line = 2; line <= (page.offsets?.length ?? 0); line++) lines.set(lineAddress(page, line), line);
   const linkOf = ({ address, size, entityPaths, targets, successors }: Instruction): Place | undefined => {
     const jump = successors.find((each) => each !== address + BigInt(size));
     if (entityPaths.length > 0) return pages.writer.links.to(entityPaths[0]);

@@ -1,5 +1,5 @@
 /** A function's instructions. Those of the selected line of C are marked, and a click selects their line. */
-import { anchorOf, type Page } from "../../content/page.ts";
+import { anchorOf, lineAddress, type Page } from "../../content/page.ts";
 import type { InstructionRow } from "../../content/questions.ts";
 import { Pending } from "../parts/messages.tsx";
 import { VirtualRows } from "../parts/virtual-rows.tsx";
@@ -53,7 +53,10 @@ export function Disassembly({ page }: { page: Page }) {
     );
   const wanted = cursor?.address === undefined ? undefined : BigInt(cursor.address);
   const exact = wanted === undefined ? -1 : rows.findIndex((row) => holds(row, wanted));
-  const isTied = ({ line }: InstructionRow): boolean => cursor !== undefined && line === cursor.line;
+  // One instruction may complete several lines, as a store does that covers two fields.
+  const selected = cursor && lineAddress(page, cursor.line);
+  const isTied = ({ line }: InstructionRow): boolean =>
+    selected !== undefined && line !== undefined && lineAddress(page, line) === selected;
   return (
     <VirtualRows
       class="pane listing disassembly"
