@@ -26,7 +26,7 @@ export enum Trait {
   Piece = 1 << 13,
   /** A user's step says that it is a field. */
   Stated = 1 << 14,
-  /** Rust stores a small number there that no pointer can be. It keeps values of many types in one place. */
+  /** Rust stores or passes a small number there that no pointer can be. It keeps values of many types in one place. */
   SmallNumber = 1 << 20,
   /** The member is a base of a C++ class. */
   Base = 1 << 21,

@@ -30,8 +30,8 @@ describe("the C of a stripped program", () => {
     expect(own).toMatch(/return \(\w+\)\{ (\(\w+\))?"many things", 11 \};/);
   });
 
-  test("takes no small number for a pointer", () => {
+  test("shows empty vectors, and takes no length of a literal for a pointer", () => {
     expect(c).toContain("= DANGLING(8);");
-    expect(own).not.toMatch(/= \(\w+ \*+\)\d+;/);
+    expect(c.match(/", \(\w+ \*+\)\d+\b/g)).toBeNull();
   });
 });

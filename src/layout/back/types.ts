@@ -86,8 +86,7 @@ export class TypeMaker {
   }
 
   field(part: Part, anchor: string): Type {
-    const isNumber = part.traits & Trait.SmallNumber && part.size === this.graph.wordSize;
-    const type = isNumber ? primitive("Number", part.size) : this.element(part, anchor, 0);
+    const type = this.element(part, anchor, 0);
     const members = [type];
     // A field that is used both as a float and as something else is a union too.
     const { traits, size } = part;
@@ -166,6 +165,8 @@ export class TypeMaker {
       const member = graph.touch(part.value);
       return member.known ? unqualified(member.known) : this.record(member, anchor);
     }
+    if (part.traits & Trait.SmallNumber && part.size === graph.wordSize)
+      return primitive("Number", part.size);
     const traits = this.traitsOfValues.get(part) ?? graph.traitsOfValues(part);
     if (part.others) this.traitsOfValues.set(part, traits);
     // One access in a large class may take a number for a pointer.

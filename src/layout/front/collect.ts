@@ -219,7 +219,7 @@ class Collector {
   }
 
   private addSlot(pointer: number, position: number, size: number, traits: Trait, node: number): void {
-    const slot = new Part(position, size, 0, traits & KINDS, 1);
+    const slot = new Part(position, size, 0, traits & (KINDS | Trait.SmallNumber), 1);
     if (size === this.graph.wordSize) slot.addValue(node);
     if (position !== NO_POSITION) this.graph.touch(pointer).addSlot(slot);
   }

@@ -184,14 +184,19 @@ class Summariser {
     else if (type.size === 1 || type.isFloat) traits |= Trait.Firm;
     else if (op === Op.Const) {
       if (value !== NO_NODE) traits |= Trait.Firm;
-      else if (this.program.image.holdsRust && !isRustAlignment(stored.imm))
-        traits |= traits & Trait.Number ? Trait.SmallNumber : Trait.None;
+      else if (this.isSmallNumber(stored)) traits |= Trait.SmallNumber;
       else if (this.program.image.holdsRust && type.size === this.wordSize) traits &= ~Trait.Number;
     } else if (type.size <= this.wordSize && !isPair(stored, this.wordSize) && !uses.isCopied(stored))
       traits |= Trait.Firm;
     this.access(store, this.storedSize(type), traits, value);
     if (uses.isCopied(stored) && type.size >= this.wordSize && !type.isFloat)
       this.addCopy(operands[0], address, type.size);
+  }
+
+  /** Rust keeps alignments in pointers, and no other constant that is not an address. */
+  private isSmallNumber(value: Value): boolean {
+    const isNumber = value.op === Op.Const && this.uses.kindOf(value) === Trait.Number;
+    return isNumber && this.program.image.holdsRust && !isRustAlignment(value.imm);
   }
 
   private copy(from: Value, to: Value, count: Value, elementSize: number): void {
@@ -262,7 +267,8 @@ class Summariser {
     this.tables.arguments.add(
       position,
       value.type.size,
-      this.uses.kindOf(value),
+      this.uses.kindOf(value) |
+        (node === NO_NODE && this.isSmallNumber(value) ? Trait.SmallNumber : Trait.None),
       node,
       constant,
       scale,
