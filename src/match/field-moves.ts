@@ -132,7 +132,11 @@ export class FieldMoves {
   readonly #layouts = new Map<StructDefinition, Layout>();
   readonly #alignments: Alignments;
 
-  constructor(pairs: Correspondence) {
+  /** `declaredSize` is for the types that the new build declares itself, as its C library does `jmp_buf`. */
+  constructor(
+    pairs: Correspondence,
+    private readonly declaredSize: (old: TypeDefinition) => number | undefined = () => undefined,
+  ) {
     this.#sightings = sightingsOf(pairs);
     this.#alignments = new Alignments(dataModelOf(pairs.old.program.model));
     this.#lookInside();
@@ -146,7 +150,10 @@ export class FieldMoves {
 
   /** The size that a type of the old model now has. */
   sizeOf(type: Type | TypeDefinition | undefined): number {
-    const resolved = type?.resolved();
+    const resolved = type?.kind === "DefinedType" ? type.definition : type;
+    const declared = resolved && "id" in resolved ? this.declaredSize(resolved) : undefined;
+    if (declared !== undefined) return declared;
+    if (resolved?.kind === "TypedefDefinition") return this.sizeOf(resolved.underlyingType);
     if (resolved?.kind === "StructDefinition") return this.layoutOf(resolved).size;
     if (resolved?.kind === "ArrayType")
       return Number(resolved.elementCount) * this.sizeOf(resolved.elementType);

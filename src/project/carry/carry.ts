@@ -12,7 +12,6 @@ import { definedAs, prototypeOf, stableId } from "../../../mixins/base/types.ts"
 import { definitionPath, linkedPath } from "../../c/names/paths.ts";
 import { Program } from "../../machine/program.ts";
 import type { Correspondence } from "../../match/correspondence.ts";
-import { FieldMoves } from "../../match/field-moves.ts";
 import { type Data, type Entity, findAt } from "../../tree/index.ts";
 import { contradictionOf, refit } from "../editing/signatures.ts";
 import { Claims } from "../follow/claims.ts";
@@ -50,12 +49,8 @@ class Carrier {
     private readonly step: string,
   ) {
     const old = pairs.old.program.model;
-    let moves: FieldMoves | undefined;
     this.#old = new Claims(old, UserEdits.fromStored(old.history.edits).readValues(old));
-    this.#types = new TypeCarrier(this.#old, model, () => {
-      moves ??= new FieldMoves(pairs);
-      return moves;
-    });
+    this.#types = new TypeCarrier(this.#old, model, pairs);
     this.#homes = new Homes(pairs, model, this.#types);
     this.#hasDebugTypes = hasDebugTypes(model);
     this.#losses = new Losses(old);

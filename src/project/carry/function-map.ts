@@ -1,5 +1,6 @@
 // What has become of the parts of one function: its statements, locals and parameters.
 import type { CABIFunctionDefinition, Function, LocalVariable } from "../../../generated/typescript/model.ts";
+import { prototypeOf } from "../../../mixins/base/types.ts";
 import { type Outline, renumbering } from "../../match/outline.ts";
 import { type Address, formatAddress, fromMetaAddress, toAddress } from "../../support/address.ts";
 import { frameLocation, frameOffsetOf } from "../../support/frame-location.ts";
@@ -51,7 +52,7 @@ export class FunctionMap {
 
   /** Whether the code uses some parameter as it used another. */
   get hasReorderedParameters(): boolean {
-    if (this.isSame) return false;
+    if (this.isSame || !this.#hasComparablePositions) return false;
     const [old, fresh] = this.outlines().map(({ parameters }) => parameters);
     const uses = (sites: typeof old, position: number) =>
       new Set(sites.flatMap(({ number, shape }) => (number === position ? shape : [])));
@@ -72,6 +73,14 @@ export class FunctionMap {
     );
     // A recovered prototype leaves out the last parameters if the code only passes them on.
     return found >= 0 ? found : this.isSame && index >= fresh.arguments.length ? index : undefined;
+  }
+
+  /** Each convention has its own way to pass and return structs, which shifts the other parameters. */
+  get #hasComparablePositions(): boolean {
+    const [old, fresh] = [this.old, this.fresh].map(prototypeOf);
+    if (old === undefined || old.abi === fresh?.abi) return true;
+    const types = [old.returnType, ...old.arguments.map(({ type }) => type)];
+    return !types.some((type) => "fields" in (type?.resolved() ?? {}));
   }
 
   #renumbering(sites: keyof Outline): Map<number, number> {

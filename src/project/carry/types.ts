@@ -9,7 +9,8 @@ import type {
 import type { Member } from "../../../mixins/base/struct.ts";
 import { stableId } from "../../../mixins/base/types.ts";
 import { definitionPath } from "../../c/names/paths.ts";
-import type { FieldMoves } from "../../match/field-moves.ts";
+import type { Correspondence } from "../../match/correspondence.ts";
+import { FieldMoves } from "../../match/field-moves.ts";
 import { groupBy } from "../../support/group-by.ts";
 import { type Data, type Entity, findAt, pathOf } from "../../tree/index.ts";
 import type { Claims } from "../follow/claims.ts";
@@ -28,11 +29,12 @@ export class TypeCarrier {
   readonly #declared: Map<string, TypeDefinition[]>;
   /** The copies' references to old definitions. A queue, since types can lead to each other very deeply. */
   readonly #unlinked: [DefinedType, TypeDefinition][] = [];
+  #moves: FieldMoves | undefined;
 
   constructor(
     private readonly old: Claims,
     private readonly model: Binary,
-    private readonly moves: () => FieldMoves,
+    private readonly pairs: Correspondence,
   ) {
     const declared = model.typeDefinitions.filter(({ name, origin }) => name !== "" && origin !== "Inferred");
     this.#declared = groupBy(declared, ({ kind, name }) => `${kind} ${name}`);
@@ -75,6 +77,14 @@ export class TypeCarrier {
     return [...heir.fields, ...("bitFields" in heir ? heir.bitFields : [])].find(
       (each) => each.name === name,
     );
+  }
+
+  private moves(): FieldMoves {
+    this.#moves ??= new FieldMoves(this.pairs, (old) => {
+      const namesake = this.#namesakeOf(old);
+      return namesake && Number(namesake.byteSize() ?? 0);
+    });
+    return this.#moves;
   }
 
   /** What its debug info or its library called it. */
