@@ -135,3 +135,5 @@ definitions:
         doc: They use other pairs, or other pairs use them.
       - name: Position
         doc: They lie between the same pairs in the file.
+      - name: SameValue
+        doc: Their initial bytes are the same, and rare in both files.

@@ -9,6 +9,7 @@ import * as $ from "../../src/tree/index.ts";
  * - `SimilarCode`: They share operations, constants and offsets.
  * - `References`: They use other pairs, or other pairs use them.
  * - `Position`: They lie between the same pairs in the file.
+ * - `SameValue`: Their initial bytes are the same, and rare in both files.
  */
 export type Reason = 
   | "Invalid"
@@ -17,7 +18,8 @@ export type Reason =
   | "Strings"
   | "SimilarCode"
   | "References"
-  | "Position";
+  | "Position"
+  | "SameValue";
 
 export interface MatchingInit {
   /** The pairs of functions, by their old addresses. */
@@ -246,7 +248,7 @@ const $descriptor: $.Descriptor = {
   "root": "Matching",
   "scalars": [],
   "enums": [
-    {"name":"Reason","members":["Invalid","Symbol","SameCode","Strings","SimilarCode","References","Position"]}
+    {"name":"Reason","members":["Invalid","Symbol","SameCode","Strings","SimilarCode","References","Position","SameValue"]}
   ],
   "structs": [
     {"name":"Matching","fields":[

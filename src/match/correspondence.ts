@@ -10,6 +10,7 @@ import { gatherFeatures } from "./gather.ts";
 import { matchFeatures, type Pair } from "./matcher.ts";
 import { type Outline, outlineJob } from "./outline.ts";
 import { Sameness } from "./sameness.ts";
+import { findByValue } from "./values.ts";
 
 export interface Build {
   readonly program: Program;
@@ -17,11 +18,12 @@ export interface Build {
   map<Result>(job: (program: Program, entry: Address) => Result, entries: readonly Address[]): Result[];
 }
 
-export interface VariablePair {
+export interface VariablePair extends Pick<Pair, "similarity"> {
+  readonly reason: Pair["reason"] | "SameValue";
   readonly variable: GlobalVariable;
   /** Where it starts in the new binary, whose model may have no variable there. */
   readonly address: Address;
-  /** The pairs of addresses within it, in order. There is at least one. */
+  /** The pairs of addresses within it, in order. */
   readonly parts: readonly Pair[];
 }
 
@@ -52,7 +54,10 @@ export class Correspondence {
     this.functions = pairs.filter((pair) => pair.old.kind === "function");
     this.removed = before.filter(({ kind, key }) => kind === "function" && !this.#forwards.has(key));
     this.added = after.filter(({ kind, key }) => kind === "function" && !this.#backwards.has(key));
-    this.variables = this.#pairVariables(pairs.filter((pair) => pair.old.kind === "data"));
+    const used = this.#pairVariables(pairs.filter((pair) => pair.old.kind === "data"));
+    this.variables = [...used, ...this.#pairByValue(used)].sort(
+      (a, b) => fromMetaAddress(a.variable.address) - fromMetaAddress(b.variable.address),
+    );
     this.sameness = new Sameness(this);
   }
 
@@ -95,7 +100,28 @@ export class Correspondence {
       const address = parts[0].new.key - (parts[0].old.key - start);
       if (taken.has(address)) return [];
       taken.add(address);
-      return { variable, address, parts };
+      return { variable, address, parts, similarity: parts[0].similarity, reason: parts[0].reason };
+    });
+  }
+
+  /** Pairs the variables that are left, where that puts none inside another. */
+  #pairByValue(used: readonly VariablePair[]): VariablePair[] {
+    const [paired, placed] = [
+      new Set(used.map(({ variable }) => variable)),
+      used.toSorted((a, b) => a.address - b.address),
+    ];
+    const rest = this.old.program.model.globalVariables.filter((each) => !paired.has(each));
+    const ranges = rest.map((variable) => {
+      const start = fromMetaAddress(variable.address);
+      return { start, end: start + sizeOf(variable) };
+    });
+    const moves = findByValue(this.old.program.image, this.fresh.program.image, ranges);
+    return rest.flatMap((variable, index): VariablePair[] => {
+      const address = moves.get(ranges[index].start);
+      if (address === undefined || this.#backwards.has(address)) return [];
+      const before = placed[lastAtMost(placed, address + sizeOf(variable) - 1, (pair) => pair.address)];
+      if (before && before.address + sizeOf(before.variable) > address) return [];
+      return [{ variable, address, parts: [], similarity: 1, reason: "SameValue" }];
     });
   }
 }

@@ -52,7 +52,7 @@ describe("a patch that inserts a field", () => {
     test("every name is carried, and the old project stays as it is", () => {
       const names = Object.keys(after.at).filter((name) => /^(step_|check_|new_|main)/.test(name));
       expect(names.map((name) => fresh.model.functionAt(after.at[name]).name)).toEqual(names);
-      for (const name of ["counter_3", "weights", "steps"])
+      for (const name of ["counter_3", "weights", "steps", "version"])
         expect(fresh.model.globalVariables.get(fresh.model.dataAddress(after.at[name])).name).toBe(name);
       expect(offsetsOf(fresh, "session")).toEqual({
         id: 0,
@@ -66,7 +66,7 @@ describe("a patch that inserts a field", () => {
       expect(codeOf(fresh, "check_length")).toContain(
         "check_length(struct pair *p, const char *text, int n)",
       );
-      expect(fresh.carried.lost.filter(({ path }) => !path.startsWith("/GlobalVariables"))).toEqual([]);
+      expect(fresh.carried.lost.map(({ subject }) => subject)).toEqual([]);
       expect(filesOf(old.directory)).toEqual(files);
     });
 

@@ -32,6 +32,7 @@ struct point { int x, y; };
 struct pair { int left, right; };
 struct session { int id, flags; ${isPatched ? "long deadline;" : ""} int count, limit; long total; struct session *next; struct point origin; };
 int ${Array.from({ length: 7 }, (_, index) => `counter_${index}`)};
+const char version[] = "steps 1.0";
 static const short weights[8] = { 3, 1, 4, 1, 5, 9, 2, 600 };
 ${functions.slice(0, count >> 1).join("\n")}
 KEEP int check_length(struct pair *p, const char *text, int n) {

@@ -1,4 +1,5 @@
 import { Matching, Pair as PairResult, Unpaired } from "../../../generated/typescript/match.ts";
+import type { VariablePair } from "../../match/correspondence.ts";
 import type { Features } from "../../match/features.ts";
 import type { Pair } from "../../match/matcher.ts";
 import { type Address, addressBits, fromMetaAddress } from "../../support/address.ts";
@@ -7,7 +8,7 @@ import { matchStructs } from "./structs.ts";
 
 export function matchProjects(old: Opened, fresh: Opened): Matching {
   const pairs = correspond(old, fresh);
-  const describe = (before: Address, after: Address, { similarity, reason }: Pair) =>
+  const describe = (before: Address, after: Address, { similarity, reason }: Pair | VariablePair) =>
     new PairResult({
       oldAddress: addressBits(before),
       newAddress: addressBits(after),
@@ -23,8 +24,8 @@ export function matchProjects(old: Opened, fresh: Opened): Matching {
     removed: unpaired(old, pairs.removed),
     added: unpaired(fresh, pairs.added),
     types: matchStructs(pairs),
-    variables: pairs.variables.map(({ variable, address, parts }) =>
-      describe(fromMetaAddress(variable.address), address, parts[0]),
+    variables: pairs.variables.map((pair) =>
+      describe(fromMetaAddress(pair.variable.address), pair.address, pair),
     ),
   });
 }

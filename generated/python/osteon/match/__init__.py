@@ -39,6 +39,8 @@ class Reason(_tree.Enum):
     """They use other pairs, or other pairs use them."""
     Position = "Position"
     """They lie between the same pairs in the file."""
+    SameValue = "SameValue"
+    """Their initial bytes are the same, and rare in both files."""
 
 
 class Matching(_tree.Root):

@@ -8,7 +8,7 @@ DESCRIPTOR: dict[str, object] = {
     "enums": [
         {
             "name": "Reason",
-            "members": ["Invalid", "Symbol", "SameCode", "Strings", "SimilarCode", "References", "Position"],
+            "members": ["Invalid", "Symbol", "SameCode", "Strings", "SimilarCode", "References", "Position", "SameValue"],
         },
     ],
     "structs": [
