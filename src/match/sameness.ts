@@ -5,9 +5,10 @@ import { pointersOf } from "../discover/listing/referents.ts";
 import { textAt } from "../discover/strings.ts";
 import type { Program } from "../machine/program.ts";
 import { type Address, fromMetaAddress } from "../support/address.ts";
-import type { Correspondence, VariablePair } from "./correspondence.ts";
+import type { Correspondence } from "./correspondence.ts";
 import type { Reference } from "./features.ts";
 import type { Pair } from "./matcher.ts";
+import type { VariablePair } from "./variables.ts";
 
 type Target = Reference["target"];
 
@@ -65,7 +66,7 @@ const pointersByPlace = (program: Program) =>
   new Map(pointersOf(program).map(({ place, referent }) => [place, referent]));
 
 /** The first `size` bytes of a variable, with no address in them. */
-function contentOf(program: Program, start: Address, size: number): Listing {
+export function contentOf(program: Program, start: Address, size: number): Listing {
   const { image } = program;
   const [bytes, pointers] = [Buffer.from(image.bytesAt(start, size)), program.singleton(pointersByPlace)];
   const [texts, targets]: [unknown[], Target[]] = [[], []];

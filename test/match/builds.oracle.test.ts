@@ -52,7 +52,7 @@ describe("a patch that inserts a field", () => {
     test("every name is carried, and the old project stays as it is", () => {
       const names = Object.keys(after.at).filter((name) => /^(step_|check_|new_|main)/.test(name));
       expect(names.map((name) => fresh.model.functionAt(after.at[name]).name)).toEqual(names);
-      for (const name of ["counter_3", "weights", "steps", "version"])
+      for (const name of ["counter_3", "weights", "steps", "version", "reserve"])
         expect(fresh.model.globalVariables.get(fresh.model.dataAddress(after.at[name])).name).toBe(name);
       expect(offsetsOf(fresh, "session")).toEqual({
         id: 0,
@@ -63,6 +63,7 @@ describe("a patch that inserts a field", () => {
         next: 32,
         origin: 40,
       });
+      expect(offsetsOf(fresh, "header")).toEqual({ kind: 0, length: 2 });
       expect(codeOf(fresh, "check_length")).toContain(
         "check_length(struct pair *p, const char *text, int n)",
       );

@@ -30,15 +30,18 @@ export function patchedProgram(count: number, isPatched: boolean, seed = 1) {
 #define KEEP static __attribute__((noipa))
 struct point { int x, y; };
 struct pair { int left, right; };
+struct header { short kind, length; };
 struct session { int id, flags; ${isPatched ? "long deadline;" : ""} int count, limit; long total; struct session *next; struct point origin; };
 int ${Array.from({ length: 7 }, (_, index) => `counter_${index}`)};
+long reserve[3];
 const char version[] = "steps 1.0";
 static const short weights[8] = { 3, 1, 4, 1, 5, 9, 2, 600 };
 ${functions.slice(0, count >> 1).join("\n")}
 KEEP int check_length(struct pair *p, const char *text, int n) {
   int length = atoi(text);
 ${isPatched ? '  if (length > 4096) {\n    puts("too long"); return -1;\n  }' : ""}
-  int scaled = rand() * weights[n & 7];
+  const struct header *header = (const void *)text;
+  int scaled = rand() * weights[(n + header->kind) & 7];
   printf("%d of %d\\n", length, scaled);
   p->left = length + scaled;
   return length;

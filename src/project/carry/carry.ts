@@ -60,9 +60,10 @@ class Carrier {
     const { model } = this;
     const [types, homes, losses] = [this.#types, this.#homes, this.#losses];
     for (const edit of knowledgeOf(this.#old)) this.#translate(edit);
-    for (const definition of this.#old.model.typeDefinitions)
-      if (definition.kind === "EnumDefinition" && definition.origin === "DebugInfo")
-        types.definition(definition);
+    // A type that nothing carried uses is still one that the user can name. A build with debug info has its own.
+    if (!this.#hasDebugTypes)
+      for (const definition of this.#old.model.typeDefinitions)
+        if (definition.origin === "DebugInfo" && !("abi" in definition)) types.definition(definition);
     const followed = followStructs(this.#old, model, homes, types);
     for (const [old, copy] of types.copies) if (!this.#old.recovered.has(old)) this.#addDefinition(copy, old);
     for (const field of types.lostFields)

@@ -1,29 +1,45 @@
 // What has become of the parts of one function: its statements, locals and parameters.
-import type { CABIFunctionDefinition, Function, LocalVariable } from "../../../generated/typescript/model.ts";
+import type {
+  Binary,
+  CABIFunctionDefinition,
+  Function,
+  LocalVariable,
+} from "../../../generated/typescript/model.ts";
 import { prototypeOf } from "../../../mixins/base/types.ts";
+import type { Correspondence } from "../../match/correspondence.ts";
+import type { Pair } from "../../match/matcher.ts";
 import { type Outline, renumbering } from "../../match/outline.ts";
 import { type Address, formatAddress, fromMetaAddress, toAddress } from "../../support/address.ts";
+import { present } from "../../support/errors.ts";
 import { frameLocation, frameOffsetOf } from "../../support/frame-location.ts";
 import { ranksOf } from "../follow/uses.ts";
 
+const ADDRESS = /^0x[\da-f]+$/;
 const SUFFIX = /\.(label|frame)$/;
 
 export class FunctionMap {
+  readonly old: Function;
+  readonly fresh: Function;
+  /** Whether it has only moved. */
+  readonly isSame: boolean;
   readonly #renumberings = new Map<keyof Outline, Map<number, number>>();
 
-  /** `isSame` says that it has only moved. `outlines` is called only if they are needed. */
+  /** `fresh` is taken from `model`, which may be a copy of the new side's. */
   constructor(
-    readonly old: Function,
-    readonly fresh: Function,
-    readonly isSame: boolean,
-    private readonly outlines: () => readonly [Outline, Outline],
-  ) {}
+    private readonly pairs: Correspondence,
+    private readonly pair: Pair,
+    model: Binary = pairs.fresh.program.model,
+  ) {
+    this.old = present(pairs.old.program.functionAt(pair.old.key));
+    this.fresh = present(model.functions.get(present(pairs.fresh.program.functionAt(pair.new.key)).entry));
+    this.isSame = pairs.sameness.holds(pair);
+  }
 
   /** An instruction that left nothing in the IR, such as a move, goes with the next that did. */
   address(address: Address): Address | undefined {
     if (address === fromMetaAddress(this.old.entry)) return fromMetaAddress(this.fresh.entry);
     const known = this.#renumbering("instructions");
-    const [{ instructions }] = this.outlines();
+    const [{ instructions }] = this.#outlines();
     const next = instructions.reduce(
       (least, each) => (each.address >= address && each.address < least ? each.address : least),
       Number.POSITIVE_INFINITY,
@@ -40,7 +56,7 @@ export class FunctionMap {
         .filter(([at]) => at >= start && at < end)
         .sort(([a], [b]) => a - b);
       if (first) return frameLocation(start + first[1] - first[0]) + suffix;
-    } else if (/^0x[\da-f]+$/.test(place)) {
+    } else if (ADDRESS.test(place)) {
       const old = toAddress(BigInt(place));
       const address = suffix
         ? this.address(old)
@@ -50,10 +66,17 @@ export class FunctionMap {
     return this.isSame ? location : undefined;
   }
 
+  /** Where a local would be if the instructions were the same too. That takes no reading of the code. */
+  unmovedLocation({ location }: LocalVariable): string | undefined {
+    if (!ADDRESS.test(location)) return this.isSame ? location : undefined;
+    const address = this.#atSameOffset(toAddress(BigInt(location)));
+    return address === undefined ? undefined : formatAddress(address);
+  }
+
   /** Whether the code uses some parameter as it used another. */
   get hasReorderedParameters(): boolean {
     if (this.isSame || !this.#hasComparablePositions) return false;
-    const [old, fresh] = this.outlines().map(({ parameters }) => parameters);
+    const [old, fresh] = this.#outlines().map(({ parameters }) => parameters);
     const uses = (sites: typeof old, position: number) =>
       new Set(sites.flatMap(({ number, shape }) => (number === position ? shape : [])));
     return [...this.#renumbering("parameters")].some(([was, is]) => {
@@ -83,9 +106,13 @@ export class FunctionMap {
     return !types.some((type) => "fields" in (type?.resolved() ?? {}));
   }
 
+  #outlines(): readonly [Outline, Outline] {
+    return this.pairs.outlines([this.pair])[0];
+  }
+
   #renumbering(sites: keyof Outline): Map<number, number> {
     const known =
-      this.#renumberings.get(sites) ?? renumbering(this.outlines()[0][sites], this.outlines()[1][sites]);
+      this.#renumberings.get(sites) ?? renumbering(this.#outlines()[0][sites], this.#outlines()[1][sites]);
     this.#renumberings.set(sites, known);
     return known;
   }

@@ -12,7 +12,6 @@ import { prototypeOf } from "../../../mixins/base/types.ts";
 import { linkedPath } from "../../c/names/paths.ts";
 import type { Correspondence } from "../../match/correspondence.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
-import { present } from "../../support/errors.ts";
 import { type Entity, findAt, pathOf } from "../../tree/index.ts";
 import { keyOf, keyText } from "../../tree/keys.ts";
 import type { Scalar } from "../../tree/scalars.ts";
@@ -42,18 +41,12 @@ export class Homes {
     private readonly model: Binary,
     private readonly types: TypeCarrier,
   ) {
-    const [old, fresh, sameness] = [pairs.old.program, pairs.fresh.program, pairs.sameness];
     for (const pair of pairs.functions) {
-      const [before, after] = [
-        present(old.functionAt(pair.old.key)),
-        present(fresh.functionAt(pair.new.key)),
-      ];
-      const outlines = () => pairs.outlines([pair])[0];
-      const twin = present(model.functions.get(after.entry));
-      this.functions.set(before, new FunctionMap(before, twin, sameness.holds(pair), outlines));
+      const map = new FunctionMap(pairs, pair, model);
+      this.functions.set(map.old, map);
     }
     this.variables = new Map(pairs.variables.map(({ variable, address }) => [variable, address]));
-    for (const callable of callablesOf(old.model))
+    for (const callable of callablesOf(pairs.old.program.model))
       if (prototypeOf(callable)?.origin === "Inferred") this.#owners.set(prototypeOf(callable), callable);
   }
 

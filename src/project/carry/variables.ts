@@ -1,7 +1,7 @@
 // Makes room for the variables whose types were carried.
 import type { Binary, GlobalVariable } from "../../../generated/typescript/model.ts";
 import { linkedPath } from "../../c/names/paths.ts";
-import { sizeOf } from "../../match/correspondence.ts";
+import { sizeOf } from "../../match/variables.ts";
 import { type Address, fromMetaAddress, metaAddressBits } from "../../support/address.ts";
 
 /**

@@ -1,7 +1,7 @@
 import { Matching, Pair as PairResult, Unpaired } from "../../../generated/typescript/match.ts";
-import type { VariablePair } from "../../match/correspondence.ts";
 import type { Features } from "../../match/features.ts";
 import type { Pair } from "../../match/matcher.ts";
+import type { VariablePair } from "../../match/variables.ts";
 import { type Address, addressBits, fromMetaAddress } from "../../support/address.ts";
 import { correspond, nameAt, type Opened } from "./builds.ts";
 import { matchStructs } from "./structs.ts";

@@ -5,25 +5,56 @@ import { prototypeOf } from "../../../mixins/base/types.ts";
 import { currentTable } from "../../c/tree/current-table.ts";
 import type { Correspondence } from "../../match/correspondence.ts";
 import { FieldMoves } from "../../match/field-moves.ts";
-import { findSuccessors } from "../follow/successors.ts";
-import { pairSlots } from "../follow/uses.ts";
+import type { Pair } from "../../match/matcher.ts";
+import { present } from "../../support/errors.ts";
+import { FunctionMap } from "../carry/function-map.ts";
+import { definitionBehind } from "../follow/claims.ts";
+import { findSuccessors, type Successors } from "../follow/successors.ts";
+import { pairSlots, type Use } from "../follow/uses.ts";
 
-const structsOf = (model: Binary) =>
-  new Set(model.typeDefinitions.filter(({ kind }) => kind === "StructDefinition"));
 const nameOf = (field: StructField): string => field.name || field.automaticNames()[0];
+
+/** Unions and prototypes are paired too, for the structs that only they lead to. */
+const candidatesOf = (model: Binary) =>
+  new Set(model.typeDefinitions.filter((each) => "fields" in each || "arguments" in each));
+
+function slotsAndVariables({ old, fresh, functions, variables }: Correspondence): Use[] {
+  const { model } = fresh.program;
+  return [
+    ...functions.flatMap((pair) => {
+      const [was, is] = [old.program.functionAt(pair.old.key), fresh.program.functionAt(pair.new.key)].map(
+        prototypeOf,
+      );
+      return was && is ? pairSlots(was, is) : [];
+    }),
+    ...variables.map(({ variable, address }) => ({
+      old: variable.type,
+      fresh: model.globalVariables.get(model.dataAddress(address))?.type,
+    })),
+  ];
+}
+
+/** Placing a local takes its function's code again, so this is only for the structs that have no pair yet. */
+function locals(pairs: Correspondence, known: Successors): Use[] {
+  const localsOf = (pair: Pair) =>
+    present(pairs.old.program.functionAt(pair.old.key)).localVariables.filter(({ type }) => {
+      const struct = definitionBehind(type)?.resolved();
+      return struct?.kind === "StructDefinition" && !known.has(struct);
+    });
+  const wanted = pairs.functions.filter((pair) => localsOf(pair).length > 0);
+  pairs.outlines(wanted.filter((pair) => !pairs.sameness.holds(pair)));
+  return wanted.flatMap((pair) => {
+    const map = new FunctionMap(pairs, pair);
+    return localsOf(pair).map((local) => {
+      const twinAt = (location = "") => map.fresh.localVariables.get(location);
+      const twin = twinAt(map.unmovedLocation(local)) ?? twinAt(map.location(local));
+      return { old: local.type, fresh: twin?.type };
+    });
+  });
+}
 
 export function matchStructs(pairs: Correspondence): TypePair[] {
   const [old, fresh] = [pairs.old.program, pairs.fresh.program];
-  const uses = [
-    ...pairs.functions.flatMap((pair) => {
-      const [was, is] = [old.functionAt(pair.old.key), fresh.functionAt(pair.new.key)].map(prototypeOf);
-      return was && is ? pairSlots(was, is) : [];
-    }),
-    ...pairs.variables.map(({ variable, address }) => ({
-      old: variable.type,
-      fresh: fresh.model.globalVariables.get(fresh.model.dataAddress(address))?.type,
-    })),
-  ];
   const moves = new FieldMoves(pairs);
   const offsetOf = (struct: StructDefinition, field: StructField): bigint | undefined => {
     const shift = moves.layoutOf(struct).shifts.get(field);
@@ -32,13 +63,15 @@ export function matchStructs(pairs: Correspondence): TypePair[] {
   // With an empty model, no ID counts as evidence.
   const earlier = {
     model: new Binary(),
-    recovered: structsOf(old.model),
+    recovered: candidatesOf(old.model),
     kept: new Set<never>(),
     written: new Set<never>(),
     offsetOf,
   };
+  const successorsBy = (uses: Use[]) => findSuccessors(uses, earlier, candidatesOf(fresh.model));
+  const uses = slotsAndVariables(pairs);
   const [oldNames, newNames] = [old, fresh].map(({ model }) => currentTable(model).names);
-  return [...findSuccessors(uses, earlier, structsOf(fresh.model))]
+  return [...successorsBy([...uses, ...locals(pairs, successorsBy(uses))])]
     .sort(([a], [b]) => Number(a.id - b.id))
     .flatMap(([was, [is]]) => {
       if (was.kind !== "StructDefinition" || is.kind !== was.kind) return [];
