@@ -161,13 +161,14 @@ function testFields(
     : tests.reduce((all, test) => logical(operator === "==" ? "&&" : "||", all, test));
 }
 
-/** The wider integer field of which the access is a part, and how many bits up that part lies. */
+/** The wider integer field or local of which the access is a part, and how many bits up that part lies. */
 function enclosingInteger(
   { place, route }: PartialAccess,
   size: number,
 ): { place: Expression; shift: bigint } | undefined {
-  if (place?.kind !== "member" || route?.traversal.leftoverTerms !== 0 || !isInteger(place.type))
-    return undefined;
+  const isNamed =
+    place?.kind === "member" || (place?.kind === "variable" && place.variable.role !== "global");
+  if (!isNamed || route?.traversal.leftoverTerms !== 0 || !isInteger(place.type)) return undefined;
   const { leftoverOffset } = route.traversal;
   const isPart = leftoverOffset + size <= place.type.size && size < place.type.size && place.type.size <= 8;
   return isPart ? { place, shift: BigInt(leftoverOffset * 8) } : undefined;

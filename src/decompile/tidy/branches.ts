@@ -1,5 +1,5 @@
 /** Gives each `if` the shape that reads best. */
-import { integer, withoutBitCast } from "../../c/tree/conversions.ts";
+import { bitCast, integer, withoutBitCast } from "../../c/tree/conversions.ts";
 import { assign, logical, not } from "../../c/tree/expressions.ts";
 import type { Binary, Expression, Statement } from "../../c/tree/nodes.ts";
 import { isInteger, isScalar } from "../../c/tree/types.ts";
@@ -48,6 +48,7 @@ function appendDistinct(out: Statement[], statement: Of<"if">): void {
   }
   const rest = flatten(statement);
   joinNested(statement);
+  returnTested(statement);
   if (!joinWithPrevious(out.at(-1), statement) && !joinUpdates(out.at(-1), statement)) out.push(statement);
   for (const following of rest) out.push(following);
 }
@@ -91,6 +92,16 @@ function joinNested(statement: Of<"if">): void {
   if (!isJoinable(statement.condition, inner.condition)) return;
   statement.condition = logical("&&", statement.condition, inner.condition);
   statement.body = inner.body;
+}
+
+/** `if (!p) return p;` as `if (!p) return NULL;`, where the `return` is a copy of one that other paths share. */
+function returnTested({ condition, body }: Of<"if">): void {
+  const [exit] = body;
+  if (exit.kind !== "return" || exit.value === undefined || condition.kind !== "binary") return;
+  const [tested, constant] = [withoutBitCast(condition.left), condition.right];
+  if (condition.operator !== "==" || constant.kind !== "integer" || !readsOnlyRegisters(tested)) return;
+  if (isSamePure(withoutBitCast(exit.value), tested))
+    body[0] = { ...exit, value: bitCast(constant, exit.value.type) };
 }
 
 /** The jump that is all that an `if` does. */

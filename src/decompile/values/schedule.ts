@@ -18,6 +18,8 @@ import { UseRole, type ValueUses } from "./uses.ts";
 
 /** Expressions stop growing at this many instructions, which also bounds their depth. */
 const MAX_SIZE = 18;
+/** The parts of `a | b | c` read as a list, which has no natural place to cut it. */
+const MAX_LIST_SIZE = 40;
 const MAX_REPEATED_SIZE = 6;
 /** How many stores a load may move past. */
 const MAX_STORES_PASSED = 6;
@@ -187,7 +189,8 @@ export class Schedule {
   private canFold(operand: Value, user: Value, index: number, sizeSoFar: number): boolean {
     const { id, op, block } = operand;
     if (this.isShared[id] === 1 || op === Op.Phi || operand.type.kind === TypeKind.Tuple) return false;
-    if (this.sizes[id] + (user.op === Op.Call ? 2 : sizeSoFar) > MAX_SIZE) return false;
+    const limit = op === Op.Or && user.op === Op.Or ? MAX_LIST_SIZE : MAX_SIZE;
+    if (this.sizes[id] + (user.op === Op.Call ? 2 : sizeSoFar) > limit) return false;
     if (block === null || user.block === null) return false;
     const effects = this.effects[id];
     if (op === Op.Alloca || !this.isFoldable(operand)) return false;
