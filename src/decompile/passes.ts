@@ -14,6 +14,7 @@ import {
   PART_GUARDED_CALLS,
   SPLIT_THROWS,
 } from "./exceptions/passes.ts";
+import { promoteLoneSlots } from "./frame/lone-slots.ts";
 import { partReusedSlots } from "./frame/reused-slots.ts";
 import { type BackEndPass, irPass, pass } from "./pass.ts";
 import { joinAlignedMoves } from "./prepare/aligned-moves.ts";
@@ -43,6 +44,12 @@ import { dropWideLoops } from "./unroll/wide-loops.ts";
 
 /** They undo what compilers do to source. */
 const ON_IR = [
+  pass({
+    name: "promote-lone-slots",
+    summary: "Makes values of the slots that lie below all that a pointer is seen to reach.",
+    needs: ["code", "environment"],
+    run: ({ code, environment }) => environment.splitsFrame && promoteLoneSlots(code, environment),
+  }),
   pass({
     name: "drop-wide-loops",
     summary: "Leaves out the vectorised or unrolled copy of a loop whose plain twin does the same.",

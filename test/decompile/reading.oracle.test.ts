@@ -43,6 +43,7 @@ const IDIOMS = {
   blank: /memset\(.*, 0, 300\)/,
   reprint: /mem(cpy|move)\(.*, from, 300\)/,
   column: /at - line \+ 1/,
+  report: /^(?!.*puts.*puts)/s,
   corners: /^(?!.*(~3|>> 2))/s,
   first_extra: /va_arg\(/,
   print_next: /va_arg\(list, double\)/,

@@ -25,13 +25,22 @@ const LOPSIDED = 4;
 
 /** Appends an `if` whose arms are tidy, with whatever comes out of them. */
 export function appendIf(out: Statement[], statement: Of<"if">): void {
-  const { body, otherwise } = statement;
+  const { condition, body, otherwise } = statement;
+  if (condition.kind === "binary" && (condition.operator === "==" || condition.operator === "!="))
+    dropKnownValue(condition, condition.operator === "==" ? body : otherwise);
   const shared = commonEnding(body, otherwise);
   const ending = body.splice(body.length - shared);
   otherwise.length -= shared;
   out.push(...takeDefaults(statement));
   appendDistinct(out, statement);
   for (const following of ending) out.push(following);
+}
+
+/** Where a variable has just been found equal to a constant, it need not be set to that. */
+function dropKnownValue({ left, right }: Binary, arm: Statement[]): void {
+  const definition = definitionOf(arm[0]);
+  if (definition?.value.kind !== "integer" || right.kind !== "integer") return;
+  if (isVariable(left, definition.variable) && definition.value.value === right.value) arm.shift();
 }
 
 function appendDistinct(out: Statement[], statement: Of<"if">): void {

@@ -3,6 +3,7 @@ import { not } from "../../c/tree/expressions.ts";
 import type { Statement } from "../../c/tree/nodes.ts";
 import { appendIf, invert, joinWithPrevious, soleIf } from "./branches.ts";
 import { endsInJump, hasLabel, isFinal, isSameJump } from "./jumps.ts";
+import { commonEnding } from "./sameness.ts";
 import { countLines, isLargerThan, type Of } from "./walk.ts";
 
 /** Up to this many lines are as clear inside an `if` as after an early exit. */
@@ -11,6 +12,7 @@ const SHORT = 4;
 /** `if (c) { long; return a; } return b;` as `if (!c) return b; long; return a;`. */
 export function leaveEarly(body: Statement[]): void {
   flattenChecks(body);
+  shareEnding(body);
   const position = lastIf(body);
   const statement = body[position];
   if (statement?.kind !== "if" || statement.otherwise.length > 0 || !endsInJump(statement.body)) return;
@@ -44,6 +46,22 @@ function flattenChecks(body: Statement[]): void {
     });
     for (const statement of check.body) body.push(statement);
   }
+}
+
+/** `if (!p) return f(); *p = 0; return f();` as `if (p) *p = 0; return f();`. */
+function shareEnding(body: Statement[]): void {
+  const position = lastIf(body);
+  const statement = body[position];
+  if (statement?.kind !== "if" || statement.otherwise.length > 0 || !endsInJump(statement.body)) return;
+  const rest = body.slice(position + 1);
+  const shared = commonEnding(statement.body, rest);
+  if (shared === 0 || hasLabel(rest)) return;
+  // An `else` is worth more than a short jump.
+  const [last] = rest.slice(-1);
+  const isSlight = shared === 1 && (last.kind !== "return" || !last.value || !isLargerThan(last.value, 2));
+  if (isSlight && (statement.body.length > 1 || countLines(rest) > SHORT)) return;
+  body.length = position;
+  appendIf(body, { ...statement, otherwise: rest });
 }
 
 /** The position of the last `if`, if few statements follow it. */

@@ -22,6 +22,8 @@ function isSameExpression(first: Expression, second: Expression): boolean {
 function isSameStatement(first: Statement | undefined, second: Statement | undefined): boolean {
   if (first?.kind === "expression" && second?.kind === "expression")
     return isSameExpression(first.expression, second.expression);
+  if (first?.kind === "return" && second?.kind === "return" && first.value && second.value)
+    return isSameExpression(first.value, second.value);
   if (first?.kind !== "if" || second?.kind !== "if") return isSameJump(first, second);
   return (
     isSameExpression(first.condition, second.condition) &&
