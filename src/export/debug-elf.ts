@@ -159,8 +159,10 @@ class DwarfWriter {
       frameBase: Uint8Array.of(Operation.callFrameCfa),
     };
     if (scope === undefined || head === undefined) return [entry];
-    const locals = scope.locals.map(({ name, type, frameOffset: offset }) => {
-      const location = offset !== undefined && locations.ofHome({ offset });
+    const locals = scope.locals.map(({ name, type, frameOffset: offset, pieces }) => {
+      const location = pieces
+        ? locations.ofPieces(pieces, ranges[0].start)
+        : offset !== undefined && locations.ofHome({ offset });
       return new DebugEntry(Tag.variable, { name, type: types.of(type), location });
     });
     entry.children = [...entry.children, ...locals];

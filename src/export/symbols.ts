@@ -24,7 +24,15 @@ export function declarationOf(program: Program, entity: Callable): FunctionSymbo
   return "result" in outcome ? outcome.result : undefined;
 }
 
-/** The prototype of a `declaration`, with its parameters' names; without one, the model's, if it has any. */
+/** The place, among the parameters of the C, of the first that is exported. */
+export const firstExported = ({ hasPrototype, binding }: FunctionSymbol): number =>
+  Number(hasPrototype && binding.hasResultPointer);
+
+/**
+ * The model's prototype, with its parameters' names, unless the `declaration` could not use that. So it lacks those that
+ * only the C spells: the address for a result, which other tools place by themselves, and registers that are only passed on.
+ * A struct that is passed by reference is a pointer, as in the C.
+ */
 export function exportSignature(
   { model }: Program,
   entity: Callable,
@@ -40,16 +48,23 @@ export function exportSignature(
       parameters: plain.parameters.map(({ type }, index) => ({ name: names[index], type })),
     };
   }
-  const { binding, parameterNames } = declaration;
+  const { binding, parameterNames, hasPrototype } = declaration;
   const { result, parameters, isVariadic, convention } = binding.type;
+  const all = parameters.map((type, index) => {
+    const argument = prototype?.arguments.get(binding.hasResultPointer ? index - 1 : index);
+    const comment = argument?.comment ?? "";
+    return { name: parameterNames[index], type: exportCType(table, type, argument?.type), comment };
+  });
+  const first = firstExported(declaration);
+  if (prototype && hasPrototype)
+    return {
+      ...exportPrototype(table, prototype),
+      parameters: all.slice(first, first + prototype.arguments.length),
+    };
   return {
     kind: "function",
     result: exportCType(table, result, prototype?.returnType),
-    parameters: parameters.map((type, index) => {
-      const argument = prototype?.arguments.get(binding.hasResultPointer ? index - 1 : index);
-      const comment = argument?.comment ?? "";
-      return { name: parameterNames[index], type: exportCType(table, type, argument?.type), comment };
-    }),
+    parameters: all,
     isVariadic,
     abi: convention === "unknown" ? "Other" : convention?.abi,
   };

@@ -138,6 +138,21 @@ test.each([
   expect(lost).toEqual(compiler.startsWith("aarch64") ? [expect.stringContaining("function many:")] : []);
 });
 
+test.each(["gcc", "aarch64-linux-gnu-gcc"])(
+  "the address for a result is a local, and no parameter: %s",
+  (compiler) => {
+    const source = `struct large { long words[5]; };
+    struct large repeat(long word) { return (struct large){ { word, word, word } }; }`;
+    const project = open(compile(source, { compiler, flags: ["-O1", "-g", "-shared"] }));
+    const path = save(project);
+    expect(lostTypes(project.model, importFile(path).model)).toEqual([]);
+    const [word, result] = compiler === "gcc" ? ["RSI", "RDI"] : ["W0", "W8"];
+    expect(run("llvm-dwarfdump", ["--name=repeat", "--show-children", path])).toMatch(
+      new RegExp(`formal_parameter.*"word".*reg\\d+ ${word}.*TAG_variable.*"result".*reg\\d+ ${result}`, "s"),
+    );
+  },
+);
+
 test("other files are refused", () => {
   expect(() =>
     open(compile("int f(void) { return 1; }", { flags: ["-c"] })).getArtifact("debug-elf"),

@@ -50,6 +50,8 @@ export interface DataSymbol {
 export interface FunctionSymbol extends DataSymbol {
   readonly binding: Binding;
   readonly parameterNames: readonly string[];
+  /** Whether the binding has all the parameters of the model's prototype. A result's address may come first, and others last. */
+  readonly hasPrototype: boolean;
   readonly trust: Trust;
   /** The places that its binding is for. */
   readonly shape: CallShape;
@@ -173,6 +175,7 @@ export class Symbols {
       },
       binding,
       parameterNames,
+      hasPrototype: named !== undefined && named.count === named.prototype.arguments.length,
       shape,
       trust,
       contradiction,

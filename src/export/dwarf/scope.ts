@@ -20,7 +20,7 @@ import { FunctionFacts } from "../../machine/facts.ts";
 import type { Program } from "../../machine/program.ts";
 import type { Address } from "../../support/address.ts";
 import { present } from "../../support/errors.ts";
-import { exportSignature } from "../symbols.ts";
+import { exportSignature, firstExported } from "../symbols.ts";
 import { type ExportedPrototype, type ExportedVariable, exportCType } from "../types.ts";
 import { type Followed, type Stay, Whereabouts } from "./whereabouts.ts";
 
@@ -35,7 +35,9 @@ export interface Piece {
 
 export interface ScopeLocal extends ExportedVariable {
   /** From the stack pointer on entry. Absent if it has no fixed place. */
-  readonly frameOffset: number | undefined;
+  readonly frameOffset?: number | undefined;
+  /** For a parameter of the C that the prototype lacks. */
+  readonly pieces?: readonly Piece[];
 }
 
 /** The code from an address on is that of a line, which counts from 0 within the function's text. */
@@ -77,29 +79,37 @@ function scopeOf(program: Program, entry: Address, tree: DecompiledTree, printed
   );
   const parts = partsOf(program, tree.declaration);
   const { stays, isRealigned } = new Whereabouts(program.platform, code, parts.flat(), objects);
+  const signature = present(exportSignature(program, entity, tree.declaration));
+  const pieces = parts.map((own, index) => {
+    const parameter = tree.definition.parameters[index];
+    const assigned = assignments.get(parameter);
+    return own.map((part) => {
+      const all = present(stays.get(part));
+      const { offset, size } = part;
+      const isWhole = size === parameter.type.size;
+      return {
+        offset,
+        size,
+        isWhole,
+        stays: assigned ? beforeAssignments(all, code.blocks[0], assigned) : all,
+      };
+    });
+  });
+  const first = firstExported(tree.declaration);
+  const end = first + signature.parameters.length;
+  const unlisted = tree.definition.parameters.flatMap(({ name, type }, index) =>
+    index >= first && index < end ? [] : { name, type: exportCType(table, type), pieces: pieces[index] },
+  );
+  const declaredLocals = locals.map(({ name, type }, index) => {
+    const declared =
+      locals[index] instanceof Local ? entity.localVariables.get(locals[index].key) : undefined;
+    const frameOffset = isRealigned ? undefined : offsets[index];
+    return { name, type: exportCType(table, type, declared?.type), frameOffset };
+  });
   return {
-    signature: present(exportSignature(program, entity, tree.declaration)),
-    pieces: parts.map((own, index) => {
-      const parameter = tree.definition.parameters[index];
-      const assigned = assignments.get(parameter);
-      return own.map((part) => {
-        const all = present(stays.get(part));
-        const { offset, size } = part;
-        const isWhole = size === parameter.type.size;
-        return {
-          offset,
-          size,
-          isWhole,
-          stays: assigned ? beforeAssignments(all, code.blocks[0], assigned) : all,
-        };
-      });
-    }),
-    locals: locals.map(({ name, type }, index) => {
-      const declared =
-        locals[index] instanceof Local ? entity.localVariables.get(locals[index].key) : undefined;
-      const frameOffset = isRealigned ? undefined : offsets[index];
-      return { name, type: exportCType(table, type, declared?.type), frameOffset };
-    }),
+    signature,
+    pieces: pieces.slice(first, end),
+    locals: [...unlisted, ...declaredLocals],
     lines: linesOf(code, printed.lineAddresses),
   };
 }

@@ -26,7 +26,8 @@ export function filesAt(path: string): LibraryFile[] {
   const bytes = readRegularBytes(path);
   if (bytes.toString("latin1", 0, 8) === "!<thin>\n")
     throw new InputError(`${path}: a thin archive holds no code; give its objects, or an ordinary archive`);
-  if (bytes.includes(0)) return [{ kind: "binary", path }];
+  const isUtf16 = ["fffe", "feff"].includes(bytes.toString("hex", 0, 2));
+  if (bytes.includes(0) && !isUtf16) return [{ kind: "binary", path }];
   const text = readRegularText(path);
   const script = text.replace(COMMENT, " ");
   if (text.startsWith("!<arch>")) return [];
