@@ -66,6 +66,14 @@ describe.runIf(GHIDRA_JAR)("Ghidra prints Osteon's names", { timeout: 600_000 },
     expect(code).toContain("char line [40];");
   });
 
+  test("of an argument beside a large result on AArch64", () => {
+    const source = `struct large { long words[5]; };
+      struct large repeat(long word) { return (struct large){ { word, word + 77, word } }; }`;
+    const build = (flag) =>
+      compile(source, { compiler: "aarch64-linux-gnu-gcc", flags: ["-O1", "-c", flag] });
+    expect(inGhidra(build("-g0"), open(build("-g"))).code).toContain("word + 0x4d");
+  });
+
   test("and refuses another binary", () => {
     const { log, code } = inGhidra(packagePath("examples/inventory-stripped"), stripped("gcc").project);
     expect(log).toContain("the program has other code");

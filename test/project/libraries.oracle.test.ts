@@ -6,7 +6,7 @@ import { Project } from "../../src/project/project.ts";
 import { packagePath } from "../../src/support/package-path.ts";
 import { checkoutEnvironment } from "../python/support.ts";
 import { examplesOf, runExample } from "../support/doc-examples.ts";
-import { compile, run, scratch } from "../support/programs.ts";
+import { compile, osteon, run, scratch } from "../support/programs.ts";
 
 const FIXTURES = packagePath("test/project/fixtures/queue");
 const SOURCES = Object.fromEntries(
@@ -124,6 +124,14 @@ test("a short function of the program's own does not pass for a library's", () =
   const object = compile(getter("theirs"), { flags: ["-O2", "-c"] });
   const binary = compile(`${getter("own")} int main() {}`, { flags: ["-O2", "-s"] });
   expect(linkedIn(analyse(binary, [object], { warn() {} }))).toEqual([]);
+});
+
+test("`analyze` tells of --with only for a static program without symbols", () => {
+  const source = `${Array.from({ length: 20 }, (_, n) => `int f${n}(int x) { return x * ${n}; }`).join("")} void _start() {}`;
+  const summary = (...flags) =>
+    osteon(["analyze", compile(source, { flags: ["-static", "-nostdlib", ...flags] })]);
+  expect(summary("-s")).toContain("--with path/to/libc.a");
+  expect(summary()).not.toContain("--with");
 });
 
 test("libc.a names a static program's functions, and gives their prototypes", () => {

@@ -10,7 +10,7 @@ import { readText } from "../../support/files.ts";
 import { frameOffsetOf } from "../../support/frame-location.ts";
 import { packagePath } from "../../support/package-path.ts";
 import { declarationOf, exportSignature, exportVariableType, mangledName } from "../symbols.ts";
-import { exportDefinitions, exportType } from "../types.ts";
+import { type ExportedPrototype, exportDefinitions, exportType } from "../types.ts";
 
 /** A string constant of Java holds up to 65,535 bytes. */
 const CHUNK = /.{1,60000}/g;
@@ -30,6 +30,13 @@ export function printGhidraScript(program: Program, fileName = "Osteon.java"): s
   return readText(packagePath("data", "ghidra", "Osteon.java"))
     .replace("public class Osteon ", `public class ${className} `)
     .replace("MODEL = {};", `MODEL = {\n${chunks}  };`);
+}
+
+/** Ghidra 10.3 does not know that AArch64 has a register for a result's address. Given that result, it would move each argument. */
+function signatureOf(program: Program, fn: ModelFunction): ExportedPrototype | undefined {
+  const declaration = declarationOf(program, fn);
+  const signature = exportSignature(program, fn, declaration);
+  return signature && declaration?.binding.declared ? { ...signature, result: { kind: "void" } } : signature;
 }
 
 function describe(program: Program) {
@@ -67,7 +74,7 @@ function describe(program: Program) {
     types: Object.fromEntries(exportDefinitions(table)),
     functions: model.functions.map((fn, index) => ({
       ...common(fn, entries[index]),
-      signature: exportSignature(program, fn, declarationOf(program, fn)),
+      signature: signatureOf(program, fn),
       isNoReturn: fn.attributes.has("NoReturn"),
       tags: [...fn.tags],
       locals: fn.localVariables.flatMap(({ location, name, type, comment }) => {
