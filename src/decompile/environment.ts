@@ -88,6 +88,8 @@ export interface Environment {
   callee(call: Value): DeclaredCallee | undefined;
   /** The symbol of what a call reaches: empty if that has none, and undefined if the call is indirect. */
   symbolCalledBy?(call: Value): string | undefined;
+  /** Whether some vtable holds this function at this offset. */
+  isInSlot?(leaf: Value, offset: number): boolean;
   /** Adds to a pointer's reach what a call does with it. */
   followCall(reach: Reach, handover: Handover): void;
   /** Spells an indirect call by the model's prototype for it, or by its pointer's, if either fits. */

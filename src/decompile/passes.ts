@@ -14,6 +14,7 @@ import {
   PART_GUARDED_CALLS,
   SPLIT_THROWS,
 } from "./exceptions/passes.ts";
+import { partLifetimes } from "./frame/lifetimes.ts";
 import { promoteLoneSlots } from "./frame/lone-slots.ts";
 import { partReusedSlots } from "./frame/reused-slots.ts";
 import { type BackEndPass, irPass, pass } from "./pass.ts";
@@ -24,6 +25,7 @@ import { LazyMoveFacts } from "./prepare/move-facts.ts";
 import { recomputePhis } from "./prepare/phis.ts";
 import { returnKnownConstants, splitReturns } from "./prepare/returns.ts";
 import { restoreRounding } from "./prepare/rounding.ts";
+import { undoSpeculation } from "./prepare/speculation.ts";
 import { sinkSteps } from "./prepare/steps.ts";
 import { formSwitches } from "./prepare/switches.ts";
 import { mergeTwinBranches } from "./prepare/twins.ts";
@@ -67,6 +69,12 @@ const ON_IR = [
     summary: "Makes one fill or copy of a repeated move and the two words at its ends.",
     needs: ["code", "environment"],
     run: ({ code, environment }) => environment.isForReader && joinAlignedMoves(code),
+  }),
+  pass({
+    name: "undo-speculation",
+    summary: "Keeps only the virtual call, where a compiler has inlined its likely target beside it.",
+    needs: ["code", "environment"],
+    run: ({ code, environment }) => environment.isForReader && undoSpeculation(code, environment),
   }),
   FIND_HANDLERS,
   SPLIT_THROWS,
@@ -140,6 +148,16 @@ const ON_IR = [
     after: { "unrotate-loops": "a test at the bottom of a loop holds its step in place" },
     preserves: Analyses.ControlFlow,
     run: sinkSteps,
+  }),
+  pass({
+    name: "part-lifetimes",
+    summary: "Gives the C++ objects that take turns in one slot a variable for each class.",
+    needs: ["code", "handlers", "environment"],
+    run: ({ code, handlers, environment }) => {
+      const changed = environment.splitsFrame && partLifetimes(code, handlers.destructors, environment);
+      if (changed) code.keepOnly(Analyses.ControlFlow);
+      return changed;
+    },
   }),
   pass({
     name: "part-slots",

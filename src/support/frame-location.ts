@@ -8,3 +8,11 @@ export function frameOffsetOf(location: string): number | undefined {
   const match = /^frame([-+])(0x[0-9a-f]+)$/.exec(location);
   return match ? Number(match[2]) * (match[1] === "-" ? -1 : 1) : undefined;
 }
+
+/** Objects that take turns in one slot are told apart by offsets that lie multiples of this below it. */
+export const TURN_DISTANCE = 2 ** 32;
+
+/** Where such an object really is. */
+export function machineOffset(offset: number): number {
+  return offset % TURN_DISTANCE;
+}

@@ -48,7 +48,10 @@ export function spellFloatBits(
       );
   }
 
-  const [high, low] = inside(bits, Op.Concat).map((half) => inside(half, Op.BitCast)[0]);
+  const joined = [inside(bits, Op.Or), inside(bits, Op.Or).toReversed()]
+    .filter(([upper]) => upper && shiftAmount(upper, Op.Shl) === F32.bits)
+    .flatMap(([upper, lower]) => [inside(upper, Op.Shl)[0], lower].map((half) => inside(half, Op.ZExt)[0]));
+  const [high, low] = [...inside(bits, Op.Concat), ...joined].map((half) => inside(half, Op.BitCast)[0]);
   // Where a prototype gives the struct, its fields are shown instead.
   const returnsStruct = scope.environment.self.binding.type.result.resolved.kind === "record";
   if (high?.type === F32 && low?.type === F32 && !returnsStruct)

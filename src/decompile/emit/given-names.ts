@@ -11,6 +11,9 @@ import type { CType } from "../../c/tree/types.ts";
 import { findAt } from "../../tree/index.ts";
 import type { DeclaredCallee, Environment } from "../environment.ts";
 
+/** Names that say nothing. */
+export const AUTOMATIC = /^(a\d+|r\d|(field|member|bits|data|sub|local|stack|struct|union|type)_[0-9a-f_]+)$/;
+
 const isGiven = (origin: Origin | undefined): boolean => origin === "DebugInfo" || origin === "Library";
 
 /** A symbol's `Variable` lasts only until the model changes. */
@@ -29,6 +32,18 @@ export class GivenNames {
     const { inferredName } =
       (path === "" ? undefined : (findAt(this.table.model, path) as { inferredName?: string })) ?? {};
     return inferredName || undefined;
+  }
+
+  /** The last word of a struct's name, as `string` for `QString`. */
+  wordFor(type: CType): string | undefined {
+    let bare = type;
+    while (bare.kind === "qualified") bare = bare.base;
+    const isNamed = bare.resolved.kind === "record" && this.hasType(bare);
+    const tag = "name" in bare && typeof bare.name === "object" ? bare.name : undefined;
+    const name =
+      (isNamed ? tag?.identifier : this.inferredAt(tag?.identity ?? "")?.replace(/_\d$/, "")) ?? "";
+    const word = name.replace(/_t$/, "").match(/[A-Z]?[a-z]{2,}$|[A-Z]{2,}$/)?.[0];
+    return AUTOMATIC.test(name) ? undefined : word?.toLowerCase();
   }
 
   ofSymbol(variable: Variable): string | undefined {

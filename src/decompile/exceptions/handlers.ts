@@ -9,6 +9,7 @@ import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
 import { Analyses, type IRContext } from "../../ir/context.ts";
 import { jumpOnlyTo, removeUnreachableBlocks, splitBefore } from "../../ir/edges.ts";
+import type { IRFunction } from "../../ir/function.ts";
 import { isPure, Op } from "../../ir/opcodes.ts";
 import { BOOL, I32, TypeKind } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
@@ -69,9 +70,12 @@ class HandlerFinder {
     );
     if (sites.length === 0) return { ...NO_HANDLERS, hidesCleanups: hasCleanupFunclets };
     const routes = sites.map((site) => ({ site, landings: this.landingsOf(site) }));
-    const cleanups = routes.flatMap(({ site, landings }) =>
-      landings ? this.cleanupsOf(landings.at(-1)?.landing ?? new Landing(this.builder, site, 0)) : [],
+    const longest = routes.flatMap(({ site, landings }) =>
+      landings ? (landings.at(-1)?.landing ?? new Landing(this.builder, site, 0)) : [],
     );
+    const cleanups = longest.flatMap((landing) => this.cleanupsOf(landing));
+    const passed = longest.flatMap((landing) => [...landing.passed]);
+    const reloaded = new Set(passed.filter(isReload).map(({ operands }) => operands[0]));
     const bodies = new Map<Value, Block>();
     for (const { landing } of routes.flatMap(({ landings }) => landings ?? []))
       for (const first of landing.starts.values())
@@ -87,6 +91,7 @@ class HandlerFinder {
     if (this.handlers.length > 0) this.carryValues(dominators);
     else removeUnreachableBlocks(fn, context.cfg);
     this.simplifyRuntimeCalls();
+    dropSpills(fn, reloaded);
     fn.applyReplacements();
     exceptions.optimise(fn);
     context.keepOnly(Analyses.None);
@@ -260,6 +265,27 @@ export function partUnguardedCalls({ fn }: IRContext, exceptions: Exceptions): v
     const calls = block.instructions().filter(({ op }) => op === Op.Call);
     const last = calls.slice(0, -1).findLast((call) => exceptions.isListed(call));
     if (last !== undefined) splitBefore(fn, present(last.next));
+  }
+}
+
+/** Drops the stores to these slots, if they lie below all that a pointer leads to and nothing loads them any more. */
+function dropSpills(fn: IRFunction, slots: Set<Value>): void {
+  const stores: Value[] = [];
+  let lowestEscape = 0;
+  for (const user of slots.size > 0 ? fn.blocks.flatMap((block) => block.instructions()) : [])
+    for (const [index, leaf] of user.operands.entries()) {
+      if (leaf.op !== Op.Frame) continue;
+      if (index === 0 && user.op === Op.Store) stores.push(user);
+      else if (user.op !== Op.Load) lowestEscape = Math.min(lowestEscape, leaf.imm);
+      else
+        for (const slot of slots)
+          if (slot.imm < leaf.imm + user.type.size && leaf.imm < slot.imm + fn.addressType.size)
+            slots.delete(slot);
+    }
+  for (const store of stores) {
+    const [slot, value] = store.operands;
+    if (slots.has(slot) && slot.imm < lowestEscape && value.type.size <= fn.addressType.size)
+      store.block?.remove(store);
   }
 }
 

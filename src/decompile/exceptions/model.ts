@@ -11,7 +11,7 @@ import { neverThrows } from "../../runtime/exceptions/never-throws.ts";
 import { thrownTypeName } from "../../runtime/exceptions/type-names.ts";
 import { fromMetaAddress } from "../../support/address.ts";
 
-type Role = "begin-catch" | "end-catch" | "throw" | "rethrow" | "terminate";
+type Role = "begin-catch" | "end-catch" | "throw" | "rethrow" | "terminate" | "destructor";
 
 const ROLES = new Map<string, Role>([
   ["__cxa_begin_catch", "begin-catch"],
@@ -22,6 +22,9 @@ const ROLES = new Map<string, Role>([
   ["_ZSt9terminatev", "terminate"],
   ["std::terminate", "terminate"],
 ]);
+
+/** Symbols of the two ABIs. */
+const DESTRUCTOR = /^_ZN.*D[12]Ev$|^\?\?1/;
 
 export class Exceptions {
   readonly hasTables: boolean;
@@ -52,10 +55,12 @@ export class Exceptions {
     return neverThrows(this.program, imported ? { kind: "import", entity: imported } : callee);
   }
 
-  /** What a call does, if it is to the C++ runtime. */
+  /** What a call does, if it is to the C++ runtime or to a destructor that has a symbol. */
   roleOf(call: Value): Role | undefined {
-    const name = call.op === Op.Call ? this.program.calledEntity(call.operands[0])?.name : undefined;
-    return name === undefined ? undefined : ROLES.get(name);
+    const entity = call.op === Op.Call ? this.program.calledEntity(call.operands[0]) : undefined;
+    if (entity === undefined) return undefined;
+    const symbol = "entry" in entity ? entity.linkageName : entity.name;
+    return ROLES.get(entity.name) ?? (DESTRUCTOR.test(symbol) ? "destructor" : undefined);
   }
 
   /** Of a call that throws a new exception. In a stripped static binary, only its arguments show that it does. */

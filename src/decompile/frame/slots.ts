@@ -13,7 +13,7 @@ import {
 } from "../../c/tree/types.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
-import { frameOffsetOf } from "../../support/frame-location.ts";
+import { frameOffsetOf, machineOffset } from "../../support/frame-location.ts";
 import type { CallEmitter } from "../emit/calls.ts";
 import { GivenNames } from "../emit/given-names.ts";
 import type { Environment, LocalFacts } from "../environment.ts";
@@ -136,7 +136,10 @@ export class FrameSlots {
     { type, isGuess, isFromSource }: LocalFacts,
     passed: readonly { start: number; end: number }[],
   ): void {
-    if (isGuess && type !== undefined && isScalar(type) && !this.evidence.has(offset)) return;
+    if (isGuess && type !== undefined && !this.evidence.has(offset)) {
+      const isUsed = (other: number): boolean => offset < other && other < offset + type.size;
+      if (isScalar(type) || ![...this.evidence.keys()].some(isUsed)) return;
+    }
     const evidence = this.at(offset);
     if (!type?.size) return;
     const isCovered = passed.some(
@@ -153,9 +156,11 @@ export class FrameSlots {
   }
 
   private nameAt(offset: number): string {
-    const { name } = this.at(offset);
+    const { name, type } = this.at(offset);
+    const word = type && offset !== machineOffset(offset) ? this.given.wordFor(type) : undefined;
+    if (word !== undefined) return word;
     if (name && !/^a\d+$/.test(name)) return name;
-    return `${offset < 0 ? "local" : "stack"}_${Math.abs(offset).toString(16)}`;
+    return `${offset < 0 ? "local" : "stack"}_${Math.abs(machineOffset(offset)).toString(16)}`;
   }
 
   private at(offset: number): Evidence {

@@ -8,7 +8,7 @@ import { addressOf, member, reference } from "../../c/tree/expressions.ts";
 import { arrayOf, type CType, elementOf, type RecordField, RecordType } from "../../c/tree/types.ts";
 import type { Frame, FrameRange, IRFunction } from "../../ir/function.ts";
 import type { Value } from "../../ir/value.ts";
-import { frameLocation } from "../../support/frame-location.ts";
+import { frameLocation, machineOffset } from "../../support/frame-location.ts";
 import { alignUp } from "../../support/numbers.ts";
 import { plainField } from "../emit/helpers.ts";
 import type { Local, Locals } from "../emit/locals.ts";
@@ -59,7 +59,7 @@ export class FrameVariables {
       });
     for (const { local, base } of this.objects) {
       local.isVolatile = isResumed;
-      local.frameOffset = base;
+      local.frameOffset = machineOffset(base);
     }
   }
 

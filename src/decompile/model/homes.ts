@@ -2,7 +2,7 @@ import type { Function as ModelFunction } from "../../../generated/typescript/mo
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Address } from "../../support/address.ts";
-import { frameLocation, frameOffsetOf } from "../../support/frame-location.ts";
+import { frameLocation, frameOffsetOf, TURN_DISTANCE } from "../../support/frame-location.ts";
 
 /**
  * For each instruction whose result is stored in a local of the model, that local's key. It must be found
@@ -29,8 +29,9 @@ export const keepsWholeFrame = (entity: ModelFunction): boolean => entity.stackF
 export function lowestEditedSlot(entity: ModelFunction): number {
   if (keepsWholeFrame(entity)) return Number.NEGATIVE_INFINITY;
   let lowest = Number.POSITIVE_INFINITY;
-  for (const { location, origin } of entity.localVariables)
-    if (origin === "User")
-      lowest = Math.min(lowest, frameOffsetOf(location.replace(/\.frame$/, "")) ?? lowest);
+  for (const { location, origin } of entity.localVariables) {
+    const offset = origin === "User" ? frameOffsetOf(location.replace(/\.frame$/, "")) : undefined;
+    if (offset !== undefined && offset > -TURN_DISTANCE) lowest = Math.min(lowest, offset);
+  }
   return lowest;
 }

@@ -25,6 +25,7 @@ import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Located } from "../../machine/address-index.ts";
 import type { Program } from "../../machine/program.ts";
+import { Hierarchy } from "../../runtime/classes/hierarchy.ts";
 import { type StandardLibrary, standardLibraryOf } from "../../runtime/std/library.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import type { Binding } from "../emit/binding.ts";
@@ -41,6 +42,7 @@ import type { DataSymbol, FunctionSymbol, SymbolReference, Symbols } from "./sym
 const WORDS_OF_WIDE_VECTOR = 4;
 const WIDEST_ALIGNMENT = 64;
 
+const hierarchyOf = ({ image, model }: Program) => new Hierarchy(image, model.classHierarchy);
 const constantsOf = ({ image }: Program) => SystemConstants.of(image);
 
 /** Named locals are found in the IR as it was lifted, before any pass. */
@@ -183,6 +185,12 @@ export class ModelEnvironment implements Environment {
   symbolCalledBy(call: Value): string | undefined {
     const entity = this.symbols.program.calledEntity(call.operands[0]);
     return entity && (("linkageName" in entity && entity.linkageName) || entity.name);
+  }
+
+  isInSlot(leaf: Value, offset: number): boolean {
+    const { program } = this.symbols;
+    const slots = program.singleton(hierarchyOf).slotsHolding(leaf.op === Op.Import ? leaf.name : leaf.imm);
+    return slots.some(({ index }) => index * program.image.pointerSize === offset);
   }
 
   followCall(reach: Reach, handover: Handover): void {

@@ -3,7 +3,7 @@ import { withoutBitCast, withoutConversions } from "../../c/tree/conversions.ts"
 import type { Expression, Statement, Variable } from "../../c/tree/nodes.ts";
 import { BOOL, type CType, isChar, isInteger, pointeeOf } from "../../c/tree/types.ts";
 import { forEachBody, operandsOf } from "../../c/tree/walk.ts";
-import { GivenNames } from "../emit/given-names.ts";
+import { AUTOMATIC, GivenNames } from "../emit/given-names.ts";
 import type { Local } from "../emit/locals.ts";
 import type { DeclaredCallee, Environment } from "../environment.ts";
 import { isLoop } from "./jumps.ts";
@@ -21,7 +21,6 @@ enum Clue {
 export const COUNTERS = ["i", "j", "k"];
 /** How many numbers are tried after a stem whose names are taken. */
 const MAX_TRIES = 100;
-const AUTOMATIC = /^(a\d+|r\d|(field|member|bits|data|sub|local|stack|struct|union|type)_[0-9a-f_]+)$/;
 const RESULT_NAMES: readonly (readonly [RegExp, string])[] = [
   [/^(strn?len|wcslen|strc?spn)$/, "len"],
   [/^(mem|strn?|strn?case)cmp$|^strcoll$/, "order"],
@@ -216,14 +215,9 @@ function typeName(type: CType, given: GivenNames): string {
   if (isChar(type)) return "c";
   if (resolved.kind === "float") return "x";
   if (resolved.kind === "record") return "pair";
-  let pointee = pointeeOf(type);
+  const pointee = pointeeOf(type);
   if (pointee === undefined) return "v";
   if (isChar(pointee)) return "s";
   if (pointee.resolved.kind === "function") return "fn";
-  while (pointee.kind === "qualified") pointee = pointee.base;
-  const isNamed = pointee.resolved.kind === "record" && given.hasType(pointee);
-  const tag = "name" in pointee && typeof pointee.name === "object" ? pointee.name : undefined;
-  const name = (isNamed ? tag?.identifier : given.inferredAt(tag?.identity ?? "")?.replace(/_\d$/, "")) ?? "";
-  const word = name.replace(/_t$/, "").match(/[A-Z]?[a-z]{2,}$|[A-Z]{2,}$/)?.[0];
-  return word === undefined || AUTOMATIC.test(name) ? "p" : word.toLowerCase();
+  return given.wordFor(pointee) ?? "p";
 }

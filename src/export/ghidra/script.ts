@@ -7,7 +7,7 @@ import type { Program } from "../../machine/program.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
 import { readText } from "../../support/files.ts";
-import { frameOffsetOf } from "../../support/frame-location.ts";
+import { frameOffsetOf, machineOffset } from "../../support/frame-location.ts";
 import { packagePath } from "../../support/package-path.ts";
 import { declarationOf, exportSignature, exportVariableType, mangledName } from "../symbols.ts";
 import { type ExportedPrototype, exportDefinitions, exportType } from "../types.ts";
@@ -79,7 +79,9 @@ function describe(program: Program) {
       tags: [...fn.tags],
       locals: fn.localVariables.flatMap(({ location, name, type, comment }) => {
         const offset = frameOffsetOf(location);
-        return offset === undefined ? [] : { offset, name, type: type && exportType(table, type), comment };
+        return offset === undefined
+          ? []
+          : { offset: machineOffset(offset), name, type: type && exportType(table, type), comment };
       }),
       comments: fn.comments.map(({ address, body }) => ({
         distance: fromMetaAddress(address) - entries[index],

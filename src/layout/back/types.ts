@@ -16,6 +16,7 @@ import { baseName } from "../../debug/types/model-types.ts";
 import { isRecord } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
 import type { Identity, Part, Shape } from "../graph/shape.ts";
+import { RARITY_OF_CASTS } from "../steps/resolve-overlaps.ts";
 import { type Positions, RESULT_POSITION } from "../summary/positions.ts";
 import { NO_NODE } from "../summary/summary.ts";
 import { Trait } from "../traits.ts";
@@ -91,8 +92,10 @@ export class TypeMaker {
     // A field that is used both as a float and as something else is a union too.
     const { traits, size } = part;
     if (traits & Trait.Float && size >= INT_SIZE && size <= DOUBLE_SIZE) {
-      if (!isFloat(type)) members.push(primitive("Float", size));
-      else if (traits & Trait.Integer) members.unshift(primitive("Signed", size));
+      // Code also copies pointers through vector registers.
+      const isStray = part.asPointer > RARITY_OF_CASTS * Math.max(1, part.asNumber);
+      if (!isFloat(type) && !isStray) members.push(primitive("Float", size));
+      else if (isFloat(type) && traits & Trait.Integer) members.unshift(primitive("Signed", size));
     }
     for (const row of part.alternatives ?? []) {
       const inner = `${anchor}.${members.length}`;

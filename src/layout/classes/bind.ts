@@ -16,6 +16,7 @@ import { KINDS, Trait } from "../traits.ts";
 import { findBareClasses, usesCxx } from "./bare-classes.ts";
 import { ClassGraph } from "./class-graph.ts";
 import { CodeFacts } from "./code-facts.ts";
+import { bindHandles } from "./handles.ts";
 import { Methods, mostDerived, type Surroundings } from "./methods.ts";
 import { settleRooms } from "./rooms.ts";
 import { spreadClasses } from "./spread.ts";
@@ -46,6 +47,7 @@ export const bindClasses: GraphStep = {
     for (const facts of world.facts.values()) bindObjects(classes, facts);
     for (const [owner, node] of classes.nodes)
       graph.touch(node).size = classes.methods.sizes.get(owner) ?? graph.touch(node).size;
+    bindHandles(analysis, classes);
     for (const slot of world.hierarchy.slots) joinOverrides(classes, slot);
     spreadClasses(analysis, classes);
     classes.tie();

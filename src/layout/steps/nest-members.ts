@@ -75,7 +75,8 @@ class Nester {
     }
     shape.parts = kept;
     if (!shape.isArea)
-      shape.size = shape.period >= end ? shape.period : Math.max(shape.size, alignUp(end, alignment));
+      shape.size =
+        shape.period >= Math.max(end, 1) ? shape.period : Math.max(shape.size, alignUp(end, alignment));
     this.alignments.set(shape, alignment);
   }
 

@@ -4,7 +4,7 @@ import type { Part, Shape } from "../graph/shape.ts";
 import { Trait } from "../traits.ts";
 
 /** A way to use some bytes that is this many times rarer than another is a cast, and no member of a union. */
-const RARITY_OF_CASTS = 8;
+export const RARITY_OF_CASTS = 8;
 /** A chain of overlapping parts is cut into groups of this many. */
 const MAX_GROUP = 32;
 
