@@ -31,7 +31,8 @@ import { formSwitches } from "./prepare/switches.ts";
 import { mergeTwinBranches } from "./prepare/twins.ts";
 import { recoverVariableArguments } from "./prepare/variable-arguments.ts";
 import { foldOperations } from "./std/fold.ts";
-import { foldVectorSizes } from "./std/vector-sizes.ts";
+import { foldLiterals } from "./std/literals.ts";
+import { foldVectorSizes, reloadBounds } from "./std/vector-sizes.ts";
 import { simplifyGraph } from "./structure/simplify-graph.ts";
 import { structure } from "./structure/structure.ts";
 import { insertComments } from "./tidy/comments.ts";
@@ -95,7 +96,9 @@ const ON_IR = [
     summary: "Makes one call of each inlined operation of C++'s standard library.",
     after: { "merge-twins": "the paths of one operation may each end in a copy of the next one's test" },
     needs: ["code", "environment"],
-    run: ({ code, environment }) => foldOperations(code, environment),
+    run: ({ code, environment }) =>
+      environment.standardLibrary !== undefined &&
+      [foldOperations, foldLiterals, reloadBounds].filter((fold) => fold(code, environment)).length > 0,
   }),
   irPass({
     name: "unrotate-loops",

@@ -44,6 +44,9 @@ export function findData(model: Binary, code: CodeMap): void {
   }
 
   const hasUtf16 = image.format === "PE";
+  const passesRanges = image.dynamicSymbols.some(({ name }) =>
+    name.startsWith("_ZNSt7__cxx1112basic_string"),
+  );
   let [coveredEnd, nextDeclared] = [Number.NEGATIVE_INFINITY, 0];
   for (const [index, address] of referred.entries()) {
     for (; nextDeclared < declared.length && starts[nextDeclared] <= address; nextDeclared++)
@@ -52,6 +55,13 @@ export function findData(model: Binary, code: CodeMap): void {
     if (address < coveredEnd || tables.has(address) || !isProgramData(code, address)) continue;
     const size = fromCode.get(address);
     const next = referred[index + 1] ?? Number.POSITIVE_INFINITY;
+    const ended =
+      size === 0 && passesRanges ? textEndingAt(image, address, referred[index - 1] ?? 0) : undefined;
+    if (ended !== undefined) {
+      const literal = new StringLiteral({ address: model.dataAddress(ended), size: address + 1 - ended });
+      if (!model.strings.has(literal.address)) model.strings.add(literal);
+      continue;
+    }
     const wideSize = size || !hasUtf16 ? undefined : wideStringSizeAt(image, address, next);
     // Beside counted strings, text that runs on into the next thing is no C string, and Go's linker makes none.
     const mayBeC =
@@ -73,6 +83,17 @@ export function findData(model: Binary, code: CodeMap): void {
         model.globalVariables.add(new GlobalVariable({ ...variable, origin: "Inferred" }));
     }
   }
+}
+
+/**
+ * The start of text that nothing refers to but by its final zero. A `std::string` is built from both ends of a literal,
+ * and gcc computes the first from the last.
+ */
+function textEndingAt(image: Image, end: Address, previous: Address): Address | undefined {
+  let start = end;
+  while (start > previous && end - start < MAX_STRING_BYTES && image.readConstant(start - 1, 1)) start--;
+  const isText = start < end && start > previous && textBytesAt(image, start)?.length === end - start;
+  return isText ? start : undefined;
 }
 
 function isGoData({ go }: Image, address: Address): boolean {

@@ -34,6 +34,7 @@ const KEYWORDS = {
 } as const;
 
 const AUTOMATIC = /^(sub|data|struct|union|enum|type)_[0-9a-f]+_*$/;
+const CLASS_NAME = /^std_|^(?![A-Z\d_]*$).*[A-Z]/;
 
 /** The keyword before the definition's tag. C has no empty enum, so that one is a typedef. */
 export function keywordOf(definition: TypeDefinition): TypeName["keyword"] {
@@ -81,6 +82,7 @@ export class Names {
   private foundHosts: Map<TypeDefinition, RecordDefinition> | undefined;
 
   private foundConstants: Map<string, bigint> | undefined;
+  private isCxx: boolean | undefined;
   private foundEndings: Map<string, string[]> | undefined;
 
   constructor(private readonly model: Binary) {}
@@ -107,9 +109,21 @@ export class Names {
     const owner = this.owner(definition);
     if (owner !== undefined) return { keyword: "", identifier: this.type(owner).identifier, identity };
     const identifier = keyword === "" ? this.ordinary.get(definition) : this.tags.get(definition);
-    if (identifier !== undefined) return { keyword, identifier, identity };
+    if (identifier !== undefined)
+      return { keyword: this.isClass(definition) ? "" : keyword, identifier, identity };
     const automatic = this.automatic(`${keyword || "type"}_${this.shortId(definition)}`);
     return { keyword: keyword === "enum" ? keyword : "", identifier: automatic, identity };
+  }
+
+  /** A recovered C++ class goes by a typedef of its tag, as in the source, unless a variable could have that name. */
+  private isClass(definition: TypeDefinition): boolean {
+    if (definition.kind !== "StructDefinition" || definition.origin !== "Inferred" || definition.name === "")
+      return false;
+    const { classHierarchy, importedDynamicFunctions } = this.model;
+    this.isCxx ??=
+      classHierarchy.length > 0 || importedDynamicFunctions.some(({ name }) => name.startsWith("_Z"));
+    const tag = this.tags.get(definition) ?? "";
+    return this.isCxx && CLASS_NAME.test(tag) && !this.ordinary.scope.has(tag);
   }
 
   /** The tag of a struct or a union, even one that goes by a typedef name. */
@@ -157,7 +171,18 @@ export class Names {
 
   /** A scope for a function's parameters, locals and labels, in which none hides a global identifier. */
   localScope(): Scope {
-    return new Scope((identifier) => this.ordinary.scope.has(identifier) || AUTOMATIC.test(identifier));
+    return new Scope(
+      (identifier) =>
+        this.ordinary.scope.has(identifier) ||
+        AUTOMATIC.test(identifier) ||
+        (CLASS_NAME.test(identifier) && this.hasClass(identifier)),
+    );
+  }
+
+  private hasClass(identifier: string): boolean {
+    const named = (definition: TypeDefinition) =>
+      this.tags.get(definition) === identifier && this.isClass(definition);
+    return this.tags.scope.has(identifier) && this.model.typeDefinitions.some(named);
   }
 
   /** The identifiers of a prototype's parameters, taken from `scope`. The unnamed are `a1`, `a2`. */

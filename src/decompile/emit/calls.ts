@@ -1,7 +1,7 @@
 /** Which prototype spells each call. */
 
 import { spellDeclaration, spellType } from "../../c/tree/spelling.ts";
-import { type CType, type FunctionType, pointeeOf, pointerTo, VOID } from "../../c/tree/types.ts";
+import { CHAR, type CType, type FunctionType, pointeeOf, pointerTo, VOID } from "../../c/tree/types.ts";
 import { assemblyNamed } from "../../ir/assembly.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { type IRType, resultTypes } from "../../ir/types.ts";
@@ -9,7 +9,7 @@ import type { Value } from "../../ir/value.ts";
 import { CATCHES, CAUGHT, COPY_CAUGHT } from "../../machine/exceptions.ts";
 import type { DeclaredCallee, Environment } from "../environment.ts";
 import { VA_ARG } from "../prepare/variable-arguments.ts";
-import { bindingOfHelper, libraryHelperOf } from "../std/helpers.ts";
+import { bindingOfHelper, libraryHelperOf, literalOf } from "../std/helpers.ts";
 import { defaultType } from "../values/machine-types.ts";
 import { assemblyHelper } from "./assembly.ts";
 import { type Binding, machineBinding } from "./binding.ts";
@@ -45,6 +45,10 @@ export class CallEmitter {
     if (operation !== undefined) {
       const binding = bindingOfHelper(operation);
       return { variable: helperVariable(operation.name, binding.type), binding, parameterNames: [] };
+    }
+    if (literalOf(instruction) !== undefined) {
+      const binding = machineBinding([], [pointerTo(CHAR, instruction.type.size)], -1);
+      return { variable: helperVariable("", binding.type), binding, parameterNames: [] };
     }
     const inputs = instruction.operands.map(({ type }) => type);
     const takesPointers = instruction.name === CAUGHT || instruction.name === COPY_CAUGHT;

@@ -1,7 +1,7 @@
 /** Turns a function's blocks into a flow graph of C statements. Phis become copies on the edges. */
 
 import { asInteger, convert, integer } from "../../c/tree/conversions.ts";
-import { assign, call, reference } from "../../c/tree/expressions.ts";
+import { assign, call, reference, string } from "../../c/tree/expressions.ts";
 import type { Expression, Statement } from "../../c/tree/nodes.ts";
 import {
   type CType,
@@ -28,6 +28,7 @@ import { isPlainCopy } from "../prepare/block-moves.ts";
 import { inputsKey } from "../prepare/blocks.ts";
 import { storedText } from "../prepare/stored-text.ts";
 import { VA_ARG } from "../prepare/variable-arguments.ts";
+import { literalOf } from "../std/helpers.ts";
 import { FlowGraph, type FlowNode } from "../structure/flow-node.ts";
 import { markFinal } from "../tidy/jumps.ts";
 import { accessAt, asCharacter, asExtra } from "./bits.ts";
@@ -176,6 +177,8 @@ export class GraphBuilder implements Scratch {
   private call(instruction: Value): Expression {
     const { variables, expressions } = this;
     if (instruction.op === Op.Intrinsic && instruction.name === VA_ARG) return this.nextArgument(instruction);
+    const literal = literalOf(instruction);
+    if (literal !== undefined) return string(literal, instruction.type.size);
     const thrown = spellThrow(instruction, variables.environment, (operand) => expressions.use(operand));
     if (thrown !== undefined) return expressions.traced(thrown, instruction);
     const { type: bound, parameters, extras } = variables.bindingOf(instruction);

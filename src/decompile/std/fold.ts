@@ -20,11 +20,7 @@ import { defineHelper, intrinsicFor } from "./helpers.ts";
 import type { Accessor, Case, LibraryHelper, Operand, Operation } from "./operation.ts";
 import { OPERATIONS } from "./operations.ts";
 import { findMeeting, isOtherEffect, type Meeting, Path, type Step } from "./paths.ts";
-import { type Bits, instructionsBefore, readMemory, Trial } from "./trial.ts";
-import { reloadBounds } from "./vector-sizes.ts";
-
-/** How many instructions before its test an operation may start. */
-const MAX_PREPARATION = 24;
+import { type Bits, readMemory, Trial } from "./trial.ts";
 
 export function foldOperations(context: IRContext, environment: Environment): boolean {
   const operations = environment.standardLibrary && OPERATIONS[environment.standardLibrary];
@@ -42,7 +38,7 @@ export function foldOperations(context: IRContext, environment: Environment): bo
       changed ||= isFolded;
     }
   }
-  if (!changed) return reloadBounds(context);
+  if (!changed) return false;
   context.keepOnly(Analyses.None);
   removeUnreachableBlocks(context.fn, context.cfg);
   for (const pass of [removeDeadCode, cleanCfg]) {
@@ -51,7 +47,6 @@ export function foldOperations(context: IRContext, environment: Environment): bo
     context.fn.applyReplacements();
   }
   context.keepOnly(Analyses.None);
-  reloadBounds(context);
   return true;
 }
 
@@ -173,6 +168,7 @@ class Folder {
     if (helper === undefined && !outputs.some((output) => output && "read" in output)) return false;
 
     const { context, head } = this;
+    for (const store of this.operation.preparations?.(head, this.operands) ?? []) context.kill(store);
     if (helper) this.callHelper(helper, bodies.flat().find(this.isDirectCall)?.instruction);
     const results = outputs.flatMap((output) =>
       output && "read" in output ? this.callHelper(output) : (output ?? []),
@@ -181,7 +177,6 @@ class Folder {
       head.insert(copy, this.choice);
     for (const { instruction, isOwn } of tails[0]) if (isOwn) context.kill(instruction);
     for (const [load, operand] of scratch) if (operand) context.fn.replace(load, operand.value);
-    this.dropPreparation();
     this.leave(join, results);
     if (scratch.length > 0) context.fn.applyReplacements();
     return true;
@@ -275,13 +270,6 @@ class Folder {
     const operands = this.operands.slice(0, helper.parameters.length);
     const inputs = operands.map(({ value, offset }) => builder.binaryWith(Op.Add, value, offset));
     return builder.intrinsic(intrinsicFor(helper), inputs, helper.result ? [I64] : []);
-  }
-
-  private dropPreparation(): void {
-    const { operation, operands } = this;
-    if (operation.isPreparation === undefined) return;
-    for (const value of [...instructionsBefore(this.choice, MAX_PREPARATION)])
-      if (value.op === Op.Store && operation.isPreparation(value, operands)) this.context.kill(value);
   }
 
   /** Leads the head straight to the join, or makes it return. */

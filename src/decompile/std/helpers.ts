@@ -23,6 +23,17 @@ export function intrinsicFor(helper: LibraryHelper): string {
 export const libraryHelperOf = ({ op, name }: Value): Omit<LibraryHelper, "define"> | undefined =>
   op === Op.Intrinsic ? INTRINSICS.get(name) : undefined;
 
+const LITERAL = "literal.";
+
+/** The IR has no strings, so an intrinsic whose name holds the bytes gives their address. */
+export const literalIntrinsic = (bytes: string): string =>
+  LITERAL + Buffer.from(bytes, "latin1").toString("hex");
+
+export const literalOf = ({ op, name }: Value): string | undefined =>
+  op === Op.Intrinsic && name.startsWith(LITERAL)
+    ? Buffer.from(name.slice(LITERAL.length), "hex").toString("latin1")
+    : undefined;
+
 /** Whether it calls a helper that only reads. */
 export const isAccessorCall = (instruction: Value): boolean =>
   libraryHelperOf(instruction)?.result !== undefined;
@@ -47,7 +58,9 @@ export function bindingOfHelper({ parameters, result }: Omit<LibraryHelper, "def
 export function defineHelper(helper: LibraryHelper, callee: DeclaredCallee | undefined): Helper {
   const type = callee?.variable.type.resolved;
   const parameters = type?.kind === "function" ? type.parameters : [];
+  const cast = (to: CType, operand: string): string =>
+    `(${spellType(to)})${operand.includes(" ") ? `(${operand})` : operand}`;
   const call = (...operands: string[]): string =>
-    `${callee?.variable.name}(${parameters.map((each, index) => `(${spellType(each)})(${operands[index] ?? "UNDEF"})`).join(", ")})`;
+    `${callee?.variable.name}(${parameters.map((each, index) => cast(each, operands[index] ?? "UNDEF")).join(", ")})`;
   return { name: helper.name, kind: "operation", text: `static inline ${helper.define(call)}` };
 }

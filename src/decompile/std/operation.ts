@@ -61,5 +61,5 @@ export interface Operation {
   /** Between them they must take every branch of the code. Those that call most come first. */
   cases(operands: readonly bigint[], test: Value): Case[];
   /** Stores before the test that are part of it. */
-  isPreparation?(store: Value, operands: readonly Operand[]): boolean;
+  preparations?(head: Block, operands: readonly Operand[]): Value[];
 }

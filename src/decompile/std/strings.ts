@@ -5,8 +5,8 @@ import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import { loadUnder } from "../../runtime/std/marks.ts";
 import { BIG_BLOCK, BIG_BLOCK_HEADER, DELETE, freeing, HEAP, spellFree } from "./heap.ts";
-import type { Accessor, Case, Operand, Operation } from "./operation.ts";
-import { type Content, readMemory } from "./trial.ts";
+import type { Accessor, Case, LibraryHelper, Operand, Operation } from "./operation.ts";
+import { type Content, instructionsBefore, readMemory } from "./trial.ts";
 
 /** The object whose field at `offset` a test reads. */
 function objectTested(test: Value, offset: number, size: number): Operand[] | undefined {
@@ -49,9 +49,9 @@ const GNU_DESTROY: Operation = {
   ],
 };
 
-const M_CREATE = /basic_stringIc.*9_M_createERmm$/;
+export const M_CREATE = /basic_stringIc.*9_M_createERmm$/;
 
-/** The first call in a block, or in those that it jumps to, with each operand as it is on that way. */
+/** The calls of a block and of the one that it jumps to, with each operand as it is on that way. */
 function callsFrom(start: Block): Value[][] {
   const [next] = start.successors;
   const edge = next?.predecessors.indexOf(start);
@@ -63,13 +63,11 @@ function callsFrom(start: Block): Value[][] {
     .map(({ operands }) => operands.map(onTheWay));
 }
 
-/** Its operands are the string, the text, the length, and the temporary through which `_M_create` gets the length. */
-const GNU_CONSTRUCT: Operation = {
-  helper: {
-    name: "std_string_construct",
-    parameters: ["object", "text", "size"],
-    objectSize: 32,
-    define: (call) => `void std_string_construct(void *string, const char *text, uint64_t length) {
+export const CONSTRUCT: LibraryHelper = {
+  name: "std_string_construct",
+  parameters: ["object", "text", "size"],
+  objectSize: 32,
+  define: (call) => `void std_string_construct(void *string, const char *text, uint64_t length) {
   ${GNU_STRING}
   s->data = (char *)&s->capacity;
   if (length > 15) {
@@ -79,21 +77,46 @@ const GNU_CONSTRUCT: Operation = {
   __builtin_memcpy(s->data, text, length);
   s->data[s->length = length] = '\\0';
 }`,
-  },
+};
+
+/** For a short literal. */
+export const INITIALISE: LibraryHelper = {
+  name: "std_string_init",
+  parameters: ["object", "text"],
+  objectSize: 32,
+  define: () => `void std_string_init(void *string, const char *text) {
+  ${GNU_STRING}
+  s->data = __builtin_strcpy((char *)&s->capacity, text);
+  s->length = __builtin_strlen(text);
+}`,
+};
+
+/** How many instructions before its test a construction may start. */
+const MAX_PREPARATION = 24;
+
+/** Its operands are the string, the text, the length, the temporary through which `_M_create` gets that, and the short buffer. */
+const GNU_CONSTRUCT: Operation = {
+  helper: CONSTRUCT,
   find({ op, operands: [length, limit] }, head) {
     if (op < Op.ULt || op > Op.UGe || !(limit.is(15) || limit.is(16))) return undefined;
     const [create, copy] = callsFrom(head.successors[op >= Op.UGt ? 0 : 1]);
     if (create?.length !== 4 || copy?.length !== 4) return undefined;
-    return [create[1], copy[2], length, create[2]].map((value) => ({ value, offset: 0 }));
+    const buffer = [...instructionsBefore(head.terminator, MAX_PREPARATION)]
+      .filter(({ op, operands }) => op === Op.Store && operands[0] === create[1])
+      .map(({ operands }) => operands[1]);
+    return [create[1], copy[2], length, create[2], ...buffer.slice(0, 1)].map((value) => ({
+      value,
+      offset: 0,
+    }));
   },
-  cases: ([string, text, , temporary]) =>
+  cases: ([string, text, , temporary, buffer]) =>
     [16n, 15n, 2n, 1n, 0n].map((length): Case => {
       const isLong = length > 15n;
       const data = isLong ? HEAP : string + 16n;
       const copied: Content[] = length ? [[data, Number(length), readMemory([], text, Number(length))]] : [];
       const capacity: Content[] = isLong ? [[string + 16n, 8, length]] : [];
       return {
-        operands: { 2: length },
+        operands: buffer === undefined ? { 2: length } : { 2: length, 4: string + 16n },
         before: [
           [string, 8, string + 16n],
           [temporary, 8, length],
@@ -109,10 +132,14 @@ const GNU_CONSTRUCT: Operation = {
         ],
       };
     }),
-  isPreparation: ({ operands: [address, stored] }, [string, , length, temporary]) =>
-    address === temporary.value
-      ? stored === length.value
-      : address === string.value && distanceBetween(address, stored) === 16,
+  preparations: (head, [string, , length, temporary, buffer]) =>
+    [...instructionsBefore(head.terminator, MAX_PREPARATION)].filter(
+      ({ op, operands: [address, stored] }) =>
+        op === Op.Store &&
+        (address === temporary.value
+          ? stored === length.value
+          : address === string.value && stored === buffer?.value),
+    ),
 };
 
 export const GNU_STRINGS = [GNU_DESTROY, GNU_CONSTRUCT];

@@ -25,7 +25,9 @@ const testBefore =
   ({ op, operands: [begin, zero] }, { successors }) => {
     if ((op !== Op.Eq && op !== Op.Ne) || begin.op !== Op.Load || !zero.is(0)) return undefined;
     const freed = successors[op === Op.Ne ? 0 : 1].instructions();
-    const isSign = freed.some((each) => each.op === sign && each.operands[1] === begin);
+    const isSign = freed.some(
+      (each) => each.op === sign && (each.operands[1] === begin || each.operands[1].op === Op.Phi),
+    );
     return isSign ? [{ value: begin.operands[0], offset: 0 }] : undefined;
   };
 

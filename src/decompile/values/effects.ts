@@ -2,7 +2,7 @@ import type { IRFunction } from "../../ir/function.ts";
 import { isDivision, Op } from "../../ir/opcodes.ts";
 import { followsRoundingMode } from "../../ir/rounding.ts";
 import type { Value } from "../../ir/value.ts";
-import { isAccessorCall } from "../std/helpers.ts";
+import { isAccessorCall, literalOf } from "../std/helpers.ts";
 
 /** Bits for what an expression does beside giving its value. */
 export enum SideEffect {
@@ -27,6 +27,7 @@ const LIBRARY = new Map<string, SideEffect>([
 export function ownEffects(fn: IRFunction, value: Value): SideEffect {
   const { op, operands } = value;
   if (op === Op.Call && operands[0].op === Op.Import) return LIBRARY.get(operands[0].name) ?? SideEffect.Acts;
+  if (literalOf(value) !== undefined) return SideEffect.None;
   if (isAccessorCall(value)) return SideEffect.Reads;
   if (value.hasEffect) return op >= Op.Jump ? SideEffect.None : SideEffect.Acts;
   if (op === Op.Load || followsRoundingMode(fn, op)) return SideEffect.Reads;

@@ -100,7 +100,7 @@ export class TypeMaker {
     for (const row of part.alternatives ?? []) {
       const inner = `${anchor}.${members.length}`;
       const isScalar = row.length === 1 && row[0].offset === part.offset;
-      members.push(isScalar ? this.field(row[0], inner) : this.struct(row, part.offset, size, inner));
+      members.push(isScalar ? this.element(row[0], inner, 0) : this.struct(row, part.offset, size, inner));
     }
     const whole = members.length === 1 ? type : this.union(members, anchor);
     return part.length === 1 ? whole : arrayOf(whole, part.length);
@@ -124,11 +124,8 @@ export class TypeMaker {
         const offset = part.offset - start;
         const isBaseClass = (part.traits & Trait.Base) !== 0;
         const name = isBaseClass ? baseName(BigInt(offset)) : (identity?.fieldNames.get(offset) ?? "");
-        const type = this.field(part, `${definition.id}+${offset}`);
-        const variants = identity?.variantNames?.get(offset);
-        const union = variants && type.resolved();
-        if (union?.kind === "UnionDefinition")
-          for (const each of union.fields) each.name = variants?.[each.index] ?? "";
+        const [variants, anchor] = [identity?.variantNames?.get(offset), `${definition.id}+${offset}`];
+        const type = variants ? this.namedUnion(part, variants, anchor) : this.field(part, anchor);
         const isAnonymous = variants !== undefined;
         definition.fields.add(
           new StructField({ offset: BigInt(offset), name, isBaseClass, isAnonymous, type }),
@@ -155,8 +152,14 @@ export class TypeMaker {
     return type;
   }
 
-  private union(members: readonly Type[], anchor: string): Type {
-    const fields = members.map((type, index) => new UnionField({ index, type }));
+  /** A part's alternatives, and then the part itself. */
+  private namedUnion(part: Part, names: readonly string[], anchor: string): Type {
+    const others = (part.alternatives ?? []).map(([only]) => this.field(only, anchor));
+    return this.union([...others, this.element(part, anchor, 0)], anchor, names);
+  }
+
+  private union(members: readonly Type[], anchor: string, names: readonly string[] = []): Type {
+    const fields = members.map((type, index) => new UnionField({ index, type, name: names[index] }));
     return this.define(
       new UnionDefinition({ id: stableId(this.model, `union at ${anchor}`), origin: "Inferred", fields }),
     );

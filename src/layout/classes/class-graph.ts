@@ -169,7 +169,8 @@ export class ClassGraph {
     return part;
   }
 
-  private tiePart(holder: number, offset: number, size: number, target: number): void {
+  /** Makes a field point to a class, and so all that code keeps in it. */
+  tiePart(holder: number, offset: number, size: number, target: number): void {
     const { graph } = this;
     const shape = graph.touch(holder);
     const values = shape.partAt(offset, size)?.values ?? [];

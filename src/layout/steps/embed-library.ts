@@ -10,17 +10,21 @@ import {
   type LibraryClass,
   libraryClassNamed,
   type Member,
+  type MemberType,
   type Prefix,
 } from "../../runtime/std/classes.ts";
 import { standardLibraryOf } from "../../runtime/std/library.ts";
+import { qtClassNamed, usesQt5 } from "../../runtime/std/qt.ts";
 import type { GraphStep, LayoutAnalysis } from "../analysis.ts";
+import type { ClassGraph } from "../classes/class-graph.ts";
 import { isRecord } from "../graph/forms.ts";
 import { type LayoutGraph, Reason } from "../graph/graph.ts";
-import { firstFrom, type Identity, Part, type Shape } from "../graph/shape.ts";
+import { firstFrom, type Identity, OPEN_ENDED, Part, type Shape } from "../graph/shape.ts";
 import { NO_NODE } from "../summary/summary.ts";
 import { Trait } from "../traits.ts";
 
 const BUFFER_SIZE = 16;
+const NUMBERS: Partial<Record<MemberType, Trait>> = { float: Trait.Float, int: Trait.Signed };
 const REASON = "code uses it as the standard library does";
 
 interface Found {
@@ -34,8 +38,9 @@ interface Found {
 function objectsOf({ program, classes, bodies }: LayoutAnalysis): Found[] {
   const library = standardLibraryOf(program);
   if (library === undefined) return [];
+  const hasQt = usesQt5(program.image);
   const named = [...(classes?.nodes ?? [])].flatMap(([{ name }, node]) => {
-    const type = libraryClassNamed(library, name);
+    const type = libraryClassNamed(library, name) ?? (hasQt ? qtClassNamed(name) : undefined);
     return type ? { type, node } : [];
   });
   const marked = LIBRARY_CLASSES[library].flatMap((type) =>
@@ -50,8 +55,11 @@ function objectsOf({ program, classes, bodies }: LayoutAnalysis): Found[] {
 
 const withoutVersion = (name: string): string => name.replace(/^std::__(1|ndk1|detail)::/, "std::");
 const isPointer = ([, type]: Member): boolean =>
-  ["text", "pointer", "element", "node", "counts"].includes(type);
+  ["text", "pointer", "element", "node", "block", "array"].includes(type);
 const sizeOf = ([, type]: Member): number => (type === "int" || type === "float" ? 4 : 8);
+
+const endOf = ({ members }: Prefix): number =>
+  Math.max(...members.map((member) => member[0] + sizeOf(member)));
 
 export const outlineLibrary: GraphStep = {
   name: "outline-library",
@@ -63,6 +71,7 @@ export const outlineLibrary: GraphStep = {
     for (const { type, node, offset } of objects) {
       const shape = graph.shapeOf(node);
       if (offset === undefined && shape?.identity) shape.identity.room = type.size;
+      if (type.kind === "handle" && type.block && classes) outlineHandle(classes, node, type.block);
       if (type.kind !== "vector" || shape === undefined) continue;
       const values = type.members
         .flatMap(([place]) => shape.partAt((offset ?? 0) + place, graph.wordSize) ?? [])
@@ -73,6 +82,17 @@ export const outlineLibrary: GraphStep = {
     return objects.length > 0;
   },
 };
+
+/** Whatever code loads from a handle is its block. */
+function outlineHandle(classes: ClassGraph, node: number, { name, members }: Prefix): void {
+  const { graph } = classes;
+  const block = classes.nodes.get(classes.named(name));
+  if (block === undefined) return;
+  for (const member of members)
+    graph.touch(block).add(new Part(member[0], sizeOf(member), 0, Trait.Firm | Trait.Stated, 1));
+  graph.touch(node).size = graph.wordSize;
+  classes.tiePart(node, 0, graph.wordSize, block);
+}
 
 export const embedLibrary: GraphStep = {
   name: "embed-library",
@@ -93,7 +113,7 @@ class Embedder {
   private readonly names = new Set<string>();
   private readonly text: number;
 
-  private counts: number | undefined;
+  private readonly blocks = new Map<Prefix, number>();
 
   constructor(
     private readonly graph: LayoutGraph,
@@ -199,7 +219,10 @@ class Embedder {
       .flatMap(targetsAt)
       .sort((a, b) => weight(b) - weight(a));
     const parts = type.members.map((member) => {
-      const own = member[1] === "counts" ? this.countsOf(type) : (targetsAt(member)[0] ?? NO_NODE);
+      const own =
+        member[1] === "block" && type.block
+          ? this.blockOf(type, type.block)
+          : (targetsAt(member)[0] ?? NO_NODE);
       return this.partFor(member, type, member[1] === "element" || member[1] === "node" ? content : own);
     });
     const key = `${type.kind} ${content}`;
@@ -220,38 +243,42 @@ class Embedder {
     if (type.node && content !== NO_NODE) this.nameNode(content, type, type.node);
   }
 
-  /** The class that RTTI names, if it does. Each kind of pointer has a block of its own, which derives from that. */
-  private countsOf(type: LibraryClass): number {
-    if (this.counts === undefined && type.counts) {
-      const { name } = type.counts;
-      const known = [...this.classes].find(([each]) => withoutVersion(each.name).split("<")[0] === name)?.[1];
-      this.counts = known ?? this.graph.addNode(Trait.Pointer);
-      const { identity } = this.graph.touch(this.counts);
-      if (identity) identity.bases = [];
-      this.nameNode(this.counts, type, type.counts);
-    }
-    return this.counts ?? NO_NODE;
+  /** The class that RTTI or a symbol names, if one does. A `shared_ptr`'s own block derives from that. */
+  private blockOf(type: LibraryClass, block: Prefix): number {
+    let node = this.blocks.get(block);
+    if (node !== undefined) return node;
+    const known = [...this.classes].find(([{ name }]) => withoutVersion(name).split("<")[0] === block.name);
+    node = known?.[1] ?? this.graph.addNode(Trait.Pointer);
+    this.blocks.set(block, node);
+    this.setPrefix(node, type, block);
+    return node;
   }
 
-  private nameNode(node: number, type: LibraryClass, { name, members }: Prefix): void {
+  private nameNode(node: number, type: LibraryClass, prefix: Prefix): void {
     const shape = this.graph.touch(node);
-    const last = members[members.length - 1];
-    const size = last[0] + sizeOf(last);
-    const isOpen = !shape.identity || withoutVersion(shape.identity.name).startsWith(name);
-    if (
-      !isOpen ||
-      shape.period > 0 ||
-      (node !== this.counts && !this.fits(shape, 0, { ...type, size, members }))
-    )
-      return;
-    shape.identity ??= this.newIdentity(name);
-    for (const [offset, , field] of members) shape.identity.fieldNames.set(offset, field);
-    const links = members.map(
-      (member) =>
-        (member[1] === "pointer" && shape.partAt(member[0], 8)) ||
-        this.partFor(member, type, member[1] === "node" ? node : NO_NODE),
-    );
-    shape.parts = [...links, ...shape.parts.filter(({ offset }) => offset >= size)];
+    const isOpen = !shape.identity || withoutVersion(shape.identity.name).startsWith(prefix.name);
+    const { members } = prefix;
+    if (isOpen && shape.period === 0 && this.fits(shape, 0, { ...type, size: endOf(prefix), members }))
+      this.setPrefix(node, type, prefix);
+  }
+
+  private setPrefix(node: number, type: LibraryClass, prefix: Prefix): void {
+    const shape = this.graph.touch(node);
+    const identity = shape.identity ?? this.newIdentity(prefix.name);
+    identity.bases = [];
+    for (const [offset, , name] of prefix.members) identity.fieldNames.set(offset, name);
+    const own = prefix.members.map((member) => {
+      const [offset, kind] = member;
+      const found = kind === "pointer" ? shape.partAt(offset, this.graph.wordSize) : undefined;
+      return found ?? this.partFor(member, type, kind === "node" ? node : NO_NODE);
+    });
+    const rest = prefix.isWhole ? [] : shape.parts.filter(({ offset }) => offset >= endOf(prefix));
+    Object.assign(shape, {
+      identity,
+      parts: [...own, ...rest],
+      period: 0,
+      size: prefix.isWhole ? 0 : shape.size,
+    });
   }
 
   private newIdentity(name: string): Identity {
@@ -263,10 +290,10 @@ class Embedder {
     const isWide = kind === "wstring";
     // Microsoft's buffer gives way to the pointer, and libstdc++'s to the capacity.
     const isText = type === "text" || (type === "buffer" && offset === 0);
-    const traits =
-      isText || isPointer(member) ? Trait.Pointer : type === "float" ? Trait.Float : Trait.Unsigned;
+    const traits = isText || isPointer(member) ? Trait.Pointer : (NUMBERS[type] ?? Trait.Unsigned);
     const part = new Part(offset, sizeOf(member), 0, traits | Trait.Firm, 1);
     if (traits === Trait.Pointer) part.addValue(isText ? (isWide ? NO_NODE : this.text) : target);
+    if (type === "array") Object.assign(part, { length: OPEN_ENDED, stride: part.size });
     if (type !== "buffer") return part;
     const characters = new Part(offset, isWide ? 2 : 1, 0, isWide ? Trait.Unsigned : Trait.Text, 1);
     characters.length = BUFFER_SIZE / characters.size;

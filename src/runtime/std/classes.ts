@@ -2,16 +2,17 @@
 import type { StandardLibrary } from "./library.ts";
 
 export type ClassKind =
-  "string" | "wstring" | "vector" | "tree" | "list" | "hashtable" | "shared_ptr" | "unique_ptr";
+  "string" | "wstring" | "vector" | "tree" | "list" | "hashtable" | "shared_ptr" | "unique_ptr" | "handle";
 
 /**
  * `element` and `node` point to what the program keeps in the container, and all of one class to the same type. A
- * `buffer` is a union of a short string's characters and of a word that a long one has in their place.
+ * `buffer` is a union of a short string's characters and of a word that a long one has in their place. An `array` is of
+ * any number of pointers.
  */
 export type MemberType =
-  "size" | "int" | "float" | "text" | "pointer" | "element" | "node" | "counts" | "buffer";
+  "size" | "int" | "float" | "text" | "pointer" | "element" | "node" | "block" | "array" | "buffer";
 
-/** The name of a `buffer` is those of its word and of its characters. */
+/** The name of a `buffer` is those of its characters and of its word. */
 export type Member = readonly [offset: number, type: MemberType, ...names: string[]];
 
 /** What a constructor stores at an offset: a number, or the address of this other offset in the same object. */
@@ -29,13 +30,15 @@ export interface LibraryClass {
   readonly emptyHead?: readonly Initial[];
   /** The start of each node. The program's own data follows. */
   readonly node?: Prefix;
-  /** The start of the block that counts a pointer's owners. */
-  readonly counts?: Prefix;
+  /** The start of what its `block` points to, which counts its owners. */
+  readonly block?: Prefix;
 }
 
 export interface Prefix {
   readonly name: string;
   readonly members: readonly Member[];
+  /** Whether nothing follows. */
+  readonly isWhole?: boolean;
 }
 
 const self = (offset: number) => ({ self: offset });
@@ -95,7 +98,7 @@ const GNU = [
       node: node("_Rb_tree_node", "int _M_color, node _M_parent, node _M_left, node _M_right"),
     },
   ),
-  row("string", "string", "text _M_p, size _M_string_length, buffer _M_allocated_capacity _M_local_buf"),
+  row("string", "string", "text _M_p, size _M_string_length, buffer _M_local_buf _M_allocated_capacity"),
   row("vector", "vector", "element _M_start, element _M_finish, element _M_end_of_storage"),
   row("list", "list", "node _M_next, node _M_prev, size _M_size", {
     empty: [
@@ -105,8 +108,8 @@ const GNU = [
     ],
     node: node("_List_node", "node _M_next, node _M_prev"),
   }),
-  row("shared_ptr", "shared_ptr", "element _M_ptr, counts _M_refcount", {
-    counts: counts("_Sp_counted_base", 4, "_M_use_count", "_M_weak_count"),
+  row("shared_ptr", "shared_ptr", "element _M_ptr, block _M_refcount", {
+    block: counts("_Sp_counted_base", 4, "_M_use_count", "_M_weak_count"),
   }),
   row("unique_ptr", "unique_ptr", "element _M_head_impl"),
 ];
@@ -145,13 +148,13 @@ const libcxx = (string: string) => [
     ],
     node: node("__list_node", "node __prev_, node __next_"),
   }),
-  row("shared_ptr", "shared_ptr", "element __ptr_, counts __cntrl_", {
-    counts: counts("__shared_weak_count", 8, "__shared_owners_", "__shared_weak_owners_"),
+  row("shared_ptr", "shared_ptr", "element __ptr_, block __cntrl_", {
+    block: counts("__shared_weak_count", 8, "__shared_owners_", "__shared_weak_owners_"),
   }),
   row("unique_ptr", "unique_ptr", "element __ptr_"),
 ];
 
-const MICROSOFT_STRING = "buffer _Ptr _Buf, unused, size _Mysize, size _Myres";
+const MICROSOFT_STRING = "buffer _Buf _Ptr, unused, size _Mysize, size _Myres";
 
 const MICROSOFT = [
   row(
@@ -196,8 +199,8 @@ const MICROSOFT = [
     ],
     node: node("_List_node", "node _Next, node _Prev"),
   }),
-  row("shared_ptr", "shared_ptr", "element _Ptr, counts _Rep", {
-    counts: counts("_Ref_count_base", 4, "_Uses", "_Weaks"),
+  row("shared_ptr", "shared_ptr", "element _Ptr, block _Rep", {
+    block: counts("_Ref_count_base", 4, "_Uses", "_Weaks"),
   }),
   row("unique_ptr", "unique_ptr", "element _Myptr"),
 ];

@@ -125,7 +125,7 @@ describe.each(Object.keys(BUILDS))("%s", (build) => {
     expect(callersOf(`Label::vfunc_${area}`)).toEqual([measure]);
     expect(measure.decompile().text).toMatch(new RegExp(`(\\w+)->vtable->vfunc_${area}\\(\\1\\)`));
     const [show] = callersOf(`Label::vfunc_${isMicrosoft ? 3 : 5}`);
-    expect(show.decompile().text).toMatch(/\(\(struct Label_vtable \*\)\w+->base\.vtable\)->vfunc_/);
+    expect(show.decompile().text).toMatch(/\(\(Label_vtable \*\)\w+->base\.vtable\)->vfunc_/);
     // `Disc::move` reads neither of its parameters.
     expect(model.functions.named(`Disc::vfunc_${area + 1}`).prototype.definition.arguments).toHaveLength(3);
     const cwd = scratch({ "all.c": model.decompile().text });

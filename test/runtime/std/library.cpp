@@ -35,6 +35,7 @@ APART void greet(const char *name) {
   show(text);
   show(text + ", and welcome");
   show("a literal of some length");
+  show("short");
 }
 
 APART void fill(Book *book, int count) {

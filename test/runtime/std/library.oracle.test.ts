@@ -13,7 +13,7 @@ describe.each([
   ["g++", [], ["_Rb_tree", "_Hashtable"], "_M_string_length + *"],
   ["clang++", ["-stdlib=libc++"], ["__tree", "__hash_table"], "std_string_size("],
 ])("%s %s", (compiler, flags, [tree, table], measure) => {
-  const build = (...more) => compile(SOURCE, { compiler, flags: ["-O2", ...flags, ...more] });
+  const build = (...more) => compile(SOURCE, { compiler, flags: ["-O3", ...flags, ...more] });
 
   test("containers are fields, and their operations are calls", () => {
     const program = programOf(build(), { debugInfo: false });
@@ -32,7 +32,9 @@ describe.each([
     );
     expect(textOf("count_marks")).toContain("std_vector_size(");
     expect(textOf("measure")).toContain(measure);
-    expect(textOf("greet")).toMatch(/struct std_string \w+;/);
+    expect(textOf("greet")).toMatch(/ {2}std_string \w+;/);
+    if (compiler === "g++")
+      expect(textOf("greet")).toMatch(/std_string_construct\(.*std_string_init\(&[\w.]+, "short"\)/s);
     expect(textOf("share")).not.toContain("atomic_add32");
   });
 
@@ -42,6 +44,12 @@ describe.each([
       behaviour(binary),
     );
   });
+});
+
+test("a literal that g++ reaches from its end is a string", () => {
+  const program = programOf(compile(SOURCE, { compiler: "g++", flags: ["-O2"] }), { debugInfo: false });
+  const { text } = decompileFunction(program, Number(program.model.functions.named("greet").address));
+  expect(text).toContain('"short", "short" + 5');
 });
 
 test.each([
