@@ -35,7 +35,9 @@ test("the workbench goes to a function, renames it, lists its uses and undoes", 
   await page.keyboard.press("Enter");
   await textOf(".line.selected").toContain('hire("the mill"');
   await textOf(".instruction.tied").toContain("hire");
-  await page.keyboard.type("u");
+  await page.keyboard.down("Control");
+  await page.keyboard.press("z");
+  await page.keyboard.up("Control");
   await textOf(".line.selected").toContain('supplier_new("the mill"');
   expect(stored.text()).not.toContain("hire");
 });

@@ -99,10 +99,22 @@ describe("on a stored project", async () => {
     await page.keyboard.press("Control+Shift+z");
     await textOf(page, "h1").toBe("function allocate");
     await answer(page, "Control+k", "history");
-    await textOf(page, ".commit:first-child").toMatch(/^workbenchrenamed.*allocateUndo$/);
+    await textOf(page, ".commit:first-child").toMatch(/^workbenchnamedallocateUndo$/);
     await page.locator(".commit button").first().click();
     await textOf(page, ".commit.undone").toContain("Redo");
     expect(stored.text()).toBe(before);
+  });
+
+  test("a list of uses, and the history, follow a field through a rename", async () => {
+    const page = await visit(`${url}#function/sub_1450`);
+    await token(page, "field_40").click();
+    await page.keyboard.press("x");
+    await textOf(page, ".use mark").toBe("field_40\nfield_40");
+    await edit(page, "n", "price");
+    await textOf(page, ".uses h2").toMatch(/\.price$/);
+    await textOf(page, ".use mark").toBe("price\nprice");
+    await page.locator(".views a", { hasText: "History" }).click();
+    await textOf(page, ".commit:first-child a").toMatch(/\.price$/);
   });
 
   test("an inferred name shows its reason, and a number changes its spelling", async () => {

@@ -131,7 +131,7 @@ const EDITING = {
     ),
   ),
   merge: command("Merge structs…", ["m"], onSubject(mergeStruct)),
-  undo: command("Undo", ["Mod+Z", "u"], (workspace) =>
+  undo: command("Undo", ["Mod+Z"], (workspace) =>
     workspace.attempt("edit", { operation: "undo", operands: [] }, "Undone"),
   ),
   redo: command("Redo", ["Mod+Shift+Z", "Mod+Y"], (workspace) =>

@@ -3,7 +3,7 @@ import type { TypeDefinition } from "../../../generated/typescript/model.ts";
 import type { DeclaredType } from "../../c/header/order.ts";
 import type { Linked } from "../../c/names/paths.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
-import { findAt } from "../../tree/index.ts";
+import { findAt, pathOf } from "../../tree/index.ts";
 import { makePlace, type PageKind, type Place, within } from "../content/place.ts";
 
 /** The type whose page stands for a definition: `typedef struct x x` leads straight to the struct. */
@@ -57,9 +57,11 @@ export class Links {
       const entry = definition.entries.find((each) => each === findAt(model, path));
       return entry && within(place, names.constants(definition, entry)[0]);
     }
+    // C's marks spell a member's path with the kind of its owner, and the model spells it without.
     for (const member of "fields" in definition ? names.members(definition) : [])
       if (member.path.startsWith(`${type.name.identity}/`))
-        this.#places.set(member.path, within(place, member.identifier));
+        for (const spelling of [member.path, pathOf(member.field)])
+          this.#places.set(spelling, within(place, member.identifier));
     return this.#places.get(path);
   }
 }

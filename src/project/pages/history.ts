@@ -46,13 +46,13 @@ function wordsFor(pages: Pages, change: Change): HistoryChange {
   const fallback = change.remove === undefined ? "added" : change.add === undefined ? "removed" : "changed";
   const [before, after] = [spell(change.remove), spell(change.add)];
   const isNamedLocal = steps[3] === "LocalVariables" && steps.length === 5 && after !== "";
-  return {
-    subject: (place ? nameAt(place) : printable(steps.slice(1, 3).join(" "))) + inside,
-    place,
-    action:
-      ACTIONS.find(([pattern]) => pattern.test(change.path))?.[1] ?? (isNamedLocal ? "renamed" : fallback),
-    ...(ACTIONS[2][0].test(change.path) ? { before: "", after: "" } : { before, after }),
-  };
+  const subject = (place ? nameAt(place) : printable(steps.slice(1, 3).join(" "))) + inside;
+  const action =
+    ACTIONS.find(([pattern]) => pattern.test(change.path))?.[1] ?? (isNamedLocal ? "renamed" : fallback);
+  if (action === "retyped") return { subject, place, action, before: "", after: "" };
+  if (action !== "renamed" || before !== "") return { subject, place, action, before, after };
+  const isSpelled = subject.split(".").at(-1) === after;
+  return { subject, place, action: "named", before, after: isSpelled ? "" : after };
 }
 
 export function historyEntry(pages: Pages, { author, changes }: Commit, isUndone: boolean): HistoryEntry {
