@@ -53,7 +53,7 @@ describe("on a stored project", async () => {
     await textOf(page, ".filters").toContain("1 update");
   });
 
-  test("a function, a parameter, a local, a field and a struct are named, typed and commented", async () => {
+  test("a function, a parameter, a field and a struct are named, typed and commented", async () => {
     const page = await visit(`${url}#function/sub_1370`);
     await edit(page, "n", "reorder");
     await textOf(page, "h1").toBe("function reorder");
@@ -61,7 +61,6 @@ describe("on a stored project", async () => {
     await edit(page, ";", "Asks for more.");
     for (const [old, name] of [
       ["a2", "quantity"],
-      ["p", "supplier"],
       ["field_48", "from"],
       [/struct_\w+/.exec(storedCode("0x1370"))[0], "item"],
     ]) {
@@ -77,7 +76,7 @@ describe("on a stored project", async () => {
     await edit(page, ";", "The warning.");
     const code = storedCode("0x1370");
     expect(code).toMatch(/Asks for more[\s\S]*reorder\(.*item \*a1, double quantity\)/);
-    expect(code).toMatch(/\*supplier = a1->from;\n.*The warning/);
+    expect(code).toMatch(/The warning.*\n.*printf\([\s\S]*a1->from/);
     await textOf(page, ".line").toBe(code);
     expect(structOf(0x1450, 3).fields.at(0).type.primitiveKind).toBe("Unsigned");
     await page.reload();
@@ -117,10 +116,13 @@ describe("on a stored project", async () => {
     await textOf(page, ".commit:first-child a").toMatch(/\.price$/);
   });
 
-  test("an inferred name shows its reason, and a number changes its spelling", async () => {
+  test("an inferred name shows its reason, a local is named, and a number changes its spelling", async () => {
     const page = await visit(`${url}#function/sub_1450`);
     await token(page, "next").click();
     await textOf(page, ".inspector .reasons").toMatch(/^Name: .+Type: recovered from the code$/);
+    await token(page, "result").click();
+    await edit(page, "n", "fresh");
+    expect(storedCode("0x1450")).toContain("return fresh;");
     await token(page, "80").click();
     await edit(page, "h", "");
     expect(storedCode("0x1450")).toContain("(0x50)");
