@@ -20,6 +20,8 @@ export interface Features {
   readonly symbols: readonly string[];
   /** A hash of all of its content but the targets of its references. 0 if that could not be read. */
   readonly digest: number;
+  /** A hash of what a function does, in any order and at any offsets. Absent if that is not known. */
+  readonly skeleton?: number;
   /** Hashes of its small traits, each once. They are the same on every architecture. */
   readonly tokens: Int32Array;
   /** Hashes of the strings that it uses. */

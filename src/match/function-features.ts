@@ -9,7 +9,7 @@ import type { Address } from "../support/address.ts";
 import { Digest, type Features, hashText, mix, type Reference, TokenBag } from "./features.ts";
 import { bare, DEEPEST, hashConstant, isAccess, kindOf, Leaves, numberOf, Shapes } from "./shapes.ts";
 
-export type CodeFeatures = Pick<Features, "digest" | "tokens" | "texts" | "references">;
+export type CodeFeatures = Pick<Features, "digest" | "skeleton" | "tokens" | "texts" | "references">;
 
 enum Trait {
   Constant = 1,
@@ -48,7 +48,13 @@ class FunctionReader {
     }
     for (let size = 1; size <= this.#instructions.length; size *= 2) tokens.add(mix(Trait.Size, size));
     const texts = [...new Set(this.#leaves.texts.values())].filter((text) => text !== undefined);
-    return { digest: this.#digest(), tokens: tokens.toArray(), texts, references };
+    return {
+      digest: this.#digest(),
+      skeleton: this.#skeleton(texts),
+      tokens: tokens.toArray(),
+      texts,
+      references,
+    };
   }
 
   #addTokens(value: Value, tokens: TokenBag): void {
@@ -79,6 +85,15 @@ class FunctionReader {
     if (op !== Op.Global || this.#leaves.textOf(value) !== undefined) return undefined;
     const callee = this.program.calleeAt(imm);
     return callee === undefined ? imm : callee.kind === "import" ? callee.entity.name : callee.entry;
+  }
+
+  /** Arguments and results are left out, since they depend on prototypes, which only one side may have. */
+  #skeleton(texts: readonly number[]): number {
+    let sum = texts.reduce((total, text) => (total + text) | 0, 0);
+    for (const value of this.#instructions)
+      if (bare(value) === value && !hasOffset(value) && !isTerminator(value.op))
+        sum = (sum + this.#loose.of(value, DEEPEST)) | 0;
+    return sum;
   }
 
   #digest(): number {

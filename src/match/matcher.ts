@@ -1,15 +1,17 @@
 /**
  * The one matcher, of functions and data alike.
  *
- * Symbols give the first pairs. After that, two items pair up when each is the other's best candidate, by a margin.
- * A candidate scores by its tokens, by the pairs that it uses and is used by, by standing at the same place in the
- * code of a pair, and by lying between the same pairs in the file. So each new pair is evidence for those around it,
- * and only those are looked at again. The bar starts high and is lowered in stages, so that sure pairs come first.
- * An item has a bounded number of candidates, which keeps the work near-linear.
+ * Symbols give the first pairs, and runs of functions that have kept their order the next. After that, two items pair
+ * up when each is the other's best candidate, by a margin. A candidate scores by its tokens, by the pairs that it uses
+ * and is used by, by standing at the same place in the code of a pair, and by lying between the same pairs in the
+ * file. So each new pair is evidence for those around it, and only those are looked at again. The bar starts high and
+ * is lowered in stages, so that sure pairs come first. An item has a bounded number of candidates, which keeps the
+ * work near-linear.
  */
 import { groupBy } from "../support/group-by.ts";
 import type { Features } from "./features.ts";
 import { buildSide, type Node, type Side, Vocabulary } from "./graph.ts";
+import { pairsInRuns } from "./runs.ts";
 
 export type Reason = "Symbol" | "SameCode" | "Strings" | "SimilarCode" | "References" | "Position";
 
@@ -147,6 +149,8 @@ class Matcher {
   readonly #vocabulary: Vocabulary;
   readonly #lookalikes = new Map<Node, Node[]>();
   readonly #named = new Set<Node>();
+  /** The old nodes that were paired as part of a run. */
+  readonly #placed = new Set<Node>();
   /** The choices that no pair made since has had a bearing on. */
   readonly #choices = new Map<Node, Choice>();
   readonly #olds: ReadonlySet<Node>;
@@ -168,6 +172,7 @@ class Matcher {
       this.#named.add(node);
       this.#join(node, other);
     }
+    this.#joinRuns();
     for (const stage of STAGES) this.#spread(stage);
     this.#review();
     if (this.#fillGaps()) this.#spread(STAGES[STAGES.length - 1]);
@@ -177,6 +182,22 @@ class Matcher {
       const similarity = haveSameCode(node, mate) ? 1 : Math.min(0.99, this.#vocabulary.likeness(node, mate));
       return { old: features, new: mate.features, similarity, reason: this.#reasonFor(node, mate) };
     });
+  }
+
+  #joinRuns(): void {
+    for (const [a, b] of pairsInRuns(this.sides)) {
+      if (a.mate || b.mate) continue;
+      this.#join(a, b);
+      this.#placed.add(a);
+    }
+    for (const node of [...this.#placed].filter((each) => this.#isMisplaced(each))) this.#part(node);
+  }
+
+  /** Whether the code around a pair that was made by its place speaks against it, as when twins have changed places. */
+  #isMisplaced(node: Node): boolean {
+    const { mate, votes } = node;
+    if (mate === undefined) return false;
+    return graphScore(node, mate) < 0 || (!votes.get(mate) && [...votes.values()].some(Boolean));
   }
 
   #spread({ least, margin }: (typeof STAGES)[number]): void {
@@ -199,14 +220,12 @@ class Matcher {
   /** An early pair was made on little evidence. Those that the rest no longer bears out are undone, and tried again. */
   #review(): void {
     const last = STAGES[STAGES.length - 1];
-    const doubted = this.sides[0].nodes.filter(
-      (node) => node.mate && !this.#named.has(node) && this.#score(node, node.mate) < last.least,
+    const doubted = this.sides[0].nodes.filter((node) =>
+      this.#placed.has(node)
+        ? this.#isMisplaced(node)
+        : node.mate && !this.#named.has(node) && this.#score(node, node.mate) < last.least,
     );
-    for (const node of doubted) {
-      if (node.mate) this.#vote(node, node.mate, -1);
-      if (node.mate) node.mate.mate = undefined;
-      node.mate = undefined;
-    }
+    for (const node of doubted) this.#part(node);
     this.#spread(last);
   }
 
@@ -245,6 +264,14 @@ class Matcher {
       .filter(({ mate }) => mate === undefined);
     for (const node of affected) this.#choices.delete(node);
     return affected;
+  }
+
+  #part(node: Node): void {
+    if (node.mate === undefined) return;
+    this.#vote(node, node.mate, -1);
+    this.#placed.delete(node);
+    node.mate.mate = undefined;
+    node.mate = undefined;
   }
 
   #vote(a: Node, b: Node, change: number): void {
