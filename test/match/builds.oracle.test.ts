@@ -244,23 +244,22 @@ const PORTABLE = `#include <setjmp.h>
 #define KEEP __attribute__((noipa))
 struct guard { struct guard *outer; jmp_buf buffer; int status; unsigned is_open : 1; };
 struct extent { long start, size, step; };
-KEEP struct extent extent_of(struct guard *guard) { return (struct extent){ guard->status, guard->is_open, 77 }; }
+KEEP struct extent extent_of(struct guard *guard) { return (struct extent){ guard->status, 5, 77 }; }
+KEEP void open_guard(struct guard *guard) { guard->is_open = 1; puts("open"); }
 KEEP int protect(struct guard *guard) { puts("protect"); return _setjmp(guard->buffer) ? guard->status : 0; }
-int main(void) { static struct guard guard; return protect(&guard) + extent_of(&guard).size; }`;
+int main(void) { static struct guard guard; open_guard(&guard); return protect(&guard) + extent_of(&guard).size; }`;
 
 test("types and prototypes are carried to another architecture, whose jmp_buf is larger", () => {
   const old = analyse(build(PORTABLE).binary);
   const arm = compile(PORTABLE, { compiler: "aarch64-linux-gnu-gcc", flags: ["-O2", "-s"] });
   const fresh = analyse(arm, { from: old.directory });
   expect(offsetsOf(fresh, "guard")).toEqual({ outer: 0, buffer: 8, status: 320 });
-  expect(codeOf(fresh, "extent_of")).toMatch(
-    /struct extent extent_of\(struct guard \*guard\).*guard->is_open/s,
-  );
+  expect(codeOf(fresh, "extent_of")).toMatch(/result->start = guard\w*->status/);
+  expect(codeOf(fresh, "open_guard")).toContain("->is_open = 1");
 });
 
 test("diff shows a bit-field that has moved", () => {
-  const moved = PORTABLE.replace("unsigned is_open", "unsigned is_new : 8, is_open");
-  const { functions } = analyse(build(PORTABLE).binary).diff(analyse(build(moved).stripped));
-  expect(functions.map(({ oldName }) => oldName)).toEqual(["extent_of"]);
-  expect(functions[0].patch).toMatch(/^-.*is_open \/\* \+0xd4 \*\/.*^\+.*is_open \/\* \+0xd5 \*\//ms);
+  const moved = build(PORTABLE.replace("int status;", "int depth, status;")).stripped;
+  const [{ patch }] = analyse(build(PORTABLE).binary).diff(analyse(moved), ["open_guard"]).functions;
+  expect(patch).toMatch(/^-.*is_open \/\* \+0xd4 \*\/.*^\+.*is_open \/\* \+0xd8 \*\//ms);
 });
