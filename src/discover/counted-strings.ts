@@ -24,7 +24,8 @@ const CONVINCING_LENGTH = 4;
 /** A short literal is copied or compared by loads of up to this size, and the rest of it is spelled as numbers. */
 const WIDEST_LOAD = 32;
 const VECTOR_SIZE = 16;
-const MAX_PADDING = 32;
+/** Of the smallest descriptor of a Go type. Each starts with a size, which may read as a character. */
+const DESCRIPTOR_SIZE = 32;
 /** The data of an interface is taken at most this many instructions after its type. */
 const BOX_REACH = 3;
 
@@ -82,10 +83,10 @@ function sizeAt(
   // Go's linker keeps one copy of all that differs only in trailing zeros. So "?" may stand among numbers, as 63.
   const isPadded = (size: number) =>
     image.go !== undefined &&
-    gap <= MAX_PADDING &&
-    size < gap &&
+    size < Math.min(gap, image.pointerSize) &&
+    (gap < DESCRIPTOR_SIZE || !evidence.isType(address)) &&
     holdsText(size) &&
-    image.bytesAt(address + size, gap - size).every((byte) => byte === 0);
+    image.bytesAt(address + size, Math.min(gap, image.pointerSize) - size).every((byte) => byte === 0);
   const beside = stored.filter(
     (size) =>
       (holdsText(size) && (size > 1 || size === gap || followsLiteral)) || isBinary(size) || isPadded(size),
@@ -234,7 +235,7 @@ class LengthEvidence {
   }
 
   /** A descriptor or a table of methods has a hash as its third word, where a short literal has its neighbour's padding. */
-  private isType(address: Address): boolean {
+  isType(address: Address): boolean {
     const { image } = this.code;
     return image.readConstant(address + 4, 4) === 0n && Number(image.readConstant(address + 16, 4)) > 0xffff;
   }
