@@ -26,6 +26,7 @@ import { recomputePhis } from "./prepare/phis.ts";
 import { returnKnownConstants, splitReturns } from "./prepare/returns.ts";
 import { restoreRounding } from "./prepare/rounding.ts";
 import { undoSpeculation } from "./prepare/speculation.ts";
+import { dropErrnoCalls } from "./prepare/square-roots.ts";
 import { sinkSteps } from "./prepare/steps.ts";
 import { formSwitches } from "./prepare/switches.ts";
 import { mergeTwinBranches } from "./prepare/twins.ts";
@@ -64,6 +65,12 @@ const ON_IR = [
     summary: "Makes floor, ceil and trunc of the arithmetic that a compiler inlined them as.",
     needs: ["code", "environment"],
     run: ({ code, environment }) => environment.isForReader && restoreRounding(code),
+  }),
+  pass({
+    name: "drop-errno-calls",
+    summary: "Makes one square root of the instruction and the call beside it that sets errno.",
+    needs: ["code", "environment"],
+    run: ({ code, environment }) => environment.isForReader && dropErrnoCalls(code),
   }),
   pass({
     name: "join-aligned-moves",

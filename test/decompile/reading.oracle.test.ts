@@ -40,6 +40,7 @@ const IDIOMS = {
   last_digit: /n % 10/,
   mark: /\| 0x8000/,
   steps: /^(?!.*fabs)(?=.*floor)(?=.*ceil).*trunc/s,
+  diagonal: /^(?!.*(\?|if ))(?=.*__builtin_sqrt)/s,
   blank: /memset\(.*, 0, 300\)/,
   reprint: /mem(cpy|move)\(.*, from, 300\)/,
   column: /at - line \+ 1/,

@@ -40,6 +40,8 @@ interface Evidence {
   /** By each prototype that its address is passed to. */
   passedAs?: CType[];
   accessed?: CType;
+  /** For where the widest access moves it together with the next local. */
+  narrowest?: CType;
   isIndexed?: boolean;
   isAddressTaken?: boolean;
   /** By the stride that it is indexed with. */
@@ -176,6 +178,7 @@ export class FrameSlots {
       // A read may take part of a variable, and a 16-byte move several at once.
       if ((type.size <= 8 || isFloat(type)) && type.size > (evidence.accessed?.size ?? 0))
         evidence.accessed = type;
+      if (type.size < (evidence.narrowest?.size ?? Number.POSITIVE_INFINITY)) evidence.narrowest = type;
     } else if (storedText(user) !== undefined) {
       evidence.type ??= this.char;
     } else if (user.op === Op.Call) {
@@ -216,7 +219,7 @@ export class FrameSlots {
 
 /** `room` reaches to the next local that the code suggests, and `limit` to the next that is certain. */
 function typeFrom(
-  { type, isDeclared, isIndexed, element, accessed }: Evidence,
+  { type, isDeclared, isIndexed, element, accessed, narrowest }: Evidence,
   room: number,
   limit: number,
   char: CType,
@@ -225,7 +228,7 @@ function typeFrom(
     isIndexed && room >= 2 * one.size ? arrayOf(one, Math.floor(room / one.size)) : one;
   if (type !== undefined && type.size <= limit && (isDeclared || type.size > 1))
     return isDeclared ? type : filling(type);
-  const used = element ?? accessed;
+  const used = element ?? (narrowest?.size === room && accessed?.size !== room ? narrowest : accessed);
   if (used !== undefined && (type === undefined ? used.size <= room : used.size === room))
     return filling(used);
   const byte = type?.size === 1 ? type : undefined;
