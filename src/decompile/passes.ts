@@ -20,6 +20,7 @@ import { partReusedSlots } from "./frame/reused-slots.ts";
 import { type BackEndPass, irPass, pass } from "./pass.ts";
 import { joinAlignedMoves } from "./prepare/aligned-moves.ts";
 import { joinBlockMoves } from "./prepare/block-moves.ts";
+import { countInElements } from "./prepare/counters.ts";
 import { unrotateLoops } from "./prepare/loops.ts";
 import { LazyMoveFacts } from "./prepare/move-facts.ts";
 import { recomputePhis } from "./prepare/phis.ts";
@@ -83,6 +84,12 @@ const ON_IR = [
     summary: "Keeps only the virtual call, where a compiler has inlined its likely target beside it.",
     needs: ["code", "environment"],
     run: ({ code, environment }) => environment.isForReader && undoSpeculation(code, environment),
+  }),
+  pass({
+    name: "count-elements",
+    summary: "Makes an index of a counter that steps by the size of an element.",
+    needs: ["code", "environment"],
+    run: ({ code, environment }) => environment.isForReader && countInElements(code),
   }),
   FIND_HANDLERS,
   SPLIT_THROWS,

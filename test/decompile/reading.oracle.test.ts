@@ -45,6 +45,8 @@ const IDIOMS = {
   reprint: /mem(cpy|move)\(.*, from, 300\)/,
   column: /at - line \+ 1/,
   report: /^(?!.*puts.*puts)/s,
+  suffix: /strcpy\(.*"\.txt"\)/,
+  weigh: /^(?!.*char \*).*row\[i\]/s,
   corners: /^(?!.*(~3|>> 2))/s,
   first_extra: /va_arg\(/,
   print_next: /va_arg\(list, double\)/,

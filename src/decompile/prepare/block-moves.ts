@@ -18,6 +18,8 @@ const WIDE = 16;
 const LEAST_BLOCK = 24;
 /** Fewer printable bytes than this are as likely to be a number. */
 const TEXT = /^[ -~\n\t]{5,}\0*$/;
+/** Unless just one zero ends them. */
+const SHORT_STRING = /^[ -~\n\t]{4}\0$/;
 /** Longer stretches without a call are cut, which keeps the search linear. */
 const MAX_STRETCH = 256;
 
@@ -122,7 +124,8 @@ class Stretch {
     for (const { start, end, constant } of moves.toSorted((a, b) => a.position - b.position))
       bytes = bytes.slice(0, start - target.start) + constant + bytes.slice(end - target.start);
     const isZero = /^\0+$/.test(bytes) && bytes.length >= LEAST_BLOCK && moves.some(isWide);
-    const isText = TEXT.test(bytes) && moves.some(({ start, end }) => end - start >= 4);
+    const isText =
+      (TEXT.test(bytes) || SHORT_STRING.test(bytes)) && moves.some(({ start, end }) => end - start >= 4);
     if (!(isZero || isText) || !this.canSink(moves.map(({ store }) => store))) return;
     this.replace(moves, (builder, address) => {
       if (isText) storeText(builder, address, bytes);
