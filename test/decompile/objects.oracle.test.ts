@@ -30,6 +30,12 @@ extern "C" void in_turn(int n) {
 void show(const Icon &, const Icon &);
 extern "C" void side_by_side() { show(Icon(1), Icon(2)); }
 static __attribute__((noinline)) int differ(const Label &label) { show(label.first); return *label.first.data != *label.second.data; }
+struct Pair { long key, value; };
+void fill(Pair &);
+long product(const Pair &pair) { return pair.key * pair.value; }
+struct Sheet { long a, b, c, d, e, f, g; struct { Pair pair; long spare; } rows[4]; int last; };
+extern "C" int fill_row(Sheet *sheet, long i) { fill(sheet->rows[i].pair); return sheet->last + sheet->a * sheet->b; }
+extern "C" void fill_both() { Pair first, second; fill(first); fill(second); }
 extern "C" int members() {
   Label label{"left", "right"};
   return differ(label);
@@ -57,6 +63,9 @@ test("objects that take turns in a slot have a variable for each class", () => {
 
 test("members that are destroyed one by one stay in their struct", () =>
   expect(code("members")).toMatch(/&\w+\.\w+, "right"\)/));
+
+test("an array of structs that start with a class does not give that class its stride", () =>
+  expect(model.typeDefinitions.find(({ name }) => name === "Pair").size).toBe(16n));
 
 test("the file is C", () =>
   expect(run("gcc", ["-fsyntax-only", "-w", "-xc", "-"], { input: model.decompile().text })).toBe(""));

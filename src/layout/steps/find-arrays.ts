@@ -46,7 +46,8 @@ function elementOf(graph: LayoutGraph, member: Part, stride: number): Shape | un
   return shape &&
     isRecord(shape) &&
     (shape.period || shape.size || stride) === stride &&
-    shape.extent <= stride
+    shape.extent <= stride &&
+    stride <= (shape.limit || stride)
     ? shape
     : undefined;
 }
