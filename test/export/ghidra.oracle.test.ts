@@ -1,4 +1,4 @@
-// These run all of Ghidra, which is large and slow, and so only if GHIDRA_JAR names it. See docs/exporting.md.
+// These run all of Ghidra, which is large and slow, and so only if GHIDRA_JAR names it. See docs/internals/other-files.md.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
