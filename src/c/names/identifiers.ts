@@ -17,7 +17,7 @@ const PRELUDE = `int8_t int16_t int32_t int64_t int128_t uint8_t uint16_t uint32
   vector128_t vector256_t vector512_t`;
 
 const HELPERS = `ANY_ARGUMENTS text_at va_start ms_va_start va_end va_copy errno try catch throw rethrow
-  std_string_init std_string_construct std_string_destroy std_string_data std_string_size std_wstring_destroy std_wstring_data
+  std_string_init std_string_move std_string_construct std_string_destroy std_string_data std_string_size std_wstring_destroy std_wstring_data
   std_vector_free std_vector_size std_vector_capacity std_shared_acquire std_shared_release`;
 /** The families that compilers and our own output keep. A name leaves them by ending in an underscore. */
 const FAMILIES =

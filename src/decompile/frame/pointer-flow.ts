@@ -87,7 +87,7 @@ export class PointerFlow {
     const text = storedText(user);
     const helper = libraryHelperOf(user);
     if (text !== undefined) reach.touch(offset, text.length);
-    else if (helper && index === 0) reach.touch(offset, helper.objectSize);
+    else if (helper?.parameters[index] === "object") reach.touch(offset, helper.objectSize);
     else if (helper) reach.runOn(offset);
     else if (op === Op.Intrinsic && user.name === VA_ARG) reach.touch(offset, VA_LIST_SIZE);
     else if (op === Op.VaStart) reach.spread |= Spread.Siblings;

@@ -6,11 +6,13 @@
  * The code must do what the operation does in each of its cases. What else the paths hold, such as a copy of the code
  * that follows, is put after the call, and is tried again on what the helper leaves.
  */
+import { baseOf, offsetOf } from "../../ir/analysis/addresses.ts";
+import { DefUse } from "../../ir/analysis/def-use.ts";
 import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
 import { Analyses, type IRContext } from "../../ir/context.ts";
 import { removeUnreachableBlocks } from "../../ir/edges.ts";
-import { isTerminator, Op } from "../../ir/opcodes.ts";
+import { isAddressLeaf, isTerminator, Op } from "../../ir/opcodes.ts";
 import { I64 } from "../../ir/types.ts";
 import { current, type Value } from "../../ir/value.ts";
 import { cleanCfg } from "../../opt/passes/clean-cfg.ts";
@@ -200,20 +202,26 @@ class Folder {
     return all.map((steps) => steps.slice(0, Math.max(end, 0)));
   }
 
-  /** If an instruction of the tail reads a temporary of the operation: it, and the operand that has the same value. */
+  /**
+   * If an instruction of the tail reads what the helper will have changed or never written, and other code needs it: it, and
+   * the operand that has the same value.
+   */
   private reloadAt(
     load: Value,
     index: number,
     paths: readonly Path[],
     tails: readonly Step[][],
   ): [Value, Operand | undefined][] {
-    const isScratch = ({ final }: Path, each: number) =>
-      readMemory(final, tails[each][index].inputs[0] ?? 0n, load.type.size) === undefined;
-    if (load.op !== Op.Load || !paths.some(isScratch)) return [];
+    const isStale = ({ final }: Path, each: number) =>
+      readMemory(final, tails[each][index].inputs[0] ?? 0n, load.type.size) !== tails[each][index].result;
+    if (load.op !== Op.Load || !paths.some(isStale)) return [];
     const isEqual = ({ value }: Operand) =>
       value.type === load.type &&
       paths.every(({ trial }, each) => trial.valueOf(value) === tails[each][index].result);
-    return [[load, this.operands.find(isEqual)]];
+    const operand = this.operands.find(isEqual);
+    if (operand !== undefined) return [[load, operand]];
+    const isOwn = (user: Value) => tails[0].some((step) => step.instruction === user && step.isOwn);
+    return new DefUse(this.context.fn).users(load).every(isOwn) ? [] : [[load, undefined]];
   }
 
   private remainderOf(route: readonly Block[], steps: readonly Step[], join: Block | undefined): Remainder {
@@ -239,12 +247,20 @@ class Folder {
     return { copies, outputs: phis.map((phi) => inputOf(phi, route[route.length - 1])) };
   }
 
-  /** What a phi may stand for although no path has it as its input: an operand, or the object's first word. */
+  /** What a phi may stand for although no path has it as its input: an operand, or one of the object's first two words. */
   private spares(): Remainder {
+    const { fn } = this.context;
     const [{ value, offset }] = this.operands;
-    const copies =
-      offset === 0 ? [this.context.fn.create(Op.Load, I64, [value], 0, undefined, this.choice.address)] : [];
-    return { copies, outputs: [...this.operands.map((each) => each.value), ...copies] };
+    const make = (op: Op, ...operands: Value[]) =>
+      fn.create(op, I64, operands, 0, undefined, this.choice.address);
+    const second = isAddressLeaf(value.op)
+      ? fn.displaced(value, offset + 8)
+      : make(Op.Add, baseOf(value), fn.constant(I64, offsetOf(value) + offset + 8));
+    const loads = [...(offset === 0 ? [value] : []), second].map((address) => make(Op.Load, address));
+    return {
+      copies: second.op === Op.Add ? [second, ...loads] : loads,
+      outputs: [...this.operands.map((each) => each.value), ...loads],
+    };
   }
 
   /** Runs a remainder on what the helper leaves in one case. */

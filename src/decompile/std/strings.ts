@@ -101,10 +101,8 @@ const GNU_CONSTRUCT: Operation = {
     if (op < Op.ULt || op > Op.UGe || !(limit.is(15) || limit.is(16))) return undefined;
     const [create, copy] = callsFrom(head.successors[op >= Op.UGt ? 0 : 1]);
     if (create?.length !== 4 || copy?.length !== 4) return undefined;
-    const buffer = [...instructionsBefore(head.terminator, MAX_PREPARATION)]
-      .filter(({ op, operands }) => op === Op.Store && operands[0] === create[1])
-      .map(({ operands }) => operands[1]);
-    return [create[1], copy[2], length, create[2], ...buffer.slice(0, 1)].map((value) => ({
+    const buffer = preparationOf(head, create[1])?.operands.slice(1) ?? [];
+    return [create[1], copy[2], length, create[2], ...buffer].map((value) => ({
       value,
       offset: 0,
     }));
@@ -142,7 +140,58 @@ const GNU_CONSTRUCT: Operation = {
     ),
 };
 
-export const GNU_STRINGS = [GNU_DESTROY, GNU_CONSTRUCT];
+/** The store that points a new string at its own buffer. */
+const preparationOf = (head: Block, string: Value): Value | undefined =>
+  [...instructionsBefore(head.terminator, MAX_PREPARATION)].find(
+    ({ op, operands }) => op === Op.Store && operands[0] === string,
+  );
+
+const GNU_MOVE: Operation = {
+  helper: {
+    name: "std_string_move",
+    parameters: ["object", "object"],
+    objectSize: 32,
+    define: () => `void std_string_move(void *string, void *from) {
+  struct { char *data; uint64_t length; char buffer[16]; } *s = string, *old = from;
+  *s = *old;
+  if (old->data == old->buffer)
+    s->data = s->buffer;
+  old->data = old->buffer;
+  old->data[old->length = 0] = '\\0';
+}`,
+  },
+  find(test, head) {
+    const [from] = GNU_DESTROY.find(test, head) ?? [];
+    const taken = from && head.successors[test.op === Op.Ne ? 0 : 1].instructions();
+    const string = taken?.find(({ op, operands }) => op === Op.Store && test.operands.includes(operands[1]))
+      ?.operands[0];
+    const prepared = string && preparationOf(head, string);
+    return prepared && distanceBetween(string, prepared.operands[1]) === 16
+      ? [{ value: string, offset: 0 }, from]
+      : undefined;
+  },
+  // Since gcc 12 a short text is copied by its length, and not at all if that is -1, which no string's is.
+  cases: ([string, from]) =>
+    [30n, 9n, BigInt.asUintN(64, -1n)].map((length): Case => {
+      const isLong = length === 30n;
+      const size = isLong ? 8 : Number(BigInt.asUintN(64, length + 1n));
+      const buffer = (object: bigint, bytes: number): Content[] =>
+        bytes > 0 ? [[object + 16n, bytes, readMemory([], HEAP, bytes)]] : [];
+      return {
+        before: [
+          [string, 8, string + 16n],
+          [from, 8, isLong ? HEAP : from + 16n],
+          [from + 8n, 8, length],
+          ...buffer(from, 16),
+        ],
+        after: [[string, 8, isLong ? HEAP : string + 16n], [string + 8n, 8, length], ...buffer(string, size)],
+        optional: [...buffer(string, 16), [from, 8, from + 16n], [from + 8n, 8, 0n], [from + 16n, 1, 0n]],
+      };
+    }),
+  preparations: (head, [string]) => [preparationOf(head, string.value) ?? []].flat(),
+};
+
+export const GNU_STRINGS = [GNU_DESTROY, GNU_CONSTRUCT, GNU_MOVE];
 
 /** libc++ keeps a short string's length, and the bit that marks a long one, in the first byte; or Apple's way, in the last. */
 export function libcxxStrings(isApple: boolean): Operation[] {

@@ -3,6 +3,7 @@
  * Joins carry that to all who use the same bytes, so the objects are put in place only at the end. What a container holds
  * is the program's own, and keeps the type that the analysis has found.
  */
+import { primitive } from "../../../mixins/base/types.ts";
 import type { ClassNode } from "../../runtime/classes/hierarchy.ts";
 import { distinctName } from "../../runtime/classes/tables.ts";
 import {
@@ -68,9 +69,14 @@ export const outlineLibrary: GraphStep = {
   run(analysis) {
     const { graph, classes } = analysis;
     const objects = objectsOf(analysis);
+    if (objects.length === 0) return false;
+    const text = addText(graph);
     for (const { type, node, offset } of objects) {
       const shape = graph.shapeOf(node);
       if (offset === undefined && shape?.identity) shape.identity.room = type.size;
+      if (type.kind === "string" && classes && shape && !shape.isArea && !shape.known)
+        for (const [place, kind] of type.members)
+          if (kind === "text") classes.tiePart(node, (offset ?? 0) + place, graph.wordSize, text);
       if (type.kind === "handle" && type.block && classes) outlineHandle(classes, node, type.block);
       if (type.kind !== "vector" || shape === undefined) continue;
       const values = type.members
@@ -79,9 +85,17 @@ export const outlineLibrary: GraphStep = {
         .filter((value) => classes?.isFree(value) && !graph.isNumber(value));
       if (!shape.isArea) for (const value of values) graph.join(values[0], value, Reason.Element);
     }
-    return objects.length > 0;
+    return true;
   },
 };
+
+/** A node for `char *`, which nothing that is joined with it changes. */
+function addText(graph: LayoutGraph): number {
+  const node = graph.addNode(Trait.Pointer);
+  const shape = Object.assign(graph.touch(node), { known: primitive("Char", 1), size: 1, period: 1 });
+  shape.add(new Part(0, 1, 0, Trait.Text | Trait.Firm, 1));
+  return node;
+}
 
 /** Whatever code loads from a handle is its block. */
 function outlineHandle(classes: ClassGraph, node: number, { name, members }: Prefix): void {
@@ -119,8 +133,7 @@ class Embedder {
     private readonly graph: LayoutGraph,
     private readonly classes: ReadonlyMap<ClassNode, number>,
   ) {
-    this.text = graph.addNode(Trait.Pointer);
-    graph.touch(this.text).add(new Part(0, 1, 0, Trait.Text | Trait.Firm, 1));
+    this.text = addText(graph);
   }
 
   run(found: readonly Found[]): void {

@@ -38,6 +38,11 @@ APART void greet(const char *name) {
   show("short");
 }
 
+APART std::string exclaim(std::string &&text) {
+  text.append("!");
+  return std::move(text);
+}
+
 APART void fill(Book *book, int count) {
   book->title.append(count, 'x');
   for (int i = 0; i < count; i++) {
@@ -59,7 +64,7 @@ int main() {
     Book *book = open_book();
     fill(book, count);
     share(book, point);
-    greet(book->title.c_str());
+    greet(exclaim(std::string(book->title)).c_str());
     printf("%ld %ld\n", count_marks(book), measure(book));
     close_book(book);
   }

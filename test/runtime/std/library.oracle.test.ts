@@ -35,6 +35,7 @@ describe.each([
     expect(textOf("greet")).toMatch(/ {2}std_string \w+;/);
     if (compiler === "g++")
       expect(textOf("greet")).toMatch(/std_string_construct\(.*std_string_init\(&[\w.]+, "short"\)/s);
+    if (compiler === "g++") expect(textOf("exclaim")).toContain("std_string_move(");
     expect(textOf("share")).not.toContain("atomic_add32");
   });
 
