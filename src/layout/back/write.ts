@@ -31,7 +31,11 @@ export function writeTypes(model: Binary, analysis: LayoutAnalysis): void {
   const classes = analysis.classes && new ClassWriter(model, analysis, analysis.classes);
   for (const callable of [...analysis.bodies, ...analysis.outsiders]) writer.writePrototype(callable);
   const called = new Set(analysis.bodies.flatMap(({ callees }) => callees));
-  for (const body of analysis.bodies) if (!called.has(body)) writer.writeUnreadParameters(body);
+  // An override has its peers' parameters already. More would be the leftovers that one hands on to the next.
+  const isOverride = (body: AnalysedFunction) =>
+    analysis.classes?.methods.members.get(body)?.slot !== undefined;
+  for (const body of analysis.bodies)
+    if (!called.has(body) && !isOverride(body)) writer.writeUnreadParameters(body);
   writeGlobals(model, analysis, types);
   for (const body of analysis.bodies) {
     writer.writeFrame(body);
