@@ -7,7 +7,7 @@ import type { Expression, Statement, Variable } from "../../c/tree/nodes.ts";
 import { BOOL, isInteger } from "../../c/tree/types.ts";
 import { forEachBody, hasSideEffects, isSamePure, mapExpressions, mapOperands } from "../../c/tree/walk.ts";
 import { replaceFirstRead, setsInside } from "./embed.ts";
-import { isLoop } from "./jumps.ts";
+import { hasLabel, isLoop } from "./jumps.ts";
 import {
   countMentions,
   definitionOf,
@@ -69,6 +69,19 @@ export function propagateDefinitions(outermost: Statement[]): void {
         (definition.variable.name === "" && isBeforeReturn(body, position, definition));
       if (isLastUse && substitute(body, position, definition)) body.splice(position, 1);
     }
+  for (const body of bodies.toReversed())
+    for (let position = body.length - 1; position >= 0; position--) {
+      const statement = body[position];
+      if (statement.kind === "if" && isFalse(statement.condition) && !hasLabel(statement.body))
+        body.splice(position, 1, ...statement.otherwise);
+    }
+}
+
+/** A flag that was set just before a copied tail's test leaves `0` or `!1` there. */
+function isFalse(test: Expression): boolean {
+  if (test.kind !== "binary" || (test.operator !== "==" && test.operator !== "!=")) return false;
+  const [left, right] = [constantIn(test.left), constantIn(test.right)];
+  return left !== undefined && right === 0n && (left === 0n) === (test.operator === "!=");
 }
 
 function isBeforeReturn(body: readonly Statement[], position: number, definition: LocalAssignment): boolean {

@@ -64,6 +64,9 @@ describe.each(Object.keys(BUILDS))("%s", (build) => {
     expect(code("whole_loop")).toContain("rethrow();");
   });
 
+  test("a flag that tells a handler's ways out apart leaves no constant test", () =>
+    expect(code("inside_handler")).not.toMatch(/if \(!?\d+\)/));
+
   test("a call between two blocks is in neither", () =>
     expect(code("in_turn")).toMatch(/note\(506\);\n {2}\}\n {2}\S.*work\(.*\n {2}try \{/));
 
