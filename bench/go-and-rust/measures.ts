@@ -20,7 +20,7 @@ export interface TrueFunction {
 }
 
 /** `OSTEON_GO` may name another version's command. */
-export function go(args: readonly string[], target = "linux/amd64"): string {
+function go(args: readonly string[], target = "linux/amd64"): string {
   const [GOOS, GOARCH] = target.split("/");
   const env = { ...process.env, GOOS, GOARCH, CGO_ENABLED: "0" };
   return execFileSync(process.env.OSTEON_GO ?? "go", args, { env, encoding: "utf8", maxBuffer: 1 << 28 });
