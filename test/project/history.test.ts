@@ -307,3 +307,18 @@ test.each([
   expect(contents()).toEqual(before);
   expect(open().model.functionAt(0x10c0).name).toBe("start");
 });
+
+test("after each commit of one session, another tool's rename leaves the structure on record", () => {
+  const { project, text } = analysed(STRIPPED);
+  for (const edit of [
+    () => project.rename("0x1370", "reorder"),
+    () => project.comment("0x1420", "Shelves it."),
+    () => project.retype("0x1450", TRUE_PROTOTYPE),
+    () => project.rename("0x1450", "add"),
+  ]) {
+    edit();
+    project.commit();
+    expect(new Version(text(), "").coverage).toBe("all");
+    expect(new Version(text().replace("Name: reorder", "Name: other"), "").coverage).toBe("structure");
+  }
+});

@@ -52,7 +52,7 @@ export function packMarks(marks: readonly ListingMark[]): Pick<Listing, "marks" 
   return { marks: packed, links: [...links.keys()] };
 }
 
-export function unpackMarks({ marks, links }: Listing): ListingMark[] {
+function unpackMarks({ marks, links }: Listing): ListingMark[] {
   const unpacked: ListingMark[] = [];
   for (let at = 0, end = 0; at < marks.length; at += MARK_LENGTH) {
     const start = end + marks[at];

@@ -15,7 +15,7 @@ import type { BinarySource } from "../store/source.ts";
 import { mergeVersions } from "./merge-versions.ts";
 import { upgrade } from "./upgrade.ts";
 import { UserEdits } from "./user-edits.ts";
-import { bodyOf, Version } from "./version.ts";
+import { bodyOf, haveSameStructure, Version } from "./version.ts";
 
 export type Draft = ModelDraft<Binary, Version>;
 
@@ -81,9 +81,11 @@ export class Repository extends ModelRepository<Binary, Version, BinarySource> {
 
   protected edited(from: Version, body: string, author?: string): { version: Version; revision: Revision } {
     const edits = from.edits();
-    const changes = edits.recordBy(author, ...from.excerpts(body));
+    const excerpts = from.excerpts(body);
+    const alike = haveSameStructure(...excerpts) ? from : undefined;
+    const changes = edits.recordBy(author, ...excerpts);
     const version = from.hasRecord
-      ? Version.of(from.file, body, edits, from.coverage, from.history.analysis)
+      ? Version.of(from.file, body, edits, from.coverage, from.history.analysis, alike)
       : new Version(body, from.file);
     return { version, revision: revisionBetween(from.history, version.history, changes, true) };
   }

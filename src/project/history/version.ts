@@ -3,7 +3,7 @@
  * a checksum of the model and of that list. So the file alone tells its edits, wherever git takes it; and if the
  * checksum differs, another tool has made further edits that only a comparison can find.
  */
-import { createHash } from "node:crypto";
+import { createHash, type Hash } from "node:crypto";
 import { History } from "../../../generated/typescript/model.ts";
 import { Binary } from "../../../generated/typescript/project-model.ts";
 import { ModelVersion } from "../../store/model-version.ts";
@@ -24,16 +24,20 @@ export const leastOf = (...coverages: EditCoverage[]): EditCoverage =>
 export const mostOf = (...coverages: EditCoverage[]): EditCoverage =>
   COVERAGES.findLast((each) => coverages.includes(each)) ?? "some";
 
+const hashOf = (text: string): Hash => createHash("sha1").update(text);
+const structureOf = (body: string): string => body.replace(LABEL_LINES, "");
+
+/** Whether two models differ only in names and comments. */
+export const haveSameStructure = (left: Binary, right: Binary): boolean =>
+  structureOf(left.toYaml()) === structureOf(right.toYaml());
+
 /** It covers the edits too, so a list that has lost one is not trusted. One that waits may be deleted. */
-function checksumOf(body: string, { edits }: History): string {
-  const hash = createHash("sha1").update(body);
+function checksumOf(body: string | Hash, { edits }: History): string {
+  const hash = typeof body === "string" ? hashOf(body) : body.copy();
   for (const { path, action, was, waiting } of edits)
     if (waiting === "") hash.update(`${path}\0${action}\0${was}\0`);
   return hash.digest("hex").slice(0, 16);
 }
-
-const structureChecksumOf = (body: string, history: History): string =>
-  checksumOf(body.replace(LABEL_LINES, ""), history);
 
 /** For text as Osteon writes it, where `History` comes last. */
 function splitText(text: string): [body: string, history: string] {
@@ -49,6 +53,8 @@ interface Parts {
   /** In a model that holds nothing else. */
   readonly history: History;
   readonly coverage: EditCoverage;
+  /** That of the body without its names and comments, if it has been needed. */
+  readonly structureHash?: Hash | undefined;
 }
 
 export class Version extends ModelVersion<Binary> {
@@ -58,21 +64,27 @@ export class Version extends ModelVersion<Binary> {
     super(Binary, text, file);
   }
 
-  /** A model's text with its record. `analysis` is a `History`'s; by default, the model is one that an analysis just made. */
+  /**
+   * A model's text with its record. `analysis` is a `History`'s; by default, the model is one that an analysis just made.
+   * `alike` is a version that has the same structure, which then need not be hashed again.
+   */
   static of(
     file: string,
     body: string,
     edits: UserEdits,
     coverage: EditCoverage,
     analysis?: string,
+    alike?: Version,
   ): Version {
     const history = new History({ edits: edits.toStored() });
     if (coverage === "all") history.checksum = checksumOf(body, history);
-    if (coverage !== "some") history.structureChecksum = structureChecksumOf(body, history);
+    const known = alike === undefined ? undefined : alike.#parts?.structureHash;
+    const structureHash = coverage === "some" ? undefined : (known ?? hashOf(structureOf(body)));
+    if (structureHash) history.structureChecksum = checksumOf(structureHash, history);
     history.analysis = analysis ?? (history.checksum || checksumOf(body, history));
     const holder = new Binary({ history });
     const version = new Version(body + splitText(holder.toYaml())[1], file);
-    version.#parts = { body, history: holder.history, coverage };
+    version.#parts = { body, history: holder.history, coverage, structureHash };
     return version;
   }
 
@@ -148,7 +160,7 @@ export class Version extends ModelVersion<Binary> {
     return {
       body,
       history,
-      coverage: history.structureChecksum === structureChecksumOf(body, history) ? "structure" : "some",
+      coverage: history.structureChecksum === checksumOf(structureOf(body), history) ? "structure" : "some",
     };
   }
 }
