@@ -274,7 +274,9 @@ export function unspecified(type: CType): Expression {
 
 /** The same for a named argument or a result, which C converts to any scalar type by itself. */
 export function unspecifiedWhole(type: CType): Expression {
-  return { kind: "verbatim", type, text: UNDEF };
+  const { resolved } = type;
+  const isVector = resolved.kind === "float" && /^vector\d+_t$/.test(resolved.name);
+  return { kind: "verbatim", type, text: isVector ? `(${resolved.name}){ ${UNDEF} }` : UNDEF };
 }
 
 export function isUnspecified(expression: Expression): boolean {

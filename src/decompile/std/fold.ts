@@ -185,7 +185,10 @@ class Folder {
   }
 
   private readonly isDirectCall = ({ instruction, isOwn, written }: Step): boolean =>
-    isOwn && !written && this.environment.symbolCalledBy?.(instruction) !== undefined;
+    isOwn &&
+    !written &&
+    instruction.op === Op.Call &&
+    this.environment.symbolCalledBy?.(instruction) !== undefined;
 
   /** For each path, the start of the join, as far as its stores still belong to the operation. */
   private tailsOf(paths: readonly Path[], { join, routes }: Meeting): Step[][] {
