@@ -37,7 +37,7 @@ export function settleRooms({ graph }: LayoutAnalysis, classes: ClassGraph): voi
     const bound = found.at(Math.floor(found.length * FALSE_DISTANCES));
     if (identity === undefined) continue;
     // What flows into a base may be any class that derives from it.
-    identity.room = size || (identity.isLeaf ? bound && Math.max(bound, reach) : reach);
+    shape.room = size || (identity.isLeaf ? Math.max(bound ?? shape.room, reach) : reach);
     if (identity.isLeaf && size === 0 && bound !== undefined && bound >= reach) shape.limit = bound;
   }
   const startsWith = (outer: ClassNode, inner: ClassNode): boolean => {

@@ -28,6 +28,8 @@ function ownDemand(shape: Shape | undefined): PointeeDemand {
 export class Hubs {
   /** Each comes after the hubs that flow into it, except in cycles. */
   readonly order: Int32Array;
+  /** Those that join nothing for now. */
+  readonly closed = new Set<number>();
   /** The spokes of node `n` are `spokes[starts[n]]` up to `spokes[starts[n + 1]]`. */
   private readonly starts: Int32Array;
   private readonly spokes: Int32Array;

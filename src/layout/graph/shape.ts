@@ -132,8 +132,6 @@ export interface Identity {
   isLeaf?: boolean;
   /** By offset: the names of the members of an anonymous union. */
   variantNames?: Map<number, readonly string[]>;
-  /** No node that reaches further is joined with it. */
-  room?: number | undefined;
   /** By offset. */
   bases?: readonly Inherited[];
 }
@@ -147,6 +145,8 @@ export class Shape {
   size = 0;
   /** A size that it cannot exceed, because of what lies behind it where it is a member; or 0. */
   limit = 0;
+  /** No class that reaches further is joined with it, since that would only start with it. */
+  room = Number.POSITIVE_INFINITY;
   /** For the element of an array, its size; otherwise 0. Offsets are then taken modulo this. */
   period = 0;
   /** The declared type, which nothing changes. */
@@ -262,6 +262,8 @@ export class Shape {
       }
       return;
     }
+    if (this.identity === undefined)
+      this.room = other.identity ? other.room : Math.min(this.room, other.room);
     this.identity ??= other.identity;
     if (other.period > 0 && (this.period === 0 || other.period < this.period)) this.setPeriod(other.period);
     this.addAll(other.parts);
@@ -281,6 +283,7 @@ export class Shape {
     const element = new Shape(this.wordSize);
     element.period = period;
     element.support = this.support;
+    element.room = this.room;
     element.known = this.known;
     element.identity = this.identity;
     for (const part of this.parts) {
@@ -296,6 +299,7 @@ export class Shape {
     copy.parts = this.parts.map(copyOf);
     copy.slots = this.slots?.map(copyOf);
     copy.size = this.size;
+    copy.room = this.room;
     copy.limit = this.limit;
     copy.period = this.period;
     copy.known = this.known;

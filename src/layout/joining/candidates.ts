@@ -106,7 +106,7 @@ export class Candidates implements JunctionVisitor {
 
   hub(hub: number): boolean {
     const { graph, hubs } = this;
-    if (graph.isNumber(hub)) return false;
+    if (graph.isNumber(hub) || hubs.closed.has(hub)) return false;
     for (let index = hubs.spokeCount(hub) - 1; index >= 0; index--)
       this.add(hubs.spoke(hub, index), hubs.isSource(hub, index) ? 1 : -1);
     return this.offerClasses(hub, hubs.reasonOf(hub), false);

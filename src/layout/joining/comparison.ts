@@ -201,8 +201,8 @@ export function canBeOne(first: Profile, second: Profile): boolean {
 
 /** A declared type gains no fields, so an incomplete one would swallow every struct that it met. */
 function holds(declared: Profile, { extent, isRecord, shape }: Profile): boolean {
-  const { known, size, identity } = declared.shape;
-  if (identity) return Math.max(shape.reach, shape.size) <= (identity.room ?? Number.POSITIVE_INFINITY);
+  const { known, size, room } = declared.shape;
+  if (room < Number.POSITIVE_INFINITY && Math.max(shape.reach, shape.size) > room) return false;
   if (known === undefined || extent <= size) return true;
   return size > 0 && !declared.isRecord && (!isRecord || shape.support <= 1);
 }

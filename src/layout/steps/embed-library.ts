@@ -73,7 +73,7 @@ export const outlineLibrary: GraphStep = {
     const text = addText(graph);
     for (const { type, node, offset } of objects) {
       const shape = graph.shapeOf(node);
-      if (offset === undefined && shape?.identity) shape.identity.room = type.size;
+      if (offset === undefined && shape?.identity) shape.room = type.size;
       if (type.kind === "string" && classes && shape && !shape.isArea && !shape.known)
         for (const [place, kind] of type.members)
           if (kind === "text") classes.tiePart(node, (offset ?? 0) + place, graph.wordSize, text);

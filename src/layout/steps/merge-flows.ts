@@ -1,5 +1,6 @@
 import type { GraphStep } from "../analysis.ts";
 import { cutBridges } from "../joining/cuts.ts";
+import { closeForeignHubs, openForeignHubs } from "../joining/foreign-bases.ts";
 import { Merger } from "../joining/merger.ts";
 import { BARS } from "../weights.ts";
 
@@ -11,9 +12,11 @@ export const mergeFlows: GraphStep = {
     const { graph } = analysis;
     const before = graph.joins.length;
     graph.seal();
+    closeForeignHubs(analysis);
     new Merger(analysis).run(BARS.flow);
     cutBridges(graph);
     new Merger(analysis).run(BARS.afterCuts);
+    if (openForeignHubs(analysis)) new Merger(analysis).run(BARS.afterCuts);
     graph.release();
     return graph.joins.length > before;
   },
