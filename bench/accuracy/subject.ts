@@ -14,6 +14,7 @@ import type { Summary } from "../../src/layout/summary/summary.ts";
 import type { Platform } from "../../src/machine/platform.ts";
 import { Program } from "../../src/machine/program.ts";
 import { openPlatform } from "../../src/platforms/registry.ts";
+import { FIND_CLASSES } from "../../src/runtime/classes/steps.ts";
 import { StepManager } from "../../src/steps/index.ts";
 import { fromMetaAddress } from "../../src/support/address.ts";
 import type { CorpusBinary } from "../support/corpus.ts";
@@ -49,7 +50,7 @@ export class Subject {
     new StepManager(importSteps(platform, { ...options, debugInfo: true })).run(declared);
     new StepManager([
       ...importSteps(platform, { ...options, debugInfo: false }),
-      ...discoverySteps(platform, options),
+      ...discoverySteps(platform, options, [FIND_CLASSES]),
     ]).run(this.discovered);
     const program = new Program(this.discovered, platform);
     const symbols = symbolFunctions(target);

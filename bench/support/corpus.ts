@@ -35,6 +35,12 @@ const SOURCES: Record<string, Source> = {
   db: { package: "libdb5.3", file: /^libdb-5\.3\.so$/ },
   libc: { package: "libc6", file: /^libc\.so\.6$/ },
   python: { package: "python3.11-minimal", debugPackage: "python3.11-dbg", file: /^python3\.11$/ },
+  hylafax: { package: "hylafax-server", file: /^faxgetty$/ },
+  vpb: { package: "libvpb1", debugPackage: "libvpb-dbg", file: /^libvpb\.so\.1\./ },
+  ssynth: { package: "structure-synth", file: /^structure-synth$/ },
+  cupt: { package: "libcupt4-2", debugPackage: "cupt-dbg", file: /^libcupt4\.so\.2$/ },
+  gprofng: { package: "libgprofng0", file: /^libgprofng\.so\.0\./ },
+  itpp: { package: "libitpp8v5", file: /^libitpp\.so\.8\./ },
   lua53: { package: "liblua5.3-0", file: /^liblua5\.3\.so\.0\./ },
   "lua-i386": { ...LUA, architecture: "i386" },
   "lua-s390x": { ...LUA, architecture: "s390x" },
@@ -44,6 +50,7 @@ const SOURCES: Record<string, Source> = {
 export const CORE = ["lua", "pcre", "nl", "ctf", "vsftpd"];
 for (const name of CORE) SOURCES[`${name}-arm64`] = { ...SOURCES[name], architecture: "arm64" };
 export const WIDE = ["tspi", "psm", "adns", "gas", "syslogng", "memcheck"];
+export const CXX = ["hylafax", "vpb", "ssynth", "cupt", "gprofng", "itpp"];
 export const LARGE = ["bfd", "db", "libc", "python"];
 /** Those whose layouts are scored. */
 export const SCORED_LARGE = ["bfd", "db", "python"];

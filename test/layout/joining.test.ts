@@ -41,9 +41,9 @@ class Sketch {
     for (const value of values) this.graph.link(parameter, value, true, Reason.Argument);
   }
 
-  merge() {
+  merge(foreign = []) {
     const { graph } = this;
-    mergeFlows.run({ graph, hubs: new Hubs(graph, []), bodies: [], outsiders: [], hints: [] });
+    mergeFlows.run({ graph, hubs: new Hubs(graph, foreign), bodies: [], outsiders: [], hints: [] });
   }
 
   areOne(...nodes) {
@@ -172,4 +172,16 @@ describe("merging", () => {
     sketch.merge();
     expect(sketch.areOne(large, small)).toBe(false);
   });
+});
+
+test("an import's parameter that takes several siblings is their base", () => {
+  const sketch = new Sketch();
+  const base = "0:8 24:4 32:8 40:8 48:4";
+  const sink = sketch.row(20, `${base} 264:8 272:8 280:8 288:8 296:8`);
+  const source = sketch.row(20, `${base} 264:8 304:8 312:8 320:8 328:8`);
+  const [parameter, object] = [sketch.node(), sketch.node("32:8")];
+  sketch.pass(parameter, ...sink, ...source, object);
+  sketch.merge([parameter]);
+  expect(sketch.areOne(sink[0], source[0])).toBe(false);
+  expect([sink[0], source[0]].some((node) => sketch.areOne(node, parameter))).toBe(false);
 });

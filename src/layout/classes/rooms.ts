@@ -17,16 +17,19 @@ interface Placed {
   readonly container: Shape;
   readonly part: Part;
   readonly owners: readonly ClassNode[];
+  /** The classes that the container's own address is passed as. */
+  readonly atStart: ReadonlySet<ClassNode>;
 }
 
 export function settleRooms({ graph }: LayoutAnalysis, classes: ClassGraph): void {
   const takers = takersOf(classes);
   const placed: Placed[] = [];
-  graph.forEachShape((container) => {
+  graph.forEachShape((container, root) => {
     for (const part of container.parts) {
       if (part.size > 0 || part.stride > 0) continue;
       const owners = new Set(part.values.flatMap((value) => [...(takers.get(graph.find(value)) ?? [])]));
-      if (owners.size > 0) placed.push({ container, part, owners: [...owners] });
+      if (owners.size > 0)
+        placed.push({ container, part, owners: [...owners], atStart: takers.get(root) ?? new Set() });
     }
   });
   const distances = distancesBetweenSiblings(placed);
@@ -75,7 +78,7 @@ function takersOf(classes: ClassGraph): Map<number, Set<ClassNode>> {
 function distancesBetweenSiblings(placed: readonly Placed[]): Map<ClassNode, number[]> {
   const distances = new Map<ClassNode, number[]>();
   for (const row of groupBy(placed, ({ container }) => container).values()) {
-    const last = new Map<ClassNode, number>();
+    const last = new Map(Array.from(row[0].atStart, (owner) => [owner, 0]));
     for (const { part, owners } of row)
       for (const owner of owners) {
         const distance = part.offset - (last.get(owner) ?? part.offset);

@@ -90,7 +90,10 @@ function findBases(graph: LayoutGraph): void {
     if (hub === spoke || !links.get(row, LinkColumn.IsSource) || seen.has(pair)) continue;
     seen.add(pair);
     const [base, derived] = [comparer.profileOf(hub), comparer.profileOf(spoke)];
-    if (!base.isRecord || !derived.isRecord || derived.shape.known !== undefined) continue;
+    // Of a struct that only holds objects, code may show nothing but their addresses.
+    const reach = base.shape.identity && !derived.shape.isArea ? derived.shape.reach : derived.extent;
+    const isRecord = derived.isRecord || reach > Math.max(base.extent, derived.extent);
+    if (!base.isRecord || !isRecord || derived.shape.known !== undefined) continue;
     // RTTI knows better, and a class with a vtable starts with no member.
     if (derived.shape.identity?.fieldNames.has(0) || derived.shape.identity?.bases?.[0]?.offset === 0)
       continue;
@@ -99,7 +102,7 @@ function findBases(graph: LayoutGraph): void {
     if (derived.shape.identity && !base.shape.identity && base.extent >= derived.extent) continue;
     const earlier = graph.touch(spoke).base;
     if (earlier !== NO_NODE && comparer.profileOf(earlier).extent >= base.extent) continue;
-    if (size > Math.max(derived.extent, derived.shape.size) || graph.touch(hub).base === spoke) continue;
+    if (size > Math.max(reach, derived.shape.size) || graph.touch(hub).base === spoke) continue;
     if (base.baseSize > 0 || !comparer.compare(base, derived).isConflict) graph.touch(spoke).base = hub;
   }
 }

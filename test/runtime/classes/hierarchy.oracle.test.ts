@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Project } from "../../../src/project/index.ts";
+import { parameterOf, spans } from "../../layout/support.ts";
 import { compile, run, scratch } from "../../support/programs.ts";
 import { buildForMsvc } from "../../support/windows.ts";
 
@@ -171,4 +172,21 @@ test("a table of functions in C is no class", () => {
     flags: ["-O2", "-shared", "-fPIC", "-s"],
   });
   expect(analyze(library).model.classes().text).toBe("no C++ classes were found\n");
+});
+
+test("a struct that starts with a class stays apart from it, and an array of a class is no field of it", () => {
+  const source = `
+    struct Text { long size; char *data; Text(); void set(const char *); };
+    Text::Text() : size(1), data(0) {}
+    void Text::set(const char *text) { size = __builtin_strlen(text), data = __builtin_strdup(text); }
+    struct Pair { Text key, value; };
+    struct Cell { int row, column; double weight; Cell(); void clear(); static Cell *many(int); };
+    Cell::Cell() : row(1) {}
+    void Cell::clear() { weight *= row + 3 * column; }
+    Cell *Cell::many(int count) { Cell *all = new Cell[count]; for (int i = 0; i < count; i += 1 + all[i].row) all[i].clear(); return all; }
+    extern "C" void fill(Pair *pair) { pair->key.set("k"), pair->value.set("v"); }`;
+  const { model } = analyze(compile(source, { compiler: "g++", flags: ["-O2", "-shared", "-fPIC", "-s"] }));
+  expect(spans(model.typeDefinitions.named("Text"))).toBe("0:8 8:8");
+  expect(spans(model.typeDefinitions.named("Cell"))).toBe("0:4 4:4 8:8");
+  expect(parameterOf(model, "fill").fields.map(({ type }) => type.definition.name)).toEqual(["Text", "Text"]);
 });
