@@ -5,6 +5,7 @@
 import { separateResultPointer } from "../../abi/calling-convention.ts";
 import { type ClassNode, Hierarchy, type Slot } from "../../runtime/classes/hierarchy.ts";
 import type { Target } from "../../runtime/classes/tables.ts";
+import { fromMetaAddress } from "../../support/address.ts";
 import { groupBy } from "../../support/group-by.ts";
 import type { CallableHubs, GraphStep, LayoutAnalysis } from "../analysis.ts";
 import { Reason } from "../graph/graph.ts";
@@ -45,6 +46,7 @@ export const bindClasses: GraphStep = {
     for (const [body, { owner, position, offset }] of classes.methods.members)
       if (offset === 0) classes.bind(body.slots.get(position)?.node ?? NO_NODE, owner);
     for (const facts of world.facts.values()) bindObjects(classes, facts);
+    bindCasts(classes);
     for (const [owner, node] of classes.nodes)
       graph.touch(node).size = classes.methods.sizes.get(owner) ?? graph.touch(node).size;
     bindHandles(analysis, classes);
@@ -137,6 +139,22 @@ function bindObjects(classes: ClassGraph, facts: CodeFacts): void {
       container.add(member);
     }
   }
+}
+
+/** The runtime's function takes and gives any class, but each call names the one that it wants. */
+function bindCasts(classes: ClassGraph): void {
+  const { graph, hierarchy, world } = classes;
+  const owners = new Map(
+    [...hierarchy.classes.values()].flatMap((owner) =>
+      owner.entity.typeInfo ? [[fromMetaAddress(owner.entity.typeInfo), owner] as const] : [],
+    ),
+  );
+  for (const { casts } of world.facts.values())
+    for (const { callee, result, typeInfo } of casts) {
+      for (const { node } of callee.slots.values()) graph.isolate(node);
+      const owner = owners.get(typeInfo);
+      if (owner) classes.bind(result, owner);
+    }
 }
 
 /** Overrides have one prototype, but for the class of `this`. */

@@ -35,10 +35,25 @@ export interface Handover {
   readonly result: number;
 }
 
+/** A call that does a `dynamic_cast`. */
+export interface Cast {
+  readonly callee: CallableHubs;
+  readonly result: number;
+  /** The RTTI of the class that it asks for. */
+  readonly typeInfo: Address;
+}
+
+/** The position of that RTTI among each ABI's arguments. */
+const CAST_TARGETS = new Map([
+  ["__dynamic_cast", 2],
+  ["__RTDynamicCast", 3],
+]);
+
 export class CodeFacts {
   /** In the order of the code. */
   readonly installs: Install[] = [];
   readonly handovers: Handover[] = [];
+  readonly casts: Cast[] = [];
   /** The node of the first parameter. */
   readonly first: number;
 
@@ -68,6 +83,12 @@ export class CodeFacts {
         continue;
       const rows = body.tables.arguments;
       const argument = body.node(rows.get(first, ArgumentColumn.Value));
+      const result = body.node(calls.get(call, CallColumn.Result));
+      const position = CAST_TARGETS.get(callee.entity.name);
+      const wanted = position && this.rowOf(call, position);
+      const info =
+        wanted === undefined ? undefined : members.get(body.node(rows.get(wanted, ArgumentColumn.Value)));
+      if (info?.object === DATA_NODE) this.casts.push({ callee, result, typeInfo: start + info.offset });
       const isConstant = second !== undefined && rows.get(second, ArgumentColumn.Scale) === 0;
       const constant = isConstant ? rows.get(second, ArgumentColumn.Constant) : undefined;
       if (argument !== NO_NODE)
@@ -76,7 +97,7 @@ export class CodeFacts {
           argument,
           ...(members.get(argument) ?? { object: argument, offset: 0 }),
           constant,
-          result: body.node(calls.get(call, CallColumn.Result)),
+          result,
         });
     }
   }

@@ -127,6 +127,8 @@ describe.each(Object.keys(BUILDS))("%s", (build) => {
     expect(measure.decompile().text).toMatch(new RegExp(`(\\w+)->vtable->vfunc_${area}\\(\\1\\)`));
     const [show] = callersOf(`Label::vfunc_${isMicrosoft ? 3 : 5}`);
     expect(show.decompile().text).toMatch(/\(\(Label_vtable \*\)\w+->base\.vtable\)->vfunc_/);
+    const [race] = callersOf("zoo::Flyer::vfunc_0");
+    expect(race.decompile().text).toMatch(/zoo_Flyer \*\w+ = \w*(dynamic_cast|DynamicCast)\(/);
     // `Disc::move` reads neither of its parameters.
     expect(model.functions.named(`Disc::vfunc_${area + 1}`).prototype.definition.arguments).toHaveLength(3);
     const cwd = scratch({ "all.c": model.decompile().text });
