@@ -6,6 +6,7 @@ import { decompileFunction } from "../../../src/decompile/index.ts";
 import { libraryClassNamed } from "../../../src/runtime/std/classes.ts";
 import { programOf } from "../../decompile/support.ts";
 import { compile, scratch } from "../../support/programs.ts";
+import { buildForMsvc } from "../../support/windows.ts";
 
 const SOURCE = readFileSync(new URL("library.cpp", import.meta.url), "utf8");
 
@@ -45,6 +46,49 @@ describe.each([
       behaviour(binary),
     );
   });
+});
+
+/** A string with the layout and the allocator's checks of Microsoft's, with a barrier where `/Qspectre` puts one. */
+const microsoftString = (limit) => `
+extern "C" int puts(const char *);
+using size = unsigned long long;
+void operator delete(void *, size) noexcept;
+namespace std {
+struct __declspec(dllexport) text {
+  union { char buffer[16]; char *pointer; };
+  size length, capacity;
+};
+}
+extern "C" __declspec(dllexport) void finish(std::text *s) {
+  puts(s->capacity >= 16 ? s->pointer : s->buffer);
+  if (s->capacity >= 16) {
+    char *block = s->pointer;
+    size bytes = s->capacity + 1;
+    if (bytes >= ${limit}) {
+      char *whole = ((char **)block)[-1];
+      if (size(block - whole - 8) > 31) __builtin_trap();
+      block = whole, bytes += 39;
+    }
+    __builtin_ia32_lfence();
+    operator delete(block, bytes);
+  }
+  s->length = 0, s->capacity = 15, s->buffer[0] = 0;
+}`;
+
+test.each([
+  [4096, true],
+  [4095, false],
+])("Microsoft's string with big blocks from %i on is destroyed by the helper: %s", (limit, isFolded) => {
+  const files = {
+    "text.cpp": microsoftString(limit),
+    "runtime.def": "LIBRARY runtime.dll\nEXPORTS\nputs\n??3@YAXPEAX_K@Z\n",
+  };
+  const binary = buildForMsvc(files, "text.dll", { flags: ["-O2"], linkerFlags: ["/dll", "/noentry"] });
+  const program = programOf(binary, { debugInfo: false });
+  const { text, failure } = decompileFunction(program, Number(program.model.functions.named("finish").address));
+  expect(failure).toBeUndefined();
+  expect(text).toContain("puts(std_string_data(");
+  expect(text.includes("std_string_destroy(")).toBe(isFolded);
 });
 
 test("a literal that g++ reaches from its end is a string", () => {
