@@ -17,6 +17,8 @@ const MIN_HALF_COLUMN = 12;
 const MIN_FULL_SHARE = 0.2;
 /** Likewise, of the functions that are passed for one parameter of unknown type. */
 const MIN_CALLBACK_SHARE = 0.3;
+/** And of the overrides of one virtual function. */
+const MIN_OVERRIDE_SHARE = 0.25;
 
 export function findPeers(program: CallGraph, origins: ValueOrigins): void {
   // Go's tables hold the methods of one type, which share nothing.
@@ -24,8 +26,15 @@ export function findPeers(program: CallGraph, origins: ValueOrigins): void {
   const { columns, runs } = findFunctionTables(program.code);
   const membersOf = (routines: readonly (Routine | undefined)[]) =>
     [...new Set(routines)].flatMap((routine) => (routine?.body ? program.contractOf(routine) : []));
+  // Two vtables may look alike by chance, and the hierarchy says which slots belong together.
+  const virtual = new Set(program.code.overrides.flat());
+  const isPlain = (list: readonly (Routine | undefined)[]) =>
+    !list.some((each) => each && virtual.has(each.entry));
   const groups = [
-    ...[...columns.map(membersOf), ...runs.flatMap((run) => columnsOfRun(run, membersOf))].map((members) => ({
+    ...[
+      ...columns.filter(isPlain).map(membersOf),
+      ...runs.filter(isPlain).flatMap((run) => columnsOfRun(run, membersOf)),
+    ].map((members) => ({
       members,
       models: [],
     })),
@@ -138,10 +147,24 @@ function fullShare(members: readonly Contract[], count: number): number {
   return members.filter((each) => argumentCount(each) === count).length / members.length;
 }
 
+/**
+ * Overrides hand on to other virtual functions, and a scratch register there looks like an argument. One such mistake
+ * must not spread to a hundred overrides, so a count needs a read, a symbol, or a fair share of them.
+ */
+function argumentsOfOverrides(members: readonly Contract[]): number {
+  const counts = members.map(argumentCount).sort((left, right) => right - left);
+  const sure = members.map((each) =>
+    each.symbol || each.declared || each.stack.length > 0
+      ? argumentCount(each)
+      : 32 - Math.clz32(each.provenArguments & each.slots.integers),
+  );
+  return Math.max(1, counts[Math.floor(counts.length * MIN_OVERRIDE_SHARE)], ...sure);
+}
+
 /** A function takes as many arguments as its peers, unless a caller in sight has no value for them. */
 export function addPeerArguments(program: CallGraph, _: ValueOrigins, demand: RegisterDemand): void {
   const counts = program.peers.map(({ members, models, isVirtual }) =>
-    Math.max(mostArguments([...members, ...models]), isVirtual ? 1 : 0),
+    isVirtual ? argumentsOfOverrides(members) : mostArguments([...members, ...models]),
   );
   for (const [index, { members, models }] of program.peers.entries()) {
     const floats = [...members, ...models].reduce((all, each) => all | maskOf(each.arguments), 0);
