@@ -76,7 +76,8 @@ export const outlineLibrary: GraphStep = {
       if (offset === undefined && shape?.identity) shape.room = type.size;
       if (type.kind === "string" && classes && shape && !shape.isArea && !shape.known)
         for (const [place, kind] of type.members)
-          if (kind === "text") classes.tiePart(node, (offset ?? 0) + place, graph.wordSize, text);
+          if (kind === "text" || (kind === "buffer" && place === 0))
+            classes.tiePart(node, (offset ?? 0) + place, graph.wordSize, text);
       if (type.kind === "handle" && type.block && classes) outlineHandle(classes, node, type.block);
       if (type.kind !== "vector" || shape === undefined) continue;
       const values = type.members

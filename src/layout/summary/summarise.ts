@@ -8,7 +8,7 @@ import type { Value } from "../../ir/value.ts";
 import type { Program } from "../../machine/program.ts";
 import { isRustAlignment } from "../../runtime/rust/dangling.ts";
 import { standardLibraryOf } from "../../runtime/std/library.ts";
-import { findMarks } from "../../runtime/std/marks.ts";
+import { findMarks, type Mark } from "../../runtime/std/marks.ts";
 import type { Address } from "../../support/address.ts";
 import { reasonFor } from "../../support/containment.ts";
 import { FunctionError, InputError } from "../../support/errors.ts";
@@ -49,6 +49,8 @@ class Summariser {
   private readonly pointers: Pointers;
   private readonly nodes: Nodes;
   private readonly positions: Positions;
+  private readonly marks: readonly Mark[];
+  private readonly stringTexts: ReadonlySet<Value | undefined>;
   private readonly signature: { readonly abi?: string };
   /** The values that are printed as strings. */
   private readonly wordSize: number;
@@ -65,6 +67,9 @@ class Summariser {
     this.pointers = new Pointers(cfg.order, fn.valueCount, this.uses);
     this.nodes = new Nodes(program, fn, this.tables, this.uses, this.pointers);
     this.positions = Positions.of(program);
+    const library = standardLibraryOf(program);
+    this.marks = library ? findMarks(cfg.order, library) : [];
+    this.stringTexts = new Set(this.marks.map(({ text }) => text));
     this.signature = program.functionAt(context.fn.address)?.signature ?? {};
   }
 
@@ -96,13 +101,10 @@ class Summariser {
 
   private libraryObjects(): LibraryObject[] {
     const { nodes, pointers } = this;
-    const library = standardLibraryOf(this.program);
-    return (library ? findMarks(this.context.cfg.order, library) : []).flatMap(
-      ({ kind, address, offset }) => {
-        const node = pointers.strideOf(address) === 0 ? nodes.baseOf(address) : NO_NODE;
-        return node === NO_NODE ? [] : { kind, node, offset: nodes.offsetOf(address) + offset };
-      },
-    );
+    return this.marks.flatMap(({ kind, address, offset }) => {
+      const node = pointers.strideOf(address) === 0 ? nodes.baseOf(address) : NO_NODE;
+      return node === NO_NODE ? [] : { kind, node, offset: nodes.offsetOf(address) + offset };
+    });
   }
 
   private visit(value: Value): void {
@@ -216,8 +218,10 @@ class Summariser {
     const node = this.nodes.of(choice, choice);
     if (node === NO_NODE) return;
     const { op, operands } = choice;
+    // A short string's text lies in the string, but is not of its type.
+    const isText = this.stringTexts.has(choice);
     for (let index = op === Op.Select ? 1 : 0; index < operands.length; index++)
-      this.flow(operands[index], node, choice);
+      if (!isText || operands[index].op === Op.Load) this.flow(operands[index], node, choice);
   }
 
   private flow(value: Value, to: number, user: Value): void {

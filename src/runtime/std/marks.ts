@@ -11,6 +11,8 @@ export interface Mark {
   readonly kind: ClassKind;
   readonly address: Value;
   readonly offset: number;
+  /** The phi or select that gives a string's text, which may be the string's own address. */
+  readonly text?: Value | undefined;
 }
 
 /** Both counts of libstdc++'s `shared_ptr` at 1, which it tests as one word. */
@@ -76,8 +78,8 @@ class MarkFinder {
     return this.marks;
   }
 
-  private mark(kind: ClassKind, address: Value, offset = 0): void {
-    this.marks.push({ kind, address, offset });
+  private mark(kind: ClassKind, address: Value, offset = 0, text?: Value): void {
+    this.marks.push({ kind, address, offset, text });
   }
 
   private has(address: Value, shift: number, fact: string): boolean {
@@ -167,7 +169,8 @@ class MarkFinder {
   }
 
   /** In the other libraries, code chooses between a pointer that the string holds and one into it. */
-  private markShortString({ op, operands }: Value): void {
+  private markShortString(choice: Value): void {
+    const { op, operands } = choice;
     if (op !== Op.Phi && op !== Op.Select) return;
     const [data, buffer] = this.library === "libc++" ? [16, 1] : [0, 0];
     for (const load of operands.filter((each) => each.op === Op.Load)) {
@@ -176,9 +179,10 @@ class MarkFinder {
       const isTested = (offset: number, size: number, ...numbers: number[]) =>
         numbers.some((number) => this.has(address, offset - data, `${size} tested with ${number}`));
       if (this.library !== "microsoft") {
-        if (isTested(this.library === "apple" ? 23 : 0, 1, 0, -1)) this.mark("string", address, -data);
-      } else if (isTested(24, 8, 15, 16)) this.mark("string", address);
-      else if (isTested(24, 8, 7, 8)) this.mark("wstring", address);
+        if (isTested(this.library === "apple" ? 23 : 0, 1, 0, -1))
+          this.mark("string", address, -data, choice);
+      } else if (isTested(24, 8, 15, 16)) this.mark("string", address, 0, choice);
+      else if (isTested(24, 8, 7, 8)) this.mark("wstring", address, 0, choice);
     }
   }
 

@@ -85,9 +85,12 @@ test.each([
   };
   const binary = buildForMsvc(files, "text.dll", { flags: ["-O2"], linkerFlags: ["/dll", "/noentry"] });
   const program = programOf(binary, { debugInfo: false });
-  const { text, failure } = decompileFunction(program, Number(program.model.functions.named("finish").address));
+  const { text, failure } = decompileFunction(
+    program,
+    Number(program.model.functions.named("finish").address),
+  );
   expect(failure).toBeUndefined();
-  expect(text).toContain("puts(std_string_data(");
+  expect(text).toMatch(/puts\((\(char \*\))?std_string_data\(/);
   expect(text.includes("std_string_destroy(")).toBe(isFolded);
 });
 
