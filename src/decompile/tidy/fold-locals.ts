@@ -96,7 +96,7 @@ class Folder {
     this.replace(readers, variable, later, place);
   }
 
-  /** The statements that read the variable, if they would be as right and no longer with `value` for it. */
+  /** The statements that read the variable, if they would be as right, and shorter, with `value` for it. */
   private readersOf(
     body: readonly Statement[],
     from: number,
@@ -108,7 +108,7 @@ class Folder {
     if (isLargerThan(value, MAX_NODES)) return undefined;
     const tokens = countTokens(value);
     const copies = isExtra ? reads : reads - 1;
-    if (copies * (tokens - 1) > DECLARATION_TOKENS || (copies > 0 && !isRepeatable(value))) return undefined;
+    if (copies * (tokens - 1) >= DECLARATION_TOKENS || (copies > 0 && !isRepeatable(value))) return undefined;
     const readers = findStandIns(statementsFrom(body, from), variable, reads, value, this.aliases);
     let fits = true;
     for (const reader of readers ?? [])
