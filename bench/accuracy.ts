@@ -1,11 +1,11 @@
 // How well struct layouts are recovered from stripped code: against angr, with fewer functions, and with fewer steps.
 import { FIGURES, type Figures } from "./accuracy/score.ts";
 import { Subject } from "./accuracy/subject.ts";
-import { CORE, corpus, SCORED_LARGE, WIDE } from "./support/corpus.ts";
+import { CORE, CXX, corpus, SCORED_LARGE, WIDE } from "./support/corpus.ts";
 import { mean } from "./support/measure.ts";
 import type { Table } from "./support/table.ts";
 
-const SETS = { core: CORE, wide: WIDE, large: SCORED_LARGE };
+const SETS = { core: CORE, wide: WIDE, large: SCORED_LARGE, cxx: CXX };
 const SEEDS = [1, 2, 3, 4, 5];
 /** The steps without which types can still be written. */
 const OPTIONAL_STEPS = [

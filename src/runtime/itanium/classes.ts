@@ -254,9 +254,9 @@ class ClassReader {
   /** Zeros at the end may also be padding, or the offsets that the next table starts with. */
   private mayEndEmpty({ vtables }: CxxClass, next: Address): boolean {
     const { image, word } = this;
-    const isAbstract = vtables.some(({ address }) => {
+    const isAbstract = vtables.some(({ address, length: known }) => {
       const start = fromMetaAddress(address);
-      const length = countFunctions(image, start, () => false);
+      const length = known || countFunctions(image, start, () => false);
       return Array.from({ length }, (_, index) => functionAt(image, start + index * word)).includes(
         "__cxa_pure_virtual",
       );
