@@ -140,3 +140,20 @@ test("on Windows, the calls of an import show that it is variadic, and parked ar
   expect(named("talk").callSites.map(({ signature }) => signature.arguments.length)).toEqual([3, 5, 2]);
   expect(show(named("parked").signature)).toBe("rcx:8 rdx:4 r8:8 r9:8 -> rax:8");
 });
+
+test.each(["gcc", "clang"])("%s: a zero that is passed twice is two arguments of an import", (compiler) => {
+  const { model } = library(
+    `void move(float, float, float), turn(float, float, float, float), fade(float), mark(void);
+    void draw(double *cleared) {
+      mark();
+      move(0, 0, 1.5f);
+      turn(90, 1, 0, 0);
+      cleared[0] = cleared[1] = 0;
+      fade(0);
+      mark();
+    }`,
+    compiler,
+  );
+  const countOf = (name) => prototypeOf(model.importedDynamicFunctions.named(name)).arguments.length;
+  expect(["move", "turn", "fade"].map(countOf)).toEqual([3, 4, 1]);
+});

@@ -13,6 +13,8 @@ import { GARBAGE, Kind, type ValueId } from "./value-graph.ts";
 const MAIN_ARGUMENTS = 0b11;
 /** Compilers use the first two argument registers for scratch only once the others are taken. */
 const FIRST_SCRATCH_SLOT = 2;
+/** The bytes that a move between vector registers is taken to read. */
+const ONLY_COPIED = 1;
 
 /**
  * Finds the argument slots in which all callers of each contract have a value. Unseen ones are taken to fill the
@@ -96,9 +98,28 @@ export function lacksValue(
   if (convention.go !== undefined && (flags & EMPTY || holdsDestination(program, site, value))) return true;
   const isScratchVector =
     slot >= firstVector && slot < chain && !(flags & INHERITED) && (size === 0 || size > convention.wordSize);
-  return (
-    !(flags & FRESH) && ((flags & EMPTY) !== 0 || isScratchVector || holdsDestination(program, site, value))
-  );
+  if (flags & FRESH || isSharedZero(program, origins, site, slot)) return false;
+  return (flags & EMPTY) !== 0 || isScratchVector || holdsDestination(program, site, value);
+}
+
+/** For `move(0, 0, z)`, gcc clears one register and copies it to the other. It would not do so for just one zero. */
+function isSharedZero(
+  program: CallGraph,
+  { flags, sizes }: ValueOrigins,
+  site: SignatureSite,
+  slot: number,
+): boolean {
+  const { kinds, firsts, seconds, demands } = program.graph;
+  const { firstVector, chain } = site.callee.slots;
+  if (slot < firstVector || slot >= chain) return false;
+  const zero = program.argumentAt(site, slot);
+  if (kinds[zero] !== Kind.defined || sizes[zero] > 0 || demands[zero] > ONLY_COPIED) return false;
+  for (let other = firstVector; other < chain; other++) {
+    const copy = program.argumentAt(site, other);
+    if (kinds[copy] === Kind.lanes && firsts[copy] === zero && seconds[copy] === zero && flags[copy] & FRESH)
+      return true;
+  }
+  return false;
 }
 
 /** With no call through memory, gcc loads the address into the first register that no argument takes. */
@@ -133,7 +154,8 @@ function intendedAt(program: CallGraph, origins: ValueOrigins, site: SignatureSi
   let fresh = 0;
   for (const slot of slots.passed) {
     const value = program.argumentAt(site, slot);
-    if (origins.flags[value] & FRESH && program.graph.demands[value] === 0) fresh |= 1 << slot;
+    const isFresh = origins.flags[value] & FRESH && program.graph.demands[value] === 0;
+    if (isFresh || isSharedZero(program, origins, site, slot)) fresh |= 1 << slot;
   }
   return fresh & slots.beforeGaps(site.empty & ~namedSlots(site.callee));
 }
