@@ -62,6 +62,17 @@ export function buildShape<T>(
   makeupOf: (type: T, offset: number, depth: number) => Makeup<T> | undefined,
 ): ValueShape {
   const outer = present(makeupOf(whole, 0, 0), "the makeup of a value");
+  if (outer.form === "number" && outer.size > 0 && outer.size <= MAX_REGISTER_BYTES) {
+    const { size, kind, isDecimal = false } = outer;
+    return {
+      hasArray: false,
+      size,
+      alignment,
+      scalars: [{ offset: 0, size, kind }],
+      form: "number",
+      isDecimal,
+    };
+  }
   const scalars: ScalarPart[] = [];
   const parts = outer.size > MAX_REGISTER_BYTES ? [] : [{ part: outer, offset: 0, depth: 0 }];
   for (const { part, offset, depth } of parts) {
@@ -128,7 +139,9 @@ export function valueShapeOf(type: Type | undefined, alignments: Alignments): Va
   });
   const isRecord = resolved.kind === "StructDefinition" || resolved.kind === "UnionDefinition";
   const memberAlignment = isRecord ? Math.min(alignments.implied(resolved), shape.alignment) : undefined;
-  return shape.size > MAX_REGISTER_BYTES ? shape : { ...shape, hasUnion, isExotic, memberAlignment };
+  return shape.size > MAX_REGISTER_BYTES
+    ? shape
+    : Object.assign(shape, { hasUnion, isExotic, memberAlignment });
 }
 
 function makeupOf(part: Type | TypeDefinition, { isLongDoubleX87 }: DataModel): Makeup<Type | undefined> {

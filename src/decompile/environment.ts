@@ -76,6 +76,8 @@ export interface Environment {
   readonly standardLibrary?: StandardLibrary | undefined;
   /** The named constants of the binary's system. */
   readonly constants?: SystemConstants | undefined;
+  /** The functions and data that the C has named so far. */
+  readonly references?: Iterable<{ readonly identifier: string }>;
   /** In order of address. */
   readonly shownLiterals?: readonly ShownLiteral[];
   /** The family of constants that the model gives a field, a variable or a parameter, or a `place` of a function. */

@@ -36,7 +36,8 @@ export enum Trait {
 export const KINDS = Trait.Signed | Trait.Unsigned | Trait.Float | Trait.Number | Trait.Pointer | Trait.Text;
 
 export function greatestCommonDivisor(first: number, second: number): number {
-  let [larger, smaller] = [Math.abs(first), Math.abs(second)];
+  let larger = Math.abs(first);
+  let smaller = Math.abs(second);
   while (smaller !== 0) [larger, smaller] = [smaller, larger % smaller];
   return larger;
 }

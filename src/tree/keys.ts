@@ -16,7 +16,8 @@ export function keyOf(element: Element): Scalar[] {
 
 export function compareElements(list: Field, a: Element, b: Element): number {
   if (list.scalar !== undefined) return list.scalar.compare(a as Scalar, b as Scalar);
-  const [left, right] = [(a as TreeNode).$values, (b as TreeNode).$values];
+  const left = (a as TreeNode).$values;
+  const right = (b as TreeNode).$values;
   for (const { scalar, index } of list.struct.key) {
     const order = scalar.compare(left[index] as Scalar, right[index] as Scalar);
     if (order !== 0) return order;
@@ -53,7 +54,7 @@ export function keyText(key: readonly Scalar[]): string {
 }
 
 export const unescapeKey = (part: string): string =>
-  part.replace(/~([012])/g, (_, digit) => "~/-".charAt(Number(digit)));
+  part.includes("~") ? part.replace(/~([012])/g, (_, digit) => "~/-".charAt(Number(digit))) : part;
 
 /** The key that a step of a path spells, or undefined if it spells none. It may stop after a guid. */
 export function parseKey(list: Field, text: string): Scalar[] | undefined {
@@ -61,8 +62,8 @@ export function parseKey(list: Field, text: string): Scalar[] | undefined {
   const pieces = text.split("-");
   if (pieces.length > types.length) pieces.push(pieces.splice(types.length - 1).join("-"));
   const key: Scalar[] = [];
-  for (const [at, piece] of pieces.entries()) {
-    const part = types[at]?.read(unescapeKey(piece));
+  for (let at = 0; at < pieces.length; at++) {
+    const part = types[at]?.read(unescapeKey(pieces[at]));
     if (part === undefined) return undefined;
     key.push(part);
   }

@@ -76,7 +76,8 @@ export class Casts {
 
   /** A pointer to the pointee of `type`, qualifiers aside. */
   pointer(value: Printed, type: CType): Printed {
-    const [actual, wanted] = [pointeeOf(value.type), pointeeOf(type)];
+    const actual = pointeeOf(value.type);
+    const wanted = pointeeOf(type);
     if (value.isPointer && actual !== undefined && wanted !== undefined && sameType(actual, wanted))
       return value;
     return this.castToPointer(value, type);
@@ -108,7 +109,8 @@ export class Casts {
       return this.castToPointer(value, isSpelledOut ? this.pointerTo(VOID) : type);
     }
     if (!isIntegral(type)) return value;
-    const [from, to] = [value.type.resolved, type.resolved];
+    const from = value.type.resolved;
+    const to = type.resolved;
     if (from.kind === "enum" && to.kind === "enum" && from !== to) return this.cast(value, type);
     if (to === BOOL) return this.exact(value, type);
     return value.isPointer ? this.integral(value) : value;
@@ -132,12 +134,14 @@ export class Casts {
 }
 
 function convertsSilently(from: CType, to: CType): boolean {
-  const [source, target] = [pointeeOf(from) ?? VOID, pointeeOf(to) ?? VOID];
+  const source = pointeeOf(from) ?? VOID;
+  const target = pointeeOf(to) ?? VOID;
   return (qualifiersOf(source) & ~qualifiersOf(target)) === 0 && areComparable(from, to);
 }
 
 /** Whether C lets the two pointer types meet without a cast. */
 export function areComparable(first: CType, second: CType): boolean {
-  const [a, b] = [pointeeOf(first) ?? VOID, pointeeOf(second) ?? VOID];
+  const a = pointeeOf(first) ?? VOID;
+  const b = pointeeOf(second) ?? VOID;
   return a.resolved === VOID || b.resolved === VOID || sameType(a, b);
 }

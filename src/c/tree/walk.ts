@@ -46,6 +46,32 @@ export function someOperand(expression: Expression, test: (operand: Expression) 
   }
 }
 
+/** Visits the operands from left to right. The common kinds need no list of them. */
+export function forEachOperand(expression: Expression, visit: (operand: Expression) => void): void {
+  switch (expression.kind) {
+    case "variable":
+    case "integer":
+      break;
+    case "conversion":
+    case "unary":
+      visit(expression.operand);
+      break;
+    case "binary":
+      visit(expression.left);
+      visit(expression.right);
+      break;
+    case "member":
+      visit(expression.record);
+      break;
+    case "call":
+      visit(expression.callee);
+      for (const operand of expression.operands) visit(operand);
+      break;
+    default:
+      for (const operand of operandsOf(expression)) visit(operand);
+  }
+}
+
 type RebuildObserver = (original: Expression, rebuilt: Expression) => void;
 
 let observer: RebuildObserver | undefined;
@@ -183,7 +209,8 @@ export function forEachBody(body: Statement[], visit: (body: Statement[]) => voi
   const pending = [body];
   for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
     visit(next);
-    for (const statement of next) for (const inner of bodiesOf(statement)) pending.push(inner);
+    for (const statement of next)
+      if (statement.kind !== "expression") for (const inner of bodiesOf(statement)) pending.push(inner);
   }
 }
 
@@ -192,7 +219,8 @@ export function takesPlace({ operator }: Unary): boolean {
   return operator === "&" || operator === "++" || operator === "--";
 }
 
-function actsItself(expression: Expression): boolean {
+/** Whether it has a side effect beside those of its operands. */
+export function actsItself(expression: Expression): boolean {
   if (qualifiersOf(expression.type) & VOLATILE) return true;
   if (expression.kind === "unary") return expression.operator === "++" || expression.operator === "--";
   return expression.kind === "call" || (expression.kind === "binary" && expression.operator === "=");

@@ -38,7 +38,10 @@ export class SystemConstants {
   private readonly families = new Map<string, ConstantFamily>();
   /** By function, then by position, or `result`. */
   private readonly calls = new Map<string, Map<string, Use[]>>();
-  private readonly fields = new Map<string, ConstantFamily>();
+  /** By field, then by struct. */
+  private readonly fields = new Map<string, Map<string, ConstantFamily>>();
+  /** `calls`, by each name that has been asked for. */
+  private readonly callsByVariant = new Map<string, Map<string, Use[]> | undefined>();
 
   /** Undefined for a system whose constants are not known. */
   static of(image: Image): SystemConstants | undefined {
@@ -61,7 +64,8 @@ export class SystemConstants {
       for (const use of family.uses) {
         const [callee, place, position, name] = use.split(/[.?=]/);
         if (place === undefined) {
-          this.fields.set(use, family);
+          const [struct, field] = use.split("->");
+          this.fields.set(field, (this.fields.get(field) ?? new Map()).set(struct, family));
           continue;
         }
         const places = this.calls.get(callee) ?? new Map<string, Use[]>();
@@ -79,7 +83,7 @@ export class SystemConstants {
   }
 
   ofField(struct: string, field: string): ConstantFamily | undefined {
-    return this.fields.get(`${plainName(struct)}->${field}`);
+    return this.fields.get(field)?.get(plainName(struct));
   }
 
   /** `syscall(SYS_openat, …)` takes after its number what `openat` takes. */
@@ -95,7 +99,9 @@ export class SystemConstants {
       const wrapper = this.calls.has(name) ? name : name.replace("SYS_", "");
       return this.ofCall(wrapper, place - 1, (position) => constantAt(position + 1));
     }
-    const uses = (this.calls.get(callee) ?? this.calls.get(plainName(callee)))?.get(String(place));
+    if (!this.callsByVariant.has(callee))
+      this.callsByVariant.set(callee, this.calls.get(callee) ?? this.calls.get(plainName(callee)));
+    const uses = this.callsByVariant.get(callee)?.get(String(place));
     const holds = ({ condition }: Use): boolean =>
       condition === undefined || (condition[1] !== undefined && constantAt(condition[0]) === condition[1]);
     return uses?.find(holds)?.family;

@@ -24,9 +24,15 @@ export interface LibraryTable {
   readonly shapes: readonly StoredShape[];
 }
 
+/** Several steps of one analysis ask for the same table. */
+let latest: { readonly name: string; readonly table: LibraryTable | undefined } | undefined;
+
 export function readLibraryTable(name: string): LibraryTable | undefined {
-  const path = packagePath("data", "libraries", `${name}.json`);
-  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
+  if (latest?.name !== name) {
+    const path = packagePath("data", "libraries", `${name}.json`);
+    latest = { name, table: existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined };
+  }
+  return latest.table;
 }
 
 /** On x86-64, Darwin's `stat` has the struct of 1999, and `stat$INODE64` that of today. */

@@ -3,7 +3,7 @@ import { convert, integer, withoutBitCast, withoutConversions } from "../../c/tr
 import { compare, reference } from "../../c/tree/expressions.ts";
 import type { Binary, Expression, Statement, Variable } from "../../c/tree/nodes.ts";
 import { BOOL, type CType, I32, isInteger, isSigned, qualifiersOf, U16 } from "../../c/tree/types.ts";
-import { forEachBody, mapExpressions, mapOperands, operandsOf, rebuiltFrom } from "../../c/tree/walk.ts";
+import { forEachBody, forEachOperand, mapExpressions, mapOperands, rebuiltFrom } from "../../c/tree/walk.ts";
 import { isErrnoLocation } from "../../debug/library/constants.ts";
 import { builtin } from "../emit/helpers.ts";
 import type { Environment } from "../environment.ts";
@@ -12,6 +12,8 @@ import { ERRNO, libraryCallee } from "./library-calls.ts";
 
 /** Each gives the same address whenever a thread calls it. */
 const TABLE_LOCATION = /^__ctype_(b|toupper|tolower)_loc$/;
+
+const isLocation = (name: string): boolean => isErrnoLocation(name) || TABLE_LOCATION.test(name);
 
 /** The bits of an entry in glibc's table, from the lowest. */
 const CLASSES = ["blank", "cntrl", "punct", "alnum", "", "", "", ""].concat([
@@ -82,8 +84,8 @@ class Restorer {
     const stepped = expression.kind === "unary" && expression.operator.length === 2 && expression.operand;
     if (stepped && stepped.kind === "variable") this.sources.set(stepped.variable, undefined);
     const callee = libraryCallee(expression);
-    if (callee && (isErrnoLocation(callee) || TABLE_LOCATION.test(callee))) this.isNeeded = true;
-    for (const operand of operandsOf(expression)) this.collect(operand);
+    if (callee && isLocation(callee)) this.isNeeded = true;
+    forEachOperand(expression, this.collect);
   };
 
   /** `f` for what is always the result of such a function `f`, and `*f` for the table that this points to. */
@@ -91,7 +93,7 @@ class Restorer {
     const expression = withoutBitCast(whole);
     if (expression.kind === "call") {
       const name = (expression.operands.length === 0 && libraryCallee(expression)) || "";
-      return isErrnoLocation(name) || TABLE_LOCATION.test(name) ? name : undefined;
+      return isLocation(name) ? name : undefined;
     }
     if (
       expression.kind === "unary" &&
@@ -201,7 +203,8 @@ function removeUnread(body: Statement[], restorer: Restorer): boolean {
 }
 
 export function restoreMacros(body: Statement[], environment: Environment): void {
-  if (environment.constants === undefined) return;
+  const { constants, references = [] } = environment;
+  if (constants === undefined || ![...references].some(({ identifier }) => isLocation(identifier))) return;
   const restorer = new Restorer(environment);
   forEachBody(body, (list) => {
     for (const statement of list) forEachExpression(statement, restorer.collect);

@@ -8,7 +8,7 @@
 import { integer, withoutConversions } from "../../c/tree/conversions.ts";
 import type { Call, Expression, Statement, Variable } from "../../c/tree/nodes.ts";
 import { type CType, I32, isPointer, pointeeOf, type RecordField } from "../../c/tree/types.ts";
-import { forEachBody, mapExpressions, mapOperands, operandsOf, rebuiltFrom } from "../../c/tree/walk.ts";
+import { forEachBody, forEachOperand, mapExpressions, mapOperands, rebuiltFrom } from "../../c/tree/walk.ts";
 import type { ConstantFamily, SystemConstants } from "../../debug/library/constants.ts";
 import type { Environment } from "../environment.ts";
 import { forEachExpression } from "../tidy/walk.ts";
@@ -81,16 +81,18 @@ class Families {
   /** Learns from one expression and all its parts. */
   readonly visit = (expression: Expression): void => {
     if (expression.kind === "call")
-      for (const [position, operand] of expression.operands.entries())
+      expression.operands.forEach((operand, position) => {
         this.give(operand, this.ofCall(expression, position));
+      });
     else if (expression.kind === "binary" && expression.operator === "=")
       this.assign(expression.left, expression.right);
     if (!this.isUsed && expression.kind !== "conversion" && this.of(expression)) this.isUsed = true;
-    for (const operand of operandsOf(expression)) this.visit(operand);
+    forEachOperand(expression, this.visit);
   };
 
   private assign(target: Expression, value: Expression): void {
-    const [own, given] = [this.of(target), this.of(value)];
+    const own = this.of(target);
+    const given = this.of(value);
     // What is returned as `errno` on one path is often a count or a status on another.
     this.give(value, own === given || own?.name === "errno" ? undefined : own);
     if (given) this.give(target, given);

@@ -11,9 +11,17 @@ import { bitCast, withoutBitCast, withoutConversions } from "../../c/tree/conver
 import { dereference, subscript } from "../../c/tree/expressions.ts";
 import type { Expression, Statement, Variable } from "../../c/tree/nodes.ts";
 import { isPointer, sameType } from "../../c/tree/types.ts";
-import { forEachBody, mapExpressions, mapOperands, operandsOf, rebuiltFrom } from "../../c/tree/walk.ts";
+import {
+  actsItself,
+  forEachBody,
+  forEachOperand,
+  mapExpressions,
+  mapOperands,
+  operandsOf,
+  rebuiltFrom,
+} from "../../c/tree/walk.ts";
 import { Local } from "../emit/locals.ts";
-import { Aliases, allTouches, inputsOf, touchOf } from "./footprints.ts";
+import { Aliases, allTouches, inputsOf, ownTouches, touchOf } from "./footprints.ts";
 import { findStandIns } from "./stand-ins.ts";
 import { TextOrder } from "./text-order.ts";
 import { definitionOf, forEachExpression, forEachVariable, isLargerThan, mentions } from "./walk.ts";
@@ -39,13 +47,15 @@ class Folder {
   private readonly writes = new Map<Variable, number>();
 
   constructor(order: TextOrder) {
-    this.aliases = new Aliases(order);
-    for (const statement of order.statements)
-      forEachExpression(statement, (expression) => {
-        this.count(expression, 1);
-        for (const { variable, isWrite } of allTouches(expression))
-          if (variable && isWrite) this.writes.set(variable, (this.writes.get(variable) ?? 0) + 1);
-      });
+    const visit = (part: Expression): void => {
+      if (part.kind === "variable") add(this.mentions, part.variable, 1);
+      if (actsItself(part))
+        for (const { variable, isWrite } of ownTouches(part))
+          if (variable && isWrite) add(this.writes, variable, 1);
+      forEachOperand(part, visit);
+    };
+    for (const statement of order.statements) forEachExpression(statement, visit);
+    this.aliases = new Aliases(order, [...this.mentions.keys()]);
   }
 
   foldAt(body: Statement[], position: number): void {
@@ -124,10 +134,12 @@ class Folder {
   }
 
   private count(expression: Expression, times: number): void {
-    forEachVariable(expression, (variable) =>
-      this.mentions.set(variable, (this.mentions.get(variable) ?? 0) + times),
-    );
+    forEachVariable(expression, (variable) => add(this.mentions, variable, times));
   }
+}
+
+function add(counts: Map<Variable, number>, variable: Variable, times: number): void {
+  counts.set(variable, (counts.get(variable) ?? 0) + times);
 }
 
 function* statementsFrom(body: readonly Statement[], from: number): Iterable<Statement> {

@@ -28,8 +28,9 @@ function helperOf({ callee }: Call): string {
 /** What a `memset`, `memcpy` or `memmove` of a known length touches. */
 function blockTouches(call: Call): Touch[] | undefined {
   const kind = /^__builtin_mem(set|cpy|move)$/.exec(helperOf(call))?.[1];
+  if (kind === undefined) return undefined;
   const [to, from, length] = call.operands;
-  if (kind === undefined || length.kind !== "integer") return undefined;
+  if (length.kind !== "integer") return undefined;
   const size = Number(length.value);
   const written = touchAt(to, 0, size, true);
   return kind === "set" ? [written] : [written, touchAt(from, 0, size, false)];
@@ -102,10 +103,12 @@ export function inputsOf(expression: Expression): readonly Expression[] {
   }
 }
 
+function access(place: Expression, isWrite: boolean): Touch[] {
+  return qualifiersOf(place.type) & VOLATILE ? [touchOf(place, true), ANYTHING] : [touchOf(place, isWrite)];
+}
+
 /** What it touches once its inputs are known. What may trap, or depends on the rounding mode, counts as a call. */
 export function ownTouches(expression: Expression): readonly Touch[] {
-  const access = (place: Expression, isWrite: boolean): Touch[] =>
-    qualifiersOf(place.type) & VOLATILE ? [touchOf(place, true), ANYTHING] : [touchOf(place, isWrite)];
   if (isPlace(expression)) return access(expression, false);
   switch (expression.kind) {
     case "unary":
@@ -139,7 +142,12 @@ export class Aliases {
   /** By local: the first position in the text at which a pointer to it may exist. */
   private readonly escapes = new Map<Variable, number>();
 
-  constructor(private readonly order: TextOrder) {
+  /** `variables` are all that the statements mention. */
+  constructor(
+    private readonly order: TextOrder,
+    variables: readonly Variable[],
+  ) {
+    if (!variables.some((variable) => variable instanceof Local && variable.isInMemory)) return;
     for (const statement of order.statements)
       forEachExpression(statement, (expression) => this.noteEscapes(expression, statement));
   }
@@ -147,7 +155,8 @@ export class Aliases {
   /** Whether it matters which of the two comes first, in or just before a statement. */
   conflict(first: Touch, second: Touch, statement: Statement): boolean {
     if (!first.isWrite && !second.isWrite) return false;
-    const [one, other] = [first.variable, second.variable];
+    const one = first.variable;
+    const other = second.variable;
     const isSameBase =
       one === undefined
         ? first.pointer !== undefined &&
@@ -169,6 +178,7 @@ export class Aliases {
   }
 
   private noteEscapes(expression: Expression, statement: Statement): void {
+    if (expression.kind === "variable" || expression.kind === "integer") return;
     const taken =
       expression.kind === "unary" || expression.kind === "conversion" ? placeAt(expression) : undefined;
     const local = taken && touchOf(taken, false).variable;
@@ -177,7 +187,8 @@ export class Aliases {
     const isBlockMove = expression.kind === "call" && expression.type.size === 0 && blockTouches(expression);
     for (const input of inputsOf(expression)) {
       const moved = isBlockMove ? placeAt(input) : undefined;
-      for (const part of moved ? locatorsOf(moved) : [input]) this.noteEscapes(part, statement);
+      if (moved === undefined) this.noteEscapes(input, statement);
+      else for (const part of locatorsOf(moved)) this.noteEscapes(part, statement);
     }
   }
 }

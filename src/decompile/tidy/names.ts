@@ -2,7 +2,7 @@
 import { withoutBitCast, withoutConversions } from "../../c/tree/conversions.ts";
 import type { Expression, Statement, Variable } from "../../c/tree/nodes.ts";
 import { BOOL, type CType, isChar, isInteger, pointeeOf } from "../../c/tree/types.ts";
-import { forEachBody, operandsOf } from "../../c/tree/walk.ts";
+import { forEachBody, forEachOperand } from "../../c/tree/walk.ts";
 import { AUTOMATIC, GivenNames } from "../emit/given-names.ts";
 import type { Local } from "../emit/locals.ts";
 import type { DeclaredCallee, Environment } from "../environment.ts";
@@ -40,21 +40,22 @@ export function nameLocals(
   /** By clue: the name that it gives, or an empty one if clues of that kind disagree. */
   const clues = new Map<Variable, (string | undefined)[]>();
   const suggest = (expression: Expression, clue: Clue, wanted: string | undefined): void => {
-    const bare = withoutBitCast(expression);
-    if (bare.kind !== "variable" || bare.variable.role !== "local") return;
+    const local = localIn(expression);
+    if (local === undefined) return;
     const name =
       wanted === undefined || AUTOMATIC.test(wanted)
         ? ""
         : wanted.replace(/^_+(?=[a-z])|(?<=[a-z])_+$/gi, "");
     if (name === "" && clue !== Clue.Source) return;
-    const names = clues.get(bare.variable) ?? [];
-    clues.set(bare.variable, names);
+    const names = clues.get(local) ?? [];
+    clues.set(local, names);
     names[clue] = (names[clue] ?? name) === name ? name : "";
   };
   const assigned = (target: Expression, value: Expression): void => {
     const source = withoutConversions(value);
-    if (target.kind !== "variable") suggest(value, Clue.Stored, fieldName(target, given));
-    else if (target.variable.role !== "local" || source.kind === "integer") return;
+    if (target.kind !== "variable") {
+      if (localIn(value)) suggest(value, Clue.Stored, fieldName(target, given));
+    } else if (target.variable.role !== "local" || source.kind === "integer") return;
     else if (isCounting(target.variable, source)) suggest(target, Clue.Count, "count");
     else if (source.kind === "call") suggest(target, Clue.Source, resultName(source.callee, given));
     else if (mentions(source, target.variable)) {
@@ -73,7 +74,7 @@ export function nameLocals(
     if (expression.kind === "variable" || expression.kind === "integer") return;
     if (expression.kind === "binary" && expression.operator === "=")
       assigned(expression.left, expression.right);
-    else if (expression.kind === "call") {
+    else if (expression.kind === "call" && expression.operands.some(localIn)) {
       const callee = withoutConversions(expression.callee);
       const known = callee.kind === "variable" ? callees.get(callee.variable) : undefined;
       const names = known && given.ofParameters(known);
@@ -81,7 +82,7 @@ export function nameLocals(
         suggest(operand, Clue.Argument, names?.[position]);
     } else if (expression.kind === "subscript")
       forEachVariable(expression.index, (variable) => tested.add(variable));
-    for (const operand of operandsOf(expression)) visit(operand);
+    forEachOperand(expression, visit);
   };
   forEachBody(body, (list) => {
     for (const statement of list) {
@@ -105,6 +106,11 @@ export function nameLocals(
       return { local, stem, isCounter };
     });
   number(families, environment);
+}
+
+function localIn(expression: Expression): Variable | undefined {
+  const bare = withoutBitCast(expression);
+  return bare.kind === "variable" && bare.variable.role === "local" ? bare.variable : undefined;
 }
 
 /** A local, with what it has in common with those that it is numbered among. */

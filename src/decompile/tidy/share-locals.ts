@@ -9,7 +9,7 @@ import { withoutConversions } from "../../c/tree/conversions.ts";
 import { reference } from "../../c/tree/expressions.ts";
 import type { Expression, Statement, Variable } from "../../c/tree/nodes.ts";
 import { spellType } from "../../c/tree/spelling.ts";
-import { mapExpressions, mapOperands, operandsOf, rebuiltFrom } from "../../c/tree/walk.ts";
+import { forEachOperand, mapExpressions, mapOperands, operandsOf, rebuiltFrom } from "../../c/tree/walk.ts";
 import { groupBy } from "../../support/group-by.ts";
 import type { Local } from "../emit/locals.ts";
 import type { Environment } from "../environment.ts";
@@ -21,10 +21,12 @@ import { definitionIn, forEachExpression } from "./walk.ts";
 const LEAST_PLAYERS = 3;
 
 export function shareLocals(body: Statement[], { locals: facts }: Environment): void {
+  const confined = confinedLocals(body);
+  if (confined.length < LEAST_PLAYERS) return;
   const order = new TextOrder(body);
   const sources = findSources(order);
   const parts = groupBy(
-    confinedLocals(body).filter(({ local }) => sources.has(local) && !facts.get(local.key)?.isFromSource),
+    confined.filter(({ local }) => sources.has(local) && !facts.get(local.key)?.isFromSource),
     ({ local }) => [spellType(local.type), ...[...(sources.get(local) ?? [])].sort()].join("\n"),
   );
   const heirs = new Map<Variable, Expression>();
@@ -58,7 +60,7 @@ function findSources({ statements }: TextOrder): Map<Variable, Set<string>> {
       const { variable, value } = definition;
       sources.set(variable, (sources.get(variable) ?? new Set<string>()).add(shapeOf(value)));
     }
-    for (const operand of operandsOf(expression)) visit(operand);
+    forEachOperand(expression, visit);
   };
   for (const statement of statements) forEachExpression(statement, visit);
   return sources;

@@ -50,7 +50,7 @@ class Search {
   statement(statement: Statement, holds: boolean): boolean {
     if (++this.steps > MAX_STEPS) this.hasFailed = true;
     if (this.hasFailed) return false;
-    const [hazards, found] = [this.hazards, this.found];
+    const { hazards, found } = this;
     let after = holds && !(this.acts && isLoop(statement));
     forEachExpression(statement, (expression) => {
       after = this.expression(expression, after, statement);
@@ -96,11 +96,13 @@ class Search {
       return inputs.slice(1).filter((arm) => !this.expression(arm, after, statement)).length === 0 && after;
     }
     // C evaluates the inputs in any order, so none may end the value's life while another reads it.
-    let [isRead, isEnded] = [false, false];
+    let isRead = false;
+    let isEnded = false;
     for (const input of inputs) {
-      const [found, hazards] = [this.found, this.hazards];
+      const { found, hazards } = this;
       this.expression(input, holds, statement);
-      const [reads, ends] = [this.found > found, this.hazards > hazards];
+      const reads = this.found > found;
+      const ends = this.hazards > hazards;
       this.hasFailed ||= (reads && isEnded) || (ends && isRead);
       isRead ||= reads;
       isEnded ||= ends;

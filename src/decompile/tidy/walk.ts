@@ -32,10 +32,12 @@ export function forEachVariable(expression: Expression, visit: (variable: Variab
 
 /** Visits a statement's own expressions, not those of its bodies. */
 export function forEachExpression(statement: Statement, visit: (expression: Expression) => void): void {
-  mapExpressions(statement, (expression) => {
-    visit(expression);
-    return expression;
-  });
+  if (statement.kind === "expression") visit(statement.expression);
+  else
+    mapExpressions(statement, (expression) => {
+      visit(expression);
+      return expression;
+    });
 }
 
 export function countMentions(expression: Expression, variable: Variable): number {

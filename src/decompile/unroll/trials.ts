@@ -20,6 +20,8 @@ const TYPICAL_LENGTH = 299;
 const FUEL = 40_000;
 const BUFFER_DISTANCE = 2 ** 24;
 const MAX_ROLES = 12;
+const PAGE = 128;
+const UNWRITTEN = -1;
 
 /** The input that gives the length: as a count, or as the end of a buffer. */
 interface Length {
@@ -89,10 +91,7 @@ class Bench {
     for (const block of path) this.reached.add(block);
     const after = this.run(trial, true, new Set());
     if (after?.results !== before.results) return false;
-    const [one, other] = [before.memory, after.memory];
-    return [...one.written.keys(), ...other.written.keys()].every(
-      (at) => one.byteAt(at) === other.byteAt(at),
-    );
+    return before.memory.isMatchedBy(after.memory) && after.memory.isMatchedBy(before.memory);
   }
 
   private run(
@@ -140,7 +139,8 @@ class Bench {
 /** By the seed, it starts as noise, or as elements at and beside the thresholds. No float in it is a NaN. */
 class Memory implements Machine {
   readonly frameBase = BigInt(8 * BUFFER_DISTANCE);
-  readonly written = new Map<number, number>();
+  /** By their numbers, the pages that something has been written to. */
+  private readonly pages = new Map<number, Int16Array>();
 
   constructor(
     private readonly seed: number,
@@ -153,10 +153,17 @@ class Memory implements Machine {
     return BigInt(op === Op.Global ? imm : (64 + id) * BUFFER_DISTANCE);
   }
 
-  byteAt(address: number): number {
+  /** Whether the other has the same bytes wherever this one was written. */
+  isMatchedBy(other: Memory): boolean {
+    return [...this.pages].every(([number, page]) =>
+      page.every((byte, offset) => byte === UNWRITTEN || byte === other.byteAt(number * PAGE + offset)),
+    );
+  }
+
+  private byteAt(address: number): number {
     const { seed, unit, thresholds } = this;
-    const written = this.written.get(address);
-    if (written !== undefined) return written;
+    const written = this.pages.get(Math.floor(address / PAGE))?.[address % PAGE] ?? UNWRITTEN;
+    if (written !== UNWRITTEN) return written;
     if (this.hasFloats)
       return address % 4 === 3 ? 0x3f | (hash(address, seed) & 0x80) : hash(address, seed) & 0xff;
     if (seed % 2 === 0) return hash(address, seed) & 0xff;
@@ -175,7 +182,19 @@ class Memory implements Machine {
 
   store(address: bigint, size: number, value: bigint): void {
     const start = Number(BigInt.asUintN(48, address));
-    for (let offset = 0; offset < size; offset++)
-      this.written.set(start + offset, Number((value >> BigInt(8 * offset)) & 0xffn));
+    for (let offset = 0, word = 0; offset < size; offset++, word >>>= 8) {
+      if (offset % 4 === 0) word = Number(BigInt.asUintN(32, value >> BigInt(8 * offset)));
+      this.pageAt(start + offset)[(start + offset) % PAGE] = word & 0xff;
+    }
+  }
+
+  private pageAt(address: number): Int16Array {
+    const number = Math.floor(address / PAGE);
+    let page = this.pages.get(number);
+    if (page === undefined) {
+      page = new Int16Array(PAGE).fill(UNWRITTEN);
+      this.pages.set(number, page);
+    }
+    return page;
   }
 }

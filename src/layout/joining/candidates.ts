@@ -152,7 +152,8 @@ export class Candidates implements JunctionVisitor {
 
   /** The class that has most to say: one with evidence, many of the junction's nodes, and wide support. */
   private heaviest(): number {
-    let [best, most] = [NO_NODE, -1];
+    let best = NO_NODE;
+    let most = -1;
     for (const root of this.classes) {
       const { isBlank, total } = this.comparer.profileOf(root);
       const weight = isBlank
@@ -238,7 +239,8 @@ export class Candidates implements JunctionVisitor {
   /** `direction` is 1 if values go from the first node to the second, and -1 if they go the other way. */
   private offer(first: number, second: number, reason: Reason, direction: number): void {
     const { graph, byRoot } = this;
-    const [one, other] = [graph.find(first), graph.find(second)];
+    const one = graph.find(first);
+    const other = graph.find(second);
     const isInOrder = (graph.populationOf(one) - graph.populationOf(other) || one - other) < 0;
     const root = isInOrder ? one : other;
     const otherRoot = isInOrder ? other : one;

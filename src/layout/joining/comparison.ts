@@ -112,7 +112,8 @@ export class Comparer {
     const outer = goesOutside(first, second) ? first : second;
     const inner = outer === first ? second : first;
     const result = this.overlay(inner.shape, outer.shape, 0, outer.extent, deep);
-    const [slots, otherSlots] = [inner.shape.slots, outer.shape.slots];
+    const slots = inner.shape.slots;
+    const otherSlots = outer.shape.slots;
     if (slots !== undefined && otherSlots !== undefined && deep)
       for (const slot of slots) {
         const match = partIn(otherSlots, slot.offset, slot.size);
@@ -159,8 +160,10 @@ export class Comparer {
   /** Notes what two words hold, and returns whether that can be the same. */
   private compareValues(result: Overlay, first: Part, second: Part, deep: boolean): boolean {
     const { graph } = this;
-    const [target, otherTarget] = [graph.targetOf(first), graph.targetOf(second)];
-    const [kind, otherKind] = [kindOf(graph, first, target), kindOf(graph, second, otherTarget)];
+    const target = graph.targetOf(first);
+    const otherTarget = graph.targetOf(second);
+    const kind = kindOf(graph, first, target);
+    const otherKind = kindOf(graph, second, otherTarget);
     if (kind === Trait.None || otherKind === Trait.None) return true;
     if (kind !== otherKind) {
       result.otherKinds++;
@@ -168,7 +171,8 @@ export class Comparer {
       return false;
     }
     if (kind !== Trait.Pointer || !deep || target === NO_NODE || otherTarget === NO_NODE) return true;
-    const [one, other] = [this.profileOf(target), this.profileOf(otherTarget)];
+    const one = this.profileOf(target);
+    const other = this.profileOf(otherTarget);
     if (one.isBlank || other.isBlank) return true;
     if (target === otherTarget) {
       result.samePointees += one.isRecord || one.isCode ? 1 : 0.2;
@@ -184,7 +188,8 @@ export class Comparer {
 
 /** The outer shape is the one that is searched: that with the shorter period, or else the larger. */
 export function goesOutside(first: Profile, second: Profile): boolean {
-  const [one, other] = [first.shape, second.shape];
+  const one = first.shape;
+  const other = second.shape;
   if (one.period !== other.period && one.parts.length > 0 && other.parts.length > 0)
     return one.period > 0 && (other.period === 0 || one.period < other.period);
   if ((one.known === undefined) !== (other.known === undefined)) return one.known !== undefined;
@@ -193,7 +198,8 @@ export function goesOutside(first: Profile, second: Profile): boolean {
 
 /** False where no evidence could make one type of two. */
 export function canBeOne(first: Profile, second: Profile): boolean {
-  const [one, other] = [first.shape, second.shape];
+  const one = first.shape;
+  const other = second.shape;
   if ((one.known ?? one.identity) !== undefined && (other.known ?? other.identity) !== undefined)
     return false;
   return holds(first, second) && holds(second, first);

@@ -37,10 +37,12 @@ export function noteFit(
   const isFirstOuter = goesOutside(comparer.profileOf(first), comparer.profileOf(second));
   const innerRoot = isFirstOuter ? second : first;
   const outerRoot = isFirstOuter ? first : second;
-  const [inner, outer] = [comparer.profileOf(innerRoot), comparer.profileOf(outerRoot)];
+  const inner = comparer.profileOf(innerRoot);
+  const outer = comparer.profileOf(outerRoot);
   const { graph } = comparer;
   const isBlank = inner.isBlank || outer.isBlank;
-  const [innerSupport, outerSupport] = [logSupportOf(inner), logSupportOf(outer)];
+  const innerSupport = logSupportOf(inner);
+  const outerSupport = logSupportOf(outer);
   blend[Maturity.Blank] = Number(isBlank);
   blend[Maturity.Mature] = isBlank
     ? 0
@@ -103,7 +105,8 @@ function logSupportOf({ shape }: Profile): number {
 }
 
 function noteForms(inner: Profile, outer: Profile): void {
-  const [one, other] = [inner.isBlank ? outer : inner, outer.isBlank ? inner : outer];
+  const one = inner.isBlank ? outer : inner;
+  const other = outer.isBlank ? inner : outer;
   if (one.isCode || other.isCode) signs[one.isCode && other.isCode ? at.functions : at.codeAndData] = 1;
   else if (one.isBytes && other.isBytes) signs[at.bothBytes] = 1;
   else if ((inner.isBytes && outer.isRecord) || (outer.isBytes && inner.isRecord))
@@ -117,7 +120,8 @@ function isText({ shape }: Profile): boolean {
 }
 
 function noteSizes(inner: Profile, outer: Profile): void {
-  const [one, other] = [inner.shape, outer.shape];
+  const one = inner.shape;
+  const other = outer.shape;
   const { period } = other;
   if (period > 0) {
     if (period === 1) return;

@@ -31,7 +31,7 @@ const ALIKE = 1.5;
 /** Where the two scorecards keep the signs that both have. */
 const SIGNS_OF_SHAPES = Object.entries(FLOW.at).flatMap(([name, flowIndex]) => {
   const index = Object.keys(LIKENESS.at).indexOf(name);
-  return index < 0 ? [] : [[index, flowIndex]];
+  return index < 0 ? [] : [{ index, flowIndex }];
 });
 
 function keyOf({ offset, size }: Part): number {
@@ -235,7 +235,7 @@ export class Matcher {
     signs[at.blank] = Number(profile.isBlank);
     FLOW.signs.fill(0);
     noteFit(this.merger.comparer, this.merger.places, root, other, 0);
-    for (const [index, flowIndex] of SIGNS_OF_SHAPES) signs[index] = FLOW.signs[flowIndex];
+    for (const { index, flowIndex } of SIGNS_OF_SHAPES) signs[index] = FLOW.signs[flowIndex];
     const maturity = FLOW.blend[Maturity.Mature];
     LIKENESS.blend.set([1 - maturity, maturity]);
     return LIKENESS.logOdds() - BARS.likenessCaution * (maturity + signs[at.fewShared]);

@@ -66,7 +66,8 @@ export class Merger {
       return odds >= bar;
     });
     for (const candidate of sure.sort((a, b) => b.odds - a.odds)) {
-      const [one, other] = [graph.find(candidate.root), graph.find(candidate.otherRoot)];
+      const one = graph.find(candidate.root);
+      const other = graph.find(candidate.otherRoot);
       if (one === other) continue;
       const odds = grown.has(one) || grown.has(other) ? this.weigh(candidate, false) : candidate.odds / SCALE;
       if (odds >= bar) this.join(candidate.first, candidate.second, candidate.reason, odds);
@@ -76,7 +77,8 @@ export class Merger {
   private weigh(candidate: Candidate, isFresh: boolean): number {
     const { graph, comparer } = this;
     const { at, signs, blend, observer } = FLOW;
-    const [one, other] = [graph.find(candidate.root), graph.find(candidate.otherRoot)];
+    const one = graph.find(candidate.root);
+    const other = graph.find(candidate.otherRoot);
     if (!canBeOne(comparer.profileOf(one), comparer.profileOf(other))) return Number.NEGATIVE_INFINITY;
     signs.fill(0, FIRST_PAIR_SIGN);
     signs[at.junctions] = Math.log(candidate.junctions);

@@ -48,9 +48,11 @@ export interface Room {
 
 export function roomOf(graph: LayoutGraph, container: Shape, member: Part): Room {
   const { parts } = container;
-  const [offset, stride] = [container.fold(member.offset), member.stride];
+  const offset = container.fold(member.offset);
+  const stride = member.stride;
   const end = container.period || container.size;
-  let [likely, most] = [UNBOUNDED, end > offset ? end - offset : UNBOUNDED];
+  let likely = UNBOUNDED;
+  let most = end > offset ? end - offset : UNBOUNDED;
   if (stride >= container.wordSize) most = Math.min(most, stride);
   const own = graph.find(member.value);
   const first = firstFrom(parts, offset + 1);
