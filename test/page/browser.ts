@@ -1,19 +1,24 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
-import { afterAll, afterEach, expect } from "vitest";
+import { type Browser, chromium } from "playwright-core";
+import { expect, onTestFinished } from "vitest";
+import { afterThisFile } from "../support/clean-ups.ts";
 import { run, scratch } from "../support/programs.ts";
 
-const browser = await chromium.launch({ executablePath: run("which", ["chromium"]).trim() });
-afterAll(() => browser.close());
+let launched: Promise<Browser> | undefined;
+
+async function launch() {
+  const browser = await chromium.launch({ executablePath: run("which", ["chromium"]).trim() });
+  afterThisFile(() => {
+    launched = undefined;
+    return browser.close();
+  });
+  return browser;
+}
 
 /** Errors, breaches of the content security policy, and requests for anything but the file or its own server. */
 export const complaints = [];
-afterEach(async () => {
-  for (const context of browser.contexts()) await context.close();
-  expect(complaints.splice(0)).toEqual([]);
-});
 
 export function saved(html) {
   const path = join(scratch(), "report.html");
@@ -23,7 +28,12 @@ export function saved(html) {
 
 export async function visit(url, options = {}) {
   const isFile = url.startsWith("file:");
-  const page = await browser.newPage({ viewport: { width: 1400, height: 800 }, ...options });
+  launched ??= launch();
+  const page = await (await launched).newPage({ viewport: { width: 1400, height: 800 }, ...options });
+  onTestFinished(async () => {
+    await page.context().close();
+    expect(complaints.splice(0)).toEqual([]);
+  });
   const isOwn = (asked) =>
     asked.startsWith("data:") ||
     (isFile ? url.startsWith(asked.split("#")[0]) : asked.startsWith(new URL("/", url).href));

@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { afterAll } from "vitest";
 import { packagePath } from "../../src/support/package-path.ts";
+import { afterThisFile } from "./clean-ups.ts";
 
 /** Runs a program to its end. A program that is not installed fails the test, by name. */
 export function attempt(program, args = [], options = {}) {
@@ -28,15 +28,10 @@ export const OSTEON = packagePath("dist/osteon.js");
 export const attemptOsteon = (args, options = {}) => attempt(process.execPath, [OSTEON, ...args], options);
 export const osteon = (args, options = {}) => run(process.execPath, [OSTEON, ...args], options);
 
-const scratchFolders = [];
-afterAll(() => {
-  for (const folder of scratchFolders.splice(0)) rmSync(folder, { recursive: true, force: true });
-});
-
 /** A new folder that holds `files` (relative path to content), and lasts until the test file ends. */
 export function scratch(files = {}) {
   const folder = mkdtempSync(join(tmpdir(), "osteon-test-"));
-  scratchFolders.push(folder);
+  afterThisFile(() => rmSync(folder, { recursive: true, force: true }));
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);

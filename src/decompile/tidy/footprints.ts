@@ -72,7 +72,7 @@ export function touchOf(place: Expression, isWrite: boolean, offset = 0, size = 
   }
 }
 
-export function isPlace(expression: Expression): boolean {
+function isPlace(expression: Expression): boolean {
   const { kind } = expression;
   return kind === "unary"
     ? expression.operator === "*"

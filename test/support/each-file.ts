@@ -1,0 +1,4 @@
+import { afterAll } from "vitest";
+import { runCleanUps } from "./clean-ups.ts";
+
+afterAll(runCleanUps);
