@@ -56,7 +56,11 @@ test("a bug in lifting one function leaves the layouts of the rest", () => {
 });
 
 test("a bug in a layout step costs the layouts", () => {
-  plant(GRAPH_STEPS[2], "run", () => true);
+  plant(
+    GRAPH_STEPS.find(({ name }) => name === "merge-flows"),
+    "run",
+    () => true,
+  );
   const { project, warnings } = analyse();
   expect(project.getArtifact("decompile").text).toContain("main(");
   expect(warnings).toEqual(["layouts are missing, because merge-flows failed: internal error: planted"]);

@@ -138,8 +138,8 @@ describe("after a crash while storing", () => {
 
 test("the list of analyses is the schedule", () => {
   const names = (steps) => [...new Set(steps.map(({ name }) => name))];
-  const ofOtherFormats = /^import-(macho|pe|coff|archive|raw|pdb|objective-c)$/;
-  expect(names(listAnalyses()).filter((name) => !ofOtherFormats.test(name))).toEqual(
+  const ofOtherInputs = /^(import-(macho|pe|coff|archive|raw|pdb|objective-c)|use-libraries)$/;
+  expect(names(listAnalyses()).filter((name) => !ofOtherInputs.test(name))).toEqual(
     names(analysed().project.reports),
   );
 });

@@ -278,7 +278,9 @@ class Project(Edits, ModelProject[Binary]):
             return "old", self._session.spell(entity)
 
         chosen = [spell(each) for each in ([functions] if isinstance(functions, Entity) else functions)]
-        return Differences._wrap(self._session.call("diff", newer=newer._session.handle(), functions=chosen))
+        return Differences._wrap(
+            self._session.call("diffBuilds", newer=newer._session.handle(), functions=chosen)
+        )
 
     def close(self) -> None:
         """Stops the project's threads and frees their memory. The project stays usable."""

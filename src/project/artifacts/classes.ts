@@ -11,18 +11,13 @@ import type { Program } from "../../machine/program.ts";
 import { type ClassNode, Hierarchy, isPure, type Table } from "../../runtime/classes/hierarchy.ts";
 import { classNameOf, structsOfClasses, vtableNameOf } from "../../runtime/classes/structs.ts";
 import { addressBits, formatAddress, metaAddressBits } from "../../support/address.ts";
-import { InputError } from "../../support/errors.ts";
 import { groupBy } from "../../support/group-by.ts";
 import { pathOf } from "../../tree/index.ts";
 import { ListingNames } from "./listing.ts";
 import type { Producer } from "./producer.ts";
 
 export const produceClasses: Producer = ({ model, types, isWholeBinary, program }) => {
-  const wanted = types.map((definition) => {
-    const name = classNameOf(model, definition);
-    if (name === undefined) throw new InputError(`${definition.name || pathOf(definition)} is no C++ class`);
-    return name;
-  });
+  const wanted = types.flatMap((definition) => classNameOf(model, definition) ?? []);
   const describer = new Describer(program());
   const names = isWholeBinary ? model.classHierarchy.map(({ name }) => name) : wanted;
   const classes = names.flatMap((name) => describer.describe(name) ?? []);

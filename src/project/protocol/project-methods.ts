@@ -79,7 +79,7 @@ export function projectMethods(handles: Handles, callPython: CallPython) {
       projectOf(request)
         .match(projectOf({ handle: request.newer }))
         .toData(),
-    diff(request: Comparing & { functions: [side: "old" | "new" | "either", spelling: string][] }) {
+    diffBuilds(request: Comparing & { functions: [side: "old" | "new" | "either", spelling: string][] }) {
       const [old, newer] = [projectOf(request), projectOf({ handle: request.newer })];
       const functions = request.functions.flatMap<EntityLike>(([side, text]) =>
         side === "either" ? text : findEntities((side === "old" ? old : newer).model, text, ["Function"]),

@@ -63,17 +63,17 @@ void sub_1100();
 
 test("colliding names take their address, and valid ones stay", () => {
   const model = modelOf();
-  const functions = ["a::b", "a_b", "parse", "while", "sub_1100", "list<int>::~list"].map((name, position) =>
+  const functions = ["a::b", "a__b", "parse", "while", "sub_1100", "list<int>::~list"].map((name, position) =>
     model.functions.add(new ModelFunction({ entry: model.codeAddress(0x1200 + position), name })),
   );
   const names = new Names(model);
   expect(functions.map((fn) => names.of(fn))).toEqual([
-    "a_b_1200",
-    "a_b",
+    "a__b_1200",
+    "a__b",
     "parse_1202",
     "while_",
     "sub_1100",
-    "list_int_destroy_list",
+    "list__destroy",
   ]);
   expect(names.of(model.functionAt(0x1100))).toBe("sub_1100_");
   const locals = names.localScope();
