@@ -37,7 +37,8 @@ class RegionFilter:
         parents = [region.parent_index for region in regions]
 
         def ask(**question: object) -> list[int]:
-            return _engine.current().call("filterRegions", parents=parents, **question)
+            indices: list[int] = _engine.current().call("filterRegions", parents=parents, **question)
+            return indices
 
         has_tests = self.block or self.instruction
         answers = [self._test(region.own_blocks) for region in regions] if has_tests else None

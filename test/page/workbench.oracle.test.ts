@@ -152,6 +152,7 @@ describe("on a stored project", async () => {
     await page.keyboard.press("s");
     await textOf(page, ".toast").toContain("own copy");
     expect(structOf(0x1420, 0).name).not.toBe("location");
+    await textOf(page, ".line").toBe(storedCode("0x1420"));
     const copy = await page.locator(".code a.type").first().textContent();
     await answer(page, "g", "location");
     await textOf(page, "h1").toBe("struct location");
