@@ -50,6 +50,7 @@ describe("on a project", async () => {
     expect(await call("types", { names: [struct] })).toContain(`struct ${struct} {`);
     expect(await call("types", { names: [struct], evidence: true })).toContain("Offset: 72");
     expect(await call("data", { address: "0", size: 4 })).toMatch(/7f 45 4c 46 +\.ELF/);
+    expect(await call("data", { address: "0x4070" })).toMatch(/\n0x4070 +(00 ){16} +\.{16}$/);
     expect(await call("data")).toContain("stderr");
     const ends = { sources: [{ function: "calloc" }], sinks: [{ function: "free", argument: 1 }] };
     expect(await call("flows", ends)).toMatch(/Flow 1:\n.*Source calloc[\s\S]*Sink free/);
@@ -99,6 +100,8 @@ describe("on a project", async () => {
     ];
     expect(await refused("edit", { edits })).toMatch(/operation 2[\s\S]*Nothing was changed/);
     expect(await refused("data", { address: "0x99999999" })).toContain("0x99999999");
+    const ends = { sources: [{ function: "caloc" }], sinks: [{ function: "free", argument: 1 }] };
+    expect(await refused("flows", ends)).toContain('did you mean "calloc"');
     expect(await refused("overview", { offset: 9999 })).toContain("smaller offset");
     const header = join(scratch({ "secret.h": "struct secret { int a; };" }), "secret.h");
     for (const c of [`#include "${header}"`, `/* */ #include "${header}"`, `\uFEFF#include "${header}"`])

@@ -21,7 +21,8 @@ import { InputError, present } from "../../support/errors.ts";
 import { findAt, pathOf, revisionOf } from "../../tree/index.ts";
 import type { ArtifactRequest } from "../artifacts/producer.ts";
 import type { Subject } from "../artifacts/table.ts";
-import { lookUpEntities, missingEntity, parseAddress } from "../entities.ts";
+import { lookUpEntities, missingEntity } from "../entities.ts";
+import { mappedAddress } from "../mapped.ts";
 
 export type PageContext = Pick<ArtifactRequest, "model" | "hasBinary" | "program" | "map" | "decompile">;
 
@@ -99,11 +100,7 @@ export class Pages {
   }
 
   mapped(text: string): bigint {
-    const bits = parseAddress(text);
-    if (bits === undefined) throw new InputError(`"${text}" is not an address, such as 0x9000`);
-    if (!this.context.model.segmentAt(bits))
-      throw new InputError(`nothing is mapped at ${formatAddress(bits)}`);
-    return bits;
+    return mappedAddress(this.context.model, text);
   }
 
   holderOf(bits: bigint): Paged | undefined {

@@ -4,8 +4,9 @@ import { spellType } from "../../c/tree/spelling.ts";
 import { printable } from "../../draw/text.ts";
 import { type Anchor, makePlace } from "../../page/content/place.ts";
 import { bestOfEachList, LIST_OF, type ProjectQuestions, type Row } from "../../page/content/questions.ts";
-import { formatAddress, metaAddressBits } from "../../support/address.ts";
-import { InputError, present } from "../../support/errors.ts";
+import { formatAddress } from "../../support/address.ts";
+import { InputError } from "../../support/errors.ts";
+import { readInSegment } from "../mapped.ts";
 import type { Project } from "../project.ts";
 import { search } from "../questions/search.ts";
 import { classEntries } from "./classes.ts";
@@ -61,15 +62,8 @@ export function questionsOf(
     },
     graph: (anchor) => project.getArtifact("cfg-svg", [functionAt(anchor)]).text,
     bytes({ address, size }) {
-      const bits = pages.mapped(address);
-      const { startAddress, virtualSize } = present(model.segmentAt(bits));
-      const [start, end] = [0n, virtualSize].map((offset) => metaAddressBits(startAddress) + offset);
-      const bytes = model.read(bits, Math.min(size, Number(end - bits)));
-      return {
-        start: formatAddress(start),
-        end: formatAddress(end),
-        hex: Buffer.from(bytes).toString("hex"),
-      };
+      const { bytes, start, end } = readInSegment(model, pages.mapped(address), size);
+      return { start: formatAddress(start), end: formatAddress(end), hex: bytes.toString("hex") };
     },
     typeNames() {
       const named = model.typeDefinitions.filter(

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { StructDefinition } from "../../../generated/typescript/model.ts";
 import { currentTable } from "../../c/tree/current-table.ts";
+import { counted } from "../../draw/text.ts";
 import { EDIT_OPERATIONS, usageOf, watchFunctions } from "../../project/editing/operations.ts";
 import { type Tool, tool } from "./tool.ts";
 
@@ -32,7 +33,7 @@ Example: [["rename", "sub_1450", "item_value"], ["rename", "struct_849a", "item"
       );
       project.commit(AGENT);
       if (needsAnalysis) project.analyze();
-      return [`Stored ${edits.length} edits.`, ...made].join("\n");
+      return [`Stored ${counted(edits.length, "edit")}.`, ...made].join("\n");
     },
   }),
   tool({
@@ -44,7 +45,7 @@ Example: [["rename", "sub_1450", "item_value"], ["rename", "struct_849a", "item"
     run(project, { c }) {
       const { types, functions, variables } = project.declare(c, "declarations", { preprocess: false });
       project.commit(AGENT);
-      return `Stored ${types} types, ${functions} functions and ${variables} variables.`;
+      return `Stored ${counted(types, "type")}, ${counted(functions, "function")} and ${counted(variables, "variable")}.`;
     },
   }),
   tool({

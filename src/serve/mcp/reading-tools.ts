@@ -2,12 +2,13 @@
 import { z } from "zod";
 import type { Call, CallValue, FlowStep, Limit } from "../../../generated/typescript/query.ts";
 import { currentTable } from "../../c/tree/current-table.ts";
+import { counted } from "../../draw/text.ts";
 import { columns, quote } from "../../project/artifacts/listing.ts";
 import { listMatches } from "../../project/artifacts/search.ts";
-import { findEntities, parseAddress } from "../../project/entities.ts";
+import { findEntities } from "../../project/entities.ts";
 import type { Project } from "../../project/index.ts";
+import { mappedAddress, readInSegment } from "../../project/mapped.ts";
 import { formatAddress } from "../../support/address.ts";
-import { InputError } from "../../support/errors.ts";
 import { type Tool, tool } from "./tool.ts";
 
 const MOST_NAMES = 50;
@@ -37,26 +38,25 @@ function callsTo({ model }: Project, callee: string): readonly Call[] {
 function describeFlows(project: Project, ends: z.infer<typeof callEnd>[][], budget?: number): string {
   const [sources, sinks] = ends.map((side) =>
     side.flatMap(({ function: callee, argument }) =>
-      project.model
-        .callsTo(callee)
-        .flatMap((call) => (argument === undefined ? call.result : (call.arguments[argument - 1] ?? []))),
+      callsTo(project, callee).flatMap((call) =>
+        argument === undefined ? call.result : (call.arguments[argument - 1] ?? []),
+      ),
     ),
   );
   const flows = project.model.flows(sources, sinks, { budget });
   const place = ({ address, function: fn, kind, name }: FlowStep | Limit): string =>
     `  ${formatAddress(address)} in ${nameOf(project, fn)}: ${kind} ${name}`.trimEnd();
   return [
-    `${flows.length} flows from ${sources.length} sources to ${sinks.length} sinks.`,
+    `${counted(flows.length, "flow")} from ${counted(sources.length, "source")} to ${counted(sinks.length, "sink")}.`,
     ...flows.flatMap(({ steps }, index) => [`Flow ${index + 1}:`, ...steps.map(place)]),
     ...(flows.limits.length > 0 ? ["The search stopped at:", ...flows.limits.map(place)] : []),
   ].join("\n");
 }
 
 function hexRows({ model }: Project, address: string, size: number): string {
-  const start = parseAddress(address.trim());
-  if (start === undefined) throw new InputError(`"${address}" is not an address, such as 0x4010`);
-  const bytes = Buffer.from(model.read(start, size));
-  const rows = Array.from({ length: Math.ceil(size / BYTES_IN_A_ROW) }, (_, row) => {
+  const start = mappedAddress(model, address);
+  const { bytes } = readInSegment(model, start, size);
+  const rows = Array.from({ length: Math.ceil(bytes.length / BYTES_IN_A_ROW) }, (_, row) => {
     const part = bytes.subarray(row * BYTES_IN_A_ROW, (row + 1) * BYTES_IN_A_ROW);
     return [
       formatAddress(start + BigInt(row * BYTES_IN_A_ROW)),
@@ -168,7 +168,7 @@ export const READING_TOOLS: readonly Tool[] = [
     input: {
       names: names("Variables or functions").optional(),
       address: z.string().optional().describe('Where to read bytes, such as "0x4010"'),
-      size: z.int().min(1).max(MOST_BYTES).default(128).describe("How many bytes to read there"),
+      size: z.int().min(1).max(MOST_BYTES).default(128).describe("How many bytes to read there, at most"),
     },
     advice: FIND_IT,
     run: (project, input) =>
@@ -185,7 +185,7 @@ export const READING_TOOLS: readonly Tool[] = [
       sinks: z.array(callEnd.required()).min(1).max(MOST_NAMES),
       budget: z.int().min(1).max(2_000_000).optional().describe("The most steps to take; 200,000 by default"),
     },
-    advice: "Use `calls` to see which calls there are.",
+    advice: `${FIND_IT} \`calls\` shows which calls there are.`,
     run: (project, { sources, sinks, budget }) => describeFlows(project, [sources, sinks], budget),
   }),
   tool({
