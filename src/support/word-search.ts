@@ -22,7 +22,7 @@ export function rankMatches<Row extends { readonly kind: string }>(
   for (const { row, word, haystack } of candidates) {
     if (!words.every((each) => haystack.includes(each))) continue;
     if (row.kind === "field" && !words.some((each) => each.includes(".") || word.includes(each))) continue;
-    const isExact = word === phrase || haystack.split("\n").includes(phrase);
+    const isExact = phrase !== "" && (word === phrase || haystack.split("\n").includes(phrase));
     (isExact ? exact : word.startsWith(phrase) ? starting : others).push(row);
   }
   return { exact, others: [...starting, ...others] };

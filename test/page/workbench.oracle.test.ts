@@ -94,6 +94,7 @@ describe("on a stored project", async () => {
     await edit(page, "n", "allocate");
     await page.keyboard.press("Control+z");
     await textOf(page, "h1").toBe("function sub_13a0");
+    await textOf(page, ".toast").toBe("Undone: workbench named sub_13a0 allocate.");
     expect(stored.text()).toBe(before);
     await page.keyboard.press("Control+Shift+z");
     await textOf(page, "h1").toBe("function allocate");
@@ -102,6 +103,30 @@ describe("on a stored project", async () => {
     await page.locator(".commit button").first().click();
     await textOf(page, ".commit.undone").toContain("Redo");
     expect(stored.text()).toBe(before);
+  });
+
+  test("keys that come before a slow page edit that page, and a late refusal still shows", async () => {
+    const page = await visit(`${url}#function/main`);
+    await textOf(page, "h1").toBe("function main");
+    let held = [];
+    await page.route(/api\/(page|edit)/, (route) => (held ? held.push(route) : route.continue()));
+    const release = async () => {
+      await eventually(() => held.length).toBe(1);
+      const [route] = held;
+      held = undefined;
+      await route.continue();
+    };
+    await edit(page, "g", "sub_1550");
+    await answer(page, "n", "ahead");
+    await release();
+    await textOf(page, "h1").toBe("function ahead");
+    await textOf(page, "dialog").toBe("");
+    expect(storedCode("0x1550")).toContain(" ahead(");
+    held = [];
+    await answer(page, "n", "main");
+    await page.keyboard.press("Escape");
+    await release();
+    await textOf(page, ".toast").toContain("is in use");
   });
 
   test("a list of uses, and the history, follow a field through a rename", async () => {
@@ -143,6 +168,8 @@ describe("on a stored project", async () => {
     await eventually(() => page.locator("textarea").inputValue()).toContain("field_4");
     await page.keyboard.press("Control+a");
     await page.keyboard.type("struct location {\n uint8_t shelf;\n int position; };");
+    await page.keyboard.press("Escape");
+    await textOf(page, "dialog .notice").toContain("Esc again discards");
     await page.keyboard.press("Control+Enter");
     await textOf(page, ".byte-map").toContain("position");
     expect(storedCode("0x1420")).toContain("a1->position = ");
@@ -163,7 +190,7 @@ describe("on a stored project", async () => {
   test("a function is removed and added through the palette, with an analysis after each", async () => {
     const page = await visit(`${url}#function/sub_1710`);
     await answer(page, "Control+k", "remove the");
-    await textOf(page, ".toast").toBe("Removed.");
+    await textOf(page, ".toast").toBe("Removed sub_1710.");
     await textOf(page, ".bar .analysis").toBe("");
     expect(stored.open().model.functions.named("sub_1710")).toBeUndefined();
     await answer(page, "Control+k", "add a function");
@@ -212,6 +239,7 @@ test("classes show as a tree, and lead to their methods and fields, in the repor
   const { output, project } = analysed(compile(source, { compiler: "g++" }));
   for (const url of [(await served([output])).url, saved(project.getArtifact("report").text)]) {
     const page = await visit(`${url}#classes`);
+    await textOf(page, ".sidebar .name").toMatch(/Box::area\n[\s\S]*_fini/);
     await textOf(page, ".master > .list .name").toBe("Shape\n  Box");
     await textOf(page, ".members").toContain("(pure)");
     await page.keyboard.press("ArrowDown");

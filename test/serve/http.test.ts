@@ -97,6 +97,55 @@ test("a declaration reads no file", async () => {
   expect(stored.text()).not.toContain("hidden");
 });
 
+test("a struct that is edited as C under another name is renamed, and none is left over", async () => {
+  const structs = () => stored.open().model.typeDefinitions.filter(({ kind }) => kind === "StructDefinition");
+  const [before, code] = [
+    structs().length,
+    (await ask("page", { place: "function/sub_1370" })).answer.page.text,
+  ];
+  const names = new Set(code.match(/struct_\w+/g));
+  expect(names.size).toBe(2);
+  for (const [index, name] of [...names].entries()) {
+    const subject = { place: `struct/${name}` };
+    const { declaration } = (await ask("describe", subject)).answer;
+    const declare = (text) => ask("edit", { operation: "declare", subject, operands: [text] });
+    // Everywhere, or in its head alone.
+    const renamed = declaration.replace(new RegExp(name, index === 0 ? "" : "g"), `named_${index}`);
+    expect((await declare(`struct other { int x; };\n${renamed}`)).error).toContain("rename it first");
+    expect((await declare(renamed)).error).toBeUndefined();
+    expect((await ask("page", { place: "function/sub_1370" })).answer.page.text).toContain(
+      `named_${index} *`,
+    );
+  }
+  expect(structs()).toHaveLength(before);
+});
+
+test("an edit that would be skipped, or that cannot apply, is refused with the cause", async () => {
+  const before = stored.text();
+  const skipped = await ask("edit", { operation: "declare", operands: ["enum e { A }; int mian(void);"] });
+  expect(skipped.error).toMatch(/no function "mian"[\s\S]*Nothing was stored/);
+  expect((await ask("edit", { ...RENAME, subject: { place: "string/0x2008" } })).error).toContain(
+    "has no name",
+  );
+  expect(stored.text()).toBe(before);
+});
+
+test("another writer's change is told of, even while requests are waiting", async () => {
+  const revision = async () => (await ask("cancel", {})).answer.revision;
+  await ask("edit", RENAME);
+  const before = await revision();
+  let isBusy = true;
+  const readers = Array.from({ length: 12 }, async () => {
+    while (isBusy) await ask("overview", {});
+  });
+  stored.editText((text) => text.replace("Name: reorder", "Name: by_editor"));
+  await expect
+    .poll(revision, { timeout: 30_000 })
+    .not.toBe(before)
+    .finally(() => (isBusy = false));
+  await Promise.all(readers);
+});
+
 test("a busy port and a missing target are plain errors", () => {
   const failure = (...args) => attemptOsteon(["open", ...args, "--no-browser"]);
   expect(failure(stored.output, "--port", url.port)).toMatchObject({ status: 1, stderr: /another program/ });

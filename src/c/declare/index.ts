@@ -28,6 +28,8 @@ export interface DeclareResult {
 export interface DeclareOptions {
   /** False refuses macros and includes, so that the text can make Osteon run nothing and read no file. */
   readonly preprocess?: boolean;
+  /** The type of which the text is an edited copy. If the text gives it another tag, that renames it. */
+  readonly edited?: TypeDefinition | undefined;
 }
 
 const MOST_ERRORS = 20;
@@ -43,13 +45,13 @@ export function declare(
   text: string,
   fileName = "declarations.h",
   image?: () => Image | undefined,
-  { preprocess = true }: DeclareOptions = {},
+  { preprocess = true, edited }: DeclareOptions = {},
 ): DeclareResult {
   let reader = new DeclarationReader(model, new HeaderSource(text, fileName, preprocess), true, image);
   const parts = unnamedParts(reader);
   try {
     refuse(readAll(reader));
-    const renames = findRenames(reader);
+    const renames = findRenames(reader, edited);
     if (renames.size > 0) {
       reader.editor.undo();
       reader = new DeclarationReader(model, new HeaderSource(text, fileName, preprocess), true, image);

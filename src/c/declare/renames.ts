@@ -3,6 +3,7 @@
  * a header can mention it. Taking that for a rename keeps its ID, and with it the types of locals.
  */
 import { DefinedType, type TypeDefinition } from "../../../generated/typescript/model.ts";
+import { InputError } from "../../support/errors.ts";
 import type { Entity } from "../../tree/index.ts";
 import { walk } from "../../tree/node.ts";
 import type { DeclarationReader } from "./reader.ts";
@@ -20,10 +21,22 @@ function stillDeclared({ model, defined }: DeclarationReader): Set<Entity | unde
   return reached;
 }
 
-/** After a header has been read: each recovered definition that it renames, by its new tag. */
-export function findRenames(reader: DeclarationReader): Map<string, TypeDefinition> {
+/** The tag of the new definition that stands where an edited one is missing. */
+function newTagOf(edited: TypeDefinition, { defined, editor, scope }: DeclarationReader): string | undefined {
+  if (defined.has(edited) || ![...scope.tags.values()].includes(edited)) return undefined;
+  const tags = [...scope.tags]
+    .filter(([, each]) => each.kind === edited.kind && defined.has(each) && editor.added.has(each))
+    .map(([tag]) => tag);
+  if (tags.length > 1)
+    throw new InputError(`any of ${tags.join(", ")} could be the type that is edited; rename it first`);
+  return tags.at(0);
+}
+
+/** After a header has been read: each definition that it renames, by its new tag. */
+export function findRenames(reader: DeclarationReader, edited?: TypeDefinition): Map<string, TypeDefinition> {
   const { replacements, added } = reader.editor;
-  const renames = new Map<string, TypeDefinition>();
+  const tag = edited && newTagOf(edited, reader);
+  const renames = new Map<string, TypeDefinition>(edited && tag ? [[tag, edited]] : []);
   const candidates = [...replacements].filter(([old]) => old.origin === "Inferred");
   const declared = candidates.length === 0 ? undefined : stillDeclared(reader);
   for (const [old, successors] of candidates) {

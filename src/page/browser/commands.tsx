@@ -1,10 +1,13 @@
 /** Everything that a key, a button or the palette can do. */
+import { messageOf } from "../../support/errors.ts";
 import type { Subject } from "../content/questions.ts";
 import {
   comment,
   defineFunction,
   editDeclaration,
+  editSelection,
   mergeStruct,
+  moveInHistory,
   rename,
   retype,
   showNumber,
@@ -22,9 +25,14 @@ const command = (title: string, keys: readonly string[], run: Command["run"]): C
 });
 
 const onSubject = (run: (workspace: Workspace, subject: Subject) => void) => (workspace: Workspace) =>
-  workspace.subject.value
-    ? run(workspace, workspace.subject.value)
-    : workspace.say("Open a function, a type or a variable first");
+  workspace.selection().then(
+    (subject) => run(workspace, subject),
+    (error: unknown) => workspace.say(messageOf(error)),
+  );
+
+/** For work with no dialog, which says how it ended. */
+const telling = (work: (workspace: Workspace) => Promise<string>) => (workspace: Workspace) =>
+  workspace.tell(work(workspace));
 
 function motion(key: string, move: (sheet: Sheet, cursor: Cursor | undefined) => Cursor): Command {
   const run = (workspace: Workspace) =>
@@ -112,41 +120,40 @@ const READING = {
 };
 
 const EDITING = {
-  rename: command("Rename", ["n"], onSubject(rename)),
-  retype: command("Retype", ["y"], onSubject(retype)),
-  comment: command("Comment", [";"], onSubject(comment)),
-  declare: command("Edit a type as C", ["e"], (workspace) =>
-    editDeclaration(workspace, workspace.subject.value),
-  ),
+  rename: command("Rename", ["n"], rename),
+  retype: command("Retype", ["y"], retype),
+  comment: command("Comment", [";"], comment),
+  declare: command("Edit a type as C", ["e"], editDeclaration),
   show: command("Show a number as…", ["h"], onSubject(showNumber)),
   split: command(
     "Split off a pointer's struct",
     ["s"],
-    onSubject((workspace, subject) =>
-      workspace.attempt(
-        "edit",
-        { operation: "split", subject, operands: [] },
-        "It now points to its own copy of the struct",
-      ),
+    telling(
+      async (workspace) =>
+        `${await editSelection(workspace, "split")} now points to its own copy of the struct`,
     ),
   ),
-  merge: command("Merge structs…", ["m"], onSubject(mergeStruct)),
-  undo: command("Undo", ["Mod+Z"], (workspace) =>
-    workspace.attempt("edit", { operation: "undo", operands: [] }, "Undone"),
+  merge: command("Merge structs…", ["m"], mergeStruct),
+  undo: command(
+    "Undo",
+    ["Mod+Z"],
+    telling(async (workspace) => `Undone: ${await moveInHistory(workspace, "undo")}`),
   ),
-  redo: command("Redo", ["Mod+Shift+Z", "Mod+Y"], (workspace) =>
-    workspace.attempt("edit", { operation: "redo", operands: [] }, "Redone"),
+  redo: command(
+    "Redo",
+    ["Mod+Shift+Z", "Mod+Y"],
+    telling(async (workspace) => `Redone: ${await moveInHistory(workspace, "redo")}`),
   ),
   disassembly: command("Show or hide the disassembly", ["d"], togglePane("disassembly")),
   graph: command("Show or hide the graph", [" "], togglePane("graph")),
-  declareNew: command("Declare new types…", [], (workspace) => editDeclaration(workspace, undefined)),
+  declareNew: command("Declare new types…", [], (workspace) =>
+    editDeclaration(workspace, async () => undefined),
+  ),
   define: command("Add a function…", [], defineFunction),
   remove: command(
     "Remove the selected thing",
     [],
-    onSubject((workspace, subject) =>
-      workspace.attempt("edit", { operation: "remove", subject, operands: [] }, "Removed"),
-    ),
+    telling(async (workspace) => `Removed ${await editSelection(workspace, "remove")}`),
   ),
   analyse: command("Analyse again", [], (workspace) => workspace.attempt("analyse", {})),
   cancel: command("Cancel the analysis", [], (workspace) => workspace.attempt("cancel", {})),

@@ -1,5 +1,6 @@
 // An edit that the page asks for, as a commit of its own.
 import { shorten } from "../../draw/text.ts";
+import { parsePlace } from "../../page/content/place.ts";
 import { type Edit, REPLACED } from "../../page/content/questions.ts";
 import { InputError } from "../../support/errors.ts";
 import { chooseOperation, EDIT_OPERATIONS, watchFunctions } from "../editing/operations.ts";
@@ -21,11 +22,21 @@ function requireUnchanged(pages: Pages, { operation, subject, was }: Edit): void
   );
 }
 
-function apply(project: Project, pages: Pages, { operation, subject, operands }: Edit): void {
+/** What a header would only be warned of refuses the text, which the user can then mend. */
+function declare(project: Project, pages: Pages, { subject, operands }: Edit): void {
+  const found = subject && pages.find(subject);
+  const options = { preprocess: false, edited: found && "kind" in found ? found : undefined };
+  const { warnings } = project.declare(operands.join("\n"), "declaration", options);
+  if (warnings.length > 0) throw new InputError([...warnings, "Nothing was stored"].join("\n"));
+}
+
+function apply(project: Project, pages: Pages, edit: Edit): void {
+  const { operation, subject, operands } = edit;
   if (operation === "undo") project.undo({ author: operands.at(0) });
   else if (operation === "redo") project.redo();
-  else if (operation === "declare")
-    project.declare(operands.join("\n"), "declaration", { preprocess: false });
+  else if (operation === "declare") declare(project, pages, edit);
+  else if (subject && parsePlace(subject.place).kind === "string")
+    throw new InputError("a string has no name, type or comment of its own");
   else
     chooseOperation(EDIT_OPERATIONS, [
       operation,

@@ -18,6 +18,12 @@ const ACTIONS: readonly [RegExp, string][] = [
   [/\/(Type|Prototype|ReturnType|UnderlyingType)(\/|$)/, "retyped"],
 ];
 
+const NOUNS = new Map([
+  ["Functions", "function"],
+  ["TypeDefinitions", "type"],
+  ["GlobalVariables", "variable"],
+]);
+
 /** Text and numbers as they are, and of an entity its name or its comment. */
 function spell(value: unknown): string {
   const { Name, Body, Comment } = (typeof value === "object" ? (value ?? {}) : { Name: value }) as Record<
@@ -46,7 +52,8 @@ function wordsFor(pages: Pages, change: Change): HistoryChange {
   const fallback = change.remove === undefined ? "added" : change.add === undefined ? "removed" : "changed";
   const [before, after] = [spell(change.remove), spell(change.add)];
   const isNamedLocal = steps[3] === "LocalVariables" && steps.length === 5 && after !== "";
-  const subject = (place ? nameAt(place) : printable(steps.slice(1, 3).join(" "))) + inside;
+  const unlinked = [NOUNS.get(steps[1]) ?? steps[1], ...steps.slice(2, 3)].join(" ");
+  const subject = (place ? nameAt(place) : printable(unlinked)) + inside;
   const action =
     ACTIONS.find(([pattern]) => pattern.test(change.path))?.[1] ?? (isNamedLocal ? "renamed" : fallback);
   if (action === "retyped") return { subject, place, action, before: "", after: "" };

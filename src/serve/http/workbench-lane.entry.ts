@@ -32,7 +32,7 @@ let opened: ReturnType<typeof open> | undefined;
 let revision: number | undefined;
 
 function answer({ name, request, isStale }: LaneRequest): unknown {
-  if (isStale) opened?.project.revert();
+  if (isStale || name === "refresh") opened?.project.revert();
   opened ??= open();
   const { project, pages, questions } = opened;
   if (name === "refresh") return project.model.binaries.at(0)?.name ?? "";

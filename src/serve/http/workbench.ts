@@ -73,8 +73,8 @@ export class Workbench extends EventEmitter<{ status: [Status] }> {
     this.#update({ ...change, revision: randomUUID() });
   }
 
+  /** The quick lane is never marked stale: a request that waits before this one would take in the change, untold. */
   async #refresh(): Promise<void> {
-    this.#lanes.quick.markStale();
     const { json, failure, hasChanged } = await this.#lanes.quick.ask("refresh", {});
     if (failure) this.#update({ problem: failure.message, isOpening: false });
     else if (hasChanged || this.status.problem !== undefined)

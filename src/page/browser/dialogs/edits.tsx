@@ -1,4 +1,5 @@
 /** Starts each edit: which subject it takes from the selection, and what it asks for. */
+import { shorten } from "../../../draw/text.ts";
 import { isTypeKind, makePlace, nameAt, parsePlace, within } from "../../content/place.ts";
 import type { Description, Subject } from "../../content/questions.ts";
 import { markAt, statementAt, textOf } from "../state/cursor.ts";
@@ -6,67 +7,98 @@ import type { Workspace } from "../state/workspace.ts";
 import { Prompt, type PromptProps } from "./prompt.tsx";
 
 const NUMBER_STYLES = ["hex", "decimal", "octal", "char", "default"];
+const LONGEST_QUOTED = 40;
 
 function ask({ dialog }: Workspace, props: PromptProps): void {
   dialog.value = <Prompt {...props} />;
 }
 
-const titled = (verb: string, subject: Subject) => (about: Description | undefined) =>
-  [
-    verb,
-    about?.noun,
-    subject.statement ? `at ${subject.statement}` : (subject.local ?? nameAt(subject.place)),
-  ]
-    .filter(Boolean)
-    .join(" ");
+const nameOf = ({ place, local, statement }: Subject): string =>
+  statement ? `at ${statement}` : (local ?? nameAt(place));
 
-export function rename(workspace: Workspace, subject: Subject): void {
-  ask(workspace, { operation: "rename", subject, title: titled("Rename", subject) });
+const titled = (verb: string) => (about: Description | undefined) =>
+  about ? `${verb} ${about.noun} ${nameOf(about.subject)}` : verb;
+
+/** The type that is selected, or whose member is. */
+async function selectedType(workspace: Workspace): Promise<Subject | undefined> {
+  await workspace.router.settled();
+  const place = workspace.subject.value?.place;
+  return place && isTypeKind(parsePlace(place).kind) ? { place: within(place) } : undefined;
 }
 
-export function retype(workspace: Workspace, subject: Subject): void {
+export function rename(workspace: Workspace): void {
+  ask(workspace, { operation: "rename", subject: () => workspace.selection(), title: titled("Rename") });
+}
+
+export function retype(workspace: Workspace): void {
   ask(workspace, {
     operation: "retype",
-    subject,
-    title: titled("Retype", subject),
+    subject: () => workspace.selection(),
+    title: titled("Retype"),
     completer: (names) => names,
   });
 }
 
 /** In a function's body it is the line that gets the comment, whatever name in it is selected. */
-export function comment(workspace: Workspace, selected: Subject): void {
-  const sheet = workspace.sheet.value;
-  const subject = (sheet && statementAt(sheet, workspace.cursor.value)) ?? selected;
+export function comment(workspace: Workspace): void {
   ask(workspace, {
     operation: "comment",
-    subject,
-    title: titled("Comment on", subject),
+    async subject() {
+      const selected = await workspace.selection();
+      const sheet = workspace.sheet.value;
+      return (sheet && statementAt(sheet, workspace.cursor.value)) ?? selected;
+    },
+    title: titled("Comment on"),
     placeholder: "Shift Enter starts a new line",
   });
 }
 
-/** The type that is selected, or whose member is. Anything else starts an empty declaration. */
-export function editDeclaration(workspace: Workspace, selected: Subject | undefined): void {
-  const subject =
-    selected && isTypeKind(parsePlace(selected.place).kind) ? { place: within(selected.place) } : undefined;
+/** With no type, it starts an empty declaration. */
+export function editDeclaration(
+  workspace: Workspace,
+  subject: PromptProps["subject"] = () => selectedType(workspace),
+): void {
   ask(workspace, {
     operation: "declare",
     subject,
-    title: () => (subject ? `Edit ${nameAt(subject.place)} as C` : "Declare types, prototypes or variables"),
+    title: (about) =>
+      about ? `Edit ${nameOf(about.subject)} as C` : "Declare types, prototypes or variables",
     placeholder: "struct node { struct node *next; int value; };",
     isLarge: true,
   });
 }
 
-export function mergeStruct(workspace: Workspace, { place }: Subject): void {
-  const subject = { place: within(place) };
+export function mergeStruct(workspace: Workspace, struct?: Subject): void {
   ask(workspace, {
     operation: "merge",
-    subject,
-    title: () => `Merge another struct into ${nameAt(subject.place)}`,
+    async subject() {
+      const kept = struct ?? (await selectedType(workspace));
+      if (kept === undefined) throw new Error("Select a struct, or one of its fields, first");
+      return kept;
+    },
+    title: (about) => `Merge another struct into ${about ? nameOf(about.subject) : "the selected one"}`,
     placeholder: "The struct that is to go",
     completer: (names) => names.filter((name) => /^struct[ _]/.test(name)),
   });
+}
+
+/** An edit of the selection that needs no text. Gives the name of what it was made on. */
+export async function editSelection(workspace: Workspace, operation: "split" | "remove"): Promise<string> {
+  const subject = await workspace.selection();
+  await workspace.act("edit", { operation, subject, operands: [] });
+  return nameOf(subject);
+}
+
+/** Gives the commit in words, since it may be another writer's, or on another page. */
+export async function moveInHistory(workspace: Workspace, operation: "undo" | "redo"): Promise<string> {
+  await workspace.act("edit", { operation, operands: [] });
+  const entries = await workspace.source.ask("history", {});
+  const undone = entries.filter(({ isUndone }) => isUndone).length;
+  const { author = "script", changes = [] } = entries.at(operation === "undo" ? undone - 1 : undone) ?? {};
+  const [first, ...others] = changes.map(({ action, subject, before, after }) =>
+    [action, subject, shorten(after || before, LONGEST_QUOTED)].join(" ").trim(),
+  );
+  return `${author} ${first ?? "made a change"}${others.length > 0 ? ", and more" : ""}`;
 }
 
 export function showNumber(workspace: Workspace, selected: Subject): void {
@@ -83,7 +115,7 @@ export function showNumber(workspace: Workspace, selected: Subject): void {
     digits.replace(/^0(?=\d)/, "0o");
   ask(workspace, {
     operation: "show",
-    subject: statementAt(sheet, cursor) ?? selected,
+    subject: async () => statementAt(sheet, cursor) ?? selected,
     title: () => `Show ${text} as`,
     initial: digits.startsWith("0x") ? "decimal" : "hex",
     operands: (style) => [number, style.trim()],

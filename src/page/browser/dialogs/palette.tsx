@@ -8,7 +8,7 @@ import type { Row } from "../../content/questions.ts";
 import { Icon } from "../parts/icon.tsx";
 import { Keys } from "../parts/keys.tsx";
 import { handleListKey } from "../parts/link-list.tsx";
-import { Empty } from "../parts/messages.tsx";
+import { Empty, Pending } from "../parts/messages.tsx";
 import { Modal } from "../parts/modal.tsx";
 import { RowContent } from "../parts/rows.tsx";
 import { useAnswer } from "../state/answers.ts";
@@ -90,6 +90,7 @@ export function Palette({ commands, placeholder }: { commands: readonly Command[
         />
       </label>
       {query !== "" && isCurrent && items.length === 0 && <Empty>Nothing found.</Empty>}
+      {!isCurrent && items.length === 0 && <Pending error={found.error}>Searching…</Pending>}
       <div class="choices" role="listbox" aria-label="Choices">
         {items.map(({ content }, index) => (
           <button

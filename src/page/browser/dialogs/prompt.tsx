@@ -11,7 +11,8 @@ import { type Completer, Completions, useCompletions } from "./completions.tsx";
 
 export interface PromptProps {
   operation: Edit["operation"];
-  subject?: Subject | undefined;
+  /** What the edit is about, which may be on a page that has not come yet. */
+  subject?(): Promise<Subject | undefined>;
   title(about: Description | undefined): string;
   /** What the box starts with, unless the operation replaces some text of the subject. */
   initial?: string;
@@ -26,6 +27,7 @@ export interface PromptProps {
 
 const SELECTION = ".source .line > .selected, .source .line.selected:not(:has(.selected)) > :nth-child(2)";
 const MOST_ROWS = 24;
+const UNSTORED = "This is not stored. Esc again discards it";
 
 export function Prompt({
   operation,
@@ -43,9 +45,12 @@ export function Prompt({
   const attribute = REPLACED[operation as keyof typeof REPLACED] as
     | (typeof REPLACED)[keyof typeof REPLACED]
     | undefined;
-  const describe = async (wanted = subject) => wanted && workspace.source.ask("describe", wanted);
+  const describe = async (known?: Subject) => {
+    const wanted = known ?? (await subject?.());
+    return wanted && workspace.source.ask("describe", wanted);
+  };
   // The box opens before this is answered, so that no key that is typed meanwhile is lost.
-  const [seen, setSeen] = useState(describe);
+  const [seen, setSeen] = useState(() => describe());
   const [about, setAbout] = useState<Description>();
   const [typed, setTyped] = useState<string>();
   const [refusal, setRefusal] = useState<string>();
@@ -74,17 +79,24 @@ export function Prompt({
         };
         await workspace.act("edit", edit);
       }
+      if (box.current === null) return;
       workspace.dialog.value = undefined;
       done?.(text);
     } catch (error) {
+      // Esc may have closed the box while the edit was under way.
+      if (box.current === null) return workspace.say(messageOf(error));
       setRefusal(messageOf(error));
       setBusy(false);
       // The user has now been told of any other writer's change, and may replace it.
-      setSeen(describe(about?.subject).catch(() => about));
+      setSeen(seen.then((known) => describe(known?.subject).catch(() => known)));
     }
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (completions.handleKey(event) || event.isComposing) return;
+    if (event.key === "Escape" && isLarge && typed !== undefined && refusal !== UNSTORED) {
+      event.preventDefault();
+      setRefusal(UNSTORED);
+    }
     const isNewLine = event.shiftKey && operation === "comment";
     if (keyOf(event) !== "Mod+Enter" && (isLarge || isNewLine || event.key !== "Enter")) return;
     event.preventDefault();

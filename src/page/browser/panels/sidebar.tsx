@@ -5,7 +5,7 @@ import { within } from "../../content/place.ts";
 import { LIST_OF, MOST_FOUND, type Row } from "../../content/questions.ts";
 import { Icon } from "../parts/icon.tsx";
 import { type Choice, handleListKey, LinkList } from "../parts/link-list.tsx";
-import { Empty, Progress } from "../parts/messages.tsx";
+import { Empty, Pending, Progress } from "../parts/messages.tsx";
 import { Excerpt, RowContent } from "../parts/rows.tsx";
 import { useAnswer, useSlices } from "../state/answers.ts";
 import { NARROW, TABS, type Tab, useWorkspace } from "../state/workspace.ts";
@@ -18,6 +18,7 @@ interface Results {
   /** Whether they are for what the box holds now. */
   readonly isCurrent: boolean;
   readonly scan?: Slice<Occurrence> | undefined;
+  readonly error: string | undefined;
 }
 
 /** The very name of something wins over a part of a name in the chosen list. Code comes last, unless it is chosen. */
@@ -44,13 +45,19 @@ function useResults(query: string, chosen: Tab, isPinned: boolean): Results {
   const wantsLines = query.length >= SHORTEST_TEXT && (tab === "Code" || !source.isLive);
   const scan = useSlices("lines", wantsLines ? { query } : undefined, MOST_FOUND).value;
   if (query === "")
-    return { tab, hits: { [tab]: list.value }, isCurrent: list.value !== undefined || tab === "Code" };
+    return {
+      tab,
+      hits: { [tab]: list.value },
+      isCurrent: list.value !== undefined || tab === "Code",
+      error: list.error,
+    };
   const hasLines = !wantsLines || (scan !== undefined && (scan.items.length > 0 || scan.done >= scan.total));
   return {
     tab,
     hits: { ...named, Code: scan?.items },
     isCurrent: found.value !== undefined && (tab !== "Code" || hasLines),
     scan,
+    error: found.error,
   };
 }
 
@@ -167,6 +174,7 @@ export function Sidebar() {
             : "Nothing found."}
         </Empty>
       )}
+      {hits.length === 0 && !results.isCurrent && !results.scan && <Pending error={results.error} />}
       <LinkList
         label="Results"
         items={hits}

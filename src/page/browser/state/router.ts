@@ -68,6 +68,7 @@ export class Router {
   #visit: Visit | undefined;
   #nextUses: Visit["uses"] = null;
   #loading = new AbortController();
+  #loaded = Promise.resolve();
   readonly #memories = new Map<number, Memory>();
 
   /** `views` are the first parts of the places that are no entity's. */
@@ -84,6 +85,13 @@ export class Router {
     if (revision === this.#latest && !this.#isBehind) return;
     this.#latest = revision;
     await this.#load();
+  }
+
+  /** Until then, what is shown may be the place that the reader has left. */
+  async settled(): Promise<void> {
+    const loaded = this.#loaded;
+    await loaded;
+    if (loaded !== this.#loaded) await this.settled();
   }
 
   /** With `uses`, that is what the new entry lists. */
@@ -129,7 +137,12 @@ export class Router {
     void this.#load();
   }
 
-  async #load(): Promise<void> {
+  #load(): Promise<void> {
+    this.#loaded = this.#showCurrentPlace();
+    return this.#loaded;
+  }
+
+  async #showCurrentPlace(): Promise<void> {
     const [visit, revision, place] = [this.#visit, this.#latest, currentPlace()];
     if (visit === undefined || revision === undefined) return;
     this.#loading.abort();

@@ -3,7 +3,7 @@ import { computed, signal } from "@preact/signals";
 import { type ComponentChild, createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { messageOf, present } from "../../../support/errors.ts";
-import type { Actions, ListName, RequestOf, Status } from "../../content/questions.ts";
+import type { Actions, ListName, RequestOf, Status, Subject } from "../../content/questions.ts";
 import { subjectAt } from "./cursor.ts";
 import { Router } from "./router.ts";
 import type { Source } from "./source.ts";
@@ -53,6 +53,13 @@ export class Workspace {
     present(this.router.view.peek()).memory.cursor.value = cursor;
   }
 
+  /** What is selected once the last link has been followed, since keys may come faster than pages. */
+  async selection(): Promise<Subject> {
+    await this.router.settled();
+    if (this.subject.value === undefined) throw new Error("Open a function, a type or a variable first");
+    return this.subject.value;
+  }
+
   /** Throws if it is refused. */
   async act<Name extends keyof Actions>(name: Name, request: RequestOf<Name>): Promise<void> {
     const { revision } = await this.source.ask(name, request);
@@ -61,10 +68,12 @@ export class Workspace {
 
   /** For an action with no dialog in which a refusal could show. */
   attempt<Name extends keyof Actions>(name: Name, request: RequestOf<Name>, done?: string): void {
-    this.act(name, request).then(
-      () => this.say(done),
-      (error: unknown) => this.say(messageOf(error)),
-    );
+    this.tell(this.act(name, request).then(() => done));
+  }
+
+  /** Says how some work ended, or why it failed. */
+  tell(outcome: Promise<string | undefined>): void {
+    void outcome.catch(messageOf).then((text) => this.say(text));
   }
 
   say(text: string | undefined): void {

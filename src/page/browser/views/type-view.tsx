@@ -69,7 +69,11 @@ function TypeTools({ sheet: { page } }: { sheet: Sheet }) {
           </button>
         </>
       )}
-      <button type="button" class="button" onClick={() => editDeclaration(workspace, anchorOf(page))}>
+      <button
+        type="button"
+        class="button"
+        onClick={() => editDeclaration(workspace, async () => anchorOf(page))}
+      >
         Edit as C
       </button>
     </>
