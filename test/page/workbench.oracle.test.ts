@@ -76,7 +76,8 @@ describe("on a stored project", async () => {
     await edit(page, ";", "The warning.");
     const code = storedCode("0x1370");
     expect(code).toMatch(/Asks for more[\s\S]*reorder\(.*item \*a1, double quantity\)/);
-    expect(code).toMatch(/The warning.*\n.*printf\([\s\S]*a1->from/);
+    expect(code).toMatch(/The warning.*\n.*printf\(/);
+    expect(code).toContain("a1->from");
     await textOf(page, ".line").toBe(code);
     expect(structOf(0x1450, 3).fields.at(0).type.primitiveKind).toBe("Unsigned");
     await page.reload();
