@@ -3,6 +3,7 @@ import type { Binary } from "../../generated/typescript/model.ts";
 import { formatAddress, metaAddressBits } from "../support/address.ts";
 import { InputError, present } from "../support/errors.ts";
 import { parseAddress } from "./entities.ts";
+import type { Project } from "./project.ts";
 
 /** Throws unless the text is an address in some segment. */
 export function mappedAddress(model: Binary, text: string): bigint {
@@ -14,7 +15,7 @@ export function mappedAddress(model: Binary, text: string): bigint {
 
 /** `size` bytes, or fewer where the segment ends, and the extent of that segment. */
 export function readInSegment(
-  model: Binary,
+  model: Project["model"],
   address: bigint,
   size: number,
 ): { bytes: Buffer; start: bigint; end: bigint } {

@@ -95,7 +95,7 @@ describe("on a stored project", async () => {
     await edit(page, "n", "allocate");
     await page.keyboard.press("Control+z");
     await textOf(page, "h1").toBe("function sub_13a0");
-    await textOf(page, ".toast").toBe("Undone: workbench named sub_13a0 allocate.");
+    await textOf(page, ".toast").toBe('Undone: workbench named sub_13a0 "allocate".');
     expect(stored.text()).toBe(before);
     await page.keyboard.press("Control+Shift+z");
     await textOf(page, "h1").toBe("function allocate");

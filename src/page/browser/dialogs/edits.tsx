@@ -95,8 +95,9 @@ export async function moveInHistory(workspace: Workspace, operation: "undo" | "r
   const entries = await workspace.source.ask("history", {});
   const undone = entries.filter(({ isUndone }) => isUndone).length;
   const { author = "script", changes = [] } = entries.at(operation === "undo" ? undone - 1 : undone) ?? {};
-  const [first, ...others] = changes.map(({ action, subject, before, after }) =>
-    [action, subject, shorten(after || before, LONGEST_QUOTED)].join(" ").trim(),
+  const [first, ...others] = changes.map(
+    ({ action, subject, before, after }) =>
+      `${action} ${subject}${after || before ? ` "${shorten(after || before, LONGEST_QUOTED)}"` : ""}`,
   );
   return `${author} ${first ?? "made a change"}${others.length > 0 ? ", and more" : ""}`;
 }
