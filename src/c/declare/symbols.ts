@@ -3,8 +3,9 @@
 import { type CABIFunctionDefinition, GlobalVariable } from "../../../generated/typescript/model.ts";
 import { definedAs, prototypeOf } from "../../../mixins/base/types.ts";
 import { didYouMean } from "../../support/suggest.ts";
-import { declaredType } from "../header/symbols.ts";
+import { declaredType, fullName } from "../header/symbols.ts";
 import type { Linked } from "../names/paths.ts";
+import { commentText } from "../tree/literals.ts";
 import { isConvention } from "./conventions.ts";
 import { mergeComment } from "./editor.ts";
 import { attachAttributes, type LinkedFunction } from "./function-attributes.ts";
@@ -30,11 +31,22 @@ export function attachSymbol(
       node,
       `the binary has no ${isFunction ? "function" : "variable"} "${name}", so it is skipped${hint}`,
     );
-  } else if ("prototype" in entity && isFunction)
-    attachPrototype(reader, entity, declared, prototype, comment);
+    return;
+  }
+  const written = withoutFullName(entity, comment);
+  if ("prototype" in entity && isFunction) attachPrototype(reader, entity, declared, prototype, written);
   else if ("prototype" in entity || isFunction)
     throw new DeclarationError(node, `"${name}" is a ${isFunction ? "variable" : "function"} in the binary`);
-  else attachType(reader, entity, declared, comment);
+  else attachType(reader, entity, declared, written);
+}
+
+/** A header gives a C++ name in full above the entity's comment, and that is no part of it. */
+function withoutFullName(entity: Linked, comment: string | undefined): string | undefined {
+  if (comment === undefined) return undefined;
+  const [name, lines] = [fullName(entity), comment.split("\n")];
+  const heading = commentText(name);
+  if (name === "" || heading.some((line, index) => line.trim() !== lines[index]?.trim())) return comment;
+  return lines.slice(heading.length).join("\n") || undefined;
 }
 
 /** `data_4010` may name a place that has no variable yet. */
