@@ -3,6 +3,9 @@ import type { TypeTable } from "../../c/tree/type-table.ts";
 import type { CType, RecordField, RecordType } from "../../c/tree/types.ts";
 import type { MemberKind, MemberShape, RecordShape } from "./shape.ts";
 
+/** Each type's page carries its own shapes, so with no bound a chain of n records would give n² / 2 of them. */
+const DEEPEST = 16;
+
 function kindOf({ resolved }: CType): MemberKind {
   return resolved.kind === "void" || resolved.kind === "function" ? "integer" : resolved.kind;
 }
@@ -15,12 +18,15 @@ export class RecordShapes {
   readonly fields: RecordField[] = [];
   private readonly indices = new Map<RecordType, number>();
   private readonly shapes: RecordShape[] = [];
+  /** By number: how many records lie around each, where it was first met. */
+  private readonly depths: number[] = [];
 
   constructor(private readonly table: TypeTable) {}
 
-  indexOf(record: RecordType): number {
+  indexOf(record: RecordType, depth = 0): number {
     const index = this.indices.get(record) ?? this.records.push(record) - 1;
     this.indices.set(record, index);
+    this.depths[index] ??= depth;
     return index;
   }
 
@@ -30,7 +36,7 @@ export class RecordShapes {
       size: record.size,
       isUnion: record.isUnion,
       isRecovered: this.table.definitionOf(record)?.origin === "Inferred",
-      members: record.fields.map((field) => this.member(field)),
+      members: record.fields.map((field) => this.member(field, this.depths[index])),
     };
     return this.shapes[index];
   }
@@ -41,7 +47,7 @@ export class RecordShapes {
     return this.shapes;
   }
 
-  private member(field: RecordField): MemberShape {
+  private member(field: RecordField, depth: number): MemberShape {
     const { name, type, bitOffset, bitSize } = field;
     const { resolved } = type;
     return {
@@ -52,8 +58,7 @@ export class RecordShapes {
       bitOffset,
       bitSize: bitSize || type.size * 8,
       isBitField: bitSize > 0,
-
-      inner: resolved.kind === "record" ? this.indexOf(resolved) : undefined,
+      inner: resolved.kind === "record" && depth < DEEPEST ? this.indexOf(resolved, depth + 1) : undefined,
     };
   }
 }

@@ -14,7 +14,7 @@ export interface MemberShape {
   readonly bitSize: number;
   readonly isBitField: boolean;
 
-  /** For a struct or a union that is held by value, the number of its shape. */
+  /** For a struct or a union that is held by value, the number of its shape, unless it lies too deep to show. */
   readonly inner?: number;
 }
 
