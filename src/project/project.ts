@@ -108,12 +108,10 @@ export class Project extends ModelProject<Binary> {
       existing?.folder ?? options.output,
       options,
     );
-    const source = sourceOf(session.binary().path, options, earlierSource);
-    const store =
-      existing ??
-      (options.output === undefined
-        ? new MemoryStore(path)
-        : new FileStore(join(options.output, MODEL_FILE)));
+    const output = options.output === undefined ? undefined : new FileStore(join(options.output, MODEL_FILE));
+    const remembered = earlierSource ?? { libraries: output?.readLibraries() };
+    const source = sourceOf(session.binary().path, options, remembered);
+    const store = existing ?? output ?? new MemoryStore(path);
     const repository = new Repository(store);
     const draft = repository.draft();
     const analysed = Project.#withOld(store, options, (old) =>

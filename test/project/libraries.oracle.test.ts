@@ -6,7 +6,7 @@ import { Project } from "../../src/project/project.ts";
 import { packagePath } from "../../src/support/package-path.ts";
 import { checkoutEnvironment } from "../python/support.ts";
 import { examplesOf, runExample } from "../support/doc-examples.ts";
-import { compile, osteon, run, scratch } from "../support/programs.ts";
+import { attemptOsteon, compile, osteon, run, scratch } from "../support/programs.ts";
 
 const FIXTURES = packagePath("test/project/fixtures/queue");
 const SOURCES = Object.fromEntries(
@@ -101,6 +101,36 @@ test("a project remembers its libraries, and edits come first", () => {
   expect(linkedIn(Project.openSync(output))).toContain("take");
   expect(() => analyse(output, undefined)).toThrow(/moving\.a.*--no-with/);
   expect(linkedIn(analyse(output, [], { warn() {} }))).toEqual([]);
+});
+
+test("analysing the binary again keeps the project's libraries, which cannot include itself", () => {
+  const output = x86("again.osteon");
+  analyse(x86("jobs"), [x86("libqueue.a")], { output });
+  expect(linkedIn(analyse(x86("jobs"), undefined, { output }))).toContain("queue_pop");
+  expect(() => analyse(output, [output])).toThrow("a library of its own");
+});
+
+test.each([
+  ["jobs", "libqueue.a"],
+  ["importer", "queue.h"],
+])("what %s has from %s is carried to another build", (binary, library) => {
+  const from = x86(`${binary}-old.osteon`);
+  const old = analyse(x86(binary), [x86(library)], { output: from });
+  const fresh = analyse(arm(binary), undefined, { from });
+  expect(textOf(fresh, "header")).toContain(PUSH);
+  expect(textOf(fresh, "decompile")).toContain("->title");
+  expect(linkedIn(fresh).sort()).toEqual(linkedIn(old).sort());
+});
+
+test("a remembered header is read only for a user who has given it", () => {
+  const [header, output] = [x86("queue.h"), x86("strangers.osteon")];
+  const [ours, theirs] = [scratch(), scratch()].map((XDG_CACHE_HOME) => ({
+    env: { ...process.env, XDG_CACHE_HOME },
+  }));
+  osteon(["analyze", x86("importer"), "-o", output, "--with", header], theirs);
+  expect(attemptOsteon(["analyze", output], ours).stderr).toContain("queue.h, which you have not given");
+  expect(osteon(["analyze", output], theirs)).toContain("functions");
+  expect(osteon(["analyze", output, "--with", header], ours)).toContain("functions");
 });
 
 test("a script for the linker stands for the files that it names", () => {

@@ -4,12 +4,14 @@ import type { Carried } from "../../../generated/typescript/carry.ts";
 import { Binary } from "../../../generated/typescript/project-model.ts";
 import type { StepReport } from "../../steps/index.ts";
 import { InputError } from "../../support/errors.ts";
+import { isSameFile } from "../../support/files.ts";
 import { findAt } from "../../tree/index.ts";
 import { carryOver, type Start } from "../carry/carry-over.ts";
 import type { Opened } from "../compare/builds.ts";
 import type { Analysed, Draft, Repository } from "../history/repository.ts";
 import { type Edit, isLabel, UserEdits } from "../history/user-edits.ts";
 import { bodyOf, Version } from "../history/version.ts";
+import { markAsGiven } from "../libraries/given.ts";
 import { carryCommand, type Session } from "../session.ts";
 import type { BinarySource } from "../store/source.ts";
 import type { AnalyzeOptions } from "./options.ts";
@@ -75,6 +77,9 @@ export interface Outcome extends Analysed {
 
 export function analyze(request: AnalysisRequest): Outcome {
   const { session, source, draft, file, options, old } = request;
+  const itself = source.libraries.find((path) => [file, dirname(file)].some((own) => isSameFile(path, own)));
+  if (itself) throw new InputError(`${itself} cannot be a library of its own`);
+  markAsGiven(options.libraries ?? []);
   const earlier = draft?.version;
   const previous = earlier?.isUntouched === false ? earlier.parse() : undefined;
   const found = draft && previous ? findEdits(request, draft, previous) : new UserEdits();

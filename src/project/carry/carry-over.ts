@@ -45,7 +45,9 @@ export function withKnowledgeOf(old: Opened, fresh: Opened, pairs: Correspondenc
   const { session, source } = fresh;
   const own = UserEdits.fromStored(fresh.model.history.edits).readValues(fresh.model);
   const hasNews =
-    old.model.history.edits.length > 0 || (hasDebugTypes(old.model) && !hasDebugTypes(fresh.model));
+    old.model.history.edits.length > 0 ||
+    old.source.libraries.some((path) => !source.libraries.includes(path)) ||
+    (hasDebugTypes(old.model) && !hasDebugTypes(fresh.model));
   if (!hasNews || own.all.some(({ steps }) => steps.includes(stepFor(old)))) return fresh;
   const [previous, model] = [fresh.model.clone(), new Binary()];
   const { edits } = carry(pairs, previous, own, stepFor(old));

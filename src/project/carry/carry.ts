@@ -129,6 +129,8 @@ class Carrier {
         this.#losses.add(entity, reason, what);
     };
     const above = this.#homes.ofTop(top);
+    // An import that is gone takes nothing of the user's with it.
+    if (typeof above === "string" && list.startsWith("Imported") && edit.author === DEBUG_INFO) return;
     const home = part && typeof above !== "string" ? this.#homes.ofPart(part, top, above) : above;
     if (typeof above === "string") lose(top, above);
     else if (typeof home === "string") lose(part ?? top, home);
@@ -174,7 +176,7 @@ class Carrier {
     return this.#types.copies.has(definition);
   }
 
-  /** Whether the new build's own symbols or debug info say it. */
+  /** Whether the new build's own symbols, debug info or libraries say it. */
   #isDescribed({ path }: Home, attribute: string, isPart: boolean): boolean {
     const twin = findAt(this.model, path) as Callable | GlobalVariable | undefined;
     if (twin === undefined) return false;
@@ -182,7 +184,7 @@ class Carrier {
       return "origin" in twin && twin.name !== "" && twin.name !== twin.inferredName;
     if ("prototype" in twin)
       return !this.#made.has(`${path}/Prototype`) && (prototypeOf(twin)?.origin ?? "Inferred") !== "Inferred";
-    return twin.origin === "DebugInfo" && this.#hasDebugTypes;
+    return twin.origin === "DebugInfo" ? this.#hasDebugTypes : twin.origin === "Library";
   }
 
   #carryPrototype(old: Callable, edit: Edit): void {

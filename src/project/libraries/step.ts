@@ -7,6 +7,7 @@ import type { Features } from "../../match/features.ts";
 import type { Stage } from "../../steps/stage.ts";
 import { InputError } from "../../support/errors.ts";
 import { filesAt } from "./files.ts";
+import { requireGiven } from "./given.ts";
 import { describeImports, isImported } from "./imports.ts";
 import { type Library, type LibraryInputs, libraryOfFile, libraryOfProject, traced } from "./library.ts";
 import { featuresOf, nameLinkedCode } from "./linked-code.ts";
@@ -75,6 +76,7 @@ class LibraryUser {
 
   /** A library's header declares much that a binary does not use, so that is no cause for warnings. */
   useHeader(path: string, text: string): number {
+    requireGiven(path);
     const { model } = this;
     const known = new Set(model.typeDefinitions);
     const { types, functions, variables } = declare(model, text, path, () => this.context.platform.image);

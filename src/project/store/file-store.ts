@@ -6,6 +6,7 @@ import { basename, join } from "node:path";
 import { LocalFolder } from "../../store/local-folder.ts";
 import { ModelFile, readIfPresent } from "../../store/model-file.ts";
 import { MemoryShelf, type Shelf, type Store, type Stored } from "../../store/store.ts";
+import { InputError } from "../../support/errors.ts";
 import { readBytes, renamePatiently, replaceFile, stageFile, syncFolder } from "../../support/files.ts";
 import { CacheFile, digest } from "../memo/cache-file.ts";
 import { type BinarySource, formatSource, isStoredIn, readSource } from "./source.ts";
@@ -59,6 +60,16 @@ export class FileStore extends ModelFile<BinarySource> {
     if (!this.#canBeProject) return undefined;
     const file = [this.#beside(SOURCE_FILE), staged(this.#beside(SOURCE_FILE))].find(existsSync);
     return file === undefined ? undefined : readSource(file, this.folder);
+  }
+
+  /** For an analysis that writes the source anew, and so must get by without a damaged one. */
+  readLibraries(): readonly string[] {
+    try {
+      return this.readSource()?.libraries ?? [];
+    } catch (error) {
+      if (error instanceof InputError) return [];
+      throw error;
+    }
   }
 
   readSeparateRecord(): SeparateRecord | undefined {

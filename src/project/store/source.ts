@@ -82,7 +82,11 @@ export function readSource(file: string, folder: string): BinarySource {
   };
 }
 
-export function sourceOf(binary: string, options: OpenOptions, earlier?: BinarySource): BinarySource {
+export function sourceOf(
+  binary: string,
+  options: OpenOptions,
+  earlier?: Partial<BinarySource>,
+): BinarySource {
   return {
     binary: resolve(binary),
     opening: { ...earlier?.opening, ...openingOf(options) },
