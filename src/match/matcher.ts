@@ -46,6 +46,8 @@ const FEW_TOKENS = 10;
 const STRICT_SAMENESS = 0.4;
 const GAP_LIKENESS = 0.6;
 const STRICT_LIKENESS = 0.6;
+const OWN_LIKENESS = 0.6;
+const MAIN = /^(w?main|w?WinMain|DllMain|main\.main)$/;
 
 const MOST_LOOKALIKES = 8;
 /** How many holders of an item's rarest tokens are visited to find those. */
@@ -122,6 +124,9 @@ function voteScore(a: Node, b: Node): number {
 const haveSameCode = ({ features: a }: Node, { features: b }: Node): boolean =>
   a !== undefined && a.digest !== 0 && a.digest === b?.digest;
 
+const shareText = ({ features: a }: Node, { features: b }: Node): boolean =>
+  a?.texts.some((text) => b?.texts.includes(text)) ?? false;
+
 /** The targets of two nodes' references that stand at the same place: the nth of those with one context. */
 function* alignedTargets(a: Node, b: Node): Generator<[Node, Node]> {
   const [here, there] = [a, b].map(({ features, targets }) =>
@@ -176,6 +181,7 @@ class Matcher {
     for (const stage of STAGES) this.#spread(stage);
     this.#review();
     if (this.#fillGaps()) this.#spread(STAGES[STAGES.length - 1]);
+    if (!this.options.isStrict) this.#partUnfounded();
     return old.nodes.flatMap((node) => {
       const { features, mate } = node;
       if (!features || !mate?.features) return [];
@@ -249,6 +255,29 @@ class Matcher {
       hasFilled = true;
     }
     return hasFilled;
+  }
+
+  /**
+   * Any two programs have a `main` between the same start-up code, and their other functions are then each other's best
+   * candidates for lack of better ones. So a pair whose content says little must be used, on both sides, by one that stands.
+   */
+  #partUnfounded(): void {
+    const paired = this.sides[0].nodes.filter(({ mate }) => mate !== undefined);
+    const isEntry = ({ symbols }: Node): boolean => symbols.some((symbol) => MAIN.test(symbol));
+    const speaksForItself = (node: Node, mate: Node): boolean =>
+      (this.#named.has(node) && !isEntry(node)) ||
+      this.#placed.has(node) ||
+      shareText(node, mate) ||
+      // One counter is much like another, but for who uses it.
+      ((node.features?.kind === "function" || node.users.length === 0) &&
+        this.#vocabulary.likeness(node, mate) >= OWN_LIKENESS);
+    const founded = new Set(paired.filter((node) => node.mate && speaksForItself(node, node.mate)));
+    for (const node of founded) {
+      const theirs = new Set(node.mate?.uses);
+      for (const used of node.uses)
+        if (used.mate && theirs.has(used.mate) && !isEntry(used)) founded.add(used);
+    }
+    for (const node of paired) if (!founded.has(node) && !this.#named.has(node)) this.#part(node);
   }
 
   /** Gives the unpaired nodes on which the new pair has a bearing. */
@@ -360,7 +389,7 @@ class Matcher {
   #reasonFor(a: Node, b: Node): Reason {
     if (this.#named.has(a)) return "Symbol";
     if (a.features?.kind === "function" && haveSameCode(a, b)) return "SameCode";
-    if (a.features?.texts.some((text) => b.features?.texts.includes(text))) return "Strings";
+    if (shareText(a, b)) return "Strings";
     const [code, references] = [
       this.#vocabulary.likeness(a, b),
       graphScore(a, b) + WEIGHTS.votes * voteScore(a, b),

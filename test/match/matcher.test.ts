@@ -68,3 +68,12 @@ test.each([
 ])("getters that have changed places are told apart by %s", (_, old, fresh) => {
   expect(keysOf(matchFeatures(old, fresh)).slice(1, 3).join(" ")).toBe("1,2 2,1");
 });
+
+test("what `main` calls is paired on that ground only if the two are one program", () => {
+  const program = (main, helper) => [
+    item(1, range(main, 40), [2], { symbols: ["main"] }),
+    item(2, [...range(0, 10), ...range(helper, 10)]),
+  ];
+  expect(keysOf(matchFeatures(program(100, 200), program(102, 300))).join(" ")).toBe("1,1 2,2");
+  expect(keysOf(matchFeatures(program(100, 200), program(400, 300))).join(" ")).toBe("1,1");
+});
