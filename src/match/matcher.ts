@@ -55,6 +55,8 @@ const LOOKALIKE_BUDGET = 400;
 /** A pair with more neighbours than this, such as `free`, suggests no candidates. */
 const MOST_SIBLINGS = 40;
 const MOST_CANDIDATES = 100;
+/** An item with more neighbours than this is a candidate only for those with at least a tenth as many. */
+const [HUB_NEIGHBOURS, HUB_RATIO] = [200, 10];
 /** How many unpaired items may lie between one and the pair that places it. */
 const REACH = 6;
 
@@ -119,6 +121,13 @@ function voteScore(a: Node, b: Node): number {
   for (const each of a.votes.values()) total += each;
   for (const each of b.votes.values()) total += each;
   return (2 * votes) / (total + 1);
+}
+
+/** Scoring walks the neighbours of both, so a hub that is tried with each of its users would cost their square. */
+function areComparable(a: Node, b: Node): boolean {
+  const [here, there] = [a.uses.length + a.users.length, b.uses.length + b.users.length];
+  const limit = Math.max(HUB_NEIGHBOURS, HUB_RATIO * Math.min(here, there));
+  return a.features?.kind === b.features?.kind && Math.max(here, there) <= limit;
 }
 
 const haveSameCode = ({ features: a }: Node, { features: b }: Node): boolean =>
@@ -347,7 +356,7 @@ class Matcher {
     const candidates = new Set<Node>();
     const offer = (others: Iterable<Node>): void => {
       for (const other of others)
-        if (!other.mate && other.features?.kind === node.features?.kind && candidates.size < MOST_CANDIDATES)
+        if (!other.mate && candidates.size < MOST_CANDIDATES && areComparable(node, other))
           candidates.add(other);
     };
     offer(this.#lookalikesOf(node));

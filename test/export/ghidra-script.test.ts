@@ -1,5 +1,6 @@
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { LocalVariable } from "../../generated/typescript/model.ts";
 import { Project } from "../../src/project/project.ts";
 import { packagePath } from "../../src/support/package-path.ts";
 
@@ -16,6 +17,18 @@ test("names and comments change only the script's data", () => {
   expect(Buffer.from(bytes).toString()).toBe(text);
   const { functions } = JSON.parse(gunzipSync(Buffer.from(DATA.exec(text)[1], "base64")));
   expect(functions.find(({ address }) => address === "1450")).toMatchObject({ name: "add_item", comment });
+});
+
+test("objects that take turns in a slot have its offset, and a named one comes last", () => {
+  const { localVariables } = project.model.functionAt(0x13f0);
+  localVariables.add(new LocalVariable({ location: "frame-0x100000028", name: "guard" }));
+  localVariables.add(new LocalVariable({ location: "frame-0x200000028" }));
+  const [, data] = DATA.exec(project.getArtifact("ghidra-script").text);
+  const { functions } = JSON.parse(gunzipSync(Buffer.from(data, "base64")));
+  expect(functions.find(({ address }) => address === "13f0").locals).toMatchObject([
+    { offset: -0x28, name: "" },
+    { offset: -0x28, name: "guard" },
+  ]);
 });
 
 test("its class is named after its file", () => {

@@ -258,6 +258,16 @@ test("types and prototypes are carried to another architecture, whose jmp_buf is
   expect(codeOf(fresh, "open_guard")).toContain("->is_open = 1");
 });
 
+test("a prototype is carried to Windows, where a float takes a position", () => {
+  const source = `#include <stdio.h>
+    __attribute__((noipa)) void put(int *count, double price, long *serial) { puts("put"); *count = price; *serial ^= 77; }
+    int main(void) { int count; long serial = 1; put(&count, 2, &serial); return count; }`;
+  const cwd = scratch({ "put.c": `${source} void __main(void) {}` });
+  run("x86_64-w64-mingw32-gcc", ["-O2", "-s", "-nostartfiles", "-emain", "put.c", "-o", "put.exe"], { cwd });
+  const fresh = analyse(join(cwd, "put.exe"), { from: build(source).binary });
+  expect(codeOf(fresh, "put")).toMatch(/put\(int \*count, double price, .*serial\)/);
+});
+
 test("diff shows a bit-field that has moved", () => {
   const moved = build(PORTABLE.replace("int status;", "int depth, status;")).stripped;
   const [{ patch }] = analyse(build(PORTABLE).binary).diff(analyse(moved), ["open_guard"]).functions;

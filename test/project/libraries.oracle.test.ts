@@ -177,7 +177,9 @@ test("libc.a names a static program's functions, and gives their prototypes", ()
   expect(argumentsOf("calloc")).toHaveLength(2);
   // An indirect function's prototype is that of each version, and not of the code that picks one.
   expect(argumentsOf("__strcmp_sse2")).toHaveLength(2);
+  expect(argumentsOf("strcmp")).toHaveLength(2);
   expect(argumentsOf("strcmp_ifunc")).toBeUndefined();
+  expect(model.functions.named("strlen").linkageName).toMatch(/^__strlen_/);
   // It differs from several others only in its thread-local variable.
   expect(model.functions.named("__ctype_toupper_loc")).toBeDefined();
 }, 120_000);

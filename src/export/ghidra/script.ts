@@ -3,6 +3,7 @@
 import { gzipSync } from "node:zlib";
 import type { GlobalVariable, Function as ModelFunction } from "../../../generated/typescript/model.ts";
 import { currentTable } from "../../c/tree/current-table.ts";
+import type { TypeTable } from "../../c/tree/type-table.ts";
 import type { Program } from "../../machine/program.ts";
 import { type Address, fromMetaAddress } from "../../support/address.ts";
 import { InputError } from "../../support/errors.ts";
@@ -37,6 +38,18 @@ function signatureOf(program: Program, fn: ModelFunction): ExportedPrototype | u
   const declaration = declarationOf(program, fn);
   const signature = exportSignature(program, fn, declaration);
   return signature && declaration?.binding.declared ? { ...signature, result: { kind: "void" } } : signature;
+}
+
+/** Of objects that take turns in one slot, Ghidra keeps the last. So those with names come last. */
+function frameLocalsOf(table: TypeTable, fn: ModelFunction) {
+  return fn.localVariables
+    .flatMap(({ location, name, type, comment }) => {
+      const offset = frameOffsetOf(location);
+      return offset === undefined
+        ? []
+        : { offset: machineOffset(offset), name, type: type && exportType(table, type), comment };
+    })
+    .sort((a, b) => Number(a.name !== "") - Number(b.name !== ""));
 }
 
 function describe(program: Program) {
@@ -77,12 +90,7 @@ function describe(program: Program) {
       signature: signatureOf(program, fn),
       isNoReturn: fn.attributes.has("NoReturn"),
       tags: [...fn.tags],
-      locals: fn.localVariables.flatMap(({ location, name, type, comment }) => {
-        const offset = frameOffsetOf(location);
-        return offset === undefined
-          ? []
-          : { offset: machineOffset(offset), name, type: type && exportType(table, type), comment };
-      }),
+      locals: frameLocalsOf(table, fn),
       comments: fn.comments.map(({ address, body }) => ({
         distance: fromMetaAddress(address) - entries[index],
         body,

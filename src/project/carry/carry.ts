@@ -176,7 +176,7 @@ class Carrier {
     return this.#types.copies.has(definition);
   }
 
-  /** Whether the new build's own symbols, debug info or libraries say it. */
+  /** Whether the new build's own symbols or debug info say it. */
   #isDescribed({ path }: Home, attribute: string, isPart: boolean): boolean {
     const twin = findAt(this.model, path) as Callable | GlobalVariable | undefined;
     if (twin === undefined) return false;
@@ -184,7 +184,7 @@ class Carrier {
       return "origin" in twin && twin.name !== "" && twin.name !== twin.inferredName;
     if ("prototype" in twin)
       return !this.#made.has(`${path}/Prototype`) && (prototypeOf(twin)?.origin ?? "Inferred") !== "Inferred";
-    return twin.origin === "DebugInfo" ? this.#hasDebugTypes : twin.origin === "Library";
+    return twin.origin === "DebugInfo" && this.#hasDebugTypes;
   }
 
   #carryPrototype(old: Callable, edit: Edit): void {

@@ -98,11 +98,16 @@ export class FunctionMap {
     return found >= 0 ? found : this.isSame && index >= fresh.arguments.length ? index : undefined;
   }
 
-  /** Each convention has its own way to pass and return structs, which shifts the other parameters. */
+  /** Each convention has its own way to pass and return structs, which shifts the other parameters. On Windows, so does a float. */
   get #hasComparablePositions(): boolean {
     const [old, fresh] = [this.old, this.fresh].map(prototypeOf);
     if (old === undefined || old.abi === fresh?.abi) return true;
     const types = [old.returnType, ...old.arguments.map(({ type }) => type)];
+    const [before, after] = [this.pairs.old, this.pairs.fresh].map(
+      ({ program }) => program.platform.convention,
+    );
+    if (before.sharesPositions !== after.sharesPositions && ranksOf(old).some((rank) => rank < 0))
+      return false;
     return !types.some((type) => "fields" in (type?.resolved() ?? {}));
   }
 

@@ -13,6 +13,7 @@ import { matchFeatures, type Pair } from "../../match/matcher.ts";
 import { present } from "../../support/errors.ts";
 import { borneOut } from "./borne-out.ts";
 import { Borrower } from "./borrower.ts";
+import { IndirectFunctions } from "./indirect.ts";
 import type { Library } from "./library.ts";
 
 /** Marks the functions that came from a library. */
@@ -30,7 +31,8 @@ export function nameLinkedCode(model: Binary, features: readonly Features[], lib
   const items = featuresOf(theirs);
   const pairs = borneOut(matchFeatures(items, features, { isStrict: true }), features);
   const borrower = new Borrower(model);
-  const standsFor = indirectNames(library, theirs, items);
+  const indirect = new IndirectFunctions(library, theirs);
+  const [standsFor, called] = [indirect.aliases(items), indirect.called(pairs, features)];
   const symbols = new Map<ModelFunction | GlobalVariable, readonly string[]>();
   const used = pairs.filter(({ old, new: { key } }) => {
     const known = old.kind === "function" ? theirs.functionAt(old.key) : library.model.globalAt(old.key);
@@ -41,8 +43,8 @@ export function nameLinkedCode(model: Binary, features: readonly Features[], lib
         : adoptVariable(model, key, known, borrower);
     if (own === undefined) return false;
     if (own.name === "" && known.name !== "") {
-      own.name = known.name;
-      own.linkageName = known.linkageName;
+      own.name = called.get(key) ?? known.name;
+      own.linkageName = known.linkageName || (called.has(key) ? known.name : "");
       own.nameReason = `it matches ${known.name} of ${library.name}`;
     }
     const isResolver = "entry" in known && library.isResolver(known);
@@ -51,27 +53,6 @@ export function nameLinkedCode(model: Binary, features: readonly Features[], lib
   });
   describeAsRuntime(model, theirs.image, symbols);
   return used;
-}
-
-/** For each function that a resolver may pick, such as `__strlen_avx2`, the names under which it is called. */
-function indirectNames(
-  library: Library,
-  code: Program,
-  items: readonly Features[],
-): Map<number, readonly string[]> {
-  const names = new Map<number, readonly string[]>();
-  for (const { key, references } of items) {
-    const resolver = code.functionAt(key);
-    if (resolver === undefined || !library.isResolver(resolver)) continue;
-    const exported = [...resolver.exportedNames];
-    const stems = exported.map((name) => name.replace(/^_+/, ""));
-    for (const { target } of references) {
-      if (typeof target !== "number") continue;
-      const name = code.functionAt(target)?.name ?? "";
-      if (stems.some((stem) => name.includes(stem))) names.set(target, exported);
-    }
-  }
-  return names;
 }
 
 function adoptFunction(
