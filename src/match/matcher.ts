@@ -136,6 +136,11 @@ const haveSameCode = ({ features: a }: Node, { features: b }: Node): boolean =>
 const shareText = ({ features: a }: Node, { features: b }: Node): boolean =>
   a?.texts.some((text) => b?.texts.includes(text)) ?? false;
 
+function usedOnBothSides(node: Node): Node[] {
+  const theirs = new Set(node.mate?.uses);
+  return node.uses.filter(({ mate }) => mate && theirs.has(mate));
+}
+
 /** The targets of two nodes' references that stand at the same place: the nth of those with one context. */
 function* alignedTargets(a: Node, b: Node): Generator<[Node, Node]> {
   const [here, there] = [a, b].map(({ features, targets }) =>
@@ -269,6 +274,7 @@ class Matcher {
   /**
    * Any two programs have a `main` between the same start-up code, and their other functions are then each other's best
    * candidates for lack of better ones. So a pair whose content says little must be used, on both sides, by one that stands.
+   * `main` stands by its content, or if most of its callees do.
    */
   #partUnfounded(): void {
     const paired = this.sides[0].nodes.filter(({ mate }) => mate !== undefined);
@@ -281,11 +287,13 @@ class Matcher {
       ((node.features?.kind === "function" || node.users.length === 0) &&
         this.#vocabulary.likeness(node, mate) >= OWN_LIKENESS);
     const founded = new Set(paired.filter((node) => node.mate && speaksForItself(node, node.mate)));
-    for (const node of founded) {
-      const theirs = new Set(node.mate?.uses);
-      for (const used of node.uses)
-        if (used.mate && theirs.has(used.mate) && !isEntry(used)) founded.add(used);
+    for (const entry of paired.filter(isEntry)) {
+      const callees = entry.uses.filter(({ features }) => features?.kind === "function");
+      const standing = usedOnBothSides(entry).filter((used) => callees.includes(used) && founded.has(used));
+      if (2 * standing.length > callees.length) founded.add(entry);
     }
+    for (const node of founded)
+      for (const used of usedOnBothSides(node)) if (!isEntry(used)) founded.add(used);
     for (const node of paired) if (!founded.has(node) && !this.#named.has(node)) this.#part(node);
   }
 
