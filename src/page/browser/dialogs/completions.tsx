@@ -2,6 +2,7 @@
 import type { RefObject } from "preact";
 import { useState } from "preact/hooks";
 import { rankMatches } from "../../../support/word-search.ts";
+import { Option } from "../parts/rows.tsx";
 import { useAnswer } from "../state/answers.ts";
 
 /** Gives the choices, from the names of the project's types. */
@@ -64,17 +65,10 @@ export function Completions({ choices, cursor, take }: Completing) {
   return choices.length === 0 ? null : (
     <div class="completions" role="listbox" aria-label="Completions">
       {choices.map((choice, index) => (
-        <button
-          type="button"
-          class="row"
-          role="option"
-          tabIndex={-1}
-          aria-selected={index === cursor}
-          onClick={() => take(choice)}
-        >
+        <Option isSelected={index === cursor} choose={() => take(choice)}>
           <span class="name">{choice}</span>
           {index === Math.max(cursor, 0) && <kbd>Tab</kbd>}
-        </button>
+        </Option>
       ))}
     </div>
   );

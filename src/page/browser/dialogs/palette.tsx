@@ -10,7 +10,7 @@ import { Keys } from "../parts/keys.tsx";
 import { handleListKey } from "../parts/link-list.tsx";
 import { Empty, Pending } from "../parts/messages.tsx";
 import { Modal } from "../parts/modal.tsx";
-import { RowContent } from "../parts/rows.tsx";
+import { Option, RowContent } from "../parts/rows.tsx";
 import { useAnswer } from "../state/answers.ts";
 import { useWorkspace, type Workspace } from "../state/workspace.ts";
 
@@ -93,16 +93,9 @@ export function Palette({ commands, placeholder }: { commands: readonly Command[
       {!isCurrent && items.length === 0 && <Pending error={found.error}>Searching…</Pending>}
       <div class="choices" role="listbox" aria-label="Choices">
         {items.map(({ content }, index) => (
-          <button
-            type="button"
-            class="row"
-            role="option"
-            tabIndex={-1}
-            aria-selected={index === cursor}
-            onClick={() => choose(index)}
-          >
+          <Option isSelected={index === cursor} choose={() => choose(index)}>
             {content}
-          </button>
+          </Option>
         ))}
       </div>
     </Modal>

@@ -1,4 +1,5 @@
 /** What the rows of lists hold. */
+import type { ComponentChildren } from "preact";
 import type { Occurrence, Styled } from "../../content/occurrences.ts";
 import type { Row } from "../../content/questions.ts";
 
@@ -39,5 +40,22 @@ export function Excerpt({ occurrence }: { occurrence: Occurrence }) {
       <mark>{styled(found)}</mark>
       {styled(after)}
     </code>
+  );
+}
+
+/** A row of choices under a box, which keeps the keyboard. */
+export function Option({
+  isSelected,
+  choose,
+  children,
+}: {
+  isSelected: boolean;
+  choose(): void;
+  children: ComponentChildren;
+}) {
+  return (
+    <button type="button" class="row" role="option" tabIndex={-1} aria-selected={isSelected} onClick={choose}>
+      {children}
+    </button>
   );
 }
