@@ -61,6 +61,32 @@ test("a declared struct spreads, and goes when its declaration does", () => {
   expect(codeOf(project, "0x1370")).not.toContain("->days");
 });
 
+test.each([
+  ["retyped", (project) => project.retype("0x1450.a4", "void *")],
+  ["split off", (project) => project.split("0x1450.a4")],
+  ["removed", (project) => project.remove("0x1450")],
+  [
+    "given another declared struct",
+    (project) => {
+      project.declare("struct buyer { short rank; char *title; int weeks; };");
+      project.retype("0x1450.a4", "struct buyer *");
+    },
+  ],
+])("a name given in a declared struct stays where that spread, when its source is %s", (_, edit) => {
+  const { project, open, text } = analysed(STRIPPED);
+  project.declare("struct seller { short rating; char *name; int days; };");
+  project.retype("0x1450.a4", "struct seller *");
+  project.analyze();
+  project.rename("seller.days", "delay");
+  project.commit();
+  edit(project);
+  project.analyze();
+  expect(codeOf(open(), "0x1370")).toContain("->delay");
+  const once = text();
+  open().analyze();
+  expect(text()).toBe(once);
+});
+
 test("a layout step lasts until it runs again", () => {
   const { project, again } = analysed(STRIPPED);
   const step = (size) => ({

@@ -50,7 +50,10 @@ export class Claims {
   readonly edited = new Set<TreeNode>();
   /** The types that the user wrote. */
   readonly written = new Set<Type | undefined>();
-  /** The recovered types that the user edited, or used in an edit. They stay as they are, with all their uses. */
+  /**
+   * The recovered types that the user edited, or used in an edit, and the declared ones that they have edited since.
+   * They stay as they are, with all their uses.
+   */
   readonly pinned = new Set<TypeDefinition>();
   /**
    * Those; the declared types that the user put to use; and each recovered type that leads to or lies in any of
@@ -97,23 +100,29 @@ export class Claims {
       this.#editsInRecovered.add(path);
     } else if (definition.origin === "DebugInfo" || definition.origin === "Library")
       this.kept.add(definition);
+    else if ("fields" in definition && path !== definitionPath(definition) && this.#isAdded(definition)) {
+      this.pinned.add(definition);
+      for (const part of typesIn(definition)) this.written.add(part);
+    }
   }
 
-  /** A type that the user declared keeps the uses that it spread to, for as long as one of their edits uses it. */
+  #isAdded(definition: TypeDefinition): boolean {
+    return this.edits.at(definitionPath(definition))?.action === "Add";
+  }
+
+  /** A type that the user only declared keeps the uses that it spread to, for as long as one of their edits uses it. */
   #followWritten(): void {
-    const isAdded = (definition: TypeDefinition): boolean =>
-      this.edits.at(definitionPath(definition))?.action === "Add";
     for (const type of this.written) {
       const definition = definitionBehind(type);
       if (definition === undefined || this.kept.has(definition)) continue;
       if (this.recovered.has(definition)) this.pinned.add(definition);
-      else if (isAdded(definition)) {
+      else if (this.#isAdded(definition)) {
         this.kept.add(definition);
         for (const part of typesIn(definition)) this.written.add(part);
       }
     }
     for (const definition of this.model.typeDefinitions)
-      if (this.edited.has(definition) && isAdded(definition))
+      if (this.edited.has(definition) && this.#isAdded(definition))
         for (const used of typesIn(definition).map(definitionBehind))
           if (used !== undefined && this.recovered.has(used)) this.pinned.add(used);
   }
