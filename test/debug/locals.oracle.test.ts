@@ -26,7 +26,5 @@ test.each([
     "number: Signed2",
     "word: [12]Char1",
   ]);
-  expect(decompileFunction(program, fromMetaAddress(main.entry)).text).toContain(
-    "&frame.number, frame.word)",
-  );
+  expect(decompileFunction(program, fromMetaAddress(main.entry)).text).toContain("&number, word)");
 });

@@ -60,7 +60,7 @@ test("a result in memory, a struct of floats and an unsigned char read as C", ()
   const text = decompiled(build("aarch64", "gcc -O2"));
   expect(text).toMatch(/void make\(struct_\w+ \*result, u?int64_t a1, char \*a2\)/);
   expect(text).toMatch(/struct_\w+ scale\(float a1, float a2, float a3, float a4\)/);
-  expect(text).toMatch(/say\(char \*a1, \.\.\.\) \{[^#]*?va_start\(/);
+  expect(text).toMatch(/say\(char \*format, \.\.\.\) \{[^#]*?va_start\(/);
   expect(text).toMatch(/high\(\w+ \*a1\) \{[^}]*int8_t\)/);
 });
 
@@ -71,7 +71,7 @@ test("Apple's variable arguments are on the stack, which is packed", () => {
   run("ld64.lld-14", [...platform, "-undefined", "dynamic_lookup", "aarch64.o", "-o", "program"], { cwd });
   const text = decompiled(join(cwd, "program"));
   expect(text).toMatch(/ ten\([^)]* a8, int a9, char a10\)/);
-  expect(text).toMatch(/say\(char \*a1, \.\.\.\) \{[^#]*?va_start\(/);
+  expect(text).toMatch(/say\(char \*format, \.\.\.\) \{[^#]*?va_start\(/);
   expect(text).toMatch(/second\(\w+ a1, \.\.\.\)/);
   expect(text).toMatch(/say\("%ld %s %d %f %f %f\\n"(, [^,;]+){6}\);/);
 });
