@@ -6,6 +6,7 @@ import type {
   Function as ModelFunction,
   TypeDefinition,
 } from "../../../generated/typescript/model.ts";
+import { keyText } from "../../tree/keys.ts";
 
 /** What a symbol names. */
 export type Linked = ModelFunction | GlobalVariable | DynamicFunction | ImportedVariable;
@@ -17,5 +18,5 @@ export function definitionPath(definition: TypeDefinition): string {
 export function linkedPath(entity: Linked): string {
   if ("entry" in entity) return `/Functions/${entity.entry}`;
   if ("origin" in entity) return `/GlobalVariables/${entity.address}`;
-  return `/${"prototype" in entity ? "ImportedDynamicFunctions" : "ImportedVariables"}/${entity.name}`;
+  return `/${"prototype" in entity ? "ImportedDynamicFunctions" : "ImportedVariables"}/${keyText([entity.name])}`;
 }
