@@ -26,15 +26,20 @@ function go(args: readonly string[], target = "linux/amd64"): string {
   return execFileSync(process.env.OSTEON_GO ?? "go", args, { env, encoding: "utf8", maxBuffer: 1 << 28 });
 }
 
-export function buildGo(source: string, folder: string, target: string, isStripped = true): string {
+export function buildGo(
+  sources: string | readonly string[],
+  folder: string,
+  target: string,
+  isStripped = true,
+): string {
   const path = join(folder, `${target.replace("/", "-")}${isStripped ? "" : "-debug"}`);
-  go(["build", ...(isStripped ? ["-ldflags=-s -w"] : []), "-o", path, source], target);
+  go(["build", ...(isStripped ? ["-ldflags=-s -w"] : []), "-o", path, ...[sources].flat()], target);
   return path;
 }
 
-export function buildRust(source: string, folder: string): string {
+export function buildRust(source: string, folder: string, ...flags: string[]): string {
   const path = join(folder, "rust");
-  execFileSync("rustc", ["-O", "-Clink-arg=-s", "-o", path, source]);
+  execFileSync("rustc", ["-O", "-Clink-arg=-s", ...flags, "-o", path, source]);
   return path;
 }
 

@@ -19,7 +19,7 @@ import type {
   UnwindFrame,
 } from "./tables.ts";
 
-const RUST_MARKS = ["library/core/src/", "library\\core\\src\\", "src/libcore/"];
+const RUST_MARKS = ["library/core/src/", "library\\core\\src\\", "src/libcore/", "rust_eh_personality"];
 
 /** What it takes, beyond the rest of an image, to link a binary again with a GNU toolchain. */
 export interface Relinking {
@@ -101,7 +101,7 @@ export abstract class Image extends Memory {
     return this.goTable.found;
   }
 
-  /** Whether some of it was compiled from Rust, whose panics name the files of its core library. */
+  /** Whether some of it was compiled from Rust, whose panics name the files of its core library, or its shared library's handler. */
   get holdsRust(): boolean {
     const { buffer, byteOffset, length } = this.bytes;
     this.isRust ??= RUST_MARKS.some((mark) => Buffer.from(buffer, byteOffset, length).includes(mark));

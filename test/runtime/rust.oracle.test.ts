@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { buildRust, discover, listedTexts, literalsIn } from "../../bench/go-and-rust/measures.ts";
 import { packagePath } from "../../src/support/package-path.ts";
-import { osteon, run, scratch } from "../support/programs.ts";
+import { compile, osteon, run, scratch } from "../support/programs.ts";
 
 const fixture = (name) => packagePath("test/runtime/fixtures", name);
 
@@ -17,7 +17,7 @@ describe("the C of a stripped program", () => {
   let own = "";
   beforeAll(() => {
     const cwd = scratch();
-    osteon(["analyze", buildRust(fixture("words.rs"), cwd)], { cwd });
+    osteon(["analyze", buildRust(fixture("words.rs"), cwd, "-Cprefer-dynamic")], { cwd });
     c = osteon(["decompile", "rust.osteon"], { cwd });
     own = c.match(/^\/\* Its panics name [^\n]*words\.rs \*\/$.*?^\}/gms).join("\n");
   });
@@ -34,4 +34,13 @@ describe("the C of a stripped program", () => {
     expect(c).toContain("= DANGLING(8);");
     expect(c.match(/", \(\w+ \*+\)\d+\b/g)).toBeNull();
   });
+});
+
+test("a large frame is read past the probe that older versions call", () => {
+  const source = `
+    const char mark[] = "library/core/src/";
+    __asm__(".text; probe: ret; .globl large; .type large, @function; large: .cfi_startproc;"
+      "mov $0x2008, %eax; call probe; sub %rax, %rsp; mov %rsp, %rdi; call puts@PLT; add $0x2008, %rsp; ret; .cfi_endproc");`;
+  const c = osteon(["decompile", compile(source, { flags: ["-shared", "-s"] }), "large"], { cwd: scratch() });
+  expect(c).toMatch(/large\(void\) \{\n[^(]*\n +(return )?puts\(/);
 });

@@ -20,6 +20,7 @@ import { iced } from "./flow/iced.ts";
 import type { Instruction } from "./flow/instruction.ts";
 import { KernelDecoder } from "./flow/kernel.ts";
 import type { Operand } from "./flow/operand.ts";
+import { ProbeDecoder } from "./flow/probes.ts";
 import { NO_REGISTER, RAX, RDI } from "./flow/registers.ts";
 import { ThunkDecoder } from "./flow/thunks.ts";
 import { WindowsDecoder } from "./flow/windows.ts";
@@ -173,9 +174,10 @@ function newFormatter(): Iced.Formatter {
   });
 }
 
-function decoderFor({ defaultAbi, format, kernelWarnings, go }: Image) {
+function decoderFor({ defaultAbi, format, kernelWarnings, go, holdsRust }: Image) {
   if (go) return GoDecoder;
   if (defaultAbi === "Microsoft_x86_64") return WindowsDecoder;
   if (kernelWarnings) return KernelDecoder;
-  return format === "Mach-O" ? DarwinDecoder : ThunkDecoder;
+  if (format === "Mach-O") return DarwinDecoder;
+  return holdsRust ? ProbeDecoder : ThunkDecoder;
 }

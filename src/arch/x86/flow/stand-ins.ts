@@ -51,3 +51,7 @@ export function transferTo(
   const operand = Object.assign(new Operand("branch", WORD), { value: destination });
   return Object.assign(replace(original, form, [operand]), { destination });
 }
+
+export const standIn = (instruction: Instruction, standsFor: string) =>
+  Object.assign(instruction, { standsFor });
+export const nothing = (original: Instruction) => standIn(replace(original, formOf("nothing"), []), "nop");

@@ -17,7 +17,7 @@ import { WRITE } from "./form.ts";
 import type { Instruction } from "./instruction.ts";
 import { Operand } from "./operand.ts";
 import { RAX, RBP, RCX, RSP } from "./registers.ts";
-import { CANARY, formOf, memoryAt, replace, transferTo } from "./stand-ins.ts";
+import { CANARY, formOf, memoryAt, nothing, replace, standIn, transferTo } from "./stand-ins.ts";
 import { plainTransfer, ThunkDecoder } from "./thunks.ts";
 
 /** In hex: Microsoft's saves r10 and r11; that of mingw saves rcx and rax, and compares rax with a page. */
@@ -177,6 +177,3 @@ function mixesFrame({ form, operands: [target, source] }: Instruction): boolean 
   const isFrame = source?.kind === "register" && (source.register === RSP || source.register === RBP);
   return form.mnemonic === "xor" && isFrame && target.size === WORD && target !== source;
 }
-
-const standIn = (instruction: Instruction, standsFor: string) => Object.assign(instruction, { standsFor });
-const nothing = (original: Instruction) => standIn(replace(original, formOf("nothing"), []), "nop");
