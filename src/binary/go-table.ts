@@ -3,6 +3,7 @@
 import type { Address, AddressRange } from "../support/address.ts";
 import { lastAtMost } from "../support/search.ts";
 import { isFunctionSymbol } from "./function-symbols.ts";
+import { Descriptors } from "./go-descriptors.ts";
 import type { Image } from "./image.ts";
 import { startOf } from "./memory.ts";
 import { type ByteReader, MalformedError } from "./reader.ts";
@@ -49,6 +50,8 @@ export class GoTable {
   private readonly table: ByteReader;
   /** Offsets in the table. */
   private readonly parts: Record<"names" | "units" | "files" | "values" | "list" | "records", number>;
+
+  private types: { readonly found: Descriptors | undefined } | undefined;
 
   /** Throws `MalformedError` if what lies at `address` is no such table. */
   private constructor(
@@ -113,6 +116,16 @@ export class GoTable {
       `${image.path}: Go's table of functions is missing or damaged, so its code is read as C's`,
     );
     return undefined;
+  }
+
+  get descriptors(): Descriptors | undefined {
+    const { image, module } = this;
+    this.types ??= {
+      found:
+        module &&
+        image.salvage("a descriptor of a Go type", undefined, () => new Descriptors(image, this, module)),
+    };
+    return this.types.found;
   }
 
   /** For the functions that a symbol table lacks. */

@@ -24,8 +24,6 @@ const CONVINCING_LENGTH = 4;
 /** A short literal is copied or compared by loads of up to this size, and the rest of it is spelled as numbers. */
 const WIDEST_LOAD = 32;
 const VECTOR_SIZE = 16;
-/** Of the smallest descriptor of a Go type. Each starts with a size, which may read as a character. */
-const DESCRIPTOR_SIZE = 32;
 /** The data of an interface is taken at most this many instructions after its type. */
 const BOX_REACH = 3;
 
@@ -39,9 +37,13 @@ export function findCountedStrings(code: CodeMap, referred: Float64Array): Map<A
     .filter((address) => !evidence.laterLoads.has(address) || evidence.isTaken(address))
     .sort();
   const isStart = (address: Address) => starts[lastIndexAtMost(starts, address)] === address;
+  // Go's linker keeps types and their names together. A size, or a name's flags and length, may read as characters.
+  const typesStart = image.go?.module?.types.start ?? 0;
+  const lastType = starts.findLast((address) => image.go?.descriptors?.byAddress.has(address)) ?? -1;
   let end = 0;
   for (const [index, address] of starts.entries()) {
-    if (address < end || !evidence.mayBeText(address)) continue;
+    if (address < end || (address >= typesStart && address <= lastType) || !evidence.mayBeText(address))
+      continue;
     const section = image.sectionAt(address);
     const limit = Math.min(
       starts[index + 1] ?? Number.POSITIVE_INFINITY,
@@ -84,7 +86,6 @@ function sizeAt(
   const isPadded = (size: number) =>
     image.go !== undefined &&
     size < Math.min(gap, image.pointerSize) &&
-    (gap < DESCRIPTOR_SIZE || !evidence.isType(address)) &&
     holdsText(size) &&
     image.bytesAt(address + size, Math.min(gap, image.pointerSize) - size).every((byte) => byte === 0);
   const beside = stored.filter(
@@ -234,10 +235,12 @@ class LengthEvidence {
       });
   }
 
-  /** A descriptor or a table of methods has a hash as its third word, where a short literal has its neighbour's padding. */
-  isType(address: Address): boolean {
-    const { image } = this.code;
-    return image.readConstant(address + 4, 4) === 0n && Number(image.readConstant(address + 16, 4)) > 0xffff;
+  /** Whether it is a descriptor, or a table of methods, which starts with its interface's. */
+  private isType(address: Address): boolean {
+    const types = this.code.image.go?.descriptors;
+    return (
+      types !== undefined && (types.byAddress.has(address) || types.through(address)?.kind === "interface")
+    );
   }
 
   /** `movups xmm0, [text]; movups xmm1, [text+16]; movups xmm2, [text+27]`. One that overlaps the one before is the last. */

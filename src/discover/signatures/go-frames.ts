@@ -130,6 +130,7 @@ class FrameReader {
     if (fn.isAssembly) return { ...frame, arguments: [], results: [] };
     const saved = this.savedBeforeGrowth();
     if (saved !== undefined) {
+      this.addBlanks(saved);
       for (const [slot, piece] of saved) limits[slot] = piece.size;
       const offsets = Array.from(saved.values(), ({ offset }) => offset);
       const isKnown = this.listed.tooFar === offsets.filter((offset) => offset >= FIRST_MARK).length;
@@ -180,6 +181,42 @@ class FrameReader {
       }
     }
     return homes;
+  }
+
+  /**
+   * A parameter with no name, or with `_`, is listed but not saved. It has the registers after those of the earlier ones,
+   * if they are free: in `f(_ int, b int)`, only `rbx` is saved. It is a float if a gap or its prototype says so.
+   */
+  private addBlanks(saved: Map<number, Piece>): void {
+    const { slots, declared } = this.contract;
+    let end = 0;
+    for (const pieces of this.listed.parameters) {
+      const start = pieces[0].offset;
+      if (start < end || this.isRead(start, endOf(pieces))) continue;
+      const homes = new Map(saved);
+      const isPlaced = (piece: Piece): boolean => {
+        const placed = [...homes];
+        if (placed.some(([, { offset }]) => offset === piece.offset)) return true;
+        const nextIn = (first: number, limit: number) => {
+          const own = placed.filter(([slot]) => slot >= first && slot < limit);
+          const earlier = own.filter(([, { offset }]) => offset < piece.offset);
+          const slot = Math.max(first, ...earlier.map(([each]) => each + 1));
+          const isFree = slot < limit && !homes.has(slot);
+          return {
+            slot,
+            isFree,
+            isSure: isFree && (own.length > earlier.length || declared?.arguments[slot]),
+          };
+        };
+        const [integer, vector] = [nextIn(0, slots.firstVector), nextIn(slots.firstVector, slots.chain)];
+        const { slot, isFree } = vector.isSure && !integer.isSure ? vector : integer;
+        if (isFree) homes.set(slot, piece);
+        return isFree;
+      };
+      if (!pieces.every(isPlaced)) continue;
+      for (const [slot, piece] of homes) saved.set(slot, piece);
+      end = endOf(pieces);
+    }
   }
 
   /** The same homes, by the list. Where that is partial, each other word above the stack's values is one. */

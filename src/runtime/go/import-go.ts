@@ -7,6 +7,7 @@ import {
   type TypeDefinition,
 } from "../../../generated/typescript/model.ts";
 import { prototypeOf } from "../../../mixins/base/types.ts";
+import type { Descriptor, Descriptors } from "../../binary/go-descriptors.ts";
 import type { GoTable } from "../../binary/go-table.ts";
 import { ModelTypes } from "../../debug/types/model-types.ts";
 import { settleTypes } from "../../debug/types/settle.ts";
@@ -14,7 +15,6 @@ import { CodeReader } from "../../discover/listing/function-code.ts";
 import type { Platform } from "../../machine/platform.ts";
 import { Program } from "../../machine/program.ts";
 import { type Address, formatAddress, fromMetaAddress } from "../../support/address.ts";
-import { type Descriptor, Descriptors } from "./descriptors.ts";
 import { GoTypes, titleOf } from "./types.ts";
 
 /** As in `net/http.(*Server).Serve`. A closure in a method has more after that. */
@@ -36,7 +36,6 @@ export function describeFunctions(model: Binary, { image }: Platform, table: GoT
 
 /** The model's types for Go's. Each is made when it is first needed, but for named structs. */
 export class TypeImport {
-  private readonly descriptors: Descriptors;
   private readonly types: ModelTypes;
   /** The shape of a pointer to each struct. */
   private readonly pointers = new Map<Descriptor, number>();
@@ -46,12 +45,9 @@ export class TypeImport {
   constructor(
     private readonly model: Binary,
     private readonly platform: Platform,
-    table: GoTable,
-    module: NonNullable<GoTable["module"]>,
+    private readonly descriptors: Descriptors,
   ) {
     const { image, canLift } = platform;
-    const descriptors = new Descriptors(image, table, module);
-    this.descriptors = descriptors;
     const made = new GoTypes(descriptors, image.pointerSize, canLift ? platform.convention : undefined);
     const named: number[] = [];
     const methods = new Map<Address, number>();

@@ -23,14 +23,14 @@ export const IMPORT_GO: Stage<Binary, Context, unknown, TypeImport> = {
     // The prototypes that C's library and debug info have given keep the system's convention.
     if (canLift) model.defaultAbi = platform.convention.abi;
     describeFunctions(model, platform, table);
-    const { module } = table;
     const known = image.warnings.length;
+    const { descriptors } = table;
     const types =
-      module &&
+      descriptors &&
       image.salvage(
         "a descriptor of a Go type",
         undefined,
-        () => new TypeImport(model, platform, table, module),
+        () => new TypeImport(model, platform, descriptors),
       );
     for (const warning of image.warnings.slice(known)) warn(warning);
     return { changed: true, output: canLift ? types : undefined };

@@ -2,6 +2,7 @@
 // their words, since that is how the code passes and uses them.
 import type { PrimitiveKind } from "../../../generated/typescript/model.ts";
 import type { CallingConvention } from "../../abi/calling-convention.ts";
+import type { Descriptor, Descriptors, Kind } from "../../binary/go-descriptors.ts";
 import {
   DEFINED,
   type DebugMember,
@@ -18,7 +19,6 @@ import {
   VOID,
 } from "../../debug/types/shape.ts";
 import { alignUp } from "../../support/numbers.ts";
-import type { Descriptor, Descriptors, Kind } from "./descriptors.ts";
 
 /** What one register passes. */
 interface Word extends TypeUse {

@@ -1,9 +1,10 @@
 // The records by which Go's runtime knows each type: for allocating, for interfaces and for reflection.
-import type { GoTable } from "../../binary/go-table.ts";
-import type { Image } from "../../binary/image.ts";
-import { MalformedError } from "../../binary/reader.ts";
-import type { Address } from "../../support/address.ts";
-import { alignUp, isPowerOfTwo } from "../../support/numbers.ts";
+
+import type { Address } from "../support/address.ts";
+import { alignUp, isPowerOfTwo } from "../support/numbers.ts";
+import type { GoTable } from "./go-table.ts";
+import type { Image } from "./image.ts";
+import { MalformedError } from "./reader.ts";
 
 /** By their numbers, which are those of the package `reflect`. */
 // biome-ignore format: a list
