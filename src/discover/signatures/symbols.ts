@@ -36,7 +36,7 @@ export function addSymbolArguments(program: CallGraph, origins: ValueOrigins, de
   for (const contract of [...imports, ...program.functions]) {
     const { symbol, slots, code } = contract;
     if (symbol === undefined || symbol.isVariadic || contract.named !== undefined) continue;
-    const all = candidatesOf(contract, symbol);
+    const all = candidatesOf(contract, symbol).filter((each) => !needsVttHandedOn(contract, each));
     const fitting = all.filter((candidate) => fitsCode(contract, candidate));
     const passable = fitting.filter(({ mask }) => (mask & slots.integers & ~contract.provided) === 0);
     // clang leaves out what a local function ignores. A library gets all that its symbol lists.
@@ -61,6 +61,14 @@ export function addSymbolArguments(program: CallGraph, origins: ValueOrigins, de
   }
 }
 
+/** A base's VTT lies inside its caller's, never at the start. So what a caller merely hands on is none. */
+function needsVttHandedOn({ code, sites }: Contract, { reading }: Candidate): boolean {
+  const slot = reading.arguments.length - 1;
+  return (
+    !code && reading.arguments[slot]?.name === "vtt" && sites.some(({ inherited }) => inherited & (1 << slot))
+  );
+}
+
 /** Whether the function reads nothing that the reading lacks, and no address as a narrow number. */
 function fitsCode(
   contract: Pick<Contract, "slots" | "arguments" | "stack">,
@@ -79,7 +87,8 @@ function fitsCode(
 
 /**
  * The shortest that has all that callers set on purpose. In a class it has `this`, unless the function is seen to use
- * the last argument of a static one and nothing after it, and is in no vtable.
+ * the last argument of a static one and nothing after it, and is in no vtable. An import has `this` if all callers set
+ * one more: they may have another use for it too, as for the length in `append(text, strlen(text))`.
  */
 function likeliest(
   contract: Contract,
@@ -92,6 +101,8 @@ function likeliest(
   const [first] = roomy.length > 0 ? roomy : candidates;
   const method = roomy.find(({ reading }) => reading.hasThis);
   if (!isInClass || method === undefined) return first;
+  const isSetByAll = contract.sites.every(({ inherited }) => (inherited & method.mask & ~first.mask) === 0);
+  if (contract.code === undefined && isSetByAll) return method;
   const seen = contract.slots.withEarlier(maskOf(contract.arguments) | intended) & integers;
   const looksStatic = seen !== 0 && seen === (first.mask & integers) && !contract.routine?.isTaken;
   return looksStatic && method.mask !== first.mask ? first : method;
