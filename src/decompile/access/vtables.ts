@@ -6,12 +6,13 @@ import { bitCast } from "../../c/tree/conversions.ts";
 import type { Expression } from "../../c/tree/nodes.ts";
 import type { TypeTable } from "../../c/tree/type-table.ts";
 import { type CType, pointeeOf, pointerTo } from "../../c/tree/types.ts";
-import { vtableStructOf } from "../../runtime/classes/structs.ts";
+import { classNameOf, vtableStructNamed } from "../../runtime/classes/structs.ts";
 import type { PointerArithmetic } from "./pointer-arithmetic.ts";
 
 function vtableOf(table: TypeTable, type: CType): CType | undefined {
   const definition = table.definitionOf(type.resolved);
-  const struct = definition && vtableStructOf(table.model, definition);
+  const name = definition && classNameOf(table.model, definition);
+  const struct = name === undefined ? undefined : vtableStructNamed(table.model, name);
   return struct && table.defined(struct);
 }
 

@@ -14,7 +14,7 @@ import { NO_NODE } from "../summary/summary.ts";
 import type { TypeMaker } from "./types.ts";
 
 /** `b::c<d::e>` of `a::b::c<d::e>` is `c`. */
-function lastName(name: string): string {
+export function lastName(name: string): string {
   let plain = name.replace(/\[abi:\w+\]/g, "");
   const operator = /::(operator\W.*)$/.exec(plain)?.[1];
   for (let shorter = plain; operator === undefined; plain = shorter) {

@@ -27,6 +27,7 @@ import { parseAddress } from "../entities.ts";
 import { usersOf, usesOf } from "../model-index.ts";
 import { Attempt, blaming } from "./attempt.ts";
 import { type Batch, readBatch } from "./batch.ts";
+import { namesFollowing } from "./class-names.ts";
 import { showLiteral } from "./literals.ts";
 import { holdNamesakes, recordOf } from "./locals.ts";
 import { NameClashes } from "./name-clashes.ts";
@@ -68,7 +69,11 @@ export class Editor {
     if (entity instanceof DynamicFunction || entity instanceof ImportedVariable || isCopy)
       throw new InputError(`${entity.name} is an import, and the loader needs its name`);
     if (entity?.name !== name) this.#clashes.free(place, name);
+    const following = namesFollowing(this.model, this.#image, entity, name);
+    for (const other of following.keys())
+      if (other instanceof StructField) this.#clashes.free({ kind: "entity", entity: other }, name);
     this.#printed.keepThrough(() => {
+      for (const [other, text] of following) other.name = text;
       if ((place.kind === "parameter" || place.kind === "local") && place.owner instanceof Function) {
         const { owner } = place;
         const old =

@@ -78,5 +78,15 @@ export function combineMembers(
   };
   if (old.origin === "Inferred") for (const successor of successors) take(successor, 0n);
   for (const member of members) if (isFree(member)) chosen.push(copyOf(member));
+  for (const { field } of chosen) if ("offset" in field) keepRole(field, successors.at(0));
   return chosen;
+}
+
+/** What the analysis knows a field to be is no edit: a base class, `vtable`, a slot, or a member of the library's. */
+function keepRole(field: StructField, successor: StructDefinition | undefined): void {
+  const fresh = successor?.fields.get(field.offset);
+  if (fresh === undefined || (fresh.name === fresh.inferredName && !fresh.isAnonymous)) return;
+  const { name, isBaseClass, isAnonymous } = fresh;
+  if (!isBaseClass && !isAnonymous) field.name = name;
+  else if (field.type?.equals(fresh.type)) Object.assign(field, { name, isBaseClass, isAnonymous });
 }

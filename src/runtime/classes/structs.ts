@@ -24,8 +24,11 @@ export function structsOfClasses(model: Binary): Map<string, StructDefinition> {
 /** The struct of the vtable that a class starts with. That is the nearest base's, if the class adds no slot. */
 export const vtableNameOf = (className: string): string => `${className}::vtable`;
 
-/** None for a class that adds no slot. */
-export function vtableStructOf(model: Binary, definition: TypeDefinition): TypeDefinition | undefined {
-  const name = classNameOf(model, definition);
-  return name === undefined ? undefined : model.typeDefinitions.named(vtableNameOf(name));
+/** By its class's name, whatever the user calls either. None for a class that adds no slot. */
+export function vtableStructNamed(model: Binary, className: string): StructDefinition | undefined {
+  const name = vtableNameOf(className);
+  const struct = model.typeDefinitions.named(name) ?? model.typeDefinitions.find(isInferredAs(name));
+  return struct?.kind === "StructDefinition" ? struct : undefined;
 }
+
+const isInferredAs = (name: string) => (definition: TypeDefinition) => definition.inferredName === name;

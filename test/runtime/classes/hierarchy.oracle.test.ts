@@ -167,6 +167,54 @@ test("a library's symbols name its slots, and a renamed class stays one", () => 
   project.close();
 });
 
+test("a new name reaches a class's methods and a slot's overrides, and a new type costs no name", () => {
+  const project = Project.analyzeSync(native("g++"), { jobs: 1, output: join(scratch(), "zoo.osteon") });
+  project.batch([
+    ["rename", "Label_vtable.vfunc_2", "size"],
+    ["rename", "Shape_vtable.size", "area"],
+    ["retype", "Label_vtable.vfunc_3", "void *"],
+    ["rename", "Label_vtable", "LabelTable"],
+    ["retype", "Disc.field_10", "int64_t"],
+    ["rename", "Disc", "Circle"],
+  ]);
+  project.commit();
+  const before = project.getArtifact("decompile").text;
+  project.analyze();
+  const { model } = project;
+  const fieldsOf = (name) => model.typeDefinitions.named(name).fields;
+  expect(
+    fieldsOf("LabelTable")
+      .map(({ name }) => name)
+      .slice(0, 3),
+  ).toEqual(["destructor", "deleting_destructor", "area"]);
+  expect(fieldsOf("Circle").at(0)).toMatchObject({ name: "base", isBaseClass: true });
+  expect(model.functions.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(["Circle::Circle", "Circle::~Circle", "Circle::area", "Label::area"]),
+  );
+  for (const text of [before, project.getArtifact("decompile").text]) {
+    expect(text).toMatch(/\(\(LabelTable \*\)\w+->base\.vtable\)->vfunc_5/);
+    expect(text).toContain("&Circle__vtable");
+  }
+  project.close();
+});
+
+test("imports take what their symbols say, whatever their names hold", () => {
+  const source = `
+    #include <stdexcept>
+    #include <string>
+    struct Failure : std::runtime_error { Failure(); };
+    Failure::Failure() : std::runtime_error("no") {}
+    void add(std::string &text, const char *more) { text += more; }
+    void odd() __asm__("\\"*/a~1\\"");
+    void callOdd() { odd(); }`;
+  const { text } = analyze(
+    compile(source, { compiler: "g++", flags: ["-O2", "-shared", "-fPIC", "-s"] }),
+  ).model.decompile();
+  expect(text).toContain("std__runtime_error__destroy(std_runtime_error *this)");
+  expect(text).toMatch(/std__string__M_append\(std_string \*this, const char \*\w+, uint64_t \w+\)/);
+  run("gcc", ["-fsyntax-only", "-w", "-xc", "-"], { input: text });
+});
+
 test("a table of functions in C is no class", () => {
   const source =
     "static int f(void) { return 1; }\nstruct { long a, b; int (*f)(void); } const ops = { 0, 0, f };\n";
