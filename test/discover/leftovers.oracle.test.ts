@@ -157,3 +157,13 @@ test.each(["gcc", "clang"])("%s: a zero that is passed twice is two arguments of
   const countOf = (name) => prototypeOf(model.importedDynamicFunctions.named(name)).arguments.length;
   expect(["move", "turn", "fade"].map(countOf)).toEqual([3, 4, 1]);
 });
+
+test.each([
+  ["return 0;", 0],
+  ["return argc;", 2],
+])("a main that does `%s` has %i parameters", (body, count) => {
+  const { model } = discover(
+    compile(`int main(int argc, char **argv) { ${body} }`, { flags: ["-O2", "-s"] }),
+  );
+  expect(prototypeOf(model.functions.named("main")).arguments).toHaveLength(count);
+});

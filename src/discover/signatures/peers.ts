@@ -171,6 +171,8 @@ export function addPeerArguments(program: CallGraph, _: ValueOrigins, demand: Re
     for (const contract of members) {
       const { slots, declared, named, provided, sites } = contract;
       if (declared !== undefined || named !== undefined) continue;
+      // C lets it be `main(void)`, whatever its caller passes.
+      if (contract.routine?.role === "main" && maskOf(contract.arguments) === 0) continue;
       const open = provided & ~slots.rivalsOf(floats & slots.vectors);
       for (let slot = 0; slot < Math.min(counts[index], slots.firstVector); slot++)
         if (open & (1 << slot)) demand.argument(contract, slot, PRESENT);
