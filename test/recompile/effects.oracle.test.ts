@@ -26,7 +26,10 @@ test.each([
   const expected = behaviour(original);
   expect(expected).toMatch(/\nended with 0$/);
   const types = command.includes(" -g") ? "debug info" : "recovered";
-  expect(behaviour(roundTrip(original, scratch(), { types }))).toBe(expected);
+  const rebuilt = roundTrip(original, scratch(), { types });
+  expect(behaviour(rebuilt)).toBe(expected);
+  // None of these needs AVX-512, and a processor that has it would not tell.
+  expect(readFileSync(`${rebuilt}.c`, "utf8")).not.toMatch(/zmm\d/);
 });
 
 test("a library raises the flags that its caller tests, and rounds as its caller says", () => {

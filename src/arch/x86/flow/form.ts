@@ -48,7 +48,7 @@ export class Form {
   readonly x87Pushes: number;
 
   constructor(id: number, sample: Iced.Instruction, registers: readonly Operand[]) {
-    const { Mnemonic, EncodingKind, InstructionInfoFactory } = iced();
+    const { Mnemonic, EncodingKind, InstructionInfoFactory, Register } = iced();
     this.id = id;
     this.mnemonic = internalized(Mnemonic[sample.mnemonic].toLowerCase());
     this.flow = flowOf(sample, this.mnemonic);
@@ -68,7 +68,10 @@ export class Form {
     this.accesses = Array.from({ length: probe.opCount }, (_, index) => ACCESSES[info.opAccess(index)]);
     const uses: ImplicitUse[] = [];
     for (const used of info.usedRegisters() as Iced.UsedRegister[]) {
-      const use = { operand: registers[used.register], access: ACCESSES[used.access] };
+      // vpcmpistrm is said to write zmm0, since it clears what lies above xmm0; but the processor may have no zmm0.
+      const isMaskResult = used.register === Register.ZMM0 && this.mnemonic.includes("strm");
+      const register = isMaskResult ? Register.XMM0 : used.register;
+      const use = { operand: registers[register], access: ACCESSES[used.access] };
       used.free();
       // vzeroupper leaves the low 16 bytes of every register alone.
       if (named.has(use.operand.register) || this.mnemonic === "vzeroupper") continue;
