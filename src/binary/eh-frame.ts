@@ -276,7 +276,8 @@ function stateAtStart(table: ByteReader, end: number, dataAlignment: number, sta
 export function readCallSites(memory: Memory, frame: UnwindFrame): UnwindCallSite[] {
   if (frame.lsda === undefined) return [];
   const table = new PointerReader(memory, frame.lsda);
-  const landingBase = table.pointer(table.u8()) ?? frame.start;
+  const statedBase = table.pointer(table.u8());
+  const landingBase = statedBase ?? frame.start;
   const typeEncoding = table.u8();
   const typesEnd = typeEncoding === OMITTED ? undefined : table.uleb() + table.position;
   const encoding = table.u8();
@@ -288,8 +289,11 @@ export function readCallSites(memory: Memory, frame: UnwindFrame): UnwindCallSit
     const end = start + table.number(encoding);
     const landingOffset = table.number(encoding);
     const action = table.uleb();
-    // With clang's basic-block sections, the tables of a function's parts run on into each other.
-    if (start < (sites.at(-1)?.end ?? frame.start) || end <= start || end > frame.end) break;
+    const isAstray = start < (sites.at(-1)?.end ?? frame.start) || end < start || end > frame.end;
+    // With clang's basic-block sections, which state their base, the tables of a function's parts run on into each other.
+    if (isAstray && statedBase === undefined)
+      memory.noteDamage("an exception table", "its calls are out of order, or lie outside their function");
+    if (isAstray || end === start) break;
     const clauses =
       action === 0 || typesEnd === undefined
         ? []

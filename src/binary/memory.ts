@@ -87,8 +87,21 @@ export abstract class Memory {
       return read();
     } catch (error) {
       if (!(error instanceof MalformedError)) throw error;
-      this.warnings.push(`${this.path}: ${table} is damaged: ${error.message}`);
+      this.noteDamage(table, error.message);
       return fallback;
     }
+  }
+
+  noteDamage(table: string, problem: string): void {
+    const warning = `${this.path}: ${table} is damaged: ${problem}`;
+    if (!this.warnings.includes(warning)) this.warnings.push(warning);
+  }
+
+  /** Passes on the warnings of the tables that `work` is the first to read. */
+  reporting<T>(warn: (text: string) => void, work: () => T): T {
+    const known = this.warnings.length;
+    const result = work();
+    for (const warning of this.warnings.slice(known)) warn(warning);
+    return result;
   }
 }

@@ -47,7 +47,10 @@ const findFunctions: Stage<Binary, Context, unknown, FunctionSearch> = {
     }
     return {
       changed: true,
-      output: new FunctionSearch(model, new ResolvingDecoder(platform.mappedBy(model))),
+      output: image.reporting(
+        warn,
+        () => new FunctionSearch(model, new ResolvingDecoder(platform.mappedBy(model))),
+      ),
     };
   },
 };

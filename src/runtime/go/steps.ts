@@ -23,16 +23,11 @@ export const IMPORT_GO: Stage<Binary, Context, unknown, TypeImport> = {
     // The prototypes that C's library and debug info have given keep the system's convention.
     if (canLift) model.defaultAbi = platform.convention.abi;
     describeFunctions(model, platform, table);
-    const known = image.warnings.length;
-    const { descriptors } = table;
-    const types =
-      descriptors &&
-      image.salvage(
-        "a descriptor of a Go type",
-        undefined,
-        () => new TypeImport(model, platform, descriptors),
-      );
-    for (const warning of image.warnings.slice(known)) warn(warning);
+    const types = image.reporting(warn, () => {
+      const { descriptors } = table;
+      const read = () => descriptors && new TypeImport(model, platform, descriptors);
+      return image.salvage("a descriptor of a Go type", undefined, read);
+    });
     return { changed: true, output: canLift ? types : undefined };
   },
 };

@@ -1,5 +1,7 @@
 // The handlers of one program, stripped, from each compiler and ABI.
+import { readFileSync, writeFileSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
+import { discover } from "../../../bench/go-and-rust/measures.ts";
 import { Project } from "../../../src/project/index.ts";
 import { readText } from "../../../src/support/files.ts";
 import { packagePath } from "../../../src/support/package-path.ts";
@@ -83,4 +85,14 @@ describe.each(Object.keys(BUILDS))("%s", (build) => {
 
   test("the file is C", () =>
     expect(run("gcc", ["-fsyntax-only", "-w", "-xc", "-"], { input: model.decompile().text })).toBe(""));
+});
+
+test("a damaged exception table gets a warning", () => {
+  const path = forLinux("g++", "-O2");
+  const [, offset] = /\.gcc_except_table\s+\w+\s+\w+\s+(\w+)/.exec(run("readelf", ["-SW", path]));
+  const start = Number.parseInt(offset, 16);
+  writeFileSync(path, readFileSync(path).fill(0x7f, start + 3, start + 40));
+  const warnings = [];
+  discover(path, (text) => warnings.push(text));
+  expect(warnings).toContainEqual(expect.stringContaining("an exception table is damaged"));
 });
