@@ -180,6 +180,7 @@ test("libc.a names a static program's functions, and gives their prototypes", ()
   expect(argumentsOf("strcmp")).toHaveLength(2);
   expect(argumentsOf("strcmp_ifunc")).toBeUndefined();
   expect(model.functions.named("strlen").linkageName).toMatch(/^__strlen_/);
+  expect(argumentsOf("memmove")).toHaveLength(3);
   // It differs from several others only in its thread-local variable.
   expect(model.functions.named("__ctype_toupper_loc")).toBeDefined();
 }, 120_000);

@@ -33,17 +33,18 @@ export class IndirectFunctions {
   }
 
   /** Discovery gives all calls to the version with the lowest address. These are those in the program, with their names. */
-  called(pairs: readonly Pair[], features: readonly Features[]): Map<number, string> {
-    const entries = new Set(features.flatMap(({ kind, key }) => (kind === "function" ? key : [])));
-    const choices = pairs.flatMap(({ old, new: own }) => {
-      const resolver = this.resolverAt(old.key);
-      if (resolver === undefined) return [];
-      const versions = targetsOf(old).map((target) => this.code.functionAt(target)?.name ?? "");
+  called(items: readonly Features[], pairs: readonly Pair[]): Map<number, string> {
+    const linked = new Map(pairs.map(({ old, new: own }) => [old.key, own.key]));
+    const choices = items.flatMap((item) => {
+      const names = this.resolverAt(item.key)?.exportedNames.filter((each) => each === stemOf(each)) ?? [];
+      if (names.length === 0) return [];
+      const versions = targetsOf(item).filter((target) => this.code.functionAt(target));
       // Of `strchr` and `index`, the one that its versions are named after.
-      const name = resolver.exportedNames.find(
-        (each) => each === stemOf(each) && versions.some((version) => version.includes(`_${each}_`)),
+      const name = names.find((each) =>
+        versions.some((version) => this.code.functionAt(version)?.name.includes(`_${each}_`)),
       );
-      return name ? { name, entry: Math.min(...targetsOf(own).filter((each) => entries.has(each))) } : [];
+      const entries = versions.flatMap((version) => linked.get(version) ?? []);
+      return entries.length > 0 ? { name: name ?? names[0], entry: Math.min(...entries) } : [];
     });
     return new Map(
       [...groupBy(choices, ({ entry }) => entry)].flatMap(([entry, sharers]) => {

@@ -32,7 +32,7 @@ export function nameLinkedCode(model: Binary, features: readonly Features[], lib
   const pairs = borneOut(matchFeatures(items, features, { isStrict: true }), features);
   const borrower = new Borrower(model);
   const indirect = new IndirectFunctions(library, theirs);
-  const [standsFor, called] = [indirect.aliases(items), indirect.called(pairs, features)];
+  const [standsFor, called] = [indirect.aliases(items), indirect.called(items, pairs)];
   const symbols = new Map<ModelFunction | GlobalVariable, readonly string[]>();
   const used = pairs.filter(({ old, new: { key } }) => {
     const known = old.kind === "function" ? theirs.functionAt(old.key) : library.model.globalAt(old.key);
