@@ -210,7 +210,10 @@ function holds(declared: Profile, { extent, isRecord, shape }: Profile): boolean
   const { known, size, room } = declared.shape;
   if (room < Number.POSITIVE_INFINITY && Math.max(shape.reach, shape.size) > room) return false;
   if (known === undefined || extent <= size) return true;
-  return size > 0 && !declared.isRecord && (!isRecord || shape.support <= 1);
+  if (size === 0 || declared.isRecord) return false;
+  // One function's `argv[1]` and `argv[2]` look like fields, but no code writes half an element.
+  const writesPart = (part: Part): boolean => part.size < size && (part.traits & Trait.Write) !== 0;
+  return !isRecord || (shape.support <= 1 && !shape.parts.some(writesPart));
 }
 
 /** Most structs have a word at offset 0. A narrow field far from the start is rarely a coincidence. */
