@@ -35,6 +35,8 @@ const IDENTIFIER = /^[A-Za-z_]\w{2,}$/;
 const COMPOUND = /[a-z\d]_+[a-z]|[a-z][A-Z]/;
 /** `name: …`, `name(): …` or `name(…`. */
 const MESSAGE = /^\W{0,4}([A-Za-z_]\w{3,})(\(\))?(?:: |\s?\(| \()/;
+/** `… in name` or `… in name()`. */
+const PLACE = / in ([A-Za-z_]\w{3,})(?:\(\))?[.!]?\n?$/;
 /** It names what a compiler inlined from the standard library of C++. */
 const LIBRARY_MESSAGE = /^basic_string(_view)?:/;
 /** `int list::size() const`. */
@@ -98,7 +100,9 @@ function findMessages(evidence: Evidence): Report[] {
         const [start, name = "", parentheses] = MESSAGE.exec(text) ?? [];
         const isName =
           parentheses !== undefined || (COMPOUND.test(name) && (start?.includes(":") || text.includes("%")));
-        return isName ? [{ fn, text: name, hasFile: false }] : [];
+        if (isName) return [{ fn, text: name, hasFile: false }];
+        const place = PLACE.exec(text)?.[1] ?? "";
+        return COMPOUND.test(place) ? [{ fn, text: place, hasFile: false }] : [];
       }),
     ),
   );
@@ -172,7 +176,7 @@ export function proposeFunctionNames(
     ballot.propose(fn, name, Strength.Source, "it gives that name in an assertion or a log"),
   );
   proposeReported(findMessages(evidence), isSymbol, (fn, name) =>
-    ballot.propose(fn, name, Strength.Neighbour, "its messages start with that name"),
+    ballot.propose(fn, name, Strength.Neighbour, "its messages give that name"),
   );
   for (const { word, target, table } of rows)
     if ("entry" in target)
