@@ -47,6 +47,35 @@ test("structs are named after imports and assertions, and members after their st
   expect(project.model.typeDefinitions.named("lib_text").nameReason).toContain("lib_text_new");
 });
 
+test("a message may end with its function's name, and a place in a list names no local", () => {
+  const source = `
+    #include <stdio.h>
+    #include <stdlib.h>
+    struct item { struct item *next; int size; };
+    struct stock { struct item *first; int count; };
+    static void check_size(int size) { if (size < 0) puts("negative size in check_size"); }
+    static void complain(void) { puts("error in input"); }
+    void add(struct stock *stock, int size) {
+      struct item *item = malloc(sizeof *item);
+      check_size(size);
+      if (!item) complain();
+      item->next = stock->first;
+      item->size = size;
+      stock->first = item;
+    }
+    long digits(const char *text) {
+      long sum = 0;
+      for (char c; (unsigned char)(c = *text++ - '0') < 10; ) sum = sum * 10 + c;
+      return sum;
+    }`;
+  const binary = compile(source, { flags: ["-O1", "-fno-inline", "-shared", "-fPIC", "-s"] });
+  const project = Project.analyzeSync(binary, { jobs: 1 });
+  const textOf = (name) => project.getArtifact("decompile", [name]).text;
+  project.rename(`${/add\((\w+) /.exec(textOf("add"))[1]}.field_0`, "first");
+  expect(textOf("add")).toMatch(/check_size\(.*sub_\w+\(\).*->first = (?!first)/s);
+  expect(textOf("digits")).toMatch(/< 10|<= 9|> 9|>= 10/);
+});
+
 test("an inferred name is no edit, gives way to the user's, and leaves the automatic ones working", () => {
   const folder = join(scratch(), "queue.osteon");
   const project = Project.analyzeSync(build(), { jobs: 1, output: folder });

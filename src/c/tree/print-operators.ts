@@ -70,7 +70,9 @@ export function printTest(
   if (right.kind !== "integer")
     return printComparison(printer.casts, operator, a, printer.print(right), type);
   if (operator !== "==" && operator !== "!=") {
-    const b = printer.constant(right, "exact", a.isPointer ? I32 : a.type);
+    // The 10 of `c - '0' < 10` is the length of a range, and no line feed.
+    const isLength = isChar(a.type) && right.value < 32n;
+    const b = printer.constant(right, "exact", a.isPointer || isLength ? I32 : a.type);
     return printComparison(printer.casts, operator, a, b, type);
   }
   if (isZero(right) && readsAsTruth(a)) {

@@ -21,12 +21,14 @@ enum Clue {
 export const COUNTERS = ["i", "j", "k"];
 /** How many numbers are tried after a stem whose names are taken. */
 const MAX_TRIES = 100;
+/** Fields that say where a thing is kept, not what it is: `list->first = item` does not make `item` a `first`. */
+const PLACES = /^(first|last|head|tail|next|prev|previous|left|right|root|link)$/;
 const RESULT_NAMES: readonly (readonly [RegExp, string])[] = [
   [/^(strn?len|wcslen|strc?spn)$/, "len"],
   [/^(mem|strn?|strn?case)cmp$|^strcoll$/, "order"],
   [/^__errno_location$/, "errno_ptr"],
   [/^__ctype_b_loc$/, "ctype"],
-  [/^(open|openat|creat|socket|dup|fileno)(64)?$/, "fd"],
+  [/^(open|openat|creat|socket|accept4?|dup|dirfd|fileno|mkstemp)(64)?$/, "fd"],
   [/^f(d|re)?open(64)?$/, "file"],
 ];
 
@@ -54,7 +56,8 @@ export function nameLocals(
   const assigned = (target: Expression, value: Expression): void => {
     const source = withoutConversions(value);
     if (target.kind !== "variable") {
-      if (localIn(value)) suggest(value, Clue.Stored, fieldName(target, given));
+      const field = localIn(value) && fieldName(target, given);
+      if (field && !PLACES.test(field)) suggest(value, Clue.Stored, field);
     } else if (target.variable.role !== "local" || source.kind === "integer") return;
     else if (isCounting(target.variable, source)) suggest(target, Clue.Count, "count");
     else if (source.kind === "call") suggest(target, Clue.Source, resultName(source.callee, given));
