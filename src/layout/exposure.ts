@@ -145,9 +145,10 @@ export class Exposure {
     const parts = node.instances.map((instance) => this.takePart(node, instance));
     for (const part of parts) {
       const earlier = shape.partAt(part.offset, part.size);
-      part.traits |= earlier ? earlier.traits & (Trait.Piece | Trait.Stated) : Trait.Stated;
+      part.traits |= earlier ? earlier.traits & (Trait.Piece | Trait.Stated | Trait.Whole) : Trait.Stated;
       if (earlier === undefined) continue;
       [part.asPointer, part.asNumber] = [earlier.asPointer, earlier.asNumber];
+      part.bitFields = earlier.bitFields;
       if (part.stride === earlier.stride) part.indexed = earlier.indexed;
     }
     shape.parts = [];

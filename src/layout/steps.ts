@@ -18,6 +18,7 @@ import { carryCopies } from "./steps/carry-copies.ts";
 import { embedLibrary, outlineLibrary } from "./steps/embed-library.ts";
 import { findAllocators } from "./steps/find-allocators.ts";
 import { findArrays } from "./steps/find-arrays.ts";
+import { findBitFields } from "./steps/find-bit-fields.ts";
 import { findPolymorphism } from "./steps/find-polymorphism.ts";
 import { matchShapes } from "./steps/match-shapes.ts";
 import { mergeFlows, mergeFlowsAgain } from "./steps/merge-flows.ts";
@@ -65,6 +66,7 @@ export const GRAPH_STEPS: readonly GraphStep[] = [
   mergeFlowsAgain,
   inheritFields,
   findPolymorphism,
+  findBitFields,
   carryCopies,
   splitWideMoves,
   weighFields,

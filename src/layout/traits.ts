@@ -26,6 +26,8 @@ export enum Trait {
   Piece = 1 << 13,
   /** A user's step says that it is a field. */
   Stated = 1 << 14,
+  /** The access takes all its bytes for one value, so they are no bit-fields. */
+  Whole = 1 << 15,
   /** Rust stores or passes a small number there that no pointer can be. It keeps values of many types in one place. */
   SmallNumber = 1 << 20,
   /** The member is a base of a C++ class. */

@@ -7,8 +7,9 @@ import { assign, binary, compare, logical, unary } from "../../c/tree/expression
 import type { Binary, Expression } from "../../c/tree/nodes.ts";
 import { BOOL, CONST, I32, isInteger, isSigned, qualifiersOf } from "../../c/tree/types.ts";
 import { hasSideEffects, isSamePure } from "../../c/tree/walk.ts";
+import { lowMask } from "../../support/bits.ts";
 import { readsOnlyRegisters } from "../tidy/walk.ts";
-import { bitFieldAt, bitRangeOf, lowMask, possibleBits, runOf } from "./bit-ranges.ts";
+import { bitFieldAt, bitRangeOf, possibleBits, runOf } from "./bit-ranges.ts";
 import type { PartialAccess } from "./rewriter.ts";
 
 type Accesses = ReadonlyMap<Expression, PartialAccess>;

@@ -2,6 +2,7 @@
 import { member } from "../../c/tree/expressions.ts";
 import type { Expression } from "../../c/tree/nodes.ts";
 import { BOOL, isInteger, isSigned } from "../../c/tree/types.ts";
+import { type BitRun, lowMask, runsOf } from "../../support/bits.ts";
 import type { PartialAccess } from "./rewriter.ts";
 
 /** Bits `low` to `low + width` of an access, moved up by `shift`, with zeros or their sign above. */
@@ -13,14 +14,10 @@ export interface BitRange {
   readonly signed: boolean;
 }
 
-export function lowMask(width: number): bigint {
-  return (1n << BigInt(width)) - 1n;
-}
-
 /** Where a mask's only run of ones starts, and how long it is. */
-export function runOf(mask: bigint): { start: number; width: number } | undefined {
-  const [, ones, zeros] = /^(1+)(0*)$/.exec(mask.toString(2)) ?? [];
-  return ones === undefined ? undefined : { start: zeros.length, width: ones.length };
+export function runOf(mask: bigint): BitRun | undefined {
+  const runs = mask > 0n ? runsOf(mask) : [];
+  return runs.length === 1 ? runs[0] : undefined;
 }
 
 /** The part that lies from bit `from` to bit `to` of the value. */

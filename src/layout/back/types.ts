@@ -2,6 +2,7 @@
 import {
   Argument,
   type Binary,
+  BitField,
   CABIFunctionDefinition,
   type PrimitiveKind,
   StructDefinition,
@@ -15,7 +16,7 @@ import { arrayOf, definedAs, pointerTo, primitive, stableId } from "../../../mix
 import { baseName } from "../../debug/types/model-types.ts";
 import { isRecord } from "../graph/forms.ts";
 import type { LayoutGraph } from "../graph/graph.ts";
-import type { Identity, Part, Shape } from "../graph/shape.ts";
+import type { BitField as FoundBitField, Identity, Part, Shape } from "../graph/shape.ts";
 import { RARITY_OF_CASTS } from "../steps/resolve-overlaps.ts";
 import { type Positions, RESULT_POSITION } from "../summary/positions.ts";
 import { NO_NODE } from "../summary/summary.ts";
@@ -122,6 +123,10 @@ export class TypeMaker {
     this.unfilled.push(() => {
       for (const part of parts) {
         const offset = part.offset - start;
+        if (part.bitFields && part.length === 1 && !part.alternatives && !identity?.fieldNames.has(offset)) {
+          for (const field of part.bitFields) definition.bitFields.add(bitFieldOf(field, offset, part.size));
+          continue;
+        }
         const isBaseClass = (part.traits & Trait.Base) !== 0;
         const name = isBaseClass ? baseName(BigInt(offset)) : (identity?.fieldNames.get(offset) ?? "");
         const [variants, anchor] = [identity?.variantNames?.get(offset), `${definition.id}+${offset}`];
@@ -229,6 +234,12 @@ export class TypeMaker {
     });
     return this.define(definition);
   }
+}
+
+/** `offset` and `size` are those of the integer that holds it. */
+function bitFieldOf({ start, width, isSigned }: FoundBitField, offset: number, size: number): BitField {
+  const type = primitive(isSigned ? "Signed" : "Unsigned", size);
+  return new BitField({ bitOffset: BigInt(8 * offset + start), bitSize: width, type });
 }
 
 export function isFloat(type: Type): boolean {

@@ -1,5 +1,6 @@
 // What is known of the memory behind one class of nodes.
 import type { Type } from "../../../generated/typescript/model.ts";
+import type { BitRun } from "../../support/bits.ts";
 import { partitionPoint } from "../../support/search.ts";
 import { NO_NODE } from "../summary/summary.ts";
 import { greatestCommonDivisor, Trait } from "../traits.ts";
@@ -8,6 +9,10 @@ import { greatestCommonDivisor, Trait } from "../traits.ts";
 const NO_WITNESS = -1;
 /** The `length` of an array that runs past the end of its struct. */
 export const OPEN_ENDED = 0;
+
+export interface BitField extends BitRun {
+  readonly isSigned: boolean;
+}
 
 /**
  * The accesses of one width at one offset. A part of size 0 is a *member*: its address is taken, and its
@@ -30,6 +35,8 @@ export class Part {
   length = 1;
   /** If it is the widest member of a union: the others, each a row of fields. */
   alternatives: readonly (readonly Part[])[] | undefined = undefined;
+  /** Once bit-fields are found: those that it consists of. */
+  bitFields: readonly BitField[] | undefined = undefined;
 
   constructor(
     readonly offset: number,
@@ -80,6 +87,7 @@ export class Part {
     this.asNumber += other.asNumber;
     this.indexed += other.indexed;
     this.isPolymorphic ||= other.isPolymorphic;
+    this.bitFields ??= other.bitFields;
     this.addValue(other.value);
     let fewer = other.others;
     if (fewer !== undefined && fewer.length > (this.others?.length ?? 0))
@@ -97,6 +105,7 @@ export class Part {
     copy.witness = this.witness;
     copy.indexed = this.indexed;
     copy.length = this.length;
+    copy.bitFields = this.bitFields;
     copy.alternatives = this.alternatives?.map((row) =>
       row.map((part) => part.copyTo(part.offset + offset - this.offset)),
     );
@@ -110,6 +119,7 @@ export class Part {
     copy.isPolymorphic = this.isPolymorphic;
     copy.asPointer = this.asPointer;
     copy.asNumber = this.asNumber;
+    copy.bitFields = this.bitFields;
     return copy;
   }
 }

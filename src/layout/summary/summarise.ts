@@ -13,6 +13,7 @@ import type { Address } from "../../support/address.ts";
 import { reasonFor } from "../../support/containment.ts";
 import { FunctionError, InputError } from "../../support/errors.ts";
 import { Trait } from "../traits.ts";
+import { BitUses } from "./bit-uses.ts";
 import { readFormat } from "./formats.ts";
 import { MAX_OFFSET } from "./image.ts";
 import { Nodes } from "./nodes.ts";
@@ -52,9 +53,10 @@ class Summariser {
   private readonly marks: readonly Mark[];
   private readonly stringTexts: ReadonlySet<Value | undefined>;
   private readonly signature: { readonly abi?: string };
-  /** The values that are printed as strings. */
   private readonly wordSize: number;
+  /** The values that are printed as strings. */
   private readonly texts: readonly Value[];
+  private readonly bitUses: BitUses;
 
   constructor(
     private readonly program: Program,
@@ -66,6 +68,7 @@ class Summariser {
     this.texts = this.uses.variadicCalls.flatMap((call) => readFormat(program, call, this.uses));
     this.pointers = new Pointers(cfg.order, fn.valueCount, this.uses);
     this.nodes = new Nodes(program, fn, this.tables, this.uses, this.pointers);
+    this.bitUses = new BitUses(cfg.order, fn.valueCount);
     this.positions = Positions.of(program);
     const library = standardLibraryOf(program);
     this.marks = library ? findMarks(cfg.order, library) : [];
@@ -88,6 +91,7 @@ class Summariser {
       calls: tables.calls.pack(),
       arguments: tables.arguments.pack(),
       copies: tables.copies.pack(),
+      bits: tables.bits.pack(),
       parameters: fn.parameters.map(({ name, type }) => ({
         position: positions.ofLabel(name, this.signature),
         size: type.size,
@@ -138,13 +142,15 @@ class Summariser {
       stride = 0;
       if (base === NO_NODE) return;
     }
+    for (const { start, width, use } of this.bitUses.runsIn(user))
+      this.tables.bits.add(base, offset, start, width, use);
     const isInteger = (traits & (Trait.Number | Trait.Float)) === Trait.Number && !isFloatPattern(user);
     this.tables.accesses.add(
       base,
       offset + shift,
       size,
       stride,
-      isInteger ? traits | Trait.Integer : traits,
+      traits | (isInteger ? Trait.Integer : Trait.None) | (this.bitUses.isWhole(user) ? Trait.Whole : Trait.None),
       value,
       nodes.addressOf(user),
     );

@@ -68,6 +68,25 @@ export enum CopyColumn {
   Size,
 }
 
+/** `Width` bits, from bit `Start` of the bytes at `Base + Offset`. */
+export enum BitColumn {
+  Base,
+  Offset,
+  Start,
+  Width,
+  Use,
+}
+
+export enum BitUse {
+  /** They are replaced with a computed value. */
+  Assigned,
+  /** They are read, and moved to the bottom of a number. */
+  Extracted,
+  SignExtended,
+  /** They are tested, set or cleared where they are. */
+  Masked,
+}
+
 /** A node that is the address of a function: its entry, or an import's name. */
 export interface FunctionAddress {
   readonly node: number;
@@ -93,6 +112,7 @@ export interface Tables<Rows> {
   readonly calls: Rows;
   readonly arguments: Rows;
   readonly copies: Rows;
+  readonly bits: Rows;
 }
 
 export interface Summary extends Tables<Int32Array> {
@@ -113,6 +133,7 @@ export function tablesOf(summary?: Summary): Tables<Table> {
     calls: new Table(CallColumn.Address + 1, summary?.calls),
     arguments: new Table(ArgumentColumn.Source + 1, summary?.arguments),
     copies: new Table(CopyColumn.Size + 1, summary?.copies),
+    bits: new Table(BitColumn.Use + 1, summary?.bits),
   };
 }
 
