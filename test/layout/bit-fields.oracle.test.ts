@@ -8,7 +8,14 @@ const SOURCE = `
 #include <stdio.h>
 #include <stdlib.h>
 struct job { long when; unsigned state:3, urgent:1, retries:4, owner:10, done:1; signed nice:5; unsigned flags; };
+#ifdef __clang__
+#define SEPARATE __attribute__((noinline))
+#else
 #define SEPARATE __attribute__((noipa))
+#endif
+SEPARATE void retry(struct job *j) { j->retries++; j->when++; }
+SEPARATE void reopen(struct job *j) { j->done = 0; j->when--; }
+SEPARATE void hurry(struct job *j, int u) { j->urgent = u; }
 SEPARATE void set_state(struct job *j, int s) { j->state = s; j->when++; }
 SEPARATE void set_nice(struct job *j, int n) { j->nice = n; }
 SEPARATE int cost(struct job *j) { return j->owner * 2 + j->nice + j->retries; }
@@ -17,16 +24,16 @@ SEPARATE void finish(struct job *j, int o) {
   j->owner = o;
   j->flags = (j->flags & ~0x30) | (o & 3) << 4;
 }
-int main(int count) {
+int main(int count, char **words) {
   struct job *j = calloc(1, sizeof *j);
-  set_state(j, count + 9); set_nice(j, -count); finish(j, count + 1200);
+  set_state(j, count + 9); set_nice(j, -count); retry(j); reopen(j); hurry(j, count); finish(j, count + 1200);
   printf("%d %u\\n", cost(j), j->flags);
 }`;
 const build = (compiler) => compile(SOURCE, { compiler, flags: ["-O2", "-s", "-rdynamic"] });
 const jobOf = ({ model }) =>
   model.functions.named("finish").prototype.definition.arguments[0].type.pointeeType.definition;
 
-test.each(["gcc", "aarch64-linux-gnu-gcc"])(
+test.each(["gcc", "clang", "aarch64-linux-gnu-gcc"])(
   "those of %s are found, and a word of flags stays whole",
   (compiler) => {
     const project = Project.analyzeSync(build(compiler), { jobs: 1 });
@@ -37,6 +44,8 @@ test.each(["gcc", "aarch64-linux-gnu-gcc"])(
     );
     expect(bitFields.filter(({ type }) => type.primitiveKind === "Signed")).toHaveLength(1);
     expect(project.getArtifact("decompile", ["set_state"]).text).toContain("a1->bits_8_0 = a2;");
+    for (const name of ["retry", "hurry", "cost"])
+      expect(project.getArtifact("decompile", [name]).text).not.toMatch(/\(char \*\)|>>|<</);
   },
 );
 

@@ -9,10 +9,13 @@ import { BOOL, CONST, I32, isInteger, isSigned, qualifiersOf } from "../../c/tre
 import { hasSideEffects, isSamePure } from "../../c/tree/walk.ts";
 import { lowMask } from "../../support/bits.ts";
 import { readsOnlyRegisters } from "../tidy/walk.ts";
-import { bitFieldAt, bitRangeOf, possibleBits, runOf } from "./bit-ranges.ts";
+import { bitFieldAt, bitRangeOf, leftShiftOf, possibleBits, runOf } from "./bit-ranges.ts";
 import type { PartialAccess } from "./rewriter.ts";
 
 type Accesses = ReadonlyMap<Expression, PartialAccess>;
+
+/** The low bits of their results depend only on the low bits of their operands. */
+const CARRY_ONLY_UP = new Set(["&", "|", "^", "+", "-"]);
 
 function widthOf(field: Expression): number {
   return field.kind === "member" ? field.field.bitSize : 0;
@@ -58,10 +61,7 @@ function nameLowBits(value: Expression, width: number, accesses: Accesses): Expr
     return field !== undefined && widthOf(field) >= width ? convert(field, value.type) : value;
   }
   const name = (operand: Expression) => nameLowBits(operand, width, accesses);
-  if (
-    value.kind === "binary" &&
-    (value.operator === "&" || value.operator === "|" || value.operator === "^")
-  ) {
+  if (value.kind === "binary" && isInteger(value.type) && CARRY_ONLY_UP.has(value.operator)) {
     const [left, right] = [name(value.left), name(value.right)];
     return left === value.left && right === value.right ? value : binary(value.operator, left, right);
   }
@@ -189,12 +189,16 @@ function underConversions(value: Expression, size: number): Expression {
   return inner;
 }
 
+function addsWithoutCarry({ operator, left, right }: Binary): boolean {
+  return operator === "+" && isInteger(left.type) && (possibleBits(left) & possibleBits(right)) === 0n;
+}
+
 /** `target = target & kept | inserted…`, taken apart. With no mention of the target, nothing is kept. */
 function parseUpdate(target: Expression, value: Expression): { kept: bigint; inserted: Expression[] } {
   const { size } = target.type;
   const inner = underConversions(value, size);
   if (isSamePure(inner, target)) return { kept: lowMask(size * 8), inserted: [] };
-  if (inner.kind === "binary" && inner.operator === "|") {
+  if (inner.kind === "binary" && (inner.operator === "|" || addsWithoutCarry(inner))) {
     const [a, b] = [parseUpdate(target, inner.left), parseUpdate(target, inner.right)];
     return { kept: a.kept | b.kept, inserted: [...a.inserted, ...b.inserted] };
   }
@@ -213,7 +217,12 @@ function extract(value: Expression, start: number, width: number): Expression {
     const constant = inner.right.value;
     if (inner.operator === "&" && ((~constant >> BigInt(start)) & lowMask(width)) === 0n)
       return extract(inner.left, start, width);
-    if (inner.operator === "<<" && constant === BigInt(start)) return extract(inner.left, 0, width);
+    if (leftShiftOf(inner) === start) return extract(inner.left, 0, width);
+    const isStep = inner.operator === "+" || inner.operator === "-";
+    if (isStep && start > 0 && (constant & lowMask(start)) === 0n) {
+      const left = convert(extract(inner.left, start, width), inner.type);
+      return binary(inner.operator, left, integer(constant >> BigInt(start), inner.type));
+    }
   }
   return shifted(">>", inner, start);
 }

@@ -1,7 +1,7 @@
 /** Which bits of a memory access an expression keeps, and which member of a record is just those bits. */
 import { member } from "../../c/tree/expressions.ts";
-import type { Expression } from "../../c/tree/nodes.ts";
-import { BOOL, isInteger, isSigned } from "../../c/tree/types.ts";
+import type { Binary, Expression } from "../../c/tree/nodes.ts";
+import { BOOL, type CType, isInteger, isSigned } from "../../c/tree/types.ts";
 import { type BitRun, lowMask, runsOf } from "../../support/bits.ts";
 import type { PartialAccess } from "./rewriter.ts";
 
@@ -105,6 +105,24 @@ export function bitFieldAt(
   return undefined;
 }
 
+/** Whether a byte of a struct, or of those within it, has bits of a bit-field. */
+export function hasBitFieldAt({ resolved }: CType, offset: number): boolean {
+  if (resolved.kind !== "record" || resolved.isUnion || offset < 0 || offset >= resolved.size) return false;
+  return resolved.fields.some((field) =>
+    field.bitSize > 0
+      ? field.bitOffset < 8 * (offset + 1) && 8 * offset < field.bitOffset + field.bitSize
+      : hasBitFieldAt(field.type, offset - field.offset),
+  );
+}
+
+/** How far it moves its left side up, also as a product with a power of two. */
+export function leftShiftOf({ operator, right }: Binary): number | undefined {
+  if (right.kind !== "integer") return undefined;
+  if (operator === "<<") return Number(right.value);
+  const run = operator === "*" ? runOf(right.value) : undefined;
+  return run?.width === 1 ? run.start : undefined;
+}
+
 /** A mask of the bits that may be set in the value. */
 export function possibleBits(expression: Expression): bigint {
   const bits = expression.type.size * 8;
@@ -126,8 +144,14 @@ export function possibleBits(expression: Expression): bigint {
   if (expression.kind !== "binary") return all;
   const { operator, left, right } = expression;
   if (operator === "&") return possibleBits(left) & possibleBits(right);
-  if (operator === "|") return possibleBits(left) | possibleBits(right);
+  if (operator === "|" || operator === "+") {
+    const [first, second] = [possibleBits(left), possibleBits(right)];
+    const either = first | second;
+    // A carry only goes up from the lowest bit.
+    return operator === "|" || (first & second) === 0n ? either : all & -(either & -either);
+  }
   if (right.kind !== "integer") return all;
-  if (operator === "<<") return (possibleBits(left) << right.value) & all;
+  const count = leftShiftOf(expression);
+  if (count !== undefined) return (possibleBits(left) << BigInt(count)) & all;
   return operator === ">>" && !isSigned(left.type) ? possibleBits(left) >> right.value : all;
 }

@@ -70,7 +70,7 @@ export class Variables {
       fn,
       cfg,
       this.uses,
-      (address) => this.types.isWellTyped(address),
+      this.types,
       (value) => !isCall(value) || this.returnsWhole(value),
     );
     const read = environment.locals.size > 0 ? instructions.filter(({ id }) => this.uses.counts[id] > 0) : [];

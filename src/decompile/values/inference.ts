@@ -23,6 +23,7 @@ import {
 import { isAddressLeaf, Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import { isExact } from "../access/best-traversal.ts";
+import { hasBitFieldAt } from "../access/bit-ranges.ts";
 import { findRoute } from "../access/inference.ts";
 import type { Binding } from "../emit/binding.ts";
 import type { Anchor, LocalFacts } from "../environment.ts";
@@ -153,6 +154,12 @@ export class TypeInference implements DemandSources {
     const traversal = pointee && findRoute(pointee, target, this.table)?.traversal;
     const isRecord = traversal && isExact(traversal, target) && traversal.type.resolved.kind === "record";
     return isRecord ? unqualified(traversal.type) : undefined;
+  }
+
+  holdsBitFields(address: Value): boolean {
+    const { pointer, offset } = new AddressParts(address, this);
+    const pointee = pointer && pointeeOf(pointer);
+    return pointee !== undefined && hasBitFieldAt(pointee, offset);
   }
 
   isWellTyped(address: Value): boolean {

@@ -23,8 +23,15 @@ const MAX_LIST_SIZE = 40;
 const MAX_REPEATED_SIZE = 6;
 /** How many stores a load may move past. */
 const MAX_STORES_PASSED = 6;
+const ON_BITS = new Set([Op.And, Op.Add, Op.Shl, Op.LShr, Op.AShr, Op.Trunc]);
 const UNREAD = -1;
 const MIXED = -2;
+
+interface AddressTypes {
+  /** Whether an address is that of something that has a type. */
+  isWellTyped(address: Value): boolean;
+  holdsBitFields(address: Value): boolean;
+}
 
 export class Schedule {
   /** By ID: whether an instruction is spelled at its uses, and so is no statement. */
@@ -44,12 +51,11 @@ export class Schedule {
   private readonly headersPassed: Int32Array;
   private clock = 0;
 
-  /** `isWellTyped` says whether an address is that of something that has a type. */
   constructor(
     private readonly fn: IRFunction,
     cfg: Cfg,
     private readonly uses: ValueUses,
-    private readonly isWellTyped: (address: Value) => boolean,
+    private readonly types: AddressTypes,
     private readonly isFoldable: (call: Value) => boolean,
   ) {
     const count = uses.counts.length;
@@ -84,18 +90,24 @@ export class Schedule {
     const { instructions, counts } = this.uses;
     /** By ID: the state of memory in which all its uses are evaluated, if there is just one. */
     const readStates = new Int32Array(counts.length).fill(UNREAD);
+    /** By ID: whether it has a use that does not mask, shift or step it. */
+    const isUsedWhole = new Uint8Array(counts.length);
     for (let index = instructions.length - 1; index >= 0; index--) {
       const value = instructions[index];
       const { id, op } = value;
       if (counts[id] > 1) this.isShared[id] = 1;
       const isRepeated =
         this.isShared[id] === 1 &&
-        (op === Op.Load ? this.isWorthReloading(value, readStates[id]) : this.isWorthRepeating(value));
+        (op === Op.Load
+          ? this.isWorthReloading(value, readStates[id]) ||
+            (isUsedWhole[id] === 0 && this.readsBitFields(value, readStates[id]))
+          : this.isWorthRepeating(value));
       if (isRepeated) this.isRepeated[id] = 1;
       let state = isPure(op) && this.isShared[id] === 0 ? readStates[id] : this.statesBefore[id];
       if (isRepeated || op === Op.Phi) state = MIXED;
       for (const operand of value.operands) {
         if (isRepeated) this.isShared[operand.id] = 1;
+        if (!ON_BITS.has(op)) isUsedWhole[operand.id] = 1;
         readStates[operand.id] =
           readStates[operand.id] === UNREAD || readStates[operand.id] === state ? state : MIXED;
       }
@@ -116,6 +128,16 @@ export class Schedule {
     return isLeaf(base.op) || base.op === Op.Phi || (counts[base.id] > 2 && base.op !== Op.Add);
   }
 
+  /** Bit-fields get their names only where the load is spelled beside each mask. */
+  private readsBitFields(load: Value, readState: number): boolean {
+    return (
+      readState >= 0 &&
+      !load.isVolatile &&
+      this.types.holdsBitFields(load.operands[0]) &&
+      this.isUnchanged(load, readState)
+    );
+  }
+
   private isWorthRepeating(value: Value): boolean {
     const { op, operands } = value;
     const roles = this.uses.roles[value.id];
@@ -133,10 +155,10 @@ export class Schedule {
         return operands[1].op === Op.Const && (roles & UseRole.Other) === 0;
       case Op.Add: {
         const isAtHand = this.isAtHand(operands[0]) && this.isAtHand(operands[1]);
-        if (roles & UseRole.Address && !this.isWellTyped(value)) return true;
+        if (roles & UseRole.Address && !this.types.isWellTyped(value)) return true;
         if (roles === UseRole.Address && this.uses.counts[value.id] <= 2) return true;
         if (operands[1].op !== Op.Const) return false;
-        return isAtHand && (this.uses.counts[value.id] <= 2 || this.isWellTyped(value));
+        return isAtHand && (this.uses.counts[value.id] <= 2 || this.types.isWellTyped(value));
       }
       default:
         return isComparison(op) && this.isAtHand(operands[0]) && this.isAtHand(operands[1]);

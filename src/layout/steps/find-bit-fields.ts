@@ -122,7 +122,10 @@ function unitsOf(fields: readonly BitField[], offset: number): Part[] {
       unit = new Part(byte - (byte % sizeOf(field)), sizeOf(field), 0, traits, 1);
       units.push(unit);
     }
-    unit.bitFields = [...(unit.bitFields ?? []), { ...field, start: field.start - 8 * (unit.offset - offset) }];
+    unit.bitFields = [
+      ...(unit.bitFields ?? []),
+      { ...field, start: field.start - 8 * (unit.offset - offset) },
+    ];
   }
   return units;
 }

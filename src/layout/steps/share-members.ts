@@ -94,11 +94,13 @@ class Lender {
       if (field.size === 0 || (field.offset < 0 && (offset < 0 || container.isArea))) continue;
       if (field.offset < 0) graph.touch(target).isLink = true;
       else offered++;
+      const twin = container.partAt(offset, field.size);
+      // Code that indexes a member does not make an array of what more code uses as one field.
+      const isIndexed = inner.period === 0 && field.support >= (twin?.support ?? 0);
       const part = field.inherit(
         offset,
-        isText ? Math.max(stride, 1) : stride || (inner.period > 0 ? 0 : field.stride),
+        isText ? Math.max(stride, 1) : stride || (isIndexed ? field.stride : 0),
       );
-      const twin = container.partAt(offset, field.size);
       const clash = twin === undefined ? clashWith(container, offset, part) : undefined;
       let stands = twin !== undefined || clash === undefined;
       if (!container.isArea && twin === undefined && !clash?.isFirm) {

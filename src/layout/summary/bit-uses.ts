@@ -42,7 +42,8 @@ export class BitUses {
         else if (narrows(value)) this.noteSlice(value);
     for (const block of blocks)
       for (let user = block.first; user !== null; user = user.next)
-        if (this.slices[user.id] === undefined) for (const operand of user.operands) this.noteUse(user, operand);
+        if (this.slices[user.id] === undefined)
+          for (const operand of user.operands) this.noteUse(user, operand);
   }
 
   /** Whether a load or a store takes its bytes for one value. */
@@ -73,14 +74,20 @@ export class BitUses {
     if (slice === undefined && operand.op !== Op.Load) return;
     if (this.carriers.has(user) && this.carriers.has(operand)) return;
     if (slice === undefined) {
-      const isCopy = user.op === Op.Store && operand !== user.operands[0];
-      if (!isCopy) this.whole[operand.id] = 1;
+      const isCopy = user.op === Op.Phi || (user.op === Op.Store && operand !== user.operands[0]);
+      const isSignTest = (user.op === Op.SLt || user.op === Op.SGe) && user.operands[1].is(0);
+      if (isSignTest) this.add(operand, { start: operand.type.bits - 1, width: 1 }, BitUse.Masked);
+      else if (!isCopy) this.whole[operand.id] = 1;
     } else if (slice.mask === lowMask(slice.load.type.bits)) this.whole[slice.load.id] = 1;
     else {
       const use = slice.isSigned ? BitUse.SignExtended : BitUse.Extracted;
       const runs = runsOf(slice.mask);
       for (const run of runs)
-        this.add(slice.load, run, runs.length === 1 && run.start > 0 && run.start + slice.shift === 0 ? use : BitUse.Masked);
+        this.add(
+          slice.load,
+          run,
+          runs.length === 1 && run.start > 0 && run.start + slice.shift === 0 ? use : BitUse.Masked,
+        );
     }
   }
 
@@ -107,7 +114,8 @@ function isInteger({ type }: Value): boolean {
 /** Whether it can only lose bits of its first operand. Adding a constant counts, as in `(*p + 16) & 0x1f0`. */
 function narrows(value: Value): boolean {
   const { op } = value;
-  if (op === Op.Shl || op === Op.LShr || op === Op.AShr) return shiftAmount(value, op) >= 0 && isInteger(value);
+  if (op === Op.Shl || op === Op.LShr || op === Op.AShr)
+    return shiftAmount(value, op) >= 0 && isInteger(value);
   const isConversion = op === Op.ZExt || op === Op.SExt || op === Op.Trunc;
   return (isConversion || hasConstant(value, Op.And) || hasConstant(value, Op.Add)) && isInteger(value);
 }
@@ -135,7 +143,8 @@ function keptBy(value: Value, store: Value, path: Value[], depth: number): bigin
   const { op, operands, type } = value;
   const keptIn = (index: number): bigint => keptBy(operands[index], store, path, depth + 1);
   let kept = 0n;
-  if (op === Op.Load) kept = operands[0] === store.operands[0] ? lowMask(Math.min(type.bits, store.operands[1].type.bits)) : 0n;
+  if (op === Op.Load)
+    kept = operands[0] === store.operands[0] ? lowMask(Math.min(type.bits, store.operands[1].type.bits)) : 0n;
   else if (depth === MAX_DEPTH) return 0n;
   else if (op === Op.ZExt || op === Op.Trunc) kept = keptIn(0);
   else if (hasConstant(value, Op.And)) kept = keptIn(0) & operands[1].bits;

@@ -150,7 +150,9 @@ class Summariser {
       offset + shift,
       size,
       stride,
-      traits | (isInteger ? Trait.Integer : Trait.None) | (this.bitUses.isWhole(user) ? Trait.Whole : Trait.None),
+      traits |
+        (isInteger ? Trait.Integer : Trait.None) |
+        (this.bitUses.isWhole(user) ? Trait.Whole : Trait.None),
       value,
       nodes.addressOf(user),
     );

@@ -116,6 +116,7 @@ describe("bit-fields", () => {
       "flags->delta = k",
       assign(half, op("|", op("&", half, 0xfc3f), op("<<", op("&", convert(k, U16), 15), 6))),
     ],
+    ["flags->count = k", assign(byte, op("+", op("&", byte, 0xc1), op("*", op("&", convert(k, U8), 31), 2)))],
     ["flags->ready && flags->count == 3", compare("==", op("&", byte, 0x3f), integer(7, U8))],
     ["flags->ready || flags->count", compare("!=", op("&", byte, 0x3f), integer(0, U8))],
     [
