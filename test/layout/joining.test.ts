@@ -7,6 +7,7 @@ import { periodOf } from "../../src/layout/graph/periods.ts";
 import { Part } from "../../src/layout/graph/shape.ts";
 import { cutBridges } from "../../src/layout/joining/cuts.ts";
 import { mergeFlows } from "../../src/layout/steps/merge-flows.ts";
+import { shareMembers } from "../../src/layout/steps/share-members.ts";
 import { Trait } from "../../src/layout/traits.ts";
 
 class Sketch {
@@ -184,4 +185,13 @@ test("an import's parameter that takes several siblings is their base", () => {
   sketch.merge([parameter]);
   expect(sketch.areOne(sink[0], source[0])).toBe(false);
   expect([sink[0], source[0]].some((node) => sketch.areOne(node, parameter))).toBe(false);
+});
+
+test("a base that a few functions index makes no array of a field that many use", () => {
+  const sketch = new Sketch();
+  const [[object], stack] = [sketch.row(10, "0:8 8:8"), sketch.node("0:8:8 8:8")];
+  const { graph } = sketch;
+  graph.touch(object).base = stack;
+  shareMembers.run({ graph });
+  expect(graph.shapeOf(object).partAt(0, 8)).toMatchObject({ stride: 0, support: 10 });
 });
