@@ -45,7 +45,7 @@ test.each(["gcc", "clang", "aarch64-linux-gnu-gcc"])(
     expect(bitFields.filter(({ type }) => type.primitiveKind === "Signed")).toHaveLength(1);
     expect(project.getArtifact("decompile", ["set_state"]).text).toContain("a1->bits_8_0 = a2;");
     for (const name of ["retry", "hurry", "cost"])
-      expect(project.getArtifact("decompile", [name]).text).not.toMatch(/\(char \*\)|>>|<</);
+      expect(project.getArtifact("decompile", [name]).text).not.toMatch(/\(char \*\)|>>|& /);
   },
 );
 

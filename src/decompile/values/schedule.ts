@@ -23,7 +23,7 @@ const MAX_LIST_SIZE = 40;
 const MAX_REPEATED_SIZE = 6;
 /** How many stores a load may move past. */
 const MAX_STORES_PASSED = 6;
-const ON_BITS = new Set([Op.And, Op.Add, Op.Shl, Op.LShr, Op.AShr, Op.Trunc]);
+const ON_BITS = new Set([Op.And, Op.Add, Op.Shl, Op.LShr, Op.AShr, Op.Trunc, Op.ZExt]);
 const UNREAD = -1;
 const MIXED = -2;
 
@@ -90,8 +90,8 @@ export class Schedule {
     const { instructions, counts } = this.uses;
     /** By ID: the state of memory in which all its uses are evaluated, if there is just one. */
     const readStates = new Int32Array(counts.length).fill(UNREAD);
-    /** By ID: whether it has a use that does not mask, shift or step it. */
-    const isUsedWhole = new Uint8Array(counts.length);
+    /** The same, if all its uses mask, shift or step it. Here a repeated use counts where it is read. */
+    const maskStates = readStates.slice();
     for (let index = instructions.length - 1; index >= 0; index--) {
       const value = instructions[index];
       const { id, op } = value;
@@ -99,17 +99,15 @@ export class Schedule {
       const isRepeated =
         this.isShared[id] === 1 &&
         (op === Op.Load
-          ? this.isWorthReloading(value, readStates[id]) ||
-            (isUsedWhole[id] === 0 && this.readsBitFields(value, readStates[id]))
+          ? this.isWorthReloading(value, readStates[id]) || this.readsBitFields(value, maskStates[id])
           : this.isWorthRepeating(value));
       if (isRepeated) this.isRepeated[id] = 1;
       let state = isPure(op) && this.isShared[id] === 0 ? readStates[id] : this.statesBefore[id];
       if (isRepeated || op === Op.Phi) state = MIXED;
       for (const operand of value.operands) {
         if (isRepeated) this.isShared[operand.id] = 1;
-        if (!ON_BITS.has(op)) isUsedWhole[operand.id] = 1;
-        readStates[operand.id] =
-          readStates[operand.id] === UNREAD || readStates[operand.id] === state ? state : MIXED;
+        noteState(readStates, operand, state);
+        noteState(maskStates, operand, ON_BITS.has(op) ? (isRepeated ? readStates[id] : state) : MIXED);
       }
     }
   }
@@ -247,6 +245,10 @@ export class Schedule {
       (operand) => this.isInline[operand.id] === 0 || this.isApartFrom(operand, store),
     );
   }
+}
+
+function noteState(states: Int32Array, { id }: Value, state: number): void {
+  states[id] = states[id] === UNREAD || states[id] === state ? state : MIXED;
 }
 
 function isExtension({ op }: Value): boolean {

@@ -4,7 +4,7 @@
  */
 import type { Block } from "../../ir/block.ts";
 import { Op } from "../../ir/opcodes.ts";
-import { hasConstant, shiftAmount } from "../../ir/rules/facts.ts";
+import { hasConstant, same, shiftAmount } from "../../ir/rules/facts.ts";
 import type { Value } from "../../ir/value.ts";
 import { type BitRun, lowMask, runsOf } from "../../support/bits.ts";
 import { BitUse } from "./summary.ts";
@@ -144,7 +144,9 @@ function keptBy(value: Value, store: Value, path: Value[], depth: number): bigin
   const keptIn = (index: number): bigint => keptBy(operands[index], store, path, depth + 1);
   let kept = 0n;
   if (op === Op.Load)
-    kept = operands[0] === store.operands[0] ? lowMask(Math.min(type.bits, store.operands[1].type.bits)) : 0n;
+    kept = same(operands[0], store.operands[0])
+      ? lowMask(Math.min(type.bits, store.operands[1].type.bits))
+      : 0n;
   else if (depth === MAX_DEPTH) return 0n;
   else if (op === Op.ZExt || op === Op.Trunc) kept = keptIn(0);
   else if (hasConstant(value, Op.And)) kept = keptIn(0) & operands[1].bits;
