@@ -5,6 +5,7 @@ import { JoinColumn, LayoutGraph, Reason } from "../../src/layout/graph/graph.ts
 import { Hubs } from "../../src/layout/graph/hubs.ts";
 import { periodOf } from "../../src/layout/graph/periods.ts";
 import { Part } from "../../src/layout/graph/shape.ts";
+import { Comparer } from "../../src/layout/joining/comparison.ts";
 import { cutBridges } from "../../src/layout/joining/cuts.ts";
 import { mergeFlows } from "../../src/layout/steps/merge-flows.ts";
 import { shareMembers } from "../../src/layout/steps/share-members.ts";
@@ -194,4 +195,21 @@ test("a base that a few functions index makes no array of a field that many use"
   graph.touch(object).base = stack;
   shareMembers.run({ graph });
   expect(graph.shapeOf(object).partAt(0, 8)).toMatchObject({ stride: 0, support: 10 });
+});
+
+test.each([
+  [Trait.Float, Trait.Integer, true],
+  [Trait.Float, Trait.Float, false],
+  [Trait.Float | Trait.Integer, Trait.Integer, false],
+])("a float conflicts with an integer, unless it is a union: %i, %i", (first, second, isConflict) => {
+  const sketch = new Sketch();
+  const comparer = new Comparer(sketch.graph);
+  const [one, other] = [first, second].map((traits) => {
+    const node = sketch.node("8:8");
+    const part = sketch.graph.shapeOf(node).partAt(8, 8);
+    part.traits |= traits;
+    part.asNumber = 1;
+    return comparer.profileOf(node);
+  });
+  expect(comparer.compare(one, other).isConflict).toBe(isConflict);
 });

@@ -14,8 +14,10 @@ import type { PartialAccess } from "./rewriter.ts";
 
 type Accesses = ReadonlyMap<Expression, PartialAccess>;
 
-/** The low bits of their results depend only on the low bits of their operands. */
-const CARRY_ONLY_UP = new Set(["&", "|", "^", "+", "-"]);
+/** Whether the low bits of its result depend only on the low bits of its operands. */
+function carriesOnlyUp(operator: string): operator is "&" | "|" | "^" | "+" | "-" {
+  return ["&", "|", "^", "+", "-"].includes(operator);
+}
 
 function widthOf(field: Expression): number {
   return field.kind === "member" ? field.field.bitSize : 0;
@@ -61,7 +63,7 @@ function nameLowBits(value: Expression, width: number, accesses: Accesses): Expr
     return field !== undefined && widthOf(field) >= width ? convert(field, value.type) : value;
   }
   const name = (operand: Expression) => nameLowBits(operand, width, accesses);
-  if (value.kind === "binary" && isInteger(value.type) && CARRY_ONLY_UP.has(value.operator)) {
+  if (value.kind === "binary" && isInteger(value.type) && carriesOnlyUp(value.operator)) {
     const [left, right] = [name(value.left), name(value.right)];
     return left === value.left && right === value.right ? value : binary(value.operator, left, right);
   }

@@ -49,7 +49,7 @@ export class Overlay {
   agreement = 0;
   /** The parts whose boundaries contradict each other, each by the lesser support. */
   clashes = 0;
-  /** The words that one uses as a pointer and the other as a number. */
+  /** The words that one uses as a pointer and the other as a number, or as a float and as an integer. */
   otherKinds = 0;
   /** Those of them that the accesses themselves show to be so. */
   sureKinds = 0;
@@ -165,9 +165,10 @@ export class Comparer {
     const kind = kindOf(graph, first, target);
     const otherKind = kindOf(graph, second, otherTarget);
     if (kind === Trait.None || otherKind === Trait.None) return true;
-    if (kind !== otherKind) {
+    const isMixed = isFloatAndInteger(first, second);
+    if (kind !== otherKind || isMixed) {
       result.otherKinds++;
-      if (isSure(first, kind) && isSure(second, otherKind)) result.sureKinds++;
+      if (isMixed || (isSure(first, kind) && isSure(second, otherKind))) result.sureKinds++;
       return false;
     }
     if (kind !== Trait.Pointer || !deep || target === NO_NODE || otherTarget === NO_NODE) return true;
@@ -229,6 +230,12 @@ function clashWeight(part: Part, clash: Part, offset: number): number {
   const isTruncation = offset === clash.offset && (narrow.traits & Trait.Write) === 0;
   const weight = isTruncation && (wide.traits & (Trait.Pointer | Trait.Text)) === 0 ? 0.25 : 1;
   return weight * (1 + Math.log2(Math.max(1, Math.min(part.support, clash.support))));
+}
+
+function isFloatAndInteger(first: Part, second: Part): boolean {
+  const both = Trait.Float | Trait.Integer;
+  const [one, other] = [first.traits & both, second.traits & both];
+  return one !== 0 && other !== 0 && (one & other) === 0;
 }
 
 function isSure({ traits, ambivalence }: Part, kind: Trait): boolean {
