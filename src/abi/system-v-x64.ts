@@ -87,6 +87,8 @@ function classify(shape: ValueShape): Piece[] | undefined {
   // Of the values with two `long double`s, only a complex number comes back in registers.
   if (form !== "record" && scalars[0]?.kind === "x87")
     return scalars.map(({ offset }) => ({ offset, size: SYSTEM_V.floatStackSize, kind: "x87" }));
+  if (form === "number" && size <= WORD && scalars[0]?.size === size)
+    return [{ offset: 0, size: partSize(size), kind: scalars[0].kind }];
   const classes = classesOf(shape);
   const [first, second] = classes;
   if (first === "x87" && second === "x87 rest" && size <= PAIR)

@@ -1,5 +1,7 @@
 /** The IR for C that must keep every effect of the machine code: see `Caution`. */
+
 import { nameOfAssembly } from "../ir/assembly.ts";
+import { instructionsIn } from "../ir/block.ts";
 import { Builder } from "../ir/builder.ts";
 import type { IRFunction } from "../ir/function.ts";
 import { Op } from "../ir/opcodes.ts";
@@ -43,7 +45,7 @@ export function protectAccesses(
 /** A copy or a fill cannot be volatile, so it stands between barriers that the compiler moves no access past. */
 function orderBlockMoves(fn: IRFunction): void {
   const builder = new Builder(fn);
-  for (const value of fn.blocks.flatMap((block) => block.instructions()))
+  for (const value of instructionsIn(fn.blocks))
     if (value.op === Op.MemCopy || value.op === Op.MemFill)
       for (const place of [value, present(value.next)]) builder.before(place).intrinsic(BARRIER, [], []);
 }

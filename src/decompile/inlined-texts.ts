@@ -1,5 +1,7 @@
 /** The texts that a function stores or compares as numbers, and that so need not stand anywhere in the binary as strings. */
+
 import type { Line } from "../discover/listing/function-code.ts";
+import { instructionsIn } from "../ir/block.ts";
 import type { MachineOperand } from "../machine/architecture.ts";
 import type { Program } from "../machine/program.ts";
 import type { Address } from "../support/address.ts";
@@ -39,12 +41,10 @@ export function inlinedTexts(
   try {
     const { fn } = program.optimise(program.lift(entry));
     joinBlockMoves(fn, { useCount: () => 0, isTaken: () => false, recordAt: () => undefined });
-    const stored = fn.blocks
-      .flatMap((block) => block.instructions())
-      .flatMap((value) => {
-        const text = storedText(value)?.replace(/\0+$/, "");
-        return text === undefined ? [] : { address: value.address, text };
-      });
+    const stored = instructionsIn(fn.blocks).flatMap((value) => {
+      const text = storedText(value)?.replace(/\0+$/, "");
+      return text === undefined ? [] : { address: value.address, text };
+    });
     return isCounted ? [...stored, ...comparedTexts(fn)] : stored;
   } catch (error) {
     if (error instanceof FunctionError) return [];

@@ -89,3 +89,10 @@ export class Block {
       phi.operands.splice(index, 1);
   }
 }
+
+/** Those of all the blocks, in one list that later changes leave alone. */
+export function instructionsIn(blocks: readonly Block[]): Value[] {
+  const list: Value[] = [];
+  for (const block of blocks) for (let value = block.first; value; value = value.next) list.push(value);
+  return list;
+}

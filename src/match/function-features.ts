@@ -1,6 +1,8 @@
 // Reads a function's features from its optimised IR.
+
 import { attempt } from "../decompile/index.ts";
 import { hasOffset } from "../ir/analysis/addresses.ts";
+import { instructionsIn } from "../ir/block.ts";
 import type { IRFunction } from "../ir/function.ts";
 import { isLeaf, isTerminator, Op } from "../ir/opcodes.ts";
 import type { Value } from "../ir/value.ts";
@@ -33,7 +35,7 @@ class FunctionReader {
     this.#leaves = new Leaves(program, fn);
     this.#exact = new Shapes(this.#leaves, true);
     this.#loose = new Shapes(this.#leaves, false);
-    this.#instructions = fn.blocks.flatMap((block) => block.instructions());
+    this.#instructions = instructionsIn(fn.blocks);
   }
 
   features(): CodeFeatures {

@@ -1,5 +1,5 @@
 // Lays the two functions of a pair side by side: their instructions, parameters, frame slots and field accesses.
-import { diffArrays } from "diff";
+import { diffArrays } from "diff/lib/diff/array.js";
 import { attempt } from "../decompile/index.ts";
 import { baseOf, offsetOf } from "../ir/analysis/addresses.ts";
 import { isAddressLeaf, Op } from "../ir/opcodes.ts";

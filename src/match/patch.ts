@@ -5,7 +5,8 @@
  * for one; the lines that are then equal say which new local is which old one; and a second uses those names. So one
  * new temporary does not renumber the rest.
  */
-import { diffArrays, formatPatch, OMIT_HEADERS, structuredPatch } from "diff";
+import { diffArrays } from "diff/lib/diff/array.js";
+import { formatPatch, OMIT_HEADERS, structuredPatch } from "diff/lib/patch/create.js";
 import type { Span } from "../c/tree/markup.ts";
 import { formatAddress } from "../support/address.ts";
 import { winners } from "./votes.ts";

@@ -1,3 +1,4 @@
+import { instructionsIn } from "../ir/block.ts";
 import { IRContext } from "../ir/context.ts";
 import { printIR } from "../ir/text/print.ts";
 import { describeProblems, verifyFunction } from "../ir/verify.ts";
@@ -37,7 +38,7 @@ export function audited(pass: Pass): Pass {
 function describeAnalyses(context: IRContext): Record<string, string> {
   const { fn, cfg, dominators, postDominators, loops, regions, defUse } = context;
   const ids = (items: readonly ({ id: number } | null | undefined)[]) => items.map((item) => item?.id).join();
-  const values = [...fn.parameters, ...fn.blocks.flatMap((block) => block.instructions())];
+  const values = [...fn.parameters, ...instructionsIn(fn.blocks)];
   return {
     "the block order": ids(cfg.order),
     "the dominators": ids(cfg.order.map((block) => dominators.parent(block))),

@@ -1,7 +1,7 @@
 // What an open project keeps between calls, apart from its model.
 import { availableParallelism } from "node:os";
 import type { Binary } from "../../generated/typescript/model.ts";
-import type { DecompiledFunction, DecompileOptions } from "../decompile/index.ts";
+import { type DecompiledFunction, type DecompileOptions, decompileFunction } from "../decompile/index.ts";
 import { type ExtraPass, Program } from "../machine/program.ts";
 import { type Memo, Query } from "../store/memo.ts";
 import type { Address } from "../support/address.ts";
@@ -99,6 +99,8 @@ export class Session {
     entries: readonly Address[],
     options: DecompileOptions,
   ): DecompiledFunction[] {
+    if (this.options.keepsCode === false && this.folder === undefined)
+      return this.mapper(model, task)(decompileFunction, entries, options);
     return new DecompiledCode(this.#factsOf(model), options).of(
       entries,
       this.mapper(model, task),

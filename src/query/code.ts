@@ -1,4 +1,5 @@
 // A function's IR as the plain data of schema/code.yml.
+
 import {
   Block,
   type BlockInit,
@@ -19,6 +20,7 @@ import { type ResolvedFunction, resolveAddresses } from "../decompile/function-t
 import { attempt, optimisedCode } from "../decompile/index.ts";
 import { Symbols } from "../decompile/model/symbols.ts";
 import { DefUse } from "../ir/analysis/def-use.ts";
+import { instructionsIn } from "../ir/block.ts";
 import { floatToNumber } from "../ir/float.ts";
 import type { IRFunction } from "../ir/function.ts";
 import { Op, opName } from "../ir/opcodes.ts";
@@ -42,7 +44,7 @@ export const knownAddress = (address: Address | undefined): bigint | undefined =
 
 /** The index that scripts know each value by. The map is in that order. */
 export function numberValues(fn: IRFunction): Map<Value, number> {
-  const instructions = fn.blocks.flatMap((block) => block.instructions());
+  const instructions = instructionsIn(fn.blocks);
   const values = new Set([...fn.parameters, ...instructions]);
   for (const { operands } of instructions) for (const operand of operands) values.add(operand);
   return new Map(Array.from(values, (value, index) => [value, index]));

@@ -55,7 +55,11 @@ async function show(name: string, target: string, entities: string[], flags: Art
     hide: flags.hide,
     path: output && resolve(output),
   };
-  const project = interruptibly(() => Project.openSync(target, { ...openOptions(flags), plugins }));
+  // Other artifacts may ask for one function's C twice.
+  const keepsCode = name !== "decompile";
+  const project = interruptibly(() =>
+    Project.openSync(target, { ...openOptions(flags), plugins, keepsCode }),
+  );
   const artifact = interruptibly(() => project.getArtifact(name, entities, options));
   if (json && artifact.data === undefined)
     throw new InputError(`${name} is not a list or a model, and has no --json form`);

@@ -8,16 +8,13 @@ import { prototypeOf } from "../../../mixins/base/types.ts";
 import type { Linked } from "../../c/names/paths.ts";
 import type { Variable } from "../../c/tree/nodes.ts";
 import type { CType } from "../../c/tree/types.ts";
-import { findAt } from "../../tree/index.ts";
 import type { DeclaredCallee, Environment } from "../environment.ts";
+import { entityOf, type Identified } from "../model/entities.ts";
 
 /** Names that say nothing. */
 export const AUTOMATIC = /^(a\d+|r\d|(field|member|bits|data|sub|local|stack|struct|union|type)_[0-9a-f_]+)$/;
 
 const isGiven = (origin: Origin | undefined): boolean => origin === "DebugInfo" || origin === "Library";
-
-/** A symbol's `Variable` lasts only until the model changes. */
-const entities = new WeakMap<Variable, Linked>();
 
 export class GivenNames {
   constructor(private readonly table: Environment["table"]) {}
@@ -27,11 +24,11 @@ export class GivenNames {
     return isGiven(this.table.definitionOf(type)?.origin);
   }
 
-  /** The name that was inferred for the type or the field at a path, whatever the user has called it since. */
-  inferredAt(path: string): string | undefined {
-    const { inferredName } =
-      (path === "" ? undefined : (findAt(this.table.model, path) as { inferredName?: string })) ?? {};
-    return inferredName || undefined;
+  /** The name that was inferred for a type or a field, whatever the user has called it since. */
+  inferredFor(part: Identified): string | undefined {
+    return (
+      (entityOf(this.table.model, part) as { inferredName?: string } | undefined)?.inferredName || undefined
+    );
   }
 
   /** The last word of a struct's name, as `string` for `QString`. */
@@ -40,8 +37,7 @@ export class GivenNames {
     while (bare.kind === "qualified") bare = bare.base;
     const isNamed = bare.resolved.kind === "record" && this.hasType(bare);
     const tag = "name" in bare && typeof bare.name === "object" ? bare.name : undefined;
-    const name =
-      (isNamed ? tag?.identifier : this.inferredAt(tag?.identity ?? "")?.replace(/_\d$/, "")) ?? "";
+    const name = (isNamed ? tag?.identifier : tag && this.inferredFor(tag)?.replace(/_\d$/, "")) ?? "";
     const word = name.replace(/_t$/, "").match(/[A-Z]?[a-z]{2,}$|[A-Z]{2,}$/)?.[0];
     return AUTOMATIC.test(name) ? undefined : word?.toLowerCase();
   }
@@ -63,9 +59,8 @@ export class GivenNames {
   }
 
   private entityOf(variable: Variable): Linked | undefined {
-    const { role, identity } = variable;
-    if (role === "local" || identity === "") return undefined;
-    if (!entities.has(variable)) entities.set(variable, findAt(this.table.model, identity) as Linked);
-    return entities.get(variable);
+    return variable.role === "local"
+      ? undefined
+      : (entityOf(this.table.model, variable) as Linked | undefined);
   }
 }

@@ -5,7 +5,7 @@
  *     call work;  branch catches(0), jam, more;  more: branch catches(1), other, rest;  jam: object = caught …
  */
 import type { DominatorTree } from "../../ir/analysis/dominators.ts";
-import type { Block } from "../../ir/block.ts";
+import { type Block, instructionsIn } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
 import { Analyses, type IRContext } from "../../ir/context.ts";
 import { jumpOnlyTo, removeUnreachableBlocks, splitBefore } from "../../ir/edges.ts";
@@ -61,7 +61,7 @@ class HandlerFinder {
   run(): Handlers {
     const { context, exceptions } = this;
     const { fn } = context;
-    const instructions = fn.blocks.flatMap((block) => block.instructions());
+    const instructions = instructionsIn(fn.blocks);
     const hasCleanupFunclets = instructions.some(
       ({ op, address }) => op === Op.Call && exceptions.tables.cleanupsAt(address).length > 0,
     );
@@ -235,7 +235,7 @@ class HandlerFinder {
     const { builder, exceptions, handlers } = this;
     const { fn } = builder;
     if (handlers.length === 0) return;
-    for (const call of fn.blocks.flatMap((block) => block.instructions())) {
+    for (const call of instructionsIn(fn.blocks)) {
       const role = exceptions.roleOf(call);
       const isGuarded = call.next !== null && isIntrinsic(call.next, UNWINDING);
       if (role === "end-catch" && !isGuarded) dropWithTests(call);
@@ -272,7 +272,7 @@ export function partUnguardedCalls({ fn }: IRContext, exceptions: Exceptions): v
 function dropSpills(fn: IRFunction, slots: Set<Value>): void {
   const stores: Value[] = [];
   let lowestEscape = 0;
-  for (const user of slots.size > 0 ? fn.blocks.flatMap((block) => block.instructions()) : [])
+  for (const user of slots.size > 0 ? instructionsIn(fn.blocks) : [])
     for (const [index, leaf] of user.operands.entries()) {
       if (leaf.op !== Op.Frame) continue;
       if (index === 0 && user.op === Op.Store) stores.push(user);

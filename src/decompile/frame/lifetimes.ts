@@ -5,7 +5,7 @@
  *     QIcon(&slot); show(&slot); ~QIcon(&slot); QString(&slot); …      QIcon icon; QString string;
  */
 import { type CType, pointeeOf } from "../../c/tree/types.ts";
-import type { Block } from "../../ir/block.ts";
+import { type Block, instructionsIn } from "../../ir/block.ts";
 import type { IRContext } from "../../ir/context.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
@@ -44,7 +44,7 @@ export function partLifetimes(
     call.operands[1]?.op === Op.Frame &&
     (destructors.has(call.operands[0]) || environment.exceptions?.roleOf(call) === "destructor");
   if (fn.frame.objects.length === 0) return false;
-  const instructions = context.cfg.order.flatMap((block) => block.instructions());
+  const instructions = instructionsIn(context.cfg.order);
   const starts = [...new Set(instructions.filter(isDestruction).map(({ operands }) => operands[1].imm))].sort(
     (a, b) => a - b,
   );

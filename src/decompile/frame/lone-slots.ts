@@ -2,6 +2,7 @@
  * The optimiser keeps in memory all that a pointer might reach. Once the frame is split, the slots below its first
  * object that a pointer does reach are mostly spilled registers, and they read better as values.
  */
+import { instructionsIn } from "../../ir/block.ts";
 import type { IRContext } from "../../ir/context.ts";
 import { findFrameUse } from "../../opt/frame-escapes.ts";
 import { promoteSlots } from "../../opt/passes/promote-slots.ts";
@@ -26,7 +27,7 @@ export function promoteLoneSlots(code: IRContext, environment: Environment): boo
   const limit = Math.min(lowest(escapes), lowest(described));
   const bottom = lowest(accesses.map(({ operands }) => operands[0].imm));
   if (returnsTwice || bottom >= limit) return false;
-  const instructions = code.cfg.order.flatMap((block) => block.instructions());
+  const instructions = instructionsIn(code.cfg.order);
   const slots = new FrameSlots(instructions, new CallEmitter(environment), environment);
   const whole = { start: range.offset, end: range.offset + range.size };
   const first = splitFrame(fn, instructions, whole, slots, environment).find(({ end }) => end > limit);

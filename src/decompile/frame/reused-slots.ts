@@ -24,8 +24,10 @@ export function partReusedSlots(fn: IRFunction, environment: Environment): boole
   const uses: FrameUse[] = [];
   for (const block of fn.blocks)
     for (let user = block.first; user !== null; user = user.next)
-      for (const [index, { op, imm: offset }] of user.operands.entries())
+      for (let index = 0; index < user.operands.length; index++) {
+        const { op, imm: offset } = user.operands[index];
         if (op === Op.Frame) uses.push({ user, index, offset, type: structTaken(user, index, environment) });
+      }
   let changed = false;
   const typed = uses.filter(({ type }) => type !== undefined);
   for (const start of new Set(typed.map(({ offset }) => offset))) {

@@ -3,11 +3,13 @@
  * `x / 10`; gcc's returns one above whatever the register held. Only the callers can show that, so they are looked at
  * where a function has such a product or such a result, and all of them are known.
  */
+
 import type { Function as ModelFunction } from "../../../generated/typescript/model.ts";
 import { isInteger, isSigned } from "../../c/tree/types.ts";
 import { CodeReader } from "../../discover/listing/function-code.ts";
 import { pointersOf } from "../../discover/listing/referents.ts";
 import { demandedBytes } from "../../ir/analysis/demanded-bytes.ts";
+import { instructionsIn } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
 import type { IRFunction } from "../../ir/function.ts";
 import { Op } from "../../ir/opcodes.ts";
@@ -121,8 +123,7 @@ function sitesOf(program: Program, entity: ModelFunction): Site[] | undefined {
     return [...callers].flatMap((caller) => {
       const { fn } = program.optimise(program.lift(fromMetaAddress(caller.entry)));
       const demanded = demandedBytes(fn);
-      return fn.blocks
-        .flatMap((block) => block.instructions())
+      return instructionsIn(fn.blocks)
         .filter(({ op, operands }) => op === Op.Call && program.calledEntity(operands[0]) === entity)
         .map((call) => ({ call, demanded: demanded[call.id] }));
     });

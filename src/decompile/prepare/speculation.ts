@@ -4,6 +4,7 @@
  *
  *     fn = shape->vtable->area;  area = fn == Square_area ? shape->side * shape->side : fn(shape);
  */
+import { instructionsIn } from "../../ir/block.ts";
 import type { IRContext } from "../../ir/context.ts";
 import { Analyses } from "../../ir/context.ts";
 import { jumpOnlyTo, removeUnreachableBlocks } from "../../ir/edges.ts";
@@ -30,7 +31,7 @@ export function undoSpeculation(context: IRContext, environment: Environment): b
   }
   if (guesses.size === 0) return false;
   // The guess is left in a register, where it looks like one more argument.
-  for (const value of context.fn.blocks.flatMap((block) => block.instructions())) {
+  for (const value of instructionsIn(context.fn.blocks)) {
     const left = value.op === Op.Call ? guesses.get(value.operands[0]) : undefined;
     if (left)
       value.operands = value.operands.map((each) =>

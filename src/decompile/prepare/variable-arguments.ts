@@ -8,7 +8,7 @@
  * For the first unnamed argument, a compiler knows the offset, and leaves just the read from `saved`.
  */
 import { distanceBetween } from "../../ir/analysis/addresses.ts";
-import type { Block } from "../../ir/block.ts";
+import { type Block, instructionsIn } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
 import { Analyses, type IRContext } from "../../ir/context.ts";
 import { jumpOnlyTo, phiInputs } from "../../ir/edges.ts";
@@ -123,9 +123,9 @@ function findRead(
 /** Where lists are only started and never passed on, drops those that nothing reads, and names a lone first read. */
 function recoverFirst(context: IRContext): boolean {
   const { fn, defUse } = context;
-  const users = fn.blocks
-    .flatMap((block) => block.instructions())
-    .filter(({ operands }) => operands.some(({ op }) => op === Op.Frame));
+  const users = instructionsIn(fn.blocks).filter(({ operands }) =>
+    operands.some(({ op }) => op === Op.Frame),
+  );
   const isDirect = ({ op, operands }: Value): boolean =>
     op === Op.VaStart || op === Op.Load || (op === Op.Store && operands[1].op !== Op.Frame);
   if (!users.every(isDirect)) return false;

@@ -83,7 +83,12 @@ class Folder {
     if (choice.op === Op.Select) return this.foldSelect(cases);
     const symbolOf = (call: Value) => this.environment.symbolCalledBy?.(call);
     const isHardened = this.environment.standardLibrary === "microsoft";
-    const paths = cases.map((each) => new Path(each, this.trialOf(each), head, symbolOf, isHardened));
+    const paths: Path[] = [];
+    for (const each of cases) {
+      const path = new Path(each, this.trialOf(each), head, symbolOf, isHardened);
+      if (path.lacksCalls) return false;
+      paths.push(path);
+    }
     const meeting = findMeeting(head, paths, isHardened);
     return meeting !== undefined && this.foldPaths(paths, meeting);
   }

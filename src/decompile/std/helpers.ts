@@ -20,8 +20,8 @@ export function intrinsicFor(helper: LibraryHelper): string {
 }
 
 /** The helper that an instruction calls, if it calls one. */
-export const libraryHelperOf = ({ op, name }: Value): Omit<LibraryHelper, "define"> | undefined =>
-  op === Op.Intrinsic ? INTRINSICS.get(name) : undefined;
+export const libraryHelperOf = (value: Value): Omit<LibraryHelper, "define"> | undefined =>
+  value.op === Op.Intrinsic ? INTRINSICS.get(value.name) : undefined;
 
 const LITERAL = "literal.";
 
@@ -29,9 +29,9 @@ const LITERAL = "literal.";
 export const literalIntrinsic = (bytes: string): string =>
   LITERAL + Buffer.from(bytes, "latin1").toString("hex");
 
-export const literalOf = ({ op, name }: Value): string | undefined =>
-  op === Op.Intrinsic && name.startsWith(LITERAL)
-    ? Buffer.from(name.slice(LITERAL.length), "hex").toString("latin1")
+export const literalOf = (value: Value): string | undefined =>
+  value.op === Op.Intrinsic && value.name.startsWith(LITERAL)
+    ? Buffer.from(value.name.slice(LITERAL.length), "hex").toString("latin1")
     : undefined;
 
 /** Whether it calls a helper that only reads. */

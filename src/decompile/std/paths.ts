@@ -51,6 +51,11 @@ export class Path {
     }
   }
 
+  /** Whether it ended before it had made all the calls of its case. */
+  get lacksCalls(): boolean {
+    return this.pending.length > 0;
+  }
+
   /** The steps up to a block, or all of them. */
   stepsBefore(block: Block | undefined): Step[] {
     const end = this.steps.findIndex(({ instruction }) => instruction.block === block);

@@ -200,7 +200,7 @@ function fieldName(expression: Expression, given: GivenNames): string | undefine
   if (expression.kind !== "member") return undefined;
   const { name } = expression.field;
   const record = expression.record.type.resolved;
-  if (!given.hasType(record)) return given.inferredAt(expression.field.identity);
+  if (!given.hasType(record)) return given.inferredFor(expression.field);
   const isInUnion = record.kind === "record" && record.isUnion;
   return (isInUnion && name.length <= 2 ? fieldName(expression.record, given) : undefined) ?? name;
 }

@@ -1,6 +1,6 @@
 /** The code that a wide loop and its plain twin lie in, with what goes into it and what comes out. */
 import type { Loop } from "../../ir/analysis/loops.ts";
-import type { Block } from "../../ir/block.ts";
+import { type Block, instructionsIn } from "../../ir/block.ts";
 import type { IRContext } from "../../ir/context.ts";
 import { isLeaf, isPure, isTest, Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
@@ -72,7 +72,7 @@ export class Stretch {
     inside: readonly Block[],
   ) {
     const { dominators, defUse } = code;
-    const instructions = inside.flatMap((block) => block.instructions());
+    const instructions = instructionsIn(inside);
     this.dropped = inside.filter((block) => dominators.dominates(bypass.fast, block));
     const endPhis = end?.instructions().filter(({ op }) => op === Op.Phi) ?? [];
     const isLater = (user: Value): boolean =>

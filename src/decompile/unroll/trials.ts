@@ -2,7 +2,7 @@
  * Runs a stretch of code with and without an edit, on many lengths, contents and overlaps of its buffers. The trials are
  * the same on every run. They must reach each block that would go, and try each number that the code compares with.
  */
-import type { Block } from "../../ir/block.ts";
+import { type Block, instructionsIn } from "../../ir/block.ts";
 import { type Excursion, interpretPart, type Machine } from "../../ir/interpreter.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
@@ -22,6 +22,7 @@ const BUFFER_DISTANCE = 2 ** 24;
 const MAX_ROLES = 12;
 const PAGE = 128;
 const UNWRITTEN = -1;
+const POWERS_OF_256 = Array.from({ length: 64 }, (_, byte) => 256 ** byte);
 
 /** The input that gives the length: as a count, or as the end of a buffer. */
 interface Length {
@@ -38,7 +39,7 @@ interface Trial {
 
 export function runsAgree(stretch: Stretch): boolean {
   const { counts, pointers, dropped, thresholds, bypass } = stretch;
-  const kept = thresholdsOf(bypass.twin.blocks.flatMap((block) => block.instructions()));
+  const kept = thresholdsOf(instructionsIn(bypass.twin.blocks));
   const isNear = (number: number): boolean => Math.abs(number) <= LONGEST;
   if (!thresholds.every((number) => isNear(number) || kept.includes(number))) return false;
   const lengths = new Set([
@@ -78,7 +79,7 @@ class Bench {
     private readonly stretch: Stretch,
     private readonly length: Length,
   ) {
-    const body = stretch.bypass.twin.blocks.flatMap((block) => block.instructions());
+    const body = instructionsIn(stretch.bypass.twin.blocks);
     this.unit = Math.max(...body.filter(isAccess).map((access) => accessedType(access).size));
     this.hasFloats = body.some(({ type }) => type.isFloat);
   }
@@ -162,21 +163,26 @@ class Memory implements Machine {
 
   private byteAt(address: number): number {
     const { seed, unit, thresholds } = this;
-    const written = this.pages.get(Math.floor(address / PAGE))?.[address % PAGE] ?? UNWRITTEN;
+    const written = this.pages.get(Math.floor(address / PAGE))?.[address & (PAGE - 1)] ?? UNWRITTEN;
     if (written !== UNWRITTEN) return written;
     if (this.hasFloats)
-      return address % 4 === 3 ? 0x3f | (hash(address, seed) & 0x80) : hash(address, seed) & 0xff;
+      return (address & 3) === 3 ? 0x3f | (hash(address, seed) & 0x80) : hash(address, seed) & 0xff;
     if (seed % 2 === 0) return hash(address, seed) & 0xff;
-    const choice = hash(Math.floor(address / unit), seed);
+    const number = Math.floor(address / unit);
+    const choice = hash(number, seed);
     const element = (thresholds[(choice >> 2) % (thresholds.length + 1)] ?? 0) + (choice % 3) - 1;
-    return Math.floor(element / 256 ** (address % unit)) & 0xff;
+    return Math.floor(element / POWERS_OF_256[address - number * unit]) & 0xff;
   }
 
   load(address: bigint, size: number): bigint {
     const start = Number(BigInt.asUintN(48, address));
     let value = 0n;
-    for (let offset = size - 1; offset >= 0; offset--)
-      value = (value << 8n) | BigInt(this.byteAt(start + offset));
+    for (let offset = size - 1, word = 0; offset >= 0; offset--) {
+      word = (word << 8) | this.byteAt(start + offset);
+      if (offset % 4 !== 0) continue;
+      value = (value << 32n) | BigInt(word >>> 0);
+      word = 0;
+    }
     return value;
   }
 
@@ -184,7 +190,7 @@ class Memory implements Machine {
     const start = Number(BigInt.asUintN(48, address));
     for (let offset = 0, word = 0; offset < size; offset++, word >>>= 8) {
       if (offset % 4 === 0) word = Number(BigInt.asUintN(32, value >> BigInt(8 * offset)));
-      this.pageAt(start + offset)[(start + offset) % PAGE] = word & 0xff;
+      this.pageAt(start + offset)[(start + offset) & (PAGE - 1)] = word & 0xff;
     }
   }
 

@@ -1,5 +1,7 @@
 // What Windows's runtime does to the registers and the stack, on the way into a handler and out of a funclet.
+
 import type { Funclet } from "../../binary/tables.ts";
+import { instructionsIn } from "../../ir/block.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Address } from "../../support/address.ts";
@@ -52,7 +54,7 @@ export class HandlerFrames {
     const { base, machine } = this;
     if (base === undefined || this.entries.size === 0) return false;
     const { fn } = machine;
-    const instructions = fn.blocks.flatMap((block) => block.instructions());
+    const instructions = instructionsIn(fn.blocks);
     const loaded = new Set(
       instructions.filter(({ op }) => op === Op.Load).map(({ operands }) => operands[0]),
     );

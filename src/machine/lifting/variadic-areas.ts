@@ -3,6 +3,7 @@
 // of its own. Where the code builds a whole fresh `va_list`, that becomes a `vastart` too, and the saves mostly go.
 
 import type { CallingConvention } from "../../abi/calling-convention.ts";
+import { instructionsIn } from "../../ir/block.ts";
 import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { I64, I128, type IRType } from "../../ir/types.ts";
@@ -109,9 +110,7 @@ export class VariadicAreas {
   /** Makes what pointed at the saved registers, or at the further stack arguments, point at the real ones. */
   redirect(): void {
     const { builder, integers, vectors, overflow } = this;
-    const stores = builder.fn.blocks
-      .flatMap((block) => block.instructions())
-      .filter(({ op }) => op === Op.Store);
+    const stores = instructionsIn(builder.fn.blocks).filter(({ op }) => op === Op.Store);
     const areas = [integers, vectors];
     for (const area of areas) area.findSaves(stores);
     const isAtTop = areas.some(({ end }) => end === 0);

@@ -3,6 +3,7 @@
 // Then the saves are needless, and where the code builds a whole fresh `va_list`, that becomes a `vastart` too.
 
 import type { CallingConvention } from "../../abi/calling-convention.ts";
+import { instructionsIn } from "../../ir/block.ts";
 import type { Builder } from "../../ir/builder.ts";
 import { Op } from "../../ir/opcodes.ts";
 import { I8, I64, I128, type IRType } from "../../ir/types.ts";
@@ -72,9 +73,7 @@ export class VariadicDefinition {
   /** Makes what pointed at the saved registers, or at the further stack arguments, point at the real ones. */
   redirect(frame: FrameFacts): void {
     const { builder } = this;
-    const stores = builder.fn.blocks
-      .flatMap((block) => block.instructions())
-      .filter(({ op }) => op === Op.Store);
+    const stores = instructionsIn(builder.fn.blocks).filter(({ op }) => op === Op.Store);
     const [start, end] = this.removeSaves(stores);
     // Compilers leave room for the named integer registers too, unless they save none.
     if (this.area !== undefined) frame.saveArea = start < this.area + this.vectorsStart ? this.area : start;

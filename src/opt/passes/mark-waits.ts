@@ -7,7 +7,7 @@
  * The function's stores to fixed addresses are then taken for its side of the exchange, and are volatile too.
  */
 import type { Loop } from "../../ir/analysis/loops.ts";
-import type { Block } from "../../ir/block.ts";
+import { type Block, instructionsIn } from "../../ir/block.ts";
 import { Analyses, type IRContext } from "../../ir/context.ts";
 import { isPure, Op, writesMemory } from "../../ir/opcodes.ts";
 import { type Value, VOLATILE } from "../../ir/value.ts";
@@ -28,9 +28,9 @@ export const markWaits: Pass = {
     if (!cfg.order.some(isQuietLatch)) return false;
     const awaited = context.loops.all.flatMap((loop) => awaitedLoads(context, loop));
     if (awaited.length === 0) return false;
-    const signals = fn.blocks
-      .flatMap((block) => block.instructions())
-      .filter(({ op, operands }) => op === Op.Store && operands[0].op === Op.Global);
+    const signals = instructionsIn(fn.blocks).filter(
+      ({ op, operands }) => op === Op.Store && operands[0].op === Op.Global,
+    );
     const fresh = [...awaited, ...signals].filter(({ isVolatile }) => !isVolatile);
     for (const access of fresh) access.imm = VOLATILE;
     return fresh.length > 0;

@@ -23,6 +23,8 @@ export interface OpenOptions extends Opening {
   readonly libraries?: readonly string[];
   /** The most threads for work on functions. By default, one for each core. */
   readonly jobs?: number;
+  /** False spares a project in memory the work of keeping each function's C for later calls. True by default. */
+  readonly keepsCode?: boolean;
   /** Steps, passes and artifacts of the user's, for as long as the project is open. */
   readonly plugins?: readonly Plugin[];
   /** By default, warnings go to standard error. */

@@ -1,4 +1,5 @@
 import { findAccesses } from "../../decompile/evidence/find-accesses.ts";
+import { decompileFunction } from "../../decompile/index.ts";
 import { inspectFunction } from "../../decompile/inspect/job.ts";
 import { describeScope } from "../../export/dwarf/scope.ts";
 import { summariseFunction } from "../../layout/summary/summarise.ts";
@@ -20,7 +21,8 @@ export const JOBS = new Map<string, FunctionJob<never, unknown>>([
   ["calls", callsJob],
   ["code", codeJob],
   ["syntax", syntaxJob],
-  ["decompile", trackedDecompile],
+  ["decompile", decompileFunction],
+  ["tracked", trackedDecompile],
   ["inspect", inspectFunction],
   ["evidence", findAccesses],
   ["regions", regionsJob],

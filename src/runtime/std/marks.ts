@@ -1,6 +1,6 @@
 /** The marks by which code shows that it works on an object of the standard library. */
 import { baseOf, distanceBetween, offsetOf } from "../../ir/analysis/addresses.ts";
-import type { Block } from "../../ir/block.ts";
+import { type Block, instructionsIn } from "../../ir/block.ts";
 import { isAddressLeaf, isTest, Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
 import { type ClassKind, type Initial, LIBRARY_CLASSES } from "./classes.ts";
@@ -19,10 +19,7 @@ export interface Mark {
 const SOLE_OWNER = 0x1_0000_0001;
 
 export function findMarks(blocks: readonly Block[], library: StandardLibrary): Mark[] {
-  return new MarkFinder(
-    blocks.flatMap((block) => block.instructions()),
-    library,
-  ).run();
+  return new MarkFinder(instructionsIn(blocks), library).run();
 }
 
 /** The load that a test compares with a constant, perhaps after masking it or changing its width. */
