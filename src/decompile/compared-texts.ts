@@ -5,7 +5,7 @@ import { baseOf, offsetOf } from "../ir/analysis/addresses.ts";
 import { DominatorTree } from "../ir/analysis/dominators.ts";
 import type { Block } from "../ir/block.ts";
 import type { IRFunction } from "../ir/function.ts";
-import { Op } from "../ir/opcodes.ts";
+import { isEquality, Op } from "../ir/opcodes.ts";
 import type { Value } from "../ir/value.ts";
 import type { Address } from "../support/address.ts";
 import { bytesOfNumber } from "./prepare/stored-text.ts";
@@ -24,8 +24,6 @@ interface Comparison {
   readonly block: Block;
   readonly address: Address;
 }
-
-const isEquality = ({ op }: Value): boolean => op === Op.Eq || op === Op.Ne;
 
 /** Each has the address of an instruction that compares a part of it. */
 export function comparedTexts(fn: IRFunction): { address: Address; text: string }[] {
@@ -62,7 +60,7 @@ export function comparedTexts(fn: IRFunction): { address: Address; text: string 
 
 function comparisonsIn(block: Block): Comparison[] {
   const parts = block.instructions().flatMap((value): Comparison | [] => {
-    if (!isEquality(value) && value.op !== Op.Xor) return [];
+    if (!isEquality(value.op) && value.op !== Op.Xor) return [];
     const [load, constant] = value.operands;
     if (load.op !== Op.Load || constant.op !== Op.Const || !load.type.isInteger) return [];
     const [from] = load.operands;
@@ -100,12 +98,12 @@ function join(first: Comparison, second: Comparison): Comparison | undefined {
 /** The block that is reached only if a test at this one's end finds two values equal. */
 function whereEqual({ terminator, successors }: Block): Block | undefined {
   const [condition] = terminator.operands;
-  if (terminator.op !== Op.Branch || !isEquality(condition)) return undefined;
+  if (terminator.op !== Op.Branch || !isEquality(condition.op)) return undefined;
   const next = successors[condition.op === Op.Eq ? 0 : 1];
   return next.predecessors.length === 1 ? next : undefined;
 }
 
 function testsFor(value: Value, number: number): boolean {
   if (value.op === Op.Switch) return value.cases.some((each) => each.value === number);
-  return isEquality(value) && value.operands[1].is(number);
+  return isEquality(value.op) && value.operands[1].is(number);
 }

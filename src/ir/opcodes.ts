@@ -227,6 +227,10 @@ export function isComparison(op: Op): boolean {
   return op >= Op.Eq && op <= Op.SGe;
 }
 
+export function isEquality(op: Op): boolean {
+  return op === Op.Eq || op === Op.Ne;
+}
+
 export function isSignedComparison(op: Op): boolean {
   return op >= Op.SLt && op <= Op.SGe;
 }

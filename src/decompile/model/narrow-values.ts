@@ -6,7 +6,7 @@
 
 import type { Function as ModelFunction } from "../../../generated/typescript/model.ts";
 import { isInteger, isSigned } from "../../c/tree/types.ts";
-import { CodeReader } from "../../discover/listing/function-code.ts";
+import { findCallers } from "../../discover/listing/callers.ts";
 import { pointersOf } from "../../discover/listing/referents.ts";
 import { demandedBytes } from "../../ir/analysis/demanded-bytes.ts";
 import { instructionsIn } from "../../ir/block.ts";
@@ -117,7 +117,7 @@ function isExtended(value: Value, size: number, extension: Op): boolean {
 /** Nothing unless they are few, and no other code can call it. */
 function sitesOf(program: Program, entity: ModelFunction): Site[] | undefined {
   if (entity.exportedNames.length > 0) return undefined;
-  const callers = program.singleton(findCallers).get(entity);
+  const callers = program.singleton(findAllCallers).get(entity);
   if (callers === undefined || callers.size > MAX_CALLERS) return undefined;
   try {
     return [...callers].flatMap((caller) => {
@@ -134,16 +134,8 @@ function sitesOf(program: Program, entity: ModelFunction): Site[] | undefined {
 }
 
 /** By each function whose address is not taken. */
-function findCallers(program: Program): Map<unknown, Set<ModelFunction>> {
-  const callers = new Map<unknown, Set<ModelFunction>>();
-  const taken = pointersOf(program).map(({ referent }) => referent.entity);
-  const reader = new CodeReader(program);
-  for (const fn of program.model.functions)
-    for (const { calls, references } of reader.lines(fn)) {
-      for (const { callee } of calls)
-        callers.set(callee?.entity, (callers.get(callee?.entity) ?? new Set()).add(fn));
-      for (const { referent } of references) taken.push(referent.entity);
-    }
-  for (const entity of taken) callers.delete(entity);
-  return callers;
+function findAllCallers(program: Program): Map<unknown, Set<ModelFunction>> {
+  const { callers, referred } = findCallers(program, program.model.functions);
+  const taken = new Set([...pointersOf(program).map(({ referent }) => referent.entity), ...referred]);
+  return new Map([...callers].filter(([callee]) => !taken.has(callee)));
 }

@@ -9,7 +9,7 @@ import type { DefUse } from "../../ir/analysis/def-use.ts";
 import { type Induction, inductionOf } from "../../ir/analysis/induction.ts";
 import { Builder } from "../../ir/builder.ts";
 import type { IRContext } from "../../ir/context.ts";
-import { Op } from "../../ir/opcodes.ts";
+import { isEquality, Op } from "../../ir/opcodes.ts";
 import { hasConstant, isExtension } from "../../ir/rules/facts.ts";
 import { I64 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
@@ -38,8 +38,6 @@ const withOffsets = (value: Value, defUse: DefUse): Value[] => [
   ...defUse.users(value).filter(hasOffset),
 ];
 
-const isEquality = ({ op }: Value): boolean => op === Op.Eq || op === Op.Ne;
-
 /** Whether it only moves addresses, one of them that of more than a byte, and ends the loop. */
 function countsBytes({ phi, start, step }: Induction, code: IRContext): boolean {
   if (step < 2 || step > MAX_STEP || !start.isSmallConstant || start.imm % step !== 0) return false;
@@ -55,7 +53,7 @@ function countsBytes({ phi, start, step }: Induction, code: IRContext): boolean 
           accessedType(user).size > 1,
       );
   return (
-    users.every((user) => user === phi || user.op === Op.Add || isEquality(user)) &&
+    users.every((user) => user === phi || user.op === Op.Add || isEquality(user.op)) &&
     users.some((user) => user.op === Op.Add && withOffsets(user, defUse).some(isAccessed))
   );
 }
@@ -76,7 +74,9 @@ function rescale({ phi, start, entryEdge, step }: Induction, code: IRContext): v
       hasConstant(value, Op.Mul) && value.operands[1].is(step) && isExtension(value.operands[0]);
     return isProduct ? value.operands[0] : indices.get(value);
   };
-  for (const test of [...indices.keys()].flatMap((value) => defUse.users(value)).filter(isEquality)) {
+  for (const test of [...indices.keys()]
+    .flatMap((value) => defUse.users(value))
+    .filter(({ op }) => isEquality(op))) {
     const [left, right] = test.operands.map(inElements);
     if (left && right) test.operands = [left, right];
   }

@@ -8,7 +8,7 @@ import { prototypeOf } from "../../../mixins/base/types.ts";
 import { sameType } from "../../c/tree/types.ts";
 import { decompileFunction } from "../../decompile/index.ts";
 import { Symbols } from "../../decompile/model/symbols.ts";
-import { CodeReader } from "../../discover/listing/function-code.ts";
+import { type Callers, findCallers } from "../../discover/listing/callers.ts";
 import { discoverySteps } from "../../discover/steps.ts";
 import { Op } from "../../ir/opcodes.ts";
 import type { Value } from "../../ir/value.ts";
@@ -107,16 +107,6 @@ export function refit({ model, platform }: Program, changed: readonly Callable[]
   return { inferred, apply };
 }
 
-function findCallers(program: Program): Map<Callable | undefined, Set<Function>> {
-  const listing = new CodeReader(program);
-  const callers = new Map<Callable | undefined, Set<Function>>();
-  for (const caller of program.model.functions)
-    for (const { calls } of caller.failure ? [] : listing.lines(caller))
-      for (const { callee } of calls)
-        callers.set(callee?.entity, (callers.get(callee?.entity) ?? new Set<Function>()).add(caller));
-  return callers;
-}
-
 /** The functions that do something with the result of a call to `callee`, or failing those, that return it. */
 function readersOf(program: Program, callee: Callable, callers: readonly Function[]): string[] {
   const [readers, forwarders] = [new Set<string>(), new Set<string>()];
@@ -158,9 +148,12 @@ export function contradictionOf(
   platform: Platform,
 ): (entity: Callable) => string | undefined {
   const program = new Program(inferred, platform);
-  let callers: ReturnType<typeof findCallers> | undefined;
+  let callers: Callers["callers"] | undefined;
   const callersOf = (callee: Callable): Function[] => {
-    callers ??= findCallers(program);
+    callers ??= findCallers(
+      program,
+      program.model.functions.filter(({ failure }) => !failure),
+    ).callers;
     return [...(callers.get(callee) ?? [])];
   };
   return (entity) => {
